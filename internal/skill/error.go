@@ -1,0 +1,61 @@
+package skill
+
+import (
+	"errors"
+	"fmt"
+)
+
+// Code says what kind of failure an Error is. It reaches clients as extensions.code.
+type Code string
+
+// Every code that a client can meet.
+const (
+	NotFound        Code = "NOT_FOUND"
+	Invalid         Code = "INVALID"
+	Conflict        Code = "CONFLICT"
+	Unauthenticated Code = "UNAUTHENTICATED"
+	Forbidden       Code = "FORBIDDEN"
+	TooLarge        Code = "TOO_LARGE"
+	Unavailable     Code = "UNAVAILABLE"
+	Internal        Code = "INTERNAL"
+)
+
+// Error is a failure whose Message is safe to show to the caller. Cause is for the log only.
+type Error struct {
+	Code    Code
+	Message string
+	Cause   error
+}
+
+// Errorf returns an Error with a formatted message.
+func Errorf(code Code, format string, args ...any) error {
+	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+func (e *Error) Error() string {
+	if e.Cause != nil {
+		return e.Message + ": " + e.Cause.Error()
+	}
+	return e.Message
+}
+
+func (e *Error) Unwrap() error { return e.Cause }
+
+// AsError returns the Error in err's chain. Any other failure becomes an
+// INTERNAL one, so that a driver's text never reaches a caller.
+func AsError(err error) *Error {
+	if e, ok := errors.AsType[*Error](err); ok {
+		return e
+	}
+	return &Error{Code: Internal, Message: "internal error; the server's log has the cause", Cause: err}
+}
+
+// Is reports whether err is an Error with the given code.
+func Is(err error, code Code) bool {
+	return err != nil && AsError(err).Code == code
+}
+
+// Quote quotes a caller's text for a message, cut short so that an error never echoes a large input.
+func Quote(text string) string {
+	return fmt.Sprintf("%q", Shorten(text, MaxNameLength))
+}

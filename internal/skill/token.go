@@ -1,0 +1,73 @@
+package skill
+
+import (
+	"regexp"
+	"slices"
+	"time"
+)
+
+// Role says what a token's holder may do.
+type Role string
+
+// Each role may do all that the ones before it may.
+const (
+	// Reader reads, and writes their own private layer.
+	Reader Role = "READER"
+	// Editor also writes the commons, tools, rules and schemas.
+	Editor Role = "EDITOR"
+	// Admin also manages tokens and reads the change log.
+	Admin Role = "ADMIN"
+)
+
+// LocalUser is the one user of a server on which no token was ever made.
+const LocalUser = "local"
+
+// SeedAuthor is the author of built-ins. No token can take the name.
+const SeedAuthor = "skillgraph"
+
+var (
+	roles    = []Role{Reader, Editor, Admin}
+	userName = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN._@+-]*$`)
+)
+
+// Includes reports whether r may do what needed may. The empty role, an anonymous caller's, includes none.
+func (r Role) Includes(needed Role) bool {
+	return slices.Index(roles, r) >= slices.Index(roles, needed)
+}
+
+// Token is a credential without its secret.
+type Token struct {
+	ID        string
+	User      string
+	Role      Role
+	Hash      string
+	CreatedAt time.Time
+	ExpiresAt *time.Time
+	RevokedAt *time.Time
+}
+
+// Validate reports why the token cannot be made.
+func (t *Token) Validate() error {
+	switch {
+	case len(t.User) > MaxNameLength || !userName.MatchString(t.User):
+		return Errorf(Invalid, "the user name %s must be letters and digits, with . _ @ + - after the first", Quote(t.User))
+	case Slug(t.User) == SeedAuthor:
+		return Errorf(Invalid, "the user name %q is reserved for the built-ins", t.User)
+	case !slices.Contains(roles, t.Role):
+		return Errorf(Invalid, "the role %s is not reader, editor or admin", Quote(string(t.Role)))
+	case t.ExpiresAt != nil && !t.ExpiresAt.After(t.CreatedAt):
+		return Errorf(Invalid, "the expiry %s is in the past", t.ExpiresAt.Format(time.RFC3339))
+	}
+	return nil
+}
+
+// Check reports why the token is not good at the given time.
+func (t *Token) Check(now time.Time) error {
+	switch {
+	case t.RevokedAt != nil:
+		return Errorf(Unauthenticated, "the token was revoked; ask an admin for a new one")
+	case t.ExpiresAt != nil && !now.Before(*t.ExpiresAt):
+		return Errorf(Unauthenticated, "the token has expired; ask an admin for a new one")
+	}
+	return nil
+}

@@ -1,0 +1,104 @@
+package skill
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+)
+
+var identifier = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9_.:/-]*$`)
+
+// Tool is something that a skill can tell an agent to call.
+type Tool struct {
+	ID              string
+	Name            string
+	Description     string
+	ParameterSchema JSON
+	Archived        bool
+	// Handler and CLICommand are the native extension.
+	Handler    string
+	CLICommand string
+}
+
+// ToolCommand tells a reader that has only a shell how to use a tool.
+type ToolCommand struct {
+	Tool    string
+	Command string
+}
+
+// CommandsSection is the Markdown that follows a skill's instructions for a
+// reader with only a shell. It is empty if there are no commands.
+func CommandsSection(commands []ToolCommand) string {
+	if len(commands) == 0 {
+		return ""
+	}
+	var text strings.Builder
+	text.WriteString("## Tool commands\n\nWhere a step names one of these tools, run its command; --help shows the arguments.\n\n")
+	for _, c := range commands {
+		text.WriteString("- " + c.Tool + ": `" + c.Command + "`\n")
+	}
+	return text.String()
+}
+
+// EntitySchema is a named JSON Schema for a thing that skills work on.
+type EntitySchema struct {
+	Name        string
+	Description string
+	Definition  JSON
+}
+
+// Normalize trims the tool's lines and defaults its handler to its name.
+func (t *Tool) Normalize() {
+	t.Handler = cmp.Or(strings.TrimSpace(t.Handler), t.Name)
+	t.CLICommand = strings.TrimSpace(t.CLICommand)
+}
+
+// Validate reports why the tool cannot be stored.
+func (t *Tool) Validate() error {
+	if err := ValidateIdentifier("tool name", t.Name); err != nil {
+		return err
+	}
+	switch {
+	case len(t.Description)+len(t.ParameterSchema) > MaxDefinitionBytes:
+		return Errorf(TooLarge, "tool %q is larger than 256 KiB", t.Name)
+	case len(t.Handler) > MaxPathBytes || len(t.CLICommand) > MaxPathBytes:
+		return Errorf(TooLarge, "the handler or command of tool %q is longer than %d bytes", t.Name, MaxPathBytes)
+	case !isLine(t.Handler) || !isLine(t.CLICommand):
+		return Errorf(Invalid, "the handler and the command of tool %q must each be one line of text", t.Name)
+	case t.ParameterSchema != "" && t.ParameterSchema[0] != '{':
+		return Errorf(Invalid, "the parameter schema of tool %q must be a JSON object", t.Name)
+	}
+	return validateText("description", t.Description)
+}
+
+// Fingerprint covers what an author writes of the tool.
+func (t *Tool) Fingerprint() string {
+	return HashOf(t.Name, t.Description, string(t.ParameterSchema), t.Handler, t.CLICommand).String()
+}
+
+// Validate reports why the schema cannot be stored.
+func (s *EntitySchema) Validate() error {
+	if err := ValidateIdentifier("schema name", s.Name); err != nil {
+		return err
+	}
+	switch {
+	case len(s.Description)+len(s.Definition) > MaxDefinitionBytes:
+		return Errorf(TooLarge, "schema %q is larger than 256 KiB", s.Name)
+	case !strings.HasPrefix(string(s.Definition), "{"):
+		return Errorf(Invalid, "the definition of schema %q must be a JSON object", s.Name)
+	}
+	return validateText("description", s.Description)
+}
+
+// Fingerprint covers the whole schema.
+func (s *EntitySchema) Fingerprint() string {
+	return HashOf(s.Name, s.Description, string(s.Definition)).String()
+}
+
+// ValidateIdentifier checks the name of a tool, rule or schema.
+func ValidateIdentifier(what, name string) error {
+	if len(name) > MaxNameLength || !identifier.MatchString(name) {
+		return Errorf(Invalid, "the %s %s must be 1 to %d of A-Z, a-z, 0-9, _ and, after the first, . : / -", what, Quote(name), MaxNameLength)
+	}
+	return nil
+}
