@@ -1,0 +1,48 @@
+package schema
+
+import (
+	"entgo.io/ent"
+	"entgo.io/ent/dialect/entsql"
+	"entgo.io/ent/schema/field"
+)
+
+// Change is an entry of the change log. Its id is its position: writes are serialized, so that is commit order.
+type Change struct{ ent.Schema }
+
+// Fields of a change.
+func (Change) Fields() []ent.Field {
+	return []ent.Field{
+		field.Int64("id").Immutable().Annotations(entsql.Annotation{Incremental: new(false)}),
+		field.String("kind").Immutable(),
+		field.String("action").Immutable(),
+		field.String("key").Immutable(),
+		field.String("name").Immutable(),
+		field.String("owner").Immutable().Comment("Set when the change is to a private skill."),
+		field.String("actor").Immutable(),
+		field.Time("at").Immutable(),
+	}
+}
+
+// Seed records what was last shipped of one built-in, and outlives the built-in so that a deleted one stays deleted.
+type Seed struct{ ent.Schema }
+
+// Fields of a seed.
+func (Seed) Fields() []ent.Field {
+	return []ent.Field{field.String("id").Immutable(), field.Int("generation"), field.String("fingerprint")}
+}
+
+// Token is a credential. Rows are never deleted: once there is one, the server stays closed.
+type Token struct{ ent.Schema }
+
+// Fields of a token.
+func (Token) Fields() []ent.Field {
+	return []ent.Field{
+		field.String("id").Immutable(),
+		field.String("hash").Unique().Immutable().Sensitive(),
+		field.String("user_name").Immutable(),
+		field.String("role").Immutable(),
+		field.Time("created_at").Immutable(),
+		field.Time("expires_at").Optional().Nillable().Immutable(),
+		field.Time("revoked_at").Optional().Nillable(),
+	}
+}

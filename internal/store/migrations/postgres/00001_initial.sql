@@ -1,0 +1,21 @@
+-- +goose Up
+CREATE TABLE "blobs" ("id" character varying NOT NULL, "data" bytea NOT NULL, PRIMARY KEY ("id"));
+CREATE TABLE "changes" ("id" bigint NOT NULL, "kind" character varying NOT NULL, "action" character varying NOT NULL, "key" character varying NOT NULL, "name" character varying NOT NULL, "owner" character varying NOT NULL, "actor" character varying NOT NULL, "at" timestamptz NOT NULL, PRIMARY KEY ("id"));
+CREATE TABLE "embeddings" ("id" character varying NOT NULL, "vector" bytea NOT NULL, PRIMARY KEY ("id"));
+CREATE TABLE "entity_schemas" ("id" character varying NOT NULL, "description" text NOT NULL, "definition" text NOT NULL, PRIMARY KEY ("id"));
+CREATE TABLE "rules" ("id" character varying NOT NULL, "agent" text NOT NULL, "cli" text NOT NULL, PRIMARY KEY ("id"));
+CREATE TABLE "seeds" ("id" character varying NOT NULL, "generation" bigint NOT NULL, "fingerprint" character varying NOT NULL, PRIMARY KEY ("id"));
+CREATE TABLE "tokens" ("id" character varying NOT NULL, "hash" character varying NOT NULL, "user_name" character varying NOT NULL, "role" character varying NOT NULL, "created_at" timestamptz NOT NULL, "expires_at" timestamptz NULL, "revoked_at" timestamptz NULL, PRIMARY KEY ("id"));
+CREATE UNIQUE INDEX "tokens_hash_key" ON "tokens" ("hash");
+CREATE TABLE "skills" ("id" character varying NOT NULL, "owner" character varying NOT NULL, "name" character varying NOT NULL, "slug" character varying NOT NULL, "live_slug" character varying NULL, "live_token" character varying NULL, "description" text NOT NULL, "not_for" text NOT NULL, "tool_whitelist" jsonb NOT NULL, "applies_to" jsonb NOT NULL, "user_facing" boolean NOT NULL, "user_only" boolean NOT NULL, "slash" character varying NOT NULL, "frontmatter" text NOT NULL, "archived" boolean NOT NULL, "deleted" boolean NOT NULL, "origin" character varying NOT NULL, "author" character varying NOT NULL, "revision" bigint NOT NULL, "updated_at" timestamptz NOT NULL, "seed" character varying NOT NULL, "imported" character varying NOT NULL, "body" text NOT NULL, PRIMARY KEY ("id"));
+CREATE UNIQUE INDEX "skill_owner_live_slug" ON "skills" ("owner", "live_slug");
+CREATE UNIQUE INDEX "skill_owner_live_token" ON "skills" ("owner", "live_token");
+CREATE INDEX "skill_slug_owner" ON "skills" ("slug", "owner");
+CREATE TABLE "files" ("id" character varying NOT NULL, "path" character varying NOT NULL, "size" bigint NOT NULL, "executable" boolean NOT NULL, "blob_id" character varying NOT NULL, "skill_id" character varying NOT NULL, PRIMARY KEY ("id"), CONSTRAINT "files_blobs_blob" FOREIGN KEY ("blob_id") REFERENCES "blobs" ("id") ON DELETE NO ACTION, CONSTRAINT "files_skills_files" FOREIGN KEY ("skill_id") REFERENCES "skills" ("id") ON DELETE NO ACTION);
+CREATE UNIQUE INDEX "file_skill_id_path" ON "files" ("skill_id", "path");
+CREATE TABLE "revisions" ("id" character varying NOT NULL, "number" bigint NOT NULL, "action" character varying NOT NULL, "author" character varying NOT NULL, "created_at" timestamptz NOT NULL, "content" text NOT NULL, "skill_id" character varying NOT NULL, PRIMARY KEY ("id"), CONSTRAINT "revisions_skills_revisions" FOREIGN KEY ("skill_id") REFERENCES "skills" ("id") ON DELETE NO ACTION);
+CREATE UNIQUE INDEX "revision_skill_id_number" ON "revisions" ("skill_id", "number");
+CREATE TABLE "tools" ("id" character varying NOT NULL, "name" character varying NOT NULL, "description" text NOT NULL, "parameter_schema" text NOT NULL, "archived" boolean NOT NULL, PRIMARY KEY ("id"));
+CREATE UNIQUE INDEX "tools_name_key" ON "tools" ("name");
+CREATE TABLE "tool_natives" ("id" character varying NOT NULL, "handler" character varying NOT NULL, "cli_command" character varying NULL, "tool_id" character varying NOT NULL, PRIMARY KEY ("id"), CONSTRAINT "tool_natives_tools_native" FOREIGN KEY ("tool_id") REFERENCES "tools" ("id") ON DELETE NO ACTION);
+CREATE UNIQUE INDEX "tool_natives_tool_id_key" ON "tool_natives" ("tool_id");

@@ -1,0 +1,21 @@
+-- +goose Up
+CREATE TABLE `blobs` (`id` text NOT NULL, `data` blob NOT NULL, PRIMARY KEY (`id`));
+CREATE TABLE `changes` (`id` integer NOT NULL, `kind` text NOT NULL, `action` text NOT NULL, `key` text NOT NULL, `name` text NOT NULL, `owner` text NOT NULL, `actor` text NOT NULL, `at` datetime NOT NULL, PRIMARY KEY (`id`));
+CREATE TABLE `embeddings` (`id` text NOT NULL, `vector` blob NOT NULL, PRIMARY KEY (`id`));
+CREATE TABLE `entity_schemas` (`id` text NOT NULL, `description` text NOT NULL, `definition` text NOT NULL, PRIMARY KEY (`id`));
+CREATE TABLE `files` (`id` text NOT NULL, `path` text NOT NULL, `size` integer NOT NULL, `executable` bool NOT NULL, `blob_id` text NOT NULL, `skill_id` text NOT NULL, PRIMARY KEY (`id`), CONSTRAINT `files_blobs_blob` FOREIGN KEY (`blob_id`) REFERENCES `blobs` (`id`) ON DELETE NO ACTION, CONSTRAINT `files_skills_files` FOREIGN KEY (`skill_id`) REFERENCES `skills` (`id`) ON DELETE NO ACTION);
+CREATE UNIQUE INDEX `file_skill_id_path` ON `files` (`skill_id`, `path`);
+CREATE TABLE `revisions` (`id` text NOT NULL, `number` integer NOT NULL, `action` text NOT NULL, `author` text NOT NULL, `created_at` datetime NOT NULL, `content` text NOT NULL, `skill_id` text NOT NULL, PRIMARY KEY (`id`), CONSTRAINT `revisions_skills_revisions` FOREIGN KEY (`skill_id`) REFERENCES `skills` (`id`) ON DELETE NO ACTION);
+CREATE UNIQUE INDEX `revision_skill_id_number` ON `revisions` (`skill_id`, `number`);
+CREATE TABLE `rules` (`id` text NOT NULL, `agent` text NOT NULL, `cli` text NOT NULL, PRIMARY KEY (`id`));
+CREATE TABLE `seeds` (`id` text NOT NULL, `generation` integer NOT NULL, `fingerprint` text NOT NULL, PRIMARY KEY (`id`));
+CREATE TABLE `skills` (`id` text NOT NULL, `owner` text NOT NULL, `name` text NOT NULL, `slug` text NOT NULL, `live_slug` text NULL, `live_token` text NULL, `description` text NOT NULL, `not_for` text NOT NULL, `tool_whitelist` json NOT NULL, `applies_to` json NOT NULL, `user_facing` bool NOT NULL, `user_only` bool NOT NULL, `slash` text NOT NULL, `frontmatter` text NOT NULL, `archived` bool NOT NULL, `deleted` bool NOT NULL, `origin` text NOT NULL, `author` text NOT NULL, `revision` integer NOT NULL, `updated_at` datetime NOT NULL, `seed` text NOT NULL, `imported` text NOT NULL, `body` text NOT NULL, PRIMARY KEY (`id`));
+CREATE UNIQUE INDEX `skill_owner_live_slug` ON `skills` (`owner`, `live_slug`);
+CREATE UNIQUE INDEX `skill_owner_live_token` ON `skills` (`owner`, `live_token`);
+CREATE INDEX `skill_slug_owner` ON `skills` (`slug`, `owner`);
+CREATE TABLE `tokens` (`id` text NOT NULL, `hash` text NOT NULL, `user_name` text NOT NULL, `role` text NOT NULL, `created_at` datetime NOT NULL, `expires_at` datetime NULL, `revoked_at` datetime NULL, PRIMARY KEY (`id`));
+CREATE UNIQUE INDEX `tokens_hash_key` ON `tokens` (`hash`);
+CREATE TABLE `tools` (`id` text NOT NULL, `name` text NOT NULL, `description` text NOT NULL, `parameter_schema` text NOT NULL, `archived` bool NOT NULL, PRIMARY KEY (`id`));
+CREATE UNIQUE INDEX `tools_name_key` ON `tools` (`name`);
+CREATE TABLE `tool_natives` (`id` text NOT NULL, `handler` text NOT NULL, `cli_command` text NULL, `tool_id` text NOT NULL, PRIMARY KEY (`id`), CONSTRAINT `tool_natives_tools_native` FOREIGN KEY (`tool_id`) REFERENCES `tools` (`id`) ON DELETE NO ACTION);
+CREATE UNIQUE INDEX `tool_natives_tool_id_key` ON `tool_natives` (`tool_id`);

@@ -1,0 +1,100 @@
+package store
+
+import (
+	"github.com/skillgraph/skillgraph/ent/entityschema"
+	"github.com/skillgraph/skillgraph/ent/rule"
+	"github.com/skillgraph/skillgraph/ent/tool"
+	"github.com/skillgraph/skillgraph/ent/toolnative"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+func (r *Reader) references() (*skill.References, error) {
+	var all skill.References
+	for offset := 0; len(all.Tools) == offset; offset += chunk { // loading the extensions takes an IN list
+		tools, err := r.ent.Tool.Query().Order(tool.ByID()).Offset(offset).Limit(chunk).WithNative().All(r.ctx)
+		if err != nil {
+			return nil, err
+		}
+		all.Tools = append(all.Tools, convertAll(tools, toTool)...)
+	}
+	rules, err := r.ent.Rule.Query().All(r.ctx)
+	if err != nil {
+		return nil, err
+	}
+	schemas, err := r.ent.EntitySchema.Query().All(r.ctx)
+	all.Rules, all.Schemas = convertAll(rules, toRule), convertAll(schemas, toSchema)
+	return &all, err
+}
+
+// Tool returns the tool with a name, archived or not.
+func (r *Reader) Tool(name string) (*skill.Tool, error) {
+	row, err := r.ent.Tool.Query().Where(tool.Name(name)).WithNative().Only(r.ctx)
+	return found(row, err, toTool)
+}
+
+// SaveTool stores t with its native extension, and sets its id if it is new.
+func (tx *Tx) SaveTool(t *skill.Tool, action skill.Action) error {
+	if t.ID == "" {
+		t.ID = newID("tl")
+	}
+	err := tx.ent.Tool.Create().SetID(t.ID).SetName(t.Name).SetDescription(t.Description).
+		SetParameterSchema(string(t.ParameterSchema)).SetArchived(t.Archived).
+		OnConflictColumns(tool.FieldID).UpdateNewValues().Exec(tx.ctx)
+	if err != nil {
+		return err
+	}
+	err = tx.ent.ToolNative.Create().SetID(t.ID).SetToolID(t.ID).SetHandler(t.Handler).SetNillableCliCommand(nullable(t.CLICommand)).
+		OnConflictColumns(toolnative.FieldID).UpdateNewValues().UpdateCliCommand().Exec(tx.ctx)
+	if err != nil {
+		return err
+	}
+	return tx.log(skill.KindTool, action, t.Name, t.Name, "")
+}
+
+// Rule returns the rule with an id.
+func (r *Reader) Rule(id string) (*skill.Rule, error) {
+	row, err := r.ent.Rule.Get(r.ctx, id)
+	return found(row, err, toRule)
+}
+
+// SaveRule stores r.
+func (tx *Tx) SaveRule(r *skill.Rule, action skill.Action) error {
+	err := tx.ent.Rule.Create().SetID(r.ID).SetAgent(r.Agent).SetCli(r.CLI).
+		OnConflictColumns(rule.FieldID).UpdateNewValues().Exec(tx.ctx)
+	if err != nil {
+		return err
+	}
+	return tx.log(skill.KindRule, action, r.ID, r.ID, "")
+}
+
+// DeleteRule deletes a rule that exists.
+func (tx *Tx) DeleteRule(id string) error {
+	if err := tx.ent.Rule.DeleteOneID(id).Exec(tx.ctx); err != nil {
+		return err
+	}
+	return tx.log(skill.KindRule, skill.Deleted, id, id, "")
+}
+
+// Schema returns the entity schema with a name.
+func (r *Reader) Schema(name string) (*skill.EntitySchema, error) {
+	row, err := r.ent.EntitySchema.Get(r.ctx, name)
+	return found(row, err, toSchema)
+}
+
+// SaveSchema stores s.
+func (tx *Tx) SaveSchema(s *skill.EntitySchema, action skill.Action) error {
+	err := tx.ent.EntitySchema.Create().SetID(s.Name).SetDescription(s.Description).SetDefinition(string(s.Definition)).
+		OnConflictColumns(entityschema.FieldID).UpdateNewValues().Exec(tx.ctx)
+	if err != nil {
+		return err
+	}
+	return tx.log(skill.KindSchema, action, s.Name, s.Name, "")
+}
+
+// DeleteSchema deletes an entity schema that exists.
+func (tx *Tx) DeleteSchema(name string) error {
+	if err := tx.ent.EntitySchema.DeleteOneID(name).Exec(tx.ctx); err != nil {
+		return err
+	}
+	return tx.log(skill.KindSchema, skill.Deleted, name, name, "")
+}
