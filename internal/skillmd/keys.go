@@ -1,0 +1,92 @@
+package skillmd
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+)
+
+// Keys that become fields of a skill. All but the first two may also stand under metadata.
+const (
+	keyName          = "name"
+	keyDescription   = "description"
+	keyNotFor        = "not_for"
+	keyToolWhitelist = "tool_whitelist"
+	keyAppliesTo     = "applies_to"
+	keyUserFacing    = "user_facing"
+	keyUserOnly      = "user_only"
+	keySlash         = "slash"
+	keyNoModel       = "disable-model-invocation"
+)
+
+// Keys that are kept as frontmatter, under these spellings.
+const (
+	keyMetadata      = "metadata"
+	keyTools         = "tools"
+	keyAllowedTools  = "allowed-tools"
+	keyUserInvocable = "user-invocable"
+	keyArgumentHint  = "argument-hint"
+	keyWhenToUse     = "when_to_use"
+	keyUseFor        = "use_for"
+	keyLicense       = "license"
+	keyCompatibility = "compatibility"
+)
+
+// Keys under metadata that let an export be read back exactly. docs/authoring.md describes them.
+const (
+	keyOriginalName        = "skillgraph_name"
+	keyOriginalDescription = "skillgraph_description"
+	keyOriginalMetadata    = "skillgraph_metadata"
+	keyEncoded             = "skillgraph_json"
+	keyUnlisted            = "skillgraph_unlisted"
+	keyBodyForm            = "skillgraph_body"
+)
+
+// Values of keyBodyForm.
+const (
+	bodyUntrimmed = "untrimmed"
+	bodyVerbatim  = "verbatim"
+)
+
+var (
+	metadataKeys = []string{keyNotFor, keyToolWhitelist, keyAppliesTo, keyUserFacing, keyUserOnly, keySlash}
+	proseKeys    = []string{keyName, keyDescription, keyNotFor, keyArgumentHint, keyWhenToUse, keyUseFor, keyCompatibility}
+
+	// A "+" is what a pasted diff leaves before a key.
+	keyNoise  = strings.NewReplacer("-", "", "_", "", " ", "", "+", "")
+	knownKeys = func() map[string]string {
+		known := map[string]string{}
+		for _, key := range slices.Concat(metadataKeys, proseKeys, []string{keyNoModel, keyMetadata, keyTools, keyAllowedTools, keyUserInvocable, keyLicense}) {
+			known[keyNoise.Replace(key)] = key
+		}
+		return known
+	}()
+)
+
+// canonicalKey returns the usual spelling of a known key, and any other key as it is.
+func canonicalKey(key string) string {
+	if known, ok := knownKeys[keyNoise.Replace(strings.ToLower(key))]; ok {
+		return known
+	}
+	return key
+}
+
+func isKnown(key string) bool { return knownKeys[keyNoise.Replace(strings.ToLower(key))] != "" }
+
+func isProse(key string) bool { return slices.Contains(proseKeys, canonicalKey(key)) }
+
+// indexEntries maps entries by their canonical key. A known key without a value is as if absent.
+func indexEntries(entries []entry) (map[string]entry, error) {
+	header := map[string]entry{}
+	for _, e := range entries {
+		if e.value == nil && isKnown(e.key) {
+			continue
+		}
+		key := canonicalKey(e.key)
+		if first, ok := header[key]; ok && !reflect.DeepEqual(first.value, e.value) {
+			return nil, refuse(e.line, "%s is also given on line %d, with another value; keep one", e.key, first.line)
+		}
+		header[key] = e
+	}
+	return header, nil
+}

@@ -1,0 +1,81 @@
+package skillmd
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/text"
+
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+var (
+	// unfencedKeys finds a first paragraph that is frontmatter without its fences.
+	unfencedKeys = regexp.MustCompile(`(?i)\A(?:[ \t]*(?:#.*)?\n)*((?:name|description):(?:.+\n?)+)`)
+	taggedKey    = regexp.MustCompile(`<(name|description)>([^<]+)</`)
+	// notProse matches a paragraph of badges and images, and a table.
+	notProse = regexp.MustCompile(`^(?:\[?!\[|\|)`)
+	loneTag  = regexp.MustCompile(`^\\?</?[\w-]+>$`)
+)
+
+// unfencedHeader finds the name and description of a file that states them without frontmatter. The body keeps them too.
+func unfencedHeader(text string) map[string]entry {
+	text = text[:min(len(text), skill.MaxFrontmatterBytes)]
+	var entries []entry
+	if m := unfencedKeys.FindStringSubmatchIndex(text); m != nil {
+		entries, _ = new(Document).readEntries(text[m[2]:m[3]], lineAt(text, m[2]), 0) // if it is no header, it is prose
+	} else if strings.HasPrefix(strings.TrimSpace(text), "<") {
+		for _, m := range taggedKey.FindAllStringSubmatch(text, 2) {
+			entries = append(entries, entry{key: m[1], value: m[2], line: 1})
+		}
+	}
+	header := map[string]entry{}
+	for _, e := range entries {
+		if key := canonicalKey(e.key); key == keyName || key == keyDescription {
+			header[key] = e
+		}
+	}
+	return header
+}
+
+// walkMarkdown visits each node of a Markdown text, in order, until visit returns false.
+func walkMarkdown(source []byte, visit func(ast.Node) bool) {
+	_ = ast.Walk(goldmark.DefaultParser().Parse(text.NewReader(source)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+		if entering && !visit(node) {
+			return ast.WalkStop, nil
+		}
+		return ast.WalkContinue, nil
+	}) // the walker returns no error
+}
+
+// firstParagraph returns body's first paragraph or list item on one line; failing that, its first heading.
+func firstParagraph(body string) string {
+	const enough = 16 << 10
+	source := []byte(strings.ToValidUTF8(body[:min(len(body), enough)], ""))
+	var paragraph, heading string
+	walkMarkdown(source, func(node ast.Node) bool {
+		switch node.Kind() {
+		case ast.KindHeading:
+			heading = cmp.Or(heading, blockText(node, source))
+		case ast.KindParagraph, ast.KindTextBlock:
+			if prose := blockText(node, source); !notProse.MatchString(prose) {
+				paragraph = prose
+			}
+		}
+		return paragraph == ""
+	})
+	return cmp.Or(paragraph, heading)
+}
+
+func blockText(block ast.Node, source []byte) string {
+	var lines []string
+	for _, segment := range block.Lines().Sliced(0, block.Lines().Len()) {
+		if line := strings.TrimSpace(string(segment.Value(source))); !loneTag.MatchString(line) {
+			lines = append(lines, line)
+		}
+	}
+	return skill.OneLine(strings.Join(lines, " "))
+}

@@ -1,0 +1,152 @@
+// Package skillmd reads and writes SKILL.md files and the folders around them.
+// It reads what people really write, saying where it had to interpret, and writes only strict YAML.
+package skillmd
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+var (
+	// linkAsText is what git leaves of a symbolic link where it cannot make one.
+	linkAsText   = regexp.MustCompile(`(?i)^@?(?:\.{0,2}/[^\n]*|\S*/\S*)\.md$|^\.\.?/\S+$`)
+	openingFence = regexp.MustCompile(`\A\s*?(?m:^)[ \t]*-{3,}[ \t]*(?:\r?\n|\z)`)
+	closingFence = regexp.MustCompile(`(?m)^(?:-{3,}|\.{3})[ \t]*(?:\r?\n|\z)`)
+	blankLines   = regexp.MustCompile(`\A(?:[ \t]*\n)+`)
+	lineEndings  = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+)
+
+// Finding is something worth saying about a place in a file. One with a Code is
+// a reason to refuse the file, and is returned as an error.
+type Finding struct {
+	File    string     `json:"file"`
+	Line    int        `json:"line"`
+	Message string     `json:"message"`
+	Code    skill.Code `json:"code,omitempty"`
+}
+
+func (f Finding) Error() string {
+	switch {
+	case f.File == "":
+		return fmt.Sprintf("line %d: %s", f.Line, f.Message)
+	case f.Line == 0:
+		return f.File + ": " + f.Message
+	}
+	return fmt.Sprintf("%s:%d: %s", f.File, f.Line, f.Message)
+}
+
+// Unwrap lets skill.AsError see a refusal's code.
+func (f Finding) Unwrap() error { return &skill.Error{Code: f.Code, Message: f.Error()} }
+
+func refuse(line int, format string, args ...any) error {
+	return Finding{Line: line, Message: fmt.Sprintf(format, args...), Code: skill.Invalid}
+}
+
+// Document is a SKILL.md as it was understood.
+type Document struct {
+	skill.Content
+	// Warnings say where the file was not taken literally.
+	Warnings []Finding
+
+	// text is the whole file, decoded; header, its frontmatter; bodyLine, the line on which the rest starts.
+	text     string
+	header   map[string]entry
+	bodyLine int
+	// marked says that the file starts with a byte order mark.
+	marked bool
+}
+
+func (d *Document) warn(line int, format string, args ...any) {
+	d.Warnings = append(d.Warnings, Finding{Line: line, Message: fmt.Sprintf(format, args...)})
+}
+
+// Parse reads a SKILL.md. A file that names no skill is named after folder. The error is a Finding.
+func Parse(data []byte, folder string) (*Document, error) {
+	raw, err := Decode(data)
+	if err != nil {
+		return nil, err
+	}
+	d := &Document{text: lineEndings.Replace(raw), bodyLine: 1, marked: raw != string(data)}
+	switch trimmed := strings.TrimSpace(d.text); {
+	case trimmed == "":
+		return nil, refuse(1, "the file is empty")
+	case len(trimmed) <= skill.MaxPathBytes && linkAsText.MatchString(trimmed):
+		return nil, refuse(1, "the file holds only the path %s: it is a link checked out as text; import the file that it points to", skill.Quote(trimmed))
+	}
+	if !strings.Contains(raw, "\n") { // lines that end in CR alone
+		raw = d.text
+	}
+	if d.Body, err = d.readHeader(raw); err != nil {
+		return nil, err
+	}
+	if err := d.interpret(folder); err != nil {
+		return nil, err
+	}
+	d.Normalize()
+	if err := d.Validate(); err != nil {
+		e := skill.AsError(err)
+		return nil, Finding{Line: 1, Message: e.Message, Code: e.Code}
+	}
+	return d, nil
+}
+
+// Decode returns a file's text: UTF-8, or UTF-16 behind a byte order mark. The error is a Finding.
+func Decode(data []byte) (string, error) {
+	text, _, err := transform.String(unicode.BOMOverride(encoding.Nop.NewDecoder()), string(data))
+	if err != nil {
+		return "", refuse(1, "the file is not text: %v", err)
+	}
+	if len(text) > skill.MaxDocumentBytes {
+		return "", Finding{Line: 1, Message: "the file is larger than the limit of 1 MiB", Code: skill.TooLarge}
+	}
+	if skill.IsText(text) {
+		return text, nil
+	}
+	if at := strings.IndexByte(text, 0); at >= 0 {
+		return "", refuse(lineAt(text, at), "the file is not text: it holds a NUL byte; if it is UTF-16, save it as UTF-8")
+	}
+	return "", refuse(lineAt(text, strings.IndexRune(text, utf8.RuneError)), "the file is not UTF-8 text; save it as UTF-8")
+}
+
+// readHeader reads the frontmatter, if there is one, and returns the rest of the text.
+func (d *Document) readHeader(text string) (string, error) {
+	opening := openingFence.FindStringIndex(text)
+	if opening == nil {
+		d.warn(1, "there is no frontmatter")
+		d.header = unfencedHeader(d.text)
+		return text, nil
+	}
+	firstLine, rest := lineAt(text, opening[1]), text[opening[1]:]
+	closing := closingFence.FindStringIndex(rest)
+	switch {
+	case closing == nil:
+		return "", refuse(max(1, firstLine-1), `the frontmatter that opens here is never closed; end it with a line "---"`)
+	case closing[0] > skill.MaxFrontmatterBytes:
+		return "", Finding{Line: firstLine, Message: "the frontmatter is larger than the limit of 64 KiB", Code: skill.TooLarge}
+	}
+	d.bodyLine = lineAt(text, opening[1]+closing[1])
+	entries, err := d.readEntries(lineEndings.Replace(rest[:closing[0]]), firstLine, 0)
+	if err == nil {
+		d.header, err = indexEntries(entries)
+	}
+	return rest[closing[1]:], err
+}
+
+// tidyBody removes what editors and checkouts change unasked: line endings, and blank space at the edges.
+func tidyBody(body string) string {
+	body = strings.TrimRight(blankLines.ReplaceAllString(lineEndings.Replace(body), ""), " \t\n")
+	if body == "" {
+		return ""
+	}
+	return body + "\n"
+}
+
+func lineAt(text string, offset int) int { return 1 + strings.Count(text[:offset], "\n") }

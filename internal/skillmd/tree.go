@@ -1,0 +1,166 @@
+package skillmd
+
+import (
+	"archive/zip"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+// Tree is a folder, a zip or a single file in which to find skills. Nothing outside it is ever read.
+type Tree struct {
+	io.Closer
+	// Folders are the skills found, in order of path.
+	Folders []*Folder
+	// Skipped says what the search passed over, and why.
+	Skipped []Finding
+	// Refused lists the places that could not be searched.
+	Refused []Finding
+
+	files fs.FS
+	// label is how the user named the root; name is what a skill at the root is called.
+	label, name string
+}
+
+// Open finds the skills at a path.
+func Open(location string) (*Tree, error) {
+	resolved, err := filepath.EvalSymlinks(location)
+	if err == nil {
+		resolved, err = filepath.Abs(resolved)
+	}
+	var info fs.FileInfo
+	if err == nil {
+		info, err = os.Stat(resolved)
+	}
+	if err != nil {
+		return nil, unreadable(location, err)
+	}
+	switch extension := strings.ToLower(filepath.Ext(resolved)); {
+	case info.IsDir():
+		return openFolder(resolved, location, "")
+	case extension == ".zip" || extension == ".skill":
+		return openZip(resolved, location)
+	}
+	return openFolder(filepath.Dir(resolved), filepath.Dir(location), filepath.Base(resolved))
+}
+
+func openFolder(dir, label, file string) (*Tree, error) {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, unreadable(label, err)
+	}
+	t := &Tree{Closer: root, files: root.FS(), label: label, name: filepath.Base(dir)}
+	switch {
+	case file == "":
+		t.search(".", false)
+	case isDocument(file):
+		t.Folders = []*Folder{{tree: t, document: file, name: t.name, bundles: true}}
+	default: // a file by another name does not own its neighbours
+		t.Folders = []*Folder{{tree: t, document: file, name: stem(file)}}
+	}
+	return t, nil
+}
+
+func openZip(file, label string) (*Tree, error) {
+	archive, err := zip.OpenReader(file)
+	if err != nil {
+		return nil, unreadable(label, err)
+	}
+	for _, f := range archive.File {
+		name := strings.ReplaceAll(f.Name, `\`, "/")
+		if path.IsAbs(name) || strings.Contains("/"+name+"/", "/../") {
+			_ = archive.Close()
+			return nil, Finding{File: label, Message: fmt.Sprintf("the entry %s points outside the archive", skill.Quote(f.Name)), Code: skill.Invalid}
+		}
+	}
+	t := &Tree{Closer: archive, files: archive, label: label, name: stem(filepath.Base(file))}
+	t.search(".", false)
+	return t, nil
+}
+
+func (t *Tree) search(dir string, insideSkill bool) {
+	entries, err := fs.ReadDir(t.files, dir)
+	if err != nil {
+		t.Refused = append(t.Refused, unreadable(t.show(dir), err))
+		return
+	}
+	document := documentIn(entries)
+	if document != "" {
+		insideSkill = true
+		name := path.Base(dir)
+		if dir == "." {
+			name = t.name
+		}
+		t.Folders = append(t.Folders, &Folder{tree: t, document: path.Join(dir, document), name: name, bundles: true})
+	}
+	for _, entry := range entries {
+		name := path.Join(dir, entry.Name())
+		switch reason := litter(entry.Name()); {
+		case document != "" && isResourceFolder(entry.Name()):
+		case reason == "" && entry.IsDir():
+			t.search(name, insideSkill)
+		case insideSkill: // its Bundle will say so
+		case reason != "":
+			t.Skipped = append(t.Skipped, t.skipped(name, reason))
+		case entry.Type() == fs.ModeSymlink:
+			t.Skipped = append(t.Skipped, t.skipped(name, "it is a link; name it on the command line to follow it"))
+		}
+	}
+}
+
+// show returns a path as the user would type it.
+func (t *Tree) show(name string) string { return filepath.Join(t.label, filepath.FromSlash(name)) }
+
+func (t *Tree) skipped(name, reason string) Finding {
+	return Finding{File: t.show(name), Message: "skipped: " + reason}
+}
+
+func documentIn(entries []fs.DirEntry) string {
+	// Entries are sorted, so SKILL.md comes before any other case of it.
+	if at := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return isDocument(e.Name()) && !e.IsDir() }); at >= 0 {
+		return entries[at].Name()
+	}
+	return ""
+}
+
+func isDocument(name string) bool { return strings.EqualFold(name, skill.DocumentName) }
+
+// isResourceFolder reports whether a SKILL.md in this subfolder of a skill is a sample, and not a skill of its own.
+func isResourceFolder(name string) bool {
+	return slices.Contains([]string{"asset", "reference", "script", "template", "example", "fixture", "test"}, strings.TrimSuffix(strings.ToLower(name), "s"))
+}
+
+// litter says why a file or folder of this name is never part of a skill; empty if it may be.
+func litter(name string) string {
+	switch lower := strings.ToLower(name); {
+	case slices.Contains([]string{".git", ".hg", ".svn"}, lower):
+		return "version control data"
+	case slices.Contains([]string{"node_modules", "__pycache__", ".venv"}, lower):
+		return "installed or compiled code"
+	case lower == ".env" || strings.HasPrefix(lower, ".env.") && !slices.Contains([]string{".example", ".sample", ".template"}, path.Ext(lower)):
+		return "it may hold secrets"
+	case slices.Contains([]string{".ds_store", "thumbs.db", "desktop.ini", "__macosx"}, lower),
+		strings.HasPrefix(name, "._"), strings.HasSuffix(lower, ":zone.identifier"):
+		return "the operating system left it"
+	case strings.HasPrefix(lower, ".skillgraph-"):
+		return "skillgraph's own working file"
+	}
+	return ""
+}
+
+func stem(file string) string { return strings.TrimSuffix(file, filepath.Ext(file)) }
+
+func unreadable(file string, err error) Finding {
+	if e, ok := errors.AsType[*fs.PathError](err); ok {
+		err = e.Err
+	}
+	return Finding{File: file, Message: "cannot be read: " + err.Error(), Code: skill.Invalid}
+}

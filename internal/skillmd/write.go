@@ -1,0 +1,142 @@
+package skillmd
+
+import (
+	"bytes"
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+// Format writes a SKILL.md for a person to edit: Skillgraph's keys at the top level, and the name as it is.
+// Parse gives the same content back, without its files.
+func Format(c *skill.Content) []byte {
+	f := ownFields(c)
+	f.top[keyName], f.top[keyDescription] = c.Name, c.Description
+	return f.write(c.Body)
+}
+
+// Export writes a SKILL.md that is valid under the Agent Skills format. What
+// had to change for that is kept under metadata, so Parse gives the same content back.
+func Export(c *skill.Content) []byte {
+	f := ownFields(c)
+	var encoded []string
+	for key, value := range f.metadata {
+		if _, isText := value.(string); !isText { // the format allows only strings here
+			f.metadata[key], encoded = encodeJSON(value), append(encoded, key)
+		}
+	}
+	if len(encoded) > 0 {
+		slices.Sort(encoded)
+		f.metadata[keyEncoded] = joinNames(encoded)
+	}
+	if c.UserOnly {
+		delete(f.top, keyUserOnly)
+		f.top[keyNoModel] = true // the spelling that harnesses obey
+	}
+	for _, key := range metadataKeys {
+		if value, ok := f.top[key]; ok {
+			f.metadata[key] = asText(value)
+			delete(f.top, key)
+		}
+	}
+	name, description := skill.FolderName(c.Name), skill.Shorten(c.Description, maxDescription)
+	f.top[keyName], f.top[keyDescription] = name, description
+	if name != c.Name {
+		f.metadata[keyOriginalName] = c.Name
+	}
+	if description != c.Description {
+		f.metadata[keyOriginalDescription] = c.Description
+	}
+	return f.write(c.Body)
+}
+
+// CheckFrontmatter reports whether a skill with these kept keys could be written and read back.
+func CheckFrontmatter(frontmatter skill.JSON) error {
+	if frontmatter == "" {
+		return nil
+	}
+	d, err := Parse(Export(&skill.Content{Name: "x", Description: "x", Frontmatter: frontmatter}), "")
+	if err != nil || d.Frontmatter != frontmatter {
+		return skill.Errorf(skill.Invalid, "the frontmatter must hold only keys that have no field of their own, each in its usual spelling")
+	}
+	return nil
+}
+
+// ownFields returns the kept keys, and those of Skillgraph's own that the kept ones do not already imply.
+func ownFields(c *skill.Content) fields {
+	f := fields{top: map[string]any{}, metadata: map[string]any{}}
+	maps.Copy(f.top, c.Frontmatter.Object())
+	if metadata, ok := f.top[keyMetadata].(map[string]any); ok {
+		f.metadata = metadata
+	} else if other, ok := f.top[keyMetadata]; ok {
+		f.metadata[keyOriginalMetadata] = encodeJSON(other)
+	}
+	delete(f.top, keyMetadata)
+
+	for key, text := range map[string]string{keyNotFor: c.NotFor, keySlash: c.Slash, keyAppliesTo: joinNames(c.AppliesTo)} {
+		if text != "" {
+			f.top[key] = text
+		}
+	}
+	if implied := skill.Distinct(impliedTools(f.top, f.metadata)); !slices.Equal(implied, c.ToolWhitelist) {
+		f.top[keyToolWhitelist] = joinNames(c.ToolWhitelist)
+		if unlisted := slices.DeleteFunc(implied, func(name string) bool { return slices.Contains(c.ToolWhitelist, name) }); len(unlisted) > 0 {
+			f.metadata[keyUnlisted] = joinNames(unlisted)
+		}
+	}
+	if c.UserOnly {
+		f.top[keyUserOnly] = true
+	}
+	implied, given := f.top[keyUserInvocable].(bool)
+	if !given {
+		implied = c.UserOnly
+	}
+	if c.UserFacing != implied {
+		f.top[keyUserFacing] = c.UserFacing
+	}
+	if strings.Contains(c.Body, "\r") {
+		f.metadata[keyBodyForm] = bodyVerbatim
+	} else if c.Body != tidyBody(c.Body) {
+		f.metadata[keyBodyForm] = bodyUntrimmed
+	}
+	return f
+}
+
+func (f fields) write(body string) []byte {
+	if len(f.metadata) > 0 {
+		f.top[keyMetadata] = f.metadata
+	}
+	place := map[string]int{keyName: -2, keyDescription: -1, keyMetadata: 1}
+	keys := slices.SortedFunc(maps.Keys(f.top), func(a, b string) int { return cmp.Or(place[a]-place[b], strings.Compare(a, b)) })
+
+	file := bytes.NewBufferString("---\n")
+	encoder := yaml.NewEncoder(file)
+	encoder.SetIndent(2)
+	if err := cmp.Or(encoder.Encode(toMapping(f.top, keys)), encoder.Close()); err != nil {
+		panic("skillmd: validated content cannot be written: " + err.Error())
+	}
+	file.WriteString("---\n")
+	if f.metadata[keyBodyForm] == nil && body != "" {
+		file.WriteString("\n")
+	}
+	file.WriteString(body)
+	return file.Bytes()
+}
+
+// joinNames writes names with commas between them, or as JSON where that would not read back.
+func joinNames(names []string) string {
+	if text := strings.Join(names, ", "); slices.Equal(asNames(text), names) {
+		return text
+	}
+	return encodeJSON(names)
+}
+
+func encodeJSON(value any) string {
+	text, _ := skill.NewJSON(value) // it was decoded from JSON
+	return cmp.Or(string(text), "null")
+}
