@@ -1,0 +1,34 @@
+package search
+
+import (
+	"slices"
+	"strings"
+)
+
+// stopWords say nothing of a task's subject: grammar, the halves of contractions, and courtesies.
+var stopWords = func() map[string]bool {
+	words := map[string]bool{}
+	for word := range strings.FieldsSeq(`
+		a about above after again against all also am an and any are as at be because been before being below
+		between both but by can could did do does doing down during each either few for from further had has have
+		having he her here hers him his how i if in into is it its itself just may me might more most much must my
+		myself no nor not of off on once only onto or other our ours out over own same shall she should so some such
+		than that the their theirs them then there these they this those through to too under until up upon us very
+		via was we were what when where whether which while who whom whose why will with within without would you
+		your yours yourself
+		s t d m ll re ve don doesn didn isn aren wasn won couldn shouldn wouldn
+		please thanks thank hello hi hey ok okay yes want need like let help`) {
+		words[word] = true
+	}
+	return words
+}()
+
+// stopCharacters are Chinese pronouns and particles. Dropping them also marks where words end.
+const stopCharacters = "的了我你您他她它们們这這那是在和与與或把被请請帮幫吗嗎呢吧啊个個给給"
+
+// stopEndings reports whether a run of hiragana is a polite or verbal ending.
+func stopEndings(run string) bool {
+	return slices.ContainsFunc([]string{"ください", "ます", "です", "たい", "する", "して", "ました"}, func(ending string) bool {
+		return strings.HasSuffix(run, ending)
+	})
+}
