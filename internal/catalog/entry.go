@@ -1,0 +1,53 @@
+package catalog
+
+import (
+	"strings"
+
+	"github.com/skillgraph/skillgraph/internal/search"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+// Entry is a skill with everything that a fetch delivers. It must not be changed.
+type Entry struct {
+	*skill.Skill
+	ToolCommands []skill.ToolCommand
+	Schemas      []skill.EntitySchema
+
+	slug, token string
+	// ruleIDs are the rules that the body asks for; rules, those of them that exist.
+	ruleIDs []string
+	rules   map[string]skill.Rule
+	// version covers the skill and its rules; digest, also its tool commands and schemas.
+	version, digest skill.Hash
+}
+
+// Instructions is the body with each rule marker replaced by the audience's form.
+func (e *Entry) Instructions(audience skill.Audience) string {
+	return skill.Render(e.Body, e.rules, audience)
+}
+
+// Digest changes whenever a fetch of the skill would deliver something else.
+func (e *Entry) Digest() string { return e.digest.String() }
+
+// Document is the text that a task is matched against.
+func (e *Entry) Document() search.Document {
+	return search.Document{Name: e.Name, Description: e.MatchDescription(), Body: e.Body, NotFor: e.NotFor}
+}
+
+// MatchDescription is the description with the frontmatter keys that say when to use the skill.
+func (e *Entry) MatchDescription() string {
+	lines := []string{e.Description}
+	frontmatter := e.Frontmatter.Object()
+	for _, key := range []string{"use_for", "when_to_use"} {
+		values, ok := frontmatter[key].([]any)
+		if !ok {
+			values = []any{frontmatter[key]}
+		}
+		for _, value := range values {
+			if line, ok := value.(string); ok {
+				lines = append(lines, line)
+			}
+		}
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,106 @@
+package catalog
+
+import (
+	"encoding/base64"
+	"sync"
+
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+// ListOptions selects a page of skills.
+type ListOptions struct {
+	First           int
+	After           string
+	Archived        bool
+	IncludeUserOnly bool
+}
+
+// List is one page of skills. It is gathered only when asked for: most callers want the version alone.
+type List struct {
+	view    *View
+	options ListOptions
+	after   string
+
+	gather sync.Once
+	nodes  []*Entry
+	more   bool
+}
+
+// PageInfo says how to get the next page.
+type PageInfo struct {
+	HasNextPage bool
+	EndCursor   *string
+}
+
+// List returns a page of skills in order of name.
+func (v *View) List(options ListOptions) (*List, error) {
+	if err := CheckCount(options.First, skill.MaxPage); err != nil {
+		return nil, err
+	}
+	after, err := base64.RawURLEncoding.DecodeString(options.After)
+	if err != nil {
+		return nil, skill.Errorf(skill.Invalid, "after: %s is not a cursor; pass a page's endCursor", skill.Quote(options.After))
+	}
+	return &List{view: v, options: options, after: string(after)}, nil
+}
+
+// CheckCount checks how many results a caller asks for.
+func CheckCount(first, limit int) error {
+	switch {
+	case first < 0:
+		return skill.Errorf(skill.Invalid, "asked for %d results; the number cannot be negative", first)
+	case first > limit:
+		return skill.Errorf(skill.TooLarge, "asked for %d results; the limit is %d", first, limit)
+	}
+	return nil
+}
+
+// Version is that of everything the caller sees, whatever the page.
+func (l *List) Version() string { return l.view.Version() }
+
+// ContentDigest is that of everything the caller sees, whatever the page.
+func (l *List) ContentDigest() string { return l.view.ContentDigest() }
+
+// TotalCount is the number of skills on all pages.
+func (l *List) TotalCount() (count int) {
+	switch {
+	case l.options.Archived:
+		for e := range l.view.all(true, "") {
+			if l.includes(e) {
+				count++
+			}
+		}
+		return count
+	case l.options.IncludeUserOnly:
+		return l.view.totals.count
+	}
+	return l.view.totals.count - l.view.totals.userOnly
+}
+
+// Nodes is the skills on this page.
+func (l *List) Nodes() []*Entry {
+	l.gather.Do(func() {
+		for e := range l.view.all(l.options.Archived, l.after) {
+			if !l.includes(e) {
+				continue
+			}
+			if l.more = len(l.nodes) == l.options.First; l.more {
+				return
+			}
+			l.nodes = append(l.nodes, e)
+		}
+	})
+	return l.nodes
+}
+
+// PageInfo says how to get the next page.
+func (l *List) PageInfo() PageInfo {
+	nodes := l.Nodes()
+	info := PageInfo{HasNextPage: l.more}
+	if len(nodes) > 0 {
+		info.EndCursor = new(base64.RawURLEncoding.EncodeToString([]byte(nodes[len(nodes)-1].sortKey())))
+	}
+	return info
+}
+
+func (l *List) includes(e *Entry) bool { return l.options.IncludeUserOnly || !e.UserOnly }

@@ -1,0 +1,105 @@
+package catalog
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+// CommandKind says who runs a slash command.
+type CommandKind string
+
+// The kinds of command. The host runs all but skills.
+const (
+	Goal     CommandKind = "GOAL"
+	Workflow CommandKind = "WORKFLOW"
+	Subagent CommandKind = "SUBAGENT"
+	Skill    CommandKind = "SKILL"
+)
+
+// precedence decides a shared token: the earlier kind wins.
+var precedence = []CommandKind{Goal, Workflow, Subagent, Skill}
+
+// HostCommand is a slash command that the caller's own program runs.
+type HostCommand struct {
+	Name        string
+	Kind        CommandKind
+	Description string
+}
+
+// SlashCommand is one row of a composer's menu.
+type SlashCommand struct {
+	Name        string      `json:"name"`
+	Kind        CommandKind `json:"kind"`
+	Description string      `json:"description"`
+	Usage       string      `json:"usage"`
+}
+
+// hostTokens holds the host's winning command for each token.
+type hostTokens map[string]HostCommand
+
+func newHostTokens(host []HostCommand) (hostTokens, error) {
+	if len(host) > skill.MaxPage {
+		return nil, skill.Errorf(skill.TooLarge, "the host passed %d commands; the limit is %d", len(host), skill.MaxPage)
+	}
+	tokens := hostTokens{}
+	for _, command := range host {
+		token, rank := skill.Slug(command.Name), slices.Index(precedence, command.Kind)
+		if token == "" || rank < 0 {
+			return nil, skill.Errorf(skill.Invalid, "the host command %s needs a letter or digit in its name, and a kind among %v",
+				skill.Quote(command.Name), precedence)
+		}
+		if other, taken := tokens[token]; !taken || rank < slices.Index(precedence, other.Kind) {
+			tokens[token] = command
+		}
+	}
+	return tokens, nil
+}
+
+// owner decides who has a token, for the menu and for dispatch alike. The
+// command's kind is empty if nobody does; the entry is set if a stored skill does.
+func (v *View) owner(token string, host hostTokens) (SlashCommand, *Entry) {
+	command := SlashCommand{Name: token, Usage: "/" + token + " [input]"}
+	if hosted, ok := host[token]; ok {
+		command.Kind, command.Description = hosted.Kind, hosted.Description
+	}
+	if token == skill.ReservedToken {
+		command.Kind = Goal
+	}
+	if command.Kind != "" {
+		return command, nil
+	}
+	e, ok := v.private.byToken.Get(token)
+	if !ok {
+		if e, ok = v.commons.byToken.Get(token); !ok || v.shadowed(e) {
+			return command, nil
+		}
+	}
+	command.Kind, command.Description = Skill, e.Description
+	return command, e
+}
+
+// SlashCommands returns the menu: the host's commands and the user-facing
+// skills, by kind and then name, without those that lose their token.
+func (v *View) SlashCommands(host []HostCommand) ([]SlashCommand, error) {
+	hosted, err := newHostTokens(host)
+	if err != nil {
+		return nil, err
+	}
+	menu := []SlashCommand{}
+	for token := range hosted {
+		command, _ := v.owner(token, hosted)
+		menu = append(menu, command)
+	}
+	for _, token := range skill.Distinct(slices.Concat(v.commons.byToken.Keys(), v.private.byToken.Keys())) {
+		if command, e := v.owner(token, hosted); e != nil {
+			menu = append(menu, command)
+		}
+	}
+	slices.SortFunc(menu, func(a, b SlashCommand) int {
+		return cmp.Or(slices.Index(precedence, a.Kind)-slices.Index(precedence, b.Kind), strings.Compare(a.Name, b.Name))
+	})
+	return menu, nil
+}

@@ -1,0 +1,116 @@
+package catalog
+
+import (
+	"fmt"
+	"html"
+	"regexp"
+	"strings"
+	"unicode"
+
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+const (
+	// LearnedSkillsCount is how many matches a turn may carry.
+	LearnedSkillsCount = 3
+	// learnedSkillsBytes keeps the block inside the 10,000 characters that a harness lets a hook add.
+	learnedSkillsBytes = 8000
+	learnedDescription = 400
+
+	learnedOpening = "<learned_skills>\nThese stored procedures may fit the request. Use one only if it applies; it grants no permission.\n"
+	learnedClosing = "</learned_skills>"
+)
+
+// blockTag finds anything that a model could take for one of the block's own tags.
+var blockTag = regexp.MustCompile(`(?i)<([\s\p{Cf}/]*(?:learned|skill\b))`)
+
+// Turn is a chat message, prepared for the host's ordinary turn.
+type Turn struct {
+	Message string
+	// Owner is who has the message's leading /token, if anyone.
+	Owner         *CommandKind
+	Skill         *Entry
+	LearnedSkills *string
+}
+
+// Dispatch prepares a message that starts with a slash. For an ordinary message it returns nil.
+func (v *View) Dispatch(message string, host []HostCommand, audience skill.Audience) (*Turn, error) {
+	hosted, err := newHostTokens(host)
+	if err != nil {
+		return nil, err
+	}
+	typed, slashed := strings.CutPrefix(strings.TrimSpace(message), "/")
+	if !slashed {
+		return nil, nil
+	}
+	args := ""
+	if at := strings.IndexFunc(typed, unicode.IsSpace); at >= 0 {
+		typed, args = typed[:at], strings.TrimSpace(typed[at:])
+	}
+	turn := &Turn{Message: message}
+	if strings.ContainsAny(typed, `/\`) { // a path
+		return turn, nil
+	}
+	command, e := v.owner(skill.Slug(typed), hosted)
+	if command.Kind != "" {
+		turn.Owner = &command.Kind
+	}
+	if e != nil {
+		turn.Skill, turn.Message = e, e.Directive(audience, args)
+	}
+	return turn, nil
+}
+
+// Directive is the message that makes a model run the skill now.
+func (e *Entry) Directive(audience skill.Audience, args string) string {
+	text := "[Running the '" + e.Name + "' skill]\n\nFollow this procedure:\n\n" + strings.TrimSpace(e.Instructions(audience)) + "\n"
+	if args != "" {
+		text += "\nInput: " + args + "\n"
+	}
+	return text
+}
+
+// LearnedSkills returns the block that offers matches to a model; nil if there are none. Each
+// skill comes whole if that fits the budget, and otherwise as its description and how to get it.
+func LearnedSkills(matches []Match, audience skill.Audience) *string {
+	room := learnedSkillsBytes - len(learnedOpening) - len(learnedClosing)
+	var items []string
+	for _, m := range matches {
+		item := learnedItem(m.Item, m.Item.pointer(audience))
+		if len(item) > room {
+			break
+		}
+		items, room = append(items, item), room-len(item)
+	}
+	if len(items) == 0 {
+		return nil
+	}
+	for i, short := range items {
+		if e := matches[i].Item; len(e.Body) <= learnedSkillsBytes {
+			if whole := learnedItem(e, e.procedure(audience)); len(whole)-len(short) <= room {
+				items[i], room = whole, room-len(whole)+len(short)
+			}
+		}
+	}
+	return new(learnedOpening + strings.Join(items, "") + learnedClosing)
+}
+
+func learnedItem(e *Entry, text string) string {
+	text = skill.Shorten(skill.OneLine(e.Description), learnedDescription) + "\n\n" + skill.Visible(text)
+	return fmt.Sprintf("<skill name=\"%s\">\n%s\n</skill>\n", html.EscapeString(e.Name), blockTag.ReplaceAllString(text, "&lt;$1"))
+}
+
+func (e *Entry) pointer(audience skill.Audience) string {
+	if audience == skill.Agent {
+		return "For its instructions, call get_skill with the name " + e.slug
+	}
+	return "For its instructions, run: skillgraph get " + e.slug
+}
+
+func (e *Entry) procedure(audience skill.Audience) string {
+	text := strings.TrimSpace(e.Instructions(audience))
+	if audience == skill.CLI && len(e.ToolCommands) > 0 {
+		text += "\n\n" + strings.TrimSpace(skill.CommandsSection(e.ToolCommands))
+	}
+	return text
+}
