@@ -1,0 +1,69 @@
+# Skillgraph's own tools. The MCP server offers exactly these.
+tools:
+  - name: search_skills
+    description: >-
+      Find the skills that fit a task, best first, each with its full instructions.
+      Returns nothing when none fits.
+    cli_command: skillgraph match
+    parameter_schema:
+      type: object
+      properties:
+        task: {type: string, description: "What you are about to do, in a sentence or two."}
+        first: {type: integer, minimum: 1, maximum: 50, description: "The most skills to return; 3 if absent."}
+      required: [task]
+
+  - name: get_skill
+    description: Get one skill's instructions, schemas and list of files.
+    cli_command: skillgraph get
+    parameter_schema:
+      type: object
+      properties:
+        name: &skill {type: string, description: "The skill's name, slug or id."}
+      required: [name]
+
+  - name: list_skills
+    description: List the name and description of each skill, a page at a time, with the list's version.
+    cli_command: skillgraph list
+    parameter_schema:
+      type: object
+      properties:
+        after: {type: string, description: The cursor that the page before gave.}
+
+  - name: read_skill_file
+    description: Read a script, reference or asset that is bundled with a skill.
+    cli_command: skillgraph file
+    parameter_schema:
+      type: object
+      properties:
+        name: *skill
+        path: {type: string, description: "The file's path, as the skill lists it."}
+      required: [name, path]
+
+  - name: save_skill
+    description: Create a skill from the text of a SKILL.md, or replace the text of the skill with that name.
+    cli_command: skillgraph import
+    parameter_schema:
+      type: object
+      properties:
+        markdown: {type: string, description: "The whole SKILL.md: frontmatter with name and description, then the body."}
+        private: {type: boolean, description: Save it where only this user sees it.}
+        expected_revision: {type: integer, description: "To replace a skill, the revision that you read. Leave it out to create one."}
+      required: [markdown]
+
+  - name: archive_skill
+    description: Take a skill out of lists and matches. It can be brought back.
+    cli_command: skillgraph archive
+    parameter_schema:
+      type: object
+      properties:
+        name: *skill
+      required: [name]
+
+  - name: delete_skill
+    description: Delete a skill at once, leaving only its history. Ask the user first.
+    cli_command: skillgraph delete
+    parameter_schema:
+      type: object
+      properties:
+        name: *skill
+      required: [name]
