@@ -23,3 +23,21 @@ func (s *Session) Turn(ctx context.Context, message string, host []catalog.HostC
 	matches, err := s.Match(ctx, catalog.MatchOptions{Task: message, First: catalog.LearnedSkillsCount})
 	return &catalog.Turn{Message: message, LearnedSkills: catalog.LearnedSkills(matches, audience)}, err
 }
+
+// The bits of Session.signals.
+const (
+	usedMeaning = 1 << iota
+	lackedMeaning
+)
+
+// MatchedBy says what the session's matches went by: "words and meaning", or "words" if any
+// had to do without the embedding model. It is empty with no model, or before the first match.
+func (s *Session) MatchedBy() string {
+	switch signals := s.signals.Load(); {
+	case signals&lackedMeaning != 0:
+		return "words"
+	case signals&usedMeaning != 0:
+		return "words and meaning"
+	}
+	return ""
+}

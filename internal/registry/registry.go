@@ -16,6 +16,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/skillgraph/skillgraph/internal/catalog"
+	"github.com/skillgraph/skillgraph/internal/embed"
 	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/internal/store"
 )
@@ -34,7 +35,9 @@ type Options struct {
 	LocalUser bool
 	// Release names this binary to clients.
 	Release string
-	Log     *slog.Logger
+	// Embeddings is the model that matches by meaning; nil to match by words alone.
+	Embeddings *embed.Client
+	Log        *slog.Logger
 }
 
 // Registry serves one database.
@@ -169,6 +172,8 @@ type Health struct {
 	Version   string
 	Skills    int
 	HasTokens bool
+	// Embeddings is nil without an embedding model.
+	Embeddings *EmbeddingStatus
 }
 
 // Health reports on the commons and the database, without touching the database.

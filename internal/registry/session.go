@@ -67,6 +67,8 @@ type Session struct {
 	*Credential
 	state    atomic.Pointer[state]
 	position atomic.Int64
+	// signals gathers what the session's matches went by.
+	signals atomic.Uint32
 }
 
 // Authenticate starts a session for the holder of a token; secret is empty for a caller without one.

@@ -1,0 +1,175 @@
+// Package embed turns text into vectors through an OpenAI-compatible embeddings endpoint.
+//
+// No error holds the key, a text or the endpoint's own words, which may quote either.
+package embed
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+const (
+	// BatchSize is the most texts sent at once. OpenAI takes 2,048, but on a
+	// local server a match's own request waits behind the batch in progress.
+	BatchSize = 8
+	// MaxTextBytes is about 250 tokens of prose: what the smallest common models
+	// read, and half of what llama.cpp accepts by default.
+	MaxTextBytes = 1000
+	// minTextBytes fits every model, so a text that is refused at this length is refused for another reason.
+	minTextBytes = 125
+)
+
+// Options names an endpoint and a model.
+type Options struct {
+	// URL is the server's address, its API root (ending in /v1) or the full path.
+	URL   string
+	Model string
+	// Key is sent as a bearer token, if set.
+	Key string
+	// The prefixes are put before tasks and documents exactly as given, for models that were trained with them.
+	QueryPrefix, DocumentPrefix string
+}
+
+// Client calls one model. It is safe for concurrent use.
+type Client struct {
+	options Options
+	http    *http.Client
+}
+
+// New checks the options. It does not call the endpoint, which may start later.
+func New(options Options) (*Client, error) {
+	var err error
+	if options.URL, err = endpoint(options.URL); err != nil {
+		return nil, err
+	}
+	if options.Model = strings.TrimSpace(options.Model); options.Model == "" {
+		return nil, errors.New("an embeddings URL needs the name of a model too")
+	}
+	if options.Key = strings.TrimSpace(options.Key); strings.ContainsFunc(options.Key, unicode.IsControl) {
+		return nil, errors.New("the embeddings key holds a line break or another control character")
+	}
+	const idleConnections = 32 // concurrent matches should not each pay for a handshake
+	return &Client{options: options, http: &http.Client{
+		Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, MaxIdleConnsPerHost: idleConnections, IdleConnTimeout: requestTimeout},
+		// Text goes only where the operator said.
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}}, nil
+}
+
+func endpoint(typed string) (string, error) {
+	if typed = strings.TrimSpace(typed); !strings.Contains(typed, "://") {
+		typed = "http://" + typed
+	}
+	u, err := url.Parse(typed)
+	if err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" {
+		return "", errors.New("the embeddings URL must look like http://localhost:11434 or https://host/v1")
+	}
+	switch u.Path = strings.TrimRight(u.Path, "/"); {
+	case u.Path == "", u.Path == "/api/embed", u.Path == "/api/embeddings": // Ollama's own paths speak another format
+		u.Path = "/v1/embeddings"
+	case !strings.HasSuffix(u.Path, "/embeddings"):
+		u.Path += "/embeddings"
+	}
+	return u.String(), nil
+}
+
+// Model is the model's name.
+func (c *Client) Model() string { return c.options.Model }
+
+// Close drops idle connections. The client stays usable.
+func (c *Client) Close() { c.http.CloseIdleConnections() }
+
+// Space is equal for two clients whose documents have the same vectors.
+func (c *Client) Space() string { return digest(c.options.Model, c.options.DocumentPrefix)[:16] }
+
+// ID names the vector of a document. It starts with Space.
+func (c *Client) ID(document string) string { return c.Space() + digest(start(document, MaxTextBytes)) }
+
+func digest(parts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	return hex.EncodeToString(sum[:16])
+}
+
+// Ping reports whether the model answers.
+func (c *Client) Ping(ctx context.Context) error {
+	_, err := c.post(ctx, c.options.QueryPrefix, "ping")
+	return err
+}
+
+// Query returns the vector of a task. Of a long one it sends the start and the end.
+func (c *Client) Query(ctx context.Context, task string) ([]float32, error) {
+	return c.fit(ctx, c.options.QueryPrefix, strings.TrimSpace(task), ends)
+}
+
+// Documents returns a vector for the start of each text, in order. It is nil
+// for a text that the endpoint refuses while it accepts others.
+func (c *Client) Documents(ctx context.Context, texts []string) ([][]float32, error) {
+	vectors := make([][]float32, 0, len(texts))
+	for batch := range slices.Chunk(texts, BatchSize) {
+		cut := make([]string, len(batch))
+		for i, text := range batch {
+			cut[i] = start(text, MaxTextBytes)
+		}
+		some, err := c.post(ctx, c.options.DocumentPrefix, cut...)
+		if errors.Is(err, ErrRefused) {
+			some, err = c.oneByOne(ctx, cut)
+		}
+		if err != nil {
+			return nil, err
+		}
+		vectors = append(vectors, some...)
+	}
+	return vectors, nil
+}
+
+// oneByOne finds which texts spoiled a batch. A status does not say whether the
+// fault is a text's or the server's, so a ping decides.
+func (c *Client) oneByOne(ctx context.Context, texts []string) ([][]float32, error) {
+	vectors := make([][]float32, len(texts))
+	for i, text := range texts {
+		err := c.Ping(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if vectors[i], err = c.fit(ctx, c.options.DocumentPrefix, text, start); err != nil && !errors.Is(err, ErrRefused) {
+			return nil, err
+		}
+	}
+	return vectors, nil
+}
+
+// fit halves a text until it is accepted. Limits are in tokens, which only the
+// server can count, and Ollama and llama.cpp may refuse rather than truncate.
+func (c *Client) fit(ctx context.Context, prefix, text string, cut func(string, int) string) ([]float32, error) {
+	if text == "" {
+		return nil, fmt.Errorf("%w: the text is empty", ErrRefused)
+	}
+	for size := min(len(text), MaxTextBytes); ; size /= 2 {
+		vectors, err := c.post(ctx, prefix, cut(text, size))
+		switch {
+		case err == nil:
+			return vectors[0], nil
+		case !errors.Is(err, ErrRefused) || size <= minTextBytes:
+			return nil, err
+		}
+	}
+}
+
+func start(text string, size int) string {
+	return strings.TrimSpace(strings.ToValidUTF8(text[:min(size, len(text))], ""))
+}
+
+func ends(text string, size int) string {
+	if len(text) <= size {
+		return text
+	}
+	return strings.ToValidUTF8(text[:size*3/4]+"\n"+text[len(text)-size/4+1:], "")
+}
