@@ -27,7 +27,7 @@ func (f *Folder) Path() string { return f.tree.show(f.document) }
 // Read parses the skill's SKILL.md.
 func (f *Folder) Read() (*Document, error) {
 	if _, reason := f.tree.stat(f.document); reason != "" {
-		return nil, Finding{File: f.Path(), Message: reason, Code: skill.Invalid}
+		return nil, refusal(skill.Invalid, f.Path(), 0, reason)
 	}
 	data, err := f.tree.read(f.document, 2*skill.MaxDocumentBytes+2) // UTF-16 takes up to twice the room
 	if err != nil {
@@ -61,7 +61,7 @@ func (f *Folder) Bundle(content skill.Content) (*skill.Bundle, []Finding, error)
 func (f *Folder) locate(err error) Finding {
 	finding, ok := errors.AsType[Finding](err)
 	if !ok {
-		finding = Finding{Message: skill.AsError(err).Message, Code: skill.AsError(err).Code}
+		finding = refusal(skill.AsError(err).Code, "", 0, skill.AsError(err).Message)
 	}
 	finding.File = f.Path()
 	return finding

@@ -77,7 +77,7 @@ func strictEntries(text string, firstLine int) ([]entry, error) {
 		e := entry{key: key.Value, line: firstLine + key.Line - 1}
 		var ok bool
 		if e.value, ok = budget.value(node, 0); !ok {
-			return nil, Finding{Line: e.line, Message: "the frontmatter nests too deeply, or its aliases expand too far", Code: skill.TooLarge}
+			return nil, refusal(skill.TooLarge, "", e.line, "the frontmatter nests too deeply, or its aliases expand too far")
 		}
 		if isProse(e.key) && node.Kind == yaml.ScalarNode && e.value != nil {
 			e.value = node.Value // a name of 1.10 or True is text

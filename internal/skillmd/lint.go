@@ -51,8 +51,8 @@ func (f *Folder) Lint() []Finding {
 		return []Finding{f.locate(err)}
 	}
 	bundle, _, err := f.Bundle(d.Content)
-	if refusal, ok := errors.AsType[Finding](err); ok {
-		return append(d.Warnings, refusal)
+	if refused, ok := errors.AsType[Finding](err); ok {
+		return append(d.Warnings, refused)
 	}
 	findings := slices.Concat(d.Lint(bundle.Files), d.lintStandard(f))
 	for i := range findings {
@@ -158,11 +158,11 @@ func lintText(text string) (findings []Finding) {
 		number++
 		if at := strings.IndexFunc(line, isConcealed); at >= 0 {
 			r, _ := utf8.DecodeRuneInString(line[at:])
-			findings = append(findings, Finding{Line: number, Message: fmt.Sprintf("hidden character %U: a model reads what a reviewer cannot see", r)})
+			findings = append(findings, Finding{Line: number, Message: fmt.Sprintf("hidden character %U: a model reads what a reviewer cannot see", r), Severe: true})
 		}
 		for _, c := range credentials() {
 			if found := c.pattern.FindString(line); found != "" && !isPlaceholder(found) {
-				findings = append(findings, Finding{Line: number, Message: "this looks like " + c.kind + "; remove it and revoke it"})
+				findings = append(findings, Finding{Line: number, Message: "this looks like " + c.kind + "; remove it and revoke it", Severe: true})
 			}
 		}
 	}

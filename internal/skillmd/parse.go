@@ -31,6 +31,8 @@ type Finding struct {
 	Line    int        `json:"line"`
 	Message string     `json:"message"`
 	Code    skill.Code `json:"code,omitempty"`
+	// Severe marks what should fail a check in CI: a refusal, a credential or a hidden character.
+	Severe bool `json:"severe"`
 }
 
 func (f Finding) Error() string {
@@ -47,7 +49,11 @@ func (f Finding) Error() string {
 func (f Finding) Unwrap() error { return &skill.Error{Code: f.Code, Message: f.Error()} }
 
 func refuse(line int, format string, args ...any) error {
-	return Finding{Line: line, Message: fmt.Sprintf(format, args...), Code: skill.Invalid}
+	return refusal(skill.Invalid, "", line, fmt.Sprintf(format, args...))
+}
+
+func refusal(code skill.Code, file string, line int, message string) Finding {
+	return Finding{File: file, Line: line, Message: message, Code: code, Severe: true}
 }
 
 // Document is a SKILL.md as it was understood.
@@ -93,7 +99,7 @@ func Parse(data []byte, folder string) (*Document, error) {
 	d.Normalize()
 	if err := d.Validate(); err != nil {
 		e := skill.AsError(err)
-		return nil, Finding{Line: 1, Message: e.Message, Code: e.Code}
+		return nil, refusal(e.Code, "", 1, e.Message)
 	}
 	return d, nil
 }
@@ -105,7 +111,7 @@ func Decode(data []byte) (string, error) {
 		return "", refuse(1, "the file is not text: %v", err)
 	}
 	if len(text) > skill.MaxDocumentBytes {
-		return "", Finding{Line: 1, Message: "the file is larger than the limit of 1 MiB", Code: skill.TooLarge}
+		return "", refusal(skill.TooLarge, "", 1, "the file is larger than the limit of 1 MiB")
 	}
 	if skill.IsText(text) {
 		return text, nil
@@ -130,7 +136,7 @@ func (d *Document) readHeader(text string) (string, error) {
 	case closing == nil:
 		return "", refuse(max(1, firstLine-1), `the frontmatter that opens here is never closed; end it with a line "---"`)
 	case closing[0] > skill.MaxFrontmatterBytes:
-		return "", Finding{Line: firstLine, Message: "the frontmatter is larger than the limit of 64 KiB", Code: skill.TooLarge}
+		return "", refusal(skill.TooLarge, "", firstLine, "the frontmatter is larger than the limit of 64 KiB")
 	}
 	d.bodyLine = lineAt(text, opening[1]+closing[1])
 	entries, err := d.readEntries(lineEndings.Replace(rest[:closing[0]]), firstLine, 0)

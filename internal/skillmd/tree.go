@@ -78,7 +78,7 @@ func openZip(file, label string) (*Tree, error) {
 		name := strings.ReplaceAll(f.Name, `\`, "/")
 		if path.IsAbs(name) || strings.Contains("/"+name+"/", "/../") {
 			_ = archive.Close()
-			return nil, Finding{File: label, Message: fmt.Sprintf("the entry %s points outside the archive", skill.Quote(f.Name)), Code: skill.Invalid}
+			return nil, refusal(skill.Invalid, label, 0, fmt.Sprintf("the entry %s points outside the archive", skill.Quote(f.Name)))
 		}
 	}
 	t := &Tree{Closer: archive, files: archive, label: label, name: stem(filepath.Base(file))}
@@ -162,5 +162,5 @@ func unreadable(file string, err error) Finding {
 	if e, ok := errors.AsType[*fs.PathError](err); ok {
 		err = e.Err
 	}
-	return Finding{File: file, Message: "cannot be read: " + err.Error(), Code: skill.Invalid}
+	return refusal(skill.Invalid, file, 0, "cannot be read: "+err.Error())
 }
