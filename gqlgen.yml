@@ -1,0 +1,88 @@
+schema: [schema.graphql]
+exec:
+  package: graph
+  filename: graph/generated.go
+model:
+  package: model
+  filename: graph/model/generated.go
+
+# The resolvers are written by hand, one file for each noun.
+omit_slice_element_pointers: true
+omit_root_models: true
+omit_gqlgen_version_in_file_notice: true
+skip_mod_tidy: true
+skip_validation: true
+
+models:
+  ID: {model: github.com/99designs/gqlgen/graphql.ID}
+  Int: {model: [github.com/99designs/gqlgen/graphql.Int, github.com/99designs/gqlgen/graphql.Int64]}
+  JSON: {model: github.com/skillgraph/skillgraph/graph/model.JSON}
+  Bytes: {model: github.com/skillgraph/skillgraph/graph/model.Bytes}
+  Audience: {model: github.com/skillgraph/skillgraph/graph/model.Audience}
+  Layer: {model: github.com/skillgraph/skillgraph/graph/model.Layer}
+  CommandKind: {model: github.com/skillgraph/skillgraph/graph/model.CommandKind}
+  Role: {model: github.com/skillgraph/skillgraph/graph/model.Role}
+  Tool: {model: github.com/skillgraph/skillgraph/graph/model.Tool}
+  Origin: {model: github.com/skillgraph/skillgraph/internal/skill.Origin}
+  Action: {model: github.com/skillgraph/skillgraph/internal/skill.Action}
+  ChangeKind: {model: github.com/skillgraph/skillgraph/internal/skill.Kind}
+  ImportOutcome: {model: github.com/skillgraph/skillgraph/internal/registry.Outcome}
+  ToolCommand: {model: github.com/skillgraph/skillgraph/internal/skill.ToolCommand}
+  EntitySchema: {model: github.com/skillgraph/skillgraph/internal/skill.EntitySchema}
+  Rule: {model: github.com/skillgraph/skillgraph/internal/skill.Rule}
+  File: {model: github.com/skillgraph/skillgraph/internal/skill.File}
+  Token: {model: github.com/skillgraph/skillgraph/internal/skill.Token}
+  Change: {model: github.com/skillgraph/skillgraph/internal/skill.Change}
+  EntitySchemaInput: {model: github.com/skillgraph/skillgraph/internal/skill.EntitySchema}
+  RuleInput: {model: github.com/skillgraph/skillgraph/internal/skill.Rule}
+  Revision: {model: github.com/skillgraph/skillgraph/internal/skill.Revision}
+  Provenance: {model: github.com/skillgraph/skillgraph/internal/catalog.Entry}
+  SkillList: {model: github.com/skillgraph/skillgraph/internal/catalog.List}
+  SkillMatch: {model: github.com/skillgraph/skillgraph/internal/catalog.Match}
+  SkillListChange: {model: github.com/skillgraph/skillgraph/internal/catalog.ListChange}
+  PageInfo: {model: github.com/skillgraph/skillgraph/internal/catalog.PageInfo}
+  SlashCommand: {model: github.com/skillgraph/skillgraph/internal/catalog.SlashCommand}
+  Turn: {model: github.com/skillgraph/skillgraph/internal/catalog.Turn}
+  HostCommand: {model: github.com/skillgraph/skillgraph/internal/catalog.HostCommand}
+  MatchExplanation: {model: github.com/skillgraph/skillgraph/internal/search.Explanation}
+  TermScore: {model: github.com/skillgraph/skillgraph/internal/search.TermScore}
+  FieldScore: {model: github.com/skillgraph/skillgraph/internal/search.FieldScore}
+  MeaningScore: {model: github.com/skillgraph/skillgraph/internal/search.MeaningScore}
+  SkillPayload: {model: github.com/skillgraph/skillgraph/internal/registry.Saved}
+  SkillHistory: {model: github.com/skillgraph/skillgraph/internal/registry.History}
+  ImportPayload: {model: github.com/skillgraph/skillgraph/internal/registry.Imported}
+  FileContent: {model: github.com/skillgraph/skillgraph/internal/registry.FileContent}
+  Status: {model: github.com/skillgraph/skillgraph/internal/registry.Status}
+  EmbeddingStatus: {model: github.com/skillgraph/skillgraph/internal/registry.EmbeddingStatus}
+  Skill:
+    model: github.com/skillgraph/skillgraph/internal/catalog.Entry
+    fields:
+      notFor: {resolver: true}
+      slash: {resolver: true}
+      provenance: {resolver: true}
+  ToolNative:
+    model: github.com/skillgraph/skillgraph/internal/skill.Tool
+    fields:
+      cliCommand: {resolver: true}
+  ImportResult:
+    model: github.com/skillgraph/skillgraph/internal/registry.ImportResult
+    fields:
+      code: {resolver: true}
+      message: {resolver: true}
+  ToolNativeInput:
+    fields:
+      description: {omittable: true}
+      parameterSchema: {omittable: true}
+      handler: {omittable: true}
+      cliCommand: {omittable: true}
+  UpdateSkillInput:
+    fields:
+      name: {omittable: true}
+      description: {omittable: true}
+      body: {omittable: true}
+      notFor: {omittable: true}
+      toolWhitelist: {omittable: true}
+      appliesTo: {omittable: true}
+      userFacing: {omittable: true}
+      userOnly: {omittable: true}
+      slash: {omittable: true}

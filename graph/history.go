@@ -1,0 +1,35 @@
+package graph
+
+import (
+	"context"
+
+	"github.com/skillgraph/skillgraph/internal/registry"
+	"github.com/skillgraph/skillgraph/internal/skill"
+	"github.com/skillgraph/skillgraph/internal/skillmd"
+)
+
+func (query) SkillHistory(ctx context.Context, ref string, first, before *int) (*registry.History, error) {
+	return session(ctx).History(ctx, ref, or(first, 20), orZero(before))
+}
+
+func (query) SkillDiff(ctx context.Context, ref string, from, to *int) (string, error) {
+	return session(ctx).Diff(ctx, ref, from, to)
+}
+
+func (query) Changes(ctx context.Context, first, before *int) ([]skill.Change, error) {
+	return session(ctx).Changes(ctx, or(first, 100), int64(orZero(before)))
+}
+
+func (mutation) RestoreSkill(ctx context.Context, id string, revision int, expectedRevision *int) (*registry.Saved, error) {
+	return session(ctx).RestoreSkill(ctx, id, revision, expectedRevision)
+}
+
+func (mutation) ResetSkill(ctx context.Context, id string) (*registry.Saved, error) {
+	return session(ctx).ResetSkill(ctx, id)
+}
+
+type revisionFields struct{}
+
+func (revisionFields) Markdown(_ context.Context, r *skill.Revision) (string, error) {
+	return string(skillmd.Format(&r.Content)), nil
+}

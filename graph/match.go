@@ -1,0 +1,26 @@
+package graph
+
+import (
+	"context"
+
+	"github.com/skillgraph/skillgraph/internal/catalog"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+func (query) SkillMatch(ctx context.Context, task string, first *int, minConfidence *float64) ([]catalog.Match, error) {
+	return session(ctx).Match(ctx, catalog.MatchOptions{Task: task, First: or(first, 3), MinConfidence: minConfidence})
+}
+
+func (query) SlashCommands(ctx context.Context, host []catalog.HostCommand) ([]catalog.SlashCommand, error) {
+	return session(ctx).View().SlashCommands(host)
+}
+
+func (query) Turn(ctx context.Context, message string, host []catalog.HostCommand, audience *skill.Audience) (*catalog.Turn, error) {
+	return session(ctx).Turn(ctx, message, host, or(audience, skill.CLI))
+}
+
+type matchFields struct{}
+
+func (matchFields) Skill(_ context.Context, m *catalog.Match) (*catalog.Entry, error) {
+	return m.Item, nil
+}

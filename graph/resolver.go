@@ -1,0 +1,49 @@
+// Package graph resolves the GraphQL schema against the registry, bounds what
+// one operation may cost, and presents errors. A resolver converts, makes one
+// call, and converts back.
+package graph
+
+//go:generate sh -c "cd .. && go tool gqlgen generate"
+
+type (
+	root         struct{}
+	query        struct{}
+	mutation     struct{}
+	subscription struct{}
+)
+
+func (root) Query() QueryResolver               { return query{} }
+func (root) Mutation() MutationResolver         { return mutation{} }
+func (root) Subscription() SubscriptionResolver { return subscription{} }
+func (root) Skill() SkillResolver               { return skillFields{} }
+func (root) SkillMatch() SkillMatchResolver     { return matchFields{} }
+func (root) Revision() RevisionResolver         { return revisionFields{} }
+func (root) ImportResult() ImportResultResolver { return importResultFields{} }
+func (root) ToolNative() ToolNativeResolver     { return toolFields{} }
+
+// or returns an optional argument, or fallback where it is null.
+func or[T any](value *T, fallback T) T {
+	if value == nil {
+		return fallback
+	}
+	return *value
+}
+
+// orZero returns an optional argument, or its zero value where it is null.
+func orZero[T any](value *T) (zero T) { return or(value, zero) }
+
+// nullable makes null of a zero value.
+func nullable[T comparable](value T) *T {
+	if value == *new(T) {
+		return nil
+	}
+	return &value
+}
+
+// pointer adapts a lookup to a nullable field.
+func pointer[T any](value T, err error) (*T, error) {
+	if err != nil {
+		return nil, err
+	}
+	return &value, nil
+}
