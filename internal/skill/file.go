@@ -52,8 +52,8 @@ func (c *Content) File(path string) (File, error) {
 	return File{}, Errorf(NotFound, "skill %q has no file %s; fetching the skill lists its files", c.Name, Quote(path))
 }
 
-// validateFiles refuses any set of paths that could not be written, as it is,
-// inside one folder on Linux, macOS and Windows.
+// validateFiles refuses any set of paths that could leave the skill's folder,
+// or overwrite one another, on Linux, macOS or Windows.
 func validateFiles(files []File) error {
 	type claim struct {
 		path   string

@@ -7,7 +7,7 @@ import (
 
 var (
 	ruleLine  = regexp.MustCompile(`^([ \t]*)<!--\s*rule:\s*(\S+?)\s*-->$`)
-	fenceLine = regexp.MustCompile("^[ \t]*(?:(?:[-*+]|\\d+[.)])[ \t]+)?(`{3,}|~{3,})(.*)$")
+	fenceLine = regexp.MustCompile("^([ \t]*(?:(?:[-*+]|\\d+[.)])[ \t]+)?)(`{3,}|~{3,})(.*)$")
 )
 
 // Rule is a step whose procedure differs between the audiences.
@@ -81,12 +81,13 @@ func ruleMarkers(body string) []ruleMarker {
 		return nil
 	}
 	var markers []ruleMarker
-	fence, at := "", 0
+	var open fence
+	at := 0
 	for whole := range strings.Lines(body) {
 		line := strings.TrimRight(whole, " \t\r\n")
 		if f := fenceLine.FindStringSubmatch(line); f != nil {
-			fence = nextFence(fence, f[1], f[2])
-		} else if m := ruleLine.FindStringSubmatch(line); m != nil && fence == "" {
+			open = open.after(f[1], f[2], f[3])
+		} else if m := ruleLine.FindStringSubmatch(line); m != nil && open.run == "" {
 			const maxIndent = 32 // it is repeated on every line of the rule
 			markers = append(markers, ruleMarker{id: m[2], indent: m[1][:min(len(m[1]), maxIndent)], start: at, end: at + len(line)})
 		}
@@ -95,13 +96,21 @@ func ruleMarkers(body string) []ruleMarker {
 	return markers
 }
 
-// nextFence returns the fence that is open after a line of fence characters followed by info.
-func nextFence(open, run, info string) string {
+// A fence is the opening of a code block. The zero value means that none is open.
+type fence struct {
+	run    string
+	column int
+}
+
+// after returns the fence that is open after a line of lead, a run of fence characters, and info.
+// A run behind a list marker, or four columns deeper than the opening, is part of the code.
+func (f fence) after(lead, run, info string) fence {
+	column := len(lead) + 3*strings.Count(lead, "\t")
 	switch {
-	case open == "" && (run[0] == '~' || !strings.Contains(info, "`")):
-		return run
-	case open != "" && info == "" && strings.HasPrefix(run, open):
-		return ""
+	case f.run == "" && (run[0] == '~' || !strings.Contains(info, "`")):
+		return fence{run, column}
+	case f.run != "" && info == "" && strings.HasPrefix(run, f.run) && strings.TrimSpace(lead) == "" && column < f.column+4:
+		return fence{}
 	}
-	return open
+	return f
 }

@@ -94,7 +94,8 @@ func (c *Content) Token() string {
 func (c *Content) ListedTools() []string {
 	names := make([]string, len(c.ToolWhitelist))
 	for i, listed := range c.ToolWhitelist {
-		names[i], _, _ = strings.Cut(listed, "(")
+		name, _, _ := strings.Cut(listed, "(")
+		names[i] = strings.TrimSpace(name)
 	}
 	return names
 }
