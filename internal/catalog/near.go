@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 
@@ -41,12 +42,13 @@ func nearest(name string, candidates iter.Seq[string]) []string {
 	}
 	const most, shortestPart = 3, 3
 	wanted := skill.Slug(skill.Shorten(name, skill.MaxNameLength))
-	slips := max(2, len(wanted)/4)
+	length := utf8.RuneCountInString(wanted)
+	slips := min(max(2, length/4), length/2) // a short name must keep half of itself, or every other short one is near
 	var near []scored
 	for candidate := range candidates {
 		slug := skill.Slug(candidate)
 		part := len(wanted) >= shortestPart && strings.Contains(slug, wanted)
-		if part || max(len(slug)-len(wanted), len(wanted)-len(slug)) <= slips {
+		if gap := utf8.RuneCountInString(slug) - length; part || max(gap, -gap) <= slips {
 			if distance := levenshtein.ComputeDistance(wanted, slug); part || distance <= slips {
 				near = append(near, scored{candidate, distance})
 			}

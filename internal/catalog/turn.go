@@ -21,8 +21,12 @@ const (
 	learnedClosing = "</learned_skills>"
 )
 
-// blockTag finds anything that a model could take for one of the block's own tags.
-var blockTag = regexp.MustCompile(`(?i)<([\s\p{Cf}/]*(?:learned|skill\b))`)
+// blockTag finds anything that a model could take for one of the block's own tags, even with
+// invisible characters inside it.
+var blockTag = func() *regexp.Regexp {
+	loosely := func(word string) string { return strings.Join(strings.Split(word, ""), `[\p{Cf}\p{Mn}]*`) }
+	return regexp.MustCompile(`(?i)<[\s\pZ\p{Cf}\p{Mn}/]*(?:` + loosely("learned") + `|` + loosely("skill") + `\b-?)`)
+}()
 
 // Turn is a chat message, prepared for the host's ordinary turn.
 type Turn struct {
@@ -76,7 +80,7 @@ func LearnedSkills(matches []Match, audience skill.Audience) *string {
 	room := learnedSkillsBytes - len(learnedOpening) - len(learnedClosing)
 	var items []string
 	for _, m := range matches {
-		item := learnedItem(m.Item, m.Item.pointer(audience))
+		item := learnedItem(m.Item, m.Item.pointer("instructions", audience))
 		if len(item) > room {
 			break
 		}
@@ -97,20 +101,30 @@ func LearnedSkills(matches []Match, audience skill.Audience) *string {
 
 func learnedItem(e *Entry, text string) string {
 	text = skill.Shorten(skill.OneLine(e.Description), learnedDescription) + "\n\n" + skill.Visible(text)
-	return fmt.Sprintf("<skill name=\"%s\">\n%s\n</skill>\n", html.EscapeString(e.Name), blockTag.ReplaceAllString(text, "&lt;$1"))
+	return fmt.Sprintf("<skill name=\"%s\">\n%s\n</skill>\n", html.EscapeString(e.Name), blockTag.ReplaceAllStringFunc(text, escapeTag))
 }
 
-func (e *Entry) pointer(audience skill.Audience) string {
-	if audience == skill.Agent {
-		return "For its instructions, call get_skill with the name " + e.slug
+func escapeTag(start string) string {
+	if strings.HasSuffix(start, "-") { // a placeholder, such as <skill-name>
+		return start
 	}
-	return "For its instructions, run: skillgraph get " + e.slug
+	return "&lt;" + start[1:]
+}
+
+func (e *Entry) pointer(what string, audience skill.Audience) string {
+	if audience == skill.Agent {
+		return "For its " + what + ", call get_skill with the name " + e.slug
+	}
+	return "For its " + what + ", run: skillgraph get " + e.slug
 }
 
 func (e *Entry) procedure(audience skill.Audience) string {
 	text := strings.TrimSpace(e.Instructions(audience))
 	if audience == skill.CLI && len(e.ToolCommands) > 0 {
 		text += "\n\n" + strings.TrimSpace(skill.CommandsSection(e.ToolCommands))
+	}
+	if len(e.Files)+len(e.Schemas) > 0 {
+		text += "\n\n" + e.pointer("files and schemas", audience)
 	}
 	return text
 }

@@ -1,0 +1,122 @@
+package catalog
+
+import (
+	"flag"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+func init() { _ = flag.Set("rapid.seed", "1") }
+
+// A library is stored state, and the snapshot that has followed each write to it.
+type library struct {
+	*Snapshot
+	skills     map[string]skill.Skill
+	references skill.References
+}
+
+func newLibrary(skills ...skill.Skill) *library {
+	l := &library{Snapshot: Empty(), skills: map[string]skill.Skill{}}
+	l.refer(func(r *skill.References) {
+		r.Tools = []skill.Tool{
+			{Name: "search_nodes", CLICommand: "nodespace query"},
+			{Name: "create_relationship", CLICommand: "nodespace relationship create"},
+			{Name: "delete_node", CLICommand: "nodespace node delete"},
+			{Name: "old_tool", CLICommand: "old", Archived: true},
+			{Name: "route_clarify"},
+		}
+		r.Rules = []skill.Rule{{ID: "tidy", Agent: "Call create_relationship.", CLI: "Preview with delete_node."}, {ID: "unused", CLI: "x"}}
+		r.Schemas = []skill.EntitySchema{{Name: "spec", Definition: "{}"}, {Name: "unused", Definition: "{}"}}
+	})
+	l.put(skills...)
+	return l
+}
+
+// stored returns a skill whose id is "owner/name".
+func stored(owner, name string, edits ...func(*skill.Skill)) skill.Skill {
+	s := skill.Skill{ID: owner + "/" + name, Owner: owner, Content: skill.Content{Name: name, Description: "About " + name + "."}}
+	for _, edit := range edits {
+		edit(&s)
+	}
+	return s
+}
+
+func archived(s *skill.Skill) { s.Archived = true }
+func userOnly(s *skill.Skill) { s.UserOnly, s.UserFacing = true, true }
+
+func body(text string) func(*skill.Skill) { return func(s *skill.Skill) { s.Body = text } }
+
+func slash(token string) func(*skill.Skill) {
+	return func(s *skill.Skill) { s.UserFacing, s.Slash = true, token }
+}
+
+func (l *library) put(skills ...skill.Skill) {
+	for _, s := range skills {
+		l.skills[s.ID] = s
+	}
+	l.Snapshot = l.Advance(skill.Delta{Position: l.Position() + 1, Skills: skills})
+}
+
+func (l *library) edit(id string, edit func(*skill.Skill)) {
+	s := l.skills[id]
+	edit(&s)
+	l.put(s)
+}
+
+func (l *library) refer(edit func(*skill.References)) {
+	edit(&l.references)
+	l.Snapshot = l.Advance(skill.Delta{Position: l.Position() + 1, References: &l.references})
+}
+
+// restarted returns the snapshot that a new process would load.
+func (l *library) restarted() *Snapshot {
+	return Empty().Advance(skill.Delta{Whole: true, Position: l.Position(), References: &l.references, Skills: slices.Collect(maps.Values(l.skills))})
+}
+
+// must returns a call's value, and ends the test if it failed.
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func same[T any](t testing.TB, got, want T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("(-want +got)\n%s", diff)
+	}
+}
+
+func ids(entries []*Entry) string {
+	var all []string
+	for _, e := range entries {
+		all = append(all, e.ID)
+	}
+	return strings.Join(all, " ")
+}
+
+func matched(v *View, task string) (entries []*Entry) {
+	for _, m := range v.Match(MatchOptions{Task: task, First: skill.MaxMatches, MinConfidence: new(0.0)}) {
+		entries = append(entries, m.Item)
+	}
+	return entries
+}
+
+// pages follows the cursors of a list to its end.
+func pages(v *View, options ListOptions) (all []string) {
+	for {
+		list := must(v.List(options))
+		all = append(all, ids(list.Nodes()))
+		if !list.PageInfo().HasNextPage {
+			return all
+		}
+		options.After = *list.PageInfo().EndCursor
+	}
+}
