@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -84,11 +85,11 @@ func (b *bundler) add(dir string, above []fs.FileInfo) error {
 	}
 	self, _ := b.tree.stat(here)
 	switch {
-	case dir != "." && documentIn(entries) != "" && !isResourceFolder(strings.Split(dir, "/")[0]):
-		b.skipped = append(b.skipped, b.tree.skipped(here, "it is a skill of its own, and no part of the one around it"))
-		return nil
 	case slices.ContainsFunc(above, func(other fs.FileInfo) bool { return os.SameFile(other, self) }):
 		b.skipped = append(b.skipped, b.tree.skipped(here, "it is a link to a folder that holds it"))
+		return nil
+	case dir != "." && documentIn(entries) != "" && !isResourceFolder(strings.Split(dir, "/")[0]):
+		b.skipped = append(b.skipped, b.tree.skipped(here, "it is a skill of its own, and no part of the one around it"))
 		return nil
 	}
 	if b.folders++; b.folders > 4*skill.MaxFiles {
@@ -133,11 +134,6 @@ func (t *Tree) stat(name string) (info fs.FileInfo, reason string) {
 		return nil, reason
 	}
 	target, notLink := fs.ReadLink(t.files, name)
-	for part := range strings.SplitSeq(target, "/") {
-		if reason := litter(part); reason != "" {
-			return nil, fmt.Sprintf("it is a link into %s: %s", part, reason)
-		}
-	}
 	info, err := fs.Stat(t.files, name)
 	switch {
 	case err != nil && notLink == nil:
@@ -146,8 +142,24 @@ func (t *Tree) stat(name string) (info fs.FileInfo, reason string) {
 		return nil, unreadable(name, err).Message
 	case !info.IsDir() && !info.Mode().IsRegular():
 		return nil, "it is a link in an archive, or not a regular file"
+	case notLink == nil:
+		return info, t.linkedLitter(name)
 	}
 	return info, ""
+}
+
+// linkedLitter says why a link is not to be read, judging by where it ends after any chain of other links.
+func (t *Tree) linkedLitter(link string) string {
+	end, err := filepath.EvalSymlinks(filepath.Join(t.dir, filepath.FromSlash(link)))
+	if err != nil {
+		return unreadable(link, err).Message
+	}
+	for part := range strings.SplitSeq(strings.TrimPrefix(end, t.dir), string(filepath.Separator)) {
+		if reason := litter(part); reason != "" {
+			return fmt.Sprintf("it is a link into %s: %s", part, reason)
+		}
+	}
+	return ""
 }
 
 // read returns a file's bytes, and stops one past limit.
@@ -156,7 +168,7 @@ func (t *Tree) read(name string, limit int) ([]byte, error) {
 	if err != nil {
 		return nil, unreadable(t.show(name), err)
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }()
 	data, err := io.ReadAll(io.LimitReader(file, int64(limit)+1))
 	if err != nil {
 		return nil, unreadable(t.show(name), err)

@@ -50,6 +50,9 @@ func (f *Folder) Lint() []Finding {
 	if err != nil {
 		return []Finding{f.locate(err)}
 	}
+	if err := CheckFrontmatter(d.Frontmatter); err != nil {
+		return append(d.Warnings, f.locate(err))
+	}
 	bundle, _, err := f.Bundle(d.Content)
 	if refused, ok := errors.AsType[Finding](err); ok {
 		return append(d.Warnings, refused)
@@ -161,7 +164,7 @@ func lintText(text string) (findings []Finding) {
 			findings = append(findings, Finding{Line: number, Message: fmt.Sprintf("hidden character %U: a model reads what a reviewer cannot see", r), Severe: true})
 		}
 		for _, c := range credentials() {
-			if found := c.pattern.FindString(line); found != "" && !isPlaceholder(found) {
+			if slices.ContainsFunc(c.pattern.FindAllString(line, -1), looksReal) {
 				findings = append(findings, Finding{Line: number, Message: "this looks like " + c.kind + "; remove it and revoke it", Severe: true})
 			}
 		}
@@ -174,7 +177,11 @@ func isConcealed(r rune) bool {
 	return r != '\r' && skill.IsHidden(r) || r == zeroWidthSpace || r == wordJoiner || r == byteOrderMark || r >= 0xe0100 && r <= 0xe01ef
 }
 
-func isPlaceholder(found string) bool { return strings.Contains(strings.ToLower(found), "xxxxxxxx") }
+// looksReal is false for the placeholders that documentation uses, such as AWS's own sample key.
+func looksReal(found string) bool {
+	found = strings.ToLower(found)
+	return !strings.Contains(found, "xxxxxxxx") && !strings.Contains(found, "example")
+}
 
 func sortFindings(findings []Finding) []Finding {
 	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line) })

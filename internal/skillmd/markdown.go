@@ -19,6 +19,9 @@ var (
 	// notProse matches a paragraph of badges and images, and a table.
 	notProse = regexp.MustCompile(`^(?:\[?!\[|\|)`)
 	loneTag  = regexp.MustCompile(`^\\?</?[\w-]+>$`)
+	// boldLine is a heading in all but syntax; boldLabel starts a field such as "**Version:** 2".
+	boldLine  = regexp.MustCompile(`^\*\*[^*]*[^*.。!]\*\*$`)
+	boldLabel = regexp.MustCompile(`^\*\*[^*]+(?::\*\*|\*\*:)`)
 )
 
 // unfencedHeader finds the name and description of a file that states them without frontmatter. The body keeps them too.
@@ -51,7 +54,7 @@ func walkMarkdown(source []byte, visit func(ast.Node) bool) {
 	}) // the walker returns no error
 }
 
-// firstParagraph returns body's first paragraph or list item on one line; failing that, its first heading.
+// firstParagraph returns body's first paragraph or list item of prose, on one line; failing that, its first heading.
 func firstParagraph(body string) string {
 	const enough = 16 << 10
 	source := []byte(strings.ToValidUTF8(body[:min(len(body), enough)], ""))
@@ -60,14 +63,36 @@ func firstParagraph(body string) string {
 		switch node.Kind() {
 		case ast.KindHeading:
 			heading = cmp.Or(heading, blockText(node, source))
+		case ast.KindFencedCodeBlock: // what follows speaks of the code, so the title says more
+			return heading == ""
 		case ast.KindParagraph, ast.KindTextBlock:
-			if prose := blockText(node, source); !notProse.MatchString(prose) {
+			if prose := blockText(node, source); boldLine.MatchString(prose) {
+				heading = cmp.Or(heading, strings.Trim(prose, "*"))
+			} else if !notProse.MatchString(prose) && !isFields(node, source) && !introducesCode(node, prose) {
 				paragraph = prose
 			}
 		}
 		return paragraph == ""
 	})
 	return cmp.Or(paragraph, heading)
+}
+
+// introducesCode reports whether a block is only a few words that label the code after it.
+func introducesCode(block ast.Node, prose string) bool {
+	const fewWords = 30
+	next := block.NextSibling()
+	return next != nil && next.Kind() == ast.KindFencedCodeBlock && strings.HasSuffix(prose, ":") && len(prose) < fewWords
+}
+
+// isFields reports whether a block is labelled facts, one to a line or to a list item, and so says nothing of purpose.
+func isFields(block ast.Node, source []byte) bool {
+	lines := block.Lines().Sliced(0, block.Lines().Len())
+	for _, line := range lines {
+		if !boldLabel.Match(line.Value(source)) {
+			return false
+		}
+	}
+	return len(lines) > 1 || block.Parent().Kind() == ast.KindListItem
 }
 
 func blockText(block ast.Node, source []byte) string {

@@ -109,9 +109,14 @@ func TestKeysFeedTheirFieldsAndTheRestIsKept(t *testing.T) {
 
 func TestAMissingNameOrDescriptionIsFound(t *testing.T) {
 	for text, want := range map[string][2]string{
-		"# Title\n\n## About\nDoes a thing.\n":                      {"folder", "Does a thing."},
-		"# Only a title\n":                                          {"folder", "Only a title"},
-		"---\nversion: 1\n---\n":                                    {"folder", "folder"},
+		"# Title\n\n## About\nDoes a thing.\n":                       {"folder", "Does a thing."},
+		"# T\n\n**Time:** 5 minutes\n**Output:** a file\n\nDoes it.": {"folder", "Does it."},
+		"# T\n\n- **Name**: t\n- **Version**: 1\n\nDoes it.":         {"folder", "Does it."},
+		"# T\n\n**Step 1: Assess**\n\nDoes it.":                      {"folder", "Does it."},
+		"# T\n\n**Goal:** do it.\n\nLater.":                          {"folder", "**Goal:** do it."},
+		"# Scoring\n\nOne account:\n```\nscore\n```\nThat's it.":     {"folder", "Scoring"},
+		"# Only a title\n":       {"folder", "Only a title"},
+		"---\nversion: 1\n---\n": {"folder", "folder"},
 		"name: bare\ndescription: No fences.\n\n---\n# Title\n":     {"bare", "No fences."},
 		"<skill><name>N</name><description>D</description></skill>": {"N", "D"},
 	} {
@@ -248,8 +253,10 @@ func FuzzParse(f *testing.F) {
 			return
 		}
 		d.Lint(nil)
-		if CheckFrontmatter(d.Frontmatter) == nil {
+		if err := CheckFrontmatter(d.Frontmatter); err == nil {
 			checkRoundTrip(t, d.Content)
+		} else if !skill.Is(err, skill.TooLarge) {
+			t.Fatalf("%s was read, and an import would refuse it: %v", d.Frontmatter, err)
 		}
 	})
 }

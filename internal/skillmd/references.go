@@ -2,12 +2,15 @@ package skillmd
 
 import (
 	"encoding/json"
+	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
+
+var eventData = regexp.MustCompile(`(?m)^data: ?(\{.*)`)
 
 // ParseValue reads a JSON or YAML file as a JSON value.
 func ParseValue(data []byte) (skill.JSON, error) {
@@ -40,9 +43,8 @@ func ParseTools(data []byte) ([]skill.Tool, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, event, ok := strings.Cut("\n"+text, "\ndata: {"); ok {
-		line, _, _ := strings.Cut(event, "\n")
-		text = "{" + line
+	if events := eventData.FindAllStringSubmatch(text, -1); events != nil {
+		text = events[len(events)-1][1] // notifications may come before the reply
 	}
 	file, err := ParseValue([]byte(text))
 	if err != nil {

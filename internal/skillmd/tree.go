@@ -26,6 +26,8 @@ type Tree struct {
 	Refused []Finding
 
 	files fs.FS
+	// dir is the root's real path; empty for an archive.
+	dir string
 	// label is how the user named the root; name is what a skill at the root is called.
 	label, name string
 }
@@ -57,7 +59,7 @@ func openFolder(dir, label, file string) (*Tree, error) {
 	if err != nil {
 		return nil, unreadable(label, err)
 	}
-	t := &Tree{Closer: root, files: root.FS(), label: label, name: filepath.Base(dir)}
+	t := &Tree{Closer: root, files: root.FS(), dir: dir, label: label, name: filepath.Base(dir)}
 	switch {
 	case file == "":
 		t.search(".", false)
@@ -80,6 +82,7 @@ func openZip(file, label string) (*Tree, error) {
 			_ = archive.Close()
 			return nil, refusal(skill.Invalid, label, 0, fmt.Sprintf("the entry %s points outside the archive", skill.Quote(f.Name)))
 		}
+		f.Name = name // Windows PowerShell writes backslashes, which the archive's listings would keep
 	}
 	t := &Tree{Closer: archive, files: archive, label: label, name: stem(filepath.Base(file))}
 	t.search(".", false)

@@ -61,6 +61,9 @@ func CheckFrontmatter(frontmatter skill.JSON) error {
 		return nil
 	}
 	d, err := Parse(Export(&skill.Content{Name: "x", Description: "x", Frontmatter: frontmatter}), "")
+	if skill.Is(err, skill.TooLarge) {
+		return skill.Errorf(skill.TooLarge, "the frontmatter nests too deeply, or is larger than the limit of 64 KiB once its values are quoted")
+	}
 	if err != nil || d.Frontmatter != frontmatter {
 		return skill.Errorf(skill.Invalid, "the frontmatter must hold only keys that have no field of their own, each in its usual spelling")
 	}
