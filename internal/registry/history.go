@@ -132,22 +132,30 @@ func (s *Session) Changes(ctx context.Context, first int, before int64) ([]skill
 }
 
 // locate finds the skill that the caller means by ref, even if it is archived or deleted.
+// Of several such with one name, it is the one that changed last.
 func (s *Session) locate(db *store.Reader, ref string) (*skill.Skill, error) {
 	live, notFound := s.View().Find(ref)
 	if notFound == nil {
 		return live.Skill, nil
 	}
-	slug := skill.Slug(ref)
-	for _, lookup := range []func() (*skill.Skill, error){
-		func() (*skill.Skill, error) { return db.Skill(ref) },
-		func() (*skill.Skill, error) { return db.LastSkill(s.User, slug) },
-		func() (*skill.Skill, error) { return db.LastSkill("", slug) },
-	} {
-		if sk, err := lookup(); err != nil || sk != nil && sk.VisibleTo(s.User) {
-			return sk, err
+	if sk, err := db.Skill(ref); err != nil || sk != nil && sk.VisibleTo(s.User) {
+		return sk, err
+	}
+	// Not the private layer first: there, a promotion leaves an archived copy that is older than the skill meant.
+	var last *skill.Skill
+	for _, owner := range []string{"", s.User} {
+		sk, err := db.LastSkill(owner, skill.Slug(ref))
+		if err != nil {
+			return nil, err
+		}
+		if sk != nil && (last == nil || sk.UpdatedAt.After(last.UpdatedAt)) {
+			last = sk
 		}
 	}
-	return nil, notFound
+	if last == nil {
+		return nil, notFound
+	}
+	return last, nil
 }
 
 func revisionOf(db *store.Reader, sk *skill.Skill, number int) (*skill.Content, error) {

@@ -145,6 +145,9 @@ func (s *Session) write(ctx context.Context, needed skill.Role, fn func(*store.T
 		}
 		return fn(tx)
 	})
+	if skill.Is(err, skill.Conflict) { // the caller will fetch again, and must see the write that won on another replica
+		_ = r.advanceBriefly()
+	}
 	if err != nil {
 		return err
 	}

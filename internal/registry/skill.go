@@ -151,14 +151,14 @@ func (r *Registry) revise(tx *store.Tx, current *skill.Skill, next skill.Skill, 
 	next.Normalize()
 	fingerprint := next.Fingerprint()
 	edited := fingerprint != current.Fingerprint()
-	if !edited && next.Archived == current.Archived && next.Deleted == current.Deleted {
-		return nil
-	}
-	if edited && next.Seed != "" {
+	if next.Seed != "" && (edited || action == skill.Reset) {
 		next.Origin = skill.BuiltInEdited
 		if shipped := r.shipped(next.Seed); shipped != nil && shipped.Fingerprint() == fingerprint {
 			next.Origin = skill.BuiltIn
 		}
+	}
+	if !edited && next.Archived == current.Archived && next.Deleted == current.Deleted && next.Origin == current.Origin {
+		return nil
 	}
 	*current = next
 	return save(tx, current, action)

@@ -1,0 +1,75 @@
+package registry
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/skillgraph/skillgraph/internal/skill"
+	"github.com/skillgraph/skillgraph/internal/store/storetest"
+)
+
+func TestTheFirstTokenEndsTheLocalUserForGood(t *testing.T) {
+	onEachEngine(t, func(t *testing.T, s *Session) {
+		r, ctx := s.registry, t.Context()
+		create(t, s, skill.Private, draft("mine", "kept"))
+		token, secret, err := s.Tokens().Create(ctx, skill.LocalUser, skill.Admin, nil)
+		same(t, err, nil)
+		refused(t, failure(r.Authenticate("")), skill.Unauthenticated)
+		refused(t, failure(s.CreateSkill(ctx, skill.Commons, draft("a", ""))), skill.Unauthenticated)
+
+		admin := must(r.Authenticate(secret))
+		same(t, listing(admin), map[string]string{"mine": "kept"})
+		same(t, must(admin.Tokens().List(ctx)), []skill.Token{*token})
+		if strings.Contains(fmt.Sprint(must(OperatorTokens(r.store).List(ctx))), secret) {
+			t.Error("the secret is stored")
+		}
+		must(admin.Tokens().Revoke(ctx, token.ID))
+		refused(t, failure(r.Authenticate(secret)), skill.Unauthenticated, "revoked")
+		refused(t, failure(r.Authenticate("")), skill.Unauthenticated)
+	})
+}
+
+func TestWithoutTheLocalUserEveryCallerNeedsAKnownToken(t *testing.T) {
+	refused(t, failure(start(t, storetest.SQLite(t), Options{}).Authenticate("")), skill.Unauthenticated)
+	open := start(t, storetest.SQLite(t), Options{LocalUser: true, PublicRead: true})
+	refused(t, failure(open.Authenticate("sgt_wrong")), skill.Unauthenticated)
+}
+
+func TestPublicReadOpensOnlyTheCommonsAndOnlyForReading(t *testing.T) {
+	r := start(t, storetest.SQLite(t), Options{PublicRead: true})
+	ada := signIn(t, r, "ada", skill.Editor)
+	create(t, ada, skill.Commons, draft("shared", ""))
+	create(t, ada, skill.Private, draft("secret", ""))
+	anonymous := must(r.Authenticate(""))
+	same(t, listing(anonymous), map[string]string{"shared": ""})
+	refused(t, failure(anonymous.CreateSkill(t.Context(), skill.Private, draft("a", ""))), skill.Unauthenticated)
+}
+
+func TestRevokingATokenEndsItsWritesAtOnceAndThenItsStreams(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, location string) {
+		r, ctx := start(t, location, Options{}), t.Context()
+		ada := signIn(t, r, "ada", skill.Editor)
+		changes := ada.Watch(ctx, false)
+		<-changes
+		must(OperatorTokens(r.store).Revoke(ctx, ada.TokenID))
+		refused(t, failure(ada.CreateSkill(ctx, skill.Commons, draft("a", ""))), skill.Unauthenticated, "revoked")
+		refused(t, ada.Ended(ctx), skill.Unauthenticated, "revoked")
+		same(t, <-changes, nil)
+		refused(t, failure(OperatorTokens(r.store).Revoke(ctx, "tk_\x00")), skill.NotFound)
+	})
+}
+
+func TestATokenEndsWhenItExpires(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) { // its clock jumps ahead whenever every goroutine waits
+		r, ctx := start(t, storetest.SQLite(t), Options{}), t.Context()
+		_, secret, err := OperatorTokens(r.store).Create(ctx, "ada", skill.Editor, new(time.Now().Add(3*time.Second)))
+		same(t, err, nil)
+		ada := must(r.Authenticate(secret))
+		refused(t, ada.Ended(ctx), skill.Unauthenticated, "expired")
+		refused(t, failure(r.Authenticate(secret)), skill.Unauthenticated, "expired")
+		refused(t, failure(ada.CreateSkill(ctx, skill.Commons, draft("a", ""))), skill.Unauthenticated, "expired")
+	})
+}
