@@ -79,7 +79,7 @@ func (l *library) restarted() *Snapshot {
 	return Empty().Advance(skill.Delta{Whole: true, Position: l.Position(), References: &l.references, Skills: slices.Collect(maps.Values(l.skills))})
 }
 
-// must returns a call's value, and ends the test if it failed.
+// must returns the value of a call that is not expected to fail, and panics if it does.
 func must[T any](value T, err error) T {
 	if err != nil {
 		panic(err)

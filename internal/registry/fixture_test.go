@@ -15,7 +15,7 @@ import (
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-// must returns a call's value, and ends the test if it failed.
+// must returns the value of a call that is not expected to fail, and panics if it does.
 func must[T any](value T, err error) T {
 	if err != nil {
 		panic(err)
