@@ -1,0 +1,156 @@
+// Package client talks to a Skillgraph server: generated operations over HTTP, and the subscription over a websocket.
+package client
+
+//go:generate go tool genqlient
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/Khan/genqlient/graphql"
+)
+
+const (
+	// requestTimeout is long enough to send the largest request over a slow link.
+	requestTimeout = 3 * time.Minute
+	// maxRetryWait bounds the time that one request spends obeying Retry-After.
+	maxRetryWait = time.Minute
+)
+
+// Client is a connection to one server. The generated operations take it.
+type Client struct {
+	url, token string
+	http       *http.Client
+	position   atomic.Int64
+	matchedBy  atomic.Value
+}
+
+// New returns a client of the server at address. The token may be empty.
+func New(address, token string) (*Client, error) {
+	base, err := BaseURL(address)
+	if err != nil {
+		return nil, err
+	}
+	c := &Client{url: base, token: strings.TrimSpace(token)}
+	if strings.ContainsFunc(c.token, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		return nil, errors.New("the token holds a space or a character that no token has; copy it again")
+	}
+	c.http = &http.Client{
+		Transport: signer{c}, Timeout: requestTimeout,
+		// A redirect would carry the token, and the caller's text, to a server that they did not choose.
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
+	return c, nil
+}
+
+// BaseURL returns a server's address in one form, however it was typed.
+func BaseURL(address string) (string, error) {
+	if address = strings.TrimSpace(address); !strings.Contains(address, "://") {
+		address = "http://" + address
+	}
+	u, err := url.Parse(address)
+	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" || u.User != nil || u.RawQuery != "" {
+		return "", errors.New("the server's URL must look like http://HOST:PORT or https://HOST, with no password or query")
+	}
+	return u.Scheme + "://" + strings.ToLower(u.Host) + strings.TrimSuffix(strings.TrimRight(u.EscapedPath(), "/"), "/graphql"), nil
+}
+
+// URL is the server's address, without a trailing slash.
+func (c *Client) URL() string { return c.url }
+
+// HTTP returns a client for the server's other routes. It sends the token.
+func (c *Client) HTTP() *http.Client { return c.http }
+
+// Position is the place in the change log of the last write. Every request asks to see it.
+func (c *Client) Position() int64 { return c.position.Load() }
+
+// Resume makes requests see a write that an earlier client made.
+func (c *Client) Resume(position int64) { c.position.Store(position) }
+
+// MatchedBy says what the last match went by; empty unless the server has an embedding model.
+func (c *Client) MatchedBy() string {
+	signals, _ := c.matchedBy.Load().(string)
+	return signals
+}
+
+type signer struct{ *Client }
+
+func (s signer) RoundTrip(r *http.Request) (*http.Response, error) {
+	r = r.Clone(r.Context())
+	s.sign(r.Header)
+	return http.DefaultTransport.RoundTrip(r)
+}
+
+func (c *Client) sign(header http.Header) {
+	if c.token != "" {
+		header.Set("Authorization", "Bearer "+c.token)
+	}
+	if position := c.Position(); position > 0 {
+		header.Set("Skillgraph-Position", strconv.FormatInt(position, 10))
+	}
+}
+
+// MakeRequest runs one operation. Its error is an *Error, unless ctx ended.
+func (c *Client) MakeRequest(ctx context.Context, request *graphql.Request, response *graphql.Response) error {
+	var body bytes.Buffer
+	encoder := json.NewEncoder(&body)
+	encoder.SetEscapeHTML(false) // it would make Markdown up to six times its size
+	if err := encoder.Encode(request); err != nil {
+		return err
+	}
+	answer, err := c.post(ctx, body.Bytes())
+	if err != nil {
+		return c.unreachable(ctx, err)
+	}
+	defer answer.Body.Close()
+	data, err := io.ReadAll(answer.Body)
+	if err != nil {
+		return c.unreachable(ctx, err)
+	}
+	if err := json.Unmarshal(data, response); err != nil || len(response.Errors) == 0 && (answer.StatusCode != http.StatusOK || !bytes.HasPrefix(data, []byte(`{"data"`))) {
+		return c.unexpected(answer)
+	}
+	if position, ok := response.Extensions["position"].(float64); ok {
+		c.position.Store(int64(position))
+	}
+	if signals, ok := response.Extensions["matchedBy"].(string); ok {
+		c.matchedBy.Store(signals)
+	}
+	return firstError(response.Errors)
+}
+
+// post sends a request, again after each Retry-After: a request that got 429 was not run.
+func (c *Client) post(ctx context.Context, body []byte) (*http.Response, error) {
+	for waited := time.Duration(0); ; {
+		request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.url+"/graphql", bytes.NewReader(body))
+		if err != nil {
+			return nil, err
+		}
+		request.Header.Set("Content-Type", "application/json")
+		answer, err := c.http.Do(request)
+		if err != nil || answer.StatusCode != http.StatusTooManyRequests {
+			return answer, err
+		}
+		seconds, _ := strconv.Atoi(answer.Header.Get("Retry-After"))
+		wait := time.Duration(max(1, seconds)) * time.Second
+		if waited += wait; waited > maxRetryWait {
+			return answer, nil
+		}
+		_ = answer.Body.Close()
+		select {
+		case <-time.After(wait):
+		case <-ctx.Done():
+			return nil, fmt.Errorf("wait for the rate limit: %w", ctx.Err())
+		}
+	}
+}

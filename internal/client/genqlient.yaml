@@ -1,0 +1,16 @@
+schema: ../../schema.graphql
+operations: [operations.graphql]
+generated: generated.go
+optional: pointer
+bindings:
+  Time: {type: time.Time}
+  JSON: {type: encoding/json.RawMessage}
+  Bytes: {type: "[]byte"}
+  Action: {type: string}
+  Audience: {type: string}
+  ChangeKind: {type: string}
+  CommandKind: {type: string}
+  ImportOutcome: {type: string}
+  Layer: {type: string}
+  Origin: {type: string}
+  Role: {type: string}
