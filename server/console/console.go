@@ -1,0 +1,8 @@
+package console
+
+import (
+	"github.com/skillgraph/skillgraph/server/gate"
+	"net/http"
+)
+
+func Routes(g *gate.Gate) map[string]http.Handler { return nil }

@@ -1,0 +1,32 @@
+package gate
+
+import (
+	"net/http"
+
+	"github.com/skillgraph/skillgraph/internal/registry"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+// Route is a handler that needs a session. If it fails, it must not have written anything.
+type Route func(http.ResponseWriter, *http.Request, *registry.Session) error
+
+// Handle admits a request, and runs route with its session.
+func (g *Gate) Handle(route Route) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		session, err := g.Session(r)
+		if err == nil {
+			err = route(w, r, session)
+		}
+		if err != nil {
+			g.LogCause(r, err)
+			WriteError(w, err)
+		}
+	})
+}
+
+// LogCause logs the part of an error that the caller is not shown.
+func (g *Gate) LogCause(r *http.Request, err error) {
+	if e := skill.AsError(err); e.Cause != nil && r.Context().Err() == nil {
+		g.options.Log.Error("a request failed", "route", r.Pattern, "code", e.Code, "error", e.Cause)
+	}
+}

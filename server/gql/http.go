@@ -1,0 +1,212 @@
+// Package gql carries GraphQL over HTTP and websockets.
+//
+// gqlgen's own transports are not used. Its POST fails six of the
+// GraphQL-over-HTTP audits and cannot answer from a cache; its websocket has
+// no write deadline or cap on operations, and accepts a duplicate id.
+package gql
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"mime"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/gorilla/websocket"
+	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/gqlerror"
+
+	"github.com/skillgraph/skillgraph/graph"
+	"github.com/skillgraph/skillgraph/internal/registry"
+	"github.com/skillgraph/skillgraph/internal/skill"
+	"github.com/skillgraph/skillgraph/server/gate"
+)
+
+const (
+	plainJSON = "application/json"
+	// graphQLJSON is the newer media type, under which a request that cannot run has a 4xx status.
+	graphQLJSON = "application/graphql-response+json"
+)
+
+// Handler serves the GraphQL endpoint.
+type Handler struct {
+	gate     *gate.Gate
+	executor *graph.Executor
+	cache    cache
+
+	// closing ends when the websockets are to close.
+	closing     context.Context
+	close       context.CancelFunc
+	sockets     sync.WaitGroup
+	openSockets atomic.Int64
+}
+
+// New returns a Handler.
+func New(g *gate.Gate, executor *graph.Executor) *Handler {
+	h := &Handler{gate: g, executor: executor}
+	h.closing, h.close = context.WithCancel(context.Background())
+	return h
+}
+
+// Disconnect closes every websocket, telling its client to reconnect.
+func (h *Handler) Disconnect() { h.close() }
+
+// Close disconnects, and waits for the websockets' work to end. Call it once no request can arrive.
+func (h *Handler) Close() {
+	h.Disconnect()
+	h.sockets.Wait()
+}
+
+// Stats is what the handler tells the metrics.
+type Stats struct{ Websockets, CacheHits, CacheBytes int64 }
+
+// Stats reports on the handler.
+func (h *Handler) Stats() Stats {
+	return Stats{Websockets: h.openSockets.Load(), CacheHits: h.cache.hits.Load(), CacheBytes: h.cache.size()}
+}
+
+func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if r.Method == http.MethodGet && websocket.IsWebSocketUpgrade(r) {
+		h.serveWebsocket(w, r)
+		return
+	}
+	// The caller is checked first: before a body is read, and before the cache is asked.
+	session, err := h.gate.Session(r)
+	if err == nil {
+		err = h.serve(w, r, session)
+	}
+	if err != nil {
+		reply(w, r, gate.Status(w.Header(), err), encode(graph.Failure(err)))
+	}
+}
+
+func (h *Handler) serve(w http.ResponseWriter, r *http.Request, session *registry.Session) (err error) {
+	var raw []byte
+	switch {
+	case r.Method != http.MethodPost:
+		raw = []byte(r.URL.RawQuery)
+	case !isJSON(r.Header.Get("Content-Type")):
+		refuse(w, r, http.StatusUnsupportedMediaType, "send the request as JSON in UTF-8, with Content-Type: application/json")
+		return nil
+	default:
+		if raw, err = h.gate.ReadBody(w, r); err != nil {
+			return err
+		}
+	}
+	if answer := h.cache.get(session, r.Method, raw); answer != nil {
+		answer.send(w, r)
+		return nil
+	}
+	request, err := decodeRequest(r, raw)
+	if err != nil {
+		return err
+	}
+	switch operation, err := h.executor.Prepare(r.Context(), request); {
+	case err != nil && accepted(r) == graphQLJSON:
+		reply(w, r, http.StatusBadRequest, encode(graph.Failure(err)))
+	case err != nil:
+		reply(w, r, http.StatusOK, encode(graph.Failure(err)))
+	case operation.Kind() == ast.Subscription:
+		return skill.Errorf(skill.Invalid, "a subscription needs a websocket to this same address")
+	case operation.Kind() == ast.Mutation && r.Method != http.MethodPost:
+		w.Header().Set("Allow", http.MethodPost)
+		refuse(w, r, http.StatusMethodNotAllowed, "a mutation must be sent by POST")
+	default:
+		response := operation.Execute(r.Context(), session)
+		answer := newAnswer(r, encode(response))
+		if operation.Cacheable() && len(response.Errors) == 0 {
+			h.cache.put(session, r.Method, raw, answer)
+		}
+		answer.send(w, r)
+	}
+	return nil
+}
+
+func isJSON(contentType string) bool {
+	if contentType == plainJSON {
+		return true
+	}
+	name, parameters, _ := mime.ParseMediaType(contentType)
+	return name == plainJSON && (parameters["charset"] == "" || strings.EqualFold(parameters["charset"], "utf-8"))
+}
+
+func decodeRequest(r *http.Request, body []byte) (request *graph.Request, err error) {
+	request = &graph.Request{}
+	if r.Method == http.MethodPost {
+		err = decodeJSON("the request", body, request)
+	} else {
+		parameters := r.URL.Query()
+		request.Query, request.OperationName = parameters.Get("query"), parameters.Get("operationName")
+		if variables := parameters.Get("variables"); variables != "" {
+			err = decodeJSON("variables", []byte(variables), &request.Variables)
+		}
+	}
+	if err == nil && request.Query == "" {
+		err = skill.Errorf(skill.Invalid, `the request has no "query"; /graphiql has examples`)
+	}
+	return request, err
+}
+
+func decodeJSON(what string, data []byte, into any) error {
+	if err := gate.CheckJSON(data); err != nil {
+		return err
+	}
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	if err := decoder.Decode(into); err != nil {
+		return skill.Errorf(skill.Invalid, "%s is not the JSON object expected: %v", what, err)
+	}
+	if len(bytes.TrimSpace(data[decoder.InputOffset():])) > 0 {
+		return skill.Errorf(skill.Invalid, "%s has more after its JSON object", what)
+	}
+	return nil
+}
+
+// encode writes a response without a second pass over its data. One that never ran has no data key.
+func encode(response *graphql.Response) []byte {
+	rest := []byte("{}")
+	if len(response.Errors) > 0 || len(response.Extensions) > 0 {
+		rest, _ = json.Marshal(struct { // of plain values, so it cannot fail
+			Errors     gqlerror.List  `json:"errors,omitempty"`
+			Extensions map[string]any `json:"extensions,omitempty"`
+		}{response.Errors, response.Extensions})
+	}
+	if response.Data == nil {
+		return rest
+	}
+	if rest = rest[1:]; len(rest) > 1 {
+		rest = append([]byte{','}, rest...)
+	}
+	return slices.Concat([]byte(`{"data":`), response.Data, rest)
+}
+
+func accepted(r *http.Request) string {
+	if strings.Contains(r.Header.Get("Accept"), graphQLJSON) {
+		return graphQLJSON
+	}
+	return plainJSON
+}
+
+var contentTypes = map[string][]string{plainJSON: {plainJSON + "; charset=utf-8"}, graphQLJSON: {graphQLJSON + "; charset=utf-8"}}
+
+func reply(w http.ResponseWriter, r *http.Request, status int, body []byte) {
+	w.Header()["Content-Type"] = contentTypes[accepted(r)]
+	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
+	if len(body) > cachedAnswerBytes { // it holds one of the places for large answers, so a stalled reader must not keep it
+		const grace, slowestReader = 5 * time.Second, 512 << 10
+		_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(grace + time.Duration(len(body)/slowestReader)*time.Second))
+	}
+	w.WriteHeader(status)
+	_, _ = w.Write(body) // fails only when the client has gone
+}
+
+func refuse(w http.ResponseWriter, r *http.Request, status int, message string) {
+	reply(w, r, status, encode(graph.Failure(&skill.Error{Code: skill.Invalid, Message: message})))
+}

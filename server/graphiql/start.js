@@ -1,0 +1,60 @@
+// @ts-check
+const examples = `# Press the run button and pick an operation.
+# On a server with tokens, sign in to the console at / first, or set this under Headers:
+#   {"Authorization": "Bearer TOKEN"}
+
+query List {
+  skills(first: 10) {
+    version
+    totalCount
+    nodes { name description }
+  }
+}
+
+query Get {
+  skill(name: "retiring-skills") {
+    instructions(audience: CLI)
+    toolCommands { tool command }
+    provenance { origin author revision }
+  }
+}
+
+query Match {
+  skillMatch(task: "write release notes") {
+    confidence
+    skill { name }
+    explanation { terms { term score } }
+  }
+}
+
+query Turn {
+  turn(message: "/research uv vs poetry") { owner message }
+}
+
+mutation Create {
+  createSkill(input: {
+    name: "Saying Hello"
+    description: "Greet a new teammate."
+    body: "Use search_skills to find the onboarding steps."
+    layer: PRIVATE
+  }) {
+    version
+    skill { id toolCommands { tool command } }
+  }
+}
+
+# Run this, then Create in a second browser tab.
+subscription Watch {
+  skillsChanged { version added changed removed }
+}
+`;
+
+const { GraphiQL, React, ReactDOM } = /** @type {any} */ (window);
+const fetcher = GraphiQL.createFetcher({
+  url: "/graphql",
+  subscriptionUrl: location.origin.replace(/^http/, "ws") + "/graphql",
+  enableIncrementalDelivery: false,
+});
+ReactDOM.createRoot(document.getElementById("graphiql")).render(
+  React.createElement(GraphiQL, { fetcher, defaultQuery: examples }),
+);

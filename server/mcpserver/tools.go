@@ -1,0 +1,166 @@
+package mcpserver
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/skillgraph/skillgraph/internal/catalog"
+	"github.com/skillgraph/skillgraph/internal/registry"
+	"github.com/skillgraph/skillgraph/internal/skill"
+	"github.com/skillgraph/skillgraph/internal/skillmd"
+	"github.com/skillgraph/skillgraph/server/gate"
+)
+
+// arguments has those of every tool. The SDK checks them against the tool's own schema.
+type arguments struct {
+	Task             string `json:"task"`
+	First            int    `json:"first"`
+	Name             string `json:"name"`
+	After            string `json:"after"`
+	Path             string `json:"path"`
+	Markdown         string `json:"markdown"`
+	Private          bool   `json:"private"`
+	ExpectedRevision *int   `json:"expected_revision"`
+}
+
+type tools struct {
+	session  *registry.Session
+	logCause func(error)
+}
+
+type handler func(context.Context, arguments) (mcp.Content, error)
+
+// addTo offers the definitions that the caller may use.
+func (t *tools) addTo(server *mcp.Server, definitions []skill.Tool) {
+	reads := map[string]handler{"search_skills": t.search, "get_skill": t.get, "list_skills": t.list, "read_skill_file": t.readFile}
+	writes := map[string]handler{"save_skill": t.save, "archive_skill": t.archive, "delete_skill": t.delete}
+	for _, definition := range definitions {
+		run, readOnly := reads[definition.Name]
+		if !readOnly && t.session.MayWrite(skill.Private) {
+			run = writes[definition.Name]
+		}
+		if run == nil {
+			continue
+		}
+		tool := &mcp.Tool{
+			Name: definition.Name, Description: definition.Description, InputSchema: json.RawMessage(definition.ParameterSchema),
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: readOnly, OpenWorldHint: new(false)},
+		}
+		mcp.AddTool(server, tool, func(ctx context.Context, _ *mcp.CallToolRequest, in arguments) (*mcp.CallToolResult, any, error) {
+			content, err := run(ctx, in)
+			if err != nil {
+				t.logCause(err)
+				content = text("%s: %s", skill.AsError(err).Code, skill.AsError(err).Message)
+			}
+			return &mcp.CallToolResult{Content: []mcp.Content{content}, IsError: err != nil}, nil, nil
+		})
+	}
+}
+
+func text(format string, args ...any) mcp.Content {
+	return &mcp.TextContent{Text: fmt.Sprintf(format, args...)}
+}
+
+func (t *tools) search(ctx context.Context, in arguments) (mcp.Content, error) {
+	matches, err := t.session.Match(ctx, catalog.MatchOptions{Task: in.Task, First: cmp.Or(in.First, 3)})
+	if len(matches) == 0 {
+		return text("No skill fits this task."), err
+	}
+	var found []string
+	for i, m := range matches {
+		found = append(found, fmt.Sprintf("Match %d, confidence %.2f\n%s", i+1, m.Confidence, m.Item.Delivery(skill.Agent).Envelope()))
+	}
+	return text("%s", strings.Join(found, "\n")), nil
+}
+
+func (t *tools) get(_ context.Context, in arguments) (mcp.Content, error) {
+	e, err := t.session.View().Find(in.Name)
+	if err != nil {
+		return nil, err
+	}
+	return text("%s", e.Delivery(skill.Agent).Envelope()), nil
+}
+
+func (t *tools) list(_ context.Context, in arguments) (mcp.Content, error) {
+	const page, description = 100, 200
+	list, err := t.session.View().List(catalog.ListOptions{First: page, After: in.After})
+	if err != nil {
+		return nil, err
+	}
+	var rows strings.Builder
+	for _, e := range list.Nodes() {
+		fmt.Fprintf(&rows, "- %s: %s\n", e.Name, skill.Shorten(skill.OneLine(e.Description), description))
+	}
+	if info := list.PageInfo(); info.HasNextPage {
+		fmt.Fprintf(&rows, "\nFor more, call again with after: %s\n", *info.EndCursor)
+	}
+	return text("%d skills, list version %s\n\n%s", list.TotalCount(), list.Version(), &rows), nil
+}
+
+func (t *tools) readFile(ctx context.Context, in arguments) (mcp.Content, error) {
+	file, err := t.session.File(ctx, in.Name, in.Path)
+	switch {
+	case err != nil:
+		return nil, err
+	case skill.IsText(string(file.Data)):
+		return text("%s", file.Data), nil
+	}
+	return &mcp.EmbeddedResource{Resource: &mcp.ResourceContents{URI: "skillgraph:" + file.Digest, MIMEType: gate.Binary, Blob: file.Data}}, nil
+}
+
+func (t *tools) save(ctx context.Context, in arguments) (mcp.Content, error) {
+	document, err := skillmd.Parse([]byte(in.Markdown), "")
+	if err != nil {
+		return nil, err
+	}
+	saved, err := t.store(ctx, in, document)
+	if err != nil {
+		return nil, err
+	}
+	report := fmt.Sprintf("Saved %q in the %s layer, at revision %d.", saved.Skill.Name, saved.Skill.Layer(), saved.Skill.Revision)
+	for _, finding := range document.Lint(saved.Skill.Files) {
+		report += "\nWarning, " + finding.Error()
+	}
+	return text("%s", report), nil
+}
+
+func (t *tools) store(ctx context.Context, in arguments, document *skillmd.Document) (*registry.Saved, error) {
+	layer := skill.Commons
+	if in.Private {
+		layer = skill.Private
+	}
+	if in.ExpectedRevision == nil {
+		return t.session.CreateSkill(ctx, layer, document.Content)
+	}
+	current, err := t.session.View().Find(document.Name)
+	if err != nil {
+		return nil, err
+	}
+	if in.Private && current.Layer() != layer {
+		return nil, skill.Errorf(skill.Conflict, "%q is in the commons; leave out expected_revision to save a private copy", current.Name)
+	}
+	return t.session.EditSkill(ctx, current.ID, in.ExpectedRevision, in.Markdown)
+}
+
+func (t *tools) archive(ctx context.Context, in arguments) (mcp.Content, error) {
+	e, err := t.session.View().Find(in.Name)
+	if err != nil {
+		return nil, err
+	}
+	_, err = t.session.ArchiveSkill(ctx, e.ID)
+	return text("Archived %q.", e.Name), err
+}
+
+func (t *tools) delete(ctx context.Context, in arguments) (mcp.Content, error) {
+	e, err := t.session.View().Find(in.Name)
+	if err != nil {
+		return nil, err
+	}
+	_, err = t.session.DeleteSkill(ctx, e.ID, nil)
+	return text("Deleted %q. Its history stays.", e.Name), err
+}

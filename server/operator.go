@@ -1,0 +1,95 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/skillgraph/skillgraph/internal/registry"
+	"github.com/skillgraph/skillgraph/internal/skill"
+	"github.com/skillgraph/skillgraph/internal/store"
+)
+
+// Operator works directly on the database at a location, whether or not servers are running on it.
+type Operator string
+
+// CreateToken makes a token, and the database if need be: this is how the first is made.
+func (o Operator) CreateToken(ctx context.Context, user string, role skill.Role, expiresAt *time.Time) (token *skill.Token, secret string, err error) {
+	err = o.with(ctx, func(db *store.Store) error {
+		token, secret, err = registry.OperatorTokens(db).Create(ctx, user, role, expiresAt)
+		return err
+	})
+	return token, secret, err
+}
+
+// Tokens returns every token ever made.
+func (o Operator) Tokens(ctx context.Context) (tokens []skill.Token, err error) {
+	err = o.withExisting(ctx, func(db *store.Store) error {
+		tokens, err = registry.OperatorTokens(db).List(ctx)
+		return err
+	})
+	return tokens, err
+}
+
+// RevokeToken ends a token.
+func (o Operator) RevokeToken(ctx context.Context, id string) (token *skill.Token, err error) {
+	err = o.withExisting(ctx, func(db *store.Store) error {
+		token, err = registry.OperatorTokens(db).Revoke(ctx, id)
+		return err
+	})
+	return token, err
+}
+
+// Backup copies everything, as of one moment, to a new SQLite file or an empty PostgreSQL database.
+func (o Operator) Backup(ctx context.Context, destination string) (rows int, err error) {
+	copyTo := func(location string) error {
+		return o.withExisting(ctx, func(from *store.Store) error {
+			return Operator(location).with(ctx, func(to *store.Store) error {
+				rows, err = from.CopyTo(ctx, to)
+				return err
+			})
+		})
+	}
+	if store.IsPostgres(destination) {
+		err = copyTo(destination)
+	} else {
+		err = createWhole(destination, copyTo)
+	}
+	return rows, err
+}
+
+// createWhole has fill make a file beside path, and gives it its name only if that succeeds.
+func createWhole(path string, fill func(path string) error) error {
+	if _, err := os.Lstat(path); err == nil {
+		return fmt.Errorf("%s exists; a backup never replaces a file, so choose a new name", path)
+	}
+	folder, err := os.MkdirTemp(filepath.Dir(path), ".skillgraph-backup-")
+	if err != nil {
+		return fmt.Errorf("cannot write in %s: %w", filepath.Dir(path), errors.Unwrap(err))
+	}
+	defer os.RemoveAll(folder)
+	draft := filepath.Join(folder, "draft.db")
+	if err := fill(draft); err != nil {
+		return err
+	}
+	return os.Rename(draft, path)
+}
+
+func (o Operator) withExisting(ctx context.Context, fn func(*store.Store) error) error {
+	if _, err := os.Stat(string(o)); errors.Is(err, fs.ErrNotExist) && !store.IsPostgres(string(o)) {
+		return skill.Errorf(skill.NotFound, "there is no database at %s; name the server's with --db", skill.Quote(filepath.Base(string(o))))
+	}
+	return o.with(ctx, fn)
+}
+
+func (o Operator) with(ctx context.Context, fn func(*store.Store) error) error {
+	db, err := store.Open(ctx, string(o))
+	if err != nil {
+		return err
+	}
+	return errors.Join(fn(db), db.Close())
+}

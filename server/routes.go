@@ -1,0 +1,90 @@
+package server
+
+import (
+	"maps"
+	"net/http"
+	"slices"
+
+	"github.com/skillgraph/skillgraph/graph"
+	"github.com/skillgraph/skillgraph/internal/registry"
+	"github.com/skillgraph/skillgraph/seeds"
+	"github.com/skillgraph/skillgraph/server/console"
+	"github.com/skillgraph/skillgraph/server/discovery"
+	"github.com/skillgraph/skillgraph/server/gate"
+	"github.com/skillgraph/skillgraph/server/gql"
+	"github.com/skillgraph/skillgraph/server/graphiql"
+	"github.com/skillgraph/skillgraph/server/mcpserver"
+)
+
+func (s *Server) handler(local bool) (http.Handler, error) {
+	tools, err := seeds.OwnTools()
+	if err != nil {
+		return nil, err
+	}
+	g := gate.New(s.registry, gate.Options{
+		Local: local, BehindProxy: s.config.BehindProxy, Rate: s.config.Rate, LimitLocalUser: s.config.LimitLocalUser, Log: s.config.Log,
+	})
+	s.graphql = gql.New(g, graph.NewExecutor(s.config.Log))
+	metrics := newMetrics(s.registry, s.graphql, s.config.Log)
+	mcp := g.Handle(mcpserver.Route(g, tools, s.config.Release))
+
+	routes := map[string]http.Handler{
+		"GET /graphql":                 s.graphql,
+		"POST /graphql":                s.graphql,
+		"GET /graphiql":                http.HandlerFunc(graphiql.Page),
+		"GET /graphiql/":               graphiql.Files(),
+		"GET /healthz":                 http.HandlerFunc(serveHealth),
+		"GET /readyz":                  http.HandlerFunc(s.serveReadiness),
+		"GET /metrics":                 g.Handle(metrics.serve),
+		"GET /api/chat/commands":       g.Handle(serveCommands),
+		"GET /files/{skill}/{path...}": g.Handle(serveFile),
+		"POST /mcp":                    mcp,
+	}
+	for pattern, route := range discovery.Routes() {
+		routes[pattern] = g.Handle(route)
+	}
+	maps.Copy(routes, console.Routes(g))
+	s.patterns = slices.Sorted(maps.Keys(routes))
+
+	mux := http.NewServeMux()
+	for pattern, handler := range routes {
+		mux.Handle(pattern, metrics.observe(pattern, g.SameOrigin(handler)))
+	}
+	return mux, nil
+}
+
+// Routes lists the pattern of every route that the server answers.
+func (s *Server) Routes() []string { return s.patterns }
+
+func serveHealth(w http.ResponseWriter, _ *http.Request) {
+	gate.WriteJSON(w, http.StatusOK, map[string]string{"status": "ok"})
+}
+
+// serveReadiness stays ready without the database, because reads go on and every replica
+// would leave the load balancer at once. With ?writes, ready means that writes work too.
+func (s *Server) serveReadiness(w http.ResponseWriter, r *http.Request) {
+	status, body := http.StatusOK, map[string]string{"status": "ok", "database": "up"}
+	if !s.registry.Health().DatabaseUp {
+		body = map[string]string{"status": "degraded", "database": "down"}
+		if r.URL.Query().Has("writes") {
+			status = http.StatusServiceUnavailable
+		}
+	}
+	gate.WriteJSON(w, status, body)
+}
+
+func serveCommands(w http.ResponseWriter, _ *http.Request, session *registry.Session) error {
+	menu, err := session.View().SlashCommands(nil)
+	if err == nil {
+		gate.WriteJSON(w, http.StatusOK, map[string]any{"commands": menu})
+	}
+	return err
+}
+
+func serveFile(w http.ResponseWriter, r *http.Request, session *registry.Session) error {
+	file, err := session.File(r.Context(), r.PathValue("skill"), r.PathValue("path"))
+	if err == nil {
+		gate.WriteDownload(w, r, file.Path, gate.Binary, file.Data)
+	}
+	return err
+}

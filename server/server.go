@@ -1,0 +1,214 @@
+// Package server wires the registry to its transports, and does what the --db commands ask.
+package server
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"runtime/debug"
+	"syscall"
+	"time"
+
+	"golang.org/x/net/netutil"
+
+	"github.com/skillgraph/skillgraph/internal/embed"
+	"github.com/skillgraph/skillgraph/internal/registry"
+	"github.com/skillgraph/skillgraph/internal/store"
+	"github.com/skillgraph/skillgraph/seeds"
+	"github.com/skillgraph/skillgraph/server/gate"
+	"github.com/skillgraph/skillgraph/server/gql"
+)
+
+// Defaults of the settings that have one.
+const (
+	DefaultAddr           = "127.0.0.1:7411"
+	DefaultRate           = 200
+	DefaultMaxConnections = 10_000
+)
+
+// Config is how a server is set up.
+type Config struct {
+	Addr string
+	// DB is the path of a SQLite file, or a postgres:// URL.
+	DB              string
+	NoSeeds         bool
+	PublicRead      bool
+	BehindProxy     bool
+	TLSCert, TLSKey string
+	// Rate and LimitLocalUser are as in gate.Options.
+	Rate           float64
+	LimitLocalUser bool
+	MaxConnections int
+	// Embeddings is unused without a URL and a model.
+	Embeddings embed.Options
+	Release    string
+	Log        *slog.Logger
+}
+
+// Server is a running registry.
+type Server struct {
+	config   Config
+	store    *store.Store
+	registry *registry.Registry
+	graphql  *gql.Handler
+	listener net.Listener
+	http     *http.Server
+	patterns []string
+	// failed gets the error that stopped the listener.
+	failed chan error
+}
+
+// Start opens the database, loads it, and serves until Shutdown.
+func Start(ctx context.Context, config Config) (_ *Server, err error) {
+	s := &Server{config: config, failed: make(chan error, 1)}
+	defer func() {
+		if err != nil {
+			s.release()
+		}
+	}()
+	certificates, err := loadCertificate(config.TLSCert, config.TLSKey)
+	if err != nil {
+		return nil, err
+	}
+	if s.listener, err = listen(ctx, config.Addr); err != nil {
+		return nil, err
+	}
+	address, _ := s.listener.Addr().(*net.TCPAddr)
+	local := address.IP.IsLoopback() && !config.BehindProxy
+	if err := s.openRegistry(ctx, local); err != nil {
+		return nil, err
+	}
+	handler, err := s.handler(local)
+	if err != nil {
+		return nil, err
+	}
+	s.http = &http.Server{
+		Handler: handler, TLSConfig: certificates, ErrorLog: slog.NewLogLogger(config.Log.Handler(), slog.LevelDebug),
+		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 20 * time.Second, WriteTimeout: 3 * time.Minute, IdleTimeout: 2 * time.Minute,
+		MaxHeaderBytes: 256 << 10, // a GET holds a whole query, percent-encoded
+	}
+	debug.FreeOSMemory() // loading leaves as much garbage as the snapshot is large
+	go func() { s.failed <- s.serve() }()
+	return s, nil
+}
+
+func (s *Server) serve() error {
+	limited := netutil.LimitListener(s.listener, cmp.Or(s.config.MaxConnections, DefaultMaxConnections))
+	if s.config.TLSCert != "" {
+		return s.http.ServeTLS(limited, "", "")
+	}
+	return s.http.Serve(limited)
+}
+
+func loadCertificate(certFile, keyFile string) (*tls.Config, error) {
+	if (certFile == "") != (keyFile == "") {
+		return nil, errors.New("--tls-cert and --tls-key go together; give both")
+	}
+	config := &tls.Config{MinVersion: tls.VersionTLS12}
+	if certFile != "" {
+		certificate, err := tls.LoadX509KeyPair(certFile, keyFile)
+		if err != nil {
+			return nil, fmt.Errorf("load the TLS certificate: %w", err)
+		}
+		config.Certificates = []tls.Certificate{certificate}
+	}
+	return config, nil
+}
+
+func listen(ctx context.Context, addr string) (net.Listener, error) {
+	listener, err := (&net.ListenConfig{}).Listen(ctx, "tcp", addr)
+	if errors.Is(err, syscall.EADDRINUSE) {
+		return nil, fmt.Errorf("%s is in use, perhaps by another skillgraph; stop that, or choose another --addr", addr)
+	}
+	return listener, err
+}
+
+func (s *Server) openRegistry(ctx context.Context, local bool) (err error) {
+	options := registry.Options{
+		SkipSeeding: s.config.NoSeeds, PublicRead: s.config.PublicRead, LocalUser: local, Release: s.config.Release, Log: s.config.Log,
+	}
+	if model := s.config.Embeddings; model.URL != "" || model.Model != "" {
+		if options.Embeddings, err = embed.New(model); err != nil {
+			return err
+		}
+	}
+	if options.Seeds, err = seeds.Load(); err != nil {
+		return err
+	}
+	if s.store, err = store.Open(ctx, s.config.DB); err != nil {
+		return err
+	}
+	if s.registry, err = registry.Open(ctx, s.store, options); err != nil {
+		return err
+	}
+	if !local && !s.registry.Health().HasTokens {
+		return fmt.Errorf("others could reach %s, and no token exists yet; first run `skillgraph token create --user NAME --role admin --db DATABASE` on %s",
+			s.config.Addr, s.store)
+	}
+	return nil
+}
+
+// URL is where this machine reaches the server.
+func (s *Server) URL() string {
+	host, port, _ := net.SplitHostPort(s.listener.Addr().String())
+	if net.ParseIP(host).IsUnspecified() {
+		host = "127.0.0.1"
+	}
+	if s.config.TLSCert != "" {
+		return "https://" + net.JoinHostPort(host, port)
+	}
+	return "http://" + net.JoinHostPort(host, port)
+}
+
+// Run serves until ctx ends, and then shuts down.
+func Run(ctx context.Context, config Config) error {
+	s, err := Start(ctx, config)
+	if err != nil {
+		return err
+	}
+	health := s.registry.Health()
+	config.Log.Info("serving", "url", s.URL(), "db", s.store.String(), "skills", health.Skills, "version", health.Version, "tokens", health.HasTokens)
+	if host, _, _ := net.SplitHostPort(config.Addr); !gate.IsLoopback(host) && config.TLSCert == "" && !config.BehindProxy {
+		config.Log.Warn("tokens will cross the network unencrypted; use --tls-cert and --tls-key, or a proxy with --behind-proxy")
+	}
+	select {
+	case <-ctx.Done():
+	case err = <-s.failed:
+	}
+	config.Log.Info("shutting down")
+	s.Shutdown()
+	return err
+}
+
+// Shutdown stops listening, lets requests in progress finish, tells websockets to reconnect, and closes the database.
+func (s *Server) Shutdown() {
+	const drain = 20 * time.Second // below the 30 seconds that supervisors commonly allow
+	ctx, cancel := context.WithTimeout(context.Background(), drain)
+	defer cancel()
+	s.http.RegisterOnShutdown(s.graphql.Disconnect)
+	if s.http.Shutdown(ctx) != nil {
+		s.config.Log.Warn("requests were still running at the end of the drain, and were cut off")
+		_ = s.http.Close()
+	}
+	s.graphql.Close()
+	s.release()
+}
+
+func (s *Server) release() {
+	if s.listener != nil {
+		_ = s.listener.Close()
+	}
+	if s.registry != nil {
+		s.registry.Close()
+	}
+	if s.store != nil {
+		if err := s.store.Close(); err != nil {
+			s.config.Log.Error("closing the database failed", "error", err)
+		}
+	}
+}
