@@ -1,0 +1,43 @@
+// Skillgraph is a registry of skills for coding agents: a server, and its client.
+package main
+
+//go:generate sh -c "go run . reference > cli.md.new && mv cli.md.new ../../internal/harness/skill/references/cli.md"
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/adrg/xdg"
+
+	"github.com/skillgraph/skillgraph/internal/cli"
+	"github.com/skillgraph/skillgraph/server"
+)
+
+// version is set by the linker in a release.
+var version string
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	os.Exit(cli.Run(ctx, cli.Environment{
+		In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Release: release(), Serve: serveCommand(),
+		Database: func(location string) cli.Database { return server.Operator(databaseOr(location)) },
+	}, os.Args[1:]))
+}
+
+func release() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" && info.Main.Version != "(devel)" {
+		return cmp.Or(info.Main.Version, "dev")
+	}
+	return cmp.Or(version, "dev")
+}
+
+// databaseOr returns location, or if that is empty, the SQLite file in the user's data folder.
+func databaseOr(location string) string {
+	return cmp.Or(location, filepath.Join(xdg.DataHome, "skillgraph", "skillgraph.db"))
+}

@@ -1,0 +1,71 @@
+package main
+
+import (
+	"errors"
+	"io"
+	"log/slog"
+	"os"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/skillgraph/skillgraph/internal/cli"
+	"github.com/skillgraph/skillgraph/server"
+)
+
+type logOptions struct {
+	format string
+	level  slog.Level
+}
+
+func serveCommand() *cobra.Command {
+	config, logging := server.Config{Release: release()}, logOptions{}
+	command := &cobra.Command{
+		Use: "serve", Short: "Run the registry", Args: cobra.NoArgs,
+		Long: "Run the registry: the console at /, GraphQL at /graphql, GraphiQL at /graphiql and MCP at /mcp.\n" +
+			"Until a token is made, it serves only this machine.",
+		Example: "  skillgraph serve\n  skillgraph serve --addr :7411 --db postgres://db/skillgraph --behind-proxy",
+		PreRunE: func(*cobra.Command, []string) error {
+			if config.Rate < 0 || config.MaxConnections < 1 || logging.format != "text" && logging.format != "json" {
+				return cli.UsageError(errors.New("--rate-limit must be 0 or more, --max-connections 1 or more, and --log-format text or json"))
+			}
+			return nil
+		},
+		RunE: func(command *cobra.Command, _ []string) error {
+			config.DB, config.Log = databaseOr(config.DB), logging.logger(command.ErrOrStderr())
+			config.LimitLocalUser = command.Flags().Changed("rate-limit")
+			config.Embeddings.Key = os.Getenv("SKILLGRAPH_EMBEDDINGS_KEY")
+			return server.Run(command.Context(), config)
+		},
+	}
+	addServeFlags(command.Flags(), &config, &logging)
+	return command
+}
+
+func addServeFlags(flags *pflag.FlagSet, config *server.Config, logging *logOptions) {
+	flags.SortFlags = false
+	flags.StringVar(&config.Addr, "addr", server.DefaultAddr, "where to listen")
+	flags.StringVar(&config.DB, "db", "", "a SQLite file or a postgres:// URL (default: a file in your data folder)")
+	flags.BoolVar(&config.NoSeeds, "no-seeds", false, "do not add or update the built-in skills and tools")
+	flags.BoolVar(&config.PublicRead, "public-read", false, "let callers without a token read the commons")
+	flags.StringVar(&config.TLSCert, "tls-cert", "", "serve HTTPS with this PEM certificate `file`")
+	flags.StringVar(&config.TLSKey, "tls-key", "", "the certificate's PEM key `file`")
+	flags.BoolVar(&config.BehindProxy, "behind-proxy", false, "trust X-Forwarded-For and X-Forwarded-Proto; needs tokens")
+	flags.Float64Var(&config.Rate, "rate-limit", server.DefaultRate, "requests a second for each token or anonymous address; 0 is no limit")
+	flags.IntVar(&config.MaxConnections, "max-connections", server.DefaultMaxConnections, "open connections, websockets included")
+	flags.StringVar(&config.Embeddings.URL, "embeddings-url", "", "also match by meaning, through this OpenAI-compatible endpoint; its key is $SKILLGRAPH_EMBEDDINGS_KEY")
+	flags.StringVar(&config.Embeddings.Model, "embeddings-model", "", "the endpoint's name for the model")
+	flags.StringVar(&config.Embeddings.QueryPrefix, "embeddings-query-prefix", "", "what the model wants before a task")
+	flags.StringVar(&config.Embeddings.DocumentPrefix, "embeddings-document-prefix", "", "what the model wants before a skill")
+	flags.StringVar(&logging.format, "log-format", "text", "text or json")
+	flags.TextVar(&logging.level, "log-level", slog.LevelInfo, "debug, which logs each request, or info, warn or error")
+	flags.VisitAll(func(flag *pflag.Flag) { cli.FromEnvironment(flags, flag.Name) })
+}
+
+func (o logOptions) logger(out io.Writer) *slog.Logger {
+	options := &slog.HandlerOptions{Level: o.level}
+	if o.format == "json" {
+		return slog.New(slog.NewJSONHandler(out, options))
+	}
+	return slog.New(slog.NewTextHandler(out, options))
+}

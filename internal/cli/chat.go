@@ -1,0 +1,84 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/harness"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+// hostFlag gathers the values of --host.
+type hostFlag []client.HostCommand
+
+func addHost(command *cobra.Command, f *hostFlag) {
+	command.Flags().Var(f, "host", "a command that the host owns; KIND is goal, workflow or subagent (repeatable)")
+}
+
+func (f *hostFlag) String() string { return "" }
+func (f *hostFlag) Type() string   { return "KIND:NAME" }
+
+func (f *hostFlag) Set(text string) error {
+	kind, name, _ := strings.Cut(text, ":")
+	if kind = strings.ToUpper(kind); name == "" || kind != "GOAL" && kind != "WORKFLOW" && kind != "SUBAGENT" {
+		return fmt.Errorf("it must look like workflow:deploy")
+	}
+	*f = append(*f, client.HostCommand{Name: name, Kind: kind})
+	return nil
+}
+
+func (a *app) commands() *cobra.Command {
+	var host hostFlag
+	command := &cobra.Command{Use: "commands", Short: "Print the menu of slash commands", Args: cobra.NoArgs}
+	addHost(command, &host)
+	return a.remote(command, func(ctx context.Context, c *client.Client, _ []string) error {
+		response, err := client.SlashCommands(ctx, c, host)
+		if err != nil {
+			return err
+		}
+		return a.print(response.SlashCommands, func() {
+			printTable(a, "COMMAND\tKIND\tDESCRIPTION", response.SlashCommands, func(c client.SlashCommandsSlashCommandsSlashCommand) []any {
+				return []any{c.Usage, strings.ToLower(c.Kind), skill.Shorten(c.Description, 100)}
+			})
+		})
+	})
+}
+
+func (a *app) turn() *cobra.Command {
+	var host hostFlag
+	var audience audienceFlag
+	command := &cobra.Command{
+		Use: "turn MESSAGE", Short: "Prepare a chat message: run its /command, or add the skills that fit it", Args: cobra.MinimumNArgs(1),
+		Long:    "Print a chat message as a host should send it to its model. A MESSAGE of - is read from standard input.",
+		Example: "  skillgraph turn \"/research uv vs poetry\"",
+	}
+	addHost(command, &host)
+	addAudience(command, &audience)
+	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
+		message, err := a.message(args)
+		if err != nil {
+			return err
+		}
+		response, err := client.PrepareTurn(ctx, c, message, host, string(audience))
+		if err != nil {
+			return err
+		}
+		return a.print(response.Turn, func() { a.printTurn(&response.Turn, skill.Audience(audience)) })
+	})
+}
+
+func (a *app) printTurn(turn *client.PrepareTurnTurn, audience skill.Audience) {
+	a.printf("%s", turn.Message)
+	switch {
+	case turn.LearnedSkills != nil:
+		a.printf("\n%s", *turn.LearnedSkills)
+	case turn.Skill != nil && audience == skill.CLI && len(turn.Skill.ToolCommands) > 0:
+		a.printf("\n%s", skill.CommandsSection(harness.Delivery(turn.Skill, audience).Commands))
+	case turn.Skill == nil && turn.Owner != nil:
+		a.notef("The host owns this command, as a %s.", strings.ToLower(*turn.Owner))
+	}
+}

@@ -1,0 +1,178 @@
+// Package cli is the client side of the command line: commands, output and exit codes.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+// Environment is what the commands need from outside.
+type Environment struct {
+	In       io.Reader
+	Out, Err io.Writer
+	Release  string
+	// Serve is the command that runs a server.
+	Serve *cobra.Command
+	// Database reaches the database at a location directly; the empty location is the default one.
+	Database func(location string) Database
+}
+
+// An app is one run of the program.
+type app struct {
+	Environment
+	url, token string
+	json       bool
+	// started is set once the command line has been accepted, so that any error before it is one of usage.
+	started bool
+}
+
+// A usageError is a command line that cannot be right, whatever the server holds.
+type usageError struct{ error }
+
+// UsageError marks err as wrong usage, which has its own exit code.
+func UsageError(err error) error { return usageError{err} }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// errReported fails a command that has already said why.
+var errReported = errors.New("reported")
+
+// Run runs a command line, and returns the exit code: 0 done, 1 failed, 2 wrong usage.
+func Run(ctx context.Context, env Environment, args []string) int {
+	a := &app{Environment: env}
+	root := a.root()
+	root.SetArgs(args)
+	command, err := root.ExecuteContextC(ctx)
+	_, wrongUsage := errors.AsType[usageError](err)
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, errReported):
+		return 1
+	case wrongUsage || !a.started:
+		a.report(&skill.Error{Code: skill.Invalid, Message: strings.TrimSpace(err.Error())})
+		a.notef("Usage: %s\nSee `%s --help`.", command.UseLine(), command.CommandPath())
+		return 2
+	case ctx.Err() != nil:
+		err = errors.New("interrupted")
+	}
+	a.report(err)
+	return 1
+}
+
+// report prints an error for people, and with --json also in the API's shape.
+func (a *app) report(err error) {
+	a.notef("skillgraph: %s", err)
+	if !a.json {
+		return
+	}
+	code := string(skill.AsError(err).Code)
+	if remote, ok := errors.AsType[*client.Error](err); ok {
+		code = remote.Code
+	}
+	_ = a.writeJSON(map[string]any{"errors": []any{map[string]any{"message": err.Error(), "extensions": map[string]string{"code": code}}}})
+}
+
+func (a *app) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "skillgraph",
+		Short: "A registry of skills for coding agents",
+		Example: `  skillgraph serve
+  skillgraph import ~/.claude/skills
+  skillgraph match "write release notes"
+  skillgraph install claude-code`,
+		Version: a.Release, SilenceErrors: true, SilenceUsage: true,
+		PersistentPreRunE: func(command *cobra.Command, _ []string) error {
+			err := errors.Join(readEnvironment(command.Flags()), command.ValidateRequiredFlags(), command.ValidateFlagGroups())
+			a.started = err == nil
+			return err
+		},
+	}
+	root.SetIn(a.In)
+	root.SetOut(a.Out)
+	root.SetErr(a.Err)
+	flags := root.PersistentFlags()
+	flags.StringVar(&a.url, "url", "", "the server (default: the one logged in to, or "+defaultURL+")")
+	flags.StringVar(&a.token, "token", "", "the token (default: the one logged in with)")
+	flags.BoolVar(&a.json, "json", false, "print one JSON document")
+	FromEnvironment(flags, "url", "token")
+
+	for _, group := range []struct {
+		title    string
+		commands []*cobra.Command
+	}{
+		{"For agents:", []*cobra.Command{a.list(), a.match(), a.get(), a.file(), a.guidance(), a.watch()}},
+		{"For authors:", []*cobra.Command{
+			a.importSkills(), a.export(), a.lint(), a.edit(), a.archive(), a.unarchive(), a.delete(),
+			a.history(), a.diff(), a.restore(), a.reset(), a.promote(), a.eval(),
+		}},
+		{"The graph:", []*cobra.Command{a.tool(), a.rule(), a.schema()}},
+		{"Chat:", []*cobra.Command{a.commands(), a.turn()}},
+		{"Harnesses:", []*cobra.Command{a.sync(), a.install(), a.uninstall(), a.hook(), a.mcp(), a.login(), a.logout(), a.doctor()}},
+		{"For operators:", []*cobra.Command{a.Serve, a.tokens(), a.changes(), a.backup(), a.version()}},
+	} {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
+		for _, command := range group.commands {
+			command.GroupID = group.title
+			root.AddCommand(command)
+		}
+	}
+	root.AddCommand(a.reference())
+	return root
+}
+
+func init() { cobra.EnableCommandSorting = false }
+
+const variableKey = "variable"
+
+// FromEnvironment lets a SKILLGRAPH_* variable stand in for each of the named flags.
+func FromEnvironment(flags *pflag.FlagSet, names ...string) {
+	for _, name := range names {
+		flag, variable := flags.Lookup(name), "SKILLGRAPH_"+strings.ToUpper(strings.ReplaceAll(name, "-", "_"))
+		flag.Usage += " [$" + variable + "]"
+		flag.Annotations = map[string][]string{variableKey: {variable}}
+	}
+}
+
+func readEnvironment(flags *pflag.FlagSet) (err error) {
+	flags.VisitAll(func(flag *pflag.Flag) {
+		for _, variable := range flag.Annotations[variableKey] {
+			if value := os.Getenv(variable); value != "" && !flag.Changed && flags.Set(flag.Name, value) != nil {
+				err = fmt.Errorf("%s is %s, which is not a valid %s", variable, skill.Quote(value), flag.Value.Type())
+			}
+		}
+	})
+	return err
+}
+
+// group returns a command that only holds verbs.
+func group(use, short string, verbs ...*cobra.Command) *cobra.Command {
+	command := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(command *cobra.Command, _ []string) error {
+		var names []string
+		for _, verb := range command.Commands() {
+			names = append(names, verb.Name())
+		}
+		return usagef("say what to do: %s", strings.Join(names, ", "))
+	}}
+	command.AddCommand(verbs...)
+	return command
+}
+
+func (a *app) version() *cobra.Command {
+	return &cobra.Command{
+		Use: "version", Short: "Print this program's release", Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			return a.print(map[string]string{"version": a.Release}, func() { a.printf("skillgraph %s", a.Release) })
+		},
+	}
+}

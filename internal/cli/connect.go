@@ -1,0 +1,191 @@
+package cli
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/adrg/xdg"
+	"github.com/natefinch/atomic"
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+const defaultURL = "http://127.0.0.1:7411"
+
+type savedLogin struct {
+	URL   string `json:"url"`
+	Token string `json:"token,omitempty"`
+}
+
+func loginPath() string { return filepath.Join(xdg.ConfigHome, "skillgraph", "login.json") }
+
+func statePath(name string) string { return filepath.Join(xdg.StateHome, "skillgraph", name) }
+
+func readLogin() (login savedLogin, err error) {
+	data, err := os.ReadFile(loginPath())
+	if err == nil {
+		err = json.Unmarshal(data, &login)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return login, fmt.Errorf("%s cannot be read (%w); run `skillgraph login` again", loginPath(), err)
+	}
+	login.URL = cmp.Or(login.URL, defaultURL)
+	return login, nil
+}
+
+// connect returns a client of the chosen server. The saved token goes only to the server that it was saved for.
+func (a *app) connect() (*client.Client, error) {
+	login, err := readLogin()
+	if err != nil {
+		return nil, err
+	}
+	url, err := client.BaseURL(cmp.Or(a.url, login.URL))
+	if err != nil {
+		return nil, usageError{err}
+	}
+	if url != login.URL {
+		login.Token = ""
+	}
+	c, err := client.New(url, cmp.Or(a.token, login.Token))
+	if err == nil {
+		c.Resume(lastPosition(c))
+	}
+	return c, err
+}
+
+// A remoteRun is a command's work against the server.
+type remoteRun func(ctx context.Context, c *client.Client, args []string) error
+
+// remote makes run the body of a command.
+func (a *app) remote(command *cobra.Command, run remoteRun) *cobra.Command {
+	command.RunE = func(command *cobra.Command, args []string) error {
+		c, err := a.connect()
+		if err != nil {
+			return err
+		}
+		defer savePosition(c, c.Position())
+		return run(command.Context(), c, args)
+	}
+	return command
+}
+
+func positionPath(c *client.Client) string {
+	return statePath("position-" + skill.HashOf(c.URL()).String()[:16])
+}
+
+// lastPosition is that of a recent write by an earlier run, so that this run sees it on any replica.
+func lastPosition(c *client.Client) int64 {
+	const replicasCatchUp = time.Minute
+	if info, err := os.Stat(positionPath(c)); err != nil || time.Since(info.ModTime()) > replicasCatchUp {
+		return 0
+	}
+	data, _ := os.ReadFile(positionPath(c))
+	position, _ := strconv.ParseInt(string(data), 10, 64)
+	return position
+}
+
+// savePosition may fail in silence: the next run would then read from a replica that is milliseconds behind.
+func savePosition(c *client.Client, before int64) {
+	if c.Position() != before && os.MkdirAll(statePath(""), 0o700) == nil {
+		_ = os.WriteFile(positionPath(c), strconv.AppendInt(nil, c.Position(), 10), 0o600)
+	}
+}
+
+func (a *app) login() *cobra.Command {
+	return &cobra.Command{
+		Use: "login [URL]", Short: "Keep a server's URL and a token for later commands", Args: cobra.MaximumNArgs(1),
+		Long:    "Check a token with a server, and keep both in a file that only you can read.\nWithout --token it is asked for, or read from standard input.",
+		Example: "  skillgraph login https://skills.example.com",
+		RunE: func(command *cobra.Command, args []string) error {
+			last, _ := readLogin() // a damaged file is about to be replaced
+			url := cmp.Or(strings.Join(args, ""), a.url, last.URL, defaultURL)
+			token := a.token
+			if token == "" {
+				token = a.askToken()
+			}
+			return a.runLogin(command.Context(), url, strings.TrimSpace(token))
+		},
+	}
+}
+
+func (a *app) askToken() string {
+	if file, ok := a.In.(*os.File); ok && isTerminal(file) {
+		fmt.Fprint(a.Err, "Token (empty if the server needs none): ")
+		defer fmt.Fprintln(a.Err)
+		typed, _ := term.ReadPassword(int(file.Fd()))
+		return string(typed)
+	}
+	line, _ := bufio.NewReader(a.In).ReadString('\n')
+	return strings.TrimPrefix(line, "\ufeff")
+}
+
+func (a *app) runLogin(ctx context.Context, url, token string) error {
+	c, err := client.New(url, token)
+	if err != nil {
+		return err
+	}
+	status, err := client.Status(ctx, c)
+	if err != nil {
+		return err
+	}
+	data, err := json.Marshal(savedLogin{URL: c.URL(), Token: token})
+	if err != nil {
+		return err
+	}
+	// The new file takes the old one's mode, or else is for its owner alone.
+	_ = os.Chmod(loginPath(), 0o600)
+	if err := cmp.Or(os.MkdirAll(filepath.Dir(loginPath()), 0o700), atomic.WriteFile(loginPath(), bytes.NewReader(data))); err != nil {
+		return err
+	}
+	return a.print(status.Viewer, func() {
+		a.printf("Logged in to %s as %s. Saved in %s.", c.URL(), describeViewer(status.Viewer), loginPath())
+	})
+}
+
+func describeViewer(v client.StatusViewer) string {
+	if v.User == nil || v.Role == nil {
+		return "an anonymous reader"
+	}
+	return fmt.Sprintf("%s (%s)", *v.User, strings.ToLower(*v.Role))
+}
+
+func (a *app) logout() *cobra.Command {
+	return &cobra.Command{
+		Use: "logout", Short: "Forget the saved URL and token", Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			if err := os.Remove(loginPath()); err != nil && !errors.Is(err, fs.ErrNotExist) {
+				return err
+			}
+			return a.print(struct{}{}, func() { a.printf("Logged out. The token works until it is revoked.") })
+		},
+	}
+}
+
+// completeSkills offers the slugs of skills for a command's first argument.
+func (a *app) completeSkills(command *cobra.Command, args []string, _ string) (slugs []string, _ cobra.ShellCompDirective) {
+	ctx, cancel := context.WithTimeout(command.Context(), time.Second)
+	defer cancel()
+	_ = readEnvironment(command.Flags())
+	if c, err := a.connect(); err == nil && len(args) == 0 {
+		if list, err := c.ListAll(ctx, 0, command.Name() == "unarchive", true); err == nil {
+			for _, s := range list.Nodes {
+				slugs = append(slugs, s.Slug)
+			}
+		}
+	}
+	return slugs, cobra.ShellCompDirectiveNoFileComp
+}

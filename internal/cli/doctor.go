@@ -1,0 +1,101 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/harness"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+type check struct {
+	Name    string `json:"name"`
+	OK      bool   `json:"ok"`
+	Message string `json:"message"`
+}
+
+func (a *app) doctor() *cobra.Command {
+	command := &cobra.Command{Use: "doctor", Short: "Check the server, the token and each install", Args: cobra.NoArgs}
+	return a.remote(command, func(ctx context.Context, c *client.Client, _ []string) error {
+		checks := append(checkServer(ctx, c), checkInstalls(c)...)
+		err := a.print(checks, func() {
+			for _, c := range checks {
+				a.printf("%-8s %s: %s", map[bool]string{true: "ok", false: "PROBLEM"}[c.OK], c.Name, c.Message)
+			}
+		})
+		if err == nil && slices.ContainsFunc(checks, func(c check) bool { return !c.OK }) {
+			return errReported
+		}
+		return err
+	})
+}
+
+func checkServer(ctx context.Context, c *client.Client) []check {
+	const patience = 5 * time.Second
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	r, err := client.Status(ctx, c)
+	switch {
+	case client.HasCode(err, skill.Unauthenticated):
+		return []check{{"server", true, c.URL()}, {"token", false, err.Error()}}
+	case ctx.Err() != nil:
+		return []check{{"server", false, fmt.Sprintf("%s did not answer in %s; check the network and the server's log", c.URL(), patience)}}
+	case err != nil:
+		return []check{{"server", false, err.Error()}}
+	}
+	checks := []check{
+		{"server", true, fmt.Sprintf("%s, release %s, %s, version %s", c.URL(), r.Status.Release, count(r.Skills.TotalCount, "skill"), r.Skills.Version)},
+		{"token", true, "you are " + describeViewer(r.Viewer)},
+	}
+	if !r.Status.DatabaseUp {
+		checks = append(checks, check{"database", false, "the server cannot reach it, so reads work and writes fail; its log has the cause"})
+	}
+	if e := r.Status.Embeddings; e != nil {
+		message := fmt.Sprintf("%s has embedded %d of %s", e.Model, e.Embedded, count(e.Total, "skill"))
+		if !e.EndpointUp {
+			message += "; its endpoint does not answer, so matches go by words alone; check the server's --embeddings-url and log"
+		}
+		checks = append(checks, check{"embeddings", e.EndpointUp, message})
+	}
+	return checks
+}
+
+func checkInstalls(c *client.Client) (checks []check) {
+	for _, h := range harness.All {
+		user, noHome := targetOf(h, false)
+		if noHome == nil {
+			checks = append(checks, checkInstall(c, user, h.Name)...)
+		}
+		if project, err := targetOf(h, true); err == nil && project.Root != user.Root {
+			checks = append(checks, checkInstall(c, project, h.Name+" --project")...)
+		}
+	}
+	if len(checks) == 0 {
+		return []check{{"agents", true, "none is connected; connect one with `skillgraph install " + strings.Join(harness.Names(), "|") + "`"}}
+	}
+	if _, err := exec.LookPath(program); err != nil {
+		checks = append(checks, check{"PATH", false, "agents run `skillgraph` by name, and it is not on the PATH; add its folder"})
+	}
+	return checks
+}
+
+func checkInstall(c *client.Client, target harness.Target, name string) []check {
+	installed, command, problems := target.Check()
+	if at := slices.Index(command, "--url"); at >= 0 && at+1 < len(command) && command[at+1] != c.URL() {
+		problems = append(problems, fmt.Sprintf("the hook uses %s, while commands use %s", command[at+1], c.URL()))
+	}
+	switch {
+	case !installed:
+		return nil
+	case len(problems) > 0:
+		return []check{{name, false, strings.Join(problems, "; ") + "; run `skillgraph install " + name + "`"}}
+	}
+	return []check{{name, true, strings.TrimSpace("installed. " + target.Notice)}}
+}

@@ -1,0 +1,96 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+
+	"github.com/kballard/go-shellquote"
+	"github.com/spf13/cobra"
+
+	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/skill"
+	"github.com/skillgraph/skillgraph/internal/skillmd"
+)
+
+func (a *app) edit() *cobra.Command {
+	command := a.skillCommand("edit", "Edit a skill's SKILL.md in $EDITOR")
+	command.Long = "Open a skill in $VISUAL or $EDITOR, and save it as a new revision. If the save is refused, your text is kept in a file."
+	file := command.Flags().String("file", "", "save this file instead of opening an editor; - is standard input")
+	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
+		response, err := client.GetMarkdown(ctx, c, args[0])
+		if err != nil {
+			return err
+		}
+		s := response.FindSkill
+		if *file != "" {
+			return a.saveFile(ctx, c, &s.Summary, *file)
+		}
+		draft, err := writeDraft(s)
+		if err != nil {
+			return err
+		}
+		if err = a.openEditor(draft); err == nil {
+			err = a.saveFile(ctx, c, &s.Summary, draft)
+		}
+		if text, _ := os.ReadFile(draft); err == nil || string(text) == s.Markdown {
+			return cmp.Or(err, os.Remove(draft))
+		}
+		return keptDraft(err, &s.Summary, draft)
+	})
+}
+
+func keptDraft(err error, s *client.Summary, draft string) error {
+	next := "Mend it"
+	if client.HasCode(err, skill.Conflict) {
+		next = fmt.Sprintf("See what changed with `skillgraph diff %s %d`, merge", s.Slug, s.Provenance.Revision)
+	}
+	return fmt.Errorf("%w\nYour text is kept in %s\n%s, then run: %s", err, draft, next, shellquote.Join("skillgraph", "edit", s.Slug, "--file", draft))
+}
+
+// writeDraft writes where the file will survive a reboot.
+func writeDraft(s *client.GetMarkdownFindSkill) (string, error) {
+	if err := os.MkdirAll(statePath("drafts"), 0o700); err != nil {
+		return "", err
+	}
+	file, err := os.CreateTemp(statePath("drafts"), skill.FolderName(s.Name)+"-*.md")
+	if err != nil {
+		return "", err
+	}
+	_, err = file.WriteString(s.Markdown)
+	return file.Name(), cmp.Or(err, file.Close())
+}
+
+func (a *app) openEditor(path string) error {
+	name := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"))
+	editor := exec.Command("sh", "-c", cmp.Or(name, "vi")+` "$1"`, "editor", path) //nolint:noctx // an interrupt is the editor's to handle
+	if runtime.GOOS == "windows" {
+		editor = exec.Command("cmd", "/c", cmp.Or(name, "notepad"), path) //nolint:noctx // as above
+	}
+	editor.Stdin, editor.Stdout, editor.Stderr = a.In, a.Err, a.Err
+	if err := editor.Run(); err != nil {
+		return fmt.Errorf("the editor failed (%w), so nothing was saved; $EDITOR chooses it", err)
+	}
+	return nil
+}
+
+func (a *app) saveFile(ctx context.Context, c *client.Client, s *client.Summary, path string) error {
+	text, err := a.readText(path)
+	if err != nil {
+		return err
+	}
+	if document, err := skillmd.Parse([]byte(text), s.Name); err == nil {
+		for _, warning := range document.Warnings {
+			a.notef("warning: %s", warning)
+		}
+	}
+	response, err := client.EditSkill(ctx, c, s.Id, text, s.Provenance.Revision)
+	verb := "Saved"
+	if response.EditSkill.Skill.Provenance.Revision == s.Provenance.Revision {
+		verb = "Nothing changed in"
+	}
+	return a.printSaved(verb, response.EditSkill, err)
+}

@@ -1,0 +1,177 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+type evalCase struct {
+	Query    string   `json:"query"`
+	Relevant []string `json:"relevant"`
+}
+
+type evalMiss struct {
+	evalCase
+	// Offered is the first match above the floor, if any; Rank, the place of the first relevant skill without one, or 0.
+	Offered string `json:"offered"`
+	Rank    int    `json:"rank"`
+}
+
+// An evaluation holds sums until finish makes them shares.
+type evaluation struct {
+	Queries    int        `json:"queries"`
+	HitAt1     float64    `json:"hitAt1"`
+	MRR        float64    `json:"mrr"`
+	RecallAt10 float64    `json:"recallAt10"`
+	Triggered  float64    `json:"triggered"`
+	Offtopic   int        `json:"offtopic"`
+	Silent     float64    `json:"silent"`
+	Misses     []evalMiss `json:"misses"`
+}
+
+func (a *app) eval() *cobra.Command {
+	command := &cobra.Command{
+		Use: "eval FILE", Short: "Measure how well skills are matched to labelled tasks", Args: cobra.ExactArgs(1),
+		Long: "Each line of FILE is {\"query\": TASK, \"relevant\": [NAME, ...]}; an empty list means that no skill should match.\n" +
+			"Hit@1, MRR and Recall@10 apply no floor. Triggered and Silent are what an agent would get, with the floor.",
+		Example: "  skillgraph eval skills/eval.jsonl --min-triggered 0.9 --min-silent 0.95",
+	}
+	floor := addFloor(command)
+	hit := command.Flags().Float64("min-hit", 0, "fail if Hit@1 is below this")
+	triggered := command.Flags().Float64("min-triggered", 0, "fail if Triggered is below this")
+	silent := command.Flags().Float64("min-silent", 0, "fail if Silent is below this")
+	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
+		cases, err := a.readCases(args[0])
+		if err != nil {
+			return err
+		}
+		e := evaluation{Misses: []evalMiss{}}
+		for _, ec := range cases {
+			response, err := client.RankSkills(ctx, c, ec.Query, floor())
+			if err != nil {
+				return err
+			}
+			e.add(ec, response)
+		}
+		e.finish()
+		if err := a.print(e, func() { a.printEvaluation(&e) }); err != nil {
+			return err
+		}
+		if passed := []bool{a.atLeast("Hit@1", e.HitAt1, *hit), a.atLeast("Triggered", e.Triggered, *triggered), a.atLeast("Silent", e.Silent, *silent)}; slices.Contains(passed, false) {
+			return errReported
+		}
+		return nil
+	})
+}
+
+func (a *app) atLeast(figure string, value, least float64) bool {
+	if value < least {
+		a.notef("skillgraph: %s is %.3f, below the threshold of %v", figure, value, least)
+	}
+	return value >= least
+}
+
+func (a *app) readCases(path string) (cases []evalCase, err error) {
+	text, err := a.readText(path)
+	if err != nil {
+		return nil, err
+	}
+	for i, line := range strings.Split(text, "\n") {
+		if strings.TrimSpace(line) == "" {
+			continue
+		}
+		var fields struct {
+			Query    string
+			Relevant any
+		}
+		err := json.Unmarshal([]byte(line), &fields)
+		names, isList := fields.Relevant.([]any)
+		if !isList && fields.Relevant != nil {
+			names = []any{fields.Relevant}
+		}
+		if err != nil || fields.Query == "" {
+			return nil, skill.Errorf(skill.Invalid, `%s:%d: expected one object on the line, as in {"query": "a task", "relevant": ["a-skill"]}`, path, i+1)
+		}
+		ec := evalCase{Query: fields.Query, Relevant: []string{}}
+		for _, name := range names {
+			ec.Relevant = append(ec.Relevant, fmt.Sprint(name))
+		}
+		cases = append(cases, ec)
+	}
+	if len(cases) == 0 {
+		return nil, skill.Errorf(skill.Invalid, "%s has no queries", path)
+	}
+	return cases, nil
+}
+
+func (e *evaluation) add(ec evalCase, response *client.RankSkillsResponse) {
+	relevant := func(name string) bool {
+		return slices.ContainsFunc(ec.Relevant, func(label string) bool { return skill.Slug(label) == skill.Slug(name) })
+	}
+	miss, found := evalMiss{evalCase: ec}, 0
+	if len(response.Offered) > 0 {
+		miss.Offered = response.Offered[0].Skill.Name
+	}
+	for i, m := range slices.Backward(response.Ranked) {
+		if relevant(m.Skill.Name) {
+			miss.Rank, found = i+1, found+1
+		}
+	}
+	if len(ec.Relevant) == 0 {
+		e.Offtopic++
+	} else {
+		e.Queries++
+		e.RecallAt10 += float64(found) / float64(len(ec.Relevant))
+	}
+	if miss.Rank > 0 {
+		e.MRR += 1 / float64(miss.Rank)
+	}
+	if miss.Rank == 1 {
+		e.HitAt1++
+	}
+	switch {
+	case len(ec.Relevant) == 0 && miss.Offered == "":
+		e.Silent++
+	case miss.Offered != "" && relevant(miss.Offered):
+		e.Triggered++
+	default:
+		e.Misses = append(e.Misses, miss)
+	}
+}
+
+func (e *evaluation) finish() {
+	for _, sum := range []*float64{&e.HitAt1, &e.MRR, &e.RecallAt10, &e.Triggered} {
+		*sum /= float64(max(1, e.Queries))
+	}
+	e.Silent /= float64(max(1, e.Offtopic))
+}
+
+func (a *app) printEvaluation(e *evaluation) {
+	for _, m := range e.Misses {
+		wanted, got := "nothing", "nothing"
+		if len(m.Relevant) > 0 {
+			wanted = strings.Join(m.Relevant, " or ") + " (not in the first 10)"
+		}
+		if m.Rank > 0 {
+			wanted = fmt.Sprintf("%s (ranked %d)", strings.Join(m.Relevant, " or "), m.Rank)
+		}
+		if m.Offered != "" {
+			got = m.Offered
+		}
+		a.printf("miss: %q: wanted %s, got %s", skill.Shorten(skill.OneLine(m.Query), 80), wanted, got)
+	}
+	if e.Queries > 0 {
+		a.printf("Hit@1 %.3f  MRR %.3f  Recall@10 %.3f  Triggered %.3f  (%d with a relevant skill)", e.HitAt1, e.MRR, e.RecallAt10, e.Triggered, e.Queries)
+	}
+	if e.Offtopic > 0 {
+		a.printf("Silent %.3f  (%d with none)", e.Silent, e.Offtopic)
+	}
+}

@@ -1,0 +1,128 @@
+package cli
+
+import (
+	"context"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skillgraph/skillgraph/internal/client"
+)
+
+func (a *app) history() *cobra.Command {
+	command := a.skillCommand("history", "List a skill's revisions, even if it is archived or deleted")
+	limit := command.Flags().Int("limit", 0, "show at most this many (default: all)")
+	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
+		history, err := readHistory(ctx, c, args[0], *limit)
+		if err != nil {
+			return err
+		}
+		return a.print(history, func() {
+			printTable(a, "REVISION\tWHEN\tAUTHOR\tACTION\tNAME", history.Revisions, func(r client.SkillHistorySkillHistoryRevisionsRevision) []any {
+				return []any{r.Number, r.CreatedAt, r.Author, strings.ToLower(r.Action), r.Name}
+			})
+		})
+	})
+}
+
+func readHistory(ctx context.Context, c *client.Client, ref string, limit int) (*client.SkillHistorySkillHistory, error) {
+	const page = 50
+	var all client.SkillHistorySkillHistory
+	for before := (*int)(nil); before == nil || *before > 1 && len(all.Revisions) != limit; {
+		first := page
+		if limit > 0 {
+			first = min(page, limit-len(all.Revisions))
+		}
+		response, err := client.SkillHistory(ctx, c, ref, first, before)
+		if err != nil {
+			return nil, err
+		}
+		earlier := all.Revisions
+		all = response.SkillHistory
+		all.Revisions = append(earlier, all.Revisions...)
+		ref, before = all.Id, &all.Revisions[len(all.Revisions)-1].Number
+	}
+	return &all, nil
+}
+
+func parseRevision(text string) (*int, error) {
+	number, err := strconv.Atoi(text)
+	if err != nil || number < 0 {
+		return nil, usagef("%q is not a revision's number; `skillgraph history` lists them", text)
+	}
+	return &number, nil
+}
+
+func (a *app) diff() *cobra.Command {
+	command := &cobra.Command{
+		Use: "diff SKILL [FROM [TO]]", Short: "Show what changed between two revisions", Args: cobra.RangeArgs(1, 3),
+		Long: "Show what changed between two revisions. TO defaults to the newest, and FROM to the one before it.", ValidArgsFunction: a.completeSkills,
+	}
+	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) (err error) {
+		var revisions [2]*int
+		for i, text := range args[1:] {
+			if revisions[i], err = parseRevision(text); err != nil {
+				return err
+			}
+		}
+		response, err := client.SkillDiff(ctx, c, args[0], revisions[0], revisions[1])
+		if err != nil {
+			return err
+		}
+		return a.print(response.SkillDiff, func() {
+			if response.SkillDiff == "" {
+				a.notef("The two revisions have the same content.")
+			} else {
+				a.printf("%s", response.SkillDiff)
+			}
+		})
+	})
+}
+
+func (a *app) restore() *cobra.Command {
+	command := &cobra.Command{
+		Use: "restore SKILL REVISION", Short: "Save an earlier revision, files included, as the newest", Args: cobra.ExactArgs(2),
+		ValidArgsFunction: a.completeSkills,
+	}
+	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
+		revision, err := parseRevision(args[1])
+		if err != nil {
+			return err
+		}
+		history, err := readHistory(ctx, c, args[0], 1)
+		if err != nil {
+			return err
+		}
+		response, err := client.RestoreSkill(ctx, c, history.Id, *revision)
+		return a.printSaved("Restored", response.RestoreSkill, err)
+	})
+}
+
+func (a *app) reset() *cobra.Command {
+	return a.remote(a.skillCommand("reset", "Bring back the shipped text of a built-in"), func(ctx context.Context, c *client.Client, args []string) error {
+		history, err := readHistory(ctx, c, args[0], 1)
+		if err != nil {
+			return err
+		}
+		response, err := client.ResetSkill(ctx, c, history.Id)
+		return a.printSaved("Reset", response.ResetSkill, err)
+	})
+}
+
+func (a *app) changes() *cobra.Command {
+	command := &cobra.Command{Use: "changes", Short: "List who changed what, newest first (admins)", Args: cobra.NoArgs}
+	limit := command.Flags().Int("limit", 50, "show at most this many, up to 1000")
+	before := command.Flags().Int("before", 0, "start below this position, to get the next page")
+	return a.remote(command, func(ctx context.Context, c *client.Client, _ []string) error {
+		response, err := client.ListChanges(ctx, c, *limit, before)
+		if err != nil {
+			return err
+		}
+		return a.print(response.Changes, func() {
+			printTable(a, "POSITION\tWHEN\tWHO\tACTION\tKIND\tNAME", response.Changes, func(c client.ListChangesChangesChange) []any {
+				return []any{c.Position, c.At, c.Actor, strings.ToLower(c.Action), strings.ToLower(c.Kind), c.Name}
+			})
+		})
+	})
+}

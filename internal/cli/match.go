@@ -1,0 +1,126 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+type matchOptions struct {
+	limit          int
+	floor          func() *float64
+	explain, brief bool
+	audience       audienceFlag
+}
+
+func (o *matchOptions) addFlags(command *cobra.Command) {
+	command.Flags().IntVarP(&o.limit, "limit", "n", 3, "show at most this many, up to 50")
+	command.Flags().BoolVar(&o.brief, "brief", false, "show names and descriptions, without instructions")
+	command.Flags().BoolVar(&o.explain, "explain", false, "show which words and fields earned each score, without instructions")
+	o.floor = addFloor(command)
+	addAudience(command, &o.audience)
+}
+
+// addFloor adds --min-confidence. Its value is nil unless given, which leaves the floor to the server.
+func addFloor(command *cobra.Command) func() *float64 {
+	floor := command.Flags().Float64("min-confidence", 0, "leave out matches below this, from 0 to 1 (default: the server's floor)")
+	return func() *float64 {
+		if command.Flags().Changed("min-confidence") {
+			return floor
+		}
+		return nil
+	}
+}
+
+func (a *app) match() *cobra.Command {
+	var o matchOptions
+	command := &cobra.Command{
+		Use: "match TASK", Short: "Print the skills that fit a task, best first", Args: cobra.MinimumNArgs(1),
+		Long:    "Print the skills that fit a task, best first, or nothing if none does. A TASK of - is read from standard input.",
+		Example: "  skillgraph match \"write release notes for 2.0\"\n  skillgraph match \"fill in a PDF form\" --explain --min-confidence 0",
+	}
+	o.addFlags(command)
+	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error { return a.runMatch(ctx, c, args, o) })
+}
+
+func (a *app) guidance() *cobra.Command {
+	var o matchOptions
+	command := &cobra.Command{Use: "guidance [TASK]", Short: "List the skills, or with a task, match them to it"}
+	o.addFlags(command)
+	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
+		if strings.TrimSpace(strings.Join(args, "")) != "" {
+			return a.runMatch(ctx, c, args, o)
+		}
+		if !command.Flags().Changed("limit") {
+			o.limit = 0
+		}
+		return a.runList(ctx, c, listOptions{limit: o.limit})
+	})
+}
+
+func (a *app) runMatch(ctx context.Context, c *client.Client, args []string, o matchOptions) error {
+	task, err := a.message(args)
+	if err != nil {
+		return err
+	}
+	response, err := client.MatchSkills(ctx, c, task, o.limit, o.floor(), string(o.audience), o.explain)
+	if err != nil {
+		return err
+	}
+	if c.MatchedBy() == "words" {
+		a.notef("skillgraph: matched by words alone, because the embedding model did not answer in time.")
+	}
+	return a.print(response.SkillMatch, func() {
+		if len(response.SkillMatch) == 0 {
+			a.notef("No skill fits this task. --min-confidence 0 shows the nearest.")
+		}
+		for i, m := range response.SkillMatch {
+			switch {
+			case o.explain:
+				a.printf("%d. %s (confidence %.2f)\n%s", i+1, skill.OneLine(m.Skill.Name), m.Confidence, explanation(m.Explanation))
+			case o.brief:
+				a.printf("%.2f  %s: %s", m.Confidence, skill.OneLine(m.Skill.Name), skill.Shorten(skill.OneLine(m.Skill.Description), 160))
+			default:
+				a.printf("Match %d of %d: %s (confidence %.2f)", i+1, len(response.SkillMatch), skill.OneLine(m.Skill.Name), m.Confidence)
+				a.printSkill(&m.Skill, o.audience)
+			}
+		}
+	})
+}
+
+func explanation(e *client.Explanation) string {
+	const shown = 12
+	var text strings.Builder
+	line := func(score float64, what, detail string) {
+		fmt.Fprintln(&text, strings.TrimRight(fmt.Sprintf("   %7.2f  %-24s %s", score, what, detail), " "))
+	}
+	rest := 0.0
+	for i, term := range e.Terms {
+		if i >= shown {
+			rest += term.Score
+			continue
+		}
+		var fields []string
+		for _, field := range term.Fields {
+			fields = append(fields, fmt.Sprintf("%s %.2f", field.Field, field.Score))
+		}
+		line(term.Score, term.Term, strings.Join(fields, ", "))
+	}
+	if len(e.Terms) > shown {
+		line(rest, "("+count(len(e.Terms)-shown, "more term")+")", "")
+	}
+	if e.Meaning != nil {
+		line(e.Meaning.Score, "(meaning)", fmt.Sprintf("similarity %.2f", e.Meaning.Similarity))
+	}
+	detail := ""
+	if e.NotForFactor < 1 {
+		detail = fmt.Sprintf("the sum times %.2f, because the task is near the skill's not_for", e.NotForFactor)
+	}
+	line(e.Score, "(score)", detail)
+	return text.String()
+}

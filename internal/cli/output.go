@@ -1,0 +1,124 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"golang.org/x/term"
+
+	"github.com/skillgraph/skillgraph/internal/skill"
+	"github.com/skillgraph/skillgraph/internal/skillmd"
+)
+
+// print writes value with --json, and otherwise calls forPeople.
+func (a *app) print(value any, forPeople func()) error {
+	if a.json {
+		return a.writeJSON(value)
+	}
+	forPeople()
+	return nil
+}
+
+func (a *app) writeJSON(value any) error {
+	encoder := json.NewEncoder(a.Out)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}
+
+// printf writes a line of data. Like all text for people, it cannot steer the terminal.
+func (a *app) printf(format string, args ...any) { writeLine(a.Out, format, args) }
+
+// notef writes a line of diagnostics.
+func (a *app) notef(format string, args ...any) { writeLine(a.Err, format, args) }
+
+func writeLine(w io.Writer, format string, args []any) {
+	fmt.Fprintln(w, strings.TrimSuffix(skill.Visible(fmt.Sprintf(format, args...)), "\n"))
+}
+
+// printTable writes a row for each item, under a header of tab-separated titles, with each cell on one line.
+func printTable[T any](a *app, header string, items []T, cells func(T) []any) {
+	table := tabwriter.NewWriter(a.Out, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, header)
+	for _, item := range items {
+		var row []string
+		for _, cell := range cells(item) {
+			row = append(row, skill.OneLine(showCell(cell)))
+		}
+		fmt.Fprintln(table, strings.Join(row, "\t"))
+	}
+	_ = table.Flush()
+}
+
+func showCell(cell any) string {
+	switch value := cell.(type) {
+	case time.Time:
+		return value.Local().Format("2006-01-02 15:04")
+	case *time.Time:
+		if value == nil {
+			return "-"
+		}
+		return showCell(*value)
+	case *string:
+		if value == nil {
+			return "-"
+		}
+		return *value
+	}
+	return fmt.Sprint(cell)
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+func isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// readFile reads a file that the user named, or standard input for "-". It stops past the limit of a document.
+func (a *app) readFile(path string) ([]byte, error) {
+	in := a.In
+	if path != "-" {
+		file, err := os.Open(path)
+		if err != nil {
+			return nil, &skill.Error{Code: skill.Invalid, Message: err.Error()}
+		}
+		defer file.Close()
+		in = file
+	}
+	return io.ReadAll(io.LimitReader(in, 2*skill.MaxDocumentBytes+4)) // UTF-16 takes up to twice the room
+}
+
+func (a *app) readText(path string) (string, error) {
+	data, err := a.readFile(path)
+	if err != nil {
+		return "", err
+	}
+	text, err := skillmd.Decode(data)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", path, err)
+	}
+	return text, nil
+}
+
+// message joins the words of a task or message; a lone "-" is standard input.
+func (a *app) message(words []string) (string, error) {
+	if len(words) == 1 && words[0] == "-" {
+		const most = 8 << 20
+		data, err := io.ReadAll(io.LimitReader(a.In, most+1))
+		if len(data) > most {
+			return "", skill.Errorf(skill.TooLarge, "standard input is larger than the limit of 8 MiB")
+		}
+		return string(data), err
+	}
+	return strings.Join(words, " "), nil
+}

@@ -1,0 +1,68 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+func (a *app) rule() *cobra.Command {
+	list := a.remote(&cobra.Command{Use: "list", Short: "List the rules", Args: cobra.NoArgs}, func(ctx context.Context, c *client.Client, _ []string) error {
+		response, err := client.ListRules(ctx, c)
+		if err != nil {
+			return err
+		}
+		return a.print(response.Rules, func() {
+			printTable(a, "RULE\tCLI TEXT", response.Rules, func(r client.Rule) []any { return []any{r.Id, skill.Shorten(r.Cli, 100)} })
+		})
+	})
+	get := a.remote(&cobra.Command{Use: "get ID", Short: "Print both texts of a rule", Args: cobra.ExactArgs(1)}, func(ctx context.Context, c *client.Client, args []string) error {
+		response, err := client.GetRule(ctx, c, args[0])
+		if err != nil {
+			return err
+		}
+		return a.print(response.Rule, func() {
+			a.printf("For an agent:\n%s", response.Rule.Agent)
+			a.printf("\nFor the CLI:\n%s", response.Rule.Cli)
+		})
+	})
+	remove := a.remote(&cobra.Command{Use: "delete ID", Short: "Delete a rule", Args: cobra.ExactArgs(1)}, func(ctx context.Context, c *client.Client, args []string) error {
+		response, err := client.DeleteRule(ctx, c, args[0])
+		if err != nil {
+			return err
+		}
+		return a.print(response.DeleteRule, func() {
+			a.printf("Deleted the rule %s. Skills that use it now deliver their marker as it is.", args[0])
+		})
+	})
+	return group("rule", "Manage rules: steps that differ between an agent's tools and a shell", list, get, a.rulePut(), remove)
+}
+
+func (a *app) rulePut() *cobra.Command {
+	command := &cobra.Command{
+		Use: "put ID", Short: "Create a rule, or change its texts", Args: cobra.ExactArgs(1),
+		Long:    "Create a rule, or change its texts. A fetch puts one of them in place of a line <!-- rule: ID --> in a skill.",
+		Example: "  skillgraph rule put deploying --agent \"Call deploy.\" --cli \"Run make deploy.\"",
+	}
+	command.Flags().String("agent", "", "the text for a reader that calls tools")
+	command.Flags().String("cli", "", "the text for a reader that has only a shell")
+	command.MarkFlagsOneRequired("agent", "cli")
+	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
+		current, err := client.GetRule(ctx, c, args[0])
+		if err != nil && !client.HasCode(err, skill.NotFound) {
+			return err
+		}
+		rule := cmp.Or(current.Rule, &client.Rule{})
+		response, err := client.PutRule(ctx, c, client.RuleInput{
+			Id: args[0], Agent: *cmp.Or(given(command, "agent"), &rule.Agent), Cli: *cmp.Or(given(command, "cli"), &rule.Cli),
+		})
+		if err != nil {
+			return err
+		}
+		return a.print(response.PutRule, func() { a.printf("Saved the rule %s.", args[0]) })
+	})
+}

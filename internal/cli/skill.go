@@ -1,0 +1,117 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+	"github.com/spf13/cobra"
+
+	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+// skillCommand returns a command whose one argument names a skill.
+func (a *app) skillCommand(name, short string) *cobra.Command {
+	return &cobra.Command{Use: name + " SKILL", Short: short, Args: cobra.ExactArgs(1), ValidArgsFunction: a.completeSkills}
+}
+
+// find returns the skill that ref names. It looks first among archived skills or first among live ones, and then among the others.
+func find(ctx context.Context, c *client.Client, ref string, archived bool) (*client.Summary, error) {
+	response, err := client.FindSkill(ctx, c, ref, archived)
+	if client.HasCode(err, skill.NotFound) {
+		if other, notFound := client.FindSkill(ctx, c, ref, !archived); notFound == nil {
+			return other.FindSkill, nil
+		}
+	}
+	return response.FindSkill, err
+}
+
+func (a *app) printSaved(verb string, saved client.Saved, err error) error {
+	if err != nil {
+		return err
+	}
+	return a.print(saved, func() {
+		a.printf("%s %q (revision %d); version %s", verb, saved.Skill.Name, saved.Skill.Provenance.Revision, saved.Version)
+	})
+}
+
+func (a *app) archive() *cobra.Command {
+	return a.remote(a.skillCommand("archive", "Take a skill out of lists and matches"), func(ctx context.Context, c *client.Client, args []string) error {
+		s, err := find(ctx, c, args[0], false)
+		if err != nil {
+			return err
+		}
+		response, err := client.ArchiveSkill(ctx, c, s.Id)
+		return a.printSaved("Archived", response.ArchiveSkill, err)
+	})
+}
+
+func (a *app) unarchive() *cobra.Command {
+	return a.remote(a.skillCommand("unarchive", "Bring an archived skill back"), func(ctx context.Context, c *client.Client, args []string) error {
+		s, err := find(ctx, c, args[0], true)
+		if err != nil {
+			return err
+		}
+		response, err := client.UnarchiveSkill(ctx, c, s.Id)
+		return a.printSaved("Unarchived", response.UnarchiveSkill, err)
+	})
+}
+
+func (a *app) promote() *cobra.Command {
+	command := a.skillCommand("promote", "Move a private skill to the commons")
+	force := command.Flags().Bool("force", false, "replace a commons skill of the same name that differs")
+	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
+		s, err := find(ctx, c, args[0], false)
+		if err != nil {
+			return err
+		}
+		response, err := client.PromoteSkill(ctx, c, s.Id, *force)
+		return a.printSaved("Promoted", response.PromoteSkill, err)
+	})
+}
+
+func (a *app) delete() *cobra.Command {
+	command := a.skillCommand("delete", "Delete a skill, after a preview; its history stays")
+	yes := command.Flags().BoolP("yes", "y", false, "do not ask; needed without a terminal")
+	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
+		s, err := find(ctx, c, args[0], false)
+		if err == nil && !*yes {
+			err = a.confirmDeletion(ctx, s)
+		}
+		if err != nil {
+			return err
+		}
+		response, err := client.DeleteSkill(ctx, c, s.Id, s.Provenance.Revision) // only what was previewed
+		return a.printSaved("Deleted", response.DeleteSkill, err)
+	})
+}
+
+func (a *app) confirmDeletion(ctx context.Context, s *client.Summary) error {
+	preview := a.printf
+	if a.json {
+		preview = a.notef
+	}
+	p := s.Provenance
+	preview("This would delete %q (%s, revision %d, by %s):\n  %s\nIts history would stay, and `skillgraph restore %s %d` would bring it back.",
+		s.Name, strings.ToLower(p.Layer), p.Revision, p.Author, skill.Shorten(skill.OneLine(s.Description), 200), shellquote.Join(s.Slug), p.Revision)
+	if !isTerminal(a.In) {
+		return skill.Errorf(skill.Invalid, "nothing was deleted: there is no terminal to ask at, so confirm with --yes")
+	}
+	fmt.Fprint(a.Err, "Delete it? [y/N] ")
+	answers := make(chan string, 1)
+	go func() {
+		line, _ := bufio.NewReader(a.In).ReadString('\n')
+		answers <- strings.ToLower(strings.TrimSpace(line))
+	}()
+	select {
+	case answer := <-answers:
+		if answer == "y" || answer == "yes" {
+			return nil
+		}
+	case <-ctx.Done():
+	}
+	return skill.Errorf(skill.Invalid, "nothing was deleted")
+}

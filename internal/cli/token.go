@@ -1,0 +1,160 @@
+package cli
+
+import (
+	"context"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+// Database is direct access to a registry's database, for whoever can open it.
+type Database interface {
+	CreateToken(ctx context.Context, user string, role skill.Role, expiresAt *time.Time) (*skill.Token, string, error)
+	Tokens(ctx context.Context) ([]skill.Token, error)
+	RevokeToken(ctx context.Context, id string) (*skill.Token, error)
+	Backup(ctx context.Context, destination string) (rows int, err error)
+}
+
+func (a *app) tokens() *cobra.Command {
+	command := group("token", "Manage tokens, through the server or with --db directly", a.tokenCreate(), a.tokenList(), a.tokenRevoke())
+	command.PersistentFlags().String("db", "", "work directly on this SQLite file or postgres:// URL")
+	FromEnvironment(command.PersistentFlags(), "db")
+	return command
+}
+
+// either runs direct when the command has --db, and otherwise run against the server.
+func (a *app) either(command *cobra.Command, direct func(context.Context, Database, []string) error, run remoteRun) *cobra.Command {
+	remote := a.remote(command, run).RunE
+	command.RunE = func(command *cobra.Command, args []string) error {
+		if location := given(command, "db"); location != nil {
+			return direct(command.Context(), a.Database(*location), args)
+		}
+		return remote(command, args)
+	}
+	return command
+}
+
+func wireToken(t *skill.Token) client.Token {
+	return client.Token{Id: t.ID, User: t.User, Role: string(t.Role), CreatedAt: t.CreatedAt, ExpiresAt: t.ExpiresAt, RevokedAt: t.RevokedAt}
+}
+
+func (a *app) tokenCreate() *cobra.Command {
+	var user string
+	var expires expiryFlag
+	role := roleFlag(skill.Reader)
+	command := &cobra.Command{
+		Use: "create --user NAME", Short: "Make a token, and show it once", Args: cobra.NoArgs,
+		Long: "Make a token, and show it once. After the first, every request needs one, so make an admin's first.\n" +
+			"Private skills made before that belong to the user \"local\".",
+		Example: "  skillgraph token create --user local --role admin\n  skillgraph token create --user ci --role editor --expires 90d --db postgres://db/skillgraph",
+	}
+	command.Flags().StringVar(&user, "user", "", "who the token acts as")
+	command.Flags().Var(&role, "role", "readers write their own layer, editors the commons, admins tokens")
+	command.Flags().Var(&expires, "expires", "when it ends: 12h, 90d, or a date such as 2030-01-31 (default: never)")
+	_ = command.MarkFlagRequired("user") // it was just defined
+	return a.either(command, func(ctx context.Context, db Database, _ []string) error {
+		token, secret, err := db.CreateToken(ctx, user, skill.Role(role), expires.at)
+		if err != nil {
+			return err
+		}
+		return a.printNewToken(client.NewToken{Token: wireToken(token), Secret: secret})
+	}, func(ctx context.Context, c *client.Client, _ []string) error {
+		response, err := client.CreateToken(ctx, c, user, string(role), expires.at)
+		if err != nil {
+			return err
+		}
+		return a.printNewToken(response.CreateToken)
+	})
+}
+
+func (a *app) printNewToken(t client.NewToken) error {
+	return a.print(t, func() {
+		a.printf("%s", t.Secret)
+		a.notef("That is %s's %s token, id %s. It is not shown again. Every request now needs a token: give one to `skillgraph login`.",
+			t.Token.User, strings.ToLower(t.Token.Role), t.Token.Id)
+	})
+}
+
+func (a *app) tokenList() *cobra.Command {
+	show := func(tokens []client.Token) error {
+		return a.print(tokens, func() {
+			printTable(a, "ID\tUSER\tROLE\tCREATED\tEXPIRES\tREVOKED", tokens, func(t client.Token) []any {
+				return []any{t.Id, t.User, strings.ToLower(t.Role), t.CreatedAt, t.ExpiresAt, t.RevokedAt}
+			})
+		})
+	}
+	return a.either(&cobra.Command{Use: "list", Short: "List every token ever made", Args: cobra.NoArgs}, func(ctx context.Context, db Database, _ []string) error {
+		stored, err := db.Tokens(ctx)
+		if err != nil {
+			return err
+		}
+		tokens := []client.Token{}
+		for _, t := range stored {
+			tokens = append(tokens, wireToken(&t))
+		}
+		return show(tokens)
+	}, func(ctx context.Context, c *client.Client, _ []string) error {
+		response, err := client.ListTokens(ctx, c)
+		if err != nil {
+			return err
+		}
+		return show(response.Tokens)
+	})
+}
+
+func (a *app) tokenRevoke() *cobra.Command {
+	show := func(t client.Token) error {
+		return a.print(t, func() { a.printf("Revoked %s's token %s.", t.User, t.Id) })
+	}
+	command := &cobra.Command{Use: "revoke ID", Short: "End a token, and close its websockets", Args: cobra.ExactArgs(1)}
+	return a.either(command, func(ctx context.Context, db Database, args []string) error {
+		token, err := db.RevokeToken(ctx, args[0])
+		if err != nil {
+			return err
+		}
+		return show(wireToken(token))
+	}, func(ctx context.Context, c *client.Client, args []string) error {
+		response, err := client.RevokeToken(ctx, c, args[0])
+		if err != nil {
+			return err
+		}
+		return show(response.RevokeToken)
+	})
+}
+
+type roleFlag skill.Role
+
+func (f *roleFlag) String() string { return strings.ToLower(string(*f)) }
+func (f *roleFlag) Type() string   { return "reader|editor|admin" }
+
+func (f *roleFlag) Set(text string) error {
+	if *f = roleFlag(strings.ToUpper(text)); !skill.Role(*f).Includes(skill.Reader) {
+		return usagef("it must be reader, editor or admin")
+	}
+	return nil
+}
+
+type expiryFlag struct{ at *time.Time }
+
+func (f *expiryFlag) String() string { return "" }
+func (f *expiryFlag) Type() string   { return "when" }
+
+func (f *expiryFlag) Set(text string) error {
+	if days, err := strconv.ParseInt(strings.TrimSuffix(text, "d"), 10, 20); err == nil && strings.HasSuffix(text, "d") {
+		f.at = new(time.Now().AddDate(0, 0, int(days)))
+	} else if duration, err := time.ParseDuration(text); err == nil {
+		f.at = new(time.Now().Add(duration))
+	} else if date, err := time.ParseInLocation(time.DateOnly, text, time.Local); err == nil {
+		f.at = &date
+	} else if instant, err := time.Parse(time.RFC3339, text); err == nil {
+		f.at = &instant
+	} else {
+		return usagef("it must be a time from now, such as 12h or 90d, or a date, such as 2030-01-31")
+	}
+	return nil
+}

@@ -1,0 +1,69 @@
+package harness
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"path/filepath"
+
+	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/skill"
+	"github.com/skillgraph/skillgraph/internal/skillmd"
+)
+
+// Export writes skills as they are stored, each in a folder of dir: the chosen ones, or all.
+// A folder that exists and differs is kept, unless force is set.
+func Export(ctx context.Context, c *client.Client, dir string, chosen []string, force bool) ([]Result, error) {
+	if err := prepare(dir); err != nil {
+		return nil, err
+	}
+	results := []Result{}
+	for s, err := range fetch(ctx, c, chosen) {
+		if err != nil {
+			return nil, err
+		}
+		f, err := folderOf(ctx, c, s, func(c skill.Content) []byte { return skillmd.Export(&c) })
+		var result Result
+		if err == nil {
+			result, err = f.export(dir, force)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("export %q: %w", s.Name, err)
+		}
+		results = append(results, result)
+	}
+	return results, nil
+}
+
+func fetch(ctx context.Context, c *client.Client, refs []string) iter.Seq2[*client.Skill, error] {
+	if len(refs) == 0 {
+		return c.FetchAll(ctx, string(skill.CLI))
+	}
+	return func(yield func(*client.Skill, error) bool) {
+		for _, ref := range refs {
+			if response, err := client.GetSkill(ctx, c, ref, false, string(skill.CLI)); !yield(response.FindSkill, err) {
+				return
+			}
+		}
+	}
+}
+
+func (f *folder) export(dir string, force bool) (Result, error) {
+	target := filepath.Join(dir, f.name)
+	if !exists(target) {
+		return Result{Path: target, Outcome: Created}, f.place(dir, nil)
+	}
+	found, err := inspect(target, f.Files)
+	result := Result{Path: target, Outcome: Updated}
+	if len(found.foreign) > 0 {
+		result.Message = fmt.Sprintf("%s is no part of the skill, and stays", found.foreign[0])
+	}
+	switch {
+	case err == nil && len(found.edited) == 0 && found.missing == 0:
+		result.Outcome = Unchanged
+		return result, nil
+	case !force:
+		return Result{target, Kept, "it exists and differs; --force replaces it"}, nil
+	}
+	return result, f.place(dir, found.foreign)
+}

@@ -1,0 +1,156 @@
+package harness
+
+import (
+	"bytes"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/natefinch/atomic"
+
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+const (
+	byInstall  = "install"
+	entryPoint = "skillgraph"
+)
+
+//go:embed skill plugins/*.ts
+var files embed.FS
+
+// An extension is the file through which a harness runs the hook.
+type extension interface {
+	// command returns the hook command in the file; nil if it has none.
+	command(file []byte) ([]string, error)
+	// with returns the file running command, or for a nil command, without the hook. Empty means no file.
+	with(file []byte, command []string) ([]byte, error)
+}
+
+func (t Target) format() extension {
+	if t.hasPlugin() {
+		return plugin(t.Name)
+	}
+	return settings(t.Name)
+}
+
+// Install makes the harness run the hook through program, with extra arguments, and gives it the entry-point skill.
+func (t Target) Install(program string, arguments ...string) ([]Result, error) {
+	hook, err := t.setCommand(append([]string{program, "hook", t.Name}, arguments...))
+	if err != nil {
+		return nil, err
+	}
+	entry, digest := entrySkill()
+	if err := prepare(t.skillsDir()); err != nil {
+		return nil, err
+	}
+	placed, err := entry.manage(t.skillsDir(), record{By: byInstall, Name: entryPoint, Digest: digest})
+	return []Result{hook, placed}, err
+}
+
+// Uninstall removes what Install wrote. The entry-point skill stays while another harness reads the same folder.
+func (t Target) Uninstall() ([]Result, error) {
+	hook, err := t.setCommand(nil)
+	if err != nil {
+		return nil, err
+	}
+	shared := slices.ContainsFunc(All, func(h *Harness) bool {
+		other := Target{h, t.Root, t.Project}
+		command, _ := other.command()
+		return command != nil && other.skillsDir() == t.skillsDir()
+	})
+	folder := filepath.Join(t.skillsDir(), entryPoint)
+	last := readRecord(folder, byInstall)
+	if shared || last == nil {
+		return []Result{hook}, nil
+	}
+	removed, err := unmanage(folder, last)
+	return []Result{hook, removed}, err
+}
+
+func entrySkill() (f *folder, digest string) {
+	f = &folder{name: entryPoint}
+	for _, path := range []string{skill.DocumentName, "references/cli.md"} {
+		data, _ := files.ReadFile("skill/" + path) // embedded
+		f.Attach(path, data, false)
+	}
+	return f, f.Fingerprint()
+}
+
+func (t Target) read() ([]byte, error) {
+	data, err := os.ReadFile(t.extensionPath())
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return data, err
+}
+
+func (t Target) command() ([]string, error) {
+	file, err := t.read()
+	if err != nil {
+		return nil, err
+	}
+	return t.format().command(file)
+}
+
+func (t Target) setCommand(command []string) (Result, error) {
+	path := t.extensionPath()
+	result := Result{Path: path, Outcome: Updated}
+	before, err := t.read()
+	if err != nil {
+		return result, err
+	}
+	after, err := t.format().with(before, command)
+	if resolved, notFound := filepath.EvalSymlinks(path); notFound == nil {
+		path = resolved // a link into the user's dotfiles stays a link
+	}
+	switch {
+	case err != nil:
+		return result, fmt.Errorf("%s: %w; nothing was changed", result.Path, err)
+	case bytes.Equal(before, after):
+		result.Outcome = Unchanged
+	case !exists(path):
+		result.Outcome, err = Created, createFile(path, after, false)
+	case len(after) == 0 && !isLink(result.Path):
+		result.Outcome, err = Removed, os.Remove(path)
+	case len(after) == 0:
+		err = atomic.WriteFile(path, strings.NewReader("{}\n"))
+	default:
+		err = atomic.WriteFile(path, bytes.NewReader(after))
+	}
+	return result, err
+}
+
+func isLink(path string) bool {
+	_, err := os.Readlink(path)
+	return err == nil
+}
+
+// Check reports whether anything is installed here, the hook's command, and what is wrong with the install.
+func (t Target) Check() (installed bool, command, problems []string) {
+	command, err := t.command()
+	if err != nil {
+		return true, nil, []string{fmt.Sprintf("%s cannot be read: %v", t.extensionPath(), err)}
+	} else if command == nil {
+		return false, nil, nil
+	}
+	if _, err := exec.LookPath(command[0]); err != nil {
+		problems = append(problems, fmt.Sprintf("the hook runs %s, which is not there", command[0]))
+	}
+	file, _ := t.read()
+	if current, err := t.format().with(file, command); err != nil || !bytes.Equal(file, current) {
+		problems = append(problems, t.extensionPath()+" is incomplete or out of date")
+	}
+	folder := filepath.Join(t.skillsDir(), entryPoint)
+	_, digest := entrySkill()
+	if last := readRecord(folder, byInstall); !exists(filepath.Join(folder, skill.DocumentName)) || last != nil && last.Digest != digest {
+		problems = append(problems, folder+" is missing or out of date")
+	}
+	return true, command, problems
+}

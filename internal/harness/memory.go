@@ -1,0 +1,77 @@
+package harness
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+// A memory is what one conversation has been told. It never holds a prompt.
+// It is only a cache: where it cannot be read or written, the agent is told a thing twice.
+type memory struct {
+	// Digest is the content digest of the list as the agent knows it; empty before it had the list.
+	Digest  string   `json:"digest"`
+	Matched []string `json:"matched"`
+
+	dir, key string
+	recalled []byte
+}
+
+func (m *memory) path() string { return filepath.Join(m.dir, "conversation-"+m.key) }
+
+func (m *memory) recall() {
+	m.recalled, _ = os.ReadFile(m.path())
+	_ = json.Unmarshal(m.recalled, m)
+}
+
+func (m *memory) save() {
+	if data, _ := json.Marshal(m); !bytes.Equal(data, m.recalled) {
+		m.write(m.path(), data)
+	}
+}
+
+// forget starts the conversation afresh, and now and then drops those that have long been idle.
+func (m *memory) forget() {
+	const kept = 14 * 24 * time.Hour
+	_ = os.Remove(m.path())
+	if m.key[0] != '0' { // one start in sixteen
+		return
+	}
+	entries, _ := os.ReadDir(m.dir)
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > kept {
+			_ = os.Remove(filepath.Join(m.dir, entry.Name()))
+		}
+	}
+}
+
+func (m *memory) digestsPath(contentDigest string) string {
+	return filepath.Join(m.dir, "list-"+skill.HashOf(contentDigest).String())
+}
+
+// hasDigests also marks them as in use.
+func (m *memory) hasDigests(contentDigest string) bool {
+	return os.Chtimes(m.digestsPath(contentDigest), time.Time{}, time.Now()) == nil
+}
+
+func (m *memory) digests(contentDigest string) (digests map[string]string) {
+	data, _ := os.ReadFile(m.digestsPath(contentDigest))
+	_ = json.Unmarshal(data, &digests)
+	return digests
+}
+
+func (m *memory) saveDigests(contentDigest string, digests map[string]string) {
+	data, _ := json.Marshal(digests)
+	m.write(m.digestsPath(contentDigest), data)
+}
+
+// write does not sync, which would cost more than the rest of the hook. A torn file reads as no file.
+func (m *memory) write(path string, data []byte) {
+	if os.MkdirAll(m.dir, 0o700) == nil {
+		_ = os.WriteFile(path, data, 0o600)
+	}
+}

@@ -1,0 +1,19 @@
+import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import { hook } from "./hook.js";
+
+export default function skillgraph(pi: ExtensionAPI): void {
+  let list: Promise<string> = Promise.resolve("");
+
+  pi.on("session_start", (_event, context) => {
+    list = hook("SessionStart", context.sessionManager.getSessionId());
+  });
+
+  pi.on("before_agent_start", async (event, context) => {
+    const skills = await list;
+    const news = await hook("UserPromptSubmit", context.sessionManager.getSessionId(), event.prompt);
+    return {
+      systemPrompt: skills ? `${event.systemPrompt}\n\n${skills}` : undefined,
+      message: news ? { customType: "skillgraph", content: news, display: false } : undefined,
+    };
+  });
+}
