@@ -46,6 +46,9 @@ func unfencedHeader(text string) map[string]entry {
 
 // walkMarkdown visits each node of a Markdown text, in order, until visit returns false.
 func walkMarkdown(source []byte, visit func(ast.Node) bool) {
+	if !IsQuickToParse(source) {
+		return
+	}
 	_ = ast.Walk(goldmark.DefaultParser().Parse(text.NewReader(source)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		if entering && !visit(node) {
 			return ast.WalkStop, nil

@@ -1,0 +1,126 @@
+package console
+
+import (
+	"net/http"
+	"strings"
+
+	"github.com/skillgraph/skillgraph/internal/catalog"
+	"github.com/skillgraph/skillgraph/internal/skill"
+	"github.com/skillgraph/skillgraph/internal/skillmd"
+	"github.com/skillgraph/skillgraph/server/gate"
+)
+
+const blankSkill = `---
+name: my-skill
+description: What the skill does, and when an agent should use it.
+---
+
+1. The first step.
+`
+
+type editPage struct {
+	// Current is nil for a new skill. Revision is the one that the text is to replace.
+	Current  *catalog.Entry
+	Revision int
+	Markdown string
+	Private  bool
+	MayShare bool
+
+	Error string
+	// Overtaken says that someone else saved first; Theirs is what they changed.
+	Overtaken bool
+	Theirs    []diffLine
+
+	Preview  *skillPage
+	Findings []skillmd.Finding
+}
+
+func (v *visit) showNew() error {
+	return v.showForm(editPage{Markdown: blankSkill}, nil)
+}
+
+func (v *visit) showEditor() error {
+	e, err := v.View().Find(v.r.PathValue("ref"))
+	if err != nil {
+		return err
+	}
+	return v.showForm(editPage{Current: e, Revision: e.Revision, Markdown: string(skillmd.Format(&e.Content))}, nil)
+}
+
+// submitted reads the form. A browser sends every line ending as CRLF.
+func (v *visit) submitted() editPage {
+	return editPage{Markdown: strings.ReplaceAll(v.form.Get("markdown"), "\r\n", "\n"), Revision: v.number("revision"), Private: v.form.Get("layer") == "private"}
+}
+
+func (v *visit) saveNew() error {
+	page := v.submitted()
+	if v.form.Has("preview") {
+		return v.showForm(page, nil)
+	}
+	document, err := skillmd.Parse([]byte(page.Markdown), "")
+	if err != nil {
+		return v.showForm(page, err)
+	}
+	layer := skill.Commons
+	if page.Private {
+		layer = skill.Private
+	}
+	saved, err := v.CreateSkill(v.r.Context(), layer, document.Content)
+	if err != nil {
+		return v.showForm(page, err)
+	}
+	return v.done(skillPath(saved.Skill.ID))
+}
+
+func (v *visit) saveEdit() (err error) {
+	page := v.submitted()
+	if page.Current, err = v.View().ByID(v.r.PathValue("ref")); err != nil {
+		return err
+	}
+	if v.form.Has("preview") {
+		return v.showForm(page, nil)
+	}
+	saved, err := v.EditSkill(v.r.Context(), page.Current.ID, &page.Revision, page.Markdown)
+	if err == nil {
+		return v.done(skillPath(saved.Skill.ID))
+	}
+	if skill.Is(err, skill.Conflict) {
+		v.compare(&page)
+	}
+	return v.showForm(page, err)
+}
+
+// compare adds what others have saved since the user began. Having seen it, the user may save over it.
+func (v *visit) compare(page *editPage) {
+	history, err := v.History(v.r.Context(), page.Current.ID, 0, 0)
+	if err != nil || history.Revision == page.Revision {
+		return
+	}
+	if diff, err := v.Diff(v.r.Context(), history.ID, &page.Revision, &history.Revision); err == nil {
+		page.Current, page.Revision, page.Overtaken, page.Theirs = v.View().Resolve(history.Skill), history.Revision, true, diffLines(diff)
+	}
+}
+
+// showForm shows the user's text with its preview, and why it was not saved if it was not.
+func (v *visit) showForm(page editPage, refusal error) error {
+	status, title, draft := http.StatusOK, "New skill", skill.Skill{Owner: v.User}
+	if page.Current != nil {
+		title, draft = "Edit "+page.Current.Name, *page.Current.Skill
+	}
+	if err := v.RequireWriter(draft.Layer()); err != nil {
+		return err
+	}
+	if refusal != nil {
+		v.gate.LogCause(v.r, refusal)
+		status, page.Error = gate.Status(v.w.Header(), refusal), explain(refusal)
+	}
+	page.MayShare = v.MayWrite(skill.Commons)
+	if document, err := skillmd.Parse([]byte(page.Markdown), draft.Name); err != nil {
+		page.Findings = []skillmd.Finding{{Message: skill.AsError(err).Message, Severe: true}}
+	} else {
+		document.Files = draft.Files
+		draft.Content, draft.Revision = document.Content, 0
+		page.Preview, page.Findings = new(v.skillPage(v.View().Resolve(&draft))), document.Lint(draft.Files)
+	}
+	return v.render(status, "edit", title, page)
+}

@@ -1,0 +1,45 @@
+package console
+
+import (
+	"net/http"
+	"regexp"
+	"strings"
+
+	"github.com/skillgraph/skillgraph/internal/skill"
+	"github.com/skillgraph/skillgraph/server/gate"
+)
+
+// ownPath matches a path that no browser takes for another site's address.
+var ownPath = regexp.MustCompile(`^/(?:[a-z][\w/-]*)?(?:\?[\w%&=+.~-]*)?$`)
+
+type loginPage struct{ Next, Error string }
+
+func (v *visit) next() string {
+	if next := v.form.Get("next"); ownPath.MatchString(next) {
+		return next
+	}
+	return "/"
+}
+
+func (v *visit) showLogin() error {
+	return v.render(http.StatusOK, "login", "Sign in", loginPage{Next: v.next()})
+}
+
+func (v *visit) login() error {
+	const month = 30 * 24 * 60 * 60
+	secret := strings.TrimSpace(v.form.Get("token"))
+	if _, err := v.gate.Admit(v.r, secret, ""); err != nil {
+		message := "This server does not accept that token. It may be mistyped, expired or revoked."
+		if !skill.Is(err, skill.Unauthenticated) {
+			message = explain(err)
+		}
+		return v.render(gate.Status(v.w.Header(), err), "login", "Sign in", loginPage{Next: v.next(), Error: message})
+	}
+	v.setCookie(gate.TokenCookie, secret, month)
+	return v.done(v.next())
+}
+
+func (v *visit) logout() error {
+	v.setCookie(gate.TokenCookie, "", -1)
+	return v.done("/")
+}

@@ -1,0 +1,66 @@
+package console
+
+import (
+	"html/template"
+	"net/http"
+
+	"github.com/skillgraph/skillgraph/internal/catalog"
+	"github.com/skillgraph/skillgraph/internal/registry"
+	"github.com/skillgraph/skillgraph/internal/skill"
+	"github.com/skillgraph/skillgraph/server/gate"
+)
+
+type skillPage struct {
+	*catalog.Entry
+	Agent                bool
+	HTML                 template.HTML
+	MayWrite, MayPromote bool
+	// Clash is why a promotion was refused, where force would get past it.
+	Clash string
+}
+
+func skillPath(id string) string { return "/skills/" + id }
+
+func (v *visit) skillPage(e *catalog.Entry) skillPage {
+	page := skillPage{Entry: e, Agent: v.form.Get("audience") == "agent", MayWrite: v.MayWrite(e.Layer())}
+	page.MayPromote = e.Layer() == skill.Private && !e.Archived && v.MayWrite(skill.Commons)
+	audience := skill.CLI
+	if page.Agent {
+		audience = skill.Agent
+	}
+	page.HTML = renderMarkdown(e.Instructions(audience), e.Skill)
+	return page
+}
+
+func (v *visit) showSkill() error {
+	e, err := v.View().Find(v.r.PathValue("ref"))
+	if err != nil {
+		return err
+	}
+	return v.render(http.StatusOK, "skill", e.Name, v.skillPage(e))
+}
+
+func (v *visit) showSaved(saved *registry.Saved, err error) error {
+	if err != nil {
+		return err
+	}
+	return v.done(skillPath(saved.Skill.ID))
+}
+
+func (v *visit) archive() error {
+	return v.showSaved(v.ArchiveSkill(v.r.Context(), v.r.PathValue("ref")))
+}
+
+func (v *visit) unarchive() error {
+	return v.showSaved(v.UnarchiveSkill(v.r.Context(), v.r.PathValue("ref")))
+}
+
+func (v *visit) promote() error {
+	saved, err := v.PromoteSkill(v.r.Context(), v.r.PathValue("ref"), v.form.Has("force"))
+	if e, notFound := v.View().ByID(v.r.PathValue("ref")); skill.Is(err, skill.Conflict) && !v.form.Has("force") && notFound == nil {
+		page := v.skillPage(e)
+		page.Clash = explain(err)
+		return v.render(gate.Status(v.w.Header(), err), "skill", e.Name, page)
+	}
+	return v.showSaved(saved, err)
+}

@@ -1,0 +1,79 @@
+package console
+
+import (
+	"cmp"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/skillgraph/skillgraph/internal/catalog"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+type toolsPage struct {
+	// Gaps are the tools that skills use and that have no command, the most used first. Past a few they are folded away.
+	Gaps, MoreGaps, Tools []toolRow
+	GapCount              int
+	MayWrite              bool
+}
+
+type toolRow struct {
+	skill.Tool
+	// Skills holds the first few of the Uses skills that name the tool.
+	Skills          []*catalog.Entry
+	Uses            int
+	Editable, Saved bool
+}
+
+// A usageCache keeps the tool usage of the view asked for last, since working it out reads every skill.
+type usageCache struct {
+	mu    sync.Mutex
+	view  *catalog.View
+	usage map[string][]*catalog.Entry
+}
+
+func (c *usageCache) of(view *catalog.View) map[string][]*catalog.Entry {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.view != view {
+		c.view, c.usage = view, view.ToolUsage()
+	}
+	return c.usage
+}
+
+func (v *visit) tools() error {
+	const namedSkills, unfolded = 20, 8
+	usage, page := v.usage.of(v.View()), toolsPage{MayWrite: v.MayWrite(skill.Commons)}
+	tools := map[string]skill.Tool{}
+	for name := range usage {
+		tools[name], _ = v.View().Tool(name) // an unknown one stays zero
+	}
+	for _, tool := range v.View().Tools(false) {
+		tools[tool.Name] = tool
+	}
+	for name, tool := range tools {
+		row := toolRow{Tool: tool, Skills: usage[name][:min(namedSkills, len(usage[name]))], Uses: len(usage[name]), Saved: name == v.form.Get("saved")}
+		row.Name, row.Editable = name, page.MayWrite && skill.ValidateIdentifier("", name) == nil
+		if row.Uses > 0 && (tool.CLICommand == "" || tool.Archived) {
+			page.Gaps = append(page.Gaps, row)
+		} else {
+			page.Tools = append(page.Tools, row)
+		}
+	}
+	slices.SortFunc(page.Gaps, func(a, b toolRow) int { return cmp.Or(b.Uses-a.Uses, strings.Compare(a.Name, b.Name)) })
+	slices.SortFunc(page.Tools, func(a, b toolRow) int { return strings.Compare(a.Name, b.Name) })
+	if page.GapCount = len(page.Gaps); page.GapCount > unfolded {
+		page.Gaps, page.MoreGaps = page.Gaps[:unfolded], page.Gaps[unfolded:]
+	}
+	return v.render(http.StatusOK, "tools", "Tools", page)
+}
+
+func (v *visit) saveTool() error {
+	name := strings.TrimSpace(v.form.Get("name"))
+	if _, err := v.PutTool(v.r.Context(), name, func(t *skill.Tool) { t.CLICommand = v.form.Get("command") }); err != nil {
+		return err
+	}
+	return v.done("/tools?saved=" + url.QueryEscape(name) + "#saved")
+}
