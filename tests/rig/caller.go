@@ -125,3 +125,14 @@ func (r Reply) At(path string) string {
 	data, _ := json.Marshal(value) // it was just decoded
 	return string(data)
 }
+
+// Metric returns the value of a Prometheus metric; -1 if there is none.
+func (c Caller) Metric(name string) float64 {
+	for line := range strings.Lines(c.Get("/metrics").Body) {
+		if text, ok := strings.CutPrefix(strings.TrimSpace(line), name+" "); ok {
+			value, _ := strconv.ParseFloat(text, 64)
+			return value
+		}
+	}
+	return -1
+}

@@ -1,0 +1,64 @@
+// Package tests holds black-box tests of the real wiring.
+package tests
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/skillgraph/skillgraph/tests/rig"
+)
+
+// mayImport is the table in docs/architecture.md. A package may also import its own subfolders, and they one another.
+var mayImport = map[string][]string{
+	"internal/skill":    {},
+	"internal/search":   {},
+	"internal/embed":    {},
+	"internal/client":   {},
+	"ent":               {},
+	"internal/skillmd":  {"internal/skill"},
+	"internal/catalog":  {"internal/skill", "internal/search"},
+	"internal/store":    {"internal/skill", "ent"},
+	"internal/registry": {"internal/skill", "internal/skillmd", "internal/search", "internal/catalog", "internal/store", "internal/embed"},
+	"seeds":             {"internal/skill", "internal/skillmd"},
+	"graph":             {"internal/skill", "internal/skillmd", "internal/search", "internal/catalog", "internal/registry"},
+	"server":            {"internal/skill", "internal/skillmd", "internal/catalog", "internal/registry", "internal/store", "internal/embed", "graph", "seeds"},
+	"internal/harness":  {"internal/skill", "internal/skillmd", "internal/client"},
+	"internal/cli":      {"internal/skill", "internal/skillmd", "internal/client", "internal/harness"},
+	"cmd/skillgraph":    {"server", "internal/cli"},
+}
+
+func TestPackagesImportOnlyWhatTheyMay(t *testing.T) {
+	const module = "github.com/skillgraph/skillgraph/"
+	list := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...")
+	list.Dir = rig.Root()
+	out, err := list.Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	layerOf := func(path string) string {
+		for layer := range mayImport {
+			if strings.HasPrefix(path+"/", module+layer+"/") {
+				return layer
+			}
+		}
+		return path
+	}
+	for line := range strings.Lines(string(out)) {
+		paths := strings.Fields(line)
+		if strings.HasPrefix(paths[0], module+"tests") {
+			continue
+		}
+		layer := layerOf(paths[0])
+		allowed, known := mayImport[layer]
+		if !known {
+			t.Errorf("%s has no row in the table", layer)
+		}
+		for _, path := range paths[1:] {
+			if other := layerOf(path); strings.HasPrefix(path, module) && other != layer && !slices.Contains(allowed, other) {
+				t.Errorf("%s imports %s", paths[0], path)
+			}
+		}
+	}
+}

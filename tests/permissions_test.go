@@ -1,0 +1,270 @@
+package tests
+
+import (
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/vektah/gqlparser/v2/ast"
+
+	"github.com/skillgraph/skillgraph/graph"
+	"github.com/skillgraph/skillgraph/internal/skill"
+	"github.com/skillgraph/skillgraph/server"
+	"github.com/skillgraph/skillgraph/tests/rig"
+)
+
+// A right is the least that a caller must be.
+type right int
+
+const (
+	anyone right = iota
+	// anonymous is enough only under --public-read.
+	anonymous
+	reader
+	editor
+	admin
+)
+
+// In both tables, SKILL stands for the id of a new commons skill, MINE for one of the caller's own, and NEW for an unused name.
+var fieldRights = []struct {
+	needs right
+	field string
+}{
+	{anonymous, `skill(id: "SKILL") { id }`},
+	{anonymous, `findSkill(ref: "SKILL") { id }`},
+	{anonymous, `skills { version }`},
+	{anonymous, `skillMatch(task: "x") { confidence }`},
+	{anonymous, `skillFile(skill: "filed", path: "a.txt") { data }`},
+	{anonymous, `skillHistory(skill: "SKILL") { id }`},
+	{anonymous, `skillDiff(skill: "SKILL")`},
+	{anonymous, `tools { name }`},
+	{anonymous, `tool(name: "get_skill") { name }`},
+	{anonymous, `rules { id }`},
+	{anonymous, `rule(id: "deleting") { id }`},
+	{anonymous, `schemas { name }`},
+	{anonymous, `schema(name: "spec") { name }`},
+	{anonymous, `slashCommands { name }`},
+	{anonymous, `turn(message: "x") { message }`},
+	{anonymous, `viewer { user }`},
+	{anonymous, `status { release }`},
+	{anonymous, `skillsChanged { version }`},
+	{admin, `tokens { id }`},
+	{admin, `changes { name }`},
+
+	{editor, `createSkill(input: {name: "NEW", description: "d", body: ""}) { version }`},
+	{reader, `createSkill(input: {name: "NEW", description: "d", body: "", layer: PRIVATE}) { version }`},
+	{editor, `updateSkill(id: "SKILL", input: {body: "b"}) { version }`},
+	{reader, `updateSkill(id: "MINE", input: {body: "b"}) { version }`},
+	{editor, `editSkill(id: "SKILL", markdown: "Text.") { version }`},
+	{reader, `editSkill(id: "MINE", markdown: "Text.") { version }`},
+	{editor, `archiveSkill(id: "SKILL") { version }`},
+	{reader, `archiveSkill(id: "MINE") { version }`},
+	{editor, `unarchiveSkill(id: "SKILL") { version }`},
+	{editor, `deleteSkill(id: "SKILL") { version }`},
+	{reader, `deleteSkill(id: "MINE") { version }`},
+	{editor, `restoreSkill(id: "SKILL", revision: 1) { version }`},
+	{editor, `resetSkill(id: "BUILTIN") { version }`},
+	{editor, `promoteSkill(id: "MINE") { version }`},
+	{editor, `importSkills(skills: []) { version }`},
+	{reader, `importSkills(skills: [], layer: PRIVATE) { version }`},
+	{editor, `putToolNative(input: {name: "t"}) { id }`},
+	{editor, `archiveTool(name: "get_node") { id }`},
+	{editor, `putRule(input: {id: "r", agent: "a", cli: "c"}) { id }`},
+	{editor, `deleteRule(id: "NEW") { id }`},
+	{editor, `putSchema(input: {name: "s", definition: {}}) { name }`},
+	{editor, `deleteSchema(name: "NEW") { name }`},
+	{admin, `createToken(user: "u", role: READER) { secret }`},
+	{admin, `revokeToken(id: "SPARE") { id }`},
+}
+
+var routeRights = map[string]struct {
+	needs      right
+	path, body string
+}{
+	"GET /healthz":   {anyone, "/healthz", ""},
+	"GET /readyz":    {anyone, "/readyz", ""},
+	"GET /graphiql":  {anyone, "/graphiql", ""},
+	"GET /graphiql/": {anyone, "/graphiql/start.js", ""},
+	"GET /static/":   {anyone, "/static/console.css", ""},
+	"GET /login":     {anyone, "/login", ""},
+	"POST /login":    {anyone, "/login", "token=SECRET"},
+	"POST /logout":   {anyone, "/logout", "x"},
+
+	"GET /graphql":                 {anonymous, queryPath(versionQuery), ""},
+	"POST /graphql":                {anonymous, "/graphql", rig.Request(versionQuery, nil)},
+	"POST /mcp":                    {anonymous, "/mcp", `{"jsonrpc": "2.0", "id": 1, "method": "tools/list"}`},
+	"GET /metrics":                 {anonymous, "/metrics", ""},
+	"GET /api/chat/commands":       {anonymous, "/api/chat/commands", ""},
+	"GET /files/{skill}/{path...}": {anonymous, "/files/filed/a.txt", ""},
+
+	"GET /.well-known/agent-skills/index.json":       {anonymous, "/.well-known/agent-skills/index.json", ""},
+	"GET /.well-known/agent-skills/{archive}":        {anonymous, "/.well-known/agent-skills/filed.zip", ""},
+	"GET /.well-known/agent-skills/{name}/{path...}": {anonymous, "/.well-known/agent-skills/filed/SKILL.md", ""},
+	"GET /.well-known/skills/index.json":             {anonymous, "/.well-known/skills/index.json", ""},
+	"GET /.well-known/skills/{name}/{path...}":       {anonymous, "/.well-known/skills/filed/a.txt", ""},
+
+	"GET /{$}":                     {anonymous, "/", ""},
+	"GET /skills/{ref}":            {anonymous, "/skills/SKILL", ""},
+	"GET /skills/{ref}/history":    {anonymous, "/skills/SKILL/history", ""},
+	"GET /tools":                   {anonymous, "/tools", ""},
+	"GET /new":                     {reader, "/new", ""},
+	"POST /new":                    {reader, "/new", "layer=private&markdown=" + url.QueryEscape("---\nname: NEW\n---\nText.")},
+	"GET /skills/{ref}/edit":       {editor, "/skills/SKILL/edit", ""},
+	"POST /skills/{ref}/edit":      {editor, "/skills/SKILL/edit", "revision=1&markdown=Text."},
+	"POST /skills/{ref}/restore":   {editor, "/skills/SKILL/restore", "revision=1&newest=1"},
+	"POST /skills/{ref}/archive":   {editor, "/skills/SKILL/archive", "x"},
+	"POST /skills/{ref}/unarchive": {editor, "/skills/SKILL/unarchive", "x"},
+	"POST /skills/{ref}/promote":   {editor, "/skills/MINE/promote", "x"},
+	"POST /tools":                  {editor, "/tools", "name=t&command=c"},
+}
+
+func rootOf(field string) (kind, name string) {
+	name = strings.FieldsFunc(field, func(r rune) bool { return r == '(' || r == ' ' })[0]
+	schema := graph.NewExecutor(nil).Schema()
+	for _, root := range []*ast.Definition{schema.Query, schema.Mutation, schema.Subscription} {
+		if root.Fields.ForName(name) != nil {
+			kind = strings.ToLower(root.Name)
+		}
+	}
+	return kind, name
+}
+
+func TestThePermissionTablesCoverEveryFieldAndRoute(t *testing.T) {
+	var listed []string
+	for _, row := range fieldRights {
+		_, name := rootOf(row.field)
+		listed = append(listed, name)
+	}
+	schema := graph.NewExecutor(nil).Schema()
+	for _, field := range slices.Concat(schema.Query.Fields, schema.Mutation.Fields, schema.Subscription.Fields) {
+		if !slices.Contains(listed, field.Name) && !strings.HasPrefix(field.Name, "__") {
+			t.Errorf("the field %s is missing from fieldRights", field.Name)
+		}
+	}
+	for _, pattern := range rig.Start(t, server.Config{}).Routes {
+		if _, ok := routeRights[pattern]; !ok {
+			t.Errorf("the route %s is missing from routeRights", pattern)
+		}
+	}
+}
+
+// A trial is one caller, who has a right, on a server that an admin keeps supplied with things to act on.
+type trial struct {
+	rig.Caller
+	has   right
+	owner rig.Caller
+	spare rig.Caller
+	made  *int
+}
+
+func (tr trial) fill(text string) string {
+	*tr.made++
+	name := fmt.Sprint("n", *tr.made)
+	for placeholder, value := range map[string]func() string{
+		"SKILL": func() string { return tr.owner.Create(name, "d", "") },
+		"MINE": func() string {
+			if tr.Token == "" {
+				return "none"
+			}
+			return tr.Create(name, "d", "", "layer", "PRIVATE")
+		},
+		"NEW": func() string {
+			tr.owner.Must(`mutation($id: ID!, $name: String!) { putRule(input: {id: $id, agent: "a", cli: "c"}) { id }
+				putSchema(input: {name: $name, definition: {}}) { name } }`, rig.Vars{"id": name, "name": name})
+			return name
+		},
+		"BUILTIN": func() string { return tr.owner.Must(`{ skill(name: "web-research") { id } }`, nil).At("data.skill.id") },
+		"SPARE":   func() string { return tr.spare.TokenID },
+		"SECRET":  func() string { return tr.owner.Token },
+	} {
+		if strings.Contains(strings.ReplaceAll(text, "SKILL.md", ""), placeholder) {
+			text = strings.ReplaceAll(text, placeholder, value())
+		}
+	}
+	return text
+}
+
+// refusal is the code that the caller must get for something that needs a right; empty if they have it.
+func (tr trial) refusal(needs right) string {
+	switch {
+	case tr.has >= needs:
+		return ""
+	case tr.Token == "":
+		return "UNAUTHENTICATED"
+	}
+	return "FORBIDDEN"
+}
+
+func (tr trial) overWebsocket(query string) string {
+	socket := tr.Connect(rig.Modern)
+	defer socket.Close()
+	if socket.Next().Status == 4403 {
+		return "UNAUTHENTICATED"
+	}
+	socket.Run("1", query)
+	reply := socket.Next()
+	if reply.At("type") != "next" {
+		return reply.Body
+	}
+	return reply.At("payload.errors.0.extensions.code")
+}
+
+func (tr trial) tryFields(t *testing.T) {
+	for _, row := range fieldRights {
+		kind, _ := rootOf(row.field)
+		want, operation := tr.refusal(row.needs), kind+" { "+row.field+" }"
+		if got := tr.overWebsocket(tr.fill(operation)); got != want {
+			t.Errorf("%s, over a websocket: got %q, want %q", row.field, got, want)
+		}
+		if kind == "subscription" {
+			continue
+		}
+		if reply := tr.Ask(tr.fill(operation), nil); reply.Code() != want || want == "" && reply.At("data") == "" {
+			t.Errorf("%s: got %s, want %q", row.field, reply.Body, want)
+		}
+	}
+}
+
+func (tr trial) tryRoutes(t *testing.T) {
+	for pattern, row := range routeRights {
+		reply := tr.Send(strings.Fields(pattern)[0], tr.fill(row.path), tr.fill(row.body), "Accept", "application/json, text/event-stream")
+		got := fmt.Sprint(reply.Status)
+		switch {
+		case reply.Status == http.StatusUnauthorized || strings.HasPrefix(reply.Header.Get("Location"), "/login"):
+			got = "UNAUTHENTICATED"
+		case reply.Status == http.StatusForbidden:
+			got = "FORBIDDEN"
+		case reply.Status == http.StatusOK || reply.Status == http.StatusSeeOther:
+			got = ""
+		}
+		if want := tr.refusal(row.needs); got != want {
+			t.Errorf("%s: got %q, want %q", pattern, got, want)
+		}
+	}
+}
+
+func TestEachCallerMayDoExactlyWhatTheTablesSay(t *testing.T) {
+	for _, c := range []struct {
+		name       string
+		has        right
+		role       skill.Role
+		publicRead bool
+	}{
+		{"anonymous", anyone, "", false}, {"anonymous with public read", anonymous, "", true},
+		{"reader", reader, skill.Reader, false}, {"editor", editor, skill.Editor, false}, {"admin", admin, skill.Admin, true},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			s := rig.Start(t, server.Config{PublicRead: c.publicRead})
+			tr := trial{Caller: s.Caller, has: c.has, owner: s.User("owner", skill.Admin), spare: s.User("spare", skill.Reader), made: new(0)}
+			if c.role != "" {
+				tr.Caller = s.User("caller", c.role)
+			}
+			importFile(tr.owner, "filed", "COMMONS", "a.txt", "text")
+			tr.tryFields(t)
+			tr.tryRoutes(t)
+		})
+	}
+}
