@@ -1,6 +1,8 @@
 package catalog
 
 import (
+	"iter"
+
 	"github.com/skillgraph/skillgraph/internal/search"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
@@ -14,6 +16,8 @@ type MatchOptions struct {
 	First int
 	// MinConfidence is the floor; nil means the default one.
 	MinConfidence *float64
+	// Meaning is the task as an embedding model saw it; nil to match by words alone. A session sets it.
+	Meaning *search.Meaning
 }
 
 // Validate reports why the options cannot be served.
@@ -26,9 +30,32 @@ func (o MatchOptions) Validate() error {
 
 // Match ranks the view's skills for a task, best first. The options must be valid.
 func (v *View) Match(options MatchOptions) []Match {
-	query := search.Query{Task: options.Task, Limit: options.First, Floor: search.DefaultFloor}
+	query := search.Query{Task: options.Task, Limit: options.First, Floor: search.DefaultFloor, Meaning: options.Meaning}
 	if options.MinConfidence != nil {
 		query.Floor = *options.MinConfidence
 	}
 	return v.index().Rank(query)
+}
+
+// Embedded counts the skills that the view can match, and those of them that have a vector.
+func (v *View) Embedded() (embedded, total int) {
+	for passage := range v.index().Passages() {
+		if !passage.NotFor && passage.Load().Usable() {
+			embedded++
+		}
+	}
+	return embedded, v.index().Len()
+}
+
+// Passages yields the texts to embed of every skill that anyone can match, private ones included.
+func (s *Snapshot) Passages() iter.Seq[search.Passage] {
+	return func(yield func(search.Passage) bool) {
+		for _, l := range s.layers.Values() {
+			for passage := range l.index.Passages() {
+				if !yield(passage) {
+					return
+				}
+			}
+		}
+	}
 }

@@ -25,6 +25,8 @@ const (
 	MaxTextBytes = 1000
 	// minTextBytes fits every model, so a text that is refused at this length is refused for another reason.
 	minTextBytes = 125
+	// PingText is what Ping sends.
+	PingText = "ping"
 )
 
 // Options names an endpoint and a model.
@@ -87,21 +89,25 @@ func (c *Client) Model() string { return c.options.Model }
 // Close drops idle connections. The client stays usable.
 func (c *Client) Close() { c.http.CloseIdleConnections() }
 
-// Space is equal for two clients whose documents have the same vectors.
-func (c *Client) Space() string { return digest(c.options.Model, c.options.DocumentPrefix)[:16] }
+// ID names the vector of a document under this model and document prefix.
+func (c *Client) ID(document string) string {
+	return digest(c.options.Model, c.options.DocumentPrefix)[:16] + "-" + digest(start(document, MaxTextBytes))
+}
 
-// ID names the vector of a document. It starts with Space.
-func (c *Client) ID(document string) string { return c.Space() + digest(start(document, MaxTextBytes)) }
+// SplitID returns the part of an ID that stands for the model, and the part that stands for the text.
+func SplitID(id string) (model, text string) {
+	model, text, _ = strings.Cut(id, "-")
+	return model, text
+}
 
 func digest(parts ...string) string {
 	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
 	return hex.EncodeToString(sum[:16])
 }
 
-// Ping reports whether the model answers.
-func (c *Client) Ping(ctx context.Context) error {
-	_, err := c.post(ctx, c.options.QueryPrefix, "ping")
-	return err
+// Ping returns the vector of PingText as a document. It shows that the model answers, and which model it is.
+func (c *Client) Ping(ctx context.Context) ([]float32, error) {
+	return c.fit(ctx, c.options.DocumentPrefix, PingText, start)
 }
 
 // Query returns the vector of a task. Of a long one it sends the start and the end.
@@ -133,13 +139,16 @@ func (c *Client) Documents(ctx context.Context, texts []string) ([][]float32, er
 // oneByOne finds which texts spoiled a batch. A status does not say whether the
 // fault is a text's or the server's, so a ping decides.
 func (c *Client) oneByOne(ctx context.Context, texts []string) ([][]float32, error) {
+	if _, err := c.Ping(ctx); err != nil {
+		return nil, err
+	}
 	vectors := make([][]float32, len(texts))
 	for i, text := range texts {
-		err := c.Ping(ctx)
-		if err != nil {
-			return nil, err
+		var err error
+		if vectors[i], err = c.fit(ctx, c.options.DocumentPrefix, text, start); errors.Is(err, ErrRefused) {
+			_, err = c.Ping(ctx)
 		}
-		if vectors[i], err = c.fit(ctx, c.options.DocumentPrefix, text, start); err != nil && !errors.Is(err, ErrRefused) {
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -139,11 +139,8 @@ func decode(answer []byte, count int) ([][]float32, error) {
 		if item.Index != nil {
 			at = *item.Index
 		}
-		if at < 0 || at >= count || vectors[at] != nil {
+		if at < 0 || at >= count || vectors[at] != nil || len(item.Embedding) == 0 {
 			return nil, errMalformed
-		}
-		if !slices.ContainsFunc(item.Embedding, func(x float32) bool { return x != 0 }) {
-			return nil, fmt.Errorf("%w: it gave an empty vector", ErrRefused)
 		}
 		vectors[at] = item.Embedding
 	}

@@ -7,10 +7,17 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-// Match returns the skills that fit a task, best first.
-func (s *Session) Match(_ context.Context, options catalog.MatchOptions) ([]catalog.Match, error) {
+// Match returns the skills that fit a task, best first. It goes by words alone when the embedding model does not answer in time.
+func (s *Session) Match(ctx context.Context, options catalog.MatchOptions) ([]catalog.Match, error) {
 	if err := options.Validate(); err != nil {
 		return nil, err
+	}
+	if model := s.registry.model; model != nil {
+		signal := uint32(usedMeaning)
+		if options.Meaning = model.meaningOf(ctx, options.Task); options.Meaning == nil {
+			signal = lackedMeaning
+		}
+		s.signals.Or(signal)
 	}
 	return s.View().Match(options), nil
 }

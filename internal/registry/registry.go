@@ -44,6 +44,8 @@ type Options struct {
 type Registry struct {
 	store   *store.Store
 	options Options
+	// model is nil without Options.Embeddings.
+	model *model
 
 	state atomic.Pointer[state]
 	// advancing is held while the snapshot is brought up to date.
@@ -84,6 +86,11 @@ func Open(ctx context.Context, db *store.Store, options Options) (*Registry, err
 	}
 	r.background, r.stop = context.WithCancel(context.WithoutCancel(ctx))
 	r.workers.Go(func() { db.Follow(r.background, r.poll) })
+	if options.Embeddings != nil {
+		r.model = newModel(options.Embeddings, options.Log)
+		r.workers.Go(func() { r.model.watch(r.background) })
+		r.workers.Go(func() { (&embedder{model: r.model, store: db}).follow(r.background, &r.state) })
+	}
 	return r, nil
 }
 
@@ -91,6 +98,9 @@ func Open(ctx context.Context, db *store.Store, options Options) (*Registry, err
 func (r *Registry) Close() {
 	r.stop()
 	r.workers.Wait()
+	if r.model != nil {
+		r.model.client.Close()
+	}
 }
 
 func (r *Registry) poll() {
@@ -184,6 +194,7 @@ func (r *Registry) Health() Health {
 	return Health{
 		DatabaseUp: !r.down.Load() && time.Since(reachedAt) < silence, ReachedAt: reachedAt,
 		Position: now.Position(), Version: commons.Version(), Skills: commons.Len(), HasTokens: len(now.Tokens()) > 0,
+		Embeddings: r.embeddingStatus(commons),
 	}
 }
 

@@ -1,5 +1,7 @@
 package registry
 
+import "github.com/skillgraph/skillgraph/internal/catalog"
+
 // Status is how the server is doing, as one caller may know it.
 type Status struct {
 	Release    string
@@ -10,12 +12,23 @@ type Status struct {
 
 // EmbeddingStatus says how far matching by meaning is ready.
 type EmbeddingStatus struct {
-	Model           string
+	Model string
+	// EndpointUp is set while the endpoint answers soon enough for a match.
 	EndpointUp      bool
 	Embedded, Total int
 }
 
 // Status reports on the server.
 func (s *Session) Status() *Status {
-	return &Status{Release: s.registry.options.Release, DatabaseUp: s.registry.Health().DatabaseUp}
+	r := s.registry
+	return &Status{Release: r.options.Release, DatabaseUp: r.Health().DatabaseUp, Embeddings: r.embeddingStatus(s.View())}
+}
+
+func (r *Registry) embeddingStatus(view *catalog.View) *EmbeddingStatus {
+	if r.model == nil {
+		return nil
+	}
+	status := &EmbeddingStatus{Model: r.model.client.Model(), EndpointUp: r.model.up.Load()}
+	status.Embedded, status.Total = view.Embedded()
+	return status
 }

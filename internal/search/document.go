@@ -3,6 +3,7 @@ package search
 import (
 	"math"
 	"slices"
+	"strings"
 )
 
 // Document is the text of one searchable thing. Name is unique in an index, and breaks ties.
@@ -26,30 +27,41 @@ type profile struct {
 
 func (p *profile) read(t *tokenizer, doc *Document) {
 	p.occurrences = p.occurrences[:0]
-	lead, rest := splitLead(doc.Body)
-	for f, text := range [...]string{nameField: doc.Name, descriptionField: doc.Description, leadField: lead, bodyField: rest} {
-		words := 0.0
+	var words [len(fields)]float64
+	doc.eachText(func(field int, text string) {
 		t.scan(text, func(o occurrence) {
 			if o.term.kind() == stem {
-				words++
+				words[field]++
 			}
-			p.occurrences = append(p.occurrences, uint64(o.term)<<8|uint64(f))
+			p.occurrences = append(p.occurrences, uint64(o.term)<<8|uint64(field))
 		})
-		field := &fields[f]
-		p.worth[f] = field.weight / (1 - field.lengthBias + field.lengthBias*words/field.usualWords)
+	})
+	for i, f := range fields {
+		p.worth[i] = f.weight / (1 - f.lengthBias + f.lengthBias*words[i]/f.usualWords)
 	}
 	p.brevity = math.Pow(1+float64(len(doc.Body))/shortBodyBytes, -lengthPenalty)
 	slices.Sort(p.occurrences)
 }
 
-// splitLead parts a body at the first line break past leadBytes.
-func splitLead(body string) (lead, rest string) {
-	for at := int(leadBytes); at < len(body); at++ {
-		if body[at] == '\n' {
-			return body[:at], body[at:]
+// eachText calls yield with each piece of the indexed text and the field that it counts in.
+func (d *Document) eachText(yield func(field int, text string)) {
+	yield(nameField, d.Name)
+	yield(descriptionField, d.Description)
+	read, fenced := 0, false
+	for line := range strings.Lines(d.Body) {
+		if strings.HasPrefix(strings.TrimSpace(line), "```") {
+			fenced = !fenced
 		}
+		switch {
+		case read <= leadBytes:
+			yield(leadField, line)
+		case line[0] == '#' && !fenced:
+			yield(headingField, line)
+		default:
+			yield(bodyField, line)
+		}
+		read += len(line)
 	}
-	return body, ""
 }
 
 // each calls yield with every distinct term and its weighted frequency in each field.
@@ -76,16 +88,19 @@ func (f frequencies) total() (sum float64) {
 
 const maxImpact = math.MaxUint8
 
-// impact is BM25F's saturated frequency, in one byte. It depends on the
-// document alone, so an edit never changes another document's postings.
+// impact is BM25F's saturated frequency, in one byte. The roots make a first mention count for
+// much more than a tenth. It depends on the document alone, so an edit never changes another's postings.
 func (p *profile) impact(t term, f frequencies) uint8 {
-	total := f.total()
-	saturated := presence + (1-presence)*total/(total+kinds[t.kind()].saturation)
-	return uint8(max(1, math.Round(maxImpact*saturated*p.brevity)))
+	root := math.Sqrt(f.total())
+	return uint8(max(1, math.Round(maxImpact*p.brevity*root/(root+kinds[t.kind()].saturation))))
 }
 
 // An exclusion holds the terms that decide whether a request is nearer to not_for than to the description.
-type exclusion struct{ wanted, unwanted []term }
+type exclusion struct {
+	wanted, unwanted []term
+	// vector is that of not_for.
+	vector cell
+}
 
 func newExclusion(t *tokenizer, doc *Document) *exclusion {
 	if doc.NotFor == "" {
@@ -102,19 +117,28 @@ func termsOf(t *tokenizer, text string) []term {
 }
 
 // factor is what a score is multiplied by: 1, or less the nearer the request is to not_for.
-func (e *exclusion) factor(query []queryTerm) float64 {
+// similarity is the cosine of the request and the document, or 0 without one.
+func (e *exclusion) factor(q *query, similarity float64) float64 {
 	if e == nil {
 		return 1
 	}
 	var wanted, unwanted float64
-	for _, q := range query {
-		if _, ok := slices.BinarySearch(e.wanted, q.term); ok {
-			wanted += q.weight
+	for _, t := range q.terms {
+		if _, ok := slices.BinarySearch(e.wanted, t.term); ok {
+			wanted += t.weight
 		}
-		if _, ok := slices.BinarySearch(e.unwanted, q.term); ok {
-			unwanted += q.weight
+		if _, ok := slices.BinarySearch(e.unwanted, t.term); ok {
+			unwanted += t.weight
 		}
 	}
+	factor := lowering(wanted, unwanted)
+	if excluded, ok := q.meaning.similarity(&e.vector); ok && similarity != 0 {
+		factor = min(factor, lowering(q.meaning.nearness(similarity), q.meaning.nearness(excluded)))
+	}
+	return factor
+}
+
+func lowering(wanted, unwanted float64) float64 {
 	if unwanted <= wanted {
 		return 1
 	}

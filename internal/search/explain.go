@@ -42,6 +42,7 @@ func (h Hit[T]) Explanation() Explanation {
 	for i, t := range h.query.terms {
 		asked[t.term] = &h.query.terms[i]
 	}
+	share, meaning := h.query.meaning.shares(h.similarity, h.embedded)
 	earned := map[string]*frequencies{} // by word, so that its stem and its form show as one
 	p.each(func(t term, f frequencies) {
 		if q := asked[t]; q != nil {
@@ -50,12 +51,15 @@ func (h Hit[T]) Explanation() Explanation {
 				earned[word] = new(frequencies)
 			}
 			for field := range f {
-				earned[word][field] += q.weight * float64(p.impact(t, f)) / maxImpact * f[field] / f.total()
+				earned[word][field] += share * q.weight * float64(p.impact(t, f)) / maxImpact * f[field] / f.total()
 			}
 		}
 	})
 
 	e := Explanation{Score: h.score, NotForFactor: h.notFor}
+	if h.embedded {
+		e.Meaning = &MeaningScore{Similarity: h.similarity, Score: meaning}
+	}
 	for word, scores := range earned {
 		e.Terms = append(e.Terms, TermScore{Term: word, Score: scores.total(), Fields: byLabel(scores)})
 	}

@@ -1,4 +1,5 @@
-// Package search ranks documents for a task with BM25F, and explains the ranking.
+// Package search ranks documents for a task by their words (BM25F) and, given
+// vectors, by their meaning, and explains the ranking.
 //
 // An Index is an immutable list of segments. An edit adds a small segment and
 // marks the old document removed; small segments merge as they pile up. Term
@@ -36,7 +37,7 @@ func (x Index[T]) Edit(remove []string, add []T) Index[T] {
 	var parts []part[T]
 	for _, p := range append(x.without(remove), build(add)...) {
 		const removedShare = 8 // each removed document slows every query a little
-		if len(p.removed)*removedShare > len(p.members) {
+		if p.removed*removedShare > len(p.members) {
 			p = p.compacted()
 		}
 		// Merging like sizes keeps the parts few, and merges each document a logarithmic number of times.

@@ -12,6 +12,8 @@ type Query struct {
 	Task  string
 	Limit int
 	Floor float64
+	// Meaning is nil to rank by words alone.
+	Meaning *Meaning
 }
 
 // Hit is an item that a query found.
@@ -23,22 +25,10 @@ type Hit[T Item] struct {
 	score float64
 	// notFor is the factor that not_for applied.
 	notFor float64
-	query  *query
-}
-
-type queryTerm struct {
-	occurrence
-	repeats int
-	at      int
-	// weight is what the term adds to the score of a document that is full of it.
-	weight float64
-}
-
-// A query is a task as weighed against one index.
-type query struct {
-	terms []queryTerm
-	// scale turns a score into evidence that compares across tasks and libraries.
-	scale float64
+	// similarity is the cosine of the item and the task, if both are embedded.
+	similarity float64
+	embedded   bool
+	query      *query
 }
 
 // Rank returns the hits for q, best first, with ties in order of name.
@@ -46,103 +36,85 @@ func (x Index[T]) Rank(q Query) []Hit[T] {
 	if len(x.parts) == 0 || q.Limit <= 0 {
 		return nil
 	}
-	query, postings := x.weigh(q.Task)
-	best := ranking[T]{limit: q.Limit}
-	var scores [maxSegment]float32
-	for i, p := range x.parts {
-		clear(scores[:len(p.members)])
-		for j, t := range query.terms {
-			weight := float32(t.weight / maxImpact)
-			for _, posting := range postings[j*len(x.parts)+i] {
-				// The conversion stops a fused multiply-add, which only some replicas' processors would use.
-				scores[posting.slot()] += float32(weight * float32(posting.impact()))
-			}
-		}
-		for _, slot := range p.removed {
-			scores[slot] = 0
-		}
-		for slot, score := range scores[:len(p.members)] {
-			if score > 0 && float64(score) >= best.bar {
-				m := &p.members[slot]
-				factor := m.exclusion.factor(query.terms)
-				best.offer(Hit[T]{Item: m.item, name: m.name, score: float64(score) * factor, notFor: factor, query: query})
-			}
-		}
+	w := workspaces.Get().(*workspace)
+	defer w.release()
+	w.read(q.Task)
+	best := ranking[T]{query: &query{terms: x.weigh(w)}, limit: q.Limit, bar: math.SmallestNonzeroFloat64}
+	x.scoreWords(w)
+	best.query.meaning = x.weighMeaning(q.Meaning, w)
+	for i := range x.parts {
+		best.consider(&x.parts[i], &w.scores[i])
 	}
 	for i := range best.hits {
-		best.hits[i].Confidence = confidence(best.hits[i].score * query.scale)
+		best.hits[i].Confidence = confidence(best.hits[i].score)
 	}
 	return slices.DeleteFunc(best.hits, func(h Hit[T]) bool { return h.Confidence < q.Floor })
 }
 
-// weigh returns the task's distinct terms and, for each in turn, its postings in each part.
-func (x Index[T]) weigh(task string) (*query, [][]posting) {
-	q := &query{terms: distinctTerms(Shortened(task))}
-	postings := make([][]posting, 0, len(q.terms)*len(x.parts))
-	size := float64(x.Len())
-	var total float64
-	for i := range q.terms {
-		t, holders, named := &q.terms[i], 0, 0
-		for _, p := range x.parts {
-			found := p.find(t.term)
-			h, n := p.count(found)
-			holders, named = holders+h, named+n
-			postings = append(postings, found)
-		}
-		k := &kinds[t.term.kind()]
-		t.weight = k.weight * math.Pow(rarity(float64(holders), size)/rarity(0, size), k.rarityPower) *
-			(1 + k.topic*math.Sqrt((float64(named)+topicPrior)/(float64(holders)+3))) *
-			math.Pow(float64(t.repeats), repeatPower) * (1 + posDecay/(1+float64(t.at)/12))
-		if t.at > 2 && t.second == "" && t.first[0] >= 'A' && t.first[0] <= 'Z' {
-			t.weight *= caps
-		}
-		if t.term.kind() == stem {
-			total += t.weight
+func (x Index[T]) scoreWords(w *workspace) {
+	w.scores = slices.Grow(w.scores[:0], len(x.parts))[:len(x.parts)]
+	for i, p := range x.parts {
+		clear(w.scores[i][:len(p.members)])
+		for j := range w.terms {
+			accumulate(&w.scores[i], w.postings[j*len(x.parts)+i], float32(w.terms[j].weight/maxImpact))
 		}
 	}
-	q.scale = 1 / (math.Pow(total, lenPower) * math.Pow(rarity(0, size), sizePower))
-	return q, postings
 }
 
-func rarity(holders, size float64) float64 {
-	return math.Log(1 + (size-holders+prior)/(holders+prior))
-}
-
-func confidence(evidence float64) float64 {
-	return evidence * evidence / (evidence*evidence + half*half)
-}
-
-func distinctTerms(task string) []queryTerm {
-	terms := make([]queryTerm, 0, len(task)/3)
-	index := make(map[term]int, cap(terms))
-	newTokenizer().scan(task, func(o occurrence) {
-		if at, ok := index[o.term]; ok {
-			terms[at].repeats++
-			return
-		}
-		index[o.term] = len(terms)
-		terms = append(terms, queryTerm{occurrence: o, repeats: 1, at: len(terms)})
-	})
-	return terms
-}
-
-// Shortened cuts a long task to its start and its end, where people put the request around what they paste.
-func Shortened(task string) string {
-	if len(task) <= maxTaskBytes {
-		return task
+// accumulate is the hot loop. Inlined, its variables would spill from their registers.
+//
+//go:noinline
+func accumulate(scores *[maxSegment]float32, postings []posting, weight float32) {
+	for _, p := range postings {
+		// The conversion stops a fused multiply-add, which only some replicas' processors would use.
+		scores[p.slot()] += float32(weight * impacts[p.impact()])
 	}
-	return strings.ToValidUTF8(task[:maxTaskBytes/2]+"\n"+task[len(task)-maxTaskBytes/2+1:], "")
+}
+
+// impacts holds each impact as a float, because looking one up is quicker than converting it.
+var impacts = func() (table [maxImpact + 1]float32) {
+	for i := range table {
+		table[i] = float32(i)
+	}
+	return table
+}()
+
+func confidence(score float64) float64 {
+	return score * score / (score*score + evenScore*evenScore)
 }
 
 // A ranking keeps the best hits that it is offered, in order.
 type ranking[T Item] struct {
+	query *query
 	hits  []Hit[T]
 	limit int
 	// bar is the score below which an offer is in vain.
 	bar float64
 }
 
+// consider offers the members of a part, given what their words scored.
+func (r *ranking[T]) consider(p *part[T], scores *[maxSegment]float32) {
+	meaning := &r.query.meaning
+	for slot, words := range scores[:len(p.members)] {
+		// Meaning adds at most its weight, which spares most vectors a comparison.
+		if float64(words)+meaning.weight < r.bar || !p.has(slot) {
+			continue
+		}
+		m := &p.members[slot]
+		similarity, embedded := meaning.similarity(m.vector)
+		share, earned := meaning.shares(similarity, embedded)
+		if score := share*float64(words) + earned; score >= r.bar {
+			factor := m.exclusion.factor(r.query, similarity)
+			r.offer(Hit[T]{Item: m.item, name: m.name, score: score * factor, notFor: factor, similarity: similarity, embedded: embedded, query: r.query})
+		}
+	}
+}
+
 func (r *ranking[T]) offer(hit Hit[T]) {
+	if r.hits == nil {
+		const usualLimit = 10
+		r.hits = make([]Hit[T], 0, min(r.limit, usualLimit)+1)
+	}
 	at, _ := slices.BinarySearchFunc(r.hits, hit, func(a, b Hit[T]) int {
 		return cmp.Or(cmp.Compare(b.score, a.score), strings.Compare(a.name, b.name))
 	})

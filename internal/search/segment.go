@@ -9,31 +9,42 @@ import (
 // merge, whatever the size of the library.
 const maxSegment = 2048
 
-// A posting is term<<24 | slot<<9 | inName<<8 | impact, so sorted postings group by term.
+// A posting is term<<24 | notInName<<23 | slot<<8 | impact. Sorted postings group
+// by term, and those of documents that have the term in their name come first.
 type posting uint64
 
+const (
+	notInName posting = 1 << 23
+	slotMask  posting = (maxSegment - 1) << 8
+)
+
 func newPosting(t term, slot int, inName bool, impact uint8) posting {
-	p := firstPosting(t, slot) | posting(impact)
-	if inName {
-		p |= 1 << 8
+	p := firstPosting(t).movedTo(slot) | posting(impact)
+	if !inName {
+		p |= notInName
 	}
 	return p
 }
 
-// firstPosting sorts before every posting of a term at a slot.
-func firstPosting(t term, slot int) posting { return posting(t)<<24 | posting(slot)<<9 }
+// firstPosting sorts before every posting of a term.
+func firstPosting(t term) posting { return posting(t) << 24 }
+
+// pastPostings sorts after every posting of a term, and before those of the next.
+func pastPostings(t term) posting { return firstPosting(t) | (1<<24 - 1) }
 
 func (p posting) term() term    { return term(p >> 24) }
-func (p posting) slot() uint16  { return uint16(p>>9) % maxSegment }
-func (p posting) inName() int   { return int(p >> 8 & 1) }
+func (p posting) slot() int     { return int(p & slotMask >> 8) }
 func (p posting) impact() uint8 { return uint8(p) }
 
-func (p posting) movedTo(slot int) posting { return firstPosting(p.term(), slot) | p&(1<<9-1) }
+func (p posting) movedTo(slot int) posting { return p&^slotMask | posting(slot)<<8 }
 
 type member[T Item] struct {
 	item      T
 	name      string
 	exclusion *exclusion
+	vector    *cell
+	// coverage is how much of the document its passage holds, in percent.
+	coverage int
 }
 
 // A segment indexes a fixed set of documents, each at a slot. It never changes.
@@ -55,7 +66,7 @@ func buildSegment[T Item](items []T) *segment[T] {
 	)
 	for slot, item := range items {
 		doc := item.Document()
-		members[slot] = member[T]{item: item, name: doc.Name, exclusion: newExclusion(t, &doc)}
+		members[slot] = member[T]{item: item, name: doc.Name, exclusion: newExclusion(t, &doc), vector: new(cell), coverage: doc.coverage()}
 		p.read(t, &doc)
 		p.each(func(t term, f frequencies) {
 			postings = append(postings, newPosting(t, slot, f[nameField] > 0, p.impact(t, f)))
@@ -87,46 +98,64 @@ func newSegment[T Item](members []member[T], postings []posting) *segment[T] {
 	return s
 }
 
-// find returns the postings of a term.
-func (s *segment[T]) find(t term) []posting {
-	bucket := s.postings[s.directory[t>>s.shift]:s.directory[t>>s.shift+1]]
-	from, _ := slices.BinarySearch(bucket, firstPosting(t, 0))
-	length, _ := slices.BinarySearch(bucket[from:], firstPosting(t, maxSegment))
-	return bucket[from : from+length]
+// bucket returns a few postings, among which are those of a term.
+func (s *segment[T]) bucket(t term) []posting {
+	return s.postings[s.directory[t>>s.shift]:s.directory[t>>s.shift+1]]
+}
+
+// ofTerm narrows sorted postings to those of a term.
+func ofTerm(postings []posting, t term) []posting {
+	postings = postings[below(postings, firstPosting(t)):]
+	return postings[:below(postings, pastPostings(t))]
+}
+
+// below counts the sorted postings before a bound. It gallops from the start,
+// because the answer is usually small and a bisection would miss the cache at every step.
+func below(postings []posting, bound posting) int {
+	from, step := 0, 1
+	for ; from+step <= len(postings) && postings[from+step-1] < bound; step *= 2 {
+		from += step
+	}
+	rest, _ := slices.BinarySearch(postings[from:min(from+step-1, len(postings))], bound)
+	return from + rest
 }
 
 // A part is a segment less the documents that were removed since it was built.
 type part[T Item] struct {
 	*segment[T]
-	// removed is sorted, and copied before it changes.
-	removed []uint16
+	// gone marks the removed slots, and is copied before it changes. It is nil while removed is 0.
+	gone    *[maxSegment / 64]uint64
+	removed int
 }
 
-func (p part[T]) live() int { return len(p.members) - len(p.removed) }
+func (p *part[T]) live() int { return len(p.members) - p.removed }
 
-func (p part[T]) has(slot int) bool {
-	_, removed := slices.BinarySearch(p.removed, uint16(slot))
-	return !removed
-}
+func (p *part[T]) has(slot int) bool { return p.gone == nil || p.gone[slot>>6]>>(slot&63)&1 == 0 }
 
-func (p part[T]) without(slot int) part[T] {
-	at, _ := slices.BinarySearch(p.removed, uint16(slot))
-	return part[T]{p.segment, slices.Insert(slices.Clone(p.removed), at, uint16(slot))}
+func (p *part[T]) without(slot int) part[T] {
+	var gone [maxSegment / 64]uint64
+	if p.gone != nil {
+		gone = *p.gone
+	}
+	gone[slot>>6] |= 1 << (slot & 63)
+	return part[T]{p.segment, &gone, p.removed + 1}
 }
 
 // count returns how many live documents hold a term, given its postings, and how many of them in their name.
-func (p part[T]) count(postings []posting) (holders, named int) {
-	removed := p.removed
-	for _, posting := range postings {
-		for len(removed) > 0 && removed[0] < posting.slot() {
-			removed = removed[1:]
-		}
-		if len(removed) == 0 || removed[0] != posting.slot() {
-			holders++
-			named += posting.inName()
+func (p *part[T]) count(t term, postings []posting) (holders, named int) {
+	inName := below(postings, firstPosting(t)|notInName)
+	named = p.liveAmong(postings[:inName])
+	return named + p.liveAmong(postings[inName:]), named
+}
+
+func (p *part[T]) liveAmong(postings []posting) int {
+	live := len(postings)
+	if gone := p.gone; gone != nil {
+		for _, posting := range postings {
+			live -= int(gone[posting.slot()>>6] >> (posting.slot() & 63) & 1)
 		}
 	}
-	return holders, named
+	return live
 }
 
 // merge builds one segment of the live documents of two parts, without reading their text again.
@@ -145,12 +174,12 @@ func merge[T Item](a, b part[T]) part[T] {
 }
 
 // compacted returns the part without the postings of its removed documents.
-func (p part[T]) compacted() part[T] {
+func (p *part[T]) compacted() part[T] {
 	return part[T]{segment: newSegment(p.renumbered(nil))}
 }
 
 // renumbered appends the live members to members, and returns their postings under their new slots.
-func (p part[T]) renumbered(members []member[T]) ([]member[T], []posting) {
+func (p *part[T]) renumbered(members []member[T]) ([]member[T], []posting) {
 	slots := make([]int, len(p.members))
 	for slot, m := range p.members {
 		slots[slot] = -1

@@ -188,7 +188,7 @@ func (t *tokenizer) word(word string) {
 	terms, known := t.words[word]
 	if !known {
 		terms = analyze(word)
-		t.words[word] = terms
+		t.words[strings.Clone(word)] = terms // a clone, so that the text can be freed
 	}
 	if terms.stem == 0 {
 		return

@@ -1,48 +1,72 @@
 package search
 
+// The weights were fitted to the public query sets that docs/matching.md describes.
+// `make bench` shows what a change to one does.
+
 const (
 	nameField = iota
 	descriptionField
 	leadField
+	headingField
 	bodyField
 )
 
+// fields gives what one mention is worth, how far that is diluted in a field
+// longer than usual (0 not at all, 1 in proportion), and the usual length.
 var fields = [...]struct {
 	label                          string
 	weight, lengthBias, usualWords float64
 }{
-	nameField:        {"name", 12, 0.6, 3},
-	descriptionField: {"description", 4, 0.7, 25},
-	leadField:        {"body", 1.5, 0.5, 80},
-	bodyField:        {"body", 1, 0.9, 700},
+	nameField:        {"name", 24, 0.7, 3},          // the few words that the author chose for the subject
+	descriptionField: {"description", 4.5, 0.9, 25}, // written to be matched, but sometimes stuffed
+	leadField:        {"body", 2.7, 0.25, 80},       // the opening says what the skill is for
+	headingField:     {"body", 4.2, 0.25, 45},       // a heading names a thing that the skill does
+	bodyField:        {"body", 1, 0.95, 700},
 }
 
-var (
-	leadBytes      = 300.0
-	saturation     = 5.0
-	pairWeight     = 0.35
-	repeatPower    = 0.3
-	idfPower       = 1.0
-	prior          = 0.5
-	notForLeast    = 0.1
-	notForMost     = 0.6
-	lenPower       = 0.5
-	sizePower      = 0.5
-	half           = 1.0
-	posDecay       = 0.5
-	presence       = 0.1
-	shortBodyBytes = 2000.0
-	lengthPenalty  = 0.05
-	topicPrior     = 0.05
-	kinds          = [...]struct{ weight, saturation, rarityPower, topic float64 }{{1, 4, 1.2, 3}, {.5, 4, 1, 0}, {.45, 1, 1, 0}}
-	tfPower        = 1.0
-	pairSat        = 1.0
-	burst          = 0.3
-	burstPrior     = 3.0
-	caps           = 1.2
-	pairIdf        = 0.0
-	cover          = 0.0
-)
+// kinds gives each kind of term its weight, the root of the frequency at which
+// it earns half of that, and how steeply it gains from being rare.
+var kinds = [...]struct{ weight, saturation, rarityPower float64 }{
+	stem: {1, 5, 1.45},       // most of a task's words are filler, so the rare ones must decide
+	form: {0.2, 3.5, 0.7},    // stems merge "general" with "generate"
+	pair: {0.08, 0.25, 0.45}, // nearly every pair is rare, and one mention says it all
+}
 
-const maxTaskBytes = 32 << 10
-const DefaultFloor = 0.3
+const (
+	// maxTaskBytes bounds the work that a pasted file can cause.
+	maxTaskBytes = 32 << 10
+	// leadBytes is a title and a first paragraph.
+	leadBytes = 300
+	// A body longer than shortBodyBytes holds more words by chance, and loses by the power lengthPenalty.
+	shortBodyBytes, lengthPenalty = 2000, 0.1
+	// topicBoost doubles a term that is in the name of every document that holds it.
+	topicBoost = 1
+	// People state the subject first and the details after: the first word gains openingBoost, and that halves in openingWords.
+	openingBoost, openingWords = 0.6, 5
+	// repeatPower lets a repeated word count for more, without letting a pasted log drown the request.
+	repeatPower = 0.27
+
+	// unseenDocuments are counted as if the index held them, or no word of a tiny library could be rare.
+	unseenDocuments = 8
+	// taskLengthPower discounts a score by the task's total weight, since a long task meets more words by chance.
+	taskLengthPower = 0.4
+	// evenScore has a confidence of one half. About 3 in 100 off-topic requests reach it among 100 skills.
+	evenScore = 0.5
+	// DefaultFloor is the least confidence worth showing to an agent.
+	DefaultFloor = 0.5
+
+	// A request nearer to not_for keeps notForMost of its score if barely so, and notForLeast if only not_for fits.
+	notForLeast, notForMost = 0.1, 0.6
+
+	// passageBytes is how much of a document is embedded: about what a small model reads.
+	passageBytes = 1000
+	// Meaning's share of a score runs from leastMeaning, where the model read little of each
+	// document and words know better, to mostMeaning, where it read all.
+	leastMeaning, mostMeaning = 0.17, 0.6
+	// As the best score by words falls from sureScore to 0, meaning takes over, so that a pure paraphrase can pass the floor.
+	sureScore = 0.42
+	// nearnessWorth puts nearness on the scale of words, so that off-topic requests pass the floor no more often.
+	nearnessWorth = 1.2
+	// sameCosine is reached only by texts that a model cannot tell apart.
+	sameCosine = 0.999
+)

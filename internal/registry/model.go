@@ -1,0 +1,140 @@
+package registry
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+
+	"github.com/skillgraph/skillgraph/internal/embed"
+	"github.com/skillgraph/skillgraph/internal/search"
+)
+
+// meaningBudget is the longest that a match waits for its task's vector. A hook has one second in all.
+const meaningBudget = 400 * time.Millisecond
+
+var errSlow = errors.New("the embeddings endpoint takes longer than " + meaningBudget.String() + " to answer")
+
+// A model gives matches their task's vector. After a failure no match asks the
+// endpoint, until a ping in the background is answered in time.
+type model struct {
+	client   *embed.Client
+	log      *slog.Logger
+	baseline search.Baseline
+
+	up atomic.Bool
+	// served is set when a match gets its vector. An endpoint that answers only pings is tried less and less often.
+	served atomic.Bool
+	// doubts asks for a ping, with the failure that caused the doubt.
+	doubts chan error
+	// pings hands the newest answer to a ping to the embedder.
+	pings chan []float32
+}
+
+func newModel(client *embed.Client, log *slog.Logger) *model {
+	return &model{client: client, log: log, doubts: make(chan error, 1), pings: make(chan []float32, 1)}
+}
+
+// meaningOf returns nil when the task must be matched by words alone.
+func (m *model) meaningOf(ctx context.Context, task string) *search.Meaning {
+	if !m.up.Load() || strings.TrimSpace(task) == "" {
+		return nil
+	}
+	budget, cancel := context.WithTimeout(ctx, meaningBudget)
+	defer cancel()
+	values, err := m.client.Query(budget, task)
+	if err != nil {
+		if ctx.Err() == nil { // a caller who left says nothing about the endpoint
+			m.doubt(err)
+		}
+		return nil
+	}
+	vector := search.NewVector("", values)
+	if _, ok := m.baseline.Cosine(vector); !ok {
+		m.askForPing(nil) // the baseline is not embedded yet, or the endpoint now serves another model
+		return nil
+	}
+	m.served.Store(true)
+	return &search.Meaning{Task: vector, Baseline: &m.baseline}
+}
+
+// doubt reports a failed request. One text that is refused does not take meaning from other matches.
+func (m *model) doubt(err error) {
+	if !errors.Is(err, embed.ErrRefused) {
+		m.up.Store(false)
+	}
+	m.askForPing(err)
+}
+
+func (m *model) askForPing(cause error) {
+	select {
+	case m.doubts <- cause:
+	default:
+	}
+}
+
+// watch pings at the start and after each doubt, until ctx ends.
+func (m *model) watch(ctx context.Context) {
+	defer m.up.Store(false)
+	pauses := newPauses()
+	for logged := false; ; {
+		err := m.ping(ctx)
+		if ctx.Err() != nil {
+			return
+		}
+		m.up.Store(err == nil)
+		switch {
+		case err != nil && !logged:
+			m.log.Warn("matching by words alone until the embeddings endpoint answers", "error", err)
+		case err == nil && logged:
+			m.log.Info("the embeddings endpoint is back")
+		}
+		if logged = err != nil; err == nil {
+			select {
+			case err = <-m.doubts:
+			case <-ctx.Done():
+				return
+			}
+		}
+		if m.served.Swap(false) {
+			pauses.Reset()
+		}
+		select {
+		case <-time.After(max(pauses.NextBackOff(), embed.RetryAfter(err))):
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// ping waits beyond the budget, because a server may give up loading its model when the caller leaves.
+func (m *model) ping(ctx context.Context) error {
+	select {
+	case <-m.doubts: // this ping settles it
+	default:
+	}
+	began := time.Now()
+	values, err := m.client.Ping(ctx)
+	if err != nil {
+		return err
+	}
+	select {
+	case <-m.pings:
+	default:
+	}
+	m.pings <- values
+	if time.Since(began) > meaningBudget {
+		return errSlow
+	}
+	return nil
+}
+
+func newPauses() *backoff.ExponentialBackOff {
+	pauses := backoff.NewExponentialBackOff()
+	pauses.InitialInterval, pauses.MaxInterval = 100*time.Millisecond, 15*time.Second
+	return pauses
+}

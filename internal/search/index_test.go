@@ -1,0 +1,106 @@
+package search
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
+)
+
+// TestMain fixes the seed of the properties, unless -rapid.seed gives another.
+func TestMain(m *testing.M) {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		panic(err)
+	}
+	m.Run()
+}
+
+var (
+	anyName = rapid.Custom(func(t *rapid.T) string {
+		return fmt.Sprint(rapid.SampledFrom([]string{"deploy", "review"}).Draw(t, "word"), "-", rapid.IntRange(0, 19).Draw(t, "number"))
+	})
+	anyText = rapid.Map(rapid.SliceOfN(rapid.SampledFrom(strings.Fields("deploy deploys review the code C++ getUser 报告 test")), 0, 6),
+		func(words []string) string { return strings.Join(words, " ") })
+	anyDocs = rapid.SliceOfNDistinct(rapid.Custom(func(t *rapid.T) *doc {
+		return &doc{Name: anyName.Draw(t, "name"), Description: anyText.Draw(t, "description"), Body: anyText.Draw(t, "body"), NotFor: anyText.Draw(t, "not_for")}
+	}), 0, 12, func(d *doc) string { return d.Name })
+)
+
+// results is everything that a caller can learn from a query.
+func results(x Index[*doc], task string) []any {
+	all := []any{x.Len()}
+	for _, hit := range x.Rank(Query{Task: task, Limit: 8}) {
+		all = append(all, hit.Item, hit.Confidence, hit.Explanation())
+	}
+	return all
+}
+
+// apply changes a model of an index, and returns the names that the change removes or replaces.
+func apply(live map[string]*doc, remove []string, add []*doc) []string {
+	for _, name := range remove {
+		delete(live, name)
+	}
+	for _, d := range add {
+		live[d.Name], remove = d, append(remove, d.Name)
+	}
+	return remove
+}
+
+func TestAnEditedIndexRanksExactlyAsAFreshOne(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		var x Index[*doc]
+		live := map[string]*doc{}
+		for range rapid.IntRange(1, 15).Draw(t, "edits") {
+			task, add := anyText.Draw(t, "task"), anyDocs.Draw(t, "add")
+			old, before := x, results(x, task)
+			x = x.Edit(apply(live, rapid.SliceOfN(anyName, 0, 3).Draw(t, "remove"), add), add)
+			if diff := cmp.Diff(results(indexOf(slices.Collect(maps.Values(live))...), task), results(x, task)); diff != "" {
+				t.Fatalf("(-fresh +edited)\n%s", diff)
+			}
+			if diff := cmp.Diff(before, results(old, task)); diff != "" {
+				t.Fatalf("the edit changed the index before it:\n%s", diff)
+			}
+		}
+	})
+}
+
+func TestAnOverlayRanksExactlyAsAFreshIndexAndLeavesItsBaseAlone(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		below, top, task := anyDocs.Draw(t, "base"), anyDocs.Draw(t, "top"), anyText.Draw(t, "task")
+		live := map[string]*doc{}
+		apply(live, nil, below)
+		base := indexOf(below...)
+		overlay := base.Overlay(apply(live, nil, top), indexOf(top...))
+		if diff := cmp.Diff(results(indexOf(slices.Collect(maps.Values(live))...), task), results(overlay, task)); diff != "" {
+			t.Fatalf("(-fresh +overlay)\n%s", diff)
+		}
+		if diff := cmp.Diff(results(indexOf(below...), task), results(base, task)); diff != "" {
+			t.Fatalf("the overlay changed its base:\n%s", diff)
+		}
+	})
+}
+
+func TestALibraryOfSeveralSegmentsStaysInFewPartsUnderEdits(t *testing.T) {
+	docs := make([]*doc, 2*maxSegment+10)
+	for i := range docs {
+		docs[i] = &doc{Name: fmt.Sprint("n", i), Description: "common"}
+	}
+	x := indexOf(docs...)
+	for i := 0; i < len(docs); i += 5 {
+		docs[i] = &doc{Name: docs[i].Name, Description: "edited common"}
+		x = x.Edit([]string{docs[i].Name}, docs[i:i+1])
+	}
+	if len(x.parts) > 16 {
+		t.Errorf("the index has %d parts", len(x.parts))
+	}
+	for _, task := range []string{"common", "edited", "n2047 n2048 n4105"} {
+		if diff := cmp.Diff(results(indexOf(docs...), task), results(x, task)); diff != "" {
+			t.Errorf("%q (-fresh +edited)\n%s", task, diff)
+		}
+	}
+}
