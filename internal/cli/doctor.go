@@ -69,12 +69,16 @@ func checkServer(ctx context.Context, c *client.Client) []check {
 
 func checkInstalls(c *client.Client) (checks []check) {
 	for _, h := range harness.All {
+		before := len(checks)
 		user, noHome := targetOf(h, false)
 		if noHome == nil {
 			checks = append(checks, checkInstall(c, user, h.Name)...)
 		}
 		if project, err := targetOf(h, true); err == nil && project.Root != user.Root {
 			checks = append(checks, checkInstall(c, project, h.Name+" --project")...)
+		}
+		if len(checks) == before+2 {
+			checks = append(checks, check{h.Name, true, "in this folder both installs run, so the agent is told everything twice; uninstall one to save its context"})
 		}
 	}
 	if len(checks) == 0 {
@@ -97,5 +101,5 @@ func checkInstall(c *client.Client, target harness.Target, name string) []check 
 	case len(problems) > 0:
 		return []check{{name, false, strings.Join(problems, "; ") + "; run `skillgraph install " + name + "`"}}
 	}
-	return []check{{name, true, strings.TrimSpace("installed. " + target.Notice)}}
+	return []check{{name, true, strings.TrimSpace("installed. " + target.Notice())}}
 }

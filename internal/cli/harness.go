@@ -57,8 +57,8 @@ func (a *app) install() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if h.Notice != "" {
-			defer a.notef("%s", h.Notice)
+		if notice := target.Notice(); notice != "" {
+			defer a.notef("%s", notice)
 		}
 		return a.print(results, func() {
 			a.printResults(results, true)
@@ -119,22 +119,14 @@ func (a *app) uninstall() *cobra.Command {
 	return command
 }
 
-// The hook never delays a turn by a second: its requests end at hookRequests, and the process, whatever it is doing, at hookLimit.
-const (
-	hookRequests = 750 * time.Millisecond
-	hookLimit    = 850 * time.Millisecond
-)
-
 func (a *app) hook() *cobra.Command {
 	return harnessCommand("hook", "Answer a coding agent's hook; install sets this up", func(command *cobra.Command, h *harness.Harness) error {
-		ctx, cancel := context.WithTimeout(command.Context(), hookRequests)
-		defer cancel()
 		var answer []byte
 		done := make(chan error, 1)
 		go func() {
 			c, err := a.connect()
 			if err == nil {
-				answer, err = harness.Hook{Harness: h, Client: c, StateDir: statePath("hook")}.Run(ctx, a.In)
+				answer, err = harness.Hook{Harness: h, Client: c, StateDir: statePath("hook")}.Run(command.Context(), a.In)
 			}
 			done <- err
 		}()
@@ -142,7 +134,7 @@ func (a *app) hook() *cobra.Command {
 		select {
 		case err = <-done:
 			_, _ = a.Out.Write(answer)
-		case <-time.After(hookLimit):
+		case <-time.After(harness.HookLimit):
 			err = errors.New("it took too long")
 		}
 		if err != nil {

@@ -5,7 +5,8 @@ package harness
 import (
 	"context"
 	"encoding/json"
-	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/skillgraph/skillgraph/internal/client"
 	"github.com/skillgraph/skillgraph/internal/skill"
@@ -58,15 +59,16 @@ func folderOf(ctx context.Context, c *client.Client, s *client.Skill, write func
 	}
 	f := &folder{name: skill.FolderName(s.Name), fetch: func(file skill.File) ([]byte, error) {
 		response, err := client.GetFile(ctx, c, s.Id, file.Path)
-		if err != nil {
+		if client.HasCode(err, skill.NotFound) || err == nil && skill.Digest(response.SkillFile.Data) != file.Digest {
+			// With this code, a watch tries again.
+			return nil, &client.Error{Code: string(skill.Unavailable), Message: file.Path + " changed in the registry while it was fetched"}
+		} else if err != nil {
 			return nil, err
-		}
-		if skill.Digest(response.SkillFile.Data) != file.Digest {
-			return nil, fmt.Errorf("%s changed in the registry while it was fetched; run this again", file.Path)
 		}
 		return response.SkillFile.Data, nil
 	}}
-	f.Files = content.Files
+	// A bundled file must not pass for the folder's record, or stand in its way.
+	f.Files = slices.DeleteFunc(slices.Clone(content.Files), func(f skill.File) bool { return strings.HasPrefix(strings.ToLower(f.Path), ownPrefix) })
 	f.Attach(skill.DocumentName, write(content), false)
 	return f, nil
 }

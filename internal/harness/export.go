@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"os"
 	"path/filepath"
 
 	"github.com/skillgraph/skillgraph/internal/client"
@@ -14,9 +15,6 @@ import (
 // Export writes skills as they are stored, each in a folder of dir: the chosen ones, or all.
 // A folder that exists and differs is kept, unless force is set.
 func Export(ctx context.Context, c *client.Client, dir string, chosen []string, force bool) ([]Result, error) {
-	if err := prepare(dir); err != nil {
-		return nil, err
-	}
 	results := []Result{}
 	for s, err := range fetch(ctx, c, chosen) {
 		if err != nil {
@@ -50,20 +48,29 @@ func fetch(ctx context.Context, c *client.Client, refs []string) iter.Seq2[*clie
 
 func (f *folder) export(dir string, force bool) (Result, error) {
 	target := filepath.Join(dir, f.name)
+	if err := recoverSwap(dir, f.name); err != nil {
+		return Result{}, err
+	}
 	if !exists(target) {
-		return Result{Path: target, Outcome: Created}, f.place(dir, nil)
+		return Result{Path: target, Outcome: Created}, f.place(dir, inspection{})
+	}
+	if info, err := os.Lstat(target); err != nil || !info.IsDir() {
+		return Result{target, Kept, "it exists and is not a folder; move it away"}, err
 	}
 	found, err := inspect(target, f.Files)
+	if err != nil {
+		return Result{}, err
+	}
 	result := Result{Path: target, Outcome: Updated}
 	if len(found.foreign) > 0 {
 		result.Message = fmt.Sprintf("%s is no part of the skill, and stays", found.foreign[0])
 	}
 	switch {
-	case err == nil && len(found.edited) == 0 && found.missing == 0:
+	case len(found.edited) == 0 && found.missing == 0:
 		result.Outcome = Unchanged
 		return result, nil
 	case !force:
 		return Result{target, Kept, "it exists and differs; --force replaces it"}, nil
 	}
-	return result, f.place(dir, found.foreign)
+	return result, f.place(dir, found)
 }

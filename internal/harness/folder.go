@@ -12,10 +12,11 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-// Working files start with ".skillgraph-", which an import passes over.
+// Working files start with ownPrefix, which an import passes over.
 const (
-	newPrefix = ".skillgraph-new-"
-	oldPrefix = ".skillgraph-old-"
+	ownPrefix = ".skillgraph-"
+	newPrefix = ownPrefix + "new-"
+	oldPrefix = ownPrefix + "old-"
 )
 
 // A folder is a skill's files, ready to be written under a name.
@@ -26,8 +27,8 @@ type folder struct {
 	fetch func(skill.File) ([]byte, error)
 }
 
-// place puts the folder in dir in one step, over what is there. The paths in keep are carried over from that.
-func (f *folder) place(dir string, keep []string) error {
+// place puts the folder in dir in one step, over what is there. What was found foreign in that is carried over.
+func (f *folder) place(dir string, found inspection) error {
 	target, draft, old := filepath.Join(dir, f.name), filepath.Join(dir, newPrefix+f.name), filepath.Join(dir, oldPrefix+f.name)
 	defer os.RemoveAll(draft)
 	for _, file := range f.Files {
@@ -39,11 +40,8 @@ func (f *folder) place(dir string, keep []string) error {
 			return err
 		}
 	}
-	for _, path := range keep {
-		to := filepath.Join(draft, path)
-		if err := cmp.Or(os.MkdirAll(filepath.Dir(to), 0o777), os.Link(filepath.Join(target, path), to)); err != nil {
-			return err
-		}
+	if err := found.carry(target, draft); err != nil {
+		return err
 	}
 	if err := os.Rename(target, old); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
@@ -76,19 +74,25 @@ func createFile(path string, data []byte, executable bool) error {
 	return os.WriteFile(path, data, mode)
 }
 
-// prepare makes dir, and undoes what a run that was cut short left in it.
-func prepare(dir string) error {
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return err
+// recoverSwap undoes what a run that was cut short while it placed one folder left in dir.
+func recoverSwap(dir, name string) error {
+	target, old := filepath.Join(dir, name), filepath.Join(dir, oldPrefix+name)
+	if exists(old) && !exists(target) {
+		if err := os.Rename(old, target); err != nil {
+			return err
+		}
 	}
+	return cmp.Or(os.RemoveAll(old), os.RemoveAll(filepath.Join(dir, newPrefix+name)))
+}
+
+// recoverSwaps does that for every folder. The caller holds dir's lock.
+func recoverSwaps(dir string) error {
 	entries, err := os.ReadDir(dir)
 	for _, entry := range entries {
-		path := filepath.Join(dir, entry.Name())
-		name, old := strings.CutPrefix(entry.Name(), oldPrefix)
-		if old && !exists(filepath.Join(dir, name)) {
-			err = errors.Join(err, os.Rename(path, filepath.Join(dir, name)))
-		} else if old || strings.HasPrefix(name, newPrefix) {
-			err = errors.Join(err, os.RemoveAll(path))
+		for _, prefix := range []string{oldPrefix, newPrefix} {
+			if name, ok := strings.CutPrefix(entry.Name(), prefix); ok && skill.IsStandardName(name) {
+				err = errors.Join(err, recoverSwap(dir, name))
+			}
 		}
 	}
 	return err
@@ -101,31 +105,54 @@ func exists(path string) bool {
 
 // An inspection compares a folder on disk with the files that should be in it.
 type inspection struct {
-	// edited and foreign hold the paths that differ, and that were not expected.
-	edited, foreign []string
-	missing         int
+	// The files that are as expected, that differ, and that were not expected.
+	intact, edited, foreign []string
+	// foreignFolders matter even when they are empty, as some in .git do.
+	foreignFolders []string
+	missing        int
 }
 
 func inspect(path string, expected []skill.File) (found inspection, err error) {
-	found.missing = len(expected)
 	err = fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || name == recordName {
+		if err != nil || name == "." || name == recordName {
 			return err
 		}
-		at := slices.IndexFunc(expected, func(f skill.File) bool { return f.Path == name })
-		if at < 0 {
+		switch at := slices.IndexFunc(expected, func(f skill.File) bool { return f.Path == name }); {
+		case entry.IsDir():
+			if !slices.ContainsFunc(expected, func(f skill.File) bool { return strings.HasPrefix(f.Path, name+"/") }) {
+				found.foreignFolders = append(found.foreignFolders, name)
+			}
+		case at < 0:
 			found.foreign = append(found.foreign, name)
-			return nil
-		}
-		found.missing--
-		var data []byte
-		if entry.Type().IsRegular() {
-			data, err = os.ReadFile(filepath.Join(path, name))
-		}
-		if !entry.Type().IsRegular() || skill.Digest(data) != expected[at].Digest {
+		case entry.Type().IsRegular() && holds(filepath.Join(path, name), expected[at].Digest):
+			found.intact = append(found.intact, name)
+		default:
 			found.edited = append(found.edited, name)
 		}
-		return err
+		return nil
 	})
+	found.missing = len(expected) - len(found.intact) - len(found.edited)
 	return found, err
+}
+
+func holds(path, digest string) bool {
+	data, err := os.ReadFile(path)
+	return err == nil && skill.Digest(data) == digest
+}
+
+// carry gives a folder's draft what is foreign in the folder, and leaves the folder as it is.
+func (found inspection) carry(folder, draft string) error {
+	for _, path := range found.foreignFolders {
+		_ = os.MkdirAll(filepath.Join(draft, path), 0o777) // an empty one gives way to a file of the skill
+	}
+	for _, path := range found.foreign {
+		from, to, link := filepath.Join(folder, path), filepath.Join(draft, path), os.Link
+		if target, err := os.Readlink(from); err == nil { // macOS would link the file behind it
+			from, link = target, os.Symlink
+		}
+		if err := cmp.Or(os.MkdirAll(filepath.Dir(to), 0o777), link(from, to)); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -19,8 +19,8 @@ type Harness struct {
 	extension string
 	// ownSkills says that its skills lie in its folder, and not in the shared .agents.
 	ownSkills bool
-	// Notice is what the user still has to do after an install.
-	Notice string
+	// notice is what the user still has to do after an install; projectNotice, what a project adds to that.
+	notice, projectNotice string
 }
 
 // All is every harness that can be installed into.
@@ -33,11 +33,14 @@ var All = []*Harness{
 		// Its limit is 2,500 tokens, and a list of hyphenated names has one for about every three bytes.
 		Name: "codex", contextBytes: 7_500, listBytes: 7_000,
 		homeVariable: "CODEX_HOME", home: ".codex", projectFolder: ".codex", extension: "hooks.json",
-		Notice: "Codex skips hooks that you have not trusted: start codex, type /hooks, and approve the two from skillgraph.",
+		notice: "Codex skips hooks that you have not trusted: start codex, type /hooks, and approve the two from skillgraph. " +
+			"Its sandbox keeps `skillgraph get` from the server: approve that command when asked, or connect `skillgraph mcp` too.",
+		projectNotice: "Codex reads a project's hooks only once you trust the project.",
 	},
 	{
 		Name: "pi", contextBytes: 100_000, listBytes: 16_000,
 		homeVariable: "PI_CODING_AGENT_DIR", home: ".pi/agent", projectFolder: ".pi", extension: "extensions/skillgraph.ts",
+		projectNotice: "Pi loads a project's extensions only once you trust the project.",
 	},
 	{
 		Name: "opencode", contextBytes: 100_000, listBytes: 16_000,
@@ -69,6 +72,14 @@ type Target struct {
 	// Root is the user's home, or the project's folder.
 	Root    string
 	Project bool
+}
+
+// Notice is what the user still has to do after an install; empty if nothing.
+func (t Target) Notice() string {
+	if t.Project {
+		return strings.TrimSpace(t.projectNotice + " " + t.notice)
+	}
+	return t.notice
 }
 
 func (t Target) folder() string {

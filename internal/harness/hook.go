@@ -1,12 +1,15 @@
 package harness
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
-	"slices"
+	"regexp"
 	"strings"
+	"time"
 
 	"github.com/skillgraph/skillgraph/internal/client"
 	"github.com/skillgraph/skillgraph/internal/skill"
@@ -18,10 +21,21 @@ const (
 	promptSubmit = "UserPromptSubmit"
 )
 
+// The hook never delays a turn by a second. The start of a conversation and its first prompt
+// can be one turn, so a prompt that follows a start that timed out waits only for the rest.
+const (
+	patience         = 700 * time.Millisecond
+	leftoverPatience = 200 * time.Millisecond
+	// HookLimit is when the hook's process has to end, whatever it is doing.
+	HookLimit = patience + 100*time.Millisecond
+)
+
 type hookEvent struct {
 	Name      string `json:"hook_event_name"`
 	SessionID string `json:"session_id"`
-	Prompt    string `json:"prompt"`
+	// Source is why a conversation starts: "startup", "resume", "compact" or "clear".
+	Source string `json:"source"`
+	Prompt string `json:"prompt"`
 }
 
 // Hook answers one event of a harness.
@@ -39,19 +53,26 @@ func (h Hook) Run(ctx context.Context, input io.Reader) ([]byte, error) {
 		return nil, fmt.Errorf("standard input is not a hook event: %w", err)
 	}
 	m := memory{dir: h.StateDir, key: skill.HashOf(h.Client.URL(), h.Harness.Name, event.SessionID).String()}
+	m.recall()
+	wait := patience
+	if m.TimedOut && event.Name == promptSubmit {
+		wait = leftoverPatience
+	}
+	ctx, cancel := context.WithTimeout(ctx, wait)
+	defer cancel()
 	var text string
 	var err error
 	switch event.Name {
 	case sessionStart:
-		m.forget()
+		m.restart(event.Source)
 		text, err = h.open(ctx, &m, h.Harness.listBytes)
 	case promptSubmit:
-		m.recall()
 		text, err = h.prompt(ctx, &m, event.Prompt)
+	default:
+		return nil, nil
 	}
-	if err == nil {
-		m.save()
-	}
+	m.TimedOut = event.Name == sessionStart && errors.Is(err, context.DeadlineExceeded)
+	m.save()
 	if text == "" {
 		return nil, err
 	}
@@ -65,42 +86,47 @@ func (h Hook) open(ctx context.Context, m *memory, room int) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	m.Digest = response.Skills.ContentDigest
-	if !m.hasDigests(m.Digest) {
-		h.digests(ctx, m, m.Digest)
+	digest := response.Skills.ContentDigest
+	if !m.hasDigests(digest) {
+		h.digests(ctx, m, digest)
 	}
+	// A resumed conversation holds skills as they were, so its next prompt announces what changed meanwhile.
+	m.Listed, m.Digest = true, cmp.Or(m.Digest, digest)
 	return briefing(&response.Skills, room), nil
 }
 
 func (h Hook) prompt(ctx context.Context, m *memory, prompt string) (string, error) {
-	slash := strings.HasPrefix(strings.TrimSpace(prompt), "/")
-	response, err := client.CheckPrompt(ctx, h.Client, excerpt(prompt), slash)
+	response, err := client.CheckPrompt(ctx, h.Client, excerpt(prompt), slashToken.MatchString(prompt))
 	if err != nil {
 		return "", err
 	}
-	var notes []string
-	if fitting := m.newMatches(response.SkillMatch); fitting != "" {
-		notes = append(notes, fitting)
+	text := ""
+	if digest := response.Skills.ContentDigest; m.Digest != "" && m.Digest != digest {
+		text, m.Digest = announcement(m.digests(m.Digest), h.digests(ctx, m, digest), response.Skills.Version), digest
 	}
-	news := ""
-	switch digest := response.Skills.ContentDigest; m.Digest {
-	case digest:
-	case "":
-		room := h.Harness.listBytes - len(strings.Join(notes, ""))
-		if slash {
+	text = join(text, m.newMatches(response.SkillMatch))
+	if !m.Listed {
+		room := h.Harness.listBytes - len(text)
+		if response.Turn.Skill != nil {
 			room /= 2
 		}
-		news, _ = h.open(ctx, m, room) // tried again at the next prompt
-	default:
-		news, m.Digest = announcement(m.digests(m.Digest), h.digests(ctx, m, digest), response.Skills.Version), digest
-	}
-	if news != "" {
-		notes = slices.Insert(notes, 0, news)
+		list, _ := h.open(ctx, m, room) // tried again at the next prompt
+		text = join(list, text)
 	}
 	if response.Turn.Skill != nil {
-		notes = append(notes, directive(&response.Turn, h.Harness.contextBytes-len(strings.Join(notes, "\n"))-1))
+		text = join(text, directive(&response.Turn, h.Harness.contextBytes-len(text)-1))
 	}
-	return strings.Join(notes, "\n"), nil
+	return text, nil
+}
+
+// slashToken finds a leading /token, which a path is not.
+var slashToken = regexp.MustCompile(`^\s*/[^\s/\\]+(\s|$)`)
+
+func join(first, second string) string {
+	if first == "" || second == "" {
+		return first + second
+	}
+	return first + "\n" + second
 }
 
 // excerpt keeps the start and the end of a long paste. The server would rank no more, and the upload has to be quick.

@@ -47,7 +47,7 @@ func (t Target) Install(program string, arguments ...string) ([]Result, error) {
 		return nil, err
 	}
 	entry, digest := entrySkill()
-	if err := prepare(t.skillsDir()); err != nil {
+	if err := recoverSwap(t.skillsDir(), entryPoint); err != nil {
 		return nil, err
 	}
 	placed, err := entry.manage(t.skillsDir(), record{By: byInstall, Name: entryPoint, Digest: digest})
@@ -115,10 +115,10 @@ func (t Target) setCommand(command []string) (Result, error) {
 		return result, fmt.Errorf("%s: %w; nothing was changed", result.Path, err)
 	case bytes.Equal(before, after):
 		result.Outcome = Unchanged
-	case !exists(path):
+	case before == nil: // through a link too, whose target is yet to be made
 		result.Outcome, err = Created, createFile(path, after, false)
-	case len(after) == 0 && !isLink(result.Path):
-		result.Outcome, err = Removed, os.Remove(path)
+	case len(after) == 0 && (t.hasPlugin() || !isLink(result.Path)):
+		result.Outcome, err = Removed, os.Remove(result.Path)
 	case len(after) == 0:
 		err = atomic.WriteFile(path, strings.NewReader("{}\n"))
 	default:
@@ -136,7 +136,7 @@ func isLink(path string) bool {
 func (t Target) Check() (installed bool, command, problems []string) {
 	command, err := t.command()
 	if err != nil {
-		return true, nil, []string{fmt.Sprintf("%s cannot be read: %v", t.extensionPath(), err)}
+		return true, nil, []string{fmt.Sprintf("%s cannot be read: %v; mend it", t.extensionPath(), err)}
 	} else if command == nil {
 		return false, nil, nil
 	}

@@ -13,7 +13,7 @@ import (
 
 // recordName is the file in which a folder says what Skillgraph wrote there.
 // It lies inside the folder, so that one rename replaces both.
-const recordName = ".skillgraph-record.json"
+const recordName = ownPrefix + "record.json"
 
 type record struct {
 	// By is the command that wrote the folder. Each leaves the other's alone.
@@ -64,7 +64,7 @@ func readRecord(folder, by string) *record {
 // manage writes the folder into dir under the record next. It never loses a file that it did not write, or that was edited.
 func (f *folder) manage(dir string, next record) (Result, error) {
 	target := filepath.Join(dir, f.name)
-	result, keep := Result{Path: target, Outcome: Created}, []string(nil)
+	result, keep := Result{Path: target, Outcome: Created}, inspection{}
 	if exists(target) {
 		last := readRecord(target, next.By)
 		if last == nil {
@@ -79,7 +79,7 @@ func (f *folder) manage(dir string, next record) (Result, error) {
 		case obstacle != "":
 			return Result{target, Kept, obstacle + "; delete it to get the registry's"}, nil
 		}
-		result.Outcome, keep = Updated, found.foreign
+		result.Outcome, keep = Updated, found
 	}
 	next.Files = f.Files
 	data, err := json.Marshal(next)
@@ -115,18 +115,14 @@ func unmanage(target string, last *record) (Result, error) {
 	if len(found.edited) > 0 {
 		return Result{target, Kept, found.edited[0] + " was edited here, so the folder is now yours"}, os.Remove(filepath.Join(target, recordName))
 	}
-	root, err := os.OpenRoot(target)
-	if err != nil {
-		return Result{}, err
-	}
-	for _, f := range append(last.Files, skill.File{Path: recordName}) {
-		for name := f.Path; name != "."; name = path.Dir(name) {
-			if info, err := root.Lstat(name); err != nil || info.IsDir() == (name == f.Path) || root.Remove(name) != nil {
-				break
-			}
+	for _, file := range append(found.intact, recordName) {
+		if err := os.Remove(filepath.Join(target, file)); err != nil {
+			return Result{}, err
+		}
+		for name := path.Dir(file); name != "."; name = path.Dir(name) {
+			_ = os.Remove(filepath.Join(target, name)) // if it is empty
 		}
 	}
-	_ = root.Close()
 	if len(found.foreign) > 0 {
 		return Result{target, Removed, "files that were added here stay"}, nil
 	}

@@ -14,8 +14,12 @@ import (
 // It is only a cache: where it cannot be read or written, the agent is told a thing twice.
 type memory struct {
 	// Digest is the content digest of the list as the agent knows it; empty before it had the list.
-	Digest  string   `json:"digest"`
+	Digest string `json:"digest"`
+	// Listed says that it had the list since it last started.
+	Listed  bool     `json:"listed"`
 	Matched []string `json:"matched"`
+	// TimedOut says that the last event was a start that waited for the server in vain.
+	TimedOut bool `json:"timedOut"`
 
 	dir, key string
 	recalled []byte
@@ -34,13 +38,22 @@ func (m *memory) save() {
 	}
 }
 
-// forget starts the conversation afresh, and now and then drops those that have long been idle.
-func (m *memory) forget() {
-	const kept = 14 * 24 * time.Hour
-	_ = os.Remove(m.path())
-	if m.key[0] != '0' { // one start in sixteen
-		return
+// restart forgets what a conversation loses by starting in this way.
+func (m *memory) restart(source string) {
+	m.Listed = false
+	switch source {
+	case "clear":
+		m.Digest, m.Matched = "", nil
+	case "compact":
+		m.Matched = nil
 	}
+	if m.key[0] == '0' { // one start in sixteen
+		m.dropIdle()
+	}
+}
+
+func (m *memory) dropIdle() {
+	const kept = 14 * 24 * time.Hour
 	entries, _ := os.ReadDir(m.dir)
 	for _, entry := range entries {
 		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > kept {

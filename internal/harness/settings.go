@@ -5,13 +5,15 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/kballard/go-shellquote"
 	"github.com/tailscale/hujson"
 
-	"github.com/skillgraph/skillgraph/internal/skillmd"
+	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
 // settings is the hook file of the harness with this name. It is the user's:
@@ -37,11 +39,18 @@ func (s settings) command(file []byte) ([]string, error) {
 func (s settings) commandOf(handler *hujson.Value) []string {
 	if found := handler.Find("/command"); found != nil {
 		text, _ := found.Value.(hujson.Literal)
-		if words, _ := shellquote.Split(text.String()); len(words) >= 3 && words[1] == "hook" && words[2] == string(s) {
+		if words, _ := shellquote.Split(text.String()); len(words) >= 3 && isSkillgraph(words[0]) && words[1] == "hook" && words[2] == string(s) {
 			return words
 		}
 	}
 	return nil
+}
+
+// isSkillgraph tells this program from others that have a hook command too.
+func isSkillgraph(program string) bool {
+	self, _ := os.Executable()
+	name := filepath.Base(program)
+	return strings.Contains(strings.ToLower(name), entryPoint) || name == filepath.Base(self)
 }
 
 func (s settings) with(file []byte, command []string) ([]byte, error) {
@@ -69,16 +78,20 @@ func (s settings) with(file []byte, command []string) ([]byte, error) {
 	switch after := root.String(); {
 	case after == before:
 		return file, nil
-	case strings.Join(strings.Fields(after), "") == "{}":
+	case isVacated(root) && strings.Join(strings.Fields(after), "") == "{}":
 		return nil, nil
+	case bytes.HasPrefix(file, byteOrderMark):
+		return slices.Concat(byteOrderMark, root.Pack()), nil
 	}
 	return root.Pack(), nil
 }
 
+var byteOrderMark = []byte("\ufeff")
+
 func parseSettings(file []byte) (*hujson.Value, error) {
-	text, err := skillmd.Decode(file)
-	if err != nil {
-		return nil, err
+	text := string(bytes.TrimPrefix(file, byteOrderMark))
+	if !skill.IsText(text) {
+		return nil, errors.New("it is not UTF-8 text")
 	}
 	if strings.TrimSpace(text) == "" {
 		text = "{\n}\n"
@@ -109,8 +122,7 @@ func (e editor) add(root *hujson.Value, event string, command []string) error {
 		return errors.New(`its "hooks" is not an object`)
 	}
 	value := e.member(hooks, event, 2, &hujson.Array{AfterExtra: e.margin(2)})
-	groups, ok := value.Value.(*hujson.Array)
-	if !ok {
+	if value.Value.Kind() != '[' {
 		return fmt.Errorf(`its "hooks.%s" is not a list`, event)
 	}
 	line := shellquote.Join(command...)
@@ -125,54 +137,35 @@ func (e editor) add(root *hujson.Value, event string, command []string) error {
 	const timeoutSeconds = 5 // a backstop: the hook gives up by itself within one
 	text, _ := json.MarshalIndent(map[string]any{"hooks": []any{map[string]any{"type": "command", "command": line, "timeout": timeoutSeconds}}}, "", e.indent)
 	group, err := hujson.Parse(bytes.ReplaceAll(text, []byte("\n"), e.margin(3)))
-	group.BeforeExtra = e.margin(3)
-	groups.Elements = append(groups.Elements, group)
+	appendTo(value, e.margin(3), "", group.Value)
 	return err
 }
 
 // member returns the value under a name in an object, adding empty there if it has none.
 func (e editor) member(parent *hujson.Value, name string, depth int, empty hujson.ValueTrimmed) *hujson.Value {
 	if parent.Find("/"+name) == nil {
-		object, _ := parent.Value.(*hujson.Object)
-		object.Members = append(object.Members, hujson.ObjectMember{
-			Name:  hujson.Value{BeforeExtra: e.margin(depth), Value: hujson.String(name)},
-			Value: hujson.Value{BeforeExtra: hujson.Extra(" "), Value: empty},
-		})
+		appendTo(parent, e.margin(depth), name, empty)
 	}
 	return parent.Find("/" + name)
 }
 
-// remove takes out the event's Skillgraph handlers, and each container that this leaves empty.
+// remove takes out the event's Skillgraph handlers, and each container that was there only for them.
 func (e editor) remove(root *hujson.Value, event string) {
-	groups := "/hooks/" + event
-	for g := length(root.Find(groups)) - 1; g >= 0; g-- {
-		group := fmt.Sprintf("%s/%d", groups, g)
-		for h := length(root.Find(group+"/hooks")) - 1; h >= 0; h-- {
-			handler := fmt.Sprintf("%s/hooks/%d", group, h)
-			if found := root.Find(handler); found == nil || e.commandOf(found) == nil {
-				continue
-			}
-			doomed := handler
-			for _, level := range [][2]string{{group + "/hooks", group}, {groups, groups}, {"/hooks", "/hooks"}} {
-				if length(root.Find(level[0])) > 1 {
-					break
-				}
-				doomed = level[1]
-			}
-			_ = root.Patch(fmt.Appendf(nil, `[{"op": "remove", "path": %q}]`, doomed)) // it was just found
+	hooks := root.Find("/hooks")
+	if hooks == nil {
+		return
+	}
+	groups, found := hooks.Find("/"+event), false
+	removeFrom(groups, func(group *hujson.Value) bool {
+		handlers := group.Find("/hooks")
+		had := removeFrom(handlers, func(handler *hujson.Value) bool { return e.commandOf(handler) != nil })
+		found = found || had
+		return had && len(entriesOf(handlers)) == 0
+	})
+	if found && isVacated(groups) {
+		removeValue(hooks, groups.Value)
+		if isVacated(hooks) {
+			removeValue(root, hooks.Value)
 		}
 	}
-}
-
-func length(v *hujson.Value) int {
-	if v == nil {
-		return 0
-	}
-	switch container := v.Value.(type) {
-	case *hujson.Array:
-		return len(container.Elements)
-	case *hujson.Object:
-		return len(container.Members)
-	}
-	return 0
 }

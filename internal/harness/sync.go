@@ -66,10 +66,10 @@ func lock(dir string) (unlock func(), err error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, err
 	}
-	if unlock, err = lockedfile.MutexAt(filepath.Join(dir, ".skillgraph-lock")).Lock(); err != nil {
+	if unlock, err = lockedfile.MutexAt(filepath.Join(dir, ownPrefix+"lock")).Lock(); err != nil {
 		return nil, err
 	}
-	if err := prepare(dir); err != nil {
+	if err := recoverSwaps(dir); err != nil {
 		unlock()
 		return nil, err
 	}

@@ -36,6 +36,9 @@ func Route(g *gate.Gate, definitions []skill.Tool, release string) gate.Route {
 		server := mcp.NewServer(&mcp.Implementation{Name: "skillgraph", Version: release}, &mcp.ServerOptions{
 			Instructions: instructions,
 			Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}, Prompts: &mcp.PromptCapabilities{}},
+			SetCacheable: func(_ context.Context, _ mcp.Request, c *mcp.Cacheable) {
+				c.CacheScope = "private" // the lists depend on the caller
+			},
 		})
 		(&tools{session: session, logCause: func(err error) { g.LogCause(r, err) }}).addTo(server, definitions)
 		server.AddReceivingMiddleware(prompts(session))

@@ -6,10 +6,7 @@ export const Skillgraph: Plugin = async () => {
 
   return {
     "chat.message": async ({ sessionID }, { message, parts }) => {
-      if (!lists.has(sessionID)) {
-        lists.set(sessionID, await hook("SessionStart", sessionID));
-        if (!lists.get(sessionID)) return; // the server is out of reach, and one wait is enough
-      }
+      if (!lists.has(sessionID)) lists.set(sessionID, await hook("SessionStart", sessionID));
       const prompt = parts.flatMap((part) => (part.type === "text" && !part.synthetic ? [part.text] : [])).join("\n");
       const text = await hook("UserPromptSubmit", sessionID, prompt);
       if (text) {

@@ -10,7 +10,8 @@ export default function skillgraph(pi: ExtensionAPI): void {
 
   pi.on("before_agent_start", async (event, context) => {
     const skills = await list;
-    const news = await hook("UserPromptSubmit", context.sessionManager.getSessionId(), event.prompt);
+    const prompt = "prompt" in event ? event.prompt : ""; // another extension can start a turn without one
+    const news = await hook("UserPromptSubmit", context.sessionManager.getSessionId(), prompt);
     return {
       systemPrompt: skills ? `${event.systemPrompt}\n\n${skills}` : undefined,
       message: news ? { customType: "skillgraph", content: news, display: false } : undefined,

@@ -1,0 +1,122 @@
+//go:build harness
+
+package harness
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/skillgraph/skillgraph/tests/rig"
+)
+
+const (
+	kilnDescription = "Fire glazed stoneware in the studio kiln."
+	kilnRow         = "- kiln-firing: " + kilnDescription
+	kilnChanged     = "Changed, so get again before use: kiln-firing"
+)
+
+func (d *desk) createKiln(body string, more ...any) string {
+	return d.registry.Create("kiln-firing", kilnDescription, body, more...)
+}
+
+func TestTheListReachesTheModelAndAnEditBetweenPromptsIsAnnounced(t *testing.T) {
+	entrySkill := regexp.MustCompile(`(?m)^- skillgraph: |<name>skillgraph</name>`)
+	eachAgent(t, func(d *desk, a agent) {
+		id := d.createKiln("Hold at cone six.")
+		d.run("", "skillgraph", "install", a.name)
+
+		first := d.ask("Good morning.", a.start)
+		d.wantIn(first.text, kilnRow)
+		if !entrySkill.MatchString(first.text) {
+			d.Error("the entry-point skill is not among the agent's own")
+		}
+		if strings.Contains(first.text, "list changed") {
+			d.Error("a change was announced before there was one")
+		}
+
+		d.registry.SetBody(id, "Hold at cone ten.")
+		d.wantIn(d.ask("Thank you.", a.resume).text, "Good morning.", kilnRow, kilnChanged)
+	})
+}
+
+func TestAnEditIsAnnouncedWhileTheAgentKeepsRunning(t *testing.T) {
+	d := pi.desk(t)
+	id := d.createKiln("Hold at cone six.")
+	d.run("", "skillgraph", "install", pi.name)
+	d.model.follow(func(request) move {
+		d.registry.Ask(`mutation($id: ID!) { updateSkill(id: $id, input: {body: "Hold at cone ten."}) { version } }`, rig.Vars{"id": id})
+		return move{}
+	})
+	d.wantIn(d.ask("", pi.start, []string{"Good morning.", "Thank you."}).text, kilnChanged)
+}
+
+func TestAProjectInstallDeliversTheListOfALargeLibraryUncut(t *testing.T) {
+	eachAgent(t, func(d *desk, a agent) {
+		var skills []any
+		for i := range 1000 {
+			skills = append(skills, object{"name": fmt.Sprintf("glaze-recipe-number-%04d", i), "description": fmt.Sprintf("Mix glaze %d.", i), "body": "Stir."})
+		}
+		d.registry.Must(`mutation($skills: [ImportSkillInput!]!) { importSkills(skills: $skills) { version } }`, rig.Vars{"skills": skills})
+		d.run("", "skillgraph", "install", a.name, "--project")
+
+		answer := rig.Reply{Body: d.run(`{"hook_event_name": "SessionStart"}`, "skillgraph", "hook", a.name)}
+		list := strings.TrimSpace(answer.At("hookSpecificOutput.additionalContext"))
+		d.wantIn(list, "Also: glaze-recipe", "more are not shown")
+		d.wantIn(d.ask("Good morning.", a.start, a.trust).text, list)
+	})
+}
+
+func TestTheModelFetchesAUsersSkillAndRunsTheToolCommandThatComesWithIt(t *testing.T) {
+	toolCommand := regexp.MustCompile("list_skills.*`(skillgraph [a-z]+)`")
+	eachAgent(t, func(d *desk, a agent) {
+		d.createKiln("Call list_skills to see which glazes have a recipe.")
+		d.run("", "skillgraph", "install", a.name)
+		d.model.follow(func(r request) move {
+			switch len(r.results) {
+			case 0:
+				return a.shell("skillgraph get kiln-firing")
+			case 1:
+				if found := toolCommand.FindStringSubmatch(r.results[0]); found != nil {
+					return a.shell(found[1])
+				}
+			}
+			return move{}
+		})
+		last := d.ask("Fire the glazed stoneware in the kiln.", a.start)
+		if len(last.results) != 2 {
+			d.Fatalf("want a fetch and a command, got %q", last.results)
+		}
+		d.wantIn(last.text, "may fit this request")
+		d.wantIn(last.results[0], "BEGIN SKILL", "origin=USER", "which glazes have a recipe")
+		d.wantIn(last.results[1], "kiln-firing", "release-notes")
+	})
+}
+
+func TestASlashTokenRunsAUserFacingSkill(t *testing.T) {
+	eachAgent(t, func(d *desk, a agent) {
+		d.createKiln("Hold at cone six.", "userFacing", true, "slash", "fire")
+		d.run("", "skillgraph", "install", a.name)
+		d.wantIn(d.ask("/fire the blue mugs", a.start).text, "[Running the 'kiln-firing' skill]", "Hold at cone six.", "Input: the blue mugs")
+	})
+}
+
+func TestATurnGoesOnWithoutTheRegistryAndSyncedSkillsStay(t *testing.T) {
+	eachAgent(t, func(d *desk, a agent) {
+		d.createKiln("Hold at cone six.")
+		d.run("", "skillgraph", "install", a.name)
+		folder := "/.agents/skills"
+		if a.name == claudeCode.name {
+			folder = "/.claude/skills"
+		}
+		d.run("", "skillgraph", "sync", d.home+folder, "kiln-firing")
+		d.registry.Stop()
+
+		text := d.ask("Good morning.", a.start).text
+		d.wantIn(text, "Good morning.", "kiln-firing")
+		if strings.Contains(text, "list version") || strings.Contains(text, "no server answers") {
+			d.Error("the hook spoke without a server")
+		}
+	})
+}
