@@ -1,0 +1,64 @@
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+BUILD = CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X main.version=$(VERSION)"
+PLATFORMS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+GRAPHIQL = server/graphiql/assets
+
+.PHONY: run build test test-harness test-conformance lint generate verify migration bench soak dist
+
+# Serves on 127.0.0.1:7411. ARGS holds more flags.
+run: build
+	bin/skillgraph serve $(ARGS)
+
+build: $(GRAPHIQL)/graphiql.min.js
+	$(BUILD) -o bin/ ./cmd/skillgraph
+
+# The versions are those in graphiql.go, whose hashes the browser checks.
+$(GRAPHIQL)/graphiql.min.js: server/graphiql/graphiql.go
+	@work=$$(mktemp -d) && trap 'rm -rf "$$work"' EXIT && \
+	if (cd "$$work" && npm pack --silent graphiql@4.1.2 react@18.3.1 react-dom@18.3.1 >/dev/null && for p in *.tgz; do tar xzf "$$p"; done); then \
+		cd "$$work/package" && cp umd/react.production.min.js umd/react-dom.production.min.js graphiql.min.css graphiql.min.js "$(CURDIR)/$(GRAPHIQL)"; \
+	else echo "npm could not fetch GraphiQL, so /graphiql will load it from a CDN" >&2; fi
+
+# Needs only Go. Tests that need PostgreSQL or Chromium run where those are found: see docs/development.md.
+test:
+	go test ./...
+
+test-harness:
+	tests/harness/run
+
+test-conformance: build
+	cd tests/conformance && npm install --silent --no-package-lock && node --test
+
+lint:
+	go build ./...
+	golangci-lint run
+	cd internal/harness/plugins && npm install --silent --ignore-scripts --no-package-lock && npx tsc
+
+generate:
+	go generate ./ent ./graph ./internal/client ./cmd/...
+
+# Fails if generating, or tidying go.mod, changes any file.
+verify:
+	@sums() { git ls-files -z --cached --others --exclude-standard | xargs -0 cksum; } && before=$$(sums) && \
+	$(MAKE) --no-print-directory generate && go mod tidy && \
+	if [ "$$before" != "$$(sums)" ]; then git status --short; echo "generated files were stale; commit the new ones" >&2; exit 1; fi
+
+# Writes the next migration for both engines, after a change in ent/schema: make migration NAME=add_labels
+migration: generate
+	go test ./internal/store -run Describes -migration $(NAME)
+
+# DATA is the folder of public skills that docs/performance.md describes. ONLY picks benchmarks by name.
+bench:
+	go test ./tests/bench -run '^$$' -bench '$(or $(ONLY),.)' -benchtime 1x -timeout 1h -data '$(abspath $(DATA))' $(ARGS)
+
+soak:
+	$(MAKE) bench ONLY=Soak ARGS='-soak 10m'
+
+dist: $(GRAPHIQL)/graphiql.min.js
+	rm -rf dist
+	for platform in $(PLATFORMS); do \
+		name=skillgraph-$(VERSION)-$${platform%/*}-$${platform#*/}; \
+		GOOS=$${platform%/*} GOARCH=$${platform#*/} $(BUILD) -o dist/$$name/ ./cmd/skillgraph && \
+		cp -R README.md docs dist/$$name && tar -C dist -czf dist/$$name.tar.gz $$name && rm -r dist/$$name || exit 1; \
+	done
+	cd dist && { sha256sum *.tar.gz 2>/dev/null || shasum -a 256 *.tar.gz; } > SHA256SUMS

@@ -1,0 +1,90 @@
+package tests
+
+import (
+	"context"
+	"fmt"
+	"os/exec"
+	"testing"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/chromedp"
+
+	"github.com/skillgraph/skillgraph/internal/store/storetest"
+	"github.com/skillgraph/skillgraph/tests/rig"
+)
+
+// A tab is a page of a Chromium that can resolve no name, and so reach nothing but the test's servers.
+type tab struct {
+	t   *testing.T
+	ctx context.Context
+}
+
+func newBrowser(t *testing.T) tab {
+	path, err := exec.LookPath("chromium")
+	storetest.Require(t, err == nil, "chromium")
+	allocator, cancel := chromedp.NewExecAllocator(context.Background(), append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(path), chromedp.NoSandbox, chromedp.WindowSize(1200, 800), chromedp.WSURLReadTimeout(2*rig.Patience),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.Flag("no-proxy-server", true),
+		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true),
+	)...)
+	t.Cleanup(cancel)
+	return tab{t, allocator}.another()
+}
+
+func (b tab) another() tab {
+	ctx, cancel := chromedp.NewContext(b.ctx)
+	b.t.Cleanup(cancel)
+	if err := chromedp.Do(ctx); err != nil {
+		b.t.Fatal(err)
+	}
+	return tab{b.t, ctx}
+}
+
+func (b tab) do(actions ...chromedp.Action[chromedp.Void]) {
+	b.t.Helper()
+	ctx, cancel := context.WithTimeout(b.ctx, rig.Patience)
+	defer cancel()
+	_, err := chromedp.Call(ctx, page.BringToFront, cdp.Empty{})
+	if err == nil {
+		err = chromedp.Do(ctx, actions...)
+	}
+	if err != nil {
+		b.t.Fatalf("%v, on a page that says:\n%s", err, b.value("document.body.innerText"))
+	}
+}
+
+// value evaluates JavaScript as text; empty if it throws or the page is changing.
+func (b tab) value(expression string) string {
+	ctx, cancel := context.WithTimeout(b.ctx, rig.Patience)
+	defer cancel()
+	text, _ := chromedp.Run(ctx, chromedp.Evaluate[string]("String("+expression+")"))
+	return text
+}
+
+// see waits until the element that a selector finds holds some text.
+func (b tab) see(selector, text string) {
+	b.t.Helper()
+	rig.Eventually(b.t, fmt.Sprintf("%q in %s", text, selector), func() bool {
+		return b.value(fmt.Sprintf("document.readyState == 'complete' && document.querySelector(%q).textContent.includes(%q)", selector, text)) == "true"
+	})
+}
+
+func (b tab) open(url string) {
+	b.t.Helper()
+	b.do(chromedp.Navigate(url))
+}
+
+func (b tab) click(selector string) {
+	b.t.Helper()
+	b.see(selector, "")
+	b.do(chromedp.Click(chromedp.CSS(selector)))
+}
+
+// typeAtEnd types into a field, after what it holds.
+func (b tab) typeAtEnd(selector, text string) {
+	b.t.Helper()
+	b.see(selector, "")
+	b.value(fmt.Sprintf("(e => { e.focus(); e.setSelectionRange(e.value.length, e.value.length) })(document.querySelector(%q))", selector))
+	b.do(chromedp.KeyEvent(text))
+}
