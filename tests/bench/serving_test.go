@@ -1,0 +1,117 @@
+package bench
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/skillgraph/skillgraph/internal/skill"
+	"github.com/skillgraph/skillgraph/internal/skillmd"
+	"github.com/skillgraph/skillgraph/internal/store/storetest"
+	"github.com/skillgraph/skillgraph/tests/rig"
+)
+
+// writeFolders writes copies of the skills, all but the first under new names, and returns their folder and their bytes.
+func writeFolders(b *testing.B, skills []skill.Content, copies int) (dir string, size int) {
+	dir = b.TempDir()
+	for n := range copies {
+		for i, content := range skills {
+			if n > 0 {
+				content.Name, content.Slash = fmt.Sprintf("%s-copy%d", content.Name, n), ""
+			}
+			folder, text := filepath.Join(dir, fmt.Sprint(n, "-", i)), skillmd.Format(&content)
+			if err := cmp.Or(os.Mkdir(folder, 0o777), os.WriteFile(filepath.Join(folder, skill.DocumentName), text, 0o666)); err != nil {
+				b.Fatal(err)
+			}
+			size += len(text)
+		}
+	}
+	return dir, size
+}
+
+// runProgram runs a client command, with a home of its own and the given standard input.
+func runProgram(b *testing.B, home, input string, args ...string) string {
+	var problems bytes.Buffer
+	command := exec.Command(rig.Binary(b), args...)
+	command.Env, command.Stdin, command.Stderr = []string{"HOME=" + home}, strings.NewReader(input), &problems
+	out, err := command.Output()
+	if err != nil {
+		b.Fatalf("%v: %v\n%s", args, err, &problems)
+	}
+	return string(out)
+}
+
+func serveLibrary(b *testing.B, db string) *rig.Process {
+	dir, _ := writeFolders(b, library(b, "library"), 1)
+	s := rig.Spawn(b, db)
+	runProgram(b, b.TempDir(), "", "import", dir, "--force", "--url", s.URL)
+	return s
+}
+
+// againstBare reports the server's throughput as a share of a bare handler's that writes the same answers.
+func againstBare(b *testing.B, s *rig.Process, body func(n int64) []byte) {
+	var answers []string
+	for n := range int64(500) {
+		answers = append(answers, s.Send("POST", "/graphql", string(body(n))).Body)
+	}
+	bare := spawnBare(b, answers)
+	own, base, ratio := alternate(rounds, func() float64 { return throughput(b, s.URL, body) }, func() float64 { return throughput(b, bare.URL, body) })
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(own, "req/s")
+	b.ReportMetric(base, "bare-req/s")
+	b.ReportMetric(ratio, "of-bare")
+}
+
+func BenchmarkHTTP(b *testing.B) {
+	s := serveLibrary(b, storetest.SQLite(b))
+	b.Run("version", func(b *testing.B) {
+		body := []byte(rig.Request(`{ skills { version } }`, nil))
+		againstBare(b, s, func(int64) []byte { return body })
+	})
+	b.Run("fetch", func(b *testing.B) {
+		distance := func(c skill.Content) int { return max(len(c.Body)-8<<10, 8<<10-len(c.Body)) }
+		var bodies [][]byte
+		for _, c := range slices.SortedFunc(slices.Values(library(b, "library")), func(a, b skill.Content) int { return distance(a) - distance(b) })[:500] {
+			bodies = append(bodies, []byte(rig.Request(`query($name: String) { skill(name: $name) { name instructions toolCommands { tool command } } }`, rig.Vars{"name": c.Name})))
+		}
+		againstBare(b, s, func(n int64) []byte { return bodies[n%500] })
+	})
+	b.Run("match", func(b *testing.B) {
+		var halves [][]string
+		for _, prompt := range requests(b, "prompts") {
+			body := rig.Request(`query($task: String!) { skillMatch(task: $task, first: 3) { skill { name } } }`, rig.Vars{"task": prompt.Query + " NUMBER"})
+			halves = append(halves, strings.SplitN(body, "NUMBER", 2))
+		}
+		againstBare(b, s, func(n int64) []byte {
+			h := halves[int(n)%len(halves)]
+			return append(strconv.AppendInt([]byte(h[0]), 1e9+n, 10), h[1]...)
+		})
+	})
+}
+
+func BenchmarkHook(b *testing.B) {
+	s, home, prompts := serveLibrary(b, storetest.SQLite(b)), b.TempDir(), requests(b, "prompts")
+	for _, event := range []string{"SessionStart", "UserPromptSubmit"} {
+		b.Run(event, func(b *testing.B) {
+			n, answered := 0, 0
+			hook, _, ratio := alternate(200, func() float64 {
+				n++
+				input := fmt.Sprintf(`{"hook_event_name": %q, "session_id": "s", "prompt": %q}`, event, prompts[n].Query)
+				return milliseconds(func() { answered += min(1, len(runProgram(b, home, input, "hook", "claude-code", "--url", s.URL))) })
+			}, func() float64 { return milliseconds(func() { runProgram(b, home, "", "version") }) })
+			if answered < n/2 {
+				b.Errorf("the hook answered %d of %d times", answered, n)
+			}
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(hook, "ms")
+			b.ReportMetric(ratio, "x-version")
+		})
+	}
+}
