@@ -126,7 +126,7 @@ func (a *app) hook() *cobra.Command {
 		go func() {
 			c, err := a.connect()
 			if err == nil {
-				answer, err = harness.Hook{Harness: h, Client: c, StateDir: statePath("hook")}.Run(command.Context(), a.In)
+				answer, err = harness.Hook{Harness: h, Client: c, StateDir: statePath("hook"), Patience: harness.HookPatience}.Run(command.Context(), a.In)
 			}
 			done <- err
 		}()

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"context"
 	"io"
 
@@ -11,9 +12,6 @@ import (
 
 // Bridge serves MCP on a pair of streams, by passing each request on to the server's /mcp.
 func Bridge(ctx context.Context, c *client.Client, in io.ReadCloser, out io.WriteCloser) error {
-	if _, err := client.Status(ctx, c); err != nil { // its errors say what to do
-		return err
-	}
 	var remote *mcp.InitializeResult
 	if err := withRemote(ctx, c, func(s *mcp.ClientSession) error { remote = s.InitializeResult(); return nil }); err != nil {
 		return err
@@ -40,7 +38,8 @@ func withRemote(ctx context.Context, c *client.Client, call func(*mcp.ClientSess
 	transport := &mcp.StreamableClientTransport{Endpoint: c.URL() + "/mcp", HTTPClient: c.HTTP(), DisableStandaloneSSE: true}
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "skillgraph-mcp", Version: "1"}, nil).Connect(ctx, transport, nil)
 	if err != nil {
-		return err
+		_, cause := client.Status(ctx, c) // its errors say what to do
+		return cmp.Or(cause, err)
 	}
 	defer session.Close()
 	return call(session)

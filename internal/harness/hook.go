@@ -21,13 +21,10 @@ const (
 	promptSubmit = "UserPromptSubmit"
 )
 
-// The hook never delays a turn by a second. The start of a conversation and its first prompt
-// can be one turn, so a prompt that follows a start that timed out waits only for the rest.
+// The hook never delays a turn by a second: its requests end at HookPatience, and its process, whatever it is doing, at HookLimit.
 const (
-	patience         = 700 * time.Millisecond
-	leftoverPatience = 200 * time.Millisecond
-	// HookLimit is when the hook's process has to end, whatever it is doing.
-	HookLimit = patience + 100*time.Millisecond
+	HookPatience = 700 * time.Millisecond
+	HookLimit    = 800 * time.Millisecond
 )
 
 type hookEvent struct {
@@ -44,6 +41,8 @@ type Hook struct {
 	Client  *client.Client
 	// StateDir is where it remembers what each conversation was told.
 	StateDir string
+	// Patience is how long one event may wait for the server.
+	Patience time.Duration
 }
 
 // Run reads an event and returns the answer for the harness; nil when there is nothing to tell the agent.
@@ -54,9 +53,9 @@ func (h Hook) Run(ctx context.Context, input io.Reader) ([]byte, error) {
 	}
 	m := memory{dir: h.StateDir, key: skill.HashOf(h.Client.URL(), h.Harness.Name, event.SessionID).String()}
 	m.recall()
-	wait := patience
+	wait := h.Patience
 	if m.TimedOut && event.Name == promptSubmit {
-		wait = leftoverPatience
+		wait /= 4 // the start and the first prompt can be one turn
 	}
 	ctx, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()

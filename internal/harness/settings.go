@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -60,8 +61,8 @@ func (s settings) with(file []byte, command []string) ([]byte, error) {
 	}
 	e := editor{settings: s, newline: "\n", indent: "  "}
 	if top, _ := root.Value.(*hujson.Object); len(top.Members) > 0 {
-		if space := top.Members[0].Name.BeforeExtra; bytes.Contains(space, []byte("\n")) {
-			e.indent = string(space[bytes.LastIndexByte(space, '\n')+1:])
+		if found := lastIndent.FindSubmatch(top.Members[0].Name.BeforeExtra); found != nil {
+			e.indent = string(found[1])
 		}
 	}
 	if bytes.Contains(file, []byte("\r\n")) {
@@ -86,7 +87,10 @@ func (s settings) with(file []byte, command []string) ([]byte, error) {
 	return root.Pack(), nil
 }
 
-var byteOrderMark = []byte("\ufeff")
+var (
+	byteOrderMark = []byte("\ufeff")
+	lastIndent    = regexp.MustCompile(`\n([ \t]*)$`)
+)
 
 func parseSettings(file []byte) (*hujson.Value, error) {
 	text := string(bytes.TrimPrefix(file, byteOrderMark))

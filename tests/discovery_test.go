@@ -1,0 +1,145 @@
+package tests
+
+import (
+	"archive/zip"
+	"encoding/json"
+	"io/fs"
+	"net/http"
+	"net/url"
+	"strings"
+	"testing"
+	"unicode/utf16"
+
+	"github.com/skillgraph/skillgraph/internal/skill"
+	"github.com/skillgraph/skillgraph/server"
+	"github.com/skillgraph/skillgraph/tests/rig"
+)
+
+const (
+	discoveryCurrent = "/.well-known/agent-skills/"
+	discoveryLegacy  = "/.well-known/skills/"
+)
+
+type discoveryEntry struct {
+	Name, Type, Description, URL, Digest, Version string
+	Files                                         []string
+}
+
+func discoveryGet(c rig.Caller, path string) string {
+	c.T.Helper()
+	reply := c.Get(path)
+	if reply.Status != http.StatusOK {
+		c.T.Fatalf("%s answered %d %s", path, reply.Status, reply.Body)
+	}
+	return reply.Body
+}
+
+func discoveryIndex(c rig.Caller, base string) map[string]discoveryEntry {
+	c.T.Helper()
+	var index struct{ Skills []discoveryEntry }
+	if err := json.Unmarshal([]byte(discoveryGet(c, base+"index.json")), &index); err != nil || index.Skills == nil {
+		c.T.Fatal("the index has no list:", err)
+	}
+	entries := map[string]discoveryEntry{}
+	for _, e := range index.Skills {
+		entries[e.Name] = e
+	}
+	return entries
+}
+
+func TestEveryDiscoveryEntryIsValidAndHasTheDigestOfWhatIsServed(t *testing.T) {
+	s := rig.Start(t, server.Config{})
+	syncPublish(s.Caller, "Kiln Firing", "Hot.", "scripts/fire.sh", "echo one")
+	s.Create("陶芸", strings.Repeat("🏺", 1024), "Clay.")
+	entries := discoveryIndex(s.Caller, discoveryCurrent)
+	installSame(t, []string{entries["kiln-firing"].Type, entries[skill.FolderName("陶芸")].Type}, []string{"archive", "skill-md"})
+	for name, e := range entries {
+		installSame(t, skill.Digest([]byte(discoveryGet(s.Caller, e.URL))), e.Digest)
+		if units := len(utf16.Encode([]rune(e.Description))); !skill.IsStandardName(name) || units == 0 || units > 1024 {
+			t.Errorf("%q, with a description of %d units, is not valid", name, units)
+		}
+	}
+	installSame(t, s.Get(discoveryCurrent+"index.json").At("$schema"), "https://schemas.agentskills.io/discovery/0.2.0/schema.json")
+	installHas(t, discoveryGet(s.Caller, entries["retiring-skills"].URL), "Run `skillgraph archive NAME`", "## Tool commands", "!<!-- rule")
+}
+
+func TestAnArchiveHoldsTheFilesThatTheLegacyIndexLists(t *testing.T) {
+	s := rig.Start(t, server.Config{NoSeeds: true})
+	syncPublish(s.Caller, "kiln", "Hot.", "scripts/fire.sh", "echo one", "références/a b.bin", "\x00\xff")
+	data := discoveryGet(s.Caller, discoveryIndex(s.Caller, discoveryCurrent)["kiln"].URL)
+	archive, err := zip.NewReader(strings.NewReader(data), int64(len(data)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var paths []string
+	for _, f := range archive.File {
+		content, err := fs.ReadFile(archive, f.Name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		paths = append(paths, f.Name)
+		installSame(t, string(content), discoveryGet(s.Caller, (&url.URL{Path: discoveryLegacy + "kiln/" + f.Name}).EscapedPath()))
+		installSame(t, f.Mode()&0o100 != 0, f.Name == "scripts/fire.sh")
+		installSame(t, f.Modified.Year(), 1980)
+	}
+	installSame(t, paths, []string{"SKILL.md", "références/a b.bin", "scripts/fire.sh"})
+	installSame(t, discoveryIndex(s.Caller, discoveryLegacy)["kiln"].Files, paths)
+}
+
+func TestTheSameSkillHasTheSameArchiveWhateverItsHistory(t *testing.T) {
+	one, other := rig.Start(t, server.Config{NoSeeds: true}), rig.Start(t, server.Config{NoSeeds: true})
+	syncPublish(one.Caller, "kiln", "Hot.", "a.md", "A", "b.md", "B")
+	syncPublish(other.Caller, "kiln", "Cold.", "c.md", "C")
+	syncPublish(other.Caller, "kiln", "Hot.", "b.md", "B", "a.md", "A")
+	for _, path := range []string{discoveryCurrent + "kiln.zip", discoveryCurrent + "index.json"} {
+		installSame(t, discoveryGet(other.Caller, path), discoveryGet(one.Caller, path))
+	}
+}
+
+func TestBothIndexesMoveWithAFileOrAToolCommand(t *testing.T) {
+	s := rig.Start(t, server.Config{NoSeeds: true})
+	seen := map[string]bool{}
+	for i, change := range []func(){
+		func() { syncPublish(s.Caller, "kiln", "Call fire_kiln.", "a.md", "A") },
+		func() { syncPublish(s.Caller, "kiln", "Call fire_kiln.", "a.md", "B") },
+		func() {
+			s.Must(`mutation { putToolNative(input: {name: "fire_kiln", cliCommand: "studio fire"}) { id } }`, nil)
+		},
+	} {
+		change()
+		e := discoveryIndex(s.Caller, discoveryCurrent)["kiln"]
+		installSame(t, skill.Digest([]byte(discoveryGet(s.Caller, e.URL))), e.Digest)
+		seen[e.Digest], seen[discoveryIndex(s.Caller, discoveryLegacy)["kiln"].Version] = true, true
+		installSame(t, len(seen), 2*(i+1))
+	}
+}
+
+func TestDiscoveryServesOnlyTheCommonsThatAModelMaySee(t *testing.T) {
+	s := rig.Start(t, server.Config{NoSeeds: true, PublicRead: true})
+	ada := s.User("ada", skill.Editor)
+	syncPublish(ada, "kiln", "Shared.", "a.md", "Shared file.")
+	ada.Create("kiln", "My own.", "Secret.", "layer", "PRIVATE")
+	ada.Create("diary", "My own.", "Secret.", "layer", "PRIVATE")
+	ada.Create("deploy", "Ship it.", "Go.", "userOnly", true)
+	for _, c := range []rig.Caller{ada, s.Caller} {
+		for _, base := range []string{discoveryCurrent, discoveryLegacy} {
+			installSame(t, len(discoveryIndex(c, base)), 1)
+			installHas(t, discoveryGet(c, base+"kiln/SKILL.md"), "Shared.")
+			installSame(t, discoveryGet(c, base+"kiln/a.md"), "Shared file.")
+			for _, path := range []string{"diary/SKILL.md", "deploy/SKILL.md", "kiln/b.md"} {
+				installSame(t, c.Get(base+path).Status, http.StatusNotFound)
+			}
+		}
+		installSame(t, c.Get(discoveryCurrent+"deploy.zip").Status, http.StatusNotFound)
+	}
+}
+
+func TestDiscoveryOnAServerWithTokensNeedsPublicRead(t *testing.T) {
+	for publicRead, want := range map[bool]int{false: http.StatusUnauthorized, true: http.StatusOK} {
+		s := rig.Start(t, server.Config{NoSeeds: true, PublicRead: publicRead})
+		syncPublish(s.User("ada", skill.Editor), "kiln", "Hot.", "a.md", "A")
+		for _, path := range []string{discoveryCurrent + "index.json", discoveryCurrent + "kiln.zip", discoveryLegacy + "index.json", discoveryLegacy + "kiln/a.md"} {
+			installSame(t, s.Get(path).Status, want)
+		}
+	}
+}

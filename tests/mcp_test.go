@@ -1,0 +1,212 @@
+package tests
+
+import (
+	"encoding/json"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/skill"
+	"github.com/skillgraph/skillgraph/seeds"
+	"github.com/skillgraph/skillgraph/server"
+	"github.com/skillgraph/skillgraph/tests/rig"
+)
+
+type mcpSession struct {
+	t *testing.T
+	*mcp.ClientSession
+}
+
+type mcpDial func(*testing.T, rig.Caller) mcpSession
+
+func mcpConnect(t *testing.T, transport mcp.Transport) mcpSession {
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "test", Version: "1"}, nil).Connect(t.Context(), transport, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = session.Close() })
+	return mcpSession{t, session}
+}
+
+func mcpOverHTTP(t *testing.T, c rig.Caller) mcpSession {
+	remote, err := client.New(c.URL, c.Token)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return mcpConnect(t, &mcp.StreamableClientTransport{Endpoint: c.URL + "/mcp", HTTPClient: remote.HTTP()})
+}
+
+func mcpOverStdio(t *testing.T, c rig.Caller) mcpSession {
+	return mcpConnect(t, &mcp.CommandTransport{Command: installLogin(t, c).command("mcp")})
+}
+
+func mcpEachTransport(t *testing.T, test func(*testing.T, mcpDial)) {
+	t.Run("HTTP", func(t *testing.T) { test(t, mcpOverHTTP) })
+	t.Run("stdio", func(t *testing.T) { test(t, mcpOverStdio) })
+}
+
+// call returns a tool's text, after "failed: " or "refused: " if it or the protocol said no.
+func (s mcpSession) call(tool string, arguments rig.Vars) string {
+	result, err := s.CallTool(s.t.Context(), &mcp.CallToolParams{Name: tool, Arguments: arguments})
+	if err != nil {
+		return "refused: " + err.Error()
+	}
+	text, ok := result.Content[0].(*mcp.TextContent)
+	if !ok {
+		return mcpJSON(result.Content[0])
+	} else if result.IsError {
+		return "failed: " + text.Text
+	}
+	return text.Text
+}
+
+func (s mcpSession) tools() *mcp.ListToolsResult {
+	list, err := s.ListTools(s.t.Context(), nil)
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	return list
+}
+
+// mcpJSON writes a value with its keys sorted.
+func mcpJSON(value any) string {
+	data, _ := json.Marshal(rig.Vars{"value": value}) // it came as JSON
+	return rig.Reply{Body: string(data)}.At("value")
+}
+
+func TestMCPServesExactlyTheBuiltInTools(t *testing.T) {
+	mcpEachTransport(t, func(t *testing.T, dial mcpDial) {
+		s := dial(t, rig.Start(t, server.Config{NoSeeds: true}).Caller)
+		own, err := seeds.OwnTools()
+		if err != nil {
+			t.Fatal(err)
+		}
+		want, got := map[string]string{}, map[string]string{}
+		for _, tool := range own {
+			want[tool.Name] = tool.Description + mcpJSON(json.RawMessage(tool.ParameterSchema))
+		}
+		for _, tool := range s.tools().Tools {
+			got[tool.Name] = tool.Description + mcpJSON(tool.InputSchema)
+		}
+		installSame(t, got, want)
+		installSame(t, s.tools().CacheScope, "private")
+		installHas(t, s.InitializeResult().Instructions, "search_skills", "grants no permission")
+	})
+}
+
+func TestMCPDeliversSkillsForTheAgentAudience(t *testing.T) {
+	mcpEachTransport(t, func(t *testing.T, dial mcpDial) {
+		registry := rig.Start(t, server.Config{})
+		syncPublish(registry.Caller, "kiln", "Hot.", "notes.md", "100% sure", "cone.bin", "\x00\xff")
+		s := dial(t, registry.Caller)
+		agentForm := []string{"BEGIN SKILL", "Call archive_skill", "!skillgraph archive", "!Tool commands"}
+		installHas(t, s.call("get_skill", rig.Vars{"name": "Retiring Skills"}), agentForm...)
+		installHas(t, s.call("search_skills", rig.Vars{"task": "retire an outdated skill", "first": 1}), append(agentForm, "Match 1", "!Match 2")...)
+		installSame(t, s.call("search_skills", rig.Vars{"task": "zanzibar"}), "No skill fits this task.")
+		installHas(t, s.call("get_skill", rig.Vars{"name": "kiln"}), "read_skill_file", "notes.md")
+		installSame(t, s.call("read_skill_file", rig.Vars{"name": "kiln", "path": "notes.md"}), "100% sure")
+		installHas(t, s.call("read_skill_file", rig.Vars{"name": "kiln", "path": "cone.bin"}), `"blob":"AP8="`)
+	})
+}
+
+func TestMCPListsAPageAtATime(t *testing.T) {
+	mcpEachTransport(t, func(t *testing.T, dial mcpDial) {
+		registry := rig.Start(t, server.Config{NoSeeds: true})
+		hookFill(registry.Caller, 0, 101, "Mix.")
+		s := dial(t, registry.Caller)
+		first, cursor, _ := strings.Cut(s.call("list_skills", nil), "call again with after: ")
+		installHas(t, first, "101 skills, list version "+registry.Version(), "- glaze-recipe-0099: Mix.", "!recipe-0100")
+		installHas(t, s.call("list_skills", rig.Vars{"after": strings.TrimSpace(cursor)}), "recipe-0100", "!recipe-0099", "!call again")
+	})
+}
+
+func TestMCPSaysWhatIsWrongWithACall(t *testing.T) {
+	mcpEachTransport(t, func(t *testing.T, dial mcpDial) {
+		s := dial(t, rig.Start(t, server.Config{}).Caller)
+		installHas(t, s.call("get_skill", rig.Vars{"name": "release-note"}), "failed: NOT_FOUND", "release-notes")
+		installHas(t, s.call("get_skill", nil), "failed: ", "name")
+		installHas(t, s.call("search_skills", rig.Vars{"task": "x", "first": 51}), "failed: ", "first")
+		installHas(t, s.call("list_skills", rig.Vars{"after": "?"}), "failed: INVALID")
+		installHas(t, s.call("save_skill", rig.Vars{"markdown": "---\nname: x"}), "failed: INVALID", "never closed")
+		installHas(t, s.call("fly", nil), "refused: ", "fly")
+	})
+}
+
+func TestMCPWritesOnlyWhatTheCallersRoleAllows(t *testing.T) {
+	mcpEachTransport(t, func(t *testing.T, dial mcpDial) {
+		registry := rig.Start(t, server.Config{NoSeeds: true, PublicRead: true})
+		editor, reader := dial(t, registry.User("ada", skill.Editor)), dial(t, registry.User("bob", skill.Reader))
+		anonymous, kiln := dial(t, registry.Caller), rig.Vars{"name": "kiln"}
+		document := func(body string) string { return "---\nname: kiln\ndescription: Fire pots.\n---\n" + body }
+
+		tools := anonymous.tools().Tools
+		if len(tools) != 4 || slices.ContainsFunc(tools, func(tool *mcp.Tool) bool { return !tool.Annotations.ReadOnlyHint }) {
+			t.Errorf("an anonymous reader is offered %s", mcpJSON(tools))
+		}
+		installHas(t, anonymous.call("save_skill", rig.Vars{"markdown": document("Mine.")}), "refused: ")
+		installHas(t, reader.call("save_skill", rig.Vars{"markdown": document("Mine.")}), "failed: FORBIDDEN")
+
+		installHas(t, editor.call("save_skill", rig.Vars{"markdown": document("Hot.")}), "revision 1")
+		installHas(t, editor.call("save_skill", rig.Vars{"markdown": document("Again.")}), "failed: CONFLICT")
+		installHas(t, editor.call("save_skill", rig.Vars{"markdown": document("Hotter."), "expected_revision": 1}), "revision 2")
+		installHas(t, editor.call("save_skill", rig.Vars{"markdown": document("Stale."), "expected_revision": 1}), "failed: CONFLICT")
+		installHas(t, editor.call("save_skill", rig.Vars{"markdown": document("Secret."), "expected_revision": 2, "private": true}), "failed: CONFLICT")
+		installHas(t, reader.call("archive_skill", kiln), "failed: FORBIDDEN")
+		installHas(t, reader.call("delete_skill", kiln), "failed: FORBIDDEN")
+
+		installHas(t, reader.call("save_skill", rig.Vars{"markdown": document("Mine."), "private": true}), "PRIVATE layer")
+		installHas(t, reader.call("get_skill", kiln), "Mine.")
+		installHas(t, anonymous.call("get_skill", kiln), "Hotter.")
+		installHas(t, reader.call("delete_skill", kiln), `Deleted "kiln"`)
+		installHas(t, reader.call("get_skill", kiln), "Hotter.")
+		installHas(t, editor.call("archive_skill", kiln), `Archived "kiln"`)
+		installHas(t, anonymous.call("get_skill", kiln), "failed: NOT_FOUND")
+	})
+}
+
+func TestMCPOffersUserFacingSkillsAsPrompts(t *testing.T) {
+	mcpEachTransport(t, func(t *testing.T, dial mcpDial) {
+		registry := rig.Start(t, server.Config{NoSeeds: true})
+		s := dial(t, registry.Caller)
+		registry.Must(`mutation { putRule(input: {id: "heat", agent: "Call heat.", cli: "Run heat."}) { id } }`, nil)
+		registry.Create("Kiln Firing", "Fire pots.", "<!-- rule: heat -->", "userOnly", true, "slash", "fire")
+		registry.Create("quiet", "Not for the menu.", "Hush.")
+
+		list, err := s.ListPrompts(t.Context(), nil)
+		if err != nil || len(list.Prompts) != 1 {
+			t.Fatal(mcpJSON(list), err)
+		}
+		installHas(t, mcpJSON(list), `"name":"fire"`, "Fire pots.", `"name":"input"`, `"cacheScope":"private"`)
+		prompt, err := s.GetPrompt(t.Context(), &mcp.GetPromptParams{Name: "fire", Arguments: map[string]string{"input": "the mugs"}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		installHas(t, mcpJSON(prompt), "Call heat.", "Input: the mugs", "!Run heat.")
+		if _, err := s.GetPrompt(t.Context(), &mcp.GetPromptParams{Name: "quiet"}); err == nil || !strings.Contains(err.Error(), "no user-facing skill") {
+			t.Errorf("a skill outside the menu gave %v", err)
+		}
+	})
+}
+
+func TestMCPNeedsATokenAndOffersNoStream(t *testing.T) {
+	s := rig.Start(t, server.Config{NoSeeds: true})
+	ada := s.User("ada", skill.Reader)
+	installSame(t, s.Send(http.MethodPost, "/mcp", `{"jsonrpc": "2.0", "id": 1, "method": "tools/list"}`).Status, http.StatusUnauthorized)
+	installSame(t, ada.Get("/mcp", "Accept", "text/event-stream").Status, http.StatusMethodNotAllowed)
+	r := installLogin(t, ada).run("", "mcp", "--token", "wrong")
+	installSame(t, []any{r.code, r.out}, []any{1, ""})
+	installHas(t, r.err, "token")
+}
+
+func TestTheStdioBridgeOutlivesARestartOfTheServer(t *testing.T) {
+	registry := rig.Start(t, server.Config{})
+	s, name := mcpOverStdio(t, registry.Caller), rig.Vars{"name": "release-notes"}
+	registry.Stop()
+	installHas(t, s.call("get_skill", name), "refused: ", "no server answers at "+registry.URL)
+	rig.Start(t, server.Config{DB: registry.DB, Addr: strings.TrimPrefix(registry.URL, "http://")})
+	installHas(t, s.call("get_skill", name), "BEGIN SKILL")
+}
