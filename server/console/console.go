@@ -137,7 +137,7 @@ func explain(err error) string {
 	if e.Code == skill.Unauthenticated {
 		return "You are not signed in, or your token has ended. Sign in from another tab, then reload this one."
 	}
-	return strings.ToUpper(e.Message[:1]) + strings.TrimSuffix(e.Message[1:], ".") + "."
+	return strings.Replace(strings.ToUpper(e.Message[:1])+e.Message[1:]+".", "?.", "?", 1)
 }
 
 // done sends the browser on after a write.

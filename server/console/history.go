@@ -3,7 +3,6 @@ package console
 import (
 	"cmp"
 	"net/http"
-	"strings"
 
 	"github.com/skillgraph/skillgraph/internal/registry"
 )
@@ -16,8 +15,6 @@ type historyPage struct {
 	// Before is where this page starts, and Older where the next does; 0 for none.
 	Before, Older int
 }
-
-type diffLine struct{ Kind, Text string }
 
 func (v *visit) history() error {
 	const page = 20
@@ -37,17 +34,6 @@ func (v *visit) history() error {
 	}
 	p.Diff = diffLines(diff)
 	return v.render(http.StatusOK, "history", "History of "+history.Name, p)
-}
-
-// diffLines parts a unified diff into lines, without its two lines of heading.
-func diffLines(diff string) (lines []diffLine) {
-	kinds := map[byte]string{'+': "added", '-': "removed", '@': "gap", ' ': "same"}
-	for i, line := range strings.Split(diff, "\n") {
-		if i >= 2 && line != "" && kinds[line[0]] != "" {
-			lines = append(lines, diffLine{Kind: kinds[line[0]], Text: line[1:]})
-		}
-	}
-	return lines
 }
 
 func (v *visit) restore() error {
