@@ -56,3 +56,20 @@ func (b *Baseline) Cosine(task *Vector) (mean float64, ok bool) {
 	}
 	return mean / float64(max(count, 1)), true
 }
+
+// stretch makes up for a model that keeps tasks apart from documents, so that no task comes near a cosine of 1.
+// It compares a task's distance from unrelated texts with their distance from one another.
+func (b *Baseline) stretch(unrelated float64) float64 {
+	var distance, pairs float64
+	for i := range b.cells {
+		for j := range i {
+			if cosine, ok := b.cells[i].Load().Cosine(b.cells[j].Load()); ok {
+				distance, pairs = distance+1-cosine, pairs+1
+			}
+		}
+	}
+	if distance <= 0 {
+		return mostStretch
+	}
+	return min(mostStretch, (1-unrelated)*pairs/distance)
+}

@@ -136,7 +136,8 @@ func (x Index[T]) weighMeaning(m *Meaning, w *workspace) meaning {
 	}
 	coverage, sureness := float64(percents)/float64(100*max(1, x.Len())), min(1, float64(best)/sureScore)
 	wordsShare := 1 - (leastMeaning + (mostMeaning-leastMeaning)*coverage*coverage)
-	return meaning{task: m.Task, unrelated: unrelated, wordsShare: wordsShare, weight: nearnessWorth * (1 - wordsShare*sureness*sureness)}
+	weight := nearnessWorth * m.Baseline.stretch(unrelated) * (1 - wordsShare*sureness*sureness)
+	return meaning{task: m.Task, unrelated: unrelated, wordsShare: wordsShare, weight: weight}
 }
 
 func (m *meaning) similarity(c *cell) (float64, bool) {

@@ -66,7 +66,9 @@ const (
 	// As the best score by words falls from sureScore to 0, meaning takes over, so that a pure paraphrase can pass the floor.
 	sureScore = 0.42
 	// nearnessWorth puts nearness on the scale of words, so that off-topic requests pass the floor no more often.
-	nearnessWorth = 1.2
+	nearnessWorth = 1.15
+	// mostStretch is a little more than E5 needs, whose tasks and documents have different prefixes.
+	mostStretch = 1.4
 	// sameCosine is reached only by texts that a model cannot tell apart.
 	sameCosine = 0.999
 )

@@ -38,10 +38,10 @@ func BenchmarkMeaning(b *testing.B) {
 		})
 	}
 	b.Run("floor", func(b *testing.B) {
-		m.requests(b, "prompts")
-		m.requests(b, "offtopic")
-		m.fill(b, snapshotOf(library(b, "library")).Passages())
-		benchmarkFloor(b, func(contents []skill.Content) ranker {
+		for _, set := range []string{"prompts", "brief", "offtopic"} {
+			m.requests(b, set)
+		}
+		benchmarkFloor(b, func(b *testing.B, contents []skill.Content) ranker {
 			snapshot := snapshotOf(contents)
 			m.fill(b, snapshot.Passages())
 			return rankerOf(snapshot, m.tasks)

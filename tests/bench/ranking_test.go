@@ -71,10 +71,12 @@ func reportQuality(b *testing.B, rank ranker, asked []request) {
 	b.ReportMetric(reciprocal/n, "MRR@10")
 }
 
-// BenchmarkRankingFloor applies the default floor to random libraries of several sizes.
-func BenchmarkRankingFloor(b *testing.B) { benchmarkFloor(b, rankerByWords) }
+// BenchmarkRankingFloor applies the default floor to random libraries of several sizes, and to the brief one.
+func BenchmarkRankingFloor(b *testing.B) {
+	benchmarkFloor(b, func(_ *testing.B, contents []skill.Content) ranker { return rankerByWords(contents) })
+}
 
-func benchmarkFloor(b *testing.B, build func([]skill.Content) ranker) {
+func benchmarkFloor(b *testing.B, build func(*testing.B, []skill.Content) ranker) {
 	all, prompts, offtopic := library(b, "library"), requests(b, "prompts"), requests(b, "offtopic")
 	for _, size := range []int{10, 100, 1000, len(all)} {
 		b.Run(fmt.Sprint(size, "-skills"), func(b *testing.B) {
@@ -84,15 +86,18 @@ func benchmarkFloor(b *testing.B, build func([]skill.Content) ranker) {
 			var tally floorTally
 			for some := range slices.Chunk(shuffled, size) {
 				if len(some) > size*9/10 {
-					tally.add(build(some), some, prompts, offtopic)
+					tally.add(build(b, some), some, prompts, offtopic)
 				}
 			}
-			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(tally.silent/tally.offtopic, "silent")
-			b.ReportMetric(tally.right/tally.prompts, "Hit@1")
-			b.ReportMetric(tally.rightWithoutFloor/tally.prompts, "Hit@1-no-floor")
+			tally.report(b)
 		})
 	}
+	b.Run("brief", func(b *testing.B) {
+		var tally floorTally
+		skills := library(b, "brief-library")
+		tally.add(build(b, skills), skills, requests(b, "brief"), offtopic)
+		tally.report(b)
+	})
 }
 
 type floorTally struct{ prompts, right, rightWithoutFloor, offtopic, silent float64 }
@@ -116,6 +121,13 @@ func (t *floorTally) add(rank ranker, skills []skill.Content, prompts, offtopic 
 			t.silent++
 		}
 	}
+}
+
+func (t *floorTally) report(b *testing.B) {
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(t.silent/t.offtopic, "silent")
+	b.ReportMetric(t.right/t.prompts, "Hit@1")
+	b.ReportMetric(t.rightWithoutFloor/t.prompts, "Hit@1-no-floor")
 }
 
 // BenchmarkRankingSpeed times the best ten for every third prompt, against SQLite's FTS5 in memory.
