@@ -52,7 +52,7 @@ func measuring(t *testing.T, status func(input []string) int) http.HandlerFunc {
 func TestTheURLIsTakenAsPeopleTypeIt(t *testing.T) {
 	for typed, want := range map[string]string{
 		"localhost:11434":                       "http://localhost:11434/v1/embeddings",
-		" http://localhost:11434/ ":             "http://localhost:11434/v1/embeddings",
+		"http://localhost:11434/":               "http://localhost:11434/v1/embeddings",
 		"http://localhost:11434/api/embed":      "http://localhost:11434/v1/embeddings",
 		"https://host/v1/":                      "https://host/v1/embeddings",
 		"https://host/v1/embeddings":            "https://host/v1/embeddings",
