@@ -1,7 +1,6 @@
 package tests
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -14,7 +13,6 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/skillgraph/skillgraph/internal/client"
 	"github.com/skillgraph/skillgraph/internal/harness"
@@ -250,30 +248,6 @@ func TestTheHookExitsZeroWithNoAnswerWhateverGoesWrong(t *testing.T) {
 	}
 	guarded.Stop()
 	try("dead", guarded.URL)
-}
-
-// hookWaits is a server that never answers in time, and notes how long each request was willing to wait.
-type hookWaits []time.Duration
-
-func (w *hookWaits) RoundTrip(r *http.Request) (*http.Response, error) {
-	deadline, _ := r.Context().Deadline()
-	*w = append(*w, time.Until(deadline))
-	return nil, context.DeadlineExceeded
-}
-
-func TestAStartAndItsFirstPromptShareOneWaitForASilentServer(t *testing.T) {
-	c, waits := hookOpen(t, rig.Start(t, server.Config{NoSeeds: true}).Caller, "codex"), hookWaits{}
-	c.hook.Client.HTTP().Transport, c.hook.Patience = &waits, 2*time.Minute
-	expired, cancel := context.WithDeadline(t.Context(), time.Time{})
-	defer cancel()
-	_, _ = c.hook.Run(expired, strings.NewReader(hookEvent("SessionStart", c.id, "source", "startup")))
-	waits = nil
-	for range 2 {
-		_, _ = c.hook.Run(t.Context(), strings.NewReader(hookEvent("UserPromptSubmit", c.id, "prompt", "hello")))
-	}
-	if quarter := c.hook.Patience / 4; len(waits) != 2 || waits[0] > quarter || waits[1] <= quarter {
-		t.Errorf("the two prompts were willing to wait %v", waits)
-	}
 }
 
 func TestTheHookEndsThoughItsInputNeverDoes(t *testing.T) {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"regexp"
@@ -26,6 +25,21 @@ const (
 	HookPatience = 700 * time.Millisecond
 	HookLimit    = 800 * time.Millisecond
 )
+
+// A start is how long the start of a conversation took.
+type start struct {
+	Ended time.Time     `json:"ended"`
+	Took  time.Duration `json:"took"`
+}
+
+// patienceAfter is how long the next event may wait. One that follows at once is part of the same turn, so the two share a limit.
+func (s start) patienceAfter(patience time.Duration, now time.Time) time.Duration {
+	const atOnce = 2 * time.Second
+	if now.Sub(s.Ended) > atOnce {
+		return patience
+	}
+	return min(patience, patience/4+max(0, patience-s.Took))
+}
 
 type hookEvent struct {
 	Name      string `json:"hook_event_name"`
@@ -53,11 +67,8 @@ func (h Hook) Run(ctx context.Context, input io.Reader) ([]byte, error) {
 	}
 	m := memory{dir: h.StateDir, key: skill.HashOf(h.Client.URL(), h.Harness.Name, event.SessionID).String()}
 	m.recall()
-	wait := h.Patience
-	if m.TimedOut && event.Name == promptSubmit {
-		wait /= 4 // the start and the first prompt can be one turn
-	}
-	ctx, cancel := context.WithTimeout(ctx, wait)
+	began := time.Now()
+	ctx, cancel := context.WithTimeout(ctx, m.Start.patienceAfter(h.Patience, began))
 	defer cancel()
 	var text string
 	var err error
@@ -65,12 +76,13 @@ func (h Hook) Run(ctx context.Context, input io.Reader) ([]byte, error) {
 	case sessionStart:
 		m.restart(event.Source)
 		text, err = h.open(ctx, &m, h.Harness.listBytes)
+		m.Start = start{Ended: time.Now(), Took: time.Since(began)}
 	case promptSubmit:
+		m.Start = start{}
 		text, err = h.prompt(ctx, &m, event.Prompt)
 	default:
 		return nil, nil
 	}
-	m.TimedOut = event.Name == sessionStart && errors.Is(err, context.DeadlineExceeded)
 	m.save()
 	if text == "" {
 		return nil, err

@@ -18,8 +18,8 @@ type memory struct {
 	// Listed says that it had the list since it last started.
 	Listed  bool     `json:"listed"`
 	Matched []string `json:"matched"`
-	// TimedOut says that the last event was a start that waited for the server in vain.
-	TimedOut bool `json:"timedOut"`
+	// Start is set until the first prompt.
+	Start start `json:"start,omitzero"`
 
 	dir, key string
 	recalled []byte
