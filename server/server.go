@@ -11,6 +11,7 @@ import (
 	"net"
 	"net/http"
 	"runtime/debug"
+	"strconv"
 	"syscall"
 	"time"
 
@@ -147,8 +148,11 @@ func (s *Server) openRegistry(ctx context.Context, local bool) (err error) {
 		return err
 	}
 	if !local && !s.registry.Health().HasTokens {
-		return fmt.Errorf("others could reach %s, and no token exists yet; first run `skillgraph token create --user NAME --role admin --db DATABASE` on %s",
-			s.config.Addr, s.store)
+		db := strconv.Quote(s.config.DB)
+		if store.IsPostgres(s.config.DB) {
+			db = "URL" // it may hold a password
+		}
+		return fmt.Errorf("others could reach %s, and no token exists yet; first run: skillgraph token create --user NAME --role admin --db %s", s.config.Addr, db)
 	}
 	return nil
 }

@@ -30,8 +30,9 @@ type Environment struct {
 // An app is one run of the program.
 type app struct {
 	Environment
-	url, token string
-	json       bool
+	url, token  string
+	json        bool
+	interrupted <-chan struct{}
 	// started is set once the command line has been accepted, so that any error before it is one of usage.
 	started bool
 }
@@ -49,7 +50,7 @@ var errReported = errors.New("reported")
 
 // Run runs a command line, and returns the exit code: 0 done, 1 failed, 2 wrong usage.
 func Run(ctx context.Context, env Environment, args []string) int {
-	a := &app{Environment: env}
+	a := &app{Environment: env, interrupted: ctx.Done()}
 	root := a.root()
 	root.SetArgs(args)
 	command, err := root.ExecuteContextC(ctx)

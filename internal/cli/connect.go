@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"context"
@@ -18,7 +17,6 @@ import (
 	"github.com/adrg/xdg"
 	"github.com/natefinch/atomic"
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/skillgraph/skillgraph/internal/client"
 	"github.com/skillgraph/skillgraph/internal/skill"
@@ -113,24 +111,16 @@ func (a *app) login() *cobra.Command {
 		RunE: func(command *cobra.Command, args []string) error {
 			last, _ := readLogin() // a damaged file is about to be replaced
 			url := cmp.Or(strings.Join(args, ""), a.url, last.URL, defaultURL)
-			token := a.token
-			if token == "" {
-				token = a.askToken()
+			if a.token != "" {
+				return a.runLogin(command.Context(), url, strings.TrimSpace(a.token))
 			}
-			return a.runLogin(command.Context(), url, strings.TrimSpace(token))
+			token, err := a.ask("Token (empty if the server needs none): ", true)
+			if err != nil {
+				return err
+			}
+			return a.runLogin(command.Context(), url, token)
 		},
 	}
-}
-
-func (a *app) askToken() string {
-	if file, ok := a.In.(*os.File); ok && isTerminal(file) {
-		fmt.Fprint(a.Err, "Token (empty if the server needs none): ")
-		defer fmt.Fprintln(a.Err)
-		typed, _ := term.ReadPassword(int(file.Fd()))
-		return string(typed)
-	}
-	line, _ := bufio.NewReader(a.In).ReadString('\n')
-	return strings.TrimPrefix(line, "\ufeff")
 }
 
 func (a *app) runLogin(ctx context.Context, url, token string) error {

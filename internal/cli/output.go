@@ -12,7 +12,6 @@ import (
 	"golang.org/x/term"
 
 	"github.com/skillgraph/skillgraph/internal/skill"
-	"github.com/skillgraph/skillgraph/internal/skillmd"
 )
 
 // print writes value with --json, and otherwise calls forPeople.
@@ -82,43 +81,4 @@ func count(n int, noun string) string {
 func isTerminal(stream any) bool {
 	file, ok := stream.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
-}
-
-// readFile reads a file that the user named, or standard input for "-". It stops past the limit of a document.
-func (a *app) readFile(path string) ([]byte, error) {
-	in := a.In
-	if path != "-" {
-		file, err := os.Open(path)
-		if err != nil {
-			return nil, &skill.Error{Code: skill.Invalid, Message: err.Error()}
-		}
-		defer file.Close()
-		in = file
-	}
-	return io.ReadAll(io.LimitReader(in, 2*skill.MaxDocumentBytes+4)) // UTF-16 takes up to twice the room
-}
-
-func (a *app) readText(path string) (string, error) {
-	data, err := a.readFile(path)
-	if err != nil {
-		return "", err
-	}
-	text, err := skillmd.Decode(data)
-	if err != nil {
-		return "", fmt.Errorf("%s: %w", path, err)
-	}
-	return text, nil
-}
-
-// message joins the words of a task or message; a lone "-" is standard input.
-func (a *app) message(words []string) (string, error) {
-	if len(words) == 1 && words[0] == "-" {
-		const most = 8 << 20
-		data, err := io.ReadAll(io.LimitReader(a.In, most+1))
-		if len(data) > most {
-			return "", skill.Errorf(skill.TooLarge, "standard input is larger than the limit of 8 MiB")
-		}
-		return string(data), err
-	}
-	return strings.Join(words, " "), nil
 }

@@ -1,9 +1,7 @@
 package cli
 
 import (
-	"bufio"
 	"context"
-	"fmt"
 	"strings"
 
 	"github.com/kballard/go-shellquote"
@@ -79,7 +77,7 @@ func (a *app) delete() *cobra.Command {
 	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
 		s, err := find(ctx, c, args[0], false)
 		if err == nil && !*yes {
-			err = a.confirmDeletion(ctx, s)
+			err = a.confirmDeletion(s)
 		}
 		if err != nil {
 			return err
@@ -89,7 +87,7 @@ func (a *app) delete() *cobra.Command {
 	})
 }
 
-func (a *app) confirmDeletion(ctx context.Context, s *client.Summary) error {
+func (a *app) confirmDeletion(s *client.Summary) error {
 	preview := a.printf
 	if a.json {
 		preview = a.notef
@@ -100,18 +98,8 @@ func (a *app) confirmDeletion(ctx context.Context, s *client.Summary) error {
 	if !isTerminal(a.In) {
 		return skill.Errorf(skill.Invalid, "nothing was deleted: there is no terminal to ask at, so confirm with --yes")
 	}
-	fmt.Fprint(a.Err, "Delete it? [y/N] ")
-	answers := make(chan string, 1)
-	go func() {
-		line, _ := bufio.NewReader(a.In).ReadString('\n')
-		answers <- strings.ToLower(strings.TrimSpace(line))
-	}()
-	select {
-	case answer := <-answers:
-		if answer == "y" || answer == "yes" {
-			return nil
-		}
-	case <-ctx.Done():
+	if answer, _ := a.ask("Delete it? [y/N] ", false); strings.EqualFold(answer, "y") || strings.EqualFold(answer, "yes") {
+		return nil
 	}
 	return skill.Errorf(skill.Invalid, "nothing was deleted")
 }
