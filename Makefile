@@ -47,7 +47,7 @@ verify:
 migration: generate
 	go test ./internal/store -run Describes -migration $(NAME)
 
-# DATA is the folder of public skills that docs/performance.md describes. ONLY picks benchmarks by name.
+# DATA is the folder of public skills that docs/matching.md describes. ONLY picks benchmarks by name.
 bench:
 	go test ./tests/bench -run '^$$' -bench '$(or $(ONLY),.)' -benchtime 1x -timeout 1h -data '$(abspath $(DATA))' $(ARGS)
 

@@ -38,7 +38,7 @@ models:
   Revision: {model: github.com/skillgraph/skillgraph/internal/skill.Revision}
   Provenance: {model: github.com/skillgraph/skillgraph/internal/catalog.Entry}
   SkillList: {model: github.com/skillgraph/skillgraph/internal/catalog.List}
-  SkillMatch: {model: github.com/skillgraph/skillgraph/internal/catalog.Match}
+  SkillMatch: {model: github.com/skillgraph/skillgraph/internal/catalog.Match, fields: {skill: {fieldName: Item}}}
   SkillListChange: {model: github.com/skillgraph/skillgraph/internal/catalog.ListChange}
   PageInfo: {model: github.com/skillgraph/skillgraph/internal/catalog.PageInfo}
   SlashCommand: {model: github.com/skillgraph/skillgraph/internal/catalog.SlashCommand}

@@ -38,7 +38,6 @@ type ResolverRoot interface {
 	Query() QueryResolver
 	Revision() RevisionResolver
 	Skill() SkillResolver
-	SkillMatch() SkillMatchResolver
 	Subscription() SubscriptionResolver
 	ToolNative() ToolNativeResolver
 }
@@ -231,7 +230,7 @@ type ComplexityRoot struct {
 	SkillMatch struct {
 		Confidence  func(childComplexity int) int
 		Explanation func(childComplexity int) int
-		Skill       func(childComplexity int) int
+		Item        func(childComplexity int) int
 	}
 
 	SkillPayload struct {
@@ -364,9 +363,6 @@ type SkillResolver interface {
 	Slash(ctx context.Context, obj *catalog.Entry) (*string, error)
 
 	Provenance(ctx context.Context, obj *catalog.Entry) (*catalog.Entry, error)
-}
-type SkillMatchResolver interface {
-	Skill(ctx context.Context, obj *search.Hit[*catalog.Entry]) (*catalog.Entry, error)
 }
 type SubscriptionResolver interface {
 	SkillsChanged(ctx context.Context, includeReferences *bool) (<-chan *catalog.ListChange, error)
@@ -1318,11 +1314,11 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.SkillMatch.Explanation(childComplexity), true
 	case "SkillMatch.skill":
-		if e.ComplexityRoot.SkillMatch.Skill == nil {
+		if e.ComplexityRoot.SkillMatch.Item == nil {
 			break
 		}
 
-		return e.ComplexityRoot.SkillMatch.Skill(childComplexity), true
+		return e.ComplexityRoot.SkillMatch.Item(childComplexity), true
 
 	case "SkillPayload.skill":
 		if e.ComplexityRoot.SkillPayload.Skill == nil {
@@ -2135,7 +2131,7 @@ type Status {
 type EmbeddingStatus {
   "The model's name."
   model: String!
-  "Whether the endpoint answered when it was last asked."
+  "Whether the endpoint answers soon enough for a match."
   endpointUp: Boolean!
   "How many of the skills that the caller can match have a vector."
   embedded: Int!
@@ -7322,7 +7318,7 @@ func (ec *executionContext) _SkillMatch_skill(ctx context.Context, field graphql
 			return ec.fieldContext_SkillMatch_skill(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return ec.Resolvers.SkillMatch().Skill(ctx, obj)
+			return obj.Item, nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *catalog.Entry) graphql.Marshaler {
@@ -7336,8 +7332,8 @@ func (ec *executionContext) fieldContext_SkillMatch_skill(_ context.Context, fie
 	fc = &graphql.FieldContext{
 		Object:     "SkillMatch",
 		Field:      field,
-		IsMethod:   true,
-		IsResolver: true,
+		IsMethod:   false,
+		IsResolver: false,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_Skill(ctx, field)
 		},
@@ -11285,20 +11281,19 @@ func (ec *executionContext) _SkillMatch(ctx context.Context, sel ast.SelectionSe
 		case "__typename":
 			out.Values[i] = graphql.MarshalString("SkillMatch")
 		case "skill":
-			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
-				true, true,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._SkillMatch_skill(ctx, field, obj)
-				})
+			out.Values[i] = ec._SkillMatch_skill(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "confidence":
 			out.Values[i] = ec._SkillMatch_confidence(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
+				out.Invalids++
 			}
 		case "explanation":
 			out.Values[i] = ec._SkillMatch_explanation(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
+				out.Invalids++
 			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))

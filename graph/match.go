@@ -18,9 +18,3 @@ func (query) SlashCommands(ctx context.Context, host []catalog.HostCommand) ([]c
 func (query) Turn(ctx context.Context, message string, host []catalog.HostCommand, audience *skill.Audience) (*catalog.Turn, error) {
 	return session(ctx).Turn(ctx, message, host, or(audience, skill.CLI))
 }
-
-type matchFields struct{}
-
-func (matchFields) Skill(_ context.Context, m *catalog.Match) (*catalog.Entry, error) {
-	return m.Item, nil
-}

@@ -16,7 +16,6 @@ func (root) Query() QueryResolver               { return query{} }
 func (root) Mutation() MutationResolver         { return mutation{} }
 func (root) Subscription() SubscriptionResolver { return subscription{} }
 func (root) Skill() SkillResolver               { return skillFields{} }
-func (root) SkillMatch() SkillMatchResolver     { return matchFields{} }
 func (root) Revision() RevisionResolver         { return revisionFields{} }
 func (root) ImportResult() ImportResultResolver { return importResultFields{} }
 func (root) ToolNative() ToolNativeResolver     { return toolFields{} }

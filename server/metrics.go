@@ -41,7 +41,7 @@ func newMetrics(r *registry.Registry, graphql *gql.Handler, log *slog.Logger) *m
 	own.NewCounterFunc(prometheus.CounterOpts{Name: "cache_hits_total", Help: "Requests answered from the response cache."},
 		func() float64 { return float64(graphql.Stats().CacheHits) })
 	if r.Health().Embeddings != nil {
-		gauge("embeddings_endpoint_up", "1 if the embeddings endpoint answered when last asked.", func() int64 { return oneIf(r.Health().Embeddings.EndpointUp) })
+		gauge("embeddings_endpoint_up", "1 if the embeddings endpoint answers soon enough for a match.", func() int64 { return oneIf(r.Health().Embeddings.EndpointUp) })
 		gauge("embeddings_done", "Matchable skills in the commons that have a vector.", func() int64 { return int64(r.Health().Embeddings.Embedded) })
 		gauge("embeddings_wanted", "Matchable skills in the commons.", func() int64 { return int64(r.Health().Embeddings.Total) })
 	}

@@ -175,6 +175,7 @@ func Run(ctx context.Context, config Config) error {
 	if err != nil {
 		return err
 	}
+	go releaseMemoryWhenIdle(ctx)
 	health := s.registry.Health()
 	config.Log.Info("serving", "url", s.URL(), "db", s.store.String(), "skills", health.Skills, "version", health.Version, "tokens", health.HasTokens)
 	if host, _, _ := net.SplitHostPort(config.Addr); !gate.IsLoopback(host) && config.TLSCert == "" && !config.BehindProxy {

@@ -2337,7 +2337,7 @@ func (v *StatusStatus) GetEmbeddings() *StatusStatusEmbeddingsEmbeddingStatus { 
 type StatusStatusEmbeddingsEmbeddingStatus struct {
 	// The model's name.
 	Model string `json:"model"`
-	// Whether the endpoint answered when it was last asked.
+	// Whether the endpoint answers soon enough for a match.
 	EndpointUp bool `json:"endpointUp"`
 	// How many of the skills that the caller can match have a vector.
 	Embedded int `json:"embedded"`

@@ -37,11 +37,13 @@ func (x Index[T]) Edit(remove []string, add []T) Index[T] {
 	var parts []part[T]
 	for _, p := range append(x.without(remove), build(add)...) {
 		const removedShare = 8 // each removed document slows every query a little
-		if p.removed*removedShare > len(p.members) {
+		if len(p.removed)*removedShare > len(p.members) {
 			p = p.compacted()
 		}
 		// Merging like sizes keeps the parts few, and merges each document a logarithmic number of times.
-		for n := len(parts); n > 0 && parts[n-1].live() <= 2*p.live() && parts[n-1].live()+p.live() <= maxSegment; n-- {
+		// A query pays for every part and a merge is cheap, so sizes this far apart still count as like.
+		const like = 16
+		for n := len(parts); n > 0 && parts[n-1].live() <= like*p.live() && parts[n-1].live()+p.live() <= maxSegment; n-- {
 			p, parts = merge(parts[n-1], p), parts[:n-1]
 		}
 		if p.live() > 0 {

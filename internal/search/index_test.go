@@ -104,3 +104,14 @@ func TestALibraryOfSeveralSegmentsStaysInFewPartsUnderEdits(t *testing.T) {
 		}
 	}
 }
+
+func TestAFewRemovedDocumentsDoNotCountTowardsACommonWord(t *testing.T) {
+	docs := make([]*doc, 600)
+	for i := range docs {
+		docs[i] = &doc{Name: fmt.Sprint([]string{"common ", "", ""}[i%3], "n", i), Description: []string{"common", "other"}[i%2]}
+	}
+	edited := indexOf(docs...).Edit([]string{docs[0].Name, docs[599].Name}, nil)
+	if diff := cmp.Diff(results(indexOf(docs[1:599]...), "common other"), results(edited, "common other")); diff != "" {
+		t.Errorf("(-fresh +edited)\n%s", diff)
+	}
+}

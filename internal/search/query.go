@@ -31,6 +31,8 @@ type workspace struct {
 	postings [][]posting
 	// scores holds, for each part, what the words earn at each slot.
 	scores [][maxSegment]float32
+	// warmed only keeps the compiler from dropping the reads of warm.
+	warmed posting
 }
 
 var workspaces = sync.Pool{New: func() any {
@@ -64,6 +66,15 @@ func (w *workspace) read(task string) {
 	})
 }
 
+// warm reads from every bucket at once what the searches that follow would otherwise wait for in turn.
+func (w *workspace) warm() {
+	for _, bucket := range w.postings {
+		if n := len(bucket); n > 0 {
+			w.warmed ^= bucket[0] ^ bucket[min(n/2, 8)] ^ bucket[min(n-1, 16)] ^ bucket[n-1]
+		}
+	}
+}
+
 // shortened cuts a long task to its start and its end, where people put the request around what they paste.
 func shortened(task string) string {
 	if len(task) <= maxTaskBytes {
@@ -80,6 +91,7 @@ func (x Index[T]) weigh(w *workspace) []queryTerm {
 			w.postings = append(w.postings, x.parts[j].bucket(w.terms[i].term))
 		}
 	}
+	w.warm()
 	size := float64(x.Len()) + unseenDocuments
 	rarest := idf(0, size)
 	var total float64

@@ -1,10 +1,8 @@
 package search
 
 import (
-	"cmp"
 	"math"
 	"slices"
-	"strings"
 )
 
 // Query asks for the best Limit items for Task whose confidence is at least Floor.
@@ -39,7 +37,7 @@ func (x Index[T]) Rank(q Query) []Hit[T] {
 	w := workspaces.Get().(*workspace)
 	defer w.release()
 	w.read(q.Task)
-	best := ranking[T]{query: &query{terms: x.weigh(w)}, limit: q.Limit, bar: math.SmallestNonzeroFloat64}
+	best := ranking[T]{query: &query{terms: x.weigh(w)}, limit: q.Limit, bar: leastScore(q.Floor)}
 	x.scoreWords(w)
 	best.query.meaning = x.weighMeaning(q.Meaning, w)
 	for i := range x.parts {
@@ -65,8 +63,15 @@ func (x Index[T]) scoreWords(w *workspace) {
 //
 //go:noinline
 func accumulate(scores *[maxSegment]float32, postings []posting, weight float32) {
+	// The conversions stop a fused multiply-add, which only some replicas' processors would use.
+	for ; len(postings) >= 4; postings = postings[4:] {
+		a, b, c, d := postings[0], postings[1], postings[2], postings[3]
+		scores[a.slot()] += float32(weight * impacts[a.impact()])
+		scores[b.slot()] += float32(weight * impacts[b.impact()])
+		scores[c.slot()] += float32(weight * impacts[c.impact()])
+		scores[d.slot()] += float32(weight * impacts[d.impact()])
+	}
 	for _, p := range postings {
-		// The conversion stops a fused multiply-add, which only some replicas' processors would use.
 		scores[p.slot()] += float32(weight * impacts[p.impact()])
 	}
 }
@@ -83,6 +88,12 @@ func confidence(score float64) float64 {
 	return score * score / (score*score + evenScore*evenScore)
 }
 
+// leastScore is a little below the score that has a confidence, and above 0.
+func leastScore(confidence float64) float64 {
+	const rounding = 0.999
+	return max(math.SmallestNonzeroFloat64, evenScore*math.Sqrt(rounding*confidence/(1-rounding*confidence)))
+}
+
 // A ranking keeps the best hits that it is offered, in order.
 type ranking[T Item] struct {
 	query *query
@@ -95,12 +106,14 @@ type ranking[T Item] struct {
 // consider offers the members of a part, given what their words scored.
 func (r *ranking[T]) consider(p *part[T], scores *[maxSegment]float32) {
 	meaning := &r.query.meaning
-	for slot, words := range scores[:len(p.members)] {
+	for slot := 0; ; slot++ {
 		// Meaning adds at most its weight, which spares most vectors a comparison.
-		if float64(words)+meaning.weight < r.bar || !p.has(slot) {
+		if slot += firstReaching(scores[slot:len(p.members)], r.bar-meaning.weight); slot == len(p.members) {
+			return
+		} else if !p.has(slot) {
 			continue
 		}
-		m := &p.members[slot]
+		m, words := &p.members[slot], scores[slot]
 		similarity, embedded := meaning.similarity(m.vector)
 		share, earned := meaning.shares(similarity, embedded)
 		if score := share*float64(words) + earned; score >= r.bar {
@@ -110,16 +123,29 @@ func (r *ranking[T]) consider(p *part[T], scores *[maxSegment]float32) {
 	}
 }
 
+// firstReaching returns the place of the first score that is at least bar, or their number. Like accumulate, it is quicker on its own.
+//
+//go:noinline
+func firstReaching(scores []float32, bar float64) int {
+	for i, score := range scores {
+		if float64(score) >= bar {
+			return i
+		}
+	}
+	return len(scores)
+}
+
 func (r *ranking[T]) offer(hit Hit[T]) {
 	if r.hits == nil {
 		const usualLimit = 10
 		r.hits = make([]Hit[T], 0, min(r.limit, usualLimit)+1)
 	}
-	at, _ := slices.BinarySearchFunc(r.hits, hit, func(a, b Hit[T]) int {
-		return cmp.Or(cmp.Compare(b.score, a.score), strings.Compare(a.name, b.name))
-	})
+	at := len(r.hits)
+	for at > 0 && (r.hits[at-1].score < hit.score || r.hits[at-1].score == hit.score && r.hits[at-1].name > hit.name) {
+		at--
+	}
 	if r.hits = slices.Insert(r.hits, at, hit); len(r.hits) >= r.limit {
 		r.hits = r.hits[:r.limit]
-		r.bar = r.hits[r.limit-1].score
+		r.bar = max(r.bar, r.hits[r.limit-1].score)
 	}
 }

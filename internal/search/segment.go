@@ -106,7 +106,17 @@ func (s *segment[T]) bucket(t term) []posting {
 // ofTerm narrows sorted postings to those of a term.
 func ofTerm(postings []posting, t term) []posting {
 	postings = postings[below(postings, firstPosting(t)):]
-	return postings[:below(postings, pastPostings(t))]
+	const few = 16
+	if len(postings) <= few || postings[few].term() != t {
+		return postings[:below(postings, pastPostings(t))]
+	}
+	// A common term fills most of its bucket, so its end is found sooner from the bucket's.
+	end, step := len(postings), 1
+	for ; end-step > few && postings[end-step].term() != t; step *= 2 {
+		end -= step
+	}
+	from := max(few, end-step)
+	return postings[:from+below(postings[from:end], pastPostings(t))]
 }
 
 // below counts the sorted postings before a bound. It gallops from the start,
@@ -123,12 +133,12 @@ func below(postings []posting, bound posting) int {
 // A part is a segment less the documents that were removed since it was built.
 type part[T Item] struct {
 	*segment[T]
-	// gone marks the removed slots, and is copied before it changes. It is nil while removed is 0.
+	// removed lists the slots, and gone marks them; it is nil while there are none. Both are copied before they change.
+	removed []int
 	gone    *[maxSegment / 64]uint64
-	removed int
 }
 
-func (p *part[T]) live() int { return len(p.members) - p.removed }
+func (p *part[T]) live() int { return len(p.members) - len(p.removed) }
 
 func (p *part[T]) has(slot int) bool { return p.gone == nil || p.gone[slot>>6]>>(slot&63)&1 == 0 }
 
@@ -138,7 +148,7 @@ func (p *part[T]) without(slot int) part[T] {
 		gone = *p.gone
 	}
 	gone[slot>>6] |= 1 << (slot & 63)
-	return part[T]{p.segment, &gone, p.removed + 1}
+	return part[T]{p.segment, append(slices.Clip(p.removed), slot), &gone}
 }
 
 // count returns how many live documents hold a term, given its postings, and how many of them in their name.
@@ -148,11 +158,19 @@ func (p *part[T]) count(t term, postings []posting) (holders, named int) {
 	return named + p.liveAmong(postings[inName:]), named
 }
 
+// liveAmong counts the live documents among postings that are in order of slot.
 func (p *part[T]) liveAmong(postings []posting) int {
+	const postingsPerSearch = 64 // a search costs about as much as reading so many
 	live := len(postings)
-	if gone := p.gone; gone != nil {
+	if len(p.removed)*postingsPerSearch > len(postings) {
 		for _, posting := range postings {
-			live -= int(gone[posting.slot()>>6] >> (posting.slot() & 63) & 1)
+			live -= int(p.gone[posting.slot()>>6] >> (posting.slot() & 63) & 1)
+		}
+		return live
+	}
+	for _, slot := range p.removed {
+		if at, _ := slices.BinarySearch(postings, postings[0].movedTo(slot)&^maxImpact); at < len(postings) && postings[at].slot() == slot {
+			live--
 		}
 	}
 	return live

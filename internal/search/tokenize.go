@@ -188,7 +188,9 @@ func (t *tokenizer) word(word string) {
 	terms, known := t.words[word]
 	if !known {
 		terms = analyze(word)
-		t.words[strings.Clone(word)] = terms // a clone, so that the text can be freed
+		if word[0] > '9' { // numbers seldom come again, and would crowd out the words that do
+			t.words[strings.Clone(word)] = terms // a clone, so that the text can be freed
+		}
 	}
 	if terms.stem == 0 {
 		return
