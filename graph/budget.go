@@ -68,7 +68,7 @@ func (b *budget) spend(ctx context.Context, bytes int) {
 func resolveWithinBudget(ctx context.Context, next graphql.Resolver) (any, error) {
 	b := operationOf(ctx).budget
 	if b != nil && b.exceeded() != nil {
-		return graphql.Null, nil
+		return graphql.Null, nil //nolint:nilerr // one error for the answer, not one for each field
 	}
 	value, err := next(ctx)
 	if err != nil {

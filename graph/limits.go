@@ -39,7 +39,7 @@ func checkText(source *ast.Source) error {
 	for tokens, nesting := lexer.New(source), 0; nesting <= maxNesting; {
 		switch token, err := tokens.ReadToken(); {
 		case err != nil || token.Kind == lexer.EOF:
-			return nil // the parser reports bad syntax
+			return nil //nolint:nilerr // the parser reports bad syntax
 		case token.Kind == lexer.BraceL || token.Kind == lexer.BracketL:
 			nesting++
 		case token.Kind == lexer.BraceR || token.Kind == lexer.BracketR:

@@ -49,13 +49,13 @@ func MarshalAudience(value skill.Audience) graphql.Marshaler {
 }
 
 // UnmarshalAudience reads an Audience.
-func UnmarshalAudience(value any) (skill.Audience, error) { return enum[skill.Audience](value) }
+func UnmarshalAudience(value any) (skill.Audience, error) { return enum[skill.Audience](value), nil }
 
 // MarshalLayer writes a Layer.
 func MarshalLayer(value skill.Layer) graphql.Marshaler { return graphql.MarshalString(string(value)) }
 
 // UnmarshalLayer reads a Layer.
-func UnmarshalLayer(value any) (skill.Layer, error) { return enum[skill.Layer](value) }
+func UnmarshalLayer(value any) (skill.Layer, error) { return enum[skill.Layer](value), nil }
 
 // MarshalCommandKind writes a CommandKind.
 func MarshalCommandKind(value catalog.CommandKind) graphql.Marshaler {
@@ -64,18 +64,18 @@ func MarshalCommandKind(value catalog.CommandKind) graphql.Marshaler {
 
 // UnmarshalCommandKind reads a CommandKind.
 func UnmarshalCommandKind(value any) (catalog.CommandKind, error) {
-	return enum[catalog.CommandKind](value)
+	return enum[catalog.CommandKind](value), nil
 }
 
 // MarshalRole writes a Role.
 func MarshalRole(value skill.Role) graphql.Marshaler { return graphql.MarshalString(string(value)) }
 
 // UnmarshalRole reads a Role.
-func UnmarshalRole(value any) (skill.Role, error) { return enum[skill.Role](value) }
+func UnmarshalRole(value any) (skill.Role, error) { return enum[skill.Role](value), nil }
 
 // enum reads a value that validation has passed. That ignores case in
 // variables, and "private" must not end up meaning the commons.
-func enum[T ~string](value any) (T, error) {
+func enum[T ~string](value any) T {
 	text, _ := value.(string)
-	return T(strings.ToUpper(text)), nil
+	return T(strings.ToUpper(text))
 }
