@@ -37,10 +37,10 @@ func (s *Server) handler(local bool) (http.Handler, error) {
 		"GET /readyz":                  http.HandlerFunc(s.serveReadiness),
 		"GET /metrics":                 g.Handle(metrics.serve),
 		"GET /api/chat/commands":       g.Handle(serveCommands),
-		"GET /files/{skill}/{path...}": g.Handle(serveFile),
+		"GET /files/{skill}/{path...}": g.Handle(serveFile(g)),
 		"POST /mcp":                    mcp,
 	}
-	for pattern, route := range discovery.Routes() {
+	for pattern, route := range discovery.Routes(g) {
 		routes[pattern] = g.Handle(route)
 	}
 	maps.Copy(routes, console.Routes(g))
@@ -81,10 +81,12 @@ func serveCommands(w http.ResponseWriter, _ *http.Request, session *registry.Ses
 	return err
 }
 
-func serveFile(w http.ResponseWriter, r *http.Request, session *registry.Session) error {
-	file, err := session.File(r.Context(), r.PathValue("skill"), r.PathValue("path"))
-	if err == nil {
-		gate.WriteDownload(w, r, file.Path, gate.Binary, file.Data)
+func serveFile(g *gate.Gate) gate.Route {
+	return func(w http.ResponseWriter, r *http.Request, session *registry.Session) error {
+		file, err := g.ReadFile(w, r, session, r.PathValue("skill"), r.PathValue("path"))
+		if err == nil {
+			gate.WriteDownload(w, r, file.Path, gate.Binary, file.Data)
+		}
+		return err
 	}
-	return err
 }

@@ -80,8 +80,14 @@ func TestWhatClientsReallySendIsWithinTheLimits(t *testing.T) {
 	expect(t, s.Must(`query($task: String!) { skillMatch(task: $task) { skill { name } } }`, rig.Vars{"task": paste}), "data.skillMatch.0.skill.name", "release-notes")
 	largest := strings.Repeat("\x00\xff", 8<<20-1000)
 	importFile(s.Caller, "largest", "COMMONS", "data.bin", largest)
-	if s.Get("/files/largest/data.bin").Body != largest {
-		t.Error("the largest file did not come back")
+	var downloads sync.WaitGroup
+	for range 8 { // more than have room at once
+		downloads.Go(func() {
+			if s.Get("/files/largest/data.bin").Body != largest {
+				t.Error("the largest file did not come back")
+			}
+		})
 	}
+	downloads.Wait()
 	s.Must(`{ skillFile(skill: "largest", path: "data.bin") { data } }`, nil)
 }

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net"
 	"net/http"
 	"net/url"
+	"syscall"
 
 	"github.com/vektah/gqlparser/v2/gqlerror"
 )
@@ -40,6 +42,9 @@ func (c *Client) unreachable(ctx context.Context, err error) error {
 		return ctx.Err()
 	}
 	if e, ok := errors.AsType[*net.OpError](err); ok && e.Op == "dial" {
+		if _, unknown := errors.AsType[*net.DNSError](err); unknown || errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.ENETUNREACH) || e.Timeout() {
+			return &Error{unavailable, fmt.Sprintf("%s cannot be reached (%v); check the URL, the network, and any sandbox that this command runs in", c.url, e.Err)}
+		}
 		return &Error{unavailable, fmt.Sprintf("no server answers at %s; start one with `skillgraph serve`, or name yours with --url or `skillgraph login`", c.url)}
 	}
 	if e, ok := errors.AsType[*url.Error](err); ok {

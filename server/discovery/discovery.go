@@ -25,14 +25,14 @@ const (
 )
 
 // Routes returns the routes of both indexes.
-func Routes() map[string]gate.Route {
-	d := &digests{}
+func Routes(g *gate.Gate) map[string]gate.Route {
+	d, files := &digests{}, downloads{g}
 	return map[string]gate.Route{
 		"GET " + currentBase + "index.json":       d.serveIndex,
-		"GET " + currentBase + "{archive}":        serveArchive,
-		"GET " + currentBase + "{name}/{path...}": serveFile,
+		"GET " + currentBase + "{archive}":        files.serveArchive,
+		"GET " + currentBase + "{name}/{path...}": files.serveFile,
 		"GET " + legacyBase + "index.json":        serveLegacyIndex,
-		"GET " + legacyBase + "{name}/{path...}":  serveFile,
+		"GET " + legacyBase + "{name}/{path...}":  files.serveFile,
 	}
 }
 
@@ -131,9 +131,18 @@ func (d *digests) of(ctx context.Context, session *registry.Session, entries []*
 	return current, nil
 }
 
-func serveArchive(w http.ResponseWriter, r *http.Request, session *registry.Session) error {
+type downloads struct{ gate *gate.Gate }
+
+func (d downloads) serveArchive(w http.ResponseWriter, r *http.Request, session *registry.Session) error {
 	e, err := find(session, strings.TrimSuffix(r.PathValue("archive"), ".zip"))
 	if err != nil {
+		return err
+	}
+	size := len(e.Body)
+	for _, f := range e.Files {
+		size += f.Size
+	}
+	if err := d.gate.ReserveDownload(w, r, size); err != nil {
 		return err
 	}
 	data, err := archive(r.Context(), session, e)
@@ -167,18 +176,19 @@ func archive(ctx context.Context, session *registry.Session, e *catalog.Entry) (
 	return out.Bytes(), err
 }
 
-func serveFile(w http.ResponseWriter, r *http.Request, session *registry.Session) error {
+func (d downloads) serveFile(w http.ResponseWriter, r *http.Request, session *registry.Session) error {
 	e, err := find(session, r.PathValue("name"))
 	if err != nil {
 		return err
 	}
-	path, contentType := r.PathValue("path"), gate.Binary
+	path := r.PathValue("path")
 	if path == skill.DocumentName {
-		contentType = "text/markdown; charset=utf-8"
+		gate.WriteDownload(w, r, path, "text/markdown; charset=utf-8", document(e))
+		return nil
 	}
-	data, err := read(r.Context(), session, e, path)
+	file, err := d.gate.ReadFile(w, r, session, e.ID, path)
 	if err == nil {
-		gate.WriteDownload(w, r, path, contentType, data)
+		gate.WriteDownload(w, r, path, gate.Binary, file.Data)
 	}
 	return err
 }

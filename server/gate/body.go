@@ -9,6 +9,8 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -18,9 +20,6 @@ const (
 	smallBodyBytes   = 64 << 10
 	largeBodiesBytes = 2 * maxBodyBytes
 	largeBodyWait    = 10 * time.Second
-	// slowestUpload, in bytes a second, sets how long a large body may take beyond uploadGrace.
-	slowestUpload = 256 << 10
-	uploadGrace   = 10 * time.Second
 	// maxValues bounds the memory of decoded JSON, which for tiny values is many times its text.
 	maxValues = 200_000
 )
@@ -47,22 +46,29 @@ func (g *Gate) ReadBody(w http.ResponseWriter, r *http.Request) ([]byte, error) 
 	if size < 0 {
 		size = maxBodyBytes
 	}
-	if err := g.reserve(r.Context(), size); err != nil {
+	if err := reserve(r.Context(), g.largeBodies, size); err != nil {
 		return nil, err
 	}
-	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(uploadGrace + time.Duration(size/slowestUpload)*time.Second))
+	_ = http.NewResponseController(w).SetReadDeadline(TransferDeadline(size))
 	body.Grow(int(max(0, r.ContentLength)))
 	_, err := body.ReadFrom(http.MaxBytesReader(w, r.Body, maxBodyBytes-smallBodyBytes))
 	return body.Bytes(), readError(err)
 }
 
-func (g *Gate) reserve(ctx context.Context, size int64) error {
+// TransferDeadline is when some bytes must have been sent or received, so that a stalled client does not keep their memory.
+func TransferDeadline(size int64) time.Time {
+	const grace, slowestBytesPerSecond = 10 * time.Second, 256 << 10
+	return time.Now().Add(grace + time.Duration(size/slowestBytesPerSecond)*time.Second)
+}
+
+// reserve takes bytes from a budget until ctx ends.
+func reserve(ctx context.Context, budget *semaphore.Weighted, size int64) error {
 	wait, cancel := context.WithTimeout(ctx, largeBodyWait)
 	defer cancel()
-	if g.largeBodies.Acquire(wait, size) != nil {
+	if budget.Acquire(wait, size) != nil {
 		return limitedError{retryAfter: time.Second}
 	}
-	context.AfterFunc(ctx, func() { g.largeBodies.Release(size) })
+	context.AfterFunc(ctx, func() { budget.Release(size) })
 	return nil
 }
 

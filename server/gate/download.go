@@ -7,11 +7,40 @@ import (
 	"path"
 	"time"
 
+	"github.com/skillgraph/skillgraph/internal/registry"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
 // Binary is the content type of bytes that a browser must not interpret.
 const Binary = "application/octet-stream"
+
+// ReserveDownload waits until the request may hold so many bytes for its answer.
+func (g *Gate) ReserveDownload(w http.ResponseWriter, r *http.Request, size int) error {
+	if size <= smallBodyBytes {
+		return nil
+	}
+	if err := reserve(r.Context(), g.largeDownloads, int64(size)); err != nil {
+		return err
+	}
+	_ = http.NewResponseController(w).SetWriteDeadline(TransferDeadline(int64(size)))
+	return nil
+}
+
+// ReadFile reads a skill's bundled file for a request, once there is room for it.
+func (g *Gate) ReadFile(w http.ResponseWriter, r *http.Request, session *registry.Session, ref, path string) (*registry.FileContent, error) {
+	e, err := session.View().Find(ref)
+	if err != nil {
+		return nil, err
+	}
+	file, err := e.File(path)
+	if err == nil {
+		err = g.ReserveDownload(w, r, file.Size)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return session.File(r.Context(), e.ID, path)
+}
 
 // WriteDownload answers with users' bytes, in such a way that no browser runs or renders them.
 func WriteDownload(w http.ResponseWriter, r *http.Request, name, contentType string, data []byte) {

@@ -38,11 +38,11 @@ type Options struct {
 
 // Gate admits requests to one registry.
 type Gate struct {
-	registry               *registry.Registry
-	options                Options
-	origins                *http.CrossOriginProtection
-	requests, failedLogins *limiters
-	largeBodies            *semaphore.Weighted
+	registry                    *registry.Registry
+	options                     Options
+	origins                     *http.CrossOriginProtection
+	requests, failedLogins      *limiters
+	largeBodies, largeDownloads *semaphore.Weighted
 }
 
 // New returns a Gate.
@@ -50,9 +50,10 @@ func New(r *registry.Registry, options Options) *Gate {
 	const burstSeconds, failedLoginsAtOnce = 2, 10
 	return &Gate{
 		registry: r, options: options, origins: http.NewCrossOriginProtection(),
-		requests:     newLimiters(options.Rate, max(1, int(options.Rate*burstSeconds))),
-		failedLogins: newLimiters(1, failedLoginsAtOnce),
-		largeBodies:  semaphore.NewWeighted(largeBodiesBytes),
+		requests:       newLimiters(options.Rate, max(1, int(options.Rate*burstSeconds))),
+		failedLogins:   newLimiters(1, failedLoginsAtOnce),
+		largeBodies:    semaphore.NewWeighted(largeBodiesBytes),
+		largeDownloads: semaphore.NewWeighted(largeBodiesBytes),
 	}
 }
 

@@ -16,7 +16,6 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/gorilla/websocket"
@@ -200,8 +199,7 @@ func reply(w http.ResponseWriter, r *http.Request, status int, body []byte) {
 	w.Header()["Content-Type"] = contentTypes[accepted(r)]
 	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
 	if len(body) > cachedAnswerBytes { // it holds one of the places for large answers, so a stalled reader must not keep it
-		const grace, slowestReader = 5 * time.Second, 512 << 10
-		_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(grace + time.Duration(len(body)/slowestReader)*time.Second))
+		_ = http.NewResponseController(w).SetWriteDeadline(gate.TransferDeadline(int64(len(body))))
 	}
 	w.WriteHeader(status)
 	_, _ = w.Write(body) // fails only when the client has gone

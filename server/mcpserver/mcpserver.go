@@ -40,7 +40,7 @@ func Route(g *gate.Gate, definitions []skill.Tool, release string) gate.Route {
 				c.CacheScope = "private" // the lists depend on the caller
 			},
 		})
-		(&tools{session: session, logCause: func(err error) { g.LogCause(r, err) }}).addTo(server, definitions)
+		(&tools{session: session, gate: g, w: w, r: r}).addTo(server, definitions)
 		server.AddReceivingMiddleware(prompts(session))
 		mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{
 			Stateless: true, JSONResponse: true,

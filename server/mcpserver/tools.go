@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -28,9 +29,12 @@ type arguments struct {
 	ExpectedRevision *int   `json:"expected_revision"`
 }
 
+// tools serves the calls of one HTTP request.
 type tools struct {
-	session  *registry.Session
-	logCause func(error)
+	session *registry.Session
+	gate    *gate.Gate
+	w       http.ResponseWriter
+	r       *http.Request
 }
 
 type handler func(context.Context, arguments) (mcp.Content, error)
@@ -54,7 +58,7 @@ func (t *tools) addTo(server *mcp.Server, definitions []skill.Tool) {
 		mcp.AddTool(server, tool, func(ctx context.Context, _ *mcp.CallToolRequest, in arguments) (*mcp.CallToolResult, any, error) {
 			content, err := run(ctx, in)
 			if err != nil {
-				t.logCause(err)
+				t.gate.LogCause(t.r, err)
 				content = text("%s: %s", skill.AsError(err).Code, skill.AsError(err).Message)
 			}
 			return &mcp.CallToolResult{Content: []mcp.Content{content}, IsError: err != nil}, nil, nil
@@ -102,8 +106,8 @@ func (t *tools) list(_ context.Context, in arguments) (mcp.Content, error) {
 	return text("%d skills, list version %s\n\n%s", list.TotalCount(), list.Version(), &rows), nil
 }
 
-func (t *tools) readFile(ctx context.Context, in arguments) (mcp.Content, error) {
-	file, err := t.session.File(ctx, in.Name, in.Path)
+func (t *tools) readFile(_ context.Context, in arguments) (mcp.Content, error) {
+	file, err := t.gate.ReadFile(t.w, t.r, t.session, in.Name, in.Path)
 	switch {
 	case err != nil:
 		return nil, err
