@@ -8,6 +8,7 @@ import (
 
 	"github.com/99designs/gqlgen/graphql"
 
+	"github.com/skillgraph/skillgraph/internal/registry"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -35,6 +36,8 @@ type budget struct {
 	places chan struct{}
 	enter  sync.Once
 	busy   atomic.Bool
+	// loading is held while a field reads the database.
+	loading sync.Mutex
 }
 
 // exceeded says why the answer is abandoned; nil if it is not.
@@ -49,9 +52,12 @@ func (b *budget) exceeded() error {
 }
 
 func (b *budget) spend(ctx context.Context, bytes int) {
-	if b.spent.Add(int64(bytes)) <= largeAnswerBytes {
-		return
+	if b.spent.Add(int64(bytes)) > largeAnswerBytes {
+		b.takePlace(ctx)
 	}
+}
+
+func (b *budget) takePlace(ctx context.Context) {
 	b.enter.Do(func() {
 		select {
 		case b.places <- struct{}{}:
@@ -66,7 +72,13 @@ func (b *budget) spend(ctx context.Context, bytes int) {
 
 // resolveWithinBudget runs every resolver. Past the budget it runs none, and Execute replaces the whole answer.
 func resolveWithinBudget(ctx context.Context, next graphql.Resolver) (any, error) {
-	b := operationOf(ctx).budget
+	b, field := operationOf(ctx).budget, graphql.GetFieldContext(ctx)
+	if b != nil && field.Object == "Query" && fieldCosts[field.Field.Name] == databaseCost {
+		// What it reads may be large, and is not known until it is in memory.
+		b.loading.Lock()
+		defer b.loading.Unlock()
+		b.takePlace(ctx)
+	}
 	if b != nil && b.exceeded() != nil {
 		return graphql.Null, nil //nolint:nilerr // one error for the answer, not one for each field
 	}
@@ -75,11 +87,12 @@ func resolveWithinBudget(ctx context.Context, next graphql.Resolver) (any, error
 		return nil, skill.AsError(err)
 	}
 	if b != nil {
-		b.spend(ctx, fieldBytes+len(graphql.GetFieldContext(ctx).Field.Alias)+sizeOf(value))
+		b.spend(ctx, fieldBytes+len(field.Field.Alias)+sizeOf(value))
 	}
 	return value, nil
 }
 
+// sizeOf counts what was read from the database by half, since its fields count again if they are selected.
 func sizeOf(value any) (size int) {
 	switch v := value.(type) {
 	case string:
@@ -90,6 +103,12 @@ func sizeOf(value any) (size int) {
 		return len(v)
 	case []byte:
 		return len(v) * 4 / 3
+	case *registry.FileContent:
+		return len(v.Data) / 2
+	case *registry.History:
+		for _, revision := range v.Revisions {
+			size += len(revision.Body) / 2
+		}
 	case []string:
 		for _, item := range v {
 			size += len(item) + fieldBytes/4

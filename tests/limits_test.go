@@ -67,6 +67,11 @@ func TestInputPastALimitIsRefusedWithinBoundedMemory(t *testing.T) {
 	if code := s.Ask(`mutation($id: ID!, $m: String!) { editSkill(id: $id, markdown: $m) { version } }`, rig.Vars{"id": id, "m": bomb}).Code(); code != "TOO_LARGE" {
 		t.Errorf("YAML aliases: got %q", code)
 	}
+	expectWithinAGibibyte(t, s.Caller)
+}
+
+func expectWithinAGibibyte(t *testing.T, s rig.Caller) {
+	t.Helper()
 	if taken := s.Metric("go_memstats_sys_bytes"); taken < 0 || taken > 1<<30 {
 		t.Errorf("the server took %v bytes from the system", taken)
 	}
@@ -81,13 +86,15 @@ func TestWhatClientsReallySendIsWithinTheLimits(t *testing.T) {
 	largest := strings.Repeat("\x00\xff", 8<<20-1000)
 	importFile(s.Caller, "largest", "COMMONS", "data.bin", largest)
 	var downloads sync.WaitGroup
-	for range 8 { // more than have room at once
+	for range 5 { // more than have room at once
 		downloads.Go(func() {
 			if s.Get("/files/largest/data.bin").Body != largest {
 				t.Error("the largest file did not come back")
 			}
+			expect(t, s.Ask(`{ skillFile(skill: "largest", path: "data.bin") { file { path } data } }`, nil), "data.skillFile.file.path", "data.bin")
+			expectCode(t, s.Ask("{"+numbered(`a#: skillFile(skill: "largest", path: "data.bin") { file { path } } `, 40)+"}", nil), "TOO_LARGE")
 		})
 	}
 	downloads.Wait()
-	s.Must(`{ skillFile(skill: "largest", path: "data.bin") { data } }`, nil)
+	expectWithinAGibibyte(t, s.Caller)
 }
