@@ -49,7 +49,9 @@ func (o Operator) Backup(ctx context.Context, destination string) (rows int, err
 	copyTo := func(location string) error {
 		return o.withExisting(ctx, func(from *store.Store) error {
 			return Operator(location).with(ctx, func(to *store.Store) error {
-				rows, err = from.CopyTo(ctx, to)
+				if rows, err = from.CopyTo(ctx, to); err == nil && rows == 0 {
+					return skill.Errorf(skill.NotFound, "%s holds no registry, so there is nothing to copy; name the server's database with --db", from)
+				}
 				return err
 			})
 		})

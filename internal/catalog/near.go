@@ -13,7 +13,14 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-func (v *View) notFound(ref string) error { return notFound("skill", ref, names(v.Skills())) }
+func (v *View) notFound(ref string) error {
+	for e := range v.all(true, "") {
+		if e.Name == ref || e.slug == ref {
+			return skill.Errorf(skill.NotFound, "no live skill is named %s; one is archived, and `skillgraph unarchive %s` brings it back", skill.Quote(ref), e.slug)
+		}
+	}
+	return notFound("skill", ref, names(v.Skills()))
+}
 
 func names(entries iter.Seq[*Entry]) iter.Seq[string] {
 	return func(yield func(string) bool) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -61,11 +62,12 @@ func Run(ctx context.Context, env Environment, args []string) int {
 	case errors.Is(err, errReported):
 		return 1
 	case wrongUsage || !a.started:
+		a.json = a.json || slices.Contains(args, "--json") // parsing may have stopped before it
 		a.report(&skill.Error{Code: skill.Invalid, Message: strings.TrimSpace(err.Error())})
 		a.notef("Usage: %s\nSee `%s --help`.", command.UseLine(), command.CommandPath())
 		return 2
-	case ctx.Err() != nil:
-		err = errors.New("interrupted")
+	case errors.Is(err, context.Canceled):
+		err = skill.Errorf(skill.Unavailable, "%s", strings.Replace(err.Error(), context.Canceled.Error(), "interrupted", 1))
 	}
 	a.report(err)
 	return 1
@@ -77,9 +79,11 @@ func (a *app) report(err error) {
 	if !a.json {
 		return
 	}
-	code := string(skill.AsError(err).Code)
+	code := string(skill.Invalid) // a failure without a code is of a file or a setting that the user gave
 	if remote, ok := errors.AsType[*client.Error](err); ok {
 		code = remote.Code
+	} else if local, ok := errors.AsType[*skill.Error](err); ok {
+		code = string(local.Code)
 	}
 	_ = a.writeJSON(map[string]any{"errors": []any{map[string]any{"message": err.Error(), "extensions": map[string]string{"code": code}}}})
 }

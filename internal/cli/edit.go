@@ -39,13 +39,13 @@ func (a *app) edit() *cobra.Command {
 		if text, _ := os.ReadFile(draft); err == nil || string(text) == s.Markdown {
 			return cmp.Or(err, os.Remove(draft))
 		}
-		return keptDraft(err, &s.Summary, draft)
+		return keptDraft(ctx, c, err, &s.Summary, draft)
 	})
 }
 
-func keptDraft(err error, s *client.Summary, draft string) error {
+func keptDraft(ctx context.Context, c *client.Client, err error, s *client.Summary, draft string) error {
 	next := "Mend it"
-	if client.HasCode(err, skill.Conflict) {
+	if now, failed := client.FindSkill(ctx, c, s.Id, false); failed == nil && now.FindSkill.Provenance.Revision != s.Provenance.Revision {
 		next = fmt.Sprintf("See what changed with `skillgraph diff %s %d`, merge", s.Slug, s.Provenance.Revision)
 	}
 	return fmt.Errorf("%w\nYour text is kept in %s\n%s, then run: %s", err, draft, next, shellquote.Join("skillgraph", "edit", s.Slug, "--file", draft))

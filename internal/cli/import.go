@@ -159,12 +159,15 @@ func (im *importer) add(ctx context.Context, b *skill.Bundle, path string) error
 	return nil
 }
 
-func (im *importer) flush(ctx context.Context) error {
-	layer := skill.Commons
-	if im.options.private {
-		layer = skill.Private
+func layerOf(private bool) skill.Layer {
+	if private {
+		return skill.Private
 	}
-	response, err := client.ImportSkills(ctx, im.client, append([]client.ImportSkillInput{}, im.batch...), string(layer), im.options.force, im.options.dryRun)
+	return skill.Commons
+}
+
+func (im *importer) flush(ctx context.Context) error {
+	response, err := client.ImportSkills(ctx, im.client, append([]client.ImportSkillInput{}, im.batch...), string(layerOf(im.options.private)), im.options.force, im.options.dryRun)
 	if client.HasCode(err, skill.Forbidden) && !im.options.private {
 		return fmt.Errorf("%w; --private imports into your own layer", err)
 	} else if err != nil {

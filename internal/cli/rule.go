@@ -63,6 +63,9 @@ func (a *app) rulePut() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if saved := response.PutRule; saved.Agent == "" || saved.Cli == "" {
+			a.notef("warning: one audience has no text, and will get no step there; set both --agent and --cli")
+		}
 		return a.print(response.PutRule, func() { a.printf("Saved the rule %s.", args[0]) })
 	})
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"strings"
 
-	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
 	"github.com/skillgraph/skillgraph/internal/client"
@@ -83,6 +82,9 @@ func (a *app) delete() *cobra.Command {
 			return err
 		}
 		response, err := client.DeleteSkill(ctx, c, s.Id, s.Provenance.Revision) // only what was previewed
+		if err == nil {
+			defer a.notef("To bring it back: skillgraph restore %s %d", s.Id, s.Provenance.Revision)
+		}
 		return a.printSaved("Deleted", response.DeleteSkill, err)
 	})
 }
@@ -94,7 +96,7 @@ func (a *app) confirmDeletion(s *client.Summary) error {
 	}
 	p := s.Provenance
 	preview("This would delete %q (%s, revision %d, by %s):\n  %s\nIts history would stay, and `skillgraph restore %s %d` would bring it back.",
-		s.Name, strings.ToLower(p.Layer), p.Revision, p.Author, skill.Shorten(skill.OneLine(s.Description), 200), shellquote.Join(s.Slug), p.Revision)
+		s.Name, strings.ToLower(p.Layer), p.Revision, p.Author, skill.Shorten(skill.OneLine(s.Description), 200), s.Id, p.Revision)
 	if !isTerminal(a.In) {
 		return skill.Errorf(skill.Invalid, "nothing was deleted: there is no terminal to ask at, so confirm with --yes")
 	}

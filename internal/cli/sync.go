@@ -16,8 +16,9 @@ func (a *app) export() *cobra.Command {
 		Use: "export DIR [SKILL...]", Short: "Write skills as standard folders that import reads back unchanged", Args: cobra.MinimumNArgs(1),
 	}
 	force := command.Flags().Bool("force", false, "replace the skill's files in a folder that exists and differs")
+	private := command.Flags().Bool("private", false, "export your own layer instead of the commons")
 	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
-		results, err := harness.Export(ctx, c, args[0], args[1:], *force)
+		results, err := harness.Export(ctx, c, args[0], layerOf(*private), args[1:], *force)
 		if err == nil {
 			err = a.print(results, func() { a.printf("%s", a.printResults(results, false)) })
 		}
@@ -44,7 +45,7 @@ func (a *app) printResults(results []harness.Result, unchangedToo bool) string {
 		}
 	}
 	parts := []string{count(len(results), "folder")}
-	for _, outcome := range []harness.Outcome{harness.Created, harness.Updated, harness.Removed, harness.Unchanged, harness.Kept} {
+	for _, outcome := range []harness.Outcome{harness.Created, harness.Updated, harness.Removed, harness.Unchanged, harness.Kept, harness.Skipped} {
 		if totals[outcome] > 0 {
 			parts = append(parts, showCell(totals[outcome])+" "+string(outcome))
 		}

@@ -12,13 +12,25 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skillmd"
 )
 
-// Export writes skills as they are stored, each in a folder of dir: the chosen ones, or all.
+// Export writes the skills of one layer as they are stored, each in a folder of dir: the chosen ones, or all.
+// Layers are not mixed, since importing the mixture would publish private skills.
 // A folder that exists and differs is kept, unless force is set.
-func Export(ctx context.Context, c *client.Client, dir string, chosen []string, force bool) ([]Result, error) {
+func Export(ctx context.Context, c *client.Client, dir string, layer skill.Layer, chosen []string, force bool) ([]Result, error) {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return nil, err
+	}
 	results := []Result{}
 	for s, err := range fetch(ctx, c, chosen) {
 		if err != nil {
 			return nil, err
+		}
+		if s.Provenance.Layer != string(layer) {
+			if layer == skill.Commons {
+				results = append(results, Result{filepath.Join(dir, skill.FolderName(s.Name)), Skipped, "it is private; --private exports your own layer"})
+			} else if len(chosen) > 0 {
+				return nil, skill.Errorf(skill.NotFound, "%q is in the commons; export it without --private", s.Name)
+			}
+			continue
 		}
 		f, err := folderOf(ctx, c, s, func(c skill.Content) []byte { return skillmd.Export(&c) })
 		var result Result

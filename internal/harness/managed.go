@@ -33,6 +33,7 @@ const (
 	Unchanged Outcome = "unchanged"
 	Removed   Outcome = "removed"
 	Kept      Outcome = "kept"
+	Skipped   Outcome = "skipped"
 )
 
 // Result is the fate of one path.

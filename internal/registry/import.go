@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/skillgraph/skillgraph/internal/skill"
@@ -107,7 +108,7 @@ func (s *Session) importOne(tx *store.Tx, bundle *skill.Bundle, options ImportOp
 	if err := cmp.Or(err, skillmd.CheckFrontmatter(next.Frontmatter), checkClashes(tx, &next)); err != nil {
 		return ImportResult{}, err
 	}
-	result := ImportResult{Outcome: Updated}
+	result := ImportResult{Outcome: Updated, Message: droppedFiles(&current.Content, &next.Content)}
 	if current.ID == "" {
 		result.Outcome = Created
 	}
@@ -115,6 +116,17 @@ func (s *Session) importOne(tx *store.Tx, bundle *skill.Bundle, options ImportOp
 		return ImportResult{}, err
 	}
 	return result, s.registry.revise(tx, current, next, skill.Imported)
+}
+
+// droppedFiles remarks on the files that a skill loses; it is empty if there are none.
+func droppedFiles(before, after *skill.Content) string {
+	dropped := slices.DeleteFunc(slices.Clone(before.Files), func(old skill.File) bool {
+		return slices.ContainsFunc(after.Files, func(f skill.File) bool { return f.Path == old.Path })
+	})
+	if len(dropped) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("it no longer has %d of its bundled files, such as %s; its history keeps them", len(dropped), dropped[0].Path)
 }
 
 // importTarget returns the skill that an import under a slug would write over, or a new one.
@@ -141,6 +153,6 @@ func importConflict(current *skill.Skill) error {
 	case current.Origin == skill.BuiltIn:
 		return skill.Errorf(skill.Conflict, "%q is a built-in skill and this one differs; %s", current.Name, advice)
 	}
-	return skill.Errorf(skill.Conflict, "%q was edited in the registry (revision %d, by %s) and this one differs; %s",
+	return skill.Errorf(skill.Conflict, "%q was edited in the registry or promoted (revision %d, by %s) and this one differs; %s",
 		current.Name, current.Revision, current.Author, advice)
 }

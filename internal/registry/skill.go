@@ -93,7 +93,7 @@ func (s *Session) PromoteSkill(ctx context.Context, id string, force bool) (*Sav
 		if shared == nil {
 			shared = &skill.Skill{Origin: skill.UserWritten}
 		} else if !force && shared.Fingerprint() != private.Fingerprint() {
-			return skill.Errorf(skill.Conflict, "the commons already has a different %q (revision %d, by %s); force replaces it, and its history stays",
+			return skill.Errorf(skill.Conflict, "the commons already has a different %q (revision %d, by %s); --force replaces it, and its history stays",
 				shared.Name, shared.Revision, shared.Author)
 		}
 		next := *shared

@@ -25,6 +25,9 @@ const LocalUser = "local"
 // SeedAuthor is the author of built-ins. No token can take the name.
 const SeedAuthor = "skillgraph"
 
+// lastYear keeps a time, in any zone, within the four digits that SQLite and JSON can read back.
+const lastYear = 9998
+
 var (
 	roles    = []Role{Reader, Editor, Admin}
 	userName = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN._@+-]*$`)
@@ -57,6 +60,8 @@ func (t *Token) Validate() error {
 		return Errorf(Invalid, "the role %s is not reader, editor or admin", Quote(string(t.Role)))
 	case t.ExpiresAt != nil && !t.ExpiresAt.After(t.CreatedAt):
 		return Errorf(Invalid, "the expiry %s is in the past", t.ExpiresAt.Format(time.RFC3339))
+	case t.ExpiresAt != nil && t.ExpiresAt.Year() > lastYear:
+		return Errorf(Invalid, "the expiry is past the year %d; leave it out for a token that never expires", lastYear)
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package skillmd
 import (
 	"encoding/json"
 	"regexp"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -126,13 +127,20 @@ func (d *Document) unbend(entries []entry, chunks []chunk) {
 				e.value = text
 				d.warn(e.line, "%s: YAML reads brackets as a list or map; read as text (put it in quotes)", e.key)
 			}
-		case c.inline[0] == '!' && !strings.HasPrefix(c.inline, "!!"), hashedWord.MatchString(" " + text):
+		case c.inline[0] == '!' && !strings.HasPrefix(c.inline, "!!"), isUnusedAnchor(c.inline, chunks), hashedWord.MatchString(" " + text):
 			e.value = text
-			d.warn(e.line, `%s: YAML drops part of this value as a tag or a "#" comment; read whole (put it in quotes)`, e.key)
+			d.warn(e.line, `%s: YAML drops part of this value as a tag, an anchor or a "#" comment; read whole (put it in quotes)`, e.key)
 		case canonicalKey(e.key) == keyDescription && strings.Contains(text, " # "):
 			d.warn(e.line, `%s: the text after " # " is a comment and is left out; put the value in quotes to keep it`, e.key)
 		}
 	}
+}
+
+// isUnusedAnchor reports whether a value starts with "&word", and nothing refers to that.
+func isUnusedAnchor(value string, chunks []chunk) bool {
+	word, _, _ := strings.Cut(value, " ")
+	anchor, ok := strings.CutPrefix(word, "&")
+	return ok && !slices.ContainsFunc(chunks, func(c chunk) bool { return strings.Contains(c.text(), "*"+anchor) })
 }
 
 // repair returns the plain meaning of a value that YAML rejects.

@@ -61,6 +61,7 @@ func TestLooseValuesAreReadAsMeantWithAWarning(t *testing.T) {
 		"[beta]":                       "[beta]",
 		"*Bold* start":                 "*Bold* start",
 		"!important thing":             "!important thing",
+		"&more things":                 "&more things",
 		"@team's helper":               "@team's helper",
 		`"Quoted" and more`:            `"Quoted" and more`,
 		`"Says "hi" twice"`:            `Says "hi" twice`,

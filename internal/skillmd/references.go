@@ -1,16 +1,21 @@
 package skillmd
 
 import (
-	"encoding/json"
+	"errors"
+	"io"
 	"regexp"
 	"strings"
 
+	"github.com/tailscale/hujson"
 	"go.yaml.in/yaml/v3"
 
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-var eventData = regexp.MustCompile(`(?m)^data: ?(\{.*)`)
+var (
+	eventData = regexp.MustCompile(`(?m)^data: ?(\{.*)`)
+	jsonStart = regexp.MustCompile(`\A[\s\[]*(?:\{\s*["/]|/[/*])`)
+)
 
 // ParseValue reads a JSON or YAML file as a JSON value.
 func ParseValue(data []byte) (skill.JSON, error) {
@@ -18,15 +23,32 @@ func ParseValue(data []byte) (skill.JSON, error) {
 	if err != nil {
 		return "", err
 	}
-	if json.Valid([]byte(text)) { // YAML would reject its surrogate pairs
-		return skill.NewJSON(skill.JSON(text).Value())
+	const mostBrackets = 50_000 // the parser of JSON with comments recurses without a bound
+	if strings.Count(text, "[")+strings.Count(text, "{") > mostBrackets {
+		return "", skill.Errorf(skill.TooLarge, "the file has more than %d lists and objects", mostBrackets)
 	}
-	var root yaml.Node
-	if err := yaml.Unmarshal([]byte(text), &root); err != nil {
+	// JSON never goes to YAML, which would reject its surrogate pairs and read its comments as keys.
+	if standard, err := hujson.Standardize([]byte(text + "\n")); err == nil {
+		return skill.NewJSON(skill.JSON(strings.TrimSpace(string(standard))).Value())
+	} else if jsonStart.MatchString(text) {
+		return "", skill.Errorf(skill.Invalid, "not valid JSON: %s", strings.TrimPrefix(err.Error(), "hujson: "))
+	}
+	return parseYAML(text)
+}
+
+func parseYAML(text string) (skill.JSON, error) {
+	var root, more yaml.Node
+	documents := yaml.NewDecoder(strings.NewReader(text))
+	switch err := documents.Decode(&root); {
+	case errors.Is(err, io.EOF):
+		return "", skill.Errorf(skill.Invalid, "the file is empty")
+	case err != nil:
 		return "", skill.Errorf(skill.Invalid, "neither JSON nor YAML: %v", err)
 	}
-	if len(root.Content) == 0 {
-		return "", skill.Errorf(skill.Invalid, "the file is empty")
+	for err := documents.Decode(&more); !errors.Is(err, io.EOF); err = documents.Decode(&more) {
+		if err != nil || more.Content[0].Tag != "!!null" {
+			return "", skill.Errorf(skill.Invalid, `the file goes on after its first YAML document; remove the "---" between the parts`)
+		}
 	}
 	value, ok := newBudget(skill.MaxDocumentBytes).value(&root, 0)
 	if !ok {

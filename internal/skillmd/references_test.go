@@ -40,3 +40,17 @@ func TestABadToolFileIsRefusedWithItsCause(t *testing.T) {
 		}
 	}
 }
+
+func TestAValueIsReadWholeOrRefused(t *testing.T) {
+	for text, want := range map[string]string{
+		"{ // why\n\"type\": \"object\", } // end": `{"type":"object"}`,
+		"---\ntype: object\n---\n":                 `{"type":"object"}`,
+		"{type: object}":                           `{"type":"object"}`,
+		"- name: a\n---\n- name: b":                "",
+		`{"type": object, "a"}`:                    "",
+	} {
+		if got, err := ParseValue([]byte(text)); string(got) != want || (err != nil) != (want == "") {
+			t.Errorf("%q: got %q, %v", text, got, err)
+		}
+	}
+}

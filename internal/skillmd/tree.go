@@ -50,6 +50,8 @@ func Open(location string) (*Tree, error) {
 		return openFolder(resolved, location, "")
 	case extension == ".zip" || extension == ".skill":
 		return openZip(resolved, location)
+	case slices.Contains([]string{".tar", ".tgz", ".gz", ".xz", ".bz2", ".zst", ".7z", ".rar"}, extension):
+		return nil, refusal(skill.Invalid, location, 0, "of archives, only a zip can be read; unpack this one, and name the folder")
 	}
 	return openFolder(filepath.Dir(resolved), filepath.Dir(location), filepath.Base(resolved))
 }
