@@ -201,6 +201,23 @@ func TestReadsGoOnWithoutTheDatabaseAndWritesResumeWithIt(t *testing.T) {
 	s.Must(createQuery, nil)
 }
 
+func TestAWriteDoesNotQueueBehindADatabaseThatHangs(t *testing.T) {
+	cluster := rig.NewCluster(t)
+	s := rig.Spawn(t, cluster.URL)
+	cluster.Signal("STOP")
+	t.Cleanup(func() { cluster.Signal("CONT") })
+	rig.Eventually(t, "the probe to notice", func() bool { return s.Get("/readyz").At("database") == "down" })
+	var writes sync.WaitGroup
+	for range 3 { // in the queue of writers, all but one would be told that the database is busy
+		writes.Go(func() {
+			expect(t, s.Ask(createQuery, nil), "errors.0.message", "the database is unavailable; try again shortly")
+		})
+	}
+	writes.Wait()
+	cluster.Signal("CONT")
+	rig.Eventually(t, "a write to succeed", func() bool { return s.Ask(createQuery, nil).Code() == "" })
+}
+
 func TestAWriteThatTheDiskRefusesIsAnErrorAndNotCorruption(t *testing.T) {
 	db, acknowledged := storetest.SQLite(t), &ledger{}
 	s := rig.SpawnCommand(t, exec.Command("sh", append([]string{"-c", `ulimit -f 4000; exec "$@"`, "sh", rig.Binary(t)}, rig.ServeArguments(db)...)...))

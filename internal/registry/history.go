@@ -28,7 +28,7 @@ func (s *Session) History(ctx context.Context, ref string, first, before int) (*
 	if err := catalog.CheckCount(first, MaxRevisions); err != nil {
 		return nil, err
 	}
-	return read(ctx, s.registry.store, func(db *store.Reader) (*History, error) {
+	return readFor(ctx, s, func(db *store.Reader) (*History, error) {
 		sk, err := s.locate(db, ref)
 		if err != nil || first == 0 {
 			return &History{Skill: sk}, err
@@ -41,7 +41,7 @@ func (s *Session) History(ctx context.Context, ref string, first, before int) (*
 // Diff returns a unified diff between two revisions of a skill. A nil to means
 // the newest; a nil from, the one before to. Revision 0 is the empty skill.
 func (s *Session) Diff(ctx context.Context, ref string, from, to *int) (string, error) {
-	return read(ctx, s.registry.store, func(db *store.Reader) (string, error) {
+	return readFor(ctx, s, func(db *store.Reader) (string, error) {
 		sk, err := s.locate(db, ref)
 		if err != nil {
 			return "", err
@@ -119,7 +119,7 @@ func (s *Session) File(ctx context.Context, ref, path string) (*FileContent, err
 	if err != nil {
 		return nil, err
 	}
-	data, err := read(ctx, s.registry.store, func(db *store.Reader) ([]byte, error) { return db.Blob(file.Digest) })
+	data, err := readFor(ctx, s, func(db *store.Reader) ([]byte, error) { return db.Blob(file.Digest) })
 	return &FileContent{File: file, Data: data}, err
 }
 
@@ -128,7 +128,15 @@ func (s *Session) Changes(ctx context.Context, first int, before int64) ([]skill
 	if err := cmp.Or(s.require(skill.Admin), catalog.CheckCount(first, skill.MaxPage)); err != nil || first == 0 {
 		return nil, err
 	}
-	return read(ctx, s.registry.store, func(db *store.Reader) ([]skill.Change, error) { return db.Changes(s.User, before, first) })
+	return readFor(ctx, s, func(db *store.Reader) ([]skill.Change, error) { return db.Changes(s.User, before, first) })
+}
+
+// readFor reads the database for a caller, who is not kept waiting on one that is down.
+func readFor[T any](ctx context.Context, s *Session, fn func(*store.Reader) (T, error)) (none T, _ error) {
+	if err := s.registry.checkDatabase(); err != nil {
+		return none, err
+	}
+	return read(ctx, s.registry.store, fn)
 }
 
 // locate finds the skill that the caller means by ref, even if it is archived or deleted.

@@ -128,7 +128,7 @@ func (r *Registry) advance(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	r.reachedAt.Store(time.Now().UnixNano())
+	defer func() { r.reachedAt.Store(time.Now().UnixNano()) }() // afterwards: building a large snapshot is not silence
 	if delta.Position == old.Position() {
 		return nil
 	}
@@ -147,6 +147,23 @@ func (r *Registry) advanceBriefly() error {
 	if r.down.Load() {
 		return errDown
 	}
+	return r.advanceWithinWait()
+}
+
+// checkDatabase fails within briefWait if the database is known to be down or silent, and still is.
+func (r *Registry) checkDatabase() error {
+	if r.databaseUp() || r.advanceWithinWait() == nil {
+		return nil
+	}
+	return errDown
+}
+
+func (r *Registry) databaseUp() bool {
+	const silence = 3 * time.Second // several polls
+	return !r.down.Load() && time.Since(time.Unix(0, r.reachedAt.Load())) < silence
+}
+
+func (r *Registry) advanceWithinWait() error {
 	ctx, cancel := context.WithTimeout(r.background, briefWait)
 	defer cancel()
 	done := make(chan error, 1)
@@ -188,11 +205,10 @@ type Health struct {
 
 // Health reports on the commons and the database, without touching the database.
 func (r *Registry) Health() Health {
-	const silence = 3 * time.Second // several polls
 	now := r.state.Load()
 	commons, reachedAt := now.View(""), time.Unix(0, r.reachedAt.Load())
 	return Health{
-		DatabaseUp: !r.down.Load() && time.Since(reachedAt) < silence, ReachedAt: reachedAt,
+		DatabaseUp: r.databaseUp(), ReachedAt: reachedAt,
 		Position: now.Position(), Version: commons.Version(), Skills: commons.Len(), HasTokens: len(now.Tokens()) > 0,
 		Embeddings: r.embeddingStatus(commons),
 	}

@@ -136,8 +136,8 @@ func (s *Session) write(ctx context.Context, needed skill.Role, fn func(*store.T
 		return err
 	}
 	r := s.registry
-	if r.down.Load() && r.advance(ctx) != nil { // fail now, not after a wait in the queue of writers
-		return errDown
+	if err := r.checkDatabase(); err != nil { // fail now, not after a wait in the queue of writers
+		return err
 	}
 	position, err := r.store.Write(ctx, s.User, func(tx *store.Tx) error {
 		if err := s.confirm(tx); err != nil {

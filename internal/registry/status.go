@@ -21,7 +21,7 @@ type EmbeddingStatus struct {
 // Status reports on the server.
 func (s *Session) Status() *Status {
 	r := s.registry
-	return &Status{Release: r.options.Release, DatabaseUp: r.Health().DatabaseUp, Embeddings: r.embeddingStatus(s.View())}
+	return &Status{Release: r.options.Release, DatabaseUp: r.databaseUp(), Embeddings: r.embeddingStatus(s.View())}
 }
 
 func (r *Registry) embeddingStatus(view *catalog.View) *EmbeddingStatus {

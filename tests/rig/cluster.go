@@ -55,6 +55,14 @@ func (c *Cluster) Start() {
 // Stop stops the server: in mode "fast" cleanly, in mode "immediate" as a crash does.
 func (c *Cluster) Stop(mode string) { c.run("pg_ctl", "stop", "-w", "-m", mode) }
 
+// Signal sends a signal, such as STOP or CONT, to the server and to each of its connections' processes.
+func (c *Cluster) Signal(name string) {
+	script := `pid=$(head -1 "$2/postmaster.pid") && kill -s "$1" "$pid" $(cat /proc/$pid/task/$pid/children)`
+	if out, err := exec.Command("sh", "-c", script, "sh", name, c.data).CombinedOutput(); err != nil {
+		c.t.Logf("kill -s %s: %v: %s", name, err, out) // a child may have just ended
+	}
+}
+
 func (c *Cluster) command(program string, args ...string) *exec.Cmd {
 	line := append([]string{filepath.Join(c.programs, program), "-D", c.data}, args...)
 	if os.Geteuid() == 0 { // PostgreSQL refuses to run as root
