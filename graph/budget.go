@@ -80,7 +80,7 @@ func resolveWithinBudget(ctx context.Context, next graphql.Resolver) (any, error
 		b.takePlace(ctx)
 	}
 	if b != nil && b.exceeded() != nil {
-		return graphql.Null, nil //nolint:nilerr // one error for the answer, not one for each field
+		return graphql.Null, nil // one error for the answer, not one for each field
 	}
 	value, err := next(ctx)
 	if err != nil {
