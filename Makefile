@@ -2,6 +2,8 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 BUILD = CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X main.version=$(VERSION)"
 PLATFORMS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 GRAPHIQL = server/graphiql/assets
+# The docs and what they link to, which go in each release archive.
+MANUAL = README.md docs schema.graphql deploy internal/harness/skill/references/cli.md
 
 .PHONY: run build test test-harness test-conformance lint generate verify migration bench soak dist
 
@@ -59,6 +61,6 @@ dist: $(GRAPHIQL)/graphiql.min.js
 	for platform in $(PLATFORMS); do \
 		name=skillgraph-$(VERSION)-$${platform%/*}-$${platform#*/}; \
 		GOOS=$${platform%/*} GOARCH=$${platform#*/} $(BUILD) -o dist/$$name/ ./cmd/skillgraph && \
-		cp -R README.md docs dist/$$name && tar -C dist -czf dist/$$name.tar.gz $$name && rm -r dist/$$name || exit 1; \
+		tar -cf - $(MANUAL) | tar -xf - -C dist/$$name && tar -C dist -czf dist/$$name.tar.gz $$name && rm -r dist/$$name || exit 1; \
 	done
 	cd dist && { sha256sum *.tar.gz 2>/dev/null || shasum -a 256 *.tar.gz; } > SHA256SUMS
