@@ -56,7 +56,7 @@ bench:
 soak:
 	$(MAKE) bench ONLY=Soak ARGS='-soak 10m'
 
-dist: $(GRAPHIQL)/graphiql.min.js
+dist: $(GRAPHIQL)/graphiql.min.js $(MANUAL)
 	rm -rf dist
 	for platform in $(PLATFORMS); do \
 		name=skillgraph-$(VERSION)-$${platform%/*}-$${platform#*/}; \
