@@ -2,6 +2,7 @@ schema: [schema.graphql]
 exec:
   package: graph
   filename: graph/generated.go
+  worker_limit: 1 # one item of a list at a time: see graph/gen
 model:
   package: model
   filename: graph/model/generated.go
@@ -35,8 +36,14 @@ models:
   Change: {model: github.com/skillgraph/skillgraph/internal/skill.Change}
   EntitySchemaInput: {model: github.com/skillgraph/skillgraph/internal/skill.EntitySchema}
   RuleInput: {model: github.com/skillgraph/skillgraph/internal/skill.Rule}
-  Revision: {model: github.com/skillgraph/skillgraph/internal/skill.Revision}
-  Provenance: {model: github.com/skillgraph/skillgraph/internal/catalog.Entry}
+  Revision: {model: github.com/skillgraph/skillgraph/internal/skill.Revision, fields: {purgedBy: {resolver: true}}}
+  Provenance: {model: github.com/skillgraph/skillgraph/internal/catalog.Entry, fields: {revision: {fieldName: Number}, updatedAt: {fieldName: CreatedAt}}}
+  SkillReference: {model: github.com/skillgraph/skillgraph/internal/catalog.Reference}
+  PurgePayload: {model: github.com/skillgraph/skillgraph/internal/registry.Purged}
+  Remnant: {model: github.com/skillgraph/skillgraph/internal/registry.Remnant}
+  CreateSkillInput: {model: "map[string]any"}
+  UpdateSkillInput: {model: "map[string]any"}
+  ImportSkillInput: {model: "map[string]any"}
   SkillList: {model: github.com/skillgraph/skillgraph/internal/catalog.List}
   SkillMatch: {model: github.com/skillgraph/skillgraph/internal/catalog.Match, fields: {skill: {fieldName: Item}}}
   SkillListChange: {model: github.com/skillgraph/skillgraph/internal/catalog.ListChange}
@@ -60,6 +67,8 @@ models:
       notFor: {resolver: true}
       slash: {resolver: true}
       provenance: {resolver: true}
+      tools: {resolver: true}
+      references: {resolver: true}
   ToolNative:
     model: github.com/skillgraph/skillgraph/internal/skill.Tool
     fields:
@@ -75,14 +84,3 @@ models:
       parameterSchema: {omittable: true}
       handler: {omittable: true}
       cliCommand: {omittable: true}
-  UpdateSkillInput:
-    fields:
-      name: {omittable: true}
-      description: {omittable: true}
-      body: {omittable: true}
-      notFor: {omittable: true}
-      toolWhitelist: {omittable: true}
-      appliesTo: {omittable: true}
-      userFacing: {omittable: true}
-      userOnly: {omittable: true}
-      slash: {omittable: true}

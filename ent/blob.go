@@ -17,8 +17,29 @@ type Blob struct {
 	// ID of the ent.
 	ID string `json:"id,omitempty"`
 	// Data holds the value of the "data" field.
-	Data         []byte `json:"data,omitempty"`
+	Data []byte `json:"data,omitempty"`
+	// Edges holds the relations/edges for other nodes in the graph.
+	// The values are being populated by the BlobQuery when eager-loading is set.
+	Edges        BlobEdges `json:"edges"`
 	selectValues sql.SelectValues
+}
+
+// BlobEdges holds the relations/edges for other nodes in the graph.
+type BlobEdges struct {
+	// Files holds the value of the files edge.
+	Files []*File `json:"files,omitempty"`
+	// loadedTypes holds the information for reporting if a
+	// type was loaded (or requested) in eager-loading or not.
+	loadedTypes [1]bool
+}
+
+// FilesOrErr returns the Files value or an error if the edge
+// was not loaded in eager-loading.
+func (e BlobEdges) FilesOrErr() ([]*File, error) {
+	if e.loadedTypes[0] {
+		return e.Files, nil
+	}
+	return nil, &NotLoadedError{edge: "files"}
 }
 
 // scanValues returns the types for scanning values from sql.Rows.
@@ -68,6 +89,11 @@ func (_m *Blob) assignValues(columns []string, values []any) error {
 // This includes values selected through modifiers, order, etc.
 func (_m *Blob) Value(name string) (ent.Value, error) {
 	return _m.selectValues.Get(name)
+}
+
+// QueryFiles queries the "files" edge of the Blob entity.
+func (_m *Blob) QueryFiles() *FileQuery {
+	return NewBlobClient(_m.config).QueryFiles(_m)
 }
 
 // Update returns a builder for updating this Blob.

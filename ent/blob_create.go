@@ -12,6 +12,7 @@ import (
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
 	"github.com/skillgraph/skillgraph/ent/blob"
+	"github.com/skillgraph/skillgraph/ent/file"
 )
 
 // BlobCreate is the builder for creating a Blob entity.
@@ -32,6 +33,21 @@ func (_c *BlobCreate) SetData(v []byte) *BlobCreate {
 func (_c *BlobCreate) SetID(v string) *BlobCreate {
 	_c.mutation.SetID(v)
 	return _c
+}
+
+// AddFileIDs adds the "files" edge to the File entity by IDs.
+func (_c *BlobCreate) AddFileIDs(ids ...string) *BlobCreate {
+	_c.mutation.AddFileIDs(ids...)
+	return _c
+}
+
+// AddFiles adds the "files" edges to the File entity.
+func (_c *BlobCreate) AddFiles(v ...*File) *BlobCreate {
+	ids := make([]string, len(v))
+	for i := range v {
+		ids[i] = v[i].ID
+	}
+	return _c.AddFileIDs(ids...)
 }
 
 // Mutation returns the BlobMutation object of the builder.
@@ -110,6 +126,22 @@ func (_c *BlobCreate) createSpec() (*Blob, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.Data(); ok {
 		_spec.SetField(blob.FieldData, field.TypeBytes, value)
 		_node.Data = value
+	}
+	if nodes := _c.mutation.FilesIDs(); len(nodes) > 0 {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2M,
+			Inverse: false,
+			Table:   blob.FilesTable,
+			Columns: []string{blob.FilesColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(file.FieldID, field.TypeString),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_spec.Edges = append(_spec.Edges, edge)
 	}
 	return _node, _spec
 }

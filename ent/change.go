@@ -30,7 +30,9 @@ type Change struct {
 	// Actor holds the value of the "actor" field.
 	Actor string `json:"actor,omitempty"`
 	// At holds the value of the "at" field.
-	At           time.Time `json:"at,omitempty"`
+	At time.Time `json:"at,omitempty"`
+	// Random. It tells this entry from one that a restored backup later got at the same position.
+	Nonce        int64 `json:"nonce,omitempty"`
 	selectValues sql.SelectValues
 }
 
@@ -39,7 +41,7 @@ func (*Change) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case change.FieldID:
+		case change.FieldID, change.FieldNonce:
 			values[i] = new(sql.NullInt64)
 		case change.FieldKind, change.FieldAction, change.FieldKey, change.FieldName, change.FieldOwner, change.FieldActor:
 			values[i] = new(sql.NullString)
@@ -108,6 +110,12 @@ func (_m *Change) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.At = value.Time
 			}
+		case change.FieldNonce:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field nonce", values[i])
+			} else if value.Valid {
+				_m.Nonce = value.Int64
+			}
 		default:
 			_m.selectValues.Set(columns[i], values[i])
 		}
@@ -164,6 +172,9 @@ func (_m *Change) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("at=")
 	builder.WriteString(_m.At.Format(time.ANSIC))
+	builder.WriteString(", ")
+	builder.WriteString("nonce=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Nonce))
 	builder.WriteByte(')')
 	return builder.String()
 }

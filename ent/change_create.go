@@ -64,6 +64,12 @@ func (_c *ChangeCreate) SetAt(v time.Time) *ChangeCreate {
 	return _c
 }
 
+// SetNonce sets the "nonce" field.
+func (_c *ChangeCreate) SetNonce(v int64) *ChangeCreate {
+	_c.mutation.SetNonce(v)
+	return _c
+}
+
 // SetID sets the "id" field.
 func (_c *ChangeCreate) SetID(v int64) *ChangeCreate {
 	_c.mutation.SetID(v)
@@ -125,6 +131,9 @@ func (_c *ChangeCreate) check() error {
 	if _, ok := _c.mutation.At(); !ok {
 		return &ValidationError{Name: "at", err: errors.New(`ent: missing required field "Change.at"`)}
 	}
+	if _, ok := _c.mutation.Nonce(); !ok {
+		return &ValidationError{Name: "nonce", err: errors.New(`ent: missing required field "Change.nonce"`)}
+	}
 	return nil
 }
 
@@ -185,6 +194,10 @@ func (_c *ChangeCreate) createSpec() (*Change, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.At(); ok {
 		_spec.SetField(change.FieldAt, field.TypeTime, value)
 		_node.At = value
+	}
+	if value, ok := _c.mutation.Nonce(); ok {
+		_spec.SetField(change.FieldNonce, field.TypeInt64, value)
+		_node.Nonce = value
 	}
 	return _node, _spec
 }
@@ -275,6 +288,9 @@ func (u *ChangeUpsertOne) UpdateNewValues() *ChangeUpsertOne {
 		}
 		if _, exists := u.create.mutation.At(); exists {
 			s.SetIgnore(change.FieldAt)
+		}
+		if _, exists := u.create.mutation.Nonce(); exists {
+			s.SetIgnore(change.FieldNonce)
 		}
 	}))
 	return u
@@ -508,6 +524,9 @@ func (u *ChangeUpsertBulk) UpdateNewValues() *ChangeUpsertBulk {
 			}
 			if _, exists := b.mutation.At(); exists {
 				s.SetIgnore(change.FieldAt)
+			}
+			if _, exists := b.mutation.Nonce(); exists {
+				s.SetIgnore(change.FieldNonce)
 			}
 		}
 	}))

@@ -17,13 +17,17 @@ import (
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"github.com/skillgraph/skillgraph/ent/blob"
 	"github.com/skillgraph/skillgraph/ent/change"
+	"github.com/skillgraph/skillgraph/ent/content"
 	"github.com/skillgraph/skillgraph/ent/embedding"
 	"github.com/skillgraph/skillgraph/ent/entityschema"
 	"github.com/skillgraph/skillgraph/ent/file"
+	"github.com/skillgraph/skillgraph/ent/reference"
 	"github.com/skillgraph/skillgraph/ent/revision"
 	"github.com/skillgraph/skillgraph/ent/rule"
+	"github.com/skillgraph/skillgraph/ent/ruletext"
 	"github.com/skillgraph/skillgraph/ent/seed"
 	"github.com/skillgraph/skillgraph/ent/skill"
+	"github.com/skillgraph/skillgraph/ent/symbol"
 	"github.com/skillgraph/skillgraph/ent/token"
 	"github.com/skillgraph/skillgraph/ent/tool"
 	"github.com/skillgraph/skillgraph/ent/toolnative"
@@ -40,20 +44,28 @@ type Client struct {
 	Blob *BlobClient
 	// Change is the client for interacting with the Change builders.
 	Change *ChangeClient
+	// Content is the client for interacting with the Content builders.
+	Content *ContentClient
 	// Embedding is the client for interacting with the Embedding builders.
 	Embedding *EmbeddingClient
 	// EntitySchema is the client for interacting with the EntitySchema builders.
 	EntitySchema *EntitySchemaClient
 	// File is the client for interacting with the File builders.
 	File *FileClient
+	// Reference is the client for interacting with the Reference builders.
+	Reference *ReferenceClient
 	// Revision is the client for interacting with the Revision builders.
 	Revision *RevisionClient
 	// Rule is the client for interacting with the Rule builders.
 	Rule *RuleClient
+	// RuleText is the client for interacting with the RuleText builders.
+	RuleText *RuleTextClient
 	// Seed is the client for interacting with the Seed builders.
 	Seed *SeedClient
 	// Skill is the client for interacting with the Skill builders.
 	Skill *SkillClient
+	// Symbol is the client for interacting with the Symbol builders.
+	Symbol *SymbolClient
 	// Token is the client for interacting with the Token builders.
 	Token *TokenClient
 	// Tool is the client for interacting with the Tool builders.
@@ -73,13 +85,17 @@ func (c *Client) init() {
 	c.Schema = migrate.NewSchema(c.driver)
 	c.Blob = NewBlobClient(c.config)
 	c.Change = NewChangeClient(c.config)
+	c.Content = NewContentClient(c.config)
 	c.Embedding = NewEmbeddingClient(c.config)
 	c.EntitySchema = NewEntitySchemaClient(c.config)
 	c.File = NewFileClient(c.config)
+	c.Reference = NewReferenceClient(c.config)
 	c.Revision = NewRevisionClient(c.config)
 	c.Rule = NewRuleClient(c.config)
+	c.RuleText = NewRuleTextClient(c.config)
 	c.Seed = NewSeedClient(c.config)
 	c.Skill = NewSkillClient(c.config)
+	c.Symbol = NewSymbolClient(c.config)
 	c.Token = NewTokenClient(c.config)
 	c.Tool = NewToolClient(c.config)
 	c.ToolNative = NewToolNativeClient(c.config)
@@ -177,13 +193,17 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		config:       cfg,
 		Blob:         NewBlobClient(cfg),
 		Change:       NewChangeClient(cfg),
+		Content:      NewContentClient(cfg),
 		Embedding:    NewEmbeddingClient(cfg),
 		EntitySchema: NewEntitySchemaClient(cfg),
 		File:         NewFileClient(cfg),
+		Reference:    NewReferenceClient(cfg),
 		Revision:     NewRevisionClient(cfg),
 		Rule:         NewRuleClient(cfg),
+		RuleText:     NewRuleTextClient(cfg),
 		Seed:         NewSeedClient(cfg),
 		Skill:        NewSkillClient(cfg),
+		Symbol:       NewSymbolClient(cfg),
 		Token:        NewTokenClient(cfg),
 		Tool:         NewToolClient(cfg),
 		ToolNative:   NewToolNativeClient(cfg),
@@ -208,13 +228,17 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		config:       cfg,
 		Blob:         NewBlobClient(cfg),
 		Change:       NewChangeClient(cfg),
+		Content:      NewContentClient(cfg),
 		Embedding:    NewEmbeddingClient(cfg),
 		EntitySchema: NewEntitySchemaClient(cfg),
 		File:         NewFileClient(cfg),
+		Reference:    NewReferenceClient(cfg),
 		Revision:     NewRevisionClient(cfg),
 		Rule:         NewRuleClient(cfg),
+		RuleText:     NewRuleTextClient(cfg),
 		Seed:         NewSeedClient(cfg),
 		Skill:        NewSkillClient(cfg),
+		Symbol:       NewSymbolClient(cfg),
 		Token:        NewTokenClient(cfg),
 		Tool:         NewToolClient(cfg),
 		ToolNative:   NewToolNativeClient(cfg),
@@ -247,8 +271,9 @@ func (c *Client) Close() error {
 // In order to add hooks to a specific client, call: `client.Node.Use(...)`.
 func (c *Client) Use(hooks ...Hook) {
 	for _, n := range []interface{ Use(...Hook) }{
-		c.Blob, c.Change, c.Embedding, c.EntitySchema, c.File, c.Revision, c.Rule,
-		c.Seed, c.Skill, c.Token, c.Tool, c.ToolNative,
+		c.Blob, c.Change, c.Content, c.Embedding, c.EntitySchema, c.File, c.Reference,
+		c.Revision, c.Rule, c.RuleText, c.Seed, c.Skill, c.Symbol, c.Token, c.Tool,
+		c.ToolNative,
 	} {
 		n.Use(hooks...)
 	}
@@ -258,8 +283,9 @@ func (c *Client) Use(hooks ...Hook) {
 // In order to add interceptors to a specific client, call: `client.Node.Intercept(...)`.
 func (c *Client) Intercept(interceptors ...Interceptor) {
 	for _, n := range []interface{ Intercept(...Interceptor) }{
-		c.Blob, c.Change, c.Embedding, c.EntitySchema, c.File, c.Revision, c.Rule,
-		c.Seed, c.Skill, c.Token, c.Tool, c.ToolNative,
+		c.Blob, c.Change, c.Content, c.Embedding, c.EntitySchema, c.File, c.Reference,
+		c.Revision, c.Rule, c.RuleText, c.Seed, c.Skill, c.Symbol, c.Token, c.Tool,
+		c.ToolNative,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -272,20 +298,28 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Blob.mutate(ctx, m)
 	case *ChangeMutation:
 		return c.Change.mutate(ctx, m)
+	case *ContentMutation:
+		return c.Content.mutate(ctx, m)
 	case *EmbeddingMutation:
 		return c.Embedding.mutate(ctx, m)
 	case *EntitySchemaMutation:
 		return c.EntitySchema.mutate(ctx, m)
 	case *FileMutation:
 		return c.File.mutate(ctx, m)
+	case *ReferenceMutation:
+		return c.Reference.mutate(ctx, m)
 	case *RevisionMutation:
 		return c.Revision.mutate(ctx, m)
 	case *RuleMutation:
 		return c.Rule.mutate(ctx, m)
+	case *RuleTextMutation:
+		return c.RuleText.mutate(ctx, m)
 	case *SeedMutation:
 		return c.Seed.mutate(ctx, m)
 	case *SkillMutation:
 		return c.Skill.mutate(ctx, m)
+	case *SymbolMutation:
+		return c.Symbol.mutate(ctx, m)
 	case *TokenMutation:
 		return c.Token.mutate(ctx, m)
 	case *ToolMutation:
@@ -403,6 +437,22 @@ func (c *BlobClient) GetX(ctx context.Context, id string) *Blob {
 		panic(err)
 	}
 	return obj
+}
+
+// QueryFiles queries the files edge of a Blob.
+func (c *BlobClient) QueryFiles(_m *Blob) *FileQuery {
+	query := (&FileClient{config: c.config}).Query()
+	query.path = func(context.Context) (fromV *sql.Selector, _ error) {
+		id := _m.ID
+		step := sqlgraph.NewStep(
+			sqlgraph.From(blob.Table, blob.FieldID, id),
+			sqlgraph.To(file.Table, file.FieldID),
+			sqlgraph.Edge(sqlgraph.O2M, false, blob.FilesTable, blob.FilesColumn),
+		)
+		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
+		return fromV, nil
+	}
+	return query
 }
 
 // Hooks returns the client hooks.
@@ -560,6 +610,203 @@ func (c *ChangeClient) mutate(ctx context.Context, m *ChangeMutation) (Value, er
 		return (&ChangeDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
 	default:
 		return nil, fmt.Errorf("ent: unknown Change mutation op: %q", m.Op())
+	}
+}
+
+// ContentClient is a client for the Content schema.
+type ContentClient struct {
+	config
+}
+
+// NewContentClient returns a client for the Content from the given config.
+func NewContentClient(c config) *ContentClient {
+	return &ContentClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `content.Hooks(f(g(h())))`.
+func (c *ContentClient) Use(hooks ...Hook) {
+	c.hooks.Content = append(c.hooks.Content, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `content.Intercept(f(g(h())))`.
+func (c *ContentClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Content = append(c.inters.Content, interceptors...)
+}
+
+// Create returns a builder for creating a Content entity.
+func (c *ContentClient) Create() *ContentCreate {
+	mutation := newContentMutation(c.config, OpCreate)
+	return &ContentCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Content entities.
+func (c *ContentClient) CreateBulk(builders ...*ContentCreate) *ContentCreateBulk {
+	return &ContentCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *ContentClient) MapCreateBulk(slice any, setFunc func(*ContentCreate, int)) *ContentCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &ContentCreateBulk{err: fmt.Errorf("calling to ContentClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*ContentCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &ContentCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Content.
+func (c *ContentClient) Update() *ContentUpdate {
+	mutation := newContentMutation(c.config, OpUpdate)
+	return &ContentUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *ContentClient) UpdateOne(_m *Content) *ContentUpdateOne {
+	mutation := newContentMutation(c.config, OpUpdateOne, withContent(_m))
+	return &ContentUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *ContentClient) UpdateOneID(id string) *ContentUpdateOne {
+	mutation := newContentMutation(c.config, OpUpdateOne, withContentID(id))
+	return &ContentUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Content.
+func (c *ContentClient) Delete() *ContentDelete {
+	mutation := newContentMutation(c.config, OpDelete)
+	return &ContentDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *ContentClient) DeleteOne(_m *Content) *ContentDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *ContentClient) DeleteOneID(id string) *ContentDeleteOne {
+	builder := c.Delete().Where(content.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &ContentDeleteOne{builder}
+}
+
+// Query returns a query builder for Content.
+func (c *ContentClient) Query() *ContentQuery {
+	return &ContentQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeContent},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Content entity by its id.
+func (c *ContentClient) Get(ctx context.Context, id string) (*Content, error) {
+	return c.Query().Where(content.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *ContentClient) GetX(ctx context.Context, id string) *Content {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// QueryFiles queries the files edge of a Content.
+func (c *ContentClient) QueryFiles(_m *Content) *FileQuery {
+	query := (&FileClient{config: c.config}).Query()
+	query.path = func(context.Context) (fromV *sql.Selector, _ error) {
+		id := _m.ID
+		step := sqlgraph.NewStep(
+			sqlgraph.From(content.Table, content.FieldID, id),
+			sqlgraph.To(file.Table, file.FieldID),
+			sqlgraph.Edge(sqlgraph.O2M, false, content.FilesTable, content.FilesColumn),
+		)
+		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
+		return fromV, nil
+	}
+	return query
+}
+
+// QueryReferences queries the references edge of a Content.
+func (c *ContentClient) QueryReferences(_m *Content) *ReferenceQuery {
+	query := (&ReferenceClient{config: c.config}).Query()
+	query.path = func(context.Context) (fromV *sql.Selector, _ error) {
+		id := _m.ID
+		step := sqlgraph.NewStep(
+			sqlgraph.From(content.Table, content.FieldID, id),
+			sqlgraph.To(reference.Table, reference.FieldID),
+			sqlgraph.Edge(sqlgraph.O2M, false, content.ReferencesTable, content.ReferencesColumn),
+		)
+		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
+		return fromV, nil
+	}
+	return query
+}
+
+// QueryRevisions queries the revisions edge of a Content.
+func (c *ContentClient) QueryRevisions(_m *Content) *RevisionQuery {
+	query := (&RevisionClient{config: c.config}).Query()
+	query.path = func(context.Context) (fromV *sql.Selector, _ error) {
+		id := _m.ID
+		step := sqlgraph.NewStep(
+			sqlgraph.From(content.Table, content.FieldID, id),
+			sqlgraph.To(revision.Table, revision.FieldID),
+			sqlgraph.Edge(sqlgraph.O2M, false, content.RevisionsTable, content.RevisionsColumn),
+		)
+		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
+		return fromV, nil
+	}
+	return query
+}
+
+// QueryImportedBy queries the imported_by edge of a Content.
+func (c *ContentClient) QueryImportedBy(_m *Content) *SkillQuery {
+	query := (&SkillClient{config: c.config}).Query()
+	query.path = func(context.Context) (fromV *sql.Selector, _ error) {
+		id := _m.ID
+		step := sqlgraph.NewStep(
+			sqlgraph.From(content.Table, content.FieldID, id),
+			sqlgraph.To(skill.Table, skill.FieldID),
+			sqlgraph.Edge(sqlgraph.O2M, false, content.ImportedByTable, content.ImportedByColumn),
+		)
+		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
+		return fromV, nil
+	}
+	return query
+}
+
+// Hooks returns the client hooks.
+func (c *ContentClient) Hooks() []Hook {
+	return c.hooks.Content
+}
+
+// Interceptors returns the client interceptors.
+func (c *ContentClient) Interceptors() []Interceptor {
+	return c.inters.Content
+}
+
+func (c *ContentClient) mutate(ctx context.Context, m *ContentMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&ContentCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&ContentUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&ContentUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&ContentDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Content mutation op: %q", m.Op())
 	}
 }
 
@@ -804,6 +1051,22 @@ func (c *EntitySchemaClient) GetX(ctx context.Context, id string) *EntitySchema 
 	return obj
 }
 
+// QueryKnownAs queries the known_as edge of a EntitySchema.
+func (c *EntitySchemaClient) QueryKnownAs(_m *EntitySchema) *SymbolQuery {
+	query := (&SymbolClient{config: c.config}).Query()
+	query.path = func(context.Context) (fromV *sql.Selector, _ error) {
+		id := _m.ID
+		step := sqlgraph.NewStep(
+			sqlgraph.From(entityschema.Table, entityschema.FieldID, id),
+			sqlgraph.To(symbol.Table, symbol.FieldID),
+			sqlgraph.Edge(sqlgraph.O2O, false, entityschema.KnownAsTable, entityschema.KnownAsColumn),
+		)
+		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
+		return fromV, nil
+	}
+	return query
+}
+
 // Hooks returns the client hooks.
 func (c *EntitySchemaClient) Hooks() []Hook {
 	return c.hooks.EntitySchema
@@ -937,15 +1200,15 @@ func (c *FileClient) GetX(ctx context.Context, id string) *File {
 	return obj
 }
 
-// QuerySkill queries the skill edge of a File.
-func (c *FileClient) QuerySkill(_m *File) *SkillQuery {
-	query := (&SkillClient{config: c.config}).Query()
+// QueryContent queries the content edge of a File.
+func (c *FileClient) QueryContent(_m *File) *ContentQuery {
+	query := (&ContentClient{config: c.config}).Query()
 	query.path = func(context.Context) (fromV *sql.Selector, _ error) {
 		id := _m.ID
 		step := sqlgraph.NewStep(
 			sqlgraph.From(file.Table, file.FieldID, id),
-			sqlgraph.To(skill.Table, skill.FieldID),
-			sqlgraph.Edge(sqlgraph.M2O, true, file.SkillTable, file.SkillColumn),
+			sqlgraph.To(content.Table, content.FieldID),
+			sqlgraph.Edge(sqlgraph.M2O, true, file.ContentTable, file.ContentColumn),
 		)
 		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
 		return fromV, nil
@@ -961,7 +1224,7 @@ func (c *FileClient) QueryBlob(_m *File) *BlobQuery {
 		step := sqlgraph.NewStep(
 			sqlgraph.From(file.Table, file.FieldID, id),
 			sqlgraph.To(blob.Table, blob.FieldID),
-			sqlgraph.Edge(sqlgraph.M2O, false, file.BlobTable, file.BlobColumn),
+			sqlgraph.Edge(sqlgraph.M2O, true, file.BlobTable, file.BlobColumn),
 		)
 		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
 		return fromV, nil
@@ -991,6 +1254,171 @@ func (c *FileClient) mutate(ctx context.Context, m *FileMutation) (Value, error)
 		return (&FileDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
 	default:
 		return nil, fmt.Errorf("ent: unknown File mutation op: %q", m.Op())
+	}
+}
+
+// ReferenceClient is a client for the Reference schema.
+type ReferenceClient struct {
+	config
+}
+
+// NewReferenceClient returns a client for the Reference from the given config.
+func NewReferenceClient(c config) *ReferenceClient {
+	return &ReferenceClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `reference.Hooks(f(g(h())))`.
+func (c *ReferenceClient) Use(hooks ...Hook) {
+	c.hooks.Reference = append(c.hooks.Reference, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `reference.Intercept(f(g(h())))`.
+func (c *ReferenceClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Reference = append(c.inters.Reference, interceptors...)
+}
+
+// Create returns a builder for creating a Reference entity.
+func (c *ReferenceClient) Create() *ReferenceCreate {
+	mutation := newReferenceMutation(c.config, OpCreate)
+	return &ReferenceCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Reference entities.
+func (c *ReferenceClient) CreateBulk(builders ...*ReferenceCreate) *ReferenceCreateBulk {
+	return &ReferenceCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *ReferenceClient) MapCreateBulk(slice any, setFunc func(*ReferenceCreate, int)) *ReferenceCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &ReferenceCreateBulk{err: fmt.Errorf("calling to ReferenceClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*ReferenceCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &ReferenceCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Reference.
+func (c *ReferenceClient) Update() *ReferenceUpdate {
+	mutation := newReferenceMutation(c.config, OpUpdate)
+	return &ReferenceUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *ReferenceClient) UpdateOne(_m *Reference) *ReferenceUpdateOne {
+	mutation := newReferenceMutation(c.config, OpUpdateOne, withReference(_m))
+	return &ReferenceUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *ReferenceClient) UpdateOneID(id string) *ReferenceUpdateOne {
+	mutation := newReferenceMutation(c.config, OpUpdateOne, withReferenceID(id))
+	return &ReferenceUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Reference.
+func (c *ReferenceClient) Delete() *ReferenceDelete {
+	mutation := newReferenceMutation(c.config, OpDelete)
+	return &ReferenceDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *ReferenceClient) DeleteOne(_m *Reference) *ReferenceDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *ReferenceClient) DeleteOneID(id string) *ReferenceDeleteOne {
+	builder := c.Delete().Where(reference.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &ReferenceDeleteOne{builder}
+}
+
+// Query returns a query builder for Reference.
+func (c *ReferenceClient) Query() *ReferenceQuery {
+	return &ReferenceQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeReference},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Reference entity by its id.
+func (c *ReferenceClient) Get(ctx context.Context, id string) (*Reference, error) {
+	return c.Query().Where(reference.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *ReferenceClient) GetX(ctx context.Context, id string) *Reference {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// QueryContent queries the content edge of a Reference.
+func (c *ReferenceClient) QueryContent(_m *Reference) *ContentQuery {
+	query := (&ContentClient{config: c.config}).Query()
+	query.path = func(context.Context) (fromV *sql.Selector, _ error) {
+		id := _m.ID
+		step := sqlgraph.NewStep(
+			sqlgraph.From(reference.Table, reference.FieldID, id),
+			sqlgraph.To(content.Table, content.FieldID),
+			sqlgraph.Edge(sqlgraph.M2O, true, reference.ContentTable, reference.ContentColumn),
+		)
+		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
+		return fromV, nil
+	}
+	return query
+}
+
+// QuerySymbol queries the symbol edge of a Reference.
+func (c *ReferenceClient) QuerySymbol(_m *Reference) *SymbolQuery {
+	query := (&SymbolClient{config: c.config}).Query()
+	query.path = func(context.Context) (fromV *sql.Selector, _ error) {
+		id := _m.ID
+		step := sqlgraph.NewStep(
+			sqlgraph.From(reference.Table, reference.FieldID, id),
+			sqlgraph.To(symbol.Table, symbol.FieldID),
+			sqlgraph.Edge(sqlgraph.M2O, true, reference.SymbolTable, reference.SymbolColumn),
+		)
+		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
+		return fromV, nil
+	}
+	return query
+}
+
+// Hooks returns the client hooks.
+func (c *ReferenceClient) Hooks() []Hook {
+	return c.hooks.Reference
+}
+
+// Interceptors returns the client interceptors.
+func (c *ReferenceClient) Interceptors() []Interceptor {
+	return c.inters.Reference
+}
+
+func (c *ReferenceClient) mutate(ctx context.Context, m *ReferenceMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&ReferenceCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&ReferenceUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&ReferenceUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&ReferenceDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Reference mutation op: %q", m.Op())
 	}
 }
 
@@ -1111,6 +1539,54 @@ func (c *RevisionClient) QuerySkill(_m *Revision) *SkillQuery {
 			sqlgraph.From(revision.Table, revision.FieldID, id),
 			sqlgraph.To(skill.Table, skill.FieldID),
 			sqlgraph.Edge(sqlgraph.M2O, true, revision.SkillTable, revision.SkillColumn),
+		)
+		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
+		return fromV, nil
+	}
+	return query
+}
+
+// QueryHeadOf queries the head_of edge of a Revision.
+func (c *RevisionClient) QueryHeadOf(_m *Revision) *SkillQuery {
+	query := (&SkillClient{config: c.config}).Query()
+	query.path = func(context.Context) (fromV *sql.Selector, _ error) {
+		id := _m.ID
+		step := sqlgraph.NewStep(
+			sqlgraph.From(revision.Table, revision.FieldID, id),
+			sqlgraph.To(skill.Table, skill.FieldID),
+			sqlgraph.Edge(sqlgraph.O2O, true, revision.HeadOfTable, revision.HeadOfColumn),
+		)
+		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
+		return fromV, nil
+	}
+	return query
+}
+
+// QueryContent queries the content edge of a Revision.
+func (c *RevisionClient) QueryContent(_m *Revision) *ContentQuery {
+	query := (&ContentClient{config: c.config}).Query()
+	query.path = func(context.Context) (fromV *sql.Selector, _ error) {
+		id := _m.ID
+		step := sqlgraph.NewStep(
+			sqlgraph.From(revision.Table, revision.FieldID, id),
+			sqlgraph.To(content.Table, content.FieldID),
+			sqlgraph.Edge(sqlgraph.M2O, true, revision.ContentTable, revision.ContentColumn),
+		)
+		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
+		return fromV, nil
+	}
+	return query
+}
+
+// QueryRuleTexts queries the rule_texts edge of a Revision.
+func (c *RevisionClient) QueryRuleTexts(_m *Revision) *RuleTextQuery {
+	query := (&RuleTextClient{config: c.config}).Query()
+	query.path = func(context.Context) (fromV *sql.Selector, _ error) {
+		id := _m.ID
+		step := sqlgraph.NewStep(
+			sqlgraph.From(revision.Table, revision.FieldID, id),
+			sqlgraph.To(ruletext.Table, ruletext.FieldID),
+			sqlgraph.Edge(sqlgraph.M2M, false, revision.RuleTextsTable, revision.RuleTextsPrimaryKey...),
 		)
 		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
 		return fromV, nil
@@ -1251,6 +1727,22 @@ func (c *RuleClient) GetX(ctx context.Context, id string) *Rule {
 	return obj
 }
 
+// QueryKnownAs queries the known_as edge of a Rule.
+func (c *RuleClient) QueryKnownAs(_m *Rule) *SymbolQuery {
+	query := (&SymbolClient{config: c.config}).Query()
+	query.path = func(context.Context) (fromV *sql.Selector, _ error) {
+		id := _m.ID
+		step := sqlgraph.NewStep(
+			sqlgraph.From(rule.Table, rule.FieldID, id),
+			sqlgraph.To(symbol.Table, symbol.FieldID),
+			sqlgraph.Edge(sqlgraph.O2O, false, rule.KnownAsTable, rule.KnownAsColumn),
+		)
+		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
+		return fromV, nil
+	}
+	return query
+}
+
 // Hooks returns the client hooks.
 func (c *RuleClient) Hooks() []Hook {
 	return c.hooks.Rule
@@ -1273,6 +1765,155 @@ func (c *RuleClient) mutate(ctx context.Context, m *RuleMutation) (Value, error)
 		return (&RuleDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
 	default:
 		return nil, fmt.Errorf("ent: unknown Rule mutation op: %q", m.Op())
+	}
+}
+
+// RuleTextClient is a client for the RuleText schema.
+type RuleTextClient struct {
+	config
+}
+
+// NewRuleTextClient returns a client for the RuleText from the given config.
+func NewRuleTextClient(c config) *RuleTextClient {
+	return &RuleTextClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `ruletext.Hooks(f(g(h())))`.
+func (c *RuleTextClient) Use(hooks ...Hook) {
+	c.hooks.RuleText = append(c.hooks.RuleText, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `ruletext.Intercept(f(g(h())))`.
+func (c *RuleTextClient) Intercept(interceptors ...Interceptor) {
+	c.inters.RuleText = append(c.inters.RuleText, interceptors...)
+}
+
+// Create returns a builder for creating a RuleText entity.
+func (c *RuleTextClient) Create() *RuleTextCreate {
+	mutation := newRuleTextMutation(c.config, OpCreate)
+	return &RuleTextCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of RuleText entities.
+func (c *RuleTextClient) CreateBulk(builders ...*RuleTextCreate) *RuleTextCreateBulk {
+	return &RuleTextCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *RuleTextClient) MapCreateBulk(slice any, setFunc func(*RuleTextCreate, int)) *RuleTextCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &RuleTextCreateBulk{err: fmt.Errorf("calling to RuleTextClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*RuleTextCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &RuleTextCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for RuleText.
+func (c *RuleTextClient) Update() *RuleTextUpdate {
+	mutation := newRuleTextMutation(c.config, OpUpdate)
+	return &RuleTextUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *RuleTextClient) UpdateOne(_m *RuleText) *RuleTextUpdateOne {
+	mutation := newRuleTextMutation(c.config, OpUpdateOne, withRuleText(_m))
+	return &RuleTextUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *RuleTextClient) UpdateOneID(id string) *RuleTextUpdateOne {
+	mutation := newRuleTextMutation(c.config, OpUpdateOne, withRuleTextID(id))
+	return &RuleTextUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for RuleText.
+func (c *RuleTextClient) Delete() *RuleTextDelete {
+	mutation := newRuleTextMutation(c.config, OpDelete)
+	return &RuleTextDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *RuleTextClient) DeleteOne(_m *RuleText) *RuleTextDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *RuleTextClient) DeleteOneID(id string) *RuleTextDeleteOne {
+	builder := c.Delete().Where(ruletext.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &RuleTextDeleteOne{builder}
+}
+
+// Query returns a query builder for RuleText.
+func (c *RuleTextClient) Query() *RuleTextQuery {
+	return &RuleTextQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeRuleText},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a RuleText entity by its id.
+func (c *RuleTextClient) Get(ctx context.Context, id string) (*RuleText, error) {
+	return c.Query().Where(ruletext.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *RuleTextClient) GetX(ctx context.Context, id string) *RuleText {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// QueryRevisions queries the revisions edge of a RuleText.
+func (c *RuleTextClient) QueryRevisions(_m *RuleText) *RevisionQuery {
+	query := (&RevisionClient{config: c.config}).Query()
+	query.path = func(context.Context) (fromV *sql.Selector, _ error) {
+		id := _m.ID
+		step := sqlgraph.NewStep(
+			sqlgraph.From(ruletext.Table, ruletext.FieldID, id),
+			sqlgraph.To(revision.Table, revision.FieldID),
+			sqlgraph.Edge(sqlgraph.M2M, true, ruletext.RevisionsTable, ruletext.RevisionsPrimaryKey...),
+		)
+		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
+		return fromV, nil
+	}
+	return query
+}
+
+// Hooks returns the client hooks.
+func (c *RuleTextClient) Hooks() []Hook {
+	return c.hooks.RuleText
+}
+
+// Interceptors returns the client interceptors.
+func (c *RuleTextClient) Interceptors() []Interceptor {
+	return c.inters.RuleText
+}
+
+func (c *RuleTextClient) mutate(ctx context.Context, m *RuleTextMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&RuleTextCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&RuleTextUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&RuleTextUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&RuleTextDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown RuleText mutation op: %q", m.Op())
 	}
 }
 
@@ -1517,15 +2158,15 @@ func (c *SkillClient) GetX(ctx context.Context, id string) *Skill {
 	return obj
 }
 
-// QueryFiles queries the files edge of a Skill.
-func (c *SkillClient) QueryFiles(_m *Skill) *FileQuery {
-	query := (&FileClient{config: c.config}).Query()
+// QuerySlug queries the slug edge of a Skill.
+func (c *SkillClient) QuerySlug(_m *Skill) *SymbolQuery {
+	query := (&SymbolClient{config: c.config}).Query()
 	query.path = func(context.Context) (fromV *sql.Selector, _ error) {
 		id := _m.ID
 		step := sqlgraph.NewStep(
 			sqlgraph.From(skill.Table, skill.FieldID, id),
-			sqlgraph.To(file.Table, file.FieldID),
-			sqlgraph.Edge(sqlgraph.O2M, false, skill.FilesTable, skill.FilesColumn),
+			sqlgraph.To(symbol.Table, symbol.FieldID),
+			sqlgraph.Edge(sqlgraph.M2O, true, skill.SlugTable, skill.SlugColumn),
 		)
 		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
 		return fromV, nil
@@ -1542,6 +2183,38 @@ func (c *SkillClient) QueryRevisions(_m *Skill) *RevisionQuery {
 			sqlgraph.From(skill.Table, skill.FieldID, id),
 			sqlgraph.To(revision.Table, revision.FieldID),
 			sqlgraph.Edge(sqlgraph.O2M, false, skill.RevisionsTable, skill.RevisionsColumn),
+		)
+		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
+		return fromV, nil
+	}
+	return query
+}
+
+// QueryHead queries the head edge of a Skill.
+func (c *SkillClient) QueryHead(_m *Skill) *RevisionQuery {
+	query := (&RevisionClient{config: c.config}).Query()
+	query.path = func(context.Context) (fromV *sql.Selector, _ error) {
+		id := _m.ID
+		step := sqlgraph.NewStep(
+			sqlgraph.From(skill.Table, skill.FieldID, id),
+			sqlgraph.To(revision.Table, revision.FieldID),
+			sqlgraph.Edge(sqlgraph.O2O, false, skill.HeadTable, skill.HeadColumn),
+		)
+		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
+		return fromV, nil
+	}
+	return query
+}
+
+// QueryImported queries the imported edge of a Skill.
+func (c *SkillClient) QueryImported(_m *Skill) *ContentQuery {
+	query := (&ContentClient{config: c.config}).Query()
+	query.path = func(context.Context) (fromV *sql.Selector, _ error) {
+		id := _m.ID
+		step := sqlgraph.NewStep(
+			sqlgraph.From(skill.Table, skill.FieldID, id),
+			sqlgraph.To(content.Table, content.FieldID),
+			sqlgraph.Edge(sqlgraph.M2O, true, skill.ImportedTable, skill.ImportedColumn),
 		)
 		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
 		return fromV, nil
@@ -1571,6 +2244,219 @@ func (c *SkillClient) mutate(ctx context.Context, m *SkillMutation) (Value, erro
 		return (&SkillDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
 	default:
 		return nil, fmt.Errorf("ent: unknown Skill mutation op: %q", m.Op())
+	}
+}
+
+// SymbolClient is a client for the Symbol schema.
+type SymbolClient struct {
+	config
+}
+
+// NewSymbolClient returns a client for the Symbol from the given config.
+func NewSymbolClient(c config) *SymbolClient {
+	return &SymbolClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `symbol.Hooks(f(g(h())))`.
+func (c *SymbolClient) Use(hooks ...Hook) {
+	c.hooks.Symbol = append(c.hooks.Symbol, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `symbol.Intercept(f(g(h())))`.
+func (c *SymbolClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Symbol = append(c.inters.Symbol, interceptors...)
+}
+
+// Create returns a builder for creating a Symbol entity.
+func (c *SymbolClient) Create() *SymbolCreate {
+	mutation := newSymbolMutation(c.config, OpCreate)
+	return &SymbolCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Symbol entities.
+func (c *SymbolClient) CreateBulk(builders ...*SymbolCreate) *SymbolCreateBulk {
+	return &SymbolCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *SymbolClient) MapCreateBulk(slice any, setFunc func(*SymbolCreate, int)) *SymbolCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &SymbolCreateBulk{err: fmt.Errorf("calling to SymbolClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*SymbolCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &SymbolCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Symbol.
+func (c *SymbolClient) Update() *SymbolUpdate {
+	mutation := newSymbolMutation(c.config, OpUpdate)
+	return &SymbolUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *SymbolClient) UpdateOne(_m *Symbol) *SymbolUpdateOne {
+	mutation := newSymbolMutation(c.config, OpUpdateOne, withSymbol(_m))
+	return &SymbolUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *SymbolClient) UpdateOneID(id string) *SymbolUpdateOne {
+	mutation := newSymbolMutation(c.config, OpUpdateOne, withSymbolID(id))
+	return &SymbolUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Symbol.
+func (c *SymbolClient) Delete() *SymbolDelete {
+	mutation := newSymbolMutation(c.config, OpDelete)
+	return &SymbolDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *SymbolClient) DeleteOne(_m *Symbol) *SymbolDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *SymbolClient) DeleteOneID(id string) *SymbolDeleteOne {
+	builder := c.Delete().Where(symbol.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &SymbolDeleteOne{builder}
+}
+
+// Query returns a query builder for Symbol.
+func (c *SymbolClient) Query() *SymbolQuery {
+	return &SymbolQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeSymbol},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Symbol entity by its id.
+func (c *SymbolClient) Get(ctx context.Context, id string) (*Symbol, error) {
+	return c.Query().Where(symbol.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *SymbolClient) GetX(ctx context.Context, id string) *Symbol {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// QueryReferences queries the references edge of a Symbol.
+func (c *SymbolClient) QueryReferences(_m *Symbol) *ReferenceQuery {
+	query := (&ReferenceClient{config: c.config}).Query()
+	query.path = func(context.Context) (fromV *sql.Selector, _ error) {
+		id := _m.ID
+		step := sqlgraph.NewStep(
+			sqlgraph.From(symbol.Table, symbol.FieldID, id),
+			sqlgraph.To(reference.Table, reference.FieldID),
+			sqlgraph.Edge(sqlgraph.O2M, false, symbol.ReferencesTable, symbol.ReferencesColumn),
+		)
+		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
+		return fromV, nil
+	}
+	return query
+}
+
+// QuerySkills queries the skills edge of a Symbol.
+func (c *SymbolClient) QuerySkills(_m *Symbol) *SkillQuery {
+	query := (&SkillClient{config: c.config}).Query()
+	query.path = func(context.Context) (fromV *sql.Selector, _ error) {
+		id := _m.ID
+		step := sqlgraph.NewStep(
+			sqlgraph.From(symbol.Table, symbol.FieldID, id),
+			sqlgraph.To(skill.Table, skill.FieldID),
+			sqlgraph.Edge(sqlgraph.O2M, false, symbol.SkillsTable, symbol.SkillsColumn),
+		)
+		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
+		return fromV, nil
+	}
+	return query
+}
+
+// QueryTool queries the tool edge of a Symbol.
+func (c *SymbolClient) QueryTool(_m *Symbol) *ToolQuery {
+	query := (&ToolClient{config: c.config}).Query()
+	query.path = func(context.Context) (fromV *sql.Selector, _ error) {
+		id := _m.ID
+		step := sqlgraph.NewStep(
+			sqlgraph.From(symbol.Table, symbol.FieldID, id),
+			sqlgraph.To(tool.Table, tool.FieldID),
+			sqlgraph.Edge(sqlgraph.O2O, true, symbol.ToolTable, symbol.ToolColumn),
+		)
+		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
+		return fromV, nil
+	}
+	return query
+}
+
+// QueryRule queries the rule edge of a Symbol.
+func (c *SymbolClient) QueryRule(_m *Symbol) *RuleQuery {
+	query := (&RuleClient{config: c.config}).Query()
+	query.path = func(context.Context) (fromV *sql.Selector, _ error) {
+		id := _m.ID
+		step := sqlgraph.NewStep(
+			sqlgraph.From(symbol.Table, symbol.FieldID, id),
+			sqlgraph.To(rule.Table, rule.FieldID),
+			sqlgraph.Edge(sqlgraph.O2O, true, symbol.RuleTable, symbol.RuleColumn),
+		)
+		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
+		return fromV, nil
+	}
+	return query
+}
+
+// QueryEntitySchema queries the entity_schema edge of a Symbol.
+func (c *SymbolClient) QueryEntitySchema(_m *Symbol) *EntitySchemaQuery {
+	query := (&EntitySchemaClient{config: c.config}).Query()
+	query.path = func(context.Context) (fromV *sql.Selector, _ error) {
+		id := _m.ID
+		step := sqlgraph.NewStep(
+			sqlgraph.From(symbol.Table, symbol.FieldID, id),
+			sqlgraph.To(entityschema.Table, entityschema.FieldID),
+			sqlgraph.Edge(sqlgraph.O2O, true, symbol.EntitySchemaTable, symbol.EntitySchemaColumn),
+		)
+		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
+		return fromV, nil
+	}
+	return query
+}
+
+// Hooks returns the client hooks.
+func (c *SymbolClient) Hooks() []Hook {
+	return c.hooks.Symbol
+}
+
+// Interceptors returns the client interceptors.
+func (c *SymbolClient) Interceptors() []Interceptor {
+	return c.inters.Symbol
+}
+
+func (c *SymbolClient) mutate(ctx context.Context, m *SymbolMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&SymbolCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&SymbolUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&SymbolUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&SymbolDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Symbol mutation op: %q", m.Op())
 	}
 }
 
@@ -1831,6 +2717,22 @@ func (c *ToolClient) QueryNative(_m *Tool) *ToolNativeQuery {
 	return query
 }
 
+// QueryKnownAs queries the known_as edge of a Tool.
+func (c *ToolClient) QueryKnownAs(_m *Tool) *SymbolQuery {
+	query := (&SymbolClient{config: c.config}).Query()
+	query.path = func(context.Context) (fromV *sql.Selector, _ error) {
+		id := _m.ID
+		step := sqlgraph.NewStep(
+			sqlgraph.From(tool.Table, tool.FieldID, id),
+			sqlgraph.To(symbol.Table, symbol.FieldID),
+			sqlgraph.Edge(sqlgraph.O2O, false, tool.KnownAsTable, tool.KnownAsColumn),
+		)
+		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
+		return fromV, nil
+	}
+	return query
+}
+
 // Hooks returns the client hooks.
 func (c *ToolClient) Hooks() []Hook {
 	return c.hooks.Tool
@@ -2008,12 +2910,12 @@ func (c *ToolNativeClient) mutate(ctx context.Context, m *ToolNativeMutation) (V
 // hooks and interceptors per client, for fast access.
 type (
 	hooks struct {
-		Blob, Change, Embedding, EntitySchema, File, Revision, Rule, Seed, Skill, Token,
-		Tool, ToolNative []ent.Hook
+		Blob, Change, Content, Embedding, EntitySchema, File, Reference, Revision, Rule,
+		RuleText, Seed, Skill, Symbol, Token, Tool, ToolNative []ent.Hook
 	}
 	inters struct {
-		Blob, Change, Embedding, EntitySchema, File, Revision, Rule, Seed, Skill, Token,
-		Tool, ToolNative []ent.Interceptor
+		Blob, Change, Content, Embedding, EntitySchema, File, Reference, Revision, Rule,
+		RuleText, Seed, Skill, Symbol, Token, Tool, ToolNative []ent.Interceptor
 	}
 )
 

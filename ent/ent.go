@@ -14,13 +14,17 @@ import (
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"github.com/skillgraph/skillgraph/ent/blob"
 	"github.com/skillgraph/skillgraph/ent/change"
+	"github.com/skillgraph/skillgraph/ent/content"
 	"github.com/skillgraph/skillgraph/ent/embedding"
 	"github.com/skillgraph/skillgraph/ent/entityschema"
 	"github.com/skillgraph/skillgraph/ent/file"
+	"github.com/skillgraph/skillgraph/ent/reference"
 	"github.com/skillgraph/skillgraph/ent/revision"
 	"github.com/skillgraph/skillgraph/ent/rule"
+	"github.com/skillgraph/skillgraph/ent/ruletext"
 	"github.com/skillgraph/skillgraph/ent/seed"
 	"github.com/skillgraph/skillgraph/ent/skill"
+	"github.com/skillgraph/skillgraph/ent/symbol"
 	"github.com/skillgraph/skillgraph/ent/token"
 	"github.com/skillgraph/skillgraph/ent/tool"
 	"github.com/skillgraph/skillgraph/ent/toolnative"
@@ -86,13 +90,17 @@ func checkColumn(t, c string) error {
 		columnCheck = sql.NewColumnCheck(map[string]func(string) bool{
 			blob.Table:         blob.ValidColumn,
 			change.Table:       change.ValidColumn,
+			content.Table:      content.ValidColumn,
 			embedding.Table:    embedding.ValidColumn,
 			entityschema.Table: entityschema.ValidColumn,
 			file.Table:         file.ValidColumn,
+			reference.Table:    reference.ValidColumn,
 			revision.Table:     revision.ValidColumn,
 			rule.Table:         rule.ValidColumn,
+			ruletext.Table:     ruletext.ValidColumn,
 			seed.Table:         seed.ValidColumn,
 			skill.Table:        skill.ValidColumn,
+			symbol.Table:       symbol.ValidColumn,
 			token.Table:        token.ValidColumn,
 			tool.Table:         tool.ValidColumn,
 			toolnative.Table:   toolnative.ValidColumn,

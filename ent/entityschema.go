@@ -9,6 +9,7 @@ import (
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/sql"
 	"github.com/skillgraph/skillgraph/ent/entityschema"
+	"github.com/skillgraph/skillgraph/ent/symbol"
 )
 
 // EntitySchema is the model entity for the EntitySchema schema.
@@ -19,8 +20,31 @@ type EntitySchema struct {
 	// Description holds the value of the "description" field.
 	Description string `json:"description,omitempty"`
 	// Definition holds the value of the "definition" field.
-	Definition   string `json:"definition,omitempty"`
+	Definition string `json:"definition,omitempty"`
+	// Edges holds the relations/edges for other nodes in the graph.
+	// The values are being populated by the EntitySchemaQuery when eager-loading is set.
+	Edges        EntitySchemaEdges `json:"edges"`
 	selectValues sql.SelectValues
+}
+
+// EntitySchemaEdges holds the relations/edges for other nodes in the graph.
+type EntitySchemaEdges struct {
+	// KnownAs holds the value of the known_as edge.
+	KnownAs *Symbol `json:"known_as,omitempty"`
+	// loadedTypes holds the information for reporting if a
+	// type was loaded (or requested) in eager-loading or not.
+	loadedTypes [1]bool
+}
+
+// KnownAsOrErr returns the KnownAs value or an error if the edge
+// was not loaded in eager-loading, or loaded but was not found.
+func (e EntitySchemaEdges) KnownAsOrErr() (*Symbol, error) {
+	if e.KnownAs != nil {
+		return e.KnownAs, nil
+	} else if e.loadedTypes[0] {
+		return nil, &NotFoundError{label: symbol.Label}
+	}
+	return nil, &NotLoadedError{edge: "known_as"}
 }
 
 // scanValues returns the types for scanning values from sql.Rows.
@@ -74,6 +98,11 @@ func (_m *EntitySchema) assignValues(columns []string, values []any) error {
 // This includes values selected through modifiers, order, etc.
 func (_m *EntitySchema) Value(name string) (ent.Value, error) {
 	return _m.selectValues.Get(name)
+}
+
+// QueryKnownAs queries the "known_as" edge of the EntitySchema entity.
+func (_m *EntitySchema) QueryKnownAs() *SymbolQuery {
+	return NewEntitySchemaClient(_m.config).QueryKnownAs(_m)
 }
 
 // Update returns a builder for updating this EntitySchema.

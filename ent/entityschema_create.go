@@ -12,6 +12,7 @@ import (
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
 	"github.com/skillgraph/skillgraph/ent/entityschema"
+	"github.com/skillgraph/skillgraph/ent/symbol"
 )
 
 // EntitySchemaCreate is the builder for creating a EntitySchema entity.
@@ -38,6 +39,25 @@ func (_c *EntitySchemaCreate) SetDefinition(v string) *EntitySchemaCreate {
 func (_c *EntitySchemaCreate) SetID(v string) *EntitySchemaCreate {
 	_c.mutation.SetID(v)
 	return _c
+}
+
+// SetKnownAsID sets the "known_as" edge to the Symbol entity by ID.
+func (_c *EntitySchemaCreate) SetKnownAsID(id string) *EntitySchemaCreate {
+	_c.mutation.SetKnownAsID(id)
+	return _c
+}
+
+// SetNillableKnownAsID sets the "known_as" edge to the Symbol entity by ID if the given value is not nil.
+func (_c *EntitySchemaCreate) SetNillableKnownAsID(id *string) *EntitySchemaCreate {
+	if id != nil {
+		_c = _c.SetKnownAsID(*id)
+	}
+	return _c
+}
+
+// SetKnownAs sets the "known_as" edge to the Symbol entity.
+func (_c *EntitySchemaCreate) SetKnownAs(v *Symbol) *EntitySchemaCreate {
+	return _c.SetKnownAsID(v.ID)
 }
 
 // Mutation returns the EntitySchemaMutation object of the builder.
@@ -123,6 +143,22 @@ func (_c *EntitySchemaCreate) createSpec() (*EntitySchema, *sqlgraph.CreateSpec)
 	if value, ok := _c.mutation.Definition(); ok {
 		_spec.SetField(entityschema.FieldDefinition, field.TypeString, value)
 		_node.Definition = value
+	}
+	if nodes := _c.mutation.KnownAsIDs(); len(nodes) > 0 {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2O,
+			Inverse: false,
+			Table:   entityschema.KnownAsTable,
+			Columns: []string{entityschema.KnownAsColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(symbol.FieldID, field.TypeString),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_spec.Edges = append(_spec.Edges, edge)
 	}
 	return _node, _spec
 }

@@ -4,6 +4,7 @@ package ent
 
 import (
 	"context"
+	"database/sql/driver"
 	"fmt"
 	"math"
 
@@ -13,15 +14,17 @@ import (
 	"entgo.io/ent/schema/field"
 	"github.com/skillgraph/skillgraph/ent/entityschema"
 	"github.com/skillgraph/skillgraph/ent/predicate"
+	"github.com/skillgraph/skillgraph/ent/symbol"
 )
 
 // EntitySchemaQuery is the builder for querying EntitySchema entities.
 type EntitySchemaQuery struct {
 	config
-	ctx        *QueryContext
-	order      []entityschema.OrderOption
-	inters     []Interceptor
-	predicates []predicate.EntitySchema
+	ctx         *QueryContext
+	order       []entityschema.OrderOption
+	inters      []Interceptor
+	predicates  []predicate.EntitySchema
+	withKnownAs *SymbolQuery
 	// intermediate query (i.e. traversal path).
 	sql  *sql.Selector
 	path func(context.Context) (*sql.Selector, error)
@@ -56,6 +59,28 @@ func (_q *EntitySchemaQuery) Unique(unique bool) *EntitySchemaQuery {
 func (_q *EntitySchemaQuery) Order(o ...entityschema.OrderOption) *EntitySchemaQuery {
 	_q.order = append(_q.order, o...)
 	return _q
+}
+
+// QueryKnownAs chains the current query on the "known_as" edge.
+func (_q *EntitySchemaQuery) QueryKnownAs() *SymbolQuery {
+	query := (&SymbolClient{config: _q.config}).Query()
+	query.path = func(ctx context.Context) (fromU *sql.Selector, err error) {
+		if err := _q.prepareQuery(ctx); err != nil {
+			return nil, err
+		}
+		selector := _q.sqlQuery(ctx)
+		if err := selector.Err(); err != nil {
+			return nil, err
+		}
+		step := sqlgraph.NewStep(
+			sqlgraph.From(entityschema.Table, entityschema.FieldID, selector),
+			sqlgraph.To(symbol.Table, symbol.FieldID),
+			sqlgraph.Edge(sqlgraph.O2O, false, entityschema.KnownAsTable, entityschema.KnownAsColumn),
+		)
+		fromU = sqlgraph.SetNeighbors(_q.driver.Dialect(), step)
+		return fromU, nil
+	}
+	return query
 }
 
 // First returns the first EntitySchema entity from the query.
@@ -245,15 +270,27 @@ func (_q *EntitySchemaQuery) Clone() *EntitySchemaQuery {
 		return nil
 	}
 	return &EntitySchemaQuery{
-		config:     _q.config,
-		ctx:        _q.ctx.Clone(),
-		order:      append([]entityschema.OrderOption{}, _q.order...),
-		inters:     append([]Interceptor{}, _q.inters...),
-		predicates: append([]predicate.EntitySchema{}, _q.predicates...),
+		config:      _q.config,
+		ctx:         _q.ctx.Clone(),
+		order:       append([]entityschema.OrderOption{}, _q.order...),
+		inters:      append([]Interceptor{}, _q.inters...),
+		predicates:  append([]predicate.EntitySchema{}, _q.predicates...),
+		withKnownAs: _q.withKnownAs.Clone(),
 		// clone intermediate query.
 		sql:  _q.sql.Clone(),
 		path: _q.path,
 	}
+}
+
+// WithKnownAs tells the query-builder to eager-load the nodes that are connected to
+// the "known_as" edge. The optional arguments are used to configure the query builder of the edge.
+func (_q *EntitySchemaQuery) WithKnownAs(opts ...func(*SymbolQuery)) *EntitySchemaQuery {
+	query := (&SymbolClient{config: _q.config}).Query()
+	for _, opt := range opts {
+		opt(query)
+	}
+	_q.withKnownAs = query
+	return _q
 }
 
 // GroupBy is used to group vertices by one or more fields/columns.
@@ -332,8 +369,11 @@ func (_q *EntitySchemaQuery) prepareQuery(ctx context.Context) error {
 
 func (_q *EntitySchemaQuery) sqlAll(ctx context.Context, hooks ...queryHook) ([]*EntitySchema, error) {
 	var (
-		nodes = []*EntitySchema{}
-		_spec = _q.querySpec()
+		nodes       = []*EntitySchema{}
+		_spec       = _q.querySpec()
+		loadedTypes = [1]bool{
+			_q.withKnownAs != nil,
+		}
 	)
 	_spec.ScanValues = func(columns []string) ([]any, error) {
 		return (*EntitySchema).scanValues(nil, columns)
@@ -341,6 +381,7 @@ func (_q *EntitySchemaQuery) sqlAll(ctx context.Context, hooks ...queryHook) ([]
 	_spec.Assign = func(columns []string, values []any) error {
 		node := &EntitySchema{config: _q.config}
 		nodes = append(nodes, node)
+		node.Edges.loadedTypes = loadedTypes
 		return node.assignValues(columns, values)
 	}
 	for i := range hooks {
@@ -352,7 +393,41 @@ func (_q *EntitySchemaQuery) sqlAll(ctx context.Context, hooks ...queryHook) ([]
 	if len(nodes) == 0 {
 		return nodes, nil
 	}
+	if query := _q.withKnownAs; query != nil {
+		if err := _q.loadKnownAs(ctx, query, nodes, nil,
+			func(n *EntitySchema, e *Symbol) { n.Edges.KnownAs = e }); err != nil {
+			return nil, err
+		}
+	}
 	return nodes, nil
+}
+
+func (_q *EntitySchemaQuery) loadKnownAs(ctx context.Context, query *SymbolQuery, nodes []*EntitySchema, init func(*EntitySchema), assign func(*EntitySchema, *Symbol)) error {
+	fks := make([]driver.Value, 0, len(nodes))
+	nodeids := make(map[string]*EntitySchema)
+	for i := range nodes {
+		fks = append(fks, nodes[i].ID)
+		nodeids[nodes[i].ID] = nodes[i]
+	}
+	if len(query.ctx.Fields) > 0 {
+		query.ctx.AppendFieldOnce(symbol.FieldEntitySchemaID)
+	}
+	query.Where(predicate.Symbol(func(s *sql.Selector) {
+		s.Where(sql.InValues(s.C(entityschema.KnownAsColumn), fks...))
+	}))
+	neighbors, err := query.All(ctx)
+	if err != nil {
+		return err
+	}
+	for _, n := range neighbors {
+		fk := n.EntitySchemaID
+		node, ok := nodeids[fk]
+		if !ok {
+			return fmt.Errorf(`unexpected referenced foreign-key "entity_schema_id" returned %v for node %v`, fk, n.ID)
+		}
+		assign(node, n)
+	}
+	return nil
 }
 
 func (_q *EntitySchemaQuery) sqlCount(ctx context.Context) (int, error) {

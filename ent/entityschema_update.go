@@ -12,6 +12,7 @@ import (
 	"entgo.io/ent/schema/field"
 	"github.com/skillgraph/skillgraph/ent/entityschema"
 	"github.com/skillgraph/skillgraph/ent/predicate"
+	"github.com/skillgraph/skillgraph/ent/symbol"
 )
 
 // EntitySchemaUpdate is the builder for updating EntitySchema entities.
@@ -55,9 +56,34 @@ func (_u *EntitySchemaUpdate) SetNillableDefinition(v *string) *EntitySchemaUpda
 	return _u
 }
 
+// SetKnownAsID sets the "known_as" edge to the Symbol entity by ID.
+func (_u *EntitySchemaUpdate) SetKnownAsID(id string) *EntitySchemaUpdate {
+	_u.mutation.SetKnownAsID(id)
+	return _u
+}
+
+// SetNillableKnownAsID sets the "known_as" edge to the Symbol entity by ID if the given value is not nil.
+func (_u *EntitySchemaUpdate) SetNillableKnownAsID(id *string) *EntitySchemaUpdate {
+	if id != nil {
+		_u = _u.SetKnownAsID(*id)
+	}
+	return _u
+}
+
+// SetKnownAs sets the "known_as" edge to the Symbol entity.
+func (_u *EntitySchemaUpdate) SetKnownAs(v *Symbol) *EntitySchemaUpdate {
+	return _u.SetKnownAsID(v.ID)
+}
+
 // Mutation returns the EntitySchemaMutation object of the builder.
 func (_u *EntitySchemaUpdate) Mutation() *EntitySchemaMutation {
 	return _u.mutation
+}
+
+// ClearKnownAs clears the "known_as" edge to the Symbol entity.
+func (_u *EntitySchemaUpdate) ClearKnownAs() *EntitySchemaUpdate {
+	_u.mutation.ClearKnownAs()
+	return _u
 }
 
 // Save executes the query and returns the number of nodes affected by the update operation.
@@ -101,6 +127,35 @@ func (_u *EntitySchemaUpdate) sqlSave(ctx context.Context) (_node int, err error
 	}
 	if value, ok := _u.mutation.Definition(); ok {
 		_spec.SetField(entityschema.FieldDefinition, field.TypeString, value)
+	}
+	if _u.mutation.KnownAsCleared() {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2O,
+			Inverse: false,
+			Table:   entityschema.KnownAsTable,
+			Columns: []string{entityschema.KnownAsColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(symbol.FieldID, field.TypeString),
+			},
+		}
+		_spec.Edges.Clear = append(_spec.Edges.Clear, edge)
+	}
+	if nodes := _u.mutation.KnownAsIDs(); len(nodes) > 0 {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2O,
+			Inverse: false,
+			Table:   entityschema.KnownAsTable,
+			Columns: []string{entityschema.KnownAsColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(symbol.FieldID, field.TypeString),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_spec.Edges.Add = append(_spec.Edges.Add, edge)
 	}
 	if _node, err = sqlgraph.UpdateNodes(ctx, _u.driver, _spec); err != nil {
 		if _, ok := err.(*sqlgraph.NotFoundError); ok {
@@ -150,9 +205,34 @@ func (_u *EntitySchemaUpdateOne) SetNillableDefinition(v *string) *EntitySchemaU
 	return _u
 }
 
+// SetKnownAsID sets the "known_as" edge to the Symbol entity by ID.
+func (_u *EntitySchemaUpdateOne) SetKnownAsID(id string) *EntitySchemaUpdateOne {
+	_u.mutation.SetKnownAsID(id)
+	return _u
+}
+
+// SetNillableKnownAsID sets the "known_as" edge to the Symbol entity by ID if the given value is not nil.
+func (_u *EntitySchemaUpdateOne) SetNillableKnownAsID(id *string) *EntitySchemaUpdateOne {
+	if id != nil {
+		_u = _u.SetKnownAsID(*id)
+	}
+	return _u
+}
+
+// SetKnownAs sets the "known_as" edge to the Symbol entity.
+func (_u *EntitySchemaUpdateOne) SetKnownAs(v *Symbol) *EntitySchemaUpdateOne {
+	return _u.SetKnownAsID(v.ID)
+}
+
 // Mutation returns the EntitySchemaMutation object of the builder.
 func (_u *EntitySchemaUpdateOne) Mutation() *EntitySchemaMutation {
 	return _u.mutation
+}
+
+// ClearKnownAs clears the "known_as" edge to the Symbol entity.
+func (_u *EntitySchemaUpdateOne) ClearKnownAs() *EntitySchemaUpdateOne {
+	_u.mutation.ClearKnownAs()
+	return _u
 }
 
 // Where appends a list predicates to the EntitySchemaUpdate builder.
@@ -226,6 +306,35 @@ func (_u *EntitySchemaUpdateOne) sqlSave(ctx context.Context) (_node *EntitySche
 	}
 	if value, ok := _u.mutation.Definition(); ok {
 		_spec.SetField(entityschema.FieldDefinition, field.TypeString, value)
+	}
+	if _u.mutation.KnownAsCleared() {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2O,
+			Inverse: false,
+			Table:   entityschema.KnownAsTable,
+			Columns: []string{entityschema.KnownAsColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(symbol.FieldID, field.TypeString),
+			},
+		}
+		_spec.Edges.Clear = append(_spec.Edges.Clear, edge)
+	}
+	if nodes := _u.mutation.KnownAsIDs(); len(nodes) > 0 {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2O,
+			Inverse: false,
+			Table:   entityschema.KnownAsTable,
+			Columns: []string{entityschema.KnownAsColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(symbol.FieldID, field.TypeString),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_spec.Edges.Add = append(_spec.Edges.Add, edge)
 	}
 	_node = &EntitySchema{config: _u.config}
 	_spec.Assign = _node.assignValues

@@ -9,8 +9,8 @@ import (
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/sql"
 	"github.com/skillgraph/skillgraph/ent/blob"
+	"github.com/skillgraph/skillgraph/ent/content"
 	"github.com/skillgraph/skillgraph/ent/file"
-	"github.com/skillgraph/skillgraph/ent/skill"
 )
 
 // File is the model entity for the File schema.
@@ -18,8 +18,8 @@ type File struct {
 	config `json:"-"`
 	// ID of the ent.
 	ID string `json:"id,omitempty"`
-	// SkillID holds the value of the "skill_id" field.
-	SkillID string `json:"skill_id,omitempty"`
+	// ContentID holds the value of the "content_id" field.
+	ContentID string `json:"content_id,omitempty"`
 	// BlobID holds the value of the "blob_id" field.
 	BlobID string `json:"blob_id,omitempty"`
 	// Path holds the value of the "path" field.
@@ -36,8 +36,8 @@ type File struct {
 
 // FileEdges holds the relations/edges for other nodes in the graph.
 type FileEdges struct {
-	// Skill holds the value of the skill edge.
-	Skill *Skill `json:"skill,omitempty"`
+	// Content holds the value of the content edge.
+	Content *Content `json:"content,omitempty"`
 	// Blob holds the value of the blob edge.
 	Blob *Blob `json:"blob,omitempty"`
 	// loadedTypes holds the information for reporting if a
@@ -45,15 +45,15 @@ type FileEdges struct {
 	loadedTypes [2]bool
 }
 
-// SkillOrErr returns the Skill value or an error if the edge
+// ContentOrErr returns the Content value or an error if the edge
 // was not loaded in eager-loading, or loaded but was not found.
-func (e FileEdges) SkillOrErr() (*Skill, error) {
-	if e.Skill != nil {
-		return e.Skill, nil
+func (e FileEdges) ContentOrErr() (*Content, error) {
+	if e.Content != nil {
+		return e.Content, nil
 	} else if e.loadedTypes[0] {
-		return nil, &NotFoundError{label: skill.Label}
+		return nil, &NotFoundError{label: content.Label}
 	}
-	return nil, &NotLoadedError{edge: "skill"}
+	return nil, &NotLoadedError{edge: "content"}
 }
 
 // BlobOrErr returns the Blob value or an error if the edge
@@ -76,7 +76,7 @@ func (*File) scanValues(columns []string) ([]any, error) {
 			values[i] = new(sql.NullBool)
 		case file.FieldSize:
 			values[i] = new(sql.NullInt64)
-		case file.FieldID, file.FieldSkillID, file.FieldBlobID, file.FieldPath:
+		case file.FieldID, file.FieldContentID, file.FieldBlobID, file.FieldPath:
 			values[i] = new(sql.NullString)
 		default:
 			values[i] = new(sql.UnknownType)
@@ -99,11 +99,11 @@ func (_m *File) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.ID = value.String
 			}
-		case file.FieldSkillID:
+		case file.FieldContentID:
 			if value, ok := values[i].(*sql.NullString); !ok {
-				return fmt.Errorf("unexpected type %T for field skill_id", values[i])
+				return fmt.Errorf("unexpected type %T for field content_id", values[i])
 			} else if value.Valid {
-				_m.SkillID = value.String
+				_m.ContentID = value.String
 			}
 		case file.FieldBlobID:
 			if value, ok := values[i].(*sql.NullString); !ok {
@@ -142,9 +142,9 @@ func (_m *File) Value(name string) (ent.Value, error) {
 	return _m.selectValues.Get(name)
 }
 
-// QuerySkill queries the "skill" edge of the File entity.
-func (_m *File) QuerySkill() *SkillQuery {
-	return NewFileClient(_m.config).QuerySkill(_m)
+// QueryContent queries the "content" edge of the File entity.
+func (_m *File) QueryContent() *ContentQuery {
+	return NewFileClient(_m.config).QueryContent(_m)
 }
 
 // QueryBlob queries the "blob" edge of the File entity.
@@ -175,8 +175,8 @@ func (_m *File) String() string {
 	var builder strings.Builder
 	builder.WriteString("File(")
 	builder.WriteString(fmt.Sprintf("id=%v, ", _m.ID))
-	builder.WriteString("skill_id=")
-	builder.WriteString(_m.SkillID)
+	builder.WriteString("content_id=")
+	builder.WriteString(_m.ContentID)
 	builder.WriteString(", ")
 	builder.WriteString("blob_id=")
 	builder.WriteString(_m.BlobID)

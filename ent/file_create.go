@@ -12,8 +12,8 @@ import (
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
 	"github.com/skillgraph/skillgraph/ent/blob"
+	"github.com/skillgraph/skillgraph/ent/content"
 	"github.com/skillgraph/skillgraph/ent/file"
-	"github.com/skillgraph/skillgraph/ent/skill"
 )
 
 // FileCreate is the builder for creating a File entity.
@@ -24,9 +24,9 @@ type FileCreate struct {
 	conflict []sql.ConflictOption
 }
 
-// SetSkillID sets the "skill_id" field.
-func (_c *FileCreate) SetSkillID(v string) *FileCreate {
-	_c.mutation.SetSkillID(v)
+// SetContentID sets the "content_id" field.
+func (_c *FileCreate) SetContentID(v string) *FileCreate {
+	_c.mutation.SetContentID(v)
 	return _c
 }
 
@@ -60,9 +60,9 @@ func (_c *FileCreate) SetID(v string) *FileCreate {
 	return _c
 }
 
-// SetSkill sets the "skill" edge to the Skill entity.
-func (_c *FileCreate) SetSkill(v *Skill) *FileCreate {
-	return _c.SetSkillID(v.ID)
+// SetContent sets the "content" edge to the Content entity.
+func (_c *FileCreate) SetContent(v *Content) *FileCreate {
+	return _c.SetContentID(v.ID)
 }
 
 // SetBlob sets the "blob" edge to the Blob entity.
@@ -104,8 +104,8 @@ func (_c *FileCreate) ExecX(ctx context.Context) {
 
 // check runs all checks and user-defined validators on the builder.
 func (_c *FileCreate) check() error {
-	if _, ok := _c.mutation.SkillID(); !ok {
-		return &ValidationError{Name: "skill_id", err: errors.New(`ent: missing required field "File.skill_id"`)}
+	if _, ok := _c.mutation.ContentID(); !ok {
+		return &ValidationError{Name: "content_id", err: errors.New(`ent: missing required field "File.content_id"`)}
 	}
 	if _, ok := _c.mutation.BlobID(); !ok {
 		return &ValidationError{Name: "blob_id", err: errors.New(`ent: missing required field "File.blob_id"`)}
@@ -119,8 +119,8 @@ func (_c *FileCreate) check() error {
 	if _, ok := _c.mutation.Executable(); !ok {
 		return &ValidationError{Name: "executable", err: errors.New(`ent: missing required field "File.executable"`)}
 	}
-	if len(_c.mutation.SkillIDs()) == 0 {
-		return &ValidationError{Name: "skill", err: errors.New(`ent: missing required edge "File.skill"`)}
+	if len(_c.mutation.ContentIDs()) == 0 {
+		return &ValidationError{Name: "content", err: errors.New(`ent: missing required edge "File.content"`)}
 	}
 	if len(_c.mutation.BlobIDs()) == 0 {
 		return &ValidationError{Name: "blob", err: errors.New(`ent: missing required edge "File.blob"`)}
@@ -173,27 +173,27 @@ func (_c *FileCreate) createSpec() (*File, *sqlgraph.CreateSpec) {
 		_spec.SetField(file.FieldExecutable, field.TypeBool, value)
 		_node.Executable = value
 	}
-	if nodes := _c.mutation.SkillIDs(); len(nodes) > 0 {
+	if nodes := _c.mutation.ContentIDs(); len(nodes) > 0 {
 		edge := &sqlgraph.EdgeSpec{
 			Rel:     sqlgraph.M2O,
 			Inverse: true,
-			Table:   file.SkillTable,
-			Columns: []string{file.SkillColumn},
+			Table:   file.ContentTable,
+			Columns: []string{file.ContentColumn},
 			Bidi:    false,
 			Target: &sqlgraph.EdgeTarget{
-				IDSpec: sqlgraph.NewFieldSpec(skill.FieldID, field.TypeString),
+				IDSpec: sqlgraph.NewFieldSpec(content.FieldID, field.TypeString),
 			},
 		}
 		for _, k := range nodes {
 			edge.Target.Nodes = append(edge.Target.Nodes, k)
 		}
-		_node.SkillID = nodes[0]
+		_node.ContentID = nodes[0]
 		_spec.Edges = append(_spec.Edges, edge)
 	}
 	if nodes := _c.mutation.BlobIDs(); len(nodes) > 0 {
 		edge := &sqlgraph.EdgeSpec{
 			Rel:     sqlgraph.M2O,
-			Inverse: false,
+			Inverse: true,
 			Table:   file.BlobTable,
 			Columns: []string{file.BlobColumn},
 			Bidi:    false,
@@ -214,7 +214,7 @@ func (_c *FileCreate) createSpec() (*File, *sqlgraph.CreateSpec) {
 // of the `INSERT` statement. For example:
 //
 //	client.File.Create().
-//		SetSkillID(v).
+//		SetContentID(v).
 //		OnConflict(
 //			// Update the row with the new values
 //			// the was proposed for insertion.
@@ -223,7 +223,7 @@ func (_c *FileCreate) createSpec() (*File, *sqlgraph.CreateSpec) {
 //		// Override some of the fields with custom
 //		// update values.
 //		Update(func(u *ent.FileUpsert) {
-//			SetSkillID(v+v).
+//			SetContentID(v+v).
 //		}).
 //		Exec(ctx)
 func (_c *FileCreate) OnConflict(opts ...sql.ConflictOption) *FileUpsertOne {
@@ -259,72 +259,6 @@ type (
 	}
 )
 
-// SetSkillID sets the "skill_id" field.
-func (u *FileUpsert) SetSkillID(v string) *FileUpsert {
-	u.Set(file.FieldSkillID, v)
-	return u
-}
-
-// UpdateSkillID sets the "skill_id" field to the value that was provided on create.
-func (u *FileUpsert) UpdateSkillID() *FileUpsert {
-	u.SetExcluded(file.FieldSkillID)
-	return u
-}
-
-// SetBlobID sets the "blob_id" field.
-func (u *FileUpsert) SetBlobID(v string) *FileUpsert {
-	u.Set(file.FieldBlobID, v)
-	return u
-}
-
-// UpdateBlobID sets the "blob_id" field to the value that was provided on create.
-func (u *FileUpsert) UpdateBlobID() *FileUpsert {
-	u.SetExcluded(file.FieldBlobID)
-	return u
-}
-
-// SetPath sets the "path" field.
-func (u *FileUpsert) SetPath(v string) *FileUpsert {
-	u.Set(file.FieldPath, v)
-	return u
-}
-
-// UpdatePath sets the "path" field to the value that was provided on create.
-func (u *FileUpsert) UpdatePath() *FileUpsert {
-	u.SetExcluded(file.FieldPath)
-	return u
-}
-
-// SetSize sets the "size" field.
-func (u *FileUpsert) SetSize(v int) *FileUpsert {
-	u.Set(file.FieldSize, v)
-	return u
-}
-
-// UpdateSize sets the "size" field to the value that was provided on create.
-func (u *FileUpsert) UpdateSize() *FileUpsert {
-	u.SetExcluded(file.FieldSize)
-	return u
-}
-
-// AddSize adds v to the "size" field.
-func (u *FileUpsert) AddSize(v int) *FileUpsert {
-	u.Add(file.FieldSize, v)
-	return u
-}
-
-// SetExecutable sets the "executable" field.
-func (u *FileUpsert) SetExecutable(v bool) *FileUpsert {
-	u.Set(file.FieldExecutable, v)
-	return u
-}
-
-// UpdateExecutable sets the "executable" field to the value that was provided on create.
-func (u *FileUpsert) UpdateExecutable() *FileUpsert {
-	u.SetExcluded(file.FieldExecutable)
-	return u
-}
-
 // UpdateNewValues updates the mutable fields using the new values that were set on create except the ID field.
 // Using this option is equivalent to using:
 //
@@ -341,6 +275,21 @@ func (u *FileUpsertOne) UpdateNewValues() *FileUpsertOne {
 	u.create.conflict = append(u.create.conflict, sql.ResolveWith(func(s *sql.UpdateSet) {
 		if _, exists := u.create.mutation.ID(); exists {
 			s.SetIgnore(file.FieldID)
+		}
+		if _, exists := u.create.mutation.ContentID(); exists {
+			s.SetIgnore(file.FieldContentID)
+		}
+		if _, exists := u.create.mutation.BlobID(); exists {
+			s.SetIgnore(file.FieldBlobID)
+		}
+		if _, exists := u.create.mutation.Path(); exists {
+			s.SetIgnore(file.FieldPath)
+		}
+		if _, exists := u.create.mutation.Size(); exists {
+			s.SetIgnore(file.FieldSize)
+		}
+		if _, exists := u.create.mutation.Executable(); exists {
+			s.SetIgnore(file.FieldExecutable)
 		}
 	}))
 	return u
@@ -371,83 +320,6 @@ func (u *FileUpsertOne) Update(set func(*FileUpsert)) *FileUpsertOne {
 		set(&FileUpsert{UpdateSet: update})
 	}))
 	return u
-}
-
-// SetSkillID sets the "skill_id" field.
-func (u *FileUpsertOne) SetSkillID(v string) *FileUpsertOne {
-	return u.Update(func(s *FileUpsert) {
-		s.SetSkillID(v)
-	})
-}
-
-// UpdateSkillID sets the "skill_id" field to the value that was provided on create.
-func (u *FileUpsertOne) UpdateSkillID() *FileUpsertOne {
-	return u.Update(func(s *FileUpsert) {
-		s.UpdateSkillID()
-	})
-}
-
-// SetBlobID sets the "blob_id" field.
-func (u *FileUpsertOne) SetBlobID(v string) *FileUpsertOne {
-	return u.Update(func(s *FileUpsert) {
-		s.SetBlobID(v)
-	})
-}
-
-// UpdateBlobID sets the "blob_id" field to the value that was provided on create.
-func (u *FileUpsertOne) UpdateBlobID() *FileUpsertOne {
-	return u.Update(func(s *FileUpsert) {
-		s.UpdateBlobID()
-	})
-}
-
-// SetPath sets the "path" field.
-func (u *FileUpsertOne) SetPath(v string) *FileUpsertOne {
-	return u.Update(func(s *FileUpsert) {
-		s.SetPath(v)
-	})
-}
-
-// UpdatePath sets the "path" field to the value that was provided on create.
-func (u *FileUpsertOne) UpdatePath() *FileUpsertOne {
-	return u.Update(func(s *FileUpsert) {
-		s.UpdatePath()
-	})
-}
-
-// SetSize sets the "size" field.
-func (u *FileUpsertOne) SetSize(v int) *FileUpsertOne {
-	return u.Update(func(s *FileUpsert) {
-		s.SetSize(v)
-	})
-}
-
-// AddSize adds v to the "size" field.
-func (u *FileUpsertOne) AddSize(v int) *FileUpsertOne {
-	return u.Update(func(s *FileUpsert) {
-		s.AddSize(v)
-	})
-}
-
-// UpdateSize sets the "size" field to the value that was provided on create.
-func (u *FileUpsertOne) UpdateSize() *FileUpsertOne {
-	return u.Update(func(s *FileUpsert) {
-		s.UpdateSize()
-	})
-}
-
-// SetExecutable sets the "executable" field.
-func (u *FileUpsertOne) SetExecutable(v bool) *FileUpsertOne {
-	return u.Update(func(s *FileUpsert) {
-		s.SetExecutable(v)
-	})
-}
-
-// UpdateExecutable sets the "executable" field to the value that was provided on create.
-func (u *FileUpsertOne) UpdateExecutable() *FileUpsertOne {
-	return u.Update(func(s *FileUpsert) {
-		s.UpdateExecutable()
-	})
 }
 
 // Exec executes the query.
@@ -585,7 +457,7 @@ func (_c *FileCreateBulk) ExecX(ctx context.Context) {
 //		// Override some of the fields with custom
 //		// update values.
 //		Update(func(u *ent.FileUpsert) {
-//			SetSkillID(v+v).
+//			SetContentID(v+v).
 //		}).
 //		Exec(ctx)
 func (_c *FileCreateBulk) OnConflict(opts ...sql.ConflictOption) *FileUpsertBulk {
@@ -632,6 +504,21 @@ func (u *FileUpsertBulk) UpdateNewValues() *FileUpsertBulk {
 			if _, exists := b.mutation.ID(); exists {
 				s.SetIgnore(file.FieldID)
 			}
+			if _, exists := b.mutation.ContentID(); exists {
+				s.SetIgnore(file.FieldContentID)
+			}
+			if _, exists := b.mutation.BlobID(); exists {
+				s.SetIgnore(file.FieldBlobID)
+			}
+			if _, exists := b.mutation.Path(); exists {
+				s.SetIgnore(file.FieldPath)
+			}
+			if _, exists := b.mutation.Size(); exists {
+				s.SetIgnore(file.FieldSize)
+			}
+			if _, exists := b.mutation.Executable(); exists {
+				s.SetIgnore(file.FieldExecutable)
+			}
 		}
 	}))
 	return u
@@ -662,83 +549,6 @@ func (u *FileUpsertBulk) Update(set func(*FileUpsert)) *FileUpsertBulk {
 		set(&FileUpsert{UpdateSet: update})
 	}))
 	return u
-}
-
-// SetSkillID sets the "skill_id" field.
-func (u *FileUpsertBulk) SetSkillID(v string) *FileUpsertBulk {
-	return u.Update(func(s *FileUpsert) {
-		s.SetSkillID(v)
-	})
-}
-
-// UpdateSkillID sets the "skill_id" field to the value that was provided on create.
-func (u *FileUpsertBulk) UpdateSkillID() *FileUpsertBulk {
-	return u.Update(func(s *FileUpsert) {
-		s.UpdateSkillID()
-	})
-}
-
-// SetBlobID sets the "blob_id" field.
-func (u *FileUpsertBulk) SetBlobID(v string) *FileUpsertBulk {
-	return u.Update(func(s *FileUpsert) {
-		s.SetBlobID(v)
-	})
-}
-
-// UpdateBlobID sets the "blob_id" field to the value that was provided on create.
-func (u *FileUpsertBulk) UpdateBlobID() *FileUpsertBulk {
-	return u.Update(func(s *FileUpsert) {
-		s.UpdateBlobID()
-	})
-}
-
-// SetPath sets the "path" field.
-func (u *FileUpsertBulk) SetPath(v string) *FileUpsertBulk {
-	return u.Update(func(s *FileUpsert) {
-		s.SetPath(v)
-	})
-}
-
-// UpdatePath sets the "path" field to the value that was provided on create.
-func (u *FileUpsertBulk) UpdatePath() *FileUpsertBulk {
-	return u.Update(func(s *FileUpsert) {
-		s.UpdatePath()
-	})
-}
-
-// SetSize sets the "size" field.
-func (u *FileUpsertBulk) SetSize(v int) *FileUpsertBulk {
-	return u.Update(func(s *FileUpsert) {
-		s.SetSize(v)
-	})
-}
-
-// AddSize adds v to the "size" field.
-func (u *FileUpsertBulk) AddSize(v int) *FileUpsertBulk {
-	return u.Update(func(s *FileUpsert) {
-		s.AddSize(v)
-	})
-}
-
-// UpdateSize sets the "size" field to the value that was provided on create.
-func (u *FileUpsertBulk) UpdateSize() *FileUpsertBulk {
-	return u.Update(func(s *FileUpsert) {
-		s.UpdateSize()
-	})
-}
-
-// SetExecutable sets the "executable" field.
-func (u *FileUpsertBulk) SetExecutable(v bool) *FileUpsertBulk {
-	return u.Update(func(s *FileUpsert) {
-		s.SetExecutable(v)
-	})
-}
-
-// UpdateExecutable sets the "executable" field to the value that was provided on create.
-func (u *FileUpsertBulk) UpdateExecutable() *FileUpsertBulk {
-	return u.Update(func(s *FileUpsert) {
-		s.UpdateExecutable()
-	})
 }
 
 // Exec executes the query.

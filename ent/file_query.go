@@ -12,20 +12,20 @@ import (
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
 	"github.com/skillgraph/skillgraph/ent/blob"
+	"github.com/skillgraph/skillgraph/ent/content"
 	"github.com/skillgraph/skillgraph/ent/file"
 	"github.com/skillgraph/skillgraph/ent/predicate"
-	"github.com/skillgraph/skillgraph/ent/skill"
 )
 
 // FileQuery is the builder for querying File entities.
 type FileQuery struct {
 	config
-	ctx        *QueryContext
-	order      []file.OrderOption
-	inters     []Interceptor
-	predicates []predicate.File
-	withSkill  *SkillQuery
-	withBlob   *BlobQuery
+	ctx         *QueryContext
+	order       []file.OrderOption
+	inters      []Interceptor
+	predicates  []predicate.File
+	withContent *ContentQuery
+	withBlob    *BlobQuery
 	// intermediate query (i.e. traversal path).
 	sql  *sql.Selector
 	path func(context.Context) (*sql.Selector, error)
@@ -62,9 +62,9 @@ func (_q *FileQuery) Order(o ...file.OrderOption) *FileQuery {
 	return _q
 }
 
-// QuerySkill chains the current query on the "skill" edge.
-func (_q *FileQuery) QuerySkill() *SkillQuery {
-	query := (&SkillClient{config: _q.config}).Query()
+// QueryContent chains the current query on the "content" edge.
+func (_q *FileQuery) QueryContent() *ContentQuery {
+	query := (&ContentClient{config: _q.config}).Query()
 	query.path = func(ctx context.Context) (fromU *sql.Selector, err error) {
 		if err := _q.prepareQuery(ctx); err != nil {
 			return nil, err
@@ -75,8 +75,8 @@ func (_q *FileQuery) QuerySkill() *SkillQuery {
 		}
 		step := sqlgraph.NewStep(
 			sqlgraph.From(file.Table, file.FieldID, selector),
-			sqlgraph.To(skill.Table, skill.FieldID),
-			sqlgraph.Edge(sqlgraph.M2O, true, file.SkillTable, file.SkillColumn),
+			sqlgraph.To(content.Table, content.FieldID),
+			sqlgraph.Edge(sqlgraph.M2O, true, file.ContentTable, file.ContentColumn),
 		)
 		fromU = sqlgraph.SetNeighbors(_q.driver.Dialect(), step)
 		return fromU, nil
@@ -98,7 +98,7 @@ func (_q *FileQuery) QueryBlob() *BlobQuery {
 		step := sqlgraph.NewStep(
 			sqlgraph.From(file.Table, file.FieldID, selector),
 			sqlgraph.To(blob.Table, blob.FieldID),
-			sqlgraph.Edge(sqlgraph.M2O, false, file.BlobTable, file.BlobColumn),
+			sqlgraph.Edge(sqlgraph.M2O, true, file.BlobTable, file.BlobColumn),
 		)
 		fromU = sqlgraph.SetNeighbors(_q.driver.Dialect(), step)
 		return fromU, nil
@@ -293,27 +293,27 @@ func (_q *FileQuery) Clone() *FileQuery {
 		return nil
 	}
 	return &FileQuery{
-		config:     _q.config,
-		ctx:        _q.ctx.Clone(),
-		order:      append([]file.OrderOption{}, _q.order...),
-		inters:     append([]Interceptor{}, _q.inters...),
-		predicates: append([]predicate.File{}, _q.predicates...),
-		withSkill:  _q.withSkill.Clone(),
-		withBlob:   _q.withBlob.Clone(),
+		config:      _q.config,
+		ctx:         _q.ctx.Clone(),
+		order:       append([]file.OrderOption{}, _q.order...),
+		inters:      append([]Interceptor{}, _q.inters...),
+		predicates:  append([]predicate.File{}, _q.predicates...),
+		withContent: _q.withContent.Clone(),
+		withBlob:    _q.withBlob.Clone(),
 		// clone intermediate query.
 		sql:  _q.sql.Clone(),
 		path: _q.path,
 	}
 }
 
-// WithSkill tells the query-builder to eager-load the nodes that are connected to
-// the "skill" edge. The optional arguments are used to configure the query builder of the edge.
-func (_q *FileQuery) WithSkill(opts ...func(*SkillQuery)) *FileQuery {
-	query := (&SkillClient{config: _q.config}).Query()
+// WithContent tells the query-builder to eager-load the nodes that are connected to
+// the "content" edge. The optional arguments are used to configure the query builder of the edge.
+func (_q *FileQuery) WithContent(opts ...func(*ContentQuery)) *FileQuery {
+	query := (&ContentClient{config: _q.config}).Query()
 	for _, opt := range opts {
 		opt(query)
 	}
-	_q.withSkill = query
+	_q.withContent = query
 	return _q
 }
 
@@ -334,12 +334,12 @@ func (_q *FileQuery) WithBlob(opts ...func(*BlobQuery)) *FileQuery {
 // Example:
 //
 //	var v []struct {
-//		SkillID string `json:"skill_id,omitempty"`
+//		ContentID string `json:"content_id,omitempty"`
 //		Count int `json:"count,omitempty"`
 //	}
 //
 //	client.File.Query().
-//		GroupBy(file.FieldSkillID).
+//		GroupBy(file.FieldContentID).
 //		Aggregate(ent.Count()).
 //		Scan(ctx, &v)
 func (_q *FileQuery) GroupBy(field string, fields ...string) *FileGroupBy {
@@ -357,11 +357,11 @@ func (_q *FileQuery) GroupBy(field string, fields ...string) *FileGroupBy {
 // Example:
 //
 //	var v []struct {
-//		SkillID string `json:"skill_id,omitempty"`
+//		ContentID string `json:"content_id,omitempty"`
 //	}
 //
 //	client.File.Query().
-//		Select(file.FieldSkillID).
+//		Select(file.FieldContentID).
 //		Scan(ctx, &v)
 func (_q *FileQuery) Select(fields ...string) *FileSelect {
 	_q.ctx.Fields = append(_q.ctx.Fields, fields...)
@@ -407,7 +407,7 @@ func (_q *FileQuery) sqlAll(ctx context.Context, hooks ...queryHook) ([]*File, e
 		nodes       = []*File{}
 		_spec       = _q.querySpec()
 		loadedTypes = [2]bool{
-			_q.withSkill != nil,
+			_q.withContent != nil,
 			_q.withBlob != nil,
 		}
 	)
@@ -429,9 +429,9 @@ func (_q *FileQuery) sqlAll(ctx context.Context, hooks ...queryHook) ([]*File, e
 	if len(nodes) == 0 {
 		return nodes, nil
 	}
-	if query := _q.withSkill; query != nil {
-		if err := _q.loadSkill(ctx, query, nodes, nil,
-			func(n *File, e *Skill) { n.Edges.Skill = e }); err != nil {
+	if query := _q.withContent; query != nil {
+		if err := _q.loadContent(ctx, query, nodes, nil,
+			func(n *File, e *Content) { n.Edges.Content = e }); err != nil {
 			return nil, err
 		}
 	}
@@ -444,11 +444,11 @@ func (_q *FileQuery) sqlAll(ctx context.Context, hooks ...queryHook) ([]*File, e
 	return nodes, nil
 }
 
-func (_q *FileQuery) loadSkill(ctx context.Context, query *SkillQuery, nodes []*File, init func(*File), assign func(*File, *Skill)) error {
+func (_q *FileQuery) loadContent(ctx context.Context, query *ContentQuery, nodes []*File, init func(*File), assign func(*File, *Content)) error {
 	ids := make([]string, 0, len(nodes))
 	nodeids := make(map[string][]*File)
 	for i := range nodes {
-		fk := nodes[i].SkillID
+		fk := nodes[i].ContentID
 		if _, ok := nodeids[fk]; !ok {
 			ids = append(ids, fk)
 		}
@@ -457,7 +457,7 @@ func (_q *FileQuery) loadSkill(ctx context.Context, query *SkillQuery, nodes []*
 	if len(ids) == 0 {
 		return nil
 	}
-	query.Where(skill.IDIn(ids...))
+	query.Where(content.IDIn(ids...))
 	neighbors, err := query.All(ctx)
 	if err != nil {
 		return err
@@ -465,7 +465,7 @@ func (_q *FileQuery) loadSkill(ctx context.Context, query *SkillQuery, nodes []*
 	for _, n := range neighbors {
 		nodes, ok := nodeids[n.ID]
 		if !ok {
-			return fmt.Errorf(`unexpected foreign-key "skill_id" returned %v`, n.ID)
+			return fmt.Errorf(`unexpected foreign-key "content_id" returned %v`, n.ID)
 		}
 		for i := range nodes {
 			assign(nodes[i], n)
@@ -528,8 +528,8 @@ func (_q *FileQuery) querySpec() *sqlgraph.QuerySpec {
 				_spec.Node.Columns = append(_spec.Node.Columns, fields[i])
 			}
 		}
-		if _q.withSkill != nil {
-			_spec.Node.AddColumnOnce(file.FieldSkillID)
+		if _q.withContent != nil {
+			_spec.Node.AddColumnOnce(file.FieldContentID)
 		}
 		if _q.withBlob != nil {
 			_spec.Node.AddColumnOnce(file.FieldBlobID)

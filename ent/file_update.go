@@ -10,10 +10,8 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
-	"github.com/skillgraph/skillgraph/ent/blob"
 	"github.com/skillgraph/skillgraph/ent/file"
 	"github.com/skillgraph/skillgraph/ent/predicate"
-	"github.com/skillgraph/skillgraph/ent/skill"
 )
 
 // FileUpdate is the builder for updating File entities.
@@ -29,108 +27,9 @@ func (_u *FileUpdate) Where(ps ...predicate.File) *FileUpdate {
 	return _u
 }
 
-// SetSkillID sets the "skill_id" field.
-func (_u *FileUpdate) SetSkillID(v string) *FileUpdate {
-	_u.mutation.SetSkillID(v)
-	return _u
-}
-
-// SetNillableSkillID sets the "skill_id" field if the given value is not nil.
-func (_u *FileUpdate) SetNillableSkillID(v *string) *FileUpdate {
-	if v != nil {
-		_u.SetSkillID(*v)
-	}
-	return _u
-}
-
-// SetBlobID sets the "blob_id" field.
-func (_u *FileUpdate) SetBlobID(v string) *FileUpdate {
-	_u.mutation.SetBlobID(v)
-	return _u
-}
-
-// SetNillableBlobID sets the "blob_id" field if the given value is not nil.
-func (_u *FileUpdate) SetNillableBlobID(v *string) *FileUpdate {
-	if v != nil {
-		_u.SetBlobID(*v)
-	}
-	return _u
-}
-
-// SetPath sets the "path" field.
-func (_u *FileUpdate) SetPath(v string) *FileUpdate {
-	_u.mutation.SetPath(v)
-	return _u
-}
-
-// SetNillablePath sets the "path" field if the given value is not nil.
-func (_u *FileUpdate) SetNillablePath(v *string) *FileUpdate {
-	if v != nil {
-		_u.SetPath(*v)
-	}
-	return _u
-}
-
-// SetSize sets the "size" field.
-func (_u *FileUpdate) SetSize(v int) *FileUpdate {
-	_u.mutation.ResetSize()
-	_u.mutation.SetSize(v)
-	return _u
-}
-
-// SetNillableSize sets the "size" field if the given value is not nil.
-func (_u *FileUpdate) SetNillableSize(v *int) *FileUpdate {
-	if v != nil {
-		_u.SetSize(*v)
-	}
-	return _u
-}
-
-// AddSize adds value to the "size" field.
-func (_u *FileUpdate) AddSize(v int) *FileUpdate {
-	_u.mutation.AddSize(v)
-	return _u
-}
-
-// SetExecutable sets the "executable" field.
-func (_u *FileUpdate) SetExecutable(v bool) *FileUpdate {
-	_u.mutation.SetExecutable(v)
-	return _u
-}
-
-// SetNillableExecutable sets the "executable" field if the given value is not nil.
-func (_u *FileUpdate) SetNillableExecutable(v *bool) *FileUpdate {
-	if v != nil {
-		_u.SetExecutable(*v)
-	}
-	return _u
-}
-
-// SetSkill sets the "skill" edge to the Skill entity.
-func (_u *FileUpdate) SetSkill(v *Skill) *FileUpdate {
-	return _u.SetSkillID(v.ID)
-}
-
-// SetBlob sets the "blob" edge to the Blob entity.
-func (_u *FileUpdate) SetBlob(v *Blob) *FileUpdate {
-	return _u.SetBlobID(v.ID)
-}
-
 // Mutation returns the FileMutation object of the builder.
 func (_u *FileUpdate) Mutation() *FileMutation {
 	return _u.mutation
-}
-
-// ClearSkill clears the "skill" edge to the Skill entity.
-func (_u *FileUpdate) ClearSkill() *FileUpdate {
-	_u.mutation.ClearSkill()
-	return _u
-}
-
-// ClearBlob clears the "blob" edge to the Blob entity.
-func (_u *FileUpdate) ClearBlob() *FileUpdate {
-	_u.mutation.ClearBlob()
-	return _u
 }
 
 // Save executes the query and returns the number of nodes affected by the update operation.
@@ -162,8 +61,8 @@ func (_u *FileUpdate) ExecX(ctx context.Context) {
 
 // check runs all checks and user-defined validators on the builder.
 func (_u *FileUpdate) check() error {
-	if _u.mutation.SkillCleared() && len(_u.mutation.SkillIDs()) > 0 {
-		return errors.New(`ent: clearing a required unique edge "File.skill"`)
+	if _u.mutation.ContentCleared() && len(_u.mutation.ContentIDs()) > 0 {
+		return errors.New(`ent: clearing a required unique edge "File.content"`)
 	}
 	if _u.mutation.BlobCleared() && len(_u.mutation.BlobIDs()) > 0 {
 		return errors.New(`ent: clearing a required unique edge "File.blob"`)
@@ -182,76 +81,6 @@ func (_u *FileUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 				ps[i](selector)
 			}
 		}
-	}
-	if value, ok := _u.mutation.Path(); ok {
-		_spec.SetField(file.FieldPath, field.TypeString, value)
-	}
-	if value, ok := _u.mutation.Size(); ok {
-		_spec.SetField(file.FieldSize, field.TypeInt, value)
-	}
-	if value, ok := _u.mutation.AddedSize(); ok {
-		_spec.AddField(file.FieldSize, field.TypeInt, value)
-	}
-	if value, ok := _u.mutation.Executable(); ok {
-		_spec.SetField(file.FieldExecutable, field.TypeBool, value)
-	}
-	if _u.mutation.SkillCleared() {
-		edge := &sqlgraph.EdgeSpec{
-			Rel:     sqlgraph.M2O,
-			Inverse: true,
-			Table:   file.SkillTable,
-			Columns: []string{file.SkillColumn},
-			Bidi:    false,
-			Target: &sqlgraph.EdgeTarget{
-				IDSpec: sqlgraph.NewFieldSpec(skill.FieldID, field.TypeString),
-			},
-		}
-		_spec.Edges.Clear = append(_spec.Edges.Clear, edge)
-	}
-	if nodes := _u.mutation.SkillIDs(); len(nodes) > 0 {
-		edge := &sqlgraph.EdgeSpec{
-			Rel:     sqlgraph.M2O,
-			Inverse: true,
-			Table:   file.SkillTable,
-			Columns: []string{file.SkillColumn},
-			Bidi:    false,
-			Target: &sqlgraph.EdgeTarget{
-				IDSpec: sqlgraph.NewFieldSpec(skill.FieldID, field.TypeString),
-			},
-		}
-		for _, k := range nodes {
-			edge.Target.Nodes = append(edge.Target.Nodes, k)
-		}
-		_spec.Edges.Add = append(_spec.Edges.Add, edge)
-	}
-	if _u.mutation.BlobCleared() {
-		edge := &sqlgraph.EdgeSpec{
-			Rel:     sqlgraph.M2O,
-			Inverse: false,
-			Table:   file.BlobTable,
-			Columns: []string{file.BlobColumn},
-			Bidi:    false,
-			Target: &sqlgraph.EdgeTarget{
-				IDSpec: sqlgraph.NewFieldSpec(blob.FieldID, field.TypeString),
-			},
-		}
-		_spec.Edges.Clear = append(_spec.Edges.Clear, edge)
-	}
-	if nodes := _u.mutation.BlobIDs(); len(nodes) > 0 {
-		edge := &sqlgraph.EdgeSpec{
-			Rel:     sqlgraph.M2O,
-			Inverse: false,
-			Table:   file.BlobTable,
-			Columns: []string{file.BlobColumn},
-			Bidi:    false,
-			Target: &sqlgraph.EdgeTarget{
-				IDSpec: sqlgraph.NewFieldSpec(blob.FieldID, field.TypeString),
-			},
-		}
-		for _, k := range nodes {
-			edge.Target.Nodes = append(edge.Target.Nodes, k)
-		}
-		_spec.Edges.Add = append(_spec.Edges.Add, edge)
 	}
 	if _node, err = sqlgraph.UpdateNodes(ctx, _u.driver, _spec); err != nil {
 		if _, ok := err.(*sqlgraph.NotFoundError); ok {
@@ -273,108 +102,9 @@ type FileUpdateOne struct {
 	mutation *FileMutation
 }
 
-// SetSkillID sets the "skill_id" field.
-func (_u *FileUpdateOne) SetSkillID(v string) *FileUpdateOne {
-	_u.mutation.SetSkillID(v)
-	return _u
-}
-
-// SetNillableSkillID sets the "skill_id" field if the given value is not nil.
-func (_u *FileUpdateOne) SetNillableSkillID(v *string) *FileUpdateOne {
-	if v != nil {
-		_u.SetSkillID(*v)
-	}
-	return _u
-}
-
-// SetBlobID sets the "blob_id" field.
-func (_u *FileUpdateOne) SetBlobID(v string) *FileUpdateOne {
-	_u.mutation.SetBlobID(v)
-	return _u
-}
-
-// SetNillableBlobID sets the "blob_id" field if the given value is not nil.
-func (_u *FileUpdateOne) SetNillableBlobID(v *string) *FileUpdateOne {
-	if v != nil {
-		_u.SetBlobID(*v)
-	}
-	return _u
-}
-
-// SetPath sets the "path" field.
-func (_u *FileUpdateOne) SetPath(v string) *FileUpdateOne {
-	_u.mutation.SetPath(v)
-	return _u
-}
-
-// SetNillablePath sets the "path" field if the given value is not nil.
-func (_u *FileUpdateOne) SetNillablePath(v *string) *FileUpdateOne {
-	if v != nil {
-		_u.SetPath(*v)
-	}
-	return _u
-}
-
-// SetSize sets the "size" field.
-func (_u *FileUpdateOne) SetSize(v int) *FileUpdateOne {
-	_u.mutation.ResetSize()
-	_u.mutation.SetSize(v)
-	return _u
-}
-
-// SetNillableSize sets the "size" field if the given value is not nil.
-func (_u *FileUpdateOne) SetNillableSize(v *int) *FileUpdateOne {
-	if v != nil {
-		_u.SetSize(*v)
-	}
-	return _u
-}
-
-// AddSize adds value to the "size" field.
-func (_u *FileUpdateOne) AddSize(v int) *FileUpdateOne {
-	_u.mutation.AddSize(v)
-	return _u
-}
-
-// SetExecutable sets the "executable" field.
-func (_u *FileUpdateOne) SetExecutable(v bool) *FileUpdateOne {
-	_u.mutation.SetExecutable(v)
-	return _u
-}
-
-// SetNillableExecutable sets the "executable" field if the given value is not nil.
-func (_u *FileUpdateOne) SetNillableExecutable(v *bool) *FileUpdateOne {
-	if v != nil {
-		_u.SetExecutable(*v)
-	}
-	return _u
-}
-
-// SetSkill sets the "skill" edge to the Skill entity.
-func (_u *FileUpdateOne) SetSkill(v *Skill) *FileUpdateOne {
-	return _u.SetSkillID(v.ID)
-}
-
-// SetBlob sets the "blob" edge to the Blob entity.
-func (_u *FileUpdateOne) SetBlob(v *Blob) *FileUpdateOne {
-	return _u.SetBlobID(v.ID)
-}
-
 // Mutation returns the FileMutation object of the builder.
 func (_u *FileUpdateOne) Mutation() *FileMutation {
 	return _u.mutation
-}
-
-// ClearSkill clears the "skill" edge to the Skill entity.
-func (_u *FileUpdateOne) ClearSkill() *FileUpdateOne {
-	_u.mutation.ClearSkill()
-	return _u
-}
-
-// ClearBlob clears the "blob" edge to the Blob entity.
-func (_u *FileUpdateOne) ClearBlob() *FileUpdateOne {
-	_u.mutation.ClearBlob()
-	return _u
 }
 
 // Where appends a list predicates to the FileUpdate builder.
@@ -419,8 +149,8 @@ func (_u *FileUpdateOne) ExecX(ctx context.Context) {
 
 // check runs all checks and user-defined validators on the builder.
 func (_u *FileUpdateOne) check() error {
-	if _u.mutation.SkillCleared() && len(_u.mutation.SkillIDs()) > 0 {
-		return errors.New(`ent: clearing a required unique edge "File.skill"`)
+	if _u.mutation.ContentCleared() && len(_u.mutation.ContentIDs()) > 0 {
+		return errors.New(`ent: clearing a required unique edge "File.content"`)
 	}
 	if _u.mutation.BlobCleared() && len(_u.mutation.BlobIDs()) > 0 {
 		return errors.New(`ent: clearing a required unique edge "File.blob"`)
@@ -456,76 +186,6 @@ func (_u *FileUpdateOne) sqlSave(ctx context.Context) (_node *File, err error) {
 				ps[i](selector)
 			}
 		}
-	}
-	if value, ok := _u.mutation.Path(); ok {
-		_spec.SetField(file.FieldPath, field.TypeString, value)
-	}
-	if value, ok := _u.mutation.Size(); ok {
-		_spec.SetField(file.FieldSize, field.TypeInt, value)
-	}
-	if value, ok := _u.mutation.AddedSize(); ok {
-		_spec.AddField(file.FieldSize, field.TypeInt, value)
-	}
-	if value, ok := _u.mutation.Executable(); ok {
-		_spec.SetField(file.FieldExecutable, field.TypeBool, value)
-	}
-	if _u.mutation.SkillCleared() {
-		edge := &sqlgraph.EdgeSpec{
-			Rel:     sqlgraph.M2O,
-			Inverse: true,
-			Table:   file.SkillTable,
-			Columns: []string{file.SkillColumn},
-			Bidi:    false,
-			Target: &sqlgraph.EdgeTarget{
-				IDSpec: sqlgraph.NewFieldSpec(skill.FieldID, field.TypeString),
-			},
-		}
-		_spec.Edges.Clear = append(_spec.Edges.Clear, edge)
-	}
-	if nodes := _u.mutation.SkillIDs(); len(nodes) > 0 {
-		edge := &sqlgraph.EdgeSpec{
-			Rel:     sqlgraph.M2O,
-			Inverse: true,
-			Table:   file.SkillTable,
-			Columns: []string{file.SkillColumn},
-			Bidi:    false,
-			Target: &sqlgraph.EdgeTarget{
-				IDSpec: sqlgraph.NewFieldSpec(skill.FieldID, field.TypeString),
-			},
-		}
-		for _, k := range nodes {
-			edge.Target.Nodes = append(edge.Target.Nodes, k)
-		}
-		_spec.Edges.Add = append(_spec.Edges.Add, edge)
-	}
-	if _u.mutation.BlobCleared() {
-		edge := &sqlgraph.EdgeSpec{
-			Rel:     sqlgraph.M2O,
-			Inverse: false,
-			Table:   file.BlobTable,
-			Columns: []string{file.BlobColumn},
-			Bidi:    false,
-			Target: &sqlgraph.EdgeTarget{
-				IDSpec: sqlgraph.NewFieldSpec(blob.FieldID, field.TypeString),
-			},
-		}
-		_spec.Edges.Clear = append(_spec.Edges.Clear, edge)
-	}
-	if nodes := _u.mutation.BlobIDs(); len(nodes) > 0 {
-		edge := &sqlgraph.EdgeSpec{
-			Rel:     sqlgraph.M2O,
-			Inverse: false,
-			Table:   file.BlobTable,
-			Columns: []string{file.BlobColumn},
-			Bidi:    false,
-			Target: &sqlgraph.EdgeTarget{
-				IDSpec: sqlgraph.NewFieldSpec(blob.FieldID, field.TypeString),
-			},
-		}
-		for _, k := range nodes {
-			edge.Target.Nodes = append(edge.Target.Nodes, k)
-		}
-		_spec.Edges.Add = append(_spec.Edges.Add, edge)
 	}
 	_node = &File{config: _u.config}
 	_spec.Assign = _node.assignValues

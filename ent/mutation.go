@@ -13,14 +13,18 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"github.com/skillgraph/skillgraph/ent/blob"
 	"github.com/skillgraph/skillgraph/ent/change"
+	"github.com/skillgraph/skillgraph/ent/content"
 	"github.com/skillgraph/skillgraph/ent/embedding"
 	"github.com/skillgraph/skillgraph/ent/entityschema"
 	"github.com/skillgraph/skillgraph/ent/file"
 	"github.com/skillgraph/skillgraph/ent/predicate"
+	"github.com/skillgraph/skillgraph/ent/reference"
 	"github.com/skillgraph/skillgraph/ent/revision"
 	"github.com/skillgraph/skillgraph/ent/rule"
+	"github.com/skillgraph/skillgraph/ent/ruletext"
 	"github.com/skillgraph/skillgraph/ent/seed"
 	"github.com/skillgraph/skillgraph/ent/skill"
+	"github.com/skillgraph/skillgraph/ent/symbol"
 	"github.com/skillgraph/skillgraph/ent/token"
 	"github.com/skillgraph/skillgraph/ent/tool"
 	"github.com/skillgraph/skillgraph/ent/toolnative"
@@ -37,13 +41,17 @@ const (
 	// Node types.
 	TypeBlob         = "Blob"
 	TypeChange       = "Change"
+	TypeContent      = "Content"
 	TypeEmbedding    = "Embedding"
 	TypeEntitySchema = "EntitySchema"
 	TypeFile         = "File"
+	TypeReference    = "Reference"
 	TypeRevision     = "Revision"
 	TypeRule         = "Rule"
+	TypeRuleText     = "RuleText"
 	TypeSeed         = "Seed"
 	TypeSkill        = "Skill"
+	TypeSymbol       = "Symbol"
 	TypeToken        = "Token"
 	TypeTool         = "Tool"
 	TypeToolNative   = "ToolNative"
@@ -57,6 +65,9 @@ type BlobMutation struct {
 	id            *string
 	data          *[]byte
 	clearedFields map[string]struct{}
+	files         map[string]struct{}
+	removedfiles  map[string]struct{}
+	clearedfiles  bool
 	done          bool
 	oldValue      func(context.Context) (*Blob, error)
 	predicates    []predicate.Blob
@@ -202,6 +213,60 @@ func (m *BlobMutation) ResetData() {
 	m.data = nil
 }
 
+// AddFileIDs adds the "files" edge to the File entity by ids.
+func (m *BlobMutation) AddFileIDs(ids ...string) {
+	if m.files == nil {
+		m.files = make(map[string]struct{})
+	}
+	for i := range ids {
+		m.files[ids[i]] = struct{}{}
+	}
+}
+
+// ClearFiles clears the "files" edge to the File entity.
+func (m *BlobMutation) ClearFiles() {
+	m.clearedfiles = true
+}
+
+// FilesCleared reports if the "files" edge to the File entity was cleared.
+func (m *BlobMutation) FilesCleared() bool {
+	return m.clearedfiles
+}
+
+// RemoveFileIDs removes the "files" edge to the File entity by IDs.
+func (m *BlobMutation) RemoveFileIDs(ids ...string) {
+	if m.removedfiles == nil {
+		m.removedfiles = make(map[string]struct{})
+	}
+	for i := range ids {
+		delete(m.files, ids[i])
+		m.removedfiles[ids[i]] = struct{}{}
+	}
+}
+
+// RemovedFiles returns the removed IDs of the "files" edge to the File entity.
+func (m *BlobMutation) RemovedFilesIDs() (ids []string) {
+	for id := range m.removedfiles {
+		ids = append(ids, id)
+	}
+	return
+}
+
+// FilesIDs returns the "files" edge IDs in the mutation.
+func (m *BlobMutation) FilesIDs() (ids []string) {
+	for id := range m.files {
+		ids = append(ids, id)
+	}
+	return
+}
+
+// ResetFiles resets all changes to the "files" edge.
+func (m *BlobMutation) ResetFiles() {
+	m.files = nil
+	m.clearedfiles = false
+	m.removedfiles = nil
+}
+
 // Where appends a list predicates to the BlobMutation builder.
 func (m *BlobMutation) Where(ps ...predicate.Blob) {
 	m.predicates = append(m.predicates, ps...)
@@ -335,49 +400,85 @@ func (m *BlobMutation) ResetField(name string) error {
 
 // AddedEdges returns all edge names that were set/added in this mutation.
 func (m *BlobMutation) AddedEdges() []string {
-	edges := make([]string, 0, 0)
+	edges := make([]string, 0, 1)
+	if m.files != nil {
+		edges = append(edges, blob.EdgeFiles)
+	}
 	return edges
 }
 
 // AddedIDs returns all IDs (to other nodes) that were added for the given edge
 // name in this mutation.
 func (m *BlobMutation) AddedIDs(name string) []ent.Value {
+	switch name {
+	case blob.EdgeFiles:
+		ids := make([]ent.Value, 0, len(m.files))
+		for id := range m.files {
+			ids = append(ids, id)
+		}
+		return ids
+	}
 	return nil
 }
 
 // RemovedEdges returns all edge names that were removed in this mutation.
 func (m *BlobMutation) RemovedEdges() []string {
-	edges := make([]string, 0, 0)
+	edges := make([]string, 0, 1)
+	if m.removedfiles != nil {
+		edges = append(edges, blob.EdgeFiles)
+	}
 	return edges
 }
 
 // RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
 // the given name in this mutation.
 func (m *BlobMutation) RemovedIDs(name string) []ent.Value {
+	switch name {
+	case blob.EdgeFiles:
+		ids := make([]ent.Value, 0, len(m.removedfiles))
+		for id := range m.removedfiles {
+			ids = append(ids, id)
+		}
+		return ids
+	}
 	return nil
 }
 
 // ClearedEdges returns all edge names that were cleared in this mutation.
 func (m *BlobMutation) ClearedEdges() []string {
-	edges := make([]string, 0, 0)
+	edges := make([]string, 0, 1)
+	if m.clearedfiles {
+		edges = append(edges, blob.EdgeFiles)
+	}
 	return edges
 }
 
 // EdgeCleared returns a boolean which indicates if the edge with the given name
 // was cleared in this mutation.
 func (m *BlobMutation) EdgeCleared(name string) bool {
+	switch name {
+	case blob.EdgeFiles:
+		return m.clearedfiles
+	}
 	return false
 }
 
 // ClearEdge clears the value of the edge with the given name. It returns an error
 // if that edge is not defined in the schema.
 func (m *BlobMutation) ClearEdge(name string) error {
+	switch name {
+	}
 	return fmt.Errorf("unknown Blob unique edge %s", name)
 }
 
 // ResetEdge resets all changes to the edge with the given name in this mutation.
 // It returns an error if the edge is not defined in the schema.
 func (m *BlobMutation) ResetEdge(name string) error {
+	switch name {
+	case blob.EdgeFiles:
+		m.ResetFiles()
+		return nil
+	}
 	return fmt.Errorf("unknown Blob edge %s", name)
 }
 
@@ -394,6 +495,8 @@ type ChangeMutation struct {
 	owner         *string
 	actor         *string
 	at            *time.Time
+	nonce         *int64
+	addnonce      *int64
 	clearedFields map[string]struct{}
 	done          bool
 	oldValue      func(context.Context) (*Change, error)
@@ -756,6 +859,62 @@ func (m *ChangeMutation) ResetAt() {
 	m.at = nil
 }
 
+// SetNonce sets the "nonce" field.
+func (m *ChangeMutation) SetNonce(i int64) {
+	m.nonce = &i
+	m.addnonce = nil
+}
+
+// Nonce returns the value of the "nonce" field in the mutation.
+func (m *ChangeMutation) Nonce() (r int64, exists bool) {
+	v := m.nonce
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldNonce returns the old "nonce" field's value of the Change entity.
+// If the Change object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ChangeMutation) OldNonce(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldNonce is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldNonce requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldNonce: %w", err)
+	}
+	return oldValue.Nonce, nil
+}
+
+// AddNonce adds i to the "nonce" field.
+func (m *ChangeMutation) AddNonce(i int64) {
+	if m.addnonce != nil {
+		*m.addnonce += i
+	} else {
+		m.addnonce = &i
+	}
+}
+
+// AddedNonce returns the value that was added to the "nonce" field in this mutation.
+func (m *ChangeMutation) AddedNonce() (r int64, exists bool) {
+	v := m.addnonce
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetNonce resets all changes to the "nonce" field.
+func (m *ChangeMutation) ResetNonce() {
+	m.nonce = nil
+	m.addnonce = nil
+}
+
 // Where appends a list predicates to the ChangeMutation builder.
 func (m *ChangeMutation) Where(ps ...predicate.Change) {
 	m.predicates = append(m.predicates, ps...)
@@ -790,7 +949,7 @@ func (m *ChangeMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *ChangeMutation) Fields() []string {
-	fields := make([]string, 0, 7)
+	fields := make([]string, 0, 8)
 	if m.kind != nil {
 		fields = append(fields, change.FieldKind)
 	}
@@ -811,6 +970,9 @@ func (m *ChangeMutation) Fields() []string {
 	}
 	if m.at != nil {
 		fields = append(fields, change.FieldAt)
+	}
+	if m.nonce != nil {
+		fields = append(fields, change.FieldNonce)
 	}
 	return fields
 }
@@ -834,6 +996,8 @@ func (m *ChangeMutation) Field(name string) (ent.Value, bool) {
 		return m.Actor()
 	case change.FieldAt:
 		return m.At()
+	case change.FieldNonce:
+		return m.Nonce()
 	}
 	return nil, false
 }
@@ -857,6 +1021,8 @@ func (m *ChangeMutation) OldField(ctx context.Context, name string) (ent.Value, 
 		return m.OldActor(ctx)
 	case change.FieldAt:
 		return m.OldAt(ctx)
+	case change.FieldNonce:
+		return m.OldNonce(ctx)
 	}
 	return nil, fmt.Errorf("unknown Change field %s", name)
 }
@@ -915,6 +1081,13 @@ func (m *ChangeMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetAt(v)
 		return nil
+	case change.FieldNonce:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetNonce(v)
+		return nil
 	}
 	return fmt.Errorf("unknown Change field %s", name)
 }
@@ -922,13 +1095,21 @@ func (m *ChangeMutation) SetField(name string, value ent.Value) error {
 // AddedFields returns all numeric fields that were incremented/decremented during
 // this mutation.
 func (m *ChangeMutation) AddedFields() []string {
-	return nil
+	var fields []string
+	if m.addnonce != nil {
+		fields = append(fields, change.FieldNonce)
+	}
+	return fields
 }
 
 // AddedField returns the numeric value that was incremented/decremented on a field
 // with the given name. The second boolean return value indicates that this field
 // was not set, or was not defined in the schema.
 func (m *ChangeMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case change.FieldNonce:
+		return m.AddedNonce()
+	}
 	return nil, false
 }
 
@@ -937,6 +1118,13 @@ func (m *ChangeMutation) AddedField(name string) (ent.Value, bool) {
 // type.
 func (m *ChangeMutation) AddField(name string, value ent.Value) error {
 	switch name {
+	case change.FieldNonce:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddNonce(v)
+		return nil
 	}
 	return fmt.Errorf("unknown Change numeric field %s", name)
 }
@@ -984,6 +1172,9 @@ func (m *ChangeMutation) ResetField(name string) error {
 		return nil
 	case change.FieldAt:
 		m.ResetAt()
+		return nil
+	case change.FieldNonce:
+		m.ResetNonce()
 		return nil
 	}
 	return fmt.Errorf("unknown Change field %s", name)
@@ -1035,6 +1226,734 @@ func (m *ChangeMutation) ClearEdge(name string) error {
 // It returns an error if the edge is not defined in the schema.
 func (m *ChangeMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown Change edge %s", name)
+}
+
+// ContentMutation represents an operation that mutates the Content nodes in the graph.
+type ContentMutation struct {
+	config
+	op                 Op
+	typ                string
+	id                 *string
+	header             *string
+	body               *string
+	clearedFields      map[string]struct{}
+	files              map[string]struct{}
+	removedfiles       map[string]struct{}
+	clearedfiles       bool
+	references         map[string]struct{}
+	removedreferences  map[string]struct{}
+	clearedreferences  bool
+	revisions          map[string]struct{}
+	removedrevisions   map[string]struct{}
+	clearedrevisions   bool
+	imported_by        map[string]struct{}
+	removedimported_by map[string]struct{}
+	clearedimported_by bool
+	done               bool
+	oldValue           func(context.Context) (*Content, error)
+	predicates         []predicate.Content
+}
+
+var _ ent.Mutation = (*ContentMutation)(nil)
+
+// contentOption allows management of the mutation configuration using functional options.
+type contentOption func(*ContentMutation)
+
+// newContentMutation creates new mutation for the Content entity.
+func newContentMutation(c config, op Op, opts ...contentOption) *ContentMutation {
+	m := &ContentMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeContent,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withContentID sets the ID field of the mutation.
+func withContentID(id string) contentOption {
+	return func(m *ContentMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *Content
+		)
+		m.oldValue = func(ctx context.Context) (*Content, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().Content.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withContent sets the old Content of the mutation.
+func withContent(node *Content) contentOption {
+	return func(m *ContentMutation) {
+		m.oldValue = func(context.Context) (*Content, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m ContentMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m ContentMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of Content entities.
+func (m *ContentMutation) SetID(id string) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *ContentMutation) ID() (id string, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *ContentMutation) IDs(ctx context.Context) ([]string, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []string{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().Content.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetHeader sets the "header" field.
+func (m *ContentMutation) SetHeader(s string) {
+	m.header = &s
+}
+
+// Header returns the value of the "header" field in the mutation.
+func (m *ContentMutation) Header() (r string, exists bool) {
+	v := m.header
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldHeader returns the old "header" field's value of the Content entity.
+// If the Content object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ContentMutation) OldHeader(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldHeader is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldHeader requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldHeader: %w", err)
+	}
+	return oldValue.Header, nil
+}
+
+// ResetHeader resets all changes to the "header" field.
+func (m *ContentMutation) ResetHeader() {
+	m.header = nil
+}
+
+// SetBody sets the "body" field.
+func (m *ContentMutation) SetBody(s string) {
+	m.body = &s
+}
+
+// Body returns the value of the "body" field in the mutation.
+func (m *ContentMutation) Body() (r string, exists bool) {
+	v := m.body
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldBody returns the old "body" field's value of the Content entity.
+// If the Content object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ContentMutation) OldBody(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldBody is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldBody requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldBody: %w", err)
+	}
+	return oldValue.Body, nil
+}
+
+// ResetBody resets all changes to the "body" field.
+func (m *ContentMutation) ResetBody() {
+	m.body = nil
+}
+
+// AddFileIDs adds the "files" edge to the File entity by ids.
+func (m *ContentMutation) AddFileIDs(ids ...string) {
+	if m.files == nil {
+		m.files = make(map[string]struct{})
+	}
+	for i := range ids {
+		m.files[ids[i]] = struct{}{}
+	}
+}
+
+// ClearFiles clears the "files" edge to the File entity.
+func (m *ContentMutation) ClearFiles() {
+	m.clearedfiles = true
+}
+
+// FilesCleared reports if the "files" edge to the File entity was cleared.
+func (m *ContentMutation) FilesCleared() bool {
+	return m.clearedfiles
+}
+
+// RemoveFileIDs removes the "files" edge to the File entity by IDs.
+func (m *ContentMutation) RemoveFileIDs(ids ...string) {
+	if m.removedfiles == nil {
+		m.removedfiles = make(map[string]struct{})
+	}
+	for i := range ids {
+		delete(m.files, ids[i])
+		m.removedfiles[ids[i]] = struct{}{}
+	}
+}
+
+// RemovedFiles returns the removed IDs of the "files" edge to the File entity.
+func (m *ContentMutation) RemovedFilesIDs() (ids []string) {
+	for id := range m.removedfiles {
+		ids = append(ids, id)
+	}
+	return
+}
+
+// FilesIDs returns the "files" edge IDs in the mutation.
+func (m *ContentMutation) FilesIDs() (ids []string) {
+	for id := range m.files {
+		ids = append(ids, id)
+	}
+	return
+}
+
+// ResetFiles resets all changes to the "files" edge.
+func (m *ContentMutation) ResetFiles() {
+	m.files = nil
+	m.clearedfiles = false
+	m.removedfiles = nil
+}
+
+// AddReferenceIDs adds the "references" edge to the Reference entity by ids.
+func (m *ContentMutation) AddReferenceIDs(ids ...string) {
+	if m.references == nil {
+		m.references = make(map[string]struct{})
+	}
+	for i := range ids {
+		m.references[ids[i]] = struct{}{}
+	}
+}
+
+// ClearReferences clears the "references" edge to the Reference entity.
+func (m *ContentMutation) ClearReferences() {
+	m.clearedreferences = true
+}
+
+// ReferencesCleared reports if the "references" edge to the Reference entity was cleared.
+func (m *ContentMutation) ReferencesCleared() bool {
+	return m.clearedreferences
+}
+
+// RemoveReferenceIDs removes the "references" edge to the Reference entity by IDs.
+func (m *ContentMutation) RemoveReferenceIDs(ids ...string) {
+	if m.removedreferences == nil {
+		m.removedreferences = make(map[string]struct{})
+	}
+	for i := range ids {
+		delete(m.references, ids[i])
+		m.removedreferences[ids[i]] = struct{}{}
+	}
+}
+
+// RemovedReferences returns the removed IDs of the "references" edge to the Reference entity.
+func (m *ContentMutation) RemovedReferencesIDs() (ids []string) {
+	for id := range m.removedreferences {
+		ids = append(ids, id)
+	}
+	return
+}
+
+// ReferencesIDs returns the "references" edge IDs in the mutation.
+func (m *ContentMutation) ReferencesIDs() (ids []string) {
+	for id := range m.references {
+		ids = append(ids, id)
+	}
+	return
+}
+
+// ResetReferences resets all changes to the "references" edge.
+func (m *ContentMutation) ResetReferences() {
+	m.references = nil
+	m.clearedreferences = false
+	m.removedreferences = nil
+}
+
+// AddRevisionIDs adds the "revisions" edge to the Revision entity by ids.
+func (m *ContentMutation) AddRevisionIDs(ids ...string) {
+	if m.revisions == nil {
+		m.revisions = make(map[string]struct{})
+	}
+	for i := range ids {
+		m.revisions[ids[i]] = struct{}{}
+	}
+}
+
+// ClearRevisions clears the "revisions" edge to the Revision entity.
+func (m *ContentMutation) ClearRevisions() {
+	m.clearedrevisions = true
+}
+
+// RevisionsCleared reports if the "revisions" edge to the Revision entity was cleared.
+func (m *ContentMutation) RevisionsCleared() bool {
+	return m.clearedrevisions
+}
+
+// RemoveRevisionIDs removes the "revisions" edge to the Revision entity by IDs.
+func (m *ContentMutation) RemoveRevisionIDs(ids ...string) {
+	if m.removedrevisions == nil {
+		m.removedrevisions = make(map[string]struct{})
+	}
+	for i := range ids {
+		delete(m.revisions, ids[i])
+		m.removedrevisions[ids[i]] = struct{}{}
+	}
+}
+
+// RemovedRevisions returns the removed IDs of the "revisions" edge to the Revision entity.
+func (m *ContentMutation) RemovedRevisionsIDs() (ids []string) {
+	for id := range m.removedrevisions {
+		ids = append(ids, id)
+	}
+	return
+}
+
+// RevisionsIDs returns the "revisions" edge IDs in the mutation.
+func (m *ContentMutation) RevisionsIDs() (ids []string) {
+	for id := range m.revisions {
+		ids = append(ids, id)
+	}
+	return
+}
+
+// ResetRevisions resets all changes to the "revisions" edge.
+func (m *ContentMutation) ResetRevisions() {
+	m.revisions = nil
+	m.clearedrevisions = false
+	m.removedrevisions = nil
+}
+
+// AddImportedByIDs adds the "imported_by" edge to the Skill entity by ids.
+func (m *ContentMutation) AddImportedByIDs(ids ...string) {
+	if m.imported_by == nil {
+		m.imported_by = make(map[string]struct{})
+	}
+	for i := range ids {
+		m.imported_by[ids[i]] = struct{}{}
+	}
+}
+
+// ClearImportedBy clears the "imported_by" edge to the Skill entity.
+func (m *ContentMutation) ClearImportedBy() {
+	m.clearedimported_by = true
+}
+
+// ImportedByCleared reports if the "imported_by" edge to the Skill entity was cleared.
+func (m *ContentMutation) ImportedByCleared() bool {
+	return m.clearedimported_by
+}
+
+// RemoveImportedByIDs removes the "imported_by" edge to the Skill entity by IDs.
+func (m *ContentMutation) RemoveImportedByIDs(ids ...string) {
+	if m.removedimported_by == nil {
+		m.removedimported_by = make(map[string]struct{})
+	}
+	for i := range ids {
+		delete(m.imported_by, ids[i])
+		m.removedimported_by[ids[i]] = struct{}{}
+	}
+}
+
+// RemovedImportedBy returns the removed IDs of the "imported_by" edge to the Skill entity.
+func (m *ContentMutation) RemovedImportedByIDs() (ids []string) {
+	for id := range m.removedimported_by {
+		ids = append(ids, id)
+	}
+	return
+}
+
+// ImportedByIDs returns the "imported_by" edge IDs in the mutation.
+func (m *ContentMutation) ImportedByIDs() (ids []string) {
+	for id := range m.imported_by {
+		ids = append(ids, id)
+	}
+	return
+}
+
+// ResetImportedBy resets all changes to the "imported_by" edge.
+func (m *ContentMutation) ResetImportedBy() {
+	m.imported_by = nil
+	m.clearedimported_by = false
+	m.removedimported_by = nil
+}
+
+// Where appends a list predicates to the ContentMutation builder.
+func (m *ContentMutation) Where(ps ...predicate.Content) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the ContentMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *ContentMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.Content, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *ContentMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *ContentMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (Content).
+func (m *ContentMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *ContentMutation) Fields() []string {
+	fields := make([]string, 0, 2)
+	if m.header != nil {
+		fields = append(fields, content.FieldHeader)
+	}
+	if m.body != nil {
+		fields = append(fields, content.FieldBody)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *ContentMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case content.FieldHeader:
+		return m.Header()
+	case content.FieldBody:
+		return m.Body()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *ContentMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case content.FieldHeader:
+		return m.OldHeader(ctx)
+	case content.FieldBody:
+		return m.OldBody(ctx)
+	}
+	return nil, fmt.Errorf("unknown Content field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *ContentMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case content.FieldHeader:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetHeader(v)
+		return nil
+	case content.FieldBody:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetBody(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Content field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *ContentMutation) AddedFields() []string {
+	return nil
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *ContentMutation) AddedField(name string) (ent.Value, bool) {
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *ContentMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	}
+	return fmt.Errorf("unknown Content numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *ContentMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *ContentMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *ContentMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown Content nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *ContentMutation) ResetField(name string) error {
+	switch name {
+	case content.FieldHeader:
+		m.ResetHeader()
+		return nil
+	case content.FieldBody:
+		m.ResetBody()
+		return nil
+	}
+	return fmt.Errorf("unknown Content field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *ContentMutation) AddedEdges() []string {
+	edges := make([]string, 0, 4)
+	if m.files != nil {
+		edges = append(edges, content.EdgeFiles)
+	}
+	if m.references != nil {
+		edges = append(edges, content.EdgeReferences)
+	}
+	if m.revisions != nil {
+		edges = append(edges, content.EdgeRevisions)
+	}
+	if m.imported_by != nil {
+		edges = append(edges, content.EdgeImportedBy)
+	}
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *ContentMutation) AddedIDs(name string) []ent.Value {
+	switch name {
+	case content.EdgeFiles:
+		ids := make([]ent.Value, 0, len(m.files))
+		for id := range m.files {
+			ids = append(ids, id)
+		}
+		return ids
+	case content.EdgeReferences:
+		ids := make([]ent.Value, 0, len(m.references))
+		for id := range m.references {
+			ids = append(ids, id)
+		}
+		return ids
+	case content.EdgeRevisions:
+		ids := make([]ent.Value, 0, len(m.revisions))
+		for id := range m.revisions {
+			ids = append(ids, id)
+		}
+		return ids
+	case content.EdgeImportedBy:
+		ids := make([]ent.Value, 0, len(m.imported_by))
+		for id := range m.imported_by {
+			ids = append(ids, id)
+		}
+		return ids
+	}
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *ContentMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 4)
+	if m.removedfiles != nil {
+		edges = append(edges, content.EdgeFiles)
+	}
+	if m.removedreferences != nil {
+		edges = append(edges, content.EdgeReferences)
+	}
+	if m.removedrevisions != nil {
+		edges = append(edges, content.EdgeRevisions)
+	}
+	if m.removedimported_by != nil {
+		edges = append(edges, content.EdgeImportedBy)
+	}
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *ContentMutation) RemovedIDs(name string) []ent.Value {
+	switch name {
+	case content.EdgeFiles:
+		ids := make([]ent.Value, 0, len(m.removedfiles))
+		for id := range m.removedfiles {
+			ids = append(ids, id)
+		}
+		return ids
+	case content.EdgeReferences:
+		ids := make([]ent.Value, 0, len(m.removedreferences))
+		for id := range m.removedreferences {
+			ids = append(ids, id)
+		}
+		return ids
+	case content.EdgeRevisions:
+		ids := make([]ent.Value, 0, len(m.removedrevisions))
+		for id := range m.removedrevisions {
+			ids = append(ids, id)
+		}
+		return ids
+	case content.EdgeImportedBy:
+		ids := make([]ent.Value, 0, len(m.removedimported_by))
+		for id := range m.removedimported_by {
+			ids = append(ids, id)
+		}
+		return ids
+	}
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *ContentMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 4)
+	if m.clearedfiles {
+		edges = append(edges, content.EdgeFiles)
+	}
+	if m.clearedreferences {
+		edges = append(edges, content.EdgeReferences)
+	}
+	if m.clearedrevisions {
+		edges = append(edges, content.EdgeRevisions)
+	}
+	if m.clearedimported_by {
+		edges = append(edges, content.EdgeImportedBy)
+	}
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *ContentMutation) EdgeCleared(name string) bool {
+	switch name {
+	case content.EdgeFiles:
+		return m.clearedfiles
+	case content.EdgeReferences:
+		return m.clearedreferences
+	case content.EdgeRevisions:
+		return m.clearedrevisions
+	case content.EdgeImportedBy:
+		return m.clearedimported_by
+	}
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *ContentMutation) ClearEdge(name string) error {
+	switch name {
+	}
+	return fmt.Errorf("unknown Content unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *ContentMutation) ResetEdge(name string) error {
+	switch name {
+	case content.EdgeFiles:
+		m.ResetFiles()
+		return nil
+	case content.EdgeReferences:
+		m.ResetReferences()
+		return nil
+	case content.EdgeRevisions:
+		m.ResetRevisions()
+		return nil
+	case content.EdgeImportedBy:
+		m.ResetImportedBy()
+		return nil
+	}
+	return fmt.Errorf("unknown Content edge %s", name)
 }
 
 // EmbeddingMutation represents an operation that mutates the Embedding nodes in the graph.
@@ -1372,15 +2291,17 @@ func (m *EmbeddingMutation) ResetEdge(name string) error {
 // EntitySchemaMutation represents an operation that mutates the EntitySchema nodes in the graph.
 type EntitySchemaMutation struct {
 	config
-	op            Op
-	typ           string
-	id            *string
-	description   *string
-	definition    *string
-	clearedFields map[string]struct{}
-	done          bool
-	oldValue      func(context.Context) (*EntitySchema, error)
-	predicates    []predicate.EntitySchema
+	op              Op
+	typ             string
+	id              *string
+	description     *string
+	definition      *string
+	clearedFields   map[string]struct{}
+	known_as        *string
+	clearedknown_as bool
+	done            bool
+	oldValue        func(context.Context) (*EntitySchema, error)
+	predicates      []predicate.EntitySchema
 }
 
 var _ ent.Mutation = (*EntitySchemaMutation)(nil)
@@ -1559,6 +2480,45 @@ func (m *EntitySchemaMutation) ResetDefinition() {
 	m.definition = nil
 }
 
+// SetKnownAsID sets the "known_as" edge to the Symbol entity by id.
+func (m *EntitySchemaMutation) SetKnownAsID(id string) {
+	m.known_as = &id
+}
+
+// ClearKnownAs clears the "known_as" edge to the Symbol entity.
+func (m *EntitySchemaMutation) ClearKnownAs() {
+	m.clearedknown_as = true
+}
+
+// KnownAsCleared reports if the "known_as" edge to the Symbol entity was cleared.
+func (m *EntitySchemaMutation) KnownAsCleared() bool {
+	return m.clearedknown_as
+}
+
+// KnownAsID returns the "known_as" edge ID in the mutation.
+func (m *EntitySchemaMutation) KnownAsID() (id string, exists bool) {
+	if m.known_as != nil {
+		return *m.known_as, true
+	}
+	return
+}
+
+// KnownAsIDs returns the "known_as" edge IDs in the mutation.
+// Note that IDs always returns len(IDs) <= 1 for unique edges, and you should use
+// KnownAsID instead. It exists only for internal usage by the builders.
+func (m *EntitySchemaMutation) KnownAsIDs() (ids []string) {
+	if id := m.known_as; id != nil {
+		ids = append(ids, *id)
+	}
+	return
+}
+
+// ResetKnownAs resets all changes to the "known_as" edge.
+func (m *EntitySchemaMutation) ResetKnownAs() {
+	m.known_as = nil
+	m.clearedknown_as = false
+}
+
 // Where appends a list predicates to the EntitySchemaMutation builder.
 func (m *EntitySchemaMutation) Where(ps ...predicate.EntitySchema) {
 	m.predicates = append(m.predicates, ps...)
@@ -1709,19 +2669,28 @@ func (m *EntitySchemaMutation) ResetField(name string) error {
 
 // AddedEdges returns all edge names that were set/added in this mutation.
 func (m *EntitySchemaMutation) AddedEdges() []string {
-	edges := make([]string, 0, 0)
+	edges := make([]string, 0, 1)
+	if m.known_as != nil {
+		edges = append(edges, entityschema.EdgeKnownAs)
+	}
 	return edges
 }
 
 // AddedIDs returns all IDs (to other nodes) that were added for the given edge
 // name in this mutation.
 func (m *EntitySchemaMutation) AddedIDs(name string) []ent.Value {
+	switch name {
+	case entityschema.EdgeKnownAs:
+		if id := m.known_as; id != nil {
+			return []ent.Value{*id}
+		}
+	}
 	return nil
 }
 
 // RemovedEdges returns all edge names that were removed in this mutation.
 func (m *EntitySchemaMutation) RemovedEdges() []string {
-	edges := make([]string, 0, 0)
+	edges := make([]string, 0, 1)
 	return edges
 }
 
@@ -1733,46 +2702,63 @@ func (m *EntitySchemaMutation) RemovedIDs(name string) []ent.Value {
 
 // ClearedEdges returns all edge names that were cleared in this mutation.
 func (m *EntitySchemaMutation) ClearedEdges() []string {
-	edges := make([]string, 0, 0)
+	edges := make([]string, 0, 1)
+	if m.clearedknown_as {
+		edges = append(edges, entityschema.EdgeKnownAs)
+	}
 	return edges
 }
 
 // EdgeCleared returns a boolean which indicates if the edge with the given name
 // was cleared in this mutation.
 func (m *EntitySchemaMutation) EdgeCleared(name string) bool {
+	switch name {
+	case entityschema.EdgeKnownAs:
+		return m.clearedknown_as
+	}
 	return false
 }
 
 // ClearEdge clears the value of the edge with the given name. It returns an error
 // if that edge is not defined in the schema.
 func (m *EntitySchemaMutation) ClearEdge(name string) error {
+	switch name {
+	case entityschema.EdgeKnownAs:
+		m.ClearKnownAs()
+		return nil
+	}
 	return fmt.Errorf("unknown EntitySchema unique edge %s", name)
 }
 
 // ResetEdge resets all changes to the edge with the given name in this mutation.
 // It returns an error if the edge is not defined in the schema.
 func (m *EntitySchemaMutation) ResetEdge(name string) error {
+	switch name {
+	case entityschema.EdgeKnownAs:
+		m.ResetKnownAs()
+		return nil
+	}
 	return fmt.Errorf("unknown EntitySchema edge %s", name)
 }
 
 // FileMutation represents an operation that mutates the File nodes in the graph.
 type FileMutation struct {
 	config
-	op            Op
-	typ           string
-	id            *string
-	_path         *string
-	size          *int
-	addsize       *int
-	executable    *bool
-	clearedFields map[string]struct{}
-	skill         *string
-	clearedskill  bool
-	blob          *string
-	clearedblob   bool
-	done          bool
-	oldValue      func(context.Context) (*File, error)
-	predicates    []predicate.File
+	op             Op
+	typ            string
+	id             *string
+	_path          *string
+	size           *int
+	addsize        *int
+	executable     *bool
+	clearedFields  map[string]struct{}
+	content        *string
+	clearedcontent bool
+	blob           *string
+	clearedblob    bool
+	done           bool
+	oldValue       func(context.Context) (*File, error)
+	predicates     []predicate.File
 }
 
 var _ ent.Mutation = (*FileMutation)(nil)
@@ -1879,40 +2865,40 @@ func (m *FileMutation) IDs(ctx context.Context) ([]string, error) {
 	}
 }
 
-// SetSkillID sets the "skill_id" field.
-func (m *FileMutation) SetSkillID(s string) {
-	m.skill = &s
+// SetContentID sets the "content_id" field.
+func (m *FileMutation) SetContentID(s string) {
+	m.content = &s
 }
 
-// SkillID returns the value of the "skill_id" field in the mutation.
-func (m *FileMutation) SkillID() (r string, exists bool) {
-	v := m.skill
+// ContentID returns the value of the "content_id" field in the mutation.
+func (m *FileMutation) ContentID() (r string, exists bool) {
+	v := m.content
 	if v == nil {
 		return
 	}
 	return *v, true
 }
 
-// OldSkillID returns the old "skill_id" field's value of the File entity.
+// OldContentID returns the old "content_id" field's value of the File entity.
 // If the File object wasn't provided to the builder, the object is fetched from the database.
 // An error is returned if the mutation operation is not UpdateOne, or the database query fails.
-func (m *FileMutation) OldSkillID(ctx context.Context) (v string, err error) {
+func (m *FileMutation) OldContentID(ctx context.Context) (v string, err error) {
 	if !m.op.Is(OpUpdateOne) {
-		return v, errors.New("OldSkillID is only allowed on UpdateOne operations")
+		return v, errors.New("OldContentID is only allowed on UpdateOne operations")
 	}
 	if m.id == nil || m.oldValue == nil {
-		return v, errors.New("OldSkillID requires an ID field in the mutation")
+		return v, errors.New("OldContentID requires an ID field in the mutation")
 	}
 	oldValue, err := m.oldValue(ctx)
 	if err != nil {
-		return v, fmt.Errorf("querying old value for OldSkillID: %w", err)
+		return v, fmt.Errorf("querying old value for OldContentID: %w", err)
 	}
-	return oldValue.SkillID, nil
+	return oldValue.ContentID, nil
 }
 
-// ResetSkillID resets all changes to the "skill_id" field.
-func (m *FileMutation) ResetSkillID() {
-	m.skill = nil
+// ResetContentID resets all changes to the "content_id" field.
+func (m *FileMutation) ResetContentID() {
+	m.content = nil
 }
 
 // SetBlobID sets the "blob_id" field.
@@ -2079,31 +3065,31 @@ func (m *FileMutation) ResetExecutable() {
 	m.executable = nil
 }
 
-// ClearSkill clears the "skill" edge to the Skill entity.
-func (m *FileMutation) ClearSkill() {
-	m.clearedskill = true
-	m.clearedFields[file.FieldSkillID] = struct{}{}
+// ClearContent clears the "content" edge to the Content entity.
+func (m *FileMutation) ClearContent() {
+	m.clearedcontent = true
+	m.clearedFields[file.FieldContentID] = struct{}{}
 }
 
-// SkillCleared reports if the "skill" edge to the Skill entity was cleared.
-func (m *FileMutation) SkillCleared() bool {
-	return m.clearedskill
+// ContentCleared reports if the "content" edge to the Content entity was cleared.
+func (m *FileMutation) ContentCleared() bool {
+	return m.clearedcontent
 }
 
-// SkillIDs returns the "skill" edge IDs in the mutation.
+// ContentIDs returns the "content" edge IDs in the mutation.
 // Note that IDs always returns len(IDs) <= 1 for unique edges, and you should use
-// SkillID instead. It exists only for internal usage by the builders.
-func (m *FileMutation) SkillIDs() (ids []string) {
-	if id := m.skill; id != nil {
+// ContentID instead. It exists only for internal usage by the builders.
+func (m *FileMutation) ContentIDs() (ids []string) {
+	if id := m.content; id != nil {
 		ids = append(ids, *id)
 	}
 	return
 }
 
-// ResetSkill resets all changes to the "skill" edge.
-func (m *FileMutation) ResetSkill() {
-	m.skill = nil
-	m.clearedskill = false
+// ResetContent resets all changes to the "content" edge.
+func (m *FileMutation) ResetContent() {
+	m.content = nil
+	m.clearedcontent = false
 }
 
 // ClearBlob clears the "blob" edge to the Blob entity.
@@ -2168,8 +3154,8 @@ func (m *FileMutation) Type() string {
 // AddedFields().
 func (m *FileMutation) Fields() []string {
 	fields := make([]string, 0, 5)
-	if m.skill != nil {
-		fields = append(fields, file.FieldSkillID)
+	if m.content != nil {
+		fields = append(fields, file.FieldContentID)
 	}
 	if m.blob != nil {
 		fields = append(fields, file.FieldBlobID)
@@ -2191,8 +3177,8 @@ func (m *FileMutation) Fields() []string {
 // schema.
 func (m *FileMutation) Field(name string) (ent.Value, bool) {
 	switch name {
-	case file.FieldSkillID:
-		return m.SkillID()
+	case file.FieldContentID:
+		return m.ContentID()
 	case file.FieldBlobID:
 		return m.BlobID()
 	case file.FieldPath:
@@ -2210,8 +3196,8 @@ func (m *FileMutation) Field(name string) (ent.Value, bool) {
 // database failed.
 func (m *FileMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
 	switch name {
-	case file.FieldSkillID:
-		return m.OldSkillID(ctx)
+	case file.FieldContentID:
+		return m.OldContentID(ctx)
 	case file.FieldBlobID:
 		return m.OldBlobID(ctx)
 	case file.FieldPath:
@@ -2229,12 +3215,12 @@ func (m *FileMutation) OldField(ctx context.Context, name string) (ent.Value, er
 // type.
 func (m *FileMutation) SetField(name string, value ent.Value) error {
 	switch name {
-	case file.FieldSkillID:
+	case file.FieldContentID:
 		v, ok := value.(string)
 		if !ok {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
-		m.SetSkillID(v)
+		m.SetContentID(v)
 		return nil
 	case file.FieldBlobID:
 		v, ok := value.(string)
@@ -2328,8 +3314,8 @@ func (m *FileMutation) ClearField(name string) error {
 // It returns an error if the field is not defined in the schema.
 func (m *FileMutation) ResetField(name string) error {
 	switch name {
-	case file.FieldSkillID:
-		m.ResetSkillID()
+	case file.FieldContentID:
+		m.ResetContentID()
 		return nil
 	case file.FieldBlobID:
 		m.ResetBlobID()
@@ -2350,8 +3336,8 @@ func (m *FileMutation) ResetField(name string) error {
 // AddedEdges returns all edge names that were set/added in this mutation.
 func (m *FileMutation) AddedEdges() []string {
 	edges := make([]string, 0, 2)
-	if m.skill != nil {
-		edges = append(edges, file.EdgeSkill)
+	if m.content != nil {
+		edges = append(edges, file.EdgeContent)
 	}
 	if m.blob != nil {
 		edges = append(edges, file.EdgeBlob)
@@ -2363,8 +3349,8 @@ func (m *FileMutation) AddedEdges() []string {
 // name in this mutation.
 func (m *FileMutation) AddedIDs(name string) []ent.Value {
 	switch name {
-	case file.EdgeSkill:
-		if id := m.skill; id != nil {
+	case file.EdgeContent:
+		if id := m.content; id != nil {
 			return []ent.Value{*id}
 		}
 	case file.EdgeBlob:
@@ -2390,8 +3376,8 @@ func (m *FileMutation) RemovedIDs(name string) []ent.Value {
 // ClearedEdges returns all edge names that were cleared in this mutation.
 func (m *FileMutation) ClearedEdges() []string {
 	edges := make([]string, 0, 2)
-	if m.clearedskill {
-		edges = append(edges, file.EdgeSkill)
+	if m.clearedcontent {
+		edges = append(edges, file.EdgeContent)
 	}
 	if m.clearedblob {
 		edges = append(edges, file.EdgeBlob)
@@ -2403,8 +3389,8 @@ func (m *FileMutation) ClearedEdges() []string {
 // was cleared in this mutation.
 func (m *FileMutation) EdgeCleared(name string) bool {
 	switch name {
-	case file.EdgeSkill:
-		return m.clearedskill
+	case file.EdgeContent:
+		return m.clearedcontent
 	case file.EdgeBlob:
 		return m.clearedblob
 	}
@@ -2415,8 +3401,8 @@ func (m *FileMutation) EdgeCleared(name string) bool {
 // if that edge is not defined in the schema.
 func (m *FileMutation) ClearEdge(name string) error {
 	switch name {
-	case file.EdgeSkill:
-		m.ClearSkill()
+	case file.EdgeContent:
+		m.ClearContent()
 		return nil
 	case file.EdgeBlob:
 		m.ClearBlob()
@@ -2429,8 +3415,8 @@ func (m *FileMutation) ClearEdge(name string) error {
 // It returns an error if the edge is not defined in the schema.
 func (m *FileMutation) ResetEdge(name string) error {
 	switch name {
-	case file.EdgeSkill:
-		m.ResetSkill()
+	case file.EdgeContent:
+		m.ResetContent()
 		return nil
 	case file.EdgeBlob:
 		m.ResetBlob()
@@ -2439,24 +3425,572 @@ func (m *FileMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown File edge %s", name)
 }
 
+// ReferenceMutation represents an operation that mutates the Reference nodes in the graph.
+type ReferenceMutation struct {
+	config
+	op             Op
+	typ            string
+	id             *string
+	required       *bool
+	clearedFields  map[string]struct{}
+	content        *string
+	clearedcontent bool
+	symbol         *string
+	clearedsymbol  bool
+	done           bool
+	oldValue       func(context.Context) (*Reference, error)
+	predicates     []predicate.Reference
+}
+
+var _ ent.Mutation = (*ReferenceMutation)(nil)
+
+// referenceOption allows management of the mutation configuration using functional options.
+type referenceOption func(*ReferenceMutation)
+
+// newReferenceMutation creates new mutation for the Reference entity.
+func newReferenceMutation(c config, op Op, opts ...referenceOption) *ReferenceMutation {
+	m := &ReferenceMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeReference,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withReferenceID sets the ID field of the mutation.
+func withReferenceID(id string) referenceOption {
+	return func(m *ReferenceMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *Reference
+		)
+		m.oldValue = func(ctx context.Context) (*Reference, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().Reference.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withReference sets the old Reference of the mutation.
+func withReference(node *Reference) referenceOption {
+	return func(m *ReferenceMutation) {
+		m.oldValue = func(context.Context) (*Reference, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m ReferenceMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m ReferenceMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of Reference entities.
+func (m *ReferenceMutation) SetID(id string) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *ReferenceMutation) ID() (id string, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *ReferenceMutation) IDs(ctx context.Context) ([]string, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []string{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().Reference.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetContentID sets the "content_id" field.
+func (m *ReferenceMutation) SetContentID(s string) {
+	m.content = &s
+}
+
+// ContentID returns the value of the "content_id" field in the mutation.
+func (m *ReferenceMutation) ContentID() (r string, exists bool) {
+	v := m.content
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldContentID returns the old "content_id" field's value of the Reference entity.
+// If the Reference object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ReferenceMutation) OldContentID(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldContentID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldContentID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldContentID: %w", err)
+	}
+	return oldValue.ContentID, nil
+}
+
+// ResetContentID resets all changes to the "content_id" field.
+func (m *ReferenceMutation) ResetContentID() {
+	m.content = nil
+}
+
+// SetSymbolID sets the "symbol_id" field.
+func (m *ReferenceMutation) SetSymbolID(s string) {
+	m.symbol = &s
+}
+
+// SymbolID returns the value of the "symbol_id" field in the mutation.
+func (m *ReferenceMutation) SymbolID() (r string, exists bool) {
+	v := m.symbol
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSymbolID returns the old "symbol_id" field's value of the Reference entity.
+// If the Reference object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ReferenceMutation) OldSymbolID(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSymbolID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSymbolID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSymbolID: %w", err)
+	}
+	return oldValue.SymbolID, nil
+}
+
+// ResetSymbolID resets all changes to the "symbol_id" field.
+func (m *ReferenceMutation) ResetSymbolID() {
+	m.symbol = nil
+}
+
+// SetRequired sets the "required" field.
+func (m *ReferenceMutation) SetRequired(b bool) {
+	m.required = &b
+}
+
+// Required returns the value of the "required" field in the mutation.
+func (m *ReferenceMutation) Required() (r bool, exists bool) {
+	v := m.required
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldRequired returns the old "required" field's value of the Reference entity.
+// If the Reference object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ReferenceMutation) OldRequired(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldRequired is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldRequired requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldRequired: %w", err)
+	}
+	return oldValue.Required, nil
+}
+
+// ResetRequired resets all changes to the "required" field.
+func (m *ReferenceMutation) ResetRequired() {
+	m.required = nil
+}
+
+// ClearContent clears the "content" edge to the Content entity.
+func (m *ReferenceMutation) ClearContent() {
+	m.clearedcontent = true
+	m.clearedFields[reference.FieldContentID] = struct{}{}
+}
+
+// ContentCleared reports if the "content" edge to the Content entity was cleared.
+func (m *ReferenceMutation) ContentCleared() bool {
+	return m.clearedcontent
+}
+
+// ContentIDs returns the "content" edge IDs in the mutation.
+// Note that IDs always returns len(IDs) <= 1 for unique edges, and you should use
+// ContentID instead. It exists only for internal usage by the builders.
+func (m *ReferenceMutation) ContentIDs() (ids []string) {
+	if id := m.content; id != nil {
+		ids = append(ids, *id)
+	}
+	return
+}
+
+// ResetContent resets all changes to the "content" edge.
+func (m *ReferenceMutation) ResetContent() {
+	m.content = nil
+	m.clearedcontent = false
+}
+
+// ClearSymbol clears the "symbol" edge to the Symbol entity.
+func (m *ReferenceMutation) ClearSymbol() {
+	m.clearedsymbol = true
+	m.clearedFields[reference.FieldSymbolID] = struct{}{}
+}
+
+// SymbolCleared reports if the "symbol" edge to the Symbol entity was cleared.
+func (m *ReferenceMutation) SymbolCleared() bool {
+	return m.clearedsymbol
+}
+
+// SymbolIDs returns the "symbol" edge IDs in the mutation.
+// Note that IDs always returns len(IDs) <= 1 for unique edges, and you should use
+// SymbolID instead. It exists only for internal usage by the builders.
+func (m *ReferenceMutation) SymbolIDs() (ids []string) {
+	if id := m.symbol; id != nil {
+		ids = append(ids, *id)
+	}
+	return
+}
+
+// ResetSymbol resets all changes to the "symbol" edge.
+func (m *ReferenceMutation) ResetSymbol() {
+	m.symbol = nil
+	m.clearedsymbol = false
+}
+
+// Where appends a list predicates to the ReferenceMutation builder.
+func (m *ReferenceMutation) Where(ps ...predicate.Reference) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the ReferenceMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *ReferenceMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.Reference, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *ReferenceMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *ReferenceMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (Reference).
+func (m *ReferenceMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *ReferenceMutation) Fields() []string {
+	fields := make([]string, 0, 3)
+	if m.content != nil {
+		fields = append(fields, reference.FieldContentID)
+	}
+	if m.symbol != nil {
+		fields = append(fields, reference.FieldSymbolID)
+	}
+	if m.required != nil {
+		fields = append(fields, reference.FieldRequired)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *ReferenceMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case reference.FieldContentID:
+		return m.ContentID()
+	case reference.FieldSymbolID:
+		return m.SymbolID()
+	case reference.FieldRequired:
+		return m.Required()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *ReferenceMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case reference.FieldContentID:
+		return m.OldContentID(ctx)
+	case reference.FieldSymbolID:
+		return m.OldSymbolID(ctx)
+	case reference.FieldRequired:
+		return m.OldRequired(ctx)
+	}
+	return nil, fmt.Errorf("unknown Reference field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *ReferenceMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case reference.FieldContentID:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetContentID(v)
+		return nil
+	case reference.FieldSymbolID:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSymbolID(v)
+		return nil
+	case reference.FieldRequired:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetRequired(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Reference field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *ReferenceMutation) AddedFields() []string {
+	return nil
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *ReferenceMutation) AddedField(name string) (ent.Value, bool) {
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *ReferenceMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	}
+	return fmt.Errorf("unknown Reference numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *ReferenceMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *ReferenceMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *ReferenceMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown Reference nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *ReferenceMutation) ResetField(name string) error {
+	switch name {
+	case reference.FieldContentID:
+		m.ResetContentID()
+		return nil
+	case reference.FieldSymbolID:
+		m.ResetSymbolID()
+		return nil
+	case reference.FieldRequired:
+		m.ResetRequired()
+		return nil
+	}
+	return fmt.Errorf("unknown Reference field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *ReferenceMutation) AddedEdges() []string {
+	edges := make([]string, 0, 2)
+	if m.content != nil {
+		edges = append(edges, reference.EdgeContent)
+	}
+	if m.symbol != nil {
+		edges = append(edges, reference.EdgeSymbol)
+	}
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *ReferenceMutation) AddedIDs(name string) []ent.Value {
+	switch name {
+	case reference.EdgeContent:
+		if id := m.content; id != nil {
+			return []ent.Value{*id}
+		}
+	case reference.EdgeSymbol:
+		if id := m.symbol; id != nil {
+			return []ent.Value{*id}
+		}
+	}
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *ReferenceMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 2)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *ReferenceMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *ReferenceMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 2)
+	if m.clearedcontent {
+		edges = append(edges, reference.EdgeContent)
+	}
+	if m.clearedsymbol {
+		edges = append(edges, reference.EdgeSymbol)
+	}
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *ReferenceMutation) EdgeCleared(name string) bool {
+	switch name {
+	case reference.EdgeContent:
+		return m.clearedcontent
+	case reference.EdgeSymbol:
+		return m.clearedsymbol
+	}
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *ReferenceMutation) ClearEdge(name string) error {
+	switch name {
+	case reference.EdgeContent:
+		m.ClearContent()
+		return nil
+	case reference.EdgeSymbol:
+		m.ClearSymbol()
+		return nil
+	}
+	return fmt.Errorf("unknown Reference unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *ReferenceMutation) ResetEdge(name string) error {
+	switch name {
+	case reference.EdgeContent:
+		m.ResetContent()
+		return nil
+	case reference.EdgeSymbol:
+		m.ResetSymbol()
+		return nil
+	}
+	return fmt.Errorf("unknown Reference edge %s", name)
+}
+
 // RevisionMutation represents an operation that mutates the Revision nodes in the graph.
 type RevisionMutation struct {
 	config
-	op            Op
-	typ           string
-	id            *string
-	number        *int
-	addnumber     *int
-	action        *string
-	author        *string
-	created_at    *time.Time
-	content       *string
-	clearedFields map[string]struct{}
-	skill         *string
-	clearedskill  bool
-	done          bool
-	oldValue      func(context.Context) (*Revision, error)
-	predicates    []predicate.Revision
+	op                Op
+	typ               string
+	id                *string
+	number            *int
+	addnumber         *int
+	action            *string
+	origin            *string
+	author            *string
+	created_at        *time.Time
+	purged_by         *string
+	clearedFields     map[string]struct{}
+	skill             *string
+	clearedskill      bool
+	head_of           *string
+	clearedhead_of    bool
+	content           *string
+	clearedcontent    bool
+	rule_texts        map[string]struct{}
+	removedrule_texts map[string]struct{}
+	clearedrule_texts bool
+	done              bool
+	oldValue          func(context.Context) (*Revision, error)
+	predicates        []predicate.Revision
 }
 
 var _ ent.Mutation = (*RevisionMutation)(nil)
@@ -2599,6 +4133,104 @@ func (m *RevisionMutation) ResetSkillID() {
 	m.skill = nil
 }
 
+// SetHeadOfID sets the "head_of_id" field.
+func (m *RevisionMutation) SetHeadOfID(s string) {
+	m.head_of = &s
+}
+
+// HeadOfID returns the value of the "head_of_id" field in the mutation.
+func (m *RevisionMutation) HeadOfID() (r string, exists bool) {
+	v := m.head_of
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldHeadOfID returns the old "head_of_id" field's value of the Revision entity.
+// If the Revision object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RevisionMutation) OldHeadOfID(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldHeadOfID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldHeadOfID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldHeadOfID: %w", err)
+	}
+	return oldValue.HeadOfID, nil
+}
+
+// ClearHeadOfID clears the value of the "head_of_id" field.
+func (m *RevisionMutation) ClearHeadOfID() {
+	m.head_of = nil
+	m.clearedFields[revision.FieldHeadOfID] = struct{}{}
+}
+
+// HeadOfIDCleared returns if the "head_of_id" field was cleared in this mutation.
+func (m *RevisionMutation) HeadOfIDCleared() bool {
+	_, ok := m.clearedFields[revision.FieldHeadOfID]
+	return ok
+}
+
+// ResetHeadOfID resets all changes to the "head_of_id" field.
+func (m *RevisionMutation) ResetHeadOfID() {
+	m.head_of = nil
+	delete(m.clearedFields, revision.FieldHeadOfID)
+}
+
+// SetContentID sets the "content_id" field.
+func (m *RevisionMutation) SetContentID(s string) {
+	m.content = &s
+}
+
+// ContentID returns the value of the "content_id" field in the mutation.
+func (m *RevisionMutation) ContentID() (r string, exists bool) {
+	v := m.content
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldContentID returns the old "content_id" field's value of the Revision entity.
+// If the Revision object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RevisionMutation) OldContentID(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldContentID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldContentID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldContentID: %w", err)
+	}
+	return oldValue.ContentID, nil
+}
+
+// ClearContentID clears the value of the "content_id" field.
+func (m *RevisionMutation) ClearContentID() {
+	m.content = nil
+	m.clearedFields[revision.FieldContentID] = struct{}{}
+}
+
+// ContentIDCleared returns if the "content_id" field was cleared in this mutation.
+func (m *RevisionMutation) ContentIDCleared() bool {
+	_, ok := m.clearedFields[revision.FieldContentID]
+	return ok
+}
+
+// ResetContentID resets all changes to the "content_id" field.
+func (m *RevisionMutation) ResetContentID() {
+	m.content = nil
+	delete(m.clearedFields, revision.FieldContentID)
+}
+
 // SetNumber sets the "number" field.
 func (m *RevisionMutation) SetNumber(i int) {
 	m.number = &i
@@ -2691,6 +4323,42 @@ func (m *RevisionMutation) ResetAction() {
 	m.action = nil
 }
 
+// SetOrigin sets the "origin" field.
+func (m *RevisionMutation) SetOrigin(s string) {
+	m.origin = &s
+}
+
+// Origin returns the value of the "origin" field in the mutation.
+func (m *RevisionMutation) Origin() (r string, exists bool) {
+	v := m.origin
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldOrigin returns the old "origin" field's value of the Revision entity.
+// If the Revision object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RevisionMutation) OldOrigin(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldOrigin is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldOrigin requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldOrigin: %w", err)
+	}
+	return oldValue.Origin, nil
+}
+
+// ResetOrigin resets all changes to the "origin" field.
+func (m *RevisionMutation) ResetOrigin() {
+	m.origin = nil
+}
+
 // SetAuthor sets the "author" field.
 func (m *RevisionMutation) SetAuthor(s string) {
 	m.author = &s
@@ -2763,40 +4431,53 @@ func (m *RevisionMutation) ResetCreatedAt() {
 	m.created_at = nil
 }
 
-// SetContent sets the "content" field.
-func (m *RevisionMutation) SetContent(s string) {
-	m.content = &s
+// SetPurgedBy sets the "purged_by" field.
+func (m *RevisionMutation) SetPurgedBy(s string) {
+	m.purged_by = &s
 }
 
-// Content returns the value of the "content" field in the mutation.
-func (m *RevisionMutation) Content() (r string, exists bool) {
-	v := m.content
+// PurgedBy returns the value of the "purged_by" field in the mutation.
+func (m *RevisionMutation) PurgedBy() (r string, exists bool) {
+	v := m.purged_by
 	if v == nil {
 		return
 	}
 	return *v, true
 }
 
-// OldContent returns the old "content" field's value of the Revision entity.
+// OldPurgedBy returns the old "purged_by" field's value of the Revision entity.
 // If the Revision object wasn't provided to the builder, the object is fetched from the database.
 // An error is returned if the mutation operation is not UpdateOne, or the database query fails.
-func (m *RevisionMutation) OldContent(ctx context.Context) (v string, err error) {
+func (m *RevisionMutation) OldPurgedBy(ctx context.Context) (v string, err error) {
 	if !m.op.Is(OpUpdateOne) {
-		return v, errors.New("OldContent is only allowed on UpdateOne operations")
+		return v, errors.New("OldPurgedBy is only allowed on UpdateOne operations")
 	}
 	if m.id == nil || m.oldValue == nil {
-		return v, errors.New("OldContent requires an ID field in the mutation")
+		return v, errors.New("OldPurgedBy requires an ID field in the mutation")
 	}
 	oldValue, err := m.oldValue(ctx)
 	if err != nil {
-		return v, fmt.Errorf("querying old value for OldContent: %w", err)
+		return v, fmt.Errorf("querying old value for OldPurgedBy: %w", err)
 	}
-	return oldValue.Content, nil
+	return oldValue.PurgedBy, nil
 }
 
-// ResetContent resets all changes to the "content" field.
-func (m *RevisionMutation) ResetContent() {
-	m.content = nil
+// ClearPurgedBy clears the value of the "purged_by" field.
+func (m *RevisionMutation) ClearPurgedBy() {
+	m.purged_by = nil
+	m.clearedFields[revision.FieldPurgedBy] = struct{}{}
+}
+
+// PurgedByCleared returns if the "purged_by" field was cleared in this mutation.
+func (m *RevisionMutation) PurgedByCleared() bool {
+	_, ok := m.clearedFields[revision.FieldPurgedBy]
+	return ok
+}
+
+// ResetPurgedBy resets all changes to the "purged_by" field.
+func (m *RevisionMutation) ResetPurgedBy() {
+	m.purged_by = nil
+	delete(m.clearedFields, revision.FieldPurgedBy)
 }
 
 // ClearSkill clears the "skill" edge to the Skill entity.
@@ -2824,6 +4505,114 @@ func (m *RevisionMutation) SkillIDs() (ids []string) {
 func (m *RevisionMutation) ResetSkill() {
 	m.skill = nil
 	m.clearedskill = false
+}
+
+// ClearHeadOf clears the "head_of" edge to the Skill entity.
+func (m *RevisionMutation) ClearHeadOf() {
+	m.clearedhead_of = true
+	m.clearedFields[revision.FieldHeadOfID] = struct{}{}
+}
+
+// HeadOfCleared reports if the "head_of" edge to the Skill entity was cleared.
+func (m *RevisionMutation) HeadOfCleared() bool {
+	return m.HeadOfIDCleared() || m.clearedhead_of
+}
+
+// HeadOfIDs returns the "head_of" edge IDs in the mutation.
+// Note that IDs always returns len(IDs) <= 1 for unique edges, and you should use
+// HeadOfID instead. It exists only for internal usage by the builders.
+func (m *RevisionMutation) HeadOfIDs() (ids []string) {
+	if id := m.head_of; id != nil {
+		ids = append(ids, *id)
+	}
+	return
+}
+
+// ResetHeadOf resets all changes to the "head_of" edge.
+func (m *RevisionMutation) ResetHeadOf() {
+	m.head_of = nil
+	m.clearedhead_of = false
+}
+
+// ClearContent clears the "content" edge to the Content entity.
+func (m *RevisionMutation) ClearContent() {
+	m.clearedcontent = true
+	m.clearedFields[revision.FieldContentID] = struct{}{}
+}
+
+// ContentCleared reports if the "content" edge to the Content entity was cleared.
+func (m *RevisionMutation) ContentCleared() bool {
+	return m.ContentIDCleared() || m.clearedcontent
+}
+
+// ContentIDs returns the "content" edge IDs in the mutation.
+// Note that IDs always returns len(IDs) <= 1 for unique edges, and you should use
+// ContentID instead. It exists only for internal usage by the builders.
+func (m *RevisionMutation) ContentIDs() (ids []string) {
+	if id := m.content; id != nil {
+		ids = append(ids, *id)
+	}
+	return
+}
+
+// ResetContent resets all changes to the "content" edge.
+func (m *RevisionMutation) ResetContent() {
+	m.content = nil
+	m.clearedcontent = false
+}
+
+// AddRuleTextIDs adds the "rule_texts" edge to the RuleText entity by ids.
+func (m *RevisionMutation) AddRuleTextIDs(ids ...string) {
+	if m.rule_texts == nil {
+		m.rule_texts = make(map[string]struct{})
+	}
+	for i := range ids {
+		m.rule_texts[ids[i]] = struct{}{}
+	}
+}
+
+// ClearRuleTexts clears the "rule_texts" edge to the RuleText entity.
+func (m *RevisionMutation) ClearRuleTexts() {
+	m.clearedrule_texts = true
+}
+
+// RuleTextsCleared reports if the "rule_texts" edge to the RuleText entity was cleared.
+func (m *RevisionMutation) RuleTextsCleared() bool {
+	return m.clearedrule_texts
+}
+
+// RemoveRuleTextIDs removes the "rule_texts" edge to the RuleText entity by IDs.
+func (m *RevisionMutation) RemoveRuleTextIDs(ids ...string) {
+	if m.removedrule_texts == nil {
+		m.removedrule_texts = make(map[string]struct{})
+	}
+	for i := range ids {
+		delete(m.rule_texts, ids[i])
+		m.removedrule_texts[ids[i]] = struct{}{}
+	}
+}
+
+// RemovedRuleTexts returns the removed IDs of the "rule_texts" edge to the RuleText entity.
+func (m *RevisionMutation) RemovedRuleTextsIDs() (ids []string) {
+	for id := range m.removedrule_texts {
+		ids = append(ids, id)
+	}
+	return
+}
+
+// RuleTextsIDs returns the "rule_texts" edge IDs in the mutation.
+func (m *RevisionMutation) RuleTextsIDs() (ids []string) {
+	for id := range m.rule_texts {
+		ids = append(ids, id)
+	}
+	return
+}
+
+// ResetRuleTexts resets all changes to the "rule_texts" edge.
+func (m *RevisionMutation) ResetRuleTexts() {
+	m.rule_texts = nil
+	m.clearedrule_texts = false
+	m.removedrule_texts = nil
 }
 
 // Where appends a list predicates to the RevisionMutation builder.
@@ -2860,9 +4649,15 @@ func (m *RevisionMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *RevisionMutation) Fields() []string {
-	fields := make([]string, 0, 6)
+	fields := make([]string, 0, 9)
 	if m.skill != nil {
 		fields = append(fields, revision.FieldSkillID)
+	}
+	if m.head_of != nil {
+		fields = append(fields, revision.FieldHeadOfID)
+	}
+	if m.content != nil {
+		fields = append(fields, revision.FieldContentID)
 	}
 	if m.number != nil {
 		fields = append(fields, revision.FieldNumber)
@@ -2870,14 +4665,17 @@ func (m *RevisionMutation) Fields() []string {
 	if m.action != nil {
 		fields = append(fields, revision.FieldAction)
 	}
+	if m.origin != nil {
+		fields = append(fields, revision.FieldOrigin)
+	}
 	if m.author != nil {
 		fields = append(fields, revision.FieldAuthor)
 	}
 	if m.created_at != nil {
 		fields = append(fields, revision.FieldCreatedAt)
 	}
-	if m.content != nil {
-		fields = append(fields, revision.FieldContent)
+	if m.purged_by != nil {
+		fields = append(fields, revision.FieldPurgedBy)
 	}
 	return fields
 }
@@ -2889,16 +4687,22 @@ func (m *RevisionMutation) Field(name string) (ent.Value, bool) {
 	switch name {
 	case revision.FieldSkillID:
 		return m.SkillID()
+	case revision.FieldHeadOfID:
+		return m.HeadOfID()
+	case revision.FieldContentID:
+		return m.ContentID()
 	case revision.FieldNumber:
 		return m.Number()
 	case revision.FieldAction:
 		return m.Action()
+	case revision.FieldOrigin:
+		return m.Origin()
 	case revision.FieldAuthor:
 		return m.Author()
 	case revision.FieldCreatedAt:
 		return m.CreatedAt()
-	case revision.FieldContent:
-		return m.Content()
+	case revision.FieldPurgedBy:
+		return m.PurgedBy()
 	}
 	return nil, false
 }
@@ -2910,16 +4714,22 @@ func (m *RevisionMutation) OldField(ctx context.Context, name string) (ent.Value
 	switch name {
 	case revision.FieldSkillID:
 		return m.OldSkillID(ctx)
+	case revision.FieldHeadOfID:
+		return m.OldHeadOfID(ctx)
+	case revision.FieldContentID:
+		return m.OldContentID(ctx)
 	case revision.FieldNumber:
 		return m.OldNumber(ctx)
 	case revision.FieldAction:
 		return m.OldAction(ctx)
+	case revision.FieldOrigin:
+		return m.OldOrigin(ctx)
 	case revision.FieldAuthor:
 		return m.OldAuthor(ctx)
 	case revision.FieldCreatedAt:
 		return m.OldCreatedAt(ctx)
-	case revision.FieldContent:
-		return m.OldContent(ctx)
+	case revision.FieldPurgedBy:
+		return m.OldPurgedBy(ctx)
 	}
 	return nil, fmt.Errorf("unknown Revision field %s", name)
 }
@@ -2936,6 +4746,20 @@ func (m *RevisionMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetSkillID(v)
 		return nil
+	case revision.FieldHeadOfID:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetHeadOfID(v)
+		return nil
+	case revision.FieldContentID:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetContentID(v)
+		return nil
 	case revision.FieldNumber:
 		v, ok := value.(int)
 		if !ok {
@@ -2949,6 +4773,13 @@ func (m *RevisionMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetAction(v)
+		return nil
+	case revision.FieldOrigin:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetOrigin(v)
 		return nil
 	case revision.FieldAuthor:
 		v, ok := value.(string)
@@ -2964,12 +4795,12 @@ func (m *RevisionMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetCreatedAt(v)
 		return nil
-	case revision.FieldContent:
+	case revision.FieldPurgedBy:
 		v, ok := value.(string)
 		if !ok {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
-		m.SetContent(v)
+		m.SetPurgedBy(v)
 		return nil
 	}
 	return fmt.Errorf("unknown Revision field %s", name)
@@ -3015,7 +4846,17 @@ func (m *RevisionMutation) AddField(name string, value ent.Value) error {
 // ClearedFields returns all nullable fields that were cleared during this
 // mutation.
 func (m *RevisionMutation) ClearedFields() []string {
-	return nil
+	var fields []string
+	if m.FieldCleared(revision.FieldHeadOfID) {
+		fields = append(fields, revision.FieldHeadOfID)
+	}
+	if m.FieldCleared(revision.FieldContentID) {
+		fields = append(fields, revision.FieldContentID)
+	}
+	if m.FieldCleared(revision.FieldPurgedBy) {
+		fields = append(fields, revision.FieldPurgedBy)
+	}
+	return fields
 }
 
 // FieldCleared returns a boolean indicating if a field with the given name was
@@ -3028,6 +4869,17 @@ func (m *RevisionMutation) FieldCleared(name string) bool {
 // ClearField clears the value of the field with the given name. It returns an
 // error if the field is not defined in the schema.
 func (m *RevisionMutation) ClearField(name string) error {
+	switch name {
+	case revision.FieldHeadOfID:
+		m.ClearHeadOfID()
+		return nil
+	case revision.FieldContentID:
+		m.ClearContentID()
+		return nil
+	case revision.FieldPurgedBy:
+		m.ClearPurgedBy()
+		return nil
+	}
 	return fmt.Errorf("unknown Revision nullable field %s", name)
 }
 
@@ -3038,11 +4890,20 @@ func (m *RevisionMutation) ResetField(name string) error {
 	case revision.FieldSkillID:
 		m.ResetSkillID()
 		return nil
+	case revision.FieldHeadOfID:
+		m.ResetHeadOfID()
+		return nil
+	case revision.FieldContentID:
+		m.ResetContentID()
+		return nil
 	case revision.FieldNumber:
 		m.ResetNumber()
 		return nil
 	case revision.FieldAction:
 		m.ResetAction()
+		return nil
+	case revision.FieldOrigin:
+		m.ResetOrigin()
 		return nil
 	case revision.FieldAuthor:
 		m.ResetAuthor()
@@ -3050,8 +4911,8 @@ func (m *RevisionMutation) ResetField(name string) error {
 	case revision.FieldCreatedAt:
 		m.ResetCreatedAt()
 		return nil
-	case revision.FieldContent:
-		m.ResetContent()
+	case revision.FieldPurgedBy:
+		m.ResetPurgedBy()
 		return nil
 	}
 	return fmt.Errorf("unknown Revision field %s", name)
@@ -3059,9 +4920,18 @@ func (m *RevisionMutation) ResetField(name string) error {
 
 // AddedEdges returns all edge names that were set/added in this mutation.
 func (m *RevisionMutation) AddedEdges() []string {
-	edges := make([]string, 0, 1)
+	edges := make([]string, 0, 4)
 	if m.skill != nil {
 		edges = append(edges, revision.EdgeSkill)
+	}
+	if m.head_of != nil {
+		edges = append(edges, revision.EdgeHeadOf)
+	}
+	if m.content != nil {
+		edges = append(edges, revision.EdgeContent)
+	}
+	if m.rule_texts != nil {
+		edges = append(edges, revision.EdgeRuleTexts)
 	}
 	return edges
 }
@@ -3074,27 +4944,61 @@ func (m *RevisionMutation) AddedIDs(name string) []ent.Value {
 		if id := m.skill; id != nil {
 			return []ent.Value{*id}
 		}
+	case revision.EdgeHeadOf:
+		if id := m.head_of; id != nil {
+			return []ent.Value{*id}
+		}
+	case revision.EdgeContent:
+		if id := m.content; id != nil {
+			return []ent.Value{*id}
+		}
+	case revision.EdgeRuleTexts:
+		ids := make([]ent.Value, 0, len(m.rule_texts))
+		for id := range m.rule_texts {
+			ids = append(ids, id)
+		}
+		return ids
 	}
 	return nil
 }
 
 // RemovedEdges returns all edge names that were removed in this mutation.
 func (m *RevisionMutation) RemovedEdges() []string {
-	edges := make([]string, 0, 1)
+	edges := make([]string, 0, 4)
+	if m.removedrule_texts != nil {
+		edges = append(edges, revision.EdgeRuleTexts)
+	}
 	return edges
 }
 
 // RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
 // the given name in this mutation.
 func (m *RevisionMutation) RemovedIDs(name string) []ent.Value {
+	switch name {
+	case revision.EdgeRuleTexts:
+		ids := make([]ent.Value, 0, len(m.removedrule_texts))
+		for id := range m.removedrule_texts {
+			ids = append(ids, id)
+		}
+		return ids
+	}
 	return nil
 }
 
 // ClearedEdges returns all edge names that were cleared in this mutation.
 func (m *RevisionMutation) ClearedEdges() []string {
-	edges := make([]string, 0, 1)
+	edges := make([]string, 0, 4)
 	if m.clearedskill {
 		edges = append(edges, revision.EdgeSkill)
+	}
+	if m.clearedhead_of {
+		edges = append(edges, revision.EdgeHeadOf)
+	}
+	if m.clearedcontent {
+		edges = append(edges, revision.EdgeContent)
+	}
+	if m.clearedrule_texts {
+		edges = append(edges, revision.EdgeRuleTexts)
 	}
 	return edges
 }
@@ -3105,6 +5009,12 @@ func (m *RevisionMutation) EdgeCleared(name string) bool {
 	switch name {
 	case revision.EdgeSkill:
 		return m.clearedskill
+	case revision.EdgeHeadOf:
+		return m.clearedhead_of
+	case revision.EdgeContent:
+		return m.clearedcontent
+	case revision.EdgeRuleTexts:
+		return m.clearedrule_texts
 	}
 	return false
 }
@@ -3115,6 +5025,12 @@ func (m *RevisionMutation) ClearEdge(name string) error {
 	switch name {
 	case revision.EdgeSkill:
 		m.ClearSkill()
+		return nil
+	case revision.EdgeHeadOf:
+		m.ClearHeadOf()
+		return nil
+	case revision.EdgeContent:
+		m.ClearContent()
 		return nil
 	}
 	return fmt.Errorf("unknown Revision unique edge %s", name)
@@ -3127,6 +5043,15 @@ func (m *RevisionMutation) ResetEdge(name string) error {
 	case revision.EdgeSkill:
 		m.ResetSkill()
 		return nil
+	case revision.EdgeHeadOf:
+		m.ResetHeadOf()
+		return nil
+	case revision.EdgeContent:
+		m.ResetContent()
+		return nil
+	case revision.EdgeRuleTexts:
+		m.ResetRuleTexts()
+		return nil
 	}
 	return fmt.Errorf("unknown Revision edge %s", name)
 }
@@ -3134,15 +5059,17 @@ func (m *RevisionMutation) ResetEdge(name string) error {
 // RuleMutation represents an operation that mutates the Rule nodes in the graph.
 type RuleMutation struct {
 	config
-	op            Op
-	typ           string
-	id            *string
-	agent         *string
-	cli           *string
-	clearedFields map[string]struct{}
-	done          bool
-	oldValue      func(context.Context) (*Rule, error)
-	predicates    []predicate.Rule
+	op              Op
+	typ             string
+	id              *string
+	agent           *string
+	cli             *string
+	clearedFields   map[string]struct{}
+	known_as        *string
+	clearedknown_as bool
+	done            bool
+	oldValue        func(context.Context) (*Rule, error)
+	predicates      []predicate.Rule
 }
 
 var _ ent.Mutation = (*RuleMutation)(nil)
@@ -3321,6 +5248,45 @@ func (m *RuleMutation) ResetCli() {
 	m.cli = nil
 }
 
+// SetKnownAsID sets the "known_as" edge to the Symbol entity by id.
+func (m *RuleMutation) SetKnownAsID(id string) {
+	m.known_as = &id
+}
+
+// ClearKnownAs clears the "known_as" edge to the Symbol entity.
+func (m *RuleMutation) ClearKnownAs() {
+	m.clearedknown_as = true
+}
+
+// KnownAsCleared reports if the "known_as" edge to the Symbol entity was cleared.
+func (m *RuleMutation) KnownAsCleared() bool {
+	return m.clearedknown_as
+}
+
+// KnownAsID returns the "known_as" edge ID in the mutation.
+func (m *RuleMutation) KnownAsID() (id string, exists bool) {
+	if m.known_as != nil {
+		return *m.known_as, true
+	}
+	return
+}
+
+// KnownAsIDs returns the "known_as" edge IDs in the mutation.
+// Note that IDs always returns len(IDs) <= 1 for unique edges, and you should use
+// KnownAsID instead. It exists only for internal usage by the builders.
+func (m *RuleMutation) KnownAsIDs() (ids []string) {
+	if id := m.known_as; id != nil {
+		ids = append(ids, *id)
+	}
+	return
+}
+
+// ResetKnownAs resets all changes to the "known_as" edge.
+func (m *RuleMutation) ResetKnownAs() {
+	m.known_as = nil
+	m.clearedknown_as = false
+}
+
 // Where appends a list predicates to the RuleMutation builder.
 func (m *RuleMutation) Where(ps ...predicate.Rule) {
 	m.predicates = append(m.predicates, ps...)
@@ -3471,19 +5437,28 @@ func (m *RuleMutation) ResetField(name string) error {
 
 // AddedEdges returns all edge names that were set/added in this mutation.
 func (m *RuleMutation) AddedEdges() []string {
-	edges := make([]string, 0, 0)
+	edges := make([]string, 0, 1)
+	if m.known_as != nil {
+		edges = append(edges, rule.EdgeKnownAs)
+	}
 	return edges
 }
 
 // AddedIDs returns all IDs (to other nodes) that were added for the given edge
 // name in this mutation.
 func (m *RuleMutation) AddedIDs(name string) []ent.Value {
+	switch name {
+	case rule.EdgeKnownAs:
+		if id := m.known_as; id != nil {
+			return []ent.Value{*id}
+		}
+	}
 	return nil
 }
 
 // RemovedEdges returns all edge names that were removed in this mutation.
 func (m *RuleMutation) RemovedEdges() []string {
-	edges := make([]string, 0, 0)
+	edges := make([]string, 0, 1)
 	return edges
 }
 
@@ -3495,26 +5470,576 @@ func (m *RuleMutation) RemovedIDs(name string) []ent.Value {
 
 // ClearedEdges returns all edge names that were cleared in this mutation.
 func (m *RuleMutation) ClearedEdges() []string {
-	edges := make([]string, 0, 0)
+	edges := make([]string, 0, 1)
+	if m.clearedknown_as {
+		edges = append(edges, rule.EdgeKnownAs)
+	}
 	return edges
 }
 
 // EdgeCleared returns a boolean which indicates if the edge with the given name
 // was cleared in this mutation.
 func (m *RuleMutation) EdgeCleared(name string) bool {
+	switch name {
+	case rule.EdgeKnownAs:
+		return m.clearedknown_as
+	}
 	return false
 }
 
 // ClearEdge clears the value of the edge with the given name. It returns an error
 // if that edge is not defined in the schema.
 func (m *RuleMutation) ClearEdge(name string) error {
+	switch name {
+	case rule.EdgeKnownAs:
+		m.ClearKnownAs()
+		return nil
+	}
 	return fmt.Errorf("unknown Rule unique edge %s", name)
 }
 
 // ResetEdge resets all changes to the edge with the given name in this mutation.
 // It returns an error if the edge is not defined in the schema.
 func (m *RuleMutation) ResetEdge(name string) error {
+	switch name {
+	case rule.EdgeKnownAs:
+		m.ResetKnownAs()
+		return nil
+	}
 	return fmt.Errorf("unknown Rule edge %s", name)
+}
+
+// RuleTextMutation represents an operation that mutates the RuleText nodes in the graph.
+type RuleTextMutation struct {
+	config
+	op               Op
+	typ              string
+	id               *string
+	rule             *string
+	agent            *string
+	cli              *string
+	clearedFields    map[string]struct{}
+	revisions        map[string]struct{}
+	removedrevisions map[string]struct{}
+	clearedrevisions bool
+	done             bool
+	oldValue         func(context.Context) (*RuleText, error)
+	predicates       []predicate.RuleText
+}
+
+var _ ent.Mutation = (*RuleTextMutation)(nil)
+
+// ruletextOption allows management of the mutation configuration using functional options.
+type ruletextOption func(*RuleTextMutation)
+
+// newRuleTextMutation creates new mutation for the RuleText entity.
+func newRuleTextMutation(c config, op Op, opts ...ruletextOption) *RuleTextMutation {
+	m := &RuleTextMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeRuleText,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withRuleTextID sets the ID field of the mutation.
+func withRuleTextID(id string) ruletextOption {
+	return func(m *RuleTextMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *RuleText
+		)
+		m.oldValue = func(ctx context.Context) (*RuleText, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().RuleText.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withRuleText sets the old RuleText of the mutation.
+func withRuleText(node *RuleText) ruletextOption {
+	return func(m *RuleTextMutation) {
+		m.oldValue = func(context.Context) (*RuleText, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m RuleTextMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m RuleTextMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of RuleText entities.
+func (m *RuleTextMutation) SetID(id string) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *RuleTextMutation) ID() (id string, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *RuleTextMutation) IDs(ctx context.Context) ([]string, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []string{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().RuleText.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetRule sets the "rule" field.
+func (m *RuleTextMutation) SetRule(s string) {
+	m.rule = &s
+}
+
+// Rule returns the value of the "rule" field in the mutation.
+func (m *RuleTextMutation) Rule() (r string, exists bool) {
+	v := m.rule
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldRule returns the old "rule" field's value of the RuleText entity.
+// If the RuleText object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RuleTextMutation) OldRule(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldRule is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldRule requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldRule: %w", err)
+	}
+	return oldValue.Rule, nil
+}
+
+// ResetRule resets all changes to the "rule" field.
+func (m *RuleTextMutation) ResetRule() {
+	m.rule = nil
+}
+
+// SetAgent sets the "agent" field.
+func (m *RuleTextMutation) SetAgent(s string) {
+	m.agent = &s
+}
+
+// Agent returns the value of the "agent" field in the mutation.
+func (m *RuleTextMutation) Agent() (r string, exists bool) {
+	v := m.agent
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldAgent returns the old "agent" field's value of the RuleText entity.
+// If the RuleText object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RuleTextMutation) OldAgent(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldAgent is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldAgent requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldAgent: %w", err)
+	}
+	return oldValue.Agent, nil
+}
+
+// ResetAgent resets all changes to the "agent" field.
+func (m *RuleTextMutation) ResetAgent() {
+	m.agent = nil
+}
+
+// SetCli sets the "cli" field.
+func (m *RuleTextMutation) SetCli(s string) {
+	m.cli = &s
+}
+
+// Cli returns the value of the "cli" field in the mutation.
+func (m *RuleTextMutation) Cli() (r string, exists bool) {
+	v := m.cli
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCli returns the old "cli" field's value of the RuleText entity.
+// If the RuleText object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RuleTextMutation) OldCli(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCli is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCli requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCli: %w", err)
+	}
+	return oldValue.Cli, nil
+}
+
+// ResetCli resets all changes to the "cli" field.
+func (m *RuleTextMutation) ResetCli() {
+	m.cli = nil
+}
+
+// AddRevisionIDs adds the "revisions" edge to the Revision entity by ids.
+func (m *RuleTextMutation) AddRevisionIDs(ids ...string) {
+	if m.revisions == nil {
+		m.revisions = make(map[string]struct{})
+	}
+	for i := range ids {
+		m.revisions[ids[i]] = struct{}{}
+	}
+}
+
+// ClearRevisions clears the "revisions" edge to the Revision entity.
+func (m *RuleTextMutation) ClearRevisions() {
+	m.clearedrevisions = true
+}
+
+// RevisionsCleared reports if the "revisions" edge to the Revision entity was cleared.
+func (m *RuleTextMutation) RevisionsCleared() bool {
+	return m.clearedrevisions
+}
+
+// RemoveRevisionIDs removes the "revisions" edge to the Revision entity by IDs.
+func (m *RuleTextMutation) RemoveRevisionIDs(ids ...string) {
+	if m.removedrevisions == nil {
+		m.removedrevisions = make(map[string]struct{})
+	}
+	for i := range ids {
+		delete(m.revisions, ids[i])
+		m.removedrevisions[ids[i]] = struct{}{}
+	}
+}
+
+// RemovedRevisions returns the removed IDs of the "revisions" edge to the Revision entity.
+func (m *RuleTextMutation) RemovedRevisionsIDs() (ids []string) {
+	for id := range m.removedrevisions {
+		ids = append(ids, id)
+	}
+	return
+}
+
+// RevisionsIDs returns the "revisions" edge IDs in the mutation.
+func (m *RuleTextMutation) RevisionsIDs() (ids []string) {
+	for id := range m.revisions {
+		ids = append(ids, id)
+	}
+	return
+}
+
+// ResetRevisions resets all changes to the "revisions" edge.
+func (m *RuleTextMutation) ResetRevisions() {
+	m.revisions = nil
+	m.clearedrevisions = false
+	m.removedrevisions = nil
+}
+
+// Where appends a list predicates to the RuleTextMutation builder.
+func (m *RuleTextMutation) Where(ps ...predicate.RuleText) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the RuleTextMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *RuleTextMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.RuleText, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *RuleTextMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *RuleTextMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (RuleText).
+func (m *RuleTextMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *RuleTextMutation) Fields() []string {
+	fields := make([]string, 0, 3)
+	if m.rule != nil {
+		fields = append(fields, ruletext.FieldRule)
+	}
+	if m.agent != nil {
+		fields = append(fields, ruletext.FieldAgent)
+	}
+	if m.cli != nil {
+		fields = append(fields, ruletext.FieldCli)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *RuleTextMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case ruletext.FieldRule:
+		return m.Rule()
+	case ruletext.FieldAgent:
+		return m.Agent()
+	case ruletext.FieldCli:
+		return m.Cli()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *RuleTextMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case ruletext.FieldRule:
+		return m.OldRule(ctx)
+	case ruletext.FieldAgent:
+		return m.OldAgent(ctx)
+	case ruletext.FieldCli:
+		return m.OldCli(ctx)
+	}
+	return nil, fmt.Errorf("unknown RuleText field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *RuleTextMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case ruletext.FieldRule:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetRule(v)
+		return nil
+	case ruletext.FieldAgent:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetAgent(v)
+		return nil
+	case ruletext.FieldCli:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCli(v)
+		return nil
+	}
+	return fmt.Errorf("unknown RuleText field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *RuleTextMutation) AddedFields() []string {
+	return nil
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *RuleTextMutation) AddedField(name string) (ent.Value, bool) {
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *RuleTextMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	}
+	return fmt.Errorf("unknown RuleText numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *RuleTextMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *RuleTextMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *RuleTextMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown RuleText nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *RuleTextMutation) ResetField(name string) error {
+	switch name {
+	case ruletext.FieldRule:
+		m.ResetRule()
+		return nil
+	case ruletext.FieldAgent:
+		m.ResetAgent()
+		return nil
+	case ruletext.FieldCli:
+		m.ResetCli()
+		return nil
+	}
+	return fmt.Errorf("unknown RuleText field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *RuleTextMutation) AddedEdges() []string {
+	edges := make([]string, 0, 1)
+	if m.revisions != nil {
+		edges = append(edges, ruletext.EdgeRevisions)
+	}
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *RuleTextMutation) AddedIDs(name string) []ent.Value {
+	switch name {
+	case ruletext.EdgeRevisions:
+		ids := make([]ent.Value, 0, len(m.revisions))
+		for id := range m.revisions {
+			ids = append(ids, id)
+		}
+		return ids
+	}
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *RuleTextMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 1)
+	if m.removedrevisions != nil {
+		edges = append(edges, ruletext.EdgeRevisions)
+	}
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *RuleTextMutation) RemovedIDs(name string) []ent.Value {
+	switch name {
+	case ruletext.EdgeRevisions:
+		ids := make([]ent.Value, 0, len(m.removedrevisions))
+		for id := range m.removedrevisions {
+			ids = append(ids, id)
+		}
+		return ids
+	}
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *RuleTextMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 1)
+	if m.clearedrevisions {
+		edges = append(edges, ruletext.EdgeRevisions)
+	}
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *RuleTextMutation) EdgeCleared(name string) bool {
+	switch name {
+	case ruletext.EdgeRevisions:
+		return m.clearedrevisions
+	}
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *RuleTextMutation) ClearEdge(name string) error {
+	switch name {
+	}
+	return fmt.Errorf("unknown RuleText unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *RuleTextMutation) ResetEdge(name string) error {
+	switch name {
+	case ruletext.EdgeRevisions:
+		m.ResetRevisions()
+		return nil
+	}
+	return fmt.Errorf("unknown RuleText edge %s", name)
 }
 
 // SeedMutation represents an operation that mutates the Seed nodes in the graph.
@@ -3942,44 +6467,29 @@ func (m *SeedMutation) ResetEdge(name string) error {
 // SkillMutation represents an operation that mutates the Skill nodes in the graph.
 type SkillMutation struct {
 	config
-	op                   Op
-	typ                  string
-	id                   *string
-	owner                *string
-	name                 *string
-	slug                 *string
-	live_slug            *string
-	live_token           *string
-	description          *string
-	not_for              *string
-	tool_whitelist       *[]string
-	appendtool_whitelist []string
-	applies_to           *[]string
-	appendapplies_to     []string
-	user_facing          *bool
-	user_only            *bool
-	slash                *string
-	frontmatter          *string
-	archived             *bool
-	deleted              *bool
-	origin               *string
-	author               *string
-	revision             *int
-	addrevision          *int
-	updated_at           *time.Time
-	seed                 *string
-	imported             *string
-	body                 *string
-	clearedFields        map[string]struct{}
-	files                map[string]struct{}
-	removedfiles         map[string]struct{}
-	clearedfiles         bool
-	revisions            map[string]struct{}
-	removedrevisions     map[string]struct{}
-	clearedrevisions     bool
-	done                 bool
-	oldValue             func(context.Context) (*Skill, error)
-	predicates           []predicate.Skill
+	op               Op
+	typ              string
+	id               *string
+	owner            *string
+	name             *string
+	live_slug        *string
+	live_token       *string
+	archived         *bool
+	deleted          *bool
+	seed             *string
+	clearedFields    map[string]struct{}
+	slug             *string
+	clearedslug      bool
+	revisions        map[string]struct{}
+	removedrevisions map[string]struct{}
+	clearedrevisions bool
+	head             *string
+	clearedhead      bool
+	imported         *string
+	clearedimported  bool
+	done             bool
+	oldValue         func(context.Context) (*Skill, error)
+	predicates       []predicate.Skill
 }
 
 var _ ent.Mutation = (*SkillMutation)(nil)
@@ -4158,13 +6668,13 @@ func (m *SkillMutation) ResetName() {
 	m.name = nil
 }
 
-// SetSlug sets the "slug" field.
-func (m *SkillMutation) SetSlug(s string) {
+// SetSlugID sets the "slug_id" field.
+func (m *SkillMutation) SetSlugID(s string) {
 	m.slug = &s
 }
 
-// Slug returns the value of the "slug" field in the mutation.
-func (m *SkillMutation) Slug() (r string, exists bool) {
+// SlugID returns the value of the "slug_id" field in the mutation.
+func (m *SkillMutation) SlugID() (r string, exists bool) {
 	v := m.slug
 	if v == nil {
 		return
@@ -4172,25 +6682,25 @@ func (m *SkillMutation) Slug() (r string, exists bool) {
 	return *v, true
 }
 
-// OldSlug returns the old "slug" field's value of the Skill entity.
+// OldSlugID returns the old "slug_id" field's value of the Skill entity.
 // If the Skill object wasn't provided to the builder, the object is fetched from the database.
 // An error is returned if the mutation operation is not UpdateOne, or the database query fails.
-func (m *SkillMutation) OldSlug(ctx context.Context) (v string, err error) {
+func (m *SkillMutation) OldSlugID(ctx context.Context) (v string, err error) {
 	if !m.op.Is(OpUpdateOne) {
-		return v, errors.New("OldSlug is only allowed on UpdateOne operations")
+		return v, errors.New("OldSlugID is only allowed on UpdateOne operations")
 	}
 	if m.id == nil || m.oldValue == nil {
-		return v, errors.New("OldSlug requires an ID field in the mutation")
+		return v, errors.New("OldSlugID requires an ID field in the mutation")
 	}
 	oldValue, err := m.oldValue(ctx)
 	if err != nil {
-		return v, fmt.Errorf("querying old value for OldSlug: %w", err)
+		return v, fmt.Errorf("querying old value for OldSlugID: %w", err)
 	}
-	return oldValue.Slug, nil
+	return oldValue.SlugID, nil
 }
 
-// ResetSlug resets all changes to the "slug" field.
-func (m *SkillMutation) ResetSlug() {
+// ResetSlugID resets all changes to the "slug_id" field.
+func (m *SkillMutation) ResetSlugID() {
 	m.slug = nil
 }
 
@@ -4292,324 +6802,6 @@ func (m *SkillMutation) ResetLiveToken() {
 	delete(m.clearedFields, skill.FieldLiveToken)
 }
 
-// SetDescription sets the "description" field.
-func (m *SkillMutation) SetDescription(s string) {
-	m.description = &s
-}
-
-// Description returns the value of the "description" field in the mutation.
-func (m *SkillMutation) Description() (r string, exists bool) {
-	v := m.description
-	if v == nil {
-		return
-	}
-	return *v, true
-}
-
-// OldDescription returns the old "description" field's value of the Skill entity.
-// If the Skill object wasn't provided to the builder, the object is fetched from the database.
-// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
-func (m *SkillMutation) OldDescription(ctx context.Context) (v string, err error) {
-	if !m.op.Is(OpUpdateOne) {
-		return v, errors.New("OldDescription is only allowed on UpdateOne operations")
-	}
-	if m.id == nil || m.oldValue == nil {
-		return v, errors.New("OldDescription requires an ID field in the mutation")
-	}
-	oldValue, err := m.oldValue(ctx)
-	if err != nil {
-		return v, fmt.Errorf("querying old value for OldDescription: %w", err)
-	}
-	return oldValue.Description, nil
-}
-
-// ResetDescription resets all changes to the "description" field.
-func (m *SkillMutation) ResetDescription() {
-	m.description = nil
-}
-
-// SetNotFor sets the "not_for" field.
-func (m *SkillMutation) SetNotFor(s string) {
-	m.not_for = &s
-}
-
-// NotFor returns the value of the "not_for" field in the mutation.
-func (m *SkillMutation) NotFor() (r string, exists bool) {
-	v := m.not_for
-	if v == nil {
-		return
-	}
-	return *v, true
-}
-
-// OldNotFor returns the old "not_for" field's value of the Skill entity.
-// If the Skill object wasn't provided to the builder, the object is fetched from the database.
-// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
-func (m *SkillMutation) OldNotFor(ctx context.Context) (v string, err error) {
-	if !m.op.Is(OpUpdateOne) {
-		return v, errors.New("OldNotFor is only allowed on UpdateOne operations")
-	}
-	if m.id == nil || m.oldValue == nil {
-		return v, errors.New("OldNotFor requires an ID field in the mutation")
-	}
-	oldValue, err := m.oldValue(ctx)
-	if err != nil {
-		return v, fmt.Errorf("querying old value for OldNotFor: %w", err)
-	}
-	return oldValue.NotFor, nil
-}
-
-// ResetNotFor resets all changes to the "not_for" field.
-func (m *SkillMutation) ResetNotFor() {
-	m.not_for = nil
-}
-
-// SetToolWhitelist sets the "tool_whitelist" field.
-func (m *SkillMutation) SetToolWhitelist(s []string) {
-	m.tool_whitelist = &s
-	m.appendtool_whitelist = nil
-}
-
-// ToolWhitelist returns the value of the "tool_whitelist" field in the mutation.
-func (m *SkillMutation) ToolWhitelist() (r []string, exists bool) {
-	v := m.tool_whitelist
-	if v == nil {
-		return
-	}
-	return *v, true
-}
-
-// OldToolWhitelist returns the old "tool_whitelist" field's value of the Skill entity.
-// If the Skill object wasn't provided to the builder, the object is fetched from the database.
-// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
-func (m *SkillMutation) OldToolWhitelist(ctx context.Context) (v []string, err error) {
-	if !m.op.Is(OpUpdateOne) {
-		return v, errors.New("OldToolWhitelist is only allowed on UpdateOne operations")
-	}
-	if m.id == nil || m.oldValue == nil {
-		return v, errors.New("OldToolWhitelist requires an ID field in the mutation")
-	}
-	oldValue, err := m.oldValue(ctx)
-	if err != nil {
-		return v, fmt.Errorf("querying old value for OldToolWhitelist: %w", err)
-	}
-	return oldValue.ToolWhitelist, nil
-}
-
-// AppendToolWhitelist adds s to the "tool_whitelist" field.
-func (m *SkillMutation) AppendToolWhitelist(s []string) {
-	m.appendtool_whitelist = append(m.appendtool_whitelist, s...)
-}
-
-// AppendedToolWhitelist returns the list of values that were appended to the "tool_whitelist" field in this mutation.
-func (m *SkillMutation) AppendedToolWhitelist() ([]string, bool) {
-	if len(m.appendtool_whitelist) == 0 {
-		return nil, false
-	}
-	return m.appendtool_whitelist, true
-}
-
-// ResetToolWhitelist resets all changes to the "tool_whitelist" field.
-func (m *SkillMutation) ResetToolWhitelist() {
-	m.tool_whitelist = nil
-	m.appendtool_whitelist = nil
-}
-
-// SetAppliesTo sets the "applies_to" field.
-func (m *SkillMutation) SetAppliesTo(s []string) {
-	m.applies_to = &s
-	m.appendapplies_to = nil
-}
-
-// AppliesTo returns the value of the "applies_to" field in the mutation.
-func (m *SkillMutation) AppliesTo() (r []string, exists bool) {
-	v := m.applies_to
-	if v == nil {
-		return
-	}
-	return *v, true
-}
-
-// OldAppliesTo returns the old "applies_to" field's value of the Skill entity.
-// If the Skill object wasn't provided to the builder, the object is fetched from the database.
-// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
-func (m *SkillMutation) OldAppliesTo(ctx context.Context) (v []string, err error) {
-	if !m.op.Is(OpUpdateOne) {
-		return v, errors.New("OldAppliesTo is only allowed on UpdateOne operations")
-	}
-	if m.id == nil || m.oldValue == nil {
-		return v, errors.New("OldAppliesTo requires an ID field in the mutation")
-	}
-	oldValue, err := m.oldValue(ctx)
-	if err != nil {
-		return v, fmt.Errorf("querying old value for OldAppliesTo: %w", err)
-	}
-	return oldValue.AppliesTo, nil
-}
-
-// AppendAppliesTo adds s to the "applies_to" field.
-func (m *SkillMutation) AppendAppliesTo(s []string) {
-	m.appendapplies_to = append(m.appendapplies_to, s...)
-}
-
-// AppendedAppliesTo returns the list of values that were appended to the "applies_to" field in this mutation.
-func (m *SkillMutation) AppendedAppliesTo() ([]string, bool) {
-	if len(m.appendapplies_to) == 0 {
-		return nil, false
-	}
-	return m.appendapplies_to, true
-}
-
-// ResetAppliesTo resets all changes to the "applies_to" field.
-func (m *SkillMutation) ResetAppliesTo() {
-	m.applies_to = nil
-	m.appendapplies_to = nil
-}
-
-// SetUserFacing sets the "user_facing" field.
-func (m *SkillMutation) SetUserFacing(b bool) {
-	m.user_facing = &b
-}
-
-// UserFacing returns the value of the "user_facing" field in the mutation.
-func (m *SkillMutation) UserFacing() (r bool, exists bool) {
-	v := m.user_facing
-	if v == nil {
-		return
-	}
-	return *v, true
-}
-
-// OldUserFacing returns the old "user_facing" field's value of the Skill entity.
-// If the Skill object wasn't provided to the builder, the object is fetched from the database.
-// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
-func (m *SkillMutation) OldUserFacing(ctx context.Context) (v bool, err error) {
-	if !m.op.Is(OpUpdateOne) {
-		return v, errors.New("OldUserFacing is only allowed on UpdateOne operations")
-	}
-	if m.id == nil || m.oldValue == nil {
-		return v, errors.New("OldUserFacing requires an ID field in the mutation")
-	}
-	oldValue, err := m.oldValue(ctx)
-	if err != nil {
-		return v, fmt.Errorf("querying old value for OldUserFacing: %w", err)
-	}
-	return oldValue.UserFacing, nil
-}
-
-// ResetUserFacing resets all changes to the "user_facing" field.
-func (m *SkillMutation) ResetUserFacing() {
-	m.user_facing = nil
-}
-
-// SetUserOnly sets the "user_only" field.
-func (m *SkillMutation) SetUserOnly(b bool) {
-	m.user_only = &b
-}
-
-// UserOnly returns the value of the "user_only" field in the mutation.
-func (m *SkillMutation) UserOnly() (r bool, exists bool) {
-	v := m.user_only
-	if v == nil {
-		return
-	}
-	return *v, true
-}
-
-// OldUserOnly returns the old "user_only" field's value of the Skill entity.
-// If the Skill object wasn't provided to the builder, the object is fetched from the database.
-// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
-func (m *SkillMutation) OldUserOnly(ctx context.Context) (v bool, err error) {
-	if !m.op.Is(OpUpdateOne) {
-		return v, errors.New("OldUserOnly is only allowed on UpdateOne operations")
-	}
-	if m.id == nil || m.oldValue == nil {
-		return v, errors.New("OldUserOnly requires an ID field in the mutation")
-	}
-	oldValue, err := m.oldValue(ctx)
-	if err != nil {
-		return v, fmt.Errorf("querying old value for OldUserOnly: %w", err)
-	}
-	return oldValue.UserOnly, nil
-}
-
-// ResetUserOnly resets all changes to the "user_only" field.
-func (m *SkillMutation) ResetUserOnly() {
-	m.user_only = nil
-}
-
-// SetSlash sets the "slash" field.
-func (m *SkillMutation) SetSlash(s string) {
-	m.slash = &s
-}
-
-// Slash returns the value of the "slash" field in the mutation.
-func (m *SkillMutation) Slash() (r string, exists bool) {
-	v := m.slash
-	if v == nil {
-		return
-	}
-	return *v, true
-}
-
-// OldSlash returns the old "slash" field's value of the Skill entity.
-// If the Skill object wasn't provided to the builder, the object is fetched from the database.
-// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
-func (m *SkillMutation) OldSlash(ctx context.Context) (v string, err error) {
-	if !m.op.Is(OpUpdateOne) {
-		return v, errors.New("OldSlash is only allowed on UpdateOne operations")
-	}
-	if m.id == nil || m.oldValue == nil {
-		return v, errors.New("OldSlash requires an ID field in the mutation")
-	}
-	oldValue, err := m.oldValue(ctx)
-	if err != nil {
-		return v, fmt.Errorf("querying old value for OldSlash: %w", err)
-	}
-	return oldValue.Slash, nil
-}
-
-// ResetSlash resets all changes to the "slash" field.
-func (m *SkillMutation) ResetSlash() {
-	m.slash = nil
-}
-
-// SetFrontmatter sets the "frontmatter" field.
-func (m *SkillMutation) SetFrontmatter(s string) {
-	m.frontmatter = &s
-}
-
-// Frontmatter returns the value of the "frontmatter" field in the mutation.
-func (m *SkillMutation) Frontmatter() (r string, exists bool) {
-	v := m.frontmatter
-	if v == nil {
-		return
-	}
-	return *v, true
-}
-
-// OldFrontmatter returns the old "frontmatter" field's value of the Skill entity.
-// If the Skill object wasn't provided to the builder, the object is fetched from the database.
-// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
-func (m *SkillMutation) OldFrontmatter(ctx context.Context) (v string, err error) {
-	if !m.op.Is(OpUpdateOne) {
-		return v, errors.New("OldFrontmatter is only allowed on UpdateOne operations")
-	}
-	if m.id == nil || m.oldValue == nil {
-		return v, errors.New("OldFrontmatter requires an ID field in the mutation")
-	}
-	oldValue, err := m.oldValue(ctx)
-	if err != nil {
-		return v, fmt.Errorf("querying old value for OldFrontmatter: %w", err)
-	}
-	return oldValue.Frontmatter, nil
-}
-
-// ResetFrontmatter resets all changes to the "frontmatter" field.
-func (m *SkillMutation) ResetFrontmatter() {
-	m.frontmatter = nil
-}
-
 // SetArchived sets the "archived" field.
 func (m *SkillMutation) SetArchived(b bool) {
 	m.archived = &b
@@ -4682,170 +6874,6 @@ func (m *SkillMutation) ResetDeleted() {
 	m.deleted = nil
 }
 
-// SetOrigin sets the "origin" field.
-func (m *SkillMutation) SetOrigin(s string) {
-	m.origin = &s
-}
-
-// Origin returns the value of the "origin" field in the mutation.
-func (m *SkillMutation) Origin() (r string, exists bool) {
-	v := m.origin
-	if v == nil {
-		return
-	}
-	return *v, true
-}
-
-// OldOrigin returns the old "origin" field's value of the Skill entity.
-// If the Skill object wasn't provided to the builder, the object is fetched from the database.
-// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
-func (m *SkillMutation) OldOrigin(ctx context.Context) (v string, err error) {
-	if !m.op.Is(OpUpdateOne) {
-		return v, errors.New("OldOrigin is only allowed on UpdateOne operations")
-	}
-	if m.id == nil || m.oldValue == nil {
-		return v, errors.New("OldOrigin requires an ID field in the mutation")
-	}
-	oldValue, err := m.oldValue(ctx)
-	if err != nil {
-		return v, fmt.Errorf("querying old value for OldOrigin: %w", err)
-	}
-	return oldValue.Origin, nil
-}
-
-// ResetOrigin resets all changes to the "origin" field.
-func (m *SkillMutation) ResetOrigin() {
-	m.origin = nil
-}
-
-// SetAuthor sets the "author" field.
-func (m *SkillMutation) SetAuthor(s string) {
-	m.author = &s
-}
-
-// Author returns the value of the "author" field in the mutation.
-func (m *SkillMutation) Author() (r string, exists bool) {
-	v := m.author
-	if v == nil {
-		return
-	}
-	return *v, true
-}
-
-// OldAuthor returns the old "author" field's value of the Skill entity.
-// If the Skill object wasn't provided to the builder, the object is fetched from the database.
-// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
-func (m *SkillMutation) OldAuthor(ctx context.Context) (v string, err error) {
-	if !m.op.Is(OpUpdateOne) {
-		return v, errors.New("OldAuthor is only allowed on UpdateOne operations")
-	}
-	if m.id == nil || m.oldValue == nil {
-		return v, errors.New("OldAuthor requires an ID field in the mutation")
-	}
-	oldValue, err := m.oldValue(ctx)
-	if err != nil {
-		return v, fmt.Errorf("querying old value for OldAuthor: %w", err)
-	}
-	return oldValue.Author, nil
-}
-
-// ResetAuthor resets all changes to the "author" field.
-func (m *SkillMutation) ResetAuthor() {
-	m.author = nil
-}
-
-// SetRevision sets the "revision" field.
-func (m *SkillMutation) SetRevision(i int) {
-	m.revision = &i
-	m.addrevision = nil
-}
-
-// Revision returns the value of the "revision" field in the mutation.
-func (m *SkillMutation) Revision() (r int, exists bool) {
-	v := m.revision
-	if v == nil {
-		return
-	}
-	return *v, true
-}
-
-// OldRevision returns the old "revision" field's value of the Skill entity.
-// If the Skill object wasn't provided to the builder, the object is fetched from the database.
-// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
-func (m *SkillMutation) OldRevision(ctx context.Context) (v int, err error) {
-	if !m.op.Is(OpUpdateOne) {
-		return v, errors.New("OldRevision is only allowed on UpdateOne operations")
-	}
-	if m.id == nil || m.oldValue == nil {
-		return v, errors.New("OldRevision requires an ID field in the mutation")
-	}
-	oldValue, err := m.oldValue(ctx)
-	if err != nil {
-		return v, fmt.Errorf("querying old value for OldRevision: %w", err)
-	}
-	return oldValue.Revision, nil
-}
-
-// AddRevision adds i to the "revision" field.
-func (m *SkillMutation) AddRevision(i int) {
-	if m.addrevision != nil {
-		*m.addrevision += i
-	} else {
-		m.addrevision = &i
-	}
-}
-
-// AddedRevision returns the value that was added to the "revision" field in this mutation.
-func (m *SkillMutation) AddedRevision() (r int, exists bool) {
-	v := m.addrevision
-	if v == nil {
-		return
-	}
-	return *v, true
-}
-
-// ResetRevision resets all changes to the "revision" field.
-func (m *SkillMutation) ResetRevision() {
-	m.revision = nil
-	m.addrevision = nil
-}
-
-// SetUpdatedAt sets the "updated_at" field.
-func (m *SkillMutation) SetUpdatedAt(t time.Time) {
-	m.updated_at = &t
-}
-
-// UpdatedAt returns the value of the "updated_at" field in the mutation.
-func (m *SkillMutation) UpdatedAt() (r time.Time, exists bool) {
-	v := m.updated_at
-	if v == nil {
-		return
-	}
-	return *v, true
-}
-
-// OldUpdatedAt returns the old "updated_at" field's value of the Skill entity.
-// If the Skill object wasn't provided to the builder, the object is fetched from the database.
-// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
-func (m *SkillMutation) OldUpdatedAt(ctx context.Context) (v time.Time, err error) {
-	if !m.op.Is(OpUpdateOne) {
-		return v, errors.New("OldUpdatedAt is only allowed on UpdateOne operations")
-	}
-	if m.id == nil || m.oldValue == nil {
-		return v, errors.New("OldUpdatedAt requires an ID field in the mutation")
-	}
-	oldValue, err := m.oldValue(ctx)
-	if err != nil {
-		return v, fmt.Errorf("querying old value for OldUpdatedAt: %w", err)
-	}
-	return oldValue.UpdatedAt, nil
-}
-
-// ResetUpdatedAt resets all changes to the "updated_at" field.
-func (m *SkillMutation) ResetUpdatedAt() {
-	m.updated_at = nil
-}
-
 // SetSeed sets the "seed" field.
 func (m *SkillMutation) SetSeed(s string) {
 	m.seed = &s
@@ -4882,13 +6910,13 @@ func (m *SkillMutation) ResetSeed() {
 	m.seed = nil
 }
 
-// SetImported sets the "imported" field.
-func (m *SkillMutation) SetImported(s string) {
+// SetImportedID sets the "imported_id" field.
+func (m *SkillMutation) SetImportedID(s string) {
 	m.imported = &s
 }
 
-// Imported returns the value of the "imported" field in the mutation.
-func (m *SkillMutation) Imported() (r string, exists bool) {
+// ImportedID returns the value of the "imported_id" field in the mutation.
+func (m *SkillMutation) ImportedID() (r string, exists bool) {
 	v := m.imported
 	if v == nil {
 		return
@@ -4896,116 +6924,66 @@ func (m *SkillMutation) Imported() (r string, exists bool) {
 	return *v, true
 }
 
-// OldImported returns the old "imported" field's value of the Skill entity.
+// OldImportedID returns the old "imported_id" field's value of the Skill entity.
 // If the Skill object wasn't provided to the builder, the object is fetched from the database.
 // An error is returned if the mutation operation is not UpdateOne, or the database query fails.
-func (m *SkillMutation) OldImported(ctx context.Context) (v string, err error) {
+func (m *SkillMutation) OldImportedID(ctx context.Context) (v string, err error) {
 	if !m.op.Is(OpUpdateOne) {
-		return v, errors.New("OldImported is only allowed on UpdateOne operations")
+		return v, errors.New("OldImportedID is only allowed on UpdateOne operations")
 	}
 	if m.id == nil || m.oldValue == nil {
-		return v, errors.New("OldImported requires an ID field in the mutation")
+		return v, errors.New("OldImportedID requires an ID field in the mutation")
 	}
 	oldValue, err := m.oldValue(ctx)
 	if err != nil {
-		return v, fmt.Errorf("querying old value for OldImported: %w", err)
+		return v, fmt.Errorf("querying old value for OldImportedID: %w", err)
 	}
-	return oldValue.Imported, nil
+	return oldValue.ImportedID, nil
 }
 
-// ResetImported resets all changes to the "imported" field.
-func (m *SkillMutation) ResetImported() {
+// ClearImportedID clears the value of the "imported_id" field.
+func (m *SkillMutation) ClearImportedID() {
 	m.imported = nil
+	m.clearedFields[skill.FieldImportedID] = struct{}{}
 }
 
-// SetBody sets the "body" field.
-func (m *SkillMutation) SetBody(s string) {
-	m.body = &s
+// ImportedIDCleared returns if the "imported_id" field was cleared in this mutation.
+func (m *SkillMutation) ImportedIDCleared() bool {
+	_, ok := m.clearedFields[skill.FieldImportedID]
+	return ok
 }
 
-// Body returns the value of the "body" field in the mutation.
-func (m *SkillMutation) Body() (r string, exists bool) {
-	v := m.body
-	if v == nil {
-		return
-	}
-	return *v, true
+// ResetImportedID resets all changes to the "imported_id" field.
+func (m *SkillMutation) ResetImportedID() {
+	m.imported = nil
+	delete(m.clearedFields, skill.FieldImportedID)
 }
 
-// OldBody returns the old "body" field's value of the Skill entity.
-// If the Skill object wasn't provided to the builder, the object is fetched from the database.
-// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
-func (m *SkillMutation) OldBody(ctx context.Context) (v string, err error) {
-	if !m.op.Is(OpUpdateOne) {
-		return v, errors.New("OldBody is only allowed on UpdateOne operations")
-	}
-	if m.id == nil || m.oldValue == nil {
-		return v, errors.New("OldBody requires an ID field in the mutation")
-	}
-	oldValue, err := m.oldValue(ctx)
-	if err != nil {
-		return v, fmt.Errorf("querying old value for OldBody: %w", err)
-	}
-	return oldValue.Body, nil
+// ClearSlug clears the "slug" edge to the Symbol entity.
+func (m *SkillMutation) ClearSlug() {
+	m.clearedslug = true
+	m.clearedFields[skill.FieldSlugID] = struct{}{}
 }
 
-// ResetBody resets all changes to the "body" field.
-func (m *SkillMutation) ResetBody() {
-	m.body = nil
+// SlugCleared reports if the "slug" edge to the Symbol entity was cleared.
+func (m *SkillMutation) SlugCleared() bool {
+	return m.clearedslug
 }
 
-// AddFileIDs adds the "files" edge to the File entity by ids.
-func (m *SkillMutation) AddFileIDs(ids ...string) {
-	if m.files == nil {
-		m.files = make(map[string]struct{})
-	}
-	for i := range ids {
-		m.files[ids[i]] = struct{}{}
-	}
-}
-
-// ClearFiles clears the "files" edge to the File entity.
-func (m *SkillMutation) ClearFiles() {
-	m.clearedfiles = true
-}
-
-// FilesCleared reports if the "files" edge to the File entity was cleared.
-func (m *SkillMutation) FilesCleared() bool {
-	return m.clearedfiles
-}
-
-// RemoveFileIDs removes the "files" edge to the File entity by IDs.
-func (m *SkillMutation) RemoveFileIDs(ids ...string) {
-	if m.removedfiles == nil {
-		m.removedfiles = make(map[string]struct{})
-	}
-	for i := range ids {
-		delete(m.files, ids[i])
-		m.removedfiles[ids[i]] = struct{}{}
-	}
-}
-
-// RemovedFiles returns the removed IDs of the "files" edge to the File entity.
-func (m *SkillMutation) RemovedFilesIDs() (ids []string) {
-	for id := range m.removedfiles {
-		ids = append(ids, id)
+// SlugIDs returns the "slug" edge IDs in the mutation.
+// Note that IDs always returns len(IDs) <= 1 for unique edges, and you should use
+// SlugID instead. It exists only for internal usage by the builders.
+func (m *SkillMutation) SlugIDs() (ids []string) {
+	if id := m.slug; id != nil {
+		ids = append(ids, *id)
 	}
 	return
 }
 
-// FilesIDs returns the "files" edge IDs in the mutation.
-func (m *SkillMutation) FilesIDs() (ids []string) {
-	for id := range m.files {
-		ids = append(ids, id)
-	}
-	return
-}
-
-// ResetFiles resets all changes to the "files" edge.
-func (m *SkillMutation) ResetFiles() {
-	m.files = nil
-	m.clearedfiles = false
-	m.removedfiles = nil
+// ResetSlug resets all changes to the "slug" edge.
+func (m *SkillMutation) ResetSlug() {
+	m.slug = nil
+	m.clearedslug = false
 }
 
 // AddRevisionIDs adds the "revisions" edge to the Revision entity by ids.
@@ -5062,6 +7040,72 @@ func (m *SkillMutation) ResetRevisions() {
 	m.removedrevisions = nil
 }
 
+// SetHeadID sets the "head" edge to the Revision entity by id.
+func (m *SkillMutation) SetHeadID(id string) {
+	m.head = &id
+}
+
+// ClearHead clears the "head" edge to the Revision entity.
+func (m *SkillMutation) ClearHead() {
+	m.clearedhead = true
+}
+
+// HeadCleared reports if the "head" edge to the Revision entity was cleared.
+func (m *SkillMutation) HeadCleared() bool {
+	return m.clearedhead
+}
+
+// HeadID returns the "head" edge ID in the mutation.
+func (m *SkillMutation) HeadID() (id string, exists bool) {
+	if m.head != nil {
+		return *m.head, true
+	}
+	return
+}
+
+// HeadIDs returns the "head" edge IDs in the mutation.
+// Note that IDs always returns len(IDs) <= 1 for unique edges, and you should use
+// HeadID instead. It exists only for internal usage by the builders.
+func (m *SkillMutation) HeadIDs() (ids []string) {
+	if id := m.head; id != nil {
+		ids = append(ids, *id)
+	}
+	return
+}
+
+// ResetHead resets all changes to the "head" edge.
+func (m *SkillMutation) ResetHead() {
+	m.head = nil
+	m.clearedhead = false
+}
+
+// ClearImported clears the "imported" edge to the Content entity.
+func (m *SkillMutation) ClearImported() {
+	m.clearedimported = true
+	m.clearedFields[skill.FieldImportedID] = struct{}{}
+}
+
+// ImportedCleared reports if the "imported" edge to the Content entity was cleared.
+func (m *SkillMutation) ImportedCleared() bool {
+	return m.ImportedIDCleared() || m.clearedimported
+}
+
+// ImportedIDs returns the "imported" edge IDs in the mutation.
+// Note that IDs always returns len(IDs) <= 1 for unique edges, and you should use
+// ImportedID instead. It exists only for internal usage by the builders.
+func (m *SkillMutation) ImportedIDs() (ids []string) {
+	if id := m.imported; id != nil {
+		ids = append(ids, *id)
+	}
+	return
+}
+
+// ResetImported resets all changes to the "imported" edge.
+func (m *SkillMutation) ResetImported() {
+	m.imported = nil
+	m.clearedimported = false
+}
+
 // Where appends a list predicates to the SkillMutation builder.
 func (m *SkillMutation) Where(ps ...predicate.Skill) {
 	m.predicates = append(m.predicates, ps...)
@@ -5096,7 +7140,7 @@ func (m *SkillMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *SkillMutation) Fields() []string {
-	fields := make([]string, 0, 22)
+	fields := make([]string, 0, 9)
 	if m.owner != nil {
 		fields = append(fields, skill.FieldOwner)
 	}
@@ -5104,7 +7148,7 @@ func (m *SkillMutation) Fields() []string {
 		fields = append(fields, skill.FieldName)
 	}
 	if m.slug != nil {
-		fields = append(fields, skill.FieldSlug)
+		fields = append(fields, skill.FieldSlugID)
 	}
 	if m.live_slug != nil {
 		fields = append(fields, skill.FieldLiveSlug)
@@ -5112,56 +7156,17 @@ func (m *SkillMutation) Fields() []string {
 	if m.live_token != nil {
 		fields = append(fields, skill.FieldLiveToken)
 	}
-	if m.description != nil {
-		fields = append(fields, skill.FieldDescription)
-	}
-	if m.not_for != nil {
-		fields = append(fields, skill.FieldNotFor)
-	}
-	if m.tool_whitelist != nil {
-		fields = append(fields, skill.FieldToolWhitelist)
-	}
-	if m.applies_to != nil {
-		fields = append(fields, skill.FieldAppliesTo)
-	}
-	if m.user_facing != nil {
-		fields = append(fields, skill.FieldUserFacing)
-	}
-	if m.user_only != nil {
-		fields = append(fields, skill.FieldUserOnly)
-	}
-	if m.slash != nil {
-		fields = append(fields, skill.FieldSlash)
-	}
-	if m.frontmatter != nil {
-		fields = append(fields, skill.FieldFrontmatter)
-	}
 	if m.archived != nil {
 		fields = append(fields, skill.FieldArchived)
 	}
 	if m.deleted != nil {
 		fields = append(fields, skill.FieldDeleted)
 	}
-	if m.origin != nil {
-		fields = append(fields, skill.FieldOrigin)
-	}
-	if m.author != nil {
-		fields = append(fields, skill.FieldAuthor)
-	}
-	if m.revision != nil {
-		fields = append(fields, skill.FieldRevision)
-	}
-	if m.updated_at != nil {
-		fields = append(fields, skill.FieldUpdatedAt)
-	}
 	if m.seed != nil {
 		fields = append(fields, skill.FieldSeed)
 	}
 	if m.imported != nil {
-		fields = append(fields, skill.FieldImported)
-	}
-	if m.body != nil {
-		fields = append(fields, skill.FieldBody)
+		fields = append(fields, skill.FieldImportedID)
 	}
 	return fields
 }
@@ -5175,46 +7180,20 @@ func (m *SkillMutation) Field(name string) (ent.Value, bool) {
 		return m.Owner()
 	case skill.FieldName:
 		return m.Name()
-	case skill.FieldSlug:
-		return m.Slug()
+	case skill.FieldSlugID:
+		return m.SlugID()
 	case skill.FieldLiveSlug:
 		return m.LiveSlug()
 	case skill.FieldLiveToken:
 		return m.LiveToken()
-	case skill.FieldDescription:
-		return m.Description()
-	case skill.FieldNotFor:
-		return m.NotFor()
-	case skill.FieldToolWhitelist:
-		return m.ToolWhitelist()
-	case skill.FieldAppliesTo:
-		return m.AppliesTo()
-	case skill.FieldUserFacing:
-		return m.UserFacing()
-	case skill.FieldUserOnly:
-		return m.UserOnly()
-	case skill.FieldSlash:
-		return m.Slash()
-	case skill.FieldFrontmatter:
-		return m.Frontmatter()
 	case skill.FieldArchived:
 		return m.Archived()
 	case skill.FieldDeleted:
 		return m.Deleted()
-	case skill.FieldOrigin:
-		return m.Origin()
-	case skill.FieldAuthor:
-		return m.Author()
-	case skill.FieldRevision:
-		return m.Revision()
-	case skill.FieldUpdatedAt:
-		return m.UpdatedAt()
 	case skill.FieldSeed:
 		return m.Seed()
-	case skill.FieldImported:
-		return m.Imported()
-	case skill.FieldBody:
-		return m.Body()
+	case skill.FieldImportedID:
+		return m.ImportedID()
 	}
 	return nil, false
 }
@@ -5228,46 +7207,20 @@ func (m *SkillMutation) OldField(ctx context.Context, name string) (ent.Value, e
 		return m.OldOwner(ctx)
 	case skill.FieldName:
 		return m.OldName(ctx)
-	case skill.FieldSlug:
-		return m.OldSlug(ctx)
+	case skill.FieldSlugID:
+		return m.OldSlugID(ctx)
 	case skill.FieldLiveSlug:
 		return m.OldLiveSlug(ctx)
 	case skill.FieldLiveToken:
 		return m.OldLiveToken(ctx)
-	case skill.FieldDescription:
-		return m.OldDescription(ctx)
-	case skill.FieldNotFor:
-		return m.OldNotFor(ctx)
-	case skill.FieldToolWhitelist:
-		return m.OldToolWhitelist(ctx)
-	case skill.FieldAppliesTo:
-		return m.OldAppliesTo(ctx)
-	case skill.FieldUserFacing:
-		return m.OldUserFacing(ctx)
-	case skill.FieldUserOnly:
-		return m.OldUserOnly(ctx)
-	case skill.FieldSlash:
-		return m.OldSlash(ctx)
-	case skill.FieldFrontmatter:
-		return m.OldFrontmatter(ctx)
 	case skill.FieldArchived:
 		return m.OldArchived(ctx)
 	case skill.FieldDeleted:
 		return m.OldDeleted(ctx)
-	case skill.FieldOrigin:
-		return m.OldOrigin(ctx)
-	case skill.FieldAuthor:
-		return m.OldAuthor(ctx)
-	case skill.FieldRevision:
-		return m.OldRevision(ctx)
-	case skill.FieldUpdatedAt:
-		return m.OldUpdatedAt(ctx)
 	case skill.FieldSeed:
 		return m.OldSeed(ctx)
-	case skill.FieldImported:
-		return m.OldImported(ctx)
-	case skill.FieldBody:
-		return m.OldBody(ctx)
+	case skill.FieldImportedID:
+		return m.OldImportedID(ctx)
 	}
 	return nil, fmt.Errorf("unknown Skill field %s", name)
 }
@@ -5291,12 +7244,12 @@ func (m *SkillMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetName(v)
 		return nil
-	case skill.FieldSlug:
+	case skill.FieldSlugID:
 		v, ok := value.(string)
 		if !ok {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
-		m.SetSlug(v)
+		m.SetSlugID(v)
 		return nil
 	case skill.FieldLiveSlug:
 		v, ok := value.(string)
@@ -5312,62 +7265,6 @@ func (m *SkillMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetLiveToken(v)
 		return nil
-	case skill.FieldDescription:
-		v, ok := value.(string)
-		if !ok {
-			return fmt.Errorf("unexpected type %T for field %s", value, name)
-		}
-		m.SetDescription(v)
-		return nil
-	case skill.FieldNotFor:
-		v, ok := value.(string)
-		if !ok {
-			return fmt.Errorf("unexpected type %T for field %s", value, name)
-		}
-		m.SetNotFor(v)
-		return nil
-	case skill.FieldToolWhitelist:
-		v, ok := value.([]string)
-		if !ok {
-			return fmt.Errorf("unexpected type %T for field %s", value, name)
-		}
-		m.SetToolWhitelist(v)
-		return nil
-	case skill.FieldAppliesTo:
-		v, ok := value.([]string)
-		if !ok {
-			return fmt.Errorf("unexpected type %T for field %s", value, name)
-		}
-		m.SetAppliesTo(v)
-		return nil
-	case skill.FieldUserFacing:
-		v, ok := value.(bool)
-		if !ok {
-			return fmt.Errorf("unexpected type %T for field %s", value, name)
-		}
-		m.SetUserFacing(v)
-		return nil
-	case skill.FieldUserOnly:
-		v, ok := value.(bool)
-		if !ok {
-			return fmt.Errorf("unexpected type %T for field %s", value, name)
-		}
-		m.SetUserOnly(v)
-		return nil
-	case skill.FieldSlash:
-		v, ok := value.(string)
-		if !ok {
-			return fmt.Errorf("unexpected type %T for field %s", value, name)
-		}
-		m.SetSlash(v)
-		return nil
-	case skill.FieldFrontmatter:
-		v, ok := value.(string)
-		if !ok {
-			return fmt.Errorf("unexpected type %T for field %s", value, name)
-		}
-		m.SetFrontmatter(v)
-		return nil
 	case skill.FieldArchived:
 		v, ok := value.(bool)
 		if !ok {
@@ -5382,34 +7279,6 @@ func (m *SkillMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetDeleted(v)
 		return nil
-	case skill.FieldOrigin:
-		v, ok := value.(string)
-		if !ok {
-			return fmt.Errorf("unexpected type %T for field %s", value, name)
-		}
-		m.SetOrigin(v)
-		return nil
-	case skill.FieldAuthor:
-		v, ok := value.(string)
-		if !ok {
-			return fmt.Errorf("unexpected type %T for field %s", value, name)
-		}
-		m.SetAuthor(v)
-		return nil
-	case skill.FieldRevision:
-		v, ok := value.(int)
-		if !ok {
-			return fmt.Errorf("unexpected type %T for field %s", value, name)
-		}
-		m.SetRevision(v)
-		return nil
-	case skill.FieldUpdatedAt:
-		v, ok := value.(time.Time)
-		if !ok {
-			return fmt.Errorf("unexpected type %T for field %s", value, name)
-		}
-		m.SetUpdatedAt(v)
-		return nil
 	case skill.FieldSeed:
 		v, ok := value.(string)
 		if !ok {
@@ -5417,19 +7286,12 @@ func (m *SkillMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetSeed(v)
 		return nil
-	case skill.FieldImported:
+	case skill.FieldImportedID:
 		v, ok := value.(string)
 		if !ok {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
-		m.SetImported(v)
-		return nil
-	case skill.FieldBody:
-		v, ok := value.(string)
-		if !ok {
-			return fmt.Errorf("unexpected type %T for field %s", value, name)
-		}
-		m.SetBody(v)
+		m.SetImportedID(v)
 		return nil
 	}
 	return fmt.Errorf("unknown Skill field %s", name)
@@ -5438,21 +7300,13 @@ func (m *SkillMutation) SetField(name string, value ent.Value) error {
 // AddedFields returns all numeric fields that were incremented/decremented during
 // this mutation.
 func (m *SkillMutation) AddedFields() []string {
-	var fields []string
-	if m.addrevision != nil {
-		fields = append(fields, skill.FieldRevision)
-	}
-	return fields
+	return nil
 }
 
 // AddedField returns the numeric value that was incremented/decremented on a field
 // with the given name. The second boolean return value indicates that this field
 // was not set, or was not defined in the schema.
 func (m *SkillMutation) AddedField(name string) (ent.Value, bool) {
-	switch name {
-	case skill.FieldRevision:
-		return m.AddedRevision()
-	}
 	return nil, false
 }
 
@@ -5461,13 +7315,6 @@ func (m *SkillMutation) AddedField(name string) (ent.Value, bool) {
 // type.
 func (m *SkillMutation) AddField(name string, value ent.Value) error {
 	switch name {
-	case skill.FieldRevision:
-		v, ok := value.(int)
-		if !ok {
-			return fmt.Errorf("unexpected type %T for field %s", value, name)
-		}
-		m.AddRevision(v)
-		return nil
 	}
 	return fmt.Errorf("unknown Skill numeric field %s", name)
 }
@@ -5481,6 +7328,9 @@ func (m *SkillMutation) ClearedFields() []string {
 	}
 	if m.FieldCleared(skill.FieldLiveToken) {
 		fields = append(fields, skill.FieldLiveToken)
+	}
+	if m.FieldCleared(skill.FieldImportedID) {
+		fields = append(fields, skill.FieldImportedID)
 	}
 	return fields
 }
@@ -5502,6 +7352,9 @@ func (m *SkillMutation) ClearField(name string) error {
 	case skill.FieldLiveToken:
 		m.ClearLiveToken()
 		return nil
+	case skill.FieldImportedID:
+		m.ClearImportedID()
+		return nil
 	}
 	return fmt.Errorf("unknown Skill nullable field %s", name)
 }
@@ -5516,8 +7369,8 @@ func (m *SkillMutation) ResetField(name string) error {
 	case skill.FieldName:
 		m.ResetName()
 		return nil
-	case skill.FieldSlug:
-		m.ResetSlug()
+	case skill.FieldSlugID:
+		m.ResetSlugID()
 		return nil
 	case skill.FieldLiveSlug:
 		m.ResetLiveSlug()
@@ -5525,56 +7378,17 @@ func (m *SkillMutation) ResetField(name string) error {
 	case skill.FieldLiveToken:
 		m.ResetLiveToken()
 		return nil
-	case skill.FieldDescription:
-		m.ResetDescription()
-		return nil
-	case skill.FieldNotFor:
-		m.ResetNotFor()
-		return nil
-	case skill.FieldToolWhitelist:
-		m.ResetToolWhitelist()
-		return nil
-	case skill.FieldAppliesTo:
-		m.ResetAppliesTo()
-		return nil
-	case skill.FieldUserFacing:
-		m.ResetUserFacing()
-		return nil
-	case skill.FieldUserOnly:
-		m.ResetUserOnly()
-		return nil
-	case skill.FieldSlash:
-		m.ResetSlash()
-		return nil
-	case skill.FieldFrontmatter:
-		m.ResetFrontmatter()
-		return nil
 	case skill.FieldArchived:
 		m.ResetArchived()
 		return nil
 	case skill.FieldDeleted:
 		m.ResetDeleted()
 		return nil
-	case skill.FieldOrigin:
-		m.ResetOrigin()
-		return nil
-	case skill.FieldAuthor:
-		m.ResetAuthor()
-		return nil
-	case skill.FieldRevision:
-		m.ResetRevision()
-		return nil
-	case skill.FieldUpdatedAt:
-		m.ResetUpdatedAt()
-		return nil
 	case skill.FieldSeed:
 		m.ResetSeed()
 		return nil
-	case skill.FieldImported:
-		m.ResetImported()
-		return nil
-	case skill.FieldBody:
-		m.ResetBody()
+	case skill.FieldImportedID:
+		m.ResetImportedID()
 		return nil
 	}
 	return fmt.Errorf("unknown Skill field %s", name)
@@ -5582,12 +7396,18 @@ func (m *SkillMutation) ResetField(name string) error {
 
 // AddedEdges returns all edge names that were set/added in this mutation.
 func (m *SkillMutation) AddedEdges() []string {
-	edges := make([]string, 0, 2)
-	if m.files != nil {
-		edges = append(edges, skill.EdgeFiles)
+	edges := make([]string, 0, 4)
+	if m.slug != nil {
+		edges = append(edges, skill.EdgeSlug)
 	}
 	if m.revisions != nil {
 		edges = append(edges, skill.EdgeRevisions)
+	}
+	if m.head != nil {
+		edges = append(edges, skill.EdgeHead)
+	}
+	if m.imported != nil {
+		edges = append(edges, skill.EdgeImported)
 	}
 	return edges
 }
@@ -5596,28 +7416,31 @@ func (m *SkillMutation) AddedEdges() []string {
 // name in this mutation.
 func (m *SkillMutation) AddedIDs(name string) []ent.Value {
 	switch name {
-	case skill.EdgeFiles:
-		ids := make([]ent.Value, 0, len(m.files))
-		for id := range m.files {
-			ids = append(ids, id)
+	case skill.EdgeSlug:
+		if id := m.slug; id != nil {
+			return []ent.Value{*id}
 		}
-		return ids
 	case skill.EdgeRevisions:
 		ids := make([]ent.Value, 0, len(m.revisions))
 		for id := range m.revisions {
 			ids = append(ids, id)
 		}
 		return ids
+	case skill.EdgeHead:
+		if id := m.head; id != nil {
+			return []ent.Value{*id}
+		}
+	case skill.EdgeImported:
+		if id := m.imported; id != nil {
+			return []ent.Value{*id}
+		}
 	}
 	return nil
 }
 
 // RemovedEdges returns all edge names that were removed in this mutation.
 func (m *SkillMutation) RemovedEdges() []string {
-	edges := make([]string, 0, 2)
-	if m.removedfiles != nil {
-		edges = append(edges, skill.EdgeFiles)
-	}
+	edges := make([]string, 0, 4)
 	if m.removedrevisions != nil {
 		edges = append(edges, skill.EdgeRevisions)
 	}
@@ -5628,12 +7451,6 @@ func (m *SkillMutation) RemovedEdges() []string {
 // the given name in this mutation.
 func (m *SkillMutation) RemovedIDs(name string) []ent.Value {
 	switch name {
-	case skill.EdgeFiles:
-		ids := make([]ent.Value, 0, len(m.removedfiles))
-		for id := range m.removedfiles {
-			ids = append(ids, id)
-		}
-		return ids
 	case skill.EdgeRevisions:
 		ids := make([]ent.Value, 0, len(m.removedrevisions))
 		for id := range m.removedrevisions {
@@ -5646,12 +7463,18 @@ func (m *SkillMutation) RemovedIDs(name string) []ent.Value {
 
 // ClearedEdges returns all edge names that were cleared in this mutation.
 func (m *SkillMutation) ClearedEdges() []string {
-	edges := make([]string, 0, 2)
-	if m.clearedfiles {
-		edges = append(edges, skill.EdgeFiles)
+	edges := make([]string, 0, 4)
+	if m.clearedslug {
+		edges = append(edges, skill.EdgeSlug)
 	}
 	if m.clearedrevisions {
 		edges = append(edges, skill.EdgeRevisions)
+	}
+	if m.clearedhead {
+		edges = append(edges, skill.EdgeHead)
+	}
+	if m.clearedimported {
+		edges = append(edges, skill.EdgeImported)
 	}
 	return edges
 }
@@ -5660,10 +7483,14 @@ func (m *SkillMutation) ClearedEdges() []string {
 // was cleared in this mutation.
 func (m *SkillMutation) EdgeCleared(name string) bool {
 	switch name {
-	case skill.EdgeFiles:
-		return m.clearedfiles
+	case skill.EdgeSlug:
+		return m.clearedslug
 	case skill.EdgeRevisions:
 		return m.clearedrevisions
+	case skill.EdgeHead:
+		return m.clearedhead
+	case skill.EdgeImported:
+		return m.clearedimported
 	}
 	return false
 }
@@ -5672,6 +7499,15 @@ func (m *SkillMutation) EdgeCleared(name string) bool {
 // if that edge is not defined in the schema.
 func (m *SkillMutation) ClearEdge(name string) error {
 	switch name {
+	case skill.EdgeSlug:
+		m.ClearSlug()
+		return nil
+	case skill.EdgeHead:
+		m.ClearHead()
+		return nil
+	case skill.EdgeImported:
+		m.ClearImported()
+		return nil
 	}
 	return fmt.Errorf("unknown Skill unique edge %s", name)
 }
@@ -5680,14 +7516,834 @@ func (m *SkillMutation) ClearEdge(name string) error {
 // It returns an error if the edge is not defined in the schema.
 func (m *SkillMutation) ResetEdge(name string) error {
 	switch name {
-	case skill.EdgeFiles:
-		m.ResetFiles()
+	case skill.EdgeSlug:
+		m.ResetSlug()
 		return nil
 	case skill.EdgeRevisions:
 		m.ResetRevisions()
 		return nil
+	case skill.EdgeHead:
+		m.ResetHead()
+		return nil
+	case skill.EdgeImported:
+		m.ResetImported()
+		return nil
 	}
 	return fmt.Errorf("unknown Skill edge %s", name)
+}
+
+// SymbolMutation represents an operation that mutates the Symbol nodes in the graph.
+type SymbolMutation struct {
+	config
+	op                   Op
+	typ                  string
+	id                   *string
+	clearedFields        map[string]struct{}
+	references           map[string]struct{}
+	removedreferences    map[string]struct{}
+	clearedreferences    bool
+	skills               map[string]struct{}
+	removedskills        map[string]struct{}
+	clearedskills        bool
+	tool                 *string
+	clearedtool          bool
+	rule                 *string
+	clearedrule          bool
+	entity_schema        *string
+	clearedentity_schema bool
+	done                 bool
+	oldValue             func(context.Context) (*Symbol, error)
+	predicates           []predicate.Symbol
+}
+
+var _ ent.Mutation = (*SymbolMutation)(nil)
+
+// symbolOption allows management of the mutation configuration using functional options.
+type symbolOption func(*SymbolMutation)
+
+// newSymbolMutation creates new mutation for the Symbol entity.
+func newSymbolMutation(c config, op Op, opts ...symbolOption) *SymbolMutation {
+	m := &SymbolMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeSymbol,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withSymbolID sets the ID field of the mutation.
+func withSymbolID(id string) symbolOption {
+	return func(m *SymbolMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *Symbol
+		)
+		m.oldValue = func(ctx context.Context) (*Symbol, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().Symbol.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withSymbol sets the old Symbol of the mutation.
+func withSymbol(node *Symbol) symbolOption {
+	return func(m *SymbolMutation) {
+		m.oldValue = func(context.Context) (*Symbol, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m SymbolMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m SymbolMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of Symbol entities.
+func (m *SymbolMutation) SetID(id string) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *SymbolMutation) ID() (id string, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *SymbolMutation) IDs(ctx context.Context) ([]string, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []string{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().Symbol.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetToolID sets the "tool_id" field.
+func (m *SymbolMutation) SetToolID(s string) {
+	m.tool = &s
+}
+
+// ToolID returns the value of the "tool_id" field in the mutation.
+func (m *SymbolMutation) ToolID() (r string, exists bool) {
+	v := m.tool
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldToolID returns the old "tool_id" field's value of the Symbol entity.
+// If the Symbol object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SymbolMutation) OldToolID(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldToolID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldToolID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldToolID: %w", err)
+	}
+	return oldValue.ToolID, nil
+}
+
+// ClearToolID clears the value of the "tool_id" field.
+func (m *SymbolMutation) ClearToolID() {
+	m.tool = nil
+	m.clearedFields[symbol.FieldToolID] = struct{}{}
+}
+
+// ToolIDCleared returns if the "tool_id" field was cleared in this mutation.
+func (m *SymbolMutation) ToolIDCleared() bool {
+	_, ok := m.clearedFields[symbol.FieldToolID]
+	return ok
+}
+
+// ResetToolID resets all changes to the "tool_id" field.
+func (m *SymbolMutation) ResetToolID() {
+	m.tool = nil
+	delete(m.clearedFields, symbol.FieldToolID)
+}
+
+// SetRuleID sets the "rule_id" field.
+func (m *SymbolMutation) SetRuleID(s string) {
+	m.rule = &s
+}
+
+// RuleID returns the value of the "rule_id" field in the mutation.
+func (m *SymbolMutation) RuleID() (r string, exists bool) {
+	v := m.rule
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldRuleID returns the old "rule_id" field's value of the Symbol entity.
+// If the Symbol object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SymbolMutation) OldRuleID(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldRuleID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldRuleID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldRuleID: %w", err)
+	}
+	return oldValue.RuleID, nil
+}
+
+// ClearRuleID clears the value of the "rule_id" field.
+func (m *SymbolMutation) ClearRuleID() {
+	m.rule = nil
+	m.clearedFields[symbol.FieldRuleID] = struct{}{}
+}
+
+// RuleIDCleared returns if the "rule_id" field was cleared in this mutation.
+func (m *SymbolMutation) RuleIDCleared() bool {
+	_, ok := m.clearedFields[symbol.FieldRuleID]
+	return ok
+}
+
+// ResetRuleID resets all changes to the "rule_id" field.
+func (m *SymbolMutation) ResetRuleID() {
+	m.rule = nil
+	delete(m.clearedFields, symbol.FieldRuleID)
+}
+
+// SetEntitySchemaID sets the "entity_schema_id" field.
+func (m *SymbolMutation) SetEntitySchemaID(s string) {
+	m.entity_schema = &s
+}
+
+// EntitySchemaID returns the value of the "entity_schema_id" field in the mutation.
+func (m *SymbolMutation) EntitySchemaID() (r string, exists bool) {
+	v := m.entity_schema
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldEntitySchemaID returns the old "entity_schema_id" field's value of the Symbol entity.
+// If the Symbol object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SymbolMutation) OldEntitySchemaID(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldEntitySchemaID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldEntitySchemaID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldEntitySchemaID: %w", err)
+	}
+	return oldValue.EntitySchemaID, nil
+}
+
+// ClearEntitySchemaID clears the value of the "entity_schema_id" field.
+func (m *SymbolMutation) ClearEntitySchemaID() {
+	m.entity_schema = nil
+	m.clearedFields[symbol.FieldEntitySchemaID] = struct{}{}
+}
+
+// EntitySchemaIDCleared returns if the "entity_schema_id" field was cleared in this mutation.
+func (m *SymbolMutation) EntitySchemaIDCleared() bool {
+	_, ok := m.clearedFields[symbol.FieldEntitySchemaID]
+	return ok
+}
+
+// ResetEntitySchemaID resets all changes to the "entity_schema_id" field.
+func (m *SymbolMutation) ResetEntitySchemaID() {
+	m.entity_schema = nil
+	delete(m.clearedFields, symbol.FieldEntitySchemaID)
+}
+
+// AddReferenceIDs adds the "references" edge to the Reference entity by ids.
+func (m *SymbolMutation) AddReferenceIDs(ids ...string) {
+	if m.references == nil {
+		m.references = make(map[string]struct{})
+	}
+	for i := range ids {
+		m.references[ids[i]] = struct{}{}
+	}
+}
+
+// ClearReferences clears the "references" edge to the Reference entity.
+func (m *SymbolMutation) ClearReferences() {
+	m.clearedreferences = true
+}
+
+// ReferencesCleared reports if the "references" edge to the Reference entity was cleared.
+func (m *SymbolMutation) ReferencesCleared() bool {
+	return m.clearedreferences
+}
+
+// RemoveReferenceIDs removes the "references" edge to the Reference entity by IDs.
+func (m *SymbolMutation) RemoveReferenceIDs(ids ...string) {
+	if m.removedreferences == nil {
+		m.removedreferences = make(map[string]struct{})
+	}
+	for i := range ids {
+		delete(m.references, ids[i])
+		m.removedreferences[ids[i]] = struct{}{}
+	}
+}
+
+// RemovedReferences returns the removed IDs of the "references" edge to the Reference entity.
+func (m *SymbolMutation) RemovedReferencesIDs() (ids []string) {
+	for id := range m.removedreferences {
+		ids = append(ids, id)
+	}
+	return
+}
+
+// ReferencesIDs returns the "references" edge IDs in the mutation.
+func (m *SymbolMutation) ReferencesIDs() (ids []string) {
+	for id := range m.references {
+		ids = append(ids, id)
+	}
+	return
+}
+
+// ResetReferences resets all changes to the "references" edge.
+func (m *SymbolMutation) ResetReferences() {
+	m.references = nil
+	m.clearedreferences = false
+	m.removedreferences = nil
+}
+
+// AddSkillIDs adds the "skills" edge to the Skill entity by ids.
+func (m *SymbolMutation) AddSkillIDs(ids ...string) {
+	if m.skills == nil {
+		m.skills = make(map[string]struct{})
+	}
+	for i := range ids {
+		m.skills[ids[i]] = struct{}{}
+	}
+}
+
+// ClearSkills clears the "skills" edge to the Skill entity.
+func (m *SymbolMutation) ClearSkills() {
+	m.clearedskills = true
+}
+
+// SkillsCleared reports if the "skills" edge to the Skill entity was cleared.
+func (m *SymbolMutation) SkillsCleared() bool {
+	return m.clearedskills
+}
+
+// RemoveSkillIDs removes the "skills" edge to the Skill entity by IDs.
+func (m *SymbolMutation) RemoveSkillIDs(ids ...string) {
+	if m.removedskills == nil {
+		m.removedskills = make(map[string]struct{})
+	}
+	for i := range ids {
+		delete(m.skills, ids[i])
+		m.removedskills[ids[i]] = struct{}{}
+	}
+}
+
+// RemovedSkills returns the removed IDs of the "skills" edge to the Skill entity.
+func (m *SymbolMutation) RemovedSkillsIDs() (ids []string) {
+	for id := range m.removedskills {
+		ids = append(ids, id)
+	}
+	return
+}
+
+// SkillsIDs returns the "skills" edge IDs in the mutation.
+func (m *SymbolMutation) SkillsIDs() (ids []string) {
+	for id := range m.skills {
+		ids = append(ids, id)
+	}
+	return
+}
+
+// ResetSkills resets all changes to the "skills" edge.
+func (m *SymbolMutation) ResetSkills() {
+	m.skills = nil
+	m.clearedskills = false
+	m.removedskills = nil
+}
+
+// ClearTool clears the "tool" edge to the Tool entity.
+func (m *SymbolMutation) ClearTool() {
+	m.clearedtool = true
+	m.clearedFields[symbol.FieldToolID] = struct{}{}
+}
+
+// ToolCleared reports if the "tool" edge to the Tool entity was cleared.
+func (m *SymbolMutation) ToolCleared() bool {
+	return m.ToolIDCleared() || m.clearedtool
+}
+
+// ToolIDs returns the "tool" edge IDs in the mutation.
+// Note that IDs always returns len(IDs) <= 1 for unique edges, and you should use
+// ToolID instead. It exists only for internal usage by the builders.
+func (m *SymbolMutation) ToolIDs() (ids []string) {
+	if id := m.tool; id != nil {
+		ids = append(ids, *id)
+	}
+	return
+}
+
+// ResetTool resets all changes to the "tool" edge.
+func (m *SymbolMutation) ResetTool() {
+	m.tool = nil
+	m.clearedtool = false
+}
+
+// ClearRule clears the "rule" edge to the Rule entity.
+func (m *SymbolMutation) ClearRule() {
+	m.clearedrule = true
+	m.clearedFields[symbol.FieldRuleID] = struct{}{}
+}
+
+// RuleCleared reports if the "rule" edge to the Rule entity was cleared.
+func (m *SymbolMutation) RuleCleared() bool {
+	return m.RuleIDCleared() || m.clearedrule
+}
+
+// RuleIDs returns the "rule" edge IDs in the mutation.
+// Note that IDs always returns len(IDs) <= 1 for unique edges, and you should use
+// RuleID instead. It exists only for internal usage by the builders.
+func (m *SymbolMutation) RuleIDs() (ids []string) {
+	if id := m.rule; id != nil {
+		ids = append(ids, *id)
+	}
+	return
+}
+
+// ResetRule resets all changes to the "rule" edge.
+func (m *SymbolMutation) ResetRule() {
+	m.rule = nil
+	m.clearedrule = false
+}
+
+// ClearEntitySchema clears the "entity_schema" edge to the EntitySchema entity.
+func (m *SymbolMutation) ClearEntitySchema() {
+	m.clearedentity_schema = true
+	m.clearedFields[symbol.FieldEntitySchemaID] = struct{}{}
+}
+
+// EntitySchemaCleared reports if the "entity_schema" edge to the EntitySchema entity was cleared.
+func (m *SymbolMutation) EntitySchemaCleared() bool {
+	return m.EntitySchemaIDCleared() || m.clearedentity_schema
+}
+
+// EntitySchemaIDs returns the "entity_schema" edge IDs in the mutation.
+// Note that IDs always returns len(IDs) <= 1 for unique edges, and you should use
+// EntitySchemaID instead. It exists only for internal usage by the builders.
+func (m *SymbolMutation) EntitySchemaIDs() (ids []string) {
+	if id := m.entity_schema; id != nil {
+		ids = append(ids, *id)
+	}
+	return
+}
+
+// ResetEntitySchema resets all changes to the "entity_schema" edge.
+func (m *SymbolMutation) ResetEntitySchema() {
+	m.entity_schema = nil
+	m.clearedentity_schema = false
+}
+
+// Where appends a list predicates to the SymbolMutation builder.
+func (m *SymbolMutation) Where(ps ...predicate.Symbol) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the SymbolMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *SymbolMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.Symbol, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *SymbolMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *SymbolMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (Symbol).
+func (m *SymbolMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *SymbolMutation) Fields() []string {
+	fields := make([]string, 0, 3)
+	if m.tool != nil {
+		fields = append(fields, symbol.FieldToolID)
+	}
+	if m.rule != nil {
+		fields = append(fields, symbol.FieldRuleID)
+	}
+	if m.entity_schema != nil {
+		fields = append(fields, symbol.FieldEntitySchemaID)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *SymbolMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case symbol.FieldToolID:
+		return m.ToolID()
+	case symbol.FieldRuleID:
+		return m.RuleID()
+	case symbol.FieldEntitySchemaID:
+		return m.EntitySchemaID()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *SymbolMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case symbol.FieldToolID:
+		return m.OldToolID(ctx)
+	case symbol.FieldRuleID:
+		return m.OldRuleID(ctx)
+	case symbol.FieldEntitySchemaID:
+		return m.OldEntitySchemaID(ctx)
+	}
+	return nil, fmt.Errorf("unknown Symbol field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *SymbolMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case symbol.FieldToolID:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetToolID(v)
+		return nil
+	case symbol.FieldRuleID:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetRuleID(v)
+		return nil
+	case symbol.FieldEntitySchemaID:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetEntitySchemaID(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Symbol field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *SymbolMutation) AddedFields() []string {
+	return nil
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *SymbolMutation) AddedField(name string) (ent.Value, bool) {
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *SymbolMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	}
+	return fmt.Errorf("unknown Symbol numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *SymbolMutation) ClearedFields() []string {
+	var fields []string
+	if m.FieldCleared(symbol.FieldToolID) {
+		fields = append(fields, symbol.FieldToolID)
+	}
+	if m.FieldCleared(symbol.FieldRuleID) {
+		fields = append(fields, symbol.FieldRuleID)
+	}
+	if m.FieldCleared(symbol.FieldEntitySchemaID) {
+		fields = append(fields, symbol.FieldEntitySchemaID)
+	}
+	return fields
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *SymbolMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *SymbolMutation) ClearField(name string) error {
+	switch name {
+	case symbol.FieldToolID:
+		m.ClearToolID()
+		return nil
+	case symbol.FieldRuleID:
+		m.ClearRuleID()
+		return nil
+	case symbol.FieldEntitySchemaID:
+		m.ClearEntitySchemaID()
+		return nil
+	}
+	return fmt.Errorf("unknown Symbol nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *SymbolMutation) ResetField(name string) error {
+	switch name {
+	case symbol.FieldToolID:
+		m.ResetToolID()
+		return nil
+	case symbol.FieldRuleID:
+		m.ResetRuleID()
+		return nil
+	case symbol.FieldEntitySchemaID:
+		m.ResetEntitySchemaID()
+		return nil
+	}
+	return fmt.Errorf("unknown Symbol field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *SymbolMutation) AddedEdges() []string {
+	edges := make([]string, 0, 5)
+	if m.references != nil {
+		edges = append(edges, symbol.EdgeReferences)
+	}
+	if m.skills != nil {
+		edges = append(edges, symbol.EdgeSkills)
+	}
+	if m.tool != nil {
+		edges = append(edges, symbol.EdgeTool)
+	}
+	if m.rule != nil {
+		edges = append(edges, symbol.EdgeRule)
+	}
+	if m.entity_schema != nil {
+		edges = append(edges, symbol.EdgeEntitySchema)
+	}
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *SymbolMutation) AddedIDs(name string) []ent.Value {
+	switch name {
+	case symbol.EdgeReferences:
+		ids := make([]ent.Value, 0, len(m.references))
+		for id := range m.references {
+			ids = append(ids, id)
+		}
+		return ids
+	case symbol.EdgeSkills:
+		ids := make([]ent.Value, 0, len(m.skills))
+		for id := range m.skills {
+			ids = append(ids, id)
+		}
+		return ids
+	case symbol.EdgeTool:
+		if id := m.tool; id != nil {
+			return []ent.Value{*id}
+		}
+	case symbol.EdgeRule:
+		if id := m.rule; id != nil {
+			return []ent.Value{*id}
+		}
+	case symbol.EdgeEntitySchema:
+		if id := m.entity_schema; id != nil {
+			return []ent.Value{*id}
+		}
+	}
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *SymbolMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 5)
+	if m.removedreferences != nil {
+		edges = append(edges, symbol.EdgeReferences)
+	}
+	if m.removedskills != nil {
+		edges = append(edges, symbol.EdgeSkills)
+	}
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *SymbolMutation) RemovedIDs(name string) []ent.Value {
+	switch name {
+	case symbol.EdgeReferences:
+		ids := make([]ent.Value, 0, len(m.removedreferences))
+		for id := range m.removedreferences {
+			ids = append(ids, id)
+		}
+		return ids
+	case symbol.EdgeSkills:
+		ids := make([]ent.Value, 0, len(m.removedskills))
+		for id := range m.removedskills {
+			ids = append(ids, id)
+		}
+		return ids
+	}
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *SymbolMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 5)
+	if m.clearedreferences {
+		edges = append(edges, symbol.EdgeReferences)
+	}
+	if m.clearedskills {
+		edges = append(edges, symbol.EdgeSkills)
+	}
+	if m.clearedtool {
+		edges = append(edges, symbol.EdgeTool)
+	}
+	if m.clearedrule {
+		edges = append(edges, symbol.EdgeRule)
+	}
+	if m.clearedentity_schema {
+		edges = append(edges, symbol.EdgeEntitySchema)
+	}
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *SymbolMutation) EdgeCleared(name string) bool {
+	switch name {
+	case symbol.EdgeReferences:
+		return m.clearedreferences
+	case symbol.EdgeSkills:
+		return m.clearedskills
+	case symbol.EdgeTool:
+		return m.clearedtool
+	case symbol.EdgeRule:
+		return m.clearedrule
+	case symbol.EdgeEntitySchema:
+		return m.clearedentity_schema
+	}
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *SymbolMutation) ClearEdge(name string) error {
+	switch name {
+	case symbol.EdgeTool:
+		m.ClearTool()
+		return nil
+	case symbol.EdgeRule:
+		m.ClearRule()
+		return nil
+	case symbol.EdgeEntitySchema:
+		m.ClearEntitySchema()
+		return nil
+	}
+	return fmt.Errorf("unknown Symbol unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *SymbolMutation) ResetEdge(name string) error {
+	switch name {
+	case symbol.EdgeReferences:
+		m.ResetReferences()
+		return nil
+	case symbol.EdgeSkills:
+		m.ResetSkills()
+		return nil
+	case symbol.EdgeTool:
+		m.ResetTool()
+		return nil
+	case symbol.EdgeRule:
+		m.ResetRule()
+		return nil
+	case symbol.EdgeEntitySchema:
+		m.ResetEntitySchema()
+		return nil
+	}
+	return fmt.Errorf("unknown Symbol edge %s", name)
 }
 
 // TokenMutation represents an operation that mutates the Token nodes in the graph.
@@ -6346,6 +9002,8 @@ type ToolMutation struct {
 	clearedFields    map[string]struct{}
 	native           *string
 	clearednative    bool
+	known_as         *string
+	clearedknown_as  bool
 	done             bool
 	oldValue         func(context.Context) (*Tool, error)
 	predicates       []predicate.Tool
@@ -6638,6 +9296,45 @@ func (m *ToolMutation) ResetNative() {
 	m.clearednative = false
 }
 
+// SetKnownAsID sets the "known_as" edge to the Symbol entity by id.
+func (m *ToolMutation) SetKnownAsID(id string) {
+	m.known_as = &id
+}
+
+// ClearKnownAs clears the "known_as" edge to the Symbol entity.
+func (m *ToolMutation) ClearKnownAs() {
+	m.clearedknown_as = true
+}
+
+// KnownAsCleared reports if the "known_as" edge to the Symbol entity was cleared.
+func (m *ToolMutation) KnownAsCleared() bool {
+	return m.clearedknown_as
+}
+
+// KnownAsID returns the "known_as" edge ID in the mutation.
+func (m *ToolMutation) KnownAsID() (id string, exists bool) {
+	if m.known_as != nil {
+		return *m.known_as, true
+	}
+	return
+}
+
+// KnownAsIDs returns the "known_as" edge IDs in the mutation.
+// Note that IDs always returns len(IDs) <= 1 for unique edges, and you should use
+// KnownAsID instead. It exists only for internal usage by the builders.
+func (m *ToolMutation) KnownAsIDs() (ids []string) {
+	if id := m.known_as; id != nil {
+		ids = append(ids, *id)
+	}
+	return
+}
+
+// ResetKnownAs resets all changes to the "known_as" edge.
+func (m *ToolMutation) ResetKnownAs() {
+	m.known_as = nil
+	m.clearedknown_as = false
+}
+
 // Where appends a list predicates to the ToolMutation builder.
 func (m *ToolMutation) Where(ps ...predicate.Tool) {
 	m.predicates = append(m.predicates, ps...)
@@ -6822,9 +9519,12 @@ func (m *ToolMutation) ResetField(name string) error {
 
 // AddedEdges returns all edge names that were set/added in this mutation.
 func (m *ToolMutation) AddedEdges() []string {
-	edges := make([]string, 0, 1)
+	edges := make([]string, 0, 2)
 	if m.native != nil {
 		edges = append(edges, tool.EdgeNative)
+	}
+	if m.known_as != nil {
+		edges = append(edges, tool.EdgeKnownAs)
 	}
 	return edges
 }
@@ -6837,13 +9537,17 @@ func (m *ToolMutation) AddedIDs(name string) []ent.Value {
 		if id := m.native; id != nil {
 			return []ent.Value{*id}
 		}
+	case tool.EdgeKnownAs:
+		if id := m.known_as; id != nil {
+			return []ent.Value{*id}
+		}
 	}
 	return nil
 }
 
 // RemovedEdges returns all edge names that were removed in this mutation.
 func (m *ToolMutation) RemovedEdges() []string {
-	edges := make([]string, 0, 1)
+	edges := make([]string, 0, 2)
 	return edges
 }
 
@@ -6855,9 +9559,12 @@ func (m *ToolMutation) RemovedIDs(name string) []ent.Value {
 
 // ClearedEdges returns all edge names that were cleared in this mutation.
 func (m *ToolMutation) ClearedEdges() []string {
-	edges := make([]string, 0, 1)
+	edges := make([]string, 0, 2)
 	if m.clearednative {
 		edges = append(edges, tool.EdgeNative)
+	}
+	if m.clearedknown_as {
+		edges = append(edges, tool.EdgeKnownAs)
 	}
 	return edges
 }
@@ -6868,6 +9575,8 @@ func (m *ToolMutation) EdgeCleared(name string) bool {
 	switch name {
 	case tool.EdgeNative:
 		return m.clearednative
+	case tool.EdgeKnownAs:
+		return m.clearedknown_as
 	}
 	return false
 }
@@ -6879,6 +9588,9 @@ func (m *ToolMutation) ClearEdge(name string) error {
 	case tool.EdgeNative:
 		m.ClearNative()
 		return nil
+	case tool.EdgeKnownAs:
+		m.ClearKnownAs()
+		return nil
 	}
 	return fmt.Errorf("unknown Tool unique edge %s", name)
 }
@@ -6889,6 +9601,9 @@ func (m *ToolMutation) ResetEdge(name string) error {
 	switch name {
 	case tool.EdgeNative:
 		m.ResetNative()
+		return nil
+	case tool.EdgeKnownAs:
+		m.ResetKnownAs()
 		return nil
 	}
 	return fmt.Errorf("unknown Tool edge %s", name)

@@ -9,6 +9,7 @@ import (
 
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/sql"
+	"github.com/skillgraph/skillgraph/ent/content"
 	"github.com/skillgraph/skillgraph/ent/revision"
 	"github.com/skillgraph/skillgraph/ent/skill"
 )
@@ -20,16 +21,22 @@ type Revision struct {
 	ID string `json:"id,omitempty"`
 	// SkillID holds the value of the "skill_id" field.
 	SkillID string `json:"skill_id,omitempty"`
+	// The skill's id, while this is its newest revision.
+	HeadOfID string `json:"head_of_id,omitempty"`
+	// ContentID holds the value of the "content_id" field.
+	ContentID string `json:"content_id,omitempty"`
 	// Number holds the value of the "number" field.
 	Number int `json:"number,omitempty"`
 	// Action holds the value of the "action" field.
 	Action string `json:"action,omitempty"`
+	// Origin holds the value of the "origin" field.
+	Origin string `json:"origin,omitempty"`
 	// Author holds the value of the "author" field.
 	Author string `json:"author,omitempty"`
 	// CreatedAt holds the value of the "created_at" field.
 	CreatedAt time.Time `json:"created_at,omitempty"`
-	// The JSON form of skill.Content.
-	Content string `json:"content,omitempty"`
+	// PurgedBy holds the value of the "purged_by" field.
+	PurgedBy string `json:"purged_by,omitempty"`
 	// Edges holds the relations/edges for other nodes in the graph.
 	// The values are being populated by the RevisionQuery when eager-loading is set.
 	Edges        RevisionEdges `json:"edges"`
@@ -40,9 +47,15 @@ type Revision struct {
 type RevisionEdges struct {
 	// Skill holds the value of the skill edge.
 	Skill *Skill `json:"skill,omitempty"`
+	// HeadOf holds the value of the head_of edge.
+	HeadOf *Skill `json:"head_of,omitempty"`
+	// Content holds the value of the content edge.
+	Content *Content `json:"content,omitempty"`
+	// RuleTexts holds the value of the rule_texts edge.
+	RuleTexts []*RuleText `json:"rule_texts,omitempty"`
 	// loadedTypes holds the information for reporting if a
 	// type was loaded (or requested) in eager-loading or not.
-	loadedTypes [1]bool
+	loadedTypes [4]bool
 }
 
 // SkillOrErr returns the Skill value or an error if the edge
@@ -56,6 +69,37 @@ func (e RevisionEdges) SkillOrErr() (*Skill, error) {
 	return nil, &NotLoadedError{edge: "skill"}
 }
 
+// HeadOfOrErr returns the HeadOf value or an error if the edge
+// was not loaded in eager-loading, or loaded but was not found.
+func (e RevisionEdges) HeadOfOrErr() (*Skill, error) {
+	if e.HeadOf != nil {
+		return e.HeadOf, nil
+	} else if e.loadedTypes[1] {
+		return nil, &NotFoundError{label: skill.Label}
+	}
+	return nil, &NotLoadedError{edge: "head_of"}
+}
+
+// ContentOrErr returns the Content value or an error if the edge
+// was not loaded in eager-loading, or loaded but was not found.
+func (e RevisionEdges) ContentOrErr() (*Content, error) {
+	if e.Content != nil {
+		return e.Content, nil
+	} else if e.loadedTypes[2] {
+		return nil, &NotFoundError{label: content.Label}
+	}
+	return nil, &NotLoadedError{edge: "content"}
+}
+
+// RuleTextsOrErr returns the RuleTexts value or an error if the edge
+// was not loaded in eager-loading.
+func (e RevisionEdges) RuleTextsOrErr() ([]*RuleText, error) {
+	if e.loadedTypes[3] {
+		return e.RuleTexts, nil
+	}
+	return nil, &NotLoadedError{edge: "rule_texts"}
+}
+
 // scanValues returns the types for scanning values from sql.Rows.
 func (*Revision) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
@@ -63,7 +107,7 @@ func (*Revision) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case revision.FieldNumber:
 			values[i] = new(sql.NullInt64)
-		case revision.FieldID, revision.FieldSkillID, revision.FieldAction, revision.FieldAuthor, revision.FieldContent:
+		case revision.FieldID, revision.FieldSkillID, revision.FieldHeadOfID, revision.FieldContentID, revision.FieldAction, revision.FieldOrigin, revision.FieldAuthor, revision.FieldPurgedBy:
 			values[i] = new(sql.NullString)
 		case revision.FieldCreatedAt:
 			values[i] = new(sql.NullTime)
@@ -94,6 +138,18 @@ func (_m *Revision) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.SkillID = value.String
 			}
+		case revision.FieldHeadOfID:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field head_of_id", values[i])
+			} else if value.Valid {
+				_m.HeadOfID = value.String
+			}
+		case revision.FieldContentID:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field content_id", values[i])
+			} else if value.Valid {
+				_m.ContentID = value.String
+			}
 		case revision.FieldNumber:
 			if value, ok := values[i].(*sql.NullInt64); !ok {
 				return fmt.Errorf("unexpected type %T for field number", values[i])
@@ -105,6 +161,12 @@ func (_m *Revision) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field action", values[i])
 			} else if value.Valid {
 				_m.Action = value.String
+			}
+		case revision.FieldOrigin:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field origin", values[i])
+			} else if value.Valid {
+				_m.Origin = value.String
 			}
 		case revision.FieldAuthor:
 			if value, ok := values[i].(*sql.NullString); !ok {
@@ -118,11 +180,11 @@ func (_m *Revision) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.CreatedAt = value.Time
 			}
-		case revision.FieldContent:
+		case revision.FieldPurgedBy:
 			if value, ok := values[i].(*sql.NullString); !ok {
-				return fmt.Errorf("unexpected type %T for field content", values[i])
+				return fmt.Errorf("unexpected type %T for field purged_by", values[i])
 			} else if value.Valid {
-				_m.Content = value.String
+				_m.PurgedBy = value.String
 			}
 		default:
 			_m.selectValues.Set(columns[i], values[i])
@@ -140,6 +202,21 @@ func (_m *Revision) Value(name string) (ent.Value, error) {
 // QuerySkill queries the "skill" edge of the Revision entity.
 func (_m *Revision) QuerySkill() *SkillQuery {
 	return NewRevisionClient(_m.config).QuerySkill(_m)
+}
+
+// QueryHeadOf queries the "head_of" edge of the Revision entity.
+func (_m *Revision) QueryHeadOf() *SkillQuery {
+	return NewRevisionClient(_m.config).QueryHeadOf(_m)
+}
+
+// QueryContent queries the "content" edge of the Revision entity.
+func (_m *Revision) QueryContent() *ContentQuery {
+	return NewRevisionClient(_m.config).QueryContent(_m)
+}
+
+// QueryRuleTexts queries the "rule_texts" edge of the Revision entity.
+func (_m *Revision) QueryRuleTexts() *RuleTextQuery {
+	return NewRevisionClient(_m.config).QueryRuleTexts(_m)
 }
 
 // Update returns a builder for updating this Revision.
@@ -168,11 +245,20 @@ func (_m *Revision) String() string {
 	builder.WriteString("skill_id=")
 	builder.WriteString(_m.SkillID)
 	builder.WriteString(", ")
+	builder.WriteString("head_of_id=")
+	builder.WriteString(_m.HeadOfID)
+	builder.WriteString(", ")
+	builder.WriteString("content_id=")
+	builder.WriteString(_m.ContentID)
+	builder.WriteString(", ")
 	builder.WriteString("number=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Number))
 	builder.WriteString(", ")
 	builder.WriteString("action=")
 	builder.WriteString(_m.Action)
+	builder.WriteString(", ")
+	builder.WriteString("origin=")
+	builder.WriteString(_m.Origin)
 	builder.WriteString(", ")
 	builder.WriteString("author=")
 	builder.WriteString(_m.Author)
@@ -180,8 +266,8 @@ func (_m *Revision) String() string {
 	builder.WriteString("created_at=")
 	builder.WriteString(_m.CreatedAt.Format(time.ANSIC))
 	builder.WriteString(", ")
-	builder.WriteString("content=")
-	builder.WriteString(_m.Content)
+	builder.WriteString("purged_by=")
+	builder.WriteString(_m.PurgedBy)
 	builder.WriteByte(')')
 	return builder.String()
 }

@@ -12,7 +12,9 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
+	"github.com/skillgraph/skillgraph/ent/content"
 	"github.com/skillgraph/skillgraph/ent/revision"
+	"github.com/skillgraph/skillgraph/ent/ruletext"
 	"github.com/skillgraph/skillgraph/ent/skill"
 )
 
@@ -30,6 +32,34 @@ func (_c *RevisionCreate) SetSkillID(v string) *RevisionCreate {
 	return _c
 }
 
+// SetHeadOfID sets the "head_of_id" field.
+func (_c *RevisionCreate) SetHeadOfID(v string) *RevisionCreate {
+	_c.mutation.SetHeadOfID(v)
+	return _c
+}
+
+// SetNillableHeadOfID sets the "head_of_id" field if the given value is not nil.
+func (_c *RevisionCreate) SetNillableHeadOfID(v *string) *RevisionCreate {
+	if v != nil {
+		_c.SetHeadOfID(*v)
+	}
+	return _c
+}
+
+// SetContentID sets the "content_id" field.
+func (_c *RevisionCreate) SetContentID(v string) *RevisionCreate {
+	_c.mutation.SetContentID(v)
+	return _c
+}
+
+// SetNillableContentID sets the "content_id" field if the given value is not nil.
+func (_c *RevisionCreate) SetNillableContentID(v *string) *RevisionCreate {
+	if v != nil {
+		_c.SetContentID(*v)
+	}
+	return _c
+}
+
 // SetNumber sets the "number" field.
 func (_c *RevisionCreate) SetNumber(v int) *RevisionCreate {
 	_c.mutation.SetNumber(v)
@@ -39,6 +69,12 @@ func (_c *RevisionCreate) SetNumber(v int) *RevisionCreate {
 // SetAction sets the "action" field.
 func (_c *RevisionCreate) SetAction(v string) *RevisionCreate {
 	_c.mutation.SetAction(v)
+	return _c
+}
+
+// SetOrigin sets the "origin" field.
+func (_c *RevisionCreate) SetOrigin(v string) *RevisionCreate {
+	_c.mutation.SetOrigin(v)
 	return _c
 }
 
@@ -54,9 +90,17 @@ func (_c *RevisionCreate) SetCreatedAt(v time.Time) *RevisionCreate {
 	return _c
 }
 
-// SetContent sets the "content" field.
-func (_c *RevisionCreate) SetContent(v string) *RevisionCreate {
-	_c.mutation.SetContent(v)
+// SetPurgedBy sets the "purged_by" field.
+func (_c *RevisionCreate) SetPurgedBy(v string) *RevisionCreate {
+	_c.mutation.SetPurgedBy(v)
+	return _c
+}
+
+// SetNillablePurgedBy sets the "purged_by" field if the given value is not nil.
+func (_c *RevisionCreate) SetNillablePurgedBy(v *string) *RevisionCreate {
+	if v != nil {
+		_c.SetPurgedBy(*v)
+	}
 	return _c
 }
 
@@ -69,6 +113,31 @@ func (_c *RevisionCreate) SetID(v string) *RevisionCreate {
 // SetSkill sets the "skill" edge to the Skill entity.
 func (_c *RevisionCreate) SetSkill(v *Skill) *RevisionCreate {
 	return _c.SetSkillID(v.ID)
+}
+
+// SetHeadOf sets the "head_of" edge to the Skill entity.
+func (_c *RevisionCreate) SetHeadOf(v *Skill) *RevisionCreate {
+	return _c.SetHeadOfID(v.ID)
+}
+
+// SetContent sets the "content" edge to the Content entity.
+func (_c *RevisionCreate) SetContent(v *Content) *RevisionCreate {
+	return _c.SetContentID(v.ID)
+}
+
+// AddRuleTextIDs adds the "rule_texts" edge to the RuleText entity by IDs.
+func (_c *RevisionCreate) AddRuleTextIDs(ids ...string) *RevisionCreate {
+	_c.mutation.AddRuleTextIDs(ids...)
+	return _c
+}
+
+// AddRuleTexts adds the "rule_texts" edges to the RuleText entity.
+func (_c *RevisionCreate) AddRuleTexts(v ...*RuleText) *RevisionCreate {
+	ids := make([]string, len(v))
+	for i := range v {
+		ids[i] = v[i].ID
+	}
+	return _c.AddRuleTextIDs(ids...)
 }
 
 // Mutation returns the RevisionMutation object of the builder.
@@ -114,14 +183,14 @@ func (_c *RevisionCreate) check() error {
 	if _, ok := _c.mutation.Action(); !ok {
 		return &ValidationError{Name: "action", err: errors.New(`ent: missing required field "Revision.action"`)}
 	}
+	if _, ok := _c.mutation.Origin(); !ok {
+		return &ValidationError{Name: "origin", err: errors.New(`ent: missing required field "Revision.origin"`)}
+	}
 	if _, ok := _c.mutation.Author(); !ok {
 		return &ValidationError{Name: "author", err: errors.New(`ent: missing required field "Revision.author"`)}
 	}
 	if _, ok := _c.mutation.CreatedAt(); !ok {
 		return &ValidationError{Name: "created_at", err: errors.New(`ent: missing required field "Revision.created_at"`)}
-	}
-	if _, ok := _c.mutation.Content(); !ok {
-		return &ValidationError{Name: "content", err: errors.New(`ent: missing required field "Revision.content"`)}
 	}
 	if len(_c.mutation.SkillIDs()) == 0 {
 		return &ValidationError{Name: "skill", err: errors.New(`ent: missing required edge "Revision.skill"`)}
@@ -170,6 +239,10 @@ func (_c *RevisionCreate) createSpec() (*Revision, *sqlgraph.CreateSpec) {
 		_spec.SetField(revision.FieldAction, field.TypeString, value)
 		_node.Action = value
 	}
+	if value, ok := _c.mutation.Origin(); ok {
+		_spec.SetField(revision.FieldOrigin, field.TypeString, value)
+		_node.Origin = value
+	}
 	if value, ok := _c.mutation.Author(); ok {
 		_spec.SetField(revision.FieldAuthor, field.TypeString, value)
 		_node.Author = value
@@ -178,9 +251,9 @@ func (_c *RevisionCreate) createSpec() (*Revision, *sqlgraph.CreateSpec) {
 		_spec.SetField(revision.FieldCreatedAt, field.TypeTime, value)
 		_node.CreatedAt = value
 	}
-	if value, ok := _c.mutation.Content(); ok {
-		_spec.SetField(revision.FieldContent, field.TypeString, value)
-		_node.Content = value
+	if value, ok := _c.mutation.PurgedBy(); ok {
+		_spec.SetField(revision.FieldPurgedBy, field.TypeString, value)
+		_node.PurgedBy = value
 	}
 	if nodes := _c.mutation.SkillIDs(); len(nodes) > 0 {
 		edge := &sqlgraph.EdgeSpec{
@@ -197,6 +270,56 @@ func (_c *RevisionCreate) createSpec() (*Revision, *sqlgraph.CreateSpec) {
 			edge.Target.Nodes = append(edge.Target.Nodes, k)
 		}
 		_node.SkillID = nodes[0]
+		_spec.Edges = append(_spec.Edges, edge)
+	}
+	if nodes := _c.mutation.HeadOfIDs(); len(nodes) > 0 {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2O,
+			Inverse: true,
+			Table:   revision.HeadOfTable,
+			Columns: []string{revision.HeadOfColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(skill.FieldID, field.TypeString),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_node.HeadOfID = nodes[0]
+		_spec.Edges = append(_spec.Edges, edge)
+	}
+	if nodes := _c.mutation.ContentIDs(); len(nodes) > 0 {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.M2O,
+			Inverse: true,
+			Table:   revision.ContentTable,
+			Columns: []string{revision.ContentColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(content.FieldID, field.TypeString),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_node.ContentID = nodes[0]
+		_spec.Edges = append(_spec.Edges, edge)
+	}
+	if nodes := _c.mutation.RuleTextsIDs(); len(nodes) > 0 {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.M2M,
+			Inverse: false,
+			Table:   revision.RuleTextsTable,
+			Columns: revision.RuleTextsPrimaryKey,
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(ruletext.FieldID, field.TypeString),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
 		_spec.Edges = append(_spec.Edges, edge)
 	}
 	return _node, _spec
@@ -251,6 +374,60 @@ type (
 	}
 )
 
+// SetHeadOfID sets the "head_of_id" field.
+func (u *RevisionUpsert) SetHeadOfID(v string) *RevisionUpsert {
+	u.Set(revision.FieldHeadOfID, v)
+	return u
+}
+
+// UpdateHeadOfID sets the "head_of_id" field to the value that was provided on create.
+func (u *RevisionUpsert) UpdateHeadOfID() *RevisionUpsert {
+	u.SetExcluded(revision.FieldHeadOfID)
+	return u
+}
+
+// ClearHeadOfID clears the value of the "head_of_id" field.
+func (u *RevisionUpsert) ClearHeadOfID() *RevisionUpsert {
+	u.SetNull(revision.FieldHeadOfID)
+	return u
+}
+
+// SetContentID sets the "content_id" field.
+func (u *RevisionUpsert) SetContentID(v string) *RevisionUpsert {
+	u.Set(revision.FieldContentID, v)
+	return u
+}
+
+// UpdateContentID sets the "content_id" field to the value that was provided on create.
+func (u *RevisionUpsert) UpdateContentID() *RevisionUpsert {
+	u.SetExcluded(revision.FieldContentID)
+	return u
+}
+
+// ClearContentID clears the value of the "content_id" field.
+func (u *RevisionUpsert) ClearContentID() *RevisionUpsert {
+	u.SetNull(revision.FieldContentID)
+	return u
+}
+
+// SetPurgedBy sets the "purged_by" field.
+func (u *RevisionUpsert) SetPurgedBy(v string) *RevisionUpsert {
+	u.Set(revision.FieldPurgedBy, v)
+	return u
+}
+
+// UpdatePurgedBy sets the "purged_by" field to the value that was provided on create.
+func (u *RevisionUpsert) UpdatePurgedBy() *RevisionUpsert {
+	u.SetExcluded(revision.FieldPurgedBy)
+	return u
+}
+
+// ClearPurgedBy clears the value of the "purged_by" field.
+func (u *RevisionUpsert) ClearPurgedBy() *RevisionUpsert {
+	u.SetNull(revision.FieldPurgedBy)
+	return u
+}
+
 // UpdateNewValues updates the mutable fields using the new values that were set on create except the ID field.
 // Using this option is equivalent to using:
 //
@@ -277,14 +454,14 @@ func (u *RevisionUpsertOne) UpdateNewValues() *RevisionUpsertOne {
 		if _, exists := u.create.mutation.Action(); exists {
 			s.SetIgnore(revision.FieldAction)
 		}
+		if _, exists := u.create.mutation.Origin(); exists {
+			s.SetIgnore(revision.FieldOrigin)
+		}
 		if _, exists := u.create.mutation.Author(); exists {
 			s.SetIgnore(revision.FieldAuthor)
 		}
 		if _, exists := u.create.mutation.CreatedAt(); exists {
 			s.SetIgnore(revision.FieldCreatedAt)
-		}
-		if _, exists := u.create.mutation.Content(); exists {
-			s.SetIgnore(revision.FieldContent)
 		}
 	}))
 	return u
@@ -315,6 +492,69 @@ func (u *RevisionUpsertOne) Update(set func(*RevisionUpsert)) *RevisionUpsertOne
 		set(&RevisionUpsert{UpdateSet: update})
 	}))
 	return u
+}
+
+// SetHeadOfID sets the "head_of_id" field.
+func (u *RevisionUpsertOne) SetHeadOfID(v string) *RevisionUpsertOne {
+	return u.Update(func(s *RevisionUpsert) {
+		s.SetHeadOfID(v)
+	})
+}
+
+// UpdateHeadOfID sets the "head_of_id" field to the value that was provided on create.
+func (u *RevisionUpsertOne) UpdateHeadOfID() *RevisionUpsertOne {
+	return u.Update(func(s *RevisionUpsert) {
+		s.UpdateHeadOfID()
+	})
+}
+
+// ClearHeadOfID clears the value of the "head_of_id" field.
+func (u *RevisionUpsertOne) ClearHeadOfID() *RevisionUpsertOne {
+	return u.Update(func(s *RevisionUpsert) {
+		s.ClearHeadOfID()
+	})
+}
+
+// SetContentID sets the "content_id" field.
+func (u *RevisionUpsertOne) SetContentID(v string) *RevisionUpsertOne {
+	return u.Update(func(s *RevisionUpsert) {
+		s.SetContentID(v)
+	})
+}
+
+// UpdateContentID sets the "content_id" field to the value that was provided on create.
+func (u *RevisionUpsertOne) UpdateContentID() *RevisionUpsertOne {
+	return u.Update(func(s *RevisionUpsert) {
+		s.UpdateContentID()
+	})
+}
+
+// ClearContentID clears the value of the "content_id" field.
+func (u *RevisionUpsertOne) ClearContentID() *RevisionUpsertOne {
+	return u.Update(func(s *RevisionUpsert) {
+		s.ClearContentID()
+	})
+}
+
+// SetPurgedBy sets the "purged_by" field.
+func (u *RevisionUpsertOne) SetPurgedBy(v string) *RevisionUpsertOne {
+	return u.Update(func(s *RevisionUpsert) {
+		s.SetPurgedBy(v)
+	})
+}
+
+// UpdatePurgedBy sets the "purged_by" field to the value that was provided on create.
+func (u *RevisionUpsertOne) UpdatePurgedBy() *RevisionUpsertOne {
+	return u.Update(func(s *RevisionUpsert) {
+		s.UpdatePurgedBy()
+	})
+}
+
+// ClearPurgedBy clears the value of the "purged_by" field.
+func (u *RevisionUpsertOne) ClearPurgedBy() *RevisionUpsertOne {
+	return u.Update(func(s *RevisionUpsert) {
+		s.ClearPurgedBy()
+	})
 }
 
 // Exec executes the query.
@@ -508,14 +748,14 @@ func (u *RevisionUpsertBulk) UpdateNewValues() *RevisionUpsertBulk {
 			if _, exists := b.mutation.Action(); exists {
 				s.SetIgnore(revision.FieldAction)
 			}
+			if _, exists := b.mutation.Origin(); exists {
+				s.SetIgnore(revision.FieldOrigin)
+			}
 			if _, exists := b.mutation.Author(); exists {
 				s.SetIgnore(revision.FieldAuthor)
 			}
 			if _, exists := b.mutation.CreatedAt(); exists {
 				s.SetIgnore(revision.FieldCreatedAt)
-			}
-			if _, exists := b.mutation.Content(); exists {
-				s.SetIgnore(revision.FieldContent)
 			}
 		}
 	}))
@@ -547,6 +787,69 @@ func (u *RevisionUpsertBulk) Update(set func(*RevisionUpsert)) *RevisionUpsertBu
 		set(&RevisionUpsert{UpdateSet: update})
 	}))
 	return u
+}
+
+// SetHeadOfID sets the "head_of_id" field.
+func (u *RevisionUpsertBulk) SetHeadOfID(v string) *RevisionUpsertBulk {
+	return u.Update(func(s *RevisionUpsert) {
+		s.SetHeadOfID(v)
+	})
+}
+
+// UpdateHeadOfID sets the "head_of_id" field to the value that was provided on create.
+func (u *RevisionUpsertBulk) UpdateHeadOfID() *RevisionUpsertBulk {
+	return u.Update(func(s *RevisionUpsert) {
+		s.UpdateHeadOfID()
+	})
+}
+
+// ClearHeadOfID clears the value of the "head_of_id" field.
+func (u *RevisionUpsertBulk) ClearHeadOfID() *RevisionUpsertBulk {
+	return u.Update(func(s *RevisionUpsert) {
+		s.ClearHeadOfID()
+	})
+}
+
+// SetContentID sets the "content_id" field.
+func (u *RevisionUpsertBulk) SetContentID(v string) *RevisionUpsertBulk {
+	return u.Update(func(s *RevisionUpsert) {
+		s.SetContentID(v)
+	})
+}
+
+// UpdateContentID sets the "content_id" field to the value that was provided on create.
+func (u *RevisionUpsertBulk) UpdateContentID() *RevisionUpsertBulk {
+	return u.Update(func(s *RevisionUpsert) {
+		s.UpdateContentID()
+	})
+}
+
+// ClearContentID clears the value of the "content_id" field.
+func (u *RevisionUpsertBulk) ClearContentID() *RevisionUpsertBulk {
+	return u.Update(func(s *RevisionUpsert) {
+		s.ClearContentID()
+	})
+}
+
+// SetPurgedBy sets the "purged_by" field.
+func (u *RevisionUpsertBulk) SetPurgedBy(v string) *RevisionUpsertBulk {
+	return u.Update(func(s *RevisionUpsert) {
+		s.SetPurgedBy(v)
+	})
+}
+
+// UpdatePurgedBy sets the "purged_by" field to the value that was provided on create.
+func (u *RevisionUpsertBulk) UpdatePurgedBy() *RevisionUpsertBulk {
+	return u.Update(func(s *RevisionUpsert) {
+		s.UpdatePurgedBy()
+	})
+}
+
+// ClearPurgedBy clears the value of the "purged_by" field.
+func (u *RevisionUpsertBulk) ClearPurgedBy() *RevisionUpsertBulk {
+	return u.Update(func(s *RevisionUpsert) {
+		s.ClearPurgedBy()
+	})
 }
 
 // Exec executes the query.

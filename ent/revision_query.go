@@ -4,6 +4,7 @@ package ent
 
 import (
 	"context"
+	"database/sql/driver"
 	"fmt"
 	"math"
 
@@ -11,19 +12,24 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
+	"github.com/skillgraph/skillgraph/ent/content"
 	"github.com/skillgraph/skillgraph/ent/predicate"
 	"github.com/skillgraph/skillgraph/ent/revision"
+	"github.com/skillgraph/skillgraph/ent/ruletext"
 	"github.com/skillgraph/skillgraph/ent/skill"
 )
 
 // RevisionQuery is the builder for querying Revision entities.
 type RevisionQuery struct {
 	config
-	ctx        *QueryContext
-	order      []revision.OrderOption
-	inters     []Interceptor
-	predicates []predicate.Revision
-	withSkill  *SkillQuery
+	ctx           *QueryContext
+	order         []revision.OrderOption
+	inters        []Interceptor
+	predicates    []predicate.Revision
+	withSkill     *SkillQuery
+	withHeadOf    *SkillQuery
+	withContent   *ContentQuery
+	withRuleTexts *RuleTextQuery
 	// intermediate query (i.e. traversal path).
 	sql  *sql.Selector
 	path func(context.Context) (*sql.Selector, error)
@@ -75,6 +81,72 @@ func (_q *RevisionQuery) QuerySkill() *SkillQuery {
 			sqlgraph.From(revision.Table, revision.FieldID, selector),
 			sqlgraph.To(skill.Table, skill.FieldID),
 			sqlgraph.Edge(sqlgraph.M2O, true, revision.SkillTable, revision.SkillColumn),
+		)
+		fromU = sqlgraph.SetNeighbors(_q.driver.Dialect(), step)
+		return fromU, nil
+	}
+	return query
+}
+
+// QueryHeadOf chains the current query on the "head_of" edge.
+func (_q *RevisionQuery) QueryHeadOf() *SkillQuery {
+	query := (&SkillClient{config: _q.config}).Query()
+	query.path = func(ctx context.Context) (fromU *sql.Selector, err error) {
+		if err := _q.prepareQuery(ctx); err != nil {
+			return nil, err
+		}
+		selector := _q.sqlQuery(ctx)
+		if err := selector.Err(); err != nil {
+			return nil, err
+		}
+		step := sqlgraph.NewStep(
+			sqlgraph.From(revision.Table, revision.FieldID, selector),
+			sqlgraph.To(skill.Table, skill.FieldID),
+			sqlgraph.Edge(sqlgraph.O2O, true, revision.HeadOfTable, revision.HeadOfColumn),
+		)
+		fromU = sqlgraph.SetNeighbors(_q.driver.Dialect(), step)
+		return fromU, nil
+	}
+	return query
+}
+
+// QueryContent chains the current query on the "content" edge.
+func (_q *RevisionQuery) QueryContent() *ContentQuery {
+	query := (&ContentClient{config: _q.config}).Query()
+	query.path = func(ctx context.Context) (fromU *sql.Selector, err error) {
+		if err := _q.prepareQuery(ctx); err != nil {
+			return nil, err
+		}
+		selector := _q.sqlQuery(ctx)
+		if err := selector.Err(); err != nil {
+			return nil, err
+		}
+		step := sqlgraph.NewStep(
+			sqlgraph.From(revision.Table, revision.FieldID, selector),
+			sqlgraph.To(content.Table, content.FieldID),
+			sqlgraph.Edge(sqlgraph.M2O, true, revision.ContentTable, revision.ContentColumn),
+		)
+		fromU = sqlgraph.SetNeighbors(_q.driver.Dialect(), step)
+		return fromU, nil
+	}
+	return query
+}
+
+// QueryRuleTexts chains the current query on the "rule_texts" edge.
+func (_q *RevisionQuery) QueryRuleTexts() *RuleTextQuery {
+	query := (&RuleTextClient{config: _q.config}).Query()
+	query.path = func(ctx context.Context) (fromU *sql.Selector, err error) {
+		if err := _q.prepareQuery(ctx); err != nil {
+			return nil, err
+		}
+		selector := _q.sqlQuery(ctx)
+		if err := selector.Err(); err != nil {
+			return nil, err
+		}
+		step := sqlgraph.NewStep(
+			sqlgraph.From(revision.Table, revision.FieldID, selector),
+			sqlgraph.To(ruletext.Table, ruletext.FieldID),
+			sqlgraph.Edge(sqlgraph.M2M, false, revision.RuleTextsTable, revision.RuleTextsPrimaryKey...),
 		)
 		fromU = sqlgraph.SetNeighbors(_q.driver.Dialect(), step)
 		return fromU, nil
@@ -269,12 +341,15 @@ func (_q *RevisionQuery) Clone() *RevisionQuery {
 		return nil
 	}
 	return &RevisionQuery{
-		config:     _q.config,
-		ctx:        _q.ctx.Clone(),
-		order:      append([]revision.OrderOption{}, _q.order...),
-		inters:     append([]Interceptor{}, _q.inters...),
-		predicates: append([]predicate.Revision{}, _q.predicates...),
-		withSkill:  _q.withSkill.Clone(),
+		config:        _q.config,
+		ctx:           _q.ctx.Clone(),
+		order:         append([]revision.OrderOption{}, _q.order...),
+		inters:        append([]Interceptor{}, _q.inters...),
+		predicates:    append([]predicate.Revision{}, _q.predicates...),
+		withSkill:     _q.withSkill.Clone(),
+		withHeadOf:    _q.withHeadOf.Clone(),
+		withContent:   _q.withContent.Clone(),
+		withRuleTexts: _q.withRuleTexts.Clone(),
 		// clone intermediate query.
 		sql:  _q.sql.Clone(),
 		path: _q.path,
@@ -289,6 +364,39 @@ func (_q *RevisionQuery) WithSkill(opts ...func(*SkillQuery)) *RevisionQuery {
 		opt(query)
 	}
 	_q.withSkill = query
+	return _q
+}
+
+// WithHeadOf tells the query-builder to eager-load the nodes that are connected to
+// the "head_of" edge. The optional arguments are used to configure the query builder of the edge.
+func (_q *RevisionQuery) WithHeadOf(opts ...func(*SkillQuery)) *RevisionQuery {
+	query := (&SkillClient{config: _q.config}).Query()
+	for _, opt := range opts {
+		opt(query)
+	}
+	_q.withHeadOf = query
+	return _q
+}
+
+// WithContent tells the query-builder to eager-load the nodes that are connected to
+// the "content" edge. The optional arguments are used to configure the query builder of the edge.
+func (_q *RevisionQuery) WithContent(opts ...func(*ContentQuery)) *RevisionQuery {
+	query := (&ContentClient{config: _q.config}).Query()
+	for _, opt := range opts {
+		opt(query)
+	}
+	_q.withContent = query
+	return _q
+}
+
+// WithRuleTexts tells the query-builder to eager-load the nodes that are connected to
+// the "rule_texts" edge. The optional arguments are used to configure the query builder of the edge.
+func (_q *RevisionQuery) WithRuleTexts(opts ...func(*RuleTextQuery)) *RevisionQuery {
+	query := (&RuleTextClient{config: _q.config}).Query()
+	for _, opt := range opts {
+		opt(query)
+	}
+	_q.withRuleTexts = query
 	return _q
 }
 
@@ -370,8 +478,11 @@ func (_q *RevisionQuery) sqlAll(ctx context.Context, hooks ...queryHook) ([]*Rev
 	var (
 		nodes       = []*Revision{}
 		_spec       = _q.querySpec()
-		loadedTypes = [1]bool{
+		loadedTypes = [4]bool{
 			_q.withSkill != nil,
+			_q.withHeadOf != nil,
+			_q.withContent != nil,
+			_q.withRuleTexts != nil,
 		}
 	)
 	_spec.ScanValues = func(columns []string) ([]any, error) {
@@ -395,6 +506,25 @@ func (_q *RevisionQuery) sqlAll(ctx context.Context, hooks ...queryHook) ([]*Rev
 	if query := _q.withSkill; query != nil {
 		if err := _q.loadSkill(ctx, query, nodes, nil,
 			func(n *Revision, e *Skill) { n.Edges.Skill = e }); err != nil {
+			return nil, err
+		}
+	}
+	if query := _q.withHeadOf; query != nil {
+		if err := _q.loadHeadOf(ctx, query, nodes, nil,
+			func(n *Revision, e *Skill) { n.Edges.HeadOf = e }); err != nil {
+			return nil, err
+		}
+	}
+	if query := _q.withContent; query != nil {
+		if err := _q.loadContent(ctx, query, nodes, nil,
+			func(n *Revision, e *Content) { n.Edges.Content = e }); err != nil {
+			return nil, err
+		}
+	}
+	if query := _q.withRuleTexts; query != nil {
+		if err := _q.loadRuleTexts(ctx, query, nodes,
+			func(n *Revision) { n.Edges.RuleTexts = []*RuleText{} },
+			func(n *Revision, e *RuleText) { n.Edges.RuleTexts = append(n.Edges.RuleTexts, e) }); err != nil {
 			return nil, err
 		}
 	}
@@ -430,6 +560,125 @@ func (_q *RevisionQuery) loadSkill(ctx context.Context, query *SkillQuery, nodes
 	}
 	return nil
 }
+func (_q *RevisionQuery) loadHeadOf(ctx context.Context, query *SkillQuery, nodes []*Revision, init func(*Revision), assign func(*Revision, *Skill)) error {
+	ids := make([]string, 0, len(nodes))
+	nodeids := make(map[string][]*Revision)
+	for i := range nodes {
+		fk := nodes[i].HeadOfID
+		if _, ok := nodeids[fk]; !ok {
+			ids = append(ids, fk)
+		}
+		nodeids[fk] = append(nodeids[fk], nodes[i])
+	}
+	if len(ids) == 0 {
+		return nil
+	}
+	query.Where(skill.IDIn(ids...))
+	neighbors, err := query.All(ctx)
+	if err != nil {
+		return err
+	}
+	for _, n := range neighbors {
+		nodes, ok := nodeids[n.ID]
+		if !ok {
+			return fmt.Errorf(`unexpected foreign-key "head_of_id" returned %v`, n.ID)
+		}
+		for i := range nodes {
+			assign(nodes[i], n)
+		}
+	}
+	return nil
+}
+func (_q *RevisionQuery) loadContent(ctx context.Context, query *ContentQuery, nodes []*Revision, init func(*Revision), assign func(*Revision, *Content)) error {
+	ids := make([]string, 0, len(nodes))
+	nodeids := make(map[string][]*Revision)
+	for i := range nodes {
+		fk := nodes[i].ContentID
+		if _, ok := nodeids[fk]; !ok {
+			ids = append(ids, fk)
+		}
+		nodeids[fk] = append(nodeids[fk], nodes[i])
+	}
+	if len(ids) == 0 {
+		return nil
+	}
+	query.Where(content.IDIn(ids...))
+	neighbors, err := query.All(ctx)
+	if err != nil {
+		return err
+	}
+	for _, n := range neighbors {
+		nodes, ok := nodeids[n.ID]
+		if !ok {
+			return fmt.Errorf(`unexpected foreign-key "content_id" returned %v`, n.ID)
+		}
+		for i := range nodes {
+			assign(nodes[i], n)
+		}
+	}
+	return nil
+}
+func (_q *RevisionQuery) loadRuleTexts(ctx context.Context, query *RuleTextQuery, nodes []*Revision, init func(*Revision), assign func(*Revision, *RuleText)) error {
+	edgeIDs := make([]driver.Value, len(nodes))
+	byID := make(map[string]*Revision)
+	nids := make(map[string]map[*Revision]struct{})
+	for i, node := range nodes {
+		edgeIDs[i] = node.ID
+		byID[node.ID] = node
+		if init != nil {
+			init(node)
+		}
+	}
+	query.Where(func(s *sql.Selector) {
+		joinT := sql.Table(revision.RuleTextsTable)
+		s.Join(joinT).On(s.C(ruletext.FieldID), joinT.C(revision.RuleTextsPrimaryKey[1]))
+		s.Where(sql.InValues(joinT.C(revision.RuleTextsPrimaryKey[0]), edgeIDs...))
+		columns := s.SelectedColumns()
+		s.Select(joinT.C(revision.RuleTextsPrimaryKey[0]))
+		s.AppendSelect(columns...)
+		s.SetDistinct(false)
+	})
+	if err := query.prepareQuery(ctx); err != nil {
+		return err
+	}
+	qr := QuerierFunc(func(ctx context.Context, q Query) (Value, error) {
+		return query.sqlAll(ctx, func(_ context.Context, spec *sqlgraph.QuerySpec) {
+			assign := spec.Assign
+			values := spec.ScanValues
+			spec.ScanValues = func(columns []string) ([]any, error) {
+				values, err := values(columns[1:])
+				if err != nil {
+					return nil, err
+				}
+				return append([]any{new(sql.NullString)}, values...), nil
+			}
+			spec.Assign = func(columns []string, values []any) error {
+				outValue := values[0].(*sql.NullString).String
+				inValue := values[1].(*sql.NullString).String
+				if nids[inValue] == nil {
+					nids[inValue] = map[*Revision]struct{}{byID[outValue]: {}}
+					return assign(columns[1:], values[1:])
+				}
+				nids[inValue][byID[outValue]] = struct{}{}
+				return nil
+			}
+		})
+	})
+	neighbors, err := withInterceptors[[]*RuleText](ctx, query, qr, query.inters)
+	if err != nil {
+		return err
+	}
+	for _, n := range neighbors {
+		nodes, ok := nids[n.ID]
+		if !ok {
+			return fmt.Errorf(`unexpected "rule_texts" node returned %v`, n.ID)
+		}
+		for kn := range nodes {
+			assign(kn, n)
+		}
+	}
+	return nil
+}
 
 func (_q *RevisionQuery) sqlCount(ctx context.Context) (int, error) {
 	_spec := _q.querySpec()
@@ -458,6 +707,12 @@ func (_q *RevisionQuery) querySpec() *sqlgraph.QuerySpec {
 		}
 		if _q.withSkill != nil {
 			_spec.Node.AddColumnOnce(revision.FieldSkillID)
+		}
+		if _q.withHeadOf != nil {
+			_spec.Node.AddColumnOnce(revision.FieldHeadOfID)
+		}
+		if _q.withContent != nil {
+			_spec.Node.AddColumnOnce(revision.FieldContentID)
 		}
 	}
 	if ps := _q.predicates; len(ps) > 0 {

@@ -10,8 +10,11 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
+	"github.com/skillgraph/skillgraph/ent/content"
 	"github.com/skillgraph/skillgraph/ent/predicate"
 	"github.com/skillgraph/skillgraph/ent/revision"
+	"github.com/skillgraph/skillgraph/ent/ruletext"
+	"github.com/skillgraph/skillgraph/ent/skill"
 )
 
 // RevisionUpdate is the builder for updating Revision entities.
@@ -27,9 +30,127 @@ func (_u *RevisionUpdate) Where(ps ...predicate.Revision) *RevisionUpdate {
 	return _u
 }
 
+// SetHeadOfID sets the "head_of_id" field.
+func (_u *RevisionUpdate) SetHeadOfID(v string) *RevisionUpdate {
+	_u.mutation.SetHeadOfID(v)
+	return _u
+}
+
+// SetNillableHeadOfID sets the "head_of_id" field if the given value is not nil.
+func (_u *RevisionUpdate) SetNillableHeadOfID(v *string) *RevisionUpdate {
+	if v != nil {
+		_u.SetHeadOfID(*v)
+	}
+	return _u
+}
+
+// ClearHeadOfID clears the value of the "head_of_id" field.
+func (_u *RevisionUpdate) ClearHeadOfID() *RevisionUpdate {
+	_u.mutation.ClearHeadOfID()
+	return _u
+}
+
+// SetContentID sets the "content_id" field.
+func (_u *RevisionUpdate) SetContentID(v string) *RevisionUpdate {
+	_u.mutation.SetContentID(v)
+	return _u
+}
+
+// SetNillableContentID sets the "content_id" field if the given value is not nil.
+func (_u *RevisionUpdate) SetNillableContentID(v *string) *RevisionUpdate {
+	if v != nil {
+		_u.SetContentID(*v)
+	}
+	return _u
+}
+
+// ClearContentID clears the value of the "content_id" field.
+func (_u *RevisionUpdate) ClearContentID() *RevisionUpdate {
+	_u.mutation.ClearContentID()
+	return _u
+}
+
+// SetPurgedBy sets the "purged_by" field.
+func (_u *RevisionUpdate) SetPurgedBy(v string) *RevisionUpdate {
+	_u.mutation.SetPurgedBy(v)
+	return _u
+}
+
+// SetNillablePurgedBy sets the "purged_by" field if the given value is not nil.
+func (_u *RevisionUpdate) SetNillablePurgedBy(v *string) *RevisionUpdate {
+	if v != nil {
+		_u.SetPurgedBy(*v)
+	}
+	return _u
+}
+
+// ClearPurgedBy clears the value of the "purged_by" field.
+func (_u *RevisionUpdate) ClearPurgedBy() *RevisionUpdate {
+	_u.mutation.ClearPurgedBy()
+	return _u
+}
+
+// SetHeadOf sets the "head_of" edge to the Skill entity.
+func (_u *RevisionUpdate) SetHeadOf(v *Skill) *RevisionUpdate {
+	return _u.SetHeadOfID(v.ID)
+}
+
+// SetContent sets the "content" edge to the Content entity.
+func (_u *RevisionUpdate) SetContent(v *Content) *RevisionUpdate {
+	return _u.SetContentID(v.ID)
+}
+
+// AddRuleTextIDs adds the "rule_texts" edge to the RuleText entity by IDs.
+func (_u *RevisionUpdate) AddRuleTextIDs(ids ...string) *RevisionUpdate {
+	_u.mutation.AddRuleTextIDs(ids...)
+	return _u
+}
+
+// AddRuleTexts adds the "rule_texts" edges to the RuleText entity.
+func (_u *RevisionUpdate) AddRuleTexts(v ...*RuleText) *RevisionUpdate {
+	ids := make([]string, len(v))
+	for i := range v {
+		ids[i] = v[i].ID
+	}
+	return _u.AddRuleTextIDs(ids...)
+}
+
 // Mutation returns the RevisionMutation object of the builder.
 func (_u *RevisionUpdate) Mutation() *RevisionMutation {
 	return _u.mutation
+}
+
+// ClearHeadOf clears the "head_of" edge to the Skill entity.
+func (_u *RevisionUpdate) ClearHeadOf() *RevisionUpdate {
+	_u.mutation.ClearHeadOf()
+	return _u
+}
+
+// ClearContent clears the "content" edge to the Content entity.
+func (_u *RevisionUpdate) ClearContent() *RevisionUpdate {
+	_u.mutation.ClearContent()
+	return _u
+}
+
+// ClearRuleTexts clears all "rule_texts" edges to the RuleText entity.
+func (_u *RevisionUpdate) ClearRuleTexts() *RevisionUpdate {
+	_u.mutation.ClearRuleTexts()
+	return _u
+}
+
+// RemoveRuleTextIDs removes the "rule_texts" edge to RuleText entities by IDs.
+func (_u *RevisionUpdate) RemoveRuleTextIDs(ids ...string) *RevisionUpdate {
+	_u.mutation.RemoveRuleTextIDs(ids...)
+	return _u
+}
+
+// RemoveRuleTexts removes "rule_texts" edges to RuleText entities.
+func (_u *RevisionUpdate) RemoveRuleTexts(v ...*RuleText) *RevisionUpdate {
+	ids := make([]string, len(v))
+	for i := range v {
+		ids[i] = v[i].ID
+	}
+	return _u.RemoveRuleTextIDs(ids...)
 }
 
 // Save executes the query and returns the number of nodes affected by the update operation.
@@ -79,6 +200,115 @@ func (_u *RevisionUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 			}
 		}
 	}
+	if value, ok := _u.mutation.PurgedBy(); ok {
+		_spec.SetField(revision.FieldPurgedBy, field.TypeString, value)
+	}
+	if _u.mutation.PurgedByCleared() {
+		_spec.ClearField(revision.FieldPurgedBy, field.TypeString)
+	}
+	if _u.mutation.HeadOfCleared() {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2O,
+			Inverse: true,
+			Table:   revision.HeadOfTable,
+			Columns: []string{revision.HeadOfColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(skill.FieldID, field.TypeString),
+			},
+		}
+		_spec.Edges.Clear = append(_spec.Edges.Clear, edge)
+	}
+	if nodes := _u.mutation.HeadOfIDs(); len(nodes) > 0 {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2O,
+			Inverse: true,
+			Table:   revision.HeadOfTable,
+			Columns: []string{revision.HeadOfColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(skill.FieldID, field.TypeString),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_spec.Edges.Add = append(_spec.Edges.Add, edge)
+	}
+	if _u.mutation.ContentCleared() {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.M2O,
+			Inverse: true,
+			Table:   revision.ContentTable,
+			Columns: []string{revision.ContentColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(content.FieldID, field.TypeString),
+			},
+		}
+		_spec.Edges.Clear = append(_spec.Edges.Clear, edge)
+	}
+	if nodes := _u.mutation.ContentIDs(); len(nodes) > 0 {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.M2O,
+			Inverse: true,
+			Table:   revision.ContentTable,
+			Columns: []string{revision.ContentColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(content.FieldID, field.TypeString),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_spec.Edges.Add = append(_spec.Edges.Add, edge)
+	}
+	if _u.mutation.RuleTextsCleared() {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.M2M,
+			Inverse: false,
+			Table:   revision.RuleTextsTable,
+			Columns: revision.RuleTextsPrimaryKey,
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(ruletext.FieldID, field.TypeString),
+			},
+		}
+		_spec.Edges.Clear = append(_spec.Edges.Clear, edge)
+	}
+	if nodes := _u.mutation.RemovedRuleTextsIDs(); len(nodes) > 0 && !_u.mutation.RuleTextsCleared() {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.M2M,
+			Inverse: false,
+			Table:   revision.RuleTextsTable,
+			Columns: revision.RuleTextsPrimaryKey,
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(ruletext.FieldID, field.TypeString),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_spec.Edges.Clear = append(_spec.Edges.Clear, edge)
+	}
+	if nodes := _u.mutation.RuleTextsIDs(); len(nodes) > 0 {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.M2M,
+			Inverse: false,
+			Table:   revision.RuleTextsTable,
+			Columns: revision.RuleTextsPrimaryKey,
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(ruletext.FieldID, field.TypeString),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_spec.Edges.Add = append(_spec.Edges.Add, edge)
+	}
 	if _node, err = sqlgraph.UpdateNodes(ctx, _u.driver, _spec); err != nil {
 		if _, ok := err.(*sqlgraph.NotFoundError); ok {
 			err = &NotFoundError{revision.Label}
@@ -99,9 +329,127 @@ type RevisionUpdateOne struct {
 	mutation *RevisionMutation
 }
 
+// SetHeadOfID sets the "head_of_id" field.
+func (_u *RevisionUpdateOne) SetHeadOfID(v string) *RevisionUpdateOne {
+	_u.mutation.SetHeadOfID(v)
+	return _u
+}
+
+// SetNillableHeadOfID sets the "head_of_id" field if the given value is not nil.
+func (_u *RevisionUpdateOne) SetNillableHeadOfID(v *string) *RevisionUpdateOne {
+	if v != nil {
+		_u.SetHeadOfID(*v)
+	}
+	return _u
+}
+
+// ClearHeadOfID clears the value of the "head_of_id" field.
+func (_u *RevisionUpdateOne) ClearHeadOfID() *RevisionUpdateOne {
+	_u.mutation.ClearHeadOfID()
+	return _u
+}
+
+// SetContentID sets the "content_id" field.
+func (_u *RevisionUpdateOne) SetContentID(v string) *RevisionUpdateOne {
+	_u.mutation.SetContentID(v)
+	return _u
+}
+
+// SetNillableContentID sets the "content_id" field if the given value is not nil.
+func (_u *RevisionUpdateOne) SetNillableContentID(v *string) *RevisionUpdateOne {
+	if v != nil {
+		_u.SetContentID(*v)
+	}
+	return _u
+}
+
+// ClearContentID clears the value of the "content_id" field.
+func (_u *RevisionUpdateOne) ClearContentID() *RevisionUpdateOne {
+	_u.mutation.ClearContentID()
+	return _u
+}
+
+// SetPurgedBy sets the "purged_by" field.
+func (_u *RevisionUpdateOne) SetPurgedBy(v string) *RevisionUpdateOne {
+	_u.mutation.SetPurgedBy(v)
+	return _u
+}
+
+// SetNillablePurgedBy sets the "purged_by" field if the given value is not nil.
+func (_u *RevisionUpdateOne) SetNillablePurgedBy(v *string) *RevisionUpdateOne {
+	if v != nil {
+		_u.SetPurgedBy(*v)
+	}
+	return _u
+}
+
+// ClearPurgedBy clears the value of the "purged_by" field.
+func (_u *RevisionUpdateOne) ClearPurgedBy() *RevisionUpdateOne {
+	_u.mutation.ClearPurgedBy()
+	return _u
+}
+
+// SetHeadOf sets the "head_of" edge to the Skill entity.
+func (_u *RevisionUpdateOne) SetHeadOf(v *Skill) *RevisionUpdateOne {
+	return _u.SetHeadOfID(v.ID)
+}
+
+// SetContent sets the "content" edge to the Content entity.
+func (_u *RevisionUpdateOne) SetContent(v *Content) *RevisionUpdateOne {
+	return _u.SetContentID(v.ID)
+}
+
+// AddRuleTextIDs adds the "rule_texts" edge to the RuleText entity by IDs.
+func (_u *RevisionUpdateOne) AddRuleTextIDs(ids ...string) *RevisionUpdateOne {
+	_u.mutation.AddRuleTextIDs(ids...)
+	return _u
+}
+
+// AddRuleTexts adds the "rule_texts" edges to the RuleText entity.
+func (_u *RevisionUpdateOne) AddRuleTexts(v ...*RuleText) *RevisionUpdateOne {
+	ids := make([]string, len(v))
+	for i := range v {
+		ids[i] = v[i].ID
+	}
+	return _u.AddRuleTextIDs(ids...)
+}
+
 // Mutation returns the RevisionMutation object of the builder.
 func (_u *RevisionUpdateOne) Mutation() *RevisionMutation {
 	return _u.mutation
+}
+
+// ClearHeadOf clears the "head_of" edge to the Skill entity.
+func (_u *RevisionUpdateOne) ClearHeadOf() *RevisionUpdateOne {
+	_u.mutation.ClearHeadOf()
+	return _u
+}
+
+// ClearContent clears the "content" edge to the Content entity.
+func (_u *RevisionUpdateOne) ClearContent() *RevisionUpdateOne {
+	_u.mutation.ClearContent()
+	return _u
+}
+
+// ClearRuleTexts clears all "rule_texts" edges to the RuleText entity.
+func (_u *RevisionUpdateOne) ClearRuleTexts() *RevisionUpdateOne {
+	_u.mutation.ClearRuleTexts()
+	return _u
+}
+
+// RemoveRuleTextIDs removes the "rule_texts" edge to RuleText entities by IDs.
+func (_u *RevisionUpdateOne) RemoveRuleTextIDs(ids ...string) *RevisionUpdateOne {
+	_u.mutation.RemoveRuleTextIDs(ids...)
+	return _u
+}
+
+// RemoveRuleTexts removes "rule_texts" edges to RuleText entities.
+func (_u *RevisionUpdateOne) RemoveRuleTexts(v ...*RuleText) *RevisionUpdateOne {
+	ids := make([]string, len(v))
+	for i := range v {
+		ids[i] = v[i].ID
+	}
+	return _u.RemoveRuleTextIDs(ids...)
 }
 
 // Where appends a list predicates to the RevisionUpdate builder.
@@ -180,6 +528,115 @@ func (_u *RevisionUpdateOne) sqlSave(ctx context.Context) (_node *Revision, err 
 				ps[i](selector)
 			}
 		}
+	}
+	if value, ok := _u.mutation.PurgedBy(); ok {
+		_spec.SetField(revision.FieldPurgedBy, field.TypeString, value)
+	}
+	if _u.mutation.PurgedByCleared() {
+		_spec.ClearField(revision.FieldPurgedBy, field.TypeString)
+	}
+	if _u.mutation.HeadOfCleared() {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2O,
+			Inverse: true,
+			Table:   revision.HeadOfTable,
+			Columns: []string{revision.HeadOfColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(skill.FieldID, field.TypeString),
+			},
+		}
+		_spec.Edges.Clear = append(_spec.Edges.Clear, edge)
+	}
+	if nodes := _u.mutation.HeadOfIDs(); len(nodes) > 0 {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2O,
+			Inverse: true,
+			Table:   revision.HeadOfTable,
+			Columns: []string{revision.HeadOfColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(skill.FieldID, field.TypeString),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_spec.Edges.Add = append(_spec.Edges.Add, edge)
+	}
+	if _u.mutation.ContentCleared() {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.M2O,
+			Inverse: true,
+			Table:   revision.ContentTable,
+			Columns: []string{revision.ContentColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(content.FieldID, field.TypeString),
+			},
+		}
+		_spec.Edges.Clear = append(_spec.Edges.Clear, edge)
+	}
+	if nodes := _u.mutation.ContentIDs(); len(nodes) > 0 {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.M2O,
+			Inverse: true,
+			Table:   revision.ContentTable,
+			Columns: []string{revision.ContentColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(content.FieldID, field.TypeString),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_spec.Edges.Add = append(_spec.Edges.Add, edge)
+	}
+	if _u.mutation.RuleTextsCleared() {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.M2M,
+			Inverse: false,
+			Table:   revision.RuleTextsTable,
+			Columns: revision.RuleTextsPrimaryKey,
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(ruletext.FieldID, field.TypeString),
+			},
+		}
+		_spec.Edges.Clear = append(_spec.Edges.Clear, edge)
+	}
+	if nodes := _u.mutation.RemovedRuleTextsIDs(); len(nodes) > 0 && !_u.mutation.RuleTextsCleared() {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.M2M,
+			Inverse: false,
+			Table:   revision.RuleTextsTable,
+			Columns: revision.RuleTextsPrimaryKey,
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(ruletext.FieldID, field.TypeString),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_spec.Edges.Clear = append(_spec.Edges.Clear, edge)
+	}
+	if nodes := _u.mutation.RuleTextsIDs(); len(nodes) > 0 {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.M2M,
+			Inverse: false,
+			Table:   revision.RuleTextsTable,
+			Columns: revision.RuleTextsPrimaryKey,
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(ruletext.FieldID, field.TypeString),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_spec.Edges.Add = append(_spec.Edges.Add, edge)
 	}
 	_node = &Revision{config: _u.config}
 	_spec.Assign = _node.assignValues

@@ -9,6 +9,7 @@ import (
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/sql"
 	"github.com/skillgraph/skillgraph/ent/rule"
+	"github.com/skillgraph/skillgraph/ent/symbol"
 )
 
 // Rule is the model entity for the Rule schema.
@@ -19,8 +20,31 @@ type Rule struct {
 	// Agent holds the value of the "agent" field.
 	Agent string `json:"agent,omitempty"`
 	// Cli holds the value of the "cli" field.
-	Cli          string `json:"cli,omitempty"`
+	Cli string `json:"cli,omitempty"`
+	// Edges holds the relations/edges for other nodes in the graph.
+	// The values are being populated by the RuleQuery when eager-loading is set.
+	Edges        RuleEdges `json:"edges"`
 	selectValues sql.SelectValues
+}
+
+// RuleEdges holds the relations/edges for other nodes in the graph.
+type RuleEdges struct {
+	// KnownAs holds the value of the known_as edge.
+	KnownAs *Symbol `json:"known_as,omitempty"`
+	// loadedTypes holds the information for reporting if a
+	// type was loaded (or requested) in eager-loading or not.
+	loadedTypes [1]bool
+}
+
+// KnownAsOrErr returns the KnownAs value or an error if the edge
+// was not loaded in eager-loading, or loaded but was not found.
+func (e RuleEdges) KnownAsOrErr() (*Symbol, error) {
+	if e.KnownAs != nil {
+		return e.KnownAs, nil
+	} else if e.loadedTypes[0] {
+		return nil, &NotFoundError{label: symbol.Label}
+	}
+	return nil, &NotLoadedError{edge: "known_as"}
 }
 
 // scanValues returns the types for scanning values from sql.Rows.
@@ -74,6 +98,11 @@ func (_m *Rule) assignValues(columns []string, values []any) error {
 // This includes values selected through modifiers, order, etc.
 func (_m *Rule) Value(name string) (ent.Value, error) {
 	return _m.selectValues.Get(name)
+}
+
+// QueryKnownAs queries the "known_as" edge of the Rule entity.
+func (_m *Rule) QueryKnownAs() *SymbolQuery {
+	return NewRuleClient(_m.config).QueryKnownAs(_m)
 }
 
 // Update returns a builder for updating this Rule.

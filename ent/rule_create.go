@@ -12,6 +12,7 @@ import (
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
 	"github.com/skillgraph/skillgraph/ent/rule"
+	"github.com/skillgraph/skillgraph/ent/symbol"
 )
 
 // RuleCreate is the builder for creating a Rule entity.
@@ -38,6 +39,25 @@ func (_c *RuleCreate) SetCli(v string) *RuleCreate {
 func (_c *RuleCreate) SetID(v string) *RuleCreate {
 	_c.mutation.SetID(v)
 	return _c
+}
+
+// SetKnownAsID sets the "known_as" edge to the Symbol entity by ID.
+func (_c *RuleCreate) SetKnownAsID(id string) *RuleCreate {
+	_c.mutation.SetKnownAsID(id)
+	return _c
+}
+
+// SetNillableKnownAsID sets the "known_as" edge to the Symbol entity by ID if the given value is not nil.
+func (_c *RuleCreate) SetNillableKnownAsID(id *string) *RuleCreate {
+	if id != nil {
+		_c = _c.SetKnownAsID(*id)
+	}
+	return _c
+}
+
+// SetKnownAs sets the "known_as" edge to the Symbol entity.
+func (_c *RuleCreate) SetKnownAs(v *Symbol) *RuleCreate {
+	return _c.SetKnownAsID(v.ID)
 }
 
 // Mutation returns the RuleMutation object of the builder.
@@ -123,6 +143,22 @@ func (_c *RuleCreate) createSpec() (*Rule, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.Cli(); ok {
 		_spec.SetField(rule.FieldCli, field.TypeString, value)
 		_node.Cli = value
+	}
+	if nodes := _c.mutation.KnownAsIDs(); len(nodes) > 0 {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2O,
+			Inverse: false,
+			Table:   rule.KnownAsTable,
+			Columns: []string{rule.KnownAsColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(symbol.FieldID, field.TypeString),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_spec.Edges = append(_spec.Edges, edge)
 	}
 	return _node, _spec
 }

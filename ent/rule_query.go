@@ -4,6 +4,7 @@ package ent
 
 import (
 	"context"
+	"database/sql/driver"
 	"fmt"
 	"math"
 
@@ -13,15 +14,17 @@ import (
 	"entgo.io/ent/schema/field"
 	"github.com/skillgraph/skillgraph/ent/predicate"
 	"github.com/skillgraph/skillgraph/ent/rule"
+	"github.com/skillgraph/skillgraph/ent/symbol"
 )
 
 // RuleQuery is the builder for querying Rule entities.
 type RuleQuery struct {
 	config
-	ctx        *QueryContext
-	order      []rule.OrderOption
-	inters     []Interceptor
-	predicates []predicate.Rule
+	ctx         *QueryContext
+	order       []rule.OrderOption
+	inters      []Interceptor
+	predicates  []predicate.Rule
+	withKnownAs *SymbolQuery
 	// intermediate query (i.e. traversal path).
 	sql  *sql.Selector
 	path func(context.Context) (*sql.Selector, error)
@@ -56,6 +59,28 @@ func (_q *RuleQuery) Unique(unique bool) *RuleQuery {
 func (_q *RuleQuery) Order(o ...rule.OrderOption) *RuleQuery {
 	_q.order = append(_q.order, o...)
 	return _q
+}
+
+// QueryKnownAs chains the current query on the "known_as" edge.
+func (_q *RuleQuery) QueryKnownAs() *SymbolQuery {
+	query := (&SymbolClient{config: _q.config}).Query()
+	query.path = func(ctx context.Context) (fromU *sql.Selector, err error) {
+		if err := _q.prepareQuery(ctx); err != nil {
+			return nil, err
+		}
+		selector := _q.sqlQuery(ctx)
+		if err := selector.Err(); err != nil {
+			return nil, err
+		}
+		step := sqlgraph.NewStep(
+			sqlgraph.From(rule.Table, rule.FieldID, selector),
+			sqlgraph.To(symbol.Table, symbol.FieldID),
+			sqlgraph.Edge(sqlgraph.O2O, false, rule.KnownAsTable, rule.KnownAsColumn),
+		)
+		fromU = sqlgraph.SetNeighbors(_q.driver.Dialect(), step)
+		return fromU, nil
+	}
+	return query
 }
 
 // First returns the first Rule entity from the query.
@@ -245,15 +270,27 @@ func (_q *RuleQuery) Clone() *RuleQuery {
 		return nil
 	}
 	return &RuleQuery{
-		config:     _q.config,
-		ctx:        _q.ctx.Clone(),
-		order:      append([]rule.OrderOption{}, _q.order...),
-		inters:     append([]Interceptor{}, _q.inters...),
-		predicates: append([]predicate.Rule{}, _q.predicates...),
+		config:      _q.config,
+		ctx:         _q.ctx.Clone(),
+		order:       append([]rule.OrderOption{}, _q.order...),
+		inters:      append([]Interceptor{}, _q.inters...),
+		predicates:  append([]predicate.Rule{}, _q.predicates...),
+		withKnownAs: _q.withKnownAs.Clone(),
 		// clone intermediate query.
 		sql:  _q.sql.Clone(),
 		path: _q.path,
 	}
+}
+
+// WithKnownAs tells the query-builder to eager-load the nodes that are connected to
+// the "known_as" edge. The optional arguments are used to configure the query builder of the edge.
+func (_q *RuleQuery) WithKnownAs(opts ...func(*SymbolQuery)) *RuleQuery {
+	query := (&SymbolClient{config: _q.config}).Query()
+	for _, opt := range opts {
+		opt(query)
+	}
+	_q.withKnownAs = query
+	return _q
 }
 
 // GroupBy is used to group vertices by one or more fields/columns.
@@ -332,8 +369,11 @@ func (_q *RuleQuery) prepareQuery(ctx context.Context) error {
 
 func (_q *RuleQuery) sqlAll(ctx context.Context, hooks ...queryHook) ([]*Rule, error) {
 	var (
-		nodes = []*Rule{}
-		_spec = _q.querySpec()
+		nodes       = []*Rule{}
+		_spec       = _q.querySpec()
+		loadedTypes = [1]bool{
+			_q.withKnownAs != nil,
+		}
 	)
 	_spec.ScanValues = func(columns []string) ([]any, error) {
 		return (*Rule).scanValues(nil, columns)
@@ -341,6 +381,7 @@ func (_q *RuleQuery) sqlAll(ctx context.Context, hooks ...queryHook) ([]*Rule, e
 	_spec.Assign = func(columns []string, values []any) error {
 		node := &Rule{config: _q.config}
 		nodes = append(nodes, node)
+		node.Edges.loadedTypes = loadedTypes
 		return node.assignValues(columns, values)
 	}
 	for i := range hooks {
@@ -352,7 +393,41 @@ func (_q *RuleQuery) sqlAll(ctx context.Context, hooks ...queryHook) ([]*Rule, e
 	if len(nodes) == 0 {
 		return nodes, nil
 	}
+	if query := _q.withKnownAs; query != nil {
+		if err := _q.loadKnownAs(ctx, query, nodes, nil,
+			func(n *Rule, e *Symbol) { n.Edges.KnownAs = e }); err != nil {
+			return nil, err
+		}
+	}
 	return nodes, nil
+}
+
+func (_q *RuleQuery) loadKnownAs(ctx context.Context, query *SymbolQuery, nodes []*Rule, init func(*Rule), assign func(*Rule, *Symbol)) error {
+	fks := make([]driver.Value, 0, len(nodes))
+	nodeids := make(map[string]*Rule)
+	for i := range nodes {
+		fks = append(fks, nodes[i].ID)
+		nodeids[nodes[i].ID] = nodes[i]
+	}
+	if len(query.ctx.Fields) > 0 {
+		query.ctx.AppendFieldOnce(symbol.FieldRuleID)
+	}
+	query.Where(predicate.Symbol(func(s *sql.Selector) {
+		s.Where(sql.InValues(s.C(rule.KnownAsColumn), fks...))
+	}))
+	neighbors, err := query.All(ctx)
+	if err != nil {
+		return err
+	}
+	for _, n := range neighbors {
+		fk := n.RuleID
+		node, ok := nodeids[fk]
+		if !ok {
+			return fmt.Errorf(`unexpected referenced foreign-key "rule_id" returned %v for node %v`, fk, n.ID)
+		}
+		assign(node, n)
+	}
+	return nil
 }
 
 func (_q *RuleQuery) sqlCount(ctx context.Context) (int, error) {

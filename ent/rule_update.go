@@ -12,6 +12,7 @@ import (
 	"entgo.io/ent/schema/field"
 	"github.com/skillgraph/skillgraph/ent/predicate"
 	"github.com/skillgraph/skillgraph/ent/rule"
+	"github.com/skillgraph/skillgraph/ent/symbol"
 )
 
 // RuleUpdate is the builder for updating Rule entities.
@@ -55,9 +56,34 @@ func (_u *RuleUpdate) SetNillableCli(v *string) *RuleUpdate {
 	return _u
 }
 
+// SetKnownAsID sets the "known_as" edge to the Symbol entity by ID.
+func (_u *RuleUpdate) SetKnownAsID(id string) *RuleUpdate {
+	_u.mutation.SetKnownAsID(id)
+	return _u
+}
+
+// SetNillableKnownAsID sets the "known_as" edge to the Symbol entity by ID if the given value is not nil.
+func (_u *RuleUpdate) SetNillableKnownAsID(id *string) *RuleUpdate {
+	if id != nil {
+		_u = _u.SetKnownAsID(*id)
+	}
+	return _u
+}
+
+// SetKnownAs sets the "known_as" edge to the Symbol entity.
+func (_u *RuleUpdate) SetKnownAs(v *Symbol) *RuleUpdate {
+	return _u.SetKnownAsID(v.ID)
+}
+
 // Mutation returns the RuleMutation object of the builder.
 func (_u *RuleUpdate) Mutation() *RuleMutation {
 	return _u.mutation
+}
+
+// ClearKnownAs clears the "known_as" edge to the Symbol entity.
+func (_u *RuleUpdate) ClearKnownAs() *RuleUpdate {
+	_u.mutation.ClearKnownAs()
+	return _u
 }
 
 // Save executes the query and returns the number of nodes affected by the update operation.
@@ -101,6 +127,35 @@ func (_u *RuleUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if value, ok := _u.mutation.Cli(); ok {
 		_spec.SetField(rule.FieldCli, field.TypeString, value)
+	}
+	if _u.mutation.KnownAsCleared() {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2O,
+			Inverse: false,
+			Table:   rule.KnownAsTable,
+			Columns: []string{rule.KnownAsColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(symbol.FieldID, field.TypeString),
+			},
+		}
+		_spec.Edges.Clear = append(_spec.Edges.Clear, edge)
+	}
+	if nodes := _u.mutation.KnownAsIDs(); len(nodes) > 0 {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2O,
+			Inverse: false,
+			Table:   rule.KnownAsTable,
+			Columns: []string{rule.KnownAsColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(symbol.FieldID, field.TypeString),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_spec.Edges.Add = append(_spec.Edges.Add, edge)
 	}
 	if _node, err = sqlgraph.UpdateNodes(ctx, _u.driver, _spec); err != nil {
 		if _, ok := err.(*sqlgraph.NotFoundError); ok {
@@ -150,9 +205,34 @@ func (_u *RuleUpdateOne) SetNillableCli(v *string) *RuleUpdateOne {
 	return _u
 }
 
+// SetKnownAsID sets the "known_as" edge to the Symbol entity by ID.
+func (_u *RuleUpdateOne) SetKnownAsID(id string) *RuleUpdateOne {
+	_u.mutation.SetKnownAsID(id)
+	return _u
+}
+
+// SetNillableKnownAsID sets the "known_as" edge to the Symbol entity by ID if the given value is not nil.
+func (_u *RuleUpdateOne) SetNillableKnownAsID(id *string) *RuleUpdateOne {
+	if id != nil {
+		_u = _u.SetKnownAsID(*id)
+	}
+	return _u
+}
+
+// SetKnownAs sets the "known_as" edge to the Symbol entity.
+func (_u *RuleUpdateOne) SetKnownAs(v *Symbol) *RuleUpdateOne {
+	return _u.SetKnownAsID(v.ID)
+}
+
 // Mutation returns the RuleMutation object of the builder.
 func (_u *RuleUpdateOne) Mutation() *RuleMutation {
 	return _u.mutation
+}
+
+// ClearKnownAs clears the "known_as" edge to the Symbol entity.
+func (_u *RuleUpdateOne) ClearKnownAs() *RuleUpdateOne {
+	_u.mutation.ClearKnownAs()
+	return _u
 }
 
 // Where appends a list predicates to the RuleUpdate builder.
@@ -226,6 +306,35 @@ func (_u *RuleUpdateOne) sqlSave(ctx context.Context) (_node *Rule, err error) {
 	}
 	if value, ok := _u.mutation.Cli(); ok {
 		_spec.SetField(rule.FieldCli, field.TypeString, value)
+	}
+	if _u.mutation.KnownAsCleared() {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2O,
+			Inverse: false,
+			Table:   rule.KnownAsTable,
+			Columns: []string{rule.KnownAsColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(symbol.FieldID, field.TypeString),
+			},
+		}
+		_spec.Edges.Clear = append(_spec.Edges.Clear, edge)
+	}
+	if nodes := _u.mutation.KnownAsIDs(); len(nodes) > 0 {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2O,
+			Inverse: false,
+			Table:   rule.KnownAsTable,
+			Columns: []string{rule.KnownAsColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(symbol.FieldID, field.TypeString),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_spec.Edges.Add = append(_spec.Edges.Add, edge)
 	}
 	_node = &Rule{config: _u.config}
 	_spec.Assign = _node.assignValues

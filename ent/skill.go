@@ -3,14 +3,15 @@
 package ent
 
 import (
-	"encoding/json"
 	"fmt"
 	"strings"
-	"time"
 
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/sql"
+	"github.com/skillgraph/skillgraph/ent/content"
+	"github.com/skillgraph/skillgraph/ent/revision"
 	"github.com/skillgraph/skillgraph/ent/skill"
+	"github.com/skillgraph/skillgraph/ent/symbol"
 )
 
 // Skill is the model entity for the Skill schema.
@@ -20,48 +21,22 @@ type Skill struct {
 	ID string `json:"id,omitempty"`
 	// Empty in the commons.
 	Owner string `json:"owner,omitempty"`
-	// Name holds the value of the "name" field.
+	// The newest name. It outlives a purge.
 	Name string `json:"name,omitempty"`
-	// Slug holds the value of the "slug" field.
-	Slug string `json:"slug,omitempty"`
+	// SlugID holds the value of the "slug_id" field.
+	SlugID string `json:"slug_id,omitempty"`
 	// Null unless live, so that only live skills clash.
 	LiveSlug *string `json:"live_slug,omitempty"`
 	// Null unless live and user-facing.
 	LiveToken *string `json:"live_token,omitempty"`
-	// Description holds the value of the "description" field.
-	Description string `json:"description,omitempty"`
-	// NotFor holds the value of the "not_for" field.
-	NotFor string `json:"not_for,omitempty"`
-	// ToolWhitelist holds the value of the "tool_whitelist" field.
-	ToolWhitelist []string `json:"tool_whitelist,omitempty"`
-	// AppliesTo holds the value of the "applies_to" field.
-	AppliesTo []string `json:"applies_to,omitempty"`
-	// UserFacing holds the value of the "user_facing" field.
-	UserFacing bool `json:"user_facing,omitempty"`
-	// UserOnly holds the value of the "user_only" field.
-	UserOnly bool `json:"user_only,omitempty"`
-	// Slash holds the value of the "slash" field.
-	Slash string `json:"slash,omitempty"`
-	// JSON kept as text: PostgreSQL's jsonb would rewrite it.
-	Frontmatter string `json:"frontmatter,omitempty"`
 	// Archived holds the value of the "archived" field.
 	Archived bool `json:"archived,omitempty"`
 	// Deleted holds the value of the "deleted" field.
 	Deleted bool `json:"deleted,omitempty"`
-	// Origin holds the value of the "origin" field.
-	Origin string `json:"origin,omitempty"`
-	// Author holds the value of the "author" field.
-	Author string `json:"author,omitempty"`
-	// Revision holds the value of the "revision" field.
-	Revision int `json:"revision,omitempty"`
-	// UpdatedAt holds the value of the "updated_at" field.
-	UpdatedAt time.Time `json:"updated_at,omitempty"`
 	// Seed holds the value of the "seed" field.
 	Seed string `json:"seed,omitempty"`
-	// Imported holds the value of the "imported" field.
-	Imported string `json:"imported,omitempty"`
-	// Body holds the value of the "body" field.
-	Body string `json:"body,omitempty"`
+	// The content that an import last brought.
+	ImportedID string `json:"imported_id,omitempty"`
 	// Edges holds the relations/edges for other nodes in the graph.
 	// The values are being populated by the SkillQuery when eager-loading is set.
 	Edges        SkillEdges `json:"edges"`
@@ -70,22 +45,28 @@ type Skill struct {
 
 // SkillEdges holds the relations/edges for other nodes in the graph.
 type SkillEdges struct {
-	// Files holds the value of the files edge.
-	Files []*File `json:"files,omitempty"`
+	// Slug holds the value of the slug edge.
+	Slug *Symbol `json:"slug,omitempty"`
 	// Revisions holds the value of the revisions edge.
 	Revisions []*Revision `json:"revisions,omitempty"`
+	// Head holds the value of the head edge.
+	Head *Revision `json:"head,omitempty"`
+	// Imported holds the value of the imported edge.
+	Imported *Content `json:"imported,omitempty"`
 	// loadedTypes holds the information for reporting if a
 	// type was loaded (or requested) in eager-loading or not.
-	loadedTypes [2]bool
+	loadedTypes [4]bool
 }
 
-// FilesOrErr returns the Files value or an error if the edge
-// was not loaded in eager-loading.
-func (e SkillEdges) FilesOrErr() ([]*File, error) {
-	if e.loadedTypes[0] {
-		return e.Files, nil
+// SlugOrErr returns the Slug value or an error if the edge
+// was not loaded in eager-loading, or loaded but was not found.
+func (e SkillEdges) SlugOrErr() (*Symbol, error) {
+	if e.Slug != nil {
+		return e.Slug, nil
+	} else if e.loadedTypes[0] {
+		return nil, &NotFoundError{label: symbol.Label}
 	}
-	return nil, &NotLoadedError{edge: "files"}
+	return nil, &NotLoadedError{edge: "slug"}
 }
 
 // RevisionsOrErr returns the Revisions value or an error if the edge
@@ -97,21 +78,37 @@ func (e SkillEdges) RevisionsOrErr() ([]*Revision, error) {
 	return nil, &NotLoadedError{edge: "revisions"}
 }
 
+// HeadOrErr returns the Head value or an error if the edge
+// was not loaded in eager-loading, or loaded but was not found.
+func (e SkillEdges) HeadOrErr() (*Revision, error) {
+	if e.Head != nil {
+		return e.Head, nil
+	} else if e.loadedTypes[2] {
+		return nil, &NotFoundError{label: revision.Label}
+	}
+	return nil, &NotLoadedError{edge: "head"}
+}
+
+// ImportedOrErr returns the Imported value or an error if the edge
+// was not loaded in eager-loading, or loaded but was not found.
+func (e SkillEdges) ImportedOrErr() (*Content, error) {
+	if e.Imported != nil {
+		return e.Imported, nil
+	} else if e.loadedTypes[3] {
+		return nil, &NotFoundError{label: content.Label}
+	}
+	return nil, &NotLoadedError{edge: "imported"}
+}
+
 // scanValues returns the types for scanning values from sql.Rows.
 func (*Skill) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case skill.FieldToolWhitelist, skill.FieldAppliesTo:
-			values[i] = new([]byte)
-		case skill.FieldUserFacing, skill.FieldUserOnly, skill.FieldArchived, skill.FieldDeleted:
+		case skill.FieldArchived, skill.FieldDeleted:
 			values[i] = new(sql.NullBool)
-		case skill.FieldRevision:
-			values[i] = new(sql.NullInt64)
-		case skill.FieldID, skill.FieldOwner, skill.FieldName, skill.FieldSlug, skill.FieldLiveSlug, skill.FieldLiveToken, skill.FieldDescription, skill.FieldNotFor, skill.FieldSlash, skill.FieldFrontmatter, skill.FieldOrigin, skill.FieldAuthor, skill.FieldSeed, skill.FieldImported, skill.FieldBody:
+		case skill.FieldID, skill.FieldOwner, skill.FieldName, skill.FieldSlugID, skill.FieldLiveSlug, skill.FieldLiveToken, skill.FieldSeed, skill.FieldImportedID:
 			values[i] = new(sql.NullString)
-		case skill.FieldUpdatedAt:
-			values[i] = new(sql.NullTime)
 		default:
 			values[i] = new(sql.UnknownType)
 		}
@@ -145,11 +142,11 @@ func (_m *Skill) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.Name = value.String
 			}
-		case skill.FieldSlug:
+		case skill.FieldSlugID:
 			if value, ok := values[i].(*sql.NullString); !ok {
-				return fmt.Errorf("unexpected type %T for field slug", values[i])
+				return fmt.Errorf("unexpected type %T for field slug_id", values[i])
 			} else if value.Valid {
-				_m.Slug = value.String
+				_m.SlugID = value.String
 			}
 		case skill.FieldLiveSlug:
 			if value, ok := values[i].(*sql.NullString); !ok {
@@ -165,58 +162,6 @@ func (_m *Skill) assignValues(columns []string, values []any) error {
 				_m.LiveToken = new(string)
 				*_m.LiveToken = value.String
 			}
-		case skill.FieldDescription:
-			if value, ok := values[i].(*sql.NullString); !ok {
-				return fmt.Errorf("unexpected type %T for field description", values[i])
-			} else if value.Valid {
-				_m.Description = value.String
-			}
-		case skill.FieldNotFor:
-			if value, ok := values[i].(*sql.NullString); !ok {
-				return fmt.Errorf("unexpected type %T for field not_for", values[i])
-			} else if value.Valid {
-				_m.NotFor = value.String
-			}
-		case skill.FieldToolWhitelist:
-			if value, ok := values[i].(*[]byte); !ok {
-				return fmt.Errorf("unexpected type %T for field tool_whitelist", values[i])
-			} else if value != nil && len(*value) > 0 {
-				if err := json.Unmarshal(*value, &_m.ToolWhitelist); err != nil {
-					return fmt.Errorf("unmarshal field tool_whitelist: %w", err)
-				}
-			}
-		case skill.FieldAppliesTo:
-			if value, ok := values[i].(*[]byte); !ok {
-				return fmt.Errorf("unexpected type %T for field applies_to", values[i])
-			} else if value != nil && len(*value) > 0 {
-				if err := json.Unmarshal(*value, &_m.AppliesTo); err != nil {
-					return fmt.Errorf("unmarshal field applies_to: %w", err)
-				}
-			}
-		case skill.FieldUserFacing:
-			if value, ok := values[i].(*sql.NullBool); !ok {
-				return fmt.Errorf("unexpected type %T for field user_facing", values[i])
-			} else if value.Valid {
-				_m.UserFacing = value.Bool
-			}
-		case skill.FieldUserOnly:
-			if value, ok := values[i].(*sql.NullBool); !ok {
-				return fmt.Errorf("unexpected type %T for field user_only", values[i])
-			} else if value.Valid {
-				_m.UserOnly = value.Bool
-			}
-		case skill.FieldSlash:
-			if value, ok := values[i].(*sql.NullString); !ok {
-				return fmt.Errorf("unexpected type %T for field slash", values[i])
-			} else if value.Valid {
-				_m.Slash = value.String
-			}
-		case skill.FieldFrontmatter:
-			if value, ok := values[i].(*sql.NullString); !ok {
-				return fmt.Errorf("unexpected type %T for field frontmatter", values[i])
-			} else if value.Valid {
-				_m.Frontmatter = value.String
-			}
 		case skill.FieldArchived:
 			if value, ok := values[i].(*sql.NullBool); !ok {
 				return fmt.Errorf("unexpected type %T for field archived", values[i])
@@ -229,47 +174,17 @@ func (_m *Skill) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.Deleted = value.Bool
 			}
-		case skill.FieldOrigin:
-			if value, ok := values[i].(*sql.NullString); !ok {
-				return fmt.Errorf("unexpected type %T for field origin", values[i])
-			} else if value.Valid {
-				_m.Origin = value.String
-			}
-		case skill.FieldAuthor:
-			if value, ok := values[i].(*sql.NullString); !ok {
-				return fmt.Errorf("unexpected type %T for field author", values[i])
-			} else if value.Valid {
-				_m.Author = value.String
-			}
-		case skill.FieldRevision:
-			if value, ok := values[i].(*sql.NullInt64); !ok {
-				return fmt.Errorf("unexpected type %T for field revision", values[i])
-			} else if value.Valid {
-				_m.Revision = int(value.Int64)
-			}
-		case skill.FieldUpdatedAt:
-			if value, ok := values[i].(*sql.NullTime); !ok {
-				return fmt.Errorf("unexpected type %T for field updated_at", values[i])
-			} else if value.Valid {
-				_m.UpdatedAt = value.Time
-			}
 		case skill.FieldSeed:
 			if value, ok := values[i].(*sql.NullString); !ok {
 				return fmt.Errorf("unexpected type %T for field seed", values[i])
 			} else if value.Valid {
 				_m.Seed = value.String
 			}
-		case skill.FieldImported:
+		case skill.FieldImportedID:
 			if value, ok := values[i].(*sql.NullString); !ok {
-				return fmt.Errorf("unexpected type %T for field imported", values[i])
+				return fmt.Errorf("unexpected type %T for field imported_id", values[i])
 			} else if value.Valid {
-				_m.Imported = value.String
-			}
-		case skill.FieldBody:
-			if value, ok := values[i].(*sql.NullString); !ok {
-				return fmt.Errorf("unexpected type %T for field body", values[i])
-			} else if value.Valid {
-				_m.Body = value.String
+				_m.ImportedID = value.String
 			}
 		default:
 			_m.selectValues.Set(columns[i], values[i])
@@ -284,14 +199,24 @@ func (_m *Skill) Value(name string) (ent.Value, error) {
 	return _m.selectValues.Get(name)
 }
 
-// QueryFiles queries the "files" edge of the Skill entity.
-func (_m *Skill) QueryFiles() *FileQuery {
-	return NewSkillClient(_m.config).QueryFiles(_m)
+// QuerySlug queries the "slug" edge of the Skill entity.
+func (_m *Skill) QuerySlug() *SymbolQuery {
+	return NewSkillClient(_m.config).QuerySlug(_m)
 }
 
 // QueryRevisions queries the "revisions" edge of the Skill entity.
 func (_m *Skill) QueryRevisions() *RevisionQuery {
 	return NewSkillClient(_m.config).QueryRevisions(_m)
+}
+
+// QueryHead queries the "head" edge of the Skill entity.
+func (_m *Skill) QueryHead() *RevisionQuery {
+	return NewSkillClient(_m.config).QueryHead(_m)
+}
+
+// QueryImported queries the "imported" edge of the Skill entity.
+func (_m *Skill) QueryImported() *ContentQuery {
+	return NewSkillClient(_m.config).QueryImported(_m)
 }
 
 // Update returns a builder for updating this Skill.
@@ -323,8 +248,8 @@ func (_m *Skill) String() string {
 	builder.WriteString("name=")
 	builder.WriteString(_m.Name)
 	builder.WriteString(", ")
-	builder.WriteString("slug=")
-	builder.WriteString(_m.Slug)
+	builder.WriteString("slug_id=")
+	builder.WriteString(_m.SlugID)
 	builder.WriteString(", ")
 	if v := _m.LiveSlug; v != nil {
 		builder.WriteString("live_slug=")
@@ -336,56 +261,17 @@ func (_m *Skill) String() string {
 		builder.WriteString(*v)
 	}
 	builder.WriteString(", ")
-	builder.WriteString("description=")
-	builder.WriteString(_m.Description)
-	builder.WriteString(", ")
-	builder.WriteString("not_for=")
-	builder.WriteString(_m.NotFor)
-	builder.WriteString(", ")
-	builder.WriteString("tool_whitelist=")
-	builder.WriteString(fmt.Sprintf("%v", _m.ToolWhitelist))
-	builder.WriteString(", ")
-	builder.WriteString("applies_to=")
-	builder.WriteString(fmt.Sprintf("%v", _m.AppliesTo))
-	builder.WriteString(", ")
-	builder.WriteString("user_facing=")
-	builder.WriteString(fmt.Sprintf("%v", _m.UserFacing))
-	builder.WriteString(", ")
-	builder.WriteString("user_only=")
-	builder.WriteString(fmt.Sprintf("%v", _m.UserOnly))
-	builder.WriteString(", ")
-	builder.WriteString("slash=")
-	builder.WriteString(_m.Slash)
-	builder.WriteString(", ")
-	builder.WriteString("frontmatter=")
-	builder.WriteString(_m.Frontmatter)
-	builder.WriteString(", ")
 	builder.WriteString("archived=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Archived))
 	builder.WriteString(", ")
 	builder.WriteString("deleted=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Deleted))
 	builder.WriteString(", ")
-	builder.WriteString("origin=")
-	builder.WriteString(_m.Origin)
-	builder.WriteString(", ")
-	builder.WriteString("author=")
-	builder.WriteString(_m.Author)
-	builder.WriteString(", ")
-	builder.WriteString("revision=")
-	builder.WriteString(fmt.Sprintf("%v", _m.Revision))
-	builder.WriteString(", ")
-	builder.WriteString("updated_at=")
-	builder.WriteString(_m.UpdatedAt.Format(time.ANSIC))
-	builder.WriteString(", ")
 	builder.WriteString("seed=")
 	builder.WriteString(_m.Seed)
 	builder.WriteString(", ")
-	builder.WriteString("imported=")
-	builder.WriteString(_m.Imported)
-	builder.WriteString(", ")
-	builder.WriteString("body=")
-	builder.WriteString(_m.Body)
+	builder.WriteString("imported_id=")
+	builder.WriteString(_m.ImportedID)
 	builder.WriteByte(')')
 	return builder.String()
 }

@@ -6,15 +6,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"entgo.io/ent/dialect"
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
-	"github.com/skillgraph/skillgraph/ent/file"
+	"github.com/skillgraph/skillgraph/ent/content"
 	"github.com/skillgraph/skillgraph/ent/revision"
 	"github.com/skillgraph/skillgraph/ent/skill"
+	"github.com/skillgraph/skillgraph/ent/symbol"
 )
 
 // SkillCreate is the builder for creating a Skill entity.
@@ -37,9 +37,9 @@ func (_c *SkillCreate) SetName(v string) *SkillCreate {
 	return _c
 }
 
-// SetSlug sets the "slug" field.
-func (_c *SkillCreate) SetSlug(v string) *SkillCreate {
-	_c.mutation.SetSlug(v)
+// SetSlugID sets the "slug_id" field.
+func (_c *SkillCreate) SetSlugID(v string) *SkillCreate {
+	_c.mutation.SetSlugID(v)
 	return _c
 }
 
@@ -71,54 +71,6 @@ func (_c *SkillCreate) SetNillableLiveToken(v *string) *SkillCreate {
 	return _c
 }
 
-// SetDescription sets the "description" field.
-func (_c *SkillCreate) SetDescription(v string) *SkillCreate {
-	_c.mutation.SetDescription(v)
-	return _c
-}
-
-// SetNotFor sets the "not_for" field.
-func (_c *SkillCreate) SetNotFor(v string) *SkillCreate {
-	_c.mutation.SetNotFor(v)
-	return _c
-}
-
-// SetToolWhitelist sets the "tool_whitelist" field.
-func (_c *SkillCreate) SetToolWhitelist(v []string) *SkillCreate {
-	_c.mutation.SetToolWhitelist(v)
-	return _c
-}
-
-// SetAppliesTo sets the "applies_to" field.
-func (_c *SkillCreate) SetAppliesTo(v []string) *SkillCreate {
-	_c.mutation.SetAppliesTo(v)
-	return _c
-}
-
-// SetUserFacing sets the "user_facing" field.
-func (_c *SkillCreate) SetUserFacing(v bool) *SkillCreate {
-	_c.mutation.SetUserFacing(v)
-	return _c
-}
-
-// SetUserOnly sets the "user_only" field.
-func (_c *SkillCreate) SetUserOnly(v bool) *SkillCreate {
-	_c.mutation.SetUserOnly(v)
-	return _c
-}
-
-// SetSlash sets the "slash" field.
-func (_c *SkillCreate) SetSlash(v string) *SkillCreate {
-	_c.mutation.SetSlash(v)
-	return _c
-}
-
-// SetFrontmatter sets the "frontmatter" field.
-func (_c *SkillCreate) SetFrontmatter(v string) *SkillCreate {
-	_c.mutation.SetFrontmatter(v)
-	return _c
-}
-
 // SetArchived sets the "archived" field.
 func (_c *SkillCreate) SetArchived(v bool) *SkillCreate {
 	_c.mutation.SetArchived(v)
@@ -131,45 +83,23 @@ func (_c *SkillCreate) SetDeleted(v bool) *SkillCreate {
 	return _c
 }
 
-// SetOrigin sets the "origin" field.
-func (_c *SkillCreate) SetOrigin(v string) *SkillCreate {
-	_c.mutation.SetOrigin(v)
-	return _c
-}
-
-// SetAuthor sets the "author" field.
-func (_c *SkillCreate) SetAuthor(v string) *SkillCreate {
-	_c.mutation.SetAuthor(v)
-	return _c
-}
-
-// SetRevision sets the "revision" field.
-func (_c *SkillCreate) SetRevision(v int) *SkillCreate {
-	_c.mutation.SetRevision(v)
-	return _c
-}
-
-// SetUpdatedAt sets the "updated_at" field.
-func (_c *SkillCreate) SetUpdatedAt(v time.Time) *SkillCreate {
-	_c.mutation.SetUpdatedAt(v)
-	return _c
-}
-
 // SetSeed sets the "seed" field.
 func (_c *SkillCreate) SetSeed(v string) *SkillCreate {
 	_c.mutation.SetSeed(v)
 	return _c
 }
 
-// SetImported sets the "imported" field.
-func (_c *SkillCreate) SetImported(v string) *SkillCreate {
-	_c.mutation.SetImported(v)
+// SetImportedID sets the "imported_id" field.
+func (_c *SkillCreate) SetImportedID(v string) *SkillCreate {
+	_c.mutation.SetImportedID(v)
 	return _c
 }
 
-// SetBody sets the "body" field.
-func (_c *SkillCreate) SetBody(v string) *SkillCreate {
-	_c.mutation.SetBody(v)
+// SetNillableImportedID sets the "imported_id" field if the given value is not nil.
+func (_c *SkillCreate) SetNillableImportedID(v *string) *SkillCreate {
+	if v != nil {
+		_c.SetImportedID(*v)
+	}
 	return _c
 }
 
@@ -179,19 +109,9 @@ func (_c *SkillCreate) SetID(v string) *SkillCreate {
 	return _c
 }
 
-// AddFileIDs adds the "files" edge to the File entity by IDs.
-func (_c *SkillCreate) AddFileIDs(ids ...string) *SkillCreate {
-	_c.mutation.AddFileIDs(ids...)
-	return _c
-}
-
-// AddFiles adds the "files" edges to the File entity.
-func (_c *SkillCreate) AddFiles(v ...*File) *SkillCreate {
-	ids := make([]string, len(v))
-	for i := range v {
-		ids[i] = v[i].ID
-	}
-	return _c.AddFileIDs(ids...)
+// SetSlug sets the "slug" edge to the Symbol entity.
+func (_c *SkillCreate) SetSlug(v *Symbol) *SkillCreate {
+	return _c.SetSlugID(v.ID)
 }
 
 // AddRevisionIDs adds the "revisions" edge to the Revision entity by IDs.
@@ -207,6 +127,30 @@ func (_c *SkillCreate) AddRevisions(v ...*Revision) *SkillCreate {
 		ids[i] = v[i].ID
 	}
 	return _c.AddRevisionIDs(ids...)
+}
+
+// SetHeadID sets the "head" edge to the Revision entity by ID.
+func (_c *SkillCreate) SetHeadID(id string) *SkillCreate {
+	_c.mutation.SetHeadID(id)
+	return _c
+}
+
+// SetNillableHeadID sets the "head" edge to the Revision entity by ID if the given value is not nil.
+func (_c *SkillCreate) SetNillableHeadID(id *string) *SkillCreate {
+	if id != nil {
+		_c = _c.SetHeadID(*id)
+	}
+	return _c
+}
+
+// SetHead sets the "head" edge to the Revision entity.
+func (_c *SkillCreate) SetHead(v *Revision) *SkillCreate {
+	return _c.SetHeadID(v.ID)
+}
+
+// SetImported sets the "imported" edge to the Content entity.
+func (_c *SkillCreate) SetImported(v *Content) *SkillCreate {
+	return _c.SetImportedID(v.ID)
 }
 
 // Mutation returns the SkillMutation object of the builder.
@@ -249,32 +193,8 @@ func (_c *SkillCreate) check() error {
 	if _, ok := _c.mutation.Name(); !ok {
 		return &ValidationError{Name: "name", err: errors.New(`ent: missing required field "Skill.name"`)}
 	}
-	if _, ok := _c.mutation.Slug(); !ok {
-		return &ValidationError{Name: "slug", err: errors.New(`ent: missing required field "Skill.slug"`)}
-	}
-	if _, ok := _c.mutation.Description(); !ok {
-		return &ValidationError{Name: "description", err: errors.New(`ent: missing required field "Skill.description"`)}
-	}
-	if _, ok := _c.mutation.NotFor(); !ok {
-		return &ValidationError{Name: "not_for", err: errors.New(`ent: missing required field "Skill.not_for"`)}
-	}
-	if _, ok := _c.mutation.ToolWhitelist(); !ok {
-		return &ValidationError{Name: "tool_whitelist", err: errors.New(`ent: missing required field "Skill.tool_whitelist"`)}
-	}
-	if _, ok := _c.mutation.AppliesTo(); !ok {
-		return &ValidationError{Name: "applies_to", err: errors.New(`ent: missing required field "Skill.applies_to"`)}
-	}
-	if _, ok := _c.mutation.UserFacing(); !ok {
-		return &ValidationError{Name: "user_facing", err: errors.New(`ent: missing required field "Skill.user_facing"`)}
-	}
-	if _, ok := _c.mutation.UserOnly(); !ok {
-		return &ValidationError{Name: "user_only", err: errors.New(`ent: missing required field "Skill.user_only"`)}
-	}
-	if _, ok := _c.mutation.Slash(); !ok {
-		return &ValidationError{Name: "slash", err: errors.New(`ent: missing required field "Skill.slash"`)}
-	}
-	if _, ok := _c.mutation.Frontmatter(); !ok {
-		return &ValidationError{Name: "frontmatter", err: errors.New(`ent: missing required field "Skill.frontmatter"`)}
+	if _, ok := _c.mutation.SlugID(); !ok {
+		return &ValidationError{Name: "slug_id", err: errors.New(`ent: missing required field "Skill.slug_id"`)}
 	}
 	if _, ok := _c.mutation.Archived(); !ok {
 		return &ValidationError{Name: "archived", err: errors.New(`ent: missing required field "Skill.archived"`)}
@@ -282,26 +202,11 @@ func (_c *SkillCreate) check() error {
 	if _, ok := _c.mutation.Deleted(); !ok {
 		return &ValidationError{Name: "deleted", err: errors.New(`ent: missing required field "Skill.deleted"`)}
 	}
-	if _, ok := _c.mutation.Origin(); !ok {
-		return &ValidationError{Name: "origin", err: errors.New(`ent: missing required field "Skill.origin"`)}
-	}
-	if _, ok := _c.mutation.Author(); !ok {
-		return &ValidationError{Name: "author", err: errors.New(`ent: missing required field "Skill.author"`)}
-	}
-	if _, ok := _c.mutation.Revision(); !ok {
-		return &ValidationError{Name: "revision", err: errors.New(`ent: missing required field "Skill.revision"`)}
-	}
-	if _, ok := _c.mutation.UpdatedAt(); !ok {
-		return &ValidationError{Name: "updated_at", err: errors.New(`ent: missing required field "Skill.updated_at"`)}
-	}
 	if _, ok := _c.mutation.Seed(); !ok {
 		return &ValidationError{Name: "seed", err: errors.New(`ent: missing required field "Skill.seed"`)}
 	}
-	if _, ok := _c.mutation.Imported(); !ok {
-		return &ValidationError{Name: "imported", err: errors.New(`ent: missing required field "Skill.imported"`)}
-	}
-	if _, ok := _c.mutation.Body(); !ok {
-		return &ValidationError{Name: "body", err: errors.New(`ent: missing required field "Skill.body"`)}
+	if len(_c.mutation.SlugIDs()) == 0 {
+		return &ValidationError{Name: "slug", err: errors.New(`ent: missing required edge "Skill.slug"`)}
 	}
 	return nil
 }
@@ -347,10 +252,6 @@ func (_c *SkillCreate) createSpec() (*Skill, *sqlgraph.CreateSpec) {
 		_spec.SetField(skill.FieldName, field.TypeString, value)
 		_node.Name = value
 	}
-	if value, ok := _c.mutation.Slug(); ok {
-		_spec.SetField(skill.FieldSlug, field.TypeString, value)
-		_node.Slug = value
-	}
 	if value, ok := _c.mutation.LiveSlug(); ok {
 		_spec.SetField(skill.FieldLiveSlug, field.TypeString, value)
 		_node.LiveSlug = &value
@@ -358,38 +259,6 @@ func (_c *SkillCreate) createSpec() (*Skill, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.LiveToken(); ok {
 		_spec.SetField(skill.FieldLiveToken, field.TypeString, value)
 		_node.LiveToken = &value
-	}
-	if value, ok := _c.mutation.Description(); ok {
-		_spec.SetField(skill.FieldDescription, field.TypeString, value)
-		_node.Description = value
-	}
-	if value, ok := _c.mutation.NotFor(); ok {
-		_spec.SetField(skill.FieldNotFor, field.TypeString, value)
-		_node.NotFor = value
-	}
-	if value, ok := _c.mutation.ToolWhitelist(); ok {
-		_spec.SetField(skill.FieldToolWhitelist, field.TypeJSON, value)
-		_node.ToolWhitelist = value
-	}
-	if value, ok := _c.mutation.AppliesTo(); ok {
-		_spec.SetField(skill.FieldAppliesTo, field.TypeJSON, value)
-		_node.AppliesTo = value
-	}
-	if value, ok := _c.mutation.UserFacing(); ok {
-		_spec.SetField(skill.FieldUserFacing, field.TypeBool, value)
-		_node.UserFacing = value
-	}
-	if value, ok := _c.mutation.UserOnly(); ok {
-		_spec.SetField(skill.FieldUserOnly, field.TypeBool, value)
-		_node.UserOnly = value
-	}
-	if value, ok := _c.mutation.Slash(); ok {
-		_spec.SetField(skill.FieldSlash, field.TypeString, value)
-		_node.Slash = value
-	}
-	if value, ok := _c.mutation.Frontmatter(); ok {
-		_spec.SetField(skill.FieldFrontmatter, field.TypeString, value)
-		_node.Frontmatter = value
 	}
 	if value, ok := _c.mutation.Archived(); ok {
 		_spec.SetField(skill.FieldArchived, field.TypeBool, value)
@@ -399,48 +268,25 @@ func (_c *SkillCreate) createSpec() (*Skill, *sqlgraph.CreateSpec) {
 		_spec.SetField(skill.FieldDeleted, field.TypeBool, value)
 		_node.Deleted = value
 	}
-	if value, ok := _c.mutation.Origin(); ok {
-		_spec.SetField(skill.FieldOrigin, field.TypeString, value)
-		_node.Origin = value
-	}
-	if value, ok := _c.mutation.Author(); ok {
-		_spec.SetField(skill.FieldAuthor, field.TypeString, value)
-		_node.Author = value
-	}
-	if value, ok := _c.mutation.Revision(); ok {
-		_spec.SetField(skill.FieldRevision, field.TypeInt, value)
-		_node.Revision = value
-	}
-	if value, ok := _c.mutation.UpdatedAt(); ok {
-		_spec.SetField(skill.FieldUpdatedAt, field.TypeTime, value)
-		_node.UpdatedAt = value
-	}
 	if value, ok := _c.mutation.Seed(); ok {
 		_spec.SetField(skill.FieldSeed, field.TypeString, value)
 		_node.Seed = value
 	}
-	if value, ok := _c.mutation.Imported(); ok {
-		_spec.SetField(skill.FieldImported, field.TypeString, value)
-		_node.Imported = value
-	}
-	if value, ok := _c.mutation.Body(); ok {
-		_spec.SetField(skill.FieldBody, field.TypeString, value)
-		_node.Body = value
-	}
-	if nodes := _c.mutation.FilesIDs(); len(nodes) > 0 {
+	if nodes := _c.mutation.SlugIDs(); len(nodes) > 0 {
 		edge := &sqlgraph.EdgeSpec{
-			Rel:     sqlgraph.O2M,
-			Inverse: false,
-			Table:   skill.FilesTable,
-			Columns: []string{skill.FilesColumn},
+			Rel:     sqlgraph.M2O,
+			Inverse: true,
+			Table:   skill.SlugTable,
+			Columns: []string{skill.SlugColumn},
 			Bidi:    false,
 			Target: &sqlgraph.EdgeTarget{
-				IDSpec: sqlgraph.NewFieldSpec(file.FieldID, field.TypeString),
+				IDSpec: sqlgraph.NewFieldSpec(symbol.FieldID, field.TypeString),
 			},
 		}
 		for _, k := range nodes {
 			edge.Target.Nodes = append(edge.Target.Nodes, k)
 		}
+		_node.SlugID = nodes[0]
 		_spec.Edges = append(_spec.Edges, edge)
 	}
 	if nodes := _c.mutation.RevisionsIDs(); len(nodes) > 0 {
@@ -457,6 +303,39 @@ func (_c *SkillCreate) createSpec() (*Skill, *sqlgraph.CreateSpec) {
 		for _, k := range nodes {
 			edge.Target.Nodes = append(edge.Target.Nodes, k)
 		}
+		_spec.Edges = append(_spec.Edges, edge)
+	}
+	if nodes := _c.mutation.HeadIDs(); len(nodes) > 0 {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2O,
+			Inverse: false,
+			Table:   skill.HeadTable,
+			Columns: []string{skill.HeadColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(revision.FieldID, field.TypeString),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_spec.Edges = append(_spec.Edges, edge)
+	}
+	if nodes := _c.mutation.ImportedIDs(); len(nodes) > 0 {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.M2O,
+			Inverse: true,
+			Table:   skill.ImportedTable,
+			Columns: []string{skill.ImportedColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(content.FieldID, field.TypeString),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_node.ImportedID = nodes[0]
 		_spec.Edges = append(_spec.Edges, edge)
 	}
 	return _node, _spec
@@ -535,15 +414,15 @@ func (u *SkillUpsert) UpdateName() *SkillUpsert {
 	return u
 }
 
-// SetSlug sets the "slug" field.
-func (u *SkillUpsert) SetSlug(v string) *SkillUpsert {
-	u.Set(skill.FieldSlug, v)
+// SetSlugID sets the "slug_id" field.
+func (u *SkillUpsert) SetSlugID(v string) *SkillUpsert {
+	u.Set(skill.FieldSlugID, v)
 	return u
 }
 
-// UpdateSlug sets the "slug" field to the value that was provided on create.
-func (u *SkillUpsert) UpdateSlug() *SkillUpsert {
-	u.SetExcluded(skill.FieldSlug)
+// UpdateSlugID sets the "slug_id" field to the value that was provided on create.
+func (u *SkillUpsert) UpdateSlugID() *SkillUpsert {
+	u.SetExcluded(skill.FieldSlugID)
 	return u
 }
 
@@ -583,102 +462,6 @@ func (u *SkillUpsert) ClearLiveToken() *SkillUpsert {
 	return u
 }
 
-// SetDescription sets the "description" field.
-func (u *SkillUpsert) SetDescription(v string) *SkillUpsert {
-	u.Set(skill.FieldDescription, v)
-	return u
-}
-
-// UpdateDescription sets the "description" field to the value that was provided on create.
-func (u *SkillUpsert) UpdateDescription() *SkillUpsert {
-	u.SetExcluded(skill.FieldDescription)
-	return u
-}
-
-// SetNotFor sets the "not_for" field.
-func (u *SkillUpsert) SetNotFor(v string) *SkillUpsert {
-	u.Set(skill.FieldNotFor, v)
-	return u
-}
-
-// UpdateNotFor sets the "not_for" field to the value that was provided on create.
-func (u *SkillUpsert) UpdateNotFor() *SkillUpsert {
-	u.SetExcluded(skill.FieldNotFor)
-	return u
-}
-
-// SetToolWhitelist sets the "tool_whitelist" field.
-func (u *SkillUpsert) SetToolWhitelist(v []string) *SkillUpsert {
-	u.Set(skill.FieldToolWhitelist, v)
-	return u
-}
-
-// UpdateToolWhitelist sets the "tool_whitelist" field to the value that was provided on create.
-func (u *SkillUpsert) UpdateToolWhitelist() *SkillUpsert {
-	u.SetExcluded(skill.FieldToolWhitelist)
-	return u
-}
-
-// SetAppliesTo sets the "applies_to" field.
-func (u *SkillUpsert) SetAppliesTo(v []string) *SkillUpsert {
-	u.Set(skill.FieldAppliesTo, v)
-	return u
-}
-
-// UpdateAppliesTo sets the "applies_to" field to the value that was provided on create.
-func (u *SkillUpsert) UpdateAppliesTo() *SkillUpsert {
-	u.SetExcluded(skill.FieldAppliesTo)
-	return u
-}
-
-// SetUserFacing sets the "user_facing" field.
-func (u *SkillUpsert) SetUserFacing(v bool) *SkillUpsert {
-	u.Set(skill.FieldUserFacing, v)
-	return u
-}
-
-// UpdateUserFacing sets the "user_facing" field to the value that was provided on create.
-func (u *SkillUpsert) UpdateUserFacing() *SkillUpsert {
-	u.SetExcluded(skill.FieldUserFacing)
-	return u
-}
-
-// SetUserOnly sets the "user_only" field.
-func (u *SkillUpsert) SetUserOnly(v bool) *SkillUpsert {
-	u.Set(skill.FieldUserOnly, v)
-	return u
-}
-
-// UpdateUserOnly sets the "user_only" field to the value that was provided on create.
-func (u *SkillUpsert) UpdateUserOnly() *SkillUpsert {
-	u.SetExcluded(skill.FieldUserOnly)
-	return u
-}
-
-// SetSlash sets the "slash" field.
-func (u *SkillUpsert) SetSlash(v string) *SkillUpsert {
-	u.Set(skill.FieldSlash, v)
-	return u
-}
-
-// UpdateSlash sets the "slash" field to the value that was provided on create.
-func (u *SkillUpsert) UpdateSlash() *SkillUpsert {
-	u.SetExcluded(skill.FieldSlash)
-	return u
-}
-
-// SetFrontmatter sets the "frontmatter" field.
-func (u *SkillUpsert) SetFrontmatter(v string) *SkillUpsert {
-	u.Set(skill.FieldFrontmatter, v)
-	return u
-}
-
-// UpdateFrontmatter sets the "frontmatter" field to the value that was provided on create.
-func (u *SkillUpsert) UpdateFrontmatter() *SkillUpsert {
-	u.SetExcluded(skill.FieldFrontmatter)
-	return u
-}
-
 // SetArchived sets the "archived" field.
 func (u *SkillUpsert) SetArchived(v bool) *SkillUpsert {
 	u.Set(skill.FieldArchived, v)
@@ -703,60 +486,6 @@ func (u *SkillUpsert) UpdateDeleted() *SkillUpsert {
 	return u
 }
 
-// SetOrigin sets the "origin" field.
-func (u *SkillUpsert) SetOrigin(v string) *SkillUpsert {
-	u.Set(skill.FieldOrigin, v)
-	return u
-}
-
-// UpdateOrigin sets the "origin" field to the value that was provided on create.
-func (u *SkillUpsert) UpdateOrigin() *SkillUpsert {
-	u.SetExcluded(skill.FieldOrigin)
-	return u
-}
-
-// SetAuthor sets the "author" field.
-func (u *SkillUpsert) SetAuthor(v string) *SkillUpsert {
-	u.Set(skill.FieldAuthor, v)
-	return u
-}
-
-// UpdateAuthor sets the "author" field to the value that was provided on create.
-func (u *SkillUpsert) UpdateAuthor() *SkillUpsert {
-	u.SetExcluded(skill.FieldAuthor)
-	return u
-}
-
-// SetRevision sets the "revision" field.
-func (u *SkillUpsert) SetRevision(v int) *SkillUpsert {
-	u.Set(skill.FieldRevision, v)
-	return u
-}
-
-// UpdateRevision sets the "revision" field to the value that was provided on create.
-func (u *SkillUpsert) UpdateRevision() *SkillUpsert {
-	u.SetExcluded(skill.FieldRevision)
-	return u
-}
-
-// AddRevision adds v to the "revision" field.
-func (u *SkillUpsert) AddRevision(v int) *SkillUpsert {
-	u.Add(skill.FieldRevision, v)
-	return u
-}
-
-// SetUpdatedAt sets the "updated_at" field.
-func (u *SkillUpsert) SetUpdatedAt(v time.Time) *SkillUpsert {
-	u.Set(skill.FieldUpdatedAt, v)
-	return u
-}
-
-// UpdateUpdatedAt sets the "updated_at" field to the value that was provided on create.
-func (u *SkillUpsert) UpdateUpdatedAt() *SkillUpsert {
-	u.SetExcluded(skill.FieldUpdatedAt)
-	return u
-}
-
 // SetSeed sets the "seed" field.
 func (u *SkillUpsert) SetSeed(v string) *SkillUpsert {
 	u.Set(skill.FieldSeed, v)
@@ -769,27 +498,21 @@ func (u *SkillUpsert) UpdateSeed() *SkillUpsert {
 	return u
 }
 
-// SetImported sets the "imported" field.
-func (u *SkillUpsert) SetImported(v string) *SkillUpsert {
-	u.Set(skill.FieldImported, v)
+// SetImportedID sets the "imported_id" field.
+func (u *SkillUpsert) SetImportedID(v string) *SkillUpsert {
+	u.Set(skill.FieldImportedID, v)
 	return u
 }
 
-// UpdateImported sets the "imported" field to the value that was provided on create.
-func (u *SkillUpsert) UpdateImported() *SkillUpsert {
-	u.SetExcluded(skill.FieldImported)
+// UpdateImportedID sets the "imported_id" field to the value that was provided on create.
+func (u *SkillUpsert) UpdateImportedID() *SkillUpsert {
+	u.SetExcluded(skill.FieldImportedID)
 	return u
 }
 
-// SetBody sets the "body" field.
-func (u *SkillUpsert) SetBody(v string) *SkillUpsert {
-	u.Set(skill.FieldBody, v)
-	return u
-}
-
-// UpdateBody sets the "body" field to the value that was provided on create.
-func (u *SkillUpsert) UpdateBody() *SkillUpsert {
-	u.SetExcluded(skill.FieldBody)
+// ClearImportedID clears the value of the "imported_id" field.
+func (u *SkillUpsert) ClearImportedID() *SkillUpsert {
+	u.SetNull(skill.FieldImportedID)
 	return u
 }
 
@@ -869,17 +592,17 @@ func (u *SkillUpsertOne) UpdateName() *SkillUpsertOne {
 	})
 }
 
-// SetSlug sets the "slug" field.
-func (u *SkillUpsertOne) SetSlug(v string) *SkillUpsertOne {
+// SetSlugID sets the "slug_id" field.
+func (u *SkillUpsertOne) SetSlugID(v string) *SkillUpsertOne {
 	return u.Update(func(s *SkillUpsert) {
-		s.SetSlug(v)
+		s.SetSlugID(v)
 	})
 }
 
-// UpdateSlug sets the "slug" field to the value that was provided on create.
-func (u *SkillUpsertOne) UpdateSlug() *SkillUpsertOne {
+// UpdateSlugID sets the "slug_id" field to the value that was provided on create.
+func (u *SkillUpsertOne) UpdateSlugID() *SkillUpsertOne {
 	return u.Update(func(s *SkillUpsert) {
-		s.UpdateSlug()
+		s.UpdateSlugID()
 	})
 }
 
@@ -925,118 +648,6 @@ func (u *SkillUpsertOne) ClearLiveToken() *SkillUpsertOne {
 	})
 }
 
-// SetDescription sets the "description" field.
-func (u *SkillUpsertOne) SetDescription(v string) *SkillUpsertOne {
-	return u.Update(func(s *SkillUpsert) {
-		s.SetDescription(v)
-	})
-}
-
-// UpdateDescription sets the "description" field to the value that was provided on create.
-func (u *SkillUpsertOne) UpdateDescription() *SkillUpsertOne {
-	return u.Update(func(s *SkillUpsert) {
-		s.UpdateDescription()
-	})
-}
-
-// SetNotFor sets the "not_for" field.
-func (u *SkillUpsertOne) SetNotFor(v string) *SkillUpsertOne {
-	return u.Update(func(s *SkillUpsert) {
-		s.SetNotFor(v)
-	})
-}
-
-// UpdateNotFor sets the "not_for" field to the value that was provided on create.
-func (u *SkillUpsertOne) UpdateNotFor() *SkillUpsertOne {
-	return u.Update(func(s *SkillUpsert) {
-		s.UpdateNotFor()
-	})
-}
-
-// SetToolWhitelist sets the "tool_whitelist" field.
-func (u *SkillUpsertOne) SetToolWhitelist(v []string) *SkillUpsertOne {
-	return u.Update(func(s *SkillUpsert) {
-		s.SetToolWhitelist(v)
-	})
-}
-
-// UpdateToolWhitelist sets the "tool_whitelist" field to the value that was provided on create.
-func (u *SkillUpsertOne) UpdateToolWhitelist() *SkillUpsertOne {
-	return u.Update(func(s *SkillUpsert) {
-		s.UpdateToolWhitelist()
-	})
-}
-
-// SetAppliesTo sets the "applies_to" field.
-func (u *SkillUpsertOne) SetAppliesTo(v []string) *SkillUpsertOne {
-	return u.Update(func(s *SkillUpsert) {
-		s.SetAppliesTo(v)
-	})
-}
-
-// UpdateAppliesTo sets the "applies_to" field to the value that was provided on create.
-func (u *SkillUpsertOne) UpdateAppliesTo() *SkillUpsertOne {
-	return u.Update(func(s *SkillUpsert) {
-		s.UpdateAppliesTo()
-	})
-}
-
-// SetUserFacing sets the "user_facing" field.
-func (u *SkillUpsertOne) SetUserFacing(v bool) *SkillUpsertOne {
-	return u.Update(func(s *SkillUpsert) {
-		s.SetUserFacing(v)
-	})
-}
-
-// UpdateUserFacing sets the "user_facing" field to the value that was provided on create.
-func (u *SkillUpsertOne) UpdateUserFacing() *SkillUpsertOne {
-	return u.Update(func(s *SkillUpsert) {
-		s.UpdateUserFacing()
-	})
-}
-
-// SetUserOnly sets the "user_only" field.
-func (u *SkillUpsertOne) SetUserOnly(v bool) *SkillUpsertOne {
-	return u.Update(func(s *SkillUpsert) {
-		s.SetUserOnly(v)
-	})
-}
-
-// UpdateUserOnly sets the "user_only" field to the value that was provided on create.
-func (u *SkillUpsertOne) UpdateUserOnly() *SkillUpsertOne {
-	return u.Update(func(s *SkillUpsert) {
-		s.UpdateUserOnly()
-	})
-}
-
-// SetSlash sets the "slash" field.
-func (u *SkillUpsertOne) SetSlash(v string) *SkillUpsertOne {
-	return u.Update(func(s *SkillUpsert) {
-		s.SetSlash(v)
-	})
-}
-
-// UpdateSlash sets the "slash" field to the value that was provided on create.
-func (u *SkillUpsertOne) UpdateSlash() *SkillUpsertOne {
-	return u.Update(func(s *SkillUpsert) {
-		s.UpdateSlash()
-	})
-}
-
-// SetFrontmatter sets the "frontmatter" field.
-func (u *SkillUpsertOne) SetFrontmatter(v string) *SkillUpsertOne {
-	return u.Update(func(s *SkillUpsert) {
-		s.SetFrontmatter(v)
-	})
-}
-
-// UpdateFrontmatter sets the "frontmatter" field to the value that was provided on create.
-func (u *SkillUpsertOne) UpdateFrontmatter() *SkillUpsertOne {
-	return u.Update(func(s *SkillUpsert) {
-		s.UpdateFrontmatter()
-	})
-}
-
 // SetArchived sets the "archived" field.
 func (u *SkillUpsertOne) SetArchived(v bool) *SkillUpsertOne {
 	return u.Update(func(s *SkillUpsert) {
@@ -1065,69 +676,6 @@ func (u *SkillUpsertOne) UpdateDeleted() *SkillUpsertOne {
 	})
 }
 
-// SetOrigin sets the "origin" field.
-func (u *SkillUpsertOne) SetOrigin(v string) *SkillUpsertOne {
-	return u.Update(func(s *SkillUpsert) {
-		s.SetOrigin(v)
-	})
-}
-
-// UpdateOrigin sets the "origin" field to the value that was provided on create.
-func (u *SkillUpsertOne) UpdateOrigin() *SkillUpsertOne {
-	return u.Update(func(s *SkillUpsert) {
-		s.UpdateOrigin()
-	})
-}
-
-// SetAuthor sets the "author" field.
-func (u *SkillUpsertOne) SetAuthor(v string) *SkillUpsertOne {
-	return u.Update(func(s *SkillUpsert) {
-		s.SetAuthor(v)
-	})
-}
-
-// UpdateAuthor sets the "author" field to the value that was provided on create.
-func (u *SkillUpsertOne) UpdateAuthor() *SkillUpsertOne {
-	return u.Update(func(s *SkillUpsert) {
-		s.UpdateAuthor()
-	})
-}
-
-// SetRevision sets the "revision" field.
-func (u *SkillUpsertOne) SetRevision(v int) *SkillUpsertOne {
-	return u.Update(func(s *SkillUpsert) {
-		s.SetRevision(v)
-	})
-}
-
-// AddRevision adds v to the "revision" field.
-func (u *SkillUpsertOne) AddRevision(v int) *SkillUpsertOne {
-	return u.Update(func(s *SkillUpsert) {
-		s.AddRevision(v)
-	})
-}
-
-// UpdateRevision sets the "revision" field to the value that was provided on create.
-func (u *SkillUpsertOne) UpdateRevision() *SkillUpsertOne {
-	return u.Update(func(s *SkillUpsert) {
-		s.UpdateRevision()
-	})
-}
-
-// SetUpdatedAt sets the "updated_at" field.
-func (u *SkillUpsertOne) SetUpdatedAt(v time.Time) *SkillUpsertOne {
-	return u.Update(func(s *SkillUpsert) {
-		s.SetUpdatedAt(v)
-	})
-}
-
-// UpdateUpdatedAt sets the "updated_at" field to the value that was provided on create.
-func (u *SkillUpsertOne) UpdateUpdatedAt() *SkillUpsertOne {
-	return u.Update(func(s *SkillUpsert) {
-		s.UpdateUpdatedAt()
-	})
-}
-
 // SetSeed sets the "seed" field.
 func (u *SkillUpsertOne) SetSeed(v string) *SkillUpsertOne {
 	return u.Update(func(s *SkillUpsert) {
@@ -1142,31 +690,24 @@ func (u *SkillUpsertOne) UpdateSeed() *SkillUpsertOne {
 	})
 }
 
-// SetImported sets the "imported" field.
-func (u *SkillUpsertOne) SetImported(v string) *SkillUpsertOne {
+// SetImportedID sets the "imported_id" field.
+func (u *SkillUpsertOne) SetImportedID(v string) *SkillUpsertOne {
 	return u.Update(func(s *SkillUpsert) {
-		s.SetImported(v)
+		s.SetImportedID(v)
 	})
 }
 
-// UpdateImported sets the "imported" field to the value that was provided on create.
-func (u *SkillUpsertOne) UpdateImported() *SkillUpsertOne {
+// UpdateImportedID sets the "imported_id" field to the value that was provided on create.
+func (u *SkillUpsertOne) UpdateImportedID() *SkillUpsertOne {
 	return u.Update(func(s *SkillUpsert) {
-		s.UpdateImported()
+		s.UpdateImportedID()
 	})
 }
 
-// SetBody sets the "body" field.
-func (u *SkillUpsertOne) SetBody(v string) *SkillUpsertOne {
+// ClearImportedID clears the value of the "imported_id" field.
+func (u *SkillUpsertOne) ClearImportedID() *SkillUpsertOne {
 	return u.Update(func(s *SkillUpsert) {
-		s.SetBody(v)
-	})
-}
-
-// UpdateBody sets the "body" field to the value that was provided on create.
-func (u *SkillUpsertOne) UpdateBody() *SkillUpsertOne {
-	return u.Update(func(s *SkillUpsert) {
-		s.UpdateBody()
+		s.ClearImportedID()
 	})
 }
 
@@ -1412,17 +953,17 @@ func (u *SkillUpsertBulk) UpdateName() *SkillUpsertBulk {
 	})
 }
 
-// SetSlug sets the "slug" field.
-func (u *SkillUpsertBulk) SetSlug(v string) *SkillUpsertBulk {
+// SetSlugID sets the "slug_id" field.
+func (u *SkillUpsertBulk) SetSlugID(v string) *SkillUpsertBulk {
 	return u.Update(func(s *SkillUpsert) {
-		s.SetSlug(v)
+		s.SetSlugID(v)
 	})
 }
 
-// UpdateSlug sets the "slug" field to the value that was provided on create.
-func (u *SkillUpsertBulk) UpdateSlug() *SkillUpsertBulk {
+// UpdateSlugID sets the "slug_id" field to the value that was provided on create.
+func (u *SkillUpsertBulk) UpdateSlugID() *SkillUpsertBulk {
 	return u.Update(func(s *SkillUpsert) {
-		s.UpdateSlug()
+		s.UpdateSlugID()
 	})
 }
 
@@ -1468,118 +1009,6 @@ func (u *SkillUpsertBulk) ClearLiveToken() *SkillUpsertBulk {
 	})
 }
 
-// SetDescription sets the "description" field.
-func (u *SkillUpsertBulk) SetDescription(v string) *SkillUpsertBulk {
-	return u.Update(func(s *SkillUpsert) {
-		s.SetDescription(v)
-	})
-}
-
-// UpdateDescription sets the "description" field to the value that was provided on create.
-func (u *SkillUpsertBulk) UpdateDescription() *SkillUpsertBulk {
-	return u.Update(func(s *SkillUpsert) {
-		s.UpdateDescription()
-	})
-}
-
-// SetNotFor sets the "not_for" field.
-func (u *SkillUpsertBulk) SetNotFor(v string) *SkillUpsertBulk {
-	return u.Update(func(s *SkillUpsert) {
-		s.SetNotFor(v)
-	})
-}
-
-// UpdateNotFor sets the "not_for" field to the value that was provided on create.
-func (u *SkillUpsertBulk) UpdateNotFor() *SkillUpsertBulk {
-	return u.Update(func(s *SkillUpsert) {
-		s.UpdateNotFor()
-	})
-}
-
-// SetToolWhitelist sets the "tool_whitelist" field.
-func (u *SkillUpsertBulk) SetToolWhitelist(v []string) *SkillUpsertBulk {
-	return u.Update(func(s *SkillUpsert) {
-		s.SetToolWhitelist(v)
-	})
-}
-
-// UpdateToolWhitelist sets the "tool_whitelist" field to the value that was provided on create.
-func (u *SkillUpsertBulk) UpdateToolWhitelist() *SkillUpsertBulk {
-	return u.Update(func(s *SkillUpsert) {
-		s.UpdateToolWhitelist()
-	})
-}
-
-// SetAppliesTo sets the "applies_to" field.
-func (u *SkillUpsertBulk) SetAppliesTo(v []string) *SkillUpsertBulk {
-	return u.Update(func(s *SkillUpsert) {
-		s.SetAppliesTo(v)
-	})
-}
-
-// UpdateAppliesTo sets the "applies_to" field to the value that was provided on create.
-func (u *SkillUpsertBulk) UpdateAppliesTo() *SkillUpsertBulk {
-	return u.Update(func(s *SkillUpsert) {
-		s.UpdateAppliesTo()
-	})
-}
-
-// SetUserFacing sets the "user_facing" field.
-func (u *SkillUpsertBulk) SetUserFacing(v bool) *SkillUpsertBulk {
-	return u.Update(func(s *SkillUpsert) {
-		s.SetUserFacing(v)
-	})
-}
-
-// UpdateUserFacing sets the "user_facing" field to the value that was provided on create.
-func (u *SkillUpsertBulk) UpdateUserFacing() *SkillUpsertBulk {
-	return u.Update(func(s *SkillUpsert) {
-		s.UpdateUserFacing()
-	})
-}
-
-// SetUserOnly sets the "user_only" field.
-func (u *SkillUpsertBulk) SetUserOnly(v bool) *SkillUpsertBulk {
-	return u.Update(func(s *SkillUpsert) {
-		s.SetUserOnly(v)
-	})
-}
-
-// UpdateUserOnly sets the "user_only" field to the value that was provided on create.
-func (u *SkillUpsertBulk) UpdateUserOnly() *SkillUpsertBulk {
-	return u.Update(func(s *SkillUpsert) {
-		s.UpdateUserOnly()
-	})
-}
-
-// SetSlash sets the "slash" field.
-func (u *SkillUpsertBulk) SetSlash(v string) *SkillUpsertBulk {
-	return u.Update(func(s *SkillUpsert) {
-		s.SetSlash(v)
-	})
-}
-
-// UpdateSlash sets the "slash" field to the value that was provided on create.
-func (u *SkillUpsertBulk) UpdateSlash() *SkillUpsertBulk {
-	return u.Update(func(s *SkillUpsert) {
-		s.UpdateSlash()
-	})
-}
-
-// SetFrontmatter sets the "frontmatter" field.
-func (u *SkillUpsertBulk) SetFrontmatter(v string) *SkillUpsertBulk {
-	return u.Update(func(s *SkillUpsert) {
-		s.SetFrontmatter(v)
-	})
-}
-
-// UpdateFrontmatter sets the "frontmatter" field to the value that was provided on create.
-func (u *SkillUpsertBulk) UpdateFrontmatter() *SkillUpsertBulk {
-	return u.Update(func(s *SkillUpsert) {
-		s.UpdateFrontmatter()
-	})
-}
-
 // SetArchived sets the "archived" field.
 func (u *SkillUpsertBulk) SetArchived(v bool) *SkillUpsertBulk {
 	return u.Update(func(s *SkillUpsert) {
@@ -1608,69 +1037,6 @@ func (u *SkillUpsertBulk) UpdateDeleted() *SkillUpsertBulk {
 	})
 }
 
-// SetOrigin sets the "origin" field.
-func (u *SkillUpsertBulk) SetOrigin(v string) *SkillUpsertBulk {
-	return u.Update(func(s *SkillUpsert) {
-		s.SetOrigin(v)
-	})
-}
-
-// UpdateOrigin sets the "origin" field to the value that was provided on create.
-func (u *SkillUpsertBulk) UpdateOrigin() *SkillUpsertBulk {
-	return u.Update(func(s *SkillUpsert) {
-		s.UpdateOrigin()
-	})
-}
-
-// SetAuthor sets the "author" field.
-func (u *SkillUpsertBulk) SetAuthor(v string) *SkillUpsertBulk {
-	return u.Update(func(s *SkillUpsert) {
-		s.SetAuthor(v)
-	})
-}
-
-// UpdateAuthor sets the "author" field to the value that was provided on create.
-func (u *SkillUpsertBulk) UpdateAuthor() *SkillUpsertBulk {
-	return u.Update(func(s *SkillUpsert) {
-		s.UpdateAuthor()
-	})
-}
-
-// SetRevision sets the "revision" field.
-func (u *SkillUpsertBulk) SetRevision(v int) *SkillUpsertBulk {
-	return u.Update(func(s *SkillUpsert) {
-		s.SetRevision(v)
-	})
-}
-
-// AddRevision adds v to the "revision" field.
-func (u *SkillUpsertBulk) AddRevision(v int) *SkillUpsertBulk {
-	return u.Update(func(s *SkillUpsert) {
-		s.AddRevision(v)
-	})
-}
-
-// UpdateRevision sets the "revision" field to the value that was provided on create.
-func (u *SkillUpsertBulk) UpdateRevision() *SkillUpsertBulk {
-	return u.Update(func(s *SkillUpsert) {
-		s.UpdateRevision()
-	})
-}
-
-// SetUpdatedAt sets the "updated_at" field.
-func (u *SkillUpsertBulk) SetUpdatedAt(v time.Time) *SkillUpsertBulk {
-	return u.Update(func(s *SkillUpsert) {
-		s.SetUpdatedAt(v)
-	})
-}
-
-// UpdateUpdatedAt sets the "updated_at" field to the value that was provided on create.
-func (u *SkillUpsertBulk) UpdateUpdatedAt() *SkillUpsertBulk {
-	return u.Update(func(s *SkillUpsert) {
-		s.UpdateUpdatedAt()
-	})
-}
-
 // SetSeed sets the "seed" field.
 func (u *SkillUpsertBulk) SetSeed(v string) *SkillUpsertBulk {
 	return u.Update(func(s *SkillUpsert) {
@@ -1685,31 +1051,24 @@ func (u *SkillUpsertBulk) UpdateSeed() *SkillUpsertBulk {
 	})
 }
 
-// SetImported sets the "imported" field.
-func (u *SkillUpsertBulk) SetImported(v string) *SkillUpsertBulk {
+// SetImportedID sets the "imported_id" field.
+func (u *SkillUpsertBulk) SetImportedID(v string) *SkillUpsertBulk {
 	return u.Update(func(s *SkillUpsert) {
-		s.SetImported(v)
+		s.SetImportedID(v)
 	})
 }
 
-// UpdateImported sets the "imported" field to the value that was provided on create.
-func (u *SkillUpsertBulk) UpdateImported() *SkillUpsertBulk {
+// UpdateImportedID sets the "imported_id" field to the value that was provided on create.
+func (u *SkillUpsertBulk) UpdateImportedID() *SkillUpsertBulk {
 	return u.Update(func(s *SkillUpsert) {
-		s.UpdateImported()
+		s.UpdateImportedID()
 	})
 }
 
-// SetBody sets the "body" field.
-func (u *SkillUpsertBulk) SetBody(v string) *SkillUpsertBulk {
+// ClearImportedID clears the value of the "imported_id" field.
+func (u *SkillUpsertBulk) ClearImportedID() *SkillUpsertBulk {
 	return u.Update(func(s *SkillUpsert) {
-		s.SetBody(v)
-	})
-}
-
-// UpdateBody sets the "body" field to the value that was provided on create.
-func (u *SkillUpsertBulk) UpdateBody() *SkillUpsertBulk {
-	return u.Update(func(s *SkillUpsert) {
-		s.UpdateBody()
+		s.ClearImportedID()
 	})
 }
 

@@ -12,10 +12,11 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
-	"github.com/skillgraph/skillgraph/ent/file"
+	"github.com/skillgraph/skillgraph/ent/content"
 	"github.com/skillgraph/skillgraph/ent/predicate"
 	"github.com/skillgraph/skillgraph/ent/revision"
 	"github.com/skillgraph/skillgraph/ent/skill"
+	"github.com/skillgraph/skillgraph/ent/symbol"
 )
 
 // SkillQuery is the builder for querying Skill entities.
@@ -25,8 +26,10 @@ type SkillQuery struct {
 	order         []skill.OrderOption
 	inters        []Interceptor
 	predicates    []predicate.Skill
-	withFiles     *FileQuery
+	withSlug      *SymbolQuery
 	withRevisions *RevisionQuery
+	withHead      *RevisionQuery
+	withImported  *ContentQuery
 	// intermediate query (i.e. traversal path).
 	sql  *sql.Selector
 	path func(context.Context) (*sql.Selector, error)
@@ -63,9 +66,9 @@ func (_q *SkillQuery) Order(o ...skill.OrderOption) *SkillQuery {
 	return _q
 }
 
-// QueryFiles chains the current query on the "files" edge.
-func (_q *SkillQuery) QueryFiles() *FileQuery {
-	query := (&FileClient{config: _q.config}).Query()
+// QuerySlug chains the current query on the "slug" edge.
+func (_q *SkillQuery) QuerySlug() *SymbolQuery {
+	query := (&SymbolClient{config: _q.config}).Query()
 	query.path = func(ctx context.Context) (fromU *sql.Selector, err error) {
 		if err := _q.prepareQuery(ctx); err != nil {
 			return nil, err
@@ -76,8 +79,8 @@ func (_q *SkillQuery) QueryFiles() *FileQuery {
 		}
 		step := sqlgraph.NewStep(
 			sqlgraph.From(skill.Table, skill.FieldID, selector),
-			sqlgraph.To(file.Table, file.FieldID),
-			sqlgraph.Edge(sqlgraph.O2M, false, skill.FilesTable, skill.FilesColumn),
+			sqlgraph.To(symbol.Table, symbol.FieldID),
+			sqlgraph.Edge(sqlgraph.M2O, true, skill.SlugTable, skill.SlugColumn),
 		)
 		fromU = sqlgraph.SetNeighbors(_q.driver.Dialect(), step)
 		return fromU, nil
@@ -100,6 +103,50 @@ func (_q *SkillQuery) QueryRevisions() *RevisionQuery {
 			sqlgraph.From(skill.Table, skill.FieldID, selector),
 			sqlgraph.To(revision.Table, revision.FieldID),
 			sqlgraph.Edge(sqlgraph.O2M, false, skill.RevisionsTable, skill.RevisionsColumn),
+		)
+		fromU = sqlgraph.SetNeighbors(_q.driver.Dialect(), step)
+		return fromU, nil
+	}
+	return query
+}
+
+// QueryHead chains the current query on the "head" edge.
+func (_q *SkillQuery) QueryHead() *RevisionQuery {
+	query := (&RevisionClient{config: _q.config}).Query()
+	query.path = func(ctx context.Context) (fromU *sql.Selector, err error) {
+		if err := _q.prepareQuery(ctx); err != nil {
+			return nil, err
+		}
+		selector := _q.sqlQuery(ctx)
+		if err := selector.Err(); err != nil {
+			return nil, err
+		}
+		step := sqlgraph.NewStep(
+			sqlgraph.From(skill.Table, skill.FieldID, selector),
+			sqlgraph.To(revision.Table, revision.FieldID),
+			sqlgraph.Edge(sqlgraph.O2O, false, skill.HeadTable, skill.HeadColumn),
+		)
+		fromU = sqlgraph.SetNeighbors(_q.driver.Dialect(), step)
+		return fromU, nil
+	}
+	return query
+}
+
+// QueryImported chains the current query on the "imported" edge.
+func (_q *SkillQuery) QueryImported() *ContentQuery {
+	query := (&ContentClient{config: _q.config}).Query()
+	query.path = func(ctx context.Context) (fromU *sql.Selector, err error) {
+		if err := _q.prepareQuery(ctx); err != nil {
+			return nil, err
+		}
+		selector := _q.sqlQuery(ctx)
+		if err := selector.Err(); err != nil {
+			return nil, err
+		}
+		step := sqlgraph.NewStep(
+			sqlgraph.From(skill.Table, skill.FieldID, selector),
+			sqlgraph.To(content.Table, content.FieldID),
+			sqlgraph.Edge(sqlgraph.M2O, true, skill.ImportedTable, skill.ImportedColumn),
 		)
 		fromU = sqlgraph.SetNeighbors(_q.driver.Dialect(), step)
 		return fromU, nil
@@ -299,22 +346,24 @@ func (_q *SkillQuery) Clone() *SkillQuery {
 		order:         append([]skill.OrderOption{}, _q.order...),
 		inters:        append([]Interceptor{}, _q.inters...),
 		predicates:    append([]predicate.Skill{}, _q.predicates...),
-		withFiles:     _q.withFiles.Clone(),
+		withSlug:      _q.withSlug.Clone(),
 		withRevisions: _q.withRevisions.Clone(),
+		withHead:      _q.withHead.Clone(),
+		withImported:  _q.withImported.Clone(),
 		// clone intermediate query.
 		sql:  _q.sql.Clone(),
 		path: _q.path,
 	}
 }
 
-// WithFiles tells the query-builder to eager-load the nodes that are connected to
-// the "files" edge. The optional arguments are used to configure the query builder of the edge.
-func (_q *SkillQuery) WithFiles(opts ...func(*FileQuery)) *SkillQuery {
-	query := (&FileClient{config: _q.config}).Query()
+// WithSlug tells the query-builder to eager-load the nodes that are connected to
+// the "slug" edge. The optional arguments are used to configure the query builder of the edge.
+func (_q *SkillQuery) WithSlug(opts ...func(*SymbolQuery)) *SkillQuery {
+	query := (&SymbolClient{config: _q.config}).Query()
 	for _, opt := range opts {
 		opt(query)
 	}
-	_q.withFiles = query
+	_q.withSlug = query
 	return _q
 }
 
@@ -326,6 +375,28 @@ func (_q *SkillQuery) WithRevisions(opts ...func(*RevisionQuery)) *SkillQuery {
 		opt(query)
 	}
 	_q.withRevisions = query
+	return _q
+}
+
+// WithHead tells the query-builder to eager-load the nodes that are connected to
+// the "head" edge. The optional arguments are used to configure the query builder of the edge.
+func (_q *SkillQuery) WithHead(opts ...func(*RevisionQuery)) *SkillQuery {
+	query := (&RevisionClient{config: _q.config}).Query()
+	for _, opt := range opts {
+		opt(query)
+	}
+	_q.withHead = query
+	return _q
+}
+
+// WithImported tells the query-builder to eager-load the nodes that are connected to
+// the "imported" edge. The optional arguments are used to configure the query builder of the edge.
+func (_q *SkillQuery) WithImported(opts ...func(*ContentQuery)) *SkillQuery {
+	query := (&ContentClient{config: _q.config}).Query()
+	for _, opt := range opts {
+		opt(query)
+	}
+	_q.withImported = query
 	return _q
 }
 
@@ -407,9 +478,11 @@ func (_q *SkillQuery) sqlAll(ctx context.Context, hooks ...queryHook) ([]*Skill,
 	var (
 		nodes       = []*Skill{}
 		_spec       = _q.querySpec()
-		loadedTypes = [2]bool{
-			_q.withFiles != nil,
+		loadedTypes = [4]bool{
+			_q.withSlug != nil,
 			_q.withRevisions != nil,
+			_q.withHead != nil,
+			_q.withImported != nil,
 		}
 	)
 	_spec.ScanValues = func(columns []string) ([]any, error) {
@@ -430,10 +503,9 @@ func (_q *SkillQuery) sqlAll(ctx context.Context, hooks ...queryHook) ([]*Skill,
 	if len(nodes) == 0 {
 		return nodes, nil
 	}
-	if query := _q.withFiles; query != nil {
-		if err := _q.loadFiles(ctx, query, nodes,
-			func(n *Skill) { n.Edges.Files = []*File{} },
-			func(n *Skill, e *File) { n.Edges.Files = append(n.Edges.Files, e) }); err != nil {
+	if query := _q.withSlug; query != nil {
+		if err := _q.loadSlug(ctx, query, nodes, nil,
+			func(n *Skill, e *Symbol) { n.Edges.Slug = e }); err != nil {
 			return nil, err
 		}
 	}
@@ -444,36 +516,47 @@ func (_q *SkillQuery) sqlAll(ctx context.Context, hooks ...queryHook) ([]*Skill,
 			return nil, err
 		}
 	}
+	if query := _q.withHead; query != nil {
+		if err := _q.loadHead(ctx, query, nodes, nil,
+			func(n *Skill, e *Revision) { n.Edges.Head = e }); err != nil {
+			return nil, err
+		}
+	}
+	if query := _q.withImported; query != nil {
+		if err := _q.loadImported(ctx, query, nodes, nil,
+			func(n *Skill, e *Content) { n.Edges.Imported = e }); err != nil {
+			return nil, err
+		}
+	}
 	return nodes, nil
 }
 
-func (_q *SkillQuery) loadFiles(ctx context.Context, query *FileQuery, nodes []*Skill, init func(*Skill), assign func(*Skill, *File)) error {
-	fks := make([]driver.Value, 0, len(nodes))
-	nodeids := make(map[string]*Skill)
+func (_q *SkillQuery) loadSlug(ctx context.Context, query *SymbolQuery, nodes []*Skill, init func(*Skill), assign func(*Skill, *Symbol)) error {
+	ids := make([]string, 0, len(nodes))
+	nodeids := make(map[string][]*Skill)
 	for i := range nodes {
-		fks = append(fks, nodes[i].ID)
-		nodeids[nodes[i].ID] = nodes[i]
-		if init != nil {
-			init(nodes[i])
+		fk := nodes[i].SlugID
+		if _, ok := nodeids[fk]; !ok {
+			ids = append(ids, fk)
 		}
+		nodeids[fk] = append(nodeids[fk], nodes[i])
 	}
-	if len(query.ctx.Fields) > 0 {
-		query.ctx.AppendFieldOnce(file.FieldSkillID)
+	if len(ids) == 0 {
+		return nil
 	}
-	query.Where(predicate.File(func(s *sql.Selector) {
-		s.Where(sql.InValues(s.C(skill.FilesColumn), fks...))
-	}))
+	query.Where(symbol.IDIn(ids...))
 	neighbors, err := query.All(ctx)
 	if err != nil {
 		return err
 	}
 	for _, n := range neighbors {
-		fk := n.SkillID
-		node, ok := nodeids[fk]
+		nodes, ok := nodeids[n.ID]
 		if !ok {
-			return fmt.Errorf(`unexpected referenced foreign-key "skill_id" returned %v for node %v`, fk, n.ID)
+			return fmt.Errorf(`unexpected foreign-key "slug_id" returned %v`, n.ID)
 		}
-		assign(node, n)
+		for i := range nodes {
+			assign(nodes[i], n)
+		}
 	}
 	return nil
 }
@@ -507,6 +590,62 @@ func (_q *SkillQuery) loadRevisions(ctx context.Context, query *RevisionQuery, n
 	}
 	return nil
 }
+func (_q *SkillQuery) loadHead(ctx context.Context, query *RevisionQuery, nodes []*Skill, init func(*Skill), assign func(*Skill, *Revision)) error {
+	fks := make([]driver.Value, 0, len(nodes))
+	nodeids := make(map[string]*Skill)
+	for i := range nodes {
+		fks = append(fks, nodes[i].ID)
+		nodeids[nodes[i].ID] = nodes[i]
+	}
+	if len(query.ctx.Fields) > 0 {
+		query.ctx.AppendFieldOnce(revision.FieldHeadOfID)
+	}
+	query.Where(predicate.Revision(func(s *sql.Selector) {
+		s.Where(sql.InValues(s.C(skill.HeadColumn), fks...))
+	}))
+	neighbors, err := query.All(ctx)
+	if err != nil {
+		return err
+	}
+	for _, n := range neighbors {
+		fk := n.HeadOfID
+		node, ok := nodeids[fk]
+		if !ok {
+			return fmt.Errorf(`unexpected referenced foreign-key "head_of_id" returned %v for node %v`, fk, n.ID)
+		}
+		assign(node, n)
+	}
+	return nil
+}
+func (_q *SkillQuery) loadImported(ctx context.Context, query *ContentQuery, nodes []*Skill, init func(*Skill), assign func(*Skill, *Content)) error {
+	ids := make([]string, 0, len(nodes))
+	nodeids := make(map[string][]*Skill)
+	for i := range nodes {
+		fk := nodes[i].ImportedID
+		if _, ok := nodeids[fk]; !ok {
+			ids = append(ids, fk)
+		}
+		nodeids[fk] = append(nodeids[fk], nodes[i])
+	}
+	if len(ids) == 0 {
+		return nil
+	}
+	query.Where(content.IDIn(ids...))
+	neighbors, err := query.All(ctx)
+	if err != nil {
+		return err
+	}
+	for _, n := range neighbors {
+		nodes, ok := nodeids[n.ID]
+		if !ok {
+			return fmt.Errorf(`unexpected foreign-key "imported_id" returned %v`, n.ID)
+		}
+		for i := range nodes {
+			assign(nodes[i], n)
+		}
+	}
+	return nil
+}
 
 func (_q *SkillQuery) sqlCount(ctx context.Context) (int, error) {
 	_spec := _q.querySpec()
@@ -532,6 +671,12 @@ func (_q *SkillQuery) querySpec() *sqlgraph.QuerySpec {
 			if fields[i] != skill.FieldID {
 				_spec.Node.Columns = append(_spec.Node.Columns, fields[i])
 			}
+		}
+		if _q.withSlug != nil {
+			_spec.Node.AddColumnOnce(skill.FieldSlugID)
+		}
+		if _q.withImported != nil {
+			_spec.Node.AddColumnOnce(skill.FieldImportedID)
 		}
 	}
 	if ps := _q.predicates; len(ps) > 0 {

@@ -6,16 +6,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
-	"entgo.io/ent/dialect/sql/sqljson"
 	"entgo.io/ent/schema/field"
-	"github.com/skillgraph/skillgraph/ent/file"
+	"github.com/skillgraph/skillgraph/ent/content"
 	"github.com/skillgraph/skillgraph/ent/predicate"
 	"github.com/skillgraph/skillgraph/ent/revision"
 	"github.com/skillgraph/skillgraph/ent/skill"
+	"github.com/skillgraph/skillgraph/ent/symbol"
 )
 
 // SkillUpdate is the builder for updating Skill entities.
@@ -59,16 +58,16 @@ func (_u *SkillUpdate) SetNillableName(v *string) *SkillUpdate {
 	return _u
 }
 
-// SetSlug sets the "slug" field.
-func (_u *SkillUpdate) SetSlug(v string) *SkillUpdate {
-	_u.mutation.SetSlug(v)
+// SetSlugID sets the "slug_id" field.
+func (_u *SkillUpdate) SetSlugID(v string) *SkillUpdate {
+	_u.mutation.SetSlugID(v)
 	return _u
 }
 
-// SetNillableSlug sets the "slug" field if the given value is not nil.
-func (_u *SkillUpdate) SetNillableSlug(v *string) *SkillUpdate {
+// SetNillableSlugID sets the "slug_id" field if the given value is not nil.
+func (_u *SkillUpdate) SetNillableSlugID(v *string) *SkillUpdate {
 	if v != nil {
-		_u.SetSlug(*v)
+		_u.SetSlugID(*v)
 	}
 	return _u
 }
@@ -113,114 +112,6 @@ func (_u *SkillUpdate) ClearLiveToken() *SkillUpdate {
 	return _u
 }
 
-// SetDescription sets the "description" field.
-func (_u *SkillUpdate) SetDescription(v string) *SkillUpdate {
-	_u.mutation.SetDescription(v)
-	return _u
-}
-
-// SetNillableDescription sets the "description" field if the given value is not nil.
-func (_u *SkillUpdate) SetNillableDescription(v *string) *SkillUpdate {
-	if v != nil {
-		_u.SetDescription(*v)
-	}
-	return _u
-}
-
-// SetNotFor sets the "not_for" field.
-func (_u *SkillUpdate) SetNotFor(v string) *SkillUpdate {
-	_u.mutation.SetNotFor(v)
-	return _u
-}
-
-// SetNillableNotFor sets the "not_for" field if the given value is not nil.
-func (_u *SkillUpdate) SetNillableNotFor(v *string) *SkillUpdate {
-	if v != nil {
-		_u.SetNotFor(*v)
-	}
-	return _u
-}
-
-// SetToolWhitelist sets the "tool_whitelist" field.
-func (_u *SkillUpdate) SetToolWhitelist(v []string) *SkillUpdate {
-	_u.mutation.SetToolWhitelist(v)
-	return _u
-}
-
-// AppendToolWhitelist appends value to the "tool_whitelist" field.
-func (_u *SkillUpdate) AppendToolWhitelist(v []string) *SkillUpdate {
-	_u.mutation.AppendToolWhitelist(v)
-	return _u
-}
-
-// SetAppliesTo sets the "applies_to" field.
-func (_u *SkillUpdate) SetAppliesTo(v []string) *SkillUpdate {
-	_u.mutation.SetAppliesTo(v)
-	return _u
-}
-
-// AppendAppliesTo appends value to the "applies_to" field.
-func (_u *SkillUpdate) AppendAppliesTo(v []string) *SkillUpdate {
-	_u.mutation.AppendAppliesTo(v)
-	return _u
-}
-
-// SetUserFacing sets the "user_facing" field.
-func (_u *SkillUpdate) SetUserFacing(v bool) *SkillUpdate {
-	_u.mutation.SetUserFacing(v)
-	return _u
-}
-
-// SetNillableUserFacing sets the "user_facing" field if the given value is not nil.
-func (_u *SkillUpdate) SetNillableUserFacing(v *bool) *SkillUpdate {
-	if v != nil {
-		_u.SetUserFacing(*v)
-	}
-	return _u
-}
-
-// SetUserOnly sets the "user_only" field.
-func (_u *SkillUpdate) SetUserOnly(v bool) *SkillUpdate {
-	_u.mutation.SetUserOnly(v)
-	return _u
-}
-
-// SetNillableUserOnly sets the "user_only" field if the given value is not nil.
-func (_u *SkillUpdate) SetNillableUserOnly(v *bool) *SkillUpdate {
-	if v != nil {
-		_u.SetUserOnly(*v)
-	}
-	return _u
-}
-
-// SetSlash sets the "slash" field.
-func (_u *SkillUpdate) SetSlash(v string) *SkillUpdate {
-	_u.mutation.SetSlash(v)
-	return _u
-}
-
-// SetNillableSlash sets the "slash" field if the given value is not nil.
-func (_u *SkillUpdate) SetNillableSlash(v *string) *SkillUpdate {
-	if v != nil {
-		_u.SetSlash(*v)
-	}
-	return _u
-}
-
-// SetFrontmatter sets the "frontmatter" field.
-func (_u *SkillUpdate) SetFrontmatter(v string) *SkillUpdate {
-	_u.mutation.SetFrontmatter(v)
-	return _u
-}
-
-// SetNillableFrontmatter sets the "frontmatter" field if the given value is not nil.
-func (_u *SkillUpdate) SetNillableFrontmatter(v *string) *SkillUpdate {
-	if v != nil {
-		_u.SetFrontmatter(*v)
-	}
-	return _u
-}
-
 // SetArchived sets the "archived" field.
 func (_u *SkillUpdate) SetArchived(v bool) *SkillUpdate {
 	_u.mutation.SetArchived(v)
@@ -249,69 +140,6 @@ func (_u *SkillUpdate) SetNillableDeleted(v *bool) *SkillUpdate {
 	return _u
 }
 
-// SetOrigin sets the "origin" field.
-func (_u *SkillUpdate) SetOrigin(v string) *SkillUpdate {
-	_u.mutation.SetOrigin(v)
-	return _u
-}
-
-// SetNillableOrigin sets the "origin" field if the given value is not nil.
-func (_u *SkillUpdate) SetNillableOrigin(v *string) *SkillUpdate {
-	if v != nil {
-		_u.SetOrigin(*v)
-	}
-	return _u
-}
-
-// SetAuthor sets the "author" field.
-func (_u *SkillUpdate) SetAuthor(v string) *SkillUpdate {
-	_u.mutation.SetAuthor(v)
-	return _u
-}
-
-// SetNillableAuthor sets the "author" field if the given value is not nil.
-func (_u *SkillUpdate) SetNillableAuthor(v *string) *SkillUpdate {
-	if v != nil {
-		_u.SetAuthor(*v)
-	}
-	return _u
-}
-
-// SetRevision sets the "revision" field.
-func (_u *SkillUpdate) SetRevision(v int) *SkillUpdate {
-	_u.mutation.ResetRevision()
-	_u.mutation.SetRevision(v)
-	return _u
-}
-
-// SetNillableRevision sets the "revision" field if the given value is not nil.
-func (_u *SkillUpdate) SetNillableRevision(v *int) *SkillUpdate {
-	if v != nil {
-		_u.SetRevision(*v)
-	}
-	return _u
-}
-
-// AddRevision adds value to the "revision" field.
-func (_u *SkillUpdate) AddRevision(v int) *SkillUpdate {
-	_u.mutation.AddRevision(v)
-	return _u
-}
-
-// SetUpdatedAt sets the "updated_at" field.
-func (_u *SkillUpdate) SetUpdatedAt(v time.Time) *SkillUpdate {
-	_u.mutation.SetUpdatedAt(v)
-	return _u
-}
-
-// SetNillableUpdatedAt sets the "updated_at" field if the given value is not nil.
-func (_u *SkillUpdate) SetNillableUpdatedAt(v *time.Time) *SkillUpdate {
-	if v != nil {
-		_u.SetUpdatedAt(*v)
-	}
-	return _u
-}
-
 // SetSeed sets the "seed" field.
 func (_u *SkillUpdate) SetSeed(v string) *SkillUpdate {
 	_u.mutation.SetSeed(v)
@@ -326,47 +154,29 @@ func (_u *SkillUpdate) SetNillableSeed(v *string) *SkillUpdate {
 	return _u
 }
 
-// SetImported sets the "imported" field.
-func (_u *SkillUpdate) SetImported(v string) *SkillUpdate {
-	_u.mutation.SetImported(v)
+// SetImportedID sets the "imported_id" field.
+func (_u *SkillUpdate) SetImportedID(v string) *SkillUpdate {
+	_u.mutation.SetImportedID(v)
 	return _u
 }
 
-// SetNillableImported sets the "imported" field if the given value is not nil.
-func (_u *SkillUpdate) SetNillableImported(v *string) *SkillUpdate {
+// SetNillableImportedID sets the "imported_id" field if the given value is not nil.
+func (_u *SkillUpdate) SetNillableImportedID(v *string) *SkillUpdate {
 	if v != nil {
-		_u.SetImported(*v)
+		_u.SetImportedID(*v)
 	}
 	return _u
 }
 
-// SetBody sets the "body" field.
-func (_u *SkillUpdate) SetBody(v string) *SkillUpdate {
-	_u.mutation.SetBody(v)
+// ClearImportedID clears the value of the "imported_id" field.
+func (_u *SkillUpdate) ClearImportedID() *SkillUpdate {
+	_u.mutation.ClearImportedID()
 	return _u
 }
 
-// SetNillableBody sets the "body" field if the given value is not nil.
-func (_u *SkillUpdate) SetNillableBody(v *string) *SkillUpdate {
-	if v != nil {
-		_u.SetBody(*v)
-	}
-	return _u
-}
-
-// AddFileIDs adds the "files" edge to the File entity by IDs.
-func (_u *SkillUpdate) AddFileIDs(ids ...string) *SkillUpdate {
-	_u.mutation.AddFileIDs(ids...)
-	return _u
-}
-
-// AddFiles adds the "files" edges to the File entity.
-func (_u *SkillUpdate) AddFiles(v ...*File) *SkillUpdate {
-	ids := make([]string, len(v))
-	for i := range v {
-		ids[i] = v[i].ID
-	}
-	return _u.AddFileIDs(ids...)
+// SetSlug sets the "slug" edge to the Symbol entity.
+func (_u *SkillUpdate) SetSlug(v *Symbol) *SkillUpdate {
+	return _u.SetSlugID(v.ID)
 }
 
 // AddRevisionIDs adds the "revisions" edge to the Revision entity by IDs.
@@ -384,30 +194,39 @@ func (_u *SkillUpdate) AddRevisions(v ...*Revision) *SkillUpdate {
 	return _u.AddRevisionIDs(ids...)
 }
 
+// SetHeadID sets the "head" edge to the Revision entity by ID.
+func (_u *SkillUpdate) SetHeadID(id string) *SkillUpdate {
+	_u.mutation.SetHeadID(id)
+	return _u
+}
+
+// SetNillableHeadID sets the "head" edge to the Revision entity by ID if the given value is not nil.
+func (_u *SkillUpdate) SetNillableHeadID(id *string) *SkillUpdate {
+	if id != nil {
+		_u = _u.SetHeadID(*id)
+	}
+	return _u
+}
+
+// SetHead sets the "head" edge to the Revision entity.
+func (_u *SkillUpdate) SetHead(v *Revision) *SkillUpdate {
+	return _u.SetHeadID(v.ID)
+}
+
+// SetImported sets the "imported" edge to the Content entity.
+func (_u *SkillUpdate) SetImported(v *Content) *SkillUpdate {
+	return _u.SetImportedID(v.ID)
+}
+
 // Mutation returns the SkillMutation object of the builder.
 func (_u *SkillUpdate) Mutation() *SkillMutation {
 	return _u.mutation
 }
 
-// ClearFiles clears all "files" edges to the File entity.
-func (_u *SkillUpdate) ClearFiles() *SkillUpdate {
-	_u.mutation.ClearFiles()
+// ClearSlug clears the "slug" edge to the Symbol entity.
+func (_u *SkillUpdate) ClearSlug() *SkillUpdate {
+	_u.mutation.ClearSlug()
 	return _u
-}
-
-// RemoveFileIDs removes the "files" edge to File entities by IDs.
-func (_u *SkillUpdate) RemoveFileIDs(ids ...string) *SkillUpdate {
-	_u.mutation.RemoveFileIDs(ids...)
-	return _u
-}
-
-// RemoveFiles removes "files" edges to File entities.
-func (_u *SkillUpdate) RemoveFiles(v ...*File) *SkillUpdate {
-	ids := make([]string, len(v))
-	for i := range v {
-		ids[i] = v[i].ID
-	}
-	return _u.RemoveFileIDs(ids...)
 }
 
 // ClearRevisions clears all "revisions" edges to the Revision entity.
@@ -429,6 +248,18 @@ func (_u *SkillUpdate) RemoveRevisions(v ...*Revision) *SkillUpdate {
 		ids[i] = v[i].ID
 	}
 	return _u.RemoveRevisionIDs(ids...)
+}
+
+// ClearHead clears the "head" edge to the Revision entity.
+func (_u *SkillUpdate) ClearHead() *SkillUpdate {
+	_u.mutation.ClearHead()
+	return _u
+}
+
+// ClearImported clears the "imported" edge to the Content entity.
+func (_u *SkillUpdate) ClearImported() *SkillUpdate {
+	_u.mutation.ClearImported()
+	return _u
 }
 
 // Save executes the query and returns the number of nodes affected by the update operation.
@@ -458,7 +289,18 @@ func (_u *SkillUpdate) ExecX(ctx context.Context) {
 	}
 }
 
+// check runs all checks and user-defined validators on the builder.
+func (_u *SkillUpdate) check() error {
+	if _u.mutation.SlugCleared() && len(_u.mutation.SlugIDs()) > 0 {
+		return errors.New(`ent: clearing a required unique edge "Skill.slug"`)
+	}
+	return nil
+}
+
 func (_u *SkillUpdate) sqlSave(ctx context.Context) (_node int, err error) {
+	if err := _u.check(); err != nil {
+		return _node, err
+	}
 	_spec := sqlgraph.NewUpdateSpec(skill.Table, skill.Columns, sqlgraph.NewFieldSpec(skill.FieldID, field.TypeString))
 	if ps := _u.mutation.predicates; len(ps) > 0 {
 		_spec.Predicate = func(selector *sql.Selector) {
@@ -473,9 +315,6 @@ func (_u *SkillUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	if value, ok := _u.mutation.Name(); ok {
 		_spec.SetField(skill.FieldName, field.TypeString, value)
 	}
-	if value, ok := _u.mutation.Slug(); ok {
-		_spec.SetField(skill.FieldSlug, field.TypeString, value)
-	}
 	if value, ok := _u.mutation.LiveSlug(); ok {
 		_spec.SetField(skill.FieldLiveSlug, field.TypeString, value)
 	}
@@ -488,108 +327,37 @@ func (_u *SkillUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	if _u.mutation.LiveTokenCleared() {
 		_spec.ClearField(skill.FieldLiveToken, field.TypeString)
 	}
-	if value, ok := _u.mutation.Description(); ok {
-		_spec.SetField(skill.FieldDescription, field.TypeString, value)
-	}
-	if value, ok := _u.mutation.NotFor(); ok {
-		_spec.SetField(skill.FieldNotFor, field.TypeString, value)
-	}
-	if value, ok := _u.mutation.ToolWhitelist(); ok {
-		_spec.SetField(skill.FieldToolWhitelist, field.TypeJSON, value)
-	}
-	if value, ok := _u.mutation.AppendedToolWhitelist(); ok {
-		_spec.AddModifier(func(u *sql.UpdateBuilder) {
-			sqljson.Append(u, skill.FieldToolWhitelist, value)
-		})
-	}
-	if value, ok := _u.mutation.AppliesTo(); ok {
-		_spec.SetField(skill.FieldAppliesTo, field.TypeJSON, value)
-	}
-	if value, ok := _u.mutation.AppendedAppliesTo(); ok {
-		_spec.AddModifier(func(u *sql.UpdateBuilder) {
-			sqljson.Append(u, skill.FieldAppliesTo, value)
-		})
-	}
-	if value, ok := _u.mutation.UserFacing(); ok {
-		_spec.SetField(skill.FieldUserFacing, field.TypeBool, value)
-	}
-	if value, ok := _u.mutation.UserOnly(); ok {
-		_spec.SetField(skill.FieldUserOnly, field.TypeBool, value)
-	}
-	if value, ok := _u.mutation.Slash(); ok {
-		_spec.SetField(skill.FieldSlash, field.TypeString, value)
-	}
-	if value, ok := _u.mutation.Frontmatter(); ok {
-		_spec.SetField(skill.FieldFrontmatter, field.TypeString, value)
-	}
 	if value, ok := _u.mutation.Archived(); ok {
 		_spec.SetField(skill.FieldArchived, field.TypeBool, value)
 	}
 	if value, ok := _u.mutation.Deleted(); ok {
 		_spec.SetField(skill.FieldDeleted, field.TypeBool, value)
 	}
-	if value, ok := _u.mutation.Origin(); ok {
-		_spec.SetField(skill.FieldOrigin, field.TypeString, value)
-	}
-	if value, ok := _u.mutation.Author(); ok {
-		_spec.SetField(skill.FieldAuthor, field.TypeString, value)
-	}
-	if value, ok := _u.mutation.Revision(); ok {
-		_spec.SetField(skill.FieldRevision, field.TypeInt, value)
-	}
-	if value, ok := _u.mutation.AddedRevision(); ok {
-		_spec.AddField(skill.FieldRevision, field.TypeInt, value)
-	}
-	if value, ok := _u.mutation.UpdatedAt(); ok {
-		_spec.SetField(skill.FieldUpdatedAt, field.TypeTime, value)
-	}
 	if value, ok := _u.mutation.Seed(); ok {
 		_spec.SetField(skill.FieldSeed, field.TypeString, value)
 	}
-	if value, ok := _u.mutation.Imported(); ok {
-		_spec.SetField(skill.FieldImported, field.TypeString, value)
-	}
-	if value, ok := _u.mutation.Body(); ok {
-		_spec.SetField(skill.FieldBody, field.TypeString, value)
-	}
-	if _u.mutation.FilesCleared() {
+	if _u.mutation.SlugCleared() {
 		edge := &sqlgraph.EdgeSpec{
-			Rel:     sqlgraph.O2M,
-			Inverse: false,
-			Table:   skill.FilesTable,
-			Columns: []string{skill.FilesColumn},
+			Rel:     sqlgraph.M2O,
+			Inverse: true,
+			Table:   skill.SlugTable,
+			Columns: []string{skill.SlugColumn},
 			Bidi:    false,
 			Target: &sqlgraph.EdgeTarget{
-				IDSpec: sqlgraph.NewFieldSpec(file.FieldID, field.TypeString),
+				IDSpec: sqlgraph.NewFieldSpec(symbol.FieldID, field.TypeString),
 			},
 		}
 		_spec.Edges.Clear = append(_spec.Edges.Clear, edge)
 	}
-	if nodes := _u.mutation.RemovedFilesIDs(); len(nodes) > 0 && !_u.mutation.FilesCleared() {
+	if nodes := _u.mutation.SlugIDs(); len(nodes) > 0 {
 		edge := &sqlgraph.EdgeSpec{
-			Rel:     sqlgraph.O2M,
-			Inverse: false,
-			Table:   skill.FilesTable,
-			Columns: []string{skill.FilesColumn},
+			Rel:     sqlgraph.M2O,
+			Inverse: true,
+			Table:   skill.SlugTable,
+			Columns: []string{skill.SlugColumn},
 			Bidi:    false,
 			Target: &sqlgraph.EdgeTarget{
-				IDSpec: sqlgraph.NewFieldSpec(file.FieldID, field.TypeString),
-			},
-		}
-		for _, k := range nodes {
-			edge.Target.Nodes = append(edge.Target.Nodes, k)
-		}
-		_spec.Edges.Clear = append(_spec.Edges.Clear, edge)
-	}
-	if nodes := _u.mutation.FilesIDs(); len(nodes) > 0 {
-		edge := &sqlgraph.EdgeSpec{
-			Rel:     sqlgraph.O2M,
-			Inverse: false,
-			Table:   skill.FilesTable,
-			Columns: []string{skill.FilesColumn},
-			Bidi:    false,
-			Target: &sqlgraph.EdgeTarget{
-				IDSpec: sqlgraph.NewFieldSpec(file.FieldID, field.TypeString),
+				IDSpec: sqlgraph.NewFieldSpec(symbol.FieldID, field.TypeString),
 			},
 		}
 		for _, k := range nodes {
@@ -635,6 +403,64 @@ func (_u *SkillUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 			Bidi:    false,
 			Target: &sqlgraph.EdgeTarget{
 				IDSpec: sqlgraph.NewFieldSpec(revision.FieldID, field.TypeString),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_spec.Edges.Add = append(_spec.Edges.Add, edge)
+	}
+	if _u.mutation.HeadCleared() {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2O,
+			Inverse: false,
+			Table:   skill.HeadTable,
+			Columns: []string{skill.HeadColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(revision.FieldID, field.TypeString),
+			},
+		}
+		_spec.Edges.Clear = append(_spec.Edges.Clear, edge)
+	}
+	if nodes := _u.mutation.HeadIDs(); len(nodes) > 0 {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2O,
+			Inverse: false,
+			Table:   skill.HeadTable,
+			Columns: []string{skill.HeadColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(revision.FieldID, field.TypeString),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_spec.Edges.Add = append(_spec.Edges.Add, edge)
+	}
+	if _u.mutation.ImportedCleared() {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.M2O,
+			Inverse: true,
+			Table:   skill.ImportedTable,
+			Columns: []string{skill.ImportedColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(content.FieldID, field.TypeString),
+			},
+		}
+		_spec.Edges.Clear = append(_spec.Edges.Clear, edge)
+	}
+	if nodes := _u.mutation.ImportedIDs(); len(nodes) > 0 {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.M2O,
+			Inverse: true,
+			Table:   skill.ImportedTable,
+			Columns: []string{skill.ImportedColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(content.FieldID, field.TypeString),
 			},
 		}
 		for _, k := range nodes {
@@ -690,16 +516,16 @@ func (_u *SkillUpdateOne) SetNillableName(v *string) *SkillUpdateOne {
 	return _u
 }
 
-// SetSlug sets the "slug" field.
-func (_u *SkillUpdateOne) SetSlug(v string) *SkillUpdateOne {
-	_u.mutation.SetSlug(v)
+// SetSlugID sets the "slug_id" field.
+func (_u *SkillUpdateOne) SetSlugID(v string) *SkillUpdateOne {
+	_u.mutation.SetSlugID(v)
 	return _u
 }
 
-// SetNillableSlug sets the "slug" field if the given value is not nil.
-func (_u *SkillUpdateOne) SetNillableSlug(v *string) *SkillUpdateOne {
+// SetNillableSlugID sets the "slug_id" field if the given value is not nil.
+func (_u *SkillUpdateOne) SetNillableSlugID(v *string) *SkillUpdateOne {
 	if v != nil {
-		_u.SetSlug(*v)
+		_u.SetSlugID(*v)
 	}
 	return _u
 }
@@ -744,114 +570,6 @@ func (_u *SkillUpdateOne) ClearLiveToken() *SkillUpdateOne {
 	return _u
 }
 
-// SetDescription sets the "description" field.
-func (_u *SkillUpdateOne) SetDescription(v string) *SkillUpdateOne {
-	_u.mutation.SetDescription(v)
-	return _u
-}
-
-// SetNillableDescription sets the "description" field if the given value is not nil.
-func (_u *SkillUpdateOne) SetNillableDescription(v *string) *SkillUpdateOne {
-	if v != nil {
-		_u.SetDescription(*v)
-	}
-	return _u
-}
-
-// SetNotFor sets the "not_for" field.
-func (_u *SkillUpdateOne) SetNotFor(v string) *SkillUpdateOne {
-	_u.mutation.SetNotFor(v)
-	return _u
-}
-
-// SetNillableNotFor sets the "not_for" field if the given value is not nil.
-func (_u *SkillUpdateOne) SetNillableNotFor(v *string) *SkillUpdateOne {
-	if v != nil {
-		_u.SetNotFor(*v)
-	}
-	return _u
-}
-
-// SetToolWhitelist sets the "tool_whitelist" field.
-func (_u *SkillUpdateOne) SetToolWhitelist(v []string) *SkillUpdateOne {
-	_u.mutation.SetToolWhitelist(v)
-	return _u
-}
-
-// AppendToolWhitelist appends value to the "tool_whitelist" field.
-func (_u *SkillUpdateOne) AppendToolWhitelist(v []string) *SkillUpdateOne {
-	_u.mutation.AppendToolWhitelist(v)
-	return _u
-}
-
-// SetAppliesTo sets the "applies_to" field.
-func (_u *SkillUpdateOne) SetAppliesTo(v []string) *SkillUpdateOne {
-	_u.mutation.SetAppliesTo(v)
-	return _u
-}
-
-// AppendAppliesTo appends value to the "applies_to" field.
-func (_u *SkillUpdateOne) AppendAppliesTo(v []string) *SkillUpdateOne {
-	_u.mutation.AppendAppliesTo(v)
-	return _u
-}
-
-// SetUserFacing sets the "user_facing" field.
-func (_u *SkillUpdateOne) SetUserFacing(v bool) *SkillUpdateOne {
-	_u.mutation.SetUserFacing(v)
-	return _u
-}
-
-// SetNillableUserFacing sets the "user_facing" field if the given value is not nil.
-func (_u *SkillUpdateOne) SetNillableUserFacing(v *bool) *SkillUpdateOne {
-	if v != nil {
-		_u.SetUserFacing(*v)
-	}
-	return _u
-}
-
-// SetUserOnly sets the "user_only" field.
-func (_u *SkillUpdateOne) SetUserOnly(v bool) *SkillUpdateOne {
-	_u.mutation.SetUserOnly(v)
-	return _u
-}
-
-// SetNillableUserOnly sets the "user_only" field if the given value is not nil.
-func (_u *SkillUpdateOne) SetNillableUserOnly(v *bool) *SkillUpdateOne {
-	if v != nil {
-		_u.SetUserOnly(*v)
-	}
-	return _u
-}
-
-// SetSlash sets the "slash" field.
-func (_u *SkillUpdateOne) SetSlash(v string) *SkillUpdateOne {
-	_u.mutation.SetSlash(v)
-	return _u
-}
-
-// SetNillableSlash sets the "slash" field if the given value is not nil.
-func (_u *SkillUpdateOne) SetNillableSlash(v *string) *SkillUpdateOne {
-	if v != nil {
-		_u.SetSlash(*v)
-	}
-	return _u
-}
-
-// SetFrontmatter sets the "frontmatter" field.
-func (_u *SkillUpdateOne) SetFrontmatter(v string) *SkillUpdateOne {
-	_u.mutation.SetFrontmatter(v)
-	return _u
-}
-
-// SetNillableFrontmatter sets the "frontmatter" field if the given value is not nil.
-func (_u *SkillUpdateOne) SetNillableFrontmatter(v *string) *SkillUpdateOne {
-	if v != nil {
-		_u.SetFrontmatter(*v)
-	}
-	return _u
-}
-
 // SetArchived sets the "archived" field.
 func (_u *SkillUpdateOne) SetArchived(v bool) *SkillUpdateOne {
 	_u.mutation.SetArchived(v)
@@ -880,69 +598,6 @@ func (_u *SkillUpdateOne) SetNillableDeleted(v *bool) *SkillUpdateOne {
 	return _u
 }
 
-// SetOrigin sets the "origin" field.
-func (_u *SkillUpdateOne) SetOrigin(v string) *SkillUpdateOne {
-	_u.mutation.SetOrigin(v)
-	return _u
-}
-
-// SetNillableOrigin sets the "origin" field if the given value is not nil.
-func (_u *SkillUpdateOne) SetNillableOrigin(v *string) *SkillUpdateOne {
-	if v != nil {
-		_u.SetOrigin(*v)
-	}
-	return _u
-}
-
-// SetAuthor sets the "author" field.
-func (_u *SkillUpdateOne) SetAuthor(v string) *SkillUpdateOne {
-	_u.mutation.SetAuthor(v)
-	return _u
-}
-
-// SetNillableAuthor sets the "author" field if the given value is not nil.
-func (_u *SkillUpdateOne) SetNillableAuthor(v *string) *SkillUpdateOne {
-	if v != nil {
-		_u.SetAuthor(*v)
-	}
-	return _u
-}
-
-// SetRevision sets the "revision" field.
-func (_u *SkillUpdateOne) SetRevision(v int) *SkillUpdateOne {
-	_u.mutation.ResetRevision()
-	_u.mutation.SetRevision(v)
-	return _u
-}
-
-// SetNillableRevision sets the "revision" field if the given value is not nil.
-func (_u *SkillUpdateOne) SetNillableRevision(v *int) *SkillUpdateOne {
-	if v != nil {
-		_u.SetRevision(*v)
-	}
-	return _u
-}
-
-// AddRevision adds value to the "revision" field.
-func (_u *SkillUpdateOne) AddRevision(v int) *SkillUpdateOne {
-	_u.mutation.AddRevision(v)
-	return _u
-}
-
-// SetUpdatedAt sets the "updated_at" field.
-func (_u *SkillUpdateOne) SetUpdatedAt(v time.Time) *SkillUpdateOne {
-	_u.mutation.SetUpdatedAt(v)
-	return _u
-}
-
-// SetNillableUpdatedAt sets the "updated_at" field if the given value is not nil.
-func (_u *SkillUpdateOne) SetNillableUpdatedAt(v *time.Time) *SkillUpdateOne {
-	if v != nil {
-		_u.SetUpdatedAt(*v)
-	}
-	return _u
-}
-
 // SetSeed sets the "seed" field.
 func (_u *SkillUpdateOne) SetSeed(v string) *SkillUpdateOne {
 	_u.mutation.SetSeed(v)
@@ -957,47 +612,29 @@ func (_u *SkillUpdateOne) SetNillableSeed(v *string) *SkillUpdateOne {
 	return _u
 }
 
-// SetImported sets the "imported" field.
-func (_u *SkillUpdateOne) SetImported(v string) *SkillUpdateOne {
-	_u.mutation.SetImported(v)
+// SetImportedID sets the "imported_id" field.
+func (_u *SkillUpdateOne) SetImportedID(v string) *SkillUpdateOne {
+	_u.mutation.SetImportedID(v)
 	return _u
 }
 
-// SetNillableImported sets the "imported" field if the given value is not nil.
-func (_u *SkillUpdateOne) SetNillableImported(v *string) *SkillUpdateOne {
+// SetNillableImportedID sets the "imported_id" field if the given value is not nil.
+func (_u *SkillUpdateOne) SetNillableImportedID(v *string) *SkillUpdateOne {
 	if v != nil {
-		_u.SetImported(*v)
+		_u.SetImportedID(*v)
 	}
 	return _u
 }
 
-// SetBody sets the "body" field.
-func (_u *SkillUpdateOne) SetBody(v string) *SkillUpdateOne {
-	_u.mutation.SetBody(v)
+// ClearImportedID clears the value of the "imported_id" field.
+func (_u *SkillUpdateOne) ClearImportedID() *SkillUpdateOne {
+	_u.mutation.ClearImportedID()
 	return _u
 }
 
-// SetNillableBody sets the "body" field if the given value is not nil.
-func (_u *SkillUpdateOne) SetNillableBody(v *string) *SkillUpdateOne {
-	if v != nil {
-		_u.SetBody(*v)
-	}
-	return _u
-}
-
-// AddFileIDs adds the "files" edge to the File entity by IDs.
-func (_u *SkillUpdateOne) AddFileIDs(ids ...string) *SkillUpdateOne {
-	_u.mutation.AddFileIDs(ids...)
-	return _u
-}
-
-// AddFiles adds the "files" edges to the File entity.
-func (_u *SkillUpdateOne) AddFiles(v ...*File) *SkillUpdateOne {
-	ids := make([]string, len(v))
-	for i := range v {
-		ids[i] = v[i].ID
-	}
-	return _u.AddFileIDs(ids...)
+// SetSlug sets the "slug" edge to the Symbol entity.
+func (_u *SkillUpdateOne) SetSlug(v *Symbol) *SkillUpdateOne {
+	return _u.SetSlugID(v.ID)
 }
 
 // AddRevisionIDs adds the "revisions" edge to the Revision entity by IDs.
@@ -1015,30 +652,39 @@ func (_u *SkillUpdateOne) AddRevisions(v ...*Revision) *SkillUpdateOne {
 	return _u.AddRevisionIDs(ids...)
 }
 
+// SetHeadID sets the "head" edge to the Revision entity by ID.
+func (_u *SkillUpdateOne) SetHeadID(id string) *SkillUpdateOne {
+	_u.mutation.SetHeadID(id)
+	return _u
+}
+
+// SetNillableHeadID sets the "head" edge to the Revision entity by ID if the given value is not nil.
+func (_u *SkillUpdateOne) SetNillableHeadID(id *string) *SkillUpdateOne {
+	if id != nil {
+		_u = _u.SetHeadID(*id)
+	}
+	return _u
+}
+
+// SetHead sets the "head" edge to the Revision entity.
+func (_u *SkillUpdateOne) SetHead(v *Revision) *SkillUpdateOne {
+	return _u.SetHeadID(v.ID)
+}
+
+// SetImported sets the "imported" edge to the Content entity.
+func (_u *SkillUpdateOne) SetImported(v *Content) *SkillUpdateOne {
+	return _u.SetImportedID(v.ID)
+}
+
 // Mutation returns the SkillMutation object of the builder.
 func (_u *SkillUpdateOne) Mutation() *SkillMutation {
 	return _u.mutation
 }
 
-// ClearFiles clears all "files" edges to the File entity.
-func (_u *SkillUpdateOne) ClearFiles() *SkillUpdateOne {
-	_u.mutation.ClearFiles()
+// ClearSlug clears the "slug" edge to the Symbol entity.
+func (_u *SkillUpdateOne) ClearSlug() *SkillUpdateOne {
+	_u.mutation.ClearSlug()
 	return _u
-}
-
-// RemoveFileIDs removes the "files" edge to File entities by IDs.
-func (_u *SkillUpdateOne) RemoveFileIDs(ids ...string) *SkillUpdateOne {
-	_u.mutation.RemoveFileIDs(ids...)
-	return _u
-}
-
-// RemoveFiles removes "files" edges to File entities.
-func (_u *SkillUpdateOne) RemoveFiles(v ...*File) *SkillUpdateOne {
-	ids := make([]string, len(v))
-	for i := range v {
-		ids[i] = v[i].ID
-	}
-	return _u.RemoveFileIDs(ids...)
 }
 
 // ClearRevisions clears all "revisions" edges to the Revision entity.
@@ -1060,6 +706,18 @@ func (_u *SkillUpdateOne) RemoveRevisions(v ...*Revision) *SkillUpdateOne {
 		ids[i] = v[i].ID
 	}
 	return _u.RemoveRevisionIDs(ids...)
+}
+
+// ClearHead clears the "head" edge to the Revision entity.
+func (_u *SkillUpdateOne) ClearHead() *SkillUpdateOne {
+	_u.mutation.ClearHead()
+	return _u
+}
+
+// ClearImported clears the "imported" edge to the Content entity.
+func (_u *SkillUpdateOne) ClearImported() *SkillUpdateOne {
+	_u.mutation.ClearImported()
+	return _u
 }
 
 // Where appends a list predicates to the SkillUpdate builder.
@@ -1102,7 +760,18 @@ func (_u *SkillUpdateOne) ExecX(ctx context.Context) {
 	}
 }
 
+// check runs all checks and user-defined validators on the builder.
+func (_u *SkillUpdateOne) check() error {
+	if _u.mutation.SlugCleared() && len(_u.mutation.SlugIDs()) > 0 {
+		return errors.New(`ent: clearing a required unique edge "Skill.slug"`)
+	}
+	return nil
+}
+
 func (_u *SkillUpdateOne) sqlSave(ctx context.Context) (_node *Skill, err error) {
+	if err := _u.check(); err != nil {
+		return _node, err
+	}
 	_spec := sqlgraph.NewUpdateSpec(skill.Table, skill.Columns, sqlgraph.NewFieldSpec(skill.FieldID, field.TypeString))
 	id, ok := _u.mutation.ID()
 	if !ok {
@@ -1134,9 +803,6 @@ func (_u *SkillUpdateOne) sqlSave(ctx context.Context) (_node *Skill, err error)
 	if value, ok := _u.mutation.Name(); ok {
 		_spec.SetField(skill.FieldName, field.TypeString, value)
 	}
-	if value, ok := _u.mutation.Slug(); ok {
-		_spec.SetField(skill.FieldSlug, field.TypeString, value)
-	}
 	if value, ok := _u.mutation.LiveSlug(); ok {
 		_spec.SetField(skill.FieldLiveSlug, field.TypeString, value)
 	}
@@ -1149,108 +815,37 @@ func (_u *SkillUpdateOne) sqlSave(ctx context.Context) (_node *Skill, err error)
 	if _u.mutation.LiveTokenCleared() {
 		_spec.ClearField(skill.FieldLiveToken, field.TypeString)
 	}
-	if value, ok := _u.mutation.Description(); ok {
-		_spec.SetField(skill.FieldDescription, field.TypeString, value)
-	}
-	if value, ok := _u.mutation.NotFor(); ok {
-		_spec.SetField(skill.FieldNotFor, field.TypeString, value)
-	}
-	if value, ok := _u.mutation.ToolWhitelist(); ok {
-		_spec.SetField(skill.FieldToolWhitelist, field.TypeJSON, value)
-	}
-	if value, ok := _u.mutation.AppendedToolWhitelist(); ok {
-		_spec.AddModifier(func(u *sql.UpdateBuilder) {
-			sqljson.Append(u, skill.FieldToolWhitelist, value)
-		})
-	}
-	if value, ok := _u.mutation.AppliesTo(); ok {
-		_spec.SetField(skill.FieldAppliesTo, field.TypeJSON, value)
-	}
-	if value, ok := _u.mutation.AppendedAppliesTo(); ok {
-		_spec.AddModifier(func(u *sql.UpdateBuilder) {
-			sqljson.Append(u, skill.FieldAppliesTo, value)
-		})
-	}
-	if value, ok := _u.mutation.UserFacing(); ok {
-		_spec.SetField(skill.FieldUserFacing, field.TypeBool, value)
-	}
-	if value, ok := _u.mutation.UserOnly(); ok {
-		_spec.SetField(skill.FieldUserOnly, field.TypeBool, value)
-	}
-	if value, ok := _u.mutation.Slash(); ok {
-		_spec.SetField(skill.FieldSlash, field.TypeString, value)
-	}
-	if value, ok := _u.mutation.Frontmatter(); ok {
-		_spec.SetField(skill.FieldFrontmatter, field.TypeString, value)
-	}
 	if value, ok := _u.mutation.Archived(); ok {
 		_spec.SetField(skill.FieldArchived, field.TypeBool, value)
 	}
 	if value, ok := _u.mutation.Deleted(); ok {
 		_spec.SetField(skill.FieldDeleted, field.TypeBool, value)
 	}
-	if value, ok := _u.mutation.Origin(); ok {
-		_spec.SetField(skill.FieldOrigin, field.TypeString, value)
-	}
-	if value, ok := _u.mutation.Author(); ok {
-		_spec.SetField(skill.FieldAuthor, field.TypeString, value)
-	}
-	if value, ok := _u.mutation.Revision(); ok {
-		_spec.SetField(skill.FieldRevision, field.TypeInt, value)
-	}
-	if value, ok := _u.mutation.AddedRevision(); ok {
-		_spec.AddField(skill.FieldRevision, field.TypeInt, value)
-	}
-	if value, ok := _u.mutation.UpdatedAt(); ok {
-		_spec.SetField(skill.FieldUpdatedAt, field.TypeTime, value)
-	}
 	if value, ok := _u.mutation.Seed(); ok {
 		_spec.SetField(skill.FieldSeed, field.TypeString, value)
 	}
-	if value, ok := _u.mutation.Imported(); ok {
-		_spec.SetField(skill.FieldImported, field.TypeString, value)
-	}
-	if value, ok := _u.mutation.Body(); ok {
-		_spec.SetField(skill.FieldBody, field.TypeString, value)
-	}
-	if _u.mutation.FilesCleared() {
+	if _u.mutation.SlugCleared() {
 		edge := &sqlgraph.EdgeSpec{
-			Rel:     sqlgraph.O2M,
-			Inverse: false,
-			Table:   skill.FilesTable,
-			Columns: []string{skill.FilesColumn},
+			Rel:     sqlgraph.M2O,
+			Inverse: true,
+			Table:   skill.SlugTable,
+			Columns: []string{skill.SlugColumn},
 			Bidi:    false,
 			Target: &sqlgraph.EdgeTarget{
-				IDSpec: sqlgraph.NewFieldSpec(file.FieldID, field.TypeString),
+				IDSpec: sqlgraph.NewFieldSpec(symbol.FieldID, field.TypeString),
 			},
 		}
 		_spec.Edges.Clear = append(_spec.Edges.Clear, edge)
 	}
-	if nodes := _u.mutation.RemovedFilesIDs(); len(nodes) > 0 && !_u.mutation.FilesCleared() {
+	if nodes := _u.mutation.SlugIDs(); len(nodes) > 0 {
 		edge := &sqlgraph.EdgeSpec{
-			Rel:     sqlgraph.O2M,
-			Inverse: false,
-			Table:   skill.FilesTable,
-			Columns: []string{skill.FilesColumn},
+			Rel:     sqlgraph.M2O,
+			Inverse: true,
+			Table:   skill.SlugTable,
+			Columns: []string{skill.SlugColumn},
 			Bidi:    false,
 			Target: &sqlgraph.EdgeTarget{
-				IDSpec: sqlgraph.NewFieldSpec(file.FieldID, field.TypeString),
-			},
-		}
-		for _, k := range nodes {
-			edge.Target.Nodes = append(edge.Target.Nodes, k)
-		}
-		_spec.Edges.Clear = append(_spec.Edges.Clear, edge)
-	}
-	if nodes := _u.mutation.FilesIDs(); len(nodes) > 0 {
-		edge := &sqlgraph.EdgeSpec{
-			Rel:     sqlgraph.O2M,
-			Inverse: false,
-			Table:   skill.FilesTable,
-			Columns: []string{skill.FilesColumn},
-			Bidi:    false,
-			Target: &sqlgraph.EdgeTarget{
-				IDSpec: sqlgraph.NewFieldSpec(file.FieldID, field.TypeString),
+				IDSpec: sqlgraph.NewFieldSpec(symbol.FieldID, field.TypeString),
 			},
 		}
 		for _, k := range nodes {
@@ -1296,6 +891,64 @@ func (_u *SkillUpdateOne) sqlSave(ctx context.Context) (_node *Skill, err error)
 			Bidi:    false,
 			Target: &sqlgraph.EdgeTarget{
 				IDSpec: sqlgraph.NewFieldSpec(revision.FieldID, field.TypeString),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_spec.Edges.Add = append(_spec.Edges.Add, edge)
+	}
+	if _u.mutation.HeadCleared() {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2O,
+			Inverse: false,
+			Table:   skill.HeadTable,
+			Columns: []string{skill.HeadColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(revision.FieldID, field.TypeString),
+			},
+		}
+		_spec.Edges.Clear = append(_spec.Edges.Clear, edge)
+	}
+	if nodes := _u.mutation.HeadIDs(); len(nodes) > 0 {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2O,
+			Inverse: false,
+			Table:   skill.HeadTable,
+			Columns: []string{skill.HeadColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(revision.FieldID, field.TypeString),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_spec.Edges.Add = append(_spec.Edges.Add, edge)
+	}
+	if _u.mutation.ImportedCleared() {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.M2O,
+			Inverse: true,
+			Table:   skill.ImportedTable,
+			Columns: []string{skill.ImportedColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(content.FieldID, field.TypeString),
+			},
+		}
+		_spec.Edges.Clear = append(_spec.Edges.Clear, edge)
+	}
+	if nodes := _u.mutation.ImportedIDs(); len(nodes) > 0 {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.M2O,
+			Inverse: true,
+			Table:   skill.ImportedTable,
+			Columns: []string{skill.ImportedColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(content.FieldID, field.TypeString),
 			},
 		}
 		for _, k := range nodes {

@@ -8,6 +8,7 @@ import (
 
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/sql"
+	"github.com/skillgraph/skillgraph/ent/symbol"
 	"github.com/skillgraph/skillgraph/ent/tool"
 	"github.com/skillgraph/skillgraph/ent/toolnative"
 )
@@ -35,9 +36,11 @@ type Tool struct {
 type ToolEdges struct {
 	// Native holds the value of the native edge.
 	Native *ToolNative `json:"native,omitempty"`
+	// KnownAs holds the value of the known_as edge.
+	KnownAs *Symbol `json:"known_as,omitempty"`
 	// loadedTypes holds the information for reporting if a
 	// type was loaded (or requested) in eager-loading or not.
-	loadedTypes [1]bool
+	loadedTypes [2]bool
 }
 
 // NativeOrErr returns the Native value or an error if the edge
@@ -49,6 +52,17 @@ func (e ToolEdges) NativeOrErr() (*ToolNative, error) {
 		return nil, &NotFoundError{label: toolnative.Label}
 	}
 	return nil, &NotLoadedError{edge: "native"}
+}
+
+// KnownAsOrErr returns the KnownAs value or an error if the edge
+// was not loaded in eager-loading, or loaded but was not found.
+func (e ToolEdges) KnownAsOrErr() (*Symbol, error) {
+	if e.KnownAs != nil {
+		return e.KnownAs, nil
+	} else if e.loadedTypes[1] {
+		return nil, &NotFoundError{label: symbol.Label}
+	}
+	return nil, &NotLoadedError{edge: "known_as"}
 }
 
 // scanValues returns the types for scanning values from sql.Rows.
@@ -121,6 +135,11 @@ func (_m *Tool) Value(name string) (ent.Value, error) {
 // QueryNative queries the "native" edge of the Tool entity.
 func (_m *Tool) QueryNative() *ToolNativeQuery {
 	return NewToolClient(_m.config).QueryNative(_m)
+}
+
+// QueryKnownAs queries the "known_as" edge of the Tool entity.
+func (_m *Tool) QueryKnownAs() *SymbolQuery {
+	return NewToolClient(_m.config).QueryKnownAs(_m)
 }
 
 // Update returns a builder for updating this Tool.

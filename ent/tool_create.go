@@ -11,6 +11,7 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
+	"github.com/skillgraph/skillgraph/ent/symbol"
 	"github.com/skillgraph/skillgraph/ent/tool"
 	"github.com/skillgraph/skillgraph/ent/toolnative"
 )
@@ -70,6 +71,25 @@ func (_c *ToolCreate) SetNillableNativeID(id *string) *ToolCreate {
 // SetNative sets the "native" edge to the ToolNative entity.
 func (_c *ToolCreate) SetNative(v *ToolNative) *ToolCreate {
 	return _c.SetNativeID(v.ID)
+}
+
+// SetKnownAsID sets the "known_as" edge to the Symbol entity by ID.
+func (_c *ToolCreate) SetKnownAsID(id string) *ToolCreate {
+	_c.mutation.SetKnownAsID(id)
+	return _c
+}
+
+// SetNillableKnownAsID sets the "known_as" edge to the Symbol entity by ID if the given value is not nil.
+func (_c *ToolCreate) SetNillableKnownAsID(id *string) *ToolCreate {
+	if id != nil {
+		_c = _c.SetKnownAsID(*id)
+	}
+	return _c
+}
+
+// SetKnownAs sets the "known_as" edge to the Symbol entity.
+func (_c *ToolCreate) SetKnownAs(v *Symbol) *ToolCreate {
+	return _c.SetKnownAsID(v.ID)
 }
 
 // Mutation returns the ToolMutation object of the builder.
@@ -179,6 +199,22 @@ func (_c *ToolCreate) createSpec() (*Tool, *sqlgraph.CreateSpec) {
 			Bidi:    false,
 			Target: &sqlgraph.EdgeTarget{
 				IDSpec: sqlgraph.NewFieldSpec(toolnative.FieldID, field.TypeString),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_spec.Edges = append(_spec.Edges, edge)
+	}
+	if nodes := _c.mutation.KnownAsIDs(); len(nodes) > 0 {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2O,
+			Inverse: false,
+			Table:   tool.KnownAsTable,
+			Columns: []string{tool.KnownAsColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(symbol.FieldID, field.TypeString),
 			},
 		}
 		for _, k := range nodes {

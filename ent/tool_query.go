@@ -13,6 +13,7 @@ import (
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
 	"github.com/skillgraph/skillgraph/ent/predicate"
+	"github.com/skillgraph/skillgraph/ent/symbol"
 	"github.com/skillgraph/skillgraph/ent/tool"
 	"github.com/skillgraph/skillgraph/ent/toolnative"
 )
@@ -20,11 +21,12 @@ import (
 // ToolQuery is the builder for querying Tool entities.
 type ToolQuery struct {
 	config
-	ctx        *QueryContext
-	order      []tool.OrderOption
-	inters     []Interceptor
-	predicates []predicate.Tool
-	withNative *ToolNativeQuery
+	ctx         *QueryContext
+	order       []tool.OrderOption
+	inters      []Interceptor
+	predicates  []predicate.Tool
+	withNative  *ToolNativeQuery
+	withKnownAs *SymbolQuery
 	// intermediate query (i.e. traversal path).
 	sql  *sql.Selector
 	path func(context.Context) (*sql.Selector, error)
@@ -76,6 +78,28 @@ func (_q *ToolQuery) QueryNative() *ToolNativeQuery {
 			sqlgraph.From(tool.Table, tool.FieldID, selector),
 			sqlgraph.To(toolnative.Table, toolnative.FieldID),
 			sqlgraph.Edge(sqlgraph.O2O, false, tool.NativeTable, tool.NativeColumn),
+		)
+		fromU = sqlgraph.SetNeighbors(_q.driver.Dialect(), step)
+		return fromU, nil
+	}
+	return query
+}
+
+// QueryKnownAs chains the current query on the "known_as" edge.
+func (_q *ToolQuery) QueryKnownAs() *SymbolQuery {
+	query := (&SymbolClient{config: _q.config}).Query()
+	query.path = func(ctx context.Context) (fromU *sql.Selector, err error) {
+		if err := _q.prepareQuery(ctx); err != nil {
+			return nil, err
+		}
+		selector := _q.sqlQuery(ctx)
+		if err := selector.Err(); err != nil {
+			return nil, err
+		}
+		step := sqlgraph.NewStep(
+			sqlgraph.From(tool.Table, tool.FieldID, selector),
+			sqlgraph.To(symbol.Table, symbol.FieldID),
+			sqlgraph.Edge(sqlgraph.O2O, false, tool.KnownAsTable, tool.KnownAsColumn),
 		)
 		fromU = sqlgraph.SetNeighbors(_q.driver.Dialect(), step)
 		return fromU, nil
@@ -270,12 +294,13 @@ func (_q *ToolQuery) Clone() *ToolQuery {
 		return nil
 	}
 	return &ToolQuery{
-		config:     _q.config,
-		ctx:        _q.ctx.Clone(),
-		order:      append([]tool.OrderOption{}, _q.order...),
-		inters:     append([]Interceptor{}, _q.inters...),
-		predicates: append([]predicate.Tool{}, _q.predicates...),
-		withNative: _q.withNative.Clone(),
+		config:      _q.config,
+		ctx:         _q.ctx.Clone(),
+		order:       append([]tool.OrderOption{}, _q.order...),
+		inters:      append([]Interceptor{}, _q.inters...),
+		predicates:  append([]predicate.Tool{}, _q.predicates...),
+		withNative:  _q.withNative.Clone(),
+		withKnownAs: _q.withKnownAs.Clone(),
 		// clone intermediate query.
 		sql:  _q.sql.Clone(),
 		path: _q.path,
@@ -290,6 +315,17 @@ func (_q *ToolQuery) WithNative(opts ...func(*ToolNativeQuery)) *ToolQuery {
 		opt(query)
 	}
 	_q.withNative = query
+	return _q
+}
+
+// WithKnownAs tells the query-builder to eager-load the nodes that are connected to
+// the "known_as" edge. The optional arguments are used to configure the query builder of the edge.
+func (_q *ToolQuery) WithKnownAs(opts ...func(*SymbolQuery)) *ToolQuery {
+	query := (&SymbolClient{config: _q.config}).Query()
+	for _, opt := range opts {
+		opt(query)
+	}
+	_q.withKnownAs = query
 	return _q
 }
 
@@ -371,8 +407,9 @@ func (_q *ToolQuery) sqlAll(ctx context.Context, hooks ...queryHook) ([]*Tool, e
 	var (
 		nodes       = []*Tool{}
 		_spec       = _q.querySpec()
-		loadedTypes = [1]bool{
+		loadedTypes = [2]bool{
 			_q.withNative != nil,
+			_q.withKnownAs != nil,
 		}
 	)
 	_spec.ScanValues = func(columns []string) ([]any, error) {
@@ -399,6 +436,12 @@ func (_q *ToolQuery) sqlAll(ctx context.Context, hooks ...queryHook) ([]*Tool, e
 			return nil, err
 		}
 	}
+	if query := _q.withKnownAs; query != nil {
+		if err := _q.loadKnownAs(ctx, query, nodes, nil,
+			func(n *Tool, e *Symbol) { n.Edges.KnownAs = e }); err != nil {
+			return nil, err
+		}
+	}
 	return nodes, nil
 }
 
@@ -414,6 +457,33 @@ func (_q *ToolQuery) loadNative(ctx context.Context, query *ToolNativeQuery, nod
 	}
 	query.Where(predicate.ToolNative(func(s *sql.Selector) {
 		s.Where(sql.InValues(s.C(tool.NativeColumn), fks...))
+	}))
+	neighbors, err := query.All(ctx)
+	if err != nil {
+		return err
+	}
+	for _, n := range neighbors {
+		fk := n.ToolID
+		node, ok := nodeids[fk]
+		if !ok {
+			return fmt.Errorf(`unexpected referenced foreign-key "tool_id" returned %v for node %v`, fk, n.ID)
+		}
+		assign(node, n)
+	}
+	return nil
+}
+func (_q *ToolQuery) loadKnownAs(ctx context.Context, query *SymbolQuery, nodes []*Tool, init func(*Tool), assign func(*Tool, *Symbol)) error {
+	fks := make([]driver.Value, 0, len(nodes))
+	nodeids := make(map[string]*Tool)
+	for i := range nodes {
+		fks = append(fks, nodes[i].ID)
+		nodeids[nodes[i].ID] = nodes[i]
+	}
+	if len(query.ctx.Fields) > 0 {
+		query.ctx.AppendFieldOnce(symbol.FieldToolID)
+	}
+	query.Where(predicate.Symbol(func(s *sql.Selector) {
+		s.Where(sql.InValues(s.C(tool.KnownAsColumn), fks...))
 	}))
 	neighbors, err := query.All(ctx)
 	if err != nil {

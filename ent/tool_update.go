@@ -11,6 +11,7 @@ import (
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
 	"github.com/skillgraph/skillgraph/ent/predicate"
+	"github.com/skillgraph/skillgraph/ent/symbol"
 	"github.com/skillgraph/skillgraph/ent/tool"
 	"github.com/skillgraph/skillgraph/ent/toolnative"
 )
@@ -103,6 +104,25 @@ func (_u *ToolUpdate) SetNative(v *ToolNative) *ToolUpdate {
 	return _u.SetNativeID(v.ID)
 }
 
+// SetKnownAsID sets the "known_as" edge to the Symbol entity by ID.
+func (_u *ToolUpdate) SetKnownAsID(id string) *ToolUpdate {
+	_u.mutation.SetKnownAsID(id)
+	return _u
+}
+
+// SetNillableKnownAsID sets the "known_as" edge to the Symbol entity by ID if the given value is not nil.
+func (_u *ToolUpdate) SetNillableKnownAsID(id *string) *ToolUpdate {
+	if id != nil {
+		_u = _u.SetKnownAsID(*id)
+	}
+	return _u
+}
+
+// SetKnownAs sets the "known_as" edge to the Symbol entity.
+func (_u *ToolUpdate) SetKnownAs(v *Symbol) *ToolUpdate {
+	return _u.SetKnownAsID(v.ID)
+}
+
 // Mutation returns the ToolMutation object of the builder.
 func (_u *ToolUpdate) Mutation() *ToolMutation {
 	return _u.mutation
@@ -111,6 +131,12 @@ func (_u *ToolUpdate) Mutation() *ToolMutation {
 // ClearNative clears the "native" edge to the ToolNative entity.
 func (_u *ToolUpdate) ClearNative() *ToolUpdate {
 	_u.mutation.ClearNative()
+	return _u
+}
+
+// ClearKnownAs clears the "known_as" edge to the Symbol entity.
+func (_u *ToolUpdate) ClearKnownAs() *ToolUpdate {
+	_u.mutation.ClearKnownAs()
 	return _u
 }
 
@@ -184,6 +210,35 @@ func (_u *ToolUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 			Bidi:    false,
 			Target: &sqlgraph.EdgeTarget{
 				IDSpec: sqlgraph.NewFieldSpec(toolnative.FieldID, field.TypeString),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_spec.Edges.Add = append(_spec.Edges.Add, edge)
+	}
+	if _u.mutation.KnownAsCleared() {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2O,
+			Inverse: false,
+			Table:   tool.KnownAsTable,
+			Columns: []string{tool.KnownAsColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(symbol.FieldID, field.TypeString),
+			},
+		}
+		_spec.Edges.Clear = append(_spec.Edges.Clear, edge)
+	}
+	if nodes := _u.mutation.KnownAsIDs(); len(nodes) > 0 {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2O,
+			Inverse: false,
+			Table:   tool.KnownAsTable,
+			Columns: []string{tool.KnownAsColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(symbol.FieldID, field.TypeString),
 			},
 		}
 		for _, k := range nodes {
@@ -286,6 +341,25 @@ func (_u *ToolUpdateOne) SetNative(v *ToolNative) *ToolUpdateOne {
 	return _u.SetNativeID(v.ID)
 }
 
+// SetKnownAsID sets the "known_as" edge to the Symbol entity by ID.
+func (_u *ToolUpdateOne) SetKnownAsID(id string) *ToolUpdateOne {
+	_u.mutation.SetKnownAsID(id)
+	return _u
+}
+
+// SetNillableKnownAsID sets the "known_as" edge to the Symbol entity by ID if the given value is not nil.
+func (_u *ToolUpdateOne) SetNillableKnownAsID(id *string) *ToolUpdateOne {
+	if id != nil {
+		_u = _u.SetKnownAsID(*id)
+	}
+	return _u
+}
+
+// SetKnownAs sets the "known_as" edge to the Symbol entity.
+func (_u *ToolUpdateOne) SetKnownAs(v *Symbol) *ToolUpdateOne {
+	return _u.SetKnownAsID(v.ID)
+}
+
 // Mutation returns the ToolMutation object of the builder.
 func (_u *ToolUpdateOne) Mutation() *ToolMutation {
 	return _u.mutation
@@ -294,6 +368,12 @@ func (_u *ToolUpdateOne) Mutation() *ToolMutation {
 // ClearNative clears the "native" edge to the ToolNative entity.
 func (_u *ToolUpdateOne) ClearNative() *ToolUpdateOne {
 	_u.mutation.ClearNative()
+	return _u
+}
+
+// ClearKnownAs clears the "known_as" edge to the Symbol entity.
+func (_u *ToolUpdateOne) ClearKnownAs() *ToolUpdateOne {
+	_u.mutation.ClearKnownAs()
 	return _u
 }
 
@@ -397,6 +477,35 @@ func (_u *ToolUpdateOne) sqlSave(ctx context.Context) (_node *Tool, err error) {
 			Bidi:    false,
 			Target: &sqlgraph.EdgeTarget{
 				IDSpec: sqlgraph.NewFieldSpec(toolnative.FieldID, field.TypeString),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_spec.Edges.Add = append(_spec.Edges.Add, edge)
+	}
+	if _u.mutation.KnownAsCleared() {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2O,
+			Inverse: false,
+			Table:   tool.KnownAsTable,
+			Columns: []string{tool.KnownAsColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(symbol.FieldID, field.TypeString),
+			},
+		}
+		_spec.Edges.Clear = append(_spec.Edges.Clear, edge)
+	}
+	if nodes := _u.mutation.KnownAsIDs(); len(nodes) > 0 {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2O,
+			Inverse: false,
+			Table:   tool.KnownAsTable,
+			Columns: []string{tool.KnownAsColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(symbol.FieldID, field.TypeString),
 			},
 		}
 		for _, k := range nodes {

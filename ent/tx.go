@@ -18,20 +18,28 @@ type Tx struct {
 	Blob *BlobClient
 	// Change is the client for interacting with the Change builders.
 	Change *ChangeClient
+	// Content is the client for interacting with the Content builders.
+	Content *ContentClient
 	// Embedding is the client for interacting with the Embedding builders.
 	Embedding *EmbeddingClient
 	// EntitySchema is the client for interacting with the EntitySchema builders.
 	EntitySchema *EntitySchemaClient
 	// File is the client for interacting with the File builders.
 	File *FileClient
+	// Reference is the client for interacting with the Reference builders.
+	Reference *ReferenceClient
 	// Revision is the client for interacting with the Revision builders.
 	Revision *RevisionClient
 	// Rule is the client for interacting with the Rule builders.
 	Rule *RuleClient
+	// RuleText is the client for interacting with the RuleText builders.
+	RuleText *RuleTextClient
 	// Seed is the client for interacting with the Seed builders.
 	Seed *SeedClient
 	// Skill is the client for interacting with the Skill builders.
 	Skill *SkillClient
+	// Symbol is the client for interacting with the Symbol builders.
+	Symbol *SymbolClient
 	// Token is the client for interacting with the Token builders.
 	Token *TokenClient
 	// Tool is the client for interacting with the Tool builders.
@@ -171,13 +179,17 @@ func (tx *Tx) Client() *Client {
 func (tx *Tx) init() {
 	tx.Blob = NewBlobClient(tx.config)
 	tx.Change = NewChangeClient(tx.config)
+	tx.Content = NewContentClient(tx.config)
 	tx.Embedding = NewEmbeddingClient(tx.config)
 	tx.EntitySchema = NewEntitySchemaClient(tx.config)
 	tx.File = NewFileClient(tx.config)
+	tx.Reference = NewReferenceClient(tx.config)
 	tx.Revision = NewRevisionClient(tx.config)
 	tx.Rule = NewRuleClient(tx.config)
+	tx.RuleText = NewRuleTextClient(tx.config)
 	tx.Seed = NewSeedClient(tx.config)
 	tx.Skill = NewSkillClient(tx.config)
+	tx.Symbol = NewSymbolClient(tx.config)
 	tx.Token = NewTokenClient(tx.config)
 	tx.Tool = NewToolClient(tx.config)
 	tx.ToolNative = NewToolNativeClient(tx.config)

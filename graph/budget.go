@@ -8,6 +8,8 @@ import (
 
 	"github.com/99designs/gqlgen/graphql"
 
+	"github.com/skillgraph/skillgraph/graph/model"
+	"github.com/skillgraph/skillgraph/internal/catalog"
 	"github.com/skillgraph/skillgraph/internal/registry"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
@@ -73,7 +75,7 @@ func (b *budget) takePlace(ctx context.Context) {
 // resolveWithinBudget runs every resolver. Past the budget it runs none, and Execute replaces the whole answer.
 func resolveWithinBudget(ctx context.Context, next graphql.Resolver) (any, error) {
 	b, field := operationOf(ctx).budget, graphql.GetFieldContext(ctx)
-	if b != nil && field.Object == "Query" && fieldCosts[field.Field.Name] == databaseCost {
+	if b != nil && field.Object == "Query" && readsDatabase(field) {
 		// What it reads may be large, and is not known until it is in memory.
 		b.loading.Lock()
 		defer b.loading.Unlock()
@@ -92,7 +94,13 @@ func resolveWithinBudget(ctx context.Context, next graphql.Resolver) (any, error
 	return value, nil
 }
 
+func readsDatabase(field *graphql.FieldContext) bool {
+	revision, _ := field.Args["revision"].(*int)
+	return revision != nil || fieldCosts[field.Field.Name] == databaseCost
+}
+
 // sizeOf counts what was read from the database by half, since its fields count again if they are selected.
+// A list of objects counts before any is resolved, which is what stops a walk round a cycle of references.
 func sizeOf(value any) (size int) {
 	switch v := value.(type) {
 	case string:
@@ -109,6 +117,16 @@ func sizeOf(value any) (size int) {
 		for _, revision := range v.Revisions {
 			size += len(revision.Body) / 2
 		}
+	case []*catalog.Entry:
+		return len(v) * fieldBytes
+	case []catalog.Entry:
+		return len(v) * fieldBytes
+	case []catalog.Reference:
+		return len(v) * fieldBytes
+	case []model.Tool:
+		return len(v) * fieldBytes
+	case *catalog.List:
+		return v.Chosen() * fieldBytes / 4
 	case []string:
 		for _, item := range v {
 			size += len(item) + fieldBytes/4

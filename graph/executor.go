@@ -119,7 +119,7 @@ var viewFields = []string{"skill", "findSkill", "skills", "tools", "tool", "rule
 func (o *Operation) Cacheable() bool {
 	return o.Kind() == ast.Query && !slices.ContainsFunc(o.context.Operation.SelectionSet, func(selection ast.Selection) bool {
 		field, ok := selection.(*ast.Field)
-		return !ok || !slices.Contains(viewFields, field.Name)
+		return !ok || !slices.Contains(viewFields, field.Name) || field.Arguments.ForName("revision") != nil
 	})
 }
 

@@ -33,10 +33,12 @@ func NewExecutableSchema(cfg Config) graphql.ExecutableSchema {
 type Config = graphql.Config[ResolverRoot, DirectiveRoot, ComplexityRoot]
 
 type ResolverRoot interface {
+	EntitySchema() EntitySchemaResolver
 	ImportResult() ImportResultResolver
 	Mutation() MutationResolver
 	Query() QueryResolver
 	Revision() RevisionResolver
+	Rule() RuleResolver
 	Skill() SkillResolver
 	Subscription() SubscriptionResolver
 	ToolNative() ToolNativeResolver
@@ -66,6 +68,7 @@ type ComplexityRoot struct {
 		Definition  func(childComplexity int) int
 		Description func(childComplexity int) int
 		Name        func(childComplexity int) int
+		Skills      func(childComplexity int, first *int, after *string) int
 	}
 
 	FieldScore struct {
@@ -112,14 +115,15 @@ type ComplexityRoot struct {
 	Mutation struct {
 		ArchiveSkill   func(childComplexity int, id string) int
 		ArchiveTool    func(childComplexity int, name string) int
-		CreateSkill    func(childComplexity int, input model.CreateSkillInput) int
+		CreateSkill    func(childComplexity int, input map[string]any) int
 		CreateToken    func(childComplexity int, user string, role skill.Role, expiresAt *time.Time) int
 		DeleteRule     func(childComplexity int, id string) int
 		DeleteSchema   func(childComplexity int, name string) int
 		DeleteSkill    func(childComplexity int, id string, expectedRevision *int) int
 		EditSkill      func(childComplexity int, id string, markdown string, expectedRevision *int) int
-		ImportSkills   func(childComplexity int, skills []model.ImportSkillInput, layer skill.Layer, force bool, dryRun bool) int
+		ImportSkills   func(childComplexity int, skills []map[string]any, layer skill.Layer, force bool, dryRun bool) int
 		PromoteSkill   func(childComplexity int, id string, force bool) int
+		PurgeSkill     func(childComplexity int, id string, revision *int, dryRun bool) int
 		PutRule        func(childComplexity int, input skill.Rule) int
 		PutSchema      func(childComplexity int, input skill.EntitySchema) int
 		PutToolNative  func(childComplexity int, input model.ToolNativeInput) int
@@ -127,7 +131,7 @@ type ComplexityRoot struct {
 		RestoreSkill   func(childComplexity int, id string, revision int, expectedRevision *int) int
 		RevokeToken    func(childComplexity int, id string) int
 		UnarchiveSkill func(childComplexity int, id string) int
-		UpdateSkill    func(childComplexity int, id string, input model.UpdateSkillInput, expectedRevision *int) int
+		UpdateSkill    func(childComplexity int, id string, input map[string]any, expectedRevision *int) int
 	}
 
 	PageInfo struct {
@@ -137,23 +141,32 @@ type ComplexityRoot struct {
 
 	Provenance struct {
 		Author    func(childComplexity int) int
+		CreatedAt func(childComplexity int) int
 		Digest    func(childComplexity int) int
 		Layer     func(childComplexity int) int
+		Number    func(childComplexity int) int
 		Origin    func(childComplexity int) int
-		Revision  func(childComplexity int) int
-		UpdatedAt func(childComplexity int) int
+	}
+
+	PurgePayload struct {
+		Dependents func(childComplexity int) int
+		ID         func(childComplexity int) int
+		Name       func(childComplexity int) int
+		Remnants   func(childComplexity int) int
+		Revisions  func(childComplexity int) int
+		Version    func(childComplexity int) int
 	}
 
 	Query struct {
 		Changes       func(childComplexity int, first *int, before *int) int
-		FindSkill     func(childComplexity int, ref string, archived *bool) int
+		FindSkill     func(childComplexity int, ref string, archived *bool, revision *int) int
 		Rule          func(childComplexity int, id string) int
 		Rules         func(childComplexity int) int
 		Schema        func(childComplexity int, name string) int
 		Schemas       func(childComplexity int) int
-		Skill         func(childComplexity int, name *string, id *string, slug *string) int
+		Skill         func(childComplexity int, name *string, id *string, slug *string, revision *int) int
 		SkillDiff     func(childComplexity int, skill string, from *int, to *int) int
-		SkillFile     func(childComplexity int, skill string, path string) int
+		SkillFile     func(childComplexity int, skill string, path string, revision *int) int
 		SkillHistory  func(childComplexity int, skill string, first *int, before *int) int
 		SkillMatch    func(childComplexity int, task string, first *int, minConfidence *float64) int
 		Skills        func(childComplexity int, first *int, after *string, archived *bool, includeUserOnly *bool) int
@@ -166,6 +179,13 @@ type ComplexityRoot struct {
 		Viewer        func(childComplexity int) int
 	}
 
+	Remnant struct {
+		Part      func(childComplexity int) int
+		Revision  func(childComplexity int) int
+		SkillID   func(childComplexity int) int
+		SkillName func(childComplexity int) int
+	}
+
 	Revision struct {
 		Action    func(childComplexity int) int
 		Author    func(childComplexity int) int
@@ -174,12 +194,14 @@ type ComplexityRoot struct {
 		Markdown  func(childComplexity int) int
 		Name      func(childComplexity int) int
 		Number    func(childComplexity int) int
+		PurgedBy  func(childComplexity int) int
 	}
 
 	Rule struct {
-		Agent func(childComplexity int) int
-		CLI   func(childComplexity int) int
-		ID    func(childComplexity int) int
+		Agent  func(childComplexity int) int
+		CLI    func(childComplexity int) int
+		ID     func(childComplexity int) int
+		Skills func(childComplexity int, first *int, after *string) int
 	}
 
 	Skill struct {
@@ -195,11 +217,16 @@ type ComplexityRoot struct {
 		Name          func(childComplexity int) int
 		NotFor        func(childComplexity int) int
 		Provenance    func(childComplexity int) int
+		ReferencedBy  func(childComplexity int) int
+		References    func(childComplexity int) int
+		RuleMarkers   func(childComplexity int) int
+		Rules         func(childComplexity int) int
 		Schemas       func(childComplexity int) int
 		Slash         func(childComplexity int) int
 		Slug          func(childComplexity int) int
 		ToolCommands  func(childComplexity int) int
 		ToolWhitelist func(childComplexity int) int
+		Tools         func(childComplexity int) int
 		UserFacing    func(childComplexity int) int
 		UserOnly      func(childComplexity int) int
 	}
@@ -234,8 +261,15 @@ type ComplexityRoot struct {
 	}
 
 	SkillPayload struct {
-		Skill   func(childComplexity int) int
-		Version func(childComplexity int) int
+		Dependents func(childComplexity int) int
+		Skill      func(childComplexity int) int
+		Version    func(childComplexity int) int
+	}
+
+	SkillReference struct {
+		Name     func(childComplexity int) int
+		Required func(childComplexity int) int
+		Skill    func(childComplexity int) int
 	}
 
 	SlashCommand struct {
@@ -288,6 +322,7 @@ type ComplexityRoot struct {
 		ID              func(childComplexity int) int
 		Name            func(childComplexity int) int
 		ParameterSchema func(childComplexity int) int
+		Skills          func(childComplexity int, first *int, after *string) int
 	}
 
 	Turn struct {
@@ -307,13 +342,16 @@ type ComplexityRoot struct {
 
 // region    ************************** generated!.gotpl **************************
 
+type EntitySchemaResolver interface {
+	Skills(ctx context.Context, obj *skill.EntitySchema, first *int, after *string) (*catalog.List, error)
+}
 type ImportResultResolver interface {
 	Code(ctx context.Context, obj *registry.ImportResult) (*string, error)
 	Message(ctx context.Context, obj *registry.ImportResult) (*string, error)
 }
 type MutationResolver interface {
-	CreateSkill(ctx context.Context, input model.CreateSkillInput) (*registry.Saved, error)
-	UpdateSkill(ctx context.Context, id string, input model.UpdateSkillInput, expectedRevision *int) (*registry.Saved, error)
+	CreateSkill(ctx context.Context, input map[string]any) (*registry.Saved, error)
+	UpdateSkill(ctx context.Context, id string, input map[string]any, expectedRevision *int) (*registry.Saved, error)
 	EditSkill(ctx context.Context, id string, markdown string, expectedRevision *int) (*registry.Saved, error)
 	ArchiveSkill(ctx context.Context, id string) (*registry.Saved, error)
 	UnarchiveSkill(ctx context.Context, id string) (*registry.Saved, error)
@@ -321,7 +359,8 @@ type MutationResolver interface {
 	RestoreSkill(ctx context.Context, id string, revision int, expectedRevision *int) (*registry.Saved, error)
 	ResetSkill(ctx context.Context, id string) (*registry.Saved, error)
 	PromoteSkill(ctx context.Context, id string, force bool) (*registry.Saved, error)
-	ImportSkills(ctx context.Context, skills []model.ImportSkillInput, layer skill.Layer, force bool, dryRun bool) (*registry.Imported, error)
+	PurgeSkill(ctx context.Context, id string, revision *int, dryRun bool) (*registry.Purged, error)
+	ImportSkills(ctx context.Context, skills []map[string]any, layer skill.Layer, force bool, dryRun bool) (*registry.Imported, error)
 	PutToolNative(ctx context.Context, input model.ToolNativeInput) (*skill.Tool, error)
 	ArchiveTool(ctx context.Context, name string) (model.Tool, error)
 	PutRule(ctx context.Context, input skill.Rule) (*skill.Rule, error)
@@ -332,11 +371,11 @@ type MutationResolver interface {
 	RevokeToken(ctx context.Context, id string) (*skill.Token, error)
 }
 type QueryResolver interface {
-	Skill(ctx context.Context, name *string, id *string, slug *string) (*catalog.Entry, error)
-	FindSkill(ctx context.Context, ref string, archived *bool) (*catalog.Entry, error)
+	Skill(ctx context.Context, name *string, id *string, slug *string, revision *int) (*catalog.Entry, error)
+	FindSkill(ctx context.Context, ref string, archived *bool, revision *int) (*catalog.Entry, error)
 	Skills(ctx context.Context, first *int, after *string, archived *bool, includeUserOnly *bool) (*catalog.List, error)
 	SkillMatch(ctx context.Context, task string, first *int, minConfidence *float64) ([]search.Hit[*catalog.Entry], error)
-	SkillFile(ctx context.Context, skill string, path string) (*registry.FileContent, error)
+	SkillFile(ctx context.Context, skill string, path string, revision *int) (*registry.FileContent, error)
 	SkillHistory(ctx context.Context, skill string, first *int, before *int) (*registry.History, error)
 	SkillDiff(ctx context.Context, skill string, from *int, to *int) (string, error)
 	Tools(ctx context.Context, archived *bool) ([]model.Tool, error)
@@ -353,12 +392,22 @@ type QueryResolver interface {
 	Changes(ctx context.Context, first *int, before *int) ([]skill.Change, error)
 }
 type RevisionResolver interface {
+	PurgedBy(ctx context.Context, obj *skill.Revision) (*string, error)
+
 	Markdown(ctx context.Context, obj *skill.Revision) (string, error)
+}
+type RuleResolver interface {
+	Skills(ctx context.Context, obj *skill.Rule, first *int, after *string) (*catalog.List, error)
 }
 type SkillResolver interface {
 	NotFor(ctx context.Context, obj *catalog.Entry) (*string, error)
 
 	Markdown(ctx context.Context, obj *catalog.Entry) (string, error)
+
+	Tools(ctx context.Context, obj *catalog.Entry) ([]model.Tool, error)
+
+	References(ctx context.Context, obj *catalog.Entry) ([]catalog.Reference, error)
+	ReferencedBy(ctx context.Context, obj *catalog.Entry) ([]catalog.Entry, error)
 
 	Slash(ctx context.Context, obj *catalog.Entry) (*string, error)
 
@@ -368,6 +417,8 @@ type SubscriptionResolver interface {
 	SkillsChanged(ctx context.Context, includeReferences *bool) (<-chan *catalog.ListChange, error)
 }
 type ToolNativeResolver interface {
+	Skills(ctx context.Context, obj *skill.Tool, first *int, after *string) (*catalog.List, error)
+
 	CliCommand(ctx context.Context, obj *skill.Tool) (*string, error)
 }
 
@@ -469,6 +520,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.EntitySchema.Name(childComplexity), true
+	case "EntitySchema.skills":
+		if e.ComplexityRoot.EntitySchema.Skills == nil {
+			break
+		}
+
+		args, err := ec.field_EntitySchema_skills_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.EntitySchema.Skills(childComplexity, args["first"].(*int), args["after"].(*string)), true
 
 	case "FieldScore.field":
 		if e.ComplexityRoot.FieldScore.Field == nil {
@@ -629,7 +691,7 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 			return 0, false
 		}
 
-		return e.ComplexityRoot.Mutation.CreateSkill(childComplexity, args["input"].(model.CreateSkillInput)), true
+		return e.ComplexityRoot.Mutation.CreateSkill(childComplexity, args["input"].(map[string]any)), true
 	case "Mutation.createToken":
 		if e.ComplexityRoot.Mutation.CreateToken == nil {
 			break
@@ -695,7 +757,7 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 			return 0, false
 		}
 
-		return e.ComplexityRoot.Mutation.ImportSkills(childComplexity, args["skills"].([]model.ImportSkillInput), args["layer"].(skill.Layer), args["force"].(bool), args["dryRun"].(bool)), true
+		return e.ComplexityRoot.Mutation.ImportSkills(childComplexity, args["skills"].([]map[string]any), args["layer"].(skill.Layer), args["force"].(bool), args["dryRun"].(bool)), true
 	case "Mutation.promoteSkill":
 		if e.ComplexityRoot.Mutation.PromoteSkill == nil {
 			break
@@ -707,6 +769,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Mutation.PromoteSkill(childComplexity, args["id"].(string), args["force"].(bool)), true
+	case "Mutation.purgeSkill":
+		if e.ComplexityRoot.Mutation.PurgeSkill == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_purgeSkill_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.PurgeSkill(childComplexity, args["id"].(string), args["revision"].(*int), args["dryRun"].(bool)), true
 	case "Mutation.putRule":
 		if e.ComplexityRoot.Mutation.PutRule == nil {
 			break
@@ -794,7 +867,7 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 			return 0, false
 		}
 
-		return e.ComplexityRoot.Mutation.UpdateSkill(childComplexity, args["id"].(string), args["input"].(model.UpdateSkillInput), args["expectedRevision"].(*int)), true
+		return e.ComplexityRoot.Mutation.UpdateSkill(childComplexity, args["id"].(string), args["input"].(map[string]any), args["expectedRevision"].(*int)), true
 
 	case "PageInfo.endCursor":
 		if e.ComplexityRoot.PageInfo.EndCursor == nil {
@@ -815,6 +888,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Provenance.Author(childComplexity), true
+	case "Provenance.updatedAt":
+		if e.ComplexityRoot.Provenance.CreatedAt == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Provenance.CreatedAt(childComplexity), true
 	case "Provenance.digest":
 		if e.ComplexityRoot.Provenance.Digest == nil {
 			break
@@ -827,24 +906,55 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Provenance.Layer(childComplexity), true
+	case "Provenance.revision":
+		if e.ComplexityRoot.Provenance.Number == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Provenance.Number(childComplexity), true
 	case "Provenance.origin":
 		if e.ComplexityRoot.Provenance.Origin == nil {
 			break
 		}
 
 		return e.ComplexityRoot.Provenance.Origin(childComplexity), true
-	case "Provenance.revision":
-		if e.ComplexityRoot.Provenance.Revision == nil {
+
+	case "PurgePayload.dependents":
+		if e.ComplexityRoot.PurgePayload.Dependents == nil {
 			break
 		}
 
-		return e.ComplexityRoot.Provenance.Revision(childComplexity), true
-	case "Provenance.updatedAt":
-		if e.ComplexityRoot.Provenance.UpdatedAt == nil {
+		return e.ComplexityRoot.PurgePayload.Dependents(childComplexity), true
+	case "PurgePayload.id":
+		if e.ComplexityRoot.PurgePayload.ID == nil {
 			break
 		}
 
-		return e.ComplexityRoot.Provenance.UpdatedAt(childComplexity), true
+		return e.ComplexityRoot.PurgePayload.ID(childComplexity), true
+	case "PurgePayload.name":
+		if e.ComplexityRoot.PurgePayload.Name == nil {
+			break
+		}
+
+		return e.ComplexityRoot.PurgePayload.Name(childComplexity), true
+	case "PurgePayload.remnants":
+		if e.ComplexityRoot.PurgePayload.Remnants == nil {
+			break
+		}
+
+		return e.ComplexityRoot.PurgePayload.Remnants(childComplexity), true
+	case "PurgePayload.revisions":
+		if e.ComplexityRoot.PurgePayload.Revisions == nil {
+			break
+		}
+
+		return e.ComplexityRoot.PurgePayload.Revisions(childComplexity), true
+	case "PurgePayload.version":
+		if e.ComplexityRoot.PurgePayload.Version == nil {
+			break
+		}
+
+		return e.ComplexityRoot.PurgePayload.Version(childComplexity), true
 
 	case "Query.changes":
 		if e.ComplexityRoot.Query.Changes == nil {
@@ -867,7 +977,7 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 			return 0, false
 		}
 
-		return e.ComplexityRoot.Query.FindSkill(childComplexity, args["ref"].(string), args["archived"].(*bool)), true
+		return e.ComplexityRoot.Query.FindSkill(childComplexity, args["ref"].(string), args["archived"].(*bool), args["revision"].(*int)), true
 
 	case "Query.rule":
 		if e.ComplexityRoot.Query.Rule == nil {
@@ -913,7 +1023,7 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 			return 0, false
 		}
 
-		return e.ComplexityRoot.Query.Skill(childComplexity, args["name"].(*string), args["id"].(*string), args["slug"].(*string)), true
+		return e.ComplexityRoot.Query.Skill(childComplexity, args["name"].(*string), args["id"].(*string), args["slug"].(*string), args["revision"].(*int)), true
 	case "Query.skillDiff":
 		if e.ComplexityRoot.Query.SkillDiff == nil {
 			break
@@ -935,7 +1045,7 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 			return 0, false
 		}
 
-		return e.ComplexityRoot.Query.SkillFile(childComplexity, args["skill"].(string), args["path"].(string)), true
+		return e.ComplexityRoot.Query.SkillFile(childComplexity, args["skill"].(string), args["path"].(string), args["revision"].(*int)), true
 	case "Query.skillHistory":
 		if e.ComplexityRoot.Query.SkillHistory == nil {
 			break
@@ -1032,6 +1142,31 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.Query.Viewer(childComplexity), true
 
+	case "Remnant.part":
+		if e.ComplexityRoot.Remnant.Part == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Remnant.Part(childComplexity), true
+	case "Remnant.revision":
+		if e.ComplexityRoot.Remnant.Revision == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Remnant.Revision(childComplexity), true
+	case "Remnant.skillId":
+		if e.ComplexityRoot.Remnant.SkillID == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Remnant.SkillID(childComplexity), true
+	case "Remnant.skillName":
+		if e.ComplexityRoot.Remnant.SkillName == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Remnant.SkillName(childComplexity), true
+
 	case "Revision.action":
 		if e.ComplexityRoot.Revision.Action == nil {
 			break
@@ -1074,6 +1209,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Revision.Number(childComplexity), true
+	case "Revision.purgedBy":
+		if e.ComplexityRoot.Revision.PurgedBy == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Revision.PurgedBy(childComplexity), true
 
 	case "Rule.agent":
 		if e.ComplexityRoot.Rule.Agent == nil {
@@ -1093,6 +1234,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Rule.ID(childComplexity), true
+	case "Rule.skills":
+		if e.ComplexityRoot.Rule.Skills == nil {
+			break
+		}
+
+		args, err := ec.field_Rule_skills_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Rule.Skills(childComplexity, args["first"].(*int), args["after"].(*string)), true
 
 	case "Skill.appliesTo":
 		if e.ComplexityRoot.Skill.AppliesTo == nil {
@@ -1171,6 +1323,30 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Skill.Provenance(childComplexity), true
+	case "Skill.referencedBy":
+		if e.ComplexityRoot.Skill.ReferencedBy == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Skill.ReferencedBy(childComplexity), true
+	case "Skill.references":
+		if e.ComplexityRoot.Skill.References == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Skill.References(childComplexity), true
+	case "Skill.ruleMarkers":
+		if e.ComplexityRoot.Skill.RuleMarkers == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Skill.RuleMarkers(childComplexity), true
+	case "Skill.rules":
+		if e.ComplexityRoot.Skill.Rules == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Skill.Rules(childComplexity), true
 	case "Skill.schemas":
 		if e.ComplexityRoot.Skill.Schemas == nil {
 			break
@@ -1201,6 +1377,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Skill.ToolWhitelist(childComplexity), true
+	case "Skill.tools":
+		if e.ComplexityRoot.Skill.Tools == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Skill.Tools(childComplexity), true
 	case "Skill.userFacing":
 		if e.ComplexityRoot.Skill.UserFacing == nil {
 			break
@@ -1320,6 +1502,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.SkillMatch.Item(childComplexity), true
 
+	case "SkillPayload.dependents":
+		if e.ComplexityRoot.SkillPayload.Dependents == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SkillPayload.Dependents(childComplexity), true
 	case "SkillPayload.skill":
 		if e.ComplexityRoot.SkillPayload.Skill == nil {
 			break
@@ -1332,6 +1520,25 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.SkillPayload.Version(childComplexity), true
+
+	case "SkillReference.name":
+		if e.ComplexityRoot.SkillReference.Name == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SkillReference.Name(childComplexity), true
+	case "SkillReference.required":
+		if e.ComplexityRoot.SkillReference.Required == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SkillReference.Required(childComplexity), true
+	case "SkillReference.skill":
+		if e.ComplexityRoot.SkillReference.Skill == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SkillReference.Skill(childComplexity), true
 
 	case "SlashCommand.description":
 		if e.ComplexityRoot.SlashCommand.Description == nil {
@@ -1513,6 +1720,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.ToolNative.ParameterSchema(childComplexity), true
+	case "ToolNative.skills":
+		if e.ComplexityRoot.ToolNative.Skills == nil {
+			break
+		}
+
+		args, err := ec.field_ToolNative_skills_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.ToolNative.Skills(childComplexity, args["first"].(*int), args["after"].(*string)), true
 
 	case "Turn.learnedSkills":
 		if e.ComplexityRoot.Turn.LearnedSkills == nil {
@@ -1691,7 +1909,7 @@ enum Layer {
 enum Origin {
   "The text that Skillgraph ships."
   BUILT_IN
-  "A built-in that someone has changed."
+  "A built-in that someone has changed, or one of whose rules they have."
   BUILT_IN_EDITED
   "Written or imported by a user."
   USER
@@ -1711,7 +1929,13 @@ enum Role {
 }
 
 "What a change did."
-enum Action { CREATED UPDATED IMPORTED ARCHIVED UNARCHIVED DELETED RESTORED RESET PROMOTED SEEDED REVOKED }
+enum Action {
+  CREATED UPDATED IMPORTED ARCHIVED UNARCHIVED DELETED RESTORED RESET PROMOTED SEEDED REVOKED
+  "A rule that the skill uses was written or deleted."
+  RULE_CHANGED
+  "Words were erased. It is in the change log, and makes no revision."
+  PURGED
+}
 
 "What sort of thing a change touched."
 enum ChangeKind { SKILL TOOL RULE SCHEMA TOKEN }
@@ -1721,18 +1945,29 @@ enum ImportOutcome { CREATED UPDATED UNCHANGED REFUSED }
 
 type Query {
   "Exactly one selector, matched exactly. An unknown one is a NOT_FOUND error that quotes it. Only id finds an archived skill."
-  skill(name: String, id: ID, slug: String): Skill
+  skill(
+    name: String
+    id: ID
+    slug: String
+    "Delivers this revision, with its files and its rules' texts of that time. With id, the skill may be deleted."
+    revision: Int
+  ): Skill
   "The skill that a person means: by id, or by name or slug in any case. With archived, the search is among archived skills."
-  findSkill(ref: String!, archived: Boolean = false): Skill
+  findSkill(
+    ref: String!
+    archived: Boolean = false
+    "Delivers this revision of a live, archived or deleted skill."
+    revision: Int
+  ): Skill
   "Sorted by name, by code point. The version is that of everything the caller sees, whatever the arguments. first is at most 1,000."
   skills(first: Int = 100, after: String, archived: Boolean = false, includeUserOnly: Boolean = false): SkillList!
   "The skills that fit a task, best first. minConfidence: null applies the default floor, 0 applies none. first is at most 50."
   skillMatch(task: String!, first: Int = 3, minConfidence: Float): [SkillMatch!]!
-  "A bundled file with its bytes. skill is read as findSkill reads it."
-  skillFile(skill: String!, path: String!): FileContent!
+  "A bundled file with its bytes. skill and revision are read as findSkill reads them."
+  skillFile(skill: String!, path: String!, revision: Int): FileContent!
   "The revisions, below the number before, of a live, archived or deleted skill. first is at most 50."
   skillHistory(skill: String!, first: Int = 20, before: Int): SkillHistory!
-  "A unified diff of two revisions. to defaults to the newest, and from to the one before to; 0 is the empty skill."
+  "A unified diff of two revisions. to defaults to the newest, and from to the one before to; 0 is the empty skill, and so is a purged one."
   skillDiff(skill: String!, from: Int, to: Int): String!
   "The live or the archived tools, sorted by name."
   tools(archived: Boolean = false): [Tool!]!
@@ -1774,21 +2009,26 @@ type Mutation {
   unarchiveSkill(id: ID!): SkillPayload!
   "Removes the skill, and returns it as it last was. Its history stays."
   deleteSkill(id: ID!, expectedRevision: Int): SkillPayload!
-  "Saves an earlier revision, files included, as the newest. An archived or deleted skill becomes live."
+  "Saves an earlier revision, files included, as the newest, with today's rules. An archived or deleted skill becomes live."
   restoreSkill(id: ID!, revision: Int!, expectedRevision: Int): SkillPayload!
   "Brings back the shipped text of a built-in, even a deleted one."
   resetSkill(id: ID!): SkillPayload!
   "Puts a private skill in the commons and archives the private copy. A differing commons skill is a CONFLICT unless force is set."
   promoteSkill(id: ID!, force: Boolean! = false): SkillPayload!
+  """
+  Erases words for good: those of a revision and of the skill's others that have the same, or without revision, the whole skill's.
+  A revision with the words of the newest is a CONFLICT. For admins, and for the owner of a private skill.
+  """
+  purgeSkill(id: ID!, revision: Int, dryRun: Boolean! = false): PurgePayload!
   "Creates or updates up to 1,000 skills by name. force replaces ones that an import did not write last."
   importSkills(skills: [ImportSkillInput!]!, layer: Layer! = COMMONS, force: Boolean! = false, dryRun: Boolean! = false): ImportPayload!
   "Creates the tool, or updates and unarchives it. Absent keeps, null clears; handler defaults to the name."
   putToolNative(input: ToolNativeInput!): ToolNative!
   "Stops the tool's command from being delivered."
   archiveTool(name: String!): Tool!
-  "Creates or replaces a rule."
+  "Creates or replaces a rule. That makes a revision of each live skill that uses it."
   putRule(input: RuleInput!): Rule!
-  "Deletes a rule. Skills that use it deliver their marker as it is."
+  "Deletes a rule. Each live skill that uses it gets a revision that delivers the marker as it is."
   deleteRule(id: ID!): Rule!
   "Creates or replaces an entity schema."
   putSchema(input: EntitySchemaInput!): EntitySchema!
@@ -1827,6 +2067,16 @@ type Skill {
   toolWhitelist: [String!]!
   "The command of each live tool that the skill lists or names, sorted by tool."
   toolCommands: [ToolCommand!]!
+  "The registry's tools that the skill lists or names, with or without a command, archived or not, sorted by name."
+  tools: [Tool!]!
+  "The ids that the body's rule markers name, whether or not those rules exist."
+  ruleMarkers: [ID!]!
+  "Those of ruleMarkers that existed, as they were worded at this revision, sorted by id."
+  rules: [Rule!]!
+  "The skills that this one refers to, each once."
+  references: [SkillReference!]!
+  "The live skills that refer to this one, sorted by name. Once it is archived or deleted, those that name it in vain."
+  referencedBy: [Skill!]!
   "The names of the entity schemas that the skill works on."
   appliesTo: [String!]!
   "Those of appliesTo that exist."
@@ -1845,6 +2095,16 @@ type Skill {
   archived: Boolean!
   "Where the text came from."
   provenance: Provenance!
+}
+
+"One skill's reference to another."
+type SkillReference {
+  "As the skill writes it."
+  name: String!
+  "Whether it comes from requires, dependencies, depends_on or a path. Otherwise it is a mention."
+  required: Boolean!
+  "What the name means to the caller; null if no live skill that they see has it."
+  skill: Skill
 }
 
 "Where a skill's text came from."
@@ -1879,6 +2139,8 @@ type EntitySchema {
   description: String!
   "A JSON Schema."
   definition: JSON!
+  "The live skills that apply to it. first is at most 1,000."
+  skills(first: Int = 100, after: String): SkillList!
 }
 
 "A step whose procedure differs between the audiences. It replaces a line ` + "`" + `<!-- rule: ID -->` + "`" + ` in a body."
@@ -1889,6 +2151,8 @@ type Rule {
   agent: String!
   "The text for the CLI audience."
   cli: String!
+  "The live skills that have its marker. first is at most 1,000."
+  skills(first: Int = 100, after: String): SkillList!
 }
 
 "A file bundled with a skill."
@@ -1987,6 +2251,36 @@ type SkillPayload {
   skill: Skill!
   "The list's version after the write."
   version: String!
+  "The live skills that refer to it by a name that the write took away, by archiving, deleting or renaming it."
+  dependents: [Skill!]!
+}
+
+"What a purge erased; in a dry run, what it would."
+type PurgePayload {
+  "The skill's id."
+  id: ID!
+  "Its newest name, which stays in its history and in the change log."
+  name: String!
+  "The revisions that lost their words, oldest first."
+  revisions: [Int!]!
+  "Up to 50 of their parts that stay stored, because another revision that the caller can see has them too."
+  remnants: [Remnant!]!
+  "The live skills that refer to a skill that was erased whole."
+  dependents: [Skill!]!
+  "The list's version afterwards."
+  version: String!
+}
+
+"A part of a purged revision that another one has too."
+type Remnant {
+  "SKILL.md, the path of a file, or the word rule and a rule's id."
+  part: String!
+  "The skill that has it."
+  skillId: ID!
+  "That skill's newest name."
+  skillName: String!
+  "Its first revision that has it."
+  revision: Int!
 }
 
 "Skill names, relative to the event that this subscriber got last; empty in the first."
@@ -2025,9 +2319,11 @@ type Revision {
   author: String!
   "When."
   createdAt: Time!
-  "The skill's name then."
+  "Who erased its words; null if nobody did."
+  purgedBy: String
+  "The skill's name then; for a purged revision, its newest."
   name: String!
-  "Its whole SKILL.md then."
+  "Its whole SKILL.md then; empty if it was purged."
   markdown: String!
   "Its files then."
   files: [File!]!
@@ -2065,6 +2361,8 @@ interface Tool {
   parameterSchema: JSON
   "Whether its command is withheld."
   archived: Boolean!
+  "The live skills that list or name it. first is at most 1,000."
+  skills(first: Int = 100, after: String): SkillList!
 }
 
 "A tool that runs on the agent's own machine."
@@ -2079,6 +2377,8 @@ type ToolNative implements Tool {
   parameterSchema: JSON
   "Whether its command is withheld."
   archived: Boolean!
+  "The live skills that list or name it. first is at most 1,000."
+  skills(first: Int = 100, after: String): SkillList!
   "What a host calls its own implementation."
   handler: String!
   "Command and subcommand, without flags."
@@ -2314,6 +2614,8 @@ func (ec *executionContext) childFields_EntitySchema(ctx context.Context, field 
 		return ec.fieldContext_EntitySchema_description(ctx, field)
 	case "definition":
 		return ec.fieldContext_EntitySchema_definition(ctx, field)
+	case "skills":
+		return ec.fieldContext_EntitySchema_skills(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type EntitySchema", field.Name)
 }
@@ -2428,6 +2730,38 @@ func (ec *executionContext) childFields_Provenance(ctx context.Context, field gr
 	return nil, fmt.Errorf("no field named %q was found under type Provenance", field.Name)
 }
 
+func (ec *executionContext) childFields_PurgePayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_PurgePayload_id(ctx, field)
+	case "name":
+		return ec.fieldContext_PurgePayload_name(ctx, field)
+	case "revisions":
+		return ec.fieldContext_PurgePayload_revisions(ctx, field)
+	case "remnants":
+		return ec.fieldContext_PurgePayload_remnants(ctx, field)
+	case "dependents":
+		return ec.fieldContext_PurgePayload_dependents(ctx, field)
+	case "version":
+		return ec.fieldContext_PurgePayload_version(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type PurgePayload", field.Name)
+}
+
+func (ec *executionContext) childFields_Remnant(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "part":
+		return ec.fieldContext_Remnant_part(ctx, field)
+	case "skillId":
+		return ec.fieldContext_Remnant_skillId(ctx, field)
+	case "skillName":
+		return ec.fieldContext_Remnant_skillName(ctx, field)
+	case "revision":
+		return ec.fieldContext_Remnant_revision(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Remnant", field.Name)
+}
+
 func (ec *executionContext) childFields_Revision(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "number":
@@ -2438,6 +2772,8 @@ func (ec *executionContext) childFields_Revision(ctx context.Context, field grap
 		return ec.fieldContext_Revision_author(ctx, field)
 	case "createdAt":
 		return ec.fieldContext_Revision_createdAt(ctx, field)
+	case "purgedBy":
+		return ec.fieldContext_Revision_purgedBy(ctx, field)
 	case "name":
 		return ec.fieldContext_Revision_name(ctx, field)
 	case "markdown":
@@ -2456,6 +2792,8 @@ func (ec *executionContext) childFields_Rule(ctx context.Context, field graphql.
 		return ec.fieldContext_Rule_agent(ctx, field)
 	case "cli":
 		return ec.fieldContext_Rule_cli(ctx, field)
+	case "skills":
+		return ec.fieldContext_Rule_skills(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Rule", field.Name)
 }
@@ -2482,6 +2820,16 @@ func (ec *executionContext) childFields_Skill(ctx context.Context, field graphql
 		return ec.fieldContext_Skill_toolWhitelist(ctx, field)
 	case "toolCommands":
 		return ec.fieldContext_Skill_toolCommands(ctx, field)
+	case "tools":
+		return ec.fieldContext_Skill_tools(ctx, field)
+	case "ruleMarkers":
+		return ec.fieldContext_Skill_ruleMarkers(ctx, field)
+	case "rules":
+		return ec.fieldContext_Skill_rules(ctx, field)
+	case "references":
+		return ec.fieldContext_Skill_references(ctx, field)
+	case "referencedBy":
+		return ec.fieldContext_Skill_referencedBy(ctx, field)
 	case "appliesTo":
 		return ec.fieldContext_Skill_appliesTo(ctx, field)
 	case "schemas":
@@ -2568,8 +2916,22 @@ func (ec *executionContext) childFields_SkillPayload(ctx context.Context, field 
 		return ec.fieldContext_SkillPayload_skill(ctx, field)
 	case "version":
 		return ec.fieldContext_SkillPayload_version(ctx, field)
+	case "dependents":
+		return ec.fieldContext_SkillPayload_dependents(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type SkillPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_SkillReference(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_SkillReference_name(ctx, field)
+	case "required":
+		return ec.fieldContext_SkillReference_required(ctx, field)
+	case "skill":
+		return ec.fieldContext_SkillReference_skill(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SkillReference", field.Name)
 }
 
 func (ec *executionContext) childFields_SlashCommand(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -2660,6 +3022,8 @@ func (ec *executionContext) childFields_ToolNative(ctx context.Context, field gr
 		return ec.fieldContext_ToolNative_parameterSchema(ctx, field)
 	case "archived":
 		return ec.fieldContext_ToolNative_archived(ctx, field)
+	case "skills":
+		return ec.fieldContext_ToolNative_skills(ctx, field)
 	case "handler":
 		return ec.fieldContext_ToolNative_handler(ctx, field)
 	case "cliCommand":
@@ -2808,6 +3172,28 @@ func (ec *executionContext) childFields___Type(ctx context.Context, field graphq
 
 // region    ***************************** args.gotpl *****************************
 
+func (ec *executionContext) field_EntitySchema_skills_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg1
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_archiveSkill_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -2840,8 +3226,8 @@ func (ec *executionContext) field_Mutation_createSkill_args(ctx context.Context,
 	var err error
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
-		func(ctx context.Context, v any) (model.CreateSkillInput, error) {
-			return ec.unmarshalNCreateSkillInput2githubᚗcomᚋskillgraphᚋskillgraphᚋgraphᚋmodelᚐCreateSkillInput(ctx, v)
+		func(ctx context.Context, v any) (map[string]any, error) {
+			return ec.unmarshalNCreateSkillInput2map(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -2964,8 +3350,8 @@ func (ec *executionContext) field_Mutation_importSkills_args(ctx context.Context
 	var err error
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "skills",
-		func(ctx context.Context, v any) ([]model.ImportSkillInput, error) {
-			return ec.unmarshalNImportSkillInput2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋgraphᚋmodelᚐImportSkillInputᚄ(ctx, v)
+		func(ctx context.Context, v any) ([]map[string]any, error) {
+			return ec.unmarshalNImportSkillInput2ᚕmapᚄ(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -3017,6 +3403,36 @@ func (ec *executionContext) field_Mutation_promoteSkill_args(ctx context.Context
 		return nil, err
 	}
 	args["force"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_purgeSkill_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNID2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "revision",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["revision"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "dryRun",
+		func(ctx context.Context, v any) (bool, error) {
+			return ec.unmarshalNBoolean2bool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["dryRun"] = arg2
 	return args, nil
 }
 
@@ -3146,8 +3562,8 @@ func (ec *executionContext) field_Mutation_updateSkill_args(ctx context.Context,
 	}
 	args["id"] = arg0
 	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "input",
-		func(ctx context.Context, v any) (model.UpdateSkillInput, error) {
-			return ec.unmarshalNUpdateSkillInput2githubᚗcomᚋskillgraphᚋskillgraphᚋgraphᚋmodelᚐUpdateSkillInput(ctx, v)
+		func(ctx context.Context, v any) (map[string]any, error) {
+			return ec.unmarshalNUpdateSkillInput2map(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -3219,6 +3635,14 @@ func (ec *executionContext) field_Query_findSkill_args(ctx context.Context, rawA
 		return nil, err
 	}
 	args["archived"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "revision",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["revision"] = arg2
 	return args, nil
 }
 
@@ -3299,6 +3723,14 @@ func (ec *executionContext) field_Query_skillFile_args(ctx context.Context, rawA
 		return nil, err
 	}
 	args["path"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "revision",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["revision"] = arg2
 	return args, nil
 }
 
@@ -3389,6 +3821,14 @@ func (ec *executionContext) field_Query_skill_args(ctx context.Context, rawArgs 
 		return nil, err
 	}
 	args["slug"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "revision",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["revision"] = arg3
 	return args, nil
 }
 
@@ -3502,6 +3942,28 @@ func (ec *executionContext) field_Query_turn_args(ctx context.Context, rawArgs m
 	return args, nil
 }
 
+func (ec *executionContext) field_Rule_skills_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg1
+	return args, nil
+}
+
 func (ec *executionContext) field_Skill_instructions_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -3527,6 +3989,28 @@ func (ec *executionContext) field_Subscription_skillsChanged_args(ctx context.Co
 		return nil, err
 	}
 	args["includeReferences"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_ToolNative_skills_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg1
 	return args, nil
 }
 
@@ -3901,6 +4385,50 @@ func (ec *executionContext) _EntitySchema_definition(ctx context.Context, field 
 }
 func (ec *executionContext) fieldContext_EntitySchema_definition(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("EntitySchema", field, false, false, "JSON")
+}
+
+func (ec *executionContext) _EntitySchema_skills(ctx context.Context, field graphql.CollectedField, obj *skill.EntitySchema) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_EntitySchema_skills(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.EntitySchema().Skills(ctx, obj, fc.Args["first"].(*int), fc.Args["after"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *catalog.List) graphql.Marshaler {
+			return ec.marshalNSkillList2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐList(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_EntitySchema_skills(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "EntitySchema",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_SkillList(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_EntitySchema_skills_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _FieldScore_field(ctx context.Context, field graphql.CollectedField, obj *search.FieldScore) (ret graphql.Marshaler) {
@@ -4409,7 +4937,7 @@ func (ec *executionContext) _Mutation_createSkill(ctx context.Context, field gra
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().CreateSkill(ctx, fc.Args["input"].(model.CreateSkillInput))
+			return ec.Resolvers.Mutation().CreateSkill(ctx, fc.Args["input"].(map[string]any))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *registry.Saved) graphql.Marshaler {
@@ -4453,7 +4981,7 @@ func (ec *executionContext) _Mutation_updateSkill(ctx context.Context, field gra
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().UpdateSkill(ctx, fc.Args["id"].(string), fc.Args["input"].(model.UpdateSkillInput), fc.Args["expectedRevision"].(*int))
+			return ec.Resolvers.Mutation().UpdateSkill(ctx, fc.Args["id"].(string), fc.Args["input"].(map[string]any), fc.Args["expectedRevision"].(*int))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *registry.Saved) graphql.Marshaler {
@@ -4795,6 +5323,50 @@ func (ec *executionContext) fieldContext_Mutation_promoteSkill(ctx context.Conte
 	return fc, nil
 }
 
+func (ec *executionContext) _Mutation_purgeSkill(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_purgeSkill(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().PurgeSkill(ctx, fc.Args["id"].(string), fc.Args["revision"].(*int), fc.Args["dryRun"].(bool))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *registry.Purged) graphql.Marshaler {
+			return ec.marshalNPurgePayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐPurged(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_purgeSkill(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_PurgePayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_purgeSkill_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Mutation_importSkills(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -4805,7 +5377,7 @@ func (ec *executionContext) _Mutation_importSkills(ctx context.Context, field gr
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().ImportSkills(ctx, fc.Args["skills"].([]model.ImportSkillInput), fc.Args["layer"].(skill.Layer), fc.Args["force"].(bool), fc.Args["dryRun"].(bool))
+			return ec.Resolvers.Mutation().ImportSkills(ctx, fc.Args["skills"].([]map[string]any), fc.Args["layer"].(skill.Layer), fc.Args["force"].(bool), fc.Args["dryRun"].(bool))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *registry.Imported) graphql.Marshaler {
@@ -5315,7 +5887,7 @@ func (ec *executionContext) _Provenance_revision(ctx context.Context, field grap
 			return ec.fieldContext_Provenance_revision(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Revision, nil
+			return obj.Number, nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
@@ -5338,7 +5910,7 @@ func (ec *executionContext) _Provenance_updatedAt(ctx context.Context, field gra
 			return ec.fieldContext_Provenance_updatedAt(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.UpdatedAt, nil
+			return obj.CreatedAt, nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
@@ -5375,6 +5947,162 @@ func (ec *executionContext) fieldContext_Provenance_digest(_ context.Context, fi
 	return graphql.NewScalarFieldContext("Provenance", field, true, false, "String")
 }
 
+func (ec *executionContext) _PurgePayload_id(ctx context.Context, field graphql.CollectedField, obj *registry.Purged) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_PurgePayload_id(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNID2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_PurgePayload_id(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("PurgePayload", field, false, false, "ID")
+}
+
+func (ec *executionContext) _PurgePayload_name(ctx context.Context, field graphql.CollectedField, obj *registry.Purged) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_PurgePayload_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_PurgePayload_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("PurgePayload", field, false, false, "String")
+}
+
+func (ec *executionContext) _PurgePayload_revisions(ctx context.Context, field graphql.CollectedField, obj *registry.Purged) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_PurgePayload_revisions(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Revisions, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []int) graphql.Marshaler {
+			return ec.marshalNInt2ᚕintᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_PurgePayload_revisions(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("PurgePayload", field, false, false, "Int")
+}
+
+func (ec *executionContext) _PurgePayload_remnants(ctx context.Context, field graphql.CollectedField, obj *registry.Purged) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_PurgePayload_remnants(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Remnants, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []registry.Remnant) graphql.Marshaler {
+			return ec.marshalNRemnant2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐRemnantᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_PurgePayload_remnants(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "PurgePayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Remnant(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _PurgePayload_dependents(ctx context.Context, field graphql.CollectedField, obj *registry.Purged) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_PurgePayload_dependents(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Dependents, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*catalog.Entry) graphql.Marshaler {
+			return ec.marshalNSkill2ᚕᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐEntryᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_PurgePayload_dependents(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "PurgePayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Skill(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _PurgePayload_version(ctx context.Context, field graphql.CollectedField, obj *registry.Purged) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_PurgePayload_version(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Version, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_PurgePayload_version(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("PurgePayload", field, false, false, "String")
+}
+
 func (ec *executionContext) _Query_skill(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -5385,7 +6113,7 @@ func (ec *executionContext) _Query_skill(ctx context.Context, field graphql.Coll
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().Skill(ctx, fc.Args["name"].(*string), fc.Args["id"].(*string), fc.Args["slug"].(*string))
+			return ec.Resolvers.Query().Skill(ctx, fc.Args["name"].(*string), fc.Args["id"].(*string), fc.Args["slug"].(*string), fc.Args["revision"].(*int))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *catalog.Entry) graphql.Marshaler {
@@ -5429,7 +6157,7 @@ func (ec *executionContext) _Query_findSkill(ctx context.Context, field graphql.
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().FindSkill(ctx, fc.Args["ref"].(string), fc.Args["archived"].(*bool))
+			return ec.Resolvers.Query().FindSkill(ctx, fc.Args["ref"].(string), fc.Args["archived"].(*bool), fc.Args["revision"].(*int))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *catalog.Entry) graphql.Marshaler {
@@ -5561,7 +6289,7 @@ func (ec *executionContext) _Query_skillFile(ctx context.Context, field graphql.
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().SkillFile(ctx, fc.Args["skill"].(string), fc.Args["path"].(string))
+			return ec.Resolvers.Query().SkillFile(ctx, fc.Args["skill"].(string), fc.Args["path"].(string), fc.Args["revision"].(*int))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *registry.FileContent) graphql.Marshaler {
@@ -6227,6 +6955,98 @@ func (ec *executionContext) fieldContext_Query___schema(_ context.Context, field
 	return fc, nil
 }
 
+func (ec *executionContext) _Remnant_part(ctx context.Context, field graphql.CollectedField, obj *registry.Remnant) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Remnant_part(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Part, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Remnant_part(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Remnant", field, false, false, "String")
+}
+
+func (ec *executionContext) _Remnant_skillId(ctx context.Context, field graphql.CollectedField, obj *registry.Remnant) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Remnant_skillId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.SkillID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNID2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Remnant_skillId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Remnant", field, false, false, "ID")
+}
+
+func (ec *executionContext) _Remnant_skillName(ctx context.Context, field graphql.CollectedField, obj *registry.Remnant) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Remnant_skillName(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.SkillName, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Remnant_skillName(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Remnant", field, false, false, "String")
+}
+
+func (ec *executionContext) _Remnant_revision(ctx context.Context, field graphql.CollectedField, obj *registry.Remnant) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Remnant_revision(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Revision, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Remnant_revision(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Remnant", field, false, false, "Int")
+}
+
 func (ec *executionContext) _Revision_number(ctx context.Context, field graphql.CollectedField, obj *skill.Revision) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -6317,6 +7137,29 @@ func (ec *executionContext) _Revision_createdAt(ctx context.Context, field graph
 }
 func (ec *executionContext) fieldContext_Revision_createdAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Revision", field, false, false, "Time")
+}
+
+func (ec *executionContext) _Revision_purgedBy(ctx context.Context, field graphql.CollectedField, obj *skill.Revision) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Revision_purgedBy(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Revision().PurgedBy(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Revision_purgedBy(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Revision", field, true, true, "String")
 }
 
 func (ec *executionContext) _Revision_name(ctx context.Context, field graphql.CollectedField, obj *skill.Revision) (ret graphql.Marshaler) {
@@ -6464,6 +7307,50 @@ func (ec *executionContext) _Rule_cli(ctx context.Context, field graphql.Collect
 }
 func (ec *executionContext) fieldContext_Rule_cli(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Rule", field, false, false, "String")
+}
+
+func (ec *executionContext) _Rule_skills(ctx context.Context, field graphql.CollectedField, obj *skill.Rule) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Rule_skills(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Rule().Skills(ctx, obj, fc.Args["first"].(*int), fc.Args["after"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *catalog.List) graphql.Marshaler {
+			return ec.marshalNSkillList2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐList(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Rule_skills(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Rule",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_SkillList(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Rule_skills_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _Skill_id(ctx context.Context, field graphql.CollectedField, obj *catalog.Entry) (ret graphql.Marshaler) {
@@ -6721,6 +7608,157 @@ func (ec *executionContext) fieldContext_Skill_toolCommands(_ context.Context, f
 		IsResolver: false,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_ToolCommand(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Skill_tools(ctx context.Context, field graphql.CollectedField, obj *catalog.Entry) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Skill_tools(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Skill().Tools(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []model.Tool) graphql.Marshaler {
+			return ec.marshalNTool2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋgraphᚋmodelᚐToolᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Skill_tools(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Skill",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return nil, errors.New("FieldContext.Child cannot be called on type INTERFACE")
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Skill_ruleMarkers(ctx context.Context, field graphql.CollectedField, obj *catalog.Entry) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Skill_ruleMarkers(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.RuleMarkers, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNID2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Skill_ruleMarkers(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Skill", field, false, false, "ID")
+}
+
+func (ec *executionContext) _Skill_rules(ctx context.Context, field graphql.CollectedField, obj *catalog.Entry) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Skill_rules(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Rules, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []skill.Rule) graphql.Marshaler {
+			return ec.marshalNRule2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐRuleᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Skill_rules(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Skill",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Rule(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Skill_references(ctx context.Context, field graphql.CollectedField, obj *catalog.Entry) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Skill_references(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Skill().References(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []catalog.Reference) graphql.Marshaler {
+			return ec.marshalNSkillReference2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐReferenceᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Skill_references(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Skill",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_SkillReference(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Skill_referencedBy(ctx context.Context, field graphql.CollectedField, obj *catalog.Entry) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Skill_referencedBy(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Skill().ReferencedBy(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []catalog.Entry) graphql.Marshaler {
+			return ec.marshalNSkill2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐEntryᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Skill_referencedBy(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Skill",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Skill(ctx, field)
 		},
 	}
 	return fc, nil
@@ -7451,6 +8489,116 @@ func (ec *executionContext) fieldContext_SkillPayload_version(_ context.Context,
 	return graphql.NewScalarFieldContext("SkillPayload", field, false, false, "String")
 }
 
+func (ec *executionContext) _SkillPayload_dependents(ctx context.Context, field graphql.CollectedField, obj *registry.Saved) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SkillPayload_dependents(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Dependents, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*catalog.Entry) graphql.Marshaler {
+			return ec.marshalNSkill2ᚕᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐEntryᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SkillPayload_dependents(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "SkillPayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Skill(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _SkillReference_name(ctx context.Context, field graphql.CollectedField, obj *catalog.Reference) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SkillReference_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SkillReference_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SkillReference", field, false, false, "String")
+}
+
+func (ec *executionContext) _SkillReference_required(ctx context.Context, field graphql.CollectedField, obj *catalog.Reference) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SkillReference_required(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Required, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SkillReference_required(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SkillReference", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _SkillReference_skill(ctx context.Context, field graphql.CollectedField, obj *catalog.Reference) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SkillReference_skill(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Skill, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *catalog.Entry) graphql.Marshaler {
+			return ec.marshalOSkill2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐEntry(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_SkillReference_skill(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "SkillReference",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Skill(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _SlashCommand_name(ctx context.Context, field graphql.CollectedField, obj *catalog.SlashCommand) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -8095,6 +9243,50 @@ func (ec *executionContext) _ToolNative_archived(ctx context.Context, field grap
 }
 func (ec *executionContext) fieldContext_ToolNative_archived(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("ToolNative", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _ToolNative_skills(ctx context.Context, field graphql.CollectedField, obj *skill.Tool) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ToolNative_skills(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.ToolNative().Skills(ctx, obj, fc.Args["first"].(*int), fc.Args["after"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *catalog.List) graphql.Marshaler {
+			return ec.marshalNSkillList2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐList(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ToolNative_skills(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ToolNative",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_SkillList(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_ToolNative_skills_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _ToolNative_handler(ctx context.Context, field graphql.CollectedField, obj *skill.Tool) (ret graphql.Marshaler) {
@@ -9363,8 +10555,8 @@ func (ec *executionContext) fieldContext___Type_isOneOf(_ context.Context, field
 
 // region    **************************** input.gotpl *****************************
 
-func (ec *executionContext) unmarshalInputCreateSkillInput(ctx context.Context, obj any) (model.CreateSkillInput, error) {
-	var it model.CreateSkillInput
+func (ec *executionContext) unmarshalInputCreateSkillInput(ctx context.Context, obj any) (map[string]any, error) {
+	var it map[string]any
 	if obj == nil {
 		return it, nil
 	}
@@ -9379,6 +10571,7 @@ func (ec *executionContext) unmarshalInputCreateSkillInput(ctx context.Context, 
 	}
 
 	fieldsInOrder := [...]string{"name", "description", "body", "notFor", "toolWhitelist", "appliesTo", "userFacing", "userOnly", "slash", "layer"}
+	it = make(map[string]any, len(asMap))
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -9391,70 +10584,70 @@ func (ec *executionContext) unmarshalInputCreateSkillInput(ctx context.Context, 
 			if err != nil {
 				return it, err
 			}
-			it.Name = data
+			it["name"] = data
 		case "description":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("description"))
 			data, err := ec.unmarshalNString2string(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Description = data
+			it["description"] = data
 		case "body":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("body"))
 			data, err := ec.unmarshalNString2string(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Body = data
+			it["body"] = data
 		case "notFor":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("notFor"))
 			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.NotFor = data
+			it["notFor"] = data
 		case "toolWhitelist":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("toolWhitelist"))
 			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.ToolWhitelist = data
+			it["toolWhitelist"] = data
 		case "appliesTo":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("appliesTo"))
 			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.AppliesTo = data
+			it["appliesTo"] = data
 		case "userFacing":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("userFacing"))
 			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.UserFacing = data
+			it["userFacing"] = data
 		case "userOnly":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("userOnly"))
 			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.UserOnly = data
+			it["userOnly"] = data
 		case "slash":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("slash"))
 			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Slash = data
+			it["slash"] = data
 		case "layer":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("layer"))
 			data, err := ec.unmarshalOLayer2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐLayer(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Layer = data
+			it["layer"] = data
 		}
 	}
 	return it, nil
@@ -9466,8 +10659,8 @@ func (ec *executionContext) unmarshalInputCreateSkillInput(ctx context.Context, 
 //
 // ctx must come from a gqlgen request; outside one there is no unmarshaler to use
 // and the returned error says so.
-func UnmarshalCreateSkillInput(ctx context.Context, raw any) (model.CreateSkillInput, error) {
-	var out model.CreateSkillInput
+func UnmarshalCreateSkillInput(ctx context.Context, raw any) (map[string]any, error) {
+	var out map[string]any
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "CreateSkillInput", raw, &out)
 	return out, err
 }
@@ -9648,8 +10841,8 @@ func UnmarshalHostCommand(ctx context.Context, raw any) (catalog.HostCommand, er
 	return out, err
 }
 
-func (ec *executionContext) unmarshalInputImportSkillInput(ctx context.Context, obj any) (model.ImportSkillInput, error) {
-	var it model.ImportSkillInput
+func (ec *executionContext) unmarshalInputImportSkillInput(ctx context.Context, obj any) (map[string]any, error) {
+	var it map[string]any
 	if obj == nil {
 		return it, nil
 	}
@@ -9660,6 +10853,7 @@ func (ec *executionContext) unmarshalInputImportSkillInput(ctx context.Context, 
 	}
 
 	fieldsInOrder := [...]string{"name", "description", "body", "notFor", "toolWhitelist", "appliesTo", "userFacing", "userOnly", "slash", "frontmatter", "files"}
+	it = make(map[string]any, len(asMap))
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -9672,77 +10866,77 @@ func (ec *executionContext) unmarshalInputImportSkillInput(ctx context.Context, 
 			if err != nil {
 				return it, err
 			}
-			it.Name = data
+			it["name"] = data
 		case "description":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("description"))
 			data, err := ec.unmarshalNString2string(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Description = data
+			it["description"] = data
 		case "body":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("body"))
 			data, err := ec.unmarshalNString2string(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Body = data
+			it["body"] = data
 		case "notFor":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("notFor"))
 			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.NotFor = data
+			it["notFor"] = data
 		case "toolWhitelist":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("toolWhitelist"))
 			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.ToolWhitelist = data
+			it["toolWhitelist"] = data
 		case "appliesTo":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("appliesTo"))
 			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.AppliesTo = data
+			it["appliesTo"] = data
 		case "userFacing":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("userFacing"))
 			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.UserFacing = data
+			it["userFacing"] = data
 		case "userOnly":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("userOnly"))
 			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.UserOnly = data
+			it["userOnly"] = data
 		case "slash":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("slash"))
 			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Slash = data
+			it["slash"] = data
 		case "frontmatter":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("frontmatter"))
 			data, err := ec.unmarshalOJSON2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐJSON(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Frontmatter = data
+			it["frontmatter"] = data
 		case "files":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("files"))
 			data, err := ec.unmarshalOFileInput2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋgraphᚋmodelᚐFileInputᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Files = data
+			it["files"] = data
 		}
 	}
 	return it, nil
@@ -9754,8 +10948,8 @@ func (ec *executionContext) unmarshalInputImportSkillInput(ctx context.Context, 
 //
 // ctx must come from a gqlgen request; outside one there is no unmarshaler to use
 // and the returned error says so.
-func UnmarshalImportSkillInput(ctx context.Context, raw any) (model.ImportSkillInput, error) {
-	var out model.ImportSkillInput
+func UnmarshalImportSkillInput(ctx context.Context, raw any) (map[string]any, error) {
+	var out map[string]any
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "ImportSkillInput", raw, &out)
 	return out, err
 }
@@ -9886,8 +11080,8 @@ func UnmarshalToolNativeInput(ctx context.Context, raw any) (model.ToolNativeInp
 	return out, err
 }
 
-func (ec *executionContext) unmarshalInputUpdateSkillInput(ctx context.Context, obj any) (model.UpdateSkillInput, error) {
-	var it model.UpdateSkillInput
+func (ec *executionContext) unmarshalInputUpdateSkillInput(ctx context.Context, obj any) (map[string]any, error) {
+	var it map[string]any
 	if obj == nil {
 		return it, nil
 	}
@@ -9898,6 +11092,7 @@ func (ec *executionContext) unmarshalInputUpdateSkillInput(ctx context.Context, 
 	}
 
 	fieldsInOrder := [...]string{"name", "description", "body", "notFor", "toolWhitelist", "appliesTo", "userFacing", "userOnly", "slash"}
+	it = make(map[string]any, len(asMap))
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -9910,63 +11105,63 @@ func (ec *executionContext) unmarshalInputUpdateSkillInput(ctx context.Context, 
 			if err != nil {
 				return it, err
 			}
-			it.Name = graphql.OmittableOf(data)
+			it["name"] = data
 		case "description":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("description"))
 			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Description = graphql.OmittableOf(data)
+			it["description"] = data
 		case "body":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("body"))
 			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Body = graphql.OmittableOf(data)
+			it["body"] = data
 		case "notFor":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("notFor"))
 			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.NotFor = graphql.OmittableOf(data)
+			it["notFor"] = data
 		case "toolWhitelist":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("toolWhitelist"))
 			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.ToolWhitelist = graphql.OmittableOf(data)
+			it["toolWhitelist"] = data
 		case "appliesTo":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("appliesTo"))
 			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.AppliesTo = graphql.OmittableOf(data)
+			it["appliesTo"] = data
 		case "userFacing":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("userFacing"))
 			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.UserFacing = graphql.OmittableOf(data)
+			it["userFacing"] = data
 		case "userOnly":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("userOnly"))
 			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.UserOnly = graphql.OmittableOf(data)
+			it["userOnly"] = data
 		case "slash":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("slash"))
 			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Slash = graphql.OmittableOf(data)
+			it["slash"] = data
 		}
 	}
 	return it, nil
@@ -9978,8 +11173,8 @@ func (ec *executionContext) unmarshalInputUpdateSkillInput(ctx context.Context, 
 //
 // ctx must come from a gqlgen request; outside one there is no unmarshaler to use
 // and the returned error says so.
-func UnmarshalUpdateSkillInput(ctx context.Context, raw any) (model.UpdateSkillInput, error) {
-	var out model.UpdateSkillInput
+func UnmarshalUpdateSkillInput(ctx context.Context, raw any) (map[string]any, error) {
+	var out map[string]any
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "UpdateSkillInput", raw, &out)
 	return out, err
 }
@@ -10141,6 +11336,11 @@ func (ec *executionContext) _EntitySchema(ctx context.Context, sel ast.Selection
 			}
 		case "definition":
 			out.Values[i] = ec._EntitySchema_definition(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "skills":
+			out.Values[i] = ec._EntitySchema_skills(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -10337,25 +11537,23 @@ func (ec *executionContext) _ImportResult(ctx context.Context, sel ast.Selection
 		case "name":
 			out.Values[i] = ec._ImportResult_name(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
+				out.Invalids++
 			}
 		case "outcome":
 			out.Values[i] = ec._ImportResult_outcome(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
+				out.Invalids++
 			}
 		case "code":
-			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
-				true, false,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._ImportResult_code(ctx, field, obj)
-				})
+			out.Values[i] = ec._ImportResult_code(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		case "message":
-			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
-				true, false,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._ImportResult_message(ctx, field, obj)
-				})
+			out.Values[i] = ec._ImportResult_message(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -10541,6 +11739,13 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "purgeSkill":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_purgeSkill(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "importSkills":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_importSkills(ctx, field)
@@ -10717,6 +11922,64 @@ func (ec *executionContext) _Provenance(ctx context.Context, sel ast.SelectionSe
 	return out
 }
 
+var purgePayloadImplementors = []string{"PurgePayload"}
+
+func (ec *executionContext) _PurgePayload(ctx context.Context, sel ast.SelectionSet, obj *registry.Purged) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, purgePayloadImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("PurgePayload")
+		case "id":
+			out.Values[i] = ec._PurgePayload_id(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "name":
+			out.Values[i] = ec._PurgePayload_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "revisions":
+			out.Values[i] = ec._PurgePayload_revisions(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "remnants":
+			out.Values[i] = ec._PurgePayload_remnants(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "dependents":
+			out.Values[i] = ec._PurgePayload_dependents(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "version":
+			out.Values[i] = ec._PurgePayload_version(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var queryImplementors = []string{"Query"}
 
 func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) graphql.Marshaler {
@@ -10737,132 +12000,199 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 		case "__typename":
 			out.Values[i] = graphql.MarshalString("Query")
 		case "skill":
-			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
-				true, false,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Query_skill(ctx, field)
-				})
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Query_skill(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		case "findSkill":
-			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
-				true, false,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Query_findSkill(ctx, field)
-				})
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Query_findSkill(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		case "skills":
-			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
-				true, true,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Query_skills(ctx, field)
-				})
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Query_skills(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "skillMatch":
-			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
-				true, true,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Query_skillMatch(ctx, field)
-				})
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Query_skillMatch(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "skillFile":
-			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
-				true, true,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Query_skillFile(ctx, field)
-				})
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Query_skillFile(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "skillHistory":
-			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
-				true, true,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Query_skillHistory(ctx, field)
-				})
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Query_skillHistory(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "skillDiff":
-			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
-				true, true,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Query_skillDiff(ctx, field)
-				})
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Query_skillDiff(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "tools":
-			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
-				true, true,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Query_tools(ctx, field)
-				})
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Query_tools(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "tool":
-			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
-				true, false,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Query_tool(ctx, field)
-				})
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Query_tool(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		case "rules":
-			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
-				true, true,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Query_rules(ctx, field)
-				})
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Query_rules(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "rule":
-			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
-				true, false,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Query_rule(ctx, field)
-				})
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Query_rule(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		case "schemas":
-			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
-				true, true,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Query_schemas(ctx, field)
-				})
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Query_schemas(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "schema":
-			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
-				true, false,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Query_schema(ctx, field)
-				})
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Query_schema(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		case "slashCommands":
-			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
-				true, true,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Query_slashCommands(ctx, field)
-				})
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Query_slashCommands(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "turn":
-			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
-				true, true,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Query_turn(ctx, field)
-				})
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Query_turn(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "viewer":
-			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
-				true, true,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Query_viewer(ctx, field)
-				})
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Query_viewer(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "status":
-			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
-				true, true,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Query_status(ctx, field)
-				})
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Query_status(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "tokens":
-			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
-				true, true,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Query_tokens(ctx, field)
-				})
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Query_tokens(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "changes":
-			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
-				true, true,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Query_changes(ctx, field)
-				})
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Query_changes(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "__type":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Query___type(ctx, field)
 			})
 			if out.Values[i] == graphql.RequiredNull {
-				atomic.AddUint32(&out.Invalids, 1)
+				out.Invalids++
 			}
 		case "__schema":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Query___schema(ctx, field)
 			})
 			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var remnantImplementors = []string{"Remnant"}
+
+func (ec *executionContext) _Remnant(ctx context.Context, sel ast.SelectionSet, obj *registry.Remnant) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, remnantImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Remnant")
+		case "part":
+			out.Values[i] = ec._Remnant_part(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "skillId":
+			out.Values[i] = ec._Remnant_skillId(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "skillName":
+			out.Values[i] = ec._Remnant_skillName(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "revision":
+			out.Values[i] = ec._Remnant_revision(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
 			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
@@ -10895,38 +12225,42 @@ func (ec *executionContext) _Revision(ctx context.Context, sel ast.SelectionSet,
 		case "number":
 			out.Values[i] = ec._Revision_number(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
+				out.Invalids++
 			}
 		case "action":
 			out.Values[i] = ec._Revision_action(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
+				out.Invalids++
 			}
 		case "author":
 			out.Values[i] = ec._Revision_author(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
+				out.Invalids++
 			}
 		case "createdAt":
 			out.Values[i] = ec._Revision_createdAt(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
+				out.Invalids++
+			}
+		case "purgedBy":
+			out.Values[i] = ec._Revision_purgedBy(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
 			}
 		case "name":
 			out.Values[i] = ec._Revision_name(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
+				out.Invalids++
 			}
 		case "markdown":
-			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
-				true, true,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Revision_markdown(ctx, field, obj)
-				})
+			out.Values[i] = ec._Revision_markdown(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "files":
 			out.Values[i] = ec._Revision_files(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
+				out.Invalids++
 			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
@@ -10971,6 +12305,11 @@ func (ec *executionContext) _Rule(ctx context.Context, sel ast.SelectionSet, obj
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "skills":
+			out.Values[i] = ec._Rule_skills(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -11002,102 +12341,123 @@ func (ec *executionContext) _Skill(ctx context.Context, sel ast.SelectionSet, ob
 		case "id":
 			out.Values[i] = ec._Skill_id(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
+				out.Invalids++
 			}
 		case "name":
 			out.Values[i] = ec._Skill_name(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
+				out.Invalids++
 			}
 		case "slug":
 			out.Values[i] = ec._Skill_slug(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
+				out.Invalids++
 			}
 		case "description":
 			out.Values[i] = ec._Skill_description(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
+				out.Invalids++
 			}
 		case "notFor":
-			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
-				true, false,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Skill_notFor(ctx, field, obj)
-				})
+			out.Values[i] = ec._Skill_notFor(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		case "body":
 			out.Values[i] = ec._Skill_body(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
+				out.Invalids++
 			}
 		case "instructions":
 			out.Values[i] = ec._Skill_instructions(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
+				out.Invalids++
 			}
 		case "markdown":
-			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
-				true, true,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Skill_markdown(ctx, field, obj)
-				})
+			out.Values[i] = ec._Skill_markdown(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "toolWhitelist":
 			out.Values[i] = ec._Skill_toolWhitelist(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
+				out.Invalids++
 			}
 		case "toolCommands":
 			out.Values[i] = ec._Skill_toolCommands(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
+				out.Invalids++
+			}
+		case "tools":
+			out.Values[i] = ec._Skill_tools(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "ruleMarkers":
+			out.Values[i] = ec._Skill_ruleMarkers(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "rules":
+			out.Values[i] = ec._Skill_rules(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "references":
+			out.Values[i] = ec._Skill_references(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "referencedBy":
+			out.Values[i] = ec._Skill_referencedBy(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
 			}
 		case "appliesTo":
 			out.Values[i] = ec._Skill_appliesTo(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
+				out.Invalids++
 			}
 		case "schemas":
 			out.Values[i] = ec._Skill_schemas(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
+				out.Invalids++
 			}
 		case "files":
 			out.Values[i] = ec._Skill_files(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
+				out.Invalids++
 			}
 		case "frontmatter":
 			out.Values[i] = ec._Skill_frontmatter(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
-				atomic.AddUint32(&out.Invalids, 1)
+				out.Invalids++
 			}
 		case "userFacing":
 			out.Values[i] = ec._Skill_userFacing(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
+				out.Invalids++
 			}
 		case "userOnly":
 			out.Values[i] = ec._Skill_userOnly(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
+				out.Invalids++
 			}
 		case "slash":
-			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
-				true, false,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Skill_slash(ctx, field, obj)
-				})
+			out.Values[i] = ec._Skill_slash(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		case "archived":
 			out.Values[i] = ec._Skill_archived(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
+				out.Invalids++
 			}
 		case "provenance":
-			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
-				true, true,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Skill_provenance(ctx, field, obj)
-				})
+			out.Values[i] = ec._Skill_provenance(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -11331,6 +12691,54 @@ func (ec *executionContext) _SkillPayload(ctx context.Context, sel ast.Selection
 		case "version":
 			out.Values[i] = ec._SkillPayload_version(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "dependents":
+			out.Values[i] = ec._SkillPayload_dependents(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var skillReferenceImplementors = []string{"SkillReference"}
+
+func (ec *executionContext) _SkillReference(ctx context.Context, sel ast.SelectionSet, obj *catalog.Reference) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, skillReferenceImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("SkillReference")
+		case "name":
+			out.Values[i] = ec._SkillReference_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "required":
+			out.Values[i] = ec._SkillReference_required(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "skill":
+			out.Values[i] = ec._SkillReference_skill(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
 		default:
@@ -11652,39 +13060,43 @@ func (ec *executionContext) _ToolNative(ctx context.Context, sel ast.SelectionSe
 		case "id":
 			out.Values[i] = ec._ToolNative_id(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
+				out.Invalids++
 			}
 		case "name":
 			out.Values[i] = ec._ToolNative_name(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
+				out.Invalids++
 			}
 		case "description":
 			out.Values[i] = ec._ToolNative_description(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
+				out.Invalids++
 			}
 		case "parameterSchema":
 			out.Values[i] = ec._ToolNative_parameterSchema(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
-				atomic.AddUint32(&out.Invalids, 1)
+				out.Invalids++
 			}
 		case "archived":
 			out.Values[i] = ec._ToolNative_archived(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
+				out.Invalids++
+			}
+		case "skills":
+			out.Values[i] = ec._ToolNative_skills(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
 			}
 		case "handler":
 			out.Values[i] = ec._ToolNative_handler(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
+				out.Invalids++
 			}
 		case "cliCommand":
-			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
-				true, false,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._ToolNative_cliCommand(ctx, field, obj)
-				})
+			out.Values[i] = ec._ToolNative_cliCommand(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -12202,7 +13614,7 @@ func (ec *executionContext) marshalNChange2githubᚗcomᚋskillgraphᚋskillgrap
 }
 
 func (ec *executionContext) marshalNChange2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐChangeᚄ(ctx context.Context, sel ast.SelectionSet, v []skill.Change) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNChange2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐChange(ctx, sel, v[i])
@@ -12246,7 +13658,7 @@ func (ec *executionContext) marshalNCommandKind2githubᚗcomᚋskillgraphᚋskil
 	return res
 }
 
-func (ec *executionContext) unmarshalNCreateSkillInput2githubᚗcomᚋskillgraphᚋskillgraphᚋgraphᚋmodelᚐCreateSkillInput(ctx context.Context, v any) (model.CreateSkillInput, error) {
+func (ec *executionContext) unmarshalNCreateSkillInput2map(ctx context.Context, v any) (map[string]any, error) {
 	res, err := ec.unmarshalInputCreateSkillInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
@@ -12256,7 +13668,7 @@ func (ec *executionContext) marshalNEntitySchema2githubᚗcomᚋskillgraphᚋski
 }
 
 func (ec *executionContext) marshalNEntitySchema2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐEntitySchemaᚄ(ctx context.Context, sel ast.SelectionSet, v []skill.EntitySchema) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNEntitySchema2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐEntitySchema(ctx, sel, v[i])
@@ -12289,7 +13701,7 @@ func (ec *executionContext) marshalNFieldScore2githubᚗcomᚋskillgraphᚋskill
 }
 
 func (ec *executionContext) marshalNFieldScore2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐFieldScoreᚄ(ctx context.Context, sel ast.SelectionSet, v []search.FieldScore) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNFieldScore2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐFieldScore(ctx, sel, v[i])
@@ -12309,7 +13721,7 @@ func (ec *executionContext) marshalNFile2githubᚗcomᚋskillgraphᚋskillgraph�
 }
 
 func (ec *executionContext) marshalNFile2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐFileᚄ(ctx context.Context, sel ast.SelectionSet, v []skill.File) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNFile2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐFile(ctx, sel, v[i])
@@ -12370,6 +13782,35 @@ func (ec *executionContext) marshalNID2string(ctx context.Context, sel ast.Selec
 	return res
 }
 
+func (ec *executionContext) unmarshalNID2ᚕstringᚄ(ctx context.Context, v any) ([]string, error) {
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]string, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNID2string(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) marshalNID2ᚕstringᚄ(ctx context.Context, sel ast.SelectionSet, v []string) graphql.Marshaler {
+	ret := make(graphql.Array, len(v))
+	for i := range v {
+		ret[i] = ec.marshalNID2string(ctx, sel, v[i])
+	}
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
 func (ec *executionContext) unmarshalNImportOutcome2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐOutcome(ctx context.Context, v any) (registry.Outcome, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := registry.Outcome(tmp)
@@ -12398,7 +13839,7 @@ func (ec *executionContext) marshalNImportResult2githubᚗcomᚋskillgraphᚋski
 }
 
 func (ec *executionContext) marshalNImportResult2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐImportResultᚄ(ctx context.Context, sel ast.SelectionSet, v []registry.ImportResult) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNImportResult2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐImportResult(ctx, sel, v[i])
@@ -12413,18 +13854,18 @@ func (ec *executionContext) marshalNImportResult2ᚕgithubᚗcomᚋskillgraphᚋ
 	return ret
 }
 
-func (ec *executionContext) unmarshalNImportSkillInput2githubᚗcomᚋskillgraphᚋskillgraphᚋgraphᚋmodelᚐImportSkillInput(ctx context.Context, v any) (model.ImportSkillInput, error) {
+func (ec *executionContext) unmarshalNImportSkillInput2map(ctx context.Context, v any) (map[string]any, error) {
 	res, err := ec.unmarshalInputImportSkillInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) unmarshalNImportSkillInput2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋgraphᚋmodelᚐImportSkillInputᚄ(ctx context.Context, v any) ([]model.ImportSkillInput, error) {
+func (ec *executionContext) unmarshalNImportSkillInput2ᚕmapᚄ(ctx context.Context, v any) ([]map[string]any, error) {
 	vSlice := graphql.CoerceList(v)
 	var err error
-	res := make([]model.ImportSkillInput, len(vSlice))
+	res := make([]map[string]any, len(vSlice))
 	for i := range vSlice {
 		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
-		res[i], err = ec.unmarshalNImportSkillInput2githubᚗcomᚋskillgraphᚋskillgraphᚋgraphᚋmodelᚐImportSkillInput(ctx, vSlice[i])
+		res[i], err = ec.unmarshalNImportSkillInput2map(ctx, vSlice[i])
 		if err != nil {
 			return nil, err
 		}
@@ -12458,6 +13899,35 @@ func (ec *executionContext) marshalNInt2int64(ctx context.Context, sel ast.Selec
 		graphql.AddInvalidNullFromMarshaler(ctx, "Int!")
 	}
 	return res
+}
+
+func (ec *executionContext) unmarshalNInt2ᚕintᚄ(ctx context.Context, v any) ([]int, error) {
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]int, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNInt2int(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) marshalNInt2ᚕintᚄ(ctx context.Context, sel ast.SelectionSet, v []int) graphql.Marshaler {
+	ret := make(graphql.Array, len(v))
+	for i := range v {
+		ret[i] = ec.marshalNInt2int(ctx, sel, v[i])
+	}
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
 }
 
 func (ec *executionContext) unmarshalNJSON2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐJSON(ctx context.Context, v any) (skill.JSON, error) {
@@ -12519,12 +13989,40 @@ func (ec *executionContext) marshalNProvenance2ᚖgithubᚗcomᚋskillgraphᚋsk
 	return ec._Provenance(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalNPurgePayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐPurged(ctx context.Context, sel ast.SelectionSet, v *registry.Purged) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "PurgePayload!")
+		return graphql.Null
+	}
+	return ec._PurgePayload(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNRemnant2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐRemnant(ctx context.Context, sel ast.SelectionSet, v registry.Remnant) graphql.Marshaler {
+	return ec._Remnant(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNRemnant2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐRemnantᚄ(ctx context.Context, sel ast.SelectionSet, v []registry.Remnant) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNRemnant2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐRemnant(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
 func (ec *executionContext) marshalNRevision2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐRevision(ctx context.Context, sel ast.SelectionSet, v skill.Revision) graphql.Marshaler {
 	return ec._Revision(ctx, sel, &v)
 }
 
 func (ec *executionContext) marshalNRevision2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐRevisionᚄ(ctx context.Context, sel ast.SelectionSet, v []skill.Revision) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNRevision2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐRevision(ctx, sel, v[i])
@@ -12558,7 +14056,7 @@ func (ec *executionContext) marshalNRule2githubᚗcomᚋskillgraphᚋskillgraph�
 }
 
 func (ec *executionContext) marshalNRule2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐRuleᚄ(ctx context.Context, sel ast.SelectionSet, v []skill.Rule) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNRule2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐRule(ctx, sel, v[i])
@@ -12586,8 +14084,28 @@ func (ec *executionContext) unmarshalNRuleInput2githubᚗcomᚋskillgraphᚋskil
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
+func (ec *executionContext) marshalNSkill2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐEntry(ctx context.Context, sel ast.SelectionSet, v catalog.Entry) graphql.Marshaler {
+	return ec._Skill(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNSkill2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐEntryᚄ(ctx context.Context, sel ast.SelectionSet, v []catalog.Entry) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNSkill2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐEntry(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
 func (ec *executionContext) marshalNSkill2ᚕᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐEntryᚄ(ctx context.Context, sel ast.SelectionSet, v []*catalog.Entry) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNSkill2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐEntry(ctx, sel, v[i])
@@ -12639,7 +14157,7 @@ func (ec *executionContext) marshalNSkillMatch2githubᚗcomᚋskillgraphᚋskill
 }
 
 func (ec *executionContext) marshalNSkillMatch2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐHitᚄ(ctx context.Context, sel ast.SelectionSet, v []search.Hit[*catalog.Entry]) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNSkillMatch2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐHit(ctx, sel, v[i])
@@ -12662,12 +14180,32 @@ func (ec *executionContext) marshalNSkillPayload2ᚖgithubᚗcomᚋskillgraphᚋ
 	return ec._SkillPayload(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalNSkillReference2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐReference(ctx context.Context, sel ast.SelectionSet, v catalog.Reference) graphql.Marshaler {
+	return ec._SkillReference(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNSkillReference2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐReferenceᚄ(ctx context.Context, sel ast.SelectionSet, v []catalog.Reference) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNSkillReference2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐReference(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
 func (ec *executionContext) marshalNSlashCommand2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐSlashCommand(ctx context.Context, sel ast.SelectionSet, v catalog.SlashCommand) graphql.Marshaler {
 	return ec._SlashCommand(ctx, sel, &v)
 }
 
 func (ec *executionContext) marshalNSlashCommand2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐSlashCommandᚄ(ctx context.Context, sel ast.SelectionSet, v []catalog.SlashCommand) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNSlashCommand2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐSlashCommand(ctx, sel, v[i])
@@ -12738,7 +14276,7 @@ func (ec *executionContext) marshalNTermScore2githubᚗcomᚋskillgraphᚋskillg
 }
 
 func (ec *executionContext) marshalNTermScore2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐTermScoreᚄ(ctx context.Context, sel ast.SelectionSet, v []search.TermScore) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNTermScore2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐTermScore(ctx, sel, v[i])
@@ -12772,7 +14310,7 @@ func (ec *executionContext) marshalNToken2githubᚗcomᚋskillgraphᚋskillgraph
 }
 
 func (ec *executionContext) marshalNToken2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐTokenᚄ(ctx context.Context, sel ast.SelectionSet, v []skill.Token) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNToken2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐToken(ctx, sel, v[i])
@@ -12812,7 +14350,7 @@ func (ec *executionContext) marshalNTool2githubᚗcomᚋskillgraphᚋskillgraph�
 }
 
 func (ec *executionContext) marshalNTool2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋgraphᚋmodelᚐToolᚄ(ctx context.Context, sel ast.SelectionSet, v []model.Tool) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNTool2githubᚗcomᚋskillgraphᚋskillgraphᚋgraphᚋmodelᚐTool(ctx, sel, v[i])
@@ -12832,7 +14370,7 @@ func (ec *executionContext) marshalNToolCommand2githubᚗcomᚋskillgraphᚋskil
 }
 
 func (ec *executionContext) marshalNToolCommand2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐToolCommandᚄ(ctx context.Context, sel ast.SelectionSet, v []skill.ToolCommand) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNToolCommand2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐToolCommand(ctx, sel, v[i])
@@ -12868,7 +14406,7 @@ func (ec *executionContext) marshalNTurn2ᚖgithubᚗcomᚋskillgraphᚋskillgra
 	return ec._Turn(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalNUpdateSkillInput2githubᚗcomᚋskillgraphᚋskillgraphᚋgraphᚋmodelᚐUpdateSkillInput(ctx context.Context, v any) (model.UpdateSkillInput, error) {
+func (ec *executionContext) unmarshalNUpdateSkillInput2map(ctx context.Context, v any) (map[string]any, error) {
 	res, err := ec.unmarshalInputUpdateSkillInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
@@ -12886,7 +14424,7 @@ func (ec *executionContext) marshalN__Directive2githubᚗcomᚋ99designsᚋgqlge
 }
 
 func (ec *executionContext) marshalN__Directive2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐDirectiveᚄ(ctx context.Context, sel ast.SelectionSet, v []introspection.Directive) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalN__Directive2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐDirective(ctx, sel, v[i])
@@ -12930,7 +14468,7 @@ func (ec *executionContext) unmarshalN__DirectiveLocation2ᚕstringᚄ(ctx conte
 }
 
 func (ec *executionContext) marshalN__DirectiveLocation2ᚕstringᚄ(ctx context.Context, sel ast.SelectionSet, v []string) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalN__DirectiveLocation2string(ctx, sel, v[i])
@@ -12958,7 +14496,7 @@ func (ec *executionContext) marshalN__InputValue2githubᚗcomᚋ99designsᚋgqlg
 }
 
 func (ec *executionContext) marshalN__InputValue2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐInputValueᚄ(ctx context.Context, sel ast.SelectionSet, v []introspection.InputValue) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalN__InputValue2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐInputValue(ctx, sel, v[i])
@@ -12986,7 +14524,7 @@ func (ec *executionContext) marshalN__Type2githubᚗcomᚋ99designsᚋgqlgenᚋg
 }
 
 func (ec *executionContext) marshalN__Type2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐTypeᚄ(ctx context.Context, sel ast.SelectionSet, v []introspection.Type) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalN__Type2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐType(ctx, sel, v[i])
@@ -13383,7 +14921,7 @@ func (ec *executionContext) marshalO__EnumValue2ᚕgithubᚗcomᚋ99designsᚋgq
 	if v == nil {
 		return graphql.Null
 	}
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalN__EnumValue2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐEnumValue(ctx, sel, v[i])
@@ -13402,7 +14940,7 @@ func (ec *executionContext) marshalO__Field2ᚕgithubᚗcomᚋ99designsᚋgqlgen
 	if v == nil {
 		return graphql.Null
 	}
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalN__Field2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐField(ctx, sel, v[i])
@@ -13421,7 +14959,7 @@ func (ec *executionContext) marshalO__InputValue2ᚕgithubᚗcomᚋ99designsᚋg
 	if v == nil {
 		return graphql.Null
 	}
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalN__InputValue2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐInputValue(ctx, sel, v[i])
@@ -13440,7 +14978,7 @@ func (ec *executionContext) marshalO__Type2ᚕgithubᚗcomᚋ99designsᚋgqlgen�
 	if v == nil {
 		return graphql.Null
 	}
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalN__Type2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐType(ctx, sel, v[i])

@@ -28,8 +28,19 @@ func (mutation) ResetSkill(ctx context.Context, id string) (*registry.Saved, err
 	return session(ctx).ResetSkill(ctx, id)
 }
 
+func (mutation) PurgeSkill(ctx context.Context, id string, revision *int, dryRun bool) (*registry.Purged, error) {
+	return session(ctx).Purge(ctx, id, revision, dryRun)
+}
+
 type revisionFields struct{}
 
 func (revisionFields) Markdown(_ context.Context, r *skill.Revision) (string, error) {
+	if r.Purged() {
+		return "", nil
+	}
 	return string(skillmd.Format(&r.Content)), nil
+}
+
+func (revisionFields) PurgedBy(_ context.Context, r *skill.Revision) (*string, error) {
+	return nullable(r.PurgedBy), nil
 }

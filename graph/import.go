@@ -8,15 +8,12 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-func (mutation) ImportSkills(ctx context.Context, skills []model.ImportSkillInput, layer skill.Layer, force, dryRun bool) (*registry.Imported, error) {
+func (mutation) ImportSkills(ctx context.Context, skills []skillInput, layer skill.Layer, force, dryRun bool) (*registry.Imported, error) {
 	bundles := make([]*skill.Bundle, len(skills))
 	for i, in := range skills {
-		bundles[i] = &skill.Bundle{Content: skill.Content{
-			Name: in.Name, Description: in.Description, Body: in.Body, NotFor: orZero(in.NotFor),
-			ToolWhitelist: in.ToolWhitelist, AppliesTo: in.AppliesTo, Frontmatter: orZero(in.Frontmatter),
-			UserFacing: or(in.UserFacing, orZero(in.UserOnly)), UserOnly: orZero(in.UserOnly), Slash: orZero(in.Slash),
-		}}
-		for _, f := range in.Files {
+		bundles[i] = &skill.Bundle{Content: newContent(in)}
+		files, _ := in["files"].([]model.FileInput)
+		for _, f := range files {
 			bundles[i].Attach(f.Path, f.Data, f.Executable)
 		}
 	}

@@ -27,6 +27,7 @@ const (
 
 var fieldCosts = map[string]int{
 	"skill": lookupCost, "findSkill": lookupCost, "tool": lookupCost, "skills": lookupCost, "slashCommands": lookupCost,
+	"references": lookupCost, "referencedBy": lookupCost, "purgeSkill": 10 * databaseCost,
 	"skillFile": databaseCost, "skillHistory": databaseCost, "skillDiff": databaseCost, "changes": databaseCost,
 	"skillMatch": rankingCost, "turn": rankingCost, "explanation": 5 * rankingCost,
 }
@@ -115,10 +116,17 @@ func (m *meter) field(field *ast.Field, parent, depth int) error {
 	if m.writing && depth == 1 {
 		m.cost += writeCost
 	}
-	if err := m.spend(max(1, fieldCosts[field.Name])); err != nil {
+	if err := m.spend(costOf(field, depth)); err != nil {
 		return err
 	}
 	return m.walk(field.SelectionSet, at, depth+1)
+}
+
+func costOf(field *ast.Field, depth int) int {
+	if depth == 1 && field.Arguments.ForName("revision") != nil && field.Name != "restoreSkill" {
+		return databaseCost
+	}
+	return max(1, fieldCosts[field.Name])
 }
 
 func (m *meter) spread(spread *ast.FragmentSpread, parent, depth int) error {

@@ -4,68 +4,41 @@ import (
 	"context"
 
 	"github.com/skillgraph/skillgraph/graph/model"
+	"github.com/skillgraph/skillgraph/internal/catalog"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-func (query) Tools(ctx context.Context, archived *bool) ([]model.Tool, error) {
-	var tools []model.Tool
-	for _, tool := range session(ctx).View().Tools(orZero(archived)) {
-		tools = append(tools, &tool)
+func (skillFields) Tools(ctx context.Context, e *catalog.Entry) ([]model.Tool, error) {
+	return asInterfaces(session(ctx).View().ToolsOf(e)), nil
+}
+
+func (skillFields) References(ctx context.Context, e *catalog.Entry) ([]catalog.Reference, error) {
+	return session(ctx).View().References(e), nil
+}
+
+func (skillFields) ReferencedBy(ctx context.Context, e *catalog.Entry) (skills []catalog.Entry, _ error) {
+	for _, referrer := range session(ctx).View().ReferencedBy(e) {
+		skills = append(skills, *referrer)
 	}
-	return tools, nil
+	return skills, nil
 }
 
-func (query) Tool(ctx context.Context, name string) (model.Tool, error) {
-	return pointer(session(ctx).View().Tool(name))
+func (toolFields) Skills(ctx context.Context, t *skill.Tool, first *int, after *string) (*catalog.List, error) {
+	return skillsUsing(ctx, skill.KindTool, t.Name, first, after)
 }
 
-func (mutation) PutToolNative(ctx context.Context, in model.ToolNativeInput) (*skill.Tool, error) {
-	return session(ctx).PutTool(ctx, in.Name, func(t *skill.Tool) {
-		assign(&t.Description, in.Description)
-		assign(&t.ParameterSchema, in.ParameterSchema)
-		assign(&t.Handler, in.Handler)
-		assign(&t.CLICommand, in.CliCommand)
-	})
+type ruleFields struct{}
+
+func (ruleFields) Skills(ctx context.Context, r *skill.Rule, first *int, after *string) (*catalog.List, error) {
+	return skillsUsing(ctx, skill.KindRule, r.ID, first, after)
 }
 
-func (mutation) ArchiveTool(ctx context.Context, name string) (model.Tool, error) {
-	return session(ctx).ArchiveTool(ctx, name)
+type schemaFields struct{}
+
+func (schemaFields) Skills(ctx context.Context, s *skill.EntitySchema, first *int, after *string) (*catalog.List, error) {
+	return skillsUsing(ctx, skill.KindSchema, s.Name, first, after)
 }
 
-type toolFields struct{}
-
-func (toolFields) CliCommand(_ context.Context, t *skill.Tool) (*string, error) {
-	return nullable(t.CLICommand), nil
-}
-
-func (query) Rules(ctx context.Context) ([]skill.Rule, error) {
-	return session(ctx).View().Rules(), nil
-}
-
-func (query) Rule(ctx context.Context, id string) (*skill.Rule, error) {
-	return pointer(session(ctx).View().Rule(id))
-}
-
-func (mutation) PutRule(ctx context.Context, rule skill.Rule) (*skill.Rule, error) {
-	return &rule, session(ctx).PutRule(ctx, &rule)
-}
-
-func (mutation) DeleteRule(ctx context.Context, id string) (*skill.Rule, error) {
-	return session(ctx).DeleteRule(ctx, id)
-}
-
-func (query) Schemas(ctx context.Context) ([]skill.EntitySchema, error) {
-	return session(ctx).View().Schemas(), nil
-}
-
-func (query) Schema(ctx context.Context, name string) (*skill.EntitySchema, error) {
-	return pointer(session(ctx).View().Schema(name))
-}
-
-func (mutation) PutSchema(ctx context.Context, schema skill.EntitySchema) (*skill.EntitySchema, error) {
-	return &schema, session(ctx).PutSchema(ctx, &schema)
-}
-
-func (mutation) DeleteSchema(ctx context.Context, name string) (*skill.EntitySchema, error) {
-	return session(ctx).DeleteSchema(ctx, name)
+func skillsUsing(ctx context.Context, kind skill.Kind, name string, first *int, after *string) (*catalog.List, error) {
+	return session(ctx).View().ListUsing(kind, name, or(first, defaultPage), orZero(after))
 }

@@ -3,7 +3,7 @@
 // call, and converts back.
 package graph
 
-//go:generate sh -c "cd .. && go tool gqlgen generate"
+//go:generate go run ./gen
 
 type (
 	root         struct{}
@@ -19,6 +19,11 @@ func (root) Skill() SkillResolver               { return skillFields{} }
 func (root) Revision() RevisionResolver         { return revisionFields{} }
 func (root) ImportResult() ImportResultResolver { return importResultFields{} }
 func (root) ToolNative() ToolNativeResolver     { return toolFields{} }
+func (root) Rule() RuleResolver                 { return ruleFields{} }
+func (root) EntitySchema() EntitySchemaResolver { return schemaFields{} }
+
+// defaultPage is the schema's default for first, which a null also gets.
+const defaultPage = 100
 
 // or returns an optional argument, or fallback where it is null.
 func or[T any](value *T, fallback T) T {

@@ -21,7 +21,7 @@ import (
 var update = flag.Bool("update", false, "rewrite the golden files")
 
 // generations holds the hash of the built-ins at each generation, from the first. Add to it; never edit it.
-var generations = []string{"b7cf49048d0dba68926431a5e6233b55"}
+var generations = []string{"b7cf49048d0dba68926431a5e6233b55", "3c08e2446b586e4ded913808571f2026"}
 
 func check(t *testing.T, err error) {
 	t.Helper()
@@ -35,9 +35,10 @@ func load(t *testing.T) (skill.Seeds, *catalog.View) {
 	t.Helper()
 	seeds, err := Load()
 	check(t, err)
-	delta := skill.Delta{Position: 1, References: &seeds.References}
+	delta := skill.Delta{Definitions: &seeds.Definitions}
 	for _, content := range seeds.Skills {
-		delta.Skills = append(delta.Skills, skill.Skill{ID: "sk_" + content.Slug(), Content: content})
+		revision := skill.Revision{Content: content, ContentID: content.Identify(), Rules: seeds.Rules}
+		delta.Skills = append(delta.Skills, skill.Skill{ID: "sk_" + content.Slug(), Revision: revision})
 	}
 	return seeds, catalog.Empty().Advance(delta).View("")
 }
@@ -46,7 +47,7 @@ func TestTheGenerationRisesWithEveryChangeToABuiltIn(t *testing.T) {
 	seeds, _ := load(t)
 	var prints []string
 	for _, s := range seeds.Skills {
-		prints = append(prints, s.Fingerprint())
+		prints = append(prints, s.Identify().Fingerprint())
 	}
 	for _, tool := range seeds.Tools {
 		prints = append(prints, tool.Fingerprint())
@@ -88,7 +89,7 @@ func TestEachToolHasItsCommand(t *testing.T) {
 	for program, commands := range map[string]map[string]string{
 		"skillgraph": {
 			"search_skills": "match", "get_skill": "get", "list_skills": "list", "read_skill_file": "file",
-			"save_skill": "import", "archive_skill": "archive", "delete_skill": "delete",
+			"save_skill": "import", "archive_skill": "archive", "delete_skill": "delete", "get_skill_graph": "graph",
 		},
 		"nodespace": {
 			"search_nodes": "query", "resolve_query": "query", "search_semantic": "search",
@@ -115,7 +116,7 @@ func TestEachToolHasItsCommand(t *testing.T) {
 
 func TestOwnToolsAreSkillgraphsAndDescribeTheirParameters(t *testing.T) {
 	tools, err := OwnTools()
-	if err != nil || len(tools) != 7 {
+	if err != nil || len(tools) != 8 {
 		t.Fatalf("got %d tools and %v", len(tools), err)
 	}
 	for _, tool := range tools {

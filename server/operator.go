@@ -46,15 +46,12 @@ func (o Operator) RevokeToken(ctx context.Context, id string) (token *skill.Toke
 
 // Backup copies everything, as of one moment, to a new SQLite file or an empty PostgreSQL database.
 func (o Operator) Backup(ctx context.Context, destination string) (rows int, err error) {
+	if err := o.checkExists(); err != nil {
+		return 0, err
+	}
 	copyTo := func(location string) error {
-		return o.withExisting(ctx, func(from *store.Store) error {
-			return Operator(location).with(ctx, func(to *store.Store) error {
-				if rows, err = from.CopyTo(ctx, to); err == nil && rows == 0 {
-					return skill.Errorf(skill.NotFound, "%s holds no registry, so there is nothing to copy; name the server's database with --db", from)
-				}
-				return err
-			})
-		})
+		rows, err = store.Copy(ctx, string(o), location)
+		return err
 	}
 	if store.IsPostgres(destination) {
 		err = copyTo(destination)
@@ -81,9 +78,16 @@ func createWhole(path string, fill func(path string) error) error {
 	return os.Rename(draft, path)
 }
 
-func (o Operator) withExisting(ctx context.Context, fn func(*store.Store) error) error {
+func (o Operator) checkExists() error {
 	if _, err := os.Stat(string(o)); errors.Is(err, fs.ErrNotExist) && !store.IsPostgres(string(o)) {
 		return skill.Errorf(skill.NotFound, "there is no database at %s; name the server's with --db", skill.Quote(filepath.Base(string(o))))
+	}
+	return nil
+}
+
+func (o Operator) withExisting(ctx context.Context, fn func(*store.Store) error) error {
+	if err := o.checkExists(); err != nil {
+		return err
 	}
 	return o.with(ctx, fn)
 }

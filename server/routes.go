@@ -83,7 +83,11 @@ func serveCommands(w http.ResponseWriter, _ *http.Request, session *registry.Ses
 
 func serveFile(g *gate.Gate) gate.Route {
 	return func(w http.ResponseWriter, r *http.Request, session *registry.Session) error {
-		file, err := g.ReadFile(w, r, session, r.PathValue("skill"), r.PathValue("path"))
+		e, err := gate.Fetch(r, session, r.PathValue("skill"))
+		if err != nil {
+			return err
+		}
+		file, err := g.ReadFile(w, r, session, e, r.PathValue("path"))
 		if err == nil {
 			gate.WriteDownload(w, r, file.Path, gate.Binary, file.Data)
 		}

@@ -147,3 +147,33 @@ func TestSigningInLeadsOnlyToThisServer(t *testing.T) {
 		}
 	}
 }
+
+func TestAPersonWalksTheGraphReadsAnEarlierRevisionAndPurgesIt(t *testing.T) {
+	b, s := newBrowser(t), rig.Start(t, server.Config{})
+	importFile(s.Caller, "base", "COMMONS", "key.txt", "leaked")
+	importFile(s.Caller, "base", "COMMONS", "key.txt", "clean")
+	s.Create("user", "Uses it.", "Read ../base/SKILL.md and ../gone/SKILL.md.")
+	b.open(s.URL + "/skills/user")
+	b.see("#references", "gone missing")
+	b.click("#references a")
+	b.see("#referenced-by", "user")
+	b.click("#history")
+	b.click("#revision-1")
+	b.click("#read")
+	b.see("#earlier", "revision 1")
+	file := b.value(`document.querySelector(".files a").getAttribute("href")`)
+	if got := s.Get(file).Body; got != "leaked" {
+		t.Errorf("%s is %q", file, got)
+	}
+	b.click("#history")
+	b.click("#revision-1")
+	b.click("#purge")
+	b.see("#purged", "This erases")
+	b.click("#confirm")
+	b.see("#purged", "Erased")
+	expectCode(t, s.Get(file), "NOT_FOUND")
+
+	b.open(s.URL + "/skills/base")
+	b.click("#archive")
+	b.see("#dependents", "user")
+}

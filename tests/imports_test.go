@@ -15,7 +15,7 @@ var mayImport = map[string][]string{
 	"internal/skill":    {},
 	"internal/search":   {},
 	"internal/embed":    {},
-	"internal/client":   {},
+	"internal/client":   {"internal/skill"},
 	"ent":               {},
 	"internal/skillmd":  {"internal/skill"},
 	"internal/catalog":  {"internal/skill", "internal/search"},

@@ -21,33 +21,39 @@ func numbered(format string, n int) string {
 	return text.String()
 }
 
-// pastTheLimits returns requests that must each be refused, for a server with a skill named large.
+// pastTheLimits returns requests that must each be refused, for a server with a skill named large and a ring of skills that all refer to each other.
 func pastTheLimits() map[string]string {
 	create := func(input rig.Vars) string {
 		return rig.Request(`mutation($in: CreateSkillInput!) { createSkill(input: $in) { version } }`, rig.Vars{"in": input})
 	}
 	query := func(text string) string { return rig.Request(text, nil) }
 	return map[string]string{
-		"a long query":      query("{ skills { version } }" + strings.Repeat(" ", 64<<10)),
-		"a deep query":      query("{ __schema { types { " + strings.Repeat("ofType { ", 25) + "name" + strings.Repeat("}", 28)),
-		"a nested value":    query("{ skill(name: " + strings.Repeat("[", 9000) + strings.Repeat("]", 9000) + ") { id } }"),
-		"many tokens":       query("{ skill(name: [" + strings.Repeat("1 ", 30_000) + "]) { id } }"),
-		"many aliases":      query("{" + numbered(`a#: skill(name: "x") { id } `, 1500) + "}"),
-		"many matches":      query("{" + numbered(`a#: skillMatch(task: "x") { confidence } `, 30) + "}"),
-		"many writes":       query("mutation {" + numbered(`a#: archiveSkill(id: "x") { version } `, 200) + "}"),
-		"repeated fields":   query("{ skills { " + strings.Repeat("version ", 4000) + "} }"),
-		"a fragment bomb":   query("{ ...f0 } " + numbered("fragment f# on Query { ...f+ ...f+ } ", 60) + "fragment f60 on Query { a: __typename }"),
-		"a huge answer":     query(`{ skill(name: "large") {` + numbered("a#: body ", 2000) + "} }"),
-		"many values":       `{"query": "{ __typename }", "variables": {"a": [` + strings.Repeat("{},", 10_000_000) + `{}]}}`,
-		"a large body":      create(rig.Vars{"name": "x", "description": "d", "body": strings.Repeat("x", 1<<20)}),
-		"large frontmatter": create(rig.Vars{"name": "x", "description": strings.Repeat("x", 65<<10), "body": ""}),
-		"a large request":   create(rig.Vars{"name": "x", "description": "d", "body": strings.Repeat("x", 32<<20)}),
+		"a long query":         query("{ skills { version } }" + strings.Repeat(" ", 64<<10)),
+		"a deep query":         query("{ __schema { types { " + strings.Repeat("ofType { ", 25) + "name" + strings.Repeat("}", 28)),
+		"a nested value":       query("{ skill(name: " + strings.Repeat("[", 9000) + strings.Repeat("]", 9000) + ") { id } }"),
+		"many tokens":          query("{ skill(name: [" + strings.Repeat("1 ", 30_000) + "]) { id } }"),
+		"many aliases":         query("{" + numbered(`a#: skill(name: "x") { id } `, 1500) + "}"),
+		"many matches":         query("{" + numbered(`a#: skillMatch(task: "x") { confidence } `, 30) + "}"),
+		"many writes":          query("mutation {" + numbered(`a#: archiveSkill(id: "x") { version } `, 200) + "}"),
+		"repeated fields":      query("{ skills { " + strings.Repeat("version ", 4000) + "} }"),
+		"a fragment bomb":      query("{ ...f0 } " + numbered("fragment f# on Query { ...f+ ...f+ } ", 60) + "fragment f60 on Query { a: __typename }"),
+		"a huge answer":        query(`{ skill(name: "large") {` + numbered("a#: body ", 2000) + "} }"),
+		"a walk round a cycle": query(`{ skill(name: "ring0") {` + strings.Repeat("referencedBy { ", 18) + "name" + strings.Repeat("}", 20)),
+		"a walk through tools": query(`{ tools {` + strings.Repeat("skills { nodes { tools { ", 6) + "name" + strings.Repeat("}", 20)),
+		"many revisions":       query("{" + numbered(`a#: skill(name: "large", revision: 1) { id } `, 60) + "}"),
+		"many values":          `{"query": "{ __typename }", "variables": {"a": [` + strings.Repeat("{},", 10_000_000) + `{}]}}`,
+		"a large body":         create(rig.Vars{"name": "x", "description": "d", "body": strings.Repeat("x", 1<<20)}),
+		"large frontmatter":    create(rig.Vars{"name": "x", "description": strings.Repeat("x", 65<<10), "body": ""}),
+		"a large request":      create(rig.Vars{"name": "x", "description": "d", "body": strings.Repeat("x", 32<<20)}),
 	}
 }
 
 func TestInputPastALimitIsRefusedWithinBoundedMemory(t *testing.T) {
 	s := rig.Spawn(t, storetest.SQLite(t))
 	id := s.Create("large", "Large.", strings.Repeat("word ", 200_000))
+	for i := range 30 {
+		s.Create(fmt.Sprint("ring", i), "Refers to all.", numbered("../ring#/SKILL.md get_node ", 30))
+	}
 	var requests sync.WaitGroup
 	for name, body := range pastTheLimits() {
 		for range 4 {
@@ -81,6 +87,7 @@ func TestWhatClientsReallySendIsWithinTheLimits(t *testing.T) {
 	s := rig.Spawn(t, storetest.SQLite(t))
 	s.Must(introspection.Query, nil)
 	s.Must("{"+numbered(`a#: skill(name: "web-research") { name instructions toolCommands { tool command } } `, 200)+"}", nil)
+	s.Must(`{ skills(first: 1000) { nodes { tools { name } references { skill { references { skill { name } } } } referencedBy { name } } } }`, nil)
 	paste := "write release notes for this changelog\n" + strings.Repeat("- fix\n", 500_000)
 	expect(t, s.Must(`query($task: String!) { skillMatch(task: $task) { skill { name } } }`, rig.Vars{"task": paste}), "data.skillMatch.0.skill.name", "release-notes")
 	largest := strings.Repeat("\x00\xff", 8<<20-1000)

@@ -144,7 +144,7 @@ func TestMCPWritesOnlyWhatTheCallersRoleAllows(t *testing.T) {
 		document := func(body string) string { return "---\nname: kiln\ndescription: Fire pots.\n---\n" + body }
 
 		tools := anonymous.tools().Tools
-		if len(tools) != 4 || slices.ContainsFunc(tools, func(tool *mcp.Tool) bool { return !tool.Annotations.ReadOnlyHint }) {
+		if len(tools) != 5 || slices.ContainsFunc(tools, func(tool *mcp.Tool) bool { return !tool.Annotations.ReadOnlyHint }) {
 			t.Errorf("an anonymous reader is offered %s", mcpJSON(tools))
 		}
 		installHas(t, anonymous.call("save_skill", rig.Vars{"markdown": document("Mine.")}), "refused: ")
@@ -209,4 +209,18 @@ func TestTheStdioBridgeOutlivesARestartOfTheServer(t *testing.T) {
 	installHas(t, s.call("get_skill", name), "refused: ", "no server answers at "+registry.URL)
 	rig.Start(t, server.Config{DB: registry.DB, Addr: strings.TrimPrefix(registry.URL, "http://")})
 	installHas(t, s.call("get_skill", name), "BEGIN SKILL")
+}
+
+func TestMCPWalksTheGraphAndDeliversOldRevisions(t *testing.T) {
+	registry := rig.Start(t, server.Config{NoSeeds: true})
+	syncPublish(registry.Caller, "kiln", "Hot.", "notes.md", "cone 6")
+	syncPublish(registry.Caller, "kiln", "Hotter.", "notes.md", "cone 10")
+	registry.Create("glaze", "Glaze pots.", "Follow ../kiln/SKILL.md, then ../cool/SKILL.md.")
+	s := mcpOverHTTP(t, registry.Caller)
+
+	installHas(t, s.call("get_skill_graph", rig.Vars{"name": "glaze"}), "Requires: kiln, cool (missing)", "Referred to by: none")
+	installHas(t, s.call("get_skill_graph", rig.Vars{"name": "kiln"}), "Referred to by: glaze")
+	installHas(t, s.call("get_skill", rig.Vars{"name": "kiln", "revision": 1}), "Hot.", "!Hotter.")
+	installSame(t, s.call("read_skill_file", rig.Vars{"name": "kiln", "path": "notes.md", "revision": 1}), "cone 6")
+	installHas(t, s.call("archive_skill", rig.Vars{"name": "kiln"}), "still refer to it: glaze")
 }

@@ -35,6 +35,7 @@ var fieldRights = []struct {
 }{
 	{anonymous, `skill(id: "SKILL") { id }`},
 	{anonymous, `findSkill(ref: "SKILL") { id }`},
+	{anonymous, `findSkill(ref: "SKILL", revision: 1) { tools { skills { totalCount } } references { name } referencedBy { id } }`},
 	{anonymous, `skills { version }`},
 	{anonymous, `skillMatch(task: "x") { confidence }`},
 	{anonymous, `skillFile(skill: "filed", path: "a.txt") { data }`},
@@ -68,6 +69,9 @@ var fieldRights = []struct {
 	{editor, `restoreSkill(id: "SKILL", revision: 1) { version }`},
 	{editor, `resetSkill(id: "BUILTIN") { version }`},
 	{editor, `promoteSkill(id: "MINE") { version }`},
+	{admin, `purgeSkill(id: "SKILL") { version }`},
+	{admin, `purgeSkill(id: "SKILL", dryRun: true) { version }`},
+	{reader, `purgeSkill(id: "MINE") { version }`},
 	{editor, `importSkills(skills: []) { version }`},
 	{reader, `importSkills(skills: [], layer: PRIVATE) { version }`},
 	{editor, `putToolNative(input: {name: "t"}) { id }`},
@@ -118,6 +122,8 @@ var routeRights = map[string]struct {
 	"POST /skills/{ref}/archive":   {editor, "/skills/SKILL/archive", "x"},
 	"POST /skills/{ref}/unarchive": {editor, "/skills/SKILL/unarchive", "x"},
 	"POST /skills/{ref}/promote":   {editor, "/skills/MINE/promote", "x"},
+	"GET /skills/{ref}/purge":      {admin, "/skills/SKILL/purge", ""},
+	"POST /skills/{ref}/purge":     {admin, "/skills/SKILL/purge", "x"},
 	"POST /tools":                  {editor, "/tools", "name=t&command=c"},
 }
 

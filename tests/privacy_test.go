@@ -20,12 +20,17 @@ func surfaces(c rig.Caller, id string) map[string]string {
 		`skillMatch(task: "plan the quokka release", minConfidence: 0) { confidence skill { name } explanation { score } }`,
 		`skillFile(skill: "quokka-plan", path: "plan.txt") { data }`, `skillHistory(skill: "quokka-plan") { name }`,
 		`skillHistory(skill: "` + id + `") { name }`, `skillDiff(skill: "quokka-plan")`, `changes(first: 3) { name actor }`,
+		`skill(id: "` + id + `", revision: 1) { body }`, `findSkill(ref: "quokka-plan", revision: 1) { body }`,
+		`skillFile(skill: "` + id + `", path: "plan.txt", revision: 1) { data }`,
+		`skill(name: "hub") { references { name skill { name } } }`, `skill(name: "hub") { referencedBy { name } }`,
+		`tool(name: "get_node") { skills { totalCount nodes { name } } }`, `rule(id: "saving") { skills { totalCount } }`, `schema(name: "spec") { skills { totalCount } }`,
 		`slashCommands { name }`, `turn(message: "/quokka-plan") { message }`, `turn(message: "the quokka plan has a file") { learnedSkills }`,
 	} {
 		seen[field] = c.Ask("{"+field+"}", nil).Body
 	}
 	for _, path := range []string{
-		"/", "/?q=quokka", "/skills/quokka-plan", "/skills/quokka-plan/history", "/skills/" + id + "/edit", "/tools", "/api/chat/commands", "/files/quokka-plan/plan.txt",
+		"/", "/?q=quokka", "/skills/quokka-plan", "/skills/quokka-plan/history", "/skills/" + id + "/edit", "/tools", "/skills/hub", "/skills/" + id + "?revision=1",
+		"/skills/" + id + "/purge", "/files/" + id + "/plan.txt?revision=1", "/api/chat/commands", "/files/quokka-plan/plan.txt",
 		"/.well-known/skills/index.json", "/.well-known/skills/quokka-plan/plan.txt", "/.well-known/agent-skills/index.json", "/.well-known/agent-skills/quokka-plan.zip",
 	} {
 		seen[path] = c.Get(path).Body
@@ -33,6 +38,8 @@ func surfaces(c rig.Caller, id string) map[string]string {
 	for _, call := range []string{
 		`"prompts/list"`, `"prompts/get", "params": {"name": "quokka-plan"}`, `"tools/call", "params": {"name": "list_skills", "arguments": {}}`,
 		`"tools/call", "params": {"name": "get_skill", "arguments": {"name": "quokka-plan"}}`,
+		`"tools/call", "params": {"name": "get_skill", "arguments": {"name": "quokka-plan", "revision": 1}}`,
+		`"tools/call", "params": {"name": "get_skill_graph", "arguments": {"name": "hub"}}`,
 		`"tools/call", "params": {"name": "search_skills", "arguments": {"task": "the quokka plan has a file"}}`,
 	} {
 		body := c.Send("POST", "/mcp", `{"jsonrpc": "2.0", "id": 1, "method": `+call+`}`, "Accept", "application/json, text/event-stream").Body
@@ -46,12 +53,15 @@ func TestAPrivateSkillLeavesNoTraceUntilItIsPromoted(t *testing.T) {
 	s := rig.Start(t, server.Config{})
 	ann, bob := s.User("ann", skill.Editor), s.User("bob", skill.Admin)
 	const unknownID = "sk_0000000000000000"
+	bob.Create("hub", "Links.", "See the `quokka-plan` skill.")
 	before, socket := surfaces(bob, unknownID), bob.Subscribe(rig.Modern, rig.Changes)
 	socket.Next()
 
 	importFile(ann, "quokka-plan", "PRIVATE", "plan.txt", "secret")
 	id := ann.Must(`{ skill(name: "quokka-plan") { id } }`, nil).At("data.skill.id")
-	ann.Must(`mutation($id: ID!) { updateSkill(id: $id, input: {userFacing: true, toolWhitelist: ["quokka_tool"]}) { version } }`, rig.Vars{"id": id})
+	ann.Must(`mutation($id: ID!) { updateSkill(id: $id, input: {
+		userFacing: true, toolWhitelist: ["quokka_tool", "get_node"], appliesTo: ["spec"], body: "../hub/SKILL.md\n<!-- rule: saving -->"
+	}) { version } }`, rig.Vars{"id": id})
 	if index := ann.Get("/.well-known/skills/index.json").Body; strings.Contains(index, "quokka") {
 		t.Errorf("the discovery index is not of the commons alone: %s", index)
 	}
@@ -61,7 +71,7 @@ func TestAPrivateSkillLeavesNoTraceUntilItIsPromoted(t *testing.T) {
 			t.Errorf("%s differs:\n%.400s\nbefore:\n%.400s", surface, answer, before[surface])
 		}
 	}
-	for _, write := range []string{"archiveSkill(id: $id)", "deleteSkill(id: $id)", "promoteSkill(id: $id)", "restoreSkill(id: $id, revision: 1)", `updateSkill(id: $id, input: {})`} {
+	for _, write := range []string{"archiveSkill(id: $id)", "deleteSkill(id: $id)", "promoteSkill(id: $id)", "purgeSkill(id: $id)", "restoreSkill(id: $id, revision: 1)", `updateSkill(id: $id, input: {})`} {
 		expectCode(t, bob.Ask("mutation($id: ID!) { "+write+" { version } }", rig.Vars{"id": id}), "NOT_FOUND")
 	}
 

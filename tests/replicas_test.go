@@ -2,10 +2,12 @@ package tests
 
 import (
 	"context"
+	"database/sql"
 	"fmt"
 	"log/slog"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 
 	"github.com/skillgraph/skillgraph/internal/skill"
@@ -66,4 +68,39 @@ func TestEverythingMovesFromSQLiteToPostgres(t *testing.T) {
 	if _, err := server.Operator(from.DB).Backup(context.Background(), target); err == nil || !strings.Contains(err.Error(), "already holds") {
 		t.Errorf("a second copy got %v", err)
 	}
+}
+
+func TestAPausedReplicaNoticesThatABackupWasRestored(t *testing.T) {
+	db, backup, ctx := storetest.Postgres(t), storetest.SQLite(t), t.Context()
+	other := rig.Start(t, server.Config{DB: db})
+	admin, leaver := other.User("admin", skill.Admin), other.User("leaver", skill.Reader)
+	if _, err := server.Operator(db).Backup(ctx, backup); err != nil {
+		t.Fatal(err)
+	}
+	admin.Create("erased", "Written after the backup.", "")
+	other.Stop()
+
+	paused := rig.Spawn(t, db)
+	_ = paused.Process.Signal(syscall.SIGSTOP)
+	postgres, err := sql.Open("postgres", db)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer postgres.Close()
+	_, err = postgres.ExecContext(ctx, `SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid();
+		DROP SCHEMA public CASCADE; CREATE SCHEMA public`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := server.Operator(backup).Backup(ctx, db); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := server.Operator(db).RevokeToken(ctx, leaver.TokenID); err != nil { // the log is as long as before
+		t.Fatal(err)
+	}
+	_ = paused.Process.Signal(syscall.SIGCONT)
+
+	admin.URL, leaver.URL = paused.URL, paused.URL
+	rig.Eventually(t, "the token to end", func() bool { return leaver.Ask(versionQuery, nil).Code() == "UNAUTHENTICATED" })
+	rig.Eventually(t, "the skill to go", func() bool { return admin.Ask(`{ skill(name: "erased") { id } }`, nil).Code() == "NOT_FOUND" })
 }

@@ -25,8 +25,10 @@ const (
 	FieldActor = "actor"
 	// FieldAt holds the string denoting the at field in the database.
 	FieldAt = "at"
+	// FieldNonce holds the string denoting the nonce field in the database.
+	FieldNonce = "nonce"
 	// Table holds the table name of the change in the database.
-	Table = "changes"
+	Table = "change_log"
 )
 
 // Columns holds all SQL columns for change fields.
@@ -39,6 +41,7 @@ var Columns = []string{
 	FieldOwner,
 	FieldActor,
 	FieldAt,
+	FieldNonce,
 }
 
 // ValidColumn reports if the column name is valid (part of the table columns).
@@ -92,4 +95,9 @@ func ByActor(opts ...sql.OrderTermOption) OrderOption {
 // ByAt orders the results by the at field.
 func ByAt(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldAt, opts...).ToFunc()
+}
+
+// ByNonce orders the results by the nonce field.
+func ByNonce(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldNonce, opts...).ToFunc()
 }

@@ -89,6 +89,11 @@ func At(v time.Time) predicate.Change {
 	return predicate.Change(sql.FieldEQ(FieldAt, v))
 }
 
+// Nonce applies equality check predicate on the "nonce" field. It's identical to NonceEQ.
+func Nonce(v int64) predicate.Change {
+	return predicate.Change(sql.FieldEQ(FieldNonce, v))
+}
+
 // KindEQ applies the EQ predicate on the "kind" field.
 func KindEQ(v string) predicate.Change {
 	return predicate.Change(sql.FieldEQ(FieldKind, v))
@@ -517,6 +522,46 @@ func AtLT(v time.Time) predicate.Change {
 // AtLTE applies the LTE predicate on the "at" field.
 func AtLTE(v time.Time) predicate.Change {
 	return predicate.Change(sql.FieldLTE(FieldAt, v))
+}
+
+// NonceEQ applies the EQ predicate on the "nonce" field.
+func NonceEQ(v int64) predicate.Change {
+	return predicate.Change(sql.FieldEQ(FieldNonce, v))
+}
+
+// NonceNEQ applies the NEQ predicate on the "nonce" field.
+func NonceNEQ(v int64) predicate.Change {
+	return predicate.Change(sql.FieldNEQ(FieldNonce, v))
+}
+
+// NonceIn applies the In predicate on the "nonce" field.
+func NonceIn(vs ...int64) predicate.Change {
+	return predicate.Change(sql.FieldIn(FieldNonce, vs...))
+}
+
+// NonceNotIn applies the NotIn predicate on the "nonce" field.
+func NonceNotIn(vs ...int64) predicate.Change {
+	return predicate.Change(sql.FieldNotIn(FieldNonce, vs...))
+}
+
+// NonceGT applies the GT predicate on the "nonce" field.
+func NonceGT(v int64) predicate.Change {
+	return predicate.Change(sql.FieldGT(FieldNonce, v))
+}
+
+// NonceGTE applies the GTE predicate on the "nonce" field.
+func NonceGTE(v int64) predicate.Change {
+	return predicate.Change(sql.FieldGTE(FieldNonce, v))
+}
+
+// NonceLT applies the LT predicate on the "nonce" field.
+func NonceLT(v int64) predicate.Change {
+	return predicate.Change(sql.FieldLT(FieldNonce, v))
+}
+
+// NonceLTE applies the LTE predicate on the "nonce" field.
+func NonceLTE(v int64) predicate.Change {
+	return predicate.Change(sql.FieldLTE(FieldNonce, v))
 }
 
 // And groups predicates with the AND operator between them.

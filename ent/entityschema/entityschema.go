@@ -4,6 +4,7 @@ package entityschema
 
 import (
 	"entgo.io/ent/dialect/sql"
+	"entgo.io/ent/dialect/sql/sqlgraph"
 )
 
 const (
@@ -15,8 +16,17 @@ const (
 	FieldDescription = "description"
 	// FieldDefinition holds the string denoting the definition field in the database.
 	FieldDefinition = "definition"
+	// EdgeKnownAs holds the string denoting the known_as edge name in mutations.
+	EdgeKnownAs = "known_as"
 	// Table holds the table name of the entityschema in the database.
 	Table = "entity_schemas"
+	// KnownAsTable is the table that holds the known_as relation/edge.
+	KnownAsTable = "symbols"
+	// KnownAsInverseTable is the table name for the Symbol entity.
+	// It exists in this package in order to avoid circular dependency with the "symbol" package.
+	KnownAsInverseTable = "symbols"
+	// KnownAsColumn is the table column denoting the known_as relation/edge.
+	KnownAsColumn = "entity_schema_id"
 )
 
 // Columns holds all SQL columns for entityschema fields.
@@ -52,4 +62,18 @@ func ByDescription(opts ...sql.OrderTermOption) OrderOption {
 // ByDefinition orders the results by the definition field.
 func ByDefinition(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldDefinition, opts...).ToFunc()
+}
+
+// ByKnownAsField orders the results by known_as field.
+func ByKnownAsField(field string, opts ...sql.OrderTermOption) OrderOption {
+	return func(s *sql.Selector) {
+		sqlgraph.OrderByNeighborTerms(s, newKnownAsStep(), sql.OrderByField(field, opts...))
+	}
+}
+func newKnownAsStep() *sqlgraph.Step {
+	return sqlgraph.NewStep(
+		sqlgraph.From(Table, FieldID),
+		sqlgraph.To(KnownAsInverseTable, FieldID),
+		sqlgraph.Edge(sqlgraph.O2O, false, KnownAsTable, KnownAsColumn),
+	)
 }

@@ -4,6 +4,7 @@ package entityschema
 
 import (
 	"entgo.io/ent/dialect/sql"
+	"entgo.io/ent/dialect/sql/sqlgraph"
 	"github.com/skillgraph/skillgraph/ent/predicate"
 )
 
@@ -200,6 +201,29 @@ func DefinitionEqualFold(v string) predicate.EntitySchema {
 // DefinitionContainsFold applies the ContainsFold predicate on the "definition" field.
 func DefinitionContainsFold(v string) predicate.EntitySchema {
 	return predicate.EntitySchema(sql.FieldContainsFold(FieldDefinition, v))
+}
+
+// HasKnownAs applies the HasEdge predicate on the "known_as" edge.
+func HasKnownAs() predicate.EntitySchema {
+	return predicate.EntitySchema(func(s *sql.Selector) {
+		step := sqlgraph.NewStep(
+			sqlgraph.From(Table, FieldID),
+			sqlgraph.Edge(sqlgraph.O2O, false, KnownAsTable, KnownAsColumn),
+		)
+		sqlgraph.HasNeighbors(s, step)
+	})
+}
+
+// HasKnownAsWith applies the HasEdge predicate on the "known_as" edge with a given conditions (other predicates).
+func HasKnownAsWith(preds ...predicate.Symbol) predicate.EntitySchema {
+	return predicate.EntitySchema(func(s *sql.Selector) {
+		step := newKnownAsStep()
+		sqlgraph.HasNeighborsWith(s, step, func(s *sql.Selector) {
+			for _, p := range preds {
+				p(s)
+			}
+		})
+	})
 }
 
 // And groups predicates with the AND operator between them.

@@ -12,8 +12,8 @@ const (
 	Label = "file"
 	// FieldID holds the string denoting the id field in the database.
 	FieldID = "id"
-	// FieldSkillID holds the string denoting the skill_id field in the database.
-	FieldSkillID = "skill_id"
+	// FieldContentID holds the string denoting the content_id field in the database.
+	FieldContentID = "content_id"
 	// FieldBlobID holds the string denoting the blob_id field in the database.
 	FieldBlobID = "blob_id"
 	// FieldPath holds the string denoting the path field in the database.
@@ -22,19 +22,19 @@ const (
 	FieldSize = "size"
 	// FieldExecutable holds the string denoting the executable field in the database.
 	FieldExecutable = "executable"
-	// EdgeSkill holds the string denoting the skill edge name in mutations.
-	EdgeSkill = "skill"
+	// EdgeContent holds the string denoting the content edge name in mutations.
+	EdgeContent = "content"
 	// EdgeBlob holds the string denoting the blob edge name in mutations.
 	EdgeBlob = "blob"
 	// Table holds the table name of the file in the database.
 	Table = "files"
-	// SkillTable is the table that holds the skill relation/edge.
-	SkillTable = "files"
-	// SkillInverseTable is the table name for the Skill entity.
-	// It exists in this package in order to avoid circular dependency with the "skill" package.
-	SkillInverseTable = "skills"
-	// SkillColumn is the table column denoting the skill relation/edge.
-	SkillColumn = "skill_id"
+	// ContentTable is the table that holds the content relation/edge.
+	ContentTable = "files"
+	// ContentInverseTable is the table name for the Content entity.
+	// It exists in this package in order to avoid circular dependency with the "content" package.
+	ContentInverseTable = "contents"
+	// ContentColumn is the table column denoting the content relation/edge.
+	ContentColumn = "content_id"
 	// BlobTable is the table that holds the blob relation/edge.
 	BlobTable = "files"
 	// BlobInverseTable is the table name for the Blob entity.
@@ -47,7 +47,7 @@ const (
 // Columns holds all SQL columns for file fields.
 var Columns = []string{
 	FieldID,
-	FieldSkillID,
+	FieldContentID,
 	FieldBlobID,
 	FieldPath,
 	FieldSize,
@@ -72,9 +72,9 @@ func ByID(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldID, opts...).ToFunc()
 }
 
-// BySkillID orders the results by the skill_id field.
-func BySkillID(opts ...sql.OrderTermOption) OrderOption {
-	return sql.OrderByField(FieldSkillID, opts...).ToFunc()
+// ByContentID orders the results by the content_id field.
+func ByContentID(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldContentID, opts...).ToFunc()
 }
 
 // ByBlobID orders the results by the blob_id field.
@@ -97,10 +97,10 @@ func ByExecutable(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldExecutable, opts...).ToFunc()
 }
 
-// BySkillField orders the results by skill field.
-func BySkillField(field string, opts ...sql.OrderTermOption) OrderOption {
+// ByContentField orders the results by content field.
+func ByContentField(field string, opts ...sql.OrderTermOption) OrderOption {
 	return func(s *sql.Selector) {
-		sqlgraph.OrderByNeighborTerms(s, newSkillStep(), sql.OrderByField(field, opts...))
+		sqlgraph.OrderByNeighborTerms(s, newContentStep(), sql.OrderByField(field, opts...))
 	}
 }
 
@@ -110,17 +110,17 @@ func ByBlobField(field string, opts ...sql.OrderTermOption) OrderOption {
 		sqlgraph.OrderByNeighborTerms(s, newBlobStep(), sql.OrderByField(field, opts...))
 	}
 }
-func newSkillStep() *sqlgraph.Step {
+func newContentStep() *sqlgraph.Step {
 	return sqlgraph.NewStep(
 		sqlgraph.From(Table, FieldID),
-		sqlgraph.To(SkillInverseTable, FieldID),
-		sqlgraph.Edge(sqlgraph.M2O, true, SkillTable, SkillColumn),
+		sqlgraph.To(ContentInverseTable, FieldID),
+		sqlgraph.Edge(sqlgraph.M2O, true, ContentTable, ContentColumn),
 	)
 }
 func newBlobStep() *sqlgraph.Step {
 	return sqlgraph.NewStep(
 		sqlgraph.From(Table, FieldID),
 		sqlgraph.To(BlobInverseTable, FieldID),
-		sqlgraph.Edge(sqlgraph.M2O, false, BlobTable, BlobColumn),
+		sqlgraph.Edge(sqlgraph.M2O, true, BlobTable, BlobColumn),
 	)
 }

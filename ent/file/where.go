@@ -63,9 +63,9 @@ func IDContainsFold(id string) predicate.File {
 	return predicate.File(sql.FieldContainsFold(FieldID, id))
 }
 
-// SkillID applies equality check predicate on the "skill_id" field. It's identical to SkillIDEQ.
-func SkillID(v string) predicate.File {
-	return predicate.File(sql.FieldEQ(FieldSkillID, v))
+// ContentID applies equality check predicate on the "content_id" field. It's identical to ContentIDEQ.
+func ContentID(v string) predicate.File {
+	return predicate.File(sql.FieldEQ(FieldContentID, v))
 }
 
 // BlobID applies equality check predicate on the "blob_id" field. It's identical to BlobIDEQ.
@@ -88,69 +88,69 @@ func Executable(v bool) predicate.File {
 	return predicate.File(sql.FieldEQ(FieldExecutable, v))
 }
 
-// SkillIDEQ applies the EQ predicate on the "skill_id" field.
-func SkillIDEQ(v string) predicate.File {
-	return predicate.File(sql.FieldEQ(FieldSkillID, v))
+// ContentIDEQ applies the EQ predicate on the "content_id" field.
+func ContentIDEQ(v string) predicate.File {
+	return predicate.File(sql.FieldEQ(FieldContentID, v))
 }
 
-// SkillIDNEQ applies the NEQ predicate on the "skill_id" field.
-func SkillIDNEQ(v string) predicate.File {
-	return predicate.File(sql.FieldNEQ(FieldSkillID, v))
+// ContentIDNEQ applies the NEQ predicate on the "content_id" field.
+func ContentIDNEQ(v string) predicate.File {
+	return predicate.File(sql.FieldNEQ(FieldContentID, v))
 }
 
-// SkillIDIn applies the In predicate on the "skill_id" field.
-func SkillIDIn(vs ...string) predicate.File {
-	return predicate.File(sql.FieldIn(FieldSkillID, vs...))
+// ContentIDIn applies the In predicate on the "content_id" field.
+func ContentIDIn(vs ...string) predicate.File {
+	return predicate.File(sql.FieldIn(FieldContentID, vs...))
 }
 
-// SkillIDNotIn applies the NotIn predicate on the "skill_id" field.
-func SkillIDNotIn(vs ...string) predicate.File {
-	return predicate.File(sql.FieldNotIn(FieldSkillID, vs...))
+// ContentIDNotIn applies the NotIn predicate on the "content_id" field.
+func ContentIDNotIn(vs ...string) predicate.File {
+	return predicate.File(sql.FieldNotIn(FieldContentID, vs...))
 }
 
-// SkillIDGT applies the GT predicate on the "skill_id" field.
-func SkillIDGT(v string) predicate.File {
-	return predicate.File(sql.FieldGT(FieldSkillID, v))
+// ContentIDGT applies the GT predicate on the "content_id" field.
+func ContentIDGT(v string) predicate.File {
+	return predicate.File(sql.FieldGT(FieldContentID, v))
 }
 
-// SkillIDGTE applies the GTE predicate on the "skill_id" field.
-func SkillIDGTE(v string) predicate.File {
-	return predicate.File(sql.FieldGTE(FieldSkillID, v))
+// ContentIDGTE applies the GTE predicate on the "content_id" field.
+func ContentIDGTE(v string) predicate.File {
+	return predicate.File(sql.FieldGTE(FieldContentID, v))
 }
 
-// SkillIDLT applies the LT predicate on the "skill_id" field.
-func SkillIDLT(v string) predicate.File {
-	return predicate.File(sql.FieldLT(FieldSkillID, v))
+// ContentIDLT applies the LT predicate on the "content_id" field.
+func ContentIDLT(v string) predicate.File {
+	return predicate.File(sql.FieldLT(FieldContentID, v))
 }
 
-// SkillIDLTE applies the LTE predicate on the "skill_id" field.
-func SkillIDLTE(v string) predicate.File {
-	return predicate.File(sql.FieldLTE(FieldSkillID, v))
+// ContentIDLTE applies the LTE predicate on the "content_id" field.
+func ContentIDLTE(v string) predicate.File {
+	return predicate.File(sql.FieldLTE(FieldContentID, v))
 }
 
-// SkillIDContains applies the Contains predicate on the "skill_id" field.
-func SkillIDContains(v string) predicate.File {
-	return predicate.File(sql.FieldContains(FieldSkillID, v))
+// ContentIDContains applies the Contains predicate on the "content_id" field.
+func ContentIDContains(v string) predicate.File {
+	return predicate.File(sql.FieldContains(FieldContentID, v))
 }
 
-// SkillIDHasPrefix applies the HasPrefix predicate on the "skill_id" field.
-func SkillIDHasPrefix(v string) predicate.File {
-	return predicate.File(sql.FieldHasPrefix(FieldSkillID, v))
+// ContentIDHasPrefix applies the HasPrefix predicate on the "content_id" field.
+func ContentIDHasPrefix(v string) predicate.File {
+	return predicate.File(sql.FieldHasPrefix(FieldContentID, v))
 }
 
-// SkillIDHasSuffix applies the HasSuffix predicate on the "skill_id" field.
-func SkillIDHasSuffix(v string) predicate.File {
-	return predicate.File(sql.FieldHasSuffix(FieldSkillID, v))
+// ContentIDHasSuffix applies the HasSuffix predicate on the "content_id" field.
+func ContentIDHasSuffix(v string) predicate.File {
+	return predicate.File(sql.FieldHasSuffix(FieldContentID, v))
 }
 
-// SkillIDEqualFold applies the EqualFold predicate on the "skill_id" field.
-func SkillIDEqualFold(v string) predicate.File {
-	return predicate.File(sql.FieldEqualFold(FieldSkillID, v))
+// ContentIDEqualFold applies the EqualFold predicate on the "content_id" field.
+func ContentIDEqualFold(v string) predicate.File {
+	return predicate.File(sql.FieldEqualFold(FieldContentID, v))
 }
 
-// SkillIDContainsFold applies the ContainsFold predicate on the "skill_id" field.
-func SkillIDContainsFold(v string) predicate.File {
-	return predicate.File(sql.FieldContainsFold(FieldSkillID, v))
+// ContentIDContainsFold applies the ContainsFold predicate on the "content_id" field.
+func ContentIDContainsFold(v string) predicate.File {
+	return predicate.File(sql.FieldContainsFold(FieldContentID, v))
 }
 
 // BlobIDEQ applies the EQ predicate on the "blob_id" field.
@@ -333,21 +333,21 @@ func ExecutableNEQ(v bool) predicate.File {
 	return predicate.File(sql.FieldNEQ(FieldExecutable, v))
 }
 
-// HasSkill applies the HasEdge predicate on the "skill" edge.
-func HasSkill() predicate.File {
+// HasContent applies the HasEdge predicate on the "content" edge.
+func HasContent() predicate.File {
 	return predicate.File(func(s *sql.Selector) {
 		step := sqlgraph.NewStep(
 			sqlgraph.From(Table, FieldID),
-			sqlgraph.Edge(sqlgraph.M2O, true, SkillTable, SkillColumn),
+			sqlgraph.Edge(sqlgraph.M2O, true, ContentTable, ContentColumn),
 		)
 		sqlgraph.HasNeighbors(s, step)
 	})
 }
 
-// HasSkillWith applies the HasEdge predicate on the "skill" edge with a given conditions (other predicates).
-func HasSkillWith(preds ...predicate.Skill) predicate.File {
+// HasContentWith applies the HasEdge predicate on the "content" edge with a given conditions (other predicates).
+func HasContentWith(preds ...predicate.Content) predicate.File {
 	return predicate.File(func(s *sql.Selector) {
-		step := newSkillStep()
+		step := newContentStep()
 		sqlgraph.HasNeighborsWith(s, step, func(s *sql.Selector) {
 			for _, p := range preds {
 				p(s)
@@ -361,7 +361,7 @@ func HasBlob() predicate.File {
 	return predicate.File(func(s *sql.Selector) {
 		step := sqlgraph.NewStep(
 			sqlgraph.From(Table, FieldID),
-			sqlgraph.Edge(sqlgraph.M2O, false, BlobTable, BlobColumn),
+			sqlgraph.Edge(sqlgraph.M2O, true, BlobTable, BlobColumn),
 		)
 		sqlgraph.HasNeighbors(s, step)
 	})

@@ -33,6 +33,18 @@ func (f ChangeFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, erro
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.ChangeMutation", m)
 }
 
+// The ContentFunc type is an adapter to allow the use of ordinary
+// function as Content mutator.
+type ContentFunc func(context.Context, *ent.ContentMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f ContentFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.ContentMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.ContentMutation", m)
+}
+
 // The EmbeddingFunc type is an adapter to allow the use of ordinary
 // function as Embedding mutator.
 type EmbeddingFunc func(context.Context, *ent.EmbeddingMutation) (ent.Value, error)
@@ -69,6 +81,18 @@ func (f FileFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error)
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.FileMutation", m)
 }
 
+// The ReferenceFunc type is an adapter to allow the use of ordinary
+// function as Reference mutator.
+type ReferenceFunc func(context.Context, *ent.ReferenceMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f ReferenceFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.ReferenceMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.ReferenceMutation", m)
+}
+
 // The RevisionFunc type is an adapter to allow the use of ordinary
 // function as Revision mutator.
 type RevisionFunc func(context.Context, *ent.RevisionMutation) (ent.Value, error)
@@ -93,6 +117,18 @@ func (f RuleFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error)
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.RuleMutation", m)
 }
 
+// The RuleTextFunc type is an adapter to allow the use of ordinary
+// function as RuleText mutator.
+type RuleTextFunc func(context.Context, *ent.RuleTextMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f RuleTextFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.RuleTextMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.RuleTextMutation", m)
+}
+
 // The SeedFunc type is an adapter to allow the use of ordinary
 // function as Seed mutator.
 type SeedFunc func(context.Context, *ent.SeedMutation) (ent.Value, error)
@@ -115,6 +151,18 @@ func (f SkillFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error
 		return f(ctx, mv)
 	}
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.SkillMutation", m)
+}
+
+// The SymbolFunc type is an adapter to allow the use of ordinary
+// function as Symbol mutator.
+type SymbolFunc func(context.Context, *ent.SymbolMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f SymbolFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.SymbolMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.SymbolMutation", m)
 }
 
 // The TokenFunc type is an adapter to allow the use of ordinary

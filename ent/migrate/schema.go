@@ -3,6 +3,7 @@
 package migrate
 
 import (
+	"entgo.io/ent/dialect/entsql"
 	"entgo.io/ent/dialect/sql/schema"
 	"entgo.io/ent/schema/field"
 )
@@ -19,8 +20,8 @@ var (
 		Columns:    BlobsColumns,
 		PrimaryKey: []*schema.Column{BlobsColumns[0]},
 	}
-	// ChangesColumns holds the columns for the "changes" table.
-	ChangesColumns = []*schema.Column{
+	// ChangeLogColumns holds the columns for the "change_log" table.
+	ChangeLogColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt64},
 		{Name: "kind", Type: field.TypeString},
 		{Name: "action", Type: field.TypeString},
@@ -29,12 +30,25 @@ var (
 		{Name: "owner", Type: field.TypeString},
 		{Name: "actor", Type: field.TypeString},
 		{Name: "at", Type: field.TypeTime},
+		{Name: "nonce", Type: field.TypeInt64},
 	}
-	// ChangesTable holds the schema information for the "changes" table.
-	ChangesTable = &schema.Table{
-		Name:       "changes",
-		Columns:    ChangesColumns,
-		PrimaryKey: []*schema.Column{ChangesColumns[0]},
+	// ChangeLogTable holds the schema information for the "change_log" table.
+	ChangeLogTable = &schema.Table{
+		Name:       "change_log",
+		Columns:    ChangeLogColumns,
+		PrimaryKey: []*schema.Column{ChangeLogColumns[0]},
+	}
+	// ContentsColumns holds the columns for the "contents" table.
+	ContentsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString},
+		{Name: "header", Type: field.TypeString, Size: 2147483647},
+		{Name: "body", Type: field.TypeString, Size: 2147483647},
+	}
+	// ContentsTable holds the schema information for the "contents" table.
+	ContentsTable = &schema.Table{
+		Name:       "contents",
+		Columns:    ContentsColumns,
+		PrimaryKey: []*schema.Column{ContentsColumns[0]},
 	}
 	// EmbeddingsColumns holds the columns for the "embeddings" table.
 	EmbeddingsColumns = []*schema.Column{
@@ -66,7 +80,7 @@ var (
 		{Name: "size", Type: field.TypeInt},
 		{Name: "executable", Type: field.TypeBool},
 		{Name: "blob_id", Type: field.TypeString},
-		{Name: "skill_id", Type: field.TypeString},
+		{Name: "content_id", Type: field.TypeString},
 	}
 	// FilesTable holds the schema information for the "files" table.
 	FilesTable = &schema.Table{
@@ -75,23 +89,67 @@ var (
 		PrimaryKey: []*schema.Column{FilesColumns[0]},
 		ForeignKeys: []*schema.ForeignKey{
 			{
-				Symbol:     "files_blobs_blob",
+				Symbol:     "files_blobs_files",
 				Columns:    []*schema.Column{FilesColumns[4]},
 				RefColumns: []*schema.Column{BlobsColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
 			{
-				Symbol:     "files_skills_files",
+				Symbol:     "files_contents_files",
 				Columns:    []*schema.Column{FilesColumns[5]},
-				RefColumns: []*schema.Column{SkillsColumns[0]},
+				RefColumns: []*schema.Column{ContentsColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
 		},
 		Indexes: []*schema.Index{
 			{
-				Name:    "file_skill_id_path",
-				Unique:  true,
-				Columns: []*schema.Column{FilesColumns[5], FilesColumns[1]},
+				Name:    "file_content_id",
+				Unique:  false,
+				Columns: []*schema.Column{FilesColumns[5]},
+			},
+			{
+				Name:    "file_blob_id",
+				Unique:  false,
+				Columns: []*schema.Column{FilesColumns[4]},
+			},
+		},
+	}
+	// ContentReferencesColumns holds the columns for the "content_references" table.
+	ContentReferencesColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString},
+		{Name: "required", Type: field.TypeBool},
+		{Name: "content_id", Type: field.TypeString},
+		{Name: "symbol_id", Type: field.TypeString},
+	}
+	// ContentReferencesTable holds the schema information for the "content_references" table.
+	ContentReferencesTable = &schema.Table{
+		Name:       "content_references",
+		Columns:    ContentReferencesColumns,
+		PrimaryKey: []*schema.Column{ContentReferencesColumns[0]},
+		ForeignKeys: []*schema.ForeignKey{
+			{
+				Symbol:     "content_references_contents_references",
+				Columns:    []*schema.Column{ContentReferencesColumns[2]},
+				RefColumns: []*schema.Column{ContentsColumns[0]},
+				OnDelete:   schema.NoAction,
+			},
+			{
+				Symbol:     "content_references_symbols_references",
+				Columns:    []*schema.Column{ContentReferencesColumns[3]},
+				RefColumns: []*schema.Column{SymbolsColumns[0]},
+				OnDelete:   schema.NoAction,
+			},
+		},
+		Indexes: []*schema.Index{
+			{
+				Name:    "reference_content_id",
+				Unique:  false,
+				Columns: []*schema.Column{ContentReferencesColumns[2]},
+			},
+			{
+				Name:    "reference_symbol_id",
+				Unique:  false,
+				Columns: []*schema.Column{ContentReferencesColumns[3]},
 			},
 		},
 	}
@@ -100,10 +158,13 @@ var (
 		{Name: "id", Type: field.TypeString},
 		{Name: "number", Type: field.TypeInt},
 		{Name: "action", Type: field.TypeString},
+		{Name: "origin", Type: field.TypeString},
 		{Name: "author", Type: field.TypeString},
 		{Name: "created_at", Type: field.TypeTime},
-		{Name: "content", Type: field.TypeString, Size: 2147483647},
+		{Name: "purged_by", Type: field.TypeString, Nullable: true},
+		{Name: "content_id", Type: field.TypeString, Nullable: true},
 		{Name: "skill_id", Type: field.TypeString},
+		{Name: "head_of_id", Type: field.TypeString, Unique: true, Nullable: true},
 	}
 	// RevisionsTable holds the schema information for the "revisions" table.
 	RevisionsTable = &schema.Table{
@@ -112,17 +173,34 @@ var (
 		PrimaryKey: []*schema.Column{RevisionsColumns[0]},
 		ForeignKeys: []*schema.ForeignKey{
 			{
+				Symbol:     "revisions_contents_revisions",
+				Columns:    []*schema.Column{RevisionsColumns[7]},
+				RefColumns: []*schema.Column{ContentsColumns[0]},
+				OnDelete:   schema.SetNull,
+			},
+			{
 				Symbol:     "revisions_skills_revisions",
-				Columns:    []*schema.Column{RevisionsColumns[6]},
+				Columns:    []*schema.Column{RevisionsColumns[8]},
 				RefColumns: []*schema.Column{SkillsColumns[0]},
 				OnDelete:   schema.NoAction,
+			},
+			{
+				Symbol:     "revisions_skills_head",
+				Columns:    []*schema.Column{RevisionsColumns[9]},
+				RefColumns: []*schema.Column{SkillsColumns[0]},
+				OnDelete:   schema.SetNull,
 			},
 		},
 		Indexes: []*schema.Index{
 			{
 				Name:    "revision_skill_id_number",
 				Unique:  true,
-				Columns: []*schema.Column{RevisionsColumns[6], RevisionsColumns[1]},
+				Columns: []*schema.Column{RevisionsColumns[8], RevisionsColumns[1]},
+			},
+			{
+				Name:    "revision_content_id",
+				Unique:  false,
+				Columns: []*schema.Column{RevisionsColumns[7]},
 			},
 		},
 	}
@@ -137,6 +215,19 @@ var (
 		Name:       "rules",
 		Columns:    RulesColumns,
 		PrimaryKey: []*schema.Column{RulesColumns[0]},
+	}
+	// RuleTextsColumns holds the columns for the "rule_texts" table.
+	RuleTextsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString},
+		{Name: "rule", Type: field.TypeString},
+		{Name: "agent", Type: field.TypeString, Size: 2147483647},
+		{Name: "cli", Type: field.TypeString, Size: 2147483647},
+	}
+	// RuleTextsTable holds the schema information for the "rule_texts" table.
+	RuleTextsTable = &schema.Table{
+		Name:       "rule_texts",
+		Columns:    RuleTextsColumns,
+		PrimaryKey: []*schema.Column{RuleTextsColumns[0]},
 	}
 	// SeedsColumns holds the columns for the "seeds" table.
 	SeedsColumns = []*schema.Column{
@@ -155,47 +246,86 @@ var (
 		{Name: "id", Type: field.TypeString},
 		{Name: "owner", Type: field.TypeString},
 		{Name: "name", Type: field.TypeString},
-		{Name: "slug", Type: field.TypeString},
 		{Name: "live_slug", Type: field.TypeString, Nullable: true},
 		{Name: "live_token", Type: field.TypeString, Nullable: true},
-		{Name: "description", Type: field.TypeString, Size: 2147483647},
-		{Name: "not_for", Type: field.TypeString, Size: 2147483647},
-		{Name: "tool_whitelist", Type: field.TypeJSON},
-		{Name: "applies_to", Type: field.TypeJSON},
-		{Name: "user_facing", Type: field.TypeBool},
-		{Name: "user_only", Type: field.TypeBool},
-		{Name: "slash", Type: field.TypeString},
-		{Name: "frontmatter", Type: field.TypeString, Size: 2147483647},
 		{Name: "archived", Type: field.TypeBool},
 		{Name: "deleted", Type: field.TypeBool},
-		{Name: "origin", Type: field.TypeString},
-		{Name: "author", Type: field.TypeString},
-		{Name: "revision", Type: field.TypeInt},
-		{Name: "updated_at", Type: field.TypeTime},
 		{Name: "seed", Type: field.TypeString},
-		{Name: "imported", Type: field.TypeString},
-		{Name: "body", Type: field.TypeString, Size: 2147483647},
+		{Name: "imported_id", Type: field.TypeString, Nullable: true},
+		{Name: "slug_id", Type: field.TypeString},
 	}
 	// SkillsTable holds the schema information for the "skills" table.
 	SkillsTable = &schema.Table{
 		Name:       "skills",
 		Columns:    SkillsColumns,
 		PrimaryKey: []*schema.Column{SkillsColumns[0]},
+		ForeignKeys: []*schema.ForeignKey{
+			{
+				Symbol:     "skills_contents_imported_by",
+				Columns:    []*schema.Column{SkillsColumns[8]},
+				RefColumns: []*schema.Column{ContentsColumns[0]},
+				OnDelete:   schema.SetNull,
+			},
+			{
+				Symbol:     "skills_symbols_skills",
+				Columns:    []*schema.Column{SkillsColumns[9]},
+				RefColumns: []*schema.Column{SymbolsColumns[0]},
+				OnDelete:   schema.NoAction,
+			},
+		},
 		Indexes: []*schema.Index{
 			{
 				Name:    "skill_owner_live_slug",
 				Unique:  true,
-				Columns: []*schema.Column{SkillsColumns[1], SkillsColumns[4]},
+				Columns: []*schema.Column{SkillsColumns[1], SkillsColumns[3]},
 			},
 			{
 				Name:    "skill_owner_live_token",
 				Unique:  true,
-				Columns: []*schema.Column{SkillsColumns[1], SkillsColumns[5]},
+				Columns: []*schema.Column{SkillsColumns[1], SkillsColumns[4]},
 			},
 			{
-				Name:    "skill_slug_owner",
+				Name:    "skill_slug_id_owner",
 				Unique:  false,
-				Columns: []*schema.Column{SkillsColumns[3], SkillsColumns[1]},
+				Columns: []*schema.Column{SkillsColumns[9], SkillsColumns[1]},
+			},
+			{
+				Name:    "skill_imported_id",
+				Unique:  false,
+				Columns: []*schema.Column{SkillsColumns[8]},
+			},
+		},
+	}
+	// SymbolsColumns holds the columns for the "symbols" table.
+	SymbolsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString},
+		{Name: "entity_schema_id", Type: field.TypeString, Unique: true, Nullable: true},
+		{Name: "rule_id", Type: field.TypeString, Unique: true, Nullable: true},
+		{Name: "tool_id", Type: field.TypeString, Unique: true, Nullable: true},
+	}
+	// SymbolsTable holds the schema information for the "symbols" table.
+	SymbolsTable = &schema.Table{
+		Name:       "symbols",
+		Columns:    SymbolsColumns,
+		PrimaryKey: []*schema.Column{SymbolsColumns[0]},
+		ForeignKeys: []*schema.ForeignKey{
+			{
+				Symbol:     "symbols_entity_schemas_known_as",
+				Columns:    []*schema.Column{SymbolsColumns[1]},
+				RefColumns: []*schema.Column{EntitySchemasColumns[0]},
+				OnDelete:   schema.SetNull,
+			},
+			{
+				Symbol:     "symbols_rules_known_as",
+				Columns:    []*schema.Column{SymbolsColumns[2]},
+				RefColumns: []*schema.Column{RulesColumns[0]},
+				OnDelete:   schema.SetNull,
+			},
+			{
+				Symbol:     "symbols_tools_known_as",
+				Columns:    []*schema.Column{SymbolsColumns[3]},
+				RefColumns: []*schema.Column{ToolsColumns[0]},
+				OnDelete:   schema.SetNull,
 			},
 		},
 	}
@@ -250,26 +380,73 @@ var (
 			},
 		},
 	}
+	// RevisionRuleTextsColumns holds the columns for the "revision_rule_texts" table.
+	RevisionRuleTextsColumns = []*schema.Column{
+		{Name: "revision_id", Type: field.TypeString},
+		{Name: "rule_text_id", Type: field.TypeString},
+	}
+	// RevisionRuleTextsTable holds the schema information for the "revision_rule_texts" table.
+	RevisionRuleTextsTable = &schema.Table{
+		Name:       "revision_rule_texts",
+		Columns:    RevisionRuleTextsColumns,
+		PrimaryKey: []*schema.Column{RevisionRuleTextsColumns[0], RevisionRuleTextsColumns[1]},
+		ForeignKeys: []*schema.ForeignKey{
+			{
+				Symbol:     "revision_rule_texts_revision_id",
+				Columns:    []*schema.Column{RevisionRuleTextsColumns[0]},
+				RefColumns: []*schema.Column{RevisionsColumns[0]},
+				OnDelete:   schema.Cascade,
+			},
+			{
+				Symbol:     "revision_rule_texts_rule_text_id",
+				Columns:    []*schema.Column{RevisionRuleTextsColumns[1]},
+				RefColumns: []*schema.Column{RuleTextsColumns[0]},
+				OnDelete:   schema.Cascade,
+			},
+		},
+	}
 	// Tables holds all the tables in the schema.
 	Tables = []*schema.Table{
 		BlobsTable,
-		ChangesTable,
+		ChangeLogTable,
+		ContentsTable,
 		EmbeddingsTable,
 		EntitySchemasTable,
 		FilesTable,
+		ContentReferencesTable,
 		RevisionsTable,
 		RulesTable,
+		RuleTextsTable,
 		SeedsTable,
 		SkillsTable,
+		SymbolsTable,
 		TokensTable,
 		ToolsTable,
 		ToolNativesTable,
+		RevisionRuleTextsTable,
 	}
 )
 
 func init() {
+	ChangeLogTable.Annotation = &entsql.Annotation{
+		Table: "change_log",
+	}
 	FilesTable.ForeignKeys[0].RefTable = BlobsTable
-	FilesTable.ForeignKeys[1].RefTable = SkillsTable
-	RevisionsTable.ForeignKeys[0].RefTable = SkillsTable
+	FilesTable.ForeignKeys[1].RefTable = ContentsTable
+	ContentReferencesTable.ForeignKeys[0].RefTable = ContentsTable
+	ContentReferencesTable.ForeignKeys[1].RefTable = SymbolsTable
+	ContentReferencesTable.Annotation = &entsql.Annotation{
+		Table: "content_references",
+	}
+	RevisionsTable.ForeignKeys[0].RefTable = ContentsTable
+	RevisionsTable.ForeignKeys[1].RefTable = SkillsTable
+	RevisionsTable.ForeignKeys[2].RefTable = SkillsTable
+	SkillsTable.ForeignKeys[0].RefTable = ContentsTable
+	SkillsTable.ForeignKeys[1].RefTable = SymbolsTable
+	SymbolsTable.ForeignKeys[0].RefTable = EntitySchemasTable
+	SymbolsTable.ForeignKeys[1].RefTable = RulesTable
+	SymbolsTable.ForeignKeys[2].RefTable = ToolsTable
 	ToolNativesTable.ForeignKeys[0].RefTable = ToolsTable
+	RevisionRuleTextsTable.ForeignKeys[0].RefTable = RevisionsTable
+	RevisionRuleTextsTable.ForeignKeys[1].RefTable = RuleTextsTable
 }

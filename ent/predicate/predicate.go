@@ -12,6 +12,9 @@ type Blob func(*sql.Selector)
 // Change is the predicate function for change builders.
 type Change func(*sql.Selector)
 
+// Content is the predicate function for content builders.
+type Content func(*sql.Selector)
+
 // Embedding is the predicate function for embedding builders.
 type Embedding func(*sql.Selector)
 
@@ -21,17 +24,26 @@ type EntitySchema func(*sql.Selector)
 // File is the predicate function for file builders.
 type File func(*sql.Selector)
 
+// Reference is the predicate function for reference builders.
+type Reference func(*sql.Selector)
+
 // Revision is the predicate function for revision builders.
 type Revision func(*sql.Selector)
 
 // Rule is the predicate function for rule builders.
 type Rule func(*sql.Selector)
 
+// RuleText is the predicate function for ruletext builders.
+type RuleText func(*sql.Selector)
+
 // Seed is the predicate function for seed builders.
 type Seed func(*sql.Selector)
 
 // Skill is the predicate function for skill builders.
 type Skill func(*sql.Selector)
+
+// Symbol is the predicate function for symbol builders.
+type Symbol func(*sql.Selector)
 
 // Token is the predicate function for token builders.
 type Token func(*sql.Selector)

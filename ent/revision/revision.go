@@ -14,18 +14,30 @@ const (
 	FieldID = "id"
 	// FieldSkillID holds the string denoting the skill_id field in the database.
 	FieldSkillID = "skill_id"
+	// FieldHeadOfID holds the string denoting the head_of_id field in the database.
+	FieldHeadOfID = "head_of_id"
+	// FieldContentID holds the string denoting the content_id field in the database.
+	FieldContentID = "content_id"
 	// FieldNumber holds the string denoting the number field in the database.
 	FieldNumber = "number"
 	// FieldAction holds the string denoting the action field in the database.
 	FieldAction = "action"
+	// FieldOrigin holds the string denoting the origin field in the database.
+	FieldOrigin = "origin"
 	// FieldAuthor holds the string denoting the author field in the database.
 	FieldAuthor = "author"
 	// FieldCreatedAt holds the string denoting the created_at field in the database.
 	FieldCreatedAt = "created_at"
-	// FieldContent holds the string denoting the content field in the database.
-	FieldContent = "content"
+	// FieldPurgedBy holds the string denoting the purged_by field in the database.
+	FieldPurgedBy = "purged_by"
 	// EdgeSkill holds the string denoting the skill edge name in mutations.
 	EdgeSkill = "skill"
+	// EdgeHeadOf holds the string denoting the head_of edge name in mutations.
+	EdgeHeadOf = "head_of"
+	// EdgeContent holds the string denoting the content edge name in mutations.
+	EdgeContent = "content"
+	// EdgeRuleTexts holds the string denoting the rule_texts edge name in mutations.
+	EdgeRuleTexts = "rule_texts"
 	// Table holds the table name of the revision in the database.
 	Table = "revisions"
 	// SkillTable is the table that holds the skill relation/edge.
@@ -35,18 +47,46 @@ const (
 	SkillInverseTable = "skills"
 	// SkillColumn is the table column denoting the skill relation/edge.
 	SkillColumn = "skill_id"
+	// HeadOfTable is the table that holds the head_of relation/edge.
+	HeadOfTable = "revisions"
+	// HeadOfInverseTable is the table name for the Skill entity.
+	// It exists in this package in order to avoid circular dependency with the "skill" package.
+	HeadOfInverseTable = "skills"
+	// HeadOfColumn is the table column denoting the head_of relation/edge.
+	HeadOfColumn = "head_of_id"
+	// ContentTable is the table that holds the content relation/edge.
+	ContentTable = "revisions"
+	// ContentInverseTable is the table name for the Content entity.
+	// It exists in this package in order to avoid circular dependency with the "content" package.
+	ContentInverseTable = "contents"
+	// ContentColumn is the table column denoting the content relation/edge.
+	ContentColumn = "content_id"
+	// RuleTextsTable is the table that holds the rule_texts relation/edge. The primary key declared below.
+	RuleTextsTable = "revision_rule_texts"
+	// RuleTextsInverseTable is the table name for the RuleText entity.
+	// It exists in this package in order to avoid circular dependency with the "ruletext" package.
+	RuleTextsInverseTable = "rule_texts"
 )
 
 // Columns holds all SQL columns for revision fields.
 var Columns = []string{
 	FieldID,
 	FieldSkillID,
+	FieldHeadOfID,
+	FieldContentID,
 	FieldNumber,
 	FieldAction,
+	FieldOrigin,
 	FieldAuthor,
 	FieldCreatedAt,
-	FieldContent,
+	FieldPurgedBy,
 }
+
+var (
+	// RuleTextsPrimaryKey and RuleTextsColumn2 are the table columns denoting the
+	// primary key for the rule_texts relation (M2M).
+	RuleTextsPrimaryKey = []string{"revision_id", "rule_text_id"}
+)
 
 // ValidColumn reports if the column name is valid (part of the table columns).
 func ValidColumn(column string) bool {
@@ -71,6 +111,16 @@ func BySkillID(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldSkillID, opts...).ToFunc()
 }
 
+// ByHeadOfID orders the results by the head_of_id field.
+func ByHeadOfID(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldHeadOfID, opts...).ToFunc()
+}
+
+// ByContentID orders the results by the content_id field.
+func ByContentID(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldContentID, opts...).ToFunc()
+}
+
 // ByNumber orders the results by the number field.
 func ByNumber(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldNumber, opts...).ToFunc()
@@ -79,6 +129,11 @@ func ByNumber(opts ...sql.OrderTermOption) OrderOption {
 // ByAction orders the results by the action field.
 func ByAction(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldAction, opts...).ToFunc()
+}
+
+// ByOrigin orders the results by the origin field.
+func ByOrigin(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldOrigin, opts...).ToFunc()
 }
 
 // ByAuthor orders the results by the author field.
@@ -91,9 +146,9 @@ func ByCreatedAt(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldCreatedAt, opts...).ToFunc()
 }
 
-// ByContent orders the results by the content field.
-func ByContent(opts ...sql.OrderTermOption) OrderOption {
-	return sql.OrderByField(FieldContent, opts...).ToFunc()
+// ByPurgedBy orders the results by the purged_by field.
+func ByPurgedBy(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldPurgedBy, opts...).ToFunc()
 }
 
 // BySkillField orders the results by skill field.
@@ -102,10 +157,59 @@ func BySkillField(field string, opts ...sql.OrderTermOption) OrderOption {
 		sqlgraph.OrderByNeighborTerms(s, newSkillStep(), sql.OrderByField(field, opts...))
 	}
 }
+
+// ByHeadOfField orders the results by head_of field.
+func ByHeadOfField(field string, opts ...sql.OrderTermOption) OrderOption {
+	return func(s *sql.Selector) {
+		sqlgraph.OrderByNeighborTerms(s, newHeadOfStep(), sql.OrderByField(field, opts...))
+	}
+}
+
+// ByContentField orders the results by content field.
+func ByContentField(field string, opts ...sql.OrderTermOption) OrderOption {
+	return func(s *sql.Selector) {
+		sqlgraph.OrderByNeighborTerms(s, newContentStep(), sql.OrderByField(field, opts...))
+	}
+}
+
+// ByRuleTextsCount orders the results by rule_texts count.
+func ByRuleTextsCount(opts ...sql.OrderTermOption) OrderOption {
+	return func(s *sql.Selector) {
+		sqlgraph.OrderByNeighborsCount(s, newRuleTextsStep(), opts...)
+	}
+}
+
+// ByRuleTexts orders the results by rule_texts terms.
+func ByRuleTexts(term sql.OrderTerm, terms ...sql.OrderTerm) OrderOption {
+	return func(s *sql.Selector) {
+		sqlgraph.OrderByNeighborTerms(s, newRuleTextsStep(), append([]sql.OrderTerm{term}, terms...)...)
+	}
+}
 func newSkillStep() *sqlgraph.Step {
 	return sqlgraph.NewStep(
 		sqlgraph.From(Table, FieldID),
 		sqlgraph.To(SkillInverseTable, FieldID),
 		sqlgraph.Edge(sqlgraph.M2O, true, SkillTable, SkillColumn),
+	)
+}
+func newHeadOfStep() *sqlgraph.Step {
+	return sqlgraph.NewStep(
+		sqlgraph.From(Table, FieldID),
+		sqlgraph.To(HeadOfInverseTable, FieldID),
+		sqlgraph.Edge(sqlgraph.O2O, true, HeadOfTable, HeadOfColumn),
+	)
+}
+func newContentStep() *sqlgraph.Step {
+	return sqlgraph.NewStep(
+		sqlgraph.From(Table, FieldID),
+		sqlgraph.To(ContentInverseTable, FieldID),
+		sqlgraph.Edge(sqlgraph.M2O, true, ContentTable, ContentColumn),
+	)
+}
+func newRuleTextsStep() *sqlgraph.Step {
+	return sqlgraph.NewStep(
+		sqlgraph.From(Table, FieldID),
+		sqlgraph.To(RuleTextsInverseTable, FieldID),
+		sqlgraph.Edge(sqlgraph.M2M, false, RuleTextsTable, RuleTextsPrimaryKey...),
 	)
 }

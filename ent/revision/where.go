@@ -70,6 +70,16 @@ func SkillID(v string) predicate.Revision {
 	return predicate.Revision(sql.FieldEQ(FieldSkillID, v))
 }
 
+// HeadOfID applies equality check predicate on the "head_of_id" field. It's identical to HeadOfIDEQ.
+func HeadOfID(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldEQ(FieldHeadOfID, v))
+}
+
+// ContentID applies equality check predicate on the "content_id" field. It's identical to ContentIDEQ.
+func ContentID(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldEQ(FieldContentID, v))
+}
+
 // Number applies equality check predicate on the "number" field. It's identical to NumberEQ.
 func Number(v int) predicate.Revision {
 	return predicate.Revision(sql.FieldEQ(FieldNumber, v))
@@ -78,6 +88,11 @@ func Number(v int) predicate.Revision {
 // Action applies equality check predicate on the "action" field. It's identical to ActionEQ.
 func Action(v string) predicate.Revision {
 	return predicate.Revision(sql.FieldEQ(FieldAction, v))
+}
+
+// Origin applies equality check predicate on the "origin" field. It's identical to OriginEQ.
+func Origin(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldEQ(FieldOrigin, v))
 }
 
 // Author applies equality check predicate on the "author" field. It's identical to AuthorEQ.
@@ -90,9 +105,9 @@ func CreatedAt(v time.Time) predicate.Revision {
 	return predicate.Revision(sql.FieldEQ(FieldCreatedAt, v))
 }
 
-// Content applies equality check predicate on the "content" field. It's identical to ContentEQ.
-func Content(v string) predicate.Revision {
-	return predicate.Revision(sql.FieldEQ(FieldContent, v))
+// PurgedBy applies equality check predicate on the "purged_by" field. It's identical to PurgedByEQ.
+func PurgedBy(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldEQ(FieldPurgedBy, v))
 }
 
 // SkillIDEQ applies the EQ predicate on the "skill_id" field.
@@ -158,6 +173,156 @@ func SkillIDEqualFold(v string) predicate.Revision {
 // SkillIDContainsFold applies the ContainsFold predicate on the "skill_id" field.
 func SkillIDContainsFold(v string) predicate.Revision {
 	return predicate.Revision(sql.FieldContainsFold(FieldSkillID, v))
+}
+
+// HeadOfIDEQ applies the EQ predicate on the "head_of_id" field.
+func HeadOfIDEQ(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldEQ(FieldHeadOfID, v))
+}
+
+// HeadOfIDNEQ applies the NEQ predicate on the "head_of_id" field.
+func HeadOfIDNEQ(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldNEQ(FieldHeadOfID, v))
+}
+
+// HeadOfIDIn applies the In predicate on the "head_of_id" field.
+func HeadOfIDIn(vs ...string) predicate.Revision {
+	return predicate.Revision(sql.FieldIn(FieldHeadOfID, vs...))
+}
+
+// HeadOfIDNotIn applies the NotIn predicate on the "head_of_id" field.
+func HeadOfIDNotIn(vs ...string) predicate.Revision {
+	return predicate.Revision(sql.FieldNotIn(FieldHeadOfID, vs...))
+}
+
+// HeadOfIDGT applies the GT predicate on the "head_of_id" field.
+func HeadOfIDGT(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldGT(FieldHeadOfID, v))
+}
+
+// HeadOfIDGTE applies the GTE predicate on the "head_of_id" field.
+func HeadOfIDGTE(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldGTE(FieldHeadOfID, v))
+}
+
+// HeadOfIDLT applies the LT predicate on the "head_of_id" field.
+func HeadOfIDLT(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldLT(FieldHeadOfID, v))
+}
+
+// HeadOfIDLTE applies the LTE predicate on the "head_of_id" field.
+func HeadOfIDLTE(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldLTE(FieldHeadOfID, v))
+}
+
+// HeadOfIDContains applies the Contains predicate on the "head_of_id" field.
+func HeadOfIDContains(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldContains(FieldHeadOfID, v))
+}
+
+// HeadOfIDHasPrefix applies the HasPrefix predicate on the "head_of_id" field.
+func HeadOfIDHasPrefix(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldHasPrefix(FieldHeadOfID, v))
+}
+
+// HeadOfIDHasSuffix applies the HasSuffix predicate on the "head_of_id" field.
+func HeadOfIDHasSuffix(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldHasSuffix(FieldHeadOfID, v))
+}
+
+// HeadOfIDIsNil applies the IsNil predicate on the "head_of_id" field.
+func HeadOfIDIsNil() predicate.Revision {
+	return predicate.Revision(sql.FieldIsNull(FieldHeadOfID))
+}
+
+// HeadOfIDNotNil applies the NotNil predicate on the "head_of_id" field.
+func HeadOfIDNotNil() predicate.Revision {
+	return predicate.Revision(sql.FieldNotNull(FieldHeadOfID))
+}
+
+// HeadOfIDEqualFold applies the EqualFold predicate on the "head_of_id" field.
+func HeadOfIDEqualFold(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldEqualFold(FieldHeadOfID, v))
+}
+
+// HeadOfIDContainsFold applies the ContainsFold predicate on the "head_of_id" field.
+func HeadOfIDContainsFold(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldContainsFold(FieldHeadOfID, v))
+}
+
+// ContentIDEQ applies the EQ predicate on the "content_id" field.
+func ContentIDEQ(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldEQ(FieldContentID, v))
+}
+
+// ContentIDNEQ applies the NEQ predicate on the "content_id" field.
+func ContentIDNEQ(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldNEQ(FieldContentID, v))
+}
+
+// ContentIDIn applies the In predicate on the "content_id" field.
+func ContentIDIn(vs ...string) predicate.Revision {
+	return predicate.Revision(sql.FieldIn(FieldContentID, vs...))
+}
+
+// ContentIDNotIn applies the NotIn predicate on the "content_id" field.
+func ContentIDNotIn(vs ...string) predicate.Revision {
+	return predicate.Revision(sql.FieldNotIn(FieldContentID, vs...))
+}
+
+// ContentIDGT applies the GT predicate on the "content_id" field.
+func ContentIDGT(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldGT(FieldContentID, v))
+}
+
+// ContentIDGTE applies the GTE predicate on the "content_id" field.
+func ContentIDGTE(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldGTE(FieldContentID, v))
+}
+
+// ContentIDLT applies the LT predicate on the "content_id" field.
+func ContentIDLT(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldLT(FieldContentID, v))
+}
+
+// ContentIDLTE applies the LTE predicate on the "content_id" field.
+func ContentIDLTE(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldLTE(FieldContentID, v))
+}
+
+// ContentIDContains applies the Contains predicate on the "content_id" field.
+func ContentIDContains(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldContains(FieldContentID, v))
+}
+
+// ContentIDHasPrefix applies the HasPrefix predicate on the "content_id" field.
+func ContentIDHasPrefix(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldHasPrefix(FieldContentID, v))
+}
+
+// ContentIDHasSuffix applies the HasSuffix predicate on the "content_id" field.
+func ContentIDHasSuffix(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldHasSuffix(FieldContentID, v))
+}
+
+// ContentIDIsNil applies the IsNil predicate on the "content_id" field.
+func ContentIDIsNil() predicate.Revision {
+	return predicate.Revision(sql.FieldIsNull(FieldContentID))
+}
+
+// ContentIDNotNil applies the NotNil predicate on the "content_id" field.
+func ContentIDNotNil() predicate.Revision {
+	return predicate.Revision(sql.FieldNotNull(FieldContentID))
+}
+
+// ContentIDEqualFold applies the EqualFold predicate on the "content_id" field.
+func ContentIDEqualFold(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldEqualFold(FieldContentID, v))
+}
+
+// ContentIDContainsFold applies the ContainsFold predicate on the "content_id" field.
+func ContentIDContainsFold(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldContainsFold(FieldContentID, v))
 }
 
 // NumberEQ applies the EQ predicate on the "number" field.
@@ -265,6 +430,71 @@ func ActionContainsFold(v string) predicate.Revision {
 	return predicate.Revision(sql.FieldContainsFold(FieldAction, v))
 }
 
+// OriginEQ applies the EQ predicate on the "origin" field.
+func OriginEQ(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldEQ(FieldOrigin, v))
+}
+
+// OriginNEQ applies the NEQ predicate on the "origin" field.
+func OriginNEQ(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldNEQ(FieldOrigin, v))
+}
+
+// OriginIn applies the In predicate on the "origin" field.
+func OriginIn(vs ...string) predicate.Revision {
+	return predicate.Revision(sql.FieldIn(FieldOrigin, vs...))
+}
+
+// OriginNotIn applies the NotIn predicate on the "origin" field.
+func OriginNotIn(vs ...string) predicate.Revision {
+	return predicate.Revision(sql.FieldNotIn(FieldOrigin, vs...))
+}
+
+// OriginGT applies the GT predicate on the "origin" field.
+func OriginGT(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldGT(FieldOrigin, v))
+}
+
+// OriginGTE applies the GTE predicate on the "origin" field.
+func OriginGTE(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldGTE(FieldOrigin, v))
+}
+
+// OriginLT applies the LT predicate on the "origin" field.
+func OriginLT(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldLT(FieldOrigin, v))
+}
+
+// OriginLTE applies the LTE predicate on the "origin" field.
+func OriginLTE(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldLTE(FieldOrigin, v))
+}
+
+// OriginContains applies the Contains predicate on the "origin" field.
+func OriginContains(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldContains(FieldOrigin, v))
+}
+
+// OriginHasPrefix applies the HasPrefix predicate on the "origin" field.
+func OriginHasPrefix(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldHasPrefix(FieldOrigin, v))
+}
+
+// OriginHasSuffix applies the HasSuffix predicate on the "origin" field.
+func OriginHasSuffix(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldHasSuffix(FieldOrigin, v))
+}
+
+// OriginEqualFold applies the EqualFold predicate on the "origin" field.
+func OriginEqualFold(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldEqualFold(FieldOrigin, v))
+}
+
+// OriginContainsFold applies the ContainsFold predicate on the "origin" field.
+func OriginContainsFold(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldContainsFold(FieldOrigin, v))
+}
+
 // AuthorEQ applies the EQ predicate on the "author" field.
 func AuthorEQ(v string) predicate.Revision {
 	return predicate.Revision(sql.FieldEQ(FieldAuthor, v))
@@ -370,69 +600,79 @@ func CreatedAtLTE(v time.Time) predicate.Revision {
 	return predicate.Revision(sql.FieldLTE(FieldCreatedAt, v))
 }
 
-// ContentEQ applies the EQ predicate on the "content" field.
-func ContentEQ(v string) predicate.Revision {
-	return predicate.Revision(sql.FieldEQ(FieldContent, v))
+// PurgedByEQ applies the EQ predicate on the "purged_by" field.
+func PurgedByEQ(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldEQ(FieldPurgedBy, v))
 }
 
-// ContentNEQ applies the NEQ predicate on the "content" field.
-func ContentNEQ(v string) predicate.Revision {
-	return predicate.Revision(sql.FieldNEQ(FieldContent, v))
+// PurgedByNEQ applies the NEQ predicate on the "purged_by" field.
+func PurgedByNEQ(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldNEQ(FieldPurgedBy, v))
 }
 
-// ContentIn applies the In predicate on the "content" field.
-func ContentIn(vs ...string) predicate.Revision {
-	return predicate.Revision(sql.FieldIn(FieldContent, vs...))
+// PurgedByIn applies the In predicate on the "purged_by" field.
+func PurgedByIn(vs ...string) predicate.Revision {
+	return predicate.Revision(sql.FieldIn(FieldPurgedBy, vs...))
 }
 
-// ContentNotIn applies the NotIn predicate on the "content" field.
-func ContentNotIn(vs ...string) predicate.Revision {
-	return predicate.Revision(sql.FieldNotIn(FieldContent, vs...))
+// PurgedByNotIn applies the NotIn predicate on the "purged_by" field.
+func PurgedByNotIn(vs ...string) predicate.Revision {
+	return predicate.Revision(sql.FieldNotIn(FieldPurgedBy, vs...))
 }
 
-// ContentGT applies the GT predicate on the "content" field.
-func ContentGT(v string) predicate.Revision {
-	return predicate.Revision(sql.FieldGT(FieldContent, v))
+// PurgedByGT applies the GT predicate on the "purged_by" field.
+func PurgedByGT(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldGT(FieldPurgedBy, v))
 }
 
-// ContentGTE applies the GTE predicate on the "content" field.
-func ContentGTE(v string) predicate.Revision {
-	return predicate.Revision(sql.FieldGTE(FieldContent, v))
+// PurgedByGTE applies the GTE predicate on the "purged_by" field.
+func PurgedByGTE(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldGTE(FieldPurgedBy, v))
 }
 
-// ContentLT applies the LT predicate on the "content" field.
-func ContentLT(v string) predicate.Revision {
-	return predicate.Revision(sql.FieldLT(FieldContent, v))
+// PurgedByLT applies the LT predicate on the "purged_by" field.
+func PurgedByLT(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldLT(FieldPurgedBy, v))
 }
 
-// ContentLTE applies the LTE predicate on the "content" field.
-func ContentLTE(v string) predicate.Revision {
-	return predicate.Revision(sql.FieldLTE(FieldContent, v))
+// PurgedByLTE applies the LTE predicate on the "purged_by" field.
+func PurgedByLTE(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldLTE(FieldPurgedBy, v))
 }
 
-// ContentContains applies the Contains predicate on the "content" field.
-func ContentContains(v string) predicate.Revision {
-	return predicate.Revision(sql.FieldContains(FieldContent, v))
+// PurgedByContains applies the Contains predicate on the "purged_by" field.
+func PurgedByContains(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldContains(FieldPurgedBy, v))
 }
 
-// ContentHasPrefix applies the HasPrefix predicate on the "content" field.
-func ContentHasPrefix(v string) predicate.Revision {
-	return predicate.Revision(sql.FieldHasPrefix(FieldContent, v))
+// PurgedByHasPrefix applies the HasPrefix predicate on the "purged_by" field.
+func PurgedByHasPrefix(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldHasPrefix(FieldPurgedBy, v))
 }
 
-// ContentHasSuffix applies the HasSuffix predicate on the "content" field.
-func ContentHasSuffix(v string) predicate.Revision {
-	return predicate.Revision(sql.FieldHasSuffix(FieldContent, v))
+// PurgedByHasSuffix applies the HasSuffix predicate on the "purged_by" field.
+func PurgedByHasSuffix(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldHasSuffix(FieldPurgedBy, v))
 }
 
-// ContentEqualFold applies the EqualFold predicate on the "content" field.
-func ContentEqualFold(v string) predicate.Revision {
-	return predicate.Revision(sql.FieldEqualFold(FieldContent, v))
+// PurgedByIsNil applies the IsNil predicate on the "purged_by" field.
+func PurgedByIsNil() predicate.Revision {
+	return predicate.Revision(sql.FieldIsNull(FieldPurgedBy))
 }
 
-// ContentContainsFold applies the ContainsFold predicate on the "content" field.
-func ContentContainsFold(v string) predicate.Revision {
-	return predicate.Revision(sql.FieldContainsFold(FieldContent, v))
+// PurgedByNotNil applies the NotNil predicate on the "purged_by" field.
+func PurgedByNotNil() predicate.Revision {
+	return predicate.Revision(sql.FieldNotNull(FieldPurgedBy))
+}
+
+// PurgedByEqualFold applies the EqualFold predicate on the "purged_by" field.
+func PurgedByEqualFold(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldEqualFold(FieldPurgedBy, v))
+}
+
+// PurgedByContainsFold applies the ContainsFold predicate on the "purged_by" field.
+func PurgedByContainsFold(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldContainsFold(FieldPurgedBy, v))
 }
 
 // HasSkill applies the HasEdge predicate on the "skill" edge.
@@ -450,6 +690,75 @@ func HasSkill() predicate.Revision {
 func HasSkillWith(preds ...predicate.Skill) predicate.Revision {
 	return predicate.Revision(func(s *sql.Selector) {
 		step := newSkillStep()
+		sqlgraph.HasNeighborsWith(s, step, func(s *sql.Selector) {
+			for _, p := range preds {
+				p(s)
+			}
+		})
+	})
+}
+
+// HasHeadOf applies the HasEdge predicate on the "head_of" edge.
+func HasHeadOf() predicate.Revision {
+	return predicate.Revision(func(s *sql.Selector) {
+		step := sqlgraph.NewStep(
+			sqlgraph.From(Table, FieldID),
+			sqlgraph.Edge(sqlgraph.O2O, true, HeadOfTable, HeadOfColumn),
+		)
+		sqlgraph.HasNeighbors(s, step)
+	})
+}
+
+// HasHeadOfWith applies the HasEdge predicate on the "head_of" edge with a given conditions (other predicates).
+func HasHeadOfWith(preds ...predicate.Skill) predicate.Revision {
+	return predicate.Revision(func(s *sql.Selector) {
+		step := newHeadOfStep()
+		sqlgraph.HasNeighborsWith(s, step, func(s *sql.Selector) {
+			for _, p := range preds {
+				p(s)
+			}
+		})
+	})
+}
+
+// HasContent applies the HasEdge predicate on the "content" edge.
+func HasContent() predicate.Revision {
+	return predicate.Revision(func(s *sql.Selector) {
+		step := sqlgraph.NewStep(
+			sqlgraph.From(Table, FieldID),
+			sqlgraph.Edge(sqlgraph.M2O, true, ContentTable, ContentColumn),
+		)
+		sqlgraph.HasNeighbors(s, step)
+	})
+}
+
+// HasContentWith applies the HasEdge predicate on the "content" edge with a given conditions (other predicates).
+func HasContentWith(preds ...predicate.Content) predicate.Revision {
+	return predicate.Revision(func(s *sql.Selector) {
+		step := newContentStep()
+		sqlgraph.HasNeighborsWith(s, step, func(s *sql.Selector) {
+			for _, p := range preds {
+				p(s)
+			}
+		})
+	})
+}
+
+// HasRuleTexts applies the HasEdge predicate on the "rule_texts" edge.
+func HasRuleTexts() predicate.Revision {
+	return predicate.Revision(func(s *sql.Selector) {
+		step := sqlgraph.NewStep(
+			sqlgraph.From(Table, FieldID),
+			sqlgraph.Edge(sqlgraph.M2M, false, RuleTextsTable, RuleTextsPrimaryKey...),
+		)
+		sqlgraph.HasNeighbors(s, step)
+	})
+}
+
+// HasRuleTextsWith applies the HasEdge predicate on the "rule_texts" edge with a given conditions (other predicates).
+func HasRuleTextsWith(preds ...predicate.RuleText) predicate.Revision {
+	return predicate.Revision(func(s *sql.Selector) {
+		step := newRuleTextsStep()
 		sqlgraph.HasNeighborsWith(s, step, func(s *sql.Selector) {
 			for _, p := range preds {
 				p(s)

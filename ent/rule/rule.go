@@ -4,6 +4,7 @@ package rule
 
 import (
 	"entgo.io/ent/dialect/sql"
+	"entgo.io/ent/dialect/sql/sqlgraph"
 )
 
 const (
@@ -15,8 +16,17 @@ const (
 	FieldAgent = "agent"
 	// FieldCli holds the string denoting the cli field in the database.
 	FieldCli = "cli"
+	// EdgeKnownAs holds the string denoting the known_as edge name in mutations.
+	EdgeKnownAs = "known_as"
 	// Table holds the table name of the rule in the database.
 	Table = "rules"
+	// KnownAsTable is the table that holds the known_as relation/edge.
+	KnownAsTable = "symbols"
+	// KnownAsInverseTable is the table name for the Symbol entity.
+	// It exists in this package in order to avoid circular dependency with the "symbol" package.
+	KnownAsInverseTable = "symbols"
+	// KnownAsColumn is the table column denoting the known_as relation/edge.
+	KnownAsColumn = "rule_id"
 )
 
 // Columns holds all SQL columns for rule fields.
@@ -52,4 +62,18 @@ func ByAgent(opts ...sql.OrderTermOption) OrderOption {
 // ByCli orders the results by the cli field.
 func ByCli(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldCli, opts...).ToFunc()
+}
+
+// ByKnownAsField orders the results by known_as field.
+func ByKnownAsField(field string, opts ...sql.OrderTermOption) OrderOption {
+	return func(s *sql.Selector) {
+		sqlgraph.OrderByNeighborTerms(s, newKnownAsStep(), sql.OrderByField(field, opts...))
+	}
+}
+func newKnownAsStep() *sqlgraph.Step {
+	return sqlgraph.NewStep(
+		sqlgraph.From(Table, FieldID),
+		sqlgraph.To(KnownAsInverseTable, FieldID),
+		sqlgraph.Edge(sqlgraph.O2O, false, KnownAsTable, KnownAsColumn),
+	)
 }

@@ -4,6 +4,7 @@ package rule
 
 import (
 	"entgo.io/ent/dialect/sql"
+	"entgo.io/ent/dialect/sql/sqlgraph"
 	"github.com/skillgraph/skillgraph/ent/predicate"
 )
 
@@ -200,6 +201,29 @@ func CliEqualFold(v string) predicate.Rule {
 // CliContainsFold applies the ContainsFold predicate on the "cli" field.
 func CliContainsFold(v string) predicate.Rule {
 	return predicate.Rule(sql.FieldContainsFold(FieldCli, v))
+}
+
+// HasKnownAs applies the HasEdge predicate on the "known_as" edge.
+func HasKnownAs() predicate.Rule {
+	return predicate.Rule(func(s *sql.Selector) {
+		step := sqlgraph.NewStep(
+			sqlgraph.From(Table, FieldID),
+			sqlgraph.Edge(sqlgraph.O2O, false, KnownAsTable, KnownAsColumn),
+		)
+		sqlgraph.HasNeighbors(s, step)
+	})
+}
+
+// HasKnownAsWith applies the HasEdge predicate on the "known_as" edge with a given conditions (other predicates).
+func HasKnownAsWith(preds ...predicate.Symbol) predicate.Rule {
+	return predicate.Rule(func(s *sql.Selector) {
+		step := newKnownAsStep()
+		sqlgraph.HasNeighborsWith(s, step, func(s *sql.Selector) {
+			for _, p := range preds {
+				p(s)
+			}
+		})
+	})
 }
 
 // And groups predicates with the AND operator between them.

@@ -3,11 +3,17 @@ package schema
 import (
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/entsql"
+	"entgo.io/ent/schema"
 	"entgo.io/ent/schema/field"
 )
 
 // Change is an entry of the change log. Its id is its position: writes are serialized, so that is commit order.
 type Change struct{ ent.Schema }
+
+// Annotations name the table. A server of the first schema looks for "changes" before anything else, so it can write nothing here.
+func (Change) Annotations() []schema.Annotation {
+	return []schema.Annotation{entsql.Annotation{Table: "change_log"}}
+}
 
 // Fields of a change.
 func (Change) Fields() []ent.Field {
@@ -20,6 +26,7 @@ func (Change) Fields() []ent.Field {
 		field.String("owner").Immutable().Comment("Set when the change is to a private skill."),
 		field.String("actor").Immutable(),
 		field.Time("at").Immutable(),
+		field.Int64("nonce").Immutable().Comment("Random. It tells this entry from one that a restored backup later got at the same position."),
 	}
 }
 

@@ -2,59 +2,64 @@ package schema
 
 import (
 	"entgo.io/ent"
+	"entgo.io/ent/dialect/entsql"
+	"entgo.io/ent/schema"
 	"entgo.io/ent/schema/edge"
 	"entgo.io/ent/schema/field"
+	"entgo.io/ent/schema/index"
 )
 
-// Tool is the base that every kind of tool shares.
-type Tool struct{ ent.Schema }
+// Reference joins a content to a name that its author declared.
+type Reference struct{ ent.Schema }
 
-// Fields of a tool.
-func (Tool) Fields() []ent.Field {
+// Annotations name the table, since REFERENCES is a word of SQL.
+func (Reference) Annotations() []schema.Annotation {
+	return []schema.Annotation{entsql.Annotation{Table: "content_references"}}
+}
+
+// Fields of a reference.
+func (Reference) Fields() []ent.Field {
 	return []ent.Field{
 		field.String("id").Immutable(),
-		field.String("name").Unique(),
-		field.Text("description"),
-		field.Text("parameter_schema"),
-		field.Bool("archived"),
+		field.String("content_id").Immutable(),
+		field.String("symbol_id").Immutable(),
+		field.Bool("required").Immutable(),
 	}
 }
 
-// Edges of a tool.
-func (Tool) Edges() []ent.Edge {
-	return []ent.Edge{edge.To("native", ToolNative.Type).Unique()}
-}
-
-// ToolNative extends a tool, one to one, with how it runs on the agent's own machine.
-type ToolNative struct{ ent.Schema }
-
-// Fields of a native tool.
-func (ToolNative) Fields() []ent.Field {
-	return []ent.Field{
-		field.String("id").Immutable(),
-		field.String("tool_id"),
-		field.String("handler"),
-		field.String("cli_command").Optional().Nillable(),
+// Edges of a reference.
+func (Reference) Edges() []ent.Edge {
+	return []ent.Edge{
+		edge.From("content", Content.Type).Ref("references").Field("content_id").Unique().Required().Immutable(),
+		edge.From("symbol", Symbol.Type).Ref("references").Field("symbol_id").Unique().Required().Immutable(),
 	}
 }
 
-// Edges of a native tool.
-func (ToolNative) Edges() []ent.Edge {
-	return []ent.Edge{edge.From("tool", Tool.Type).Ref("native").Field("tool_id").Unique().Required()}
+// Indexes of a reference.
+func (Reference) Indexes() []ent.Index {
+	return []ent.Index{index.Fields("content_id"), index.Fields("symbol_id")}
 }
 
-// Rule is one step, worded for each audience.
-type Rule struct{ ent.Schema }
+// Symbol is the name that a reference points at, whether or not anything has it. So either side can be written first.
+type Symbol struct{ ent.Schema }
 
-// Fields of a rule.
-func (Rule) Fields() []ent.Field {
-	return []ent.Field{field.String("id").Immutable(), field.Text("agent"), field.Text("cli")}
+// Fields of a symbol.
+func (Symbol) Fields() []ent.Field {
+	return []ent.Field{
+		field.String("id").Immutable().Comment("The kind and the name, as in TOOL/get_node or SKILL/release-notes."),
+		field.String("tool_id").Optional(),
+		field.String("rule_id").Optional(),
+		field.String("entity_schema_id").Optional(),
+	}
 }
 
-// EntitySchema is a JSON Schema. Its id is its name.
-type EntitySchema struct{ ent.Schema }
-
-// Fields of an entity schema.
-func (EntitySchema) Fields() []ent.Field {
-	return []ent.Field{field.String("id").Immutable(), field.Text("description"), field.Text("definition")}
+// Edges of a symbol. Each layer may have a skill under it.
+func (Symbol) Edges() []ent.Edge {
+	return []ent.Edge{
+		edge.To("references", Reference.Type),
+		edge.To("skills", Skill.Type),
+		edge.From("tool", Tool.Type).Ref("known_as").Field("tool_id").Unique(),
+		edge.From("rule", Rule.Type).Ref("known_as").Field("rule_id").Unique(),
+		edge.From("entity_schema", EntitySchema.Type).Ref("known_as").Field("entity_schema_id").Unique(),
+	}
 }

@@ -9,7 +9,8 @@ import (
 	"entgo.io/ent/schema/index"
 )
 
-// Skill is a skill's present state. A deleted one keeps its row, for its history.
+// Skill is a skill's identity and state. Its words are those of its head revision.
+// A deleted skill keeps its row, for its history.
 type Skill struct{ ent.Schema }
 
 // Fields of a skill.
@@ -17,33 +18,26 @@ func (Skill) Fields() []ent.Field {
 	return []ent.Field{
 		field.String("id").Immutable(),
 		field.String("owner").Comment("Empty in the commons."),
-		field.String("name"),
-		field.String("slug"),
+		field.String("name").Comment("The newest name. It outlives a purge."),
+		field.String("slug_id"),
 		field.String("live_slug").Optional().Nillable().Comment("Null unless live, so that only live skills clash."),
 		field.String("live_token").Optional().Nillable().Comment("Null unless live and user-facing."),
-		field.Text("description"),
-		field.Text("not_for"),
-		field.Strings("tool_whitelist"),
-		field.Strings("applies_to"),
-		field.Bool("user_facing"),
-		field.Bool("user_only"),
-		field.String("slash"),
-		field.Text("frontmatter").Comment("JSON kept as text: PostgreSQL's jsonb would rewrite it."),
 		field.Bool("archived"),
 		field.Bool("deleted"),
-		field.String("origin"),
-		field.String("author"),
-		field.Int("revision"),
-		field.Time("updated_at"),
 		field.String("seed"),
-		field.String("imported"),
-		field.Text("body"),
+		field.String("imported_id").Optional().Comment("The content that an import last brought."),
 	}
 }
 
 // Edges of a skill.
 func (Skill) Edges() []ent.Edge {
-	return []ent.Edge{edge.To("files", File.Type), edge.To("revisions", Revision.Type)}
+	return []ent.Edge{
+		edge.From("slug", Symbol.Type).Ref("skills").Field("slug_id").Unique().Required(),
+		edge.To("revisions", Revision.Type),
+		// The revision holds this key, so that no two tables point at each other.
+		edge.To("head", Revision.Type).Unique(),
+		edge.From("imported", Content.Type).Ref("imported_by").Field("imported_id").Unique(),
+	}
 }
 
 // Indexes of a skill.
@@ -51,47 +45,12 @@ func (Skill) Indexes() []ent.Index {
 	return []ent.Index{
 		index.Fields("owner", "live_slug").Unique(),
 		index.Fields("owner", "live_token").Unique(),
-		index.Fields("slug", "owner"),
+		index.Fields("slug_id", "owner"),
+		index.Fields("imported_id"),
 	}
 }
 
-// File is a file that a skill bundles now.
-type File struct{ ent.Schema }
-
-// Fields of a file.
-func (File) Fields() []ent.Field {
-	return []ent.Field{
-		field.String("id").Immutable(),
-		field.String("skill_id"),
-		field.String("blob_id"),
-		field.String("path"),
-		field.Int("size"),
-		field.Bool("executable"),
-	}
-}
-
-// Edges of a file.
-func (File) Edges() []ent.Edge {
-	return []ent.Edge{
-		edge.From("skill", Skill.Type).Ref("files").Field("skill_id").Unique().Required(),
-		edge.To("blob", Blob.Type).Field("blob_id").Unique().Required(),
-	}
-}
-
-// Indexes of a file.
-func (File) Indexes() []ent.Index {
-	return []ent.Index{index.Fields("skill_id", "path").Unique()}
-}
-
-// Blob is the bytes of a file under their digest. Revisions refer to blobs, so none is ever deleted.
-type Blob struct{ ent.Schema }
-
-// Fields of a blob.
-func (Blob) Fields() []ent.Field {
-	return []ent.Field{field.String("id").Immutable(), field.Bytes("data").Immutable()}
-}
-
-// Revision is a skill as one change left it.
+// Revision fixes all the words that a fetch delivers. A purged one has no content and no rule texts.
 type Revision struct{ ent.Schema }
 
 // Fields of a revision.
@@ -99,31 +58,46 @@ func (Revision) Fields() []ent.Field {
 	return []ent.Field{
 		field.String("id").Immutable(),
 		field.String("skill_id").Immutable(),
+		field.String("head_of_id").Optional().Comment("The skill's id, while this is its newest revision."),
+		field.String("content_id").Optional(),
 		field.Int("number").Immutable(),
 		field.String("action").Immutable(),
+		field.String("origin").Immutable(),
 		field.String("author").Immutable(),
 		field.Time("created_at").Immutable(),
-		field.Text("content").Immutable().Comment("The JSON form of skill.Content."),
+		field.String("purged_by").Optional(),
 	}
 }
 
 // Edges of a revision.
 func (Revision) Edges() []ent.Edge {
-	return []ent.Edge{edge.From("skill", Skill.Type).Ref("revisions").Field("skill_id").Unique().Required().Immutable()}
+	return []ent.Edge{
+		edge.From("skill", Skill.Type).Ref("revisions").Field("skill_id").Unique().Required().Immutable(),
+		edge.From("head_of", Skill.Type).Ref("head").Field("head_of_id").Unique(),
+		edge.From("content", Content.Type).Ref("revisions").Field("content_id").Unique(),
+		edge.To("rule_texts", RuleText.Type),
+	}
 }
 
 // Indexes of a revision.
 func (Revision) Indexes() []ent.Index {
-	return []ent.Index{index.Fields("skill_id", "number").Unique()}
+	return []ent.Index{index.Fields("skill_id", "number").Unique(), index.Fields("content_id")}
 }
 
-// Embedding is the vector of one text under one model.
-type Embedding struct{ ent.Schema }
+// RuleText is a rule as it was worded at one time, stored once under its fingerprint.
+type RuleText struct{ ent.Schema }
 
-// Fields of an embedding.
-func (Embedding) Fields() []ent.Field {
+// Fields of a rule text.
+func (RuleText) Fields() []ent.Field {
 	return []ent.Field{
-		field.String("id").Immutable().Comment("A hash of the model's name and the text."),
-		field.Bytes("vector").Comment("Little-endian float32 values."),
+		field.String("id").Immutable(),
+		field.String("rule").Immutable(),
+		field.Text("agent").Immutable(),
+		field.Text("cli").Immutable(),
 	}
+}
+
+// Edges of a rule text.
+func (RuleText) Edges() []ent.Edge {
+	return []ent.Edge{edge.From("revisions", Revision.Type).Ref("rule_texts")}
 }

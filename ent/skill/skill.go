@@ -16,59 +16,37 @@ const (
 	FieldOwner = "owner"
 	// FieldName holds the string denoting the name field in the database.
 	FieldName = "name"
-	// FieldSlug holds the string denoting the slug field in the database.
-	FieldSlug = "slug"
+	// FieldSlugID holds the string denoting the slug_id field in the database.
+	FieldSlugID = "slug_id"
 	// FieldLiveSlug holds the string denoting the live_slug field in the database.
 	FieldLiveSlug = "live_slug"
 	// FieldLiveToken holds the string denoting the live_token field in the database.
 	FieldLiveToken = "live_token"
-	// FieldDescription holds the string denoting the description field in the database.
-	FieldDescription = "description"
-	// FieldNotFor holds the string denoting the not_for field in the database.
-	FieldNotFor = "not_for"
-	// FieldToolWhitelist holds the string denoting the tool_whitelist field in the database.
-	FieldToolWhitelist = "tool_whitelist"
-	// FieldAppliesTo holds the string denoting the applies_to field in the database.
-	FieldAppliesTo = "applies_to"
-	// FieldUserFacing holds the string denoting the user_facing field in the database.
-	FieldUserFacing = "user_facing"
-	// FieldUserOnly holds the string denoting the user_only field in the database.
-	FieldUserOnly = "user_only"
-	// FieldSlash holds the string denoting the slash field in the database.
-	FieldSlash = "slash"
-	// FieldFrontmatter holds the string denoting the frontmatter field in the database.
-	FieldFrontmatter = "frontmatter"
 	// FieldArchived holds the string denoting the archived field in the database.
 	FieldArchived = "archived"
 	// FieldDeleted holds the string denoting the deleted field in the database.
 	FieldDeleted = "deleted"
-	// FieldOrigin holds the string denoting the origin field in the database.
-	FieldOrigin = "origin"
-	// FieldAuthor holds the string denoting the author field in the database.
-	FieldAuthor = "author"
-	// FieldRevision holds the string denoting the revision field in the database.
-	FieldRevision = "revision"
-	// FieldUpdatedAt holds the string denoting the updated_at field in the database.
-	FieldUpdatedAt = "updated_at"
 	// FieldSeed holds the string denoting the seed field in the database.
 	FieldSeed = "seed"
-	// FieldImported holds the string denoting the imported field in the database.
-	FieldImported = "imported"
-	// FieldBody holds the string denoting the body field in the database.
-	FieldBody = "body"
-	// EdgeFiles holds the string denoting the files edge name in mutations.
-	EdgeFiles = "files"
+	// FieldImportedID holds the string denoting the imported_id field in the database.
+	FieldImportedID = "imported_id"
+	// EdgeSlug holds the string denoting the slug edge name in mutations.
+	EdgeSlug = "slug"
 	// EdgeRevisions holds the string denoting the revisions edge name in mutations.
 	EdgeRevisions = "revisions"
+	// EdgeHead holds the string denoting the head edge name in mutations.
+	EdgeHead = "head"
+	// EdgeImported holds the string denoting the imported edge name in mutations.
+	EdgeImported = "imported"
 	// Table holds the table name of the skill in the database.
 	Table = "skills"
-	// FilesTable is the table that holds the files relation/edge.
-	FilesTable = "files"
-	// FilesInverseTable is the table name for the File entity.
-	// It exists in this package in order to avoid circular dependency with the "file" package.
-	FilesInverseTable = "files"
-	// FilesColumn is the table column denoting the files relation/edge.
-	FilesColumn = "skill_id"
+	// SlugTable is the table that holds the slug relation/edge.
+	SlugTable = "skills"
+	// SlugInverseTable is the table name for the Symbol entity.
+	// It exists in this package in order to avoid circular dependency with the "symbol" package.
+	SlugInverseTable = "symbols"
+	// SlugColumn is the table column denoting the slug relation/edge.
+	SlugColumn = "slug_id"
 	// RevisionsTable is the table that holds the revisions relation/edge.
 	RevisionsTable = "revisions"
 	// RevisionsInverseTable is the table name for the Revision entity.
@@ -76,6 +54,20 @@ const (
 	RevisionsInverseTable = "revisions"
 	// RevisionsColumn is the table column denoting the revisions relation/edge.
 	RevisionsColumn = "skill_id"
+	// HeadTable is the table that holds the head relation/edge.
+	HeadTable = "revisions"
+	// HeadInverseTable is the table name for the Revision entity.
+	// It exists in this package in order to avoid circular dependency with the "revision" package.
+	HeadInverseTable = "revisions"
+	// HeadColumn is the table column denoting the head relation/edge.
+	HeadColumn = "head_of_id"
+	// ImportedTable is the table that holds the imported relation/edge.
+	ImportedTable = "skills"
+	// ImportedInverseTable is the table name for the Content entity.
+	// It exists in this package in order to avoid circular dependency with the "content" package.
+	ImportedInverseTable = "contents"
+	// ImportedColumn is the table column denoting the imported relation/edge.
+	ImportedColumn = "imported_id"
 )
 
 // Columns holds all SQL columns for skill fields.
@@ -83,26 +75,13 @@ var Columns = []string{
 	FieldID,
 	FieldOwner,
 	FieldName,
-	FieldSlug,
+	FieldSlugID,
 	FieldLiveSlug,
 	FieldLiveToken,
-	FieldDescription,
-	FieldNotFor,
-	FieldToolWhitelist,
-	FieldAppliesTo,
-	FieldUserFacing,
-	FieldUserOnly,
-	FieldSlash,
-	FieldFrontmatter,
 	FieldArchived,
 	FieldDeleted,
-	FieldOrigin,
-	FieldAuthor,
-	FieldRevision,
-	FieldUpdatedAt,
 	FieldSeed,
-	FieldImported,
-	FieldBody,
+	FieldImportedID,
 }
 
 // ValidColumn reports if the column name is valid (part of the table columns).
@@ -133,9 +112,9 @@ func ByName(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldName, opts...).ToFunc()
 }
 
-// BySlug orders the results by the slug field.
-func BySlug(opts ...sql.OrderTermOption) OrderOption {
-	return sql.OrderByField(FieldSlug, opts...).ToFunc()
+// BySlugID orders the results by the slug_id field.
+func BySlugID(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldSlugID, opts...).ToFunc()
 }
 
 // ByLiveSlug orders the results by the live_slug field.
@@ -148,36 +127,6 @@ func ByLiveToken(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldLiveToken, opts...).ToFunc()
 }
 
-// ByDescription orders the results by the description field.
-func ByDescription(opts ...sql.OrderTermOption) OrderOption {
-	return sql.OrderByField(FieldDescription, opts...).ToFunc()
-}
-
-// ByNotFor orders the results by the not_for field.
-func ByNotFor(opts ...sql.OrderTermOption) OrderOption {
-	return sql.OrderByField(FieldNotFor, opts...).ToFunc()
-}
-
-// ByUserFacing orders the results by the user_facing field.
-func ByUserFacing(opts ...sql.OrderTermOption) OrderOption {
-	return sql.OrderByField(FieldUserFacing, opts...).ToFunc()
-}
-
-// ByUserOnly orders the results by the user_only field.
-func ByUserOnly(opts ...sql.OrderTermOption) OrderOption {
-	return sql.OrderByField(FieldUserOnly, opts...).ToFunc()
-}
-
-// BySlash orders the results by the slash field.
-func BySlash(opts ...sql.OrderTermOption) OrderOption {
-	return sql.OrderByField(FieldSlash, opts...).ToFunc()
-}
-
-// ByFrontmatter orders the results by the frontmatter field.
-func ByFrontmatter(opts ...sql.OrderTermOption) OrderOption {
-	return sql.OrderByField(FieldFrontmatter, opts...).ToFunc()
-}
-
 // ByArchived orders the results by the archived field.
 func ByArchived(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldArchived, opts...).ToFunc()
@@ -188,52 +137,20 @@ func ByDeleted(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldDeleted, opts...).ToFunc()
 }
 
-// ByOrigin orders the results by the origin field.
-func ByOrigin(opts ...sql.OrderTermOption) OrderOption {
-	return sql.OrderByField(FieldOrigin, opts...).ToFunc()
-}
-
-// ByAuthor orders the results by the author field.
-func ByAuthor(opts ...sql.OrderTermOption) OrderOption {
-	return sql.OrderByField(FieldAuthor, opts...).ToFunc()
-}
-
-// ByRevision orders the results by the revision field.
-func ByRevision(opts ...sql.OrderTermOption) OrderOption {
-	return sql.OrderByField(FieldRevision, opts...).ToFunc()
-}
-
-// ByUpdatedAt orders the results by the updated_at field.
-func ByUpdatedAt(opts ...sql.OrderTermOption) OrderOption {
-	return sql.OrderByField(FieldUpdatedAt, opts...).ToFunc()
-}
-
 // BySeed orders the results by the seed field.
 func BySeed(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldSeed, opts...).ToFunc()
 }
 
-// ByImported orders the results by the imported field.
-func ByImported(opts ...sql.OrderTermOption) OrderOption {
-	return sql.OrderByField(FieldImported, opts...).ToFunc()
+// ByImportedID orders the results by the imported_id field.
+func ByImportedID(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldImportedID, opts...).ToFunc()
 }
 
-// ByBody orders the results by the body field.
-func ByBody(opts ...sql.OrderTermOption) OrderOption {
-	return sql.OrderByField(FieldBody, opts...).ToFunc()
-}
-
-// ByFilesCount orders the results by files count.
-func ByFilesCount(opts ...sql.OrderTermOption) OrderOption {
+// BySlugField orders the results by slug field.
+func BySlugField(field string, opts ...sql.OrderTermOption) OrderOption {
 	return func(s *sql.Selector) {
-		sqlgraph.OrderByNeighborsCount(s, newFilesStep(), opts...)
-	}
-}
-
-// ByFiles orders the results by files terms.
-func ByFiles(term sql.OrderTerm, terms ...sql.OrderTerm) OrderOption {
-	return func(s *sql.Selector) {
-		sqlgraph.OrderByNeighborTerms(s, newFilesStep(), append([]sql.OrderTerm{term}, terms...)...)
+		sqlgraph.OrderByNeighborTerms(s, newSlugStep(), sql.OrderByField(field, opts...))
 	}
 }
 
@@ -250,11 +167,25 @@ func ByRevisions(term sql.OrderTerm, terms ...sql.OrderTerm) OrderOption {
 		sqlgraph.OrderByNeighborTerms(s, newRevisionsStep(), append([]sql.OrderTerm{term}, terms...)...)
 	}
 }
-func newFilesStep() *sqlgraph.Step {
+
+// ByHeadField orders the results by head field.
+func ByHeadField(field string, opts ...sql.OrderTermOption) OrderOption {
+	return func(s *sql.Selector) {
+		sqlgraph.OrderByNeighborTerms(s, newHeadStep(), sql.OrderByField(field, opts...))
+	}
+}
+
+// ByImportedField orders the results by imported field.
+func ByImportedField(field string, opts ...sql.OrderTermOption) OrderOption {
+	return func(s *sql.Selector) {
+		sqlgraph.OrderByNeighborTerms(s, newImportedStep(), sql.OrderByField(field, opts...))
+	}
+}
+func newSlugStep() *sqlgraph.Step {
 	return sqlgraph.NewStep(
 		sqlgraph.From(Table, FieldID),
-		sqlgraph.To(FilesInverseTable, FieldID),
-		sqlgraph.Edge(sqlgraph.O2M, false, FilesTable, FilesColumn),
+		sqlgraph.To(SlugInverseTable, FieldID),
+		sqlgraph.Edge(sqlgraph.M2O, true, SlugTable, SlugColumn),
 	)
 }
 func newRevisionsStep() *sqlgraph.Step {
@@ -262,5 +193,19 @@ func newRevisionsStep() *sqlgraph.Step {
 		sqlgraph.From(Table, FieldID),
 		sqlgraph.To(RevisionsInverseTable, FieldID),
 		sqlgraph.Edge(sqlgraph.O2M, false, RevisionsTable, RevisionsColumn),
+	)
+}
+func newHeadStep() *sqlgraph.Step {
+	return sqlgraph.NewStep(
+		sqlgraph.From(Table, FieldID),
+		sqlgraph.To(HeadInverseTable, FieldID),
+		sqlgraph.Edge(sqlgraph.O2O, false, HeadTable, HeadColumn),
+	)
+}
+func newImportedStep() *sqlgraph.Step {
+	return sqlgraph.NewStep(
+		sqlgraph.From(Table, FieldID),
+		sqlgraph.To(ImportedInverseTable, FieldID),
+		sqlgraph.Edge(sqlgraph.M2O, true, ImportedTable, ImportedColumn),
 	)
 }

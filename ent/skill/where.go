@@ -3,8 +3,6 @@
 package skill
 
 import (
-	"time"
-
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"github.com/skillgraph/skillgraph/ent/predicate"
@@ -75,9 +73,9 @@ func Name(v string) predicate.Skill {
 	return predicate.Skill(sql.FieldEQ(FieldName, v))
 }
 
-// Slug applies equality check predicate on the "slug" field. It's identical to SlugEQ.
-func Slug(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldEQ(FieldSlug, v))
+// SlugID applies equality check predicate on the "slug_id" field. It's identical to SlugIDEQ.
+func SlugID(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldEQ(FieldSlugID, v))
 }
 
 // LiveSlug applies equality check predicate on the "live_slug" field. It's identical to LiveSlugEQ.
@@ -90,36 +88,6 @@ func LiveToken(v string) predicate.Skill {
 	return predicate.Skill(sql.FieldEQ(FieldLiveToken, v))
 }
 
-// Description applies equality check predicate on the "description" field. It's identical to DescriptionEQ.
-func Description(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldEQ(FieldDescription, v))
-}
-
-// NotFor applies equality check predicate on the "not_for" field. It's identical to NotForEQ.
-func NotFor(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldEQ(FieldNotFor, v))
-}
-
-// UserFacing applies equality check predicate on the "user_facing" field. It's identical to UserFacingEQ.
-func UserFacing(v bool) predicate.Skill {
-	return predicate.Skill(sql.FieldEQ(FieldUserFacing, v))
-}
-
-// UserOnly applies equality check predicate on the "user_only" field. It's identical to UserOnlyEQ.
-func UserOnly(v bool) predicate.Skill {
-	return predicate.Skill(sql.FieldEQ(FieldUserOnly, v))
-}
-
-// Slash applies equality check predicate on the "slash" field. It's identical to SlashEQ.
-func Slash(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldEQ(FieldSlash, v))
-}
-
-// Frontmatter applies equality check predicate on the "frontmatter" field. It's identical to FrontmatterEQ.
-func Frontmatter(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldEQ(FieldFrontmatter, v))
-}
-
 // Archived applies equality check predicate on the "archived" field. It's identical to ArchivedEQ.
 func Archived(v bool) predicate.Skill {
 	return predicate.Skill(sql.FieldEQ(FieldArchived, v))
@@ -130,39 +98,14 @@ func Deleted(v bool) predicate.Skill {
 	return predicate.Skill(sql.FieldEQ(FieldDeleted, v))
 }
 
-// Origin applies equality check predicate on the "origin" field. It's identical to OriginEQ.
-func Origin(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldEQ(FieldOrigin, v))
-}
-
-// Author applies equality check predicate on the "author" field. It's identical to AuthorEQ.
-func Author(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldEQ(FieldAuthor, v))
-}
-
-// Revision applies equality check predicate on the "revision" field. It's identical to RevisionEQ.
-func Revision(v int) predicate.Skill {
-	return predicate.Skill(sql.FieldEQ(FieldRevision, v))
-}
-
-// UpdatedAt applies equality check predicate on the "updated_at" field. It's identical to UpdatedAtEQ.
-func UpdatedAt(v time.Time) predicate.Skill {
-	return predicate.Skill(sql.FieldEQ(FieldUpdatedAt, v))
-}
-
 // Seed applies equality check predicate on the "seed" field. It's identical to SeedEQ.
 func Seed(v string) predicate.Skill {
 	return predicate.Skill(sql.FieldEQ(FieldSeed, v))
 }
 
-// Imported applies equality check predicate on the "imported" field. It's identical to ImportedEQ.
-func Imported(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldEQ(FieldImported, v))
-}
-
-// Body applies equality check predicate on the "body" field. It's identical to BodyEQ.
-func Body(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldEQ(FieldBody, v))
+// ImportedID applies equality check predicate on the "imported_id" field. It's identical to ImportedIDEQ.
+func ImportedID(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldEQ(FieldImportedID, v))
 }
 
 // OwnerEQ applies the EQ predicate on the "owner" field.
@@ -295,69 +238,69 @@ func NameContainsFold(v string) predicate.Skill {
 	return predicate.Skill(sql.FieldContainsFold(FieldName, v))
 }
 
-// SlugEQ applies the EQ predicate on the "slug" field.
-func SlugEQ(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldEQ(FieldSlug, v))
+// SlugIDEQ applies the EQ predicate on the "slug_id" field.
+func SlugIDEQ(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldEQ(FieldSlugID, v))
 }
 
-// SlugNEQ applies the NEQ predicate on the "slug" field.
-func SlugNEQ(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldNEQ(FieldSlug, v))
+// SlugIDNEQ applies the NEQ predicate on the "slug_id" field.
+func SlugIDNEQ(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldNEQ(FieldSlugID, v))
 }
 
-// SlugIn applies the In predicate on the "slug" field.
-func SlugIn(vs ...string) predicate.Skill {
-	return predicate.Skill(sql.FieldIn(FieldSlug, vs...))
+// SlugIDIn applies the In predicate on the "slug_id" field.
+func SlugIDIn(vs ...string) predicate.Skill {
+	return predicate.Skill(sql.FieldIn(FieldSlugID, vs...))
 }
 
-// SlugNotIn applies the NotIn predicate on the "slug" field.
-func SlugNotIn(vs ...string) predicate.Skill {
-	return predicate.Skill(sql.FieldNotIn(FieldSlug, vs...))
+// SlugIDNotIn applies the NotIn predicate on the "slug_id" field.
+func SlugIDNotIn(vs ...string) predicate.Skill {
+	return predicate.Skill(sql.FieldNotIn(FieldSlugID, vs...))
 }
 
-// SlugGT applies the GT predicate on the "slug" field.
-func SlugGT(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldGT(FieldSlug, v))
+// SlugIDGT applies the GT predicate on the "slug_id" field.
+func SlugIDGT(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldGT(FieldSlugID, v))
 }
 
-// SlugGTE applies the GTE predicate on the "slug" field.
-func SlugGTE(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldGTE(FieldSlug, v))
+// SlugIDGTE applies the GTE predicate on the "slug_id" field.
+func SlugIDGTE(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldGTE(FieldSlugID, v))
 }
 
-// SlugLT applies the LT predicate on the "slug" field.
-func SlugLT(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldLT(FieldSlug, v))
+// SlugIDLT applies the LT predicate on the "slug_id" field.
+func SlugIDLT(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldLT(FieldSlugID, v))
 }
 
-// SlugLTE applies the LTE predicate on the "slug" field.
-func SlugLTE(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldLTE(FieldSlug, v))
+// SlugIDLTE applies the LTE predicate on the "slug_id" field.
+func SlugIDLTE(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldLTE(FieldSlugID, v))
 }
 
-// SlugContains applies the Contains predicate on the "slug" field.
-func SlugContains(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldContains(FieldSlug, v))
+// SlugIDContains applies the Contains predicate on the "slug_id" field.
+func SlugIDContains(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldContains(FieldSlugID, v))
 }
 
-// SlugHasPrefix applies the HasPrefix predicate on the "slug" field.
-func SlugHasPrefix(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldHasPrefix(FieldSlug, v))
+// SlugIDHasPrefix applies the HasPrefix predicate on the "slug_id" field.
+func SlugIDHasPrefix(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldHasPrefix(FieldSlugID, v))
 }
 
-// SlugHasSuffix applies the HasSuffix predicate on the "slug" field.
-func SlugHasSuffix(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldHasSuffix(FieldSlug, v))
+// SlugIDHasSuffix applies the HasSuffix predicate on the "slug_id" field.
+func SlugIDHasSuffix(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldHasSuffix(FieldSlugID, v))
 }
 
-// SlugEqualFold applies the EqualFold predicate on the "slug" field.
-func SlugEqualFold(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldEqualFold(FieldSlug, v))
+// SlugIDEqualFold applies the EqualFold predicate on the "slug_id" field.
+func SlugIDEqualFold(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldEqualFold(FieldSlugID, v))
 }
 
-// SlugContainsFold applies the ContainsFold predicate on the "slug" field.
-func SlugContainsFold(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldContainsFold(FieldSlug, v))
+// SlugIDContainsFold applies the ContainsFold predicate on the "slug_id" field.
+func SlugIDContainsFold(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldContainsFold(FieldSlugID, v))
 }
 
 // LiveSlugEQ applies the EQ predicate on the "live_slug" field.
@@ -510,286 +453,6 @@ func LiveTokenContainsFold(v string) predicate.Skill {
 	return predicate.Skill(sql.FieldContainsFold(FieldLiveToken, v))
 }
 
-// DescriptionEQ applies the EQ predicate on the "description" field.
-func DescriptionEQ(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldEQ(FieldDescription, v))
-}
-
-// DescriptionNEQ applies the NEQ predicate on the "description" field.
-func DescriptionNEQ(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldNEQ(FieldDescription, v))
-}
-
-// DescriptionIn applies the In predicate on the "description" field.
-func DescriptionIn(vs ...string) predicate.Skill {
-	return predicate.Skill(sql.FieldIn(FieldDescription, vs...))
-}
-
-// DescriptionNotIn applies the NotIn predicate on the "description" field.
-func DescriptionNotIn(vs ...string) predicate.Skill {
-	return predicate.Skill(sql.FieldNotIn(FieldDescription, vs...))
-}
-
-// DescriptionGT applies the GT predicate on the "description" field.
-func DescriptionGT(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldGT(FieldDescription, v))
-}
-
-// DescriptionGTE applies the GTE predicate on the "description" field.
-func DescriptionGTE(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldGTE(FieldDescription, v))
-}
-
-// DescriptionLT applies the LT predicate on the "description" field.
-func DescriptionLT(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldLT(FieldDescription, v))
-}
-
-// DescriptionLTE applies the LTE predicate on the "description" field.
-func DescriptionLTE(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldLTE(FieldDescription, v))
-}
-
-// DescriptionContains applies the Contains predicate on the "description" field.
-func DescriptionContains(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldContains(FieldDescription, v))
-}
-
-// DescriptionHasPrefix applies the HasPrefix predicate on the "description" field.
-func DescriptionHasPrefix(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldHasPrefix(FieldDescription, v))
-}
-
-// DescriptionHasSuffix applies the HasSuffix predicate on the "description" field.
-func DescriptionHasSuffix(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldHasSuffix(FieldDescription, v))
-}
-
-// DescriptionEqualFold applies the EqualFold predicate on the "description" field.
-func DescriptionEqualFold(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldEqualFold(FieldDescription, v))
-}
-
-// DescriptionContainsFold applies the ContainsFold predicate on the "description" field.
-func DescriptionContainsFold(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldContainsFold(FieldDescription, v))
-}
-
-// NotForEQ applies the EQ predicate on the "not_for" field.
-func NotForEQ(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldEQ(FieldNotFor, v))
-}
-
-// NotForNEQ applies the NEQ predicate on the "not_for" field.
-func NotForNEQ(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldNEQ(FieldNotFor, v))
-}
-
-// NotForIn applies the In predicate on the "not_for" field.
-func NotForIn(vs ...string) predicate.Skill {
-	return predicate.Skill(sql.FieldIn(FieldNotFor, vs...))
-}
-
-// NotForNotIn applies the NotIn predicate on the "not_for" field.
-func NotForNotIn(vs ...string) predicate.Skill {
-	return predicate.Skill(sql.FieldNotIn(FieldNotFor, vs...))
-}
-
-// NotForGT applies the GT predicate on the "not_for" field.
-func NotForGT(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldGT(FieldNotFor, v))
-}
-
-// NotForGTE applies the GTE predicate on the "not_for" field.
-func NotForGTE(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldGTE(FieldNotFor, v))
-}
-
-// NotForLT applies the LT predicate on the "not_for" field.
-func NotForLT(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldLT(FieldNotFor, v))
-}
-
-// NotForLTE applies the LTE predicate on the "not_for" field.
-func NotForLTE(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldLTE(FieldNotFor, v))
-}
-
-// NotForContains applies the Contains predicate on the "not_for" field.
-func NotForContains(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldContains(FieldNotFor, v))
-}
-
-// NotForHasPrefix applies the HasPrefix predicate on the "not_for" field.
-func NotForHasPrefix(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldHasPrefix(FieldNotFor, v))
-}
-
-// NotForHasSuffix applies the HasSuffix predicate on the "not_for" field.
-func NotForHasSuffix(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldHasSuffix(FieldNotFor, v))
-}
-
-// NotForEqualFold applies the EqualFold predicate on the "not_for" field.
-func NotForEqualFold(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldEqualFold(FieldNotFor, v))
-}
-
-// NotForContainsFold applies the ContainsFold predicate on the "not_for" field.
-func NotForContainsFold(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldContainsFold(FieldNotFor, v))
-}
-
-// UserFacingEQ applies the EQ predicate on the "user_facing" field.
-func UserFacingEQ(v bool) predicate.Skill {
-	return predicate.Skill(sql.FieldEQ(FieldUserFacing, v))
-}
-
-// UserFacingNEQ applies the NEQ predicate on the "user_facing" field.
-func UserFacingNEQ(v bool) predicate.Skill {
-	return predicate.Skill(sql.FieldNEQ(FieldUserFacing, v))
-}
-
-// UserOnlyEQ applies the EQ predicate on the "user_only" field.
-func UserOnlyEQ(v bool) predicate.Skill {
-	return predicate.Skill(sql.FieldEQ(FieldUserOnly, v))
-}
-
-// UserOnlyNEQ applies the NEQ predicate on the "user_only" field.
-func UserOnlyNEQ(v bool) predicate.Skill {
-	return predicate.Skill(sql.FieldNEQ(FieldUserOnly, v))
-}
-
-// SlashEQ applies the EQ predicate on the "slash" field.
-func SlashEQ(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldEQ(FieldSlash, v))
-}
-
-// SlashNEQ applies the NEQ predicate on the "slash" field.
-func SlashNEQ(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldNEQ(FieldSlash, v))
-}
-
-// SlashIn applies the In predicate on the "slash" field.
-func SlashIn(vs ...string) predicate.Skill {
-	return predicate.Skill(sql.FieldIn(FieldSlash, vs...))
-}
-
-// SlashNotIn applies the NotIn predicate on the "slash" field.
-func SlashNotIn(vs ...string) predicate.Skill {
-	return predicate.Skill(sql.FieldNotIn(FieldSlash, vs...))
-}
-
-// SlashGT applies the GT predicate on the "slash" field.
-func SlashGT(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldGT(FieldSlash, v))
-}
-
-// SlashGTE applies the GTE predicate on the "slash" field.
-func SlashGTE(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldGTE(FieldSlash, v))
-}
-
-// SlashLT applies the LT predicate on the "slash" field.
-func SlashLT(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldLT(FieldSlash, v))
-}
-
-// SlashLTE applies the LTE predicate on the "slash" field.
-func SlashLTE(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldLTE(FieldSlash, v))
-}
-
-// SlashContains applies the Contains predicate on the "slash" field.
-func SlashContains(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldContains(FieldSlash, v))
-}
-
-// SlashHasPrefix applies the HasPrefix predicate on the "slash" field.
-func SlashHasPrefix(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldHasPrefix(FieldSlash, v))
-}
-
-// SlashHasSuffix applies the HasSuffix predicate on the "slash" field.
-func SlashHasSuffix(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldHasSuffix(FieldSlash, v))
-}
-
-// SlashEqualFold applies the EqualFold predicate on the "slash" field.
-func SlashEqualFold(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldEqualFold(FieldSlash, v))
-}
-
-// SlashContainsFold applies the ContainsFold predicate on the "slash" field.
-func SlashContainsFold(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldContainsFold(FieldSlash, v))
-}
-
-// FrontmatterEQ applies the EQ predicate on the "frontmatter" field.
-func FrontmatterEQ(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldEQ(FieldFrontmatter, v))
-}
-
-// FrontmatterNEQ applies the NEQ predicate on the "frontmatter" field.
-func FrontmatterNEQ(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldNEQ(FieldFrontmatter, v))
-}
-
-// FrontmatterIn applies the In predicate on the "frontmatter" field.
-func FrontmatterIn(vs ...string) predicate.Skill {
-	return predicate.Skill(sql.FieldIn(FieldFrontmatter, vs...))
-}
-
-// FrontmatterNotIn applies the NotIn predicate on the "frontmatter" field.
-func FrontmatterNotIn(vs ...string) predicate.Skill {
-	return predicate.Skill(sql.FieldNotIn(FieldFrontmatter, vs...))
-}
-
-// FrontmatterGT applies the GT predicate on the "frontmatter" field.
-func FrontmatterGT(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldGT(FieldFrontmatter, v))
-}
-
-// FrontmatterGTE applies the GTE predicate on the "frontmatter" field.
-func FrontmatterGTE(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldGTE(FieldFrontmatter, v))
-}
-
-// FrontmatterLT applies the LT predicate on the "frontmatter" field.
-func FrontmatterLT(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldLT(FieldFrontmatter, v))
-}
-
-// FrontmatterLTE applies the LTE predicate on the "frontmatter" field.
-func FrontmatterLTE(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldLTE(FieldFrontmatter, v))
-}
-
-// FrontmatterContains applies the Contains predicate on the "frontmatter" field.
-func FrontmatterContains(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldContains(FieldFrontmatter, v))
-}
-
-// FrontmatterHasPrefix applies the HasPrefix predicate on the "frontmatter" field.
-func FrontmatterHasPrefix(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldHasPrefix(FieldFrontmatter, v))
-}
-
-// FrontmatterHasSuffix applies the HasSuffix predicate on the "frontmatter" field.
-func FrontmatterHasSuffix(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldHasSuffix(FieldFrontmatter, v))
-}
-
-// FrontmatterEqualFold applies the EqualFold predicate on the "frontmatter" field.
-func FrontmatterEqualFold(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldEqualFold(FieldFrontmatter, v))
-}
-
-// FrontmatterContainsFold applies the ContainsFold predicate on the "frontmatter" field.
-func FrontmatterContainsFold(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldContainsFold(FieldFrontmatter, v))
-}
-
 // ArchivedEQ applies the EQ predicate on the "archived" field.
 func ArchivedEQ(v bool) predicate.Skill {
 	return predicate.Skill(sql.FieldEQ(FieldArchived, v))
@@ -808,216 +471,6 @@ func DeletedEQ(v bool) predicate.Skill {
 // DeletedNEQ applies the NEQ predicate on the "deleted" field.
 func DeletedNEQ(v bool) predicate.Skill {
 	return predicate.Skill(sql.FieldNEQ(FieldDeleted, v))
-}
-
-// OriginEQ applies the EQ predicate on the "origin" field.
-func OriginEQ(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldEQ(FieldOrigin, v))
-}
-
-// OriginNEQ applies the NEQ predicate on the "origin" field.
-func OriginNEQ(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldNEQ(FieldOrigin, v))
-}
-
-// OriginIn applies the In predicate on the "origin" field.
-func OriginIn(vs ...string) predicate.Skill {
-	return predicate.Skill(sql.FieldIn(FieldOrigin, vs...))
-}
-
-// OriginNotIn applies the NotIn predicate on the "origin" field.
-func OriginNotIn(vs ...string) predicate.Skill {
-	return predicate.Skill(sql.FieldNotIn(FieldOrigin, vs...))
-}
-
-// OriginGT applies the GT predicate on the "origin" field.
-func OriginGT(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldGT(FieldOrigin, v))
-}
-
-// OriginGTE applies the GTE predicate on the "origin" field.
-func OriginGTE(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldGTE(FieldOrigin, v))
-}
-
-// OriginLT applies the LT predicate on the "origin" field.
-func OriginLT(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldLT(FieldOrigin, v))
-}
-
-// OriginLTE applies the LTE predicate on the "origin" field.
-func OriginLTE(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldLTE(FieldOrigin, v))
-}
-
-// OriginContains applies the Contains predicate on the "origin" field.
-func OriginContains(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldContains(FieldOrigin, v))
-}
-
-// OriginHasPrefix applies the HasPrefix predicate on the "origin" field.
-func OriginHasPrefix(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldHasPrefix(FieldOrigin, v))
-}
-
-// OriginHasSuffix applies the HasSuffix predicate on the "origin" field.
-func OriginHasSuffix(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldHasSuffix(FieldOrigin, v))
-}
-
-// OriginEqualFold applies the EqualFold predicate on the "origin" field.
-func OriginEqualFold(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldEqualFold(FieldOrigin, v))
-}
-
-// OriginContainsFold applies the ContainsFold predicate on the "origin" field.
-func OriginContainsFold(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldContainsFold(FieldOrigin, v))
-}
-
-// AuthorEQ applies the EQ predicate on the "author" field.
-func AuthorEQ(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldEQ(FieldAuthor, v))
-}
-
-// AuthorNEQ applies the NEQ predicate on the "author" field.
-func AuthorNEQ(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldNEQ(FieldAuthor, v))
-}
-
-// AuthorIn applies the In predicate on the "author" field.
-func AuthorIn(vs ...string) predicate.Skill {
-	return predicate.Skill(sql.FieldIn(FieldAuthor, vs...))
-}
-
-// AuthorNotIn applies the NotIn predicate on the "author" field.
-func AuthorNotIn(vs ...string) predicate.Skill {
-	return predicate.Skill(sql.FieldNotIn(FieldAuthor, vs...))
-}
-
-// AuthorGT applies the GT predicate on the "author" field.
-func AuthorGT(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldGT(FieldAuthor, v))
-}
-
-// AuthorGTE applies the GTE predicate on the "author" field.
-func AuthorGTE(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldGTE(FieldAuthor, v))
-}
-
-// AuthorLT applies the LT predicate on the "author" field.
-func AuthorLT(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldLT(FieldAuthor, v))
-}
-
-// AuthorLTE applies the LTE predicate on the "author" field.
-func AuthorLTE(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldLTE(FieldAuthor, v))
-}
-
-// AuthorContains applies the Contains predicate on the "author" field.
-func AuthorContains(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldContains(FieldAuthor, v))
-}
-
-// AuthorHasPrefix applies the HasPrefix predicate on the "author" field.
-func AuthorHasPrefix(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldHasPrefix(FieldAuthor, v))
-}
-
-// AuthorHasSuffix applies the HasSuffix predicate on the "author" field.
-func AuthorHasSuffix(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldHasSuffix(FieldAuthor, v))
-}
-
-// AuthorEqualFold applies the EqualFold predicate on the "author" field.
-func AuthorEqualFold(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldEqualFold(FieldAuthor, v))
-}
-
-// AuthorContainsFold applies the ContainsFold predicate on the "author" field.
-func AuthorContainsFold(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldContainsFold(FieldAuthor, v))
-}
-
-// RevisionEQ applies the EQ predicate on the "revision" field.
-func RevisionEQ(v int) predicate.Skill {
-	return predicate.Skill(sql.FieldEQ(FieldRevision, v))
-}
-
-// RevisionNEQ applies the NEQ predicate on the "revision" field.
-func RevisionNEQ(v int) predicate.Skill {
-	return predicate.Skill(sql.FieldNEQ(FieldRevision, v))
-}
-
-// RevisionIn applies the In predicate on the "revision" field.
-func RevisionIn(vs ...int) predicate.Skill {
-	return predicate.Skill(sql.FieldIn(FieldRevision, vs...))
-}
-
-// RevisionNotIn applies the NotIn predicate on the "revision" field.
-func RevisionNotIn(vs ...int) predicate.Skill {
-	return predicate.Skill(sql.FieldNotIn(FieldRevision, vs...))
-}
-
-// RevisionGT applies the GT predicate on the "revision" field.
-func RevisionGT(v int) predicate.Skill {
-	return predicate.Skill(sql.FieldGT(FieldRevision, v))
-}
-
-// RevisionGTE applies the GTE predicate on the "revision" field.
-func RevisionGTE(v int) predicate.Skill {
-	return predicate.Skill(sql.FieldGTE(FieldRevision, v))
-}
-
-// RevisionLT applies the LT predicate on the "revision" field.
-func RevisionLT(v int) predicate.Skill {
-	return predicate.Skill(sql.FieldLT(FieldRevision, v))
-}
-
-// RevisionLTE applies the LTE predicate on the "revision" field.
-func RevisionLTE(v int) predicate.Skill {
-	return predicate.Skill(sql.FieldLTE(FieldRevision, v))
-}
-
-// UpdatedAtEQ applies the EQ predicate on the "updated_at" field.
-func UpdatedAtEQ(v time.Time) predicate.Skill {
-	return predicate.Skill(sql.FieldEQ(FieldUpdatedAt, v))
-}
-
-// UpdatedAtNEQ applies the NEQ predicate on the "updated_at" field.
-func UpdatedAtNEQ(v time.Time) predicate.Skill {
-	return predicate.Skill(sql.FieldNEQ(FieldUpdatedAt, v))
-}
-
-// UpdatedAtIn applies the In predicate on the "updated_at" field.
-func UpdatedAtIn(vs ...time.Time) predicate.Skill {
-	return predicate.Skill(sql.FieldIn(FieldUpdatedAt, vs...))
-}
-
-// UpdatedAtNotIn applies the NotIn predicate on the "updated_at" field.
-func UpdatedAtNotIn(vs ...time.Time) predicate.Skill {
-	return predicate.Skill(sql.FieldNotIn(FieldUpdatedAt, vs...))
-}
-
-// UpdatedAtGT applies the GT predicate on the "updated_at" field.
-func UpdatedAtGT(v time.Time) predicate.Skill {
-	return predicate.Skill(sql.FieldGT(FieldUpdatedAt, v))
-}
-
-// UpdatedAtGTE applies the GTE predicate on the "updated_at" field.
-func UpdatedAtGTE(v time.Time) predicate.Skill {
-	return predicate.Skill(sql.FieldGTE(FieldUpdatedAt, v))
-}
-
-// UpdatedAtLT applies the LT predicate on the "updated_at" field.
-func UpdatedAtLT(v time.Time) predicate.Skill {
-	return predicate.Skill(sql.FieldLT(FieldUpdatedAt, v))
-}
-
-// UpdatedAtLTE applies the LTE predicate on the "updated_at" field.
-func UpdatedAtLTE(v time.Time) predicate.Skill {
-	return predicate.Skill(sql.FieldLTE(FieldUpdatedAt, v))
 }
 
 // SeedEQ applies the EQ predicate on the "seed" field.
@@ -1085,151 +538,96 @@ func SeedContainsFold(v string) predicate.Skill {
 	return predicate.Skill(sql.FieldContainsFold(FieldSeed, v))
 }
 
-// ImportedEQ applies the EQ predicate on the "imported" field.
-func ImportedEQ(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldEQ(FieldImported, v))
+// ImportedIDEQ applies the EQ predicate on the "imported_id" field.
+func ImportedIDEQ(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldEQ(FieldImportedID, v))
 }
 
-// ImportedNEQ applies the NEQ predicate on the "imported" field.
-func ImportedNEQ(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldNEQ(FieldImported, v))
+// ImportedIDNEQ applies the NEQ predicate on the "imported_id" field.
+func ImportedIDNEQ(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldNEQ(FieldImportedID, v))
 }
 
-// ImportedIn applies the In predicate on the "imported" field.
-func ImportedIn(vs ...string) predicate.Skill {
-	return predicate.Skill(sql.FieldIn(FieldImported, vs...))
+// ImportedIDIn applies the In predicate on the "imported_id" field.
+func ImportedIDIn(vs ...string) predicate.Skill {
+	return predicate.Skill(sql.FieldIn(FieldImportedID, vs...))
 }
 
-// ImportedNotIn applies the NotIn predicate on the "imported" field.
-func ImportedNotIn(vs ...string) predicate.Skill {
-	return predicate.Skill(sql.FieldNotIn(FieldImported, vs...))
+// ImportedIDNotIn applies the NotIn predicate on the "imported_id" field.
+func ImportedIDNotIn(vs ...string) predicate.Skill {
+	return predicate.Skill(sql.FieldNotIn(FieldImportedID, vs...))
 }
 
-// ImportedGT applies the GT predicate on the "imported" field.
-func ImportedGT(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldGT(FieldImported, v))
+// ImportedIDGT applies the GT predicate on the "imported_id" field.
+func ImportedIDGT(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldGT(FieldImportedID, v))
 }
 
-// ImportedGTE applies the GTE predicate on the "imported" field.
-func ImportedGTE(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldGTE(FieldImported, v))
+// ImportedIDGTE applies the GTE predicate on the "imported_id" field.
+func ImportedIDGTE(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldGTE(FieldImportedID, v))
 }
 
-// ImportedLT applies the LT predicate on the "imported" field.
-func ImportedLT(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldLT(FieldImported, v))
+// ImportedIDLT applies the LT predicate on the "imported_id" field.
+func ImportedIDLT(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldLT(FieldImportedID, v))
 }
 
-// ImportedLTE applies the LTE predicate on the "imported" field.
-func ImportedLTE(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldLTE(FieldImported, v))
+// ImportedIDLTE applies the LTE predicate on the "imported_id" field.
+func ImportedIDLTE(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldLTE(FieldImportedID, v))
 }
 
-// ImportedContains applies the Contains predicate on the "imported" field.
-func ImportedContains(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldContains(FieldImported, v))
+// ImportedIDContains applies the Contains predicate on the "imported_id" field.
+func ImportedIDContains(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldContains(FieldImportedID, v))
 }
 
-// ImportedHasPrefix applies the HasPrefix predicate on the "imported" field.
-func ImportedHasPrefix(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldHasPrefix(FieldImported, v))
+// ImportedIDHasPrefix applies the HasPrefix predicate on the "imported_id" field.
+func ImportedIDHasPrefix(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldHasPrefix(FieldImportedID, v))
 }
 
-// ImportedHasSuffix applies the HasSuffix predicate on the "imported" field.
-func ImportedHasSuffix(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldHasSuffix(FieldImported, v))
+// ImportedIDHasSuffix applies the HasSuffix predicate on the "imported_id" field.
+func ImportedIDHasSuffix(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldHasSuffix(FieldImportedID, v))
 }
 
-// ImportedEqualFold applies the EqualFold predicate on the "imported" field.
-func ImportedEqualFold(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldEqualFold(FieldImported, v))
+// ImportedIDIsNil applies the IsNil predicate on the "imported_id" field.
+func ImportedIDIsNil() predicate.Skill {
+	return predicate.Skill(sql.FieldIsNull(FieldImportedID))
 }
 
-// ImportedContainsFold applies the ContainsFold predicate on the "imported" field.
-func ImportedContainsFold(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldContainsFold(FieldImported, v))
+// ImportedIDNotNil applies the NotNil predicate on the "imported_id" field.
+func ImportedIDNotNil() predicate.Skill {
+	return predicate.Skill(sql.FieldNotNull(FieldImportedID))
 }
 
-// BodyEQ applies the EQ predicate on the "body" field.
-func BodyEQ(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldEQ(FieldBody, v))
+// ImportedIDEqualFold applies the EqualFold predicate on the "imported_id" field.
+func ImportedIDEqualFold(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldEqualFold(FieldImportedID, v))
 }
 
-// BodyNEQ applies the NEQ predicate on the "body" field.
-func BodyNEQ(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldNEQ(FieldBody, v))
+// ImportedIDContainsFold applies the ContainsFold predicate on the "imported_id" field.
+func ImportedIDContainsFold(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldContainsFold(FieldImportedID, v))
 }
 
-// BodyIn applies the In predicate on the "body" field.
-func BodyIn(vs ...string) predicate.Skill {
-	return predicate.Skill(sql.FieldIn(FieldBody, vs...))
-}
-
-// BodyNotIn applies the NotIn predicate on the "body" field.
-func BodyNotIn(vs ...string) predicate.Skill {
-	return predicate.Skill(sql.FieldNotIn(FieldBody, vs...))
-}
-
-// BodyGT applies the GT predicate on the "body" field.
-func BodyGT(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldGT(FieldBody, v))
-}
-
-// BodyGTE applies the GTE predicate on the "body" field.
-func BodyGTE(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldGTE(FieldBody, v))
-}
-
-// BodyLT applies the LT predicate on the "body" field.
-func BodyLT(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldLT(FieldBody, v))
-}
-
-// BodyLTE applies the LTE predicate on the "body" field.
-func BodyLTE(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldLTE(FieldBody, v))
-}
-
-// BodyContains applies the Contains predicate on the "body" field.
-func BodyContains(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldContains(FieldBody, v))
-}
-
-// BodyHasPrefix applies the HasPrefix predicate on the "body" field.
-func BodyHasPrefix(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldHasPrefix(FieldBody, v))
-}
-
-// BodyHasSuffix applies the HasSuffix predicate on the "body" field.
-func BodyHasSuffix(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldHasSuffix(FieldBody, v))
-}
-
-// BodyEqualFold applies the EqualFold predicate on the "body" field.
-func BodyEqualFold(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldEqualFold(FieldBody, v))
-}
-
-// BodyContainsFold applies the ContainsFold predicate on the "body" field.
-func BodyContainsFold(v string) predicate.Skill {
-	return predicate.Skill(sql.FieldContainsFold(FieldBody, v))
-}
-
-// HasFiles applies the HasEdge predicate on the "files" edge.
-func HasFiles() predicate.Skill {
+// HasSlug applies the HasEdge predicate on the "slug" edge.
+func HasSlug() predicate.Skill {
 	return predicate.Skill(func(s *sql.Selector) {
 		step := sqlgraph.NewStep(
 			sqlgraph.From(Table, FieldID),
-			sqlgraph.Edge(sqlgraph.O2M, false, FilesTable, FilesColumn),
+			sqlgraph.Edge(sqlgraph.M2O, true, SlugTable, SlugColumn),
 		)
 		sqlgraph.HasNeighbors(s, step)
 	})
 }
 
-// HasFilesWith applies the HasEdge predicate on the "files" edge with a given conditions (other predicates).
-func HasFilesWith(preds ...predicate.File) predicate.Skill {
+// HasSlugWith applies the HasEdge predicate on the "slug" edge with a given conditions (other predicates).
+func HasSlugWith(preds ...predicate.Symbol) predicate.Skill {
 	return predicate.Skill(func(s *sql.Selector) {
-		step := newFilesStep()
+		step := newSlugStep()
 		sqlgraph.HasNeighborsWith(s, step, func(s *sql.Selector) {
 			for _, p := range preds {
 				p(s)
@@ -1253,6 +651,52 @@ func HasRevisions() predicate.Skill {
 func HasRevisionsWith(preds ...predicate.Revision) predicate.Skill {
 	return predicate.Skill(func(s *sql.Selector) {
 		step := newRevisionsStep()
+		sqlgraph.HasNeighborsWith(s, step, func(s *sql.Selector) {
+			for _, p := range preds {
+				p(s)
+			}
+		})
+	})
+}
+
+// HasHead applies the HasEdge predicate on the "head" edge.
+func HasHead() predicate.Skill {
+	return predicate.Skill(func(s *sql.Selector) {
+		step := sqlgraph.NewStep(
+			sqlgraph.From(Table, FieldID),
+			sqlgraph.Edge(sqlgraph.O2O, false, HeadTable, HeadColumn),
+		)
+		sqlgraph.HasNeighbors(s, step)
+	})
+}
+
+// HasHeadWith applies the HasEdge predicate on the "head" edge with a given conditions (other predicates).
+func HasHeadWith(preds ...predicate.Revision) predicate.Skill {
+	return predicate.Skill(func(s *sql.Selector) {
+		step := newHeadStep()
+		sqlgraph.HasNeighborsWith(s, step, func(s *sql.Selector) {
+			for _, p := range preds {
+				p(s)
+			}
+		})
+	})
+}
+
+// HasImported applies the HasEdge predicate on the "imported" edge.
+func HasImported() predicate.Skill {
+	return predicate.Skill(func(s *sql.Selector) {
+		step := sqlgraph.NewStep(
+			sqlgraph.From(Table, FieldID),
+			sqlgraph.Edge(sqlgraph.M2O, true, ImportedTable, ImportedColumn),
+		)
+		sqlgraph.HasNeighbors(s, step)
+	})
+}
+
+// HasImportedWith applies the HasEdge predicate on the "imported" edge with a given conditions (other predicates).
+func HasImportedWith(preds ...predicate.Content) predicate.Skill {
+	return predicate.Skill(func(s *sql.Selector) {
+		step := newImportedStep()
 		sqlgraph.HasNeighborsWith(s, step, func(s *sql.Selector) {
 			for _, p := range preds {
 				p(s)

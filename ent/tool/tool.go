@@ -22,6 +22,8 @@ const (
 	FieldArchived = "archived"
 	// EdgeNative holds the string denoting the native edge name in mutations.
 	EdgeNative = "native"
+	// EdgeKnownAs holds the string denoting the known_as edge name in mutations.
+	EdgeKnownAs = "known_as"
 	// Table holds the table name of the tool in the database.
 	Table = "tools"
 	// NativeTable is the table that holds the native relation/edge.
@@ -31,6 +33,13 @@ const (
 	NativeInverseTable = "tool_natives"
 	// NativeColumn is the table column denoting the native relation/edge.
 	NativeColumn = "tool_id"
+	// KnownAsTable is the table that holds the known_as relation/edge.
+	KnownAsTable = "symbols"
+	// KnownAsInverseTable is the table name for the Symbol entity.
+	// It exists in this package in order to avoid circular dependency with the "symbol" package.
+	KnownAsInverseTable = "symbols"
+	// KnownAsColumn is the table column denoting the known_as relation/edge.
+	KnownAsColumn = "tool_id"
 )
 
 // Columns holds all SQL columns for tool fields.
@@ -86,10 +95,24 @@ func ByNativeField(field string, opts ...sql.OrderTermOption) OrderOption {
 		sqlgraph.OrderByNeighborTerms(s, newNativeStep(), sql.OrderByField(field, opts...))
 	}
 }
+
+// ByKnownAsField orders the results by known_as field.
+func ByKnownAsField(field string, opts ...sql.OrderTermOption) OrderOption {
+	return func(s *sql.Selector) {
+		sqlgraph.OrderByNeighborTerms(s, newKnownAsStep(), sql.OrderByField(field, opts...))
+	}
+}
 func newNativeStep() *sqlgraph.Step {
 	return sqlgraph.NewStep(
 		sqlgraph.From(Table, FieldID),
 		sqlgraph.To(NativeInverseTable, FieldID),
 		sqlgraph.Edge(sqlgraph.O2O, false, NativeTable, NativeColumn),
+	)
+}
+func newKnownAsStep() *sqlgraph.Step {
+	return sqlgraph.NewStep(
+		sqlgraph.From(Table, FieldID),
+		sqlgraph.To(KnownAsInverseTable, FieldID),
+		sqlgraph.Edge(sqlgraph.O2O, false, KnownAsTable, KnownAsColumn),
 	)
 }

@@ -311,6 +311,29 @@ func HasNativeWith(preds ...predicate.ToolNative) predicate.Tool {
 	})
 }
 
+// HasKnownAs applies the HasEdge predicate on the "known_as" edge.
+func HasKnownAs() predicate.Tool {
+	return predicate.Tool(func(s *sql.Selector) {
+		step := sqlgraph.NewStep(
+			sqlgraph.From(Table, FieldID),
+			sqlgraph.Edge(sqlgraph.O2O, false, KnownAsTable, KnownAsColumn),
+		)
+		sqlgraph.HasNeighbors(s, step)
+	})
+}
+
+// HasKnownAsWith applies the HasEdge predicate on the "known_as" edge with a given conditions (other predicates).
+func HasKnownAsWith(preds ...predicate.Symbol) predicate.Tool {
+	return predicate.Tool(func(s *sql.Selector) {
+		step := newKnownAsStep()
+		sqlgraph.HasNeighborsWith(s, step, func(s *sql.Selector) {
+			for _, p := range preds {
+				p(s)
+			}
+		})
+	})
+}
+
 // And groups predicates with the AND operator between them.
 func And(predicates ...predicate.Tool) predicate.Tool {
 	return predicate.Tool(sql.AndPredicates(predicates...))

@@ -7,21 +7,6 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-// The fields are those of Skill.
-type CreateSkillInput struct {
-	Name          string   `json:"name"`
-	Description   string   `json:"description"`
-	Body          string   `json:"body"`
-	NotFor        *string  `json:"notFor,omitempty"`
-	ToolWhitelist []string `json:"toolWhitelist,omitempty"`
-	AppliesTo     []string `json:"appliesTo,omitempty"`
-	// Defaults to userOnly.
-	UserFacing *bool        `json:"userFacing,omitempty"`
-	UserOnly   *bool        `json:"userOnly,omitempty"`
-	Slash      *string      `json:"slash,omitempty"`
-	Layer      *skill.Layer `json:"layer,omitempty"`
-}
-
 // A file to bundle.
 type FileInput struct {
 	// Relative to the skill's folder, with forward slashes.
@@ -30,22 +15,6 @@ type FileInput struct {
 	Data []byte `json:"data"`
 	// Whether it has the run bit.
 	Executable bool `json:"executable"`
-}
-
-// A whole skill. The fields are those of Skill.
-type ImportSkillInput struct {
-	Name          string   `json:"name"`
-	Description   string   `json:"description"`
-	Body          string   `json:"body"`
-	NotFor        *string  `json:"notFor,omitempty"`
-	ToolWhitelist []string `json:"toolWhitelist,omitempty"`
-	AppliesTo     []string `json:"appliesTo,omitempty"`
-	// Defaults to userOnly.
-	UserFacing  *bool       `json:"userFacing,omitempty"`
-	UserOnly    *bool       `json:"userOnly,omitempty"`
-	Slash       *string     `json:"slash,omitempty"`
-	Frontmatter *skill.JSON `json:"frontmatter,omitempty"`
-	Files       []FileInput `json:"files,omitempty"`
 }
 
 // A new token.
@@ -63,20 +32,6 @@ type ToolNativeInput struct {
 	ParameterSchema graphql.Omittable[*skill.JSON] `json:"parameterSchema,omitempty"`
 	Handler         graphql.Omittable[*string]     `json:"handler,omitempty"`
 	CliCommand      graphql.Omittable[*string]     `json:"cliCommand,omitempty"`
-}
-
-// The fields are those of Skill. An absent field is left alone; null clears an optional one.
-type UpdateSkillInput struct {
-	Name          graphql.Omittable[*string]  `json:"name,omitempty"`
-	Description   graphql.Omittable[*string]  `json:"description,omitempty"`
-	Body          graphql.Omittable[*string]  `json:"body,omitempty"`
-	NotFor        graphql.Omittable[*string]  `json:"notFor,omitempty"`
-	ToolWhitelist graphql.Omittable[[]string] `json:"toolWhitelist,omitempty"`
-	AppliesTo     graphql.Omittable[[]string] `json:"appliesTo,omitempty"`
-	UserFacing    graphql.Omittable[*bool]    `json:"userFacing,omitempty"`
-	// Turning it on also turns on userFacing, unless that is given.
-	UserOnly graphql.Omittable[*bool]   `json:"userOnly,omitempty"`
-	Slash    graphql.Omittable[*string] `json:"slash,omitempty"`
 }
 
 // The caller.

@@ -17,13 +17,13 @@ func init() { _ = flag.Set("rapid.seed", "1") }
 // A library is stored state, and the snapshot that has followed each write to it.
 type library struct {
 	*Snapshot
-	skills     map[string]skill.Skill
-	references skill.References
+	skills      map[string]skill.Skill
+	definitions skill.Definitions
 }
 
 func newLibrary(skills ...skill.Skill) *library {
 	l := &library{Snapshot: Empty(), skills: map[string]skill.Skill{}}
-	l.refer(func(r *skill.References) {
+	l.refer(func(r *skill.Definitions) {
 		r.Tools = []skill.Tool{
 			{Name: "search_nodes", CLICommand: "nodespace query"},
 			{Name: "create_relationship", CLICommand: "nodespace relationship create"},
@@ -40,7 +40,8 @@ func newLibrary(skills ...skill.Skill) *library {
 
 // stored returns a skill whose id is "owner/name".
 func stored(owner, name string, edits ...func(*skill.Skill)) skill.Skill {
-	s := skill.Skill{ID: owner + "/" + name, Owner: owner, Content: skill.Content{Name: name, Description: "About " + name + "."}}
+	s := skill.Skill{ID: owner + "/" + name, Owner: owner}
+	s.Name, s.Description = name, "About "+name+"."
 	for _, edit := range edits {
 		edit(&s)
 	}
@@ -56,11 +57,23 @@ func slash(token string) func(*skill.Skill) {
 	return func(s *skill.Skill) { s.UserFacing, s.Slash = true, token }
 }
 
-func (l *library) put(skills ...skill.Skill) {
-	for _, s := range skills {
-		l.skills[s.ID] = s
+// publish gives a skill what the registry would: its content's id, and today's rules.
+func (l *library) publish(s skill.Skill) skill.Skill {
+	s.ContentID, s.Rules = s.Identify(), nil
+	for _, id := range skill.RuleIDs(s.Body) {
+		if rule := skill.FindRule(l.definitions.Rules, id); rule != nil {
+			s.Rules = append(s.Rules, *rule)
+		}
 	}
-	l.Snapshot = l.Advance(skill.Delta{Position: l.Position() + 1, Skills: skills})
+	l.skills[s.ID] = s
+	return s
+}
+
+func (l *library) put(skills ...skill.Skill) {
+	for i, s := range skills {
+		skills[i] = l.publish(s)
+	}
+	l.Snapshot = l.Advance(skill.Delta{Skills: skills})
 }
 
 func (l *library) edit(id string, edit func(*skill.Skill)) {
@@ -69,14 +82,20 @@ func (l *library) edit(id string, edit func(*skill.Skill)) {
 	l.put(s)
 }
 
-func (l *library) refer(edit func(*skill.References)) {
-	edit(&l.references)
-	l.Snapshot = l.Advance(skill.Delta{Position: l.Position() + 1, References: &l.references})
+func (l *library) refer(edit func(*skill.Definitions)) {
+	edit(&l.definitions)
+	delta := skill.Delta{Definitions: &l.definitions}
+	for _, s := range l.skills {
+		if next := l.publish(s); !slices.Equal(next.Rules, s.Rules) {
+			delta.Skills = append(delta.Skills, next)
+		}
+	}
+	l.Snapshot = l.Advance(delta)
 }
 
 // restarted returns the snapshot that a new process would load.
 func (l *library) restarted() *Snapshot {
-	return Empty().Advance(skill.Delta{Whole: true, Position: l.Position(), References: &l.references, Skills: slices.Collect(maps.Values(l.skills))})
+	return Empty().Advance(skill.Delta{Whole: true, Definitions: &l.definitions, Skills: slices.Collect(maps.Values(l.skills))})
 }
 
 // must returns the value of a call that is not expected to fail, and panics if it does.

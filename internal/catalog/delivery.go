@@ -7,6 +7,6 @@ func (e *Entry) Delivery(audience skill.Audience) *skill.Delivery {
 	return &skill.Delivery{
 		Name: e.Name, Description: e.Description, Audience: audience, Instructions: e.Instructions(audience),
 		Commands: e.ToolCommands, Schemas: e.Schemas, Files: e.Files,
-		Origin: e.Origin, Layer: e.Layer(), Author: e.Author, Revision: e.Revision, Archived: e.Archived,
+		Origin: e.Origin, Layer: e.Layer(), Author: e.Author, Revision: e.Number, Archived: e.Archived,
 	}
 }

@@ -15,10 +15,12 @@ type entries = btree.Map[string, *Entry]
 
 // A layer is the commons, or one user's private skills.
 type layer struct {
-	// The first three hold live skills. Archived ones may share a name, so they go by their sort key.
-	byName, bySlug, byToken, archived *entries
-	totals                            totals
-	index                             search.Index[*Entry]
+	// These hold the live skills.
+	byName, bySlug, byCommand *entries
+	// Archived skills may share a name, so their keys end in their ids.
+	archived, archivedBySlug *entries
+	totals                   totals
+	index                    search.Index[*Entry]
 	// differing caches, by the digest of an earlier layer, the slugs that differ from it.
 	differingMu sync.Mutex
 	differing   map[skill.Hash][]string
@@ -55,34 +57,37 @@ func (e *Entry) sortKey() string {
 }
 
 func newLayer() *layer {
-	return &layer{byName: &entries{}, bySlug: &entries{}, byToken: &entries{}, archived: &entries{}}
+	return &layer{byName: &entries{}, bySlug: &entries{}, byCommand: &entries{}, archived: &entries{}, archivedBySlug: &entries{}}
 }
 
 // edit returns the layer with some entries replaced. All removals come first: skills may have swapped names.
 func (l *layer) edit(remove, add []*Entry) *layer {
-	next := &layer{byName: l.byName.Copy(), bySlug: l.bySlug.Copy(), byToken: l.byToken.Copy(), archived: l.archived.Copy(), totals: l.totals}
+	next := &layer{byName: l.byName.Copy(), bySlug: l.bySlug.Copy(), byCommand: l.byCommand.Copy(), totals: l.totals}
+	next.archived, next.archivedBySlug = l.archived.Copy(), l.archivedBySlug.Copy()
 	var unindex []string
 	var index []*Entry
 	for _, e := range remove {
 		if e.Archived {
 			next.archived.Delete(e.sortKey())
+			next.archivedBySlug.Delete(e.slug + "\x00" + e.ID)
 			continue
 		}
 		next.byName.Delete(e.Name)
 		next.bySlug.Delete(e.slug)
-		next.byToken.Delete(e.token)
+		next.byCommand.Delete(e.command)
 		next.totals = next.totals.minus(e.totals())
 		unindex = append(unindex, e.Name)
 	}
 	for _, e := range add {
 		if e.Archived {
 			next.archived.Set(e.sortKey(), e)
+			next.archivedBySlug.Set(e.slug+"\x00"+e.ID, e)
 			continue
 		}
 		next.byName.Set(e.Name, e)
 		next.bySlug.Set(e.slug, e)
-		if e.token != "" {
-			next.byToken.Set(e.token, e)
+		if e.command != "" {
+			next.byCommand.Set(e.command, e)
 		}
 		next.totals = next.totals.plus(e.totals())
 		if !e.UserOnly {

@@ -2,6 +2,9 @@ package catalog
 
 import (
 	"encoding/base64"
+	"iter"
+	"slices"
+	"sort"
 	"sync"
 
 	"github.com/skillgraph/skillgraph/internal/skill"
@@ -20,6 +23,8 @@ type List struct {
 	view    *View
 	options ListOptions
 	after   string
+	// chosen, if it is not nil, holds all the skills to page through, in order of name.
+	chosen []*Entry
 
 	gather sync.Once
 	nodes  []*Entry
@@ -44,6 +49,18 @@ func (v *View) List(options ListOptions) (*List, error) {
 	return &List{view: v, options: options, after: string(after)}, nil
 }
 
+// ListUsing returns a page of the live skills that use the name of a tool, rule or schema, user-only ones included.
+func (v *View) ListUsing(kind skill.Kind, name string, first int, after string) (*List, error) {
+	list, err := v.List(ListOptions{First: first, After: after, IncludeUserOnly: true})
+	if err == nil {
+		list.chosen = append([]*Entry{}, v.Using(kind, name)...)
+	}
+	return list, err
+}
+
+// Chosen is how many skills were gathered to make the list: none, unless it came from ListUsing.
+func (l *List) Chosen() int { return len(l.chosen) }
+
 // CheckCount checks how many results a caller asks for.
 func CheckCount(first, limit int) error {
 	switch {
@@ -64,6 +81,8 @@ func (l *List) ContentDigest() string { return l.view.ContentDigest() }
 // TotalCount is the number of skills on all pages.
 func (l *List) TotalCount() (count int) {
 	switch {
+	case l.chosen != nil:
+		return len(l.chosen)
 	case l.options.Archived:
 		for e := range l.view.all(true, "") {
 			if l.includes(e) {
@@ -80,7 +99,7 @@ func (l *List) TotalCount() (count int) {
 // Nodes is the skills on this page.
 func (l *List) Nodes() []*Entry {
 	l.gather.Do(func() {
-		for e := range l.view.all(l.options.Archived, l.after) {
+		for e := range l.rest() {
 			if !l.includes(e) {
 				continue
 			}
@@ -101,6 +120,15 @@ func (l *List) PageInfo() PageInfo {
 		info.EndCursor = new(base64.RawURLEncoding.EncodeToString([]byte(nodes[len(nodes)-1].sortKey())))
 	}
 	return info
+}
+
+// rest yields the skills after the cursor.
+func (l *List) rest() iter.Seq[*Entry] {
+	if l.chosen == nil {
+		return l.view.all(l.options.Archived, l.after)
+	}
+	start := sort.Search(len(l.chosen), func(i int) bool { return l.chosen[i].sortKey() > l.after })
+	return slices.Values(l.chosen[start:])
 }
 
 func (l *List) includes(e *Entry) bool { return l.options.IncludeUserOnly || !e.UserOnly }

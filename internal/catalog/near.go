@@ -14,10 +14,8 @@ import (
 )
 
 func (v *View) notFound(ref string) error {
-	for e := range v.all(true, "") {
-		if e.Name == ref || e.slug == ref {
-			return skill.Errorf(skill.NotFound, "no live skill is named %s; one is archived, and `skillgraph unarchive %s` brings it back", skill.Quote(ref), e.slug)
-		}
+	if e := v.lastArchived(skill.Slug(ref)); e != nil {
+		return skill.Errorf(skill.NotFound, "no live skill is named %s; one is archived, and `skillgraph unarchive %s` brings it back", skill.Quote(ref), e.slug)
 	}
 	return notFound("skill", ref, names(v.Skills()))
 }

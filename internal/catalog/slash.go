@@ -37,14 +37,14 @@ type SlashCommand struct {
 	Usage       string      `json:"usage"`
 }
 
-// hostTokens holds the host's winning command for each token.
-type hostTokens map[string]HostCommand
+// hostCommands holds the host's winning command for each token.
+type hostCommands map[string]HostCommand
 
-func newHostTokens(host []HostCommand) (hostTokens, error) {
+func newHostCommands(host []HostCommand) (hostCommands, error) {
 	if len(host) > skill.MaxPage {
 		return nil, skill.Errorf(skill.TooLarge, "the host passed %d commands; the limit is %d", len(host), skill.MaxPage)
 	}
-	tokens := hostTokens{}
+	tokens := hostCommands{}
 	for _, command := range host {
 		token, rank := skill.Slug(command.Name), slices.Index(precedence, command.Kind)
 		if token == "" || rank < 0 {
@@ -60,20 +60,20 @@ func newHostTokens(host []HostCommand) (hostTokens, error) {
 
 // owner decides who has a token, for the menu and for dispatch alike. The
 // command's kind is empty if nobody does; the entry is set if a stored skill does.
-func (v *View) owner(token string, host hostTokens) (SlashCommand, *Entry) {
+func (v *View) owner(token string, host hostCommands) (SlashCommand, *Entry) {
 	command := SlashCommand{Name: token, Usage: "/" + token + " [input]"}
 	if hosted, ok := host[token]; ok {
 		command.Kind, command.Description = hosted.Kind, hosted.Description
 	}
-	if token == skill.ReservedToken {
+	if token == skill.ReservedCommand {
 		command.Kind = Goal
 	}
 	if command.Kind != "" {
 		return command, nil
 	}
-	e, ok := v.private.byToken.Get(token)
+	e, ok := v.private.byCommand.Get(token)
 	if !ok {
-		if e, ok = v.commons.byToken.Get(token); !ok || v.shadowed(e) {
+		if e, ok = v.commons.byCommand.Get(token); !ok || v.shadowed(e) {
 			return command, nil
 		}
 	}
@@ -84,7 +84,7 @@ func (v *View) owner(token string, host hostTokens) (SlashCommand, *Entry) {
 // SlashCommands returns the menu: the host's commands and the user-facing
 // skills, by kind and then name, without those that lose their token.
 func (v *View) SlashCommands(host []HostCommand) ([]SlashCommand, error) {
-	hosted, err := newHostTokens(host)
+	hosted, err := newHostCommands(host)
 	if err != nil {
 		return nil, err
 	}
@@ -93,7 +93,7 @@ func (v *View) SlashCommands(host []HostCommand) ([]SlashCommand, error) {
 		command, _ := v.owner(token, hosted)
 		menu = append(menu, command)
 	}
-	for _, token := range skill.Distinct(slices.Concat(v.commons.byToken.Keys(), v.private.byToken.Keys())) {
+	for _, token := range skill.Distinct(slices.Concat(v.commons.byCommand.Keys(), v.private.byCommand.Keys())) {
 		if command, e := v.owner(token, hosted); e != nil {
 			menu = append(menu, command)
 		}

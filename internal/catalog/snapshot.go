@@ -15,10 +15,11 @@ import (
 
 // Snapshot is the registry at one position of the change log.
 type Snapshot struct {
-	position   int64
-	references *references
-	tokens     *tokens
-	byID       *entries
+	mark        skill.Mark
+	definitions *definitions
+	tokens      *tokens
+	byID        *entries
+	links       links
 	// layers is keyed by owner, with the commons under "".
 	layers *btree.Map[string, *layer]
 	// views caches a *View for each user who has asked.
@@ -28,15 +29,19 @@ type Snapshot struct {
 // Empty returns the snapshot of a database that was never written.
 func Empty() *Snapshot {
 	return &Snapshot{
-		references: newReferences(&skill.References{}),
-		tokens:     newTokens(nil),
-		byID:       &entries{},
-		layers:     &btree.Map[string, *layer]{},
+		definitions: newDefinitions(&skill.Definitions{}),
+		tokens:      newTokens(nil),
+		byID:        &entries{},
+		links:       newLinks(),
+		layers:      &btree.Map[string, *layer]{},
 	}
 }
 
-// Position is the last entry of the change log that the snapshot reflects.
-func (s *Snapshot) Position() int64 { return s.position }
+// Mark is the last entry of the change log that the snapshot reflects.
+func (s *Snapshot) Mark() skill.Mark { return s.mark }
+
+// Position is the place of that entry.
+func (s *Snapshot) Position() int64 { return s.mark.Position }
 
 // Advance returns the snapshot after delta. Readers may use s meanwhile, but
 // only one goroutine at a time may advance snapshots of the same lineage.
@@ -44,43 +49,51 @@ func (s *Snapshot) Advance(delta skill.Delta) *Snapshot {
 	if delta.Whole {
 		s = Empty()
 	}
-	next := &Snapshot{position: delta.Position, references: s.references, tokens: s.tokens, byID: s.byID.Copy(), layers: s.layers.Copy()}
+	next := &Snapshot{mark: delta.Mark, definitions: s.definitions, tokens: s.tokens}
+	next.byID, next.links, next.layers = s.byID.Copy(), s.links.copy(), s.layers.Copy()
 	if delta.Tokens != nil {
 		next.tokens = newTokens(delta.Tokens)
 	}
 	changed := make(map[string]*skill.Skill, len(delta.Skills))
-	if delta.References != nil {
-		next.references = newReferences(delta.References)
-		stale := next.references.differences(s.references)
-		s.byID.Scan(func(id string, e *Entry) bool {
-			if stale.touch(e) {
-				changed[id] = e.Skill
-			}
-			return true
-		})
+	if delta.Definitions != nil {
+		next.definitions = newDefinitions(delta.Definitions)
+		for e := range s.affectedBy(next.definitions) {
+			changed[e.ID] = e.Skill
+		}
 	}
 	for _, sk := range delta.Skills {
 		changed[sk.ID] = &sk // a copy, so that one survivor does not keep the whole delta alive
 	}
-
-	type edit struct{ remove, add []*Entry }
-	edits := map[string]edit{}
-	for id, sk := range changed {
-		e := edits[sk.Owner]
-		if old, ok := next.byID.Delete(id); ok {
-			e.remove = append(e.remove, old)
+	for owner, edit := range next.replace(changed) {
+		l := s.layer(owner).edit(edit.remove, edit.add)
+		if delta.Purged {
+			l.index = l.index.Compacted()
 		}
-		if !sk.Deleted {
-			entry := next.references.resolve(sk)
-			next.byID.Set(id, entry)
-			e.add = append(e.add, entry)
-		}
-		edits[sk.Owner] = e
-	}
-	for owner, e := range edits {
-		next.layers.Set(owner, s.layer(owner).edit(e.remove, e.add))
+		next.layers.Set(owner, l)
 	}
 	return next
+}
+
+type layerEdit struct{ remove, add []*Entry }
+
+// replace puts skills in the place of those with their ids, and returns what that does to each owner's layer.
+func (s *Snapshot) replace(changed map[string]*skill.Skill) map[string]layerEdit {
+	edits := map[string]layerEdit{}
+	for id, sk := range changed {
+		edit := edits[sk.Owner]
+		if old, ok := s.byID.Delete(id); ok {
+			s.links.remove(old)
+			edit.remove = append(edit.remove, old)
+		}
+		if !sk.Deleted {
+			entry := s.definitions.resolve(sk)
+			s.byID.Set(id, entry)
+			s.links.add(entry)
+			edit.add = append(edit.add, entry)
+		}
+		edits[sk.Owner] = edit
+	}
+	return edits
 }
 
 func (s *Snapshot) layer(owner string) *layer {

@@ -17,7 +17,7 @@ func TestVersionAndDigestChangeExactlyWhenTheyShould(t *testing.T) {
 	type write = func(*library)
 	edit := func(edit func(*skill.Skill)) write { return func(l *library) { l.edit("/main", edit) } }
 	put := func(s skill.Skill) write { return func(l *library) { l.put(s) } }
-	refer := func(edit func(*skill.References)) write { return func(l *library) { l.refer(edit) } }
+	refer := func(edit func(*skill.Definitions)) write { return func(l *library) { l.refer(edit) } }
 	file := func(f skill.File) write { return edit(func(s *skill.Skill) { s.Files = []skill.File{f} }) }
 	type changes struct{ Version, Digest bool }
 	for want, writes := range map[changes]map[string]write{
@@ -38,27 +38,27 @@ func TestVersionAndDigestChangeExactlyWhenTheyShould(t *testing.T) {
 			"file path":     file(skill.File{Path: "b", Digest: "1"}),
 			"file bytes":    file(skill.File{Path: "a", Digest: "2"}),
 			"file run bit":  file(skill.File{Path: "a", Digest: "1", Executable: true}),
-			"rule text":     refer(func(r *skill.References) { r.Rules[0].Agent = "x" }),
-			"rule deleted":  refer(func(r *skill.References) { r.Rules = r.Rules[1:] }),
+			"rule text":     refer(func(r *skill.Definitions) { r.Rules[0].Agent = "x" }),
+			"rule deleted":  refer(func(r *skill.Definitions) { r.Rules = r.Rules[1:] }),
 		},
 		{false, true}: {
-			"command":        refer(func(r *skill.References) { r.Tools[0].CLICommand = "x" }),
-			"tool archived":  refer(func(r *skill.References) { r.Tools[0].Archived = true }),
-			"rule's tool":    refer(func(r *skill.References) { r.Tools[2].CLICommand = "x" }),
-			"schema":         refer(func(r *skill.References) { r.Schemas[0].Description = "x" }),
-			"schema deleted": refer(func(r *skill.References) { r.Schemas = nil }),
+			"command":        refer(func(r *skill.Definitions) { r.Tools[0].CLICommand = "x" }),
+			"tool archived":  refer(func(r *skill.Definitions) { r.Tools[0].Archived = true }),
+			"rule's tool":    refer(func(r *skill.Definitions) { r.Tools[2].CLICommand = "x" }),
+			"schema":         refer(func(r *skill.Definitions) { r.Schemas[0].Description = "x" }),
+			"schema deleted": refer(func(r *skill.Definitions) { r.Schemas = nil }),
 		},
 		{false, false}: {
 			"restart":            func(l *library) { l.Snapshot = l.restarted() },
-			"same content":       edit(func(s *skill.Skill) { s.Revision, s.Author = 9, "bob" }),
+			"same content":       edit(func(s *skill.Skill) { s.Number, s.Author = 9, "bob" }),
 			"edited and undone":  func(l *library) { s := l.skills["/main"]; l.edit("/main", body("x")); l.put(s) },
 			"other's private":    put(stored("bob", "main")),
 			"shadowed edited":    put(stored("", "shared", body("x"))),
 			"archived edited":    put(stored("", "retired", archived, body("x"))),
-			"tool's description": refer(func(r *skill.References) { r.Tools[0].Description = "x" }),
-			"unused tool":        refer(func(r *skill.References) { r.Tools[1].CLICommand = "x" }),
-			"unused rule":        refer(func(r *skill.References) { r.Rules[1].CLI = "y" }),
-			"unused schema":      refer(func(r *skill.References) { r.Schemas[1].Description = "x" }),
+			"tool's description": refer(func(r *skill.Definitions) { r.Tools[0].Description = "x" }),
+			"unused tool":        refer(func(r *skill.Definitions) { r.Tools[1].CLICommand = "x" }),
+			"unused rule":        refer(func(r *skill.Definitions) { r.Rules[1].CLI = "y" }),
+			"unused schema":      refer(func(r *skill.Definitions) { r.Schemas[1].Description = "x" }),
 			"token":              func(l *library) { l.Snapshot = l.Advance(skill.Delta{Tokens: []skill.Token{{Hash: "h"}}}) },
 		},
 	} {
@@ -82,7 +82,7 @@ func TestSinceNamesWhatTheCallerSeesChange(t *testing.T) {
 	before := l.View("ada")
 	l.put(stored("", "edited", body("x")), stored("", "gone", archived), stored("ada", "shadowed"), stored("bob", "secret"))
 	l.edit("/old", func(s *skill.Skill) { s.Name = "Old" })
-	l.refer(func(r *skill.References) { r.Tools[0].CLICommand = "x" })
+	l.refer(func(r *skill.Definitions) { r.Tools[0].CLICommand = "x" })
 	after := l.View("ada")
 
 	want := &ListChange{
@@ -99,7 +99,7 @@ type sight struct {
 	Version, Digest string
 	Live, Archived  []string
 	Counts          []int
-	Fetched         []string
+	Fetched, Graph  []string
 	Matches         []string
 	Confidences     []float64
 	Menu            []SlashCommand
@@ -107,7 +107,7 @@ type sight struct {
 
 var (
 	users = []string{"", "ada", "bob"}
-	words = []string{"deploy", "invoice", "kernel", "garden", "violin", "search_nodes", "old_tool", "\n<!-- rule: tidy -->\n"}
+	words = []string{"deploy", "invoice", "kernel", "garden", "violin", "search_nodes", "old_tool", "../kernel/SKILL.md", "team:deploy", "\n<!-- rule: tidy -->\n"}
 )
 
 func sights(s *Snapshot) (all []sight) {
@@ -120,7 +120,9 @@ func sights(s *Snapshot) (all []sight) {
 		}
 		for e := range v.Skills() {
 			seen.Fetched = append(seen.Fetched, fmt.Sprint(e.ID, e.Digest(), e.Instructions(skill.CLI), e.ToolCommands, e.Schemas))
+			seen.Graph = append(seen.Graph, references(v, e), ids(v.ReferencedBy(e)), fmt.Sprint(v.ToolsOf(e)))
 		}
+		seen.Graph = append(seen.Graph, ids(v.Using(skill.KindTool, "old_tool")), ids(v.Using(skill.KindRule, "tidy")), ids(v.Using(skill.KindSchema, "spec")))
 		for _, task := range []string{"deploy the kernel", "violin invoice garden"} {
 			for _, m := range v.Match(MatchOptions{Task: task, First: 10, MinConfidence: new(0.0)}) {
 				seen.Matches, seen.Confidences = append(seen.Matches, m.Item.ID), append(seen.Confidences, m.Confidence)
@@ -144,7 +146,7 @@ func drawWrite(t *rapid.T, l *library) (written []skill.Skill) {
 			s.NotFor, s.AppliesTo, s.ToolWhitelist = "violin", []string{"spec"}, []string{"delete_node(x)"}
 		}
 		for _, other := range l.skills {
-			if other.ID != s.ID && other.Owner == s.Owner && other.Live() && (other.Slug() == s.Slug() || s.Token() != "" && other.Token() == s.Token()) {
+			if other.ID != s.ID && other.Owner == s.Owner && other.Live() && (other.Slug() == s.Slug() || s.Command() != "" && other.Command() == s.Command()) {
 				s.Archived = true
 			}
 		}
@@ -161,9 +163,12 @@ func TestASnapshotAdvancedEditByEditEqualsOneBuiltFromScratch(t *testing.T) {
 			if rapid.IntRange(0, 3).Draw(t, "kind") < 3 {
 				l.put(drawWrite(t, l)...)
 			} else {
-				l.refer(func(r *skill.References) {
+				l.refer(func(r *skill.Definitions) {
 					tool := &r.Tools[rapid.IntRange(0, len(r.Tools)-1).Draw(t, "tool")]
 					tool.Archived = !tool.Archived
+					if len(r.Tools) == 5 {
+						r.Tools = append(r.Tools, skill.Tool{Name: rapid.SampledFrom([]string{"team:deploy", "violin", "SKILL.md"}).Draw(t, "new tool"), CLICommand: "new"})
+					}
 					r.Rules[0].CLI = rapid.SampledFrom(words).Draw(t, "rule")
 					r.Rules[0].ID = rapid.SampledFrom([]string{"tidy", "renamed"}).Draw(t, "rule id")
 					r.Schemas[0].Name = rapid.SampledFrom([]string{"spec", "renamed"}).Draw(t, "schema")

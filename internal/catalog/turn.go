@@ -39,7 +39,7 @@ type Turn struct {
 
 // Dispatch prepares a message that starts with a slash. For an ordinary message it returns nil.
 func (v *View) Dispatch(message string, host []HostCommand, audience skill.Audience) (*Turn, error) {
-	hosted, err := newHostTokens(host)
+	hosted, err := newHostCommands(host)
 	if err != nil {
 		return nil, err
 	}

@@ -47,10 +47,10 @@ func (v *View) ContentDigest() string { return v.digest }
 
 // Resolve returns what a fetch of s would deliver in this view.
 func (v *View) Resolve(s *skill.Skill) *Entry {
-	if e, ok := v.snapshot.byID.Get(s.ID); ok && e.Revision == s.Revision {
+	if e, ok := v.snapshot.byID.Get(s.ID); ok && e.Number == s.Number && e.ContentID == s.ContentID {
 		return e
 	}
-	return v.snapshot.references.resolve(s)
+	return v.snapshot.definitions.resolve(s)
 }
 
 // ByID returns a skill, even one that is archived or that a private skill shadows.
@@ -90,17 +90,25 @@ func (v *View) Find(ref string) (*Entry, error) {
 
 // FindArchived is Find among archived skills. Of several with one name, it returns the one archived last.
 func (v *View) FindArchived(ref string) (*Entry, error) {
-	var last *Entry
-	slug := skill.Slug(ref)
-	for e := range v.all(true, "") {
-		if (e.ID == ref || e.slug == slug) && (last == nil || e.UpdatedAt.After(last.UpdatedAt)) {
+	if e := v.withID(ref); e != nil && e.Archived {
+		return e, nil
+	}
+	if e := v.lastArchived(skill.Slug(ref)); e != nil {
+		return e, nil
+	}
+	return nil, notFound("archived skill", ref, names(v.all(true, "")))
+}
+
+func (v *View) lastArchived(slug string) (last *Entry) {
+	for e := range merged(v.commons.archivedBySlug, v.private.archivedBySlug, slug) {
+		if e.slug != slug {
+			break
+		}
+		if last == nil || e.CreatedAt.After(last.CreatedAt) {
 			last = e
 		}
 	}
-	if last == nil {
-		return nil, notFound("archived skill", ref, names(v.all(true, "")))
-	}
-	return last, nil
+	return last
 }
 
 func (v *View) withID(id string) *Entry {

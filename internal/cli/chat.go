@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillgraph/skillgraph/internal/client"
-	"github.com/skillgraph/skillgraph/internal/harness"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -77,7 +76,7 @@ func (a *app) printTurn(turn *client.PrepareTurnTurn, audience skill.Audience) {
 	case turn.LearnedSkills != nil:
 		a.printf("\n%s", *turn.LearnedSkills)
 	case turn.Skill != nil && audience == skill.CLI && len(turn.Skill.ToolCommands) > 0:
-		a.printf("\n%s", skill.CommandsSection(harness.Delivery(turn.Skill, audience).Commands))
+		a.printf("\n%s", skill.CommandsSection(turn.Skill.Delivery(audience).Commands))
 	case turn.Skill == nil && turn.Owner != nil:
 		a.notef("The host owns this command, as a %s.", strings.ToLower(*turn.Owner))
 	}

@@ -121,10 +121,10 @@ func (a *app) root() *cobra.Command {
 			a.importSkills(), a.export(), a.lint(), a.edit(), a.archive(), a.unarchive(), a.delete(),
 			a.history(), a.diff(), a.restore(), a.reset(), a.promote(), a.eval(),
 		}},
-		{"The graph:", []*cobra.Command{a.tool(), a.rule(), a.schema()}},
+		{"The graph:", []*cobra.Command{a.graph(), a.tool(), a.rule(), a.schema()}},
 		{"Chat:", []*cobra.Command{a.commands(), a.turn()}},
 		{"Harnesses:", []*cobra.Command{a.sync(), a.install(), a.uninstall(), a.hook(), a.mcp(), a.login(), a.logout(), a.doctor()}},
-		{"For operators:", []*cobra.Command{a.Serve, a.tokens(), a.changes(), a.backup(), a.version()}},
+		{"For operators:", []*cobra.Command{a.Serve, a.tokens(), a.changes(), a.purge(), a.backup(), a.version()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, command := range group.commands {
@@ -158,6 +158,16 @@ func readEnvironment(flags *pflag.FlagSet) (err error) {
 		}
 	})
 	return err
+}
+
+// ifGiven returns a function that gives a flag's value; nil if the command line does not have it.
+func ifGiven[T any](command *cobra.Command, name string, value *T) func() *T {
+	return func() *T {
+		if command.Flags().Changed(name) {
+			return value
+		}
+		return nil
+	}
 }
 
 // group returns a command that only holds verbs.

@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillgraph/skillgraph/internal/client"
-	"github.com/skillgraph/skillgraph/internal/harness"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -34,7 +33,7 @@ func (f *audienceFlag) Set(text string) error {
 }
 
 func (a *app) printSkill(s *client.Skill, audience audienceFlag) {
-	a.printf("%s", harness.Delivery(s, skill.Audience(audience)).Envelope())
+	a.printf("%s", s.Delivery(skill.Audience(audience)).Envelope())
 }
 
 type listOptions struct {
@@ -95,7 +94,17 @@ func (a *app) get() *cobra.Command {
 	}
 	addAudience(command, &audience)
 	command.Flags().BoolVar(&archived, "archived", false, "look among archived skills")
+	revision := addRevision(command, "print this revision, even of an archived or deleted skill (default: the newest)")
 	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
+		if number := revision(); number != nil {
+			response, err := client.GetRevision(ctx, c, strings.Join(args, " "), archived, *number, string(audience))
+			if err != nil {
+				return err
+			}
+			delivery := response.FindSkill.Delivery(skill.Audience(audience))
+			delivery.PinnedID = response.FindSkill.Id
+			return a.print(response.FindSkill, func() { a.printf("%s", delivery.Envelope()) })
+		}
 		response, err := client.GetSkill(ctx, c, strings.Join(args, " "), archived, string(audience))
 		if err != nil {
 			return err
@@ -111,8 +120,9 @@ func (a *app) file() *cobra.Command {
 		Example: "  skillgraph file pdf references/forms.md\n  skillgraph file pdf scripts/fill.py -o fill.py", ValidArgsFunction: a.completeSkills,
 	}
 	command.Flags().StringVarP(&output, "output", "o", "", "write to this new file instead, with its run bit")
+	revision := addRevision(command, "print the file as it was at this revision (default: the newest)")
 	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
-		response, err := client.GetFile(ctx, c, args[0], strings.TrimPrefix(args[1], "./"))
+		response, err := client.GetFile(ctx, c, args[0], strings.TrimPrefix(args[1], "./"), revision())
 		if err != nil {
 			return err
 		}
@@ -174,13 +184,8 @@ func (a *app) follow(ctx context.Context, c *client.Client, references bool, onC
 }
 
 func named(label string, names []string) string {
-	const most = 10
-	text := strings.Join(names[:min(most, len(names))], ", ")
-	switch {
-	case len(names) == 0:
+	if len(names) == 0 {
 		return ""
-	case len(names) > most:
-		text += fmt.Sprintf(" and %d more", len(names)-most)
 	}
-	return "; " + label + ": " + skill.OneLine(text)
+	return "; " + label + ": " + skill.ListNames(names, len(names))
 }

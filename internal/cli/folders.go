@@ -73,7 +73,7 @@ func clashes(namesakes []candidate) (findings []skillmd.Finding) {
 	prints := make([]string, len(namesakes))
 	for i, c := range namesakes {
 		if bundle, _, err := c.folder.Bundle(c.content); err == nil {
-			prints[i] = bundle.Fingerprint()
+			prints[i] = string(bundle.Identify())
 		}
 	}
 	for i, c := range namesakes {

@@ -20,7 +20,11 @@ func (a *app) history() *cobra.Command {
 		}
 		return a.print(history, func() {
 			printTable(a, "REVISION\tWHEN\tAUTHOR\tACTION\tNAME", history.Revisions, func(r client.SkillHistorySkillHistoryRevisionsRevision) []any {
-				return []any{r.Number, r.CreatedAt, r.Author, strings.ToLower(r.Action), r.Name}
+				action := strings.ToLower(strings.ReplaceAll(r.Action, "_", " "))
+				if r.PurgedBy != nil {
+					action += ", purged by " + *r.PurgedBy
+				}
+				return []any{r.Number, r.CreatedAt, r.Author, action, r.Name}
 			})
 		})
 	})
@@ -44,6 +48,11 @@ func readHistory(ctx context.Context, c *client.Client, ref string, limit int) (
 		ref, before = all.Id, &all.Revisions[len(all.Revisions)-1].Number
 	}
 	return &all, nil
+}
+
+// addRevision adds --revision. Its value is nil unless given.
+func addRevision(command *cobra.Command, usage string) func() *int {
+	return ifGiven(command, "revision", command.Flags().Int("revision", 0, usage))
 }
 
 func parseRevision(text string) (*int, error) {

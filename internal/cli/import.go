@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -136,17 +135,9 @@ func (im *importer) refuse(name string, err error) {
 }
 
 func (im *importer) add(ctx context.Context, b *skill.Bundle, path string) error {
-	input := client.ImportSkillInput{
-		Name: b.Name, Description: b.Description, Body: b.Body, NotFor: &b.NotFor, ToolWhitelist: b.ToolWhitelist, AppliesTo: b.AppliesTo,
-		UserFacing: &b.UserFacing, UserOnly: &b.UserOnly, Slash: &b.Slash,
-	}
-	if b.Frontmatter != "" {
-		input.Frontmatter = new(json.RawMessage(b.Frontmatter))
-	}
 	// Frontmatter weighs more, because the server also bounds the number of JSON values.
 	size := len(b.Body) + len(b.Description) + 16*(len(b.Frontmatter)+len(strings.Join(b.ToolWhitelist, ",")))
 	for _, f := range b.Files {
-		input.Files = append(input.Files, client.FileInput{Path: f.Path, Data: append([]byte{}, b.Blobs[f.Digest]...), Executable: f.Executable})
 		size += f.Size
 	}
 	if len(im.batch) == batchSkills || len(im.batch) > 0 && (im.bytes+size > batchBytes || im.files+len(b.Files) > batchFiles) {
@@ -154,7 +145,7 @@ func (im *importer) add(ctx context.Context, b *skill.Bundle, path string) error
 			return err
 		}
 	}
-	im.batch, im.batchPaths = append(im.batch, input), append(im.batchPaths, path)
+	im.batch, im.batchPaths = append(im.batch, client.NewImportSkillInput(b)), append(im.batchPaths, path)
 	im.bytes, im.files = im.bytes+size, im.files+len(b.Files)
 	return nil
 }

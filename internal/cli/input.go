@@ -8,6 +8,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"github.com/skillgraph/skillgraph/internal/skill"
@@ -52,6 +53,30 @@ func (a *app) ask(question string, secret bool) (string, error) {
 	}
 	line, err := a.interruptible(read)
 	return strings.TrimSpace(strings.TrimPrefix(string(line), "\ufeff")), err
+}
+
+func addYes(command *cobra.Command) *bool {
+	return command.Flags().BoolP("yes", "y", false, "do not ask; needed without a terminal")
+}
+
+// preview says what a command would do. With --json, standard output is kept for the document.
+func (a *app) preview(format string, args ...any) {
+	if a.json {
+		a.notef(format, args...)
+	} else {
+		a.printf(format, args...)
+	}
+}
+
+// confirm asks a question at the terminal, and fails with the refusal unless the answer is yes.
+func (a *app) confirm(question, refusal string) error {
+	if !isTerminal(a.In) {
+		return skill.Errorf(skill.Invalid, "%s: there is no terminal to ask at, so confirm with --yes", refusal)
+	}
+	if answer, _ := a.ask(question+" [y/N] ", false); strings.EqualFold(answer, "y") || strings.EqualFold(answer, "yes") {
+		return nil
+	}
+	return skill.Errorf(skill.Invalid, "%s", refusal)
 }
 
 // readFile reads a file that the user named, or standard input for "-". It stops past the limit of a document.

@@ -29,12 +29,7 @@ func (o *matchOptions) addFlags(command *cobra.Command) {
 // addFloor adds --min-confidence. Its value is nil unless given, which leaves the floor to the server.
 func addFloor(command *cobra.Command) func() *float64 {
 	floor := command.Flags().Float64("min-confidence", 0, "leave out matches below this, from 0 to 1 (default: the server's floor)")
-	return func() *float64 {
-		if command.Flags().Changed("min-confidence") {
-			return floor
-		}
-		return nil
-	}
+	return ifGiven(command, "min-confidence", floor)
 }
 
 func (a *app) match() *cobra.Command {

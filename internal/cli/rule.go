@@ -31,10 +31,15 @@ func (a *app) rule() *cobra.Command {
 		})
 	})
 	remove := a.remote(&cobra.Command{Use: "delete ID", Short: "Delete a rule", Args: cobra.ExactArgs(1)}, func(ctx context.Context, c *client.Client, args []string) error {
+		users, err := c.Users(ctx, skill.KindRule, args[0])
+		if err != nil {
+			return err
+		}
 		response, err := client.DeleteRule(ctx, c, args[0])
 		if err != nil {
 			return err
 		}
+		defer a.warnOfUsers("the rule", users.Nodes, users.TotalCount)
 		return a.print(response.DeleteRule, func() {
 			a.printf("Deleted the rule %s. Skills that use it now deliver their marker as it is.", args[0])
 		})
@@ -66,6 +71,11 @@ func (a *app) rulePut() *cobra.Command {
 		if saved := response.PutRule; saved.Agent == "" || saved.Cli == "" {
 			a.notef("warning: one audience has no text, and will get no step there; set both --agent and --cli")
 		}
-		return a.print(response.PutRule, func() { a.printf("Saved the rule %s.", args[0]) })
+		return a.print(response.PutRule, func() {
+			a.printf("Saved the rule %s.", args[0])
+			if users, err := c.Users(ctx, skill.KindRule, args[0]); err == nil && users.TotalCount > 0 {
+				a.notef("It is %s", usedBy(users.Nodes, users.TotalCount))
+			}
+		})
 	})
 }

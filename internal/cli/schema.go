@@ -32,10 +32,15 @@ func (a *app) schema() *cobra.Command {
 		return a.print(response.Schema, func() { a.printf("%s", indented(response.Schema.Definition)) })
 	})
 	remove := a.remote(&cobra.Command{Use: "delete NAME", Short: "Delete a schema", Args: cobra.ExactArgs(1)}, func(ctx context.Context, c *client.Client, args []string) error {
+		users, err := c.Users(ctx, skill.KindSchema, args[0])
+		if err != nil {
+			return err
+		}
 		response, err := client.DeleteSchema(ctx, c, args[0])
 		if err != nil {
 			return err
 		}
+		defer a.warnOfUsers("the schema", users.Nodes, users.TotalCount)
 		return a.print(response.DeleteSchema, func() { a.printf("Deleted the schema %s.", args[0]) })
 	})
 	return group("schema", "Manage the JSON Schemas of things that skills work on", list, get, a.schemaPut(), remove)

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -30,6 +31,11 @@ func (a *app) printSaved(verb string, saved client.Saved, err error) error {
 	if err != nil {
 		return err
 	}
+	what := "its old name"
+	if verb == "Archived" || verb == "Deleted" {
+		what = strconv.Quote(saved.Skill.Name)
+	}
+	defer a.warnOfUsers(what, saved.Dependents, len(saved.Dependents))
 	return a.print(saved, func() {
 		a.printf("%s %q (revision %d); version %s", verb, saved.Skill.Name, saved.Skill.Provenance.Revision, saved.Version)
 	})
@@ -72,11 +78,11 @@ func (a *app) promote() *cobra.Command {
 
 func (a *app) delete() *cobra.Command {
 	command := a.skillCommand("delete", "Delete a skill, after a preview; its history stays")
-	yes := command.Flags().BoolP("yes", "y", false, "do not ask; needed without a terminal")
+	yes := addYes(command)
 	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
 		s, err := find(ctx, c, args[0], false)
 		if err == nil && !*yes {
-			err = a.confirmDeletion(s)
+			err = a.confirmDeletion(ctx, c, s)
 		}
 		if err != nil {
 			return err
@@ -89,19 +95,20 @@ func (a *app) delete() *cobra.Command {
 	})
 }
 
-func (a *app) confirmDeletion(s *client.Summary) error {
-	preview := a.printf
-	if a.json {
-		preview = a.notef
+func (a *app) confirmDeletion(ctx context.Context, c *client.Client, s *client.Summary) error {
+	neighbours, err := client.GetNeighbours(ctx, c, s.Id, false)
+	if err != nil {
+		return err
 	}
 	p := s.Provenance
-	preview("This would delete %q (%s, revision %d, by %s):\n  %s\nIts history would stay, and `skillgraph restore %s %d` would bring it back.",
+	a.preview("This would delete %q (%s, revision %d, by %s):\n  %s\nIts history would stay, and `skillgraph restore %s %d` would bring it back.",
 		s.Name, strings.ToLower(p.Layer), p.Revision, p.Author, skill.Shorten(skill.OneLine(s.Description), 200), s.Id, p.Revision)
-	if !isTerminal(a.In) {
-		return skill.Errorf(skill.Invalid, "nothing was deleted: there is no terminal to ask at, so confirm with --yes")
+	var users []client.Named
+	for _, referrer := range neighbours.FindSkill.ReferencedBy {
+		users = append(users, client.Named{Name: referrer.Name})
 	}
-	if answer, _ := a.ask("Delete it? [y/N] ", false); strings.EqualFold(answer, "y") || strings.EqualFold(answer, "yes") {
-		return nil
+	if len(users) > 0 {
+		a.preview("It is %s", usedBy(users, len(users)))
 	}
-	return skill.Errorf(skill.Invalid, "nothing was deleted")
+	return a.confirm("Delete it?", "nothing was deleted")
 }

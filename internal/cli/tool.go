@@ -105,10 +105,15 @@ func given(command *cobra.Command, name string) *string {
 func (a *app) toolArchive() *cobra.Command {
 	command := &cobra.Command{Use: "archive NAME", Short: "Stop delivering a tool's command; put brings it back", Args: cobra.ExactArgs(1)}
 	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
+		users, err := c.Users(ctx, skill.KindTool, args[0])
+		if err != nil {
+			return err
+		}
 		response, err := client.ArchiveTool(ctx, c, args[0])
 		if err != nil {
 			return err
 		}
+		defer a.warnOfUsers("the tool", users.Nodes, users.TotalCount)
 		return a.print(toolOf(response.ArchiveTool), func() { a.printf("Archived the tool %s.", args[0]) })
 	})
 }

@@ -391,7 +391,7 @@ func (v *CreateTokenResponse) GetCreateToken() NewToken { return v.CreateToken }
 
 // DeleteRuleResponse is returned by DeleteRule on success.
 type DeleteRuleResponse struct {
-	// Deletes a rule. Skills that use it deliver their marker as it is.
+	// Deletes a rule. Each live skill that uses it gets a revision that delivers the marker as it is.
 	DeleteRule Rule `json:"deleteRule"`
 }
 
@@ -579,25 +579,6 @@ func (v *File) GetDigest() string { return v.Digest }
 // GetExecutable returns File.Executable, and is useful for accessing the field via an interface.
 func (v *File) GetExecutable() bool { return v.Executable }
 
-// A file to bundle.
-type FileInput struct {
-	// Relative to the skill's folder, with forward slashes.
-	Path string `json:"path"`
-	// The file's bytes.
-	Data []byte `json:"data"`
-	// Whether it has the run bit.
-	Executable bool `json:"executable"`
-}
-
-// GetPath returns FileInput.Path, and is useful for accessing the field via an interface.
-func (v *FileInput) GetPath() string { return v.Path }
-
-// GetData returns FileInput.Data, and is useful for accessing the field via an interface.
-func (v *FileInput) GetData() []byte { return v.Data }
-
-// GetExecutable returns FileInput.Executable, and is useful for accessing the field via an interface.
-func (v *FileInput) GetExecutable() bool { return v.Executable }
-
 // FindSkillResponse is returned by FindSkill on success.
 type FindSkillResponse struct {
 	// The skill that a person means: by id, or by name or slug in any case. With archived, the search is among archived skills.
@@ -609,7 +590,7 @@ func (v *FindSkillResponse) GetFindSkill() *Summary { return v.FindSkill }
 
 // GetFileResponse is returned by GetFile on success.
 type GetFileResponse struct {
-	// A bundled file with its bytes. skill is read as findSkill reads it.
+	// A bundled file with its bytes. skill and revision are read as findSkill reads them.
 	SkillFile GetFileSkillFileFileContent `json:"skillFile"`
 }
 
@@ -752,6 +733,24 @@ type GetMarkdownResponse struct {
 
 // GetFindSkill returns GetMarkdownResponse.FindSkill, and is useful for accessing the field via an interface.
 func (v *GetMarkdownResponse) GetFindSkill() *GetMarkdownFindSkill { return v.FindSkill }
+
+// GetNeighboursResponse is returned by GetNeighbours on success.
+type GetNeighboursResponse struct {
+	// The skill that a person means: by id, or by name or slug in any case. With archived, the search is among archived skills.
+	FindSkill *Neighbours `json:"findSkill"`
+}
+
+// GetFindSkill returns GetNeighboursResponse.FindSkill, and is useful for accessing the field via an interface.
+func (v *GetNeighboursResponse) GetFindSkill() *Neighbours { return v.FindSkill }
+
+// GetRevisionResponse is returned by GetRevision on success.
+type GetRevisionResponse struct {
+	// The skill that a person means: by id, or by name or slug in any case. With archived, the search is among archived skills.
+	FindSkill *Skill `json:"findSkill"`
+}
+
+// GetFindSkill returns GetRevisionResponse.FindSkill, and is useful for accessing the field via an interface.
+func (v *GetRevisionResponse) GetFindSkill() *Skill { return v.FindSkill }
 
 // GetRuleResponse is returned by GetRule on success.
 type GetRuleResponse struct {
@@ -1064,55 +1063,6 @@ func (v *ImportResult) GetCode() *string { return v.Code }
 // GetMessage returns ImportResult.Message, and is useful for accessing the field via an interface.
 func (v *ImportResult) GetMessage() *string { return v.Message }
 
-// A whole skill. The fields are those of Skill.
-type ImportSkillInput struct {
-	Name          string   `json:"name"`
-	Description   string   `json:"description"`
-	Body          string   `json:"body"`
-	NotFor        *string  `json:"notFor"`
-	ToolWhitelist []string `json:"toolWhitelist"`
-	AppliesTo     []string `json:"appliesTo"`
-	// Defaults to userOnly.
-	UserFacing  *bool            `json:"userFacing"`
-	UserOnly    *bool            `json:"userOnly"`
-	Slash       *string          `json:"slash"`
-	Frontmatter *json.RawMessage `json:"frontmatter"`
-	Files       []FileInput      `json:"files"`
-}
-
-// GetName returns ImportSkillInput.Name, and is useful for accessing the field via an interface.
-func (v *ImportSkillInput) GetName() string { return v.Name }
-
-// GetDescription returns ImportSkillInput.Description, and is useful for accessing the field via an interface.
-func (v *ImportSkillInput) GetDescription() string { return v.Description }
-
-// GetBody returns ImportSkillInput.Body, and is useful for accessing the field via an interface.
-func (v *ImportSkillInput) GetBody() string { return v.Body }
-
-// GetNotFor returns ImportSkillInput.NotFor, and is useful for accessing the field via an interface.
-func (v *ImportSkillInput) GetNotFor() *string { return v.NotFor }
-
-// GetToolWhitelist returns ImportSkillInput.ToolWhitelist, and is useful for accessing the field via an interface.
-func (v *ImportSkillInput) GetToolWhitelist() []string { return v.ToolWhitelist }
-
-// GetAppliesTo returns ImportSkillInput.AppliesTo, and is useful for accessing the field via an interface.
-func (v *ImportSkillInput) GetAppliesTo() []string { return v.AppliesTo }
-
-// GetUserFacing returns ImportSkillInput.UserFacing, and is useful for accessing the field via an interface.
-func (v *ImportSkillInput) GetUserFacing() *bool { return v.UserFacing }
-
-// GetUserOnly returns ImportSkillInput.UserOnly, and is useful for accessing the field via an interface.
-func (v *ImportSkillInput) GetUserOnly() *bool { return v.UserOnly }
-
-// GetSlash returns ImportSkillInput.Slash, and is useful for accessing the field via an interface.
-func (v *ImportSkillInput) GetSlash() *string { return v.Slash }
-
-// GetFrontmatter returns ImportSkillInput.Frontmatter, and is useful for accessing the field via an interface.
-func (v *ImportSkillInput) GetFrontmatter() *json.RawMessage { return v.Frontmatter }
-
-// GetFiles returns ImportSkillInput.Files, and is useful for accessing the field via an interface.
-func (v *ImportSkillInput) GetFiles() []FileInput { return v.Files }
-
 // ImportSkillsImportSkillsImportPayload includes the requested fields of the GraphQL type ImportPayload.
 // The GraphQL type's documentation follows.
 //
@@ -1282,6 +1232,32 @@ type ListDigestsSkillsSkillListNodesSkillProvenance struct {
 
 // GetDigest returns ListDigestsSkillsSkillListNodesSkillProvenance.Digest, and is useful for accessing the field via an interface.
 func (v *ListDigestsSkillsSkillListNodesSkillProvenance) GetDigest() string { return v.Digest }
+
+// ListNodesResponse is returned by ListNodes on success.
+type ListNodesResponse struct {
+	// Sorted by name, by code point. The version is that of everything the caller sees, whatever the arguments. first is at most 1,000.
+	Skills ListNodesSkillsSkillList `json:"skills"`
+}
+
+// GetSkills returns ListNodesResponse.Skills, and is useful for accessing the field via an interface.
+func (v *ListNodesResponse) GetSkills() ListNodesSkillsSkillList { return v.Skills }
+
+// ListNodesSkillsSkillList includes the requested fields of the GraphQL type SkillList.
+// The GraphQL type's documentation follows.
+//
+// A page of skills.
+type ListNodesSkillsSkillList struct {
+	// This page.
+	Nodes []Node `json:"nodes"`
+	// How to get the next page.
+	PageInfo PageInfo `json:"pageInfo"`
+}
+
+// GetNodes returns ListNodesSkillsSkillList.Nodes, and is useful for accessing the field via an interface.
+func (v *ListNodesSkillsSkillList) GetNodes() []Node { return v.Nodes }
+
+// GetPageInfo returns ListNodesSkillsSkillList.PageInfo, and is useful for accessing the field via an interface.
+func (v *ListNodesSkillsSkillList) GetPageInfo() PageInfo { return v.PageInfo }
 
 // ListRulesResponse is returned by ListRules on success.
 type ListRulesResponse struct {
@@ -1599,6 +1575,146 @@ type MatchSkillsResponse struct {
 // GetSkillMatch returns MatchSkillsResponse.SkillMatch, and is useful for accessing the field via an interface.
 func (v *MatchSkillsResponse) GetSkillMatch() []Match { return v.SkillMatch }
 
+// Named includes the GraphQL fields of Skill requested by the fragment Named.
+// The GraphQL type's documentation follows.
+//
+// A written procedure for an agent.
+type Named struct {
+	// Free text.
+	Name string `json:"name"`
+}
+
+// GetName returns Named.Name, and is useful for accessing the field via an interface.
+func (v *Named) GetName() string { return v.Name }
+
+// Neighbours includes the requested fields of the GraphQL type Skill.
+// The GraphQL type's documentation follows.
+//
+// A written procedure for an agent.
+type Neighbours struct {
+	Node `json:"-"`
+	// The live skills that refer to this one, sorted by name. Once it is archived or deleted, those that name it in vain.
+	ReferencedBy []Referrer `json:"referencedBy"`
+}
+
+// GetReferencedBy returns Neighbours.ReferencedBy, and is useful for accessing the field via an interface.
+func (v *Neighbours) GetReferencedBy() []Referrer { return v.ReferencedBy }
+
+// GetId returns Neighbours.Id, and is useful for accessing the field via an interface.
+func (v *Neighbours) GetId() string { return v.Node.Id }
+
+// GetName returns Neighbours.Name, and is useful for accessing the field via an interface.
+func (v *Neighbours) GetName() string { return v.Node.Name }
+
+// GetSlug returns Neighbours.Slug, and is useful for accessing the field via an interface.
+func (v *Neighbours) GetSlug() string { return v.Node.Slug }
+
+// GetRuleMarkers returns Neighbours.RuleMarkers, and is useful for accessing the field via an interface.
+func (v *Neighbours) GetRuleMarkers() []string { return v.Node.RuleMarkers }
+
+// GetAppliesTo returns Neighbours.AppliesTo, and is useful for accessing the field via an interface.
+func (v *Neighbours) GetAppliesTo() []string { return v.Node.AppliesTo }
+
+// GetTools returns Neighbours.Tools, and is useful for accessing the field via an interface.
+func (v *Neighbours) GetTools() []NodeToolsTool { return v.Node.Tools }
+
+// GetRules returns Neighbours.Rules, and is useful for accessing the field via an interface.
+func (v *Neighbours) GetRules() []NodeRulesRule { return v.Node.Rules }
+
+// GetSchemas returns Neighbours.Schemas, and is useful for accessing the field via an interface.
+func (v *Neighbours) GetSchemas() []NodeSchemasEntitySchema { return v.Node.Schemas }
+
+// GetReferences returns Neighbours.References, and is useful for accessing the field via an interface.
+func (v *Neighbours) GetReferences() []Reference { return v.Node.References }
+
+func (v *Neighbours) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*Neighbours
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.Neighbours = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	err = json.Unmarshal(
+		b, &v.Node)
+	if err != nil {
+		return err
+	}
+	return nil
+}
+
+type __premarshalNeighbours struct {
+	ReferencedBy []Referrer `json:"referencedBy"`
+
+	Id string `json:"id"`
+
+	Name string `json:"name"`
+
+	Slug string `json:"slug"`
+
+	RuleMarkers []string `json:"ruleMarkers"`
+
+	AppliesTo []string `json:"appliesTo"`
+
+	Tools []json.RawMessage `json:"tools"`
+
+	Rules []NodeRulesRule `json:"rules"`
+
+	Schemas []NodeSchemasEntitySchema `json:"schemas"`
+
+	References []Reference `json:"references"`
+}
+
+func (v *Neighbours) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *Neighbours) __premarshalJSON() (*__premarshalNeighbours, error) {
+	var retval __premarshalNeighbours
+
+	retval.ReferencedBy = v.ReferencedBy
+	retval.Id = v.Node.Id
+	retval.Name = v.Node.Name
+	retval.Slug = v.Node.Slug
+	retval.RuleMarkers = v.Node.RuleMarkers
+	retval.AppliesTo = v.Node.AppliesTo
+	{
+
+		dst := &retval.Tools
+		src := v.Node.Tools
+		*dst = make(
+			[]json.RawMessage,
+			len(src))
+		for i, src := range src {
+			dst := &(*dst)[i]
+			var err error
+			*dst, err = __marshalNodeToolsTool(
+				&src)
+			if err != nil {
+				return nil, fmt.Errorf(
+					"unable to marshal Neighbours.Node.Tools: %w", err)
+			}
+		}
+	}
+	retval.Rules = v.Node.Rules
+	retval.Schemas = v.Node.Schemas
+	retval.References = v.Node.References
+	return &retval, nil
+}
+
 // NewToken includes the requested fields of the GraphQL type TokenPayload.
 // The GraphQL type's documentation follows.
 //
@@ -1615,6 +1731,263 @@ func (v *NewToken) GetToken() Token { return v.Token }
 
 // GetSecret returns NewToken.Secret, and is useful for accessing the field via an interface.
 func (v *NewToken) GetSecret() string { return v.Secret }
+
+// Node includes the GraphQL fields of Skill requested by the fragment Node.
+// The GraphQL type's documentation follows.
+//
+// A written procedure for an agent.
+type Node struct {
+	// Stays the same through renames.
+	Id string `json:"id"`
+	// Free text.
+	Name string `json:"name"`
+	// The name in lower case, with hyphens between its words.
+	Slug string `json:"slug"`
+	// The ids that the body's rule markers name, whether or not those rules exist.
+	RuleMarkers []string `json:"ruleMarkers"`
+	// The names of the entity schemas that the skill works on.
+	AppliesTo []string `json:"appliesTo"`
+	// The registry's tools that the skill lists or names, with or without a command, archived or not, sorted by name.
+	Tools []NodeToolsTool `json:"-"`
+	// Those of ruleMarkers that existed, as they were worded at this revision, sorted by id.
+	Rules []NodeRulesRule `json:"rules"`
+	// Those of appliesTo that exist.
+	Schemas []NodeSchemasEntitySchema `json:"schemas"`
+	// The skills that this one refers to, each once.
+	References []Reference `json:"references"`
+}
+
+// GetId returns Node.Id, and is useful for accessing the field via an interface.
+func (v *Node) GetId() string { return v.Id }
+
+// GetName returns Node.Name, and is useful for accessing the field via an interface.
+func (v *Node) GetName() string { return v.Name }
+
+// GetSlug returns Node.Slug, and is useful for accessing the field via an interface.
+func (v *Node) GetSlug() string { return v.Slug }
+
+// GetRuleMarkers returns Node.RuleMarkers, and is useful for accessing the field via an interface.
+func (v *Node) GetRuleMarkers() []string { return v.RuleMarkers }
+
+// GetAppliesTo returns Node.AppliesTo, and is useful for accessing the field via an interface.
+func (v *Node) GetAppliesTo() []string { return v.AppliesTo }
+
+// GetTools returns Node.Tools, and is useful for accessing the field via an interface.
+func (v *Node) GetTools() []NodeToolsTool { return v.Tools }
+
+// GetRules returns Node.Rules, and is useful for accessing the field via an interface.
+func (v *Node) GetRules() []NodeRulesRule { return v.Rules }
+
+// GetSchemas returns Node.Schemas, and is useful for accessing the field via an interface.
+func (v *Node) GetSchemas() []NodeSchemasEntitySchema { return v.Schemas }
+
+// GetReferences returns Node.References, and is useful for accessing the field via an interface.
+func (v *Node) GetReferences() []Reference { return v.References }
+
+func (v *Node) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*Node
+		Tools []json.RawMessage `json:"tools"`
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.Node = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	{
+		dst := &v.Tools
+		src := firstPass.Tools
+		*dst = make(
+			[]NodeToolsTool,
+			len(src))
+		for i, src := range src {
+			dst := &(*dst)[i]
+			if len(src) != 0 && string(src) != "null" {
+				err = __unmarshalNodeToolsTool(
+					src, dst)
+				if err != nil {
+					return fmt.Errorf(
+						"unable to unmarshal Node.Tools: %w", err)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+type __premarshalNode struct {
+	Id string `json:"id"`
+
+	Name string `json:"name"`
+
+	Slug string `json:"slug"`
+
+	RuleMarkers []string `json:"ruleMarkers"`
+
+	AppliesTo []string `json:"appliesTo"`
+
+	Tools []json.RawMessage `json:"tools"`
+
+	Rules []NodeRulesRule `json:"rules"`
+
+	Schemas []NodeSchemasEntitySchema `json:"schemas"`
+
+	References []Reference `json:"references"`
+}
+
+func (v *Node) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *Node) __premarshalJSON() (*__premarshalNode, error) {
+	var retval __premarshalNode
+
+	retval.Id = v.Id
+	retval.Name = v.Name
+	retval.Slug = v.Slug
+	retval.RuleMarkers = v.RuleMarkers
+	retval.AppliesTo = v.AppliesTo
+	{
+
+		dst := &retval.Tools
+		src := v.Tools
+		*dst = make(
+			[]json.RawMessage,
+			len(src))
+		for i, src := range src {
+			dst := &(*dst)[i]
+			var err error
+			*dst, err = __marshalNodeToolsTool(
+				&src)
+			if err != nil {
+				return nil, fmt.Errorf(
+					"unable to marshal Node.Tools: %w", err)
+			}
+		}
+	}
+	retval.Rules = v.Rules
+	retval.Schemas = v.Schemas
+	retval.References = v.References
+	return &retval, nil
+}
+
+// NodeRulesRule includes the requested fields of the GraphQL type Rule.
+// The GraphQL type's documentation follows.
+//
+// A step whose procedure differs between the audiences. It replaces a line `<!-- rule: ID -->` in a body.
+type NodeRulesRule struct {
+	// What markers call it.
+	Id string `json:"id"`
+}
+
+// GetId returns NodeRulesRule.Id, and is useful for accessing the field via an interface.
+func (v *NodeRulesRule) GetId() string { return v.Id }
+
+// NodeSchemasEntitySchema includes the requested fields of the GraphQL type EntitySchema.
+// The GraphQL type's documentation follows.
+//
+// A thing that skills work on.
+type NodeSchemasEntitySchema struct {
+	// What skills call it in applies_to.
+	Name string `json:"name"`
+}
+
+// GetName returns NodeSchemasEntitySchema.Name, and is useful for accessing the field via an interface.
+func (v *NodeSchemasEntitySchema) GetName() string { return v.Name }
+
+// NodeToolsTool includes the requested fields of the GraphQL interface Tool.
+//
+// NodeToolsTool is implemented by the following types:
+// NodeToolsToolNative
+// The GraphQL type's documentation follows.
+//
+// Something that a skill can tell an agent to call.
+type NodeToolsTool interface {
+	implementsGraphQLInterfaceNodeToolsTool()
+	// GetTypename returns the receiver's concrete GraphQL type-name (see interface doc for possible values).
+	GetTypename() *string
+	// GetName returns the interface-field "name" from its implementation.
+	// The GraphQL interface field's documentation follows.
+	//
+	// What skills call it.
+	GetName() string
+}
+
+func (v *NodeToolsToolNative) implementsGraphQLInterfaceNodeToolsTool() {}
+
+func __unmarshalNodeToolsTool(b []byte, v *NodeToolsTool) error {
+	if string(b) == "null" {
+		return nil
+	}
+
+	var tn struct {
+		TypeName string `json:"__typename"`
+	}
+	err := json.Unmarshal(b, &tn)
+	if err != nil {
+		return err
+	}
+
+	switch tn.TypeName {
+	case "ToolNative":
+		*v = new(NodeToolsToolNative)
+		return json.Unmarshal(b, *v)
+	case "":
+		return fmt.Errorf(
+			"response was missing Tool.__typename")
+	default:
+		return fmt.Errorf(
+			`unexpected concrete type for NodeToolsTool: "%v"`, tn.TypeName)
+	}
+}
+
+func __marshalNodeToolsTool(v *NodeToolsTool) ([]byte, error) {
+
+	var typename string
+	switch v := (*v).(type) {
+	case *NodeToolsToolNative:
+		typename = "ToolNative"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*NodeToolsToolNative
+		}{typename, v}
+		return json.Marshal(result)
+	case nil:
+		return []byte("null"), nil
+	default:
+		return nil, fmt.Errorf(
+			`unexpected concrete type for NodeToolsTool: "%T"`, v)
+	}
+}
+
+// NodeToolsToolNative includes the requested fields of the GraphQL type ToolNative.
+// The GraphQL type's documentation follows.
+//
+// A tool that runs on the agent's own machine.
+type NodeToolsToolNative struct {
+	Typename *string `json:"__typename"`
+	// What skills call it.
+	Name string `json:"name"`
+}
+
+// GetTypename returns NodeToolsToolNative.Typename, and is useful for accessing the field via an interface.
+func (v *NodeToolsToolNative) GetTypename() *string { return v.Typename }
+
+// GetName returns NodeToolsToolNative.Name, and is useful for accessing the field via an interface.
+func (v *NodeToolsToolNative) GetName() string { return v.Name }
 
 // OpenConversationResponse is returned by OpenConversation on success.
 type OpenConversationResponse struct {
@@ -1770,9 +2143,83 @@ func (v *Provenance) GetUpdatedAt() time.Time { return v.UpdatedAt }
 // GetDigest returns Provenance.Digest, and is useful for accessing the field via an interface.
 func (v *Provenance) GetDigest() string { return v.Digest }
 
+// PurgeSkillResponse is returned by PurgeSkill on success.
+type PurgeSkillResponse struct {
+	// Erases words for good: those of a revision and of the skill's others that have the same, or without revision, the whole skill's.
+	// A revision with the words of the newest is a CONFLICT. For admins, and for the owner of a private skill.
+	PurgeSkill Purged `json:"purgeSkill"`
+}
+
+// GetPurgeSkill returns PurgeSkillResponse.PurgeSkill, and is useful for accessing the field via an interface.
+func (v *PurgeSkillResponse) GetPurgeSkill() Purged { return v.PurgeSkill }
+
+// Purged includes the requested fields of the GraphQL type PurgePayload.
+// The GraphQL type's documentation follows.
+//
+// What a purge erased; in a dry run, what it would.
+type Purged struct {
+	// The skill's id.
+	Id string `json:"id"`
+	// Its newest name, which stays in its history and in the change log.
+	Name string `json:"name"`
+	// The revisions that lost their words, oldest first.
+	Revisions []int `json:"revisions"`
+	// The list's version afterwards.
+	Version string `json:"version"`
+	// Up to 50 of their parts that stay stored, because another revision that the caller can see has them too.
+	Remnants []PurgedRemnantsRemnant `json:"remnants"`
+	// The live skills that refer to a skill that was erased whole.
+	Dependents []Named `json:"dependents"`
+}
+
+// GetId returns Purged.Id, and is useful for accessing the field via an interface.
+func (v *Purged) GetId() string { return v.Id }
+
+// GetName returns Purged.Name, and is useful for accessing the field via an interface.
+func (v *Purged) GetName() string { return v.Name }
+
+// GetRevisions returns Purged.Revisions, and is useful for accessing the field via an interface.
+func (v *Purged) GetRevisions() []int { return v.Revisions }
+
+// GetVersion returns Purged.Version, and is useful for accessing the field via an interface.
+func (v *Purged) GetVersion() string { return v.Version }
+
+// GetRemnants returns Purged.Remnants, and is useful for accessing the field via an interface.
+func (v *Purged) GetRemnants() []PurgedRemnantsRemnant { return v.Remnants }
+
+// GetDependents returns Purged.Dependents, and is useful for accessing the field via an interface.
+func (v *Purged) GetDependents() []Named { return v.Dependents }
+
+// PurgedRemnantsRemnant includes the requested fields of the GraphQL type Remnant.
+// The GraphQL type's documentation follows.
+//
+// A part of a purged revision that another one has too.
+type PurgedRemnantsRemnant struct {
+	// SKILL.md, the path of a file, or the word rule and a rule's id.
+	Part string `json:"part"`
+	// The skill that has it.
+	SkillId string `json:"skillId"`
+	// That skill's newest name.
+	SkillName string `json:"skillName"`
+	// Its first revision that has it.
+	Revision int `json:"revision"`
+}
+
+// GetPart returns PurgedRemnantsRemnant.Part, and is useful for accessing the field via an interface.
+func (v *PurgedRemnantsRemnant) GetPart() string { return v.Part }
+
+// GetSkillId returns PurgedRemnantsRemnant.SkillId, and is useful for accessing the field via an interface.
+func (v *PurgedRemnantsRemnant) GetSkillId() string { return v.SkillId }
+
+// GetSkillName returns PurgedRemnantsRemnant.SkillName, and is useful for accessing the field via an interface.
+func (v *PurgedRemnantsRemnant) GetSkillName() string { return v.SkillName }
+
+// GetRevision returns PurgedRemnantsRemnant.Revision, and is useful for accessing the field via an interface.
+func (v *PurgedRemnantsRemnant) GetRevision() int { return v.Revision }
+
 // PutRuleResponse is returned by PutRule on success.
 type PutRuleResponse struct {
-	// Creates or replaces a rule.
+	// Creates or replaces a rule. That makes a revision of each live skill that uses it.
 	PutRule Rule `json:"putRule"`
 }
 
@@ -1859,6 +2306,45 @@ func (v *RankSkillsResponse) GetRanked() []RankSkillsRankedSkillMatch { return v
 // GetOffered returns RankSkillsResponse.Offered, and is useful for accessing the field via an interface.
 func (v *RankSkillsResponse) GetOffered() []RankSkillsOfferedSkillMatch { return v.Offered }
 
+// Reference includes the GraphQL fields of SkillReference requested by the fragment Reference.
+// The GraphQL type's documentation follows.
+//
+// One skill's reference to another.
+type Reference struct {
+	// As the skill writes it.
+	Name string `json:"name"`
+	// Whether it comes from requires, dependencies, depends_on or a path. Otherwise it is a mention.
+	Required bool `json:"required"`
+	// What the name means to the caller; null if no live skill that they see has it.
+	Skill *Named `json:"skill"`
+}
+
+// GetName returns Reference.Name, and is useful for accessing the field via an interface.
+func (v *Reference) GetName() string { return v.Name }
+
+// GetRequired returns Reference.Required, and is useful for accessing the field via an interface.
+func (v *Reference) GetRequired() bool { return v.Required }
+
+// GetSkill returns Reference.Skill, and is useful for accessing the field via an interface.
+func (v *Reference) GetSkill() *Named { return v.Skill }
+
+// Referrer includes the requested fields of the GraphQL type Skill.
+// The GraphQL type's documentation follows.
+//
+// A written procedure for an agent.
+type Referrer struct {
+	// Free text.
+	Name string `json:"name"`
+	// The skills that this one refers to, each once.
+	References []Reference `json:"references"`
+}
+
+// GetName returns Referrer.Name, and is useful for accessing the field via an interface.
+func (v *Referrer) GetName() string { return v.Name }
+
+// GetReferences returns Referrer.References, and is useful for accessing the field via an interface.
+func (v *Referrer) GetReferences() []Reference { return v.References }
+
 // ResetSkillResponse is returned by ResetSkill on success.
 type ResetSkillResponse struct {
 	// Brings back the shipped text of a built-in, even a deleted one.
@@ -1870,7 +2356,7 @@ func (v *ResetSkillResponse) GetResetSkill() Saved { return v.ResetSkill }
 
 // RestoreSkillResponse is returned by RestoreSkill on success.
 type RestoreSkillResponse struct {
-	// Saves an earlier revision, files included, as the newest. An archived or deleted skill becomes live.
+	// Saves an earlier revision, files included, as the newest, with today's rules. An archived or deleted skill becomes live.
 	RestoreSkill Saved `json:"restoreSkill"`
 }
 
@@ -1924,6 +2410,27 @@ func (v *RuleInput) GetAgent() string { return v.Agent }
 // GetCli returns RuleInput.Cli, and is useful for accessing the field via an interface.
 func (v *RuleInput) GetCli() string { return v.Cli }
 
+// RuleUsersResponse is returned by RuleUsers on success.
+type RuleUsersResponse struct {
+	// One rule.
+	Rule *RuleUsersRule `json:"rule"`
+}
+
+// GetRule returns RuleUsersResponse.Rule, and is useful for accessing the field via an interface.
+func (v *RuleUsersResponse) GetRule() *RuleUsersRule { return v.Rule }
+
+// RuleUsersRule includes the requested fields of the GraphQL type Rule.
+// The GraphQL type's documentation follows.
+//
+// A step whose procedure differs between the audiences. It replaces a line `<!-- rule: ID -->` in a body.
+type RuleUsersRule struct {
+	// The live skills that have its marker. first is at most 1,000.
+	Skills Users `json:"skills"`
+}
+
+// GetSkills returns RuleUsersRule.Skills, and is useful for accessing the field via an interface.
+func (v *RuleUsersRule) GetSkills() Users { return v.Skills }
+
 // Saved includes the GraphQL fields of SkillPayload requested by the fragment Saved.
 // The GraphQL type's documentation follows.
 //
@@ -1933,6 +2440,8 @@ type Saved struct {
 	Version string `json:"version"`
 	// As the write left it.
 	Skill Summary `json:"skill"`
+	// The live skills that refer to it by a name that the write took away, by archiving, deleting or renaming it.
+	Dependents []Named `json:"dependents"`
 }
 
 // GetVersion returns Saved.Version, and is useful for accessing the field via an interface.
@@ -1940,6 +2449,9 @@ func (v *Saved) GetVersion() string { return v.Version }
 
 // GetSkill returns Saved.Skill, and is useful for accessing the field via an interface.
 func (v *Saved) GetSkill() Summary { return v.Skill }
+
+// GetDependents returns Saved.Dependents, and is useful for accessing the field via an interface.
+func (v *Saved) GetDependents() []Named { return v.Dependents }
 
 // Schema includes the GraphQL fields of EntitySchema requested by the fragment Schema.
 // The GraphQL type's documentation follows.
@@ -1962,6 +2474,27 @@ func (v *Schema) GetDescription() string { return v.Description }
 
 // GetDefinition returns Schema.Definition, and is useful for accessing the field via an interface.
 func (v *Schema) GetDefinition() json.RawMessage { return v.Definition }
+
+// SchemaUsersResponse is returned by SchemaUsers on success.
+type SchemaUsersResponse struct {
+	// One entity schema.
+	Schema *SchemaUsersSchemaEntitySchema `json:"schema"`
+}
+
+// GetSchema returns SchemaUsersResponse.Schema, and is useful for accessing the field via an interface.
+func (v *SchemaUsersResponse) GetSchema() *SchemaUsersSchemaEntitySchema { return v.Schema }
+
+// SchemaUsersSchemaEntitySchema includes the requested fields of the GraphQL type EntitySchema.
+// The GraphQL type's documentation follows.
+//
+// A thing that skills work on.
+type SchemaUsersSchemaEntitySchema struct {
+	// The live skills that apply to it. first is at most 1,000.
+	Skills Users `json:"skills"`
+}
+
+// GetSkills returns SchemaUsersSchemaEntitySchema.Skills, and is useful for accessing the field via an interface.
+func (v *SchemaUsersSchemaEntitySchema) GetSkills() Users { return v.Skills }
 
 // Skill includes the GraphQL fields of Skill requested by the fragment Skill.
 // The GraphQL type's documentation follows.
@@ -2140,7 +2673,7 @@ func (v *Skill) __premarshalJSON() (*__premarshalSkill, error) {
 
 // SkillDiffResponse is returned by SkillDiff on success.
 type SkillDiffResponse struct {
-	// A unified diff of two revisions. to defaults to the newest, and from to the one before to; 0 is the empty skill.
+	// A unified diff of two revisions. to defaults to the newest, and from to the one before to; 0 is the empty skill, and so is a purged one.
 	SkillDiff string `json:"skillDiff"`
 }
 
@@ -2198,8 +2731,10 @@ type SkillHistorySkillHistoryRevisionsRevision struct {
 	Author string `json:"author"`
 	// When.
 	CreatedAt time.Time `json:"createdAt"`
-	// The skill's name then.
+	// The skill's name then; for a purged revision, its newest.
 	Name string `json:"name"`
+	// Who erased its words; null if nobody did.
+	PurgedBy *string `json:"purgedBy"`
 }
 
 // GetNumber returns SkillHistorySkillHistoryRevisionsRevision.Number, and is useful for accessing the field via an interface.
@@ -2216,6 +2751,9 @@ func (v *SkillHistorySkillHistoryRevisionsRevision) GetCreatedAt() time.Time { r
 
 // GetName returns SkillHistorySkillHistoryRevisionsRevision.Name, and is useful for accessing the field via an interface.
 func (v *SkillHistorySkillHistoryRevisionsRevision) GetName() string { return v.Name }
+
+// GetPurgedBy returns SkillHistorySkillHistoryRevisionsRevision.PurgedBy, and is useful for accessing the field via an interface.
+func (v *SkillHistorySkillHistoryRevisionsRevision) GetPurgedBy() *string { return v.PurgedBy }
 
 // SkillToolCommandsToolCommand includes the requested fields of the GraphQL type ToolCommand.
 // The GraphQL type's documentation follows.
@@ -2529,6 +3067,163 @@ func (v *ToolNativeInput) GetHandler() *string { return v.Handler }
 // GetCliCommand returns ToolNativeInput.CliCommand, and is useful for accessing the field via an interface.
 func (v *ToolNativeInput) GetCliCommand() *string { return v.CliCommand }
 
+// ToolUsersResponse is returned by ToolUsers on success.
+type ToolUsersResponse struct {
+	// One tool, archived or not.
+	Tool *ToolUsersTool `json:"-"`
+}
+
+// GetTool returns ToolUsersResponse.Tool, and is useful for accessing the field via an interface.
+func (v *ToolUsersResponse) GetTool() *ToolUsersTool { return v.Tool }
+
+func (v *ToolUsersResponse) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*ToolUsersResponse
+		Tool json.RawMessage `json:"tool"`
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.ToolUsersResponse = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	{
+		dst := &v.Tool
+		src := firstPass.Tool
+		if len(src) != 0 && string(src) != "null" {
+			*dst = new(ToolUsersTool)
+			err = __unmarshalToolUsersTool(
+				src, *dst)
+			if err != nil {
+				return fmt.Errorf(
+					"unable to unmarshal ToolUsersResponse.Tool: %w", err)
+			}
+		}
+	}
+	return nil
+}
+
+type __premarshalToolUsersResponse struct {
+	Tool json.RawMessage `json:"tool"`
+}
+
+func (v *ToolUsersResponse) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *ToolUsersResponse) __premarshalJSON() (*__premarshalToolUsersResponse, error) {
+	var retval __premarshalToolUsersResponse
+
+	{
+
+		dst := &retval.Tool
+		src := v.Tool
+		if src != nil {
+			var err error
+			*dst, err = __marshalToolUsersTool(
+				src)
+			if err != nil {
+				return nil, fmt.Errorf(
+					"unable to marshal ToolUsersResponse.Tool: %w", err)
+			}
+		}
+	}
+	return &retval, nil
+}
+
+// ToolUsersTool includes the requested fields of the GraphQL interface Tool.
+//
+// ToolUsersTool is implemented by the following types:
+// ToolUsersToolToolNative
+// The GraphQL type's documentation follows.
+//
+// Something that a skill can tell an agent to call.
+type ToolUsersTool interface {
+	implementsGraphQLInterfaceToolUsersTool()
+	// GetTypename returns the receiver's concrete GraphQL type-name (see interface doc for possible values).
+	GetTypename() *string
+	// GetSkills returns the interface-field "skills" from its implementation.
+	// The GraphQL interface field's documentation follows.
+	//
+	// The live skills that list or name it. first is at most 1,000.
+	GetSkills() Users
+}
+
+func (v *ToolUsersToolToolNative) implementsGraphQLInterfaceToolUsersTool() {}
+
+func __unmarshalToolUsersTool(b []byte, v *ToolUsersTool) error {
+	if string(b) == "null" {
+		return nil
+	}
+
+	var tn struct {
+		TypeName string `json:"__typename"`
+	}
+	err := json.Unmarshal(b, &tn)
+	if err != nil {
+		return err
+	}
+
+	switch tn.TypeName {
+	case "ToolNative":
+		*v = new(ToolUsersToolToolNative)
+		return json.Unmarshal(b, *v)
+	case "":
+		return fmt.Errorf(
+			"response was missing Tool.__typename")
+	default:
+		return fmt.Errorf(
+			`unexpected concrete type for ToolUsersTool: "%v"`, tn.TypeName)
+	}
+}
+
+func __marshalToolUsersTool(v *ToolUsersTool) ([]byte, error) {
+
+	var typename string
+	switch v := (*v).(type) {
+	case *ToolUsersToolToolNative:
+		typename = "ToolNative"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*ToolUsersToolToolNative
+		}{typename, v}
+		return json.Marshal(result)
+	case nil:
+		return []byte("null"), nil
+	default:
+		return nil, fmt.Errorf(
+			`unexpected concrete type for ToolUsersTool: "%T"`, v)
+	}
+}
+
+// ToolUsersToolToolNative includes the requested fields of the GraphQL type ToolNative.
+// The GraphQL type's documentation follows.
+//
+// A tool that runs on the agent's own machine.
+type ToolUsersToolToolNative struct {
+	Typename *string `json:"__typename"`
+	// The live skills that list or name it. first is at most 1,000.
+	Skills Users `json:"skills"`
+}
+
+// GetTypename returns ToolUsersToolToolNative.Typename, and is useful for accessing the field via an interface.
+func (v *ToolUsersToolToolNative) GetTypename() *string { return v.Typename }
+
+// GetSkills returns ToolUsersToolToolNative.Skills, and is useful for accessing the field via an interface.
+func (v *ToolUsersToolToolNative) GetSkills() Users { return v.Skills }
+
 // UnarchiveSkillResponse is returned by UnarchiveSkill on success.
 type UnarchiveSkillResponse struct {
 	// Brings an archived skill back, unless its name or token has been taken.
@@ -2537,6 +3232,28 @@ type UnarchiveSkillResponse struct {
 
 // GetUnarchiveSkill returns UnarchiveSkillResponse.UnarchiveSkill, and is useful for accessing the field via an interface.
 func (v *UnarchiveSkillResponse) GetUnarchiveSkill() Saved { return v.UnarchiveSkill }
+
+// Users includes the GraphQL fields of SkillList requested by the fragment Users.
+// The GraphQL type's documentation follows.
+//
+// A page of skills.
+type Users struct {
+	// The number of skills on all pages.
+	TotalCount int `json:"totalCount"`
+	// This page.
+	Nodes []Named `json:"nodes"`
+	// How to get the next page.
+	PageInfo PageInfo `json:"pageInfo"`
+}
+
+// GetTotalCount returns Users.TotalCount, and is useful for accessing the field via an interface.
+func (v *Users) GetTotalCount() int { return v.TotalCount }
+
+// GetNodes returns Users.Nodes, and is useful for accessing the field via an interface.
+func (v *Users) GetNodes() []Named { return v.Nodes }
+
+// GetPageInfo returns Users.PageInfo, and is useful for accessing the field via an interface.
+func (v *Users) GetPageInfo() PageInfo { return v.PageInfo }
 
 // __ArchiveSkillInput is used internally by genqlient
 type __ArchiveSkillInput struct {
@@ -2656,8 +3373,9 @@ func (v *__FindSkillInput) GetArchived() bool { return v.Archived }
 
 // __GetFileInput is used internally by genqlient
 type __GetFileInput struct {
-	Skill string `json:"skill"`
-	Path  string `json:"path"`
+	Skill    string `json:"skill"`
+	Path     string `json:"path"`
+	Revision *int   `json:"revision"`
 }
 
 // GetSkill returns __GetFileInput.Skill, and is useful for accessing the field via an interface.
@@ -2666,6 +3384,9 @@ func (v *__GetFileInput) GetSkill() string { return v.Skill }
 // GetPath returns __GetFileInput.Path, and is useful for accessing the field via an interface.
 func (v *__GetFileInput) GetPath() string { return v.Path }
 
+// GetRevision returns __GetFileInput.Revision, and is useful for accessing the field via an interface.
+func (v *__GetFileInput) GetRevision() *int { return v.Revision }
+
 // __GetMarkdownInput is used internally by genqlient
 type __GetMarkdownInput struct {
 	Ref string `json:"ref"`
@@ -2673,6 +3394,38 @@ type __GetMarkdownInput struct {
 
 // GetRef returns __GetMarkdownInput.Ref, and is useful for accessing the field via an interface.
 func (v *__GetMarkdownInput) GetRef() string { return v.Ref }
+
+// __GetNeighboursInput is used internally by genqlient
+type __GetNeighboursInput struct {
+	Ref      string `json:"ref"`
+	Archived bool   `json:"archived"`
+}
+
+// GetRef returns __GetNeighboursInput.Ref, and is useful for accessing the field via an interface.
+func (v *__GetNeighboursInput) GetRef() string { return v.Ref }
+
+// GetArchived returns __GetNeighboursInput.Archived, and is useful for accessing the field via an interface.
+func (v *__GetNeighboursInput) GetArchived() bool { return v.Archived }
+
+// __GetRevisionInput is used internally by genqlient
+type __GetRevisionInput struct {
+	Ref      string `json:"ref"`
+	Archived bool   `json:"archived"`
+	Revision int    `json:"revision"`
+	Audience string `json:"audience"`
+}
+
+// GetRef returns __GetRevisionInput.Ref, and is useful for accessing the field via an interface.
+func (v *__GetRevisionInput) GetRef() string { return v.Ref }
+
+// GetArchived returns __GetRevisionInput.Archived, and is useful for accessing the field via an interface.
+func (v *__GetRevisionInput) GetArchived() bool { return v.Archived }
+
+// GetRevision returns __GetRevisionInput.Revision, and is useful for accessing the field via an interface.
+func (v *__GetRevisionInput) GetRevision() int { return v.Revision }
+
+// GetAudience returns __GetRevisionInput.Audience, and is useful for accessing the field via an interface.
+func (v *__GetRevisionInput) GetAudience() string { return v.Audience }
 
 // __GetRuleInput is used internally by genqlient
 type __GetRuleInput struct {
@@ -2757,6 +3510,18 @@ func (v *__ListDigestsInput) GetFirst() int { return v.First }
 
 // GetAfter returns __ListDigestsInput.After, and is useful for accessing the field via an interface.
 func (v *__ListDigestsInput) GetAfter() *string { return v.After }
+
+// __ListNodesInput is used internally by genqlient
+type __ListNodesInput struct {
+	First int     `json:"first"`
+	After *string `json:"after"`
+}
+
+// GetFirst returns __ListNodesInput.First, and is useful for accessing the field via an interface.
+func (v *__ListNodesInput) GetFirst() int { return v.First }
+
+// GetAfter returns __ListNodesInput.After, and is useful for accessing the field via an interface.
+func (v *__ListNodesInput) GetAfter() *string { return v.After }
 
 // __ListSkillsInput is used internally by genqlient
 type __ListSkillsInput struct {
@@ -2846,6 +3611,22 @@ func (v *__PromoteSkillInput) GetId() string { return v.Id }
 // GetForce returns __PromoteSkillInput.Force, and is useful for accessing the field via an interface.
 func (v *__PromoteSkillInput) GetForce() bool { return v.Force }
 
+// __PurgeSkillInput is used internally by genqlient
+type __PurgeSkillInput struct {
+	Id       string `json:"id"`
+	Revision *int   `json:"revision"`
+	DryRun   bool   `json:"dryRun"`
+}
+
+// GetId returns __PurgeSkillInput.Id, and is useful for accessing the field via an interface.
+func (v *__PurgeSkillInput) GetId() string { return v.Id }
+
+// GetRevision returns __PurgeSkillInput.Revision, and is useful for accessing the field via an interface.
+func (v *__PurgeSkillInput) GetRevision() *int { return v.Revision }
+
+// GetDryRun returns __PurgeSkillInput.DryRun, and is useful for accessing the field via an interface.
+func (v *__PurgeSkillInput) GetDryRun() bool { return v.DryRun }
+
 // __PutRuleInput is used internally by genqlient
 type __PutRuleInput struct {
 	Input RuleInput `json:"input"`
@@ -2910,6 +3691,30 @@ type __RevokeTokenInput struct {
 // GetId returns __RevokeTokenInput.Id, and is useful for accessing the field via an interface.
 func (v *__RevokeTokenInput) GetId() string { return v.Id }
 
+// __RuleUsersInput is used internally by genqlient
+type __RuleUsersInput struct {
+	Id    string  `json:"id"`
+	After *string `json:"after"`
+}
+
+// GetId returns __RuleUsersInput.Id, and is useful for accessing the field via an interface.
+func (v *__RuleUsersInput) GetId() string { return v.Id }
+
+// GetAfter returns __RuleUsersInput.After, and is useful for accessing the field via an interface.
+func (v *__RuleUsersInput) GetAfter() *string { return v.After }
+
+// __SchemaUsersInput is used internally by genqlient
+type __SchemaUsersInput struct {
+	Name  string  `json:"name"`
+	After *string `json:"after"`
+}
+
+// GetName returns __SchemaUsersInput.Name, and is useful for accessing the field via an interface.
+func (v *__SchemaUsersInput) GetName() string { return v.Name }
+
+// GetAfter returns __SchemaUsersInput.After, and is useful for accessing the field via an interface.
+func (v *__SchemaUsersInput) GetAfter() *string { return v.After }
+
 // __SkillDiffInput is used internally by genqlient
 type __SkillDiffInput struct {
 	Skill string `json:"skill"`
@@ -2950,6 +3755,18 @@ type __SlashCommandsInput struct {
 // GetHost returns __SlashCommandsInput.Host, and is useful for accessing the field via an interface.
 func (v *__SlashCommandsInput) GetHost() []HostCommand { return v.Host }
 
+// __ToolUsersInput is used internally by genqlient
+type __ToolUsersInput struct {
+	Name  string  `json:"name"`
+	After *string `json:"after"`
+}
+
+// GetName returns __ToolUsersInput.Name, and is useful for accessing the field via an interface.
+func (v *__ToolUsersInput) GetName() string { return v.Name }
+
+// GetAfter returns __ToolUsersInput.After, and is useful for accessing the field via an interface.
+func (v *__ToolUsersInput) GetAfter() *string { return v.After }
+
 // __UnarchiveSkillInput is used internally by genqlient
 type __UnarchiveSkillInput struct {
 	Id string `json:"id"`
@@ -2970,6 +3787,9 @@ fragment Saved on SkillPayload {
 	skill {
 		... Summary
 	}
+	dependents {
+		... Named
+	}
 }
 fragment Summary on Skill {
 	id
@@ -2983,6 +3803,9 @@ fragment Summary on Skill {
 	provenance {
 		... Provenance
 	}
+}
+fragment Named on Skill {
+	name
 }
 fragment Provenance on Provenance {
 	origin
@@ -3256,6 +4079,9 @@ fragment Saved on SkillPayload {
 	skill {
 		... Summary
 	}
+	dependents {
+		... Named
+	}
 }
 fragment Summary on Skill {
 	id
@@ -3269,6 +4095,9 @@ fragment Summary on Skill {
 	provenance {
 		... Provenance
 	}
+}
+fragment Named on Skill {
+	name
 }
 fragment Provenance on Provenance {
 	origin
@@ -3319,6 +4148,9 @@ fragment Saved on SkillPayload {
 	skill {
 		... Summary
 	}
+	dependents {
+		... Named
+	}
 }
 fragment Summary on Skill {
 	id
@@ -3332,6 +4164,9 @@ fragment Summary on Skill {
 	provenance {
 		... Provenance
 	}
+}
+fragment Named on Skill {
+	name
 }
 fragment Provenance on Provenance {
 	origin
@@ -3529,8 +4364,8 @@ func FindSkill(
 
 // The query executed by GetFile.
 const GetFile_Operation = `
-query GetFile ($skill: String!, $path: String!) {
-	skillFile(skill: $skill, path: $path) {
+query GetFile ($skill: String!, $path: String!, $revision: Int) {
+	skillFile(skill: $skill, path: $path, revision: $revision) {
 		file {
 			... File
 		}
@@ -3550,13 +4385,15 @@ func GetFile(
 	client_ graphql.Client,
 	skill string,
 	path string,
+	revision *int,
 ) (data_ *GetFileResponse, err_ error) {
 	req_ := &graphql.Request{
 		OpName: "GetFile",
 		Query:  GetFile_Operation,
 		Variables: &__GetFileInput{
-			Skill: skill,
-			Path:  path,
+			Skill:    skill,
+			Path:     path,
+			Revision: revision,
 		},
 	}
 
@@ -3617,6 +4454,169 @@ func GetMarkdown(
 	}
 
 	data_ = &GetMarkdownResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by GetNeighbours.
+const GetNeighbours_Operation = `
+query GetNeighbours ($ref: String!, $archived: Boolean!) {
+	findSkill(ref: $ref, archived: $archived) {
+		... Node
+		referencedBy {
+			name
+			references {
+				... Reference
+			}
+		}
+	}
+}
+fragment Node on Skill {
+	id
+	name
+	slug
+	ruleMarkers
+	appliesTo
+	tools {
+		__typename
+		name
+	}
+	rules {
+		id
+	}
+	schemas {
+		name
+	}
+	references {
+		... Reference
+	}
+}
+fragment Reference on SkillReference {
+	name
+	required
+	skill {
+		... Named
+	}
+}
+fragment Named on Skill {
+	name
+}
+`
+
+func GetNeighbours(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	ref string,
+	archived bool,
+) (data_ *GetNeighboursResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "GetNeighbours",
+		Query:  GetNeighbours_Operation,
+		Variables: &__GetNeighboursInput{
+			Ref:      ref,
+			Archived: archived,
+		},
+	}
+
+	data_ = &GetNeighboursResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by GetRevision.
+const GetRevision_Operation = `
+query GetRevision ($ref: String!, $archived: Boolean!, $revision: Int!, $audience: Audience!) {
+	findSkill(ref: $ref, archived: $archived, revision: $revision) {
+		... Skill
+	}
+}
+fragment Skill on Skill {
+	... Summary
+	notFor
+	body
+	toolWhitelist
+	appliesTo
+	frontmatter
+	instructions(audience: $audience)
+	toolCommands {
+		tool
+		command
+	}
+	schemas {
+		... Schema
+	}
+	files {
+		... File
+	}
+}
+fragment Summary on Skill {
+	id
+	name
+	slug
+	description
+	userFacing
+	userOnly
+	slash
+	archived
+	provenance {
+		... Provenance
+	}
+}
+fragment Schema on EntitySchema {
+	name
+	description
+	definition
+}
+fragment File on File {
+	path
+	size
+	digest
+	executable
+}
+fragment Provenance on Provenance {
+	origin
+	layer
+	author
+	revision
+	updatedAt
+	digest
+}
+`
+
+func GetRevision(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	ref string,
+	archived bool,
+	revision int,
+	audience string,
+) (data_ *GetRevisionResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "GetRevision",
+		Query:  GetRevision_Operation,
+		Variables: &__GetRevisionInput{
+			Ref:      ref,
+			Archived: archived,
+			Revision: revision,
+			Audience: audience,
+		},
+	}
+
+	data_ = &GetRevisionResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -3964,6 +4964,81 @@ func ListDigests(
 	}
 
 	data_ = &ListDigestsResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by ListNodes.
+const ListNodes_Operation = `
+query ListNodes ($first: Int!, $after: String) {
+	skills(first: $first, after: $after, includeUserOnly: true) {
+		nodes {
+			... Node
+		}
+		pageInfo {
+			... PageInfo
+		}
+	}
+}
+fragment Node on Skill {
+	id
+	name
+	slug
+	ruleMarkers
+	appliesTo
+	tools {
+		__typename
+		name
+	}
+	rules {
+		id
+	}
+	schemas {
+		name
+	}
+	references {
+		... Reference
+	}
+}
+fragment PageInfo on PageInfo {
+	hasNextPage
+	endCursor
+}
+fragment Reference on SkillReference {
+	name
+	required
+	skill {
+		... Named
+	}
+}
+fragment Named on Skill {
+	name
+}
+`
+
+func ListNodes(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	first int,
+	after *string,
+) (data_ *ListNodesResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ListNodes",
+		Query:  ListNodes_Operation,
+		Variables: &__ListNodesInput{
+			First: first,
+			After: after,
+		},
+	}
+
+	data_ = &ListNodesResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -4464,6 +5539,9 @@ fragment Saved on SkillPayload {
 	skill {
 		... Summary
 	}
+	dependents {
+		... Named
+	}
 }
 fragment Summary on Skill {
 	id
@@ -4477,6 +5555,9 @@ fragment Summary on Skill {
 	provenance {
 		... Provenance
 	}
+}
+fragment Named on Skill {
+	name
 }
 fragment Provenance on Provenance {
 	origin
@@ -4504,6 +5585,59 @@ func PromoteSkill(
 	}
 
 	data_ = &PromoteSkillResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by PurgeSkill.
+const PurgeSkill_Operation = `
+mutation PurgeSkill ($id: ID!, $revision: Int, $dryRun: Boolean!) {
+	purgeSkill(id: $id, revision: $revision, dryRun: $dryRun) {
+		id
+		name
+		revisions
+		version
+		remnants {
+			part
+			skillId
+			skillName
+			revision
+		}
+		dependents {
+			... Named
+		}
+	}
+}
+fragment Named on Skill {
+	name
+}
+`
+
+func PurgeSkill(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	id string,
+	revision *int,
+	dryRun bool,
+) (data_ *PurgeSkillResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "PurgeSkill",
+		Query:  PurgeSkill_Operation,
+		Variables: &__PurgeSkillInput{
+			Id:       id,
+			Revision: revision,
+			DryRun:   dryRun,
+		},
+	}
+
+	data_ = &PurgeSkillResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -4691,6 +5825,9 @@ fragment Saved on SkillPayload {
 	skill {
 		... Summary
 	}
+	dependents {
+		... Named
+	}
 }
 fragment Summary on Skill {
 	id
@@ -4704,6 +5841,9 @@ fragment Summary on Skill {
 	provenance {
 		... Provenance
 	}
+}
+fragment Named on Skill {
+	name
 }
 fragment Provenance on Provenance {
 	origin
@@ -4752,6 +5892,9 @@ fragment Saved on SkillPayload {
 	skill {
 		... Summary
 	}
+	dependents {
+		... Named
+	}
 }
 fragment Summary on Skill {
 	id
@@ -4765,6 +5908,9 @@ fragment Summary on Skill {
 	provenance {
 		... Provenance
 	}
+}
+fragment Named on Skill {
+	name
 }
 fragment Provenance on Provenance {
 	origin
@@ -4845,6 +5991,114 @@ func RevokeToken(
 	return data_, err_
 }
 
+// The query executed by RuleUsers.
+const RuleUsers_Operation = `
+query RuleUsers ($id: ID!, $after: String) {
+	rule(id: $id) {
+		skills(first: 1000, after: $after) {
+			... Users
+		}
+	}
+}
+fragment Users on SkillList {
+	totalCount
+	nodes {
+		... Named
+	}
+	pageInfo {
+		... PageInfo
+	}
+}
+fragment Named on Skill {
+	name
+}
+fragment PageInfo on PageInfo {
+	hasNextPage
+	endCursor
+}
+`
+
+func RuleUsers(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	id string,
+	after *string,
+) (data_ *RuleUsersResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "RuleUsers",
+		Query:  RuleUsers_Operation,
+		Variables: &__RuleUsersInput{
+			Id:    id,
+			After: after,
+		},
+	}
+
+	data_ = &RuleUsersResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by SchemaUsers.
+const SchemaUsers_Operation = `
+query SchemaUsers ($name: String!, $after: String) {
+	schema(name: $name) {
+		skills(first: 1000, after: $after) {
+			... Users
+		}
+	}
+}
+fragment Users on SkillList {
+	totalCount
+	nodes {
+		... Named
+	}
+	pageInfo {
+		... PageInfo
+	}
+}
+fragment Named on Skill {
+	name
+}
+fragment PageInfo on PageInfo {
+	hasNextPage
+	endCursor
+}
+`
+
+func SchemaUsers(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	name string,
+	after *string,
+) (data_ *SchemaUsersResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "SchemaUsers",
+		Query:  SchemaUsers_Operation,
+		Variables: &__SchemaUsersInput{
+			Name:  name,
+			After: after,
+		},
+	}
+
+	data_ = &SchemaUsersResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The query executed by SkillDiff.
 const SkillDiff_Operation = `
 query SkillDiff ($skill: String!, $from: Int, $to: Int) {
@@ -4894,6 +6148,7 @@ query SkillHistory ($skill: String!, $first: Int!, $before: Int) {
 			author
 			createdAt
 			name
+			purgedBy
 		}
 	}
 }
@@ -5010,6 +6265,61 @@ func Status(
 	return data_, err_
 }
 
+// The query executed by ToolUsers.
+const ToolUsers_Operation = `
+query ToolUsers ($name: String!, $after: String) {
+	tool(name: $name) {
+		__typename
+		skills(first: 1000, after: $after) {
+			... Users
+		}
+	}
+}
+fragment Users on SkillList {
+	totalCount
+	nodes {
+		... Named
+	}
+	pageInfo {
+		... PageInfo
+	}
+}
+fragment Named on Skill {
+	name
+}
+fragment PageInfo on PageInfo {
+	hasNextPage
+	endCursor
+}
+`
+
+func ToolUsers(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	name string,
+	after *string,
+) (data_ *ToolUsersResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ToolUsers",
+		Query:  ToolUsers_Operation,
+		Variables: &__ToolUsersInput{
+			Name:  name,
+			After: after,
+		},
+	}
+
+	data_ = &ToolUsersResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The mutation executed by UnarchiveSkill.
 const UnarchiveSkill_Operation = `
 mutation UnarchiveSkill ($id: ID!) {
@@ -5021,6 +6331,9 @@ fragment Saved on SkillPayload {
 	version
 	skill {
 		... Summary
+	}
+	dependents {
+		... Named
 	}
 }
 fragment Summary on Skill {
@@ -5035,6 +6348,9 @@ fragment Summary on Skill {
 	provenance {
 		... Provenance
 	}
+}
+fragment Named on Skill {
+	name
 }
 fragment Provenance on Provenance {
 	origin

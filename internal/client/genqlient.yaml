@@ -14,3 +14,4 @@ bindings:
   Layer: {type: string}
   Origin: {type: string}
   Role: {type: string}
+  ImportSkillInput: {type: github.com/skillgraph/skillgraph/internal/client.ImportSkillInput}

@@ -3,6 +3,8 @@ package client
 import (
 	"context"
 	"iter"
+
+	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
 // MaxPage is the most skills that the server gives at once.
@@ -40,22 +42,75 @@ func (c *Client) ListAll(ctx context.Context, limit int, archived, includeUserOn
 
 // FetchAll yields every live skill whole, in order of name. It stops after an error.
 func (c *Client) FetchAll(ctx context.Context, audience string) iter.Seq2[*Skill, error] {
-	return func(yield func(*Skill, error) bool) {
-		for first, page := 100, (PageInfo{HasNextPage: true}); page.HasNextPage; {
-			response, err := FetchSkills(ctx, c, first, page.EndCursor, audience)
-			if HasCode(err, "TOO_LARGE") && first > 1 {
+	return paged(100, func(first int, after *string) ([]Skill, PageInfo, error) {
+		response, err := FetchSkills(ctx, c, first, after, audience)
+		return response.Skills.Nodes, response.Skills.PageInfo, err
+	})
+}
+
+// Nodes yields every live skill with what it uses, in order of name. It stops after an error.
+func (c *Client) Nodes(ctx context.Context) iter.Seq2[*Node, error] {
+	return paged(MaxPage, func(first int, after *string) ([]Node, PageInfo, error) {
+		response, err := ListNodes(ctx, c, first, after)
+		return response.Skills.Nodes, response.Skills.PageInfo, err
+	})
+}
+
+// Users returns all the live skills that use a tool, rule or schema, as one list.
+func (c *Client) Users(ctx context.Context, kind skill.Kind, name string) (*Users, error) {
+	all := &Users{Nodes: []Named{}}
+	for more := true; more; more = all.PageInfo.HasNextPage {
+		page, err := c.usersAfter(ctx, kind, name, all.PageInfo.EndCursor)
+		if err != nil {
+			return nil, err
+		}
+		all.TotalCount, all.PageInfo = page.TotalCount, page.PageInfo
+		all.Nodes = append(all.Nodes, page.Nodes...)
+	}
+	return all, nil
+}
+
+func (c *Client) usersAfter(ctx context.Context, kind skill.Kind, name string, after *string) (Users, error) {
+	switch kind {
+	case skill.KindTool:
+		response, err := ToolUsers(ctx, c, name, after)
+		if err != nil {
+			return Users{}, err
+		}
+		return (*response.Tool).GetSkills(), nil
+	case skill.KindRule:
+		response, err := RuleUsers(ctx, c, name, after)
+		if err != nil {
+			return Users{}, err
+		}
+		return response.Rule.Skills, nil
+	default:
+		response, err := SchemaUsers(ctx, c, name, after)
+		if err != nil {
+			return Users{}, err
+		}
+		return response.Schema.Skills, nil
+	}
+}
+
+// paged yields the items of every page. Where a page is too large for the server, it asks for half as many.
+func paged[T any](first int, read func(first int, after *string) ([]T, PageInfo, error)) iter.Seq2[*T, error] {
+	return func(yield func(*T, error) bool) {
+		for last := (PageInfo{HasNextPage: true}); last.HasNextPage; {
+			items, page, err := read(first, last.EndCursor)
+			if HasCode(err, skill.TooLarge) && first > 1 {
 				first /= 2
 				continue
 			} else if err != nil {
 				yield(nil, err)
 				return
 			}
-			for i := range response.Skills.Nodes {
-				if !yield(&response.Skills.Nodes[i], nil) {
+			for i := range items {
+				if !yield(&items[i], nil) {
 					return
 				}
 			}
-			page = response.Skills.PageInfo
+			last = page
 		}
 	}
 }

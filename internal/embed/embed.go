@@ -91,8 +91,11 @@ func (c *Client) Close() { c.http.CloseIdleConnections() }
 
 // ID names the vector of a document under this model and document prefix.
 func (c *Client) ID(document string) string {
-	return digest(c.options.Model, c.options.DocumentPrefix)[:16] + "-" + digest(start(document, MaxTextBytes))
+	return digest(c.options.Model, c.options.DocumentPrefix)[:16] + "-" + TextID(document)
 }
+
+// TextID is the part of a document's ID that is the same under every model.
+func TextID(document string) string { return digest(start(document, MaxTextBytes)) }
 
 // SplitID returns the part of an ID that stands for the model, and the part that stands for the text.
 func SplitID(id string) (model, text string) {

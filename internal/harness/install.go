@@ -80,7 +80,7 @@ func entrySkill() (f *folder, digest string) {
 		data, _ := files.ReadFile("skill/" + path) // embedded
 		f.Attach(path, data, false)
 	}
-	return f, f.Fingerprint()
+	return f, f.Identify().Fingerprint()
 }
 
 func (t Target) read() ([]byte, error) {

@@ -128,7 +128,7 @@ func (m Mirror) syncOne(ctx context.Context, listed client.Summary) (Result, err
 		return Result{}, err
 	}
 	s := response.FindSkill
-	f, err := folderOf(ctx, m.Client, s, func(c skill.Content) []byte { return skillmd.Native(c, Delivery(s, skill.CLI)) })
+	f, err := folderOf(ctx, m.Client, s, func(c skill.Content) []byte { return skillmd.Native(c, s.Delivery(skill.CLI)) })
 	if err != nil {
 		return Result{}, err
 	}

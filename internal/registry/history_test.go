@@ -54,7 +54,7 @@ func TestRestoringMakesANewLiveRevisionWithTheOldFiles(t *testing.T) {
 		refused(t, failure(s.RestoreSkill(ctx, id, 0, nil)), skill.NotFound)
 
 		same(t, must(s.RestoreSkill(ctx, id, 1, new(3))).Version, version)
-		file := must(s.File(ctx, "a", "run.sh"))
+		file := must(s.File(ctx, must(s.View().Find("a")), "run.sh"))
 		same(t, []any{string(file.Data), file.Executable}, []any{"old", true})
 		same(t, actions(t, s, "a"), "IMPORTED IMPORTED DELETED RESTORED")
 	})

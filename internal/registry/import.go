@@ -1,7 +1,6 @@
 package registry
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,7 +8,6 @@ import (
 
 	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/internal/skillmd"
-	"github.com/skillgraph/skillgraph/internal/store"
 )
 
 // Outcome is what an import did with one skill.
@@ -54,7 +52,7 @@ func (s *Session) Import(ctx context.Context, bundles []*skill.Bundle, options I
 		return nil, skill.Errorf(skill.TooLarge, "the request has %d skills; the limit is %d", len(bundles), skill.MaxPage)
 	}
 	results := make([]ImportResult, len(bundles))
-	err := s.write(ctx, writerOf(options.Layer), func(tx *store.Tx) error {
+	err := s.write(ctx, writerOf(options.Layer), func(tx publisher) error {
 		seen := map[string]string{}
 		for i, bundle := range bundles {
 			result, err := s.importOne(tx, bundle, options, seen)
@@ -80,7 +78,7 @@ func (s *Session) Import(ctx context.Context, bundles []*skill.Bundle, options I
 }
 
 // importOne refuses a skill before it writes any of it. seen maps the slugs of the request so far to their names.
-func (s *Session) importOne(tx *store.Tx, bundle *skill.Bundle, options ImportOptions, seen map[string]string) (ImportResult, error) {
+func (s *Session) importOne(tx publisher, bundle *skill.Bundle, options ImportOptions, seen map[string]string) (ImportResult, error) {
 	bundle.Normalize()
 	if err := bundle.Validate(); err != nil {
 		return ImportResult{}, err
@@ -94,28 +92,40 @@ func (s *Session) importOne(tx *store.Tx, bundle *skill.Bundle, options ImportOp
 	if err != nil {
 		return ImportResult{}, err
 	}
-	next := *current
-	next.Content, next.Archived, next.Imported = bundle.Content, false, bundle.Fingerprint()
-	same := current.Fingerprint() == next.Imported
-	switch {
-	case same && !current.Archived:
-		return ImportResult{Outcome: Unchanged}, nil
-	case same && !options.Force:
-		return ImportResult{Outcome: Unchanged, Message: "it is archived in the registry and stays so; --force brings it back"}, nil
-	case current.ID != "" && !options.Force:
-		err = importConflict(current)
+	id := bundle.Identify()
+	if current.ContentID == id && (!current.Archived || !options.Force) {
+		return importUnchanged(tx, current)
 	}
-	if err := cmp.Or(err, skillmd.CheckFrontmatter(next.Frontmatter), checkClashes(tx, &next)); err != nil {
+	if current.ID != "" && !options.Force {
+		if err := importConflict(current); err != nil {
+			return ImportResult{}, err
+		}
+	}
+	if err := skillmd.CheckFrontmatter(bundle.Frontmatter); err != nil {
 		return ImportResult{}, err
 	}
-	result := ImportResult{Outcome: Updated, Message: droppedFiles(&current.Content, &next.Content)}
-	if current.ID == "" {
-		result.Outcome = Created
+	result := ImportResult{Outcome: Created}
+	if current.ID != "" {
+		if current, err = tx.Skill(current.ID); err != nil {
+			return ImportResult{}, err
+		}
+		result = ImportResult{Outcome: Updated, Message: droppedFiles(&current.Content, &bundle.Content)}
 	}
-	if err := tx.PutBlobs(bundle.Blobs); err != nil {
-		return ImportResult{}, err
+	next := current.With(bundle.Content)
+	next.Archived, next.Imported = false, id
+	return result, tx.publish(current, next, skill.Imported, bundle.Blobs)
+}
+
+// importUnchanged records that the file and the registry agree, whoever wrote the skill last. The file's next change then loses nobody's work.
+func importUnchanged(tx publisher, current *skill.Skill) (ImportResult, error) {
+	result := ImportResult{Outcome: Unchanged}
+	if current.Archived {
+		result.Message = "it is archived in the registry and stays so; --force brings it back"
 	}
-	return result, s.registry.revise(tx, current, next, skill.Imported)
+	if current.Imported == current.ContentID {
+		return result, nil
+	}
+	return result, tx.MarkImported(current)
 }
 
 // droppedFiles remarks on the files that a skill loses; it is empty if there are none.
@@ -131,28 +141,25 @@ func droppedFiles(before, after *skill.Content) string {
 
 // importTarget returns the skill that an import under a slug would write over, or a new one.
 // In the commons that includes an archived skill: a pipeline must not undo a teammate's decision in silence.
-func importTarget(tx *store.Tx, owner, slug string) (*skill.Skill, error) {
-	current, err := tx.LiveSkill(owner, slug)
-	if err == nil && current == nil && owner == "" {
-		current, err = tx.LastSkill(owner, slug)
-	}
-	if current == nil || current.Deleted {
-		current = &skill.Skill{Owner: owner, Origin: skill.UserWritten}
+func importTarget(tx publisher, owner, slug string) (*skill.Skill, error) {
+	current, err := tx.Namesake(owner, slug)
+	if current == nil || current.Deleted || current.Archived && owner != "" {
+		current = &skill.Skill{Owner: owner}
 	}
 	return current, err
 }
 
-// importConflict says why an import may not replace a skill; nil if an import wrote it last.
+// importConflict says why an import may not replace a skill; nil if it holds what an import brought last.
 func importConflict(current *skill.Skill) error {
 	const advice = "--force replaces it, and its history stays"
 	switch {
 	case current.Archived:
 		return skill.Errorf(skill.Conflict, "%q was archived in the registry by %s; %s", current.Name, current.Author, advice)
-	case current.Imported == current.Fingerprint():
+	case current.Imported == current.ContentID:
 		return nil
 	case current.Origin == skill.BuiltIn:
 		return skill.Errorf(skill.Conflict, "%q is a built-in skill and this one differs; %s", current.Name, advice)
 	}
 	return skill.Errorf(skill.Conflict, "%q was edited in the registry or promoted (revision %d, by %s) and this one differs; %s",
-		current.Name, current.Revision, current.Author, advice)
+		current.Name, current.Number, current.Author, advice)
 }

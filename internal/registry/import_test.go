@@ -30,8 +30,8 @@ func TestAnImportUpdatesWhatAnImportLastWrote(t *testing.T) {
 		same(t, importAll(t, s, ImportOptions{}, bundle("a", "1", "B/empty", "", "z", "x")), "UNCHANGED")
 		same(t, s.Position(), position)
 		same(t, importAll(t, s, ImportOptions{}, bundle("a", "1", "z", "\x00\xff")), "UPDATED")
-		same(t, must(s.File(t.Context(), "a", "z")).Data, []byte{0, 0xff})
-		refused(t, failure(s.File(t.Context(), "a", "B/empty")), skill.NotFound)
+		same(t, must(s.File(t.Context(), must(s.View().Find("a")), "z")).Data, []byte{0, 0xff})
+		refused(t, failure(s.File(t.Context(), must(s.View().Find("a")), "B/empty")), skill.NotFound)
 		same(t, importAll(t, s, ImportOptions{}, bundle("A", "2")), "UPDATED")
 		same(t, listing(s), map[string]string{"A": "2"})
 	})
@@ -47,7 +47,6 @@ func TestAnImportReplacesOtherPeoplesWorkOnlyWithForce(t *testing.T) {
 
 	for name, cause := range map[string]string{"edited": "edited in the registry", "written": "by local", "archived": "archived", "built-in": "is a built-in"} {
 		before := listing(s)
-		same(t, importAll(t, s, ImportOptions{}, bundle(name, "1")), "UNCHANGED")
 		result := must(s.Import(ctx, []*skill.Bundle{bundle(name, "2")}, ImportOptions{})).Results[0]
 		refused(t, skill.Errorf(result.Code, "%s", result.Message), skill.Conflict, name, cause, "--force")
 		same(t, listing(s), before)
@@ -56,6 +55,24 @@ func TestAnImportReplacesOtherPeoplesWorkOnlyWithForce(t *testing.T) {
 		same(t, importAll(t, s, ImportOptions{}, bundle(name, "3")), "UPDATED")
 		same(t, listing(s)[name], "3")
 	}
+}
+
+func TestAFileThatAgreesWithTheRegistryMayBeEditedAgain(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, location string) {
+		s, ctx := seeded(t, location, shipping(1, "1")), t.Context()
+		importAll(t, s, ImportOptions{}, bundle("edited", "0"))
+		must(s.UpdateSkill(ctx, idOf(s, "edited"), nil, withBody("1")))
+		create(t, s, skill.Commons, draft("written", "1"))
+		must(s.PromoteSkill(ctx, create(t, s, skill.Private, draft("promoted", "1")), false))
+		for _, name := range []string{"edited", "written", "promoted", "built-in"} {
+			same(t, importAll(t, s, ImportOptions{DryRun: true}, bundle(name, "1")), "UNCHANGED")
+			same(t, importAll(t, s, ImportOptions{}, bundle(name, "2")), "CONFLICT")
+			history := actions(t, s, name)
+			same(t, importAll(t, s, ImportOptions{}, bundle(name, "1")), "UNCHANGED")
+			same(t, actions(t, s, name), history)
+			same(t, importAll(t, s, ImportOptions{}, bundle(name, "2")), "UPDATED")
+		}
+	})
 }
 
 func TestForceBringsBackAnIdenticalArchivedSkill(t *testing.T) {

@@ -75,9 +75,9 @@ type state struct {
 // Open seeds the database, loads it, and follows other processes' writes until Close.
 func Open(ctx context.Context, db *store.Store, options Options) (*Registry, error) {
 	r := &Registry{store: db, options: options, advancing: make(chan struct{}, 1), unknownTokens: rate.NewLimiter(10, 10)}
-	r.state.Store(&state{Snapshot: catalog.Empty(), replaced: make(chan struct{}), tokensChanged: make(chan struct{})})
+	r.state.Store(&state{Snapshot: catalog.Empty(), serial: 1, replaced: make(chan struct{}), tokensChanged: make(chan struct{})})
 	if !options.SkipSeeding {
-		if _, err := db.Write(ctx, skill.SeedAuthor, func(tx *store.Tx) error { return seed(tx, &options.Seeds) }); err != nil {
+		if _, err := db.Write(ctx, skill.SeedAuthor, func(tx *store.Tx) error { return seed(publisher{tx, &r.options.Seeds}) }); err != nil {
 			return nil, fmt.Errorf("seed the built-ins: %w", err)
 		}
 	}
@@ -124,12 +124,12 @@ func (r *Registry) advance(ctx context.Context) error {
 		return ctx.Err()
 	}
 	old := r.state.Load()
-	delta, err := read(ctx, r.store, func(db *store.Reader) (skill.Delta, error) { return db.Since(old.Position()) })
+	delta, err := read(ctx, r.store, func(db *store.Reader) (skill.Delta, error) { return db.Since(old.Mark()) })
 	if err != nil {
 		return err
 	}
-	defer func() { r.reachedAt.Store(time.Now().UnixNano()) }() // afterwards: building a large snapshot is not silence
-	if delta.Position == old.Position() {
+	defer func() { r.reachedAt.Store(time.Now().UnixNano()) }() // at the end, so that a long build does not look like a database that is down
+	if delta.Mark == old.Mark() {
 		return nil
 	}
 	next := &state{Snapshot: old.Advance(delta), serial: old.serial + 1, replaced: make(chan struct{}), tokensChanged: old.tokensChanged}

@@ -1,20 +1,41 @@
 package registry
 
 import (
-	"cmp"
+	"slices"
 
 	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/internal/store"
 )
 
 // shipped returns the built-in skill with a slug, as this binary ships it; nil if there is none.
-func (r *Registry) shipped(slug string) *skill.Content {
-	for i, content := range r.options.Seeds.Skills {
+func (p publisher) shipped(slug string) *skill.Content {
+	for i, content := range p.seeds.Skills {
 		if content.Slug() == slug {
-			return &r.options.Seeds.Skills[i]
+			return &p.seeds.Skills[i]
 		}
 	}
 	return nil
+}
+
+// wasShipped reports whether the built-in with a key has a fingerprint in this binary, or had it when it was last seeded.
+// What was never shipped has the empty one.
+func (p publisher) wasShipped(key, fingerprint string) (bool, error) {
+	var known []string
+	for _, content := range p.seeds.Skills {
+		if key == seedKey(skill.KindSkill, content.Slug()) {
+			known = append(known, content.Identify().Fingerprint())
+		}
+	}
+	for _, rule := range p.seeds.Rules {
+		if key == seedKey(skill.KindRule, rule.ID) {
+			known = append(known, rule.Fingerprint())
+		}
+	}
+	last, err := p.Seed(key)
+	if last != nil {
+		known = append(known, last.Fingerprint)
+	}
+	return slices.Contains(known, fingerprint) || known == nil && fingerprint == "", err
 }
 
 // A builtIn is one shipped thing of any kind, beside what the database holds in its place.
@@ -28,19 +49,24 @@ type builtIn struct {
 }
 
 // seed writes the built-ins that are new, and those that nobody has touched since an earlier generation.
-func seed(tx *store.Tx, seeds *skill.Seeds) error {
-	if newest, err := tx.SeedGeneration(); err != nil || newest > seeds.Generation {
+func seed(tx publisher) error {
+	if newest, err := tx.SeedGeneration(); err != nil || newest > tx.seeds.Generation {
 		return err // an older binary never puts older built-ins back
 	}
-	return cmp.Or(
-		seedEach(tx, seeds.Generation, seeds.Tools, builtInTool),
-		seedEach(tx, seeds.Generation, seeds.Rules, builtInRule),
-		seedEach(tx, seeds.Generation, seeds.Schemas, builtInSchema),
-		seedEach(tx, seeds.Generation, seeds.Skills, builtInSkill),
-	)
+	if err := seedEach(tx, tx.seeds.Tools, builtInTool); err != nil {
+		return err
+	}
+	if err := seedEach(tx, tx.seeds.Rules, builtInRule); err != nil {
+		return err
+	}
+	if err := seedEach(tx, tx.seeds.Schemas, builtInSchema); err != nil {
+		return err
+	}
+	return seedEach(tx, tx.seeds.Skills, builtInSkill)
 }
 
-func seedEach[T any](tx *store.Tx, generation int, shipped []T, describe func(*store.Tx, T) (builtIn, error)) error {
+func seedEach[T any](tx publisher, shipped []T, describe func(publisher, T) (builtIn, error)) error {
+	generation := tx.seeds.Generation
 	for _, item := range shipped {
 		b, err := describe(tx, item)
 		if err != nil {
@@ -70,22 +96,19 @@ func seedEach[T any](tx *store.Tx, generation int, shipped []T, describe func(*s
 
 func seedKey(kind skill.Kind, name string) string { return string(kind) + "/" + name }
 
-func builtInSkill(tx *store.Tx, content skill.Content) (builtIn, error) {
-	b := builtIn{key: seedKey(skill.KindSkill, content.Slug()), fingerprint: content.Fingerprint()}
+func builtInSkill(tx publisher, content skill.Content) (builtIn, error) {
+	b := builtIn{key: seedKey(skill.KindSkill, content.Slug()), fingerprint: content.Identify().Fingerprint()}
 	sk, err := tx.SeededSkill(content.Slug())
 	if b.present = sk != nil; !b.present {
 		sk = &skill.Skill{Seed: content.Slug()}
 	} else if sk.Live() {
-		b.current = sk.Fingerprint()
+		b.current = sk.ContentID.Fingerprint()
 	}
-	b.save = func() error {
-		sk.Content, sk.Origin = content, skill.BuiltIn
-		return save(tx, sk, skill.Seeded)
-	}
+	b.save = func() error { return tx.publish(sk, sk.With(content), skill.Seeded, nil) }
 	return b, err
 }
 
-func builtInTool(tx *store.Tx, tool skill.Tool) (builtIn, error) {
+func builtInTool(tx publisher, tool skill.Tool) (builtIn, error) {
 	b := builtIn{key: seedKey(skill.KindTool, tool.Name), fingerprint: tool.Fingerprint()}
 	current, err := tx.Tool(tool.Name)
 	if b.present = current != nil; b.present && !current.Archived {
@@ -95,17 +118,17 @@ func builtInTool(tx *store.Tx, tool skill.Tool) (builtIn, error) {
 	return b, err
 }
 
-func builtInRule(tx *store.Tx, rule skill.Rule) (builtIn, error) {
+func builtInRule(tx publisher, rule skill.Rule) (builtIn, error) {
 	b := builtIn{key: seedKey(skill.KindRule, rule.ID), fingerprint: rule.Fingerprint()}
 	current, err := tx.Rule(rule.ID)
 	if b.present = current != nil; b.present {
 		b.current = current.Fingerprint()
 	}
-	b.save = func() error { return tx.SaveRule(&rule, skill.Seeded) }
+	b.save = func() error { return tx.saveRule(&rule, skill.Seeded) }
 	return b, err
 }
 
-func builtInSchema(tx *store.Tx, schema skill.EntitySchema) (builtIn, error) {
+func builtInSchema(tx publisher, schema skill.EntitySchema) (builtIn, error) {
 	b := builtIn{key: seedKey(skill.KindSchema, schema.Name), fingerprint: schema.Fingerprint()}
 	current, err := tx.Schema(schema.Name)
 	if b.present = current != nil; b.present {

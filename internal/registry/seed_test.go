@@ -9,7 +9,7 @@ import (
 
 // shipping returns one built-in of each kind, and any more skills, all with the given text.
 func shipping(generation int, text string, more ...string) skill.Seeds {
-	seeds := skill.Seeds{Generation: generation, References: skill.References{
+	seeds := skill.Seeds{Generation: generation, Definitions: skill.Definitions{
 		Tools:   []skill.Tool{{Name: "tool", Handler: "tool", CLICommand: text}},
 		Rules:   []skill.Rule{{ID: "rule", CLI: text}},
 		Schemas: []skill.EntitySchema{{Name: "schema", Description: text, Definition: "{}"}},

@@ -127,11 +127,14 @@ func (s *Session) View() *catalog.View { return s.state.Load().View(s.User) }
 // Serial identifies the session's snapshot within this process. A later snapshot has a greater one.
 func (s *Session) Serial() uint64 { return s.state.Load().serial }
 
+// Outdated is closed once a newer snapshot has replaced the session's.
+func (s *Session) Outdated() <-chan struct{} { return s.state.Load().replaced }
+
 // Position is the place in the change log of the session's last write; 0 if it made none.
 func (s *Session) Position() int64 { return s.position.Load() }
 
 // write runs fn as one transaction, for a caller with at least the needed role, and returns once reads see it.
-func (s *Session) write(ctx context.Context, needed skill.Role, fn func(*store.Tx) error) error {
+func (s *Session) write(ctx context.Context, needed skill.Role, fn func(publisher) error) error {
 	if err := s.require(needed); err != nil {
 		return err
 	}
@@ -139,11 +142,11 @@ func (s *Session) write(ctx context.Context, needed skill.Role, fn func(*store.T
 	if err := r.checkDatabase(); err != nil { // fail now, not after a wait in the queue of writers
 		return err
 	}
-	position, err := r.store.Write(ctx, s.User, func(tx *store.Tx) error {
+	mark, err := r.store.Write(ctx, s.User, func(tx *store.Tx) error {
 		if err := s.confirm(tx); err != nil {
 			return err
 		}
-		return fn(tx)
+		return fn(publisher{tx, &r.options.Seeds})
 	})
 	if skill.Is(err, skill.Conflict) { // the caller will fetch again, and must see the write that won on another replica
 		_ = r.advanceBriefly()
@@ -151,8 +154,8 @@ func (s *Session) write(ctx context.Context, needed skill.Role, fn func(*store.T
 	if err != nil {
 		return err
 	}
-	s.position.Store(position)
-	if r.state.Load().Position() < position {
+	s.position.Store(mark.Position)
+	if r.state.Load().Mark() != mark {
 		if err := r.advance(r.background); err != nil {
 			return &skill.Error{Code: skill.Unavailable, Message: "the write was saved, but the database failed before it could be read back", Cause: err}
 		}

@@ -13,20 +13,23 @@ import (
 type Saved struct {
 	Skill   *catalog.Entry
 	Version string
+	// Dependents are the live skills that refer to it by a name that the write took away.
+	Dependents []*catalog.Entry
 }
 
 // CreateSkill adds a skill to a layer.
 func (s *Session) CreateSkill(ctx context.Context, layer skill.Layer, content skill.Content) (*Saved, error) {
-	sk := &skill.Skill{Content: content, Owner: s.owner(layer), Origin: skill.UserWritten}
-	if err := s.write(ctx, writerOf(layer), func(tx *store.Tx) error { return save(tx, sk, skill.Created) }); err != nil {
+	sk := &skill.Skill{Owner: s.owner(layer)}
+	err := s.write(ctx, writerOf(layer), func(tx publisher) error { return tx.publish(sk, sk.With(content), skill.Created, nil) })
+	if err != nil {
 		return nil, err
 	}
-	return s.saved(sk), nil
+	return s.saved(sk, ""), nil
 }
 
 // UpdateSkill applies edit to a skill's content. With expectedRevision, it fails if someone else saved first.
 func (s *Session) UpdateSkill(ctx context.Context, id string, expectedRevision *int, edit func(*skill.Content)) (*Saved, error) {
-	return s.change(ctx, id, skill.Updated, func(_ *store.Tx, sk *skill.Skill) error {
+	return s.change(ctx, id, skill.Updated, func(_ publisher, sk *skill.Skill) error {
 		if err := checkRevision(sk, expectedRevision); err != nil {
 			return err
 		}
@@ -37,7 +40,7 @@ func (s *Session) UpdateSkill(ctx context.Context, id string, expectedRevision *
 
 // EditSkill replaces a skill's SKILL.md, and keeps its files.
 func (s *Session) EditSkill(ctx context.Context, id string, expectedRevision *int, markdown string) (*Saved, error) {
-	return s.change(ctx, id, skill.Updated, func(_ *store.Tx, sk *skill.Skill) error {
+	return s.change(ctx, id, skill.Updated, func(_ publisher, sk *skill.Skill) error {
 		if err := checkRevision(sk, expectedRevision); err != nil {
 			return err
 		}
@@ -53,7 +56,7 @@ func (s *Session) EditSkill(ctx context.Context, id string, expectedRevision *in
 
 // ArchiveSkill takes a skill out of lists and matches, and frees its name.
 func (s *Session) ArchiveSkill(ctx context.Context, id string) (*Saved, error) {
-	return s.change(ctx, id, skill.Archived, func(_ *store.Tx, sk *skill.Skill) error {
+	return s.change(ctx, id, skill.Archived, func(_ publisher, sk *skill.Skill) error {
 		sk.Archived = true
 		return nil
 	})
@@ -61,7 +64,7 @@ func (s *Session) ArchiveSkill(ctx context.Context, id string) (*Saved, error) {
 
 // UnarchiveSkill brings an archived skill back.
 func (s *Session) UnarchiveSkill(ctx context.Context, id string) (*Saved, error) {
-	return s.change(ctx, id, skill.Unarchived, func(_ *store.Tx, sk *skill.Skill) error {
+	return s.change(ctx, id, skill.Unarchived, func(_ publisher, sk *skill.Skill) error {
 		sk.Archived = false
 		return nil
 	})
@@ -69,7 +72,7 @@ func (s *Session) UnarchiveSkill(ctx context.Context, id string) (*Saved, error)
 
 // DeleteSkill removes a skill. Its history stays, and RestoreSkill can bring it back.
 func (s *Session) DeleteSkill(ctx context.Context, id string, expectedRevision *int) (*Saved, error) {
-	return s.change(ctx, id, skill.Deleted, func(_ *store.Tx, sk *skill.Skill) error {
+	return s.change(ctx, id, skill.Deleted, func(_ publisher, sk *skill.Skill) error {
 		sk.Deleted = true
 		return checkRevision(sk, expectedRevision)
 	})
@@ -79,127 +82,87 @@ func (s *Session) DeleteSkill(ctx context.Context, id string, expectedRevision *
 // A commons skill of the same name that differs is replaced only with force.
 func (s *Session) PromoteSkill(ctx context.Context, id string, force bool) (*Saved, error) {
 	var shared *skill.Skill
-	err := s.write(ctx, skill.Editor, func(tx *store.Tx) error {
-		private, err := s.load(tx, id, false)
+	err := s.write(ctx, skill.Editor, func(tx publisher) error {
+		private, err := s.load(&tx.Reader, id, false)
 		if err != nil {
 			return err
 		}
 		if private.Owner == "" || private.Archived {
 			return skill.Errorf(skill.Invalid, "skill %q is not a live private skill, so there is nothing to promote", private.Name)
 		}
-		if shared, err = tx.LiveSkill("", private.Slug()); err != nil {
+		if shared, err = promotionTarget(tx, private, force); err != nil {
 			return err
 		}
-		if shared == nil {
-			shared = &skill.Skill{Origin: skill.UserWritten}
-		} else if !force && shared.Fingerprint() != private.Fingerprint() {
-			return skill.Errorf(skill.Conflict, "the commons already has a different %q (revision %d, by %s); --force replaces it, and its history stays",
-				shared.Name, shared.Revision, shared.Author)
-		}
-		next := *shared
-		next.Content = private.Content
-		if err := s.registry.revise(tx, shared, next, skill.Promoted); err != nil {
+		if err := tx.publish(shared, shared.With(private.Content), skill.Promoted, nil); err != nil {
 			return err
 		}
-		private.Archived = true
-		return tx.SaveSkill(private, skill.Promoted)
+		archived := *private
+		archived.Archived = true
+		return tx.publish(private, archived, skill.Promoted, nil)
 	})
 	if err != nil {
 		return nil, err
 	}
-	return s.saved(shared), nil
+	return s.saved(shared, ""), nil
+}
+
+// promotionTarget returns the commons skill that a private one would replace, or a new one.
+func promotionTarget(tx publisher, private *skill.Skill, force bool) (*skill.Skill, error) {
+	shared, err := tx.Namesake("", private.Slug())
+	switch {
+	case err != nil:
+		return nil, err
+	case shared == nil || !shared.Live():
+		return &skill.Skill{}, nil
+	case !force && shared.ContentID != private.ContentID:
+		return nil, skill.Errorf(skill.Conflict, "the commons already has a different %q (revision %d, by %s); --force replaces it, and its history stays",
+			shared.Name, shared.Number, shared.Author)
+	}
+	return tx.Skill(shared.ID)
 }
 
 // change loads a skill that the caller may write, and saves what mutate makes of it.
-func (s *Session) change(ctx context.Context, id string, action skill.Action, mutate func(*store.Tx, *skill.Skill) error) (*Saved, error) {
+func (s *Session) change(ctx context.Context, id string, action skill.Action, mutate func(publisher, *skill.Skill) error) (*Saved, error) {
 	var sk *skill.Skill
-	err := s.write(ctx, skill.Reader, func(tx *store.Tx) (err error) {
-		if sk, err = s.load(tx, id, action == skill.Restored || action == skill.Reset); err != nil {
+	var formerSlug string
+	err := s.write(ctx, skill.Reader, func(tx publisher) (err error) {
+		if sk, err = s.load(&tx.Reader, id, action == skill.Restored || action == skill.Reset); err != nil {
 			return err
 		}
 		if err := s.require(writerOf(sk.Layer())); err != nil {
 			return err
 		}
 		next := *sk
+		formerSlug = sk.Slug()
 		if err := mutate(tx, &next); err != nil {
 			return err
 		}
-		return s.registry.revise(tx, sk, next, action)
+		return tx.publish(sk, next, action, nil)
 	})
 	if err != nil {
 		return nil, err
 	}
-	return s.saved(sk), nil
+	return s.saved(sk, formerSlug), nil
 }
 
 // load returns a skill that the caller may see. Someone else's private skill is as if it did not exist.
-func (s *Session) load(tx *store.Tx, id string, includeDeleted bool) (*skill.Skill, error) {
-	sk, err := tx.Skill(id)
+func (s *Session) load(db *store.Reader, id string, includeDeleted bool) (*skill.Skill, error) {
+	sk, err := db.Skill(id)
 	if err == nil && (sk == nil || !sk.VisibleTo(s.User) || sk.Deleted && !includeDeleted) {
 		return nil, skill.Errorf(skill.NotFound, "no skill has the id %s", skill.Quote(id))
 	}
 	return sk, err
 }
 
-func (s *Session) saved(sk *skill.Skill) *Saved {
+func (s *Session) saved(sk *skill.Skill, formerSlug string) *Saved {
 	view := s.View()
-	return &Saved{Skill: view.Resolve(sk), Version: view.Version()}
-}
-
-// revise saves next over current, unless that would change nothing.
-func (r *Registry) revise(tx *store.Tx, current *skill.Skill, next skill.Skill, action skill.Action) error {
-	next.Normalize()
-	fingerprint := next.Fingerprint()
-	edited := fingerprint != current.Fingerprint()
-	if next.Seed != "" && (edited || action == skill.Reset) {
-		next.Origin = skill.BuiltInEdited
-		if shipped := r.shipped(next.Seed); shipped != nil && shipped.Fingerprint() == fingerprint {
-			next.Origin = skill.BuiltIn
-		}
-	}
-	if !edited && next.Archived == current.Archived && next.Deleted == current.Deleted && next.Origin == current.Origin {
-		return nil
-	}
-	*current = next
-	return save(tx, current, action)
-}
-
-// save validates a skill and stores it as a new revision.
-func save(tx *store.Tx, sk *skill.Skill, action skill.Action) error {
-	sk.Normalize()
-	if err := sk.Validate(); err != nil {
-		return err
-	}
-	if err := checkClashes(tx, sk); err != nil {
-		return err
-	}
-	return tx.SaveSkill(sk, action)
-}
-
-// checkClashes fails if another live skill of the layer has the same slug or slash token.
-func checkClashes(tx *store.Tx, sk *skill.Skill) error {
-	if !sk.Live() {
-		return nil
-	}
-	other, err := tx.LiveSkill(sk.Owner, sk.Slug())
-	if other != nil && other.ID != sk.ID {
-		return skill.Errorf(skill.Conflict, "the name %q clashes with the skill %q: both have the slug %q; rename one, or edit the one that exists",
-			sk.Name, other.Name, sk.Slug())
-	}
-	if err != nil || sk.Token() == "" {
-		return err
-	}
-	other, err = tx.SkillWithToken(sk.Owner, sk.Token())
-	if other != nil && other.ID != sk.ID {
-		return skill.Errorf(skill.Conflict, "%q cannot take /%s, which runs the skill %q; set another slash", sk.Name, sk.Token(), other.Name)
-	}
-	return err
+	return &Saved{Skill: view.Resolve(sk), Version: view.Version(), Dependents: view.Dependents(formerSlug)}
 }
 
 func checkRevision(sk *skill.Skill, expected *int) error {
-	if expected != nil && *expected != sk.Revision {
+	if expected != nil && *expected != sk.Number {
 		return skill.Errorf(skill.Conflict, "skill %q is at revision %d, saved by %s, and not at %d; fetch it again and reapply your change",
-			sk.Name, sk.Revision, sk.Author, *expected)
+			sk.Name, sk.Number, sk.Author, *expected)
 	}
 	return nil
 }

@@ -101,7 +101,7 @@ func TestPromotingSharesASkillWholeAndArchivesThePrivateCopy(t *testing.T) {
 		same(t, must(ada.View().ByID(private)).Archived, true)
 		must(bob.UpdateSkill(ctx, shared.ID, nil, withBody("bob's")))
 		same(t, listing(ada), map[string]string{"a": "bob's"})
-		same(t, string(must(bob.File(ctx, "a", "run.sh")).Data), "ls")
+		same(t, string(must(bob.File(ctx, must(bob.View().Find("a")), "run.sh")).Data), "ls")
 		same(t, actions(t, bob, "a"), "PROMOTED UPDATED")
 		refused(t, failure(ada.PromoteSkill(ctx, private, false)), skill.Invalid)
 		refused(t, failure(ada.PromoteSkill(ctx, shared.ID, false)), skill.Invalid)
@@ -130,7 +130,7 @@ func TestSomeoneElsesPrivateSkillIsAsIfItDidNotExist(t *testing.T) {
 	id, admin := idOf(ada, "secret"), signIn(t, r, "root", skill.Admin)
 	for _, err := range []error{
 		failure(admin.UpdateSkill(ctx, id, nil, withBody("x"))), failure(admin.DeleteSkill(ctx, id, nil)), failure(admin.PromoteSkill(ctx, id, true)),
-		failure(admin.RestoreSkill(ctx, id, 1, nil)), failure(admin.ResetSkill(ctx, id)), failure(admin.File(ctx, id, "f")),
+		failure(admin.RestoreSkill(ctx, id, 1, nil)), failure(admin.ResetSkill(ctx, id)), failure(admin.Fetch(ctx, id, new(1))), failure(admin.FetchByID(ctx, id, new(1))),
 		failure(admin.History(ctx, id, 1, 0)), failure(admin.History(ctx, "secret", 1, 0)), failure(admin.Diff(ctx, id, nil, nil)),
 	} {
 		refused(t, err, skill.NotFound)
@@ -151,16 +151,16 @@ func TestAChangeToAToolRuleOrSchemaReachesTheSkillsThatUseIt(t *testing.T) {
 			e := must(s.View().Find("a"))
 			return []any{e.Instructions(skill.CLI), len(e.ToolCommands), len(e.Schemas)}
 		}
-		same(t, s.PutRule(ctx, &skill.Rule{ID: "r", CLI: "Use tidy."}), nil)
+		same(t, s.PutRule(ctx, &skill.Rule{ID: "r", CLI: "Use `tidy`."}), nil)
 		same(t, s.PutSchema(ctx, &skill.EntitySchema{Name: "spec", Definition: "{}"}), nil)
 		must(s.PutTool(ctx, "tidy", func(tool *skill.Tool) { tool.CLICommand = "make tidy" }))
-		same(t, fetched(), []any{"Use tidy.", 1, 1})
+		same(t, fetched(), []any{"Use `tidy`.", 1, 1})
 
 		must(s.ArchiveTool(ctx, "tidy"))
 		must(s.DeleteSchema(ctx, "spec"))
-		same(t, fetched(), []any{"Use tidy.", 0, 0})
+		same(t, fetched(), []any{"Use `tidy`.", 0, 0})
 		must(s.PutTool(ctx, "tidy", func(*skill.Tool) {}))
-		same(t, fetched(), []any{"Use tidy.", 1, 0})
+		same(t, fetched(), []any{"Use `tidy`.", 1, 0})
 		must(s.DeleteRule(ctx, "r"))
 		same(t, fetched(), []any{content.Body, 0, 0})
 

@@ -18,7 +18,9 @@ type Tokens struct {
 // Tokens returns the management of tokens, which only an admin can use.
 func (s *Session) Tokens() Tokens {
 	return Tokens{
-		write: func(ctx context.Context, fn func(*store.Tx) error) error { return s.write(ctx, skill.Admin, fn) },
+		write: func(ctx context.Context, fn func(*store.Tx) error) error {
+			return s.write(ctx, skill.Admin, func(p publisher) error { return fn(p.Tx) })
+		},
 		list: func(context.Context) ([]skill.Token, error) {
 			if err := s.require(skill.Admin); err != nil {
 				return nil, err

@@ -32,11 +32,11 @@ func TestAWatchIsSilentAboutWhatItsCallerDoesNotSee(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r, ctx := start(t, storetest.SQLite(t), Options{}), t.Context()
 		ada, bob := signIn(t, r, "ada", skill.Editor), signIn(t, r, "bob", skill.Reader)
-		create(t, ada, skill.Commons, draft("a", "Use tidy."))
+		create(t, ada, skill.Commons, draft("a", "Use `tidy`."))
 		plain, deep := bob.Watch(ctx, false), bob.Watch(ctx, true)
 		<-plain
 		<-deep
-		create(t, ada, skill.Private, draft("secret", "Use tidy."))
+		create(t, ada, skill.Private, draft("secret", "Use `tidy`."))
 		must(ada.PutTool(ctx, "tidy", func(tool *skill.Tool) { tool.CLICommand = "make tidy" }))
 		change := <-deep
 		same(t, [][]string{change.Added, change.Changed}, [][]string{nil, {"a"}})

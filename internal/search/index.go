@@ -53,6 +53,17 @@ func (x Index[T]) Edit(remove []string, add []T) Index[T] {
 	return Index[T]{parts}
 }
 
+// Compacted returns an index that keeps nothing of the items that were removed from x.
+func (x Index[T]) Compacted() Index[T] {
+	parts := slices.Clone(x.parts)
+	for i, p := range parts {
+		if len(p.removed) > 0 {
+			parts[i] = p.compacted()
+		}
+	}
+	return Index[T]{parts}
+}
+
 // Overlay returns an index of x without the named items, and with all of top. It shares the postings of both.
 func (x Index[T]) Overlay(hide []string, top Index[T]) Index[T] {
 	return Index[T]{append(x.without(hide), top.parts...)}

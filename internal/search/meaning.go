@@ -71,13 +71,19 @@ type Passage struct {
 	NotFor bool
 }
 
-// Text is what to embed. It starts with what matters most, because a model reads only so much.
+// Text is what to embed.
 func (p Passage) Text() string {
 	doc := p.Item.Document()
 	if p.NotFor {
 		return doc.NotFor
 	}
-	return doc.Name + ": " + doc.Description + "\n" + doc.Body[:min(len(doc.Body), passageBytes)]
+	return doc.Passage()
+}
+
+// Passage is the text that is embedded for the document, apart from its NotFor.
+// It starts with what matters most, because a model reads only so much.
+func (d *Document) Passage() string {
+	return d.Name + ": " + d.Description + "\n" + d.Body[:min(len(d.Body), passageBytes)]
 }
 
 func (d *Document) coverage() int {

@@ -30,6 +30,10 @@ const (
 	Promoted   Action = "PROMOTED"
 	Seeded     Action = "SEEDED"
 	Revoked    Action = "REVOKED"
+	// RuleChanged makes a revision of a skill because a rule that it uses was written or deleted.
+	RuleChanged Action = "RULE_CHANGED"
+	// Purged is only in the change log: it makes no revision.
+	Purged Action = "PURGED"
 )
 
 // Change is one entry of the change log.
@@ -44,37 +48,36 @@ type Change struct {
 	At    time.Time
 }
 
-// Revision is a skill as one change left it.
-type Revision struct {
-	Content
-	Number    int
-	Action    Action
-	Author    string
-	CreatedAt time.Time
+// Mark identifies a state of the change log. A position alone does not: after a backup is restored, other entries take the same places.
+type Mark struct {
+	Position int64
+	Nonce    int64
 }
 
-// References is everything that a skill can refer to by name.
-type References struct {
+// Definitions is everything but skills that a skill can refer to by name.
+type Definitions struct {
 	Tools   []Tool
 	Rules   []Rule
 	Schemas []EntitySchema
 }
 
-// Delta brings a snapshot up to Position in the change log.
+// Delta brings a snapshot up to a mark in the change log.
 type Delta struct {
-	Position int64
+	Mark
 	// Whole says that the delta describes everything, and what came before is to be forgotten.
 	Whole bool
+	// Purged says that words were erased, so no copy of an earlier revision may be kept.
+	Purged bool
 	// Skills holds the present state of each skill that changed, deleted ones included.
 	Skills []Skill
-	// References and Tokens are complete when any of them changed, and otherwise nil.
-	References *References
-	Tokens     []Token
+	// Definitions and Tokens are complete when any of them changed, and otherwise nil.
+	Definitions *Definitions
+	Tokens      []Token
 }
 
 // Seeds is a set of built-ins. Generation rises whenever any of them changes.
 type Seeds struct {
-	References
+	Definitions
 	Generation int
 	Skills     []Content
 }

@@ -20,6 +20,8 @@ type Delivery struct {
 	Author   string
 	Revision int
 	Archived bool
+	// PinnedID is the skill's id if this revision was asked for by its number. The name may mean other files by now.
+	PinnedID string
 }
 
 // Procedure is the instructions, then the tool commands and the schemas, each in a section of its own.
@@ -53,15 +55,23 @@ func (d *Delivery) filesSection() string {
 		return ""
 	}
 	var text strings.Builder
-	if d.Audience == CLI {
-		fmt.Fprintf(&text, "## Bundled files\n\nRead one with: skillgraph file %s PATH\n\n", Slug(d.Name))
-	} else {
-		text.WriteString("## Bundled files\n\nRead one with read_skill_file.\n\n")
-	}
+	fmt.Fprintf(&text, "## Bundled files\n\n%s\n\n", d.howToRead())
 	for _, f := range d.Files {
 		fmt.Fprintf(&text, "- %s (%s)\n", f.Path, f.Summary())
 	}
 	return text.String()
+}
+
+func (d *Delivery) howToRead() string {
+	switch {
+	case d.Audience == CLI && d.PinnedID != "":
+		return fmt.Sprintf("Read one with: skillgraph file %s PATH --revision %d", d.PinnedID, d.Revision)
+	case d.Audience == CLI:
+		return fmt.Sprintf("Read one with: skillgraph file %s PATH", Slug(d.Name))
+	case d.PinnedID != "":
+		return fmt.Sprintf("Read one with read_skill_file, giving the name %s and the revision %d.", d.PinnedID, d.Revision)
+	}
+	return "Read one with read_skill_file."
 }
 
 // Summary gives the file's size, and says if it has the run bit.

@@ -13,13 +13,17 @@ type Hash struct{ hi, lo uint64 }
 
 // HashOf hashes a sequence of strings, their boundaries included.
 func HashOf(parts ...string) Hash {
+	sum := hashParts(parts)
+	return Hash{binary.BigEndian.Uint64(sum), binary.BigEndian.Uint64(sum[8:])}
+}
+
+func hashParts(parts []string) []byte {
 	h := sha256.New()
 	for _, part := range parts {
 		h.Write(binary.BigEndian.AppendUint64(nil, uint64(len(part))))
 		h.Write([]byte(part))
 	}
-	sum := h.Sum(nil)
-	return Hash{binary.BigEndian.Uint64(sum), binary.BigEndian.Uint64(sum[8:])}
+	return h.Sum(nil)
 }
 
 // Plus returns the hash of the set with member added.

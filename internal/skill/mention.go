@@ -1,6 +1,8 @@
 package skill
 
 import (
+	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -22,12 +24,28 @@ func NewMentions(names []string) Mentions {
 	return m
 }
 
-// In returns the names that text mentions, in order of appearance. A name
+// In returns the names that Markdown mentions, in order of appearance. A name
 // counts case-sensitively, and only where neither neighbour is a letter, digit
 // or underscore. Chinese and Japanese characters are boundaries, because those
-// languages put no spaces around a name.
-func (m Mentions) In(text string) []string {
-	var found []string
+// languages put no spaces around a name. A plain word, such as Read, counts only in code formatting.
+func (m Mentions) In(markdown string) []string {
+	found := m.anywhere(nil, markdown)
+	if !slices.ContainsFunc(found, isPlainWord) {
+		return found
+	}
+	var inCode []string
+	for l := range lines(markdown) {
+		for text, code := range l.pieces {
+			if code {
+				inCode = m.anywhere(inCode, text)
+			}
+		}
+	}
+	return slices.DeleteFunc(found, func(name string) bool { return isPlainWord(name) && !slices.Contains(inCode, name) })
+}
+
+// anywhere adds to found the names in text that it lacks.
+func (m Mentions) anywhere(found []string, text string) []string {
 	for at := 0; at < len(text); {
 		length := wordLength(text[at:])
 		if length == 0 {
@@ -36,14 +54,20 @@ func (m Mentions) In(text string) []string {
 			continue
 		}
 		for _, name := range m.byFirstWord[text[at:at+length]] {
-			if rest, ok := strings.CutPrefix(text[at:], name); ok && wordLength(rest) == 0 {
+			rest, ok := strings.CutPrefix(text[at:], name)
+			if ok && wordLength(rest) == 0 && !slices.Contains(found, name) {
 				found = append(found, name)
 			}
 		}
 		at += length
 	}
-	return Distinct(found)
+	return found
 }
+
+// plainWord matches a name that prose could hold by chance: read, Read or READ, but not WebFetch, read_file or s3.
+var plainWord = regexp.MustCompile(`^(?:[A-Za-z][a-z]*|[A-Z]+)$`)
+
+func isPlainWord(name string) bool { return plainWord.MatchString(name) }
 
 // wordLength is the length in bytes of the word that text starts with.
 func wordLength(text string) int {

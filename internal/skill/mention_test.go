@@ -41,3 +41,21 @@ func TestAWhitelistPatternListsItsTool(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestAPlainWordCountsOnlyInCodeFormatting(t *testing.T) {
+	mentions := NewMentions([]string{"Read", "grep", "GET", "WebFetch", "s3"})
+	for text, want := range map[string]string{
+		"Read the file, grep it, and GET it.":     "",
+		"Use WebFetch and s3.":                    "WebFetch s3",
+		"Call `Read`, then read on.":              "Read",
+		"Run `git log | grep x` and Read `this`.": "grep",
+		"``a ` Read`` grep":                       "Read",
+		"A stray ` and Read\nthen `grep`":         "grep",
+		"```sh\ngrep x\n```\nRead it.":            "grep",
+		"1. ~~~\n   GET /\n   ~~~\nRead it.":      "GET",
+	} {
+		if got := strings.Join(mentions.In(text), " "); got != want {
+			t.Errorf("%q mentions %q, want %q", text, got, want)
+		}
+	}
+}

@@ -5,10 +5,7 @@ import (
 	"strings"
 )
 
-var (
-	ruleLine  = regexp.MustCompile(`^([ \t]*)<!--\s*rule:\s*(\S+?)\s*-->$`)
-	fenceLine = regexp.MustCompile("^([ \t]*(?:(?:[-*+]|\\d+[.)])[ \t]+)?)(`{3,}|~{3,})(.*)$")
-)
+var ruleLine = regexp.MustCompile(`^([ \t]*)<!--\s*rule:\s*(\S+?)\s*-->$`)
 
 // Rule is a step whose procedure differs between the audiences.
 type Rule struct {
@@ -46,22 +43,32 @@ func (r *Rule) Fingerprint() string { return HashOf(r.ID, r.Agent, r.CLI).String
 func RuleIDs(body string) []string {
 	var ids []string
 	for _, m := range ruleMarkers(body) {
-		ids = append(ids, m.id)
+		ids = append(ids, strings.Clone(m.id)) // a clone, so that the body can be freed
 	}
 	return Distinct(ids)
+}
+
+// FindRule returns the rule with an id; nil if there is none.
+func FindRule(rules []Rule, id string) *Rule {
+	for i := range rules {
+		if rules[i].ID == id {
+			return &rules[i]
+		}
+	}
+	return nil
 }
 
 // Render replaces each marker in body with its rule's text for the audience,
 // indented as the marker was. The marker of an unknown rule stays, and markers
 // in a rule's own text are not replaced.
-func Render(body string, rules map[string]Rule, audience Audience) string {
+func Render(body string, rules []Rule, audience Audience) string {
 	if len(rules) == 0 {
 		return body
 	}
 	var out strings.Builder
 	done := 0
 	for _, m := range ruleMarkers(body) {
-		if rule, ok := rules[m.id]; ok {
+		if rule := FindRule(rules, m.id); rule != nil {
 			out.WriteString(body[done:m.start] + m.indent)
 			out.WriteString(strings.ReplaceAll(strings.TrimRight(rule.Text(audience), "\n"), "\n", "\n"+m.indent))
 			done = m.end
@@ -81,36 +88,15 @@ func ruleMarkers(body string) []ruleMarker {
 		return nil
 	}
 	var markers []ruleMarker
-	var open fence
-	at := 0
-	for whole := range strings.Lines(body) {
-		line := strings.TrimRight(whole, " \t\r\n")
-		if f := fenceLine.FindStringSubmatch(line); f != nil {
-			open = open.after(f[1], f[2], f[3])
-		} else if m := ruleLine.FindStringSubmatch(line); m != nil && open.run == "" {
-			const maxIndent = 32 // it is repeated on every line of the rule
-			markers = append(markers, ruleMarker{id: m[2], indent: m[1][:min(len(m[1]), maxIndent)], start: at, end: at + len(line)})
+	for l := range lines(body) {
+		if l.fenced || !strings.HasSuffix(l.text, "-->") {
+			continue
 		}
-		at += len(whole)
+		if m := ruleLine.FindStringSubmatch(l.text); m != nil {
+			const maxIndent = 32 // it is repeated on every line of the rule
+			indent := m[1][:min(len(m[1]), maxIndent)]
+			markers = append(markers, ruleMarker{id: m[2], indent: indent, start: l.start, end: l.start + len(l.text)})
+		}
 	}
 	return markers
-}
-
-// A fence is the opening of a code block. The zero value means that none is open.
-type fence struct {
-	run    string
-	column int
-}
-
-// after returns the fence that is open after a line of lead, a run of fence characters, and info.
-// A run behind a list marker, or four columns deeper than the opening, is part of the code.
-func (f fence) after(lead, run, info string) fence {
-	column := len(lead) + 3*strings.Count(lead, "\t")
-	switch {
-	case f.run == "" && (run[0] == '~' || !strings.Contains(info, "`")):
-		return fence{run, column}
-	case f.run != "" && info == "" && strings.HasPrefix(run, f.run) && strings.TrimSpace(lead) == "" && column < f.column+4:
-		return fence{}
-	}
-	return f
 }

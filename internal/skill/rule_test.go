@@ -8,7 +8,7 @@ import (
 
 const marker = "<!-- rule: save -->"
 
-var rules = map[string]Rule{"save": {ID: "save", Agent: "Call it.\n", CLI: "Run it.\nCheck it.\n"}, "loop": {ID: "loop", CLI: marker}}
+var rules = []Rule{{ID: "save", Agent: "Call it.\n", CLI: "Run it.\nCheck it.\n"}, {ID: "loop", CLI: marker}}
 
 func TestAMarkerLineBecomesTheAudiencesText(t *testing.T) {
 	if got := Render("a\n"+marker+"\nb", rules, Agent); got != "a\nCall it.\nb" {

@@ -2,10 +2,7 @@
 package skill
 
 import (
-	"slices"
-	"strconv"
 	"strings"
-	"time"
 )
 
 // Audience is the kind of reader that instructions are rendered for.
@@ -36,95 +33,28 @@ const (
 	UserWritten   Origin = "USER"
 )
 
-// ReservedToken always belongs to the host, whatever skill asks for it.
-const ReservedToken = "goal"
+// ReservedCommand always belongs to the host, whatever skill asks for it.
+const ReservedCommand = "goal"
 
-// Content is everything that an author writes. Its JSON form is how revisions are stored.
-type Content struct {
-	Name          string   `json:"name"`
-	Description   string   `json:"description"`
-	NotFor        string   `json:"notFor,omitempty"`
-	Body          string   `json:"body"`
-	ToolWhitelist []string `json:"toolWhitelist,omitempty"`
-	UserFacing    bool     `json:"userFacing,omitempty"`
-	UserOnly      bool     `json:"userOnly,omitempty"`
-	Slash         string   `json:"slash,omitempty"`
-	// AppliesTo names entity schemas. Like tools they are names, not links, so that either may be written first.
-	AppliesTo []string `json:"appliesTo,omitempty"`
-	// Frontmatter holds every key that has no field here.
-	Frontmatter JSON   `json:"frontmatter,omitempty"`
-	Files       []File `json:"files,omitempty"`
-}
-
-// Skill is content as the registry keeps it.
+// Skill is a skill's identity and state, with one of its revisions: the newest, unless another was asked for.
 type Skill struct {
-	Content
+	Revision
 	ID string
 	// Owner is the user whose private layer holds the skill; empty in the commons.
 	Owner    string
 	Archived bool
 	Deleted  bool
-
-	Origin    Origin
-	Author    string
-	Revision  int
-	UpdatedAt time.Time
 	// Seed is the slug of the built-in that this skill began as.
 	Seed string
-	// Imported is the fingerprint of what an import last wrote here.
-	Imported string
+	// Imported is the content that an import last brought here.
+	Imported ContentID
 }
 
-// Slug is the name's key: unique among a layer's live skills.
-func (c *Content) Slug() string { return Slug(c.Name) }
-
-// Token is the word that invokes the skill after a slash; empty unless it is user-facing.
-func (c *Content) Token() string {
-	switch {
-	case !c.UserFacing:
-		return ""
-	case c.Slash != "":
-		return Slug(c.Slash)
-	}
-	return c.Slug()
-}
-
-// ListedTools returns the tools on the whitelist, without the patterns that
-// narrow some of them: "Bash(git add:*)" lists Bash.
-func (c *Content) ListedTools() []string {
-	names := make([]string, len(c.ToolWhitelist))
-	for i, listed := range c.ToolWhitelist {
-		name, _, _ := strings.Cut(listed, "(")
-		names[i] = strings.TrimSpace(name)
-	}
-	return names
-}
-
-// Normalize removes differences that mean nothing, so that equal skills have equal fingerprints.
-func (c *Content) Normalize() {
-	c.Name = strings.TrimSpace(c.Name)
-	c.Description = strings.TrimSpace(c.Description)
-	c.NotFor = strings.TrimSpace(c.NotFor)
-	c.Slash = strings.TrimSpace(c.Slash)
-	c.ToolWhitelist = Distinct(c.ToolWhitelist)
-	c.AppliesTo = Distinct(c.AppliesTo)
-	if c.Frontmatter == "{}" {
-		c.Frontmatter = ""
-	}
-	c.Files = slices.SortedFunc(slices.Values(c.Files), func(a, b File) int { return strings.Compare(a.Path, b.Path) })
-}
-
-// Fingerprint is equal for two normalized contents exactly when they are the same.
-func (c *Content) Fingerprint() string {
-	parts := []string{
-		c.Name, c.Description, c.NotFor, c.Body, c.Slash, string(c.Frontmatter),
-		strconv.FormatBool(c.UserFacing), strconv.FormatBool(c.UserOnly),
-		strings.Join(c.ToolWhitelist, "\n"), strings.Join(c.AppliesTo, "\n"),
-	}
-	for _, f := range c.Files {
-		parts = append(parts, f.Path, f.Digest, strconv.FormatBool(f.Executable))
-	}
-	return HashOf(parts...).String()
+// With returns the skill with another content, as it is to be published.
+func (s *Skill) With(content Content) Skill {
+	next := *s
+	next.Content = content
+	return next
 }
 
 // Layer is the layer that holds the skill.

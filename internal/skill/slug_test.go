@@ -53,7 +53,7 @@ func TestOnlyAUserFacingSkillHasAToken(t *testing.T) {
 		"web-research": {Name: "Web Research", UserFacing: true},
 		"look-up":      {Name: "Web Research", UserFacing: true, Slash: "/Look_Up"},
 	} {
-		if got := c.Token(); got != want {
+		if got := c.Command(); got != want {
 			t.Errorf("%+v has the token %q, want %q", c, got, want)
 		}
 	}

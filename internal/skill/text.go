@@ -1,6 +1,7 @@
 package skill
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 	"unicode"
@@ -51,6 +52,17 @@ func Shorten(text string, limit int) string {
 		} else if count > limit {
 			return strings.TrimRightFunc(text[:cut], unicode.IsSpace) + "…"
 		}
+	}
+	return text
+}
+
+// ListNames joins the first few names, and counts the rest of a total.
+func ListNames(names []string, total int) string {
+	const most = 10
+	shown := names[:min(most, len(names))]
+	text := OneLine(strings.Join(shown, ", "))
+	if total > len(shown) {
+		text += fmt.Sprintf(" and %d more", total-len(shown))
 	}
 	return text
 }

@@ -95,9 +95,14 @@ func (s *EntitySchema) Fingerprint() string {
 	return HashOf(s.Name, s.Description, string(s.Definition)).String()
 }
 
+// IsIdentifier reports whether a tool, rule or schema could have a name.
+func IsIdentifier(name string) bool {
+	return len(name) <= MaxNameLength && identifier.MatchString(name)
+}
+
 // ValidateIdentifier checks the name of a tool, rule or schema.
 func ValidateIdentifier(what, name string) error {
-	if len(name) > MaxNameLength || !identifier.MatchString(name) {
+	if !IsIdentifier(name) {
 		return Errorf(Invalid, "the %s %s must be 1 to %d of A-Z, a-z, 0-9, _ and, after the first, . : / -", what, Quote(name), MaxNameLength)
 	}
 	return nil

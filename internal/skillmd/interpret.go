@@ -65,7 +65,9 @@ func (d *Document) interpret(folder string) error {
 
 	d.interpretName(f, folder)
 	d.interpretDescription(f)
-	d.NotFor, d.Slash, d.AppliesTo = asText(f.take(keyNotFor)), asText(f.take(keySlash)), asNames(f.take(keyAppliesTo))
+	for _, key := range fieldKeys {
+		key.read(&d.Content, f.take(key.name))
+	}
 	unlisted := asNames(f.takeMetadata(keyUnlisted))
 	d.ToolWhitelist = slices.DeleteFunc(append(asNames(f.take(keyToolWhitelist)), impliedTools(f.top, f.metadata)...),
 		func(name string) bool { return slices.Contains(unlisted, strings.TrimSpace(name)) })

@@ -4,19 +4,20 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-// Keys that become fields of a skill. All but the first two may also stand under metadata.
+// Keys that become fields of a skill. fieldKeys may have more.
 const (
 	keyName          = "name"
 	keyDescription   = "description"
 	keyNotFor        = "not_for"
 	keyToolWhitelist = "tool_whitelist"
-	keyAppliesTo     = "applies_to"
 	keyUserFacing    = "user_facing"
 	keyUserOnly      = "user_only"
-	keySlash         = "slash"
 	keyNoModel       = "disable-model-invocation"
+	keySlash         = "slash"
 )
 
 // Keys that are kept as frontmatter, under these spellings.
@@ -48,9 +49,45 @@ const (
 	bodyVerbatim  = "verbatim"
 )
 
+// A fieldKey stands for one field of a skill, and depends on no other key. It is left out of a file where write gives no text.
+type fieldKey struct {
+	name  string
+	read  func(c *skill.Content, value any)
+	write func(c *skill.Content) string
+}
+
+var fieldKeys = []fieldKey{
+	textKey(keyNotFor, func(c *skill.Content) *string { return &c.NotFor }),
+	textKey(keySlash, func(c *skill.Content) *string { return &c.Slash }),
+	namesKey("applies_to", func(c *skill.Content) *[]string { return &c.AppliesTo }),
+}
+
+func textKey(name string, field func(*skill.Content) *string) fieldKey {
+	return fieldKey{
+		name:  name,
+		read:  func(c *skill.Content, value any) { *field(c) = asText(value) },
+		write: func(c *skill.Content) string { return *field(c) },
+	}
+}
+
+func namesKey(name string, field func(*skill.Content) *[]string) fieldKey {
+	return fieldKey{
+		name:  name,
+		read:  func(c *skill.Content, value any) { *field(c) = asNames(value) },
+		write: func(c *skill.Content) string { return joinNames(*field(c)) },
+	}
+}
+
 var (
-	metadataKeys = []string{keyNotFor, keyToolWhitelist, keyAppliesTo, keyUserFacing, keyUserOnly, keySlash}
-	proseKeys    = []string{keyName, keyDescription, keyNotFor, keyArgumentHint, keyWhenToUse, keyUseFor, keyCompatibility}
+	// metadataKeys may also stand under metadata.
+	metadataKeys = func() []string {
+		keys := []string{keyToolWhitelist, keyUserFacing, keyUserOnly}
+		for _, key := range fieldKeys {
+			keys = append(keys, key.name)
+		}
+		return keys
+	}()
+	proseKeys = []string{keyName, keyDescription, keyNotFor, keyArgumentHint, keyWhenToUse, keyUseFor, keyCompatibility}
 
 	// A "+" is what a pasted diff leaves before a key.
 	keyNoise  = strings.NewReplacer("-", "", "_", "", " ", "", "+", "")

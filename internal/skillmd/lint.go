@@ -75,7 +75,7 @@ func (f *Folder) Lint() []Finding {
 // Lint returns what is worth saying about the document wherever it is kept, given the files bundled with it.
 func (d *Document) Lint(files []skill.File) []Finding {
 	findings := slices.Concat(d.Warnings, lintText(d.text), d.lintLinks(files))
-	if d.Token() == skill.ReservedToken {
+	if d.Command() == skill.ReservedCommand {
 		findings = append(findings, Finding{Line: max(1, d.header[keySlash].line), Message: "/goal is reserved for the host, so it will never run this skill; set another slash"})
 	}
 	return sortFindings(findings)

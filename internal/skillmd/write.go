@@ -81,9 +81,9 @@ func ownFields(c *skill.Content) fields {
 	}
 	delete(f.top, keyMetadata)
 
-	for key, text := range map[string]string{keyNotFor: c.NotFor, keySlash: c.Slash, keyAppliesTo: joinNames(c.AppliesTo)} {
-		if text != "" {
-			f.top[key] = text
+	for _, key := range fieldKeys {
+		if text := key.write(c); text != "" {
+			f.top[key.name] = text
 		}
 	}
 	if implied := skill.Distinct(impliedTools(f.top, f.metadata)); !slices.Equal(implied, c.ToolWhitelist) {

@@ -2,36 +2,58 @@ package store
 
 import (
 	"encoding/json"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/skillgraph/skillgraph/ent"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-func toSkill(row *ent.Skill) skill.Skill {
-	s := skill.Skill{
-		Content: skill.Content{
-			Name: row.Name, Description: row.Description, NotFor: row.NotFor, Body: row.Body,
-			ToolWhitelist: row.ToolWhitelist, AppliesTo: row.AppliesTo,
-			UserFacing: row.UserFacing, UserOnly: row.UserOnly, Slash: row.Slash,
-			Frontmatter: skill.JSON(row.Frontmatter), Files: convertAll(row.Edges.Files, toFile),
-		},
-		ID: row.ID, Owner: row.Owner, Archived: row.Archived, Deleted: row.Deleted,
-		Origin: skill.Origin(row.Origin), Author: row.Author, Revision: row.Revision, UpdatedAt: row.UpdatedAt.UTC(),
-		Seed: row.Seed, Imported: row.Imported,
-	}
-	s.Normalize() // rows come in no order, and the engines would collate paths differently
+// toIdentity returns a skill without a revision, but for its name.
+func toIdentity(row *ent.Skill) skill.Skill {
+	s := skill.Skill{ID: row.ID, Owner: row.Owner, Archived: row.Archived, Deleted: row.Deleted, Seed: row.Seed}
+	s.Name, s.Imported = row.Name, skill.ContentID(row.ImportedID)
 	return s
+}
+
+func toSkill(row *ent.Skill) (s skill.Skill, err error) {
+	s = toIdentity(row)
+	s.Revision, err = toRevision(row.Edges.Head, row.Name)
+	return s, err
+}
+
+// toRevisionRecord returns a revision without its words.
+func toRevisionRecord(row *ent.Revision) skill.Revision {
+	return skill.Revision{
+		ContentID: skill.ContentID(row.ContentID), Number: row.Number, Action: skill.Action(row.Action), Origin: skill.Origin(row.Origin),
+		Author: row.Author, CreatedAt: row.CreatedAt.UTC(), PurgedBy: row.PurgedBy,
+	}
+}
+
+// toRevision returns a revision with the words that were loaded. Without them it has its skill's name.
+func toRevision(row *ent.Revision, skillName string) (r skill.Revision, err error) {
+	r = toRevisionRecord(row)
+	r.Name = skillName
+	if row.Edges.Content != nil {
+		r.Content, err = toContent(row.Edges.Content)
+	}
+	for _, text := range row.Edges.RuleTexts {
+		r.Rules = append(r.Rules, skill.Rule{ID: text.Rule, Agent: text.Agent, CLI: text.Cli})
+	}
+	slices.SortFunc(r.Rules, func(a, b skill.Rule) int { return strings.Compare(a.ID, b.ID) })
+	return r, err
+}
+
+func toContent(row *ent.Content) (c skill.Content, err error) {
+	err = json.Unmarshal([]byte(row.Header), &c)
+	c.Body, c.Files = row.Body, convertAll(row.Edges.Files, toFile)
+	c.Normalize() // rows come in no order, and the engines would collate paths differently
+	return c, err
 }
 
 func toFile(row *ent.File) skill.File {
 	return skill.File{Path: row.Path, Digest: row.BlobID, Size: row.Size, Executable: row.Executable}
-}
-
-func toRevision(row *ent.Revision) (skill.Revision, error) {
-	r := skill.Revision{Number: row.Number, Action: skill.Action(row.Action), Author: row.Author, CreatedAt: row.CreatedAt.UTC()}
-	err := json.Unmarshal([]byte(row.Content), &r.Content)
-	return r, err
 }
 
 func toTool(row *ent.Tool) skill.Tool {

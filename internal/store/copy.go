@@ -5,32 +5,102 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"slices"
 
 	"entgo.io/ent/dialect"
 	entsql "entgo.io/ent/dialect/sql"
-	"entgo.io/ent/dialect/sql/schema"
-	"entgo.io/ent/schema/field"
 
-	entmigrate "github.com/skillgraph/skillgraph/ent/migrate"
+	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-// CopyTo copies every row, as of one moment, into an empty database of either
-// engine. Writers may go on meanwhile. The copy is one transaction: whole or absent.
-func (s *Store) CopyTo(ctx context.Context, target *Store) (rows int, err error) {
-	from, err := s.db.BeginTx(ctx, s.source.readOptions())
+// Copy copies every row, as of one moment, into an empty database of either engine. Writers may go on meanwhile.
+// The copy is one transaction: whole or absent. It has its source's schema, and neither is upgraded,
+// so a backup taken before an upgrade suits the release that made the database.
+func Copy(ctx context.Context, from, to string) (rows int, err error) {
+	src, err := parseSource(from)
 	if err != nil {
 		return 0, err
 	}
-	defer func() { _ = from.Rollback() }() // it only read
-	_, err = target.write(ctx, "", func(to *Tx) error {
-		if to.position > 0 {
-			return fmt.Errorf("%s already holds a registry; copy into an empty database, before any server starts on it", target)
+	target, err := parseSource(to)
+	if err != nil {
+		return 0, err
+	}
+	err = src.transact(ctx, src.readOptions(), func(reading *sql.Tx) error {
+		version, err := src.versionIn(ctx, reading)
+		if err != nil {
+			return err
 		}
-		for _, table := range parentsFirst(entmigrate.Tables) {
-			copied, err := copyTable(ctx, table, from, to, target.source.dialect)
+		rows, err = copyRows(ctx, reading, target, version)
+		return err
+	})
+	if err == nil && rows == 0 || errors.Is(err, errNoRegistry) {
+		return 0, skill.Errorf(skill.NotFound, "%s holds no registry, so there is nothing to copy; name the server's database with --db", src)
+	}
+	return rows, err
+}
+
+var errNoRegistry = errors.New("no registry")
+
+// versionIn returns the schema's version, without making the table that records it.
+func (s source) versionIn(ctx context.Context, tx *sql.Tx) (int64, error) {
+	query := "SELECT to_regclass($1) IS NOT NULL"
+	if s.dialect == dialect.SQLite {
+		query = "SELECT count(*) > 0 FROM sqlite_schema WHERE name = $1"
+	}
+	var exists bool
+	if err := tx.QueryRowContext(ctx, query, versionTable).Scan(&exists); err != nil {
+		return 0, fmt.Errorf("read %s: %w", s, err)
+	} else if !exists {
+		return 0, errNoRegistry
+	}
+	version, err := schemaVersion(ctx, tx)
+	switch {
+	case err != nil:
+		return 0, err
+	case version == 0:
+		return 0, errNoRegistry
+	}
+	return version, checkVersion(version)
+}
+
+// transact runs fn in a transaction on a connection of its own, whatever the schema.
+func (s source) transact(ctx context.Context, options *sql.TxOptions, fn func(*sql.Tx) error) (err error) {
+	db, err := s.open(serving)
+	if err != nil {
+		return fmt.Errorf("open %s: %w", s, err)
+	}
+	defer func() { err = errors.Join(err, db.Close()) }()
+	tx, err := db.BeginTx(ctx, options)
+	if err != nil {
+		return fmt.Errorf("open %s: %w", s, err)
+	}
+	defer func() { _ = tx.Rollback() }() // does nothing after a commit
+	if err := fn(tx); err != nil {
+		return err
+	}
+	return tx.Commit()
+}
+
+func copyRows(ctx context.Context, from *sql.Tx, target source, version int64) (rows int, err error) {
+	tables, err := tablesAt(ctx, version)
+	if err != nil {
+		return 0, err
+	}
+	if err := target.prepareForCopy(ctx, version); err != nil {
+		return 0, err
+	}
+	err = target.transact(ctx, nil, func(to *sql.Tx) error {
+		if target.dialect == dialect.Postgres {
+			if _, err := to.ExecContext(ctx, lockForWriting); err != nil {
+				return err
+			}
+		}
+		if err := target.checkEmpty(ctx, to, tables); err != nil {
+			return err
+		}
+		for _, t := range tables {
+			copied, err := t.copy(ctx, from, to)
 			if err != nil {
-				return fmt.Errorf("copy table %s: %w", table.Name, err)
+				return fmt.Errorf("copy table %s: %w", t.name, err)
 			}
 			rows += copied
 		}
@@ -39,21 +109,47 @@ func (s *Store) CopyTo(ctx context.Context, target *Store) (rows int, err error)
 	return rows, err
 }
 
-// parentsFirst orders tables for their foreign keys, which go only one level deep.
-func parentsFirst(tables []*schema.Table) []*schema.Table {
-	return slices.SortedStableFunc(slices.Values(tables), func(a, b *schema.Table) int {
-		return len(a.ForeignKeys) - len(b.ForeignKeys)
+// prepareForCopy gives a database the tables of a version, unless it has those of another.
+func (s source) prepareForCopy(ctx context.Context, version int64) error {
+	err := s.transact(ctx, s.readOptions(), func(tx *sql.Tx) error {
+		has, err := s.versionIn(ctx, tx)
+		if err == nil && has != version {
+			return s.errTaken()
+		}
+		return err
 	})
+	if errors.Is(err, errNoRegistry) {
+		return migrate(ctx, s, version)
+	}
+	return err
 }
 
-func copyTable(ctx context.Context, table *schema.Table, from *sql.Tx, to *Tx, toDialect string) (copied int, err error) {
+func (s source) checkEmpty(ctx context.Context, tx *sql.Tx, tables []table) error {
+	for _, t := range tables {
+		var taken bool
+		if err := tx.QueryRowContext(ctx, fmt.Sprintf("SELECT EXISTS (SELECT 1 FROM %q)", t.name)).Scan(&taken); err != nil {
+			return err
+		} else if taken {
+			return s.errTaken()
+		}
+	}
+	return nil
+}
+
+func (s source) errTaken() error {
+	return fmt.Errorf("%s already holds a registry; copy into an empty database, before any server starts on it", s)
+}
+
+func (t table) copy(ctx context.Context, from, to *sql.Tx) (copied int, err error) {
 	var names []string
 	var values []any
-	for _, column := range table.Columns {
-		names, values = append(names, column.Name), append(values, holderFor(column))
+	for _, c := range t.columns {
+		names = append(names, c.name)
+		values = append(values, c.holder())
 	}
-	query, _ := entsql.Dialect(dialect.Postgres).Select(names...).From(entsql.Table(table.Name)).Query() // SQLite reads its quoting too
-	insert, _ := entsql.Dialect(toDialect).Insert(table.Name).Columns(names...).Values(values...).Query()
+	builder := entsql.Dialect(dialect.Postgres) // SQLite reads its quoting and its parameters too
+	query, _ := builder.Select(names...).From(entsql.Table(t.name)).Query()
+	insert, _ := builder.Insert(t.name).Columns(names...).Values(values...).Query()
 	rows, err := from.QueryContext(ctx, query)
 	if err != nil {
 		return 0, err
@@ -73,25 +169,9 @@ func copyTable(ctx context.Context, table *schema.Table, from *sql.Tx, to *Tx, t
 				}
 			}
 		}
-		if _, err := to.ent.ExecContext(ctx, insert, values...); err != nil {
+		if _, err := to.ExecContext(ctx, insert, values...); err != nil {
 			return 0, err
 		}
 	}
 	return copied, rows.Err()
-}
-
-// holderFor returns something that both drivers can scan a column into and write it from.
-func holderFor(column *schema.Column) any {
-	switch column.Type {
-	case field.TypeBool:
-		return new(bool)
-	case field.TypeInt, field.TypeInt64:
-		return new(int64)
-	case field.TypeTime:
-		return new(sql.NullTime)
-	case field.TypeBytes:
-		return new([]byte)
-	default:
-		return new(sql.NullString)
-	}
 }

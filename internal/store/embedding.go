@@ -53,13 +53,23 @@ func (s *Store) SaveVectors(ctx context.Context, vectors map[string][]float32) e
 
 // DeleteVectors deletes the vectors whose id is unwanted.
 func (s *Store) DeleteVectors(ctx context.Context, unwanted func(id string) bool) error {
-	ids, err := s.client.Embedding.Query().IDs(ctx)
+	return classify(deleteVectors(ctx, s.client.Embedding, unwanted))
+}
+
+// DeleteVectors is Store.DeleteVectors as part of a write.
+func (tx *Tx) DeleteVectors(unwanted func(id string) bool) error {
+	return deleteVectors(tx.ctx, tx.ent.Embedding, unwanted)
+}
+
+func deleteVectors(ctx context.Context, vectors *ent.EmbeddingClient, unwanted func(id string) bool) error {
+	ids, err := vectors.Query().IDs(ctx)
 	if err != nil {
-		return classify(err)
+		return err
 	}
-	for some := range slices.Chunk(slices.DeleteFunc(ids, func(id string) bool { return !unwanted(id) }), chunk) {
-		if _, err := s.client.Embedding.Delete().Where(embedding.IDIn(some...)).Exec(ctx); err != nil {
-			return classify(err)
+	ids = slices.DeleteFunc(ids, func(id string) bool { return !unwanted(id) })
+	for some := range slices.Chunk(ids, chunk) {
+		if _, err := vectors.Delete().Where(embedding.IDIn(some...)).Exec(ctx); err != nil {
+			return err
 		}
 	}
 	return nil

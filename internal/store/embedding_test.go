@@ -24,7 +24,7 @@ func TestVectorsAreSavedOnceAndLeaveTheChangeLogAlone(t *testing.T) {
 		if diff := cmp.Diff(map[string][]float32{"a": {1, -0.25, 3e-9}, "b": {2}}, got); diff != "" {
 			t.Error(diff)
 		}
-		if position := read(t, s, (*Reader).Position); position != 0 {
+		if position := read(t, s, (*Reader).Mark).Position; position != 0 {
 			t.Errorf("the change log is at %d", position)
 		}
 	})

@@ -2,6 +2,8 @@ package store
 
 import (
 	"context"
+	"database/sql"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -13,6 +15,7 @@ import (
 	"entgo.io/ent/dialect"
 	"entgo.io/ent/dialect/sql/schema"
 
+	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/internal/store/storetest"
 )
 
@@ -42,7 +45,7 @@ func TestMigrationsBuildTheSchemaThatEntDescribes(t *testing.T) {
 			existing, err := os.ReadDir(folder)
 			check(t, err)
 			name := fmt.Sprintf("%s/%05d_%s.sql", folder, len(existing)+1, *migrationName)
-			check(t, os.WriteFile(name, []byte("-- +goose Up\n"+strings.Join(drift, "")), 0o644))
+			check(t, os.WriteFile(name, []byte(strings.Join(drift, "")), 0o644))
 		}
 	})
 }
@@ -71,10 +74,69 @@ func TestProcessesThatStartTogetherAllOpenTheDatabase(t *testing.T) {
 
 func TestANewerSchemaIsRefused(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, location string) {
-		_, err := open(t, location).db.Exec("INSERT INTO schema_versions (version_id, is_applied) VALUES (999, true)")
+		running := open(t, location)
+		_, err := running.db.Exec("INSERT INTO schema_versions (version_id, is_applied) VALUES (999, true)")
 		check(t, err)
+		if _, err := running.Write(t.Context(), "ada", func(*Tx) error { return nil }); !skill.Is(err, skill.Unavailable) {
+			t.Errorf("a store that was open already could still write: %v", err)
+		}
 		if _, err := Open(t.Context(), location); err == nil || !strings.Contains(err.Error(), "upgrade this binary") {
 			t.Fatalf("got %v", err)
 		}
+	})
+}
+
+func TestAnUpgradeThatStopsHalfWayLeavesTheOldSchemaWhole(t *testing.T) {
+	storetest.EachReleased(t, func(t *testing.T, location string) {
+		src, err := parseSource(location)
+		check(t, err)
+		db, err := src.open(migrating)
+		check(t, err)
+		defer db.Close()
+		convert := conversions[2]
+		conversions[2] = func(ctx context.Context, tx *sql.Tx) error {
+			return errors.Join(convert(ctx, tx), errors.New("killed"))
+		}
+		_, err = upgrade(t.Context(), src, db, newestVersion)
+		conversions[2] = convert
+		var bodies int
+		check(t, db.QueryRow("SELECT count(body) FROM skills").Scan(&bodies))
+		if err == nil || bodies != 16 {
+			t.Fatalf("got %v, and %d skills", err, bodies)
+		}
+		if skills := since(t, open(t, location), skill.Mark{}).Skills; len(skills) != bodies-1 { // one is deleted
+			t.Errorf("the next try gave %d skills", len(skills))
+		}
+	})
+}
+
+func TestAnUpgradeKeepsVectorsAndShutsOutTheOldRelease(t *testing.T) {
+	storetest.EachReleased(t, func(t *testing.T, location string) {
+		s := open(t, location)
+		if vectors, err := s.client.Embedding.Query().Count(t.Context()); err != nil || vectors != 31 {
+			t.Errorf("got %d vectors and %v", vectors, err)
+		}
+		// That release begins every write, and every look for news, with this.
+		if _, err := s.db.Exec("SELECT id FROM changes ORDER BY id DESC LIMIT 1"); err == nil {
+			t.Error("the old release could still begin a write")
+		}
+	})
+}
+
+func TestABackupLeavesAnOldDatabaseAsItIsAndHasItsSchema(t *testing.T) {
+	storetest.EachReleased(t, func(t *testing.T, from string) {
+		storetest.Each(t, func(t *testing.T, to string) {
+			if rows, err := Copy(t.Context(), from, to); err != nil || rows != 250 {
+				t.Fatalf("copied %d rows, and got %v", rows, err)
+			}
+			for _, location := range []string{from, to} {
+				src, err := parseSource(location)
+				check(t, err)
+				check(t, src.transact(t.Context(), nil, func(tx *sql.Tx) error {
+					_, err := tx.Exec("SELECT body FROM skills")
+					return err
+				}))
+			}
+		})
 	})
 }

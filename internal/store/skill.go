@@ -1,17 +1,16 @@
 package store
 
 import (
-	"crypto/rand"
-	"encoding/json"
-	"fmt"
-	"strings"
+	"slices"
 
 	"github.com/skillgraph/skillgraph/ent"
-	"github.com/skillgraph/skillgraph/ent/blob"
-	"github.com/skillgraph/skillgraph/ent/file"
+	"github.com/skillgraph/skillgraph/ent/content"
 	"github.com/skillgraph/skillgraph/ent/predicate"
+	"github.com/skillgraph/skillgraph/ent/reference"
 	"github.com/skillgraph/skillgraph/ent/revision"
+	"github.com/skillgraph/skillgraph/ent/ruletext"
 	entskill "github.com/skillgraph/skillgraph/ent/skill"
+	"github.com/skillgraph/skillgraph/ent/symbol"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -20,120 +19,160 @@ func (r *Reader) Skill(id string) (*skill.Skill, error) {
 	if !skill.IsText(id) { // PostgreSQL would reject the query
 		return nil, nil
 	}
-	return r.newestSkill(entskill.ID(id))
-}
-
-// LiveSkill returns the live skill of a layer that has a slug.
-func (r *Reader) LiveSkill(owner, slug string) (*skill.Skill, error) {
-	return r.newestSkill(entskill.Owner(owner), entskill.LiveSlug(slug))
-}
-
-// SkillWithToken returns the live skill of a layer that a slash token invokes.
-func (r *Reader) SkillWithToken(owner, token string) (*skill.Skill, error) {
-	return r.newestSkill(entskill.Owner(owner), entskill.LiveToken(token))
-}
-
-// LastSkill returns the skill of a layer with a slug that changed last, live or not.
-func (r *Reader) LastSkill(owner, slug string) (*skill.Skill, error) {
-	return r.newestSkill(entskill.Owner(owner), entskill.Slug(slug))
+	return r.firstSkill(r.ent.Skill.Query().Where(entskill.ID(id)).WithHead(withWords))
 }
 
 // SeededSkill returns the skill that began as the built-in with a slug.
 func (r *Reader) SeededSkill(seed string) (*skill.Skill, error) {
-	return r.newestSkill(entskill.Seed(seed))
+	return r.firstSkill(r.ent.Skill.Query().Where(entskill.Seed(seed)).WithHead(withWords))
 }
 
-func (r *Reader) newestSkill(where ...predicate.Skill) (*skill.Skill, error) {
-	row, err := r.ent.Skill.Query().Where(where...).Order(ent.Desc(entskill.FieldUpdatedAt)).WithFiles().First(r.ctx)
-	return found(row, err, toSkill)
+// Namesake returns the live skill of a layer that has a slug, or else the one that had it and changed last.
+// Of its words it has only the name: Skill reads the rest.
+func (r *Reader) Namesake(owner, slug string) (*skill.Skill, error) {
+	query := r.ent.Skill.Query().Where(entskill.SlugID(symbolID(skill.KindSkill, slug)), entskill.Owner(owner))
+	rows, err := query.WithHead().All(r.ctx)
+	if err != nil || len(rows) == 0 {
+		return nil, err
+	}
+	chosen := slices.MaxFunc(rows, func(a, b *ent.Skill) int { return a.Edges.Head.CreatedAt.Compare(b.Edges.Head.CreatedAt) })
+	if live := slices.IndexFunc(rows, func(row *ent.Skill) bool { return row.LiveSlug != nil }); live >= 0 {
+		chosen = rows[live]
+	}
+	s, err := toSkill(chosen)
+	return &s, err
+}
+
+// Rival returns another live skill of s's layer that has its slug or its slash command. It has only the id and the name.
+func (r *Reader) Rival(s *skill.Skill) (*skill.Skill, error) {
+	taken := []predicate.Skill{entskill.LiveSlug(s.Slug())}
+	if s.Command() != "" {
+		taken = append(taken, entskill.LiveToken(s.Command()))
+	}
+	for _, where := range taken {
+		row, err := r.ent.Skill.Query().Where(entskill.Owner(s.Owner), where, entskill.IDNEQ(s.ID)).First(r.ctx)
+		if !ent.IsNotFound(err) {
+			return found(row, err, toIdentity)
+		}
+	}
+	return nil, nil
+}
+
+// SkillsUsingRule returns the ids of the live skills, in every layer, whose body has a rule's marker.
+func (r *Reader) SkillsUsingRule(id string) ([]string, error) {
+	naming := content.HasReferencesWith(reference.HasSymbolWith(symbol.ID(symbolID(skill.KindRule, id))))
+	query := r.ent.Skill.Query().Where(entskill.LiveSlugNotNil(), entskill.HasHeadWith(revision.HasContentWith(naming)))
+	return query.Order(entskill.ByID()).IDs(r.ctx)
+}
+
+func (r *Reader) firstSkill(query *ent.SkillQuery) (*skill.Skill, error) {
+	row, err := query.First(r.ctx)
+	if err != nil {
+		return nil, ent.MaskNotFound(err)
+	}
+	s, err := toSkill(row)
+	return &s, err
+}
+
+func (r *Reader) skills(ids []string) ([]skill.Skill, error) {
+	skills := make([]skill.Skill, 0, len(ids))
+	for some := range slices.Chunk(ids, chunk) {
+		rows, err := r.ent.Skill.Query().Where(entskill.IDIn(some...)).WithHead(withWords).All(r.ctx)
+		if err != nil {
+			return nil, err
+		}
+		for _, row := range rows {
+			s, err := toSkill(row)
+			if err != nil {
+				return nil, err
+			}
+			skills = append(skills, s)
+		}
+	}
+	return skills, nil
+}
+
+// withWords loads all that a revision delivers.
+func withWords(query *ent.RevisionQuery) {
+	query.WithContent(func(c *ent.ContentQuery) { c.WithFiles() }).WithRuleTexts()
 }
 
 // Revisions returns up to limit revisions of a skill, newest first, starting at number from.
-func (r *Reader) Revisions(id string, from, limit int) ([]skill.Revision, error) {
-	rows, err := r.ent.Revision.Query().Where(revision.SkillID(id), revision.NumberLTE(from)).
-		Order(ent.Desc(revision.FieldNumber)).Limit(limit).All(r.ctx)
+func (r *Reader) Revisions(s *skill.Skill, from, limit int) ([]skill.Revision, error) {
+	query := r.ent.Revision.Query().Where(revision.SkillID(s.ID), revision.NumberLTE(from))
+	withWords(query)
+	rows, err := query.Order(ent.Desc(revision.FieldNumber)).Limit(limit).All(r.ctx)
 	if err != nil {
 		return nil, err
 	}
 	revisions := make([]skill.Revision, len(rows))
 	for i, row := range rows {
-		if revisions[i], err = toRevision(row); err != nil {
+		if revisions[i], err = toRevision(row, s.Name); err != nil {
 			return nil, err
 		}
 	}
 	return revisions, nil
 }
 
-// Blob returns the bytes of a file.
-func (r *Reader) Blob(digest string) ([]byte, error) {
-	row, err := r.ent.Blob.Get(r.ctx, digest)
-	if err != nil {
-		return nil, err
-	}
-	return row.Data, nil
-}
-
-// PutBlobs stores the bytes that are not yet stored.
-func (tx *Tx) PutBlobs(blobs map[string][]byte) error {
-	for digest, data := range blobs {
-		exists, err := tx.ent.Blob.Query().Where(blob.ID(digest)).Exist(tx.ctx)
-		if err == nil && !exists {
-			if data == nil {
-				data = []byte{} // nil would be NULL
-			}
-			err = tx.ent.Blob.Create().SetID(digest).SetData(data).Exec(tx.ctx)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// SaveSkill stores s as its next revision, and sets its id (if it is new), revision, author and time.
-// The blobs of its files must be stored already.
-func (tx *Tx) SaveSkill(s *skill.Skill, action skill.Action) error {
+// Publish makes a stored content, with s's rules and state, the skill's next revision.
+// It sets the skill's id if it is new, and the revision's number, action, author and time.
+func (tx *Tx) Publish(s *skill.Skill, action skill.Action) error {
 	if s.ID == "" {
 		s.ID = newID("sk")
-	} else if _, err := tx.ent.File.Delete().Where(file.SkillID(s.ID)).Exec(tx.ctx); err != nil {
+	} else if err := tx.ent.Revision.Update().Where(revision.HeadOfID(s.ID)).ClearHeadOfID().Exec(tx.ctx); err != nil {
 		return err
 	}
-	s.Revision++
-	s.Author, s.UpdatedAt = tx.actor, tx.now
+	s.Number++
+	s.Action, s.Author, s.CreatedAt, s.PurgedBy = action, tx.actor, tx.now, ""
 	if err := tx.putSkillRow(s); err != nil {
 		return err
 	}
-	err := tx.ent.File.MapCreateBulk(s.Files, func(create *ent.FileCreate, i int) {
-		f := s.Files[i]
-		create.SetID(s.ID + "/" + f.Path).SetSkillID(s.ID).SetBlobID(f.Digest).SetPath(f.Path).SetSize(f.Size).SetExecutable(f.Executable)
-	}).Exec(tx.ctx)
+	ruleTexts, err := tx.putRuleTexts(s.Rules)
 	if err != nil {
 		return err
 	}
-	content, err := json.Marshal(s.Content)
-	if err != nil {
-		return err
-	}
-	err = tx.ent.Revision.Create().SetID(fmt.Sprintf("%s/%d", s.ID, s.Revision)).SetSkillID(s.ID).SetNumber(s.Revision).
-		SetAction(string(action)).SetAuthor(s.Author).SetCreatedAt(s.UpdatedAt).SetContent(string(content)).Exec(tx.ctx)
-	if err != nil {
+	head := tx.ent.Revision.Create().SetID(partID(s.ID, s.Number)).SetSkillID(s.ID).SetHeadOfID(s.ID).SetNumber(s.Number)
+	head.SetContentID(string(s.ContentID)).AddRuleTextIDs(ruleTexts...)
+	head.SetAction(string(action)).SetOrigin(string(s.Origin)).SetAuthor(s.Author).SetCreatedAt(s.CreatedAt)
+	if err := head.Exec(tx.ctx); err != nil {
 		return err
 	}
 	return tx.log(skill.KindSkill, action, s.ID, s.Name, s.Owner)
 }
 
+// MarkImported records that an import brought the content that a skill has already. No fetch shows that, so it is not logged.
+func (tx *Tx) MarkImported(s *skill.Skill) error {
+	return tx.ent.Skill.Update().Where(entskill.ID(s.ID)).SetImportedID(string(s.ContentID)).Exec(tx.ctx)
+}
+
 func (tx *Tx) putSkillRow(s *skill.Skill) error {
-	create := tx.ent.Skill.Create().SetID(s.ID).SetOwner(s.Owner).SetName(s.Name).SetSlug(s.Slug()).
-		SetDescription(s.Description).SetNotFor(s.NotFor).SetBody(s.Body).
-		SetToolWhitelist(s.ToolWhitelist).SetAppliesTo(s.AppliesTo).SetFrontmatter(string(s.Frontmatter)).
-		SetUserFacing(s.UserFacing).SetUserOnly(s.UserOnly).SetSlash(s.Slash).
-		SetArchived(s.Archived).SetDeleted(s.Deleted).SetOrigin(string(s.Origin)).SetAuthor(s.Author).
-		SetRevision(s.Revision).SetUpdatedAt(s.UpdatedAt).SetSeed(s.Seed).SetImported(s.Imported)
+	slug := symbolID(skill.KindSkill, s.Slug())
+	if err := tx.putSymbols(slug); err != nil {
+		return err
+	}
+	create := tx.ent.Skill.Create().SetID(s.ID).SetOwner(s.Owner).SetName(s.Name).SetSlugID(slug)
+	create.SetArchived(s.Archived).SetDeleted(s.Deleted).SetSeed(s.Seed).SetNillableImportedID(nullable(string(s.Imported)))
 	if s.Live() {
-		create.SetLiveSlug(s.Slug()).SetNillableLiveToken(nullable(s.Token()))
+		create.SetLiveSlug(s.Slug()).SetNillableLiveToken(nullable(s.Command()))
 	}
 	return create.OnConflictColumns(entskill.FieldID).UpdateNewValues().UpdateLiveSlug().UpdateLiveToken().Exec(tx.ctx)
 }
 
-// newID returns 80 random bits behind a prefix. The underscore keeps an id from ever being a slug.
-func newID(prefix string) string { return prefix + "_" + strings.ToLower(rand.Text()[:16]) }
+func (tx *Tx) putRuleTexts(rules []skill.Rule) (ids []string, err error) {
+	if len(rules) == 0 {
+		return nil, nil
+	}
+	ids = ruleTextIDs(rules)
+	rows := tx.ent.RuleText.MapCreateBulk(rules, func(create *ent.RuleTextCreate, i int) {
+		create.SetID(ids[i]).SetRule(rules[i].ID).SetAgent(rules[i].Agent).SetCli(rules[i].CLI)
+	})
+	return ids, rows.OnConflictColumns(ruletext.FieldID).DoNothing().Exec(tx.ctx)
+}
+
+func ruleTextIDs(rules []skill.Rule) []string {
+	ids := make([]string, len(rules))
+	for i, rule := range rules {
+		ids[i] = rule.Fingerprint()
+	}
+	return ids
+}

@@ -21,7 +21,8 @@ const (
 	// transaction pooler needs, and keep a frozen replica from holding the lock.
 	lockForWriting = `SET LOCAL lock_timeout = '8s'; SET LOCAL idle_in_transaction_session_timeout = '20s';
 		SELECT pg_advisory_xact_lock(7411, 1)`
-	lockForMigrating = `SELECT pg_advisory_xact_lock(7411, 2)`
+	// lockForMigrating is the same lock, however long it takes.
+	lockForMigrating = `SELECT pg_advisory_xact_lock(7411, 1)`
 
 	dialTimeout = 3 * time.Second
 	// silenceTimeout is longer than any wait that the server is asked to make.
@@ -110,6 +111,8 @@ func (s source) openSQLite(purpose purpose) (*sql.DB, error) {
 			"journal_size_limit(33554432)",
 			// FULL syncs the log at every commit, so that an acknowledged write survives power loss; macOS needs fullfsync too.
 			"synchronous(FULL)", "fullfsync(1)",
+			// What a purge deletes is overwritten, and not left in free pages.
+			"secure_delete(1)",
 			// Rebuilding a table with foreign keys on would delete its children's rows.
 			fmt.Sprintf("foreign_keys(%t)", purpose == serving),
 		},
@@ -135,20 +138,21 @@ func (d dialer) DialContext(ctx context.Context, network, address string) (net.C
 	if err != nil {
 		return nil, err
 	}
-	return impatientConn{conn, d.silence}, nil
+	return deadlineConn{conn, d.silence}, nil
 }
 
-type impatientConn struct {
+// A deadlineConn gives each read and write a deadline.
+type deadlineConn struct {
 	net.Conn
 	silence time.Duration
 }
 
-func (c impatientConn) Read(p []byte) (int, error) {
+func (c deadlineConn) Read(p []byte) (int, error) {
 	_ = c.SetReadDeadline(time.Now().Add(c.silence)) // fails only when the read will
 	return c.Conn.Read(p)
 }
 
-func (c impatientConn) Write(p []byte) (int, error) {
+func (c deadlineConn) Write(p []byte) (int, error) {
 	_ = c.SetWriteDeadline(time.Now().Add(c.silence))
 	return c.Conn.Write(p)
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-// queueTimeout is how long a write waits for its turn before it fails as UNAVAILABLE.
+// queueTimeout is how long a write waits for the lock before it fails as UNAVAILABLE.
 const queueTimeout = 8 * time.Second
 
 // Store is an open database.
@@ -24,8 +24,8 @@ type Store struct {
 	source source
 	db     *sql.DB
 	client *ent.Client
-	// turn queues this process's writers, so that they do not hold connections while they wait.
-	turn chan struct{}
+	// writeLock queues this process's writers, so that they do not hold connections while they wait.
+	writeLock chan struct{}
 }
 
 // Open opens the SQLite file or postgres:// URL at location, and brings its schema up to date.
@@ -34,7 +34,7 @@ func Open(ctx context.Context, location string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := migrate(ctx, src); err != nil {
+	if err := migrate(ctx, src, newestVersion); err != nil {
 		return nil, fmt.Errorf("open %s: %w", src, err)
 	}
 	db, err := src.open(serving)
@@ -45,7 +45,7 @@ func Open(ctx context.Context, location string) (*Store, error) {
 	db.SetMaxOpenConns(connections)
 	db.SetMaxIdleConns(connections / 2)
 	client := ent.NewClient(ent.Driver(entsql.OpenDB(src.dialect, db)))
-	return &Store{source: src, db: db, client: client, turn: make(chan struct{}, 1)}, nil
+	return &Store{source: src, db: db, client: client, writeLock: make(chan struct{}, 1)}, nil
 }
 
 // Close closes the database.
@@ -73,55 +73,61 @@ func (s *Store) Read(ctx context.Context, fn func(*Reader) error) error {
 // Tx is a write in progress. It sees every write before it, and none runs beside it in any process.
 type Tx struct {
 	Reader
-	actor    string
-	now      time.Time
-	position int64
+	actor string
+	now   time.Time
+	mark  skill.Mark
+	// purged says that words were erased.
+	purged bool
 }
 
-// Write runs fn in one transaction on behalf of actor, and returns the position
+// Write runs fn in one transaction on behalf of actor, and returns the mark
 // of the change log after it. When it returns without error, the write is durable.
-func (s *Store) Write(ctx context.Context, actor string, fn func(*Tx) error) (int64, error) {
+func (s *Store) Write(ctx context.Context, actor string, fn func(*Tx) error) (skill.Mark, error) {
 	select {
-	case s.turn <- struct{}{}:
-		defer func() { <-s.turn }()
+	case s.writeLock <- struct{}{}:
+		defer func() { <-s.writeLock }()
 	case <-time.After(queueTimeout):
-		return 0, skill.Errorf(skill.Unavailable, "the database is busy with other writes; nothing was saved, so try again")
+		return skill.Mark{}, skill.Errorf(skill.Unavailable, "the database is busy with other writes; nothing was saved, so try again")
 	case <-ctx.Done():
-		return 0, classify(ctx.Err())
+		return skill.Mark{}, classify(ctx.Err())
 	}
-	position, err := s.write(ctx, actor, fn)
-	return position, classify(err)
+	mark, err := s.write(ctx, actor, fn)
+	return mark, classify(err)
 }
 
-func (s *Store) write(ctx context.Context, actor string, fn func(*Tx) error) (int64, error) {
+func (s *Store) write(ctx context.Context, actor string, fn func(*Tx) error) (skill.Mark, error) {
 	entTx, err := s.client.Tx(ctx)
 	if err != nil {
-		return 0, err
+		return skill.Mark{}, err
 	}
 	defer rollback(entTx)
 	if s.source.dialect == dialect.Postgres { // SQLite locked when the transaction began
 		if _, err := entTx.ExecContext(ctx, lockForWriting); err != nil {
-			return 0, err
+			return skill.Mark{}, err
 		}
 	}
 	// PostgreSQL keeps microseconds, and a time must read back as it was written.
 	tx := &Tx{Reader: Reader{ctx: ctx, ent: entTx}, actor: actor, now: time.Now().UTC().Truncate(time.Microsecond)}
-	if tx.position, err = tx.Position(); err != nil {
-		return 0, err
+	if tx.mark, err = tx.Mark(); err != nil {
+		return skill.Mark{}, err
 	}
-	before := tx.position
+	before := tx.mark
 	if err := fn(tx); err != nil {
-		return 0, err
+		return skill.Mark{}, err
 	}
-	if s.source.dialect == dialect.Postgres && tx.position > before {
+	if s.source.dialect == dialect.Postgres && tx.mark != before {
 		if _, err := entTx.ExecContext(ctx, "NOTIFY "+channel); err != nil {
-			return 0, err
+			return skill.Mark{}, err
 		}
 	}
 	if err := entTx.Commit(); err != nil {
-		return 0, errors.Join(errCommit, err)
+		return skill.Mark{}, errors.Join(errCommit, err)
 	}
-	return tx.position, nil
+	if tx.purged && s.source.dialect == dialect.SQLite {
+		// The write-ahead log still holds the erased pages. If a reader is in the way, later writes overwrite them.
+		_, _ = s.db.ExecContext(context.WithoutCancel(ctx), "PRAGMA wal_checkpoint(TRUNCATE)")
+	}
+	return tx.mark, nil
 }
 
 // Now is the time that the transaction's changes carry.

@@ -34,11 +34,11 @@ func open(t testing.TB, location string) *Store {
 	return s
 }
 
-func write(t testing.TB, s *Store, fn func(*Tx) error) int64 {
+func write(t testing.TB, s *Store, fn func(*Tx) error) skill.Mark {
 	t.Helper()
-	position, err := s.Write(t.Context(), "ada", fn)
+	mark, err := s.Write(t.Context(), "ada", fn)
 	check(t, err)
-	return position
+	return mark
 }
 
 func read[T any](t testing.TB, s *Store, fn func(*Reader) (T, error)) (value T) {
@@ -50,13 +50,21 @@ func read[T any](t testing.TB, s *Store, fn func(*Reader) (T, error)) (value T) 
 	return value
 }
 
-func since(t testing.TB, s *Store, position int64) skill.Delta {
+func since(t testing.TB, s *Store, mark skill.Mark) skill.Delta {
 	t.Helper()
-	return read(t, s, func(r *Reader) (skill.Delta, error) { return r.Since(position) })
+	return read(t, s, func(r *Reader) (skill.Delta, error) { return r.Since(mark) })
 }
 
 func named(name string) *skill.Skill {
-	return &skill.Skill{Content: skill.Content{Name: name, Description: "d", Body: "b"}, Origin: skill.UserWritten}
+	return &skill.Skill{Revision: skill.Revision{Content: skill.Content{Name: name, Description: "d", Body: "b"}, Origin: skill.UserWritten}}
+}
+
+func save(tx *Tx, s *skill.Skill, action skill.Action) error {
+	s.ContentID = s.Identify()
+	if err := tx.PutContent(s.ContentID, &s.Content, nil); err != nil {
+		return err
+	}
+	return tx.Publish(s, action)
 }
 
 // populate writes one of everything, and returns what a reader should then see.
@@ -69,20 +77,22 @@ func populate(t testing.TB, s *Store) (skill.Delta, skill.Bundle) {
 	bundle.Attach("bin/run", []byte{0, 1, 0xff}, true)
 	bundle.Attach("empty", nil, false)
 	want := skill.Delta{
-		Whole:  true,
-		Skills: []skill.Skill{{Content: bundle.Content, Owner: "ada", Origin: skill.UserWritten, Seed: "s", Imported: "i"}},
-		References: &skill.References{
+		Whole: true,
+		Skills: []skill.Skill{{Owner: "ada", Seed: "s", Imported: bundle.Identify(), Revision: skill.Revision{
+			Content: bundle.Content, Origin: skill.UserWritten, Rules: []skill.Rule{{ID: "q", CLI: "old"}, {ID: "r", Agent: "a", CLI: "c"}},
+		}}},
+		Definitions: &skill.Definitions{
 			Tools:   []skill.Tool{{Name: "t", Description: "d", ParameterSchema: `{"type":"object"}`, Handler: "h", CLICommand: "c"}},
 			Rules:   []skill.Rule{{ID: "r", Agent: "a", CLI: "c"}},
 			Schemas: []skill.EntitySchema{{Name: "spec", Description: "d", Definition: `{}`}},
 		},
 	}
-	want.Position = write(t, s, func(tx *Tx) error {
+	want.Mark = write(t, s, func(tx *Tx) error {
 		want.Tokens = []skill.Token{{User: "ada", Role: skill.Admin, Hash: "h", CreatedAt: tx.Now(), ExpiresAt: new(tx.Now().Add(time.Hour))}}
 		return errors.Join(
-			tx.PutBlobs(bundle.Blobs), tx.SaveSkill(&want.Skills[0], skill.Created), tx.SaveSkill(&want.Skills[0], skill.Updated),
-			tx.SaveTool(&want.References.Tools[0], skill.Created), tx.SaveRule(&want.References.Rules[0], skill.Created),
-			tx.SaveSchema(&want.References.Schemas[0], skill.Created), tx.CreateToken(&want.Tokens[0]), tx.SaveSeed("k", Seed{3, "f"}),
+			tx.PutContent(bundle.Identify(), &bundle.Content, bundle.Blobs), save(tx, &want.Skills[0], skill.Created), save(tx, &want.Skills[0], skill.Updated),
+			tx.SaveTool(&want.Definitions.Tools[0], skill.Created), tx.SaveRule(&want.Definitions.Rules[0], skill.Created),
+			tx.SaveSchema(&want.Definitions.Schemas[0], skill.Created), tx.CreateToken(&want.Tokens[0]), tx.SaveSeed("k", Seed{3, "f"}),
 		)
 	})
 	return want, bundle
@@ -90,10 +100,10 @@ func populate(t testing.TB, s *Store) (skill.Delta, skill.Bundle) {
 
 func checkPopulated(t *testing.T, s *Store, want skill.Delta, bundle skill.Bundle) {
 	t.Helper()
-	if diff := cmp.Diff(want, since(t, s, 0)); diff != "" {
+	if diff := cmp.Diff(want, since(t, s, skill.Mark{})); diff != "" {
 		t.Error(diff)
 	}
-	revisions := read(t, s, func(r *Reader) ([]skill.Revision, error) { return r.Revisions(want.Skills[0].ID, 9, 9) })
+	revisions := read(t, s, func(r *Reader) ([]skill.Revision, error) { return r.Revisions(&want.Skills[0], 9, 9) })
 	if len(revisions) != 2 || revisions[1].Action != skill.Created || !cmp.Equal(revisions[1].Content, bundle.Content) {
 		t.Errorf("revisions: %+v", revisions)
 	}
@@ -119,14 +129,14 @@ func TestACopyHoldsEverythingAndTakesFurtherWrites(t *testing.T) {
 		source := open(t, from)
 		want, bundle := populate(t, source)
 		storetest.Each(t, func(t *testing.T, to string) {
-			target := open(t, to)
-			_, err := source.CopyTo(t.Context(), target)
+			_, err := Copy(t.Context(), from, to)
 			check(t, err)
+			target := open(t, to)
 			checkPopulated(t, target, want, bundle)
-			if next := write(t, target, func(tx *Tx) error { return tx.SaveSkill(named("next"), skill.Created) }); next != want.Position+1 {
+			if next := write(t, target, func(tx *Tx) error { return save(tx, named("next"), skill.Created) }); next.Position != want.Position+1 {
 				t.Errorf("the log went on at %d after %d", next, want.Position)
 			}
-			if _, err := source.CopyTo(t.Context(), target); err == nil || !strings.Contains(err.Error(), "already holds") {
+			if _, err := Copy(t.Context(), from, to); err == nil || !strings.Contains(err.Error(), "already holds") {
 				t.Errorf("a second copy gave %v", err)
 			}
 		})
@@ -139,32 +149,62 @@ func TestADeltaHoldsOnlyWhatChanged(t *testing.T) {
 		before, _ := populate(t, s)
 		gone := before.Skills[0]
 		gone.Deleted = true
-		position := write(t, s, func(tx *Tx) error { return tx.SaveSkill(&gone, skill.Deleted) })
-		if diff := cmp.Diff(skill.Delta{Position: position, Skills: []skill.Skill{gone}}, since(t, s, before.Position)); diff != "" {
+		mark := write(t, s, func(tx *Tx) error { return save(tx, &gone, skill.Deleted) })
+		if diff := cmp.Diff(skill.Delta{Mark: mark, Skills: []skill.Skill{gone}}, since(t, s, before.Mark)); diff != "" {
 			t.Error(diff)
 		}
-		if diff := cmp.Diff(skill.Delta{Position: position}, since(t, s, position)); diff != "" {
+		if diff := cmp.Diff(skill.Delta{Mark: mark}, since(t, s, mark)); diff != "" {
 			t.Error(diff)
 		}
-		if !since(t, s, position+5).Whole {
-			t.Error("a snapshot that is ahead of a restored database must start again")
+		for _, foreign := range []skill.Mark{{Position: mark.Position + 5}, {Position: mark.Position}, {Position: before.Position}} {
+			if !since(t, s, foreign).Whole {
+				t.Errorf("a snapshot at %v saw another history, and must start again", foreign)
+			}
 		}
-		if live := read(t, s, func(r *Reader) (*skill.Skill, error) { return r.SkillWithToken("ada", "cv") }); live != nil {
+		successor := before.Skills[0]
+		successor.ID, successor.Name = "", "other"
+		if live := read(t, s, func(r *Reader) (*skill.Skill, error) { return r.Rival(&successor) }); live != nil {
 			t.Error("a deleted skill kept its token")
 		}
 	})
+}
+
+func TestAStoredContentIsSeenByNobodyUntilItIsPublished(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, location string) {
+		s, draft := open(t, location), named("draft")
+		before, _ := populate(t, s)
+		draft.ContentID = draft.Identify()
+		write(t, s, func(tx *Tx) error { return tx.PutContent(draft.ContentID, &draft.Content, nil) })
+		if diff := cmp.Diff(before, since(t, s, skill.Mark{})); diff != "" {
+			t.Error(diff)
+		}
+		write(t, s, func(tx *Tx) error { return tx.Publish(draft, skill.Created) })
+		if got := since(t, s, before.Mark).Skills; len(got) != 1 || got[0].Body != draft.Body {
+			t.Errorf("got %+v", got)
+		}
+	})
+}
+
+func TestTablesAreCopiedAfterAllThatTheyPointAt(t *testing.T) {
+	ordered, err := parentsFirst([]table{{name: "c", parents: []string{"b"}}, {name: "b", parents: []string{"a", "a"}}, {name: "a"}})
+	if err != nil || ordered[0].name+ordered[1].name+ordered[2].name != "abc" {
+		t.Errorf("got %v and %v", ordered, err)
+	}
+	if _, err := parentsFirst([]table{{name: "a", parents: []string{"b"}}, {name: "b", parents: []string{"a"}}}); err == nil {
+		t.Error("a cycle was given an order")
+	}
 }
 
 func TestAFailedWriteLeavesNothing(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, location string) {
 		s := open(t, location)
 		_, err := s.Write(t.Context(), "ada", func(tx *Tx) error {
-			return errors.Join(tx.SaveSkill(named("Twin"), skill.Created), tx.SaveSkill(named("twin"), skill.Created))
+			return errors.Join(save(tx, named("Twin"), skill.Created), save(tx, named("twin"), skill.Created))
 		})
 		if e := skill.AsError(err); err == nil || strings.Contains(strings.ToLower(e.Message), "unique") {
 			t.Errorf("got %v", err)
 		}
-		if delta := since(t, s, 0); delta.Position != 0 {
+		if delta := since(t, s, skill.Mark{}); delta.Position != 0 {
 			t.Errorf("left %+v", delta)
 		}
 	})
@@ -174,7 +214,7 @@ func TestConcurrentWritersInTwoProcessesLoseNothing(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, location string) {
 		stores := []*Store{open(t, location), open(t, location)}
 		counter := named("counter")
-		write(t, stores[0], func(tx *Tx) error { return tx.SaveSkill(counter, skill.Created) })
+		write(t, stores[0], func(tx *Tx) error { return save(tx, counter, skill.Created) })
 		const writers, each = 8, 15
 		var group sync.WaitGroup
 		for w := range writers {
@@ -186,7 +226,7 @@ func TestConcurrentWritersInTwoProcessesLoseNothing(t *testing.T) {
 							return err
 						}
 						s.Body += "x"
-						return tx.SaveSkill(s, skill.Updated)
+						return save(tx, s, skill.Updated)
 					})
 					if err != nil {
 						t.Error(err)
@@ -195,7 +235,7 @@ func TestConcurrentWritersInTwoProcessesLoseNothing(t *testing.T) {
 			})
 		}
 		group.Wait()
-		delta := since(t, stores[1], 0)
+		delta := since(t, stores[1], skill.Mark{})
 		if want := 1 + writers*each; delta.Position != int64(want) || len(delta.Skills[0].Body) != want {
 			t.Errorf("position %d and %d increments, want %d", delta.Position, len(delta.Skills[0].Body), want)
 		}
@@ -210,12 +250,12 @@ func TestAFollowerLearnsOfAnotherProcessesWrite(t *testing.T) {
 		var group sync.WaitGroup
 		group.Go(func() {
 			follower.Follow(ctx, func() {
-				if read(t, follower, (*Reader).Position) == 1 {
+				if read(t, follower, (*Reader).Mark).Position == 1 {
 					cancel()
 				}
 			})
 		})
-		write(t, writer, func(tx *Tx) error { return tx.SaveSkill(named("news"), skill.Created) })
+		write(t, writer, func(tx *Tx) error { return save(tx, named("news"), skill.Created) })
 		group.Wait()
 		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
 			t.Error("the follower never saw the write")
@@ -231,7 +271,7 @@ func TestAFullDiskIsAnErrorAndNotCorruption(t *testing.T) {
 	check(t, err)
 	large := named("large")
 	large.Body = strings.Repeat("x", 500_000)
-	_, err = s.Write(t.Context(), "ada", func(tx *Tx) error { return tx.SaveSkill(large, skill.Created) })
+	_, err = s.Write(t.Context(), "ada", func(tx *Tx) error { return save(tx, large, skill.Created) })
 	if !skill.Is(err, skill.Unavailable) || !strings.Contains(err.Error(), "disk is full") {
 		t.Errorf("got %v", err)
 	}

@@ -19,6 +19,16 @@ tools:
       type: object
       properties:
         name: &skill {type: string, description: "The skill's name, slug or id."}
+        revision: &revision {type: integer, minimum: 1, description: "An earlier revision; the newest if absent."}
+      required: [name]
+
+  - name: get_skill_graph
+    description: List the skills and tools that a skill uses, and the skills that refer to it.
+    cli_command: skillgraph graph
+    parameter_schema:
+      type: object
+      properties:
+        name: *skill
       required: [name]
 
   - name: list_skills
@@ -37,6 +47,7 @@ tools:
       properties:
         name: *skill
         path: {type: string, description: "The file's path, as the skill lists it."}
+        revision: *revision
       required: [name, path]
 
   - name: save_skill

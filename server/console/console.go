@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/skillgraph/skillgraph/internal/catalog"
 	"github.com/skillgraph/skillgraph/internal/registry"
 	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/server/gate"
@@ -31,10 +32,7 @@ const (
 	maxFormBytes = 4 * skill.MaxDocumentBytes
 )
 
-type console struct {
-	gate  *gate.Gate
-	usage usageCache
-}
+type console struct{ gate *gate.Gate }
 
 // A visit is one request for a page. Its session is nil until the caller is admitted.
 type visit struct {
@@ -60,6 +58,8 @@ func Routes(g *gate.Gate) map[string]http.Handler {
 		"POST /skills/{ref}/archive":   c.page((*visit).archive),
 		"POST /skills/{ref}/unarchive": c.page((*visit).unarchive),
 		"POST /skills/{ref}/promote":   c.page((*visit).promote),
+		"GET /skills/{ref}/purge":      c.page((*visit).showPurge),
+		"POST /skills/{ref}/purge":     c.page((*visit).purge),
 		"GET /tools":                   c.page((*visit).tools),
 		"POST /tools":                  c.page((*visit).saveTool),
 		"GET /login":                   c.open((*visit).showLogin),
@@ -165,6 +165,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		"reveal":  reveal,
 		"percent": func(share float64) string { return fmt.Sprintf("%.0f", 100*share) },
 		"fileURL": fileURL,
+		"few":     func(skills []*catalog.Entry) []*catalog.Entry { return skills[:min(len(skills), 20)] },
 		"json":    indented,
 	}).ParseFS(files, "templates/*.html"))
 })

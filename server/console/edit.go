@@ -33,6 +33,8 @@ type editPage struct {
 
 	Preview  *skillPage
 	Findings []skillmd.Finding
+	// Dependents refer to the skill by a name that the text would take away.
+	Dependents []*catalog.Entry
 }
 
 func (v *visit) showNew() error {
@@ -44,7 +46,7 @@ func (v *visit) showEditor() error {
 	if err != nil {
 		return err
 	}
-	return v.showForm(editPage{Current: e, Revision: e.Revision, Markdown: string(skillmd.Format(&e.Content))}, nil)
+	return v.showForm(editPage{Current: e, Revision: e.Number, Markdown: string(skillmd.Format(&e.Content))}, nil)
 }
 
 // submitted reads the form. A browser sends every line ending as CRLF.
@@ -93,11 +95,11 @@ func (v *visit) saveEdit() (err error) {
 // compare adds what others have saved since the user began. Having seen it, the user may save over it.
 func (v *visit) compare(page *editPage) {
 	history, err := v.History(v.r.Context(), page.Current.ID, 0, 0)
-	if err != nil || history.Revision == page.Revision {
+	if err != nil || history.Number == page.Revision {
 		return
 	}
-	if diff, err := v.Diff(v.r.Context(), history.ID, &page.Revision, &history.Revision); err == nil {
-		page.Current, page.Revision, page.Overtaken, page.Theirs = v.View().Resolve(history.Skill), history.Revision, true, diffLines(diff)
+	if diff, err := v.Diff(v.r.Context(), history.ID, &page.Revision, &history.Number); err == nil {
+		page.Current, page.Revision, page.Overtaken, page.Theirs = v.View().Resolve(history.Skill), history.Number, true, diffLines(diff)
 	}
 }
 
@@ -119,8 +121,12 @@ func (v *visit) showForm(page editPage, refusal error) error {
 		page.Findings = []skillmd.Finding{{Message: skill.AsError(err).Message, Severe: true}}
 	} else {
 		document.Files = draft.Files
-		draft.Content, draft.Revision = document.Content, 0
-		page.Preview, page.Findings = new(v.skillPage(v.View().Resolve(&draft))), document.Lint(draft.Files)
+		draft.Content, draft.Number = document.Content, 0
+		draft.Rules = v.View().RulesNamedBy(draft.Body)
+		if page.Current != nil && page.Current.Slug() != draft.Slug() {
+			page.Dependents = v.View().ReferencedBy(page.Current)
+		}
+		page.Preview, page.Findings = v.skillPage(v.View().Resolve(&draft)), document.Lint(draft.Files)
 	}
 	return v.render(status, "edit", title, page)
 }

@@ -9,9 +9,11 @@ import (
 
 type historyPage struct {
 	*registry.History
-	Shown      int
-	Diff       []diffLine
-	MayRestore bool
+	Shown                int
+	Diff                 []diffLine
+	MayRestore, MayPurge bool
+	// PurgedBy is who erased the revision shown; empty if nobody did.
+	PurgedBy string
 	// Before is where this page starts, and Older where the next does; 0 for none.
 	Before, Older int
 }
@@ -23,8 +25,16 @@ func (v *visit) history() error {
 	if err != nil {
 		return err
 	}
-	p := historyPage{History: history, Shown: cmp.Or(v.number("revision"), history.Revision), Before: before}
-	p.MayRestore = v.MayWrite(history.Layer()) && (p.Shown != history.Revision || history.Deleted)
+	p := historyPage{History: history, Shown: cmp.Or(v.number("revision"), history.Number), Before: before}
+	shown, err := v.History(ctx, history.ID, 1, p.Shown+1)
+	if err != nil {
+		return err
+	}
+	if len(shown.Revisions) > 0 {
+		p.PurgedBy = shown.Revisions[0].PurgedBy
+	}
+	p.MayRestore = v.MayWrite(history.Layer()) && p.PurgedBy == "" && (p.Shown != history.Number || history.Deleted)
+	p.MayPurge = v.MayPurge(history.Layer()) && !history.Purged()
 	if n := len(history.Revisions); n > 0 && history.Revisions[n-1].Number > 1 {
 		p.Older = history.Revisions[n-1].Number
 	}
@@ -38,4 +48,27 @@ func (v *visit) history() error {
 
 func (v *visit) restore() error {
 	return v.showSaved(v.RestoreSkill(v.r.Context(), v.r.PathValue("ref"), v.number("revision"), new(v.number("newest"))))
+}
+
+type purgePage struct {
+	*registry.Purged
+	// Revision is nil when the whole skill is to go.
+	Revision *int
+	Done     bool
+}
+
+// showPurge says what a purge would erase, and asks.
+func (v *visit) showPurge() error { return v.runPurge(false) }
+
+func (v *visit) purge() error { return v.runPurge(true) }
+
+func (v *visit) runPurge(confirmed bool) (err error) {
+	page := purgePage{Done: confirmed}
+	if v.form.Has("revision") {
+		page.Revision = new(v.number("revision"))
+	}
+	if page.Purged, err = v.Purge(v.r.Context(), v.r.PathValue("ref"), page.Revision, !confirmed); err != nil {
+		return err
+	}
+	return v.render(http.StatusOK, "purge", "Purge "+page.Name, page)
 }

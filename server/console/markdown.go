@@ -21,7 +21,7 @@ import (
 )
 
 // renderMarkdown renders a skill's text so that a person sees all that a model would, and the browser runs and loads none of it.
-func renderMarkdown(text string, s *skill.Skill) template.HTML {
+func renderMarkdown(text string, s *skillPage) template.HTML {
 	const beforeDefaults = 100
 	text = reveal(text)
 	markdown := goldmark.New(
@@ -49,7 +49,7 @@ func reveal(text string) string {
 }
 
 // inert renders HTML as text, images as links, and links only to the web and to bundled files.
-type inert struct{ skill *skill.Skill }
+type inert struct{ skill *skillPage }
 
 func (i inert) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
 	r.Register(ast.KindHTMLBlock, renderHTMLBlock)
@@ -109,13 +109,20 @@ func (i inert) target(destination string) string {
 		return link.String()
 	case link.Scheme == "" && link.Host == "":
 		if file, err := i.skill.File(path.Clean(link.Path)); err == nil {
-			return fileURL(i.skill.ID, file.Path)
+			return fileURL(i.skill, file.Path)
 		}
 	}
 	return ""
 }
 
-func fileURL(id, file string) string { return (&url.URL{Path: "/files/" + id + "/" + file}).String() }
+// fileURL names the revision only for an earlier one, which must not lead to today's file.
+func fileURL(page *skillPage, file string) string {
+	link := url.URL{Path: "/files/" + page.ID + "/" + file}
+	if page.Earlier {
+		link.RawQuery = fmt.Sprint("revision=", page.Number)
+	}
+	return link.String()
+}
 
 func indented(value skill.JSON) string {
 	var text bytes.Buffer

@@ -15,25 +15,31 @@ type skillPage struct {
 	Agent                bool
 	HTML                 template.HTML
 	MayWrite, MayPromote bool
+	// Earlier says that this is a revision asked for by number, which cannot be acted on.
+	Earlier      bool
+	References   []catalog.Reference
+	ReferencedBy []*catalog.Entry
 	// Clash is why a promotion was refused, where force would get past it.
 	Clash string
 }
 
 func skillPath(id string) string { return "/skills/" + id }
 
-func (v *visit) skillPage(e *catalog.Entry) skillPage {
-	page := skillPage{Entry: e, Agent: v.form.Get("audience") == "agent", MayWrite: v.MayWrite(e.Layer())}
-	page.MayPromote = e.Layer() == skill.Private && !e.Archived && v.MayWrite(skill.Commons)
+func (v *visit) skillPage(e *catalog.Entry) *skillPage {
+	page := &skillPage{Entry: e, Agent: v.form.Get("audience") == "agent", Earlier: v.r.URL.Query().Get("revision") != ""}
+	page.MayWrite = !page.Earlier && v.MayWrite(e.Layer())
+	page.MayPromote = page.MayWrite && e.Layer() == skill.Private && !e.Archived && v.MayWrite(skill.Commons)
+	page.References, page.ReferencedBy = v.View().References(e), v.View().ReferencedBy(e)
 	audience := skill.CLI
 	if page.Agent {
 		audience = skill.Agent
 	}
-	page.HTML = renderMarkdown(e.Instructions(audience), e.Skill)
+	page.HTML = renderMarkdown(e.Instructions(audience), page)
 	return page
 }
 
 func (v *visit) showSkill() error {
-	e, err := v.View().Find(v.r.PathValue("ref"))
+	e, err := gate.Fetch(v.r, v.Session, v.r.PathValue("ref"))
 	if err != nil {
 		return err
 	}

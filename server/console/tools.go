@@ -6,7 +6,6 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/skillgraph/skillgraph/internal/catalog"
 	"github.com/skillgraph/skillgraph/internal/skill"
@@ -21,31 +20,14 @@ type toolsPage struct {
 
 type toolRow struct {
 	skill.Tool
-	// Skills holds the first few of the Uses skills that name the tool.
 	Skills          []*catalog.Entry
 	Uses            int
 	Editable, Saved bool
 }
 
-// A usageCache keeps the tool usage of the view asked for last, since working it out reads every skill.
-type usageCache struct {
-	mu    sync.Mutex
-	view  *catalog.View
-	usage map[string][]*catalog.Entry
-}
-
-func (c *usageCache) of(view *catalog.View) map[string][]*catalog.Entry {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.view != view {
-		c.view, c.usage = view, view.ToolUsage()
-	}
-	return c.usage
-}
-
 func (v *visit) tools() error {
-	const namedSkills, unfolded = 20, 8
-	usage, page := v.usage.of(v.View()), toolsPage{MayWrite: v.MayWrite(skill.Commons)}
+	const unfolded = 8
+	usage, page := v.View().ToolUsage(), toolsPage{MayWrite: v.MayWrite(skill.Commons)}
 	tools := map[string]skill.Tool{}
 	for name := range usage {
 		tools[name], _ = v.View().Tool(name) // an unknown one stays zero
@@ -54,7 +36,7 @@ func (v *visit) tools() error {
 		tools[tool.Name] = tool
 	}
 	for name, tool := range tools {
-		row := toolRow{Tool: tool, Skills: usage[name][:min(namedSkills, len(usage[name]))], Uses: len(usage[name]), Saved: name == v.form.Get("saved")}
+		row := toolRow{Tool: tool, Skills: usage[name], Uses: len(usage[name]), Saved: name == v.form.Get("saved")}
 		row.Name, row.Editable = name, page.MayWrite && skill.ValidateIdentifier("", name) == nil
 		if row.Uses > 0 && (tool.CLICommand == "" || tool.Archived) {
 			page.Gaps = append(page.Gaps, row)

@@ -186,7 +186,7 @@ func (d downloads) serveFile(w http.ResponseWriter, r *http.Request, session *re
 		gate.WriteDownload(w, r, path, "text/markdown; charset=utf-8", document(e))
 		return nil
 	}
-	file, err := d.gate.ReadFile(w, r, session, e.ID, path)
+	file, err := d.gate.ReadFile(w, r, session, e, path)
 	if err == nil {
 		gate.WriteDownload(w, r, path, gate.Binary, file.Data)
 	}
@@ -197,7 +197,7 @@ func read(ctx context.Context, session *registry.Session, e *catalog.Entry, path
 	if path == skill.DocumentName {
 		return document(e), nil
 	}
-	file, err := session.File(ctx, e.ID, path)
+	file, err := session.File(ctx, e, path)
 	if err != nil {
 		return nil, err
 	}

@@ -5,8 +5,10 @@ import (
 	"mime"
 	"net/http"
 	"path"
+	"strconv"
 	"time"
 
+	"github.com/skillgraph/skillgraph/internal/catalog"
 	"github.com/skillgraph/skillgraph/internal/registry"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
@@ -27,11 +29,7 @@ func (g *Gate) ReserveDownload(w http.ResponseWriter, r *http.Request, size int)
 }
 
 // ReadFile reads a skill's bundled file for a request, once there is room for it.
-func (g *Gate) ReadFile(w http.ResponseWriter, r *http.Request, session *registry.Session, ref, path string) (*registry.FileContent, error) {
-	e, err := session.View().Find(ref)
-	if err != nil {
-		return nil, err
-	}
+func (g *Gate) ReadFile(w http.ResponseWriter, r *http.Request, session *registry.Session, e *catalog.Entry, path string) (*registry.FileContent, error) {
 	file, err := e.File(path)
 	if err == nil {
 		err = g.ReserveDownload(w, r, file.Size)
@@ -39,7 +37,7 @@ func (g *Gate) ReadFile(w http.ResponseWriter, r *http.Request, session *registr
 	if err != nil {
 		return nil, err
 	}
-	return session.File(r.Context(), e.ID, path)
+	return session.File(r.Context(), e, path)
 }
 
 // WriteDownload answers with users' bytes, in such a way that no browser runs or renders them.
@@ -53,4 +51,17 @@ func WriteDownload(w http.ResponseWriter, r *http.Request, name, contentType str
 	header.Set("Cache-Control", "private, no-cache")
 	header.Set("Etag", `"`+skill.Digest(data)+`"`)
 	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(data))
+}
+
+// Fetch returns the skill that ref names, at the revision that the request's query asks for, if it does.
+func Fetch(r *http.Request, session *registry.Session, ref string) (*catalog.Entry, error) {
+	text := r.URL.Query().Get("revision")
+	if text == "" {
+		return session.View().Find(ref)
+	}
+	number, err := strconv.Atoi(text)
+	if err != nil {
+		return nil, skill.Errorf(skill.Invalid, "the revision %s is not a number", skill.Quote(text))
+	}
+	return session.Fetch(r.Context(), ref, &number)
 }

@@ -47,9 +47,12 @@ func (a *answer) send(w http.ResponseWriter, r *http.Request) {
 }
 
 // A cache holds answers from the newest snapshot, by the view that gave them
-// and the request's own bytes, so a hit parses nothing. A newer snapshot empties it.
+// and the request's own bytes, so a hit parses nothing. It is emptied as soon as
+// there is a newer snapshot, since that may have come from a purge.
 type cache struct {
 	hits atomic.Int64
+	// closing ends the wait for a newer snapshot.
+	closing <-chan struct{}
 
 	mu      sync.RWMutex
 	serial  uint64
@@ -82,10 +85,11 @@ func (c *cache) put(session *registry.Session, method string, request []byte, a 
 	key := cacheKey{session.View(), method, string(request)}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if session.Serial() > c.serial || c.answers == nil {
+	if session.Serial() > c.serial {
 		c.serial, c.answers, c.bytes = session.Serial(), map[cacheKey]*answer{}, 0
+		go c.emptyAfter(session.Outdated(), c.serial)
 	}
-	if session.Serial() < c.serial || c.answers[key] != nil {
+	if session.Serial() < c.serial || c.answers == nil || c.answers[key] != nil {
 		return
 	}
 	c.bytes += key.cost(a)
@@ -97,6 +101,18 @@ func (c *cache) put(session *registry.Session, method string, request []byte, a 
 		delete(c.answers, other)
 	}
 	c.answers[key] = a
+}
+
+func (c *cache) emptyAfter(outdated <-chan struct{}, serial uint64) {
+	select {
+	case <-outdated:
+	case <-c.closing:
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.serial == serial {
+		c.answers, c.bytes = nil, 0
+	}
 }
 
 func (c *cache) size() int64 {

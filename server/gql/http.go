@@ -51,6 +51,7 @@ type Handler struct {
 func New(g *gate.Gate, executor *graph.Executor) *Handler {
 	h := &Handler{gate: g, executor: executor}
 	h.closing, h.close = context.WithCancel(context.Background())
+	h.cache.closing = h.closing.Done()
 	return h
 }
 

@@ -26,6 +26,7 @@ type arguments struct {
 	Path             string `json:"path"`
 	Markdown         string `json:"markdown"`
 	Private          bool   `json:"private"`
+	Revision         *int   `json:"revision"`
 	ExpectedRevision *int   `json:"expected_revision"`
 }
 
@@ -41,7 +42,7 @@ type handler func(context.Context, arguments) (mcp.Content, error)
 
 // addTo offers the definitions that the caller may use.
 func (t *tools) addTo(server *mcp.Server, definitions []skill.Tool) {
-	reads := map[string]handler{"search_skills": t.search, "get_skill": t.get, "list_skills": t.list, "read_skill_file": t.readFile}
+	reads := map[string]handler{"search_skills": t.search, "get_skill": t.get, "list_skills": t.list, "read_skill_file": t.readFile, "get_skill_graph": t.graph}
 	writes := map[string]handler{"save_skill": t.save, "archive_skill": t.archive, "delete_skill": t.delete}
 	for _, definition := range definitions {
 		run, readOnly := reads[definition.Name]
@@ -82,12 +83,16 @@ func (t *tools) search(ctx context.Context, in arguments) (mcp.Content, error) {
 	return text("%s", strings.Join(found, "\n")), nil
 }
 
-func (t *tools) get(_ context.Context, in arguments) (mcp.Content, error) {
-	e, err := t.session.View().Find(in.Name)
+func (t *tools) get(ctx context.Context, in arguments) (mcp.Content, error) {
+	e, err := t.session.Fetch(ctx, in.Name, in.Revision)
 	if err != nil {
 		return nil, err
 	}
-	return text("%s", e.Delivery(skill.Agent).Envelope()), nil
+	delivery := e.Delivery(skill.Agent)
+	if in.Revision != nil {
+		delivery.PinnedID = e.ID
+	}
+	return text("%s", delivery.Envelope()), nil
 }
 
 func (t *tools) list(_ context.Context, in arguments) (mcp.Content, error) {
@@ -106,8 +111,12 @@ func (t *tools) list(_ context.Context, in arguments) (mcp.Content, error) {
 	return text("%d skills, list version %s\n\n%s", list.TotalCount(), list.Version(), &rows), nil
 }
 
-func (t *tools) readFile(_ context.Context, in arguments) (mcp.Content, error) {
-	file, err := t.gate.ReadFile(t.w, t.r, t.session, in.Name, in.Path)
+func (t *tools) readFile(ctx context.Context, in arguments) (mcp.Content, error) {
+	e, err := t.session.Fetch(ctx, in.Name, in.Revision)
+	if err != nil {
+		return nil, err
+	}
+	file, err := t.gate.ReadFile(t.w, t.r, t.session, e, in.Path)
 	switch {
 	case err != nil:
 		return nil, err
@@ -126,11 +135,11 @@ func (t *tools) save(ctx context.Context, in arguments) (mcp.Content, error) {
 	if err != nil {
 		return nil, err
 	}
-	report := fmt.Sprintf("Saved %q in the %s layer, at revision %d.", saved.Skill.Name, saved.Skill.Layer(), saved.Skill.Revision)
+	report := fmt.Sprintf("Saved %q in the %s layer, at revision %d.", saved.Skill.Name, saved.Skill.Layer(), saved.Skill.Number)
 	for _, finding := range document.Lint(saved.Skill.Files) {
 		report += "\nWarning, " + finding.Error()
 	}
-	return text("%s", report), nil
+	return text("%s%s", report, dependentsNote(saved)), nil
 }
 
 func (t *tools) store(ctx context.Context, in arguments, document *skillmd.Document) (*registry.Saved, error) {
@@ -156,8 +165,11 @@ func (t *tools) archive(ctx context.Context, in arguments) (mcp.Content, error) 
 	if err != nil {
 		return nil, err
 	}
-	_, err = t.session.ArchiveSkill(ctx, e.ID)
-	return text("Archived %q.", e.Name), err
+	saved, err := t.session.ArchiveSkill(ctx, e.ID)
+	if err != nil {
+		return nil, err
+	}
+	return text("Archived %q.%s", e.Name, dependentsNote(saved)), nil
 }
 
 func (t *tools) delete(ctx context.Context, in arguments) (mcp.Content, error) {
@@ -165,6 +177,9 @@ func (t *tools) delete(ctx context.Context, in arguments) (mcp.Content, error) {
 	if err != nil {
 		return nil, err
 	}
-	_, err = t.session.DeleteSkill(ctx, e.ID, nil)
-	return text("Deleted %q. Its history stays.", e.Name), err
+	saved, err := t.session.DeleteSkill(ctx, e.ID, nil)
+	if err != nil {
+		return nil, err
+	}
+	return text("Deleted %q. Its history stays.%s", e.Name, dependentsNote(saved)), nil
 }

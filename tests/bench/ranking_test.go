@@ -24,9 +24,9 @@ var labelledSets = []struct{ requests, library string }{{"prompts", "library"}, 
 type ranker func(task string, first int, floor float64) []string
 
 func snapshotOf(contents []skill.Content) *catalog.Snapshot {
-	delta := skill.Delta{Whole: true, Position: 1}
+	delta := skill.Delta{Whole: true}
 	for i, content := range contents {
-		delta.Skills = append(delta.Skills, skill.Skill{Content: content, ID: fmt.Sprint(i)})
+		delta.Skills = append(delta.Skills, skill.Skill{Revision: skill.Revision{Content: content, ContentID: content.Identify()}, ID: fmt.Sprint(i)})
 	}
 	return catalog.Empty().Advance(delta)
 }

@@ -22,7 +22,7 @@ func TestArchivedUnknownAndCommandlessToolsAreLeftOut(t *testing.T) {
 	}))
 	same(t, must(l.View("").Find("mine")).ToolCommands, nil)
 
-	l.refer(func(r *skill.References) { r.Tools[3].Archived = false })
+	l.refer(func(r *skill.Definitions) { r.Tools[3].Archived = false })
 	same(t, must(l.View("").Find("mine")).ToolCommands, []skill.ToolCommand{{Tool: "old_tool", Command: "old"}})
 }
 

@@ -1,15 +1,19 @@
 package store
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/skillgraph/skillgraph/ent/entityschema"
+	"github.com/skillgraph/skillgraph/ent/reference"
 	"github.com/skillgraph/skillgraph/ent/rule"
 	"github.com/skillgraph/skillgraph/ent/tool"
 	"github.com/skillgraph/skillgraph/ent/toolnative"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-func (r *Reader) references() (*skill.References, error) {
-	var all skill.References
+func (r *Reader) definitions() (*skill.Definitions, error) {
+	var all skill.Definitions
 	for offset := 0; len(all.Tools) == offset; offset += chunk { // loading the extensions takes an IN list
 		tools, err := r.ent.Tool.Query().Order(tool.ByID()).Offset(offset).Limit(chunk).WithNative().All(r.ctx)
 		if err != nil {
@@ -48,6 +52,9 @@ func (tx *Tx) SaveTool(t *skill.Tool, action skill.Action) error {
 	if err != nil {
 		return err
 	}
+	if err := tx.bindSymbol(skill.KindTool, t.Name, tx.ent.Symbol.Create().SetToolID(t.ID)); err != nil {
+		return err
+	}
 	return tx.log(skill.KindTool, action, t.Name, t.Name, "")
 }
 
@@ -57,11 +64,21 @@ func (r *Reader) Rule(id string) (*skill.Rule, error) {
 	return found(row, err, toRule)
 }
 
+// RulesOf returns the present text of each rule that a stored content refers to, sorted by id.
+func (r *Reader) RulesOf(id skill.ContentID) ([]skill.Rule, error) {
+	rows, err := r.ent.Reference.Query().Where(reference.ContentID(string(id))).QuerySymbol().QueryRule().All(r.ctx)
+	rules := convertAll(rows, toRule)
+	return slices.SortedFunc(slices.Values(rules), func(a, b skill.Rule) int { return strings.Compare(a.ID, b.ID) }), err
+}
+
 // SaveRule stores r.
 func (tx *Tx) SaveRule(r *skill.Rule, action skill.Action) error {
 	err := tx.ent.Rule.Create().SetID(r.ID).SetAgent(r.Agent).SetCli(r.CLI).
 		OnConflictColumns(rule.FieldID).UpdateNewValues().Exec(tx.ctx)
 	if err != nil {
+		return err
+	}
+	if err := tx.bindSymbol(skill.KindRule, r.ID, tx.ent.Symbol.Create().SetRuleID(r.ID)); err != nil {
 		return err
 	}
 	return tx.log(skill.KindRule, action, r.ID, r.ID, "")
@@ -86,6 +103,9 @@ func (tx *Tx) SaveSchema(s *skill.EntitySchema, action skill.Action) error {
 	err := tx.ent.EntitySchema.Create().SetID(s.Name).SetDescription(s.Description).SetDefinition(string(s.Definition)).
 		OnConflictColumns(entityschema.FieldID).UpdateNewValues().Exec(tx.ctx)
 	if err != nil {
+		return err
+	}
+	if err := tx.bindSymbol(skill.KindSchema, s.Name, tx.ent.Symbol.Create().SetEntitySchemaID(s.Name)); err != nil {
 		return err
 	}
 	return tx.log(skill.KindSchema, action, s.Name, s.Name, "")

@@ -1,0 +1,85 @@
+package catalog
+
+import (
+	"runtime"
+	"strings"
+	"testing"
+	"weak"
+
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+// references writes each as name>id, with ! after a required one.
+func references(v *View, e *Entry) string {
+	var all []string
+	for _, r := range v.References(e) {
+		text := r.Name + ">"
+		if r.Skill != nil {
+			text += r.Skill.ID
+		}
+		if r.Required {
+			text += "!"
+		}
+		all = append(all, text)
+	}
+	return strings.Join(all, " ")
+}
+
+func frontmatter(json skill.JSON) func(*skill.Skill) {
+	return func(s *skill.Skill) { s.Frontmatter = json }
+}
+
+func TestAReferenceLeadsToWhatTheCallerWouldFetch(t *testing.T) {
+	l := newLibrary(
+		stored("", "main", frontmatter(`{"requires":["shared","secret"]}`), body("See team:shared, team:secret and the `main` skill.")),
+		stored("", "shared"), stored("ada", "shared"), stored("ada", "secret", body("../main/SKILL.md")),
+	)
+	main := must(l.View("").Find("main"))
+	same(t, references(l.View("bob"), main), "shared>/shared! secret>!")
+	same(t, references(l.View("ada"), main), "shared>ada/shared! secret>ada/secret!")
+	same(t, ids(l.View("bob").ReferencedBy(main)), "")
+	same(t, ids(l.View("ada").ReferencedBy(main)), "ada/secret")
+	same(t, ids(l.View("ada").ReferencedBy(must(l.View("ada").ByID("/shared")))), "")
+}
+
+func TestAWholeNameWinsOverItsPartAfterTheColon(t *testing.T) {
+	l := newLibrary(stored("", "main", body("Use ce:review.")), stored("", "review"))
+	same(t, ids(l.View("").ReferencedBy(must(l.View("").Find("review")))), "/main")
+	l.put(stored("", "ce:review"))
+	same(t, references(l.View(""), must(l.View("").Find("main"))), "ce:review>/ce:review")
+	same(t, ids(l.View("").ReferencedBy(must(l.View("").Find("review")))), "")
+}
+
+func TestASkillThatIsGoneKeepsItsDependents(t *testing.T) {
+	l := newLibrary(stored("", "main", body("Run ../lib/util.py.")), stored("", "lib"), stored("", "old", archived, body("../lib/SKILL.md")))
+	same(t, ids(l.View("").Dependents("lib")), "")
+	l.edit("/lib", archived)
+	v := l.View("")
+	same(t, []string{ids(v.Dependents("lib")), ids(v.ReferencedBy(must(v.ByID("/lib"))))}, []string{"/main", "/main"})
+	same(t, references(v, must(v.Find("main"))), "lib>!")
+}
+
+func TestTheUsersOfAToolComeInPagesAndFollowANewTool(t *testing.T) {
+	l := newLibrary(stored("", "b", body("new_tool")), stored("", "a", userOnly, body("new_tool")), stored("", "c", body("new_tool")), stored("bob", "d", body("new_tool")))
+	l.refer(func(r *skill.Definitions) { r.Tools = append(r.Tools, skill.Tool{Name: "new_tool"}) })
+	first := must(l.View("ada").ListUsing(skill.KindTool, "new_tool", 2, ""))
+	second := must(l.View("ada").ListUsing(skill.KindTool, "new_tool", 2, *first.PageInfo().EndCursor))
+	same(t, []any{first.TotalCount(), ids(first.Nodes()), ids(second.Nodes()), second.PageInfo().HasNextPage}, []any{3, "/a /b", "/c", false})
+	same(t, must(l.View("").ListUsing(skill.KindTool, "unused", 2, "")).TotalCount(), 0)
+}
+
+func TestAfterAPurgeTheSnapshotHoldsNoEarlierRevision(t *testing.T) {
+	var skills []skill.Skill
+	for _, name := range strings.Split("abcdefghijklmnopqrstuvwxyz", "") { // so many that one removal compacts nothing
+		skills = append(skills, stored("", name))
+	}
+	l := newLibrary(skills...)
+	leaked := weak.Make(must(l.View("").Find("a")).Skill)
+	l.edit("/a", body("clean"))
+	l.Snapshot = l.Advance(skill.Delta{Purged: true, Skills: []skill.Skill{l.skills["/a"]}})
+	runtime.GC()
+	if leaked.Value() != nil {
+		t.Error("the first revision is still in memory")
+	}
+	runtime.KeepAlive(l)
+}

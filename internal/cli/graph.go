@@ -1,0 +1,159 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+type graphOptions struct {
+	format formatFlag
+	broken bool
+	// users holds the value of --tool, --rule and --schema.
+	users map[skill.Kind]*string
+}
+
+func (a *app) graph() *cobra.Command {
+	o := graphOptions{format: "text", users: map[skill.Kind]*string{}}
+	command := &cobra.Command{
+		Use: "graph [SKILL]", Short: "Show what skills use, and what uses them", Args: cobra.MaximumNArgs(1),
+		Long: "Show the skills, tools, rules and schemas that SKILL uses, and the skills that use it. Without SKILL, show the whole library's links.",
+		Example: "  skillgraph graph release-notes\n  skillgraph graph --tool get_skill\n  skillgraph graph --broken\n" +
+			"  skillgraph graph --format dot | dot -Tsvg > skills.svg",
+		ValidArgsFunction: a.completeSkills,
+	}
+	command.Flags().Var(&o.format, "format", "text, Graphviz's DOT, or Mermaid")
+	command.Flags().BoolVar(&o.broken, "broken", false, "show only the required skills, rules and schemas that do not exist")
+	for _, kind := range []skill.Kind{skill.KindTool, skill.KindRule, skill.KindSchema} {
+		o.users[kind] = command.Flags().String(nounOf(kind), "", "show the skills that use the "+nounOf(kind)+" with this `name`")
+	}
+	command.MarkFlagsMutuallyExclusive("broken", "tool", "rule", "schema")
+	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
+		for kind, name := range o.users {
+			switch {
+			case !command.Flags().Changed(nounOf(kind)):
+			case len(args) > 0:
+				return usagef("give a skill or --%s, not both", nounOf(kind))
+			default:
+				return a.graphUsers(ctx, c, node{kind, *name}, o)
+			}
+		}
+		if len(args) > 0 {
+			return a.graphSkill(ctx, c, args[0], o)
+		}
+		return a.graphLibrary(ctx, c, o)
+	})
+}
+
+func nounOf(kind skill.Kind) string { return strings.ToLower(string(kind)) }
+
+func (a *app) graphUsers(ctx context.Context, c *client.Client, used node, o graphOptions) error {
+	users, err := c.Users(ctx, used.kind, used.name)
+	if err != nil {
+		return err
+	}
+	var edges []edge
+	for _, s := range users.Nodes {
+		edges = append(edges, edge{from: node{skill.KindSkill, s.Name}, to: used, required: true})
+	}
+	return a.print(users, func() { a.printGraph(o.format, edges, &used, "No skill uses it.") })
+}
+
+func (a *app) graphSkill(ctx context.Context, c *client.Client, ref string, o graphOptions) error {
+	found, err := find(ctx, c, ref, false)
+	if err != nil {
+		return err
+	}
+	response, err := client.GetNeighbours(ctx, c, found.Id, false)
+	if err != nil {
+		return err
+	}
+	s := response.FindSkill
+	centre, edges := node{skill.KindSkill, s.Name}, edgesFrom(&s.Node)
+	if o.broken {
+		return a.print(s, func() { a.printGraph(o.format, brokenOnly(edges), &centre, nothingBroken) })
+	}
+	for _, referrer := range s.ReferencedBy {
+		edges = append(edges, edge{from: node{skill.KindSkill, referrer.Name}, to: centre, required: requires(referrer, &s.Node)})
+	}
+	return a.print(s, func() { a.printGraph(o.format, edges, &centre, "It uses nothing, and no skill refers to it.") })
+}
+
+// requires reports whether a skill's reference to another is a required one. One to an archived skill is known by its name.
+func requires(referrer client.Referrer, target *client.Node) bool {
+	return slices.ContainsFunc(referrer.References, func(r client.Reference) bool {
+		if r.Skill != nil {
+			return r.Required && r.Skill.Name == target.Name
+		}
+		return r.Required && slices.Contains(skill.Reference{Kind: skill.KindSkill, Name: r.Name}.Keys(), target.Slug)
+	})
+}
+
+const nothingBroken = "Every required reference leads somewhere."
+
+func (a *app) graphLibrary(ctx context.Context, c *client.Client, o graphOptions) error {
+	linked, edges := []*client.Node{}, []edge{}
+	for s, err := range c.Nodes(ctx) {
+		if err != nil {
+			return err
+		}
+		own := edgesFrom(s)
+		if o.broken {
+			own = brokenOnly(own)
+		}
+		if len(own) > 0 {
+			linked, edges = append(linked, s), append(edges, own...)
+		}
+	}
+	empty := "No skill uses another, or any tool, rule or schema."
+	if o.broken {
+		empty = nothingBroken
+	}
+	return a.print(linked, func() { a.printGraph(o.format, edges, nil, empty) })
+}
+
+func edgesFrom(s *client.Node) (edges []edge) {
+	from := node{skill.KindSkill, s.Name}
+	for _, r := range s.References {
+		target := cmp.Or(r.Skill, &client.Named{Name: r.Name})
+		edges = append(edges, edge{from: from, to: node{skill.KindSkill, target.Name}, required: r.Required, missing: r.Skill == nil})
+	}
+	for _, tool := range s.Tools {
+		edges = append(edges, edge{from: from, to: node{skill.KindTool, tool.GetName()}, required: true})
+	}
+	for _, id := range s.RuleMarkers {
+		exists := slices.ContainsFunc(s.Rules, func(r client.NodeRulesRule) bool { return r.Id == id })
+		edges = append(edges, edge{from: from, to: node{skill.KindRule, id}, required: true, missing: !exists})
+	}
+	for _, name := range s.AppliesTo {
+		exists := slices.ContainsFunc(s.Schemas, func(s client.NodeSchemasEntitySchema) bool { return s.Name == name })
+		edges = append(edges, edge{from: from, to: node{skill.KindSchema, name}, required: true, missing: !exists})
+	}
+	return edges
+}
+
+func brokenOnly(edges []edge) []edge {
+	return slices.DeleteFunc(edges, func(e edge) bool { return !e.required || !e.missing })
+}
+
+// warnOfUsers says which skills still use something that is gone. total may be more than are named.
+func (a *app) warnOfUsers(what string, users []client.Named, total int) {
+	if total > 0 {
+		a.notef("warning: %s is still %s", what, usedBy(users, total))
+	}
+}
+
+func usedBy(users []client.Named, total int) string {
+	names := make([]string, len(users))
+	for i, s := range users {
+		names[i] = s.Name
+	}
+	return fmt.Sprintf("used by %s: %s", count(total, "skill"), skill.ListNames(names, total))
+}

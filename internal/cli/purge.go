@@ -1,0 +1,75 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+func (a *app) purge() *cobra.Command {
+	command := a.skillCommand("purge", "Erase a revision's text and files for good, or a whole skill's")
+	command.Long = "Erase a skill's text and files from the database, with all its history. It cannot be undone.\n" +
+		"With --revision, erase that revision and the skill's others that have the same words.\n" +
+		"It is for admins, and for the owner of a private skill. Copies that were fetched, and earlier backups, stay as they are."
+	command.Example = "  skillgraph purge deploy --revision 3\n  skillgraph purge deploy --yes"
+	revision := addRevision(command, "erase only this revision; it cannot be the newest")
+	yes := addYes(command)
+	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
+		history, err := readHistory(ctx, c, args[0], 1)
+		if err != nil {
+			return err
+		}
+		if !*yes {
+			if err := a.confirmPurge(ctx, c, history.Id, revision()); err != nil {
+				return err
+			}
+		}
+		response, err := client.PurgeSkill(ctx, c, history.Id, revision(), false)
+		if err != nil {
+			return err
+		}
+		purged := &response.PurgeSkill
+		defer a.warnOfRemnants(purged)
+		return a.print(purged, func() {
+			if len(purged.Revisions) == 0 {
+				a.printf("%q was purged already.", purged.Name)
+			} else {
+				a.printf("Purged %s; version %s", describePurge(purged), purged.Version)
+			}
+		})
+	})
+}
+
+func (a *app) confirmPurge(ctx context.Context, c *client.Client, id string, revision *int) error {
+	response, err := client.PurgeSkill(ctx, c, id, revision, true)
+	if err != nil || len(response.PurgeSkill.Revisions) == 0 {
+		return err
+	}
+	a.preview("This would erase the text and files of %s. It cannot be undone.", describePurge(&response.PurgeSkill))
+	a.warnOfRemnants(&response.PurgeSkill)
+	return a.confirm("Purge it?", "nothing was purged")
+}
+
+func describePurge(p *client.Purged) string {
+	numbers := make([]string, len(p.Revisions))
+	for i, number := range p.Revisions {
+		numbers[i] = strconv.Itoa(number)
+	}
+	noun := "revisions"
+	if len(numbers) == 1 {
+		noun = "revision"
+	}
+	return fmt.Sprintf("%s %s of %q", noun, skill.ListNames(numbers, len(numbers)), p.Name)
+}
+
+func (a *app) warnOfRemnants(p *client.Purged) {
+	for _, r := range p.Remnants {
+		a.notef("warning: %s stays stored, because revision %d of %q (%s) has it too", r.Part, r.Revision, r.SkillName, r.SkillId)
+	}
+	a.warnOfUsers(strconv.Quote(p.Name), p.Dependents, len(p.Dependents))
+}

@@ -1,0 +1,69 @@
+package client
+
+import (
+	"encoding/json"
+
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+// The API and skill.Content name their fields alike. Both conversions here rely on that, and so miss none.
+
+// ImportSkillInput is a whole skill, as importSkills takes it.
+type ImportSkillInput struct {
+	skill.Content
+	// These are sent even when they are empty.
+	Name        string      `json:"name"`
+	Description string      `json:"description"`
+	Body        string      `json:"body"`
+	UserFacing  bool        `json:"userFacing"`
+	Files       []FileInput `json:"files"`
+}
+
+// FileInput is a file to bundle.
+type FileInput struct {
+	Path       string `json:"path"`
+	Data       []byte `json:"data"`
+	Executable bool   `json:"executable"`
+}
+
+// NewImportSkillInput returns a bundle as importSkills takes it.
+func NewImportSkillInput(b *skill.Bundle) ImportSkillInput {
+	input := ImportSkillInput{Content: b.Content, Name: b.Name, Description: b.Description, Body: b.Body, UserFacing: b.UserFacing}
+	for _, f := range b.Files {
+		data := append([]byte{}, b.Blobs[f.Digest]...) // never nil, which would be null
+		input.Files = append(input.Files, FileInput{Path: f.Path, Data: data, Executable: f.Executable})
+	}
+	return input
+}
+
+// Content returns what the author of a fetched skill wrote.
+func (s *Skill) Content() (c skill.Content, err error) {
+	rest := *s
+	rest.Body, rest.Instructions = "", "" // they are most of its bytes
+	data, err := json.Marshal(&rest)
+	if err != nil {
+		return c, err
+	}
+	err = json.Unmarshal(data, &c)
+	c.Body = s.Body
+	return c, err
+}
+
+// Delivery is a fetched skill as the audience that it was fetched for reads it.
+func (s *Skill) Delivery(audience skill.Audience) *skill.Delivery {
+	d := &skill.Delivery{
+		Name: s.Name, Description: s.Description, Audience: audience, Instructions: s.Instructions,
+		Origin: skill.Origin(s.Provenance.Origin), Layer: skill.Layer(s.Provenance.Layer),
+		Author: s.Provenance.Author, Revision: s.Provenance.Revision, Archived: s.Archived,
+	}
+	for _, f := range s.Files {
+		d.Files = append(d.Files, skill.File{Path: f.Path, Digest: f.Digest, Size: f.Size, Executable: f.Executable})
+	}
+	for _, c := range s.ToolCommands {
+		d.Commands = append(d.Commands, skill.ToolCommand(c))
+	}
+	for _, schema := range s.Schemas {
+		d.Schemas = append(d.Schemas, skill.EntitySchema{Name: schema.Name, Description: schema.Description, Definition: skill.JSON(schema.Definition)})
+	}
+	return d
+}

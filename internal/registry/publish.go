@@ -1,0 +1,121 @@
+package registry
+
+import (
+	"slices"
+
+	"github.com/skillgraph/skillgraph/internal/skill"
+	"github.com/skillgraph/skillgraph/internal/store"
+)
+
+// A publisher moves skills' heads within one write. Every revision is made by its publish.
+type publisher struct {
+	*store.Tx
+	seeds *skill.Seeds
+}
+
+// publish stores next's content and makes it the head in current's place, unless that would change nothing.
+// current then is the skill as published. For a new skill it has no id. A refusal writes nothing.
+func (p publisher) publish(current *skill.Skill, next skill.Skill, action skill.Action, blobs map[string][]byte) (err error) {
+	next.Normalize()
+	next.ContentID = next.Identify()
+	edited := next.ContentID != current.ContentID
+	if edited {
+		if err := next.Validate(); err != nil {
+			return err
+		}
+	}
+	if err := p.checkClashes(&next); err != nil {
+		return err
+	}
+	if edited {
+		if err := p.PutContent(next.ContentID, &next.Content, blobs); err != nil {
+			return err
+		}
+	}
+	// A skill that is put away keeps its words. Any other takes today's rules.
+	if next.Live() || edited {
+		if next.Rules, err = p.rulesOf(&next); err != nil {
+			return err
+		}
+	}
+	reworded := edited || !slices.Equal(next.Rules, current.Rules)
+	if reworded || action == skill.Reset {
+		if next.Origin, err = p.originOf(&next); err != nil {
+			return err
+		}
+	}
+	if !reworded && next.Archived == current.Archived && next.Deleted == current.Deleted && next.Origin == current.Origin {
+		return nil
+	}
+	*current = next
+	return p.Publish(current, action)
+}
+
+func (p publisher) rulesOf(sk *skill.Skill) ([]skill.Rule, error) {
+	if len(skill.RuleIDs(sk.Body)) == 0 {
+		return nil, nil
+	}
+	return p.RulesOf(sk.ContentID)
+}
+
+// checkClashes fails if another live skill of the layer has the same slug or slash command.
+func (p publisher) checkClashes(sk *skill.Skill) error {
+	if !sk.Live() {
+		return nil
+	}
+	other, err := p.Rival(sk)
+	switch {
+	case err != nil || other == nil:
+		return err
+	case other.Slug() == sk.Slug():
+		return skill.Errorf(skill.Conflict, "the name %q clashes with the skill %q: both have the slug %q; rename one, or edit the one that exists",
+			sk.Name, other.Name, sk.Slug())
+	}
+	return skill.Errorf(skill.Conflict, "%q cannot take /%s, which runs the skill %q; set another slash", sk.Name, sk.Command(), other.Name)
+}
+
+// originOf says whose words a skill holds. A built-in is untouched only while its content and each of its rules are.
+func (p publisher) originOf(sk *skill.Skill) (skill.Origin, error) {
+	if sk.Seed == "" {
+		return skill.UserWritten, nil
+	}
+	held := map[string]string{seedKey(skill.KindSkill, sk.Seed): sk.ContentID.Fingerprint()}
+	for _, id := range skill.RuleIDs(sk.Body) {
+		held[seedKey(skill.KindRule, id)] = ""
+	}
+	for _, rule := range sk.Rules {
+		held[seedKey(skill.KindRule, rule.ID)] = rule.Fingerprint()
+	}
+	for key, fingerprint := range held {
+		if shipped, err := p.wasShipped(key, fingerprint); err != nil || !shipped {
+			return skill.BuiltInEdited, err
+		}
+	}
+	return skill.BuiltIn, nil
+}
+
+// saveRule stores a rule, and gives its new text to the skills that use it.
+func (p publisher) saveRule(rule *skill.Rule, action skill.Action) error {
+	if err := p.SaveRule(rule, action); err != nil {
+		return err
+	}
+	return p.republishUsers(rule.ID)
+}
+
+// republishUsers makes a revision, by whoever changed a rule, of each live skill that uses it.
+func (p publisher) republishUsers(rule string) error {
+	ids, err := p.SkillsUsingRule(rule)
+	if err != nil {
+		return err
+	}
+	for _, id := range ids {
+		sk, err := p.Skill(id)
+		if err != nil {
+			return err
+		}
+		if err := p.publish(sk, *sk, skill.RuleChanged, nil); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,82 @@
+package tests
+
+import (
+	"bytes"
+	"encoding/json"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/skillgraph/skillgraph/internal/store/storetest"
+	"github.com/skillgraph/skillgraph/server"
+	"github.com/skillgraph/skillgraph/tests/rig"
+)
+
+// A call is what the client of a release sent to the server of that release, and the answer.
+type call struct {
+	Token             string
+	Request, Response json.RawMessage
+}
+
+func releasedCalls(t *testing.T) (calls []call) {
+	for line := range bytes.Lines(storetest.Released(t, "calls.jsonl")) {
+		var c call
+		if err := json.Unmarshal(line, &c); err != nil {
+			t.Fatal(err)
+		}
+		calls = append(calls, c)
+	}
+	return calls
+}
+
+var (
+	release = regexp.MustCompile(`"release":"[^"]*"`)
+	// madeUp matches the times, ids and secrets that a write makes.
+	madeUp = regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:.]+Z|\b(sk|tk|sgt)_\w+`)
+)
+
+func TestAReleasedClientGetsTheSameAnswersFromItsUpgradedDatabase(t *testing.T) {
+	storetest.EachReleased(t, func(t *testing.T, db string) {
+		s, written := rig.Start(t, server.Config{DB: db, NoSeeds: true}), false
+		for _, c := range releasedCalls(t) {
+			request := rig.Reply{Body: string(c.Request)}
+			written = written || strings.HasPrefix(strings.TrimSpace(request.At("query")), "mutation")
+			comparable := func(answer string) (value any) {
+				answer = release.ReplaceAllString(answer, `"release":""`)
+				if written {
+					answer = madeUp.ReplaceAllString(answer, "")
+				}
+				if err := json.Unmarshal([]byte(answer), &value); err != nil {
+					t.Fatal(err, answer)
+				}
+				return value
+			}
+			s.Token = c.Token
+			got := s.Send("POST", "/graphql", request.Body).Body
+			if diff := cmp.Diff(comparable(string(c.Response)), comparable(got)); diff != "" {
+				t.Errorf("%s %s (-released +now)\n%s", request.At("operationName"), request.At("variables"), diff)
+			}
+		}
+	})
+}
+
+func TestAnUpgradeKeepsTheVersionAndMakesOldRevisionsUsable(t *testing.T) {
+	storetest.EachReleased(t, func(t *testing.T, db string) {
+		s, list := rig.Start(t, server.Config{DB: db}), releasedCalls(t)[3]
+		s.Token = list.Token
+		expect(t, s.Send("POST", "/graphql", string(list.Request)), "data", rig.Reply{Body: string(list.Response)}.At("data"))
+
+		s.Must(`mutation { putRule(input: {id: "closing", agent: "New.", cli: "New."}) { id } }`, nil)
+		expect(t, s.Must(`{
+			first: findSkill(ref: "triage", revision: 1) { rules { cli } files { path } }
+			now: findSkill(ref: "triage") { rules { cli } provenance { revision author } referencedBy { name } }
+			shipped: findSkill(ref: "web-research", revision: 1) { provenance { origin } }
+			edited: findSkill(ref: "release-notes", revision: 2) { provenance { origin } }
+		}`, nil),
+			"data.first.rules.0.cli", "Run gh issue close.", "data.first.files.0.path", "data.bin",
+			"data.now.rules.0.cli", "New.", "data.now.provenance", `{"author":"admin","revision":3}`, "data.now.referencedBy.0.name", "deploy",
+			"data.shipped.provenance.origin", "BUILT_IN", "data.edited.provenance.origin", "BUILT_IN_EDITED")
+	})
+}
