@@ -31,7 +31,7 @@ func (s *referenceSet) readText(markdown string) {
 }
 
 var (
-	upwardPath = regexp.MustCompile(`((?:\.\./)+)([\pL\pN_.-]+/[\pL\pN_./-]*)`)
+	upwardPath = regexp.MustCompile(`(\.*(?:\.\./)+)([\pL\pN_.-]+/[\pL\pN_./-]*)`)
 	// usualFolders lie beside a skill's folder, or in its examples, more often than they are skills.
 	usualFolders = wordSet(`agents app assets bin build commands common components config data dist docs examples generated hooks input
 		lib logs output packages path public references resources results scripts services shared skills src templates test tests utils`)
@@ -43,6 +43,7 @@ func (s *referenceSet) readPaths(l line) {
 		up, target := m[1], strings.TrimRight(m[2], ".")
 		folder, inside, _ := strings.Cut(target, "/")
 		switch {
+		case strings.HasPrefix(up, "..."): // an ellipsis
 		case strings.EqualFold(path.Base(target), DocumentName):
 			s.add(Reference{Name: path.Base(path.Dir(target)), Required: true})
 		case up == "../":
@@ -121,7 +122,9 @@ func (s *referenceSet) readQuoted(text string) {
 			names += " " + m[1]
 		}
 		for _, m := range quotedNameOnly.FindAllStringSubmatch(names, -1) {
-			s.add(Reference{Name: strings.TrimSpace(m[1]), Tentative: true})
+			if name := strings.TrimSpace(m[1]); !strings.HasSuffix(name, ":") { // not a label, as in "**Note:** skills are"
+				s.add(Reference{Name: name, Tentative: true})
+			}
 		}
 	}
 }

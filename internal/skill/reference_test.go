@@ -44,6 +44,8 @@ func TestTextRefersToSkillsByPathByCollectionAndByQuotedName(t *testing.T) {
 		"../lib/util.py and ../_shared/rules.md":            "lib!? _shared!?",
 		"```js\nimport x from '../widgets/button'\n```":     "widgets!?",
 		"../../README.md, ../SKILL.md, ../../docs/a.md":     "",
+		"the `.../connect/google` URL":                      "",
+		"**Remember:** Skills are short.":                   "",
 		"Use superpowers:brainstorming first.":              "superpowers:brainstorming?",
 		"`team:code-review`, `og:image`, the `a:b` tag":     "team:code-review?",
 		"```\nclass=\"hover:bg-red\"\nUse a:b-c\n```":       "a:b-c?",

@@ -38,8 +38,12 @@ func writeFolders(b *testing.B, skills []skill.Content, copies int) (dir string,
 
 // runProgram runs a client command, with a home of its own and the given standard input.
 func runProgram(b *testing.B, home, input string, args ...string) string {
+	return runBinary(b, rig.Binary(b), home, input, args...)
+}
+
+func runBinary(b *testing.B, binary, home, input string, args ...string) string {
 	var problems bytes.Buffer
-	command := exec.Command(rig.Binary(b), args...)
+	command := exec.Command(binary, args...)
 	command.Env, command.Stdin, command.Stderr = []string{"HOME=" + home}, strings.NewReader(input), &problems
 	out, err := command.Output()
 	if err != nil {
@@ -69,31 +73,47 @@ func againstBare(b *testing.B, s *rig.Process, body func(n int64) []byte) {
 	b.ReportMetric(ratio, "of-bare")
 }
 
+// A load makes the body of each request, given a number that never repeats.
+type load struct {
+	name string
+	body func(n int64) []byte
+}
+
+func loads(b *testing.B) []load {
+	const fetch = `query($name: String) { skill(name: $name) { name instructions toolCommands { tool command } } }`
+	const match = `query($task: String!) { skillMatch(task: $task, first: 3) { skill { name } } }`
+	distance := func(c skill.Content) int { return max(len(c.Body)-8<<10, 8<<10-len(c.Body)) }
+	skills := slices.SortedFunc(slices.Values(library(b, "library")), func(a, b skill.Content) int { return distance(a) - distance(b) })
+	var fetches, uncached, matches []string
+	for _, c := range skills[:500] {
+		fetches = append(fetches, rig.Request(fetch, rig.Vars{"name": c.Name}))
+		uncached = append(uncached, rig.Request(fetch, rig.Vars{"name": c.Name, "unused": "NUMBER"}))
+	}
+	for _, prompt := range requests(b, "prompts") {
+		matches = append(matches, rig.Request(match, rig.Vars{"task": prompt.Query + " NUMBER"}))
+	}
+	return []load{
+		{"version", inTurn([]string{rig.Request(`{ skills { version } }`, nil)})},
+		{"fetch", inTurn(fetches)}, {"uncached-fetch", inTurn(uncached)}, {"match", inTurn(matches)},
+	}
+}
+
+// inTurn goes round some bodies, and puts the request's number in place of NUMBER.
+func inTurn(bodies []string) func(n int64) []byte {
+	return func(n int64) []byte {
+		before, after, numbered := strings.Cut(bodies[int(n)%len(bodies)], "NUMBER")
+		if !numbered {
+			return []byte(before)
+		}
+		return append(strconv.AppendInt([]byte(before), 1e9+n, 10), after...)
+	}
+}
+
 func BenchmarkHTTP(b *testing.B) {
 	s := serveLibrary(b, storetest.SQLite(b))
-	b.Run("version", func(b *testing.B) {
-		body := []byte(rig.Request(`{ skills { version } }`, nil))
-		againstBare(b, s, func(int64) []byte { return body })
-	})
-	b.Run("fetch", func(b *testing.B) {
-		distance := func(c skill.Content) int { return max(len(c.Body)-8<<10, 8<<10-len(c.Body)) }
-		var bodies [][]byte
-		for _, c := range slices.SortedFunc(slices.Values(library(b, "library")), func(a, b skill.Content) int { return distance(a) - distance(b) })[:500] {
-			bodies = append(bodies, []byte(rig.Request(`query($name: String) { skill(name: $name) { name instructions toolCommands { tool command } } }`, rig.Vars{"name": c.Name})))
-		}
-		againstBare(b, s, func(n int64) []byte { return bodies[n%500] })
-	})
-	b.Run("match", func(b *testing.B) {
-		var halves [][]string
-		for _, prompt := range requests(b, "prompts") {
-			body := rig.Request(`query($task: String!) { skillMatch(task: $task, first: 3) { skill { name } } }`, rig.Vars{"task": prompt.Query + " NUMBER"})
-			halves = append(halves, strings.SplitN(body, "NUMBER", 2))
-		}
-		againstBare(b, s, func(n int64) []byte {
-			h := halves[int(n)%len(halves)]
-			return append(strconv.AppendInt([]byte(h[0]), 1e9+n, 10), h[1]...)
-		})
-	})
+	for _, l := range loads(b) {
+		b.Run(l.name, func(b *testing.B) { againstBare(b, s, l.body) })
+	}
 }
 
 func BenchmarkHook(b *testing.B) {

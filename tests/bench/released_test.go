@@ -1,0 +1,60 @@
+package bench
+
+import (
+	"flag"
+	"os/exec"
+	"testing"
+
+	"github.com/skillgraph/skillgraph/internal/store/storetest"
+	"github.com/skillgraph/skillgraph/tests/rig"
+)
+
+var releasedBinary = flag.String("released", "", "a binary of an earlier release to compare with")
+
+// A build is one binary, with the server that it runs.
+type build struct {
+	*rig.Process
+	binary, db string
+}
+
+func builds(b *testing.B) (now, released *build) {
+	if *releasedBinary == "" {
+		b.Skip("this needs -released BINARY")
+	}
+	return &build{binary: rig.Binary(b)}, &build{binary: *releasedBinary}
+}
+
+// start replaces the server, and returns how long the new one took to serve.
+func (s *build) start(b *testing.B) float64 {
+	if s.Process != nil {
+		s.Kill()
+	}
+	return milliseconds(func() { s.Process = rig.SpawnCommand(b, exec.Command(s.binary, rig.ServeArguments(s.db)...)) })
+}
+
+// fill imports a folder into a new database, and returns how long that took.
+func (s *build) fill(b *testing.B, dir string) float64 {
+	s.db = storetest.SQLite(b)
+	s.start(b)
+	return milliseconds(func() { runBinary(b, s.binary, b.TempDir(), "", "import", dir, "--force", "--url", s.URL) })
+}
+
+// compare measures both builds in turn.
+func compare(b *testing.B, name, unit string, times int, now, released *build, measure func(*testing.B, *build) float64) {
+	b.Run(name, func(b *testing.B) {
+		own, base, ratio := alternate(times, func() float64 { return measure(b, now) }, func() float64 { return measure(b, released) })
+		b.ReportMetric(0, "ns/op")
+		b.ReportMetric(own, unit)
+		b.ReportMetric(base, "released-"+unit)
+		b.ReportMetric(ratio, "x-released")
+	})
+}
+
+func BenchmarkAgainstARelease(b *testing.B) {
+	now, released := builds(b)
+	dir, _ := writeFolders(b, library(b, "library"), 1)
+	compare(b, "import", "ms", 3, now, released, func(_ *testing.B, s *build) float64 { return s.fill(b, dir) })
+	for _, l := range loads(b) {
+		compare(b, l.name, "req/s", rounds, now, released, func(b *testing.B, s *build) float64 { return throughput(b, s.URL, l.body) })
+	}
+}
