@@ -59,11 +59,14 @@ models:
   SkillHistory: {model: github.com/skillgraph/skillgraph/internal/registry.History}
   ImportPayload: {model: github.com/skillgraph/skillgraph/internal/registry.Imported}
   FileContent: {model: github.com/skillgraph/skillgraph/internal/registry.FileContent}
+  Storage: {model: github.com/skillgraph/skillgraph/internal/registry.Storage}
+  UserStorage: {model: github.com/skillgraph/skillgraph/internal/skill.Storage}
   Status: {model: github.com/skillgraph/skillgraph/internal/registry.Status}
   EmbeddingStatus: {model: github.com/skillgraph/skillgraph/internal/registry.EmbeddingStatus}
   Skill:
     model: github.com/skillgraph/skillgraph/internal/catalog.Entry
     fields:
+      description: {resolver: true}
       notFor: {resolver: true}
       slash: {resolver: true}
       provenance: {resolver: true}

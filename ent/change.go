@@ -32,7 +32,11 @@ type Change struct {
 	// At holds the value of the "at" field.
 	At time.Time `json:"at,omitempty"`
 	// Random. It tells this entry from one that a restored backup later got at the same position.
-	Nonce        int64 `json:"nonce,omitempty"`
+	Nonce int64 `json:"nonce,omitempty"`
+	// A skill's name before the change, if it was live.
+	WasName string `json:"was_name,omitempty"`
+	// WasUserOnly holds the value of the "was_user_only" field.
+	WasUserOnly  bool `json:"was_user_only,omitempty"`
 	selectValues sql.SelectValues
 }
 
@@ -41,9 +45,11 @@ func (*Change) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
+		case change.FieldWasUserOnly:
+			values[i] = new(sql.NullBool)
 		case change.FieldID, change.FieldNonce:
 			values[i] = new(sql.NullInt64)
-		case change.FieldKind, change.FieldAction, change.FieldKey, change.FieldName, change.FieldOwner, change.FieldActor:
+		case change.FieldKind, change.FieldAction, change.FieldKey, change.FieldName, change.FieldOwner, change.FieldActor, change.FieldWasName:
 			values[i] = new(sql.NullString)
 		case change.FieldAt:
 			values[i] = new(sql.NullTime)
@@ -116,6 +122,18 @@ func (_m *Change) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.Nonce = value.Int64
 			}
+		case change.FieldWasName:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field was_name", values[i])
+			} else if value.Valid {
+				_m.WasName = value.String
+			}
+		case change.FieldWasUserOnly:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field was_user_only", values[i])
+			} else if value.Valid {
+				_m.WasUserOnly = value.Bool
+			}
 		default:
 			_m.selectValues.Set(columns[i], values[i])
 		}
@@ -175,6 +193,12 @@ func (_m *Change) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("nonce=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Nonce))
+	builder.WriteString(", ")
+	builder.WriteString("was_name=")
+	builder.WriteString(_m.WasName)
+	builder.WriteString(", ")
+	builder.WriteString("was_user_only=")
+	builder.WriteString(fmt.Sprintf("%v", _m.WasUserOnly))
 	builder.WriteByte(')')
 	return builder.String()
 }

@@ -70,6 +70,34 @@ func (_c *ChangeCreate) SetNonce(v int64) *ChangeCreate {
 	return _c
 }
 
+// SetWasName sets the "was_name" field.
+func (_c *ChangeCreate) SetWasName(v string) *ChangeCreate {
+	_c.mutation.SetWasName(v)
+	return _c
+}
+
+// SetNillableWasName sets the "was_name" field if the given value is not nil.
+func (_c *ChangeCreate) SetNillableWasName(v *string) *ChangeCreate {
+	if v != nil {
+		_c.SetWasName(*v)
+	}
+	return _c
+}
+
+// SetWasUserOnly sets the "was_user_only" field.
+func (_c *ChangeCreate) SetWasUserOnly(v bool) *ChangeCreate {
+	_c.mutation.SetWasUserOnly(v)
+	return _c
+}
+
+// SetNillableWasUserOnly sets the "was_user_only" field if the given value is not nil.
+func (_c *ChangeCreate) SetNillableWasUserOnly(v *bool) *ChangeCreate {
+	if v != nil {
+		_c.SetWasUserOnly(*v)
+	}
+	return _c
+}
+
 // SetID sets the "id" field.
 func (_c *ChangeCreate) SetID(v int64) *ChangeCreate {
 	_c.mutation.SetID(v)
@@ -83,6 +111,7 @@ func (_c *ChangeCreate) Mutation() *ChangeMutation {
 
 // Save creates the Change in the database.
 func (_c *ChangeCreate) Save(ctx context.Context) (*Change, error) {
+	_c.defaults()
 	return withHooks(ctx, _c.sqlSave, _c.mutation, _c.hooks)
 }
 
@@ -105,6 +134,18 @@ func (_c *ChangeCreate) Exec(ctx context.Context) error {
 func (_c *ChangeCreate) ExecX(ctx context.Context) {
 	if err := _c.Exec(ctx); err != nil {
 		panic(err)
+	}
+}
+
+// defaults sets the default values of the builder before save.
+func (_c *ChangeCreate) defaults() {
+	if _, ok := _c.mutation.WasName(); !ok {
+		v := change.DefaultWasName
+		_c.mutation.SetWasName(v)
+	}
+	if _, ok := _c.mutation.WasUserOnly(); !ok {
+		v := change.DefaultWasUserOnly
+		_c.mutation.SetWasUserOnly(v)
 	}
 }
 
@@ -133,6 +174,12 @@ func (_c *ChangeCreate) check() error {
 	}
 	if _, ok := _c.mutation.Nonce(); !ok {
 		return &ValidationError{Name: "nonce", err: errors.New(`ent: missing required field "Change.nonce"`)}
+	}
+	if _, ok := _c.mutation.WasName(); !ok {
+		return &ValidationError{Name: "was_name", err: errors.New(`ent: missing required field "Change.was_name"`)}
+	}
+	if _, ok := _c.mutation.WasUserOnly(); !ok {
+		return &ValidationError{Name: "was_user_only", err: errors.New(`ent: missing required field "Change.was_user_only"`)}
 	}
 	return nil
 }
@@ -198,6 +245,14 @@ func (_c *ChangeCreate) createSpec() (*Change, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.Nonce(); ok {
 		_spec.SetField(change.FieldNonce, field.TypeInt64, value)
 		_node.Nonce = value
+	}
+	if value, ok := _c.mutation.WasName(); ok {
+		_spec.SetField(change.FieldWasName, field.TypeString, value)
+		_node.WasName = value
+	}
+	if value, ok := _c.mutation.WasUserOnly(); ok {
+		_spec.SetField(change.FieldWasUserOnly, field.TypeBool, value)
+		_node.WasUserOnly = value
 	}
 	return _node, _spec
 }
@@ -292,6 +347,12 @@ func (u *ChangeUpsertOne) UpdateNewValues() *ChangeUpsertOne {
 		if _, exists := u.create.mutation.Nonce(); exists {
 			s.SetIgnore(change.FieldNonce)
 		}
+		if _, exists := u.create.mutation.WasName(); exists {
+			s.SetIgnore(change.FieldWasName)
+		}
+		if _, exists := u.create.mutation.WasUserOnly(); exists {
+			s.SetIgnore(change.FieldWasUserOnly)
+		}
 	}))
 	return u
 }
@@ -375,6 +436,7 @@ func (_c *ChangeCreateBulk) Save(ctx context.Context) ([]*Change, error) {
 	for i := range _c.builders {
 		func(i int, root context.Context) {
 			builder := _c.builders[i]
+			builder.defaults()
 			var mut Mutator = MutateFunc(func(ctx context.Context, m Mutation) (Value, error) {
 				mutation, ok := m.(*ChangeMutation)
 				if !ok {
@@ -527,6 +589,12 @@ func (u *ChangeUpsertBulk) UpdateNewValues() *ChangeUpsertBulk {
 			}
 			if _, exists := b.mutation.Nonce(); exists {
 				s.SetIgnore(change.FieldNonce)
+			}
+			if _, exists := b.mutation.WasName(); exists {
+				s.SetIgnore(change.FieldWasName)
+			}
+			if _, exists := b.mutation.WasUserOnly(); exists {
+				s.SetIgnore(change.FieldWasUserOnly)
 			}
 		}
 	}))

@@ -15,6 +15,7 @@ import (
 	"entgo.io/ent/dialect"
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
+	"github.com/skillgraph/skillgraph/ent/analysis"
 	"github.com/skillgraph/skillgraph/ent/blob"
 	"github.com/skillgraph/skillgraph/ent/change"
 	"github.com/skillgraph/skillgraph/ent/content"
@@ -40,6 +41,8 @@ type Client struct {
 	config
 	// Schema is the client for creating, migrating and dropping schema.
 	Schema *migrate.Schema
+	// Analysis is the client for interacting with the Analysis builders.
+	Analysis *AnalysisClient
 	// Blob is the client for interacting with the Blob builders.
 	Blob *BlobClient
 	// Change is the client for interacting with the Change builders.
@@ -83,6 +86,7 @@ func NewClient(opts ...Option) *Client {
 
 func (c *Client) init() {
 	c.Schema = migrate.NewSchema(c.driver)
+	c.Analysis = NewAnalysisClient(c.config)
 	c.Blob = NewBlobClient(c.config)
 	c.Change = NewChangeClient(c.config)
 	c.Content = NewContentClient(c.config)
@@ -191,6 +195,7 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 	return &Tx{
 		ctx:          ctx,
 		config:       cfg,
+		Analysis:     NewAnalysisClient(cfg),
 		Blob:         NewBlobClient(cfg),
 		Change:       NewChangeClient(cfg),
 		Content:      NewContentClient(cfg),
@@ -226,6 +231,7 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 	return &Tx{
 		ctx:          ctx,
 		config:       cfg,
+		Analysis:     NewAnalysisClient(cfg),
 		Blob:         NewBlobClient(cfg),
 		Change:       NewChangeClient(cfg),
 		Content:      NewContentClient(cfg),
@@ -248,7 +254,7 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 // Debug returns a new debug-client. It's used to get verbose logging on specific operations.
 //
 //	client.Debug().
-//		Blob.
+//		Analysis.
 //		Query().
 //		Count(ctx)
 func (c *Client) Debug() *Client {
@@ -271,9 +277,9 @@ func (c *Client) Close() error {
 // In order to add hooks to a specific client, call: `client.Node.Use(...)`.
 func (c *Client) Use(hooks ...Hook) {
 	for _, n := range []interface{ Use(...Hook) }{
-		c.Blob, c.Change, c.Content, c.Embedding, c.EntitySchema, c.File, c.Reference,
-		c.Revision, c.Rule, c.RuleText, c.Seed, c.Skill, c.Symbol, c.Token, c.Tool,
-		c.ToolNative,
+		c.Analysis, c.Blob, c.Change, c.Content, c.Embedding, c.EntitySchema, c.File,
+		c.Reference, c.Revision, c.Rule, c.RuleText, c.Seed, c.Skill, c.Symbol,
+		c.Token, c.Tool, c.ToolNative,
 	} {
 		n.Use(hooks...)
 	}
@@ -283,9 +289,9 @@ func (c *Client) Use(hooks ...Hook) {
 // In order to add interceptors to a specific client, call: `client.Node.Intercept(...)`.
 func (c *Client) Intercept(interceptors ...Interceptor) {
 	for _, n := range []interface{ Intercept(...Interceptor) }{
-		c.Blob, c.Change, c.Content, c.Embedding, c.EntitySchema, c.File, c.Reference,
-		c.Revision, c.Rule, c.RuleText, c.Seed, c.Skill, c.Symbol, c.Token, c.Tool,
-		c.ToolNative,
+		c.Analysis, c.Blob, c.Change, c.Content, c.Embedding, c.EntitySchema, c.File,
+		c.Reference, c.Revision, c.Rule, c.RuleText, c.Seed, c.Skill, c.Symbol,
+		c.Token, c.Tool, c.ToolNative,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -294,6 +300,8 @@ func (c *Client) Intercept(interceptors ...Interceptor) {
 // Mutate implements the ent.Mutator interface.
 func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 	switch m := m.(type) {
+	case *AnalysisMutation:
+		return c.Analysis.mutate(ctx, m)
 	case *BlobMutation:
 		return c.Blob.mutate(ctx, m)
 	case *ChangeMutation:
@@ -328,6 +336,155 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.ToolNative.mutate(ctx, m)
 	default:
 		return nil, fmt.Errorf("ent: unknown mutation type %T", m)
+	}
+}
+
+// AnalysisClient is a client for the Analysis schema.
+type AnalysisClient struct {
+	config
+}
+
+// NewAnalysisClient returns a client for the Analysis from the given config.
+func NewAnalysisClient(c config) *AnalysisClient {
+	return &AnalysisClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `analysis.Hooks(f(g(h())))`.
+func (c *AnalysisClient) Use(hooks ...Hook) {
+	c.hooks.Analysis = append(c.hooks.Analysis, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `analysis.Intercept(f(g(h())))`.
+func (c *AnalysisClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Analysis = append(c.inters.Analysis, interceptors...)
+}
+
+// Create returns a builder for creating a Analysis entity.
+func (c *AnalysisClient) Create() *AnalysisCreate {
+	mutation := newAnalysisMutation(c.config, OpCreate)
+	return &AnalysisCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Analysis entities.
+func (c *AnalysisClient) CreateBulk(builders ...*AnalysisCreate) *AnalysisCreateBulk {
+	return &AnalysisCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *AnalysisClient) MapCreateBulk(slice any, setFunc func(*AnalysisCreate, int)) *AnalysisCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &AnalysisCreateBulk{err: fmt.Errorf("calling to AnalysisClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*AnalysisCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &AnalysisCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Analysis.
+func (c *AnalysisClient) Update() *AnalysisUpdate {
+	mutation := newAnalysisMutation(c.config, OpUpdate)
+	return &AnalysisUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *AnalysisClient) UpdateOne(_m *Analysis) *AnalysisUpdateOne {
+	mutation := newAnalysisMutation(c.config, OpUpdateOne, withAnalysis(_m))
+	return &AnalysisUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *AnalysisClient) UpdateOneID(id string) *AnalysisUpdateOne {
+	mutation := newAnalysisMutation(c.config, OpUpdateOne, withAnalysisID(id))
+	return &AnalysisUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Analysis.
+func (c *AnalysisClient) Delete() *AnalysisDelete {
+	mutation := newAnalysisMutation(c.config, OpDelete)
+	return &AnalysisDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *AnalysisClient) DeleteOne(_m *Analysis) *AnalysisDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *AnalysisClient) DeleteOneID(id string) *AnalysisDeleteOne {
+	builder := c.Delete().Where(analysis.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &AnalysisDeleteOne{builder}
+}
+
+// Query returns a query builder for Analysis.
+func (c *AnalysisClient) Query() *AnalysisQuery {
+	return &AnalysisQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeAnalysis},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Analysis entity by its id.
+func (c *AnalysisClient) Get(ctx context.Context, id string) (*Analysis, error) {
+	return c.Query().Where(analysis.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *AnalysisClient) GetX(ctx context.Context, id string) *Analysis {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// QueryContent queries the content edge of a Analysis.
+func (c *AnalysisClient) QueryContent(_m *Analysis) *ContentQuery {
+	query := (&ContentClient{config: c.config}).Query()
+	query.path = func(context.Context) (fromV *sql.Selector, _ error) {
+		id := _m.ID
+		step := sqlgraph.NewStep(
+			sqlgraph.From(analysis.Table, analysis.FieldID, id),
+			sqlgraph.To(content.Table, content.FieldID),
+			sqlgraph.Edge(sqlgraph.O2O, true, analysis.ContentTable, analysis.ContentColumn),
+		)
+		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
+		return fromV, nil
+	}
+	return query
+}
+
+// Hooks returns the client hooks.
+func (c *AnalysisClient) Hooks() []Hook {
+	return c.hooks.Analysis
+}
+
+// Interceptors returns the client interceptors.
+func (c *AnalysisClient) Interceptors() []Interceptor {
+	return c.inters.Analysis
+}
+
+func (c *AnalysisClient) mutate(ctx context.Context, m *AnalysisMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&AnalysisCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&AnalysisUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&AnalysisUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&AnalysisDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Analysis mutation op: %q", m.Op())
 	}
 }
 
@@ -778,6 +935,22 @@ func (c *ContentClient) QueryImportedBy(_m *Content) *SkillQuery {
 			sqlgraph.From(content.Table, content.FieldID, id),
 			sqlgraph.To(skill.Table, skill.FieldID),
 			sqlgraph.Edge(sqlgraph.O2M, false, content.ImportedByTable, content.ImportedByColumn),
+		)
+		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
+		return fromV, nil
+	}
+	return query
+}
+
+// QueryAnalysis queries the analysis edge of a Content.
+func (c *ContentClient) QueryAnalysis(_m *Content) *AnalysisQuery {
+	query := (&AnalysisClient{config: c.config}).Query()
+	query.path = func(context.Context) (fromV *sql.Selector, _ error) {
+		id := _m.ID
+		step := sqlgraph.NewStep(
+			sqlgraph.From(content.Table, content.FieldID, id),
+			sqlgraph.To(analysis.Table, analysis.FieldID),
+			sqlgraph.Edge(sqlgraph.O2O, false, content.AnalysisTable, content.AnalysisColumn),
 		)
 		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
 		return fromV, nil
@@ -2910,12 +3083,14 @@ func (c *ToolNativeClient) mutate(ctx context.Context, m *ToolNativeMutation) (V
 // hooks and interceptors per client, for fast access.
 type (
 	hooks struct {
-		Blob, Change, Content, Embedding, EntitySchema, File, Reference, Revision, Rule,
-		RuleText, Seed, Skill, Symbol, Token, Tool, ToolNative []ent.Hook
+		Analysis, Blob, Change, Content, Embedding, EntitySchema, File, Reference,
+		Revision, Rule, RuleText, Seed, Skill, Symbol, Token, Tool,
+		ToolNative []ent.Hook
 	}
 	inters struct {
-		Blob, Change, Content, Embedding, EntitySchema, File, Reference, Revision, Rule,
-		RuleText, Seed, Skill, Symbol, Token, Tool, ToolNative []ent.Interceptor
+		Analysis, Blob, Change, Content, Embedding, EntitySchema, File, Reference,
+		Revision, Rule, RuleText, Seed, Skill, Symbol, Token, Tool,
+		ToolNative []ent.Interceptor
 	}
 )
 

@@ -8,6 +8,7 @@ import (
 
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/sql"
+	"github.com/skillgraph/skillgraph/ent/analysis"
 	"github.com/skillgraph/skillgraph/ent/content"
 )
 
@@ -36,9 +37,11 @@ type ContentEdges struct {
 	Revisions []*Revision `json:"revisions,omitempty"`
 	// ImportedBy holds the value of the imported_by edge.
 	ImportedBy []*Skill `json:"imported_by,omitempty"`
+	// Analysis holds the value of the analysis edge.
+	Analysis *Analysis `json:"analysis,omitempty"`
 	// loadedTypes holds the information for reporting if a
 	// type was loaded (or requested) in eager-loading or not.
-	loadedTypes [4]bool
+	loadedTypes [5]bool
 }
 
 // FilesOrErr returns the Files value or an error if the edge
@@ -75,6 +78,17 @@ func (e ContentEdges) ImportedByOrErr() ([]*Skill, error) {
 		return e.ImportedBy, nil
 	}
 	return nil, &NotLoadedError{edge: "imported_by"}
+}
+
+// AnalysisOrErr returns the Analysis value or an error if the edge
+// was not loaded in eager-loading, or loaded but was not found.
+func (e ContentEdges) AnalysisOrErr() (*Analysis, error) {
+	if e.Analysis != nil {
+		return e.Analysis, nil
+	} else if e.loadedTypes[4] {
+		return nil, &NotFoundError{label: analysis.Label}
+	}
+	return nil, &NotLoadedError{edge: "analysis"}
 }
 
 // scanValues returns the types for scanning values from sql.Rows.
@@ -148,6 +162,11 @@ func (_m *Content) QueryRevisions() *RevisionQuery {
 // QueryImportedBy queries the "imported_by" edge of the Content entity.
 func (_m *Content) QueryImportedBy() *SkillQuery {
 	return NewContentClient(_m.config).QueryImportedBy(_m)
+}
+
+// QueryAnalysis queries the "analysis" edge of the Content entity.
+func (_m *Content) QueryAnalysis() *AnalysisQuery {
+	return NewContentClient(_m.config).QueryAnalysis(_m)
 }
 
 // Update returns a builder for updating this Content.

@@ -11,6 +11,7 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
+	"github.com/skillgraph/skillgraph/ent/analysis"
 	"github.com/skillgraph/skillgraph/ent/content"
 	"github.com/skillgraph/skillgraph/ent/file"
 	"github.com/skillgraph/skillgraph/ent/reference"
@@ -102,6 +103,25 @@ func (_c *ContentCreate) AddImportedBy(v ...*Skill) *ContentCreate {
 		ids[i] = v[i].ID
 	}
 	return _c.AddImportedByIDs(ids...)
+}
+
+// SetAnalysisID sets the "analysis" edge to the Analysis entity by ID.
+func (_c *ContentCreate) SetAnalysisID(id string) *ContentCreate {
+	_c.mutation.SetAnalysisID(id)
+	return _c
+}
+
+// SetNillableAnalysisID sets the "analysis" edge to the Analysis entity by ID if the given value is not nil.
+func (_c *ContentCreate) SetNillableAnalysisID(id *string) *ContentCreate {
+	if id != nil {
+		_c = _c.SetAnalysisID(*id)
+	}
+	return _c
+}
+
+// SetAnalysis sets the "analysis" edge to the Analysis entity.
+func (_c *ContentCreate) SetAnalysis(v *Analysis) *ContentCreate {
+	return _c.SetAnalysisID(v.ID)
 }
 
 // Mutation returns the ContentMutation object of the builder.
@@ -245,6 +265,22 @@ func (_c *ContentCreate) createSpec() (*Content, *sqlgraph.CreateSpec) {
 			Bidi:    false,
 			Target: &sqlgraph.EdgeTarget{
 				IDSpec: sqlgraph.NewFieldSpec(skill.FieldID, field.TypeString),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_spec.Edges = append(_spec.Edges, edge)
+	}
+	if nodes := _c.mutation.AnalysisIDs(); len(nodes) > 0 {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2O,
+			Inverse: false,
+			Table:   content.AnalysisTable,
+			Columns: []string{content.AnalysisColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(analysis.FieldID, field.TypeString),
 			},
 		}
 		for _, k := range nodes {

@@ -12,6 +12,7 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
+	"github.com/skillgraph/skillgraph/ent/analysis"
 	"github.com/skillgraph/skillgraph/ent/content"
 	"github.com/skillgraph/skillgraph/ent/file"
 	"github.com/skillgraph/skillgraph/ent/predicate"
@@ -31,6 +32,7 @@ type ContentQuery struct {
 	withReferences *ReferenceQuery
 	withRevisions  *RevisionQuery
 	withImportedBy *SkillQuery
+	withAnalysis   *AnalysisQuery
 	// intermediate query (i.e. traversal path).
 	sql  *sql.Selector
 	path func(context.Context) (*sql.Selector, error)
@@ -148,6 +150,28 @@ func (_q *ContentQuery) QueryImportedBy() *SkillQuery {
 			sqlgraph.From(content.Table, content.FieldID, selector),
 			sqlgraph.To(skill.Table, skill.FieldID),
 			sqlgraph.Edge(sqlgraph.O2M, false, content.ImportedByTable, content.ImportedByColumn),
+		)
+		fromU = sqlgraph.SetNeighbors(_q.driver.Dialect(), step)
+		return fromU, nil
+	}
+	return query
+}
+
+// QueryAnalysis chains the current query on the "analysis" edge.
+func (_q *ContentQuery) QueryAnalysis() *AnalysisQuery {
+	query := (&AnalysisClient{config: _q.config}).Query()
+	query.path = func(ctx context.Context) (fromU *sql.Selector, err error) {
+		if err := _q.prepareQuery(ctx); err != nil {
+			return nil, err
+		}
+		selector := _q.sqlQuery(ctx)
+		if err := selector.Err(); err != nil {
+			return nil, err
+		}
+		step := sqlgraph.NewStep(
+			sqlgraph.From(content.Table, content.FieldID, selector),
+			sqlgraph.To(analysis.Table, analysis.FieldID),
+			sqlgraph.Edge(sqlgraph.O2O, false, content.AnalysisTable, content.AnalysisColumn),
 		)
 		fromU = sqlgraph.SetNeighbors(_q.driver.Dialect(), step)
 		return fromU, nil
@@ -351,6 +375,7 @@ func (_q *ContentQuery) Clone() *ContentQuery {
 		withReferences: _q.withReferences.Clone(),
 		withRevisions:  _q.withRevisions.Clone(),
 		withImportedBy: _q.withImportedBy.Clone(),
+		withAnalysis:   _q.withAnalysis.Clone(),
 		// clone intermediate query.
 		sql:  _q.sql.Clone(),
 		path: _q.path,
@@ -398,6 +423,17 @@ func (_q *ContentQuery) WithImportedBy(opts ...func(*SkillQuery)) *ContentQuery 
 		opt(query)
 	}
 	_q.withImportedBy = query
+	return _q
+}
+
+// WithAnalysis tells the query-builder to eager-load the nodes that are connected to
+// the "analysis" edge. The optional arguments are used to configure the query builder of the edge.
+func (_q *ContentQuery) WithAnalysis(opts ...func(*AnalysisQuery)) *ContentQuery {
+	query := (&AnalysisClient{config: _q.config}).Query()
+	for _, opt := range opts {
+		opt(query)
+	}
+	_q.withAnalysis = query
 	return _q
 }
 
@@ -479,11 +515,12 @@ func (_q *ContentQuery) sqlAll(ctx context.Context, hooks ...queryHook) ([]*Cont
 	var (
 		nodes       = []*Content{}
 		_spec       = _q.querySpec()
-		loadedTypes = [4]bool{
+		loadedTypes = [5]bool{
 			_q.withFiles != nil,
 			_q.withReferences != nil,
 			_q.withRevisions != nil,
 			_q.withImportedBy != nil,
+			_q.withAnalysis != nil,
 		}
 	)
 	_spec.ScanValues = func(columns []string) ([]any, error) {
@@ -529,6 +566,12 @@ func (_q *ContentQuery) sqlAll(ctx context.Context, hooks ...queryHook) ([]*Cont
 		if err := _q.loadImportedBy(ctx, query, nodes,
 			func(n *Content) { n.Edges.ImportedBy = []*Skill{} },
 			func(n *Content, e *Skill) { n.Edges.ImportedBy = append(n.Edges.ImportedBy, e) }); err != nil {
+			return nil, err
+		}
+	}
+	if query := _q.withAnalysis; query != nil {
+		if err := _q.loadAnalysis(ctx, query, nodes, nil,
+			func(n *Content, e *Analysis) { n.Edges.Analysis = e }); err != nil {
 			return nil, err
 		}
 	}
@@ -650,6 +693,33 @@ func (_q *ContentQuery) loadImportedBy(ctx context.Context, query *SkillQuery, n
 		node, ok := nodeids[fk]
 		if !ok {
 			return fmt.Errorf(`unexpected referenced foreign-key "imported_id" returned %v for node %v`, fk, n.ID)
+		}
+		assign(node, n)
+	}
+	return nil
+}
+func (_q *ContentQuery) loadAnalysis(ctx context.Context, query *AnalysisQuery, nodes []*Content, init func(*Content), assign func(*Content, *Analysis)) error {
+	fks := make([]driver.Value, 0, len(nodes))
+	nodeids := make(map[string]*Content)
+	for i := range nodes {
+		fks = append(fks, nodes[i].ID)
+		nodeids[nodes[i].ID] = nodes[i]
+	}
+	if len(query.ctx.Fields) > 0 {
+		query.ctx.AppendFieldOnce(analysis.FieldContentID)
+	}
+	query.Where(predicate.Analysis(func(s *sql.Selector) {
+		s.Where(sql.InValues(s.C(content.AnalysisColumn), fks...))
+	}))
+	neighbors, err := query.All(ctx)
+	if err != nil {
+		return err
+	}
+	for _, n := range neighbors {
+		fk := n.ContentID
+		node, ok := nodeids[fk]
+		if !ok {
+			return fmt.Errorf(`unexpected referenced foreign-key "content_id" returned %v for node %v`, fk, n.ID)
 		}
 		assign(node, n)
 	}

@@ -10,6 +10,7 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
+	"github.com/skillgraph/skillgraph/ent/analysis"
 	"github.com/skillgraph/skillgraph/ent/content"
 	"github.com/skillgraph/skillgraph/ent/file"
 	"github.com/skillgraph/skillgraph/ent/predicate"
@@ -89,6 +90,25 @@ func (_u *ContentUpdate) AddImportedBy(v ...*Skill) *ContentUpdate {
 		ids[i] = v[i].ID
 	}
 	return _u.AddImportedByIDs(ids...)
+}
+
+// SetAnalysisID sets the "analysis" edge to the Analysis entity by ID.
+func (_u *ContentUpdate) SetAnalysisID(id string) *ContentUpdate {
+	_u.mutation.SetAnalysisID(id)
+	return _u
+}
+
+// SetNillableAnalysisID sets the "analysis" edge to the Analysis entity by ID if the given value is not nil.
+func (_u *ContentUpdate) SetNillableAnalysisID(id *string) *ContentUpdate {
+	if id != nil {
+		_u = _u.SetAnalysisID(*id)
+	}
+	return _u
+}
+
+// SetAnalysis sets the "analysis" edge to the Analysis entity.
+func (_u *ContentUpdate) SetAnalysis(v *Analysis) *ContentUpdate {
+	return _u.SetAnalysisID(v.ID)
 }
 
 // Mutation returns the ContentMutation object of the builder.
@@ -178,6 +198,12 @@ func (_u *ContentUpdate) RemoveImportedBy(v ...*Skill) *ContentUpdate {
 		ids[i] = v[i].ID
 	}
 	return _u.RemoveImportedByIDs(ids...)
+}
+
+// ClearAnalysis clears the "analysis" edge to the Analysis entity.
+func (_u *ContentUpdate) ClearAnalysis() *ContentUpdate {
+	_u.mutation.ClearAnalysis()
+	return _u
 }
 
 // Save executes the query and returns the number of nodes affected by the update operation.
@@ -396,6 +422,35 @@ func (_u *ContentUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 		}
 		_spec.Edges.Add = append(_spec.Edges.Add, edge)
 	}
+	if _u.mutation.AnalysisCleared() {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2O,
+			Inverse: false,
+			Table:   content.AnalysisTable,
+			Columns: []string{content.AnalysisColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(analysis.FieldID, field.TypeString),
+			},
+		}
+		_spec.Edges.Clear = append(_spec.Edges.Clear, edge)
+	}
+	if nodes := _u.mutation.AnalysisIDs(); len(nodes) > 0 {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2O,
+			Inverse: false,
+			Table:   content.AnalysisTable,
+			Columns: []string{content.AnalysisColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(analysis.FieldID, field.TypeString),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_spec.Edges.Add = append(_spec.Edges.Add, edge)
+	}
 	if _node, err = sqlgraph.UpdateNodes(ctx, _u.driver, _spec); err != nil {
 		if _, ok := err.(*sqlgraph.NotFoundError); ok {
 			err = &NotFoundError{content.Label}
@@ -474,6 +529,25 @@ func (_u *ContentUpdateOne) AddImportedBy(v ...*Skill) *ContentUpdateOne {
 		ids[i] = v[i].ID
 	}
 	return _u.AddImportedByIDs(ids...)
+}
+
+// SetAnalysisID sets the "analysis" edge to the Analysis entity by ID.
+func (_u *ContentUpdateOne) SetAnalysisID(id string) *ContentUpdateOne {
+	_u.mutation.SetAnalysisID(id)
+	return _u
+}
+
+// SetNillableAnalysisID sets the "analysis" edge to the Analysis entity by ID if the given value is not nil.
+func (_u *ContentUpdateOne) SetNillableAnalysisID(id *string) *ContentUpdateOne {
+	if id != nil {
+		_u = _u.SetAnalysisID(*id)
+	}
+	return _u
+}
+
+// SetAnalysis sets the "analysis" edge to the Analysis entity.
+func (_u *ContentUpdateOne) SetAnalysis(v *Analysis) *ContentUpdateOne {
+	return _u.SetAnalysisID(v.ID)
 }
 
 // Mutation returns the ContentMutation object of the builder.
@@ -563,6 +637,12 @@ func (_u *ContentUpdateOne) RemoveImportedBy(v ...*Skill) *ContentUpdateOne {
 		ids[i] = v[i].ID
 	}
 	return _u.RemoveImportedByIDs(ids...)
+}
+
+// ClearAnalysis clears the "analysis" edge to the Analysis entity.
+func (_u *ContentUpdateOne) ClearAnalysis() *ContentUpdateOne {
+	_u.mutation.ClearAnalysis()
+	return _u
 }
 
 // Where appends a list predicates to the ContentUpdate builder.
@@ -804,6 +884,35 @@ func (_u *ContentUpdateOne) sqlSave(ctx context.Context) (_node *Content, err er
 			Bidi:    false,
 			Target: &sqlgraph.EdgeTarget{
 				IDSpec: sqlgraph.NewFieldSpec(skill.FieldID, field.TypeString),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_spec.Edges.Add = append(_spec.Edges.Add, edge)
+	}
+	if _u.mutation.AnalysisCleared() {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2O,
+			Inverse: false,
+			Table:   content.AnalysisTable,
+			Columns: []string{content.AnalysisColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(analysis.FieldID, field.TypeString),
+			},
+		}
+		_spec.Edges.Clear = append(_spec.Edges.Clear, edge)
+	}
+	if nodes := _u.mutation.AnalysisIDs(); len(nodes) > 0 {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2O,
+			Inverse: false,
+			Table:   content.AnalysisTable,
+			Columns: []string{content.AnalysisColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(analysis.FieldID, field.TypeString),
 			},
 		}
 		for _, k := range nodes {

@@ -12,6 +12,7 @@ import (
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
+	"github.com/skillgraph/skillgraph/ent/analysis"
 	"github.com/skillgraph/skillgraph/ent/blob"
 	"github.com/skillgraph/skillgraph/ent/change"
 	"github.com/skillgraph/skillgraph/ent/content"
@@ -88,6 +89,7 @@ var (
 func checkColumn(t, c string) error {
 	initCheck.Do(func() {
 		columnCheck = sql.NewColumnCheck(map[string]func(string) bool{
+			analysis.Table:     analysis.ValidColumn,
 			blob.Table:         blob.ValidColumn,
 			change.Table:       change.ValidColumn,
 			content.Table:      content.ValidColumn,

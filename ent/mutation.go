@@ -11,6 +11,7 @@ import (
 
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/sql"
+	"github.com/skillgraph/skillgraph/ent/analysis"
 	"github.com/skillgraph/skillgraph/ent/blob"
 	"github.com/skillgraph/skillgraph/ent/change"
 	"github.com/skillgraph/skillgraph/ent/content"
@@ -39,6 +40,7 @@ const (
 	OpUpdateOne = ent.OpUpdateOne
 
 	// Node types.
+	TypeAnalysis     = "Analysis"
 	TypeBlob         = "Blob"
 	TypeChange       = "Change"
 	TypeContent      = "Content"
@@ -56,6 +58,590 @@ const (
 	TypeTool         = "Tool"
 	TypeToolNative   = "ToolNative"
 )
+
+// AnalysisMutation represents an operation that mutates the Analysis nodes in the graph.
+type AnalysisMutation struct {
+	config
+	op             Op
+	typ            string
+	id             *string
+	format         *int
+	addformat      *int
+	body           *[]byte
+	terms          *[]byte
+	clearedFields  map[string]struct{}
+	content        *string
+	clearedcontent bool
+	done           bool
+	oldValue       func(context.Context) (*Analysis, error)
+	predicates     []predicate.Analysis
+}
+
+var _ ent.Mutation = (*AnalysisMutation)(nil)
+
+// analysisOption allows management of the mutation configuration using functional options.
+type analysisOption func(*AnalysisMutation)
+
+// newAnalysisMutation creates new mutation for the Analysis entity.
+func newAnalysisMutation(c config, op Op, opts ...analysisOption) *AnalysisMutation {
+	m := &AnalysisMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeAnalysis,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withAnalysisID sets the ID field of the mutation.
+func withAnalysisID(id string) analysisOption {
+	return func(m *AnalysisMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *Analysis
+		)
+		m.oldValue = func(ctx context.Context) (*Analysis, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().Analysis.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withAnalysis sets the old Analysis of the mutation.
+func withAnalysis(node *Analysis) analysisOption {
+	return func(m *AnalysisMutation) {
+		m.oldValue = func(context.Context) (*Analysis, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m AnalysisMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m AnalysisMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of Analysis entities.
+func (m *AnalysisMutation) SetID(id string) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *AnalysisMutation) ID() (id string, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *AnalysisMutation) IDs(ctx context.Context) ([]string, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []string{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().Analysis.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetContentID sets the "content_id" field.
+func (m *AnalysisMutation) SetContentID(s string) {
+	m.content = &s
+}
+
+// ContentID returns the value of the "content_id" field in the mutation.
+func (m *AnalysisMutation) ContentID() (r string, exists bool) {
+	v := m.content
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldContentID returns the old "content_id" field's value of the Analysis entity.
+// If the Analysis object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *AnalysisMutation) OldContentID(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldContentID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldContentID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldContentID: %w", err)
+	}
+	return oldValue.ContentID, nil
+}
+
+// ResetContentID resets all changes to the "content_id" field.
+func (m *AnalysisMutation) ResetContentID() {
+	m.content = nil
+}
+
+// SetFormat sets the "format" field.
+func (m *AnalysisMutation) SetFormat(i int) {
+	m.format = &i
+	m.addformat = nil
+}
+
+// Format returns the value of the "format" field in the mutation.
+func (m *AnalysisMutation) Format() (r int, exists bool) {
+	v := m.format
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldFormat returns the old "format" field's value of the Analysis entity.
+// If the Analysis object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *AnalysisMutation) OldFormat(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldFormat is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldFormat requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldFormat: %w", err)
+	}
+	return oldValue.Format, nil
+}
+
+// AddFormat adds i to the "format" field.
+func (m *AnalysisMutation) AddFormat(i int) {
+	if m.addformat != nil {
+		*m.addformat += i
+	} else {
+		m.addformat = &i
+	}
+}
+
+// AddedFormat returns the value that was added to the "format" field in this mutation.
+func (m *AnalysisMutation) AddedFormat() (r int, exists bool) {
+	v := m.addformat
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetFormat resets all changes to the "format" field.
+func (m *AnalysisMutation) ResetFormat() {
+	m.format = nil
+	m.addformat = nil
+}
+
+// SetBody sets the "body" field.
+func (m *AnalysisMutation) SetBody(b []byte) {
+	m.body = &b
+}
+
+// Body returns the value of the "body" field in the mutation.
+func (m *AnalysisMutation) Body() (r []byte, exists bool) {
+	v := m.body
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldBody returns the old "body" field's value of the Analysis entity.
+// If the Analysis object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *AnalysisMutation) OldBody(ctx context.Context) (v []byte, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldBody is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldBody requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldBody: %w", err)
+	}
+	return oldValue.Body, nil
+}
+
+// ResetBody resets all changes to the "body" field.
+func (m *AnalysisMutation) ResetBody() {
+	m.body = nil
+}
+
+// SetTerms sets the "terms" field.
+func (m *AnalysisMutation) SetTerms(b []byte) {
+	m.terms = &b
+}
+
+// Terms returns the value of the "terms" field in the mutation.
+func (m *AnalysisMutation) Terms() (r []byte, exists bool) {
+	v := m.terms
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldTerms returns the old "terms" field's value of the Analysis entity.
+// If the Analysis object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *AnalysisMutation) OldTerms(ctx context.Context) (v []byte, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldTerms is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldTerms requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldTerms: %w", err)
+	}
+	return oldValue.Terms, nil
+}
+
+// ResetTerms resets all changes to the "terms" field.
+func (m *AnalysisMutation) ResetTerms() {
+	m.terms = nil
+}
+
+// ClearContent clears the "content" edge to the Content entity.
+func (m *AnalysisMutation) ClearContent() {
+	m.clearedcontent = true
+	m.clearedFields[analysis.FieldContentID] = struct{}{}
+}
+
+// ContentCleared reports if the "content" edge to the Content entity was cleared.
+func (m *AnalysisMutation) ContentCleared() bool {
+	return m.clearedcontent
+}
+
+// ContentIDs returns the "content" edge IDs in the mutation.
+// Note that IDs always returns len(IDs) <= 1 for unique edges, and you should use
+// ContentID instead. It exists only for internal usage by the builders.
+func (m *AnalysisMutation) ContentIDs() (ids []string) {
+	if id := m.content; id != nil {
+		ids = append(ids, *id)
+	}
+	return
+}
+
+// ResetContent resets all changes to the "content" edge.
+func (m *AnalysisMutation) ResetContent() {
+	m.content = nil
+	m.clearedcontent = false
+}
+
+// Where appends a list predicates to the AnalysisMutation builder.
+func (m *AnalysisMutation) Where(ps ...predicate.Analysis) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the AnalysisMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *AnalysisMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.Analysis, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *AnalysisMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *AnalysisMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (Analysis).
+func (m *AnalysisMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *AnalysisMutation) Fields() []string {
+	fields := make([]string, 0, 4)
+	if m.content != nil {
+		fields = append(fields, analysis.FieldContentID)
+	}
+	if m.format != nil {
+		fields = append(fields, analysis.FieldFormat)
+	}
+	if m.body != nil {
+		fields = append(fields, analysis.FieldBody)
+	}
+	if m.terms != nil {
+		fields = append(fields, analysis.FieldTerms)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *AnalysisMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case analysis.FieldContentID:
+		return m.ContentID()
+	case analysis.FieldFormat:
+		return m.Format()
+	case analysis.FieldBody:
+		return m.Body()
+	case analysis.FieldTerms:
+		return m.Terms()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *AnalysisMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case analysis.FieldContentID:
+		return m.OldContentID(ctx)
+	case analysis.FieldFormat:
+		return m.OldFormat(ctx)
+	case analysis.FieldBody:
+		return m.OldBody(ctx)
+	case analysis.FieldTerms:
+		return m.OldTerms(ctx)
+	}
+	return nil, fmt.Errorf("unknown Analysis field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *AnalysisMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case analysis.FieldContentID:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetContentID(v)
+		return nil
+	case analysis.FieldFormat:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetFormat(v)
+		return nil
+	case analysis.FieldBody:
+		v, ok := value.([]byte)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetBody(v)
+		return nil
+	case analysis.FieldTerms:
+		v, ok := value.([]byte)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetTerms(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Analysis field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *AnalysisMutation) AddedFields() []string {
+	var fields []string
+	if m.addformat != nil {
+		fields = append(fields, analysis.FieldFormat)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *AnalysisMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case analysis.FieldFormat:
+		return m.AddedFormat()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *AnalysisMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case analysis.FieldFormat:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddFormat(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Analysis numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *AnalysisMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *AnalysisMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *AnalysisMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown Analysis nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *AnalysisMutation) ResetField(name string) error {
+	switch name {
+	case analysis.FieldContentID:
+		m.ResetContentID()
+		return nil
+	case analysis.FieldFormat:
+		m.ResetFormat()
+		return nil
+	case analysis.FieldBody:
+		m.ResetBody()
+		return nil
+	case analysis.FieldTerms:
+		m.ResetTerms()
+		return nil
+	}
+	return fmt.Errorf("unknown Analysis field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *AnalysisMutation) AddedEdges() []string {
+	edges := make([]string, 0, 1)
+	if m.content != nil {
+		edges = append(edges, analysis.EdgeContent)
+	}
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *AnalysisMutation) AddedIDs(name string) []ent.Value {
+	switch name {
+	case analysis.EdgeContent:
+		if id := m.content; id != nil {
+			return []ent.Value{*id}
+		}
+	}
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *AnalysisMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 1)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *AnalysisMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *AnalysisMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 1)
+	if m.clearedcontent {
+		edges = append(edges, analysis.EdgeContent)
+	}
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *AnalysisMutation) EdgeCleared(name string) bool {
+	switch name {
+	case analysis.EdgeContent:
+		return m.clearedcontent
+	}
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *AnalysisMutation) ClearEdge(name string) error {
+	switch name {
+	case analysis.EdgeContent:
+		m.ClearContent()
+		return nil
+	}
+	return fmt.Errorf("unknown Analysis unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *AnalysisMutation) ResetEdge(name string) error {
+	switch name {
+	case analysis.EdgeContent:
+		m.ResetContent()
+		return nil
+	}
+	return fmt.Errorf("unknown Analysis edge %s", name)
+}
 
 // BlobMutation represents an operation that mutates the Blob nodes in the graph.
 type BlobMutation struct {
@@ -497,6 +1083,8 @@ type ChangeMutation struct {
 	at            *time.Time
 	nonce         *int64
 	addnonce      *int64
+	was_name      *string
+	was_user_only *bool
 	clearedFields map[string]struct{}
 	done          bool
 	oldValue      func(context.Context) (*Change, error)
@@ -915,6 +1503,78 @@ func (m *ChangeMutation) ResetNonce() {
 	m.addnonce = nil
 }
 
+// SetWasName sets the "was_name" field.
+func (m *ChangeMutation) SetWasName(s string) {
+	m.was_name = &s
+}
+
+// WasName returns the value of the "was_name" field in the mutation.
+func (m *ChangeMutation) WasName() (r string, exists bool) {
+	v := m.was_name
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldWasName returns the old "was_name" field's value of the Change entity.
+// If the Change object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ChangeMutation) OldWasName(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldWasName is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldWasName requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldWasName: %w", err)
+	}
+	return oldValue.WasName, nil
+}
+
+// ResetWasName resets all changes to the "was_name" field.
+func (m *ChangeMutation) ResetWasName() {
+	m.was_name = nil
+}
+
+// SetWasUserOnly sets the "was_user_only" field.
+func (m *ChangeMutation) SetWasUserOnly(b bool) {
+	m.was_user_only = &b
+}
+
+// WasUserOnly returns the value of the "was_user_only" field in the mutation.
+func (m *ChangeMutation) WasUserOnly() (r bool, exists bool) {
+	v := m.was_user_only
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldWasUserOnly returns the old "was_user_only" field's value of the Change entity.
+// If the Change object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ChangeMutation) OldWasUserOnly(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldWasUserOnly is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldWasUserOnly requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldWasUserOnly: %w", err)
+	}
+	return oldValue.WasUserOnly, nil
+}
+
+// ResetWasUserOnly resets all changes to the "was_user_only" field.
+func (m *ChangeMutation) ResetWasUserOnly() {
+	m.was_user_only = nil
+}
+
 // Where appends a list predicates to the ChangeMutation builder.
 func (m *ChangeMutation) Where(ps ...predicate.Change) {
 	m.predicates = append(m.predicates, ps...)
@@ -949,7 +1609,7 @@ func (m *ChangeMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *ChangeMutation) Fields() []string {
-	fields := make([]string, 0, 8)
+	fields := make([]string, 0, 10)
 	if m.kind != nil {
 		fields = append(fields, change.FieldKind)
 	}
@@ -973,6 +1633,12 @@ func (m *ChangeMutation) Fields() []string {
 	}
 	if m.nonce != nil {
 		fields = append(fields, change.FieldNonce)
+	}
+	if m.was_name != nil {
+		fields = append(fields, change.FieldWasName)
+	}
+	if m.was_user_only != nil {
+		fields = append(fields, change.FieldWasUserOnly)
 	}
 	return fields
 }
@@ -998,6 +1664,10 @@ func (m *ChangeMutation) Field(name string) (ent.Value, bool) {
 		return m.At()
 	case change.FieldNonce:
 		return m.Nonce()
+	case change.FieldWasName:
+		return m.WasName()
+	case change.FieldWasUserOnly:
+		return m.WasUserOnly()
 	}
 	return nil, false
 }
@@ -1023,6 +1693,10 @@ func (m *ChangeMutation) OldField(ctx context.Context, name string) (ent.Value, 
 		return m.OldAt(ctx)
 	case change.FieldNonce:
 		return m.OldNonce(ctx)
+	case change.FieldWasName:
+		return m.OldWasName(ctx)
+	case change.FieldWasUserOnly:
+		return m.OldWasUserOnly(ctx)
 	}
 	return nil, fmt.Errorf("unknown Change field %s", name)
 }
@@ -1087,6 +1761,20 @@ func (m *ChangeMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetNonce(v)
+		return nil
+	case change.FieldWasName:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetWasName(v)
+		return nil
+	case change.FieldWasUserOnly:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetWasUserOnly(v)
 		return nil
 	}
 	return fmt.Errorf("unknown Change field %s", name)
@@ -1176,6 +1864,12 @@ func (m *ChangeMutation) ResetField(name string) error {
 	case change.FieldNonce:
 		m.ResetNonce()
 		return nil
+	case change.FieldWasName:
+		m.ResetWasName()
+		return nil
+	case change.FieldWasUserOnly:
+		m.ResetWasUserOnly()
+		return nil
 	}
 	return fmt.Errorf("unknown Change field %s", name)
 }
@@ -1249,6 +1943,8 @@ type ContentMutation struct {
 	imported_by        map[string]struct{}
 	removedimported_by map[string]struct{}
 	clearedimported_by bool
+	analysis           *string
+	clearedanalysis    bool
 	done               bool
 	oldValue           func(context.Context) (*Content, error)
 	predicates         []predicate.Content
@@ -1646,6 +2342,45 @@ func (m *ContentMutation) ResetImportedBy() {
 	m.removedimported_by = nil
 }
 
+// SetAnalysisID sets the "analysis" edge to the Analysis entity by id.
+func (m *ContentMutation) SetAnalysisID(id string) {
+	m.analysis = &id
+}
+
+// ClearAnalysis clears the "analysis" edge to the Analysis entity.
+func (m *ContentMutation) ClearAnalysis() {
+	m.clearedanalysis = true
+}
+
+// AnalysisCleared reports if the "analysis" edge to the Analysis entity was cleared.
+func (m *ContentMutation) AnalysisCleared() bool {
+	return m.clearedanalysis
+}
+
+// AnalysisID returns the "analysis" edge ID in the mutation.
+func (m *ContentMutation) AnalysisID() (id string, exists bool) {
+	if m.analysis != nil {
+		return *m.analysis, true
+	}
+	return
+}
+
+// AnalysisIDs returns the "analysis" edge IDs in the mutation.
+// Note that IDs always returns len(IDs) <= 1 for unique edges, and you should use
+// AnalysisID instead. It exists only for internal usage by the builders.
+func (m *ContentMutation) AnalysisIDs() (ids []string) {
+	if id := m.analysis; id != nil {
+		ids = append(ids, *id)
+	}
+	return
+}
+
+// ResetAnalysis resets all changes to the "analysis" edge.
+func (m *ContentMutation) ResetAnalysis() {
+	m.analysis = nil
+	m.clearedanalysis = false
+}
+
 // Where appends a list predicates to the ContentMutation builder.
 func (m *ContentMutation) Where(ps ...predicate.Content) {
 	m.predicates = append(m.predicates, ps...)
@@ -1796,7 +2531,7 @@ func (m *ContentMutation) ResetField(name string) error {
 
 // AddedEdges returns all edge names that were set/added in this mutation.
 func (m *ContentMutation) AddedEdges() []string {
-	edges := make([]string, 0, 4)
+	edges := make([]string, 0, 5)
 	if m.files != nil {
 		edges = append(edges, content.EdgeFiles)
 	}
@@ -1808,6 +2543,9 @@ func (m *ContentMutation) AddedEdges() []string {
 	}
 	if m.imported_by != nil {
 		edges = append(edges, content.EdgeImportedBy)
+	}
+	if m.analysis != nil {
+		edges = append(edges, content.EdgeAnalysis)
 	}
 	return edges
 }
@@ -1840,13 +2578,17 @@ func (m *ContentMutation) AddedIDs(name string) []ent.Value {
 			ids = append(ids, id)
 		}
 		return ids
+	case content.EdgeAnalysis:
+		if id := m.analysis; id != nil {
+			return []ent.Value{*id}
+		}
 	}
 	return nil
 }
 
 // RemovedEdges returns all edge names that were removed in this mutation.
 func (m *ContentMutation) RemovedEdges() []string {
-	edges := make([]string, 0, 4)
+	edges := make([]string, 0, 5)
 	if m.removedfiles != nil {
 		edges = append(edges, content.EdgeFiles)
 	}
@@ -1896,7 +2638,7 @@ func (m *ContentMutation) RemovedIDs(name string) []ent.Value {
 
 // ClearedEdges returns all edge names that were cleared in this mutation.
 func (m *ContentMutation) ClearedEdges() []string {
-	edges := make([]string, 0, 4)
+	edges := make([]string, 0, 5)
 	if m.clearedfiles {
 		edges = append(edges, content.EdgeFiles)
 	}
@@ -1908,6 +2650,9 @@ func (m *ContentMutation) ClearedEdges() []string {
 	}
 	if m.clearedimported_by {
 		edges = append(edges, content.EdgeImportedBy)
+	}
+	if m.clearedanalysis {
+		edges = append(edges, content.EdgeAnalysis)
 	}
 	return edges
 }
@@ -1924,6 +2669,8 @@ func (m *ContentMutation) EdgeCleared(name string) bool {
 		return m.clearedrevisions
 	case content.EdgeImportedBy:
 		return m.clearedimported_by
+	case content.EdgeAnalysis:
+		return m.clearedanalysis
 	}
 	return false
 }
@@ -1932,6 +2679,9 @@ func (m *ContentMutation) EdgeCleared(name string) bool {
 // if that edge is not defined in the schema.
 func (m *ContentMutation) ClearEdge(name string) error {
 	switch name {
+	case content.EdgeAnalysis:
+		m.ClearAnalysis()
+		return nil
 	}
 	return fmt.Errorf("unknown Content unique edge %s", name)
 }
@@ -1951,6 +2701,9 @@ func (m *ContentMutation) ResetEdge(name string) error {
 		return nil
 	case content.EdgeImportedBy:
 		m.ResetImportedBy()
+		return nil
+	case content.EdgeAnalysis:
+		m.ResetAnalysis()
 		return nil
 	}
 	return fmt.Errorf("unknown Content edge %s", name)
@@ -3978,6 +4731,8 @@ type RevisionMutation struct {
 	author            *string
 	created_at        *time.Time
 	purged_by         *string
+	bytes             *int64
+	addbytes          *int64
 	clearedFields     map[string]struct{}
 	skill             *string
 	clearedskill      bool
@@ -4480,6 +5235,62 @@ func (m *RevisionMutation) ResetPurgedBy() {
 	delete(m.clearedFields, revision.FieldPurgedBy)
 }
 
+// SetBytes sets the "bytes" field.
+func (m *RevisionMutation) SetBytes(i int64) {
+	m.bytes = &i
+	m.addbytes = nil
+}
+
+// Bytes returns the value of the "bytes" field in the mutation.
+func (m *RevisionMutation) Bytes() (r int64, exists bool) {
+	v := m.bytes
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldBytes returns the old "bytes" field's value of the Revision entity.
+// If the Revision object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RevisionMutation) OldBytes(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldBytes is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldBytes requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldBytes: %w", err)
+	}
+	return oldValue.Bytes, nil
+}
+
+// AddBytes adds i to the "bytes" field.
+func (m *RevisionMutation) AddBytes(i int64) {
+	if m.addbytes != nil {
+		*m.addbytes += i
+	} else {
+		m.addbytes = &i
+	}
+}
+
+// AddedBytes returns the value that was added to the "bytes" field in this mutation.
+func (m *RevisionMutation) AddedBytes() (r int64, exists bool) {
+	v := m.addbytes
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetBytes resets all changes to the "bytes" field.
+func (m *RevisionMutation) ResetBytes() {
+	m.bytes = nil
+	m.addbytes = nil
+}
+
 // ClearSkill clears the "skill" edge to the Skill entity.
 func (m *RevisionMutation) ClearSkill() {
 	m.clearedskill = true
@@ -4649,7 +5460,7 @@ func (m *RevisionMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *RevisionMutation) Fields() []string {
-	fields := make([]string, 0, 9)
+	fields := make([]string, 0, 10)
 	if m.skill != nil {
 		fields = append(fields, revision.FieldSkillID)
 	}
@@ -4677,6 +5488,9 @@ func (m *RevisionMutation) Fields() []string {
 	if m.purged_by != nil {
 		fields = append(fields, revision.FieldPurgedBy)
 	}
+	if m.bytes != nil {
+		fields = append(fields, revision.FieldBytes)
+	}
 	return fields
 }
 
@@ -4703,6 +5517,8 @@ func (m *RevisionMutation) Field(name string) (ent.Value, bool) {
 		return m.CreatedAt()
 	case revision.FieldPurgedBy:
 		return m.PurgedBy()
+	case revision.FieldBytes:
+		return m.Bytes()
 	}
 	return nil, false
 }
@@ -4730,6 +5546,8 @@ func (m *RevisionMutation) OldField(ctx context.Context, name string) (ent.Value
 		return m.OldCreatedAt(ctx)
 	case revision.FieldPurgedBy:
 		return m.OldPurgedBy(ctx)
+	case revision.FieldBytes:
+		return m.OldBytes(ctx)
 	}
 	return nil, fmt.Errorf("unknown Revision field %s", name)
 }
@@ -4802,6 +5620,13 @@ func (m *RevisionMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetPurgedBy(v)
 		return nil
+	case revision.FieldBytes:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetBytes(v)
+		return nil
 	}
 	return fmt.Errorf("unknown Revision field %s", name)
 }
@@ -4813,6 +5638,9 @@ func (m *RevisionMutation) AddedFields() []string {
 	if m.addnumber != nil {
 		fields = append(fields, revision.FieldNumber)
 	}
+	if m.addbytes != nil {
+		fields = append(fields, revision.FieldBytes)
+	}
 	return fields
 }
 
@@ -4823,6 +5651,8 @@ func (m *RevisionMutation) AddedField(name string) (ent.Value, bool) {
 	switch name {
 	case revision.FieldNumber:
 		return m.AddedNumber()
+	case revision.FieldBytes:
+		return m.AddedBytes()
 	}
 	return nil, false
 }
@@ -4838,6 +5668,13 @@ func (m *RevisionMutation) AddField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.AddNumber(v)
+		return nil
+	case revision.FieldBytes:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddBytes(v)
 		return nil
 	}
 	return fmt.Errorf("unknown Revision numeric field %s", name)
@@ -4913,6 +5750,9 @@ func (m *RevisionMutation) ResetField(name string) error {
 		return nil
 	case revision.FieldPurgedBy:
 		m.ResetPurgedBy()
+		return nil
+	case revision.FieldBytes:
+		m.ResetBytes()
 		return nil
 	}
 	return fmt.Errorf("unknown Revision field %s", name)
@@ -6477,6 +7317,8 @@ type SkillMutation struct {
 	archived         *bool
 	deleted          *bool
 	seed             *string
+	stored_bytes     *int64
+	addstored_bytes  *int64
 	clearedFields    map[string]struct{}
 	slug             *string
 	clearedslug      bool
@@ -6959,6 +7801,62 @@ func (m *SkillMutation) ResetImportedID() {
 	delete(m.clearedFields, skill.FieldImportedID)
 }
 
+// SetStoredBytes sets the "stored_bytes" field.
+func (m *SkillMutation) SetStoredBytes(i int64) {
+	m.stored_bytes = &i
+	m.addstored_bytes = nil
+}
+
+// StoredBytes returns the value of the "stored_bytes" field in the mutation.
+func (m *SkillMutation) StoredBytes() (r int64, exists bool) {
+	v := m.stored_bytes
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldStoredBytes returns the old "stored_bytes" field's value of the Skill entity.
+// If the Skill object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SkillMutation) OldStoredBytes(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldStoredBytes is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldStoredBytes requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldStoredBytes: %w", err)
+	}
+	return oldValue.StoredBytes, nil
+}
+
+// AddStoredBytes adds i to the "stored_bytes" field.
+func (m *SkillMutation) AddStoredBytes(i int64) {
+	if m.addstored_bytes != nil {
+		*m.addstored_bytes += i
+	} else {
+		m.addstored_bytes = &i
+	}
+}
+
+// AddedStoredBytes returns the value that was added to the "stored_bytes" field in this mutation.
+func (m *SkillMutation) AddedStoredBytes() (r int64, exists bool) {
+	v := m.addstored_bytes
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetStoredBytes resets all changes to the "stored_bytes" field.
+func (m *SkillMutation) ResetStoredBytes() {
+	m.stored_bytes = nil
+	m.addstored_bytes = nil
+}
+
 // ClearSlug clears the "slug" edge to the Symbol entity.
 func (m *SkillMutation) ClearSlug() {
 	m.clearedslug = true
@@ -7140,7 +8038,7 @@ func (m *SkillMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *SkillMutation) Fields() []string {
-	fields := make([]string, 0, 9)
+	fields := make([]string, 0, 10)
 	if m.owner != nil {
 		fields = append(fields, skill.FieldOwner)
 	}
@@ -7168,6 +8066,9 @@ func (m *SkillMutation) Fields() []string {
 	if m.imported != nil {
 		fields = append(fields, skill.FieldImportedID)
 	}
+	if m.stored_bytes != nil {
+		fields = append(fields, skill.FieldStoredBytes)
+	}
 	return fields
 }
 
@@ -7194,6 +8095,8 @@ func (m *SkillMutation) Field(name string) (ent.Value, bool) {
 		return m.Seed()
 	case skill.FieldImportedID:
 		return m.ImportedID()
+	case skill.FieldStoredBytes:
+		return m.StoredBytes()
 	}
 	return nil, false
 }
@@ -7221,6 +8124,8 @@ func (m *SkillMutation) OldField(ctx context.Context, name string) (ent.Value, e
 		return m.OldSeed(ctx)
 	case skill.FieldImportedID:
 		return m.OldImportedID(ctx)
+	case skill.FieldStoredBytes:
+		return m.OldStoredBytes(ctx)
 	}
 	return nil, fmt.Errorf("unknown Skill field %s", name)
 }
@@ -7293,6 +8198,13 @@ func (m *SkillMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetImportedID(v)
 		return nil
+	case skill.FieldStoredBytes:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetStoredBytes(v)
+		return nil
 	}
 	return fmt.Errorf("unknown Skill field %s", name)
 }
@@ -7300,13 +8212,21 @@ func (m *SkillMutation) SetField(name string, value ent.Value) error {
 // AddedFields returns all numeric fields that were incremented/decremented during
 // this mutation.
 func (m *SkillMutation) AddedFields() []string {
-	return nil
+	var fields []string
+	if m.addstored_bytes != nil {
+		fields = append(fields, skill.FieldStoredBytes)
+	}
+	return fields
 }
 
 // AddedField returns the numeric value that was incremented/decremented on a field
 // with the given name. The second boolean return value indicates that this field
 // was not set, or was not defined in the schema.
 func (m *SkillMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case skill.FieldStoredBytes:
+		return m.AddedStoredBytes()
+	}
 	return nil, false
 }
 
@@ -7315,6 +8235,13 @@ func (m *SkillMutation) AddedField(name string) (ent.Value, bool) {
 // type.
 func (m *SkillMutation) AddField(name string, value ent.Value) error {
 	switch name {
+	case skill.FieldStoredBytes:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddStoredBytes(v)
+		return nil
 	}
 	return fmt.Errorf("unknown Skill numeric field %s", name)
 }
@@ -7389,6 +8316,9 @@ func (m *SkillMutation) ResetField(name string) error {
 		return nil
 	case skill.FieldImportedID:
 		m.ResetImportedID()
+		return nil
+	case skill.FieldStoredBytes:
+		m.ResetStoredBytes()
 		return nil
 	}
 	return fmt.Errorf("unknown Skill field %s", name)

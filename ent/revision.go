@@ -37,6 +37,8 @@ type Revision struct {
 	CreatedAt time.Time `json:"created_at,omitempty"`
 	// PurgedBy holds the value of the "purged_by" field.
 	PurgedBy string `json:"purged_by,omitempty"`
+	// What a private revision adds to its skill's stored_bytes, without files.
+	Bytes int64 `json:"bytes,omitempty"`
 	// Edges holds the relations/edges for other nodes in the graph.
 	// The values are being populated by the RevisionQuery when eager-loading is set.
 	Edges        RevisionEdges `json:"edges"`
@@ -105,7 +107,7 @@ func (*Revision) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case revision.FieldNumber:
+		case revision.FieldNumber, revision.FieldBytes:
 			values[i] = new(sql.NullInt64)
 		case revision.FieldID, revision.FieldSkillID, revision.FieldHeadOfID, revision.FieldContentID, revision.FieldAction, revision.FieldOrigin, revision.FieldAuthor, revision.FieldPurgedBy:
 			values[i] = new(sql.NullString)
@@ -185,6 +187,12 @@ func (_m *Revision) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field purged_by", values[i])
 			} else if value.Valid {
 				_m.PurgedBy = value.String
+			}
+		case revision.FieldBytes:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field bytes", values[i])
+			} else if value.Valid {
+				_m.Bytes = value.Int64
 			}
 		default:
 			_m.selectValues.Set(columns[i], values[i])
@@ -268,6 +276,9 @@ func (_m *Revision) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("purged_by=")
 	builder.WriteString(_m.PurgedBy)
+	builder.WriteString(", ")
+	builder.WriteString("bytes=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Bytes))
 	builder.WriteByte(')')
 	return builder.String()
 }

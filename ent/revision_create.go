@@ -104,6 +104,20 @@ func (_c *RevisionCreate) SetNillablePurgedBy(v *string) *RevisionCreate {
 	return _c
 }
 
+// SetBytes sets the "bytes" field.
+func (_c *RevisionCreate) SetBytes(v int64) *RevisionCreate {
+	_c.mutation.SetBytes(v)
+	return _c
+}
+
+// SetNillableBytes sets the "bytes" field if the given value is not nil.
+func (_c *RevisionCreate) SetNillableBytes(v *int64) *RevisionCreate {
+	if v != nil {
+		_c.SetBytes(*v)
+	}
+	return _c
+}
+
 // SetID sets the "id" field.
 func (_c *RevisionCreate) SetID(v string) *RevisionCreate {
 	_c.mutation.SetID(v)
@@ -147,6 +161,7 @@ func (_c *RevisionCreate) Mutation() *RevisionMutation {
 
 // Save creates the Revision in the database.
 func (_c *RevisionCreate) Save(ctx context.Context) (*Revision, error) {
+	_c.defaults()
 	return withHooks(ctx, _c.sqlSave, _c.mutation, _c.hooks)
 }
 
@@ -172,6 +187,14 @@ func (_c *RevisionCreate) ExecX(ctx context.Context) {
 	}
 }
 
+// defaults sets the default values of the builder before save.
+func (_c *RevisionCreate) defaults() {
+	if _, ok := _c.mutation.Bytes(); !ok {
+		v := revision.DefaultBytes
+		_c.mutation.SetBytes(v)
+	}
+}
+
 // check runs all checks and user-defined validators on the builder.
 func (_c *RevisionCreate) check() error {
 	if _, ok := _c.mutation.SkillID(); !ok {
@@ -191,6 +214,9 @@ func (_c *RevisionCreate) check() error {
 	}
 	if _, ok := _c.mutation.CreatedAt(); !ok {
 		return &ValidationError{Name: "created_at", err: errors.New(`ent: missing required field "Revision.created_at"`)}
+	}
+	if _, ok := _c.mutation.Bytes(); !ok {
+		return &ValidationError{Name: "bytes", err: errors.New(`ent: missing required field "Revision.bytes"`)}
 	}
 	if len(_c.mutation.SkillIDs()) == 0 {
 		return &ValidationError{Name: "skill", err: errors.New(`ent: missing required edge "Revision.skill"`)}
@@ -254,6 +280,10 @@ func (_c *RevisionCreate) createSpec() (*Revision, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.PurgedBy(); ok {
 		_spec.SetField(revision.FieldPurgedBy, field.TypeString, value)
 		_node.PurgedBy = value
+	}
+	if value, ok := _c.mutation.Bytes(); ok {
+		_spec.SetField(revision.FieldBytes, field.TypeInt64, value)
+		_node.Bytes = value
 	}
 	if nodes := _c.mutation.SkillIDs(); len(nodes) > 0 {
 		edge := &sqlgraph.EdgeSpec{
@@ -463,6 +493,9 @@ func (u *RevisionUpsertOne) UpdateNewValues() *RevisionUpsertOne {
 		if _, exists := u.create.mutation.CreatedAt(); exists {
 			s.SetIgnore(revision.FieldCreatedAt)
 		}
+		if _, exists := u.create.mutation.Bytes(); exists {
+			s.SetIgnore(revision.FieldBytes)
+		}
 	}))
 	return u
 }
@@ -614,6 +647,7 @@ func (_c *RevisionCreateBulk) Save(ctx context.Context) ([]*Revision, error) {
 	for i := range _c.builders {
 		func(i int, root context.Context) {
 			builder := _c.builders[i]
+			builder.defaults()
 			var mut Mutator = MutateFunc(func(ctx context.Context, m Mutation) (Value, error) {
 				mutation, ok := m.(*RevisionMutation)
 				if !ok {
@@ -756,6 +790,9 @@ func (u *RevisionUpsertBulk) UpdateNewValues() *RevisionUpsertBulk {
 			}
 			if _, exists := b.mutation.CreatedAt(); exists {
 				s.SetIgnore(revision.FieldCreatedAt)
+			}
+			if _, exists := b.mutation.Bytes(); exists {
+				s.SetIgnore(revision.FieldBytes)
 			}
 		}
 	}))

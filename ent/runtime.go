@@ -2,8 +2,37 @@
 
 package ent
 
+import (
+	"github.com/skillgraph/skillgraph/ent/change"
+	"github.com/skillgraph/skillgraph/ent/revision"
+	"github.com/skillgraph/skillgraph/ent/schema"
+	"github.com/skillgraph/skillgraph/ent/skill"
+)
+
 // The init function reads all schema descriptors with runtime code
 // (default values, validators, hooks and policies) and stitches it
 // to their package variables.
 func init() {
+	changeFields := schema.Change{}.Fields()
+	_ = changeFields
+	// changeDescWasName is the schema descriptor for was_name field.
+	changeDescWasName := changeFields[9].Descriptor()
+	// change.DefaultWasName holds the default value on creation for the was_name field.
+	change.DefaultWasName = changeDescWasName.Default.(string)
+	// changeDescWasUserOnly is the schema descriptor for was_user_only field.
+	changeDescWasUserOnly := changeFields[10].Descriptor()
+	// change.DefaultWasUserOnly holds the default value on creation for the was_user_only field.
+	change.DefaultWasUserOnly = changeDescWasUserOnly.Default.(bool)
+	revisionFields := schema.Revision{}.Fields()
+	_ = revisionFields
+	// revisionDescBytes is the schema descriptor for bytes field.
+	revisionDescBytes := revisionFields[10].Descriptor()
+	// revision.DefaultBytes holds the default value on creation for the bytes field.
+	revision.DefaultBytes = revisionDescBytes.Default.(int64)
+	skillFields := schema.Skill{}.Fields()
+	_ = skillFields
+	// skillDescStoredBytes is the schema descriptor for stored_bytes field.
+	skillDescStoredBytes := skillFields[10].Descriptor()
+	// skill.DefaultStoredBytes holds the default value on creation for the stored_bytes field.
+	skill.DefaultStoredBytes = skillDescStoredBytes.Default.(int64)
 }

@@ -37,6 +37,8 @@ type Skill struct {
 	Seed string `json:"seed,omitempty"`
 	// The content that an import last brought.
 	ImportedID string `json:"imported_id,omitempty"`
+	// What a private skill takes of its owner's quota: its revisions' bytes, and its files'.
+	StoredBytes int64 `json:"stored_bytes,omitempty"`
 	// Edges holds the relations/edges for other nodes in the graph.
 	// The values are being populated by the SkillQuery when eager-loading is set.
 	Edges        SkillEdges `json:"edges"`
@@ -107,6 +109,8 @@ func (*Skill) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case skill.FieldArchived, skill.FieldDeleted:
 			values[i] = new(sql.NullBool)
+		case skill.FieldStoredBytes:
+			values[i] = new(sql.NullInt64)
 		case skill.FieldID, skill.FieldOwner, skill.FieldName, skill.FieldSlugID, skill.FieldLiveSlug, skill.FieldLiveToken, skill.FieldSeed, skill.FieldImportedID:
 			values[i] = new(sql.NullString)
 		default:
@@ -185,6 +189,12 @@ func (_m *Skill) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field imported_id", values[i])
 			} else if value.Valid {
 				_m.ImportedID = value.String
+			}
+		case skill.FieldStoredBytes:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field stored_bytes", values[i])
+			} else if value.Valid {
+				_m.StoredBytes = value.Int64
 			}
 		default:
 			_m.selectValues.Set(columns[i], values[i])
@@ -272,6 +282,9 @@ func (_m *Skill) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("imported_id=")
 	builder.WriteString(_m.ImportedID)
+	builder.WriteString(", ")
+	builder.WriteString("stored_bytes=")
+	builder.WriteString(fmt.Sprintf("%v", _m.StoredBytes))
 	builder.WriteByte(')')
 	return builder.String()
 }

@@ -103,6 +103,20 @@ func (_c *SkillCreate) SetNillableImportedID(v *string) *SkillCreate {
 	return _c
 }
 
+// SetStoredBytes sets the "stored_bytes" field.
+func (_c *SkillCreate) SetStoredBytes(v int64) *SkillCreate {
+	_c.mutation.SetStoredBytes(v)
+	return _c
+}
+
+// SetNillableStoredBytes sets the "stored_bytes" field if the given value is not nil.
+func (_c *SkillCreate) SetNillableStoredBytes(v *int64) *SkillCreate {
+	if v != nil {
+		_c.SetStoredBytes(*v)
+	}
+	return _c
+}
+
 // SetID sets the "id" field.
 func (_c *SkillCreate) SetID(v string) *SkillCreate {
 	_c.mutation.SetID(v)
@@ -160,6 +174,7 @@ func (_c *SkillCreate) Mutation() *SkillMutation {
 
 // Save creates the Skill in the database.
 func (_c *SkillCreate) Save(ctx context.Context) (*Skill, error) {
+	_c.defaults()
 	return withHooks(ctx, _c.sqlSave, _c.mutation, _c.hooks)
 }
 
@@ -185,6 +200,14 @@ func (_c *SkillCreate) ExecX(ctx context.Context) {
 	}
 }
 
+// defaults sets the default values of the builder before save.
+func (_c *SkillCreate) defaults() {
+	if _, ok := _c.mutation.StoredBytes(); !ok {
+		v := skill.DefaultStoredBytes
+		_c.mutation.SetStoredBytes(v)
+	}
+}
+
 // check runs all checks and user-defined validators on the builder.
 func (_c *SkillCreate) check() error {
 	if _, ok := _c.mutation.Owner(); !ok {
@@ -204,6 +227,9 @@ func (_c *SkillCreate) check() error {
 	}
 	if _, ok := _c.mutation.Seed(); !ok {
 		return &ValidationError{Name: "seed", err: errors.New(`ent: missing required field "Skill.seed"`)}
+	}
+	if _, ok := _c.mutation.StoredBytes(); !ok {
+		return &ValidationError{Name: "stored_bytes", err: errors.New(`ent: missing required field "Skill.stored_bytes"`)}
 	}
 	if len(_c.mutation.SlugIDs()) == 0 {
 		return &ValidationError{Name: "slug", err: errors.New(`ent: missing required edge "Skill.slug"`)}
@@ -271,6 +297,10 @@ func (_c *SkillCreate) createSpec() (*Skill, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.Seed(); ok {
 		_spec.SetField(skill.FieldSeed, field.TypeString, value)
 		_node.Seed = value
+	}
+	if value, ok := _c.mutation.StoredBytes(); ok {
+		_spec.SetField(skill.FieldStoredBytes, field.TypeInt64, value)
+		_node.StoredBytes = value
 	}
 	if nodes := _c.mutation.SlugIDs(); len(nodes) > 0 {
 		edge := &sqlgraph.EdgeSpec{
@@ -516,6 +546,24 @@ func (u *SkillUpsert) ClearImportedID() *SkillUpsert {
 	return u
 }
 
+// SetStoredBytes sets the "stored_bytes" field.
+func (u *SkillUpsert) SetStoredBytes(v int64) *SkillUpsert {
+	u.Set(skill.FieldStoredBytes, v)
+	return u
+}
+
+// UpdateStoredBytes sets the "stored_bytes" field to the value that was provided on create.
+func (u *SkillUpsert) UpdateStoredBytes() *SkillUpsert {
+	u.SetExcluded(skill.FieldStoredBytes)
+	return u
+}
+
+// AddStoredBytes adds v to the "stored_bytes" field.
+func (u *SkillUpsert) AddStoredBytes(v int64) *SkillUpsert {
+	u.Add(skill.FieldStoredBytes, v)
+	return u
+}
+
 // UpdateNewValues updates the mutable fields using the new values that were set on create except the ID field.
 // Using this option is equivalent to using:
 //
@@ -711,6 +759,27 @@ func (u *SkillUpsertOne) ClearImportedID() *SkillUpsertOne {
 	})
 }
 
+// SetStoredBytes sets the "stored_bytes" field.
+func (u *SkillUpsertOne) SetStoredBytes(v int64) *SkillUpsertOne {
+	return u.Update(func(s *SkillUpsert) {
+		s.SetStoredBytes(v)
+	})
+}
+
+// AddStoredBytes adds v to the "stored_bytes" field.
+func (u *SkillUpsertOne) AddStoredBytes(v int64) *SkillUpsertOne {
+	return u.Update(func(s *SkillUpsert) {
+		s.AddStoredBytes(v)
+	})
+}
+
+// UpdateStoredBytes sets the "stored_bytes" field to the value that was provided on create.
+func (u *SkillUpsertOne) UpdateStoredBytes() *SkillUpsertOne {
+	return u.Update(func(s *SkillUpsert) {
+		s.UpdateStoredBytes()
+	})
+}
+
 // Exec executes the query.
 func (u *SkillUpsertOne) Exec(ctx context.Context) error {
 	if len(u.create.conflict) == 0 {
@@ -768,6 +837,7 @@ func (_c *SkillCreateBulk) Save(ctx context.Context) ([]*Skill, error) {
 	for i := range _c.builders {
 		func(i int, root context.Context) {
 			builder := _c.builders[i]
+			builder.defaults()
 			var mut Mutator = MutateFunc(func(ctx context.Context, m Mutation) (Value, error) {
 				mutation, ok := m.(*SkillMutation)
 				if !ok {
@@ -1069,6 +1139,27 @@ func (u *SkillUpsertBulk) UpdateImportedID() *SkillUpsertBulk {
 func (u *SkillUpsertBulk) ClearImportedID() *SkillUpsertBulk {
 	return u.Update(func(s *SkillUpsert) {
 		s.ClearImportedID()
+	})
+}
+
+// SetStoredBytes sets the "stored_bytes" field.
+func (u *SkillUpsertBulk) SetStoredBytes(v int64) *SkillUpsertBulk {
+	return u.Update(func(s *SkillUpsert) {
+		s.SetStoredBytes(v)
+	})
+}
+
+// AddStoredBytes adds v to the "stored_bytes" field.
+func (u *SkillUpsertBulk) AddStoredBytes(v int64) *SkillUpsertBulk {
+	return u.Update(func(s *SkillUpsert) {
+		s.AddStoredBytes(v)
+	})
+}
+
+// UpdateStoredBytes sets the "stored_bytes" field to the value that was provided on create.
+func (u *SkillUpsertBulk) UpdateStoredBytes() *SkillUpsertBulk {
+	return u.Update(func(s *SkillUpsert) {
+		s.UpdateStoredBytes()
 	})
 }
 

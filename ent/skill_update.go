@@ -174,6 +174,27 @@ func (_u *SkillUpdate) ClearImportedID() *SkillUpdate {
 	return _u
 }
 
+// SetStoredBytes sets the "stored_bytes" field.
+func (_u *SkillUpdate) SetStoredBytes(v int64) *SkillUpdate {
+	_u.mutation.ResetStoredBytes()
+	_u.mutation.SetStoredBytes(v)
+	return _u
+}
+
+// SetNillableStoredBytes sets the "stored_bytes" field if the given value is not nil.
+func (_u *SkillUpdate) SetNillableStoredBytes(v *int64) *SkillUpdate {
+	if v != nil {
+		_u.SetStoredBytes(*v)
+	}
+	return _u
+}
+
+// AddStoredBytes adds value to the "stored_bytes" field.
+func (_u *SkillUpdate) AddStoredBytes(v int64) *SkillUpdate {
+	_u.mutation.AddStoredBytes(v)
+	return _u
+}
+
 // SetSlug sets the "slug" edge to the Symbol entity.
 func (_u *SkillUpdate) SetSlug(v *Symbol) *SkillUpdate {
 	return _u.SetSlugID(v.ID)
@@ -335,6 +356,12 @@ func (_u *SkillUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if value, ok := _u.mutation.Seed(); ok {
 		_spec.SetField(skill.FieldSeed, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.StoredBytes(); ok {
+		_spec.SetField(skill.FieldStoredBytes, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedStoredBytes(); ok {
+		_spec.AddField(skill.FieldStoredBytes, field.TypeInt64, value)
 	}
 	if _u.mutation.SlugCleared() {
 		edge := &sqlgraph.EdgeSpec{
@@ -632,6 +659,27 @@ func (_u *SkillUpdateOne) ClearImportedID() *SkillUpdateOne {
 	return _u
 }
 
+// SetStoredBytes sets the "stored_bytes" field.
+func (_u *SkillUpdateOne) SetStoredBytes(v int64) *SkillUpdateOne {
+	_u.mutation.ResetStoredBytes()
+	_u.mutation.SetStoredBytes(v)
+	return _u
+}
+
+// SetNillableStoredBytes sets the "stored_bytes" field if the given value is not nil.
+func (_u *SkillUpdateOne) SetNillableStoredBytes(v *int64) *SkillUpdateOne {
+	if v != nil {
+		_u.SetStoredBytes(*v)
+	}
+	return _u
+}
+
+// AddStoredBytes adds value to the "stored_bytes" field.
+func (_u *SkillUpdateOne) AddStoredBytes(v int64) *SkillUpdateOne {
+	_u.mutation.AddStoredBytes(v)
+	return _u
+}
+
 // SetSlug sets the "slug" edge to the Symbol entity.
 func (_u *SkillUpdateOne) SetSlug(v *Symbol) *SkillUpdateOne {
 	return _u.SetSlugID(v.ID)
@@ -823,6 +871,12 @@ func (_u *SkillUpdateOne) sqlSave(ctx context.Context) (_node *Skill, err error)
 	}
 	if value, ok := _u.mutation.Seed(); ok {
 		_spec.SetField(skill.FieldSeed, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.StoredBytes(); ok {
+		_spec.SetField(skill.FieldStoredBytes, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedStoredBytes(); ok {
+		_spec.AddField(skill.FieldStoredBytes, field.TypeInt64, value)
 	}
 	if _u.mutation.SlugCleared() {
 		edge := &sqlgraph.EdgeSpec{

@@ -14,6 +14,8 @@ import (
 // Tx is a transactional client that is created by calling Client.Tx().
 type Tx struct {
 	config
+	// Analysis is the client for interacting with the Analysis builders.
+	Analysis *AnalysisClient
 	// Blob is the client for interacting with the Blob builders.
 	Blob *BlobClient
 	// Change is the client for interacting with the Change builders.
@@ -177,6 +179,7 @@ func (tx *Tx) Client() *Client {
 }
 
 func (tx *Tx) init() {
+	tx.Analysis = NewAnalysisClient(tx.config)
 	tx.Blob = NewBlobClient(tx.config)
 	tx.Change = NewChangeClient(tx.config)
 	tx.Content = NewContentClient(tx.config)
@@ -202,7 +205,7 @@ func (tx *Tx) init() {
 // of them in order to commit or rollback the transaction.
 //
 // If a closed transaction is embedded in one of the generated entities, and the entity
-// applies a query, for example: Blob.QueryXXX(), the query will be executed
+// applies a query, for example: Analysis.QueryXXX(), the query will be executed
 // through the driver which created this transaction.
 //
 // Note that txDriver is not goroutine safe.

@@ -8,13 +8,10 @@ import (
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/99designs/gqlgen/graphql/executor"
-	"github.com/99designs/gqlgen/graphql/handler/lru"
+	"github.com/99designs/gqlgen/graphql/handler/extension"
 	"github.com/vektah/gqlparser/v2/ast"
-	"github.com/vektah/gqlparser/v2/gqlerror"
-	"github.com/vektah/gqlparser/v2/parser"
-	"github.com/vektah/gqlparser/v2/validator"
-	"github.com/vektah/gqlparser/v2/validator/rules"
 
+	"github.com/skillgraph/skillgraph/internal/budget"
 	"github.com/skillgraph/skillgraph/internal/registry"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
@@ -27,86 +24,72 @@ type Request struct {
 	Extensions    map[string]any `json:"extensions"`
 }
 
-// Executor prepares and runs operations.
+// Executor prepares and runs operations. It is gqlgen's, with the limits as an extension.
 type Executor struct {
-	schema      *ast.Schema
-	rules       *rules.Rules
-	dispatcher  *executor.Executor
-	documents   *lru.LRU[*ast.QueryDocument]
-	largePlaces chan struct{}
-	log         *slog.Logger
+	*executor.Executor
+	schema *ast.Schema
+	log    *slog.Logger
 }
 
 // NewExecutor returns an Executor that logs the causes of the failures that it hides from callers.
 func NewExecutor(log *slog.Logger) *Executor {
-	const cachedDocuments = 256
 	schema := NewExecutableSchema(Config{Resolvers: root{}})
-	e := &Executor{
-		schema: schema.Schema(), rules: rules.NewDefaultRules(), dispatcher: executor.New(schema),
-		documents: lru.New[*ast.QueryDocument](cachedDocuments), largePlaces: make(chan struct{}, largeAnswers), log: log,
-	}
-	e.dispatcher.SetErrorPresenter(e.present)
-	e.dispatcher.SetRecoverFunc(recovered)
+	e := &Executor{Executor: executor.New(schema), schema: schema.Schema(), log: log}
+	e.SetErrorPresenter(e.present)
+	e.SetRecoverFunc(recovered)
+	e.SetQueryCache(newQueryCache[*ast.QueryDocument]())
+	e.Use(extension.Introspection{})
+	e.Use(limits{shapes: newQueryCache[*shape]()})
 	return e
 }
 
 // Schema is the schema that the executor serves.
 func (e *Executor) Schema() *ast.Schema { return e.schema }
 
-// Operation is a request that is valid and within the limits, ready to run once.
+// Operation is a request that is valid and within the limits, ready to run once. Its resolvers share it.
 type Operation struct {
 	executor *Executor
 	context  *graphql.OperationContext
+	shape    *shape
+	meter    *budget.Meter
+	// A subscription has only a credential, because it must not keep a snapshot alive.
+	session    *registry.Session
+	credential *registry.Credential
+
+	// stopped says why the answer is abandoned; nil if it is not.
+	stopped error
+	// failures counts the fields that failed.
+	failures int
 }
 
-// Prepare parses and validates a request. Failure makes a response of its error.
-func (e *Executor) Prepare(ctx context.Context, request *Request) (*Operation, error) {
-	document, err := e.document(ctx, request.Query)
-	if err != nil {
+type operationKey struct{}
+
+func operationOf(ctx context.Context) *Operation {
+	op, _ := ctx.Value(operationKey{}).(*Operation)
+	return op
+}
+
+func session(ctx context.Context) *registry.Session { return operationOf(ctx).session }
+
+// Prepare parses and validates a request, for the caller whom meter charges. Failure makes a response of its error.
+func (e *Executor) Prepare(ctx context.Context, request *Request, meter *budget.Meter) (*Operation, error) {
+	const parsedPerByte = 50 // with the meter's own factor, about what a parsed query takes
+	if err := meter.Reserve(int64(min(len(request.Query), maxQueryBytes)) * parsedPerByte); err != nil {
 		return nil, err
 	}
-	definition := document.Operations.ForName(request.OperationName)
-	if definition == nil {
+	op := &Operation{executor: e, meter: meter}
+	ctx = graphql.StartOperationTrace(context.WithValue(ctx, operationKey{}, op))
+	prepared, invalid := e.CreateOperationContext(ctx, &graphql.RawParams{
+		Query: request.Query, OperationName: request.OperationName, Variables: request.Variables, Extensions: request.Extensions,
+	})
+	switch {
+	case invalid == nil:
+		op.context = prepared
+		return op, nil
+	case prepared.Doc != nil && prepared.Operation == nil:
 		return nil, skill.Errorf(skill.Invalid, "operationName must name one of the query's operations, and %s does not", skill.Quote(request.OperationName))
 	}
-	variables, err := validator.VariableValues(e.schema, definition, request.Variables)
-	if err != nil {
-		return nil, gqlerror.List{gqlerror.WrapIfUnwrapped(err)}
-	}
-	return &Operation{executor: e, context: &graphql.OperationContext{
-		RawQuery: request.Query, OperationName: request.OperationName, Doc: document, Operation: definition, Variables: variables,
-		RecoverFunc:            recovered,
-		ResolverMiddleware:     resolveWithinBudget,
-		RootResolverMiddleware: func(ctx context.Context, next graphql.RootResolver) graphql.Marshaler { return next(ctx) },
-	}}, nil
-}
-
-func (e *Executor) document(ctx context.Context, text string) (*ast.QueryDocument, error) {
-	if document, ok := e.documents.Get(ctx, text); ok {
-		return document, nil
-	}
-	source := &ast.Source{Input: text}
-	if err := checkText(source); err != nil {
-		return nil, err
-	}
-	const maxTokens = 20_000
-	document, err := parser.ParseQueryWithTokenLimit(source, maxTokens)
-	if syntax, ok := errors.AsType[*gqlerror.Error](err); ok && len(syntax.Locations) > 0 {
-		return nil, gqlerror.List{syntax}
-	} else if err != nil {
-		return nil, skill.Errorf(skill.TooLarge, "the query has more than %d tokens; split it", maxTokens)
-	}
-	if err := checkCost(document); err != nil {
-		return nil, err
-	}
-	if invalid := validator.ValidateWithRules(e.schema, document, e.rules); len(invalid) > 0 {
-		return nil, invalid
-	}
-	const cachedBytes = 4 << 10 // a parsed query is a hundred times its text
-	if len(text) <= cachedBytes {
-		e.documents.Add(ctx, text, document)
-	}
-	return document, nil
+	return nil, invalid
 }
 
 // Kind says whether the operation is a query, a mutation or a subscription.
@@ -123,24 +106,23 @@ func (o *Operation) Cacheable() bool {
 	})
 }
 
-// Execute runs a query or a mutation. End ctx once the response is sent: a large one holds a place until then.
-func (o *Operation) Execute(ctx context.Context, session *registry.Session) *graphql.Response {
-	b := &budget{places: o.executor.largePlaces}
-	response := o.dispatch(ctx, &operation{session: session, budget: b})()
-	switch {
-	case b.exceeded() != nil:
-		response = Failure(b.exceeded())
-	case response == nil:
+// Execute runs a query or a mutation. It fails only if the caller's budget ran out before anything was written, so that they may try again.
+func (o *Operation) Execute(ctx context.Context, session *registry.Session) (*graphql.Response, error) {
+	o.session = session
+	response := o.dispatch(ctx)()
+	if _, exhausted := errors.AsType[budget.Exhausted](o.stopped); exhausted && session.Position() == 0 {
+		return nil, o.stopped
+	}
+	if response == nil {
 		response = Failure(skill.Errorf(skill.Unavailable, "the request was cancelled"))
 	}
-	response.Errors = response.Errors[:min(len(response.Errors), maxErrors)]
 	if position := session.Position(); position > 0 {
 		extend(response, "position", position)
 	}
 	if signals := session.MatchedBy(); signals != "" {
 		extend(response, "matchedBy", signals)
 	}
-	return response
+	return response, nil
 }
 
 func extend(response *graphql.Response, key string, value any) {
@@ -152,27 +134,21 @@ func extend(response *graphql.Response, key string, value any) {
 
 // Subscribe starts a subscription. Each call of next waits for an event, which is good until the next call; nil ends the stream.
 func (o *Operation) Subscribe(ctx context.Context, credential *registry.Credential) (next func() *graphql.Response) {
-	return o.dispatch(ctx, &operation{credential: credential})
+	o.credential = credential
+	return o.dispatch(ctx)
 }
 
-func (o *Operation) dispatch(ctx context.Context, op *operation) func() *graphql.Response {
-	responses, ctx := o.executor.dispatcher.DispatchOperation(context.WithValue(ctx, operationKey{}, op), o.context)
-	return func() *graphql.Response { return responses(ctx) }
+func (o *Operation) dispatch(ctx context.Context) func() *graphql.Response {
+	responses, ctx := o.executor.DispatchOperation(context.WithValue(ctx, operationKey{}, o), o.context)
+	return func() *graphql.Response {
+		o.stopped, o.failures = nil, 0
+		response := responses(ctx)
+		if o.stopped != nil {
+			return Failure(o.stopped) // one error for the answer, not one for each field
+		}
+		if response != nil {
+			response.Errors = response.Errors[:min(len(response.Errors), maxErrors)]
+		}
+		return response
+	}
 }
-
-// An operation is what the resolvers of one request share.
-// A subscription has only a credential, because it must not keep a snapshot alive.
-type operation struct {
-	session    *registry.Session
-	budget     *budget
-	credential *registry.Credential
-}
-
-type operationKey struct{}
-
-func operationOf(ctx context.Context) *operation {
-	op, _ := ctx.Value(operationKey{}).(*operation)
-	return op
-}
-
-func session(ctx context.Context) *registry.Session { return operationOf(ctx).session }

@@ -61,6 +61,8 @@ type ComplexityRoot struct {
 		Embedded   func(childComplexity int) int
 		EndpointUp func(childComplexity int) int
 		Model      func(childComplexity int) int
+		Problem    func(childComplexity int) int
+		Refused    func(childComplexity int) int
 		Total      func(childComplexity int) int
 	}
 
@@ -124,6 +126,7 @@ type ComplexityRoot struct {
 		ImportSkills   func(childComplexity int, skills []map[string]any, layer skill.Layer, force bool, dryRun bool) int
 		PromoteSkill   func(childComplexity int, id string, force bool) int
 		PurgeSkill     func(childComplexity int, id string, revision *int, dryRun bool) int
+		PurgeUser      func(childComplexity int, user string, dryRun bool) int
 		PutRule        func(childComplexity int, input skill.Rule) int
 		PutSchema      func(childComplexity int, input skill.EntitySchema) int
 		PutToolNative  func(childComplexity int, input model.ToolNativeInput) int
@@ -158,25 +161,27 @@ type ComplexityRoot struct {
 	}
 
 	Query struct {
-		Changes       func(childComplexity int, first *int, before *int) int
-		FindSkill     func(childComplexity int, ref string, archived *bool, revision *int) int
-		Rule          func(childComplexity int, id string) int
-		Rules         func(childComplexity int) int
-		Schema        func(childComplexity int, name string) int
-		Schemas       func(childComplexity int) int
-		Skill         func(childComplexity int, name *string, id *string, slug *string, revision *int) int
-		SkillDiff     func(childComplexity int, skill string, from *int, to *int) int
-		SkillFile     func(childComplexity int, skill string, path string, revision *int) int
-		SkillHistory  func(childComplexity int, skill string, first *int, before *int) int
-		SkillMatch    func(childComplexity int, task string, first *int, minConfidence *float64) int
-		Skills        func(childComplexity int, first *int, after *string, archived *bool, includeUserOnly *bool) int
-		SlashCommands func(childComplexity int, host []catalog.HostCommand) int
-		Status        func(childComplexity int) int
-		Tokens        func(childComplexity int) int
-		Tool          func(childComplexity int, name string) int
-		Tools         func(childComplexity int, archived *bool) int
-		Turn          func(childComplexity int, message string, host []catalog.HostCommand, audience *skill.Audience) int
-		Viewer        func(childComplexity int) int
+		Changes            func(childComplexity int, first *int, before *int) int
+		FindSkill          func(childComplexity int, ref string, archived *bool, revision *int) int
+		Rule               func(childComplexity int, id string) int
+		Rules              func(childComplexity int) int
+		Schema             func(childComplexity int, name string) int
+		Schemas            func(childComplexity int) int
+		Skill              func(childComplexity int, name *string, id *string, slug *string, revision *int) int
+		SkillDiff          func(childComplexity int, skill string, from *int, to *int) int
+		SkillFile          func(childComplexity int, skill string, path string, revision *int) int
+		SkillHistory       func(childComplexity int, skill string, first *int, before *int) int
+		SkillMatch         func(childComplexity int, task string, first *int, minConfidence *float64) int
+		Skills             func(childComplexity int, first *int, after *string, archived *bool, includeUserOnly *bool) int
+		SkillsChangedSince func(childComplexity int, mark string) int
+		SlashCommands      func(childComplexity int, host []catalog.HostCommand) int
+		Status             func(childComplexity int) int
+		Storage            func(childComplexity int) int
+		Tokens             func(childComplexity int) int
+		Tool               func(childComplexity int, name string) int
+		Tools              func(childComplexity int, archived *bool) int
+		Turn               func(childComplexity int, message string, host []catalog.HostCommand, audience *skill.Audience) int
+		Viewer             func(childComplexity int) int
 	}
 
 	Remnant struct {
@@ -208,7 +213,7 @@ type ComplexityRoot struct {
 		AppliesTo     func(childComplexity int) int
 		Archived      func(childComplexity int) int
 		Body          func(childComplexity int) int
-		Description   func(childComplexity int) int
+		Description   func(childComplexity int, maxLength *int) int
 		Files         func(childComplexity int) int
 		Frontmatter   func(childComplexity int) int
 		ID            func(childComplexity int) int
@@ -240,6 +245,7 @@ type ComplexityRoot struct {
 
 	SkillList struct {
 		ContentDigest func(childComplexity int) int
+		Mark          func(childComplexity int) int
 		Nodes         func(childComplexity int) int
 		PageInfo      func(childComplexity int) int
 		TotalCount    func(childComplexity int) int
@@ -283,6 +289,11 @@ type ComplexityRoot struct {
 		DatabaseUp func(childComplexity int) int
 		Embeddings func(childComplexity int) int
 		Release    func(childComplexity int) int
+	}
+
+	Storage struct {
+		Quota func(childComplexity int) int
+		Users func(childComplexity int) int
 	}
 
 	Subscription struct {
@@ -332,6 +343,12 @@ type ComplexityRoot struct {
 		Skill         func(childComplexity int) int
 	}
 
+	UserStorage struct {
+		Bytes  func(childComplexity int) int
+		Skills func(childComplexity int) int
+		User   func(childComplexity int) int
+	}
+
 	Viewer struct {
 		Role func(childComplexity int) int
 		User func(childComplexity int) int
@@ -360,6 +377,7 @@ type MutationResolver interface {
 	ResetSkill(ctx context.Context, id string) (*registry.Saved, error)
 	PromoteSkill(ctx context.Context, id string, force bool) (*registry.Saved, error)
 	PurgeSkill(ctx context.Context, id string, revision *int, dryRun bool) (*registry.Purged, error)
+	PurgeUser(ctx context.Context, user string, dryRun bool) (*skill.Storage, error)
 	ImportSkills(ctx context.Context, skills []map[string]any, layer skill.Layer, force bool, dryRun bool) (*registry.Imported, error)
 	PutToolNative(ctx context.Context, input model.ToolNativeInput) (*skill.Tool, error)
 	ArchiveTool(ctx context.Context, name string) (model.Tool, error)
@@ -374,6 +392,7 @@ type QueryResolver interface {
 	Skill(ctx context.Context, name *string, id *string, slug *string, revision *int) (*catalog.Entry, error)
 	FindSkill(ctx context.Context, ref string, archived *bool, revision *int) (*catalog.Entry, error)
 	Skills(ctx context.Context, first *int, after *string, archived *bool, includeUserOnly *bool) (*catalog.List, error)
+	SkillsChangedSince(ctx context.Context, mark string) (*catalog.ListChange, error)
 	SkillMatch(ctx context.Context, task string, first *int, minConfidence *float64) ([]search.Hit[*catalog.Entry], error)
 	SkillFile(ctx context.Context, skill string, path string, revision *int) (*registry.FileContent, error)
 	SkillHistory(ctx context.Context, skill string, first *int, before *int) (*registry.History, error)
@@ -388,6 +407,7 @@ type QueryResolver interface {
 	Turn(ctx context.Context, message string, host []catalog.HostCommand, audience *skill.Audience) (*catalog.Turn, error)
 	Viewer(ctx context.Context) (*model.Viewer, error)
 	Status(ctx context.Context) (*registry.Status, error)
+	Storage(ctx context.Context) (*registry.Storage, error)
 	Tokens(ctx context.Context) ([]skill.Token, error)
 	Changes(ctx context.Context, first *int, before *int) ([]skill.Change, error)
 }
@@ -400,6 +420,7 @@ type RuleResolver interface {
 	Skills(ctx context.Context, obj *skill.Rule, first *int, after *string) (*catalog.List, error)
 }
 type SkillResolver interface {
+	Description(ctx context.Context, obj *catalog.Entry, maxLength *int) (string, error)
 	NotFor(ctx context.Context, obj *catalog.Entry) (*string, error)
 
 	Markdown(ctx context.Context, obj *catalog.Entry) (string, error)
@@ -495,6 +516,18 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.EmbeddingStatus.Model(childComplexity), true
+	case "EmbeddingStatus.problem":
+		if e.ComplexityRoot.EmbeddingStatus.Problem == nil {
+			break
+		}
+
+		return e.ComplexityRoot.EmbeddingStatus.Problem(childComplexity), true
+	case "EmbeddingStatus.refused":
+		if e.ComplexityRoot.EmbeddingStatus.Refused == nil {
+			break
+		}
+
+		return e.ComplexityRoot.EmbeddingStatus.Refused(childComplexity), true
 	case "EmbeddingStatus.total":
 		if e.ComplexityRoot.EmbeddingStatus.Total == nil {
 			break
@@ -780,6 +813,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Mutation.PurgeSkill(childComplexity, args["id"].(string), args["revision"].(*int), args["dryRun"].(bool)), true
+	case "Mutation.purgeUser":
+		if e.ComplexityRoot.Mutation.PurgeUser == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_purgeUser_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.PurgeUser(childComplexity, args["user"].(string), args["dryRun"].(bool)), true
 	case "Mutation.putRule":
 		if e.ComplexityRoot.Mutation.PutRule == nil {
 			break
@@ -1079,6 +1123,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Query.Skills(childComplexity, args["first"].(*int), args["after"].(*string), args["archived"].(*bool), args["includeUserOnly"].(*bool)), true
+	case "Query.skillsChangedSince":
+		if e.ComplexityRoot.Query.SkillsChangedSince == nil {
+			break
+		}
+
+		args, err := ec.field_Query_skillsChangedSince_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.SkillsChangedSince(childComplexity, args["mark"].(string)), true
 	case "Query.slashCommands":
 		if e.ComplexityRoot.Query.SlashCommands == nil {
 			break
@@ -1096,6 +1151,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Query.Status(childComplexity), true
+	case "Query.storage":
+		if e.ComplexityRoot.Query.Storage == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Query.Storage(childComplexity), true
 	case "Query.tokens":
 		if e.ComplexityRoot.Query.Tokens == nil {
 			break
@@ -1269,7 +1330,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 			break
 		}
 
-		return e.ComplexityRoot.Skill.Description(childComplexity), true
+		args, err := ec.field_Skill_description_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Skill.Description(childComplexity, args["maxLength"].(*int)), true
 	case "Skill.files":
 		if e.ComplexityRoot.Skill.Files == nil {
 			break
@@ -1427,6 +1493,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.SkillList.ContentDigest(childComplexity), true
+	case "SkillList.mark":
+		if e.ComplexityRoot.SkillList.Mark == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SkillList.Mark(childComplexity), true
 	case "SkillList.nodes":
 		if e.ComplexityRoot.SkillList.Nodes == nil {
 			break
@@ -1583,6 +1655,19 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Status.Release(childComplexity), true
+
+	case "Storage.quota":
+		if e.ComplexityRoot.Storage.Quota == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Storage.Quota(childComplexity), true
+	case "Storage.users":
+		if e.ComplexityRoot.Storage.Users == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Storage.Users(childComplexity), true
 
 	case "Subscription.skillsChanged":
 		if e.ComplexityRoot.Subscription.SkillsChanged == nil {
@@ -1756,6 +1841,25 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Turn.Skill(childComplexity), true
+
+	case "UserStorage.bytes":
+		if e.ComplexityRoot.UserStorage.Bytes == nil {
+			break
+		}
+
+		return e.ComplexityRoot.UserStorage.Bytes(childComplexity), true
+	case "UserStorage.skills":
+		if e.ComplexityRoot.UserStorage.Skills == nil {
+			break
+		}
+
+		return e.ComplexityRoot.UserStorage.Skills(childComplexity), true
+	case "UserStorage.user":
+		if e.ComplexityRoot.UserStorage.User == nil {
+			break
+		}
+
+		return e.ComplexityRoot.UserStorage.User(childComplexity), true
 
 	case "Viewer.role":
 		if e.ComplexityRoot.Viewer.Role == nil {
@@ -1961,6 +2065,11 @@ type Query {
   ): Skill
   "Sorted by name, by code point. The version is that of everything the caller sees, whatever the arguments. first is at most 1,000."
   skills(first: Int = 100, after: String, archived: Boolean = false, includeUserOnly: Boolean = false): SkillList!
+  """
+  How the list, without user-only skills, has changed since it had a mark. changed may name a skill that was changed back.
+  Null if more than 2,000 changes came since, or a backup was restored.
+  """
+  skillsChangedSince(mark: String!): SkillListChange
   "The skills that fit a task, best first. minConfidence: null applies the default floor, 0 applies none. first is at most 50."
   skillMatch(task: String!, first: Int = 3, minConfidence: Float): [SkillMatch!]!
   "A bundled file with its bytes. skill and revision are read as findSkill reads them."
@@ -1989,6 +2098,8 @@ type Query {
   viewer: Viewer!
   "How the server is doing."
   status: Status!
+  "What private skills take: every user's for an admin, and otherwise the caller's own."
+  storage: Storage!
   "Every token ever made, oldest first. For admins."
   tokens: [Token!]!
   "Who changed what, newest first, below the position before. For admins; others' private skills are left out."
@@ -2020,7 +2131,9 @@ type Mutation {
   A revision with the words of the newest is a CONFLICT. For admins, and for the owner of a private skill.
   """
   purgeSkill(id: ID!, revision: Int, dryRun: Boolean! = false): PurgePayload!
-  "Creates or updates up to 1,000 skills by name. force replaces ones that an import did not write last."
+  "Erases all of a user's private skills for good, and returns what they took. For admins, and for that user."
+  purgeUser(user: String!, dryRun: Boolean! = false): UserStorage!
+  "Creates or updates up to 1,000 skills by name, each whole or not at all. force replaces ones that an import did not write last."
   importSkills(skills: [ImportSkillInput!]!, layer: Layer! = COMMONS, force: Boolean! = false, dryRun: Boolean! = false): ImportPayload!
   "Creates the tool, or updates and unarchives it. Absent keeps, null clears; handler defaults to the name."
   putToolNative(input: ToolNativeInput!): ToolNative!
@@ -2053,8 +2166,8 @@ type Skill {
   name: String!
   "The name in lower case, with hyphens between its words."
   slug: String!
-  "What the skill does and when to use it."
-  description: String!
+  "What the skill does and when to use it. With maxLength, it is cut to so many characters, the last an ellipsis."
+  description(maxLength: Int): String!
   "Requests that the skill should not be matched to."
   notFor: String
   "As stored."
@@ -2237,9 +2350,11 @@ type SkillList {
   version: String!
   "Like version, and also covers the tool commands and schemas that the skills deliver."
   contentDigest: String!
+  "An opaque place in the registry's history, for skillsChangedSince."
+  mark: String!
   "The number of skills on all pages."
   totalCount: Int!
-  "This page."
+  "This page. It ends early, with hasNextPage, if whole descriptions are selected and they pass 8 MiB."
   nodes: [Skill!]!
   "How to get the next page."
   pageInfo: PageInfo!
@@ -2435,8 +2550,30 @@ type EmbeddingStatus {
   endpointUp: Boolean!
   "How many of the skills that the caller can match have a vector."
   embedded: Int!
+  "How many of them the endpoint refused. They are sent again, less and less often."
+  refused: Int!
   "How many skills the caller can match."
   total: Int!
+  "What is wrong with the endpoint; null if nothing is."
+  problem: String
+}
+
+"What private skills take."
+type Storage {
+  "The most bytes for one user; 0 is no limit."
+  quota: Int!
+  "Largest first."
+  users: [UserStorage!]!
+}
+
+"What one user's private skills take. It names none of them."
+type UserStorage {
+  "Their owner."
+  user: String!
+  "How many there are, archived and deleted ones included."
+  skills: Int!
+  "Their text and files, with those of earlier revisions."
+  bytes: Int!
 }
 
 "A credential, without its secret."
@@ -2600,8 +2737,12 @@ func (ec *executionContext) childFields_EmbeddingStatus(ctx context.Context, fie
 		return ec.fieldContext_EmbeddingStatus_endpointUp(ctx, field)
 	case "embedded":
 		return ec.fieldContext_EmbeddingStatus_embedded(ctx, field)
+	case "refused":
+		return ec.fieldContext_EmbeddingStatus_refused(ctx, field)
 	case "total":
 		return ec.fieldContext_EmbeddingStatus_total(ctx, field)
+	case "problem":
+		return ec.fieldContext_EmbeddingStatus_problem(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type EmbeddingStatus", field.Name)
 }
@@ -2872,6 +3013,8 @@ func (ec *executionContext) childFields_SkillList(ctx context.Context, field gra
 		return ec.fieldContext_SkillList_version(ctx, field)
 	case "contentDigest":
 		return ec.fieldContext_SkillList_contentDigest(ctx, field)
+	case "mark":
+		return ec.fieldContext_SkillList_mark(ctx, field)
 	case "totalCount":
 		return ec.fieldContext_SkillList_totalCount(ctx, field)
 	case "nodes":
@@ -2960,6 +3103,16 @@ func (ec *executionContext) childFields_Status(ctx context.Context, field graphq
 	return nil, fmt.Errorf("no field named %q was found under type Status", field.Name)
 }
 
+func (ec *executionContext) childFields_Storage(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "quota":
+		return ec.fieldContext_Storage_quota(ctx, field)
+	case "users":
+		return ec.fieldContext_Storage_users(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Storage", field.Name)
+}
+
 func (ec *executionContext) childFields_TermScore(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "term":
@@ -3044,6 +3197,18 @@ func (ec *executionContext) childFields_Turn(ctx context.Context, field graphql.
 		return ec.fieldContext_Turn_learnedSkills(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Turn", field.Name)
+}
+
+func (ec *executionContext) childFields_UserStorage(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "user":
+		return ec.fieldContext_UserStorage_user(ctx, field)
+	case "skills":
+		return ec.fieldContext_UserStorage_skills(ctx, field)
+	case "bytes":
+		return ec.fieldContext_UserStorage_bytes(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type UserStorage", field.Name)
 }
 
 func (ec *executionContext) childFields_Viewer(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -3433,6 +3598,28 @@ func (ec *executionContext) field_Mutation_purgeSkill_args(ctx context.Context, 
 		return nil, err
 	}
 	args["dryRun"] = arg2
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_purgeUser_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "user",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["user"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "dryRun",
+		func(ctx context.Context, v any) (bool, error) {
+			return ec.unmarshalNBoolean2bool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["dryRun"] = arg1
 	return args, nil
 }
 
@@ -3832,6 +4019,20 @@ func (ec *executionContext) field_Query_skill_args(ctx context.Context, rawArgs 
 	return args, nil
 }
 
+func (ec *executionContext) field_Query_skillsChangedSince_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "mark",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["mark"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Query_skills_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -3961,6 +4162,20 @@ func (ec *executionContext) field_Rule_skills_args(ctx context.Context, rawArgs 
 		return nil, err
 	}
 	args["after"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Skill_description_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "maxLength",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["maxLength"] = arg0
 	return args, nil
 }
 
@@ -4295,6 +4510,29 @@ func (ec *executionContext) fieldContext_EmbeddingStatus_embedded(_ context.Cont
 	return graphql.NewScalarFieldContext("EmbeddingStatus", field, false, false, "Int")
 }
 
+func (ec *executionContext) _EmbeddingStatus_refused(ctx context.Context, field graphql.CollectedField, obj *registry.EmbeddingStatus) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_EmbeddingStatus_refused(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Refused, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_EmbeddingStatus_refused(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("EmbeddingStatus", field, false, false, "Int")
+}
+
 func (ec *executionContext) _EmbeddingStatus_total(ctx context.Context, field graphql.CollectedField, obj *registry.EmbeddingStatus) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -4316,6 +4554,29 @@ func (ec *executionContext) _EmbeddingStatus_total(ctx context.Context, field gr
 }
 func (ec *executionContext) fieldContext_EmbeddingStatus_total(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("EmbeddingStatus", field, false, false, "Int")
+}
+
+func (ec *executionContext) _EmbeddingStatus_problem(ctx context.Context, field graphql.CollectedField, obj *registry.EmbeddingStatus) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_EmbeddingStatus_problem(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Problem, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_EmbeddingStatus_problem(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("EmbeddingStatus", field, false, false, "String")
 }
 
 func (ec *executionContext) _EntitySchema_name(ctx context.Context, field graphql.CollectedField, obj *skill.EntitySchema) (ret graphql.Marshaler) {
@@ -5367,6 +5628,50 @@ func (ec *executionContext) fieldContext_Mutation_purgeSkill(ctx context.Context
 	return fc, nil
 }
 
+func (ec *executionContext) _Mutation_purgeUser(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_purgeUser(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().PurgeUser(ctx, fc.Args["user"].(string), fc.Args["dryRun"].(bool))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *skill.Storage) graphql.Marshaler {
+			return ec.marshalNUserStorage2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐStorage(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_purgeUser(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UserStorage(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_purgeUser_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Mutation_importSkills(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -6235,6 +6540,50 @@ func (ec *executionContext) fieldContext_Query_skills(ctx context.Context, field
 	return fc, nil
 }
 
+func (ec *executionContext) _Query_skillsChangedSince(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_skillsChangedSince(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().SkillsChangedSince(ctx, fc.Args["mark"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *catalog.ListChange) graphql.Marshaler {
+			return ec.marshalOSkillListChange2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐListChange(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Query_skillsChangedSince(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_SkillListChange(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_skillsChangedSince_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Query_skillMatch(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -6798,6 +7147,38 @@ func (ec *executionContext) fieldContext_Query_status(_ context.Context, field g
 		IsResolver: true,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_Status(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_storage(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_storage(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Query().Storage(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *registry.Storage) graphql.Marshaler {
+			return ec.marshalNStorage2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐStorage(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Query_storage(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Storage(ctx, field)
 		},
 	}
 	return fc, nil
@@ -7431,7 +7812,8 @@ func (ec *executionContext) _Skill_description(ctx context.Context, field graphq
 			return ec.fieldContext_Skill_description(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Description, nil
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Skill().Description(ctx, obj, fc.Args["maxLength"].(*int))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
@@ -7441,8 +7823,28 @@ func (ec *executionContext) _Skill_description(ctx context.Context, field graphq
 		true,
 	)
 }
-func (ec *executionContext) fieldContext_Skill_description(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("Skill", field, false, false, "String")
+func (ec *executionContext) fieldContext_Skill_description(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Skill",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return nil, errors.New("field of type String does not have child fields")
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Skill_description_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _Skill_notFor(ctx context.Context, field graphql.CollectedField, obj *catalog.Entry) (ret graphql.Marshaler) {
@@ -7477,7 +7879,7 @@ func (ec *executionContext) _Skill_body(ctx context.Context, field graphql.Colle
 			return ec.fieldContext_Skill_body(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Body, nil
+			return obj.Body(), nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
@@ -7488,7 +7890,7 @@ func (ec *executionContext) _Skill_body(ctx context.Context, field graphql.Colle
 	)
 }
 func (ec *executionContext) fieldContext_Skill_body(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("Skill", field, false, false, "String")
+	return graphql.NewScalarFieldContext("Skill", field, true, false, "String")
 }
 
 func (ec *executionContext) _Skill_instructions(ctx context.Context, field graphql.CollectedField, obj *catalog.Entry) (ret graphql.Marshaler) {
@@ -8145,6 +8547,29 @@ func (ec *executionContext) fieldContext_SkillList_contentDigest(_ context.Conte
 	return graphql.NewScalarFieldContext("SkillList", field, true, false, "String")
 }
 
+func (ec *executionContext) _SkillList_mark(ctx context.Context, field graphql.CollectedField, obj *catalog.List) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SkillList_mark(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Mark(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SkillList_mark(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SkillList", field, true, false, "String")
+}
+
 func (ec *executionContext) _SkillList_totalCount(ctx context.Context, field graphql.CollectedField, obj *catalog.List) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -8764,6 +9189,61 @@ func (ec *executionContext) fieldContext_Status_embeddings(_ context.Context, fi
 		IsResolver: false,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_EmbeddingStatus(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Storage_quota(ctx context.Context, field graphql.CollectedField, obj *registry.Storage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Storage_quota(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Quota, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNInt2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Storage_quota(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Storage", field, false, false, "Int")
+}
+
+func (ec *executionContext) _Storage_users(ctx context.Context, field graphql.CollectedField, obj *registry.Storage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Storage_users(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Users, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []skill.Storage) graphql.Marshaler {
+			return ec.marshalNUserStorage2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐStorageᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Storage_users(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Storage",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UserStorage(ctx, field)
 		},
 	}
 	return fc, nil
@@ -9434,6 +9914,75 @@ func (ec *executionContext) _Turn_learnedSkills(ctx context.Context, field graph
 }
 func (ec *executionContext) fieldContext_Turn_learnedSkills(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Turn", field, false, false, "String")
+}
+
+func (ec *executionContext) _UserStorage_user(ctx context.Context, field graphql.CollectedField, obj *skill.Storage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_UserStorage_user(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.User, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_UserStorage_user(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("UserStorage", field, false, false, "String")
+}
+
+func (ec *executionContext) _UserStorage_skills(ctx context.Context, field graphql.CollectedField, obj *skill.Storage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_UserStorage_skills(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Skills, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_UserStorage_skills(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("UserStorage", field, false, false, "Int")
+}
+
+func (ec *executionContext) _UserStorage_bytes(ctx context.Context, field graphql.CollectedField, obj *skill.Storage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_UserStorage_bytes(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Bytes, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNInt2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_UserStorage_bytes(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("UserStorage", field, false, false, "Int")
 }
 
 func (ec *executionContext) _Viewer_user(ctx context.Context, field graphql.CollectedField, obj *model.Viewer) (ret graphql.Marshaler) {
@@ -11291,9 +11840,19 @@ func (ec *executionContext) _EmbeddingStatus(ctx context.Context, sel ast.Select
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "refused":
+			out.Values[i] = ec._EmbeddingStatus_refused(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "total":
 			out.Values[i] = ec._EmbeddingStatus_total(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "problem":
+			out.Values[i] = ec._EmbeddingStatus_problem(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
 		default:
@@ -11746,6 +12305,13 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "purgeUser":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_purgeUser(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "importSkills":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_importSkills(ctx, field)
@@ -12020,6 +12586,13 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "skillsChangedSince":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Query_skillsChangedSince(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		case "skillMatch":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Query_skillMatch(ctx, field)
@@ -12114,6 +12687,13 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 		case "status":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Query_status(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "storage":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Query_storage(ctx, field)
 			})
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
@@ -12544,6 +13124,11 @@ func (ec *executionContext) _SkillList(ctx context.Context, sel ast.SelectionSet
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "mark":
+			out.Values[i] = ec._SkillList_mark(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "totalCount":
 			out.Values[i] = ec._SkillList_totalCount(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -12830,6 +13415,44 @@ func (ec *executionContext) _Status(ctx context.Context, sel ast.SelectionSet, o
 		case "embeddings":
 			out.Values[i] = ec._Status_embeddings(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var storageImplementors = []string{"Storage"}
+
+func (ec *executionContext) _Storage(ctx context.Context, sel ast.SelectionSet, obj *registry.Storage) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, storageImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Storage")
+		case "quota":
+			out.Values[i] = ec._Storage_quota(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "users":
+			out.Values[i] = ec._Storage_users(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
 		default:
@@ -13143,6 +13766,49 @@ func (ec *executionContext) _Turn(ctx context.Context, sel ast.SelectionSet, obj
 		case "learnedSkills":
 			out.Values[i] = ec._Turn_learnedSkills(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var userStorageImplementors = []string{"UserStorage"}
+
+func (ec *executionContext) _UserStorage(ctx context.Context, sel ast.SelectionSet, obj *skill.Storage) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, userStorageImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("UserStorage")
+		case "user":
+			out.Values[i] = ec._UserStorage_user(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "skills":
+			out.Values[i] = ec._UserStorage_skills(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "bytes":
+			out.Values[i] = ec._UserStorage_bytes(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
 		default:
@@ -14228,6 +14894,14 @@ func (ec *executionContext) marshalNStatus2ᚖgithubᚗcomᚋskillgraphᚋskillg
 	return ec._Status(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalNStorage2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐStorage(ctx context.Context, sel ast.SelectionSet, v *registry.Storage) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "Storage!")
+		return graphql.Null
+	}
+	return ec._Storage(ctx, sel, v)
+}
+
 func (ec *executionContext) unmarshalNString2string(ctx context.Context, v any) (string, error) {
 	res, err := graphql.UnmarshalString(v)
 	return res, graphql.ErrorOnPath(ctx, err)
@@ -14409,6 +15083,34 @@ func (ec *executionContext) marshalNTurn2ᚖgithubᚗcomᚋskillgraphᚋskillgra
 func (ec *executionContext) unmarshalNUpdateSkillInput2map(ctx context.Context, v any) (map[string]any, error) {
 	res, err := ec.unmarshalInputUpdateSkillInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNUserStorage2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐStorage(ctx context.Context, sel ast.SelectionSet, v skill.Storage) graphql.Marshaler {
+	return ec._UserStorage(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNUserStorage2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐStorageᚄ(ctx context.Context, sel ast.SelectionSet, v []skill.Storage) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNUserStorage2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐStorage(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNUserStorage2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐStorage(ctx context.Context, sel ast.SelectionSet, v *skill.Storage) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "UserStorage!")
+		return graphql.Null
+	}
+	return ec._UserStorage(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalNViewer2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋgraphᚋmodelᚐViewer(ctx context.Context, sel ast.SelectionSet, v *model.Viewer) graphql.Marshaler {
@@ -14825,6 +15527,13 @@ func (ec *executionContext) marshalOSkill2ᚖgithubᚗcomᚋskillgraphᚋskillgr
 		return graphql.Null
 	}
 	return ec._Skill(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOSkillListChange2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐListChange(ctx context.Context, sel ast.SelectionSet, v *catalog.ListChange) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._SkillListChange(ctx, sel, v)
 }
 
 func (ec *executionContext) unmarshalOString2string(ctx context.Context, v any) (string, error) {

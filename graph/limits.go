@@ -1,160 +1,154 @@
 package graph
 
 import (
-	"github.com/vektah/gqlparser/v2/ast"
-	"github.com/vektah/gqlparser/v2/lexer"
+	"context"
+	"errors"
+	"reflect"
 
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/99designs/gqlgen/graphql/handler/lru"
+	"github.com/vektah/gqlparser/v2/gqlerror"
+
+	"github.com/skillgraph/skillgraph/internal/budget"
+	"github.com/skillgraph/skillgraph/internal/catalog"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-// Limits on a query's text. They are checked before validation, whose time grows faster than its input.
 const (
-	maxQueryBytes = 64 << 10
-	maxNesting    = 40
-	// maxDepth leaves room for GraphiQL's introspection, which reaches 15.
-	maxDepth = 20
-	// maxRepeats bounds the selections of one field in one place: validation compares each pair.
-	maxRepeats = 30
-	maxCost    = 5000
-
-	// A field costs 1, unless it does more than read a value.
-	fragmentCost = 10
-	lookupCost   = 10
-	writeCost    = 50
-	databaseCost = 100
-	rankingCost  = 200
+	// fieldBytes is about what one resolved field takes in memory, and so does one value of a variable.
+	fieldBytes = 200
+	// maxRepeatedBytes bounds the work that a query gets from using its variables more than once.
+	maxRepeatedBytes = 32 << 20
 )
 
-var fieldCosts = map[string]int{
-	"skill": lookupCost, "findSkill": lookupCost, "tool": lookupCost, "skills": lookupCost, "slashCommands": lookupCost,
-	"references": lookupCost, "referencedBy": lookupCost, "purgeSkill": 10 * databaseCost,
-	"skillFile": databaseCost, "skillHistory": databaseCost, "skillDiff": databaseCost, "changes": databaseCost,
-	"skillMatch": rankingCost, "turn": rankingCost, "explanation": 5 * rankingCost,
+// limits is the extension of gqlgen that checks a query before it is validated,
+// its variables before it runs, and its answer as each field resolves.
+type limits struct{ shapes queryCache[*shape] }
+
+var _ interface {
+	graphql.OperationParameterMutator
+	graphql.OperationContextMutator
+	graphql.FieldInterceptor
+} = limits{}
+
+func (limits) ExtensionName() string                   { return "Limits" }
+func (limits) Validate(graphql.ExecutableSchema) error { return nil }
+
+func (l limits) MutateOperationParameters(ctx context.Context, request *graphql.RawParams) *gqlerror.Error {
+	known, ok := l.shapes.Get(ctx, request.Query)
+	if !ok {
+		var err error
+		if known, err = measure(request.Query); err != nil {
+			return gqlerror.WrapIfUnwrapped(err)
+		}
+		l.shapes.Add(ctx, request.Query, known)
+	}
+	operationOf(ctx).shape = known
+	return nil
 }
 
-// checkText refuses a query that is too long, or too nested to parse cheaply.
-func checkText(source *ast.Source) error {
-	if len(source.Input) > maxQueryBytes {
-		return skill.Errorf(skill.TooLarge, "the query is %d bytes; the limit is 64 KiB, so pass long text in variables", len(source.Input))
-	}
-	for tokens, nesting := lexer.New(source), 0; nesting <= maxNesting; {
-		switch token, err := tokens.ReadToken(); {
-		case err != nil || token.Kind == lexer.EOF:
-			return nil //nolint:nilerr // the parser reports bad syntax
-		case token.Kind == lexer.BraceL || token.Kind == lexer.BracketL:
-			nesting++
-		case token.Kind == lexer.BraceR || token.Kind == lexer.BracketR:
-			nesting--
+func (limits) MutateOperationContext(ctx context.Context, prepared *graphql.OperationContext) *gqlerror.Error {
+	repeated := 0
+	for name, uses := range operationOf(ctx).shape.uses {
+		if uses > 1 {
+			repeated += (uses - 1) * weightOf(prepared.Variables[name])
 		}
 	}
-	return skill.Errorf(skill.TooLarge, "the query nests brackets more than %d deep", maxNesting)
-}
-
-// A meter adds up what a document costs with its fragments expanded, and stops at the first limit.
-type meter struct {
-	document *ast.QueryDocument
-	cost     int
-	writing  bool
-	// places numbers each path of aliases; repeats counts the selections at it.
-	places  map[place]int
-	repeats []int
-	// open is true for the fragments being expanded, and false for those that were.
-	open map[string]bool
-}
-
-type place struct {
-	parent int
-	alias  string
-}
-
-func checkCost(document *ast.QueryDocument) error {
-	m := meter{document: document, places: map[place]int{}, open: map[string]bool{}}
-	for i, op := range document.Operations {
-		m.writing = op.Operation == ast.Mutation
-		m.cost += fragmentCost + len(op.VariableDefinitions)
-		if err := m.walk(op.SelectionSet, -1-i, 1); err != nil {
-			return err
-		}
-	}
-	for _, fragment := range document.Fragments {
-		if _, used := m.open[fragment.Name]; !used || document.Fragments.ForName(fragment.Name) != fragment {
-			return skill.Errorf(skill.Invalid, "the fragment %s is never used, or is defined twice", skill.Quote(fragment.Name))
-		}
+	if repeated > maxRepeatedBytes {
+		return gqlerror.Wrap(skill.Errorf(skill.TooLarge, "the query repeats more than 32 MiB of variables; split it"))
 	}
 	return nil
 }
 
-func (m *meter) walk(selections ast.SelectionSet, parent, depth int) (err error) {
-	for _, selection := range selections {
-		switch s := selection.(type) {
-		case *ast.Field:
-			err = m.field(s, parent, depth)
-		case *ast.InlineFragment:
-			err = m.fragment(s.Directives, s.SelectionSet, parent, depth)
-		case *ast.FragmentSpread:
-			err = m.spread(s, parent, depth)
+// weightOf is about the memory of a variable's value.
+func weightOf(value any) int {
+	weight := fieldBytes
+	switch v := value.(type) {
+	case string:
+		weight += len(v)
+	case []any:
+		for _, item := range v {
+			weight += weightOf(item)
 		}
-		if err != nil {
-			return err
+	case map[string]any:
+		for _, item := range v {
+			weight += weightOf(item)
 		}
 	}
-	return nil
+	return weight
 }
 
-func (m *meter) field(field *ast.Field, parent, depth int) error {
-	at, known := m.places[place{parent, field.Alias}]
-	if !known {
-		at, m.repeats = len(m.repeats), append(m.repeats, 0)
-		m.places[place{parent, field.Alias}] = at
+// InterceptField runs every resolver. Once the operation is stopped it runs none, and the whole answer is replaced.
+func (limits) InterceptField(ctx context.Context, next graphql.Resolver) (any, error) {
+	op, field := operationOf(ctx), graphql.GetFieldContext(ctx)
+	if field.Object == "SkillListChange" {
+		op.meter.WorkWhenDue() // a subscription has no turn while it waits for its event
 	}
-	if m.repeats[at]++; m.repeats[at] > maxRepeats {
-		return skill.Errorf(skill.TooLarge, "the query selects %s more than %d times in one place", skill.Quote(field.Alias), maxRepeats)
+	if op.stopped == nil && (field.IsResolver || field.IsMethod) {
+		op.stopped = op.meter.Check()
 	}
-	if depth > maxDepth {
-		return skill.Errorf(skill.TooLarge, "the query is more than %d fields deep", maxDepth)
+	if op.stopped != nil {
+		return graphql.Null, nil
 	}
-	if m.writing && depth == 1 {
-		m.cost += writeCost
+	value, err := next(ctx)
+	if err != nil {
+		return nil, op.fail(err)
 	}
-	if err := m.spend(costOf(field, depth)); err != nil {
-		return err
+	size, objects := sizeOf(value)
+	if len(field.Field.Selections) > 0 {
+		size += max(1, objects) * op.shape.typenameBytes
 	}
-	return m.walk(field.SelectionSet, at, depth+1)
+	op.stopped = op.meter.Grow(size + len(field.Field.Alias) + (1+objects)*fieldBytes)
+	return value, nil
 }
 
-func costOf(field *ast.Field, depth int) int {
-	if depth == 1 && field.Arguments.ForName("revision") != nil && field.Name != "restoreSkill" {
-		return databaseCost
+// fail notes a resolver's error, and returns it as the caller is to see it.
+func (o *Operation) fail(err error) error {
+	if _, exhausted := errors.AsType[budget.Exhausted](err); exhausted {
+		o.stopped = err
+	} else {
+		o.stopped = o.meter.Grow(2 * fieldBytes)
 	}
-	return max(1, fieldCosts[field.Name])
+	if o.failures++; o.failures == maxErrors && o.session != nil {
+		o.session.NoHints = true // later errors are dropped
+	}
+	return skill.AsError(err)
 }
 
-func (m *meter) spread(spread *ast.FragmentSpread, parent, depth int) error {
-	if m.open[spread.Name] {
-		return skill.Errorf(skill.Invalid, "the fragment %s spreads itself", skill.Quote(spread.Name))
+// sizeOf returns the bytes of a field's value, and its number of objects if it is a list.
+// Those count before any is resolved, which is what stops a walk round a cycle of references.
+func sizeOf(value any) (size, objects int) {
+	switch v := value.(type) {
+	case string:
+		return len(v), 0
+	case *string:
+		return len(orZero(v)), 0
+	case skill.JSON:
+		return len(v), 0
+	case []byte:
+		return len(v) * 4 / 3, 0
+	case *catalog.List:
+		return v.Chosen() * fieldBytes / 4, 0
+	case []string:
+		for _, item := range v {
+			size += len(item) + fieldBytes/4
+		}
+		return size, 0
 	}
-	var selections ast.SelectionSet
-	if fragment := m.document.Fragments.ForName(spread.Name); fragment != nil { // validation reports an unknown one
-		selections = fragment.SelectionSet
+	if list := reflect.ValueOf(value); list.Kind() == reflect.Slice {
+		return 0, list.Len()
 	}
-	m.open[spread.Name] = true
-	defer func() { m.open[spread.Name] = false }()
-	return m.fragment(spread.Directives, selections, parent, depth)
+	return 0, 0
 }
 
-func (m *meter) fragment(directives ast.DirectiveList, selections ast.SelectionSet, parent, depth int) error {
-	if directives.ForName("defer") != nil {
-		return skill.Errorf(skill.Invalid, "@defer is not supported")
-	}
-	if err := m.spend(fragmentCost); err != nil {
-		return err
-	}
-	return m.walk(selections, parent, depth)
-}
+// A queryCache keeps something for each of the short queries seen last.
+type queryCache[T any] struct{ *lru.LRU[T] }
 
-func (m *meter) spend(cost int) error {
-	if m.cost += cost; m.cost > maxCost {
-		return skill.Errorf(skill.TooLarge, "the query is too complex: its fields cost more than %d; split it", maxCost)
+func newQueryCache[T any]() queryCache[T] { return queryCache[T]{lru.New[T](128)} }
+
+func (c queryCache[T]) Add(ctx context.Context, query string, value T) {
+	const longest = 4 << 10 // a parsed query is a hundred times its text
+	if len(query) <= longest {
+		c.LRU.Add(ctx, query, value)
 	}
-	return nil
 }

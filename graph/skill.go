@@ -3,6 +3,8 @@ package graph
 import (
 	"context"
 
+	"github.com/99designs/gqlgen/graphql"
+
 	"github.com/skillgraph/skillgraph/internal/catalog"
 	"github.com/skillgraph/skillgraph/internal/registry"
 	"github.com/skillgraph/skillgraph/internal/skill"
@@ -42,7 +44,23 @@ func (query) FindSkill(ctx context.Context, ref string, archived *bool, revision
 func (query) Skills(ctx context.Context, first *int, after *string, archived, includeUserOnly *bool) (*catalog.List, error) {
 	return session(ctx).View().List(catalog.ListOptions{
 		First: or(first, defaultPage), After: orZero(after), Archived: orZero(archived), IncludeUserOnly: orZero(includeUserOnly),
+		WithDescriptions: selectsWholeDescriptions(ctx),
 	})
+}
+
+func selectsWholeDescriptions(ctx context.Context) bool {
+	for _, field := range graphql.CollectFieldsCtx(ctx, nil) {
+		for _, inner := range graphql.CollectFields(graphql.GetOperationContext(ctx), field.Selections, nil) {
+			if inner.Name == "description" && len(inner.Arguments) == 0 {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (query) SkillsChangedSince(ctx context.Context, mark string) (*catalog.ListChange, error) {
+	return session(ctx).ChangesSince(ctx, mark)
 }
 
 func (query) SkillFile(ctx context.Context, ref, path string, revision *int) (*registry.FileContent, error) {
@@ -91,6 +109,13 @@ func (mutation) PromoteSkill(ctx context.Context, id string, force bool) (*regis
 
 type skillFields struct{}
 
+func (skillFields) Description(_ context.Context, e *catalog.Entry, maxLength *int) (string, error) {
+	if maxLength == nil {
+		return e.Description, nil
+	}
+	return skill.Shorten(e.Description, max(1, *maxLength)), nil
+}
+
 func (skillFields) NotFor(_ context.Context, e *catalog.Entry) (*string, error) {
 	return nullable(e.NotFor), nil
 }
@@ -100,7 +125,7 @@ func (skillFields) Slash(_ context.Context, e *catalog.Entry) (*string, error) {
 }
 
 func (skillFields) Markdown(_ context.Context, e *catalog.Entry) (string, error) {
-	return string(skillmd.Format(&e.Content)), nil
+	return string(skillmd.Format(e.Content())), nil
 }
 
 func (skillFields) Provenance(_ context.Context, e *catalog.Entry) (*catalog.Entry, error) {

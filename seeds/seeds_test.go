@@ -35,7 +35,7 @@ func load(t *testing.T) (skill.Seeds, *catalog.View) {
 	t.Helper()
 	seeds, err := Load()
 	check(t, err)
-	delta := skill.Delta{Definitions: &seeds.Definitions}
+	delta := skill.Delta{Definitions: seeds.Definitions}
 	for _, content := range seeds.Skills {
 		revision := skill.Revision{Content: content, ContentID: content.Identify(), Rules: seeds.Rules}
 		delta.Skills = append(delta.Skills, skill.Skill{ID: "sk_" + content.Slug(), Revision: revision})

@@ -2,22 +2,21 @@ package server
 
 import (
 	"context"
+	"os"
 	"runtime"
 	"runtime/debug"
 	runtimemetrics "runtime/metrics"
 	"time"
 )
 
-// releaseMemoryWhenIdle gives back what a burst of work, such as an import, left behind.
-// By itself the runtime keeps up to twice the snapshot's size, and does not collect while nothing is asked of it.
-func releaseMemoryWhenIdle(ctx context.Context) {
+// tendMemory keeps the process near the size of what it holds, until ctx ends.
+//
+// By itself the runtime lets garbage grow as large as the snapshot, and does not collect while nothing is asked of it.
+func tendMemory(ctx context.Context) {
 	const interval, idleBytes, burstBytes = time.Second, 1 << 20, 64 << 20
-	sample := []runtimemetrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
-	allocated := func() uint64 {
-		runtimemetrics.Read(sample)
-		return sample[0].Value.Uint64()
-	}
+	allocated := func() uint64 { return runtimeMetric("/gc/heap/allocs:bytes") }
 	for released, before, tick := allocated(), allocated(), time.Tick(interval); ; {
+		paceCollector()
 		select {
 		case <-ctx.Done():
 			return
@@ -31,4 +30,20 @@ func releaseMemoryWhenIdle(ctx context.Context) {
 		}
 		before = now
 	}
+}
+
+// paceCollector allows about the same garbage whatever the library's size, unless the operator has set GOGC.
+// That costs little: most of the snapshot has no pointers, so the collector does not read it.
+func paceCollector() {
+	const garbageBytes, leastPercent, mostPercent = 96 << 20, 30, 150
+	if os.Getenv("GOGC") == "" {
+		live := max(1, runtimeMetric("/gc/heap/live:bytes"))
+		debug.SetGCPercent(int(min(mostPercent, max(leastPercent, 100*garbageBytes/live))))
+	}
+}
+
+func runtimeMetric(name string) uint64 {
+	sample := []runtimemetrics.Sample{{Name: name}}
+	runtimemetrics.Read(sample)
+	return sample[0].Value.Uint64()
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"github.com/skillgraph/skillgraph/internal/budget"
 	"github.com/skillgraph/skillgraph/internal/registry"
 	"github.com/skillgraph/skillgraph/server/gql"
 )
@@ -25,7 +26,7 @@ type metrics struct {
 	log       *slog.Logger
 }
 
-func newMetrics(r *registry.Registry, graphql *gql.Handler, log *slog.Logger) *metrics {
+func newMetrics(r *registry.Registry, graphql *gql.Handler, budgets *budget.Budgets, log *slog.Logger) *metrics {
 	all := prometheus.NewRegistry()
 	all.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	own := promauto.With(prometheus.WrapRegistererWithPrefix("skillgraph_", all))
@@ -33,10 +34,11 @@ func newMetrics(r *registry.Registry, graphql *gql.Handler, log *slog.Logger) *m
 		own.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, func() float64 { return float64(value()) })
 	}
 	gauge("database_up", "1 if the database answers.", func() int64 { return oneIf(r.Health().DatabaseUp) })
-	gauge("snapshot_current_timestamp_seconds", "When the snapshot was last known to be current.", func() int64 { return r.Health().ReachedAt.Unix() })
+	gauge("snapshot_current_timestamp_seconds", "When the snapshot was last known to be current.", func() int64 { return r.Health().CurrentAt.Unix() })
 	gauge("log_position", "The last entry of the change log that reads see.", func() int64 { return r.Health().Position })
 	gauge("skills", "Live skills in the commons.", func() int64 { return int64(r.Health().Skills) })
 	gauge("websockets", "Open websockets.", func() int64 { return graphql.Stats().Websockets })
+	gauge("request_bytes", "Memory that requests and websockets hold of their callers' budgets.", budgets.Held)
 	gauge("cache_bytes", "Size of the response cache.", func() int64 { return graphql.Stats().CacheBytes })
 	own.NewCounterFunc(prometheus.CounterOpts{Name: "cache_hits_total", Help: "Requests answered from the response cache."},
 		func() float64 { return float64(graphql.Stats().CacheHits) })

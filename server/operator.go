@@ -99,3 +99,16 @@ func (o Operator) with(ctx context.Context, fn func(*store.Store) error) error {
 	}
 	return errors.Join(fn(db), db.Close())
 }
+
+// Recover puts a backup in the database's place.
+func (o Operator) Recover(ctx context.Context, backup string) (*skill.Recovery, error) {
+	if _, err := os.Stat(backup); err != nil && !store.IsPostgres(backup) {
+		return nil, skill.Errorf(skill.NotFound, "the backup cannot be read: %v", err)
+	}
+	return store.Recover(ctx, backup, string(o))
+}
+
+// Find says where the database is, and whether a registry is there.
+func (o Operator) Find(ctx context.Context) (where string, exists bool, err error) {
+	return store.Find(ctx, string(o))
+}

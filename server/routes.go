@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/skillgraph/skillgraph/graph"
+	"github.com/skillgraph/skillgraph/internal/budget"
+	"github.com/skillgraph/skillgraph/internal/catalog"
 	"github.com/skillgraph/skillgraph/internal/registry"
 	"github.com/skillgraph/skillgraph/seeds"
 	"github.com/skillgraph/skillgraph/server/console"
@@ -21,11 +23,13 @@ func (s *Server) handler(local bool) (http.Handler, error) {
 	if err != nil {
 		return nil, err
 	}
-	g := gate.New(s.registry, gate.Options{
-		Local: local, BehindProxy: s.config.BehindProxy, Rate: s.config.Rate, LimitLocalUser: s.config.LimitLocalUser, Log: s.config.Log,
+	// Some connections are left to probes, and to requests that have yet to show a token.
+	budgets := budget.New(budget.Options{Rate: s.config.Rate, Connections: max(1, s.config.MaxConnections*9/10)})
+	g := gate.New(s.registry, budgets, gate.Options{
+		Local: local, BehindProxy: s.config.BehindProxy, LimitLocalUser: s.config.LimitLocalUser, Log: s.config.Log,
 	})
 	s.graphql = gql.New(g, graph.NewExecutor(s.config.Log))
-	metrics := newMetrics(s.registry, s.graphql, s.config.Log)
+	metrics := newMetrics(s.registry, s.graphql, budgets, s.config.Log)
 	mcp := g.Handle(mcpserver.Route(g, tools, s.config.Release))
 
 	routes := map[string]http.Handler{
@@ -37,10 +41,10 @@ func (s *Server) handler(local bool) (http.Handler, error) {
 		"GET /readyz":                  http.HandlerFunc(s.serveReadiness),
 		"GET /metrics":                 g.Handle(metrics.serve),
 		"GET /api/chat/commands":       g.Handle(serveCommands),
-		"GET /files/{skill}/{path...}": g.Handle(serveFile(g)),
+		"GET /files/{skill}/{path...}": g.Handle(serveFile),
 		"POST /mcp":                    mcp,
 	}
-	for pattern, route := range discovery.Routes(g) {
+	for pattern, route := range discovery.Routes() {
 		routes[pattern] = g.Handle(route)
 	}
 	maps.Copy(routes, console.Routes(g))
@@ -75,22 +79,20 @@ func (s *Server) serveReadiness(w http.ResponseWriter, r *http.Request) {
 
 func serveCommands(w http.ResponseWriter, _ *http.Request, session *registry.Session) error {
 	menu, err := session.View().SlashCommands(nil)
-	if err == nil {
-		gate.WriteJSON(w, http.StatusOK, map[string]any{"commands": menu})
-	}
-	return err
-}
-
-func serveFile(g *gate.Gate) gate.Route {
-	return func(w http.ResponseWriter, r *http.Request, session *registry.Session) error {
-		e, err := gate.Fetch(r, session, r.PathValue("skill"))
-		if err != nil {
-			return err
-		}
-		file, err := g.ReadFile(w, r, session, e, r.PathValue("path"))
-		if err == nil {
-			gate.WriteDownload(w, r, file.Path, gate.Binary, file.Data)
-		}
+	if err != nil {
 		return err
 	}
+	return gate.WriteList(w, session.Meter, map[string]any{}, "commands", menu, func(c catalog.SlashCommand) any { return c })
+}
+
+func serveFile(w http.ResponseWriter, r *http.Request, session *registry.Session) error {
+	e, err := gate.Fetch(r, session, r.PathValue("skill"))
+	if err != nil {
+		return err
+	}
+	file, err := gate.ReadFile(r.Context(), session, e, r.PathValue("path"))
+	if err == nil {
+		gate.WriteDownload(w, r, file.Path, gate.Binary, file.Data)
+	}
+	return err
 }

@@ -15,8 +15,6 @@ import (
 	"syscall"
 	"time"
 
-	"golang.org/x/net/netutil"
-
 	"github.com/skillgraph/skillgraph/internal/embed"
 	"github.com/skillgraph/skillgraph/internal/registry"
 	"github.com/skillgraph/skillgraph/internal/store"
@@ -30,6 +28,7 @@ const (
 	DefaultAddr           = "127.0.0.1:7411"
 	DefaultRate           = 200
 	DefaultMaxConnections = 10_000
+	DefaultQuota          = 100 << 20
 )
 
 // Config is how a server is set up.
@@ -41,10 +40,11 @@ type Config struct {
 	PublicRead      bool
 	BehindProxy     bool
 	TLSCert, TLSKey string
-	// Rate and LimitLocalUser are as in gate.Options.
+	// Rate is as in budget.Options, LimitLocalUser as in gate.Options, and Quota as in registry.Options.
 	Rate           float64
 	LimitLocalUser bool
 	MaxConnections int
+	Quota          int64
 	// Embeddings is unused without a URL and a model.
 	Embeddings embed.Options
 	Release    string
@@ -66,6 +66,7 @@ type Server struct {
 
 // Start opens the database, loads it, and serves until Shutdown.
 func Start(ctx context.Context, config Config) (_ *Server, err error) {
+	config.MaxConnections = cmp.Or(config.MaxConnections, DefaultMaxConnections)
 	s := &Server{config: config, failed: make(chan error, 1)}
 	defer func() {
 		if err != nil {
@@ -91,6 +92,7 @@ func Start(ctx context.Context, config Config) (_ *Server, err error) {
 	s.http = &http.Server{
 		Handler: handler, TLSConfig: certificates, ErrorLog: slog.NewLogLogger(config.Log.Handler(), slog.LevelDebug),
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 20 * time.Second, WriteTimeout: 3 * time.Minute, IdleTimeout: 2 * time.Minute,
+		ConnContext: gate.ConnContext, ConnState: gate.ConnState,
 		MaxHeaderBytes: 256 << 10, // a GET holds a whole query, percent-encoded
 	}
 	debug.FreeOSMemory() // loading leaves as much garbage as the snapshot is large
@@ -99,7 +101,7 @@ func Start(ctx context.Context, config Config) (_ *Server, err error) {
 }
 
 func (s *Server) serve() error {
-	limited := netutil.LimitListener(s.listener, cmp.Or(s.config.MaxConnections, DefaultMaxConnections))
+	limited := gate.Listen(s.listener, s.config.MaxConnections)
 	if s.config.TLSCert != "" {
 		return s.http.ServeTLS(limited, "", "")
 	}
@@ -131,7 +133,8 @@ func listen(ctx context.Context, addr string) (net.Listener, error) {
 
 func (s *Server) openRegistry(ctx context.Context, local bool) (err error) {
 	options := registry.Options{
-		SkipSeeding: s.config.NoSeeds, PublicRead: s.config.PublicRead, LocalUser: local, Release: s.config.Release, Log: s.config.Log,
+		SkipSeeding: s.config.NoSeeds, PublicRead: s.config.PublicRead, LocalUser: local,
+		Quota: s.config.Quota, Release: s.config.Release, Log: s.config.Log,
 	}
 	if model := s.config.Embeddings; model.URL != "" || model.Model != "" {
 		if options.Embeddings, err = embed.New(model); err != nil {
@@ -171,13 +174,16 @@ func (s *Server) URL() string {
 
 // Run serves until ctx ends, and then shuts down.
 func Run(ctx context.Context, config Config) error {
+	go tendMemory(ctx)
 	s, err := Start(ctx, config)
 	if err != nil {
 		return err
 	}
-	go releaseMemoryWhenIdle(ctx)
 	health := s.registry.Health()
 	config.Log.Info("serving", "url", s.URL(), "db", s.store.String(), "skills", health.Skills, "version", health.Version, "tokens", health.HasTokens)
+	if !health.HasTokens {
+		config.Log.Warn("no token exists, so whoever reaches this port is the admin; make one before you put a proxy or a tunnel in front")
+	}
 	if host, _, _ := net.SplitHostPort(config.Addr); !gate.IsLoopback(host) && config.TLSCert == "" && !config.BehindProxy {
 		config.Log.Warn("tokens will cross the network unencrypted; use --tls-cert and --tls-key, or a proxy with --behind-proxy")
 	}

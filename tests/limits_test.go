@@ -3,6 +3,7 @@ package tests
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -28,23 +29,27 @@ func pastTheLimits() map[string]string {
 	}
 	query := func(text string) string { return rig.Request(text, nil) }
 	return map[string]string{
-		"a long query":         query("{ skills { version } }" + strings.Repeat(" ", 64<<10)),
-		"a deep query":         query("{ __schema { types { " + strings.Repeat("ofType { ", 25) + "name" + strings.Repeat("}", 28)),
-		"a nested value":       query("{ skill(name: " + strings.Repeat("[", 9000) + strings.Repeat("]", 9000) + ") { id } }"),
-		"many tokens":          query("{ skill(name: [" + strings.Repeat("1 ", 30_000) + "]) { id } }"),
-		"many aliases":         query("{" + numbered(`a#: skill(name: "x") { id } `, 1500) + "}"),
-		"many matches":         query("{" + numbered(`a#: skillMatch(task: "x") { confidence } `, 30) + "}"),
-		"many writes":          query("mutation {" + numbered(`a#: archiveSkill(id: "x") { version } `, 200) + "}"),
-		"repeated fields":      query("{ skills { " + strings.Repeat("version ", 4000) + "} }"),
-		"a fragment bomb":      query("{ ...f0 } " + numbered("fragment f# on Query { ...f+ ...f+ } ", 60) + "fragment f60 on Query { a: __typename }"),
-		"a huge answer":        query(`{ skill(name: "large") {` + numbered("a#: body ", 2000) + "} }"),
-		"a walk round a cycle": query(`{ skill(name: "ring0") {` + strings.Repeat("referencedBy { ", 18) + "name" + strings.Repeat("}", 20)),
-		"a walk through tools": query(`{ tools {` + strings.Repeat("skills { nodes { tools { ", 6) + "name" + strings.Repeat("}", 20)),
-		"many revisions":       query("{" + numbered(`a#: skill(name: "large", revision: 1) { id } `, 60) + "}"),
-		"many values":          `{"query": "{ __typename }", "variables": {"a": [` + strings.Repeat("{},", 10_000_000) + `{}]}}`,
-		"a large body":         create(rig.Vars{"name": "x", "description": "d", "body": strings.Repeat("x", 1<<20)}),
-		"large frontmatter":    create(rig.Vars{"name": "x", "description": strings.Repeat("x", 65<<10), "body": ""}),
-		"a large request":      create(rig.Vars{"name": "x", "description": "d", "body": strings.Repeat("x", 32<<20)}),
+		"a long query":                    query("{ skills { version } }" + strings.Repeat(" ", 64<<10)),
+		"a deep query":                    query("{ __schema { types { " + strings.Repeat("ofType { ", 25) + "name" + strings.Repeat("}", 28)),
+		"a nested value":                  query("{ skill(name: " + strings.Repeat("[", 9000) + strings.Repeat("]", 9000) + ") { id } }"),
+		"many tokens":                     query("{ skill(name: [" + strings.Repeat("1 ", 30_000) + "]) { id } }"),
+		"many aliases":                    query("{" + numbered(`a#: skill(name: "x") { id } `, 1500) + "}"),
+		"many matches":                    query("{" + numbered(`a#: skillMatch(task: "x") { confidence } `, 30) + "}"),
+		"many writes":                     query("mutation {" + numbered(`a#: archiveSkill(id: "x") { version } `, 200) + "}"),
+		"repeated fields":                 query("{ skills { " + strings.Repeat("version ", 4000) + "} }"),
+		"a fragment bomb":                 query("{ ...f0 } " + numbered("fragment f# on Query { ...f+ ...f+ } ", 60) + "fragment f60 on Query { a: __typename }"),
+		"a huge answer":                   query(`{ skill(name: "large") {` + numbered("a#: body ", 2000) + "} }"),
+		"a walk round a cycle":            query(`{ skill(name: "ring0") {` + strings.Repeat("referencedBy { ", 18) + "name" + strings.Repeat("}", 20)),
+		"a walk through tools":            query(`{ tools {` + strings.Repeat("skills { nodes { tools { ", 6) + "name" + strings.Repeat("}", 20)),
+		"a long variable again and again": rig.Request("query($r: String!) {"+numbered(`a#: findSkill(ref: $r) { id } `, 450)+"}", rig.Vars{"r": strings.Repeat("x", 8<<20)}),
+		"a long list again and again": rig.Request("query($h: [HostCommand!]) {"+numbered(`a#: slashCommands(host: $h) { name } `, 450)+"}",
+			rig.Vars{"h": slices.Repeat([]rig.Vars{{"name": "x", "kind": "GOAL"}}, 1000)}),
+		"aliases of __typename": query(`{ skill(name: "ring0") { referencedBy { referencedBy {` + numbered("a#: __typename ", 2500) + "} } } }"),
+		"many revisions":        query("{" + numbered(`a#: skill(name: "large", revision: 1) { id } `, 60) + "}"),
+		"many values":           `{"query": "{ __typename }", "variables": {"a": [` + strings.Repeat("{},", 10_000_000) + `{}]}}`,
+		"a large body":          create(rig.Vars{"name": "x", "description": "d", "body": strings.Repeat("x", 1<<20)}),
+		"large frontmatter":     create(rig.Vars{"name": "x", "description": strings.Repeat("x", 65<<10), "body": ""}),
+		"a large request":       create(rig.Vars{"name": "x", "description": "d", "body": strings.Repeat("x", 32<<20)}),
 	}
 }
 

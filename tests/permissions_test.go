@@ -52,6 +52,8 @@ var fieldRights = []struct {
 	{anonymous, `viewer { user }`},
 	{anonymous, `status { release }`},
 	{anonymous, `skillsChanged { version }`},
+	{anonymous, `skillsChangedSince(mark: "0-0") { added }`},
+	{reader, `storage { quota }`},
 	{admin, `tokens { id }`},
 	{admin, `changes { name }`},
 
@@ -72,6 +74,7 @@ var fieldRights = []struct {
 	{admin, `purgeSkill(id: "SKILL") { version }`},
 	{admin, `purgeSkill(id: "SKILL", dryRun: true) { version }`},
 	{reader, `purgeSkill(id: "MINE") { version }`},
+	{admin, `purgeUser(user: "someone") { bytes }`},
 	{editor, `importSkills(skills: []) { version }`},
 	{reader, `importSkills(skills: [], layer: PRIVATE) { version }`},
 	{editor, `putToolNative(input: {name: "t"}) { id }`},
@@ -124,6 +127,8 @@ var routeRights = map[string]struct {
 	"POST /skills/{ref}/promote":   {editor, "/skills/MINE/promote", "x"},
 	"GET /skills/{ref}/purge":      {admin, "/skills/SKILL/purge", ""},
 	"POST /skills/{ref}/purge":     {admin, "/skills/SKILL/purge", "x"},
+	"GET /storage":                 {reader, "/storage", ""},
+	"POST /storage":                {admin, "/storage", "user=someone"},
 	"POST /tools":                  {editor, "/tools", "name=t&command=c"},
 }
 

@@ -15,7 +15,7 @@ import (
 func surfaces(c rig.Caller, id string) map[string]string {
 	seen := map[string]string{}
 	for _, field := range []string{
-		`skills(includeUserOnly: true) { version contentDigest totalCount nodes { name } }`,
+		`skills(includeUserOnly: true) { version contentDigest mark totalCount nodes { name } }`, `skillsChangedSince(mark: "0-0") { added changed removed }`,
 		`skill(name: "quokka-plan") { body }`, `skill(id: "` + id + `") { body }`, `skill(name: "quokka-plam") { body }`, `findSkill(ref: "Quokka Plan") { body }`,
 		`skillMatch(task: "plan the quokka release", minConfidence: 0) { confidence skill { name } explanation { score } }`,
 		`skillFile(skill: "quokka-plan", path: "plan.txt") { data }`, `skillHistory(skill: "quokka-plan") { name }`,
@@ -64,6 +64,9 @@ func TestAPrivateSkillLeavesNoTraceUntilItIsPromoted(t *testing.T) {
 	}) { version } }`, rig.Vars{"id": id})
 	if index := ann.Get("/.well-known/skills/index.json").Body; strings.Contains(index, "quokka") {
 		t.Errorf("the discovery index is not of the commons alone: %s", index)
+	}
+	if storage := bob.Must(`{ storage { users { user skills } } }`, nil).At("data.storage.users"); storage != `[{"skills":1,"user":"ann"}]` {
+		t.Errorf("an admin sees the storage %s", storage)
 	}
 	surfaces(ann, id) // so that any cache holds her answers
 	for surface, answer := range surfaces(bob, id) {

@@ -4,8 +4,10 @@ import (
 	"errors"
 	"io"
 	"log/slog"
+	"math"
 	"os"
 
+	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
@@ -19,7 +21,7 @@ type logOptions struct {
 }
 
 func serveCommand() *cobra.Command {
-	config, logging := server.Config{Release: release()}, logOptions{}
+	config, logging := server.Config{Release: release(), Quota: server.DefaultQuota}, logOptions{}
 	command := &cobra.Command{
 		Use: "serve", Short: "Run the registry", Args: cobra.NoArgs,
 		Long: "Run the registry: the console at /, GraphQL at /graphql, GraphiQL at /graphiql and MCP at /mcp.\n" +
@@ -51,8 +53,9 @@ func addServeFlags(flags *pflag.FlagSet, config *server.Config, logging *logOpti
 	flags.StringVar(&config.TLSCert, "tls-cert", "", "serve HTTPS with this PEM certificate `file`")
 	flags.StringVar(&config.TLSKey, "tls-key", "", "the certificate's PEM key `file`")
 	flags.BoolVar(&config.BehindProxy, "behind-proxy", false, "trust X-Forwarded-For and X-Forwarded-Proto; needs tokens")
-	flags.Float64Var(&config.Rate, "rate-limit", server.DefaultRate, "requests a second for each token or anonymous address; 0 is no limit")
+	flags.Float64Var(&config.Rate, "rate-limit", server.DefaultRate, "requests a second for each token or anonymous address; 0 lifts the limits on requests and work")
 	flags.IntVar(&config.MaxConnections, "max-connections", server.DefaultMaxConnections, "open connections, websockets included")
+	flags.Var((*sizeFlag)(&config.Quota), "quota", "the most that one user's private skills may take, with their history; 0 is no limit")
 	flags.StringVar(&config.Embeddings.URL, "embeddings-url", "", "also match by meaning, through this OpenAI-compatible endpoint; its key is $SKILLGRAPH_EMBEDDINGS_KEY")
 	flags.StringVar(&config.Embeddings.Model, "embeddings-model", "", "the endpoint's name for the model")
 	flags.StringVar(&config.Embeddings.QueryPrefix, "embeddings-query-prefix", "", "what the model wants before a task")
@@ -68,4 +71,19 @@ func (o logOptions) logger(out io.Writer) *slog.Logger {
 		return slog.New(slog.NewJSONHandler(out, options))
 	}
 	return slog.New(slog.NewTextHandler(out, options))
+}
+
+// A sizeFlag is a number of bytes, which may have a unit.
+type sizeFlag int64
+
+func (f *sizeFlag) String() string { return humanize.IBytes(uint64(*f)) }
+func (f *sizeFlag) Type() string   { return "size" }
+
+func (f *sizeFlag) Set(text string) error {
+	bytes, err := humanize.ParseBytes(text)
+	if err != nil || bytes > math.MaxInt64 {
+		return errors.New("it must be a size, such as 500MB or 2GiB")
+	}
+	*f = sizeFlag(bytes)
+	return nil
 }

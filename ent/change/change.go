@@ -27,6 +27,10 @@ const (
 	FieldAt = "at"
 	// FieldNonce holds the string denoting the nonce field in the database.
 	FieldNonce = "nonce"
+	// FieldWasName holds the string denoting the was_name field in the database.
+	FieldWasName = "was_name"
+	// FieldWasUserOnly holds the string denoting the was_user_only field in the database.
+	FieldWasUserOnly = "was_user_only"
 	// Table holds the table name of the change in the database.
 	Table = "change_log"
 )
@@ -42,6 +46,8 @@ var Columns = []string{
 	FieldActor,
 	FieldAt,
 	FieldNonce,
+	FieldWasName,
+	FieldWasUserOnly,
 }
 
 // ValidColumn reports if the column name is valid (part of the table columns).
@@ -53,6 +59,13 @@ func ValidColumn(column string) bool {
 	}
 	return false
 }
+
+var (
+	// DefaultWasName holds the default value on creation for the "was_name" field.
+	DefaultWasName string
+	// DefaultWasUserOnly holds the default value on creation for the "was_user_only" field.
+	DefaultWasUserOnly bool
+)
 
 // OrderOption defines the ordering options for the Change queries.
 type OrderOption func(*sql.Selector)
@@ -100,4 +113,14 @@ func ByAt(opts ...sql.OrderTermOption) OrderOption {
 // ByNonce orders the results by the nonce field.
 func ByNonce(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldNonce, opts...).ToFunc()
+}
+
+// ByWasName orders the results by the was_name field.
+func ByWasName(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldWasName, opts...).ToFunc()
+}
+
+// ByWasUserOnly orders the results by the was_user_only field.
+func ByWasUserOnly(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldWasUserOnly, opts...).ToFunc()
 }

@@ -94,6 +94,16 @@ func Nonce(v int64) predicate.Change {
 	return predicate.Change(sql.FieldEQ(FieldNonce, v))
 }
 
+// WasName applies equality check predicate on the "was_name" field. It's identical to WasNameEQ.
+func WasName(v string) predicate.Change {
+	return predicate.Change(sql.FieldEQ(FieldWasName, v))
+}
+
+// WasUserOnly applies equality check predicate on the "was_user_only" field. It's identical to WasUserOnlyEQ.
+func WasUserOnly(v bool) predicate.Change {
+	return predicate.Change(sql.FieldEQ(FieldWasUserOnly, v))
+}
+
 // KindEQ applies the EQ predicate on the "kind" field.
 func KindEQ(v string) predicate.Change {
 	return predicate.Change(sql.FieldEQ(FieldKind, v))
@@ -562,6 +572,81 @@ func NonceLT(v int64) predicate.Change {
 // NonceLTE applies the LTE predicate on the "nonce" field.
 func NonceLTE(v int64) predicate.Change {
 	return predicate.Change(sql.FieldLTE(FieldNonce, v))
+}
+
+// WasNameEQ applies the EQ predicate on the "was_name" field.
+func WasNameEQ(v string) predicate.Change {
+	return predicate.Change(sql.FieldEQ(FieldWasName, v))
+}
+
+// WasNameNEQ applies the NEQ predicate on the "was_name" field.
+func WasNameNEQ(v string) predicate.Change {
+	return predicate.Change(sql.FieldNEQ(FieldWasName, v))
+}
+
+// WasNameIn applies the In predicate on the "was_name" field.
+func WasNameIn(vs ...string) predicate.Change {
+	return predicate.Change(sql.FieldIn(FieldWasName, vs...))
+}
+
+// WasNameNotIn applies the NotIn predicate on the "was_name" field.
+func WasNameNotIn(vs ...string) predicate.Change {
+	return predicate.Change(sql.FieldNotIn(FieldWasName, vs...))
+}
+
+// WasNameGT applies the GT predicate on the "was_name" field.
+func WasNameGT(v string) predicate.Change {
+	return predicate.Change(sql.FieldGT(FieldWasName, v))
+}
+
+// WasNameGTE applies the GTE predicate on the "was_name" field.
+func WasNameGTE(v string) predicate.Change {
+	return predicate.Change(sql.FieldGTE(FieldWasName, v))
+}
+
+// WasNameLT applies the LT predicate on the "was_name" field.
+func WasNameLT(v string) predicate.Change {
+	return predicate.Change(sql.FieldLT(FieldWasName, v))
+}
+
+// WasNameLTE applies the LTE predicate on the "was_name" field.
+func WasNameLTE(v string) predicate.Change {
+	return predicate.Change(sql.FieldLTE(FieldWasName, v))
+}
+
+// WasNameContains applies the Contains predicate on the "was_name" field.
+func WasNameContains(v string) predicate.Change {
+	return predicate.Change(sql.FieldContains(FieldWasName, v))
+}
+
+// WasNameHasPrefix applies the HasPrefix predicate on the "was_name" field.
+func WasNameHasPrefix(v string) predicate.Change {
+	return predicate.Change(sql.FieldHasPrefix(FieldWasName, v))
+}
+
+// WasNameHasSuffix applies the HasSuffix predicate on the "was_name" field.
+func WasNameHasSuffix(v string) predicate.Change {
+	return predicate.Change(sql.FieldHasSuffix(FieldWasName, v))
+}
+
+// WasNameEqualFold applies the EqualFold predicate on the "was_name" field.
+func WasNameEqualFold(v string) predicate.Change {
+	return predicate.Change(sql.FieldEqualFold(FieldWasName, v))
+}
+
+// WasNameContainsFold applies the ContainsFold predicate on the "was_name" field.
+func WasNameContainsFold(v string) predicate.Change {
+	return predicate.Change(sql.FieldContainsFold(FieldWasName, v))
+}
+
+// WasUserOnlyEQ applies the EQ predicate on the "was_user_only" field.
+func WasUserOnlyEQ(v bool) predicate.Change {
+	return predicate.Change(sql.FieldEQ(FieldWasUserOnly, v))
+}
+
+// WasUserOnlyNEQ applies the NEQ predicate on the "was_user_only" field.
+func WasUserOnlyNEQ(v bool) predicate.Change {
+	return predicate.Change(sql.FieldNEQ(FieldWasUserOnly, v))
 }
 
 // And groups predicates with the AND operator between them.

@@ -24,6 +24,8 @@ const (
 	EdgeRevisions = "revisions"
 	// EdgeImportedBy holds the string denoting the imported_by edge name in mutations.
 	EdgeImportedBy = "imported_by"
+	// EdgeAnalysis holds the string denoting the analysis edge name in mutations.
+	EdgeAnalysis = "analysis"
 	// Table holds the table name of the content in the database.
 	Table = "contents"
 	// FilesTable is the table that holds the files relation/edge.
@@ -54,6 +56,13 @@ const (
 	ImportedByInverseTable = "skills"
 	// ImportedByColumn is the table column denoting the imported_by relation/edge.
 	ImportedByColumn = "imported_id"
+	// AnalysisTable is the table that holds the analysis relation/edge.
+	AnalysisTable = "analyses"
+	// AnalysisInverseTable is the table name for the Analysis entity.
+	// It exists in this package in order to avoid circular dependency with the "analysis" package.
+	AnalysisInverseTable = "analyses"
+	// AnalysisColumn is the table column denoting the analysis relation/edge.
+	AnalysisColumn = "content_id"
 )
 
 // Columns holds all SQL columns for content fields.
@@ -146,6 +155,13 @@ func ByImportedBy(term sql.OrderTerm, terms ...sql.OrderTerm) OrderOption {
 		sqlgraph.OrderByNeighborTerms(s, newImportedByStep(), append([]sql.OrderTerm{term}, terms...)...)
 	}
 }
+
+// ByAnalysisField orders the results by analysis field.
+func ByAnalysisField(field string, opts ...sql.OrderTermOption) OrderOption {
+	return func(s *sql.Selector) {
+		sqlgraph.OrderByNeighborTerms(s, newAnalysisStep(), sql.OrderByField(field, opts...))
+	}
+}
 func newFilesStep() *sqlgraph.Step {
 	return sqlgraph.NewStep(
 		sqlgraph.From(Table, FieldID),
@@ -172,5 +188,12 @@ func newImportedByStep() *sqlgraph.Step {
 		sqlgraph.From(Table, FieldID),
 		sqlgraph.To(ImportedByInverseTable, FieldID),
 		sqlgraph.Edge(sqlgraph.O2M, false, ImportedByTable, ImportedByColumn),
+	)
+}
+func newAnalysisStep() *sqlgraph.Step {
+	return sqlgraph.NewStep(
+		sqlgraph.From(Table, FieldID),
+		sqlgraph.To(AnalysisInverseTable, FieldID),
+		sqlgraph.Edge(sqlgraph.O2O, false, AnalysisTable, AnalysisColumn),
 	)
 }

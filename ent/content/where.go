@@ -295,6 +295,29 @@ func HasImportedByWith(preds ...predicate.Skill) predicate.Content {
 	})
 }
 
+// HasAnalysis applies the HasEdge predicate on the "analysis" edge.
+func HasAnalysis() predicate.Content {
+	return predicate.Content(func(s *sql.Selector) {
+		step := sqlgraph.NewStep(
+			sqlgraph.From(Table, FieldID),
+			sqlgraph.Edge(sqlgraph.O2O, false, AnalysisTable, AnalysisColumn),
+		)
+		sqlgraph.HasNeighbors(s, step)
+	})
+}
+
+// HasAnalysisWith applies the HasEdge predicate on the "analysis" edge with a given conditions (other predicates).
+func HasAnalysisWith(preds ...predicate.Analysis) predicate.Content {
+	return predicate.Content(func(s *sql.Selector) {
+		step := newAnalysisStep()
+		sqlgraph.HasNeighborsWith(s, step, func(s *sql.Selector) {
+			for _, p := range preds {
+				p(s)
+			}
+		})
+	})
+}
+
 // And groups predicates with the AND operator between them.
 func And(predicates ...predicate.Content) predicate.Content {
 	return predicate.Content(sql.AndPredicates(predicates...))

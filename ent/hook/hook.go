@@ -9,6 +9,18 @@ import (
 	"github.com/skillgraph/skillgraph/ent"
 )
 
+// The AnalysisFunc type is an adapter to allow the use of ordinary
+// function as Analysis mutator.
+type AnalysisFunc func(context.Context, *ent.AnalysisMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f AnalysisFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.AnalysisMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.AnalysisMutation", m)
+}
+
 // The BlobFunc type is an adapter to allow the use of ordinary
 // function as Blob mutator.
 type BlobFunc func(context.Context, *ent.BlobMutation) (ent.Value, error)

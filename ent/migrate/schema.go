@@ -9,6 +9,28 @@ import (
 )
 
 var (
+	// AnalysesColumns holds the columns for the "analyses" table.
+	AnalysesColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString},
+		{Name: "format", Type: field.TypeInt},
+		{Name: "body", Type: field.TypeBytes},
+		{Name: "terms", Type: field.TypeBytes},
+		{Name: "content_id", Type: field.TypeString, Unique: true},
+	}
+	// AnalysesTable holds the schema information for the "analyses" table.
+	AnalysesTable = &schema.Table{
+		Name:       "analyses",
+		Columns:    AnalysesColumns,
+		PrimaryKey: []*schema.Column{AnalysesColumns[0]},
+		ForeignKeys: []*schema.ForeignKey{
+			{
+				Symbol:     "analyses_contents_analysis",
+				Columns:    []*schema.Column{AnalysesColumns[4]},
+				RefColumns: []*schema.Column{ContentsColumns[0]},
+				OnDelete:   schema.Cascade,
+			},
+		},
+	}
 	// BlobsColumns holds the columns for the "blobs" table.
 	BlobsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeString},
@@ -31,6 +53,8 @@ var (
 		{Name: "actor", Type: field.TypeString},
 		{Name: "at", Type: field.TypeTime},
 		{Name: "nonce", Type: field.TypeInt64},
+		{Name: "was_name", Type: field.TypeString, Default: ""},
+		{Name: "was_user_only", Type: field.TypeBool, Default: false},
 	}
 	// ChangeLogTable holds the schema information for the "change_log" table.
 	ChangeLogTable = &schema.Table{
@@ -162,6 +186,7 @@ var (
 		{Name: "author", Type: field.TypeString},
 		{Name: "created_at", Type: field.TypeTime},
 		{Name: "purged_by", Type: field.TypeString, Nullable: true},
+		{Name: "bytes", Type: field.TypeInt64, Default: 0},
 		{Name: "content_id", Type: field.TypeString, Nullable: true},
 		{Name: "skill_id", Type: field.TypeString},
 		{Name: "head_of_id", Type: field.TypeString, Unique: true, Nullable: true},
@@ -174,19 +199,19 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "revisions_contents_revisions",
-				Columns:    []*schema.Column{RevisionsColumns[7]},
+				Columns:    []*schema.Column{RevisionsColumns[8]},
 				RefColumns: []*schema.Column{ContentsColumns[0]},
 				OnDelete:   schema.SetNull,
 			},
 			{
 				Symbol:     "revisions_skills_revisions",
-				Columns:    []*schema.Column{RevisionsColumns[8]},
+				Columns:    []*schema.Column{RevisionsColumns[9]},
 				RefColumns: []*schema.Column{SkillsColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
 			{
 				Symbol:     "revisions_skills_head",
-				Columns:    []*schema.Column{RevisionsColumns[9]},
+				Columns:    []*schema.Column{RevisionsColumns[10]},
 				RefColumns: []*schema.Column{SkillsColumns[0]},
 				OnDelete:   schema.SetNull,
 			},
@@ -195,12 +220,12 @@ var (
 			{
 				Name:    "revision_skill_id_number",
 				Unique:  true,
-				Columns: []*schema.Column{RevisionsColumns[8], RevisionsColumns[1]},
+				Columns: []*schema.Column{RevisionsColumns[9], RevisionsColumns[1]},
 			},
 			{
 				Name:    "revision_content_id",
 				Unique:  false,
-				Columns: []*schema.Column{RevisionsColumns[7]},
+				Columns: []*schema.Column{RevisionsColumns[8]},
 			},
 		},
 	}
@@ -251,6 +276,7 @@ var (
 		{Name: "archived", Type: field.TypeBool},
 		{Name: "deleted", Type: field.TypeBool},
 		{Name: "seed", Type: field.TypeString},
+		{Name: "stored_bytes", Type: field.TypeInt64, Default: 0},
 		{Name: "imported_id", Type: field.TypeString, Nullable: true},
 		{Name: "slug_id", Type: field.TypeString},
 	}
@@ -262,13 +288,13 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "skills_contents_imported_by",
-				Columns:    []*schema.Column{SkillsColumns[8]},
+				Columns:    []*schema.Column{SkillsColumns[9]},
 				RefColumns: []*schema.Column{ContentsColumns[0]},
 				OnDelete:   schema.SetNull,
 			},
 			{
 				Symbol:     "skills_symbols_skills",
-				Columns:    []*schema.Column{SkillsColumns[9]},
+				Columns:    []*schema.Column{SkillsColumns[10]},
 				RefColumns: []*schema.Column{SymbolsColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
@@ -287,12 +313,12 @@ var (
 			{
 				Name:    "skill_slug_id_owner",
 				Unique:  false,
-				Columns: []*schema.Column{SkillsColumns[9], SkillsColumns[1]},
+				Columns: []*schema.Column{SkillsColumns[10], SkillsColumns[1]},
 			},
 			{
 				Name:    "skill_imported_id",
 				Unique:  false,
-				Columns: []*schema.Column{SkillsColumns[8]},
+				Columns: []*schema.Column{SkillsColumns[9]},
 			},
 		},
 	}
@@ -407,6 +433,7 @@ var (
 	}
 	// Tables holds all the tables in the schema.
 	Tables = []*schema.Table{
+		AnalysesTable,
 		BlobsTable,
 		ChangeLogTable,
 		ContentsTable,
@@ -428,6 +455,7 @@ var (
 )
 
 func init() {
+	AnalysesTable.ForeignKeys[0].RefTable = ContentsTable
 	ChangeLogTable.Annotation = &entsql.Annotation{
 		Table: "change_log",
 	}

@@ -30,6 +30,8 @@ const (
 	FieldCreatedAt = "created_at"
 	// FieldPurgedBy holds the string denoting the purged_by field in the database.
 	FieldPurgedBy = "purged_by"
+	// FieldBytes holds the string denoting the bytes field in the database.
+	FieldBytes = "bytes"
 	// EdgeSkill holds the string denoting the skill edge name in mutations.
 	EdgeSkill = "skill"
 	// EdgeHeadOf holds the string denoting the head_of edge name in mutations.
@@ -80,6 +82,7 @@ var Columns = []string{
 	FieldAuthor,
 	FieldCreatedAt,
 	FieldPurgedBy,
+	FieldBytes,
 }
 
 var (
@@ -97,6 +100,11 @@ func ValidColumn(column string) bool {
 	}
 	return false
 }
+
+var (
+	// DefaultBytes holds the default value on creation for the "bytes" field.
+	DefaultBytes int64
+)
 
 // OrderOption defines the ordering options for the Revision queries.
 type OrderOption func(*sql.Selector)
@@ -149,6 +157,11 @@ func ByCreatedAt(opts ...sql.OrderTermOption) OrderOption {
 // ByPurgedBy orders the results by the purged_by field.
 func ByPurgedBy(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldPurgedBy, opts...).ToFunc()
+}
+
+// ByBytes orders the results by the bytes field.
+func ByBytes(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldBytes, opts...).ToFunc()
 }
 
 // BySkillField orders the results by skill field.

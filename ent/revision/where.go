@@ -110,6 +110,11 @@ func PurgedBy(v string) predicate.Revision {
 	return predicate.Revision(sql.FieldEQ(FieldPurgedBy, v))
 }
 
+// Bytes applies equality check predicate on the "bytes" field. It's identical to BytesEQ.
+func Bytes(v int64) predicate.Revision {
+	return predicate.Revision(sql.FieldEQ(FieldBytes, v))
+}
+
 // SkillIDEQ applies the EQ predicate on the "skill_id" field.
 func SkillIDEQ(v string) predicate.Revision {
 	return predicate.Revision(sql.FieldEQ(FieldSkillID, v))
@@ -673,6 +678,46 @@ func PurgedByEqualFold(v string) predicate.Revision {
 // PurgedByContainsFold applies the ContainsFold predicate on the "purged_by" field.
 func PurgedByContainsFold(v string) predicate.Revision {
 	return predicate.Revision(sql.FieldContainsFold(FieldPurgedBy, v))
+}
+
+// BytesEQ applies the EQ predicate on the "bytes" field.
+func BytesEQ(v int64) predicate.Revision {
+	return predicate.Revision(sql.FieldEQ(FieldBytes, v))
+}
+
+// BytesNEQ applies the NEQ predicate on the "bytes" field.
+func BytesNEQ(v int64) predicate.Revision {
+	return predicate.Revision(sql.FieldNEQ(FieldBytes, v))
+}
+
+// BytesIn applies the In predicate on the "bytes" field.
+func BytesIn(vs ...int64) predicate.Revision {
+	return predicate.Revision(sql.FieldIn(FieldBytes, vs...))
+}
+
+// BytesNotIn applies the NotIn predicate on the "bytes" field.
+func BytesNotIn(vs ...int64) predicate.Revision {
+	return predicate.Revision(sql.FieldNotIn(FieldBytes, vs...))
+}
+
+// BytesGT applies the GT predicate on the "bytes" field.
+func BytesGT(v int64) predicate.Revision {
+	return predicate.Revision(sql.FieldGT(FieldBytes, v))
+}
+
+// BytesGTE applies the GTE predicate on the "bytes" field.
+func BytesGTE(v int64) predicate.Revision {
+	return predicate.Revision(sql.FieldGTE(FieldBytes, v))
+}
+
+// BytesLT applies the LT predicate on the "bytes" field.
+func BytesLT(v int64) predicate.Revision {
+	return predicate.Revision(sql.FieldLT(FieldBytes, v))
+}
+
+// BytesLTE applies the LTE predicate on the "bytes" field.
+func BytesLTE(v int64) predicate.Revision {
+	return predicate.Revision(sql.FieldLTE(FieldBytes, v))
 }
 
 // HasSkill applies the HasEdge predicate on the "skill" edge.

@@ -2,6 +2,7 @@ package schema
 
 import (
 	"entgo.io/ent"
+	"entgo.io/ent/dialect/entsql"
 	"entgo.io/ent/schema/edge"
 	"entgo.io/ent/schema/field"
 	"entgo.io/ent/schema/index"
@@ -27,7 +28,27 @@ func (Content) Edges() []ent.Edge {
 		edge.To("references", Reference.Type),
 		edge.To("revisions", Revision.Type),
 		edge.To("imported_by", Skill.Type),
+		edge.To("analysis", Analysis.Type).Unique().Annotations(entsql.OnDelete(entsql.Cascade)),
 	}
+}
+
+// Analysis is what a snapshot needs of a content that is some skill's newest. It is a cache: a missing one is made again.
+type Analysis struct{ ent.Schema }
+
+// Fields of an analysis.
+func (Analysis) Fields() []ent.Field {
+	return []ent.Field{
+		field.String("id").Immutable().Comment("That of its content."),
+		field.String("content_id").Immutable(),
+		field.Int("format"),
+		field.Bytes("body"),
+		field.Bytes("terms"),
+	}
+}
+
+// Edges of an analysis.
+func (Analysis) Edges() []ent.Edge {
+	return []ent.Edge{edge.From("content", Content.Type).Ref("analysis").Field("content_id").Unique().Required().Immutable()}
 }
 
 // File is a file that a content bundles.

@@ -27,6 +27,8 @@ func (Change) Fields() []ent.Field {
 		field.String("actor").Immutable(),
 		field.Time("at").Immutable(),
 		field.Int64("nonce").Immutable().Comment("Random. It tells this entry from one that a restored backup later got at the same position."),
+		field.String("was_name").Default("").Immutable().Comment("A skill's name before the change, if it was live."),
+		field.Bool("was_user_only").Default(false).Immutable(),
 	}
 }
 

@@ -26,6 +26,7 @@ func (Skill) Fields() []ent.Field {
 		field.Bool("deleted"),
 		field.String("seed"),
 		field.String("imported_id").Optional().Comment("The content that an import last brought."),
+		field.Int64("stored_bytes").Default(0).Comment("What a private skill takes of its owner's quota: its revisions' bytes, and its files'."),
 	}
 }
 
@@ -66,6 +67,7 @@ func (Revision) Fields() []ent.Field {
 		field.String("author").Immutable(),
 		field.Time("created_at").Immutable(),
 		field.String("purged_by").Optional(),
+		field.Int64("bytes").Default(0).Immutable().Comment("What a private revision adds to its skill's stored_bytes, without files."),
 	}
 }
 

@@ -30,6 +30,8 @@ const (
 	FieldSeed = "seed"
 	// FieldImportedID holds the string denoting the imported_id field in the database.
 	FieldImportedID = "imported_id"
+	// FieldStoredBytes holds the string denoting the stored_bytes field in the database.
+	FieldStoredBytes = "stored_bytes"
 	// EdgeSlug holds the string denoting the slug edge name in mutations.
 	EdgeSlug = "slug"
 	// EdgeRevisions holds the string denoting the revisions edge name in mutations.
@@ -82,6 +84,7 @@ var Columns = []string{
 	FieldDeleted,
 	FieldSeed,
 	FieldImportedID,
+	FieldStoredBytes,
 }
 
 // ValidColumn reports if the column name is valid (part of the table columns).
@@ -93,6 +96,11 @@ func ValidColumn(column string) bool {
 	}
 	return false
 }
+
+var (
+	// DefaultStoredBytes holds the default value on creation for the "stored_bytes" field.
+	DefaultStoredBytes int64
+)
 
 // OrderOption defines the ordering options for the Skill queries.
 type OrderOption func(*sql.Selector)
@@ -145,6 +153,11 @@ func BySeed(opts ...sql.OrderTermOption) OrderOption {
 // ByImportedID orders the results by the imported_id field.
 func ByImportedID(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldImportedID, opts...).ToFunc()
+}
+
+// ByStoredBytes orders the results by the stored_bytes field.
+func ByStoredBytes(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldStoredBytes, opts...).ToFunc()
 }
 
 // BySlugField orders the results by slug field.

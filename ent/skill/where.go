@@ -108,6 +108,11 @@ func ImportedID(v string) predicate.Skill {
 	return predicate.Skill(sql.FieldEQ(FieldImportedID, v))
 }
 
+// StoredBytes applies equality check predicate on the "stored_bytes" field. It's identical to StoredBytesEQ.
+func StoredBytes(v int64) predicate.Skill {
+	return predicate.Skill(sql.FieldEQ(FieldStoredBytes, v))
+}
+
 // OwnerEQ applies the EQ predicate on the "owner" field.
 func OwnerEQ(v string) predicate.Skill {
 	return predicate.Skill(sql.FieldEQ(FieldOwner, v))
@@ -611,6 +616,46 @@ func ImportedIDEqualFold(v string) predicate.Skill {
 // ImportedIDContainsFold applies the ContainsFold predicate on the "imported_id" field.
 func ImportedIDContainsFold(v string) predicate.Skill {
 	return predicate.Skill(sql.FieldContainsFold(FieldImportedID, v))
+}
+
+// StoredBytesEQ applies the EQ predicate on the "stored_bytes" field.
+func StoredBytesEQ(v int64) predicate.Skill {
+	return predicate.Skill(sql.FieldEQ(FieldStoredBytes, v))
+}
+
+// StoredBytesNEQ applies the NEQ predicate on the "stored_bytes" field.
+func StoredBytesNEQ(v int64) predicate.Skill {
+	return predicate.Skill(sql.FieldNEQ(FieldStoredBytes, v))
+}
+
+// StoredBytesIn applies the In predicate on the "stored_bytes" field.
+func StoredBytesIn(vs ...int64) predicate.Skill {
+	return predicate.Skill(sql.FieldIn(FieldStoredBytes, vs...))
+}
+
+// StoredBytesNotIn applies the NotIn predicate on the "stored_bytes" field.
+func StoredBytesNotIn(vs ...int64) predicate.Skill {
+	return predicate.Skill(sql.FieldNotIn(FieldStoredBytes, vs...))
+}
+
+// StoredBytesGT applies the GT predicate on the "stored_bytes" field.
+func StoredBytesGT(v int64) predicate.Skill {
+	return predicate.Skill(sql.FieldGT(FieldStoredBytes, v))
+}
+
+// StoredBytesGTE applies the GTE predicate on the "stored_bytes" field.
+func StoredBytesGTE(v int64) predicate.Skill {
+	return predicate.Skill(sql.FieldGTE(FieldStoredBytes, v))
+}
+
+// StoredBytesLT applies the LT predicate on the "stored_bytes" field.
+func StoredBytesLT(v int64) predicate.Skill {
+	return predicate.Skill(sql.FieldLT(FieldStoredBytes, v))
+}
+
+// StoredBytesLTE applies the LTE predicate on the "stored_bytes" field.
+func StoredBytesLTE(v int64) predicate.Skill {
+	return predicate.Skill(sql.FieldLTE(FieldStoredBytes, v))
 }
 
 // HasSlug applies the HasEdge predicate on the "slug" edge.

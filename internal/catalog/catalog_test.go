@@ -51,7 +51,7 @@ func stored(owner, name string, edits ...func(*skill.Skill)) skill.Skill {
 func archived(s *skill.Skill) { s.Archived = true }
 func userOnly(s *skill.Skill) { s.UserOnly, s.UserFacing = true, true }
 
-func body(text string) func(*skill.Skill) { return func(s *skill.Skill) { s.Body = text } }
+func withBody(text string) func(*skill.Skill) { return func(s *skill.Skill) { s.Body = text } }
 
 func slash(token string) func(*skill.Skill) {
 	return func(s *skill.Skill) { s.UserFacing, s.Slash = true, token }
@@ -83,8 +83,15 @@ func (l *library) edit(id string, edit func(*skill.Skill)) {
 }
 
 func (l *library) refer(edit func(*skill.Definitions)) {
+	var delta skill.Delta
+	for _, rule := range l.definitions.Rules {
+		delta.DeletedRules = append(delta.DeletedRules, rule.ID)
+	}
+	for _, schema := range l.definitions.Schemas {
+		delta.DeletedSchemas = append(delta.DeletedSchemas, schema.Name)
+	}
 	edit(&l.definitions)
-	delta := skill.Delta{Definitions: &l.definitions}
+	delta.Definitions = l.definitions
 	for _, s := range l.skills {
 		if next := l.publish(s); !slices.Equal(next.Rules, s.Rules) {
 			delta.Skills = append(delta.Skills, next)
@@ -95,7 +102,7 @@ func (l *library) refer(edit func(*skill.Definitions)) {
 
 // restarted returns the snapshot that a new process would load.
 func (l *library) restarted() *Snapshot {
-	return Empty().Advance(skill.Delta{Whole: true, Definitions: &l.definitions, Skills: slices.Collect(maps.Values(l.skills))})
+	return Empty().Advance(skill.Delta{Whole: true, Definitions: l.definitions, Skills: slices.Collect(maps.Values(l.skills))})
 }
 
 // must returns the value of a call that is not expected to fail, and panics if it does.

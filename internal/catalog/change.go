@@ -1,6 +1,10 @@
 package catalog
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
 
 // ListChange says how a view differs from an earlier one, by skill name.
 type ListChange struct {
@@ -11,29 +15,88 @@ type ListChange struct {
 	Removed       []string
 }
 
-// Since compares the view with an earlier one of the same user. With
+// note records what became of one slug, given the names that it had before and after; empty for none.
+func (c *ListChange) note(before, after string, changed bool) {
+	if before == after {
+		if changed && after != "" {
+			c.Changed = append(c.Changed, after)
+		}
+		return
+	}
+	if before != "" {
+		c.Removed = append(c.Removed, before)
+	}
+	if after != "" {
+		c.Added = append(c.Added, after)
+	}
+}
+
+func (c *ListChange) sorted() *ListChange {
+	slices.Sort(c.Added)
+	slices.Sort(c.Changed)
+	slices.Sort(c.Removed)
+	return c
+}
+
+// Since compares the stack with an earlier one of the same user. With
 // includeReferences, a skill whose tool commands or schemas differ has changed too.
-func (v *View) Since(old *View, includeReferences bool) *ListChange {
-	slugs := slices.Concat(v.commons.slugsDifferingFrom(old.commons), v.private.slugsDifferingFrom(old.private))
+func (s *Stack) Since(old *Stack, includeReferences bool) *ListChange {
+	slugs := slices.Concat(s.commons.slugsDifferingFrom(old.commons), s.private.slugsDifferingFrom(old.private))
 	slices.Sort(slugs)
-	change := &ListChange{Version: v.version, ContentDigest: v.digest}
+	change := &ListChange{Version: s.version, ContentDigest: s.digest}
 	for _, slug := range slices.Compact(slugs) {
-		before, after := old.withSlug(slug), v.withSlug(slug)
-		if before != nil && after != nil && before.Name == after.Name {
-			if before.version != after.version || includeReferences && before.digest != after.digest {
-				change.Changed = append(change.Changed, after.Name)
-			}
-			continue
-		}
-		if before != nil {
-			change.Removed = append(change.Removed, before.Name)
-		}
-		if after != nil {
-			change.Added = append(change.Added, after.Name)
+		switch before, after := old.withSlug(slug), s.withSlug(slug); {
+		case before != nil && after != nil:
+			change.note(before.Name, after.Name, before.version != after.version || includeReferences && before.digest != after.digest)
+		case before != nil:
+			change.note(before.Name, "", true)
+		case after != nil:
+			change.note("", after.Name, true)
 		}
 	}
-	slices.Sort(change.Added)
-	slices.Sort(change.Changed)
-	slices.Sort(change.Removed)
-	return change
+	return change.sorted()
+}
+
+// A recentEdit has the slugs that an edit touched, and the digest of the layer before it.
+type recentEdit struct {
+	from  skill.Hash
+	slugs []string
+}
+
+// recentWith returns the recent edits of the layer after one more.
+func (l *layer) recentWith(edit *layerEdit) []recentEdit {
+	const mostEdits, mostSlugs = 16, 2 * skill.MaxPage
+	if len(edit.remove)+len(edit.add) > mostSlugs {
+		return nil
+	}
+	last := recentEdit{from: l.totals.digest}
+	for _, e := range slices.Concat(edit.remove, edit.add) {
+		last.slugs = append(last.slugs, e.slug)
+	}
+	return append(slices.Clone(l.recent[max(0, len(l.recent)+1-mostEdits):]), last)
+}
+
+// slugsDifferingFrom returns some slugs, among which are all whose skill is not the same in an earlier layer.
+// Only for a layer that is more than a few edits old does it compare every skill.
+func (l *layer) slugsDifferingFrom(old *layer) (slugs []string) {
+	if l.totals.digest == old.totals.digest {
+		return nil
+	}
+	for _, edit := range slices.Backward(l.recent) {
+		if slugs = append(slugs, edit.slugs...); edit.from == old.totals.digest {
+			return slugs
+		}
+	}
+	slugs = nil
+	for before, after := old.bySlug.Values(), l.bySlug.Values(); len(before) > 0 || len(after) > 0; {
+		switch {
+		case len(before) > 0 && len(after) > 0 && before[0].digest == after[0].digest:
+			before, after = before[1:], after[1:]
+		case len(after) == 0 || len(before) > 0 && before[0].slug <= after[0].slug:
+			slugs, before = append(slugs, before[0].slug), before[1:]
+		default:
+			slugs, after = append(slugs, after[0].slug), after[1:]
+		}
+	}
+	return slugs
 }

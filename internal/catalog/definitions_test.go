@@ -8,16 +8,16 @@ import (
 
 func TestAUsersSkillGetsTheCommandsOfToolsThatItNamesOrLists(t *testing.T) {
 	const text = "First use search_nodes, then search_nodes again.\n"
-	l := newLibrary(stored("", "mine", body(text), func(s *skill.Skill) { s.ToolWhitelist = []string{"create_relationship"} }))
+	l := newLibrary(stored("", "mine", withBody(text), func(s *skill.Skill) { s.ToolWhitelist = []string{"create_relationship"} }))
 	e := must(l.View("").Find("mine"))
 	same(t, e.ToolCommands, []skill.ToolCommand{
 		{Tool: "create_relationship", Command: "nodespace relationship create"}, {Tool: "search_nodes", Command: "nodespace query"},
 	})
-	same(t, []string{e.Body, e.Instructions(skill.CLI), e.Instructions(skill.Agent)}, []string{text, text, text})
+	same(t, []string{e.Body(), e.Instructions(skill.CLI), e.Instructions(skill.Agent)}, []string{text, text, text})
 }
 
 func TestArchivedUnknownAndCommandlessToolsAreLeftOut(t *testing.T) {
-	l := newLibrary(stored("", "mine", body("old_tool, route_clarify, no_such_tool, mcp__other__search_nodes"), func(s *skill.Skill) {
+	l := newLibrary(stored("", "mine", withBody("old_tool, route_clarify, no_such_tool, mcp__other__search_nodes"), func(s *skill.Skill) {
 		s.ToolWhitelist = []string{"old_tool", "route_clarify", "no_such_tool"}
 	}))
 	same(t, must(l.View("").Find("mine")).ToolCommands, nil)
@@ -27,8 +27,8 @@ func TestArchivedUnknownAndCommandlessToolsAreLeftOut(t *testing.T) {
 }
 
 func TestARuleIsRenderedOnFetchAndItsCLIFormNamesTools(t *testing.T) {
-	e := must(newLibrary(stored("", "mine", body("<!-- rule: tidy -->\n"))).View("").Find("mine"))
-	same(t, []string{e.Body, e.Instructions(skill.Agent), e.Instructions(skill.CLI)},
+	e := must(newLibrary(stored("", "mine", withBody("<!-- rule: tidy -->\n"))).View("").Find("mine"))
+	same(t, []string{e.Body(), e.Instructions(skill.Agent), e.Instructions(skill.CLI)},
 		[]string{"<!-- rule: tidy -->\n", "Call create_relationship.\n", "Preview with delete_node.\n"})
 	same(t, e.ToolCommands, []skill.ToolCommand{{Tool: "delete_node", Command: "nodespace node delete"}})
 }
@@ -40,7 +40,7 @@ func TestASkillDeliversTheSchemasThatExist(t *testing.T) {
 
 func TestToolUsageCoversMentionsAndWhitelistsOfTheCallersSkills(t *testing.T) {
 	usage := newLibrary(
-		stored("", "a", body("route_clarify")), stored("bob", "b", body("route_clarify")),
+		stored("", "a", withBody("route_clarify")), stored("bob", "b", withBody("route_clarify")),
 		stored("", "c", func(s *skill.Skill) { s.ToolWhitelist = []string{"Bash(ls)", "route_clarify"} }),
 	).View("ada").ToolUsage()
 	same(t, []string{ids(usage["route_clarify"]), ids(usage["Bash"])}, []string{"/a /c", "/c"})

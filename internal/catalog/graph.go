@@ -114,7 +114,7 @@ func (v *View) ToolUsage() map[string][]*Entry {
 func (v *View) ToolsOf(e *Entry) []skill.Tool {
 	var tools []skill.Tool
 	for _, name := range e.tools {
-		if tool, ok := v.snapshot.definitions.tools[name]; ok {
+		if tool, ok := v.snapshot.definitions.tools.Get(name); ok {
 			tools = append(tools, tool)
 		}
 	}
@@ -125,7 +125,12 @@ func (v *View) ToolsOf(e *Entry) []skill.Tool {
 func (v *View) shows(e *Entry) bool { return e.Live() && e.VisibleTo(v.user) && !v.shadowed(e) }
 
 // Names returns the names of some skills.
-func Names(entries []*Entry) []string { return slices.Collect(names(slices.Values(entries))) }
+func Names(entries []*Entry) (names []string) {
+	for _, e := range entries {
+		names = append(names, e.Name)
+	}
+	return names
+}
 
 func sortByName(entries []*Entry) []*Entry {
 	slices.SortFunc(entries, func(a, b *Entry) int { return strings.Compare(a.Name, b.Name) })

@@ -31,8 +31,8 @@ func frontmatter(json skill.JSON) func(*skill.Skill) {
 
 func TestAReferenceLeadsToWhatTheCallerWouldFetch(t *testing.T) {
 	l := newLibrary(
-		stored("", "main", frontmatter(`{"requires":["shared","secret"]}`), body("See team:shared, team:secret and the `main` skill.")),
-		stored("", "shared"), stored("ada", "shared"), stored("ada", "secret", body("../main/SKILL.md")),
+		stored("", "main", frontmatter(`{"requires":["shared","secret"]}`), withBody("See team:shared, team:secret and the `main` skill.")),
+		stored("", "shared"), stored("ada", "shared"), stored("ada", "secret", withBody("../main/SKILL.md")),
 	)
 	main := must(l.View("").Find("main"))
 	same(t, references(l.View("bob"), main), "shared>/shared! secret>!")
@@ -43,7 +43,7 @@ func TestAReferenceLeadsToWhatTheCallerWouldFetch(t *testing.T) {
 }
 
 func TestAWholeNameWinsOverItsPartAfterTheColon(t *testing.T) {
-	l := newLibrary(stored("", "main", body("Use ce:review.")), stored("", "review"))
+	l := newLibrary(stored("", "main", withBody("Use ce:review.")), stored("", "review"))
 	same(t, ids(l.View("").ReferencedBy(must(l.View("").Find("review")))), "/main")
 	l.put(stored("", "ce:review"))
 	same(t, references(l.View(""), must(l.View("").Find("main"))), "ce:review>/ce:review")
@@ -51,7 +51,7 @@ func TestAWholeNameWinsOverItsPartAfterTheColon(t *testing.T) {
 }
 
 func TestASkillThatIsGoneKeepsItsDependents(t *testing.T) {
-	l := newLibrary(stored("", "main", body("Run ../lib/util.py.")), stored("", "lib"), stored("", "old", archived, body("../lib/SKILL.md")))
+	l := newLibrary(stored("", "main", withBody("Run ../lib/util.py.")), stored("", "lib"), stored("", "old", archived, withBody("../lib/SKILL.md")))
 	same(t, ids(l.View("").Dependents("lib")), "")
 	l.edit("/lib", archived)
 	v := l.View("")
@@ -60,7 +60,7 @@ func TestASkillThatIsGoneKeepsItsDependents(t *testing.T) {
 }
 
 func TestTheUsersOfAToolComeInPagesAndFollowANewTool(t *testing.T) {
-	l := newLibrary(stored("", "b", body("new_tool")), stored("", "a", userOnly, body("new_tool")), stored("", "c", body("new_tool")), stored("bob", "d", body("new_tool")))
+	l := newLibrary(stored("", "b", withBody("new_tool")), stored("", "a", userOnly, withBody("new_tool")), stored("", "c", withBody("new_tool")), stored("bob", "d", withBody("new_tool")))
 	l.refer(func(r *skill.Definitions) { r.Tools = append(r.Tools, skill.Tool{Name: "new_tool"}) })
 	first := must(l.View("ada").ListUsing(skill.KindTool, "new_tool", 2, ""))
 	second := must(l.View("ada").ListUsing(skill.KindTool, "new_tool", 2, *first.PageInfo().EndCursor))
@@ -75,7 +75,7 @@ func TestAfterAPurgeTheSnapshotHoldsNoEarlierRevision(t *testing.T) {
 	}
 	l := newLibrary(skills...)
 	leaked := weak.Make(must(l.View("").Find("a")).Skill)
-	l.edit("/a", body("clean"))
+	l.edit("/a", withBody("clean"))
 	l.Snapshot = l.Advance(skill.Delta{Purged: true, Skills: []skill.Skill{l.skills["/a"]}})
 	runtime.GC()
 	if leaked.Value() != nil {

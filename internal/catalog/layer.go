@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"iter"
-	"sync"
 
 	"github.com/tidwall/btree"
 
@@ -20,10 +19,12 @@ type layer struct {
 	// Archived skills may share a name, so their keys end in their ids.
 	archived, archivedBySlug *entries
 	totals                   totals
-	index                    search.Index[*Entry]
-	// differing caches, by the digest of an earlier layer, the slugs that differ from it.
-	differingMu sync.Mutex
-	differing   map[skill.Hash][]string
+	// index holds what a match may offer, by name. unmatched holds the rest by id, only to find who mentions a new tool.
+	index, unmatched search.Index[*Entry]
+	// mark is that of the snapshot in which the layer last changed.
+	mark skill.Mark
+	// recent holds its last few edits, oldest first.
+	recent []recentEdit
 }
 
 // totals describes a set of live skills in a form that one skill can be added to or taken from.
@@ -60,71 +61,88 @@ func newLayer() *layer {
 	return &layer{byName: &entries{}, bySlug: &entries{}, byCommand: &entries{}, archived: &entries{}, archivedBySlug: &entries{}}
 }
 
-// edit returns the layer with some entries replaced. All removals come first: skills may have swapped names.
-func (l *layer) edit(remove, add []*Entry) *layer {
+// A layerEdit is what a delta does to one layer. An entry whose words are the same is replaced, but not indexed again.
+type layerEdit struct {
+	remove, add []*Entry
+	unindex     []*Entry
+	index       []search.Addition[*Entry]
+}
+
+// layerEdits is keyed by owner.
+type layerEdits map[string]*layerEdit
+
+func (edits layerEdits) of(owner string) *layerEdit {
+	if edits[owner] == nil {
+		edits[owner] = &layerEdit{}
+	}
+	return edits[owner]
+}
+
+// after returns the layer as an edit leaves it. All removals come first: skills may have swapped names.
+func (l *layer) after(edit *layerEdit, delta *skill.Delta) *layer {
 	next := &layer{byName: l.byName.Copy(), bySlug: l.bySlug.Copy(), byCommand: l.byCommand.Copy(), totals: l.totals}
 	next.archived, next.archivedBySlug = l.archived.Copy(), l.archivedBySlug.Copy()
-	var unindex []string
-	var index []*Entry
-	for _, e := range remove {
-		if e.Archived {
-			next.archived.Delete(e.sortKey())
-			next.archivedBySlug.Delete(e.slug + "\x00" + e.ID)
-			continue
-		}
-		next.byName.Delete(e.Name)
-		next.bySlug.Delete(e.slug)
-		next.byCommand.Delete(e.command)
-		next.totals = next.totals.minus(e.totals())
-		unindex = append(unindex, e.Name)
+	next.mark, next.recent = delta.Mark, l.recentWith(edit)
+	for _, e := range edit.remove {
+		next.remove(e)
 	}
-	for _, e := range add {
-		if e.Archived {
-			next.archived.Set(e.sortKey(), e)
-			next.archivedBySlug.Set(e.slug+"\x00"+e.ID, e)
-			continue
-		}
-		next.byName.Set(e.Name, e)
-		next.bySlug.Set(e.slug, e)
-		if e.command != "" {
-			next.byCommand.Set(e.command, e)
-		}
-		next.totals = next.totals.plus(e.totals())
-		if !e.UserOnly {
-			index = append(index, e)
-		}
+	for _, e := range edit.add {
+		next.add(e)
 	}
-	next.index = l.index.Edit(unindex, index)
+	next.index = l.index.Edit(edit.indexing(true))
+	next.unmatched = l.unmatched.Edit(edit.indexing(false))
+	if delta.Purged {
+		next.index, next.unmatched = next.index.Compacted(), next.unmatched.Compacted()
+	}
 	return next
 }
 
-// slugsDifferingFrom returns the slugs whose skill is not the same in an earlier
-// layer. Every subscriber asks after a change, so the answer is worked out once.
-func (l *layer) slugsDifferingFrom(old *layer) []string {
-	if l.totals.digest == old.totals.digest {
-		return nil
+func (l *layer) remove(e *Entry) {
+	if e.Archived {
+		l.archived.Delete(e.sortKey())
+		l.archivedBySlug.Delete(e.slug + "\x00" + e.ID)
+		return
 	}
-	l.differingMu.Lock()
-	defer l.differingMu.Unlock()
-	if slugs, ok := l.differing[old.totals.digest]; ok {
-		return slugs
+	l.byName.Delete(e.Name)
+	l.bySlug.Delete(e.slug)
+	l.byCommand.Delete(e.command)
+	l.totals = l.totals.minus(e.totals())
+}
+
+func (l *layer) add(e *Entry) {
+	if e.Archived {
+		l.archived.Set(e.sortKey(), e)
+		l.archivedBySlug.Set(e.slug+"\x00"+e.ID, e)
+		return
 	}
-	var slugs []string
-	for before, after := old.bySlug.Values(), l.bySlug.Values(); len(before) > 0 || len(after) > 0; {
-		switch {
-		case len(before) > 0 && len(after) > 0 && before[0].digest == after[0].digest:
-			before, after = before[1:], after[1:]
-		case len(after) == 0 || len(before) > 0 && before[0].slug <= after[0].slug:
-			slugs, before = append(slugs, before[0].slug), before[1:]
-		default:
-			slugs, after = append(slugs, after[0].slug), after[1:]
+	l.byName.Set(e.Name, e)
+	l.bySlug.Set(e.slug, e)
+	if e.command != "" {
+		l.byCommand.Set(e.command, e)
+	}
+	l.totals = l.totals.plus(e.totals())
+}
+
+// indexing returns what the edit does to the index of matchable skills, or to that of the others.
+func (edit *layerEdit) indexing(matchable bool) (remove []string, add []search.Addition[*Entry]) {
+	key := func(e *Entry) string {
+		if matchable {
+			return e.Name
+		}
+		return e.ID
+	}
+	for _, e := range edit.unindex {
+		if e.matchable() == matchable {
+			remove = append(remove, key(e))
 		}
 	}
-	if l.differing == nil {
-		l.differing = map[skill.Hash][]string{}
+	for _, a := range edit.index {
+		if a.Item.matchable() == matchable {
+			a.Name = key(a.Item)
+			add = append(add, a)
+		}
 	}
-	l.differing[old.totals.digest] = slugs
-	return slugs
+	return remove, add
 }
 
 // merged yields the entries of a large and a small map whose keys come after a key, in order.

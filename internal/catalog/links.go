@@ -17,6 +17,9 @@ type link struct {
 	from *Entry
 }
 
+// pastTheCap is the kind of a link from a skill that lists more names than it has links for.
+const pastTheCap skill.Kind = "more"
+
 // links finds the skills that use a name, in any layer, archived or not. Its copies share their nodes until one is written.
 type links struct{ tree *btree.BTreeG[link] }
 
@@ -70,6 +73,9 @@ func (e *Entry) links() (all []link) {
 	add(skill.KindTool, capped(e.ListedTools()))
 	add(skill.KindRule, e.RuleMarkers)
 	add(skill.KindSchema, capped(e.AppliesTo))
+	if max(len(e.ToolWhitelist), len(e.AppliesTo)) > skill.MaxReferences {
+		all = append(all, link{kind: pastTheCap, from: e})
+	}
 	for _, schema := range e.Schemas {
 		all = append(all, link{skill.KindSchema, schema.Name, e})
 	}

@@ -16,7 +16,12 @@ type ListOptions struct {
 	After           string
 	Archived        bool
 	IncludeUserOnly bool
+	// WithDescriptions says that whole descriptions are to be sent, so that very long ones end the page early.
+	WithDescriptions bool
 }
+
+// pageDescriptionBytes is some twenty times what the descriptions of a full page usually take.
+const pageDescriptionBytes = 8 << 20
 
 // List is one page of skills. It is gathered only when asked for: most callers want the version alone.
 type List struct {
@@ -42,7 +47,8 @@ func (v *View) List(options ListOptions) (*List, error) {
 	if err := CheckCount(options.First, skill.MaxPage); err != nil {
 		return nil, err
 	}
-	after, err := base64.RawURLEncoding.DecodeString(options.After)
+	const longestCursor = 8 * skill.MaxNameLength
+	after, err := base64.RawURLEncoding.DecodeString(options.After[:min(len(options.After), longestCursor)])
 	if err != nil {
 		return nil, skill.Errorf(skill.Invalid, "after: %s is not a cursor; pass a page's endCursor", skill.Quote(options.After))
 	}
@@ -78,6 +84,9 @@ func (l *List) Version() string { return l.view.Version() }
 // ContentDigest is that of everything the caller sees, whatever the page.
 func (l *List) ContentDigest() string { return l.view.ContentDigest() }
 
+// Mark lets a caller ask later what has changed since.
+func (l *List) Mark() string { return l.view.Mark().String() }
+
 // TotalCount is the number of skills on all pages.
 func (l *List) TotalCount() (count int) {
 	switch {
@@ -99,12 +108,16 @@ func (l *List) TotalCount() (count int) {
 // Nodes is the skills on this page.
 func (l *List) Nodes() []*Entry {
 	l.gather.Do(func() {
+		size := 0
 		for e := range l.rest() {
 			if !l.includes(e) {
 				continue
 			}
-			if l.more = len(l.nodes) == l.options.First; l.more {
+			if l.more = len(l.nodes) == l.options.First || size > pageDescriptionBytes; l.more {
 				return
+			}
+			if l.options.WithDescriptions {
+				size += len(e.Description)
 			}
 			l.nodes = append(l.nodes, e)
 		}

@@ -34,17 +34,25 @@ func (v *View) Match(options MatchOptions) []Match {
 	if options.MinConfidence != nil {
 		query.Floor = *options.MinConfidence
 	}
-	return v.index().Rank(query)
+	matches := v.index().Rank(query)
+	for i := range matches {
+		matches[i].Item = v.withID(matches[i].Item.ID) // with today's tools and schemas
+	}
+	return matches
 }
 
-// Embedded counts the skills that the view can match, and those of them that have a vector.
-func (v *View) Embedded() (embedded, total int) {
+// Embedded counts the skills that the view can match, those of them that have a vector, and those that the model refused.
+func (v *View) Embedded() (embedded, refused, total int) {
 	for passage := range v.index().Passages() {
-		if !passage.NotFor && passage.Load().Usable() {
+		switch vector := passage.Load(); {
+		case passage.NotFor || vector == nil:
+		case vector.Usable():
 			embedded++
+		default:
+			refused++
 		}
 	}
-	return embedded, v.index().Len()
+	return embedded, refused, v.index().Len()
 }
 
 // Passages yields the texts to embed of every skill that anyone can match, private ones included.
@@ -57,5 +65,20 @@ func (s *Snapshot) Passages() iter.Seq[search.Passage] {
 				}
 			}
 		}
+	}
+}
+
+// Unembedded returns those of Passages that have no vector. Ask only the newest snapshot.
+func (s *Snapshot) Unembedded() (found []search.Passage) {
+	for _, l := range s.layers.Values() {
+		found = append(found, l.index.Unembedded()...)
+	}
+	return found
+}
+
+// Reconsider is to be called after some of Passages were emptied.
+func (s *Snapshot) Reconsider() {
+	for _, l := range s.layers.Values() {
+		l.index.Reconsider()
 	}
 }

@@ -3,66 +3,113 @@ package catalog
 import (
 	"cmp"
 	"iter"
+	"math/bits"
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-func (v *View) notFound(ref string) error {
-	if e := v.lastArchived(skill.Slug(ref)); e != nil {
-		return skill.Errorf(skill.NotFound, "no live skill is named %s; one is archived, and `skillgraph unarchive %s` brings it back", skill.Quote(ref), e.slug)
-	}
-	return notFound("skill", ref, names(v.Skills()))
+// WithoutHints returns the view with errors that offer no near names. Finding those visits every name.
+func (v *View) WithoutHints() *View {
+	terse := *v
+	terse.noHints = true
+	return &terse
 }
 
-func names(entries iter.Seq[*Entry]) iter.Seq[string] {
-	return func(yield func(string) bool) {
+func (v *View) notFound(ref string) error {
+	if e := v.lastArchived(SlugOf(ref)); e != nil {
+		return skill.Errorf(skill.NotFound, "no live skill is named %s; one is archived, and `skillgraph unarchive %s` brings it back", skill.Quote(ref), e.slug)
+	}
+	return v.unknown("skill", ref, func(yield func(slug, name string) bool) {
+		v.private.bySlug.Scan(func(slug string, e *Entry) bool { return yield(slug, e.Name) })
+		v.commons.bySlug.Scan(func(slug string, e *Entry) bool { return v.shadowed(e) || yield(slug, e.Name) })
+	})
+}
+
+func slugsAndNames(entries iter.Seq[*Entry]) iter.Seq2[string, string] {
+	return func(yield func(slug, name string) bool) {
 		for e := range entries {
-			if !yield(e.Name) {
+			if !yield(e.slug, e.Name) {
 				return
 			}
 		}
 	}
 }
 
-// notFound quotes a name that matched nothing, and offers up to three near ones.
-func notFound(what, name string, candidates iter.Seq[string]) error {
+// unknown quotes a name that matched nothing, and offers up to three near ones.
+func (v *View) unknown(what, name string, candidates iter.Seq2[string, string]) error {
 	hint := ""
-	if near := nearest(name, candidates); len(near) > 0 {
-		hint = "; did you mean " + strings.Join(near, ", ") + "?"
+	if !v.noHints {
+		if near := nearest(name, candidates); len(near) > 0 {
+			hint = "; did you mean " + strings.Join(near, ", ") + "?"
+		}
 	}
 	return skill.Errorf(skill.NotFound, "no %s is named %s%s", what, skill.Quote(name), hint)
 }
 
-// nearest returns, quoted, the candidates that are a few slips of the finger from name or that contain it.
-func nearest(name string, candidates iter.Seq[string]) []string {
-	type scored struct {
-		name     string
-		distance int
-	}
-	const most, shortestPart = 3, 3
-	wanted := skill.Slug(skill.Shorten(name, skill.MaxNameLength))
-	length := utf8.RuneCountInString(wanted)
-	slips := min(max(2, length/4), length/2) // a short name must keep half of itself, or every other short one is near
-	var near []scored
-	for candidate := range candidates {
-		slug := skill.Slug(candidate)
-		part := len(wanted) >= shortestPart && strings.Contains(slug, wanted)
-		if gap := utf8.RuneCountInString(slug) - length; part || max(gap, -gap) <= slips {
-			if distance := levenshtein.ComputeDistance(wanted, slug); part || distance <= slips {
-				near = append(near, scored{candidate, distance})
-			}
+type nearName struct {
+	name     string
+	distance int
+}
+
+// nearest returns, quoted, the candidates that are a few typos from name or that contain it. Each candidate is a slug and a name.
+func nearest(name string, candidates iter.Seq2[string, string]) (quoted []string) {
+	const most = 3
+	wanted := newTypo(name)
+	var near []nearName
+	for slug, candidate := range candidates {
+		if distance, ok := wanted.distanceTo(slug); ok {
+			near = append(near, nearName{candidate, distance})
+			slices.SortFunc(near, func(a, b nearName) int { return cmp.Or(a.distance-b.distance, strings.Compare(a.name, b.name)) })
+			near = near[:min(most, len(near))]
 		}
 	}
-	slices.SortFunc(near, func(a, b scored) int { return cmp.Or(a.distance-b.distance, strings.Compare(a.name, b.name)) })
-	var quoted []string
-	for _, n := range near[:min(most, len(near))] {
+	for _, n := range near {
 		quoted = append(quoted, strconv.Quote(n.name))
 	}
 	return quoted
+}
+
+// A typo is a slug that may be a mistyped one.
+type typo struct {
+	slug          string
+	length, edits int
+	letters       uint64
+	// work is how many more pairs of characters may be compared.
+	work int
+}
+
+func newTypo(name string) *typo {
+	t := &typo{slug: skill.Slug(skill.Shorten(name, skill.MaxNameLength)), work: 1 << 20}
+	t.length, t.letters = lettersOf(t.slug)
+	t.edits = min(max(2, t.length/4), t.length/2) // a short name must keep half of itself, or every other short one is near
+	return t
+}
+
+// lettersOf returns the length of a text, and a bit for each of its characters.
+func lettersOf(text string) (length int, letters uint64) {
+	for _, r := range text {
+		length, letters = length+1, letters|1<<(r%64)
+	}
+	return length, letters
+}
+
+// distanceTo returns the edits that lead to a slug, if that is near.
+func (t *typo) distanceTo(slug string) (distance int, near bool) {
+	const shortestPart = 3
+	length, letters := lettersOf(slug)
+	lacking, extra := bits.OnesCount64(t.letters&^letters), bits.OnesCount64(letters&^t.letters)
+	if lacking == 0 && len(t.slug) >= shortestPart && strings.Contains(slug, t.slug) {
+		return length - t.length, true
+	}
+	if max(length-t.length, t.length-length, lacking, extra) > t.edits || t.work <= 0 {
+		return 0, false
+	}
+	t.work -= length * t.length
+	distance = levenshtein.ComputeDistance(t.slug, slug)
+	return distance, distance <= t.edits
 }

@@ -19,6 +19,9 @@ const (
 	Skill    CommandKind = "SKILL"
 )
 
+// menuDescription is the most characters of a description in the menu, which has no pages.
+const menuDescription = 4096
+
 // precedence decides a shared token: the earlier kind wins.
 var precedence = []CommandKind{Goal, Workflow, Subagent, Skill}
 
@@ -46,7 +49,7 @@ func newHostCommands(host []HostCommand) (hostCommands, error) {
 	}
 	tokens := hostCommands{}
 	for _, command := range host {
-		token, rank := skill.Slug(command.Name), slices.Index(precedence, command.Kind)
+		token, rank := SlugOf(command.Name), slices.Index(precedence, command.Kind)
 		if token == "" || rank < 0 {
 			return nil, skill.Errorf(skill.Invalid, "the host command %s needs a letter or digit in its name, and a kind among %v",
 				skill.Quote(command.Name), precedence)
@@ -77,7 +80,7 @@ func (v *View) owner(token string, host hostCommands) (SlashCommand, *Entry) {
 			return command, nil
 		}
 	}
-	command.Kind, command.Description = Skill, e.Description
+	command.Kind, command.Description = Skill, skill.Shorten(e.Description, menuDescription)
 	return command, e
 }
 

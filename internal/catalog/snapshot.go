@@ -10,6 +10,7 @@ import (
 
 	"github.com/tidwall/btree"
 
+	"github.com/skillgraph/skillgraph/internal/search"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -17,24 +18,19 @@ import (
 type Snapshot struct {
 	mark        skill.Mark
 	definitions *definitions
-	tokens      *tokens
 	byID        *entries
 	links       links
 	// layers is keyed by owner, with the commons under "".
 	layers *btree.Map[string, *layer]
+	// edited has the owners of the layers that differ from those of the snapshot before.
+	edited []string
 	// views caches a *View for each user who has asked.
 	views sync.Map
 }
 
 // Empty returns the snapshot of a database that was never written.
 func Empty() *Snapshot {
-	return &Snapshot{
-		definitions: newDefinitions(&skill.Definitions{}),
-		tokens:      newTokens(nil),
-		byID:        &entries{},
-		links:       newLinks(),
-		layers:      &btree.Map[string, *layer]{},
-	}
+	return &Snapshot{definitions: newDefinitions(), byID: &entries{}, links: newLinks(), layers: &btree.Map[string, *layer]{}}
 }
 
 // Mark is the last entry of the change log that the snapshot reflects.
@@ -43,57 +39,73 @@ func (s *Snapshot) Mark() skill.Mark { return s.mark }
 // Position is the place of that entry.
 func (s *Snapshot) Position() int64 { return s.mark.Position }
 
+// Edited returns the owners of the layers that the last Advance changed, with "" for the commons.
+func (s *Snapshot) Edited() []string { return s.edited }
+
 // Advance returns the snapshot after delta. Readers may use s meanwhile, but
 // only one goroutine at a time may advance snapshots of the same lineage.
 func (s *Snapshot) Advance(delta skill.Delta) *Snapshot {
+	edits := layerEdits{}
 	if delta.Whole {
-		s = Empty()
+		s, edits[""] = Empty(), &layerEdit{}
 	}
-	next := &Snapshot{mark: delta.Mark, definitions: s.definitions, tokens: s.tokens}
+	next := &Snapshot{mark: delta.Mark, definitions: s.definitions.after(&delta)}
 	next.byID, next.links, next.layers = s.byID.Copy(), s.links.copy(), s.layers.Copy()
-	if delta.Tokens != nil {
-		next.tokens = newTokens(delta.Tokens)
-	}
-	changed := make(map[string]*skill.Skill, len(delta.Skills))
-	if delta.Definitions != nil {
-		next.definitions = newDefinitions(delta.Definitions)
-		for e := range s.affectedBy(next.definitions) {
-			changed[e.ID] = e.Skill
+
+	affected := s.affectedBy(&delta)
+	for i, added := range next.definitions.prepare(&delta) {
+		sk := &delta.Skills[i]
+		delete(affected, sk.ID)
+		edit := edits.of(sk.Owner)
+		if old := next.replace(edit, sk.ID, added.Item); old != nil {
+			edit.unindex = append(edit.unindex, old)
+		}
+		if added.Item != nil {
+			edit.index = append(edit.index, added)
 		}
 	}
-	for _, sk := range delta.Skills {
-		changed[sk.ID] = &sk // a copy, so that one survivor does not keep the whole delta alive
+	for id, e := range affected {
+		next.replace(edits.of(e.Owner), id, next.definitions.resolve(*e, e.Body()))
 	}
-	for owner, edit := range next.replace(changed) {
-		l := s.layer(owner).edit(edit.remove, edit.add)
-		if delta.Purged {
-			l.index = l.index.Compacted()
-		}
-		next.layers.Set(owner, l)
+	for owner, edit := range edits {
+		next.layers.Set(owner, s.layer(owner).after(edit, &delta))
+		next.edited = append(next.edited, owner)
 	}
 	return next
 }
 
-type layerEdit struct{ remove, add []*Entry }
-
-// replace puts skills in the place of those with their ids, and returns what that does to each owner's layer.
-func (s *Snapshot) replace(changed map[string]*skill.Skill) map[string]layerEdit {
-	edits := map[string]layerEdit{}
-	for id, sk := range changed {
-		edit := edits[sk.Owner]
-		if old, ok := s.byID.Delete(id); ok {
-			s.links.remove(old)
-			edit.remove = append(edit.remove, old)
-		}
-		if !sk.Deleted {
-			entry := s.definitions.resolve(sk)
-			s.byID.Set(id, entry)
-			s.links.add(entry)
-			edit.add = append(edit.add, entry)
-		}
-		edits[sk.Owner] = edit
+// replace puts an entry, or nothing, in the place of the one with an id, and returns that one.
+func (s *Snapshot) replace(edit *layerEdit, id string, entry *Entry) *Entry {
+	old, _ := s.byID.Delete(id)
+	if old != nil {
+		s.links.remove(old)
+		edit.remove = append(edit.remove, old)
 	}
-	return edits
+	if entry != nil {
+		s.byID.Set(id, entry)
+		s.links.add(entry)
+		edit.add = append(edit.add, entry)
+	}
+	return old
+}
+
+// prepare returns the entry and the terms of each of a delta's skills; nothing for a deleted one.
+func (d *definitions) prepare(delta *skill.Delta) []search.Addition[*Entry] {
+	prepared := make([]search.Addition[*Entry], len(delta.Skills))
+	inParallel(len(delta.Skills), func(i int, analyzer *Analyzer) {
+		sk := delta.Skills[i]
+		if sk.Deleted {
+			return
+		}
+		analysis, known := delta.Analyses[sk.ContentID]
+		if !known {
+			analysis = analyzer.Analyze(&sk.Content)
+		} else {
+			sk.Body = unpack(analysis.Body)
+		}
+		prepared[i] = search.Addition[*Entry]{Item: d.resolve(*newEntry(sk, analysis.Body), sk.Body), Terms: analysis.Terms}
+	})
+	return prepared
 }
 
 func (s *Snapshot) layer(owner string) *layer {
@@ -114,22 +126,3 @@ func (s *Snapshot) View(user string) *View {
 	}
 	return view.(*View)
 }
-
-type tokens struct {
-	all    []skill.Token
-	byHash map[string]*skill.Token
-}
-
-func newTokens(all []skill.Token) *tokens {
-	t := &tokens{all: all, byHash: make(map[string]*skill.Token, len(all))}
-	for i := range all {
-		t.byHash[all[i].Hash] = &all[i]
-	}
-	return t
-}
-
-// Tokens returns every token ever made, oldest first.
-func (s *Snapshot) Tokens() []skill.Token { return s.tokens.all }
-
-// Token returns the token whose secret has a hash, or nil.
-func (s *Snapshot) Token(hash string) *skill.Token { return s.tokens.byHash[hash] }

@@ -51,20 +51,19 @@ func TestVersionAndDigestChangeExactlyWhenTheyShould(t *testing.T) {
 		{false, false}: {
 			"restart":            func(l *library) { l.Snapshot = l.restarted() },
 			"same content":       edit(func(s *skill.Skill) { s.Number, s.Author = 9, "bob" }),
-			"edited and undone":  func(l *library) { s := l.skills["/main"]; l.edit("/main", body("x")); l.put(s) },
+			"edited and undone":  func(l *library) { s := l.skills["/main"]; l.edit("/main", withBody("x")); l.put(s) },
 			"other's private":    put(stored("bob", "main")),
-			"shadowed edited":    put(stored("", "shared", body("x"))),
-			"archived edited":    put(stored("", "retired", archived, body("x"))),
+			"shadowed edited":    put(stored("", "shared", withBody("x"))),
+			"archived edited":    put(stored("", "retired", archived, withBody("x"))),
 			"tool's description": refer(func(r *skill.Definitions) { r.Tools[0].Description = "x" }),
 			"unused tool":        refer(func(r *skill.Definitions) { r.Tools[1].CLICommand = "x" }),
 			"unused rule":        refer(func(r *skill.Definitions) { r.Rules[1].CLI = "y" }),
 			"unused schema":      refer(func(r *skill.Definitions) { r.Schemas[1].Description = "x" }),
-			"token":              func(l *library) { l.Snapshot = l.Advance(skill.Delta{Tokens: []skill.Token{{Hash: "h"}}}) },
 		},
 	} {
 		for name, write := range writes {
 			l := newLibrary(stored("", "retired", archived), stored("", "shared"), stored("ada", "shared"),
-				stored("", "main", body("search_nodes\n<!-- rule: tidy -->\n"), func(s *skill.Skill) {
+				stored("", "main", withBody("search_nodes\n<!-- rule: tidy -->\n"), func(s *skill.Skill) {
 					s.AppliesTo, s.Files = []string{"spec"}, []skill.File{{Path: "a", Digest: "1"}}
 				}))
 			before := l.View("ada")
@@ -78,9 +77,9 @@ func TestVersionAndDigestChangeExactlyWhenTheyShould(t *testing.T) {
 }
 
 func TestSinceNamesWhatTheCallerSeesChange(t *testing.T) {
-	l := newLibrary(stored("", "edited"), stored("", "gone"), stored("", "old"), stored("", "shadowed"), stored("", "tooled", body("search_nodes")))
+	l := newLibrary(stored("", "edited"), stored("", "gone"), stored("", "old"), stored("", "shadowed"), stored("", "tooled", withBody("search_nodes")))
 	before := l.View("ada")
-	l.put(stored("", "edited", body("x")), stored("", "gone", archived), stored("ada", "shadowed"), stored("bob", "secret"))
+	l.put(stored("", "edited", withBody("x")), stored("", "gone", archived), stored("ada", "shadowed"), stored("bob", "secret"))
 	l.edit("/old", func(s *skill.Skill) { s.Name = "Old" })
 	l.refer(func(r *skill.Definitions) { r.Tools[0].CLICommand = "x" })
 	after := l.View("ada")
@@ -89,9 +88,9 @@ func TestSinceNamesWhatTheCallerSeesChange(t *testing.T) {
 		Version: after.Version(), ContentDigest: after.ContentDigest(),
 		Added: []string{"Old"}, Changed: []string{"edited", "shadowed"}, Removed: []string{"gone", "old"},
 	}
-	same(t, after.Since(before, false), want)
+	same(t, after.Since(before.Stack, false), want)
 	want.Changed = append(want.Changed, "tooled")
-	same(t, after.Since(before, true), want)
+	same(t, after.Since(before.Stack, true), want)
 }
 
 // A sight is everything that one user can learn of a snapshot.
@@ -182,7 +181,7 @@ func TestASnapshotAdvancedEditByEditEqualsOneBuiltFromScratch(t *testing.T) {
 			}
 			for _, user := range users {
 				before, after := earlier.View(user), l.View(user)
-				change := after.Since(before, false)
+				change := after.Since(before.Stack, false)
 				if named := slices.Concat(change.Added, change.Changed, change.Removed); (named == nil) != (before.Version() == after.Version()) {
 					t.Fatalf("for %q the version and the change %+v disagree", user, change)
 				}

@@ -55,7 +55,7 @@ func (v *View) Dispatch(message string, host []HostCommand, audience skill.Audie
 	if strings.ContainsAny(typed, `/\`) { // a path
 		return turn, nil
 	}
-	command, e := v.owner(skill.Slug(typed), hosted)
+	command, e := v.owner(SlugOf(typed), hosted)
 	if command.Kind != "" {
 		turn.Owner = &command.Kind
 	}
@@ -90,7 +90,7 @@ func LearnedSkills(matches []Match, audience skill.Audience) *string {
 		return nil
 	}
 	for i, short := range items {
-		if e := matches[i].Item; len(e.Body) <= learnedSkillsBytes {
+		if e := matches[i].Item; e.body.size <= learnedSkillsBytes {
 			if whole := learnedItem(e, e.procedure(audience)); len(whole)-len(short) <= room {
 				items[i], room = whole, room-len(whole)+len(short)
 			}

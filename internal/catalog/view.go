@@ -11,16 +11,23 @@ import (
 // View is one user's sight of a snapshot. Nothing reached through it belongs to
 // anyone else's private layer. Making one costs only the size of the user's own.
 type View struct {
-	snapshot         *Snapshot
-	user             string
+	*Stack
+	snapshot *Snapshot
+	user     string
+	totals   totals
+	index    func() search.Index[*Entry]
+	// noHints leaves the near names out of errors.
+	noHints bool
+}
+
+// Stack is the layers of a view. A subscriber keeps one, since it holds nobody else's skills in memory.
+type Stack struct {
 	commons, private *layer
-	totals           totals
 	version, digest  string
-	index            func() search.Index[*Entry]
 }
 
 func newView(s *Snapshot, user string) *View {
-	v := &View{snapshot: s, user: user, commons: s.layer(""), private: newLayer()}
+	v := &View{snapshot: s, user: user, Stack: &Stack{commons: s.layer(""), private: newLayer()}}
 	if user != "" {
 		v.private = s.layer(user)
 	}
@@ -40,17 +47,25 @@ func newView(s *Snapshot, user string) *View {
 }
 
 // Version changes when a skill in the view is added, removed or changed, its files and rules included.
-func (v *View) Version() string { return v.version }
+func (s *Stack) Version() string { return s.version }
 
 // ContentDigest also changes with the tool commands and schemas that the skills deliver.
-func (v *View) ContentDigest() string { return v.digest }
+func (s *Stack) ContentDigest() string { return s.digest }
+
+// Mark is a state of the change log after which nothing in the view has changed. Others' private writes do not move it.
+func (s *Stack) Mark() skill.Mark {
+	if s.private.mark.Position > s.commons.mark.Position {
+		return s.private.mark
+	}
+	return s.commons.mark
+}
 
 // Resolve returns what a fetch of s would deliver in this view.
 func (v *View) Resolve(s *skill.Skill) *Entry {
 	if e, ok := v.snapshot.byID.Get(s.ID); ok && e.Number == s.Number && e.ContentID == s.ContentID {
 		return e
 	}
-	return v.snapshot.definitions.resolve(s)
+	return v.snapshot.definitions.resolve(*newEntry(*s, nil), s.Body)
 }
 
 // ByID returns a skill, even one that is archived or that a private skill shadows.
@@ -63,7 +78,7 @@ func (v *View) ByID(id string) (*Entry, error) {
 
 // ByName returns the live skill with exactly that name.
 func (v *View) ByName(name string) (*Entry, error) {
-	if e := v.withSlug(skill.Slug(name)); e != nil && e.Name == name {
+	if e := v.withSlug(SlugOf(name)); e != nil && e.Name == name {
 		return e, nil
 	}
 	return nil, v.notFound(name)
@@ -82,7 +97,7 @@ func (v *View) Find(ref string) (*Entry, error) {
 	if e := v.withID(ref); e != nil {
 		return e, nil
 	}
-	if e := v.withSlug(skill.Slug(ref)); e != nil {
+	if e := v.withSlug(SlugOf(ref)); e != nil {
 		return e, nil
 	}
 	return nil, v.notFound(ref)
@@ -93,10 +108,10 @@ func (v *View) FindArchived(ref string) (*Entry, error) {
 	if e := v.withID(ref); e != nil && e.Archived {
 		return e, nil
 	}
-	if e := v.lastArchived(skill.Slug(ref)); e != nil {
+	if e := v.lastArchived(SlugOf(ref)); e != nil {
 		return e, nil
 	}
-	return nil, notFound("archived skill", ref, names(v.all(true, "")))
+	return nil, v.unknown("archived skill", ref, slugsAndNames(v.all(true, "")))
 }
 
 func (v *View) lastArchived(slug string) (last *Entry) {
@@ -118,12 +133,20 @@ func (v *View) withID(id string) *Entry {
 	return nil
 }
 
-func (v *View) withSlug(slug string) *Entry {
-	if e, ok := v.private.bySlug.Get(slug); ok {
+func (s *Stack) withSlug(slug string) *Entry {
+	if e, ok := s.private.bySlug.Get(slug); ok {
 		return e
 	}
-	e, _ := v.commons.bySlug.Get(slug)
+	e, _ := s.commons.bySlug.Get(slug)
 	return e
+}
+
+// SlugOf is the slug of what a caller typed. It is empty for a text far longer than any name, which is not read.
+func SlugOf(typed string) string {
+	if len(typed) > 16*skill.MaxNameLength {
+		return ""
+	}
+	return skill.Slug(typed)
 }
 
 func (v *View) shadowed(e *Entry) bool {

@@ -21,3 +21,35 @@ func (a *app) backup() *cobra.Command {
 	FromEnvironment(command.Flags(), "db")
 	return command
 }
+
+func (a *app) recoverBackup() *cobra.Command {
+	var target string
+	command := &cobra.Command{
+		Use: "recover BACKUP", Short: "Put a backup in the database's place, and keep what it replaces", Args: cobra.ExactArgs(1),
+		Long: "Put a backup in the database's place, even if that is damaged. Stop the servers first.\n" +
+			"What it replaces is kept in a file. Tokens that were revoked since the backup stay revoked, if the database can still be read.\n" +
+			"Everything else since is undone, purges included.",
+		Example: "  skillgraph recover friday.db\n  skillgraph recover friday.db --db postgres://db/skillgraph",
+		RunE: func(command *cobra.Command, args []string) error {
+			done, err := a.Database(target).Recover(command.Context(), args[0])
+			if err != nil {
+				return err
+			}
+			for _, warning := range done.Warnings {
+				defer a.notef("warning: %s", warning)
+			}
+			return a.print(done, func() {
+				a.printf("Recovered %s.", count(done.Rows, "row"))
+				if done.Revoked > 0 {
+					a.printf("Revoked again: %s.", count(done.Revoked, "token"))
+				}
+				if done.Kept != "" {
+					a.printf("What was there is kept in %s", done.Kept)
+				}
+			})
+		},
+	}
+	command.Flags().StringVar(&target, "db", "", "the SQLite file or postgres:// URL to replace (default: the one that serve uses)")
+	FromEnvironment(command.Flags(), "db")
+	return command
+}

@@ -124,7 +124,7 @@ func (a *app) root() *cobra.Command {
 		{"The graph:", []*cobra.Command{a.graph(), a.tool(), a.rule(), a.schema()}},
 		{"Chat:", []*cobra.Command{a.commands(), a.turn()}},
 		{"Harnesses:", []*cobra.Command{a.sync(), a.install(), a.uninstall(), a.hook(), a.mcp(), a.login(), a.logout(), a.doctor()}},
-		{"For operators:", []*cobra.Command{a.Serve, a.tokens(), a.changes(), a.purge(), a.backup(), a.version()}},
+		{"For operators:", []*cobra.Command{a.Serve, a.tokens(), a.changes(), a.storage(), a.purge(), a.backup(), a.recoverBackup(), a.version()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, command := range group.commands {

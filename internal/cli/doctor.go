@@ -57,14 +57,36 @@ func checkServer(ctx context.Context, c *client.Client) []check {
 	if !r.Status.DatabaseUp {
 		checks = append(checks, check{"database", false, "the server cannot reach it, so reads work and writes fail; its log has the cause"})
 	}
+	checks = append(checks, checkWebsockets(ctx, c))
 	if e := r.Status.Embeddings; e != nil {
-		message := fmt.Sprintf("%s has embedded %d of %s", e.Model, e.Embedded, count(e.Total, "skill"))
-		if !e.EndpointUp {
-			message += "; its endpoint does not answer, so matches go by words alone; check the server's --embeddings-url and log"
-		}
-		checks = append(checks, check{"embeddings", e.EndpointUp, message})
+		checks = append(checks, checkEmbeddings(e))
 	}
 	return checks
+}
+
+func checkWebsockets(ctx context.Context, c *client.Client) check {
+	if err := c.CheckWatch(ctx); err != nil {
+		const advice = "`watch`, `sync --watch` and the console need them, and a proxy must pass on the Upgrade and Connection headers"
+		return check{"websockets", false, fmt.Sprintf("none could be opened (%v); %s", err, advice)}
+	}
+	return check{"websockets", true, "changes are pushed"}
+}
+
+func checkEmbeddings(e *client.StatusStatusEmbeddingsEmbeddingStatus) check {
+	message := fmt.Sprintf("%s has embedded %d of %s", e.Model, e.Embedded, count(e.Total, "skill"))
+	switch {
+	case e.Problem != nil:
+		message += "; " + *e.Problem
+	case !e.EndpointUp:
+		message += "; its endpoint has not answered since the server started or a match last failed; the server's log has more"
+	case e.Refused > 0:
+		message += fmt.Sprintf("; its endpoint refused %d, which are found by their words, and are sent again from time to time", e.Refused)
+	case e.Embedded < e.Total:
+		return check{"embeddings", true, message + ", and is working on the rest"}
+	default:
+		return check{"embeddings", true, message}
+	}
+	return check{"embeddings", false, message}
 }
 
 func checkInstalls(c *client.Client) (checks []check) {

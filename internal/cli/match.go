@@ -68,7 +68,7 @@ func (a *app) runMatch(ctx context.Context, c *client.Client, args []string, o m
 		return err
 	}
 	if c.MatchedBy() == "words" {
-		a.notef("skillgraph: matched by words alone, because the embedding model did not answer in time.")
+		a.notef("skillgraph: matched by words alone, because the embedding model could not be used; `skillgraph doctor` says why.")
 	}
 	return a.print(response.SkillMatch, func() {
 		if len(response.SkillMatch) == 0 {

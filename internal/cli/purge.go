@@ -16,10 +16,21 @@ func (a *app) purge() *cobra.Command {
 	command.Long = "Erase a skill's text and files from the database, with all its history. It cannot be undone.\n" +
 		"With --revision, erase that revision and the skill's others that have the same words.\n" +
 		"It is for admins, and for the owner of a private skill. Copies that were fetched, and earlier backups, stay as they are."
-	command.Example = "  skillgraph purge deploy --revision 3\n  skillgraph purge deploy --yes"
+	command.Example = "  skillgraph purge deploy --revision 3\n  skillgraph purge deploy --yes\n  skillgraph purge --user ann"
 	revision := addRevision(command, "erase only this revision; it cannot be the newest")
 	yes := addYes(command)
+	user := command.Flags().String("user", "", "erase all of this user's private skills, in place of SKILL")
+	command.MarkFlagsMutuallyExclusive("user", "revision")
+	command.Args = func(command *cobra.Command, args []string) error {
+		if *user != "" {
+			return cobra.NoArgs(command, args)
+		}
+		return cobra.ExactArgs(1)(command, args)
+	}
 	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
+		if *user != "" {
+			return a.purgeUser(ctx, c, *user, *yes)
+		}
 		history, err := readHistory(ctx, c, args[0], 1)
 		if err != nil {
 			return err

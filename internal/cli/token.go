@@ -18,6 +18,9 @@ type Database interface {
 	Tokens(ctx context.Context) ([]skill.Token, error)
 	RevokeToken(ctx context.Context, id string) (*skill.Token, error)
 	Backup(ctx context.Context, destination string) (rows int, err error)
+	Recover(ctx context.Context, backup string) (*skill.Recovery, error)
+	// Find says where the database is, without any password, and whether a registry is there.
+	Find(ctx context.Context) (where string, exists bool, err error)
 }
 
 func (a *app) tokens() *cobra.Command {
@@ -58,25 +61,35 @@ func (a *app) tokenCreate() *cobra.Command {
 	command.Flags().Var(&expires, "expires", "when it ends: 12h, 90d, or a date such as 2030-01-31 (default: never)")
 	_ = command.MarkFlagRequired("user") // it was just defined
 	return a.either(command, func(ctx context.Context, db Database, _ []string) error {
+		where, existed, err := db.Find(ctx)
+		if err != nil {
+			return err
+		}
 		token, secret, err := db.CreateToken(ctx, user, skill.Role(role), expires.at)
 		if err != nil {
 			return err
 		}
-		return a.printNewToken(client.NewToken{Token: wireToken(token), Secret: secret})
+		made := client.NewToken{Token: wireToken(token), Secret: secret}
+		if existed {
+			return a.printNewToken(made, needsToken)
+		}
+		a.notef("Made a new, empty database at %s, since there was none. If you meant another, run this again with the right --db.", where)
+		return a.printNewToken(made, "It works only on a server that is started on that database.")
 	}, func(ctx context.Context, c *client.Client, _ []string) error {
 		response, err := client.CreateToken(ctx, c, user, string(role), expires.at)
 		if err != nil {
 			return err
 		}
-		return a.printNewToken(response.CreateToken)
+		return a.printNewToken(response.CreateToken, needsToken)
 	})
 }
 
-func (a *app) printNewToken(t client.NewToken) error {
+const needsToken = "Every request now needs a token: give one to `skillgraph login`."
+
+func (a *app) printNewToken(t client.NewToken, advice string) error {
 	return a.print(t, func() {
 		a.printf("%s", t.Secret)
-		a.notef("That is %s's %s token, id %s. It is not shown again. Every request now needs a token: give one to `skillgraph login`.",
-			t.Token.User, strings.ToLower(t.Token.Role), t.Token.Id)
+		a.notef("That is %s's %s token, id %s. It is not shown again. %s", t.Token.User, strings.ToLower(t.Token.Role), t.Token.Id, advice)
 	})
 }
 

@@ -257,6 +257,16 @@ func (v *ArchiveToolResponse) __premarshalJSON() (*__premarshalArchiveToolRespon
 	return &retval, nil
 }
 
+// ChangesSinceResponse is returned by ChangesSince on success.
+type ChangesSinceResponse struct {
+	// How the list, without user-only skills, has changed since it had a mark. changed may name a skill that was changed back.
+	// Null if more than 2,000 changes came since, or a backup was restored.
+	SkillsChangedSince *NamedChanges `json:"skillsChangedSince"`
+}
+
+// GetSkillsChangedSince returns ChangesSinceResponse.SkillsChangedSince, and is useful for accessing the field via an interface.
+func (v *ChangesSinceResponse) GetSkillsChangedSince() *NamedChanges { return v.SkillsChangedSince }
+
 // CheckPromptResponse is returned by CheckPrompt on success.
 type CheckPromptResponse struct {
 	// Sorted by name, by code point. The version is that of everything the caller sees, whatever the arguments. first is at most 1,000.
@@ -295,7 +305,7 @@ func (v *CheckPromptSkillMatch) GetSkill() CheckPromptSkillMatchSkill { return v
 type CheckPromptSkillMatchSkill struct {
 	// Free text.
 	Name string `json:"name"`
-	// What the skill does and when to use it.
+	// What the skill does and when to use it. With maxLength, it is cut to so many characters, the last an ellipsis.
 	Description string `json:"description"`
 }
 
@@ -314,6 +324,8 @@ type CheckPromptSkillsSkillList struct {
 	Version string `json:"version"`
 	// Like version, and also covers the tool commands and schemas that the skills deliver.
 	ContentDigest string `json:"contentDigest"`
+	// An opaque place in the registry's history, for skillsChangedSince.
+	Mark string `json:"mark"`
 }
 
 // GetVersion returns CheckPromptSkillsSkillList.Version, and is useful for accessing the field via an interface.
@@ -321,6 +333,9 @@ func (v *CheckPromptSkillsSkillList) GetVersion() string { return v.Version }
 
 // GetContentDigest returns CheckPromptSkillsSkillList.ContentDigest, and is useful for accessing the field via an interface.
 func (v *CheckPromptSkillsSkillList) GetContentDigest() string { return v.ContentDigest }
+
+// GetMark returns CheckPromptSkillsSkillList.Mark, and is useful for accessing the field via an interface.
+func (v *CheckPromptSkillsSkillList) GetMark() string { return v.Mark }
 
 // CheckPromptTurn includes the requested fields of the GraphQL type Turn.
 // The GraphQL type's documentation follows.
@@ -540,7 +555,7 @@ func (v *FetchSkillsResponse) GetSkills() FetchSkillsSkillsSkillList { return v.
 //
 // A page of skills.
 type FetchSkillsSkillsSkillList struct {
-	// This page.
+	// This page. It ends early, with hasNextPage, if whole descriptions are selected and they pass 8 MiB.
 	Nodes []Skill `json:"nodes"`
 	// How to get the next page.
 	PageInfo PageInfo `json:"pageInfo"`
@@ -778,6 +793,32 @@ type GetSkillResponse struct {
 
 // GetFindSkill returns GetSkillResponse.FindSkill, and is useful for accessing the field via an interface.
 func (v *GetSkillResponse) GetFindSkill() *Skill { return v.FindSkill }
+
+// GetStorageResponse is returned by GetStorage on success.
+type GetStorageResponse struct {
+	// What private skills take: every user's for an admin, and otherwise the caller's own.
+	Storage GetStorageStorage `json:"storage"`
+}
+
+// GetStorage returns GetStorageResponse.Storage, and is useful for accessing the field via an interface.
+func (v *GetStorageResponse) GetStorage() GetStorageStorage { return v.Storage }
+
+// GetStorageStorage includes the requested fields of the GraphQL type Storage.
+// The GraphQL type's documentation follows.
+//
+// What private skills take.
+type GetStorageStorage struct {
+	// The most bytes for one user; 0 is no limit.
+	Quota int `json:"quota"`
+	// Largest first.
+	Users []UserStorage `json:"users"`
+}
+
+// GetQuota returns GetStorageStorage.Quota, and is useful for accessing the field via an interface.
+func (v *GetStorageStorage) GetQuota() int { return v.Quota }
+
+// GetUsers returns GetStorageStorage.Users, and is useful for accessing the field via an interface.
+func (v *GetStorageStorage) GetUsers() []UserStorage { return v.Users }
 
 // GetToolResponse is returned by GetTool on success.
 type GetToolResponse struct {
@@ -1082,7 +1123,7 @@ func (v *ImportSkillsImportSkillsImportPayload) GetResults() []ImportResult { re
 
 // ImportSkillsResponse is returned by ImportSkills on success.
 type ImportSkillsResponse struct {
-	// Creates or updates up to 1,000 skills by name. force replaces ones that an import did not write last.
+	// Creates or updates up to 1,000 skills by name, each whole or not at all. force replaces ones that an import did not write last.
 	ImportSkills ImportSkillsImportSkillsImportPayload `json:"importSkills"`
 }
 
@@ -1102,7 +1143,7 @@ type List struct {
 	ContentDigest string `json:"contentDigest"`
 	// The number of skills on all pages.
 	TotalCount int `json:"totalCount"`
-	// This page.
+	// This page. It ends early, with hasNextPage, if whole descriptions are selected and they pass 8 MiB.
 	Nodes []Summary `json:"nodes"`
 	// How to get the next page.
 	PageInfo PageInfo `json:"pageInfo"`
@@ -1169,70 +1210,6 @@ type ListChangesResponse struct {
 // GetChanges returns ListChangesResponse.Changes, and is useful for accessing the field via an interface.
 func (v *ListChangesResponse) GetChanges() []ListChangesChangesChange { return v.Changes }
 
-// ListDigestsResponse is returned by ListDigests on success.
-type ListDigestsResponse struct {
-	// Sorted by name, by code point. The version is that of everything the caller sees, whatever the arguments. first is at most 1,000.
-	Skills ListDigestsSkillsSkillList `json:"skills"`
-}
-
-// GetSkills returns ListDigestsResponse.Skills, and is useful for accessing the field via an interface.
-func (v *ListDigestsResponse) GetSkills() ListDigestsSkillsSkillList { return v.Skills }
-
-// ListDigestsSkillsSkillList includes the requested fields of the GraphQL type SkillList.
-// The GraphQL type's documentation follows.
-//
-// A page of skills.
-type ListDigestsSkillsSkillList struct {
-	// Like version, and also covers the tool commands and schemas that the skills deliver.
-	ContentDigest string `json:"contentDigest"`
-	// This page.
-	Nodes []ListDigestsSkillsSkillListNodesSkill `json:"nodes"`
-	// How to get the next page.
-	PageInfo PageInfo `json:"pageInfo"`
-}
-
-// GetContentDigest returns ListDigestsSkillsSkillList.ContentDigest, and is useful for accessing the field via an interface.
-func (v *ListDigestsSkillsSkillList) GetContentDigest() string { return v.ContentDigest }
-
-// GetNodes returns ListDigestsSkillsSkillList.Nodes, and is useful for accessing the field via an interface.
-func (v *ListDigestsSkillsSkillList) GetNodes() []ListDigestsSkillsSkillListNodesSkill {
-	return v.Nodes
-}
-
-// GetPageInfo returns ListDigestsSkillsSkillList.PageInfo, and is useful for accessing the field via an interface.
-func (v *ListDigestsSkillsSkillList) GetPageInfo() PageInfo { return v.PageInfo }
-
-// ListDigestsSkillsSkillListNodesSkill includes the requested fields of the GraphQL type Skill.
-// The GraphQL type's documentation follows.
-//
-// A written procedure for an agent.
-type ListDigestsSkillsSkillListNodesSkill struct {
-	// Free text.
-	Name string `json:"name"`
-	// Where the text came from.
-	Provenance ListDigestsSkillsSkillListNodesSkillProvenance `json:"provenance"`
-}
-
-// GetName returns ListDigestsSkillsSkillListNodesSkill.Name, and is useful for accessing the field via an interface.
-func (v *ListDigestsSkillsSkillListNodesSkill) GetName() string { return v.Name }
-
-// GetProvenance returns ListDigestsSkillsSkillListNodesSkill.Provenance, and is useful for accessing the field via an interface.
-func (v *ListDigestsSkillsSkillListNodesSkill) GetProvenance() ListDigestsSkillsSkillListNodesSkillProvenance {
-	return v.Provenance
-}
-
-// ListDigestsSkillsSkillListNodesSkillProvenance includes the requested fields of the GraphQL type Provenance.
-// The GraphQL type's documentation follows.
-//
-// Where a skill's text came from.
-type ListDigestsSkillsSkillListNodesSkillProvenance struct {
-	// Changes with the skill, its files and rules, and the tool commands and schemas that it delivers.
-	Digest string `json:"digest"`
-}
-
-// GetDigest returns ListDigestsSkillsSkillListNodesSkillProvenance.Digest, and is useful for accessing the field via an interface.
-func (v *ListDigestsSkillsSkillListNodesSkillProvenance) GetDigest() string { return v.Digest }
-
 // ListNodesResponse is returned by ListNodes on success.
 type ListNodesResponse struct {
 	// Sorted by name, by code point. The version is that of everything the caller sees, whatever the arguments. first is at most 1,000.
@@ -1247,7 +1224,7 @@ func (v *ListNodesResponse) GetSkills() ListNodesSkillsSkillList { return v.Skil
 //
 // A page of skills.
 type ListNodesSkillsSkillList struct {
-	// This page.
+	// This page. It ends early, with hasNextPage, if whole descriptions are selected and they pass 8 MiB.
 	Nodes []Node `json:"nodes"`
 	// How to get the next page.
 	PageInfo PageInfo `json:"pageInfo"`
@@ -1586,6 +1563,28 @@ type Named struct {
 
 // GetName returns Named.Name, and is useful for accessing the field via an interface.
 func (v *Named) GetName() string { return v.Name }
+
+// NamedChanges includes the GraphQL fields of SkillListChange requested by the fragment NamedChanges.
+// The GraphQL type's documentation follows.
+//
+// Skill names, relative to the event that this subscriber got last; empty in the first.
+type NamedChanges struct {
+	// A renamed skill is added under its new name.
+	Added []string `json:"added"`
+	// Skills that differ under the same name.
+	Changed []string `json:"changed"`
+	// Archived, deleted or renamed.
+	Removed []string `json:"removed"`
+}
+
+// GetAdded returns NamedChanges.Added, and is useful for accessing the field via an interface.
+func (v *NamedChanges) GetAdded() []string { return v.Added }
+
+// GetChanged returns NamedChanges.Changed, and is useful for accessing the field via an interface.
+func (v *NamedChanges) GetChanged() []string { return v.Changed }
+
+// GetRemoved returns NamedChanges.Removed, and is useful for accessing the field via an interface.
+func (v *NamedChanges) GetRemoved() []string { return v.Removed }
 
 // Neighbours includes the requested fields of the GraphQL type Skill.
 // The GraphQL type's documentation follows.
@@ -2007,9 +2006,11 @@ type OpenConversationSkillsSkillList struct {
 	Version string `json:"version"`
 	// Like version, and also covers the tool commands and schemas that the skills deliver.
 	ContentDigest string `json:"contentDigest"`
+	// An opaque place in the registry's history, for skillsChangedSince.
+	Mark string `json:"mark"`
 	// The number of skills on all pages.
 	TotalCount int `json:"totalCount"`
-	// This page.
+	// This page. It ends early, with hasNextPage, if whole descriptions are selected and they pass 8 MiB.
 	Nodes []OpenConversationSkillsSkillListNodesSkill `json:"nodes"`
 }
 
@@ -2018,6 +2019,9 @@ func (v *OpenConversationSkillsSkillList) GetVersion() string { return v.Version
 
 // GetContentDigest returns OpenConversationSkillsSkillList.ContentDigest, and is useful for accessing the field via an interface.
 func (v *OpenConversationSkillsSkillList) GetContentDigest() string { return v.ContentDigest }
+
+// GetMark returns OpenConversationSkillsSkillList.Mark, and is useful for accessing the field via an interface.
+func (v *OpenConversationSkillsSkillList) GetMark() string { return v.Mark }
 
 // GetTotalCount returns OpenConversationSkillsSkillList.TotalCount, and is useful for accessing the field via an interface.
 func (v *OpenConversationSkillsSkillList) GetTotalCount() int { return v.TotalCount }
@@ -2034,7 +2038,7 @@ func (v *OpenConversationSkillsSkillList) GetNodes() []OpenConversationSkillsSki
 type OpenConversationSkillsSkillListNodesSkill struct {
 	// Free text.
 	Name string `json:"name"`
-	// What the skill does and when to use it.
+	// What the skill does and when to use it. With maxLength, it is cut to so many characters, the last an ellipsis.
 	Description string `json:"description"`
 }
 
@@ -2152,6 +2156,15 @@ type PurgeSkillResponse struct {
 
 // GetPurgeSkill returns PurgeSkillResponse.PurgeSkill, and is useful for accessing the field via an interface.
 func (v *PurgeSkillResponse) GetPurgeSkill() Purged { return v.PurgeSkill }
+
+// PurgeUserResponse is returned by PurgeUser on success.
+type PurgeUserResponse struct {
+	// Erases all of a user's private skills for good, and returns what they took. For admins, and for that user.
+	PurgeUser UserStorage `json:"purgeUser"`
+}
+
+// GetPurgeUser returns PurgeUserResponse.PurgeUser, and is useful for accessing the field via an interface.
+func (v *PurgeUserResponse) GetPurgeUser() UserStorage { return v.PurgeUser }
 
 // Purged includes the requested fields of the GraphQL type PurgePayload.
 // The GraphQL type's documentation follows.
@@ -2879,8 +2892,12 @@ type StatusStatusEmbeddingsEmbeddingStatus struct {
 	EndpointUp bool `json:"endpointUp"`
 	// How many of the skills that the caller can match have a vector.
 	Embedded int `json:"embedded"`
+	// How many of them the endpoint refused. They are sent again, less and less often.
+	Refused int `json:"refused"`
 	// How many skills the caller can match.
 	Total int `json:"total"`
+	// What is wrong with the endpoint; null if nothing is.
+	Problem *string `json:"problem"`
 }
 
 // GetModel returns StatusStatusEmbeddingsEmbeddingStatus.Model, and is useful for accessing the field via an interface.
@@ -2892,8 +2909,14 @@ func (v *StatusStatusEmbeddingsEmbeddingStatus) GetEndpointUp() bool { return v.
 // GetEmbedded returns StatusStatusEmbeddingsEmbeddingStatus.Embedded, and is useful for accessing the field via an interface.
 func (v *StatusStatusEmbeddingsEmbeddingStatus) GetEmbedded() int { return v.Embedded }
 
+// GetRefused returns StatusStatusEmbeddingsEmbeddingStatus.Refused, and is useful for accessing the field via an interface.
+func (v *StatusStatusEmbeddingsEmbeddingStatus) GetRefused() int { return v.Refused }
+
 // GetTotal returns StatusStatusEmbeddingsEmbeddingStatus.Total, and is useful for accessing the field via an interface.
 func (v *StatusStatusEmbeddingsEmbeddingStatus) GetTotal() int { return v.Total }
+
+// GetProblem returns StatusStatusEmbeddingsEmbeddingStatus.Problem, and is useful for accessing the field via an interface.
+func (v *StatusStatusEmbeddingsEmbeddingStatus) GetProblem() *string { return v.Problem }
 
 // StatusViewer includes the requested fields of the GraphQL type Viewer.
 // The GraphQL type's documentation follows.
@@ -2923,7 +2946,7 @@ type Summary struct {
 	Name string `json:"name"`
 	// The name in lower case, with hyphens between its words.
 	Slug string `json:"slug"`
-	// What the skill does and when to use it.
+	// What the skill does and when to use it. With maxLength, it is cut to so many characters, the last an ellipsis.
 	Description string `json:"description"`
 	// Whether people can run it as a slash command.
 	UserFacing bool `json:"userFacing"`
@@ -3233,6 +3256,28 @@ type UnarchiveSkillResponse struct {
 // GetUnarchiveSkill returns UnarchiveSkillResponse.UnarchiveSkill, and is useful for accessing the field via an interface.
 func (v *UnarchiveSkillResponse) GetUnarchiveSkill() Saved { return v.UnarchiveSkill }
 
+// UserStorage includes the GraphQL fields of UserStorage requested by the fragment UserStorage.
+// The GraphQL type's documentation follows.
+//
+// What one user's private skills take. It names none of them.
+type UserStorage struct {
+	// Their owner.
+	User string `json:"user"`
+	// How many there are, archived and deleted ones included.
+	Skills int `json:"skills"`
+	// Their text and files, with those of earlier revisions.
+	Bytes int `json:"bytes"`
+}
+
+// GetUser returns UserStorage.User, and is useful for accessing the field via an interface.
+func (v *UserStorage) GetUser() string { return v.User }
+
+// GetSkills returns UserStorage.Skills, and is useful for accessing the field via an interface.
+func (v *UserStorage) GetSkills() int { return v.Skills }
+
+// GetBytes returns UserStorage.Bytes, and is useful for accessing the field via an interface.
+func (v *UserStorage) GetBytes() int { return v.Bytes }
+
 // Users includes the GraphQL fields of SkillList requested by the fragment Users.
 // The GraphQL type's documentation follows.
 //
@@ -3240,7 +3285,7 @@ func (v *UnarchiveSkillResponse) GetUnarchiveSkill() Saved { return v.UnarchiveS
 type Users struct {
 	// The number of skills on all pages.
 	TotalCount int `json:"totalCount"`
-	// This page.
+	// This page. It ends early, with hasNextPage, if whole descriptions are selected and they pass 8 MiB.
 	Nodes []Named `json:"nodes"`
 	// How to get the next page.
 	PageInfo PageInfo `json:"pageInfo"`
@@ -3270,6 +3315,14 @@ type __ArchiveToolInput struct {
 
 // GetName returns __ArchiveToolInput.Name, and is useful for accessing the field via an interface.
 func (v *__ArchiveToolInput) GetName() string { return v.Name }
+
+// __ChangesSinceInput is used internally by genqlient
+type __ChangesSinceInput struct {
+	Mark string `json:"mark"`
+}
+
+// GetMark returns __ChangesSinceInput.Mark, and is useful for accessing the field via an interface.
+func (v *__ChangesSinceInput) GetMark() string { return v.Mark }
 
 // __CheckPromptInput is used internally by genqlient
 type __CheckPromptInput struct {
@@ -3499,18 +3552,6 @@ func (v *__ListChangesInput) GetFirst() int { return v.First }
 // GetBefore returns __ListChangesInput.Before, and is useful for accessing the field via an interface.
 func (v *__ListChangesInput) GetBefore() *int { return v.Before }
 
-// __ListDigestsInput is used internally by genqlient
-type __ListDigestsInput struct {
-	First int     `json:"first"`
-	After *string `json:"after"`
-}
-
-// GetFirst returns __ListDigestsInput.First, and is useful for accessing the field via an interface.
-func (v *__ListDigestsInput) GetFirst() int { return v.First }
-
-// GetAfter returns __ListDigestsInput.After, and is useful for accessing the field via an interface.
-func (v *__ListDigestsInput) GetAfter() *string { return v.After }
-
 // __ListNodesInput is used internally by genqlient
 type __ListNodesInput struct {
 	First int     `json:"first"`
@@ -3626,6 +3667,18 @@ func (v *__PurgeSkillInput) GetRevision() *int { return v.Revision }
 
 // GetDryRun returns __PurgeSkillInput.DryRun, and is useful for accessing the field via an interface.
 func (v *__PurgeSkillInput) GetDryRun() bool { return v.DryRun }
+
+// __PurgeUserInput is used internally by genqlient
+type __PurgeUserInput struct {
+	User   string `json:"user"`
+	DryRun bool   `json:"dryRun"`
+}
+
+// GetUser returns __PurgeUserInput.User, and is useful for accessing the field via an interface.
+func (v *__PurgeUserInput) GetUser() string { return v.User }
+
+// GetDryRun returns __PurgeUserInput.DryRun, and is useful for accessing the field via an interface.
+func (v *__PurgeUserInput) GetDryRun() bool { return v.DryRun }
 
 // __PutRuleInput is used internally by genqlient
 type __PutRuleInput struct {
@@ -3886,17 +3939,57 @@ func ArchiveTool(
 	return data_, err_
 }
 
+// The query executed by ChangesSince.
+const ChangesSince_Operation = `
+query ChangesSince ($mark: String!) {
+	skillsChangedSince(mark: $mark) {
+		... NamedChanges
+	}
+}
+fragment NamedChanges on SkillListChange {
+	added
+	changed
+	removed
+}
+`
+
+func ChangesSince(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	mark string,
+) (data_ *ChangesSinceResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ChangesSince",
+		Query:  ChangesSince_Operation,
+		Variables: &__ChangesSinceInput{
+			Mark: mark,
+		},
+	}
+
+	data_ = &ChangesSinceResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The query executed by CheckPrompt.
 const CheckPrompt_Operation = `
 query CheckPrompt ($prompt: String!, $slash: Boolean!) {
 	skills(first: 0) {
 		version
 		contentDigest
+		mark
 	}
 	skillMatch(task: $prompt) @skip(if: $slash) {
 		skill {
 			name
-			description
+			description(maxLength: 800)
 		}
 	}
 	turn(message: $prompt) @include(if: $slash) {
@@ -4795,6 +4888,44 @@ func GetSkill(
 	return data_, err_
 }
 
+// The query executed by GetStorage.
+const GetStorage_Operation = `
+query GetStorage {
+	storage {
+		quota
+		users {
+			... UserStorage
+		}
+	}
+}
+fragment UserStorage on UserStorage {
+	user
+	skills
+	bytes
+}
+`
+
+func GetStorage(
+	ctx_ context.Context,
+	client_ graphql.Client,
+) (data_ *GetStorageResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "GetStorage",
+		Query:  GetStorage_Operation,
+	}
+
+	data_ = &GetStorageResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The query executed by GetTool.
 const GetTool_Operation = `
 query GetTool ($name: String!) {
@@ -4915,55 +5046,6 @@ func ListChanges(
 	}
 
 	data_ = &ListChangesResponse{}
-	resp_ := &graphql.Response{Data: data_}
-
-	err_ = client_.MakeRequest(
-		ctx_,
-		req_,
-		resp_,
-	)
-
-	return data_, err_
-}
-
-// The query executed by ListDigests.
-const ListDigests_Operation = `
-query ListDigests ($first: Int!, $after: String) {
-	skills(first: $first, after: $after) {
-		contentDigest
-		nodes {
-			name
-			provenance {
-				digest
-			}
-		}
-		pageInfo {
-			... PageInfo
-		}
-	}
-}
-fragment PageInfo on PageInfo {
-	hasNextPage
-	endCursor
-}
-`
-
-func ListDigests(
-	ctx_ context.Context,
-	client_ graphql.Client,
-	first int,
-	after *string,
-) (data_ *ListDigestsResponse, err_ error) {
-	req_ := &graphql.Request{
-		OpName: "ListDigests",
-		Query:  ListDigests_Operation,
-		Variables: &__ListDigestsInput{
-			First: first,
-			After: after,
-		},
-	}
-
-	data_ = &ListDigestsResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -5399,10 +5481,11 @@ query OpenConversation ($first: Int!) {
 	skills(first: $first) {
 		version
 		contentDigest
+		mark
 		totalCount
 		nodes {
 			name
-			description
+			description(maxLength: 800)
 		}
 	}
 }
@@ -5638,6 +5721,47 @@ func PurgeSkill(
 	}
 
 	data_ = &PurgeSkillResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by PurgeUser.
+const PurgeUser_Operation = `
+mutation PurgeUser ($user: String!, $dryRun: Boolean!) {
+	purgeUser(user: $user, dryRun: $dryRun) {
+		... UserStorage
+	}
+}
+fragment UserStorage on UserStorage {
+	user
+	skills
+	bytes
+}
+`
+
+func PurgeUser(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	user string,
+	dryRun bool,
+) (data_ *PurgeUserResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "PurgeUser",
+		Query:  PurgeUser_Operation,
+		Variables: &__PurgeUserInput{
+			User:   user,
+			DryRun: dryRun,
+		},
+	}
+
+	data_ = &PurgeUserResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -6234,7 +6358,9 @@ query Status {
 			model
 			endpointUp
 			embedded
+			refused
 			total
+			problem
 		}
 	}
 	skills(first: 0) {

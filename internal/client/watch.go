@@ -73,6 +73,15 @@ func (c *Client) Watch(ctx context.Context, w Watcher) error {
 	}
 }
 
+// CheckWatch fails unless a subscription gets its first event.
+func (c *Client) CheckWatch(ctx context.Context) error {
+	heard := errors.New("heard")
+	if err := c.subscribe(ctx, false, func(ListChange) error { return heard }); !errors.Is(err, heard) {
+		return err
+	}
+	return nil
+}
+
 func (c *Client) subscribe(ctx context.Context, references bool, handle func(ListChange) error) error {
 	conn, err := c.dial(ctx)
 	if err != nil {

@@ -24,6 +24,9 @@ const (
 // ErrRefused marks a failure that the text may have caused, so that other texts may still succeed.
 var ErrRefused = errors.New("the embeddings endpoint refused the request")
 
+// ErrUnreachable marks a request that got no answer.
+var ErrUnreachable = errors.New("the embeddings endpoint did not answer")
+
 var errMalformed = errors.New("the embeddings endpoint did not answer with one vector for each text, in OpenAI's format; check the URL")
 
 // A statusError is an answer other than 200.
@@ -120,7 +123,7 @@ func unreachable(err error) error {
 	if e, ok := errors.AsType[*url.Error](err); ok {
 		err = e.Err
 	}
-	return fmt.Errorf("the embeddings endpoint did not answer: %w", err)
+	return fmt.Errorf("%w: %w", ErrUnreachable, err)
 }
 
 // decode orders the vectors by their index, since the format promises no order.

@@ -19,7 +19,7 @@ const (
 )
 
 func row(name, description string) string {
-	return "- " + skill.OneLine(name) + ": " + skill.Shorten(skill.OneLine(description), descriptionLength) + "\n"
+	return "- " + skill.OneLine(name) + ": " + skill.Brief(description, descriptionLength) + "\n"
 }
 
 // briefing lists skills within room bytes: descriptions while they fit, then names, then a count.
@@ -56,26 +56,13 @@ func briefing(list *client.OpenConversationSkillsSkillList, room int) string {
 	return text.String()
 }
 
-// announcement says how the list changed, given each skill's digest before and after. It is empty if only unlisted skills did.
-func announcement(before, after map[string]string, version string) string {
+// announcement says how the list changed. It is empty if only unlisted skills did.
+func announcement(changes *client.NamedChanges, version string) string {
 	opening := "The Skillgraph skill list changed (now version " + version + ").\n"
-	if before == nil || after == nil {
+	if changes == nil {
 		return opening + "Get any skill again before you rely on it.\n"
 	}
-	var added, changed, removed []string
-	for name, digest := range after {
-		if old, ok := before[name]; !ok {
-			added = append(added, name)
-		} else if old != digest {
-			changed = append(changed, name)
-		}
-	}
-	for name := range before {
-		if _, ok := after[name]; !ok {
-			removed = append(removed, name)
-		}
-	}
-	lines := nameLine("Added", added) + nameLine("Changed, so get again before use", changed) + nameLine("Removed", removed)
+	lines := nameLine("Added", changes.Added) + nameLine("Changed, so get again before use", changes.Changed) + nameLine("Removed", changes.Removed)
 	if lines == "" {
 		return ""
 	}
@@ -87,7 +74,6 @@ func nameLine(label string, names []string) string {
 	if len(names) == 0 {
 		return ""
 	}
-	slices.Sort(names)
 	line := label + ": " + skill.OneLine(names[0])
 	for i, name := range names[1:] {
 		if len(line)+len(name) > lineBytes {

@@ -1,7 +1,6 @@
 package harness
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -97,12 +96,10 @@ func (h Hook) open(ctx context.Context, m *memory, room int) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	digest := response.Skills.ContentDigest
-	if !m.hasDigests(digest) {
-		h.digests(ctx, m, digest)
-	}
 	// A resumed conversation holds skills as they were, so its next prompt announces what changed meanwhile.
-	m.Listed, m.Digest = true, cmp.Or(m.Digest, digest)
+	if m.Listed = true; m.Digest == "" {
+		m.Digest, m.Mark = response.Skills.ContentDigest, response.Skills.Mark
+	}
 	return briefing(&response.Skills, room), nil
 }
 
@@ -112,8 +109,11 @@ func (h Hook) prompt(ctx context.Context, m *memory, prompt string) (string, err
 		return "", err
 	}
 	text := ""
-	if digest := response.Skills.ContentDigest; m.Digest != "" && m.Digest != digest {
-		text, m.Digest = announcement(m.digests(m.Digest), h.digests(ctx, m, digest), response.Skills.Version), digest
+	if list := response.Skills; m.Digest != "" {
+		if m.Digest != list.ContentDigest {
+			text = announcement(h.changesSince(ctx, m.Mark), list.Version)
+		}
+		m.Digest, m.Mark = list.ContentDigest, list.Mark
 	}
 	text = join(text, m.newMatches(response.SkillMatch))
 	if !m.Listed {
@@ -149,23 +149,11 @@ func excerpt(prompt string) string {
 	return strings.ToValidUTF8(prompt[:half]+"\n…\n"+prompt[len(prompt)-half:], "")
 }
 
-// digests returns each listed skill's digest by its name, when the whole list has contentDigest.
-// Conversations share them. They are nil if they could not be had, and a change is then announced without names.
-func (h Hook) digests(ctx context.Context, m *memory, contentDigest string) map[string]string {
-	if known := m.digests(contentDigest); known != nil {
-		return known
+// changesSince is nil if the server cannot say, and the change is then announced without names.
+func (h Hook) changesSince(ctx context.Context, mark string) *client.NamedChanges {
+	response, err := client.ChangesSince(ctx, h.Client, mark)
+	if err != nil {
+		return nil
 	}
-	digests := map[string]string{}
-	for page := (client.PageInfo{HasNextPage: true}); page.HasNextPage; {
-		response, err := client.ListDigests(ctx, h.Client, client.MaxPage, page.EndCursor)
-		if err != nil || response.Skills.ContentDigest != contentDigest {
-			return nil
-		}
-		for _, s := range response.Skills.Nodes {
-			digests[s.Name] = s.Provenance.Digest
-		}
-		page = response.Skills.PageInfo
-	}
-	m.saveDigests(contentDigest, digests)
-	return digests
+	return response.SkillsChangedSince
 }

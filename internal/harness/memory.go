@@ -6,8 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"time"
-
-	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
 // A memory is what one conversation has been told. It never holds a prompt.
@@ -15,6 +13,8 @@ import (
 type memory struct {
 	// Digest is the content digest of the list as the agent knows it; empty before it had the list.
 	Digest string `json:"digest"`
+	// Mark is the list's mark at that time.
+	Mark string `json:"mark"`
 	// Listed says that it had the list since it last started.
 	Listed  bool     `json:"listed"`
 	Matched []string `json:"matched"`
@@ -32,9 +32,10 @@ func (m *memory) recall() {
 	_ = json.Unmarshal(m.recalled, m)
 }
 
+// save does not sync, which would cost more than the rest of the hook. A torn file reads as no file.
 func (m *memory) save() {
-	if data, _ := json.Marshal(m); !bytes.Equal(data, m.recalled) {
-		m.write(m.path(), data)
+	if data, _ := json.Marshal(m); !bytes.Equal(data, m.recalled) && os.MkdirAll(m.dir, 0o700) == nil {
+		_ = os.WriteFile(m.path(), data, 0o600)
 	}
 }
 
@@ -59,32 +60,5 @@ func (m *memory) dropIdle() {
 		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > kept {
 			_ = os.Remove(filepath.Join(m.dir, entry.Name()))
 		}
-	}
-}
-
-func (m *memory) digestsPath(contentDigest string) string {
-	return filepath.Join(m.dir, "list-"+skill.HashOf(contentDigest).String())
-}
-
-// hasDigests also marks them as in use.
-func (m *memory) hasDigests(contentDigest string) bool {
-	return os.Chtimes(m.digestsPath(contentDigest), time.Time{}, time.Now()) == nil
-}
-
-func (m *memory) digests(contentDigest string) (digests map[string]string) {
-	data, _ := os.ReadFile(m.digestsPath(contentDigest))
-	_ = json.Unmarshal(data, &digests)
-	return digests
-}
-
-func (m *memory) saveDigests(contentDigest string, digests map[string]string) {
-	data, _ := json.Marshal(digests)
-	m.write(m.digestsPath(contentDigest), data)
-}
-
-// write does not sync, which would cost more than the rest of the hook. A torn file reads as no file.
-func (m *memory) write(path string, data []byte) {
-	if os.MkdirAll(m.dir, 0o700) == nil {
-		_ = os.WriteFile(path, data, 0o600)
 	}
 }

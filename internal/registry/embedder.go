@@ -22,6 +22,10 @@ type embedder struct {
 	signature *search.Vector
 	// prunedAt is the position of the change log at which unused vectors were last deleted.
 	prunedAt int64
+	// retryRefused fires when the texts that the model refused are to be sent again. It is nil while there are none.
+	retryRefused <-chan time.Time
+	refusedAt    time.Time
+	refusedPause time.Duration
 }
 
 // follow keeps up with the newest snapshot until ctx ends. Nothing waits for it.
@@ -46,9 +50,12 @@ func (e *embedder) follow(ctx context.Context, newest *atomic.Pointer[state]) {
 			}
 		}
 		failing = err != nil
+		e.batchProblem.Store(problemOf(err))
 		select {
 		case <-replaced:
 		case <-retry:
+		case <-e.retryRefused:
+			e.forgetRefusals(newest.Load())
 		case e.unchecked = <-pings:
 		case <-ctx.Done():
 			return
@@ -93,18 +100,31 @@ func (e *embedder) passages(now *state) iter.Seq[search.Passage] {
 
 // pending returns the passages without a vector. The baseline's come first, since no match can
 // use meaning without them. The rest are shuffled, so that replicas share the work and do not repeat it.
-func (e *embedder) pending(now *state) []search.Passage {
-	empty := func(passages iter.Seq[search.Passage]) (found []search.Passage) {
-		for passage := range passages {
-			if passage.Load() == nil {
-				found = append(found, passage)
-			}
+func (e *embedder) pending(now *state) (found []search.Passage) {
+	for passage := range e.baseline.Passages() {
+		if passage.Load() == nil {
+			found = append(found, passage)
 		}
-		return found
 	}
-	skills := empty(now.Passages())
+	skills := now.Unembedded()
 	rand.Shuffle(len(skills), func(i, j int) { skills[i], skills[j] = skills[j], skills[i] })
-	return append(empty(e.baseline.Passages()), skills...)
+	return append(found, skills...)
+}
+
+// forget empties the passages whose vectors are unwanted, so that they are embedded again.
+func (e *embedder) forget(now *state, unwanted func(*search.Vector) bool) {
+	for passage := range e.passages(now) {
+		if vector := passage.Load(); vector != nil && unwanted(vector) {
+			passage.Store(nil)
+		}
+	}
+	now.Reconsider()
+}
+
+// forgetRefusals lets refused texts be sent again: an endpoint that fails for a moment looks just like one that refuses them.
+func (e *embedder) forgetRefusals(now *state) {
+	e.retryRefused = nil
+	e.forget(now, func(v *search.Vector) bool { return !v.Usable() })
 }
 
 // load fills passages from the database, and returns those that it lacks.
@@ -124,7 +144,7 @@ func (e *embedder) load(ctx context.Context, passages []search.Passage) (missing
 	return missing, err
 }
 
-// compute fills passages from the model. A refused one gets a vector without values, so that it is not sent again and again.
+// compute fills passages from the model. A refused one gets a vector without values, so that it is sent again only after a pause.
 func (e *embedder) compute(ctx context.Context, passages []search.Passage) error {
 	passages, err := e.load(ctx, passages) // another replica may have done them by now
 	if err != nil {
@@ -144,7 +164,7 @@ func (e *embedder) compute(ctx context.Context, passages []search.Passage) error
 		if made[i] = search.NewVector(e.client.ID(texts[i]), values); made[i].Usable() {
 			accepted[made[i].ID] = values
 		} else {
-			e.log.Warn("the embeddings endpoint gave no vector for a text; its skill is found by words alone")
+			e.noteRefusal()
 		}
 	}
 	if err := e.store.SaveVectors(ctx, accepted); err != nil {
@@ -154,6 +174,18 @@ func (e *embedder) compute(ctx context.Context, passages []search.Passage) error
 		passage.Store(made[i])
 	}
 	return nil
+}
+
+func (e *embedder) noteRefusal() {
+	if e.retryRefused != nil {
+		return
+	}
+	if time.Since(e.refusedAt) > 2*e.refusedPause {
+		e.refusedPause = 0 // those before it were embedded in the end
+	}
+	e.refusedAt, e.refusedPause = time.Now(), min(time.Hour, max(2*time.Second, 2*e.refusedPause))
+	e.retryRefused = time.After(e.refusedPause)
+	e.log.Warn("the embeddings endpoint gave no vector for a text; its skill is found by words alone", "retry_in", e.refusedPause)
 }
 
 // checkModel drops the vectors if another model now answers to the name, as when llama.cpp is
@@ -181,9 +213,7 @@ func (e *embedder) checkModel(ctx context.Context, now *state) error {
 		}
 	}
 	if staleRows || staleMemory {
-		for passage := range e.passages(now) {
-			passage.Store(nil)
-		}
+		e.forget(now, func(*search.Vector) bool { return true })
 	}
 	if err := e.store.SaveVectors(ctx, map[string][]float32{id: e.unchecked}); err != nil {
 		return err

@@ -3,6 +3,7 @@ package registry
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"testing"
 
 	"github.com/skillgraph/skillgraph/internal/catalog"
@@ -59,7 +60,9 @@ func TestWithTheEndpointStoppedMatchesAndWritesGoOn(t *testing.T) {
 	same(t, matched(t, s, "service a vehicle"), "garage by words")
 	create(t, s, skill.Commons, accountsSkill)
 	same(t, matched(t, s, "send an invoice"), "accounts by words")
-	same(t, s.Status().Embeddings, &EmbeddingStatus{Model: "toy", Embedded: 1, Total: 2})
+	settles(t, "the status says why", func() bool { return s.Status().Embeddings.Problem != nil })
+	problem := "the embeddings endpoint did not answer; check --embeddings-url and the server's log"
+	same(t, s.Status().Embeddings, &EmbeddingStatus{Model: "toy", Embedded: 1, Total: 2, Problem: &problem})
 }
 
 func TestOnlyTheFirstMatchWaitsForASilentEndpoint(t *testing.T) {
@@ -92,6 +95,23 @@ func TestMeaningReturnsWithTheEndpoint(t *testing.T) {
 	same(t, matched(t, s, "bill"), "accounts by words and meaning")
 }
 
+func TestSkillsThatFailedWhilePingsWorkedAreEmbeddedLater(t *testing.T) {
+	e, s := withGarage(t, storetest.SQLite(t))
+	e.behave(behavior{status: http.StatusInternalServerError})
+	create(t, s, skill.Commons, accountsSkill)
+	settles(t, "it is refused", func() bool { return s.Status().Embeddings.Refused == 1 })
+	e.behave(behavior{})
+	awaitEmbedded(t, s, 2)
+}
+
+func TestTheStatusSaysThatTheKeyIsWrong(t *testing.T) {
+	e := newEndpoint(t)
+	e.behave(behavior{pingStatus: http.StatusUnauthorized})
+	s := e.serve(t, storetest.SQLite(t), "toy")
+	settles(t, "the ping fails", func() bool { return s.Status().Embeddings.Problem != nil })
+	same(t, *s.Status().Embeddings.Problem, "the embeddings endpoint answered 401 Unauthorized; check the key")
+}
+
 func TestARefusedTaskOrACallerWhoLeftCostsOthersNothing(t *testing.T) {
 	_, s := withGarage(t, storetest.SQLite(t))
 	same(t, matched(t, s, "garage poison"), "garage by words")
@@ -115,7 +135,7 @@ func TestARefusedSkillBlocksNoOtherAndIsFoundByItsWords(t *testing.T) {
 	create(t, s, skill.Commons, garageSkill)
 	awaitEmbedded(t, s, others+1)
 	same(t, matched(t, s, "antidotes"), "antidotes by words and meaning")
-	same(t, e.sent("poison"), 2) // in its batch, then alone
+	same(t, must(s.Renew()).Status().Embeddings.Refused, 1)
 }
 
 func TestAReplicaAndARestartReuseTheVectors(t *testing.T) {

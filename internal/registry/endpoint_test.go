@@ -24,6 +24,8 @@ type endpoint struct {
 
 type behavior struct {
 	failing, hanging bool
+	// status answers every text but a ping's, if it is set, and pingStatus that too.
+	status, pingStatus int
 	// mirrored makes it another model of the same width.
 	mirrored bool
 }
@@ -47,6 +49,10 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		<-r.Context().Done()
 	case now.failing:
 		w.WriteHeader(http.StatusServiceUnavailable)
+	case now.pingStatus != 0:
+		w.WriteHeader(now.pingStatus)
+	case now.status != 0 && !slices.Contains(request.Input, embed.PingText):
+		w.WriteHeader(now.status)
 	case err != nil || strings.Contains(strings.Join(request.Input, ""), "poison"):
 		w.WriteHeader(http.StatusBadRequest)
 	default:

@@ -105,7 +105,7 @@ func idOf(s *Session, ref string) string { return must(must(s.Renew()).View().Fi
 func listing(s *Session) map[string]string {
 	bodies := map[string]string{}
 	for e := range must(s.Renew()).View().Skills() {
-		bodies[e.Name] = e.Body
+		bodies[e.Name] = e.Body()
 	}
 	return bodies
 }

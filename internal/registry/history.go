@@ -3,7 +3,9 @@ package registry
 import (
 	"cmp"
 	"context"
+	"time"
 
+	"github.com/skillgraph/skillgraph/internal/budget"
 	"github.com/skillgraph/skillgraph/internal/catalog"
 	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/internal/store"
@@ -23,14 +25,27 @@ func (s *Session) History(ctx context.Context, ref string, first, before int) (*
 	if err := catalog.CheckCount(first, MaxRevisions); err != nil {
 		return nil, err
 	}
-	return readFor(ctx, s, func(db *store.Reader) (*History, error) {
-		sk, err := s.locate(db, ref)
-		if err != nil || first == 0 {
-			return &History{Skill: sk}, err
+	sk, err := readFor(ctx, s, func(db *store.Reader) (*skill.Skill, error) { return s.locate(db, ref) })
+	if err != nil {
+		return nil, err
+	}
+	const perRead = 5 // so that their memory is counted before it is much
+	history := &History{Skill: sk}
+	for from := cmp.Or(before, sk.Number+1) - 1; len(history.Revisions) < first && from > 0; {
+		some, err := readFor(ctx, s, func(db *store.Reader) ([]skill.Revision, error) {
+			return db.Revisions(sk, from, min(perRead, first-len(history.Revisions)))
+		})
+		if err != nil || len(some) == 0 {
+			return history, err
 		}
-		revisions, err := db.Revisions(sk, cmp.Or(before, sk.Number+1)-1, first)
-		return &History{Skill: sk, Revisions: revisions}, err
-	})
+		for _, r := range some {
+			if err := s.holdLoaded(r.TextBytes()); err != nil {
+				return nil, err
+			}
+		}
+		history.Revisions, from = append(history.Revisions, some...), some[len(some)-1].Number-1
+	}
+	return history, nil
 }
 
 // RestoreSkill saves an earlier revision, files included, as the newest, with today's rules.
@@ -72,10 +87,37 @@ func (s *Session) Changes(ctx context.Context, first int, before int64) ([]skill
 	return readFor(ctx, s, func(db *store.Reader) ([]skill.Change, error) { return db.Changes(s.User, before, first) })
 }
 
-// readFor reads the database for a caller, who is not kept waiting on one that is down.
-func readFor[T any](ctx context.Context, s *Session, fn func(*store.Reader) (T, error)) (none T, _ error) {
-	if err := s.registry.checkDatabase(); err != nil {
-		return none, err
+// ChangesSince says how the list that a model sees has changed since a mark. It is nil if the log cannot tell, or not briefly.
+func (s *Session) ChangesSince(ctx context.Context, mark string) (*catalog.ListChange, error) {
+	since, err := skill.ParseMark(mark)
+	if err != nil {
+		return nil, err
 	}
-	return read(ctx, s.registry.store, fn)
+	const mostEntries = 2 * skill.MaxPage
+	view := s.View()
+	return readFor(ctx, s, func(db *store.Reader) (*catalog.ListChange, error) {
+		log, ok, err := db.ChangesBetween(s.User, since, view.Mark().Position, mostEntries)
+		if !ok {
+			return nil, err
+		}
+		return view.Replay(log), err
+	})
 }
+
+// readFor reads the database for a caller, who is not kept waiting on one that is down, nor charged for one that hangs.
+func readFor[T any](ctx context.Context, s *Session, fn func(*store.Reader) (T, error)) (value T, err error) {
+	if err := s.registry.checkDatabase(); err != nil {
+		return value, err
+	}
+	err = s.Meter.In(budget.Database, func() error {
+		began := time.Now()
+		if value, err = read(ctx, s.registry.store, fn); !skill.Is(err, skill.Unavailable) || ctx.Err() != nil {
+			s.Meter.ChargeSince(began)
+		}
+		return err
+	})
+	return value, err
+}
+
+// holdLoaded counts the memory of what is read from the database. It counts by half, since what is sent of it counts again.
+func (s *Session) holdLoaded(bytes int) error { return s.Meter.Grow(bytes / 2) }

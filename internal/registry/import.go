@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
+	"github.com/skillgraph/skillgraph/internal/catalog"
 	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/internal/skillmd"
 )
@@ -46,16 +48,70 @@ type Imported struct {
 // errDryRun rolls back a transaction that went well.
 var errDryRun = errors.New("dry run")
 
-// Import stores skills in one transaction. One that is refused is left out whole, and does not stop the others.
+// An import is stored in transactions of about importBytes, so that others can write in between. A skill weighs skillBytes beside its own.
+const importBytes, skillBytes = 2 << 20, 2 << 10
+
+// Import stores skills, each whole or not at all. One that is refused does not stop the others.
 func (s *Session) Import(ctx context.Context, bundles []*skill.Bundle, options ImportOptions) (*Imported, error) {
 	if len(bundles) > skill.MaxPage {
 		return nil, skill.Errorf(skill.TooLarge, "the request has %d skills; the limit is %d", len(bundles), skill.MaxPage)
 	}
+	im := importer{Session: s, options: options, seen: map[string]string{}}
+	err := s.writing(writerOf(options.Layer), func() error {
+		for rest := bundles; ; {
+			n := batchLength(rest)
+			err := im.store(ctx, rest[:n])
+			if rest = rest[n:]; err != nil || len(rest) == 0 {
+				return err
+			}
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &Imported{Results: im.results, Version: s.View().Version()}, nil
+}
+
+func batchLength(bundles []*skill.Bundle) int {
+	size := 0
+	for i, b := range bundles {
+		if size += skillBytes + b.Bytes(); size > importBytes && i > 0 {
+			return i
+		}
+	}
+	return len(bundles)
+}
+
+// An importer is one import in progress.
+type importer struct {
+	*Session
+	options  ImportOptions
+	analyzer catalog.Analyzer
+	// seen maps the slugs of the request so far to their names.
+	seen    map[string]string
+	results []ImportResult
+}
+
+// A candidate is a skill to import, as far as it can be judged without the database.
+type candidate struct {
+	*skill.Bundle
+	id skill.ContentID
+	// invalid refuses it in any case, and badFrontmatter if it would change anything.
+	invalid, badFrontmatter error
+}
+
+// store imports some skills in one transaction. It does all the slow work before it takes the lock.
+func (im *importer) store(ctx context.Context, bundles []*skill.Bundle) error {
+	began, known := time.Now(), analyses{}
+	candidates := make([]candidate, len(bundles))
+	for i, bundle := range bundles {
+		candidates[i] = im.prepare(bundle, known)
+	}
+	im.Meter.ChargeSince(began)
 	results := make([]ImportResult, len(bundles))
-	err := s.write(ctx, writerOf(options.Layer), func(tx publisher) error {
-		seen := map[string]string{}
-		for i, bundle := range bundles {
-			result, err := s.importOne(tx, bundle, options, seen)
+	err := im.commit(ctx, known, func(tx publisher) error {
+		for i, c := range candidates {
+			result, err := im.importOne(tx, c)
 			if err != nil {
 				refusal := skill.AsError(err)
 				if !slices.Contains([]skill.Code{skill.Invalid, skill.TooLarge, skill.Conflict}, refusal.Code) {
@@ -63,37 +119,51 @@ func (s *Session) Import(ctx context.Context, bundles []*skill.Bundle, options I
 				}
 				result = ImportResult{Outcome: Refused, Code: refusal.Code, Message: refusal.Message}
 			}
-			result.Name = skill.Shorten(bundle.Name, skill.MaxNameLength)
+			result.Name = skill.Shorten(c.Name, skill.MaxNameLength)
 			results[i] = result
 		}
-		if options.DryRun {
+		if im.options.DryRun {
 			return errDryRun
 		}
 		return nil
 	})
-	if err != nil && !errors.Is(err, errDryRun) {
-		return nil, err
+	if errors.Is(err, errDryRun) {
+		err = nil
 	}
-	return &Imported{Results: results, Version: s.View().Version()}, nil
+	im.results = append(im.results, results...)
+	return err
 }
 
-// importOne refuses a skill before it writes any of it. seen maps the slugs of the request so far to their names.
-func (s *Session) importOne(tx publisher, bundle *skill.Bundle, options ImportOptions, seen map[string]string) (ImportResult, error) {
+func (im *importer) prepare(bundle *skill.Bundle, known analyses) candidate {
+	c := candidate{Bundle: bundle}
 	bundle.Normalize()
-	if err := bundle.Validate(); err != nil {
-		return ImportResult{}, err
+	if c.invalid = bundle.Validate(); c.invalid != nil {
+		return c
 	}
-	if first, ok := seen[bundle.Slug()]; ok {
-		return ImportResult{}, skill.Errorf(skill.Conflict, "%q and %q in this request are one name", first, bundle.Name)
+	if first, ok := im.seen[c.Slug()]; ok {
+		c.invalid = skill.Errorf(skill.Conflict, "%q and %q in this request are one name", first, c.Name)
+		return c
 	}
-	seen[bundle.Slug()] = bundle.Name
+	im.seen[c.Slug()] = c.Name
+	c.id, c.badFrontmatter = bundle.Identify(), skillmd.CheckFrontmatter(bundle.Frontmatter)
+	live, err := im.View().WithoutHints().BySlug(c.Slug())
+	if unchanged := err == nil && live.ContentID == c.id && live.Layer() == im.options.Layer; !unchanged {
+		known[c.id] = im.analyzer.Analyze(&c.Content)
+	}
+	return c
+}
 
-	current, err := importTarget(tx, s.owner(options.Layer), bundle.Slug())
+// importOne refuses a skill before it writes any of it.
+func (im *importer) importOne(tx publisher, c candidate) (ImportResult, error) {
+	if c.invalid != nil {
+		return ImportResult{}, c.invalid
+	}
+	options := im.options
+	current, err := importTarget(tx, im.owner(options.Layer), c.Slug())
 	if err != nil {
 		return ImportResult{}, err
 	}
-	id := bundle.Identify()
-	if current.ContentID == id && (!current.Archived || !options.Force) {
+	if current.ContentID == c.id && (!current.Archived || !options.Force) {
 		return importUnchanged(tx, current)
 	}
 	if current.ID != "" && !options.Force {
@@ -101,19 +171,19 @@ func (s *Session) importOne(tx publisher, bundle *skill.Bundle, options ImportOp
 			return ImportResult{}, err
 		}
 	}
-	if err := skillmd.CheckFrontmatter(bundle.Frontmatter); err != nil {
-		return ImportResult{}, err
+	if c.badFrontmatter != nil {
+		return ImportResult{}, c.badFrontmatter
 	}
 	result := ImportResult{Outcome: Created}
 	if current.ID != "" {
 		if current, err = tx.Skill(current.ID); err != nil {
 			return ImportResult{}, err
 		}
-		result = ImportResult{Outcome: Updated, Message: droppedFiles(&current.Content, &bundle.Content)}
+		result = ImportResult{Outcome: Updated, Message: droppedFiles(&current.Content, &c.Content)}
 	}
-	next := current.With(bundle.Content)
-	next.Archived, next.Imported = false, id
-	return result, tx.publish(current, next, skill.Imported, bundle.Blobs)
+	next := current.With(c.Content)
+	next.Archived, next.Imported = false, c.id
+	return result, tx.publish(current, next, skill.Imported, c.Blobs)
 }
 
 // importUnchanged records that the file and the registry agree, whoever wrote the skill last. The file's next change then loses nobody's work.

@@ -103,14 +103,14 @@ func TestAPrivateImportLeavesTheCommonsAlone(t *testing.T) {
 	s := local(t, storetest.SQLite(t))
 	shared := create(t, s, skill.Commons, draft("a", "team's"))
 	same(t, importAll(t, s, ImportOptions{Layer: skill.Private}, bundle("a", "mine")), "CREATED")
-	same(t, []string{listing(s)["a"], must(s.View().ByID(shared)).Body}, []string{"mine", "team's"})
+	same(t, []string{listing(s)["a"], must(s.View().ByID(shared)).Body()}, []string{"mine", "team's"})
 }
 
 func TestImportingAnExportChangesNothing(t *testing.T) {
 	s := local(t, storetest.SQLite(t))
 	content := skill.Content{Name: "写 a Spec", Description: strings.Repeat("d", 2000), Body: "\n<!-- rule: r --> \r\n", UserOnly: true, ToolWhitelist: []string{"a b"}}
 	saved := must(s.CreateSkill(t.Context(), skill.Commons, content))
-	read := must(skillmd.Parse(skillmd.Export(&saved.Skill.Content), "folder"))
+	read := must(skillmd.Parse(skillmd.Export(saved.Skill.Content()), "folder"))
 	same(t, importAll(t, s, ImportOptions{}, &skill.Bundle{Content: read.Content}), "UNCHANGED")
 	same(t, s.View().Version(), saved.Version)
 }

@@ -3,6 +3,7 @@ package registry
 import (
 	"context"
 
+	"github.com/skillgraph/skillgraph/internal/budget"
 	"github.com/skillgraph/skillgraph/internal/catalog"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
@@ -14,7 +15,11 @@ func (s *Session) Match(ctx context.Context, options catalog.MatchOptions) ([]ca
 	}
 	if model := s.registry.model; model != nil {
 		signal := uint32(usedMeaning)
-		if options.Meaning = model.meaningOf(ctx, options.Task); options.Meaning == nil {
+		_ = s.Meter.In(budget.Model, func() error { // a caller who asks too much at once gets words alone
+			options.Meaning = model.meaningOf(ctx, options.Task)
+			return nil
+		})
+		if options.Meaning == nil {
 			signal = lackedMeaning
 		}
 		s.signals.Or(signal)

@@ -12,14 +12,15 @@ import (
 
 	"github.com/skillgraph/skillgraph/internal/embed"
 	"github.com/skillgraph/skillgraph/internal/search"
+	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
 // meaningBudget is the longest that a match waits for its task's vector. A hook has one second in all.
 const meaningBudget = 400 * time.Millisecond
 
-var errSlow = errors.New("the embeddings endpoint takes longer than " + meaningBudget.String() + " to answer")
+var errSlow = errors.New("the embeddings endpoint takes longer than " + meaningBudget.String() + " to answer, which a match cannot wait; use a smaller model or a faster machine")
 
-// A model gives matches their task's vector. After a failure no match asks the
+// A model gives matches their task's vector, behind a circuit breaker. After a failure no match asks the
 // endpoint, until a ping in the background is answered in time.
 type model struct {
 	client   *embed.Client
@@ -29,14 +30,16 @@ type model struct {
 	up atomic.Bool
 	// served is set when a match gets its vector. An endpoint that answers only pings is tried less and less often.
 	served atomic.Bool
-	// doubts asks for a ping, with the failure that caused the doubt.
-	doubts chan error
+	// failures asks for a ping, and says why.
+	failures chan error
+	// pingProblem says why the last ping failed, and batchProblem why skills could not be embedded. Each is nil if all is well.
+	pingProblem, batchProblem atomic.Pointer[string]
 	// pings hands the newest answer to a ping to the embedder.
 	pings chan []float32
 }
 
 func newModel(client *embed.Client, log *slog.Logger) *model {
-	return &model{client: client, log: log, doubts: make(chan error, 1), pings: make(chan []float32, 1)}
+	return &model{client: client, log: log, failures: make(chan error, 1), pings: make(chan []float32, 1)}
 }
 
 // meaningOf returns nil when the task must be matched by words alone.
@@ -49,7 +52,7 @@ func (m *model) meaningOf(ctx context.Context, task string) *search.Meaning {
 	values, err := m.client.Query(budget, task)
 	if err != nil {
 		if ctx.Err() == nil { // a caller who left says nothing about the endpoint
-			m.doubt(err)
+			m.trip(err)
 		}
 		return nil
 	}
@@ -62,8 +65,8 @@ func (m *model) meaningOf(ctx context.Context, task string) *search.Meaning {
 	return &search.Meaning{Task: vector, Baseline: &m.baseline}
 }
 
-// doubt reports a failed request. One text that is refused does not take meaning from other matches.
-func (m *model) doubt(err error) {
+// trip stops matches from asking, after a failed request. One text that is refused does not take meaning from other matches.
+func (m *model) trip(err error) {
 	if !errors.Is(err, embed.ErrRefused) {
 		m.up.Store(false)
 	}
@@ -72,12 +75,12 @@ func (m *model) doubt(err error) {
 
 func (m *model) askForPing(cause error) {
 	select {
-	case m.doubts <- cause:
+	case m.failures <- cause:
 	default:
 	}
 }
 
-// watch pings at the start and after each doubt, until ctx ends.
+// watch pings at the start and after each failure, until ctx ends.
 func (m *model) watch(ctx context.Context) {
 	defer m.up.Store(false)
 	pauses := newPauses()
@@ -86,6 +89,7 @@ func (m *model) watch(ctx context.Context) {
 		if ctx.Err() != nil {
 			return
 		}
+		m.pingProblem.Store(problemOf(err))
 		m.up.Store(err == nil)
 		switch {
 		case err != nil && !logged:
@@ -95,7 +99,7 @@ func (m *model) watch(ctx context.Context) {
 		}
 		if logged = err != nil; err == nil {
 			select {
-			case err = <-m.doubts:
+			case err = <-m.failures:
 			case <-ctx.Done():
 				return
 			}
@@ -114,7 +118,7 @@ func (m *model) watch(ctx context.Context) {
 // ping waits beyond the budget, because a server may give up loading its model when the caller leaves.
 func (m *model) ping(ctx context.Context) error {
 	select {
-	case <-m.doubts: // this ping settles it
+	case <-m.failures: // this ping settles it
 	default:
 	}
 	began := time.Now()
@@ -137,4 +141,17 @@ func newPauses() *backoff.ExponentialBackOff {
 	pauses := backoff.NewExponentialBackOff()
 	pauses.InitialInterval, pauses.MaxInterval = 100*time.Millisecond, 15*time.Second
 	return pauses
+}
+
+// problemOf words a failure for any reader of the status; nil for none.
+func problemOf(err error) *string {
+	switch known, ours := errors.AsType[*skill.Error](err); {
+	case err == nil:
+		return nil
+	case ours:
+		return &known.Message
+	case errors.Is(err, embed.ErrUnreachable): // its cause has the endpoint's address
+		return new(embed.ErrUnreachable.Error() + "; check --embeddings-url and the server's log")
+	}
+	return new(err.Error())
 }

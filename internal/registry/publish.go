@@ -3,6 +3,7 @@ package registry
 import (
 	"slices"
 
+	"github.com/skillgraph/skillgraph/internal/catalog"
 	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/internal/store"
 )
@@ -10,7 +11,13 @@ import (
 // A publisher moves skills' heads within one write. Every revision is made by its publish.
 type publisher struct {
 	*store.Tx
-	seeds *skill.Seeds
+	seeds    *skill.Seeds
+	analyses analyses
+	quota    *quota
+}
+
+func (r *Registry) publisher(tx *store.Tx, known analyses) publisher {
+	return publisher{Tx: tx, seeds: &r.options.Seeds, analyses: known, quota: &quota{limit: r.options.Quota}}
 }
 
 // publish stores next's content and makes it the head in current's place, unless that would change nothing.
@@ -27,8 +34,12 @@ func (p publisher) publish(current *skill.Skill, next skill.Skill, action skill.
 	if err := p.checkClashes(&next); err != nil {
 		return err
 	}
+	publication := store.Publication{Action: action, Was: current.Listing()}
+	if next.Owner != "" {
+		publication.Bytes = revisionBytes
+	}
 	if edited {
-		if err := p.PutContent(next.ContentID, &next.Content, blobs); err != nil {
+		if err := p.storeContent(current, &next, blobs, &publication); err != nil {
 			return err
 		}
 	}
@@ -47,8 +58,31 @@ func (p publisher) publish(current *skill.Skill, next skill.Skill, action skill.
 	if !reworded && next.Archived == current.Archived && next.Deleted == current.Deleted && next.Origin == current.Origin {
 		return nil
 	}
+	replaced := current.ContentID
 	*current = next
-	return p.Publish(current, action)
+	if err := p.Publish(current, publication); err != nil || !edited || replaced == "" {
+		return err
+	}
+	return p.DropAnalysis(replaced)
+}
+
+// storeContent stores next's content and its analysis, if they fit the owner's quota, and notes what they take of that.
+func (p publisher) storeContent(current, next *skill.Skill, blobs map[string][]byte, publication *store.Publication) error {
+	analysis, err := p.analyses.of(next.ContentID, &next.Content)
+	if err != nil {
+		return err
+	}
+	if next.Owner != "" {
+		publication.Bytes += textWeight(&next.Content, analysis)
+		publication.FileBytes = newFileBytes(current.Files, next.Files)
+		if err := p.quota.take(p.Tx, next.Owner, publication.Bytes+publication.FileBytes); err != nil {
+			return err
+		}
+	}
+	if err := p.PutContent(next.ContentID, &next.Content, blobs); err != nil {
+		return err
+	}
+	return p.PutAnalysis(next.ContentID, catalog.AnalysisFormat, analysis)
 }
 
 func (p publisher) rulesOf(sk *skill.Skill) ([]skill.Rule, error) {

@@ -11,8 +11,11 @@ import (
 // Fetch returns the live skill that the caller means by ref. Given a number, it returns that
 // revision whole, even of an archived or deleted skill, with today's tool commands and schemas.
 func (s *Session) Fetch(ctx context.Context, ref string, number *int) (*catalog.Entry, error) {
-	if e, err := s.View().Find(ref); number == nil || err == nil && e.Number == *number {
-		return e, err
+	if number == nil {
+		return s.View().Find(ref)
+	}
+	if e, err := s.View().WithoutHints().Find(ref); err == nil && e.Number == *number {
+		return e, nil
 	}
 	return s.fetchRevision(ctx, *number, func(db *store.Reader) (*skill.Skill, error) { return s.locate(db, ref) })
 }
@@ -39,7 +42,7 @@ func (s *Session) fetchRevision(ctx context.Context, number int, find func(*stor
 	if err != nil {
 		return nil, err
 	}
-	return s.View().Resolve(sk), nil
+	return s.View().Resolve(sk), s.holdLoaded(sk.TextBytes())
 }
 
 // FileContent is a bundled file with its bytes.
@@ -52,6 +55,9 @@ type FileContent struct {
 func (s *Session) File(ctx context.Context, e *catalog.Entry, path string) (*FileContent, error) {
 	file, err := e.File(path)
 	if err != nil {
+		return nil, err
+	}
+	if err := s.holdLoaded(file.Size); err != nil {
 		return nil, err
 	}
 	data, err := readFor(ctx, s, func(db *store.Reader) ([]byte, error) { return db.Blob(file.Digest) })
@@ -71,7 +77,7 @@ func (s *Session) locate(db *store.Reader, ref string) (*skill.Skill, error) {
 	// Not the private layer first: there, a promotion leaves an archived copy that is older than the skill meant.
 	var last *skill.Skill
 	for _, owner := range []string{"", s.User} {
-		sk, err := db.Namesake(owner, skill.Slug(ref))
+		sk, err := db.Namesake(owner, catalog.SlugOf(ref))
 		if err != nil {
 			return nil, err
 		}

@@ -92,7 +92,7 @@ func TestResetBringsBackTheShippedTextAndItFollowsAgain(t *testing.T) {
 	refused(t, failure(s.ResetSkill(ctx, create(t, s, skill.Commons, draft("own", "")))), skill.Invalid, "not a built-in")
 
 	reset := must(seeded(t, location, shipping(2, "two")).ResetSkill(ctx, id)).Skill
-	same(t, []any{reset.Body, reset.Origin, reset.Live()}, []any{"two", skill.BuiltIn, true})
+	same(t, []any{reset.Body(), reset.Origin, reset.Live()}, []any{"two", skill.BuiltIn, true})
 	same(t, listing(seeded(t, location, shipping(3, "three")))["built-in"], "three")
 }
 

@@ -1,14 +1,13 @@
 package registry
 
 import (
-	"context"
 	"strings"
 	"sync/atomic"
 	"time"
 
+	"github.com/skillgraph/skillgraph/internal/budget"
 	"github.com/skillgraph/skillgraph/internal/catalog"
 	"github.com/skillgraph/skillgraph/internal/skill"
-	"github.com/skillgraph/skillgraph/internal/store"
 )
 
 // Caller is who a session acts for. The zero value is an anonymous reader of the commons.
@@ -65,6 +64,11 @@ type Credential struct {
 // Session is one caller's access for one request. Its reads all see the same snapshot, until it writes.
 type Session struct {
 	*Credential
+	// Meter is what the request is charged to; nil if to nobody. The transport sets it, and closes it.
+	Meter *budget.Meter
+	// NoHints leaves near names out of errors that nobody will read.
+	NoHints bool
+
 	state    atomic.Pointer[state]
 	position atomic.Int64
 	// signals gathers what the session's matches went by.
@@ -76,24 +80,25 @@ func (r *Registry) Authenticate(secret string) (*Session, error) {
 	c := &Credential{registry: r}
 	if secret != "" {
 		c.hash = hashSecret(secret)
-		if r.state.Load().Token(c.hash) == nil && r.unknownTokens.Allow() {
-			_ = r.advanceBriefly() // another process may have just made it; if this fails, it stays unknown
+		if r.tokens.Load().token(c.hash) == nil && r.unknownTokens.Allow() {
+			_ = r.unlessDown(r.refreshTokens) // another process may have just made it; if this fails, it stays unknown
 		}
 	}
 	var err error
-	if c.Caller, err = r.identify(c.hash, r.state.Load()); err != nil {
+	if c.Caller, err = r.identify(c.hash); err != nil {
 		return nil, err
 	}
 	return c.Renew()
 }
 
-func (r *Registry) identify(hash string, now *state) (Caller, error) {
-	switch token := now.Token(hash); {
+func (r *Registry) identify(hash string) (Caller, error) {
+	tokens := r.tokens.Load()
+	switch token := tokens.token(hash); {
 	case token != nil:
 		return Caller{User: token.User, Role: token.Role, TokenID: token.ID}, token.Check(time.Now())
 	case hash != "":
 		return Caller{}, errUnknownToken
-	case r.options.LocalUser && len(now.Tokens()) == 0:
+	case r.options.LocalUser && tokens.byHash.Len() == 0:
 		return Caller{User: skill.LocalUser, Role: skill.Admin}, nil
 	case r.options.PublicRead:
 		return Caller{}, nil
@@ -104,7 +109,7 @@ func (r *Registry) identify(hash string, now *state) (Caller, error) {
 // Renew starts a session on the newest snapshot, if the credential is still good.
 func (c *Credential) Renew() (*Session, error) {
 	now := c.registry.state.Load()
-	if err := c.check(now); err != nil {
+	if err := c.check(); err != nil {
 		return nil, err
 	}
 	s := &Session{Credential: c}
@@ -113,8 +118,8 @@ func (c *Credential) Renew() (*Session, error) {
 }
 
 // check fails unless the credential still means the same caller.
-func (c *Credential) check(now *state) error {
-	caller, err := c.registry.identify(c.hash, now)
+func (c *Credential) check() error {
+	caller, err := c.registry.identify(c.hash)
 	if err == nil && caller != c.Caller {
 		return errNoToken
 	}
@@ -122,7 +127,13 @@ func (c *Credential) check(now *state) error {
 }
 
 // View is what the caller sees.
-func (s *Session) View() *catalog.View { return s.state.Load().View(s.User) }
+func (s *Session) View() *catalog.View {
+	view := s.state.Load().View(s.User)
+	if s.NoHints {
+		return view.WithoutHints()
+	}
+	return view
+}
 
 // Serial identifies the session's snapshot within this process. A later snapshot has a greater one.
 func (s *Session) Serial() uint64 { return s.state.Load().serial }
@@ -132,53 +143,3 @@ func (s *Session) Outdated() <-chan struct{} { return s.state.Load().replaced }
 
 // Position is the place in the change log of the session's last write; 0 if it made none.
 func (s *Session) Position() int64 { return s.position.Load() }
-
-// write runs fn as one transaction, for a caller with at least the needed role, and returns once reads see it.
-func (s *Session) write(ctx context.Context, needed skill.Role, fn func(publisher) error) error {
-	if err := s.require(needed); err != nil {
-		return err
-	}
-	r := s.registry
-	if err := r.checkDatabase(); err != nil { // fail now, not after a wait in the queue of writers
-		return err
-	}
-	mark, err := r.store.Write(ctx, s.User, func(tx *store.Tx) error {
-		if err := s.confirm(tx); err != nil {
-			return err
-		}
-		return fn(publisher{tx, &r.options.Seeds})
-	})
-	if skill.Is(err, skill.Conflict) { // the caller will fetch again, and must see the write that won on another replica
-		_ = r.advanceBriefly()
-	}
-	if err != nil {
-		return err
-	}
-	s.position.Store(mark.Position)
-	if r.state.Load().Mark() != mark {
-		if err := r.advance(r.background); err != nil {
-			return &skill.Error{Code: skill.Unavailable, Message: "the write was saved, but the database failed before it could be read back", Cause: err}
-		}
-	}
-	s.state.Store(r.state.Load())
-	return nil
-}
-
-// confirm checks the caller's right again in the database, where another replica may have just ended it.
-func (s *Session) confirm(tx *store.Tx) error {
-	if s.TokenID == "" {
-		closed, err := tx.HasTokens()
-		if err == nil && closed {
-			return errNoToken
-		}
-		return err
-	}
-	token, err := tx.Token(s.TokenID)
-	switch {
-	case err != nil:
-		return err
-	case token == nil:
-		return errUnknownToken
-	}
-	return token.Check(tx.Now())
-}

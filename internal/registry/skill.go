@@ -40,13 +40,21 @@ func (s *Session) UpdateSkill(ctx context.Context, id string, expectedRevision *
 
 // EditSkill replaces a skill's SKILL.md, and keeps its files.
 func (s *Session) EditSkill(ctx context.Context, id string, expectedRevision *int, markdown string) (*Saved, error) {
+	name := ""
+	if e, err := s.View().ByID(id); err == nil {
+		name = e.Name
+	}
+	document, invalid := skillmd.Parse([]byte(markdown), name) // before the write, since it may be slow
 	return s.change(ctx, id, skill.Updated, func(_ publisher, sk *skill.Skill) error {
 		if err := checkRevision(sk, expectedRevision); err != nil {
 			return err
 		}
-		document, err := skillmd.Parse([]byte(markdown), sk.Name)
-		if err != nil {
-			return err
+		if sk.Name != name { // a text without a name keeps the skill's
+			name = sk.Name
+			document, invalid = skillmd.Parse([]byte(markdown), name)
+		}
+		if invalid != nil {
+			return invalid
 		}
 		document.Files = sk.Files
 		sk.Content = document.Content

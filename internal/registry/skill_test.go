@@ -18,7 +18,7 @@ func TestAWriteIsSeenByTheNextReadAndSurvivesARestart(t *testing.T) {
 		}
 		saved := must(s.CreateSkill(t.Context(), skill.Commons, content))
 		for _, view := range []*catalog.View{s.View(), local(t, location).View()} {
-			same(t, must(view.Find("写-spec")).Content, content)
+			same(t, must(view.Find("写-spec")).Content(), &content)
 			same(t, must(view.Find("写-spec")).Skill, saved.Skill.Skill)
 			same(t, view.Version(), saved.Version)
 		}
@@ -84,7 +84,7 @@ func TestEditingTheTextKeepsTheFilesAndRefusesWithALine(t *testing.T) {
 	importAll(t, s, ImportOptions{}, b)
 	refused(t, failure(s.EditSkill(ctx, idOf(s, "a"), nil, "---\nname: b\nuser_only: maybe\n---\n")), skill.Invalid, "line 3")
 	saved := must(s.EditSkill(ctx, idOf(s, "a"), nil, "---\nname: b\ndescription: New.\n---\n2\n"))
-	same(t, saved.Skill.Content, skill.Content{Name: "b", Description: "New.", Body: "2\n", Files: b.Files})
+	same(t, saved.Skill.Content(), &skill.Content{Name: "b", Description: "New.", Body: "2\n", Files: b.Files})
 }
 
 func TestPromotingSharesASkillWholeAndArchivesThePrivateCopy(t *testing.T) {
@@ -97,7 +97,7 @@ func TestPromotingSharesASkillWholeAndArchivesThePrivateCopy(t *testing.T) {
 		private := idOf(ada, "a")
 
 		shared := must(ada.PromoteSkill(ctx, private, false)).Skill
-		same(t, shared.Content, b.Content)
+		same(t, shared.Content(), &b.Content)
 		same(t, must(ada.View().ByID(private)).Archived, true)
 		must(bob.UpdateSkill(ctx, shared.ID, nil, withBody("bob's")))
 		same(t, listing(ada), map[string]string{"a": "bob's"})

@@ -1,6 +1,10 @@
 package registry
 
-import "github.com/skillgraph/skillgraph/internal/catalog"
+import (
+	"cmp"
+
+	"github.com/skillgraph/skillgraph/internal/catalog"
+)
 
 // Status is how the server is doing, as one caller may know it.
 type Status struct {
@@ -14,8 +18,10 @@ type Status struct {
 type EmbeddingStatus struct {
 	Model string
 	// EndpointUp is set while the endpoint answers soon enough for a match.
-	EndpointUp      bool
-	Embedded, Total int
+	EndpointUp               bool
+	Embedded, Refused, Total int
+	// Problem says what is wrong with the endpoint; nil if nothing is.
+	Problem *string
 }
 
 // Status reports on the server.
@@ -29,6 +35,7 @@ func (r *Registry) embeddingStatus(view *catalog.View) *EmbeddingStatus {
 		return nil
 	}
 	status := &EmbeddingStatus{Model: r.model.client.Model(), EndpointUp: r.model.up.Load()}
-	status.Embedded, status.Total = view.Embedded()
+	status.Embedded, status.Refused, status.Total = view.Embedded()
+	status.Problem = cmp.Or(r.model.pingProblem.Load(), r.model.batchProblem.Load())
 	return status
 }

@@ -18,24 +18,21 @@ type Tokens struct {
 // Tokens returns the management of tokens, which only an admin can use.
 func (s *Session) Tokens() Tokens {
 	return Tokens{
-		write: func(ctx context.Context, fn func(*store.Tx) error) error {
-			return s.write(ctx, skill.Admin, func(p publisher) error { return fn(p.Tx) })
-		},
+		write: s.writeTokens,
 		list: func(context.Context) ([]skill.Token, error) {
 			if err := s.require(skill.Admin); err != nil {
 				return nil, err
 			}
-			return s.state.Load().Tokens(), nil
+			return s.registry.tokens.Load().all(), nil
 		},
 	}
 }
 
 // OperatorTokens manages tokens directly in a database. Servers on it notice by themselves.
 func OperatorTokens(db *store.Store) Tokens {
-	const actor = "(operator)" // no user can have this name
 	return Tokens{
 		write: func(ctx context.Context, fn func(*store.Tx) error) error {
-			_, err := db.Write(ctx, actor, fn)
+			_, err := db.WriteUrgently(ctx, skill.Operator, fn)
 			return err
 		},
 		list: func(ctx context.Context) ([]skill.Token, error) { return read(ctx, db, (*store.Reader).Tokens) },

@@ -73,7 +73,7 @@ func TestAWriteThroughOneRegistryReachesAnother(t *testing.T) {
 		same(t, listing(there), map[string]string{"a": "2"})
 
 		must(here.UpdateSkill(ctx, id, nil, withBody("3")))
-		same(t, there.registry.Reach(here.Position()), nil)
+		same(t, there.registry.Reach(here.Position(), nil), nil)
 		same(t, listing(there), map[string]string{"a": "3"})
 
 		_, secret, err := here.Tokens().Create(ctx, "ada", skill.Reader, nil)
@@ -100,7 +100,7 @@ func TestConcurrentWritesThroughTwoRegistriesLoseNothing(t *testing.T) {
 		}
 		group.Wait()
 		for _, s := range replicas {
-			same(t, s.registry.Reach(writers+2), nil)
+			same(t, s.registry.Reach(writers+2, nil), nil)
 			same(t, listing(s)["shared"], strings.Repeat("x", writers))
 		}
 		same(t, replicas[0].registry.Health().Version, replicas[1].registry.Health().Version)

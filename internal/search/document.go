@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// Document is the text of one searchable thing. Name is unique in an index, and breaks ties.
+// Document is the text of one searchable thing.
 type Document struct {
 	Name        string
 	Description string
@@ -17,7 +17,7 @@ type Document struct {
 
 // A profile counts a document's terms, field by field.
 type profile struct {
-	// occurrences holds term<<8 | field, sorted.
+	// occurrences holds term<<8 | field, in order of term.
 	occurrences []uint64
 	// worth is what one occurrence counts for in each field, given the field's length.
 	worth [len(fields)]float64
@@ -40,7 +40,7 @@ func (p *profile) read(t *tokenizer, doc *Document) {
 		p.worth[i] = f.weight / (1 - f.lengthBias + f.lengthBias*words[i]/f.usualWords)
 	}
 	p.brevity = math.Pow(1+float64(len(doc.Body))/shortBodyBytes, -lengthPenalty)
-	slices.Sort(p.occurrences)
+	sortFrom(8, p.occurrences)
 }
 
 // eachText calls yield with each piece of the indexed text and the field that it counts in.
@@ -100,13 +100,6 @@ type exclusion struct {
 	wanted, unwanted []term
 	// vector is that of not_for.
 	vector cell
-}
-
-func newExclusion(t *tokenizer, doc *Document) *exclusion {
-	if doc.NotFor == "" {
-		return nil
-	}
-	return &exclusion{wanted: termsOf(t, doc.Name+"\n"+doc.Description), unwanted: termsOf(t, doc.NotFor)}
 }
 
 func termsOf(t *tokenizer, text string) []term {

@@ -8,15 +8,21 @@
 package search
 
 import (
-	"runtime"
+	"iter"
 	"slices"
-
-	"golang.org/x/sync/errgroup"
 )
 
 // Item is something that can be searched for. Its document must never change.
 type Item interface {
 	Document() Document
+}
+
+// Addition is an item to index, with the terms of its document.
+type Addition[T Item] struct {
+	Item T
+	// Name is unique in an index, and breaks ties.
+	Name  string
+	Terms Terms
 }
 
 // Index is an immutable set of items. The zero value is empty.
@@ -33,17 +39,14 @@ func (x Index[T]) Len() (n int) {
 }
 
 // Edit returns an index without the named items and with the added ones.
-func (x Index[T]) Edit(remove []string, add []T) Index[T] {
+func (x Index[T]) Edit(remove []string, add []Addition[T]) Index[T] {
 	var parts []part[T]
 	for _, p := range append(x.without(remove), build(add)...) {
 		const removedShare = 8 // each removed document slows every query a little
 		if len(p.removed)*removedShare > len(p.members) {
 			p = p.compacted()
 		}
-		// Merging like sizes keeps the parts few, and merges each document a logarithmic number of times.
-		// A query pays for every part and a merge is cheap, so sizes this far apart still count as like.
-		const like = 16
-		for n := len(parts); n > 0 && parts[n-1].live() <= like*p.live() && parts[n-1].live()+p.live() <= maxSegment; n-- {
+		for n := len(parts); n > 0 && parts[n-1].shouldMerge(&p); n-- {
 			p, parts = merge(parts[n-1], p), parts[:n-1]
 		}
 		if p.live() > 0 {
@@ -81,17 +84,44 @@ func (x Index[T]) without(names []string) []part[T] {
 	return parts
 }
 
-func build[T Item](items []T) []part[T] {
-	chunks := slices.Collect(slices.Chunk(items, maxSegment))
-	parts := make([]part[T], len(chunks))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, chunk := range chunks {
-		group.Go(func() error {
-			parts[i].segment = buildSegment(chunk)
-			return nil
-		})
+// Holding yields the items whose documents may hold a text as whole words, and few others.
+// It is not ok for a text that has no word that is indexed.
+func (x Index[T]) Holding(text string) (items iter.Seq[T], ok bool) {
+	var terms []term
+	newTokenizer().scan(text, func(o occurrence) {
+		if len(o.first) > 1 && len(o.second) != 1 { // one letter may be part of a word such as C++
+			terms = append(terms, o.term)
+		}
+	})
+	return func(yield func(T) bool) {
+		for _, p := range x.parts {
+			for _, found := range p.rarest(terms) {
+				if p.has(found.slot()) && !yield(p.members[found.slot()].item) {
+					return
+				}
+			}
+		}
+	}, len(terms) > 0
+}
+
+// rarest returns the postings of that one of some terms which has the fewest.
+func (s *segment[T]) rarest(terms []term) (fewest []posting) {
+	for i, t := range terms {
+		b := s.bucketOf(t)
+		if postings := b.find(t); i == 0 || len(postings) < len(fewest) {
+			fewest = postings
+		}
 	}
-	_ = group.Wait() // no task fails
+	return fewest
+}
+
+func build[T Item](additions []Addition[T]) (parts []part[T]) {
+	for len(additions) > 0 {
+		n, size := 1, additions[0].Terms.Len()
+		for ; n < min(len(additions), maxSegment) && size+additions[n].Terms.Len() <= maxPostings; n++ {
+			size += additions[n].Terms.Len()
+		}
+		parts, additions = append(parts, part[T]{segment: buildSegment(additions[:n])}), additions[n:]
+	}
 	return parts
 }

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"crypto/sha256"
 	"flag"
 	"fmt"
 	"maps"
@@ -58,7 +59,7 @@ func TestAnEditedIndexRanksExactlyAsAFreshOne(t *testing.T) {
 		for range rapid.IntRange(1, 15).Draw(t, "edits") {
 			task, add := anyText.Draw(t, "task"), anyDocs.Draw(t, "add")
 			old, before := x, results(x, task)
-			x = x.Edit(apply(live, rapid.SliceOfN(anyName, 0, 3).Draw(t, "remove"), add), add)
+			x = x.Edit(apply(live, rapid.SliceOfN(anyName, 0, 3).Draw(t, "remove"), add), additions(add...))
 			if diff := cmp.Diff(results(indexOf(slices.Collect(maps.Values(live))...), task), results(x, task)); diff != "" {
 				t.Fatalf("(-fresh +edited)\n%s", diff)
 			}
@@ -93,7 +94,7 @@ func TestALibraryOfSeveralSegmentsStaysInFewPartsUnderEdits(t *testing.T) {
 	x := indexOf(docs...)
 	for i := 0; i < len(docs); i += 5 {
 		docs[i] = &doc{Name: docs[i].Name, Description: "edited common"}
-		x = x.Edit([]string{docs[i].Name}, docs[i:i+1])
+		x = x.Edit([]string{docs[i].Name}, additions(docs[i]))
 	}
 	if len(x.parts) > 16 {
 		t.Errorf("the index has %d parts", len(x.parts))
@@ -113,5 +114,41 @@ func TestAFewRemovedDocumentsDoNotCountTowardsACommonWord(t *testing.T) {
 	edited := indexOf(docs...).Edit([]string{docs[0].Name, docs[599].Name}, nil)
 	if diff := cmp.Diff(results(indexOf(docs[1:599]...), "common other"), results(edited, "common other")); diff != "" {
 		t.Errorf("(-fresh +edited)\n%s", diff)
+	}
+}
+
+func TestTermsAreMadeAsTheirFormatSays(t *testing.T) {
+	body := strings.Repeat("Run getUser on the C++ servers, résumé 报告的 テスト.\n# A heading\n```\n# code\n```\n", 40)
+	terms := new(Analyzer).Analyze(&Document{Name: "deploy-it", Description: "Deploys things.", NotFor: "Reviews", Body: body})
+	if got := fmt.Sprintf("%d %x", TermsFormat, sha256.Sum256(terms))[:18]; got != "1 850c78a724580b2e" {
+		t.Errorf("terms changed, so stored ones are stale: raise TermsFormat, and then expect %q here", got)
+	}
+}
+
+func TestHoldingFindsTheFewDocumentsThatMayHaveAName(t *testing.T) {
+	x := indexOf(&doc{Name: "a", Body: "Call get_node, or c++."}, &doc{Name: "b", Body: "A node."}, &doc{Name: "c", Body: "WebFetch a node_list"})
+	for text, want := range map[string]string{"node_list": "c", "WebFetch": "c", "node": "a b c", "absent": "", "the": "?", "c": "?"} {
+		items, ok := x.Holding(text)
+		var got []string
+		for d := range items {
+			got = append(got, d.Name)
+		}
+		if !ok {
+			got = []string{"?"}
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("%s is held by %v, want %s", text, got, want)
+		}
+	}
+}
+
+func TestARadixSortAgreesWithComparing(t *testing.T) {
+	values := make([]uint64, 5000)
+	for i := range values {
+		values[i] = uint64(newTerm(uint64(i%700), stem))<<24 | uint64(i)
+	}
+	want := slices.Sorted(slices.Values(values))
+	if sortFrom(20, values); !slices.Equal(values, want) {
+		t.Error("the orders differ")
 	}
 }

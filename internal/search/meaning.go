@@ -94,15 +94,48 @@ func (d *Document) coverage() int {
 func (x Index[T]) Passages() iter.Seq[Passage] {
 	return func(yield func(Passage) bool) {
 		for _, p := range x.parts {
-			for slot, m := range p.members {
-				if !p.has(slot) {
-					continue
-				}
-				if !yield(Passage{m.vector, m.item, false}) || m.exclusion != nil && !yield(Passage{&m.exclusion.vector, m.item, true}) {
+			for passage := range p.passages {
+				if !yield(passage) {
 					return
 				}
 			}
 		}
+	}
+}
+
+func (p *part[T]) passages(yield func(Passage) bool) {
+	for slot, m := range p.members {
+		if !p.has(slot) {
+			continue
+		}
+		if !yield(Passage{m.vector, m.item, false}) || m.exclusion != nil && !yield(Passage{&m.exclusion.vector, m.item, true}) {
+			return
+		}
+	}
+}
+
+// Unembedded returns the passages without a vector. It passes over the segments in which it
+// found none before, so ask only the newest index, and no overlay.
+func (x Index[T]) Unembedded() (found []Passage) {
+	for _, p := range x.parts {
+		if p.embedded.Load() {
+			continue
+		}
+		before := len(found)
+		for passage := range p.passages {
+			if passage.Load() == nil {
+				found = append(found, passage)
+			}
+		}
+		p.embedded.Store(len(found) == before)
+	}
+	return found
+}
+
+// Reconsider makes Unembedded look at every segment again, after passages were emptied.
+func (x Index[T]) Reconsider() {
+	for _, p := range x.parts {
+		p.embedded.Store(false)
 	}
 }
 

@@ -112,7 +112,7 @@ func TestMeaningIsIgnoredUntilTheBaselineIsEmbedded(t *testing.T) {
 func TestVectorsStayWithTheirDocumentsThroughEdits(t *testing.T) {
 	x, model := garageAndAccounts(), toyModel(0)
 	model.fill(x.Passages())
-	x = x.Edit([]string{"accounts"}, []*doc{{Name: "accounts", Description: "Keep the books"}})
+	x = x.Edit([]string{"accounts"}, additions(&doc{Name: "accounts", Description: "Keep the books"}))
 	expect(t, x, model.ask("automobile"), "garage")
 	expect(t, x, model.ask("bill"))
 }

@@ -27,12 +27,12 @@ type workspace struct {
 	tokenizer *tokenizer
 	terms     []queryTerm
 	places    map[term]int
-	// postings holds, for each term in turn, its postings in each part.
-	postings [][]posting
+	// buckets holds, for each term in turn, its bucket in each part. Once it is weighed, only the term's own postings are left there.
+	buckets []bucket
 	// scores holds, for each part, what the words earn at each slot.
 	scores [][maxSegment]float32
-	// warmed only keeps the compiler from dropping the reads of warm.
-	warmed posting
+	// warmed only keeps the compiler from dropping the reads that warm the cache.
+	warmed uint16
 }
 
 var workspaces = sync.Pool{New: func() any {
@@ -44,8 +44,8 @@ func (w *workspace) release() {
 	const mostTerms, mostWords = 512, 20_000
 	if len(w.terms) <= mostTerms && len(w.tokenizer.words) <= mostWords {
 		clear(w.places)
-		clear(w.postings) // they would keep old segments alive
-		w.terms, w.postings = w.terms[:0], w.postings[:0]
+		clear(w.buckets) // they would keep old segments alive
+		w.terms, w.buckets = w.terms[:0], w.buckets[:0]
 		workspaces.Put(w)
 	}
 }
@@ -66,11 +66,27 @@ func (w *workspace) read(task string) {
 	})
 }
 
-// warm reads from every bucket at once what the searches that follow would otherwise wait for in turn.
-func (w *workspace) warm() {
-	for _, bucket := range w.postings {
-		if n := len(bucket); n > 0 {
-			w.warmed ^= bucket[0] ^ bucket[min(n/2, 8)] ^ bucket[min(n-1, 16)] ^ bucket[n-1]
+// findPostings fills the workspace's buckets. Each step is a pass of its own, so that its cache misses overlap.
+func (x Index[T]) findPostings(w *workspace) {
+	for i := range w.terms {
+		for j := range x.parts {
+			w.buckets = append(w.buckets, x.parts[j].bucketOf(w.terms[i].term))
+		}
+	}
+	for i := range w.buckets {
+		if rows := w.buckets[i].rows; len(rows) > 0 {
+			w.warmed ^= rows[0].low ^ rows[len(rows)-1].low
+		}
+	}
+	for i := range w.terms {
+		for j := range x.parts {
+			b := &w.buckets[i*len(x.parts)+j]
+			b.postings = b.find(w.terms[i].term)
+		}
+	}
+	for i := range w.buckets {
+		if postings := w.buckets[i].postings; len(postings) > 0 {
+			w.warmed ^= uint16(postings[0].impact())
 		}
 	}
 }
@@ -86,21 +102,14 @@ func shortened(task string) string {
 // weigh finds the postings of the workspace's terms, and returns the terms with
 // weights that make scores comparable across tasks and libraries.
 func (x Index[T]) weigh(w *workspace) []queryTerm {
-	for i := range w.terms { // a pass of its own, so that the cache misses overlap
-		for j := range x.parts {
-			w.postings = append(w.postings, x.parts[j].bucket(w.terms[i].term))
-		}
-	}
-	w.warm()
+	x.findPostings(w)
 	size := float64(x.Len()) + unseenDocuments
 	rarest := idf(0, size)
 	var total float64
 	for i := range w.terms {
 		t, holders, named := &w.terms[i], 0, 0
 		for j := range x.parts {
-			found := &w.postings[i*len(x.parts)+j]
-			*found = ofTerm(*found, t.term)
-			h, n := x.parts[j].count(t.term, *found)
+			h, n := x.parts[j].count(w.buckets[i*len(x.parts)+j].postings)
 			holders, named = holders+h, named+n
 		}
 		k := &kinds[t.term.kind()]

@@ -54,7 +54,7 @@ func (x Index[T]) scoreWords(w *workspace) {
 	for i, p := range x.parts {
 		clear(w.scores[i][:len(p.members)])
 		for j := range w.terms {
-			accumulate(&w.scores[i], w.postings[j*len(x.parts)+i], float32(w.terms[j].weight/maxImpact))
+			accumulate(&w.scores[i], w.buckets[j*len(x.parts)+i].postings, float32(w.terms[j].weight/maxImpact))
 		}
 	}
 }
@@ -65,14 +65,14 @@ func (x Index[T]) scoreWords(w *workspace) {
 func accumulate(scores *[maxSegment]float32, postings []posting, weight float32) {
 	// The conversions stop a fused multiply-add, which only some replicas' processors would use.
 	for ; len(postings) >= 4; postings = postings[4:] {
-		a, b, c, d := postings[0], postings[1], postings[2], postings[3]
+		a, b, c, d := &postings[0], &postings[1], &postings[2], &postings[3]
 		scores[a.slot()] += float32(weight * impacts[a.impact()])
 		scores[b.slot()] += float32(weight * impacts[b.impact()])
 		scores[c.slot()] += float32(weight * impacts[c.impact()])
 		scores[d.slot()] += float32(weight * impacts[d.impact()])
 	}
-	for _, p := range postings {
-		scores[p.slot()] += float32(weight * impacts[p.impact()])
+	for i := range postings {
+		scores[postings[i].slot()] += float32(weight * impacts[postings[i].impact()])
 	}
 }
 

@@ -11,7 +11,15 @@ type doc Document
 
 func (d *doc) Document() Document { return Document(*d) }
 
-func indexOf(docs ...*doc) Index[*doc] { return Index[*doc]{}.Edit(nil, docs) }
+func additions(docs ...*doc) (all []Addition[*doc]) {
+	var a Analyzer
+	for _, d := range docs {
+		all = append(all, Addition[*doc]{Item: d, Name: d.Name, Terms: a.Analyze((*Document)(d))})
+	}
+	return all
+}
+
+func indexOf(docs ...*doc) Index[*doc] { return Index[*doc]{}.Edit(nil, additions(docs...)) }
 
 func names(hits []Hit[*doc]) (found []string) {
 	for _, hit := range hits {
@@ -80,7 +88,7 @@ func TestTheExactFormAndTheWordOrderDecideBetweenEquals(t *testing.T) {
 func TestTiesBreakByNameWhateverTheOrderOfArrival(t *testing.T) {
 	var x Index[*doc]
 	for _, name := range []string{"n4", "n2", "n5", "n1", "n3"} {
-		x = x.Edit(nil, []*doc{{Name: name, Description: "Rotate the keys"}})
+		x = x.Edit(nil, additions(&doc{Name: name, Description: "Rotate the keys"}))
 	}
 	expect(t, x, Query{Task: "rotate", Limit: 3}, "n1", "n2", "n3")
 }

@@ -1,6 +1,9 @@
 package skill
 
-import "time"
+import (
+	"fmt"
+	"time"
+)
 
 // Kind is the sort of thing that a change touched.
 type Kind string
@@ -46,12 +49,31 @@ type Change struct {
 	Name  string
 	Actor string
 	At    time.Time
+	// Owner is that of a private skill.
+	Owner string
+	Was   Listing
+}
+
+// Listing is how a skill stands in lists. The zero value is that of one that is not live.
+type Listing struct {
+	Name     string
+	UserOnly bool
 }
 
 // Mark identifies a state of the change log. A position alone does not: after a backup is restored, other entries take the same places.
 type Mark struct {
 	Position int64
 	Nonce    int64
+}
+
+func (m Mark) String() string { return fmt.Sprintf("%x-%x", m.Position, m.Nonce) }
+
+// ParseMark reads what String wrote.
+func ParseMark(text string) (m Mark, err error) {
+	if _, err := fmt.Sscanf(text, "%x-%x", &m.Position, &m.Nonce); err != nil || m.String() != text {
+		return m, Errorf(Invalid, "%s is not a mark; pass the mark of a list", Quote(text))
+	}
+	return m, nil
 }
 
 // Definitions is everything but skills that a skill can refer to by name.
@@ -68,11 +90,30 @@ type Delta struct {
 	Whole bool
 	// Purged says that words were erased, so no copy of an earlier revision may be kept.
 	Purged bool
+	// TokensChanged says that the log has news of tokens too.
+	TokensChanged bool
 	// Skills holds the present state of each skill that changed, deleted ones included.
 	Skills []Skill
-	// Definitions and Tokens are complete when any of them changed, and otherwise nil.
-	Definitions *Definitions
-	Tokens      []Token
+	// Analyses holds those of the skills' contents that are known. A skill that has one here needs no body.
+	Analyses map[ContentID]Analysis
+	// Definitions holds those that were written.
+	Definitions
+	DeletedRules, DeletedSchemas []string
+}
+
+// Analysis is what a snapshot needs of a content and is slow to work out. It is stored, so that only the writer pays for it.
+type Analysis struct {
+	// Body is the compressed body, and Terms what the search index holds.
+	Body, Terms []byte
+}
+
+// TokenDelta brings a set of tokens up to a mark in the change log.
+type TokenDelta struct {
+	Mark
+	// Whole is as in Delta.
+	Whole bool
+	// Tokens holds those that were made or revoked.
+	Tokens []Token
 }
 
 // Seeds is a set of built-ins. Generation rises whenever any of them changes.

@@ -109,11 +109,12 @@ var (
 
 // readQuoted finds the quoted names just before and just after the word "skill".
 func (s *referenceSet) readQuoted(text string) {
-	if !strings.ContainsAny(text, "`\"'*“‘") {
+	if s.skillWords == MaxReferences || !strings.ContainsAny(text, "`\"'*“‘") {
 		return
 	}
 	const reach = 240
-	for _, at := range skillWord.FindAllStringIndex(text, MaxReferences) {
+	for _, at := range skillWord.FindAllStringIndex(text, MaxReferences-s.skillWords) {
+		s.skillWords++
 		var names string
 		if before := text[max(0, at[0]-reach):at[0]]; endsInQuote(before) {
 			names = namesBeforeSkill.FindString(before)

@@ -1,27 +1,52 @@
 package skill
 
 import (
+	"hash/maphash"
 	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/tidwall/btree"
 )
 
 // Mentions finds tool names in text, in one pass however many tools there are.
 // The zero value knows no names.
 type Mentions struct {
-	byFirstWord map[string][]string
+	byFirstWord *btree.Map[string, []string]
+	// filter has a bit for each first word, which spares most words a lookup.
+	filter *[filterBits / 64]uint64
 }
 
-// NewMentions returns a finder for the given tool names.
-func NewMentions(names []string) Mentions {
-	m := Mentions{byFirstWord: map[string][]string{}}
+const filterBits = 1 << 16
+
+var filterSeed = maphash.MakeSeed()
+
+func filterBit(word string) uint64 { return maphash.String(filterSeed, word) % filterBits }
+
+// With returns a finder that also knows some new names. Only one goroutine at a time may call it.
+func (m Mentions) With(names ...string) Mentions {
+	next := Mentions{byFirstWord: &btree.Map[string, []string]{}, filter: new([filterBits / 64]uint64)}
+	if m.filter != nil {
+		next.byFirstWord, *next.filter = m.byFirstWord.Copy(), *m.filter
+	}
 	for _, name := range names {
 		first := name[:wordLength(name)]
-		m.byFirstWord[first] = append(m.byFirstWord[first], name)
+		others, _ := next.byFirstWord.Get(first)
+		next.byFirstWord.Set(first, append(slices.Clip(others), name))
+		bit := filterBit(first)
+		next.filter[bit/64] |= 1 << (bit % 64)
 	}
-	return m
+	return next
+}
+
+func (m Mentions) startingWith(word string) []string {
+	if bit := filterBit(word); m.filter[bit/64]>>(bit%64)&1 == 0 {
+		return nil
+	}
+	names, _ := m.byFirstWord.Get(word)
+	return names
 }
 
 // In returns the names that Markdown mentions, in order of appearance. A name
@@ -29,6 +54,9 @@ func NewMentions(names []string) Mentions {
 // or underscore. Chinese and Japanese characters are boundaries, because those
 // languages put no spaces around a name. A plain word, such as Read, counts only in code formatting.
 func (m Mentions) In(markdown string) []string {
+	if m.filter == nil {
+		return nil
+	}
 	found := m.anywhere(nil, markdown)
 	if !slices.ContainsFunc(found, isPlainWord) {
 		return found
@@ -53,7 +81,7 @@ func (m Mentions) anywhere(found []string, text string) []string {
 			at += size
 			continue
 		}
-		for _, name := range m.byFirstWord[text[at:at+length]] {
+		for _, name := range m.startingWith(text[at : at+length]) {
 			rest, ok := strings.CutPrefix(text[at:], name)
 			if ok && wordLength(rest) == 0 && !slices.Contains(found, name) {
 				found = append(found, name)
@@ -87,5 +115,5 @@ func inWord(r rune) bool {
 	if unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana) || strings.ContainsRune(longVowelMarks, r) {
 		return false
 	}
-	return unicode.IsLetter(r) || unicode.IsDigit(r)
+	return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) && !unicode.Is(unicode.Variation_Selector, r)
 }

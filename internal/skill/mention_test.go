@@ -7,7 +7,7 @@ import (
 )
 
 func TestAToolIsMentionedOnlyAsAWholeWordInItsOwnCase(t *testing.T) {
-	mentions := NewMentions([]string{"update_node", "update_nodes_from_markdown", "git.log", "git.log-all", "get-page"})
+	mentions := Mentions{}.With([]string{"update_node", "update_nodes_from_markdown", "git.log", "git.log-all", "get-page"}...)
 	for text, want := range map[string]string{
 		"update_node":                      "update_node",
 		"call `update_node(id)`, twice.":   "update_node",
@@ -43,7 +43,7 @@ func TestAWhitelistPatternListsItsTool(t *testing.T) {
 }
 
 func TestAPlainWordCountsOnlyInCodeFormatting(t *testing.T) {
-	mentions := NewMentions([]string{"Read", "grep", "GET", "WebFetch", "s3"})
+	mentions := Mentions{}.With([]string{"Read", "grep", "GET", "WebFetch", "s3"}...)
 	for text, want := range map[string]string{
 		"Read the file, grep it, and GET it.":     "",
 		"Use WebFetch and s3.":                    "WebFetch s3",

@@ -62,7 +62,9 @@ type referenceSet struct {
 	own          string
 	declaredOnly bool
 	list         []Reference
-	places       map[string]int
+	bySlug       map[string]int
+	// skillWords counts the places at which a quoted name was looked for, which is slow.
+	skillWords int
 }
 
 func (s *referenceSet) read(c *Content) {
@@ -83,17 +85,17 @@ func (s *referenceSet) add(r Reference) {
 		return
 	}
 	slug := Slug(r.Name)
-	at, known := s.places[slug]
+	at, known := s.bySlug[slug]
 	switch {
 	case known:
 		old := &s.list[at]
 		old.Required = old.Required || r.Required
 		old.Tentative = old.Tentative && r.Tentative
 	case slug != "" && slug != s.own && !s.full():
-		if s.places == nil {
-			s.places = map[string]int{}
+		if s.bySlug == nil {
+			s.bySlug = map[string]int{}
 		}
-		s.places[slug] = len(s.list)
+		s.bySlug[slug] = len(s.list)
 		r.Kind, r.Name = KindSkill, strings.Clone(r.Name) // a clone, so that the text can be freed
 		s.list = append(s.list, r)
 	}

@@ -68,6 +68,14 @@ func (s *Skill) Layer() Layer {
 // Live reports whether the skill is neither archived nor deleted.
 func (s *Skill) Live() bool { return !s.Archived && !s.Deleted }
 
+// Listing is how the skill stands in lists.
+func (s *Skill) Listing() Listing {
+	if !s.Live() {
+		return Listing{}
+	}
+	return Listing{Name: s.Name, UserOnly: s.UserOnly}
+}
+
 // VisibleTo reports whether user may know that the skill exists.
 func (s *Skill) VisibleTo(user string) bool { return s.Owner == "" || s.Owner == user }
 
@@ -82,4 +90,11 @@ func Distinct(names []string) []string {
 		}
 	}
 	return kept
+}
+
+// Storage is what one user's private skills take, archived and deleted ones included.
+type Storage struct {
+	User   string
+	Skills int
+	Bytes  int64
 }

@@ -76,3 +76,16 @@ func (t *Token) Check(now time.Time) error {
 	}
 	return nil
 }
+
+// Operator is the actor of a change made directly in the database. No user can have this name.
+const Operator = "(operator)"
+
+// Recovery is what putting a backup in a database's place did.
+type Recovery struct {
+	Rows int `json:"rows"`
+	// Kept is the file that holds what was replaced; empty if there was nothing.
+	Kept string `json:"kept"`
+	// Revoked counts the backup's tokens that were revoked again, as they had been since.
+	Revoked  int      `json:"revoked"`
+	Warnings []string `json:"warnings"`
+}

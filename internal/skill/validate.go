@@ -58,10 +58,24 @@ func (c *Content) Validate() error {
 	return validateFiles(c.Files)
 }
 
+// TextBytes is about the size of the content's SKILL.md.
+func (c *Content) TextBytes() int {
+	return len(c.Name) + len(c.Description) + len(c.NotFor) + len(c.Slash) + len(c.Frontmatter) +
+		len(strings.Join(c.ToolWhitelist, ",")) + len(strings.Join(c.AppliesTo, ",")) + len(c.Body)
+}
+
+// Bytes is TextBytes and the size of the files.
+func (c *Content) Bytes() int {
+	total := c.TextBytes()
+	for _, f := range c.Files {
+		total += f.Size
+	}
+	return total
+}
+
 func (c *Content) validateSize() error {
-	front := len(c.Name) + len(c.Description) + len(c.NotFor) + len(c.Slash) + len(c.Frontmatter) +
-		len(strings.Join(c.ToolWhitelist, ",")) + len(strings.Join(c.AppliesTo, ","))
-	total := front + len(c.Body)
+	total := c.TextBytes()
+	front := total - len(c.Body)
 	switch {
 	case front > MaxFrontmatterBytes:
 		return Errorf(TooLarge, "the frontmatter is %d bytes; the limit is 64 KiB", front)
@@ -72,10 +86,7 @@ func (c *Content) validateSize() error {
 	case len(ruleMarkers(c.Body)) > MaxRuleMarkers:
 		return Errorf(TooLarge, "the body has more than %d rule markers", MaxRuleMarkers)
 	}
-	for _, f := range c.Files {
-		total += f.Size
-	}
-	if total > MaxSkillBytes {
+	if total = c.Bytes(); total > MaxSkillBytes {
 		return Errorf(TooLarge, "the skill is %d bytes with its files; the limit is 16 MiB", total)
 	}
 	return nil

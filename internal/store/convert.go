@@ -89,6 +89,7 @@ func toChange(row *ent.Change) skill.Change {
 	return skill.Change{
 		Position: row.ID, Kind: skill.Kind(row.Kind), Action: skill.Action(row.Action),
 		Key: row.Key, Name: row.Name, Actor: row.Actor, At: row.At.UTC(),
+		Owner: row.Owner, Was: skill.Listing{Name: row.WasName, UserOnly: row.WasUserOnly},
 	}
 }
 

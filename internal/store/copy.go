@@ -64,14 +64,14 @@ func (s source) versionIn(ctx context.Context, tx *sql.Tx) (int64, error) {
 
 // transact runs fn in a transaction on a connection of its own, whatever the schema.
 func (s source) transact(ctx context.Context, options *sql.TxOptions, fn func(*sql.Tx) error) (err error) {
-	db, err := s.open(serving)
+	db, err := s.open(copying)
 	if err != nil {
 		return fmt.Errorf("open %s: %w", s, err)
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
 	tx, err := db.BeginTx(ctx, options)
 	if err != nil {
-		return fmt.Errorf("open %s: %w", s, err)
+		return s.openError(err)
 	}
 	defer func() { _ = tx.Rollback() }() // does nothing after a commit
 	if err := fn(tx); err != nil {
@@ -97,16 +97,21 @@ func copyRows(ctx context.Context, from *sql.Tx, target source, version int64) (
 		if err := target.checkEmpty(ctx, to, tables); err != nil {
 			return err
 		}
-		for _, t := range tables {
-			copied, err := t.copy(ctx, from, to)
-			if err != nil {
-				return fmt.Errorf("copy table %s: %w", t.name, err)
-			}
-			rows += copied
-		}
-		return nil
+		rows, err = copyTables(ctx, tables, from, to)
+		return err
 	})
 	return rows, err
+}
+
+func copyTables(ctx context.Context, tables []table, from, to *sql.Tx) (rows int, _ error) {
+	for _, t := range tables {
+		copied, err := t.copy(ctx, from, to)
+		if err != nil {
+			return 0, fmt.Errorf("copy table %s: %w", t.name, err)
+		}
+		rows += copied
+	}
+	return rows, nil
 }
 
 // prepareForCopy gives a database the tables of a version, unless it has those of another.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skillgraph/skillgraph/ent"
 	"github.com/skillgraph/skillgraph/ent/entityschema"
 	"github.com/skillgraph/skillgraph/ent/reference"
 	"github.com/skillgraph/skillgraph/ent/rule"
@@ -12,22 +13,48 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-func (r *Reader) definitions() (*skill.Definitions, error) {
-	var all skill.Definitions
-	for offset := 0; len(all.Tools) == offset; offset += chunk { // loading the extensions takes an IN list
-		tools, err := r.ent.Tool.Query().Order(tool.ByID()).Offset(offset).Limit(chunk).WithNative().All(r.ctx)
-		if err != nil {
-			return nil, err
-		}
-		all.Tools = append(all.Tools, convertAll(tools, toTool)...)
-	}
-	rules, err := r.ent.Rule.Query().All(r.ctx)
-	if err != nil {
+// definitionKeys returns the name of every tool, rule and schema.
+func (r *Reader) definitionKeys() (keys map[skill.Kind][]string, err error) {
+	keys = map[skill.Kind][]string{}
+	if keys[skill.KindTool], err = r.ent.Tool.Query().Select(tool.FieldName).Strings(r.ctx); err != nil {
 		return nil, err
 	}
-	schemas, err := r.ent.EntitySchema.Query().All(r.ctx)
-	all.Rules, all.Schemas = convertAll(rules, toRule), convertAll(schemas, toSchema)
-	return &all, err
+	if keys[skill.KindRule], err = r.ent.Rule.Query().IDs(r.ctx); err != nil {
+		return nil, err
+	}
+	keys[skill.KindSchema], err = r.ent.EntitySchema.Query().IDs(r.ctx)
+	return keys, err
+}
+
+// loadDefinitions puts the named tools, rules and schemas in a delta. One that is missing was deleted.
+func (r *Reader) loadDefinitions(delta *skill.Delta, keys map[skill.Kind][]string) (err error) {
+	delta.Tools, err = byKeys(keys[skill.KindTool], toTool, func(some []string) ([]*ent.Tool, error) {
+		return r.ent.Tool.Query().Where(tool.NameIn(some...)).WithNative().All(r.ctx)
+	})
+	if err != nil {
+		return err
+	}
+	delta.Rules, err = byKeys(keys[skill.KindRule], toRule, func(some []string) ([]*ent.Rule, error) {
+		return r.ent.Rule.Query().Where(rule.IDIn(some...)).All(r.ctx)
+	})
+	if err != nil {
+		return err
+	}
+	delta.Schemas, err = byKeys(keys[skill.KindSchema], toSchema, func(some []string) ([]*ent.EntitySchema, error) {
+		return r.ent.EntitySchema.Query().Where(entityschema.IDIn(some...)).All(r.ctx)
+	})
+	delta.DeletedRules = missing(keys[skill.KindRule], delta.Rules, func(r skill.Rule) string { return r.ID })
+	delta.DeletedSchemas = missing(keys[skill.KindSchema], delta.Schemas, func(s skill.EntitySchema) string { return s.Name })
+	return err
+}
+
+// missing returns the keys that no value has.
+func missing[T any](keys []string, values []T, keyOf func(T) string) []string {
+	held := map[string]bool{}
+	for _, value := range values {
+		held[keyOf(value)] = true
+	}
+	return slices.DeleteFunc(skill.Distinct(keys), func(key string) bool { return held[key] })
 }
 
 // Tool returns the tool with a name, archived or not.
@@ -55,7 +82,7 @@ func (tx *Tx) SaveTool(t *skill.Tool, action skill.Action) error {
 	if err := tx.bindSymbol(skill.KindTool, t.Name, tx.ent.Symbol.Create().SetToolID(t.ID)); err != nil {
 		return err
 	}
-	return tx.log(skill.KindTool, action, t.Name, t.Name, "")
+	return tx.log(skill.KindTool, action, t.Name, t.Name)
 }
 
 // Rule returns the rule with an id.
@@ -81,7 +108,7 @@ func (tx *Tx) SaveRule(r *skill.Rule, action skill.Action) error {
 	if err := tx.bindSymbol(skill.KindRule, r.ID, tx.ent.Symbol.Create().SetRuleID(r.ID)); err != nil {
 		return err
 	}
-	return tx.log(skill.KindRule, action, r.ID, r.ID, "")
+	return tx.log(skill.KindRule, action, r.ID, r.ID)
 }
 
 // DeleteRule deletes a rule that exists.
@@ -89,7 +116,7 @@ func (tx *Tx) DeleteRule(id string) error {
 	if err := tx.ent.Rule.DeleteOneID(id).Exec(tx.ctx); err != nil {
 		return err
 	}
-	return tx.log(skill.KindRule, skill.Deleted, id, id, "")
+	return tx.log(skill.KindRule, skill.Deleted, id, id)
 }
 
 // Schema returns the entity schema with a name.
@@ -108,7 +135,7 @@ func (tx *Tx) SaveSchema(s *skill.EntitySchema, action skill.Action) error {
 	if err := tx.bindSymbol(skill.KindSchema, s.Name, tx.ent.Symbol.Create().SetEntitySchemaID(s.Name)); err != nil {
 		return err
 	}
-	return tx.log(skill.KindSchema, action, s.Name, s.Name, "")
+	return tx.log(skill.KindSchema, action, s.Name, s.Name)
 }
 
 // DeleteSchema deletes an entity schema that exists.
@@ -116,5 +143,5 @@ func (tx *Tx) DeleteSchema(name string) error {
 	if err := tx.ent.EntitySchema.DeleteOneID(name).Exec(tx.ctx); err != nil {
 		return err
 	}
-	return tx.log(skill.KindSchema, skill.Deleted, name, name, "")
+	return tx.log(skill.KindSchema, skill.Deleted, name, name)
 }

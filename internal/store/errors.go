@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"database/sql/driver"
 	"errors"
+	"fmt"
 	"io"
 	"net"
 	"slices"
@@ -62,4 +63,20 @@ func isTransient(err error) bool {
 	return slices.ContainsFunc([]error{
 		driver.ErrBadConn, sql.ErrConnDone, sql.ErrTxDone, io.EOF, io.ErrUnexpectedEOF, context.Canceled,
 	}, func(transient error) bool { return errors.Is(err, transient) })
+}
+
+func isBusy(err error) bool {
+	e, ok := errors.AsType[*sqlite.Error](err)
+	return ok && e.Code()&0xff == sqlite3.SQLITE_BUSY
+}
+
+// openError adds the mend to a failure to open the database, where one is known.
+func (s source) openError(err error) error {
+	mend := ""
+	if e, ok := errors.AsType[*sqlite.Error](err); ok && slices.Contains([]int{sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB}, e.Code()&0xff) {
+		mend = "; if this is the registry's file, `skillgraph recover BACKUP` puts a backup in its place"
+	} else if errors.Is(err, pq.ErrSSLNotSupported) {
+		mend = "; turn it on there, or if the network is safe, put sslmode=disable in the URL"
+	}
+	return fmt.Errorf("open %s: %w%s", s, err, mend)
 }

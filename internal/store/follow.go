@@ -44,7 +44,7 @@ func (s *Store) Follow(ctx context.Context, check func()) {
 // the listener reconnects by itself, and the poll covers the gap.
 func (s *Store) listen(ctx context.Context) (notified <-chan *pq.Notification, stop func()) {
 	const pingInterval = 20 * time.Second
-	listener := pq.NewDialListener(dialer{silence: 3 * pingInterval}, s.source.location, 100*time.Millisecond, 2*time.Second, nil)
+	listener := pq.NewDialListener(dialer{silence: 3 * pingInterval}, s.source.dsn, 100*time.Millisecond, 2*time.Second, nil)
 	var pinger sync.WaitGroup
 	pinger.Go(func() {
 		_ = listener.Listen(channel)

@@ -5,7 +5,6 @@ import (
 
 	"github.com/skillgraph/skillgraph/ent"
 	"github.com/skillgraph/skillgraph/ent/change"
-	entskill "github.com/skillgraph/skillgraph/ent/skill"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -29,61 +28,21 @@ func (r *Reader) Mark() (skill.Mark, error) {
 	return skill.Mark{Position: row.ID, Nonce: row.Nonce}, nil
 }
 
-// Since returns what a snapshot at a mark lacks. It is everything when the snapshot
-// is empty, or has seen an entry that the log lacks because a backup was restored.
-func (r *Reader) Since(mark skill.Mark) (delta skill.Delta, err error) {
-	if delta.Mark, err = r.Mark(); err != nil || delta.Mark == mark {
-		return delta, err
-	}
-	changed, err := r.changedSince(mark)
-	if err != nil {
-		return delta, err
-	}
-	delta.Whole, delta.Purged = changed.whole, changed.purged
-	if delta.Skills, err = r.skills(changed.skills); err != nil {
-		return delta, err
-	}
-	if changed.definitions {
-		if delta.Definitions, err = r.definitions(); err != nil {
-			return delta, err
-		}
-	}
-	if changed.tokens {
-		delta.Tokens, err = r.Tokens()
-	}
-	return delta, err
+// hasEntry reports whether the log has the entry that a mark identifies.
+func (r *Reader) hasEntry(mark skill.Mark) (bool, error) {
+	return r.ent.Change.Query().Where(change.ID(mark.Position), change.Nonce(mark.Nonce)).Exist(r.ctx)
 }
 
-// A changeSet says what some entries of the log touched.
-type changeSet struct {
-	whole, purged       bool
-	skills              []string
-	definitions, tokens bool
-}
-
-func (r *Reader) changedSince(mark skill.Mark) (set changeSet, err error) {
-	continues, err := r.ent.Change.Query().Where(change.ID(mark.Position), change.Nonce(mark.Nonce)).Exist(r.ctx)
-	if err != nil {
-		return set, err
+// ChangesBetween returns the entries after a mark and up to a position that bear on what user sees, oldest first.
+// It is not ok if the log lacks the mark, or has more than limit of them.
+func (r *Reader) ChangesBetween(user string, mark skill.Mark, position int64, limit int) (_ []skill.Change, ok bool, _ error) {
+	if known, err := r.hasEntry(mark); err != nil || !known && mark != (skill.Mark{}) {
+		return nil, false, err
 	}
-	if !continues {
-		ids, err := r.ent.Skill.Query().Where(entskill.Deleted(false)).IDs(r.ctx)
-		return changeSet{whole: true, skills: ids, definitions: true, tokens: true}, err
-	}
-	rows, err := r.ent.Change.Query().Where(change.IDGT(mark.Position)).Select(change.FieldKind, change.FieldKey, change.FieldAction).All(r.ctx)
-	for _, row := range rows {
-		switch skill.Kind(row.Kind) {
-		case skill.KindSkill:
-			set.skills = append(set.skills, row.Key)
-			set.purged = set.purged || skill.Action(row.Action) == skill.Purged
-		case skill.KindToken:
-			set.tokens = true
-		case skill.KindTool, skill.KindRule, skill.KindSchema:
-			set.definitions = true
-		}
-	}
-	set.skills = skill.Distinct(set.skills)
-	return set, err
+	query := r.ent.Change.Query().Where(change.IDGT(mark.Position), change.IDLTE(position))
+	query.Where(change.OwnerIn("", user), change.KindNEQ(string(skill.KindToken)))
+	rows, err := query.Order(change.ByID()).Limit(limit + 1).All(r.ctx)
+	return convertAll(rows, toChange), len(rows) <= limit, err
 }
 
 // Changes returns up to limit entries before a position (0 for the newest), newest
@@ -97,9 +56,18 @@ func (r *Reader) Changes(user string, before int64, limit int) ([]skill.Change, 
 	return convertAll(rows, toChange), err
 }
 
-// log appends to the change log. Every method of Tx that changes what a snapshot holds calls it.
-func (tx *Tx) log(kind skill.Kind, action skill.Action, key, name, owner string) error {
+// log appends to the change log. Every method of Tx that changes what a snapshot holds calls it, or logSkill.
+func (tx *Tx) log(kind skill.Kind, action skill.Action, key, name string) error {
+	return tx.newEntry(kind, action, key, name).SetOwner("").Exec(tx.ctx)
+}
+
+func (tx *Tx) logSkill(action skill.Action, s *skill.Skill, was skill.Listing) error {
+	entry := tx.newEntry(skill.KindSkill, action, s.ID, s.Name).SetOwner(s.Owner)
+	return entry.SetWasName(was.Name).SetWasUserOnly(was.UserOnly).Exec(tx.ctx)
+}
+
+func (tx *Tx) newEntry(kind skill.Kind, action skill.Action, key, name string) *ent.ChangeCreate {
 	tx.mark = skill.Mark{Position: tx.mark.Position + 1, Nonce: rand.Int64()}
 	entry := tx.ent.Change.Create().SetID(tx.mark.Position).SetNonce(tx.mark.Nonce).SetActor(tx.actor).SetAt(tx.now)
-	return entry.SetKind(string(kind)).SetAction(string(action)).SetKey(key).SetName(name).SetOwner(owner).Exec(tx.ctx)
+	return entry.SetKind(string(kind)).SetAction(string(action)).SetKey(key).SetName(name)
 }

@@ -54,8 +54,13 @@ func (tx *Tx) Unlink(s *skill.Skill, selection Selection) ([]skill.Revision, err
 			return nil, err
 		}
 	}
+	if s.Owner != "" {
+		if err := tx.recountBytes(s.ID); err != nil {
+			return nil, err
+		}
+	}
 	tx.purged = true
-	return convertAll(rows, toRevisionRecord), tx.log(skill.KindSkill, skill.Purged, s.ID, s.Name, s.Owner)
+	return convertAll(rows, toRevisionRecord), tx.logSkill(skill.Purged, s, s.Listing())
 }
 
 // PromotedCopies returns the private skills that a skill of the commons was promoted from, unless they are live again.

@@ -74,24 +74,6 @@ func (r *Reader) firstSkill(query *ent.SkillQuery) (*skill.Skill, error) {
 	return &s, err
 }
 
-func (r *Reader) skills(ids []string) ([]skill.Skill, error) {
-	skills := make([]skill.Skill, 0, len(ids))
-	for some := range slices.Chunk(ids, chunk) {
-		rows, err := r.ent.Skill.Query().Where(entskill.IDIn(some...)).WithHead(withWords).All(r.ctx)
-		if err != nil {
-			return nil, err
-		}
-		for _, row := range rows {
-			s, err := toSkill(row)
-			if err != nil {
-				return nil, err
-			}
-			skills = append(skills, s)
-		}
-	}
-	return skills, nil
-}
-
 // withWords loads all that a revision delivers.
 func withWords(query *ent.RevisionQuery) {
 	query.WithContent(func(c *ent.ContentQuery) { c.WithFiles() }).WithRuleTexts()
@@ -114,17 +96,26 @@ func (r *Reader) Revisions(s *skill.Skill, from, limit int) ([]skill.Revision, e
 	return revisions, nil
 }
 
+// Publication is what Publish records beside the skill.
+type Publication struct {
+	Action skill.Action
+	// Was is how the skill stood in lists until now.
+	Was skill.Listing
+	// Bytes and FileBytes are what the revision and its new files take of the owner's quota.
+	Bytes, FileBytes int64
+}
+
 // Publish makes a stored content, with s's rules and state, the skill's next revision.
 // It sets the skill's id if it is new, and the revision's number, action, author and time.
-func (tx *Tx) Publish(s *skill.Skill, action skill.Action) error {
+func (tx *Tx) Publish(s *skill.Skill, p Publication) error {
 	if s.ID == "" {
 		s.ID = newID("sk")
 	} else if err := tx.ent.Revision.Update().Where(revision.HeadOfID(s.ID)).ClearHeadOfID().Exec(tx.ctx); err != nil {
 		return err
 	}
 	s.Number++
-	s.Action, s.Author, s.CreatedAt, s.PurgedBy = action, tx.actor, tx.now, ""
-	if err := tx.putSkillRow(s); err != nil {
+	s.Action, s.Author, s.CreatedAt, s.PurgedBy = p.Action, tx.actor, tx.now, ""
+	if err := tx.putSkillRow(s, p.Bytes+p.FileBytes); err != nil {
 		return err
 	}
 	ruleTexts, err := tx.putRuleTexts(s.Rules)
@@ -132,12 +123,12 @@ func (tx *Tx) Publish(s *skill.Skill, action skill.Action) error {
 		return err
 	}
 	head := tx.ent.Revision.Create().SetID(partID(s.ID, s.Number)).SetSkillID(s.ID).SetHeadOfID(s.ID).SetNumber(s.Number)
-	head.SetContentID(string(s.ContentID)).AddRuleTextIDs(ruleTexts...)
-	head.SetAction(string(action)).SetOrigin(string(s.Origin)).SetAuthor(s.Author).SetCreatedAt(s.CreatedAt)
+	head.SetContentID(string(s.ContentID)).AddRuleTextIDs(ruleTexts...).SetBytes(p.Bytes)
+	head.SetAction(string(p.Action)).SetOrigin(string(s.Origin)).SetAuthor(s.Author).SetCreatedAt(s.CreatedAt)
 	if err := head.Exec(tx.ctx); err != nil {
 		return err
 	}
-	return tx.log(skill.KindSkill, action, s.ID, s.Name, s.Owner)
+	return tx.logSkill(p.Action, s, p.Was)
 }
 
 // MarkImported records that an import brought the content that a skill has already. No fetch shows that, so it is not logged.
@@ -145,7 +136,7 @@ func (tx *Tx) MarkImported(s *skill.Skill) error {
 	return tx.ent.Skill.Update().Where(entskill.ID(s.ID)).SetImportedID(string(s.ContentID)).Exec(tx.ctx)
 }
 
-func (tx *Tx) putSkillRow(s *skill.Skill) error {
+func (tx *Tx) putSkillRow(s *skill.Skill, addedBytes int64) error {
 	slug := symbolID(skill.KindSkill, s.Slug())
 	if err := tx.putSymbols(slug); err != nil {
 		return err
@@ -155,7 +146,11 @@ func (tx *Tx) putSkillRow(s *skill.Skill) error {
 	if s.Live() {
 		create.SetLiveSlug(s.Slug()).SetNillableLiveToken(nullable(s.Command()))
 	}
-	return create.OnConflictColumns(entskill.FieldID).UpdateNewValues().UpdateLiveSlug().UpdateLiveToken().Exec(tx.ctx)
+	upsert := create.SetStoredBytes(addedBytes).OnConflictColumns(entskill.FieldID)
+	return upsert.Update(func(row *ent.SkillUpsert) {
+		row.UpdateName().UpdateSlugID().UpdateLiveSlug().UpdateLiveToken().UpdateArchived().UpdateDeleted()
+		row.UpdateSeed().UpdateImportedID().AddStoredBytes(addedBytes)
+	}).Exec(tx.ctx)
 }
 
 func (tx *Tx) putRuleTexts(rules []skill.Rule) (ids []string, err error) {

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -33,6 +34,8 @@ const (
 type source struct {
 	dialect  string
 	location string
+	// name and dsn are set for PostgreSQL: its URL without secrets, and its settings as lib/pq reads them.
+	name, dsn string
 }
 
 type purpose int
@@ -40,6 +43,7 @@ type purpose int
 const (
 	serving purpose = iota
 	migrating
+	copying
 )
 
 // IsPostgres reports whether location is a PostgreSQL URL and not a file.
@@ -49,24 +53,16 @@ func IsPostgres(location string) bool {
 
 func parseSource(location string) (source, error) {
 	if IsPostgres(location) {
-		if _, err := url.Parse(location); err != nil { // its text would show the password
-			return source{}, errors.New("the PostgreSQL URL is malformed; percent-encode any special characters in its password")
-		}
-		return source{dialect.Postgres, location}, nil
+		return parsePostgres(location)
 	}
 	if location == "" || strings.Contains(location, "://") || strings.Contains(location, "dbname=") {
 		return source{}, errors.New("the database must be the path of a SQLite file or a postgres:// URL")
 	}
 	path, err := filepath.Abs(location)
-	return source{dialect.SQLite, path}, err
+	return source{dialect: dialect.SQLite, location: path}, err
 }
 
-func (s source) String() string {
-	if u, err := url.Parse(s.location); err == nil && s.dialect == dialect.Postgres {
-		return "postgres://" + u.Host + u.Path
-	}
-	return s.location
-}
+func (s source) String() string { return cmp.Or(s.name, s.location) }
 
 func (s source) readOptions() *sql.TxOptions {
 	if s.dialect == dialect.Postgres {
@@ -79,7 +75,7 @@ func (s source) open(purpose purpose) (*sql.DB, error) {
 	if s.dialect == dialect.SQLite {
 		return s.openSQLite(purpose)
 	}
-	connector, err := pq.NewConnector(s.location)
+	connector, err := pq.NewConnector(s.dsn)
 	if err != nil {
 		return nil, err
 	}
@@ -114,11 +110,15 @@ func (s source) openSQLite(purpose purpose) (*sql.DB, error) {
 			// What a purge deletes is overwritten, and not left in free pages.
 			"secure_delete(1)",
 			// Rebuilding a table with foreign keys on would delete its children's rows.
-			fmt.Sprintf("foreign_keys(%t)", purpose == serving),
+			fmt.Sprintf("foreign_keys(%t)", purpose != migrating),
 		},
 	}
+	return sql.Open("sqlite", s.sqliteURL(options))
+}
+
+func (s source) sqliteURL(options url.Values) string {
 	path := "/" + strings.TrimPrefix(filepath.ToSlash(s.location), "/")
-	return sql.Open("sqlite", (&url.URL{Scheme: "file", Path: path, RawQuery: options.Encode()}).String())
+	return (&url.URL{Scheme: "file", Path: path, RawQuery: options.Encode()}).String()
 }
 
 // A dialer makes connections that fail when PostgreSQL falls silent. A cancelled

@@ -24,8 +24,9 @@ type Store struct {
 	source source
 	db     *sql.DB
 	client *ent.Client
-	// writeLock queues this process's writers, so that they do not hold connections while they wait.
-	writeLock chan struct{}
+	// writeLock is held by this process's one writer, so that the others do not hold connections while they wait.
+	// All but urgent writes pass through queue first, so at most one of them is ahead of an urgent one.
+	writeLock, queue chan struct{}
 }
 
 // Open opens the SQLite file or postgres:// URL at location, and brings its schema up to date.
@@ -35,7 +36,7 @@ func Open(ctx context.Context, location string) (*Store, error) {
 		return nil, err
 	}
 	if err := migrate(ctx, src, newestVersion); err != nil {
-		return nil, fmt.Errorf("open %s: %w", src, err)
+		return nil, src.openError(err)
 	}
 	db, err := src.open(serving)
 	if err != nil {
@@ -45,7 +46,7 @@ func Open(ctx context.Context, location string) (*Store, error) {
 	db.SetMaxOpenConns(connections)
 	db.SetMaxIdleConns(connections / 2)
 	client := ent.NewClient(ent.Driver(entsql.OpenDB(src.dialect, db)))
-	return &Store{source: src, db: db, client: client, writeLock: make(chan struct{}, 1)}, nil
+	return &Store{source: src, db: db, client: client, writeLock: make(chan struct{}, 1), queue: make(chan struct{}, 1)}, nil
 }
 
 // Close closes the database.
@@ -83,13 +84,25 @@ type Tx struct {
 // Write runs fn in one transaction on behalf of actor, and returns the mark
 // of the change log after it. When it returns without error, the write is durable.
 func (s *Store) Write(ctx context.Context, actor string, fn func(*Tx) error) (skill.Mark, error) {
-	select {
-	case s.writeLock <- struct{}{}:
-		defer func() { <-s.writeLock }()
-	case <-time.After(queueTimeout):
-		return skill.Mark{}, skill.Errorf(skill.Unavailable, "the database is busy with other writes; nothing was saved, so try again")
-	case <-ctx.Done():
-		return skill.Mark{}, classify(ctx.Err())
+	return s.writeHolding(ctx, actor, fn, s.queue, s.writeLock)
+}
+
+// WriteUrgently is Write ahead of the writes that are waiting.
+func (s *Store) WriteUrgently(ctx context.Context, actor string, fn func(*Tx) error) (skill.Mark, error) {
+	return s.writeHolding(ctx, actor, fn, s.writeLock)
+}
+
+func (s *Store) writeHolding(ctx context.Context, actor string, fn func(*Tx) error, locks ...chan struct{}) (skill.Mark, error) {
+	deadline := time.After(queueTimeout)
+	for _, lock := range locks {
+		select {
+		case lock <- struct{}{}:
+			defer func() { <-lock }()
+		case <-deadline:
+			return skill.Mark{}, skill.Errorf(skill.Unavailable, "the database is busy with other writes; nothing was saved, so try again")
+		case <-ctx.Done():
+			return skill.Mark{}, classify(ctx.Err())
+		}
 	}
 	mark, err := s.write(ctx, actor, fn)
 	return mark, classify(err)

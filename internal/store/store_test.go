@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	"go.uber.org/goleak"
 
 	"github.com/skillgraph/skillgraph/internal/skill"
@@ -50,9 +51,20 @@ func read[T any](t testing.TB, s *Store, fn func(*Reader) (T, error)) (value T) 
 	return value
 }
 
+// since returns all the deltas after a mark as one.
 func since(t testing.TB, s *Store, mark skill.Mark) skill.Delta {
 	t.Helper()
-	return read(t, s, func(r *Reader) (skill.Delta, error) { return r.Since(mark) })
+	return read(t, s, func(r *Reader) (all skill.Delta, _ error) {
+		all.Mark = mark
+		err := r.Since(mark, 1, func(delta skill.Delta) {
+			if all.Whole {
+				all.Skills = append(all.Skills, delta.Skills...)
+			} else {
+				all = delta
+			}
+		})
+		return all, err
+	})
 }
 
 func named(name string) *skill.Skill {
@@ -64,7 +76,7 @@ func save(tx *Tx, s *skill.Skill, action skill.Action) error {
 	if err := tx.PutContent(s.ContentID, &s.Content, nil); err != nil {
 		return err
 	}
-	return tx.Publish(s, action)
+	return tx.Publish(s, Publication{Action: action})
 }
 
 // populate writes one of everything, and returns what a reader should then see.
@@ -77,22 +89,22 @@ func populate(t testing.TB, s *Store) (skill.Delta, skill.Bundle) {
 	bundle.Attach("bin/run", []byte{0, 1, 0xff}, true)
 	bundle.Attach("empty", nil, false)
 	want := skill.Delta{
-		Whole: true,
+		Whole: true, TokensChanged: true,
 		Skills: []skill.Skill{{Owner: "ada", Seed: "s", Imported: bundle.Identify(), Revision: skill.Revision{
 			Content: bundle.Content, Origin: skill.UserWritten, Rules: []skill.Rule{{ID: "q", CLI: "old"}, {ID: "r", Agent: "a", CLI: "c"}},
 		}}},
-		Definitions: &skill.Definitions{
+		Definitions: skill.Definitions{
 			Tools:   []skill.Tool{{Name: "t", Description: "d", ParameterSchema: `{"type":"object"}`, Handler: "h", CLICommand: "c"}},
 			Rules:   []skill.Rule{{ID: "r", Agent: "a", CLI: "c"}},
 			Schemas: []skill.EntitySchema{{Name: "spec", Description: "d", Definition: `{}`}},
 		},
 	}
 	want.Mark = write(t, s, func(tx *Tx) error {
-		want.Tokens = []skill.Token{{User: "ada", Role: skill.Admin, Hash: "h", CreatedAt: tx.Now(), ExpiresAt: new(tx.Now().Add(time.Hour))}}
+		token := skill.Token{User: "ada", Role: skill.Admin, Hash: "h", CreatedAt: tx.Now(), ExpiresAt: new(tx.Now().Add(time.Hour))}
 		return errors.Join(
 			tx.PutContent(bundle.Identify(), &bundle.Content, bundle.Blobs), save(tx, &want.Skills[0], skill.Created), save(tx, &want.Skills[0], skill.Updated),
 			tx.SaveTool(&want.Definitions.Tools[0], skill.Created), tx.SaveRule(&want.Definitions.Rules[0], skill.Created),
-			tx.SaveSchema(&want.Definitions.Schemas[0], skill.Created), tx.CreateToken(&want.Tokens[0]), tx.SaveSeed("k", Seed{3, "f"}),
+			tx.SaveSchema(&want.Definitions.Schemas[0], skill.Created), tx.CreateToken(&token), tx.SaveSeed("k", Seed{3, "f"}),
 		)
 	})
 	return want, bundle
@@ -100,8 +112,12 @@ func populate(t testing.TB, s *Store) (skill.Delta, skill.Bundle) {
 
 func checkPopulated(t *testing.T, s *Store, want skill.Delta, bundle skill.Bundle) {
 	t.Helper()
-	if diff := cmp.Diff(want, since(t, s, skill.Mark{})); diff != "" {
+	if diff := cmp.Diff(want, since(t, s, skill.Mark{}), cmpopts.EquateEmpty()); diff != "" {
 		t.Error(diff)
+	}
+	tokens := read(t, s, func(r *Reader) (skill.TokenDelta, error) { return r.TokensSince(skill.Mark{}) }).Tokens
+	if len(tokens) != 1 || tokens[0].Hash != "h" || tokens[0].ExpiresAt.Sub(tokens[0].CreatedAt) != time.Hour {
+		t.Errorf("tokens: %+v", tokens)
 	}
 	revisions := read(t, s, func(r *Reader) ([]skill.Revision, error) { return r.Revisions(&want.Skills[0], 9, 9) })
 	if len(revisions) != 2 || revisions[1].Action != skill.Created || !cmp.Equal(revisions[1].Content, bundle.Content) {
@@ -150,10 +166,11 @@ func TestADeltaHoldsOnlyWhatChanged(t *testing.T) {
 		gone := before.Skills[0]
 		gone.Deleted = true
 		mark := write(t, s, func(tx *Tx) error { return save(tx, &gone, skill.Deleted) })
-		if diff := cmp.Diff(skill.Delta{Mark: mark, Skills: []skill.Skill{gone}}, since(t, s, before.Mark)); diff != "" {
+		gone.Body = "" // a snapshot has no use for it
+		if diff := cmp.Diff(skill.Delta{Mark: mark, Skills: []skill.Skill{gone}}, since(t, s, before.Mark), cmpopts.EquateEmpty()); diff != "" {
 			t.Error(diff)
 		}
-		if diff := cmp.Diff(skill.Delta{Mark: mark}, since(t, s, mark)); diff != "" {
+		if diff := cmp.Diff(skill.Delta{Mark: mark}, since(t, s, mark), cmpopts.EquateEmpty()); diff != "" {
 			t.Error(diff)
 		}
 		for _, foreign := range []skill.Mark{{Position: mark.Position + 5}, {Position: mark.Position}, {Position: before.Position}} {
@@ -175,10 +192,10 @@ func TestAStoredContentIsSeenByNobodyUntilItIsPublished(t *testing.T) {
 		before, _ := populate(t, s)
 		draft.ContentID = draft.Identify()
 		write(t, s, func(tx *Tx) error { return tx.PutContent(draft.ContentID, &draft.Content, nil) })
-		if diff := cmp.Diff(before, since(t, s, skill.Mark{})); diff != "" {
+		if diff := cmp.Diff(before, since(t, s, skill.Mark{}), cmpopts.EquateEmpty()); diff != "" {
 			t.Error(diff)
 		}
-		write(t, s, func(tx *Tx) error { return tx.Publish(draft, skill.Created) })
+		write(t, s, func(tx *Tx) error { return tx.Publish(draft, Publication{Action: skill.Created}) })
 		if got := since(t, s, before.Mark).Skills; len(got) != 1 || got[0].Body != draft.Body {
 			t.Errorf("got %+v", got)
 		}

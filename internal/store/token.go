@@ -31,7 +31,7 @@ func (tx *Tx) CreateToken(t *skill.Token) error {
 	if err != nil {
 		return err
 	}
-	return tx.log(skill.KindToken, skill.Created, t.ID, t.User, "")
+	return tx.log(skill.KindToken, skill.Created, t.ID, t.User)
 }
 
 // RevokeToken revokes t as of now.
@@ -40,5 +40,5 @@ func (tx *Tx) RevokeToken(t *skill.Token) error {
 	if err := tx.ent.Token.UpdateOneID(t.ID).SetRevokedAt(tx.now).Exec(tx.ctx); err != nil {
 		return err
 	}
-	return tx.log(skill.KindToken, skill.Revoked, t.ID, t.User, "")
+	return tx.log(skill.KindToken, skill.Revoked, t.ID, t.User)
 }

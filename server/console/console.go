@@ -3,7 +3,6 @@
 package console
 
 import (
-	"bytes"
 	"embed"
 	"fmt"
 	"html/template"
@@ -13,6 +12,9 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/dustin/go-humanize"
+
+	"github.com/skillgraph/skillgraph/internal/budget"
 	"github.com/skillgraph/skillgraph/internal/catalog"
 	"github.com/skillgraph/skillgraph/internal/registry"
 	"github.com/skillgraph/skillgraph/internal/skill"
@@ -38,9 +40,10 @@ type console struct{ gate *gate.Gate }
 type visit struct {
 	*console
 	*registry.Session
-	w    http.ResponseWriter
-	r    *http.Request
-	form url.Values
+	meter *budget.Meter
+	w     http.ResponseWriter
+	r     *http.Request
+	form  url.Values
 }
 
 // Routes returns the console's routes.
@@ -62,6 +65,8 @@ func Routes(g *gate.Gate) map[string]http.Handler {
 		"POST /skills/{ref}/purge":     c.page((*visit).purge),
 		"GET /tools":                   c.page((*visit).tools),
 		"POST /tools":                  c.page((*visit).saveTool),
+		"GET /storage":                 c.page((*visit).storage),
+		"POST /storage":                c.page((*visit).purgeUser),
 		"GET /login":                   c.open((*visit).showLogin),
 		"POST /login":                  c.open((*visit).login),
 		"POST /logout":                 c.open((*visit).logout),
@@ -73,28 +78,46 @@ func Routes(g *gate.Gate) map[string]http.Handler {
 func (c *console) open(handle func(*visit) error) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		v := &visit{console: c, w: w, r: r}
-		err := v.readForm()
-		if err == nil {
-			err = handle(v)
-		}
-		if err != nil {
+		if pass, err := c.gate.AdmitStranger(w, r); err != nil {
 			v.fail(err)
+		} else {
+			v.serve(pass, handle)
 		}
 	})
 }
 
 // page serves a page to a caller whom the gate admits.
 func (c *console) page(handle func(*visit) error) http.Handler {
-	return c.open(func(v *visit) (err error) {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		position := ""
-		if cookie, err := v.r.Cookie(positionCookie); err == nil {
+		if cookie, err := r.Cookie(positionCookie); err == nil {
 			position = cookie.Value
 		}
-		if v.Session, err = c.gate.Admit(v.r, gate.Secret(v.r), position); err != nil {
-			return err
+		pass, session, refusal := c.gate.Admit(w, r, gate.Secret(r), position)
+		switch v := (&visit{console: c, Session: session, w: w, r: r}); {
+		case refusal == nil:
+			v.serve(pass, handle)
+		case r.Method == http.MethodPost: // its form is read all the same, to give the user their text back
+			c.open(func(*visit) error { return refusal }).ServeHTTP(w, r)
+		default:
+			v.fail(refusal)
 		}
-		return handle(v)
 	})
+}
+
+func (v *visit) serve(pass *gate.Pass, handle func(*visit) error) {
+	defer pass.Close()
+	v.w, v.meter = pass, pass.Meter
+	err := v.readForm()
+	if err == nil {
+		err = v.meter.Work()
+	}
+	if err == nil {
+		err = handle(v)
+	}
+	if err != nil {
+		v.fail(err)
+	}
 }
 
 func (v *visit) readForm() error {
@@ -104,7 +127,7 @@ func (v *visit) readForm() error {
 	if v.r.ContentLength < 0 || v.r.ContentLength > maxFormBytes {
 		return skill.Errorf(skill.TooLarge, "the text is larger than the limit of 1 MiB; go back, and it is still there")
 	}
-	body, err := v.gate.ReadBody(v.w, v.r)
+	body, err := gate.ReadBody(v.w, v.r, v.meter)
 	if err != nil {
 		return err
 	}
@@ -128,7 +151,10 @@ func (v *visit) fail(err error) {
 		return
 	}
 	status := gate.Status(v.w.Header(), err)
-	_ = v.render(status, "error", http.StatusText(status), struct{ Message, Text string }{explain(err), v.form.Get("markdown")})
+	v.meter.Sent() // the page that failed takes no room from this one
+	if v.render(status, "error", http.StatusText(status), struct{ Message, Text string }{explain(err), v.form.Get("markdown")}) != nil {
+		http.Error(v.w, explain(err)+" Go back, and any text is still there.", status)
+	}
 }
 
 // explain words an error for someone who is in a browser.
@@ -161,12 +187,13 @@ func (v *visit) setCookie(name, value string, seconds int) {
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"lower":   func(value any) string { return strings.ToLower(strings.ReplaceAll(fmt.Sprint(value), "_", " ")) },
-		"brief":   func(text string) string { return skill.Shorten(skill.OneLine(text), 220) },
+		"brief":   func(text string) string { return skill.Brief(text, 220) },
 		"reveal":  reveal,
 		"percent": func(share float64) string { return fmt.Sprintf("%.0f", 100*share) },
 		"fileURL": fileURL,
 		"few":     func(skills []*catalog.Entry) []*catalog.Entry { return skills[:min(len(skills), 20)] },
 		"json":    indented,
+		"bytes":   func(n int64) string { return humanize.IBytes(uint64(n)) },
 	}).ParseFS(files, "templates/*.html"))
 })
 
@@ -184,11 +211,11 @@ func (v *visit) render(status int, name, title string, data any) error {
 	if f.Admitted {
 		f.Caller, f.Version, f.Digest = v.Caller, v.View().Version(), v.View().ContentDigest()
 	}
-	var body, page bytes.Buffer
+	body, page := gate.Buffer{Meter: v.meter}, gate.Buffer{Meter: v.meter}
 	if err := templates().ExecuteTemplate(&body, name+".html", data); err != nil {
 		return err
 	}
-	f.Body = template.HTML(body.String()) //nolint:gosec // a template has just escaped it
+	f.Body = template.HTML(body.Bytes()) //nolint:gosec // a template has just escaped it
 	if err := templates().ExecuteTemplate(&page, "layout.html", f); err != nil {
 		return err
 	}
@@ -199,6 +226,6 @@ func (v *visit) render(status int, name, title string, data any) error {
 	header.Set("Referrer-Policy", "same-origin")
 	header.Set("Cache-Control", "private, no-cache")
 	v.w.WriteHeader(status)
-	_, _ = page.WriteTo(v.w) // fails only when the client has gone
+	_, _ = v.w.Write(page.Bytes()) // fails only when the client has gone
 	return nil
 }

@@ -8,10 +8,17 @@ import (
 // A diffLine reads Text, Changed, Rest. The last two are set where it replaces, or is replaced by, a similar line.
 type diffLine struct{ Kind, Text, Changed, Rest string }
 
+// mostLines bounds a diff on a page.
+const mostLines = 5000
+
 // diffLines parts a unified diff into lines, without its two lines of heading.
 func diffLines(diff string) (lines []diffLine) {
 	kinds := map[byte]string{'+': "added", '-': "removed", '@': "gap", ' ': "same"}
-	for i, line := range strings.Split(diff, "\n") {
+	for i, line := range strings.SplitN(diff, "\n", mostLines+1) {
+		if i == mostLines && line != "" {
+			lines = append(lines, diffLine{Kind: "cut"})
+			break
+		}
 		if i >= 2 && line != "" && kinds[line[0]] != "" {
 			lines = append(lines, diffLine{Kind: kinds[line[0]], Text: line[1:]})
 		}

@@ -46,7 +46,7 @@ func (v *visit) showEditor() error {
 	if err != nil {
 		return err
 	}
-	return v.showForm(editPage{Current: e, Revision: e.Number, Markdown: string(skillmd.Format(&e.Content))}, nil)
+	return v.showForm(editPage{Current: e, Revision: e.Number, Markdown: string(skillmd.Format(e.Content()))}, nil)
 }
 
 // submitted reads the form. A browser sends every line ending as CRLF.

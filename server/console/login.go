@@ -28,7 +28,7 @@ func (v *visit) showLogin() error {
 func (v *visit) login() error {
 	const month = 30 * 24 * 60 * 60
 	secret := strings.TrimSpace(v.form.Get("token"))
-	if _, err := v.gate.Admit(v.r, secret, ""); err != nil {
+	if _, err := v.gate.Authenticate(v.r, secret); err != nil {
 		message := "This server does not accept that token. It may be mistyped, expired or revoked."
 		if !skill.Is(err, skill.Unauthenticated) {
 			message = explain(err)

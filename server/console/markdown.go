@@ -28,11 +28,21 @@ func renderMarkdown(text string, s *skillPage) template.HTML {
 		goldmark.WithExtensions(extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute)), extension.Strikethrough, extension.TaskList),
 		goldmark.WithRendererOptions(renderer.WithNodeRenderers(util.Prioritized(inert{s}, beforeDefaults))),
 	)
-	var out bytes.Buffer
+	var out boundedHTML
 	if !skillmd.IsQuickToParse([]byte(text)) || markdown.Convert([]byte(text), &out) != nil {
 		return template.HTML("<pre>" + html.EscapeString(text) + "</pre>") //nolint:gosec // escaped
 	}
-	return template.HTML(out.String()) //nolint:gosec // goldmark escapes text, and inert all the rest
+	return template.HTML(out.text.String()) //nolint:gosec // goldmark escapes text, and inert all the rest
+}
+
+// boundedHTML fails past a size, which a long link that is used many times can reach.
+type boundedHTML struct{ text strings.Builder }
+
+func (b *boundedHTML) Write(p []byte) (int, error) {
+	if b.text.Len()+len(p) > 8*skill.MaxDocumentBytes {
+		return 0, bytes.ErrTooLarge
+	}
+	return b.text.Write(p)
 }
 
 // reveal spells out the characters that a model reads and a person would not see.
@@ -78,6 +88,9 @@ func renderRawHTML(w util.BufWriter, source []byte, node ast.Node, entering bool
 }
 
 func (i inert) renderLink(w util.BufWriter, source []byte, node ast.Node, entering bool) (ast.WalkStatus, error) {
+	if _, err := w.Write(nil); err != nil {
+		return ast.WalkStop, err
+	}
 	var destination, label string
 	switch link := node.(type) {
 	case *ast.Link:

@@ -4,7 +4,6 @@ package discovery
 
 import (
 	"archive/zip"
-	"bytes"
 	"context"
 	"io/fs"
 	"net/http"
@@ -25,14 +24,14 @@ const (
 )
 
 // Routes returns the routes of both indexes.
-func Routes(g *gate.Gate) map[string]gate.Route {
-	d, files := &digests{}, downloads{g}
+func Routes() map[string]gate.Route {
+	d := &digests{}
 	return map[string]gate.Route{
 		"GET " + currentBase + "index.json":       d.serveIndex,
-		"GET " + currentBase + "{archive}":        files.serveArchive,
-		"GET " + currentBase + "{name}/{path...}": files.serveFile,
+		"GET " + currentBase + "{archive}":        serveArchive,
+		"GET " + currentBase + "{name}/{path...}": serveFile,
 		"GET " + legacyBase + "index.json":        serveLegacyIndex,
-		"GET " + legacyBase + "{name}/{path...}":  files.serveFile,
+		"GET " + legacyBase + "{name}/{path...}":  serveFile,
 	}
 }
 
@@ -47,11 +46,12 @@ func listed(session *registry.Session) (entries []*catalog.Entry) {
 }
 
 func find(session *registry.Session, folder string) (*catalog.Entry, error) {
-	if e, err := session.Commons().Find(folder); err == nil && !e.UserOnly && skill.FolderName(e.Name) == folder {
+	commons := session.Commons().WithoutHints()
+	if e, err := commons.Find(folder); err == nil && !e.UserOnly && e.FolderName() == folder {
 		return e, nil
 	}
-	for _, e := range listed(session) {
-		if skill.FolderName(e.Name) == folder {
+	for e := range commons.Skills() { // a name that the format does not allow has a folder that is not its slug
+		if !e.UserOnly && e.FolderName() == folder {
 			return e, nil
 		}
 	}
@@ -60,36 +60,30 @@ func find(session *registry.Session, folder string) (*catalog.Entry, error) {
 
 func describe(e *catalog.Entry) string {
 	// JavaScript clients count UTF-16 units, and one over-long entry voids the whole index.
-	text := skill.Shorten(skill.OneLine(e.Description), maxDescription)
+	text := skill.Brief(e.Description, maxDescription)
 	if wide := strings.Count(strings.Map(func(r rune) rune { return min(r, 0x10000) }, text), "\U00010000"); wide > 0 {
 		text = skill.Shorten(text, max(maxDescription-wide, maxDescription/2))
 	}
 	if text == "" {
-		return skill.FolderName(e.Name)
+		return e.FolderName()
 	}
 	return text
 }
 
-func document(e *catalog.Entry) []byte { return skillmd.Native(e.Content, e.Delivery(skill.CLI)) }
+func document(e *catalog.Entry) []byte { return skillmd.Native(*e.Content(), e.Delivery(skill.CLI)) }
 
 func serveLegacyIndex(w http.ResponseWriter, _ *http.Request, session *registry.Session) error {
-	skills := []map[string]any{}
-	for _, e := range listed(session) {
+	return gate.WriteList(w, session.Meter, map[string]any{}, "skills", listed(session), func(e *catalog.Entry) any {
 		files := []string{skill.DocumentName}
 		for _, f := range e.Files {
 			files = append(files, f.Path)
 		}
-		skills = append(skills, map[string]any{"name": skill.FolderName(e.Name), "description": describe(e), "files": files, "version": e.Digest()})
-	}
-	gate.WriteJSON(w, http.StatusOK, map[string]any{"skills": skills})
-	return nil
+		return map[string]any{"name": e.FolderName(), "description": describe(e), "files": files, "version": e.Digest()}
+	})
 }
 
 // digests remembers the digest of what is served for each skill, by the skill's own, since an archive is read from the database.
-type digests struct {
-	mu    sync.Mutex
-	known map[string]string
-}
+type digests struct{ known sync.Map }
 
 func (d *digests) serveIndex(w http.ResponseWriter, r *http.Request, session *registry.Session) error {
 	entries := listed(session)
@@ -97,64 +91,70 @@ func (d *digests) serveIndex(w http.ResponseWriter, r *http.Request, session *re
 	if err != nil {
 		return err
 	}
-	skills := []map[string]string{}
-	for _, e := range entries {
-		name := skill.FolderName(e.Name)
-		kind, path := "skill-md", name+"/"+skill.DocumentName
+	fields := map[string]any{"$schema": "https://schemas.agentskills.io/discovery/0.2.0/schema.json"}
+	return gate.WriteList(w, session.Meter, fields, "skills", entries, func(e *catalog.Entry) any {
+		kind, path := "skill-md", e.FolderName()+"/"+skill.DocumentName
 		if len(e.Files) > 0 {
-			kind, path = "archive", name+".zip"
+			kind, path = "archive", e.FolderName()+".zip"
 		}
-		skills = append(skills, map[string]string{"name": name, "type": kind, "description": describe(e), "url": currentBase + path, "digest": served[e.Digest()]})
-	}
-	gate.WriteJSON(w, http.StatusOK, map[string]any{"$schema": "https://schemas.agentskills.io/discovery/0.2.0/schema.json", "skills": skills})
-	return nil
+		return map[string]string{"name": e.FolderName(), "type": kind, "description": describe(e), "url": currentBase + path, "digest": served[e.Digest()]}
+	})
 }
 
+// of returns the digests of some skills, and forgets all others. It keeps each as it is made,
+// so a client that gave up gets further on its next try.
 func (d *digests) of(ctx context.Context, session *registry.Session, entries []*catalog.Entry) (map[string]string, error) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
 	current := make(map[string]string, len(entries))
 	for _, e := range entries {
-		digest, ok := d.known[e.Digest()]
-		if !ok && len(e.Files) == 0 {
-			digest = skill.Digest(document(e))
-		} else if !ok {
-			data, err := archive(context.WithoutCancel(ctx), session, e) // finished even for a client that gave up, so that its next try is quick
-			if err != nil {
-				return nil, err
-			}
-			digest = skill.Digest(data)
+		key := e.Digest()
+		known, _ := d.known.Load(key)
+		if current[key], _ = known.(string); known != nil {
+			continue
 		}
-		current[e.Digest()] = digest
+		digest, err := servedDigest(ctx, session, e)
+		if err != nil {
+			return nil, err
+		}
+		current[key] = digest
+		d.known.Store(key, digest)
 	}
-	d.known = current
+	for key := range d.known.Range {
+		if text, _ := key.(string); current[text] == "" {
+			d.known.Delete(key)
+		}
+	}
 	return current, nil
 }
 
-type downloads struct{ gate *gate.Gate }
+func servedDigest(ctx context.Context, session *registry.Session, e *catalog.Entry) (string, error) {
+	// Each skill is a piece of work of its own, between which the caller's other requests get a turn.
+	defer session.Meter.WorkWhenDue()
+	defer session.Meter.Sent()
+	if err := session.Meter.Check(); err != nil {
+		return "", err
+	}
+	if len(e.Files) == 0 {
+		return skill.Digest(document(e)), nil
+	}
+	data, err := archive(ctx, session, e)
+	return skill.Digest(data), err
+}
 
-func (d downloads) serveArchive(w http.ResponseWriter, r *http.Request, session *registry.Session) error {
+func serveArchive(w http.ResponseWriter, r *http.Request, session *registry.Session) error {
 	e, err := find(session, strings.TrimSuffix(r.PathValue("archive"), ".zip"))
 	if err != nil {
 		return err
 	}
-	size := len(e.Body)
-	for _, f := range e.Files {
-		size += f.Size
-	}
-	if err := d.gate.ReserveDownload(w, r, size); err != nil {
-		return err
-	}
 	data, err := archive(r.Context(), session, e)
 	if err == nil {
-		gate.WriteDownload(w, r, skill.FolderName(e.Name)+".zip", "application/zip", data)
+		gate.WriteDownload(w, r, e.FolderName()+".zip", "application/zip", data)
 	}
 	return err
 }
 
 // archive has the same bytes on every replica and release: its entries have no time, and no compressor's choices.
 func archive(ctx context.Context, session *registry.Session, e *catalog.Entry) ([]byte, error) {
-	var out bytes.Buffer
+	out := gate.Buffer{Meter: session.Meter}
 	writer := zip.NewWriter(&out)
 	for _, f := range append([]skill.File{{Path: skill.DocumentName}}, e.Files...) {
 		data, err := read(ctx, session, e, f.Path)
@@ -176,17 +176,20 @@ func archive(ctx context.Context, session *registry.Session, e *catalog.Entry) (
 	return out.Bytes(), err
 }
 
-func (d downloads) serveFile(w http.ResponseWriter, r *http.Request, session *registry.Session) error {
+func serveFile(w http.ResponseWriter, r *http.Request, session *registry.Session) error {
 	e, err := find(session, r.PathValue("name"))
 	if err != nil {
 		return err
 	}
 	path := r.PathValue("path")
 	if path == skill.DocumentName {
+		if err := session.Meter.Grow(e.Size()); err != nil {
+			return err
+		}
 		gate.WriteDownload(w, r, path, "text/markdown; charset=utf-8", document(e))
 		return nil
 	}
-	file, err := d.gate.ReadFile(w, r, session, e, path)
+	file, err := gate.ReadFile(r.Context(), session, e, path)
 	if err == nil {
 		gate.WriteDownload(w, r, path, gate.Binary, file.Data)
 	}

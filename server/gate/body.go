@@ -2,40 +2,55 @@ package gate
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"io"
 	"net/http"
 	"time"
 	"unicode/utf8"
 
-	"golang.org/x/sync/semaphore"
-
+	"github.com/skillgraph/skillgraph/internal/budget"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
 const (
 	maxBodyBytes = 32 << 20
-	// A body past smallBodyBytes takes its size from largeBodiesBytes, and waits for it if need be.
-	smallBodyBytes   = 64 << 10
-	largeBodiesBytes = 2 * maxBodyBytes
-	largeBodyWait    = 10 * time.Second
+	// A body or an answer past smallBodyBytes gets a deadline in proportion to its size.
+	smallBodyBytes = 64 << 10
 	// maxValues bounds the memory of decoded JSON, which for tiny values is many times its text.
 	maxValues = 200_000
 )
 
 var errBodyTooLarge = skill.Errorf(skill.TooLarge, "the request is larger than the limit of 32 MiB")
 
-// ReadBody reads a request's body. The memory of a large one counts as in use until the request ends.
-func (g *Gate) ReadBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
-	size := r.ContentLength
-	if size > maxBodyBytes {
+// ReadBody reads a request's body, once the caller's budget has room for it.
+func ReadBody(w http.ResponseWriter, r *http.Request, meter *budget.Meter) (body []byte, err error) {
+	if r.ContentLength > maxBodyBytes {
 		return nil, errBodyTooLarge
 	}
-	if 0 <= size && size <= smallBodyBytes {
-		body := make([]byte, size)
-		_, err := io.ReadFull(r.Body, body)
-		return body, readError(err)
+	err = meter.Pause(func() error {
+		if r.ContentLength < 0 {
+			body, err = readUnknownLength(w, r, meter)
+		} else {
+			body, err = readKnownLength(w, r, meter)
+		}
+		return err
+	})
+	return body, err
+}
+
+func readKnownLength(w http.ResponseWriter, r *http.Request, meter *budget.Meter) ([]byte, error) {
+	if err := expect(w, meter, r.ContentLength); err != nil {
+		return nil, err
+	}
+	body := make([]byte, r.ContentLength)
+	_, err := io.ReadFull(r.Body, body)
+	return body, readError(err)
+}
+
+// readUnknownLength takes a body that is not small for one of the largest.
+func readUnknownLength(w http.ResponseWriter, r *http.Request, meter *budget.Meter) ([]byte, error) {
+	if err := meter.Reserve(smallBodyBytes); err != nil {
+		return nil, err
 	}
 	var body bytes.Buffer
 	if _, err := io.CopyN(&body, r.Body, smallBodyBytes); errors.Is(err, io.EOF) {
@@ -43,33 +58,20 @@ func (g *Gate) ReadBody(w http.ResponseWriter, r *http.Request) ([]byte, error) 
 	} else if err != nil {
 		return nil, readError(err)
 	}
-	if size < 0 {
-		size = maxBodyBytes
-	}
-	if err := reserve(r.Context(), g.largeBodies, size); err != nil {
+	const rest = maxBodyBytes - smallBodyBytes
+	if err := expect(w, meter, rest); err != nil {
 		return nil, err
 	}
-	_ = http.NewResponseController(w).SetReadDeadline(TransferDeadline(size))
-	body.Grow(int(max(0, r.ContentLength)))
-	_, err := body.ReadFrom(http.MaxBytesReader(w, r.Body, maxBodyBytes-smallBodyBytes))
+	_, err := body.ReadFrom(http.MaxBytesReader(w, r.Body, rest))
 	return body.Bytes(), readError(err)
 }
 
-// TransferDeadline is when some bytes must have been sent or received, so that a stalled client does not keep their memory.
-func TransferDeadline(size int64) time.Time {
-	const grace, slowestBytesPerSecond = 10 * time.Second, 256 << 10
-	return time.Now().Add(grace + time.Duration(size/slowestBytesPerSecond)*time.Second)
-}
-
-// reserve takes bytes from a budget until ctx ends.
-func reserve(ctx context.Context, budget *semaphore.Weighted, size int64) error {
-	wait, cancel := context.WithTimeout(ctx, largeBodyWait)
-	defer cancel()
-	if budget.Acquire(wait, size) != nil {
-		return limitedError{retryAfter: time.Second}
+func expect(w http.ResponseWriter, meter *budget.Meter, size int64) error {
+	err := meter.Reserve(size)
+	if size > smallBodyBytes {
+		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(transferTime(size)))
 	}
-	context.AfterFunc(ctx, func() { budget.Release(size) })
-	return nil
+	return err
 }
 
 func readError(err error) error {
@@ -81,12 +83,13 @@ func readError(err error) error {
 	return nil
 }
 
-// CheckJSON refuses a document that decoding would change or inflate.
-func CheckJSON(data []byte) error {
+// CheckJSON refuses a document that decoding would change or inflate, and reserves the memory of its values.
+func CheckJSON(data []byte, meter *budget.Meter) error {
 	if !utf8.Valid(data) {
 		return skill.Errorf(skill.Invalid, "the request is not UTF-8")
 	}
-	if len(data) <= maxValues {
+	const fewBytes, valueBytes = 1 << 10, 50
+	if len(data) <= fewBytes {
 		return nil
 	}
 	values, quoted := 0, false
@@ -103,5 +106,5 @@ func CheckJSON(data []byte) error {
 	if values > maxValues {
 		return skill.Errorf(skill.TooLarge, "the request holds more than %d JSON values; split it", maxValues)
 	}
-	return nil
+	return meter.Reserve(int64(values) * valueBytes)
 }

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"bytes"
+	"context"
 	"mime"
 	"net/http"
 	"path"
@@ -16,28 +17,13 @@ import (
 // Binary is the content type of bytes that a browser must not interpret.
 const Binary = "application/octet-stream"
 
-// ReserveDownload waits until the request may hold so many bytes for its answer.
-func (g *Gate) ReserveDownload(w http.ResponseWriter, r *http.Request, size int) error {
-	if size <= smallBodyBytes {
-		return nil
-	}
-	if err := reserve(r.Context(), g.largeDownloads, int64(size)); err != nil {
-		return err
-	}
-	_ = http.NewResponseController(w).SetWriteDeadline(TransferDeadline(int64(size)))
-	return nil
-}
-
-// ReadFile reads a skill's bundled file for a request, once there is room for it.
-func (g *Gate) ReadFile(w http.ResponseWriter, r *http.Request, session *registry.Session, e *catalog.Entry, path string) (*registry.FileContent, error) {
-	file, err := e.File(path)
-	if err == nil {
-		err = g.ReserveDownload(w, r, file.Size)
-	}
+// ReadFile reads a skill's bundled file, to be sent as it is.
+func ReadFile(ctx context.Context, session *registry.Session, e *catalog.Entry, path string) (*registry.FileContent, error) {
+	file, err := session.File(ctx, e, path)
 	if err != nil {
 		return nil, err
 	}
-	return session.File(r.Context(), e, path)
+	return file, session.Meter.Grow(file.Size / 2) // the other half was counted as it was read
 }
 
 // WriteDownload answers with users' bytes, in such a way that no browser runs or renders them.

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"strconv"
 
+	"github.com/skillgraph/skillgraph/internal/budget"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -22,8 +23,8 @@ var statuses = map[skill.Code]int{
 
 // Status returns the HTTP status for an error, and sets the headers that go with it.
 func Status(header http.Header, err error) int {
-	if limited, ok := errors.AsType[limitedError](err); ok {
-		header.Set("Retry-After", strconv.Itoa(int(limited.retryAfter.Seconds())))
+	if limited, ok := errors.AsType[budget.Exhausted](err); ok {
+		header.Set("Retry-After", strconv.Itoa(limited.RetryAfter()))
 		return http.StatusTooManyRequests
 	}
 	code := skill.AsError(err).Code

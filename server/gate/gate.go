@@ -1,17 +1,18 @@
 // Package gate stands between HTTP and the registry: it keeps out web pages
-// of other origins, turns a request into a session, and holds callers to their rate.
+// of other origins, turns a request into a session, and holds callers to their budgets.
 package gate
 
 import (
+	"context"
 	"log/slog"
 	"net"
 	"net/http"
 	"net/netip"
+	"slices"
 	"strconv"
 	"strings"
 
-	"golang.org/x/sync/semaphore"
-
+	"github.com/skillgraph/skillgraph/internal/budget"
 	"github.com/skillgraph/skillgraph/internal/registry"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
@@ -29,32 +30,23 @@ type Options struct {
 	Local bool
 	// BehindProxy trusts the X-Forwarded-For and X-Forwarded-Proto headers.
 	BehindProxy bool
-	// Rate is the requests a second allowed to each token, and to each address without one; 0 is no limit.
-	Rate float64
-	// LimitLocalUser holds the one user of a server without tokens to Rate too.
+	// LimitLocalUser gives the one user of a server without tokens a budget like anyone's.
 	LimitLocalUser bool
 	Log            *slog.Logger
 }
 
 // Gate admits requests to one registry.
 type Gate struct {
-	registry                    *registry.Registry
-	options                     Options
-	origins                     *http.CrossOriginProtection
-	requests, failedLogins      *limiters
-	largeBodies, largeDownloads *semaphore.Weighted
+	registry     *registry.Registry
+	budgets      *budget.Budgets
+	options      Options
+	origins      *http.CrossOriginProtection
+	failedLogins failedLogins
 }
 
 // New returns a Gate.
-func New(r *registry.Registry, options Options) *Gate {
-	const burstSeconds, failedLoginsAtOnce = 2, 10
-	return &Gate{
-		registry: r, options: options, origins: http.NewCrossOriginProtection(),
-		requests:       newLimiters(options.Rate, max(1, int(options.Rate*burstSeconds))),
-		failedLogins:   newLimiters(1, failedLoginsAtOnce),
-		largeBodies:    semaphore.NewWeighted(largeBodiesBytes),
-		largeDownloads: semaphore.NewWeighted(largeBodiesBytes),
-	}
+func New(r *registry.Registry, budgets *budget.Budgets, options Options) *Gate {
+	return &Gate{registry: r, budgets: budgets, options: options, origins: http.NewCrossOriginProtection(), failedLogins: newFailedLogins()}
 }
 
 // SameOrigin refuses a request that a page of another origin made. Following a link is allowed.
@@ -92,67 +84,88 @@ func BearerToken(header string) string {
 	return strings.TrimSpace(header)
 }
 
-// Session admits a request by the token that it carries, once the registry has reached the position that it asks for.
-func (g *Gate) Session(r *http.Request) (*registry.Session, error) {
-	return g.Admit(r, Secret(r), r.Header.Get(PositionHeader))
-}
-
-// Admit is Session for a token and a position that came some other way.
-func (g *Gate) Admit(r *http.Request, secret, position string) (*registry.Session, error) {
-	session, err := g.registry.Authenticate(secret)
+// Admit lets in the holder of a token, once the registry has reached the position that they ask for, if any.
+// The session is charged to the pass, which is to be closed.
+func (g *Gate) Admit(w http.ResponseWriter, r *http.Request, secret, position string) (*Pass, *registry.Session, error) {
+	session, err := g.Authenticate(r, secret)
 	if err != nil {
-		// Only failures count, so that one bad client behind a shared address locks nobody else out.
-		if secret != "" {
-			if limited := g.failedLogins.take(g.address(r)); limited != nil {
-				return nil, limited
-			}
+		return nil, nil, err
+	}
+	pass, err := g.newPass(w, r, g.callerOf(r, session.Caller))
+	if err != nil {
+		return nil, nil, err
+	}
+	if position != "" {
+		if session, err = g.reach(session, position, pass.Meter); err != nil {
+			pass.Close()
+			return nil, nil, err
 		}
-		return nil, err
 	}
-	if session.TokenID == "" && g.options.Local {
-		if err := checkLocal(r); err != nil {
-			return nil, err
-		}
-	}
-	if err := g.Charge(r, session.Caller); err != nil || position == "" {
-		return session, err
-	}
-	return g.reach(session, position)
+	session.Meter = pass.Meter
+	return pass, session, nil
 }
 
-func (g *Gate) reach(session *registry.Session, header string) (*registry.Session, error) {
+// AdmitStranger lets in a request that has no session, at the cost of its address.
+func (g *Gate) AdmitStranger(w http.ResponseWriter, r *http.Request) (*Pass, error) {
+	return g.newPass(w, r, g.address(r))
+}
+
+// Open starts the meter of an operation on the connection of a request that was admitted.
+func (g *Gate) Open(ctx context.Context, r *http.Request, caller registry.Caller) (*budget.Meter, error) {
+	return g.budgets.Open(ctx, g.callerOf(r, caller))
+}
+
+// Authenticate starts a session for a request's token.
+func (g *Gate) Authenticate(r *http.Request, secret string) (*registry.Session, error) {
+	session, err := g.registry.Authenticate(secret)
+	if err != nil && secret != "" {
+		// Only failures count, so that one bad client behind a shared address locks nobody else out.
+		if limited := g.failedLogins.count(g.address(r)); limited != nil {
+			return nil, slowly(r, limited)
+		}
+	}
+	if err == nil && session.TokenID == "" && g.options.Local {
+		err = checkLocal(r)
+	}
+	return session, err
+}
+
+func (g *Gate) reach(session *registry.Session, header string, meter *budget.Meter) (*registry.Session, error) {
 	position, err := strconv.ParseInt(header, 10, 64)
 	if err != nil {
 		return nil, skill.Errorf(skill.Invalid, "%s must be a number that a write returned in extensions.position", PositionHeader)
 	}
-	if err := g.registry.Reach(position); err != nil {
+	if err := g.registry.Reach(position, meter); err != nil {
 		return nil, err
 	}
 	return session.Renew()
 }
 
-// Charge counts one request against a caller's rate.
-func (g *Gate) Charge(r *http.Request, caller registry.Caller) error {
+// callerOf names the budget that pays for a request.
+func (g *Gate) callerOf(r *http.Request, caller registry.Caller) string {
 	switch {
-	case g.options.Rate == 0:
-		return nil
 	case caller.TokenID != "":
-		return g.requests.take(caller.TokenID)
+		return caller.TokenID
 	case caller.User == "" || g.options.LimitLocalUser:
-		return g.requests.take(g.address(r))
+		return g.address(r)
 	}
-	return nil
+	return budget.Owner
 }
 
-// checkLocal makes sure that a request without a token comes from this machine. A page whose
-// own name was pointed at 127.0.0.1 still sends that name, and a proxy says whom it forwards.
+// proxyHeaders are what proxies add, and no client sends.
+var proxyHeaders = []string{"Forwarded", "Via", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto", "X-Real-Ip"}
+
+// checkLocal makes sure that a request without a token comes from this machine. A page whose own name was
+// pointed at 127.0.0.1 still sends that name. Most proxies say whom they forward, and nginx by default speaks HTTP/1.0.
 func checkLocal(r *http.Request) error {
 	host := r.Host
 	if name, _, err := net.SplitHostPort(host); err == nil {
 		host = name
 	}
-	if !IsLoopback(strings.Trim(host, "[]")) || r.Header.Get("X-Forwarded-For") != "" || r.Header.Get("Forwarded") != "" {
-		return skill.Errorf(skill.Forbidden, "without a token this server answers only at localhost; to serve others, make a token and see --behind-proxy")
+	proxied := !r.ProtoAtLeast(1, 1) || slices.ContainsFunc(proxyHeaders, func(name string) bool { return r.Header[name] != nil })
+	if proxied || !IsLoopback(strings.Trim(host, "[]")) {
+		return skill.Errorf(skill.Forbidden, "without a token this server answers only at localhost, over HTTP/1.1 and through no proxy; "+
+			"to serve others, make a token and see --behind-proxy")
 	}
 	return nil
 }
@@ -170,13 +183,18 @@ func (g *Gate) IsSecure(r *http.Request) bool {
 	return r.TLS != nil || g.options.BehindProxy && r.Header.Get("X-Forwarded-Proto") == "https"
 }
 
+// address is the client's; for IPv6, the /64 that one machine may have all of.
 func (g *Gate) address(r *http.Request) string {
+	host, _, _ := net.SplitHostPort(r.RemoteAddr)
+	address, _ := netip.ParseAddr(host)
 	if forwarded := strings.Join(r.Header.Values("X-Forwarded-For"), ","); g.options.BehindProxy && forwarded != "" {
 		// The proxy adds the last entry; a client can forge the others.
-		if address, err := netip.ParseAddr(strings.TrimSpace(forwarded[strings.LastIndex(forwarded, ",")+1:])); err == nil {
-			return address.String()
+		if last, err := netip.ParseAddr(strings.TrimSpace(forwarded[strings.LastIndex(forwarded, ",")+1:])); err == nil {
+			address = last
 		}
 	}
-	host, _, _ := net.SplitHostPort(r.RemoteAddr)
-	return host
+	if address = address.Unmap(); address.Is6() {
+		return netip.PrefixFrom(address, 64).Masked().String()
+	}
+	return address.String()
 }

@@ -10,12 +10,16 @@ import (
 // Route is a handler that needs a session. If it fails, it must not have written anything.
 type Route func(http.ResponseWriter, *http.Request, *registry.Session) error
 
-// Handle admits a request, and runs route with its session.
+// Handle admits a request, and runs route with its session in the caller's turn to compute.
 func (g *Gate) Handle(route Route) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		session, err := g.Session(r)
+		pass, session, err := g.Admit(w, r, Secret(r), r.Header.Get(PositionHeader))
 		if err == nil {
-			err = route(w, r, session)
+			defer pass.Close()
+			err = pass.Meter.Work()
+		}
+		if err == nil {
+			err = route(pass, r, session)
 		}
 		if err != nil {
 			g.LogCause(r, err)

@@ -68,6 +68,9 @@ type cacheKey struct {
 func (k cacheKey) cost(a *answer) int { return cacheEntryBytes + len(k.request) + cap(a.body) }
 
 func (c *cache) get(session *registry.Session, method string, request []byte) *answer {
+	if len(request) > cachedAnswerBytes {
+		return nil
+	}
 	view := session.View()
 	c.mu.RLock()
 	a := c.answers[cacheKey{view, method, string(request)}]

@@ -1,14 +1,15 @@
 // Package gql carries GraphQL over HTTP and websockets.
 //
-// gqlgen's own transports are not used. Its POST fails six of the
-// GraphQL-over-HTTP audits and cannot answer from a cache; its websocket has
-// no write deadline or cap on operations, and accepts a duplicate id.
+// gqlgen's executor runs the operations, but its transports are not used. Its POST fails six of the
+// GraphQL-over-HTTP audits, and cannot answer from a cache. Its websocket has no write deadline, reads
+// a message whole before any budget is asked, and lets a duplicate id replace a running operation.
 package gql
 
 import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"mime"
 	"net/http"
 	"slices"
@@ -23,6 +24,7 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"github.com/skillgraph/skillgraph/graph"
+	"github.com/skillgraph/skillgraph/internal/budget"
 	"github.com/skillgraph/skillgraph/internal/registry"
 	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/server/gate"
@@ -78,9 +80,10 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	// The caller is checked first: before a body is read, and before the cache is asked.
-	session, err := h.gate.Session(r)
+	pass, session, err := h.gate.Admit(w, r, gate.Secret(r), r.Header.Get(gate.PositionHeader))
 	if err == nil {
-		err = h.serve(w, r, session)
+		defer pass.Close()
+		err = h.serve(pass, r, session)
 	}
 	if err != nil {
 		reply(w, r, gate.Status(w.Header(), err), encode(graph.Failure(err)))
@@ -96,19 +99,32 @@ func (h *Handler) serve(w http.ResponseWriter, r *http.Request, session *registr
 		refuse(w, r, http.StatusUnsupportedMediaType, "send the request as JSON in UTF-8, with Content-Type: application/json")
 		return nil
 	default:
-		if raw, err = h.gate.ReadBody(w, r); err != nil {
+		if raw, err = gate.ReadBody(w, r, session.Meter); err != nil {
 			return err
 		}
 	}
 	if answer := h.cache.get(session, r.Method, raw); answer != nil {
+		if err := session.Meter.Grow(len(answer.body) / 2); err != nil { // it outlives the cache while a client is slow
+			return err
+		}
 		answer.send(w, r)
 		return nil
 	}
-	request, err := decodeRequest(r, raw)
+	if err := session.Meter.Work(); err != nil {
+		return err
+	}
+	return h.run(w, r, session, raw)
+}
+
+func (h *Handler) run(w http.ResponseWriter, r *http.Request, session *registry.Session, raw []byte) error {
+	request, err := decodeRequest(r, raw, session.Meter)
 	if err != nil {
 		return err
 	}
-	switch operation, err := h.executor.Prepare(r.Context(), request); {
+	operation, err := h.executor.Prepare(r.Context(), request, session.Meter)
+	switch _, exhausted := errors.AsType[budget.Exhausted](err); {
+	case exhausted:
+		return err
 	case err != nil && accepted(r) == graphQLJSON:
 		reply(w, r, http.StatusBadRequest, encode(graph.Failure(err)))
 	case err != nil:
@@ -119,7 +135,10 @@ func (h *Handler) serve(w http.ResponseWriter, r *http.Request, session *registr
 		w.Header().Set("Allow", http.MethodPost)
 		refuse(w, r, http.StatusMethodNotAllowed, "a mutation must be sent by POST")
 	default:
-		response := operation.Execute(r.Context(), session)
+		response, err := operation.Execute(r.Context(), session)
+		if err != nil {
+			return err
+		}
 		answer := newAnswer(r, encode(response))
 		if operation.Cacheable() && len(response.Errors) == 0 {
 			h.cache.put(session, r.Method, raw, answer)
@@ -137,15 +156,15 @@ func isJSON(contentType string) bool {
 	return name == plainJSON && (parameters["charset"] == "" || strings.EqualFold(parameters["charset"], "utf-8"))
 }
 
-func decodeRequest(r *http.Request, body []byte) (request *graph.Request, err error) {
+func decodeRequest(r *http.Request, body []byte, meter *budget.Meter) (request *graph.Request, err error) {
 	request = &graph.Request{}
 	if r.Method == http.MethodPost {
-		err = decodeJSON("the request", body, request)
+		err = decodeJSON("the request", body, request, meter)
 	} else {
 		parameters := r.URL.Query()
 		request.Query, request.OperationName = parameters.Get("query"), parameters.Get("operationName")
 		if variables := parameters.Get("variables"); variables != "" {
-			err = decodeJSON("variables", []byte(variables), &request.Variables)
+			err = decodeJSON("variables", []byte(variables), &request.Variables, meter)
 		}
 	}
 	if err == nil && request.Query == "" {
@@ -154,8 +173,8 @@ func decodeRequest(r *http.Request, body []byte) (request *graph.Request, err er
 	return request, err
 }
 
-func decodeJSON(what string, data []byte, into any) error {
-	if err := gate.CheckJSON(data); err != nil {
+func decodeJSON(what string, data []byte, into any, meter *budget.Meter) error {
+	if err := gate.CheckJSON(data, meter); err != nil {
 		return err
 	}
 	decoder := json.NewDecoder(bytes.NewReader(data))
@@ -199,9 +218,6 @@ var contentTypes = map[string][]string{plainJSON: {plainJSON + "; charset=utf-8"
 func reply(w http.ResponseWriter, r *http.Request, status int, body []byte) {
 	w.Header()["Content-Type"] = contentTypes[accepted(r)]
 	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
-	if len(body) > cachedAnswerBytes { // it holds one of the places for large answers, so a stalled reader must not keep it
-		_ = http.NewResponseController(w).SetWriteDeadline(gate.TransferDeadline(int64(len(body))))
-	}
 	w.WriteHeader(status)
 	_, _ = w.Write(body) // fails only when the client has gone
 }

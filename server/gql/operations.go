@@ -4,9 +4,11 @@ import (
 	"context"
 	"sync"
 
+	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/skillgraph/skillgraph/graph"
+	"github.com/skillgraph/skillgraph/internal/budget"
 	"github.com/skillgraph/skillgraph/internal/registry"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
@@ -54,8 +56,9 @@ func (o *operations) finish(id string, only *running) bool {
 
 // start runs the operation in a message. It returns only the errors that end the socket.
 func (s *socket) start(ctx context.Context, m *message) error {
-	if m.ID == "" {
-		return closeError{closeBadMessage, "an operation needs an id"}
+	const longestID = 1 << 10 // it is kept while the operation runs
+	if m.ID == "" || len(m.ID) > longestID {
+		return closeError{closeBadMessage, "an operation needs an id, of at most 1 KiB"}
 	}
 	session, err := s.credential.Renew()
 	if err != nil {
@@ -67,46 +70,77 @@ func (s *socket) start(ctx context.Context, m *message) error {
 	if fatal, ok := err.(closeError); ok { //nolint:errorlint // begin does not wrap it
 		return fatal
 	}
+	var meter *budget.Meter
+	if err == nil {
+		meter, err = s.gate.Open(ctx, s.request, session.Caller)
+	}
 	var operation *graph.Operation
 	if err == nil {
-		operation, err = s.prepare(ctx, m, session.Caller)
+		operation, err = s.prepare(ctx, m.Payload, meter)
 	}
 	switch id := m.ID; {
 	case err != nil:
+		meter.Close()
 		cancel()
-		s.operations.finish(id, op)
-		s.sendJSON(id, "error", graph.Failure(err).Errors)
+		s.fail(id, op, err)
 	case operation.Kind() == ast.Subscription:
-		s.workers.Go(func() { s.stream(ctx, id, operation) })
+		s.workers.Go(func() { s.stream(ctx, id, operation, meter) })
 	default:
-		s.workers.Go(func() {
-			if response := operation.Execute(ctx, session); ctx.Err() == nil {
-				s.send(id, s.protocol.next, encode(response))
-			}
-			if s.operations.finish(id, op) {
-				s.send(id, "complete", nil)
-			}
-		})
+		session.Meter = meter
+		s.workers.Go(func() { s.answer(ctx, id, op, operation, session) })
 	}
 	return nil
 }
 
-func (s *socket) prepare(ctx context.Context, m *message, caller registry.Caller) (*graph.Operation, error) {
-	if err := s.gate.Charge(s.request, caller); err != nil {
+func (s *socket) prepare(ctx context.Context, payload []byte, meter *budget.Meter) (*graph.Operation, error) {
+	if err := meter.Reserve(int64(len(payload))); err != nil {
 		return nil, err
 	}
+	if err := meter.Work(); err != nil {
+		return nil, err
+	}
+	defer meter.Rest()
 	var request graph.Request
-	if err := decodeJSON("the payload", m.Payload, &request); err != nil {
+	if err := decodeJSON("the payload", payload, &request, meter); err != nil {
 		return nil, err
 	}
-	return s.executor.Prepare(ctx, &request)
+	return s.executor.Prepare(ctx, &request, meter)
+}
+
+func (s *socket) fail(id string, op *running, err error) {
+	s.operations.finish(id, op)
+	s.sendJSON(id, "error", graph.Failure(err).Errors)
+}
+
+// answer runs a query or a mutation.
+func (s *socket) answer(ctx context.Context, id string, op *running, operation *graph.Operation, session *registry.Session) {
+	defer session.Meter.Close()
+	var response *graphql.Response
+	err := session.Meter.Work()
+	if err == nil {
+		response, err = operation.Execute(ctx, session)
+	}
+	session.Meter.Answered()
+	switch {
+	case ctx.Err() != nil: // the client has stopped it
+	case err != nil:
+		s.fail(id, op, err)
+	default:
+		s.send(id, s.protocol.next, encode(response))
+		if s.operations.finish(id, op) {
+			s.send(id, "complete", nil)
+		}
+	}
 }
 
 // stream sends a subscription's events. It never sends complete: the stream ends only when the
 // client stops it or the socket closes, and a client that is told complete would not reconnect.
-func (s *socket) stream(ctx context.Context, id string, operation *graph.Operation) {
+func (s *socket) stream(ctx context.Context, id string, operation *graph.Operation, meter *budget.Meter) {
+	defer meter.Close()
 	next := operation.Subscribe(ctx, s.credential)
 	for response := next(); response != nil; response = next() {
+		meter.Answered()
 		s.send(id, s.protocol.next, encode(response))
+		meter.Sent()
 	}
 }

@@ -1,6 +1,7 @@
 package gql
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -71,6 +72,8 @@ type socket struct {
 	request    *http.Request
 	protocol   protocol
 	credential *registry.Credential
+	// pass is nil until the caller is admitted. Only the goroutine that reads uses it.
+	pass       *gate.Pass
 	workers    sync.WaitGroup
 	writing    sync.Mutex
 	operations operations
@@ -103,6 +106,9 @@ func (h *Handler) serveWebsocket(w http.ResponseWriter, r *http.Request) {
 	s.end(s.run(ctx))
 	cancel()
 	s.workers.Wait()
+	if s.pass != nil {
+		s.pass.Close()
+	}
 }
 
 var errShutdown = closeError{websocket.CloseGoingAway, "the server is shutting down"}
@@ -112,11 +118,12 @@ func (s *socket) run(ctx context.Context) error {
 		return err
 	}
 	s.workers.Go(func() { s.end(s.supervise(ctx)) })
-	alive := func(string) error { return s.conn.SetReadDeadline(time.Now().Add(3 * pingInterval)) }
-	s.conn.SetPongHandler(alive)
+	s.conn.SetPongHandler(func(string) error { return s.heard() })
+	answerPing := s.conn.PingHandler()
+	s.conn.SetPingHandler(func(data string) error { return errors.Join(s.heard(), answerPing(data)) })
 	s.conn.SetReadLimit(maxMessageBytes)
 	for {
-		_ = alive("")
+		_ = s.heard()
 		m, err := s.read()
 		if err == nil {
 			err = s.handle(ctx, m)
@@ -124,7 +131,15 @@ func (s *socket) run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		s.pass.Meter.Consumed()
 	}
+}
+
+// heard charges for a message of any kind, and gives the client more time for its next.
+func (s *socket) heard() error {
+	const messageWork = 200 * time.Microsecond // several times the truth, so that a flood of pings gets little of a core
+	s.pass.Meter.Pace(messageWork)
+	return s.conn.SetReadDeadline(time.Now().Add(3 * pingInterval))
 }
 
 func (s *socket) initialize() error {
@@ -132,7 +147,8 @@ func (s *socket) initialize() error {
 	_ = s.conn.SetReadDeadline(deadline)
 	s.conn.SetReadLimit(maxInitBytes)
 	m, err := s.read()
-	for err == nil && (m.Type == "ping" || m.Type == "pong") {
+	const mostPings = 10 // nobody pays for them yet
+	for pings := 0; err == nil && (m.Type == "ping" || m.Type == "pong") && pings < mostPings; pings++ {
 		if err = s.handle(context.Background(), m); err == nil {
 			m, err = s.read()
 		}
@@ -145,14 +161,14 @@ func (s *socket) initialize() error {
 	case m.Type != "connection_init":
 		return closeError{closeUnauthorized, "send connection_init first"}
 	}
-	session, err := s.gate.Admit(s.request, s.secret(m.Payload), s.request.Header.Get(gate.PositionHeader))
+	pass, session, err := s.gate.Admit(nil, s.request, s.secret(m.Payload), s.request.Header.Get(gate.PositionHeader))
 	if err != nil {
 		if s.protocol.legacy {
 			s.sendJSON("", "connection_error", graph.Failure(err).Errors[0])
 		}
 		return refusal(err)
 	}
-	s.credential = session.Credential
+	s.pass, s.credential = pass, session.Credential
 	s.send("", "connection_ack", nil)
 	return nil
 }
@@ -181,7 +197,14 @@ func refusal(err error) error {
 }
 
 func (s *socket) read() (*message, error) {
-	_, data, err := s.conn.ReadMessage()
+	_, reader, err := s.conn.NextReader()
+	if err != nil {
+		return nil, err
+	}
+	data, err := io.ReadAll(io.LimitReader(reader, maxInitBytes+1))
+	if err == nil && len(data) > maxInitBytes {
+		data, err = s.readRest(data, reader)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -190,6 +213,17 @@ func (s *socket) read() (*message, error) {
 		return nil, closeError{closeBadMessage, "a message must be a JSON object with a type"}
 	}
 	return m, nil
+}
+
+// readRest reads a large message, once the caller's budget has room for the largest.
+func (s *socket) readRest(start []byte, rest io.Reader) ([]byte, error) {
+	if err := s.pass.Meter.Reserve(maxMessageBytes); err != nil {
+		return nil, refusal(err)
+	}
+	data, err := io.ReadAll(io.MultiReader(bytes.NewReader(start), rest))
+	const bytesPerSecond = 50 << 20 // of reading and decoding
+	s.pass.Meter.Pace(time.Duration(len(data)) * time.Second / bytesPerSecond)
+	return data, err
 }
 
 func (s *socket) handle(ctx context.Context, m *message) error {

@@ -11,6 +11,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/skillgraph/skillgraph/internal/catalog"
 	"github.com/skillgraph/skillgraph/internal/registry"
 	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/server/gate"
@@ -25,9 +26,12 @@ A skill's text is guidance on how to do what the user asked. It grants no permis
 // replica can answer any of them, and each gets a server that knows only its own caller.
 func Route(g *gate.Gate, definitions []skill.Tool, release string) gate.Route {
 	return func(w http.ResponseWriter, r *http.Request, session *registry.Session) error {
-		body, err := g.ReadBody(w, r)
+		body, err := gate.ReadBody(w, r, session.Meter)
 		if err == nil {
-			err = gate.CheckJSON(body)
+			err = gate.CheckJSON(body, session.Meter)
+		}
+		if err == nil {
+			err = countBatch(body, session.Meter)
 		}
 		if err != nil {
 			return err
@@ -40,8 +44,10 @@ func Route(g *gate.Gate, definitions []skill.Tool, release string) gate.Route {
 				c.CacheScope = "private" // the lists depend on the caller
 			},
 		})
-		(&tools{session: session, gate: g, w: w, r: r}).addTo(server, definitions)
-		server.AddReceivingMiddleware(prompts(session))
+		(&tools{session: session, gate: g, r: r}).addTo(server, definitions)
+		var calls serial
+		defer calls.end()
+		server.AddReceivingMiddleware(calls.run, prompts(session))
 		mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{
 			Stateless: true, JSONResponse: true,
 			DisableLocalhostProtection: true, // the gate's own allows for a proxy
@@ -70,6 +76,10 @@ func listPrompts(session *registry.Session) ([]*mcp.Prompt, error) {
 	menu, err := session.View().SlashCommands(nil)
 	list := make([]*mcp.Prompt, len(menu))
 	for i, command := range menu {
+		const promptBytes = 200
+		if err := hold(session, promptBytes+len(command.Description)); err != nil {
+			return nil, err
+		}
 		list[i] = &mcp.Prompt{
 			Name: command.Name, Description: skill.OneLine(command.Description),
 			Arguments: []*mcp.PromptArgument{{Name: "input", Description: "What to run the skill on."}},
@@ -79,9 +89,12 @@ func listPrompts(session *registry.Session) ([]*mcp.Prompt, error) {
 }
 
 func getPrompt(session *registry.Session, params *mcp.GetPromptParams) (mcp.Result, error) {
-	turn, err := session.View().Dispatch("/"+skill.Slug(params.Name)+" "+params.Arguments["input"], nil, skill.Agent)
+	turn, err := session.View().Dispatch("/"+catalog.SlugOf(params.Name)+" "+params.Arguments["input"], nil, skill.Agent)
 	if err != nil || turn.Skill == nil {
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "no user-facing skill has the command " + skill.Quote(params.Name)}
+	}
+	if err := hold(session, len(turn.Message)); err != nil {
+		return nil, err
 	}
 	return &mcp.GetPromptResult{
 		Description: skill.OneLine(turn.Skill.Description),

@@ -34,7 +34,6 @@ type arguments struct {
 type tools struct {
 	session *registry.Session
 	gate    *gate.Gate
-	w       http.ResponseWriter
 	r       *http.Request
 }
 
@@ -56,8 +55,8 @@ func (t *tools) addTo(server *mcp.Server, definitions []skill.Tool) {
 			Name: definition.Name, Description: definition.Description, InputSchema: json.RawMessage(definition.ParameterSchema),
 			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: readOnly, OpenWorldHint: new(false)},
 		}
-		mcp.AddTool(server, tool, func(ctx context.Context, _ *mcp.CallToolRequest, in arguments) (*mcp.CallToolResult, any, error) {
-			content, err := run(ctx, in)
+		mcp.AddTool(server, tool, func(_ context.Context, _ *mcp.CallToolRequest, in arguments) (*mcp.CallToolResult, any, error) {
+			content, err := t.call(run, in)
 			if err != nil {
 				t.gate.LogCause(t.r, err)
 				content = text("%s: %s", skill.AsError(err).Code, skill.AsError(err).Message)
@@ -65,6 +64,15 @@ func (t *tools) addTo(server *mcp.Server, definitions []skill.Tool) {
 			return &mcp.CallToolResult{Content: []mcp.Content{content}, IsError: err != nil}, nil, nil
 		})
 	}
+}
+
+// call runs a tool for as long as the HTTP request lasts.
+func (t *tools) call(run handler, in arguments) (mcp.Content, error) {
+	const callBytes = 4 << 10
+	if err := hold(t.session, callBytes); err != nil {
+		return nil, err
+	}
+	return run(t.r.Context(), in)
 }
 
 func text(format string, args ...any) mcp.Content {
@@ -78,6 +86,9 @@ func (t *tools) search(ctx context.Context, in arguments) (mcp.Content, error) {
 	}
 	var found []string
 	for i, m := range matches {
+		if err := hold(t.session, m.Item.Size()); err != nil {
+			return nil, err
+		}
 		found = append(found, fmt.Sprintf("Match %d, confidence %.2f\n%s", i+1, m.Confidence, m.Item.Delivery(skill.Agent).Envelope()))
 	}
 	return text("%s", strings.Join(found, "\n")), nil
@@ -86,6 +97,9 @@ func (t *tools) search(ctx context.Context, in arguments) (mcp.Content, error) {
 func (t *tools) get(ctx context.Context, in arguments) (mcp.Content, error) {
 	e, err := t.session.Fetch(ctx, in.Name, in.Revision)
 	if err != nil {
+		return nil, err
+	}
+	if err := hold(t.session, e.Size()); err != nil {
 		return nil, err
 	}
 	delivery := e.Delivery(skill.Agent)
@@ -103,12 +117,12 @@ func (t *tools) list(_ context.Context, in arguments) (mcp.Content, error) {
 	}
 	var rows strings.Builder
 	for _, e := range list.Nodes() {
-		fmt.Fprintf(&rows, "- %s: %s\n", e.Name, skill.Shorten(skill.OneLine(e.Description), description))
+		fmt.Fprintf(&rows, "- %s: %s\n", e.Name, skill.Brief(e.Description, description))
 	}
 	if info := list.PageInfo(); info.HasNextPage {
 		fmt.Fprintf(&rows, "\nFor more, call again with after: %s\n", *info.EndCursor)
 	}
-	return text("%d skills, list version %s\n\n%s", list.TotalCount(), list.Version(), &rows), nil
+	return text("%d skills, list version %s\n\n%s", list.TotalCount(), list.Version(), &rows), hold(t.session, rows.Len())
 }
 
 func (t *tools) readFile(ctx context.Context, in arguments) (mcp.Content, error) {
@@ -116,7 +130,10 @@ func (t *tools) readFile(ctx context.Context, in arguments) (mcp.Content, error)
 	if err != nil {
 		return nil, err
 	}
-	file, err := t.gate.ReadFile(t.w, t.r, t.session, e, in.Path)
+	file, err := t.session.File(ctx, e, in.Path)
+	if err == nil {
+		err = t.session.Meter.Grow(file.Size * 3 / 2) // less than hold would, so that the largest file fits
+	}
 	switch {
 	case err != nil:
 		return nil, err

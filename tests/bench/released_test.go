@@ -2,6 +2,7 @@ package bench
 
 import (
 	"flag"
+	"fmt"
 	"os/exec"
 	"testing"
 
@@ -57,4 +58,30 @@ func BenchmarkAgainstARelease(b *testing.B) {
 	for _, l := range loads(b) {
 		compare(b, l.name, "req/s", rounds, now, released, func(b *testing.B, s *build) float64 { return throughput(b, s.URL, l.body) })
 	}
+}
+
+// BenchmarkTenTimesAgainstARelease compares what grows with the library.
+func BenchmarkTenTimesAgainstARelease(b *testing.B) {
+	now, released := builds(b)
+	dir, _ := writeFolders(b, library(b, "library"), 10)
+	imports, afterImport := map[*build]float64{}, map[*build]float64{}
+	for _, s := range []*build{now, released} {
+		imports[s] = s.fill(b, dir)
+		afterImport[s] = peakMB(b, s.Process)
+	}
+	compare(b, "import", "ms", 1, now, released, func(_ *testing.B, s *build) float64 { return imports[s] })
+	compare(b, "peak-of-import", "MB", 1, now, released, func(_ *testing.B, s *build) float64 { return afterImport[s] })
+	compare(b, "start", "ms", 3, now, released, func(_ *testing.B, s *build) float64 { return s.start(b) })
+	compare(b, "peak-of-start", "MB", 1, now, released, func(b *testing.B, s *build) float64 { return peakMB(b, s.Process) })
+	compare(b, "idle", "MB", 1, now, released, func(_ *testing.B, s *build) float64 { return residentMB(s.Caller) })
+	compare(b, "first-hook", "ms", 9, now, released, func(b *testing.B, s *build) float64 { return firstHook(b, s.binary, s.Process) })
+}
+
+// firstHook times the start of a conversation on a machine that has had none, just after a change.
+func firstHook(b *testing.B, binary string, s *rig.Process) float64 {
+	s.Create(fmt.Sprint("new ", sent.Add(1)), "New.", "")
+	home := b.TempDir()
+	return milliseconds(func() {
+		runBinary(b, binary, home, `{"hook_event_name": "SessionStart", "session_id": "s"}`, "hook", "claude-code", "--url", s.URL)
+	})
 }

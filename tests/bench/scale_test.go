@@ -45,6 +45,11 @@ func (s sized) edit(b *testing.B, content skill.Content, n int) float64 {
 	})
 }
 
+func (s sized) addTool() float64 {
+	const put = `mutation($name: String!) { putToolNative(input: {name: $name, cliCommand: "run"}) { id } }`
+	return milliseconds(func() { s.Must(put, rig.Vars{"name": fmt.Sprint("create_file_", sent.Add(1))}) })
+}
+
 func BenchmarkTenTimesTheLibrary(b *testing.B) {
 	skills := library(b, "library")
 	one, ten := startSized(b, skills, 1), startSized(b, skills, 10)
@@ -53,11 +58,16 @@ func BenchmarkTenTimesTheLibrary(b *testing.B) {
 	tenEdit, oneEdit, _ := alternate(300,
 		func() float64 { n++; return ten.edit(b, matchable[n*13%len(matchable)], n) },
 		func() float64 { return one.edit(b, matchable[n*13%len(matchable)], n) })
+	tenHook, oneHook, _ := alternate(31,
+		func() float64 { return firstHook(b, rig.Binary(b), ten.Process) },
+		func() float64 { return firstHook(b, rig.Binary(b), one.Process) })
+	tenTool, oneTool, _ := alternate(300, ten.addTool, one.addTool)
 	for _, figure := range []struct {
 		name, unit string
 		one, ten   float64
 	}{
 		{"edit", "ms", oneEdit, tenEdit}, {"import", "ms", one.importMS, ten.importMS},
+		{"first-hook", "ms", oneHook, tenHook}, {"new-tool", "ms", oneTool, tenTool},
 		{"start", "ms", one.startMS, ten.startMS}, {"resident", "MB", one.residentMB, ten.residentMB},
 	} {
 		b.ReportMetric(figure.one, figure.name+"-"+figure.unit)

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"strconv"
 	"strings"
@@ -135,4 +136,26 @@ func (c Caller) Metric(name string) float64 {
 		}
 	}
 	return -1
+}
+
+// Open opens a connection, and sends nothing.
+func (c Caller) Open() net.Conn {
+	c.T.Helper()
+	conn, err := net.Dial("tcp", strings.TrimPrefix(c.URL, "http://"))
+	if err != nil {
+		c.T.Fatal(err)
+	}
+	c.T.Cleanup(func() { _ = conn.Close() })
+	return conn
+}
+
+// Begin opens a connection, sends a request's line and headers, and reads nothing. Each of more headers ends in CRLF.
+func (c Caller) Begin(line, more string) net.Conn {
+	c.T.Helper()
+	conn := c.Open()
+	if c.Token != "" {
+		more += "Authorization: Bearer " + c.Token + "\r\n"
+	}
+	_, _ = io.WriteString(conn, line+"\r\nHost: 127.0.0.1\r\n"+more+"\r\n") // a failure shows at the next read
+	return conn
 }

@@ -1,0 +1,170 @@
+// Package budget shares a server among its callers. Each has one budget of requests,
+// work, memory and connections, which every surface draws on through a Meter.
+//
+// docs/operations.md states the limits.
+package budget
+
+import (
+	"context"
+	"math"
+	"runtime"
+	"sync"
+	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+	"golang.org/x/time/rate"
+
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+const (
+	// The memory that requests may hold: all together, and those of one caller.
+	totalBytes  = 320 << 20
+	callerBytes = 96 << 20
+	// A caller may use so much of a core, after a burst of burstSeconds at that share. A higher rate of requests raises it.
+	leastShare, sharePerRequest = 0.5, 0.0025
+	burstSeconds                = 10
+)
+
+// Options sets the limits that an operator may choose.
+type Options struct {
+	// Rate is the requests a second for each caller. With 0, neither requests nor work are counted.
+	Rate float64
+	// Connections is for all callers together.
+	Connections int
+}
+
+// Budgets holds every caller's budget.
+type Budgets struct {
+	rate                float64
+	memory, connections *pool
+	accounts            *lru.Cache[string, *account]
+	// owner is the account of the one user of a server without tokens.
+	owner *account
+}
+
+// New returns the budgets of one server.
+func New(options Options) *Budgets {
+	const remembered = 20_000
+	b := &Budgets{rate: options.Rate, memory: newPool(totalBytes, callerBytes), connections: newPool(int64(options.Connections), math.MaxInt64)}
+	b.accounts, _ = lru.New[string, *account](remembered) // fails only for a size below 1
+	b.owner = newAccount(0)
+	b.owner.memory.alone, b.owner.connections.alone = true, true
+	return b
+}
+
+// Owner is the caller who has the server to themselves, and is held only to what the whole server can bear.
+const Owner = ""
+
+// Connect starts the meter of a request or a websocket: something that occupies a connection until Close.
+func (b *Budgets) Connect(ctx context.Context, caller string) (*Meter, error) {
+	m, err := b.Open(ctx, caller)
+	if err != nil {
+		return nil, err
+	}
+	if m.connected, _ = b.connections.take(&m.account.connections, 1); !m.connected {
+		m.Close()
+		return nil, Exhausted{"open connections", time.Second}
+	}
+	return m, nil
+}
+
+// Open starts the meter of an operation on a connection that is counted already.
+func (b *Budgets) Open(ctx context.Context, caller string) (*Meter, error) {
+	m := &Meter{ctx: ctx, budgets: b, account: b.accountOf(caller)}
+	if err := m.Count(); err != nil {
+		return nil, err
+	}
+	if ok, _ := b.memory.take(&m.account.memory, baseBytes); !ok {
+		return nil, errMemory
+	}
+	m.taken = baseBytes
+	return m, nil
+}
+
+// Held is the memory that requests hold now.
+func (b *Budgets) Held() int64 { return b.memory.held() }
+
+func (b *Budgets) accountOf(caller string) *account {
+	if caller == Owner {
+		return b.owner
+	}
+	if a, ok := b.accounts.Get(caller); ok {
+		return a
+	}
+	a := newAccount(b.rate)
+	if first, raced, _ := b.accounts.PeekOrAdd(caller, a); raced {
+		return first
+	}
+	return a
+}
+
+// An account is one caller's budget.
+type account struct {
+	// requests is nil, and share 0, if they are not counted.
+	requests *rate.Limiter
+	share    float64
+	// patience is how long a request waits for its turn or for memory.
+	patience            time.Duration
+	lanes               [laneCount]chan struct{}
+	memory, connections holding
+
+	mu sync.Mutex
+	// paidAt is when the work done so far will have been earned.
+	paidAt time.Time
+}
+
+func newAccount(perSecond float64) *account {
+	cores := runtime.GOMAXPROCS(0)
+	a := &account{patience: 10 * time.Second}
+	widths := [laneCount]int{compute: 4 * cores, growing: 1, Database: 4, Writing: 1, Model: 32}
+	if perSecond > 0 {
+		a.requests, a.patience = rate.NewLimiter(rate.Limit(perSecond), max(1, int(2*perSecond))), 2*time.Second
+		a.share = max(leastShare, sharePerRequest*perSecond)
+		widths[compute], widths[Database], widths[Model] = max(1, cores/2), 1, 8
+	}
+	for lane, width := range widths {
+		a.lanes[lane] = make(chan struct{}, width)
+	}
+	return a
+}
+
+func (a *account) charge(work time.Duration) {
+	if a.share == 0 {
+		return
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if now := time.Now(); a.paidAt.Before(now) {
+		a.paidAt = now
+	}
+	a.paidAt = a.paidAt.Add(time.Duration(float64(work) / a.share))
+}
+
+// overdrawn is how long the caller has to wait before more work is done for them; 0 or less if not at all.
+func (a *account) overdrawn() time.Duration {
+	if a.share == 0 {
+		return 0
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return max(0, time.Until(a.paidAt)) - burstSeconds*time.Second
+}
+
+// Exhausted tells a caller that they have used up a part of their budget for now. Its code is UNAVAILABLE.
+type Exhausted struct {
+	// Of names that part.
+	Of   string
+	Wait time.Duration
+}
+
+var errMemory = Exhausted{"large requests, answers or subscriptions at once", time.Second}
+
+// RetryAfter is Wait in whole seconds.
+func (e Exhausted) RetryAfter() int { return max(1, int(math.Ceil(e.Wait.Seconds()))) }
+
+func (e Exhausted) Error() string { return e.Unwrap().Error() }
+
+func (e Exhausted) Unwrap() error {
+	return skill.Errorf(skill.Unavailable, "too many %s; try again in %ds", e.Of, e.RetryAfter())
+}

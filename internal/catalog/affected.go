@@ -1,0 +1,71 @@
+package catalog
+
+import (
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/skillgraph/skillgraph/internal/search"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+// affectedBy returns, by id, the skills that may resolve differently after a delta's tools and schemas.
+// It finds them through the links and the search index, and so does not visit the library.
+func (s *Snapshot) affectedBy(delta *skill.Delta) map[string]*Entry {
+	affected := map[string]*Entry{}
+	add := func(entries iter.Seq[*Entry]) {
+		for e := range entries {
+			affected[e.ID], _ = s.byID.Get(e.ID) // an index has the entry as it was first resolved
+		}
+	}
+	for _, tool := range delta.Tools {
+		old, known := s.definitions.tools.Get(tool.Name)
+		if !known || commandOf(old) != commandOf(tool) {
+			add(s.links.to(skill.KindTool, tool.Name))
+		}
+		if !known {
+			add(s.mayMention(tool.Name))
+		}
+	}
+	for _, schema := range delta.Schemas {
+		add(s.links.to(skill.KindSchema, schema.Name))
+	}
+	for _, name := range delta.DeletedSchemas {
+		add(s.links.to(skill.KindSchema, name))
+	}
+	if len(delta.Tools)+len(delta.Schemas) > 0 {
+		add(s.links.to(pastTheCap, ""))
+	}
+	return affected
+}
+
+// mayMention yields the skills whose body or rules hold a name.
+func (s *Snapshot) mayMention(name string) iter.Seq[*Entry] {
+	return func(yield func(*Entry) bool) {
+		for _, e := range s.candidatesFor(name) {
+			if strings.Contains(e.Body(), name) && !yield(e) {
+				return
+			}
+		}
+		for link := range s.links.ofKind(skill.KindRule) {
+			rule := skill.FindRule(link.from.Rules, link.name)
+			if rule != nil && strings.Contains(rule.CLI, name) && !yield(link.from) {
+				return
+			}
+		}
+	}
+}
+
+// candidatesFor returns the skills that have the words of a name. For a name such as "do", which no index holds, that is all.
+func (s *Snapshot) candidatesFor(name string) (found []*Entry) {
+	for _, l := range s.layers.Values() {
+		for _, index := range []search.Index[*Entry]{l.index, l.unmatched} {
+			holders, ok := index.Holding(name)
+			if !ok {
+				return s.byID.Values()
+			}
+			found = slices.AppendSeq(found, holders)
+		}
+	}
+	return found
+}

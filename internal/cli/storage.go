@@ -1,0 +1,55 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/skillgraph/skillgraph/internal/client"
+)
+
+func inUnits(bytes int) string { return humanize.IBytes(uint64(bytes)) }
+
+func (a *app) storage() *cobra.Command {
+	command := &cobra.Command{
+		Use: "storage", Short: "Show what private skills take of the quota", Args: cobra.NoArgs,
+		Long: "Show what private skills take, with their history: every user's to an admin, and otherwise your own.\n" +
+			"`skillgraph purge` frees space; deleting a skill does not.",
+	}
+	return a.remote(command, func(ctx context.Context, c *client.Client, _ []string) error {
+		response, err := client.GetStorage(ctx, c)
+		if err != nil {
+			return err
+		}
+		quota := "none"
+		if response.Storage.Quota > 0 {
+			quota = inUnits(response.Storage.Quota)
+		}
+		return a.print(response.Storage, func() {
+			printTable(a, "USER\tSKILLS\tSIZE\tQUOTA", response.Storage.Users, func(u client.UserStorage) []any {
+				return []any{u.User, u.Skills, inUnits(u.Bytes), quota}
+			})
+		})
+	})
+}
+
+func (a *app) purgeUser(ctx context.Context, c *client.Client, user string, confirmed bool) error {
+	response, err := client.PurgeUser(ctx, c, user, !confirmed)
+	if err != nil {
+		return err
+	}
+	taken := response.PurgeUser
+	what := count(taken.Skills, "private skill") + " of " + user + " (" + inUnits(taken.Bytes) + ")"
+	switch {
+	case taken.Skills == 0:
+		return a.print(taken, func() { a.printf("%q has no private skills; `skillgraph storage` lists who has.", user) })
+	case confirmed:
+		return a.print(taken, func() { a.printf("Purged %s.", what) })
+	}
+	a.preview("This would erase %s, with their history. It cannot be undone.", what)
+	if err := a.confirm("Purge them?", "nothing was purged"); err != nil {
+		return err
+	}
+	return a.purgeUser(ctx, c, user, true)
+}

@@ -1,0 +1,129 @@
+package registry
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/skillgraph/skillgraph/internal/skill"
+	"github.com/skillgraph/skillgraph/internal/store"
+)
+
+// revisionBytes is about what a revision's rows take, whatever it holds.
+const revisionBytes = 1 << 10
+
+// A quota bounds what the one user who makes a write may store privately.
+type quota struct {
+	limit int64
+	// used is nil until it is first needed.
+	used *int64
+}
+
+func (q *quota) take(tx *store.Tx, owner string, bytes int64) error {
+	if q.limit == 0 {
+		return nil
+	}
+	if q.used == nil {
+		storage, err := tx.StorageOf(owner)
+		if err != nil {
+			return err
+		}
+		q.used = &storage.Bytes
+	}
+	if *q.used+bytes > q.limit {
+		return skill.Errorf(skill.TooLarge, "your private skills take %s with their history, and %s more would pass your quota of %s; "+
+			"`skillgraph purge SKILL` frees space, and deleting does not", inUnits(*q.used), inUnits(bytes), inUnits(q.limit))
+	}
+	*q.used += bytes
+	return nil
+}
+
+func inUnits(bytes int64) string { return humanize.IBytes(uint64(bytes)) }
+
+// textWeight is the size of a content's text. It is more for text that is mostly
+// words which occur once, such as ids, since the index of that is several times its size.
+func textWeight(c *skill.Content, analysis skill.Analysis) int64 {
+	return int64(max(c.TextBytes(), len(analysis.Terms)*2/3))
+}
+
+// newFileBytes is the size of the files that a revision has, and the one before it had not.
+func newFileBytes(before, after []skill.File) (total int64) {
+	stored := map[string]bool{}
+	for _, f := range before {
+		stored[f.Digest] = true
+	}
+	for _, f := range after {
+		if !stored[f.Digest] {
+			total, stored[f.Digest] = total+int64(f.Size), true
+		}
+	}
+	return total
+}
+
+// Storage is what users' private skills take.
+type Storage struct {
+	// Quota is the most for one user; 0 is no limit.
+	Quota int64
+	// Users has the largest first.
+	Users []skill.Storage
+}
+
+// Storage reports on every user to an admin, and otherwise on the caller.
+func (s *Session) Storage(ctx context.Context) (*Storage, error) {
+	if err := s.require(skill.Reader); err != nil {
+		return nil, err
+	}
+	users, err := readFor(ctx, s, func(db *store.Reader) ([]skill.Storage, error) {
+		if s.Role.Includes(skill.Admin) {
+			return db.Storage()
+		}
+		own, err := db.StorageOf(s.User)
+		return []skill.Storage{own}, err
+	})
+	slices.SortFunc(users, func(a, b skill.Storage) int {
+		return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(a.User, b.User))
+	})
+	return &Storage{Quota: s.registry.options.Quota, Users: users}, err
+}
+
+// PurgeUser erases all of a user's private skills, for an admin, who never sees them, or for that user. It returns what they took.
+func (s *Session) PurgeUser(ctx context.Context, user string, dryRun bool) (freed skill.Storage, err error) {
+	needed := skill.Admin
+	if user == s.User {
+		needed = skill.Reader
+	}
+	err = s.writing(needed, func() error {
+		if user == "" || !skill.IsText(user) {
+			return skill.Errorf(skill.Invalid, "name the user whose private skills are to go")
+		}
+		freed, err = read(ctx, s.registry.store, func(db *store.Reader) (skill.Storage, error) { return db.StorageOf(user) })
+		for more := freed.Skills > 0 && !dryRun; more && err == nil; {
+			err = s.commit(ctx, nil, func(tx publisher) (err error) {
+				more, err = purgeSome(tx.Tx, user)
+				return err
+			})
+		}
+		return err
+	})
+	return freed, err
+}
+
+// purgeSome erases a few of a user's private skills, so that others can write in between.
+func purgeSome(tx *store.Tx, user string) (more bool, err error) {
+	const batch = 500
+	skills, err := tx.StoredSkills(user, batch)
+	if err != nil {
+		return false, err
+	}
+	if len(skills) == 0 {
+		return false, tx.LogLayerPurge(user)
+	}
+	for i := range skills {
+		if _, err := tx.Unlink(&skills[i], store.Selection{}); err != nil {
+			return false, err
+		}
+	}
+	return true, tx.DeleteUnused()
+}

@@ -1,0 +1,103 @@
+package search
+
+import (
+	"slices"
+	"sort"
+)
+
+// A part is a segment less the documents that were removed since it was built.
+type part[T Item] struct {
+	*segment[T]
+	// removed lists the slots, and gone marks them; it is nil while there are none. Both are copied before they change.
+	removed []int
+	gone    *[maxSegment / 64]uint64
+}
+
+func (p *part[T]) live() int { return len(p.members) - len(p.removed) }
+
+func (p *part[T]) has(slot int) bool { return p.gone == nil || p.gone[slot>>6]>>(slot&63)&1 == 0 }
+
+func (p *part[T]) without(slot int) part[T] {
+	var gone [maxSegment / 64]uint64
+	if p.gone != nil {
+		gone = *p.gone
+	}
+	gone[slot>>6] |= 1 << (slot & 63)
+	return part[T]{p.segment, append(slices.Clip(p.removed), slot), &gone}
+}
+
+// count returns how many live documents hold a term, given its postings, and how many of them in their name.
+func (p *part[T]) count(postings []posting) (holders, named int) {
+	inName := countInName(postings)
+	named = p.liveAmong(postings[:inName])
+	return named + p.liveAmong(postings[inName:]), named
+}
+
+// liveAmong counts the live documents among postings that are in order of slot.
+func (p *part[T]) liveAmong(postings []posting) int {
+	const postingsPerSearch = 64 // a search costs about as much as reading so many
+	live := len(postings)
+	if len(p.removed)*postingsPerSearch > len(postings) {
+		for i := range postings {
+			slot := postings[i].slot()
+			live -= int(p.gone[slot>>6] >> (slot & 63) & 1)
+		}
+		return live
+	}
+	for _, slot := range p.removed {
+		at := sort.Search(len(postings), func(i int) bool { return postings[i].slot() >= slot })
+		if at < len(postings) && postings[at].slot() == slot {
+			live--
+		}
+	}
+	return live
+}
+
+// shouldMerge reports whether a later part is to join p. Merging like sizes keeps the parts few, and merges each document
+// a logarithmic number of times. A query pays for every part and a merge is cheap, so sizes far apart still count as like.
+func (p *part[T]) shouldMerge(later *part[T]) bool {
+	const like, fewPostings = 16, 1024
+	fits := p.live()+later.live() <= maxSegment && len(p.postings)+len(later.postings) <= maxPostings
+	return fits && len(p.postings) <= like*max(fewPostings, len(later.postings))
+}
+
+// merge builds one segment of the live documents of two parts, without reading their text again.
+func merge[T Item](a, b part[T]) part[T] {
+	members, left := a.renumbered(nil)
+	members, right := b.renumbered(members)
+	entries := make([]entry, 0, len(left)+len(right))
+	for len(left) > 0 && len(right) > 0 {
+		if left[0] < right[0] {
+			entries, left = append(entries, left[0]), left[1:]
+		} else {
+			entries, right = append(entries, right[0]), right[1:]
+		}
+	}
+	return part[T]{segment: newSegment(members, append(append(entries, left...), right...))}
+}
+
+// compacted returns the part without the postings of its removed documents.
+func (p *part[T]) compacted() part[T] {
+	return part[T]{segment: newSegment(p.renumbered(nil))}
+}
+
+// renumbered appends the live members to members, and returns their entries under their new slots.
+func (p *part[T]) renumbered(members []member[T]) ([]member[T], []entry) {
+	slots := make([]int, len(p.members))
+	for slot, m := range p.members {
+		slots[slot] = -1
+		if p.has(slot) {
+			slots[slot] = len(members)
+			members = append(members, m)
+		}
+	}
+	entries := make([]entry, 0, len(p.postings))
+	for t, postings := range p.terms {
+		for i := range postings {
+			if slot := slots[postings[i].slot()]; slot >= 0 {
+				entries = append(entries, postings[i].entry(t).movedTo(slot))
+			}
+		}
+	}
+	return members, entries
+}

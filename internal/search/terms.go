@@ -1,0 +1,114 @@
+package search
+
+import (
+	"encoding/binary"
+	"slices"
+)
+
+// TermsFormat names how Terms are made. Raise it with any change to tokenizing,
+// to the weights of fields or to the encoding, so that stored ones are made again.
+const TermsFormat = 1
+
+// Terms is all that an index needs of a document. It depends on the document alone, so it can be stored.
+//
+// It is a header, and then four lists of records: the terms in the name, those of the name
+// and the description, those of not_for, and the terms that are not in the name.
+type Terms []byte
+
+type termsHeader struct {
+	Coverage, HasNotFor     uint32
+	Named, Wanted, Unwanted uint32
+}
+
+const (
+	headerBytes = 5 * 4
+	// A record is term<<8 | impact.
+	recordBytes = 6
+)
+
+// Len is about the number of terms.
+func (t Terms) Len() int { return len(t) / recordBytes }
+
+// Analyzer makes Terms. It remembers words, so one serves many documents but only one goroutine. The zero value is ready.
+type Analyzer struct {
+	tokenizer *tokenizer
+	profile   profile
+}
+
+// Analyze reads a document.
+func (a *Analyzer) Analyze(doc *Document) Terms {
+	const mostWords = 100_000
+	if a.tokenizer == nil || len(a.tokenizer.words) > mostWords {
+		a.tokenizer = newTokenizer()
+	}
+	header := termsHeader{Coverage: uint32(doc.coverage())}
+	var first, others []byte
+	a.profile.read(a.tokenizer, doc)
+	a.profile.each(func(t term, f frequencies) {
+		if f[nameField] > 0 {
+			first = appendRecord(first, t, a.profile.impact(t, f))
+			header.Named++
+		} else {
+			others = appendRecord(others, t, a.profile.impact(t, f))
+		}
+	})
+	if doc.NotFor != "" {
+		wanted, unwanted := termsOf(a.tokenizer, doc.Name+"\n"+doc.Description), termsOf(a.tokenizer, doc.NotFor)
+		header.HasNotFor, header.Wanted, header.Unwanted = 1, uint32(len(wanted)), uint32(len(unwanted))
+		for _, t := range slices.Concat(wanted, unwanted) {
+			first = appendRecord(first, t, 0)
+		}
+	}
+	encoded, _ := binary.Append(nil, binary.LittleEndian, header) // its size is fixed
+	return slices.Concat(encoded, first, others)
+}
+
+func appendRecord(records []byte, t term, impact uint8) []byte {
+	return binary.LittleEndian.AppendUint64(records, uint64(t)<<8|uint64(impact))[:len(records)+recordBytes]
+}
+
+func readRecord(record []byte) (_ term, impact uint8) {
+	return term(binary.LittleEndian.Uint32(record[1:])) | term(record[5])<<32, record[0]
+}
+
+// decodedTerms is Terms with its lists told apart.
+type decodedTerms struct {
+	termsHeader
+	named, wanted, unwanted, others []byte
+}
+
+func (t Terms) decode() (d decodedTerms) {
+	_, _ = binary.Decode(t, binary.LittleEndian, &d.termsHeader) // Analyze wrote it
+	d.others = t[headerBytes:]
+	take := func(records uint32) (list []byte) {
+		list, d.others = d.others[:records*recordBytes], d.others[records*recordBytes:]
+		return list
+	}
+	d.named = take(d.Named)
+	d.wanted = take(d.Wanted)
+	d.unwanted = take(d.Unwanted)
+	return d
+}
+
+func (d *decodedTerms) exclusion() *exclusion {
+	if d.HasNotFor == 0 {
+		return nil
+	}
+	list := func(records []byte) (terms []term) {
+		for record := range slices.Chunk(records, recordBytes) {
+			t, _ := readRecord(record)
+			terms = append(terms, t)
+		}
+		return terms
+	}
+	return &exclusion{wanted: list(d.wanted), unwanted: list(d.unwanted)}
+}
+
+// appendEntries appends an entry for each record. rest holds its slot and its flag.
+func appendEntries(entries []entry, records []byte, rest entry) []entry {
+	for ; len(records) >= recordBytes; records = records[recordBytes:] {
+		t, impact := readRecord(records)
+		entries = append(entries, entry(t)<<24|rest|entry(impact))
+	}
+	return entries
+}

@@ -1,0 +1,151 @@
+package gate
+
+import (
+	"container/list"
+	"context"
+	"crypto/tls"
+	"net"
+	"net/http"
+	"sync"
+	"sync/atomic"
+)
+
+const (
+	// A connection may send smallHeaderBytes before its caller is known. Only largeHeaders of them at once may send more.
+	smallHeaderBytes = 16 << 10
+	largeHeaders     = 128
+)
+
+// Listener bounds the open connections, and never makes a new one wait. At the limit it closes
+// the oldest that no caller's budget pays for: one that is idle, or has not shown who it is.
+type Listener struct {
+	net.Listener
+	limit int
+
+	mu sync.Mutex
+	// open has every connection, and large those that are sending a large header. Both have the oldest first.
+	open, large list.List
+}
+
+// Listen wraps a listener. Give the server ConnContext and ConnState too.
+func Listen(listener net.Listener, limit int) *Listener {
+	return &Listener{Listener: listener, limit: limit}
+}
+
+// Accept returns the next connection.
+func (l *Listener) Accept() (net.Conn, error) {
+	accepted, err := l.Listener.Accept()
+	if err != nil {
+		return nil, err
+	}
+	if spare := l.spare(); spare != nil {
+		_ = spare.Close()
+	}
+	c := &conn{Conn: accepted, listener: l}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	c.inOpen = l.open.PushBack(c)
+	return c, nil
+}
+
+// spare returns a connection to close, if the limit is reached.
+func (l *Listener) spare() *conn {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.open.Len() < l.limit {
+		return nil
+	}
+	for range l.open.Len() {
+		oldest := l.open.Front()
+		if c, _ := oldest.Value.(*conn); c.admitted.Load() == 0 {
+			return c
+		}
+		l.open.MoveToBack(oldest)
+	}
+	return nil
+}
+
+type conn struct {
+	net.Conn
+	listener *Listener
+	// admitted counts the requests on it that a budget pays for.
+	admitted atomic.Int32
+	// unpaid counts the bytes read since one was admitted or answered.
+	unpaid          atomic.Int64
+	inOpen, inLarge *list.Element
+}
+
+func (c *conn) Read(p []byte) (int, error) {
+	n, err := c.Conn.Read(p)
+	if n > 0 && c.admitted.Load() == 0 && c.unpaid.Add(int64(n)) > smallHeaderBytes {
+		if oldest := c.becomeLarge(); oldest != nil {
+			_ = oldest.Close()
+		}
+	}
+	return n, err
+}
+
+// becomeLarge lists the connection among the large, and returns one to close if they are too many.
+func (c *conn) becomeLarge() (oldest *conn) {
+	l := c.listener
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if c.inLarge == nil {
+		c.inLarge = l.large.PushBack(c)
+	}
+	if l.large.Len() > largeHeaders {
+		oldest, _ = l.large.Front().Value.(*conn)
+	}
+	return oldest
+}
+
+// settle forgets what the connection has sent so far.
+func (c *conn) settle() {
+	if c.unpaid.Swap(0) <= smallHeaderBytes {
+		return
+	}
+	c.listener.mu.Lock()
+	defer c.listener.mu.Unlock()
+	if c.inLarge != nil {
+		c.listener.large.Remove(c.inLarge)
+		c.inLarge = nil
+	}
+}
+
+func (c *conn) Close() error {
+	c.settle()
+	c.listener.mu.Lock()
+	c.listener.open.Remove(c.inOpen)
+	c.listener.mu.Unlock()
+	return c.Conn.Close()
+}
+
+// CloseWrite lets net/http finish an answer before it drops a request that it has not read.
+func (c *conn) CloseWrite() error {
+	if tcp, ok := c.Conn.(*net.TCPConn); ok {
+		return tcp.CloseWrite()
+	}
+	return nil
+}
+
+type connKey struct{}
+
+func connOf(c net.Conn) *conn {
+	if secure, ok := c.(*tls.Conn); ok {
+		c = secure.NetConn()
+	}
+	own, _ := c.(*conn)
+	return own
+}
+
+// ConnContext is for http.Server.
+func ConnContext(ctx context.Context, c net.Conn) context.Context {
+	return context.WithValue(ctx, connKey{}, connOf(c))
+}
+
+// ConnState is for http.Server.
+func ConnState(c net.Conn, state http.ConnState) {
+	if state == http.StateIdle {
+		connOf(c).settle()
+	}
+}
