@@ -175,6 +175,7 @@ func (s *Server) URL() string {
 // Run serves until ctx ends, and then shuts down.
 func Run(ctx context.Context, config Config) error {
 	go tendMemory(ctx)
+	leaveRoomForShortRequests()
 	s, err := Start(ctx, config)
 	if err != nil {
 		return err

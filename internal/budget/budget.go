@@ -115,7 +115,7 @@ type account struct {
 }
 
 func newAccount(perSecond float64) *account {
-	cores := runtime.GOMAXPROCS(0)
+	cores := min(runtime.NumCPU(), runtime.GOMAXPROCS(0))
 	a := &account{patience: 10 * time.Second}
 	widths := [laneCount]int{compute: 4 * cores, growing: 1, Database: 4, Writing: 1, Model: 32}
 	if perSecond > 0 {

@@ -102,6 +102,14 @@ func (m *Meter) Rest() {
 	}
 }
 
+// Cores is how many the caller may use at once.
+func (m *Meter) Cores() int {
+	if m == nil {
+		return 1
+	}
+	return cap(m.account.lanes[compute])
+}
+
 // ChargeSince counts work that was done outside a turn, from when it began until now.
 func (m *Meter) ChargeSince(began time.Time) {
 	if m != nil {

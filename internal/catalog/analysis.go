@@ -2,13 +2,12 @@ package catalog
 
 import (
 	"bytes"
+	"maps"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
-	"weak"
-
-	"github.com/klauspost/compress/zstd"
 
 	"github.com/skillgraph/skillgraph/internal/search"
 	"github.com/skillgraph/skillgraph/internal/skill"
@@ -18,47 +17,42 @@ import (
 // Raise the first number with any change to DocumentOf or to the compression.
 const AnalysisFormat = 1*1000 + search.TermsFormat
 
-// Analyzer makes analyses. One serves many contents, but only one goroutine. The zero value is ready.
-type Analyzer struct{ terms search.Analyzer }
+// analyzers remember the words that they have stemmed.
+var analyzers = sync.Pool{New: func() any { return new(search.Analyzer) }}
 
 // Analyze works out what a snapshot needs of a content.
-func (a *Analyzer) Analyze(c *skill.Content) skill.Analysis {
+func Analyze(c *skill.Content) skill.Analysis {
+	analyzer := analyzers.Get().(*search.Analyzer)
+	defer analyzers.Put(analyzer)
 	document := DocumentOf(c)
 	packed := compressor().EncodeAll([]byte(c.Body), nil)
-	return skill.Analysis{Body: bytes.Clone(packed), Terms: a.terms.Analyze(&document)} // a clone has no room to spare
+	return skill.Analysis{Body: bytes.Clone(packed), Terms: analyzer.Analyze(&document)} // a clone has no room to spare
 }
 
-// AnalyzeMissing returns the analyses that a delta lacks.
-func AnalyzeMissing(delta *skill.Delta) map[skill.ContentID]skill.Analysis {
-	var missing []*skill.Skill
-	for i, sk := range delta.Skills {
-		if _, known := delta.Analyses[sk.ContentID]; !known && !sk.Deleted {
-			missing = append(missing, &delta.Skills[i])
-		}
-	}
+// AnalyzeAll analyzes some contents, on up to so many cores.
+func AnalyzeAll(contents map[skill.ContentID]*skill.Content, cores int) map[skill.ContentID]skill.Analysis {
+	ids := slices.Collect(maps.Keys(contents))
+	made := make(map[skill.ContentID]skill.Analysis, len(ids))
 	var mu sync.Mutex
-	made := make(map[skill.ContentID]skill.Analysis, len(missing))
-	inParallel(len(missing), func(i int, analyzer *Analyzer) {
-		analysis := analyzer.Analyze(&missing[i].Content)
+	inParallel(len(ids), cores, func(i int) {
+		analysis := Analyze(contents[ids[i]])
 		mu.Lock()
 		defer mu.Unlock()
-		made[missing[i].ContentID] = analysis
+		made[ids[i]] = analysis
 	})
 	return made
 }
 
-// inParallel calls work for each number below n. Only a large job, such as a start, takes every core.
-func inParallel(n int, work func(i int, analyzer *Analyzer)) {
-	const perWorker = 500
+// inParallel calls work for each number below n, on up to so many cores.
+func inParallel(n, cores int, work func(i int)) {
 	var workers sync.WaitGroup
 	var taken atomic.Int64
 	run := func() {
-		var analyzer Analyzer
 		for i := int(taken.Add(1)); i <= n; i = int(taken.Add(1)) {
-			work(i-1, &analyzer)
+			work(i - 1)
 		}
 	}
-	for range min(runtime.GOMAXPROCS(0), n/perWorker) - 1 {
+	for range min(n, cores, runtime.GOMAXPROCS(0)) - 1 {
 		workers.Go(run)
 	}
 	run()
@@ -86,47 +80,4 @@ func matchDescription(c *skill.Content) string {
 		}
 	}
 	return strings.Join(lines, "\n")
-}
-
-// These are made when first needed, since the same binary is also a hook that has to start quickly. Their options are valid.
-var (
-	compressor = sync.OnceValue(func() *zstd.Encoder {
-		encoder, _ := zstd.NewWriter(nil, zstd.WithWindowSize(128<<10), zstd.WithEncoderCRC(false), zstd.WithZeroFrames(true))
-		return encoder
-	})
-	decompressor = sync.OnceValue(func() *zstd.Decoder {
-		decoder, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(0))
-		return decoder
-	})
-)
-
-// A body is a skill's body. A snapshot keeps it compressed.
-type body struct {
-	size   int
-	plain  string
-	packed []byte
-	// recent is the text as it was last unpacked, until the next garbage collection.
-	recent atomic.Pointer[weak.Pointer[string]]
-}
-
-func (b *body) text() string {
-	if b.packed == nil {
-		return b.plain
-	}
-	if recent := b.recent.Load(); recent != nil {
-		if text := recent.Value(); text != nil {
-			return *text
-		}
-	}
-	text := unpack(b.packed)
-	b.recent.Store(new(weak.Make(&text)))
-	return text
-}
-
-func unpack(packed []byte) string {
-	text, err := decompressor().DecodeAll(packed, nil)
-	if err != nil {
-		panic("the table of analyses is damaged; delete its rows, and they are made again: " + err.Error())
-	}
-	return string(text)
 }

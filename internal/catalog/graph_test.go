@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"fmt"
 	"runtime"
 	"strings"
 	"testing"
@@ -82,4 +83,21 @@ func TestAfterAPurgeTheSnapshotHoldsNoEarlierRevision(t *testing.T) {
 		t.Error("the first revision is still in memory")
 	}
 	runtime.KeepAlive(l)
+}
+
+func TestAReplacedBodyLeavesItsSlabAndItsNeighboursWhole(t *testing.T) {
+	var skills []skill.Skill
+	for i := range 500 {
+		skills = append(skills, stored("", fmt.Sprint("s", i), withBody("leaked")))
+	}
+	l := newLibrary(skills...)
+	old := weak.Make(must(l.View("").Find("s0")).body)
+	if !old.Value().inSlab {
+		t.Fatal("the body is in no slab")
+	}
+	l.edit("/s0", withBody("clean"))
+	l.Snapshot = l.Advance(skill.Delta{Purged: true, Skills: []skill.Skill{l.skills["/s0"]}})
+	runtime.GC()
+	same(t, old.Value() == nil, true)
+	same(t, must(l.View("").Find("s1")).Body(), "leaked")
 }

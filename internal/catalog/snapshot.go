@@ -59,6 +59,7 @@ func (s *Snapshot) Advance(delta skill.Delta) *Snapshot {
 		edit := edits.of(sk.Owner)
 		if old := next.replace(edit, sk.ID, added.Item); old != nil {
 			edit.unindex = append(edit.unindex, old)
+			old.body.retire()
 		}
 		if added.Item != nil {
 			edit.index = append(edit.index, added)
@@ -92,18 +93,25 @@ func (s *Snapshot) replace(edit *layerEdit, id string, entry *Entry) *Entry {
 // prepare returns the entry and the terms of each of a delta's skills; nothing for a deleted one.
 func (d *definitions) prepare(delta *skill.Delta) []search.Addition[*Entry] {
 	prepared := make([]search.Addition[*Entry], len(delta.Skills))
-	inParallel(len(delta.Skills), func(i int, analyzer *Analyzer) {
+	const perCore = 500 // so that only a large job, such as a start, takes more than one
+	cores := len(delta.Skills) / perCore
+	var bodies slab
+	inParallel(len(delta.Skills), cores, func(i int) {
 		sk := delta.Skills[i]
 		if sk.Deleted {
 			return
 		}
 		analysis, known := delta.Analyses[sk.ContentID]
 		if !known {
-			analysis = analyzer.Analyze(&sk.Content)
+			analysis = Analyze(&sk.Content)
 		} else {
 			sk.Body = unpack(analysis.Body)
 		}
-		prepared[i] = search.Addition[*Entry]{Item: d.resolve(*newEntry(sk, analysis.Body), sk.Body), Terms: analysis.Terms}
+		e := newEntry(sk, analysis.Body)
+		if e.body.inSlab = cores > 0; e.body.inSlab {
+			e.body.packed = bodies.keep(analysis.Body)
+		}
+		prepared[i] = search.Addition[*Entry]{Item: d.resolve(*e, sk.Body), Terms: analysis.Terms}
 	})
 	return prepared
 }

@@ -11,7 +11,7 @@ const inlineBytes = 32 << 10
 // analyses holds those that were made for one write, before it took the lock.
 type analyses map[skill.ContentID]skill.Analysis
 
-func (a analyses) add(id skill.ContentID, c *skill.Content) { a[id] = new(catalog.Analyzer).Analyze(c) }
+func (a analyses) add(id skill.ContentID, c *skill.Content) { a[id] = catalog.Analyze(c) }
 
 // of returns the analysis of a content, or fails as notAnalyzed.
 func (a analyses) of(id skill.ContentID, c *skill.Content) (skill.Analysis, error) {

@@ -3,6 +3,7 @@ package registry
 import (
 	"context"
 	"maps"
+	"runtime"
 	"time"
 
 	"github.com/skillgraph/skillgraph/internal/budget"
@@ -122,10 +123,16 @@ func (r *Registry) eachDelta(ctx context.Context, mark skill.Mark, apply func(sk
 
 // completeAnalyses makes those that a delta lacks, as after an upgrade, and stores them for the next start.
 func (r *Registry) completeAnalyses(ctx context.Context, delta *skill.Delta) {
-	made := catalog.AnalyzeMissing(delta)
-	if len(made) == 0 {
+	missing := map[skill.ContentID]*skill.Content{}
+	for i, sk := range delta.Skills {
+		if _, known := delta.Analyses[sk.ContentID]; !known && !sk.Deleted {
+			missing[sk.ContentID] = &delta.Skills[i].Content
+		}
+	}
+	if len(missing) == 0 {
 		return
 	}
+	made := catalog.AnalyzeAll(missing, runtime.NumCPU())
 	maps.Copy(delta.Analyses, made)
 	if err := r.store.SaveAnalyses(ctx, catalog.AnalysisFormat, made); err != nil {
 		r.options.Log.Warn("some skills' analyses could not be stored, so the next start makes them again", "error", err)

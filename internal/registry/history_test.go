@@ -3,6 +3,7 @@ package registry
 import (
 	"fmt"
 	"math"
+	"strings"
 	"testing"
 
 	"github.com/skillgraph/skillgraph/internal/skill"
@@ -58,4 +59,10 @@ func TestRestoringMakesANewLiveRevisionWithTheOldFiles(t *testing.T) {
 		same(t, []any{string(file.Data), file.Executable}, []any{"old", true})
 		same(t, actions(t, s, "a"), "IMPORTED IMPORTED DELETED RESTORED")
 	})
+}
+
+func TestADiffOfVeryManyLinesIsOneHunk(t *testing.T) {
+	many := strings.Repeat("a\n", 30_000)
+	same(t, unified("1", "2", many+"b\nc\n"+many, many+"x\n"+many), "--- 1\n+++ 2\n@@ -30001,2 +30001,1 @@\n-b\n-c\n+x\n")
+	same(t, unified("1", "2", many+many, many+many+"x\n"), "--- 1\n+++ 2\n@@ -60000,0 +60001,1 @@\n+x\n")
 }

@@ -85,8 +85,7 @@ func batchLength(bundles []*skill.Bundle) int {
 // An importer is one import in progress.
 type importer struct {
 	*Session
-	options  ImportOptions
-	analyzer catalog.Analyzer
+	options ImportOptions
 	// seen maps the slugs of the request so far to their names.
 	seen    map[string]string
 	results []ImportResult
@@ -102,11 +101,12 @@ type candidate struct {
 
 // store imports some skills in one transaction. It does all the slow work before it takes the lock.
 func (im *importer) store(ctx context.Context, bundles []*skill.Bundle) error {
-	began, known := time.Now(), analyses{}
+	began, changed := time.Now(), map[skill.ContentID]*skill.Content{}
 	candidates := make([]candidate, len(bundles))
 	for i, bundle := range bundles {
-		candidates[i] = im.prepare(bundle, known)
+		candidates[i] = im.prepare(bundle, changed)
 	}
+	known := catalog.AnalyzeAll(changed, im.Meter.Cores())
 	im.Meter.ChargeSince(began)
 	results := make([]ImportResult, len(bundles))
 	err := im.commit(ctx, known, func(tx publisher) error {
@@ -134,7 +134,8 @@ func (im *importer) store(ctx context.Context, bundles []*skill.Bundle) error {
 	return err
 }
 
-func (im *importer) prepare(bundle *skill.Bundle, known analyses) candidate {
+// prepare adds the skill's content to changed, unless the snapshot has it already.
+func (im *importer) prepare(bundle *skill.Bundle, changed map[skill.ContentID]*skill.Content) candidate {
 	c := candidate{Bundle: bundle}
 	bundle.Normalize()
 	if c.invalid = bundle.Validate(); c.invalid != nil {
@@ -148,7 +149,7 @@ func (im *importer) prepare(bundle *skill.Bundle, known analyses) candidate {
 	c.id, c.badFrontmatter = bundle.Identify(), skillmd.CheckFrontmatter(bundle.Frontmatter)
 	live, err := im.View().WithoutHints().BySlug(c.Slug())
 	if unchanged := err == nil && live.ContentID == c.id && live.Layer() == im.options.Layer; !unchanged {
-		known[c.id] = im.analyzer.Analyze(&c.Content)
+		changed[c.id] = &c.Content
 	}
 	return c
 }

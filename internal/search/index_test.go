@@ -99,7 +99,7 @@ func TestALibraryOfSeveralSegmentsStaysInFewPartsUnderEdits(t *testing.T) {
 	if len(x.parts) > 16 {
 		t.Errorf("the index has %d parts", len(x.parts))
 	}
-	for _, task := range []string{"common", "edited", "n2047 n2048 n4105"} {
+	for _, task := range []string{"common", "edited", "n4095 n4096 n8201"} {
 		if diff := cmp.Diff(results(indexOf(docs...), task), results(x, task)); diff != "" {
 			t.Errorf("%q (-fresh +edited)\n%s", task, diff)
 		}

@@ -56,7 +56,7 @@ func (p *part[T]) liveAmong(postings []posting) int {
 // shouldMerge reports whether a later part is to join p. Merging like sizes keeps the parts few, and merges each document
 // a logarithmic number of times. A query pays for every part and a merge is cheap, so sizes far apart still count as like.
 func (p *part[T]) shouldMerge(later *part[T]) bool {
-	const like, fewPostings = 16, 1024
+	const like, fewPostings = 6, 4096
 	fits := p.live()+later.live() <= maxSegment && len(p.postings)+len(later.postings) <= maxPostings
 	return fits && len(p.postings) <= like*max(fewPostings, len(later.postings))
 }

@@ -7,8 +7,8 @@ import (
 
 // These bound a segment, and so the cost of the worst merge, whatever the size of the library.
 const (
-	maxSegment  = 2048
-	maxPostings = 3 << 20
+	maxSegment  = 4096
+	maxPostings = 5 << 20
 )
 
 type member[T Item] struct {

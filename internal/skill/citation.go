@@ -1,6 +1,7 @@
 package skill
 
 import (
+	"iter"
 	"path"
 	"regexp"
 	"strings"
@@ -101,7 +102,6 @@ const (
 )
 
 var (
-	skillWord        = regexp.MustCompile(`(?i)(?:sub-?)?\bskills?\b|\bsubskills?\b`)
 	quotedNameOnly   = regexp.MustCompile(quotedName)
 	namesBeforeSkill = regexp.MustCompile(quotedNames + ` ?$`)
 	namesAfterSkill  = regexp.MustCompile(`^(?:\*\*)?[:(=]?(?:\*\*)? ?(?:(?:named|called) )?(` + quotedNames + `)`)
@@ -109,22 +109,51 @@ var (
 
 // readQuoted finds the quoted names just before and just after the word "skill".
 func (s *referenceSet) readQuoted(text string) {
-	if s.skillWords == MaxReferences || !strings.ContainsAny(text, "`\"'*“‘") {
+	if s.skillWords > MaxReferences || !strings.ContainsAny(text, "`\"'*“‘") {
 		return
 	}
 	const reach = 240
-	for _, at := range skillWord.FindAllStringIndex(text, MaxReferences-s.skillWords) {
-		s.skillWords++
+	for start, end := range skillWords(text) {
+		if s.skillWords++; s.skillWords > MaxReferences {
+			return
+		}
 		var names string
-		if before := text[max(0, at[0]-reach):at[0]]; endsInQuote(before) {
+		if before := text[max(0, start-reach):start]; endsInQuote(before) {
 			names = namesBeforeSkill.FindString(before)
 		}
-		if m := namesAfterSkill.FindStringSubmatch(text[at[1]:min(len(text), at[1]+reach)]); m != nil {
+		if m := namesAfterSkill.FindStringSubmatch(text[end:min(len(text), end+reach)]); m != nil {
 			names += " " + m[1]
 		}
 		for _, m := range quotedNameOnly.FindAllStringSubmatch(names, -1) {
 			if name := strings.TrimSpace(m[1]); !strings.HasSuffix(name, ":") { // not a label, as in "**Note:** skills are"
 				s.add(Reference{Name: name, Tentative: true})
+			}
+		}
+	}
+}
+
+// skillWords yields where "skill" and "sub-skill" stand as words, singular or plural, in any case.
+func skillWords(text string) iter.Seq2[int, int] {
+	reads := func(at int, word string) bool {
+		return at >= 0 && strings.EqualFold(text[at:min(len(text), at+len(word))], word)
+	}
+	return func(yield func(start, end int) bool) {
+		for at := range len(text) {
+			if text[at]|0x20 != 's' || !reads(at, "skill") {
+				continue
+			}
+			start, end := at, at+len("skill")
+			if reads(end, "s") {
+				end++
+			}
+			for _, prefix := range []string{"sub", "sub-"} {
+				if reads(at-len(prefix), prefix) {
+					start = at - len(prefix)
+				}
+			}
+			whole := (start == 0 || !asciiInWord[text[start-1]]) && (end == len(text) || !asciiInWord[text[end]])
+			if whole && !yield(start, end) {
+				return
 			}
 		}
 	}

@@ -38,7 +38,12 @@ func lines(markdown string) iter.Seq[line] {
 	}
 }
 
+var closingFence = fenceLine.FindStringSubmatch("```")
+
 func fenceIn(text string) []string {
+	if text == "```" { // the commonest by far
+		return closingFence
+	}
 	if !strings.Contains(text, "```") && !strings.Contains(text, "~~~") {
 		return nil
 	}

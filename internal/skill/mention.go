@@ -1,7 +1,6 @@
 package skill
 
 import (
-	"hash/maphash"
 	"regexp"
 	"slices"
 	"strings"
@@ -21,9 +20,14 @@ type Mentions struct {
 
 const filterBits = 1 << 16
 
-var filterSeed = maphash.MakeSeed()
-
-func filterBit(word string) uint64 { return maphash.String(filterSeed, word) % filterBits }
+// filterBit reads only a word's length and three of its bytes, since it is asked of every word of a library.
+func filterBit(word string) uint64 {
+	if word == "" {
+		return 0
+	}
+	sample := uint64(len(word))<<24 | uint64(word[0])<<16 | uint64(word[len(word)/2])<<8 | uint64(word[len(word)-1])
+	return sample * 0x9e3779b97f4a7c15 >> 48
+}
 
 // With returns a finder that also knows some new names. Only one goroutine at a time may call it.
 func (m Mentions) With(names ...string) Mentions {
@@ -75,6 +79,10 @@ func (m Mentions) In(markdown string) []string {
 // anywhere adds to found the names in text that it lacks.
 func (m Mentions) anywhere(found []string, text string) []string {
 	for at := 0; at < len(text); {
+		if c := text[at]; c < utf8.RuneSelf && !asciiInWord[c] {
+			at++
+			continue
+		}
 		length := wordLength(text[at:])
 		if length == 0 {
 			_, size := utf8.DecodeRuneInString(text[at:])
@@ -99,13 +107,27 @@ func isPlainWord(name string) bool { return plainWord.MatchString(name) }
 
 // wordLength is the length in bytes of the word that text starts with.
 func wordLength(text string) int {
-	for at, r := range text {
+	ascii := 0
+	for ascii < len(text) && asciiInWord[text[ascii]] {
+		ascii++
+	}
+	if ascii == len(text) || text[ascii] < utf8.RuneSelf {
+		return ascii
+	}
+	for at, r := range text[ascii:] {
 		if !inWord(r) {
-			return at
+			return ascii + at
 		}
 	}
 	return len(text)
 }
+
+var asciiInWord = func() (table [256]bool) {
+	for c := range utf8.RuneSelf {
+		table[c] = inWord(rune(c))
+	}
+	return table
+}()
 
 func inWord(r rune) bool {
 	if r < utf8.RuneSelf {

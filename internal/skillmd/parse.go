@@ -148,7 +148,10 @@ func (d *Document) readHeader(text string) (string, error) {
 
 // tidyBody removes what editors and checkouts change unasked: line endings, and blank space at the edges.
 func tidyBody(body string) string {
-	body = strings.TrimRight(blankLines.ReplaceAllString(lineEndings.Replace(body), ""), " \t\n")
+	if strings.Contains(body, "\r") {
+		body = lineEndings.Replace(body)
+	}
+	body = strings.TrimRight(body[len(blankLines.FindString(body)):], " \t\n")
 	if body == "" {
 		return ""
 	}

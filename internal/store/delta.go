@@ -11,7 +11,7 @@ import (
 )
 
 // skillsPerDelta bounds the memory of loading a whole library. It is as many as one segment of the search index holds.
-const skillsPerDelta = 2048
+const skillsPerDelta = 4096
 
 // Since gives apply what a snapshot at a mark lacks, with the analyses that are of a format.
 //

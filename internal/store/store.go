@@ -45,7 +45,12 @@ func Open(ctx context.Context, location string) (*Store, error) {
 	const connections = 8
 	db.SetMaxOpenConns(connections)
 	db.SetMaxIdleConns(connections / 2)
-	client := ent.NewClient(ent.Driver(entsql.OpenDB(src.dialect, db)))
+	plain := entsql.OpenDB(src.dialect, db)
+	var driver dialect.Driver = plain
+	if src.dialect == dialect.SQLite { // a pooler in front of PostgreSQL may not allow prepared statements
+		driver = preparingDriver{plain}
+	}
+	client := ent.NewClient(ent.Driver(driver))
 	return &Store{source: src, db: db, client: client, writeLock: make(chan struct{}, 1), queue: make(chan struct{}, 1)}, nil
 }
 

@@ -6,14 +6,16 @@ import (
 	"crypto/tls"
 	"net"
 	"net/http"
+	"os"
 	"sync"
 	"sync/atomic"
+	"time"
 )
 
 const (
-	// A connection may send smallHeaderBytes before its caller is known. Only largeHeaders of them at once may send more.
+	// A connection may send smallHeaderBytes before its caller is known. Only largeHeaders of them at once may send more: the rest wait.
 	smallHeaderBytes = 16 << 10
-	largeHeaders     = 128
+	largeHeaders     = 32
 )
 
 // Listener bounds the open connections, and never makes a new one wait. At the limit it closes
@@ -21,15 +23,17 @@ const (
 type Listener struct {
 	net.Listener
 	limit int
+	// large has a slot for each connection that is sending a large header.
+	large chan struct{}
 
 	mu sync.Mutex
-	// open has every connection, and large those that are sending a large header. Both have the oldest first.
-	open, large list.List
+	// open has the oldest connection first.
+	open list.List
 }
 
 // Listen wraps a listener. Give the server ConnContext and ConnState too.
 func Listen(listener net.Listener, limit int) *Listener {
-	return &Listener{Listener: listener, limit: limit}
+	return &Listener{Listener: listener, limit: limit, large: make(chan struct{}, largeHeaders)}
 }
 
 // Accept returns the next connection.
@@ -41,7 +45,7 @@ func (l *Listener) Accept() (net.Conn, error) {
 	if spare := l.spare(); spare != nil {
 		_ = spare.Close()
 	}
-	c := &conn{Conn: accepted, listener: l}
+	c := &conn{Conn: accepted, listener: l, settled: make(chan struct{}, 1)}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	c.inOpen = l.open.PushBack(c)
@@ -71,44 +75,42 @@ type conn struct {
 	// admitted counts the requests on it that a budget pays for.
 	admitted atomic.Int32
 	// unpaid counts the bytes read since one was admitted or answered.
-	unpaid          atomic.Int64
-	inOpen, inLarge *list.Element
+	unpaid atomic.Int64
+	// large says that it has a slot. settled ends its wait for one.
+	large   atomic.Bool
+	settled chan struct{}
+	inOpen  *list.Element
 }
 
 func (c *conn) Read(p []byte) (int, error) {
-	n, err := c.Conn.Read(p)
-	if n > 0 && c.admitted.Load() == 0 && c.unpaid.Add(int64(n)) > smallHeaderBytes {
-		if oldest := c.becomeLarge(); oldest != nil {
-			_ = oldest.Close()
+	for c.unpaid.Load() > smallHeaderBytes && c.admitted.Load() == 0 && !c.large.Load() {
+		select {
+		case c.listener.large <- struct{}{}:
+			c.large.Store(true)
+		case <-c.settled:
+		case <-time.After(transferGrace):
+			return 0, os.ErrDeadlineExceeded
 		}
+	}
+	n, err := c.Conn.Read(p)
+	if err != nil {
+		c.settle() // in case it was closed while it took its slot
+	} else if c.admitted.Load() == 0 {
+		c.unpaid.Add(int64(n))
 	}
 	return n, err
 }
 
-// becomeLarge lists the connection among the large, and returns one to close if they are too many.
-func (c *conn) becomeLarge() (oldest *conn) {
-	l := c.listener
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if c.inLarge == nil {
-		c.inLarge = l.large.PushBack(c)
-	}
-	if l.large.Len() > largeHeaders {
-		oldest, _ = l.large.Front().Value.(*conn)
-	}
-	return oldest
-}
-
 // settle forgets what the connection has sent so far.
 func (c *conn) settle() {
-	if c.unpaid.Swap(0) <= smallHeaderBytes {
-		return
+	if c.large.Swap(false) {
+		<-c.listener.large
 	}
-	c.listener.mu.Lock()
-	defer c.listener.mu.Unlock()
-	if c.inLarge != nil {
-		c.listener.large.Remove(c.inLarge)
-		c.inLarge = nil
+	if c.unpaid.Swap(0) > smallHeaderBytes {
+		select {
+		case c.settled <- struct{}{}:
+		default:
+		}
 	}
 }
 

@@ -28,6 +28,8 @@ const (
 	// maxMessageBytes holds a skill's SKILL.md; an import goes over HTTP. Before a caller is known, only a token has to fit.
 	maxMessageBytes = 2 << 20
 	maxInitBytes    = 16 << 10
+	// messageWork is charged for each message. It is many times the truth, so that a flood of pings gets little of a core.
+	messageWork = time.Millisecond
 )
 
 // The close codes of graphql-transport-ws.
@@ -118,12 +120,12 @@ func (s *socket) run(ctx context.Context) error {
 		return err
 	}
 	s.workers.Go(func() { s.end(s.supervise(ctx)) })
-	s.conn.SetPongHandler(func(string) error { return s.heard() })
+	s.conn.SetPongHandler(func(string) error { return s.heard(messageWork / 10) }) // the server asks for these
 	answerPing := s.conn.PingHandler()
-	s.conn.SetPingHandler(func(data string) error { return errors.Join(s.heard(), answerPing(data)) })
+	s.conn.SetPingHandler(func(data string) error { return errors.Join(s.heard(messageWork), answerPing(data)) })
 	s.conn.SetReadLimit(maxMessageBytes)
 	for {
-		_ = s.heard()
+		_ = s.heard(messageWork)
 		m, err := s.read()
 		if err == nil {
 			err = s.handle(ctx, m)
@@ -136,9 +138,8 @@ func (s *socket) run(ctx context.Context) error {
 }
 
 // heard charges for a message of any kind, and gives the client more time for its next.
-func (s *socket) heard() error {
-	const messageWork = 200 * time.Microsecond // several times the truth, so that a flood of pings gets little of a core
-	s.pass.Meter.Pace(messageWork)
+func (s *socket) heard(work time.Duration) error {
+	s.pass.Meter.Pace(work)
 	return s.conn.SetReadDeadline(time.Now().Add(3 * pingInterval))
 }
 
@@ -208,6 +209,10 @@ func (s *socket) read() (*message, error) {
 	if err != nil {
 		return nil, err
 	}
+	if s.pass != nil {
+		s.pass.Meter.WorkWhenDue()
+		defer s.pass.Meter.Rest()
+	}
 	m := &message{}
 	if json.Unmarshal(data, m) != nil {
 		return nil, closeError{closeBadMessage, "a message must be a JSON object with a type"}
@@ -220,10 +225,7 @@ func (s *socket) readRest(start []byte, rest io.Reader) ([]byte, error) {
 	if err := s.pass.Meter.Reserve(maxMessageBytes); err != nil {
 		return nil, refusal(err)
 	}
-	data, err := io.ReadAll(io.MultiReader(bytes.NewReader(start), rest))
-	const bytesPerSecond = 50 << 20 // of reading and decoding
-	s.pass.Meter.Pace(time.Duration(len(data)) * time.Second / bytesPerSecond)
-	return data, err
+	return io.ReadAll(io.MultiReader(bytes.NewReader(start), rest))
 }
 
 func (s *socket) handle(ctx context.Context, m *message) error {
