@@ -17,6 +17,7 @@ skip_validation: true
 models:
   ID: {model: github.com/99designs/gqlgen/graphql.ID}
   Int: {model: [github.com/99designs/gqlgen/graphql.Int, github.com/99designs/gqlgen/graphql.Int64]}
+  String: {model: github.com/skillgraph/skillgraph/graph/model.String}
   JSON: {model: github.com/skillgraph/skillgraph/graph/model.JSON}
   Bytes: {model: github.com/skillgraph/skillgraph/graph/model.Bytes}
   Audience: {model: github.com/skillgraph/skillgraph/graph/model.Audience}

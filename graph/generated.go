@@ -14229,14 +14229,14 @@ func (ec *executionContext) ___Type(ctx context.Context, sel ast.SelectionSet, o
 // region    ***************************** type.gotpl *****************************
 
 func (ec *executionContext) unmarshalNAction2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐAction(ctx context.Context, v any) (skill.Action, error) {
-	tmp, err := graphql.UnmarshalString(v)
+	tmp, err := model.UnmarshalString(v)
 	res := skill.Action(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) marshalNAction2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐAction(ctx context.Context, sel ast.SelectionSet, v skill.Action) graphql.Marshaler {
 	_ = sel
-	res := graphql.MarshalString(string(v))
+	res := model.MarshalString(string(v))
 	if res == graphql.Null {
 		graphql.AddInvalidNullFromMarshaler(ctx, "Action!")
 	}
@@ -14296,14 +14296,14 @@ func (ec *executionContext) marshalNChange2ᚕgithubᚗcomᚋskillgraphᚋskillg
 }
 
 func (ec *executionContext) unmarshalNChangeKind2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐKind(ctx context.Context, v any) (skill.Kind, error) {
-	tmp, err := graphql.UnmarshalString(v)
+	tmp, err := model.UnmarshalString(v)
 	res := skill.Kind(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) marshalNChangeKind2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐKind(ctx context.Context, sel ast.SelectionSet, v skill.Kind) graphql.Marshaler {
 	_ = sel
-	res := graphql.MarshalString(string(v))
+	res := model.MarshalString(string(v))
 	if res == graphql.Null {
 		graphql.AddInvalidNullFromMarshaler(ctx, "ChangeKind!")
 	}
@@ -14478,14 +14478,14 @@ func (ec *executionContext) marshalNID2ᚕstringᚄ(ctx context.Context, sel ast
 }
 
 func (ec *executionContext) unmarshalNImportOutcome2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐOutcome(ctx context.Context, v any) (registry.Outcome, error) {
-	tmp, err := graphql.UnmarshalString(v)
+	tmp, err := model.UnmarshalString(v)
 	res := registry.Outcome(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) marshalNImportOutcome2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐOutcome(ctx context.Context, sel ast.SelectionSet, v registry.Outcome) graphql.Marshaler {
 	_ = sel
-	res := graphql.MarshalString(string(v))
+	res := model.MarshalString(string(v))
 	if res == graphql.Null {
 		graphql.AddInvalidNullFromMarshaler(ctx, "ImportOutcome!")
 	}
@@ -14629,14 +14629,14 @@ func (ec *executionContext) marshalNMatchExplanation2githubᚗcomᚋskillgraph�
 }
 
 func (ec *executionContext) unmarshalNOrigin2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐOrigin(ctx context.Context, v any) (skill.Origin, error) {
-	tmp, err := graphql.UnmarshalString(v)
+	tmp, err := model.UnmarshalString(v)
 	res := skill.Origin(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) marshalNOrigin2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐOrigin(ctx context.Context, sel ast.SelectionSet, v skill.Origin) graphql.Marshaler {
 	_ = sel
-	res := graphql.MarshalString(string(v))
+	res := model.MarshalString(string(v))
 	if res == graphql.Null {
 		graphql.AddInvalidNullFromMarshaler(ctx, "Origin!")
 	}
@@ -14903,13 +14903,13 @@ func (ec *executionContext) marshalNStorage2ᚖgithubᚗcomᚋskillgraphᚋskill
 }
 
 func (ec *executionContext) unmarshalNString2string(ctx context.Context, v any) (string, error) {
-	res, err := graphql.UnmarshalString(v)
+	res, err := model.UnmarshalString(v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) marshalNString2string(ctx context.Context, sel ast.SelectionSet, v string) graphql.Marshaler {
 	_ = sel
-	res := graphql.MarshalString(v)
+	res := model.MarshalString(v)
 	if res == graphql.Null {
 		graphql.AddInvalidNullFromMarshaler(ctx, "String!")
 	}
@@ -15537,14 +15537,14 @@ func (ec *executionContext) marshalOSkillListChange2ᚖgithubᚗcomᚋskillgraph
 }
 
 func (ec *executionContext) unmarshalOString2string(ctx context.Context, v any) (string, error) {
-	res, err := graphql.UnmarshalString(v)
+	res, err := model.UnmarshalString(v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) marshalOString2string(ctx context.Context, sel ast.SelectionSet, v string) graphql.Marshaler {
 	_ = sel
 	_ = ctx
-	res := graphql.MarshalString(v)
+	res := model.MarshalString(v)
 	return res
 }
 
@@ -15587,7 +15587,7 @@ func (ec *executionContext) unmarshalOString2ᚖstring(ctx context.Context, v an
 	if v == nil {
 		return nil, nil
 	}
-	res, err := graphql.UnmarshalString(v)
+	res, err := model.UnmarshalString(v)
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
@@ -15597,7 +15597,7 @@ func (ec *executionContext) marshalOString2ᚖstring(ctx context.Context, sel as
 	}
 	_ = sel
 	_ = ctx
-	res := graphql.MarshalString(*v)
+	res := model.MarshalString(*v)
 	return res
 }
 

@@ -2,11 +2,13 @@
 package model
 
 import (
+	"bytes"
 	"encoding/base64"
 	"io"
 	"strings"
 
 	"github.com/99designs/gqlgen/graphql"
+	fastjson "github.com/segmentio/encoding/json"
 
 	"github.com/skillgraph/skillgraph/internal/catalog"
 	"github.com/skillgraph/skillgraph/internal/skill"
@@ -79,3 +81,18 @@ func enum[T ~string](value any) T {
 	text, _ := value.(string)
 	return T(strings.ToUpper(text))
 }
+
+// MarshalString writes a string in one piece. gqlgen's own writes it escape by escape, which is a fifth of a fetch.
+func MarshalString(text string) graphql.Marshaler {
+	return graphql.WriterFunc(func(w io.Writer) {
+		var room []byte
+		if buffer, ok := w.(*bytes.Buffer); ok {
+			buffer.Grow(len(text) + len(text)/8)
+			room = buffer.AvailableBuffer()
+		}
+		_, _ = w.Write(fastjson.AppendEscape(room, text, 0))
+	})
+}
+
+// UnmarshalString is gqlgen's.
+func UnmarshalString(value any) (string, error) { return graphql.UnmarshalString(value) }

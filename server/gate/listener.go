@@ -13,9 +13,11 @@ import (
 )
 
 const (
-	// A connection may send smallHeaderBytes before its caller is known. Only largeHeaders of them at once may send more: the rest wait.
-	smallHeaderBytes = 16 << 10
-	largeHeaders     = 32
+	// A connection may send smallHeaderBytes before its caller is known. Only largeHeaders of them at once may send more,
+	// and one more may begin to in each largeHeaderInterval. The rest wait.
+	smallHeaderBytes    = 16 << 10
+	largeHeaders        = 32
+	largeHeaderInterval = 10 * time.Millisecond
 )
 
 // Listener bounds the open connections, and never makes a new one wait. At the limit it closes
@@ -25,6 +27,7 @@ type Listener struct {
 	limit int
 	// large has a slot for each connection that is sending a large header.
 	large chan struct{}
+	turns <-chan time.Time
 
 	mu sync.Mutex
 	// open has the oldest connection first.
@@ -33,7 +36,7 @@ type Listener struct {
 
 // Listen wraps a listener. Give the server ConnContext and ConnState too.
 func Listen(listener net.Listener, limit int) *Listener {
-	return &Listener{Listener: listener, limit: limit, large: make(chan struct{}, largeHeaders)}
+	return &Listener{Listener: listener, limit: limit, large: make(chan struct{}, largeHeaders), turns: time.Tick(largeHeaderInterval)}
 }
 
 // Accept returns the next connection.
@@ -83,13 +86,9 @@ type conn struct {
 }
 
 func (c *conn) Read(p []byte) (int, error) {
-	for c.unpaid.Load() > smallHeaderBytes && c.admitted.Load() == 0 && !c.large.Load() {
-		select {
-		case c.listener.large <- struct{}{}:
-			c.large.Store(true)
-		case <-c.settled:
-		case <-time.After(transferGrace):
-			return 0, os.ErrDeadlineExceeded
+	if c.unpaid.Load() > smallHeaderBytes && !c.large.Load() {
+		if err := c.awaitSlot(); err != nil {
+			return 0, err
 		}
 	}
 	n, err := c.Conn.Read(p)
@@ -99,6 +98,24 @@ func (c *conn) Read(p []byte) (int, error) {
 		c.unpaid.Add(int64(n))
 	}
 	return n, err
+}
+
+// awaitSlot returns once the connection may go on with a large header, or needs no slot after all.
+func (c *conn) awaitSlot() error {
+	turns, slots, deadline := c.listener.turns, (chan struct{})(nil), time.After(transferGrace)
+	for c.unpaid.Load() > smallHeaderBytes && c.admitted.Load() == 0 {
+		select {
+		case <-turns:
+			turns, slots = nil, c.listener.large
+		case slots <- struct{}{}:
+			c.large.Store(true)
+			return nil
+		case <-c.settled:
+		case <-deadline:
+			return os.ErrDeadlineExceeded
+		}
+	}
+	return nil
 }
 
 // settle forgets what the connection has sent so far.

@@ -9,29 +9,50 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/skillgraph/skillgraph/internal/budget"
-	"github.com/skillgraph/skillgraph/internal/registry"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-// maxBatch bounds the messages in one request. Only clients of older versions of the protocol send more than one.
-const maxBatch = 100
+// These bound a request of several messages, which only clients of older versions of the protocol send.
+// The SDK encodes their results all at once, on every core.
+const (
+	maxBatch      = 100
+	maxBatchBytes = 4 << 20
+)
 
-// countBatch counts each message of a batch as a request.
-func countBatch(body []byte, meter *budget.Meter) error {
-	if !bytes.HasPrefix(bytes.TrimSpace(body), []byte("[")) {
-		return nil
-	}
+// An answer counts the results of one request.
+type answer struct {
+	meter   *budget.Meter
+	isBatch bool
+	bytes   int
+}
+
+// newAnswer counts each message of a batch as a request.
+func newAnswer(body []byte, meter *budget.Meter) (*answer, error) {
 	var batch []struct{}
-	_ = json.Unmarshal(body, &batch) // the SDK says what is wrong with it
+	if bytes.HasPrefix(bytes.TrimSpace(body), []byte("[")) {
+		_ = json.Unmarshal(body, &batch) // the SDK says what is wrong with it
+	}
 	if len(batch) > maxBatch {
-		return skill.Errorf(skill.TooLarge, "the batch has %d messages; the limit is %d", len(batch), maxBatch)
+		return nil, skill.Errorf(skill.TooLarge, "the batch has %d messages; the limit is %d", len(batch), maxBatch)
 	}
 	for range len(batch) - 1 {
 		if err := meter.Count(); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	return nil
+	return &answer{meter: meter, isBatch: len(batch) > 1}, nil
+}
+
+// hold counts some text of a result. Its memory counts by half again, since the SDK copies it more often than other surfaces do.
+func (a *answer) hold(bytes int) error {
+	if err := a.meter.Check(); err != nil {
+		return err
+	}
+	if a.isBatch && a.bytes+bytes > maxBatchBytes {
+		return skill.Errorf(skill.TooLarge, "the batch's results would be larger than 4 MiB; send this call alone")
+	}
+	a.bytes += bytes
+	return a.meter.Grow(bytes * 3 / 2)
 }
 
 // serial runs the calls of one request one at a time, as a session's meter needs. The SDK would run them at once.
@@ -56,12 +77,4 @@ func (s *serial) end() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.ended = true
-}
-
-// hold counts the memory of some text of a result. It counts twice, since the SDK copies it more often than other surfaces do.
-func hold(session *registry.Session, bytes int) error {
-	if err := session.Meter.Check(); err != nil {
-		return err
-	}
-	return session.Meter.Grow(2 * bytes)
 }

@@ -30,9 +30,10 @@ func Route(g *gate.Gate, definitions []skill.Tool, release string) gate.Route {
 		if err == nil {
 			err = gate.CheckJSON(body, session.Meter)
 		}
-		if err == nil {
-			err = countBatch(body, session.Meter)
+		if err != nil {
+			return err
 		}
+		answer, err := newAnswer(body, session.Meter)
 		if err != nil {
 			return err
 		}
@@ -44,10 +45,10 @@ func Route(g *gate.Gate, definitions []skill.Tool, release string) gate.Route {
 				c.CacheScope = "private" // the lists depend on the caller
 			},
 		})
-		(&tools{session: session, gate: g, r: r}).addTo(server, definitions)
+		(&tools{session: session, answer: answer, gate: g, r: r}).addTo(server, definitions)
 		var calls serial
 		defer calls.end()
-		server.AddReceivingMiddleware(calls.run, prompts(session))
+		server.AddReceivingMiddleware(calls.run, prompts(session, answer))
 		mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{
 			Stateless: true, JSONResponse: true,
 			DisableLocalhostProtection: true, // the gate's own allows for a proxy
@@ -57,27 +58,27 @@ func Route(g *gate.Gate, definitions []skill.Tool, release string) gate.Route {
 }
 
 // prompts answers for the slash menu itself, so that a request does not have to register every skill.
-func prompts(session *registry.Session) mcp.Middleware {
+func prompts(session *registry.Session, answer *answer) mcp.Middleware {
 	return func(next mcp.MethodHandler) mcp.MethodHandler {
 		return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
 			if get, ok := request.(*mcp.GetPromptRequest); ok {
-				return getPrompt(session, get.Params)
+				return getPrompt(session, answer, get.Params)
 			}
 			result, err := next(ctx, method, request)
 			if list, ok := result.(*mcp.ListPromptsResult); ok && err == nil {
-				list.Prompts, err = listPrompts(session)
+				list.Prompts, err = listPrompts(session, answer)
 			}
 			return result, err
 		}
 	}
 }
 
-func listPrompts(session *registry.Session) ([]*mcp.Prompt, error) {
+func listPrompts(session *registry.Session, answer *answer) ([]*mcp.Prompt, error) {
 	menu, err := session.View().SlashCommands(nil)
 	list := make([]*mcp.Prompt, len(menu))
 	for i, command := range menu {
 		const promptBytes = 200
-		if err := hold(session, promptBytes+len(command.Description)); err != nil {
+		if err := answer.hold(promptBytes + len(command.Description)); err != nil {
 			return nil, err
 		}
 		list[i] = &mcp.Prompt{
@@ -88,12 +89,12 @@ func listPrompts(session *registry.Session) ([]*mcp.Prompt, error) {
 	return list, err
 }
 
-func getPrompt(session *registry.Session, params *mcp.GetPromptParams) (mcp.Result, error) {
+func getPrompt(session *registry.Session, answer *answer, params *mcp.GetPromptParams) (mcp.Result, error) {
 	turn, err := session.View().Dispatch("/"+catalog.SlugOf(params.Name)+" "+params.Arguments["input"], nil, skill.Agent)
 	if err != nil || turn.Skill == nil {
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "no user-facing skill has the command " + skill.Quote(params.Name)}
 	}
-	if err := hold(session, len(turn.Message)); err != nil {
+	if err := answer.hold(len(turn.Message)); err != nil {
 		return nil, err
 	}
 	return &mcp.GetPromptResult{

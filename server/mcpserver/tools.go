@@ -33,6 +33,7 @@ type arguments struct {
 // tools serves the calls of one HTTP request.
 type tools struct {
 	session *registry.Session
+	answer  *answer
 	gate    *gate.Gate
 	r       *http.Request
 }
@@ -69,7 +70,7 @@ func (t *tools) addTo(server *mcp.Server, definitions []skill.Tool) {
 // call runs a tool for as long as the HTTP request lasts.
 func (t *tools) call(run handler, in arguments) (mcp.Content, error) {
 	const callBytes = 4 << 10
-	if err := hold(t.session, callBytes); err != nil {
+	if err := t.answer.hold(callBytes); err != nil {
 		return nil, err
 	}
 	return run(t.r.Context(), in)
@@ -86,7 +87,7 @@ func (t *tools) search(ctx context.Context, in arguments) (mcp.Content, error) {
 	}
 	var found []string
 	for i, m := range matches {
-		if err := hold(t.session, m.Item.Size()); err != nil {
+		if err := t.answer.hold(m.Item.Size()); err != nil {
 			return nil, err
 		}
 		found = append(found, fmt.Sprintf("Match %d, confidence %.2f\n%s", i+1, m.Confidence, m.Item.Delivery(skill.Agent).Envelope()))
@@ -99,7 +100,7 @@ func (t *tools) get(ctx context.Context, in arguments) (mcp.Content, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := hold(t.session, e.Size()); err != nil {
+	if err := t.answer.hold(e.Size()); err != nil {
 		return nil, err
 	}
 	delivery := e.Delivery(skill.Agent)
@@ -122,7 +123,7 @@ func (t *tools) list(_ context.Context, in arguments) (mcp.Content, error) {
 	if info := list.PageInfo(); info.HasNextPage {
 		fmt.Fprintf(&rows, "\nFor more, call again with after: %s\n", *info.EndCursor)
 	}
-	return text("%d skills, list version %s\n\n%s", list.TotalCount(), list.Version(), &rows), hold(t.session, rows.Len())
+	return text("%d skills, list version %s\n\n%s", list.TotalCount(), list.Version(), &rows), t.answer.hold(rows.Len())
 }
 
 func (t *tools) readFile(ctx context.Context, in arguments) (mcp.Content, error) {
@@ -130,10 +131,14 @@ func (t *tools) readFile(ctx context.Context, in arguments) (mcp.Content, error)
 	if err != nil {
 		return nil, err
 	}
-	file, err := t.session.File(ctx, e, in.Path)
-	if err == nil {
-		err = t.session.Meter.Grow(file.Size * 3 / 2) // less than hold would, so that the largest file fits
+	listed, err := e.File(in.Path)
+	if err != nil {
+		return nil, err
 	}
+	if err := t.answer.hold(listed.Size); err != nil {
+		return nil, err
+	}
+	file, err := t.session.File(ctx, e, in.Path)
 	switch {
 	case err != nil:
 		return nil, err

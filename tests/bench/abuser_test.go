@@ -119,6 +119,7 @@ func readVerdict(answers *bufio.Reader) (refused, open bool) {
 func (a *abuser) stall(connections int, data []byte) func() {
 	return a.together(connections, func() {
 		a.connect(func(conn net.Conn) {
+			writeOnlyWhatIsRead(conn)
 			_, _ = conn.Write(data)
 			<-a.ctx.Done()
 		})
@@ -136,6 +137,7 @@ func (a *abuser) sockets(count int, use func(*rig.Socket)) func() {
 				socket = a.Connect(rig.Modern)
 				admitted = socket.Next().At("type") == "connection_ack"
 			})
+			writeOnlyWhatIsRead(socket.NetConn())
 			context.AfterFunc(a.ctx, func() { _ = socket.Close() })
 			if a.note(!admitted, took); admitted {
 				users.Go(func() { use(socket) })
@@ -144,3 +146,6 @@ func (a *abuser) sockets(count int, use func(*rig.Socket)) func() {
 		users.Wait()
 	}
 }
+
+// writeOnlyWhatIsRead keeps the abuser from spending the machine's cores on filling the kernel's buffers.
+func writeOnlyWhatIsRead(conn net.Conn) { _ = conn.(*net.TCPConn).SetWriteBuffer(16 << 10) }

@@ -114,7 +114,8 @@ var abuses = []struct {
 		return a.hammer(4, mcpCalls(a, "get_skill", `{"name": "large"}`, 1500), mcpCalls(a, "get_skill", `{"name": "large"}`, 100))
 	}},
 	{"mcp-files", func(a *abuser) func() {
-		return a.hammer(10, mcpCalls(a, "read_skill_file", `{"name": "large-file", "path": "data.bin"}`, 20))
+		return a.hammer(10, mcpCalls(a, "read_skill_file", `{"name": "large-file", "path": "data.bin"}`, 20),
+			mcpCalls(a, "read_skill_file", `{"name": "large-file", "path": "data.bin"}`, 1))
 	}},
 	{"history-page", func(a *abuser) func() {
 		importSkills(a.Caller, "PRIVATE", withBody("lines", strings.Repeat("a\n", 500_000)))
