@@ -88,7 +88,7 @@ func (limits) InterceptField(ctx context.Context, next graphql.Resolver) (any, e
 		op.stopped = op.meter.Check()
 	}
 	if op.stopped != nil {
-		return graphql.Null, nil
+		return graphql.Null, nil //nolint:nilerr // dispatch reports it, once
 	}
 	value, err := next(ctx)
 	if err != nil {

@@ -7,10 +7,12 @@ import "github.com/skillgraph/skillgraph/internal/skill"
 func (v *View) Replay(log []skill.Change) *ListChange {
 	r := replay{view: v, written: map[string]bool{}, held: map[layerSlug]skill.Listing{}, redefined: map[string]bool{}, slugs: map[string]bool{}}
 	for _, entry := range log {
-		if entry.Kind == skill.KindSkill {
+		switch entry.Kind {
+		case skill.KindSkill:
 			r.readSkill(entry)
-		} else if entry.Kind == skill.KindTool || entry.Kind == skill.KindSchema {
+		case skill.KindTool, skill.KindSchema:
 			r.readDefinition(entry)
+		case skill.KindRule, skill.KindToken: // a rule's skills have entries of their own
 		}
 	}
 	change := &ListChange{Version: v.version, ContentDigest: v.digest}

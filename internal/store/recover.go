@@ -78,7 +78,8 @@ func Recover(ctx context.Context, backup, location string) (_ *skill.Recovery, e
 // A recovery is one in progress.
 type recovery struct {
 	skill.Recovery
-	target source
+	target    source
+	hadTokens bool
 }
 
 // workFolder is beside a SQLite file, so that the draft can be renamed to it.
@@ -112,6 +113,9 @@ func (r *recovery) keep(ctx context.Context) (revoked []string, err error) {
 		return nil, err
 	}
 	err = r.target.transact(ctx, r.target.readOptions(), func(tx *sql.Tx) error {
+		if err := tx.QueryRowContext(ctx, "SELECT EXISTS (SELECT 1 FROM tokens)").Scan(&r.hadTokens); err != nil {
+			return err
+		}
 		revoked, err = selectAll(ctx, tx, func(hash *string) []any { return []any{hash} }, "SELECT hash FROM tokens WHERE revoked_at IS NOT NULL")
 		return err
 	})
@@ -187,7 +191,7 @@ func (r *recovery) revokeAgain(ctx context.Context, draft string, hashes []strin
 	}
 	_, err = db.Write(ctx, skill.Operator, func(tx *Tx) error {
 		tokens, err := tx.Tokens()
-		if err == nil && len(tokens) == 0 && len(hashes) > 0 {
+		if err == nil && len(tokens) == 0 && r.hadTokens {
 			r.Warnings = append(r.Warnings, "the backup has no tokens, so whoever reaches the server from its own machine is the admin")
 		}
 		for _, token := range tokens {

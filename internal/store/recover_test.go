@@ -81,3 +81,14 @@ func TestRecoveringFromABadBackupChangesNothing(t *testing.T) {
 		expectState(t, location, 2, true)
 	})
 }
+
+func TestRecoveringFromBeforeTheFirstTokenWarnsThatTheServerIsOpen(t *testing.T) {
+	location, backup := storetest.SQLite(t), storetest.SQLite(t)
+	closed, early := open(t, location), open(t, backup)
+	populate(t, closed)
+	write(t, early, func(tx *Tx) error { return save(tx, named("a"), skill.Created) })
+	check(t, closed.Close())
+	if done, err := Recover(t.Context(), backup, location); err != nil || !strings.Contains(strings.Join(done.Warnings, ""), "no tokens") {
+		t.Errorf("got %+v and %v", done, err)
+	}
+}

@@ -103,8 +103,8 @@ func populate(t testing.TB, s *Store) (skill.Delta, skill.Bundle) {
 		token := skill.Token{User: "ada", Role: skill.Admin, Hash: "h", CreatedAt: tx.Now(), ExpiresAt: new(tx.Now().Add(time.Hour))}
 		return errors.Join(
 			tx.PutContent(bundle.Identify(), &bundle.Content, bundle.Blobs), save(tx, &want.Skills[0], skill.Created), save(tx, &want.Skills[0], skill.Updated),
-			tx.SaveTool(&want.Definitions.Tools[0], skill.Created), tx.SaveRule(&want.Definitions.Rules[0], skill.Created),
-			tx.SaveSchema(&want.Definitions.Schemas[0], skill.Created), tx.CreateToken(&token), tx.SaveSeed("k", Seed{3, "f"}),
+			tx.SaveTool(&want.Tools[0], skill.Created), tx.SaveRule(&want.Rules[0], skill.Created),
+			tx.SaveSchema(&want.Schemas[0], skill.Created), tx.CreateToken(&token), tx.SaveSeed("k", Seed{3, "f"}),
 		)
 	})
 	return want, bundle
