@@ -162,7 +162,7 @@ type ComplexityRoot struct {
 
 	Query struct {
 		Changes            func(childComplexity int, first *int, before *int) int
-		FindSkill          func(childComplexity int, ref string, archived *bool, revision *int) int
+		FindSkill          func(childComplexity int, ref string, archived *bool, revision *int, includePrivate *bool) int
 		Rule               func(childComplexity int, id string) int
 		Rules              func(childComplexity int) int
 		Schema             func(childComplexity int, name string) int
@@ -170,9 +170,10 @@ type ComplexityRoot struct {
 		Skill              func(childComplexity int, name *string, id *string, slug *string, revision *int) int
 		SkillDiff          func(childComplexity int, skill string, from *int, to *int) int
 		SkillFile          func(childComplexity int, skill string, path string, revision *int) int
+		SkillFiles         func(childComplexity int, skill string, paths []string, revision *int) int
 		SkillHistory       func(childComplexity int, skill string, first *int, before *int) int
 		SkillMatch         func(childComplexity int, task string, first *int, minConfidence *float64) int
-		Skills             func(childComplexity int, first *int, after *string, archived *bool, includeUserOnly *bool) int
+		Skills             func(childComplexity int, first *int, after *string, archived *bool, includeUserOnly *bool, includePrivate *bool) int
 		SkillsChangedSince func(childComplexity int, mark string) int
 		SlashCommands      func(childComplexity int, host []catalog.HostCommand) int
 		Status             func(childComplexity int) int
@@ -224,6 +225,7 @@ type ComplexityRoot struct {
 		Provenance    func(childComplexity int) int
 		ReferencedBy  func(childComplexity int) int
 		References    func(childComplexity int) int
+		Requirements  func(childComplexity int) int
 		RuleMarkers   func(childComplexity int) int
 		Rules         func(childComplexity int) int
 		Schemas       func(childComplexity int) int
@@ -390,11 +392,12 @@ type MutationResolver interface {
 }
 type QueryResolver interface {
 	Skill(ctx context.Context, name *string, id *string, slug *string, revision *int) (*catalog.Entry, error)
-	FindSkill(ctx context.Context, ref string, archived *bool, revision *int) (*catalog.Entry, error)
-	Skills(ctx context.Context, first *int, after *string, archived *bool, includeUserOnly *bool) (*catalog.List, error)
+	FindSkill(ctx context.Context, ref string, archived *bool, revision *int, includePrivate *bool) (*catalog.Entry, error)
+	Skills(ctx context.Context, first *int, after *string, archived *bool, includeUserOnly *bool, includePrivate *bool) (*catalog.List, error)
 	SkillsChangedSince(ctx context.Context, mark string) (*catalog.ListChange, error)
 	SkillMatch(ctx context.Context, task string, first *int, minConfidence *float64) ([]search.Hit[*catalog.Entry], error)
 	SkillFile(ctx context.Context, skill string, path string, revision *int) (*registry.FileContent, error)
+	SkillFiles(ctx context.Context, skill string, paths []string, revision *int) ([]registry.FileContent, error)
 	SkillHistory(ctx context.Context, skill string, first *int, before *int) (*registry.History, error)
 	SkillDiff(ctx context.Context, skill string, from *int, to *int) (string, error)
 	Tools(ctx context.Context, archived *bool) ([]model.Tool, error)
@@ -428,6 +431,7 @@ type SkillResolver interface {
 	Tools(ctx context.Context, obj *catalog.Entry) ([]model.Tool, error)
 
 	References(ctx context.Context, obj *catalog.Entry) ([]catalog.Reference, error)
+	Requirements(ctx context.Context, obj *catalog.Entry) ([]catalog.Entry, error)
 	ReferencedBy(ctx context.Context, obj *catalog.Entry) ([]catalog.Entry, error)
 
 	Slash(ctx context.Context, obj *catalog.Entry) (*string, error)
@@ -1021,7 +1025,7 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 			return 0, false
 		}
 
-		return e.ComplexityRoot.Query.FindSkill(childComplexity, args["ref"].(string), args["archived"].(*bool), args["revision"].(*int)), true
+		return e.ComplexityRoot.Query.FindSkill(childComplexity, args["ref"].(string), args["archived"].(*bool), args["revision"].(*int), args["includePrivate"].(*bool)), true
 
 	case "Query.rule":
 		if e.ComplexityRoot.Query.Rule == nil {
@@ -1090,6 +1094,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Query.SkillFile(childComplexity, args["skill"].(string), args["path"].(string), args["revision"].(*int)), true
+	case "Query.skillFiles":
+		if e.ComplexityRoot.Query.SkillFiles == nil {
+			break
+		}
+
+		args, err := ec.field_Query_skillFiles_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.SkillFiles(childComplexity, args["skill"].(string), args["paths"].([]string), args["revision"].(*int)), true
 	case "Query.skillHistory":
 		if e.ComplexityRoot.Query.SkillHistory == nil {
 			break
@@ -1122,7 +1137,7 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 			return 0, false
 		}
 
-		return e.ComplexityRoot.Query.Skills(childComplexity, args["first"].(*int), args["after"].(*string), args["archived"].(*bool), args["includeUserOnly"].(*bool)), true
+		return e.ComplexityRoot.Query.Skills(childComplexity, args["first"].(*int), args["after"].(*string), args["archived"].(*bool), args["includeUserOnly"].(*bool), args["includePrivate"].(*bool)), true
 	case "Query.skillsChangedSince":
 		if e.ComplexityRoot.Query.SkillsChangedSince == nil {
 			break
@@ -1401,6 +1416,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Skill.References(childComplexity), true
+	case "Skill.requirements":
+		if e.ComplexityRoot.Skill.Requirements == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Skill.Requirements(childComplexity), true
 	case "Skill.ruleMarkers":
 		if e.ComplexityRoot.Skill.RuleMarkers == nil {
 			break
@@ -2056,15 +2077,24 @@ type Query {
     "Delivers this revision, with its files and its rules' texts of that time. With id, the skill may be deleted."
     revision: Int
   ): Skill
-  "The skill that a person means: by id, or by name or slug in any case. With archived, the search is among archived skills."
+  "The skill that a person means: by id, or by name, slug or folder in any case. With archived, the search is among archived skills."
   findSkill(
     ref: String!
     archived: Boolean = false
     "Delivers this revision of a live, archived or deleted skill."
     revision: Int
+    "As in skills."
+    includePrivate: Boolean = true
   ): Skill
-  "Sorted by name, by code point. The version is that of everything the caller sees, whatever the arguments. first is at most 1,000."
-  skills(first: Int = 100, after: String, archived: Boolean = false, includeUserOnly: Boolean = false): SkillList!
+  "Sorted by name, by code point. The version is that of everything the caller sees, whatever the page. first is at most 1,000."
+  skills(
+    first: Int = 100
+    after: String
+    archived: Boolean = false
+    includeUserOnly: Boolean = false
+    "False answers, version and all, as if the caller had no private skills, and so shows what those hide."
+    includePrivate: Boolean = true
+  ): SkillList!
   """
   How the list, without user-only skills, has changed since it had a mark. changed may name a skill that was changed back.
   Null if more than 2,000 changes came since, or a backup was restored.
@@ -2074,6 +2104,8 @@ type Query {
   skillMatch(task: String!, first: Int = 3, minConfidence: Float): [SkillMatch!]!
   "A bundled file with its bytes. skill and revision are read as findSkill reads them."
   skillFile(skill: String!, path: String!, revision: Int): FileContent!
+  "Several bundled files in one request: those at up to 512 paths, or all."
+  skillFiles(skill: String!, paths: [String!], revision: Int): [FileContent!]!
   "The revisions, below the number before, of a live, archived or deleted skill. first is at most 50."
   skillHistory(skill: String!, first: Int = 20, before: Int): SkillHistory!
   "A unified diff of two revisions. to defaults to the newest, and from to the one before to; 0 is the empty skill, and so is a purged one."
@@ -2188,6 +2220,8 @@ type Skill {
   rules: [Rule!]!
   "The skills that this one refers to, each once."
   references: [SkillReference!]!
+  "The live skills that this one requires, and those that they require: up to 50, nearest first."
+  requirements: [Skill!]!
   "The live skills that refer to this one, sorted by name. Once it is archived or deleted, those that name it in vain."
   referencedBy: [Skill!]!
   "The names of the entity schemas that the skill works on."
@@ -2969,6 +3003,8 @@ func (ec *executionContext) childFields_Skill(ctx context.Context, field graphql
 		return ec.fieldContext_Skill_rules(ctx, field)
 	case "references":
 		return ec.fieldContext_Skill_references(ctx, field)
+	case "requirements":
+		return ec.fieldContext_Skill_requirements(ctx, field)
 	case "referencedBy":
 		return ec.fieldContext_Skill_referencedBy(ctx, field)
 	case "appliesTo":
@@ -3830,6 +3866,14 @@ func (ec *executionContext) field_Query_findSkill_args(ctx context.Context, rawA
 		return nil, err
 	}
 	args["revision"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "includePrivate",
+		func(ctx context.Context, v any) (*bool, error) {
+			return ec.unmarshalOBoolean2ᚖbool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["includePrivate"] = arg3
 	return args, nil
 }
 
@@ -3910,6 +3954,36 @@ func (ec *executionContext) field_Query_skillFile_args(ctx context.Context, rawA
 		return nil, err
 	}
 	args["path"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "revision",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["revision"] = arg2
+	return args, nil
+}
+
+func (ec *executionContext) field_Query_skillFiles_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "skill",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["skill"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "paths",
+		func(ctx context.Context, v any) ([]string, error) {
+			return ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["paths"] = arg1
 	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "revision",
 		func(ctx context.Context, v any) (*int, error) {
 			return ec.unmarshalOInt2ᚖint(ctx, v)
@@ -4068,6 +4142,14 @@ func (ec *executionContext) field_Query_skills_args(ctx context.Context, rawArgs
 		return nil, err
 	}
 	args["includeUserOnly"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "includePrivate",
+		func(ctx context.Context, v any) (*bool, error) {
+			return ec.unmarshalOBoolean2ᚖbool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["includePrivate"] = arg4
 	return args, nil
 }
 
@@ -6462,7 +6544,7 @@ func (ec *executionContext) _Query_findSkill(ctx context.Context, field graphql.
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().FindSkill(ctx, fc.Args["ref"].(string), fc.Args["archived"].(*bool), fc.Args["revision"].(*int))
+			return ec.Resolvers.Query().FindSkill(ctx, fc.Args["ref"].(string), fc.Args["archived"].(*bool), fc.Args["revision"].(*int), fc.Args["includePrivate"].(*bool))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *catalog.Entry) graphql.Marshaler {
@@ -6506,7 +6588,7 @@ func (ec *executionContext) _Query_skills(ctx context.Context, field graphql.Col
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().Skills(ctx, fc.Args["first"].(*int), fc.Args["after"].(*string), fc.Args["archived"].(*bool), fc.Args["includeUserOnly"].(*bool))
+			return ec.Resolvers.Query().Skills(ctx, fc.Args["first"].(*int), fc.Args["after"].(*string), fc.Args["archived"].(*bool), fc.Args["includeUserOnly"].(*bool), fc.Args["includePrivate"].(*bool))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *catalog.List) graphql.Marshaler {
@@ -6666,6 +6748,50 @@ func (ec *executionContext) fieldContext_Query_skillFile(ctx context.Context, fi
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Query_skillFile_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_skillFiles(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_skillFiles(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().SkillFiles(ctx, fc.Args["skill"].(string), fc.Args["paths"].([]string), fc.Args["revision"].(*int))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []registry.FileContent) graphql.Marshaler {
+			return ec.marshalNFileContent2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐFileContentᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Query_skillFiles(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_FileContent(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_skillFiles_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -8129,6 +8255,38 @@ func (ec *executionContext) fieldContext_Skill_references(_ context.Context, fie
 		IsResolver: true,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_SkillReference(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Skill_requirements(ctx context.Context, field graphql.CollectedField, obj *catalog.Entry) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Skill_requirements(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Skill().Requirements(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []catalog.Entry) graphql.Marshaler {
+			return ec.marshalNSkill2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐEntryᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Skill_requirements(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Skill",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Skill(ctx, field)
 		},
 	}
 	return fc, nil
@@ -12607,6 +12765,13 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "skillFiles":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Query_skillFiles(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "skillHistory":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Query_skillHistory(ctx, field)
@@ -12985,6 +13150,11 @@ func (ec *executionContext) _Skill(ctx context.Context, sel ast.SelectionSet, ob
 			}
 		case "references":
 			out.Values[i] = ec._Skill_references(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "requirements":
+			out.Values[i] = ec._Skill_requirements(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -14391,6 +14561,26 @@ func (ec *executionContext) marshalNFile2ᚕgithubᚗcomᚋskillgraphᚋskillgra
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNFile2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐFile(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNFileContent2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐFileContent(ctx context.Context, sel ast.SelectionSet, v registry.FileContent) graphql.Marshaler {
+	return ec._FileContent(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNFileContent2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐFileContentᚄ(ctx context.Context, sel ast.SelectionSet, v []registry.FileContent) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNFileContent2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐFileContent(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {

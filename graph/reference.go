@@ -16,11 +16,19 @@ func (skillFields) References(ctx context.Context, e *catalog.Entry) ([]catalog.
 	return session(ctx).View().References(e), nil
 }
 
-func (skillFields) ReferencedBy(ctx context.Context, e *catalog.Entry) (skills []catalog.Entry, _ error) {
-	for _, referrer := range session(ctx).View().ReferencedBy(e) {
-		skills = append(skills, *referrer)
+func (skillFields) Requirements(ctx context.Context, e *catalog.Entry) ([]catalog.Entry, error) {
+	return values(session(ctx).View().Requirements(e)), nil
+}
+
+func (skillFields) ReferencedBy(ctx context.Context, e *catalog.Entry) ([]catalog.Entry, error) {
+	return values(session(ctx).View().ReferencedBy(e)), nil
+}
+
+func values(entries []*catalog.Entry) (skills []catalog.Entry) {
+	for _, e := range entries {
+		skills = append(skills, *e)
 	}
-	return skills, nil
+	return skills
 }
 
 func (toolFields) Skills(ctx context.Context, t *skill.Tool, first *int, after *string) (*catalog.List, error) {

@@ -32,8 +32,8 @@ const (
 
 var fieldCosts = map[string]int{
 	"skill": lookupCost, "findSkill": lookupCost, "tool": lookupCost, "skills": lookupCost, "slashCommands": lookupCost,
-	"references": lookupCost, "referencedBy": lookupCost, "purgeSkill": 10 * databaseCost,
-	"skillFile": databaseCost, "skillHistory": databaseCost, "skillDiff": databaseCost, "changes": databaseCost,
+	"references": lookupCost, "requirements": lookupCost, "referencedBy": lookupCost, "purgeSkill": 10 * databaseCost,
+	"skillFile": databaseCost, "skillFiles": 5 * databaseCost, "skillHistory": databaseCost, "skillDiff": databaseCost, "changes": databaseCost,
 	"skillsChangedSince": databaseCost, "storage": databaseCost, "purgeUser": 10 * databaseCost,
 	"skillMatch": rankingCost, "turn": rankingCost, "explanation": 5 * rankingCost,
 }
@@ -170,7 +170,7 @@ func (w *walker) countUses(value *ast.Value) {
 
 func costOf(field *ast.Field, depth int) int {
 	if depth == 1 && field.Arguments.ForName("revision") != nil && field.Name != "restoreSkill" {
-		return databaseCost
+		return max(databaseCost, fieldCosts[field.Name])
 	}
 	return max(1, fieldCosts[field.Name])
 }

@@ -30,19 +30,29 @@ func (query) Skill(ctx context.Context, name, id, slug *string, revision *int) (
 	return session(ctx).FetchByID(ctx, e.ID, revision)
 }
 
-func (query) FindSkill(ctx context.Context, ref string, archived *bool, revision *int) (*catalog.Entry, error) {
-	if !orZero(archived) {
+func (query) FindSkill(ctx context.Context, ref string, archived *bool, revision *int, includePrivate *bool) (*catalog.Entry, error) {
+	find := viewOf(ctx, includePrivate).Find
+	if orZero(archived) {
+		find = viewOf(ctx, includePrivate).FindArchived
+	} else if or(includePrivate, true) {
 		return session(ctx).Fetch(ctx, ref, revision)
 	}
-	e, err := session(ctx).View().FindArchived(ref)
+	e, err := find(ref)
 	if err != nil {
 		return nil, err
 	}
 	return session(ctx).FetchByID(ctx, e.ID, revision)
 }
 
-func (query) Skills(ctx context.Context, first *int, after *string, archived, includeUserOnly *bool) (*catalog.List, error) {
-	return session(ctx).View().List(catalog.ListOptions{
+func viewOf(ctx context.Context, includePrivate *bool) *catalog.View {
+	if or(includePrivate, true) {
+		return session(ctx).View()
+	}
+	return session(ctx).Commons()
+}
+
+func (query) Skills(ctx context.Context, first *int, after *string, archived, includeUserOnly, includePrivate *bool) (*catalog.List, error) {
+	return viewOf(ctx, includePrivate).List(catalog.ListOptions{
 		First: or(first, defaultPage), After: orZero(after), Archived: orZero(archived), IncludeUserOnly: orZero(includeUserOnly),
 		WithDescriptions: selectsWholeDescriptions(ctx),
 	})
@@ -69,6 +79,14 @@ func (query) SkillFile(ctx context.Context, ref, path string, revision *int) (*r
 		return nil, err
 	}
 	return session(ctx).File(ctx, e, path)
+}
+
+func (query) SkillFiles(ctx context.Context, ref string, paths []string, revision *int) ([]registry.FileContent, error) {
+	e, err := session(ctx).Fetch(ctx, ref, revision)
+	if err != nil {
+		return nil, err
+	}
+	return session(ctx).Files(ctx, e, paths)
 }
 
 func (subscription) SkillsChanged(ctx context.Context, includeReferences *bool) (<-chan *catalog.ListChange, error) {

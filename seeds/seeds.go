@@ -15,7 +15,7 @@ import (
 
 // Generation must rise with every change to a file here, or databases that
 // are already seeded will not follow. A test holds the two together.
-const Generation = 2
+const Generation = 3
 
 //go:embed skills tools *.yaml
 var files embed.FS

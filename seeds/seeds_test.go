@@ -21,7 +21,7 @@ import (
 var update = flag.Bool("update", false, "rewrite the golden files")
 
 // generations holds the hash of the built-ins at each generation, from the first. Add to it; never edit it.
-var generations = []string{"b7cf49048d0dba68926431a5e6233b55", "3c08e2446b586e4ded913808571f2026"}
+var generations = []string{"b7cf49048d0dba68926431a5e6233b55", "3c08e2446b586e4ded913808571f2026", "57d18589d810caa0f49998f96b03850d"}
 
 func check(t *testing.T, err error) {
 	t.Helper()

@@ -16,6 +16,7 @@ import (
 
 	"github.com/skillgraph/skillgraph/internal/client"
 	"github.com/skillgraph/skillgraph/internal/harness"
+	"github.com/skillgraph/skillgraph/internal/mirror"
 	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/server"
 	"github.com/skillgraph/skillgraph/tests/rig"
@@ -37,7 +38,8 @@ func hookOpen(t *testing.T, c rig.Caller, name string) hookConversation {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return hookConversation{t, harness.Hook{Harness: h, Client: remote, StateDir: t.TempDir(), Patience: rig.Patience}, "one"}
+	cache := mirror.Cache{Client: remote, Audience: skill.CLI, Disk: mirror.Disk{Root: t.TempDir(), Limit: mirror.DefaultLimit}}
+	return hookConversation{t, harness.Hook{Harness: h, Cache: cache, StateDir: t.TempDir(), Patience: rig.Patience}, "one"}
 }
 
 func hookEvent(name, session, key, value string) string {
@@ -63,7 +65,7 @@ func (c hookConversation) say(prompt string) string {
 }
 
 func hookFill(c rig.Caller, from, to int, description string) {
-	var skills []rig.Vars
+	skills := []rig.Vars{}
 	for i := from; i < to; i++ {
 		skills = append(skills, rig.Vars{"name": fmt.Sprintf("glaze-recipe-%04d", i), "description": description, "body": "Stir."})
 	}

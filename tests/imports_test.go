@@ -25,8 +25,9 @@ var mayImport = map[string][]string{
 	"seeds":             {"internal/skill", "internal/skillmd"},
 	"graph":             {"internal/skill", "internal/budget", "internal/skillmd", "internal/search", "internal/catalog", "internal/registry"},
 	"server":            {"internal/skill", "internal/budget", "internal/skillmd", "internal/catalog", "internal/registry", "internal/store", "internal/embed", "graph", "seeds"},
-	"internal/harness":  {"internal/skill", "internal/skillmd", "internal/client"},
-	"internal/cli":      {"internal/skill", "internal/skillmd", "internal/client", "internal/harness"},
+	"internal/mirror":   {"internal/skill", "internal/skillmd", "internal/client"},
+	"internal/harness":  {"internal/skill", "internal/client", "internal/mirror"},
+	"internal/cli":      {"internal/skill", "internal/skillmd", "internal/client", "internal/mirror", "internal/harness"},
 	"cmd/skillgraph":    {"server", "internal/cli"},
 }
 

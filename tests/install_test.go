@@ -30,7 +30,8 @@ type installRun struct {
 
 func installLogin(t *testing.T, c rig.Caller) *installUser {
 	u := &installUser{T: t, program: rig.Binary(t), home: t.TempDir(), project: t.TempDir()}
-	u.env = []string{"HOME=" + u.home, "PATH=" + filepath.Dir(u.program)}
+	u.env = []string{"HOME=" + u.home, "PATH=" + filepath.Dir(u.program), "TMPDIR=" + t.TempDir()}
+	t.Cleanup(func() { rig.AwaitPrefetch(t, u.home) })
 	u.must("login", c.URL, "--token", c.Token)
 	return u
 }

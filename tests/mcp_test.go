@@ -107,8 +107,8 @@ func TestMCPDeliversSkillsForTheAgentAudience(t *testing.T) {
 		installHas(t, s.call("get_skill", rig.Vars{"name": "Retiring Skills"}), agentForm...)
 		installHas(t, s.call("search_skills", rig.Vars{"task": "retire an outdated skill", "first": 1}), append(agentForm, "Match 1", "!Match 2")...)
 		installSame(t, s.call("search_skills", rig.Vars{"task": "zanzibar"}), "No skill fits this task.")
-		installHas(t, s.call("get_skill", rig.Vars{"name": "kiln"}), "read_skill_file", "notes.md")
-		installSame(t, s.call("read_skill_file", rig.Vars{"name": "kiln", "path": "notes.md"}), "100% sure")
+		installHas(t, s.call("get_skill", rig.Vars{"name": "kiln"}), "notes.md")
+		installHas(t, s.call("read_skill_file", rig.Vars{"name": "kiln", "path": "notes.md"}), "\n100% sure\n=== END SKILL")
 		installHas(t, s.call("read_skill_file", rig.Vars{"name": "kiln", "path": "cone.bin"}), `"blob":"AP8="`)
 	})
 }
@@ -221,6 +221,6 @@ func TestMCPWalksTheGraphAndDeliversOldRevisions(t *testing.T) {
 	installHas(t, s.call("get_skill_graph", rig.Vars{"name": "glaze"}), "Requires: kiln, cool (missing)", "Referred to by: none")
 	installHas(t, s.call("get_skill_graph", rig.Vars{"name": "kiln"}), "Referred to by: glaze")
 	installHas(t, s.call("get_skill", rig.Vars{"name": "kiln", "revision": 1}), "Hot.", "!Hotter.")
-	installSame(t, s.call("read_skill_file", rig.Vars{"name": "kiln", "path": "notes.md", "revision": 1}), "cone 6")
+	installHas(t, s.call("read_skill_file", rig.Vars{"name": "kiln", "path": "notes.md", "revision": 1}), "cone 6", "revision=1")
 	installHas(t, s.call("archive_skill", rig.Vars{"name": "kiln"}), "still refer to it: glaze")
 }

@@ -39,6 +39,7 @@ var fieldRights = []struct {
 	{anonymous, `skills { version }`},
 	{anonymous, `skillMatch(task: "x") { confidence }`},
 	{anonymous, `skillFile(skill: "filed", path: "a.txt") { data }`},
+	{anonymous, `skillFiles(skill: "filed") { data }`},
 	{anonymous, `skillHistory(skill: "SKILL") { id }`},
 	{anonymous, `skillDiff(skill: "SKILL")`},
 	{anonymous, `tools { name }`},

@@ -24,6 +24,7 @@ func surfaces(c rig.Caller, id string) map[string]string {
 		`skillFile(skill: "` + id + `", path: "plan.txt", revision: 1) { data }`,
 		`skill(name: "hub") { references { name skill { name } } }`, `skill(name: "hub") { referencedBy { name } }`,
 		`tool(name: "get_node") { skills { totalCount nodes { name } } }`, `rule(id: "saving") { skills { totalCount } }`, `schema(name: "spec") { skills { totalCount } }`,
+		`skillFiles(skill: "quokka-plan") { data }`, `skillFiles(skill: "` + id + `", revision: 1) { data }`, `skill(name: "needy") { requirements { name } }`,
 		`slashCommands { name }`, `turn(message: "/quokka-plan") { message }`, `turn(message: "the quokka plan has a file") { learnedSkills }`,
 	} {
 		seen[field] = c.Ask("{"+field+"}", nil).Body
@@ -54,6 +55,7 @@ func TestAPrivateSkillLeavesNoTraceUntilItIsPromoted(t *testing.T) {
 	ann, bob := s.User("ann", skill.Editor), s.User("bob", skill.Admin)
 	const unknownID = "sk_0000000000000000"
 	bob.Create("hub", "Links.", "See the `quokka-plan` skill.")
+	bob.Create("needy", "Needs.", "Read ../quokka-plan/plan.md.")
 	before, socket := surfaces(bob, unknownID), bob.Subscribe(rig.Modern, rig.Changes)
 	socket.Next()
 

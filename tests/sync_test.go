@@ -78,30 +78,23 @@ func TestSyncWritesNativeFoldersInTheCLIForm(t *testing.T) {
 	if info, err := os.Stat(d.at("kiln-firing/scripts/fire.sh")); err != nil || info.Mode()&0o100 == 0 {
 		t.Error("the script cannot be run:", err)
 	}
-	installHas(t, d.must("sync", "."), "1 unchanged", "web-research")
+	installHas(t, d.must("sync", ".", "--all"), "1 unchanged", "web-research")
 }
 
 func TestSyncFetchesOnlyWhatChanged(t *testing.T) {
 	d := syncStart(t)
 	syncPublish(d.server.Caller, "wheel", "Spin.", "a.md", "A")
 	d.must("sync", ".")
-	asked := make(chan string, 100)
-	url := d.mock(func(operation, answer string) string { asked <- operation; return answer })
-	pass := func() (operations []string) {
-		d.must("sync", ".", "--url", url)
-		for len(asked) > 0 {
-			operations = append(operations, <-asked)
-		}
-		return operations
-	}
+	asks := d.operations()
+	pass := func() []string { return asks("sync", ".") }
 	installSame(t, pass(), []string{"ListSkills"})
 
 	syncPublish(d.server.Caller, "kiln", "Hot.", "scripts/fire.sh", "echo two", "notes.md", "Notes.")
-	installSame(t, pass(), []string{"ListSkills", "GetSkill", "GetFile"})
+	installSame(t, pass(), []string{"ListSkills", "GetSkill", "GetFiles"})
 	installSame(t, d.read(d.at("kiln/scripts/fire.sh")), "echo two")
 
 	d.check(os.Remove(d.at("wheel/a.md")))
-	installSame(t, pass(), []string{"ListSkills", "GetSkill", "GetFile"})
+	installSame(t, pass(), []string{"ListSkills", "GetSkill", "GetFiles"})
 	installSame(t, d.read(d.at("wheel/a.md")), "A")
 }
 
@@ -208,7 +201,7 @@ func TestAServerCannotMakeSyncOrExportWriteOutsideASkillsFolder(t *testing.T) {
 			installHas(t, d.exits(1, verb, "out", "--url", swap("notes.md", path)), "path")
 		}
 	}
-	installSame(t, d.files(d.project), map[string]string{"out/.skillgraph-lock": ""})
+	installSame(t, d.visible(), []string{"out/.skillgraph-lock"})
 
 	d.must("sync", "out", "--url", swap("kiln", "../../escaped"))
 	installSame(t, d.visible(), []string{"out/.skillgraph-lock", "out/escaped/SKILL.md", "out/escaped/notes.md", "out/escaped/scripts/fire.sh"})
@@ -248,33 +241,4 @@ func TestSyncWatchFollowsEditsToolCommandsRemovalsAndARestart(t *testing.T) {
 	if err := watch.Wait(); err != nil {
 		t.Errorf("%v: %s", err, &output)
 	}
-}
-
-func TestExportReplacesADifferingFolderOnlyByForceAndKeepsOtherFiles(t *testing.T) {
-	d := syncStart(t)
-	installHas(t, d.must("export", "."), "1 created")
-	exported := d.files(d.project)
-	installHas(t, d.must("export", "."), "1 unchanged")
-
-	d.write(d.at("kiln/notes.md"), "edited")
-	d.write(d.at("kiln/mine.md"), "mine")
-	installHas(t, d.exits(1, "export", "."), "kept", "--force")
-	installSame(t, d.read(d.at("kiln/notes.md")), "edited")
-
-	installHas(t, d.must("export", ".", "--force"), "mine.md is no part of the skill")
-	exported["kiln/mine.md"] = "mine"
-	installSame(t, d.files(d.project), exported)
-	installHas(t, d.exits(1, "export", ".", "nothing"), "nothing")
-}
-
-func TestExportLeavesAFileOrALinkThatHasASkillsName(t *testing.T) {
-	d := syncStart(t)
-	d.write(d.at("file/kiln"), "mine")
-	d.write(d.at("real/SKILL.md"), "mine")
-	d.check(os.Symlink("real", d.at("kiln")))
-	before := d.files(d.project)
-	for _, dir := range []string{"file", "."} {
-		installHas(t, d.exits(1, "export", dir, "--force"), "not a folder")
-	}
-	installSame(t, d.files(d.project), before)
 }

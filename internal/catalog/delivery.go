@@ -6,7 +6,7 @@ import "github.com/skillgraph/skillgraph/internal/skill"
 func (e *Entry) Delivery(audience skill.Audience) *skill.Delivery {
 	return &skill.Delivery{
 		Name: e.Name, Description: e.Description, Audience: audience, Instructions: e.Instructions(audience),
-		Commands: e.ToolCommands, Schemas: e.Schemas, Files: e.Files,
+		Commands: e.ToolCommands, Schemas: e.Schemas, Files: e.Files, Arguments: skill.ArgumentsOf(e.Frontmatter),
 		Origin: e.Origin, Layer: e.Layer(), Author: e.Author, Revision: e.Number, Archived: e.Archived,
 	}
 }

@@ -46,9 +46,25 @@ func (v *View) References(e *Entry) []Reference {
 	return found
 }
 
+// Requirements returns the live skills that e requires, and those that they require, nearest first.
+func (v *View) Requirements(e *Entry) []*Entry {
+	found := []*Entry{e}
+	for i := 0; i < len(found); i++ {
+		for _, r := range found[i].references {
+			if !r.Required || len(found) > skill.MaxRequirements {
+				continue
+			}
+			if target := v.target(r); target != nil && target.slug != e.slug && !slices.Contains(found, target) {
+				found = append(found, target)
+			}
+		}
+	}
+	return found[1:]
+}
+
 func (v *View) target(r reference) *Entry {
 	for _, slug := range r.keys {
-		if e := v.withSlug(slug); e != nil {
+		if e := v.withSlugOrFolder(slug); e != nil {
 			return e
 		}
 	}

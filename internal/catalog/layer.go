@@ -16,6 +16,8 @@ type entries = btree.Map[string, *Entry]
 type layer struct {
 	// These hold the live skills.
 	byName, bySlug, byCommand *entries
+	// byFolder holds those whose folder is not their slug.
+	byFolder *entries
 	// Archived skills may share a name, so their keys end in their ids.
 	archived, archivedBySlug *entries
 	totals                   totals
@@ -58,7 +60,7 @@ func (e *Entry) sortKey() string {
 }
 
 func newLayer() *layer {
-	return &layer{byName: &entries{}, bySlug: &entries{}, byCommand: &entries{}, archived: &entries{}, archivedBySlug: &entries{}}
+	return &layer{byName: &entries{}, bySlug: &entries{}, byCommand: &entries{}, byFolder: &entries{}, archived: &entries{}, archivedBySlug: &entries{}}
 }
 
 // A layerEdit is what a delta does to one layer. An entry whose words are the same is replaced, but not indexed again.
@@ -81,7 +83,7 @@ func (edits layerEdits) of(owner string) *layerEdit {
 // after returns the layer as an edit leaves it. All removals come first: skills may have swapped names.
 func (l *layer) after(edit *layerEdit, delta *skill.Delta) *layer {
 	next := &layer{byName: l.byName.Copy(), bySlug: l.bySlug.Copy(), byCommand: l.byCommand.Copy(), totals: l.totals}
-	next.archived, next.archivedBySlug = l.archived.Copy(), l.archivedBySlug.Copy()
+	next.byFolder, next.archived, next.archivedBySlug = l.byFolder.Copy(), l.archived.Copy(), l.archivedBySlug.Copy()
 	next.mark, next.recent = delta.Mark, l.recentWith(edit)
 	for _, e := range edit.remove {
 		next.remove(e)
@@ -106,6 +108,9 @@ func (l *layer) remove(e *Entry) {
 	l.byName.Delete(e.Name)
 	l.bySlug.Delete(e.slug)
 	l.byCommand.Delete(e.command)
+	if e.folder != e.slug {
+		l.byFolder.Delete(e.folder)
+	}
 	l.totals = l.totals.minus(e.totals())
 }
 
@@ -119,6 +124,9 @@ func (l *layer) add(e *Entry) {
 	l.bySlug.Set(e.slug, e)
 	if e.command != "" {
 		l.byCommand.Set(e.command, e)
+	}
+	if e.folder != e.slug {
+		l.byFolder.Set(e.folder, e)
 	}
 	l.totals = l.totals.plus(e.totals())
 }

@@ -5,7 +5,6 @@ import (
 	"html"
 	"regexp"
 	"strings"
-	"unicode"
 
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
@@ -43,13 +42,9 @@ func (v *View) Dispatch(message string, host []HostCommand, audience skill.Audie
 	if err != nil {
 		return nil, err
 	}
-	typed, slashed := strings.CutPrefix(strings.TrimSpace(message), "/")
-	if !slashed {
+	typed, input, isCommand := skill.SplitCommand(message)
+	if !isCommand {
 		return nil, nil
-	}
-	args := ""
-	if at := strings.IndexFunc(typed, unicode.IsSpace); at >= 0 {
-		typed, args = typed[:at], strings.TrimSpace(typed[at:])
 	}
 	turn := &Turn{Message: message}
 	if strings.ContainsAny(typed, `/\`) { // a path
@@ -60,18 +55,9 @@ func (v *View) Dispatch(message string, host []HostCommand, audience skill.Audie
 		turn.Owner = &command.Kind
 	}
 	if e != nil {
-		turn.Skill, turn.Message = e, e.Directive(audience, args)
+		turn.Skill, turn.Message = e, e.Delivery(audience).Directive(input)
 	}
 	return turn, nil
-}
-
-// Directive is the message that makes a model run the skill now.
-func (e *Entry) Directive(audience skill.Audience, args string) string {
-	text := "[Running the '" + e.Name + "' skill]\n\nFollow this procedure:\n\n" + strings.TrimSpace(e.Instructions(audience)) + "\n"
-	if args != "" {
-		text += "\nInput: " + args + "\n"
-	}
-	return text
 }
 
 // LearnedSkills returns the block that offers matches to a model; nil if there are none. Each

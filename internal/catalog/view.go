@@ -92,12 +92,12 @@ func (v *View) BySlug(slug string) (*Entry, error) {
 	return nil, v.notFound(slug)
 }
 
-// Find returns the skill that a person means by ref: an id, a name or a slug.
+// Find returns the skill that a person means by ref: an id, a name, a slug or the name of its folder.
 func (v *View) Find(ref string) (*Entry, error) {
 	if e := v.withID(ref); e != nil {
 		return e, nil
 	}
-	if e := v.withSlug(SlugOf(ref)); e != nil {
+	if e := v.withSlugOrFolder(SlugOf(ref)); e != nil {
 		return e, nil
 	}
 	return nil, v.notFound(ref)
@@ -138,6 +138,17 @@ func (s *Stack) withSlug(slug string) *Entry {
 		return e
 	}
 	e, _ := s.commons.bySlug.Get(slug)
+	return e
+}
+
+func (s *Stack) withSlugOrFolder(slug string) *Entry {
+	if e := s.withSlug(slug); e != nil {
+		return e
+	}
+	if e, ok := s.private.byFolder.Get(slug); ok {
+		return e
+	}
+	e, _ := s.commons.byFolder.Get(slug)
 	return e
 }
 

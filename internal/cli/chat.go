@@ -66,6 +66,10 @@ func (a *app) turn() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if invoked := response.Turn.Skill; invoked != nil {
+			_, input, _ := skill.SplitCommand(message)
+			response.Turn.Message = a.cache(c, skill.Audience(audience)).Keep(ctx, invoked).Delivery().Directive(input)
+		}
 		return a.print(response.Turn, func() { a.printTurn(&response.Turn, skill.Audience(audience)) })
 	})
 }

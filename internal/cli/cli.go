@@ -116,7 +116,7 @@ func (a *app) root() *cobra.Command {
 		title    string
 		commands []*cobra.Command
 	}{
-		{"For agents:", []*cobra.Command{a.list(), a.match(), a.get(), a.file(), a.guidance(), a.watch()}},
+		{"For agents:", []*cobra.Command{a.list(), a.match(), a.get(), a.path(), a.file(), a.guidance(), a.watch()}},
 		{"For authors:", []*cobra.Command{
 			a.importSkills(), a.export(), a.lint(), a.edit(), a.archive(), a.unarchive(), a.delete(),
 			a.history(), a.diff(), a.restore(), a.reset(), a.promote(), a.eval(),
@@ -132,7 +132,7 @@ func (a *app) root() *cobra.Command {
 			root.AddCommand(command)
 		}
 	}
-	root.AddCommand(a.reference())
+	root.AddCommand(a.reference(), a.prefetch())
 	return root
 }
 

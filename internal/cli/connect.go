@@ -155,12 +155,15 @@ func describeViewer(v client.StatusViewer) string {
 
 func (a *app) logout() *cobra.Command {
 	return &cobra.Command{
-		Use: "logout", Short: "Forget the saved URL and token", Args: cobra.NoArgs,
+		Use: "logout", Short: "Forget the saved URL and token, and empty the cache", Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			if err := os.Remove(loginPath()); err != nil && !errors.Is(err, fs.ErrNotExist) {
 				return err
 			}
-			return a.print(struct{}{}, func() { a.printf("Logged out. The token works until it is revoked.") })
+			if err := cacheDisk().Clear(); err != nil {
+				return err
+			}
+			return a.print(struct{}{}, func() { a.printf("Logged out, and emptied the cache. The token works until it is revoked.") })
 		},
 	}
 }

@@ -1,16 +1,20 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/mirror"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -32,85 +36,84 @@ func (f *audienceFlag) Set(text string) error {
 	return nil
 }
 
-func (a *app) printSkill(s *client.Skill, audience audienceFlag) {
-	a.printf("%s", s.Delivery(skill.Audience(audience)).Envelope())
+// fetchOptions say which skill get and path fetch.
+type fetchOptions struct {
+	audience audienceFlag
+	archived bool
+	revision func() *int
 }
 
-type listOptions struct {
-	limit         int
-	archived, all bool
-}
-
-func (a *app) list() *cobra.Command {
-	var o listOptions
-	command := &cobra.Command{Use: "list", Short: "List the skills, with the list's version", Args: cobra.NoArgs}
-	command.Flags().IntVar(&o.limit, "limit", 0, "show at most this many (default: all)")
-	command.Flags().BoolVar(&o.archived, "archived", false, "list archived skills instead")
-	command.Flags().BoolVar(&o.all, "all", false, "include the skills that only people can invoke")
-	return a.remote(command, func(ctx context.Context, c *client.Client, _ []string) error { return a.runList(ctx, c, o) })
-}
-
-func (a *app) runList(ctx context.Context, c *client.Client, o listOptions) error {
-	if o.limit < 0 {
-		return usagef("--limit cannot be negative")
-	}
-	list, err := c.ListAll(ctx, o.limit, o.archived, o.all || o.archived)
-	if err != nil {
-		return err
-	}
-	return a.print(list, func() {
-		const descriptionLength, nameWidth = 160, 32
-		width := 0
-		for _, s := range list.Nodes {
-			width = max(width, min(len([]rune(s.Name)), nameWidth))
-		}
-		for _, s := range list.Nodes {
-			a.printf("%-*s  %s%s", width, skill.OneLine(s.Name), marks(&s), skill.Shorten(skill.OneLine(s.Description), descriptionLength))
-		}
-		total := count(list.TotalCount, "skill")
-		if list.PageInfo.HasNextPage {
-			total = fmt.Sprintf("%d of %s", len(list.Nodes), total)
-		}
-		a.printf("%s, version %s", total, list.Version)
-	})
-}
-
-func marks(s *client.Summary) (text string) {
-	if s.Provenance.Layer == string(skill.Private) {
-		text += "[private] "
-	}
-	if s.UserOnly {
-		text += "[user only] "
-	}
-	return text
-}
-
-func (a *app) get() *cobra.Command {
-	var audience audienceFlag
-	var archived bool
-	command := &cobra.Command{
-		Use: "get NAME|ID|SLUG", Short: "Print a skill, with the command of each tool that it names", Args: cobra.MinimumNArgs(1),
-		Example: "  skillgraph get \"Writing a Spec\"\n  skillgraph get release-notes --json", ValidArgsFunction: a.completeSkills,
-	}
-	addAudience(command, &audience)
-	command.Flags().BoolVar(&archived, "archived", false, "look among archived skills")
-	revision := addRevision(command, "print this revision, even of an archived or deleted skill (default: the newest)")
+// fetching makes a command of what is done with a fetched skill.
+func (a *app) fetching(command *cobra.Command, run func(*mirror.Copy) error) *cobra.Command {
+	var o fetchOptions
+	command.Args, command.ValidArgsFunction = cobra.MinimumNArgs(1), a.completeSkills
+	addAudience(command, &o.audience)
+	command.Flags().BoolVar(&o.archived, "archived", false, "look among archived skills")
+	o.revision = addRevision(command, "this revision, even of an archived or deleted skill (default: the newest)")
 	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
-		if number := revision(); number != nil {
-			response, err := client.GetRevision(ctx, c, strings.Join(args, " "), archived, *number, string(audience))
-			if err != nil {
-				return err
-			}
-			delivery := response.FindSkill.Delivery(skill.Audience(audience))
-			delivery.PinnedID = response.FindSkill.Id
-			return a.print(response.FindSkill, func() { a.printf("%s", delivery.Envelope()) })
-		}
-		response, err := client.GetSkill(ctx, c, strings.Join(args, " "), archived, string(audience))
+		wanted := mirror.Wanted{Ref: strings.Join(args, " "), Archived: o.archived, Revision: o.revision()}
+		kept, err := a.cache(c, skill.Audience(o.audience)).Get(ctx, wanted)
 		if err != nil {
 			return err
 		}
-		return a.print(response.FindSkill, func() { a.printSkill(response.FindSkill, audience) })
+		return run(kept)
 	})
+}
+
+// A location is what --json says of a cached skill.
+type location struct {
+	Folder string `json:"folder,omitempty"`
+	// CachedAt is set if the server could not be reached.
+	CachedAt time.Time `json:"cachedAt,omitzero"`
+}
+
+func locationOf(kept *mirror.Copy) location {
+	return location{Folder: cmp.Or(kept.Folder, &skill.Folder{}).Dir, CachedAt: kept.CheckedAt}
+}
+
+func (a *app) get() *cobra.Command {
+	command := &cobra.Command{
+		Use: "get NAME|ID|SLUG", Short: "Print a skill with its tools' commands, and put its files on disk",
+		Example: "  skillgraph get \"Writing a Spec\"\n  skillgraph get release-notes --json",
+	}
+	return a.fetching(command, func(kept *mirror.Copy) error {
+		if !a.json {
+			a.printf("%s", kept.Delivery().Envelope())
+			return nil
+		}
+		return a.writeMerged(kept.Skill, locationOf(kept))
+	})
+}
+
+func (a *app) path() *cobra.Command {
+	command := &cobra.Command{
+		Use: "path SKILL", Short: "Put a skill on disk, and print its folder",
+		Example: "  python \"$(skillgraph path pdf)/scripts/check_fillable_fields.py\" form.pdf",
+	}
+	return a.fetching(command, func(kept *mirror.Copy) error {
+		if kept.Problem != nil {
+			return fmt.Errorf("%q could not be put on disk: %w", kept.Name, kept.Problem)
+		}
+		if kept.Outage != nil {
+			a.notef("skillgraph: %s", kept.Staleness())
+		}
+		return a.print(locationOf(kept), func() { a.printf("%s", kept.Folder.Dir) })
+	})
+}
+
+// readFileOf gets a bundled file from the server, or in an outage from the cache.
+func (a *app) readFileOf(ctx context.Context, c *client.Client, wanted mirror.Wanted, path string) (*client.FileContent, error) {
+	response, err := client.GetFile(ctx, c, wanted.Ref, path, wanted.Revision)
+	cache := a.cache(c, skill.CLI)
+	if cache.HeedRefusal(err); !client.IsOutage(err) {
+		return &response.SkillFile, err
+	}
+	kept, err := cache.Recall(ctx, wanted, err)
+	if err != nil {
+		return nil, err
+	}
+	a.notef("skillgraph: %s", kept.Staleness())
+	return kept.File(path)
 }
 
 func (a *app) file() *cobra.Command {
@@ -122,11 +125,11 @@ func (a *app) file() *cobra.Command {
 	command.Flags().StringVarP(&output, "output", "o", "", "write to this new file instead, with its run bit")
 	revision := addRevision(command, "print the file as it was at this revision (default: the newest)")
 	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
-		response, err := client.GetFile(ctx, c, args[0], strings.TrimPrefix(args[1], "./"), revision())
+		file, err := a.readFileOf(ctx, c, mirror.Wanted{Ref: args[0], Revision: revision()}, args[1])
 		if err != nil {
 			return err
 		}
-		switch file := response.SkillFile; {
+		switch {
 		case output != "":
 			if err := writeNewFile(output, file.Data, file.File.Executable); err != nil {
 				return err
@@ -150,42 +153,13 @@ func writeNewFile(path string, data []byte, executable bool) error {
 	if executable {
 		mode = 0o777
 	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return err
 	}
 	_, err = file.Write(data)
 	return errors.Join(err, file.Close())
-}
-
-func (a *app) watch() *cobra.Command {
-	var references bool
-	command := &cobra.Command{Use: "watch", Short: "Print the list's version now, and at each change", Args: cobra.NoArgs}
-	command.Flags().BoolVar(&references, "references", false, "also follow the tool commands and schemas that skills deliver")
-	return a.remote(command, func(ctx context.Context, c *client.Client, _ []string) error {
-		return a.follow(ctx, c, references, func(change client.ListChange) error {
-			return a.print(change, func() {
-				a.printf("version %s%s%s%s", change.Version, named("added", change.Added), named("changed", change.Changed), named("removed", change.Removed))
-			})
-		})
-	})
-}
-
-// follow calls onChange until the user interrupts it, which is how a watch is meant to end.
-func (a *app) follow(ctx context.Context, c *client.Client, references bool, onChange func(client.ListChange) error) error {
-	err := c.Watch(ctx, client.Watcher{
-		IncludeReferences: references, OnChange: onChange,
-		OnLost: func(err error) { a.notef("skillgraph: %s. Trying again until it answers.", err) },
-	})
-	if ctx.Err() != nil {
-		return nil //nolint:nilerr // interrupted
-	}
-	return err
-}
-
-func named(label string, names []string) string {
-	if len(names) == 0 {
-		return ""
-	}
-	return "; " + label + ": " + skill.ListNames(names, len(names))
 }

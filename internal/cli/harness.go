@@ -14,6 +14,8 @@ import (
 
 	"github.com/skillgraph/skillgraph/internal/client"
 	"github.com/skillgraph/skillgraph/internal/harness"
+	"github.com/skillgraph/skillgraph/internal/mirror"
+	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
 const program = "skillgraph"
@@ -126,7 +128,10 @@ func (a *app) hook() *cobra.Command {
 		go func() {
 			c, err := a.connect()
 			if err == nil {
-				answer, err = harness.Hook{Harness: h, Client: c, StateDir: statePath("hook"), Patience: harness.HookPatience}.Run(command.Context(), a.In)
+				answer, err = harness.Hook{
+					Harness: h, Cache: a.cache(c, skill.CLI), StateDir: statePath("hook"), Patience: harness.HookPatience,
+					Background: func(p mirror.Prefetch) error { return startPrefetch(c, p) },
+				}.Run(command.Context(), a.In)
 			}
 			done <- err
 		}()
@@ -150,7 +155,7 @@ func (a *app) mcp() *cobra.Command {
 		Example: "  claude mcp add skillgraph -- skillgraph mcp",
 	}
 	return a.remote(command, func(ctx context.Context, c *client.Client, _ []string) error {
-		return harness.Bridge(ctx, c, io.NopCloser(a.In), unclosed{a.Out})
+		return harness.Bridge(ctx, a.cache(c, skill.Agent), io.NopCloser(a.In), unclosed{a.Out})
 	})
 }
 

@@ -25,7 +25,7 @@ const (
 	refused = "REFUSED"
 )
 
-type importOptions struct{ force, dryRun, private bool }
+type importOptions struct{ force, dryRun, private, slashCommands bool }
 
 type importResult struct {
 	client.ImportResult
@@ -55,6 +55,7 @@ func (a *app) importSkills() *cobra.Command {
 	command.Flags().BoolVar(&o.force, "force", false, "replace a built-in, or a skill that was edited or archived in the registry")
 	command.Flags().BoolVar(&o.dryRun, "dry-run", false, "say what would be done, and do nothing")
 	command.Flags().BoolVar(&o.private, "private", false, "write to your own layer instead of the commons")
+	command.Flags().BoolVar(&o.slashCommands, "slash-commands", false, "make a slash command of each skill that takes arguments, unless it says otherwise")
 	return a.remote(command, func(ctx context.Context, c *client.Client, paths []string) error {
 		im := &importer{client: c, options: o, Results: []importResult{}, Warnings: []skillmd.Finding{}}
 		if err := im.flush(ctx); err != nil { // an empty batch: a missing server or right is reported before any reading
@@ -106,10 +107,7 @@ func (im *importer) run(ctx context.Context, found *foundSkills, progress *progr
 func (im *importer) read(folders []*skillmd.Folder) (accepted []candidate) {
 	var all []candidate
 	for _, folder := range folders {
-		if document, err := folder.Read(); err != nil {
-			im.refuse("", err)
-		} else {
-			im.Warnings = append(im.Warnings, document.Warnings...)
+		if document := im.readOne(folder); document != nil {
 			all = append(all, candidate{folder, document.Content})
 		}
 	}
@@ -125,6 +123,28 @@ func (im *importer) read(folders []*skillmd.Folder) (accepted []candidate) {
 		}
 	}
 	return accepted
+}
+
+// readOne returns nil for a skill that is refused or passed over.
+func (im *importer) readOne(folder *skillmd.Folder) *skillmd.Document {
+	warn := func(message string) {
+		im.Warnings = append(im.Warnings, skillmd.Finding{File: folder.Path(), Message: message})
+	}
+	document, err := folder.Read()
+	switch {
+	case folder.Installed() || err == nil && document.Rendered:
+		warn("skipped: skillgraph wrote this copy for an agent; to change the skill, use `skillgraph edit`, or export it")
+		return nil
+	case err != nil:
+		im.refuse("", err)
+		return nil
+	case document.LacksCommand && im.options.slashCommands:
+		document.UserFacing = true
+	case document.LacksCommand:
+		warn("it takes arguments but is no slash command; add user_facing: true, or import with --slash-commands")
+	}
+	im.Warnings = append(im.Warnings, document.Warnings...)
+	return document
 }
 
 func (im *importer) refuse(name string, err error) {

@@ -90,7 +90,7 @@ func (a *app) readFile(path string) ([]byte, error) {
 		defer file.Close()
 		in = file
 	}
-	return a.readAtMost(in, 2*skill.MaxDocumentBytes+4) // UTF-16 takes up to twice the room
+	return a.readAtMost(in, 2*skillmd.MaxFileBytes+4) // UTF-16 takes up to twice the room
 }
 
 func (a *app) readText(path string) (string, error) {

@@ -71,19 +71,19 @@ func (a *app) runMatch(ctx context.Context, c *client.Client, args []string, o m
 		a.notef("skillgraph: matched by words alone, because the embedding model could not be used; `skillgraph doctor` says why.")
 	}
 	return a.print(response.SkillMatch, func() {
-		if len(response.SkillMatch) == 0 {
-			a.notef("No skill fits this task. --min-confidence 0 shows the nearest.")
-		}
-		for i, m := range response.SkillMatch {
-			switch {
-			case o.explain:
+		switch matches := response.SkillMatch; {
+		case len(matches) == 0:
+			a.notef("%s --min-confidence 0 shows the nearest.", skill.NoMatch)
+		case o.explain:
+			for i, m := range matches {
 				a.printf("%d. %s (confidence %.2f)\n%s", i+1, skill.OneLine(m.Skill.Name), m.Confidence, explanation(m.Explanation))
-			case o.brief:
-				a.printf("%.2f  %s: %s", m.Confidence, skill.OneLine(m.Skill.Name), skill.Shorten(skill.OneLine(m.Skill.Description), 160))
-			default:
-				a.printf("Match %d of %d: %s (confidence %.2f)", i+1, len(response.SkillMatch), skill.OneLine(m.Skill.Name), m.Confidence)
-				a.printSkill(&m.Skill, o.audience)
 			}
+		case o.brief:
+			for _, m := range matches {
+				a.printf("%.2f  %s: %s", m.Confidence, skill.OneLine(m.Skill.Name), skill.Shorten(skill.OneLine(m.Skill.Description), 160))
+			}
+		default:
+			a.printf("%s", a.cache(c, skill.Audience(o.audience)).Shortlist(ctx, matches))
 		}
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"text/tabwriter"
 	"time"
+	"unicode/utf16"
 
 	"golang.org/x/term"
 
@@ -23,10 +24,40 @@ func (a *app) print(value any, forPeople func()) error {
 	return nil
 }
 
+// writeJSON escapes every character that could steer a terminal. The encoder leaves those past ASCII as they are.
 func (a *app) writeJSON(value any) error {
-	encoder := json.NewEncoder(a.Out)
+	var encoded, out strings.Builder
+	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	for _, r := range encoded.String() {
+		if !skill.IsHidden(r) {
+			out.WriteRune(r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(&out, `\u%04x`, unit)
+		}
+	}
+	_, err := io.WriteString(a.Out, out.String())
+	return err
+}
+
+// writeMerged writes the fields of some objects as one. Embedding would not do: a generated type marshals itself, and nothing beside it.
+func (a *app) writeMerged(objects ...any) error {
+	merged := map[string]json.RawMessage{}
+	for _, object := range objects {
+		data, err := json.Marshal(object)
+		if err == nil {
+			err = json.Unmarshal(data, &merged)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return a.writeJSON(merged)
 }
 
 // printf writes a line of data. Like all text for people, it cannot steer the terminal.

@@ -15,7 +15,7 @@ func (a *app) purge() *cobra.Command {
 	command := a.skillCommand("purge", "Erase a revision's text and files for good, or a whole skill's")
 	command.Long = "Erase a skill's text and files from the database, with all its history. It cannot be undone.\n" +
 		"With --revision, erase that revision and the skill's others that have the same words.\n" +
-		"It is for admins, and for the owner of a private skill. Copies that were fetched, and earlier backups, stay as they are."
+		"It is for admins, and for the owner of a private skill. It empties your cache. Copies that others fetched, and earlier backups, stay."
 	command.Example = "  skillgraph purge deploy --revision 3\n  skillgraph purge deploy --yes\n  skillgraph purge --user ann"
 	revision := addRevision(command, "erase only this revision; it cannot be the newest")
 	yes := addYes(command)
@@ -44,6 +44,7 @@ func (a *app) purge() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		a.cache(c, skill.CLI).Empty()
 		purged := &response.PurgeSkill
 		defer a.warnOfRemnants(purged)
 		return a.print(purged, func() {

@@ -18,6 +18,8 @@ import (
 	"time"
 
 	"github.com/Khan/genqlient/graphql"
+
+	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
 const (
@@ -67,6 +69,14 @@ func BaseURL(address string) (string, error) {
 
 // URL is the server's address, without a trailing slash.
 func (c *Client) URL() string { return c.url }
+
+// Account tells apart the servers and tokens that one machine uses. The token cannot be read from it.
+func (c *Client) Account() string { return skill.HashOf(c.url, c.token).String()[:12] }
+
+// Environment holds the variables with which another run of this program is the same caller.
+func (c *Client) Environment() []string {
+	return []string{"SKILLGRAPH_URL=" + c.url, "SKILLGRAPH_TOKEN=" + c.token}
+}
 
 // HTTP returns a client for the server's other routes. It sends the token.
 func (c *Client) HTTP() *http.Client { return c.http }

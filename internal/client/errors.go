@@ -8,9 +8,12 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"os"
 	"syscall"
 
 	"github.com/vektah/gqlparser/v2/gqlerror"
+
+	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
 // Error is a failure of the server, or of reaching it. Code is one of the API's.
@@ -18,6 +21,9 @@ type Error struct {
 	Code    string
 	Message string
 }
+
+// IsOutage reports whether the server could not be reached, or could not answer. A refusal is no outage.
+func IsOutage(err error) bool { return HasCode(err, unavailable) }
 
 func (e *Error) Error() string { return e.Message }
 
@@ -41,21 +47,56 @@ func (c *Client) unreachable(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	if e, ok := errors.AsType[*net.OpError](err); ok && e.Op == "dial" {
-		if _, unknown := errors.AsType[*net.DNSError](err); unknown || errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.ENETUNREACH) || e.Timeout() {
-			return &Error{unavailable, fmt.Sprintf("%s cannot be reached (%v); check the URL, the network, and any sandbox that this command runs in", c.url, e.Err)}
-		}
-		return &Error{unavailable, fmt.Sprintf("no server answers at %s; start one with `skillgraph serve`, or name yours with --url or `skillgraph login`", c.url)}
-	}
 	if e, ok := errors.AsType[*url.Error](err); ok {
 		err = e.Err
 	}
-	return &Error{unavailable, fmt.Sprintf("the request to %s failed: %v", c.url, err)}
+	dial, ok := errors.AsType[*net.OpError](err)
+	_, unknownHost := errors.AsType[*net.DNSError](err)
+	switch {
+	case sandbox() != "":
+		return c.blocked(sandbox())
+	case !ok || dial.Op != "dial":
+		return &Error{unavailable, fmt.Sprintf("the request to %s failed: %v", c.url, err)}
+	case errors.Is(err, fs.ErrPermission), errors.Is(err, syscall.ENETUNREACH) && c.isLocal():
+		return c.blocked("a sandbox")
+	case unknownHost || errors.Is(err, syscall.ENETUNREACH) || dial.Timeout():
+		return &Error{unavailable, fmt.Sprintf("%s cannot be reached (%v); check the URL, the network, and any sandbox that this command runs in", c.url, dial.Err)}
+	case !c.isLocal():
+		return &Error{unavailable, fmt.Sprintf("no server answers at %s; check the URL, and that the server runs", c.url)}
+	}
+	return &Error{unavailable, fmt.Sprintf("no server answers at %s; start one with `skillgraph serve`, or name yours with --url or `skillgraph login`", c.url)}
+}
+
+// sandbox names the agent's sandbox that keeps this process from the network; it is empty if none is known.
+func sandbox() string {
+	switch {
+	case os.Getenv("CODEX_SANDBOX_NETWORK_DISABLED") != "":
+		return "Codex's sandbox"
+	case os.Getenv("SANDBOX_RUNTIME") != "":
+		return "Claude Code's sandbox"
+	}
+	return ""
+}
+
+func (c *Client) blocked(by string) error {
+	return &Error{unavailable, fmt.Sprintf("%s keeps this command from %s; ask to run it outside the sandbox", by, c.url)}
+}
+
+func (c *Client) isLocal() bool {
+	u, _ := url.Parse(c.url) // BaseURL made it
+	return u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback()
 }
 
 func (c *Client) unexpected(answer *http.Response) error {
-	if target, err := answer.Location(); err == nil {
+	target, notRedirect := answer.Location()
+	refusal, refused := map[int]skill.Code{http.StatusUnauthorized: skill.Unauthenticated, http.StatusForbidden: skill.Forbidden}[answer.StatusCode]
+	switch {
+	case notRedirect == nil:
 		return &Error{unavailable, fmt.Sprintf("%s redirects to %s://%s; if that is your server, give it as the URL", c.url, target.Scheme, target.Host)}
+	case answer.StatusCode == http.StatusForbidden && sandbox() != "": // from the sandbox's proxy
+		return c.blocked(sandbox())
+	case refused:
+		return &Error{string(refusal), fmt.Sprintf("%s answered %s, and not as Skillgraph does; check the URL, and what a proxy before it asks for", c.url, answer.Status)}
 	}
 	return &Error{unavailable, fmt.Sprintf("%s answered %s, and not as Skillgraph does; check the URL and its scheme, and that the server behind it runs", c.url, answer.Status)}
 }

@@ -269,7 +269,7 @@ func (v *ChangesSinceResponse) GetSkillsChangedSince() *NamedChanges { return v.
 
 // CheckPromptResponse is returned by CheckPrompt on success.
 type CheckPromptResponse struct {
-	// Sorted by name, by code point. The version is that of everything the caller sees, whatever the arguments. first is at most 1,000.
+	// Sorted by name, by code point. The version is that of everything the caller sees, whatever the page. first is at most 1,000.
 	Skills CheckPromptSkillsSkillList `json:"skills"`
 	// The skills that fit a task, best first. minConfidence: null applies the default floor, 0 applies none. first is at most 50.
 	SkillMatch []CheckPromptSkillMatch `json:"skillMatch"`
@@ -292,28 +292,11 @@ func (v *CheckPromptResponse) GetTurn() CheckPromptTurn { return v.Turn }
 // A skill that fits a task.
 type CheckPromptSkillMatch struct {
 	// The same as a fetch by name delivers.
-	Skill CheckPromptSkillMatchSkill `json:"skill"`
+	Skill Suggestion `json:"skill"`
 }
 
 // GetSkill returns CheckPromptSkillMatch.Skill, and is useful for accessing the field via an interface.
-func (v *CheckPromptSkillMatch) GetSkill() CheckPromptSkillMatchSkill { return v.Skill }
-
-// CheckPromptSkillMatchSkill includes the requested fields of the GraphQL type Skill.
-// The GraphQL type's documentation follows.
-//
-// A written procedure for an agent.
-type CheckPromptSkillMatchSkill struct {
-	// Free text.
-	Name string `json:"name"`
-	// What the skill does and when to use it. With maxLength, it is cut to so many characters, the last an ellipsis.
-	Description string `json:"description"`
-}
-
-// GetName returns CheckPromptSkillMatchSkill.Name, and is useful for accessing the field via an interface.
-func (v *CheckPromptSkillMatchSkill) GetName() string { return v.Name }
-
-// GetDescription returns CheckPromptSkillMatchSkill.Description, and is useful for accessing the field via an interface.
-func (v *CheckPromptSkillMatchSkill) GetDescription() string { return v.Description }
+func (v *CheckPromptSkillMatch) GetSkill() Suggestion { return v.Skill }
 
 // CheckPromptSkillsSkillList includes the requested fields of the GraphQL type SkillList.
 // The GraphQL type's documentation follows.
@@ -326,6 +309,8 @@ type CheckPromptSkillsSkillList struct {
 	ContentDigest string `json:"contentDigest"`
 	// An opaque place in the registry's history, for skillsChangedSince.
 	Mark string `json:"mark"`
+	// The number of skills on all pages.
+	TotalCount int `json:"totalCount"`
 }
 
 // GetVersion returns CheckPromptSkillsSkillList.Version, and is useful for accessing the field via an interface.
@@ -337,63 +322,20 @@ func (v *CheckPromptSkillsSkillList) GetContentDigest() string { return v.Conten
 // GetMark returns CheckPromptSkillsSkillList.Mark, and is useful for accessing the field via an interface.
 func (v *CheckPromptSkillsSkillList) GetMark() string { return v.Mark }
 
+// GetTotalCount returns CheckPromptSkillsSkillList.TotalCount, and is useful for accessing the field via an interface.
+func (v *CheckPromptSkillsSkillList) GetTotalCount() int { return v.TotalCount }
+
 // CheckPromptTurn includes the requested fields of the GraphQL type Turn.
 // The GraphQL type's documentation follows.
 //
 // A chat message, prepared.
 type CheckPromptTurn struct {
-	// The directive when a skill was invoked; otherwise the message, unchanged.
-	Message string `json:"message"`
 	// The skill that was invoked.
-	Skill *CheckPromptTurnSkill `json:"skill"`
+	Skill *Skill `json:"skill"`
 }
-
-// GetMessage returns CheckPromptTurn.Message, and is useful for accessing the field via an interface.
-func (v *CheckPromptTurn) GetMessage() string { return v.Message }
 
 // GetSkill returns CheckPromptTurn.Skill, and is useful for accessing the field via an interface.
-func (v *CheckPromptTurn) GetSkill() *CheckPromptTurnSkill { return v.Skill }
-
-// CheckPromptTurnSkill includes the requested fields of the GraphQL type Skill.
-// The GraphQL type's documentation follows.
-//
-// A written procedure for an agent.
-type CheckPromptTurnSkill struct {
-	// Free text.
-	Name string `json:"name"`
-	// The name in lower case, with hyphens between its words.
-	Slug string `json:"slug"`
-	// The command of each live tool that the skill lists or names, sorted by tool.
-	ToolCommands []CheckPromptTurnSkillToolCommandsToolCommand `json:"toolCommands"`
-}
-
-// GetName returns CheckPromptTurnSkill.Name, and is useful for accessing the field via an interface.
-func (v *CheckPromptTurnSkill) GetName() string { return v.Name }
-
-// GetSlug returns CheckPromptTurnSkill.Slug, and is useful for accessing the field via an interface.
-func (v *CheckPromptTurnSkill) GetSlug() string { return v.Slug }
-
-// GetToolCommands returns CheckPromptTurnSkill.ToolCommands, and is useful for accessing the field via an interface.
-func (v *CheckPromptTurnSkill) GetToolCommands() []CheckPromptTurnSkillToolCommandsToolCommand {
-	return v.ToolCommands
-}
-
-// CheckPromptTurnSkillToolCommandsToolCommand includes the requested fields of the GraphQL type ToolCommand.
-// The GraphQL type's documentation follows.
-//
-// How to use a tool from a shell.
-type CheckPromptTurnSkillToolCommandsToolCommand struct {
-	// The tool's name.
-	Tool string `json:"tool"`
-	// Command and subcommand, without flags.
-	Command string `json:"command"`
-}
-
-// GetTool returns CheckPromptTurnSkillToolCommandsToolCommand.Tool, and is useful for accessing the field via an interface.
-func (v *CheckPromptTurnSkillToolCommandsToolCommand) GetTool() string { return v.Tool }
-
-// GetCommand returns CheckPromptTurnSkillToolCommandsToolCommand.Command, and is useful for accessing the field via an interface.
-func (v *CheckPromptTurnSkillToolCommandsToolCommand) GetCommand() string { return v.Command }
+func (v *CheckPromptTurn) GetSkill() *Skill { return v.Skill }
 
 // CreateTokenResponse is returned by CreateToken on success.
 type CreateTokenResponse struct {
@@ -543,7 +485,7 @@ func (v *ExplanationTermsTermScoreFieldsFieldScore) GetScore() float64 { return 
 
 // FetchSkillsResponse is returned by FetchSkills on success.
 type FetchSkillsResponse struct {
-	// Sorted by name, by code point. The version is that of everything the caller sees, whatever the arguments. first is at most 1,000.
+	// Sorted by name, by code point. The version is that of everything the caller sees, whatever the page. first is at most 1,000.
 	Skills FetchSkillsSkillsSkillList `json:"skills"`
 }
 
@@ -594,9 +536,26 @@ func (v *File) GetDigest() string { return v.Digest }
 // GetExecutable returns File.Executable, and is useful for accessing the field via an interface.
 func (v *File) GetExecutable() bool { return v.Executable }
 
+// FileContent includes the GraphQL fields of FileContent requested by the fragment FileContent.
+// The GraphQL type's documentation follows.
+//
+// A bundled file with its bytes.
+type FileContent struct {
+	// What the skill lists.
+	File File `json:"file"`
+	// The file's bytes.
+	Data []byte `json:"data"`
+}
+
+// GetFile returns FileContent.File, and is useful for accessing the field via an interface.
+func (v *FileContent) GetFile() File { return v.File }
+
+// GetData returns FileContent.Data, and is useful for accessing the field via an interface.
+func (v *FileContent) GetData() []byte { return v.Data }
+
 // FindSkillResponse is returned by FindSkill on success.
 type FindSkillResponse struct {
-	// The skill that a person means: by id, or by name or slug in any case. With archived, the search is among archived skills.
+	// The skill that a person means: by id, or by name, slug or folder in any case. With archived, the search is among archived skills.
 	FindSkill *Summary `json:"findSkill"`
 }
 
@@ -606,28 +565,32 @@ func (v *FindSkillResponse) GetFindSkill() *Summary { return v.FindSkill }
 // GetFileResponse is returned by GetFile on success.
 type GetFileResponse struct {
 	// A bundled file with its bytes. skill and revision are read as findSkill reads them.
-	SkillFile GetFileSkillFileFileContent `json:"skillFile"`
+	SkillFile FileContent `json:"skillFile"`
 }
 
 // GetSkillFile returns GetFileResponse.SkillFile, and is useful for accessing the field via an interface.
-func (v *GetFileResponse) GetSkillFile() GetFileSkillFileFileContent { return v.SkillFile }
+func (v *GetFileResponse) GetSkillFile() FileContent { return v.SkillFile }
 
-// GetFileSkillFileFileContent includes the requested fields of the GraphQL type FileContent.
+// GetFilesResponse is returned by GetFiles on success.
+type GetFilesResponse struct {
+	// Several bundled files in one request: those at up to 512 paths, or all.
+	SkillFiles []GetFilesSkillFilesFileContent `json:"skillFiles"`
+}
+
+// GetSkillFiles returns GetFilesResponse.SkillFiles, and is useful for accessing the field via an interface.
+func (v *GetFilesResponse) GetSkillFiles() []GetFilesSkillFilesFileContent { return v.SkillFiles }
+
+// GetFilesSkillFilesFileContent includes the requested fields of the GraphQL type FileContent.
 // The GraphQL type's documentation follows.
 //
 // A bundled file with its bytes.
-type GetFileSkillFileFileContent struct {
-	// What the skill lists.
-	File File `json:"file"`
+type GetFilesSkillFilesFileContent struct {
 	// The file's bytes.
 	Data []byte `json:"data"`
 }
 
-// GetFile returns GetFileSkillFileFileContent.File, and is useful for accessing the field via an interface.
-func (v *GetFileSkillFileFileContent) GetFile() File { return v.File }
-
-// GetData returns GetFileSkillFileFileContent.Data, and is useful for accessing the field via an interface.
-func (v *GetFileSkillFileFileContent) GetData() []byte { return v.Data }
+// GetData returns GetFilesSkillFilesFileContent.Data, and is useful for accessing the field via an interface.
+func (v *GetFilesSkillFilesFileContent) GetData() []byte { return v.Data }
 
 // GetMarkdownFindSkill includes the requested fields of the GraphQL type Skill.
 // The GraphQL type's documentation follows.
@@ -742,7 +705,7 @@ func (v *GetMarkdownFindSkill) __premarshalJSON() (*__premarshalGetMarkdownFindS
 
 // GetMarkdownResponse is returned by GetMarkdown on success.
 type GetMarkdownResponse struct {
-	// The skill that a person means: by id, or by name or slug in any case. With archived, the search is among archived skills.
+	// The skill that a person means: by id, or by name, slug or folder in any case. With archived, the search is among archived skills.
 	FindSkill *GetMarkdownFindSkill `json:"findSkill"`
 }
 
@@ -751,16 +714,51 @@ func (v *GetMarkdownResponse) GetFindSkill() *GetMarkdownFindSkill { return v.Fi
 
 // GetNeighboursResponse is returned by GetNeighbours on success.
 type GetNeighboursResponse struct {
-	// The skill that a person means: by id, or by name or slug in any case. With archived, the search is among archived skills.
+	// The skill that a person means: by id, or by name, slug or folder in any case. With archived, the search is among archived skills.
 	FindSkill *Neighbours `json:"findSkill"`
 }
 
 // GetFindSkill returns GetNeighboursResponse.FindSkill, and is useful for accessing the field via an interface.
 func (v *GetNeighboursResponse) GetFindSkill() *Neighbours { return v.FindSkill }
 
+// GetRequirementsFindSkill includes the requested fields of the GraphQL type Skill.
+// The GraphQL type's documentation follows.
+//
+// A written procedure for an agent.
+type GetRequirementsFindSkill struct {
+	// The live skills that this one requires, and those that they require: up to 50, nearest first.
+	Requirements []GetRequirementsFindSkillRequirementsSkill `json:"requirements"`
+}
+
+// GetRequirements returns GetRequirementsFindSkill.Requirements, and is useful for accessing the field via an interface.
+func (v *GetRequirementsFindSkill) GetRequirements() []GetRequirementsFindSkillRequirementsSkill {
+	return v.Requirements
+}
+
+// GetRequirementsFindSkillRequirementsSkill includes the requested fields of the GraphQL type Skill.
+// The GraphQL type's documentation follows.
+//
+// A written procedure for an agent.
+type GetRequirementsFindSkillRequirementsSkill struct {
+	// Stays the same through renames.
+	Id string `json:"id"`
+}
+
+// GetId returns GetRequirementsFindSkillRequirementsSkill.Id, and is useful for accessing the field via an interface.
+func (v *GetRequirementsFindSkillRequirementsSkill) GetId() string { return v.Id }
+
+// GetRequirementsResponse is returned by GetRequirements on success.
+type GetRequirementsResponse struct {
+	// The skill that a person means: by id, or by name, slug or folder in any case. With archived, the search is among archived skills.
+	FindSkill *GetRequirementsFindSkill `json:"findSkill"`
+}
+
+// GetFindSkill returns GetRequirementsResponse.FindSkill, and is useful for accessing the field via an interface.
+func (v *GetRequirementsResponse) GetFindSkill() *GetRequirementsFindSkill { return v.FindSkill }
+
 // GetRevisionResponse is returned by GetRevision on success.
 type GetRevisionResponse struct {
-	// The skill that a person means: by id, or by name or slug in any case. With archived, the search is among archived skills.
+	// The skill that a person means: by id, or by name, slug or folder in any case. With archived, the search is among archived skills.
 	FindSkill *Skill `json:"findSkill"`
 }
 
@@ -785,9 +783,18 @@ type GetSchemaResponse struct {
 // GetSchema returns GetSchemaResponse.Schema, and is useful for accessing the field via an interface.
 func (v *GetSchemaResponse) GetSchema() *Schema { return v.Schema }
 
+// GetSharedResponse is returned by GetShared on success.
+type GetSharedResponse struct {
+	// The skill that a person means: by id, or by name, slug or folder in any case. With archived, the search is among archived skills.
+	FindSkill *Skill `json:"findSkill"`
+}
+
+// GetFindSkill returns GetSharedResponse.FindSkill, and is useful for accessing the field via an interface.
+func (v *GetSharedResponse) GetFindSkill() *Skill { return v.FindSkill }
+
 // GetSkillResponse is returned by GetSkill on success.
 type GetSkillResponse struct {
-	// The skill that a person means: by id, or by name or slug in any case. With archived, the search is among archived skills.
+	// The skill that a person means: by id, or by name, slug or folder in any case. With archived, the search is among archived skills.
 	FindSkill *Skill `json:"findSkill"`
 }
 
@@ -1212,7 +1219,7 @@ func (v *ListChangesResponse) GetChanges() []ListChangesChangesChange { return v
 
 // ListNodesResponse is returned by ListNodes on success.
 type ListNodesResponse struct {
-	// Sorted by name, by code point. The version is that of everything the caller sees, whatever the arguments. first is at most 1,000.
+	// Sorted by name, by code point. The version is that of everything the caller sees, whatever the page. first is at most 1,000.
 	Skills ListNodesSkillsSkillList `json:"skills"`
 }
 
@@ -1256,7 +1263,7 @@ func (v *ListSchemasResponse) GetSchemas() []Schema { return v.Schemas }
 
 // ListSkillsResponse is returned by ListSkills on success.
 type ListSkillsResponse struct {
-	// Sorted by name, by code point. The version is that of everything the caller sees, whatever the arguments. first is at most 1,000.
+	// Sorted by name, by code point. The version is that of everything the caller sees, whatever the page. first is at most 1,000.
 	Skills List `json:"skills"`
 }
 
@@ -1990,7 +1997,7 @@ func (v *NodeToolsToolNative) GetName() string { return v.Name }
 
 // OpenConversationResponse is returned by OpenConversation on success.
 type OpenConversationResponse struct {
-	// Sorted by name, by code point. The version is that of everything the caller sees, whatever the arguments. first is at most 1,000.
+	// Sorted by name, by code point. The version is that of everything the caller sees, whatever the page. first is at most 1,000.
 	Skills OpenConversationSkillsSkillList `json:"skills"`
 }
 
@@ -2358,6 +2365,45 @@ func (v *Referrer) GetName() string { return v.Name }
 // GetReferences returns Referrer.References, and is useful for accessing the field via an interface.
 func (v *Referrer) GetReferences() []Reference { return v.References }
 
+// Requirement includes the GraphQL fields of Skill requested by the fragment Requirement.
+// The GraphQL type's documentation follows.
+//
+// A written procedure for an agent.
+type Requirement struct {
+	// Stays the same through renames.
+	Id string `json:"id"`
+	// The name in lower case, with hyphens between its words.
+	Slug string `json:"slug"`
+	// Where the text came from.
+	Provenance RequirementProvenance `json:"provenance"`
+}
+
+// GetId returns Requirement.Id, and is useful for accessing the field via an interface.
+func (v *Requirement) GetId() string { return v.Id }
+
+// GetSlug returns Requirement.Slug, and is useful for accessing the field via an interface.
+func (v *Requirement) GetSlug() string { return v.Slug }
+
+// GetProvenance returns Requirement.Provenance, and is useful for accessing the field via an interface.
+func (v *Requirement) GetProvenance() RequirementProvenance { return v.Provenance }
+
+// RequirementProvenance includes the requested fields of the GraphQL type Provenance.
+// The GraphQL type's documentation follows.
+//
+// Where a skill's text came from.
+type RequirementProvenance struct {
+	// Starts at 1, and rises with each change.
+	Revision int `json:"revision"`
+	// Changes with the skill, its files and rules, and the tool commands and schemas that it delivers.
+	Digest string `json:"digest"`
+}
+
+// GetRevision returns RequirementProvenance.Revision, and is useful for accessing the field via an interface.
+func (v *RequirementProvenance) GetRevision() int { return v.Revision }
+
+// GetDigest returns RequirementProvenance.Digest, and is useful for accessing the field via an interface.
+func (v *RequirementProvenance) GetDigest() string { return v.Digest }
+
 // ResetSkillResponse is returned by ResetSkill on success.
 type ResetSkillResponse struct {
 	// Brings back the shipped text of a built-in, even a deleted one.
@@ -2533,6 +2579,8 @@ type Skill struct {
 	Schemas []Schema `json:"schemas"`
 	// Bundled scripts, references and assets, sorted by path.
 	Files []File `json:"files"`
+	// The live skills that this one requires, and those that they require: up to 50, nearest first.
+	Requirements []Requirement `json:"requirements"`
 }
 
 // GetNotFor returns Skill.NotFor, and is useful for accessing the field via an interface.
@@ -2561,6 +2609,9 @@ func (v *Skill) GetSchemas() []Schema { return v.Schemas }
 
 // GetFiles returns Skill.Files, and is useful for accessing the field via an interface.
 func (v *Skill) GetFiles() []File { return v.Files }
+
+// GetRequirements returns Skill.Requirements, and is useful for accessing the field via an interface.
+func (v *Skill) GetRequirements() []Requirement { return v.Requirements }
 
 // GetId returns Skill.Id, and is useful for accessing the field via an interface.
 func (v *Skill) GetId() string { return v.Summary.Id }
@@ -2633,6 +2684,8 @@ type __premarshalSkill struct {
 
 	Files []File `json:"files"`
 
+	Requirements []Requirement `json:"requirements"`
+
 	Id string `json:"id"`
 
 	Name string `json:"name"`
@@ -2672,6 +2725,7 @@ func (v *Skill) __premarshalJSON() (*__premarshalSkill, error) {
 	retval.ToolCommands = v.ToolCommands
 	retval.Schemas = v.Schemas
 	retval.Files = v.Files
+	retval.Requirements = v.Requirements
 	retval.Id = v.Summary.Id
 	retval.Name = v.Summary.Name
 	retval.Slug = v.Summary.Slug
@@ -2829,7 +2883,7 @@ type StatusResponse struct {
 	Viewer StatusViewer `json:"viewer"`
 	// How the server is doing.
 	Status StatusStatus `json:"status"`
-	// Sorted by name, by code point. The version is that of everything the caller sees, whatever the arguments. first is at most 1,000.
+	// Sorted by name, by code point. The version is that of everything the caller sees, whatever the page. first is at most 1,000.
 	Skills StatusSkillsSkillList `json:"skills"`
 }
 
@@ -2934,6 +2988,55 @@ func (v *StatusViewer) GetUser() *string { return v.User }
 
 // GetRole returns StatusViewer.Role, and is useful for accessing the field via an interface.
 func (v *StatusViewer) GetRole() *string { return v.Role }
+
+// Suggestion includes the GraphQL fields of Skill requested by the fragment Suggestion.
+// The GraphQL type's documentation follows.
+//
+// A written procedure for an agent.
+type Suggestion struct {
+	// Stays the same through renames.
+	Id string `json:"id"`
+	// Free text.
+	Name string `json:"name"`
+	// What the skill does and when to use it. With maxLength, it is cut to so many characters, the last an ellipsis.
+	Description string `json:"description"`
+	// Where the text came from.
+	Provenance SuggestionProvenance `json:"provenance"`
+	// The live skills that this one requires, and those that they require: up to 50, nearest first.
+	Requirements []Requirement `json:"requirements"`
+}
+
+// GetId returns Suggestion.Id, and is useful for accessing the field via an interface.
+func (v *Suggestion) GetId() string { return v.Id }
+
+// GetName returns Suggestion.Name, and is useful for accessing the field via an interface.
+func (v *Suggestion) GetName() string { return v.Name }
+
+// GetDescription returns Suggestion.Description, and is useful for accessing the field via an interface.
+func (v *Suggestion) GetDescription() string { return v.Description }
+
+// GetProvenance returns Suggestion.Provenance, and is useful for accessing the field via an interface.
+func (v *Suggestion) GetProvenance() SuggestionProvenance { return v.Provenance }
+
+// GetRequirements returns Suggestion.Requirements, and is useful for accessing the field via an interface.
+func (v *Suggestion) GetRequirements() []Requirement { return v.Requirements }
+
+// SuggestionProvenance includes the requested fields of the GraphQL type Provenance.
+// The GraphQL type's documentation follows.
+//
+// Where a skill's text came from.
+type SuggestionProvenance struct {
+	// Starts at 1, and rises with each change.
+	Revision int `json:"revision"`
+	// Changes with the skill, its files and rules, and the tool commands and schemas that it delivers.
+	Digest string `json:"digest"`
+}
+
+// GetRevision returns SuggestionProvenance.Revision, and is useful for accessing the field via an interface.
+func (v *SuggestionProvenance) GetRevision() int { return v.Revision }
+
+// GetDigest returns SuggestionProvenance.Digest, and is useful for accessing the field via an interface.
+func (v *SuggestionProvenance) GetDigest() string { return v.Digest }
 
 // Summary includes the GraphQL fields of Skill requested by the fragment Summary.
 // The GraphQL type's documentation follows.
@@ -3326,8 +3429,9 @@ func (v *__ChangesSinceInput) GetMark() string { return v.Mark }
 
 // __CheckPromptInput is used internally by genqlient
 type __CheckPromptInput struct {
-	Prompt string `json:"prompt"`
-	Slash  bool   `json:"slash"`
+	Prompt   string `json:"prompt"`
+	Slash    bool   `json:"slash"`
+	Audience string `json:"audience"`
 }
 
 // GetPrompt returns __CheckPromptInput.Prompt, and is useful for accessing the field via an interface.
@@ -3335,6 +3439,9 @@ func (v *__CheckPromptInput) GetPrompt() string { return v.Prompt }
 
 // GetSlash returns __CheckPromptInput.Slash, and is useful for accessing the field via an interface.
 func (v *__CheckPromptInput) GetSlash() bool { return v.Slash }
+
+// GetAudience returns __CheckPromptInput.Audience, and is useful for accessing the field via an interface.
+func (v *__CheckPromptInput) GetAudience() string { return v.Audience }
 
 // __CreateTokenInput is used internally by genqlient
 type __CreateTokenInput struct {
@@ -3398,9 +3505,10 @@ func (v *__EditSkillInput) GetExpectedRevision() int { return v.ExpectedRevision
 
 // __FetchSkillsInput is used internally by genqlient
 type __FetchSkillsInput struct {
-	First    int     `json:"first"`
-	After    *string `json:"after"`
-	Audience string  `json:"audience"`
+	First          int     `json:"first"`
+	After          *string `json:"after"`
+	Audience       string  `json:"audience"`
+	IncludePrivate bool    `json:"includePrivate"`
 }
 
 // GetFirst returns __FetchSkillsInput.First, and is useful for accessing the field via an interface.
@@ -3411,6 +3519,9 @@ func (v *__FetchSkillsInput) GetAfter() *string { return v.After }
 
 // GetAudience returns __FetchSkillsInput.Audience, and is useful for accessing the field via an interface.
 func (v *__FetchSkillsInput) GetAudience() string { return v.Audience }
+
+// GetIncludePrivate returns __FetchSkillsInput.IncludePrivate, and is useful for accessing the field via an interface.
+func (v *__FetchSkillsInput) GetIncludePrivate() bool { return v.IncludePrivate }
 
 // __FindSkillInput is used internally by genqlient
 type __FindSkillInput struct {
@@ -3440,6 +3551,22 @@ func (v *__GetFileInput) GetPath() string { return v.Path }
 // GetRevision returns __GetFileInput.Revision, and is useful for accessing the field via an interface.
 func (v *__GetFileInput) GetRevision() *int { return v.Revision }
 
+// __GetFilesInput is used internally by genqlient
+type __GetFilesInput struct {
+	Skill    string   `json:"skill"`
+	Paths    []string `json:"paths"`
+	Revision int      `json:"revision"`
+}
+
+// GetSkill returns __GetFilesInput.Skill, and is useful for accessing the field via an interface.
+func (v *__GetFilesInput) GetSkill() string { return v.Skill }
+
+// GetPaths returns __GetFilesInput.Paths, and is useful for accessing the field via an interface.
+func (v *__GetFilesInput) GetPaths() []string { return v.Paths }
+
+// GetRevision returns __GetFilesInput.Revision, and is useful for accessing the field via an interface.
+func (v *__GetFilesInput) GetRevision() int { return v.Revision }
+
 // __GetMarkdownInput is used internally by genqlient
 type __GetMarkdownInput struct {
 	Ref string `json:"ref"`
@@ -3459,6 +3586,14 @@ func (v *__GetNeighboursInput) GetRef() string { return v.Ref }
 
 // GetArchived returns __GetNeighboursInput.Archived, and is useful for accessing the field via an interface.
 func (v *__GetNeighboursInput) GetArchived() bool { return v.Archived }
+
+// __GetRequirementsInput is used internally by genqlient
+type __GetRequirementsInput struct {
+	Ref string `json:"ref"`
+}
+
+// GetRef returns __GetRequirementsInput.Ref, and is useful for accessing the field via an interface.
+func (v *__GetRequirementsInput) GetRef() string { return v.Ref }
 
 // __GetRevisionInput is used internally by genqlient
 type __GetRevisionInput struct {
@@ -3495,6 +3630,18 @@ type __GetSchemaInput struct {
 
 // GetName returns __GetSchemaInput.Name, and is useful for accessing the field via an interface.
 func (v *__GetSchemaInput) GetName() string { return v.Name }
+
+// __GetSharedInput is used internally by genqlient
+type __GetSharedInput struct {
+	Ref      string `json:"ref"`
+	Audience string `json:"audience"`
+}
+
+// GetRef returns __GetSharedInput.Ref, and is useful for accessing the field via an interface.
+func (v *__GetSharedInput) GetRef() string { return v.Ref }
+
+// GetAudience returns __GetSharedInput.Audience, and is useful for accessing the field via an interface.
+func (v *__GetSharedInput) GetAudience() string { return v.Audience }
 
 // __GetSkillInput is used internally by genqlient
 type __GetSkillInput struct {
@@ -3980,29 +4127,97 @@ func ChangesSince(
 
 // The query executed by CheckPrompt.
 const CheckPrompt_Operation = `
-query CheckPrompt ($prompt: String!, $slash: Boolean!) {
+query CheckPrompt ($prompt: String!, $slash: Boolean!, $audience: Audience!) {
 	skills(first: 0) {
 		version
 		contentDigest
 		mark
+		totalCount
 	}
 	skillMatch(task: $prompt) @skip(if: $slash) {
 		skill {
-			name
-			description(maxLength: 800)
+			... Suggestion
 		}
 	}
 	turn(message: $prompt) @include(if: $slash) {
-		message
 		skill {
-			name
-			slug
-			toolCommands {
-				tool
-				command
-			}
+			... Skill
 		}
 	}
+}
+fragment Suggestion on Skill {
+	id
+	name
+	description(maxLength: 800)
+	provenance {
+		revision
+		digest
+	}
+	requirements {
+		... Requirement
+	}
+}
+fragment Skill on Skill {
+	... Summary
+	notFor
+	body
+	toolWhitelist
+	appliesTo
+	frontmatter
+	instructions(audience: $audience)
+	toolCommands {
+		tool
+		command
+	}
+	schemas {
+		... Schema
+	}
+	files {
+		... File
+	}
+	requirements {
+		... Requirement
+	}
+}
+fragment Requirement on Skill {
+	id
+	slug
+	provenance {
+		revision
+		digest
+	}
+}
+fragment Summary on Skill {
+	id
+	name
+	slug
+	description
+	userFacing
+	userOnly
+	slash
+	archived
+	provenance {
+		... Provenance
+	}
+}
+fragment Schema on EntitySchema {
+	name
+	description
+	definition
+}
+fragment File on File {
+	path
+	size
+	digest
+	executable
+}
+fragment Provenance on Provenance {
+	origin
+	layer
+	author
+	revision
+	updatedAt
+	digest
 }
 `
 
@@ -4011,13 +4226,15 @@ func CheckPrompt(
 	client_ graphql.Client,
 	prompt string,
 	slash bool,
+	audience string,
 ) (data_ *CheckPromptResponse, err_ error) {
 	req_ := &graphql.Request{
 		OpName: "CheckPrompt",
 		Query:  CheckPrompt_Operation,
 		Variables: &__CheckPromptInput{
-			Prompt: prompt,
-			Slash:  slash,
+			Prompt:   prompt,
+			Slash:    slash,
+			Audience: audience,
 		},
 	}
 
@@ -4302,8 +4519,8 @@ func EditSkill(
 
 // The query executed by FetchSkills.
 const FetchSkills_Operation = `
-query FetchSkills ($first: Int!, $after: String, $audience: Audience!) {
-	skills(first: $first, after: $after, includeUserOnly: true) {
+query FetchSkills ($first: Int!, $after: String, $audience: Audience!, $includePrivate: Boolean!) {
+	skills(first: $first, after: $after, includeUserOnly: true, includePrivate: $includePrivate) {
 		nodes {
 			... Skill
 		}
@@ -4329,6 +4546,9 @@ fragment Skill on Skill {
 	}
 	files {
 		... File
+	}
+	requirements {
+		... Requirement
 	}
 }
 fragment PageInfo on PageInfo {
@@ -4359,6 +4579,14 @@ fragment File on File {
 	digest
 	executable
 }
+fragment Requirement on Skill {
+	id
+	slug
+	provenance {
+		revision
+		digest
+	}
+}
 fragment Provenance on Provenance {
 	origin
 	layer
@@ -4375,14 +4603,16 @@ func FetchSkills(
 	first int,
 	after *string,
 	audience string,
+	includePrivate bool,
 ) (data_ *FetchSkillsResponse, err_ error) {
 	req_ := &graphql.Request{
 		OpName: "FetchSkills",
 		Query:  FetchSkills_Operation,
 		Variables: &__FetchSkillsInput{
-			First:    first,
-			After:    after,
-			Audience: audience,
+			First:          first,
+			After:          after,
+			Audience:       audience,
+			IncludePrivate: includePrivate,
 		},
 	}
 
@@ -4459,11 +4689,14 @@ func FindSkill(
 const GetFile_Operation = `
 query GetFile ($skill: String!, $path: String!, $revision: Int) {
 	skillFile(skill: $skill, path: $path, revision: $revision) {
-		file {
-			... File
-		}
-		data
+		... FileContent
 	}
+}
+fragment FileContent on FileContent {
+	file {
+		... File
+	}
+	data
 }
 fragment File on File {
 	path
@@ -4491,6 +4724,44 @@ func GetFile(
 	}
 
 	data_ = &GetFileResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by GetFiles.
+const GetFiles_Operation = `
+query GetFiles ($skill: String!, $paths: [String!]!, $revision: Int!) {
+	skillFiles(skill: $skill, paths: $paths, revision: $revision) {
+		data
+	}
+}
+`
+
+func GetFiles(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	skill string,
+	paths []string,
+	revision int,
+) (data_ *GetFilesResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "GetFiles",
+		Query:  GetFiles_Operation,
+		Variables: &__GetFilesInput{
+			Skill:    skill,
+			Paths:    paths,
+			Revision: revision,
+		},
+	}
+
+	data_ = &GetFilesResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -4630,6 +4901,42 @@ func GetNeighbours(
 	return data_, err_
 }
 
+// The query executed by GetRequirements.
+const GetRequirements_Operation = `
+query GetRequirements ($ref: String!) {
+	findSkill(ref: $ref) {
+		requirements {
+			id
+		}
+	}
+}
+`
+
+func GetRequirements(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	ref string,
+) (data_ *GetRequirementsResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "GetRequirements",
+		Query:  GetRequirements_Operation,
+		Variables: &__GetRequirementsInput{
+			Ref: ref,
+		},
+	}
+
+	data_ = &GetRequirementsResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The query executed by GetRevision.
 const GetRevision_Operation = `
 query GetRevision ($ref: String!, $archived: Boolean!, $revision: Int!, $audience: Audience!) {
@@ -4655,6 +4962,9 @@ fragment Skill on Skill {
 	files {
 		... File
 	}
+	requirements {
+		... Requirement
+	}
 }
 fragment Summary on Skill {
 	id
@@ -4679,6 +4989,14 @@ fragment File on File {
 	size
 	digest
 	executable
+}
+fragment Requirement on Skill {
+	id
+	slug
+	provenance {
+		revision
+		digest
+	}
 }
 fragment Provenance on Provenance {
 	origin
@@ -4799,10 +5117,10 @@ func GetSchema(
 	return data_, err_
 }
 
-// The query executed by GetSkill.
-const GetSkill_Operation = `
-query GetSkill ($ref: String!, $archived: Boolean!, $audience: Audience!) {
-	findSkill(ref: $ref, archived: $archived) {
+// The query executed by GetShared.
+const GetShared_Operation = `
+query GetShared ($ref: String!, $audience: Audience!) {
+	findSkill(ref: $ref, includePrivate: false) {
 		... Skill
 	}
 }
@@ -4823,6 +5141,9 @@ fragment Skill on Skill {
 	}
 	files {
 		... File
+	}
+	requirements {
+		... Requirement
 	}
 }
 fragment Summary on Skill {
@@ -4848,6 +5169,112 @@ fragment File on File {
 	size
 	digest
 	executable
+}
+fragment Requirement on Skill {
+	id
+	slug
+	provenance {
+		revision
+		digest
+	}
+}
+fragment Provenance on Provenance {
+	origin
+	layer
+	author
+	revision
+	updatedAt
+	digest
+}
+`
+
+func GetShared(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	ref string,
+	audience string,
+) (data_ *GetSharedResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "GetShared",
+		Query:  GetShared_Operation,
+		Variables: &__GetSharedInput{
+			Ref:      ref,
+			Audience: audience,
+		},
+	}
+
+	data_ = &GetSharedResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by GetSkill.
+const GetSkill_Operation = `
+query GetSkill ($ref: String!, $archived: Boolean!, $audience: Audience!) {
+	findSkill(ref: $ref, archived: $archived) {
+		... Skill
+	}
+}
+fragment Skill on Skill {
+	... Summary
+	notFor
+	body
+	toolWhitelist
+	appliesTo
+	frontmatter
+	instructions(audience: $audience)
+	toolCommands {
+		tool
+		command
+	}
+	schemas {
+		... Schema
+	}
+	files {
+		... File
+	}
+	requirements {
+		... Requirement
+	}
+}
+fragment Summary on Skill {
+	id
+	name
+	slug
+	description
+	userFacing
+	userOnly
+	slash
+	archived
+	provenance {
+		... Provenance
+	}
+}
+fragment Schema on EntitySchema {
+	name
+	description
+	definition
+}
+fragment File on File {
+	path
+	size
+	digest
+	executable
+}
+fragment Requirement on Skill {
+	id
+	slug
+	provenance {
+		revision
+		digest
+	}
 }
 fragment Provenance on Provenance {
 	origin
@@ -5391,6 +5818,9 @@ fragment Skill on Skill {
 	files {
 		... File
 	}
+	requirements {
+		... Requirement
+	}
 }
 fragment Explanation on MatchExplanation {
 	score
@@ -5431,6 +5861,14 @@ fragment File on File {
 	size
 	digest
 	executable
+}
+fragment Requirement on Skill {
+	id
+	slug
+	provenance {
+		revision
+		digest
+	}
 }
 fragment Provenance on Provenance {
 	origin
@@ -5546,6 +5984,9 @@ fragment Skill on Skill {
 	files {
 		... File
 	}
+	requirements {
+		... Requirement
+	}
 }
 fragment Summary on Skill {
 	id
@@ -5570,6 +6011,14 @@ fragment File on File {
 	size
 	digest
 	executable
+}
+fragment Requirement on Skill {
+	id
+	slug
+	provenance {
+		revision
+		digest
+	}
 }
 fragment Provenance on Provenance {
 	origin

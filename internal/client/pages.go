@@ -41,9 +41,9 @@ func (c *Client) ListAll(ctx context.Context, limit int, archived, includeUserOn
 }
 
 // FetchAll yields every live skill whole, in order of name. It stops after an error.
-func (c *Client) FetchAll(ctx context.Context, audience string) iter.Seq2[*Skill, error] {
+func (c *Client) FetchAll(ctx context.Context, audience skill.Audience, includePrivate bool) iter.Seq2[*Skill, error] {
 	return paged(100, func(first int, after *string) ([]Skill, PageInfo, error) {
-		response, err := FetchSkills(ctx, c, first, after, audience)
+		response, err := FetchSkills(ctx, c, first, after, string(audience), includePrivate)
 		return response.Skills.Nodes, response.Skills.PageInfo, err
 	})
 }

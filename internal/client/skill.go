@@ -55,6 +55,10 @@ func (s *Skill) Delivery(audience skill.Audience) *skill.Delivery {
 		Name: s.Name, Description: s.Description, Audience: audience, Instructions: s.Instructions,
 		Origin: skill.Origin(s.Provenance.Origin), Layer: skill.Layer(s.Provenance.Layer),
 		Author: s.Provenance.Author, Revision: s.Provenance.Revision, Archived: s.Archived,
+		Requires: len(s.Requirements) > 0,
+	}
+	if s.Frontmatter != nil {
+		d.Arguments = skill.ArgumentsOf(skill.JSON(*s.Frontmatter))
 	}
 	for _, f := range s.Files {
 		d.Files = append(d.Files, skill.File{Path: f.Path, Digest: f.Digest, Size: f.Size, Executable: f.Executable})

@@ -8,10 +8,12 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/mirror"
 )
 
-// Bridge serves MCP on a pair of streams, by passing each request on to the server's /mcp.
-func Bridge(ctx context.Context, c *client.Client, in io.ReadCloser, out io.WriteCloser) error {
+// Bridge serves MCP on a pair of streams. It delivers skills from the cache, and passes every other request on to the server's /mcp.
+func Bridge(ctx context.Context, cache mirror.Cache, in io.ReadCloser, out io.WriteCloser) error {
+	c := cache.Client
 	var remote *mcp.InitializeResult
 	if err := withRemote(ctx, c, func(s *mcp.ClientSession) error { remote = s.InitializeResult(); return nil }); err != nil {
 		return err
@@ -19,6 +21,9 @@ func Bridge(ctx context.Context, c *client.Client, in io.ReadCloser, out io.Writ
 	server := mcp.NewServer(remote.ServerInfo, &mcp.ServerOptions{Instructions: remote.Instructions, Capabilities: remote.Capabilities})
 	server.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
 		return func(ctx context.Context, method string, request mcp.Request) (result mcp.Result, err error) {
+			if result := deliver(ctx, cache, request); result != nil {
+				return result, nil
+			}
 			call := forward(request)
 			if call == nil {
 				return next(ctx, method, request)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/mirror"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -84,30 +85,34 @@ func nameLine(label string, names []string) string {
 	return line + "\n"
 }
 
-// newMatches offers the matches that the conversation has not been offered, and remembers them.
-func (m *memory) newMatches(matches []client.CheckPromptSkillMatch) string {
-	rows := ""
+// newMatches returns the matches that the conversation has not been offered, and remembers them.
+func (m *memory) newMatches(matches []client.CheckPromptSkillMatch) (fresh []*client.Suggestion) {
 	for _, match := range matches {
 		if !slices.Contains(m.Matched, match.Skill.Name) {
-			m.Matched = append(m.Matched, match.Skill.Name)
-			rows += row(match.Skill.Name, match.Skill.Description)
+			m.Matched, fresh = append(m.Matched, match.Skill.Name), append(fresh, &match.Skill)
 		}
 	}
-	if rows == "" {
-		return ""
-	}
-	return "These Skillgraph skills may fit this request. If one does, run `skillgraph get NAME` and follow it.\n" + rows
+	return fresh
 }
 
-// directive runs the skill that the user invoked. A harness would cut one that is too long, so that is fetched instead.
-func directive(turn *client.CheckPromptTurn, room int) string {
-	var commands []skill.ToolCommand
-	for _, c := range turn.Skill.ToolCommands {
-		commands = append(commands, skill.ToolCommand(c))
+func suggestions(skills []*client.Suggestion) string {
+	if len(skills) == 0 {
+		return ""
 	}
-	if text := skill.Visible(turn.Message + "\n" + skill.CommandsSection(commands)); len(text) <= room {
+	text := "These Skillgraph skills may fit this request. If one does, run `skillgraph get NAME` and follow it.\n"
+	for _, s := range skills {
+		text += row(s.Name, s.Description)
+	}
+	return text
+}
+
+// directive runs the skill that the user invoked. One that a harness would cut, or whose files are not on disk yet, is to be fetched instead.
+func directive(invoked *mirror.Copy, input string, room int) string {
+	d := invoked.Delivery()
+	text := skill.Visible(d.Directive(input) + "\n" + skill.CommandsSection(d.Commands))
+	if len(text) <= room && (d.Folder != nil || !d.NeedsFolder()) {
 		return text
 	}
 	return fmt.Sprintf("The user invoked the Skillgraph skill %q. Run `skillgraph get %s` now, and follow it with the rest of their message as its input.\n",
-		turn.Skill.Name, turn.Skill.Slug)
+		invoked.Name, invoked.Slug)
 }

@@ -1,3 +1,4 @@
+// Package harness connects coding agents to a registry: the hook that tells an agent about skills, its install, and MCP on stdio.
 package harness
 
 import (
@@ -34,7 +35,7 @@ var All = []*Harness{
 		Name: "codex", contextBytes: 7_500, listBytes: 7_000,
 		homeVariable: "CODEX_HOME", home: ".codex", projectFolder: ".codex", extension: "hooks.json",
 		notice: "Codex skips hooks that you have not trusted: start codex, type /hooks, and approve the two from skillgraph. " +
-			"Its sandbox keeps `skillgraph get` from the server: approve that command when asked, or connect `skillgraph mcp` too.",
+			"Its sandbox has no network, so `skillgraph get` serves what the hook has cached. For other commands, approve them when asked, or connect `skillgraph mcp`.",
 		projectNotice: "Codex reads a project's hooks only once you trust the project.",
 	},
 	{

@@ -14,12 +14,8 @@ import (
 
 	"github.com/natefinch/atomic"
 
+	"github.com/skillgraph/skillgraph/internal/mirror"
 	"github.com/skillgraph/skillgraph/internal/skill"
-)
-
-const (
-	byInstall  = "install"
-	entryPoint = "skillgraph"
 )
 
 //go:embed skill plugins/*.ts
@@ -41,21 +37,17 @@ func (t Target) format() extension {
 }
 
 // Install makes the harness run the hook through program, with extra arguments, and gives it the entry-point skill.
-func (t Target) Install(program string, arguments ...string) ([]Result, error) {
+func (t Target) Install(program string, arguments ...string) ([]mirror.Result, error) {
 	hook, err := t.setCommand(append([]string{program, "hook", t.Name}, arguments...))
 	if err != nil {
 		return nil, err
 	}
-	entry, digest := entrySkill()
-	if err := recoverSwap(t.skillsDir(), entryPoint); err != nil {
-		return nil, err
-	}
-	placed, err := entry.manage(t.skillsDir(), record{By: byInstall, Name: entryPoint, Digest: digest})
-	return []Result{hook, placed}, err
+	placed, err := t.entrySkill().Install()
+	return []mirror.Result{hook, placed}, err
 }
 
 // Uninstall removes what Install wrote. The entry-point skill stays while another harness reads the same folder.
-func (t Target) Uninstall() ([]Result, error) {
+func (t Target) Uninstall() ([]mirror.Result, error) {
 	hook, err := t.setCommand(nil)
 	if err != nil {
 		return nil, err
@@ -65,22 +57,20 @@ func (t Target) Uninstall() ([]Result, error) {
 		command, _ := other.command()
 		return command != nil && other.skillsDir() == t.skillsDir()
 	})
-	folder := filepath.Join(t.skillsDir(), entryPoint)
-	last := readRecord(folder, byInstall)
-	if shared || last == nil {
-		return []Result{hook}, nil
+	if shared {
+		return []mirror.Result{hook}, nil
 	}
-	removed, err := unmanage(folder, last)
-	return []Result{hook, removed}, err
+	removed, err := t.entrySkill().Uninstall()
+	return append([]mirror.Result{hook}, removed...), err
 }
 
-func entrySkill() (f *folder, digest string) {
-	f = &folder{name: entryPoint}
+func (t Target) entrySkill() mirror.Shipped {
+	entry := mirror.Shipped{Name: "skillgraph", Dir: t.skillsDir()}
 	for _, path := range []string{skill.DocumentName, "references/cli.md"} {
 		data, _ := files.ReadFile("skill/" + path) // embedded
-		f.Attach(path, data, false)
+		entry.Attach(path, data, false)
 	}
-	return f, f.Identify().Fingerprint()
+	return entry
 }
 
 func (t Target) read() ([]byte, error) {
@@ -99,9 +89,9 @@ func (t Target) command() ([]string, error) {
 	return t.format().command(file)
 }
 
-func (t Target) setCommand(command []string) (Result, error) {
+func (t Target) setCommand(command []string) (mirror.Result, error) {
 	path := t.extensionPath()
-	result := Result{Path: path, Outcome: Updated}
+	result := mirror.Result{Path: path, Outcome: mirror.Updated}
 	before, err := t.read()
 	if err != nil {
 		return result, err
@@ -114,11 +104,11 @@ func (t Target) setCommand(command []string) (Result, error) {
 	case err != nil:
 		return result, fmt.Errorf("%s: %w; nothing was changed", result.Path, err)
 	case bytes.Equal(before, after):
-		result.Outcome = Unchanged
+		result.Outcome = mirror.Unchanged
 	case before == nil: // through a link too, whose target is yet to be made
-		result.Outcome, err = Created, createFile(path, after, false)
+		result.Outcome, err = mirror.Created, errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, after, 0o666))
 	case len(after) == 0 && (t.hasPlugin() || !isLink(result.Path)):
-		result.Outcome, err = Removed, os.Remove(result.Path)
+		result.Outcome, err = mirror.Removed, os.Remove(result.Path)
 	case len(after) == 0:
 		err = atomic.WriteFile(path, strings.NewReader("{}\n"))
 	default:
@@ -147,10 +137,8 @@ func (t Target) Check() (installed bool, command, problems []string) {
 	if current, err := t.format().with(file, command); err != nil || !bytes.Equal(file, current) {
 		problems = append(problems, t.extensionPath()+" is incomplete or out of date")
 	}
-	folder := filepath.Join(t.skillsDir(), entryPoint)
-	_, digest := entrySkill()
-	if last := readRecord(folder, byInstall); !exists(filepath.Join(folder, skill.DocumentName)) || last != nil && last.Digest != digest {
-		problems = append(problems, folder+" is missing or out of date")
+	if entry := t.entrySkill(); !entry.Current() {
+		problems = append(problems, entry.Path()+" is missing or out of date")
 	}
 	return true, command, problems
 }

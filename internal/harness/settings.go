@@ -51,7 +51,7 @@ func (s settings) commandOf(handler *hujson.Value) []string {
 func isSkillgraph(program string) bool {
 	self, _ := os.Executable()
 	name := filepath.Base(program)
-	return strings.Contains(strings.ToLower(name), entryPoint) || name == filepath.Base(self)
+	return strings.Contains(strings.ToLower(name), "skillgraph") || name == filepath.Base(self)
 }
 
 func (s settings) with(file []byte, command []string) ([]byte, error) {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/skillgraph/skillgraph/internal/catalog"
 	"github.com/skillgraph/skillgraph/internal/skill"
+	"github.com/skillgraph/skillgraph/internal/skillmd"
 	"github.com/skillgraph/skillgraph/internal/store"
 )
 
@@ -14,10 +15,11 @@ type publisher struct {
 	seeds    *skill.Seeds
 	analyses analyses
 	quota    *quota
+	folders  folders
 }
 
 func (r *Registry) publisher(tx *store.Tx, known analyses) publisher {
-	return publisher{Tx: tx, seeds: &r.options.Seeds, analyses: known, quota: &quota{limit: r.options.Quota}}
+	return publisher{Tx: tx, seeds: &r.options.Seeds, analyses: known, quota: &quota{limit: r.options.Quota}, folders: folders{}}
 }
 
 // publish stores next's content and makes it the head in current's place, unless that would change nothing.
@@ -30,8 +32,14 @@ func (p publisher) publish(current *skill.Skill, next skill.Skill, action skill.
 		if err := next.Validate(); err != nil {
 			return err
 		}
+		if err := skillmd.CheckExport(&next.Content); err != nil {
+			return err
+		}
 	}
 	if err := p.checkClashes(&next); err != nil {
+		return err
+	}
+	if err := p.folders.check(p.Tx, current, &next); err != nil {
 		return err
 	}
 	publication := store.Publication{Action: action, Was: current.Listing()}

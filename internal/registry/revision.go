@@ -45,25 +45,6 @@ func (s *Session) fetchRevision(ctx context.Context, number int, find func(*stor
 	return s.View().Resolve(sk), s.holdLoaded(sk.TextBytes())
 }
 
-// FileContent is a bundled file with its bytes.
-type FileContent struct {
-	skill.File
-	Data []byte
-}
-
-// File returns a file of a skill that the session has fetched.
-func (s *Session) File(ctx context.Context, e *catalog.Entry, path string) (*FileContent, error) {
-	file, err := e.File(path)
-	if err != nil {
-		return nil, err
-	}
-	if err := s.holdLoaded(file.Size); err != nil {
-		return nil, err
-	}
-	data, err := readFor(ctx, s, func(db *store.Reader) ([]byte, error) { return db.Blob(file.Digest) })
-	return &FileContent{File: file, Data: data}, err
-}
-
 // locate finds the skill that the caller means by ref, even if it is archived or deleted.
 // Of several such with one name, it is the one that changed last. It may lack its words, but for the name.
 func (s *Session) locate(db *store.Reader, ref string) (*skill.Skill, error) {

@@ -56,8 +56,9 @@ func (s *Session) EditSkill(ctx context.Context, id string, expectedRevision *in
 		if invalid != nil {
 			return invalid
 		}
-		document.Files = sk.Files
-		sk.Content = document.Content
+		content := document.Content
+		content.KeepFiles(&sk.Content)
+		sk.Content = content
 		return nil
 	})
 }

@@ -46,12 +46,12 @@ func (s *referenceSet) readPaths(l line) {
 		switch {
 		case strings.HasPrefix(up, "..."): // an ellipsis
 		case strings.EqualFold(path.Base(target), DocumentName):
-			s.add(Reference{Name: path.Base(path.Dir(target)), Required: true})
+			s.addFolder(path.Base(path.Dir(target)), false)
 		case up == "../":
 			usual := usualFolders[folder] || !skillLike.MatchString(folder)
 			ofASkill := strings.HasSuffix(inside, ".md") || strings.HasPrefix(inside, "scripts/") || strings.HasPrefix(inside, "references/")
 			likely := ofASkill || !l.fenced && inside != ""
-			s.add(Reference{Name: folder, Required: true, Tentative: usual || !likely})
+			s.addFolder(folder, usual || !likely)
 		}
 	}
 }

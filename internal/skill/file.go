@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 
+	"github.com/agnivade/levenshtein"
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
 )
@@ -42,15 +44,60 @@ func (b *Bundle) Attach(path string, data []byte, executable bool) {
 	b.Files = append(b.Files, File{Path: path, Digest: digest, Size: len(data), Executable: executable})
 }
 
-// File returns the bundled file at path.
-func (c *Content) File(path string) (File, error) {
-	for _, f := range c.Files {
-		if f.Path == path {
-			return f, nil
+// File returns the bundled file at a path: as it is listed, or as the skill's text has it.
+func (c *Content) File(name string) (File, error) {
+	at := slices.IndexFunc(c.Files, func(f File) bool { return f.Path == name })
+	if at < 0 && len(name) <= 2*MaxPathBytes {
+		stored := c.storedPath(name)
+		at = slices.IndexFunc(c.Files, func(f File) bool { return f.Path == stored })
+	}
+	if at >= 0 {
+		return c.Files[at], nil
+	}
+	if near := c.nearFile(Shorten(name, MaxPathBytes)); near != "" {
+		return File{}, Errorf(NotFound, "skill %q has no file %s; did you mean %q?", c.Name, Quote(name), near)
+	}
+	return File{}, Errorf(NotFound, "skill %q has no file %s; fetching the skill lists its files", c.Name, Quote(name))
+}
+
+func (c *Content) storedPath(name string) string {
+	layout, _ := c.Layout()
+	for m := range Paths(name) {
+		if m.Start == 0 && m.Anchor != Upward {
+			m.Path = strings.TrimPrefix(name[m.Middle:], "/")
+			return layout.Stored(layout.Resolve(m))
 		}
 	}
-	return File{}, Errorf(NotFound, "skill %q has no file %s; fetching the skill lists its files", c.Name, Quote(path))
+	return layout.Stored(name)
 }
+
+// nearFile returns the path of a file that differs in case, in its folder, or by a typo; empty if there is none.
+func (c *Content) nearFile(name string) (nearest string) {
+	const mostEdits = 2
+	wanted, best := foldPath(strings.ReplaceAll(name, `\`, "/")), 2*mostEdits+2
+	for _, f := range c.Files {
+		have := foldPath(f.Path)
+		distance := 2 * levenshtein.ComputeDistance(path.Base(wanted), path.Base(have))
+		if path.Dir(wanted) != path.Dir(have) {
+			distance++
+		}
+		if distance < best {
+			nearest, best = f.Path, distance
+		}
+	}
+	return nearest
+}
+
+// IsSafePath reports whether a path stays inside a folder on every system.
+func IsSafePath(name string) bool { return validatePath(name) == nil }
+
+// WindowsRefuses reports whether a path cannot be written on Windows.
+func WindowsRefuses(name string) bool {
+	return strings.ContainsAny(name, `<>"|?*`) || slices.ContainsFunc(strings.Split(name, "/"), deviceName.MatchString)
+}
+
+// BreaksURL reports whether a path means another when it is put in a URL as it is, as the clients of the older discovery index do.
+func BreaksURL(name string) bool { return strings.ContainsAny(name, "#?%") }
 
 // validateFiles refuses any set of paths that could leave the skill's folder,
 // or overwrite one another, on Linux, macOS or Windows.

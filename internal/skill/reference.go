@@ -2,6 +2,7 @@ package skill
 
 import (
 	"maps"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -63,12 +64,17 @@ type referenceSet struct {
 	declaredOnly bool
 	list         []Reference
 	bySlug       map[string]int
+	// explained has the folders whose names in a path are not those of skills.
+	explained map[string]bool
 	// skillWords counts the places at which a quoted name was looked for, which is slow.
 	skillWords int
 }
 
 func (s *referenceSet) read(c *Content) {
 	frontmatter := c.Frontmatter.Object()
+	if layout, recorded := c.Layout(); recorded {
+		s.readLayout(layout, c.Files)
+	}
 	s.readKeys(frontmatter)
 	if metadata, ok := frontmatter["metadata"].(map[string]any); ok {
 		s.readKeys(metadata)
@@ -76,6 +82,29 @@ func (s *referenceSet) read(c *Content) {
 	s.readText(c.Description)
 	s.readText(c.NotFor)
 	s.readText(c.Body)
+}
+
+// readLayout takes an import's word for which folders are skills, and which are not.
+func (s *referenceSet) readLayout(layout Layout, files []File) {
+	s.explained = map[string]bool{}
+	for _, folder := range slices.Sorted(maps.Keys(layout.Skills)) {
+		s.add(Reference{Name: layout.Skills[folder], Required: true})
+		s.explained[path.Base(folder)] = true
+	}
+	for _, f := range files {
+		if levels, rest := SplitUp(layout.Place(f.Path)); levels == 1 {
+			folder, _, _ := strings.Cut(rest, "/")
+			s.explained[folder] = true
+		}
+	}
+	s.explained[path.Base(layout.Home)] = true
+}
+
+// addFolder adds a reference by a path.
+func (s *referenceSet) addFolder(name string, tentative bool) {
+	if !s.explained[name] {
+		s.add(Reference{Name: name, Required: true, Tentative: tentative})
+	}
 }
 
 func (s *referenceSet) full() bool { return len(s.list) >= MaxReferences }

@@ -2,6 +2,7 @@ package skill
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -99,4 +100,36 @@ func ruleMarkers(body string) []ruleMarker {
 		}
 	}
 	return markers
+}
+
+// RestoreMarkers undoes a rendering. An edited body gets back each marker of the former one whose rule's text it has, in either form.
+// It also returns the ids of the markers that it could not put back.
+func RestoreMarkers(edited, former string, rules []Rule) (body string, lost []string) {
+	kept := RuleIDs(edited)
+	for _, id := range RuleIDs(former) {
+		if slices.Contains(kept, id) {
+			continue
+		}
+		before := edited
+		if rule := FindRule(rules, id); rule != nil {
+			edited = replaceLines(replaceLines(edited, rule.Agent, id), rule.CLI, id)
+		}
+		if edited == before {
+			lost = append(lost, id)
+		}
+	}
+	return edited, lost
+}
+
+// replaceLines puts a rule's marker in place of each run of whole lines that holds its text, however that is indented or wrapped.
+func replaceLines(body, text, id string) string {
+	words := strings.Fields(text)
+	for i, word := range words {
+		words[i] = regexp.QuoteMeta(word)
+	}
+	lines, err := regexp.Compile(`(?m)^([ \t]*)` + strings.Join(words, `\s+`) + `[ \t]*$`)
+	if err != nil || len(words) == 0 {
+		return body
+	}
+	return lines.ReplaceAllString(body, "${1}<!-- rule: "+strings.ReplaceAll(id, "$", "$$")+" -->")
 }

@@ -50,7 +50,8 @@ func IsStandardName(name string) bool {
 // that different slugs keep different folders.
 func FolderName(name string) string {
 	slug := Slug(name)
-	if IsStandardName(slug) && !deviceName.MatchString(slug) {
+	const reserved = "synced" // Claude Code keeps its own downloads there, and loads no skill from it
+	if IsStandardName(slug) && !deviceName.MatchString(slug) && slug != reserved {
 		return slug
 	}
 	suffix := "-" + HashOf(slug).String()[:8]
@@ -65,3 +66,9 @@ func FolderName(name string) string {
 	}
 	return strings.TrimRight(stem[:min(len(stem), MaxFolderLength-len(suffix))], "-") + suffix
 }
+
+// madeFolder finds the ending that FolderName adds.
+var madeFolder = regexp.MustCompile(`-[0-9a-f]{8}$`)
+
+// MayShareFolder reports whether another slug can have the same folder as this one.
+func MayShareFolder(slug string) bool { return madeFolder.MatchString(FolderName(slug)) }

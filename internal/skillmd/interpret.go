@@ -63,6 +63,7 @@ func (d *Document) interpret(folder string) error {
 		d.Body = tidyBody(d.Body)
 	}
 
+	d.ownFiles, d.Rendered = asNames(f.takeMetadata(keyOwnFiles)), f.takeMetadata(keyRendered) != nil
 	d.interpretName(f, folder)
 	d.interpretDescription(f)
 	for _, key := range fieldKeys {
@@ -82,6 +83,7 @@ func (d *Document) interpret(folder string) error {
 	}
 	var err error
 	d.Frontmatter, err = skill.NewJSON(f.top)
+	d.LacksCommand = d.LacksCommand && d.TakesArguments()
 	return err
 }
 
@@ -147,5 +149,8 @@ func (d *Document) interpretFlags(f fields) error {
 	if flag, ok := given[keyUserFacing]; ok {
 		d.UserFacing = flag
 	}
+	_, invocable := given[keyUserInvocable]
+	_, facing := given[keyUserFacing]
+	d.LacksCommand = !invocable && !facing && !d.UserFacing
 	return nil
 }

@@ -41,6 +41,9 @@ const (
 	keyEncoded             = "skillgraph_json"
 	keyUnlisted            = "skillgraph_unlisted"
 	keyBodyForm            = "skillgraph_body"
+	keyOwnFiles            = "skillgraph_files"
+	// keyRendered marks a copy for an agent, whose body is not what the author wrote.
+	keyRendered = "skillgraph_rendered"
 )
 
 // Values of keyBodyForm.

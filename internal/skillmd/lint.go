@@ -57,14 +57,20 @@ func (f *Folder) Lint() []Finding {
 	if refused, ok := errors.AsType[Finding](err); ok {
 		return append(d.Warnings, refused)
 	}
-	findings := slices.Concat(d.Lint(bundle.Files), d.lintStandard(f))
+	d.Frontmatter = bundle.Frontmatter // with its layout
+	findings := slices.Concat(d.lint(bundle.Files, f.leadsToSkill), d.lintStandard(f))
 	for i := range findings {
 		findings[i].File = f.Path()
 	}
+	layout, _ := bundle.Layout()
 	for _, file := range bundle.Files {
+		place := filepath.Join(filepath.Dir(f.Path()), filepath.FromSlash(layout.Place(file.Path)))
+		if problem := nameProblem(file.Path); problem != "" {
+			findings = append(findings, Finding{File: place, Message: problem})
+		}
 		if text := string(bundle.Blobs[file.Digest]); skill.IsText(text) {
 			for _, finding := range lintText(strings.TrimPrefix(text, "\ufeff")) {
-				finding.File = filepath.Join(filepath.Dir(f.Path()), filepath.FromSlash(file.Path))
+				finding.File = place
 				findings = append(findings, finding)
 			}
 		}
@@ -74,7 +80,20 @@ func (f *Folder) Lint() []Finding {
 
 // Lint returns what is worth saying about the document wherever it is kept, given the files bundled with it.
 func (d *Document) Lint(files []skill.File) []Finding {
-	findings := slices.Concat(d.Warnings, lintText(d.text), d.lintLinks(files))
+	return d.lint(files, func(string) bool { return false })
+}
+
+// leadsToSkill reports whether a path from the skill's folder ends at something in another skill of the tree.
+func (f *Folder) leadsToSkill(name string) bool {
+	target := path.Join(f.dir(), name)
+	if _, err := fs.Stat(f.tree.files, target); err != nil {
+		return false
+	}
+	return f.skillAround(target) != nil
+}
+
+func (d *Document) lint(files []skill.File, elsewhere func(path string) bool) []Finding {
+	findings := slices.Concat(d.Warnings, lintText(d.text), d.lintLinks(files, elsewhere))
 	if d.Command() == skill.ReservedCommand {
 		findings = append(findings, Finding{Line: max(1, d.header[keySlash].line), Message: "/goal is reserved for the host, so it will never run this skill; set another slash"})
 	}
@@ -114,7 +133,8 @@ func (d *Document) lintStandard(f *Folder) (findings []Finding) {
 	return findings
 }
 
-func (d *Document) lintLinks(files []skill.File) (findings []Finding) {
+func (d *Document) lintLinks(files []skill.File, elsewhere func(path string) bool) (findings []Finding) {
+	layout, _ := d.Layout()
 	lines := strings.SplitAfterN(d.text, "\n", d.bodyLine)
 	body := lines[len(lines)-1]
 	line, counted := d.bodyLine, 0
@@ -128,7 +148,7 @@ func (d *Document) lintLinks(files []skill.File) (findings []Finding) {
 		default:
 			return true
 		}
-		if problem := linkProblem(string(destination), files); problem != "" {
+		if problem := linkProblem(string(destination), files, layout, elsewhere); problem != "" {
 			at := max(counted, node.Pos())
 			line, counted = line+strings.Count(body[counted:at], "\n"), at
 			findings = append(findings, Finding{Line: line, Message: fmt.Sprintf("the link to %s %s", skill.Quote(string(destination)), problem)})
@@ -138,18 +158,19 @@ func (d *Document) lintLinks(files []skill.File) (findings []Finding) {
 	return findings
 }
 
-func linkProblem(destination string, files []skill.File) string {
+func linkProblem(destination string, files []skill.File, layout skill.Layout, elsewhere func(path string) bool) string {
 	link, err := url.Parse(destination)
 	if err != nil || link.Scheme != "" || link.Host != "" || link.Path == "" || path.IsAbs(link.Path) || strings.ContainsAny(link.Path, "{$<") {
 		return ""
 	}
-	target := path.Clean(link.Path)
+	target := layout.Stored(link.Path)
+	other, _ := layout.SkillAt(link.Path)
 	switch {
-	case !fs.ValidPath(target):
-		return "leaves the skill's folder, so its target is not bundled"
-	case target == "." || target == skill.DocumentName,
+	case target == "." || target == skill.DocumentName || other != "" || elsewhere(link.Path),
 		slices.ContainsFunc(files, func(f skill.File) bool { return strings.HasPrefix(f.Path+"/", target+"/") }):
 		return ""
+	case !fs.ValidPath(path.Clean(link.Path)):
+		return "leaves the skill's folder, so its target is not bundled"
 	}
 	return "points at a file that is missing"
 }

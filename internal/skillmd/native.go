@@ -2,8 +2,14 @@ package skillmd
 
 import "github.com/skillgraph/skillgraph/internal/skill"
 
-// Native writes the SKILL.md that a harness reads for itself: an export whose body is the delivered procedure.
+// Native writes the SKILL.md that a harness reads for itself. Its body is the delivered procedure.
+// Unlike an export it leaves the values under metadata as they are, since installers obey some, such as internal: true.
 func Native(content skill.Content, delivery *skill.Delivery) []byte {
+	stored := tidyBody(content.Body)
 	content.Description, content.Body = skill.Visible(content.Description), tidyBody(delivery.Procedure())
-	return Export(&content)
+	f := ownFields(&content)
+	if content.Body != stored {
+		f.metadata[keyRendered] = "true"
+	}
+	return f.writeStandard(&content)
 }

@@ -61,7 +61,13 @@ type Document struct {
 	skill.Content
 	// Warnings say where the file was not taken literally.
 	Warnings []Finding
+	// Rendered says that this is a copy made for an agent, and not the skill's source.
+	Rendered bool
+	// LacksCommand says that the skill takes arguments, is no slash command, and does not say that it should be none.
+	LacksCommand bool
 
+	// ownFiles are the files and folders that an export says are part of the skill, though an import would pass them over.
+	ownFiles []string
 	// text is the whole file, decoded; header, its frontmatter; bodyLine, the line on which the rest starts.
 	text     string
 	header   map[string]entry
@@ -75,7 +81,14 @@ func (d *Document) warn(line int, format string, args ...any) {
 }
 
 // Parse reads a SKILL.md. A file that names no skill is named after folder. The error is a Finding.
-func Parse(data []byte, folder string) (*Document, error) {
+func Parse(data []byte, folder string) (*Document, error) { return parseWith(data, folder, nil) }
+
+// ParseOver reads a SKILL.md that changes a stored skill. The keys that it leaves out keep their values.
+func ParseOver(data []byte, stored *skill.Content) (*Document, error) {
+	return parseWith(data, stored.Name, stored)
+}
+
+func parseWith(data []byte, folder string, stored *skill.Content) (*Document, error) {
 	raw, err := Decode(data)
 	if err != nil {
 		return nil, err
@@ -93,6 +106,9 @@ func Parse(data []byte, folder string) (*Document, error) {
 	if d.Body, err = d.readHeader(raw); err != nil {
 		return nil, err
 	}
+	if stored != nil {
+		d.inherit(stored)
+	}
 	if err := d.interpret(folder); err != nil {
 		return nil, err
 	}
@@ -104,13 +120,16 @@ func Parse(data []byte, folder string) (*Document, error) {
 	return d, nil
 }
 
+// MaxFileBytes leaves room beside the largest skill for the keys and quotes that an export adds.
+const MaxFileBytes = skill.MaxDocumentBytes + skill.MaxFrontmatterBytes + 16
+
 // Decode returns a file's text: UTF-8, or UTF-16 behind a byte order mark. The error is a Finding.
 func Decode(data []byte) (string, error) {
 	text, _, err := transform.String(unicode.BOMOverride(encoding.Nop.NewDecoder()), string(data))
 	if err != nil {
 		return "", refuse(1, "the file is not text: %v", err)
 	}
-	if len(text) > skill.MaxDocumentBytes {
+	if len(text) > MaxFileBytes {
 		return "", refusal(skill.TooLarge, "", 1, "the file is larger than the limit of 1 MiB")
 	}
 	if skill.IsText(text) {

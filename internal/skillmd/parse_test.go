@@ -143,7 +143,8 @@ func TestWhatCannotBeReadIsRefusedWithLineAndCause(t *testing.T) {
 		"---\nname: a\nuser_only: maybe\n---": `line 3: user_only is "maybe"`,
 		"---\nname: '!!!'\n---":               "needs at least one letter or digit",
 		bomb + "---\n":                        "aliases expand too far",
-		strings.Repeat("x", 1<<20+1):          "larger than the limit of 1 MiB",
+		strings.Repeat("x", 1<<20+1):          "the limit is 1 MiB",
+		strings.Repeat("x", 2<<20):            "larger than the limit of 1 MiB",
 		"---\na: " + strings.Repeat("x", 64<<10) + "\n---": "larger than the limit of 64 KiB",
 	} {
 		if _, err := Parse([]byte(text), "folder"); err == nil || !strings.Contains(err.Error(), want) {

@@ -26,6 +26,7 @@ type Tree struct {
 	Refused []Finding
 
 	files fs.FS
+	byDir map[string]*Folder
 	// dir is the root's real path; empty for an archive.
 	dir string
 	// label is how the user named the root; name is what a skill at the root is called.
@@ -64,7 +65,7 @@ func openFolder(dir, label, file string) (*Tree, error) {
 	t := &Tree{Closer: root, files: root.FS(), dir: dir, label: label, name: filepath.Base(dir)}
 	switch {
 	case file == "":
-		t.search(".", false)
+		t.search(".", nil)
 	case isDocument(file):
 		t.Folders = []*Folder{{tree: t, document: file, name: t.name, bundles: true}}
 	default: // a file by another name does not own its neighbours
@@ -87,11 +88,12 @@ func openZip(file, label string) (*Tree, error) {
 		f.Name = name // Windows PowerShell writes backslashes, which the archive's listings would keep
 	}
 	t := &Tree{Closer: archive, files: archive, label: label, name: stem(filepath.Base(file))}
-	t.search(".", false)
+	t.search(".", nil)
 	return t, nil
 }
 
-func (t *Tree) search(dir string, insideSkill bool) {
+// search finds the skills in a folder. owner is the skill that it lies in, if any.
+func (t *Tree) search(dir string, owner *Folder) {
 	entries, err := fs.ReadDir(t.files, dir)
 	if err != nil {
 		t.Refused = append(t.Refused, unreadable(t.show(dir), err))
@@ -99,26 +101,38 @@ func (t *Tree) search(dir string, insideSkill bool) {
 	}
 	document := documentIn(entries)
 	if document != "" {
-		insideSkill = true
 		name := path.Base(dir)
 		if dir == "." {
 			name = t.name
 		}
-		t.Folders = append(t.Folders, &Folder{tree: t, document: path.Join(dir, document), name: name, bundles: true})
+		owner = &Folder{tree: t, document: path.Join(dir, document), name: name, bundles: true}
+		t.Folders = append(t.Folders, owner)
 	}
 	for _, entry := range entries {
 		name := path.Join(dir, entry.Name())
 		switch reason := litter(entry.Name()); {
 		case document != "" && isResourceFolder(entry.Name()):
+		case owner != nil && entry.IsDir() && owner.claims(name):
 		case reason == "" && entry.IsDir():
-			t.search(name, insideSkill)
-		case insideSkill: // its Bundle will say so
+			t.search(name, owner)
+		case owner != nil: // its Bundle will say so
 		case reason != "":
 			t.Skipped = append(t.Skipped, t.skipped(name, reason))
 		case entry.Type() == fs.ModeSymlink:
 			t.Skipped = append(t.Skipped, t.skipped(name, "it is a link; name it on the command line to follow it"))
 		}
 	}
+}
+
+// folderAt returns the skill whose folder is dir; nil if there is none.
+func (t *Tree) folderAt(dir string) *Folder {
+	if t.byDir == nil {
+		t.byDir = map[string]*Folder{}
+		for _, f := range t.Folders {
+			t.byDir[f.dir()] = f
+		}
+	}
+	return t.byDir[dir]
 }
 
 // show returns a path as the user would type it.
@@ -140,7 +154,7 @@ func isDocument(name string) bool { return strings.EqualFold(name, skill.Documen
 
 // isResourceFolder reports whether a SKILL.md in this subfolder of a skill is a sample, and not a skill of its own.
 func isResourceFolder(name string) bool {
-	return slices.Contains([]string{"asset", "reference", "script", "template", "example", "fixture", "test"}, strings.TrimSuffix(strings.ToLower(name), "s"))
+	return name == skill.OutsideFolder || slices.Contains([]string{"asset", "reference", "script", "template", "example", "fixture", "test"}, strings.TrimSuffix(strings.ToLower(name), "s"))
 }
 
 // litter says why a file or folder of this name is never part of a skill; empty if it may be.
@@ -155,11 +169,19 @@ func litter(name string) string {
 	case slices.Contains([]string{".ds_store", "thumbs.db", "desktop.ini", "__macosx"}, lower),
 		strings.HasPrefix(name, "._"), strings.HasSuffix(lower, ":zone.identifier"):
 		return "the operating system left it"
-	case strings.HasPrefix(lower, ".skillgraph-"):
+	case isWorkingFile(name):
 		return "skillgraph's own working file"
 	}
 	return ""
 }
+
+// Skillgraph's working files start with WorkingPrefix. RecordName is the one in a folder that sync or install wrote.
+const (
+	WorkingPrefix = ".skillgraph-"
+	RecordName    = WorkingPrefix + "record.json"
+)
+
+func isWorkingFile(name string) bool { return strings.HasPrefix(strings.ToLower(name), WorkingPrefix) }
 
 func stem(file string) string { return strings.TrimSuffix(file, filepath.Ext(file)) }
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -24,6 +25,9 @@ func Format(c *skill.Content) []byte {
 // had to change for that is kept under metadata, so Parse gives the same content back.
 func Export(c *skill.Content) []byte {
 	f := ownFields(c)
+	if unusual := unusualFiles(c.Files); len(unusual) > 0 {
+		f.metadata[keyOwnFiles] = joinNames(unusual)
+	}
 	var encoded []string
 	for key, value := range f.metadata {
 		if _, isText := value.(string); !isText { // the format allows only strings here
@@ -34,6 +38,26 @@ func Export(c *skill.Content) []byte {
 		slices.Sort(encoded)
 		f.metadata[keyEncoded] = joinNames(encoded)
 	}
+	return f.writeStandard(c)
+}
+
+// unusualFiles returns the names among a skill's files at which an import would stop: litter, and the folders of other skills.
+func unusualFiles(files []skill.File) (names []string) {
+	for _, f := range files {
+		for name := f.Path; name != "."; name = path.Dir(name) {
+			if litter(path.Base(name)) != "" && !isWorkingFile(path.Base(name)) {
+				names = append(names, name)
+			}
+		}
+		if top, _, _ := strings.Cut(f.Path, "/"); isDocument(path.Base(f.Path)) && !isResourceFolder(top) {
+			names = append(names, path.Dir(f.Path))
+		}
+	}
+	return skill.Distinct(names)
+}
+
+// writeStandard writes the name, the description and Skillgraph's own keys as the Agent Skills format allows.
+func (f fields) writeStandard(c *skill.Content) []byte {
 	if c.UserOnly {
 		delete(f.top, keyUserOnly)
 		f.top[keyNoModel] = true // the spelling that harnesses obey
@@ -66,6 +90,20 @@ func CheckFrontmatter(frontmatter skill.JSON) error {
 	}
 	if err != nil || d.Frontmatter != frontmatter {
 		return skill.Errorf(skill.Invalid, "the frontmatter must hold only keys that have no field of their own, each in its usual spelling")
+	}
+	return nil
+}
+
+// CheckExport reports whether a content's export could be read back.
+func CheckExport(c *skill.Content) error {
+	const surely = skill.MaxFrontmatterBytes / 16 // quoting cannot make so little too large
+	if c.TextBytes()-len(c.Body) <= surely && len(c.Files) == 0 {
+		return nil
+	}
+	header := *c
+	header.Body = ""
+	if len(Export(&header)) > skill.MaxFrontmatterBytes {
+		return skill.Errorf(skill.TooLarge, "the frontmatter is larger than the limit of 64 KiB once its values are quoted")
 	}
 	return nil
 }

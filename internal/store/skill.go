@@ -58,6 +58,11 @@ func (r *Reader) Rival(s *skill.Skill) (*skill.Skill, error) {
 	return nil, nil
 }
 
+// LiveSlugs returns the slugs of a layer's live skills.
+func (r *Reader) LiveSlugs(owner string) ([]string, error) {
+	return r.ent.Skill.Query().Where(entskill.Owner(owner), entskill.LiveSlugNotNil()).Select(entskill.FieldLiveSlug).Strings(r.ctx)
+}
+
 // SkillsUsingRule returns the ids of the live skills, in every layer, whose body has a rule's marker.
 func (r *Reader) SkillsUsingRule(id string) ([]string, error) {
 	naming := content.HasReferencesWith(reference.HasSymbolWith(symbol.ID(symbolID(skill.KindRule, id))))

@@ -2,7 +2,7 @@
 tools:
   - name: search_skills
     description: >-
-      Find the skills that fit a task, best first, each with its full instructions.
+      Find the skills that fit a task, best first, each with its instructions if there is room.
       Returns nothing when none fits.
     cli_command: skillgraph match
     parameter_schema:
@@ -20,6 +20,7 @@ tools:
       properties:
         name: &skill {type: string, description: "The skill's name, slug or id."}
         revision: &revision {type: integer, minimum: 1, description: "An earlier revision; the newest if absent."}
+        source: {type: boolean, description: "Get the SKILL.md as its author wrote it, to edit it for save_skill."}
       required: [name]
 
   - name: get_skill_graph
@@ -46,17 +47,22 @@ tools:
       type: object
       properties:
         name: *skill
-        path: {type: string, description: "The file's path, as the skill lists it."}
+        path: {type: string, description: "The file's path, as the skill lists it. SKILL.md gives the instructions."}
         revision: *revision
+        offset: {type: integer, minimum: 0, description: "To read a long text in parts: 0 for the first, then what each part gives."}
       required: [name, path]
 
   - name: save_skill
-    description: Create a skill from the text of a SKILL.md, or replace the text of the skill with that name.
+    description: >-
+      Create a skill from the text of a SKILL.md, or change one. To change one, start from get_skill with source,
+      and give name and expected_revision. Its files stay, and so do the frontmatter keys that you leave out.
     cli_command: skillgraph import
     parameter_schema:
       type: object
       properties:
         markdown: {type: string, description: "The whole SKILL.md: frontmatter with name and description, then the body."}
+        name: {type: string, description: "The skill to change, by the name that it has now. Another name in the markdown renames it."}
+        exact: {type: boolean, description: Drop the frontmatter keys and rule markers that the markdown leaves out.}
         private: {type: boolean, description: Save it where only this user sees it.}
         expected_revision: {type: integer, description: "To replace a skill, the revision that you read. Leave it out to create one."}
       required: [markdown]

@@ -120,7 +120,7 @@ func (v *visit) showForm(page editPage, refusal error) error {
 	if document, err := skillmd.Parse([]byte(page.Markdown), draft.Name); err != nil {
 		page.Findings = []skillmd.Finding{{Message: skill.AsError(err).Message, Severe: true}}
 	} else {
-		document.Files = draft.Files
+		document.KeepFiles(&draft.Content)
 		draft.Content, draft.Number = document.Content, 0
 		draft.Rules = v.View().RulesNamedBy(draft.Body)
 		if page.Current != nil && page.Current.Slug() != draft.Slug() {

@@ -38,7 +38,7 @@ func Routes() map[string]gate.Route {
 // listed returns the skills of the indexes. A user-only skill is left out, since a harness may show every entry to its model.
 func listed(session *registry.Session) (entries []*catalog.Entry) {
 	for e := range session.Commons().Skills() {
-		if !e.UserOnly {
+		if !e.UserOnly && (e.FolderName() == e.Name || holderOf(session, e.FolderName()) == e) {
 			entries = append(entries, e)
 		}
 	}
@@ -46,16 +46,18 @@ func listed(session *registry.Session) (entries []*catalog.Entry) {
 }
 
 func find(session *registry.Session, folder string) (*catalog.Entry, error) {
-	commons := session.Commons().WithoutHints()
-	if e, err := commons.Find(folder); err == nil && !e.UserOnly && e.FolderName() == folder {
+	if e := holderOf(session, folder); e != nil && !e.UserOnly {
 		return e, nil
 	}
-	for e := range commons.Skills() { // a name that the format does not allow has a folder that is not its slug
-		if !e.UserOnly && e.FolderName() == folder {
-			return e, nil
-		}
-	}
 	return nil, skill.Errorf(skill.NotFound, "the index has no skill named %s", skill.Quote(folder))
+}
+
+// holderOf returns the skill that has a folder; nil if none. Two can claim one only in data from before that was refused.
+func holderOf(session *registry.Session, folder string) *catalog.Entry {
+	if e, err := session.Commons().WithoutHints().Find(folder); err == nil && e.FolderName() == folder {
+		return e
+	}
+	return nil
 }
 
 func describe(e *catalog.Entry) string {
@@ -70,13 +72,22 @@ func describe(e *catalog.Entry) string {
 	return text
 }
 
-func document(e *catalog.Entry) []byte { return skillmd.Native(*e.Content(), e.Delivery(skill.CLI)) }
+// document leaves the folder as a placeholder, since nobody knows where the skill will be installed.
+func document(e *catalog.Entry) []byte {
+	content, delivery := e.Content(), e.Delivery(skill.CLI)
+	if _, recorded := content.Layout(); recorded {
+		delivery.Instructions = content.Flatten(delivery.Instructions, "${CLAUDE_SKILL_DIR}")
+	}
+	return skillmd.Native(*content, delivery)
+}
 
 func serveLegacyIndex(w http.ResponseWriter, _ *http.Request, session *registry.Session) error {
 	return gate.WriteList(w, session.Meter, map[string]any{}, "skills", listed(session), func(e *catalog.Entry) any {
 		files := []string{skill.DocumentName}
 		for _, f := range e.Files {
-			files = append(files, f.Path)
+			if !skill.BreaksURL(f.Path) { // OpenCode would drop the whole skill for it
+				files = append(files, f.Path)
+			}
 		}
 		return map[string]any{"name": e.FolderName(), "description": describe(e), "files": files, "version": e.Digest()}
 	})

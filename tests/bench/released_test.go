@@ -60,6 +60,25 @@ func BenchmarkAgainstARelease(b *testing.B) {
 	}
 }
 
+// BenchmarkHookAgainstARelease gives each prompt a new conversation, so that every suggestion is new and is prefetched.
+func BenchmarkHookAgainstARelease(b *testing.B) {
+	now, released := builds(b)
+	dir, _ := writeFolders(b, library(b, "library"), 1)
+	prompts, homes, asked := requests(b, "prompts"), map[*build]string{}, map[*build]int{}
+	for _, s := range []*build{now, released} {
+		s.fill(b, dir)
+		homes[s] = b.TempDir()
+	}
+	for _, event := range []string{"SessionStart", "UserPromptSubmit"} {
+		compare(b, event, "ms", 200, now, released, func(b *testing.B, s *build) float64 {
+			defer rig.AwaitPrefetch(b, homes[s])
+			asked[s]++
+			input := fmt.Sprintf(`{"hook_event_name": %q, "session_id": "s%d", "prompt": %q}`, event, asked[s]%200, prompts[asked[s]].Query)
+			return milliseconds(func() { runBinary(b, s.binary, homes[s], input, "hook", "claude-code", "--url", s.URL) })
+		})
+	}
+}
+
 // BenchmarkTenTimesAgainstARelease compares what grows with the library.
 func BenchmarkTenTimesAgainstARelease(b *testing.B) {
 	now, released := builds(b)

@@ -34,7 +34,7 @@ var claudeCode = agent{
 	shell:  func(command string) move { return move{"Bash", object{"command": command}} },
 }
 
-// The hooks that Codex is told to run unapproved are the test's own. Its sandbox would keep commands from the registry.
+// The hooks that Codex is told to run unapproved are the test's own. Its sandbox is opened to the registry.
 var codex = agent{
 	name: "codex",
 	configure: func(d *desk) {

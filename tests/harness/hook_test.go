@@ -4,9 +4,12 @@ package harness
 
 import (
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/kballard/go-shellquote"
 
 	"github.com/skillgraph/skillgraph/tests/rig"
 )
@@ -119,4 +122,39 @@ func TestATurnGoesOnWithoutTheRegistryAndSyncedSkillsStay(t *testing.T) {
 			d.Error("the hook spoke without a server")
 		}
 	})
+}
+
+func TestCodexRunsASuggestedSkillsScriptInItsDefaultSandbox(t *testing.T) {
+	folder := regexp.MustCompile(`its folder: (.*)`)
+	for name, others := range map[string]int{"a small library": 0, "a large library": 300} {
+		t.Run(name, func(t *testing.T) {
+			d := codex.desk(t)
+			config := filepath.Join(d.home, ".codex", "config.toml")
+			d.write(config, strings.Replace(d.read(config), "sandbox_workspace_write.network_access = true\n", "", 1))
+			script := object{"path": "scripts/fire.sh", "data": []byte("#!/bin/sh\necho the kiln is at cone $((3+3))\n"), "executable": true}
+			skills := []any{object{"name": "kiln-firing", "description": kilnDescription, "body": "Run scripts/fire.sh.", "files": []any{script}}}
+			for i := range others {
+				skills = append(skills, object{"name": fmt.Sprint("recipe-", i), "description": fmt.Sprintf("Bake loaf %d.", i), "body": "Stir."})
+			}
+			d.registry.Must(`mutation($skills: [ImportSkillInput!]!) { importSkills(skills: $skills) { version } }`, rig.Vars{"skills": skills})
+			d.run("", "skillgraph", "install", codex.name)
+			d.model.follow(func(r request) move {
+				switch len(r.results) {
+				case 0:
+					return codex.shell("skillgraph get kiln-firing")
+				case 1:
+					if found := folder.FindStringSubmatch(r.results[0]); found != nil {
+						return codex.shell(shellquote.Join(found[1]+"/scripts/fire.sh") + "; skillgraph list")
+					}
+				}
+				return move{}
+			})
+			last := d.ask("Fire the glazed stoneware in the kiln.", codex.start)
+			if len(last.results) != 2 {
+				d.Fatalf("want a fetch and a script, got %q", last.results)
+			}
+			d.wantIn(last.results[0], "this is the cached copy")
+			d.wantIn(last.results[1], "the kiln is at cone 6", "Codex's sandbox keeps this command from")
+		})
+	}
 }

@@ -62,6 +62,7 @@ func newDesk(t *testing.T) *desk {
 		"HOME=" + d.home, "PWD=" + d.project, "TMPDIR=" + t.TempDir(), "PATH=" + strings.Join(path, ":"), "SHELL=/bin/bash",
 		"NO_COLOR=1", "DO_NOT_TRACK=1", "DISABLE_TELEMETRY=1", "npm_config_registry=" + d.model.url,
 	}
+	t.Cleanup(func() { rig.AwaitPrefetch(t, d.home) })
 	d.run("", "skillgraph", "login", d.registry.URL)
 	return d
 }

@@ -94,3 +94,12 @@ func (p *Process) End(signal os.Signal) {
 	_ = p.Process.Signal(signal) // it may have ended already
 	<-p.ended
 }
+
+// AwaitPrefetch waits until no process that a hook started is writing under a home.
+func AwaitPrefetch(t testing.TB, home string) {
+	t.Helper()
+	Eventually(t, "a prefetch to end", func() bool {
+		pending, _ := filepath.Glob(filepath.Join(home, ".cache", "skillgraph", "skills", "*", "names", "*", "*.pending"))
+		return len(pending) == 0
+	})
+}

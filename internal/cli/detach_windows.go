@@ -1,0 +1,17 @@
+package cli
+
+import (
+	"os/exec"
+	"syscall"
+
+	"golang.org/x/sys/windows"
+)
+
+// startDetached starts a command at a low priority, without the hook's console.
+func startDetached(command *exec.Cmd) error {
+	command.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.DETACHED_PROCESS | windows.CREATE_NEW_PROCESS_GROUP | windows.BELOW_NORMAL_PRIORITY_CLASS}
+	if err := command.Start(); err != nil {
+		return err
+	}
+	return command.Process.Release()
+}

@@ -1,0 +1,42 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+func (a *app) watch() *cobra.Command {
+	var references bool
+	command := &cobra.Command{Use: "watch", Short: "Print the list's version now, and at each change", Args: cobra.NoArgs}
+	command.Flags().BoolVar(&references, "references", false, "also follow the tool commands and schemas that skills deliver")
+	return a.remote(command, func(ctx context.Context, c *client.Client, _ []string) error {
+		return a.follow(ctx, c, references, func(change client.ListChange) error {
+			return a.print(change, func() {
+				a.printf("version %s%s%s%s", change.Version, named("added", change.Added), named("changed", change.Changed), named("removed", change.Removed))
+			})
+		})
+	})
+}
+
+// follow calls onChange until the user interrupts it, which is how a watch is meant to end.
+func (a *app) follow(ctx context.Context, c *client.Client, references bool, onChange func(client.ListChange) error) error {
+	err := c.Watch(ctx, client.Watcher{
+		IncludeReferences: references, OnChange: onChange,
+		OnLost: func(err error) { a.notef("skillgraph: %s. Trying again until it answers.", err) },
+	})
+	if ctx.Err() != nil {
+		return nil //nolint:nilerr // interrupted
+	}
+	return err
+}
+
+func named(label string, names []string) string {
+	if len(names) == 0 {
+		return ""
+	}
+	return "; " + label + ": " + skill.ListNames(names, len(names))
+}

@@ -1,0 +1,123 @@
+package harness
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/mirror"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+// A reply is the answer to one event in the making.
+type reply struct {
+	Hook
+	memory   *memory
+	prefetch mirror.Prefetch
+}
+
+// open returns the skill list, for a conversation that has not had it.
+func (r *reply) open(ctx context.Context, room int) (string, error) {
+	const shortestName = 12 // with its comma; the list never shows more skills than the budget has room to name
+	response, err := client.OpenConversation(ctx, r.Client, min(client.MaxPage, r.Harness.listBytes/shortestName))
+	if err != nil {
+		return "", err
+	}
+	list, m := &response.Skills, r.memory
+	// A resumed conversation holds skills as they were, so its next prompt announces what changed meanwhile.
+	if m.Listed = true; m.Digest == "" {
+		m.Digest, m.Mark = list.ContentDigest, list.Mark
+	}
+	r.wantLibrary(list.TotalCount, list.ContentDigest)
+	return briefing(list, room), nil
+}
+
+func (r *reply) wantLibrary(skills int, digest string) {
+	r.prefetch.Library = r.prefetch.Library || r.Background != nil && r.ClaimLibrary(skills, digest)
+}
+
+func (r *reply) prompt(ctx context.Context, prompt string) (string, error) {
+	response, err := client.CheckPrompt(ctx, r.Client, excerpt(prompt), slashToken.MatchString(prompt), string(r.Audience))
+	if err != nil {
+		return "", err
+	}
+	r.wantLibrary(response.Skills.TotalCount, response.Skills.ContentDigest)
+	offers := r.suggest(response.SkillMatch)
+	text := join(r.news(ctx, response.Skills), offers)
+	invoked := response.Turn.Skill
+	if !r.memory.Listed {
+		room := r.Harness.listBytes - len(text)
+		if invoked != nil {
+			room /= 2
+		}
+		list, _ := r.open(ctx, room) // tried again at the next prompt
+		text = join(list, text)
+	}
+	if invoked == nil {
+		return text, nil
+	}
+	kept := r.Keep(ctx, invoked)
+	if kept.Problem != nil {
+		r.prefetch.Names = append(r.prefetch.Names, invoked.Name)
+	}
+	_, input, _ := skill.SplitCommand(prompt)
+	return join(text, directive(kept, input, r.Harness.contextBytes-len(text)-1)), nil
+}
+
+func (r *reply) suggest(matches []client.CheckPromptSkillMatch) string {
+	fresh := r.memory.newMatches(matches)
+	for _, s := range fresh {
+		if !r.Holds(s) {
+			r.prefetch.Names = append(r.prefetch.Names, s.Name)
+		}
+	}
+	return suggestions(fresh)
+}
+
+// news says how the list changed since the conversation last heard. Copies that this outdates are fetched again.
+func (r *reply) news(ctx context.Context, list client.CheckPromptSkillsSkillList) (text string) {
+	m := r.memory
+	if m.Digest == "" {
+		return ""
+	}
+	if m.Digest != list.ContentDigest {
+		changes := r.changesSince(ctx, m.Mark)
+		if changes != nil && !r.prefetch.Library {
+			outdated := slices.DeleteFunc(slices.Concat(changes.Changed, changes.Removed), func(name string) bool { return !r.Has(name) })
+			r.prefetch.Names = append(r.prefetch.Names, outdated[:min(len(outdated), mirror.SmallLibrary)]...)
+		}
+		text = announcement(changes, list.Version)
+	}
+	m.Digest, m.Mark = list.ContentDigest, list.Mark
+	return text
+}
+
+// slashToken finds a leading /token, which a path is not.
+var slashToken = regexp.MustCompile(`^\s*/[^\s/\\]+(\s|$)`)
+
+func join(first, second string) string {
+	if first == "" || second == "" {
+		return first + second
+	}
+	return first + "\n" + second
+}
+
+// excerpt keeps the start and the end of a long paste. The server would rank no more, and the upload has to be quick.
+func excerpt(prompt string) string {
+	const half = 16 << 10
+	if len(prompt) <= 2*half {
+		return prompt
+	}
+	return strings.ToValidUTF8(prompt[:half]+"\n…\n"+prompt[len(prompt)-half:], "")
+}
+
+// changesSince is nil if the server cannot say, and the change is then announced without names.
+func (h Hook) changesSince(ctx context.Context, mark string) *client.NamedChanges {
+	response, err := client.ChangesSince(ctx, h.Client, mark)
+	if err != nil {
+		return nil
+	}
+	return response.SkillsChangedSince
+}

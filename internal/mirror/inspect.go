@@ -1,0 +1,83 @@
+package mirror
+
+import (
+	"bytes"
+	"cmp"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/skillgraph/skillgraph/internal/skill"
+	"github.com/skillgraph/skillgraph/internal/skillmd"
+)
+
+// An inspection compares a folder on disk with the files that should be in it.
+type inspection struct {
+	// The files that are as expected, that differ, and that were not expected.
+	intact, edited, foreign []string
+	// foreignFolders matter even when they are empty, as some in .git do.
+	foreignFolders []string
+	missing        int
+}
+
+func inspect(path string, expected []skill.File) (found inspection, err error) {
+	err = fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || name == "." || name == skillmd.RecordName {
+			return err
+		}
+		switch at := slices.IndexFunc(expected, func(f skill.File) bool { return f.Path == name }); {
+		case entry.IsDir():
+			if !slices.ContainsFunc(expected, func(f skill.File) bool { return strings.HasPrefix(f.Path, name+"/") }) {
+				found.foreignFolders = append(found.foreignFolders, name)
+			}
+		case at < 0:
+			found.foreign = append(found.foreign, name)
+		case entry.Type().IsRegular() && holds(filepath.Join(path, name), expected[at].Digest):
+			found.intact = append(found.intact, name)
+		default:
+			found.edited = append(found.edited, name)
+		}
+		return nil
+	})
+	found.missing = len(expected) - len(found.intact) - len(found.edited)
+	return found, err
+}
+
+// holds reports whether a file has the bytes of a digest, but for the line endings that git may have converted.
+func holds(path, digest string) bool {
+	data, err := os.ReadFile(path)
+	if err != nil || skill.Digest(data) == digest {
+		return err == nil
+	}
+	unix := bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
+	return skill.Digest(unix) == digest || skill.Digest(bytes.ReplaceAll(unix, []byte("\n"), []byte("\r\n"))) == digest
+}
+
+func (found inspection) differs() bool { return len(found.edited) > 0 || found.missing > 0 }
+
+// hasWork reports whether anything foreign is more than what Python or a file manager leaves behind.
+func (found inspection) hasWork() bool {
+	return slices.ContainsFunc(found.foreign, func(name string) bool {
+		return path.Base(path.Dir(name)) != "__pycache__" && path.Base(name) != ".DS_Store"
+	})
+}
+
+// carry gives a folder's draft what is foreign in the folder, and leaves the folder as it is.
+func (found inspection) carry(folder, draft string) error {
+	for _, name := range found.foreignFolders {
+		_ = os.MkdirAll(filepath.Join(draft, name), 0o777) // an empty one gives way to a file of the skill
+	}
+	for _, name := range found.foreign {
+		from, to, link := filepath.Join(folder, name), filepath.Join(draft, name), os.Link
+		if target, err := os.Readlink(from); err == nil { // macOS would link the file behind it
+			from, link = target, os.Symlink
+		}
+		if err := cmp.Or(os.MkdirAll(filepath.Dir(to), 0o777), link(from, to)); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,160 @@
+package mirror
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/skillgraph/skillgraph/internal/client"
+)
+
+// SmallLibrary is the most skills that are cached without having been asked for.
+const SmallLibrary = 200
+
+const (
+	// libraryName holds the content digest of the library that was cached whole. No skill's name starts with a dot.
+	libraryName = ".library"
+	// A file with pendingSuffix says that a prefetch is about to write the name before it.
+	pendingSuffix = ".pending"
+	// pendingFor is how long that is believed.
+	pendingFor = 20 * time.Second
+)
+
+// Prefetch is work for a process that outlives the hook.
+type Prefetch struct {
+	Names []string
+	// Library asks for every skill, after those.
+	Library bool
+}
+
+// Empty reports whether there is nothing to do.
+func (p Prefetch) Empty() bool { return len(p.Names) == 0 && !p.Library }
+
+// Holds reports whether a suggested skill is cached as it is now. That counts as a check of the copy.
+func (c Cache) Holds(s *client.Suggestion) bool {
+	name := Wanted{Ref: s.Name}.name()
+	found, cached := c.lookUp(name)
+	if !cached || found.top != filepath.Join(c.accountDir(c.Root), c.treeName(s.Id, s.Provenance.Revision, s.Provenance.Digest, s.Requirements)) {
+		return false
+	}
+	c.remember(c.Root, []string{name}, found.top)
+	return true
+}
+
+// Has reports whether any copy of a skill is cached.
+func (c Cache) Has(name string) bool {
+	_, cached := c.lookUp(Wanted{Ref: name}.name())
+	return cached
+}
+
+// ClaimLibrary reports whether the caller is to prefetch a library: it is small, and has not been cached lately with this content digest.
+func (c Cache) ClaimLibrary(skills int, digest string) bool {
+	const checkedFor = time.Hour
+	if skills > SmallLibrary {
+		return false
+	}
+	file := filepath.Join(c.ownNames(c.Root), libraryName)
+	have, _ := os.ReadFile(file)
+	if info, err := os.Stat(file); err == nil && string(have) == "digest "+digest && time.Since(info.ModTime()) < checkedFor {
+		return false
+	}
+	return prepareRoot(c.Root) == nil && replaceFile(file, "digest "+digest) == nil
+}
+
+// Announce lets a get that cannot reach the server wait for a prefetch. It reports false if the cache cannot be written.
+func (c Cache) Announce(p Prefetch) bool {
+	if prepareRoot(c.Root) != nil || os.MkdirAll(c.ownNames(c.Root), 0o700) != nil {
+		return false
+	}
+	for _, name := range p.markers() {
+		_ = os.WriteFile(c.pendingPath(name), []byte("\n"), 0o600)
+	}
+	return true
+}
+
+// Withdraw undoes Announce.
+func (c Cache) Withdraw(p Prefetch) {
+	for _, name := range p.markers() {
+		_ = os.Remove(c.pendingPath(name))
+	}
+}
+
+func (p Prefetch) markers() (names []string) {
+	for _, name := range p.Names {
+		names = append(names, Wanted{Ref: name}.name())
+	}
+	if p.Library {
+		names = append(names, libraryName)
+	}
+	return names
+}
+
+func (c Cache) pendingPath(name string) string {
+	return filepath.Join(c.ownNames(c.Root), name+pendingSuffix)
+}
+
+func (c Cache) awaitPrefetch(ctx context.Context, name string) {
+	pending := func(name string) bool {
+		info, err := os.Stat(c.pendingPath(name))
+		return err == nil && time.Since(info.ModTime()).Abs() < pendingFor
+	}
+	for (pending(name) || pending(libraryName)) && ctx.Err() == nil {
+		time.Sleep(20 * time.Millisecond)
+	}
+}
+
+// Prefetch does work that was announced.
+func (c Cache) Prefetch(ctx context.Context, p Prefetch) (err error) {
+	defer c.Withdraw(p)
+	for _, name := range p.Names {
+		w := Wanted{Ref: name}
+		s, failure := c.fetch(ctx, w)
+		if c.heed(w, failure); failure == nil {
+			kept, _ := c.keep(ctx, s, w, nil)
+			failure = kept.Problem
+		}
+		err = errors.Join(err, failure)
+	}
+	if p.Library {
+		if failure := c.keepLibrary(ctx); failure != nil {
+			c.HeedRefusal(failure)
+			err = errors.Join(err, failure, os.RemoveAll(filepath.Join(c.ownNames(c.Root), libraryName))) // so that the next hook tries again
+		}
+	}
+	c.trim("")
+	return err
+}
+
+// keepLibrary caches every skill, within half of the limit, and forgets those that have left.
+func (c Cache) keepLibrary(ctx context.Context) error {
+	var skills []*client.Skill
+	byID, live := map[string]*client.Skill{}, map[string]bool{}
+	for s, err := range c.Client.FetchAll(ctx, c.Audience, true) {
+		if err != nil || len(skills) > 2*SmallLibrary { // it has grown meanwhile
+			return err
+		}
+		skills, byID[s.Id] = append(skills, s), s
+		live[Wanted{Ref: s.Name}.name()], live[Wanted{Ref: s.Id}.name()] = true, true
+	}
+	entries, _ := os.ReadDir(c.ownNames(c.Root))
+	for _, entry := range entries {
+		if name := entry.Name(); !live[name] && !strings.Contains(name, ".") {
+			c.forget(name)
+		}
+	}
+	room := c.Limit / 2
+	for _, s := range skills {
+		size := tree{Files: s.Delivery(c.Audience).Files}.size() + 3*int64(len(s.Body))
+		if size > room && !c.Has(s.Name) {
+			continue
+		}
+		room -= size
+		if kept, _ := c.keep(ctx, s, Wanted{Ref: s.Name}, byID); client.IsOutage(kept.Problem) {
+			return kept.Problem
+		}
+	}
+	return ctx.Err()
+}

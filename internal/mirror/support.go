@@ -1,0 +1,107 @@
+package mirror
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+// bySupport marks a folder that holds no skill, but files that synced skills look for beside themselves.
+// Sync rewrites the paths in a SKILL.md, and cannot rewrite those in a script.
+const bySupport = "sync (for other skills)"
+
+// A support folder is made of copies of files in the synced ones.
+type support struct {
+	files []skill.File
+	// sources has the path of each file's original, by its path here.
+	sources map[string]string
+	// disputed names a file that two skills want with different bytes.
+	disputed string
+}
+
+type supports map[string]*support
+
+// syncSupport writes the folders that the synced skills need, and removes those that none does any longer.
+func (p *pass) syncSupport() error {
+	synced := records(p.Dir, bySync, anyFolder)
+	needed := supports{}
+	for _, folder := range slices.Sorted(maps.Keys(synced)) {
+		needed.addFor(folder, synced)
+	}
+	if err := p.remove(bySupport, func(folder string) bool { return needed[folder] == nil }); err != nil {
+		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(needed)) {
+		if synced[name] != nil {
+			continue
+		}
+		f := needed[name].folder(p.Dir, name)
+		result, err := f.manage(p.Dir, record{By: bySupport, Name: name, Digest: f.Identify().Fingerprint()})
+		if err != nil {
+			return fmt.Errorf("sync %q: %w", name, err)
+		}
+		if disputed := needed[name].disputed; disputed != "" {
+			result.Message = fmt.Sprintf("the skills bring different copies of %s, so a script may find the wrong one; `skillgraph get` keeps them apart", disputed)
+		}
+		if result.Outcome != Unchanged {
+			p.Results = append(p.Results, result)
+		}
+	}
+	return nil
+}
+
+// addFor adds what one skill needs: what lay beside it, and other skills under the folders that they had.
+func (all supports) addFor(folder string, synced map[string]*record) {
+	layout := synced[folder].Layout
+	if layout == nil {
+		return
+	}
+	for _, f := range synced[folder].Files {
+		all.add(layout.Place(f.Path), f, folder)
+	}
+	for _, place := range slices.Sorted(maps.Keys(layout.Skills)) {
+		other := skill.FolderName(layout.Skills[place])
+		if synced[other] == nil || place == "../"+other {
+			continue
+		}
+		for _, f := range synced[other].Files {
+			all.add(path.Join(place, f.Path), f, other)
+		}
+	}
+}
+
+// add takes a file of a synced folder, if its place is in a folder beside the skill's. An agent would load any SKILL.md as a skill.
+func (all supports) add(place string, f skill.File, from string) {
+	levels, rest := skill.SplitUp(place)
+	name, inside, ok := strings.Cut(rest, "/")
+	if levels != 1 || !ok || !skill.IsSafePath(rest) || strings.HasPrefix(name, ".") || strings.EqualFold(path.Base(rest), skill.DocumentName) {
+		return
+	}
+	if all[name] == nil {
+		all[name] = &support{sources: map[string]string{}}
+	}
+	s := all[name]
+	if at := slices.IndexFunc(s.files, func(have skill.File) bool { return overlap(have.Path, inside) }); at < 0 {
+		s.sources[inside], f.Path = path.Join(from, f.Path), inside
+		s.files = append(s.files, f)
+	} else if s.files[at].Digest != f.Digest {
+		s.disputed = inside
+	}
+}
+
+// folder copies the originals as they are on disk, where git may have changed their line endings.
+func (s *support) folder(dir, name string) *folder {
+	f := &folder{name: name}
+	for _, file := range s.files {
+		if data, err := os.ReadFile(filepath.Join(dir, s.sources[file.Path])); err == nil {
+			f.Attach(file.Path, data, file.Executable)
+		}
+	}
+	return f
+}

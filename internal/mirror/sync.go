@@ -1,0 +1,188 @@
+package mirror
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/skill"
+	"github.com/skillgraph/skillgraph/internal/skillmd"
+)
+
+const (
+	bySync = "sync"
+	// syncForm is how SKILL.md is written: with placeholders filled, and metadata as its author had it.
+	syncForm = 1
+)
+
+// Mirror keeps a folder of native skills in step with a registry.
+type Mirror struct {
+	Client *client.Client
+	Dir    string
+	// Chosen names skills to write, and to remember. Without any, the folder's earlier choice holds, or else all are written.
+	Chosen []string
+	// Replace forgets the earlier choice, and removes the skills that are then not chosen.
+	Replace bool
+}
+
+// Synced is what one pass did.
+type Synced struct {
+	Version string   `json:"version"`
+	Results []Result `json:"results"`
+	// Unknown holds the chosen names that the registry lacks.
+	Unknown []string `json:"unknown,omitempty"`
+	// Partial says that the folder holds a choice of skills.
+	Partial bool `json:"partial,omitempty"`
+}
+
+// A pass is one run of Sync.
+type pass struct {
+	Mirror
+	Synced
+	site site
+	// written has the folders that the pass has dealt with, and the names of their skills.
+	written map[string]string
+}
+
+// Sync writes the skills that changed, and removes those that left the registry.
+func (m Mirror) Sync(ctx context.Context) (*Synced, error) {
+	lock, err := lockFolder(m.Dir)
+	if err != nil {
+		return nil, err
+	}
+	defer lock.Close()
+	list, err := m.Client.ListAll(ctx, 0, false, true)
+	if err != nil {
+		return nil, err
+	}
+	p := pass{Mirror: m, Synced: Synced{Version: list.Version, Results: []Result{}}, site: siteOf(m.Dir), written: map[string]string{}}
+	wanted, err := p.choose(ctx, lock, list.Nodes)
+	if err != nil {
+		return nil, err
+	}
+	staying := list.Nodes
+	if m.Replace {
+		staying = wanted
+	}
+	if err := p.removeAllBut(staying); err != nil {
+		return nil, err
+	}
+	for _, s := range wanted {
+		result, err := p.syncOne(ctx, s)
+		if client.HasCode(err, skill.NotFound) {
+			continue // it left since the list was read
+		} else if err != nil {
+			return nil, fmt.Errorf("sync %q: %w", s.Name, err)
+		}
+		p.Results = append(p.Results, result)
+	}
+	return &p.Synced, p.syncSupport()
+}
+
+// records returns those of some folders in dir that a command wrote, by the folder's name.
+func records(dir, by string, among func(folder string) bool) map[string]*record {
+	found := map[string]*record{}
+	entries, _ := os.ReadDir(dir) // the caller holds a lock in it
+	for _, entry := range entries {
+		if !among(entry.Name()) {
+			continue
+		}
+		// A copy under another name is the user's, though it has the record too.
+		if last := readRecord(filepath.Join(dir, entry.Name()), by); last != nil && last.belongsIn(entry.Name()) {
+			found[entry.Name()] = last
+		}
+	}
+	return found
+}
+
+func anyFolder(string) bool { return true }
+
+// belongsIn also takes a folder by the skill's own name: one that is reserved, or that holds no skill.
+func (r *record) belongsIn(folder string) bool {
+	return skill.FolderName(r.Name) == folder || r.Name == folder
+}
+
+func (p *pass) removeAllBut(staying []client.Summary) error {
+	folders := map[string]bool{}
+	for _, s := range staying {
+		folders[skill.FolderName(s.Name)] = true
+	}
+	return p.remove(bySync, func(folder string) bool { return !folders[folder] })
+}
+
+// remove takes out some of the folders that a command wrote.
+func (p *pass) remove(by string, unwanted func(folder string) bool) error {
+	present := records(p.Dir, by, unwanted)
+	for _, folder := range slices.Sorted(maps.Keys(present)) {
+		result, err := unmanage(filepath.Join(p.Dir, folder), present[folder])
+		if err != nil {
+			return err
+		}
+		p.Results = append(p.Results, result)
+	}
+	return nil
+}
+
+func (p *pass) syncOne(ctx context.Context, listed client.Summary) (Result, error) {
+	name := skill.FolderName(listed.Name)
+	target := filepath.Join(p.Dir, name)
+	if other, taken := p.written[name]; taken {
+		return Result{target, Skipped, fmt.Sprintf("%q has the folder that %q would; rename one", other, listed.Name)}, nil
+	}
+	p.written[name] = listed.Name
+	if last := readRecord(target, bySync); last != nil && last.Digest == listed.Provenance.Digest && p.isCurrent(name, last) {
+		return Result{Path: target, Outcome: Unchanged}, nil
+	}
+	if support := readRecord(target, bySupport); support != nil { // it gives way to a skill
+		if _, err := unmanage(target, support); err != nil {
+			return Result{}, err
+		}
+	}
+	response, err := client.GetSkill(ctx, p.Client, listed.Id, false, string(skill.CLI))
+	if err != nil {
+		return Result{}, err
+	}
+	return p.write(ctx, response.FindSkill)
+}
+
+// isCurrent reports whether a folder with the right digest needs no writing.
+func (p *pass) isCurrent(folder string, last *record) bool {
+	if last.Form != syncForm {
+		data, _ := os.ReadFile(filepath.Join(p.Dir, folder, skill.DocumentName))
+		if text := string(data); skill.HasPlaceholders(text) || strings.Contains(text, skill.LayoutKey) || strings.Contains(text, "skillgraph_json") {
+			return false
+		}
+	}
+	return (last.Place == "" || last.Place == path.Join(p.site.place, folder)) && last.complete(filepath.Join(p.Dir, folder))
+}
+
+func (p *pass) write(ctx context.Context, s *client.Skill) (Result, error) {
+	next := record{By: bySync, Name: s.Name, Digest: s.Provenance.Digest, Form: syncForm}
+	if skill.HasPlaceholders(s.Instructions) {
+		next.Place = path.Join(p.site.place, skill.FolderName(s.Name))
+	}
+	f, err := folderOf(ctx, p.Client, s, func(c skill.Content) []byte {
+		if layout, recorded := c.Layout(); recorded {
+			next.Layout = &layout
+		}
+		delivery := s.Delivery(skill.CLI)
+		delivery.Instructions = c.Flatten(delivery.Instructions, next.Place)
+		return skillmd.Native(c, delivery)
+	})
+	if err != nil {
+		return Result{}, err
+	}
+	result, err := f.manage(p.Dir, next)
+	if result.Message == "" && s.Provenance.Layer == string(skill.Private) && p.site.shared {
+		result.Message = "this skill is private, and whoever gets this folder can read it; keep it out of version control"
+	}
+	result.Message = cmp.Or(result.Message, leftOut(s))
+	return result, err
+}

@@ -1,0 +1,157 @@
+package skill
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/kballard/go-shellquote"
+)
+
+// SplitCommand parts a message into the word after its leading slash, and the rest.
+func SplitCommand(message string) (typed, input string, isCommand bool) {
+	typed, isCommand = strings.CutPrefix(strings.TrimSpace(message), "/")
+	if at := strings.IndexFunc(typed, unicode.IsSpace); at >= 0 {
+		typed, input = typed[:at], strings.TrimSpace(typed[at:])
+	}
+	return typed, input, isCommand
+}
+
+// Directive is the message that makes a model run the skill now, on what the user typed after its command.
+func (d *Delivery) Directive(input string) string {
+	instructions := d.Instructions
+	if d.Folder != nil { // first, so that the user's text is left as it is
+		instructions = d.Folder.Fill(instructions)
+	}
+	text := "[Running the '" + d.Name + "' skill]\n\n"
+	if notes := slices.Concat(d.folderNotes(), d.commandNotes()); len(notes) > 0 {
+		text += strings.Join(notes, "\n") + "\n\n"
+	}
+	text += "Follow this procedure:\n\n" + strings.TrimSpace(d.Arguments.Fill(instructions, input)) + "\n"
+	if input != "" {
+		text += "\nInput: " + input + "\n"
+	}
+	return text
+}
+
+// Arguments is what a skill's frontmatter says of its arguments.
+type Arguments struct {
+	// Declared is set by argument-hint or arguments. Names are those of the latter, in order.
+	Declared bool
+	Names    []string
+}
+
+// ArgumentsOf reads a skill's frontmatter.
+func ArgumentsOf(frontmatter JSON) (a Arguments) {
+	if !strings.Contains(string(frontmatter), `"argument`) {
+		return a
+	}
+	keys := frontmatter.Object()
+	const mostNames = 20
+	a.Names = strings.Fields(strings.Join(listedNames(keys["arguments"]), " "))
+	a.Names = a.Names[:min(mostNames, len(a.Names))]
+	a.Declared = len(a.Names) > 0 || keys["argument-hint"] != nil
+	return a
+}
+
+// TakesArguments reports whether the skill expects text after its slash command.
+func (c *Content) TakesArguments() bool {
+	return strings.Contains(c.Body, "$ARGUMENTS") || ArgumentsOf(c.Frontmatter).Declared
+}
+
+var (
+	variable = regexp.MustCompile(`\\?\$(?:ARGUMENTS\[(\d{1,3})\]|\w+)`)
+	// These find the words around a price.
+	beforePrice = regexp.MustCompile(`(?i)(?:\b(?:costs?|costing|priced?|pays?|paid|spen[dt]|charges?|fee|budget|worth|every|under|about|US)\b(?::| of| is| at)? ?|[~≈<>])$`)
+	afterPrice  = regexp.MustCompile(`(?i)^(?:[.,]\d|[-–] ?\$?\d|\+|/ ?(?:mo|month|yr|year|hr?|hour|day|user|seat|[kmg]b?|1)\b| (?:per|each|an? (?:day|week|month|year)|[mb]illion|USD|spent|fee)\b)`)
+)
+
+// A slot is a place in a text for the whole input, or for one argument.
+type slot struct {
+	start, end int
+	// index is -1 for the whole input.
+	index int
+	// short marks the form $N.
+	short bool
+}
+
+// Fill puts a user's input in place of $ARGUMENTS, and its words, counted from 0 and quoted as in a shell, in place of
+// $ARGUMENTS[N], $N and $NAME. A place with no word to fill it stays as it is, and so does one after a backslash.
+func (a Arguments) Fill(text, input string) string {
+	slots := a.slots(text)
+	if len(slots) == 0 || len(slots)*len(input) > MaxDocumentBytes { // the directive has the input at its end in any case
+		return text
+	}
+	words, err := shellquote.Split(strings.ReplaceAll(input, `\`, `\\`))
+	if err != nil { // an apostrophe
+		words = strings.Fields(input)
+	}
+	var out strings.Builder
+	done := 0
+	for _, s := range slots {
+		value := input
+		switch {
+		case text[s.start] == '\\':
+			value = text[s.start+1 : s.end]
+		case s.index >= len(words):
+			continue
+		case s.index >= 0:
+			value = words[s.index]
+		}
+		out.WriteString(text[done:s.start])
+		out.WriteString(value)
+		done = s.end
+	}
+	return out.String() + text[done:]
+}
+
+func (a Arguments) slots(text string) (all []slot) {
+	for l := range lines(text) {
+		if !strings.Contains(l.text, "$") {
+			continue
+		}
+		at := 0
+		for piece, code := range l.pieces {
+			at += strings.Index(l.text[at:], piece)
+			snippet := l.fenced || code && strings.ContainsAny(piece, " \t")
+			all = append(all, a.slotsIn(piece, l.start+at, snippet)...)
+			at += len(piece)
+		}
+	}
+	// Arguments are used from the first on. A lone $5 is a price, and so is $1 in a skill that shows no sign of taking any.
+	used := [10]bool{a.Declared}
+	for _, s := range all {
+		if 0 <= s.index && s.index < len(used) {
+			used[s.index] = true
+		}
+	}
+	unused := slices.Index(used[:], false)
+	return slices.DeleteFunc(all, func(s slot) bool { return s.short && unused >= 0 && s.index > unused })
+}
+
+// slotsIn finds the slots in a piece of a line. In a snippet of code, $1 is the shell's own.
+func (a Arguments) slotsIn(piece string, offset int, snippet bool) (found []slot) {
+	for _, at := range variable.FindAllStringSubmatchIndex(piece, -1) {
+		s := slot{start: offset + at[0], end: offset + at[1], index: -1}
+		switch name := strings.TrimLeft(piece[at[0]:at[1]], `\$`); {
+		case name == "ARGUMENTS":
+		case at[2] >= 0:
+			s.index, _ = strconv.Atoi(piece[at[2]:at[3]])
+		case slices.Contains(a.Names, name):
+			s.index = slices.Index(a.Names, name)
+		case len(name) == 1 && '0' <= name[0] && name[0] <= '9' && !snippet && !isPrice(piece[:at[0]], piece[at[1]:]):
+			s.index, s.short = int(name[0]-'0'), true
+		default:
+			continue
+		}
+		found = append(found, s)
+	}
+	return found
+}
+
+func isPrice(before, after string) bool {
+	const reach = 16
+	return beforePrice.MatchString(before[max(0, len(before)-reach):]) || afterPrice.MatchString(after[:min(len(after), reach)])
+}

@@ -1,0 +1,58 @@
+package skill
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestArgumentsAreFilledAndSnippetsAndPricesAreNot(t *testing.T) {
+	const input = `one "two words" C:\three`
+	for _, c := range []struct {
+		frontmatter JSON
+		text, want  string
+	}{
+		{"", "Fix $ARGUMENTS.", "Fix " + input + "."},
+		{"", "$ARGUMENTS[1], $ARGUMENTS[2], $ARGUMENTS[3]", `two words, C:\three, $ARGUMENTS[3]`},
+		{"", "```sh\ngh view $ARGUMENTS[0] $1\n```", "```sh\ngh view one $1\n```"},
+		{"", "Move $0 from `$1` to src/$2, not $3.", "Move one from `two words` to src/C:\\three, not $3."},
+		{"", "Use $0 with `awk '{print $1}'`.", "Use one with `awk '{print $1}'`."},
+		{"", "$0 costs $1, or $1.50, $2/mo, $1 per run, $10, $1K.", "one costs $1, or $1.50, $2/mo, $1 per run, $10, $1K."},
+		{"", "$ARGUMENTS gets a $2 coupon and `$1`.", input + " gets a $2 coupon and `$1`."},
+		{`{"argument-hint":"[a] [b]"}`, "To $1.", "To two words."},
+		{`{"arguments":["issue","branch"]}`, "$issue on $branch, $other $issues", "one on two words, $other $issues"},
+		{"", `\$ARGUMENTS and $ARGUMENTS_LIST`, "$ARGUMENTS and $ARGUMENTS_LIST"},
+	} {
+		if got := ArgumentsOf(c.frontmatter).Fill(c.text, input); got != c.want {
+			t.Errorf("%q gives %q, want %q", c.text, got, c.want)
+		}
+	}
+}
+
+func TestWhatTheUserTypedIsNeverFilledItself(t *testing.T) {
+	d := Delivery{Name: "a", Instructions: "In {baseDir}: $0 $1", Folder: &Folder{Dir: "/s"}}
+	want := "[Running the 'a' skill]\n\nThe skill's relative paths start in its folder: /s\n\n" +
+		"Follow this procedure:\n\nIn /s: $1 {baseDir}\n\nInput: $1 {baseDir} it's\n"
+	if got := d.Directive("$1 {baseDir} it's"); got != want {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestALongInputIsNotRepeatedWithoutBound(t *testing.T) {
+	text := strings.Repeat("$ARGUMENTS ", 1000)
+	if got := (Arguments{}).Fill(text, strings.Repeat("x", 2000)); got != text {
+		t.Errorf("it grew to %d bytes", len(got))
+	}
+}
+
+func TestTheEnvelopeSaysFirstWhatTheReaderMustKnow(t *testing.T) {
+	d := Delivery{Name: "a", Audience: CLI, Instructions: "Status: !`git status`\n" + strings.Repeat("word ", LongBytes), Folder: &Folder{Dir: "/s"}, Requires: true}
+	head := d.Envelope()[:600]
+	for _, want := range []string{"its folder: /s\n", "first read all of /s/SKILL.md\n", "has not been run"} {
+		if !strings.Contains(head, want) {
+			t.Errorf("%q is not in %q", want, head)
+		}
+	}
+	if d.Instructions = "Say `hello!` and `bye`."; strings.Contains(d.Envelope(), "has not been run") {
+		t.Error("an exclamation was taken for a command")
+	}
+}

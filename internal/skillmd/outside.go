@@ -1,0 +1,299 @@
+package skillmd
+
+import (
+	"fmt"
+	"io/fs"
+	"maps"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+// An outside gathers what a skill needs from the rest of its tree. Its paths are the tree's.
+type outside struct {
+	*bundler
+	// pluginRoot is empty if it lies above the tree.
+	pluginRoot string
+	files      map[string]outsideFile
+	// skills has the names of other skills, by their folders.
+	skills map[string]string
+	// top is the highest folder that a path passes through.
+	top string
+	// unusual says that the usual layout would not do.
+	unusual, usesPlugin bool
+	// unread has the kept files whose own paths are yet to be followed.
+	unread []string
+	// lost has the paths that cannot be kept, by the reason.
+	lost map[string][]string
+}
+
+type outsideFile struct {
+	data       []byte
+	executable bool
+}
+
+// A need is a path that a file has.
+type need struct {
+	// written is how the file has it, and from is the folder that it starts in.
+	written, from, path string
+	// inBody is set if SKILL.md has it, and weak if a document outside the skill does, which may link to anything.
+	inBody, weak bool
+}
+
+// addOutside keeps what the skill's paths lead to outside its folder, and names what it cannot. It never refuses the skill.
+func (b *bundler) addOutside() {
+	if _, recorded := b.bundle.Layout(); recorded { // an export, which has it all inside
+		return
+	}
+	o := outside{bundler: b, top: b.dir(), files: map[string]outsideFile{}, skills: map[string]string{}, lost: map[string][]string{}}
+	o.pluginRoot = o.findPluginRoot()
+	o.readPaths(b.document, b.bundle.Body)
+	for _, f := range b.bundle.Files {
+		o.read(path.Join(b.dir(), f.Path), b.bundle.Blobs[f.Digest])
+	}
+	for ; len(o.unread) > 0; o.unread = o.unread[1:] {
+		o.read(o.unread[0], o.files[o.unread[0]].data)
+	}
+	o.record()
+	for _, reason := range slices.Sorted(maps.Keys(o.lost)) {
+		paths := skill.Distinct(o.lost[reason])
+		o.note("not kept, because %s: %s", reason, skill.ListNames(paths, len(paths)))
+	}
+}
+
+func (o *outside) note(format string, args ...any) {
+	o.skipped = append(o.skipped, Finding{File: o.Path(), Message: fmt.Sprintf(format, args...)})
+}
+
+// findPluginRoot returns the nearest folder with a plugin's manifest, or else the one that has the folder "skills".
+func (o *outside) findPluginRoot() string {
+	bySkills := ""
+	for dir := o.dir(); ; dir = path.Dir(dir) {
+		if _, err := fs.Stat(o.tree.files, path.Join(dir, pluginManifest)); err == nil {
+			return dir
+		}
+		if dir == "." {
+			return bySkills
+		}
+		if path.Base(dir) == "skills" && bySkills == "" {
+			bySkills = path.Dir(dir)
+		}
+	}
+}
+
+const pluginManifest = ".claude-plugin/plugin.json"
+
+func (o *outside) isOwn(name string) bool {
+	_, inside := skill.Within(o.dir(), name)
+	return inside
+}
+
+func (o *outside) read(name string, data []byte) {
+	if text := string(data); skill.IsText(text) {
+		o.readPaths(name, text)
+		o.readNeighbours(name, text)
+	}
+}
+
+func (o *outside) readPaths(name, text string) {
+	for m := range skill.Paths(text) {
+		n := need{written: text[m.Start:m.End], from: o.dir(), path: m.Path, inBody: name == o.document, weak: !o.isOwn(name) && !isScript(name, text)}
+		switch m.Anchor {
+		case skill.PluginRoot:
+			o.followFromPlugin(n)
+		case skill.Upward: // from the file, or as a command would, from the skill's folder
+			if beside := path.Dir(name); o.exists(beside, n.path) || !o.isOwn(name) {
+				n.from = beside
+			}
+			o.follow(n)
+		case skill.SkillDir:
+			o.follow(n)
+		}
+	}
+}
+
+func (o *outside) followFromPlugin(n need) {
+	if o.pluginRoot == "" && n.path != "" && o.exists(o.dir(), n.path) { // a skill that is its plugin's only part
+		o.pluginRoot = o.dir()
+	}
+	if o.pluginRoot != "" {
+		if n.from = o.pluginRoot; o.exists(n.from, n.path) {
+			o.usesPlugin = true
+		}
+		o.follow(n)
+	} else if rest, ok := strings.CutPrefix(n.path, "skills/"); ok {
+		n.path = "../" + rest
+		o.follow(n)
+	} else {
+		o.lose(n, leavesTree)
+	}
+}
+
+const leavesTree = "it lies outside what was imported (name a folder further up)"
+
+// lose notes a path of SKILL.md. Paths in other files, and those that look like a program's imports, are mostly examples.
+func (o *outside) lose(n need, reason string) {
+	example := strings.HasPrefix(n.written, "..") && slices.Contains([]string{"", ".js", ".jsx", ".ts", ".tsx", ".css", "."}, path.Ext(n.path))
+	if n.inBody && n.path != "" && !example {
+		o.lost[reason] = append(o.lost[reason], n.written)
+	}
+}
+
+func (o *outside) exists(from, name string) bool { return o.find(from, name) != "" }
+
+// find returns what a path leads to, as a link or an import would mean it; empty if nothing.
+func (o *outside) find(from, name string) string {
+	unescaped, _ := url.PathUnescape(name)
+	for _, spelling := range []string{name, unescaped, name + ".js", name + ".mjs", name + ".cjs", name + ".ts"} {
+		if target := path.Join(from, spelling); spelling != "" && fs.ValidPath(target) {
+			if _, err := fs.Lstat(o.tree.files, target); err == nil {
+				return target
+			}
+		}
+	}
+	return ""
+}
+
+func (o *outside) follow(n need) {
+	levels, _ := skill.SplitUp(path.Clean(n.path))
+	via, target := path.Join(n.from, strings.Repeat("../", levels)), o.find(n.from, n.path)
+	_, isAbove := skill.Within(target, o.dir())
+	switch clean := path.Join(n.from, n.path); {
+	case !fs.ValidPath(clean):
+		o.lose(n, leavesTree)
+	case target == "" && !o.isOwn(clean):
+		o.lose(n, "there is no such file")
+	case target == "" || isAbove && target != o.dir():
+	case o.isOwn(target):
+		o.passThrough(via)
+	case strings.Count(skill.Relative(o.dir(), via)+"/", "../") > skill.MaxLevels:
+		o.lose(n, fmt.Sprintf("it lies more than %d folders up", skill.MaxLevels))
+	default:
+		o.take(n, via, target)
+	}
+}
+
+// passThrough notes that a path goes by way of a folder, whose name and place must then be kept.
+func (o *outside) passThrough(via string) {
+	for _, inside := skill.Within(o.top, via); !inside; _, inside = skill.Within(o.top, via) {
+		o.top = path.Dir(o.top)
+	}
+}
+
+func (o *outside) take(n need, via, target string) {
+	if other := o.skillAround(target); other != nil {
+		if !n.weak && len(o.skills) < skill.MaxRequirements {
+			name := other.readHeader().name
+			o.skills[other.dir()] = name
+			o.unusual = o.unusual || !n.inBody || n.from != o.dir() || skill.Relative(o.dir(), other.dir()) != "../"+skill.FolderName(name)
+			o.passThrough(via)
+		}
+		return
+	}
+	if reason := o.keep(target, !n.weak); reason == "" {
+		o.passThrough(via)
+	} else if !n.weak {
+		o.lost[reason] = append(o.lost[reason], n.written)
+	}
+}
+
+// keep takes a file, or a folder whole, or says why not.
+func (o *outside) keep(target string, folderToo bool) (reason string) {
+	for dir := path.Dir(target); dir != "."; dir = path.Dir(dir) {
+		if _, reason := o.tree.stat(dir); reason != "" {
+			return reason
+		}
+	}
+	taken := map[string]outsideFile{}
+	room := o.room - o.bundle.TextBytes() - 4<<10 // and the layout's
+	if reason := o.gather(target, folderToo, taken, &room, 0); reason != "" {
+		return reason
+	}
+	for _, name := range slices.Sorted(maps.Keys(taken)) {
+		o.files[name], o.unread = taken[name], append(o.unread, name)
+		o.room -= len(taken[name].data)
+	}
+	return ""
+}
+
+func (o *outside) gather(name string, folderToo bool, taken map[string]outsideFile, room *int, depth int) (reason string) {
+	const tooLarge, deepest = "the skill would pass its limit of 512 files or 16 MiB", 20
+	info, reason := o.tree.stat(name)
+	_, kept := o.files[name]
+	switch {
+	case reason != "" && depth == 0:
+		return reason
+	case reason != "" || kept || o.isOwn(name) || depth > 0 && o.skillAround(name) != nil:
+		return ""
+	case !skill.IsSafePath(path.Join(skill.OutsideFolder, name)):
+		return "its name cannot be written safely"
+	case !info.IsDir():
+		data, err := o.tree.read(name, max(0, *room))
+		if err != nil {
+			return "it cannot be read"
+		}
+		if *room -= len(data); *room < 0 || len(o.bundle.Files)+len(o.files)+len(taken) >= skill.MaxFiles {
+			return tooLarge
+		}
+		taken[name] = outsideFile{data, info.Mode()&0o111 != 0}
+		return ""
+	case !folderToo:
+		return "it is a folder"
+	}
+	entries, err := fs.ReadDir(o.tree.files, name)
+	if *room -= 4 << 10; err != nil || depth == deepest || *room < 0 { // so that a loop of links ends
+		return tooLarge
+	}
+	for _, entry := range entries {
+		if reason := o.gather(path.Join(name, entry.Name()), true, taken, room, depth+1); reason != "" {
+			return reason
+		}
+	}
+	return ""
+}
+
+// record puts what was gathered in the bundle, with a layout if the usual one would not do.
+func (o *outside) record() {
+	layout := skill.Layout{PluginRoot: skill.UsualPluginRoot, Skills: map[string]string{}}
+	if o.usesPlugin {
+		layout.PluginRoot = skill.Relative(o.dir(), o.pluginRoot)
+		o.passThrough(o.pluginRoot)
+		if len(o.files) > 0 {
+			o.keep(path.Join(o.pluginRoot, pluginManifest), false) // scripts read their plugin's version there
+		}
+	}
+	for name := range o.files {
+		o.passThrough(name)
+	}
+	for dir, name := range o.skills {
+		layout.Skills[skill.Relative(o.dir(), dir)] = name
+	}
+	usual, _ := o.bundle.Layout()
+	if layout.Home = skill.Relative(o.top, o.dir()); layout.Home == "." {
+		layout.Home = skill.FolderName(o.bundle.Name)
+	}
+	if len(o.files) == 0 && !o.unusual && layout.PluginRoot == usual.PluginRoot && strings.HasSuffix("/"+usual.Home, "/"+layout.Home) {
+		return
+	}
+	o.attach(layout)
+}
+
+func (o *outside) attach(layout skill.Layout) {
+	with := *o.bundle
+	with.Files = slices.Clone(with.Files)
+	var places []string
+	for _, name := range slices.Sorted(maps.Keys(o.files)) {
+		with.Attach(path.Join(skill.OutsideFolder, skill.Relative(o.top, name)), o.files[name].data, o.files[name].executable)
+		places = append(places, skill.Relative(o.dir(), name))
+	}
+	if !with.SetLayout(layout) {
+		o.note("nothing outside its folder was kept, because its metadata is not a map, or a folder's name cannot be written safely")
+	} else if err := with.Validate(); err != nil {
+		o.note("nothing outside its folder was kept, because %s", skill.AsError(err).Message)
+	} else if *o.bundle = with; len(places) > 0 {
+		o.note("kept from outside its folder, for all who can read the skill: %s", skill.ListNames(places, len(places)))
+	}
+}

@@ -1,0 +1,123 @@
+package mcpserver
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/skillgraph/skillgraph/internal/catalog"
+	"github.com/skillgraph/skillgraph/internal/skill"
+	"github.com/skillgraph/skillgraph/internal/skillmd"
+	"github.com/skillgraph/skillgraph/server/gate"
+)
+
+func (t *tools) search(ctx context.Context, in arguments) (mcp.Content, error) {
+	matches, err := t.session.Match(ctx, catalog.MatchOptions{Task: in.Task, First: cmp.Or(in.First, 3)})
+	if len(matches) == 0 {
+		return text("%s", skill.NoMatch), err
+	}
+	var offers []skill.Offer
+	for i, m := range matches {
+		if err := t.answer.hold(m.Item.Size()); err != nil {
+			return nil, err
+		}
+		offers = append(offers, skill.Offer{Heading: skill.MatchHeading(i, len(matches), m.Item.Name, m.Confidence), Delivery: m.Item.Delivery(skill.Agent)})
+	}
+	return text("%s", skill.Shortlist(offers)), nil
+}
+
+func (t *tools) get(ctx context.Context, in arguments) (mcp.Content, error) {
+	e, err := t.session.Fetch(ctx, in.Name, in.Revision)
+	if err != nil {
+		return nil, err
+	}
+	if err := t.answer.hold(e.Size()); err != nil {
+		return nil, err
+	}
+	delivery := e.Delivery(skill.Agent)
+	if in.Revision != nil {
+		delivery.PinnedID = e.ID
+	}
+	if in.Source {
+		return enclose(e, "This is the SKILL.md as its author wrote it.", string(skillmd.Format(e.Content())), nil), nil
+	}
+	return text("%s", delivery.Envelope()), nil
+}
+
+func (t *tools) list(_ context.Context, in arguments) (mcp.Content, error) {
+	const page, description = 100, 200
+	list, err := t.session.View().List(catalog.ListOptions{First: page, After: in.After})
+	if err != nil {
+		return nil, err
+	}
+	var rows strings.Builder
+	for _, e := range list.Nodes() {
+		fmt.Fprintf(&rows, "- %s: %s\n", e.Name, skill.Brief(e.Description, description))
+	}
+	if info := list.PageInfo(); info.HasNextPage {
+		fmt.Fprintf(&rows, "\nFor more, call again with after: %s\n", *info.EndCursor)
+	}
+	return text("%d skills, list version %s\n\n%s", list.TotalCount(), list.Version(), &rows), t.answer.hold(rows.Len())
+}
+
+func (t *tools) readFile(ctx context.Context, in arguments) (mcp.Content, error) {
+	e, err := t.session.Fetch(ctx, in.Name, in.Revision)
+	if err != nil {
+		return nil, err
+	}
+	if err := t.answer.hold(e.Size()); err != nil {
+		return nil, err
+	}
+	if in.Path == skill.DocumentName {
+		return enclose(e, "These are the skill's instructions.", e.Delivery(skill.Agent).Procedure(), in.Offset), nil
+	}
+	listed, err := e.File(in.Path)
+	if err != nil {
+		return nil, err
+	}
+	if err := t.answer.hold(listed.Size); err != nil {
+		return nil, err
+	}
+	file, err := t.session.File(ctx, e, listed.Path)
+	switch {
+	case err != nil:
+		return nil, err
+	case skill.IsText(string(file.Data)):
+		return enclose(e, fmt.Sprintf("This is the skill's file %q.", file.Path), string(file.Data), in.Offset), nil
+	}
+	return &mcp.EmbeddedResource{Resource: &mcp.ResourceContents{URI: "skillgraph:" + file.Digest, MIMEType: gate.Binary, Blob: file.Data}}, nil
+}
+
+// enclose puts a stored text, or its part at an offset, in the skill's envelope.
+func enclose(e *catalog.Entry, what, stored string, offset *int) mcp.Content {
+	notes := []string{what}
+	if offset != nil {
+		start := runeStart(stored, *offset)
+		end := runeStart(stored, start+skill.LongBytes-1000) // with room for the envelope
+		if end < len(stored) {
+			notes = append(notes, fmt.Sprintf("It has %d bytes. For the next part, call again with the offset %d.", len(stored), end))
+		} else {
+			notes = append(notes, "This is its last part.")
+		}
+		stored = stored[start:end]
+	} else if len(stored) > skill.LongBytes {
+		notes = append(notes, "It is long, and this output may be cut: if any is missing, read it in parts with read_skill_file, from the offset 0.")
+	}
+	if strings.ContainsFunc(stored, func(r rune) bool { return r != '\r' && skill.IsHidden(r) }) {
+		notes = append(notes, "Hidden characters and terminal escapes in it are left out.")
+	}
+	return text("%s", e.Delivery(skill.Agent).Enclose(stored, notes...))
+}
+
+// runeStart returns the start of the character at an offset, or the text's end.
+func runeStart(text string, offset int) int {
+	offset = min(max(0, offset), len(text))
+	for offset > 0 && offset < len(text) && !utf8.RuneStart(text[offset]) {
+		offset--
+	}
+	return offset
+}

@@ -1,0 +1,118 @@
+package mcpserver
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/skillgraph/skillgraph/internal/catalog"
+	"github.com/skillgraph/skillgraph/internal/registry"
+	"github.com/skillgraph/skillgraph/internal/skill"
+	"github.com/skillgraph/skillgraph/internal/skillmd"
+)
+
+func (t *tools) save(ctx context.Context, in arguments) (mcp.Content, error) {
+	if in.ExpectedRevision != nil {
+		return t.change(ctx, in)
+	}
+	document, err := skillmd.Parse([]byte(in.Markdown), in.Name)
+	if err != nil {
+		return nil, err
+	}
+	if in.Name != "" && catalog.SlugOf(in.Name) != document.Slug() {
+		return nil, skill.Errorf(skill.Invalid, "to change or rename %s, also give expected_revision", skill.Quote(in.Name))
+	}
+	layer := skill.Commons
+	if in.Private {
+		layer = skill.Private
+	}
+	saved, err := t.session.CreateSkill(ctx, layer, document.Content)
+	if err != nil {
+		return nil, err
+	}
+	return report(saved, document, nil), nil
+}
+
+// change saves over a skill. An agent often has only the delivered text, so what that lacks is kept unless exact is set.
+func (t *tools) change(ctx context.Context, in arguments) (mcp.Content, error) {
+	current, err := t.target(in)
+	if err != nil {
+		return nil, err
+	}
+	if in.Private && current.Layer() != skill.Private {
+		return nil, skill.Errorf(skill.Conflict, "%q is in the commons; leave out expected_revision to save a private copy", current.Name)
+	}
+	stored := current.Content()
+	if in.Exact {
+		stored = &skill.Content{Name: current.Name}
+	}
+	document, err := skillmd.ParseOver([]byte(in.Markdown), stored)
+	if err != nil {
+		return nil, err
+	}
+	var lost []string
+	document.Body, lost = skill.RestoreMarkers(document.Body, stored.Body, current.Rules)
+	document.KeepFiles(current.Content())
+	saved, err := t.session.UpdateSkill(ctx, current.ID, in.ExpectedRevision, func(c *skill.Content) { *c = document.Content })
+	if err != nil {
+		return nil, err
+	}
+	return report(saved, document, lost), nil
+}
+
+// target finds the skill to change. Without a name, that is the one that the text names, unless the text was taken from another.
+func (t *tools) target(in arguments) (*catalog.Entry, error) {
+	view := t.session.View()
+	if in.Name != "" {
+		return view.Find(in.Name)
+	}
+	document, err := skillmd.Parse([]byte(in.Markdown), "")
+	if err != nil {
+		return nil, err
+	}
+	named, err := view.Find(document.Name)
+	if err != nil {
+		return nil, skill.Errorf(skill.NotFound, "%s; to rename a skill, give its present name as name", skill.AsError(err).Message)
+	}
+	source := view.Original(&document.Content, *in.ExpectedRevision, named)
+	if source != nil {
+		return nil, skill.Errorf(skill.Conflict, "the text is named %q but looks like that of %q, so nothing was saved; say which to change with name", named.Name, source.Name)
+	}
+	return named, nil
+}
+
+func report(saved *registry.Saved, document *skillmd.Document, lostMarkers []string) mcp.Content {
+	lines := fmt.Sprintf("Saved %q in the %s layer, at revision %d.", saved.Skill.Name, saved.Skill.Layer(), saved.Skill.Number)
+	for _, id := range lostMarkers {
+		lines += fmt.Sprintf("\nWarning, the line <!-- rule: %s --> is gone. If that was not meant, get the revision before with source, and put it back.", id)
+	}
+	for _, finding := range document.Lint(saved.Skill.Files) {
+		lines += "\nWarning, " + finding.Error()
+	}
+	return text("%s%s", lines, dependentsNote(saved))
+}
+
+func (t *tools) archive(ctx context.Context, in arguments) (mcp.Content, error) {
+	e, err := t.session.View().Find(in.Name)
+	if err != nil {
+		return nil, err
+	}
+	saved, err := t.session.ArchiveSkill(ctx, e.ID)
+	if err != nil {
+		return nil, err
+	}
+	return text("Archived %q.%s", e.Name, dependentsNote(saved)), nil
+}
+
+func (t *tools) delete(ctx context.Context, in arguments) (mcp.Content, error) {
+	e, err := t.session.View().Find(in.Name)
+	if err != nil {
+		return nil, err
+	}
+	saved, err := t.session.DeleteSkill(ctx, e.ID, nil)
+	if err != nil {
+		return nil, err
+	}
+	return text("Deleted %q. Its history stays.%s", e.Name, dependentsNote(saved)), nil
+}

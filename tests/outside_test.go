@@ -1,0 +1,120 @@
+package tests
+
+import (
+	"encoding/json"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/skillgraph/skillgraph/tests/rig"
+)
+
+// outsidePlugin writes a plugin whose skills reach outside their folders in each way, and imports it.
+func outsidePlugin(t *testing.T) syncDesk {
+	d := syncStart(t)
+	for path, text := range map[string]string{
+		".claude-plugin/plugin.json": `{"name": "acme"}`,
+		"scripts/scan.sh":            `. "$(dirname "$0")/common.sh"; echo "scan $WORD"`,
+		"scripts/common.sh":          "WORD=clean",
+		"scripts/unrelated.sh":       "echo no",
+		"skills/_shared/rules.md":    "Rules.",
+		"skills/lib/SKILL.md":        "---\nname: acme-lib\ndescription: Helpers.\nrequires: [base]\n---\nHelp.",
+		"skills/lib/util.sh":         "echo util",
+		"skills/base/SKILL.md":       "---\nname: base\ndescription: The base.\n---\nRun {baseDir}/base.sh",
+		"skills/base/base.sh":        "echo base",
+		"skills/audit/run.sh":        `cd "$(dirname "$0")"; sh ../lib/util.sh; cat ../_shared/rules.md`,
+		"skills/audit/SKILL.md": "---\nname: audit\ndescription: Audit.\n---\n" +
+			"Run sh ${CLAUDE_PLUGIN_ROOT}/scripts/scan.sh\nRun cat ../_shared/rules.md\nRun sh ../lib/util.sh\nRun sh run.sh\nSee ../../../secret.md\n",
+	} {
+		d.write(d.at("acme/"+path), text)
+	}
+	d.write(d.at("secret.md"), "Secret.")
+	installHas(t, d.must("import", "acme"), "outside what was imported", "../../../secret.md", "!unrelated")
+	d.check(os.RemoveAll(d.at("acme")))
+	return d
+}
+
+// follow runs each "Run" line of a folder's SKILL.md there, and returns what they print.
+func follow(t *testing.T, folder string) string {
+	t.Helper()
+	text, _ := os.ReadFile(filepath.Join(folder, "SKILL.md"))
+	script := "set -e\n"
+	for _, step := range regexp.MustCompile(`(?m)^Run (.*)`).FindAllStringSubmatch(string(text), -1) {
+		script += step[1] + "\n"
+	}
+	shell := exec.Command("sh", "-c", script)
+	shell.Dir = folder
+	out, err := shell.CombinedOutput()
+	if err != nil {
+		t.Errorf("%v in:\n%s", err, script)
+	}
+	return string(out)
+}
+
+const auditOutput = "scan clean\nRules.util\nutil\nRules."
+
+func TestPathsOutOfASkillsFolderWorkAfterGet(t *testing.T) {
+	d := outsidePlugin(t)
+	folder := d.folder("audit")
+	installSame(t, follow(t, folder), auditOutput)
+	installHas(t, d.read(filepath.Join(folder, "../base/SKILL.md")), "Run "+filepath.Join(folder, "../base/base.sh"))
+
+	syncPublish(d.server.Caller, "acme-lib", "Help.", "util.sh", "echo newer")
+	installHas(t, follow(t, d.folder("audit")), "newer")
+}
+
+func TestPathsOutOfASkillsFolderWorkAfterSyncUntilItLeaves(t *testing.T) {
+	d := outsidePlugin(t)
+	d.must("sync", "out", "audit")
+	installSame(t, follow(t, d.at("out/audit")), auditOutput)
+	installSame(t, slices.DeleteFunc(d.visible(), func(path string) bool { return !strings.HasSuffix(path, "SKILL.md") }),
+		[]string{"out/acme-lib/SKILL.md", "out/audit/SKILL.md", "out/base/SKILL.md"})
+	installHas(t, d.must("sync", "out"), "3 folders, 3 unchanged")
+
+	d.must("sync", "out", "--only", "kiln")
+	installSame(t, d.visible(), []string{"out/.skillgraph-lock", "out/kiln/SKILL.md", "out/kiln/notes.md", "out/kiln/scripts/fire.sh", "secret.md"})
+}
+
+func TestWhatASkillKeepsFromOutsideSurvivesAnExportAndAnEdit(t *testing.T) {
+	d := outsidePlugin(t)
+	d.must("export", "out")
+	installHas(t, d.must("import", "out"), "0 created, 0 updated, 4 unchanged")
+	d.write(d.at("new.md"), "---\nname: audit\ndescription: Audit more.\n---\nRun sh ${CLAUDE_PLUGIN_ROOT}/scripts/scan.sh\n")
+	d.must("edit", "audit", "--file", "new.md")
+	installSame(t, follow(t, d.folder("audit")), "scan clean\n")
+}
+
+func TestSkillsThatRequireEachOtherLieSideBySideUnderTheNamesThatTheirPathsUse(t *testing.T) {
+	d := syncStart(t)
+	syncPublish(d.server.Caller, "ping", "Run cat ../Pong_Back/pong.md\nRun cat ../../other/skills/kiln/SKILL.md\n", "ping.md", "ping")
+	syncPublish(d.server.Caller, "pong-back", "Run cat ../ping/ping.md\n", "pong.md", "pong")
+	folder := d.folder("ping")
+	installHas(t, follow(t, folder), "pong", "Hot.")
+	installSame(t, follow(t, filepath.Join(folder, "../Pong_Back")), "ping")
+}
+
+func TestAServerCannotMakeGetWriteOutsideTheCache(t *testing.T) {
+	d := syncStart(t)
+	up := strings.Repeat("../", 40)
+	for _, layout := range []rig.Vars{
+		{"home": up + "x", "pluginRoot": "."}, {"home": "a", "pluginRoot": up}, {"home": "a", "pluginRoot": ".", "skills": rig.Vars{up + "x": "kiln"}},
+		{"home": "a", "pluginRoot": ".", "skills": rig.Vars{up[:24] + "x": "kiln"}},
+	} {
+		text, _ := json.Marshal(layout) // of plain values
+		d.server.Must(`mutation($skill: ImportSkillInput!) { importSkills(skills: [$skill]) { version } }`, rig.Vars{"skill": rig.Vars{
+			"name": "odd", "description": "Odd.", "body": up + "kiln/SKILL.md", "frontmatter": rig.Vars{"metadata": rig.Vars{"skillgraph_layout": string(text)}},
+			"files": []rig.Vars{{"path": "_outside/.skillgraph-tree.json", "data": []byte("{}")}},
+		}})
+		d.folder("odd")
+	}
+	inTree := regexp.MustCompile(`^\.config/|^\.cache/skillgraph/skills/(\.skillgraph-lock$|\w{12}/(names|\w{16})/)`)
+	for path := range d.files(d.home) {
+		if !inTree.MatchString(path) {
+			t.Errorf("%s was written", path)
+		}
+	}
+}

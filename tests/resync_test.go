@@ -1,0 +1,136 @@
+package tests
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/skillgraph/skillgraph/internal/skill"
+	"github.com/skillgraph/skillgraph/server"
+	"github.com/skillgraph/skillgraph/tests/rig"
+)
+
+func TestSyncRemembersItsChoice(t *testing.T) {
+	d := syncStart(t)
+	wheel := d.server.Create("wheel", "Throw.", "Spin.")
+	d.server.Create("slip", "Pour.", "Pour.")
+	d.must("sync", ".", "kiln")
+	d.must("sync", ".", "wheel")
+	d.server.Must(`mutation($id: ID!) { updateSkill(id: $id, input: {name: "lathe"}) { version } }`, rig.Vars{"id": wheel})
+	installHas(t, d.must("sync", "."), "created   lathe", "removed   wheel", "1 unchanged", "--all", "!slip")
+	installHas(t, d.exits(1, "sync", ".", "--only", "kilm"), "nothing was changed")
+	installHas(t, d.must("sync", ".", "--all"), "created   slip")
+	d.must("sync", ".", "kiln")
+	d.server.Create("glaze", "Dip.", "Dip.")
+	installHas(t, d.must("sync", "."), "created   glaze")
+}
+
+func TestSyncKeepsAnEditMadeWhileItDownloads(t *testing.T) {
+	for path, reason := range map[string]string{"kiln/notes.md": "notes.md was edited here", "kiln/mine.md": "1 updated"} {
+		d := syncStart(t)
+		d.must("sync", ".")
+		syncPublish(d.server.Caller, "kiln", "Hotter.", "new.md", "New.", "notes.md", "Notes.")
+		url := d.mock(func(operation, answer string) string {
+			if operation == "GetFiles" {
+				d.write(d.at(path), "mine")
+			}
+			return answer
+		})
+		installHas(t, d.must("sync", ".", "--url", url), reason)
+		installSame(t, d.read(d.at(path)), "mine")
+	}
+}
+
+func TestSyncWarnsOfAPrivateSkillInAProjectOnly(t *testing.T) {
+	d := syncStart(t)
+	d.server.Create("diary", "Mine.", "Secret.", "layer", "PRIVATE")
+	installHas(t, d.must("sync", ".claude/skills"), "diary: this skill is private", "!kiln: ")
+	installHas(t, d.must("sync", filepath.Join(d.home, ".claude", "skills")), "!private")
+}
+
+func TestASkillComesBackToWhatItsRemovalLeft(t *testing.T) {
+	for path, left := range map[string]int{"kiln/scripts/__pycache__/a.pyc": 0, "kiln/out.txt": 1} {
+		d := syncStart(t)
+		d.must("sync", ".")
+		d.write(d.at(path), "x")
+		d.must("archive", "kiln")
+		d.must("sync", ".")
+		installSame(t, len(d.visible()), left)
+		d.must("unarchive", "kiln")
+		installHas(t, d.must("sync", "."), "1 created")
+		installSame(t, len(d.visible()), 3+left)
+	}
+}
+
+func TestACloneWithOtherLineEndingsIsNotEditedAndItsPathsHold(t *testing.T) {
+	d := syncStart(t)
+	syncPublish(d.server.Caller, "kiln", "Run ${CLAUDE_SKILL_DIR}/a.sh\n", "a.sh", "one\ntwo\n")
+	d.check(os.MkdirAll(d.at("one/.git"), 0o700))
+	d.must("sync", "one/.claude/skills")
+	for path, text := range d.files(d.at("one")) {
+		d.write(d.at("two/"+path), strings.ReplaceAll(text, "\n", "\r\n"))
+	}
+	d.check(os.MkdirAll(d.at("two/.git"), 0o700))
+	installHas(t, d.read(d.at("two/.claude/skills/kiln/SKILL.md")), "Run .claude/skills/kiln/a.sh")
+	installHas(t, d.must("sync", "two/.claude/skills"), "1 updated") // the copy lost its run bit
+	if info, err := os.Stat(d.at("two/.claude/skills/kiln/a.sh")); err != nil || info.Mode()&0o100 == 0 {
+		t.Error("the run bit was not mended:", err)
+	}
+	syncPublish(d.server.Caller, "kiln", "Hotter.")
+	installHas(t, d.must("sync", "two/.claude/skills"), "1 updated", "!kept")
+}
+
+func TestImportPassesOverWhatSyncAndInstallWrote(t *testing.T) {
+	s := rig.Start(t, server.Config{})
+	u := installLogin(t, s.Caller)
+	dir, version := filepath.Join(u.home, ".claude", "skills"), s.Version()
+	u.must("install", "claude-code")
+	u.must("sync", dir)
+	u.check(os.Remove(filepath.Join(dir, "retiring-skills", ".skillgraph-record.json"))) // as in a copy made by another installer
+	installHas(t, u.must("import", dir, "--force"), "skillgraph wrote this copy", "0 created, 0 updated")
+	installSame(t, s.Version(), version)
+}
+
+func TestAFolderNameFindsItsSkillAndCannotBeTaken(t *testing.T) {
+	d := syncStart(t)
+	const create = `mutation($name: String!) { createSkill(input: {name: $name, description: "d", body: ""}) { version } }`
+	d.server.Create("周报整理", "Weekly.", "Report.")
+	d.server.Create("synced", "Sync.", "Go.")
+	d.server.Create(skill.FolderName("月报"), "Taken first.", "Go.")
+	installHas(t, d.must("sync", "."), "skill-16f10983", "synced-", "!synced\n")
+	installHas(t, d.must("get", "skill-16f10983"), "Report.")
+	installHas(t, d.must("sync", "other", "skill-16f10983"), "1 created")
+	expectCode(t, d.server.Ask(create, rig.Vars{"name": "skill-16f10983"}), "CONFLICT")
+	expectCode(t, d.server.Ask(create, rig.Vars{"name": "月报"}), "CONFLICT")
+}
+
+func TestInstallersGetMetadataAsItWasWrittenAndNoNameThatBreaksAURL(t *testing.T) {
+	d := syncStart(t)
+	d.write(d.at("in/SKILL.md"), "---\nname: inner\ndescription: In.\nmetadata:\n  internal: true\n  acme: {team: [a]}\n---\nGo.")
+	d.write(d.at("in/c#.md"), "C#")
+	d.write(d.at("in/aux.md"), "Aux")
+	installHas(t, d.must("import", "in"), "c#.md: OpenCode cannot", "aux.md: Windows cannot")
+	d.must("sync", "out")
+	for _, text := range []string{d.read(d.at("out/inner/SKILL.md")), d.server.Get("/.well-known/skills/inner/SKILL.md").Body} {
+		installHas(t, text, "  internal: true\n", "    team:\n")
+	}
+	installHas(t, d.server.Get("/.well-known/skills/index.json").Body, "aux.md", "!c#.md")
+}
+
+func TestFileMakesItsFolderAndHintsAtANearName(t *testing.T) {
+	d := syncStart(t)
+	d.must("file", "kiln", "./scripts/fire.sh", "-o", "a/b/fire.sh")
+	installSame(t, d.read(d.at("a/b/fire.sh")), "echo one")
+	installHas(t, d.exits(1, "file", "kiln", "NOTES.md"), `did you mean "notes.md"?`)
+	installHas(t, d.exits(1, "file", "kiln", "fire.sh"), `did you mean "scripts/fire.sh"?`)
+}
+
+func TestJSONOutputEscapesWhatCouldSteerATerminalAndLosesNothing(t *testing.T) {
+	d := syncStart(t)
+	const body = "a\u009b31m b\u202e c\U000e0041 d\x7f é"
+	d.server.Create("odd", "Odd.", body)
+	out := d.must("get", "odd", "--json")
+	installSame(t, skill.Visible(out), out)
+	installSame(t, rig.Reply{Body: out}.At("body"), body)
+}
