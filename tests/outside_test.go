@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"github.com/skillgraph/skillgraph/tests/rig"
 )
 
@@ -117,4 +119,44 @@ func TestAServerCannotMakeGetWriteOutsideTheCache(t *testing.T) {
 			t.Errorf("%s was written", path)
 		}
 	}
+}
+
+func TestImportKeepsWhatAScriptReachesInAnyUsualWay(t *testing.T) {
+	d := syncStart(t)
+	needed := []string{"shlib/n.sh", "scripts/data/t.json", "jslib/k.js", "package.json", "scripts/dyn.py", "tools/run.py", "sh3/c.sh", "docs/other guide.md", "docs/a(1).md"}
+	for _, path := range needed {
+		d.write(d.at("p/"+path), "")
+	}
+	d.write(d.at("p/scripts/a.sh"), `ROOT="$(cd "$(dirname "$0")/.." && pwd)"; . "$ROOT/shlib/n.sh"`)
+	d.write(d.at("p/scripts/b.py"), "os.path.join(here, \"data\", \"t.json\")\nimportlib.import_module('dyn')")
+	d.write(d.at("p/scripts/c.js"), `require(path.join(__dirname, "..", "jslib", "k"))`)
+	d.write(d.at("p/skills/s/SKILL.md"), "---\nname: s\ndescription: S.\n---\n../../scripts/a.sh ../../scripts/b.py ../../scripts/c.js\n"+
+		"cd ${CLAUDE_PLUGIN_ROOT} && python3 -m tools.run\n${CLAUDE_PLUGIN_ROOT:-.}/sh3/c.sh\n\"../../docs/other guide.md\" [p](../../docs/a(1).md)\n")
+	d.must("import", "p")
+	kept := d.files(filepath.Join(d.folder("s"), "../.."))
+	for _, path := range needed {
+		if _, ok := kept[path]; !ok {
+			t.Errorf("%s was not kept", path)
+		}
+	}
+	d.must("sync", "out", "s")
+	installHas(t, d.read(d.at("out/s/SKILL.md")), `"_outside/docs/other guide.md" [p](_outside/docs/a(1).md)`, "/out/s/_outside/sh3/c.sh")
+}
+
+func TestASkillsOwnFolderNamedOutsideStaysWhereItIs(t *testing.T) {
+	d := syncStart(t)
+	syncPublish(d.server.Caller, "own", "Run cat _outside/mine.md", "_outside/mine.md", "mine")
+	installSame(t, follow(t, d.folder("own")), "mine")
+	installHas(t, d.exits(1, "file", "own", "../kiln/notes.md"), `the file "notes.md" of the skill "kiln"`)
+}
+
+func TestSavingOverTheBridgePutsPlaceholdersBackAndRefusesTheEnvelope(t *testing.T) {
+	d := syncStart(t)
+	syncPublish(d.server.Caller, "kiln", "Run ${CLAUDE_SKILL_DIR}/a.sh", "a.sh", "")
+	s := mcpConnect(t, &mcp.CommandTransport{Command: d.command("mcp")})
+	delivered := s.call("get_skill", rig.Vars{"name": "kiln"})
+	installHas(t, s.call("save_skill", rig.Vars{"name": "kiln", "expected_revision": 2, "markdown": delivered}), "failed: INVALID", "banner")
+	step := regexp.MustCompile(`Run /.*`).FindString(delivered)
+	s.call("save_skill", rig.Vars{"name": "kiln", "expected_revision": 2, "markdown": step + " twice"})
+	expect(t, d.server.Must(`{ skill(name: "kiln") { body } }`, nil), "data.skill.body", "Run ${CLAUDE_SKILL_DIR}/a.sh twice\n")
 }

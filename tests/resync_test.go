@@ -77,6 +77,7 @@ func TestACloneWithOtherLineEndingsIsNotEditedAndItsPathsHold(t *testing.T) {
 	if info, err := os.Stat(d.at("two/.claude/skills/kiln/a.sh")); err != nil || info.Mode()&0o100 == 0 {
 		t.Error("the run bit was not mended:", err)
 	}
+	installSame(t, d.read(d.at("two/.claude/skills/kiln/a.sh")), "one\ntwo\n")
 	syncPublish(d.server.Caller, "kiln", "Hotter.")
 	installHas(t, d.must("sync", "two/.claude/skills"), "1 updated", "!kept")
 }
@@ -84,6 +85,7 @@ func TestACloneWithOtherLineEndingsIsNotEditedAndItsPathsHold(t *testing.T) {
 func TestImportPassesOverWhatSyncAndInstallWrote(t *testing.T) {
 	s := rig.Start(t, server.Config{})
 	u := installLogin(t, s.Caller)
+	syncPublish(s.Caller, "parent", "See parts/kid/SKILL.md", "parts/kid/SKILL.md", "---\nname: kid\n---\nOld.")
 	dir, version := filepath.Join(u.home, ".claude", "skills"), s.Version()
 	u.must("install", "claude-code")
 	u.must("sync", dir)

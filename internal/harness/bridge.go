@@ -24,7 +24,7 @@ func Bridge(ctx context.Context, cache mirror.Cache, in io.ReadCloser, out io.Wr
 			if result := deliver(ctx, cache, request); result != nil {
 				return result, nil
 			}
-			call := forward(request)
+			call := forward(cache, request)
 			if call == nil {
 				return next(ctx, method, request)
 			}
@@ -51,7 +51,7 @@ func withRemote(ctx context.Context, c *client.Client, call func(*mcp.ClientSess
 }
 
 // forward returns the call that repeats a request at the server; nil for one that the bridge answers itself.
-func forward(request mcp.Request) func(context.Context, *mcp.ClientSession) (mcp.Result, error) {
+func forward(cache mirror.Cache, request mcp.Request) func(context.Context, *mcp.ClientSession) (mcp.Result, error) {
 	switch r := request.(type) {
 	case *mcp.ListToolsRequest:
 		return func(ctx context.Context, s *mcp.ClientSession) (mcp.Result, error) { return s.ListTools(ctx, nil) }
@@ -60,7 +60,7 @@ func forward(request mcp.Request) func(context.Context, *mcp.ClientSession) (mcp
 	case *mcp.CallToolRequest:
 		params := &mcp.CallToolParams{Name: r.Params.Name}
 		if len(r.Params.Arguments) > 0 {
-			params.Arguments = r.Params.Arguments
+			params.Arguments = unfilled(cache, r.Params.Arguments)
 		}
 		return func(ctx context.Context, s *mcp.ClientSession) (mcp.Result, error) { return s.CallTool(ctx, params) }
 	case *mcp.GetPromptRequest:

@@ -54,3 +54,15 @@ func callTool(ctx context.Context, cache mirror.Cache, call *mcp.CallToolParamsR
 	}
 	return ""
 }
+
+// unfilled keeps this machine's paths out of a skill that an agent saves from the text that was delivered.
+func unfilled(cache mirror.Cache, arguments json.RawMessage) any {
+	var in map[string]any
+	_ = json.Unmarshal(arguments, &in) // the server says what is wrong with them
+	markdown, saving := in["markdown"].(string)
+	if !saving {
+		return arguments
+	}
+	in["markdown"] = cache.Unfill(markdown)
+	return in
+}

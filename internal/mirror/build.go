@@ -65,7 +65,7 @@ func (c Cache) build(ctx context.Context, s *client.Skill, root, top string, kno
 		return nil, err
 	}
 	seats := arrange(members)
-	t := tree{Dir: seats[0].dir, PluginRoot: seats[0].pluginRoot()}
+	t := seats[0].tree()
 	var lacking []placement
 	for _, p := range append(plan(seats, top, c.Audience), made(fetchedName, fetched)) {
 		if t.Files = append(t.Files, p.File); !isSound(top, p.File) {

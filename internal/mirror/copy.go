@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"path/filepath"
+	"regexp"
+	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -80,4 +82,19 @@ func (c Cache) Shortlist(ctx context.Context, matches []client.Match) string {
 		offers[i] = skill.Offer{Heading: skill.MatchHeading(i, len(matches), m.Skill.Name, m.Confidence), Delivery: d}
 	}
 	return skill.Shortlist(offers)
+}
+
+// Unfill puts placeholders back in a text that has the cache's paths in their place.
+func (c Cache) Unfill(text string) string {
+	for _, root := range c.roots() {
+		tops := regexp.MustCompile(regexp.QuoteMeta(filepath.ToSlash(c.accountDir(root))) + `/[0-9a-f]{16}`)
+		for _, top := range skill.Distinct(tops.FindAllString(text, -1)) {
+			var t tree
+			if readJSON(filepath.Join(top, manifestName), &t) == nil {
+				folder := t.folder(top)
+				text = strings.NewReplacer(folder.Dir, "${CLAUDE_SKILL_DIR}", folder.PluginRoot, "${CLAUDE_PLUGIN_ROOT}").Replace(text)
+			}
+		}
+	}
+	return text
 }

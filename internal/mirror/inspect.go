@@ -46,14 +46,22 @@ func inspect(path string, expected []skill.File) (found inspection, err error) {
 	return found, err
 }
 
-// holds reports whether a file has the bytes of a digest, but for the line endings that git may have converted.
-func holds(path, digest string) bool {
+// original returns the bytes with a digest, if a file has them but for the line endings that git may have converted.
+func original(path, digest string) (data []byte, found bool) {
 	data, err := os.ReadFile(path)
 	if err != nil || skill.Digest(data) == digest {
-		return err == nil
+		return data, err == nil
 	}
-	unix := bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
-	return skill.Digest(unix) == digest || skill.Digest(bytes.ReplaceAll(unix, []byte("\n"), []byte("\r\n"))) == digest
+	if data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")); skill.Digest(data) == digest {
+		return data, true
+	}
+	data = bytes.ReplaceAll(data, []byte("\n"), []byte("\r\n"))
+	return data, skill.Digest(data) == digest
+}
+
+func holds(path, digest string) bool {
+	_, found := original(path, digest)
+	return found
 }
 
 func (found inspection) differs() bool { return len(found.edited) > 0 || found.missing > 0 }

@@ -33,19 +33,26 @@ func (r *record) sameSource(other *record) bool {
 	return r.Digest == other.Digest && r.Form == other.Form && r.Place == other.Place
 }
 
-// complete reports whether every file is there, with its run bit. It does not read them.
+// complete reports whether every file is there, and each script can be run. It does not read them.
 func (r *record) complete(folder string) bool {
 	return !slices.ContainsFunc(r.Files, func(f skill.File) bool {
 		info, err := os.Lstat(filepath.Join(folder, f.Path))
-		return err != nil || lostRunBit(info, f)
+		return err != nil || lostRunBit(info, f) || f.Executable && info.Size() != int64(f.Size)
 	})
 }
 
-func (r *record) mendRunBits(folder string) (mended bool, err error) {
+// mendScripts gives scripts their run bits and their line endings back.
+func (r *record) mendScripts(folder string) (mended bool, err error) {
 	for _, f := range r.Files {
 		path := filepath.Join(folder, f.Path)
-		if info, missing := os.Lstat(path); missing == nil && info.Mode().IsRegular() && lostRunBit(info, f) {
-			readable := info.Mode() & 0o444
+		info, missing := os.Lstat(path)
+		if missing != nil || !info.Mode().IsRegular() || !f.Executable {
+			continue
+		}
+		if data, found := original(path, f.Digest); found && info.Size() != int64(f.Size) {
+			mended, err = true, errors.Join(err, os.WriteFile(path, data, info.Mode()))
+		}
+		if readable := info.Mode() & 0o444; lostRunBit(info, f) {
 			mended, err = true, errors.Join(err, os.Chmod(path, info.Mode()|readable>>2))
 		}
 	}
@@ -103,7 +110,7 @@ func (f *folder) manage(dir string, next record) (Result, error) {
 		case err != nil:
 			return result, err
 		case last != nil && last.sameSource(&next) && found.missing == 0:
-			mended, err := last.mendRunBits(target)
+			mended, err := last.mendScripts(target)
 			return Result{Path: target, Outcome: map[bool]Outcome{true: Updated, false: Unchanged}[mended]}, err
 		case obstacle != "":
 			return Result{target, Kept, obstacle}, nil

@@ -110,13 +110,7 @@ func (c Cache) awaitPrefetch(ctx context.Context, name string) {
 func (c Cache) Prefetch(ctx context.Context, p Prefetch) (err error) {
 	defer c.Withdraw(p)
 	for _, name := range p.Names {
-		w := Wanted{Ref: name}
-		s, failure := c.fetch(ctx, w)
-		if c.heed(w, failure); failure == nil {
-			kept, _ := c.keep(ctx, s, w, nil)
-			failure = kept.Problem
-		}
-		err = errors.Join(err, failure)
+		err = errors.Join(err, c.keepWithRequirements(ctx, Wanted{Ref: name}))
 	}
 	if p.Library {
 		if failure := c.keepLibrary(ctx); failure != nil {
@@ -126,6 +120,25 @@ func (c Cache) Prefetch(ctx context.Context, p Prefetch) (err error) {
 	}
 	c.trim("")
 	return err
+}
+
+// keepWithRequirements also caches each required skill by itself, since an agent may get that next.
+func (c Cache) keepWithRequirements(ctx context.Context, w Wanted) error {
+	s, err := c.fetch(ctx, w)
+	if c.heed(w, err); err != nil {
+		return err
+	}
+	known := map[string]*client.Skill{s.Id: s}
+	for _, r := range s.Requirements {
+		if known[r.Id], err = c.fetch(ctx, Wanted{Ref: r.Id}); err != nil {
+			return err
+		}
+	}
+	for _, r := range s.Requirements {
+		c.keep(ctx, known[r.Id], Wanted{Ref: known[r.Id].Name}, known)
+	}
+	kept, _ := c.keep(ctx, s, w, known)
+	return kept.Problem
 }
 
 // keepLibrary caches every skill, within half of the limit, and forgets those that have left.

@@ -3,7 +3,6 @@ package mirror
 import (
 	"fmt"
 	"maps"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -38,7 +37,11 @@ func (p *pass) syncSupport() error {
 		return err
 	}
 	for _, name := range slices.Sorted(maps.Keys(needed)) {
-		if synced[name] != nil {
+		if holder := synced[name]; holder != nil {
+			if at := slices.IndexFunc(needed[name].files, func(f skill.File) bool { return !slices.Contains(holder.Files, f) }); at >= 0 {
+				message := "another skill's scripts look here for their own " + needed[name].files[at].Path + ", and find this skill instead; `skillgraph get` keeps them apart"
+				p.Results = append(p.Results, Result{filepath.Join(p.Dir, name), Skipped, message})
+			}
 			continue
 		}
 		f := needed[name].folder(p.Dir, name)
@@ -95,11 +98,11 @@ func (all supports) add(place string, f skill.File, from string) {
 	}
 }
 
-// folder copies the originals as they are on disk, where git may have changed their line endings.
+// folder lacks any file whose original was edited.
 func (s *support) folder(dir, name string) *folder {
 	f := &folder{name: name}
 	for _, file := range s.files {
-		if data, err := os.ReadFile(filepath.Join(dir, s.sources[file.Path])); err == nil {
+		if data, found := original(filepath.Join(dir, s.sources[file.Path]), file.Digest); found {
 			f.Attach(file.Path, data, file.Executable)
 		}
 	}

@@ -173,7 +173,7 @@ func (p *pass) write(ctx context.Context, s *client.Skill) (Result, error) {
 			next.Layout = &layout
 		}
 		delivery := s.Delivery(skill.CLI)
-		delivery.Instructions = c.Flatten(delivery.Instructions, next.Place)
+		delivery.Instructions = c.Flatten(delivery.Instructions, next.Place) + c.PluginRootNote()
 		return skillmd.Native(c, delivery)
 	})
 	if err != nil {

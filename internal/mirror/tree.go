@@ -18,6 +18,7 @@ type tree struct {
 	// Dir is the skill's folder, and PluginRoot its plugin's.
 	Dir        string       `json:"dir"`
 	PluginRoot string       `json:"pluginRoot"`
+	HasOutside bool         `json:"hasOutside"`
 	Files      []skill.File `json:"files"`
 }
 
@@ -41,6 +42,12 @@ type seat struct {
 }
 
 func (s seat) pluginRoot() string { return path.Join(s.dir, s.layout.PluginRoot) }
+
+// tree is one that has no files yet, seen from this seat.
+func (s seat) tree() tree {
+	moved := slices.ContainsFunc(s.content.Files, func(f skill.File) bool { return s.layout.Place(f.Path) != f.Path })
+	return tree{Dir: s.dir, PluginRoot: s.pluginRoot(), HasOutside: moved}
+}
 
 // headroom stands for the folders above a skill that its import did not record.
 var headroom = strings.Repeat("_/", 3*skill.MaxLevels)
@@ -141,7 +148,7 @@ func plan(seats []seat, top string, audience skill.Audience) (all []placement) {
 		for _, s := range seats {
 			if !outside {
 				delivery := s.Delivery(audience)
-				delivery.Folder = tree{Dir: s.dir, PluginRoot: s.pluginRoot()}.folder(top)
+				delivery.Folder = s.tree().folder(top)
 				add(made(path.Join(s.dir, skill.DocumentName), skillmd.Native(s.content, delivery)))
 			}
 			for _, f := range s.content.Files {
@@ -156,7 +163,8 @@ func plan(seats []seat, top string, audience skill.Audience) (all []placement) {
 }
 
 func (t tree) folder(top string) *skill.Folder {
-	return &skill.Folder{Dir: path.Join(filepath.ToSlash(top), t.Dir), PluginRoot: path.Join(filepath.ToSlash(top), t.PluginRoot)}
+	top = filepath.ToSlash(top)
+	return &skill.Folder{Dir: path.Join(top, t.Dir), PluginRoot: path.Join(top, t.PluginRoot), HasOutside: t.HasOutside}
 }
 
 // takenPaths holds true for files and false for folders, in lower case.

@@ -89,7 +89,7 @@ func (d *Delivery) folderNotes() []string {
 		return nil
 	}
 	notes := []string{"The skill's relative paths start in its folder: " + d.Folder.Dir}
-	if slices.ContainsFunc(d.Files, File.IsOutside) {
+	if d.Folder.HasOutside {
 		notes = append(notes, "In its files, ${CLAUDE_PLUGIN_ROOT} is "+d.Folder.PluginRoot)
 	}
 	return notes
@@ -126,7 +126,7 @@ func (d *Delivery) filesSection() string {
 	files, opening := d.Files, d.howToRead()
 	const mostOnDisk = 20
 	if d.Folder != nil {
-		files, opening = slices.DeleteFunc(slices.Clone(files), File.IsOutside), "They are in the skill's folder."
+		files, opening = slices.DeleteFunc(slices.Clone(files), func(f File) bool { return d.Folder.HasOutside && f.IsOutside() }), "They are in the skill's folder."
 	}
 	if len(files) == 0 {
 		return ""

@@ -25,8 +25,15 @@ func (d *Delivery) Directive(input string) string {
 	if d.Folder != nil { // first, so that the user's text is left as it is
 		instructions = d.Folder.Fill(instructions)
 	}
+	var longNotes []string
+	if d.Folder != nil { // otherwise a host is to send it whole
+		longNotes = d.lengthNotes(instructions)
+	}
+	if longNotes != nil && input != "" {
+		longNotes = append(longNotes, "The user's input starts: "+Brief(input, 1000))
+	}
 	text := "[Running the '" + d.Name + "' skill]\n\n"
-	if notes := slices.Concat(d.folderNotes(), d.commandNotes()); len(notes) > 0 {
+	if notes := slices.Concat(d.folderNotes(), longNotes, d.commandNotes()); len(notes) > 0 {
 		text += strings.Join(notes, "\n") + "\n\n"
 	}
 	text += "Follow this procedure:\n\n" + strings.TrimSpace(d.Arguments.Fill(instructions, input)) + "\n"
@@ -41,6 +48,8 @@ type Arguments struct {
 	// Declared is set by argument-hint or arguments. Names are those of the latter, in order.
 	Declared bool
 	Names    []string
+	// assigned has those that a script in the text uses as its own variables.
+	assigned []string
 }
 
 // ArgumentsOf reads a skill's frontmatter.
@@ -58,13 +67,19 @@ func ArgumentsOf(frontmatter JSON) (a Arguments) {
 
 // TakesArguments reports whether the skill expects text after its slash command.
 func (c *Content) TakesArguments() bool {
-	return strings.Contains(c.Body, "$ARGUMENTS") || ArgumentsOf(c.Frontmatter).Declared
+	if strings.Contains(c.Body, "$ARGUMENTS") || ArgumentsOf(c.Frontmatter).Declared {
+		return true
+	}
+	return strings.Contains(c.Body, " $0 ") && strings.Contains(c.Body, " $1") && len(Arguments{}.slots(c.Body)) > 1
 }
 
 var (
-	variable = regexp.MustCompile(`\\?\$(?:ARGUMENTS\[(\d{1,3})\]|\w+)`)
+	variable   = regexp.MustCompile(`\\?\$(?:ARGUMENTS\[(\d{1,3})\]|\w+)`)
+	apostrophe = regexp.MustCompile(`(\pL)'(\pL)`)
+	// shellCode finds what only a script has, in which $0 and $1 are its own.
+	shellCode = regexp.MustCompile(`\b(?:awk|sed|perl|dirname|basename|echo|printf)\b.*\$|\w="?\$\d|\(\) *\{|\[\[? .*\$\d`)
 	// These find the words around a price.
-	beforePrice = regexp.MustCompile(`(?i)(?:\b(?:costs?|costing|priced?|pays?|paid|spen[dt]|charges?|fee|budget|worth|every|under|about|US)\b(?::| of| is| at)? ?|[~≈<>])$`)
+	beforePrice = regexp.MustCompile(`(?i)(?:\b(?:costs?|costing|priced?|pays?|paid|spen[dt]|charges?|fee|budget|worth|every|under|about|US)\b(?::| of| is| at)? ?|[~≈<>]|\$\d+ ?[-–] ?)$`)
 	afterPrice  = regexp.MustCompile(`(?i)^(?:[.,]\d|[-–] ?\$?\d|\+|/ ?(?:mo|month|yr|year|hr?|hour|day|user|seat|[kmg]b?|1)\b| (?:per|each|an? (?:day|week|month|year)|[mb]illion|USD|spent|fee)\b)`)
 )
 
@@ -84,8 +99,8 @@ func (a Arguments) Fill(text, input string) string {
 	if len(slots) == 0 || len(slots)*len(input) > MaxDocumentBytes { // the directive has the input at its end in any case
 		return text
 	}
-	words, err := shellquote.Split(strings.ReplaceAll(input, `\`, `\\`))
-	if err != nil { // an apostrophe
+	words, err := shellquote.Split(apostrophe.ReplaceAllString(strings.ReplaceAll(input, `\`, `\\`), "$1\x00$2"))
+	if err != nil { // a quote that is never closed
 		words = strings.Fields(input)
 	}
 	var out strings.Builder
@@ -98,7 +113,7 @@ func (a Arguments) Fill(text, input string) string {
 		case s.index >= len(words):
 			continue
 		case s.index >= 0:
-			value = words[s.index]
+			value = strings.ReplaceAll(words[s.index], "\x00", "'")
 		}
 		out.WriteString(text[done:s.start])
 		out.WriteString(value)
@@ -108,6 +123,11 @@ func (a Arguments) Fill(text, input string) string {
 }
 
 func (a Arguments) slots(text string) (all []slot) {
+	for _, name := range a.Names {
+		if regexp.MustCompile(`(?m)\b(?:for|read(?: -r)?) ` + regexp.QuoteMeta(name) + `\b|^\s*` + regexp.QuoteMeta(name) + `=[^$"]`).MatchString(text) {
+			a.assigned = append(a.assigned, name)
+		}
+	}
 	for l := range lines(text) {
 		if !strings.Contains(l.text, "$") {
 			continue
@@ -115,7 +135,9 @@ func (a Arguments) slots(text string) (all []slot) {
 		at := 0
 		for piece, code := range l.pieces {
 			at += strings.Index(l.text[at:], piece)
-			snippet := l.fenced || code && strings.ContainsAny(piece, " \t")
+			command := code && strings.Contains(piece, " $0") && !shellCode.MatchString(piece) // as in `gh issue view $0`
+			indented := strings.HasPrefix(l.text, "    ") || strings.HasPrefix(l.text, "\t")
+			snippet := l.fenced || code && strings.ContainsAny(piece, " \t") && !command || indented && shellCode.MatchString(piece)
 			all = append(all, a.slotsIn(piece, l.start+at, snippet)...)
 			at += len(piece)
 		}
@@ -139,7 +161,7 @@ func (a Arguments) slotsIn(piece string, offset int, snippet bool) (found []slot
 		case name == "ARGUMENTS":
 		case at[2] >= 0:
 			s.index, _ = strconv.Atoi(piece[at[2]:at[3]])
-		case slices.Contains(a.Names, name):
+		case slices.Contains(a.Names, name) && !(snippet && slices.Contains(a.assigned, name)):
 			s.index = slices.Index(a.Names, name)
 		case len(name) == 1 && '0' <= name[0] && name[0] <= '9' && !snippet && !isPrice(piece[:at[0]], piece[at[1]:]):
 			s.index, s.short = int(name[0]-'0'), true

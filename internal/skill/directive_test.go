@@ -1,6 +1,7 @@
 package skill
 
 import (
+	"cmp"
 	"strings"
 	"testing"
 )
@@ -54,5 +55,21 @@ func TestTheEnvelopeSaysFirstWhatTheReaderMustKnow(t *testing.T) {
 	}
 	if d.Instructions = "Say `hello!` and `bye`."; strings.Contains(d.Envelope(), "has not been run") {
 		t.Error("an exclamation was taken for a command")
+	}
+}
+
+func TestArgumentsLeaveAScriptItsOwnVariablesAndKeepApostrophes(t *testing.T) {
+	a := Arguments{Declared: true, Names: []string{"issue", "branch"}}
+	for text, want := range map[string]string{
+		"Run `gh issue view $0`.":                            "Run `gh issue view it's`.",
+		"Run `dirname $0`.":                                  "",
+		"Then:\n\n    awk '{print $1}' f":                    "",
+		"```\nfor branch in a b; do echo $branch; done\n```": "",
+		"```\ngit switch $branch\n```":                       "```\ngit switch don't\n```",
+		"It is $1-$2.":                                       "",
+	} {
+		if got := a.Fill(text, "it's don't x"); got != cmp.Or(want, text) {
+			t.Errorf("%q became %q", text, got)
+		}
 	}
 }

@@ -54,10 +54,26 @@ func (c *Content) File(name string) (File, error) {
 	if at >= 0 {
 		return c.Files[at], nil
 	}
+	if other, rest := c.skillAt(Shorten(name, MaxPathBytes)); other != "" {
+		return File{}, Errorf(NotFound, "%s leads out of skill %q; ask for the file %q of the skill %q", Quote(name), c.Name, rest, other)
+	}
 	if near := c.nearFile(Shorten(name, MaxPathBytes)); near != "" {
 		return File{}, Errorf(NotFound, "skill %q has no file %s; did you mean %q?", c.Name, Quote(name), near)
 	}
 	return File{}, Errorf(NotFound, "skill %q has no file %s; fetching the skill lists its files", c.Name, Quote(name))
+}
+
+// skillAt returns the skill that a path seems to lead into, and the rest of the path.
+func (c *Content) skillAt(name string) (other, rest string) {
+	layout, _ := c.Layout()
+	if other, rest = layout.SkillAt(name); other != "" {
+		return other, rest
+	}
+	levels, beside := SplitUp(path.Clean(name))
+	if other, rest, _ = strings.Cut(beside, "/"); levels != 1 || rest == "" {
+		return "", ""
+	}
+	return other, rest
 }
 
 func (c *Content) storedPath(name string) string {

@@ -28,6 +28,8 @@ type Layout struct {
 	PluginRoot string `json:"pluginRoot"`
 	// Skills names other skills by their folders, seen from the skill's own. A plain ../NAME needs no entry.
 	Skills map[string]string `json:"skills,omitempty"`
+	// usual marks a layout that was not recorded. OutsideFolder is then a folder like any other.
+	usual bool
 }
 
 // UsualPluginRoot is that of a skill in a plugin's folder "skills".
@@ -42,7 +44,7 @@ func (c *Content) Layout() (l Layout, recorded bool) {
 			return l, true
 		}
 	}
-	return Layout{Home: "skills/" + FolderName(c.Name), PluginRoot: UsualPluginRoot}, false
+	return Layout{Home: "skills/" + FolderName(c.Name), PluginRoot: UsualPluginRoot, usual: true}, false
 }
 
 // isSafe reports whether every path of the layout can be written, and leads at most MaxLevels up.
@@ -122,7 +124,7 @@ func (l Layout) Shortest(name string) string {
 
 // Place returns where a bundled file belongs, seen from the skill's folder.
 func (l Layout) Place(stored string) string {
-	if fromBase, outside := strings.CutPrefix(stored, OutsideFolder+"/"); outside {
+	if fromBase, outside := strings.CutPrefix(stored, OutsideFolder+"/"); outside && !l.usual {
 		return Relative(l.Home, fromBase)
 	}
 	return stored

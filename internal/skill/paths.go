@@ -3,6 +3,7 @@ package skill
 import (
 	"io/fs"
 	"iter"
+	"net/url"
 	"path"
 	"regexp"
 	"slices"
@@ -31,7 +32,7 @@ type PathMention struct {
 	Path string
 }
 
-var pathPattern = regexp.MustCompile(`(\$\{CLAUDE_(?:SKILL_DIR|PLUGIN_ROOT)\}|\$CLAUDE_(?:SKILL_DIR|PLUGIN_ROOT)\b|\$?\{baseDir\}|\.*\.\./)("?/)?([\pL\pN_./@%+~-]*)`)
+var pathPattern = regexp.MustCompile(`(\$\{CLAUDE_(?:SKILL_DIR|PLUGIN_ROOT)(?::?-[^{}\n]*)?\}|\$CLAUDE_(?:SKILL_DIR|PLUGIN_ROOT)\b|\$?\{baseDir\}|\.*\.\./)("?/)?([\pL\pN_./@%+~-]*)`)
 
 // Paths yields the paths in a text that may lead out of the folder of the file that holds it.
 func Paths(text string) iter.Seq[PathMention] {
@@ -58,7 +59,7 @@ func mentionAt(line string, at []int) (m PathMention, ok bool) {
 		m.Anchor, m.Middle, from = Upward, m.Start, m.Start
 	case lead[0] == '.', lead == "${baseDir}": // an ellipsis, and a script's own variable
 		return m, false
-	case strings.Contains(lead, "PLUGIN_ROOT"):
+	case strings.HasPrefix(strings.TrimLeft(lead, "${"), "CLAUDE_PLUGIN_ROOT"):
 		m.Anchor = PluginRoot
 	}
 	if m.Anchor != Upward && at[4] < 0 { // no slash follows
@@ -81,7 +82,11 @@ func (l Layout) Resolve(m PathMention) string {
 }
 
 // Folder is where a skill lies on the reader's disk.
-type Folder struct{ Dir, PluginRoot string }
+type Folder struct {
+	Dir, PluginRoot string
+	// HasOutside says that its files from outside lie where they belong, and not in OutsideFolder.
+	HasOutside bool
+}
 
 // Fill puts the folder in place of a text's placeholders.
 func (f Folder) Fill(text string) string {
@@ -148,8 +153,18 @@ func (c *Content) movedTo(layout Layout, target string) (string, bool) {
 		return path.Join("..", FolderName(other), rest), true
 	}
 	stored := layout.Stored(target)
+	unescaped, _ := url.PathUnescape(stored)
 	return stored, !fs.ValidPath(target) && slices.ContainsFunc(c.Files, func(f File) bool {
-		_, inside := Within(stored, f.Path)
-		return inside
+		rest, starts := strings.CutPrefix(f.Path, stored)
+		return starts && (rest == "" || strings.Contains("/ ([&',", rest[:1])) || f.Path == unescaped // a name may go on past a space
 	})
+}
+
+// PluginRootNote says where a folder of skills has what lay in the skill's plugin; it is empty if the skill kept nothing from there.
+func (c *Content) PluginRootNote() string {
+	layout, _ := c.Layout()
+	if layout.usual || !slices.ContainsFunc(c.Files, func(f File) bool { return f.IsOutside() && strings.HasSuffix(f.Path, "/.claude-plugin/plugin.json") }) {
+		return ""
+	}
+	return "\nIn this skill's files, CLAUDE_PLUGIN_ROOT is its subfolder " + layout.Stored(layout.PluginRoot) + ". Set that variable for a script that reads it.\n"
 }

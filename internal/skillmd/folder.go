@@ -84,10 +84,14 @@ func (f *Folder) skillAround(name string) *Folder {
 	return nil
 }
 
-// Installed reports whether sync or install wrote the folder.
+// Installed reports whether sync or install wrote the folder, or one around it.
 func (f *Folder) Installed() bool {
-	_, err := fs.Stat(f.tree.files, path.Join(f.dir(), RecordName))
-	return err == nil && f.bundles
+	for dir := f.dir(); f.bundles; dir = path.Dir(dir) {
+		if _, err := fs.Stat(f.tree.files, path.Join(dir, RecordName)); err == nil || dir == "." {
+			return err == nil
+		}
+	}
+	return false
 }
 
 // Bundle joins content to the files beside the skill's SKILL.md, and to those outside its folder that it needs. It says what it left out.

@@ -11,8 +11,13 @@ import (
 var (
 	scriptExtensions = []string{".py", ".sh", ".bash", ".zsh", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".php", ".ps1", ".lua", ".r"}
 	// loadingLine finds a line on which a script may load other code.
-	loadingLine = regexp.MustCompile(`^\s*(?:import|from|use|\.)\s|\b(?:require(?:_relative|_once)?|source|include|import)\s*[("' ]|\bfrom ["']|sys\.path`)
-	pathLike    = regexp.MustCompile(`[\pL\pN_.-]+(?:/[\pL\pN_.-]+)*`)
+	loadingLine = regexp.MustCompile(`^\s*(?:import|from|use|\.)\s|\b(?:require(?:_relative|_once)?|source|include|import)\s*[("' ]|\bfrom ["']|sys\.path|import_module|__import__`)
+	// climbing finds a script that may work out a folder above its own.
+	climbing = regexp.MustCompile(`sys\.path|from \.\.|/\.\.|\.parents?\b|dirname\(os|pardir`)
+	// joint finds what stands between two parts of a path that code joins, as in join(dir, "data", "a.json").
+	joint     = regexp.MustCompile(`["']\s*[,/]\s*["']`)
+	runModule = regexp.MustCompile(`\s-m +([\w.]+)`)
+	pathLike  = regexp.MustCompile(`[\pL\pN_.-]+(?:/[\pL\pN_.-]+)*`)
 )
 
 func isScript(name, text string) bool {
@@ -27,7 +32,8 @@ func (o *outside) readNeighbours(name, text string) {
 	if !o.isOwn(name) {
 		dirs = append(dirs, path.Dir(name))
 	}
-	above := o.foldersAbove(name, script && (strings.Contains(text, "sys.path") || strings.Contains(text, "from ..")))
+	above := o.foldersAbove(name, script && climbing.MatchString(text))
+	searchesAbove := strings.Contains(text, "sys.path") || strings.Contains(text, "from ..")
 	if len(dirs)+len(above) == 0 {
 		return
 	}
@@ -38,9 +44,15 @@ func (o *outside) readNeighbours(name, text string) {
 			word = strings.TrimPrefix(strings.TrimRight(word, "."), "./")
 			for _, dir := range dirs {
 				o.takeFile(dir, word, !script, listings)
-			}
-			for _, dir := range slices.Concat(dirs, above) {
 				if loads {
+					o.takeModule(dir, word, listings)
+				}
+			}
+			for _, dir := range above {
+				if strings.Contains(word, "/") && !o.hasOwn(word) {
+					o.takeFile(dir, word, false, listings)
+				}
+				if loads && searchesAbove {
 					o.takeModule(dir, word, listings)
 				}
 			}
@@ -48,10 +60,41 @@ func (o *outside) readNeighbours(name, text string) {
 	}
 }
 
-// foldersAbove returns the few folders outside the skill from which a script that changes its search path may load code.
-func (o *outside) foldersAbove(script string, changesPath bool) (dirs []string) {
+// hasOwn reports whether a word, or what follows its variable, names something in the skill's folder.
+func (o *outside) hasOwn(word string) bool {
+	_, afterVariable, _ := strings.Cut(word, "/")
+	return o.exists(o.dir(), word) || o.exists(o.dir(), afterVariable)
+}
+
+// readFromPlugin keeps what a command names after it has gone to the plugin's folder.
+func (o *outside) readFromPlugin(command string) {
+	listings := map[string][]string{}
+	before := len(o.files)
+	for _, word := range pathLike.FindAllString(command, -1) {
+		o.takeFile(o.pluginRoot, strings.TrimPrefix(strings.TrimRight(word, "."), "./"), false, listings)
+	}
+	for _, module := range runModule.FindAllStringSubmatch(command, -1) {
+		o.takeModule(o.pluginRoot, module[1], listings)
+	}
+	o.usesPlugin = o.usesPlugin || len(o.files) > before
+}
+
+// takePackageFile takes the package.json that tells Node how to read a script.
+func (o *outside) takePackageFile(script string) {
+	for dir := path.Dir(script); path.Ext(script) == ".js"; dir = path.Dir(dir) {
+		if o.exists(dir, "package.json") {
+			o.keep(path.Join(dir, "package.json"), false)
+			return
+		} else if dir == "." {
+			return
+		}
+	}
+}
+
+// foldersAbove returns the few folders outside the skill from which a script that climbs may load code.
+func (o *outside) foldersAbove(script string, climbs bool) (dirs []string) {
 	const levels = 3
-	for dir, n := path.Dir(script), 0; changesPath && dir != "." && n < levels; n++ {
+	for dir, n := path.Dir(script), 0; climbs && dir != "." && n < levels; n++ {
 		if dir = path.Dir(dir); !o.isOwn(dir) {
 			dirs = append(dirs, dir)
 		}

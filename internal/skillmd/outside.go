@@ -6,6 +6,7 @@ import (
 	"maps"
 	"net/url"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -39,6 +40,8 @@ type outsideFile struct {
 type need struct {
 	// written is how the file has it, and from is the folder that it starts in.
 	written, from, path string
+	// after is the rest of the line.
+	after string
 	// inBody is set if SKILL.md has it, and weak if a document outside the skill does, which may link to anything.
 	inBody, weak bool
 }
@@ -92,17 +95,29 @@ func (o *outside) isOwn(name string) bool {
 }
 
 func (o *outside) read(name string, data []byte) {
-	if text := string(data); skill.IsText(text) {
-		o.readPaths(name, text)
-		o.readNeighbours(name, text)
+	text := string(data)
+	if !skill.IsText(text) {
+		return
 	}
+	if isScript(name, text) && (strings.Contains(text, "join(") || strings.Contains(text, "Path(") || strings.Contains(text, "resolve(")) {
+		text += "\n" + joint.ReplaceAllString(text, "/")
+	}
+	if !o.isOwn(name) {
+		o.takePackageFile(name)
+	}
+	o.readPaths(name, text)
+	o.readNeighbours(name, text)
 }
 
 func (o *outside) readPaths(name, text string) {
 	for m := range skill.Paths(text) {
 		n := need{written: text[m.Start:m.End], from: o.dir(), path: m.Path, inBody: name == o.document, weak: !o.isOwn(name) && !isScript(name, text)}
+		n.after, _, _ = strings.Cut(text[m.End:min(len(text), m.End+200)], "\n")
 		switch m.Anchor {
 		case skill.PluginRoot:
+			if wentThere := strings.HasSuffix(strings.TrimSuffix(text[:m.Start], `"`), "cd "); wentThere && m.Path == "" && o.pluginRoot != "" {
+				o.readFromPlugin(n.after)
+			}
 			o.followFromPlugin(n)
 		case skill.Upward: // from the file, or as a command would, from the skill's folder
 			if beside := path.Dir(name); o.exists(beside, n.path) || !o.isOwn(name) {
@@ -120,7 +135,7 @@ func (o *outside) followFromPlugin(n need) {
 		o.pluginRoot = o.dir()
 	}
 	if o.pluginRoot != "" {
-		if n.from = o.pluginRoot; o.exists(n.from, n.path) {
+		if n.from = o.pluginRoot; o.exists(n.from, o.whole(n)) {
 			o.usesPlugin = true
 		}
 		o.follow(n)
@@ -157,7 +172,25 @@ func (o *outside) find(from, name string) string {
 	return ""
 }
 
+// whole returns a path with the rest of its name, where that has a space or a bracket.
+func (o *outside) whole(n need) string {
+	dir, start := path.Split(n.path)
+	if start == "" || n.after == "" || !strings.Contains(" ([&',", n.after[:1]) || o.exists(n.from, n.path) {
+		return n.path
+	}
+	entries, _ := fs.ReadDir(o.tree.files, path.Join(n.from, dir)) // one that cannot be read holds nothing
+	for _, entry := range entries {
+		if rest, ok := strings.CutPrefix(entry.Name(), start); ok && strings.HasPrefix(n.after, rest) {
+			return n.path + rest + pathTail.FindString(n.after[len(rest):])
+		}
+	}
+	return n.path
+}
+
+var pathTail = regexp.MustCompile(`^/[\pL\pN_./-]*[\pL\pN_]`)
+
 func (o *outside) follow(n need) {
+	n.path = o.whole(n)
 	levels, _ := skill.SplitUp(path.Clean(n.path))
 	via, target := path.Join(n.from, strings.Repeat("../", levels)), o.find(n.from, n.path)
 	_, isAbove := skill.Within(target, o.dir())
@@ -197,103 +230,5 @@ func (o *outside) take(n need, via, target string) {
 		o.passThrough(via)
 	} else if !n.weak {
 		o.lost[reason] = append(o.lost[reason], n.written)
-	}
-}
-
-// keep takes a file, or a folder whole, or says why not.
-func (o *outside) keep(target string, folderToo bool) (reason string) {
-	for dir := path.Dir(target); dir != "."; dir = path.Dir(dir) {
-		if _, reason := o.tree.stat(dir); reason != "" {
-			return reason
-		}
-	}
-	taken := map[string]outsideFile{}
-	room := o.room - o.bundle.TextBytes() - 4<<10 // and the layout's
-	if reason := o.gather(target, folderToo, taken, &room, 0); reason != "" {
-		return reason
-	}
-	for _, name := range slices.Sorted(maps.Keys(taken)) {
-		o.files[name], o.unread = taken[name], append(o.unread, name)
-		o.room -= len(taken[name].data)
-	}
-	return ""
-}
-
-func (o *outside) gather(name string, folderToo bool, taken map[string]outsideFile, room *int, depth int) (reason string) {
-	const tooLarge, deepest = "the skill would pass its limit of 512 files or 16 MiB", 20
-	info, reason := o.tree.stat(name)
-	_, kept := o.files[name]
-	switch {
-	case reason != "" && depth == 0:
-		return reason
-	case reason != "" || kept || o.isOwn(name) || depth > 0 && o.skillAround(name) != nil:
-		return ""
-	case !skill.IsSafePath(path.Join(skill.OutsideFolder, name)):
-		return "its name cannot be written safely"
-	case !info.IsDir():
-		data, err := o.tree.read(name, max(0, *room))
-		if err != nil {
-			return "it cannot be read"
-		}
-		if *room -= len(data); *room < 0 || len(o.bundle.Files)+len(o.files)+len(taken) >= skill.MaxFiles {
-			return tooLarge
-		}
-		taken[name] = outsideFile{data, info.Mode()&0o111 != 0}
-		return ""
-	case !folderToo:
-		return "it is a folder"
-	}
-	entries, err := fs.ReadDir(o.tree.files, name)
-	if *room -= 4 << 10; err != nil || depth == deepest || *room < 0 { // so that a loop of links ends
-		return tooLarge
-	}
-	for _, entry := range entries {
-		if reason := o.gather(path.Join(name, entry.Name()), true, taken, room, depth+1); reason != "" {
-			return reason
-		}
-	}
-	return ""
-}
-
-// record puts what was gathered in the bundle, with a layout if the usual one would not do.
-func (o *outside) record() {
-	layout := skill.Layout{PluginRoot: skill.UsualPluginRoot, Skills: map[string]string{}}
-	if o.usesPlugin {
-		layout.PluginRoot = skill.Relative(o.dir(), o.pluginRoot)
-		o.passThrough(o.pluginRoot)
-		if len(o.files) > 0 {
-			o.keep(path.Join(o.pluginRoot, pluginManifest), false) // scripts read their plugin's version there
-		}
-	}
-	for name := range o.files {
-		o.passThrough(name)
-	}
-	for dir, name := range o.skills {
-		layout.Skills[skill.Relative(o.dir(), dir)] = name
-	}
-	usual, _ := o.bundle.Layout()
-	if layout.Home = skill.Relative(o.top, o.dir()); layout.Home == "." {
-		layout.Home = skill.FolderName(o.bundle.Name)
-	}
-	if len(o.files) == 0 && !o.unusual && layout.PluginRoot == usual.PluginRoot && strings.HasSuffix("/"+usual.Home, "/"+layout.Home) {
-		return
-	}
-	o.attach(layout)
-}
-
-func (o *outside) attach(layout skill.Layout) {
-	with := *o.bundle
-	with.Files = slices.Clone(with.Files)
-	var places []string
-	for _, name := range slices.Sorted(maps.Keys(o.files)) {
-		with.Attach(path.Join(skill.OutsideFolder, skill.Relative(o.top, name)), o.files[name].data, o.files[name].executable)
-		places = append(places, skill.Relative(o.dir(), name))
-	}
-	if !with.SetLayout(layout) {
-		o.note("nothing outside its folder was kept, because its metadata is not a map, or a folder's name cannot be written safely")
-	} else if err := with.Validate(); err != nil {
-		o.note("nothing outside its folder was kept, because %s", skill.AsError(err).Message)
-	} else if *o.bundle = with; len(places) > 0 {
-		o.note("kept from outside its folder, for all who can read the skill: %s", skill.ListNames(places, len(places)))
 	}
 }

@@ -3,6 +3,7 @@ package mcpserver
 import (
 	"context"
 	"fmt"
+	"regexp"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -12,7 +13,13 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skillmd"
 )
 
+// banner finds an envelope around a text.
+var banner = regexp.MustCompile(`\A\s*=== BEGIN SKILL \w+ |=== END SKILL \w+ ===\s*\z`)
+
 func (t *tools) save(ctx context.Context, in arguments) (mcp.Content, error) {
+	if banner.MatchString(in.Markdown) {
+		return nil, skill.Errorf(skill.Invalid, "the markdown has a BEGIN or END banner; send only the SKILL.md that lies between them")
+	}
 	if in.ExpectedRevision != nil {
 		return t.change(ctx, in)
 	}
