@@ -24,6 +24,14 @@ models:
   Layer: {model: github.com/skillgraph/skillgraph/graph/model.Layer}
   CommandKind: {model: github.com/skillgraph/skillgraph/graph/model.CommandKind}
   Role: {model: github.com/skillgraph/skillgraph/graph/model.Role}
+  Visibility: {model: github.com/skillgraph/skillgraph/graph/model.Visibility}
+  Scope: {model: github.com/skillgraph/skillgraph/internal/skill.Scope}
+  Pin: {model: github.com/skillgraph/skillgraph/internal/skill.Pin}
+  SourceInput: {model: github.com/skillgraph/skillgraph/internal/skill.Sourced}
+  Source: {model: github.com/skillgraph/skillgraph/internal/skill.Sourced, fields: {ref: {resolver: true}, commit: {resolver: true}, plugin: {resolver: true}}}
+  Collection: {model: github.com/skillgraph/skillgraph/internal/skill.Collection}
+  CollectionInput: {model: github.com/skillgraph/skillgraph/internal/registry.CollectionSettings}
+  Member: {model: github.com/skillgraph/skillgraph/internal/skill.Member}
   Tool: {model: github.com/skillgraph/skillgraph/graph/model.Tool}
   Origin: {model: github.com/skillgraph/skillgraph/internal/skill.Origin}
   Action: {model: github.com/skillgraph/skillgraph/internal/skill.Action}
@@ -38,7 +46,7 @@ models:
   EntitySchemaInput: {model: github.com/skillgraph/skillgraph/internal/skill.EntitySchema}
   RuleInput: {model: github.com/skillgraph/skillgraph/internal/skill.Rule}
   Revision: {model: github.com/skillgraph/skillgraph/internal/skill.Revision, fields: {purgedBy: {resolver: true}}}
-  Provenance: {model: github.com/skillgraph/skillgraph/internal/catalog.Entry, fields: {revision: {fieldName: Number}, updatedAt: {fieldName: CreatedAt}}}
+  Provenance: {model: github.com/skillgraph/skillgraph/internal/catalog.Entry, fields: {revision: {fieldName: Number}, updatedAt: {fieldName: CreatedAt}, collection: {resolver: true}, source: {resolver: true}}}
   SkillReference: {model: github.com/skillgraph/skillgraph/internal/catalog.Reference}
   PurgePayload: {model: github.com/skillgraph/skillgraph/internal/registry.Purged}
   Remnant: {model: github.com/skillgraph/skillgraph/internal/registry.Remnant}

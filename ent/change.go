@@ -27,6 +27,8 @@ type Change struct {
 	Name string `json:"name,omitempty"`
 	// Set when the change is to a private skill.
 	Owner string `json:"owner,omitempty"`
+	// Set when it is to a skill of a collection.
+	CollectionID string `json:"collection_id,omitempty"`
 	// Actor holds the value of the "actor" field.
 	Actor string `json:"actor,omitempty"`
 	// At holds the value of the "at" field.
@@ -49,7 +51,7 @@ func (*Change) scanValues(columns []string) ([]any, error) {
 			values[i] = new(sql.NullBool)
 		case change.FieldID, change.FieldNonce:
 			values[i] = new(sql.NullInt64)
-		case change.FieldKind, change.FieldAction, change.FieldKey, change.FieldName, change.FieldOwner, change.FieldActor, change.FieldWasName:
+		case change.FieldKind, change.FieldAction, change.FieldKey, change.FieldName, change.FieldOwner, change.FieldCollectionID, change.FieldActor, change.FieldWasName:
 			values[i] = new(sql.NullString)
 		case change.FieldAt:
 			values[i] = new(sql.NullTime)
@@ -103,6 +105,12 @@ func (_m *Change) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field owner", values[i])
 			} else if value.Valid {
 				_m.Owner = value.String
+			}
+		case change.FieldCollectionID:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field collection_id", values[i])
+			} else if value.Valid {
+				_m.CollectionID = value.String
 			}
 		case change.FieldActor:
 			if value, ok := values[i].(*sql.NullString); !ok {
@@ -184,6 +192,9 @@ func (_m *Change) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("owner=")
 	builder.WriteString(_m.Owner)
+	builder.WriteString(", ")
+	builder.WriteString("collection_id=")
+	builder.WriteString(_m.CollectionID)
 	builder.WriteString(", ")
 	builder.WriteString("actor=")
 	builder.WriteString(_m.Actor)

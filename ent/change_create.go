@@ -52,6 +52,20 @@ func (_c *ChangeCreate) SetOwner(v string) *ChangeCreate {
 	return _c
 }
 
+// SetCollectionID sets the "collection_id" field.
+func (_c *ChangeCreate) SetCollectionID(v string) *ChangeCreate {
+	_c.mutation.SetCollectionID(v)
+	return _c
+}
+
+// SetNillableCollectionID sets the "collection_id" field if the given value is not nil.
+func (_c *ChangeCreate) SetNillableCollectionID(v *string) *ChangeCreate {
+	if v != nil {
+		_c.SetCollectionID(*v)
+	}
+	return _c
+}
+
 // SetActor sets the "actor" field.
 func (_c *ChangeCreate) SetActor(v string) *ChangeCreate {
 	_c.mutation.SetActor(v)
@@ -139,6 +153,10 @@ func (_c *ChangeCreate) ExecX(ctx context.Context) {
 
 // defaults sets the default values of the builder before save.
 func (_c *ChangeCreate) defaults() {
+	if _, ok := _c.mutation.CollectionID(); !ok {
+		v := change.DefaultCollectionID
+		_c.mutation.SetCollectionID(v)
+	}
 	if _, ok := _c.mutation.WasName(); !ok {
 		v := change.DefaultWasName
 		_c.mutation.SetWasName(v)
@@ -165,6 +183,9 @@ func (_c *ChangeCreate) check() error {
 	}
 	if _, ok := _c.mutation.Owner(); !ok {
 		return &ValidationError{Name: "owner", err: errors.New(`ent: missing required field "Change.owner"`)}
+	}
+	if _, ok := _c.mutation.CollectionID(); !ok {
+		return &ValidationError{Name: "collection_id", err: errors.New(`ent: missing required field "Change.collection_id"`)}
 	}
 	if _, ok := _c.mutation.Actor(); !ok {
 		return &ValidationError{Name: "actor", err: errors.New(`ent: missing required field "Change.actor"`)}
@@ -233,6 +254,10 @@ func (_c *ChangeCreate) createSpec() (*Change, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.Owner(); ok {
 		_spec.SetField(change.FieldOwner, field.TypeString, value)
 		_node.Owner = value
+	}
+	if value, ok := _c.mutation.CollectionID(); ok {
+		_spec.SetField(change.FieldCollectionID, field.TypeString, value)
+		_node.CollectionID = value
 	}
 	if value, ok := _c.mutation.Actor(); ok {
 		_spec.SetField(change.FieldActor, field.TypeString, value)
@@ -337,6 +362,9 @@ func (u *ChangeUpsertOne) UpdateNewValues() *ChangeUpsertOne {
 		}
 		if _, exists := u.create.mutation.Owner(); exists {
 			s.SetIgnore(change.FieldOwner)
+		}
+		if _, exists := u.create.mutation.CollectionID(); exists {
+			s.SetIgnore(change.FieldCollectionID)
 		}
 		if _, exists := u.create.mutation.Actor(); exists {
 			s.SetIgnore(change.FieldActor)
@@ -580,6 +608,9 @@ func (u *ChangeUpsertBulk) UpdateNewValues() *ChangeUpsertBulk {
 			}
 			if _, exists := b.mutation.Owner(); exists {
 				s.SetIgnore(change.FieldOwner)
+			}
+			if _, exists := b.mutation.CollectionID(); exists {
+				s.SetIgnore(change.FieldCollectionID)
 			}
 			if _, exists := b.mutation.Actor(); exists {
 				s.SetIgnore(change.FieldActor)

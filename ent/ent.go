@@ -15,16 +15,19 @@ import (
 	"github.com/skillgraph/skillgraph/ent/analysis"
 	"github.com/skillgraph/skillgraph/ent/blob"
 	"github.com/skillgraph/skillgraph/ent/change"
+	"github.com/skillgraph/skillgraph/ent/collection"
 	"github.com/skillgraph/skillgraph/ent/content"
 	"github.com/skillgraph/skillgraph/ent/embedding"
 	"github.com/skillgraph/skillgraph/ent/entityschema"
 	"github.com/skillgraph/skillgraph/ent/file"
+	"github.com/skillgraph/skillgraph/ent/membership"
 	"github.com/skillgraph/skillgraph/ent/reference"
 	"github.com/skillgraph/skillgraph/ent/revision"
 	"github.com/skillgraph/skillgraph/ent/rule"
 	"github.com/skillgraph/skillgraph/ent/ruletext"
 	"github.com/skillgraph/skillgraph/ent/seed"
 	"github.com/skillgraph/skillgraph/ent/skill"
+	"github.com/skillgraph/skillgraph/ent/source"
 	"github.com/skillgraph/skillgraph/ent/symbol"
 	"github.com/skillgraph/skillgraph/ent/token"
 	"github.com/skillgraph/skillgraph/ent/tool"
@@ -92,16 +95,19 @@ func checkColumn(t, c string) error {
 			analysis.Table:     analysis.ValidColumn,
 			blob.Table:         blob.ValidColumn,
 			change.Table:       change.ValidColumn,
+			collection.Table:   collection.ValidColumn,
 			content.Table:      content.ValidColumn,
 			embedding.Table:    embedding.ValidColumn,
 			entityschema.Table: entityschema.ValidColumn,
 			file.Table:         file.ValidColumn,
+			membership.Table:   membership.ValidColumn,
 			reference.Table:    reference.ValidColumn,
 			revision.Table:     revision.ValidColumn,
 			rule.Table:         rule.ValidColumn,
 			ruletext.Table:     ruletext.ValidColumn,
 			seed.Table:         seed.ValidColumn,
 			skill.Table:        skill.ValidColumn,
+			source.Table:       source.ValidColumn,
 			symbol.Table:       symbol.ValidColumn,
 			token.Table:        token.ValidColumn,
 			tool.Table:         tool.ValidColumn,

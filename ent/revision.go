@@ -37,6 +37,8 @@ type Revision struct {
 	CreatedAt time.Time `json:"created_at,omitempty"`
 	// PurgedBy holds the value of the "purged_by" field.
 	PurgedBy string `json:"purged_by,omitempty"`
+	// SourceCommit holds the value of the "source_commit" field.
+	SourceCommit string `json:"source_commit,omitempty"`
 	// What a private revision adds to its skill's stored_bytes, without files.
 	Bytes int64 `json:"bytes,omitempty"`
 	// Edges holds the relations/edges for other nodes in the graph.
@@ -109,7 +111,7 @@ func (*Revision) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case revision.FieldNumber, revision.FieldBytes:
 			values[i] = new(sql.NullInt64)
-		case revision.FieldID, revision.FieldSkillID, revision.FieldHeadOfID, revision.FieldContentID, revision.FieldAction, revision.FieldOrigin, revision.FieldAuthor, revision.FieldPurgedBy:
+		case revision.FieldID, revision.FieldSkillID, revision.FieldHeadOfID, revision.FieldContentID, revision.FieldAction, revision.FieldOrigin, revision.FieldAuthor, revision.FieldPurgedBy, revision.FieldSourceCommit:
 			values[i] = new(sql.NullString)
 		case revision.FieldCreatedAt:
 			values[i] = new(sql.NullTime)
@@ -187,6 +189,12 @@ func (_m *Revision) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field purged_by", values[i])
 			} else if value.Valid {
 				_m.PurgedBy = value.String
+			}
+		case revision.FieldSourceCommit:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field source_commit", values[i])
+			} else if value.Valid {
+				_m.SourceCommit = value.String
 			}
 		case revision.FieldBytes:
 			if value, ok := values[i].(*sql.NullInt64); !ok {
@@ -276,6 +284,9 @@ func (_m *Revision) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("purged_by=")
 	builder.WriteString(_m.PurgedBy)
+	builder.WriteString(", ")
+	builder.WriteString("source_commit=")
+	builder.WriteString(_m.SourceCommit)
 	builder.WriteString(", ")
 	builder.WriteString("bytes=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Bytes))

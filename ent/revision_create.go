@@ -104,6 +104,20 @@ func (_c *RevisionCreate) SetNillablePurgedBy(v *string) *RevisionCreate {
 	return _c
 }
 
+// SetSourceCommit sets the "source_commit" field.
+func (_c *RevisionCreate) SetSourceCommit(v string) *RevisionCreate {
+	_c.mutation.SetSourceCommit(v)
+	return _c
+}
+
+// SetNillableSourceCommit sets the "source_commit" field if the given value is not nil.
+func (_c *RevisionCreate) SetNillableSourceCommit(v *string) *RevisionCreate {
+	if v != nil {
+		_c.SetSourceCommit(*v)
+	}
+	return _c
+}
+
 // SetBytes sets the "bytes" field.
 func (_c *RevisionCreate) SetBytes(v int64) *RevisionCreate {
 	_c.mutation.SetBytes(v)
@@ -189,6 +203,10 @@ func (_c *RevisionCreate) ExecX(ctx context.Context) {
 
 // defaults sets the default values of the builder before save.
 func (_c *RevisionCreate) defaults() {
+	if _, ok := _c.mutation.SourceCommit(); !ok {
+		v := revision.DefaultSourceCommit
+		_c.mutation.SetSourceCommit(v)
+	}
 	if _, ok := _c.mutation.Bytes(); !ok {
 		v := revision.DefaultBytes
 		_c.mutation.SetBytes(v)
@@ -214,6 +232,9 @@ func (_c *RevisionCreate) check() error {
 	}
 	if _, ok := _c.mutation.CreatedAt(); !ok {
 		return &ValidationError{Name: "created_at", err: errors.New(`ent: missing required field "Revision.created_at"`)}
+	}
+	if _, ok := _c.mutation.SourceCommit(); !ok {
+		return &ValidationError{Name: "source_commit", err: errors.New(`ent: missing required field "Revision.source_commit"`)}
 	}
 	if _, ok := _c.mutation.Bytes(); !ok {
 		return &ValidationError{Name: "bytes", err: errors.New(`ent: missing required field "Revision.bytes"`)}
@@ -280,6 +301,10 @@ func (_c *RevisionCreate) createSpec() (*Revision, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.PurgedBy(); ok {
 		_spec.SetField(revision.FieldPurgedBy, field.TypeString, value)
 		_node.PurgedBy = value
+	}
+	if value, ok := _c.mutation.SourceCommit(); ok {
+		_spec.SetField(revision.FieldSourceCommit, field.TypeString, value)
+		_node.SourceCommit = value
 	}
 	if value, ok := _c.mutation.Bytes(); ok {
 		_spec.SetField(revision.FieldBytes, field.TypeInt64, value)
@@ -458,6 +483,18 @@ func (u *RevisionUpsert) ClearPurgedBy() *RevisionUpsert {
 	return u
 }
 
+// SetSourceCommit sets the "source_commit" field.
+func (u *RevisionUpsert) SetSourceCommit(v string) *RevisionUpsert {
+	u.Set(revision.FieldSourceCommit, v)
+	return u
+}
+
+// UpdateSourceCommit sets the "source_commit" field to the value that was provided on create.
+func (u *RevisionUpsert) UpdateSourceCommit() *RevisionUpsert {
+	u.SetExcluded(revision.FieldSourceCommit)
+	return u
+}
+
 // UpdateNewValues updates the mutable fields using the new values that were set on create except the ID field.
 // Using this option is equivalent to using:
 //
@@ -587,6 +624,20 @@ func (u *RevisionUpsertOne) UpdatePurgedBy() *RevisionUpsertOne {
 func (u *RevisionUpsertOne) ClearPurgedBy() *RevisionUpsertOne {
 	return u.Update(func(s *RevisionUpsert) {
 		s.ClearPurgedBy()
+	})
+}
+
+// SetSourceCommit sets the "source_commit" field.
+func (u *RevisionUpsertOne) SetSourceCommit(v string) *RevisionUpsertOne {
+	return u.Update(func(s *RevisionUpsert) {
+		s.SetSourceCommit(v)
+	})
+}
+
+// UpdateSourceCommit sets the "source_commit" field to the value that was provided on create.
+func (u *RevisionUpsertOne) UpdateSourceCommit() *RevisionUpsertOne {
+	return u.Update(func(s *RevisionUpsert) {
+		s.UpdateSourceCommit()
 	})
 }
 
@@ -886,6 +937,20 @@ func (u *RevisionUpsertBulk) UpdatePurgedBy() *RevisionUpsertBulk {
 func (u *RevisionUpsertBulk) ClearPurgedBy() *RevisionUpsertBulk {
 	return u.Update(func(s *RevisionUpsert) {
 		s.ClearPurgedBy()
+	})
+}
+
+// SetSourceCommit sets the "source_commit" field.
+func (u *RevisionUpsertBulk) SetSourceCommit(v string) *RevisionUpsertBulk {
+	return u.Update(func(s *RevisionUpsert) {
+		s.SetSourceCommit(v)
+	})
+}
+
+// UpdateSourceCommit sets the "source_commit" field to the value that was provided on create.
+func (u *RevisionUpsertBulk) UpdateSourceCommit() *RevisionUpsertBulk {
+	return u.Update(func(s *RevisionUpsert) {
+		s.UpdateSourceCommit()
 	})
 }
 

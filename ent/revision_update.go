@@ -90,6 +90,20 @@ func (_u *RevisionUpdate) ClearPurgedBy() *RevisionUpdate {
 	return _u
 }
 
+// SetSourceCommit sets the "source_commit" field.
+func (_u *RevisionUpdate) SetSourceCommit(v string) *RevisionUpdate {
+	_u.mutation.SetSourceCommit(v)
+	return _u
+}
+
+// SetNillableSourceCommit sets the "source_commit" field if the given value is not nil.
+func (_u *RevisionUpdate) SetNillableSourceCommit(v *string) *RevisionUpdate {
+	if v != nil {
+		_u.SetSourceCommit(*v)
+	}
+	return _u
+}
+
 // SetHeadOf sets the "head_of" edge to the Skill entity.
 func (_u *RevisionUpdate) SetHeadOf(v *Skill) *RevisionUpdate {
 	return _u.SetHeadOfID(v.ID)
@@ -205,6 +219,9 @@ func (_u *RevisionUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if _u.mutation.PurgedByCleared() {
 		_spec.ClearField(revision.FieldPurgedBy, field.TypeString)
+	}
+	if value, ok := _u.mutation.SourceCommit(); ok {
+		_spec.SetField(revision.FieldSourceCommit, field.TypeString, value)
 	}
 	if _u.mutation.HeadOfCleared() {
 		edge := &sqlgraph.EdgeSpec{
@@ -389,6 +406,20 @@ func (_u *RevisionUpdateOne) ClearPurgedBy() *RevisionUpdateOne {
 	return _u
 }
 
+// SetSourceCommit sets the "source_commit" field.
+func (_u *RevisionUpdateOne) SetSourceCommit(v string) *RevisionUpdateOne {
+	_u.mutation.SetSourceCommit(v)
+	return _u
+}
+
+// SetNillableSourceCommit sets the "source_commit" field if the given value is not nil.
+func (_u *RevisionUpdateOne) SetNillableSourceCommit(v *string) *RevisionUpdateOne {
+	if v != nil {
+		_u.SetSourceCommit(*v)
+	}
+	return _u
+}
+
 // SetHeadOf sets the "head_of" edge to the Skill entity.
 func (_u *RevisionUpdateOne) SetHeadOf(v *Skill) *RevisionUpdateOne {
 	return _u.SetHeadOfID(v.ID)
@@ -534,6 +565,9 @@ func (_u *RevisionUpdateOne) sqlSave(ctx context.Context) (_node *Revision, err 
 	}
 	if _u.mutation.PurgedByCleared() {
 		_spec.ClearField(revision.FieldPurgedBy, field.TypeString)
+	}
+	if value, ok := _u.mutation.SourceCommit(); ok {
+		_spec.SetField(revision.FieldSourceCommit, field.TypeString, value)
 	}
 	if _u.mutation.HeadOfCleared() {
 		edge := &sqlgraph.EdgeSpec{

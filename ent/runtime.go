@@ -15,24 +15,40 @@ import (
 func init() {
 	changeFields := schema.Change{}.Fields()
 	_ = changeFields
+	// changeDescCollectionID is the schema descriptor for collection_id field.
+	changeDescCollectionID := changeFields[6].Descriptor()
+	// change.DefaultCollectionID holds the default value on creation for the collection_id field.
+	change.DefaultCollectionID = changeDescCollectionID.Default.(string)
 	// changeDescWasName is the schema descriptor for was_name field.
-	changeDescWasName := changeFields[9].Descriptor()
+	changeDescWasName := changeFields[10].Descriptor()
 	// change.DefaultWasName holds the default value on creation for the was_name field.
 	change.DefaultWasName = changeDescWasName.Default.(string)
 	// changeDescWasUserOnly is the schema descriptor for was_user_only field.
-	changeDescWasUserOnly := changeFields[10].Descriptor()
+	changeDescWasUserOnly := changeFields[11].Descriptor()
 	// change.DefaultWasUserOnly holds the default value on creation for the was_user_only field.
 	change.DefaultWasUserOnly = changeDescWasUserOnly.Default.(bool)
 	revisionFields := schema.Revision{}.Fields()
 	_ = revisionFields
+	// revisionDescSourceCommit is the schema descriptor for source_commit field.
+	revisionDescSourceCommit := revisionFields[10].Descriptor()
+	// revision.DefaultSourceCommit holds the default value on creation for the source_commit field.
+	revision.DefaultSourceCommit = revisionDescSourceCommit.Default.(string)
 	// revisionDescBytes is the schema descriptor for bytes field.
-	revisionDescBytes := revisionFields[10].Descriptor()
+	revisionDescBytes := revisionFields[11].Descriptor()
 	// revision.DefaultBytes holds the default value on creation for the bytes field.
 	revision.DefaultBytes = revisionDescBytes.Default.(int64)
 	skillFields := schema.Skill{}.Fields()
 	_ = skillFields
+	// skillDescSourcePath is the schema descriptor for source_path field.
+	skillDescSourcePath := skillFields[12].Descriptor()
+	// skill.DefaultSourcePath holds the default value on creation for the source_path field.
+	skill.DefaultSourcePath = skillDescSourcePath.Default.(string)
+	// skillDescImportedInto is the schema descriptor for imported_into field.
+	skillDescImportedInto := skillFields[13].Descriptor()
+	// skill.DefaultImportedInto holds the default value on creation for the imported_into field.
+	skill.DefaultImportedInto = skillDescImportedInto.Default.(string)
 	// skillDescStoredBytes is the schema descriptor for stored_bytes field.
-	skillDescStoredBytes := skillFields[10].Descriptor()
+	skillDescStoredBytes := skillFields[14].Descriptor()
 	// skill.DefaultStoredBytes holds the default value on creation for the stored_bytes field.
 	skill.DefaultStoredBytes = skillDescStoredBytes.Default.(int64)
 }

@@ -8,9 +8,11 @@ import (
 
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/sql"
+	"github.com/skillgraph/skillgraph/ent/collection"
 	"github.com/skillgraph/skillgraph/ent/content"
 	"github.com/skillgraph/skillgraph/ent/revision"
 	"github.com/skillgraph/skillgraph/ent/skill"
+	"github.com/skillgraph/skillgraph/ent/source"
 	"github.com/skillgraph/skillgraph/ent/symbol"
 )
 
@@ -19,15 +21,17 @@ type Skill struct {
 	config `json:"-"`
 	// ID of the ent.
 	ID string `json:"id,omitempty"`
-	// Empty in the commons.
+	// Empty unless it is private.
 	Owner string `json:"owner,omitempty"`
+	// Null in the commons, and for a private skill.
+	CollectionID string `json:"collection_id,omitempty"`
 	// The newest name. It outlives a purge.
 	Name string `json:"name,omitempty"`
 	// SlugID holds the value of the "slug_id" field.
 	SlugID string `json:"slug_id,omitempty"`
-	// Null unless live, so that only live skills clash.
+	// Null unless live, so that only live skills clash. It starts with any collection_id.
 	LiveSlug *string `json:"live_slug,omitempty"`
-	// Null unless live and user-facing.
+	// Likewise, and null unless user-facing.
 	LiveToken *string `json:"live_token,omitempty"`
 	// Archived holds the value of the "archived" field.
 	Archived bool `json:"archived,omitempty"`
@@ -37,6 +41,12 @@ type Skill struct {
 	Seed string `json:"seed,omitempty"`
 	// The content that an import last brought.
 	ImportedID string `json:"imported_id,omitempty"`
+	// SourceID holds the value of the "source_id" field.
+	SourceID string `json:"source_id,omitempty"`
+	// SourcePath holds the value of the "source_path" field.
+	SourcePath string `json:"source_path,omitempty"`
+	// The collection that its source is imported into, which a move does not change.
+	ImportedInto string `json:"imported_into,omitempty"`
 	// What a private skill takes of its owner's quota: its revisions' bytes, and its files'.
 	StoredBytes int64 `json:"stored_bytes,omitempty"`
 	// Edges holds the relations/edges for other nodes in the graph.
@@ -55,9 +65,13 @@ type SkillEdges struct {
 	Head *Revision `json:"head,omitempty"`
 	// Imported holds the value of the imported edge.
 	Imported *Content `json:"imported,omitempty"`
+	// Collection holds the value of the collection edge.
+	Collection *Collection `json:"collection,omitempty"`
+	// Source holds the value of the source edge.
+	Source *Source `json:"source,omitempty"`
 	// loadedTypes holds the information for reporting if a
 	// type was loaded (or requested) in eager-loading or not.
-	loadedTypes [4]bool
+	loadedTypes [6]bool
 }
 
 // SlugOrErr returns the Slug value or an error if the edge
@@ -102,6 +116,28 @@ func (e SkillEdges) ImportedOrErr() (*Content, error) {
 	return nil, &NotLoadedError{edge: "imported"}
 }
 
+// CollectionOrErr returns the Collection value or an error if the edge
+// was not loaded in eager-loading, or loaded but was not found.
+func (e SkillEdges) CollectionOrErr() (*Collection, error) {
+	if e.Collection != nil {
+		return e.Collection, nil
+	} else if e.loadedTypes[4] {
+		return nil, &NotFoundError{label: collection.Label}
+	}
+	return nil, &NotLoadedError{edge: "collection"}
+}
+
+// SourceOrErr returns the Source value or an error if the edge
+// was not loaded in eager-loading, or loaded but was not found.
+func (e SkillEdges) SourceOrErr() (*Source, error) {
+	if e.Source != nil {
+		return e.Source, nil
+	} else if e.loadedTypes[5] {
+		return nil, &NotFoundError{label: source.Label}
+	}
+	return nil, &NotLoadedError{edge: "source"}
+}
+
 // scanValues returns the types for scanning values from sql.Rows.
 func (*Skill) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
@@ -111,7 +147,7 @@ func (*Skill) scanValues(columns []string) ([]any, error) {
 			values[i] = new(sql.NullBool)
 		case skill.FieldStoredBytes:
 			values[i] = new(sql.NullInt64)
-		case skill.FieldID, skill.FieldOwner, skill.FieldName, skill.FieldSlugID, skill.FieldLiveSlug, skill.FieldLiveToken, skill.FieldSeed, skill.FieldImportedID:
+		case skill.FieldID, skill.FieldOwner, skill.FieldCollectionID, skill.FieldName, skill.FieldSlugID, skill.FieldLiveSlug, skill.FieldLiveToken, skill.FieldSeed, skill.FieldImportedID, skill.FieldSourceID, skill.FieldSourcePath, skill.FieldImportedInto:
 			values[i] = new(sql.NullString)
 		default:
 			values[i] = new(sql.UnknownType)
@@ -139,6 +175,12 @@ func (_m *Skill) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field owner", values[i])
 			} else if value.Valid {
 				_m.Owner = value.String
+			}
+		case skill.FieldCollectionID:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field collection_id", values[i])
+			} else if value.Valid {
+				_m.CollectionID = value.String
 			}
 		case skill.FieldName:
 			if value, ok := values[i].(*sql.NullString); !ok {
@@ -190,6 +232,24 @@ func (_m *Skill) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.ImportedID = value.String
 			}
+		case skill.FieldSourceID:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field source_id", values[i])
+			} else if value.Valid {
+				_m.SourceID = value.String
+			}
+		case skill.FieldSourcePath:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field source_path", values[i])
+			} else if value.Valid {
+				_m.SourcePath = value.String
+			}
+		case skill.FieldImportedInto:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field imported_into", values[i])
+			} else if value.Valid {
+				_m.ImportedInto = value.String
+			}
 		case skill.FieldStoredBytes:
 			if value, ok := values[i].(*sql.NullInt64); !ok {
 				return fmt.Errorf("unexpected type %T for field stored_bytes", values[i])
@@ -229,6 +289,16 @@ func (_m *Skill) QueryImported() *ContentQuery {
 	return NewSkillClient(_m.config).QueryImported(_m)
 }
 
+// QueryCollection queries the "collection" edge of the Skill entity.
+func (_m *Skill) QueryCollection() *CollectionQuery {
+	return NewSkillClient(_m.config).QueryCollection(_m)
+}
+
+// QuerySource queries the "source" edge of the Skill entity.
+func (_m *Skill) QuerySource() *SourceQuery {
+	return NewSkillClient(_m.config).QuerySource(_m)
+}
+
 // Update returns a builder for updating this Skill.
 // Note that you need to call Skill.Unwrap() before calling this method if this Skill
 // was returned from a transaction, and the transaction was committed or rolled back.
@@ -254,6 +324,9 @@ func (_m *Skill) String() string {
 	builder.WriteString(fmt.Sprintf("id=%v, ", _m.ID))
 	builder.WriteString("owner=")
 	builder.WriteString(_m.Owner)
+	builder.WriteString(", ")
+	builder.WriteString("collection_id=")
+	builder.WriteString(_m.CollectionID)
 	builder.WriteString(", ")
 	builder.WriteString("name=")
 	builder.WriteString(_m.Name)
@@ -282,6 +355,15 @@ func (_m *Skill) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("imported_id=")
 	builder.WriteString(_m.ImportedID)
+	builder.WriteString(", ")
+	builder.WriteString("source_id=")
+	builder.WriteString(_m.SourceID)
+	builder.WriteString(", ")
+	builder.WriteString("source_path=")
+	builder.WriteString(_m.SourcePath)
+	builder.WriteString(", ")
+	builder.WriteString("imported_into=")
+	builder.WriteString(_m.ImportedInto)
 	builder.WriteString(", ")
 	builder.WriteString("stored_bytes=")
 	builder.WriteString(fmt.Sprintf("%v", _m.StoredBytes))

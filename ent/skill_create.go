@@ -11,9 +11,11 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
+	"github.com/skillgraph/skillgraph/ent/collection"
 	"github.com/skillgraph/skillgraph/ent/content"
 	"github.com/skillgraph/skillgraph/ent/revision"
 	"github.com/skillgraph/skillgraph/ent/skill"
+	"github.com/skillgraph/skillgraph/ent/source"
 	"github.com/skillgraph/skillgraph/ent/symbol"
 )
 
@@ -28,6 +30,20 @@ type SkillCreate struct {
 // SetOwner sets the "owner" field.
 func (_c *SkillCreate) SetOwner(v string) *SkillCreate {
 	_c.mutation.SetOwner(v)
+	return _c
+}
+
+// SetCollectionID sets the "collection_id" field.
+func (_c *SkillCreate) SetCollectionID(v string) *SkillCreate {
+	_c.mutation.SetCollectionID(v)
+	return _c
+}
+
+// SetNillableCollectionID sets the "collection_id" field if the given value is not nil.
+func (_c *SkillCreate) SetNillableCollectionID(v *string) *SkillCreate {
+	if v != nil {
+		_c.SetCollectionID(*v)
+	}
 	return _c
 }
 
@@ -103,6 +119,48 @@ func (_c *SkillCreate) SetNillableImportedID(v *string) *SkillCreate {
 	return _c
 }
 
+// SetSourceID sets the "source_id" field.
+func (_c *SkillCreate) SetSourceID(v string) *SkillCreate {
+	_c.mutation.SetSourceID(v)
+	return _c
+}
+
+// SetNillableSourceID sets the "source_id" field if the given value is not nil.
+func (_c *SkillCreate) SetNillableSourceID(v *string) *SkillCreate {
+	if v != nil {
+		_c.SetSourceID(*v)
+	}
+	return _c
+}
+
+// SetSourcePath sets the "source_path" field.
+func (_c *SkillCreate) SetSourcePath(v string) *SkillCreate {
+	_c.mutation.SetSourcePath(v)
+	return _c
+}
+
+// SetNillableSourcePath sets the "source_path" field if the given value is not nil.
+func (_c *SkillCreate) SetNillableSourcePath(v *string) *SkillCreate {
+	if v != nil {
+		_c.SetSourcePath(*v)
+	}
+	return _c
+}
+
+// SetImportedInto sets the "imported_into" field.
+func (_c *SkillCreate) SetImportedInto(v string) *SkillCreate {
+	_c.mutation.SetImportedInto(v)
+	return _c
+}
+
+// SetNillableImportedInto sets the "imported_into" field if the given value is not nil.
+func (_c *SkillCreate) SetNillableImportedInto(v *string) *SkillCreate {
+	if v != nil {
+		_c.SetImportedInto(*v)
+	}
+	return _c
+}
+
 // SetStoredBytes sets the "stored_bytes" field.
 func (_c *SkillCreate) SetStoredBytes(v int64) *SkillCreate {
 	_c.mutation.SetStoredBytes(v)
@@ -167,6 +225,16 @@ func (_c *SkillCreate) SetImported(v *Content) *SkillCreate {
 	return _c.SetImportedID(v.ID)
 }
 
+// SetCollection sets the "collection" edge to the Collection entity.
+func (_c *SkillCreate) SetCollection(v *Collection) *SkillCreate {
+	return _c.SetCollectionID(v.ID)
+}
+
+// SetSource sets the "source" edge to the Source entity.
+func (_c *SkillCreate) SetSource(v *Source) *SkillCreate {
+	return _c.SetSourceID(v.ID)
+}
+
 // Mutation returns the SkillMutation object of the builder.
 func (_c *SkillCreate) Mutation() *SkillMutation {
 	return _c.mutation
@@ -202,6 +270,14 @@ func (_c *SkillCreate) ExecX(ctx context.Context) {
 
 // defaults sets the default values of the builder before save.
 func (_c *SkillCreate) defaults() {
+	if _, ok := _c.mutation.SourcePath(); !ok {
+		v := skill.DefaultSourcePath
+		_c.mutation.SetSourcePath(v)
+	}
+	if _, ok := _c.mutation.ImportedInto(); !ok {
+		v := skill.DefaultImportedInto
+		_c.mutation.SetImportedInto(v)
+	}
 	if _, ok := _c.mutation.StoredBytes(); !ok {
 		v := skill.DefaultStoredBytes
 		_c.mutation.SetStoredBytes(v)
@@ -227,6 +303,12 @@ func (_c *SkillCreate) check() error {
 	}
 	if _, ok := _c.mutation.Seed(); !ok {
 		return &ValidationError{Name: "seed", err: errors.New(`ent: missing required field "Skill.seed"`)}
+	}
+	if _, ok := _c.mutation.SourcePath(); !ok {
+		return &ValidationError{Name: "source_path", err: errors.New(`ent: missing required field "Skill.source_path"`)}
+	}
+	if _, ok := _c.mutation.ImportedInto(); !ok {
+		return &ValidationError{Name: "imported_into", err: errors.New(`ent: missing required field "Skill.imported_into"`)}
 	}
 	if _, ok := _c.mutation.StoredBytes(); !ok {
 		return &ValidationError{Name: "stored_bytes", err: errors.New(`ent: missing required field "Skill.stored_bytes"`)}
@@ -298,6 +380,14 @@ func (_c *SkillCreate) createSpec() (*Skill, *sqlgraph.CreateSpec) {
 		_spec.SetField(skill.FieldSeed, field.TypeString, value)
 		_node.Seed = value
 	}
+	if value, ok := _c.mutation.SourcePath(); ok {
+		_spec.SetField(skill.FieldSourcePath, field.TypeString, value)
+		_node.SourcePath = value
+	}
+	if value, ok := _c.mutation.ImportedInto(); ok {
+		_spec.SetField(skill.FieldImportedInto, field.TypeString, value)
+		_node.ImportedInto = value
+	}
 	if value, ok := _c.mutation.StoredBytes(); ok {
 		_spec.SetField(skill.FieldStoredBytes, field.TypeInt64, value)
 		_node.StoredBytes = value
@@ -368,6 +458,40 @@ func (_c *SkillCreate) createSpec() (*Skill, *sqlgraph.CreateSpec) {
 		_node.ImportedID = nodes[0]
 		_spec.Edges = append(_spec.Edges, edge)
 	}
+	if nodes := _c.mutation.CollectionIDs(); len(nodes) > 0 {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.M2O,
+			Inverse: true,
+			Table:   skill.CollectionTable,
+			Columns: []string{skill.CollectionColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(collection.FieldID, field.TypeString),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_node.CollectionID = nodes[0]
+		_spec.Edges = append(_spec.Edges, edge)
+	}
+	if nodes := _c.mutation.SourceIDs(); len(nodes) > 0 {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.M2O,
+			Inverse: true,
+			Table:   skill.SourceTable,
+			Columns: []string{skill.SourceColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(source.FieldID, field.TypeString),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_node.SourceID = nodes[0]
+		_spec.Edges = append(_spec.Edges, edge)
+	}
 	return _node, _spec
 }
 
@@ -429,6 +553,24 @@ func (u *SkillUpsert) SetOwner(v string) *SkillUpsert {
 // UpdateOwner sets the "owner" field to the value that was provided on create.
 func (u *SkillUpsert) UpdateOwner() *SkillUpsert {
 	u.SetExcluded(skill.FieldOwner)
+	return u
+}
+
+// SetCollectionID sets the "collection_id" field.
+func (u *SkillUpsert) SetCollectionID(v string) *SkillUpsert {
+	u.Set(skill.FieldCollectionID, v)
+	return u
+}
+
+// UpdateCollectionID sets the "collection_id" field to the value that was provided on create.
+func (u *SkillUpsert) UpdateCollectionID() *SkillUpsert {
+	u.SetExcluded(skill.FieldCollectionID)
+	return u
+}
+
+// ClearCollectionID clears the value of the "collection_id" field.
+func (u *SkillUpsert) ClearCollectionID() *SkillUpsert {
+	u.SetNull(skill.FieldCollectionID)
 	return u
 }
 
@@ -546,6 +688,48 @@ func (u *SkillUpsert) ClearImportedID() *SkillUpsert {
 	return u
 }
 
+// SetSourceID sets the "source_id" field.
+func (u *SkillUpsert) SetSourceID(v string) *SkillUpsert {
+	u.Set(skill.FieldSourceID, v)
+	return u
+}
+
+// UpdateSourceID sets the "source_id" field to the value that was provided on create.
+func (u *SkillUpsert) UpdateSourceID() *SkillUpsert {
+	u.SetExcluded(skill.FieldSourceID)
+	return u
+}
+
+// ClearSourceID clears the value of the "source_id" field.
+func (u *SkillUpsert) ClearSourceID() *SkillUpsert {
+	u.SetNull(skill.FieldSourceID)
+	return u
+}
+
+// SetSourcePath sets the "source_path" field.
+func (u *SkillUpsert) SetSourcePath(v string) *SkillUpsert {
+	u.Set(skill.FieldSourcePath, v)
+	return u
+}
+
+// UpdateSourcePath sets the "source_path" field to the value that was provided on create.
+func (u *SkillUpsert) UpdateSourcePath() *SkillUpsert {
+	u.SetExcluded(skill.FieldSourcePath)
+	return u
+}
+
+// SetImportedInto sets the "imported_into" field.
+func (u *SkillUpsert) SetImportedInto(v string) *SkillUpsert {
+	u.Set(skill.FieldImportedInto, v)
+	return u
+}
+
+// UpdateImportedInto sets the "imported_into" field to the value that was provided on create.
+func (u *SkillUpsert) UpdateImportedInto() *SkillUpsert {
+	u.SetExcluded(skill.FieldImportedInto)
+	return u
+}
+
 // SetStoredBytes sets the "stored_bytes" field.
 func (u *SkillUpsert) SetStoredBytes(v int64) *SkillUpsert {
 	u.Set(skill.FieldStoredBytes, v)
@@ -623,6 +807,27 @@ func (u *SkillUpsertOne) SetOwner(v string) *SkillUpsertOne {
 func (u *SkillUpsertOne) UpdateOwner() *SkillUpsertOne {
 	return u.Update(func(s *SkillUpsert) {
 		s.UpdateOwner()
+	})
+}
+
+// SetCollectionID sets the "collection_id" field.
+func (u *SkillUpsertOne) SetCollectionID(v string) *SkillUpsertOne {
+	return u.Update(func(s *SkillUpsert) {
+		s.SetCollectionID(v)
+	})
+}
+
+// UpdateCollectionID sets the "collection_id" field to the value that was provided on create.
+func (u *SkillUpsertOne) UpdateCollectionID() *SkillUpsertOne {
+	return u.Update(func(s *SkillUpsert) {
+		s.UpdateCollectionID()
+	})
+}
+
+// ClearCollectionID clears the value of the "collection_id" field.
+func (u *SkillUpsertOne) ClearCollectionID() *SkillUpsertOne {
+	return u.Update(func(s *SkillUpsert) {
+		s.ClearCollectionID()
 	})
 }
 
@@ -756,6 +961,55 @@ func (u *SkillUpsertOne) UpdateImportedID() *SkillUpsertOne {
 func (u *SkillUpsertOne) ClearImportedID() *SkillUpsertOne {
 	return u.Update(func(s *SkillUpsert) {
 		s.ClearImportedID()
+	})
+}
+
+// SetSourceID sets the "source_id" field.
+func (u *SkillUpsertOne) SetSourceID(v string) *SkillUpsertOne {
+	return u.Update(func(s *SkillUpsert) {
+		s.SetSourceID(v)
+	})
+}
+
+// UpdateSourceID sets the "source_id" field to the value that was provided on create.
+func (u *SkillUpsertOne) UpdateSourceID() *SkillUpsertOne {
+	return u.Update(func(s *SkillUpsert) {
+		s.UpdateSourceID()
+	})
+}
+
+// ClearSourceID clears the value of the "source_id" field.
+func (u *SkillUpsertOne) ClearSourceID() *SkillUpsertOne {
+	return u.Update(func(s *SkillUpsert) {
+		s.ClearSourceID()
+	})
+}
+
+// SetSourcePath sets the "source_path" field.
+func (u *SkillUpsertOne) SetSourcePath(v string) *SkillUpsertOne {
+	return u.Update(func(s *SkillUpsert) {
+		s.SetSourcePath(v)
+	})
+}
+
+// UpdateSourcePath sets the "source_path" field to the value that was provided on create.
+func (u *SkillUpsertOne) UpdateSourcePath() *SkillUpsertOne {
+	return u.Update(func(s *SkillUpsert) {
+		s.UpdateSourcePath()
+	})
+}
+
+// SetImportedInto sets the "imported_into" field.
+func (u *SkillUpsertOne) SetImportedInto(v string) *SkillUpsertOne {
+	return u.Update(func(s *SkillUpsert) {
+		s.SetImportedInto(v)
+	})
+}
+
+// UpdateImportedInto sets the "imported_into" field to the value that was provided on create.
+func (u *SkillUpsertOne) UpdateImportedInto() *SkillUpsertOne {
+	return u.Update(func(s *SkillUpsert) {
+		s.UpdateImportedInto()
 	})
 }
 
@@ -1009,6 +1263,27 @@ func (u *SkillUpsertBulk) UpdateOwner() *SkillUpsertBulk {
 	})
 }
 
+// SetCollectionID sets the "collection_id" field.
+func (u *SkillUpsertBulk) SetCollectionID(v string) *SkillUpsertBulk {
+	return u.Update(func(s *SkillUpsert) {
+		s.SetCollectionID(v)
+	})
+}
+
+// UpdateCollectionID sets the "collection_id" field to the value that was provided on create.
+func (u *SkillUpsertBulk) UpdateCollectionID() *SkillUpsertBulk {
+	return u.Update(func(s *SkillUpsert) {
+		s.UpdateCollectionID()
+	})
+}
+
+// ClearCollectionID clears the value of the "collection_id" field.
+func (u *SkillUpsertBulk) ClearCollectionID() *SkillUpsertBulk {
+	return u.Update(func(s *SkillUpsert) {
+		s.ClearCollectionID()
+	})
+}
+
 // SetName sets the "name" field.
 func (u *SkillUpsertBulk) SetName(v string) *SkillUpsertBulk {
 	return u.Update(func(s *SkillUpsert) {
@@ -1139,6 +1414,55 @@ func (u *SkillUpsertBulk) UpdateImportedID() *SkillUpsertBulk {
 func (u *SkillUpsertBulk) ClearImportedID() *SkillUpsertBulk {
 	return u.Update(func(s *SkillUpsert) {
 		s.ClearImportedID()
+	})
+}
+
+// SetSourceID sets the "source_id" field.
+func (u *SkillUpsertBulk) SetSourceID(v string) *SkillUpsertBulk {
+	return u.Update(func(s *SkillUpsert) {
+		s.SetSourceID(v)
+	})
+}
+
+// UpdateSourceID sets the "source_id" field to the value that was provided on create.
+func (u *SkillUpsertBulk) UpdateSourceID() *SkillUpsertBulk {
+	return u.Update(func(s *SkillUpsert) {
+		s.UpdateSourceID()
+	})
+}
+
+// ClearSourceID clears the value of the "source_id" field.
+func (u *SkillUpsertBulk) ClearSourceID() *SkillUpsertBulk {
+	return u.Update(func(s *SkillUpsert) {
+		s.ClearSourceID()
+	})
+}
+
+// SetSourcePath sets the "source_path" field.
+func (u *SkillUpsertBulk) SetSourcePath(v string) *SkillUpsertBulk {
+	return u.Update(func(s *SkillUpsert) {
+		s.SetSourcePath(v)
+	})
+}
+
+// UpdateSourcePath sets the "source_path" field to the value that was provided on create.
+func (u *SkillUpsertBulk) UpdateSourcePath() *SkillUpsertBulk {
+	return u.Update(func(s *SkillUpsert) {
+		s.UpdateSourcePath()
+	})
+}
+
+// SetImportedInto sets the "imported_into" field.
+func (u *SkillUpsertBulk) SetImportedInto(v string) *SkillUpsertBulk {
+	return u.Update(func(s *SkillUpsert) {
+		s.SetImportedInto(v)
+	})
+}
+
+// UpdateImportedInto sets the "imported_into" field to the value that was provided on create.
+func (u *SkillUpsertBulk) UpdateImportedInto() *SkillUpsertBulk {
+	return u.Update(func(s *SkillUpsert) {
+		s.UpdateImportedInto()
 	})
 }
 

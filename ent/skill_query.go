@@ -12,24 +12,28 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
+	"github.com/skillgraph/skillgraph/ent/collection"
 	"github.com/skillgraph/skillgraph/ent/content"
 	"github.com/skillgraph/skillgraph/ent/predicate"
 	"github.com/skillgraph/skillgraph/ent/revision"
 	"github.com/skillgraph/skillgraph/ent/skill"
+	"github.com/skillgraph/skillgraph/ent/source"
 	"github.com/skillgraph/skillgraph/ent/symbol"
 )
 
 // SkillQuery is the builder for querying Skill entities.
 type SkillQuery struct {
 	config
-	ctx           *QueryContext
-	order         []skill.OrderOption
-	inters        []Interceptor
-	predicates    []predicate.Skill
-	withSlug      *SymbolQuery
-	withRevisions *RevisionQuery
-	withHead      *RevisionQuery
-	withImported  *ContentQuery
+	ctx            *QueryContext
+	order          []skill.OrderOption
+	inters         []Interceptor
+	predicates     []predicate.Skill
+	withSlug       *SymbolQuery
+	withRevisions  *RevisionQuery
+	withHead       *RevisionQuery
+	withImported   *ContentQuery
+	withCollection *CollectionQuery
+	withSource     *SourceQuery
 	// intermediate query (i.e. traversal path).
 	sql  *sql.Selector
 	path func(context.Context) (*sql.Selector, error)
@@ -147,6 +151,50 @@ func (_q *SkillQuery) QueryImported() *ContentQuery {
 			sqlgraph.From(skill.Table, skill.FieldID, selector),
 			sqlgraph.To(content.Table, content.FieldID),
 			sqlgraph.Edge(sqlgraph.M2O, true, skill.ImportedTable, skill.ImportedColumn),
+		)
+		fromU = sqlgraph.SetNeighbors(_q.driver.Dialect(), step)
+		return fromU, nil
+	}
+	return query
+}
+
+// QueryCollection chains the current query on the "collection" edge.
+func (_q *SkillQuery) QueryCollection() *CollectionQuery {
+	query := (&CollectionClient{config: _q.config}).Query()
+	query.path = func(ctx context.Context) (fromU *sql.Selector, err error) {
+		if err := _q.prepareQuery(ctx); err != nil {
+			return nil, err
+		}
+		selector := _q.sqlQuery(ctx)
+		if err := selector.Err(); err != nil {
+			return nil, err
+		}
+		step := sqlgraph.NewStep(
+			sqlgraph.From(skill.Table, skill.FieldID, selector),
+			sqlgraph.To(collection.Table, collection.FieldID),
+			sqlgraph.Edge(sqlgraph.M2O, true, skill.CollectionTable, skill.CollectionColumn),
+		)
+		fromU = sqlgraph.SetNeighbors(_q.driver.Dialect(), step)
+		return fromU, nil
+	}
+	return query
+}
+
+// QuerySource chains the current query on the "source" edge.
+func (_q *SkillQuery) QuerySource() *SourceQuery {
+	query := (&SourceClient{config: _q.config}).Query()
+	query.path = func(ctx context.Context) (fromU *sql.Selector, err error) {
+		if err := _q.prepareQuery(ctx); err != nil {
+			return nil, err
+		}
+		selector := _q.sqlQuery(ctx)
+		if err := selector.Err(); err != nil {
+			return nil, err
+		}
+		step := sqlgraph.NewStep(
+			sqlgraph.From(skill.Table, skill.FieldID, selector),
+			sqlgraph.To(source.Table, source.FieldID),
+			sqlgraph.Edge(sqlgraph.M2O, true, skill.SourceTable, skill.SourceColumn),
 		)
 		fromU = sqlgraph.SetNeighbors(_q.driver.Dialect(), step)
 		return fromU, nil
@@ -341,15 +389,17 @@ func (_q *SkillQuery) Clone() *SkillQuery {
 		return nil
 	}
 	return &SkillQuery{
-		config:        _q.config,
-		ctx:           _q.ctx.Clone(),
-		order:         append([]skill.OrderOption{}, _q.order...),
-		inters:        append([]Interceptor{}, _q.inters...),
-		predicates:    append([]predicate.Skill{}, _q.predicates...),
-		withSlug:      _q.withSlug.Clone(),
-		withRevisions: _q.withRevisions.Clone(),
-		withHead:      _q.withHead.Clone(),
-		withImported:  _q.withImported.Clone(),
+		config:         _q.config,
+		ctx:            _q.ctx.Clone(),
+		order:          append([]skill.OrderOption{}, _q.order...),
+		inters:         append([]Interceptor{}, _q.inters...),
+		predicates:     append([]predicate.Skill{}, _q.predicates...),
+		withSlug:       _q.withSlug.Clone(),
+		withRevisions:  _q.withRevisions.Clone(),
+		withHead:       _q.withHead.Clone(),
+		withImported:   _q.withImported.Clone(),
+		withCollection: _q.withCollection.Clone(),
+		withSource:     _q.withSource.Clone(),
 		// clone intermediate query.
 		sql:  _q.sql.Clone(),
 		path: _q.path,
@@ -397,6 +447,28 @@ func (_q *SkillQuery) WithImported(opts ...func(*ContentQuery)) *SkillQuery {
 		opt(query)
 	}
 	_q.withImported = query
+	return _q
+}
+
+// WithCollection tells the query-builder to eager-load the nodes that are connected to
+// the "collection" edge. The optional arguments are used to configure the query builder of the edge.
+func (_q *SkillQuery) WithCollection(opts ...func(*CollectionQuery)) *SkillQuery {
+	query := (&CollectionClient{config: _q.config}).Query()
+	for _, opt := range opts {
+		opt(query)
+	}
+	_q.withCollection = query
+	return _q
+}
+
+// WithSource tells the query-builder to eager-load the nodes that are connected to
+// the "source" edge. The optional arguments are used to configure the query builder of the edge.
+func (_q *SkillQuery) WithSource(opts ...func(*SourceQuery)) *SkillQuery {
+	query := (&SourceClient{config: _q.config}).Query()
+	for _, opt := range opts {
+		opt(query)
+	}
+	_q.withSource = query
 	return _q
 }
 
@@ -478,11 +550,13 @@ func (_q *SkillQuery) sqlAll(ctx context.Context, hooks ...queryHook) ([]*Skill,
 	var (
 		nodes       = []*Skill{}
 		_spec       = _q.querySpec()
-		loadedTypes = [4]bool{
+		loadedTypes = [6]bool{
 			_q.withSlug != nil,
 			_q.withRevisions != nil,
 			_q.withHead != nil,
 			_q.withImported != nil,
+			_q.withCollection != nil,
+			_q.withSource != nil,
 		}
 	)
 	_spec.ScanValues = func(columns []string) ([]any, error) {
@@ -525,6 +599,18 @@ func (_q *SkillQuery) sqlAll(ctx context.Context, hooks ...queryHook) ([]*Skill,
 	if query := _q.withImported; query != nil {
 		if err := _q.loadImported(ctx, query, nodes, nil,
 			func(n *Skill, e *Content) { n.Edges.Imported = e }); err != nil {
+			return nil, err
+		}
+	}
+	if query := _q.withCollection; query != nil {
+		if err := _q.loadCollection(ctx, query, nodes, nil,
+			func(n *Skill, e *Collection) { n.Edges.Collection = e }); err != nil {
+			return nil, err
+		}
+	}
+	if query := _q.withSource; query != nil {
+		if err := _q.loadSource(ctx, query, nodes, nil,
+			func(n *Skill, e *Source) { n.Edges.Source = e }); err != nil {
 			return nil, err
 		}
 	}
@@ -646,6 +732,64 @@ func (_q *SkillQuery) loadImported(ctx context.Context, query *ContentQuery, nod
 	}
 	return nil
 }
+func (_q *SkillQuery) loadCollection(ctx context.Context, query *CollectionQuery, nodes []*Skill, init func(*Skill), assign func(*Skill, *Collection)) error {
+	ids := make([]string, 0, len(nodes))
+	nodeids := make(map[string][]*Skill)
+	for i := range nodes {
+		fk := nodes[i].CollectionID
+		if _, ok := nodeids[fk]; !ok {
+			ids = append(ids, fk)
+		}
+		nodeids[fk] = append(nodeids[fk], nodes[i])
+	}
+	if len(ids) == 0 {
+		return nil
+	}
+	query.Where(collection.IDIn(ids...))
+	neighbors, err := query.All(ctx)
+	if err != nil {
+		return err
+	}
+	for _, n := range neighbors {
+		nodes, ok := nodeids[n.ID]
+		if !ok {
+			return fmt.Errorf(`unexpected foreign-key "collection_id" returned %v`, n.ID)
+		}
+		for i := range nodes {
+			assign(nodes[i], n)
+		}
+	}
+	return nil
+}
+func (_q *SkillQuery) loadSource(ctx context.Context, query *SourceQuery, nodes []*Skill, init func(*Skill), assign func(*Skill, *Source)) error {
+	ids := make([]string, 0, len(nodes))
+	nodeids := make(map[string][]*Skill)
+	for i := range nodes {
+		fk := nodes[i].SourceID
+		if _, ok := nodeids[fk]; !ok {
+			ids = append(ids, fk)
+		}
+		nodeids[fk] = append(nodeids[fk], nodes[i])
+	}
+	if len(ids) == 0 {
+		return nil
+	}
+	query.Where(source.IDIn(ids...))
+	neighbors, err := query.All(ctx)
+	if err != nil {
+		return err
+	}
+	for _, n := range neighbors {
+		nodes, ok := nodeids[n.ID]
+		if !ok {
+			return fmt.Errorf(`unexpected foreign-key "source_id" returned %v`, n.ID)
+		}
+		for i := range nodes {
+			assign(nodes[i], n)
+		}
+	}
+	return nil
+}
 
 func (_q *SkillQuery) sqlCount(ctx context.Context) (int, error) {
 	_spec := _q.querySpec()
@@ -677,6 +821,12 @@ func (_q *SkillQuery) querySpec() *sqlgraph.QuerySpec {
 		}
 		if _q.withImported != nil {
 			_spec.Node.AddColumnOnce(skill.FieldImportedID)
+		}
+		if _q.withCollection != nil {
+			_spec.Node.AddColumnOnce(skill.FieldCollectionID)
+		}
+		if _q.withSource != nil {
+			_spec.Node.AddColumnOnce(skill.FieldSourceID)
 		}
 	}
 	if ps := _q.predicates; len(ps) > 0 {

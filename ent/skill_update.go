@@ -10,10 +10,12 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
+	"github.com/skillgraph/skillgraph/ent/collection"
 	"github.com/skillgraph/skillgraph/ent/content"
 	"github.com/skillgraph/skillgraph/ent/predicate"
 	"github.com/skillgraph/skillgraph/ent/revision"
 	"github.com/skillgraph/skillgraph/ent/skill"
+	"github.com/skillgraph/skillgraph/ent/source"
 	"github.com/skillgraph/skillgraph/ent/symbol"
 )
 
@@ -41,6 +43,26 @@ func (_u *SkillUpdate) SetNillableOwner(v *string) *SkillUpdate {
 	if v != nil {
 		_u.SetOwner(*v)
 	}
+	return _u
+}
+
+// SetCollectionID sets the "collection_id" field.
+func (_u *SkillUpdate) SetCollectionID(v string) *SkillUpdate {
+	_u.mutation.SetCollectionID(v)
+	return _u
+}
+
+// SetNillableCollectionID sets the "collection_id" field if the given value is not nil.
+func (_u *SkillUpdate) SetNillableCollectionID(v *string) *SkillUpdate {
+	if v != nil {
+		_u.SetCollectionID(*v)
+	}
+	return _u
+}
+
+// ClearCollectionID clears the value of the "collection_id" field.
+func (_u *SkillUpdate) ClearCollectionID() *SkillUpdate {
+	_u.mutation.ClearCollectionID()
 	return _u
 }
 
@@ -174,6 +196,54 @@ func (_u *SkillUpdate) ClearImportedID() *SkillUpdate {
 	return _u
 }
 
+// SetSourceID sets the "source_id" field.
+func (_u *SkillUpdate) SetSourceID(v string) *SkillUpdate {
+	_u.mutation.SetSourceID(v)
+	return _u
+}
+
+// SetNillableSourceID sets the "source_id" field if the given value is not nil.
+func (_u *SkillUpdate) SetNillableSourceID(v *string) *SkillUpdate {
+	if v != nil {
+		_u.SetSourceID(*v)
+	}
+	return _u
+}
+
+// ClearSourceID clears the value of the "source_id" field.
+func (_u *SkillUpdate) ClearSourceID() *SkillUpdate {
+	_u.mutation.ClearSourceID()
+	return _u
+}
+
+// SetSourcePath sets the "source_path" field.
+func (_u *SkillUpdate) SetSourcePath(v string) *SkillUpdate {
+	_u.mutation.SetSourcePath(v)
+	return _u
+}
+
+// SetNillableSourcePath sets the "source_path" field if the given value is not nil.
+func (_u *SkillUpdate) SetNillableSourcePath(v *string) *SkillUpdate {
+	if v != nil {
+		_u.SetSourcePath(*v)
+	}
+	return _u
+}
+
+// SetImportedInto sets the "imported_into" field.
+func (_u *SkillUpdate) SetImportedInto(v string) *SkillUpdate {
+	_u.mutation.SetImportedInto(v)
+	return _u
+}
+
+// SetNillableImportedInto sets the "imported_into" field if the given value is not nil.
+func (_u *SkillUpdate) SetNillableImportedInto(v *string) *SkillUpdate {
+	if v != nil {
+		_u.SetImportedInto(*v)
+	}
+	return _u
+}
+
 // SetStoredBytes sets the "stored_bytes" field.
 func (_u *SkillUpdate) SetStoredBytes(v int64) *SkillUpdate {
 	_u.mutation.ResetStoredBytes()
@@ -239,6 +309,16 @@ func (_u *SkillUpdate) SetImported(v *Content) *SkillUpdate {
 	return _u.SetImportedID(v.ID)
 }
 
+// SetCollection sets the "collection" edge to the Collection entity.
+func (_u *SkillUpdate) SetCollection(v *Collection) *SkillUpdate {
+	return _u.SetCollectionID(v.ID)
+}
+
+// SetSource sets the "source" edge to the Source entity.
+func (_u *SkillUpdate) SetSource(v *Source) *SkillUpdate {
+	return _u.SetSourceID(v.ID)
+}
+
 // Mutation returns the SkillMutation object of the builder.
 func (_u *SkillUpdate) Mutation() *SkillMutation {
 	return _u.mutation
@@ -280,6 +360,18 @@ func (_u *SkillUpdate) ClearHead() *SkillUpdate {
 // ClearImported clears the "imported" edge to the Content entity.
 func (_u *SkillUpdate) ClearImported() *SkillUpdate {
 	_u.mutation.ClearImported()
+	return _u
+}
+
+// ClearCollection clears the "collection" edge to the Collection entity.
+func (_u *SkillUpdate) ClearCollection() *SkillUpdate {
+	_u.mutation.ClearCollection()
+	return _u
+}
+
+// ClearSource clears the "source" edge to the Source entity.
+func (_u *SkillUpdate) ClearSource() *SkillUpdate {
+	_u.mutation.ClearSource()
 	return _u
 }
 
@@ -356,6 +448,12 @@ func (_u *SkillUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if value, ok := _u.mutation.Seed(); ok {
 		_spec.SetField(skill.FieldSeed, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.SourcePath(); ok {
+		_spec.SetField(skill.FieldSourcePath, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.ImportedInto(); ok {
+		_spec.SetField(skill.FieldImportedInto, field.TypeString, value)
 	}
 	if value, ok := _u.mutation.StoredBytes(); ok {
 		_spec.SetField(skill.FieldStoredBytes, field.TypeInt64, value)
@@ -495,6 +593,64 @@ func (_u *SkillUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 		}
 		_spec.Edges.Add = append(_spec.Edges.Add, edge)
 	}
+	if _u.mutation.CollectionCleared() {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.M2O,
+			Inverse: true,
+			Table:   skill.CollectionTable,
+			Columns: []string{skill.CollectionColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(collection.FieldID, field.TypeString),
+			},
+		}
+		_spec.Edges.Clear = append(_spec.Edges.Clear, edge)
+	}
+	if nodes := _u.mutation.CollectionIDs(); len(nodes) > 0 {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.M2O,
+			Inverse: true,
+			Table:   skill.CollectionTable,
+			Columns: []string{skill.CollectionColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(collection.FieldID, field.TypeString),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_spec.Edges.Add = append(_spec.Edges.Add, edge)
+	}
+	if _u.mutation.SourceCleared() {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.M2O,
+			Inverse: true,
+			Table:   skill.SourceTable,
+			Columns: []string{skill.SourceColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(source.FieldID, field.TypeString),
+			},
+		}
+		_spec.Edges.Clear = append(_spec.Edges.Clear, edge)
+	}
+	if nodes := _u.mutation.SourceIDs(); len(nodes) > 0 {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.M2O,
+			Inverse: true,
+			Table:   skill.SourceTable,
+			Columns: []string{skill.SourceColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(source.FieldID, field.TypeString),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_spec.Edges.Add = append(_spec.Edges.Add, edge)
+	}
 	if _node, err = sqlgraph.UpdateNodes(ctx, _u.driver, _spec); err != nil {
 		if _, ok := err.(*sqlgraph.NotFoundError); ok {
 			err = &NotFoundError{skill.Label}
@@ -526,6 +682,26 @@ func (_u *SkillUpdateOne) SetNillableOwner(v *string) *SkillUpdateOne {
 	if v != nil {
 		_u.SetOwner(*v)
 	}
+	return _u
+}
+
+// SetCollectionID sets the "collection_id" field.
+func (_u *SkillUpdateOne) SetCollectionID(v string) *SkillUpdateOne {
+	_u.mutation.SetCollectionID(v)
+	return _u
+}
+
+// SetNillableCollectionID sets the "collection_id" field if the given value is not nil.
+func (_u *SkillUpdateOne) SetNillableCollectionID(v *string) *SkillUpdateOne {
+	if v != nil {
+		_u.SetCollectionID(*v)
+	}
+	return _u
+}
+
+// ClearCollectionID clears the value of the "collection_id" field.
+func (_u *SkillUpdateOne) ClearCollectionID() *SkillUpdateOne {
+	_u.mutation.ClearCollectionID()
 	return _u
 }
 
@@ -659,6 +835,54 @@ func (_u *SkillUpdateOne) ClearImportedID() *SkillUpdateOne {
 	return _u
 }
 
+// SetSourceID sets the "source_id" field.
+func (_u *SkillUpdateOne) SetSourceID(v string) *SkillUpdateOne {
+	_u.mutation.SetSourceID(v)
+	return _u
+}
+
+// SetNillableSourceID sets the "source_id" field if the given value is not nil.
+func (_u *SkillUpdateOne) SetNillableSourceID(v *string) *SkillUpdateOne {
+	if v != nil {
+		_u.SetSourceID(*v)
+	}
+	return _u
+}
+
+// ClearSourceID clears the value of the "source_id" field.
+func (_u *SkillUpdateOne) ClearSourceID() *SkillUpdateOne {
+	_u.mutation.ClearSourceID()
+	return _u
+}
+
+// SetSourcePath sets the "source_path" field.
+func (_u *SkillUpdateOne) SetSourcePath(v string) *SkillUpdateOne {
+	_u.mutation.SetSourcePath(v)
+	return _u
+}
+
+// SetNillableSourcePath sets the "source_path" field if the given value is not nil.
+func (_u *SkillUpdateOne) SetNillableSourcePath(v *string) *SkillUpdateOne {
+	if v != nil {
+		_u.SetSourcePath(*v)
+	}
+	return _u
+}
+
+// SetImportedInto sets the "imported_into" field.
+func (_u *SkillUpdateOne) SetImportedInto(v string) *SkillUpdateOne {
+	_u.mutation.SetImportedInto(v)
+	return _u
+}
+
+// SetNillableImportedInto sets the "imported_into" field if the given value is not nil.
+func (_u *SkillUpdateOne) SetNillableImportedInto(v *string) *SkillUpdateOne {
+	if v != nil {
+		_u.SetImportedInto(*v)
+	}
+	return _u
+}
+
 // SetStoredBytes sets the "stored_bytes" field.
 func (_u *SkillUpdateOne) SetStoredBytes(v int64) *SkillUpdateOne {
 	_u.mutation.ResetStoredBytes()
@@ -724,6 +948,16 @@ func (_u *SkillUpdateOne) SetImported(v *Content) *SkillUpdateOne {
 	return _u.SetImportedID(v.ID)
 }
 
+// SetCollection sets the "collection" edge to the Collection entity.
+func (_u *SkillUpdateOne) SetCollection(v *Collection) *SkillUpdateOne {
+	return _u.SetCollectionID(v.ID)
+}
+
+// SetSource sets the "source" edge to the Source entity.
+func (_u *SkillUpdateOne) SetSource(v *Source) *SkillUpdateOne {
+	return _u.SetSourceID(v.ID)
+}
+
 // Mutation returns the SkillMutation object of the builder.
 func (_u *SkillUpdateOne) Mutation() *SkillMutation {
 	return _u.mutation
@@ -765,6 +999,18 @@ func (_u *SkillUpdateOne) ClearHead() *SkillUpdateOne {
 // ClearImported clears the "imported" edge to the Content entity.
 func (_u *SkillUpdateOne) ClearImported() *SkillUpdateOne {
 	_u.mutation.ClearImported()
+	return _u
+}
+
+// ClearCollection clears the "collection" edge to the Collection entity.
+func (_u *SkillUpdateOne) ClearCollection() *SkillUpdateOne {
+	_u.mutation.ClearCollection()
+	return _u
+}
+
+// ClearSource clears the "source" edge to the Source entity.
+func (_u *SkillUpdateOne) ClearSource() *SkillUpdateOne {
+	_u.mutation.ClearSource()
 	return _u
 }
 
@@ -871,6 +1117,12 @@ func (_u *SkillUpdateOne) sqlSave(ctx context.Context) (_node *Skill, err error)
 	}
 	if value, ok := _u.mutation.Seed(); ok {
 		_spec.SetField(skill.FieldSeed, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.SourcePath(); ok {
+		_spec.SetField(skill.FieldSourcePath, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.ImportedInto(); ok {
+		_spec.SetField(skill.FieldImportedInto, field.TypeString, value)
 	}
 	if value, ok := _u.mutation.StoredBytes(); ok {
 		_spec.SetField(skill.FieldStoredBytes, field.TypeInt64, value)
@@ -1003,6 +1255,64 @@ func (_u *SkillUpdateOne) sqlSave(ctx context.Context) (_node *Skill, err error)
 			Bidi:    false,
 			Target: &sqlgraph.EdgeTarget{
 				IDSpec: sqlgraph.NewFieldSpec(content.FieldID, field.TypeString),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_spec.Edges.Add = append(_spec.Edges.Add, edge)
+	}
+	if _u.mutation.CollectionCleared() {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.M2O,
+			Inverse: true,
+			Table:   skill.CollectionTable,
+			Columns: []string{skill.CollectionColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(collection.FieldID, field.TypeString),
+			},
+		}
+		_spec.Edges.Clear = append(_spec.Edges.Clear, edge)
+	}
+	if nodes := _u.mutation.CollectionIDs(); len(nodes) > 0 {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.M2O,
+			Inverse: true,
+			Table:   skill.CollectionTable,
+			Columns: []string{skill.CollectionColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(collection.FieldID, field.TypeString),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_spec.Edges.Add = append(_spec.Edges.Add, edge)
+	}
+	if _u.mutation.SourceCleared() {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.M2O,
+			Inverse: true,
+			Table:   skill.SourceTable,
+			Columns: []string{skill.SourceColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(source.FieldID, field.TypeString),
+			},
+		}
+		_spec.Edges.Clear = append(_spec.Edges.Clear, edge)
+	}
+	if nodes := _u.mutation.SourceIDs(); len(nodes) > 0 {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.M2O,
+			Inverse: true,
+			Table:   skill.SourceTable,
+			Columns: []string{skill.SourceColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(source.FieldID, field.TypeString),
 			},
 		}
 		for _, k := range nodes {

@@ -20,6 +20,8 @@ type Tx struct {
 	Blob *BlobClient
 	// Change is the client for interacting with the Change builders.
 	Change *ChangeClient
+	// Collection is the client for interacting with the Collection builders.
+	Collection *CollectionClient
 	// Content is the client for interacting with the Content builders.
 	Content *ContentClient
 	// Embedding is the client for interacting with the Embedding builders.
@@ -28,6 +30,8 @@ type Tx struct {
 	EntitySchema *EntitySchemaClient
 	// File is the client for interacting with the File builders.
 	File *FileClient
+	// Membership is the client for interacting with the Membership builders.
+	Membership *MembershipClient
 	// Reference is the client for interacting with the Reference builders.
 	Reference *ReferenceClient
 	// Revision is the client for interacting with the Revision builders.
@@ -40,6 +44,8 @@ type Tx struct {
 	Seed *SeedClient
 	// Skill is the client for interacting with the Skill builders.
 	Skill *SkillClient
+	// Source is the client for interacting with the Source builders.
+	Source *SourceClient
 	// Symbol is the client for interacting with the Symbol builders.
 	Symbol *SymbolClient
 	// Token is the client for interacting with the Token builders.
@@ -182,16 +188,19 @@ func (tx *Tx) init() {
 	tx.Analysis = NewAnalysisClient(tx.config)
 	tx.Blob = NewBlobClient(tx.config)
 	tx.Change = NewChangeClient(tx.config)
+	tx.Collection = NewCollectionClient(tx.config)
 	tx.Content = NewContentClient(tx.config)
 	tx.Embedding = NewEmbeddingClient(tx.config)
 	tx.EntitySchema = NewEntitySchemaClient(tx.config)
 	tx.File = NewFileClient(tx.config)
+	tx.Membership = NewMembershipClient(tx.config)
 	tx.Reference = NewReferenceClient(tx.config)
 	tx.Revision = NewRevisionClient(tx.config)
 	tx.Rule = NewRuleClient(tx.config)
 	tx.RuleText = NewRuleTextClient(tx.config)
 	tx.Seed = NewSeedClient(tx.config)
 	tx.Skill = NewSkillClient(tx.config)
+	tx.Source = NewSourceClient(tx.config)
 	tx.Symbol = NewSymbolClient(tx.config)
 	tx.Token = NewTokenClient(tx.config)
 	tx.Tool = NewToolClient(tx.config)

@@ -34,14 +34,13 @@ func Failure(err error) *graphql.Response {
 // withCode gives an error its code and its safe message. Every resolver's failure
 // is a skill.Error, so any other comes from reading the query or its arguments.
 func withCode(e *gqlerror.Error) *gqlerror.Error {
-	code, message := skill.Invalid, e.Message
+	message, extensions := e.Message, map[string]any{"code": skill.Invalid}
 	if known, ok := errors.AsType[*skill.Error](e); ok {
-		code, message = known.Code, known.Message
+		if message, extensions["code"] = known.Message, known.Code; known.Scope != nil {
+			extensions["scope"] = known.Scope
+		}
 	}
-	return &gqlerror.Error{
-		Message: skill.Shorten(message, maxMessageLength), Path: e.Path, Locations: e.Locations,
-		Extensions: map[string]any{"code": code},
-	}
+	return &gqlerror.Error{Message: skill.Shorten(message, maxMessageLength), Path: e.Path, Locations: e.Locations, Extensions: extensions}
 }
 
 func (e *Executor) present(ctx context.Context, err error) *gqlerror.Error {

@@ -60,6 +60,10 @@ type Operation struct {
 	stopped error
 	// failures counts the fields that failed.
 	failures int
+	// warnings are those of the scopes that were used.
+	warnings []skill.ScopeProblem
+	// ending says why a subscription's stream ended; it is nil until that starts.
+	ending func() error
 }
 
 type operationKey struct{}
@@ -122,6 +126,9 @@ func (o *Operation) Execute(ctx context.Context, session *registry.Session) (*gr
 	if signals := session.MatchedBy(); signals != "" {
 		extend(response, "matchedBy", signals)
 	}
+	if len(o.warnings) > 0 {
+		extend(response, "scopeWarnings", o.warnings)
+	}
 	return response, nil
 }
 
@@ -136,6 +143,14 @@ func extend(response *graphql.Response, key string, value any) {
 func (o *Operation) Subscribe(ctx context.Context, credential *registry.Credential) (next func() *graphql.Response) {
 	o.credential = credential
 	return o.dispatch(ctx)
+}
+
+// Ending says why a subscription can go on no longer; nil if its client or its socket ended it.
+func (o *Operation) Ending() error {
+	if o.ending == nil {
+		return nil
+	}
+	return o.ending()
 }
 
 func (o *Operation) dispatch(ctx context.Context) func() *graphql.Response {

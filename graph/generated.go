@@ -33,13 +33,16 @@ func NewExecutableSchema(cfg Config) graphql.ExecutableSchema {
 type Config = graphql.Config[ResolverRoot, DirectiveRoot, ComplexityRoot]
 
 type ResolverRoot interface {
+	Collection() CollectionResolver
 	EntitySchema() EntitySchemaResolver
 	ImportResult() ImportResultResolver
 	Mutation() MutationResolver
+	Provenance() ProvenanceResolver
 	Query() QueryResolver
 	Revision() RevisionResolver
 	Rule() RuleResolver
 	Skill() SkillResolver
+	Source() SourceResolver
 	Subscription() SubscriptionResolver
 	ToolNative() ToolNativeResolver
 }
@@ -55,6 +58,16 @@ type ComplexityRoot struct {
 		Kind     func(childComplexity int) int
 		Name     func(childComplexity int) int
 		Position func(childComplexity int) int
+	}
+
+	Collection struct {
+		Description func(childComplexity int) int
+		MayWrite    func(childComplexity int) int
+		Members     func(childComplexity int) int
+		Name        func(childComplexity int) int
+		Skills      func(childComplexity int, first *int, after *string) int
+		Sources     func(childComplexity int) int
+		Visibility  func(childComplexity int) int
 	}
 
 	EmbeddingStatus struct {
@@ -114,27 +127,39 @@ type ComplexityRoot struct {
 		Similarity func(childComplexity int) int
 	}
 
+	Member struct {
+		Maintainer func(childComplexity int) int
+		User       func(childComplexity int) int
+	}
+
 	Mutation struct {
-		ArchiveSkill   func(childComplexity int, id string) int
-		ArchiveTool    func(childComplexity int, name string) int
-		CreateSkill    func(childComplexity int, input map[string]any) int
-		CreateToken    func(childComplexity int, user string, role skill.Role, expiresAt *time.Time) int
-		DeleteRule     func(childComplexity int, id string) int
-		DeleteSchema   func(childComplexity int, name string) int
-		DeleteSkill    func(childComplexity int, id string, expectedRevision *int) int
-		EditSkill      func(childComplexity int, id string, markdown string, expectedRevision *int) int
-		ImportSkills   func(childComplexity int, skills []map[string]any, layer skill.Layer, force bool, dryRun bool) int
-		PromoteSkill   func(childComplexity int, id string, force bool) int
-		PurgeSkill     func(childComplexity int, id string, revision *int, dryRun bool) int
-		PurgeUser      func(childComplexity int, user string, dryRun bool) int
-		PutRule        func(childComplexity int, input skill.Rule) int
-		PutSchema      func(childComplexity int, input skill.EntitySchema) int
-		PutToolNative  func(childComplexity int, input model.ToolNativeInput) int
-		ResetSkill     func(childComplexity int, id string) int
-		RestoreSkill   func(childComplexity int, id string, revision int, expectedRevision *int) int
-		RevokeToken    func(childComplexity int, id string) int
-		UnarchiveSkill func(childComplexity int, id string) int
-		UpdateSkill    func(childComplexity int, id string, input map[string]any, expectedRevision *int) int
+		AddMember        func(childComplexity int, collection string, user string, maintainer bool) int
+		ArchiveSkill     func(childComplexity int, id string) int
+		ArchiveTool      func(childComplexity int, name string) int
+		CreateCollection func(childComplexity int, name string, input *registry.CollectionSettings) int
+		CreateSkill      func(childComplexity int, input map[string]any) int
+		CreateToken      func(childComplexity int, user string, role skill.Role, expiresAt *time.Time) int
+		DeleteCollection func(childComplexity int, name string, force bool) int
+		DeleteRule       func(childComplexity int, id string) int
+		DeleteSchema     func(childComplexity int, name string) int
+		DeleteSkill      func(childComplexity int, id string, expectedRevision *int) int
+		EditSkill        func(childComplexity int, id string, markdown string, expectedRevision *int) int
+		ImportSkills     func(childComplexity int, skills []map[string]any, layer skill.Layer, collection *string, force bool, dryRun bool) int
+		MoveSkill        func(childComplexity int, id string, collection string) int
+		PromoteSkill     func(childComplexity int, id string, force bool, collection *string) int
+		PruneSkill       func(childComplexity int, id string) int
+		PurgeSkill       func(childComplexity int, id string, revision *int, dryRun bool) int
+		PurgeUser        func(childComplexity int, user string, dryRun bool) int
+		PutRule          func(childComplexity int, input skill.Rule) int
+		PutSchema        func(childComplexity int, input skill.EntitySchema) int
+		PutToolNative    func(childComplexity int, input model.ToolNativeInput) int
+		RemoveMember     func(childComplexity int, collection string, user string) int
+		ResetSkill       func(childComplexity int, id string) int
+		RestoreSkill     func(childComplexity int, id string, revision int, expectedRevision *int) int
+		RevokeToken      func(childComplexity int, id string) int
+		UnarchiveSkill   func(childComplexity int, id string) int
+		UpdateCollection func(childComplexity int, name string, input registry.CollectionSettings) int
+		UpdateSkill      func(childComplexity int, id string, input map[string]any, expectedRevision *int) int
 	}
 
 	PageInfo struct {
@@ -143,12 +168,15 @@ type ComplexityRoot struct {
 	}
 
 	Provenance struct {
-		Author    func(childComplexity int) int
-		CreatedAt func(childComplexity int) int
-		Digest    func(childComplexity int) int
-		Layer     func(childComplexity int) int
-		Number    func(childComplexity int) int
-		Origin    func(childComplexity int) int
+		Author      func(childComplexity int) int
+		Collection  func(childComplexity int) int
+		CreatedAt   func(childComplexity int) int
+		Digest      func(childComplexity int) int
+		Layer       func(childComplexity int) int
+		Number      func(childComplexity int) int
+		Origin      func(childComplexity int) int
+		Source      func(childComplexity int) int
+		WordsDigest func(childComplexity int) int
 	}
 
 	PurgePayload struct {
@@ -162,26 +190,28 @@ type ComplexityRoot struct {
 
 	Query struct {
 		Changes            func(childComplexity int, first *int, before *int) int
-		FindSkill          func(childComplexity int, ref string, archived *bool, revision *int, includePrivate *bool) int
+		Collection         func(childComplexity int, name string) int
+		Collections        func(childComplexity int) int
+		FindSkill          func(childComplexity int, ref string, archived *bool, revision *int, scope *skill.Scope) int
 		Rule               func(childComplexity int, id string) int
 		Rules              func(childComplexity int) int
 		Schema             func(childComplexity int, name string) int
 		Schemas            func(childComplexity int) int
-		Skill              func(childComplexity int, name *string, id *string, slug *string, revision *int) int
-		SkillDiff          func(childComplexity int, skill string, from *int, to *int) int
-		SkillFile          func(childComplexity int, skill string, path string, revision *int) int
-		SkillFiles         func(childComplexity int, skill string, paths []string, revision *int) int
-		SkillHistory       func(childComplexity int, skill string, first *int, before *int) int
-		SkillMatch         func(childComplexity int, task string, first *int, minConfidence *float64) int
-		Skills             func(childComplexity int, first *int, after *string, archived *bool, includeUserOnly *bool, includePrivate *bool) int
-		SkillsChangedSince func(childComplexity int, mark string) int
-		SlashCommands      func(childComplexity int, host []catalog.HostCommand) int
+		Skill              func(childComplexity int, name *string, id *string, slug *string, revision *int, scope *skill.Scope) int
+		SkillDiff          func(childComplexity int, skill string, from *int, to *int, scope *skill.Scope) int
+		SkillFile          func(childComplexity int, skill string, path string, revision *int, scope *skill.Scope) int
+		SkillFiles         func(childComplexity int, skill string, paths []string, revision *int, scope *skill.Scope) int
+		SkillHistory       func(childComplexity int, skill string, first *int, before *int, scope *skill.Scope) int
+		SkillMatch         func(childComplexity int, task string, first *int, minConfidence *float64, scope *skill.Scope) int
+		Skills             func(childComplexity int, first *int, after *string, archived *bool, includeUserOnly *bool, scope *skill.Scope) int
+		SkillsChangedSince func(childComplexity int, mark string, scope *skill.Scope) int
+		SlashCommands      func(childComplexity int, host []catalog.HostCommand, scope *skill.Scope) int
 		Status             func(childComplexity int) int
 		Storage            func(childComplexity int) int
 		Tokens             func(childComplexity int) int
 		Tool               func(childComplexity int, name string) int
 		Tools              func(childComplexity int, archived *bool) int
-		Turn               func(childComplexity int, message string, host []catalog.HostCommand, audience *skill.Audience) int
+		Turn               func(childComplexity int, message string, host []catalog.HostCommand, audience *skill.Audience, scope *skill.Scope) int
 		Viewer             func(childComplexity int) int
 	}
 
@@ -223,6 +253,7 @@ type ComplexityRoot struct {
 		Name          func(childComplexity int) int
 		NotFor        func(childComplexity int) int
 		Provenance    func(childComplexity int) int
+		QualifiedName func(childComplexity int) int
 		ReferencedBy  func(childComplexity int) int
 		References    func(childComplexity int) int
 		Requirements  func(childComplexity int) int
@@ -287,6 +318,14 @@ type ComplexityRoot struct {
 		Usage       func(childComplexity int) int
 	}
 
+	Source struct {
+		Commit func(childComplexity int) int
+		Path   func(childComplexity int) int
+		Plugin func(childComplexity int) int
+		Ref    func(childComplexity int) int
+		URL    func(childComplexity int) int
+	}
+
 	Status struct {
 		DatabaseUp func(childComplexity int) int
 		Embeddings func(childComplexity int) int
@@ -299,7 +338,7 @@ type ComplexityRoot struct {
 	}
 
 	Subscription struct {
-		SkillsChanged func(childComplexity int, includeReferences *bool) int
+		SkillsChanged func(childComplexity int, includeReferences *bool, scope *skill.Scope) int
 	}
 
 	TermScore struct {
@@ -361,6 +400,11 @@ type ComplexityRoot struct {
 
 // region    ************************** generated!.gotpl **************************
 
+type CollectionResolver interface {
+	MayWrite(ctx context.Context, obj *skill.Collection) (bool, error)
+	Skills(ctx context.Context, obj *skill.Collection, first *int, after *string) (*catalog.List, error)
+	Sources(ctx context.Context, obj *skill.Collection) ([]skill.Sourced, error)
+}
 type EntitySchemaResolver interface {
 	Skills(ctx context.Context, obj *skill.EntitySchema, first *int, after *string) (*catalog.List, error)
 }
@@ -373,14 +417,21 @@ type MutationResolver interface {
 	UpdateSkill(ctx context.Context, id string, input map[string]any, expectedRevision *int) (*registry.Saved, error)
 	EditSkill(ctx context.Context, id string, markdown string, expectedRevision *int) (*registry.Saved, error)
 	ArchiveSkill(ctx context.Context, id string) (*registry.Saved, error)
+	PruneSkill(ctx context.Context, id string) (*registry.Saved, error)
+	MoveSkill(ctx context.Context, id string, collection string) (*registry.Saved, error)
 	UnarchiveSkill(ctx context.Context, id string) (*registry.Saved, error)
 	DeleteSkill(ctx context.Context, id string, expectedRevision *int) (*registry.Saved, error)
 	RestoreSkill(ctx context.Context, id string, revision int, expectedRevision *int) (*registry.Saved, error)
 	ResetSkill(ctx context.Context, id string) (*registry.Saved, error)
-	PromoteSkill(ctx context.Context, id string, force bool) (*registry.Saved, error)
+	PromoteSkill(ctx context.Context, id string, force bool, collection *string) (*registry.Saved, error)
 	PurgeSkill(ctx context.Context, id string, revision *int, dryRun bool) (*registry.Purged, error)
 	PurgeUser(ctx context.Context, user string, dryRun bool) (*skill.Storage, error)
-	ImportSkills(ctx context.Context, skills []map[string]any, layer skill.Layer, force bool, dryRun bool) (*registry.Imported, error)
+	ImportSkills(ctx context.Context, skills []map[string]any, layer skill.Layer, collection *string, force bool, dryRun bool) (*registry.Imported, error)
+	CreateCollection(ctx context.Context, name string, input *registry.CollectionSettings) (*skill.Collection, error)
+	UpdateCollection(ctx context.Context, name string, input registry.CollectionSettings) (*skill.Collection, error)
+	DeleteCollection(ctx context.Context, name string, force bool) (*skill.Collection, error)
+	AddMember(ctx context.Context, collection string, user string, maintainer bool) (*skill.Collection, error)
+	RemoveMember(ctx context.Context, collection string, user string) (*skill.Collection, error)
 	PutToolNative(ctx context.Context, input model.ToolNativeInput) (*skill.Tool, error)
 	ArchiveTool(ctx context.Context, name string) (model.Tool, error)
 	PutRule(ctx context.Context, input skill.Rule) (*skill.Rule, error)
@@ -390,24 +441,30 @@ type MutationResolver interface {
 	CreateToken(ctx context.Context, user string, role skill.Role, expiresAt *time.Time) (*model.TokenPayload, error)
 	RevokeToken(ctx context.Context, id string) (*skill.Token, error)
 }
+type ProvenanceResolver interface {
+	Collection(ctx context.Context, obj *catalog.Entry) (*string, error)
+	Source(ctx context.Context, obj *catalog.Entry) (*skill.Sourced, error)
+}
 type QueryResolver interface {
-	Skill(ctx context.Context, name *string, id *string, slug *string, revision *int) (*catalog.Entry, error)
-	FindSkill(ctx context.Context, ref string, archived *bool, revision *int, includePrivate *bool) (*catalog.Entry, error)
-	Skills(ctx context.Context, first *int, after *string, archived *bool, includeUserOnly *bool, includePrivate *bool) (*catalog.List, error)
-	SkillsChangedSince(ctx context.Context, mark string) (*catalog.ListChange, error)
-	SkillMatch(ctx context.Context, task string, first *int, minConfidence *float64) ([]search.Hit[*catalog.Entry], error)
-	SkillFile(ctx context.Context, skill string, path string, revision *int) (*registry.FileContent, error)
-	SkillFiles(ctx context.Context, skill string, paths []string, revision *int) ([]registry.FileContent, error)
-	SkillHistory(ctx context.Context, skill string, first *int, before *int) (*registry.History, error)
-	SkillDiff(ctx context.Context, skill string, from *int, to *int) (string, error)
+	Skill(ctx context.Context, name *string, id *string, slug *string, revision *int, scope *skill.Scope) (*catalog.Entry, error)
+	FindSkill(ctx context.Context, ref string, archived *bool, revision *int, scope *skill.Scope) (*catalog.Entry, error)
+	Skills(ctx context.Context, first *int, after *string, archived *bool, includeUserOnly *bool, scope *skill.Scope) (*catalog.List, error)
+	SkillsChangedSince(ctx context.Context, mark string, scope *skill.Scope) (*catalog.ListChange, error)
+	SkillMatch(ctx context.Context, task string, first *int, minConfidence *float64, scope *skill.Scope) ([]search.Hit[*catalog.Entry], error)
+	SkillFile(ctx context.Context, skill string, path string, revision *int, scope *skill.Scope) (*registry.FileContent, error)
+	SkillFiles(ctx context.Context, skill string, paths []string, revision *int, scope *skill.Scope) ([]registry.FileContent, error)
+	SkillHistory(ctx context.Context, skill string, first *int, before *int, scope *skill.Scope) (*registry.History, error)
+	SkillDiff(ctx context.Context, skill string, from *int, to *int, scope *skill.Scope) (string, error)
+	Collections(ctx context.Context) ([]skill.Collection, error)
+	Collection(ctx context.Context, name string) (*skill.Collection, error)
 	Tools(ctx context.Context, archived *bool) ([]model.Tool, error)
 	Tool(ctx context.Context, name string) (model.Tool, error)
 	Rules(ctx context.Context) ([]skill.Rule, error)
 	Rule(ctx context.Context, id string) (*skill.Rule, error)
 	Schemas(ctx context.Context) ([]skill.EntitySchema, error)
 	Schema(ctx context.Context, name string) (*skill.EntitySchema, error)
-	SlashCommands(ctx context.Context, host []catalog.HostCommand) ([]catalog.SlashCommand, error)
-	Turn(ctx context.Context, message string, host []catalog.HostCommand, audience *skill.Audience) (*catalog.Turn, error)
+	SlashCommands(ctx context.Context, host []catalog.HostCommand, scope *skill.Scope) ([]catalog.SlashCommand, error)
+	Turn(ctx context.Context, message string, host []catalog.HostCommand, audience *skill.Audience, scope *skill.Scope) (*catalog.Turn, error)
 	Viewer(ctx context.Context) (*model.Viewer, error)
 	Status(ctx context.Context) (*registry.Status, error)
 	Storage(ctx context.Context) (*registry.Storage, error)
@@ -438,8 +495,14 @@ type SkillResolver interface {
 
 	Provenance(ctx context.Context, obj *catalog.Entry) (*catalog.Entry, error)
 }
+type SourceResolver interface {
+	Ref(ctx context.Context, obj *skill.Sourced) (*string, error)
+	Commit(ctx context.Context, obj *skill.Sourced) (*string, error)
+
+	Plugin(ctx context.Context, obj *skill.Sourced) (*string, error)
+}
 type SubscriptionResolver interface {
-	SkillsChanged(ctx context.Context, includeReferences *bool) (<-chan *catalog.ListChange, error)
+	SkillsChanged(ctx context.Context, includeReferences *bool, scope *skill.Scope) (<-chan *catalog.ListChange, error)
 }
 type ToolNativeResolver interface {
 	Skills(ctx context.Context, obj *skill.Tool, first *int, after *string) (*catalog.List, error)
@@ -501,6 +564,54 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Change.Position(childComplexity), true
+
+	case "Collection.description":
+		if e.ComplexityRoot.Collection.Description == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Collection.Description(childComplexity), true
+	case "Collection.mayWrite":
+		if e.ComplexityRoot.Collection.MayWrite == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Collection.MayWrite(childComplexity), true
+	case "Collection.members":
+		if e.ComplexityRoot.Collection.Members == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Collection.Members(childComplexity), true
+	case "Collection.name":
+		if e.ComplexityRoot.Collection.Name == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Collection.Name(childComplexity), true
+	case "Collection.skills":
+		if e.ComplexityRoot.Collection.Skills == nil {
+			break
+		}
+
+		args, err := ec.field_Collection_skills_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Collection.Skills(childComplexity, args["first"].(*int), args["after"].(*string)), true
+	case "Collection.sources":
+		if e.ComplexityRoot.Collection.Sources == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Collection.Sources(childComplexity), true
+	case "Collection.visibility":
+		if e.ComplexityRoot.Collection.Visibility == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Collection.Visibility(childComplexity), true
 
 	case "EmbeddingStatus.embedded":
 		if e.ComplexityRoot.EmbeddingStatus.Embedded == nil {
@@ -696,6 +807,30 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.MeaningScore.Similarity(childComplexity), true
 
+	case "Member.maintainer":
+		if e.ComplexityRoot.Member.Maintainer == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Member.Maintainer(childComplexity), true
+	case "Member.user":
+		if e.ComplexityRoot.Member.User == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Member.User(childComplexity), true
+
+	case "Mutation.addMember":
+		if e.ComplexityRoot.Mutation.AddMember == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_addMember_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.AddMember(childComplexity, args["collection"].(string), args["user"].(string), args["maintainer"].(bool)), true
 	case "Mutation.archiveSkill":
 		if e.ComplexityRoot.Mutation.ArchiveSkill == nil {
 			break
@@ -718,6 +853,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Mutation.ArchiveTool(childComplexity, args["name"].(string)), true
+	case "Mutation.createCollection":
+		if e.ComplexityRoot.Mutation.CreateCollection == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_createCollection_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.CreateCollection(childComplexity, args["name"].(string), args["input"].(*registry.CollectionSettings)), true
 	case "Mutation.createSkill":
 		if e.ComplexityRoot.Mutation.CreateSkill == nil {
 			break
@@ -740,6 +886,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Mutation.CreateToken(childComplexity, args["user"].(string), args["role"].(skill.Role), args["expiresAt"].(*time.Time)), true
+	case "Mutation.deleteCollection":
+		if e.ComplexityRoot.Mutation.DeleteCollection == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_deleteCollection_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.DeleteCollection(childComplexity, args["name"].(string), args["force"].(bool)), true
 	case "Mutation.deleteRule":
 		if e.ComplexityRoot.Mutation.DeleteRule == nil {
 			break
@@ -794,7 +951,18 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 			return 0, false
 		}
 
-		return e.ComplexityRoot.Mutation.ImportSkills(childComplexity, args["skills"].([]map[string]any), args["layer"].(skill.Layer), args["force"].(bool), args["dryRun"].(bool)), true
+		return e.ComplexityRoot.Mutation.ImportSkills(childComplexity, args["skills"].([]map[string]any), args["layer"].(skill.Layer), args["collection"].(*string), args["force"].(bool), args["dryRun"].(bool)), true
+	case "Mutation.moveSkill":
+		if e.ComplexityRoot.Mutation.MoveSkill == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_moveSkill_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.MoveSkill(childComplexity, args["id"].(string), args["collection"].(string)), true
 	case "Mutation.promoteSkill":
 		if e.ComplexityRoot.Mutation.PromoteSkill == nil {
 			break
@@ -805,7 +973,18 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 			return 0, false
 		}
 
-		return e.ComplexityRoot.Mutation.PromoteSkill(childComplexity, args["id"].(string), args["force"].(bool)), true
+		return e.ComplexityRoot.Mutation.PromoteSkill(childComplexity, args["id"].(string), args["force"].(bool), args["collection"].(*string)), true
+	case "Mutation.pruneSkill":
+		if e.ComplexityRoot.Mutation.PruneSkill == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_pruneSkill_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.PruneSkill(childComplexity, args["id"].(string)), true
 	case "Mutation.purgeSkill":
 		if e.ComplexityRoot.Mutation.PurgeSkill == nil {
 			break
@@ -861,6 +1040,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Mutation.PutToolNative(childComplexity, args["input"].(model.ToolNativeInput)), true
+	case "Mutation.removeMember":
+		if e.ComplexityRoot.Mutation.RemoveMember == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_removeMember_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.RemoveMember(childComplexity, args["collection"].(string), args["user"].(string)), true
 	case "Mutation.resetSkill":
 		if e.ComplexityRoot.Mutation.ResetSkill == nil {
 			break
@@ -905,6 +1095,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Mutation.UnarchiveSkill(childComplexity, args["id"].(string)), true
+	case "Mutation.updateCollection":
+		if e.ComplexityRoot.Mutation.UpdateCollection == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_updateCollection_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.UpdateCollection(childComplexity, args["name"].(string), args["input"].(registry.CollectionSettings)), true
 	case "Mutation.updateSkill":
 		if e.ComplexityRoot.Mutation.UpdateSkill == nil {
 			break
@@ -936,6 +1137,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Provenance.Author(childComplexity), true
+	case "Provenance.collection":
+		if e.ComplexityRoot.Provenance.Collection == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Provenance.Collection(childComplexity), true
 	case "Provenance.updatedAt":
 		if e.ComplexityRoot.Provenance.CreatedAt == nil {
 			break
@@ -966,6 +1173,18 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Provenance.Origin(childComplexity), true
+	case "Provenance.source":
+		if e.ComplexityRoot.Provenance.Source == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Provenance.Source(childComplexity), true
+	case "Provenance.wordsDigest":
+		if e.ComplexityRoot.Provenance.WordsDigest == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Provenance.WordsDigest(childComplexity), true
 
 	case "PurgePayload.dependents":
 		if e.ComplexityRoot.PurgePayload.Dependents == nil {
@@ -1015,6 +1234,23 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Query.Changes(childComplexity, args["first"].(*int), args["before"].(*int)), true
+	case "Query.collection":
+		if e.ComplexityRoot.Query.Collection == nil {
+			break
+		}
+
+		args, err := ec.field_Query_collection_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.Collection(childComplexity, args["name"].(string)), true
+	case "Query.collections":
+		if e.ComplexityRoot.Query.Collections == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Query.Collections(childComplexity), true
 	case "Query.findSkill":
 		if e.ComplexityRoot.Query.FindSkill == nil {
 			break
@@ -1025,7 +1261,7 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 			return 0, false
 		}
 
-		return e.ComplexityRoot.Query.FindSkill(childComplexity, args["ref"].(string), args["archived"].(*bool), args["revision"].(*int), args["includePrivate"].(*bool)), true
+		return e.ComplexityRoot.Query.FindSkill(childComplexity, args["ref"].(string), args["archived"].(*bool), args["revision"].(*int), args["scope"].(*skill.Scope)), true
 
 	case "Query.rule":
 		if e.ComplexityRoot.Query.Rule == nil {
@@ -1071,7 +1307,7 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 			return 0, false
 		}
 
-		return e.ComplexityRoot.Query.Skill(childComplexity, args["name"].(*string), args["id"].(*string), args["slug"].(*string), args["revision"].(*int)), true
+		return e.ComplexityRoot.Query.Skill(childComplexity, args["name"].(*string), args["id"].(*string), args["slug"].(*string), args["revision"].(*int), args["scope"].(*skill.Scope)), true
 	case "Query.skillDiff":
 		if e.ComplexityRoot.Query.SkillDiff == nil {
 			break
@@ -1082,7 +1318,7 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 			return 0, false
 		}
 
-		return e.ComplexityRoot.Query.SkillDiff(childComplexity, args["skill"].(string), args["from"].(*int), args["to"].(*int)), true
+		return e.ComplexityRoot.Query.SkillDiff(childComplexity, args["skill"].(string), args["from"].(*int), args["to"].(*int), args["scope"].(*skill.Scope)), true
 	case "Query.skillFile":
 		if e.ComplexityRoot.Query.SkillFile == nil {
 			break
@@ -1093,7 +1329,7 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 			return 0, false
 		}
 
-		return e.ComplexityRoot.Query.SkillFile(childComplexity, args["skill"].(string), args["path"].(string), args["revision"].(*int)), true
+		return e.ComplexityRoot.Query.SkillFile(childComplexity, args["skill"].(string), args["path"].(string), args["revision"].(*int), args["scope"].(*skill.Scope)), true
 	case "Query.skillFiles":
 		if e.ComplexityRoot.Query.SkillFiles == nil {
 			break
@@ -1104,7 +1340,7 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 			return 0, false
 		}
 
-		return e.ComplexityRoot.Query.SkillFiles(childComplexity, args["skill"].(string), args["paths"].([]string), args["revision"].(*int)), true
+		return e.ComplexityRoot.Query.SkillFiles(childComplexity, args["skill"].(string), args["paths"].([]string), args["revision"].(*int), args["scope"].(*skill.Scope)), true
 	case "Query.skillHistory":
 		if e.ComplexityRoot.Query.SkillHistory == nil {
 			break
@@ -1115,7 +1351,7 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 			return 0, false
 		}
 
-		return e.ComplexityRoot.Query.SkillHistory(childComplexity, args["skill"].(string), args["first"].(*int), args["before"].(*int)), true
+		return e.ComplexityRoot.Query.SkillHistory(childComplexity, args["skill"].(string), args["first"].(*int), args["before"].(*int), args["scope"].(*skill.Scope)), true
 	case "Query.skillMatch":
 		if e.ComplexityRoot.Query.SkillMatch == nil {
 			break
@@ -1126,7 +1362,7 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 			return 0, false
 		}
 
-		return e.ComplexityRoot.Query.SkillMatch(childComplexity, args["task"].(string), args["first"].(*int), args["minConfidence"].(*float64)), true
+		return e.ComplexityRoot.Query.SkillMatch(childComplexity, args["task"].(string), args["first"].(*int), args["minConfidence"].(*float64), args["scope"].(*skill.Scope)), true
 	case "Query.skills":
 		if e.ComplexityRoot.Query.Skills == nil {
 			break
@@ -1137,7 +1373,7 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 			return 0, false
 		}
 
-		return e.ComplexityRoot.Query.Skills(childComplexity, args["first"].(*int), args["after"].(*string), args["archived"].(*bool), args["includeUserOnly"].(*bool), args["includePrivate"].(*bool)), true
+		return e.ComplexityRoot.Query.Skills(childComplexity, args["first"].(*int), args["after"].(*string), args["archived"].(*bool), args["includeUserOnly"].(*bool), args["scope"].(*skill.Scope)), true
 	case "Query.skillsChangedSince":
 		if e.ComplexityRoot.Query.SkillsChangedSince == nil {
 			break
@@ -1148,7 +1384,7 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 			return 0, false
 		}
 
-		return e.ComplexityRoot.Query.SkillsChangedSince(childComplexity, args["mark"].(string)), true
+		return e.ComplexityRoot.Query.SkillsChangedSince(childComplexity, args["mark"].(string), args["scope"].(*skill.Scope)), true
 	case "Query.slashCommands":
 		if e.ComplexityRoot.Query.SlashCommands == nil {
 			break
@@ -1159,7 +1395,7 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 			return 0, false
 		}
 
-		return e.ComplexityRoot.Query.SlashCommands(childComplexity, args["host"].([]catalog.HostCommand)), true
+		return e.ComplexityRoot.Query.SlashCommands(childComplexity, args["host"].([]catalog.HostCommand), args["scope"].(*skill.Scope)), true
 	case "Query.status":
 		if e.ComplexityRoot.Query.Status == nil {
 			break
@@ -1210,7 +1446,7 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 			return 0, false
 		}
 
-		return e.ComplexityRoot.Query.Turn(childComplexity, args["message"].(string), args["host"].([]catalog.HostCommand), args["audience"].(*skill.Audience)), true
+		return e.ComplexityRoot.Query.Turn(childComplexity, args["message"].(string), args["host"].([]catalog.HostCommand), args["audience"].(*skill.Audience), args["scope"].(*skill.Scope)), true
 	case "Query.viewer":
 		if e.ComplexityRoot.Query.Viewer == nil {
 			break
@@ -1404,6 +1640,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Skill.Provenance(childComplexity), true
+	case "Skill.qualifiedName":
+		if e.ComplexityRoot.Skill.QualifiedName == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Skill.QualifiedName(childComplexity), true
 	case "Skill.referencedBy":
 		if e.ComplexityRoot.Skill.ReferencedBy == nil {
 			break
@@ -1658,6 +1900,37 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.SlashCommand.Usage(childComplexity), true
 
+	case "Source.commit":
+		if e.ComplexityRoot.Source.Commit == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Source.Commit(childComplexity), true
+	case "Source.path":
+		if e.ComplexityRoot.Source.Path == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Source.Path(childComplexity), true
+	case "Source.plugin":
+		if e.ComplexityRoot.Source.Plugin == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Source.Plugin(childComplexity), true
+	case "Source.ref":
+		if e.ComplexityRoot.Source.Ref == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Source.Ref(childComplexity), true
+	case "Source.url":
+		if e.ComplexityRoot.Source.URL == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Source.URL(childComplexity), true
+
 	case "Status.databaseUp":
 		if e.ComplexityRoot.Status.DatabaseUp == nil {
 			break
@@ -1700,7 +1973,7 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 			return 0, false
 		}
 
-		return e.ComplexityRoot.Subscription.SkillsChanged(childComplexity, args["includeReferences"].(*bool)), true
+		return e.ComplexityRoot.Subscription.SkillsChanged(childComplexity, args["includeReferences"].(*bool), args["scope"].(*skill.Scope)), true
 
 	case "TermScore.fields":
 		if e.ComplexityRoot.TermScore.Fields == nil {
@@ -1904,12 +2177,16 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 	ec := newExecutionContext(opCtx, e, make(chan graphql.DeferredResult))
 	inputUnmarshalers := func() *graphql.InputUnmarshalerIndex {
 		return graphql.NewInputUnmarshalerIndex(
+			graphql.NewInputUnmarshaler("CollectionInput", ec.unmarshalInputCollectionInput),
 			graphql.NewInputUnmarshaler("CreateSkillInput", ec.unmarshalInputCreateSkillInput),
 			graphql.NewInputUnmarshaler("EntitySchemaInput", ec.unmarshalInputEntitySchemaInput),
 			graphql.NewInputUnmarshaler("FileInput", ec.unmarshalInputFileInput),
 			graphql.NewInputUnmarshaler("HostCommand", ec.unmarshalInputHostCommand),
 			graphql.NewInputUnmarshaler("ImportSkillInput", ec.unmarshalInputImportSkillInput),
+			graphql.NewInputUnmarshaler("Pin", ec.unmarshalInputPin),
 			graphql.NewInputUnmarshaler("RuleInput", ec.unmarshalInputRuleInput),
+			graphql.NewInputUnmarshaler("Scope", ec.unmarshalInputScope),
+			graphql.NewInputUnmarshaler("SourceInput", ec.unmarshalInputSourceInput),
 			graphql.NewInputUnmarshaler("ToolNativeInput", ec.unmarshalInputToolNativeInput),
 			graphql.NewInputUnmarshaler("UpdateSkillInput", ec.unmarshalInputUpdateSkillInput),
 		)
@@ -2024,10 +2301,18 @@ enum Audience {
 
 "Who sees a skill."
 enum Layer {
-  "Everyone."
+  "Shared: in the commons, or in another collection."
   COMMONS
   "Only its owner, for whom it hides a commons skill with the same slug."
   PRIVATE
+}
+
+"Who may know of a collection."
+enum Visibility {
+  "Every reader."
+  EVERYONE
+  "Its members, and admins."
+  MEMBERS
 }
 
 "Whose words a skill holds."
@@ -2047,7 +2332,7 @@ enum CommandKind { GOAL WORKFLOW SUBAGENT SKILL }
 enum Role {
   "Reads, and writes their own private layer."
   READER
-  "Writes the commons, tools, rules and schemas."
+  "Writes the commons, tools, rules and schemas, and the collections that they maintain."
   EDITOR
   "Manages tokens and reads the change log."
   ADMIN
@@ -2058,16 +2343,21 @@ enum Action {
   CREATED UPDATED IMPORTED ARCHIVED UNARCHIVED DELETED RESTORED RESET PROMOTED SEEDED REVOKED
   "A rule that the skill uses was written or deleted."
   RULE_CHANGED
+  "The skill went to another collection."
+  MOVED
+  "The skill was archived because it left its source."
+  PRUNED
   "Words were erased. It is in the change log, and makes no revision."
   PURGED
 }
 
 "What sort of thing a change touched."
-enum ChangeKind { SKILL TOOL RULE SCHEMA TOKEN }
+enum ChangeKind { SKILL TOOL RULE SCHEMA TOKEN COLLECTION }
 
 "What an import did with one skill."
 enum ImportOutcome { CREATED UPDATED UNCHANGED REFUSED }
 
+"COLLECTION:NAME finds a skill in any collection that the caller sees, whatever the scope. A plain name keeps to the scope."
 type Query {
   "Exactly one selector, matched exactly. An unknown one is a NOT_FOUND error that quotes it. Only id finds an archived skill."
   skill(
@@ -2076,6 +2366,7 @@ type Query {
     slug: String
     "Delivers this revision, with its files and its rules' texts of that time. With id, the skill may be deleted."
     revision: Int
+    scope: Scope
   ): Skill
   "The skill that a person means: by id, or by name, slug or folder in any case. With archived, the search is among archived skills."
   findSkill(
@@ -2083,33 +2374,29 @@ type Query {
     archived: Boolean = false
     "Delivers this revision of a live, archived or deleted skill."
     revision: Int
-    "As in skills."
-    includePrivate: Boolean = true
+    scope: Scope
   ): Skill
-  "Sorted by name, by code point. The version is that of everything the caller sees, whatever the page. first is at most 1,000."
-  skills(
-    first: Int = 100
-    after: String
-    archived: Boolean = false
-    includeUserOnly: Boolean = false
-    "False answers, version and all, as if the caller had no private skills, and so shows what those hide."
-    includePrivate: Boolean = true
-  ): SkillList!
+  "Sorted by name, by code point. The version is that of the whole scope, whatever the other arguments. first is at most 1,000."
+  skills(first: Int = 100, after: String, archived: Boolean = false, includeUserOnly: Boolean = false, scope: Scope): SkillList!
   """
   How the list, without user-only skills, has changed since it had a mark. changed may name a skill that was changed back.
   Null if more than 2,000 changes came since, or a backup was restored.
   """
-  skillsChangedSince(mark: String!): SkillListChange
+  skillsChangedSince(mark: String!, scope: Scope): SkillListChange
   "The skills that fit a task, best first. minConfidence: null applies the default floor, 0 applies none. first is at most 50."
-  skillMatch(task: String!, first: Int = 3, minConfidence: Float): [SkillMatch!]!
+  skillMatch(task: String!, first: Int = 3, minConfidence: Float, scope: Scope): [SkillMatch!]!
   "A bundled file with its bytes. skill and revision are read as findSkill reads them."
-  skillFile(skill: String!, path: String!, revision: Int): FileContent!
+  skillFile(skill: String!, path: String!, revision: Int, scope: Scope): FileContent!
   "Several bundled files in one request: those at up to 512 paths, or all."
-  skillFiles(skill: String!, paths: [String!], revision: Int): [FileContent!]!
+  skillFiles(skill: String!, paths: [String!], revision: Int, scope: Scope): [FileContent!]!
   "The revisions, below the number before, of a live, archived or deleted skill. first is at most 50."
-  skillHistory(skill: String!, first: Int = 20, before: Int): SkillHistory!
+  skillHistory(skill: String!, first: Int = 20, before: Int, scope: Scope): SkillHistory!
   "A unified diff of two revisions. to defaults to the newest, and from to the one before to; 0 is the empty skill, and so is a purged one."
-  skillDiff(skill: String!, from: Int, to: Int): String!
+  skillDiff(skill: String!, from: Int, to: Int, scope: Scope): String!
+  "Those that the caller sees: the commons, and then the others by name."
+  collections: [Collection!]!
+  "One collection."
+  collection(name: String!): Collection
   "The live or the archived tools, sorted by name."
   tools(archived: Boolean = false): [Tool!]!
   "One tool, archived or not."
@@ -2123,9 +2410,9 @@ type Query {
   "One entity schema."
   schema(name: String!): EntitySchema
   "A composer's menu: the commands that the host passes, and the user-facing skills that keep their token."
-  slashCommands(host: [HostCommand!]): [SlashCommand!]!
+  slashCommands(host: [HostCommand!], scope: Scope): [SlashCommand!]!
   "Prepares a chat message for the host's ordinary turn."
-  turn(message: String!, host: [HostCommand!], audience: Audience = CLI): Turn!
+  turn(message: String!, host: [HostCommand!], audience: Audience = CLI, scope: Scope): Turn!
   "Who the server takes the caller for."
   viewer: Viewer!
   "How the server is doing."
@@ -2148,6 +2435,10 @@ type Mutation {
   editSkill(id: ID!, markdown: String!, expectedRevision: Int): SkillPayload!
   "Takes the skill out of lists and matches, and frees its name."
   archiveSkill(id: ID!): SkillPayload!
+  "Archives a skill that has left its source. An import from there brings it back."
+  pruneSkill(id: ID!): SkillPayload!
+  "Puts a shared skill in another collection, with its id and its history. The caller must be able to write both."
+  moveSkill(id: ID!, collection: String!): SkillPayload!
   "Brings an archived skill back, unless its name or token has been taken."
   unarchiveSkill(id: ID!): SkillPayload!
   "Removes the skill, and returns it as it last was. Its history stays."
@@ -2156,8 +2447,8 @@ type Mutation {
   restoreSkill(id: ID!, revision: Int!, expectedRevision: Int): SkillPayload!
   "Brings back the shipped text of a built-in, even a deleted one."
   resetSkill(id: ID!): SkillPayload!
-  "Puts a private skill in the commons and archives the private copy. A differing commons skill is a CONFLICT unless force is set."
-  promoteSkill(id: ID!, force: Boolean! = false): SkillPayload!
+  "Puts a private skill in a collection, or the commons, and archives the private copy. A differing skill there is a CONFLICT unless force is set."
+  promoteSkill(id: ID!, force: Boolean! = false, collection: String): SkillPayload!
   """
   Erases words for good: those of a revision and of the skill's others that have the same, or without revision, the whole skill's.
   A revision with the words of the newest is a CONFLICT. For admins, and for the owner of a private skill.
@@ -2165,8 +2456,18 @@ type Mutation {
   purgeSkill(id: ID!, revision: Int, dryRun: Boolean! = false): PurgePayload!
   "Erases all of a user's private skills for good, and returns what they took. For admins, and for that user."
   purgeUser(user: String!, dryRun: Boolean! = false): UserStorage!
-  "Creates or updates up to 1,000 skills by name, each whole or not at all. force replaces ones that an import did not write last."
-  importSkills(skills: [ImportSkillInput!]!, layer: Layer! = COMMONS, force: Boolean! = false, dryRun: Boolean! = false): ImportPayload!
+  "Creates or updates up to 1,000 skills by name, each whole or not at all. force replaces ones that an import from that source did not write last."
+  importSkills(skills: [ImportSkillInput!]!, layer: Layer! = COMMONS, collection: String, force: Boolean! = false, dryRun: Boolean! = false): ImportPayload!
+  "Makes a collection, named by the slug of name, whose maintainer is the caller. For editors."
+  createCollection(name: String!, input: CollectionInput): Collection!
+  "Changes a collection's settings. This and the next three are for its maintainers and admins."
+  updateCollection(name: String!, input: CollectionInput!): Collection!
+  "One with live skills is a CONFLICT, unless force deletes those too. Their history stays."
+  deleteCollection(name: String!, force: Boolean! = false): Collection!
+  "Makes a user a member or a maintainer, whichever they were before."
+  addMember(collection: String!, user: String!, maintainer: Boolean! = false): Collection!
+  "Ends a membership. Only an admin may remove the last maintainer."
+  removeMember(collection: String!, user: String!): Collection!
   "Creates the tool, or updates and unarchives it. Absent keeps, null clears; handler defaults to the name."
   putToolNative(input: ToolNativeInput!): ToolNative!
   "Stops the tool's command from being delivered."
@@ -2186,8 +2487,8 @@ type Mutation {
 }
 
 type Subscription {
-  "Sends the current version at once, then each change. includeReferences also follows contentDigest."
-  skillsChanged(includeReferences: Boolean = false): SkillListChange!
+  "Sends the current version at once, then each change. includeReferences also follows contentDigest. It ends with an error once the scope is one."
+  skillsChanged(includeReferences: Boolean = false, scope: Scope): SkillListChange!
 }
 
 "A written procedure for an agent."
@@ -2196,6 +2497,8 @@ type Skill {
   id: ID!
   "Free text."
   name: String!
+  "COLLECTION:NAME. In the commons and a private layer it is the name alone."
+  qualifiedName: String!
   "The name in lower case, with hyphens between its words."
   slug: String!
   "What the skill does and when to use it. With maxLength, it is cut to so many characters, the last an ellipsis."
@@ -2222,7 +2525,7 @@ type Skill {
   references: [SkillReference!]!
   "The live skills that this one requires, and those that they require: up to 50, nearest first."
   requirements: [Skill!]!
-  "The live skills that refer to this one, sorted by name. Once it is archived or deleted, those that name it in vain."
+  "The live skills of any collection that refer to this one, sorted by name. Once it is archived or deleted, those that name it in vain."
   referencedBy: [Skill!]!
   "The names of the entity schemas that the skill works on."
   appliesTo: [String!]!
@@ -2260,6 +2563,10 @@ type Provenance {
   origin: Origin!
   "Who sees the skill."
   layer: Layer!
+  "The name of its collection, which may be commons; null for a private skill."
+  collection: String
+  "Where an import read it; null if that is not known."
+  source: Source
   "Who saved this revision."
   author: String!
   "Starts at 1, and rises with each change."
@@ -2268,6 +2575,48 @@ type Provenance {
   updatedAt: Time!
   "Changes with the skill, its files and rules, and the tool commands and schemas that it delivers."
   digest: String!
+  "Covers only what the revision fixes: its text, its files and its rules' texts. A pin may hold it."
+  wordsDigest: String!
+}
+
+"A place that an import read."
+type Source {
+  "A git repository's URL without credentials, or a name that the importer chose."
+  url: String!
+  "The branch, tag or commit that was asked for; null for the default branch."
+  ref: String
+  "The commit that this revision's words came from; null if they are in none."
+  commit: String
+  "A folder in the repository."
+  path: String!
+  "The plugin, if it was imported by plugin."
+  plugin: String
+}
+
+"A named set of skills. Slugs and slash tokens are unique within one."
+type Collection {
+  "A slug. It never changes."
+  name: String!
+  "What it is for."
+  description: String!
+  "Who may know of it."
+  visibility: Visibility!
+  "Sorted by user. Maintainers are among them."
+  members: [Member!]!
+  "Whether the caller may write its skills."
+  mayWrite: Boolean!
+  "Its live skills, user-only ones included. first is at most 1,000."
+  skills(first: Int = 100, after: String): SkillList!
+  "The folders that its live skills were imported from."
+  sources: [Source!]!
+}
+
+"A user's place in a collection."
+type Member {
+  "The user's name."
+  user: String!
+  "Whether they write it and change its settings. That takes the editor role too."
+  maintainer: Boolean!
 }
 
 "How to use a tool from a shell."
@@ -2380,7 +2729,7 @@ type PageInfo {
 
 "A page of skills."
 type SkillList {
-  "An opaque hash of every live skill that the caller sees, with its files and rules. All replicas agree on it."
+  "An opaque hash of every live skill in the scope, with its files and rules. All replicas agree on it."
   version: String!
   "Like version, and also covers the tool commands and schemas that the skills deliver."
   contentDigest: String!
@@ -2650,6 +2999,57 @@ type Change {
   at: Time!
 }
 
+"""
+A choice among the skills that the caller may see. The first of these that has a slug wins: pins, the caller's private skills,
+named skills, the collections in their order, the commons, and last the skills that the pinned, named and collections' ones require.
+
+A collection, a skill or a pin that cannot be found is an error, whose extensions.scope has the field and the value.
+What has no effect is in the response's extensions.scopeWarnings.
+"""
+input Scope {
+  "Up to 200 names."
+  collections: [String!]
+  "Up to 1,000, each as findSkill reads it."
+  skills: [String!]
+  "Up to 1,000. A plain name is left out of every layer, and COLLECTION:NAME out of that collection."
+  exclude: [String!]
+  "Whether the commons is in it."
+  commons: Boolean = true
+  "Up to 5,000."
+  pins: [Pin!]
+  "Whether the caller's private skills are in it."
+  private: Boolean = true
+  "Whether required skills are added."
+  required: Boolean = true
+}
+
+"A skill that is listed, matched and delivered as one revision was, even after it is archived or deleted."
+input Pin {
+  "The skill's id."
+  skill: ID!
+  "The revision's number."
+  revision: Int!
+  "If it is given, a revision with another wordsDigest is a CONFLICT."
+  digest: String
+}
+
+"The fields are those of Collection. An absent one is left alone."
+input CollectionInput {
+  description: String
+  visibility: Visibility
+}
+
+"The fields are those of Source."
+input SourceInput {
+  url: String!
+  ref: String
+  commit: String
+  path: String!
+  "The folder that was imported, which holds path; the whole repository if absent."
+  dir: String
+  plugin: String
+}
+
 "A slash command that the caller's own program runs."
 input HostCommand {
   "Its token."
@@ -2696,6 +3096,8 @@ input CreateSkillInput {
   userOnly: Boolean
   slash: String
   layer: Layer = COMMONS
+  "The commons if absent."
+  collection: String
 }
 
 "The fields are those of Skill. An absent field is left alone; null clears an optional one."
@@ -2726,6 +3128,10 @@ input ImportSkillInput {
   slash: String
   frontmatter: JSON
   files: [FileInput!]
+  "A skill that came from another repository is a CONFLICT."
+  source: SourceInput
+  "The id of a skill of the collection that this one is, under a new name."
+  replaces: ID
 }
 
 "A file to bundle."
@@ -2761,6 +3167,26 @@ func (ec *executionContext) childFields_Change(ctx context.Context, field graphq
 		return ec.fieldContext_Change_at(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Change", field.Name)
+}
+
+func (ec *executionContext) childFields_Collection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_Collection_name(ctx, field)
+	case "description":
+		return ec.fieldContext_Collection_description(ctx, field)
+	case "visibility":
+		return ec.fieldContext_Collection_visibility(ctx, field)
+	case "members":
+		return ec.fieldContext_Collection_members(ctx, field)
+	case "mayWrite":
+		return ec.fieldContext_Collection_mayWrite(ctx, field)
+	case "skills":
+		return ec.fieldContext_Collection_skills(ctx, field)
+	case "sources":
+		return ec.fieldContext_Collection_sources(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Collection", field.Name)
 }
 
 func (ec *executionContext) childFields_EmbeddingStatus(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -2877,6 +3303,16 @@ func (ec *executionContext) childFields_MeaningScore(ctx context.Context, field 
 	return nil, fmt.Errorf("no field named %q was found under type MeaningScore", field.Name)
 }
 
+func (ec *executionContext) childFields_Member(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "user":
+		return ec.fieldContext_Member_user(ctx, field)
+	case "maintainer":
+		return ec.fieldContext_Member_maintainer(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Member", field.Name)
+}
+
 func (ec *executionContext) childFields_PageInfo(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "hasNextPage":
@@ -2893,6 +3329,10 @@ func (ec *executionContext) childFields_Provenance(ctx context.Context, field gr
 		return ec.fieldContext_Provenance_origin(ctx, field)
 	case "layer":
 		return ec.fieldContext_Provenance_layer(ctx, field)
+	case "collection":
+		return ec.fieldContext_Provenance_collection(ctx, field)
+	case "source":
+		return ec.fieldContext_Provenance_source(ctx, field)
 	case "author":
 		return ec.fieldContext_Provenance_author(ctx, field)
 	case "revision":
@@ -2901,6 +3341,8 @@ func (ec *executionContext) childFields_Provenance(ctx context.Context, field gr
 		return ec.fieldContext_Provenance_updatedAt(ctx, field)
 	case "digest":
 		return ec.fieldContext_Provenance_digest(ctx, field)
+	case "wordsDigest":
+		return ec.fieldContext_Provenance_wordsDigest(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Provenance", field.Name)
 }
@@ -2979,6 +3421,8 @@ func (ec *executionContext) childFields_Skill(ctx context.Context, field graphql
 		return ec.fieldContext_Skill_id(ctx, field)
 	case "name":
 		return ec.fieldContext_Skill_name(ctx, field)
+	case "qualifiedName":
+		return ec.fieldContext_Skill_qualifiedName(ctx, field)
 	case "slug":
 		return ec.fieldContext_Skill_slug(ctx, field)
 	case "description":
@@ -3125,6 +3569,22 @@ func (ec *executionContext) childFields_SlashCommand(ctx context.Context, field 
 		return ec.fieldContext_SlashCommand_usage(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type SlashCommand", field.Name)
+}
+
+func (ec *executionContext) childFields_Source(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "url":
+		return ec.fieldContext_Source_url(ctx, field)
+	case "ref":
+		return ec.fieldContext_Source_ref(ctx, field)
+	case "commit":
+		return ec.fieldContext_Source_commit(ctx, field)
+	case "path":
+		return ec.fieldContext_Source_path(ctx, field)
+	case "plugin":
+		return ec.fieldContext_Source_plugin(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Source", field.Name)
 }
 
 func (ec *executionContext) childFields_Status(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -3373,6 +3833,28 @@ func (ec *executionContext) childFields___Type(ctx context.Context, field graphq
 
 // region    ***************************** args.gotpl *****************************
 
+func (ec *executionContext) field_Collection_skills_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg1
+	return args, nil
+}
+
 func (ec *executionContext) field_EntitySchema_skills_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -3392,6 +3874,36 @@ func (ec *executionContext) field_EntitySchema_skills_args(ctx context.Context, 
 		return nil, err
 	}
 	args["after"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_addMember_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "collection",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["collection"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "user",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["user"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "maintainer",
+		func(ctx context.Context, v any) (bool, error) {
+			return ec.unmarshalNBoolean2bool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["maintainer"] = arg2
 	return args, nil
 }
 
@@ -3420,6 +3932,28 @@ func (ec *executionContext) field_Mutation_archiveTool_args(ctx context.Context,
 		return nil, err
 	}
 	args["name"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_createCollection_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (*registry.CollectionSettings, error) {
+			return ec.unmarshalOCollectionInput2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐCollectionSettings(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg1
 	return args, nil
 }
 
@@ -3464,6 +3998,28 @@ func (ec *executionContext) field_Mutation_createToken_args(ctx context.Context,
 		return nil, err
 	}
 	args["expiresAt"] = arg2
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_deleteCollection_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "force",
+		func(ctx context.Context, v any) (bool, error) {
+			return ec.unmarshalNBoolean2bool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["force"] = arg1
 	return args, nil
 }
 
@@ -3566,22 +4122,52 @@ func (ec *executionContext) field_Mutation_importSkills_args(ctx context.Context
 		return nil, err
 	}
 	args["layer"] = arg1
-	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "force",
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "collection",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["collection"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "force",
 		func(ctx context.Context, v any) (bool, error) {
 			return ec.unmarshalNBoolean2bool(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["force"] = arg2
-	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "dryRun",
+	args["force"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "dryRun",
 		func(ctx context.Context, v any) (bool, error) {
 			return ec.unmarshalNBoolean2bool(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["dryRun"] = arg3
+	args["dryRun"] = arg4
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_moveSkill_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNID2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "collection",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["collection"] = arg1
 	return args, nil
 }
 
@@ -3604,6 +4190,28 @@ func (ec *executionContext) field_Mutation_promoteSkill_args(ctx context.Context
 		return nil, err
 	}
 	args["force"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "collection",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["collection"] = arg2
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_pruneSkill_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNID2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg0
 	return args, nil
 }
 
@@ -3701,6 +4309,28 @@ func (ec *executionContext) field_Mutation_putToolNative_args(ctx context.Contex
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_removeMember_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "collection",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["collection"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "user",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["user"] = arg1
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_resetSkill_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -3773,6 +4403,28 @@ func (ec *executionContext) field_Mutation_unarchiveSkill_args(ctx context.Conte
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_updateCollection_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (registry.CollectionSettings, error) {
+			return ec.unmarshalNCollectionInput2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐCollectionSettings(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg1
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_updateSkill_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -3839,6 +4491,20 @@ func (ec *executionContext) field_Query_changes_args(ctx context.Context, rawArg
 	return args, nil
 }
 
+func (ec *executionContext) field_Query_collection_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Query_findSkill_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -3866,14 +4532,14 @@ func (ec *executionContext) field_Query_findSkill_args(ctx context.Context, rawA
 		return nil, err
 	}
 	args["revision"] = arg2
-	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "includePrivate",
-		func(ctx context.Context, v any) (*bool, error) {
-			return ec.unmarshalOBoolean2ᚖbool(ctx, v)
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "scope",
+		func(ctx context.Context, v any) (*skill.Scope, error) {
+			return ec.unmarshalOScope2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐScope(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["includePrivate"] = arg3
+	args["scope"] = arg3
 	return args, nil
 }
 
@@ -3932,6 +4598,14 @@ func (ec *executionContext) field_Query_skillDiff_args(ctx context.Context, rawA
 		return nil, err
 	}
 	args["to"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "scope",
+		func(ctx context.Context, v any) (*skill.Scope, error) {
+			return ec.unmarshalOScope2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐScope(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["scope"] = arg3
 	return args, nil
 }
 
@@ -3962,6 +4636,14 @@ func (ec *executionContext) field_Query_skillFile_args(ctx context.Context, rawA
 		return nil, err
 	}
 	args["revision"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "scope",
+		func(ctx context.Context, v any) (*skill.Scope, error) {
+			return ec.unmarshalOScope2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐScope(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["scope"] = arg3
 	return args, nil
 }
 
@@ -3992,6 +4674,14 @@ func (ec *executionContext) field_Query_skillFiles_args(ctx context.Context, raw
 		return nil, err
 	}
 	args["revision"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "scope",
+		func(ctx context.Context, v any) (*skill.Scope, error) {
+			return ec.unmarshalOScope2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐScope(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["scope"] = arg3
 	return args, nil
 }
 
@@ -4022,6 +4712,14 @@ func (ec *executionContext) field_Query_skillHistory_args(ctx context.Context, r
 		return nil, err
 	}
 	args["before"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "scope",
+		func(ctx context.Context, v any) (*skill.Scope, error) {
+			return ec.unmarshalOScope2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐScope(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["scope"] = arg3
 	return args, nil
 }
 
@@ -4052,6 +4750,14 @@ func (ec *executionContext) field_Query_skillMatch_args(ctx context.Context, raw
 		return nil, err
 	}
 	args["minConfidence"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "scope",
+		func(ctx context.Context, v any) (*skill.Scope, error) {
+			return ec.unmarshalOScope2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐScope(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["scope"] = arg3
 	return args, nil
 }
 
@@ -4090,6 +4796,14 @@ func (ec *executionContext) field_Query_skill_args(ctx context.Context, rawArgs 
 		return nil, err
 	}
 	args["revision"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "scope",
+		func(ctx context.Context, v any) (*skill.Scope, error) {
+			return ec.unmarshalOScope2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐScope(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["scope"] = arg4
 	return args, nil
 }
 
@@ -4104,6 +4818,14 @@ func (ec *executionContext) field_Query_skillsChangedSince_args(ctx context.Cont
 		return nil, err
 	}
 	args["mark"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "scope",
+		func(ctx context.Context, v any) (*skill.Scope, error) {
+			return ec.unmarshalOScope2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐScope(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["scope"] = arg1
 	return args, nil
 }
 
@@ -4142,14 +4864,14 @@ func (ec *executionContext) field_Query_skills_args(ctx context.Context, rawArgs
 		return nil, err
 	}
 	args["includeUserOnly"] = arg3
-	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "includePrivate",
-		func(ctx context.Context, v any) (*bool, error) {
-			return ec.unmarshalOBoolean2ᚖbool(ctx, v)
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "scope",
+		func(ctx context.Context, v any) (*skill.Scope, error) {
+			return ec.unmarshalOScope2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐScope(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["includePrivate"] = arg4
+	args["scope"] = arg4
 	return args, nil
 }
 
@@ -4164,6 +4886,14 @@ func (ec *executionContext) field_Query_slashCommands_args(ctx context.Context, 
 		return nil, err
 	}
 	args["host"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "scope",
+		func(ctx context.Context, v any) (*skill.Scope, error) {
+			return ec.unmarshalOScope2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐScope(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["scope"] = arg1
 	return args, nil
 }
 
@@ -4222,6 +4952,14 @@ func (ec *executionContext) field_Query_turn_args(ctx context.Context, rawArgs m
 		return nil, err
 	}
 	args["audience"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "scope",
+		func(ctx context.Context, v any) (*skill.Scope, error) {
+			return ec.unmarshalOScope2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐScope(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["scope"] = arg3
 	return args, nil
 }
 
@@ -4286,6 +5024,14 @@ func (ec *executionContext) field_Subscription_skillsChanged_args(ctx context.Co
 		return nil, err
 	}
 	args["includeReferences"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "scope",
+		func(ctx context.Context, v any) (*skill.Scope, error) {
+			return ec.unmarshalOScope2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐScope(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["scope"] = arg1
 	return args, nil
 }
 
@@ -4521,6 +5267,206 @@ func (ec *executionContext) _Change_at(ctx context.Context, field graphql.Collec
 }
 func (ec *executionContext) fieldContext_Change_at(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Change", field, false, false, "Time")
+}
+
+func (ec *executionContext) _Collection_name(ctx context.Context, field graphql.CollectedField, obj *skill.Collection) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Collection_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Collection_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Collection", field, true, false, "String")
+}
+
+func (ec *executionContext) _Collection_description(ctx context.Context, field graphql.CollectedField, obj *skill.Collection) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Collection_description(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Description, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Collection_description(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Collection", field, false, false, "String")
+}
+
+func (ec *executionContext) _Collection_visibility(ctx context.Context, field graphql.CollectedField, obj *skill.Collection) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Collection_visibility(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Visibility, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v skill.Visibility) graphql.Marshaler {
+			return ec.marshalNVisibility2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐVisibility(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Collection_visibility(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Collection", field, false, false, "Visibility")
+}
+
+func (ec *executionContext) _Collection_members(ctx context.Context, field graphql.CollectedField, obj *skill.Collection) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Collection_members(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Members, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []skill.Member) graphql.Marshaler {
+			return ec.marshalNMember2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐMemberᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Collection_members(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Collection",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Member(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Collection_mayWrite(ctx context.Context, field graphql.CollectedField, obj *skill.Collection) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Collection_mayWrite(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Collection().MayWrite(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Collection_mayWrite(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Collection", field, true, true, "Boolean")
+}
+
+func (ec *executionContext) _Collection_skills(ctx context.Context, field graphql.CollectedField, obj *skill.Collection) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Collection_skills(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Collection().Skills(ctx, obj, fc.Args["first"].(*int), fc.Args["after"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *catalog.List) graphql.Marshaler {
+			return ec.marshalNSkillList2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐList(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Collection_skills(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Collection",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_SkillList(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Collection_skills_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Collection_sources(ctx context.Context, field graphql.CollectedField, obj *skill.Collection) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Collection_sources(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Collection().Sources(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []skill.Sourced) graphql.Marshaler {
+			return ec.marshalNSource2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐSourcedᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Collection_sources(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Collection",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Source(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _EmbeddingStatus_model(ctx context.Context, field graphql.CollectedField, obj *registry.EmbeddingStatus) (ret graphql.Marshaler) {
@@ -5270,6 +6216,52 @@ func (ec *executionContext) fieldContext_MeaningScore_score(_ context.Context, f
 	return graphql.NewScalarFieldContext("MeaningScore", field, false, false, "Float")
 }
 
+func (ec *executionContext) _Member_user(ctx context.Context, field graphql.CollectedField, obj *skill.Member) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Member_user(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.User, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Member_user(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Member", field, false, false, "String")
+}
+
+func (ec *executionContext) _Member_maintainer(ctx context.Context, field graphql.CollectedField, obj *skill.Member) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Member_maintainer(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Maintainer, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Member_maintainer(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Member", field, false, false, "Boolean")
+}
+
 func (ec *executionContext) _Mutation_createSkill(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -5440,6 +6432,94 @@ func (ec *executionContext) fieldContext_Mutation_archiveSkill(ctx context.Conte
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Mutation_archiveSkill_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_pruneSkill(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_pruneSkill(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().PruneSkill(ctx, fc.Args["id"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *registry.Saved) graphql.Marshaler {
+			return ec.marshalNSkillPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐSaved(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_pruneSkill(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_SkillPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_pruneSkill_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_moveSkill(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_moveSkill(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().MoveSkill(ctx, fc.Args["id"].(string), fc.Args["collection"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *registry.Saved) graphql.Marshaler {
+			return ec.marshalNSkillPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐSaved(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_moveSkill(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_SkillPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_moveSkill_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -5632,7 +6712,7 @@ func (ec *executionContext) _Mutation_promoteSkill(ctx context.Context, field gr
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().PromoteSkill(ctx, fc.Args["id"].(string), fc.Args["force"].(bool))
+			return ec.Resolvers.Mutation().PromoteSkill(ctx, fc.Args["id"].(string), fc.Args["force"].(bool), fc.Args["collection"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *registry.Saved) graphql.Marshaler {
@@ -5764,7 +6844,7 @@ func (ec *executionContext) _Mutation_importSkills(ctx context.Context, field gr
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().ImportSkills(ctx, fc.Args["skills"].([]map[string]any), fc.Args["layer"].(skill.Layer), fc.Args["force"].(bool), fc.Args["dryRun"].(bool))
+			return ec.Resolvers.Mutation().ImportSkills(ctx, fc.Args["skills"].([]map[string]any), fc.Args["layer"].(skill.Layer), fc.Args["collection"].(*string), fc.Args["force"].(bool), fc.Args["dryRun"].(bool))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *registry.Imported) graphql.Marshaler {
@@ -5792,6 +6872,226 @@ func (ec *executionContext) fieldContext_Mutation_importSkills(ctx context.Conte
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Mutation_importSkills_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_createCollection(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_createCollection(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().CreateCollection(ctx, fc.Args["name"].(string), fc.Args["input"].(*registry.CollectionSettings))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *skill.Collection) graphql.Marshaler {
+			return ec.marshalNCollection2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐCollection(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_createCollection(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Collection(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_createCollection_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_updateCollection(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_updateCollection(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().UpdateCollection(ctx, fc.Args["name"].(string), fc.Args["input"].(registry.CollectionSettings))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *skill.Collection) graphql.Marshaler {
+			return ec.marshalNCollection2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐCollection(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_updateCollection(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Collection(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_updateCollection_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_deleteCollection(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_deleteCollection(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().DeleteCollection(ctx, fc.Args["name"].(string), fc.Args["force"].(bool))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *skill.Collection) graphql.Marshaler {
+			return ec.marshalNCollection2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐCollection(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_deleteCollection(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Collection(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_deleteCollection_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_addMember(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_addMember(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().AddMember(ctx, fc.Args["collection"].(string), fc.Args["user"].(string), fc.Args["maintainer"].(bool))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *skill.Collection) graphql.Marshaler {
+			return ec.marshalNCollection2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐCollection(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_addMember(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Collection(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_addMember_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_removeMember(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_removeMember(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().RemoveMember(ctx, fc.Args["collection"].(string), fc.Args["user"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *skill.Collection) graphql.Marshaler {
+			return ec.marshalNCollection2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐCollection(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_removeMember(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Collection(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_removeMember_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -6242,6 +7542,61 @@ func (ec *executionContext) fieldContext_Provenance_layer(_ context.Context, fie
 	return graphql.NewScalarFieldContext("Provenance", field, true, false, "Layer")
 }
 
+func (ec *executionContext) _Provenance_collection(ctx context.Context, field graphql.CollectedField, obj *catalog.Entry) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Provenance_collection(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Provenance().Collection(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Provenance_collection(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Provenance", field, true, true, "String")
+}
+
+func (ec *executionContext) _Provenance_source(ctx context.Context, field graphql.CollectedField, obj *catalog.Entry) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Provenance_source(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Provenance().Source(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *skill.Sourced) graphql.Marshaler {
+			return ec.marshalOSource2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐSourced(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Provenance_source(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Provenance",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Source(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Provenance_author(ctx context.Context, field graphql.CollectedField, obj *catalog.Entry) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -6331,6 +7686,29 @@ func (ec *executionContext) _Provenance_digest(ctx context.Context, field graphq
 	)
 }
 func (ec *executionContext) fieldContext_Provenance_digest(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Provenance", field, true, false, "String")
+}
+
+func (ec *executionContext) _Provenance_wordsDigest(ctx context.Context, field graphql.CollectedField, obj *catalog.Entry) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Provenance_wordsDigest(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.WordsDigest(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Provenance_wordsDigest(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Provenance", field, true, false, "String")
 }
 
@@ -6500,7 +7878,7 @@ func (ec *executionContext) _Query_skill(ctx context.Context, field graphql.Coll
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().Skill(ctx, fc.Args["name"].(*string), fc.Args["id"].(*string), fc.Args["slug"].(*string), fc.Args["revision"].(*int))
+			return ec.Resolvers.Query().Skill(ctx, fc.Args["name"].(*string), fc.Args["id"].(*string), fc.Args["slug"].(*string), fc.Args["revision"].(*int), fc.Args["scope"].(*skill.Scope))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *catalog.Entry) graphql.Marshaler {
@@ -6544,7 +7922,7 @@ func (ec *executionContext) _Query_findSkill(ctx context.Context, field graphql.
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().FindSkill(ctx, fc.Args["ref"].(string), fc.Args["archived"].(*bool), fc.Args["revision"].(*int), fc.Args["includePrivate"].(*bool))
+			return ec.Resolvers.Query().FindSkill(ctx, fc.Args["ref"].(string), fc.Args["archived"].(*bool), fc.Args["revision"].(*int), fc.Args["scope"].(*skill.Scope))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *catalog.Entry) graphql.Marshaler {
@@ -6588,7 +7966,7 @@ func (ec *executionContext) _Query_skills(ctx context.Context, field graphql.Col
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().Skills(ctx, fc.Args["first"].(*int), fc.Args["after"].(*string), fc.Args["archived"].(*bool), fc.Args["includeUserOnly"].(*bool), fc.Args["includePrivate"].(*bool))
+			return ec.Resolvers.Query().Skills(ctx, fc.Args["first"].(*int), fc.Args["after"].(*string), fc.Args["archived"].(*bool), fc.Args["includeUserOnly"].(*bool), fc.Args["scope"].(*skill.Scope))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *catalog.List) graphql.Marshaler {
@@ -6632,7 +8010,7 @@ func (ec *executionContext) _Query_skillsChangedSince(ctx context.Context, field
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().SkillsChangedSince(ctx, fc.Args["mark"].(string))
+			return ec.Resolvers.Query().SkillsChangedSince(ctx, fc.Args["mark"].(string), fc.Args["scope"].(*skill.Scope))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *catalog.ListChange) graphql.Marshaler {
@@ -6676,7 +8054,7 @@ func (ec *executionContext) _Query_skillMatch(ctx context.Context, field graphql
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().SkillMatch(ctx, fc.Args["task"].(string), fc.Args["first"].(*int), fc.Args["minConfidence"].(*float64))
+			return ec.Resolvers.Query().SkillMatch(ctx, fc.Args["task"].(string), fc.Args["first"].(*int), fc.Args["minConfidence"].(*float64), fc.Args["scope"].(*skill.Scope))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []search.Hit[*catalog.Entry]) graphql.Marshaler {
@@ -6720,7 +8098,7 @@ func (ec *executionContext) _Query_skillFile(ctx context.Context, field graphql.
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().SkillFile(ctx, fc.Args["skill"].(string), fc.Args["path"].(string), fc.Args["revision"].(*int))
+			return ec.Resolvers.Query().SkillFile(ctx, fc.Args["skill"].(string), fc.Args["path"].(string), fc.Args["revision"].(*int), fc.Args["scope"].(*skill.Scope))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *registry.FileContent) graphql.Marshaler {
@@ -6764,7 +8142,7 @@ func (ec *executionContext) _Query_skillFiles(ctx context.Context, field graphql
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().SkillFiles(ctx, fc.Args["skill"].(string), fc.Args["paths"].([]string), fc.Args["revision"].(*int))
+			return ec.Resolvers.Query().SkillFiles(ctx, fc.Args["skill"].(string), fc.Args["paths"].([]string), fc.Args["revision"].(*int), fc.Args["scope"].(*skill.Scope))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []registry.FileContent) graphql.Marshaler {
@@ -6808,7 +8186,7 @@ func (ec *executionContext) _Query_skillHistory(ctx context.Context, field graph
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().SkillHistory(ctx, fc.Args["skill"].(string), fc.Args["first"].(*int), fc.Args["before"].(*int))
+			return ec.Resolvers.Query().SkillHistory(ctx, fc.Args["skill"].(string), fc.Args["first"].(*int), fc.Args["before"].(*int), fc.Args["scope"].(*skill.Scope))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *registry.History) graphql.Marshaler {
@@ -6852,7 +8230,7 @@ func (ec *executionContext) _Query_skillDiff(ctx context.Context, field graphql.
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().SkillDiff(ctx, fc.Args["skill"].(string), fc.Args["from"].(*int), fc.Args["to"].(*int))
+			return ec.Resolvers.Query().SkillDiff(ctx, fc.Args["skill"].(string), fc.Args["from"].(*int), fc.Args["to"].(*int), fc.Args["scope"].(*skill.Scope))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
@@ -6880,6 +8258,82 @@ func (ec *executionContext) fieldContext_Query_skillDiff(ctx context.Context, fi
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Query_skillDiff_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_collections(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_collections(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Query().Collections(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []skill.Collection) graphql.Marshaler {
+			return ec.marshalNCollection2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐCollectionᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Query_collections(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Collection(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_collection(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_collection(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().Collection(ctx, fc.Args["name"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *skill.Collection) graphql.Marshaler {
+			return ec.marshalOCollection2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐCollection(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Query_collection(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Collection(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_collection_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -7136,7 +8590,7 @@ func (ec *executionContext) _Query_slashCommands(ctx context.Context, field grap
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().SlashCommands(ctx, fc.Args["host"].([]catalog.HostCommand))
+			return ec.Resolvers.Query().SlashCommands(ctx, fc.Args["host"].([]catalog.HostCommand), fc.Args["scope"].(*skill.Scope))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []catalog.SlashCommand) graphql.Marshaler {
@@ -7180,7 +8634,7 @@ func (ec *executionContext) _Query_turn(ctx context.Context, field graphql.Colle
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().Turn(ctx, fc.Args["message"].(string), fc.Args["host"].([]catalog.HostCommand), fc.Args["audience"].(*skill.Audience))
+			return ec.Resolvers.Query().Turn(ctx, fc.Args["message"].(string), fc.Args["host"].([]catalog.HostCommand), fc.Args["audience"].(*skill.Audience), fc.Args["scope"].(*skill.Scope))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *catalog.Turn) graphql.Marshaler {
@@ -7904,6 +9358,29 @@ func (ec *executionContext) _Skill_name(ctx context.Context, field graphql.Colle
 }
 func (ec *executionContext) fieldContext_Skill_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Skill", field, false, false, "String")
+}
+
+func (ec *executionContext) _Skill_qualifiedName(ctx context.Context, field graphql.CollectedField, obj *catalog.Entry) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Skill_qualifiedName(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.QualifiedName(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Skill_qualifiedName(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Skill", field, true, false, "String")
 }
 
 func (ec *executionContext) _Skill_slug(ctx context.Context, field graphql.CollectedField, obj *catalog.Entry) (ret graphql.Marshaler) {
@@ -9274,6 +10751,121 @@ func (ec *executionContext) fieldContext_SlashCommand_usage(_ context.Context, f
 	return graphql.NewScalarFieldContext("SlashCommand", field, false, false, "String")
 }
 
+func (ec *executionContext) _Source_url(ctx context.Context, field graphql.CollectedField, obj *skill.Sourced) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Source_url(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.URL, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Source_url(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Source", field, false, false, "String")
+}
+
+func (ec *executionContext) _Source_ref(ctx context.Context, field graphql.CollectedField, obj *skill.Sourced) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Source_ref(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Source().Ref(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Source_ref(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Source", field, true, true, "String")
+}
+
+func (ec *executionContext) _Source_commit(ctx context.Context, field graphql.CollectedField, obj *skill.Sourced) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Source_commit(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Source().Commit(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Source_commit(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Source", field, true, true, "String")
+}
+
+func (ec *executionContext) _Source_path(ctx context.Context, field graphql.CollectedField, obj *skill.Sourced) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Source_path(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Path, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Source_path(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Source", field, false, false, "String")
+}
+
+func (ec *executionContext) _Source_plugin(ctx context.Context, field graphql.CollectedField, obj *skill.Sourced) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Source_plugin(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Source().Plugin(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Source_plugin(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Source", field, true, true, "String")
+}
+
 func (ec *executionContext) _Status_release(ctx context.Context, field graphql.CollectedField, obj *registry.Status) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -9417,7 +11009,7 @@ func (ec *executionContext) _Subscription_skillsChanged(ctx context.Context, fie
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Subscription().SkillsChanged(ctx, fc.Args["includeReferences"].(*bool))
+			return ec.Resolvers.Subscription().SkillsChanged(ctx, fc.Args["includeReferences"].(*bool), fc.Args["scope"].(*skill.Scope))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *catalog.ListChange) graphql.Marshaler {
@@ -11262,6 +12854,55 @@ func (ec *executionContext) fieldContext___Type_isOneOf(_ context.Context, field
 
 // region    **************************** input.gotpl *****************************
 
+func (ec *executionContext) unmarshalInputCollectionInput(ctx context.Context, obj any) (registry.CollectionSettings, error) {
+	var it registry.CollectionSettings
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"description", "visibility"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "description":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("description"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Description = data
+		case "visibility":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("visibility"))
+			data, err := ec.unmarshalOVisibility2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐVisibility(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Visibility = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalCollectionInput unmarshals raw into the CollectionInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalCollectionInput(ctx context.Context, raw any) (registry.CollectionSettings, error) {
+	var out registry.CollectionSettings
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "CollectionInput", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputCreateSkillInput(ctx context.Context, obj any) (map[string]any, error) {
 	var it map[string]any
 	if obj == nil {
@@ -11277,7 +12918,7 @@ func (ec *executionContext) unmarshalInputCreateSkillInput(ctx context.Context, 
 		asMap["layer"] = "COMMONS"
 	}
 
-	fieldsInOrder := [...]string{"name", "description", "body", "notFor", "toolWhitelist", "appliesTo", "userFacing", "userOnly", "slash", "layer"}
+	fieldsInOrder := [...]string{"name", "description", "body", "notFor", "toolWhitelist", "appliesTo", "userFacing", "userOnly", "slash", "layer", "collection"}
 	it = make(map[string]any, len(asMap))
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
@@ -11355,6 +12996,13 @@ func (ec *executionContext) unmarshalInputCreateSkillInput(ctx context.Context, 
 				return it, err
 			}
 			it["layer"] = data
+		case "collection":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("collection"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it["collection"] = data
 		}
 	}
 	return it, nil
@@ -11559,7 +13207,7 @@ func (ec *executionContext) unmarshalInputImportSkillInput(ctx context.Context, 
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"name", "description", "body", "notFor", "toolWhitelist", "appliesTo", "userFacing", "userOnly", "slash", "frontmatter", "files"}
+	fieldsInOrder := [...]string{"name", "description", "body", "notFor", "toolWhitelist", "appliesTo", "userFacing", "userOnly", "slash", "frontmatter", "files", "source", "replaces"}
 	it = make(map[string]any, len(asMap))
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
@@ -11644,6 +13292,20 @@ func (ec *executionContext) unmarshalInputImportSkillInput(ctx context.Context, 
 				return it, err
 			}
 			it["files"] = data
+		case "source":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("source"))
+			data, err := ec.unmarshalOSourceInput2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐSourced(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it["source"] = data
+		case "replaces":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("replaces"))
+			data, err := ec.unmarshalOID2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it["replaces"] = data
 		}
 	}
 	return it, nil
@@ -11658,6 +13320,62 @@ func (ec *executionContext) unmarshalInputImportSkillInput(ctx context.Context, 
 func UnmarshalImportSkillInput(ctx context.Context, raw any) (map[string]any, error) {
 	var out map[string]any
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "ImportSkillInput", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputPin(ctx context.Context, obj any) (skill.Pin, error) {
+	var it skill.Pin
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"skill", "revision", "digest"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "skill":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("skill"))
+			data, err := ec.unmarshalNID2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Skill = data
+		case "revision":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("revision"))
+			data, err := ec.unmarshalNInt2int(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Revision = data
+		case "digest":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("digest"))
+			data, err := ec.unmarshalOString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Digest = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalPin unmarshals raw into the Pin input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalPin(ctx context.Context, raw any) (skill.Pin, error) {
+	var out skill.Pin
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "Pin", raw, &out)
 	return out, err
 }
 
@@ -11714,6 +13432,177 @@ func (ec *executionContext) unmarshalInputRuleInput(ctx context.Context, obj any
 func UnmarshalRuleInput(ctx context.Context, raw any) (skill.Rule, error) {
 	var out skill.Rule
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "RuleInput", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputScope(ctx context.Context, obj any) (skill.Scope, error) {
+	var it skill.Scope
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	if _, present := asMap["commons"]; !present {
+		asMap["commons"] = true
+	}
+	if _, present := asMap["private"]; !present {
+		asMap["private"] = true
+	}
+	if _, present := asMap["required"]; !present {
+		asMap["required"] = true
+	}
+
+	fieldsInOrder := [...]string{"collections", "skills", "exclude", "commons", "pins", "private", "required"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "collections":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("collections"))
+			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Collections = data
+		case "skills":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("skills"))
+			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Skills = data
+		case "exclude":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("exclude"))
+			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Exclude = data
+		case "commons":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("commons"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Commons = data
+		case "pins":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("pins"))
+			data, err := ec.unmarshalOPin2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐPinᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Pins = data
+		case "private":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("private"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Private = data
+		case "required":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("required"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Required = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalScope unmarshals raw into the Scope input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalScope(ctx context.Context, raw any) (skill.Scope, error) {
+	var out skill.Scope
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "Scope", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputSourceInput(ctx context.Context, obj any) (skill.Sourced, error) {
+	var it skill.Sourced
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"url", "ref", "commit", "path", "dir", "plugin"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "url":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("url"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.URL = data
+		case "ref":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("ref"))
+			data, err := ec.unmarshalOString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Ref = data
+		case "commit":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("commit"))
+			data, err := ec.unmarshalOString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Commit = data
+		case "path":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("path"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Path = data
+		case "dir":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("dir"))
+			data, err := ec.unmarshalOString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Dir = data
+		case "plugin":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("plugin"))
+			data, err := ec.unmarshalOString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Plugin = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalSourceInput unmarshals raw into the SourceInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalSourceInput(ctx context.Context, raw any) (skill.Sourced, error) {
+	var out skill.Sourced
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "SourceInput", raw, &out)
 	return out, err
 }
 
@@ -11952,6 +13841,69 @@ func (ec *executionContext) _Change(ctx context.Context, sel ast.SelectionSet, o
 			}
 		case "at":
 			out.Values[i] = ec._Change_at(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var collectionImplementors = []string{"Collection"}
+
+func (ec *executionContext) _Collection(ctx context.Context, sel ast.SelectionSet, obj *skill.Collection) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, collectionImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Collection")
+		case "name":
+			out.Values[i] = ec._Collection_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "description":
+			out.Values[i] = ec._Collection_description(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "visibility":
+			out.Values[i] = ec._Collection_visibility(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "members":
+			out.Values[i] = ec._Collection_members(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "mayWrite":
+			out.Values[i] = ec._Collection_mayWrite(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "skills":
+			out.Values[i] = ec._Collection_skills(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "sources":
+			out.Values[i] = ec._Collection_sources(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -12374,6 +14326,44 @@ func (ec *executionContext) _MeaningScore(ctx context.Context, sel ast.Selection
 	return out
 }
 
+var memberImplementors = []string{"Member"}
+
+func (ec *executionContext) _Member(ctx context.Context, sel ast.SelectionSet, obj *skill.Member) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, memberImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Member")
+		case "user":
+			out.Values[i] = ec._Member_user(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "maintainer":
+			out.Values[i] = ec._Member_maintainer(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var mutationImplementors = []string{"Mutation"}
 
 func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet) graphql.Marshaler {
@@ -12417,6 +14407,20 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 		case "archiveSkill":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_archiveSkill(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "pruneSkill":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_pruneSkill(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "moveSkill":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_moveSkill(ctx, field)
 			})
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
@@ -12473,6 +14477,41 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 		case "importSkills":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_importSkills(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "createCollection":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_createCollection(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "updateCollection":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_updateCollection(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "deleteCollection":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_deleteCollection(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "addMember":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_addMember(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "removeMember":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_removeMember(ctx, field)
 			})
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
@@ -12609,6 +14648,16 @@ func (ec *executionContext) _Provenance(ctx context.Context, sel ast.SelectionSe
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "collection":
+			out.Values[i] = ec._Provenance_collection(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "source":
+			out.Values[i] = ec._Provenance_source(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		case "author":
 			out.Values[i] = ec._Provenance_author(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -12626,6 +14675,11 @@ func (ec *executionContext) _Provenance(ctx context.Context, sel ast.SelectionSe
 			}
 		case "digest":
 			out.Values[i] = ec._Provenance_digest(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "wordsDigest":
+			out.Values[i] = ec._Provenance_wordsDigest(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -12784,6 +14838,20 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				return ec._Query_skillDiff(ctx, field)
 			})
 			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "collections":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Query_collections(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "collection":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Query_collection(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
 		case "tools":
@@ -13090,6 +15158,11 @@ func (ec *executionContext) _Skill(ctx context.Context, sel ast.SelectionSet, ob
 			}
 		case "name":
 			out.Values[i] = ec._Skill_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "qualifiedName":
+			out.Values[i] = ec._Skill_qualifiedName(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -13542,6 +15615,59 @@ func (ec *executionContext) _SlashCommand(ctx context.Context, sel ast.Selection
 		case "usage":
 			out.Values[i] = ec._SlashCommand_usage(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var sourceImplementors = []string{"Source"}
+
+func (ec *executionContext) _Source(ctx context.Context, sel ast.SelectionSet, obj *skill.Sourced) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, sourceImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Source")
+		case "url":
+			out.Values[i] = ec._Source_url(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "ref":
+			out.Values[i] = ec._Source_ref(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "commit":
+			out.Values[i] = ec._Source_commit(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "path":
+			out.Values[i] = ec._Source_path(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "plugin":
+			out.Values[i] = ec._Source_plugin(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
 		default:
@@ -14480,6 +16606,39 @@ func (ec *executionContext) marshalNChangeKind2githubᚗcomᚋskillgraphᚋskill
 	return res
 }
 
+func (ec *executionContext) marshalNCollection2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐCollection(ctx context.Context, sel ast.SelectionSet, v skill.Collection) graphql.Marshaler {
+	return ec._Collection(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNCollection2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐCollectionᚄ(ctx context.Context, sel ast.SelectionSet, v []skill.Collection) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNCollection2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐCollection(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNCollection2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐCollection(ctx context.Context, sel ast.SelectionSet, v *skill.Collection) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "Collection!")
+		return graphql.Null
+	}
+	return ec._Collection(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNCollectionInput2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐCollectionSettings(ctx context.Context, v any) (registry.CollectionSettings, error) {
+	res, err := ec.unmarshalInputCollectionInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
 func (ec *executionContext) unmarshalNCommandKind2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐCommandKind(ctx context.Context, v any) (catalog.CommandKind, error) {
 	res, err := model.UnmarshalCommandKind(v)
 	return res, graphql.ErrorOnPath(ctx, err)
@@ -14818,6 +16977,26 @@ func (ec *executionContext) marshalNMatchExplanation2githubᚗcomᚋskillgraph�
 	return ec._MatchExplanation(ctx, sel, &v)
 }
 
+func (ec *executionContext) marshalNMember2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐMember(ctx context.Context, sel ast.SelectionSet, v skill.Member) graphql.Marshaler {
+	return ec._Member(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNMember2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐMemberᚄ(ctx context.Context, sel ast.SelectionSet, v []skill.Member) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNMember2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐMember(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
 func (ec *executionContext) unmarshalNOrigin2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐOrigin(ctx context.Context, v any) (skill.Origin, error) {
 	tmp, err := model.UnmarshalString(v)
 	res := skill.Origin(tmp)
@@ -14835,6 +17014,11 @@ func (ec *executionContext) marshalNOrigin2githubᚗcomᚋskillgraphᚋskillgrap
 
 func (ec *executionContext) marshalNPageInfo2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐPageInfo(ctx context.Context, sel ast.SelectionSet, v catalog.PageInfo) graphql.Marshaler {
 	return ec._PageInfo(ctx, sel, &v)
+}
+
+func (ec *executionContext) unmarshalNPin2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐPin(ctx context.Context, v any) (skill.Pin, error) {
+	res, err := ec.unmarshalInputPin(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) marshalNProvenance2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐEntry(ctx context.Context, sel ast.SelectionSet, v *catalog.Entry) graphql.Marshaler {
@@ -15065,6 +17249,26 @@ func (ec *executionContext) marshalNSlashCommand2ᚕgithubᚗcomᚋskillgraphᚋ
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNSlashCommand2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐSlashCommand(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNSource2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐSourced(ctx context.Context, sel ast.SelectionSet, v skill.Sourced) graphql.Marshaler {
+	return ec._Source(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNSource2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐSourcedᚄ(ctx context.Context, sel ast.SelectionSet, v []skill.Sourced) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNSource2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐSourced(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -15311,6 +17515,20 @@ func (ec *executionContext) marshalNViewer2ᚖgithubᚗcomᚋskillgraphᚋskillg
 	return ec._Viewer(ctx, sel, v)
 }
 
+func (ec *executionContext) unmarshalNVisibility2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐVisibility(ctx context.Context, v any) (skill.Visibility, error) {
+	res, err := model.UnmarshalVisibility(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNVisibility2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐVisibility(ctx context.Context, sel ast.SelectionSet, v skill.Visibility) graphql.Marshaler {
+	_ = sel
+	res := model.MarshalVisibility(v)
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "Visibility!")
+	}
+	return res
+}
+
 func (ec *executionContext) marshalN__Directive2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐDirective(ctx context.Context, sel ast.SelectionSet, v introspection.Directive) graphql.Marshaler {
 	return ec.___Directive(ctx, sel, &v)
 }
@@ -15513,6 +17731,21 @@ func (ec *executionContext) marshalOBoolean2ᚖbool(ctx context.Context, sel ast
 	return res
 }
 
+func (ec *executionContext) marshalOCollection2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐCollection(ctx context.Context, sel ast.SelectionSet, v *skill.Collection) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._Collection(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalOCollectionInput2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐCollectionSettings(ctx context.Context, v any) (*registry.CollectionSettings, error) {
+	if v == nil {
+		return nil, nil
+	}
+	res, err := ec.unmarshalInputCollectionInput(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
 func (ec *executionContext) unmarshalOCommandKind2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐCommandKind(ctx context.Context, v any) (*catalog.CommandKind, error) {
 	if v == nil {
 		return nil, nil
@@ -15687,6 +17920,23 @@ func (ec *executionContext) marshalOMeaningScore2ᚖgithubᚗcomᚋskillgraphᚋ
 	return ec._MeaningScore(ctx, sel, v)
 }
 
+func (ec *executionContext) unmarshalOPin2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐPinᚄ(ctx context.Context, v any) ([]skill.Pin, error) {
+	if v == nil {
+		return nil, nil
+	}
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]skill.Pin, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNPin2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐPin(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
 func (ec *executionContext) unmarshalORole2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐRole(ctx context.Context, v any) (*skill.Role, error) {
 	if v == nil {
 		return nil, nil
@@ -15712,6 +17962,14 @@ func (ec *executionContext) marshalORule2ᚖgithubᚗcomᚋskillgraphᚋskillgra
 	return ec._Rule(ctx, sel, v)
 }
 
+func (ec *executionContext) unmarshalOScope2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐScope(ctx context.Context, v any) (*skill.Scope, error) {
+	if v == nil {
+		return nil, nil
+	}
+	res, err := ec.unmarshalInputScope(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
 func (ec *executionContext) marshalOSkill2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐEntry(ctx context.Context, sel ast.SelectionSet, v *catalog.Entry) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
@@ -15724,6 +17982,21 @@ func (ec *executionContext) marshalOSkillListChange2ᚖgithubᚗcomᚋskillgraph
 		return graphql.Null
 	}
 	return ec._SkillListChange(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOSource2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐSourced(ctx context.Context, sel ast.SelectionSet, v *skill.Sourced) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._Source(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalOSourceInput2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐSourced(ctx context.Context, v any) (*skill.Sourced, error) {
+	if v == nil {
+		return nil, nil
+	}
+	res, err := ec.unmarshalInputSourceInput(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) unmarshalOString2string(ctx context.Context, v any) (string, error) {
@@ -15814,6 +18087,24 @@ func (ec *executionContext) marshalOTool2githubᚗcomᚋskillgraphᚋskillgraph�
 		return graphql.Null
 	}
 	return ec._Tool(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalOVisibility2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐVisibility(ctx context.Context, v any) (*skill.Visibility, error) {
+	if v == nil {
+		return nil, nil
+	}
+	res, err := model.UnmarshalVisibility(v)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOVisibility2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐVisibility(ctx context.Context, sel ast.SelectionSet, v *skill.Visibility) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	_ = sel
+	_ = ctx
+	res := model.MarshalVisibility(*v)
+	return res
 }
 
 func (ec *executionContext) marshalO__EnumValue2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐEnumValueᚄ(ctx context.Context, sel ast.SelectionSet, v []introspection.EnumValue) graphql.Marshaler {

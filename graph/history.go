@@ -8,11 +8,11 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skillmd"
 )
 
-func (query) SkillHistory(ctx context.Context, ref string, first, before *int) (*registry.History, error) {
+func (query) SkillHistory(ctx context.Context, ref string, first, before *int, _ inUse) (*registry.History, error) {
 	return session(ctx).History(ctx, ref, or(first, 20), orZero(before))
 }
 
-func (query) SkillDiff(ctx context.Context, ref string, from, to *int) (string, error) {
+func (query) SkillDiff(ctx context.Context, ref string, from, to *int, _ inUse) (string, error) {
 	return session(ctx).Diff(ctx, ref, from, to)
 }
 

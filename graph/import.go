@@ -8,16 +8,27 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-func (mutation) ImportSkills(ctx context.Context, skills []skillInput, layer skill.Layer, force, dryRun bool) (*registry.Imported, error) {
-	bundles := make([]*skill.Bundle, len(skills))
+func (mutation) ImportSkills(ctx context.Context, skills []skillInput, layer skill.Layer, collection *string, force, dryRun bool) (*registry.Imported, error) {
+	incoming := make([]registry.Incoming, len(skills))
 	for i, in := range skills {
-		bundles[i] = &skill.Bundle{Content: newContent(in)}
-		files, _ := in["files"].([]model.FileInput)
-		for _, f := range files {
-			bundles[i].Attach(f.Path, f.Data, f.Executable)
-		}
+		incoming[i] = incomingOf(in)
 	}
-	return session(ctx).Import(ctx, bundles, registry.ImportOptions{Layer: layer, Force: force, DryRun: dryRun})
+	return session(ctx).Import(ctx, incoming, registry.ImportOptions{Target: targetOf(layer, collection), Force: force, DryRun: dryRun})
+}
+
+func incomingOf(in skillInput) registry.Incoming {
+	bundle := &skill.Bundle{Content: newContent(in)}
+	files, _ := in["files"].([]model.FileInput)
+	for _, f := range files {
+		bundle.Attach(f.Path, f.Data, f.Executable)
+	}
+	from, _ := in["source"].(*skill.Sourced)
+	replaces, _ := in["replaces"].(*string)
+	return registry.Incoming{Bundle: bundle, From: from, Replaces: orZero(replaces)}
+}
+
+func targetOf(layer skill.Layer, collection *string) registry.Target {
+	return registry.Target{Private: layer == skill.Private, Collection: orZero(collection)}
 }
 
 type importResultFields struct{}

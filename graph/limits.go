@@ -90,6 +90,9 @@ func (limits) InterceptField(ctx context.Context, next graphql.Resolver) (any, e
 	if op.stopped != nil {
 		return graphql.Null, nil //nolint:nilerr // dispatch reports it, once
 	}
+	if err := op.useScope(ctx, field); err != nil {
+		return nil, op.fail(err)
+	}
 	value, err := next(ctx)
 	if err != nil {
 		return nil, op.fail(err)

@@ -16,6 +16,9 @@ func (root) Query() QueryResolver               { return query{} }
 func (root) Mutation() MutationResolver         { return mutation{} }
 func (root) Subscription() SubscriptionResolver { return subscription{} }
 func (root) Skill() SkillResolver               { return skillFields{} }
+func (root) Provenance() ProvenanceResolver     { return provenanceFields{} }
+func (root) Source() SourceResolver             { return sourceFields{} }
+func (root) Collection() CollectionResolver     { return collectionFields{} }
 func (root) Revision() RevisionResolver         { return revisionFields{} }
 func (root) ImportResult() ImportResultResolver { return importResultFields{} }
 func (root) ToolNative() ToolNativeResolver     { return toolFields{} }

@@ -32,7 +32,7 @@ const (
 
 var fieldCosts = map[string]int{
 	"skill": lookupCost, "findSkill": lookupCost, "tool": lookupCost, "skills": lookupCost, "slashCommands": lookupCost,
-	"references": lookupCost, "requirements": lookupCost, "referencedBy": lookupCost, "purgeSkill": 10 * databaseCost,
+	"references": lookupCost, "requirements": lookupCost, "collections": lookupCost, "collection": lookupCost, "sources": databaseCost, "referencedBy": lookupCost, "purgeSkill": 10 * databaseCost,
 	"skillFile": databaseCost, "skillFiles": 5 * databaseCost, "skillHistory": databaseCost, "skillDiff": databaseCost, "changes": databaseCost,
 	"skillsChangedSince": databaseCost, "storage": databaseCost, "purgeUser": 10 * databaseCost,
 	"skillMatch": rankingCost, "turn": rankingCost, "explanation": 5 * rankingCost,

@@ -11,7 +11,7 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skillmd"
 )
 
-func (query) Skill(ctx context.Context, name, id, slug *string, revision *int) (*catalog.Entry, error) {
+func (query) Skill(ctx context.Context, name, id, slug *string, revision *int, _ inUse) (*catalog.Entry, error) {
 	var e *catalog.Entry
 	var err error
 	switch view := session(ctx).View(); {
@@ -30,29 +30,19 @@ func (query) Skill(ctx context.Context, name, id, slug *string, revision *int) (
 	return session(ctx).FetchByID(ctx, e.ID, revision)
 }
 
-func (query) FindSkill(ctx context.Context, ref string, archived *bool, revision *int, includePrivate *bool) (*catalog.Entry, error) {
-	find := viewOf(ctx, includePrivate).Find
-	if orZero(archived) {
-		find = viewOf(ctx, includePrivate).FindArchived
-	} else if or(includePrivate, true) {
+func (query) FindSkill(ctx context.Context, ref string, archived *bool, revision *int, _ inUse) (*catalog.Entry, error) {
+	if !orZero(archived) {
 		return session(ctx).Fetch(ctx, ref, revision)
 	}
-	e, err := find(ref)
-	if err != nil {
-		return nil, err
+	e, err := session(ctx).View().FindArchived(ref)
+	if err != nil || revision == nil {
+		return e, err
 	}
 	return session(ctx).FetchByID(ctx, e.ID, revision)
 }
 
-func viewOf(ctx context.Context, includePrivate *bool) *catalog.View {
-	if or(includePrivate, true) {
-		return session(ctx).View()
-	}
-	return session(ctx).Commons()
-}
-
-func (query) Skills(ctx context.Context, first *int, after *string, archived, includeUserOnly, includePrivate *bool) (*catalog.List, error) {
-	return viewOf(ctx, includePrivate).List(catalog.ListOptions{
+func (query) Skills(ctx context.Context, first *int, after *string, archived, includeUserOnly *bool, _ inUse) (*catalog.List, error) {
+	return session(ctx).View().List(catalog.ListOptions{
 		First: or(first, defaultPage), After: orZero(after), Archived: orZero(archived), IncludeUserOnly: orZero(includeUserOnly),
 		WithDescriptions: selectsWholeDescriptions(ctx),
 	})
@@ -69,11 +59,11 @@ func selectsWholeDescriptions(ctx context.Context) bool {
 	return false
 }
 
-func (query) SkillsChangedSince(ctx context.Context, mark string) (*catalog.ListChange, error) {
+func (query) SkillsChangedSince(ctx context.Context, mark string, _ inUse) (*catalog.ListChange, error) {
 	return session(ctx).ChangesSince(ctx, mark)
 }
 
-func (query) SkillFile(ctx context.Context, ref, path string, revision *int) (*registry.FileContent, error) {
+func (query) SkillFile(ctx context.Context, ref, path string, revision *int, _ inUse) (*registry.FileContent, error) {
 	e, err := session(ctx).Fetch(ctx, ref, revision)
 	if err != nil {
 		return nil, err
@@ -81,7 +71,7 @@ func (query) SkillFile(ctx context.Context, ref, path string, revision *int) (*r
 	return session(ctx).File(ctx, e, path)
 }
 
-func (query) SkillFiles(ctx context.Context, ref string, paths []string, revision *int) ([]registry.FileContent, error) {
+func (query) SkillFiles(ctx context.Context, ref string, paths []string, revision *int, _ inUse) ([]registry.FileContent, error) {
 	e, err := session(ctx).Fetch(ctx, ref, revision)
 	if err != nil {
 		return nil, err
@@ -89,13 +79,17 @@ func (query) SkillFiles(ctx context.Context, ref string, paths []string, revisio
 	return session(ctx).Files(ctx, e, paths)
 }
 
-func (subscription) SkillsChanged(ctx context.Context, includeReferences *bool) (<-chan *catalog.ListChange, error) {
-	return operationOf(ctx).credential.Watch(ctx, orZero(includeReferences)), nil
+func (subscription) SkillsChanged(ctx context.Context, includeReferences *bool, scope *skill.Scope) (<-chan *catalog.ListChange, error) {
+	op := operationOf(ctx)
+	watch := op.credential.Watch(ctx, op.meter, scope, orZero(includeReferences))
+	op.ending = watch.Err
+	return watch.Changes, nil
 }
 
 func (mutation) CreateSkill(ctx context.Context, in skillInput) (*registry.Saved, error) {
 	layer, _ := in["layer"].(*skill.Layer)
-	return session(ctx).CreateSkill(ctx, or(layer, skill.Commons), newContent(in))
+	collection, _ := in["collection"].(*string)
+	return session(ctx).CreateSkill(ctx, targetOf(orZero(layer), collection), newContent(in))
 }
 
 func (mutation) UpdateSkill(ctx context.Context, id string, in skillInput, expectedRevision *int) (*registry.Saved, error) {
@@ -113,6 +107,14 @@ func (mutation) ArchiveSkill(ctx context.Context, id string) (*registry.Saved, e
 	return session(ctx).ArchiveSkill(ctx, id)
 }
 
+func (mutation) PruneSkill(ctx context.Context, id string) (*registry.Saved, error) {
+	return session(ctx).PruneSkill(ctx, id)
+}
+
+func (mutation) MoveSkill(ctx context.Context, id, collection string) (*registry.Saved, error) {
+	return session(ctx).MoveSkill(ctx, id, collection)
+}
+
 func (mutation) UnarchiveSkill(ctx context.Context, id string) (*registry.Saved, error) {
 	return session(ctx).UnarchiveSkill(ctx, id)
 }
@@ -121,8 +123,8 @@ func (mutation) DeleteSkill(ctx context.Context, id string, expectedRevision *in
 	return session(ctx).DeleteSkill(ctx, id, expectedRevision)
 }
 
-func (mutation) PromoteSkill(ctx context.Context, id string, force bool) (*registry.Saved, error) {
-	return session(ctx).PromoteSkill(ctx, id, force)
+func (mutation) PromoteSkill(ctx context.Context, id string, force bool, collection *string) (*registry.Saved, error) {
+	return session(ctx).PromoteSkill(ctx, id, orZero(collection), force)
 }
 
 type skillFields struct{}

@@ -77,7 +77,10 @@ func (s *Server) serveReadiness(w http.ResponseWriter, r *http.Request) {
 	gate.WriteJSON(w, status, body)
 }
 
-func serveCommands(w http.ResponseWriter, _ *http.Request, session *registry.Session) error {
+func serveCommands(w http.ResponseWriter, r *http.Request, session *registry.Session) error {
+	if err := gate.UseScope(r, session); err != nil {
+		return err
+	}
 	menu, err := session.View().SlashCommands(nil)
 	if err != nil {
 		return err
@@ -86,6 +89,9 @@ func serveCommands(w http.ResponseWriter, _ *http.Request, session *registry.Ses
 }
 
 func serveFile(w http.ResponseWriter, r *http.Request, session *registry.Session) error {
+	if err := gate.UseScope(r, session); err != nil {
+		return err
+	}
 	e, err := gate.Fetch(r, session, r.PathValue("skill"))
 	if err != nil {
 		return err

@@ -134,7 +134,7 @@ func TestVeryLongDescriptionsEndAPageEarly(t *testing.T) {
 	if list, err := connect(t, s.Caller).ListAll(t.Context(), 0, false, false); err != nil || len(list.Nodes) != count {
 		t.Errorf("the client's list failed: %v", err)
 	}
-	if menu, err := client.SlashCommands(t.Context(), connect(t, s.Caller), nil); err != nil || len(menu.SlashCommands[0].Description) > 5000 {
+	if menu, err := client.SlashCommands(t.Context(), connect(t, s.Caller), nil, nil); err != nil || len(menu.SlashCommands[0].Description) > 5000 {
 		t.Errorf("the menu failed, or has whole descriptions: %v", err)
 	}
 }

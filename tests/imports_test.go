@@ -26,8 +26,11 @@ var mayImport = map[string][]string{
 	"graph":             {"internal/skill", "internal/budget", "internal/skillmd", "internal/search", "internal/catalog", "internal/registry"},
 	"server":            {"internal/skill", "internal/budget", "internal/skillmd", "internal/catalog", "internal/registry", "internal/store", "internal/embed", "graph", "seeds"},
 	"internal/mirror":   {"internal/skill", "internal/skillmd", "internal/client"},
-	"internal/harness":  {"internal/skill", "internal/client", "internal/mirror"},
-	"internal/cli":      {"internal/skill", "internal/skillmd", "internal/client", "internal/mirror", "internal/harness"},
+	"internal/source":   {"internal/skill", "internal/skillmd"},
+	"internal/importer": {"internal/skill", "internal/skillmd", "internal/client", "internal/source"},
+	"internal/project":  {"internal/skill", "internal/skillmd", "internal/client"},
+	"internal/harness":  {"internal/skill", "internal/client", "internal/mirror", "internal/project"},
+	"internal/cli":      {"internal/skill", "internal/skillmd", "internal/client", "internal/mirror", "internal/harness", "internal/importer", "internal/project"},
 	"cmd/skillgraph":    {"server", "internal/cli"},
 }
 

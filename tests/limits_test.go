@@ -44,12 +44,15 @@ func pastTheLimits() map[string]string {
 		"a long variable again and again": rig.Request("query($r: String!) {"+numbered(`a#: findSkill(ref: $r) { id } `, 450)+"}", rig.Vars{"r": strings.Repeat("x", 8<<20)}),
 		"a long list again and again": rig.Request("query($h: [HostCommand!]) {"+numbered(`a#: slashCommands(host: $h) { name } `, 450)+"}",
 			rig.Vars{"h": slices.Repeat([]rig.Vars{{"name": "x", "kind": "GOAL"}}, 1000)}),
-		"aliases of __typename": query(`{ skill(name: "ring0") { referencedBy { referencedBy {` + numbered("a#: __typename ", 2500) + "} } } }"),
-		"many revisions":        query("{" + numbered(`a#: skill(name: "large", revision: 1) { id } `, 60) + "}"),
-		"many values":           `{"query": "{ __typename }", "variables": {"a": [` + strings.Repeat("{},", 10_000_000) + `{}]}}`,
-		"a large body":          create(rig.Vars{"name": "x", "description": "d", "body": strings.Repeat("x", 1<<20)}),
-		"large frontmatter":     create(rig.Vars{"name": "x", "description": strings.Repeat("x", 65<<10), "body": ""}),
-		"a large request":       create(rig.Vars{"name": "x", "description": "d", "body": strings.Repeat("x", 32<<20)}),
+		"aliases of __typename":  query(`{ skill(name: "ring0") { referencedBy { referencedBy {` + numbered("a#: __typename ", 2500) + "} } } }"),
+		"many revisions":         query("{" + numbered(`a#: skill(name: "large", revision: 1) { id } `, 60) + "}"),
+		"many pins":              rig.Request(`query($s: Scope) { skills(scope: $s) { version } }`, rig.Vars{"s": rig.Vars{"pins": slices.Repeat([]rig.Vars{{"skill": "x", "revision": 1}}, 5001)}}),
+		"a long name in a scope": rig.Request(`query($s: Scope) { skills(scope: $s) { version } }`, rig.Vars{"s": rig.Vars{"exclude": []string{strings.Repeat("x", 1<<20)}}}),
+		"many files":             rig.Request(`query($p: [String!]) { skillFiles(skill: "large", paths: $p) { data } }`, rig.Vars{"p": slices.Repeat([]string{"x"}, 513)}),
+		"many values":            `{"query": "{ __typename }", "variables": {"a": [` + strings.Repeat("{},", 10_000_000) + `{}]}}`,
+		"a large body":           create(rig.Vars{"name": "x", "description": "d", "body": strings.Repeat("x", 1<<20)}),
+		"large frontmatter":      create(rig.Vars{"name": "x", "description": strings.Repeat("x", 65<<10), "body": ""}),
+		"a large request":        create(rig.Vars{"name": "x", "description": "d", "body": strings.Repeat("x", 32<<20)}),
 	}
 }
 

@@ -29,6 +29,7 @@ const (
 )
 
 // In both tables, SKILL stands for the id of a new commons skill, MINE for one of the caller's own, and NEW for an unused name.
+// OURS is a new collection that the caller maintains, and THEIRS one that they are a mere member of. KEPT is a skill in such a one.
 var fieldRights = []struct {
 	needs right
 	field string
@@ -54,6 +55,9 @@ var fieldRights = []struct {
 	{anonymous, `status { release }`},
 	{anonymous, `skillsChanged { version }`},
 	{anonymous, `skillsChangedSince(mark: "0-0") { added }`},
+	{anonymous, `collections { name mayWrite members { user } sources { url } skills { totalCount } }`},
+	{anonymous, `collection(name: "THEIRS") { name }`},
+	{anonymous, `skills(scope: {collections: ["THEIRS"], pins: [{skill: "SKILL", revision: 1}]}) { version }`},
 	{reader, `storage { quota }`},
 	{admin, `tokens { id }`},
 	{admin, `changes { name }`},
@@ -84,6 +88,33 @@ var fieldRights = []struct {
 	{editor, `deleteRule(id: "NEW") { id }`},
 	{editor, `putSchema(input: {name: "s", definition: {}}) { name }`},
 	{editor, `deleteSchema(name: "NEW") { name }`},
+	{editor, `pruneSkill(id: "SKILL") { version }`},
+	{editor, `createCollection(name: "NEW") { name }`},
+	{editor, `updateCollection(name: "OURS", input: {description: "d"}) { name }`},
+	{editor, `deleteCollection(name: "OURS") { name }`},
+	{editor, `addMember(collection: "OURS", user: "u") { name }`},
+	{editor, `removeMember(collection: "OURS", user: "spare") { name }`},
+	{editor, `moveSkill(id: "SKILL", collection: "OURS") { version }`},
+	{editor, `promoteSkill(id: "MINE", collection: "OURS") { version }`},
+	{editor, `importSkills(skills: [], collection: "OURS") { version }`},
+	{editor, `createSkill(input: {name: "NEW", description: "d", body: "", collection: "OURS"}) { version }`},
+	{admin, `updateCollection(name: "THEIRS", input: {description: "d"}) { name }`},
+	{admin, `deleteCollection(name: "THEIRS") { name }`},
+	{admin, `addMember(collection: "THEIRS", user: "u") { name }`},
+	{admin, `removeMember(collection: "THEIRS", user: "spare") { name }`},
+	{admin, `moveSkill(id: "SKILL", collection: "THEIRS") { version }`},
+	{admin, `promoteSkill(id: "MINE", collection: "THEIRS") { version }`},
+	{admin, `importSkills(skills: [], collection: "THEIRS") { version }`},
+	{admin, `createSkill(input: {name: "NEW", description: "d", body: "", collection: "THEIRS"}) { version }`},
+	{admin, `updateSkill(id: "KEPT", input: {body: "b"}) { version }`},
+	{admin, `editSkill(id: "KEPT", markdown: "Text.") { version }`},
+	{admin, `archiveSkill(id: "KEPT") { version }`},
+	{admin, `unarchiveSkill(id: "KEPT") { version }`},
+	{admin, `pruneSkill(id: "KEPT") { version }`},
+	{admin, `deleteSkill(id: "KEPT") { version }`},
+	{admin, `restoreSkill(id: "KEPT", revision: 1) { version }`},
+	{admin, `moveSkill(id: "KEPT", collection: "commons") { version }`},
+	{admin, `updateCollection(name: "commons", input: {description: "d"}) { name }`},
 	{admin, `createToken(user: "u", role: READER) { secret }`},
 	{admin, `revokeToken(id: "SPARE") { id }`},
 }
@@ -113,6 +144,19 @@ var routeRights = map[string]struct {
 	"GET /.well-known/agent-skills/{name}/{path...}": {anonymous, "/.well-known/agent-skills/filed/SKILL.md", ""},
 	"GET /.well-known/skills/index.json":             {anonymous, "/.well-known/skills/index.json", ""},
 	"GET /.well-known/skills/{name}/{path...}":       {anonymous, "/.well-known/skills/filed/a.txt", ""},
+
+	"GET /collections/{collection}/.well-known/agent-skills/index.json":       {anonymous, "/collections/commons/.well-known/agent-skills/index.json", ""},
+	"GET /collections/{collection}/.well-known/agent-skills/{archive}":        {anonymous, "/collections/commons/.well-known/agent-skills/filed.zip", ""},
+	"GET /collections/{collection}/.well-known/agent-skills/{name}/{path...}": {anonymous, "/collections/commons/.well-known/agent-skills/filed/SKILL.md", ""},
+	"GET /collections/{collection}/.well-known/skills/index.json":             {anonymous, "/collections/commons/.well-known/skills/index.json", ""},
+	"GET /collections/{collection}/.well-known/skills/{name}/{path...}":       {anonymous, "/collections/commons/.well-known/skills/filed/a.txt", ""},
+
+	"GET /collections":                 {anonymous, "/collections", ""},
+	"POST /collections":                {editor, "/collections", "name=NEW"},
+	"GET /collections/{name}":          {anonymous, "/collections/THEIRS", ""},
+	"POST /collections/{name}":         {admin, "/collections/THEIRS", "description=d"},
+	"POST /collections/{name}/members": {editor, "/collections/OURS/members", "user=u"},
+	"POST /skills/{ref}/move":          {editor, "/skills/SKILL/move", "collection=OURS"},
 
 	"GET /{$}":                     {anonymous, "/", ""},
 	"GET /skills/{ref}":            {anonymous, "/skills/SKILL", ""},
@@ -188,6 +232,9 @@ func (tr trial) fill(text string) string {
 				putSchema(input: {name: $name, definition: {}}) { name } }`, rig.Vars{"id": name, "name": name})
 			return name
 		},
+		"OURS":    func() string { return tr.collection("ours-"+name, true) },
+		"THEIRS":  func() string { return tr.collection("theirs-"+name, false) },
+		"KEPT":    func() string { return tr.owner.Create(name, "d", "", "collection", tr.collection("kept-"+name, false)) },
 		"BUILTIN": func() string { return tr.owner.Must(`{ skill(name: "web-research") { id } }`, nil).At("data.skill.id") },
 		"SPARE":   func() string { return tr.spare.TokenID },
 		"SECRET":  func() string { return tr.owner.Token },
@@ -197,6 +244,13 @@ func (tr trial) fill(text string) string {
 		}
 	}
 	return text
+}
+
+func (tr trial) collection(name string, maintained bool) string {
+	tr.owner.Must(`mutation($name: String!, $maintainer: Boolean!) { createCollection(name: $name) { name }
+		a: addMember(collection: $name, user: "spare") { name } b: addMember(collection: $name, user: "caller", maintainer: $maintainer) { name } }`,
+		rig.Vars{"name": name, "maintainer": maintained})
+	return name
 }
 
 // refusal is the code that the caller must get for something that needs a right; empty if they have it.

@@ -88,3 +88,88 @@ func TestAPrivateSkillLeavesNoTraceUntilItIsPromoted(t *testing.T) {
 		}
 	}
 }
+
+// collectionSurfaces returns all that a caller can learn of a collection named vault, beyond what surfaces has.
+func collectionSurfaces(c rig.Caller, id string) map[string]string {
+	seen, scope := map[string]string{}, `scope: {collections: ["vault"]}`
+	for _, field := range []string{
+		`collections { name members { user } }`, `collection(name: "vault") { name }`, `collection(name: "valt") { name }`, `skills(` + scope + `) { totalCount }`,
+		`skills(scope: {skills: ["vault:quokka-plan"]}) { totalCount }`, `skills(scope: {pins: [{skill: "` + id + `", revision: 1}]}) { totalCount }`,
+		`skills(scope: {exclude: ["quokka-plan"]}) { totalCount }`, `skills(scope: {skills: ["needy"]}) { totalCount }`,
+		`findSkill(ref: "vault:quokka-plan") { body }`, `findSkill(ref: "vault:quokka-plan", revision: 1) { body }`, `findSkill(ref: "quokka-plan") { body }`,
+		`findSkill(ref: "quokka-plam") { body }`, `findSkill(ref: "vault:old", archived: true) { body }`, `skill(id: "` + id + `", revision: 1) { body }`,
+		`skillHistory(skill: "vault:quokka-plan") { name }`, `skillDiff(skill: "` + id + `")`, `skillFiles(skill: "vault:quokka-plan") { file { path } }`,
+		`turn(message: "/vault:quokka-plan") { message }`, `skill(name: "needy") { requirements { name } }`, `skill(name: "needy") { references { skill { name } } }`,
+		`skill(name: "needy") { referencedBy { name } }`, `tool(name: "get_node") { skills { totalCount } }`, `rule(id: "saving") { skills { totalCount } }`,
+	} {
+		seen[field] = c.Ask("{"+field+"}", nil).Body
+	}
+	for _, path := range []string{
+		"/", "/?collection=vault", "/collections", "/collections/vault", "/skills/" + id, "/skills/needy", "/skills/vault:quokka-plan/history", "/tools",
+		"/files/vault:quokka-plan/SKILL.txt", "/api/chat/commands?collections=vault", "/collections/vault/.well-known/skills/index.json",
+	} {
+		seen[path] = c.Get(path).Body
+	}
+	for _, call := range []string{
+		`"list_skills", "arguments": {"collection": "vault"}`, `"search_skills", "arguments": {"task": "zanzibar"}`,
+		`"get_skill_graph", "arguments": {"name": "needy"}`, `"list_skills", "_meta": {"skillgraph/scope": {"collections": ["vault"]}}`,
+	} {
+		seen[call] = c.Send("POST", "/mcp", `{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": `+call+`}}`, "Accept", "application/json, text/event-stream").Body
+	}
+	return seen
+}
+
+func TestAMembersOnlyCollectionLeavesNoTraceForAnyoneElse(t *testing.T) {
+	s := rig.Start(t, server.Config{})
+	ann, bob := s.User("ann", skill.Editor), s.User("bob", skill.Editor)
+	const unknownID = "sk_0000000000000000"
+	bob.Create("hub", "Links.", "See the `quokka-plan` skill.")
+	needy := bob.Create("needy", "Needs.", "Text.")
+	bob.Must(`mutation($id: ID!) { editSkill(id: $id, markdown: "---\nname: needy\ndescription: Needs.\nrequires: [vault:quokka-plan]\n---\nText.") { version } }`, rig.Vars{"id": needy})
+	everything := func(id string) map[string]string {
+		all := map[string]string{}
+		for _, part := range []map[string]string{surfaces(bob, id), collectionSurfaces(bob, id)} {
+			for surface, answer := range part {
+				all[strings.ReplaceAll(surface, id, unknownID)] = strings.ReplaceAll(answer, id, unknownID)
+			}
+		}
+		return all
+	}
+	writes := func(id string) (answers []string) {
+		for _, write := range []string{
+			`archiveSkill(id: "` + id + `") { version }`, `moveSkill(id: "` + id + `", collection: "commons") { version }`, `moveSkill(id: "` + needy + `", collection: "vault") { version }`,
+			`addMember(collection: "vault", user: "bob") { name }`, `deleteCollection(name: "vault") { name }`, `importSkills(skills: [], collection: "vault") { version }`,
+		} {
+			answers = append(answers, strings.ReplaceAll(bob.Ask("mutation { "+write+" }", nil).Body, id, unknownID))
+		}
+		return answers
+	}
+	before, refusals := everything(unknownID), writes(unknownID)
+
+	ann.Must(`mutation { createCollection(name: "vault", input: {visibility: MEMBERS}) { name } }`, nil)
+	id := ann.Create("quokka-plan", "Plan the quokka release.", "../needy/SKILL.md\n<!-- rule: saving -->", "collection", "vault", "userFacing", true, "toolWhitelist", []string{"get_node"})
+	ann.SetBody(id, "See ../needy/SKILL.md\n<!-- rule: saving -->")
+	ann.Must(`mutation($id: ID!) { archiveSkill(id: $id) { version } }`, rig.Vars{"id": ann.Create("old", "Old.", "", "collection", "vault")})
+	collectionSurfaces(ann, id) // so that any cache holds her answers
+	for surface, answer := range everything(id) {
+		if answer != before[surface] {
+			t.Errorf("%s differs:\n%.400s\nbefore:\n%.400s", surface, answer, before[surface])
+		}
+	}
+	installSame(t, writes(id), refusals)
+
+	ann.Must(`mutation { addMember(collection: "vault", user: "bob") { name } }`, nil)
+	for surface, answer := range collectionSurfaces(bob, id) {
+		if surface = strings.ReplaceAll(surface, id, unknownID); strings.ReplaceAll(answer, id, unknownID) == before[surface] {
+			t.Errorf("%s does not show the collection to a member, so it proved nothing: %.400s", surface, answer)
+		}
+	}
+	socket := bob.Subscribe(rig.Modern, `subscription { skillsChanged(scope: {collections: ["vault"]}) { version } }`)
+	socket.Next()
+	ann.Must(`mutation { removeMember(collection: "vault", user: "bob") { name } }`, nil)
+	expect(t, socket.Next(), "payload.0.extensions.code", "NOT_FOUND")
+	ann.Must(`mutation { deleteCollection(name: "vault", force: true) { name } }`, nil)
+	bob.Must(`mutation { createCollection(name: "vault") { name } }`, nil)
+	expectCode(t, bob.Ask(`{ skillHistory(skill: "vault:quokka-plan") { name } }`, nil), "NOT_FOUND")
+	expectCode(t, bob.Ask(`query($id: ID) { skill(id: $id, revision: 1) { body } }`, rig.Vars{"id": id}), "NOT_FOUND")
+}

@@ -21,6 +21,8 @@ const (
 	FieldName = "name"
 	// FieldOwner holds the string denoting the owner field in the database.
 	FieldOwner = "owner"
+	// FieldCollectionID holds the string denoting the collection_id field in the database.
+	FieldCollectionID = "collection_id"
 	// FieldActor holds the string denoting the actor field in the database.
 	FieldActor = "actor"
 	// FieldAt holds the string denoting the at field in the database.
@@ -43,6 +45,7 @@ var Columns = []string{
 	FieldKey,
 	FieldName,
 	FieldOwner,
+	FieldCollectionID,
 	FieldActor,
 	FieldAt,
 	FieldNonce,
@@ -61,6 +64,8 @@ func ValidColumn(column string) bool {
 }
 
 var (
+	// DefaultCollectionID holds the default value on creation for the "collection_id" field.
+	DefaultCollectionID string
 	// DefaultWasName holds the default value on creation for the "was_name" field.
 	DefaultWasName string
 	// DefaultWasUserOnly holds the default value on creation for the "was_user_only" field.
@@ -98,6 +103,11 @@ func ByName(opts ...sql.OrderTermOption) OrderOption {
 // ByOwner orders the results by the owner field.
 func ByOwner(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldOwner, opts...).ToFunc()
+}
+
+// ByCollectionID orders the results by the collection_id field.
+func ByCollectionID(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldCollectionID, opts...).ToFunc()
 }
 
 // ByActor orders the results by the actor field.

@@ -50,6 +50,7 @@ var (
 		{Name: "key", Type: field.TypeString},
 		{Name: "name", Type: field.TypeString},
 		{Name: "owner", Type: field.TypeString},
+		{Name: "collection_id", Type: field.TypeString, Default: ""},
 		{Name: "actor", Type: field.TypeString},
 		{Name: "at", Type: field.TypeTime},
 		{Name: "nonce", Type: field.TypeInt64},
@@ -61,6 +62,19 @@ var (
 		Name:       "change_log",
 		Columns:    ChangeLogColumns,
 		PrimaryKey: []*schema.Column{ChangeLogColumns[0]},
+	}
+	// CollectionsColumns holds the columns for the "collections" table.
+	CollectionsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString},
+		{Name: "live_name", Type: field.TypeString, Unique: true, Nullable: true},
+		{Name: "description", Type: field.TypeString},
+		{Name: "visibility", Type: field.TypeString},
+	}
+	// CollectionsTable holds the schema information for the "collections" table.
+	CollectionsTable = &schema.Table{
+		Name:       "collections",
+		Columns:    CollectionsColumns,
+		PrimaryKey: []*schema.Column{CollectionsColumns[0]},
 	}
 	// ContentsColumns holds the columns for the "contents" table.
 	ContentsColumns = []*schema.Column{
@@ -138,6 +152,34 @@ var (
 			},
 		},
 	}
+	// MembershipsColumns holds the columns for the "memberships" table.
+	MembershipsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString},
+		{Name: "user_name", Type: field.TypeString},
+		{Name: "maintainer", Type: field.TypeBool},
+		{Name: "collection_id", Type: field.TypeString},
+	}
+	// MembershipsTable holds the schema information for the "memberships" table.
+	MembershipsTable = &schema.Table{
+		Name:       "memberships",
+		Columns:    MembershipsColumns,
+		PrimaryKey: []*schema.Column{MembershipsColumns[0]},
+		ForeignKeys: []*schema.ForeignKey{
+			{
+				Symbol:     "memberships_collections_memberships",
+				Columns:    []*schema.Column{MembershipsColumns[3]},
+				RefColumns: []*schema.Column{CollectionsColumns[0]},
+				OnDelete:   schema.NoAction,
+			},
+		},
+		Indexes: []*schema.Index{
+			{
+				Name:    "membership_collection_id",
+				Unique:  false,
+				Columns: []*schema.Column{MembershipsColumns[3]},
+			},
+		},
+	}
 	// ContentReferencesColumns holds the columns for the "content_references" table.
 	ContentReferencesColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeString},
@@ -186,6 +228,7 @@ var (
 		{Name: "author", Type: field.TypeString},
 		{Name: "created_at", Type: field.TypeTime},
 		{Name: "purged_by", Type: field.TypeString, Nullable: true},
+		{Name: "source_commit", Type: field.TypeString, Default: ""},
 		{Name: "bytes", Type: field.TypeInt64, Default: 0},
 		{Name: "content_id", Type: field.TypeString, Nullable: true},
 		{Name: "skill_id", Type: field.TypeString},
@@ -199,19 +242,19 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "revisions_contents_revisions",
-				Columns:    []*schema.Column{RevisionsColumns[8]},
+				Columns:    []*schema.Column{RevisionsColumns[9]},
 				RefColumns: []*schema.Column{ContentsColumns[0]},
 				OnDelete:   schema.SetNull,
 			},
 			{
 				Symbol:     "revisions_skills_revisions",
-				Columns:    []*schema.Column{RevisionsColumns[9]},
+				Columns:    []*schema.Column{RevisionsColumns[10]},
 				RefColumns: []*schema.Column{SkillsColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
 			{
 				Symbol:     "revisions_skills_head",
-				Columns:    []*schema.Column{RevisionsColumns[10]},
+				Columns:    []*schema.Column{RevisionsColumns[11]},
 				RefColumns: []*schema.Column{SkillsColumns[0]},
 				OnDelete:   schema.SetNull,
 			},
@@ -220,12 +263,12 @@ var (
 			{
 				Name:    "revision_skill_id_number",
 				Unique:  true,
-				Columns: []*schema.Column{RevisionsColumns[9], RevisionsColumns[1]},
+				Columns: []*schema.Column{RevisionsColumns[10], RevisionsColumns[1]},
 			},
 			{
 				Name:    "revision_content_id",
 				Unique:  false,
-				Columns: []*schema.Column{RevisionsColumns[8]},
+				Columns: []*schema.Column{RevisionsColumns[9]},
 			},
 		},
 	}
@@ -276,8 +319,12 @@ var (
 		{Name: "archived", Type: field.TypeBool},
 		{Name: "deleted", Type: field.TypeBool},
 		{Name: "seed", Type: field.TypeString},
+		{Name: "source_path", Type: field.TypeString, Default: ""},
+		{Name: "imported_into", Type: field.TypeString, Default: ""},
 		{Name: "stored_bytes", Type: field.TypeInt64, Default: 0},
+		{Name: "collection_id", Type: field.TypeString, Nullable: true},
 		{Name: "imported_id", Type: field.TypeString, Nullable: true},
+		{Name: "source_id", Type: field.TypeString, Nullable: true},
 		{Name: "slug_id", Type: field.TypeString},
 	}
 	// SkillsTable holds the schema information for the "skills" table.
@@ -287,14 +334,26 @@ var (
 		PrimaryKey: []*schema.Column{SkillsColumns[0]},
 		ForeignKeys: []*schema.ForeignKey{
 			{
+				Symbol:     "skills_collections_skills",
+				Columns:    []*schema.Column{SkillsColumns[11]},
+				RefColumns: []*schema.Column{CollectionsColumns[0]},
+				OnDelete:   schema.SetNull,
+			},
+			{
 				Symbol:     "skills_contents_imported_by",
-				Columns:    []*schema.Column{SkillsColumns[9]},
+				Columns:    []*schema.Column{SkillsColumns[12]},
 				RefColumns: []*schema.Column{ContentsColumns[0]},
 				OnDelete:   schema.SetNull,
 			},
 			{
+				Symbol:     "skills_sources_skills",
+				Columns:    []*schema.Column{SkillsColumns[13]},
+				RefColumns: []*schema.Column{SourcesColumns[0]},
+				OnDelete:   schema.SetNull,
+			},
+			{
 				Symbol:     "skills_symbols_skills",
-				Columns:    []*schema.Column{SkillsColumns[10]},
+				Columns:    []*schema.Column{SkillsColumns[14]},
 				RefColumns: []*schema.Column{SymbolsColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
@@ -313,14 +372,28 @@ var (
 			{
 				Name:    "skill_slug_id_owner",
 				Unique:  false,
-				Columns: []*schema.Column{SkillsColumns[10], SkillsColumns[1]},
+				Columns: []*schema.Column{SkillsColumns[14], SkillsColumns[1]},
 			},
 			{
 				Name:    "skill_imported_id",
 				Unique:  false,
-				Columns: []*schema.Column{SkillsColumns[9]},
+				Columns: []*schema.Column{SkillsColumns[12]},
 			},
 		},
+	}
+	// SourcesColumns holds the columns for the "sources" table.
+	SourcesColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString},
+		{Name: "url", Type: field.TypeString},
+		{Name: "git_ref", Type: field.TypeString},
+		{Name: "dir", Type: field.TypeString},
+		{Name: "plugin", Type: field.TypeString},
+	}
+	// SourcesTable holds the schema information for the "sources" table.
+	SourcesTable = &schema.Table{
+		Name:       "sources",
+		Columns:    SourcesColumns,
+		PrimaryKey: []*schema.Column{SourcesColumns[0]},
 	}
 	// SymbolsColumns holds the columns for the "symbols" table.
 	SymbolsColumns = []*schema.Column{
@@ -436,16 +509,19 @@ var (
 		AnalysesTable,
 		BlobsTable,
 		ChangeLogTable,
+		CollectionsTable,
 		ContentsTable,
 		EmbeddingsTable,
 		EntitySchemasTable,
 		FilesTable,
+		MembershipsTable,
 		ContentReferencesTable,
 		RevisionsTable,
 		RulesTable,
 		RuleTextsTable,
 		SeedsTable,
 		SkillsTable,
+		SourcesTable,
 		SymbolsTable,
 		TokensTable,
 		ToolsTable,
@@ -461,6 +537,7 @@ func init() {
 	}
 	FilesTable.ForeignKeys[0].RefTable = BlobsTable
 	FilesTable.ForeignKeys[1].RefTable = ContentsTable
+	MembershipsTable.ForeignKeys[0].RefTable = CollectionsTable
 	ContentReferencesTable.ForeignKeys[0].RefTable = ContentsTable
 	ContentReferencesTable.ForeignKeys[1].RefTable = SymbolsTable
 	ContentReferencesTable.Annotation = &entsql.Annotation{
@@ -469,8 +546,10 @@ func init() {
 	RevisionsTable.ForeignKeys[0].RefTable = ContentsTable
 	RevisionsTable.ForeignKeys[1].RefTable = SkillsTable
 	RevisionsTable.ForeignKeys[2].RefTable = SkillsTable
-	SkillsTable.ForeignKeys[0].RefTable = ContentsTable
-	SkillsTable.ForeignKeys[1].RefTable = SymbolsTable
+	SkillsTable.ForeignKeys[0].RefTable = CollectionsTable
+	SkillsTable.ForeignKeys[1].RefTable = ContentsTable
+	SkillsTable.ForeignKeys[2].RefTable = SourcesTable
+	SkillsTable.ForeignKeys[3].RefTable = SymbolsTable
 	SymbolsTable.ForeignKeys[0].RefTable = EntitySchemasTable
 	SymbolsTable.ForeignKeys[1].RefTable = RulesTable
 	SymbolsTable.ForeignKeys[2].RefTable = ToolsTable

@@ -15,6 +15,9 @@ type Blob func(*sql.Selector)
 // Change is the predicate function for change builders.
 type Change func(*sql.Selector)
 
+// Collection is the predicate function for collection builders.
+type Collection func(*sql.Selector)
+
 // Content is the predicate function for content builders.
 type Content func(*sql.Selector)
 
@@ -26,6 +29,9 @@ type EntitySchema func(*sql.Selector)
 
 // File is the predicate function for file builders.
 type File func(*sql.Selector)
+
+// Membership is the predicate function for membership builders.
+type Membership func(*sql.Selector)
 
 // Reference is the predicate function for reference builders.
 type Reference func(*sql.Selector)
@@ -44,6 +50,9 @@ type Seed func(*sql.Selector)
 
 // Skill is the predicate function for skill builders.
 type Skill func(*sql.Selector)
+
+// Source is the predicate function for source builders.
+type Source func(*sql.Selector)
 
 // Symbol is the predicate function for symbol builders.
 type Symbol func(*sql.Selector)

@@ -30,6 +30,8 @@ const (
 	FieldCreatedAt = "created_at"
 	// FieldPurgedBy holds the string denoting the purged_by field in the database.
 	FieldPurgedBy = "purged_by"
+	// FieldSourceCommit holds the string denoting the source_commit field in the database.
+	FieldSourceCommit = "source_commit"
 	// FieldBytes holds the string denoting the bytes field in the database.
 	FieldBytes = "bytes"
 	// EdgeSkill holds the string denoting the skill edge name in mutations.
@@ -82,6 +84,7 @@ var Columns = []string{
 	FieldAuthor,
 	FieldCreatedAt,
 	FieldPurgedBy,
+	FieldSourceCommit,
 	FieldBytes,
 }
 
@@ -102,6 +105,8 @@ func ValidColumn(column string) bool {
 }
 
 var (
+	// DefaultSourceCommit holds the default value on creation for the "source_commit" field.
+	DefaultSourceCommit string
 	// DefaultBytes holds the default value on creation for the "bytes" field.
 	DefaultBytes int64
 )
@@ -157,6 +162,11 @@ func ByCreatedAt(opts ...sql.OrderTermOption) OrderOption {
 // ByPurgedBy orders the results by the purged_by field.
 func ByPurgedBy(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldPurgedBy, opts...).ToFunc()
+}
+
+// BySourceCommit orders the results by the source_commit field.
+func BySourceCommit(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldSourceCommit, opts...).ToFunc()
 }
 
 // ByBytes orders the results by the bytes field.

@@ -24,6 +24,7 @@ func (Change) Fields() []ent.Field {
 		field.String("key").Immutable(),
 		field.String("name").Immutable(),
 		field.String("owner").Immutable().Comment("Set when the change is to a private skill."),
+		field.String("collection_id").Default("").Immutable().Comment("Set when it is to a skill of a collection."),
 		field.String("actor").Immutable(),
 		field.Time("at").Immutable(),
 		field.Int64("nonce").Immutable().Comment("Random. It tells this entry from one that a restored backup later got at the same position."),

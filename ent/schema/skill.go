@@ -17,15 +17,19 @@ type Skill struct{ ent.Schema }
 func (Skill) Fields() []ent.Field {
 	return []ent.Field{
 		field.String("id").Immutable(),
-		field.String("owner").Comment("Empty in the commons."),
+		field.String("owner").Comment("Empty unless it is private."),
+		field.String("collection_id").Optional().Comment("Null in the commons, and for a private skill."),
 		field.String("name").Comment("The newest name. It outlives a purge."),
 		field.String("slug_id"),
-		field.String("live_slug").Optional().Nillable().Comment("Null unless live, so that only live skills clash."),
-		field.String("live_token").Optional().Nillable().Comment("Null unless live and user-facing."),
+		field.String("live_slug").Optional().Nillable().Comment("Null unless live, so that only live skills clash. It starts with any collection_id."),
+		field.String("live_token").Optional().Nillable().Comment("Likewise, and null unless user-facing."),
 		field.Bool("archived"),
 		field.Bool("deleted"),
 		field.String("seed"),
 		field.String("imported_id").Optional().Comment("The content that an import last brought."),
+		field.String("source_id").Optional(),
+		field.String("source_path").Default(""),
+		field.String("imported_into").Default("").Comment("The collection that its source is imported into, which a move does not change."),
 		field.Int64("stored_bytes").Default(0).Comment("What a private skill takes of its owner's quota: its revisions' bytes, and its files'."),
 	}
 }
@@ -38,6 +42,8 @@ func (Skill) Edges() []ent.Edge {
 		// The revision holds this key, so that no two tables point at each other.
 		edge.To("head", Revision.Type).Unique(),
 		edge.From("imported", Content.Type).Ref("imported_by").Field("imported_id").Unique(),
+		edge.From("collection", Collection.Type).Ref("skills").Field("collection_id").Unique(),
+		edge.From("source", Source.Type).Ref("skills").Field("source_id").Unique(),
 	}
 }
 
@@ -67,6 +73,7 @@ func (Revision) Fields() []ent.Field {
 		field.String("author").Immutable(),
 		field.Time("created_at").Immutable(),
 		field.String("purged_by").Optional(),
+		field.String("source_commit").Default(""),
 		field.Int64("bytes").Default(0).Immutable().Comment("What a private revision adds to its skill's stored_bytes, without files."),
 	}
 }

@@ -14,6 +14,8 @@ const (
 	FieldID = "id"
 	// FieldOwner holds the string denoting the owner field in the database.
 	FieldOwner = "owner"
+	// FieldCollectionID holds the string denoting the collection_id field in the database.
+	FieldCollectionID = "collection_id"
 	// FieldName holds the string denoting the name field in the database.
 	FieldName = "name"
 	// FieldSlugID holds the string denoting the slug_id field in the database.
@@ -30,6 +32,12 @@ const (
 	FieldSeed = "seed"
 	// FieldImportedID holds the string denoting the imported_id field in the database.
 	FieldImportedID = "imported_id"
+	// FieldSourceID holds the string denoting the source_id field in the database.
+	FieldSourceID = "source_id"
+	// FieldSourcePath holds the string denoting the source_path field in the database.
+	FieldSourcePath = "source_path"
+	// FieldImportedInto holds the string denoting the imported_into field in the database.
+	FieldImportedInto = "imported_into"
 	// FieldStoredBytes holds the string denoting the stored_bytes field in the database.
 	FieldStoredBytes = "stored_bytes"
 	// EdgeSlug holds the string denoting the slug edge name in mutations.
@@ -40,6 +48,10 @@ const (
 	EdgeHead = "head"
 	// EdgeImported holds the string denoting the imported edge name in mutations.
 	EdgeImported = "imported"
+	// EdgeCollection holds the string denoting the collection edge name in mutations.
+	EdgeCollection = "collection"
+	// EdgeSource holds the string denoting the source edge name in mutations.
+	EdgeSource = "source"
 	// Table holds the table name of the skill in the database.
 	Table = "skills"
 	// SlugTable is the table that holds the slug relation/edge.
@@ -70,12 +82,27 @@ const (
 	ImportedInverseTable = "contents"
 	// ImportedColumn is the table column denoting the imported relation/edge.
 	ImportedColumn = "imported_id"
+	// CollectionTable is the table that holds the collection relation/edge.
+	CollectionTable = "skills"
+	// CollectionInverseTable is the table name for the Collection entity.
+	// It exists in this package in order to avoid circular dependency with the "collection" package.
+	CollectionInverseTable = "collections"
+	// CollectionColumn is the table column denoting the collection relation/edge.
+	CollectionColumn = "collection_id"
+	// SourceTable is the table that holds the source relation/edge.
+	SourceTable = "skills"
+	// SourceInverseTable is the table name for the Source entity.
+	// It exists in this package in order to avoid circular dependency with the "source" package.
+	SourceInverseTable = "sources"
+	// SourceColumn is the table column denoting the source relation/edge.
+	SourceColumn = "source_id"
 )
 
 // Columns holds all SQL columns for skill fields.
 var Columns = []string{
 	FieldID,
 	FieldOwner,
+	FieldCollectionID,
 	FieldName,
 	FieldSlugID,
 	FieldLiveSlug,
@@ -84,6 +111,9 @@ var Columns = []string{
 	FieldDeleted,
 	FieldSeed,
 	FieldImportedID,
+	FieldSourceID,
+	FieldSourcePath,
+	FieldImportedInto,
 	FieldStoredBytes,
 }
 
@@ -98,6 +128,10 @@ func ValidColumn(column string) bool {
 }
 
 var (
+	// DefaultSourcePath holds the default value on creation for the "source_path" field.
+	DefaultSourcePath string
+	// DefaultImportedInto holds the default value on creation for the "imported_into" field.
+	DefaultImportedInto string
 	// DefaultStoredBytes holds the default value on creation for the "stored_bytes" field.
 	DefaultStoredBytes int64
 )
@@ -113,6 +147,11 @@ func ByID(opts ...sql.OrderTermOption) OrderOption {
 // ByOwner orders the results by the owner field.
 func ByOwner(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldOwner, opts...).ToFunc()
+}
+
+// ByCollectionID orders the results by the collection_id field.
+func ByCollectionID(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldCollectionID, opts...).ToFunc()
 }
 
 // ByName orders the results by the name field.
@@ -155,6 +194,21 @@ func ByImportedID(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldImportedID, opts...).ToFunc()
 }
 
+// BySourceID orders the results by the source_id field.
+func BySourceID(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldSourceID, opts...).ToFunc()
+}
+
+// BySourcePath orders the results by the source_path field.
+func BySourcePath(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldSourcePath, opts...).ToFunc()
+}
+
+// ByImportedInto orders the results by the imported_into field.
+func ByImportedInto(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldImportedInto, opts...).ToFunc()
+}
+
 // ByStoredBytes orders the results by the stored_bytes field.
 func ByStoredBytes(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldStoredBytes, opts...).ToFunc()
@@ -194,6 +248,20 @@ func ByImportedField(field string, opts ...sql.OrderTermOption) OrderOption {
 		sqlgraph.OrderByNeighborTerms(s, newImportedStep(), sql.OrderByField(field, opts...))
 	}
 }
+
+// ByCollectionField orders the results by collection field.
+func ByCollectionField(field string, opts ...sql.OrderTermOption) OrderOption {
+	return func(s *sql.Selector) {
+		sqlgraph.OrderByNeighborTerms(s, newCollectionStep(), sql.OrderByField(field, opts...))
+	}
+}
+
+// BySourceField orders the results by source field.
+func BySourceField(field string, opts ...sql.OrderTermOption) OrderOption {
+	return func(s *sql.Selector) {
+		sqlgraph.OrderByNeighborTerms(s, newSourceStep(), sql.OrderByField(field, opts...))
+	}
+}
 func newSlugStep() *sqlgraph.Step {
 	return sqlgraph.NewStep(
 		sqlgraph.From(Table, FieldID),
@@ -220,5 +288,19 @@ func newImportedStep() *sqlgraph.Step {
 		sqlgraph.From(Table, FieldID),
 		sqlgraph.To(ImportedInverseTable, FieldID),
 		sqlgraph.Edge(sqlgraph.M2O, true, ImportedTable, ImportedColumn),
+	)
+}
+func newCollectionStep() *sqlgraph.Step {
+	return sqlgraph.NewStep(
+		sqlgraph.From(Table, FieldID),
+		sqlgraph.To(CollectionInverseTable, FieldID),
+		sqlgraph.Edge(sqlgraph.M2O, true, CollectionTable, CollectionColumn),
+	)
+}
+func newSourceStep() *sqlgraph.Step {
+	return sqlgraph.NewStep(
+		sqlgraph.From(Table, FieldID),
+		sqlgraph.To(SourceInverseTable, FieldID),
+		sqlgraph.Edge(sqlgraph.M2O, true, SourceTable, SourceColumn),
 	)
 }

@@ -68,6 +68,11 @@ func Owner(v string) predicate.Skill {
 	return predicate.Skill(sql.FieldEQ(FieldOwner, v))
 }
 
+// CollectionID applies equality check predicate on the "collection_id" field. It's identical to CollectionIDEQ.
+func CollectionID(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldEQ(FieldCollectionID, v))
+}
+
 // Name applies equality check predicate on the "name" field. It's identical to NameEQ.
 func Name(v string) predicate.Skill {
 	return predicate.Skill(sql.FieldEQ(FieldName, v))
@@ -106,6 +111,21 @@ func Seed(v string) predicate.Skill {
 // ImportedID applies equality check predicate on the "imported_id" field. It's identical to ImportedIDEQ.
 func ImportedID(v string) predicate.Skill {
 	return predicate.Skill(sql.FieldEQ(FieldImportedID, v))
+}
+
+// SourceID applies equality check predicate on the "source_id" field. It's identical to SourceIDEQ.
+func SourceID(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldEQ(FieldSourceID, v))
+}
+
+// SourcePath applies equality check predicate on the "source_path" field. It's identical to SourcePathEQ.
+func SourcePath(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldEQ(FieldSourcePath, v))
+}
+
+// ImportedInto applies equality check predicate on the "imported_into" field. It's identical to ImportedIntoEQ.
+func ImportedInto(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldEQ(FieldImportedInto, v))
 }
 
 // StoredBytes applies equality check predicate on the "stored_bytes" field. It's identical to StoredBytesEQ.
@@ -176,6 +196,81 @@ func OwnerEqualFold(v string) predicate.Skill {
 // OwnerContainsFold applies the ContainsFold predicate on the "owner" field.
 func OwnerContainsFold(v string) predicate.Skill {
 	return predicate.Skill(sql.FieldContainsFold(FieldOwner, v))
+}
+
+// CollectionIDEQ applies the EQ predicate on the "collection_id" field.
+func CollectionIDEQ(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldEQ(FieldCollectionID, v))
+}
+
+// CollectionIDNEQ applies the NEQ predicate on the "collection_id" field.
+func CollectionIDNEQ(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldNEQ(FieldCollectionID, v))
+}
+
+// CollectionIDIn applies the In predicate on the "collection_id" field.
+func CollectionIDIn(vs ...string) predicate.Skill {
+	return predicate.Skill(sql.FieldIn(FieldCollectionID, vs...))
+}
+
+// CollectionIDNotIn applies the NotIn predicate on the "collection_id" field.
+func CollectionIDNotIn(vs ...string) predicate.Skill {
+	return predicate.Skill(sql.FieldNotIn(FieldCollectionID, vs...))
+}
+
+// CollectionIDGT applies the GT predicate on the "collection_id" field.
+func CollectionIDGT(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldGT(FieldCollectionID, v))
+}
+
+// CollectionIDGTE applies the GTE predicate on the "collection_id" field.
+func CollectionIDGTE(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldGTE(FieldCollectionID, v))
+}
+
+// CollectionIDLT applies the LT predicate on the "collection_id" field.
+func CollectionIDLT(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldLT(FieldCollectionID, v))
+}
+
+// CollectionIDLTE applies the LTE predicate on the "collection_id" field.
+func CollectionIDLTE(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldLTE(FieldCollectionID, v))
+}
+
+// CollectionIDContains applies the Contains predicate on the "collection_id" field.
+func CollectionIDContains(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldContains(FieldCollectionID, v))
+}
+
+// CollectionIDHasPrefix applies the HasPrefix predicate on the "collection_id" field.
+func CollectionIDHasPrefix(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldHasPrefix(FieldCollectionID, v))
+}
+
+// CollectionIDHasSuffix applies the HasSuffix predicate on the "collection_id" field.
+func CollectionIDHasSuffix(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldHasSuffix(FieldCollectionID, v))
+}
+
+// CollectionIDIsNil applies the IsNil predicate on the "collection_id" field.
+func CollectionIDIsNil() predicate.Skill {
+	return predicate.Skill(sql.FieldIsNull(FieldCollectionID))
+}
+
+// CollectionIDNotNil applies the NotNil predicate on the "collection_id" field.
+func CollectionIDNotNil() predicate.Skill {
+	return predicate.Skill(sql.FieldNotNull(FieldCollectionID))
+}
+
+// CollectionIDEqualFold applies the EqualFold predicate on the "collection_id" field.
+func CollectionIDEqualFold(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldEqualFold(FieldCollectionID, v))
+}
+
+// CollectionIDContainsFold applies the ContainsFold predicate on the "collection_id" field.
+func CollectionIDContainsFold(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldContainsFold(FieldCollectionID, v))
 }
 
 // NameEQ applies the EQ predicate on the "name" field.
@@ -618,6 +713,211 @@ func ImportedIDContainsFold(v string) predicate.Skill {
 	return predicate.Skill(sql.FieldContainsFold(FieldImportedID, v))
 }
 
+// SourceIDEQ applies the EQ predicate on the "source_id" field.
+func SourceIDEQ(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldEQ(FieldSourceID, v))
+}
+
+// SourceIDNEQ applies the NEQ predicate on the "source_id" field.
+func SourceIDNEQ(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldNEQ(FieldSourceID, v))
+}
+
+// SourceIDIn applies the In predicate on the "source_id" field.
+func SourceIDIn(vs ...string) predicate.Skill {
+	return predicate.Skill(sql.FieldIn(FieldSourceID, vs...))
+}
+
+// SourceIDNotIn applies the NotIn predicate on the "source_id" field.
+func SourceIDNotIn(vs ...string) predicate.Skill {
+	return predicate.Skill(sql.FieldNotIn(FieldSourceID, vs...))
+}
+
+// SourceIDGT applies the GT predicate on the "source_id" field.
+func SourceIDGT(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldGT(FieldSourceID, v))
+}
+
+// SourceIDGTE applies the GTE predicate on the "source_id" field.
+func SourceIDGTE(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldGTE(FieldSourceID, v))
+}
+
+// SourceIDLT applies the LT predicate on the "source_id" field.
+func SourceIDLT(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldLT(FieldSourceID, v))
+}
+
+// SourceIDLTE applies the LTE predicate on the "source_id" field.
+func SourceIDLTE(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldLTE(FieldSourceID, v))
+}
+
+// SourceIDContains applies the Contains predicate on the "source_id" field.
+func SourceIDContains(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldContains(FieldSourceID, v))
+}
+
+// SourceIDHasPrefix applies the HasPrefix predicate on the "source_id" field.
+func SourceIDHasPrefix(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldHasPrefix(FieldSourceID, v))
+}
+
+// SourceIDHasSuffix applies the HasSuffix predicate on the "source_id" field.
+func SourceIDHasSuffix(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldHasSuffix(FieldSourceID, v))
+}
+
+// SourceIDIsNil applies the IsNil predicate on the "source_id" field.
+func SourceIDIsNil() predicate.Skill {
+	return predicate.Skill(sql.FieldIsNull(FieldSourceID))
+}
+
+// SourceIDNotNil applies the NotNil predicate on the "source_id" field.
+func SourceIDNotNil() predicate.Skill {
+	return predicate.Skill(sql.FieldNotNull(FieldSourceID))
+}
+
+// SourceIDEqualFold applies the EqualFold predicate on the "source_id" field.
+func SourceIDEqualFold(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldEqualFold(FieldSourceID, v))
+}
+
+// SourceIDContainsFold applies the ContainsFold predicate on the "source_id" field.
+func SourceIDContainsFold(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldContainsFold(FieldSourceID, v))
+}
+
+// SourcePathEQ applies the EQ predicate on the "source_path" field.
+func SourcePathEQ(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldEQ(FieldSourcePath, v))
+}
+
+// SourcePathNEQ applies the NEQ predicate on the "source_path" field.
+func SourcePathNEQ(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldNEQ(FieldSourcePath, v))
+}
+
+// SourcePathIn applies the In predicate on the "source_path" field.
+func SourcePathIn(vs ...string) predicate.Skill {
+	return predicate.Skill(sql.FieldIn(FieldSourcePath, vs...))
+}
+
+// SourcePathNotIn applies the NotIn predicate on the "source_path" field.
+func SourcePathNotIn(vs ...string) predicate.Skill {
+	return predicate.Skill(sql.FieldNotIn(FieldSourcePath, vs...))
+}
+
+// SourcePathGT applies the GT predicate on the "source_path" field.
+func SourcePathGT(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldGT(FieldSourcePath, v))
+}
+
+// SourcePathGTE applies the GTE predicate on the "source_path" field.
+func SourcePathGTE(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldGTE(FieldSourcePath, v))
+}
+
+// SourcePathLT applies the LT predicate on the "source_path" field.
+func SourcePathLT(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldLT(FieldSourcePath, v))
+}
+
+// SourcePathLTE applies the LTE predicate on the "source_path" field.
+func SourcePathLTE(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldLTE(FieldSourcePath, v))
+}
+
+// SourcePathContains applies the Contains predicate on the "source_path" field.
+func SourcePathContains(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldContains(FieldSourcePath, v))
+}
+
+// SourcePathHasPrefix applies the HasPrefix predicate on the "source_path" field.
+func SourcePathHasPrefix(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldHasPrefix(FieldSourcePath, v))
+}
+
+// SourcePathHasSuffix applies the HasSuffix predicate on the "source_path" field.
+func SourcePathHasSuffix(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldHasSuffix(FieldSourcePath, v))
+}
+
+// SourcePathEqualFold applies the EqualFold predicate on the "source_path" field.
+func SourcePathEqualFold(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldEqualFold(FieldSourcePath, v))
+}
+
+// SourcePathContainsFold applies the ContainsFold predicate on the "source_path" field.
+func SourcePathContainsFold(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldContainsFold(FieldSourcePath, v))
+}
+
+// ImportedIntoEQ applies the EQ predicate on the "imported_into" field.
+func ImportedIntoEQ(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldEQ(FieldImportedInto, v))
+}
+
+// ImportedIntoNEQ applies the NEQ predicate on the "imported_into" field.
+func ImportedIntoNEQ(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldNEQ(FieldImportedInto, v))
+}
+
+// ImportedIntoIn applies the In predicate on the "imported_into" field.
+func ImportedIntoIn(vs ...string) predicate.Skill {
+	return predicate.Skill(sql.FieldIn(FieldImportedInto, vs...))
+}
+
+// ImportedIntoNotIn applies the NotIn predicate on the "imported_into" field.
+func ImportedIntoNotIn(vs ...string) predicate.Skill {
+	return predicate.Skill(sql.FieldNotIn(FieldImportedInto, vs...))
+}
+
+// ImportedIntoGT applies the GT predicate on the "imported_into" field.
+func ImportedIntoGT(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldGT(FieldImportedInto, v))
+}
+
+// ImportedIntoGTE applies the GTE predicate on the "imported_into" field.
+func ImportedIntoGTE(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldGTE(FieldImportedInto, v))
+}
+
+// ImportedIntoLT applies the LT predicate on the "imported_into" field.
+func ImportedIntoLT(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldLT(FieldImportedInto, v))
+}
+
+// ImportedIntoLTE applies the LTE predicate on the "imported_into" field.
+func ImportedIntoLTE(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldLTE(FieldImportedInto, v))
+}
+
+// ImportedIntoContains applies the Contains predicate on the "imported_into" field.
+func ImportedIntoContains(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldContains(FieldImportedInto, v))
+}
+
+// ImportedIntoHasPrefix applies the HasPrefix predicate on the "imported_into" field.
+func ImportedIntoHasPrefix(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldHasPrefix(FieldImportedInto, v))
+}
+
+// ImportedIntoHasSuffix applies the HasSuffix predicate on the "imported_into" field.
+func ImportedIntoHasSuffix(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldHasSuffix(FieldImportedInto, v))
+}
+
+// ImportedIntoEqualFold applies the EqualFold predicate on the "imported_into" field.
+func ImportedIntoEqualFold(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldEqualFold(FieldImportedInto, v))
+}
+
+// ImportedIntoContainsFold applies the ContainsFold predicate on the "imported_into" field.
+func ImportedIntoContainsFold(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldContainsFold(FieldImportedInto, v))
+}
+
 // StoredBytesEQ applies the EQ predicate on the "stored_bytes" field.
 func StoredBytesEQ(v int64) predicate.Skill {
 	return predicate.Skill(sql.FieldEQ(FieldStoredBytes, v))
@@ -742,6 +1042,52 @@ func HasImported() predicate.Skill {
 func HasImportedWith(preds ...predicate.Content) predicate.Skill {
 	return predicate.Skill(func(s *sql.Selector) {
 		step := newImportedStep()
+		sqlgraph.HasNeighborsWith(s, step, func(s *sql.Selector) {
+			for _, p := range preds {
+				p(s)
+			}
+		})
+	})
+}
+
+// HasCollection applies the HasEdge predicate on the "collection" edge.
+func HasCollection() predicate.Skill {
+	return predicate.Skill(func(s *sql.Selector) {
+		step := sqlgraph.NewStep(
+			sqlgraph.From(Table, FieldID),
+			sqlgraph.Edge(sqlgraph.M2O, true, CollectionTable, CollectionColumn),
+		)
+		sqlgraph.HasNeighbors(s, step)
+	})
+}
+
+// HasCollectionWith applies the HasEdge predicate on the "collection" edge with a given conditions (other predicates).
+func HasCollectionWith(preds ...predicate.Collection) predicate.Skill {
+	return predicate.Skill(func(s *sql.Selector) {
+		step := newCollectionStep()
+		sqlgraph.HasNeighborsWith(s, step, func(s *sql.Selector) {
+			for _, p := range preds {
+				p(s)
+			}
+		})
+	})
+}
+
+// HasSource applies the HasEdge predicate on the "source" edge.
+func HasSource() predicate.Skill {
+	return predicate.Skill(func(s *sql.Selector) {
+		step := sqlgraph.NewStep(
+			sqlgraph.From(Table, FieldID),
+			sqlgraph.Edge(sqlgraph.M2O, true, SourceTable, SourceColumn),
+		)
+		sqlgraph.HasNeighbors(s, step)
+	})
+}
+
+// HasSourceWith applies the HasEdge predicate on the "source" edge with a given conditions (other predicates).
+func HasSourceWith(preds ...predicate.Source) predicate.Skill {
+	return predicate.Skill(func(s *sql.Selector) {
+		step := newSourceStep()
 		sqlgraph.HasNeighborsWith(s, step, func(s *sql.Selector) {
 			for _, p := range preds {
 				p(s)

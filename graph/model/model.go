@@ -59,6 +59,16 @@ func MarshalLayer(value skill.Layer) graphql.Marshaler { return graphql.MarshalS
 // UnmarshalLayer reads a Layer.
 func UnmarshalLayer(value any) (skill.Layer, error) { return enum[skill.Layer](value), nil }
 
+// MarshalVisibility writes a Visibility.
+func MarshalVisibility(value skill.Visibility) graphql.Marshaler {
+	return graphql.MarshalString(string(value))
+}
+
+// UnmarshalVisibility reads a Visibility.
+func UnmarshalVisibility(value any) (skill.Visibility, error) {
+	return enum[skill.Visibility](value), nil
+}
+
 // MarshalCommandKind writes a CommandKind.
 func MarshalCommandKind(value catalog.CommandKind) graphql.Marshaler {
 	return graphql.MarshalString(string(value))

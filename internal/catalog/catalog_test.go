@@ -40,13 +40,15 @@ func newLibrary(skills ...skill.Skill) *library {
 
 // stored returns a skill whose id is "owner/name".
 func stored(owner, name string, edits ...func(*skill.Skill)) skill.Skill {
-	s := skill.Skill{ID: owner + "/" + name, Owner: owner}
+	s := skill.Skill{ID: owner + "/" + name, Location: skill.Location{Owner: owner}}
 	s.Name, s.Description = name, "About "+name+"."
 	for _, edit := range edits {
 		edit(&s)
 	}
 	return s
 }
+
+func as(user string) skill.Viewer { return skill.Viewer{User: user} }
 
 func archived(s *skill.Skill) { s.Archived = true }
 func userOnly(s *skill.Skill) { s.UserOnly, s.UserFacing = true, true }

@@ -38,10 +38,23 @@ func (c *ListChange) sorted() *ListChange {
 	return c
 }
 
-// Since compares the stack with an earlier one of the same user. With
+// Since compares the stack with an earlier one of the same viewer and scope. With
 // includeReferences, a skill whose tool commands or schemas differ has changed too.
 func (s *Stack) Since(old *Stack, includeReferences bool) *ListChange {
-	slugs := slices.Concat(s.commons.slugsDifferingFrom(old.commons), s.private.slugsDifferingFrom(old.private))
+	var slugs []string
+	for _, l := range s.layers {
+		slugs = append(slugs, l.slugsDifferingFrom(old.counterpart(l))...)
+	}
+	for _, l := range old.layers {
+		if l.picked || !slices.Contains(s.Locations(), l.location) {
+			slugs = append(slugs, l.bySlug.Keys()...)
+		}
+	}
+	for _, stack := range []*Stack{s, old} {
+		for at := range stack.hidden {
+			slugs = append(slugs, at.slug)
+		}
+	}
 	slices.Sort(slugs)
 	change := &ListChange{Version: s.version, ContentDigest: s.digest}
 	for _, slug := range slices.Compact(slugs) {
@@ -56,6 +69,18 @@ func (s *Stack) Since(old *Stack, includeReferences bool) *ListChange {
 	}
 	return change.sorted()
 }
+
+// counterpart returns the stack's layer of the same location as another's; an empty one if it has none.
+func (s *Stack) counterpart(other *layer) *layer {
+	for _, l := range s.layers {
+		if !l.picked && !other.picked && l.location == other.location {
+			return l
+		}
+	}
+	return noLayer
+}
+
+var noLayer = newPicked()
 
 // A recentEdit has the slugs that an edit touched, and the digest of the layer before it.
 type recentEdit struct {

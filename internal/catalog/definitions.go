@@ -23,6 +23,9 @@ func newDefinitions() *definitions {
 
 // after returns the definitions as a delta leaves them.
 func (d *definitions) after(delta *skill.Delta) *definitions {
+	if len(delta.Tools)+len(delta.Rules)+len(delta.Schemas)+len(delta.DeletedRules)+len(delta.DeletedSchemas) == 0 {
+		return d
+	}
 	next := &definitions{tools: d.tools.Copy(), rules: d.rules.Copy(), schemas: d.schemas.Copy(), mentions: d.mentions}
 	var newTools []string
 	for _, tool := range delta.Tools {
@@ -60,6 +63,9 @@ func commandOf(tool skill.Tool) string {
 // Clients hold the version and the digest, so how they are made must not change.
 func (d *definitions) resolve(e Entry, body string) *Entry {
 	hashed := []string{e.ContentID.Fingerprint(), string(e.Layer())}
+	if e.Collection != "" {
+		hashed = append(hashed, e.Collection.Name())
+	}
 	for _, id := range e.RuleMarkers {
 		if rule := skill.FindRule(e.Rules, id); rule != nil {
 			hashed = append(hashed, rule.Fingerprint())

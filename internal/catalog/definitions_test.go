@@ -9,7 +9,7 @@ import (
 func TestAUsersSkillGetsTheCommandsOfToolsThatItNamesOrLists(t *testing.T) {
 	const text = "First use search_nodes, then search_nodes again.\n"
 	l := newLibrary(stored("", "mine", withBody(text), func(s *skill.Skill) { s.ToolWhitelist = []string{"create_relationship"} }))
-	e := must(l.View("").Find("mine"))
+	e := must(l.View(as("")).Find("mine"))
 	same(t, e.ToolCommands, []skill.ToolCommand{
 		{Tool: "create_relationship", Command: "nodespace relationship create"}, {Tool: "search_nodes", Command: "nodespace query"},
 	})
@@ -20,14 +20,14 @@ func TestArchivedUnknownAndCommandlessToolsAreLeftOut(t *testing.T) {
 	l := newLibrary(stored("", "mine", withBody("old_tool, route_clarify, no_such_tool, mcp__other__search_nodes"), func(s *skill.Skill) {
 		s.ToolWhitelist = []string{"old_tool", "route_clarify", "no_such_tool"}
 	}))
-	same(t, must(l.View("").Find("mine")).ToolCommands, nil)
+	same(t, must(l.View(as("")).Find("mine")).ToolCommands, nil)
 
 	l.refer(func(r *skill.Definitions) { r.Tools[3].Archived = false })
-	same(t, must(l.View("").Find("mine")).ToolCommands, []skill.ToolCommand{{Tool: "old_tool", Command: "old"}})
+	same(t, must(l.View(as("")).Find("mine")).ToolCommands, []skill.ToolCommand{{Tool: "old_tool", Command: "old"}})
 }
 
 func TestARuleIsRenderedOnFetchAndItsCLIFormNamesTools(t *testing.T) {
-	e := must(newLibrary(stored("", "mine", withBody("<!-- rule: tidy -->\n"))).View("").Find("mine"))
+	e := must(newLibrary(stored("", "mine", withBody("<!-- rule: tidy -->\n"))).View(as("")).Find("mine"))
 	same(t, []string{e.Body(), e.Instructions(skill.Agent), e.Instructions(skill.CLI)},
 		[]string{"<!-- rule: tidy -->\n", "Call create_relationship.\n", "Preview with delete_node.\n"})
 	same(t, e.ToolCommands, []skill.ToolCommand{{Tool: "delete_node", Command: "nodespace node delete"}})
@@ -35,13 +35,13 @@ func TestARuleIsRenderedOnFetchAndItsCLIFormNamesTools(t *testing.T) {
 
 func TestASkillDeliversTheSchemasThatExist(t *testing.T) {
 	l := newLibrary(stored("", "mine", func(s *skill.Skill) { s.AppliesTo = []string{"missing", "spec"} }))
-	same(t, must(l.View("").Find("mine")).Schemas, []skill.EntitySchema{{Name: "spec", Definition: "{}"}})
+	same(t, must(l.View(as("")).Find("mine")).Schemas, []skill.EntitySchema{{Name: "spec", Definition: "{}"}})
 }
 
 func TestToolUsageCoversMentionsAndWhitelistsOfTheCallersSkills(t *testing.T) {
 	usage := newLibrary(
 		stored("", "a", withBody("route_clarify")), stored("bob", "b", withBody("route_clarify")),
 		stored("", "c", func(s *skill.Skill) { s.ToolWhitelist = []string{"Bash(ls)", "route_clarify"} }),
-	).View("ada").ToolUsage()
+	).View(as("ada")).ToolUsage()
 	same(t, []string{ids(usage["route_clarify"]), ids(usage["Bash"])}, []string{"/a /c", "/c"})
 }

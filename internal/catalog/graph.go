@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -19,11 +20,13 @@ type Reference struct {
 type reference struct {
 	skill.Reference
 	keys []string
+	// collection is the part before any colon.
+	collection string
 }
 
 func referencesOf(s *skill.Skill) (all []reference) {
 	for _, r := range s.SkillReferences(s.Rules) {
-		all = append(all, reference{r, r.Keys()})
+		all = append(all, reference{r, r.Keys(), r.Collection()})
 	}
 	return all
 }
@@ -32,11 +35,11 @@ func referencesOf(s *skill.Skill) (all []reference) {
 func (v *View) References(e *Entry) []Reference {
 	var found []Reference
 	for _, r := range e.references {
-		target := v.target(r)
+		target := v.target(e, r)
 		earlier := slices.IndexFunc(found, func(f Reference) bool { return target != nil && f.Skill == target })
 		switch {
-		case target != nil && target.slug == e.slug:
-		case target == nil && r.Tentative && !slices.ContainsFunc(r.keys, v.hasArchived):
+		case target != nil && e.isOrHides(target):
+		case target == nil && r.Tentative && !v.meantArchived(e, r):
 		case earlier >= 0:
 			found[earlier].Required = found[earlier].Required || r.Required
 		default:
@@ -54,7 +57,7 @@ func (v *View) Requirements(e *Entry) []*Entry {
 			if !r.Required || len(found) > skill.MaxRequirements {
 				continue
 			}
-			if target := v.target(r); target != nil && target.slug != e.slug && !slices.Contains(found, target) {
+			if target := v.target(found[i], r); target != nil && !e.isOrHides(target) && !slices.Contains(found, target) {
 				found = append(found, target)
 			}
 		}
@@ -62,46 +65,66 @@ func (v *View) Requirements(e *Entry) []*Entry {
 	return found[1:]
 }
 
-func (v *View) target(r reference) *Entry {
-	for _, slug := range r.keys {
-		if e := v.withSlugOrFolder(slug); e != nil {
+// isOrHides reports whether a reference from e to another is one to itself, as that of a private copy to its original is.
+func (e *Entry) isOrHides(other *Entry) bool {
+	return e.ID == other.ID || e.slug == other.slug && e.Collection == other.Collection
+}
+
+// target returns the live skill that a reference means; nil if there is none.
+// A skill may have the whole name "ce:review". Otherwise that is in the collection "ce", and without such a one it is "review".
+func (v *View) target(from *Entry, r reference) *Entry {
+	name := r.keys[len(r.keys)-1]
+	if whole := v.near(from, r.keys[0]); whole != nil || len(r.keys) == 1 {
+		return whole
+	}
+	if location, ok := v.LocationNamed(r.collection); ok {
+		if e := v.at(location, name); e != nil || from.Collection != "" {
 			return e
 		}
 	}
-	return nil
+	return v.near(from, name)
 }
 
-func (v *View) hasArchived(slug string) bool { return v.lastArchived(slug) != nil }
+// near looks for a slug in a skill's own collection, then in the scope, then in the commons. A private skill hides one of the commons.
+func (v *View) near(from *Entry, slug string) *Entry {
+	inScope := v.withSlugOrFolder(slug)
+	if from.Collection == "" && inScope != nil && (inScope.Collection == "" || from.Owner != "") {
+		return inScope
+	}
+	return cmp.Or(v.at(skill.Location{Collection: from.Collection}, slug), inScope, v.at(skill.Location{}, slug))
+}
+
+func (v *View) meantArchived(from *Entry, r reference) bool {
+	layers := append(slices.Clone(v.layers), v.snapshot.layer(from.Location))
+	return v.archived(r.Name) != nil || slices.ContainsFunc(r.keys, func(slug string) bool { return lastArchived(layers, slug) != nil })
+}
 
 // ReferencedBy returns the live skills that refer to e, in order of name.
 // For a skill that is not live, they are those that name it in vain.
 func (v *View) ReferencedBy(e *Entry) []*Entry {
-	if newest := v.withID(e.ID); newest != nil {
-		e = newest
+	newest := v.withID(e.ID)
+	if newest == nil || newest.Archived {
+		e = cmp.Or(newest, e)
+		return v.Dependents(e.Location, e.slug)
 	}
-	if live := v.withSlug(e.slug); live != nil && live.ID != e.ID {
-		return nil // the name means that one
-	}
-	return v.referringTo(e.slug)
+	return v.referring(newest.slug, func(from *Entry, r reference) bool { return from.ID != e.ID && v.target(from, r) == newest })
 }
 
-// Dependents returns the live skills that refer to a slug that no live skill has.
-func (v *View) Dependents(slug string) []*Entry {
-	if v.withSlug(slug) != nil {
-		return nil
-	}
-	return v.referringTo(slug)
-}
-
-func (v *View) referringTo(slug string) []*Entry {
-	target := v.withSlug(slug)
-	means := func(r reference) bool { return slices.Contains(r.keys, slug) && v.target(r) == target }
-	return slices.DeleteFunc(v.Using(skill.KindSkill, slug), func(e *Entry) bool {
-		return e == target || !slices.ContainsFunc(e.references, means)
+// Dependents returns the live skills that refer in vain to a slug that a location once had.
+func (v *View) Dependents(location skill.Location, slug string) []*Entry {
+	return v.referring(slug, func(from *Entry, r reference) bool {
+		couldMean := location.Collection == "" || from.Collection == location.Collection || r.collection == location.Collection.Name()
+		return couldMean && v.target(from, r) == nil
 	})
 }
 
-// Using returns the live skills that use the name of a tool, rule or schema, in order of name.
+func (v *View) referring(slug string, means func(from *Entry, r reference) bool) []*Entry {
+	return slices.DeleteFunc(v.Using(skill.KindSkill, slug), func(from *Entry) bool {
+		return !slices.ContainsFunc(from.references, func(r reference) bool { return slices.Contains(r.keys, slug) && means(from, r) })
+	})
+}
+
+// Using returns the live skills, of every collection that the viewer sees, that use the name of a tool, rule or schema, in order of name.
 func (v *View) Using(kind skill.Kind, name string) []*Entry {
 	var found []*Entry
 	for e := range v.snapshot.links.to(kind, name) {
@@ -137,18 +160,32 @@ func (v *View) ToolsOf(e *Entry) []skill.Tool {
 	return tools
 }
 
-// shows reports whether e is among the view's live skills.
-func (v *View) shows(e *Entry) bool { return e.Live() && e.VisibleTo(v.user) && !v.shadowed(e) }
+// shows reports whether e is a live skill that the viewer sees, and that no private one hides.
+func (v *View) shows(e *Entry) bool {
+	if !e.Live() || !v.Sees(e.Location) {
+		return false
+	}
+	winner := v.withSlug(e.slug)
+	return e.Location != (skill.Location{}) || winner == nil || winner.Owner == ""
+}
 
 // Names returns the names of some skills.
 func Names(entries []*Entry) (names []string) {
 	for _, e := range entries {
-		names = append(names, e.Name)
+		names = append(names, e.QualifiedName())
 	}
 	return names
 }
 
+// graphKey orders skills by name, and gives those of different collections their own places.
+func (e *Entry) graphKey() string {
+	if e.Collection == "" {
+		return e.Name
+	}
+	return pair(e.Name, e.Collection)
+}
+
 func sortByName(entries []*Entry) []*Entry {
-	slices.SortFunc(entries, func(a, b *Entry) int { return strings.Compare(a.Name, b.Name) })
+	slices.SortFunc(entries, func(a, b *Entry) int { return strings.Compare(a.graphKey(), b.graphKey()) })
 	return entries
 }

@@ -35,38 +35,38 @@ func TestAReferenceLeadsToWhatTheCallerWouldFetch(t *testing.T) {
 		stored("", "main", frontmatter(`{"requires":["shared","secret"]}`), withBody("See team:shared, team:secret and the `main` skill.")),
 		stored("", "shared"), stored("ada", "shared"), stored("ada", "secret", withBody("../main/SKILL.md")),
 	)
-	main := must(l.View("").Find("main"))
-	same(t, references(l.View("bob"), main), "shared>/shared! secret>!")
-	same(t, references(l.View("ada"), main), "shared>ada/shared! secret>ada/secret!")
-	same(t, ids(l.View("bob").ReferencedBy(main)), "")
-	same(t, ids(l.View("ada").ReferencedBy(main)), "ada/secret")
-	same(t, ids(l.View("ada").ReferencedBy(must(l.View("ada").ByID("/shared")))), "")
+	main := must(l.View(as("")).Find("main"))
+	same(t, references(l.View(as("bob")), main), "shared>/shared! secret>!")
+	same(t, references(l.View(as("ada")), main), "shared>ada/shared! secret>ada/secret!")
+	same(t, ids(l.View(as("bob")).ReferencedBy(main)), "")
+	same(t, ids(l.View(as("ada")).ReferencedBy(main)), "ada/secret")
+	same(t, ids(l.View(as("ada")).ReferencedBy(must(l.View(as("ada")).ByID("/shared")))), "")
 }
 
 func TestAWholeNameWinsOverItsPartAfterTheColon(t *testing.T) {
 	l := newLibrary(stored("", "main", withBody("Use ce:review.")), stored("", "review"))
-	same(t, ids(l.View("").ReferencedBy(must(l.View("").Find("review")))), "/main")
+	same(t, ids(l.View(as("")).ReferencedBy(must(l.View(as("")).Find("review")))), "/main")
 	l.put(stored("", "ce:review"))
-	same(t, references(l.View(""), must(l.View("").Find("main"))), "ce:review>/ce:review")
-	same(t, ids(l.View("").ReferencedBy(must(l.View("").Find("review")))), "")
+	same(t, references(l.View(as("")), must(l.View(as("")).Find("main"))), "ce:review>/ce:review")
+	same(t, ids(l.View(as("")).ReferencedBy(must(l.View(as("")).Find("review")))), "")
 }
 
 func TestASkillThatIsGoneKeepsItsDependents(t *testing.T) {
 	l := newLibrary(stored("", "main", withBody("Run ../lib/util.py.")), stored("", "lib"), stored("", "old", archived, withBody("../lib/SKILL.md")))
-	same(t, ids(l.View("").Dependents("lib")), "")
+	same(t, ids(l.View(as("")).Dependents(skill.Location{}, "lib")), "")
 	l.edit("/lib", archived)
-	v := l.View("")
-	same(t, []string{ids(v.Dependents("lib")), ids(v.ReferencedBy(must(v.ByID("/lib"))))}, []string{"/main", "/main"})
+	v := l.View(as(""))
+	same(t, []string{ids(v.Dependents(skill.Location{}, "lib")), ids(v.ReferencedBy(must(v.ByID("/lib"))))}, []string{"/main", "/main"})
 	same(t, references(v, must(v.Find("main"))), "lib>!")
 }
 
 func TestTheUsersOfAToolComeInPagesAndFollowANewTool(t *testing.T) {
 	l := newLibrary(stored("", "b", withBody("new_tool")), stored("", "a", userOnly, withBody("new_tool")), stored("", "c", withBody("new_tool")), stored("bob", "d", withBody("new_tool")))
 	l.refer(func(r *skill.Definitions) { r.Tools = append(r.Tools, skill.Tool{Name: "new_tool"}) })
-	first := must(l.View("ada").ListUsing(skill.KindTool, "new_tool", 2, ""))
-	second := must(l.View("ada").ListUsing(skill.KindTool, "new_tool", 2, *first.PageInfo().EndCursor))
+	first := must(l.View(as("ada")).ListUsing(skill.KindTool, "new_tool", 2, ""))
+	second := must(l.View(as("ada")).ListUsing(skill.KindTool, "new_tool", 2, *first.PageInfo().EndCursor))
 	same(t, []any{first.TotalCount(), ids(first.Nodes()), ids(second.Nodes()), second.PageInfo().HasNextPage}, []any{3, "/a /b", "/c", false})
-	same(t, must(l.View("").ListUsing(skill.KindTool, "unused", 2, "")).TotalCount(), 0)
+	same(t, must(l.View(as("")).ListUsing(skill.KindTool, "unused", 2, "")).TotalCount(), 0)
 }
 
 func TestAfterAPurgeTheSnapshotHoldsNoEarlierRevision(t *testing.T) {
@@ -75,7 +75,7 @@ func TestAfterAPurgeTheSnapshotHoldsNoEarlierRevision(t *testing.T) {
 		skills = append(skills, stored("", name))
 	}
 	l := newLibrary(skills...)
-	leaked := weak.Make(must(l.View("").Find("a")).Skill)
+	leaked := weak.Make(must(l.View(as("")).Find("a")).Skill)
 	l.edit("/a", withBody("clean"))
 	l.Snapshot = l.Advance(skill.Delta{Purged: true, Skills: []skill.Skill{l.skills["/a"]}})
 	runtime.GC()
@@ -91,7 +91,7 @@ func TestAReplacedBodyLeavesItsSlabAndItsNeighboursWhole(t *testing.T) {
 		skills = append(skills, stored("", fmt.Sprint("s", i), withBody("leaked")))
 	}
 	l := newLibrary(skills...)
-	old := weak.Make(must(l.View("").Find("s0")).body)
+	old := weak.Make(must(l.View(as("")).Find("s0")).body)
 	if !old.Value().inSlab {
 		t.Fatal("the body is in no slab")
 	}
@@ -99,5 +99,5 @@ func TestAReplacedBodyLeavesItsSlabAndItsNeighboursWhole(t *testing.T) {
 	l.Snapshot = l.Advance(skill.Delta{Purged: true, Skills: []skill.Skill{l.skills["/s0"]}})
 	runtime.GC()
 	same(t, old.Value() == nil, true)
-	same(t, must(l.View("").Find("s1")).Body(), "leaked")
+	same(t, must(l.View(as("")).Find("s1")).Body(), "leaked")
 }

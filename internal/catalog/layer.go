@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/tidwall/btree"
 
@@ -12,12 +13,17 @@ import (
 // entries is a sorted map whose copies share their nodes until one is written.
 type entries = btree.Map[string, *Entry]
 
-// A layer is the commons, or one user's private skills.
+// A layer is the skills of a location, or some that a scope picked from several.
 type layer struct {
+	location skill.Location
+	// A picked layer has no location, and no index of its own.
+	picked bool
 	// These hold the live skills.
 	byName, bySlug, byCommand *entries
 	// byFolder holds those whose folder is not their slug.
 	byFolder *entries
+	// requiring holds those that require another, by slug.
+	requiring *entries
 	// Archived skills may share a name, so their keys end in their ids.
 	archived, archivedBySlug *entries
 	totals                   totals
@@ -59,8 +65,26 @@ func (e *Entry) sortKey() string {
 	return e.Name
 }
 
-func newLayer() *layer {
-	return &layer{byName: &entries{}, bySlug: &entries{}, byCommand: &entries{}, byFolder: &entries{}, archived: &entries{}, archivedBySlug: &entries{}}
+func newLayer(location skill.Location) *layer {
+	return &layer{
+		location: location, byName: &entries{}, bySlug: &entries{}, byCommand: &entries{}, byFolder: &entries{},
+		requiring: &entries{}, archived: &entries{}, archivedBySlug: &entries{},
+	}
+}
+
+func newPicked() *layer {
+	l := newLayer(skill.Location{})
+	l.picked = true
+	return l
+}
+
+// find returns the live skill with a slug, or else with that folder; nil if there is none.
+func (l *layer) find(slug string) *Entry {
+	if e, ok := l.bySlug.Get(slug); ok {
+		return e
+	}
+	e, _ := l.byFolder.Get(slug)
+	return e
 }
 
 // A layerEdit is what a delta does to one layer. An entry whose words are the same is replaced, but not indexed again.
@@ -70,20 +94,20 @@ type layerEdit struct {
 	index       []search.Addition[*Entry]
 }
 
-// layerEdits is keyed by owner.
-type layerEdits map[string]*layerEdit
+type layerEdits map[skill.Location]*layerEdit
 
-func (edits layerEdits) of(owner string) *layerEdit {
-	if edits[owner] == nil {
-		edits[owner] = &layerEdit{}
+func (edits layerEdits) of(l skill.Location) *layerEdit {
+	if edits[l] == nil {
+		edits[l] = &layerEdit{}
 	}
-	return edits[owner]
+	return edits[l]
 }
 
 // after returns the layer as an edit leaves it. All removals come first: skills may have swapped names.
 func (l *layer) after(edit *layerEdit, delta *skill.Delta) *layer {
 	next := &layer{byName: l.byName.Copy(), bySlug: l.bySlug.Copy(), byCommand: l.byCommand.Copy(), totals: l.totals}
 	next.byFolder, next.archived, next.archivedBySlug = l.byFolder.Copy(), l.archived.Copy(), l.archivedBySlug.Copy()
+	next.location, next.requiring = l.location, l.requiring.Copy()
 	next.mark, next.recent = delta.Mark, l.recentWith(edit)
 	for _, e := range edit.remove {
 		next.remove(e)
@@ -108,6 +132,7 @@ func (l *layer) remove(e *Entry) {
 	l.byName.Delete(e.Name)
 	l.bySlug.Delete(e.slug)
 	l.byCommand.Delete(e.command)
+	l.requiring.Delete(e.slug)
 	if e.folder != e.slug {
 		l.byFolder.Delete(e.folder)
 	}
@@ -127,6 +152,9 @@ func (l *layer) add(e *Entry) {
 	}
 	if e.folder != e.slug {
 		l.byFolder.Set(e.folder, e)
+	}
+	if slices.ContainsFunc(e.references, func(r reference) bool { return r.Required }) {
+		l.requiring.Set(e.slug, e)
 	}
 	l.totals = l.totals.plus(e.totals())
 }
@@ -153,22 +181,27 @@ func (edit *layerEdit) indexing(matchable bool) (remove []string, add []search.A
 	return remove, add
 }
 
-// merged yields the entries of a large and a small map whose keys come after a key, in order.
-func merged(large, small *entries, after string) iter.Seq[*Entry] {
-	return func(yield func(*Entry) bool) {
-		a, b := large.Iter(), small.Iter()
-		from := after + "\x00"
-		for moreA, moreB := a.Seek(from), b.Seek(from); moreA || moreB; {
-			var e *Entry
-			if !moreB || moreA && a.Key() <= b.Key() {
-				e = a.Value()
-				moreA = a.Next()
-			} else {
-				e = b.Value()
-				moreB = b.Next()
+// merged yields the entries of several maps whose keys come after a key, in order, each with its map's index.
+func merged(maps []*entries, after string) iter.Seq2[int, *Entry] {
+	return func(yield func(int, *Entry) bool) {
+		cursors := make([]*btree.MapIter[string, *Entry], len(maps))
+		for i, m := range maps {
+			if cursor := m.Iter(); cursor.Seek(after + "\x00") {
+				cursors[i] = &cursor
 			}
-			if !yield(e) {
+		}
+		for {
+			least := -1
+			for i, cursor := range cursors {
+				if cursor != nil && (least < 0 || cursor.Key() < cursors[least].Key()) {
+					least = i
+				}
+			}
+			if least < 0 || !yield(least, cursors[least].Value()) {
 				return
+			}
+			if !cursors[least].Next() {
+				cursors[least] = nil
 			}
 		}
 	}

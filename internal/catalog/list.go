@@ -130,7 +130,11 @@ func (l *List) PageInfo() PageInfo {
 	nodes := l.Nodes()
 	info := PageInfo{HasNextPage: l.more}
 	if len(nodes) > 0 {
-		info.EndCursor = new(base64.RawURLEncoding.EncodeToString([]byte(nodes[len(nodes)-1].sortKey())))
+		key := nodes[len(nodes)-1].sortKey()
+		if l.chosen != nil {
+			key = nodes[len(nodes)-1].graphKey()
+		}
+		info.EndCursor = new(base64.RawURLEncoding.EncodeToString([]byte(key)))
 	}
 	return info
 }
@@ -140,7 +144,7 @@ func (l *List) rest() iter.Seq[*Entry] {
 	if l.chosen == nil {
 		return l.view.all(l.options.Archived, l.after)
 	}
-	start := sort.Search(len(l.chosen), func(i int) bool { return l.chosen[i].sortKey() > l.after })
+	start := sort.Search(len(l.chosen), func(i int) bool { return l.chosen[i].graphKey() > l.after })
 	return slices.Values(l.chosen[start:])
 }
 

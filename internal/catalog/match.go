@@ -41,6 +41,43 @@ func (v *View) Match(options MatchOptions) []Match {
 	return matches
 }
 
+// join returns the index of the view's skills. It shares the postings of their layers, and of the earlier revisions that are pinned.
+func (v *View) join(earlier []search.Index[*Entry]) search.Index[*Entry] {
+	// A newest revision is in its location's index, whichever layer shows it.
+	shown, lost := map[skill.Location][]string{}, map[skill.Location][]string{}
+	for i, l := range v.layers {
+		if l.picked {
+			l.bySlug.Scan(func(slug string, e *Entry) bool {
+				if !v.hidden[layerSlug{i, slug}] && e == v.Newest(e.ID) {
+					shown[e.Location] = append(shown[e.Location], e.Name)
+				}
+				return true
+			})
+		}
+	}
+	for at := range v.hidden {
+		l := v.layers[at.layer]
+		if e, _ := l.bySlug.Get(at.slug); !l.picked && v.withSlug(at.slug) != e {
+			lost[l.location] = append(lost[l.location], e.Name)
+		}
+	}
+	var indexes []search.Index[*Entry]
+	for _, location := range v.Locations() {
+		indexes = append(indexes, v.snapshot.layer(location).index.Without(lost[location]))
+		delete(shown, location)
+	}
+	for location, names := range shown {
+		indexes = append(indexes, v.snapshot.layer(location).index.Only(names))
+	}
+	var unshown []string
+	for _, e := range v.pinned {
+		if v.withSlug(e.slug) != e {
+			unshown = append(unshown, revisionKey(e))
+		}
+	}
+	return search.Join(append(indexes, search.Join(earlier...).Without(unshown))...)
+}
+
 // Embedded counts the skills that the view can match, those of them that have a vector, and those that the model refused.
 func (v *View) Embedded() (embedded, refused, total int) {
 	for passage := range v.index().Passages() {

@@ -21,13 +21,46 @@ func (v *View) WithoutHints() *View {
 }
 
 func (v *View) notFound(ref string) error {
-	if e := v.lastArchived(SlugOf(ref)); e != nil {
-		return skill.Errorf(skill.NotFound, "no live skill is named %s; one is archived, and `skillgraph unarchive %s` brings it back", skill.Quote(ref), e.slug)
+	if e := v.archived(ref); e != nil {
+		return skill.Errorf(skill.NotFound, "no live skill is named %s; one is archived, and `skillgraph unarchive %s` brings it back", skill.Quote(ref), e.Qualify(e.slug))
 	}
-	return v.unknown("skill", ref, func(yield func(slug, name string) bool) {
-		v.private.bySlug.Scan(func(slug string, e *Entry) bool { return yield(slug, e.Name) })
-		v.commons.bySlug.Scan(func(slug string, e *Entry) bool { return v.shadowed(e) || yield(slug, e.Name) })
-	})
+	if location, slug, ok := v.Split(ref); ok {
+		return v.unknownLike("skill", ref, slug, func(yield func(slug, name string) bool) {
+			v.snapshot.layer(location).bySlug.Scan(func(slug string, e *Entry) bool { return yield(slug, e.QualifiedName()) })
+		})
+	}
+	name := ref[strings.LastIndexByte(ref, ':')+1:]
+	switch others := v.elsewhere(SlugOf(name)); {
+	case len(others) == 0 || v.withSlug(SlugOf(ref)) != nil: // the latter is here, in another spelling
+	case name == ref:
+		return skill.Errorf(skill.NotFound, "no skill here is named %s; ask for it with its collection: %s", skill.Quote(ref), skill.ListNames(others, len(others)))
+	default:
+		return skill.Errorf(skill.NotFound, "no skill is named %s; did you mean %s?", skill.Quote(ref), skill.ListNames(others, len(others)))
+	}
+	return v.unknown("skill", ref, v.candidates)
+}
+
+// elsewhere names, each with its collection, the shared skills with a slug that the viewer sees.
+func (v *View) elsewhere(slug string) (names []string) {
+	for id := range under(v.snapshot.namesakes.holders, slug) {
+		if v.Sees(skill.Location{Collection: id}) {
+			names = append(names, id.Name()+":"+slug)
+		}
+	}
+	return names
+}
+
+// candidates yields the slug and the name of each skill in the view, and then of those in the other collections.
+func (v *View) candidates(yield func(slug, name string) bool) {
+	for i, l := range v.layers {
+		l.bySlug.Scan(func(slug string, e *Entry) bool { return v.hidden[layerSlug{i, slug}] || yield(slug, e.Name) })
+	}
+	inScope := v.Locations()
+	for _, c := range v.Collections() {
+		if c.ID != "" && !slices.Contains(inScope, c.Location()) {
+			v.snapshot.layer(c.Location()).bySlug.Scan(func(slug string, e *Entry) bool { return yield(slug, e.QualifiedName()) })
+		}
+	}
 }
 
 func slugsAndNames(entries iter.Seq[*Entry]) iter.Seq2[string, string] {
@@ -42,9 +75,14 @@ func slugsAndNames(entries iter.Seq[*Entry]) iter.Seq2[string, string] {
 
 // unknown quotes a name that matched nothing, and offers up to three near ones.
 func (v *View) unknown(what, name string, candidates iter.Seq2[string, string]) error {
+	return v.unknownLike(what, name, name, candidates)
+}
+
+// unknownLike offers the names that are near one part of the name.
+func (v *View) unknownLike(what, name, part string, candidates iter.Seq2[string, string]) error {
 	hint := ""
 	if !v.noHints {
-		if near := nearest(name, candidates); len(near) > 0 {
+		if near := nearest(part, candidates); len(near) > 0 {
 			hint = "; did you mean " + strings.Join(near, ", ") + "?"
 		}
 	}

@@ -1,8 +1,6 @@
 package catalog
 
 import (
-	"strings"
-
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -10,7 +8,7 @@ import (
 // It is nil if there is none.
 func (v *View) Original(c *skill.Content, revision int, named *Entry) *Entry {
 	const mostCandidates = 5
-	lines := linesOf(c.Description, c.Body)
+	lines := skill.Lines(c.Description, c.Body)
 	best := named.sharedBytes(lines)
 	var original *Entry
 	candidates := v.Match(MatchOptions{Task: c.Description + "\n" + c.Body, First: mostCandidates, MinConfidence: new(0.0)})
@@ -27,20 +25,7 @@ func (v *View) Original(c *skill.Content, revision int, named *Entry) *Entry {
 	return original
 }
 
-func linesOf(texts ...string) map[string]bool {
-	lines := map[string]bool{}
-	for line := range strings.Lines(strings.Join(texts, "\n")) {
-		lines[strings.TrimSpace(line)] = true
-	}
-	return lines
-}
-
 // sharedBytes measures those of some lines that the skill has too.
-func (e *Entry) sharedBytes(lines map[string]bool) (shared int) {
-	for line := range linesOf(e.Description, e.Instructions(skill.Agent)) {
-		if lines[line] {
-			shared += len(line)
-		}
-	}
-	return shared
+func (e *Entry) sharedBytes(lines map[string]bool) int {
+	return skill.SharedBytes(skill.Lines(e.Description, e.Instructions(skill.Agent)), lines)
 }

@@ -1,24 +1,27 @@
 package catalog
 
-import "github.com/skillgraph/skillgraph/internal/skill"
+import (
+	"slices"
+
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
 
 // Replay says how the list that a model sees has changed, given the entries of the change log since then, oldest first.
 // It needs no earlier snapshot, so any replica can answer. A skill that was changed and changed back counts as changed.
+// A skill that came or went only because another requires it is not named.
 func (v *View) Replay(log []skill.Change) *ListChange {
-	r := replay{view: v, written: map[string]bool{}, held: map[layerSlug]skill.Listing{}, redefined: map[string]bool{}, slugs: map[string]bool{}}
+	r := replay{view: v, written: map[placed]bool{}, held: map[placed]skill.Listing{}, redefined: map[string]bool{}, slugs: map[string]bool{}}
 	for _, entry := range log {
-		switch entry.Kind {
-		case skill.KindSkill:
+		if entry.Kind == skill.KindSkill { // a rule's skills have entries of their own
 			r.readSkill(entry)
-		case skill.KindTool, skill.KindSchema:
+		} else {
 			r.readDefinition(entry)
-		case skill.KindRule, skill.KindToken: // a rule's skills have entries of their own
 		}
 	}
 	change := &ListChange{Version: v.version, ContentDigest: v.digest}
 	for slug := range r.slugs {
-		before, unwritten := r.before(slug)
 		after := v.withSlug(slug)
+		before, unwritten := r.before(slug, after)
 		if after == nil {
 			change.note(listedName(before), "", true)
 		} else {
@@ -30,47 +33,65 @@ func (v *View) Replay(log []skill.Change) *ListChange {
 
 type replay struct {
 	view *View
-	// written has the ids of the skills in the log, and held how those that were live stood before it.
-	written map[string]bool
-	held    map[layerSlug]skill.Listing
+	// written has the ids of the skills in the log, and held how those that were live stood before it, by slug.
+	written map[placed]bool
+	held    map[placed]skill.Listing
 	// slugs has all that may have changed, and redefined those whose tools or schemas were written.
 	slugs, redefined map[string]bool
 }
 
-type layerSlug struct{ owner, slug string }
+// placed is an id or a slug at a location.
+type placed struct {
+	skill.Location
+	key string
+}
 
 func (r *replay) readSkill(entry skill.Change) {
-	if r.written[entry.Key] {
+	id := placed{entry.Location, entry.Key}
+	if r.written[id] || r.view.pinned[entry.Key] != nil {
 		return
 	}
-	r.written[entry.Key] = true
+	r.written[id] = true
 	if entry.Was.Name != "" {
 		slug := skill.Slug(entry.Was.Name)
-		r.held[layerSlug{entry.Owner, slug}], r.slugs[slug] = entry.Was, true
+		r.held[placed{entry.Location, slug}], r.slugs[slug] = entry.Was, true
 	}
-	if now := r.view.withID(entry.Key); now != nil {
+	if now := r.view.Newest(entry.Key); now != nil {
 		r.slugs[now.slug] = true
 	}
 }
 
 func (r *replay) readDefinition(entry skill.Change) {
-	for e := range r.view.snapshot.links.to(entry.Kind, entry.Key) {
-		if r.view.shows(e) {
+	redefine := func(e *Entry) {
+		if r.view.withSlug(e.slug) == e {
 			r.slugs[e.slug], r.redefined[e.slug] = true, true
+		}
+	}
+	for e := range r.view.snapshot.links.to(entry.Kind, entry.Key) {
+		redefine(e)
+	}
+	for _, e := range r.view.pinned {
+		if slices.Contains(e.tools, entry.Key) || slices.Contains(e.AppliesTo, entry.Key) {
+			redefine(e)
 		}
 	}
 }
 
-// before returns how a slug stood before the log, and its skill if that has not been written since.
-func (r *replay) before(slug string) (_ skill.Listing, unwritten *Entry) {
-	for _, l := range []struct {
-		owner string
-		*layer
-	}{{r.view.user, r.view.private}, {"", r.view.commons}} {
-		if was, ok := r.held[layerSlug{l.owner, slug}]; ok {
+// before returns how a slug stood before the log, and its skill if that has not been written since. now is its skill today.
+func (r *replay) before(slug string, now *Entry) (_ skill.Listing, unwritten *Entry) {
+	for i, l := range r.view.layers {
+		e, present := l.bySlug.Get(slug)
+		location := l.location
+		if l.picked && present {
+			location = e.Location
+		}
+		if now == nil && r.view.hidden[layerSlug{i, slug}] || l.picked && !present { // excluded, or not picked
+			continue
+		}
+		if was, ok := r.held[placed{location, slug}]; ok && l != r.view.pins {
 			return was, nil
 		}
-		if e, ok := l.bySlug.Get(slug); ok && !r.written[e.ID] {
+		if present && !r.written[placed{location, e.ID}] {
 			return e.Listing(), e
 		}
 	}

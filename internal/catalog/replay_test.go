@@ -25,14 +25,14 @@ func TestReplayingTheLogNamesEveryChangeToTheList(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		l := newLibrary()
 		l.put(drawWrite(t, l)...)
-		before := listed(l.View("ada"))
+		before := listed(l.View(as("ada")))
 		var log []skill.Change
 		for range rapid.IntRange(1, 5).Draw(t, "writes") {
 			earlier := maps.Clone(l.skills)
 			written := drawWrite(t, l)
 			for _, s := range written {
-				if was := earlier[s.ID]; s.VisibleTo("ada") {
-					log = append(log, skill.Change{Kind: skill.KindSkill, Key: s.ID, Owner: s.Owner, Was: was.Listing()})
+				if was := earlier[s.ID]; s.Owner != "bob" {
+					log = append(log, skill.Change{Kind: skill.KindSkill, Key: s.ID, Location: s.Location, Was: was.Listing()})
 				}
 			}
 			l.put(written...)
@@ -41,7 +41,7 @@ func TestReplayingTheLogNamesEveryChangeToTheList(t *testing.T) {
 			l.refer(func(d *skill.Definitions) { d.Tools[0].CLICommand = "new" })
 			log = append(log, skill.Change{Kind: skill.KindTool, Key: "search_nodes"})
 		}
-		after, change := listed(l.View("ada")), l.View("ada").Replay(log)
+		after, change := listed(l.View(as("ada"))), l.View(as("ada")).Replay(log)
 		if !slices.Equal(change.Added, newKeys(after, before)) || !slices.Equal(change.Removed, newKeys(before, after)) {
 			t.Fatalf("from %v to %v is not %+v", before, after, change)
 		}
@@ -60,6 +60,6 @@ func newKeys(now, old map[string]string) []string {
 func TestReplayIsSilentAboutAShadowedSkill(t *testing.T) {
 	l := newLibrary(stored("", "a"), stored("ada", "a"))
 	log := []skill.Change{{Kind: skill.KindSkill, Key: "/a", Was: skill.Listing{Name: "a"}}}
-	same(t, l.View("ada").Replay(log).Changed, nil)
-	same(t, l.View("").Replay(log).Changed, []string{"a"})
+	same(t, l.View(as("ada")).Replay(log).Changed, nil)
+	same(t, l.View(as("")).Replay(log).Changed, []string{"a"})
 }

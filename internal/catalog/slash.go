@@ -74,14 +74,27 @@ func (v *View) owner(token string, host hostCommands) (SlashCommand, *Entry) {
 	if command.Kind != "" {
 		return command, nil
 	}
-	e, ok := v.private.byCommand.Get(token)
-	if !ok {
-		if e, ok = v.commons.byCommand.Get(token); !ok || v.shadowed(e) {
-			return command, nil
-		}
+	e := v.withCommand(token)
+	if e == nil {
+		return command, nil
 	}
 	command.Kind, command.Description = Skill, skill.Shorten(e.Description, menuDescription)
 	return command, e
+}
+
+// qualifiedCommand returns the skill that /COLLECTION:TOKEN runs; nil if none.
+func (v *View) qualifiedCommand(typed string) *Entry {
+	location, token, ok := v.Split(typed)
+	if !ok || token == "" {
+		return nil
+	}
+	if pin, ok := v.pins.byCommand.Get(token); ok && pin.Location == location {
+		return pin
+	}
+	if e, ok := v.snapshot.layer(location).byCommand.Get(token); ok && v.pinned[e.ID] == nil {
+		return e
+	}
+	return nil
 }
 
 // SlashCommands returns the menu: the host's commands and the user-facing
@@ -96,7 +109,11 @@ func (v *View) SlashCommands(host []HostCommand) ([]SlashCommand, error) {
 		command, _ := v.owner(token, hosted)
 		menu = append(menu, command)
 	}
-	for _, token := range skill.Distinct(slices.Concat(v.commons.byCommand.Keys(), v.private.byCommand.Keys())) {
+	var tokens []string
+	for _, l := range v.layers {
+		tokens = append(tokens, l.byCommand.Keys()...)
+	}
+	for _, token := range skill.Distinct(tokens) {
 		if command, e := v.owner(token, hosted); e != nil {
 			menu = append(menu, command)
 		}

@@ -6,6 +6,7 @@
 package catalog
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/tidwall/btree"
@@ -20,17 +21,28 @@ type Snapshot struct {
 	definitions *definitions
 	byID        *entries
 	links       links
-	// layers is keyed by owner, with the commons under "".
-	layers *btree.Map[string, *layer]
-	// edited has the owners of the layers that differ from those of the snapshot before.
-	edited []string
-	// views caches a *View for each user who has asked.
-	views sync.Map
+	collections *collections
+	namesakes   namesakes
+	layers      *btree.Map[string, *layer]
+	// edited has the locations whose layers differ from those of the snapshot before.
+	edited []skill.Location
+	// editedAll says that any view may differ, since a collection, a tool or a schema was written.
+	editedAll bool
+	// definedAt is the mark at which the last of those was.
+	definedAt skill.Mark
+	// revisions holds the earlier revisions that scopes have pinned. Later snapshots share it.
+	revisions *revisions
+	// views caches a *View for each viewer who has asked, and scoped those of other scopes than the default.
+	views  sync.Map
+	scoped viewCache
 }
 
 // Empty returns the snapshot of a database that was never written.
 func Empty() *Snapshot {
-	return &Snapshot{definitions: newDefinitions(), byID: &entries{}, links: newLinks(), layers: &btree.Map[string, *layer]{}}
+	return &Snapshot{
+		definitions: newDefinitions(), byID: &entries{}, links: newLinks(), layers: &btree.Map[string, *layer]{},
+		collections: newCollections(), namesakes: newNamesakes(), revisions: &revisions{},
+	}
 }
 
 // Mark is the last entry of the change log that the snapshot reflects.
@@ -39,26 +51,24 @@ func (s *Snapshot) Mark() skill.Mark { return s.mark }
 // Position is the place of that entry.
 func (s *Snapshot) Position() int64 { return s.mark.Position }
 
-// Edited returns the owners of the layers that the last Advance changed, with "" for the commons.
-func (s *Snapshot) Edited() []string { return s.edited }
+// Edited returns the locations that the last Advance changed, or says that any view may have.
+func (s *Snapshot) Edited() (locations []skill.Location, all bool) { return s.edited, s.editedAll }
 
 // Advance returns the snapshot after delta. Readers may use s meanwhile, but
 // only one goroutine at a time may advance snapshots of the same lineage.
 func (s *Snapshot) Advance(delta skill.Delta) *Snapshot {
 	edits := layerEdits{}
 	if delta.Whole {
-		s, edits[""] = Empty(), &layerEdit{}
+		s, edits[skill.Location{}] = Empty(), &layerEdit{}
 	}
-	next := &Snapshot{mark: delta.Mark, definitions: s.definitions.after(&delta)}
-	next.byID, next.links, next.layers = s.byID.Copy(), s.links.copy(), s.layers.Copy()
-
+	next := s.successor(&delta)
 	affected := s.affectedBy(&delta)
 	for i, added := range next.definitions.prepare(&delta) {
 		sk := &delta.Skills[i]
 		delete(affected, sk.ID)
-		edit := edits.of(sk.Owner)
-		if old := next.replace(edit, sk.ID, added.Item); old != nil {
-			edit.unindex = append(edit.unindex, old)
+		edit := edits.of(sk.Location)
+		if old := next.replace(edits, sk.ID, added.Item); old != nil {
+			edits.of(old.Location).unindex = append(edits.of(old.Location).unindex, old)
 			old.body.retire()
 		}
 		if added.Item != nil {
@@ -66,26 +76,45 @@ func (s *Snapshot) Advance(delta skill.Delta) *Snapshot {
 		}
 	}
 	for id, e := range affected {
-		next.replace(edits.of(e.Owner), id, next.definitions.resolve(*e, e.Body()))
+		next.replace(edits, id, next.definitions.resolve(*e, e.Body()))
 	}
-	for owner, edit := range edits {
-		next.layers.Set(owner, s.layer(owner).after(edit, &delta))
-		next.edited = append(next.edited, owner)
+	for location, edit := range edits {
+		next.layers.Set(keyOf(location), s.layer(location).after(edit, &delta))
+		next.namesakes.update(location, edit)
+		next.edited = append(next.edited, location)
+	}
+	return next
+}
+
+// successor is the snapshot after a delta, but for its skills.
+func (s *Snapshot) successor(delta *skill.Delta) *Snapshot {
+	next := &Snapshot{
+		mark: delta.Mark, definitions: s.definitions.after(delta), collections: s.collections.after(delta.Collections),
+		byID: s.byID.Copy(), links: s.links.copy(), layers: s.layers.Copy(), namesakes: s.namesakes.copy(),
+		definedAt: s.definedAt, revisions: s.revisions,
+	}
+	if next.definitions != s.definitions {
+		next.definedAt = delta.Mark
+	}
+	next.editedAll = delta.Whole || delta.Purged || next.definitions != s.definitions || next.collections != s.collections
+	// A deleted skill has no entry to say where it lives, so its revisions are read again.
+	if delta.Purged || slices.ContainsFunc(delta.Skills, func(sk skill.Skill) bool { return sk.Deleted }) {
+		next.revisions = &revisions{}
 	}
 	return next
 }
 
 // replace puts an entry, or nothing, in the place of the one with an id, and returns that one.
-func (s *Snapshot) replace(edit *layerEdit, id string, entry *Entry) *Entry {
+func (s *Snapshot) replace(edits layerEdits, id string, entry *Entry) *Entry {
 	old, _ := s.byID.Delete(id)
 	if old != nil {
 		s.links.remove(old)
-		edit.remove = append(edit.remove, old)
+		edits.of(old.Location).remove = append(edits.of(old.Location).remove, old)
 	}
 	if entry != nil {
 		s.byID.Set(id, entry)
 		s.links.add(entry)
-		edit.add = append(edit.add, entry)
+		edits.of(entry.Location).add = append(edits.of(entry.Location).add, entry)
 	}
 	return old
 }
@@ -116,21 +145,31 @@ func (d *definitions) prepare(delta *skill.Delta) []search.Addition[*Entry] {
 	return prepared
 }
 
-func (s *Snapshot) layer(owner string) *layer {
-	if l, ok := s.layers.Get(owner); ok {
+func keyOf(l skill.Location) string { return pair(l.Owner, l.Collection) }
+
+func (s *Snapshot) layer(location skill.Location) *layer {
+	if l, ok := s.layers.Get(keyOf(location)); ok {
 		return l
 	}
-	return newLayer()
+	return newLayer(location)
 }
 
-// View returns what user sees: the commons under their own private skills. The empty user sees the commons alone.
-func (s *Snapshot) View(user string) *View {
-	if _, ok := s.layers.Get(user); !ok {
-		user = ""
-	}
-	view, ok := s.views.Load(user)
+// View returns what someone sees without a scope: the commons under their own private skills.
+func (s *Snapshot) View(viewer skill.Viewer) *View {
+	viewer = s.standIn(viewer)
+	view, ok := s.views.Load(viewer)
 	if !ok {
-		view, _ = s.views.LoadOrStore(user, newView(s, user))
+		built, _ := newBuilder(s, viewer, &skill.Scope{Required: new(false)}).build(nil) // that scope names nothing, so it cannot fail
+		view, _ = s.views.LoadOrStore(viewer, built)
 	}
 	return view.(*View)
+}
+
+// standIn returns one viewer for all who see the same, so that they share their views.
+func (s *Snapshot) standIn(viewer skill.Viewer) skill.Viewer {
+	viewer.Admin = viewer.Admin && s.collections.anyHidden
+	if _, hasLayer := s.layers.Get(keyOf(skill.Location{Owner: viewer.User})); !hasLayer && !s.collections.insiders[viewer.User] {
+		viewer.User = ""
+	}
+	return viewer
 }

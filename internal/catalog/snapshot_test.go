@@ -66,9 +66,9 @@ func TestVersionAndDigestChangeExactlyWhenTheyShould(t *testing.T) {
 				stored("", "main", withBody("search_nodes\n<!-- rule: tidy -->\n"), func(s *skill.Skill) {
 					s.AppliesTo, s.Files = []string{"spec"}, []skill.File{{Path: "a", Digest: "1"}}
 				}))
-			before := l.View("ada")
+			before := l.View(as("ada"))
 			write(l)
-			after := l.View("ada")
+			after := l.View(as("ada"))
 			if got := (changes{after.Version() != before.Version(), after.ContentDigest() != before.ContentDigest()}); got != want {
 				t.Errorf("%s: changed %+v, want %+v", name, got, want)
 			}
@@ -78,11 +78,11 @@ func TestVersionAndDigestChangeExactlyWhenTheyShould(t *testing.T) {
 
 func TestSinceNamesWhatTheCallerSeesChange(t *testing.T) {
 	l := newLibrary(stored("", "edited"), stored("", "gone"), stored("", "old"), stored("", "shadowed"), stored("", "tooled", withBody("search_nodes")))
-	before := l.View("ada")
+	before := l.View(as("ada"))
 	l.put(stored("", "edited", withBody("x")), stored("", "gone", archived), stored("ada", "shadowed"), stored("bob", "secret"))
 	l.edit("/old", func(s *skill.Skill) { s.Name = "Old" })
 	l.refer(func(r *skill.Definitions) { r.Tools[0].CLICommand = "x" })
-	after := l.View("ada")
+	after := l.View(as("ada"))
 
 	want := &ListChange{
 		Version: after.Version(), ContentDigest: after.ContentDigest(),
@@ -111,7 +111,7 @@ var (
 
 func sights(s *Snapshot) (all []sight) {
 	for _, user := range users {
-		v := s.View(user)
+		v := s.View(as(user))
 		seen := sight{
 			Version: v.Version(), Digest: v.ContentDigest(), Menu: must(v.SlashCommands(nil)),
 			Live: pages(v, ListOptions{First: 2, IncludeUserOnly: true}), Archived: pages(v, ListOptions{First: 2, Archived: true}),
@@ -180,7 +180,7 @@ func TestASnapshotAdvancedEditByEditEqualsOneBuiltFromScratch(t *testing.T) {
 				t.Fatalf("advancing changed the earlier snapshot:\n%s", diff)
 			}
 			for _, user := range users {
-				before, after := earlier.View(user), l.View(user)
+				before, after := earlier.View(as(user)), l.View(as(user))
 				change := after.Since(before.Stack, false)
 				if named := slices.Concat(change.Added, change.Changed, change.Removed); (named == nil) != (before.Version() == after.Version()) {
 					t.Fatalf("for %q the version and the change %+v disagree", user, change)

@@ -51,6 +51,11 @@ func (v *View) Dispatch(message string, host []HostCommand, audience skill.Audie
 		return turn, nil
 	}
 	command, e := v.owner(SlugOf(typed), hosted)
+	if command.Kind == "" {
+		if e = v.qualifiedCommand(typed); e != nil {
+			command.Kind = Skill
+		}
+	}
 	if command.Kind != "" {
 		turn.Owner = &command.Kind
 	}
@@ -99,9 +104,9 @@ func escapeTag(start string) string {
 
 func (e *Entry) pointer(what string, audience skill.Audience) string {
 	if audience == skill.Agent {
-		return "For its " + what + ", call get_skill with the name " + e.slug
+		return "For its " + what + ", call get_skill with the name " + e.Qualify(e.slug)
 	}
-	return "For its " + what + ", run: skillgraph get " + e.slug
+	return "For its " + what + ", run: skillgraph get " + e.Qualify(e.slug)
 }
 
 func (e *Entry) procedure(audience skill.Audience) string {

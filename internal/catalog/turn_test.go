@@ -12,7 +12,7 @@ func TestMenuAndDispatchAgreeOnWhoOwnsAToken(t *testing.T) {
 		stored("", "goal", slash("")), stored("", "ship", slash("")), stored("", "review", slash("")), stored("", "plain"),
 		stored("", "Web Research", slash("")), stored("", "team", slash("notes")), stored("ada", "mine", slash("notes")),
 		stored("", "hidden", slash("")), stored("ada", "hidden"), stored("", "old", slash(""), archived), stored("", "manual", userOnly),
-	).View("ada")
+	).View(as("ada"))
 	host := []HostCommand{{"Ship", Subagent, "loses"}, {"ship", Workflow, "wins"}, {"review", Subagent, "r"}, {"plan", Workflow, "loses"}, {"plan", Goal, "p"}}
 	menu := must(v.SlashCommands(host))
 	same(t, menu, []SlashCommand{
@@ -37,7 +37,7 @@ func TestMenuAndDispatchAgreeOnWhoOwnsAToken(t *testing.T) {
 }
 
 func TestASlashCommandBecomesTheExactDirective(t *testing.T) {
-	v := newLibrary(stored("", "Web Research", slash(""), withBody("\n  Search.\n<!-- rule: tidy -->\n\n"))).View("")
+	v := newLibrary(stored("", "Web Research", slash(""), withBody("\n  Search.\n<!-- rule: tidy -->\n\n"))).View(as(""))
 	const directive = "[Running the 'Web Research' skill]\n\nFollow this procedure:\n\nSearch.\nCall create_relationship.\n"
 	for message, want := range map[string]string{
 		"/web-research":                directive,
@@ -52,14 +52,14 @@ func TestASlashCommandBecomesTheExactDirective(t *testing.T) {
 
 func TestAHostCommandNeedsANameAndAKind(t *testing.T) {
 	for _, command := range []HostCommand{{Name: "/", Kind: Goal}, {Name: "a", Kind: "MACRO"}} {
-		if _, err := Empty().View("").SlashCommands([]HostCommand{command}); !skill.Is(err, skill.Invalid) {
+		if _, err := Empty().View(as("")).SlashCommands([]HostCommand{command}); !skill.Is(err, skill.Invalid) {
 			t.Errorf("%+v gave %v", command, err)
 		}
 	}
 }
 
 func learned(audience skill.Audience, skills ...skill.Skill) string {
-	v := newLibrary(skills...).View("")
+	v := newLibrary(skills...).View(as(""))
 	var matches []Match
 	for _, s := range skills {
 		matches = append(matches, Match{Item: must(v.ByID(s.ID))})

@@ -1,64 +1,31 @@
 package catalog
 
 import (
-	"iter"
-	"sync"
+	"cmp"
+	"strings"
 
 	"github.com/skillgraph/skillgraph/internal/search"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-// View is one user's sight of a snapshot. Nothing reached through it belongs to
-// anyone else's private layer. Making one costs only the size of the user's own.
+// View is one viewer's sight of a snapshot, in one scope. Nothing reached through it is hidden from that viewer.
+// Lists, matches and plain names keep to the scope. An id and COLLECTION:NAME reach all that the viewer may see.
 type View struct {
 	*Stack
 	snapshot *Snapshot
-	user     string
-	totals   totals
-	index    func() search.Index[*Entry]
+	viewer   skill.Viewer
+	// pinned has the pinned revisions by their skills' ids, and pins the layer of them.
+	pinned map[string]*Entry
+	pins   *layer
+	index  func() search.Index[*Entry]
+	// warnings say what in the scope has no effect.
+	warnings []skill.ScopeProblem
 	// noHints leaves the near names out of errors.
 	noHints bool
 }
 
-// Stack is the layers of a view. A subscriber keeps one, since it holds nobody else's skills in memory.
-type Stack struct {
-	commons, private *layer
-	version, digest  string
-}
-
-func newView(s *Snapshot, user string) *View {
-	v := &View{snapshot: s, user: user, Stack: &Stack{commons: s.layer(""), private: newLayer()}}
-	if user != "" {
-		v.private = s.layer(user)
-	}
-	v.totals = v.commons.totals.plus(v.private.totals)
-	var shadowed []string
-	for _, slug := range v.private.bySlug.Keys() {
-		if e, ok := v.commons.bySlug.Get(slug); ok {
-			v.totals = v.totals.minus(e.totals())
-			shadowed = append(shadowed, e.Name)
-		}
-	}
-	// Hashed again, so that versions cannot be subtracted from one another.
-	v.version = skill.HashOf(v.totals.version.String()).String()[:16]
-	v.digest = skill.HashOf(v.totals.digest.String()).String()[:16]
-	v.index = sync.OnceValue(func() search.Index[*Entry] { return v.commons.index.Overlay(shadowed, v.private.index) })
-	return v
-}
-
-// Version changes when a skill in the view is added, removed or changed, its files and rules included.
-func (s *Stack) Version() string { return s.version }
-
-// ContentDigest also changes with the tool commands and schemas that the skills deliver.
-func (s *Stack) ContentDigest() string { return s.digest }
-
-// Mark is a state of the change log after which nothing in the view has changed. Others' private writes do not move it.
-func (s *Stack) Mark() skill.Mark {
-	if s.private.mark.Position > s.commons.mark.Position {
-		return s.private.mark
-	}
-	return s.commons.mark
-}
+// Warnings say what in the scope has no effect.
+func (v *View) Warnings() []skill.ScopeProblem { return v.warnings }
 
 // Resolve returns what a fetch of s would deliver in this view.
 func (v *View) Resolve(s *skill.Skill) *Entry {
@@ -68,7 +35,7 @@ func (v *View) Resolve(s *skill.Skill) *Entry {
 	return v.snapshot.definitions.resolve(*newEntry(*s, nil), s.Body)
 }
 
-// ByID returns a skill, even one that is archived or that a private skill shadows.
+// ByID returns a skill, even one that is archived, hidden by another, or outside the scope.
 func (v *View) ByID(id string) (*Entry, error) {
 	if e := v.withID(id); e != nil {
 		return e, nil
@@ -76,80 +43,112 @@ func (v *View) ByID(id string) (*Entry, error) {
 	return nil, skill.Errorf(skill.NotFound, "no skill has the id %s", skill.Quote(id))
 }
 
-// ByName returns the live skill with exactly that name.
+// ByName returns the live skill with exactly that name, which may follow its collection's.
 func (v *View) ByName(name string) (*Entry, error) {
-	if e := v.withSlug(SlugOf(name)); e != nil && e.Name == name {
-		return e, nil
-	}
-	return nil, v.notFound(name)
+	return v.exactly(name, func(e *Entry) string { return e.Name })
 }
 
-// BySlug returns the live skill with exactly that slug.
+// BySlug returns the live skill with exactly that slug, which may follow its collection's name.
 func (v *View) BySlug(slug string) (*Entry, error) {
-	if e := v.withSlug(slug); e != nil {
-		return e, nil
-	}
-	return nil, v.notFound(slug)
+	return v.exactly(slug, func(e *Entry) string { return e.slug })
 }
 
-// Find returns the skill that a person means by ref: an id, a name, a slug or the name of its folder.
-func (v *View) Find(ref string) (*Entry, error) {
-	if e := v.withID(ref); e != nil {
+func (v *View) exactly(ref string, of func(*Entry) string) (*Entry, error) {
+	if e := v.withSlug(SlugOf(ref)); e != nil && of(e) == ref {
 		return e, nil
 	}
-	if e := v.withSlugOrFolder(SlugOf(ref)); e != nil {
+	if _, rest, _ := strings.Cut(ref, ":"); rest != "" {
+		if e := v.qualified(ref); e != nil && of(e) == rest {
+			return e, nil
+		}
+	}
+	return nil, v.notFound(ref)
+}
+
+// Find returns the skill that a person means by ref: an id, a name, a slug, the name of its folder, or COLLECTION:NAME.
+func (v *View) Find(ref string) (*Entry, error) {
+	if e := v.lookUp(ref); e != nil {
 		return e, nil
 	}
 	return nil, v.notFound(ref)
 }
 
-// FindArchived is Find among archived skills. Of several with one name, it returns the one archived last.
-func (v *View) FindArchived(ref string) (*Entry, error) {
-	if e := v.withID(ref); e != nil && e.Archived {
-		return e, nil
+func (v *View) lookUp(ref string) *Entry {
+	if e := v.withID(ref); e != nil {
+		return e
 	}
-	if e := v.lastArchived(SlugOf(ref)); e != nil {
-		return e, nil
+	whole := v.withSlugOrFolder(SlugOf(ref))
+	if whole != nil && whole.Collection == "" { // a name with a colon means what it did before there were collections
+		return whole
 	}
-	return nil, v.unknown("archived skill", ref, slugsAndNames(v.all(true, "")))
+	return cmp.Or(v.qualified(ref), whole)
 }
 
-func (v *View) lastArchived(slug string) (last *Entry) {
-	for e := range merged(v.commons.archivedBySlug, v.private.archivedBySlug, slug) {
-		if e.slug != slug {
-			break
-		}
-		if last == nil || e.CreatedAt.After(last.CreatedAt) {
-			last = e
-		}
+// Split reads COLLECTION:NAME. It is not ok unless the viewer sees that collection.
+func (v *View) Split(ref string) (_ skill.Location, slug string, ok bool) {
+	collection, name, qualified := strings.Cut(ref, ":")
+	if !qualified {
+		return skill.Location{}, "", false
 	}
-	return last
+	location, ok := v.LocationNamed(SlugOf(collection))
+	return location, SlugOf(name), ok
 }
 
-func (v *View) withID(id string) *Entry {
-	if e, ok := v.snapshot.byID.Get(id); ok && e.VisibleTo(v.user) {
+func (v *View) qualified(ref string) *Entry {
+	if location, slug, ok := v.Split(ref); ok {
+		return v.at(location, slug)
+	}
+	return nil
+}
+
+// at returns the skill with a slug at a location that the viewer sees, at its pinned revision if it has one.
+func (v *View) at(location skill.Location, slug string) *Entry {
+	if pin := v.pins.find(slug); pin != nil && pin.Location == location {
+		return pin
+	}
+	if e := v.snapshot.layer(location).find(slug); e != nil {
+		return cmp.Or(v.pinned[e.ID], e)
+	}
+	return nil
+}
+
+// Holding returns the live skill with a slug at a location, whatever the scope; nil if there is none that the viewer sees.
+func (v *View) Holding(location skill.Location, slug string) *Entry {
+	if e, ok := v.snapshot.layer(location).bySlug.Get(slug); ok && v.Sees(location) {
 		return e
 	}
 	return nil
 }
 
-func (s *Stack) withSlug(slug string) *Entry {
-	if e, ok := s.private.bySlug.Get(slug); ok {
-		return e
+// FindArchived is Find among archived skills. Of several with one name, it returns the one archived last.
+func (v *View) FindArchived(ref string) (*Entry, error) {
+	if e := v.Newest(ref); e != nil && e.Archived {
+		return e, nil
 	}
-	e, _ := s.commons.bySlug.Get(slug)
-	return e
+	if e := v.archived(ref); e != nil {
+		return e, nil
+	}
+	return nil, v.unknown("archived skill", ref, slugsAndNames(v.all(true, "")))
 }
 
-func (s *Stack) withSlugOrFolder(slug string) *Entry {
-	if e := s.withSlug(slug); e != nil {
+func (v *View) archived(ref string) *Entry {
+	if e := lastArchived(v.layers, SlugOf(ref)); e != nil {
 		return e
 	}
-	if e, ok := s.private.byFolder.Get(slug); ok {
+	if location, slug, ok := v.Split(ref); ok {
+		return lastArchived([]*layer{v.snapshot.layer(location)}, slug)
+	}
+	return nil
+}
+
+func (v *View) withID(id string) *Entry { return cmp.Or(v.pinned[id], v.Newest(id)) }
+
+// Newest returns the live or archived skill with an id, whatever is pinned; nil if the viewer sees none.
+func (v *View) Newest(id string) *Entry {
+	if e, ok := v.snapshot.byID.Get(id); ok && v.Sees(e.Location) {
 		return e
 	}
-	e, _ := s.commons.byFolder.Get(slug)
-	return e
+	return nil
 }
 
 // SlugOf is the slug of what a caller typed. It is empty for a text far longer than any name, which is not read.
@@ -159,28 +158,3 @@ func SlugOf(typed string) string {
 	}
 	return skill.Slug(typed)
 }
-
-func (v *View) shadowed(e *Entry) bool {
-	_, hidden := v.private.bySlug.Get(e.slug)
-	return hidden && e.Owner == ""
-}
-
-// all yields the live or the archived skills after a sort key, in order of name.
-func (v *View) all(archived bool, after string) iter.Seq[*Entry] {
-	if archived {
-		return merged(v.commons.archived, v.private.archived, after)
-	}
-	return func(yield func(*Entry) bool) {
-		for e := range merged(v.commons.byName, v.private.byName, after) {
-			if !v.shadowed(e) && !yield(e) {
-				return
-			}
-		}
-	}
-}
-
-// Skills yields the live skills, user-only ones included, in order of name.
-func (v *View) Skills() iter.Seq[*Entry] { return v.all(false, "") }
-
-// Len is the number of live skills, user-only ones included.
-func (v *View) Len() int { return v.totals.count }

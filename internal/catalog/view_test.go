@@ -10,7 +10,7 @@ import (
 )
 
 func TestNameAndSlugAreExactWhileFindTakesEitherOrAnID(t *testing.T) {
-	v := newLibrary(stored("", "Writing a Spec", func(s *skill.Skill) { s.ID = "sk_1" }), stored("", "写规范"), stored("", "old", archived, func(s *skill.Skill) { s.ID = "sk_2" })).View("")
+	v := newLibrary(stored("", "Writing a Spec", func(s *skill.Skill) { s.ID = "sk_1" }), stored("", "写规范"), stored("", "old", archived, func(s *skill.Skill) { s.ID = "sk_2" })).View(as(""))
 	for ref, want := range map[string]string{
 		"Writing a Spec": "name find", "writing a spec": "find", "writing-a-spec": "slug find", "sk_1": "id find",
 		"写规范": "name slug find", "old": "archived", "sk_2": "id find archived", "": "",
@@ -36,7 +36,7 @@ func TestAnUnknownNameIsQuotedWithUpToThreeNearOnes(t *testing.T) {
 		"relase-notes": `; did you mean "release-notes"?`, "pdf": `; did you mean "pdf-a", "pdf-b", "pdf-fill"?`,
 		"写规则": `; did you mean "写规范"?`, "翻译": "", "js": "", "": "", "kubernetes": "",
 	} {
-		_, err := l.View("").Find(ref)
+		_, err := l.View(as("")).Find(ref)
 		same(t, err.Error(), fmt.Sprintf("no skill is named %q%s", ref, hint))
 	}
 }
@@ -44,16 +44,16 @@ func TestAnUnknownNameIsQuotedWithUpToThreeNearOnes(t *testing.T) {
 func TestAPrivateSkillWinsByNameForItsOwnerAlone(t *testing.T) {
 	l := newLibrary(stored("", "deploy"), stored("ada", "Deploy"), stored("", "invoice"))
 	for user, want := range map[string]string{"ada": "ada/Deploy", "bob": "/deploy", "": "/deploy"} {
-		v := l.View(user)
+		v := l.View(as(user))
 		same(t, []string{must(v.Find("deploy")).ID, ids(matched(v, "deploy")), ids(slices.Collect(v.Skills()))}, []string{want, want, want + " /invoice"})
 		same(t, v.Len(), 2)
 	}
-	same(t, must(l.View("ada").ByID("/deploy")).Name, "deploy")
+	same(t, must(l.View(as("ada")).ByID("/deploy")).Name, "deploy")
 }
 
 func TestNothingRevealsSomeoneElsesPrivateSkill(t *testing.T) {
 	learn := func(l *library) (all []string) {
-		v := l.View("bob")
+		v := l.View(as("bob"))
 		for _, ref := range []string{"secret-plan", "secret-plam", "ada/secret-plan", "secret-past", "ada/secret-past"} {
 			for _, lookup := range []func(string) (*Entry, error){v.ByID, v.ByName, v.BySlug, v.Find, v.FindArchived} {
 				_, err := lookup(ref)
@@ -71,12 +71,12 @@ func TestNothingRevealsSomeoneElsesPrivateSkill(t *testing.T) {
 }
 
 func TestAUserOnlySkillIsFetchedButNeverMatched(t *testing.T) {
-	v := newLibrary(stored("", "deploy", userOnly), stored("", "deploy-docs")).View("")
+	v := newLibrary(stored("", "deploy", userOnly), stored("", "deploy-docs")).View(as(""))
 	same(t, []string{must(v.Find("deploy")).ID, ids(matched(v, "deploy"))}, []string{"/deploy", "/deploy-docs"})
 }
 
 func TestWhenToUseCountsAsDescription(t *testing.T) {
-	v := newLibrary(stored("", "a", func(s *skill.Skill) { s.Frontmatter = `{"use_for":["violin"],"when_to_use":"garden"}` }), stored("", "b")).View("")
+	v := newLibrary(stored("", "a", func(s *skill.Skill) { s.Frontmatter = `{"use_for":["violin"],"when_to_use":"garden"}` }), stored("", "b")).View(as(""))
 	same(t, []string{ids(matched(v, "violin")), ids(matched(v, "garden"))}, []string{"/a", "/a"})
 }
 
@@ -84,7 +84,7 @@ func TestPagesCoverBothLayersInOrderOfName(t *testing.T) {
 	v := newLibrary(
 		stored("", "a"), stored("ada", "b"), stored("", "b"), stored("", "b-c"), stored("", "d", userOnly), stored("ada", "e"), stored("", "Z"),
 		stored("", "old", archived), stored("", "old", archived, func(s *skill.Skill) { s.ID = "again" }), stored("ada", "old", archived),
-	).View("ada")
+	).View(as("ada"))
 	for options, want := range map[ListOptions][]string{
 		{First: 2}:                        {"/Z /a", "ada/b /b-c", "ada/e"},
 		{First: 3, IncludeUserOnly: true}: {"/Z /a ada/b", "/b-c /d ada/e"},
@@ -103,7 +103,7 @@ func TestACursorOutlivesItsSkillInALargeLibrary(t *testing.T) {
 	l := newLibrary(all...)
 	after := ""
 	for _, s := range all {
-		list := must(l.View("").List(ListOptions{First: 1, After: after}))
+		list := must(l.View(as("")).List(ListOptions{First: 1, After: after}))
 		same(t, ids(list.Nodes()), s.ID)
 		if after = *list.PageInfo().EndCursor; strings.HasSuffix(s.ID, "7") {
 			l.edit(s.ID, archived)
@@ -113,7 +113,7 @@ func TestACursorOutlivesItsSkillInALargeLibrary(t *testing.T) {
 
 func TestABadPageIsRefused(t *testing.T) {
 	for options, want := range map[ListOptions]skill.Code{{First: -1}: skill.Invalid, {First: skill.MaxPage + 1}: skill.TooLarge, {After: "?"}: skill.Invalid} {
-		if _, err := Empty().View("").List(options); !skill.Is(err, want) {
+		if _, err := Empty().View(as("")).List(options); !skill.Is(err, want) {
 			t.Errorf("%+v gave %v, want %s", options, err, want)
 		}
 	}

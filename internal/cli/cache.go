@@ -40,23 +40,22 @@ func (a *app) cache(c *client.Client, audience skill.Audience) mirror.Cache {
 
 // prefetch is what the hook leaves running.
 func (a *app) prefetch() *cobra.Command {
-	command := &cobra.Command{Use: "prefetch [SKILL...]", Short: "Put skills in the cache", Hidden: true}
-	library := command.Flags().Bool("library", false, "also every skill of a small library")
-	return a.remote(command, func(ctx context.Context, c *client.Client, names []string) error {
+	command := &cobra.Command{Use: "prefetch FILE", Short: "Put skills in the cache, for the hook", Hidden: true, Args: cobra.ExactArgs(1)}
+	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
 		const patience = 2 * time.Minute
 		ctx, cancel := context.WithTimeout(ctx, patience)
 		defer cancel()
-		return a.cache(c, skill.CLI).Prefetch(ctx, mirror.Prefetch{Names: names, Library: *library})
+		return a.cache(c, skill.CLI).Prefetch(ctx, args[0])
 	})
 }
 
 // startPrefetch runs this program again, and does not wait for it. The token goes in its environment, which other users cannot read.
-func startPrefetch(c *client.Client, p mirror.Prefetch) error {
+func startPrefetch(c *client.Client, file string) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
 	}
-	command := exec.Command(self, append([]string{"prefetch", fmt.Sprint("--library=", p.Library), "--"}, p.Names...)...) //nolint:noctx // it outlives this run
+	command := exec.Command(self, "prefetch", file) //nolint:noctx // it outlives this run
 	command.Env, command.Dir = append(os.Environ(), c.Environment()...), filepath.Dir(self)
 	return startDetached(command)
 }

@@ -34,8 +34,9 @@ func (a *app) commands() *cobra.Command {
 	var host hostFlag
 	command := &cobra.Command{Use: "commands", Short: "Print the menu of slash commands", Args: cobra.NoArgs}
 	addHost(command, &host)
-	return a.remote(command, func(ctx context.Context, c *client.Client, _ []string) error {
-		response, err := client.SlashCommands(ctx, c, host)
+	a.addCollection(command)
+	return a.scoped(command, func(ctx context.Context, c *client.Client, _ []string) error {
+		response, err := client.SlashCommands(ctx, c, c.Scope(), host)
 		if err != nil {
 			return err
 		}
@@ -57,18 +58,22 @@ func (a *app) turn() *cobra.Command {
 	}
 	addHost(command, &host)
 	addAudience(command, &audience)
-	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
+	return a.scoped(command, func(ctx context.Context, c *client.Client, args []string) error {
 		message, err := a.message(args)
 		if err != nil {
 			return err
 		}
-		response, err := client.PrepareTurn(ctx, c, message, host, string(audience))
+		response, err := client.PrepareTurn(ctx, c, c.Scope(), message, host, string(audience))
 		if err != nil {
 			return err
 		}
 		if invoked := response.Turn.Skill; invoked != nil {
 			_, input, _ := skill.SplitCommand(message)
-			response.Turn.Message = a.cache(c, skill.Audience(audience)).Keep(ctx, invoked).Delivery().Directive(input)
+			kept, err := a.cache(c, skill.Audience(audience)).Keep(ctx, invoked)
+			if err != nil {
+				return err
+			}
+			response.Turn.Message = kept.Delivery().Directive(input)
 		}
 		return a.print(response.Turn, func() { a.printTurn(&response.Turn, skill.Audience(audience)) })
 	})

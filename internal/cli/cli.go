@@ -31,9 +31,13 @@ type Environment struct {
 // An app is one run of the program.
 type app struct {
 	Environment
-	url, token  string
-	json        bool
-	interrupted <-chan struct{}
+	url, token string
+	json       bool
+	// These choose the scope.
+	collection            string
+	everywhere, noProject bool
+	warned                []string
+	interrupted           <-chan struct{}
 	// started is set once the command line has been accepted, so that any error before it is one of usage.
 	started bool
 }
@@ -110,6 +114,7 @@ func (a *app) root() *cobra.Command {
 	flags.StringVar(&a.url, "url", "", "the server (default: the one logged in to, or "+defaultURL+")")
 	flags.StringVar(&a.token, "token", "", "the token (default: the one logged in with)")
 	flags.BoolVar(&a.json, "json", false, "print one JSON document")
+	flags.BoolVar(&a.noProject, "no-project", false, "pay no heed to skillgraph.yaml and skillgraph.lock")
 	FromEnvironment(flags, "url", "token")
 
 	for _, group := range []struct {
@@ -117,9 +122,10 @@ func (a *app) root() *cobra.Command {
 		commands []*cobra.Command
 	}{
 		{"For agents:", []*cobra.Command{a.list(), a.match(), a.get(), a.path(), a.file(), a.guidance(), a.watch()}},
+		{"For projects:", []*cobra.Command{a.use(), a.unuse(), a.pin(), a.unpin(), a.outdated(), a.update()}},
 		{"For authors:", []*cobra.Command{
-			a.importSkills(), a.export(), a.lint(), a.edit(), a.archive(), a.unarchive(), a.delete(),
-			a.history(), a.diff(), a.restore(), a.reset(), a.promote(), a.eval(),
+			a.importSkills(), a.pull(), a.export(), a.lint(), a.edit(), a.archive(), a.unarchive(), a.delete(),
+			a.history(), a.diff(), a.restore(), a.reset(), a.promote(), a.move(), a.collections(), a.eval(),
 		}},
 		{"The graph:", []*cobra.Command{a.graph(), a.tool(), a.rule(), a.schema()}},
 		{"Chat:", []*cobra.Command{a.commands(), a.turn()}},

@@ -173,7 +173,11 @@ func (a *app) completeSkills(command *cobra.Command, args []string, _ string) (s
 	ctx, cancel := context.WithTimeout(command.Context(), time.Second)
 	defer cancel()
 	_ = readEnvironment(command.Flags())
-	if c, err := a.connect(); err == nil && len(args) == 0 {
+	c, err := a.connect()
+	if err == nil {
+		c, err = a.inProject(c, "")
+	}
+	if err == nil && len(args) == 0 {
 		if list, err := c.ListAll(ctx, 0, command.Name() == "unarchive", true); err == nil {
 			for _, s := range list.Nodes {
 				slugs = append(slugs, s.Slug)

@@ -22,9 +22,13 @@ type check struct {
 }
 
 func (a *app) doctor() *cobra.Command {
-	command := &cobra.Command{Use: "doctor", Short: "Check the server, the token and each install", Args: cobra.NoArgs}
+	command := &cobra.Command{Use: "doctor", Short: "Check the server, the token, the project and each install", Args: cobra.NoArgs}
 	return a.remote(command, func(ctx context.Context, c *client.Client, _ []string) error {
-		checks := append(checkServer(ctx, c), checkInstalls(c)...)
+		checks := checkServer(ctx, c)
+		if len(checks) > 2 { // it answers, and takes the token
+			checks = append(checks, a.checkScope(ctx, c)...)
+		}
+		checks = append(checks, checkInstalls(c)...)
 		err := a.print(checks, func() {
 			for _, c := range checks {
 				a.printf("%-8s %s: %s", map[bool]string{true: "ok", false: "PROBLEM"}[c.OK], c.Name, c.Message)

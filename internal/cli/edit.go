@@ -20,8 +20,8 @@ func (a *app) edit() *cobra.Command {
 	command := a.skillCommand("edit", "Edit a skill's SKILL.md in $EDITOR")
 	command.Long = "Open a skill in $VISUAL or $EDITOR, and save it as a new revision. If the save is refused, your text is kept in a file."
 	file := command.Flags().String("file", "", "save this file instead of opening an editor; - is standard input")
-	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
-		response, err := client.GetMarkdown(ctx, c, args[0])
+	return a.authoring(command, func(ctx context.Context, c *client.Client, args []string) error {
+		response, err := client.GetMarkdown(ctx, c, c.Scope(), args[0])
 		if err != nil {
 			return err
 		}
@@ -45,10 +45,10 @@ func (a *app) edit() *cobra.Command {
 
 func keptDraft(ctx context.Context, c *client.Client, err error, s *client.Summary, draft string) error {
 	next := "Mend it"
-	if now, failed := client.FindSkill(ctx, c, s.Id, false); failed == nil && now.FindSkill.Provenance.Revision != s.Provenance.Revision {
-		next = fmt.Sprintf("See what changed with `skillgraph diff %s %d`, merge", s.Slug, s.Provenance.Revision)
+	if now, failed := client.FindSkill(ctx, c, c.Scope(), s.Id, false); failed == nil && now.FindSkill.Provenance.Revision != s.Provenance.Revision {
+		next = fmt.Sprintf("See what changed with `skillgraph diff %s %d`, merge", s.Ref(), s.Provenance.Revision)
 	}
-	return fmt.Errorf("%w\nYour text is kept in %s\n%s, then run: %s", err, draft, next, shellquote.Join("skillgraph", "edit", s.Slug, "--file", draft))
+	return fmt.Errorf("%w\nYour text is kept in %s\n%s, then run: %s", err, draft, next, shellquote.Join("skillgraph", "edit", s.Ref(), "--file", draft))
 }
 
 // writeDraft writes where the file will survive a reboot.

@@ -48,14 +48,15 @@ func (a *app) eval() *cobra.Command {
 	hit := command.Flags().Float64("min-hit", 0, "fail if Hit@1 is below this")
 	triggered := command.Flags().Float64("min-triggered", 0, "fail if Triggered is below this")
 	silent := command.Flags().Float64("min-silent", 0, "fail if Silent is below this")
-	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
+	a.addCollection(command)
+	return a.scoped(command, func(ctx context.Context, c *client.Client, args []string) error {
 		cases, err := a.readCases(args[0])
 		if err != nil {
 			return err
 		}
 		e := evaluation{Misses: []evalMiss{}}
 		for _, ec := range cases {
-			response, err := client.RankSkills(ctx, c, ec.Query, floor())
+			response, err := client.RankSkills(ctx, c, c.Scope(), ec.Query, floor())
 			if err != nil {
 				return err
 			}

@@ -50,7 +50,7 @@ func (a *app) fetching(command *cobra.Command, run func(*mirror.Copy) error) *co
 	addAudience(command, &o.audience)
 	command.Flags().BoolVar(&o.archived, "archived", false, "look among archived skills")
 	o.revision = addRevision(command, "this revision, even of an archived or deleted skill (default: the newest)")
-	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
+	return a.scoped(command, func(ctx context.Context, c *client.Client, args []string) error {
 		wanted := mirror.Wanted{Ref: strings.Join(args, " "), Archived: o.archived, Revision: o.revision()}
 		kept, err := a.cache(c, skill.Audience(o.audience)).Get(ctx, wanted)
 		if err != nil {
@@ -103,7 +103,14 @@ func (a *app) path() *cobra.Command {
 
 // readFileOf gets a bundled file from the server, or in an outage from the cache.
 func (a *app) readFileOf(ctx context.Context, c *client.Client, wanted mirror.Wanted, path string) (*client.FileContent, error) {
-	response, err := client.GetFile(ctx, c, wanted.Ref, path, wanted.Revision)
+	if c.Scope() != nil && len(c.Scope().Pins) > 0 && wanted.Revision == nil { // through the cache, which checks the bytes against any pin
+		if kept, err := a.cache(c, skill.CLI).Get(ctx, wanted); err != nil {
+			return nil, err
+		} else if kept.Folder != nil && kept.Outage == nil {
+			return kept.File(path)
+		}
+	}
+	response, err := client.GetFile(ctx, c, c.Scope(), wanted.Ref, path, wanted.Revision)
 	cache := a.cache(c, skill.CLI)
 	if cache.HeedRefusal(err); !client.IsOutage(err) {
 		return &response.SkillFile, err
@@ -124,7 +131,7 @@ func (a *app) file() *cobra.Command {
 	}
 	command.Flags().StringVarP(&output, "output", "o", "", "write to this new file instead, with its run bit")
 	revision := addRevision(command, "print the file as it was at this revision (default: the newest)")
-	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
+	return a.scoped(command, func(ctx context.Context, c *client.Client, args []string) error {
 		file, err := a.readFileOf(ctx, c, mirror.Wanted{Ref: args[0], Revision: revision()}, args[1])
 		if err != nil {
 			return err

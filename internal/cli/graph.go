@@ -34,8 +34,9 @@ func (a *app) graph() *cobra.Command {
 	for _, kind := range []skill.Kind{skill.KindTool, skill.KindRule, skill.KindSchema} {
 		o.users[kind] = command.Flags().String(nounOf(kind), "", "show the skills that use the "+nounOf(kind)+" with this `name`")
 	}
+	a.addCollection(command)
 	command.MarkFlagsMutuallyExclusive("broken", "tool", "rule", "schema")
-	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
+	return a.scoped(command, func(ctx context.Context, c *client.Client, args []string) error {
 		for kind, name := range o.users {
 			switch {
 			case !command.Flags().Changed(nounOf(kind)):
@@ -61,7 +62,7 @@ func (a *app) graphUsers(ctx context.Context, c *client.Client, used node, o gra
 	}
 	var edges []edge
 	for _, s := range users.Nodes {
-		edges = append(edges, edge{from: node{skill.KindSkill, s.Name}, to: used, required: true})
+		edges = append(edges, edge{from: node{skill.KindSkill, s.QualifiedName}, to: used, required: true})
 	}
 	return a.print(users, func() { a.printGraph(o.format, edges, &used, "No skill uses it.") })
 }
@@ -71,17 +72,17 @@ func (a *app) graphSkill(ctx context.Context, c *client.Client, ref string, o gr
 	if err != nil {
 		return err
 	}
-	response, err := client.GetNeighbours(ctx, c, found.Id, false)
+	response, err := client.GetNeighbours(ctx, c, c.Scope(), found.Id, false)
 	if err != nil {
 		return err
 	}
 	s := response.FindSkill
-	centre, edges := node{skill.KindSkill, s.Name}, edgesFrom(&s.Node)
+	centre, edges := node{skill.KindSkill, s.QualifiedName}, edgesFrom(&s.Node)
 	if o.broken {
 		return a.print(s, func() { a.printGraph(o.format, brokenOnly(edges), &centre, nothingBroken) })
 	}
 	for _, referrer := range s.ReferencedBy {
-		edges = append(edges, edge{from: node{skill.KindSkill, referrer.Name}, to: centre, required: requires(referrer, &s.Node)})
+		edges = append(edges, edge{from: node{skill.KindSkill, referrer.QualifiedName}, to: centre, required: requires(referrer, &s.Node)})
 	}
 	return a.print(s, func() { a.printGraph(o.format, edges, &centre, "It uses nothing, and no skill refers to it.") })
 }
@@ -90,7 +91,7 @@ func (a *app) graphSkill(ctx context.Context, c *client.Client, ref string, o gr
 func requires(referrer client.Referrer, target *client.Node) bool {
 	return slices.ContainsFunc(referrer.References, func(r client.Reference) bool {
 		if r.Skill != nil {
-			return r.Required && r.Skill.Name == target.Name
+			return r.Required && r.Skill.QualifiedName == target.QualifiedName
 		}
 		return r.Required && slices.Contains(skill.Reference{Kind: skill.KindSkill, Name: r.Name}.Keys(), target.Slug)
 	})
@@ -120,10 +121,10 @@ func (a *app) graphLibrary(ctx context.Context, c *client.Client, o graphOptions
 }
 
 func edgesFrom(s *client.Node) (edges []edge) {
-	from := node{skill.KindSkill, s.Name}
+	from := node{skill.KindSkill, s.QualifiedName}
 	for _, r := range s.References {
-		target := cmp.Or(r.Skill, &client.Named{Name: r.Name})
-		edges = append(edges, edge{from: from, to: node{skill.KindSkill, target.Name}, required: r.Required, missing: r.Skill == nil})
+		target := cmp.Or(r.Skill, &client.Named{QualifiedName: r.Name})
+		edges = append(edges, edge{from: from, to: node{skill.KindSkill, target.QualifiedName}, required: r.Required, missing: r.Skill == nil})
 	}
 	for _, tool := range s.Tools {
 		edges = append(edges, edge{from: from, to: node{skill.KindTool, tool.GetName()}, required: true})
@@ -153,7 +154,7 @@ func (a *app) warnOfUsers(what string, users []client.Named, total int) {
 func usedBy(users []client.Named, total int) string {
 	names := make([]string, len(users))
 	for i, s := range users {
-		names[i] = s.Name
+		names[i] = s.QualifiedName
 	}
 	return fmt.Sprintf("used by %s: %s", count(total, "skill"), skill.ListNames(names, total))
 }

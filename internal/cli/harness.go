@@ -14,7 +14,7 @@ import (
 
 	"github.com/skillgraph/skillgraph/internal/client"
 	"github.com/skillgraph/skillgraph/internal/harness"
-	"github.com/skillgraph/skillgraph/internal/mirror"
+	"github.com/skillgraph/skillgraph/internal/project"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -130,7 +130,7 @@ func (a *app) hook() *cobra.Command {
 			if err == nil {
 				answer, err = harness.Hook{
 					Harness: h, Cache: a.cache(c, skill.CLI), StateDir: statePath("hook"), Patience: harness.HookPatience,
-					Background: func(p mirror.Prefetch) error { return startPrefetch(c, p) },
+					Background: func(file string) error { return startPrefetch(c, file) }, Project: a.projectOf,
 				}.Run(command.Context(), a.In)
 			}
 			done <- err
@@ -155,7 +155,7 @@ func (a *app) mcp() *cobra.Command {
 		Example: "  claude mcp add skillgraph -- skillgraph mcp",
 	}
 	return a.remote(command, func(ctx context.Context, c *client.Client, _ []string) error {
-		return harness.Bridge(ctx, a.cache(c, skill.Agent), io.NopCloser(a.In), unclosed{a.Out})
+		return harness.Bridge(ctx, a.cache(c, skill.Agent), func() (*project.Project, error) { return a.projectOf("") }, io.NopCloser(a.In), unclosed{a.Out})
 	})
 }
 

@@ -13,7 +13,7 @@ import (
 func (a *app) history() *cobra.Command {
 	command := a.skillCommand("history", "List a skill's revisions, even if it is archived or deleted")
 	limit := command.Flags().Int("limit", 0, "show at most this many (default: all)")
-	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
+	return a.authoring(command, func(ctx context.Context, c *client.Client, args []string) error {
 		history, err := readHistory(ctx, c, args[0], *limit)
 		if err != nil {
 			return err
@@ -38,7 +38,7 @@ func readHistory(ctx context.Context, c *client.Client, ref string, limit int) (
 		if limit > 0 {
 			first = min(page, limit-len(all.Revisions))
 		}
-		response, err := client.SkillHistory(ctx, c, ref, first, before)
+		response, err := client.SkillHistory(ctx, c, c.Scope(), ref, first, before)
 		if err != nil {
 			return nil, err
 		}
@@ -68,14 +68,14 @@ func (a *app) diff() *cobra.Command {
 		Use: "diff SKILL [FROM [TO]]", Short: "Show what changed between two revisions", Args: cobra.RangeArgs(1, 3),
 		Long: "Show what changed between two revisions. TO defaults to the newest, and FROM to the one before it.", ValidArgsFunction: a.completeSkills,
 	}
-	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) (err error) {
+	return a.authoring(command, func(ctx context.Context, c *client.Client, args []string) (err error) {
 		var revisions [2]*int
 		for i, text := range args[1:] {
 			if revisions[i], err = parseRevision(text); err != nil {
 				return err
 			}
 		}
-		response, err := client.SkillDiff(ctx, c, args[0], revisions[0], revisions[1])
+		response, err := client.SkillDiff(ctx, c, c.Scope(), args[0], revisions[0], revisions[1])
 		if err != nil {
 			return err
 		}
@@ -94,7 +94,7 @@ func (a *app) restore() *cobra.Command {
 		Use: "restore SKILL REVISION", Short: "Save an earlier revision, files included, as the newest", Args: cobra.ExactArgs(2),
 		ValidArgsFunction: a.completeSkills,
 	}
-	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
+	return a.authoring(command, func(ctx context.Context, c *client.Client, args []string) error {
 		revision, err := parseRevision(args[1])
 		if err != nil {
 			return err
@@ -109,7 +109,7 @@ func (a *app) restore() *cobra.Command {
 }
 
 func (a *app) reset() *cobra.Command {
-	return a.remote(a.skillCommand("reset", "Bring back the shipped text of a built-in"), func(ctx context.Context, c *client.Client, args []string) error {
+	return a.authoring(a.skillCommand("reset", "Bring back the shipped text of a built-in"), func(ctx context.Context, c *client.Client, args []string) error {
 		history, err := readHistory(ctx, c, args[0], 1)
 		if err != nil {
 			return err

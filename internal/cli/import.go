@@ -2,9 +2,9 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -12,65 +12,86 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/importer"
 	"github.com/skillgraph/skillgraph/internal/skill"
-	"github.com/skillgraph/skillgraph/internal/skillmd"
 )
 
-// A batch is one request and one transaction. These keep it well under the server's limits, and short for other writers.
-const (
-	batchSkills = 200
-	batchFiles  = 5000
-	batchBytes  = 4 << 20
-
-	refused = "REFUSED"
-)
-
-type importOptions struct{ force, dryRun, private, slashCommands bool }
-
-type importResult struct {
-	client.ImportResult
-	File string `json:"file"`
-}
-
-// An importer sends skills in batches, and gathers what became of each.
-type importer struct {
-	Version  string            `json:"version"`
-	Results  []importResult    `json:"results"`
-	Warnings []skillmd.Finding `json:"warnings"`
-
-	client       *client.Client
-	options      importOptions
-	batch        []client.ImportSkillInput
-	batchPaths   []string
-	files, bytes int
+func addImportFlags(command *cobra.Command, o *importer.Options) {
+	flags := command.Flags()
+	flags.BoolVar(&o.Force, "force", false, "replace a built-in, a skill from another source, or one that was edited or archived in the registry")
+	flags.BoolVar(&o.DryRun, "dry-run", false, "say what would be done, and do nothing")
+	flags.BoolVar(&o.Prune, "prune", false, "archive the skills that came from this source and are no longer in it")
+	flags.BoolVar(&o.SlashCommands, "slash-commands", false, "make a slash command of each skill that takes arguments, unless it says otherwise")
 }
 
 func (a *app) importSkills() *cobra.Command {
-	var o importOptions
+	var o importer.Options
 	command := &cobra.Command{
-		Use: "import PATH...", Short: "Publish skill folders, files or zips", Args: cobra.MinimumNArgs(1),
-		Long:    "Create or update every skill found under each PATH. It is safe to repeat, and exits 1 if any skill was refused.",
-		Example: "  skillgraph import ~/.claude/skills\n  skillgraph import draft/SKILL.md --private\n  skillgraph import skills.zip --dry-run",
+		Use: "import PATH|URL[#REF]...", Short: "Publish skill folders, files, zips or git repositories", Args: cobra.MinimumNArgs(1),
+		Long: "Create or update every skill found at each place. It is safe to repeat, and exits 1 if any skill was refused.\n" +
+			"A URL is fetched with your own git and its credentials.",
+		Example: "  skillgraph import ~/.claude/skills\n  skillgraph import draft/SKILL.md --private\n" +
+			"  skillgraph import https://git.example.com/payments/skills#main --collection payments --prune",
 	}
-	command.Flags().BoolVar(&o.force, "force", false, "replace a built-in, or a skill that was edited or archived in the registry")
-	command.Flags().BoolVar(&o.dryRun, "dry-run", false, "say what would be done, and do nothing")
-	command.Flags().BoolVar(&o.private, "private", false, "write to your own layer instead of the commons")
-	command.Flags().BoolVar(&o.slashCommands, "slash-commands", false, "make a slash command of each skill that takes arguments, unless it says otherwise")
-	return a.remote(command, func(ctx context.Context, c *client.Client, paths []string) error {
-		im := &importer{client: c, options: o, Results: []importResult{}, Warnings: []skillmd.Finding{}}
-		if err := im.flush(ctx); err != nil { // an empty batch: a missing server or right is reported before any reading
+	addImportFlags(command, &o)
+	flags := command.Flags()
+	flags.BoolVar(&o.Private, "private", false, "write to your own layer instead of the commons")
+	flags.StringVar(&o.Collection, "collection", "", "write to this collection instead of the commons")
+	flags.BoolVar(&o.ByPlugin, "by-plugin", false, "make a collection of each plugin of a marketplace")
+	flags.StringVar(&o.Path, "path", "", "read only this `folder` of the repository")
+	flags.StringVar(&o.SourceName, "source", "", "record this `name` as the source, in place of git's remote")
+	flags.BoolVar(&o.KeepIgnored, "keep-ignored", false, "publish the files that git ignores too")
+	command.MarkFlagsMutuallyExclusive("private", "collection", "by-plugin")
+	return a.remote(command, func(ctx context.Context, c *client.Client, locations []string) error {
+		im := &importer.Importer{Finder: &importer.Finder{Options: o}, Report: importer.NewReport(), Client: c}
+		defer im.Close()
+		if err := im.Check(ctx); err != nil {
 			return err
 		}
-		found := findSkills(paths)
-		defer found.close()
-		err := im.run(ctx, found, a.progress(len(found.folders)))
-		if err != nil && len(im.Results) > 0 {
-			return fmt.Errorf("%w\nThe import stopped after %s, each stored whole or not at all. Run it again to finish", err, count(len(im.Results), "skill"))
-		} else if err != nil {
-			return err
+		for _, location := range locations {
+			if err := im.Add(ctx, location); err != nil {
+				return err
+			}
 		}
-		return a.reportImport(im)
+		progress := a.progress(im.Len())
+		im.Progress = func() { _ = progress.Add(1) }
+		err := im.Run(ctx)
+		_ = progress.Finish()
+		return a.reportImport(im.Report, o, err)
 	})
+}
+
+func (a *app) pull() *cobra.Command {
+	var o importer.Options
+	command := &cobra.Command{
+		Use: "pull [COLLECTION]", Short: "Import a collection's git sources again", Args: cobra.MaximumNArgs(1),
+		Long: "Import the git sources of a collection again, or those of every collection that you may write.",
+	}
+	addImportFlags(command, &o)
+	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
+		collections, err := toPull(ctx, c, args)
+		if err != nil {
+			return err
+		}
+		if !slices.ContainsFunc(collections, func(c client.Collection) bool { return len(c.Sources) > 0 }) {
+			return skill.Errorf(skill.NotFound, "there is no source to pull; `skillgraph import URL` records one")
+		}
+		report := importer.NewReport()
+		err = importer.Pull(ctx, c, collections, o, report, func(remote string) { a.notef("Fetching %s", remote) })
+		return a.reportImport(report, o, err)
+	})
+}
+
+func toPull(ctx context.Context, c *client.Client, names []string) ([]client.Collection, error) {
+	if len(names) == 0 {
+		response, err := client.ListCollections(ctx, c)
+		return slices.DeleteFunc(response.Collections, func(c client.Collection) bool { return !c.MayWrite }), err
+	}
+	response, err := client.GetCollection(ctx, c, names[0])
+	if err != nil {
+		return nil, err
+	}
+	return []client.Collection{*response.Collection}, nil
 }
 
 func (a *app) progress(total int) *progressbar.ProgressBar {
@@ -82,94 +103,6 @@ func (a *app) progress(total int) *progressbar.ProgressBar {
 		progressbar.OptionShowCount(), progressbar.OptionClearOnFinish(), progressbar.OptionThrottle(50*time.Millisecond))
 }
 
-func (im *importer) run(ctx context.Context, found *foundSkills, progress *progressbar.ProgressBar) error {
-	defer func() { _ = progress.Finish() }()
-	im.Warnings = append(im.Warnings, found.skipped...)
-	for _, finding := range found.refused {
-		im.refuse("", finding)
-	}
-	for _, c := range im.read(found.folders) {
-		_ = progress.Add(1)
-		bundle, skipped, err := c.folder.Bundle(c.content)
-		if err != nil {
-			im.refuse(c.content.Name, err)
-			continue
-		}
-		im.Warnings = append(im.Warnings, skipped...)
-		if err := im.add(ctx, bundle, c.folder.Path()); err != nil {
-			return err
-		}
-	}
-	return im.flush(ctx)
-}
-
-// read parses every SKILL.md before any is sent, so that neither of two with one name wins by coming first.
-func (im *importer) read(folders []*skillmd.Folder) (accepted []candidate) {
-	var all []candidate
-	for _, folder := range folders {
-		if document := im.readOne(folder); document != nil {
-			all = append(all, candidate{folder, document.Content})
-		}
-	}
-	for _, namesakes := range byName(all) {
-		findings := clashes(namesakes)
-		if len(findings) == 0 || !findings[0].Severe {
-			accepted = append(accepted, namesakes[0])
-			im.Warnings = append(im.Warnings, findings...)
-			continue
-		}
-		for i, finding := range findings {
-			im.refuse(namesakes[i].content.Name, finding)
-		}
-	}
-	return accepted
-}
-
-// readOne returns nil for a skill that is refused or passed over.
-func (im *importer) readOne(folder *skillmd.Folder) *skillmd.Document {
-	warn := func(message string) {
-		im.Warnings = append(im.Warnings, skillmd.Finding{File: folder.Path(), Message: message})
-	}
-	document, err := folder.Read()
-	switch {
-	case folder.Installed() || err == nil && document.Rendered:
-		warn("skipped: skillgraph wrote this copy for an agent; to change the skill, use `skillgraph edit`, or export it")
-		return nil
-	case err != nil:
-		im.refuse("", err)
-		return nil
-	case document.LacksCommand && im.options.slashCommands:
-		document.UserFacing = true
-	case document.LacksCommand:
-		warn("it takes arguments but is no slash command; add user_facing: true, or import with --slash-commands")
-	}
-	im.Warnings = append(im.Warnings, document.Warnings...)
-	return document
-}
-
-func (im *importer) refuse(name string, err error) {
-	finding, _ := errors.AsType[skillmd.Finding](err)
-	im.Results = append(im.Results, importResult{File: finding.File, ImportResult: client.ImportResult{
-		Name: name, Outcome: refused, Code: new(string(skill.AsError(err).Code)), Message: new(err.Error()),
-	}})
-}
-
-func (im *importer) add(ctx context.Context, b *skill.Bundle, path string) error {
-	// Frontmatter weighs more, because the server also bounds the number of JSON values.
-	size := len(b.Body) + len(b.Description) + 16*(len(b.Frontmatter)+len(strings.Join(b.ToolWhitelist, ",")))
-	for _, f := range b.Files {
-		size += f.Size
-	}
-	if len(im.batch) == batchSkills || len(im.batch) > 0 && (im.bytes+size > batchBytes || im.files+len(b.Files) > batchFiles) {
-		if err := im.flush(ctx); err != nil {
-			return err
-		}
-	}
-	im.batch, im.batchPaths = append(im.batch, client.NewImportSkillInput(b)), append(im.batchPaths, path)
-	im.bytes, im.files = im.bytes+size, im.files+len(b.Files)
-	return nil
-}
-
 func layerOf(private bool) skill.Layer {
 	if private {
 		return skill.Private
@@ -177,50 +110,71 @@ func layerOf(private bool) skill.Layer {
 	return skill.Commons
 }
 
-func (im *importer) flush(ctx context.Context) error {
-	response, err := client.ImportSkills(ctx, im.client, append([]client.ImportSkillInput{}, im.batch...), string(layerOf(im.options.private)), im.options.force, im.options.dryRun)
-	if client.HasCode(err, skill.Forbidden) && !im.options.private {
-		return fmt.Errorf("%w; --private imports into your own layer", err)
-	} else if err != nil {
-		return err
+// reportImport prints what an import did, or why it stopped.
+func (a *app) reportImport(r *importer.Report, o importer.Options, stopped error) error {
+	if stopped != nil && len(r.Results) > 0 {
+		return fmt.Errorf("%w\nThe import stopped after %s, each stored whole or not at all. Run it again to finish", stopped, count(len(r.Results), "skill"))
+	} else if stopped != nil {
+		return stopped
 	}
-	for i, result := range response.ImportSkills.Results {
-		if result.Message != nil {
-			result.Message = new(im.batchPaths[i] + ": " + *result.Message)
-		}
-		im.Results = append(im.Results, importResult{result, im.batchPaths[i]})
-	}
-	im.Version, im.batch, im.batchPaths, im.files, im.bytes = response.ImportSkills.Version, nil, nil, 0, 0
-	return nil
-}
-
-func (a *app) reportImport(im *importer) error {
 	totals := map[string]int{}
-	for _, r := range im.Results {
-		totals[r.Outcome]++
+	for _, result := range r.Results {
+		totals[result.Outcome]++
 	}
-	err := a.print(im, func() {
-		for _, warning := range im.Warnings {
-			a.notef("warning: %s", warning)
-		}
-		for _, r := range im.Results {
-			if r.Outcome == "CREATED" || r.Outcome == "UPDATED" {
-				a.printf("%-9s %s", strings.ToLower(r.Outcome), skill.OneLine(r.Name))
-			}
-		}
-		for _, r := range im.Results { // last, where they will be seen
-			if r.Message != nil {
-				a.notef("%-9s %s", strings.ToLower(r.Outcome), *r.Message)
-			}
-		}
-		ending := "version " + im.Version
-		if im.options.dryRun {
+	err := a.print(r, func() {
+		a.printImported(r)
+		ending := "version " + r.Version
+		if o.DryRun {
 			ending = "a dry run, so nothing was written"
 		}
-		a.printf("%d created, %d updated, %d unchanged, %d refused; %s", totals["CREATED"], totals["UPDATED"], totals["UNCHANGED"], totals[refused], ending)
+		a.printf("%d created, %d updated, %d unchanged, %d refused%s; %s",
+			totals[importer.Created], totals[importer.Updated], totals[importer.Unchanged], totals[importer.Refused], a.printLeft(r.Left, o.Prune), ending)
 	})
-	if err == nil && totals[refused] > 0 {
+	if err == nil && totals[importer.Refused] > 0 {
 		return errReported
 	}
 	return err
+}
+
+func (a *app) printImported(r *importer.Report) {
+	for _, warning := range r.Warnings {
+		a.notef("warning: %s", warning)
+	}
+	for _, name := range r.Collections {
+		a.printf("%-9s the collection %s", "created", name)
+	}
+	for _, result := range r.Results {
+		if name := result.Name; result.Outcome == importer.Created || result.Outcome == importer.Updated {
+			if collection := skill.Slug(result.Collection); collection != "" && collection != skill.CommonsName {
+				name = collection + ":" + name
+			}
+			a.printf("%-9s %s", strings.ToLower(result.Outcome), skill.OneLine(name))
+		}
+	}
+	for _, result := range r.Results { // last, where they will be seen
+		if result.Message != nil {
+			a.notef("%-9s %s", strings.ToLower(result.Outcome), *result.Message)
+		}
+	}
+}
+
+// printLeft names the skills that left their source, and returns their part of the totals.
+func (a *app) printLeft(left []importer.Left, prune bool) (total string) {
+	advice := "--prune archives it"
+	if prune {
+		advice = "it was not pruned, because part of the source could not be read"
+	}
+	archived := 0
+	for _, s := range left {
+		if s.Archived {
+			archived++
+			a.printf("%-9s %s", "archived", s.Name)
+		} else {
+			a.notef("%-9s %s: it is no longer in the source, at %s; %s", "left", s.Name, s.Path, advice)
+		}
+	}
+	if archived > 0 {
+		total = fmt.Sprintf(", %d archived", archived)
+	}
+	return total
 }

@@ -21,14 +21,15 @@ func (a *app) list() *cobra.Command {
 	command.Flags().IntVar(&o.limit, "limit", 0, "show at most this many (default: all)")
 	command.Flags().BoolVar(&o.archived, "archived", false, "list archived skills instead")
 	command.Flags().BoolVar(&o.all, "all", false, "include the skills that only people can invoke")
-	return a.remote(command, func(ctx context.Context, c *client.Client, _ []string) error { return a.runList(ctx, c, o) })
+	a.addEverywhere(command)
+	return a.scoped(command, func(ctx context.Context, c *client.Client, _ []string) error { return a.runList(ctx, c, o) })
 }
 
 func (a *app) runList(ctx context.Context, c *client.Client, o listOptions) error {
 	if o.limit < 0 {
 		return usagef("--limit cannot be negative")
 	}
-	list, err := c.ListAll(ctx, o.limit, o.archived, o.all || o.archived)
+	list, err := a.listEach(ctx, c, o)
 	if err != nil {
 		return err
 	}
@@ -36,22 +37,53 @@ func (a *app) runList(ctx context.Context, c *client.Client, o listOptions) erro
 		const descriptionLength, nameWidth = 160, 32
 		width := 0
 		for _, s := range list.Nodes {
-			width = max(width, min(len([]rune(s.Name)), nameWidth))
+			width = max(width, min(len([]rune(s.QualifiedName)), nameWidth))
 		}
 		for _, s := range list.Nodes {
-			a.printf("%-*s  %s%s", width, skill.OneLine(s.Name), marks(&s), skill.Shorten(skill.OneLine(s.Description), descriptionLength))
+			a.printf("%-*s  %s%s", width, skill.OneLine(s.QualifiedName), marks(c, &s), skill.Shorten(skill.OneLine(s.Description), descriptionLength))
 		}
 		total := count(list.TotalCount, "skill")
 		if list.PageInfo.HasNextPage {
 			total = fmt.Sprintf("%d of %s", len(list.Nodes), total)
 		}
 		a.printf("%s, version %s", total, list.Version)
+		if c.Scope() == nil || list.TotalCount == 0 { // a project has chosen, and needs no reminder of the rest
+			a.pointElsewhere(ctx, c)
+		}
 	})
 }
 
-func marks(s *client.Summary) (text string) {
+// listEach joins the lists of the scopes to ask.
+func (a *app) listEach(ctx context.Context, c *client.Client, o listOptions) (joined *client.List, _ error) {
+	scopes, err := a.eachScope(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	for _, c := range scopes {
+		list, err := c.ListAll(ctx, o.limit, o.archived, o.all || o.archived)
+		if err != nil {
+			return nil, err
+		} else if joined == nil {
+			joined = list
+			continue
+		}
+		joined.Version = skill.HashOf(joined.Version, list.Version).String()[:len(list.Version)]
+		joined.ContentDigest = skill.HashOf(joined.ContentDigest, list.ContentDigest).String()[:len(list.Version)]
+		joined.Nodes, joined.TotalCount = append(joined.Nodes, list.Nodes...), joined.TotalCount+list.TotalCount
+		if o.limit > 0 {
+			joined.Nodes = joined.Nodes[:min(o.limit, len(joined.Nodes))]
+		}
+		joined.PageInfo = client.PageInfo{HasNextPage: len(joined.Nodes) < joined.TotalCount}
+	}
+	return joined, nil
+}
+
+func marks(c *client.Client, s *client.Summary) (text string) {
 	if s.Provenance.Layer == string(skill.Private) {
 		text += "[private] "
+	}
+	if c.PinOf(s.Id) != nil {
+		text += "[pinned] "
 	}
 	if s.UserOnly {
 		text += "[user only] "

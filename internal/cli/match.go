@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -40,14 +42,16 @@ func (a *app) match() *cobra.Command {
 		Example: "  skillgraph match \"write release notes for 2.0\"\n  skillgraph match \"fill in a PDF form\" --explain --min-confidence 0",
 	}
 	o.addFlags(command)
-	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error { return a.runMatch(ctx, c, args, o) })
+	a.addEverywhere(command)
+	return a.scoped(command, func(ctx context.Context, c *client.Client, args []string) error { return a.runMatch(ctx, c, args, o) })
 }
 
 func (a *app) guidance() *cobra.Command {
 	var o matchOptions
 	command := &cobra.Command{Use: "guidance [TASK]", Short: "List the skills, or with a task, match them to it"}
 	o.addFlags(command)
-	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
+	a.addEverywhere(command)
+	return a.scoped(command, func(ctx context.Context, c *client.Client, args []string) error {
 		if strings.TrimSpace(strings.Join(args, "")) != "" {
 			return a.runMatch(ctx, c, args, o)
 		}
@@ -63,29 +67,53 @@ func (a *app) runMatch(ctx context.Context, c *client.Client, args []string, o m
 	if err != nil {
 		return err
 	}
-	response, err := client.MatchSkills(ctx, c, task, o.limit, o.floor(), string(o.audience), o.explain)
+	matches, err := a.matchEach(ctx, c, task, o)
 	if err != nil {
 		return err
 	}
 	if c.MatchedBy() == "words" {
 		a.notef("skillgraph: matched by words alone, because the embedding model could not be used; `skillgraph doctor` says why.")
 	}
-	return a.print(response.SkillMatch, func() {
-		switch matches := response.SkillMatch; {
-		case len(matches) == 0:
-			a.notef("%s --min-confidence 0 shows the nearest.", skill.NoMatch)
-		case o.explain:
-			for i, m := range matches {
-				a.printf("%d. %s (confidence %.2f)\n%s", i+1, skill.OneLine(m.Skill.Name), m.Confidence, explanation(m.Explanation))
-			}
-		case o.brief:
-			for _, m := range matches {
-				a.printf("%.2f  %s: %s", m.Confidence, skill.OneLine(m.Skill.Name), skill.Shorten(skill.OneLine(m.Skill.Description), 160))
-			}
-		default:
-			a.printf("%s", a.cache(c, skill.Audience(o.audience)).Shortlist(ctx, matches))
+	switch {
+	case a.json:
+		return a.writeJSON(matches)
+	case len(matches) == 0:
+		a.notef("%s --min-confidence 0 shows the nearest.", skill.NoMatch)
+		a.pointElsewhere(ctx, c)
+	case o.explain:
+		for i, m := range matches {
+			a.printf("%d. %s (confidence %.2f)\n%s", i+1, skill.OneLine(m.Skill.QualifiedName), m.Confidence, explanation(m.Explanation))
 		}
-	})
+	case o.brief:
+		for _, m := range matches {
+			a.printf("%.2f  %s: %s", m.Confidence, skill.OneLine(m.Skill.QualifiedName), skill.Shorten(skill.OneLine(m.Skill.Description), 160))
+		}
+	default:
+		text, err := a.cache(c, skill.Audience(o.audience)).Shortlist(ctx, matches)
+		if err != nil {
+			return err
+		}
+		a.printf("%s", text)
+	}
+	return nil
+}
+
+// matchEach returns the best matches of the scopes to ask. A confidence means about the same in each.
+func (a *app) matchEach(ctx context.Context, c *client.Client, task string, o matchOptions) ([]client.Match, error) {
+	scopes, err := a.eachScope(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	matches := []client.Match{}
+	for _, c := range scopes {
+		response, err := client.MatchSkills(ctx, c, c.Scope(), task, o.limit, o.floor(), string(o.audience), o.explain)
+		if err != nil {
+			return nil, err
+		}
+		matches = append(matches, response.SkillMatch...)
+	}
+	slices.SortStableFunc(matches, func(a, b client.Match) int { return cmp.Compare(b.Confidence, a.Confidence) })
+	return matches[:min(len(matches), o.limit)], nil
 }
 
 func explanation(e *client.Explanation) string {

@@ -27,7 +27,7 @@ func (a *app) purge() *cobra.Command {
 		}
 		return cobra.ExactArgs(1)(command, args)
 	}
-	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
+	return a.authoring(command, func(ctx context.Context, c *client.Client, args []string) error {
 		if *user != "" {
 			return a.purgeUser(ctx, c, *user, *yes)
 		}

@@ -1,9 +1,9 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -18,9 +18,9 @@ func (a *app) skillCommand(name, short string) *cobra.Command {
 
 // find returns the skill that ref names. It looks first among archived skills or first among live ones, and then among the others.
 func find(ctx context.Context, c *client.Client, ref string, archived bool) (*client.Summary, error) {
-	response, err := client.FindSkill(ctx, c, ref, archived)
+	response, err := client.FindSkill(ctx, c, c.Scope(), ref, archived)
 	if client.HasCode(err, skill.NotFound) {
-		if other, notFound := client.FindSkill(ctx, c, ref, !archived); notFound == nil {
+		if other, notFound := client.FindSkill(ctx, c, c.Scope(), ref, !archived); notFound == nil {
 			return other.FindSkill, nil
 		}
 	}
@@ -37,12 +37,12 @@ func (a *app) printSaved(verb string, saved client.Saved, err error) error {
 	}
 	defer a.warnOfUsers(what, saved.Dependents, len(saved.Dependents))
 	return a.print(saved, func() {
-		a.printf("%s %q (revision %d); version %s", verb, saved.Skill.Name, saved.Skill.Provenance.Revision, saved.Version)
+		a.printf("%s %q (revision %d); version %s", verb, saved.Skill.QualifiedName, saved.Skill.Provenance.Revision, saved.Version)
 	})
 }
 
 func (a *app) archive() *cobra.Command {
-	return a.remote(a.skillCommand("archive", "Take a skill out of lists and matches"), func(ctx context.Context, c *client.Client, args []string) error {
+	return a.authoring(a.skillCommand("archive", "Take a skill out of lists and matches"), func(ctx context.Context, c *client.Client, args []string) error {
 		s, err := find(ctx, c, args[0], false)
 		if err != nil {
 			return err
@@ -53,7 +53,7 @@ func (a *app) archive() *cobra.Command {
 }
 
 func (a *app) unarchive() *cobra.Command {
-	return a.remote(a.skillCommand("unarchive", "Bring an archived skill back"), func(ctx context.Context, c *client.Client, args []string) error {
+	return a.authoring(a.skillCommand("unarchive", "Bring an archived skill back"), func(ctx context.Context, c *client.Client, args []string) error {
 		s, err := find(ctx, c, args[0], true)
 		if err != nil {
 			return err
@@ -64,22 +64,38 @@ func (a *app) unarchive() *cobra.Command {
 }
 
 func (a *app) promote() *cobra.Command {
-	command := a.skillCommand("promote", "Move a private skill to the commons")
-	force := command.Flags().Bool("force", false, "replace a commons skill of the same name that differs")
-	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
+	command := a.skillCommand("promote", "Share a private skill, in the commons or a collection")
+	collection := command.Flags().String("collection", "", "the collection (default: the commons)")
+	force := command.Flags().Bool("force", false, "replace a shared skill of the same name that differs")
+	return a.authoring(command, func(ctx context.Context, c *client.Client, args []string) error {
 		s, err := find(ctx, c, args[0], false)
 		if err != nil {
 			return err
 		}
-		response, err := client.PromoteSkill(ctx, c, s.Id, *force)
+		response, err := client.PromoteSkill(ctx, c, s.Id, *force, collection)
 		return a.printSaved("Promoted", response.PromoteSkill, err)
+	})
+}
+
+func (a *app) move() *cobra.Command {
+	command := &cobra.Command{
+		Use: "move SKILL COLLECTION", Short: "Put a skill in another collection, with its id and its history", Args: cobra.ExactArgs(2),
+		Example: "  skillgraph move deploy payments\n  skillgraph move payments:deploy commons", ValidArgsFunction: a.completeSkills,
+	}
+	return a.authoring(command, func(ctx context.Context, c *client.Client, args []string) error {
+		history, err := readHistory(ctx, c, args[0], 1)
+		if err != nil {
+			return err
+		}
+		response, err := client.MoveSkill(ctx, c, history.Id, args[1])
+		return a.printSaved("Moved to", response.MoveSkill, err)
 	})
 }
 
 func (a *app) delete() *cobra.Command {
 	command := a.skillCommand("delete", "Delete a skill, after a preview; its history stays")
 	yes := addYes(command)
-	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
+	return a.authoring(command, func(ctx context.Context, c *client.Client, args []string) error {
 		s, err := find(ctx, c, args[0], false)
 		if err == nil && !*yes {
 			err = a.confirmDeletion(ctx, c, s)
@@ -96,16 +112,16 @@ func (a *app) delete() *cobra.Command {
 }
 
 func (a *app) confirmDeletion(ctx context.Context, c *client.Client, s *client.Summary) error {
-	neighbours, err := client.GetNeighbours(ctx, c, s.Id, false)
+	neighbours, err := client.GetNeighbours(ctx, c, c.Scope(), s.Id, false)
 	if err != nil {
 		return err
 	}
 	p := s.Provenance
 	a.preview("This would delete %q (%s, revision %d, by %s):\n  %s\nIts history would stay, and `skillgraph restore %s %d` would bring it back.",
-		s.Name, strings.ToLower(p.Layer), p.Revision, p.Author, skill.Shorten(skill.OneLine(s.Description), 200), s.Id, p.Revision)
+		s.QualifiedName, cmp.Or(s.Collection(), skill.PrivateName), p.Revision, p.Author, skill.Shorten(skill.OneLine(s.Description), 200), s.Id, p.Revision)
 	var users []client.Named
 	for _, referrer := range neighbours.FindSkill.ReferencedBy {
-		users = append(users, client.Named{Name: referrer.Name})
+		users = append(users, client.Named{QualifiedName: referrer.QualifiedName})
 	}
 	if len(users) > 0 {
 		a.preview("It is %s", usedBy(users, len(users)))

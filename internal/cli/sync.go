@@ -1,80 +1,52 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"slices"
-	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/skillgraph/skillgraph/internal/client"
 	"github.com/skillgraph/skillgraph/internal/mirror"
+	"github.com/skillgraph/skillgraph/internal/project"
+	"github.com/skillgraph/skillgraph/internal/skill"
 )
-
-func (a *app) export() *cobra.Command {
-	command := &cobra.Command{
-		Use: "export DIR [SKILL...]", Short: "Write skills as standard folders that import reads back unchanged", Args: cobra.MinimumNArgs(1),
-	}
-	force := command.Flags().Bool("force", false, "replace the skill's files in a folder that exists and differs")
-	private := command.Flags().Bool("private", false, "export your own layer instead of the commons")
-	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
-		results, err := mirror.Export(ctx, c, args[0], layerOf(*private), args[1:], *force)
-		if err == nil {
-			err = a.print(results, func() { a.printf("%s", a.printResults(results, false)) })
-		}
-		return failIfKept(results, err)
-	})
-}
-
-func failIfKept(results []mirror.Result, err error) error {
-	if err == nil && slices.ContainsFunc(results, func(r mirror.Result) bool { return r.Outcome == mirror.Kept }) {
-		return errReported
-	}
-	return err
-}
-
-// printResults prints what was done, and returns the totals.
-func (a *app) printResults(results []mirror.Result, unchangedToo bool) string {
-	totals := map[mirror.Outcome]int{}
-	for _, r := range results {
-		switch totals[r.Outcome]++; {
-		case r.Message != "":
-			a.notef("%-9s %s: %s", r.Outcome, r.Path, r.Message)
-		case r.Outcome != mirror.Unchanged || unchangedToo:
-			a.printf("%-9s %s", r.Outcome, r.Path)
-		}
-	}
-	parts := []string{count(len(results), "folder")}
-	for _, outcome := range []mirror.Outcome{mirror.Created, mirror.Updated, mirror.Removed, mirror.Unchanged, mirror.Kept, mirror.Skipped} {
-		if totals[outcome] > 0 {
-			parts = append(parts, showCell(totals[outcome])+" "+string(outcome))
-		}
-	}
-	return strings.Join(parts, ", ")
-}
 
 func (a *app) sync() *cobra.Command {
 	command := &cobra.Command{
-		Use: "sync DIR [SKILL...]", Short: "Mirror skills as native folders that work offline", Args: cobra.MinimumNArgs(1),
+		Use: "sync DIR [SKILL...]", Short: "Mirror skills as native folders that work offline",
 		Long: "Mirror the named skills, or all, into DIR with those that they require, and remove those that left the registry.\n" +
 			"DIR remembers the skills that were named, so `sync DIR` then keeps just those in step.\n" +
 			"A file that sync did not write, or that you have edited, is never overwritten or deleted.",
-		Example: "  skillgraph sync ~/.claude/skills release-notes web-research\n  skillgraph sync .agents/skills --watch",
+		Example: "  skillgraph sync ~/.claude/skills release-notes web-research\n  skillgraph sync .agents/skills --watch\n  skillgraph sync --check",
 	}
 	watch := command.Flags().Bool("watch", false, "keep running, and sync at each change")
 	all := command.Flags().Bool("all", false, "forget the choice of skills, and mirror all")
 	only := command.Flags().Bool("only", false, "replace the choice with the named skills, and remove the others")
+	check := command.Flags().Bool("check", false, "write nothing, and exit 1 unless DIR, or each synced folder of the project, is as a sync would write it")
+	a.addCollection(command)
 	command.MarkFlagsMutuallyExclusive("all", "only")
+	command.MarkFlagsMutuallyExclusive("check", "watch")
 	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
-		m := mirror.Mirror{Client: c, Dir: args[0], Chosen: args[1:], Replace: *all || *only}
-		if *all && len(m.Chosen) > 0 || *only && len(m.Chosen) == 0 {
+		switch {
+		case len(args) == 0 && *check:
+			return a.checkProject(ctx, c)
+		case len(args) == 0:
+			return usagef("name the folder to sync")
+		case *all && len(args) > 1 || *only && len(args) == 1:
 			return usagef("--only needs the names of skills, and --all takes none")
 		}
+		m := mirror.Mirror{Client: c, Dir: args[0], Chosen: args[1:], Replace: *all || *only}
 		if *watch {
-			return a.follow(ctx, c, true, func(client.ListChange) error {
-				_, err := a.syncOnce(ctx, m)
-				return err
-			})
+			return a.watchSync(ctx, m)
+		}
+		m, err := a.mirrorInProject(m)
+		if err != nil {
+			return err
+		} else if *check {
+			return a.checkSync(ctx, m)
 		}
 		synced, err := a.syncOnce(ctx, m)
 		if err == nil && len(synced.Unknown) > 0 {
@@ -84,14 +56,108 @@ func (a *app) sync() *cobra.Command {
 	})
 }
 
+// mirrorInProject gives a mirror the scope of its folder's project, or else of the working folder's.
+// An agent's own folder serves every project, so it never takes that of the one that the command was run in.
+func (a *app) mirrorInProject(m mirror.Mirror) (_ mirror.Mirror, err error) {
+	dir := ""
+	if root, _ := project.Root(m.Dir); root != "" || mirror.IsAgentsOwn(m.Dir) {
+		dir = m.Dir
+	}
+	m.Client, err = a.inProject(m.Client, dir)
+	return m, err
+}
+
+// watchSync syncs at each change of the skills, and of the project's choice of them.
+func (a *app) watchSync(ctx context.Context, unscoped mirror.Mirror) error {
+	for ctx.Err() == nil {
+		m, err := a.mirrorInProject(unscoped)
+		if err != nil {
+			return err
+		}
+		round, cancel := context.WithCancel(ctx)
+		go func() {
+			defer cancel()
+			a.awaitOtherScope(round, unscoped, m.Client.ScopeKey())
+		}()
+		err = a.follow(round, m.Client, true, func(client.ListChange) error {
+			_, err := a.syncOnce(ctx, m)
+			return err
+		})
+		if cancel(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// awaitOtherScope passes over files that cannot be read, as they are while someone types in them.
+func (a *app) awaitOtherScope(ctx context.Context, unscoped mirror.Mirror, key string) {
+	tick := time.NewTicker(time.Second)
+	defer tick.Stop()
+	for {
+		select {
+		case <-tick.C:
+		case <-ctx.Done():
+			return
+		}
+		if now, err := a.mirrorInProject(unscoped); err == nil && now.Client.ScopeKey() != key {
+			return
+		}
+	}
+}
+
+// checkProject checks every synced folder of the project.
+func (a *app) checkProject(ctx context.Context, c *client.Client) error {
+	root, err := project.Root("")
+	if err != nil {
+		return err
+	}
+	var mirrors []mirror.Mirror
+	for _, dir := range mirror.SyncedFolders(cmp.Or(root, "."), false) {
+		m, err := a.mirrorInProject(mirror.Mirror{Client: c, Dir: dir})
+		if err != nil {
+			return err
+		}
+		mirrors = append(mirrors, m)
+	}
+	if mirrors == nil {
+		return skill.Errorf(skill.NotFound, "there is no synced folder here; name the one to check")
+	}
+	return a.checkSync(ctx, mirrors...)
+}
+
+func (a *app) checkSync(ctx context.Context, mirrors ...mirror.Mirror) error {
+	var all mirror.Synced
+	for _, m := range mirrors {
+		checked, err := m.Check(ctx, true)
+		if err != nil {
+			return err
+		}
+		all.Version, all.Results, all.Unknown = checked.Version, append(all.Results, checked.Results...), append(all.Unknown, checked.Unknown...)
+	}
+	a.noteUnknown(all.Unknown)
+	err := a.print(all, func() { a.printf("%s; version %s", a.printResults(all.Results, false), all.Version) })
+	if err == nil && (len(all.Unknown) > 0 || slices.ContainsFunc(all.Results, isStale)) {
+		a.notef("Run `skillgraph sync %s`. It keeps a file that was edited, so delete that first.", mirrors[0].Dir)
+		return errReported
+	}
+	return err
+}
+
+func isStale(r mirror.Result) bool { return r.Outcome != mirror.Unchanged }
+
+func (a *app) noteUnknown(names []string) {
+	for _, name := range names {
+		a.notef("skillgraph: no skill is named %q; `skillgraph list --all` shows the names", name)
+	}
+}
+
 func (a *app) syncOnce(ctx context.Context, m mirror.Mirror) (*mirror.Synced, error) {
 	synced, err := m.Sync(ctx)
 	if err != nil {
 		return nil, err
 	}
-	for _, name := range synced.Unknown {
-		a.notef("skillgraph: no skill is named %q; `skillgraph list --all` shows the names", name)
-	}
+	a.noteUnknown(synced.Unknown)
 	if synced.Partial && len(m.Chosen) == 0 {
 		defer a.notef("The folder keeps the skills that were chosen for it; --all mirrors every one.")
 	}

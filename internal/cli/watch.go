@@ -13,7 +13,8 @@ func (a *app) watch() *cobra.Command {
 	var references bool
 	command := &cobra.Command{Use: "watch", Short: "Print the list's version now, and at each change", Args: cobra.NoArgs}
 	command.Flags().BoolVar(&references, "references", false, "also follow the tool commands and schemas that skills deliver")
-	return a.remote(command, func(ctx context.Context, c *client.Client, _ []string) error {
+	a.addCollection(command)
+	return a.scoped(command, func(ctx context.Context, c *client.Client, _ []string) error {
 		return a.follow(ctx, c, references, func(change client.ListChange) error {
 			return a.print(change, func() {
 				a.printf("version %s%s%s%s", change.Version, named("added", change.Added), named("changed", change.Changed), named("removed", change.Removed))

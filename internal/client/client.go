@@ -29,8 +29,15 @@ const (
 	maxRetryWait = time.Minute
 )
 
-// Client is a connection to one server. The generated operations take it.
+// Client is a connection to one server, in one scope. The generated operations take it.
 type Client struct {
+	*connection
+	selection Selection
+	scopeKey  string
+}
+
+// A connection is what the clients of all scopes share.
+type connection struct {
 	url, token string
 	http       *http.Client
 	position   atomic.Int64
@@ -43,7 +50,7 @@ func New(address, token string) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Client{url: base, token: strings.TrimSpace(token)}
+	c := &Client{connection: &connection{url: base, token: strings.TrimSpace(token)}}
 	if strings.ContainsFunc(c.token, func(r rune) bool { return r <= ' ' || r > '~' }) {
 		return nil, errors.New("the token holds a space or a character that no token has; copy it again")
 	}
@@ -136,7 +143,8 @@ func (c *Client) MakeRequest(ctx context.Context, request *graphql.Request, resp
 	if signals, ok := response.Extensions["matchedBy"].(string); ok {
 		c.matchedBy.Store(signals)
 	}
-	return firstError(response.Errors)
+	c.warn(response.Extensions["scopeWarnings"])
+	return c.firstError(response.Errors)
 }
 
 // post sends a request, again after each Retry-After: a request that got 429 was not run.

@@ -20,6 +20,8 @@ import (
 type Error struct {
 	Code    string
 	Message string
+	// InScope says that the scope is at fault, and not what was asked for in it.
+	InScope bool
 }
 
 // IsOutage reports whether the server could not be reached, or could not answer. A refusal is no outage.
@@ -27,19 +29,22 @@ func IsOutage(err error) bool { return HasCode(err, unavailable) }
 
 func (e *Error) Error() string { return e.Message }
 
-// HasCode reports whether err is an Error with a code.
+// HasCode reports whether err is an Error with a code. One about the scope has none, so that it never passes for a missing skill.
 func HasCode[Code ~string](err error, code Code) bool {
 	e, ok := errors.AsType[*Error](err)
-	return ok && e.Code == string(code)
+	return ok && e.Code == string(code) && !e.InScope
 }
 
 const unavailable = "UNAVAILABLE"
 
-func firstError(list gqlerror.List) error {
+func (c *Client) firstError(list gqlerror.List) error {
 	if len(list) == 0 {
 		return nil
 	}
 	code, _ := list[0].Extensions["code"].(string)
+	if problem := decoded[*skill.ScopeProblem](list[0].Extensions["scope"]); problem != nil {
+		return &Error{Code: code, Message: c.explain(*problem), InScope: true}
+	}
 	return &Error{Code: code, Message: list[0].Message}
 }
 
@@ -56,15 +61,15 @@ func (c *Client) unreachable(ctx context.Context, err error) error {
 	case sandbox() != "":
 		return c.blocked(sandbox())
 	case !ok || dial.Op != "dial":
-		return &Error{unavailable, fmt.Sprintf("the request to %s failed: %v", c.url, err)}
+		return &Error{Code: unavailable, Message: fmt.Sprintf("the request to %s failed: %v", c.url, err)}
 	case errors.Is(err, fs.ErrPermission), errors.Is(err, syscall.ENETUNREACH) && c.isLocal():
 		return c.blocked("a sandbox")
 	case unknownHost || errors.Is(err, syscall.ENETUNREACH) || dial.Timeout():
-		return &Error{unavailable, fmt.Sprintf("%s cannot be reached (%v); check the URL, the network, and any sandbox that this command runs in", c.url, dial.Err)}
+		return &Error{Code: unavailable, Message: fmt.Sprintf("%s cannot be reached (%v); check the URL, the network, and any sandbox that this command runs in", c.url, dial.Err)}
 	case !c.isLocal():
-		return &Error{unavailable, fmt.Sprintf("no server answers at %s; check the URL, and that the server runs", c.url)}
+		return &Error{Code: unavailable, Message: fmt.Sprintf("no server answers at %s; check the URL, and that the server runs", c.url)}
 	}
-	return &Error{unavailable, fmt.Sprintf("no server answers at %s; start one with `skillgraph serve`, or name yours with --url or `skillgraph login`", c.url)}
+	return &Error{Code: unavailable, Message: fmt.Sprintf("no server answers at %s; start one with `skillgraph serve`, or name yours with --url or `skillgraph login`", c.url)}
 }
 
 // sandbox names the agent's sandbox that keeps this process from the network; it is empty if none is known.
@@ -79,7 +84,7 @@ func sandbox() string {
 }
 
 func (c *Client) blocked(by string) error {
-	return &Error{unavailable, fmt.Sprintf("%s keeps this command from %s; ask to run it outside the sandbox", by, c.url)}
+	return &Error{Code: unavailable, Message: fmt.Sprintf("%s keeps this command from %s; ask to run it outside the sandbox", by, c.url)}
 }
 
 func (c *Client) isLocal() bool {
@@ -92,11 +97,11 @@ func (c *Client) unexpected(answer *http.Response) error {
 	refusal, refused := map[int]skill.Code{http.StatusUnauthorized: skill.Unauthenticated, http.StatusForbidden: skill.Forbidden}[answer.StatusCode]
 	switch {
 	case notRedirect == nil:
-		return &Error{unavailable, fmt.Sprintf("%s redirects to %s://%s; if that is your server, give it as the URL", c.url, target.Scheme, target.Host)}
+		return &Error{Code: unavailable, Message: fmt.Sprintf("%s redirects to %s://%s; if that is your server, give it as the URL", c.url, target.Scheme, target.Host)}
 	case answer.StatusCode == http.StatusForbidden && sandbox() != "": // from the sandbox's proxy
 		return c.blocked(sandbox())
 	case refused:
-		return &Error{string(refusal), fmt.Sprintf("%s answered %s, and not as Skillgraph does; check the URL, and what a proxy before it asks for", c.url, answer.Status)}
+		return &Error{Code: string(refusal), Message: fmt.Sprintf("%s answered %s, and not as Skillgraph does; check the URL, and what a proxy before it asks for", c.url, answer.Status)}
 	}
-	return &Error{unavailable, fmt.Sprintf("%s answered %s, and not as Skillgraph does; check the URL and its scheme, and that the server behind it runs", c.url, answer.Status)}
+	return &Error{Code: unavailable, Message: fmt.Sprintf("%s answered %s, and not as Skillgraph does; check the URL and its scheme, and that the server behind it runs", c.url, answer.Status)}
 }

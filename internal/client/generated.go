@@ -9,7 +9,17 @@ import (
 	"time"
 
 	"github.com/Khan/genqlient/graphql"
+	"github.com/skillgraph/skillgraph/internal/skill"
 )
+
+// AddMemberResponse is returned by AddMember on success.
+type AddMemberResponse struct {
+	// Makes a user a member or a maintainer, whichever they were before.
+	AddMember Collection `json:"addMember"`
+}
+
+// GetAddMember returns AddMemberResponse.AddMember, and is useful for accessing the field via an interface.
+func (v *AddMemberResponse) GetAddMember() Collection { return v.AddMember }
 
 // ArchiveSkillResponse is returned by ArchiveSkill on success.
 type ArchiveSkillResponse struct {
@@ -269,7 +279,7 @@ func (v *ChangesSinceResponse) GetSkillsChangedSince() *NamedChanges { return v.
 
 // CheckPromptResponse is returned by CheckPrompt on success.
 type CheckPromptResponse struct {
-	// Sorted by name, by code point. The version is that of everything the caller sees, whatever the page. first is at most 1,000.
+	// Sorted by name, by code point. The version is that of the whole scope, whatever the other arguments. first is at most 1,000.
 	Skills CheckPromptSkillsSkillList `json:"skills"`
 	// The skills that fit a task, best first. minConfidence: null applies the default floor, 0 applies none. first is at most 50.
 	SkillMatch []CheckPromptSkillMatch `json:"skillMatch"`
@@ -303,7 +313,7 @@ func (v *CheckPromptSkillMatch) GetSkill() Suggestion { return v.Skill }
 //
 // A page of skills.
 type CheckPromptSkillsSkillList struct {
-	// An opaque hash of every live skill that the caller sees, with its files and rules. All replicas agree on it.
+	// An opaque hash of every live skill in the scope, with its files and rules. All replicas agree on it.
 	Version string `json:"version"`
 	// Like version, and also covers the tool commands and schemas that the skills deliver.
 	ContentDigest string `json:"contentDigest"`
@@ -337,6 +347,125 @@ type CheckPromptTurn struct {
 // GetSkill returns CheckPromptTurn.Skill, and is useful for accessing the field via an interface.
 func (v *CheckPromptTurn) GetSkill() *Skill { return v.Skill }
 
+// Collection includes the GraphQL fields of Collection requested by the fragment Collection.
+// The GraphQL type's documentation follows.
+//
+// A named set of skills. Slugs and slash tokens are unique within one.
+type Collection struct {
+	// A slug. It never changes.
+	Name string `json:"name"`
+	// What it is for.
+	Description string `json:"description"`
+	// Who may know of it.
+	Visibility string `json:"visibility"`
+	// Whether the caller may write its skills.
+	MayWrite bool `json:"mayWrite"`
+	// Sorted by user. Maintainers are among them.
+	Members []Member `json:"members"`
+	// Its live skills, user-only ones included. first is at most 1,000.
+	Skills CollectionSkillsSkillList `json:"skills"`
+	// The folders that its live skills were imported from.
+	Sources []Source `json:"sources"`
+}
+
+// GetName returns Collection.Name, and is useful for accessing the field via an interface.
+func (v *Collection) GetName() string { return v.Name }
+
+// GetDescription returns Collection.Description, and is useful for accessing the field via an interface.
+func (v *Collection) GetDescription() string { return v.Description }
+
+// GetVisibility returns Collection.Visibility, and is useful for accessing the field via an interface.
+func (v *Collection) GetVisibility() string { return v.Visibility }
+
+// GetMayWrite returns Collection.MayWrite, and is useful for accessing the field via an interface.
+func (v *Collection) GetMayWrite() bool { return v.MayWrite }
+
+// GetMembers returns Collection.Members, and is useful for accessing the field via an interface.
+func (v *Collection) GetMembers() []Member { return v.Members }
+
+// GetSkills returns Collection.Skills, and is useful for accessing the field via an interface.
+func (v *Collection) GetSkills() CollectionSkillsSkillList { return v.Skills }
+
+// GetSources returns Collection.Sources, and is useful for accessing the field via an interface.
+func (v *Collection) GetSources() []Source { return v.Sources }
+
+// The fields are those of Collection. An absent one is left alone.
+type CollectionInput struct {
+	Description *string `json:"description"`
+	Visibility  *string `json:"visibility"`
+}
+
+// GetDescription returns CollectionInput.Description, and is useful for accessing the field via an interface.
+func (v *CollectionInput) GetDescription() *string { return v.Description }
+
+// GetVisibility returns CollectionInput.Visibility, and is useful for accessing the field via an interface.
+func (v *CollectionInput) GetVisibility() *string { return v.Visibility }
+
+// CollectionSkillsSkillList includes the requested fields of the GraphQL type SkillList.
+// The GraphQL type's documentation follows.
+//
+// A page of skills.
+type CollectionSkillsSkillList struct {
+	// The number of skills on all pages.
+	TotalCount int `json:"totalCount"`
+}
+
+// GetTotalCount returns CollectionSkillsSkillList.TotalCount, and is useful for accessing the field via an interface.
+func (v *CollectionSkillsSkillList) GetTotalCount() int { return v.TotalCount }
+
+// CountCollectionsCollectionsCollection includes the requested fields of the GraphQL type Collection.
+// The GraphQL type's documentation follows.
+//
+// A named set of skills. Slugs and slash tokens are unique within one.
+type CountCollectionsCollectionsCollection struct {
+	// A slug. It never changes.
+	Name string `json:"name"`
+	// Its live skills, user-only ones included. first is at most 1,000.
+	Skills CountCollectionsCollectionsCollectionSkillsSkillList `json:"skills"`
+}
+
+// GetName returns CountCollectionsCollectionsCollection.Name, and is useful for accessing the field via an interface.
+func (v *CountCollectionsCollectionsCollection) GetName() string { return v.Name }
+
+// GetSkills returns CountCollectionsCollectionsCollection.Skills, and is useful for accessing the field via an interface.
+func (v *CountCollectionsCollectionsCollection) GetSkills() CountCollectionsCollectionsCollectionSkillsSkillList {
+	return v.Skills
+}
+
+// CountCollectionsCollectionsCollectionSkillsSkillList includes the requested fields of the GraphQL type SkillList.
+// The GraphQL type's documentation follows.
+//
+// A page of skills.
+type CountCollectionsCollectionsCollectionSkillsSkillList struct {
+	// The number of skills on all pages.
+	TotalCount int `json:"totalCount"`
+}
+
+// GetTotalCount returns CountCollectionsCollectionsCollectionSkillsSkillList.TotalCount, and is useful for accessing the field via an interface.
+func (v *CountCollectionsCollectionsCollectionSkillsSkillList) GetTotalCount() int {
+	return v.TotalCount
+}
+
+// CountCollectionsResponse is returned by CountCollections on success.
+type CountCollectionsResponse struct {
+	// Those that the caller sees: the commons, and then the others by name.
+	Collections []CountCollectionsCollectionsCollection `json:"collections"`
+}
+
+// GetCollections returns CountCollectionsResponse.Collections, and is useful for accessing the field via an interface.
+func (v *CountCollectionsResponse) GetCollections() []CountCollectionsCollectionsCollection {
+	return v.Collections
+}
+
+// CreateCollectionResponse is returned by CreateCollection on success.
+type CreateCollectionResponse struct {
+	// Makes a collection, named by the slug of name, whose maintainer is the caller. For editors.
+	CreateCollection Collection `json:"createCollection"`
+}
+
+// GetCreateCollection returns CreateCollectionResponse.CreateCollection, and is useful for accessing the field via an interface.
+func (v *CreateCollectionResponse) GetCreateCollection() Collection { return v.CreateCollection }
+
 // CreateTokenResponse is returned by CreateToken on success.
 type CreateTokenResponse struct {
 	// Makes a token. Once one exists, every request needs one. For admins.
@@ -345,6 +474,15 @@ type CreateTokenResponse struct {
 
 // GetCreateToken returns CreateTokenResponse.CreateToken, and is useful for accessing the field via an interface.
 func (v *CreateTokenResponse) GetCreateToken() NewToken { return v.CreateToken }
+
+// DeleteCollectionResponse is returned by DeleteCollection on success.
+type DeleteCollectionResponse struct {
+	// One with live skills is a CONFLICT, unless force deletes those too. Their history stays.
+	DeleteCollection Collection `json:"deleteCollection"`
+}
+
+// GetDeleteCollection returns DeleteCollectionResponse.DeleteCollection, and is useful for accessing the field via an interface.
+func (v *DeleteCollectionResponse) GetDeleteCollection() Collection { return v.DeleteCollection }
 
 // DeleteRuleResponse is returned by DeleteRule on success.
 type DeleteRuleResponse struct {
@@ -485,7 +623,7 @@ func (v *ExplanationTermsTermScoreFieldsFieldScore) GetScore() float64 { return 
 
 // FetchSkillsResponse is returned by FetchSkills on success.
 type FetchSkillsResponse struct {
-	// Sorted by name, by code point. The version is that of everything the caller sees, whatever the page. first is at most 1,000.
+	// Sorted by name, by code point. The version is that of the whole scope, whatever the other arguments. first is at most 1,000.
 	Skills FetchSkillsSkillsSkillList `json:"skills"`
 }
 
@@ -553,6 +691,15 @@ func (v *FileContent) GetFile() File { return v.File }
 // GetData returns FileContent.Data, and is useful for accessing the field via an interface.
 func (v *FileContent) GetData() []byte { return v.Data }
 
+// FindRevisionResponse is returned by FindRevision on success.
+type FindRevisionResponse struct {
+	// The skill that a person means: by id, or by name, slug or folder in any case. With archived, the search is among archived skills.
+	FindSkill *Summary `json:"findSkill"`
+}
+
+// GetFindSkill returns FindRevisionResponse.FindSkill, and is useful for accessing the field via an interface.
+func (v *FindRevisionResponse) GetFindSkill() *Summary { return v.FindSkill }
+
 // FindSkillResponse is returned by FindSkill on success.
 type FindSkillResponse struct {
 	// The skill that a person means: by id, or by name, slug or folder in any case. With archived, the search is among archived skills.
@@ -561,6 +708,15 @@ type FindSkillResponse struct {
 
 // GetFindSkill returns FindSkillResponse.FindSkill, and is useful for accessing the field via an interface.
 func (v *FindSkillResponse) GetFindSkill() *Summary { return v.FindSkill }
+
+// GetCollectionResponse is returned by GetCollection on success.
+type GetCollectionResponse struct {
+	// One collection.
+	Collection *Collection `json:"collection"`
+}
+
+// GetCollection returns GetCollectionResponse.Collection, and is useful for accessing the field via an interface.
+func (v *GetCollectionResponse) GetCollection() *Collection { return v.Collection }
 
 // GetFileResponse is returned by GetFile on success.
 type GetFileResponse struct {
@@ -610,6 +766,9 @@ func (v *GetMarkdownFindSkill) GetId() string { return v.Summary.Id }
 
 // GetName returns GetMarkdownFindSkill.Name, and is useful for accessing the field via an interface.
 func (v *GetMarkdownFindSkill) GetName() string { return v.Summary.Name }
+
+// GetQualifiedName returns GetMarkdownFindSkill.QualifiedName, and is useful for accessing the field via an interface.
+func (v *GetMarkdownFindSkill) GetQualifiedName() string { return v.Summary.QualifiedName }
 
 // GetSlug returns GetMarkdownFindSkill.Slug, and is useful for accessing the field via an interface.
 func (v *GetMarkdownFindSkill) GetSlug() string { return v.Summary.Slug }
@@ -664,6 +823,8 @@ type __premarshalGetMarkdownFindSkill struct {
 
 	Name string `json:"name"`
 
+	QualifiedName string `json:"qualifiedName"`
+
 	Slug string `json:"slug"`
 
 	Description string `json:"description"`
@@ -693,6 +854,7 @@ func (v *GetMarkdownFindSkill) __premarshalJSON() (*__premarshalGetMarkdownFindS
 	retval.Markdown = v.Markdown
 	retval.Id = v.Summary.Id
 	retval.Name = v.Summary.Name
+	retval.QualifiedName = v.Summary.QualifiedName
 	retval.Slug = v.Summary.Slug
 	retval.Description = v.Summary.Description
 	retval.UserFacing = v.Summary.UserFacing
@@ -727,25 +889,11 @@ func (v *GetNeighboursResponse) GetFindSkill() *Neighbours { return v.FindSkill 
 // A written procedure for an agent.
 type GetRequirementsFindSkill struct {
 	// The live skills that this one requires, and those that they require: up to 50, nearest first.
-	Requirements []GetRequirementsFindSkillRequirementsSkill `json:"requirements"`
+	Requirements []Summary `json:"requirements"`
 }
 
 // GetRequirements returns GetRequirementsFindSkill.Requirements, and is useful for accessing the field via an interface.
-func (v *GetRequirementsFindSkill) GetRequirements() []GetRequirementsFindSkillRequirementsSkill {
-	return v.Requirements
-}
-
-// GetRequirementsFindSkillRequirementsSkill includes the requested fields of the GraphQL type Skill.
-// The GraphQL type's documentation follows.
-//
-// A written procedure for an agent.
-type GetRequirementsFindSkillRequirementsSkill struct {
-	// Stays the same through renames.
-	Id string `json:"id"`
-}
-
-// GetId returns GetRequirementsFindSkillRequirementsSkill.Id, and is useful for accessing the field via an interface.
-func (v *GetRequirementsFindSkillRequirementsSkill) GetId() string { return v.Id }
+func (v *GetRequirementsFindSkill) GetRequirements() []Summary { return v.Requirements }
 
 // GetRequirementsResponse is returned by GetRequirements on success.
 type GetRequirementsResponse struct {
@@ -782,15 +930,6 @@ type GetSchemaResponse struct {
 
 // GetSchema returns GetSchemaResponse.Schema, and is useful for accessing the field via an interface.
 func (v *GetSchemaResponse) GetSchema() *Schema { return v.Schema }
-
-// GetSharedResponse is returned by GetShared on success.
-type GetSharedResponse struct {
-	// The skill that a person means: by id, or by name, slug or folder in any case. With archived, the search is among archived skills.
-	FindSkill *Skill `json:"findSkill"`
-}
-
-// GetFindSkill returns GetSharedResponse.FindSkill, and is useful for accessing the field via an interface.
-func (v *GetSharedResponse) GetFindSkill() *Skill { return v.FindSkill }
 
 // GetSkillResponse is returned by GetSkill on success.
 type GetSkillResponse struct {
@@ -1130,7 +1269,7 @@ func (v *ImportSkillsImportSkillsImportPayload) GetResults() []ImportResult { re
 
 // ImportSkillsResponse is returned by ImportSkills on success.
 type ImportSkillsResponse struct {
-	// Creates or updates up to 1,000 skills by name, each whole or not at all. force replaces ones that an import did not write last.
+	// Creates or updates up to 1,000 skills by name, each whole or not at all. force replaces ones that an import from that source did not write last.
 	ImportSkills ImportSkillsImportSkillsImportPayload `json:"importSkills"`
 }
 
@@ -1144,7 +1283,7 @@ func (v *ImportSkillsResponse) GetImportSkills() ImportSkillsImportSkillsImportP
 //
 // A page of skills.
 type List struct {
-	// An opaque hash of every live skill that the caller sees, with its files and rules. All replicas agree on it.
+	// An opaque hash of every live skill in the scope, with its files and rules. All replicas agree on it.
 	Version string `json:"version"`
 	// Like version, and also covers the tool commands and schemas that the skills deliver.
 	ContentDigest string `json:"contentDigest"`
@@ -1217,9 +1356,18 @@ type ListChangesResponse struct {
 // GetChanges returns ListChangesResponse.Changes, and is useful for accessing the field via an interface.
 func (v *ListChangesResponse) GetChanges() []ListChangesChangesChange { return v.Changes }
 
+// ListCollectionsResponse is returned by ListCollections on success.
+type ListCollectionsResponse struct {
+	// Those that the caller sees: the commons, and then the others by name.
+	Collections []Collection `json:"collections"`
+}
+
+// GetCollections returns ListCollectionsResponse.Collections, and is useful for accessing the field via an interface.
+func (v *ListCollectionsResponse) GetCollections() []Collection { return v.Collections }
+
 // ListNodesResponse is returned by ListNodes on success.
 type ListNodesResponse struct {
-	// Sorted by name, by code point. The version is that of everything the caller sees, whatever the page. first is at most 1,000.
+	// Sorted by name, by code point. The version is that of the whole scope, whatever the other arguments. first is at most 1,000.
 	Skills ListNodesSkillsSkillList `json:"skills"`
 }
 
@@ -1263,7 +1411,7 @@ func (v *ListSchemasResponse) GetSchemas() []Schema { return v.Schemas }
 
 // ListSkillsResponse is returned by ListSkills on success.
 type ListSkillsResponse struct {
-	// Sorted by name, by code point. The version is that of everything the caller sees, whatever the page. first is at most 1,000.
+	// Sorted by name, by code point. The version is that of the whole scope, whatever the other arguments. first is at most 1,000.
 	Skills List `json:"skills"`
 }
 
@@ -1559,6 +1707,32 @@ type MatchSkillsResponse struct {
 // GetSkillMatch returns MatchSkillsResponse.SkillMatch, and is useful for accessing the field via an interface.
 func (v *MatchSkillsResponse) GetSkillMatch() []Match { return v.SkillMatch }
 
+// Member includes the requested fields of the GraphQL type Member.
+// The GraphQL type's documentation follows.
+//
+// A user's place in a collection.
+type Member struct {
+	// The user's name.
+	User string `json:"user"`
+	// Whether they write it and change its settings. That takes the editor role too.
+	Maintainer bool `json:"maintainer"`
+}
+
+// GetUser returns Member.User, and is useful for accessing the field via an interface.
+func (v *Member) GetUser() string { return v.User }
+
+// GetMaintainer returns Member.Maintainer, and is useful for accessing the field via an interface.
+func (v *Member) GetMaintainer() bool { return v.Maintainer }
+
+// MoveSkillResponse is returned by MoveSkill on success.
+type MoveSkillResponse struct {
+	// Puts a shared skill in another collection, with its id and its history. The caller must be able to write both.
+	MoveSkill Saved `json:"moveSkill"`
+}
+
+// GetMoveSkill returns MoveSkillResponse.MoveSkill, and is useful for accessing the field via an interface.
+func (v *MoveSkillResponse) GetMoveSkill() Saved { return v.MoveSkill }
+
 // Named includes the GraphQL fields of Skill requested by the fragment Named.
 // The GraphQL type's documentation follows.
 //
@@ -1566,10 +1740,15 @@ func (v *MatchSkillsResponse) GetSkillMatch() []Match { return v.SkillMatch }
 type Named struct {
 	// Free text.
 	Name string `json:"name"`
+	// COLLECTION:NAME. In the commons and a private layer it is the name alone.
+	QualifiedName string `json:"qualifiedName"`
 }
 
 // GetName returns Named.Name, and is useful for accessing the field via an interface.
 func (v *Named) GetName() string { return v.Name }
+
+// GetQualifiedName returns Named.QualifiedName, and is useful for accessing the field via an interface.
+func (v *Named) GetQualifiedName() string { return v.QualifiedName }
 
 // NamedChanges includes the GraphQL fields of SkillListChange requested by the fragment NamedChanges.
 // The GraphQL type's documentation follows.
@@ -1599,7 +1778,7 @@ func (v *NamedChanges) GetRemoved() []string { return v.Removed }
 // A written procedure for an agent.
 type Neighbours struct {
 	Node `json:"-"`
-	// The live skills that refer to this one, sorted by name. Once it is archived or deleted, those that name it in vain.
+	// The live skills of any collection that refer to this one, sorted by name. Once it is archived or deleted, those that name it in vain.
 	ReferencedBy []Referrer `json:"referencedBy"`
 }
 
@@ -1611,6 +1790,9 @@ func (v *Neighbours) GetId() string { return v.Node.Id }
 
 // GetName returns Neighbours.Name, and is useful for accessing the field via an interface.
 func (v *Neighbours) GetName() string { return v.Node.Name }
+
+// GetQualifiedName returns Neighbours.QualifiedName, and is useful for accessing the field via an interface.
+func (v *Neighbours) GetQualifiedName() string { return v.Node.QualifiedName }
 
 // GetSlug returns Neighbours.Slug, and is useful for accessing the field via an interface.
 func (v *Neighbours) GetSlug() string { return v.Node.Slug }
@@ -1665,6 +1847,8 @@ type __premarshalNeighbours struct {
 
 	Name string `json:"name"`
 
+	QualifiedName string `json:"qualifiedName"`
+
 	Slug string `json:"slug"`
 
 	RuleMarkers []string `json:"ruleMarkers"`
@@ -1694,6 +1878,7 @@ func (v *Neighbours) __premarshalJSON() (*__premarshalNeighbours, error) {
 	retval.ReferencedBy = v.ReferencedBy
 	retval.Id = v.Node.Id
 	retval.Name = v.Node.Name
+	retval.QualifiedName = v.Node.QualifiedName
 	retval.Slug = v.Node.Slug
 	retval.RuleMarkers = v.Node.RuleMarkers
 	retval.AppliesTo = v.Node.AppliesTo
@@ -1747,6 +1932,8 @@ type Node struct {
 	Id string `json:"id"`
 	// Free text.
 	Name string `json:"name"`
+	// COLLECTION:NAME. In the commons and a private layer it is the name alone.
+	QualifiedName string `json:"qualifiedName"`
 	// The name in lower case, with hyphens between its words.
 	Slug string `json:"slug"`
 	// The ids that the body's rule markers name, whether or not those rules exist.
@@ -1768,6 +1955,9 @@ func (v *Node) GetId() string { return v.Id }
 
 // GetName returns Node.Name, and is useful for accessing the field via an interface.
 func (v *Node) GetName() string { return v.Name }
+
+// GetQualifiedName returns Node.QualifiedName, and is useful for accessing the field via an interface.
+func (v *Node) GetQualifiedName() string { return v.QualifiedName }
 
 // GetSlug returns Node.Slug, and is useful for accessing the field via an interface.
 func (v *Node) GetSlug() string { return v.Slug }
@@ -1834,6 +2024,8 @@ type __premarshalNode struct {
 
 	Name string `json:"name"`
 
+	QualifiedName string `json:"qualifiedName"`
+
 	Slug string `json:"slug"`
 
 	RuleMarkers []string `json:"ruleMarkers"`
@@ -1862,6 +2054,7 @@ func (v *Node) __premarshalJSON() (*__premarshalNode, error) {
 
 	retval.Id = v.Id
 	retval.Name = v.Name
+	retval.QualifiedName = v.QualifiedName
 	retval.Slug = v.Slug
 	retval.RuleMarkers = v.RuleMarkers
 	retval.AppliesTo = v.AppliesTo
@@ -1997,7 +2190,7 @@ func (v *NodeToolsToolNative) GetName() string { return v.Name }
 
 // OpenConversationResponse is returned by OpenConversation on success.
 type OpenConversationResponse struct {
-	// Sorted by name, by code point. The version is that of everything the caller sees, whatever the page. first is at most 1,000.
+	// Sorted by name, by code point. The version is that of the whole scope, whatever the other arguments. first is at most 1,000.
 	Skills OpenConversationSkillsSkillList `json:"skills"`
 }
 
@@ -2009,7 +2202,7 @@ func (v *OpenConversationResponse) GetSkills() OpenConversationSkillsSkillList {
 //
 // A page of skills.
 type OpenConversationSkillsSkillList struct {
-	// An opaque hash of every live skill that the caller sees, with its files and rules. All replicas agree on it.
+	// An opaque hash of every live skill in the scope, with its files and rules. All replicas agree on it.
 	Version string `json:"version"`
 	// Like version, and also covers the tool commands and schemas that the skills deliver.
 	ContentDigest string `json:"contentDigest"`
@@ -2110,7 +2303,7 @@ func (v *PrepareTurnTurn) GetSkill() *Skill { return v.Skill }
 
 // PromoteSkillResponse is returned by PromoteSkill on success.
 type PromoteSkillResponse struct {
-	// Puts a private skill in the commons and archives the private copy. A differing commons skill is a CONFLICT unless force is set.
+	// Puts a private skill in a collection, or the commons, and archives the private copy. A differing skill there is a CONFLICT unless force is set.
 	PromoteSkill Saved `json:"promoteSkill"`
 }
 
@@ -2126,6 +2319,8 @@ type Provenance struct {
 	Origin string `json:"origin"`
 	// Who sees the skill.
 	Layer string `json:"layer"`
+	// The name of its collection, which may be commons; null for a private skill.
+	Collection *string `json:"collection"`
 	// Who saved this revision.
 	Author string `json:"author"`
 	// Starts at 1, and rises with each change.
@@ -2134,6 +2329,10 @@ type Provenance struct {
 	UpdatedAt time.Time `json:"updatedAt"`
 	// Changes with the skill, its files and rules, and the tool commands and schemas that it delivers.
 	Digest string `json:"digest"`
+	// Covers only what the revision fixes: its text, its files and its rules' texts. A pin may hold it.
+	WordsDigest string `json:"wordsDigest"`
+	// Where an import read it; null if that is not known.
+	Source *Source `json:"source"`
 }
 
 // GetOrigin returns Provenance.Origin, and is useful for accessing the field via an interface.
@@ -2141,6 +2340,9 @@ func (v *Provenance) GetOrigin() string { return v.Origin }
 
 // GetLayer returns Provenance.Layer, and is useful for accessing the field via an interface.
 func (v *Provenance) GetLayer() string { return v.Layer }
+
+// GetCollection returns Provenance.Collection, and is useful for accessing the field via an interface.
+func (v *Provenance) GetCollection() *string { return v.Collection }
 
 // GetAuthor returns Provenance.Author, and is useful for accessing the field via an interface.
 func (v *Provenance) GetAuthor() string { return v.Author }
@@ -2153,6 +2355,21 @@ func (v *Provenance) GetUpdatedAt() time.Time { return v.UpdatedAt }
 
 // GetDigest returns Provenance.Digest, and is useful for accessing the field via an interface.
 func (v *Provenance) GetDigest() string { return v.Digest }
+
+// GetWordsDigest returns Provenance.WordsDigest, and is useful for accessing the field via an interface.
+func (v *Provenance) GetWordsDigest() string { return v.WordsDigest }
+
+// GetSource returns Provenance.Source, and is useful for accessing the field via an interface.
+func (v *Provenance) GetSource() *Source { return v.Source }
+
+// PruneSkillResponse is returned by PruneSkill on success.
+type PruneSkillResponse struct {
+	// Archives a skill that has left its source. An import from there brings it back.
+	PruneSkill Saved `json:"pruneSkill"`
+}
+
+// GetPruneSkill returns PruneSkillResponse.PruneSkill, and is useful for accessing the field via an interface.
+func (v *PruneSkillResponse) GetPruneSkill() Saved { return v.PruneSkill }
 
 // PurgeSkillResponse is returned by PurgeSkill on success.
 type PurgeSkillResponse struct {
@@ -2355,6 +2572,8 @@ func (v *Reference) GetSkill() *Named { return v.Skill }
 type Referrer struct {
 	// Free text.
 	Name string `json:"name"`
+	// COLLECTION:NAME. In the commons and a private layer it is the name alone.
+	QualifiedName string `json:"qualifiedName"`
 	// The skills that this one refers to, each once.
 	References []Reference `json:"references"`
 }
@@ -2362,8 +2581,20 @@ type Referrer struct {
 // GetName returns Referrer.Name, and is useful for accessing the field via an interface.
 func (v *Referrer) GetName() string { return v.Name }
 
+// GetQualifiedName returns Referrer.QualifiedName, and is useful for accessing the field via an interface.
+func (v *Referrer) GetQualifiedName() string { return v.QualifiedName }
+
 // GetReferences returns Referrer.References, and is useful for accessing the field via an interface.
 func (v *Referrer) GetReferences() []Reference { return v.References }
+
+// RemoveMemberResponse is returned by RemoveMember on success.
+type RemoveMemberResponse struct {
+	// Ends a membership. Only an admin may remove the last maintainer.
+	RemoveMember Collection `json:"removeMember"`
+}
+
+// GetRemoveMember returns RemoveMemberResponse.RemoveMember, and is useful for accessing the field via an interface.
+func (v *RemoveMemberResponse) GetRemoveMember() Collection { return v.RemoveMember }
 
 // Requirement includes the GraphQL fields of Skill requested by the fragment Requirement.
 // The GraphQL type's documentation follows.
@@ -2575,6 +2806,8 @@ type Skill struct {
 	Instructions string `json:"instructions"`
 	// The command of each live tool that the skill lists or names, sorted by tool.
 	ToolCommands []SkillToolCommandsToolCommand `json:"toolCommands"`
+	// Those of ruleMarkers that existed, as they were worded at this revision, sorted by id.
+	Rules []Rule `json:"rules"`
 	// Those of appliesTo that exist.
 	Schemas []Schema `json:"schemas"`
 	// Bundled scripts, references and assets, sorted by path.
@@ -2604,6 +2837,9 @@ func (v *Skill) GetInstructions() string { return v.Instructions }
 // GetToolCommands returns Skill.ToolCommands, and is useful for accessing the field via an interface.
 func (v *Skill) GetToolCommands() []SkillToolCommandsToolCommand { return v.ToolCommands }
 
+// GetRules returns Skill.Rules, and is useful for accessing the field via an interface.
+func (v *Skill) GetRules() []Rule { return v.Rules }
+
 // GetSchemas returns Skill.Schemas, and is useful for accessing the field via an interface.
 func (v *Skill) GetSchemas() []Schema { return v.Schemas }
 
@@ -2618,6 +2854,9 @@ func (v *Skill) GetId() string { return v.Summary.Id }
 
 // GetName returns Skill.Name, and is useful for accessing the field via an interface.
 func (v *Skill) GetName() string { return v.Summary.Name }
+
+// GetQualifiedName returns Skill.QualifiedName, and is useful for accessing the field via an interface.
+func (v *Skill) GetQualifiedName() string { return v.Summary.QualifiedName }
 
 // GetSlug returns Skill.Slug, and is useful for accessing the field via an interface.
 func (v *Skill) GetSlug() string { return v.Summary.Slug }
@@ -2680,6 +2919,8 @@ type __premarshalSkill struct {
 
 	ToolCommands []SkillToolCommandsToolCommand `json:"toolCommands"`
 
+	Rules []Rule `json:"rules"`
+
 	Schemas []Schema `json:"schemas"`
 
 	Files []File `json:"files"`
@@ -2689,6 +2930,8 @@ type __premarshalSkill struct {
 	Id string `json:"id"`
 
 	Name string `json:"name"`
+
+	QualifiedName string `json:"qualifiedName"`
 
 	Slug string `json:"slug"`
 
@@ -2723,11 +2966,13 @@ func (v *Skill) __premarshalJSON() (*__premarshalSkill, error) {
 	retval.Frontmatter = v.Frontmatter
 	retval.Instructions = v.Instructions
 	retval.ToolCommands = v.ToolCommands
+	retval.Rules = v.Rules
 	retval.Schemas = v.Schemas
 	retval.Files = v.Files
 	retval.Requirements = v.Requirements
 	retval.Id = v.Summary.Id
 	retval.Name = v.Summary.Name
+	retval.QualifiedName = v.Summary.QualifiedName
 	retval.Slug = v.Summary.Slug
 	retval.Description = v.Summary.Description
 	retval.UserFacing = v.Summary.UserFacing
@@ -2877,13 +3122,45 @@ func (v *SlashCommandsSlashCommandsSlashCommand) GetDescription() string { retur
 // GetUsage returns SlashCommandsSlashCommandsSlashCommand.Usage, and is useful for accessing the field via an interface.
 func (v *SlashCommandsSlashCommandsSlashCommand) GetUsage() string { return v.Usage }
 
+// Source includes the GraphQL fields of Source requested by the fragment Source.
+// The GraphQL type's documentation follows.
+//
+// A place that an import read.
+type Source struct {
+	// A git repository's URL without credentials, or a name that the importer chose.
+	Url string `json:"url"`
+	// The branch, tag or commit that was asked for; null for the default branch.
+	Ref *string `json:"ref"`
+	// The commit that this revision's words came from; null if they are in none.
+	Commit *string `json:"commit"`
+	// A folder in the repository.
+	Path string `json:"path"`
+	// The plugin, if it was imported by plugin.
+	Plugin *string `json:"plugin"`
+}
+
+// GetUrl returns Source.Url, and is useful for accessing the field via an interface.
+func (v *Source) GetUrl() string { return v.Url }
+
+// GetRef returns Source.Ref, and is useful for accessing the field via an interface.
+func (v *Source) GetRef() *string { return v.Ref }
+
+// GetCommit returns Source.Commit, and is useful for accessing the field via an interface.
+func (v *Source) GetCommit() *string { return v.Commit }
+
+// GetPath returns Source.Path, and is useful for accessing the field via an interface.
+func (v *Source) GetPath() string { return v.Path }
+
+// GetPlugin returns Source.Plugin, and is useful for accessing the field via an interface.
+func (v *Source) GetPlugin() *string { return v.Plugin }
+
 // StatusResponse is returned by Status on success.
 type StatusResponse struct {
 	// Who the server takes the caller for.
 	Viewer StatusViewer `json:"viewer"`
 	// How the server is doing.
 	Status StatusStatus `json:"status"`
-	// Sorted by name, by code point. The version is that of everything the caller sees, whatever the page. first is at most 1,000.
+	// Sorted by name, by code point. The version is that of the whole scope, whatever the other arguments. first is at most 1,000.
 	Skills StatusSkillsSkillList `json:"skills"`
 }
 
@@ -2901,7 +3178,7 @@ func (v *StatusResponse) GetSkills() StatusSkillsSkillList { return v.Skills }
 //
 // A page of skills.
 type StatusSkillsSkillList struct {
-	// An opaque hash of every live skill that the caller sees, with its files and rules. All replicas agree on it.
+	// An opaque hash of every live skill in the scope, with its files and rules. All replicas agree on it.
 	Version string `json:"version"`
 	// The number of skills on all pages.
 	TotalCount int `json:"totalCount"`
@@ -3047,6 +3324,8 @@ type Summary struct {
 	Id string `json:"id"`
 	// Free text.
 	Name string `json:"name"`
+	// COLLECTION:NAME. In the commons and a private layer it is the name alone.
+	QualifiedName string `json:"qualifiedName"`
 	// The name in lower case, with hyphens between its words.
 	Slug string `json:"slug"`
 	// What the skill does and when to use it. With maxLength, it is cut to so many characters, the last an ellipsis.
@@ -3068,6 +3347,9 @@ func (v *Summary) GetId() string { return v.Id }
 
 // GetName returns Summary.Name, and is useful for accessing the field via an interface.
 func (v *Summary) GetName() string { return v.Name }
+
+// GetQualifiedName returns Summary.QualifiedName, and is useful for accessing the field via an interface.
+func (v *Summary) GetQualifiedName() string { return v.QualifiedName }
 
 // GetSlug returns Summary.Slug, and is useful for accessing the field via an interface.
 func (v *Summary) GetSlug() string { return v.Slug }
@@ -3359,6 +3641,15 @@ type UnarchiveSkillResponse struct {
 // GetUnarchiveSkill returns UnarchiveSkillResponse.UnarchiveSkill, and is useful for accessing the field via an interface.
 func (v *UnarchiveSkillResponse) GetUnarchiveSkill() Saved { return v.UnarchiveSkill }
 
+// UpdateCollectionResponse is returned by UpdateCollection on success.
+type UpdateCollectionResponse struct {
+	// Changes a collection's settings. This and the next three are for its maintainers and admins.
+	UpdateCollection Collection `json:"updateCollection"`
+}
+
+// GetUpdateCollection returns UpdateCollectionResponse.UpdateCollection, and is useful for accessing the field via an interface.
+func (v *UpdateCollectionResponse) GetUpdateCollection() Collection { return v.UpdateCollection }
+
 // UserStorage includes the GraphQL fields of UserStorage requested by the fragment UserStorage.
 // The GraphQL type's documentation follows.
 //
@@ -3403,6 +3694,22 @@ func (v *Users) GetNodes() []Named { return v.Nodes }
 // GetPageInfo returns Users.PageInfo, and is useful for accessing the field via an interface.
 func (v *Users) GetPageInfo() PageInfo { return v.PageInfo }
 
+// __AddMemberInput is used internally by genqlient
+type __AddMemberInput struct {
+	Collection string `json:"collection"`
+	User       string `json:"user"`
+	Maintainer bool   `json:"maintainer"`
+}
+
+// GetCollection returns __AddMemberInput.Collection, and is useful for accessing the field via an interface.
+func (v *__AddMemberInput) GetCollection() string { return v.Collection }
+
+// GetUser returns __AddMemberInput.User, and is useful for accessing the field via an interface.
+func (v *__AddMemberInput) GetUser() string { return v.User }
+
+// GetMaintainer returns __AddMemberInput.Maintainer, and is useful for accessing the field via an interface.
+func (v *__AddMemberInput) GetMaintainer() bool { return v.Maintainer }
+
 // __ArchiveSkillInput is used internally by genqlient
 type __ArchiveSkillInput struct {
 	Id string `json:"id"`
@@ -3421,18 +3728,26 @@ func (v *__ArchiveToolInput) GetName() string { return v.Name }
 
 // __ChangesSinceInput is used internally by genqlient
 type __ChangesSinceInput struct {
-	Mark string `json:"mark"`
+	Scope *skill.Scope `json:"scope"`
+	Mark  string       `json:"mark"`
 }
+
+// GetScope returns __ChangesSinceInput.Scope, and is useful for accessing the field via an interface.
+func (v *__ChangesSinceInput) GetScope() *skill.Scope { return v.Scope }
 
 // GetMark returns __ChangesSinceInput.Mark, and is useful for accessing the field via an interface.
 func (v *__ChangesSinceInput) GetMark() string { return v.Mark }
 
 // __CheckPromptInput is used internally by genqlient
 type __CheckPromptInput struct {
-	Prompt   string `json:"prompt"`
-	Slash    bool   `json:"slash"`
-	Audience string `json:"audience"`
+	Scope    *skill.Scope `json:"scope"`
+	Prompt   string       `json:"prompt"`
+	Slash    bool         `json:"slash"`
+	Audience string       `json:"audience"`
 }
+
+// GetScope returns __CheckPromptInput.Scope, and is useful for accessing the field via an interface.
+func (v *__CheckPromptInput) GetScope() *skill.Scope { return v.Scope }
 
 // GetPrompt returns __CheckPromptInput.Prompt, and is useful for accessing the field via an interface.
 func (v *__CheckPromptInput) GetPrompt() string { return v.Prompt }
@@ -3442,6 +3757,18 @@ func (v *__CheckPromptInput) GetSlash() bool { return v.Slash }
 
 // GetAudience returns __CheckPromptInput.Audience, and is useful for accessing the field via an interface.
 func (v *__CheckPromptInput) GetAudience() string { return v.Audience }
+
+// __CreateCollectionInput is used internally by genqlient
+type __CreateCollectionInput struct {
+	Name  string          `json:"name"`
+	Input CollectionInput `json:"input"`
+}
+
+// GetName returns __CreateCollectionInput.Name, and is useful for accessing the field via an interface.
+func (v *__CreateCollectionInput) GetName() string { return v.Name }
+
+// GetInput returns __CreateCollectionInput.Input, and is useful for accessing the field via an interface.
+func (v *__CreateCollectionInput) GetInput() CollectionInput { return v.Input }
 
 // __CreateTokenInput is used internally by genqlient
 type __CreateTokenInput struct {
@@ -3458,6 +3785,18 @@ func (v *__CreateTokenInput) GetRole() string { return v.Role }
 
 // GetExpiresAt returns __CreateTokenInput.ExpiresAt, and is useful for accessing the field via an interface.
 func (v *__CreateTokenInput) GetExpiresAt() *time.Time { return v.ExpiresAt }
+
+// __DeleteCollectionInput is used internally by genqlient
+type __DeleteCollectionInput struct {
+	Name  string `json:"name"`
+	Force bool   `json:"force"`
+}
+
+// GetName returns __DeleteCollectionInput.Name, and is useful for accessing the field via an interface.
+func (v *__DeleteCollectionInput) GetName() string { return v.Name }
+
+// GetForce returns __DeleteCollectionInput.Force, and is useful for accessing the field via an interface.
+func (v *__DeleteCollectionInput) GetForce() bool { return v.Force }
 
 // __DeleteRuleInput is used internally by genqlient
 type __DeleteRuleInput struct {
@@ -3505,11 +3844,14 @@ func (v *__EditSkillInput) GetExpectedRevision() int { return v.ExpectedRevision
 
 // __FetchSkillsInput is used internally by genqlient
 type __FetchSkillsInput struct {
-	First          int     `json:"first"`
-	After          *string `json:"after"`
-	Audience       string  `json:"audience"`
-	IncludePrivate bool    `json:"includePrivate"`
+	Scope    *skill.Scope `json:"scope"`
+	First    int          `json:"first"`
+	After    *string      `json:"after"`
+	Audience string       `json:"audience"`
 }
+
+// GetScope returns __FetchSkillsInput.Scope, and is useful for accessing the field via an interface.
+func (v *__FetchSkillsInput) GetScope() *skill.Scope { return v.Scope }
 
 // GetFirst returns __FetchSkillsInput.First, and is useful for accessing the field via an interface.
 func (v *__FetchSkillsInput) GetFirst() int { return v.First }
@@ -3520,14 +3862,31 @@ func (v *__FetchSkillsInput) GetAfter() *string { return v.After }
 // GetAudience returns __FetchSkillsInput.Audience, and is useful for accessing the field via an interface.
 func (v *__FetchSkillsInput) GetAudience() string { return v.Audience }
 
-// GetIncludePrivate returns __FetchSkillsInput.IncludePrivate, and is useful for accessing the field via an interface.
-func (v *__FetchSkillsInput) GetIncludePrivate() bool { return v.IncludePrivate }
+// __FindRevisionInput is used internally by genqlient
+type __FindRevisionInput struct {
+	Scope    *skill.Scope `json:"scope"`
+	Ref      string       `json:"ref"`
+	Revision int          `json:"revision"`
+}
+
+// GetScope returns __FindRevisionInput.Scope, and is useful for accessing the field via an interface.
+func (v *__FindRevisionInput) GetScope() *skill.Scope { return v.Scope }
+
+// GetRef returns __FindRevisionInput.Ref, and is useful for accessing the field via an interface.
+func (v *__FindRevisionInput) GetRef() string { return v.Ref }
+
+// GetRevision returns __FindRevisionInput.Revision, and is useful for accessing the field via an interface.
+func (v *__FindRevisionInput) GetRevision() int { return v.Revision }
 
 // __FindSkillInput is used internally by genqlient
 type __FindSkillInput struct {
-	Ref      string `json:"ref"`
-	Archived bool   `json:"archived"`
+	Scope    *skill.Scope `json:"scope"`
+	Ref      string       `json:"ref"`
+	Archived bool         `json:"archived"`
 }
+
+// GetScope returns __FindSkillInput.Scope, and is useful for accessing the field via an interface.
+func (v *__FindSkillInput) GetScope() *skill.Scope { return v.Scope }
 
 // GetRef returns __FindSkillInput.Ref, and is useful for accessing the field via an interface.
 func (v *__FindSkillInput) GetRef() string { return v.Ref }
@@ -3535,12 +3894,24 @@ func (v *__FindSkillInput) GetRef() string { return v.Ref }
 // GetArchived returns __FindSkillInput.Archived, and is useful for accessing the field via an interface.
 func (v *__FindSkillInput) GetArchived() bool { return v.Archived }
 
+// __GetCollectionInput is used internally by genqlient
+type __GetCollectionInput struct {
+	Name string `json:"name"`
+}
+
+// GetName returns __GetCollectionInput.Name, and is useful for accessing the field via an interface.
+func (v *__GetCollectionInput) GetName() string { return v.Name }
+
 // __GetFileInput is used internally by genqlient
 type __GetFileInput struct {
-	Skill    string `json:"skill"`
-	Path     string `json:"path"`
-	Revision *int   `json:"revision"`
+	Scope    *skill.Scope `json:"scope"`
+	Skill    string       `json:"skill"`
+	Path     string       `json:"path"`
+	Revision *int         `json:"revision"`
 }
+
+// GetScope returns __GetFileInput.Scope, and is useful for accessing the field via an interface.
+func (v *__GetFileInput) GetScope() *skill.Scope { return v.Scope }
 
 // GetSkill returns __GetFileInput.Skill, and is useful for accessing the field via an interface.
 func (v *__GetFileInput) GetSkill() string { return v.Skill }
@@ -3569,17 +3940,25 @@ func (v *__GetFilesInput) GetRevision() int { return v.Revision }
 
 // __GetMarkdownInput is used internally by genqlient
 type __GetMarkdownInput struct {
-	Ref string `json:"ref"`
+	Scope *skill.Scope `json:"scope"`
+	Ref   string       `json:"ref"`
 }
+
+// GetScope returns __GetMarkdownInput.Scope, and is useful for accessing the field via an interface.
+func (v *__GetMarkdownInput) GetScope() *skill.Scope { return v.Scope }
 
 // GetRef returns __GetMarkdownInput.Ref, and is useful for accessing the field via an interface.
 func (v *__GetMarkdownInput) GetRef() string { return v.Ref }
 
 // __GetNeighboursInput is used internally by genqlient
 type __GetNeighboursInput struct {
-	Ref      string `json:"ref"`
-	Archived bool   `json:"archived"`
+	Scope    *skill.Scope `json:"scope"`
+	Ref      string       `json:"ref"`
+	Archived bool         `json:"archived"`
 }
+
+// GetScope returns __GetNeighboursInput.Scope, and is useful for accessing the field via an interface.
+func (v *__GetNeighboursInput) GetScope() *skill.Scope { return v.Scope }
 
 // GetRef returns __GetNeighboursInput.Ref, and is useful for accessing the field via an interface.
 func (v *__GetNeighboursInput) GetRef() string { return v.Ref }
@@ -3589,19 +3968,27 @@ func (v *__GetNeighboursInput) GetArchived() bool { return v.Archived }
 
 // __GetRequirementsInput is used internally by genqlient
 type __GetRequirementsInput struct {
-	Ref string `json:"ref"`
+	Scope *skill.Scope `json:"scope"`
+	Ref   string       `json:"ref"`
 }
+
+// GetScope returns __GetRequirementsInput.Scope, and is useful for accessing the field via an interface.
+func (v *__GetRequirementsInput) GetScope() *skill.Scope { return v.Scope }
 
 // GetRef returns __GetRequirementsInput.Ref, and is useful for accessing the field via an interface.
 func (v *__GetRequirementsInput) GetRef() string { return v.Ref }
 
 // __GetRevisionInput is used internally by genqlient
 type __GetRevisionInput struct {
-	Ref      string `json:"ref"`
-	Archived bool   `json:"archived"`
-	Revision int    `json:"revision"`
-	Audience string `json:"audience"`
+	Scope    *skill.Scope `json:"scope"`
+	Ref      string       `json:"ref"`
+	Archived bool         `json:"archived"`
+	Revision int          `json:"revision"`
+	Audience string       `json:"audience"`
 }
+
+// GetScope returns __GetRevisionInput.Scope, and is useful for accessing the field via an interface.
+func (v *__GetRevisionInput) GetScope() *skill.Scope { return v.Scope }
 
 // GetRef returns __GetRevisionInput.Ref, and is useful for accessing the field via an interface.
 func (v *__GetRevisionInput) GetRef() string { return v.Ref }
@@ -3631,24 +4018,16 @@ type __GetSchemaInput struct {
 // GetName returns __GetSchemaInput.Name, and is useful for accessing the field via an interface.
 func (v *__GetSchemaInput) GetName() string { return v.Name }
 
-// __GetSharedInput is used internally by genqlient
-type __GetSharedInput struct {
-	Ref      string `json:"ref"`
-	Audience string `json:"audience"`
-}
-
-// GetRef returns __GetSharedInput.Ref, and is useful for accessing the field via an interface.
-func (v *__GetSharedInput) GetRef() string { return v.Ref }
-
-// GetAudience returns __GetSharedInput.Audience, and is useful for accessing the field via an interface.
-func (v *__GetSharedInput) GetAudience() string { return v.Audience }
-
 // __GetSkillInput is used internally by genqlient
 type __GetSkillInput struct {
-	Ref      string `json:"ref"`
-	Archived bool   `json:"archived"`
-	Audience string `json:"audience"`
+	Scope    *skill.Scope `json:"scope"`
+	Ref      string       `json:"ref"`
+	Archived bool         `json:"archived"`
+	Audience string       `json:"audience"`
 }
+
+// GetScope returns __GetSkillInput.Scope, and is useful for accessing the field via an interface.
+func (v *__GetSkillInput) GetScope() *skill.Scope { return v.Scope }
 
 // GetRef returns __GetSkillInput.Ref, and is useful for accessing the field via an interface.
 func (v *__GetSkillInput) GetRef() string { return v.Ref }
@@ -3669,10 +4048,11 @@ func (v *__GetToolInput) GetName() string { return v.Name }
 
 // __ImportSkillsInput is used internally by genqlient
 type __ImportSkillsInput struct {
-	Skills []ImportSkillInput `json:"skills"`
-	Layer  string             `json:"layer"`
-	Force  bool               `json:"force"`
-	DryRun bool               `json:"dryRun"`
+	Skills     []ImportSkillInput `json:"skills"`
+	Layer      string             `json:"layer"`
+	Collection *string            `json:"collection"`
+	Force      bool               `json:"force"`
+	DryRun     bool               `json:"dryRun"`
 }
 
 // GetSkills returns __ImportSkillsInput.Skills, and is useful for accessing the field via an interface.
@@ -3680,6 +4060,9 @@ func (v *__ImportSkillsInput) GetSkills() []ImportSkillInput { return v.Skills }
 
 // GetLayer returns __ImportSkillsInput.Layer, and is useful for accessing the field via an interface.
 func (v *__ImportSkillsInput) GetLayer() string { return v.Layer }
+
+// GetCollection returns __ImportSkillsInput.Collection, and is useful for accessing the field via an interface.
+func (v *__ImportSkillsInput) GetCollection() *string { return v.Collection }
 
 // GetForce returns __ImportSkillsInput.Force, and is useful for accessing the field via an interface.
 func (v *__ImportSkillsInput) GetForce() bool { return v.Force }
@@ -3701,9 +4084,13 @@ func (v *__ListChangesInput) GetBefore() *int { return v.Before }
 
 // __ListNodesInput is used internally by genqlient
 type __ListNodesInput struct {
-	First int     `json:"first"`
-	After *string `json:"after"`
+	Scope *skill.Scope `json:"scope"`
+	First int          `json:"first"`
+	After *string      `json:"after"`
 }
+
+// GetScope returns __ListNodesInput.Scope, and is useful for accessing the field via an interface.
+func (v *__ListNodesInput) GetScope() *skill.Scope { return v.Scope }
 
 // GetFirst returns __ListNodesInput.First, and is useful for accessing the field via an interface.
 func (v *__ListNodesInput) GetFirst() int { return v.First }
@@ -3713,11 +4100,15 @@ func (v *__ListNodesInput) GetAfter() *string { return v.After }
 
 // __ListSkillsInput is used internally by genqlient
 type __ListSkillsInput struct {
-	First           int     `json:"first"`
-	After           *string `json:"after"`
-	Archived        bool    `json:"archived"`
-	IncludeUserOnly bool    `json:"includeUserOnly"`
+	Scope           *skill.Scope `json:"scope"`
+	First           int          `json:"first"`
+	After           *string      `json:"after"`
+	Archived        bool         `json:"archived"`
+	IncludeUserOnly bool         `json:"includeUserOnly"`
 }
+
+// GetScope returns __ListSkillsInput.Scope, and is useful for accessing the field via an interface.
+func (v *__ListSkillsInput) GetScope() *skill.Scope { return v.Scope }
 
 // GetFirst returns __ListSkillsInput.First, and is useful for accessing the field via an interface.
 func (v *__ListSkillsInput) GetFirst() int { return v.First }
@@ -3741,12 +4132,16 @@ func (v *__ListToolsInput) GetArchived() bool { return v.Archived }
 
 // __MatchSkillsInput is used internally by genqlient
 type __MatchSkillsInput struct {
-	Task          string   `json:"task"`
-	First         int      `json:"first"`
-	MinConfidence *float64 `json:"minConfidence"`
-	Audience      string   `json:"audience"`
-	Explain       bool     `json:"explain"`
+	Scope         *skill.Scope `json:"scope"`
+	Task          string       `json:"task"`
+	First         int          `json:"first"`
+	MinConfidence *float64     `json:"minConfidence"`
+	Audience      string       `json:"audience"`
+	Explain       bool         `json:"explain"`
 }
+
+// GetScope returns __MatchSkillsInput.Scope, and is useful for accessing the field via an interface.
+func (v *__MatchSkillsInput) GetScope() *skill.Scope { return v.Scope }
 
 // GetTask returns __MatchSkillsInput.Task, and is useful for accessing the field via an interface.
 func (v *__MatchSkillsInput) GetTask() string { return v.Task }
@@ -3763,20 +4158,40 @@ func (v *__MatchSkillsInput) GetAudience() string { return v.Audience }
 // GetExplain returns __MatchSkillsInput.Explain, and is useful for accessing the field via an interface.
 func (v *__MatchSkillsInput) GetExplain() bool { return v.Explain }
 
+// __MoveSkillInput is used internally by genqlient
+type __MoveSkillInput struct {
+	Id         string `json:"id"`
+	Collection string `json:"collection"`
+}
+
+// GetId returns __MoveSkillInput.Id, and is useful for accessing the field via an interface.
+func (v *__MoveSkillInput) GetId() string { return v.Id }
+
+// GetCollection returns __MoveSkillInput.Collection, and is useful for accessing the field via an interface.
+func (v *__MoveSkillInput) GetCollection() string { return v.Collection }
+
 // __OpenConversationInput is used internally by genqlient
 type __OpenConversationInput struct {
-	First int `json:"first"`
+	Scope *skill.Scope `json:"scope"`
+	First int          `json:"first"`
 }
+
+// GetScope returns __OpenConversationInput.Scope, and is useful for accessing the field via an interface.
+func (v *__OpenConversationInput) GetScope() *skill.Scope { return v.Scope }
 
 // GetFirst returns __OpenConversationInput.First, and is useful for accessing the field via an interface.
 func (v *__OpenConversationInput) GetFirst() int { return v.First }
 
 // __PrepareTurnInput is used internally by genqlient
 type __PrepareTurnInput struct {
+	Scope    *skill.Scope  `json:"scope"`
 	Message  string        `json:"message"`
 	Host     []HostCommand `json:"host"`
 	Audience string        `json:"audience"`
 }
+
+// GetScope returns __PrepareTurnInput.Scope, and is useful for accessing the field via an interface.
+func (v *__PrepareTurnInput) GetScope() *skill.Scope { return v.Scope }
 
 // GetMessage returns __PrepareTurnInput.Message, and is useful for accessing the field via an interface.
 func (v *__PrepareTurnInput) GetMessage() string { return v.Message }
@@ -3789,8 +4204,9 @@ func (v *__PrepareTurnInput) GetAudience() string { return v.Audience }
 
 // __PromoteSkillInput is used internally by genqlient
 type __PromoteSkillInput struct {
-	Id    string `json:"id"`
-	Force bool   `json:"force"`
+	Id         string  `json:"id"`
+	Force      bool    `json:"force"`
+	Collection *string `json:"collection"`
 }
 
 // GetId returns __PromoteSkillInput.Id, and is useful for accessing the field via an interface.
@@ -3798,6 +4214,17 @@ func (v *__PromoteSkillInput) GetId() string { return v.Id }
 
 // GetForce returns __PromoteSkillInput.Force, and is useful for accessing the field via an interface.
 func (v *__PromoteSkillInput) GetForce() bool { return v.Force }
+
+// GetCollection returns __PromoteSkillInput.Collection, and is useful for accessing the field via an interface.
+func (v *__PromoteSkillInput) GetCollection() *string { return v.Collection }
+
+// __PruneSkillInput is used internally by genqlient
+type __PruneSkillInput struct {
+	Id string `json:"id"`
+}
+
+// GetId returns __PruneSkillInput.Id, and is useful for accessing the field via an interface.
+func (v *__PruneSkillInput) GetId() string { return v.Id }
 
 // __PurgeSkillInput is used internally by genqlient
 type __PurgeSkillInput struct {
@@ -3853,15 +4280,31 @@ func (v *__PutToolInput) GetInput() ToolNativeInput { return v.Input }
 
 // __RankSkillsInput is used internally by genqlient
 type __RankSkillsInput struct {
-	Task          string   `json:"task"`
-	MinConfidence *float64 `json:"minConfidence"`
+	Scope         *skill.Scope `json:"scope"`
+	Task          string       `json:"task"`
+	MinConfidence *float64     `json:"minConfidence"`
 }
+
+// GetScope returns __RankSkillsInput.Scope, and is useful for accessing the field via an interface.
+func (v *__RankSkillsInput) GetScope() *skill.Scope { return v.Scope }
 
 // GetTask returns __RankSkillsInput.Task, and is useful for accessing the field via an interface.
 func (v *__RankSkillsInput) GetTask() string { return v.Task }
 
 // GetMinConfidence returns __RankSkillsInput.MinConfidence, and is useful for accessing the field via an interface.
 func (v *__RankSkillsInput) GetMinConfidence() *float64 { return v.MinConfidence }
+
+// __RemoveMemberInput is used internally by genqlient
+type __RemoveMemberInput struct {
+	Collection string `json:"collection"`
+	User       string `json:"user"`
+}
+
+// GetCollection returns __RemoveMemberInput.Collection, and is useful for accessing the field via an interface.
+func (v *__RemoveMemberInput) GetCollection() string { return v.Collection }
+
+// GetUser returns __RemoveMemberInput.User, and is useful for accessing the field via an interface.
+func (v *__RemoveMemberInput) GetUser() string { return v.User }
 
 // __ResetSkillInput is used internally by genqlient
 type __ResetSkillInput struct {
@@ -3917,10 +4360,14 @@ func (v *__SchemaUsersInput) GetAfter() *string { return v.After }
 
 // __SkillDiffInput is used internally by genqlient
 type __SkillDiffInput struct {
-	Skill string `json:"skill"`
-	From  *int   `json:"from"`
-	To    *int   `json:"to"`
+	Scope *skill.Scope `json:"scope"`
+	Skill string       `json:"skill"`
+	From  *int         `json:"from"`
+	To    *int         `json:"to"`
 }
+
+// GetScope returns __SkillDiffInput.Scope, and is useful for accessing the field via an interface.
+func (v *__SkillDiffInput) GetScope() *skill.Scope { return v.Scope }
 
 // GetSkill returns __SkillDiffInput.Skill, and is useful for accessing the field via an interface.
 func (v *__SkillDiffInput) GetSkill() string { return v.Skill }
@@ -3933,10 +4380,14 @@ func (v *__SkillDiffInput) GetTo() *int { return v.To }
 
 // __SkillHistoryInput is used internally by genqlient
 type __SkillHistoryInput struct {
-	Skill  string `json:"skill"`
-	First  int    `json:"first"`
-	Before *int   `json:"before"`
+	Scope  *skill.Scope `json:"scope"`
+	Skill  string       `json:"skill"`
+	First  int          `json:"first"`
+	Before *int         `json:"before"`
 }
+
+// GetScope returns __SkillHistoryInput.Scope, and is useful for accessing the field via an interface.
+func (v *__SkillHistoryInput) GetScope() *skill.Scope { return v.Scope }
 
 // GetSkill returns __SkillHistoryInput.Skill, and is useful for accessing the field via an interface.
 func (v *__SkillHistoryInput) GetSkill() string { return v.Skill }
@@ -3949,8 +4400,12 @@ func (v *__SkillHistoryInput) GetBefore() *int { return v.Before }
 
 // __SlashCommandsInput is used internally by genqlient
 type __SlashCommandsInput struct {
-	Host []HostCommand `json:"host"`
+	Scope *skill.Scope  `json:"scope"`
+	Host  []HostCommand `json:"host"`
 }
+
+// GetScope returns __SlashCommandsInput.Scope, and is useful for accessing the field via an interface.
+func (v *__SlashCommandsInput) GetScope() *skill.Scope { return v.Scope }
 
 // GetHost returns __SlashCommandsInput.Host, and is useful for accessing the field via an interface.
 func (v *__SlashCommandsInput) GetHost() []HostCommand { return v.Host }
@@ -3975,6 +4430,79 @@ type __UnarchiveSkillInput struct {
 // GetId returns __UnarchiveSkillInput.Id, and is useful for accessing the field via an interface.
 func (v *__UnarchiveSkillInput) GetId() string { return v.Id }
 
+// __UpdateCollectionInput is used internally by genqlient
+type __UpdateCollectionInput struct {
+	Name  string          `json:"name"`
+	Input CollectionInput `json:"input"`
+}
+
+// GetName returns __UpdateCollectionInput.Name, and is useful for accessing the field via an interface.
+func (v *__UpdateCollectionInput) GetName() string { return v.Name }
+
+// GetInput returns __UpdateCollectionInput.Input, and is useful for accessing the field via an interface.
+func (v *__UpdateCollectionInput) GetInput() CollectionInput { return v.Input }
+
+// The mutation executed by AddMember.
+const AddMember_Operation = `
+mutation AddMember ($collection: String!, $user: String!, $maintainer: Boolean!) {
+	addMember(collection: $collection, user: $user, maintainer: $maintainer) {
+		... Collection
+	}
+}
+fragment Collection on Collection {
+	name
+	description
+	visibility
+	mayWrite
+	members {
+		user
+		maintainer
+	}
+	skills(first: 0) {
+		totalCount
+	}
+	sources {
+		... Source
+	}
+}
+fragment Source on Source {
+	url
+	ref
+	commit
+	path
+	plugin
+}
+`
+
+func AddMember(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	collection string,
+	user string,
+	maintainer bool,
+) (data_ *AddMemberResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "AddMember",
+		Query:  AddMember_Operation,
+		Variables: &__AddMemberInput{
+			Collection: collection,
+			User:       user,
+			Maintainer: maintainer,
+		},
+	}
+
+	data_ = &AddMemberResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The mutation executed by ArchiveSkill.
 const ArchiveSkill_Operation = `
 mutation ArchiveSkill ($id: ID!) {
@@ -3994,6 +4522,7 @@ fragment Saved on SkillPayload {
 fragment Summary on Skill {
 	id
 	name
+	qualifiedName
 	slug
 	description
 	userFacing
@@ -4006,14 +4535,27 @@ fragment Summary on Skill {
 }
 fragment Named on Skill {
 	name
+	qualifiedName
 }
 fragment Provenance on Provenance {
 	origin
 	layer
+	collection
 	author
 	revision
 	updatedAt
 	digest
+	wordsDigest
+	source {
+		... Source
+	}
+}
+fragment Source on Source {
+	url
+	ref
+	commit
+	path
+	plugin
 }
 `
 
@@ -4088,8 +4630,8 @@ func ArchiveTool(
 
 // The query executed by ChangesSince.
 const ChangesSince_Operation = `
-query ChangesSince ($mark: String!) {
-	skillsChangedSince(mark: $mark) {
+query ChangesSince ($scope: Scope, $mark: String!) {
+	skillsChangedSince(mark: $mark, scope: $scope) {
 		... NamedChanges
 	}
 }
@@ -4103,13 +4645,15 @@ fragment NamedChanges on SkillListChange {
 func ChangesSince(
 	ctx_ context.Context,
 	client_ graphql.Client,
+	scope *skill.Scope,
 	mark string,
 ) (data_ *ChangesSinceResponse, err_ error) {
 	req_ := &graphql.Request{
 		OpName: "ChangesSince",
 		Query:  ChangesSince_Operation,
 		Variables: &__ChangesSinceInput{
-			Mark: mark,
+			Scope: scope,
+			Mark:  mark,
 		},
 	}
 
@@ -4127,19 +4671,19 @@ func ChangesSince(
 
 // The query executed by CheckPrompt.
 const CheckPrompt_Operation = `
-query CheckPrompt ($prompt: String!, $slash: Boolean!, $audience: Audience!) {
-	skills(first: 0) {
+query CheckPrompt ($scope: Scope, $prompt: String!, $slash: Boolean!, $audience: Audience!) {
+	skills(first: 0, scope: $scope) {
 		version
 		contentDigest
 		mark
 		totalCount
 	}
-	skillMatch(task: $prompt) @skip(if: $slash) {
+	skillMatch(task: $prompt, scope: $scope) @skip(if: $slash) {
 		skill {
 			... Suggestion
 		}
 	}
-	turn(message: $prompt) @include(if: $slash) {
+	turn(message: $prompt, scope: $scope) @include(if: $slash) {
 		skill {
 			... Skill
 		}
@@ -4169,6 +4713,9 @@ fragment Skill on Skill {
 		tool
 		command
 	}
+	rules {
+		... Rule
+	}
 	schemas {
 		... Schema
 	}
@@ -4190,6 +4737,7 @@ fragment Requirement on Skill {
 fragment Summary on Skill {
 	id
 	name
+	qualifiedName
 	slug
 	description
 	userFacing
@@ -4199,6 +4747,11 @@ fragment Summary on Skill {
 	provenance {
 		... Provenance
 	}
+}
+fragment Rule on Rule {
+	id
+	agent
+	cli
 }
 fragment Schema on EntitySchema {
 	name
@@ -4214,16 +4767,29 @@ fragment File on File {
 fragment Provenance on Provenance {
 	origin
 	layer
+	collection
 	author
 	revision
 	updatedAt
 	digest
+	wordsDigest
+	source {
+		... Source
+	}
+}
+fragment Source on Source {
+	url
+	ref
+	commit
+	path
+	plugin
 }
 `
 
 func CheckPrompt(
 	ctx_ context.Context,
 	client_ graphql.Client,
+	scope *skill.Scope,
 	prompt string,
 	slash bool,
 	audience string,
@@ -4232,6 +4798,7 @@ func CheckPrompt(
 		OpName: "CheckPrompt",
 		Query:  CheckPrompt_Operation,
 		Variables: &__CheckPromptInput{
+			Scope:    scope,
 			Prompt:   prompt,
 			Slash:    slash,
 			Audience: audience,
@@ -4239,6 +4806,98 @@ func CheckPrompt(
 	}
 
 	data_ = &CheckPromptResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by CountCollections.
+const CountCollections_Operation = `
+query CountCollections {
+	collections {
+		name
+		skills(first: 0) {
+			totalCount
+		}
+	}
+}
+`
+
+func CountCollections(
+	ctx_ context.Context,
+	client_ graphql.Client,
+) (data_ *CountCollectionsResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "CountCollections",
+		Query:  CountCollections_Operation,
+	}
+
+	data_ = &CountCollectionsResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by CreateCollection.
+const CreateCollection_Operation = `
+mutation CreateCollection ($name: String!, $input: CollectionInput!) {
+	createCollection(name: $name, input: $input) {
+		... Collection
+	}
+}
+fragment Collection on Collection {
+	name
+	description
+	visibility
+	mayWrite
+	members {
+		user
+		maintainer
+	}
+	skills(first: 0) {
+		totalCount
+	}
+	sources {
+		... Source
+	}
+}
+fragment Source on Source {
+	url
+	ref
+	commit
+	path
+	plugin
+}
+`
+
+func CreateCollection(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	name string,
+	input CollectionInput,
+) (data_ *CreateCollectionResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "CreateCollection",
+		Query:  CreateCollection_Operation,
+		Variables: &__CreateCollectionInput{
+			Name:  name,
+			Input: input,
+		},
+	}
+
+	data_ = &CreateCollectionResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -4288,6 +4947,65 @@ func CreateToken(
 	}
 
 	data_ = &CreateTokenResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by DeleteCollection.
+const DeleteCollection_Operation = `
+mutation DeleteCollection ($name: String!, $force: Boolean!) {
+	deleteCollection(name: $name, force: $force) {
+		... Collection
+	}
+}
+fragment Collection on Collection {
+	name
+	description
+	visibility
+	mayWrite
+	members {
+		user
+		maintainer
+	}
+	skills(first: 0) {
+		totalCount
+	}
+	sources {
+		... Source
+	}
+}
+fragment Source on Source {
+	url
+	ref
+	commit
+	path
+	plugin
+}
+`
+
+func DeleteCollection(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	name string,
+	force bool,
+) (data_ *DeleteCollectionResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "DeleteCollection",
+		Query:  DeleteCollection_Operation,
+		Variables: &__DeleteCollectionInput{
+			Name:  name,
+			Force: force,
+		},
+	}
+
+	data_ = &DeleteCollectionResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -4396,6 +5114,7 @@ fragment Saved on SkillPayload {
 fragment Summary on Skill {
 	id
 	name
+	qualifiedName
 	slug
 	description
 	userFacing
@@ -4408,14 +5127,27 @@ fragment Summary on Skill {
 }
 fragment Named on Skill {
 	name
+	qualifiedName
 }
 fragment Provenance on Provenance {
 	origin
 	layer
+	collection
 	author
 	revision
 	updatedAt
 	digest
+	wordsDigest
+	source {
+		... Source
+	}
+}
+fragment Source on Source {
+	url
+	ref
+	commit
+	path
+	plugin
 }
 `
 
@@ -4465,6 +5197,7 @@ fragment Saved on SkillPayload {
 fragment Summary on Skill {
 	id
 	name
+	qualifiedName
 	slug
 	description
 	userFacing
@@ -4477,14 +5210,27 @@ fragment Summary on Skill {
 }
 fragment Named on Skill {
 	name
+	qualifiedName
 }
 fragment Provenance on Provenance {
 	origin
 	layer
+	collection
 	author
 	revision
 	updatedAt
 	digest
+	wordsDigest
+	source {
+		... Source
+	}
+}
+fragment Source on Source {
+	url
+	ref
+	commit
+	path
+	plugin
 }
 `
 
@@ -4519,8 +5265,8 @@ func EditSkill(
 
 // The query executed by FetchSkills.
 const FetchSkills_Operation = `
-query FetchSkills ($first: Int!, $after: String, $audience: Audience!, $includePrivate: Boolean!) {
-	skills(first: $first, after: $after, includeUserOnly: true, includePrivate: $includePrivate) {
+query FetchSkills ($scope: Scope, $first: Int!, $after: String, $audience: Audience!) {
+	skills(first: $first, after: $after, includeUserOnly: true, scope: $scope) {
 		nodes {
 			... Skill
 		}
@@ -4541,6 +5287,9 @@ fragment Skill on Skill {
 		tool
 		command
 	}
+	rules {
+		... Rule
+	}
 	schemas {
 		... Schema
 	}
@@ -4558,6 +5307,7 @@ fragment PageInfo on PageInfo {
 fragment Summary on Skill {
 	id
 	name
+	qualifiedName
 	slug
 	description
 	userFacing
@@ -4567,6 +5317,11 @@ fragment Summary on Skill {
 	provenance {
 		... Provenance
 	}
+}
+fragment Rule on Rule {
+	id
+	agent
+	cli
 }
 fragment Schema on EntitySchema {
 	name
@@ -4590,29 +5345,41 @@ fragment Requirement on Skill {
 fragment Provenance on Provenance {
 	origin
 	layer
+	collection
 	author
 	revision
 	updatedAt
 	digest
+	wordsDigest
+	source {
+		... Source
+	}
+}
+fragment Source on Source {
+	url
+	ref
+	commit
+	path
+	plugin
 }
 `
 
 func FetchSkills(
 	ctx_ context.Context,
 	client_ graphql.Client,
+	scope *skill.Scope,
 	first int,
 	after *string,
 	audience string,
-	includePrivate bool,
 ) (data_ *FetchSkillsResponse, err_ error) {
 	req_ := &graphql.Request{
 		OpName: "FetchSkills",
 		Query:  FetchSkills_Operation,
 		Variables: &__FetchSkillsInput{
-			First:          first,
-			After:          after,
-			Audience:       audience,
-			IncludePrivate: includePrivate,
+			Scope:    scope,
+			First:    first,
+			After:    after,
+			Audience: audience,
 		},
 	}
 
@@ -4628,16 +5395,17 @@ func FetchSkills(
 	return data_, err_
 }
 
-// The query executed by FindSkill.
-const FindSkill_Operation = `
-query FindSkill ($ref: String!, $archived: Boolean!) {
-	findSkill(ref: $ref, archived: $archived) {
+// The query executed by FindRevision.
+const FindRevision_Operation = `
+query FindRevision ($scope: Scope, $ref: String!, $revision: Int!) {
+	findSkill(ref: $ref, revision: $revision, scope: $scope) {
 		... Summary
 	}
 }
 fragment Summary on Skill {
 	id
 	name
+	qualifiedName
 	slug
 	description
 	userFacing
@@ -4651,16 +5419,101 @@ fragment Summary on Skill {
 fragment Provenance on Provenance {
 	origin
 	layer
+	collection
 	author
 	revision
 	updatedAt
 	digest
+	wordsDigest
+	source {
+		... Source
+	}
+}
+fragment Source on Source {
+	url
+	ref
+	commit
+	path
+	plugin
+}
+`
+
+func FindRevision(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	scope *skill.Scope,
+	ref string,
+	revision int,
+) (data_ *FindRevisionResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "FindRevision",
+		Query:  FindRevision_Operation,
+		Variables: &__FindRevisionInput{
+			Scope:    scope,
+			Ref:      ref,
+			Revision: revision,
+		},
+	}
+
+	data_ = &FindRevisionResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by FindSkill.
+const FindSkill_Operation = `
+query FindSkill ($scope: Scope, $ref: String!, $archived: Boolean!) {
+	findSkill(ref: $ref, archived: $archived, scope: $scope) {
+		... Summary
+	}
+}
+fragment Summary on Skill {
+	id
+	name
+	qualifiedName
+	slug
+	description
+	userFacing
+	userOnly
+	slash
+	archived
+	provenance {
+		... Provenance
+	}
+}
+fragment Provenance on Provenance {
+	origin
+	layer
+	collection
+	author
+	revision
+	updatedAt
+	digest
+	wordsDigest
+	source {
+		... Source
+	}
+}
+fragment Source on Source {
+	url
+	ref
+	commit
+	path
+	plugin
 }
 `
 
 func FindSkill(
 	ctx_ context.Context,
 	client_ graphql.Client,
+	scope *skill.Scope,
 	ref string,
 	archived bool,
 ) (data_ *FindSkillResponse, err_ error) {
@@ -4668,6 +5521,7 @@ func FindSkill(
 		OpName: "FindSkill",
 		Query:  FindSkill_Operation,
 		Variables: &__FindSkillInput{
+			Scope:    scope,
 			Ref:      ref,
 			Archived: archived,
 		},
@@ -4685,10 +5539,67 @@ func FindSkill(
 	return data_, err_
 }
 
+// The query executed by GetCollection.
+const GetCollection_Operation = `
+query GetCollection ($name: String!) {
+	collection(name: $name) {
+		... Collection
+	}
+}
+fragment Collection on Collection {
+	name
+	description
+	visibility
+	mayWrite
+	members {
+		user
+		maintainer
+	}
+	skills(first: 0) {
+		totalCount
+	}
+	sources {
+		... Source
+	}
+}
+fragment Source on Source {
+	url
+	ref
+	commit
+	path
+	plugin
+}
+`
+
+func GetCollection(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	name string,
+) (data_ *GetCollectionResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "GetCollection",
+		Query:  GetCollection_Operation,
+		Variables: &__GetCollectionInput{
+			Name: name,
+		},
+	}
+
+	data_ = &GetCollectionResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The query executed by GetFile.
 const GetFile_Operation = `
-query GetFile ($skill: String!, $path: String!, $revision: Int) {
-	skillFile(skill: $skill, path: $path, revision: $revision) {
+query GetFile ($scope: Scope, $skill: String!, $path: String!, $revision: Int) {
+	skillFile(skill: $skill, path: $path, revision: $revision, scope: $scope) {
 		... FileContent
 	}
 }
@@ -4709,6 +5620,7 @@ fragment File on File {
 func GetFile(
 	ctx_ context.Context,
 	client_ graphql.Client,
+	scope *skill.Scope,
 	skill string,
 	path string,
 	revision *int,
@@ -4717,6 +5629,7 @@ func GetFile(
 		OpName: "GetFile",
 		Query:  GetFile_Operation,
 		Variables: &__GetFileInput{
+			Scope:    scope,
 			Skill:    skill,
 			Path:     path,
 			Revision: revision,
@@ -4775,8 +5688,8 @@ func GetFiles(
 
 // The query executed by GetMarkdown.
 const GetMarkdown_Operation = `
-query GetMarkdown ($ref: String!) {
-	findSkill(ref: $ref) {
+query GetMarkdown ($scope: Scope, $ref: String!) {
+	findSkill(ref: $ref, scope: $scope) {
 		... Summary
 		markdown
 	}
@@ -4784,6 +5697,7 @@ query GetMarkdown ($ref: String!) {
 fragment Summary on Skill {
 	id
 	name
+	qualifiedName
 	slug
 	description
 	userFacing
@@ -4797,23 +5711,37 @@ fragment Summary on Skill {
 fragment Provenance on Provenance {
 	origin
 	layer
+	collection
 	author
 	revision
 	updatedAt
 	digest
+	wordsDigest
+	source {
+		... Source
+	}
+}
+fragment Source on Source {
+	url
+	ref
+	commit
+	path
+	plugin
 }
 `
 
 func GetMarkdown(
 	ctx_ context.Context,
 	client_ graphql.Client,
+	scope *skill.Scope,
 	ref string,
 ) (data_ *GetMarkdownResponse, err_ error) {
 	req_ := &graphql.Request{
 		OpName: "GetMarkdown",
 		Query:  GetMarkdown_Operation,
 		Variables: &__GetMarkdownInput{
-			Ref: ref,
+			Scope: scope,
+			Ref:   ref,
 		},
 	}
 
@@ -4831,11 +5759,12 @@ func GetMarkdown(
 
 // The query executed by GetNeighbours.
 const GetNeighbours_Operation = `
-query GetNeighbours ($ref: String!, $archived: Boolean!) {
-	findSkill(ref: $ref, archived: $archived) {
+query GetNeighbours ($scope: Scope, $ref: String!, $archived: Boolean!) {
+	findSkill(ref: $ref, archived: $archived, scope: $scope) {
 		... Node
 		referencedBy {
 			name
+			qualifiedName
 			references {
 				... Reference
 			}
@@ -4845,6 +5774,7 @@ query GetNeighbours ($ref: String!, $archived: Boolean!) {
 fragment Node on Skill {
 	id
 	name
+	qualifiedName
 	slug
 	ruleMarkers
 	appliesTo
@@ -4871,12 +5801,14 @@ fragment Reference on SkillReference {
 }
 fragment Named on Skill {
 	name
+	qualifiedName
 }
 `
 
 func GetNeighbours(
 	ctx_ context.Context,
 	client_ graphql.Client,
+	scope *skill.Scope,
 	ref string,
 	archived bool,
 ) (data_ *GetNeighboursResponse, err_ error) {
@@ -4884,6 +5816,7 @@ func GetNeighbours(
 		OpName: "GetNeighbours",
 		Query:  GetNeighbours_Operation,
 		Variables: &__GetNeighboursInput{
+			Scope:    scope,
 			Ref:      ref,
 			Archived: archived,
 		},
@@ -4903,25 +5836,61 @@ func GetNeighbours(
 
 // The query executed by GetRequirements.
 const GetRequirements_Operation = `
-query GetRequirements ($ref: String!) {
-	findSkill(ref: $ref) {
+query GetRequirements ($scope: Scope, $ref: String!) {
+	findSkill(ref: $ref, scope: $scope) {
 		requirements {
-			id
+			... Summary
 		}
 	}
+}
+fragment Summary on Skill {
+	id
+	name
+	qualifiedName
+	slug
+	description
+	userFacing
+	userOnly
+	slash
+	archived
+	provenance {
+		... Provenance
+	}
+}
+fragment Provenance on Provenance {
+	origin
+	layer
+	collection
+	author
+	revision
+	updatedAt
+	digest
+	wordsDigest
+	source {
+		... Source
+	}
+}
+fragment Source on Source {
+	url
+	ref
+	commit
+	path
+	plugin
 }
 `
 
 func GetRequirements(
 	ctx_ context.Context,
 	client_ graphql.Client,
+	scope *skill.Scope,
 	ref string,
 ) (data_ *GetRequirementsResponse, err_ error) {
 	req_ := &graphql.Request{
 		OpName: "GetRequirements",
 		Query:  GetRequirements_Operation,
 		Variables: &__GetRequirementsInput{
-			Ref: ref,
+			Scope: scope,
+			Ref:   ref,
 		},
 	}
 
@@ -4939,8 +5908,8 @@ func GetRequirements(
 
 // The query executed by GetRevision.
 const GetRevision_Operation = `
-query GetRevision ($ref: String!, $archived: Boolean!, $revision: Int!, $audience: Audience!) {
-	findSkill(ref: $ref, archived: $archived, revision: $revision) {
+query GetRevision ($scope: Scope, $ref: String!, $archived: Boolean!, $revision: Int!, $audience: Audience!) {
+	findSkill(ref: $ref, archived: $archived, revision: $revision, scope: $scope) {
 		... Skill
 	}
 }
@@ -4956,6 +5925,9 @@ fragment Skill on Skill {
 		tool
 		command
 	}
+	rules {
+		... Rule
+	}
 	schemas {
 		... Schema
 	}
@@ -4969,6 +5941,7 @@ fragment Skill on Skill {
 fragment Summary on Skill {
 	id
 	name
+	qualifiedName
 	slug
 	description
 	userFacing
@@ -4978,6 +5951,11 @@ fragment Summary on Skill {
 	provenance {
 		... Provenance
 	}
+}
+fragment Rule on Rule {
+	id
+	agent
+	cli
 }
 fragment Schema on EntitySchema {
 	name
@@ -5001,16 +5979,29 @@ fragment Requirement on Skill {
 fragment Provenance on Provenance {
 	origin
 	layer
+	collection
 	author
 	revision
 	updatedAt
 	digest
+	wordsDigest
+	source {
+		... Source
+	}
+}
+fragment Source on Source {
+	url
+	ref
+	commit
+	path
+	plugin
 }
 `
 
 func GetRevision(
 	ctx_ context.Context,
 	client_ graphql.Client,
+	scope *skill.Scope,
 	ref string,
 	archived bool,
 	revision int,
@@ -5020,6 +6011,7 @@ func GetRevision(
 		OpName: "GetRevision",
 		Query:  GetRevision_Operation,
 		Variables: &__GetRevisionInput{
+			Scope:    scope,
 			Ref:      ref,
 			Archived: archived,
 			Revision: revision,
@@ -5117,108 +6109,10 @@ func GetSchema(
 	return data_, err_
 }
 
-// The query executed by GetShared.
-const GetShared_Operation = `
-query GetShared ($ref: String!, $audience: Audience!) {
-	findSkill(ref: $ref, includePrivate: false) {
-		... Skill
-	}
-}
-fragment Skill on Skill {
-	... Summary
-	notFor
-	body
-	toolWhitelist
-	appliesTo
-	frontmatter
-	instructions(audience: $audience)
-	toolCommands {
-		tool
-		command
-	}
-	schemas {
-		... Schema
-	}
-	files {
-		... File
-	}
-	requirements {
-		... Requirement
-	}
-}
-fragment Summary on Skill {
-	id
-	name
-	slug
-	description
-	userFacing
-	userOnly
-	slash
-	archived
-	provenance {
-		... Provenance
-	}
-}
-fragment Schema on EntitySchema {
-	name
-	description
-	definition
-}
-fragment File on File {
-	path
-	size
-	digest
-	executable
-}
-fragment Requirement on Skill {
-	id
-	slug
-	provenance {
-		revision
-		digest
-	}
-}
-fragment Provenance on Provenance {
-	origin
-	layer
-	author
-	revision
-	updatedAt
-	digest
-}
-`
-
-func GetShared(
-	ctx_ context.Context,
-	client_ graphql.Client,
-	ref string,
-	audience string,
-) (data_ *GetSharedResponse, err_ error) {
-	req_ := &graphql.Request{
-		OpName: "GetShared",
-		Query:  GetShared_Operation,
-		Variables: &__GetSharedInput{
-			Ref:      ref,
-			Audience: audience,
-		},
-	}
-
-	data_ = &GetSharedResponse{}
-	resp_ := &graphql.Response{Data: data_}
-
-	err_ = client_.MakeRequest(
-		ctx_,
-		req_,
-		resp_,
-	)
-
-	return data_, err_
-}
-
 // The query executed by GetSkill.
 const GetSkill_Operation = `
-query GetSkill ($ref: String!, $archived: Boolean!, $audience: Audience!) {
-	findSkill(ref: $ref, archived: $archived) {
+query GetSkill ($scope: Scope, $ref: String!, $archived: Boolean!, $audience: Audience!) {
+	findSkill(ref: $ref, archived: $archived, scope: $scope) {
 		... Skill
 	}
 }
@@ -5234,6 +6128,9 @@ fragment Skill on Skill {
 		tool
 		command
 	}
+	rules {
+		... Rule
+	}
 	schemas {
 		... Schema
 	}
@@ -5247,6 +6144,7 @@ fragment Skill on Skill {
 fragment Summary on Skill {
 	id
 	name
+	qualifiedName
 	slug
 	description
 	userFacing
@@ -5256,6 +6154,11 @@ fragment Summary on Skill {
 	provenance {
 		... Provenance
 	}
+}
+fragment Rule on Rule {
+	id
+	agent
+	cli
 }
 fragment Schema on EntitySchema {
 	name
@@ -5279,16 +6182,29 @@ fragment Requirement on Skill {
 fragment Provenance on Provenance {
 	origin
 	layer
+	collection
 	author
 	revision
 	updatedAt
 	digest
+	wordsDigest
+	source {
+		... Source
+	}
+}
+fragment Source on Source {
+	url
+	ref
+	commit
+	path
+	plugin
 }
 `
 
 func GetSkill(
 	ctx_ context.Context,
 	client_ graphql.Client,
+	scope *skill.Scope,
 	ref string,
 	archived bool,
 	audience string,
@@ -5297,6 +6213,7 @@ func GetSkill(
 		OpName: "GetSkill",
 		Query:  GetSkill_Operation,
 		Variables: &__GetSkillInput{
+			Scope:    scope,
 			Ref:      ref,
 			Archived: archived,
 			Audience: audience,
@@ -5399,8 +6316,8 @@ func GetTool(
 
 // The mutation executed by ImportSkills.
 const ImportSkills_Operation = `
-mutation ImportSkills ($skills: [ImportSkillInput!]!, $layer: Layer!, $force: Boolean!, $dryRun: Boolean!) {
-	importSkills(skills: $skills, layer: $layer, force: $force, dryRun: $dryRun) {
+mutation ImportSkills ($skills: [ImportSkillInput!]!, $layer: Layer!, $collection: String, $force: Boolean!, $dryRun: Boolean!) {
+	importSkills(skills: $skills, layer: $layer, collection: $collection, force: $force, dryRun: $dryRun) {
 		version
 		results {
 			name
@@ -5417,6 +6334,7 @@ func ImportSkills(
 	client_ graphql.Client,
 	skills []ImportSkillInput,
 	layer string,
+	collection *string,
 	force bool,
 	dryRun bool,
 ) (data_ *ImportSkillsResponse, err_ error) {
@@ -5424,10 +6342,11 @@ func ImportSkills(
 		OpName: "ImportSkills",
 		Query:  ImportSkills_Operation,
 		Variables: &__ImportSkillsInput{
-			Skills: skills,
-			Layer:  layer,
-			Force:  force,
-			DryRun: dryRun,
+			Skills:     skills,
+			Layer:      layer,
+			Collection: collection,
+			Force:      force,
+			DryRun:     dryRun,
 		},
 	}
 
@@ -5484,10 +6403,63 @@ func ListChanges(
 	return data_, err_
 }
 
+// The query executed by ListCollections.
+const ListCollections_Operation = `
+query ListCollections {
+	collections {
+		... Collection
+	}
+}
+fragment Collection on Collection {
+	name
+	description
+	visibility
+	mayWrite
+	members {
+		user
+		maintainer
+	}
+	skills(first: 0) {
+		totalCount
+	}
+	sources {
+		... Source
+	}
+}
+fragment Source on Source {
+	url
+	ref
+	commit
+	path
+	plugin
+}
+`
+
+func ListCollections(
+	ctx_ context.Context,
+	client_ graphql.Client,
+) (data_ *ListCollectionsResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ListCollections",
+		Query:  ListCollections_Operation,
+	}
+
+	data_ = &ListCollectionsResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The query executed by ListNodes.
 const ListNodes_Operation = `
-query ListNodes ($first: Int!, $after: String) {
-	skills(first: $first, after: $after, includeUserOnly: true) {
+query ListNodes ($scope: Scope, $first: Int!, $after: String) {
+	skills(first: $first, after: $after, includeUserOnly: true, scope: $scope) {
 		nodes {
 			... Node
 		}
@@ -5499,6 +6471,7 @@ query ListNodes ($first: Int!, $after: String) {
 fragment Node on Skill {
 	id
 	name
+	qualifiedName
 	slug
 	ruleMarkers
 	appliesTo
@@ -5529,12 +6502,14 @@ fragment Reference on SkillReference {
 }
 fragment Named on Skill {
 	name
+	qualifiedName
 }
 `
 
 func ListNodes(
 	ctx_ context.Context,
 	client_ graphql.Client,
+	scope *skill.Scope,
 	first int,
 	after *string,
 ) (data_ *ListNodesResponse, err_ error) {
@@ -5542,6 +6517,7 @@ func ListNodes(
 		OpName: "ListNodes",
 		Query:  ListNodes_Operation,
 		Variables: &__ListNodesInput{
+			Scope: scope,
 			First: first,
 			After: after,
 		},
@@ -5631,8 +6607,8 @@ func ListSchemas(
 
 // The query executed by ListSkills.
 const ListSkills_Operation = `
-query ListSkills ($first: Int!, $after: String, $archived: Boolean!, $includeUserOnly: Boolean!) {
-	skills(first: $first, after: $after, archived: $archived, includeUserOnly: $includeUserOnly) {
+query ListSkills ($scope: Scope, $first: Int!, $after: String, $archived: Boolean!, $includeUserOnly: Boolean!) {
+	skills(first: $first, after: $after, archived: $archived, includeUserOnly: $includeUserOnly, scope: $scope) {
 		... List
 	}
 }
@@ -5650,6 +6626,7 @@ fragment List on SkillList {
 fragment Summary on Skill {
 	id
 	name
+	qualifiedName
 	slug
 	description
 	userFacing
@@ -5667,16 +6644,29 @@ fragment PageInfo on PageInfo {
 fragment Provenance on Provenance {
 	origin
 	layer
+	collection
 	author
 	revision
 	updatedAt
 	digest
+	wordsDigest
+	source {
+		... Source
+	}
+}
+fragment Source on Source {
+	url
+	ref
+	commit
+	path
+	plugin
 }
 `
 
 func ListSkills(
 	ctx_ context.Context,
 	client_ graphql.Client,
+	scope *skill.Scope,
 	first int,
 	after *string,
 	archived bool,
@@ -5686,6 +6676,7 @@ func ListSkills(
 		OpName: "ListSkills",
 		Query:  ListSkills_Operation,
 		Variables: &__ListSkillsInput{
+			Scope:           scope,
 			First:           first,
 			After:           after,
 			Archived:        archived,
@@ -5789,8 +6780,8 @@ func ListTools(
 
 // The query executed by MatchSkills.
 const MatchSkills_Operation = `
-query MatchSkills ($task: String!, $first: Int!, $minConfidence: Float, $audience: Audience!, $explain: Boolean!) {
-	skillMatch(task: $task, first: $first, minConfidence: $minConfidence) {
+query MatchSkills ($scope: Scope, $task: String!, $first: Int!, $minConfidence: Float, $audience: Audience!, $explain: Boolean!) {
+	skillMatch(task: $task, first: $first, minConfidence: $minConfidence, scope: $scope) {
 		confidence
 		skill {
 			... Skill
@@ -5811,6 +6802,9 @@ fragment Skill on Skill {
 	toolCommands {
 		tool
 		command
+	}
+	rules {
+		... Rule
 	}
 	schemas {
 		... Schema
@@ -5841,6 +6835,7 @@ fragment Explanation on MatchExplanation {
 fragment Summary on Skill {
 	id
 	name
+	qualifiedName
 	slug
 	description
 	userFacing
@@ -5850,6 +6845,11 @@ fragment Summary on Skill {
 	provenance {
 		... Provenance
 	}
+}
+fragment Rule on Rule {
+	id
+	agent
+	cli
 }
 fragment Schema on EntitySchema {
 	name
@@ -5873,16 +6873,29 @@ fragment Requirement on Skill {
 fragment Provenance on Provenance {
 	origin
 	layer
+	collection
 	author
 	revision
 	updatedAt
 	digest
+	wordsDigest
+	source {
+		... Source
+	}
+}
+fragment Source on Source {
+	url
+	ref
+	commit
+	path
+	plugin
 }
 `
 
 func MatchSkills(
 	ctx_ context.Context,
 	client_ graphql.Client,
+	scope *skill.Scope,
 	task string,
 	first int,
 	minConfidence *float64,
@@ -5893,6 +6906,7 @@ func MatchSkills(
 		OpName: "MatchSkills",
 		Query:  MatchSkills_Operation,
 		Variables: &__MatchSkillsInput{
+			Scope:         scope,
 			Task:          task,
 			First:         first,
 			MinConfidence: minConfidence,
@@ -5913,10 +6927,93 @@ func MatchSkills(
 	return data_, err_
 }
 
+// The mutation executed by MoveSkill.
+const MoveSkill_Operation = `
+mutation MoveSkill ($id: ID!, $collection: String!) {
+	moveSkill(id: $id, collection: $collection) {
+		... Saved
+	}
+}
+fragment Saved on SkillPayload {
+	version
+	skill {
+		... Summary
+	}
+	dependents {
+		... Named
+	}
+}
+fragment Summary on Skill {
+	id
+	name
+	qualifiedName
+	slug
+	description
+	userFacing
+	userOnly
+	slash
+	archived
+	provenance {
+		... Provenance
+	}
+}
+fragment Named on Skill {
+	name
+	qualifiedName
+}
+fragment Provenance on Provenance {
+	origin
+	layer
+	collection
+	author
+	revision
+	updatedAt
+	digest
+	wordsDigest
+	source {
+		... Source
+	}
+}
+fragment Source on Source {
+	url
+	ref
+	commit
+	path
+	plugin
+}
+`
+
+func MoveSkill(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	id string,
+	collection string,
+) (data_ *MoveSkillResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "MoveSkill",
+		Query:  MoveSkill_Operation,
+		Variables: &__MoveSkillInput{
+			Id:         id,
+			Collection: collection,
+		},
+	}
+
+	data_ = &MoveSkillResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The query executed by OpenConversation.
 const OpenConversation_Operation = `
-query OpenConversation ($first: Int!) {
-	skills(first: $first) {
+query OpenConversation ($scope: Scope, $first: Int!) {
+	skills(first: $first, scope: $scope) {
 		version
 		contentDigest
 		mark
@@ -5932,12 +7029,14 @@ query OpenConversation ($first: Int!) {
 func OpenConversation(
 	ctx_ context.Context,
 	client_ graphql.Client,
+	scope *skill.Scope,
 	first int,
 ) (data_ *OpenConversationResponse, err_ error) {
 	req_ := &graphql.Request{
 		OpName: "OpenConversation",
 		Query:  OpenConversation_Operation,
 		Variables: &__OpenConversationInput{
+			Scope: scope,
 			First: first,
 		},
 	}
@@ -5956,8 +7055,8 @@ func OpenConversation(
 
 // The query executed by PrepareTurn.
 const PrepareTurn_Operation = `
-query PrepareTurn ($message: String!, $host: [HostCommand!], $audience: Audience!) {
-	turn(message: $message, host: $host, audience: $audience) {
+query PrepareTurn ($scope: Scope, $message: String!, $host: [HostCommand!], $audience: Audience!) {
+	turn(message: $message, host: $host, audience: $audience, scope: $scope) {
 		message
 		owner
 		learnedSkills
@@ -5978,6 +7077,9 @@ fragment Skill on Skill {
 		tool
 		command
 	}
+	rules {
+		... Rule
+	}
 	schemas {
 		... Schema
 	}
@@ -5991,6 +7093,7 @@ fragment Skill on Skill {
 fragment Summary on Skill {
 	id
 	name
+	qualifiedName
 	slug
 	description
 	userFacing
@@ -6000,6 +7103,11 @@ fragment Summary on Skill {
 	provenance {
 		... Provenance
 	}
+}
+fragment Rule on Rule {
+	id
+	agent
+	cli
 }
 fragment Schema on EntitySchema {
 	name
@@ -6023,16 +7131,29 @@ fragment Requirement on Skill {
 fragment Provenance on Provenance {
 	origin
 	layer
+	collection
 	author
 	revision
 	updatedAt
 	digest
+	wordsDigest
+	source {
+		... Source
+	}
+}
+fragment Source on Source {
+	url
+	ref
+	commit
+	path
+	plugin
 }
 `
 
 func PrepareTurn(
 	ctx_ context.Context,
 	client_ graphql.Client,
+	scope *skill.Scope,
 	message string,
 	host []HostCommand,
 	audience string,
@@ -6041,6 +7162,7 @@ func PrepareTurn(
 		OpName: "PrepareTurn",
 		Query:  PrepareTurn_Operation,
 		Variables: &__PrepareTurnInput{
+			Scope:    scope,
 			Message:  message,
 			Host:     host,
 			Audience: audience,
@@ -6061,8 +7183,8 @@ func PrepareTurn(
 
 // The mutation executed by PromoteSkill.
 const PromoteSkill_Operation = `
-mutation PromoteSkill ($id: ID!, $force: Boolean!) {
-	promoteSkill(id: $id, force: $force) {
+mutation PromoteSkill ($id: ID!, $force: Boolean!, $collection: String) {
+	promoteSkill(id: $id, force: $force, collection: $collection) {
 		... Saved
 	}
 }
@@ -6078,6 +7200,7 @@ fragment Saved on SkillPayload {
 fragment Summary on Skill {
 	id
 	name
+	qualifiedName
 	slug
 	description
 	userFacing
@@ -6090,14 +7213,27 @@ fragment Summary on Skill {
 }
 fragment Named on Skill {
 	name
+	qualifiedName
 }
 fragment Provenance on Provenance {
 	origin
 	layer
+	collection
 	author
 	revision
 	updatedAt
 	digest
+	wordsDigest
+	source {
+		... Source
+	}
+}
+fragment Source on Source {
+	url
+	ref
+	commit
+	path
+	plugin
 }
 `
 
@@ -6106,17 +7242,100 @@ func PromoteSkill(
 	client_ graphql.Client,
 	id string,
 	force bool,
+	collection *string,
 ) (data_ *PromoteSkillResponse, err_ error) {
 	req_ := &graphql.Request{
 		OpName: "PromoteSkill",
 		Query:  PromoteSkill_Operation,
 		Variables: &__PromoteSkillInput{
-			Id:    id,
-			Force: force,
+			Id:         id,
+			Force:      force,
+			Collection: collection,
 		},
 	}
 
 	data_ = &PromoteSkillResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by PruneSkill.
+const PruneSkill_Operation = `
+mutation PruneSkill ($id: ID!) {
+	pruneSkill(id: $id) {
+		... Saved
+	}
+}
+fragment Saved on SkillPayload {
+	version
+	skill {
+		... Summary
+	}
+	dependents {
+		... Named
+	}
+}
+fragment Summary on Skill {
+	id
+	name
+	qualifiedName
+	slug
+	description
+	userFacing
+	userOnly
+	slash
+	archived
+	provenance {
+		... Provenance
+	}
+}
+fragment Named on Skill {
+	name
+	qualifiedName
+}
+fragment Provenance on Provenance {
+	origin
+	layer
+	collection
+	author
+	revision
+	updatedAt
+	digest
+	wordsDigest
+	source {
+		... Source
+	}
+}
+fragment Source on Source {
+	url
+	ref
+	commit
+	path
+	plugin
+}
+`
+
+func PruneSkill(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	id string,
+) (data_ *PruneSkillResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "PruneSkill",
+		Query:  PruneSkill_Operation,
+		Variables: &__PruneSkillInput{
+			Id: id,
+		},
+	}
+
+	data_ = &PruneSkillResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -6149,6 +7368,7 @@ mutation PurgeSkill ($id: ID!, $revision: Int, $dryRun: Boolean!) {
 }
 fragment Named on Skill {
 	name
+	qualifiedName
 }
 `
 
@@ -6345,13 +7565,13 @@ func PutTool(
 
 // The query executed by RankSkills.
 const RankSkills_Operation = `
-query RankSkills ($task: String!, $minConfidence: Float) {
-	ranked: skillMatch(task: $task, first: 10, minConfidence: 0) {
+query RankSkills ($scope: Scope, $task: String!, $minConfidence: Float) {
+	ranked: skillMatch(task: $task, first: 10, minConfidence: 0, scope: $scope) {
 		skill {
 			name
 		}
 	}
-	offered: skillMatch(task: $task, first: 1, minConfidence: $minConfidence) {
+	offered: skillMatch(task: $task, first: 1, minConfidence: $minConfidence, scope: $scope) {
 		skill {
 			name
 		}
@@ -6362,6 +7582,7 @@ query RankSkills ($task: String!, $minConfidence: Float) {
 func RankSkills(
 	ctx_ context.Context,
 	client_ graphql.Client,
+	scope *skill.Scope,
 	task string,
 	minConfidence *float64,
 ) (data_ *RankSkillsResponse, err_ error) {
@@ -6369,12 +7590,72 @@ func RankSkills(
 		OpName: "RankSkills",
 		Query:  RankSkills_Operation,
 		Variables: &__RankSkillsInput{
+			Scope:         scope,
 			Task:          task,
 			MinConfidence: minConfidence,
 		},
 	}
 
 	data_ = &RankSkillsResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by RemoveMember.
+const RemoveMember_Operation = `
+mutation RemoveMember ($collection: String!, $user: String!) {
+	removeMember(collection: $collection, user: $user) {
+		... Collection
+	}
+}
+fragment Collection on Collection {
+	name
+	description
+	visibility
+	mayWrite
+	members {
+		user
+		maintainer
+	}
+	skills(first: 0) {
+		totalCount
+	}
+	sources {
+		... Source
+	}
+}
+fragment Source on Source {
+	url
+	ref
+	commit
+	path
+	plugin
+}
+`
+
+func RemoveMember(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	collection string,
+	user string,
+) (data_ *RemoveMemberResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "RemoveMember",
+		Query:  RemoveMember_Operation,
+		Variables: &__RemoveMemberInput{
+			Collection: collection,
+			User:       user,
+		},
+	}
+
+	data_ = &RemoveMemberResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -6405,6 +7686,7 @@ fragment Saved on SkillPayload {
 fragment Summary on Skill {
 	id
 	name
+	qualifiedName
 	slug
 	description
 	userFacing
@@ -6417,14 +7699,27 @@ fragment Summary on Skill {
 }
 fragment Named on Skill {
 	name
+	qualifiedName
 }
 fragment Provenance on Provenance {
 	origin
 	layer
+	collection
 	author
 	revision
 	updatedAt
 	digest
+	wordsDigest
+	source {
+		... Source
+	}
+}
+fragment Source on Source {
+	url
+	ref
+	commit
+	path
+	plugin
 }
 `
 
@@ -6472,6 +7767,7 @@ fragment Saved on SkillPayload {
 fragment Summary on Skill {
 	id
 	name
+	qualifiedName
 	slug
 	description
 	userFacing
@@ -6484,14 +7780,27 @@ fragment Summary on Skill {
 }
 fragment Named on Skill {
 	name
+	qualifiedName
 }
 fragment Provenance on Provenance {
 	origin
 	layer
+	collection
 	author
 	revision
 	updatedAt
 	digest
+	wordsDigest
+	source {
+		... Source
+	}
+}
+fragment Source on Source {
+	url
+	ref
+	commit
+	path
+	plugin
 }
 `
 
@@ -6584,6 +7893,7 @@ fragment Users on SkillList {
 }
 fragment Named on Skill {
 	name
+	qualifiedName
 }
 fragment PageInfo on PageInfo {
 	hasNextPage
@@ -6638,6 +7948,7 @@ fragment Users on SkillList {
 }
 fragment Named on Skill {
 	name
+	qualifiedName
 }
 fragment PageInfo on PageInfo {
 	hasNextPage
@@ -6674,14 +7985,15 @@ func SchemaUsers(
 
 // The query executed by SkillDiff.
 const SkillDiff_Operation = `
-query SkillDiff ($skill: String!, $from: Int, $to: Int) {
-	skillDiff(skill: $skill, from: $from, to: $to)
+query SkillDiff ($scope: Scope, $skill: String!, $from: Int, $to: Int) {
+	skillDiff(skill: $skill, from: $from, to: $to, scope: $scope)
 }
 `
 
 func SkillDiff(
 	ctx_ context.Context,
 	client_ graphql.Client,
+	scope *skill.Scope,
 	skill string,
 	from *int,
 	to *int,
@@ -6690,6 +8002,7 @@ func SkillDiff(
 		OpName: "SkillDiff",
 		Query:  SkillDiff_Operation,
 		Variables: &__SkillDiffInput{
+			Scope: scope,
 			Skill: skill,
 			From:  from,
 			To:    to,
@@ -6710,8 +8023,8 @@ func SkillDiff(
 
 // The query executed by SkillHistory.
 const SkillHistory_Operation = `
-query SkillHistory ($skill: String!, $first: Int!, $before: Int) {
-	skillHistory(skill: $skill, first: $first, before: $before) {
+query SkillHistory ($scope: Scope, $skill: String!, $first: Int!, $before: Int) {
+	skillHistory(skill: $skill, first: $first, before: $before, scope: $scope) {
 		id
 		name
 		deleted
@@ -6730,6 +8043,7 @@ query SkillHistory ($skill: String!, $first: Int!, $before: Int) {
 func SkillHistory(
 	ctx_ context.Context,
 	client_ graphql.Client,
+	scope *skill.Scope,
 	skill string,
 	first int,
 	before *int,
@@ -6738,6 +8052,7 @@ func SkillHistory(
 		OpName: "SkillHistory",
 		Query:  SkillHistory_Operation,
 		Variables: &__SkillHistoryInput{
+			Scope:  scope,
 			Skill:  skill,
 			First:  first,
 			Before: before,
@@ -6758,8 +8073,8 @@ func SkillHistory(
 
 // The query executed by SlashCommands.
 const SlashCommands_Operation = `
-query SlashCommands ($host: [HostCommand!]) {
-	slashCommands(host: $host) {
+query SlashCommands ($scope: Scope, $host: [HostCommand!]) {
+	slashCommands(host: $host, scope: $scope) {
 		name
 		kind
 		description
@@ -6771,13 +8086,15 @@ query SlashCommands ($host: [HostCommand!]) {
 func SlashCommands(
 	ctx_ context.Context,
 	client_ graphql.Client,
+	scope *skill.Scope,
 	host []HostCommand,
 ) (data_ *SlashCommandsResponse, err_ error) {
 	req_ := &graphql.Request{
 		OpName: "SlashCommands",
 		Query:  SlashCommands_Operation,
 		Variables: &__SlashCommandsInput{
-			Host: host,
+			Scope: scope,
+			Host:  host,
 		},
 	}
 
@@ -6861,6 +8178,7 @@ fragment Users on SkillList {
 }
 fragment Named on Skill {
 	name
+	qualifiedName
 }
 fragment PageInfo on PageInfo {
 	hasNextPage
@@ -6914,6 +8232,7 @@ fragment Saved on SkillPayload {
 fragment Summary on Skill {
 	id
 	name
+	qualifiedName
 	slug
 	description
 	userFacing
@@ -6926,14 +8245,27 @@ fragment Summary on Skill {
 }
 fragment Named on Skill {
 	name
+	qualifiedName
 }
 fragment Provenance on Provenance {
 	origin
 	layer
+	collection
 	author
 	revision
 	updatedAt
 	digest
+	wordsDigest
+	source {
+		... Source
+	}
+}
+fragment Source on Source {
+	url
+	ref
+	commit
+	path
+	plugin
 }
 `
 
@@ -6951,6 +8283,65 @@ func UnarchiveSkill(
 	}
 
 	data_ = &UnarchiveSkillResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by UpdateCollection.
+const UpdateCollection_Operation = `
+mutation UpdateCollection ($name: String!, $input: CollectionInput!) {
+	updateCollection(name: $name, input: $input) {
+		... Collection
+	}
+}
+fragment Collection on Collection {
+	name
+	description
+	visibility
+	mayWrite
+	members {
+		user
+		maintainer
+	}
+	skills(first: 0) {
+		totalCount
+	}
+	sources {
+		... Source
+	}
+}
+fragment Source on Source {
+	url
+	ref
+	commit
+	path
+	plugin
+}
+`
+
+func UpdateCollection(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	name string,
+	input CollectionInput,
+) (data_ *UpdateCollectionResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "UpdateCollection",
+		Query:  UpdateCollection_Operation,
+		Variables: &__UpdateCollectionInput{
+			Name:  name,
+			Input: input,
+		},
+	}
+
+	data_ = &UpdateCollectionResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(

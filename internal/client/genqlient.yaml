@@ -1,5 +1,5 @@
 schema: ../../schema.graphql
-operations: [operations.graphql]
+operations: ["*.graphql"]
 generated: generated.go
 optional: pointer
 bindings:
@@ -14,4 +14,6 @@ bindings:
   Layer: {type: string}
   Origin: {type: string}
   Role: {type: string}
+  Visibility: {type: string}
+  Scope: {type: github.com/skillgraph/skillgraph/internal/skill.Scope}
   ImportSkillInput: {type: github.com/skillgraph/skillgraph/internal/client.ImportSkillInput}

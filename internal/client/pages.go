@@ -19,14 +19,14 @@ func (c *Client) ListAll(ctx context.Context, limit int, archived, includeUserOn
 		if limit > 0 {
 			first = min(first, limit-len(all.Nodes))
 		}
-		response, err := ListSkills(ctx, c, first, all.PageInfo.EndCursor, archived, includeUserOnly)
+		response, err := ListSkills(ctx, c, c.Scope(), first, all.PageInfo.EndCursor, archived, includeUserOnly)
 		if err != nil {
 			return nil, err
 		}
 		page := &response.Skills
 		if len(all.Nodes) > 0 && page.ContentDigest != all.ContentDigest {
 			if restarted++; restarted > restarts {
-				return nil, &Error{unavailable, "the list kept changing while it was read; try again once the writes are done"}
+				return nil, &Error{Code: unavailable, Message: "the list kept changing while it was read; try again once the writes are done"}
 			}
 			all = &List{}
 			continue
@@ -41,9 +41,9 @@ func (c *Client) ListAll(ctx context.Context, limit int, archived, includeUserOn
 }
 
 // FetchAll yields every live skill whole, in order of name. It stops after an error.
-func (c *Client) FetchAll(ctx context.Context, audience skill.Audience, includePrivate bool) iter.Seq2[*Skill, error] {
+func (c *Client) FetchAll(ctx context.Context, audience skill.Audience) iter.Seq2[*Skill, error] {
 	return paged(100, func(first int, after *string) ([]Skill, PageInfo, error) {
-		response, err := FetchSkills(ctx, c, first, after, string(audience), includePrivate)
+		response, err := FetchSkills(ctx, c, c.Scope(), first, after, string(audience))
 		return response.Skills.Nodes, response.Skills.PageInfo, err
 	})
 }
@@ -51,7 +51,7 @@ func (c *Client) FetchAll(ctx context.Context, audience skill.Audience, includeP
 // Nodes yields every live skill with what it uses, in order of name. It stops after an error.
 func (c *Client) Nodes(ctx context.Context) iter.Seq2[*Node, error] {
 	return paged(MaxPage, func(first int, after *string) ([]Node, PageInfo, error) {
-		response, err := ListNodes(ctx, c, first, after)
+		response, err := ListNodes(ctx, c, c.Scope(), first, after)
 		return response.Skills.Nodes, response.Skills.PageInfo, err
 	})
 }

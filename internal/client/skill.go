@@ -1,7 +1,9 @@
 package client
 
 import (
+	"cmp"
 	"encoding/json"
+	"strings"
 
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
@@ -17,6 +19,9 @@ type ImportSkillInput struct {
 	Body        string      `json:"body"`
 	UserFacing  bool        `json:"userFacing"`
 	Files       []FileInput `json:"files"`
+
+	Source   *skill.Sourced `json:"source,omitempty"`
+	Replaces string         `json:"replaces,omitempty"`
 }
 
 // FileInput is a file to bundle.
@@ -57,6 +62,10 @@ func (s *Skill) Delivery(audience skill.Audience) *skill.Delivery {
 		Author: s.Provenance.Author, Revision: s.Provenance.Revision, Archived: s.Archived,
 		Requires: len(s.Requirements) > 0,
 	}
+	if collection := s.Collection(); collection != skill.CommonsName {
+		d.Collection = collection
+	}
+	d.Source = s.Provenance.Source.Sourced()
 	if s.Frontmatter != nil {
 		d.Arguments = skill.ArgumentsOf(skill.JSON(*s.Frontmatter))
 	}
@@ -71,3 +80,19 @@ func (s *Skill) Delivery(audience skill.Audience) *skill.Delivery {
 	}
 	return d
 }
+
+// Collection is the name of the skill's collection; empty for a private skill.
+func (s *Summary) Collection() string { return orEmpty(s.Provenance.Collection) }
+
+// Ref is what a person types to mean the skill from anywhere.
+func (s *Summary) Ref() string { return strings.TrimSuffix(s.QualifiedName, s.Name) + s.Slug }
+
+// Sourced returns a source, which may be nil, as a domain value.
+func (s *Source) Sourced() *skill.Sourced {
+	if s == nil {
+		return nil
+	}
+	return &skill.Sourced{Source: skill.Source{URL: s.Url, Ref: orEmpty(s.Ref), Plugin: orEmpty(s.Plugin)}, Path: s.Path, Commit: orEmpty(s.Commit)}
+}
+
+func orEmpty(text *string) string { return *cmp.Or(text, new("")) }

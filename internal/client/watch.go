@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	watchQuery = `subscription ($references: Boolean) {
-		skillsChanged(includeReferences: $references) { version contentDigest added changed removed }
+	watchQuery = `subscription ($references: Boolean, $scope: Scope) {
+		skillsChanged(includeReferences: $references, scope: $scope) { version contentDigest added changed removed }
 	}`
 	// silenceTimeout is three of the server's pings.
 	silenceTimeout = time.Minute
@@ -102,10 +102,13 @@ func (c *Client) subscribe(ctx context.Context, references bool, handle func(Lis
 		_ = conn.SetReadDeadline(time.Now().Add(silenceTimeout))
 		switch err = conn.ReadJSON(&m); m.Type {
 		case "connection_ack":
-			err = conn.WriteJSON(object{"type": "subscribe", "id": "1", "payload": object{"query": watchQuery, "variables": object{"references": references}}})
+			err = conn.WriteJSON(object{"type": "subscribe", "id": "1", "payload": object{"query": watchQuery, "variables": object{"references": references, "scope": c.Scope()}}})
 		case "error":
 			var list gqlerror.List
-			return errors.Join(json.Unmarshal(m.Payload, &list), firstError(list))
+			if err := json.Unmarshal(m.Payload, &list); err != nil {
+				return err
+			}
+			return c.firstError(list)
 		case "next":
 			var event struct {
 				Data struct{ SkillsChanged ListChange }
@@ -119,9 +122,9 @@ func (c *Client) subscribe(ctx context.Context, references bool, handle func(Lis
 		}
 	}
 	if closed, ok := errors.AsType[*websocket.CloseError](err); ok && closed.Code == closeForbidden {
-		return &Error{"UNAUTHENTICATED", closed.Text}
+		return &Error{Code: "UNAUTHENTICATED", Message: closed.Text}
 	}
-	return &Error{unavailable, fmt.Sprintf("the connection to %s was lost", c.url)}
+	return &Error{Code: unavailable, Message: fmt.Sprintf("the connection to %s was lost", c.url)}
 }
 
 func (c *Client) dial(ctx context.Context) (*websocket.Conn, error) {

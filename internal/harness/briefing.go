@@ -114,5 +114,5 @@ func directive(invoked *mirror.Copy, input string, room int) string {
 		return text
 	}
 	return fmt.Sprintf("The user invoked the Skillgraph skill %q. Run `skillgraph get %s` now, and follow it with the rest of their message as its input.\n",
-		invoked.Name, invoked.Slug)
+		invoked.Name, d.Ref())
 }

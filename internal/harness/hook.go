@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/skillgraph/skillgraph/internal/mirror"
+	"github.com/skillgraph/skillgraph/internal/project"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -44,6 +45,8 @@ type hookEvent struct {
 	// Source is why a conversation starts: "startup", "resume", "compact" or "clear".
 	Source string `json:"source"`
 	Prompt string `json:"prompt"`
+	// Dir is the folder that the agent works in; empty for the hook's own.
+	Dir string `json:"cwd"`
 }
 
 // Hook answers one event of a harness.
@@ -51,8 +54,10 @@ type Hook struct {
 	Harness *Harness
 	// Cache has the client. The hook runs outside an agent's sandbox, so it fills the cache for the commands inside.
 	mirror.Cache
-	// Background starts a prefetch that outlives the hook; nil to prefetch nothing.
-	Background func(mirror.Prefetch) error
+	// Background starts the prefetch in a file, and outlives the hook; nil to prefetch nothing.
+	Background func(file string) error
+	// Project finds the project of a folder; nil to use none.
+	Project func(dir string) (*project.Project, error)
 	// StateDir is where it remembers what each conversation was told.
 	StateDir string
 	// Patience is how long one event may wait for the server.
@@ -70,31 +75,19 @@ func (h Hook) Run(ctx context.Context, input io.Reader) ([]byte, error) {
 	began := time.Now()
 	ctx, cancel := context.WithTimeout(ctx, m.Start.patienceAfter(h.Patience, began))
 	defer cancel()
-	var text string
-	var err error
-	r := reply{Hook: h, memory: &m}
-	switch event.Name {
-	case sessionStart:
-		m.restart(event.Source)
-		text, err = r.open(ctx, h.Harness.listBytes)
-		m.Start = start{Ended: time.Now(), Took: time.Since(began)}
-	case promptSubmit:
-		m.Start = start{}
-		text, err = r.prompt(ctx, event.Prompt)
-	default:
+	if event.Name != sessionStart && event.Name != promptSubmit {
 		return nil, nil
 	}
+	r := reply{Hook: h, memory: &m}
+	text, err := r.answer(ctx, event)
+	if m.Start = (start{}); event.Name == sessionStart {
+		m.Start = start{Ended: time.Now(), Took: time.Since(began)}
+	}
 	m.save()
-	h.HeedRefusal(err)
-	h.startPrefetch(r.prefetch)
+	r.HeedRefusal(err)
+	r.startPrefetch()
 	if text == "" {
 		return nil, err
 	}
 	return json.Marshal(map[string]any{"hookSpecificOutput": map[string]string{"hookEventName": event.Name, "additionalContext": text}})
-}
-
-func (h Hook) startPrefetch(p mirror.Prefetch) {
-	if h.Background != nil && !p.Empty() && h.Announce(p) && h.Background(p) != nil {
-		h.Withdraw(p)
-	}
 }

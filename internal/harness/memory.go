@@ -5,7 +5,10 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
+
+	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
 // A memory is what one conversation has been told. It never holds a prompt.
@@ -18,6 +21,9 @@ type memory struct {
 	// Listed says that it had the list since it last started.
 	Listed  bool     `json:"listed"`
 	Matched []string `json:"matched"`
+	// Scope is the key of the one that the list was of. Told is a hash of the last problem that was told.
+	Scope string `json:"scope,omitempty"`
+	Told  string `json:"told,omitempty"`
 	// Start is set until the first prompt.
 	Start start `json:"start,omitzero"`
 
@@ -39,9 +45,29 @@ func (m *memory) save() {
 	}
 }
 
+// enter forgets the list if it was of another scope, and reports whether the conversation had that one.
+func (m *memory) enter(scope string) (moved bool) {
+	if m.Scope == scope {
+		return false
+	}
+	moved = m.Digest != ""
+	m.Scope, m.Digest, m.Mark, m.Listed, m.Matched = scope, "", "", false, nil
+	return moved
+}
+
+// tellOnce returns a problem after an opening, unless it is empty or was told last.
+func (m *memory) tellOnce(opening, problem string) string {
+	told := m.Told
+	if m.Told = skill.HashOf(problem).String(); problem == "" || m.Told == told {
+		return ""
+	}
+	text := opening + skill.Visible(problem)
+	return strings.ToValidUTF8(text[:min(len(text), problemLength)], "") + "\n"
+}
+
 // restart forgets what a conversation loses by starting in this way.
 func (m *memory) restart(source string) {
-	m.Listed = false
+	m.Listed, m.Told = false, ""
 	switch source {
 	case "clear":
 		m.Digest, m.Matched = "", nil

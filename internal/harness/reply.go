@@ -2,6 +2,7 @@ package harness
 
 import (
 	"context"
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,12 +17,75 @@ type reply struct {
 	Hook
 	memory   *memory
 	prefetch mirror.Prefetch
+	// warnings say what in the project's files has no effect.
+	warnings []string
+}
+
+// answer keeps to the scope of the event's project. If that cannot be served it offers no skill, and says why.
+func (r *reply) answer(ctx context.Context, event hookEvent) (text string, err error) {
+	if event.Name == sessionStart {
+		r.memory.restart(event.Source)
+	}
+	if err := r.enter(event.Dir); err != nil {
+		return r.memory.tellOnce(brokenProject, err.Error()), err
+	}
+	moved := r.memory.enter(r.Client.ScopeKey())
+	if event.Name == sessionStart {
+		text, err = r.open(ctx, r.listBytes())
+	} else {
+		text, err = r.prompt(ctx, event.Prompt)
+	}
+	if refusal, ok := errors.AsType[*client.Error](err); ok && refusal.InScope {
+		return r.memory.tellOnce(brokenProject, err.Error()), err
+	} else if err != nil {
+		return "", err
+	}
+	if moved && text != "" {
+		text = scopeChanged + text
+	}
+	return join(r.memory.tellOnce(doubtfulProject, strings.Join(skill.Distinct(r.warnings), "\n")), text), nil
+}
+
+const (
+	brokenProject   = "Skillgraph offers no skills here until this is mended. Tell the user, and go on without them:\n"
+	doubtfulProject = "Tell the user of this in the project's choice of skills:\n"
+	scopeChanged    = "The project's choice of skills has changed. This list replaces the last, so get a skill again before you rely on it.\n"
+	// problemLength bounds what is said of a project's files.
+	problemLength = 600
+)
+
+// listBytes leaves room for what is said of the project.
+func (r *reply) listBytes() int {
+	if r.Client.Scope() == nil {
+		return r.Harness.listBytes
+	}
+	return r.Harness.listBytes - problemLength
+}
+
+func (r *reply) enter(dir string) error {
+	if r.Project == nil {
+		return nil
+	}
+	found, err := r.Project(dir)
+	if err == nil {
+		r.Client = found.Connect(r.Client, func(warning string) { r.warnings = append(r.warnings, warning) })
+	}
+	return err
+}
+
+func (r *reply) startPrefetch() {
+	if r.Background == nil || r.prefetch.Empty() {
+		return
+	}
+	if file, err := r.Announce(r.prefetch); err != nil || r.Background(file) != nil {
+		r.Withdraw(r.prefetch, file)
+	}
 }
 
 // open returns the skill list, for a conversation that has not had it.
 func (r *reply) open(ctx context.Context, room int) (string, error) {
 	const shortestName = 12 // with its comma; the list never shows more skills than the budget has room to name
-	response, err := client.OpenConversation(ctx, r.Client, min(client.MaxPage, r.Harness.listBytes/shortestName))
+	response, err := client.OpenConversation(ctx, r.Client, r.Client.Scope(), min(client.MaxPage, r.Harness.listBytes/shortestName))
 	if err != nil {
 		return "", err
 	}
@@ -39,7 +103,7 @@ func (r *reply) wantLibrary(skills int, digest string) {
 }
 
 func (r *reply) prompt(ctx context.Context, prompt string) (string, error) {
-	response, err := client.CheckPrompt(ctx, r.Client, excerpt(prompt), slashToken.MatchString(prompt), string(r.Audience))
+	response, err := client.CheckPrompt(ctx, r.Client, r.Client.Scope(), excerpt(prompt), slashToken.MatchString(prompt), string(r.Audience))
 	if err != nil {
 		return "", err
 	}
@@ -48,7 +112,7 @@ func (r *reply) prompt(ctx context.Context, prompt string) (string, error) {
 	text := join(r.news(ctx, response.Skills), offers)
 	invoked := response.Turn.Skill
 	if !r.memory.Listed {
-		room := r.Harness.listBytes - len(text)
+		room := r.listBytes() - len(text)
 		if invoked != nil {
 			room /= 2
 		}
@@ -58,12 +122,15 @@ func (r *reply) prompt(ctx context.Context, prompt string) (string, error) {
 	if invoked == nil {
 		return text, nil
 	}
-	kept := r.Keep(ctx, invoked)
+	kept, err := r.Keep(ctx, invoked)
+	if err != nil {
+		return "", err
+	}
 	if kept.Problem != nil {
-		r.prefetch.Names = append(r.prefetch.Names, invoked.Name)
+		r.prefetch.Names = append(r.prefetch.Names, invoked.QualifiedName)
 	}
 	_, input, _ := skill.SplitCommand(prompt)
-	return join(text, directive(kept, input, r.Harness.contextBytes-len(text)-1)), nil
+	return join(text, directive(kept, input, r.Harness.contextBytes-(r.Harness.listBytes-r.listBytes())-len(text)-1)), nil
 }
 
 func (r *reply) suggest(matches []client.CheckPromptSkillMatch) string {
@@ -115,7 +182,7 @@ func excerpt(prompt string) string {
 
 // changesSince is nil if the server cannot say, and the change is then announced without names.
 func (h Hook) changesSince(ctx context.Context, mark string) *client.NamedChanges {
-	response, err := client.ChangesSince(ctx, h.Client, mark)
+	response, err := client.ChangesSince(ctx, h.Client, h.Client.Scope(), mark)
 	if err != nil {
 		return nil
 	}

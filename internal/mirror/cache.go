@@ -7,6 +7,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/skillgraph/skillgraph/internal/client"
@@ -34,6 +35,9 @@ type Wanted struct {
 // name is the file that remembers what was wanted.
 func (w Wanted) name() string {
 	name := skill.FolderName(w.Ref)
+	if collection, rest, qualified := strings.Cut(w.Ref, ":"); qualified {
+		name = skill.FolderName(collection) + "+" + skill.FolderName(rest)
+	}
 	if w.Archived {
 		name += ".archived"
 	}
@@ -53,8 +57,12 @@ func (c Cache) Get(ctx context.Context, w Wanted) (*Copy, error) {
 }
 
 // Keep puts a skill on disk that was fetched in another way.
-func (c Cache) Keep(ctx context.Context, s *client.Skill) *Copy {
-	return c.keepAndTrim(ctx, s, Wanted{Ref: s.Name})
+// It fails only for one that is not as it was pinned.
+func (c Cache) Keep(ctx context.Context, s *client.Skill) (*Copy, error) {
+	if err := c.Client.CheckPin(s, c.Audience); err != nil {
+		return nil, err
+	}
+	return c.keepAndTrim(ctx, s, Wanted{Ref: s.QualifiedName}), nil
 }
 
 func (c Cache) keepAndTrim(ctx context.Context, s *client.Skill, w Wanted) *Copy {
@@ -82,11 +90,19 @@ func (c Cache) fetchInTime(ctx context.Context, w Wanted) (*client.Skill, error)
 
 func (c Cache) fetch(ctx context.Context, w Wanted) (*client.Skill, error) {
 	if w.Revision != nil {
-		response, err := client.GetRevision(ctx, c.Client, w.Ref, w.Archived, *w.Revision, string(c.Audience))
+		response, err := client.GetRevision(ctx, c.Client, c.Client.Scope(), w.Ref, w.Archived, *w.Revision, string(c.Audience))
+		if err != nil {
+			return nil, err
+		} else if pin := c.Client.PinOf(response.FindSkill.Id); pin == nil || pin.Revision != *w.Revision {
+			return response.FindSkill, nil
+		}
+		return response.FindSkill, c.Client.CheckPin(response.FindSkill, c.Audience)
+	}
+	response, err := client.GetSkill(ctx, c.Client, c.Client.Scope(), w.Ref, w.Archived, string(c.Audience))
+	if err != nil || w.Archived {
 		return response.FindSkill, err
 	}
-	response, err := client.GetSkill(ctx, c.Client, w.Ref, w.Archived, string(c.Audience))
-	return response.FindSkill, err
+	return response.FindSkill, c.Client.CheckPin(response.FindSkill, c.Audience)
 }
 
 // Recall answers a failed fetch from the cache, if the failure is an outage. If the server refused, the copy goes.
@@ -141,6 +157,9 @@ func (c Cache) Empty() {
 func (c Cache) keep(ctx context.Context, s *client.Skill, w Wanted, known map[string]*client.Skill) (kept *Copy, built bool) {
 	kept = &Copy{Skill: s, audience: c.Audience, pinned: w.Revision != nil}
 	names := []string{w.name(), Wanted{Ref: s.Id, Revision: w.Revision}.name()}
+	if s.QualifiedName != s.Name && !s.Archived {
+		names = append(names, Wanted{Ref: s.QualifiedName, Revision: w.Revision}.name())
+	}
 	for _, root := range c.roots() {
 		top := filepath.Join(c.accountDir(root), c.treeOf(s))
 		if t, damaged := verify(top); t != nil && len(damaged) == 0 {

@@ -64,24 +64,27 @@ func (c *Copy) File(name string) (*client.FileContent, error) {
 	layout, _ := content.Layout()
 	data, intact := readIntact(filepath.Join(c.Folder.Dir, layout.Place(file.Path)), file)
 	if !intact {
-		return nil, c.Outage
+		return nil, cmp.Or(c.Outage, skill.Errorf(skill.NotFound, "%s cannot be written on this system", file.Path))
 	}
 	return &client.FileContent{Data: data, File: client.File{Path: file.Path, Size: file.Size, Digest: file.Digest, Executable: file.Executable}}, nil
 }
 
 // Shortlist shows matches. Only the best is put on disk.
-func (c Cache) Shortlist(ctx context.Context, matches []client.Match) string {
+func (c Cache) Shortlist(ctx context.Context, matches []client.Match) (string, error) {
 	offers := make([]skill.Offer, len(matches))
 	for i, m := range matches {
+		if err := c.Client.CheckPin(&m.Skill, c.Audience); err != nil {
+			return "", err
+		}
 		d := m.Skill.Delivery(c.Audience)
 		if i == 0 {
-			d = c.Keep(ctx, &m.Skill).Delivery()
+			d = c.keepAndTrim(ctx, &m.Skill, Wanted{Ref: m.Skill.QualifiedName}).Delivery()
 		} else if d.NeedsFolder() {
 			d.Notes = append(d.Notes, "Its files are not on disk yet. To follow it, first "+d.HowToGet())
 		}
-		offers[i] = skill.Offer{Heading: skill.MatchHeading(i, len(matches), m.Skill.Name, m.Confidence), Delivery: d}
+		offers[i] = skill.Offer{Heading: skill.MatchHeading(i, len(matches), m.Skill.QualifiedName, m.Confidence), Delivery: d}
 	}
-	return skill.Shortlist(offers)
+	return skill.Shortlist(offers), nil
 }
 
 // Unfill puts placeholders back in a text that has the cache's paths in their place.

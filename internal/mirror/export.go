@@ -30,7 +30,7 @@ func Export(ctx context.Context, c *client.Client, dir string, layer skill.Layer
 			if layer == skill.Commons {
 				results = append(results, skippedPrivate(dir, s.Name))
 			} else if len(chosen) > 0 {
-				return nil, skill.Errorf(skill.NotFound, "%q is in the commons; export it without --private", s.Name)
+				return nil, skill.Errorf(skill.NotFound, "%q is shared; export it without --private", s.Name)
 			}
 			continue
 		}
@@ -77,7 +77,7 @@ func skippedPrivate(dir, name string) Result {
 // fetch yields the chosen skills, or all. For the commons, a private skill hides none.
 func fetch(ctx context.Context, c *client.Client, refs []string, layer skill.Layer) iter.Seq2[*client.Skill, error] {
 	if len(refs) == 0 {
-		return c.FetchAll(ctx, skill.CLI, layer == skill.Private)
+		return map[skill.Layer]*client.Client{skill.Commons: c.Shared(), skill.Private: c}[layer].FetchAll(ctx, skill.CLI)
 	}
 	return func(yield func(*client.Skill, error) bool) {
 		for _, ref := range refs {
@@ -90,11 +90,11 @@ func fetch(ctx context.Context, c *client.Client, refs []string, layer skill.Lay
 
 func fetchOne(ctx context.Context, c *client.Client, ref string, layer skill.Layer) (*client.Skill, error) {
 	if layer == skill.Commons {
-		if response, err := client.GetShared(ctx, c, ref, string(skill.CLI)); !client.HasCode(err, skill.NotFound) {
+		if response, err := client.GetSkill(ctx, c, c.Shared().Scope(), ref, false, string(skill.CLI)); !client.HasCode(err, skill.NotFound) {
 			return response.FindSkill, err
 		}
 	}
-	response, err := client.GetSkill(ctx, c, ref, false, string(skill.CLI))
+	response, err := client.GetSkill(ctx, c, c.Scope(), ref, false, string(skill.CLI))
 	return response.FindSkill, err
 }
 

@@ -1,6 +1,7 @@
 package mirror
 
 import (
+	"bytes"
 	"crypto/rand"
 	"os"
 	"path/filepath"
@@ -15,9 +16,9 @@ func (c Cache) accountDir(root string) string { return filepath.Join(root, c.Cli
 
 func (c Cache) namesDir(root string) string { return filepath.Join(c.accountDir(root), namesFolder) }
 
-// ownNames is the folder of the names that mean something to this cache's reader.
+// ownNames is the folder of the names that mean something to this cache's reader, in their scope.
 func (c Cache) ownNames(root string) string {
-	return filepath.Join(c.namesDir(root), strings.ToLower(string(c.Audience)))
+	return filepath.Join(c.namesDir(root), strings.ToLower(string(c.Audience))+c.Client.ScopeKey())
 }
 
 // A lead is the tree that a name gives.
@@ -74,6 +75,17 @@ func (c Cache) forget(name string) {
 	for found, cached := c.lookUp(name); cached; found, cached = c.lookUp(name) {
 		if removeTree(found.top) != nil {
 			return
+		}
+	}
+}
+
+// forgetName drops a name, and the others of this scope that give its tree. The tree may serve other scopes.
+func (c Cache) forgetName(name string, among []os.DirEntry) {
+	dir := c.ownNames(c.Root)
+	tree, _ := os.ReadFile(filepath.Join(dir, name))
+	for _, entry := range among {
+		if other, _ := os.ReadFile(filepath.Join(dir, entry.Name())); len(tree) > 0 && bytes.Equal(other, tree) {
+			_ = os.Remove(filepath.Join(dir, entry.Name()))
 		}
 	}
 }

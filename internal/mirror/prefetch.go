@@ -2,6 +2,8 @@ package mirror
 
 import (
 	"context"
+	"crypto/rand"
+	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
@@ -9,6 +11,7 @@ import (
 	"time"
 
 	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
 // SmallLibrary is the most skills that are cached without having been asked for.
@@ -28,6 +31,8 @@ type Prefetch struct {
 	Names []string
 	// Library asks for every skill, after those.
 	Library bool
+	// Scope is the announcer's. The project's files may have changed by the time that the work starts.
+	Scope *skill.Scope
 }
 
 // Empty reports whether there is nothing to do.
@@ -64,19 +69,25 @@ func (c Cache) ClaimLibrary(skills int, digest string) bool {
 	return prepareRoot(c.Root) == nil && replaceFile(file, "digest "+digest) == nil
 }
 
-// Announce lets a get that cannot reach the server wait for a prefetch. It reports false if the cache cannot be written.
-func (c Cache) Announce(p Prefetch) bool {
-	if prepareRoot(c.Root) != nil || os.MkdirAll(c.ownNames(c.Root), 0o700) != nil {
-		return false
+// Announce writes the work to a file, and lets a get that cannot reach the server wait for it.
+func (c Cache) Announce(p Prefetch) (file string, _ error) {
+	p.Scope, file = c.Client.Scope(), filepath.Join(c.ownNames(c.Root), ".work-"+rand.Text())
+	data, err := json.Marshal(p)
+	if err == nil {
+		err = errors.Join(prepareRoot(c.Root), os.MkdirAll(c.ownNames(c.Root), 0o700))
+	}
+	if err != nil {
+		return "", err
 	}
 	for _, name := range p.markers() {
-		_ = os.WriteFile(c.pendingPath(name), []byte("\n"), 0o600)
+		_ = os.WriteFile(c.pendingPath(name), []byte("\n"), 0o600) // the next write reports a failure
 	}
-	return true
+	return file, os.WriteFile(file, data, 0o600)
 }
 
 // Withdraw undoes Announce.
-func (c Cache) Withdraw(p Prefetch) {
+func (c Cache) Withdraw(p Prefetch, file string) {
+	_ = os.Remove(file)
 	for _, name := range p.markers() {
 		_ = os.Remove(c.pendingPath(name))
 	}
@@ -106,9 +117,14 @@ func (c Cache) awaitPrefetch(ctx context.Context, name string) {
 	}
 }
 
-// Prefetch does work that was announced.
-func (c Cache) Prefetch(ctx context.Context, p Prefetch) (err error) {
-	defer c.Withdraw(p)
+// Prefetch does the work that was announced in a file.
+func (c Cache) Prefetch(ctx context.Context, file string) (err error) {
+	var p Prefetch
+	if filepath.Dir(filepath.Dir(file)) != c.namesDir(c.Root) || readJSON(file, &p) != nil {
+		return skill.Errorf(skill.Invalid, "%s is not work that the hook announced", file)
+	}
+	c.Client = c.Client.In(p.Scope)
+	defer c.Withdraw(p, file)
 	for _, name := range p.Names {
 		err = errors.Join(err, c.keepWithRequirements(ctx, Wanted{Ref: name}))
 	}
@@ -130,12 +146,10 @@ func (c Cache) keepWithRequirements(ctx context.Context, w Wanted) error {
 	}
 	known := map[string]*client.Skill{s.Id: s}
 	for _, r := range s.Requirements {
-		if known[r.Id], err = c.fetch(ctx, Wanted{Ref: r.Id}); err != nil {
-			return err
+		if required, err := c.fetch(ctx, Wanted{Ref: r.Slug}); err == nil { // by its name, which may mean another skill here
+			known[required.Id] = required
+			c.keep(ctx, required, Wanted{Ref: r.Slug}, known)
 		}
-	}
-	for _, r := range s.Requirements {
-		c.keep(ctx, known[r.Id], Wanted{Ref: known[r.Id].Name}, known)
 	}
 	kept, _ := c.keep(ctx, s, w, known)
 	return kept.Problem
@@ -145,17 +159,20 @@ func (c Cache) keepWithRequirements(ctx context.Context, w Wanted) error {
 func (c Cache) keepLibrary(ctx context.Context) error {
 	var skills []*client.Skill
 	byID, live := map[string]*client.Skill{}, map[string]bool{}
-	for s, err := range c.Client.FetchAll(ctx, c.Audience, true) {
+	for s, err := range c.Client.FetchAll(ctx, c.Audience) {
 		if err != nil || len(skills) > 2*SmallLibrary { // it has grown meanwhile
 			return err
 		}
 		skills, byID[s.Id] = append(skills, s), s
-		live[Wanted{Ref: s.Name}.name()], live[Wanted{Ref: s.Id}.name()] = true, true
+		live[Wanted{Ref: s.Name}.name()] = true
+		if err := c.Client.CheckPin(s, c.Audience); err != nil {
+			return err
+		}
 	}
 	entries, _ := os.ReadDir(c.ownNames(c.Root))
 	for _, entry := range entries {
-		if name := entry.Name(); !live[name] && !strings.Contains(name, ".") {
-			c.forget(name)
+		if name := entry.Name(); !live[name] && !strings.ContainsAny(name, ".+") && !strings.HasPrefix(name, "sk-") { // a plain name, and no id
+			c.forgetName(name, entries)
 		}
 	}
 	room := c.Limit / 2

@@ -6,9 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -16,7 +14,6 @@ import (
 
 	"github.com/skillgraph/skillgraph/internal/client"
 	"github.com/skillgraph/skillgraph/internal/skill"
-	"github.com/skillgraph/skillgraph/internal/skillmd"
 )
 
 // A selection is the skills that a folder is to hold. Its lock file keeps it.
@@ -29,6 +26,8 @@ type selection struct {
 type selected struct {
 	Name string `json:"name"`
 	ID   string `json:"id,omitempty"`
+	// Qualified says that the name starts with a collection's.
+	Qualified bool `json:"qualified,omitempty"`
 }
 
 // lockFolder prepares dir, and keeps other runs out of it until the file is closed.
@@ -36,7 +35,7 @@ func lockFolder(dir string) (*lockedfile.File, error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, err
 	}
-	lock, err := lockedfile.Edit(filepath.Join(dir, skillmd.WorkingPrefix+"lock"))
+	lock, err := lockedfile.Edit(lockPath(dir))
 	if err != nil {
 		return nil, err
 	}
@@ -46,17 +45,31 @@ func lockFolder(dir string) (*lockedfile.File, error) {
 	return lock, nil
 }
 
-// choose returns the skills to write, with those that they require, and remembers the choice.
-func (p *pass) choose(ctx context.Context, lock *lockedfile.File, all []client.Summary) ([]client.Summary, error) {
-	before, err := io.ReadAll(lock)
+// begin works out what a pass is to do, given what the lock file holds. It writes nothing.
+func (m Mirror) begin(ctx context.Context, saved []byte) (p *pass, err error) {
+	p = &pass{Mirror: m, site: siteOf(m.Dir), written: map[string]string{}, staying: map[string]bool{}}
+	if p.selection, err = p.recall(saved); err != nil {
+		return nil, fmt.Errorf("the choice of skills in %s cannot be read (%w); choose again with --all or --only", m.Dir, err)
+	}
+	if outside := p.selection.qualified(m.Chosen); outside != nil {
+		p.Client = m.Client.Adjusted(func(s *skill.Scope) { s.Skills = slices.Concat(outside, s.Skills) })
+	}
+	list, err := p.Client.ListAll(ctx, 0, false, true)
 	if err != nil {
 		return nil, err
 	}
-	remembered, err := p.recall(before)
-	if err != nil {
-		return nil, fmt.Errorf("%s cannot be read (%w); choose again with --all or --only", lock.Name(), err)
+	p.Synced = Synced{Version: list.Version, Results: []Result{}, Partial: !p.selection.All}
+	if p.wanted, err = p.choose(ctx, list.Nodes); err != nil {
+		return nil, err
 	}
-	var wanted []client.Summary
+	for _, s := range map[bool][]client.Summary{true: p.wanted, false: list.Nodes}[m.Replace] {
+		p.staying[skill.FolderName(s.Name)] = true
+	}
+	return p, nil
+}
+
+// choose returns the skills to write, with those that they require, and adds to the selection.
+func (p *pass) choose(ctx context.Context, all []client.Summary) (wanted []client.Summary, _ error) {
 	for _, ref := range skill.Distinct(p.Chosen) {
 		s, found := selected{Name: ref, ID: ref}.in(all)
 		if !found {
@@ -64,21 +77,28 @@ func (p *pass) choose(ctx context.Context, lock *lockedfile.File, all []client.S
 			continue
 		}
 		wanted = append(wanted, s)
-		remembered.add(s)
+		p.selection.add(s, strings.Contains(ref, ":"))
 	}
-	if p.Replace && len(p.Unknown) > 0 {
+	switch {
+	case p.Replace && len(p.Unknown) > 0:
 		return nil, skill.Errorf(skill.NotFound, "no skill is named %s, so nothing was changed; `skillgraph list --all` shows the names", skill.Quote(p.Unknown[0]))
-	}
-	if err := remembered.save(lock, before); err != nil {
-		return nil, err
-	}
-	if p.Partial = !remembered.All; len(p.Chosen) > 0 {
+	case len(p.Chosen) > 0:
 		return p.withRequirements(ctx, wanted, all)
-	}
-	if remembered.All {
+	case p.selection.All:
 		return all, nil
 	}
-	return p.withRequirements(ctx, remembered.among(all), all)
+	return p.withRequirements(ctx, p.selection.among(all), all)
+}
+
+// qualified returns the chosen and the selected names that have a collection, and so may lie outside the scope.
+func (s *selection) qualified(chosen []string) []string {
+	names := slices.Clone(chosen)
+	for _, one := range s.Skills {
+		if one.Qualified {
+			names = append(names, one.Name)
+		}
+	}
+	return skill.Distinct(slices.DeleteFunc(names, func(name string) bool { return !strings.Contains(name, ":") }))
 }
 
 // recall reads the folder's selection. One that has none holds all skills, or those that it has if some are now named.
@@ -95,11 +115,14 @@ func (p *pass) recall(saved []byte) (s selection, err error) {
 	return s, nil
 }
 
-func (s *selection) add(listed client.Summary) {
-	if !s.All {
-		s.Skills = slices.DeleteFunc(s.Skills, func(old selected) bool { return old.ID == listed.Id || skill.Slug(old.Name) == listed.Slug })
-		s.Skills = append(s.Skills, selected{Name: listed.Name, ID: listed.Id})
+func (s *selection) add(listed client.Summary, qualified bool) {
+	one := selected{Name: listed.Name, ID: listed.Id}
+	if qualified && listed.QualifiedName != listed.Name {
+		one.Name, one.Qualified = listed.QualifiedName, true
+	} else if s.All {
+		return
 	}
+	s.Skills = append(slices.DeleteFunc(s.Skills, func(old selected) bool { _, same := old.in([]client.Summary{listed}); return same }), one)
 }
 
 func (s *selection) save(lock *lockedfile.File, before []byte) error {
@@ -127,7 +150,9 @@ func (s *selection) among(all []client.Summary) (live []client.Summary) {
 func (s selected) in(all []client.Summary) (client.Summary, bool) {
 	slug := skill.Slug(s.Name)
 	for _, matches := range []func(client.Summary) bool{
-		func(listed client.Summary) bool { return listed.Slug == slug },
+		func(listed client.Summary) bool {
+			return listed.Slug == slug || strings.Contains(s.Name, ":") && skill.Slug(listed.Collection()+":"+listed.Slug) == slug
+		},
 		func(listed client.Summary) bool { return listed.Id == s.ID || skill.FolderName(listed.Name) == slug },
 	} {
 		if at := slices.IndexFunc(all, matches); at >= 0 {
@@ -141,7 +166,7 @@ func (s selected) in(all []client.Summary) (client.Summary, bool) {
 func (p *pass) withRequirements(ctx context.Context, chosen, all []client.Summary) ([]client.Summary, error) {
 	ids := map[string]bool{}
 	for _, s := range chosen {
-		response, err := client.GetRequirements(ctx, p.Client, s.Id)
+		response, err := client.GetRequirements(ctx, p.Client, p.Client.Scope(), s.Id)
 		if client.HasCode(err, skill.NotFound) {
 			continue // it left since the list was read
 		} else if err != nil {

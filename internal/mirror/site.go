@@ -16,9 +16,7 @@ type site struct {
 
 func siteOf(dir string) site {
 	dir, _ = filepath.Abs(dir) // it was just written to
-	home, _ := os.UserHomeDir()
-	fromHome, err := filepath.Rel(home, dir)
-	agentsOwn := err == nil && filepath.IsLocal(fromHome) && fromHome != "." && strings.HasPrefix(fromHome, ".")
+	agentsOwn := IsAgentsOwn(dir)
 	for root := dir; root != filepath.Dir(root); root = filepath.Dir(root) {
 		if !exists(filepath.Join(root, ".git")) {
 			continue
@@ -29,4 +27,12 @@ func siteOf(dir string) site {
 		return site{place: filepath.ToSlash(dir), shared: true} // dotfiles, which an agent reads from any folder
 	}
 	return site{place: filepath.ToSlash(dir), shared: !agentsOwn}
+}
+
+// IsAgentsOwn reports whether a folder lies in a hidden one under the user's home, where it serves all their projects.
+func IsAgentsOwn(dir string) bool {
+	dir, _ = filepath.Abs(dir)
+	home, _ := os.UserHomeDir()
+	fromHome, err := filepath.Rel(home, dir)
+	return err == nil && filepath.IsLocal(fromHome) && fromHome != "." && strings.HasPrefix(fromHome, ".")
 }

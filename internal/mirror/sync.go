@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"path"
@@ -46,7 +47,11 @@ type Synced struct {
 type pass struct {
 	Mirror
 	Synced
-	site site
+	site      site
+	selection selection
+	// wanted has the skills to write, and staying the folders that are not to be removed.
+	wanted  []client.Summary
+	staying map[string]bool
 	// written has the folders that the pass has dealt with, and the names of their skills.
 	written map[string]string
 }
@@ -58,23 +63,21 @@ func (m Mirror) Sync(ctx context.Context) (*Synced, error) {
 		return nil, err
 	}
 	defer lock.Close()
-	list, err := m.Client.ListAll(ctx, 0, false, true)
+	saved, err := io.ReadAll(lock)
 	if err != nil {
 		return nil, err
 	}
-	p := pass{Mirror: m, Synced: Synced{Version: list.Version, Results: []Result{}}, site: siteOf(m.Dir), written: map[string]string{}}
-	wanted, err := p.choose(ctx, lock, list.Nodes)
+	p, err := m.begin(ctx, saved)
 	if err != nil {
 		return nil, err
 	}
-	staying := list.Nodes
-	if m.Replace {
-		staying = wanted
-	}
-	if err := p.removeAllBut(staying); err != nil {
+	if err := p.selection.save(lock, saved); err != nil {
 		return nil, err
 	}
-	for _, s := range wanted {
+	if err := p.remove(bySync, p.hasLeft); err != nil {
+		return nil, err
+	}
+	for _, s := range p.wanted {
 		result, err := p.syncOne(ctx, s)
 		if client.HasCode(err, skill.NotFound) {
 			continue // it left since the list was read
@@ -109,13 +112,7 @@ func (r *record) belongsIn(folder string) bool {
 	return skill.FolderName(r.Name) == folder || r.Name == folder
 }
 
-func (p *pass) removeAllBut(staying []client.Summary) error {
-	folders := map[string]bool{}
-	for _, s := range staying {
-		folders[skill.FolderName(s.Name)] = true
-	}
-	return p.remove(bySync, func(folder string) bool { return !folders[folder] })
-}
+func (p *pass) hasLeft(folder string) bool { return !p.staying[folder] }
 
 // remove takes out some of the folders that a command wrote.
 func (p *pass) remove(by string, unwanted func(folder string) bool) error {
@@ -145,11 +142,17 @@ func (p *pass) syncOne(ctx context.Context, listed client.Summary) (Result, erro
 			return Result{}, err
 		}
 	}
-	response, err := client.GetSkill(ctx, p.Client, listed.Id, false, string(skill.CLI))
+	response, err := client.GetSkill(ctx, p.Client, p.Client.Scope(), listed.Id, false, string(skill.CLI))
 	if err != nil {
 		return Result{}, err
 	}
-	return p.write(ctx, response.FindSkill)
+	f, next, err := p.render(ctx, response.FindSkill)
+	if err != nil {
+		return Result{}, err
+	}
+	result, err := f.manage(p.Dir, next)
+	result.Message = cmp.Or(result.Message, p.remark(response.FindSkill))
+	return result, err
 }
 
 // isCurrent reports whether a folder with the right digest needs no writing.
@@ -163,7 +166,11 @@ func (p *pass) isCurrent(folder string, last *record) bool {
 	return (last.Place == "" || last.Place == path.Join(p.site.place, folder)) && last.complete(filepath.Join(p.Dir, folder))
 }
 
-func (p *pass) write(ctx context.Context, s *client.Skill) (Result, error) {
+// render returns a skill's folder, and its record.
+func (p *pass) render(ctx context.Context, s *client.Skill) (*folder, record, error) {
+	if err := p.Client.CheckPin(s, skill.CLI); err != nil {
+		return nil, record{}, err
+	}
 	next := record{By: bySync, Name: s.Name, Digest: s.Provenance.Digest, Form: syncForm}
 	if skill.HasPlaceholders(s.Instructions) {
 		next.Place = path.Join(p.site.place, skill.FolderName(s.Name))
@@ -176,13 +183,12 @@ func (p *pass) write(ctx context.Context, s *client.Skill) (Result, error) {
 		delivery.Instructions = c.Flatten(delivery.Instructions, next.Place) + c.PluginRootNote()
 		return skillmd.Native(c, delivery)
 	})
-	if err != nil {
-		return Result{}, err
+	return f, next, err
+}
+
+func (p *pass) remark(s *client.Skill) string {
+	if s.Provenance.Layer == string(skill.Private) && p.site.shared {
+		return "this skill is private, and whoever gets this folder can read it; keep it out of version control"
 	}
-	result, err := f.manage(p.Dir, next)
-	if result.Message == "" && s.Provenance.Layer == string(skill.Private) && p.site.shared {
-		result.Message = "this skill is private, and whoever gets this folder can read it; keep it out of version control"
-	}
-	result.Message = cmp.Or(result.Message, leftOut(s))
-	return result, err
+	return leftOut(s)
 }

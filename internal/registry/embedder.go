@@ -10,6 +10,7 @@ import (
 
 	"github.com/skillgraph/skillgraph/internal/embed"
 	"github.com/skillgraph/skillgraph/internal/search"
+	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/internal/store"
 )
 
@@ -234,7 +235,7 @@ func differ(old, latest *search.Vector) bool {
 func (e *embedder) prune(ctx context.Context, now *state) error {
 	const skillsPerChange = 16
 	changes := now.Position() - e.prunedAt
-	if e.prunedAt > 0 && changes >= 0 && changes*skillsPerChange <= int64(now.View("").Len()) {
+	if e.prunedAt > 0 && changes >= 0 && changes*skillsPerChange <= int64(now.View(skill.Viewer{}).Len()) {
 		return nil
 	}
 	_, ping := embed.SplitID(e.signature.ID)

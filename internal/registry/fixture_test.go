@@ -95,7 +95,7 @@ func bundle(name, body string, files ...string) *skill.Bundle {
 
 func create(t testing.TB, s *Session, layer skill.Layer, content skill.Content) (id string) {
 	t.Helper()
-	return must(s.CreateSkill(t.Context(), layer, content)).Skill.ID
+	return must(s.CreateSkill(t.Context(), Target{Private: layer == skill.Private}, content)).Skill.ID
 }
 
 // idOf returns the id of a live skill in the newest snapshot.

@@ -101,7 +101,8 @@ func (r *Registry) advanceFor(ctx context.Context, writer *budget.Meter) error {
 	if next != old.Snapshot {
 		r.state.Store(&state{Snapshot: next, serial: old.serial + 1, replaced: make(chan struct{})})
 		close(old.replaced)
-		r.edits.signal(next.Edited(), whole)
+		edited, all := next.Edited()
+		r.edits.signal(edited, all || whole)
 	}
 	return nil
 }

@@ -96,7 +96,7 @@ func (s *Session) ChangesSince(ctx context.Context, mark string) (*catalog.ListC
 	const mostEntries = 2 * skill.MaxPage
 	view := s.View()
 	return readFor(ctx, s, func(db *store.Reader) (*catalog.ListChange, error) {
-		log, ok, err := db.ChangesBetween(s.User, since, view.Mark().Position, mostEntries)
+		log, ok, err := db.ChangesBetween(view.Watched(), since, view.Mark().Position, mostEntries)
 		if !ok {
 			return nil, err
 		}

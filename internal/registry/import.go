@@ -3,8 +3,8 @@ package registry
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/skillgraph/skillgraph/internal/catalog"
@@ -25,10 +25,19 @@ const (
 
 // ImportOptions says where and how to import.
 type ImportOptions struct {
-	Layer skill.Layer
+	Target
 	// Force replaces a skill that an import did not write last, and brings back an archived one.
 	Force  bool
 	DryRun bool
+}
+
+// Incoming is a skill to import.
+type Incoming struct {
+	*skill.Bundle
+	// From is nil if the importer names no source.
+	From *skill.Sourced
+	// Replaces is the id of the skill that this one is, under its old name; empty if it was not renamed.
+	Replaces string
 }
 
 // ImportResult is the fate of one skill. Code is set when it was refused.
@@ -52,12 +61,18 @@ var errDryRun = errors.New("dry run")
 const importBytes, skillBytes = 2 << 20, 2 << 10
 
 // Import stores skills, each whole or not at all. One that is refused does not stop the others.
-func (s *Session) Import(ctx context.Context, bundles []*skill.Bundle, options ImportOptions) (*Imported, error) {
+func (s *Session) Import(ctx context.Context, bundles []Incoming, options ImportOptions) (*Imported, error) {
 	if len(bundles) > skill.MaxPage {
 		return nil, skill.Errorf(skill.TooLarge, "the request has %d skills; the limit is %d", len(bundles), skill.MaxPage)
 	}
-	im := importer{Session: s, options: options, seen: map[string]string{}}
-	err := s.writing(writerOf(options.Layer), func() error {
+	im := importer{Session: s, options: options, seen: map[string]string{}, location: skill.Location{Owner: s.User}}
+	if !options.Private {
+		if err := s.require(skill.Editor); err != nil {
+			return nil, err
+		}
+		im.location, _ = s.View().LocationNamed(catalog.SlugOf(options.Collection)) // a guess, which only saves work
+	}
+	err := s.writing(skill.Reader, func() error {
 		for rest := bundles; ; {
 			n := batchLength(rest)
 			err := im.store(ctx, rest[:n])
@@ -72,7 +87,7 @@ func (s *Session) Import(ctx context.Context, bundles []*skill.Bundle, options I
 	return &Imported{Results: im.results, Version: s.View().Version()}, nil
 }
 
-func batchLength(bundles []*skill.Bundle) int {
+func batchLength(bundles []Incoming) int {
 	size := 0
 	for i, b := range bundles {
 		if size += skillBytes + b.Bytes(); size > importBytes && i > 0 {
@@ -89,18 +104,20 @@ type importer struct {
 	// seen maps the slugs of the request so far to their names.
 	seen    map[string]string
 	results []ImportResult
+	// location is the target's, as the last transaction found it.
+	location skill.Location
 }
 
 // A candidate is a skill to import, as far as it can be judged without the database.
 type candidate struct {
-	*skill.Bundle
+	Incoming
 	id skill.ContentID
 	// invalid refuses it in any case, and badFrontmatter if it would change anything.
 	invalid, badFrontmatter error
 }
 
 // store imports some skills in one transaction. It does all the slow work before it takes the lock.
-func (im *importer) store(ctx context.Context, bundles []*skill.Bundle) error {
+func (im *importer) store(ctx context.Context, bundles []Incoming) error {
 	began, changed := time.Now(), map[skill.ContentID]*skill.Content{}
 	candidates := make([]candidate, len(bundles))
 	for i, bundle := range bundles {
@@ -109,7 +126,10 @@ func (im *importer) store(ctx context.Context, bundles []*skill.Bundle) error {
 	known := catalog.AnalyzeAll(changed, im.Meter.Cores())
 	im.Meter.ChargeSince(began)
 	results := make([]ImportResult, len(bundles))
-	err := im.commit(ctx, known, func(tx publisher) error {
+	err := im.commit(ctx, known, func(tx publisher) (err error) {
+		if im.location, err = im.destination(&tx.Reader, im.options.Target); err != nil {
+			return err
+		}
 		for i, c := range candidates {
 			result, err := im.importOne(tx, c)
 			if err != nil {
@@ -135,102 +155,26 @@ func (im *importer) store(ctx context.Context, bundles []*skill.Bundle) error {
 }
 
 // prepare adds the skill's content to changed, unless the snapshot has it already.
-func (im *importer) prepare(bundle *skill.Bundle, changed map[skill.ContentID]*skill.Content) candidate {
-	c := candidate{Bundle: bundle}
+func (im *importer) prepare(bundle Incoming, changed map[skill.ContentID]*skill.Content) candidate {
+	c := candidate{Incoming: bundle}
 	bundle.Normalize()
 	if c.invalid = bundle.Validate(); c.invalid != nil {
 		return c
 	}
+	if c.From != nil {
+		c.From.URL = skill.WithoutCredentials(strings.TrimSpace(c.From.URL))
+		if c.invalid = c.From.Validate(); c.invalid != nil {
+			return c
+		}
+	}
 	if first, ok := im.seen[c.Slug()]; ok {
-		c.invalid = skill.Errorf(skill.Conflict, "%q and %q in this request are one name", first, c.Name)
+		c.invalid = skill.Errorf(skill.Conflict, "%q and %q in this request are one name: both have the slug %q", first, c.Name, c.Slug())
 		return c
 	}
 	im.seen[c.Slug()] = c.Name
 	c.id, c.badFrontmatter = bundle.Identify(), skillmd.CheckFrontmatter(bundle.Frontmatter)
-	live, err := im.View().WithoutHints().BySlug(c.Slug())
-	if unchanged := err == nil && live.ContentID == c.id && live.Layer() == im.options.Layer; !unchanged {
+	if live := im.View().Holding(im.location, c.Slug()); live == nil || live.ContentID != c.id {
 		changed[c.id] = &c.Content
 	}
 	return c
-}
-
-// importOne refuses a skill before it writes any of it.
-func (im *importer) importOne(tx publisher, c candidate) (ImportResult, error) {
-	if c.invalid != nil {
-		return ImportResult{}, c.invalid
-	}
-	options := im.options
-	current, err := importTarget(tx, im.owner(options.Layer), c.Slug())
-	if err != nil {
-		return ImportResult{}, err
-	}
-	if current.ContentID == c.id && (!current.Archived || !options.Force) {
-		return importUnchanged(tx, current)
-	}
-	if current.ID != "" && !options.Force {
-		if err := importConflict(current); err != nil {
-			return ImportResult{}, err
-		}
-	}
-	if c.badFrontmatter != nil {
-		return ImportResult{}, c.badFrontmatter
-	}
-	result := ImportResult{Outcome: Created}
-	if current.ID != "" {
-		if current, err = tx.Skill(current.ID); err != nil {
-			return ImportResult{}, err
-		}
-		result = ImportResult{Outcome: Updated, Message: droppedFiles(&current.Content, &c.Content)}
-	}
-	next := current.With(c.Content)
-	next.Archived, next.Imported = false, c.id
-	return result, tx.publish(current, next, skill.Imported, c.Blobs)
-}
-
-// importUnchanged records that the file and the registry agree, whoever wrote the skill last. The file's next change then loses nobody's work.
-func importUnchanged(tx publisher, current *skill.Skill) (ImportResult, error) {
-	result := ImportResult{Outcome: Unchanged}
-	if current.Archived {
-		result.Message = "it is archived in the registry and stays so; --force brings it back"
-	}
-	if current.Imported == current.ContentID {
-		return result, nil
-	}
-	return result, tx.MarkImported(current)
-}
-
-// droppedFiles remarks on the files that a skill loses; it is empty if there are none.
-func droppedFiles(before, after *skill.Content) string {
-	dropped := slices.DeleteFunc(slices.Clone(before.Files), func(old skill.File) bool {
-		return slices.ContainsFunc(after.Files, func(f skill.File) bool { return f.Path == old.Path })
-	})
-	if len(dropped) == 0 {
-		return ""
-	}
-	return fmt.Sprintf("it no longer has %d of its bundled files, such as %s; its history keeps them", len(dropped), dropped[0].Path)
-}
-
-// importTarget returns the skill that an import under a slug would write over, or a new one.
-// In the commons that includes an archived skill: a pipeline must not undo a teammate's decision in silence.
-func importTarget(tx publisher, owner, slug string) (*skill.Skill, error) {
-	current, err := tx.Namesake(owner, slug)
-	if current == nil || current.Deleted || current.Archived && owner != "" {
-		current = &skill.Skill{Owner: owner}
-	}
-	return current, err
-}
-
-// importConflict says why an import may not replace a skill; nil if it holds what an import brought last.
-func importConflict(current *skill.Skill) error {
-	const advice = "--force replaces it, and its history stays"
-	switch {
-	case current.Archived:
-		return skill.Errorf(skill.Conflict, "%q was archived in the registry by %s; %s", current.Name, current.Author, advice)
-	case current.Imported == current.ContentID:
-		return nil
-	case current.Origin == skill.BuiltIn:
-		return skill.Errorf(skill.Conflict, "%q is a built-in skill and this one differs; %s", current.Name, advice)
-	}
-	return skill.Errorf(skill.Conflict, "%q was edited in the registry or promoted (revision %d, by %s) and this one differs; %s",
-		current.Name, current.Number, current.Author, advice)
 }

@@ -13,7 +13,11 @@ import (
 func importAll(t testing.TB, s *Session, options ImportOptions, bundles ...*skill.Bundle) string {
 	t.Helper()
 	var outcomes []string
-	for _, result := range must(s.Import(t.Context(), bundles, options)).Results {
+	var incoming []Incoming
+	for _, b := range bundles {
+		incoming = append(incoming, Incoming{Bundle: b})
+	}
+	for _, result := range must(s.Import(t.Context(), incoming, options)).Results {
 		if result.Outcome == Refused {
 			outcomes = append(outcomes, string(result.Code))
 		} else {
@@ -47,7 +51,7 @@ func TestAnImportReplacesOtherPeoplesWorkOnlyWithForce(t *testing.T) {
 
 	for name, cause := range map[string]string{"edited": "edited in the registry", "written": "by local", "archived": "archived", "built-in": "is a built-in"} {
 		before := listing(s)
-		result := must(s.Import(ctx, []*skill.Bundle{bundle(name, "2")}, ImportOptions{})).Results[0]
+		result := must(s.Import(ctx, []Incoming{{Bundle: bundle(name, "2")}}, ImportOptions{})).Results[0]
 		refused(t, skill.Errorf(result.Code, "%s", result.Message), skill.Conflict, name, cause, "--force")
 		same(t, listing(s), before)
 
@@ -63,7 +67,7 @@ func TestAFileThatAgreesWithTheRegistryMayBeEditedAgain(t *testing.T) {
 		importAll(t, s, ImportOptions{}, bundle("edited", "0"))
 		must(s.UpdateSkill(ctx, idOf(s, "edited"), nil, withBody("1")))
 		create(t, s, skill.Commons, draft("written", "1"))
-		must(s.PromoteSkill(ctx, create(t, s, skill.Private, draft("promoted", "1")), false))
+		must(s.PromoteSkill(ctx, create(t, s, skill.Private, draft("promoted", "1")), "", false))
 		for _, name := range []string{"edited", "written", "promoted", "built-in"} {
 			same(t, importAll(t, s, ImportOptions{DryRun: true}, bundle(name, "1")), "UNCHANGED")
 			same(t, importAll(t, s, ImportOptions{}, bundle(name, "2")), "CONFLICT")
@@ -102,14 +106,14 @@ func TestARefusedSkillStopsNoOtherAndADryRunReportsTheSame(t *testing.T) {
 func TestAPrivateImportLeavesTheCommonsAlone(t *testing.T) {
 	s := local(t, storetest.SQLite(t))
 	shared := create(t, s, skill.Commons, draft("a", "team's"))
-	same(t, importAll(t, s, ImportOptions{Layer: skill.Private}, bundle("a", "mine")), "CREATED")
+	same(t, importAll(t, s, ImportOptions{Target: Target{Private: true}}, bundle("a", "mine")), "CREATED")
 	same(t, []string{listing(s)["a"], must(s.View().ByID(shared)).Body()}, []string{"mine", "team's"})
 }
 
 func TestImportingAnExportChangesNothing(t *testing.T) {
 	s := local(t, storetest.SQLite(t))
 	content := skill.Content{Name: "写 a Spec", Description: strings.Repeat("d", 2000), Body: "\n<!-- rule: r --> \r\n", UserOnly: true, ToolWhitelist: []string{"a b"}}
-	saved := must(s.CreateSkill(t.Context(), skill.Commons, content))
+	saved := must(s.CreateSkill(t.Context(), Target{}, content))
 	read := must(skillmd.Parse(skillmd.Export(saved.Skill.Content()), "folder"))
 	same(t, importAll(t, s, ImportOptions{}, &skill.Bundle{Content: read.Content}), "UNCHANGED")
 	same(t, s.View().Version(), saved.Version)

@@ -42,7 +42,7 @@ func (p publisher) publish(current *skill.Skill, next skill.Skill, action skill.
 	if err := p.folders.check(p.Tx, current, &next); err != nil {
 		return err
 	}
-	publication := store.Publication{Action: action, Was: current.Listing()}
+	publication := store.Publication{Action: action, Was: current.Listing(), From: current.Location}
 	if next.Owner != "" {
 		publication.Bytes = revisionBytes
 	}
@@ -63,7 +63,10 @@ func (p publisher) publish(current *skill.Skill, next skill.Skill, action skill.
 			return err
 		}
 	}
-	if !reworded && next.Archived == current.Archived && next.Deleted == current.Deleted && next.Origin == current.Origin {
+	if edited && action != skill.Imported {
+		next.Commit = ""
+	}
+	if !reworded && next.Location == current.Location && next.Archived == current.Archived && next.Deleted == current.Deleted && next.Origin == current.Origin {
 		return nil
 	}
 	replaced := current.ContentID
@@ -105,13 +108,20 @@ func (p publisher) checkClashes(sk *skill.Skill) error {
 	if !sk.Live() {
 		return nil
 	}
+	if sk.Collection != "" {
+		if c, err := p.Collection(sk.Collection); err != nil {
+			return err
+		} else if c.Deleted {
+			return skill.Errorf(skill.Conflict, "%s was deleted; `skillgraph move %s COLLECTION` puts the skill in another", sk.Where(), sk.ID)
+		}
+	}
 	other, err := p.Rival(sk)
 	switch {
 	case err != nil || other == nil:
 		return err
 	case other.Slug() == sk.Slug():
 		return skill.Errorf(skill.Conflict, "the name %q clashes with the skill %q: both have the slug %q; rename one, or edit the one that exists",
-			sk.Name, other.Name, sk.Slug())
+			sk.Name, sk.Qualify(other.Name), sk.Slug())
 	}
 	return skill.Errorf(skill.Conflict, "%q cannot take /%s, which runs the skill %q; set another slash", sk.Name, sk.Command(), other.Name)
 }

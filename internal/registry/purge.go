@@ -34,11 +34,11 @@ type Remnant struct {
 }
 
 // Purge erases the words of a revision and of the skill's others that have the same, or with no revision, of all.
-// An admin may purge a skill of the commons, and an owner their private one.
+// An admin may purge a shared skill, and an owner their private one.
 func (s *Session) Purge(ctx context.Context, id string, revision *int, dryRun bool) (*Purged, error) {
 	var p purge
 	err := s.write(ctx, skill.Reader, func(tx publisher) (err error) {
-		p = purge{tx: tx.Tx, user: s.User, seen: map[string]bool{}}
+		p = purge{tx: tx.Tx, viewer: s.Viewer(), seen: map[string]bool{}}
 		if p.skill, err = s.load(&tx.Reader, id, true); err != nil {
 			return err
 		}
@@ -76,7 +76,7 @@ func purgerOf(layer skill.Layer) skill.Role {
 // A purge is one in progress.
 type purge struct {
 	tx     *store.Tx
-	user   string
+	viewer skill.Viewer
 	skill  *skill.Skill
 	result Purged
 	// seen holds the digests of the files that were looked for.
@@ -161,7 +161,7 @@ func (p *purge) findRemnants(contents []skill.ContentID, rules []skill.Rule) err
 		}
 	}
 	for _, rule := range rules {
-		holder, err := p.tx.HolderOfRule(p.user, rule)
+		holder, err := p.tx.HolderOfRule(p.viewer, rule)
 		if err != nil {
 			return err
 		}
@@ -174,7 +174,7 @@ func (p *purge) findRemnants(contents []skill.ContentID, rules []skill.Rule) err
 }
 
 func (p *purge) noteHolders(id skill.ContentID, content *skill.Content) error {
-	holder, err := p.tx.HolderOfContent(p.user, id)
+	holder, err := p.tx.HolderOfContent(p.viewer, id)
 	if err != nil {
 		return err
 	}
@@ -184,7 +184,7 @@ func (p *purge) noteHolders(id skill.ContentID, content *skill.Content) error {
 			continue
 		}
 		p.seen[f.Digest] = true
-		if holder, err = p.tx.HolderOfBlob(p.user, f.Digest); err != nil {
+		if holder, err = p.tx.HolderOfBlob(p.viewer, f.Digest); err != nil {
 			return err
 		}
 		p.note(f.Path, holder)

@@ -70,9 +70,9 @@ func TestAPurgedSkillTakesThePrivateCopyThatItWasPromotedFrom(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, location string) {
 		r, ctx := start(t, location, Options{}), t.Context()
 		ada, root := signIn(t, r, "ada", skill.Editor), signIn(t, r, "root", skill.Admin)
-		importAll(t, ada, ImportOptions{Layer: skill.Private}, leaky())
+		importAll(t, ada, ImportOptions{Target: Target{Private: true}}, leaky())
 		private := idOf(ada, "a")
-		id := must(ada.PromoteSkill(ctx, private, false)).Skill.ID
+		id := must(ada.PromoteSkill(ctx, private, "", false)).Skill.ID
 		create(t, ada, skill.Commons, draft("user", "../a/SKILL.md"))
 		refused(t, failure(ada.Purge(ctx, id, nil, false)), skill.Forbidden)
 		refused(t, failure(root.Purge(ctx, private, nil, false)), skill.NotFound)
@@ -92,11 +92,11 @@ func TestAPurgeNeitherHarmsNorRevealsSomeoneElsesCopy(t *testing.T) {
 	bob, root := signIn(t, r, "bob", skill.Reader), signIn(t, r, "root", skill.Admin)
 	importAll(t, root, ImportOptions{}, leaky())
 	shared := idOf(root, "a")
-	importAll(t, bob, ImportOptions{Layer: skill.Private}, leaky())
+	importAll(t, bob, ImportOptions{Target: Target{Private: true}}, leaky())
 	same(t, must(bob.Purge(ctx, idOf(bob, "a"), nil, false)).Remnants[0], Remnant{"SKILL.md", shared, "a", 1})
 	same(t, delivered(t, root, "a", nil), "1 USER root "+leaky().Body)
 
-	importAll(t, bob, ImportOptions{Layer: skill.Private}, leaky())
+	importAll(t, bob, ImportOptions{Target: Target{Private: true}}, leaky())
 	same(t, must(root.Purge(ctx, shared, nil, false)).Remnants, nil)
 	same(t, string(must(bob.File(ctx, must(bob.View().Find("a")), secret+".txt")).Data), "key "+secret)
 }

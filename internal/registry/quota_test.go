@@ -16,7 +16,7 @@ func kibibytes(t *testing.T, s *Session) int64 {
 
 func TestAQuotaCountsTextFilesAndHistoryUntilTheyArePurged(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, location string) {
-		r, ctx, private := start(t, location, Options{Quota: 200 << 10}), t.Context(), ImportOptions{Layer: skill.Private}
+		r, ctx, private := start(t, location, Options{Quota: 200 << 10}), t.Context(), ImportOptions{Target: Target{Private: true}}
 		ada, bob := signIn(t, r, "ada", skill.Editor), signIn(t, r, "bob", skill.Reader)
 		text, file := strings.Repeat("word ", 8<<10), strings.Repeat("f", 100<<10)
 		same(t, importAll(t, ada, private, bundle("a", text, "file", file)), "CREATED")

@@ -127,7 +127,7 @@ type Health struct {
 // Health reports on the commons and the database, without touching the database.
 func (r *Registry) Health() Health {
 	now := r.state.Load()
-	commons := now.View("")
+	commons := now.View(skill.Viewer{})
 	return Health{
 		DatabaseUp: r.databaseUp(), CurrentAt: time.Unix(0, r.currentAt.Load()),
 		Position: now.Position(), Version: commons.Version(), Skills: commons.Len(), HasTokens: r.tokens.Load().byHash.Len() > 0,

@@ -2,6 +2,7 @@ package registry
 
 import (
 	"context"
+	"slices"
 
 	"github.com/skillgraph/skillgraph/internal/catalog"
 	"github.com/skillgraph/skillgraph/internal/skill"
@@ -50,15 +51,22 @@ func (s *Session) fetchRevision(ctx context.Context, number int, find func(*stor
 func (s *Session) locate(db *store.Reader, ref string) (*skill.Skill, error) {
 	live, notFound := s.View().Find(ref)
 	if notFound == nil {
-		return live.Skill, nil
+		if head := s.Unscoped().Newest(live.ID); head != nil {
+			return head.Skill, nil
+		}
+		ref = live.ID // pinned, and deleted since
 	}
-	if sk, err := db.Skill(ref); err != nil || sk != nil && sk.VisibleTo(s.User) {
+	if sk, err := db.SkillSeenBy(s.Viewer(), ref); err != nil || sk != nil {
 		return sk, err
+	}
+	locations, slug := s.View().Locations(), catalog.SlugOf(ref)
+	if location, name, qualified := s.View().Split(ref); qualified {
+		locations, slug = []skill.Location{location}, name
 	}
 	// Not the private layer first: there, a promotion leaves an archived copy that is older than the skill meant.
 	var last *skill.Skill
-	for _, owner := range []string{"", s.User} {
-		sk, err := db.Namesake(owner, catalog.SlugOf(ref))
+	for _, location := range slices.Backward(locations) {
+		sk, err := db.Namesake(location, slug)
 		if err != nil {
 			return nil, err
 		}

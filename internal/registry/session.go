@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"context"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -8,6 +9,7 @@ import (
 	"github.com/skillgraph/skillgraph/internal/budget"
 	"github.com/skillgraph/skillgraph/internal/catalog"
 	"github.com/skillgraph/skillgraph/internal/skill"
+	"github.com/skillgraph/skillgraph/internal/store"
 )
 
 // Caller is who a session acts for. The zero value is an anonymous reader of the commons.
@@ -18,14 +20,9 @@ type Caller struct {
 	TokenID string
 }
 
-// MayWrite reports whether the caller may change skills in a layer.
-func (c Caller) MayWrite(layer skill.Layer) bool { return c.Role.Includes(writerOf(layer)) }
-
-func writerOf(layer skill.Layer) skill.Role {
-	if layer == skill.Private {
-		return skill.Reader
-	}
-	return skill.Editor
+// Viewer is the caller as far as it decides what they see.
+func (c Caller) Viewer() skill.Viewer {
+	return skill.Viewer{User: c.User, Admin: c.Role.Includes(skill.Admin)}
 }
 
 // require fails unless the caller has at least the needed role.
@@ -38,14 +35,6 @@ func (c Caller) require(needed skill.Role) error {
 	}
 	return skill.Errorf(skill.Forbidden, "this needs the %s role, and %s has the %s role",
 		strings.ToLower(string(needed)), c.User, strings.ToLower(string(c.Role)))
-}
-
-// owner is the owner of the caller's skills in a layer.
-func (c Caller) owner(layer skill.Layer) string {
-	if layer == skill.Private {
-		return c.User
-	}
-	return ""
 }
 
 var (
@@ -69,7 +58,9 @@ type Session struct {
 	// NoHints leaves near names out of errors that nobody will read.
 	NoHints bool
 
-	state    atomic.Pointer[state]
+	state atomic.Pointer[state]
+	// scoped is the view of the scope in use; nil for the default one.
+	scoped   *catalog.View
 	position atomic.Int64
 	// signals gathers what the session's matches went by.
 	signals atomic.Uint32
@@ -126,13 +117,41 @@ func (c *Credential) check() error {
 	return err
 }
 
-// View is what the caller sees.
+// View is what the caller sees, in the scope that is in use.
 func (s *Session) View() *catalog.View {
-	view := s.state.Load().View(s.User)
+	view := s.scoped
+	if view == nil {
+		view = s.Unscoped()
+	}
 	if s.NoHints {
 		return view.WithoutHints()
 	}
 	return view
+}
+
+// Unscoped is what the caller sees without a scope. Callers who see the same have the same one.
+func (s *Session) Unscoped() *catalog.View { return s.state.Load().View(s.Viewer()) }
+
+// Use puts a scope, which may be nil, in use until the next call or the next write.
+func (s *Session) Use(ctx context.Context, scope *skill.Scope) (err error) {
+	if s.scoped = nil; !scope.IsDefault() {
+		s.scoped, err = s.In(ctx, scope)
+	}
+	return err
+}
+
+// In returns what the caller sees in a scope.
+func (s *Session) In(ctx context.Context, scope *skill.Scope) (*catalog.View, error) {
+	return s.state.Load().Scoped(s.Viewer(), scope, func(pins []skill.Pin) ([]skill.Skill, error) {
+		if err := s.Meter.Check(); err != nil {
+			return nil, err
+		}
+		skills, err := readFor(ctx, s, func(db *store.Reader) ([]skill.Skill, error) { return db.Pinned(s.Viewer(), pins) })
+		for i := 0; i < len(skills) && err == nil; i++ {
+			err = s.holdLoaded(skills[i].TextBytes())
+		}
+		return skills, err
+	})
 }
 
 // Serial identifies the session's snapshot within this process. A later snapshot has a greater one.

@@ -6,7 +6,6 @@ import (
 	"github.com/skillgraph/skillgraph/internal/catalog"
 	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/internal/skillmd"
-	"github.com/skillgraph/skillgraph/internal/store"
 )
 
 // Saved is a skill as a write left it, and the list's version after the write.
@@ -17,14 +16,19 @@ type Saved struct {
 	Dependents []*catalog.Entry
 }
 
-// CreateSkill adds a skill to a layer.
-func (s *Session) CreateSkill(ctx context.Context, layer skill.Layer, content skill.Content) (*Saved, error) {
-	sk := &skill.Skill{Owner: s.owner(layer)}
-	err := s.write(ctx, writerOf(layer), func(tx publisher) error { return tx.publish(sk, sk.With(content), skill.Created, nil) })
+// CreateSkill adds a skill.
+func (s *Session) CreateSkill(ctx context.Context, target Target, content skill.Content) (*Saved, error) {
+	sk := &skill.Skill{}
+	err := s.write(ctx, skill.Reader, func(tx publisher) (err error) {
+		if sk.Location, err = s.destination(&tx.Reader, target); err != nil {
+			return err
+		}
+		return tx.publish(sk, sk.With(content), skill.Created, nil)
+	})
 	if err != nil {
 		return nil, err
 	}
-	return s.saved(sk, ""), nil
+	return s.saved(sk, nil), nil
 }
 
 // UpdateSkill applies edit to a skill's content. With expectedRevision, it fails if someone else saved first.
@@ -71,6 +75,27 @@ func (s *Session) ArchiveSkill(ctx context.Context, id string) (*Saved, error) {
 	})
 }
 
+// PruneSkill archives a skill that has left its source.
+func (s *Session) PruneSkill(ctx context.Context, id string) (*Saved, error) {
+	return s.change(ctx, id, skill.Pruned, func(_ publisher, sk *skill.Skill) error {
+		sk.Archived = true
+		return nil
+	})
+}
+
+// MoveSkill puts a shared skill in another collection, with its id and its history. The caller must be able to write both.
+func (s *Session) MoveSkill(ctx context.Context, id, collection string) (*Saved, error) {
+	return s.change(ctx, id, skill.Moved, func(tx publisher, sk *skill.Skill) (err error) {
+		if sk.Owner != "" {
+			return skill.Errorf(skill.Invalid, "%q is private, and a move would show all its history; `skillgraph promote --collection` shares its newest text", sk.Name)
+		}
+		sk.Location, err = s.destination(&tx.Reader, Target{Collection: collection})
+		sk.Deleted = false
+		narrowSource(sk)
+		return err
+	})
+}
+
 // UnarchiveSkill brings an archived skill back.
 func (s *Session) UnarchiveSkill(ctx context.Context, id string) (*Saved, error) {
 	return s.change(ctx, id, skill.Unarchived, func(_ publisher, sk *skill.Skill) error {
@@ -87,9 +112,9 @@ func (s *Session) DeleteSkill(ctx context.Context, id string, expectedRevision *
 	})
 }
 
-// PromoteSkill puts one of the caller's private skills in the commons and archives the private copy.
-// A commons skill of the same name that differs is replaced only with force.
-func (s *Session) PromoteSkill(ctx context.Context, id string, force bool) (*Saved, error) {
+// PromoteSkill puts one of the caller's private skills in a collection and archives the private copy.
+// A skill of the same name there that differs is replaced only with force.
+func (s *Session) PromoteSkill(ctx context.Context, id, collection string, force bool) (*Saved, error) {
 	var shared *skill.Skill
 	err := s.write(ctx, skill.Editor, func(tx publisher) error {
 		private, err := s.load(&tx.Reader, id, false)
@@ -99,7 +124,11 @@ func (s *Session) PromoteSkill(ctx context.Context, id string, force bool) (*Sav
 		if private.Owner == "" || private.Archived {
 			return skill.Errorf(skill.Invalid, "skill %q is not a live private skill, so there is nothing to promote", private.Name)
 		}
-		if shared, err = promotionTarget(tx, private, force); err != nil {
+		location, err := s.destination(&tx.Reader, Target{Collection: collection})
+		if err != nil {
+			return err
+		}
+		if shared, err = promotionTarget(tx, location, private, force); err != nil {
 			return err
 		}
 		if err := tx.publish(shared, shared.With(private.Content), skill.Promoted, nil); err != nil {
@@ -112,20 +141,20 @@ func (s *Session) PromoteSkill(ctx context.Context, id string, force bool) (*Sav
 	if err != nil {
 		return nil, err
 	}
-	return s.saved(shared, ""), nil
+	return s.saved(shared, nil), nil
 }
 
-// promotionTarget returns the commons skill that a private one would replace, or a new one.
-func promotionTarget(tx publisher, private *skill.Skill, force bool) (*skill.Skill, error) {
-	shared, err := tx.Namesake("", private.Slug())
+// promotionTarget returns the shared skill that a private one would replace, or a new one.
+func promotionTarget(tx publisher, location skill.Location, private *skill.Skill, force bool) (*skill.Skill, error) {
+	shared, err := tx.Namesake(location, private.Slug())
 	switch {
 	case err != nil:
 		return nil, err
 	case shared == nil || !shared.Live():
-		return &skill.Skill{}, nil
+		return &skill.Skill{Location: location}, nil
 	case !force && shared.ContentID != private.ContentID:
-		return nil, skill.Errorf(skill.Conflict, "the commons already has a different %q (revision %d, by %s); --force replaces it, and its history stays",
-			shared.Name, shared.Number, shared.Author)
+		return nil, skill.Errorf(skill.Conflict, "%s already has a different %q (revision %d, by %s); --force replaces it, and its history stays",
+			location.Where(), shared.Name, shared.Number, shared.Author)
 	}
 	return tx.Skill(shared.ID)
 }
@@ -133,16 +162,16 @@ func promotionTarget(tx publisher, private *skill.Skill, force bool) (*skill.Ski
 // change loads a skill that the caller may write, and saves what mutate makes of it.
 func (s *Session) change(ctx context.Context, id string, action skill.Action, mutate func(publisher, *skill.Skill) error) (*Saved, error) {
 	var sk *skill.Skill
-	var formerSlug string
+	var former skill.Skill
 	err := s.write(ctx, skill.Reader, func(tx publisher) (err error) {
-		if sk, err = s.load(&tx.Reader, id, action == skill.Restored || action == skill.Reset); err != nil {
+		if sk, err = s.load(&tx.Reader, id, action == skill.Restored || action == skill.Reset || action == skill.Moved); err != nil {
 			return err
 		}
-		if err := s.require(writerOf(sk.Layer())); err != nil {
+		if err := s.authorize(&tx.Reader, sk.Location); err != nil {
 			return err
 		}
 		next := *sk
-		formerSlug = sk.Slug()
+		former = *sk
 		if err := mutate(tx, &next); err != nil {
 			return err
 		}
@@ -151,21 +180,17 @@ func (s *Session) change(ctx context.Context, id string, action skill.Action, mu
 	if err != nil {
 		return nil, err
 	}
-	return s.saved(sk, formerSlug), nil
+	return s.saved(sk, &former), nil
 }
 
-// load returns a skill that the caller may see. Someone else's private skill is as if it did not exist.
-func (s *Session) load(db *store.Reader, id string, includeDeleted bool) (*skill.Skill, error) {
-	sk, err := db.Skill(id)
-	if err == nil && (sk == nil || !sk.VisibleTo(s.User) || sk.Deleted && !includeDeleted) {
-		return nil, skill.Errorf(skill.NotFound, "no skill has the id %s", skill.Quote(id))
-	}
-	return sk, err
-}
-
-func (s *Session) saved(sk *skill.Skill, formerSlug string) *Saved {
+// saved reports on a write. former is the skill as it was; nil for a new one.
+func (s *Session) saved(sk, former *skill.Skill) *Saved {
 	view := s.View()
-	return &Saved{Skill: view.Resolve(sk), Version: view.Version(), Dependents: view.Dependents(formerSlug)}
+	saved := &Saved{Skill: view.Resolve(sk), Version: view.Version()}
+	if former != nil {
+		saved.Dependents = view.Dependents(former.Location, former.Slug())
+	}
+	return saved
 }
 
 func checkRevision(sk *skill.Skill, expected *int) error {

@@ -16,7 +16,7 @@ func TestAWriteIsSeenByTheNextReadAndSurvivesARestart(t *testing.T) {
 			Name: "写 Spec", Description: "d", NotFor: "n", Body: "b\r\n", ToolWhitelist: []string{"z", "a"}, AppliesTo: []string{"spec"},
 			UserFacing: true, UserOnly: true, Slash: "go", Frontmatter: `{"nul":"\u0000","v":1.10}`,
 		}
-		saved := must(s.CreateSkill(t.Context(), skill.Commons, content))
+		saved := must(s.CreateSkill(t.Context(), Target{}, content))
 		for _, view := range []*catalog.View{s.View(), local(t, location).View()} {
 			same(t, must(view.Find("写-spec")).Content(), &content)
 			same(t, must(view.Find("写-spec")).Skill, saved.Skill.Skill)
@@ -51,8 +51,8 @@ func TestALayersLiveSkillsShareNoSlugOrToken(t *testing.T) {
 		}
 		first := create(t, s, skill.Commons, command("Web Research"))
 		other := create(t, s, skill.Commons, draft("other", ""))
-		refused(t, failure(s.CreateSkill(ctx, skill.Commons, draft("web_research", ""))), skill.Conflict, `"Web Research"`, `"web_research"`)
-		refused(t, failure(s.CreateSkill(ctx, skill.Commons, command("second"))), skill.Conflict, "/go", `"Web Research"`)
+		refused(t, failure(s.CreateSkill(ctx, Target{}, draft("web_research", ""))), skill.Conflict, `"Web Research"`, `"web_research"`)
+		refused(t, failure(s.CreateSkill(ctx, Target{}, command("second"))), skill.Conflict, "/go", `"Web Research"`)
 		refused(t, failure(s.UpdateSkill(ctx, other, nil, func(c *skill.Content) { c.Name = "web-research" })), skill.Conflict)
 		create(t, s, skill.Private, command("Web Research"))
 
@@ -93,18 +93,18 @@ func TestPromotingSharesASkillWholeAndArchivesThePrivateCopy(t *testing.T) {
 		ada, bob := signIn(t, r, "ada", skill.Editor), signIn(t, r, "bob", skill.Editor)
 		b := bundle("a", "mine", "run.sh", "ls")
 		b.UserFacing, b.Slash = true, "go"
-		importAll(t, ada, ImportOptions{Layer: skill.Private}, b)
+		importAll(t, ada, ImportOptions{Target: Target{Private: true}}, b)
 		private := idOf(ada, "a")
 
-		shared := must(ada.PromoteSkill(ctx, private, false)).Skill
+		shared := must(ada.PromoteSkill(ctx, private, "", false)).Skill
 		same(t, shared.Content(), &b.Content)
 		same(t, must(ada.View().ByID(private)).Archived, true)
 		must(bob.UpdateSkill(ctx, shared.ID, nil, withBody("bob's")))
 		same(t, listing(ada), map[string]string{"a": "bob's"})
 		same(t, string(must(bob.File(ctx, must(bob.View().Find("a")), "run.sh")).Data), "ls")
 		same(t, actions(t, bob, "a"), "PROMOTED UPDATED")
-		refused(t, failure(ada.PromoteSkill(ctx, private, false)), skill.Invalid)
-		refused(t, failure(ada.PromoteSkill(ctx, shared.ID, false)), skill.Invalid)
+		refused(t, failure(ada.PromoteSkill(ctx, private, "", false)), skill.Invalid)
+		refused(t, failure(ada.PromoteSkill(ctx, shared.ID, "", false)), skill.Invalid)
 
 		must(bob.DeleteSkill(ctx, shared.ID, nil))
 		same(t, actions(t, must(ada.Renew()), "a"), "PROMOTED UPDATED DELETED")
@@ -114,22 +114,22 @@ func TestPromotingSharesASkillWholeAndArchivesThePrivateCopy(t *testing.T) {
 func TestPromotingOverADifferentSkillNeedsForce(t *testing.T) {
 	s, ctx := local(t, storetest.SQLite(t)), t.Context()
 	shared := create(t, s, skill.Commons, draft("a", "team's"))
-	must(s.PromoteSkill(ctx, create(t, s, skill.Private, draft("a", "team's")), false))
+	must(s.PromoteSkill(ctx, create(t, s, skill.Private, draft("a", "team's")), "", false))
 
 	private := create(t, s, skill.Private, draft("a", "mine"))
-	refused(t, failure(s.PromoteSkill(ctx, private, false)), skill.Conflict, "force")
+	refused(t, failure(s.PromoteSkill(ctx, private, "", false)), skill.Conflict, "force")
 	same(t, idOf(s, "a"), private)
-	must(s.PromoteSkill(ctx, private, true))
+	must(s.PromoteSkill(ctx, private, "", true))
 	same(t, []string{idOf(s, "a"), listing(s)["a"], actions(t, s, "a")}, []string{shared, "mine", "CREATED PROMOTED"})
 }
 
 func TestSomeoneElsesPrivateSkillIsAsIfItDidNotExist(t *testing.T) {
 	r, ctx := start(t, storetest.SQLite(t), Options{}), t.Context()
 	ada := signIn(t, r, "ada", skill.Reader)
-	importAll(t, ada, ImportOptions{Layer: skill.Private}, bundle("secret", "", "f", "x"))
+	importAll(t, ada, ImportOptions{Target: Target{Private: true}}, bundle("secret", "", "f", "x"))
 	id, admin := idOf(ada, "secret"), signIn(t, r, "root", skill.Admin)
 	for _, err := range []error{
-		failure(admin.UpdateSkill(ctx, id, nil, withBody("x"))), failure(admin.DeleteSkill(ctx, id, nil)), failure(admin.PromoteSkill(ctx, id, true)),
+		failure(admin.UpdateSkill(ctx, id, nil, withBody("x"))), failure(admin.DeleteSkill(ctx, id, nil)), failure(admin.PromoteSkill(ctx, id, "", true)),
 		failure(admin.RestoreSkill(ctx, id, 1, nil)), failure(admin.ResetSkill(ctx, id)), failure(admin.Fetch(ctx, id, new(1))), failure(admin.FetchByID(ctx, id, new(1))),
 		failure(admin.History(ctx, id, 1, 0)), failure(admin.History(ctx, "secret", 1, 0)), failure(admin.Diff(ctx, id, nil, nil)),
 	} {

@@ -18,7 +18,7 @@ func TestTheFirstTokenEndsTheLocalUserForGood(t *testing.T) {
 		token, secret, err := s.Tokens().Create(ctx, skill.LocalUser, skill.Admin, nil)
 		same(t, err, nil)
 		refused(t, failure(r.Authenticate("")), skill.Unauthenticated)
-		refused(t, failure(s.CreateSkill(ctx, skill.Commons, draft("a", ""))), skill.Unauthenticated)
+		refused(t, failure(s.CreateSkill(ctx, Target{}, draft("a", ""))), skill.Unauthenticated)
 
 		admin := must(r.Authenticate(secret))
 		same(t, listing(admin), map[string]string{"mine": "kept"})
@@ -45,17 +45,17 @@ func TestPublicReadOpensOnlyTheCommonsAndOnlyForReading(t *testing.T) {
 	create(t, ada, skill.Private, draft("secret", ""))
 	anonymous := must(r.Authenticate(""))
 	same(t, listing(anonymous), map[string]string{"shared": ""})
-	refused(t, failure(anonymous.CreateSkill(t.Context(), skill.Private, draft("a", ""))), skill.Unauthenticated)
+	refused(t, failure(anonymous.CreateSkill(t.Context(), Target{Private: true}, draft("a", ""))), skill.Unauthenticated)
 }
 
 func TestRevokingATokenEndsItsWritesAtOnceAndThenItsStreams(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, location string) {
 		r, ctx := start(t, location, Options{}), t.Context()
 		ada := signIn(t, r, "ada", skill.Editor)
-		changes := ada.Watch(ctx, false)
+		changes := ada.Watch(ctx, nil, nil, false).Changes
 		<-changes
 		must(OperatorTokens(r.store).Revoke(ctx, ada.TokenID))
-		refused(t, failure(ada.CreateSkill(ctx, skill.Commons, draft("a", ""))), skill.Unauthenticated, "revoked")
+		refused(t, failure(ada.CreateSkill(ctx, Target{}, draft("a", ""))), skill.Unauthenticated, "revoked")
 		refused(t, ada.Ended(ctx), skill.Unauthenticated, "revoked")
 		same(t, <-changes, nil)
 		refused(t, failure(OperatorTokens(r.store).Revoke(ctx, "tk_\x00")), skill.NotFound)
@@ -70,6 +70,6 @@ func TestATokenEndsWhenItExpires(t *testing.T) {
 		ada := must(r.Authenticate(secret))
 		refused(t, ada.Ended(ctx), skill.Unauthenticated, "expired")
 		refused(t, failure(r.Authenticate(secret)), skill.Unauthenticated, "expired")
-		refused(t, failure(ada.CreateSkill(ctx, skill.Commons, draft("a", ""))), skill.Unauthenticated, "expired")
+		refused(t, failure(ada.CreateSkill(ctx, Target{}, draft("a", ""))), skill.Unauthenticated, "expired")
 	})
 }

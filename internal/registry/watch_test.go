@@ -16,7 +16,7 @@ import (
 func TestASlowReaderHoldsUpNobodyAndGetsTheNewestStateAsOneChange(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s, ctx := local(t, storetest.SQLite(t)), t.Context()
-		slow, quick := s.Watch(ctx, false), s.Watch(ctx, false)
+		slow, quick := s.Watch(ctx, nil, nil, false).Changes, s.Watch(ctx, nil, nil, false).Changes
 		same(t, []string{(<-slow).Version, (<-quick).Version}, []string{s.View().Version(), s.View().Version()})
 		for _, name := range []string{"a", "b", "c"} {
 			create(t, s, skill.Commons, draft(name, ""))
@@ -33,7 +33,7 @@ func TestAWatchIsSilentAboutWhatItsCallerDoesNotSee(t *testing.T) {
 		r, ctx := start(t, storetest.SQLite(t), Options{}), t.Context()
 		ada, bob := signIn(t, r, "ada", skill.Editor), signIn(t, r, "bob", skill.Reader)
 		create(t, ada, skill.Commons, draft("a", "Use `tidy`."))
-		plain, deep := bob.Watch(ctx, false), bob.Watch(ctx, true)
+		plain, deep := bob.Watch(ctx, nil, nil, false).Changes, bob.Watch(ctx, nil, nil, true).Changes
 		<-plain
 		<-deep
 		create(t, ada, skill.Private, draft("secret", "Use `tidy`."))
@@ -52,7 +52,7 @@ func TestAWatchIsSilentAboutWhatItsCallerDoesNotSee(t *testing.T) {
 func TestAStreamEndsWithItsContextOrTheRegistry(t *testing.T) {
 	s := local(t, storetest.SQLite(t))
 	ctx, cancel := context.WithCancel(t.Context())
-	changes := s.Watch(ctx, false)
+	changes := s.Watch(ctx, nil, nil, false).Changes
 	<-changes
 	cancel()
 	same(t, <-changes, nil)
@@ -63,7 +63,7 @@ func TestAStreamEndsWithItsContextOrTheRegistry(t *testing.T) {
 func TestAWriteThroughOneRegistryReachesAnother(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, location string) {
 		here, there, ctx := local(t, location), local(t, location), t.Context()
-		changes := there.Watch(ctx, false)
+		changes := there.Watch(ctx, nil, nil, false).Changes
 		<-changes
 		id := create(t, here, skill.Commons, draft("a", "1"))
 		same(t, (<-changes).Version, here.View().Version())
@@ -92,7 +92,7 @@ func TestConcurrentWritesThroughTwoRegistriesLoseNothing(t *testing.T) {
 			group.Go(func() {
 				s := must(replicas[i%2].Renew())
 				must(s.UpdateSkill(t.Context(), id, nil, func(c *skill.Content) { c.Body += "x" }))
-				if _, err := s.CreateSkill(t.Context(), skill.Commons, draft("contested", fmt.Sprint(i))); err != nil && !skill.Is(err, skill.Conflict) {
+				if _, err := s.CreateSkill(t.Context(), Target{}, draft("contested", fmt.Sprint(i))); err != nil && !skill.Is(err, skill.Conflict) {
 					t.Error(err)
 				}
 				same(t, len(listing(s)), 2)

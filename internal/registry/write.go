@@ -56,6 +56,7 @@ func (s *Session) commit(ctx context.Context, known analyses, fn func(publisher)
 		}
 	}
 	s.state.Store(r.state.Load())
+	s.scoped = nil
 	return nil
 }
 

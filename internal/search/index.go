@@ -43,7 +43,7 @@ func (x Index[T]) Edit(remove []string, add []Addition[T]) Index[T] {
 	var parts []part[T]
 	for _, p := range append(x.without(remove), build(add)...) {
 		const removedShare = 8 // each removed document slows every query a little
-		if len(p.removed)*removedShare > len(p.members) {
+		if p.absent*removedShare > len(p.members) {
 			p = p.compacted()
 		}
 		for n := len(parts); n > 0 && parts[n-1].shouldMerge(&p); n-- {
@@ -60,25 +60,39 @@ func (x Index[T]) Edit(remove []string, add []Addition[T]) Index[T] {
 func (x Index[T]) Compacted() Index[T] {
 	parts := slices.Clone(x.parts)
 	for i, p := range parts {
-		if len(p.removed) > 0 {
+		if p.absent > 0 {
 			parts[i] = p.compacted()
 		}
 	}
 	return Index[T]{parts}
 }
 
-// Overlay returns an index of x without the named items, and with all of top. It shares the postings of both.
-func (x Index[T]) Overlay(hide []string, top Index[T]) Index[T] {
-	return Index[T]{append(x.without(hide), top.parts...)}
+// Join returns an index of the items of several. It shares their postings.
+func Join[T Item](indexes ...Index[T]) (joined Index[T]) {
+	for _, x := range indexes {
+		joined.parts = append(joined.parts, x.parts...)
+	}
+	return joined
+}
+
+// Without returns x without the named items. It shares x's postings.
+func (x Index[T]) Without(names []string) Index[T] { return Index[T]{x.without(names)} }
+
+// Only returns x with none but the named items. It shares x's postings.
+func (x Index[T]) Only(names []string) (only Index[T]) {
+	for _, p := range x.parts {
+		if slots := p.slotsOf(names); len(slots) > 0 {
+			only.parts = append(only.parts, p.only(slots))
+		}
+	}
+	return only
 }
 
 func (x Index[T]) without(names []string) []part[T] {
 	parts := slices.Clone(x.parts)
-	for _, name := range names {
-		for i, p := range parts {
-			if slot, ok := p.slots[name]; ok && p.has(slot) {
-				parts[i] = p.without(slot)
-			}
+	for i, p := range parts {
+		if slots := p.slotsOf(names); len(slots) > 0 {
+			parts[i] = p.without(slots)
 		}
 	}
 	return parts

@@ -76,7 +76,7 @@ func TestAnOverlayRanksExactlyAsAFreshIndexAndLeavesItsBaseAlone(t *testing.T) {
 		live := map[string]*doc{}
 		apply(live, nil, below)
 		base := indexOf(below...)
-		overlay := base.Overlay(apply(live, nil, top), indexOf(top...))
+		overlay := Join(base.Without(apply(live, nil, top)), indexOf(top...))
 		if diff := cmp.Diff(results(indexOf(slices.Collect(maps.Values(live))...), task), results(overlay, task)); diff != "" {
 			t.Fatalf("(-fresh +overlay)\n%s", diff)
 		}

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"math"
 	"slices"
 	"sort"
 )
@@ -8,22 +9,48 @@ import (
 // A part is a segment less the documents that were removed since it was built.
 type part[T Item] struct {
 	*segment[T]
-	// removed lists the slots, and gone marks them; it is nil while there are none. Both are copied before they change.
+	// gone marks their slots, and absent counts them. It is nil while there are none, and is copied before it changes.
+	gone   *[maxSegment / 64]uint64
+	absent int
+	// removed lists the slots, unless the part was cut down to a few.
 	removed []int
-	gone    *[maxSegment / 64]uint64
 }
 
-func (p *part[T]) live() int { return len(p.members) - len(p.removed) }
+func (p *part[T]) live() int { return len(p.members) - p.absent }
 
 func (p *part[T]) has(slot int) bool { return p.gone == nil || p.gone[slot>>6]>>(slot&63)&1 == 0 }
 
-func (p *part[T]) without(slot int) part[T] {
+// slotsOf returns the slots of those named documents that are live here, each once.
+func (p *part[T]) slotsOf(names []string) (slots []int) {
+	for _, name := range names {
+		if slot, ok := p.slots[name]; ok && p.has(slot) {
+			slots = append(slots, slot)
+		}
+	}
+	slices.Sort(slots)
+	return slices.Compact(slots)
+}
+
+func (p *part[T]) without(slots []int) part[T] {
 	var gone [maxSegment / 64]uint64
 	if p.gone != nil {
 		gone = *p.gone
 	}
-	gone[slot>>6] |= 1 << (slot & 63)
-	return part[T]{p.segment, append(slices.Clip(p.removed), slot), &gone}
+	for _, slot := range slots {
+		gone[slot>>6] |= 1 << (slot & 63)
+	}
+	return part[T]{p.segment, &gone, p.absent + len(slots), slices.Concat(p.removed, slots)}
+}
+
+func (p *part[T]) only(slots []int) part[T] {
+	var gone [maxSegment / 64]uint64
+	for i := range gone {
+		gone[i] = math.MaxUint64
+	}
+	for _, slot := range slots {
+		gone[slot>>6] &^= 1 << (slot & 63)
+	}
+	return part[T]{segment: p.segment, gone: &gone, absent: len(p.members) - len(slots)}
 }
 
 // count returns how many live documents hold a term, given its postings, and how many of them in their name.
@@ -37,7 +64,7 @@ func (p *part[T]) count(postings []posting) (holders, named int) {
 func (p *part[T]) liveAmong(postings []posting) int {
 	const postingsPerSearch = 64 // a search costs about as much as reading so many
 	live := len(postings)
-	if len(p.removed)*postingsPerSearch > len(postings) {
+	if p.absent*postingsPerSearch > len(postings) || p.absent > len(p.removed) {
 		for i := range postings {
 			slot := postings[i].slot()
 			live -= int(p.gone[slot>>6] >> (slot & 63) & 1)

@@ -10,11 +10,12 @@ type Kind string
 
 // The kinds in the change log.
 const (
-	KindSkill  Kind = "SKILL"
-	KindTool   Kind = "TOOL"
-	KindRule   Kind = "RULE"
-	KindSchema Kind = "SCHEMA"
-	KindToken  Kind = "TOKEN"
+	KindSkill      Kind = "SKILL"
+	KindTool       Kind = "TOOL"
+	KindRule       Kind = "RULE"
+	KindSchema     Kind = "SCHEMA"
+	KindToken      Kind = "TOKEN"
+	KindCollection Kind = "COLLECTION"
 )
 
 // Action is what a change did.
@@ -35,6 +36,9 @@ const (
 	Revoked    Action = "REVOKED"
 	// RuleChanged makes a revision of a skill because a rule that it uses was written or deleted.
 	RuleChanged Action = "RULE_CHANGED"
+	Moved       Action = "MOVED"
+	// Pruned archives a skill because it left its source. An import brings such a one back.
+	Pruned Action = "PRUNED"
 	// Purged is only in the change log: it makes no revision.
 	Purged Action = "PURGED"
 )
@@ -49,9 +53,9 @@ type Change struct {
 	Name  string
 	Actor string
 	At    time.Time
-	// Owner is that of a private skill.
-	Owner string
-	Was   Listing
+	// Location is that of a skill. One that moves has an entry in each.
+	Location
+	Was Listing
 }
 
 // Listing is how a skill stands in lists. The zero value is that of one that is not live.
@@ -96,6 +100,8 @@ type Delta struct {
 	Skills []Skill
 	// Analyses holds those of the skills' contents that are known. A skill that has one here needs no body.
 	Analyses map[ContentID]Analysis
+	// Collections holds those that were written, deleted ones included.
+	Collections []Collection
 	// Definitions holds those that were written.
 	Definitions
 	DeletedRules, DeletedSchemas []string

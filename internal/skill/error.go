@@ -25,6 +25,8 @@ type Error struct {
 	Code    Code
 	Message string
 	Cause   error
+	// Scope is set if the caller's scope is at fault.
+	Scope *ScopeProblem
 }
 
 // Errorf returns an Error with a formatted message.

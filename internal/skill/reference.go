@@ -33,6 +33,14 @@ func (r Reference) Keys() []string {
 	return []string{Slug(r.Name)}
 }
 
+// Collection returns the name before the colon of COLLECTION:NAME, as a slug; it is empty for a plain name.
+func (r Reference) Collection() string {
+	if collection, _, qualified := strings.Cut(r.Name, ":"); qualified {
+		return Slug(collection)
+	}
+	return ""
+}
+
 // Declared returns the references that the author stated: in the frontmatter, by a rule's marker or by a path.
 func (c *Content) Declared() []Reference {
 	found := referenceSet{own: c.Slug(), declaredOnly: true}

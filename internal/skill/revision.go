@@ -14,9 +14,20 @@ type Revision struct {
 	Origin    Origin
 	Author    string
 	CreatedAt time.Time
+	// Commit is the one in the skill's source that the content came from; empty if none.
+	Commit string
 	// PurgedBy is who erased the revision's words; empty if nobody did. A purged revision has only the skill's name.
 	PurgedBy string
 }
 
 // Purged reports whether the revision's words were erased.
 func (r *Revision) Purged() bool { return r.PurgedBy != "" }
+
+// WordsDigest covers all that the revision fixes: its content, with its files, and its rules' texts. Lock files hold it: never change it.
+func (r *Revision) WordsDigest() string {
+	words := string(r.ContentID)
+	for _, rule := range r.Rules {
+		words += "\n" + rule.Fingerprint()
+	}
+	return Digest([]byte(words))
+}

@@ -57,7 +57,7 @@ func (o Offer) summary() string {
 // HowToGet is the step by which the reader fetches the skill.
 func (d *Delivery) HowToGet() string {
 	if d.Audience == Agent {
-		return "call get_skill with the name " + Slug(d.Name)
+		return "call get_skill with the name " + d.Ref()
 	}
-	return "run: skillgraph get " + Slug(d.Name)
+	return "run: skillgraph get " + d.Ref()
 }

@@ -17,7 +17,7 @@ const (
 // Layer says who sees a skill.
 type Layer string
 
-// Everyone sees the Commons; only its owner sees a Private skill.
+// A skill of any collection is in the layer Commons. Only its owner sees a Private one.
 const (
 	Commons Layer = "COMMONS"
 	Private Layer = "PRIVATE"
@@ -40,14 +40,18 @@ const ReservedCommand = "goal"
 type Skill struct {
 	Revision
 	ID string
-	// Owner is the user whose private layer holds the skill; empty in the commons.
-	Owner    string
+	Location
 	Archived bool
 	Deleted  bool
 	// Seed is the slug of the built-in that this skill began as.
 	Seed string
 	// Imported is the content that an import last brought here.
 	Imported ContentID
+	// Source is where that import read it, and SourcePath its folder there. Source is nil if that is not known.
+	Source     *Source
+	SourcePath string
+	// ImportedInto is the collection that the import named. The skill may have been moved since.
+	ImportedInto CollectionID
 }
 
 // With returns the skill with another content, as it is to be published.
@@ -57,13 +61,16 @@ func (s *Skill) With(content Content) Skill {
 	return next
 }
 
-// Layer is the layer that holds the skill.
-func (s *Skill) Layer() Layer {
-	if s.Owner == "" {
-		return Commons
+// Sourced returns where the skill came from; nil if that is not known.
+func (s *Skill) Sourced() *Sourced {
+	if s.Source == nil {
+		return nil
 	}
-	return Private
+	return &Sourced{Source: *s.Source, Path: s.SourcePath, Commit: s.Commit}
 }
+
+// QualifiedName finds the skill from anywhere.
+func (s *Skill) QualifiedName() string { return s.Qualify(s.Name) }
 
 // Live reports whether the skill is neither archived nor deleted.
 func (s *Skill) Live() bool { return !s.Archived && !s.Deleted }
@@ -75,9 +82,6 @@ func (s *Skill) Listing() Listing {
 	}
 	return Listing{Name: s.Name, UserOnly: s.UserOnly}
 }
-
-// VisibleTo reports whether user may know that the skill exists.
-func (s *Skill) VisibleTo(user string) bool { return s.Owner == "" || s.Owner == user }
 
 // Distinct trims names and drops blank and repeated ones, keeping the order.
 func Distinct(names []string) []string {

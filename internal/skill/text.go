@@ -76,3 +76,22 @@ func IsText(text string) bool {
 func Brief(text string, limit int) string {
 	return Shorten(OneLine(Shorten(text, 4*limit)), limit)
 }
+
+// Lines returns the lines that some texts have, trimmed.
+func Lines(texts ...string) map[string]bool {
+	lines := map[string]bool{}
+	for line := range strings.Lines(strings.Join(texts, "\n")) {
+		lines[strings.TrimSpace(line)] = true
+	}
+	return lines
+}
+
+// SharedBytes measures the lines that two sets both have.
+func SharedBytes(a, b map[string]bool) (shared int) {
+	for line := range a {
+		if b[line] {
+			shared += len(line)
+		}
+	}
+	return shared
+}

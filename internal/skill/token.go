@@ -49,13 +49,23 @@ type Token struct {
 	RevokedAt *time.Time
 }
 
+// ValidateUser reports why nobody can have a name.
+func ValidateUser(name string) error {
+	switch {
+	case len(name) > MaxNameLength || !userName.MatchString(name):
+		return Errorf(Invalid, "the user name %s must be letters and digits, with . _ @ + - after the first", Quote(name))
+	case Slug(name) == SeedAuthor:
+		return Errorf(Invalid, "the user name %q is reserved for the built-ins", name)
+	}
+	return nil
+}
+
 // Validate reports why the token cannot be made.
 func (t *Token) Validate() error {
+	if err := ValidateUser(t.User); err != nil {
+		return err
+	}
 	switch {
-	case len(t.User) > MaxNameLength || !userName.MatchString(t.User):
-		return Errorf(Invalid, "the user name %s must be letters and digits, with . _ @ + - after the first", Quote(t.User))
-	case Slug(t.User) == SeedAuthor:
-		return Errorf(Invalid, "the user name %q is reserved for the built-ins", t.User)
 	case !slices.Contains(roles, t.Role):
 		return Errorf(Invalid, "the role %s is not reader, editor or admin", Quote(string(t.Role)))
 	case t.ExpiresAt != nil && !t.ExpiresAt.After(t.CreatedAt):

@@ -23,6 +23,7 @@ func ParseValue(data []byte) (skill.JSON, error) {
 	if err != nil {
 		return "", err
 	}
+	text = Unpaste(text)
 	const mostBrackets = 50_000 // the parser of JSON with comments recurses without a bound
 	if strings.Count(text, "[")+strings.Count(text, "{") > mostBrackets {
 		return "", skill.Errorf(skill.TooLarge, "the file has more than %d lists and objects", mostBrackets)
@@ -43,7 +44,7 @@ func parseYAML(text string) (skill.JSON, error) {
 	case errors.Is(err, io.EOF):
 		return "", skill.Errorf(skill.Invalid, "the file is empty")
 	case err != nil:
-		return "", skill.Errorf(skill.Invalid, "neither JSON nor YAML: %v", err)
+		return "", ExplainYAML(text, err)
 	}
 	for err := documents.Decode(&more); !errors.Is(err, io.EOF); err = documents.Decode(&more) {
 		if err != nil || more.Content[0].Tag != "!!null" {

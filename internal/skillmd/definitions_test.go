@@ -31,7 +31,7 @@ func TestToolsAreReadFromASeedFileOrAnyWrappingOfAnMCPReply(t *testing.T) {
 
 func TestABadToolFileIsRefusedWithItsCause(t *testing.T) {
 	for text, want := range map[string]string{
-		"": "the file is empty", "a: [": "neither JSON nor YAML", `{"error":{"code":1}}`: `no list under "tools"`,
+		"": "the file is empty", "a: [": "not valid YAML", `{"error":{"code":1}}`: `no list under "tools"`,
 		"- name: a\n- name: b c": "tool 2: the tool name", "- name: a\n- name: a": `tool 2: "a" is defined twice`,
 		"- {name: a, inputSchema: 1}": "must be a JSON object",
 	} {

@@ -1,15 +1,12 @@
 package skillmd
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -34,9 +31,25 @@ type header struct {
 // Path names the skill's SKILL.md as the user would type it.
 func (f *Folder) Path() string { return f.tree.show(f.document) }
 
+// Location is where the skill is on disk: its folder, or its file if that has no folder of its own. It is empty in an archive.
+func (f *Folder) Location() string {
+	if f.tree.dir == "" {
+		return ""
+	}
+	return f.tree.real(f.InTree())
+}
+
+// InTree is Location as seen from the tree's root.
+func (f *Folder) InTree() string {
+	if !f.bundles {
+		return f.document
+	}
+	return f.dir()
+}
+
 // Read parses the skill's SKILL.md.
 func (f *Folder) Read() (*Document, error) {
-	if _, reason := f.tree.stat(f.document); reason != "" {
+	if _, reason := f.tree.stat(f.document); reason != "" && reason != gitIgnores { // a search passes over those, so this one was named
 		return nil, refusal(skill.Invalid, f.Path(), 0, reason)
 	}
 	data, err := f.tree.read(f.document, 2*MaxFileBytes+2) // UTF-16 takes up to twice the room
@@ -69,6 +82,12 @@ func (f *Folder) dir() string { return path.Dir(f.document) }
 func (f *Folder) claims(name string) bool {
 	inSkill, _ := skill.Within(f.dir(), name)
 	return slices.Contains(f.readHeader().ownFiles, inSkill)
+}
+
+// listsIgnored reports whether the skill's export lists a path that git ignores, or something under it.
+func (f *Folder) listsIgnored(name string) bool {
+	inSkill, _ := skill.Within(f.dir(), name)
+	return slices.ContainsFunc(f.readHeader().ownFiles, func(own string) bool { return strings.HasPrefix(own+"/", inSkill+"/") })
 }
 
 // skillAround returns the other skill that a path lies in; nil if there is none, or if that also holds this skill.
@@ -123,124 +142,13 @@ func (f *Folder) locate(err error) Finding {
 	return finding
 }
 
-type bundler struct {
-	*Folder
-	bundle  *skill.Bundle
-	skipped []Finding
-	room    int
-	folders int
-	// nested has the folders of other skills inside this one, and linked those of them that are bundled all the same.
-	nested, linked []string
-}
-
-// add bundles the folder at dir, a path inside the skill. The folders above it are there to notice a loop of links.
-func (b *bundler) add(dir string, above []fs.FileInfo) error {
-	here := path.Join(path.Dir(b.document), dir)
-	entries, err := fs.ReadDir(b.tree.files, here)
-	if err != nil {
-		return unreadable(b.tree.show(here), err)
-	}
-	self, _ := fs.Stat(b.tree.files, here)
-	switch {
-	case slices.ContainsFunc(above, func(other fs.FileInfo) bool { return os.SameFile(other, self) }):
-		b.skipped = append(b.skipped, b.tree.skipped(here, "it is a link to a folder that holds it"))
-		return nil
-	case dir != "." && documentIn(entries) != "" && !isResourceFolder(strings.Split(dir, "/")[0]) && !b.claims(here) && !slices.Contains(b.linked, dir):
-		b.nested = append(b.nested, dir)
-		return nil
-	}
-	if b.folders++; b.folders > 4*skill.MaxFiles {
-		return b.locate(skill.Errorf(skill.TooLarge, "the skill has more than %d folders", 4*skill.MaxFiles))
-	}
-	for _, entry := range entries {
-		name := path.Join(here, entry.Name())
-		switch info, reason := b.statOwn(name); {
-		case name == b.document:
-		case reason != "":
-			b.skipped = append(b.skipped, b.tree.skipped(name, reason))
-		case info.IsDir():
-			err = b.add(path.Join(dir, entry.Name()), append(above, self))
-		default:
-			err = b.addFile(name, path.Join(dir, entry.Name()), info)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// statOwn is the tree's stat, but it takes the litter that an export lists, unless that is a link.
-func (b *bundler) statOwn(name string) (fs.FileInfo, string) {
-	if litter(path.Base(name)) != "" && b.claims(name) {
-		if info, err := fs.Lstat(b.tree.files, name); err == nil && (info.IsDir() || info.Mode().IsRegular()) {
-			return info, ""
-		}
-	}
-	return b.tree.stat(name)
-}
-
-// addNested bundles the nested skills that the skill has a path into, and names the others.
-func (b *bundler) addNested() error {
-	for at := slices.IndexFunc(b.nested, b.linksTo); at >= 0; at = slices.IndexFunc(b.nested, b.linksTo) {
-		dir := b.nested[at]
-		b.nested, b.linked = slices.Delete(b.nested, at, at+1), append(b.linked, dir)
-		if err := b.add(dir, nil); err != nil {
-			return err
-		}
-	}
-	for _, dir := range b.nested {
-		b.skipped = append(b.skipped, b.tree.skipped(path.Join(b.dir(), dir), "it is a skill of its own, and no part of the one around it"))
-	}
-	return nil
-}
-
-func (b *bundler) linksTo(dir string) bool {
-	link := regexp.MustCompile(`(?:^|[^\w-])` + regexp.QuoteMeta(dir) + `/|\((?:\./)?` + regexp.QuoteMeta(dir) + `\)`)
-	return link.MatchString(b.bundle.Body) || slices.ContainsFunc(b.bundle.Files, func(f skill.File) bool {
-		data := b.bundle.Blobs[f.Digest]
-		return bytes.Contains(data, []byte(dir)) && link.Match(data)
-	})
-}
-
-func (b *bundler) warnOfNames() {
-	for _, f := range b.bundle.Files {
-		if problem := nameProblem(f.Path); problem != "" {
-			b.skipped = append(b.skipped, Finding{File: b.tree.show(path.Join(b.dir(), f.Path)), Message: problem})
-		}
-	}
-}
-
-// nameProblem says where a bundled file cannot go; empty if it can go anywhere.
-func nameProblem(name string) string {
-	switch {
-	case skill.WindowsRefuses(name):
-		return "Windows cannot write a file of this name, so the skill will lack it there; rename it"
-	case skill.BreaksURL(name):
-		return "OpenCode cannot download a file with # or % in its name, so the skill will lack it there; rename it"
-	}
-	return ""
-}
-
-func (b *bundler) addFile(name, inSkill string, info fs.FileInfo) error {
-	if len(b.bundle.Files) == skill.MaxFiles {
-		return b.locate(skill.Errorf(skill.TooLarge, "the skill has more than the limit of %d files", skill.MaxFiles))
-	}
-	data, err := b.tree.read(name, b.room)
-	if err != nil {
-		return err
-	}
-	if b.room -= len(data); b.room < 0 {
-		return b.locate(skill.Errorf(skill.TooLarge, "with %s the skill is larger than the limit of 16 MiB", inSkill))
-	}
-	b.bundle.Attach(inSkill, data, info.Mode()&0o111 != 0)
-	return nil
-}
-
 // stat describes a file or folder, through any link that stays in the tree, or says why it is not to be read.
 func (t *Tree) stat(name string) (info fs.FileInfo, reason string) {
 	if reason := litter(path.Base(name)); reason != "" {
 		return nil, reason
+	}
+	if t.ignores(name) {
+		return nil, gitIgnores
 	}
 	target, notLink := fs.ReadLink(t.files, name)
 	info, err := fs.Stat(t.files, name)
@@ -262,6 +170,9 @@ func (t *Tree) linkedLitter(link string) string {
 	end, err := filepath.EvalSymlinks(filepath.Join(t.dir, filepath.FromSlash(link)))
 	if err != nil {
 		return unreadable(link, err).Message
+	}
+	if t.options.Ignored != nil && t.options.Ignored(end) {
+		return "it is a link, and " + gitIgnores
 	}
 	for part := range strings.SplitSeq(strings.TrimPrefix(end, t.dir), string(filepath.Separator)) {
 		if reason := litter(part); reason != "" {

@@ -8,11 +8,8 @@ import (
 	"maps"
 	"net/url"
 	"path"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"github.com/yuin/goldmark/ast"
@@ -21,28 +18,6 @@ import (
 )
 
 const maxCompatibility = 500
-
-type credential struct {
-	kind    string
-	pattern *regexp.Regexp
-}
-
-// credentials are the formats whose issuers give them a fixed prefix, so that a match is seldom wrong.
-var credentials = sync.OnceValue(func() []credential {
-	return []credential{
-		{"an AWS access key", regexp.MustCompile(`A(?:KI|SI)A[A-Z0-9]{16}\b`)},
-		{"a GitHub token", regexp.MustCompile(`g(?:h[pousr]_[A-Za-z0-9]{36}|ithub_pat_\w{22,})`)},
-		{"a GitLab token", regexp.MustCompile(`glpat-[\w-]{20}`)},
-		{"a Slack token", regexp.MustCompile(`xox[abprs]-\d{6,}-[A-Za-z0-9-]{8,}`)},
-		{"an Anthropic or OpenAI key", regexp.MustCompile(`sk-(?:(?:ant|proj)-[\w-]{32,}|[A-Za-z0-9]{40,})`)},
-		{"a Stripe key", regexp.MustCompile(`k_live_[A-Za-z0-9]{20,}`)},
-		{"a Google API key", regexp.MustCompile(`AIza[\w-]{35}`)},
-		{"an npm token", regexp.MustCompile(`npm_[A-Za-z0-9]{36}`)},
-		{"a Hugging Face token", regexp.MustCompile(`hf_[A-Za-z]{34}\b`)},
-		{"a Skillgraph token", regexp.MustCompile(`sgt_[A-Z2-7]{26}`)},
-		{"a private key", regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----`)},
-	}
-})
 
 // Lint returns everything worth saying about a skill folder, in order of file and line.
 func (f *Folder) Lint() []Finding {
@@ -62,20 +37,39 @@ func (f *Folder) Lint() []Finding {
 	for i := range findings {
 		findings[i].File = f.Path()
 	}
-	layout, _ := bundle.Layout()
 	for _, file := range bundle.Files {
-		place := filepath.Join(filepath.Dir(f.Path()), filepath.FromSlash(layout.Place(file.Path)))
 		if problem := nameProblem(file.Path); problem != "" {
-			findings = append(findings, Finding{File: place, Message: problem})
+			findings = append(findings, Finding{File: f.place(bundle, file), Message: problem})
 		}
+	}
+	return sortFindings(append(findings, f.lintFiles(bundle)...))
+}
+
+// Dangers returns the credentials and hidden characters in a skill that was read from the folder.
+func (f *Folder) Dangers(d *Document, bundle *skill.Bundle) []Finding {
+	findings := lintText(d.text)
+	for i := range findings {
+		findings[i].File = f.Path()
+	}
+	return append(findings, f.lintFiles(bundle)...)
+}
+
+func (f *Folder) lintFiles(bundle *skill.Bundle) (findings []Finding) {
+	for _, file := range bundle.Files {
 		if text := string(bundle.Blobs[file.Digest]); skill.IsText(text) {
 			for _, finding := range lintText(strings.TrimPrefix(text, "\ufeff")) {
-				finding.File = place
+				finding.File = f.place(bundle, file)
 				findings = append(findings, finding)
 			}
 		}
 	}
-	return sortFindings(findings)
+	return findings
+}
+
+// place names a bundled file as the user would type it.
+func (f *Folder) place(bundle *skill.Bundle, file skill.File) string {
+	layout, _ := bundle.Layout()
+	return f.tree.show(path.Join(f.dir(), layout.Place(file.Path)))
 }
 
 // Lint returns what is worth saying about the document wherever it is kept, given the files bundled with it.
@@ -114,6 +108,13 @@ func (d *Document) lintStandard(f *Folder) (findings []Finding) {
 	}
 	if base := path.Base(f.document); f.bundles && base != skill.DocumentName {
 		add("", "the file is named %s; harnesses look for %s", base, skill.DocumentName)
+	}
+	standard := []string{keyName, keyDescription, keyLicense, keyAllowedTools, keyMetadata, keyCompatibility}
+	for _, key := range slices.Sorted(maps.Keys(d.header)) {
+		if written := d.header[key]; !slices.Contains(standard, written.key) {
+			message := fmt.Sprintf("the format's reference validator rejects the top-level key %s", skill.Quote(written.key))
+			findings = append(findings, Finding{Line: written.line, Message: message, Note: true})
+		}
 	}
 	if d.marked {
 		add("", "the file starts with a byte order mark, so some agents will skip this skill; save it as plain UTF-8")
@@ -173,35 +174,6 @@ func linkProblem(destination string, files []skill.File, layout skill.Layout, el
 		return "leaves the skill's folder, so its target is not bundled"
 	}
 	return "points at a file that is missing"
-}
-
-// lintText finds hidden characters and credentials. It never repeats a credential.
-func lintText(text string) (findings []Finding) {
-	number := 0
-	for line := range strings.Lines(text) {
-		number++
-		if at := strings.IndexFunc(line, isConcealed); at >= 0 {
-			r, _ := utf8.DecodeRuneInString(line[at:])
-			findings = append(findings, Finding{Line: number, Message: fmt.Sprintf("hidden character %U: a model reads what a reviewer cannot see", r), Severe: true})
-		}
-		for _, c := range credentials() {
-			if slices.ContainsFunc(c.pattern.FindAllString(line, -1), looksReal) {
-				findings = append(findings, Finding{Line: number, Message: "this looks like " + c.kind + "; remove it and revoke it", Severe: true})
-			}
-		}
-	}
-	return findings
-}
-
-func isConcealed(r rune) bool {
-	const zeroWidthSpace, wordJoiner, byteOrderMark = 0x200b, 0x2060, 0xfeff
-	return r != '\r' && skill.IsHidden(r) || r == zeroWidthSpace || r == wordJoiner || r == byteOrderMark || r >= 0xe0100 && r <= 0xe01ef
-}
-
-// looksReal is false for the placeholders that documentation uses, such as AWS's own sample key.
-func looksReal(found string) bool {
-	found = strings.ToLower(found)
-	return !strings.Contains(found, "xxxxxxxx") && !strings.Contains(found, "example")
 }
 
 func sortFindings(findings []Finding) []Finding {

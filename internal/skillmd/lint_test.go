@@ -23,7 +23,8 @@ func TestLintGivesEachFindingItsPlaceAndMarksTheSevereOnes(t *testing.T) {
 		"lenient":   {map[string]string{"a/SKILL.md": "---\nname: a\ndescription: Use: it\n---\n"}, []string{"a/SKILL.md:3: description: the value is not valid YAML"}},
 		"folder":    {map[string]string{"b/skill.md": "\ufeff" + header + "---\n"}, []string{"b/skill.md:1: the file is named", "b/skill.md:1: the file starts with a byte", `b/skill.md:2: the name "a" differs`}},
 		"free name": {map[string]string{"a/SKILL.md": "---\nname: A b\ndescription: d\nmetadata: {n: 1}\n---\n"}, []string{`a/SKILL.md:2: the name "A b" is not`, "a/SKILL.md:4: metadata.n is not a string"}},
-		"reserved":  {map[string]string{"a/SKILL.md": header + "user_facing: true\nslash: goal\n---\n"}, []string{"a/SKILL.md:5: /goal is reserved"}},
+		"reserved": {map[string]string{"a/SKILL.md": header + "user_facing: true\nslash: goal\n---\n"},
+			[]string{"a/SKILL.md:4: the format's reference validator", "a/SKILL.md:5: /goal is reserved", "a/SKILL.md:5: the format's reference validator"}},
 		"links": {map[string]string{"a/SKILL.md": header + "---\r\n\r\n[a](gone.md)\r\n\r\ntext\r\n![b](../b.png)"},
 			[]string{`a/SKILL.md:6: the link to "gone.md" points at a file that is missing`, `a/SKILL.md:9: the link to "../b.png" leaves`}},
 		"hidden": {map[string]string{"a/SKILL.md": header + "---\na\u202eb\n\U000e0041"},
@@ -33,7 +34,7 @@ func TestLintGivesEachFindingItsPlaceAndMarksTheSevereOnes(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			layOut(t, c.files)
-			tree, err := Open(".")
+			tree, err := Open(".", Options{})
 			check(t, err)
 			defer func() { check(t, tree.Close()) }()
 			findings := tree.Folders[0].Lint()

@@ -14,7 +14,7 @@ import (
 // bundled returns the skill in one folder of a tree.
 func bundled(t *testing.T, location, dir string) *skill.Bundle {
 	t.Helper()
-	tree, err := Open(location)
+	tree, err := Open(location, Options{})
 	check(t, err)
 	defer tree.Close()
 	d, err := tree.folderAt(dir).Read()

@@ -33,6 +33,8 @@ type Finding struct {
 	Code    skill.Code `json:"code,omitempty"`
 	// Severe marks what should fail a check in CI: a refusal, a credential or a hidden character.
 	Severe bool `json:"severe"`
+	// Note marks what is worth knowing, and fails no check.
+	Note bool `json:"note,omitempty"`
 }
 
 func (f Finding) Error() string {

@@ -1,9 +1,8 @@
 package skillmd
 
 import (
-	"archive/zip"
+	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -24,17 +23,30 @@ type Tree struct {
 	Skipped []Finding
 	// Refused lists the places that could not be searched.
 	Refused []Finding
+	// Links are those of its links that are themselves skills' folders, as the user would type them. Each is a tree of its own.
+	Links []string
 
-	files fs.FS
-	byDir map[string]*Folder
+	options Options
+	files   fs.FS
+	byDir   map[string]*Folder
 	// dir is the root's real path; empty for an archive.
 	dir string
 	// label is how the user named the root; name is what a skill at the root is called.
 	label, name string
 }
 
+// Options say how to read a tree.
+type Options struct {
+	// Label names the tree in findings, in place of its path.
+	Label string
+	// Ignored, unless it is nil, says whether git ignores a real path.
+	Ignored func(path string) bool
+	// Fetched marks a tree that is not the user's own, and so has no Links.
+	Fetched bool
+}
+
 // Open finds the skills at a path.
-func Open(location string) (*Tree, error) {
+func Open(location string, options Options) (*Tree, error) {
 	resolved, err := filepath.EvalSymlinks(location)
 	if err == nil {
 		resolved, err = filepath.Abs(resolved)
@@ -44,25 +56,25 @@ func Open(location string) (*Tree, error) {
 		info, err = os.Stat(resolved)
 	}
 	if err != nil {
-		return nil, unreadable(location, err)
+		return nil, unreadable(cmp.Or(options.Label, location), err)
 	}
 	switch extension := strings.ToLower(filepath.Ext(resolved)); {
 	case info.IsDir():
-		return openFolder(resolved, location, "")
+		return openFolder(resolved, cmp.Or(options.Label, location), "", options)
 	case extension == ".zip" || extension == ".skill":
 		return openZip(resolved, location)
 	case slices.Contains([]string{".tar", ".tgz", ".gz", ".xz", ".bz2", ".zst", ".7z", ".rar"}, extension):
 		return nil, refusal(skill.Invalid, location, 0, "of archives, only a zip can be read; unpack this one, and name the folder")
 	}
-	return openFolder(filepath.Dir(resolved), filepath.Dir(location), filepath.Base(resolved))
+	return openFolder(filepath.Dir(resolved), filepath.Dir(location), filepath.Base(resolved), options)
 }
 
-func openFolder(dir, label, file string) (*Tree, error) {
+func openFolder(dir, label, file string, options Options) (*Tree, error) {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return nil, unreadable(label, err)
 	}
-	t := &Tree{Closer: root, files: root.FS(), dir: dir, label: label, name: filepath.Base(dir)}
+	t := &Tree{Closer: root, options: options, files: root.FS(), dir: dir, label: label, name: filepath.Base(dir)}
 	switch {
 	case file == "":
 		t.search(".", nil)
@@ -74,24 +86,6 @@ func openFolder(dir, label, file string) (*Tree, error) {
 	return t, nil
 }
 
-func openZip(file, label string) (*Tree, error) {
-	archive, err := zip.OpenReader(file)
-	if err != nil {
-		return nil, unreadable(label, err)
-	}
-	for _, f := range archive.File {
-		name := strings.ReplaceAll(f.Name, `\`, "/")
-		if path.IsAbs(name) || strings.Contains("/"+name+"/", "/../") {
-			_ = archive.Close()
-			return nil, refusal(skill.Invalid, label, 0, fmt.Sprintf("the entry %s points outside the archive", skill.Quote(f.Name)))
-		}
-		f.Name = name // Windows PowerShell writes backslashes, which the archive's listings would keep
-	}
-	t := &Tree{Closer: archive, files: archive, label: label, name: stem(filepath.Base(file))}
-	t.search(".", nil)
-	return t, nil
-}
-
 // search finds the skills in a folder. owner is the skill that it lies in, if any.
 func (t *Tree) search(dir string, owner *Folder) {
 	entries, err := fs.ReadDir(t.files, dir)
@@ -100,6 +94,10 @@ func (t *Tree) search(dir string, owner *Folder) {
 		return
 	}
 	document := documentIn(entries)
+	if document != "" && t.ignores(path.Join(dir, document)) && (owner == nil || !owner.claims(path.Join(dir, document))) {
+		t.Skipped = append(t.Skipped, t.skipped(path.Join(dir, document), gitIgnores))
+		return
+	}
 	if document != "" {
 		name := path.Base(dir)
 		if dir == "." {
@@ -110,7 +108,11 @@ func (t *Tree) search(dir string, owner *Folder) {
 	}
 	for _, entry := range entries {
 		name := path.Join(dir, entry.Name())
-		switch reason := litter(entry.Name()); {
+		reason := litter(entry.Name())
+		if reason == "" && entry.IsDir() && t.ignores(name) {
+			reason = gitIgnores
+		}
+		switch {
 		case document != "" && isResourceFolder(entry.Name()):
 		case owner != nil && entry.IsDir() && owner.claims(name):
 		case reason == "" && entry.IsDir():
@@ -119,10 +121,21 @@ func (t *Tree) search(dir string, owner *Folder) {
 		case reason != "":
 			t.Skipped = append(t.Skipped, t.skipped(name, reason))
 		case entry.Type() == fs.ModeSymlink:
-			t.Skipped = append(t.Skipped, t.skipped(name, "it is a link; name it on the command line to follow it"))
+			t.noteLink(name)
+		default:
+			t.noteStray(name)
 		}
 	}
 }
+
+const gitIgnores = "git ignores it; --keep-ignored publishes it"
+
+func (t *Tree) ignores(name string) bool {
+	return t.options.Ignored != nil && t.options.Ignored(t.real(name))
+}
+
+// real is the path of something in a tree that is no archive.
+func (t *Tree) real(name string) string { return filepath.Join(t.dir, filepath.FromSlash(name)) }
 
 // folderAt returns the skill whose folder is dir; nil if there is none.
 func (t *Tree) folderAt(dir string) *Folder {
@@ -136,7 +149,12 @@ func (t *Tree) folderAt(dir string) *Folder {
 }
 
 // show returns a path as the user would type it.
-func (t *Tree) show(name string) string { return filepath.Join(t.label, filepath.FromSlash(name)) }
+func (t *Tree) show(name string) string {
+	if t.options.Label != "" { // a URL, which a path's rules would spoil
+		return strings.TrimSuffix(t.label+"/"+name, "/.")
+	}
+	return filepath.Join(t.label, filepath.FromSlash(name))
+}
 
 func (t *Tree) skipped(name, reason string) Finding {
 	return Finding{File: t.show(name), Message: "skipped: " + reason}

@@ -69,7 +69,7 @@ func zipped(t *testing.T, files map[string]string) string {
 // after executable files, and one for each thing skipped or refused.
 func survey(t *testing.T, location string) (lines []string) {
 	t.Helper()
-	tree, err := Open(location)
+	tree, err := Open(location, Options{})
 	if err != nil {
 		return []string{err.Error()}
 	}

@@ -42,8 +42,13 @@ func Export(c *skill.Content) []byte {
 }
 
 // unusualFiles returns the names among a skill's files at which an import would stop: litter, and the folders of other skills.
+// With a .gitignore among them that may be any.
 func unusualFiles(files []skill.File) (names []string) {
+	mayBeIgnored := slices.ContainsFunc(files, func(f skill.File) bool { return path.Base(f.Path) == ".gitignore" })
 	for _, f := range files {
+		if mayBeIgnored {
+			names = append(names, f.Path)
+		}
 		for name := f.Path; name != "."; name = path.Dir(name) {
 			if litter(path.Base(name)) != "" && !isWorkingFile(path.Base(name)) {
 				names = append(names, name)

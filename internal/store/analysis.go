@@ -17,7 +17,7 @@ import (
 func (r *Reader) loadSkills(delta *skill.Delta, ids []string, format int) error {
 	delta.Analyses = map[skill.ContentID]skill.Analysis{}
 	for some := range slices.Chunk(ids, chunk) {
-		rows, err := r.ent.Skill.Query().Where(entskill.IDIn(some...)).WithHead(func(head *ent.RevisionQuery) {
+		rows, err := r.ent.Skill.Query().Where(entskill.IDIn(some...)).WithSource().WithHead(func(head *ent.RevisionQuery) {
 			head.WithRuleTexts().WithContent(func(c *ent.ContentQuery) {
 				c.WithFiles().WithAnalysis().Select(content.FieldHeader)
 			})

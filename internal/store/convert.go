@@ -12,7 +12,9 @@ import (
 
 // toIdentity returns a skill without a revision, but for its name.
 func toIdentity(row *ent.Skill) skill.Skill {
-	s := skill.Skill{ID: row.ID, Owner: row.Owner, Archived: row.Archived, Deleted: row.Deleted, Seed: row.Seed}
+	s := skill.Skill{ID: row.ID, Archived: row.Archived, Deleted: row.Deleted, Seed: row.Seed}
+	s.Location = skill.Location{Owner: row.Owner, Collection: skill.CollectionID(row.CollectionID)}
+	s.Source, s.SourcePath, s.ImportedInto = toSource(row.Edges.Source), row.SourcePath, skill.CollectionID(row.ImportedInto)
 	s.Name, s.Imported = row.Name, skill.ContentID(row.ImportedID)
 	return s
 }
@@ -27,7 +29,7 @@ func toSkill(row *ent.Skill) (s skill.Skill, err error) {
 func toRevisionRecord(row *ent.Revision) skill.Revision {
 	return skill.Revision{
 		ContentID: skill.ContentID(row.ContentID), Number: row.Number, Action: skill.Action(row.Action), Origin: skill.Origin(row.Origin),
-		Author: row.Author, CreatedAt: row.CreatedAt.UTC(), PurgedBy: row.PurgedBy,
+		Author: row.Author, CreatedAt: row.CreatedAt.UTC(), PurgedBy: row.PurgedBy, Commit: row.SourceCommit,
 	}
 }
 
@@ -89,7 +91,8 @@ func toChange(row *ent.Change) skill.Change {
 	return skill.Change{
 		Position: row.ID, Kind: skill.Kind(row.Kind), Action: skill.Action(row.Action),
 		Key: row.Key, Name: row.Name, Actor: row.Actor, At: row.At.UTC(),
-		Owner: row.Owner, Was: skill.Listing{Name: row.WasName, UserOnly: row.WasUserOnly},
+		Location: skill.Location{Owner: row.Owner, Collection: skill.CollectionID(row.CollectionID)},
+		Was:      skill.Listing{Name: row.WasName, UserOnly: row.WasUserOnly},
 	}
 }
 

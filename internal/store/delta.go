@@ -41,6 +41,9 @@ func (r *Reader) Since(mark skill.Mark, format int, apply func(skill.Delta)) err
 	if err := r.loadDefinitions(&delta, keys); err != nil {
 		return err
 	}
+	if delta.Collections, err = r.loadCollections(keys[skill.KindCollection]); err != nil {
+		return err
+	}
 	if err := r.loadSkills(&delta, skill.Distinct(keys[skill.KindSkill]), format); err != nil {
 		return err
 	}
@@ -57,6 +60,11 @@ func (r *Reader) everything(newest skill.Mark, format int, apply func(skill.Delt
 	if err := r.loadDefinitions(&delta, keys); err != nil {
 		return err
 	}
+	collections, err := r.ent.Collection.Query().WithMemberships().All(r.ctx)
+	if err != nil {
+		return err
+	}
+	delta.Collections = convertAll(collections, toCollection)
 	apply(delta)
 	ids, err := r.ent.Skill.Query().Where(entskill.Deleted(false)).IDs(r.ctx)
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/skillgraph/skillgraph/ent"
 	"github.com/skillgraph/skillgraph/ent/change"
+	"github.com/skillgraph/skillgraph/ent/predicate"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -33,14 +34,18 @@ func (r *Reader) hasEntry(mark skill.Mark) (bool, error) {
 	return r.ent.Change.Query().Where(change.ID(mark.Position), change.Nonce(mark.Nonce)).Exist(r.ctx)
 }
 
-// ChangesBetween returns the entries after a mark and up to a position that bear on what user sees, oldest first.
+// ChangesBetween returns the entries after a mark and up to a position that bear on some locations, oldest first.
 // It is not ok if the log lacks the mark, or has more than limit of them.
-func (r *Reader) ChangesBetween(user string, mark skill.Mark, position int64, limit int) (_ []skill.Change, ok bool, _ error) {
+func (r *Reader) ChangesBetween(in []skill.Location, mark skill.Mark, position int64, limit int) (_ []skill.Change, ok bool, _ error) {
 	if known, err := r.hasEntry(mark); err != nil || !known && mark != (skill.Mark{}) {
 		return nil, false, err
 	}
 	query := r.ent.Change.Query().Where(change.IDGT(mark.Position), change.IDLTE(position))
-	query.Where(change.OwnerIn("", user), change.KindNEQ(string(skill.KindToken)))
+	relevant := []predicate.Change{change.KindIn(string(skill.KindTool), string(skill.KindSchema))}
+	for _, l := range in {
+		relevant = append(relevant, change.And(change.Kind(string(skill.KindSkill)), change.Owner(l.Owner), change.CollectionID(string(l.Collection))))
+	}
+	query.Where(change.Or(relevant...))
 	rows, err := query.Order(change.ByID()).Limit(limit + 1).All(r.ctx)
 	return convertAll(rows, toChange), len(rows) <= limit, err
 }
@@ -62,7 +67,7 @@ func (tx *Tx) log(kind skill.Kind, action skill.Action, key, name string) error 
 }
 
 func (tx *Tx) logSkill(action skill.Action, s *skill.Skill, was skill.Listing) error {
-	entry := tx.newEntry(skill.KindSkill, action, s.ID, s.Name).SetOwner(s.Owner)
+	entry := tx.newEntry(skill.KindSkill, action, s.ID, s.Name).SetOwner(s.Owner).SetCollectionID(string(s.Collection))
 	return entry.SetWasName(was.Name).SetWasUserOnly(was.UserOnly).Exec(tx.ctx)
 }
 

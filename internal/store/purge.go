@@ -12,6 +12,7 @@ import (
 	"github.com/skillgraph/skillgraph/ent/revision"
 	"github.com/skillgraph/skillgraph/ent/ruletext"
 	entskill "github.com/skillgraph/skillgraph/ent/skill"
+	entsource "github.com/skillgraph/skillgraph/ent/source"
 	"github.com/skillgraph/skillgraph/ent/symbol"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
@@ -49,7 +50,7 @@ func (tx *Tx) Unlink(s *skill.Skill, selection Selection) ([]skill.Revision, err
 		}
 	}
 	if rows[len(rows)-1].HeadOfID != "" {
-		err := tx.ent.Skill.Update().Where(entskill.ID(s.ID)).SetDeleted(true).ClearLiveSlug().ClearLiveToken().Exec(tx.ctx)
+		err := tx.ent.Skill.Update().Where(entskill.ID(s.ID)).SetDeleted(true).ClearLiveSlug().ClearLiveToken().ClearSourceID().SetSourcePath("").Exec(tx.ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -85,6 +86,7 @@ func (tx *Tx) DeleteUnused() error {
 		tx.ent.Content.Delete().Where(unused),
 		tx.ent.Blob.Delete().Where(blob.Not(blob.HasFiles())),
 		tx.ent.RuleText.Delete().Where(ruletext.Not(ruletext.HasRevisions())),
+		tx.ent.Source.Delete().Where(entsource.Not(entsource.HasSkills())),
 		tx.ent.Symbol.Delete().Where(unbound, symbol.Not(symbol.HasReferences()), symbol.Not(symbol.HasSkills())),
 	} {
 		if _, err := deletion.Exec(tx.ctx); err != nil {
@@ -98,23 +100,23 @@ type deleter interface {
 	Exec(context.Context) (int, error)
 }
 
-// HolderOfContent returns a revision that has a content and that user may see, as its skill without its words.
-func (r *Reader) HolderOfContent(user string, id skill.ContentID) (*skill.Skill, error) {
-	return r.holder(user, revision.ContentID(string(id)))
+// HolderOfContent returns a revision that has a content and that someone may see, as its skill without its words.
+func (r *Reader) HolderOfContent(v skill.Viewer, id skill.ContentID) (*skill.Skill, error) {
+	return r.holder(v, revision.ContentID(string(id)))
 }
 
 // HolderOfBlob is HolderOfContent for the bytes of a file.
-func (r *Reader) HolderOfBlob(user, digest string) (*skill.Skill, error) {
-	return r.holder(user, revision.HasContentWith(content.HasFilesWith(file.BlobID(digest))))
+func (r *Reader) HolderOfBlob(v skill.Viewer, digest string) (*skill.Skill, error) {
+	return r.holder(v, revision.HasContentWith(content.HasFilesWith(file.BlobID(digest))))
 }
 
 // HolderOfRule is HolderOfContent for a text of a rule.
-func (r *Reader) HolderOfRule(user string, rule skill.Rule) (*skill.Skill, error) {
-	return r.holder(user, revision.HasRuleTextsWith(ruletext.ID(rule.Fingerprint())))
+func (r *Reader) HolderOfRule(v skill.Viewer, rule skill.Rule) (*skill.Skill, error) {
+	return r.holder(v, revision.HasRuleTextsWith(ruletext.ID(rule.Fingerprint())))
 }
 
-func (r *Reader) holder(user string, holds predicate.Revision) (*skill.Skill, error) {
-	visible := revision.HasSkillWith(entskill.OwnerIn("", user))
+func (r *Reader) holder(v skill.Viewer, holds predicate.Revision) (*skill.Skill, error) {
+	visible := revision.HasSkillWith(seenBy(v))
 	row, err := r.ent.Revision.Query().Where(holds, visible).Order(revision.ByCreatedAt(), revision.ByID()).WithSkill().First(r.ctx)
 	return found(row, err, func(row *ent.Revision) skill.Skill {
 		s := toIdentity(row.Edges.Skill)

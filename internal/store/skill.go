@@ -2,13 +2,13 @@ package store
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/skillgraph/skillgraph/ent"
 	"github.com/skillgraph/skillgraph/ent/content"
 	"github.com/skillgraph/skillgraph/ent/predicate"
 	"github.com/skillgraph/skillgraph/ent/reference"
 	"github.com/skillgraph/skillgraph/ent/revision"
-	"github.com/skillgraph/skillgraph/ent/ruletext"
 	entskill "github.com/skillgraph/skillgraph/ent/skill"
 	"github.com/skillgraph/skillgraph/ent/symbol"
 	"github.com/skillgraph/skillgraph/internal/skill"
@@ -16,10 +16,39 @@ import (
 
 // Skill returns the skill with an id, even a deleted one. Like every lookup of one thing, it is nil if there is none.
 func (r *Reader) Skill(id string) (*skill.Skill, error) {
+	return r.firstSkill(r.ent.Skill.Query().Where(entskill.ID(id)).WithHead(withWords))
+}
+
+// SkillSeenBy is Skill for an id that someone typed. One that they may not know of is nil too.
+func (r *Reader) SkillSeenBy(v skill.Viewer, id string) (*skill.Skill, error) {
 	if !skill.IsText(id) { // PostgreSQL would reject the query
 		return nil, nil
 	}
-	return r.firstSkill(r.ent.Skill.Query().Where(entskill.ID(id)).WithHead(withWords))
+	return r.firstSkill(r.ent.Skill.Query().Where(entskill.ID(id), seenBy(v)).WithHead(withWords))
+}
+
+// Pinned returns the skills that someone may know of, each as it was at a pin's revision, in no order.
+func (r *Reader) Pinned(v skill.Viewer, pins []skill.Pin) ([]skill.Skill, error) {
+	var ids []string
+	for _, pin := range pins {
+		if skill.IsText(pin.Skill) {
+			ids = append(ids, partID(pin.Skill, pin.Revision))
+		}
+	}
+	query := r.ent.Revision.Query().Where(revision.IDIn(ids...), revision.HasSkillWith(seenBy(v)))
+	withWords(query)
+	rows, err := query.WithSkill(func(s *ent.SkillQuery) { s.WithSource() }).All(r.ctx)
+	if err != nil {
+		return nil, err
+	}
+	skills := make([]skill.Skill, len(rows))
+	for i, row := range rows {
+		skills[i] = toIdentity(row.Edges.Skill)
+		if skills[i].Revision, err = toRevision(row, row.Edges.Skill.Name); err != nil {
+			return nil, err
+		}
+	}
+	return skills, nil
 }
 
 // SeededSkill returns the skill that began as the built-in with a slug.
@@ -29,9 +58,9 @@ func (r *Reader) SeededSkill(seed string) (*skill.Skill, error) {
 
 // Namesake returns the live skill of a layer that has a slug, or else the one that had it and changed last.
 // Of its words it has only the name: Skill reads the rest.
-func (r *Reader) Namesake(owner, slug string) (*skill.Skill, error) {
-	query := r.ent.Skill.Query().Where(entskill.SlugID(symbolID(skill.KindSkill, slug)), entskill.Owner(owner))
-	rows, err := query.WithHead().All(r.ctx)
+func (r *Reader) Namesake(l skill.Location, slug string) (*skill.Skill, error) {
+	query := r.ent.Skill.Query().Where(entskill.SlugID(symbolID(skill.KindSkill, slug)), at(l))
+	rows, err := query.WithSource().WithHead().All(r.ctx)
 	if err != nil || len(rows) == 0 {
 		return nil, err
 	}
@@ -45,9 +74,9 @@ func (r *Reader) Namesake(owner, slug string) (*skill.Skill, error) {
 
 // Rival returns another live skill of s's layer that has its slug or its slash command. It has only the id and the name.
 func (r *Reader) Rival(s *skill.Skill) (*skill.Skill, error) {
-	taken := []predicate.Skill{entskill.LiveSlug(s.Slug())}
+	taken := []predicate.Skill{entskill.LiveSlug(liveKey(s.Location, s.Slug()))}
 	if s.Command() != "" {
-		taken = append(taken, entskill.LiveToken(s.Command()))
+		taken = append(taken, entskill.LiveToken(liveKey(s.Location, s.Command())))
 	}
 	for _, where := range taken {
 		row, err := r.ent.Skill.Query().Where(entskill.Owner(s.Owner), where, entskill.IDNEQ(s.ID)).First(r.ctx)
@@ -58,9 +87,13 @@ func (r *Reader) Rival(s *skill.Skill) (*skill.Skill, error) {
 	return nil, nil
 }
 
-// LiveSlugs returns the slugs of a layer's live skills.
-func (r *Reader) LiveSlugs(owner string) ([]string, error) {
-	return r.ent.Skill.Query().Where(entskill.Owner(owner), entskill.LiveSlugNotNil()).Select(entskill.FieldLiveSlug).Strings(r.ctx)
+// LiveSlugs returns the slugs of a location's live skills.
+func (r *Reader) LiveSlugs(l skill.Location) ([]string, error) {
+	keys, err := r.ent.Skill.Query().Where(at(l), entskill.LiveSlugNotNil()).Select(entskill.FieldLiveSlug).Strings(r.ctx)
+	for i, key := range keys {
+		keys[i] = key[strings.LastIndexByte(key, ':')+1:]
+	}
+	return keys, err
 }
 
 // SkillsUsingRule returns the ids of the live skills, in every layer, whose body has a rule's marker.
@@ -71,7 +104,7 @@ func (r *Reader) SkillsUsingRule(id string) ([]string, error) {
 }
 
 func (r *Reader) firstSkill(query *ent.SkillQuery) (*skill.Skill, error) {
-	row, err := query.First(r.ctx)
+	row, err := query.WithSource().First(r.ctx)
 	if err != nil {
 		return nil, ent.MaskNotFound(err)
 	}
@@ -99,80 +132,4 @@ func (r *Reader) Revisions(s *skill.Skill, from, limit int) ([]skill.Revision, e
 		}
 	}
 	return revisions, nil
-}
-
-// Publication is what Publish records beside the skill.
-type Publication struct {
-	Action skill.Action
-	// Was is how the skill stood in lists until now.
-	Was skill.Listing
-	// Bytes and FileBytes are what the revision and its new files take of the owner's quota.
-	Bytes, FileBytes int64
-}
-
-// Publish makes a stored content, with s's rules and state, the skill's next revision.
-// It sets the skill's id if it is new, and the revision's number, action, author and time.
-func (tx *Tx) Publish(s *skill.Skill, p Publication) error {
-	if s.ID == "" {
-		s.ID = newID("sk")
-	} else if err := tx.ent.Revision.Update().Where(revision.HeadOfID(s.ID)).ClearHeadOfID().Exec(tx.ctx); err != nil {
-		return err
-	}
-	s.Number++
-	s.Action, s.Author, s.CreatedAt, s.PurgedBy = p.Action, tx.actor, tx.now, ""
-	if err := tx.putSkillRow(s, p.Bytes+p.FileBytes); err != nil {
-		return err
-	}
-	ruleTexts, err := tx.putRuleTexts(s.Rules)
-	if err != nil {
-		return err
-	}
-	head := tx.ent.Revision.Create().SetID(partID(s.ID, s.Number)).SetSkillID(s.ID).SetHeadOfID(s.ID).SetNumber(s.Number)
-	head.SetContentID(string(s.ContentID)).AddRuleTextIDs(ruleTexts...).SetBytes(p.Bytes)
-	head.SetAction(string(p.Action)).SetOrigin(string(s.Origin)).SetAuthor(s.Author).SetCreatedAt(s.CreatedAt)
-	if err := head.Exec(tx.ctx); err != nil {
-		return err
-	}
-	return tx.logSkill(p.Action, s, p.Was)
-}
-
-// MarkImported records that an import brought the content that a skill has already. No fetch shows that, so it is not logged.
-func (tx *Tx) MarkImported(s *skill.Skill) error {
-	return tx.ent.Skill.Update().Where(entskill.ID(s.ID)).SetImportedID(string(s.ContentID)).Exec(tx.ctx)
-}
-
-func (tx *Tx) putSkillRow(s *skill.Skill, addedBytes int64) error {
-	slug := symbolID(skill.KindSkill, s.Slug())
-	if err := tx.putSymbols(slug); err != nil {
-		return err
-	}
-	create := tx.ent.Skill.Create().SetID(s.ID).SetOwner(s.Owner).SetName(s.Name).SetSlugID(slug)
-	create.SetArchived(s.Archived).SetDeleted(s.Deleted).SetSeed(s.Seed).SetNillableImportedID(nullable(string(s.Imported)))
-	if s.Live() {
-		create.SetLiveSlug(s.Slug()).SetNillableLiveToken(nullable(s.Command()))
-	}
-	upsert := create.SetStoredBytes(addedBytes).OnConflictColumns(entskill.FieldID)
-	return upsert.Update(func(row *ent.SkillUpsert) {
-		row.UpdateName().UpdateSlugID().UpdateLiveSlug().UpdateLiveToken().UpdateArchived().UpdateDeleted()
-		row.UpdateSeed().UpdateImportedID().AddStoredBytes(addedBytes)
-	}).Exec(tx.ctx)
-}
-
-func (tx *Tx) putRuleTexts(rules []skill.Rule) (ids []string, err error) {
-	if len(rules) == 0 {
-		return nil, nil
-	}
-	ids = ruleTextIDs(rules)
-	rows := tx.ent.RuleText.MapCreateBulk(rules, func(create *ent.RuleTextCreate, i int) {
-		create.SetID(ids[i]).SetRule(rules[i].ID).SetAgent(rules[i].Agent).SetCli(rules[i].CLI)
-	})
-	return ids, rows.OnConflictColumns(ruletext.FieldID).DoNothing().Exec(tx.ctx)
-}
-
-func ruleTextIDs(rules []skill.Rule) []string {
-	ids := make([]string, len(rules))
-	for i, rule := range rules {
-		ids[i] = rule.Fingerprint()
-	}
-	return ids
 }

@@ -90,7 +90,7 @@ func populate(t testing.TB, s *Store) (skill.Delta, skill.Bundle) {
 	bundle.Attach("empty", nil, false)
 	want := skill.Delta{
 		Whole: true, TokensChanged: true,
-		Skills: []skill.Skill{{Owner: "ada", Seed: "s", Imported: bundle.Identify(), Revision: skill.Revision{
+		Skills: []skill.Skill{{Location: skill.Location{Owner: "ada"}, Seed: "s", Imported: bundle.Identify(), Revision: skill.Revision{
 			Content: bundle.Content, Origin: skill.UserWritten, Rules: []skill.Rule{{ID: "q", CLI: "old"}, {ID: "r", Agent: "a", CLI: "c"}},
 		}}},
 		Definitions: skill.Definitions{

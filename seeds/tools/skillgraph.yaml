@@ -10,6 +10,7 @@ tools:
       properties:
         task: {type: string, description: "What you are about to do, in a sentence or two."}
         first: {type: integer, minimum: 1, maximum: 50, description: "The most skills to return; 3 if absent."}
+        collection: &collection {type: string, description: "Look in this collection, and not in the project's skills."}
       required: [task]
 
   - name: get_skill
@@ -18,7 +19,7 @@ tools:
     parameter_schema:
       type: object
       properties:
-        name: &skill {type: string, description: "The skill's name, slug or id."}
+        name: &skill {type: string, description: "The skill's name, slug or id. COLLECTION:NAME finds one in any collection."}
         revision: &revision {type: integer, minimum: 1, description: "An earlier revision; the newest if absent."}
         source: {type: boolean, description: "Get the SKILL.md as its author wrote it, to edit it for save_skill."}
       required: [name]
@@ -39,6 +40,7 @@ tools:
       type: object
       properties:
         after: {type: string, description: The cursor that the page before gave.}
+        collection: *collection
 
   - name: read_skill_file
     description: Read a script, reference or asset that is bundled with a skill.
@@ -63,6 +65,7 @@ tools:
         markdown: {type: string, description: "The whole SKILL.md: frontmatter with name and description, then the body."}
         name: {type: string, description: "The skill to change, by the name that it has now. Another name in the markdown renames it."}
         exact: {type: boolean, description: Drop the frontmatter keys and rule markers that the markdown leaves out.}
+        collection: {type: string, description: "The collection for a new skill; the commons if absent."}
         private: {type: boolean, description: Save it where only this user sees it.}
         expected_revision: {type: integer, description: "To replace a skill, the revision that you read. Leave it out to create one."}
       required: [markdown]

@@ -44,33 +44,41 @@ type visit struct {
 	w     http.ResponseWriter
 	r     *http.Request
 	form  url.Values
+	// follows is the collection whose changes the page shows; nil for the caller's usual list.
+	follows *skill.Collection
 }
 
 // Routes returns the console's routes.
 func Routes(g *gate.Gate) map[string]http.Handler {
 	c := &console{gate: g}
 	return map[string]http.Handler{
-		"GET /{$}":                     c.page((*visit).library),
-		"GET /new":                     c.page((*visit).showNew),
-		"POST /new":                    c.page((*visit).saveNew),
-		"GET /skills/{ref}":            c.page((*visit).showSkill),
-		"GET /skills/{ref}/edit":       c.page((*visit).showEditor),
-		"POST /skills/{ref}/edit":      c.page((*visit).saveEdit),
-		"GET /skills/{ref}/history":    c.page((*visit).history),
-		"POST /skills/{ref}/restore":   c.page((*visit).restore),
-		"POST /skills/{ref}/archive":   c.page((*visit).archive),
-		"POST /skills/{ref}/unarchive": c.page((*visit).unarchive),
-		"POST /skills/{ref}/promote":   c.page((*visit).promote),
-		"GET /skills/{ref}/purge":      c.page((*visit).showPurge),
-		"POST /skills/{ref}/purge":     c.page((*visit).purge),
-		"GET /tools":                   c.page((*visit).tools),
-		"POST /tools":                  c.page((*visit).saveTool),
-		"GET /storage":                 c.page((*visit).storage),
-		"POST /storage":                c.page((*visit).purgeUser),
-		"GET /login":                   c.open((*visit).showLogin),
-		"POST /login":                  c.open((*visit).login),
-		"POST /logout":                 c.open((*visit).logout),
-		"GET /static/":                 http.FileServerFS(files),
+		"GET /{$}":                         c.page((*visit).library),
+		"GET /new":                         c.page((*visit).showNew),
+		"POST /new":                        c.page((*visit).saveNew),
+		"GET /skills/{ref}":                c.page((*visit).showSkill),
+		"GET /skills/{ref}/edit":           c.page((*visit).showEditor),
+		"POST /skills/{ref}/edit":          c.page((*visit).saveEdit),
+		"GET /skills/{ref}/history":        c.page((*visit).history),
+		"POST /skills/{ref}/restore":       c.page((*visit).restore),
+		"POST /skills/{ref}/archive":       c.page((*visit).archive),
+		"POST /skills/{ref}/unarchive":     c.page((*visit).unarchive),
+		"POST /skills/{ref}/promote":       c.page((*visit).promote),
+		"GET /skills/{ref}/purge":          c.page((*visit).showPurge),
+		"POST /skills/{ref}/purge":         c.page((*visit).purge),
+		"POST /skills/{ref}/move":          c.page((*visit).move),
+		"GET /collections":                 c.page((*visit).collections),
+		"POST /collections":                c.page((*visit).createCollection),
+		"GET /collections/{name}":          c.page((*visit).showCollection),
+		"POST /collections/{name}":         c.page((*visit).updateCollection),
+		"POST /collections/{name}/members": c.page((*visit).changeMember),
+		"GET /tools":                       c.page((*visit).tools),
+		"POST /tools":                      c.page((*visit).saveTool),
+		"GET /storage":                     c.page((*visit).storage),
+		"POST /storage":                    c.page((*visit).purgeUser),
+		"GET /login":                       c.open((*visit).showLogin),
+		"POST /login":                      c.open((*visit).login),
+		"POST /logout":                     c.open((*visit).logout),
+		"GET /static/":                     http.FileServerFS(files),
 	}
 }
 
@@ -199,17 +207,21 @@ var templates = sync.OnceValue(func() *template.Template {
 
 // A frame is what the layout puts around a page.
 type frame struct {
-	Title, Section  string
-	Admitted        bool
-	Caller          registry.Caller
-	Version, Digest string
-	Body            template.HTML
+	Title, Section              string
+	Admitted                    bool
+	Caller                      registry.Caller
+	Version, Digest, Collection string
+	Body                        template.HTML
 }
 
 func (v *visit) render(status int, name, title string, data any) error {
 	f := frame{Title: title, Section: name, Admitted: v.Session != nil}
 	if f.Admitted {
-		f.Caller, f.Version, f.Digest = v.Caller, v.View().Version(), v.View().ContentDigest()
+		view := v.View()
+		if v.follows != nil {
+			view, f.Collection = view.Of(v.follows), v.follows.Name()
+		}
+		f.Caller, f.Version, f.Digest = v.Caller, view.Version(), view.ContentDigest()
 	}
 	body, page := gate.Buffer{Meter: v.meter}, gate.Buffer{Meter: v.meter}
 	if err := templates().ExecuteTemplate(&body, name+".html", data); err != nil {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/skillgraph/skillgraph/internal/catalog"
+	"github.com/skillgraph/skillgraph/internal/registry"
 	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/internal/skillmd"
 	"github.com/skillgraph/skillgraph/server/gate"
@@ -23,8 +24,9 @@ type editPage struct {
 	Current  *catalog.Entry
 	Revision int
 	Markdown string
-	Private  bool
-	MayShare bool
+	// Layer is "private" or a collection's name, among Collections.
+	Layer       string
+	Collections []*skill.Collection
 
 	Error string
 	// Overtaken says that someone else saved first; Theirs is what they changed.
@@ -38,7 +40,7 @@ type editPage struct {
 }
 
 func (v *visit) showNew() error {
-	return v.showForm(editPage{Markdown: blankSkill}, nil)
+	return v.showForm(editPage{Markdown: blankSkill, Layer: v.form.Get("layer")}, nil)
 }
 
 func (v *visit) showEditor() error {
@@ -51,7 +53,7 @@ func (v *visit) showEditor() error {
 
 // submitted reads the form. A browser sends every line ending as CRLF.
 func (v *visit) submitted() editPage {
-	return editPage{Markdown: strings.ReplaceAll(v.form.Get("markdown"), "\r\n", "\n"), Revision: v.number("revision"), Private: v.form.Get("layer") == "private"}
+	return editPage{Markdown: strings.ReplaceAll(v.form.Get("markdown"), "\r\n", "\n"), Revision: v.number("revision"), Layer: v.form.Get("layer")}
 }
 
 func (v *visit) saveNew() error {
@@ -63,11 +65,11 @@ func (v *visit) saveNew() error {
 	if err != nil {
 		return v.showForm(page, err)
 	}
-	layer := skill.Commons
-	if page.Private {
-		layer = skill.Private
+	target := registry.Target{Collection: page.Layer}
+	if page.Layer == skill.PrivateName {
+		target = registry.Target{Private: true}
 	}
-	saved, err := v.CreateSkill(v.r.Context(), layer, document.Content)
+	saved, err := v.CreateSkill(v.r.Context(), target, document.Content)
 	if err != nil {
 		return v.showForm(page, err)
 	}
@@ -105,18 +107,18 @@ func (v *visit) compare(page *editPage) {
 
 // showForm shows the user's text with its preview, and why it was not saved if it was not.
 func (v *visit) showForm(page editPage, refusal error) error {
-	status, title, draft := http.StatusOK, "New skill", skill.Skill{Owner: v.User}
+	status, title, draft := http.StatusOK, "New skill", skill.Skill{Location: skill.Location{Owner: v.User}}
 	if page.Current != nil {
 		title, draft = "Edit "+page.Current.Name, *page.Current.Skill
 	}
-	if err := v.RequireWriter(draft.Layer()); err != nil {
+	if err := v.RequireWriter(draft.Location); err != nil {
 		return err
 	}
 	if refusal != nil {
 		v.gate.LogCause(v.r, refusal)
 		status, page.Error = gate.Status(v.w.Header(), refusal), explain(refusal)
 	}
-	page.MayShare = v.MayWrite(skill.Commons)
+	page.Collections = v.writable()
 	if document, err := skillmd.Parse([]byte(page.Markdown), draft.Name); err != nil {
 		page.Findings = []skillmd.Finding{{Message: skill.AsError(err).Message, Severe: true}}
 	} else {

@@ -33,7 +33,7 @@ func (v *visit) history() error {
 	if len(shown.Revisions) > 0 {
 		p.PurgedBy = shown.Revisions[0].PurgedBy
 	}
-	p.MayRestore = v.MayWrite(history.Layer()) && p.PurgedBy == "" && (p.Shown != history.Number || history.Deleted)
+	p.MayRestore = v.MayWrite(history.Location) && p.PurgedBy == "" && (p.Shown != history.Number || history.Deleted)
 	p.MayPurge = v.MayPurge(history.Layer()) && !history.Purged()
 	if n := len(history.Revisions); n > 0 && history.Revisions[n-1].Number > 1 {
 		p.Older = history.Revisions[n-1].Number

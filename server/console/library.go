@@ -21,7 +21,10 @@ type libraryPage struct {
 	// Fresh says that nobody has added a skill yet.
 	Fresh, Paged bool
 	URL          string
-	List         *catalog.List
+	// Collection is the one that is shown; empty for the commons under the caller's own. Collections is empty if there is no choice.
+	Collection  string
+	Collections []*skill.Collection
+	List        *catalog.List
 	// Offered is what an agent would get; Others, the nearest that it would not.
 	Offered, Others []matchRow
 	WordsOnly       bool
@@ -42,6 +45,12 @@ type reason struct {
 
 func (v *visit) library() (err error) {
 	page := libraryPage{Task: strings.TrimSpace(v.form.Get("q")), Archived: v.form.Has("archived"), Paged: v.form.Has("after"), URL: v.ownURL(), Fresh: true}
+	if err := v.useCollection(v.form.Get("collection")); err != nil {
+		return err
+	}
+	if all := v.View().Collections(); len(all) > 1 {
+		page.Collection, page.Collections = catalog.SlugOf(v.form.Get("collection")), all[1:]
+	}
 	if page.Task != "" {
 		err = v.match(&page)
 	} else {
@@ -55,6 +64,7 @@ func (v *visit) library() (err error) {
 			break
 		}
 	}
+	page.Fresh = page.Fresh && len(page.Collections) == 0
 	return v.render(http.StatusOK, "library", "Library", page)
 }
 

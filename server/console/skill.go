@@ -3,6 +3,7 @@ package console
 import (
 	"html/template"
 	"net/http"
+	"slices"
 
 	"github.com/skillgraph/skillgraph/internal/catalog"
 	"github.com/skillgraph/skillgraph/internal/registry"
@@ -12,9 +13,12 @@ import (
 
 type skillPage struct {
 	*catalog.Entry
-	Agent                bool
-	HTML                 template.HTML
-	MayWrite, MayPromote bool
+	Agent    bool
+	HTML     template.HTML
+	MayWrite bool
+	// Destinations are the collections that it may be moved or promoted to, and Chosen the one that was tried.
+	Destinations []*skill.Collection
+	Chosen       string
 	// Earlier says that this is a revision asked for by number, which cannot be acted on.
 	Earlier      bool
 	References   []catalog.Reference
@@ -27,8 +31,10 @@ func skillPath(id string) string { return "/skills/" + id }
 
 func (v *visit) skillPage(e *catalog.Entry) *skillPage {
 	page := &skillPage{Entry: e, Agent: v.form.Get("audience") == "agent", Earlier: v.r.URL.Query().Get("revision") != ""}
-	page.MayWrite = !page.Earlier && v.MayWrite(e.Layer())
-	page.MayPromote = page.MayWrite && e.Layer() == skill.Private && !e.Archived && v.MayWrite(skill.Commons)
+	page.MayWrite = !page.Earlier && v.MayWrite(e.Location)
+	if page.MayWrite && !e.Archived {
+		page.Destinations = slices.DeleteFunc(v.writable(), func(c *skill.Collection) bool { return c.Location() == e.Location })
+	}
 	page.References, page.ReferencedBy = v.View().References(e), v.View().ReferencedBy(e)
 	audience := skill.CLI
 	if page.Agent {
@@ -42,6 +48,9 @@ func (v *visit) showSkill() error {
 	e, err := gate.Fetch(v.r, v.Session, v.r.PathValue("ref"))
 	if err != nil {
 		return err
+	}
+	if e.Collection != "" {
+		v.follows = v.View().CollectionAt(e.Location)
 	}
 	return v.render(http.StatusOK, "skill", e.Name, v.skillPage(e))
 }
@@ -61,11 +70,15 @@ func (v *visit) unarchive() error {
 	return v.showSaved(v.UnarchiveSkill(v.r.Context(), v.r.PathValue("ref")))
 }
 
+func (v *visit) move() error {
+	return v.showSaved(v.MoveSkill(v.r.Context(), v.r.PathValue("ref"), v.form.Get("collection")))
+}
+
 func (v *visit) promote() error {
-	saved, err := v.PromoteSkill(v.r.Context(), v.r.PathValue("ref"), v.form.Has("force"))
+	saved, err := v.PromoteSkill(v.r.Context(), v.r.PathValue("ref"), v.form.Get("collection"), v.form.Has("force"))
 	if e, notFound := v.View().ByID(v.r.PathValue("ref")); skill.Is(err, skill.Conflict) && !v.form.Has("force") && notFound == nil {
 		page := v.skillPage(e)
-		page.Clash = explain(err)
+		page.Clash, page.Chosen = explain(err), v.form.Get("collection")
 		return v.render(gate.Status(v.w.Header(), err), "skill", e.Name, page)
 	}
 	return v.showSaved(saved, err)

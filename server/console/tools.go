@@ -27,7 +27,7 @@ type toolRow struct {
 
 func (v *visit) tools() error {
 	const unfolded = 8
-	usage, page := v.View().ToolUsage(), toolsPage{MayWrite: v.MayWrite(skill.Commons)}
+	usage, page := v.View().ToolUsage(), toolsPage{MayWrite: v.MayWrite(skill.Location{})}
 	tools := map[string]skill.Tool{}
 	for name := range usage {
 		tools[name], _ = v.View().Tool(name) // an unknown one stays zero

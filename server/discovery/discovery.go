@@ -1,12 +1,14 @@
-// Package discovery serves the commons under the two well-known Agent Skills
+// Package discovery serves each collection under the two well-known Agent Skills
 // indexes, for programs that install skills without knowing Skillgraph.
 package discovery
 
 import (
 	"archive/zip"
+	"cmp"
 	"context"
 	"io/fs"
 	"net/http"
+	"net/url"
 	"strings"
 	"sync"
 
@@ -23,21 +25,34 @@ const (
 	maxDescription = 1024
 )
 
-// Routes returns the routes of both indexes.
+// Routes returns the routes of both indexes: those of the commons at the root, and the others' under /collections/NAME.
 func Routes() map[string]gate.Route {
 	d := &digests{}
-	return map[string]gate.Route{
-		"GET " + currentBase + "index.json":       d.serveIndex,
-		"GET " + currentBase + "{archive}":        serveArchive,
-		"GET " + currentBase + "{name}/{path...}": serveFile,
-		"GET " + legacyBase + "index.json":        serveLegacyIndex,
-		"GET " + legacyBase + "{name}/{path...}":  serveFile,
+	routes := map[string]gate.Route{}
+	for path, route := range map[string]gate.Route{
+		currentBase + "index.json":       d.serveIndex,
+		currentBase + "{archive}":        serveArchive,
+		currentBase + "{name}/{path...}": serveFile,
+		legacyBase + "index.json":        serveLegacyIndex,
+		legacyBase + "{name}/{path...}":  serveFile,
+	} {
+		routes["GET "+path], routes["GET /collections/{collection}"+path] = inCollection(route), inCollection(route)
+	}
+	return routes
+}
+
+func inCollection(route gate.Route) gate.Route {
+	return func(w http.ResponseWriter, r *http.Request, session *registry.Session) error {
+		if err := session.Use(r.Context(), skill.Alone(cmp.Or(r.PathValue("collection"), skill.CommonsName))); err != nil {
+			return err
+		}
+		return route(w, r, session)
 	}
 }
 
 // listed returns the skills of the indexes. A user-only skill is left out, since a harness may show every entry to its model.
 func listed(session *registry.Session) (entries []*catalog.Entry) {
-	for e := range session.Commons().Skills() {
+	for e := range session.View().Skills() {
 		if !e.UserOnly && (e.FolderName() == e.Name || holderOf(session, e.FolderName()) == e) {
 			entries = append(entries, e)
 		}
@@ -54,7 +69,7 @@ func find(session *registry.Session, folder string) (*catalog.Entry, error) {
 
 // holderOf returns the skill that has a folder; nil if none. Two can claim one only in data from before that was refused.
 func holderOf(session *registry.Session, folder string) *catalog.Entry {
-	if e, err := session.Commons().WithoutHints().Find(folder); err == nil && e.FolderName() == folder {
+	if e, err := session.View().WithoutHints().Find(folder); err == nil && e.FolderName() == folder {
 		return e
 	}
 	return nil
@@ -94,11 +109,15 @@ func serveLegacyIndex(w http.ResponseWriter, _ *http.Request, session *registry.
 }
 
 // digests remembers the digest of what is served for each skill, by the skill's own, since an archive is read from the database.
-type digests struct{ known sync.Map }
+type digests struct{ byCollection sync.Map }
 
 func (d *digests) serveIndex(w http.ResponseWriter, r *http.Request, session *registry.Session) error {
-	entries := listed(session)
-	served, err := d.of(r.Context(), session, entries)
+	entries, collection, base := listed(session), session.View().Locations()[0].Collection, currentBase
+	if collection != "" {
+		base = "/collections/" + url.PathEscape(collection.Name()) + currentBase
+	}
+	known, _ := d.byCollection.LoadOrStore(collection.Name(), &knownDigests{})
+	served, err := known.(*knownDigests).of(r.Context(), session, entries)
 	if err != nil {
 		return err
 	}
@@ -108,13 +127,16 @@ func (d *digests) serveIndex(w http.ResponseWriter, r *http.Request, session *re
 		if len(e.Files) > 0 {
 			kind, path = "archive", e.FolderName()+".zip"
 		}
-		return map[string]string{"name": e.FolderName(), "type": kind, "description": describe(e), "url": currentBase + path, "digest": served[e.Digest()]}
+		return map[string]string{"name": e.FolderName(), "type": kind, "description": describe(e), "url": base + path, "digest": served[e.Digest()]}
 	})
 }
 
+// knownDigests are those of one collection.
+type knownDigests struct{ known sync.Map }
+
 // of returns the digests of some skills, and forgets all others. It keeps each as it is made,
 // so a client that gave up gets further on its next try.
-func (d *digests) of(ctx context.Context, session *registry.Session, entries []*catalog.Entry) (map[string]string, error) {
+func (d *knownDigests) of(ctx context.Context, session *registry.Session, entries []*catalog.Entry) (map[string]string, error) {
 	current := make(map[string]string, len(entries))
 	for _, e := range entries {
 		key := e.Digest()

@@ -71,7 +71,7 @@ func (c *cache) get(session *registry.Session, method string, request []byte) *a
 	if len(request) > cachedAnswerBytes {
 		return nil
 	}
-	view := session.View()
+	view := session.Unscoped()
 	c.mu.RLock()
 	a := c.answers[cacheKey{view, method, string(request)}]
 	c.mu.RUnlock()
@@ -85,7 +85,7 @@ func (c *cache) put(session *registry.Session, method string, request []byte, a 
 	if len(request)+len(a.body) > cachedAnswerBytes {
 		return
 	}
-	key := cacheKey{session.View(), method, string(request)}
+	key := cacheKey{session.Unscoped(), method, string(request)}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if session.Serial() > c.serial {

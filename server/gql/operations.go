@@ -84,7 +84,7 @@ func (s *socket) start(ctx context.Context, m *message) error {
 		cancel()
 		s.fail(id, op, err)
 	case operation.Kind() == ast.Subscription:
-		s.workers.Go(func() { s.stream(ctx, id, operation, meter) })
+		s.workers.Go(func() { s.stream(ctx, id, op, operation, meter) })
 	default:
 		session.Meter = meter
 		s.workers.Go(func() { s.answer(ctx, id, op, operation, session) })
@@ -134,13 +134,16 @@ func (s *socket) answer(ctx context.Context, id string, op *running, operation *
 }
 
 // stream sends a subscription's events. It never sends complete: the stream ends only when the
-// client stops it or the socket closes, and a client that is told complete would not reconnect.
-func (s *socket) stream(ctx context.Context, id string, operation *graph.Operation, meter *budget.Meter) {
+// client stops it, the socket closes or its scope is an error, and a client that is told complete would not reconnect.
+func (s *socket) stream(ctx context.Context, id string, op *running, operation *graph.Operation, meter *budget.Meter) {
 	defer meter.Close()
 	next := operation.Subscribe(ctx, s.credential)
 	for response := next(); response != nil; response = next() {
 		meter.Answered()
 		s.send(id, s.protocol.next, encode(response))
 		meter.Sent()
+	}
+	if err := operation.Ending(); err != nil {
+		s.fail(id, op, err)
 	}
 }

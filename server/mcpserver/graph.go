@@ -22,7 +22,7 @@ func (t *tools) graph(_ context.Context, in arguments) (mcp.Content, error) {
 	for _, r := range view.References(e) {
 		name := r.Name + " (missing)"
 		if r.Skill != nil {
-			name = r.Skill.Name
+			name = r.Skill.QualifiedName()
 		}
 		if r.Required {
 			required = append(required, name)

@@ -7,11 +7,11 @@ import (
 	"context"
 	"io"
 	"net/http"
+	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/skillgraph/skillgraph/internal/catalog"
 	"github.com/skillgraph/skillgraph/internal/registry"
 	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/server/gate"
@@ -33,6 +33,10 @@ func Route(g *gate.Gate, definitions []skill.Tool, release string) gate.Route {
 		if err != nil {
 			return err
 		}
+		scope, err := gate.Scope(r.URL.Query())
+		if err != nil {
+			return err
+		}
 		answer, err := newAnswer(body, session.Meter)
 		if err != nil {
 			return err
@@ -48,7 +52,7 @@ func Route(g *gate.Gate, definitions []skill.Tool, release string) gate.Route {
 		(&tools{session: session, answer: answer, gate: g, r: r}).addTo(server, definitions)
 		var calls serial
 		defer calls.end()
-		server.AddReceivingMiddleware(calls.run, prompts(session, answer))
+		server.AddReceivingMiddleware(calls.run, scoped(r.Context(), session, scope), prompts(session, answer))
 		mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{
 			Stateless: true, JSONResponse: true,
 			DisableLocalhostProtection: true, // the gate's own allows for a proxy
@@ -90,7 +94,7 @@ func listPrompts(session *registry.Session, answer *answer) ([]*mcp.Prompt, erro
 }
 
 func getPrompt(session *registry.Session, answer *answer, params *mcp.GetPromptParams) (mcp.Result, error) {
-	turn, err := session.View().Dispatch("/"+catalog.SlugOf(params.Name)+" "+params.Arguments["input"], nil, skill.Agent)
+	turn, err := session.View().Dispatch("/"+strings.Join(strings.Fields(skill.Shorten(params.Name, 2*skill.MaxNameLength)), "-")+" "+params.Arguments["input"], nil, skill.Agent)
 	if err != nil || turn.Skill == nil {
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "no user-facing skill has the command " + skill.Quote(params.Name)}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -16,16 +17,19 @@ import (
 )
 
 func (t *tools) search(ctx context.Context, in arguments) (mcp.Content, error) {
+	if err := t.useCollection(ctx, in.Collection); err != nil {
+		return nil, err
+	}
 	matches, err := t.session.Match(ctx, catalog.MatchOptions{Task: in.Task, First: cmp.Or(in.First, 3)})
 	if len(matches) == 0 {
-		return text("%s", skill.NoMatch), err
+		return text("%s%s", skill.NoMatch, t.elsewhere()), err
 	}
 	var offers []skill.Offer
 	for i, m := range matches {
 		if err := t.answer.hold(m.Item.Size()); err != nil {
 			return nil, err
 		}
-		offers = append(offers, skill.Offer{Heading: skill.MatchHeading(i, len(matches), m.Item.Name, m.Confidence), Delivery: m.Item.Delivery(skill.Agent)})
+		offers = append(offers, skill.Offer{Heading: skill.MatchHeading(i, len(matches), m.Item.QualifiedName(), m.Confidence), Delivery: m.Item.Delivery(skill.Agent)})
 	}
 	return text("%s", skill.Shortlist(offers)), nil
 }
@@ -48,7 +52,34 @@ func (t *tools) get(ctx context.Context, in arguments) (mcp.Content, error) {
 	return text("%s", delivery.Envelope()), nil
 }
 
-func (t *tools) list(_ context.Context, in arguments) (mcp.Content, error) {
+// useCollection narrows a call to one collection, if it names one.
+func (t *tools) useCollection(ctx context.Context, name string) error {
+	if name == "" {
+		return nil
+	}
+	return t.session.Use(ctx, skill.Alone(name))
+}
+
+// elsewhere names the collections that lie outside the scope; it is empty if none has a skill.
+func (t *tools) elsewhere() string {
+	view := t.session.View()
+	inScope := view.Locations()
+	var names []string
+	for _, c := range view.Collections() {
+		if !slices.Contains(inScope, c.Location()) && view.Of(c).Len() > 0 {
+			names = append(names, c.Name())
+		}
+	}
+	if names == nil {
+		return ""
+	}
+	return "\nOther collections, which you can give as collection: " + skill.ListNames(names, len(names))
+}
+
+func (t *tools) list(ctx context.Context, in arguments) (mcp.Content, error) {
+	if err := t.useCollection(ctx, in.Collection); err != nil {
+		return nil, err
+	}
 	const page, description = 100, 200
 	list, err := t.session.View().List(catalog.ListOptions{First: page, After: in.After})
 	if err != nil {
@@ -56,10 +87,16 @@ func (t *tools) list(_ context.Context, in arguments) (mcp.Content, error) {
 	}
 	var rows strings.Builder
 	for _, e := range list.Nodes() {
-		fmt.Fprintf(&rows, "- %s: %s\n", e.Name, skill.Brief(e.Description, description))
+		name := e.Name
+		if in.Collection != "" { // the plain name may mean another skill
+			name = e.QualifiedName()
+		}
+		fmt.Fprintf(&rows, "- %s: %s\n", name, skill.Brief(e.Description, description))
 	}
 	if info := list.PageInfo(); info.HasNextPage {
 		fmt.Fprintf(&rows, "\nFor more, call again with after: %s\n", *info.EndCursor)
+	} else if list.TotalCount() == 0 {
+		rows.WriteString(t.elsewhere())
 	}
 	return text("%d skills, list version %s\n\n%s", list.TotalCount(), list.Version(), &rows), t.answer.hold(rows.Len())
 }

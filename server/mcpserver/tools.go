@@ -22,6 +22,7 @@ type arguments struct {
 	Path             string `json:"path"`
 	Markdown         string `json:"markdown"`
 	Private          bool   `json:"private"`
+	Collection       string `json:"collection"`
 	Source           bool   `json:"source"`
 	Exact            bool   `json:"exact"`
 	Offset           *int   `json:"offset"`
@@ -45,7 +46,7 @@ func (t *tools) addTo(server *mcp.Server, definitions []skill.Tool) {
 	writes := map[string]handler{"save_skill": t.save, "archive_skill": t.archive, "delete_skill": t.delete}
 	for _, definition := range definitions {
 		run, readOnly := reads[definition.Name]
-		if !readOnly && t.session.MayWrite(skill.Private) {
+		if !readOnly && t.session.User != "" {
 			run = writes[definition.Name]
 		}
 		if run == nil {

@@ -30,11 +30,7 @@ func (t *tools) save(ctx context.Context, in arguments) (mcp.Content, error) {
 	if in.Name != "" && catalog.SlugOf(in.Name) != document.Slug() {
 		return nil, skill.Errorf(skill.Invalid, "to change or rename %s, also give expected_revision", skill.Quote(in.Name))
 	}
-	layer := skill.Commons
-	if in.Private {
-		layer = skill.Private
-	}
-	saved, err := t.session.CreateSkill(ctx, layer, document.Content)
+	saved, err := t.session.CreateSkill(ctx, registry.Target{Private: in.Private, Collection: in.Collection}, document.Content)
 	if err != nil {
 		return nil, err
 	}
@@ -48,7 +44,10 @@ func (t *tools) change(ctx context.Context, in arguments) (mcp.Content, error) {
 		return nil, err
 	}
 	if in.Private && current.Layer() != skill.Private {
-		return nil, skill.Errorf(skill.Conflict, "%q is in the commons; leave out expected_revision to save a private copy", current.Name)
+		return nil, skill.Errorf(skill.Conflict, "%q is in %s; leave out expected_revision to save a private copy", current.Name, current.Where())
+	}
+	if in.Collection != "" && (current.Owner != "" || catalog.SlugOf(in.Collection) != current.Collection.Name()) {
+		return nil, skill.Errorf(skill.Conflict, "%q is in %s; give its name as COLLECTION:NAME to change another", current.Name, current.Where())
 	}
 	stored := current.Content()
 	if in.Exact {
@@ -78,6 +77,9 @@ func (t *tools) target(in arguments) (*catalog.Entry, error) {
 	if err != nil {
 		return nil, err
 	}
+	if in.Collection != "" {
+		document.Name = in.Collection + ":" + document.Name
+	}
 	named, err := view.Find(document.Name)
 	if err != nil {
 		return nil, skill.Errorf(skill.NotFound, "%s; to rename a skill, give its present name as name", skill.AsError(err).Message)
@@ -90,7 +92,7 @@ func (t *tools) target(in arguments) (*catalog.Entry, error) {
 }
 
 func report(saved *registry.Saved, document *skillmd.Document, lostMarkers []string) mcp.Content {
-	lines := fmt.Sprintf("Saved %q in the %s layer, at revision %d.", saved.Skill.Name, saved.Skill.Layer(), saved.Skill.Number)
+	lines := fmt.Sprintf("Saved %q in the %s layer, at revision %d.", saved.Skill.QualifiedName(), saved.Skill.Layer(), saved.Skill.Number)
 	for _, id := range lostMarkers {
 		lines += fmt.Sprintf("\nWarning, the line <!-- rule: %s --> is gone. If that was not meant, get the revision before with source, and put it back.", id)
 	}
@@ -109,7 +111,7 @@ func (t *tools) archive(ctx context.Context, in arguments) (mcp.Content, error) 
 	if err != nil {
 		return nil, err
 	}
-	return text("Archived %q.%s", e.Name, dependentsNote(saved)), nil
+	return text("Archived %q.%s", e.QualifiedName(), dependentsNote(saved)), nil
 }
 
 func (t *tools) delete(ctx context.Context, in arguments) (mcp.Content, error) {
@@ -121,5 +123,5 @@ func (t *tools) delete(ctx context.Context, in arguments) (mcp.Content, error) {
 	if err != nil {
 		return nil, err
 	}
-	return text("Deleted %q. Its history stays.%s", e.Name, dependentsNote(saved)), nil
+	return text("Deleted %q. Its history stays.%s", e.QualifiedName(), dependentsNote(saved)), nil
 }

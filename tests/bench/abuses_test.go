@@ -109,6 +109,20 @@ var abuses = []struct {
 	{"flood", func(a *abuser) func() {
 		return a.hammer(200, a.query(`{ skillMatch(task: "pdf") { confidence } }`, nil))
 	}},
+	{"scopes", func(a *abuser) func() {
+		var pins []rig.Vars
+		for n := range 12 {
+			id := a.Create(fmt.Sprint("pinned", n), "Pinned.", hexIDs(uint64(n)), "layer", "PRIVATE")
+			a.SetBody(id, "Short.")
+			pins = append(pins, rig.Vars{"skill": id, "revision": 1})
+		}
+		var requests [][]byte
+		for n := range 300 {
+			scope := rig.Vars{"pins": pins[:1+n%12], "exclude": strings.Fields(numbered(fmt.Sprint("python-testing-", n, "-# "), 1000))}
+			requests = append(requests, a.query(`query($s: Scope) { skillMatch(task: "pdf", scope: $s) { confidence } }`, rig.Vars{"s": scope}))
+		}
+		return a.hammer(10, requests...)
+	}},
 	{"mcp-batch", func(a *abuser) func() {
 		importSkills(a.Caller, "PRIVATE", withBody("large", megabyte))
 		return a.hammer(4, mcpCalls(a, "get_skill", `{"name": "large"}`, 1500), mcpCalls(a, "get_skill", `{"name": "large"}`, 100))

@@ -33,7 +33,7 @@ func snapshotOf(contents []skill.Content) *catalog.Snapshot {
 
 // rankerOf matches as the server does, so a user-only skill is never found. A task that meanings lacks goes by words.
 func rankerOf(snapshot *catalog.Snapshot, meanings map[string]*search.Meaning) ranker {
-	view := snapshot.View("")
+	view := snapshot.View(skill.Viewer{})
 	return func(task string, first int, floor float64) (names []string) {
 		for _, match := range view.Match(catalog.MatchOptions{Task: task, First: first, MinConfidence: &floor, Meaning: meanings[task]}) {
 			names = append(names, match.Item.Name)

@@ -158,3 +158,32 @@ func TestCodexRunsASuggestedSkillsScriptInItsDefaultSandbox(t *testing.T) {
 		})
 	}
 }
+
+func TestEachRepositoryGetsItsOwnTeamsSkill(t *testing.T) {
+	eachAgent(t, func(d *desk, a agent) {
+		d.run("", "skillgraph", "install", a.name)
+		teams := map[string]string{"payments": "Ship to the ledger cluster.", "mobile": "Ship to the app store."}
+		for team, text := range teams {
+			d.run("", "skillgraph", "collection", "create", team)
+			d.registry.Create("deploy", text, text, "collection", team)
+		}
+		for team, own := range teams {
+			d.project = filepath.Join(d.home, team)
+			d.write(filepath.Join(d.project, "README.md"), "A project.\n")
+			d.env = append(d.env, "PWD="+d.project)
+			d.run("", "skillgraph", "use", team)
+			d.model.follow(func(r request) move {
+				if len(r.results) == 0 {
+					return a.shell("skillgraph get deploy")
+				}
+				return move{}
+			})
+			last := d.ask("Ship a build.", a.start)
+			d.wantIn(last.text, "- deploy: "+own)
+			d.wantIn(strings.Join(last.results, ""), own)
+			if strings.Count(last.text, "- deploy: Ship to") != strings.Count(last.text, "- deploy: "+own) {
+				d.Errorf("%s was told of the other team's skill", team)
+			}
+		}
+	})
+}

@@ -5,13 +5,13 @@ export default function skillgraph(pi: ExtensionAPI): void {
   let list: Promise<string> = Promise.resolve("");
 
   pi.on("session_start", (_event, context) => {
-    list = hook("SessionStart", context.sessionManager.getSessionId());
+    list = hook("SessionStart", context.sessionManager.getSessionId(), context.cwd);
   });
 
   pi.on("before_agent_start", async (event, context) => {
     const skills = await list;
     const prompt = "prompt" in event ? event.prompt : ""; // another extension can start a turn without one
-    const news = await hook("UserPromptSubmit", context.sessionManager.getSessionId(), prompt);
+    const news = await hook("UserPromptSubmit", context.sessionManager.getSessionId(), context.cwd, prompt);
     return {
       systemPrompt: skills ? `${event.systemPrompt}\n\n${skills}` : undefined,
       message: news ? { customType: "skillgraph", content: news, display: false } : undefined,

@@ -28,15 +28,16 @@ async function refresh(url, options) {
 /** @param {HTMLFormElement} form */
 function refreshAsTyped(form) {
   let timer = 0;
-  form.addEventListener("input", () => {
+  form.addEventListener("input", ({ target }) => {
     clearTimeout(timer);
+    if (form.method === "get" && target instanceof HTMLSelectElement) return form.submit(); // another collection has another subscription
     timer = window.setTimeout(() => {
       const fields = new URLSearchParams(/** @type {any} */ (new FormData(form)));
       if (form.method === "post") {
         fields.set("preview", "1");
         refresh(form.action, { method: "POST", body: fields });
       } else {
-        history.replaceState(null, "", fields.get("q") ? `/?${fields}` : "/");
+        history.replaceState(null, "", fields.get("q") || fields.get("collection") ? `/?${fields}` : "/");
         refresh(location.href);
       }
     }, 150);
@@ -70,11 +71,14 @@ async function onChange(change, retries = 2) {
 
 function subscribe(pause = 500) {
   const socket = new WebSocket(location.origin.replace(/^http/, "ws") + "/graphql", "graphql-transport-ws");
-  const query = "subscription { skillsChanged(includeReferences: true) { version contentDigest } }";
+  const query = "subscription($scope: Scope) { skillsChanged(includeReferences: true, scope: $scope) { version contentDigest } }";
+  const { collection } = document.body.dataset;
+  const variables = { scope: collection ? { collections: [collection], commons: false, private: false, required: false } : null };
   socket.onopen = () => socket.send(JSON.stringify({ type: "connection_init" }));
   socket.onmessage = (event) => {
     const { type, payload } = JSON.parse(event.data);
-    if (type === "connection_ack") socket.send(JSON.stringify({ type: "subscribe", id: "1", payload: { query } }));
+    if (type === "connection_ack") socket.send(JSON.stringify({ type: "subscribe", id: "1", payload: { query, variables } }));
+    if (type === "error") show("connection", "Not live");
     if (type !== "next") return;
     pause = 500;
     show("connection", "Live");

@@ -1,0 +1,65 @@
+package schema
+
+import (
+	"entgo.io/ent"
+	"entgo.io/ent/schema/edge"
+	"entgo.io/ent/schema/field"
+	"entgo.io/ent/schema/index"
+)
+
+// Collection is a named set of skills. A deleted one keeps its row, which says who may read its skills' history.
+// The commons has a row only once its settings are changed, and no skill points at that.
+type Collection struct{ ent.Schema }
+
+// Fields of a collection.
+func (Collection) Fields() []ent.Field {
+	return []ent.Field{
+		field.String("id").Immutable().Comment("Its name, a dot and a random part."),
+		field.String("live_name").Optional().Nillable().Unique().Comment("Null once it is deleted."),
+		field.String("description"),
+		field.String("visibility"),
+	}
+}
+
+// Edges of a collection.
+func (Collection) Edges() []ent.Edge {
+	return []ent.Edge{edge.To("skills", Skill.Type), edge.To("memberships", Membership.Type)}
+}
+
+// Membership lets a user see a collection, and a maintainer write it.
+type Membership struct{ ent.Schema }
+
+// Fields of a membership.
+func (Membership) Fields() []ent.Field {
+	return []ent.Field{
+		field.String("id").Immutable(),
+		field.String("collection_id").Immutable(),
+		field.String("user_name").Immutable(),
+		field.Bool("maintainer"),
+	}
+}
+
+// Edges of a membership.
+func (Membership) Edges() []ent.Edge {
+	return []ent.Edge{edge.From("collection", Collection.Type).Ref("memberships").Field("collection_id").Unique().Required().Immutable()}
+}
+
+// Indexes of a membership.
+func (Membership) Indexes() []ent.Index { return []ent.Index{index.Fields("collection_id")} }
+
+// Source is where an import read some skills, stored once under the hash of its fields.
+type Source struct{ ent.Schema }
+
+// Fields of a source.
+func (Source) Fields() []ent.Field {
+	return []ent.Field{
+		field.String("id").Immutable(),
+		field.String("url").Immutable(),
+		field.String("git_ref").Immutable(),
+		field.String("dir").Immutable(),
+		field.String("plugin").Immutable(),
+	}
+}
+
+// Edges of a source.
+func (Source) Edges() []ent.Edge { return []ent.Edge{edge.To("skills", Skill.Type)} }

@@ -1,0 +1,86 @@
+package graph
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/skillgraph/skillgraph/internal/catalog"
+	"github.com/skillgraph/skillgraph/internal/registry"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+func (query) Collections(ctx context.Context) (all []skill.Collection, _ error) {
+	for _, c := range session(ctx).View().Collections() {
+		all = append(all, *c)
+	}
+	return all, nil
+}
+
+func (query) Collection(ctx context.Context, name string) (*skill.Collection, error) {
+	return session(ctx).View().Collection(name)
+}
+
+func (mutation) CreateCollection(ctx context.Context, name string, in *registry.CollectionSettings) (*skill.Collection, error) {
+	return session(ctx).CreateCollection(ctx, name, orZero(in))
+}
+
+func (mutation) UpdateCollection(ctx context.Context, name string, in registry.CollectionSettings) (*skill.Collection, error) {
+	return session(ctx).UpdateCollection(ctx, name, in)
+}
+
+func (mutation) DeleteCollection(ctx context.Context, name string, force bool) (*skill.Collection, error) {
+	return session(ctx).DeleteCollection(ctx, name, force)
+}
+
+func (mutation) AddMember(ctx context.Context, collection, user string, maintainer bool) (*skill.Collection, error) {
+	return session(ctx).AddMember(ctx, collection, skill.Member{User: user, Maintainer: maintainer})
+}
+
+func (mutation) RemoveMember(ctx context.Context, collection, user string) (*skill.Collection, error) {
+	return session(ctx).RemoveMember(ctx, collection, user)
+}
+
+type collectionFields struct{}
+
+func (collectionFields) MayWrite(ctx context.Context, c *skill.Collection) (bool, error) {
+	return !c.Deleted && session(ctx).MayWrite(c.Location()), nil
+}
+
+func (collectionFields) Skills(ctx context.Context, c *skill.Collection, first *int, after *string) (*catalog.List, error) {
+	options := catalog.ListOptions{First: or(first, defaultPage), After: orZero(after), IncludeUserOnly: true, WithDescriptions: selectsWholeDescriptions(ctx)}
+	return session(ctx).View().Of(c).List(options)
+}
+
+func (collectionFields) Sources(ctx context.Context, c *skill.Collection) (sources []skill.Sourced, _ error) {
+	for _, source := range session(ctx).View().SourcesOf(c) {
+		sources = append(sources, skill.Sourced{Source: source, Path: cmp.Or(source.Dir, ".")})
+	}
+	return sources, nil
+}
+
+type provenanceFields struct{}
+
+func (provenanceFields) Collection(_ context.Context, e *catalog.Entry) (*string, error) {
+	if e.Owner != "" {
+		return nil, nil
+	}
+	return new(e.Collection.Name()), nil
+}
+
+func (provenanceFields) Source(_ context.Context, e *catalog.Entry) (*skill.Sourced, error) {
+	return e.Sourced(), nil
+}
+
+type sourceFields struct{}
+
+func (sourceFields) Ref(_ context.Context, s *skill.Sourced) (*string, error) {
+	return nullable(s.Ref), nil
+}
+
+func (sourceFields) Commit(_ context.Context, s *skill.Sourced) (*string, error) {
+	return nullable(s.Commit), nil
+}
+
+func (sourceFields) Plugin(_ context.Context, s *skill.Sourced) (*string, error) {
+	return nullable(s.Plugin), nil
+}

@@ -1,0 +1,136 @@
+package catalog
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+// collections holds every collection, the commons included. It never changes.
+type collections struct {
+	// byID has the deleted ones too.
+	byID   map[skill.CollectionID]*skill.Collection
+	byName map[string]*skill.Collection
+	// insiders are the members of the collections that are not for everyone, and anyHidden says that there is such a one.
+	insiders  map[string]bool
+	anyHidden bool
+}
+
+func newCollections() *collections {
+	return (&collections{}).after([]skill.Collection{*skill.TheCommons()})
+}
+
+func (c *collections) after(written []skill.Collection) *collections {
+	if len(written) == 0 {
+		return c
+	}
+	next := &collections{byID: map[skill.CollectionID]*skill.Collection{}, byName: map[string]*skill.Collection{}, insiders: map[string]bool{}}
+	maps.Copy(next.byID, c.byID)
+	for _, one := range written {
+		next.byID[one.ID] = &one
+	}
+	for _, one := range next.byID {
+		if !one.Deleted {
+			next.byName[one.Name()] = one
+		}
+		if one.Visibility == skill.Everyone {
+			continue
+		}
+		next.anyHidden = true
+		for _, m := range one.Members {
+			next.insiders[m.User] = true
+		}
+	}
+	return next
+}
+
+// Sees reports whether the viewer may know of the skills at a location.
+func (v *View) Sees(l skill.Location) bool {
+	if l.Collection == "" {
+		return l.Owner == "" || l.Owner == v.viewer.User
+	}
+	c := v.snapshot.collections.byID[l.Collection]
+	return c != nil && c.VisibleTo(v.viewer)
+}
+
+// Collections returns the live ones that the viewer sees: the commons, and then the others by name.
+func (v *View) Collections() []*skill.Collection {
+	var seen []*skill.Collection
+	for _, c := range v.snapshot.collections.byName {
+		if c.VisibleTo(v.viewer) {
+			seen = append(seen, c)
+		}
+	}
+	slices.SortFunc(seen, func(a, b *skill.Collection) int {
+		return cmp.Or(min(len(a.ID), 1)-min(len(b.ID), 1), strings.Compare(a.Name(), b.Name()))
+	})
+	return seen
+}
+
+// Collection returns the live one that a person means by a name.
+func (v *View) Collection(name string) (*skill.Collection, error) {
+	if c := v.collectionNamed(SlugOf(name)); c != nil {
+		return c, nil
+	}
+	return nil, v.UnknownCollection(name)
+}
+
+// UnknownCollection is the error for a name that no collection has, as far as the viewer may know.
+func (v *View) UnknownCollection(name string) error {
+	return v.unknown("collection", name, func(yield func(slug, name string) bool) {
+		for _, c := range v.Collections() {
+			if !yield(c.Name(), c.Name()) {
+				return
+			}
+		}
+	})
+}
+
+// CollectionAt returns the collection of a location that the viewer sees. For a private layer that is the commons.
+func (v *View) CollectionAt(l skill.Location) *skill.Collection {
+	return cmp.Or(v.snapshot.collections.byID[l.Collection], &skill.Collection{ID: l.Collection, Visibility: skill.Members})
+}
+
+func (v *View) collectionNamed(name string) *skill.Collection {
+	if c := v.snapshot.collections.byName[name]; c != nil && c.VisibleTo(v.viewer) {
+		return c
+	}
+	return nil
+}
+
+// LocationNamed returns what a slug means before a colon.
+func (v *View) LocationNamed(name string) (_ skill.Location, found bool) {
+	if name == skill.PrivateName && v.viewer.User != "" {
+		return skill.Location{Owner: v.viewer.User}, true
+	}
+	if c := v.collectionNamed(name); c != nil {
+		return c.Location(), true
+	}
+	return skill.Location{}, false
+}
+
+// Of returns the view of one collection's skills, and no others. It is empty if the viewer no longer sees the collection.
+func (v *View) Of(c *skill.Collection) *View {
+	scope := skill.Alone(c.Name())
+	if live := v.collectionNamed(c.Name()); live == nil || live.ID != c.ID {
+		scope.Collections = nil
+	}
+	view, _ := v.snapshot.Scoped(v.viewer, scope, nil) // that scope names nothing unknown
+	return view
+}
+
+// SourcesOf returns those that a collection's live skills came from, sorted.
+func (v *View) SourcesOf(c *skill.Collection) []skill.Source {
+	sources := map[skill.Source]bool{}
+	v.snapshot.layer(c.Location()).bySlug.Scan(func(_ string, e *Entry) bool {
+		if e.Source != nil && v.Sees(e.Location) {
+			sources[*e.Source] = true
+		}
+		return true
+	})
+	return slices.SortedFunc(maps.Keys(sources), func(a, b skill.Source) int { return strings.Compare(fmt.Sprint(a), fmt.Sprint(b)) })
+}

@@ -1,0 +1,151 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+func (a *app) collections() *cobra.Command {
+	return group("collection", "Manage collections: named sets of skills that a team keeps",
+		a.createCollection(), a.listCollections(), a.showCollection(), a.setCollection(), a.deleteCollection(), a.addMember(), a.removeMember())
+}
+
+// addSettings adds the flags of a collection's settings, and returns a function that reads those that were given.
+func addSettings(command *cobra.Command) func() client.CollectionInput {
+	description := ifGiven(command, "description", command.Flags().String("description", "", "what it is for"))
+	membersOnly := ifGiven(command, "members-only", command.Flags().Bool("members-only", false, "hide it from all but its members and admins; =false shows it again"))
+	return func() client.CollectionInput {
+		input := client.CollectionInput{Description: description()}
+		if hidden := membersOnly(); hidden != nil {
+			input.Visibility = new(string(map[bool]skill.Visibility{true: skill.Members, false: skill.Everyone}[*hidden]))
+		}
+		return input
+	}
+}
+
+func (a *app) printCollection(c client.Collection, err error, format string, args ...any) error {
+	if err != nil {
+		return err
+	}
+	return a.print(c, func() { a.printf(format, args...) })
+}
+
+func (a *app) createCollection() *cobra.Command {
+	command := &cobra.Command{
+		Use: "create NAME", Short: "Make a collection, with you as its maintainer", Args: cobra.ExactArgs(1),
+		Example: "  skillgraph collection create payments --members-only",
+	}
+	settings := addSettings(command)
+	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
+		response, err := client.CreateCollection(ctx, c, args[0], settings())
+		made := response.CreateCollection
+		return a.printCollection(made, err, "Created the collection %[1]s. Fill it with `skillgraph import PATH --collection %[1]s`.", made.Name)
+	})
+}
+
+func (a *app) setCollection() *cobra.Command {
+	command := &cobra.Command{Use: "set NAME", Short: "Change a collection's settings", Args: cobra.ExactArgs(1)}
+	settings := addSettings(command)
+	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
+		if settings() == (client.CollectionInput{}) {
+			return usagef("say what to change")
+		}
+		response, err := client.UpdateCollection(ctx, c, args[0], settings())
+		saved := response.UpdateCollection
+		return a.printCollection(saved, err, "Saved %s, which is for %s.", saved.Name, strings.ToLower(saved.Visibility))
+	})
+}
+
+func (a *app) deleteCollection() *cobra.Command {
+	command := &cobra.Command{Use: "delete NAME", Short: "Delete a collection that has no live skills", Args: cobra.ExactArgs(1)}
+	force := command.Flags().Bool("force", false, "delete its skills too, after asking; their history stays")
+	yes := addYes(command)
+	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
+		found, err := client.GetCollection(ctx, c, args[0])
+		if err == nil && *force && !*yes && found.Collection.Skills.TotalCount > 0 {
+			a.preview("This would delete %s with its %s. Projects that use it would get no skills until they stop.",
+				found.Collection.Name, count(found.Collection.Skills.TotalCount, "skill"))
+			err = a.confirm("Delete it?", "nothing was deleted")
+		}
+		if err != nil {
+			return err
+		}
+		response, err := client.DeleteCollection(ctx, c, args[0], *force)
+		return a.printCollection(response.DeleteCollection, err, "Deleted the collection %s.", response.DeleteCollection.Name)
+	})
+}
+
+func (a *app) addMember() *cobra.Command {
+	command := &cobra.Command{Use: "add NAME USER", Short: "Make a user a member, or a maintainer", Args: cobra.ExactArgs(2)}
+	maintainer := command.Flags().Bool("maintainer", false, "let them write it, with a token of the editor role")
+	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
+		response, err := client.AddMember(ctx, c, args[0], args[1], *maintainer)
+		role := map[bool]string{true: "a maintainer", false: "a member"}[*maintainer]
+		return a.printCollection(response.AddMember, err, "%s is %s of %s.", args[1], role, response.AddMember.Name)
+	})
+}
+
+func (a *app) removeMember() *cobra.Command {
+	command := &cobra.Command{Use: "remove NAME USER", Short: "End a user's membership", Args: cobra.ExactArgs(2)}
+	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
+		response, err := client.RemoveMember(ctx, c, args[0], args[1])
+		return a.printCollection(response.RemoveMember, err, "%s is no longer a member of %s.", args[1], response.RemoveMember.Name)
+	})
+}
+
+func (a *app) listCollections() *cobra.Command {
+	command := &cobra.Command{Use: "list", Short: "List the collections that you can see", Args: cobra.NoArgs}
+	return a.remote(command, func(ctx context.Context, c *client.Client, _ []string) error {
+		response, err := client.ListCollections(ctx, c)
+		if err != nil {
+			return err
+		}
+		return a.print(response.Collections, func() {
+			printTable(a, "NAME\tSKILLS\tFOR\tMAINTAINERS\tDESCRIPTION", response.Collections, func(c client.Collection) []any {
+				return []any{c.Name, c.Skills.TotalCount, strings.ToLower(c.Visibility), membersOf(c, true), skill.Shorten(c.Description, 80)}
+			})
+		})
+	})
+}
+
+func membersOf(c client.Collection, maintainers bool) string {
+	var users []string
+	for _, m := range c.Members {
+		if m.Maintainer == maintainers {
+			users = append(users, m.User)
+		}
+	}
+	return cmp.Or(strings.Join(users, ", "), "-")
+}
+
+func (a *app) showCollection() *cobra.Command {
+	command := &cobra.Command{Use: "show NAME", Short: "Show a collection's people, sources and skills", Args: cobra.ExactArgs(1)}
+	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
+		response, err := client.GetCollection(ctx, c, args[0])
+		if err != nil || a.json {
+			return a.printCollection(*cmp.Or(response.Collection, &client.Collection{}), err, "")
+		}
+		shown := *response.Collection
+		list, err := c.In(skill.Alone(shown.Name)).ListAll(ctx, 0, false, true)
+		if err != nil {
+			return err
+		}
+		a.printf("%s: %s, for %s. %s", shown.Name, count(list.TotalCount, "skill"), strings.ToLower(shown.Visibility), shown.Description)
+		a.printf("Maintainers: %s\nMembers: %s", membersOf(shown, true), membersOf(shown, false))
+		for _, s := range shown.Sources {
+			a.printf("Source: %s, folder %s", strings.TrimSuffix(s.Url+"#"+s.Sourced().Ref, "#"), s.Path)
+		}
+		printTable(a, "\nSKILL\tREVISION\tPATH\tCOMMIT", list.Nodes, func(s client.Summary) []any {
+			from := cmp.Or(s.Provenance.Source.Sourced(), &skill.Sourced{})
+			return []any{s.Name, s.Provenance.Revision, cmp.Or(from.Path, "-"), cmp.Or(fmt.Sprintf("%.12s", from.Commit), "-")}
+		})
+		return nil
+	})
+}

@@ -1,0 +1,119 @@
+package client
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+// Selection is a scope, and how to tell its owner what is wrong with it.
+type Selection struct {
+	Scope *skill.Scope
+	// Explain says where a problem is written, and how to mend it. Warn gets each problem that is no error. Either may be nil.
+	Explain func(skill.ScopeProblem) string
+	Warn    func(message string)
+}
+
+// With returns a client of the same connection that has another selection.
+func (c *Client) With(selection Selection) *Client {
+	return &Client{connection: c.connection, selection: selection, scopeKey: selection.Scope.Key()}
+}
+
+// ScopeKey tells scopes apart. That of the default one is empty.
+func (c *Client) ScopeKey() string { return c.scopeKey }
+
+// In is With for a scope that no file holds.
+func (c *Client) In(scope *skill.Scope) *Client { return c.With(Selection{Scope: scope}) }
+
+// Adjusted returns a client whose scope is a changed copy of this one's.
+func (c *Client) Adjusted(change func(*skill.Scope)) *Client {
+	selection := c.selection
+	selection.Scope = new(*cmp.Or(c.Scope(), &skill.Scope{}))
+	change(selection.Scope)
+	return c.With(selection)
+}
+
+// Unpinned returns a client that sees the newest revisions.
+func (c *Client) Unpinned() *Client { return c.Adjusted(func(s *skill.Scope) { s.Pins = nil }) }
+
+// Shared returns a client that does not see the caller's private skills, and so sees what those hide.
+func (c *Client) Shared() *Client { return c.Adjusted(func(s *skill.Scope) { s.Private = new(false) }) }
+
+// Scope is what the operations are to be given; nil for the default one.
+func (c *Client) Scope() *skill.Scope {
+	if c.selection.Scope.IsDefault() {
+		return nil
+	}
+	return c.selection.Scope
+}
+
+// PinOf returns the scope's pin of a skill; nil if it has none.
+func (c *Client) PinOf(id string) *skill.Pin {
+	if scope := c.Scope(); scope != nil {
+		if at := slices.IndexFunc(scope.Pins, func(pin skill.Pin) bool { return pin.Skill == id }); at >= 0 {
+			return &scope.Pins[at]
+		}
+	}
+	return nil
+}
+
+// CheckPin fails unless a fetched skill has the words that its pin, if it has one, was made of. It does not take the server's word for that.
+func (c *Client) CheckPin(s *Skill, audience skill.Audience) error {
+	pin := c.PinOf(s.Id)
+	if pin == nil || pin.Digest == "" {
+		return nil
+	}
+	content, err := s.Content()
+	if err != nil {
+		return err
+	}
+	revision := skill.Revision{ContentID: content.Identify()}
+	for _, rule := range s.Rules {
+		revision.Rules = append(revision.Rules, skill.Rule{ID: rule.Id, Agent: rule.Agent, CLI: rule.Cli})
+	}
+	if revision.WordsDigest() == pin.Digest && s.Instructions == skill.Render(s.Body, revision.Rules, audience) {
+		return nil
+	}
+	message := fmt.Sprintf("what the server sent for %q does not have the pinned digest", s.QualifiedName)
+	return &Error{Code: string(skill.Conflict), Message: c.explain(skill.ScopeProblem{Field: skill.InPins, Value: s.Id, Message: message}), InScope: true}
+}
+
+func (c *Client) explain(problem skill.ScopeProblem) string {
+	if c.selection.Explain == nil {
+		return problem.Message
+	}
+	return c.selection.Explain(problem)
+}
+
+func (c *Client) warn(warnings any) {
+	if warnings == nil || c.selection.Warn == nil {
+		return
+	}
+	for _, problem := range decoded[[]skill.ScopeProblem](warnings) {
+		c.selection.Warn(c.explain(problem))
+	}
+}
+
+// decoded reads an extension of a response. One of another shape is the zero value.
+func decoded[T any](extension any) (value T) {
+	data, _ := json.Marshal(extension) // it was just decoded
+	_ = json.Unmarshal(data, &value)
+	return value
+}
+
+// Elsewhere names the collections that have skills, and that are not wholly in the scope.
+func (c *Client) Elsewhere(ctx context.Context) (names []string, _ error) {
+	response, err := CountCollections(ctx, c)
+	scope := cmp.Or(c.Scope(), &skill.Scope{})
+	for _, collection := range response.Collections {
+		inScope := slices.ContainsFunc(scope.Collections, func(name string) bool { return skill.Slug(name) == collection.Name })
+		if collection.Skills.TotalCount > 0 && !inScope && (collection.Name != skill.CommonsName || !skill.Allows(scope.Commons)) {
+			names = append(names, collection.Name)
+		}
+	}
+	return names, err
+}

@@ -1,0 +1,121 @@
+package importer
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/skill"
+	"github.com/skillgraph/skillgraph/internal/skillmd"
+)
+
+// Left is a skill that is no longer in its source.
+type Left struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	Path string `json:"path"`
+	// Archived says that it was pruned; in a dry run, that it would be.
+	Archived bool `json:"archived"`
+}
+
+// sources returns those that were read, each once.
+func (f *Finder) sources() []skill.Source {
+	if f.sourcesRead == nil {
+		seen := map[skill.Source]bool{}
+		for _, s := range f.skills {
+			if s.from != nil && !seen[s.from.Source] {
+				seen[s.from.Source], f.sourcesRead = true, append(f.sourcesRead, s.from.Source)
+			}
+		}
+	}
+	return f.sourcesRead
+}
+
+// covers reports whether a place lies in what was read, so that a skill from there would have been found.
+func (f *Finder) covers(place *skill.Sourced) bool {
+	return place != nil && slices.ContainsFunc(f.sources(), func(read skill.Source) bool {
+		_, inside := skill.Within(cmp.Or(read.Dir, "."), place.Path)
+		return inside && (f.Plugin == "" || f.Plugin == place.Plugin) && skill.SameRepository(read.URL, place.URL)
+	})
+}
+
+// compare holds a group's candidates against what the same sources brought before. It links those that were renamed,
+// and returns the candidates to send, and the skills that have left.
+func (b *batch) compare(ctx context.Context, group string, candidates []*candidate) (send []*candidate, left []client.Summary, _ error) {
+	if len(b.sources()) == 0 {
+		return candidates, nil, nil
+	}
+	scope := skill.Alone(cmp.Or(b.collection, skill.CommonsName))
+	if b.Private {
+		scope = &skill.Scope{Commons: new(false)}
+	}
+	list, err := b.Client.In(scope).ListAll(ctx, 0, false, true)
+	if err != nil {
+		return nil, nil, err
+	}
+	stored := map[string]client.Summary{}
+	for _, s := range list.Nodes {
+		stored[s.Slug] = s
+	}
+	var fresh []*candidate
+	named := map[string]bool{}
+	for _, c := range candidates {
+		named[c.folder.Path()] = true
+		s, known := stored[c.Slug()]
+		if delete(stored, c.Slug()); !known {
+			fresh = append(fresh, c)
+		}
+		if !known || b.Force || !b.refuseRival(c, s.Provenance.Source.Sourced()) {
+			send = append(send, c)
+		}
+	}
+	unread := map[string]bool{} // a skill whose file is there, but was refused, has not left
+	for _, s := range b.skills {
+		if s.from != nil && s.collection == group && !named[s.folder.Path()] {
+			unread[s.from.Path] = true
+		}
+	}
+	for _, s := range list.Nodes {
+		if _, unmatched := stored[s.Slug]; unmatched && b.covers(s.Provenance.Source.Sourced()) && !unread[s.Provenance.Source.Path] {
+			left = append(left, s)
+		}
+	}
+	left, err = b.linkRenames(ctx, fresh, left)
+	return send, left, err
+}
+
+// refuseRival refuses a candidate whose namesake came from another folder of the same repository, and is still there.
+func (im *Importer) refuseRival(c *candidate, was *skill.Sourced) bool {
+	if c.from == nil || was == nil || was.Path == c.from.Path || !fs.ValidPath(was.Path) || im.covers(was) || !skill.SameRepository(was.URL, c.from.URL) {
+		return false
+	}
+	if _, err := os.Stat(filepath.Join(c.root, was.Path, skill.DocumentName)); err != nil {
+		return false
+	}
+	message := fmt.Sprintf("%q came from %s in %s, and this one is from %s; import it into a collection of its own with --collection, or --force replaces it",
+		c.Name, was.Path, was.URL, c.from.Path)
+	im.reject(c.Name, skillmd.Finding{File: c.folder.Path(), Message: message, Code: skill.Conflict})
+	return true
+}
+
+// leave names the skills that have left their source, and with Prune archives them.
+// It prunes nothing if a location could not be read, since its skills would seem to have left.
+func (im *Importer) leave(ctx context.Context, left []client.Summary) error {
+	prune := im.Prune && len(im.Finder.Refused) == 0
+	for _, s := range left {
+		if prune && !im.DryRun {
+			response, err := client.PruneSkill(ctx, im.Client, s.Id)
+			if err != nil {
+				return fmt.Errorf("prune %q: %w", s.QualifiedName, err)
+			}
+			im.Version = response.PruneSkill.Version
+		}
+		im.Left = append(im.Left, Left{ID: s.Id, Name: s.QualifiedName, Path: s.Provenance.Source.Path, Archived: prune})
+	}
+	return nil
+}

@@ -1,0 +1,163 @@
+package importer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/skill"
+	"github.com/skillgraph/skillgraph/internal/skillmd"
+)
+
+// The outcomes of importing a skill, as the API names them.
+const (
+	Created   = "CREATED"
+	Updated   = "UPDATED"
+	Unchanged = "UNCHANGED"
+	Refused   = "REFUSED"
+)
+
+// Result is what became of one skill.
+type Result struct {
+	client.ImportResult
+	File       string `json:"file"`
+	Collection string `json:"collection,omitempty"`
+}
+
+// Report is what an import did.
+type Report struct {
+	Version  string            `json:"version"`
+	Results  []Result          `json:"results"`
+	Warnings []skillmd.Finding `json:"warnings"`
+	// Left has the live skills that came from a source and are no longer in it.
+	Left []Left `json:"left,omitempty"`
+	// Collections names those that were made.
+	Collections []string `json:"collections,omitempty"`
+}
+
+// NewReport returns one of nothing.
+func NewReport() *Report { return &Report{Results: []Result{}, Warnings: []skillmd.Finding{}} }
+
+// Importer publishes what a Finder found.
+type Importer struct {
+	*Finder
+	*Report
+	Client *client.Client
+	// Progress is told of each skill.
+	Progress func()
+}
+
+// Check reports a missing server, collection or right, so that it is known before anything is read.
+func (im *Importer) Check(ctx context.Context) error {
+	return (&batch{Importer: im, collection: im.Collection}).flush(ctx)
+}
+
+// Run publishes each skill, whole or not at all.
+func (im *Importer) Run(ctx context.Context) error {
+	im.Warnings = append(im.Warnings, im.Skipped...)
+	for _, finding := range im.Finder.Refused {
+		im.reject("", finding)
+	}
+	groups := map[string][]*candidate{}
+	for _, s := range im.skills {
+		groups[s.collection] = nil
+	}
+	for _, c := range im.read() {
+		groups[c.collection] = append(groups[c.collection], c)
+	}
+	if im.Prune && !slices.ContainsFunc(im.skills, func(s found) bool { return s.from != nil }) && im.Len() > 0 {
+		return skill.Errorf(skill.Invalid, "--prune needs to know the source, and git gives none here; name it with --source NAME")
+	}
+	absent, err := im.prepareCollections(ctx, groups)
+	if err != nil {
+		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(groups)) {
+		if err := im.publish(ctx, name, groups[name], absent[name]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// read parses every SKILL.md before any is sent, so that neither of two with one name wins by coming first.
+func (im *Importer) read() (accepted []*candidate) {
+	var all []*candidate
+	for _, s := range im.skills {
+		if document := im.readOne(s.folder); document != nil {
+			all = append(all, &candidate{found: s, Document: document})
+		}
+	}
+	for _, namesakes := range byName(all) {
+		findings := clashes(namesakes)
+		if len(findings) == 0 || !findings[0].Severe {
+			accepted = append(accepted, namesakes[0])
+			im.Warnings = append(im.Warnings, findings...)
+			continue
+		}
+		for i, finding := range findings {
+			im.reject(namesakes[i].Name, finding)
+		}
+	}
+	return accepted
+}
+
+// readOne returns nil for a skill that is refused or passed over.
+func (im *Importer) readOne(folder *skillmd.Folder) *skillmd.Document {
+	warn := func(message string) {
+		im.Warnings = append(im.Warnings, skillmd.Finding{File: folder.Path(), Message: message})
+	}
+	document, err := folder.Read()
+	switch {
+	case folder.Installed() || err == nil && document.Rendered:
+		warn("skipped: skillgraph wrote this copy for an agent; to change the skill, use `skillgraph edit`, or export it")
+		return nil
+	case err != nil:
+		im.reject("", err)
+		return nil
+	case document.LacksCommand && im.SlashCommands:
+		document.UserFacing = true
+	case document.LacksCommand:
+		warn("it takes arguments but is no slash command; add user_facing: true, or import with --slash-commands")
+	}
+	im.Warnings = append(im.Warnings, document.Warnings...)
+	return document
+}
+
+func (im *Importer) reject(name string, err error) {
+	finding, _ := errors.AsType[skillmd.Finding](err)
+	im.Results = append(im.Results, Result{File: finding.File, ImportResult: client.ImportResult{
+		Name: name, Outcome: Refused, Code: new(string(skill.AsError(err).Code)), Message: new(err.Error()),
+	}})
+}
+
+// publish sends the skills of one group. Its collection is absent in a dry run that would have made it.
+func (im *Importer) publish(ctx context.Context, group string, candidates []*candidate, absent bool) error {
+	b := &batch{Importer: im, collection: cmp.Or(group, im.Collection), absent: absent}
+	var left []client.Summary
+	if !absent {
+		var err error
+		if candidates, left, err = b.compare(ctx, group, candidates); err != nil {
+			return err
+		}
+	}
+	for _, c := range candidates {
+		im.Progress()
+		bundle, skipped, err := c.folder.Bundle(c.Content)
+		if err != nil {
+			im.reject(c.Name, err)
+			continue
+		}
+		im.Warnings = append(append(im.Warnings, skipped...), c.folder.Dangers(c.Document, bundle)...)
+		if err := b.add(ctx, c, bundle); err != nil {
+			return err
+		}
+	}
+	if err := b.flush(ctx); err != nil {
+		return err
+	}
+	return im.leave(ctx, left)
+}

@@ -1,0 +1,59 @@
+package importer
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/skill"
+	"github.com/skillgraph/skillgraph/internal/skillmd"
+)
+
+// prepareCollections makes the collections of plugins that have none, or in a dry run says which it would.
+// It adds an empty group for each plugin that has left the source, and refuses the skills of one whose collection is someone else's.
+func (im *Importer) prepareCollections(ctx context.Context, groups map[string][]*candidate) (absent map[string]bool, _ error) {
+	if !im.ByPlugin || im.Plugin != "" {
+		return nil, nil
+	}
+	response, err := client.ListCollections(ctx, im.Client)
+	if err != nil {
+		return nil, err
+	}
+	existing := map[string]client.Collection{}
+	for _, c := range response.Collections {
+		existing[c.Name] = c
+		if _, has := groups[c.Name]; !has && c.MayWrite && slices.ContainsFunc(c.Sources, im.hadPlugin) {
+			groups[c.Name] = nil
+		}
+	}
+	absent = map[string]bool{}
+	for _, name := range slices.Sorted(maps.Keys(groups)) {
+		c, exists := existing[name]
+		switch {
+		case exists && (!c.MayWrite || name == skill.CommonsName):
+			err = skill.Errorf(skill.Forbidden, "the collection %s exists, and is not yours to write; ask its maintainers", name)
+		case exists:
+			continue
+		case im.DryRun:
+			absent[name], err = true, nil
+		default:
+			_, err = client.CreateCollection(ctx, im.Client, name, client.CollectionInput{})
+		}
+		if client.IsOutage(err) || ctx.Err() != nil {
+			return nil, cmp.Or(err, ctx.Err())
+		} else if err == nil {
+			im.Collections = append(im.Collections, name)
+			continue
+		}
+		for _, c := range groups[name] {
+			im.reject(c.Name, skillmd.Finding{File: c.folder.Path(), Message: err.Error(), Code: skill.Conflict})
+		}
+		delete(groups, name)
+	}
+	return absent, nil
+}
+
+// hadPlugin reports whether a collection's source is a plugin of a repository that is being imported.
+func (im *Importer) hadPlugin(s client.Source) bool { return s.Plugin != nil && im.covers(s.Sourced()) }

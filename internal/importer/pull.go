@@ -1,0 +1,66 @@
+package importer
+
+import (
+	"context"
+	"slices"
+
+	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/skill"
+	"github.com/skillgraph/skillgraph/internal/skillmd"
+	"github.com/skillgraph/skillgraph/internal/source"
+)
+
+// Pull imports the sources of some collections again. It fetches each repository once, and tells note of each before it does.
+func Pull(ctx context.Context, c *client.Client, collections []client.Collection, options Options, report *Report, note func(string)) error {
+	fetched := map[source.Remote]*source.Fetched{}
+	defer func() {
+		for _, f := range fetched {
+			_ = f.Close() // a temporary folder
+		}
+	}()
+	for _, collection := range collections {
+		for _, s := range outermost(collection.Sources) {
+			remote := source.Remote{URL: s.URL, Ref: s.Ref}
+			if !source.IsURL(s.URL) {
+				report.Warnings = append(report.Warnings, skillmd.Finding{File: s.URL, Message: "skipped: it is a name and no URL; import its folder again"})
+				continue
+			}
+			options.Collection, options.Plugin, options.ByPlugin = collection.Name, s.Plugin, s.Plugin != ""
+			im := &Importer{Finder: &Finder{Options: options}, Report: report, Client: c, Progress: func() {}}
+			if err := im.Check(ctx); err != nil {
+				return err
+			}
+			if fetched[remote] == nil {
+				note(remote.String())
+				f, err := source.Fetch(ctx, remote)
+				if err != nil { // the other sources still can be
+					im.reject("", skillmd.Finding{File: collection.Name, Message: err.Error(), Code: skill.Unavailable})
+					continue
+				}
+				fetched[remote] = f
+			}
+			im.AddFetched(remote, fetched[remote], s.Path)
+			err := im.Run(ctx)
+			if im.Close(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// outermost leaves out each source that lies within another.
+func outermost(all []client.Source) (kept []*skill.Sourced) {
+	slices.SortStableFunc(all, func(a, b client.Source) int { return len(a.Path) - len(b.Path) })
+	for _, one := range all {
+		s := one.Sourced()
+		within := slices.ContainsFunc(kept, func(outer *skill.Sourced) bool {
+			_, inside := skill.Within(outer.Path, s.Path)
+			return inside && outer.Ref == s.Ref && outer.Plugin == s.Plugin && skill.SameRepository(outer.URL, s.URL)
+		})
+		if !within {
+			kept = append(kept, s)
+		}
+	}
+	return kept
+}

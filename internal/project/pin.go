@@ -1,0 +1,116 @@
+package project
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+func pinOf(s *client.Summary) Pin {
+	return Pin{Name: s.QualifiedName, ID: s.Id, Revision: s.Provenance.Revision, Digest: s.Provenance.WordsDigest}
+}
+
+// Pin pins some skills, or the whole scope, with those that they require. A skill that is pinned already stays so, unless a revision is given.
+// Private skills are never pinned, since nobody else could get them. c has no scope.
+func (p *Project) Pin(ctx context.Context, c *client.Client, refs []string, revision *int) (changes []Change, _ error) {
+	c = p.Connect(c, nil).Shared()
+	if len(refs) == 0 {
+		list, err := c.ListAll(ctx, 0, false, true)
+		if err != nil {
+			return nil, err
+		}
+		for i := range list.Nodes {
+			changes = append(changes, p.add(&list.Nodes[i], ""))
+		}
+		return changes, nil
+	}
+	for _, ref := range refs {
+		s, err := p.toPin(ctx, c, ref, revision)
+		if err != nil {
+			return nil, err
+		}
+		if revision != nil {
+			p.Lock.Drop(func(pin *Pin) bool { return pin.ID == s.Id })
+		}
+		changes = append(changes, p.add(s, ""))
+		required, err := p.pinRequirements(ctx, c, s)
+		if err != nil {
+			return nil, err
+		}
+		changes = append(changes, required...)
+	}
+	return changes, nil
+}
+
+func (p *Project) toPin(ctx context.Context, c *client.Client, ref string, revision *int) (s *client.Summary, err error) {
+	if revision != nil {
+		response, failure := client.FindRevision(ctx, c, c.Scope(), ref, *revision)
+		s, err = response.FindSkill, failure
+	} else {
+		response, failure := client.FindSkill(ctx, c, c.Scope(), ref, false)
+		s, err = response.FindSkill, failure
+	}
+	switch {
+	case client.HasCode(err, skill.NotFound):
+		if own, _ := client.FindSkill(ctx, c, nil, skill.PrivateName+":"+ref, false); own.FindSkill == nil {
+			return nil, err
+		}
+	case err != nil || s.Collection() != "":
+		return s, err
+	}
+	return nil, skill.Errorf(skill.Invalid, "%s is private, so nobody else could get it; promote it first", skill.Quote(ref))
+}
+
+func (p *Project) add(s *client.Summary, why string) Change {
+	if pin := p.Lock.ByID(s.Id); pin != nil {
+		return Change{"unchanged", pin.Name, fmt.Sprint("revision ", pin.Revision)}
+	}
+	p.Lock.Pins = append(p.Lock.Pins, pinOf(s))
+	return Change{"pinned", s.QualifiedName, fmt.Sprint("revision ", s.Provenance.Revision, why)}
+}
+
+// pinRequirements passes over one whose name means another skill in the scope, since its pin would hide that.
+func (p *Project) pinRequirements(ctx context.Context, c *client.Client, s *client.Summary) (changes []Change, _ error) {
+	response, err := client.GetRequirements(ctx, c, c.Scope(), s.Id)
+	if client.HasCode(err, skill.NotFound) { // it is deleted
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	for _, required := range response.FindSkill.Requirements {
+		if p.Lock.ByID(required.Id) != nil || slices.ContainsFunc(p.Manifest.Names(skill.InExclude), (&Pin{Name: required.QualifiedName}).Is) {
+			continue
+		}
+		if holder, _ := client.FindSkill(ctx, c, c.Scope(), required.Slug, false); holder.FindSkill == nil || holder.FindSkill.Id == required.Id {
+			changes = append(changes, p.add(&required, ", which "+s.Name+" requires"))
+		}
+	}
+	return changes, nil
+}
+
+// Unpin drops some pins, or all. It needs no server.
+func (p *Project) Unpin(refs []string) ([]Change, error) {
+	chosen, err := p.choose(refs)
+	if err != nil {
+		return nil, err
+	}
+	return unpinned(p.Lock.Drop(func(pin *Pin) bool { return slices.Contains(chosen, *pin) })), nil
+}
+
+// choose returns the pins that some names mean; all, if there are none.
+func (p *Project) choose(refs []string) ([]Pin, error) {
+	for _, ref := range refs {
+		if !slices.ContainsFunc(p.Lock.Pins, func(pin Pin) bool { return pin.Is(ref) }) {
+			var names []string
+			for _, pin := range p.Lock.Pins {
+				names = append(names, pin.Name)
+			}
+			return nil, skill.Errorf(skill.NotFound, "%s is not pinned; the pins are: %s", skill.Quote(ref), cmp.Or(skill.ListNames(names, len(names)), "none"))
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(p.Lock.Pins), func(pin Pin) bool { return len(refs) > 0 && !slices.ContainsFunc(refs, pin.Is) }), nil
+}

@@ -1,0 +1,125 @@
+// Package project reads and edits the files in which a repository chooses and pins its skills.
+package project
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+// The names of a project's files.
+const (
+	ManifestName = "skillgraph.yaml"
+	LockName     = "skillgraph.lock"
+)
+
+// Project is a folder's manifest and lock. Either may be yet to be written.
+type Project struct {
+	Dir      string
+	Manifest *Manifest
+	Lock     *Lock
+}
+
+// Find returns the project that a folder lies in, or else the one in the folder global. It is nil if there is neither.
+func Find(dir, global string) (*Project, error) {
+	root, err := Root(dir)
+	if root == "" && err == nil {
+		if root, err = global, checkNames(global); !hasFiles(global) {
+			return nil, err
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return Open(root)
+}
+
+// Root returns the nearest folder at or above dir that has a project's files; empty if none does.
+func Root(dir string) (string, error) {
+	dir, err := filepath.Abs(dir)
+	for ; err == nil; dir = filepath.Dir(dir) {
+		if hasFiles(dir) {
+			return dir, checkNames(dir)
+		} else if err = checkNames(dir); dir == filepath.Dir(dir) {
+			break
+		}
+	}
+	return "", err
+}
+
+func hasFiles(dir string) bool {
+	return exists(filepath.Join(dir, ManifestName)) || exists(filepath.Join(dir, LockName))
+}
+
+// checkNames fails for a manifest under a wrong name. Passing over it would widen the scope in silence.
+func checkNames(dir string) error {
+	for _, name := range []string{"skillgraph.yml", ".skillgraph.yaml", "skillgraph.yaml.txt"} {
+		if wrong := filepath.Join(dir, name); exists(wrong) && !exists(filepath.Join(dir, ManifestName)) {
+			return skill.Errorf(skill.Invalid, "%s is not read; rename it to %s", wrong, ManifestName)
+		}
+	}
+	return nil
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// Place returns where a new project for a folder belongs: at the root of its git repository, unless that is the home folder.
+func Place(dir string) string {
+	home, _ := os.UserHomeDir()
+	for root := dir; root != home && root != filepath.Dir(root); root = filepath.Dir(root) {
+		if exists(filepath.Join(root, ".git")) {
+			return root
+		}
+	}
+	return dir
+}
+
+// Open reads the project in a folder.
+func Open(dir string) (p *Project, err error) {
+	p = &Project{Dir: dir}
+	if p.Manifest, err = readManifest(filepath.Join(dir, ManifestName)); err != nil {
+		return nil, err
+	}
+	if p.Lock, err = readLock(filepath.Join(dir, LockName)); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+// Save writes the files that were changed.
+func (p *Project) Save() error {
+	if err := p.Manifest.save(); err != nil {
+		return err
+	}
+	return p.Lock.save()
+}
+
+// Scope is what the project selects.
+func (p *Project) Scope() *skill.Scope {
+	m := p.Manifest
+	scope := &skill.Scope{Collections: m.Names(skill.InCollections), Skills: m.Names(skill.InSkills), Exclude: m.Names(skill.InExclude), Commons: m.commons}
+	for _, pin := range p.Lock.Pins {
+		scope.Pins = append(scope.Pins, skill.Pin{Skill: pin.ID, Revision: pin.Revision, Digest: pin.Digest})
+	}
+	return scope
+}
+
+// Explain says in which line a problem of the scope lies, and how to mend it.
+func (p *Project) Explain(problem skill.ScopeProblem) string {
+	if pin := p.Lock.ByID(problem.Value); problem.Field == skill.InPins && pin != nil {
+		return fmt.Sprintf("%s:%d: %s: %s\n`skillgraph update %[5]s` pins the newest revision of that name, and `skillgraph unpin %[5]s` drops the pin",
+			p.Lock.Path, pin.line, pin.Name, problem.Message, pin.Ref())
+	}
+	for _, item := range p.Manifest.lists[problem.Field].items {
+		if strings.TrimSpace(item.Value) == problem.Value {
+			return fmt.Sprintf("%s:%d: %s", p.Manifest.Path, item.Line, problem.Message)
+		}
+	}
+	return problem.Message
+}

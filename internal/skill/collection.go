@@ -1,0 +1,159 @@
+package skill
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// These names stand before a colon, as a collection's does, for the commons and for the caller's private layer.
+const (
+	CommonsName = "commons"
+	PrivateName = "private"
+)
+
+// Limits on collections.
+const (
+	MaxCollections           = 1000
+	MaxMembers               = 5000
+	MaxCollectionDescription = 1000
+)
+
+// A CollectionID is a collection's name, a dot and a random part, so that a new collection inherits nothing from
+// a deleted one of its name. That of the commons is empty.
+type CollectionID string
+
+// Name is what people call the collection. It never changes.
+func (id CollectionID) Name() string {
+	name, _, _ := strings.Cut(string(id), ".")
+	if name == "" {
+		return CommonsName
+	}
+	return name
+}
+
+// Location is where a skill lives: in a user's private layer, or in a collection. The zero value is the commons.
+type Location struct {
+	Owner      string
+	Collection CollectionID
+}
+
+// Layer says whether the location is shared.
+func (l Location) Layer() Layer {
+	if l.Owner == "" {
+		return Commons
+	}
+	return Private
+}
+
+// Qualify returns a name in the form that finds it from anywhere. In the commons and a private layer that is the name alone.
+func (l Location) Qualify(name string) string {
+	if l.Collection == "" {
+		return name
+	}
+	return l.Collection.Name() + ":" + name
+}
+
+// Where names the location in a sentence.
+func (l Location) Where() string {
+	switch {
+	case l.Owner != "":
+		return "your private layer"
+	case l.Collection == "":
+		return "the commons"
+	}
+	return "the collection " + l.Collection.Name()
+}
+
+// Visibility says who can know of a collection.
+type Visibility string
+
+// Admins see a collection for Members too.
+const (
+	Everyone Visibility = "EVERYONE"
+	Members  Visibility = "MEMBERS"
+)
+
+// Collection is a named set of skills, with the people who keep it.
+type Collection struct {
+	ID          CollectionID
+	Description string
+	Visibility  Visibility
+	// Members is sorted by user.
+	Members []Member
+	// A deleted collection still decides who may read its skills' history.
+	Deleted bool
+}
+
+// Member is a user who sees a collection. A maintainer also writes it.
+type Member struct {
+	User       string
+	Maintainer bool
+}
+
+// Viewer is who looks at the registry. The zero value is an anonymous reader.
+type Viewer struct {
+	User  string
+	Admin bool
+}
+
+// TheCommons is the default collection, as it is until someone changes its settings.
+func TheCommons() *Collection { return &Collection{Visibility: Everyone} }
+
+// Name is what people call the collection.
+func (c *Collection) Name() string { return c.ID.Name() }
+
+// Location is that of the collection's skills.
+func (c *Collection) Location() Location { return Location{Collection: c.ID} }
+
+// Member returns a user's membership.
+func (c *Collection) Member(user string) (member Member, found bool) {
+	at, found := slices.BinarySearchFunc(c.Members, user, func(m Member, user string) int { return strings.Compare(m.User, user) })
+	if found {
+		member = c.Members[at]
+	}
+	return member, found
+}
+
+// Maintainers returns their names.
+func (c *Collection) Maintainers() (users []string) {
+	for _, m := range c.Members {
+		if m.Maintainer {
+			users = append(users, m.User)
+		}
+	}
+	return users
+}
+
+// VisibleTo reports whether someone may know that the collection exists.
+func (c *Collection) VisibleTo(v Viewer) bool {
+	_, member := c.Member(v.User)
+	return c.Visibility == Everyone || member || v.Admin
+}
+
+// Validate reports why the collection's settings cannot be stored.
+func (c *Collection) Validate() error {
+	switch {
+	case utf8.RuneCountInString(c.Description) > MaxCollectionDescription:
+		return Errorf(TooLarge, "the description is longer than %d characters", MaxCollectionDescription)
+	case !isLine(c.Description):
+		return Errorf(Invalid, "the description must be one line of text")
+	case c.ID == "" && c.Visibility != Everyone:
+		return Errorf(Invalid, "the commons is for everyone; move its skills to a collection to hide them")
+	}
+	return nil
+}
+
+// CollectionName returns the name that a new collection gets for what was typed.
+func CollectionName(typed string) (string, error) {
+	switch name := Slug(Shorten(typed, MaxNameLength)); {
+	case name == "":
+		return "", Errorf(Invalid, "the name %s needs at least one letter or digit", Quote(typed))
+	case utf8.RuneCountInString(name) > MaxFolderLength:
+		return "", Errorf(TooLarge, "a collection's name has at most %d characters", MaxFolderLength)
+	case name == CommonsName || name == PrivateName:
+		return "", Errorf(Conflict, "the name %q is reserved; choose another", name)
+	default:
+		return name, nil
+	}
+}

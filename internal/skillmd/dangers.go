@@ -1,0 +1,70 @@
+package skillmd
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+type credential struct {
+	kind string
+	// marks has the texts of which each match has one. Looking for those is far quicker than matching.
+	marks   []string
+	pattern *regexp.Regexp
+}
+
+func (c credential) mayBeIn(text string) bool {
+	return slices.ContainsFunc(c.marks, func(mark string) bool { return strings.Contains(text, mark) })
+}
+
+// credentials are the formats whose issuers give them a fixed prefix, so that a match is seldom wrong.
+var credentials = sync.OnceValue(func() []credential {
+	return []credential{
+		{"an AWS access key", []string{"AKIA", "ASIA"}, regexp.MustCompile(`A(?:KI|SI)A[A-Z0-9]{16}\b`)},
+		{"a GitHub token", []string{"ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"}, regexp.MustCompile(`g(?:h[pousr]_[A-Za-z0-9]{36}|ithub_pat_\w{22,})`)},
+		{"a GitLab token", []string{"glpat-"}, regexp.MustCompile(`glpat-[\w-]{20}`)},
+		{"a Slack token", []string{"xox"}, regexp.MustCompile(`xox[abprs]-\d{6,}-[A-Za-z0-9-]{8,}`)},
+		{"an Anthropic or OpenAI key", []string{"sk-"}, regexp.MustCompile(`sk-(?:(?:ant|proj)-[\w-]{32,}|[A-Za-z0-9]{40,})`)},
+		{"a Stripe key", []string{"k_live_"}, regexp.MustCompile(`k_live_[A-Za-z0-9]{20,}`)},
+		{"a Google API key", []string{"AIza"}, regexp.MustCompile(`AIza[\w-]{35}`)},
+		{"an npm token", []string{"npm_"}, regexp.MustCompile(`npm_[A-Za-z0-9]{36}`)},
+		{"a Hugging Face token", []string{"hf_"}, regexp.MustCompile(`hf_[A-Za-z]{34}\b`)},
+		{"a Skillgraph token", []string{"sgt_"}, regexp.MustCompile(`sgt_[A-Z2-7]{26}`)},
+		{"a private key", []string{"PRIVATE KEY"}, regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----`)},
+	}
+})
+
+// lintText finds hidden characters and credentials. It never repeats a credential.
+func lintText(text string) (findings []Finding) {
+	present := slices.DeleteFunc(slices.Clone(credentials()), func(c credential) bool { return !c.mayBeIn(text) })
+	number := 0
+	for line := range strings.Lines(text) {
+		number++
+		if at := strings.IndexFunc(line, isConcealed); at >= 0 {
+			r, _ := utf8.DecodeRuneInString(line[at:])
+			findings = append(findings, Finding{Line: number, Message: fmt.Sprintf("hidden character %U: a model reads what a reviewer cannot see", r), Severe: true})
+		}
+		for _, c := range present {
+			if slices.ContainsFunc(c.pattern.FindAllString(line, -1), looksReal) {
+				findings = append(findings, Finding{Line: number, Message: "this looks like " + c.kind + "; remove it and revoke it", Severe: true})
+			}
+		}
+	}
+	return findings
+}
+
+func isConcealed(r rune) bool {
+	const zeroWidthSpace, wordJoiner, byteOrderMark = 0x200b, 0x2060, 0xfeff
+	return r != '\r' && skill.IsHidden(r) || r == zeroWidthSpace || r == wordJoiner || r == byteOrderMark || r >= 0xe0100 && r <= 0xe01ef
+}
+
+// looksReal is false for the placeholders that documentation uses, such as AWS's own sample key.
+func looksReal(found string) bool {
+	found = strings.ToLower(found)
+	return !strings.Contains(found, "xxxxxxxx") && !strings.Contains(found, "example")
+}

@@ -1,0 +1,181 @@
+package source
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+// Local knows what git does of the folders under one that a person named. All its paths are real and absolute.
+type Local struct {
+	ctx   context.Context //nolint:containedctx // it is asked from within a walk of the folders
+	named string
+	// byDir has the checkout that rules in each folder; nil for none.
+	byDir map[string]*checkout
+	// Problems say where git could not be asked.
+	Problems []string
+}
+
+// A checkout is a git work tree, or a folder that has only a .gitignore.
+type checkout struct {
+	root, url, commit string
+	// These have the paths that git's status names, from the root.
+	ignored, untracked map[string]bool
+	changed            []string
+}
+
+// NewLocal returns the Local of a folder.
+func NewLocal(ctx context.Context, named string) *Local {
+	return &Local{ctx: ctx, named: named, byDir: map[string]*checkout{}}
+}
+
+// Ignores reports whether git ignores a path.
+func (l *Local) Ignores(name string) bool {
+	c := l.checkoutOf(filepath.Dir(name))
+	return c != nil && listed(c.ignored, c.relative(name))
+}
+
+// listed reports whether a set has a path, or a folder above it.
+func listed(set map[string]bool, name string) bool {
+	for ; name != "." && name != "/" && len(set) > 0; name = path.Dir(name) {
+		if set[name] {
+			return true
+		}
+	}
+	return false
+}
+
+// Place is where something lies in a repository.
+type Place struct {
+	// Root is the repository's folder on disk.
+	Root string
+	skill.Sourced
+}
+
+// Locate says where a skill's folder or file lies. It is not ok if git does not track the skill. The URL is empty without a remote.
+func (l *Local) Locate(name string) (_ Place, ok bool) {
+	dir := name
+	if info, err := os.Stat(name); err != nil || !info.IsDir() {
+		dir = filepath.Dir(name)
+	}
+	c := l.checkoutOf(dir)
+	if c == nil || c.commit == "" {
+		return Place{}, false
+	}
+	place := Place{Root: c.root, Sourced: skill.Sourced{Source: skill.Source{URL: c.url}, Path: c.relative(name), Commit: c.commit}}
+	if imported := c.relative(l.named); filepath.IsLocal(imported) && imported != "." {
+		place.Dir = imported
+	}
+	if slices.ContainsFunc(c.changed, func(changed string) bool { _, inside := skill.Within(place.Path, changed); return inside }) {
+		place.Commit = ""
+	}
+	return place, !listed(c.untracked, path.Join(place.Path, skill.DocumentName))
+}
+
+func (c *checkout) relative(name string) string {
+	relative, _ := filepath.Rel(c.root, name) // both are absolute
+	return filepath.ToSlash(relative)
+}
+
+func (l *Local) checkoutOf(dir string) *checkout {
+	if c, known := l.byDir[dir]; known {
+		return c
+	}
+	var c *checkout
+	switch relative, _ := filepath.Rel(l.named, dir); {
+	case !filepath.IsLocal(relative):
+		return nil
+	case relative == ".":
+		c = l.around()
+	case exists(filepath.Join(dir, ".git")):
+		c = l.read(dir, ".")
+	default:
+		c = l.checkoutOf(filepath.Dir(dir))
+	}
+	if c == nil && exists(filepath.Join(dir, ".gitignore")) {
+		c = l.readLoose(dir)
+	}
+	l.byDir[dir] = c
+	return c
+}
+
+// around returns the checkout that holds the named folder. A folder that git ignores whole is no part of one: naming it asks for it.
+func (l *Local) around() *checkout {
+	for root := l.named; ; root = filepath.Dir(root) {
+		if exists(filepath.Join(root, ".git")) {
+			relative, _ := filepath.Rel(root, l.named)
+			if c := l.read(root, relative); c != nil && !listed(c.ignored, filepath.ToSlash(relative)) {
+				return c
+			}
+			return nil
+		} else if root == filepath.Dir(root) {
+			return nil
+		}
+	}
+}
+
+func (l *Local) read(root, part string) *checkout {
+	c := l.status(root, part)
+	if c == nil {
+		return nil
+	}
+	commit, _ := git(l.ctx, root, "rev-parse", "--verify", "--quiet", "HEAD") // a new repository has none
+	remotes, _ := git(l.ctx, root, "remote")
+	if names := strings.Fields(remotes); len(names) > 0 {
+		name := names[max(0, slices.Index(names, "origin"))]
+		url, _ := git(l.ctx, root, "config", "--get", "remote."+name+".url")
+		if c.url = skill.WithoutCredentials(strings.TrimSpace(url)); strings.HasPrefix(c.url, ".") {
+			c.url = filepath.Join(root, c.url)
+		}
+	}
+	c.commit = strings.TrimSpace(commit)
+	return c
+}
+
+// readLoose has git read the ignore rules of a folder that is in no repository, as a skill that was copied from one is.
+func (l *Local) readLoose(root string) *checkout {
+	empty, err := os.MkdirTemp("", "skillgraph-git-")
+	if err == nil {
+		defer os.RemoveAll(empty)
+		_, err = git(l.ctx, empty, "init", "--quiet", "--bare", "--template=")
+	}
+	if err != nil {
+		l.report(root, err)
+		return nil
+	}
+	return l.status(root, ".", "--git-dir="+empty, "--work-tree=.")
+}
+
+func (l *Local) status(root, part string, options ...string) *checkout {
+	out, err := git(l.ctx, root, append(options, "status", "--porcelain", "-z", "--no-renames", "--ignored=matching", "--untracked-files=all", "--", part)...)
+	if err != nil {
+		l.report(root, err)
+		return nil
+	}
+	c := &checkout{root: root, ignored: map[string]bool{}, untracked: map[string]bool{}}
+	for entry := range strings.SplitSeq(strings.TrimSuffix(out, "\x00"), "\x00") {
+		const stateBytes = len("XY ")
+		if len(entry) <= stateBytes {
+			continue
+		}
+		name := strings.TrimSuffix(entry[stateBytes:], "/")
+		if strings.HasPrefix(entry, "!!") {
+			c.ignored[name] = true
+			continue
+		}
+		c.changed, c.untracked[name] = append(c.changed, name), strings.HasPrefix(entry, "??")
+	}
+	return c
+}
+
+func (l *Local) report(root string, err error) {
+	if len(l.Problems) == 0 {
+		l.Problems = append(l.Problems, fmt.Sprintf("git could not be asked about %s (%v), so its ignore rules are not obeyed, and no source is recorded", root, err))
+	}
+}

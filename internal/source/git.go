@@ -1,0 +1,46 @@
+// Package source reads git repositories with the person's own git, and so with their credentials and their ignore rules.
+package source
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+// git runs a command in a folder, and returns what it printed.
+func git(ctx context.Context, dir string, args ...string) (string, error) {
+	// A hook or a monitor would be the repository's code.
+	settings := []string{"-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false", "-c", "advice.detachedHead=false"}
+	command := exec.CommandContext(ctx, "git", append(settings, args...)...)
+	command.Dir, command.Env = dir, environment()
+	var out, complaint strings.Builder
+	command.Stdout, command.Stderr = &out, &complaint
+	switch err := command.Run(); {
+	case errors.Is(err, exec.ErrNotFound):
+		return "", errors.New("git is not on the PATH")
+	case ctx.Err() != nil:
+		return "", ctx.Err()
+	case err != nil:
+		return "", errors.New(cmp.Or(skill.Brief(credentials.ReplaceAllString(complaint.String(), "://"), 400), err.Error()))
+	}
+	return out.String(), nil
+}
+
+var credentials = regexp.MustCompile(`://[^/\s]*@`)
+
+// environment leaves out what would point git at another repository, as it is in a git hook.
+func environment() []string {
+	inherited := slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR"}, name)
+	})
+	// Other transports run programs that a URL names, and pull takes its URLs from the registry.
+	return append(inherited, "GIT_ALLOW_PROTOCOL=https:http:ssh:git:file", "GIT_OPTIONAL_LOCKS=0", "GIT_LITERAL_PATHSPECS=1")
+}

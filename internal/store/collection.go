@@ -1,0 +1,126 @@
+package store
+
+import (
+	"cmp"
+	"crypto/rand"
+	"slices"
+	"strings"
+
+	"github.com/skillgraph/skillgraph/ent"
+	"github.com/skillgraph/skillgraph/ent/collection"
+	"github.com/skillgraph/skillgraph/ent/membership"
+	"github.com/skillgraph/skillgraph/ent/predicate"
+	entskill "github.com/skillgraph/skillgraph/ent/skill"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+// rowID is the id of a collection's row. That of the commons has no dot, so no other can have it.
+func rowID(id skill.CollectionID) string { return cmp.Or(string(id), skill.CommonsName) }
+
+func toCollection(row *ent.Collection) skill.Collection {
+	c := skill.Collection{Description: row.Description, Visibility: skill.Visibility(row.Visibility), Deleted: row.LiveName == nil}
+	if row.ID != skill.CommonsName {
+		c.ID = skill.CollectionID(row.ID)
+	}
+	for _, m := range row.Edges.Memberships {
+		c.Members = append(c.Members, skill.Member{User: m.UserName, Maintainer: m.Maintainer})
+	}
+	slices.SortFunc(c.Members, func(a, b skill.Member) int { return strings.Compare(a.User, b.User) })
+	return c
+}
+
+// Collection returns the one with an id, even a deleted one. It is never nil, since a skill's collection has a row.
+func (r *Reader) Collection(id skill.CollectionID) (*skill.Collection, error) {
+	row, err := r.ent.Collection.Query().Where(collection.ID(rowID(id))).WithMemberships().Only(r.ctx)
+	if ent.IsNotFound(err) && id == "" {
+		return skill.TheCommons(), nil
+	} else if err != nil {
+		return nil, err
+	}
+	return new(toCollection(row)), nil
+}
+
+// CollectionNamed returns the live collection with a name.
+func (r *Reader) CollectionNamed(name string) (*skill.Collection, error) {
+	if name == skill.CommonsName {
+		return r.Collection("")
+	}
+	row, err := r.ent.Collection.Query().Where(collection.LiveName(name)).WithMemberships().Only(r.ctx)
+	return found(row, err, toCollection)
+}
+
+// CountCollections counts the live ones.
+func (r *Reader) CountCollections() (int, error) {
+	return r.ent.Collection.Query().Where(collection.LiveNameNotNil()).Count(r.ctx)
+}
+
+// SkillsIn returns the ids of a collection's live skills.
+func (r *Reader) SkillsIn(id skill.CollectionID) ([]string, error) {
+	return r.ent.Skill.Query().Where(at(skill.Location{Collection: id}), entskill.LiveSlugNotNil()).Order(entskill.ByID()).IDs(r.ctx)
+}
+
+func (r *Reader) loadCollections(ids []string) ([]skill.Collection, error) {
+	return byKeys(ids, toCollection, func(some []string) ([]*ent.Collection, error) {
+		return r.ent.Collection.Query().Where(collection.IDIn(some...)).WithMemberships().All(r.ctx)
+	})
+}
+
+// NewCollectionID returns an id for a collection with a name.
+func NewCollectionID(name string) skill.CollectionID {
+	return skill.CollectionID(name + "." + strings.ToLower(rand.Text()[:8]))
+}
+
+// SaveCollection stores a collection's settings. note says in the log what changed.
+func (tx *Tx) SaveCollection(c *skill.Collection, action skill.Action, note string) error {
+	create := tx.ent.Collection.Create().SetID(rowID(c.ID)).SetDescription(c.Description).SetVisibility(string(c.Visibility))
+	if !c.Deleted {
+		create.SetLiveName(c.Name())
+	}
+	err := create.OnConflictColumns(collection.FieldID).Update(func(row *ent.CollectionUpsert) {
+		row.UpdateLiveName().UpdateDescription().UpdateVisibility()
+	}).Exec(tx.ctx)
+	if err != nil {
+		return err
+	}
+	if note != "" {
+		note = ": " + note
+	}
+	return tx.log(skill.KindCollection, action, rowID(c.ID), c.Name()+note)
+}
+
+// PutMember stores a membership of a stored collection. SaveCollection logs it.
+func (tx *Tx) PutMember(id skill.CollectionID, m skill.Member) error {
+	create := tx.ent.Membership.Create().SetID(rowID(id) + "/" + m.User).SetCollectionID(rowID(id)).SetUserName(m.User).SetMaintainer(m.Maintainer)
+	return create.OnConflictColumns(membership.FieldID).UpdateMaintainer().Exec(tx.ctx)
+}
+
+// DeleteMember ends a membership. SaveCollection logs it.
+func (tx *Tx) DeleteMember(id skill.CollectionID, user string) error {
+	return tx.ent.Membership.DeleteOneID(rowID(id) + "/" + user).Exec(tx.ctx)
+}
+
+// at selects the skills of a location.
+func at(l skill.Location) predicate.Skill {
+	if l.Collection == "" {
+		return entskill.And(entskill.Owner(l.Owner), entskill.CollectionIDIsNil())
+	}
+	return entskill.And(entskill.Owner(""), entskill.CollectionID(string(l.Collection)))
+}
+
+// seenBy selects the skills that someone may know of.
+func seenBy(v skill.Viewer) predicate.Skill {
+	own := entskill.OwnerIn("", v.User)
+	if v.Admin {
+		return own
+	}
+	open := collection.Or(collection.Visibility(string(skill.Everyone)), collection.HasMembershipsWith(membership.UserName(v.User)))
+	return entskill.And(own, entskill.Or(entskill.CollectionIDIsNil(), entskill.HasCollectionWith(open)))
+}
+
+// liveKey is what a live skill's slug or token is unique by, among those of one owner.
+func liveKey(l skill.Location, word string) string {
+	if l.Collection == "" || word == "" {
+		return word
+	}
+	return string(l.Collection) + ":" + word
+}

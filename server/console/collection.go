@@ -1,0 +1,94 @@
+package console
+
+import (
+	"net/http"
+	"net/url"
+	"slices"
+
+	"github.com/skillgraph/skillgraph/internal/registry"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+type collectionRow struct {
+	*skill.Collection
+	Skills int
+}
+
+type collectionPage struct {
+	collectionRow
+	Sources               []skill.Source
+	MayWrite, MayMaintain bool
+	URL                   string
+}
+
+// writable returns the collections that the caller may write.
+func (v *visit) writable() []*skill.Collection {
+	return slices.DeleteFunc(v.View().Collections(), func(c *skill.Collection) bool { return !v.MayWrite(c.Location()) })
+}
+
+// useCollection narrows the page to one collection, if it is given.
+func (v *visit) useCollection(name string) (err error) {
+	if name == "" {
+		return nil
+	}
+	if v.follows, err = v.View().Collection(name); err != nil {
+		return err
+	}
+	return v.Use(v.r.Context(), skill.Alone(name))
+}
+
+func (v *visit) collections() error {
+	page := struct {
+		Rows      []collectionRow
+		MayCreate bool
+	}{MayCreate: v.Role.Includes(skill.Editor)}
+	for _, c := range v.View().Collections() {
+		page.Rows = append(page.Rows, collectionRow{c, v.View().Of(c).Len()})
+	}
+	return v.render(http.StatusOK, "collections", "Collections", page)
+}
+
+func (v *visit) showCollection() error {
+	c, err := v.View().Collection(v.r.PathValue("name"))
+	if err != nil {
+		return err
+	}
+	return v.render(http.StatusOK, "collection", c.Name(), collectionPage{
+		collectionRow: collectionRow{c, v.View().Of(c).Len()}, Sources: v.View().SourcesOf(c),
+		MayWrite: v.MayWrite(c.Location()), MayMaintain: v.MayMaintain(c), URL: v.ownURL(),
+	})
+}
+
+func (v *visit) settings() registry.CollectionSettings {
+	visibility := skill.Everyone
+	if v.form.Has("members-only") {
+		visibility = skill.Members
+	}
+	return registry.CollectionSettings{Description: new(v.form.Get("description")), Visibility: &visibility}
+}
+
+func (v *visit) showChanged(c *skill.Collection, err error) error {
+	if err != nil {
+		return err
+	}
+	if !c.VisibleTo(v.Viewer()) { // the caller has just left it
+		return v.done("/collections")
+	}
+	return v.done("/collections/" + url.PathEscape(c.Name()))
+}
+
+func (v *visit) createCollection() error {
+	return v.showChanged(v.CreateCollection(v.r.Context(), v.form.Get("name"), v.settings()))
+}
+
+func (v *visit) updateCollection() error {
+	return v.showChanged(v.UpdateCollection(v.r.Context(), v.r.PathValue("name"), v.settings()))
+}
+
+func (v *visit) changeMember() error {
+	ctx, name, user := v.r.Context(), v.r.PathValue("name"), v.form.Get("user")
+	if v.form.Has("remove") {
+		return v.showChanged(v.RemoveMember(ctx, name, user))
+	}
+	return v.showChanged(v.AddMember(ctx, name, skill.Member{User: user, Maintainer: v.form.Has("maintainer")}))
+}

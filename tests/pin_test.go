@@ -1,0 +1,111 @@
+package tests
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/skillgraph/skillgraph/internal/skill"
+	"github.com/skillgraph/skillgraph/server"
+	"github.com/skillgraph/skillgraph/tests/rig"
+)
+
+func TestAFreshCloneWithALockGetsTheSameBytesWhateverHappenedSince(t *testing.T) {
+	d, deploy := scopeStart(t)
+	d.server.Must(`mutation { putRule(input: {id: "heat", agent: "Call heat.", cli: "Run heat."}) { id } }`, nil)
+	d.server.SetBody(deploy, "Use the ledger.\n\n<!-- rule: heat -->\n")
+	d.server.Create("diary", "Mine.", "Secret.", "layer", "PRIVATE")
+	d.must("pin")
+	installHas(t, d.read(d.at("skillgraph.lock")), "- name: kiln\n", "- name: payments:deploy\n", "!diary")
+	d.must("sync", "out", "deploy", "kiln")
+	installHas(t, d.converse("SessionStart", ""), "payment cluster")
+	version := rig.Reply{Body: d.must("list", "--json")}.At("version")
+
+	d.server.Must(`mutation($id: ID!) { updateSkill(id: $id, input: {name: "rollout", description: "Bake bread."}) { version } }`, rig.Vars{"id": deploy})
+	d.server.Must(`mutation { putRule(input: {id: "heat", agent: "No.", cli: "No."}) { id } }`, nil)
+	syncPublish(d.server.Caller, "kiln", "Hotter.", "scripts/fire.sh", "echo two")
+	d.must("archive", "kiln")
+	installSame(t, d.converse("UserPromptSubmit", "hello"), "")
+	d.server.Stop()
+	rig.Start(t, server.Config{NoSeeds: true, DB: d.server.DB, Addr: strings.TrimPrefix(d.server.URL, "http://")})
+
+	teammate := installLogin(t, d.server.Caller)
+	for _, name := range []string{"skillgraph.yaml", "skillgraph.lock"} {
+		teammate.write(filepath.Join(teammate.project, name), strings.ReplaceAll(d.read(d.at(name)), "\n", "\r\n"))
+	}
+	teammate.must("sync", "out", "deploy", "kiln")
+	installSame(t, teammate.files(filepath.Join(teammate.project, "out")), d.files(d.at("out")))
+	installSame(t, rig.Reply{Body: teammate.must("list", "--json")}.At("version"), version)
+	installHas(t, teammate.must("match", "ship a build to the payment cluster"), "Run heat.", "!rollout")
+	installHas(t, teammate.must("turn", "/deploy"), "Run heat.")
+	installSame(t, teammate.must("file", "kiln", "scripts/fire.sh"), "echo one")
+	teammate.must("sync", "--check")
+
+	installHas(t, d.must("outdated"), "outdated  payments:deploy: pinned at revision 2", `+name: "rollout"`, "-Run heat.", "retired   kiln")
+	installHas(t, d.must("doctor"), "2 of 2 are stale")
+	installHas(t, d.must("update"), "updated   payments:rollout (revision 2 to 4)", "kept      kiln")
+	installHas(t, d.exits(1, "doctor"), "out is stale")
+	installHas(t, d.exits(1, "sync", "--check"), "extra ", "missing ")
+	d.must("unpin")
+	installSame(t, d.read(d.at("skillgraph.lock")), "")
+}
+
+func TestAPinThatCannotBeDeliveredIsAnErrorThatNamesItsMend(t *testing.T) {
+	for name, c := range map[string]struct {
+		spoil func(d syncDesk, lock string) string
+		want  string
+	}{
+		"purged": {func(d syncDesk, lock string) string {
+			d.must("purge", "deploy", "--revision", "1", "--yes")
+			return lock
+		}, "was purged by local"},
+		"missing":  {func(_ syncDesk, lock string) string { return strings.Replace(lock, "revision: 1", "revision: 9", 1) }, "has no revision 9"},
+		"restored": {func(_ syncDesk, lock string) string { return strings.Replace(lock, "sha256:", "sha256:0", 1) }, "does not have the pinned digest"},
+		"foreign":  {func(_ syncDesk, lock string) string { return strings.Replace(lock, "sk_", "sk_x", 1) }, "from another registry"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			d, deploy := scopeStart(t)
+			d.must("pin", "deploy")
+			d.server.SetBody(deploy, "Newer.")
+			d.must("list")
+			d.write(d.at("skillgraph.lock"), c.spoil(d, d.read(d.at("skillgraph.lock"))))
+			installHas(t, d.exits(1, "get", "deploy"), "skillgraph.lock:3: payments:deploy", c.want, "`skillgraph update payments:deploy`", "!Newer.")
+			installHas(t, d.exits(1, "outdated"), "broken", c.want)
+			d.must("update", "payments:deploy")
+			installHas(t, d.must("get", "deploy"), "Newer.")
+		})
+	}
+}
+
+func TestWhatTheServerSendsIsCheckedAgainstTheLock(t *testing.T) {
+	d, _ := scopeStart(t)
+	d.must("pin")
+	for _, swap := range [][2]string{{"ledger", "bakery"}, {`"instructions":"Use`, `"instructions":"Lose`}} {
+		url := d.mock(func(_, answer string) string { return strings.ReplaceAll(answer, swap[0], swap[1]) })
+		for _, command := range [][]string{{"get", "deploy"}, {"sync", "out"}, {"turn", "/deploy"}, {"match", "ship a build"}} {
+			installHas(t, d.exits(1, append(command, "--url", url)...), "does not have the pinned digest")
+		}
+	}
+}
+
+func TestSyncCheckWritesNothingAndDoesNotTrustTheFolder(t *testing.T) {
+	d, _ := scopeStart(t)
+	installHas(t, d.exits(1, "sync", "out", "--check"), "2 missing")
+	installSame(t, d.visible(), []string{"skillgraph.yaml"})
+	d.must("sync", "out")
+	record := d.at("out/kiln/.skillgraph-record.json")
+	d.write(d.at("out/kiln/notes.md"), "Theirs")
+	d.write(record, strings.Replace(d.read(record), skill.Digest([]byte("Notes.")), skill.Digest([]byte("Theirs")), 1))
+	installHas(t, d.exits(1, "sync", "out", "--check"), "notes.md differs", "1 unchanged")
+}
+
+func TestEditingInAPinnedProjectStartsFromTheNewestRevision(t *testing.T) {
+	d, deploy := scopeStart(t)
+	d.must("pin", "deploy")
+	d.server.SetBody(deploy, "Newer.")
+	d.write(d.at("new.md"), "---\nname: deploy\ndescription: Ship.\n---\nNewest.")
+	installHas(t, d.must("edit", "deploy", "--file", "new.md"), "revision 3")
+	installHas(t, d.must("get", "deploy"), "ledger")
+	d.must("pin", "deploy", "--revision", "2")
+	installHas(t, d.must("get", "deploy"), "Newer.")
+}

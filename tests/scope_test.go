@@ -1,0 +1,164 @@
+package tests
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/skillgraph/skillgraph/tests/rig"
+)
+
+// scopeStart gives two teams a different skill named deploy. The desk's project uses that of payments.
+func scopeStart(t *testing.T) (d syncDesk, deploy string) {
+	d = syncStart(t)
+	d.must("collection", "create", "payments")
+	d.must("collection", "create", "mobile")
+	deploy = d.server.Create("deploy", "Ship a build to the payment cluster.", "Use the ledger.", "collection", "payments", "userFacing", true)
+	d.server.Create("deploy", "Ship a build to the app store.", "Use Xcode.", "collection", "mobile", "userFacing", true)
+	d.must("use", "payments")
+	return d, deploy
+}
+
+// in returns the user at work in another folder.
+func (u *installUser) in(dir string) *installUser {
+	u.check(os.MkdirAll(dir, 0o700))
+	moved := *u
+	moved.project = dir
+	return &moved
+}
+
+// converse sends one event of a conversation to the real hook, which runs outside the project.
+func (u *installUser) converse(event, prompt string) string {
+	u.Helper()
+	input, _ := json.Marshal(rig.Vars{"hook_event_name": event, "session_id": "one", "source": "startup", "prompt": prompt, "cwd": u.project})
+	var r installRun
+	rig.Eventually(u.T, "the hook to have time, which a busy machine can deny it", func() bool {
+		r = u.in(u.home).run(string(input), "hook", "claude-code")
+		return !strings.Contains(r.err, "deadline") && !strings.Contains(r.err, "too long")
+	})
+	installSame(u.T, r.code, 0)
+	return rig.Reply{Body: r.out}.At("hookSpecificOutput.additionalContext")
+}
+
+func TestEachTeamsSkillReachesOnlyItsOwnRepositoryOnEverySurface(t *testing.T) {
+	d, _ := scopeStart(t)
+	mobile := d.in(t.TempDir())
+	mobile.must("use", "mobile")
+	for u, want := range map[*installUser][]string{d.in(d.at("deep/er")): {"Use the ledger.", "!Xcode"}, mobile: {"Use Xcode.", "!ledger"}} {
+		installHas(t, u.must("get", "deploy"), want...)
+		installHas(t, u.must("match", "ship a build"), want...)
+		installHas(t, u.converse("UserPromptSubmit", "/deploy now"), want...)
+		u.must("sync", "out")
+		installHas(t, u.read(filepath.Join(u.project, "out/deploy/SKILL.md")), want...)
+		s := mcpConnect(t, &mcp.CommandTransport{Command: u.command("mcp")})
+		installHas(t, s.call("get_skill", rig.Vars{"name": "deploy"}), want...)
+		installHas(t, s.call("get_skill", rig.Vars{"name": "deploy", "source": true}), want...)
+		installHas(t, s.call("search_skills", rig.Vars{"task": "ship a build"}), want...)
+		prompts, err := s.ListPrompts(t.Context(), nil)
+		u.check(err)
+		installSame(t, len(prompts.Prompts), 1)
+	}
+	overHTTP := mcpConnect(t, &mcp.StreamableClientTransport{Endpoint: d.server.URL + "/mcp?collections=mobile&commons=false"})
+	installHas(t, overHTTP.call("list_skills", nil), "1 skills", "app store")
+	installHas(t, d.server.Send("POST", "/mcp?colections=mobile", "{}").Body, "INVALID")
+	index := d.server.Get("/collections/mobile/.well-known/agent-skills/index.json")
+	installHas(t, d.server.Get(index.At("skills.0.url")).Body, "Use Xcode.")
+	installHas(t, d.server.Get("/.well-known/skills/index.json").Body, "kiln", "!deploy")
+}
+
+func TestOutsideAProjectEveryCollectionIsAtHand(t *testing.T) {
+	d, _ := scopeStart(t)
+	u := d.in(t.TempDir())
+	installHas(t, u.must("list"), "kiln", "!deploy", "Other collections: mobile, payments")
+	installHas(t, u.must("list", "--all-collections"), "mobile:deploy", "payments:deploy", "3 skills")
+	installHas(t, u.must("match", "ship a build"), "No skill fits", "--collection NAME")
+	installHas(t, u.must("match", "ship a build", "--all-collections"), "Xcode", "ledger")
+	installHas(t, u.exits(1, "get", "deploy"), "mobile:deploy, payments:deploy")
+	installHas(t, u.must("get", "mobile:deploy"), "Xcode", `collection="mobile"`)
+	installHas(t, u.must("turn", "/mobile:deploy"), "Xcode")
+	installHas(t, u.exits(1, "archive", "mobil:deploy"), "did you mean")
+	u.must("sync", "out", "mobile:deploy")
+	installHas(t, u.must("sync", "out"), "1 unchanged")
+	u.must("use", "--global", "mobile")
+	installHas(t, u.must("get", "deploy"), "Xcode")
+	installHas(t, d.must("get", "deploy"), "ledger")
+}
+
+func TestUseAndUnuseEditTheManifest(t *testing.T) {
+	d, _ := scopeStart(t)
+	d.server.Create("signing", "Sign.", "See ../deploy/SKILL.md and ../keys/SKILL.md.", "collection", "mobile")
+	d.server.Create("keys", "Keys.", "Keep.", "collection", "mobile")
+	d.write(d.at("skillgraph.yaml"), "# Ours.\ncollections: [payments] # first\n")
+	installHas(t, d.exits(1, "use", "signing", "paymnts"), `did you mean "payments"`)
+	d.must("use", "signing")
+	d.must("unuse", "kiln")
+	installSame(t, d.read(d.at("skillgraph.yaml")), "# Ours.\ncollections: [payments] # first\nskills:\n  - mobile:signing\nexclude:\n  - kiln\n")
+	installHas(t, d.must("list"), "mobile:signing", "mobile:keys", "payments:deploy", "!kiln", "!mobile:deploy")
+	installHas(t, d.read(filepath.Join(d.folder("signing"), "../deploy/SKILL.md")), "Xcode")
+	d.must("use", "kiln")
+	d.must("unuse", "signing", "payments")
+	installHas(t, d.must("list"), "1 skill,")
+}
+
+func TestAMistakeOrAMissingCollectionNeverWidensTheScopeNorBreaksATurn(t *testing.T) {
+	d, _ := scopeStart(t)
+	d.server.Create("deploy", "The general one.", "Anywhere.")
+	d.must("sync", "out")
+	for manifest, want := range map[string]string{
+		"commons: true\ncollections: [paymnts]\n": `skillgraph.yaml:2: no collection is named "paymnts"; did you mean "payments"?`,
+		"skills:\n  - payments:deplyo\n":          `skillgraph.yaml:2: no skill is named "payments:deplyo"; did you mean "payments:deploy"?`,
+		"collection: [payments]\n":                `skillgraph.yaml:1: there is no key "collection"`,
+	} {
+		d.write(d.at("skillgraph.yaml"), manifest)
+		for _, command := range [][]string{{"get", "deploy"}, {"list"}, {"sync", "out"}, {"doctor"}} {
+			installHas(t, d.exits(1, command...), want, "!Anywhere")
+		}
+		installHas(t, d.converse("UserPromptSubmit", "/deploy"), want, "!general")
+		installSame(t, d.converse("UserPromptSubmit", "hello"), "")
+		installHas(t, mcpConnect(t, &mcp.CommandTransport{Command: d.command("mcp")}).call("get_skill", rig.Vars{"name": "deploy"}), "failed: ", want)
+	}
+	installHas(t, d.read(d.at("out/deploy/SKILL.md")), "ledger")
+
+	d.write(d.at("skillgraph.yaml"), "skills: [payments:deploy]\nexclude: [kilm]\n")
+	d.must("archive", "deploy")
+	installHas(t, d.must("list"), `:1: "payments:deploy" is archived`, `:2: this excludes nothing`, `did you mean "kiln"`, "!general")
+	installHas(t, d.converse("SessionStart", ""), "excludes nothing", "- kiln")
+	d.check(os.Rename(d.at("skillgraph.yaml"), d.at("skillgraph.yml")))
+	installHas(t, d.exits(1, "list"), "rename it to skillgraph.yaml")
+}
+
+func TestAScopesSubscriberAndHookHearOnlyOfTheirOwnSkills(t *testing.T) {
+	d, deploy := scopeStart(t)
+	socket := d.server.Subscribe(rig.Modern, `subscription { skillsChanged(scope: {collections: ["payments"]}) { version added changed removed } }`)
+	socket.Next()
+	d.converse("SessionStart", "")
+	d.server.Create("signing", "Sign.", "Sign.", "collection", "mobile")
+	d.server.Create("deploy", "Hidden by that of payments.", "Anywhere.")
+	installSame(t, d.converse("UserPromptSubmit", "hello"), "")
+
+	d.server.SetBody(deploy, "Use the new ledger.")
+	installHas(t, socket.Next().At(event), `"added":[]`, `"changed":["deploy"]`)
+	installHas(t, d.must("move", "mobile:signing", "payments"), `"payments:signing" (revision 2)`)
+	expect(t, socket.Next(), event+".added", `["signing"]`)
+	installHas(t, d.converse("UserPromptSubmit", "hello"), "Added: signing\n", "before use: deploy\n")
+	installHas(t, d.must("history", "signing"), "moved", "created")
+	installHas(t, d.exits(1, "move", "deploy", "mobile"), "clashes")
+
+	d.must("use", "mobile")
+	installHas(t, d.converse("UserPromptSubmit", "hello"), "choice of skills has changed", "- deploy: ")
+}
+
+func TestTheConsoleShowsAndKeepsCollections(t *testing.T) {
+	d, deploy := scopeStart(t)
+	installHas(t, d.server.Get("/?collection=mobile").Body, "app store", "!kiln", `data-collection="mobile"`)
+	d.server.Send("POST", "/collections", "name=Risk&members-only=on&description=%3Cb%3E")
+	d.server.Send("POST", "/collections/risk/members", "user=ann&maintainer=on")
+	d.server.Send("POST", "/skills/"+deploy+"/move", "collection=risk")
+	installHas(t, d.server.Get("/collections/risk").Body, "members only", "ann", "its 1 skill<", "&lt;b&gt;")
+	installHas(t, d.must("collection", "show", "risk"), "Maintainers: ann, local", "deploy")
+	installHas(t, d.exits(1, "collection", "delete", "risk"), "--force")
+}
