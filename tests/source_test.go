@@ -205,10 +205,10 @@ func TestImportObeysGitsIgnoreRulesAndNamesWhatTheyLeaveOut(t *testing.T) {
 func TestImportFollowsALinkThatIsASkillsFolderButNotInAFetchedRepository(t *testing.T) {
 	u := installNewUser(t)
 	r := newRepository(u, "a")
-	real := filepath.Join(u.home, ".agents/skills/pdf")
-	u.write(real+"/SKILL.md", "---\nname: pdf\ndescription: PDFs.\n---\nkey AKIA"+strings.Repeat("Q7", 8))
+	target := filepath.Join(u.home, ".agents/skills/pdf")
+	u.write(target+"/SKILL.md", "---\nname: pdf\ndescription: PDFs.\n---\nkey AKIA"+strings.Repeat("Q7", 8))
 	u.write(filepath.Join(u.home, ".agents/skills/secret"), "secret")
-	u.check(errors.Join(os.Symlink("../secret", real+"/leak"), os.Symlink(real, filepath.Join(r.dir, "pdf")), os.MkdirAll(u.home+"/.claude/skills", 0o700)))
+	u.check(errors.Join(os.Symlink("../secret", target+"/leak"), os.Symlink(target, filepath.Join(r.dir, "pdf")), os.MkdirAll(u.home+"/.claude/skills", 0o700)))
 	u.check(os.Symlink("../../.agents/skills/pdf", u.home+"/.claude/skills/pdf"))
 	r.commit()
 	installHas(t, u.exits(1, "import", r.url()), "leaves what was fetched")

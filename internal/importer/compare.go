@@ -106,7 +106,7 @@ func (im *Importer) refuseRival(c *candidate, was *skill.Sourced) bool {
 // leave names the skills that have left their source, and with Prune archives them.
 // It prunes nothing if a location could not be read, since its skills would seem to have left.
 func (im *Importer) leave(ctx context.Context, left []client.Summary) error {
-	prune := im.Prune && len(im.Finder.Refused) == 0
+	prune := im.Prune && len(im.Refused) == 0
 	for _, s := range left {
 		if prune && !im.DryRun {
 			response, err := client.PruneSkill(ctx, im.Client, s.Id)

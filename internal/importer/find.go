@@ -109,7 +109,7 @@ func (f *Finder) requireSome(where string, before int) {
 func (f *Finder) AddFetched(remote source.Remote, fetched *source.Fetched, dir string) {
 	label := strings.TrimSuffix(skill.WithoutCredentials(remote.URL)+"/"+dir, "/.")
 	root := filepath.Join(fetched.Root, dir)
-	if real, err := filepath.EvalSymlinks(root); err != nil || real != root || !fs.ValidPath(dir) {
+	if resolved, err := filepath.EvalSymlinks(root); err != nil || resolved != root || !fs.ValidPath(dir) {
 		f.refuse(label, "the repository has no such folder, or it is a link")
 		return
 	}

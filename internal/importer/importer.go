@@ -58,7 +58,7 @@ func (im *Importer) Check(ctx context.Context) error {
 // Run publishes each skill, whole or not at all.
 func (im *Importer) Run(ctx context.Context) error {
 	im.Warnings = append(im.Warnings, im.Skipped...)
-	for _, finding := range im.Finder.Refused {
+	for _, finding := range im.Refused {
 		im.reject("", finding)
 	}
 	groups := map[string][]*candidate{}

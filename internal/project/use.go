@@ -122,7 +122,7 @@ func (p *Project) Unuse(ctx context.Context, c *client.Client, name string) (cha
 	changes = append(changes, unpinned(p.Lock.Drop(func(pin *Pin) bool { return pin.Is(name) }))...)
 	excluded, err := p.exclude(ctx, c, name)
 	if err != nil && changes != nil { // it was listed, and nothing else is known to bring it
-		return changes, nil //nolint:nilerr // see above
+		return changes, nil
 	}
 	return append(changes, excluded...), err
 }

@@ -161,7 +161,7 @@ func (a Arguments) slotsIn(piece string, offset int, snippet bool) (found []slot
 		case name == "ARGUMENTS":
 		case at[2] >= 0:
 			s.index, _ = strconv.Atoi(piece[at[2]:at[3]])
-		case slices.Contains(a.Names, name) && !(snippet && slices.Contains(a.assigned, name)):
+		case slices.Contains(a.Names, name) && (!snippet || !slices.Contains(a.assigned, name)):
 			s.index = slices.Index(a.Names, name)
 		case len(name) == 1 && '0' <= name[0] && name[0] <= '9' && !snippet && !isPrice(piece[:at[0]], piece[at[1]:]):
 			s.index, s.short = int(name[0]-'0'), true

@@ -156,7 +156,7 @@ func (c *Content) movedTo(layout Layout, target string) (string, bool) {
 	unescaped, _ := url.PathUnescape(stored)
 	return stored, !fs.ValidPath(target) && slices.ContainsFunc(c.Files, func(f File) bool {
 		rest, starts := strings.CutPrefix(f.Path, stored)
-		return starts && (rest == "" || strings.Contains("/ ([&',", rest[:1])) || f.Path == unescaped // a name may go on past a space
+		return starts && (rest == "" || strings.ContainsAny(rest[:1], "/ ([&',")) || f.Path == unescaped // a name may go on past a space
 	})
 }
 

@@ -175,7 +175,7 @@ func (o *outside) find(from, name string) string {
 // whole returns a path with the rest of its name, where that has a space or a bracket.
 func (o *outside) whole(n need) string {
 	dir, start := path.Split(n.path)
-	if start == "" || n.after == "" || !strings.Contains(" ([&',", n.after[:1]) || o.exists(n.from, n.path) {
+	if start == "" || n.after == "" || !strings.ContainsAny(n.after[:1], " ([&',") || o.exists(n.from, n.path) {
 		return n.path
 	}
 	entries, _ := fs.ReadDir(o.tree.files, path.Join(n.from, dir)) // one that cannot be read holds nothing
