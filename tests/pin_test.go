@@ -109,3 +109,20 @@ func TestEditingInAPinnedProjectStartsFromTheNewestRevision(t *testing.T) {
 	d.must("pin", "deploy", "--revision", "2")
 	installHas(t, d.must("get", "deploy"), "Newer.")
 }
+
+func TestPinningTwiceChangesNothingAndPinsOutsideTheManifestAreNamed(t *testing.T) {
+	d, _ := scopeStart(t)
+	d.must("collection", "create", "vault", "--members-only")
+	d.server.Create("keys", "Keys.", "Turn them.", "collection", "vault")
+	d.server.Create("deploy", "Keys.", "Ship them.", "collection", "vault")
+	d.write(d.at("door/SKILL.md"), "---\nname: door\ndescription: Doors.\nrequires: [vault:keys]\n---\nOpen it.")
+	d.must("import", "door")
+	d.must("pin")
+	installHas(t, d.must("pin"), "0 changes", "!vault")
+	installHas(t, d.must("pin", "vault:keys"), "only the members of vault can use this lock")
+	installHas(t, d.must("outdated"), "only pins bring vault:keys")
+
+	d.must("use", "payments:deploy")
+	installHas(t, d.must("use", "vault:deploy"), "payments:deploy has its name and wins")
+	installHas(t, d.must("list"), `"vault:deploy" is hidden by "payments:deploy"`)
+}

@@ -81,6 +81,10 @@ func TestImportFromGitRecordsTheSourceAndPullFollowsIt(t *testing.T) {
 	for _, ref := range []string{"v1", first, first[:8]} {
 		installHas(t, u.must("import", r.url()+"#"+ref, "--collection", "pay", "--path", "skills", "--dry-run"), "1 updated")
 	}
+	r.git("remote", "add", "origin", r.url())
+	installHas(t, u.must("import", r.dir, "--path", "skills", "--collection", "pay"), "2 unchanged")
+	installSame(t, u.provenance("pay:deploy", "provenance.source.ref"), "main")
+	installHas(t, u.must("import", r.url()+"#v1", "--path", "skills", "--collection", "pay"), "followed main, and will now follow v1")
 	installHas(t, u.exits(1, "import", r.url()+"#nothing"), "git could not fetch")
 	installHas(t, u.exits(1, "import", r.url(), "--collection", "pai"), `did you mean "pay"`)
 }
@@ -126,7 +130,7 @@ func TestASkillFromAnotherSourceIsAConflictAndOneWithoutIsAdopted(t *testing.T) 
 	a.commit()
 	b.commit()
 	u.must("import", a.dir) // it has no remote yet
-	installSame(t, u.provenance("deploy", "provenance.source"), "")
+	installHas(t, u.exits(1, "import", b.dir), "came from local:", "--collection")
 
 	a.git("remote", "add", "origin", "https://ann:s3cret@git.example.com/pay/skills.git")
 	installHas(t, u.must("import", a.dir), "1 unchanged")
@@ -163,7 +167,7 @@ func TestByPluginMakesACollectionOfEach(t *testing.T) {
 	u := installNewUser(t)
 	r := newRepository(u, "market")
 	r.write(filepath.Join(r.dir, ".claude-plugin/marketplace.json"), `{"plugins": [
-		{"name": "Chat", "source": "./plugins/chat"}, {"name": "docs", "source": "./", "skills": ["./skills/pdf"]}, {"name": "far", "source": {"source": "github"}}]}`)
+		{"name": "Chat", "source": "./plugins/chat"}, {"name": "docs", "source": "./", "skills": ["./skills/pdf"]}, {"name": "lost", "source": "./lost"}, {"name": "far", "source": {"source": "github"}}]}`)
 	r.write(filepath.Join(r.dir, "extra/mail/.claude-plugin/plugin.json"), `{"name": "mail"}`)
 	for folder, name := range map[string]string{"plugins/chat/skills/access": "access", "extra/mail/skills/access": "access", "skills/pdf": "pdf", "skills/stray": "stray"} {
 		r.skill(folder, name, "In "+folder)
@@ -171,7 +175,7 @@ func TestByPluginMakesACollectionOfEach(t *testing.T) {
 	r.commit()
 	installHas(t, u.must("import", r.url(), "--by-plugin", "--dry-run"), "3 created", "the collection mail")
 	installHas(t, u.must("collection", "list"), "!mail")
-	installHas(t, u.must("import", r.url(), "--by-plugin"), "chat:access", "mail:access", "docs:pdf", "stray/SKILL.md: skipped: it is in no plugin", "other repositories: far")
+	installHas(t, u.must("import", r.url(), "--by-plugin"), "chat:access", "mail:access", "docs:pdf", "stray/SKILL.md: skipped: it is in no plugin", "other repositories: far", "are missing: lost")
 	installHas(t, u.must("pull", "docs"), "0 created, 0 updated, 1 unchanged")
 	r.git("rm", "-r", "--quiet", "extra")
 	r.commit()
@@ -214,4 +218,14 @@ func TestImportFollowsALinkThatIsASkillsFolderButNotInAFetchedRepository(t *test
 	installHas(t, u.exits(1, "import", r.url()), "leaves what was fetched")
 	installHas(t, u.must("import", u.home+"/.claude/skills"), "created   pdf", "leak: skipped", "SKILL.md:5: this looks like an AWS access key")
 	installHas(t, u.must("import", u.home+"/.claude/skills", u.home+"/.agents/skills"), "0 updated, 1 unchanged")
+}
+
+func TestNamesThatDifferOnlyInTheirSignsDoNotReplaceEachOther(t *testing.T) {
+	u := installNewUser(t)
+	for folder, name := range map[string]string{"a": "C++", "b": `"C#"`, "c": "c++"} {
+		u.write(filepath.Join(u.project, folder, "SKILL.md"), "---\nname: "+name+"\ndescription: Code.\n---\nWrite it.")
+	}
+	u.must("import", "a")
+	installHas(t, u.exits(1, "import", "b"), `"C#" and "C++" have the same slug, "c"`)
+	installHas(t, u.must("import", "c"), "1 updated")
 }

@@ -120,6 +120,8 @@ func (b *builder) name(ref string) error {
 		b.warn(skill.InSkills, ref, fmt.Sprintf("%q is archived, so it is left out", e.QualifiedName()))
 	case b.named.find(e.slug) == nil:
 		b.named.add(e)
+	case b.named.find(e.slug).ID != e.ID:
+		b.warn(skill.InSkills, ref, fmt.Sprintf("%q is hidden by %q, which is named before it", e.QualifiedName(), b.named.find(e.slug).QualifiedName()))
 	}
 	b.watch(e.Location)
 	return nil
@@ -193,13 +195,14 @@ func (b *builder) award(slug string) {
 }
 
 // addRequired adds the skills that those of the scope require, where their slugs are free.
-// What the commons and the private layer require stays outside, as it does without a scope.
+// What the commons and the private layer require stays outside, as it does without a scope. A pin does not change that.
 func (b *builder) addRequired() {
 	var waiting []*Entry
 	for i, l := range b.layers {
 		if l.picked || l.location.Collection != "" {
 			l.requiring.Scan(func(slug string, e *Entry) bool {
-				if !b.hidden[layerSlug{i, slug}] {
+				onlyPinned := l == b.pins && e.Location == (skill.Location{}) && b.named.find(slug) == nil
+				if !b.hidden[layerSlug{i, slug}] && !onlyPinned {
 					waiting = append(waiting, e)
 				}
 				return true

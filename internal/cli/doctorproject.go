@@ -22,6 +22,9 @@ func (a *app) checkScope(ctx context.Context, c *client.Client) (checks []check)
 	root := "."
 	if p != nil {
 		root, checks = p.Dir, append(checkManifest(ctx, c, p), checkPins(ctx, c, p)...)
+		if note := unchosenNote(ctx, c, p); note != "" {
+			checks = append(checks, check{"pins", true, note})
+		}
 	}
 	home, _ := os.UserHomeDir()
 	root, _ = filepath.Abs(root)
@@ -57,6 +60,14 @@ func checkPins(ctx context.Context, c *client.Client, p *project.Project) []chec
 	}
 	holds := !slices.ContainsFunc(stale, func(s project.Stale) bool { return s.State == project.Broken })
 	return []check{{"pins", holds, fmt.Sprintf("%d of %d are stale: %s; see `skillgraph outdated`", len(stale), len(p.Lock.Pins), skill.ListNames(names, len(names)))}}
+}
+
+func unchosenNote(ctx context.Context, c *client.Client, p *project.Project) string {
+	names := p.Unchosen(ctx, c)
+	if len(names) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("only pins bring %s, which %s does not choose; `skillgraph unpin NAME` drops one", skill.ListNames(names, len(names)), project.ManifestName)
 }
 
 func (a *app) checkFolder(ctx context.Context, m mirror.Mirror) check {

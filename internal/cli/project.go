@@ -155,6 +155,9 @@ func (a *app) outdated() *cobra.Command {
 		} else if p == nil || len(p.Lock.Pins) == 0 {
 			return a.print([]project.Stale{}, func() { a.printf("Nothing is pinned here.") })
 		}
+		if note := unchosenNote(ctx, c, p); note != "" {
+			a.notef("%s", note)
+		}
 		stale, err := p.Stale(ctx, c, refs)
 		if err == nil && !*brief {
 			err = project.WithDiffs(ctx, c, stale)

@@ -58,6 +58,7 @@ func (b *batch) compare(ctx context.Context, group string, candidates []*candida
 	if err != nil {
 		return nil, nil, err
 	}
+	b.settleRefs(candidates, list.Nodes)
 	stored := map[string]client.Summary{}
 	for _, s := range list.Nodes {
 		stored[s.Slug] = s
@@ -87,6 +88,31 @@ func (b *batch) compare(ctx context.Context, group string, candidates []*candida
 	}
 	left, err = b.linkRenames(ctx, fresh, left)
 	return send, left, err
+}
+
+// settleRefs keeps the ref that a pull follows when a checkout is imported, and says so when a URL changes it.
+func (im *Importer) settleRefs(candidates []*candidate, stored []client.Summary) {
+	recorded := map[string]string{} // by the URL that was read
+	for _, s := range stored {
+		if was := s.Provenance.Source.Sourced(); im.covers(was) {
+			at := slices.IndexFunc(im.sources(), func(read skill.Source) bool { return skill.SameRepository(read.URL, was.URL) })
+			recorded[im.sources()[at].URL] = was.Ref
+		}
+	}
+	for _, c := range candidates {
+		if c.from == nil {
+			continue
+		}
+		switch ref, known := recorded[c.from.URL]; {
+		case !known || ref == c.from.Ref:
+		case c.fetched:
+			message := fmt.Sprintf("a pull followed %s, and will now follow %s", cmp.Or(ref, "the default branch"), cmp.Or(c.from.Ref, "the default branch"))
+			im.Warnings = append(im.Warnings, skillmd.Finding{File: c.from.URL, Message: message})
+			delete(recorded, c.from.URL)
+		default:
+			c.from.Ref = ref
+		}
+	}
 }
 
 // refuseRival refuses a candidate whose namesake came from another folder of the same repository, and is still there.

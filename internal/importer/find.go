@@ -40,6 +40,8 @@ type found struct {
 	root string
 	// collection is empty for the one in the options.
 	collection string
+	// fetched says that it was read from a URL, and not from the user's disk.
+	fetched bool
 }
 
 // Finder gathers what lies at some locations.
@@ -201,9 +203,12 @@ func (f *Finder) addTree(location string, options skillmd.Options, locate func(*
 		} else if len(market.Remote) > 0 && f.Plugin == "" {
 			f.skip(label, "skipped: these plugins lie in other repositories: %s", skill.ListNames(market.Remote, len(market.Remote)))
 		}
+		if len(market.Missing) > 0 && f.Plugin == "" {
+			f.skip(label, "skipped: the folders of these plugins are missing: %s", skill.ListNames(market.Missing, len(market.Missing)))
+		}
 	}
 	for _, folder := range tree.Folders {
-		s := found{folder: folder}
+		s := found{folder: folder, fetched: options.Fetched}
 		s.from, s.root = locate(folder)
 		if market == nil {
 			f.addSkill(s)

@@ -3,6 +3,7 @@ package importer
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -40,6 +41,9 @@ func (im *Importer) prepareCollections(ctx context.Context, groups map[string][]
 			absent[name], err = true, nil
 		default:
 			_, err = client.CreateCollection(ctx, im.Client, name, client.CollectionInput{})
+			if client.HasCode(err, skill.Conflict) {
+				err = fmt.Errorf("%w: import this plugin's folder with --path and --collection", err)
+			}
 		}
 		if client.IsOutage(err) || ctx.Err() != nil {
 			return nil, cmp.Or(err, ctx.Err())

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/skillgraph/skillgraph/internal/client"
 	"github.com/skillgraph/skillgraph/internal/skill"
@@ -165,4 +166,23 @@ func (p *Project) followRename(s Stale) error {
 		_, err = p.Manifest.Add(skill.InSkills, s.Newest.Collection()+":"+s.Newest.Slug)
 	}
 	return err
+}
+
+// Unchosen names the pins that bring a skill which the manifest would not, as after a collection was taken out of it by hand.
+func (p *Project) Unchosen(ctx context.Context, c *client.Client) (names []string) {
+	for _, pin := range p.Lock.Pins {
+		if !p.hasCollection(pin.collection()) && !slices.ContainsFunc(p.Manifest.Names(skill.InSkills), pin.Is) {
+			names = append(names, pin.Name)
+		}
+	}
+	if names == nil {
+		return nil
+	}
+	chosen, err := p.Connect(c, nil).Shared().Unpinned().ListAll(ctx, 0, false, true) // it has the required skills too
+	if err != nil {
+		return nil // the manifest's own check reports that
+	}
+	return slices.DeleteFunc(names, func(name string) bool {
+		return slices.ContainsFunc(chosen.Nodes, func(s client.Summary) bool { return s.QualifiedName == name })
+	})
 }

@@ -16,8 +16,29 @@ func pinOf(s *client.Summary) Pin {
 
 // Pin pins some skills, or the whole scope, with those that they require. A skill that is pinned already stays so, unless a revision is given.
 // Private skills are never pinned, since nobody else could get them. c has no scope.
-func (p *Project) Pin(ctx context.Context, c *client.Client, refs []string, revision *int) (changes []Change, _ error) {
-	c = p.Connect(c, nil).Shared()
+func (p *Project) Pin(ctx context.Context, c *client.Client, refs []string, revision *int) ([]Change, error) {
+	changes, err := p.pin(ctx, p.Connect(c, nil).Shared(), refs, revision)
+	if err != nil {
+		return nil, err
+	}
+	all, err := client.ListCollections(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	for _, collection := range all.Collections {
+		if collection.Visibility != string(skill.Members) || p.hasCollection(collection.Name) {
+			continue
+		}
+		for i, change := range changes {
+			if change.Action == "pinned" && (&Pin{Name: change.Name}).collection() == collection.Name {
+				changes[i].Detail += "; only the members of " + collection.Name + " can use this lock"
+			}
+		}
+	}
+	return changes, nil
+}
+
+func (p *Project) pin(ctx context.Context, c *client.Client, refs []string, revision *int) (changes []Change, _ error) {
 	if len(refs) == 0 {
 		list, err := c.ListAll(ctx, 0, false, true)
 		if err != nil {

@@ -53,7 +53,17 @@ func (p *Project) Use(ctx context.Context, c *client.Client, name string) (Chang
 		return Change{"added", s.QualifiedName, "it is no longer excluded"}, err
 	}
 	changed, err := m.Add(skill.InSkills, ref)
-	return added(changed, s.QualifiedName, "a skill"), err
+	return added(changed, s.QualifiedName, "a skill"+p.hiddenBy(ref, s.Slug)), err
+}
+
+// hiddenBy remarks on a skill that the manifest names before ref, and that has the same slug.
+func (p *Project) hiddenBy(ref, slug string) string {
+	named := p.Manifest.Names(skill.InSkills)
+	first := slices.IndexFunc(named, func(have string) bool { return (&Pin{Name: have}).Is(slug) })
+	if first < 0 || SameName(named[first], ref) || !strings.Contains(named[first], ":") {
+		return ""
+	}
+	return fmt.Sprintf("; %s has its name and wins, until `skillgraph unuse %[1]s`", named[first])
 }
 
 func added(changed bool, name, detail string) Change {

@@ -18,11 +18,14 @@ func (im *importer) importOne(tx publisher, c candidate) (ImportResult, error) {
 		return ImportResult{}, err
 	}
 	force := im.options.Force
+	if c.From != nil && c.From.Unpublished() && current.Source != nil && !current.Source.Unpublished() {
+		c.From = nil // the better source stays
+	}
 	if current.ContentID == c.id && (!current.Archived || !force && current.Action != skill.Pruned) {
 		return im.unchanged(tx, current, c.From)
 	}
 	if current.ID != "" && !force {
-		if err := importConflict(current, c.From); err != nil {
+		if err := importConflict(current, c); err != nil {
 			return ImportResult{}, err
 		}
 	}
@@ -63,7 +66,7 @@ func narrowSource(sk *skill.Skill) {
 
 // isForeign reports whether a skill came from another repository than an import does. One without a source is anyone's.
 func isForeign(sk *skill.Skill, from *skill.Sourced) bool {
-	return sk.Source != nil && from != nil && !skill.SameRepository(sk.Source.URL, from.URL)
+	return sk.Source != nil && from != nil && sk.Source.Unpublished() == from.Unpublished() && !skill.SameRepository(sk.Source.URL, from.URL)
 }
 
 // unchanged records that the file and the registry agree, whoever wrote the skill last. The file's next change then loses nobody's work.
@@ -159,9 +162,11 @@ func (im *importer) movedAway(tx publisher, c candidate) (*skill.Skill, error) {
 }
 
 // importConflict says why an import may not replace a skill; nil if it holds what an import from that source brought last.
-func importConflict(current *skill.Skill, from *skill.Sourced) error {
+func importConflict(current *skill.Skill, c candidate) error {
 	const advice = "--force replaces it, and its history stays"
-	switch {
+	switch from := c.From; {
+	case current.Slug() == c.Slug() && signsOf(current.Name) != signsOf(c.Name):
+		return skill.Errorf(skill.Conflict, "%q and %q have the same slug, %q; rename one, or %s", c.Name, current.QualifiedName(), c.Slug(), advice)
 	case isForeign(current, from):
 		return skill.Errorf(skill.Conflict, "%q came from %s, and this one is from %s; import it into a collection of its own with --collection, or %s",
 			current.QualifiedName(), current.Source.URL, from.URL, advice)
@@ -175,3 +180,6 @@ func importConflict(current *skill.Skill, from *skill.Sourced) error {
 	return skill.Errorf(skill.Conflict, "%q was edited in the registry or promoted (revision %d, by %s) and this one differs; %s",
 		current.Name, current.Number, current.Author, advice)
 }
+
+// signsOf counts what tells C, C++ and C# apart, which a slug does not.
+func signsOf(name string) [2]int { return [2]int{strings.Count(name, "+"), strings.Count(name, "#")} }

@@ -15,6 +15,12 @@ type Source struct {
 	Plugin string `json:"plugin,omitempty"`
 }
 
+// UnpublishedPrefix starts the URL of a repository that has no remote. Its first commit follows, which its copies share.
+const UnpublishedPrefix = "local:"
+
+// Unpublished reports whether the source is a repository without a remote. Any source with a name of its own may be that repository.
+func (s *Source) Unpublished() bool { return strings.HasPrefix(s.URL, UnpublishedPrefix) }
+
 // Sourced is where one skill came from. The zero value is nowhere that is known.
 type Sourced struct {
 	Source

@@ -24,7 +24,7 @@ type Local struct {
 
 // A checkout is a git work tree, or a folder that has only a .gitignore.
 type checkout struct {
-	root, url, commit string
+	root, url, ref, commit string
 	// These have the paths that git's status names, from the root.
 	ignored, untracked map[string]bool
 	changed            []string
@@ -58,7 +58,7 @@ type Place struct {
 	skill.Sourced
 }
 
-// Locate says where a skill's folder or file lies. It is not ok if git does not track the skill. The URL is empty without a remote.
+// Locate says where a skill's folder or file lies. It is not ok if git does not track the skill.
 func (l *Local) Locate(name string) (_ Place, ok bool) {
 	dir := name
 	if info, err := os.Stat(name); err != nil || !info.IsDir() {
@@ -68,7 +68,7 @@ func (l *Local) Locate(name string) (_ Place, ok bool) {
 	if c == nil || c.commit == "" {
 		return Place{}, false
 	}
-	place := Place{Root: c.root, Sourced: skill.Sourced{Source: skill.Source{URL: c.url}, Path: c.relative(name), Commit: c.commit}}
+	place := Place{Root: c.root, Sourced: skill.Sourced{Source: skill.Source{URL: c.url, Ref: c.ref}, Path: c.relative(name), Commit: c.commit}}
 	if imported := c.relative(l.named); filepath.IsLocal(imported) && imported != "." {
 		place.Dir = imported
 	}
@@ -133,9 +133,25 @@ func (l *Local) read(root, part string) *checkout {
 		if c.url = skill.WithoutCredentials(strings.TrimSpace(url)); strings.HasPrefix(c.url, ".") {
 			c.url = filepath.Join(root, c.url)
 		}
+		c.ref = l.followedBranch(root, name)
+	} else if first, _ := git(l.ctx, root, "rev-list", "--max-parents=0", "--first-parent", "HEAD"); first != "" {
+		c.url = fmt.Sprintf("%s%.12s", skill.UnpublishedPrefix, first)
 	}
 	c.commit = strings.TrimSpace(commit)
 	return c
+}
+
+// followedBranch returns the remote's branch that a checkout follows; empty if that is the default one, or is not known.
+func (l *Local) followedBranch(root, remote string) string {
+	out, err := git(l.ctx, root, "rev-parse", "--symbolic-full-name", "@{upstream}", "refs/remotes/"+remote+"/HEAD")
+	names := strings.Fields(out)
+	if err != nil || len(names) != 2 || names[0] == names[1] {
+		return ""
+	}
+	if branch, ok := strings.CutPrefix(names[0], "refs/remotes/"+remote+"/"); ok {
+		return branch
+	}
+	return ""
 }
 
 // readLoose has git read the ignore rules of a folder that is in no repository, as a skill that was copied from one is.

@@ -19,8 +19,8 @@ import (
 type Marketplace struct {
 	root    string
 	plugins []plugin
-	// Remote names the plugins whose files are in other repositories.
-	Remote []string
+	// Remote names the plugins whose files are in other repositories, and Missing those whose folders are not in this one.
+	Remote, Missing []string
 }
 
 type plugin struct {
@@ -53,6 +53,9 @@ func ReadMarketplace(root string) (*Marketplace, error) {
 		p := plugin{name: entry.Name, dir: path.Clean(dir)}
 		if below := path.Join(file.Metadata.PluginRoot, dir); exists(filepath.Join(root, below)) {
 			p.dir = below
+		}
+		if !filepath.IsLocal(p.dir) || !exists(filepath.Join(root, p.dir)) {
+			m.Missing = append(m.Missing, p.name)
 		}
 		listed, _ := entry.Skills.([]any)
 		for _, item := range append(listed, entry.Skills) {
