@@ -41,12 +41,27 @@ models:
   EntitySchema: {model: github.com/skillgraph/skillgraph/internal/skill.EntitySchema}
   Rule: {model: github.com/skillgraph/skillgraph/internal/skill.Rule}
   File: {model: github.com/skillgraph/skillgraph/internal/skill.File}
-  Token: {model: github.com/skillgraph/skillgraph/internal/skill.Token}
+  Token: {model: github.com/skillgraph/skillgraph/internal/skill.Token, fields: {collection: {resolver: true}}}
+  User: {model: github.com/skillgraph/skillgraph/internal/skill.User, fields: {role: {resolver: true}, identity: {resolver: true}}}
+  Identity: {model: github.com/skillgraph/skillgraph/internal/skill.Identity}
+  Webhook: {model: github.com/skillgraph/skillgraph/internal/skill.Webhook, fields: {collection: {resolver: true}, lastError: {resolver: true}}}
+  ProposalKind: {model: github.com/skillgraph/skillgraph/internal/skill.ProposalKind}
+  ProposalState: {model: github.com/skillgraph/skillgraph/graph/model.ProposalState}
+  FindingKind: {model: github.com/skillgraph/skillgraph/internal/review.Kind}
+  Proposal:
+    model: github.com/skillgraph/skillgraph/internal/skill.Proposal
+    fields: {collection: {resolver: true}, skillId: {resolver: true}, batch: {resolver: true}, decidedBy: {resolver: true}}
+  ProposalList: {model: github.com/skillgraph/skillgraph/internal/registry.ProposalPage}
+  ProposalEvent: {model: github.com/skillgraph/skillgraph/internal/skill.ProposalEvent}
+  Comment: {model: github.com/skillgraph/skillgraph/internal/skill.Comment}
+  Review: {model: github.com/skillgraph/skillgraph/internal/registry.Review}
+  Finding: {model: github.com/skillgraph/skillgraph/internal/review.Finding}
+  Approval: {model: github.com/skillgraph/skillgraph/internal/registry.Approval}
   Change: {model: github.com/skillgraph/skillgraph/internal/skill.Change}
   EntitySchemaInput: {model: github.com/skillgraph/skillgraph/internal/skill.EntitySchema}
   RuleInput: {model: github.com/skillgraph/skillgraph/internal/skill.Rule}
-  Revision: {model: github.com/skillgraph/skillgraph/internal/skill.Revision, fields: {purgedBy: {resolver: true}}}
-  Provenance: {model: github.com/skillgraph/skillgraph/internal/catalog.Entry, fields: {revision: {fieldName: Number}, updatedAt: {fieldName: CreatedAt}, collection: {resolver: true}, source: {resolver: true}}}
+  Revision: {model: github.com/skillgraph/skillgraph/internal/skill.Revision, fields: {purgedBy: {resolver: true}, approver: {resolver: true}}}
+  Provenance: {model: github.com/skillgraph/skillgraph/internal/catalog.Entry, fields: {revision: {fieldName: Number}, updatedAt: {fieldName: CreatedAt}, collection: {resolver: true}, source: {resolver: true}, approver: {resolver: true}}}
   SkillReference: {model: github.com/skillgraph/skillgraph/internal/catalog.Reference}
   PurgePayload: {model: github.com/skillgraph/skillgraph/internal/registry.Purged}
   Remnant: {model: github.com/skillgraph/skillgraph/internal/registry.Remnant}

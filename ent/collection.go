@@ -8,6 +8,7 @@ import (
 
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/sql"
+
 	"github.com/skillgraph/skillgraph/ent/collection"
 )
 
@@ -23,6 +24,8 @@ type Collection struct {
 	Description string `json:"description,omitempty"`
 	// Visibility holds the value of the "visibility" field.
 	Visibility string `json:"visibility,omitempty"`
+	// Review holds the value of the "review" field.
+	Review bool `json:"review,omitempty"`
 	// Edges holds the relations/edges for other nodes in the graph.
 	// The values are being populated by the CollectionQuery when eager-loading is set.
 	Edges        CollectionEdges `json:"edges"`
@@ -63,6 +66,8 @@ func (*Collection) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
+		case collection.FieldReview:
+			values[i] = new(sql.NullBool)
 		case collection.FieldID, collection.FieldLiveName, collection.FieldDescription, collection.FieldVisibility:
 			values[i] = new(sql.NullString)
 		default:
@@ -104,6 +109,12 @@ func (_m *Collection) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field visibility", values[i])
 			} else if value.Valid {
 				_m.Visibility = value.String
+			}
+		case collection.FieldReview:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field review", values[i])
+			} else if value.Valid {
+				_m.Review = value.Bool
 			}
 		default:
 			_m.selectValues.Set(columns[i], values[i])
@@ -161,6 +172,9 @@ func (_m *Collection) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("visibility=")
 	builder.WriteString(_m.Visibility)
+	builder.WriteString(", ")
+	builder.WriteString("review=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Review))
 	builder.WriteByte(')')
 	return builder.String()
 }

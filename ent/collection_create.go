@@ -11,6 +11,7 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
+
 	"github.com/skillgraph/skillgraph/ent/collection"
 	"github.com/skillgraph/skillgraph/ent/membership"
 	"github.com/skillgraph/skillgraph/ent/skill"
@@ -47,6 +48,20 @@ func (_c *CollectionCreate) SetDescription(v string) *CollectionCreate {
 // SetVisibility sets the "visibility" field.
 func (_c *CollectionCreate) SetVisibility(v string) *CollectionCreate {
 	_c.mutation.SetVisibility(v)
+	return _c
+}
+
+// SetReview sets the "review" field.
+func (_c *CollectionCreate) SetReview(v bool) *CollectionCreate {
+	_c.mutation.SetReview(v)
+	return _c
+}
+
+// SetNillableReview sets the "review" field if the given value is not nil.
+func (_c *CollectionCreate) SetNillableReview(v *bool) *CollectionCreate {
+	if v != nil {
+		_c.SetReview(*v)
+	}
 	return _c
 }
 
@@ -93,6 +108,7 @@ func (_c *CollectionCreate) Mutation() *CollectionMutation {
 
 // Save creates the Collection in the database.
 func (_c *CollectionCreate) Save(ctx context.Context) (*Collection, error) {
+	_c.defaults()
 	return withHooks(ctx, _c.sqlSave, _c.mutation, _c.hooks)
 }
 
@@ -118,6 +134,14 @@ func (_c *CollectionCreate) ExecX(ctx context.Context) {
 	}
 }
 
+// defaults sets the default values of the builder before save.
+func (_c *CollectionCreate) defaults() {
+	if _, ok := _c.mutation.Review(); !ok {
+		v := collection.DefaultReview
+		_c.mutation.SetReview(v)
+	}
+}
+
 // check runs all checks and user-defined validators on the builder.
 func (_c *CollectionCreate) check() error {
 	if _, ok := _c.mutation.Description(); !ok {
@@ -125,6 +149,9 @@ func (_c *CollectionCreate) check() error {
 	}
 	if _, ok := _c.mutation.Visibility(); !ok {
 		return &ValidationError{Name: "visibility", err: errors.New(`ent: missing required field "Collection.visibility"`)}
+	}
+	if _, ok := _c.mutation.Review(); !ok {
+		return &ValidationError{Name: "review", err: errors.New(`ent: missing required field "Collection.review"`)}
 	}
 	return nil
 }
@@ -173,6 +200,10 @@ func (_c *CollectionCreate) createSpec() (*Collection, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.Visibility(); ok {
 		_spec.SetField(collection.FieldVisibility, field.TypeString, value)
 		_node.Visibility = value
+	}
+	if value, ok := _c.mutation.Review(); ok {
+		_spec.SetField(collection.FieldReview, field.TypeBool, value)
+		_node.Review = value
 	}
 	if nodes := _c.mutation.SkillsIDs(); len(nodes) > 0 {
 		edge := &sqlgraph.EdgeSpec{
@@ -300,6 +331,18 @@ func (u *CollectionUpsert) UpdateVisibility() *CollectionUpsert {
 	return u
 }
 
+// SetReview sets the "review" field.
+func (u *CollectionUpsert) SetReview(v bool) *CollectionUpsert {
+	u.Set(collection.FieldReview, v)
+	return u
+}
+
+// UpdateReview sets the "review" field to the value that was provided on create.
+func (u *CollectionUpsert) UpdateReview() *CollectionUpsert {
+	u.SetExcluded(collection.FieldReview)
+	return u
+}
+
 // UpdateNewValues updates the mutable fields using the new values that were set on create except the ID field.
 // Using this option is equivalent to using:
 //
@@ -397,6 +440,20 @@ func (u *CollectionUpsertOne) UpdateVisibility() *CollectionUpsertOne {
 	})
 }
 
+// SetReview sets the "review" field.
+func (u *CollectionUpsertOne) SetReview(v bool) *CollectionUpsertOne {
+	return u.Update(func(s *CollectionUpsert) {
+		s.SetReview(v)
+	})
+}
+
+// UpdateReview sets the "review" field to the value that was provided on create.
+func (u *CollectionUpsertOne) UpdateReview() *CollectionUpsertOne {
+	return u.Update(func(s *CollectionUpsert) {
+		s.UpdateReview()
+	})
+}
+
 // Exec executes the query.
 func (u *CollectionUpsertOne) Exec(ctx context.Context) error {
 	if len(u.create.conflict) == 0 {
@@ -454,6 +511,7 @@ func (_c *CollectionCreateBulk) Save(ctx context.Context) ([]*Collection, error)
 	for i := range _c.builders {
 		func(i int, root context.Context) {
 			builder := _c.builders[i]
+			builder.defaults()
 			var mut Mutator = MutateFunc(func(ctx context.Context, m Mutation) (Value, error) {
 				mutation, ok := m.(*CollectionMutation)
 				if !ok {
@@ -657,6 +715,20 @@ func (u *CollectionUpsertBulk) SetVisibility(v string) *CollectionUpsertBulk {
 func (u *CollectionUpsertBulk) UpdateVisibility() *CollectionUpsertBulk {
 	return u.Update(func(s *CollectionUpsert) {
 		s.UpdateVisibility()
+	})
+}
+
+// SetReview sets the "review" field.
+func (u *CollectionUpsertBulk) SetReview(v bool) *CollectionUpsertBulk {
+	return u.Update(func(s *CollectionUpsert) {
+		s.SetReview(v)
+	})
+}
+
+// UpdateReview sets the "review" field to the value that was provided on create.
+func (u *CollectionUpsertBulk) UpdateReview() *CollectionUpsertBulk {
+	return u.Update(func(s *CollectionUpsert) {
+		s.UpdateReview()
 	})
 }
 

@@ -10,6 +10,7 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
+
 	"github.com/skillgraph/skillgraph/ent/collection"
 	"github.com/skillgraph/skillgraph/ent/membership"
 	"github.com/skillgraph/skillgraph/ent/predicate"
@@ -73,6 +74,20 @@ func (_u *CollectionUpdate) SetVisibility(v string) *CollectionUpdate {
 func (_u *CollectionUpdate) SetNillableVisibility(v *string) *CollectionUpdate {
 	if v != nil {
 		_u.SetVisibility(*v)
+	}
+	return _u
+}
+
+// SetReview sets the "review" field.
+func (_u *CollectionUpdate) SetReview(v bool) *CollectionUpdate {
+	_u.mutation.SetReview(v)
+	return _u
+}
+
+// SetNillableReview sets the "review" field if the given value is not nil.
+func (_u *CollectionUpdate) SetNillableReview(v *bool) *CollectionUpdate {
+	if v != nil {
+		_u.SetReview(*v)
 	}
 	return _u
 }
@@ -201,6 +216,9 @@ func (_u *CollectionUpdate) sqlSave(ctx context.Context) (_node int, err error) 
 	}
 	if value, ok := _u.mutation.Visibility(); ok {
 		_spec.SetField(collection.FieldVisibility, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.Review(); ok {
+		_spec.SetField(collection.FieldReview, field.TypeBool, value)
 	}
 	if _u.mutation.SkillsCleared() {
 		edge := &sqlgraph.EdgeSpec{
@@ -360,6 +378,20 @@ func (_u *CollectionUpdateOne) SetNillableVisibility(v *string) *CollectionUpdat
 	return _u
 }
 
+// SetReview sets the "review" field.
+func (_u *CollectionUpdateOne) SetReview(v bool) *CollectionUpdateOne {
+	_u.mutation.SetReview(v)
+	return _u
+}
+
+// SetNillableReview sets the "review" field if the given value is not nil.
+func (_u *CollectionUpdateOne) SetNillableReview(v *bool) *CollectionUpdateOne {
+	if v != nil {
+		_u.SetReview(*v)
+	}
+	return _u
+}
+
 // AddSkillIDs adds the "skills" edge to the Skill entity by IDs.
 func (_u *CollectionUpdateOne) AddSkillIDs(ids ...string) *CollectionUpdateOne {
 	_u.mutation.AddSkillIDs(ids...)
@@ -514,6 +546,9 @@ func (_u *CollectionUpdateOne) sqlSave(ctx context.Context) (_node *Collection, 
 	}
 	if value, ok := _u.mutation.Visibility(); ok {
 		_spec.SetField(collection.FieldVisibility, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.Review(); ok {
+		_spec.SetField(collection.FieldReview, field.TypeBool, value)
 	}
 	if _u.mutation.SkillsCleared() {
 		edge := &sqlgraph.EdgeSpec{

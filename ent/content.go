@@ -8,6 +8,7 @@ import (
 
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/sql"
+
 	"github.com/skillgraph/skillgraph/ent/analysis"
 	"github.com/skillgraph/skillgraph/ent/content"
 )
@@ -35,13 +36,15 @@ type ContentEdges struct {
 	References []*Reference `json:"references,omitempty"`
 	// Revisions holds the value of the revisions edge.
 	Revisions []*Revision `json:"revisions,omitempty"`
+	// Proposals holds the value of the proposals edge.
+	Proposals []*Proposal `json:"proposals,omitempty"`
 	// ImportedBy holds the value of the imported_by edge.
 	ImportedBy []*Skill `json:"imported_by,omitempty"`
 	// Analysis holds the value of the analysis edge.
 	Analysis *Analysis `json:"analysis,omitempty"`
 	// loadedTypes holds the information for reporting if a
 	// type was loaded (or requested) in eager-loading or not.
-	loadedTypes [5]bool
+	loadedTypes [6]bool
 }
 
 // FilesOrErr returns the Files value or an error if the edge
@@ -71,10 +74,19 @@ func (e ContentEdges) RevisionsOrErr() ([]*Revision, error) {
 	return nil, &NotLoadedError{edge: "revisions"}
 }
 
+// ProposalsOrErr returns the Proposals value or an error if the edge
+// was not loaded in eager-loading.
+func (e ContentEdges) ProposalsOrErr() ([]*Proposal, error) {
+	if e.loadedTypes[3] {
+		return e.Proposals, nil
+	}
+	return nil, &NotLoadedError{edge: "proposals"}
+}
+
 // ImportedByOrErr returns the ImportedBy value or an error if the edge
 // was not loaded in eager-loading.
 func (e ContentEdges) ImportedByOrErr() ([]*Skill, error) {
-	if e.loadedTypes[3] {
+	if e.loadedTypes[4] {
 		return e.ImportedBy, nil
 	}
 	return nil, &NotLoadedError{edge: "imported_by"}
@@ -85,7 +97,7 @@ func (e ContentEdges) ImportedByOrErr() ([]*Skill, error) {
 func (e ContentEdges) AnalysisOrErr() (*Analysis, error) {
 	if e.Analysis != nil {
 		return e.Analysis, nil
-	} else if e.loadedTypes[4] {
+	} else if e.loadedTypes[5] {
 		return nil, &NotFoundError{label: analysis.Label}
 	}
 	return nil, &NotLoadedError{edge: "analysis"}
@@ -157,6 +169,11 @@ func (_m *Content) QueryReferences() *ReferenceQuery {
 // QueryRevisions queries the "revisions" edge of the Content entity.
 func (_m *Content) QueryRevisions() *RevisionQuery {
 	return NewContentClient(_m.config).QueryRevisions(_m)
+}
+
+// QueryProposals queries the "proposals" edge of the Content entity.
+func (_m *Content) QueryProposals() *ProposalQuery {
+	return NewContentClient(_m.config).QueryProposals(_m)
 }
 
 // QueryImportedBy queries the "imported_by" edge of the Content entity.

@@ -12,10 +12,12 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
+
 	"github.com/skillgraph/skillgraph/ent/analysis"
 	"github.com/skillgraph/skillgraph/ent/content"
 	"github.com/skillgraph/skillgraph/ent/file"
 	"github.com/skillgraph/skillgraph/ent/predicate"
+	"github.com/skillgraph/skillgraph/ent/proposal"
 	"github.com/skillgraph/skillgraph/ent/reference"
 	"github.com/skillgraph/skillgraph/ent/revision"
 	"github.com/skillgraph/skillgraph/ent/skill"
@@ -31,6 +33,7 @@ type ContentQuery struct {
 	withFiles      *FileQuery
 	withReferences *ReferenceQuery
 	withRevisions  *RevisionQuery
+	withProposals  *ProposalQuery
 	withImportedBy *SkillQuery
 	withAnalysis   *AnalysisQuery
 	// intermediate query (i.e. traversal path).
@@ -128,6 +131,28 @@ func (_q *ContentQuery) QueryRevisions() *RevisionQuery {
 			sqlgraph.From(content.Table, content.FieldID, selector),
 			sqlgraph.To(revision.Table, revision.FieldID),
 			sqlgraph.Edge(sqlgraph.O2M, false, content.RevisionsTable, content.RevisionsColumn),
+		)
+		fromU = sqlgraph.SetNeighbors(_q.driver.Dialect(), step)
+		return fromU, nil
+	}
+	return query
+}
+
+// QueryProposals chains the current query on the "proposals" edge.
+func (_q *ContentQuery) QueryProposals() *ProposalQuery {
+	query := (&ProposalClient{config: _q.config}).Query()
+	query.path = func(ctx context.Context) (fromU *sql.Selector, err error) {
+		if err := _q.prepareQuery(ctx); err != nil {
+			return nil, err
+		}
+		selector := _q.sqlQuery(ctx)
+		if err := selector.Err(); err != nil {
+			return nil, err
+		}
+		step := sqlgraph.NewStep(
+			sqlgraph.From(content.Table, content.FieldID, selector),
+			sqlgraph.To(proposal.Table, proposal.FieldID),
+			sqlgraph.Edge(sqlgraph.O2M, false, content.ProposalsTable, content.ProposalsColumn),
 		)
 		fromU = sqlgraph.SetNeighbors(_q.driver.Dialect(), step)
 		return fromU, nil
@@ -374,6 +399,7 @@ func (_q *ContentQuery) Clone() *ContentQuery {
 		withFiles:      _q.withFiles.Clone(),
 		withReferences: _q.withReferences.Clone(),
 		withRevisions:  _q.withRevisions.Clone(),
+		withProposals:  _q.withProposals.Clone(),
 		withImportedBy: _q.withImportedBy.Clone(),
 		withAnalysis:   _q.withAnalysis.Clone(),
 		// clone intermediate query.
@@ -412,6 +438,17 @@ func (_q *ContentQuery) WithRevisions(opts ...func(*RevisionQuery)) *ContentQuer
 		opt(query)
 	}
 	_q.withRevisions = query
+	return _q
+}
+
+// WithProposals tells the query-builder to eager-load the nodes that are connected to
+// the "proposals" edge. The optional arguments are used to configure the query builder of the edge.
+func (_q *ContentQuery) WithProposals(opts ...func(*ProposalQuery)) *ContentQuery {
+	query := (&ProposalClient{config: _q.config}).Query()
+	for _, opt := range opts {
+		opt(query)
+	}
+	_q.withProposals = query
 	return _q
 }
 
@@ -515,10 +552,11 @@ func (_q *ContentQuery) sqlAll(ctx context.Context, hooks ...queryHook) ([]*Cont
 	var (
 		nodes       = []*Content{}
 		_spec       = _q.querySpec()
-		loadedTypes = [5]bool{
+		loadedTypes = [6]bool{
 			_q.withFiles != nil,
 			_q.withReferences != nil,
 			_q.withRevisions != nil,
+			_q.withProposals != nil,
 			_q.withImportedBy != nil,
 			_q.withAnalysis != nil,
 		}
@@ -559,6 +597,13 @@ func (_q *ContentQuery) sqlAll(ctx context.Context, hooks ...queryHook) ([]*Cont
 		if err := _q.loadRevisions(ctx, query, nodes,
 			func(n *Content) { n.Edges.Revisions = []*Revision{} },
 			func(n *Content, e *Revision) { n.Edges.Revisions = append(n.Edges.Revisions, e) }); err != nil {
+			return nil, err
+		}
+	}
+	if query := _q.withProposals; query != nil {
+		if err := _q.loadProposals(ctx, query, nodes,
+			func(n *Content) { n.Edges.Proposals = []*Proposal{} },
+			func(n *Content, e *Proposal) { n.Edges.Proposals = append(n.Edges.Proposals, e) }); err != nil {
 			return nil, err
 		}
 	}
@@ -653,6 +698,36 @@ func (_q *ContentQuery) loadRevisions(ctx context.Context, query *RevisionQuery,
 	}
 	query.Where(predicate.Revision(func(s *sql.Selector) {
 		s.Where(sql.InValues(s.C(content.RevisionsColumn), fks...))
+	}))
+	neighbors, err := query.All(ctx)
+	if err != nil {
+		return err
+	}
+	for _, n := range neighbors {
+		fk := n.ContentID
+		node, ok := nodeids[fk]
+		if !ok {
+			return fmt.Errorf(`unexpected referenced foreign-key "content_id" returned %v for node %v`, fk, n.ID)
+		}
+		assign(node, n)
+	}
+	return nil
+}
+func (_q *ContentQuery) loadProposals(ctx context.Context, query *ProposalQuery, nodes []*Content, init func(*Content), assign func(*Content, *Proposal)) error {
+	fks := make([]driver.Value, 0, len(nodes))
+	nodeids := make(map[string]*Content)
+	for i := range nodes {
+		fks = append(fks, nodes[i].ID)
+		nodeids[nodes[i].ID] = nodes[i]
+		if init != nil {
+			init(nodes[i])
+		}
+	}
+	if len(query.ctx.Fields) > 0 {
+		query.ctx.AppendFieldOnce(proposal.FieldContentID)
+	}
+	query.Where(predicate.Proposal(func(s *sql.Selector) {
+		s.Where(sql.InValues(s.C(content.ProposalsColumn), fks...))
 	}))
 	neighbors, err := query.All(ctx)
 	if err != nil {

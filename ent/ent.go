@@ -12,15 +12,19 @@ import (
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
+
 	"github.com/skillgraph/skillgraph/ent/analysis"
 	"github.com/skillgraph/skillgraph/ent/blob"
 	"github.com/skillgraph/skillgraph/ent/change"
 	"github.com/skillgraph/skillgraph/ent/collection"
+	"github.com/skillgraph/skillgraph/ent/comment"
 	"github.com/skillgraph/skillgraph/ent/content"
 	"github.com/skillgraph/skillgraph/ent/embedding"
 	"github.com/skillgraph/skillgraph/ent/entityschema"
 	"github.com/skillgraph/skillgraph/ent/file"
+	"github.com/skillgraph/skillgraph/ent/login"
 	"github.com/skillgraph/skillgraph/ent/membership"
+	"github.com/skillgraph/skillgraph/ent/proposal"
 	"github.com/skillgraph/skillgraph/ent/reference"
 	"github.com/skillgraph/skillgraph/ent/revision"
 	"github.com/skillgraph/skillgraph/ent/rule"
@@ -32,6 +36,8 @@ import (
 	"github.com/skillgraph/skillgraph/ent/token"
 	"github.com/skillgraph/skillgraph/ent/tool"
 	"github.com/skillgraph/skillgraph/ent/toolnative"
+	"github.com/skillgraph/skillgraph/ent/user"
+	"github.com/skillgraph/skillgraph/ent/webhook"
 )
 
 // ent aliases to avoid import conflicts in user's code.
@@ -96,11 +102,14 @@ func checkColumn(t, c string) error {
 			blob.Table:         blob.ValidColumn,
 			change.Table:       change.ValidColumn,
 			collection.Table:   collection.ValidColumn,
+			comment.Table:      comment.ValidColumn,
 			content.Table:      content.ValidColumn,
 			embedding.Table:    embedding.ValidColumn,
 			entityschema.Table: entityschema.ValidColumn,
 			file.Table:         file.ValidColumn,
+			login.Table:        login.ValidColumn,
 			membership.Table:   membership.ValidColumn,
+			proposal.Table:     proposal.ValidColumn,
 			reference.Table:    reference.ValidColumn,
 			revision.Table:     revision.ValidColumn,
 			rule.Table:         rule.ValidColumn,
@@ -112,6 +121,8 @@ func checkColumn(t, c string) error {
 			token.Table:        token.ValidColumn,
 			tool.Table:         tool.ValidColumn,
 			toolnative.Table:   toolnative.ValidColumn,
+			user.Table:         user.ValidColumn,
+			webhook.Table:      webhook.ValidColumn,
 		})
 	})
 	return columnCheck(t, c)

@@ -8,8 +8,10 @@ import (
 
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/sql"
+
 	"github.com/skillgraph/skillgraph/ent/collection"
 	"github.com/skillgraph/skillgraph/ent/membership"
+	"github.com/skillgraph/skillgraph/ent/user"
 )
 
 // Membership is the model entity for the Membership schema.
@@ -23,6 +25,8 @@ type Membership struct {
 	UserName string `json:"user_name,omitempty"`
 	// Maintainer holds the value of the "maintainer" field.
 	Maintainer bool `json:"maintainer,omitempty"`
+	// FromGroup holds the value of the "from_group" field.
+	FromGroup bool `json:"from_group,omitempty"`
 	// Edges holds the relations/edges for other nodes in the graph.
 	// The values are being populated by the MembershipQuery when eager-loading is set.
 	Edges        MembershipEdges `json:"edges"`
@@ -33,9 +37,11 @@ type Membership struct {
 type MembershipEdges struct {
 	// Collection holds the value of the collection edge.
 	Collection *Collection `json:"collection,omitempty"`
+	// User holds the value of the user edge.
+	User *User `json:"user,omitempty"`
 	// loadedTypes holds the information for reporting if a
 	// type was loaded (or requested) in eager-loading or not.
-	loadedTypes [1]bool
+	loadedTypes [2]bool
 }
 
 // CollectionOrErr returns the Collection value or an error if the edge
@@ -49,12 +55,23 @@ func (e MembershipEdges) CollectionOrErr() (*Collection, error) {
 	return nil, &NotLoadedError{edge: "collection"}
 }
 
+// UserOrErr returns the User value or an error if the edge
+// was not loaded in eager-loading, or loaded but was not found.
+func (e MembershipEdges) UserOrErr() (*User, error) {
+	if e.User != nil {
+		return e.User, nil
+	} else if e.loadedTypes[1] {
+		return nil, &NotFoundError{label: user.Label}
+	}
+	return nil, &NotLoadedError{edge: "user"}
+}
+
 // scanValues returns the types for scanning values from sql.Rows.
 func (*Membership) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case membership.FieldMaintainer:
+		case membership.FieldMaintainer, membership.FieldFromGroup:
 			values[i] = new(sql.NullBool)
 		case membership.FieldID, membership.FieldCollectionID, membership.FieldUserName:
 			values[i] = new(sql.NullString)
@@ -97,6 +114,12 @@ func (_m *Membership) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.Maintainer = value.Bool
 			}
+		case membership.FieldFromGroup:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field from_group", values[i])
+			} else if value.Valid {
+				_m.FromGroup = value.Bool
+			}
 		default:
 			_m.selectValues.Set(columns[i], values[i])
 		}
@@ -113,6 +136,11 @@ func (_m *Membership) Value(name string) (ent.Value, error) {
 // QueryCollection queries the "collection" edge of the Membership entity.
 func (_m *Membership) QueryCollection() *CollectionQuery {
 	return NewMembershipClient(_m.config).QueryCollection(_m)
+}
+
+// QueryUser queries the "user" edge of the Membership entity.
+func (_m *Membership) QueryUser() *UserQuery {
+	return NewMembershipClient(_m.config).QueryUser(_m)
 }
 
 // Update returns a builder for updating this Membership.
@@ -146,6 +174,9 @@ func (_m *Membership) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("maintainer=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Maintainer))
+	builder.WriteString(", ")
+	builder.WriteString("from_group=")
+	builder.WriteString(fmt.Sprintf("%v", _m.FromGroup))
 	builder.WriteByte(')')
 	return builder.String()
 }

@@ -11,8 +11,10 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
+
 	"github.com/skillgraph/skillgraph/ent/collection"
 	"github.com/skillgraph/skillgraph/ent/membership"
+	"github.com/skillgraph/skillgraph/ent/user"
 )
 
 // MembershipCreate is the builder for creating a Membership entity.
@@ -41,6 +43,20 @@ func (_c *MembershipCreate) SetMaintainer(v bool) *MembershipCreate {
 	return _c
 }
 
+// SetFromGroup sets the "from_group" field.
+func (_c *MembershipCreate) SetFromGroup(v bool) *MembershipCreate {
+	_c.mutation.SetFromGroup(v)
+	return _c
+}
+
+// SetNillableFromGroup sets the "from_group" field if the given value is not nil.
+func (_c *MembershipCreate) SetNillableFromGroup(v *bool) *MembershipCreate {
+	if v != nil {
+		_c.SetFromGroup(*v)
+	}
+	return _c
+}
+
 // SetID sets the "id" field.
 func (_c *MembershipCreate) SetID(v string) *MembershipCreate {
 	_c.mutation.SetID(v)
@@ -52,6 +68,17 @@ func (_c *MembershipCreate) SetCollection(v *Collection) *MembershipCreate {
 	return _c.SetCollectionID(v.ID)
 }
 
+// SetUserID sets the "user" edge to the User entity by ID.
+func (_c *MembershipCreate) SetUserID(id string) *MembershipCreate {
+	_c.mutation.SetUserID(id)
+	return _c
+}
+
+// SetUser sets the "user" edge to the User entity.
+func (_c *MembershipCreate) SetUser(v *User) *MembershipCreate {
+	return _c.SetUserID(v.ID)
+}
+
 // Mutation returns the MembershipMutation object of the builder.
 func (_c *MembershipCreate) Mutation() *MembershipMutation {
 	return _c.mutation
@@ -59,6 +86,7 @@ func (_c *MembershipCreate) Mutation() *MembershipMutation {
 
 // Save creates the Membership in the database.
 func (_c *MembershipCreate) Save(ctx context.Context) (*Membership, error) {
+	_c.defaults()
 	return withHooks(ctx, _c.sqlSave, _c.mutation, _c.hooks)
 }
 
@@ -84,6 +112,14 @@ func (_c *MembershipCreate) ExecX(ctx context.Context) {
 	}
 }
 
+// defaults sets the default values of the builder before save.
+func (_c *MembershipCreate) defaults() {
+	if _, ok := _c.mutation.FromGroup(); !ok {
+		v := membership.DefaultFromGroup
+		_c.mutation.SetFromGroup(v)
+	}
+}
+
 // check runs all checks and user-defined validators on the builder.
 func (_c *MembershipCreate) check() error {
 	if _, ok := _c.mutation.CollectionID(); !ok {
@@ -95,8 +131,14 @@ func (_c *MembershipCreate) check() error {
 	if _, ok := _c.mutation.Maintainer(); !ok {
 		return &ValidationError{Name: "maintainer", err: errors.New(`ent: missing required field "Membership.maintainer"`)}
 	}
+	if _, ok := _c.mutation.FromGroup(); !ok {
+		return &ValidationError{Name: "from_group", err: errors.New(`ent: missing required field "Membership.from_group"`)}
+	}
 	if len(_c.mutation.CollectionIDs()) == 0 {
 		return &ValidationError{Name: "collection", err: errors.New(`ent: missing required edge "Membership.collection"`)}
+	}
+	if len(_c.mutation.UserIDs()) == 0 {
+		return &ValidationError{Name: "user", err: errors.New(`ent: missing required edge "Membership.user"`)}
 	}
 	return nil
 }
@@ -134,13 +176,13 @@ func (_c *MembershipCreate) createSpec() (*Membership, *sqlgraph.CreateSpec) {
 		_node.ID = id
 		_spec.ID.Value = id
 	}
-	if value, ok := _c.mutation.UserName(); ok {
-		_spec.SetField(membership.FieldUserName, field.TypeString, value)
-		_node.UserName = value
-	}
 	if value, ok := _c.mutation.Maintainer(); ok {
 		_spec.SetField(membership.FieldMaintainer, field.TypeBool, value)
 		_node.Maintainer = value
+	}
+	if value, ok := _c.mutation.FromGroup(); ok {
+		_spec.SetField(membership.FieldFromGroup, field.TypeBool, value)
+		_node.FromGroup = value
 	}
 	if nodes := _c.mutation.CollectionIDs(); len(nodes) > 0 {
 		edge := &sqlgraph.EdgeSpec{
@@ -157,6 +199,23 @@ func (_c *MembershipCreate) createSpec() (*Membership, *sqlgraph.CreateSpec) {
 			edge.Target.Nodes = append(edge.Target.Nodes, k)
 		}
 		_node.CollectionID = nodes[0]
+		_spec.Edges = append(_spec.Edges, edge)
+	}
+	if nodes := _c.mutation.UserIDs(); len(nodes) > 0 {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.M2O,
+			Inverse: true,
+			Table:   membership.UserTable,
+			Columns: []string{membership.UserColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(user.FieldID, field.TypeString),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_node.UserName = nodes[0]
 		_spec.Edges = append(_spec.Edges, edge)
 	}
 	return _node, _spec
@@ -220,6 +279,18 @@ func (u *MembershipUpsert) SetMaintainer(v bool) *MembershipUpsert {
 // UpdateMaintainer sets the "maintainer" field to the value that was provided on create.
 func (u *MembershipUpsert) UpdateMaintainer() *MembershipUpsert {
 	u.SetExcluded(membership.FieldMaintainer)
+	return u
+}
+
+// SetFromGroup sets the "from_group" field.
+func (u *MembershipUpsert) SetFromGroup(v bool) *MembershipUpsert {
+	u.Set(membership.FieldFromGroup, v)
+	return u
+}
+
+// UpdateFromGroup sets the "from_group" field to the value that was provided on create.
+func (u *MembershipUpsert) UpdateFromGroup() *MembershipUpsert {
+	u.SetExcluded(membership.FieldFromGroup)
 	return u
 }
 
@@ -291,6 +362,20 @@ func (u *MembershipUpsertOne) UpdateMaintainer() *MembershipUpsertOne {
 	})
 }
 
+// SetFromGroup sets the "from_group" field.
+func (u *MembershipUpsertOne) SetFromGroup(v bool) *MembershipUpsertOne {
+	return u.Update(func(s *MembershipUpsert) {
+		s.SetFromGroup(v)
+	})
+}
+
+// UpdateFromGroup sets the "from_group" field to the value that was provided on create.
+func (u *MembershipUpsertOne) UpdateFromGroup() *MembershipUpsertOne {
+	return u.Update(func(s *MembershipUpsert) {
+		s.UpdateFromGroup()
+	})
+}
+
 // Exec executes the query.
 func (u *MembershipUpsertOne) Exec(ctx context.Context) error {
 	if len(u.create.conflict) == 0 {
@@ -348,6 +433,7 @@ func (_c *MembershipCreateBulk) Save(ctx context.Context) ([]*Membership, error)
 	for i := range _c.builders {
 		func(i int, root context.Context) {
 			builder := _c.builders[i]
+			builder.defaults()
 			var mut Mutator = MutateFunc(func(ctx context.Context, m Mutation) (Value, error) {
 				mutation, ok := m.(*MembershipMutation)
 				if !ok {
@@ -522,6 +608,20 @@ func (u *MembershipUpsertBulk) SetMaintainer(v bool) *MembershipUpsertBulk {
 func (u *MembershipUpsertBulk) UpdateMaintainer() *MembershipUpsertBulk {
 	return u.Update(func(s *MembershipUpsert) {
 		s.UpdateMaintainer()
+	})
+}
+
+// SetFromGroup sets the "from_group" field.
+func (u *MembershipUpsertBulk) SetFromGroup(v bool) *MembershipUpsertBulk {
+	return u.Update(func(s *MembershipUpsert) {
+		s.SetFromGroup(v)
+	})
+}
+
+// UpdateFromGroup sets the "from_group" field to the value that was provided on create.
+func (u *MembershipUpsertBulk) UpdateFromGroup() *MembershipUpsertBulk {
+	return u.Update(func(s *MembershipUpsert) {
+		s.UpdateFromGroup()
 	})
 }
 

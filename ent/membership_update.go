@@ -10,6 +10,7 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
+
 	"github.com/skillgraph/skillgraph/ent/membership"
 	"github.com/skillgraph/skillgraph/ent/predicate"
 )
@@ -37,6 +38,20 @@ func (_u *MembershipUpdate) SetMaintainer(v bool) *MembershipUpdate {
 func (_u *MembershipUpdate) SetNillableMaintainer(v *bool) *MembershipUpdate {
 	if v != nil {
 		_u.SetMaintainer(*v)
+	}
+	return _u
+}
+
+// SetFromGroup sets the "from_group" field.
+func (_u *MembershipUpdate) SetFromGroup(v bool) *MembershipUpdate {
+	_u.mutation.SetFromGroup(v)
+	return _u
+}
+
+// SetNillableFromGroup sets the "from_group" field if the given value is not nil.
+func (_u *MembershipUpdate) SetNillableFromGroup(v *bool) *MembershipUpdate {
+	if v != nil {
+		_u.SetFromGroup(*v)
 	}
 	return _u
 }
@@ -78,6 +93,9 @@ func (_u *MembershipUpdate) check() error {
 	if _u.mutation.CollectionCleared() && len(_u.mutation.CollectionIDs()) > 0 {
 		return errors.New(`ent: clearing a required unique edge "Membership.collection"`)
 	}
+	if _u.mutation.UserCleared() && len(_u.mutation.UserIDs()) > 0 {
+		return errors.New(`ent: clearing a required unique edge "Membership.user"`)
+	}
 	return nil
 }
 
@@ -95,6 +113,9 @@ func (_u *MembershipUpdate) sqlSave(ctx context.Context) (_node int, err error) 
 	}
 	if value, ok := _u.mutation.Maintainer(); ok {
 		_spec.SetField(membership.FieldMaintainer, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.FromGroup(); ok {
+		_spec.SetField(membership.FieldFromGroup, field.TypeBool, value)
 	}
 	if _node, err = sqlgraph.UpdateNodes(ctx, _u.driver, _spec); err != nil {
 		if _, ok := err.(*sqlgraph.NotFoundError); ok {
@@ -126,6 +147,20 @@ func (_u *MembershipUpdateOne) SetMaintainer(v bool) *MembershipUpdateOne {
 func (_u *MembershipUpdateOne) SetNillableMaintainer(v *bool) *MembershipUpdateOne {
 	if v != nil {
 		_u.SetMaintainer(*v)
+	}
+	return _u
+}
+
+// SetFromGroup sets the "from_group" field.
+func (_u *MembershipUpdateOne) SetFromGroup(v bool) *MembershipUpdateOne {
+	_u.mutation.SetFromGroup(v)
+	return _u
+}
+
+// SetNillableFromGroup sets the "from_group" field if the given value is not nil.
+func (_u *MembershipUpdateOne) SetNillableFromGroup(v *bool) *MembershipUpdateOne {
+	if v != nil {
+		_u.SetFromGroup(*v)
 	}
 	return _u
 }
@@ -180,6 +215,9 @@ func (_u *MembershipUpdateOne) check() error {
 	if _u.mutation.CollectionCleared() && len(_u.mutation.CollectionIDs()) > 0 {
 		return errors.New(`ent: clearing a required unique edge "Membership.collection"`)
 	}
+	if _u.mutation.UserCleared() && len(_u.mutation.UserIDs()) > 0 {
+		return errors.New(`ent: clearing a required unique edge "Membership.user"`)
+	}
 	return nil
 }
 
@@ -214,6 +252,9 @@ func (_u *MembershipUpdateOne) sqlSave(ctx context.Context) (_node *Membership, 
 	}
 	if value, ok := _u.mutation.Maintainer(); ok {
 		_spec.SetField(membership.FieldMaintainer, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.FromGroup(); ok {
+		_spec.SetField(membership.FieldFromGroup, field.TypeBool, value)
 	}
 	_node = &Membership{config: _u.config}
 	_spec.Assign = _node.assignValues

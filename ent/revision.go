@@ -9,6 +9,7 @@ import (
 
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/sql"
+
 	"github.com/skillgraph/skillgraph/ent/content"
 	"github.com/skillgraph/skillgraph/ent/revision"
 	"github.com/skillgraph/skillgraph/ent/skill"
@@ -33,6 +34,8 @@ type Revision struct {
 	Origin string `json:"origin,omitempty"`
 	// Author holds the value of the "author" field.
 	Author string `json:"author,omitempty"`
+	// Approver holds the value of the "approver" field.
+	Approver string `json:"approver,omitempty"`
 	// CreatedAt holds the value of the "created_at" field.
 	CreatedAt time.Time `json:"created_at,omitempty"`
 	// PurgedBy holds the value of the "purged_by" field.
@@ -111,7 +114,7 @@ func (*Revision) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case revision.FieldNumber, revision.FieldBytes:
 			values[i] = new(sql.NullInt64)
-		case revision.FieldID, revision.FieldSkillID, revision.FieldHeadOfID, revision.FieldContentID, revision.FieldAction, revision.FieldOrigin, revision.FieldAuthor, revision.FieldPurgedBy, revision.FieldSourceCommit:
+		case revision.FieldID, revision.FieldSkillID, revision.FieldHeadOfID, revision.FieldContentID, revision.FieldAction, revision.FieldOrigin, revision.FieldAuthor, revision.FieldApprover, revision.FieldPurgedBy, revision.FieldSourceCommit:
 			values[i] = new(sql.NullString)
 		case revision.FieldCreatedAt:
 			values[i] = new(sql.NullTime)
@@ -177,6 +180,12 @@ func (_m *Revision) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field author", values[i])
 			} else if value.Valid {
 				_m.Author = value.String
+			}
+		case revision.FieldApprover:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field approver", values[i])
+			} else if value.Valid {
+				_m.Approver = value.String
 			}
 		case revision.FieldCreatedAt:
 			if value, ok := values[i].(*sql.NullTime); !ok {
@@ -278,6 +287,9 @@ func (_m *Revision) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("author=")
 	builder.WriteString(_m.Author)
+	builder.WriteString(", ")
+	builder.WriteString("approver=")
+	builder.WriteString(_m.Approver)
 	builder.WriteString(", ")
 	builder.WriteString("created_at=")
 	builder.WriteString(_m.CreatedAt.Format(time.ANSIC))

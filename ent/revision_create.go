@@ -12,6 +12,7 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
+
 	"github.com/skillgraph/skillgraph/ent/content"
 	"github.com/skillgraph/skillgraph/ent/revision"
 	"github.com/skillgraph/skillgraph/ent/ruletext"
@@ -81,6 +82,20 @@ func (_c *RevisionCreate) SetOrigin(v string) *RevisionCreate {
 // SetAuthor sets the "author" field.
 func (_c *RevisionCreate) SetAuthor(v string) *RevisionCreate {
 	_c.mutation.SetAuthor(v)
+	return _c
+}
+
+// SetApprover sets the "approver" field.
+func (_c *RevisionCreate) SetApprover(v string) *RevisionCreate {
+	_c.mutation.SetApprover(v)
+	return _c
+}
+
+// SetNillableApprover sets the "approver" field if the given value is not nil.
+func (_c *RevisionCreate) SetNillableApprover(v *string) *RevisionCreate {
+	if v != nil {
+		_c.SetApprover(*v)
+	}
 	return _c
 }
 
@@ -203,6 +218,10 @@ func (_c *RevisionCreate) ExecX(ctx context.Context) {
 
 // defaults sets the default values of the builder before save.
 func (_c *RevisionCreate) defaults() {
+	if _, ok := _c.mutation.Approver(); !ok {
+		v := revision.DefaultApprover
+		_c.mutation.SetApprover(v)
+	}
 	if _, ok := _c.mutation.SourceCommit(); !ok {
 		v := revision.DefaultSourceCommit
 		_c.mutation.SetSourceCommit(v)
@@ -229,6 +248,9 @@ func (_c *RevisionCreate) check() error {
 	}
 	if _, ok := _c.mutation.Author(); !ok {
 		return &ValidationError{Name: "author", err: errors.New(`ent: missing required field "Revision.author"`)}
+	}
+	if _, ok := _c.mutation.Approver(); !ok {
+		return &ValidationError{Name: "approver", err: errors.New(`ent: missing required field "Revision.approver"`)}
 	}
 	if _, ok := _c.mutation.CreatedAt(); !ok {
 		return &ValidationError{Name: "created_at", err: errors.New(`ent: missing required field "Revision.created_at"`)}
@@ -293,6 +315,10 @@ func (_c *RevisionCreate) createSpec() (*Revision, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.Author(); ok {
 		_spec.SetField(revision.FieldAuthor, field.TypeString, value)
 		_node.Author = value
+	}
+	if value, ok := _c.mutation.Approver(); ok {
+		_spec.SetField(revision.FieldApprover, field.TypeString, value)
+		_node.Approver = value
 	}
 	if value, ok := _c.mutation.CreatedAt(); ok {
 		_spec.SetField(revision.FieldCreatedAt, field.TypeTime, value)
@@ -526,6 +552,9 @@ func (u *RevisionUpsertOne) UpdateNewValues() *RevisionUpsertOne {
 		}
 		if _, exists := u.create.mutation.Author(); exists {
 			s.SetIgnore(revision.FieldAuthor)
+		}
+		if _, exists := u.create.mutation.Approver(); exists {
+			s.SetIgnore(revision.FieldApprover)
 		}
 		if _, exists := u.create.mutation.CreatedAt(); exists {
 			s.SetIgnore(revision.FieldCreatedAt)
@@ -838,6 +867,9 @@ func (u *RevisionUpsertBulk) UpdateNewValues() *RevisionUpsertBulk {
 			}
 			if _, exists := b.mutation.Author(); exists {
 				s.SetIgnore(revision.FieldAuthor)
+			}
+			if _, exists := b.mutation.Approver(); exists {
+				s.SetIgnore(revision.FieldApprover)
 			}
 			if _, exists := b.mutation.CreatedAt(); exists {
 				s.SetIgnore(revision.FieldCreatedAt)

@@ -8,6 +8,7 @@ import (
 
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/sql"
+
 	"github.com/skillgraph/skillgraph/ent/ruletext"
 )
 
@@ -32,9 +33,11 @@ type RuleText struct {
 type RuleTextEdges struct {
 	// Revisions holds the value of the revisions edge.
 	Revisions []*Revision `json:"revisions,omitempty"`
+	// Proposals holds the value of the proposals edge.
+	Proposals []*Proposal `json:"proposals,omitempty"`
 	// loadedTypes holds the information for reporting if a
 	// type was loaded (or requested) in eager-loading or not.
-	loadedTypes [1]bool
+	loadedTypes [2]bool
 }
 
 // RevisionsOrErr returns the Revisions value or an error if the edge
@@ -44,6 +47,15 @@ func (e RuleTextEdges) RevisionsOrErr() ([]*Revision, error) {
 		return e.Revisions, nil
 	}
 	return nil, &NotLoadedError{edge: "revisions"}
+}
+
+// ProposalsOrErr returns the Proposals value or an error if the edge
+// was not loaded in eager-loading.
+func (e RuleTextEdges) ProposalsOrErr() ([]*Proposal, error) {
+	if e.loadedTypes[1] {
+		return e.Proposals, nil
+	}
+	return nil, &NotLoadedError{edge: "proposals"}
 }
 
 // scanValues returns the types for scanning values from sql.Rows.
@@ -108,6 +120,11 @@ func (_m *RuleText) Value(name string) (ent.Value, error) {
 // QueryRevisions queries the "revisions" edge of the RuleText entity.
 func (_m *RuleText) QueryRevisions() *RevisionQuery {
 	return NewRuleTextClient(_m.config).QueryRevisions(_m)
+}
+
+// QueryProposals queries the "proposals" edge of the RuleText entity.
+func (_m *RuleText) QueryProposals() *ProposalQuery {
+	return NewRuleTextClient(_m.config).QueryProposals(_m)
 }
 
 // Update returns a builder for updating this RuleText.

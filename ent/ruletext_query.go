@@ -12,7 +12,9 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
+
 	"github.com/skillgraph/skillgraph/ent/predicate"
+	"github.com/skillgraph/skillgraph/ent/proposal"
 	"github.com/skillgraph/skillgraph/ent/revision"
 	"github.com/skillgraph/skillgraph/ent/ruletext"
 )
@@ -25,6 +27,7 @@ type RuleTextQuery struct {
 	inters        []Interceptor
 	predicates    []predicate.RuleText
 	withRevisions *RevisionQuery
+	withProposals *ProposalQuery
 	// intermediate query (i.e. traversal path).
 	sql  *sql.Selector
 	path func(context.Context) (*sql.Selector, error)
@@ -76,6 +79,28 @@ func (_q *RuleTextQuery) QueryRevisions() *RevisionQuery {
 			sqlgraph.From(ruletext.Table, ruletext.FieldID, selector),
 			sqlgraph.To(revision.Table, revision.FieldID),
 			sqlgraph.Edge(sqlgraph.M2M, true, ruletext.RevisionsTable, ruletext.RevisionsPrimaryKey...),
+		)
+		fromU = sqlgraph.SetNeighbors(_q.driver.Dialect(), step)
+		return fromU, nil
+	}
+	return query
+}
+
+// QueryProposals chains the current query on the "proposals" edge.
+func (_q *RuleTextQuery) QueryProposals() *ProposalQuery {
+	query := (&ProposalClient{config: _q.config}).Query()
+	query.path = func(ctx context.Context) (fromU *sql.Selector, err error) {
+		if err := _q.prepareQuery(ctx); err != nil {
+			return nil, err
+		}
+		selector := _q.sqlQuery(ctx)
+		if err := selector.Err(); err != nil {
+			return nil, err
+		}
+		step := sqlgraph.NewStep(
+			sqlgraph.From(ruletext.Table, ruletext.FieldID, selector),
+			sqlgraph.To(proposal.Table, proposal.FieldID),
+			sqlgraph.Edge(sqlgraph.M2M, true, ruletext.ProposalsTable, ruletext.ProposalsPrimaryKey...),
 		)
 		fromU = sqlgraph.SetNeighbors(_q.driver.Dialect(), step)
 		return fromU, nil
@@ -276,6 +301,7 @@ func (_q *RuleTextQuery) Clone() *RuleTextQuery {
 		inters:        append([]Interceptor{}, _q.inters...),
 		predicates:    append([]predicate.RuleText{}, _q.predicates...),
 		withRevisions: _q.withRevisions.Clone(),
+		withProposals: _q.withProposals.Clone(),
 		// clone intermediate query.
 		sql:  _q.sql.Clone(),
 		path: _q.path,
@@ -290,6 +316,17 @@ func (_q *RuleTextQuery) WithRevisions(opts ...func(*RevisionQuery)) *RuleTextQu
 		opt(query)
 	}
 	_q.withRevisions = query
+	return _q
+}
+
+// WithProposals tells the query-builder to eager-load the nodes that are connected to
+// the "proposals" edge. The optional arguments are used to configure the query builder of the edge.
+func (_q *RuleTextQuery) WithProposals(opts ...func(*ProposalQuery)) *RuleTextQuery {
+	query := (&ProposalClient{config: _q.config}).Query()
+	for _, opt := range opts {
+		opt(query)
+	}
+	_q.withProposals = query
 	return _q
 }
 
@@ -371,8 +408,9 @@ func (_q *RuleTextQuery) sqlAll(ctx context.Context, hooks ...queryHook) ([]*Rul
 	var (
 		nodes       = []*RuleText{}
 		_spec       = _q.querySpec()
-		loadedTypes = [1]bool{
+		loadedTypes = [2]bool{
 			_q.withRevisions != nil,
+			_q.withProposals != nil,
 		}
 	)
 	_spec.ScanValues = func(columns []string) ([]any, error) {
@@ -397,6 +435,13 @@ func (_q *RuleTextQuery) sqlAll(ctx context.Context, hooks ...queryHook) ([]*Rul
 		if err := _q.loadRevisions(ctx, query, nodes,
 			func(n *RuleText) { n.Edges.Revisions = []*Revision{} },
 			func(n *RuleText, e *Revision) { n.Edges.Revisions = append(n.Edges.Revisions, e) }); err != nil {
+			return nil, err
+		}
+	}
+	if query := _q.withProposals; query != nil {
+		if err := _q.loadProposals(ctx, query, nodes,
+			func(n *RuleText) { n.Edges.Proposals = []*Proposal{} },
+			func(n *RuleText, e *Proposal) { n.Edges.Proposals = append(n.Edges.Proposals, e) }); err != nil {
 			return nil, err
 		}
 	}
@@ -457,6 +502,67 @@ func (_q *RuleTextQuery) loadRevisions(ctx context.Context, query *RevisionQuery
 		nodes, ok := nids[n.ID]
 		if !ok {
 			return fmt.Errorf(`unexpected "revisions" node returned %v`, n.ID)
+		}
+		for kn := range nodes {
+			assign(kn, n)
+		}
+	}
+	return nil
+}
+func (_q *RuleTextQuery) loadProposals(ctx context.Context, query *ProposalQuery, nodes []*RuleText, init func(*RuleText), assign func(*RuleText, *Proposal)) error {
+	edgeIDs := make([]driver.Value, len(nodes))
+	byID := make(map[string]*RuleText)
+	nids := make(map[string]map[*RuleText]struct{})
+	for i, node := range nodes {
+		edgeIDs[i] = node.ID
+		byID[node.ID] = node
+		if init != nil {
+			init(node)
+		}
+	}
+	query.Where(func(s *sql.Selector) {
+		joinT := sql.Table(ruletext.ProposalsTable)
+		s.Join(joinT).On(s.C(proposal.FieldID), joinT.C(ruletext.ProposalsPrimaryKey[0]))
+		s.Where(sql.InValues(joinT.C(ruletext.ProposalsPrimaryKey[1]), edgeIDs...))
+		columns := s.SelectedColumns()
+		s.Select(joinT.C(ruletext.ProposalsPrimaryKey[1]))
+		s.AppendSelect(columns...)
+		s.SetDistinct(false)
+	})
+	if err := query.prepareQuery(ctx); err != nil {
+		return err
+	}
+	qr := QuerierFunc(func(ctx context.Context, q Query) (Value, error) {
+		return query.sqlAll(ctx, func(_ context.Context, spec *sqlgraph.QuerySpec) {
+			assign := spec.Assign
+			values := spec.ScanValues
+			spec.ScanValues = func(columns []string) ([]any, error) {
+				values, err := values(columns[1:])
+				if err != nil {
+					return nil, err
+				}
+				return append([]any{new(sql.NullString)}, values...), nil
+			}
+			spec.Assign = func(columns []string, values []any) error {
+				outValue := values[0].(*sql.NullString).String
+				inValue := values[1].(*sql.NullString).String
+				if nids[inValue] == nil {
+					nids[inValue] = map[*RuleText]struct{}{byID[outValue]: {}}
+					return assign(columns[1:], values[1:])
+				}
+				nids[inValue][byID[outValue]] = struct{}{}
+				return nil
+			}
+		})
+	})
+	neighbors, err := withInterceptors[[]*Proposal](ctx, query, qr, query.inters)
+	if err != nil {
+		return err
+	}
+	for _, n := range neighbors {
+		nodes, ok := nids[n.ID]
+		if !ok {
+			return fmt.Errorf(`unexpected "proposals" node returned %v`, n.ID)
 		}
 		for kn := range nodes {
 			assign(kn, n)

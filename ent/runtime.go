@@ -4,9 +4,13 @@ package ent
 
 import (
 	"github.com/skillgraph/skillgraph/ent/change"
+	"github.com/skillgraph/skillgraph/ent/collection"
+	"github.com/skillgraph/skillgraph/ent/membership"
 	"github.com/skillgraph/skillgraph/ent/revision"
 	"github.com/skillgraph/skillgraph/ent/schema"
 	"github.com/skillgraph/skillgraph/ent/skill"
+	"github.com/skillgraph/skillgraph/ent/token"
+	"github.com/skillgraph/skillgraph/ent/user"
 )
 
 // The init function reads all schema descriptors with runtime code
@@ -27,14 +31,30 @@ func init() {
 	changeDescWasUserOnly := changeFields[11].Descriptor()
 	// change.DefaultWasUserOnly holds the default value on creation for the was_user_only field.
 	change.DefaultWasUserOnly = changeDescWasUserOnly.Default.(bool)
+	collectionFields := schema.Collection{}.Fields()
+	_ = collectionFields
+	// collectionDescReview is the schema descriptor for review field.
+	collectionDescReview := collectionFields[4].Descriptor()
+	// collection.DefaultReview holds the default value on creation for the review field.
+	collection.DefaultReview = collectionDescReview.Default.(bool)
+	membershipFields := schema.Membership{}.Fields()
+	_ = membershipFields
+	// membershipDescFromGroup is the schema descriptor for from_group field.
+	membershipDescFromGroup := membershipFields[4].Descriptor()
+	// membership.DefaultFromGroup holds the default value on creation for the from_group field.
+	membership.DefaultFromGroup = membershipDescFromGroup.Default.(bool)
 	revisionFields := schema.Revision{}.Fields()
 	_ = revisionFields
+	// revisionDescApprover is the schema descriptor for approver field.
+	revisionDescApprover := revisionFields[8].Descriptor()
+	// revision.DefaultApprover holds the default value on creation for the approver field.
+	revision.DefaultApprover = revisionDescApprover.Default.(string)
 	// revisionDescSourceCommit is the schema descriptor for source_commit field.
-	revisionDescSourceCommit := revisionFields[10].Descriptor()
+	revisionDescSourceCommit := revisionFields[11].Descriptor()
 	// revision.DefaultSourceCommit holds the default value on creation for the source_commit field.
 	revision.DefaultSourceCommit = revisionDescSourceCommit.Default.(string)
 	// revisionDescBytes is the schema descriptor for bytes field.
-	revisionDescBytes := revisionFields[11].Descriptor()
+	revisionDescBytes := revisionFields[12].Descriptor()
 	// revision.DefaultBytes holds the default value on creation for the bytes field.
 	revision.DefaultBytes = revisionDescBytes.Default.(int64)
 	skillFields := schema.Skill{}.Fields()
@@ -51,4 +71,24 @@ func init() {
 	skillDescStoredBytes := skillFields[14].Descriptor()
 	// skill.DefaultStoredBytes holds the default value on creation for the stored_bytes field.
 	skill.DefaultStoredBytes = skillDescStoredBytes.Default.(int64)
+	tokenFields := schema.Token{}.Fields()
+	_ = tokenFields
+	// tokenDescReadOnly is the schema descriptor for read_only field.
+	tokenDescReadOnly := tokenFields[7].Descriptor()
+	// token.DefaultReadOnly holds the default value on creation for the read_only field.
+	token.DefaultReadOnly = tokenDescReadOnly.Default.(bool)
+	// tokenDescOnlyCollection is the schema descriptor for only_collection field.
+	tokenDescOnlyCollection := tokenFields[8].Descriptor()
+	// token.DefaultOnlyCollection holds the default value on creation for the only_collection field.
+	token.DefaultOnlyCollection = tokenDescOnlyCollection.Default.(string)
+	// tokenDescSSO is the schema descriptor for sso field.
+	tokenDescSSO := tokenFields[9].Descriptor()
+	// token.DefaultSSO holds the default value on creation for the sso field.
+	token.DefaultSSO = tokenDescSSO.Default.(bool)
+	userFields := schema.User{}.Fields()
+	_ = userFields
+	// userDescDisabled is the schema descriptor for disabled field.
+	userDescDisabled := userFields[1].Descriptor()
+	// user.DefaultDisabled holds the default value on creation for the disabled field.
+	user.DefaultDisabled = userDescDisabled.Default.(bool)
 }

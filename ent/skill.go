@@ -8,6 +8,7 @@ import (
 
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/sql"
+
 	"github.com/skillgraph/skillgraph/ent/collection"
 	"github.com/skillgraph/skillgraph/ent/content"
 	"github.com/skillgraph/skillgraph/ent/revision"
@@ -61,6 +62,8 @@ type SkillEdges struct {
 	Slug *Symbol `json:"slug,omitempty"`
 	// Revisions holds the value of the revisions edge.
 	Revisions []*Revision `json:"revisions,omitempty"`
+	// Proposals holds the value of the proposals edge.
+	Proposals []*Proposal `json:"proposals,omitempty"`
 	// Head holds the value of the head edge.
 	Head *Revision `json:"head,omitempty"`
 	// Imported holds the value of the imported edge.
@@ -71,7 +74,7 @@ type SkillEdges struct {
 	Source *Source `json:"source,omitempty"`
 	// loadedTypes holds the information for reporting if a
 	// type was loaded (or requested) in eager-loading or not.
-	loadedTypes [6]bool
+	loadedTypes [7]bool
 }
 
 // SlugOrErr returns the Slug value or an error if the edge
@@ -94,12 +97,21 @@ func (e SkillEdges) RevisionsOrErr() ([]*Revision, error) {
 	return nil, &NotLoadedError{edge: "revisions"}
 }
 
+// ProposalsOrErr returns the Proposals value or an error if the edge
+// was not loaded in eager-loading.
+func (e SkillEdges) ProposalsOrErr() ([]*Proposal, error) {
+	if e.loadedTypes[2] {
+		return e.Proposals, nil
+	}
+	return nil, &NotLoadedError{edge: "proposals"}
+}
+
 // HeadOrErr returns the Head value or an error if the edge
 // was not loaded in eager-loading, or loaded but was not found.
 func (e SkillEdges) HeadOrErr() (*Revision, error) {
 	if e.Head != nil {
 		return e.Head, nil
-	} else if e.loadedTypes[2] {
+	} else if e.loadedTypes[3] {
 		return nil, &NotFoundError{label: revision.Label}
 	}
 	return nil, &NotLoadedError{edge: "head"}
@@ -110,7 +122,7 @@ func (e SkillEdges) HeadOrErr() (*Revision, error) {
 func (e SkillEdges) ImportedOrErr() (*Content, error) {
 	if e.Imported != nil {
 		return e.Imported, nil
-	} else if e.loadedTypes[3] {
+	} else if e.loadedTypes[4] {
 		return nil, &NotFoundError{label: content.Label}
 	}
 	return nil, &NotLoadedError{edge: "imported"}
@@ -121,7 +133,7 @@ func (e SkillEdges) ImportedOrErr() (*Content, error) {
 func (e SkillEdges) CollectionOrErr() (*Collection, error) {
 	if e.Collection != nil {
 		return e.Collection, nil
-	} else if e.loadedTypes[4] {
+	} else if e.loadedTypes[5] {
 		return nil, &NotFoundError{label: collection.Label}
 	}
 	return nil, &NotLoadedError{edge: "collection"}
@@ -132,7 +144,7 @@ func (e SkillEdges) CollectionOrErr() (*Collection, error) {
 func (e SkillEdges) SourceOrErr() (*Source, error) {
 	if e.Source != nil {
 		return e.Source, nil
-	} else if e.loadedTypes[5] {
+	} else if e.loadedTypes[6] {
 		return nil, &NotFoundError{label: source.Label}
 	}
 	return nil, &NotLoadedError{edge: "source"}
@@ -277,6 +289,11 @@ func (_m *Skill) QuerySlug() *SymbolQuery {
 // QueryRevisions queries the "revisions" edge of the Skill entity.
 func (_m *Skill) QueryRevisions() *RevisionQuery {
 	return NewSkillClient(_m.config).QueryRevisions(_m)
+}
+
+// QueryProposals queries the "proposals" edge of the Skill entity.
+func (_m *Skill) QueryProposals() *ProposalQuery {
+	return NewSkillClient(_m.config).QueryProposals(_m)
 }
 
 // QueryHead queries the "head" edge of the Skill entity.

@@ -12,9 +12,11 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
+
 	"github.com/skillgraph/skillgraph/ent/collection"
 	"github.com/skillgraph/skillgraph/ent/content"
 	"github.com/skillgraph/skillgraph/ent/predicate"
+	"github.com/skillgraph/skillgraph/ent/proposal"
 	"github.com/skillgraph/skillgraph/ent/revision"
 	"github.com/skillgraph/skillgraph/ent/skill"
 	"github.com/skillgraph/skillgraph/ent/source"
@@ -30,6 +32,7 @@ type SkillQuery struct {
 	predicates     []predicate.Skill
 	withSlug       *SymbolQuery
 	withRevisions  *RevisionQuery
+	withProposals  *ProposalQuery
 	withHead       *RevisionQuery
 	withImported   *ContentQuery
 	withCollection *CollectionQuery
@@ -107,6 +110,28 @@ func (_q *SkillQuery) QueryRevisions() *RevisionQuery {
 			sqlgraph.From(skill.Table, skill.FieldID, selector),
 			sqlgraph.To(revision.Table, revision.FieldID),
 			sqlgraph.Edge(sqlgraph.O2M, false, skill.RevisionsTable, skill.RevisionsColumn),
+		)
+		fromU = sqlgraph.SetNeighbors(_q.driver.Dialect(), step)
+		return fromU, nil
+	}
+	return query
+}
+
+// QueryProposals chains the current query on the "proposals" edge.
+func (_q *SkillQuery) QueryProposals() *ProposalQuery {
+	query := (&ProposalClient{config: _q.config}).Query()
+	query.path = func(ctx context.Context) (fromU *sql.Selector, err error) {
+		if err := _q.prepareQuery(ctx); err != nil {
+			return nil, err
+		}
+		selector := _q.sqlQuery(ctx)
+		if err := selector.Err(); err != nil {
+			return nil, err
+		}
+		step := sqlgraph.NewStep(
+			sqlgraph.From(skill.Table, skill.FieldID, selector),
+			sqlgraph.To(proposal.Table, proposal.FieldID),
+			sqlgraph.Edge(sqlgraph.O2M, false, skill.ProposalsTable, skill.ProposalsColumn),
 		)
 		fromU = sqlgraph.SetNeighbors(_q.driver.Dialect(), step)
 		return fromU, nil
@@ -396,6 +421,7 @@ func (_q *SkillQuery) Clone() *SkillQuery {
 		predicates:     append([]predicate.Skill{}, _q.predicates...),
 		withSlug:       _q.withSlug.Clone(),
 		withRevisions:  _q.withRevisions.Clone(),
+		withProposals:  _q.withProposals.Clone(),
 		withHead:       _q.withHead.Clone(),
 		withImported:   _q.withImported.Clone(),
 		withCollection: _q.withCollection.Clone(),
@@ -425,6 +451,17 @@ func (_q *SkillQuery) WithRevisions(opts ...func(*RevisionQuery)) *SkillQuery {
 		opt(query)
 	}
 	_q.withRevisions = query
+	return _q
+}
+
+// WithProposals tells the query-builder to eager-load the nodes that are connected to
+// the "proposals" edge. The optional arguments are used to configure the query builder of the edge.
+func (_q *SkillQuery) WithProposals(opts ...func(*ProposalQuery)) *SkillQuery {
+	query := (&ProposalClient{config: _q.config}).Query()
+	for _, opt := range opts {
+		opt(query)
+	}
+	_q.withProposals = query
 	return _q
 }
 
@@ -550,9 +587,10 @@ func (_q *SkillQuery) sqlAll(ctx context.Context, hooks ...queryHook) ([]*Skill,
 	var (
 		nodes       = []*Skill{}
 		_spec       = _q.querySpec()
-		loadedTypes = [6]bool{
+		loadedTypes = [7]bool{
 			_q.withSlug != nil,
 			_q.withRevisions != nil,
+			_q.withProposals != nil,
 			_q.withHead != nil,
 			_q.withImported != nil,
 			_q.withCollection != nil,
@@ -587,6 +625,13 @@ func (_q *SkillQuery) sqlAll(ctx context.Context, hooks ...queryHook) ([]*Skill,
 		if err := _q.loadRevisions(ctx, query, nodes,
 			func(n *Skill) { n.Edges.Revisions = []*Revision{} },
 			func(n *Skill, e *Revision) { n.Edges.Revisions = append(n.Edges.Revisions, e) }); err != nil {
+			return nil, err
+		}
+	}
+	if query := _q.withProposals; query != nil {
+		if err := _q.loadProposals(ctx, query, nodes,
+			func(n *Skill) { n.Edges.Proposals = []*Proposal{} },
+			func(n *Skill, e *Proposal) { n.Edges.Proposals = append(n.Edges.Proposals, e) }); err != nil {
 			return nil, err
 		}
 	}
@@ -661,6 +706,36 @@ func (_q *SkillQuery) loadRevisions(ctx context.Context, query *RevisionQuery, n
 	}
 	query.Where(predicate.Revision(func(s *sql.Selector) {
 		s.Where(sql.InValues(s.C(skill.RevisionsColumn), fks...))
+	}))
+	neighbors, err := query.All(ctx)
+	if err != nil {
+		return err
+	}
+	for _, n := range neighbors {
+		fk := n.SkillID
+		node, ok := nodeids[fk]
+		if !ok {
+			return fmt.Errorf(`unexpected referenced foreign-key "skill_id" returned %v for node %v`, fk, n.ID)
+		}
+		assign(node, n)
+	}
+	return nil
+}
+func (_q *SkillQuery) loadProposals(ctx context.Context, query *ProposalQuery, nodes []*Skill, init func(*Skill), assign func(*Skill, *Proposal)) error {
+	fks := make([]driver.Value, 0, len(nodes))
+	nodeids := make(map[string]*Skill)
+	for i := range nodes {
+		fks = append(fks, nodes[i].ID)
+		nodeids[nodes[i].ID] = nodes[i]
+		if init != nil {
+			init(nodes[i])
+		}
+	}
+	if len(query.ctx.Fields) > 0 {
+		query.ctx.AppendFieldOnce(proposal.FieldSkillID)
+	}
+	query.Where(predicate.Proposal(func(s *sql.Selector) {
+		s.Where(sql.InValues(s.C(skill.ProposalsColumn), fks...))
 	}))
 	neighbors, err := query.All(ctx)
 	if err != nil {

@@ -12,7 +12,9 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
+
 	"github.com/skillgraph/skillgraph/ent/token"
+	"github.com/skillgraph/skillgraph/ent/user"
 )
 
 // TokenCreate is the builder for creating a Token entity.
@@ -75,10 +77,63 @@ func (_c *TokenCreate) SetNillableRevokedAt(v *time.Time) *TokenCreate {
 	return _c
 }
 
+// SetReadOnly sets the "read_only" field.
+func (_c *TokenCreate) SetReadOnly(v bool) *TokenCreate {
+	_c.mutation.SetReadOnly(v)
+	return _c
+}
+
+// SetNillableReadOnly sets the "read_only" field if the given value is not nil.
+func (_c *TokenCreate) SetNillableReadOnly(v *bool) *TokenCreate {
+	if v != nil {
+		_c.SetReadOnly(*v)
+	}
+	return _c
+}
+
+// SetOnlyCollection sets the "only_collection" field.
+func (_c *TokenCreate) SetOnlyCollection(v string) *TokenCreate {
+	_c.mutation.SetOnlyCollection(v)
+	return _c
+}
+
+// SetNillableOnlyCollection sets the "only_collection" field if the given value is not nil.
+func (_c *TokenCreate) SetNillableOnlyCollection(v *string) *TokenCreate {
+	if v != nil {
+		_c.SetOnlyCollection(*v)
+	}
+	return _c
+}
+
+// SetSSO sets the "sso" field.
+func (_c *TokenCreate) SetSSO(v bool) *TokenCreate {
+	_c.mutation.SetSSO(v)
+	return _c
+}
+
+// SetNillableSSO sets the "sso" field if the given value is not nil.
+func (_c *TokenCreate) SetNillableSSO(v *bool) *TokenCreate {
+	if v != nil {
+		_c.SetSSO(*v)
+	}
+	return _c
+}
+
 // SetID sets the "id" field.
 func (_c *TokenCreate) SetID(v string) *TokenCreate {
 	_c.mutation.SetID(v)
 	return _c
+}
+
+// SetUserID sets the "user" edge to the User entity by ID.
+func (_c *TokenCreate) SetUserID(id string) *TokenCreate {
+	_c.mutation.SetUserID(id)
+	return _c
+}
+
+// SetUser sets the "user" edge to the User entity.
+func (_c *TokenCreate) SetUser(v *User) *TokenCreate {
+	return _c.SetUserID(v.ID)
 }
 
 // Mutation returns the TokenMutation object of the builder.
@@ -88,6 +143,7 @@ func (_c *TokenCreate) Mutation() *TokenMutation {
 
 // Save creates the Token in the database.
 func (_c *TokenCreate) Save(ctx context.Context) (*Token, error) {
+	_c.defaults()
 	return withHooks(ctx, _c.sqlSave, _c.mutation, _c.hooks)
 }
 
@@ -113,6 +169,22 @@ func (_c *TokenCreate) ExecX(ctx context.Context) {
 	}
 }
 
+// defaults sets the default values of the builder before save.
+func (_c *TokenCreate) defaults() {
+	if _, ok := _c.mutation.ReadOnly(); !ok {
+		v := token.DefaultReadOnly
+		_c.mutation.SetReadOnly(v)
+	}
+	if _, ok := _c.mutation.OnlyCollection(); !ok {
+		v := token.DefaultOnlyCollection
+		_c.mutation.SetOnlyCollection(v)
+	}
+	if _, ok := _c.mutation.SSO(); !ok {
+		v := token.DefaultSSO
+		_c.mutation.SetSSO(v)
+	}
+}
+
 // check runs all checks and user-defined validators on the builder.
 func (_c *TokenCreate) check() error {
 	if _, ok := _c.mutation.Hash(); !ok {
@@ -126,6 +198,18 @@ func (_c *TokenCreate) check() error {
 	}
 	if _, ok := _c.mutation.CreatedAt(); !ok {
 		return &ValidationError{Name: "created_at", err: errors.New(`ent: missing required field "Token.created_at"`)}
+	}
+	if _, ok := _c.mutation.ReadOnly(); !ok {
+		return &ValidationError{Name: "read_only", err: errors.New(`ent: missing required field "Token.read_only"`)}
+	}
+	if _, ok := _c.mutation.OnlyCollection(); !ok {
+		return &ValidationError{Name: "only_collection", err: errors.New(`ent: missing required field "Token.only_collection"`)}
+	}
+	if _, ok := _c.mutation.SSO(); !ok {
+		return &ValidationError{Name: "sso", err: errors.New(`ent: missing required field "Token.sso"`)}
+	}
+	if len(_c.mutation.UserIDs()) == 0 {
+		return &ValidationError{Name: "user", err: errors.New(`ent: missing required edge "Token.user"`)}
 	}
 	return nil
 }
@@ -167,10 +251,6 @@ func (_c *TokenCreate) createSpec() (*Token, *sqlgraph.CreateSpec) {
 		_spec.SetField(token.FieldHash, field.TypeString, value)
 		_node.Hash = value
 	}
-	if value, ok := _c.mutation.UserName(); ok {
-		_spec.SetField(token.FieldUserName, field.TypeString, value)
-		_node.UserName = value
-	}
 	if value, ok := _c.mutation.Role(); ok {
 		_spec.SetField(token.FieldRole, field.TypeString, value)
 		_node.Role = value
@@ -186,6 +266,35 @@ func (_c *TokenCreate) createSpec() (*Token, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.RevokedAt(); ok {
 		_spec.SetField(token.FieldRevokedAt, field.TypeTime, value)
 		_node.RevokedAt = &value
+	}
+	if value, ok := _c.mutation.ReadOnly(); ok {
+		_spec.SetField(token.FieldReadOnly, field.TypeBool, value)
+		_node.ReadOnly = value
+	}
+	if value, ok := _c.mutation.OnlyCollection(); ok {
+		_spec.SetField(token.FieldOnlyCollection, field.TypeString, value)
+		_node.OnlyCollection = value
+	}
+	if value, ok := _c.mutation.SSO(); ok {
+		_spec.SetField(token.FieldSSO, field.TypeBool, value)
+		_node.SSO = value
+	}
+	if nodes := _c.mutation.UserIDs(); len(nodes) > 0 {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.M2O,
+			Inverse: true,
+			Table:   token.UserTable,
+			Columns: []string{token.UserColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(user.FieldID, field.TypeString),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_node.UserName = nodes[0]
+		_spec.Edges = append(_spec.Edges, edge)
 	}
 	return _node, _spec
 }
@@ -239,6 +348,18 @@ type (
 	}
 )
 
+// SetRole sets the "role" field.
+func (u *TokenUpsert) SetRole(v string) *TokenUpsert {
+	u.Set(token.FieldRole, v)
+	return u
+}
+
+// UpdateRole sets the "role" field to the value that was provided on create.
+func (u *TokenUpsert) UpdateRole() *TokenUpsert {
+	u.SetExcluded(token.FieldRole)
+	return u
+}
+
 // SetRevokedAt sets the "revoked_at" field.
 func (u *TokenUpsert) SetRevokedAt(v time.Time) *TokenUpsert {
 	u.Set(token.FieldRevokedAt, v)
@@ -280,14 +401,20 @@ func (u *TokenUpsertOne) UpdateNewValues() *TokenUpsertOne {
 		if _, exists := u.create.mutation.UserName(); exists {
 			s.SetIgnore(token.FieldUserName)
 		}
-		if _, exists := u.create.mutation.Role(); exists {
-			s.SetIgnore(token.FieldRole)
-		}
 		if _, exists := u.create.mutation.CreatedAt(); exists {
 			s.SetIgnore(token.FieldCreatedAt)
 		}
 		if _, exists := u.create.mutation.ExpiresAt(); exists {
 			s.SetIgnore(token.FieldExpiresAt)
+		}
+		if _, exists := u.create.mutation.ReadOnly(); exists {
+			s.SetIgnore(token.FieldReadOnly)
+		}
+		if _, exists := u.create.mutation.OnlyCollection(); exists {
+			s.SetIgnore(token.FieldOnlyCollection)
+		}
+		if _, exists := u.create.mutation.SSO(); exists {
+			s.SetIgnore(token.FieldSSO)
 		}
 	}))
 	return u
@@ -318,6 +445,20 @@ func (u *TokenUpsertOne) Update(set func(*TokenUpsert)) *TokenUpsertOne {
 		set(&TokenUpsert{UpdateSet: update})
 	}))
 	return u
+}
+
+// SetRole sets the "role" field.
+func (u *TokenUpsertOne) SetRole(v string) *TokenUpsertOne {
+	return u.Update(func(s *TokenUpsert) {
+		s.SetRole(v)
+	})
+}
+
+// UpdateRole sets the "role" field to the value that was provided on create.
+func (u *TokenUpsertOne) UpdateRole() *TokenUpsertOne {
+	return u.Update(func(s *TokenUpsert) {
+		s.UpdateRole()
+	})
 }
 
 // SetRevokedAt sets the "revoked_at" field.
@@ -398,6 +539,7 @@ func (_c *TokenCreateBulk) Save(ctx context.Context) ([]*Token, error) {
 	for i := range _c.builders {
 		func(i int, root context.Context) {
 			builder := _c.builders[i]
+			builder.defaults()
 			var mut Mutator = MutateFunc(func(ctx context.Context, m Mutation) (Value, error) {
 				mutation, ok := m.(*TokenMutation)
 				if !ok {
@@ -529,14 +671,20 @@ func (u *TokenUpsertBulk) UpdateNewValues() *TokenUpsertBulk {
 			if _, exists := b.mutation.UserName(); exists {
 				s.SetIgnore(token.FieldUserName)
 			}
-			if _, exists := b.mutation.Role(); exists {
-				s.SetIgnore(token.FieldRole)
-			}
 			if _, exists := b.mutation.CreatedAt(); exists {
 				s.SetIgnore(token.FieldCreatedAt)
 			}
 			if _, exists := b.mutation.ExpiresAt(); exists {
 				s.SetIgnore(token.FieldExpiresAt)
+			}
+			if _, exists := b.mutation.ReadOnly(); exists {
+				s.SetIgnore(token.FieldReadOnly)
+			}
+			if _, exists := b.mutation.OnlyCollection(); exists {
+				s.SetIgnore(token.FieldOnlyCollection)
+			}
+			if _, exists := b.mutation.SSO(); exists {
+				s.SetIgnore(token.FieldSSO)
 			}
 		}
 	}))
@@ -568,6 +716,20 @@ func (u *TokenUpsertBulk) Update(set func(*TokenUpsert)) *TokenUpsertBulk {
 		set(&TokenUpsert{UpdateSet: update})
 	}))
 	return u
+}
+
+// SetRole sets the "role" field.
+func (u *TokenUpsertBulk) SetRole(v string) *TokenUpsertBulk {
+	return u.Update(func(s *TokenUpsert) {
+		s.SetRole(v)
+	})
+}
+
+// UpdateRole sets the "role" field to the value that was provided on create.
+func (u *TokenUpsertBulk) UpdateRole() *TokenUpsertBulk {
+	return u.Update(func(s *TokenUpsert) {
+		s.UpdateRole()
+	})
 }
 
 // SetRevokedAt sets the "revoked_at" field.

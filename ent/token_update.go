@@ -11,6 +11,7 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
+
 	"github.com/skillgraph/skillgraph/ent/predicate"
 	"github.com/skillgraph/skillgraph/ent/token"
 )
@@ -25,6 +26,20 @@ type TokenUpdate struct {
 // Where appends a list predicates to the TokenUpdate builder.
 func (_u *TokenUpdate) Where(ps ...predicate.Token) *TokenUpdate {
 	_u.mutation.Where(ps...)
+	return _u
+}
+
+// SetRole sets the "role" field.
+func (_u *TokenUpdate) SetRole(v string) *TokenUpdate {
+	_u.mutation.SetRole(v)
+	return _u
+}
+
+// SetNillableRole sets the "role" field if the given value is not nil.
+func (_u *TokenUpdate) SetNillableRole(v *string) *TokenUpdate {
+	if v != nil {
+		_u.SetRole(*v)
+	}
 	return _u
 }
 
@@ -80,7 +95,18 @@ func (_u *TokenUpdate) ExecX(ctx context.Context) {
 	}
 }
 
+// check runs all checks and user-defined validators on the builder.
+func (_u *TokenUpdate) check() error {
+	if _u.mutation.UserCleared() && len(_u.mutation.UserIDs()) > 0 {
+		return errors.New(`ent: clearing a required unique edge "Token.user"`)
+	}
+	return nil
+}
+
 func (_u *TokenUpdate) sqlSave(ctx context.Context) (_node int, err error) {
+	if err := _u.check(); err != nil {
+		return _node, err
+	}
 	_spec := sqlgraph.NewUpdateSpec(token.Table, token.Columns, sqlgraph.NewFieldSpec(token.FieldID, field.TypeString))
 	if ps := _u.mutation.predicates; len(ps) > 0 {
 		_spec.Predicate = func(selector *sql.Selector) {
@@ -88,6 +114,9 @@ func (_u *TokenUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 				ps[i](selector)
 			}
 		}
+	}
+	if value, ok := _u.mutation.Role(); ok {
+		_spec.SetField(token.FieldRole, field.TypeString, value)
 	}
 	if _u.mutation.ExpiresAtCleared() {
 		_spec.ClearField(token.FieldExpiresAt, field.TypeTime)
@@ -116,6 +145,20 @@ type TokenUpdateOne struct {
 	fields   []string
 	hooks    []Hook
 	mutation *TokenMutation
+}
+
+// SetRole sets the "role" field.
+func (_u *TokenUpdateOne) SetRole(v string) *TokenUpdateOne {
+	_u.mutation.SetRole(v)
+	return _u
+}
+
+// SetNillableRole sets the "role" field if the given value is not nil.
+func (_u *TokenUpdateOne) SetNillableRole(v *string) *TokenUpdateOne {
+	if v != nil {
+		_u.SetRole(*v)
+	}
+	return _u
 }
 
 // SetRevokedAt sets the "revoked_at" field.
@@ -183,7 +226,18 @@ func (_u *TokenUpdateOne) ExecX(ctx context.Context) {
 	}
 }
 
+// check runs all checks and user-defined validators on the builder.
+func (_u *TokenUpdateOne) check() error {
+	if _u.mutation.UserCleared() && len(_u.mutation.UserIDs()) > 0 {
+		return errors.New(`ent: clearing a required unique edge "Token.user"`)
+	}
+	return nil
+}
+
 func (_u *TokenUpdateOne) sqlSave(ctx context.Context) (_node *Token, err error) {
+	if err := _u.check(); err != nil {
+		return _node, err
+	}
 	_spec := sqlgraph.NewUpdateSpec(token.Table, token.Columns, sqlgraph.NewFieldSpec(token.FieldID, field.TypeString))
 	id, ok := _u.mutation.ID()
 	if !ok {
@@ -208,6 +262,9 @@ func (_u *TokenUpdateOne) sqlSave(ctx context.Context) (_node *Token, err error)
 				ps[i](selector)
 			}
 		}
+	}
+	if value, ok := _u.mutation.Role(); ok {
+		_spec.SetField(token.FieldRole, field.TypeString, value)
 	}
 	if _u.mutation.ExpiresAtCleared() {
 		_spec.ClearField(token.FieldExpiresAt, field.TypeTime)

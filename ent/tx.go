@@ -22,6 +22,8 @@ type Tx struct {
 	Change *ChangeClient
 	// Collection is the client for interacting with the Collection builders.
 	Collection *CollectionClient
+	// Comment is the client for interacting with the Comment builders.
+	Comment *CommentClient
 	// Content is the client for interacting with the Content builders.
 	Content *ContentClient
 	// Embedding is the client for interacting with the Embedding builders.
@@ -30,8 +32,12 @@ type Tx struct {
 	EntitySchema *EntitySchemaClient
 	// File is the client for interacting with the File builders.
 	File *FileClient
+	// Login is the client for interacting with the Login builders.
+	Login *LoginClient
 	// Membership is the client for interacting with the Membership builders.
 	Membership *MembershipClient
+	// Proposal is the client for interacting with the Proposal builders.
+	Proposal *ProposalClient
 	// Reference is the client for interacting with the Reference builders.
 	Reference *ReferenceClient
 	// Revision is the client for interacting with the Revision builders.
@@ -54,6 +60,10 @@ type Tx struct {
 	Tool *ToolClient
 	// ToolNative is the client for interacting with the ToolNative builders.
 	ToolNative *ToolNativeClient
+	// User is the client for interacting with the User builders.
+	User *UserClient
+	// Webhook is the client for interacting with the Webhook builders.
+	Webhook *WebhookClient
 
 	// lazily loaded.
 	client     *Client
@@ -189,11 +199,14 @@ func (tx *Tx) init() {
 	tx.Blob = NewBlobClient(tx.config)
 	tx.Change = NewChangeClient(tx.config)
 	tx.Collection = NewCollectionClient(tx.config)
+	tx.Comment = NewCommentClient(tx.config)
 	tx.Content = NewContentClient(tx.config)
 	tx.Embedding = NewEmbeddingClient(tx.config)
 	tx.EntitySchema = NewEntitySchemaClient(tx.config)
 	tx.File = NewFileClient(tx.config)
+	tx.Login = NewLoginClient(tx.config)
 	tx.Membership = NewMembershipClient(tx.config)
+	tx.Proposal = NewProposalClient(tx.config)
 	tx.Reference = NewReferenceClient(tx.config)
 	tx.Revision = NewRevisionClient(tx.config)
 	tx.Rule = NewRuleClient(tx.config)
@@ -205,6 +218,8 @@ func (tx *Tx) init() {
 	tx.Token = NewTokenClient(tx.config)
 	tx.Tool = NewToolClient(tx.config)
 	tx.ToolNative = NewToolNativeClient(tx.config)
+	tx.User = NewUserClient(tx.config)
+	tx.Webhook = NewWebhookClient(tx.config)
 }
 
 // txDriver wraps the given dialect.Tx with a nop dialect.Driver implementation.

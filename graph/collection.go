@@ -46,6 +46,10 @@ func (collectionFields) MayWrite(ctx context.Context, c *skill.Collection) (bool
 	return !c.Deleted && session(ctx).MayWrite(c.Location()), nil
 }
 
+func (collectionFields) MayImport(ctx context.Context, c *skill.Collection) (bool, error) {
+	return !c.Deleted && session(ctx).MayImport(c), nil
+}
+
 func (collectionFields) Skills(ctx context.Context, c *skill.Collection, first *int, after *string) (*catalog.List, error) {
 	options := catalog.ListOptions{First: or(first, defaultPage), After: orZero(after), IncludeUserOnly: true, WithDescriptions: selectsWholeDescriptions(ctx)}
 	return session(ctx).View().Of(c).List(options)
@@ -69,6 +73,10 @@ func (provenanceFields) Collection(_ context.Context, e *catalog.Entry) (*string
 
 func (provenanceFields) Source(_ context.Context, e *catalog.Entry) (*skill.Sourced, error) {
 	return e.Sourced(), nil
+}
+
+func (provenanceFields) Approver(_ context.Context, e *catalog.Entry) (*string, error) {
+	return nullable(e.Approver), nil
 }
 
 type sourceFields struct{}

@@ -25,12 +25,16 @@ func (query) Tool(ctx context.Context, name string) (model.Tool, error) {
 }
 
 func (mutation) PutToolNative(ctx context.Context, in model.ToolNativeInput) (*skill.Tool, error) {
-	return session(ctx).PutTool(ctx, in.Name, func(t *skill.Tool) {
+	return session(ctx).PutTool(ctx, in.Name, toolEdit(in))
+}
+
+func toolEdit(in model.ToolNativeInput) func(*skill.Tool) {
+	return func(t *skill.Tool) {
 		assign(&t.Description, in.Description)
 		assign(&t.ParameterSchema, in.ParameterSchema)
 		assign(&t.Handler, in.Handler)
 		assign(&t.CLICommand, in.CliCommand)
-	})
+	}
 }
 
 // assign applies one field of an update: absent keeps, and null clears.

@@ -102,9 +102,9 @@ func (o *Operation) Kind() ast.Operation { return o.context.Operation.Operation 
 // viewFields answer from the caller's view alone. Matches are not among them: they seldom repeat, and a model may take part.
 var viewFields = []string{"skill", "findSkill", "skills", "tools", "tool", "rules", "rule", "schemas", "schema", "slashCommands", "__typename"}
 
-// Cacheable reports whether the answer is the same for as long as the caller's view is.
+// Cacheable reports whether the answer that Execute gave is the same for as long as the caller's view is.
 func (o *Operation) Cacheable() bool {
-	return o.Kind() == ast.Query && !slices.ContainsFunc(o.context.Operation.SelectionSet, func(selection ast.Selection) bool {
+	return o.Kind() == ast.Query && !o.session.ReadProposal() && !slices.ContainsFunc(o.context.Operation.SelectionSet, func(selection ast.Selection) bool {
 		field, ok := selection.(*ast.Field)
 		return !ok || !slices.Contains(viewFields, field.Name) || field.Arguments.ForName("revision") != nil
 	})

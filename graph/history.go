@@ -44,3 +44,7 @@ func (revisionFields) Markdown(_ context.Context, r *skill.Revision) (string, er
 func (revisionFields) PurgedBy(_ context.Context, r *skill.Revision) (*string, error) {
 	return nullable(r.PurgedBy), nil
 }
+
+func (revisionFields) Approver(_ context.Context, r *skill.Revision) (*string, error) {
+	return nullable(r.Approver), nil
+}

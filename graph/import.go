@@ -8,12 +8,14 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-func (mutation) ImportSkills(ctx context.Context, skills []skillInput, layer skill.Layer, collection *string, force, dryRun bool) (*registry.Imported, error) {
+func (mutation) ImportSkills(ctx context.Context, skills []skillInput, layer skill.Layer, collection *string, force, dryRun, propose bool, note, batch *string) (*registry.Imported, error) {
 	incoming := make([]registry.Incoming, len(skills))
 	for i, in := range skills {
 		incoming[i] = incomingOf(in)
 	}
-	return session(ctx).Import(ctx, incoming, registry.ImportOptions{Target: targetOf(layer, collection), Force: force, DryRun: dryRun})
+	return session(ctx).Import(ctx, incoming, registry.ImportOptions{
+		Target: targetOf(layer, collection), Force: force, DryRun: dryRun, Propose: propose, Note: orZero(note), Batch: orZero(batch),
+	})
 }
 
 func incomingOf(in skillInput) registry.Incoming {

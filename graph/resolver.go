@@ -12,18 +12,23 @@ type (
 	subscription struct{}
 )
 
-func (root) Query() QueryResolver               { return query{} }
-func (root) Mutation() MutationResolver         { return mutation{} }
-func (root) Subscription() SubscriptionResolver { return subscription{} }
-func (root) Skill() SkillResolver               { return skillFields{} }
-func (root) Provenance() ProvenanceResolver     { return provenanceFields{} }
-func (root) Source() SourceResolver             { return sourceFields{} }
-func (root) Collection() CollectionResolver     { return collectionFields{} }
-func (root) Revision() RevisionResolver         { return revisionFields{} }
-func (root) ImportResult() ImportResultResolver { return importResultFields{} }
-func (root) ToolNative() ToolNativeResolver     { return toolFields{} }
-func (root) Rule() RuleResolver                 { return ruleFields{} }
-func (root) EntitySchema() EntitySchemaResolver { return schemaFields{} }
+func (root) Query() QueryResolver                 { return query{} }
+func (root) Mutation() MutationResolver           { return mutation{} }
+func (root) Subscription() SubscriptionResolver   { return subscription{} }
+func (root) Skill() SkillResolver                 { return skillFields{} }
+func (root) Provenance() ProvenanceResolver       { return provenanceFields{} }
+func (root) Source() SourceResolver               { return sourceFields{} }
+func (root) Collection() CollectionResolver       { return collectionFields{} }
+func (root) Revision() RevisionResolver           { return revisionFields{} }
+func (root) ImportResult() ImportResultResolver   { return importResultFields{} }
+func (root) ToolNative() ToolNativeResolver       { return toolFields{} }
+func (root) Rule() RuleResolver                   { return ruleFields{} }
+func (root) EntitySchema() EntitySchemaResolver   { return schemaFields{} }
+func (root) Proposal() ProposalResolver           { return proposalFields{} }
+func (root) ProposalEvent() ProposalEventResolver { return eventFields{} }
+func (root) Token() TokenResolver                 { return tokenFields{} }
+func (root) User() UserResolver                   { return userFields{} }
+func (root) Webhook() WebhookResolver             { return webhookFields{} }
 
 // defaultPage is the schema's default for first, which a null also gets.
 const defaultPage = 100

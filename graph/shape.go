@@ -35,6 +35,8 @@ var fieldCosts = map[string]int{
 	"references": lookupCost, "requirements": lookupCost, "collections": lookupCost, "collection": lookupCost, "sources": databaseCost, "referencedBy": lookupCost, "purgeSkill": 10 * databaseCost,
 	"skillFile": databaseCost, "skillFiles": 5 * databaseCost, "skillHistory": databaseCost, "skillDiff": databaseCost, "changes": databaseCost,
 	"skillsChangedSince": databaseCost, "storage": databaseCost, "purgeUser": 10 * databaseCost,
+	"proposals": databaseCost, "proposal": databaseCost, "comments": databaseCost, "conflict": databaseCost, "approveProposals": 10 * databaseCost,
+	"tokens": databaseCost, "others": databaseCost, "users": databaseCost, "webhooks": databaseCost,
 	"skillMatch": rankingCost, "turn": rankingCost, "explanation": 5 * rankingCost,
 }
 
@@ -171,6 +173,9 @@ func (w *walker) countUses(value *ast.Value) {
 func costOf(field *ast.Field, depth int) int {
 	if depth == 1 && field.Arguments.ForName("revision") != nil && field.Name != "restoreSkill" {
 		return max(databaseCost, fieldCosts[field.Name])
+	}
+	if field.Name == "review" && len(field.SelectionSet) > 0 { // a proposal's, and not a collection's setting
+		return 5 * rankingCost
 	}
 	return max(1, fieldCosts[field.Name])
 }

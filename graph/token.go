@@ -17,14 +17,25 @@ func (query) Viewer(ctx context.Context) (*model.Viewer, error) {
 func (query) Status(ctx context.Context) (*registry.Status, error) { return session(ctx).Status(), nil }
 
 func (query) Tokens(ctx context.Context) ([]skill.Token, error) {
-	return session(ctx).Tokens().List(ctx)
+	return session(ctx).Accounts().Tokens(ctx)
 }
 
-func (mutation) CreateToken(ctx context.Context, user string, role skill.Role, expiresAt *time.Time) (*model.TokenPayload, error) {
-	token, secret, err := session(ctx).Tokens().Create(ctx, user, role, expiresAt)
+func (mutation) CreateToken(ctx context.Context, user string, role skill.Role, expiresAt *time.Time, readOnly bool, collection *string) (*model.TokenPayload, error) {
+	request := skill.TokenRequest{User: user, Role: role, ExpiresAt: expiresAt, ReadOnly: readOnly, Collection: orZero(collection)}
+	token, secret, err := session(ctx).Accounts().CreateToken(ctx, request)
 	return &model.TokenPayload{Token: token, Secret: secret}, err
 }
 
-func (mutation) RevokeToken(ctx context.Context, id string) (*skill.Token, error) {
-	return session(ctx).Tokens().Revoke(ctx, id)
+func (mutation) RevokeToken(ctx context.Context, id string, force bool) (*skill.Token, error) {
+	return session(ctx).Accounts().RevokeToken(ctx, id, force)
+}
+
+type tokenFields struct{}
+
+func (tokenFields) Collection(_ context.Context, t *skill.Token) (*string, error) {
+	return nullable(t.OnlyCollection()), nil
+}
+
+func (tokenFields) Others(ctx context.Context, t *skill.Token) (int, error) {
+	return session(ctx).Accounts().Others(ctx, t)
 }

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"time"
 
 	"github.com/skillgraph/skillgraph/internal/registry"
 	"github.com/skillgraph/skillgraph/internal/skill"
@@ -18,9 +17,9 @@ import (
 type Operator string
 
 // CreateToken makes a token, and the database if need be: this is how the first is made.
-func (o Operator) CreateToken(ctx context.Context, user string, role skill.Role, expiresAt *time.Time) (token *skill.Token, secret string, err error) {
-	err = o.with(ctx, func(db *store.Store) error {
-		token, secret, err = registry.OperatorTokens(db).Create(ctx, user, role, expiresAt)
+func (o Operator) CreateToken(ctx context.Context, request skill.TokenRequest) (token *skill.Token, secret string, err error) {
+	err = o.with(ctx, func(accounts registry.Accounts) error {
+		token, secret, err = accounts.CreateToken(ctx, request)
 		return err
 	})
 	return token, secret, err
@@ -28,20 +27,40 @@ func (o Operator) CreateToken(ctx context.Context, user string, role skill.Role,
 
 // Tokens returns every token ever made.
 func (o Operator) Tokens(ctx context.Context) (tokens []skill.Token, err error) {
-	err = o.withExisting(ctx, func(db *store.Store) error {
-		tokens, err = registry.OperatorTokens(db).List(ctx)
+	err = o.withExisting(ctx, func(accounts registry.Accounts) error {
+		tokens, err = accounts.Tokens(ctx)
 		return err
 	})
 	return tokens, err
 }
 
-// RevokeToken ends a token.
-func (o Operator) RevokeToken(ctx context.Context, id string) (token *skill.Token, err error) {
-	err = o.withExisting(ctx, func(db *store.Store) error {
-		token, err = registry.OperatorTokens(db).Revoke(ctx, id)
+// RevokeToken ends a token, and counts its user's others that still work.
+func (o Operator) RevokeToken(ctx context.Context, id string) (token *skill.Token, others int, err error) {
+	err = o.withExisting(ctx, func(accounts registry.Accounts) error {
+		if token, err = accounts.RevokeToken(ctx, id, true); err == nil {
+			others, err = accounts.Others(ctx, token)
+		}
 		return err
 	})
-	return token, err
+	return token, others, err
+}
+
+// Users returns every user.
+func (o Operator) Users(ctx context.Context) (users []skill.User, err error) {
+	err = o.withExisting(ctx, func(accounts registry.Accounts) error {
+		users, err = accounts.Users(ctx)
+		return err
+	})
+	return users, err
+}
+
+// UpdateUser changes a user.
+func (o Operator) UpdateUser(ctx context.Context, name string, change skill.UserChange) (user *skill.User, err error) {
+	err = o.withExisting(ctx, func(accounts registry.Accounts) error {
+		user, err = accounts.UpdateUser(ctx, name, change)
+		return err
+	})
+	return user, err
 }
 
 // Backup copies everything, as of one moment, to a new SQLite file or an empty PostgreSQL database.
@@ -85,19 +104,19 @@ func (o Operator) checkExists() error {
 	return nil
 }
 
-func (o Operator) withExisting(ctx context.Context, fn func(*store.Store) error) error {
+func (o Operator) withExisting(ctx context.Context, fn func(registry.Accounts) error) error {
 	if err := o.checkExists(); err != nil {
 		return err
 	}
 	return o.with(ctx, fn)
 }
 
-func (o Operator) with(ctx context.Context, fn func(*store.Store) error) error {
+func (o Operator) with(ctx context.Context, fn func(registry.Accounts) error) error {
 	db, err := store.Open(ctx, string(o))
 	if err != nil {
 		return err
 	}
-	return errors.Join(fn(db), db.Close())
+	return errors.Join(fn(registry.OperatorAccounts(db)), db.Close())
 }
 
 // Recover puts a backup in the database's place.

@@ -98,7 +98,7 @@ func TestOthersAreServedOnlyOnceATokenExists(t *testing.T) {
 			t.Fatalf("got %v", err)
 		}
 	}
-	_, secret, err := server.Operator(config.DB).CreateToken(context.Background(), "ann", skill.Reader, nil)
+	_, secret, err := server.Operator(config.DB).CreateToken(context.Background(), skill.TokenRequest{User: "ann", Role: skill.Reader})
 	if err != nil {
 		t.Fatal(err)
 	}

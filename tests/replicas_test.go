@@ -95,7 +95,7 @@ func TestAPausedReplicaNoticesThatABackupWasRestored(t *testing.T) {
 	if _, err := server.Operator(backup).Backup(ctx, db); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := server.Operator(db).RevokeToken(ctx, leaver.TokenID); err != nil { // the log is as long as before
+	if _, _, err := server.Operator(db).RevokeToken(ctx, leaver.TokenID); err != nil { // the log is as long as before
 		t.Fatal(err)
 	}
 	_ = paused.Process.Signal(syscall.SIGCONT)

@@ -18,6 +18,8 @@ const (
 	FieldDescription = "description"
 	// FieldVisibility holds the string denoting the visibility field in the database.
 	FieldVisibility = "visibility"
+	// FieldReview holds the string denoting the review field in the database.
+	FieldReview = "review"
 	// EdgeSkills holds the string denoting the skills edge name in mutations.
 	EdgeSkills = "skills"
 	// EdgeMemberships holds the string denoting the memberships edge name in mutations.
@@ -46,6 +48,7 @@ var Columns = []string{
 	FieldLiveName,
 	FieldDescription,
 	FieldVisibility,
+	FieldReview,
 }
 
 // ValidColumn reports if the column name is valid (part of the table columns).
@@ -57,6 +60,11 @@ func ValidColumn(column string) bool {
 	}
 	return false
 }
+
+var (
+	// DefaultReview holds the default value on creation for the "review" field.
+	DefaultReview bool
+)
 
 // OrderOption defines the ordering options for the Collection queries.
 type OrderOption func(*sql.Selector)
@@ -79,6 +87,11 @@ func ByDescription(opts ...sql.OrderTermOption) OrderOption {
 // ByVisibility orders the results by the visibility field.
 func ByVisibility(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldVisibility, opts...).ToFunc()
+}
+
+// ByReview orders the results by the review field.
+func ByReview(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldReview, opts...).ToFunc()
 }
 
 // BySkillsCount orders the results by skills count.

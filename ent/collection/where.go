@@ -5,6 +5,7 @@ package collection
 import (
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
+
 	"github.com/skillgraph/skillgraph/ent/predicate"
 )
 
@@ -76,6 +77,11 @@ func Description(v string) predicate.Collection {
 // Visibility applies equality check predicate on the "visibility" field. It's identical to VisibilityEQ.
 func Visibility(v string) predicate.Collection {
 	return predicate.Collection(sql.FieldEQ(FieldVisibility, v))
+}
+
+// Review applies equality check predicate on the "review" field. It's identical to ReviewEQ.
+func Review(v bool) predicate.Collection {
+	return predicate.Collection(sql.FieldEQ(FieldReview, v))
 }
 
 // LiveNameEQ applies the EQ predicate on the "live_name" field.
@@ -281,6 +287,16 @@ func VisibilityEqualFold(v string) predicate.Collection {
 // VisibilityContainsFold applies the ContainsFold predicate on the "visibility" field.
 func VisibilityContainsFold(v string) predicate.Collection {
 	return predicate.Collection(sql.FieldContainsFold(FieldVisibility, v))
+}
+
+// ReviewEQ applies the EQ predicate on the "review" field.
+func ReviewEQ(v bool) predicate.Collection {
+	return predicate.Collection(sql.FieldEQ(FieldReview, v))
+}
+
+// ReviewNEQ applies the NEQ predicate on the "review" field.
+func ReviewNEQ(v bool) predicate.Collection {
+	return predicate.Collection(sql.FieldNEQ(FieldReview, v))
 }
 
 // HasSkills applies the HasEdge predicate on the "skills" edge.

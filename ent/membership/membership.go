@@ -18,8 +18,12 @@ const (
 	FieldUserName = "user_name"
 	// FieldMaintainer holds the string denoting the maintainer field in the database.
 	FieldMaintainer = "maintainer"
+	// FieldFromGroup holds the string denoting the from_group field in the database.
+	FieldFromGroup = "from_group"
 	// EdgeCollection holds the string denoting the collection edge name in mutations.
 	EdgeCollection = "collection"
+	// EdgeUser holds the string denoting the user edge name in mutations.
+	EdgeUser = "user"
 	// Table holds the table name of the membership in the database.
 	Table = "memberships"
 	// CollectionTable is the table that holds the collection relation/edge.
@@ -29,6 +33,13 @@ const (
 	CollectionInverseTable = "collections"
 	// CollectionColumn is the table column denoting the collection relation/edge.
 	CollectionColumn = "collection_id"
+	// UserTable is the table that holds the user relation/edge.
+	UserTable = "memberships"
+	// UserInverseTable is the table name for the User entity.
+	// It exists in this package in order to avoid circular dependency with the "user" package.
+	UserInverseTable = "users"
+	// UserColumn is the table column denoting the user relation/edge.
+	UserColumn = "user_name"
 )
 
 // Columns holds all SQL columns for membership fields.
@@ -37,6 +48,7 @@ var Columns = []string{
 	FieldCollectionID,
 	FieldUserName,
 	FieldMaintainer,
+	FieldFromGroup,
 }
 
 // ValidColumn reports if the column name is valid (part of the table columns).
@@ -48,6 +60,11 @@ func ValidColumn(column string) bool {
 	}
 	return false
 }
+
+var (
+	// DefaultFromGroup holds the default value on creation for the "from_group" field.
+	DefaultFromGroup bool
+)
 
 // OrderOption defines the ordering options for the Membership queries.
 type OrderOption func(*sql.Selector)
@@ -72,10 +89,22 @@ func ByMaintainer(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldMaintainer, opts...).ToFunc()
 }
 
+// ByFromGroup orders the results by the from_group field.
+func ByFromGroup(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldFromGroup, opts...).ToFunc()
+}
+
 // ByCollectionField orders the results by collection field.
 func ByCollectionField(field string, opts ...sql.OrderTermOption) OrderOption {
 	return func(s *sql.Selector) {
 		sqlgraph.OrderByNeighborTerms(s, newCollectionStep(), sql.OrderByField(field, opts...))
+	}
+}
+
+// ByUserField orders the results by user field.
+func ByUserField(field string, opts ...sql.OrderTermOption) OrderOption {
+	return func(s *sql.Selector) {
+		sqlgraph.OrderByNeighborTerms(s, newUserStep(), sql.OrderByField(field, opts...))
 	}
 }
 func newCollectionStep() *sqlgraph.Step {
@@ -83,5 +112,12 @@ func newCollectionStep() *sqlgraph.Step {
 		sqlgraph.From(Table, FieldID),
 		sqlgraph.To(CollectionInverseTable, FieldID),
 		sqlgraph.Edge(sqlgraph.M2O, true, CollectionTable, CollectionColumn),
+	)
+}
+func newUserStep() *sqlgraph.Step {
+	return sqlgraph.NewStep(
+		sqlgraph.From(Table, FieldID),
+		sqlgraph.To(UserInverseTable, FieldID),
+		sqlgraph.Edge(sqlgraph.M2O, true, UserTable, UserColumn),
 	)
 }

@@ -5,6 +5,7 @@ package membership
 import (
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
+
 	"github.com/skillgraph/skillgraph/ent/predicate"
 )
 
@@ -76,6 +77,11 @@ func UserName(v string) predicate.Membership {
 // Maintainer applies equality check predicate on the "maintainer" field. It's identical to MaintainerEQ.
 func Maintainer(v bool) predicate.Membership {
 	return predicate.Membership(sql.FieldEQ(FieldMaintainer, v))
+}
+
+// FromGroup applies equality check predicate on the "from_group" field. It's identical to FromGroupEQ.
+func FromGroup(v bool) predicate.Membership {
+	return predicate.Membership(sql.FieldEQ(FieldFromGroup, v))
 }
 
 // CollectionIDEQ applies the EQ predicate on the "collection_id" field.
@@ -218,6 +224,16 @@ func MaintainerNEQ(v bool) predicate.Membership {
 	return predicate.Membership(sql.FieldNEQ(FieldMaintainer, v))
 }
 
+// FromGroupEQ applies the EQ predicate on the "from_group" field.
+func FromGroupEQ(v bool) predicate.Membership {
+	return predicate.Membership(sql.FieldEQ(FieldFromGroup, v))
+}
+
+// FromGroupNEQ applies the NEQ predicate on the "from_group" field.
+func FromGroupNEQ(v bool) predicate.Membership {
+	return predicate.Membership(sql.FieldNEQ(FieldFromGroup, v))
+}
+
 // HasCollection applies the HasEdge predicate on the "collection" edge.
 func HasCollection() predicate.Membership {
 	return predicate.Membership(func(s *sql.Selector) {
@@ -233,6 +249,29 @@ func HasCollection() predicate.Membership {
 func HasCollectionWith(preds ...predicate.Collection) predicate.Membership {
 	return predicate.Membership(func(s *sql.Selector) {
 		step := newCollectionStep()
+		sqlgraph.HasNeighborsWith(s, step, func(s *sql.Selector) {
+			for _, p := range preds {
+				p(s)
+			}
+		})
+	})
+}
+
+// HasUser applies the HasEdge predicate on the "user" edge.
+func HasUser() predicate.Membership {
+	return predicate.Membership(func(s *sql.Selector) {
+		step := sqlgraph.NewStep(
+			sqlgraph.From(Table, FieldID),
+			sqlgraph.Edge(sqlgraph.M2O, true, UserTable, UserColumn),
+		)
+		sqlgraph.HasNeighbors(s, step)
+	})
+}
+
+// HasUserWith applies the HasEdge predicate on the "user" edge with a given conditions (other predicates).
+func HasUserWith(preds ...predicate.User) predicate.Membership {
+	return predicate.Membership(func(s *sql.Selector) {
+		step := newUserStep()
 		sqlgraph.HasNeighborsWith(s, step, func(s *sql.Selector) {
 			for _, p := range preds {
 				p(s)

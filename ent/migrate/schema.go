@@ -69,12 +69,49 @@ var (
 		{Name: "live_name", Type: field.TypeString, Unique: true, Nullable: true},
 		{Name: "description", Type: field.TypeString},
 		{Name: "visibility", Type: field.TypeString},
+		{Name: "review", Type: field.TypeBool, Default: false},
 	}
 	// CollectionsTable holds the schema information for the "collections" table.
 	CollectionsTable = &schema.Table{
 		Name:       "collections",
 		Columns:    CollectionsColumns,
 		PrimaryKey: []*schema.Column{CollectionsColumns[0]},
+	}
+	// CommentsColumns holds the columns for the "comments" table.
+	CommentsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString},
+		{Name: "author", Type: field.TypeString},
+		{Name: "action", Type: field.TypeString},
+		{Name: "text", Type: field.TypeString, Size: 2147483647},
+		{Name: "bytes", Type: field.TypeInt64},
+		{Name: "created_at", Type: field.TypeTime},
+		{Name: "proposal_id", Type: field.TypeString},
+	}
+	// CommentsTable holds the schema information for the "comments" table.
+	CommentsTable = &schema.Table{
+		Name:       "comments",
+		Columns:    CommentsColumns,
+		PrimaryKey: []*schema.Column{CommentsColumns[0]},
+		ForeignKeys: []*schema.ForeignKey{
+			{
+				Symbol:     "comments_proposals_comments",
+				Columns:    []*schema.Column{CommentsColumns[6]},
+				RefColumns: []*schema.Column{ProposalsColumns[0]},
+				OnDelete:   schema.NoAction,
+			},
+		},
+		Indexes: []*schema.Index{
+			{
+				Name:    "comment_proposal_id",
+				Unique:  false,
+				Columns: []*schema.Column{CommentsColumns[6]},
+			},
+			{
+				Name:    "comment_author",
+				Unique:  false,
+				Columns: []*schema.Column{CommentsColumns[1]},
+			},
+		},
 	}
 	// ContentsColumns holds the columns for the "contents" table.
 	ContentsColumns = []*schema.Column{
@@ -152,12 +189,27 @@ var (
 			},
 		},
 	}
+	// LoginsColumns holds the columns for the "logins" table.
+	LoginsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString},
+		{Name: "code", Type: field.TypeString, Unique: true},
+		{Name: "address", Type: field.TypeString},
+		{Name: "expires_at", Type: field.TypeTime},
+		{Name: "approved_with", Type: field.TypeString},
+	}
+	// LoginsTable holds the schema information for the "logins" table.
+	LoginsTable = &schema.Table{
+		Name:       "logins",
+		Columns:    LoginsColumns,
+		PrimaryKey: []*schema.Column{LoginsColumns[0]},
+	}
 	// MembershipsColumns holds the columns for the "memberships" table.
 	MembershipsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeString},
-		{Name: "user_name", Type: field.TypeString},
 		{Name: "maintainer", Type: field.TypeBool},
+		{Name: "from_group", Type: field.TypeBool, Default: false},
 		{Name: "collection_id", Type: field.TypeString},
+		{Name: "user_name", Type: field.TypeString},
 	}
 	// MembershipsTable holds the schema information for the "memberships" table.
 	MembershipsTable = &schema.Table{
@@ -171,12 +223,92 @@ var (
 				RefColumns: []*schema.Column{CollectionsColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
+			{
+				Symbol:     "memberships_users_memberships",
+				Columns:    []*schema.Column{MembershipsColumns[4]},
+				RefColumns: []*schema.Column{UsersColumns[0]},
+				OnDelete:   schema.NoAction,
+			},
 		},
 		Indexes: []*schema.Index{
 			{
 				Name:    "membership_collection_id",
 				Unique:  false,
 				Columns: []*schema.Column{MembershipsColumns[3]},
+			},
+		},
+	}
+	// ProposalsColumns holds the columns for the "proposals" table.
+	ProposalsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString},
+		{Name: "collection_id", Type: field.TypeString},
+		{Name: "kind", Type: field.TypeString},
+		{Name: "subject", Type: field.TypeString},
+		{Name: "name", Type: field.TypeString},
+		{Name: "base", Type: field.TypeInt},
+		{Name: "details", Type: field.TypeString, Size: 2147483647},
+		{Name: "action", Type: field.TypeString},
+		{Name: "batch", Type: field.TypeString},
+		{Name: "author", Type: field.TypeString},
+		{Name: "note", Type: field.TypeString, Size: 2147483647},
+		{Name: "state", Type: field.TypeString},
+		{Name: "version", Type: field.TypeInt},
+		{Name: "decided_by", Type: field.TypeString},
+		{Name: "bytes", Type: field.TypeInt64},
+		{Name: "created_at", Type: field.TypeTime},
+		{Name: "updated_at", Type: field.TypeTime},
+		{Name: "content_id", Type: field.TypeString, Nullable: true},
+		{Name: "skill_id", Type: field.TypeString, Nullable: true},
+	}
+	// ProposalsTable holds the schema information for the "proposals" table.
+	ProposalsTable = &schema.Table{
+		Name:       "proposals",
+		Columns:    ProposalsColumns,
+		PrimaryKey: []*schema.Column{ProposalsColumns[0]},
+		ForeignKeys: []*schema.ForeignKey{
+			{
+				Symbol:     "proposals_contents_proposals",
+				Columns:    []*schema.Column{ProposalsColumns[17]},
+				RefColumns: []*schema.Column{ContentsColumns[0]},
+				OnDelete:   schema.SetNull,
+			},
+			{
+				Symbol:     "proposals_skills_proposals",
+				Columns:    []*schema.Column{ProposalsColumns[18]},
+				RefColumns: []*schema.Column{SkillsColumns[0]},
+				OnDelete:   schema.SetNull,
+			},
+		},
+		Indexes: []*schema.Index{
+			{
+				Name:    "proposal_subject",
+				Unique:  false,
+				Columns: []*schema.Column{ProposalsColumns[3]},
+			},
+			{
+				Name:    "proposal_skill_id",
+				Unique:  false,
+				Columns: []*schema.Column{ProposalsColumns[18]},
+			},
+			{
+				Name:    "proposal_content_id",
+				Unique:  false,
+				Columns: []*schema.Column{ProposalsColumns[17]},
+			},
+			{
+				Name:    "proposal_batch",
+				Unique:  false,
+				Columns: []*schema.Column{ProposalsColumns[8]},
+			},
+			{
+				Name:    "proposal_author",
+				Unique:  false,
+				Columns: []*schema.Column{ProposalsColumns[9]},
+			},
+			{
+				Name:    "proposal_state_collection_id",
+				Unique:  false,
+				Columns: []*schema.Column{ProposalsColumns[11], ProposalsColumns[1]},
 			},
 		},
 	}
@@ -226,6 +358,7 @@ var (
 		{Name: "action", Type: field.TypeString},
 		{Name: "origin", Type: field.TypeString},
 		{Name: "author", Type: field.TypeString},
+		{Name: "approver", Type: field.TypeString, Default: ""},
 		{Name: "created_at", Type: field.TypeTime},
 		{Name: "purged_by", Type: field.TypeString, Nullable: true},
 		{Name: "source_commit", Type: field.TypeString, Default: ""},
@@ -242,19 +375,19 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "revisions_contents_revisions",
-				Columns:    []*schema.Column{RevisionsColumns[9]},
+				Columns:    []*schema.Column{RevisionsColumns[10]},
 				RefColumns: []*schema.Column{ContentsColumns[0]},
 				OnDelete:   schema.SetNull,
 			},
 			{
 				Symbol:     "revisions_skills_revisions",
-				Columns:    []*schema.Column{RevisionsColumns[10]},
+				Columns:    []*schema.Column{RevisionsColumns[11]},
 				RefColumns: []*schema.Column{SkillsColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
 			{
 				Symbol:     "revisions_skills_head",
-				Columns:    []*schema.Column{RevisionsColumns[11]},
+				Columns:    []*schema.Column{RevisionsColumns[12]},
 				RefColumns: []*schema.Column{SkillsColumns[0]},
 				OnDelete:   schema.SetNull,
 			},
@@ -263,12 +396,12 @@ var (
 			{
 				Name:    "revision_skill_id_number",
 				Unique:  true,
-				Columns: []*schema.Column{RevisionsColumns[10], RevisionsColumns[1]},
+				Columns: []*schema.Column{RevisionsColumns[11], RevisionsColumns[1]},
 			},
 			{
 				Name:    "revision_content_id",
 				Unique:  false,
-				Columns: []*schema.Column{RevisionsColumns[9]},
+				Columns: []*schema.Column{RevisionsColumns[10]},
 			},
 		},
 	}
@@ -432,17 +565,35 @@ var (
 	TokensColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeString},
 		{Name: "hash", Type: field.TypeString, Unique: true},
-		{Name: "user_name", Type: field.TypeString},
 		{Name: "role", Type: field.TypeString},
 		{Name: "created_at", Type: field.TypeTime},
 		{Name: "expires_at", Type: field.TypeTime, Nullable: true},
 		{Name: "revoked_at", Type: field.TypeTime, Nullable: true},
+		{Name: "read_only", Type: field.TypeBool, Default: false},
+		{Name: "only_collection", Type: field.TypeString, Default: ""},
+		{Name: "sso", Type: field.TypeBool, Default: false},
+		{Name: "user_name", Type: field.TypeString},
 	}
 	// TokensTable holds the schema information for the "tokens" table.
 	TokensTable = &schema.Table{
 		Name:       "tokens",
 		Columns:    TokensColumns,
 		PrimaryKey: []*schema.Column{TokensColumns[0]},
+		ForeignKeys: []*schema.ForeignKey{
+			{
+				Symbol:     "tokens_users_tokens",
+				Columns:    []*schema.Column{TokensColumns[9]},
+				RefColumns: []*schema.Column{UsersColumns[0]},
+				OnDelete:   schema.NoAction,
+			},
+		},
+		Indexes: []*schema.Index{
+			{
+				Name:    "token_user_name",
+				Unique:  false,
+				Columns: []*schema.Column{TokensColumns[9]},
+			},
+		},
 	}
 	// ToolsColumns holds the columns for the "tools" table.
 	ToolsColumns = []*schema.Column{
@@ -479,6 +630,69 @@ var (
 			},
 		},
 	}
+	// UsersColumns holds the columns for the "users" table.
+	UsersColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString},
+		{Name: "disabled", Type: field.TypeBool, Default: false},
+		{Name: "issuer", Type: field.TypeString, Nullable: true},
+		{Name: "subject", Type: field.TypeString, Nullable: true},
+	}
+	// UsersTable holds the schema information for the "users" table.
+	UsersTable = &schema.Table{
+		Name:       "users",
+		Columns:    UsersColumns,
+		PrimaryKey: []*schema.Column{UsersColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "user_issuer_subject",
+				Unique:  true,
+				Columns: []*schema.Column{UsersColumns[2], UsersColumns[3]},
+			},
+		},
+	}
+	// WebhooksColumns holds the columns for the "webhooks" table.
+	WebhooksColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString},
+		{Name: "url", Type: field.TypeString},
+		{Name: "secret", Type: field.TypeString},
+		{Name: "only_collection", Type: field.TypeString},
+		{Name: "created_at", Type: field.TypeTime},
+		{Name: "position", Type: field.TypeInt64},
+		{Name: "not_before", Type: field.TypeTime},
+		{Name: "failures", Type: field.TypeInt},
+		{Name: "last_error", Type: field.TypeString},
+	}
+	// WebhooksTable holds the schema information for the "webhooks" table.
+	WebhooksTable = &schema.Table{
+		Name:       "webhooks",
+		Columns:    WebhooksColumns,
+		PrimaryKey: []*schema.Column{WebhooksColumns[0]},
+	}
+	// ProposalRuleTextsColumns holds the columns for the "proposal_rule_texts" table.
+	ProposalRuleTextsColumns = []*schema.Column{
+		{Name: "proposal_id", Type: field.TypeString},
+		{Name: "rule_text_id", Type: field.TypeString},
+	}
+	// ProposalRuleTextsTable holds the schema information for the "proposal_rule_texts" table.
+	ProposalRuleTextsTable = &schema.Table{
+		Name:       "proposal_rule_texts",
+		Columns:    ProposalRuleTextsColumns,
+		PrimaryKey: []*schema.Column{ProposalRuleTextsColumns[0], ProposalRuleTextsColumns[1]},
+		ForeignKeys: []*schema.ForeignKey{
+			{
+				Symbol:     "proposal_rule_texts_proposal_id",
+				Columns:    []*schema.Column{ProposalRuleTextsColumns[0]},
+				RefColumns: []*schema.Column{ProposalsColumns[0]},
+				OnDelete:   schema.Cascade,
+			},
+			{
+				Symbol:     "proposal_rule_texts_rule_text_id",
+				Columns:    []*schema.Column{ProposalRuleTextsColumns[1]},
+				RefColumns: []*schema.Column{RuleTextsColumns[0]},
+				OnDelete:   schema.Cascade,
+			},
+		},
+	}
 	// RevisionRuleTextsColumns holds the columns for the "revision_rule_texts" table.
 	RevisionRuleTextsColumns = []*schema.Column{
 		{Name: "revision_id", Type: field.TypeString},
@@ -510,11 +724,14 @@ var (
 		BlobsTable,
 		ChangeLogTable,
 		CollectionsTable,
+		CommentsTable,
 		ContentsTable,
 		EmbeddingsTable,
 		EntitySchemasTable,
 		FilesTable,
+		LoginsTable,
 		MembershipsTable,
+		ProposalsTable,
 		ContentReferencesTable,
 		RevisionsTable,
 		RulesTable,
@@ -526,6 +743,9 @@ var (
 		TokensTable,
 		ToolsTable,
 		ToolNativesTable,
+		UsersTable,
+		WebhooksTable,
+		ProposalRuleTextsTable,
 		RevisionRuleTextsTable,
 	}
 )
@@ -535,9 +755,13 @@ func init() {
 	ChangeLogTable.Annotation = &entsql.Annotation{
 		Table: "change_log",
 	}
+	CommentsTable.ForeignKeys[0].RefTable = ProposalsTable
 	FilesTable.ForeignKeys[0].RefTable = BlobsTable
 	FilesTable.ForeignKeys[1].RefTable = ContentsTable
 	MembershipsTable.ForeignKeys[0].RefTable = CollectionsTable
+	MembershipsTable.ForeignKeys[1].RefTable = UsersTable
+	ProposalsTable.ForeignKeys[0].RefTable = ContentsTable
+	ProposalsTable.ForeignKeys[1].RefTable = SkillsTable
 	ContentReferencesTable.ForeignKeys[0].RefTable = ContentsTable
 	ContentReferencesTable.ForeignKeys[1].RefTable = SymbolsTable
 	ContentReferencesTable.Annotation = &entsql.Annotation{
@@ -553,7 +777,10 @@ func init() {
 	SymbolsTable.ForeignKeys[0].RefTable = EntitySchemasTable
 	SymbolsTable.ForeignKeys[1].RefTable = RulesTable
 	SymbolsTable.ForeignKeys[2].RefTable = ToolsTable
+	TokensTable.ForeignKeys[0].RefTable = UsersTable
 	ToolNativesTable.ForeignKeys[0].RefTable = ToolsTable
+	ProposalRuleTextsTable.ForeignKeys[0].RefTable = ProposalsTable
+	ProposalRuleTextsTable.ForeignKeys[1].RefTable = RuleTextsTable
 	RevisionRuleTextsTable.ForeignKeys[0].RefTable = RevisionsTable
 	RevisionRuleTextsTable.ForeignKeys[1].RefTable = RuleTextsTable
 }

@@ -26,6 +26,8 @@ const (
 	FieldOrigin = "origin"
 	// FieldAuthor holds the string denoting the author field in the database.
 	FieldAuthor = "author"
+	// FieldApprover holds the string denoting the approver field in the database.
+	FieldApprover = "approver"
 	// FieldCreatedAt holds the string denoting the created_at field in the database.
 	FieldCreatedAt = "created_at"
 	// FieldPurgedBy holds the string denoting the purged_by field in the database.
@@ -82,6 +84,7 @@ var Columns = []string{
 	FieldAction,
 	FieldOrigin,
 	FieldAuthor,
+	FieldApprover,
 	FieldCreatedAt,
 	FieldPurgedBy,
 	FieldSourceCommit,
@@ -105,6 +108,8 @@ func ValidColumn(column string) bool {
 }
 
 var (
+	// DefaultApprover holds the default value on creation for the "approver" field.
+	DefaultApprover string
 	// DefaultSourceCommit holds the default value on creation for the "source_commit" field.
 	DefaultSourceCommit string
 	// DefaultBytes holds the default value on creation for the "bytes" field.
@@ -152,6 +157,11 @@ func ByOrigin(opts ...sql.OrderTermOption) OrderOption {
 // ByAuthor orders the results by the author field.
 func ByAuthor(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldAuthor, opts...).ToFunc()
+}
+
+// ByApprover orders the results by the approver field.
+func ByApprover(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldApprover, opts...).ToFunc()
 }
 
 // ByCreatedAt orders the results by the created_at field.

@@ -7,6 +7,7 @@ import (
 
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
+
 	"github.com/skillgraph/skillgraph/ent/predicate"
 )
 
@@ -98,6 +99,11 @@ func Origin(v string) predicate.Revision {
 // Author applies equality check predicate on the "author" field. It's identical to AuthorEQ.
 func Author(v string) predicate.Revision {
 	return predicate.Revision(sql.FieldEQ(FieldAuthor, v))
+}
+
+// Approver applies equality check predicate on the "approver" field. It's identical to ApproverEQ.
+func Approver(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldEQ(FieldApprover, v))
 }
 
 // CreatedAt applies equality check predicate on the "created_at" field. It's identical to CreatedAtEQ.
@@ -568,6 +574,71 @@ func AuthorEqualFold(v string) predicate.Revision {
 // AuthorContainsFold applies the ContainsFold predicate on the "author" field.
 func AuthorContainsFold(v string) predicate.Revision {
 	return predicate.Revision(sql.FieldContainsFold(FieldAuthor, v))
+}
+
+// ApproverEQ applies the EQ predicate on the "approver" field.
+func ApproverEQ(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldEQ(FieldApprover, v))
+}
+
+// ApproverNEQ applies the NEQ predicate on the "approver" field.
+func ApproverNEQ(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldNEQ(FieldApprover, v))
+}
+
+// ApproverIn applies the In predicate on the "approver" field.
+func ApproverIn(vs ...string) predicate.Revision {
+	return predicate.Revision(sql.FieldIn(FieldApprover, vs...))
+}
+
+// ApproverNotIn applies the NotIn predicate on the "approver" field.
+func ApproverNotIn(vs ...string) predicate.Revision {
+	return predicate.Revision(sql.FieldNotIn(FieldApprover, vs...))
+}
+
+// ApproverGT applies the GT predicate on the "approver" field.
+func ApproverGT(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldGT(FieldApprover, v))
+}
+
+// ApproverGTE applies the GTE predicate on the "approver" field.
+func ApproverGTE(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldGTE(FieldApprover, v))
+}
+
+// ApproverLT applies the LT predicate on the "approver" field.
+func ApproverLT(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldLT(FieldApprover, v))
+}
+
+// ApproverLTE applies the LTE predicate on the "approver" field.
+func ApproverLTE(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldLTE(FieldApprover, v))
+}
+
+// ApproverContains applies the Contains predicate on the "approver" field.
+func ApproverContains(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldContains(FieldApprover, v))
+}
+
+// ApproverHasPrefix applies the HasPrefix predicate on the "approver" field.
+func ApproverHasPrefix(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldHasPrefix(FieldApprover, v))
+}
+
+// ApproverHasSuffix applies the HasSuffix predicate on the "approver" field.
+func ApproverHasSuffix(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldHasSuffix(FieldApprover, v))
+}
+
+// ApproverEqualFold applies the EqualFold predicate on the "approver" field.
+func ApproverEqualFold(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldEqualFold(FieldApprover, v))
+}
+
+// ApproverContainsFold applies the ContainsFold predicate on the "approver" field.
+func ApproverContainsFold(v string) predicate.Revision {
+	return predicate.Revision(sql.FieldContainsFold(FieldApprover, v))
 }
 
 // CreatedAtEQ applies the EQ predicate on the "created_at" field.

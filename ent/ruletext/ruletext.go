@@ -20,6 +20,8 @@ const (
 	FieldCli = "cli"
 	// EdgeRevisions holds the string denoting the revisions edge name in mutations.
 	EdgeRevisions = "revisions"
+	// EdgeProposals holds the string denoting the proposals edge name in mutations.
+	EdgeProposals = "proposals"
 	// Table holds the table name of the ruletext in the database.
 	Table = "rule_texts"
 	// RevisionsTable is the table that holds the revisions relation/edge. The primary key declared below.
@@ -27,6 +29,11 @@ const (
 	// RevisionsInverseTable is the table name for the Revision entity.
 	// It exists in this package in order to avoid circular dependency with the "revision" package.
 	RevisionsInverseTable = "revisions"
+	// ProposalsTable is the table that holds the proposals relation/edge. The primary key declared below.
+	ProposalsTable = "proposal_rule_texts"
+	// ProposalsInverseTable is the table name for the Proposal entity.
+	// It exists in this package in order to avoid circular dependency with the "proposal" package.
+	ProposalsInverseTable = "proposals"
 )
 
 // Columns holds all SQL columns for ruletext fields.
@@ -41,6 +48,9 @@ var (
 	// RevisionsPrimaryKey and RevisionsColumn2 are the table columns denoting the
 	// primary key for the revisions relation (M2M).
 	RevisionsPrimaryKey = []string{"revision_id", "rule_text_id"}
+	// ProposalsPrimaryKey and ProposalsColumn2 are the table columns denoting the
+	// primary key for the proposals relation (M2M).
+	ProposalsPrimaryKey = []string{"proposal_id", "rule_text_id"}
 )
 
 // ValidColumn reports if the column name is valid (part of the table columns).
@@ -89,10 +99,31 @@ func ByRevisions(term sql.OrderTerm, terms ...sql.OrderTerm) OrderOption {
 		sqlgraph.OrderByNeighborTerms(s, newRevisionsStep(), append([]sql.OrderTerm{term}, terms...)...)
 	}
 }
+
+// ByProposalsCount orders the results by proposals count.
+func ByProposalsCount(opts ...sql.OrderTermOption) OrderOption {
+	return func(s *sql.Selector) {
+		sqlgraph.OrderByNeighborsCount(s, newProposalsStep(), opts...)
+	}
+}
+
+// ByProposals orders the results by proposals terms.
+func ByProposals(term sql.OrderTerm, terms ...sql.OrderTerm) OrderOption {
+	return func(s *sql.Selector) {
+		sqlgraph.OrderByNeighborTerms(s, newProposalsStep(), append([]sql.OrderTerm{term}, terms...)...)
+	}
+}
 func newRevisionsStep() *sqlgraph.Step {
 	return sqlgraph.NewStep(
 		sqlgraph.From(Table, FieldID),
 		sqlgraph.To(RevisionsInverseTable, FieldID),
 		sqlgraph.Edge(sqlgraph.M2M, true, RevisionsTable, RevisionsPrimaryKey...),
+	)
+}
+func newProposalsStep() *sqlgraph.Step {
+	return sqlgraph.NewStep(
+		sqlgraph.From(Table, FieldID),
+		sqlgraph.To(ProposalsInverseTable, FieldID),
+		sqlgraph.Edge(sqlgraph.M2M, true, ProposalsTable, ProposalsPrimaryKey...),
 	)
 }

@@ -18,6 +18,7 @@ func (Collection) Fields() []ent.Field {
 		field.String("live_name").Optional().Nillable().Unique().Comment("Null once it is deleted."),
 		field.String("description"),
 		field.String("visibility"),
+		field.Bool("review").Default(false),
 	}
 }
 
@@ -36,12 +37,16 @@ func (Membership) Fields() []ent.Field {
 		field.String("collection_id").Immutable(),
 		field.String("user_name").Immutable(),
 		field.Bool("maintainer"),
+		field.Bool("from_group").Default(false),
 	}
 }
 
 // Edges of a membership.
 func (Membership) Edges() []ent.Edge {
-	return []ent.Edge{edge.From("collection", Collection.Type).Ref("memberships").Field("collection_id").Unique().Required().Immutable()}
+	return []ent.Edge{
+		edge.From("collection", Collection.Type).Ref("memberships").Field("collection_id").Unique().Required().Immutable(),
+		edge.From("user", User.Type).Ref("memberships").Field("user_name").Unique().Required().Immutable(),
+	}
 }
 
 // Indexes of a membership.

@@ -40,19 +40,3 @@ type Seed struct{ ent.Schema }
 func (Seed) Fields() []ent.Field {
 	return []ent.Field{field.String("id").Immutable(), field.Int("generation"), field.String("fingerprint")}
 }
-
-// Token is a credential. Rows are never deleted: once there is one, the server stays closed.
-type Token struct{ ent.Schema }
-
-// Fields of a token.
-func (Token) Fields() []ent.Field {
-	return []ent.Field{
-		field.String("id").Immutable(),
-		field.String("hash").Unique().Immutable().Sensitive(),
-		field.String("user_name").Immutable(),
-		field.String("role").Immutable(),
-		field.Time("created_at").Immutable(),
-		field.Time("expires_at").Optional().Nillable().Immutable(),
-		field.Time("revoked_at").Optional().Nillable(),
-	}
-}

@@ -39,6 +39,7 @@ func (Skill) Edges() []ent.Edge {
 	return []ent.Edge{
 		edge.From("slug", Symbol.Type).Ref("skills").Field("slug_id").Unique().Required(),
 		edge.To("revisions", Revision.Type),
+		edge.To("proposals", Proposal.Type),
 		// The revision holds this key, so that no two tables point at each other.
 		edge.To("head", Revision.Type).Unique(),
 		edge.From("imported", Content.Type).Ref("imported_by").Field("imported_id").Unique(),
@@ -71,6 +72,7 @@ func (Revision) Fields() []ent.Field {
 		field.String("action").Immutable(),
 		field.String("origin").Immutable(),
 		field.String("author").Immutable(),
+		field.String("approver").Default("").Immutable(),
 		field.Time("created_at").Immutable(),
 		field.String("purged_by").Optional(),
 		field.String("source_commit").Default(""),
@@ -108,5 +110,5 @@ func (RuleText) Fields() []ent.Field {
 
 // Edges of a rule text.
 func (RuleText) Edges() []ent.Edge {
-	return []ent.Edge{edge.From("revisions", Revision.Type).Ref("rule_texts")}
+	return []ent.Edge{edge.From("revisions", Revision.Type).Ref("rule_texts"), edge.From("proposals", Proposal.Type).Ref("rule_texts")}
 }

@@ -4,6 +4,7 @@ package token
 
 import (
 	"entgo.io/ent/dialect/sql"
+	"entgo.io/ent/dialect/sql/sqlgraph"
 )
 
 const (
@@ -23,8 +24,23 @@ const (
 	FieldExpiresAt = "expires_at"
 	// FieldRevokedAt holds the string denoting the revoked_at field in the database.
 	FieldRevokedAt = "revoked_at"
+	// FieldReadOnly holds the string denoting the read_only field in the database.
+	FieldReadOnly = "read_only"
+	// FieldOnlyCollection holds the string denoting the only_collection field in the database.
+	FieldOnlyCollection = "only_collection"
+	// FieldSSO holds the string denoting the sso field in the database.
+	FieldSSO = "sso"
+	// EdgeUser holds the string denoting the user edge name in mutations.
+	EdgeUser = "user"
 	// Table holds the table name of the token in the database.
 	Table = "tokens"
+	// UserTable is the table that holds the user relation/edge.
+	UserTable = "tokens"
+	// UserInverseTable is the table name for the User entity.
+	// It exists in this package in order to avoid circular dependency with the "user" package.
+	UserInverseTable = "users"
+	// UserColumn is the table column denoting the user relation/edge.
+	UserColumn = "user_name"
 )
 
 // Columns holds all SQL columns for token fields.
@@ -36,6 +52,9 @@ var Columns = []string{
 	FieldCreatedAt,
 	FieldExpiresAt,
 	FieldRevokedAt,
+	FieldReadOnly,
+	FieldOnlyCollection,
+	FieldSSO,
 }
 
 // ValidColumn reports if the column name is valid (part of the table columns).
@@ -47,6 +66,15 @@ func ValidColumn(column string) bool {
 	}
 	return false
 }
+
+var (
+	// DefaultReadOnly holds the default value on creation for the "read_only" field.
+	DefaultReadOnly bool
+	// DefaultOnlyCollection holds the default value on creation for the "only_collection" field.
+	DefaultOnlyCollection string
+	// DefaultSSO holds the default value on creation for the "sso" field.
+	DefaultSSO bool
+)
 
 // OrderOption defines the ordering options for the Token queries.
 type OrderOption func(*sql.Selector)
@@ -84,4 +112,33 @@ func ByExpiresAt(opts ...sql.OrderTermOption) OrderOption {
 // ByRevokedAt orders the results by the revoked_at field.
 func ByRevokedAt(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldRevokedAt, opts...).ToFunc()
+}
+
+// ByReadOnly orders the results by the read_only field.
+func ByReadOnly(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldReadOnly, opts...).ToFunc()
+}
+
+// ByOnlyCollection orders the results by the only_collection field.
+func ByOnlyCollection(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldOnlyCollection, opts...).ToFunc()
+}
+
+// BySSO orders the results by the sso field.
+func BySSO(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldSSO, opts...).ToFunc()
+}
+
+// ByUserField orders the results by user field.
+func ByUserField(field string, opts ...sql.OrderTermOption) OrderOption {
+	return func(s *sql.Selector) {
+		sqlgraph.OrderByNeighborTerms(s, newUserStep(), sql.OrderByField(field, opts...))
+	}
+}
+func newUserStep() *sqlgraph.Step {
+	return sqlgraph.NewStep(
+		sqlgraph.From(Table, FieldID),
+		sqlgraph.To(UserInverseTable, FieldID),
+		sqlgraph.Edge(sqlgraph.M2O, true, UserTable, UserColumn),
+	)
 }

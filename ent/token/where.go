@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"entgo.io/ent/dialect/sql"
+	"entgo.io/ent/dialect/sql/sqlgraph"
+
 	"github.com/skillgraph/skillgraph/ent/predicate"
 )
 
@@ -92,6 +94,21 @@ func ExpiresAt(v time.Time) predicate.Token {
 // RevokedAt applies equality check predicate on the "revoked_at" field. It's identical to RevokedAtEQ.
 func RevokedAt(v time.Time) predicate.Token {
 	return predicate.Token(sql.FieldEQ(FieldRevokedAt, v))
+}
+
+// ReadOnly applies equality check predicate on the "read_only" field. It's identical to ReadOnlyEQ.
+func ReadOnly(v bool) predicate.Token {
+	return predicate.Token(sql.FieldEQ(FieldReadOnly, v))
+}
+
+// OnlyCollection applies equality check predicate on the "only_collection" field. It's identical to OnlyCollectionEQ.
+func OnlyCollection(v string) predicate.Token {
+	return predicate.Token(sql.FieldEQ(FieldOnlyCollection, v))
+}
+
+// SSO applies equality check predicate on the "sso" field. It's identical to SSOEQ.
+func SSO(v bool) predicate.Token {
+	return predicate.Token(sql.FieldEQ(FieldSSO, v))
 }
 
 // HashEQ applies the EQ predicate on the "hash" field.
@@ -427,6 +444,114 @@ func RevokedAtIsNil() predicate.Token {
 // RevokedAtNotNil applies the NotNil predicate on the "revoked_at" field.
 func RevokedAtNotNil() predicate.Token {
 	return predicate.Token(sql.FieldNotNull(FieldRevokedAt))
+}
+
+// ReadOnlyEQ applies the EQ predicate on the "read_only" field.
+func ReadOnlyEQ(v bool) predicate.Token {
+	return predicate.Token(sql.FieldEQ(FieldReadOnly, v))
+}
+
+// ReadOnlyNEQ applies the NEQ predicate on the "read_only" field.
+func ReadOnlyNEQ(v bool) predicate.Token {
+	return predicate.Token(sql.FieldNEQ(FieldReadOnly, v))
+}
+
+// OnlyCollectionEQ applies the EQ predicate on the "only_collection" field.
+func OnlyCollectionEQ(v string) predicate.Token {
+	return predicate.Token(sql.FieldEQ(FieldOnlyCollection, v))
+}
+
+// OnlyCollectionNEQ applies the NEQ predicate on the "only_collection" field.
+func OnlyCollectionNEQ(v string) predicate.Token {
+	return predicate.Token(sql.FieldNEQ(FieldOnlyCollection, v))
+}
+
+// OnlyCollectionIn applies the In predicate on the "only_collection" field.
+func OnlyCollectionIn(vs ...string) predicate.Token {
+	return predicate.Token(sql.FieldIn(FieldOnlyCollection, vs...))
+}
+
+// OnlyCollectionNotIn applies the NotIn predicate on the "only_collection" field.
+func OnlyCollectionNotIn(vs ...string) predicate.Token {
+	return predicate.Token(sql.FieldNotIn(FieldOnlyCollection, vs...))
+}
+
+// OnlyCollectionGT applies the GT predicate on the "only_collection" field.
+func OnlyCollectionGT(v string) predicate.Token {
+	return predicate.Token(sql.FieldGT(FieldOnlyCollection, v))
+}
+
+// OnlyCollectionGTE applies the GTE predicate on the "only_collection" field.
+func OnlyCollectionGTE(v string) predicate.Token {
+	return predicate.Token(sql.FieldGTE(FieldOnlyCollection, v))
+}
+
+// OnlyCollectionLT applies the LT predicate on the "only_collection" field.
+func OnlyCollectionLT(v string) predicate.Token {
+	return predicate.Token(sql.FieldLT(FieldOnlyCollection, v))
+}
+
+// OnlyCollectionLTE applies the LTE predicate on the "only_collection" field.
+func OnlyCollectionLTE(v string) predicate.Token {
+	return predicate.Token(sql.FieldLTE(FieldOnlyCollection, v))
+}
+
+// OnlyCollectionContains applies the Contains predicate on the "only_collection" field.
+func OnlyCollectionContains(v string) predicate.Token {
+	return predicate.Token(sql.FieldContains(FieldOnlyCollection, v))
+}
+
+// OnlyCollectionHasPrefix applies the HasPrefix predicate on the "only_collection" field.
+func OnlyCollectionHasPrefix(v string) predicate.Token {
+	return predicate.Token(sql.FieldHasPrefix(FieldOnlyCollection, v))
+}
+
+// OnlyCollectionHasSuffix applies the HasSuffix predicate on the "only_collection" field.
+func OnlyCollectionHasSuffix(v string) predicate.Token {
+	return predicate.Token(sql.FieldHasSuffix(FieldOnlyCollection, v))
+}
+
+// OnlyCollectionEqualFold applies the EqualFold predicate on the "only_collection" field.
+func OnlyCollectionEqualFold(v string) predicate.Token {
+	return predicate.Token(sql.FieldEqualFold(FieldOnlyCollection, v))
+}
+
+// OnlyCollectionContainsFold applies the ContainsFold predicate on the "only_collection" field.
+func OnlyCollectionContainsFold(v string) predicate.Token {
+	return predicate.Token(sql.FieldContainsFold(FieldOnlyCollection, v))
+}
+
+// SSOEQ applies the EQ predicate on the "sso" field.
+func SSOEQ(v bool) predicate.Token {
+	return predicate.Token(sql.FieldEQ(FieldSSO, v))
+}
+
+// SSONEQ applies the NEQ predicate on the "sso" field.
+func SSONEQ(v bool) predicate.Token {
+	return predicate.Token(sql.FieldNEQ(FieldSSO, v))
+}
+
+// HasUser applies the HasEdge predicate on the "user" edge.
+func HasUser() predicate.Token {
+	return predicate.Token(func(s *sql.Selector) {
+		step := sqlgraph.NewStep(
+			sqlgraph.From(Table, FieldID),
+			sqlgraph.Edge(sqlgraph.M2O, true, UserTable, UserColumn),
+		)
+		sqlgraph.HasNeighbors(s, step)
+	})
+}
+
+// HasUserWith applies the HasEdge predicate on the "user" edge with a given conditions (other predicates).
+func HasUserWith(preds ...predicate.User) predicate.Token {
+	return predicate.Token(func(s *sql.Selector) {
+		step := newUserStep()
+		sqlgraph.HasNeighborsWith(s, step, func(s *sql.Selector) {
+			for _, p := range preds {
+				p(s)
+			}
+		})
+	})
 }
 
 // And groups predicates with the AND operator between them.

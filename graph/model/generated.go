@@ -34,10 +34,30 @@ type ToolNativeInput struct {
 	CliCommand      graphql.Omittable[*string]     `json:"cliCommand,omitempty"`
 }
 
+// An absent field is left alone.
+type UserInput struct {
+	// Disabling revokes all of their tokens. Enabling brings none back.
+	Disabled *bool `json:"disabled,omitempty"`
+	// Is given to the tokens that work now.
+	Role *skill.Role `json:"role,omitempty"`
+	// The subject that is to sign in as this user, with their private skills. An empty one unlinks.
+	Subject *string `json:"subject,omitempty"`
+	// The subject's provider, if it is not the server's.
+	Issuer *string `json:"issuer,omitempty"`
+}
+
 // The caller.
 type Viewer struct {
 	// Null for an anonymous reader. On a server without tokens it is local.
 	User *string `json:"user,omitempty"`
 	// Null for an anonymous reader.
 	Role *skill.Role `json:"role,omitempty"`
+}
+
+// A new webhook.
+type WebhookPayload struct {
+	// What webhooks will list.
+	Webhook *skill.Webhook `json:"webhook"`
+	// The key of its signatures. It is shown this once.
+	Secret string `json:"secret"`
 }

@@ -85,6 +85,16 @@ func MarshalRole(value skill.Role) graphql.Marshaler { return graphql.MarshalStr
 // UnmarshalRole reads a Role.
 func UnmarshalRole(value any) (skill.Role, error) { return enum[skill.Role](value), nil }
 
+// MarshalProposalState writes a ProposalState.
+func MarshalProposalState(value skill.ProposalState) graphql.Marshaler {
+	return graphql.MarshalString(string(value))
+}
+
+// UnmarshalProposalState reads a ProposalState.
+func UnmarshalProposalState(value any) (skill.ProposalState, error) {
+	return enum[skill.ProposalState](value), nil
+}
+
 // enum reads a value that validation has passed. That ignores case in
 // variables, and "private" must not end up meaning the commons.
 func enum[T ~string](value any) T {

@@ -39,6 +39,22 @@ func (s *Snapshot) affectedBy(delta *skill.Delta) map[string]*Entry {
 	return affected
 }
 
+// ReviewedUsers returns the reviewed collections in which a live skill would deliver something else
+// after a delta's tools and schemas. Like Advance, it must not run beside another Advance.
+func (s *Snapshot) ReviewedUsers(delta *skill.Delta) (found []skill.CollectionID) {
+	next := s.definitions.after(delta)
+	for _, e := range s.affectedBy(delta) {
+		if !e.Live() || e.Owner != "" || !s.collections.byID[e.Collection].Review || slices.Contains(found, e.Collection) {
+			continue
+		}
+		if next.resolve(*e, e.Body()).digest != e.digest {
+			found = append(found, e.Collection)
+		}
+	}
+	slices.Sort(found)
+	return found
+}
+
 // mayMention yields the skills whose body or rules hold a name.
 func (s *Snapshot) mayMention(name string) iter.Seq[*Entry] {
 	return func(yield func(*Entry) bool) {

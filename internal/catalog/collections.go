@@ -51,7 +51,7 @@ func (c *collections) after(written []skill.Collection) *collections {
 // Sees reports whether the viewer may know of the skills at a location.
 func (v *View) Sees(l skill.Location) bool {
 	if l.Collection == "" {
-		return l.Owner == "" || l.Owner == v.viewer.User
+		return l.Owner == "" || l.Owner == v.viewer.Owner()
 	}
 	c := v.snapshot.collections.byID[l.Collection]
 	return c != nil && c.VisibleTo(v.viewer)
@@ -104,7 +104,7 @@ func (v *View) collectionNamed(name string) *skill.Collection {
 
 // LocationNamed returns what a slug means before a colon.
 func (v *View) LocationNamed(name string) (_ skill.Location, found bool) {
-	if name == skill.PrivateName && v.viewer.User != "" {
+	if name == skill.PrivateName && v.viewer.Owner() != "" {
 		return skill.Location{Owner: v.viewer.User}, true
 	}
 	if c := v.collectionNamed(name); c != nil {

@@ -9,6 +9,9 @@ func (e *Entry) Delivery(audience skill.Audience) *skill.Delivery {
 		Commands: e.ToolCommands, Schemas: e.Schemas, Files: e.Files, Arguments: skill.ArgumentsOf(e.Frontmatter),
 		Origin: e.Origin, Layer: e.Layer(), Author: e.Author, Revision: e.Number, Archived: e.Archived, Source: e.Sourced(),
 	}
+	if d.Approver = e.Approver; skill.IsProposalID(e.ID) {
+		d.Proposal = e.ID
+	}
 	if e.Collection != "" {
 		d.Collection = e.Collection.Name()
 	}

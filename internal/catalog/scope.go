@@ -78,7 +78,7 @@ func (b *builder) build(load Loader) (*View, error) {
 // stack puts the layers in order: pins, private, named skills, the collections, the commons, and what those require.
 func (b *builder) stack() error {
 	b.layers = []*layer{b.pins}
-	if skill.Allows(b.scope.Private) && b.viewer.User != "" {
+	if skill.Allows(b.scope.Private) && b.viewer.Owner() != "" {
 		b.addLayer(skill.Location{Owner: b.viewer.User})
 	}
 	b.layers = append(b.layers, b.named)

@@ -51,10 +51,8 @@ func (v *View) Dispatch(message string, host []HostCommand, audience skill.Audie
 		return turn, nil
 	}
 	command, e := v.owner(SlugOf(typed), hosted)
-	if command.Kind == "" {
-		if e = v.qualifiedCommand(typed); e != nil {
-			command.Kind = Skill
-		}
+	if qualified := v.qualifiedCommand(typed); qualified != nil && (command.Kind == "" || e != nil && v.displaces(e, qualified)) {
+		e, command.Kind = qualified, Skill
 	}
 	if command.Kind != "" {
 		turn.Owner = &command.Kind

@@ -54,7 +54,7 @@ func (v *View) BySlug(slug string) (*Entry, error) {
 }
 
 func (v *View) exactly(ref string, of func(*Entry) string) (*Entry, error) {
-	if e := v.withSlug(SlugOf(ref)); e != nil && of(e) == ref {
+	if e := v.withSlug(SlugOf(ref)); e != nil && of(e) == ref && !v.displaces(e, v.qualified(ref)) {
 		return e, nil
 	}
 	if _, rest, _ := strings.Cut(ref, ":"); rest != "" {
@@ -78,10 +78,17 @@ func (v *View) lookUp(ref string) *Entry {
 		return e
 	}
 	whole := v.withSlugOrFolder(SlugOf(ref))
-	if whole != nil && whole.Collection == "" { // a name with a colon means what it did before there were collections
+	qualified := v.qualified(ref)
+	// A name with a colon means what it did before there were collections.
+	if whole != nil && whole.Collection == "" && !v.displaces(whole, qualified) {
 		return whole
 	}
-	return cmp.Or(v.qualified(ref), whole)
+	return cmp.Or(qualified, whole)
+}
+
+// displaces reports whether a shared skill would take the place of a reviewed one, by having its qualified name as its own.
+func (v *View) displaces(whole, qualified *Entry) bool {
+	return qualified != nil && whole.Owner == "" && qualified.Collection != "" && v.CollectionAt(qualified.Location).Review
 }
 
 // Split reads COLLECTION:NAME. It is not ok unless the viewer sees that collection.

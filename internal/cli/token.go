@@ -14,9 +14,11 @@ import (
 
 // Database is direct access to a registry's database, for whoever can open it.
 type Database interface {
-	CreateToken(ctx context.Context, user string, role skill.Role, expiresAt *time.Time) (*skill.Token, string, error)
+	CreateToken(ctx context.Context, request skill.TokenRequest) (*skill.Token, string, error)
 	Tokens(ctx context.Context) ([]skill.Token, error)
-	RevokeToken(ctx context.Context, id string) (*skill.Token, error)
+	RevokeToken(ctx context.Context, id string) (token *skill.Token, others int, err error)
+	Users(ctx context.Context) ([]skill.User, error)
+	UpdateUser(ctx context.Context, name string, change skill.UserChange) (*skill.User, error)
 	Backup(ctx context.Context, destination string) (rows int, err error)
 	Recover(ctx context.Context, backup string) (*skill.Recovery, error)
 	// Find says where the database is, without any password, and whether a registry is there.
@@ -65,7 +67,7 @@ func (a *app) tokenCreate() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		token, secret, err := db.CreateToken(ctx, user, skill.Role(role), expires.at)
+		token, secret, err := db.CreateToken(ctx, skill.TokenRequest{User: user, Role: skill.Role(role), ExpiresAt: expires.at})
 		if err != nil {
 			return err
 		}
@@ -126,7 +128,7 @@ func (a *app) tokenRevoke() *cobra.Command {
 	}
 	command := &cobra.Command{Use: "revoke ID", Short: "End a token, and close its websockets", Args: cobra.ExactArgs(1)}
 	return a.either(command, func(ctx context.Context, db Database, args []string) error {
-		token, err := db.RevokeToken(ctx, args[0])
+		token, _, err := db.RevokeToken(ctx, args[0])
 		if err != nil {
 			return err
 		}

@@ -14,47 +14,33 @@ type Target struct {
 	Collection string
 }
 
-// MayWrite reports whether the caller may change the skills at a location, as far as the snapshot knows.
+// MayWrite reports whether the caller may change the skills at a location without review, as far as the snapshot knows.
 func (s *Session) MayWrite(l skill.Location) bool { return s.RequireWriter(l) == nil }
 
 // RequireWriter fails as a write to a location would, for a form that should not be offered in vain.
 func (s *Session) RequireWriter(l skill.Location) error {
 	if l.Owner != "" {
-		return s.require(skill.Reader)
+		return s.requireReach(l)
 	}
-	return s.requireWriter(s.View().CollectionAt(l))
+	collection := s.View().CollectionAt(l)
+	if collection.Review && s.MayPropose(l) {
+		return errReviewed(l)
+	}
+	return s.requireWriter(collection)
 }
 
-// requireWriter lets any editor write the commons. Any other collection is for its maintainers.
-func (c Caller) requireWriter(collection *skill.Collection) error {
-	if collection.ID == "" {
-		return c.require(skill.Editor)
-	}
-	return c.requireMaintainer(collection)
-}
+// MayPropose reports whether the caller may propose changes to the skills at a location that they see.
+func (c Caller) MayPropose(l skill.Location) bool { return l.Owner == "" && c.requireReach(l) == nil }
 
-// requireMaintainer needs the editor role too, so that a maintainer's reader token stays one.
-func (c Caller) requireMaintainer(collection *skill.Collection) error {
-	if err := c.require(skill.Editor); err != nil {
-		return err
-	}
-	if member, _ := collection.Member(c.User); member.Maintainer || c.Role.Includes(skill.Admin) {
-		return nil
-	}
-	maintainers := collection.Maintainers()
-	return skill.Errorf(skill.Forbidden, "only admins and the maintainers of %s may do this; ask %s",
-		collection.Location().Where(), cmp.Or(skill.ListNames(maintainers, len(maintainers)), "an admin"))
-}
-
-// MayMaintain reports whether the caller may change a collection's settings and members.
-func (c Caller) MayMaintain(collection *skill.Collection) bool {
-	return c.requireMaintainer(collection) == nil
+func errReviewed(l skill.Location) error {
+	return skill.Errorf(skill.Forbidden, "%s has review on, so its skills change only when a proposal is approved; "+
+		"`skillgraph propose` offers a new skill, a change, an earlier revision (--revision) or a retirement (--retire)", l.Where())
 }
 
 // authorize fails unless the database lets the caller write at a location that they see.
 func (s *Session) authorize(db *store.Reader, l skill.Location) error {
 	if l.Owner != "" {
-		return s.require(skill.Reader)
+		return s.requireReach(l)
 	}
 	collection, err := db.Collection(l.Collection)
 	if err != nil {
@@ -69,7 +55,7 @@ func (s *Session) destination(db *store.Reader, t Target) (skill.Location, error
 	case t.Private && t.Collection != "":
 		return skill.Location{}, skill.Errorf(skill.Invalid, "a private skill is in no collection; give one or the other")
 	case t.Private:
-		return skill.Location{Owner: s.User}, s.require(skill.Reader)
+		return skill.Location{Owner: s.User}, s.requireReach(skill.Location{Owner: s.User})
 	}
 	collection, err := s.loadCollection(db, cmp.Or(t.Collection, skill.CommonsName))
 	if err != nil {

@@ -13,6 +13,7 @@ import (
 type CollectionSettings struct {
 	Description *string
 	Visibility  *skill.Visibility
+	Review      *bool
 }
 
 // apply changes a collection, and says how for the log.
@@ -23,12 +24,18 @@ func (s CollectionSettings) apply(c *skill.Collection) (notes []string) {
 	if s.Visibility != nil && *s.Visibility != c.Visibility {
 		c.Visibility, notes = *s.Visibility, append(notes, "visible to "+strings.ToLower(string(*s.Visibility)))
 	}
+	if s.Review != nil && *s.Review != c.Review {
+		c.Review, notes = *s.Review, append(notes, map[bool]string{true: "review on", false: "review off"}[*s.Review])
+	}
 	return notes
 }
 
 // CreateCollection makes a collection whose maintainer is the caller.
 func (s *Session) CreateCollection(ctx context.Context, typed string, settings CollectionSettings) (c *skill.Collection, err error) {
 	err = s.write(ctx, skill.Editor, func(tx publisher) error {
+		if err := s.requireWhole(); err != nil {
+			return err
+		}
 		name, err := skill.CollectionName(typed)
 		if err != nil {
 			return err
@@ -69,6 +76,9 @@ func (s *Session) maintain(ctx context.Context, name string, fn func(publisher, 
 		if c, err = s.loadCollection(&tx.Reader, name); err != nil {
 			return err
 		}
+		if err := s.requireWhole(); err != nil {
+			return err
+		}
 		if err := s.requireMaintainer(c); err != nil {
 			return err
 		}
@@ -97,6 +107,8 @@ func (s *Session) DeleteCollection(ctx context.Context, name string, force bool)
 			return err
 		case c.ID == "":
 			return skill.Errorf(skill.Invalid, "the commons cannot be deleted")
+		case len(ids) > 0 && c.Review:
+			return errReviewed(c.Location())
 		case len(ids) > 0 && !force:
 			return skill.Errorf(skill.Conflict, "%s has %d live skills; move or archive them, or delete them with it by --force", c.Location().Where(), len(ids))
 		}
@@ -110,6 +122,9 @@ func (s *Session) DeleteCollection(ctx context.Context, name string, force bool)
 			if err := tx.publish(sk, deleted, skill.Deleted, nil); err != nil {
 				return err
 			}
+		}
+		if err := tx.withdrawAll(store.ProposalFilter{Collection: &c.ID}); err != nil {
+			return err
 		}
 		c.Deleted = true
 		return tx.SaveCollection(c, skill.Deleted, "")
@@ -129,12 +144,23 @@ func (s *Session) AddMember(ctx context.Context, name string, m skill.Member) (*
 		if err := s.replaceMember(c, m.User, m); err != nil {
 			return err
 		}
-		note := m.User + " is a " + map[bool]string{true: "maintainer", false: "member"}[m.Maintainer]
-		if err := tx.SaveCollection(c, skill.Updated, note); err != nil {
-			return err
-		}
-		return tx.PutMember(c.ID, m)
+		return putMember(tx.Tx, c, m)
 	})
+}
+
+func putMember(tx *store.Tx, c *skill.Collection, m skill.Member) error {
+	note := m.User + " is a " + map[bool]string{true: "maintainer", false: "member"}[m.Maintainer]
+	if err := tx.SaveCollection(c, skill.Updated, note); err != nil {
+		return err
+	}
+	return tx.PutMember(c.ID, m)
+}
+
+func deleteMember(tx *store.Tx, c *skill.Collection, user string) error {
+	if err := tx.DeleteMember(c.ID, user); err != nil {
+		return err
+	}
+	return tx.SaveCollection(c, skill.Updated, user+" is no member")
 }
 
 // RemoveMember ends a user's membership.
@@ -146,10 +172,7 @@ func (s *Session) RemoveMember(ctx context.Context, name, user string) (*skill.C
 		if err := s.replaceMember(c, user); err != nil {
 			return err
 		}
-		if err := tx.DeleteMember(c.ID, user); err != nil {
-			return err
-		}
-		return tx.SaveCollection(c, skill.Updated, user+" is no member")
+		return deleteMember(tx.Tx, c, user)
 	})
 }
 

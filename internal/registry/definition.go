@@ -1,91 +1,157 @@
 package registry
 
 import (
+	"cmp"
 	"context"
+	"strings"
 
 	"github.com/skillgraph/skillgraph/internal/skill"
+	"github.com/skillgraph/skillgraph/internal/store"
 )
 
 // PutTool applies edit to the named tool, creating or unarchiving it.
 func (s *Session) PutTool(ctx context.Context, name string, edit func(*skill.Tool)) (*skill.Tool, error) {
-	tool := &skill.Tool{Name: name}
-	return tool, s.writeNamed(ctx, "tool name", name, func(tx publisher) error {
-		current, err := tx.Tool(name)
-		if err != nil {
-			return err
-		}
-		if current != nil {
-			*tool = *current
-		}
-		edit(tool)
-		tool.Archived = false
-		tool.Normalize()
-		return put(current, tool, tool.Validate(), tx.SaveTool)
-	})
+	change, err := s.redefine(ctx, skill.ChangeTool, name, puttingTool(name, edit))
+	return &change.after.Tool, err
 }
 
 // ArchiveTool stops a tool's command from being delivered.
-func (s *Session) ArchiveTool(ctx context.Context, name string) (tool *skill.Tool, err error) {
-	err = s.writeNamed(ctx, "tool name", name, func(tx publisher) error {
-		if tool, err = existing(tx.Tool, "tool", name); err != nil || tool.Archived {
-			return err
-		}
-		tool.Archived = true
-		return tx.SaveTool(tool, skill.Archived)
-	})
-	return tool, err
-}
-
-// PutRule creates or replaces a rule. That makes a revision of each live skill that uses it.
-func (s *Session) PutRule(ctx context.Context, rule *skill.Rule) error {
-	return s.writeNamed(ctx, "rule id", rule.ID, func(tx publisher) error {
-		current, err := tx.Rule(rule.ID)
-		if err != nil {
-			return err
-		}
-		return put(current, rule, rule.Validate(), tx.saveRule)
-	})
-}
-
-// DeleteRule deletes a rule. Skills that use it deliver their marker as it is.
-func (s *Session) DeleteRule(ctx context.Context, id string) (rule *skill.Rule, err error) {
-	err = s.writeNamed(ctx, "rule id", id, func(tx publisher) error {
-		if rule, err = existing(tx.Rule, "rule", id); err != nil {
-			return err
-		}
-		if err := tx.DeleteRule(id); err != nil {
-			return err
-		}
-		return tx.republishUsers(id)
-	})
-	return rule, err
+func (s *Session) ArchiveTool(ctx context.Context, name string) (*skill.Tool, error) {
+	change, err := s.redefine(ctx, skill.ChangeTool, name, archivingTool(name))
+	return &change.after.Tool, err
 }
 
 // PutSchema creates or replaces an entity schema.
 func (s *Session) PutSchema(ctx context.Context, schema *skill.EntitySchema) error {
-	return s.writeNamed(ctx, "schema name", schema.Name, func(tx publisher) error {
-		current, err := tx.Schema(schema.Name)
-		if err != nil {
-			return err
-		}
-		return put(current, schema, schema.Validate(), tx.SaveSchema)
-	})
+	_, err := s.redefine(ctx, skill.ChangeSchema, schema.Name, puttingSchema(schema))
+	return err
 }
 
 // DeleteSchema deletes an entity schema. Skills that apply to it keep the name.
-func (s *Session) DeleteSchema(ctx context.Context, name string) (schema *skill.EntitySchema, err error) {
-	err = s.writeNamed(ctx, "schema name", name, func(tx publisher) error {
-		if schema, err = existing(tx.Schema, "schema", name); err != nil {
+func (s *Session) DeleteSchema(ctx context.Context, name string) (*skill.EntitySchema, error) {
+	change, err := s.redefine(ctx, skill.ChangeSchema, name, deletingSchema(name))
+	return &change.before.Schema, err
+}
+
+// A mutation changes a tool or a schema, which is the zero value if it does not exist.
+type mutation func(*skill.Definition) error
+
+func puttingTool(name string, edit func(*skill.Tool)) mutation {
+	return func(d *skill.Definition) error {
+		edit(&d.Tool)
+		d.Tool.Name, d.Tool.Archived = name, false
+		d.Tool.Normalize()
+		return d.Tool.Validate()
+	}
+}
+
+func archivingTool(name string) mutation {
+	return func(d *skill.Definition) error {
+		if d.Tool.Name == "" {
+			return errNoSuch("tool", name)
+		}
+		d.Tool.Archived = true
+		return nil
+	}
+}
+
+func puttingSchema(schema *skill.EntitySchema) mutation {
+	return func(d *skill.Definition) error {
+		d.Schema = *schema
+		return schema.Validate()
+	}
+}
+
+func deletingSchema(name string) mutation {
+	return func(d *skill.Definition) error {
+		if d.Schema.Name == "" {
+			return errNoSuch("schema", name)
+		}
+		d.Schema = skill.EntitySchema{}
+		return nil
+	}
+}
+
+// A redefinition is a change of one tool or schema.
+type redefinition struct {
+	kind          skill.ProposalKind
+	name          string
+	before, after skill.Definition
+}
+
+// redefine changes a tool or a schema, unless that would change what a reviewed skill delivers.
+func (s *Session) redefine(ctx context.Context, kind skill.ProposalKind, name string, mutate mutation) (*redefinition, error) {
+	return s.planDefinition(ctx, kind, name, mutate, func(tx publisher, change *redefinition, reviewers []skill.CollectionID) error {
+		if len(reviewers) > 0 {
+			return skill.Errorf(skill.Forbidden, "%s would change what a reviewed skill delivers, so it needs approval; add --propose, or call propose%s",
+				change.what(), map[skill.ProposalKind]string{skill.ChangeTool: "Tool", skill.ChangeSchema: "Schema"}[kind])
+		}
+		return tx.define(change, change.action())
+	})
+}
+
+// planDefinition calls fn with what mutate does, and with the reviewed collections whose skills deliver that.
+func (s *Session) planDefinition(ctx context.Context, kind skill.ProposalKind, name string, mutate mutation,
+	fn func(publisher, *redefinition, []skill.CollectionID) error) (*redefinition, error) {
+	change := &redefinition{kind: kind, name: name}
+	return change, s.writeNamed(ctx, strings.ToLower(string(kind))+" name", name, func(tx publisher) (err error) {
+		if change.before, err = loadDefinition(&tx.Reader, kind, name); err != nil {
 			return err
 		}
-		return tx.DeleteSchema(name)
+		change.after = change.before
+		if err := mutate(&change.after); err != nil {
+			return err
+		}
+		reviewers, err := tx.reviewersOf(change)
+		if err != nil {
+			return err
+		}
+		return fn(tx, change, reviewers)
 	})
-	return schema, err
+}
+
+func loadDefinition(db *store.Reader, kind skill.ProposalKind, name string) (skill.Definition, error) {
+	if kind == skill.ChangeTool {
+		tool, err := db.Tool(name)
+		return skill.Definition{Tool: *cmp.Or(tool, &skill.Tool{})}, err
+	}
+	schema, err := db.Schema(name)
+	return skill.Definition{Schema: *cmp.Or(schema, &skill.EntitySchema{})}, err
+}
+
+func (r *redefinition) what() string {
+	return "this change of the " + strings.ToLower(string(r.kind)) + " " + r.name
+}
+
+func (r *redefinition) action() skill.Action {
+	switch {
+	case r.before == skill.Definition{}:
+		return skill.Created
+	case r.after.Tool.Archived:
+		return skill.Archived
+	}
+	return skill.Updated
+}
+
+// define stores a change, if it is one. It sets the id of a new tool.
+func (p publisher) define(change *redefinition, action skill.Action) error {
+	switch {
+	case change.before == change.after:
+		return nil
+	case change.kind == skill.ChangeTool:
+		return p.SaveTool(&change.after.Tool, action)
+	case change.after == skill.Definition{}:
+		return p.DeleteSchema(change.name)
+	}
+	return p.SaveSchema(&change.after.Schema, action)
 }
 
 // writeNamed is an editor's write of the tool, rule or schema with a name.
 func (s *Session) writeNamed(ctx context.Context, what, name string, fn func(publisher) error) error {
 	return s.write(ctx, skill.Editor, func(tx publisher) error {
+		if err := s.requireWhole(); err != nil {
+			return err
+		}
 		if err := skill.ValidateIdentifier(what, name); err != nil {
 			return err
 		}
@@ -93,23 +159,6 @@ func (s *Session) writeNamed(ctx context.Context, what, name string, fn func(pub
 	})
 }
 
-// put saves next over current, which may be nil, unless it is invalid or the same.
-func put[T comparable](current, next *T, invalid error, save func(*T, skill.Action) error) error {
-	switch {
-	case invalid != nil:
-		return invalid
-	case current == nil:
-		return save(next, skill.Created)
-	case *current != *next:
-		return save(next, skill.Updated)
-	}
-	return nil
-}
-
-func existing[T any](load func(string) (*T, error), what, name string) (*T, error) {
-	value, err := load(name)
-	if err == nil && value == nil {
-		return nil, skill.Errorf(skill.NotFound, "no %s is named %q", what, name)
-	}
-	return value, err
+func errNoSuch(what, name string) error {
+	return skill.Errorf(skill.NotFound, "no %s is named %q", what, name)
 }

@@ -124,10 +124,10 @@ func TestARefusedTaskOrACallerWhoLeftCostsOthersNothing(t *testing.T) {
 func TestARefusedSkillBlocksNoOtherAndIsFoundByItsWords(t *testing.T) {
 	location := storetest.SQLite(t)
 	writer := local(t, location)
-	create(t, writer, skill.Commons, draft("antidotes", "Name the poison."))
+	create(t, writer, skill.Commons, sample("antidotes", "Name the poison."))
 	const others = 2 * embed.BatchSize
 	for i := range others {
-		create(t, writer, skill.Commons, draft(fmt.Sprint("skill ", i), "A recipe."))
+		create(t, writer, skill.Commons, sample(fmt.Sprint("skill ", i), "A recipe."))
 	}
 	e := newEndpoint(t)
 	s := e.serve(t, location, "toy")

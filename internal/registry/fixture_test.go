@@ -71,14 +71,14 @@ func onEachEngine(t *testing.T, test func(*testing.T, *Session)) {
 // signIn makes a token for a user and starts a session with it.
 func signIn(t testing.TB, r *Registry, user string, role skill.Role) *Session {
 	t.Helper()
-	_, secret, err := OperatorTokens(r.store).Create(t.Context(), user, role, nil)
+	_, secret, err := OperatorAccounts(r.store).CreateToken(t.Context(), skill.TokenRequest{User: user, Role: role})
 	if err != nil {
 		t.Fatal(err)
 	}
 	return must(r.Authenticate(secret))
 }
 
-func draft(name, body string) skill.Content {
+func sample(name, body string) skill.Content {
 	return skill.Content{Name: name, Description: "About " + name + ".", Body: body}
 }
 
@@ -86,7 +86,7 @@ func withBody(body string) func(*skill.Content) { return func(c *skill.Content) 
 
 // bundle returns a skill with files, given as pairs of path and text.
 func bundle(name, body string, files ...string) *skill.Bundle {
-	b := &skill.Bundle{Content: draft(name, body)}
+	b := &skill.Bundle{Content: sample(name, body)}
 	for i := 0; i < len(files); i += 2 {
 		b.Attach(files[i], []byte(files[i+1]), strings.HasSuffix(files[i], ".sh"))
 	}

@@ -85,11 +85,12 @@ func (r *Registry) advanceFor(ctx context.Context, writer *budget.Meter) error {
 	defer r.advancing.release()
 	defer writer.ChargeSince(time.Now())
 	old := r.state.Load()
-	next, whole, tokensChanged := old.Snapshot, false, false
+	next, whole, tokensChanged, proposalsChanged := old.Snapshot, false, false, false
 	err := r.eachDelta(ctx, old.Mark(), func(delta skill.Delta) {
 		r.completeAnalyses(ctx, &delta)
 		next = next.Advance(delta)
 		whole, tokensChanged = whole || delta.Whole, tokensChanged || delta.TokensChanged
+		proposalsChanged = proposalsChanged || delta.ProposalsChanged
 	})
 	if err == nil && tokensChanged { // so that the tokens are never older than the snapshot
 		err = r.refreshTokens(ctx)
@@ -99,11 +100,30 @@ func (r *Registry) advanceFor(ctx context.Context, writer *budget.Meter) error {
 	}
 	r.noteCurrent()
 	if next != old.Snapshot {
-		r.state.Store(&state{Snapshot: next, serial: old.serial + 1, replaced: make(chan struct{})})
+		now := &state{Snapshot: next, serial: old.serial + 1, replaced: make(chan struct{}), proposed: old.proposed}
+		if proposalsChanged || whole {
+			now.proposed = make(chan struct{})
+			defer close(old.proposed)
+		}
+		r.state.Store(now)
 		close(old.replaced)
 		edited, all := next.Edited()
 		r.edits.signal(edited, all || whole)
 	}
+	return nil
+}
+
+// withNewest calls fn with a snapshot that has every committed write, and that does not advance meanwhile.
+// Inside a write, that is the database as the write found it.
+func (r *Registry) withNewest(ctx context.Context, fn func(*catalog.Snapshot)) error {
+	if err := r.advance(ctx); err != nil {
+		return err
+	}
+	if err := r.advancing.acquire(ctx); err != nil {
+		return err
+	}
+	defer r.advancing.release()
+	fn(r.state.Load().Snapshot)
 	return nil
 }
 

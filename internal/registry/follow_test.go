@@ -14,14 +14,14 @@ func TestARevocationTakesEffectEverywhereWhileSnapshotsAreBeingBuilt(t *testing.
 	storetest.Each(t, func(t *testing.T, location string) {
 		here, there := start(t, location, Options{}), start(t, location, Options{})
 		root := signIn(t, here, "root", skill.Admin)
-		token, secret, err := root.Tokens().Create(t.Context(), "ada", skill.Reader, nil)
+		token, secret, err := root.Accounts().CreateToken(t.Context(), skill.TokenRequest{User: "ada", Role: skill.Reader})
 		same(t, err, nil)
 		ada := must(there.Authenticate(secret))
 		for _, r := range []*Registry{here, there} {
 			same(t, r.advancing.acquire(t.Context()), nil)
 			defer r.advancing.release()
 		}
-		must(root.Tokens().Revoke(t.Context(), token.ID))
+		must(root.Accounts().RevokeToken(t.Context(), token.ID, true))
 		refused(t, failure(here.Authenticate(secret)), skill.Unauthenticated)
 		refused(t, ada.Ended(t.Context()), skill.Unauthenticated)
 		same(t, there.Health().DatabaseUp, true)
@@ -39,8 +39,8 @@ func analyzed(t *testing.T, r *Registry, format int) (counts [2]int) {
 func TestAnalysesAreStoredWithAWriteOrElseAtTheNextStart(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, location string) {
 		s, large := local(t, location), strings.Repeat("kiln ", inlineBytes)
-		id := create(t, s, skill.Commons, draft("a", large))
-		create(t, s, skill.Private, draft("a", large))
+		id := create(t, s, skill.Commons, sample("a", large))
+		create(t, s, skill.Private, sample("a", large))
 		must(s.UpdateSkill(t.Context(), id, nil, func(c *skill.Content) { c.Body += "glaze" }))
 		same(t, analyzed(t, s.registry, catalog.AnalysisFormat), [2]int{2, 2})
 		same(t, analyzed(t, s.registry, catalog.AnalysisFormat+1), [2]int{2, 0})
@@ -56,13 +56,13 @@ func TestAnalysesAreStoredWithAWriteOrElseAtTheNextStart(t *testing.T) {
 func TestAnyReplicaSaysWhatChangedSinceAMark(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, location string) {
 		s, ctx := local(t, location), t.Context()
-		edited, gone := create(t, s, skill.Commons, draft("edited", "")), create(t, s, skill.Commons, draft("gone", ""))
-		create(t, s, skill.Commons, draft("tooled", "Use get_it."))
-		create(t, s, skill.Commons, draft("same", ""))
+		edited, gone := create(t, s, skill.Commons, sample("edited", "")), create(t, s, skill.Commons, sample("gone", ""))
+		create(t, s, skill.Commons, sample("tooled", "Use get_it."))
+		create(t, s, skill.Commons, sample("same", ""))
 		mark := s.View().Mark().String()
 		must(s.UpdateSkill(ctx, edited, nil, withBody("new")))
 		must(s.Purge(ctx, gone, nil, false))
-		create(t, s, skill.Private, draft("mine", ""))
+		create(t, s, skill.Private, sample("mine", ""))
 		must(s.PutTool(ctx, "get_it", func(tool *skill.Tool) { tool.CLICommand = "get" }))
 
 		other := local(t, location)

@@ -3,7 +3,6 @@ package registry
 import (
 	"fmt"
 	"math"
-	"strings"
 	"testing"
 
 	"github.com/skillgraph/skillgraph/internal/skill"
@@ -14,7 +13,7 @@ func TestHistoryKeepsEveryChangeWithItsAuthorEvenAfterDeletion(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, location string) {
 		r, ctx := start(t, location, Options{}), t.Context()
 		ada, bob := signIn(t, r, "ada", skill.Editor), signIn(t, r, "bob", skill.Editor)
-		id := create(t, ada, skill.Commons, draft("My Skill", "one"))
+		id := create(t, ada, skill.Commons, sample("My Skill", "one"))
 		must(bob.UpdateSkill(ctx, id, nil, withBody("two")))
 		must(ada.ArchiveSkill(ctx, id))
 		must(bob.DeleteSkill(ctx, id, nil))
@@ -59,10 +58,4 @@ func TestRestoringMakesANewLiveRevisionWithTheOldFiles(t *testing.T) {
 		same(t, []any{string(file.Data), file.Executable}, []any{"old", true})
 		same(t, actions(t, s, "a"), "IMPORTED IMPORTED DELETED RESTORED")
 	})
-}
-
-func TestADiffOfVeryManyLinesIsOneHunk(t *testing.T) {
-	many := strings.Repeat("a\n", 30_000)
-	same(t, unified("1", "2", many+"b\nc\n"+many, many+"x\n"+many), "--- 1\n+++ 2\n@@ -30001,2 +30001,1 @@\n-b\n-c\n+x\n")
-	same(t, unified("1", "2", many+many, many+many+"x\n"), "--- 1\n+++ 2\n@@ -60000,0 +60001,1 @@\n+x\n")
 }

@@ -1,7 +1,9 @@
 package registry
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"slices"
 	"strings"
@@ -10,6 +12,7 @@ import (
 	"github.com/skillgraph/skillgraph/internal/catalog"
 	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/internal/skillmd"
+	"github.com/skillgraph/skillgraph/internal/store"
 )
 
 // Outcome is what an import did with one skill.
@@ -21,6 +24,7 @@ const (
 	Updated   Outcome = "UPDATED"
 	Unchanged Outcome = "UNCHANGED"
 	Refused   Outcome = "REFUSED"
+	Proposed  Outcome = "PROPOSED"
 )
 
 // ImportOptions says where and how to import.
@@ -29,6 +33,10 @@ type ImportOptions struct {
 	// Force replaces a skill that an import did not write last, and brings back an archived one.
 	Force  bool
 	DryRun bool
+	// Propose makes proposals even where review is off.
+	Propose bool
+	// Note goes with each proposal. Those of the caller that have the same Batch can be approved together.
+	Note, Batch string
 }
 
 // Incoming is a skill to import.
@@ -46,6 +54,8 @@ type ImportResult struct {
 	Outcome Outcome
 	Code    skill.Code
 	Message string
+	// Proposal is set when it was proposed, unless in a dry run.
+	Proposal *skill.Proposal
 }
 
 // Imported holds a result for each skill, in the order given, and the list's version afterwards.
@@ -66,11 +76,12 @@ func (s *Session) Import(ctx context.Context, bundles []Incoming, options Import
 		return nil, skill.Errorf(skill.TooLarge, "the request has %d skills; the limit is %d", len(bundles), skill.MaxPage)
 	}
 	im := importer{Session: s, options: options, seen: map[string]string{}, location: skill.Location{Owner: s.User}}
+	im.options.Batch = cmp.Or(options.Batch, rand.Text())
 	if !options.Private {
-		if err := s.require(skill.Editor); err != nil {
-			return nil, err
-		}
 		im.location, _ = s.View().LocationNamed(catalog.SlugOf(options.Collection)) // a guess, which only saves work
+	}
+	if err := skill.ValidateNote("note", options.Note); err != nil {
+		return nil, err
 	}
 	err := s.writing(skill.Reader, func() error {
 		for rest := bundles; ; {
@@ -106,6 +117,28 @@ type importer struct {
 	results []ImportResult
 	// location is the target's, as the last transaction found it.
 	location skill.Location
+	// offering says that the caller only offers words. Such proposals claim no source, and are a person's act.
+	offering bool
+}
+
+// aim finds the target. Anyone who sees a collection may propose to it.
+func (im *importer) aim(db *store.Reader) (err error) {
+	if im.options.Propose && im.options.Private {
+		return skill.Errorf(skill.Invalid, "a private skill needs no review; give one or the other")
+	}
+	im.location, err = im.destination(db, im.options.Target)
+	if im.offering = im.options.Propose; !skill.Is(err, skill.Forbidden) || im.options.Private {
+		return err
+	}
+	collection, failure := db.Collection(im.location.Collection)
+	switch {
+	case failure != nil:
+		return failure
+	case !collection.Review && !im.options.Propose:
+		return err
+	}
+	im.offering = true
+	return im.requireReach(im.location)
 }
 
 // A candidate is a skill to import, as far as it can be judged without the database.
@@ -126,8 +159,8 @@ func (im *importer) store(ctx context.Context, bundles []Incoming) error {
 	known := catalog.AnalyzeAll(changed, im.Meter.Cores())
 	im.Meter.ChargeSince(began)
 	results := make([]ImportResult, len(bundles))
-	err := im.commit(ctx, known, func(tx publisher) (err error) {
-		if im.location, err = im.destination(&tx.Reader, im.options.Target); err != nil {
+	err := im.commit(ctx, known, func(tx publisher) error {
+		if err := im.aim(&tx.Reader); err != nil {
 			return err
 		}
 		for i, c := range candidates {
@@ -154,7 +187,7 @@ func (im *importer) store(ctx context.Context, bundles []Incoming) error {
 	return err
 }
 
-// prepare adds the skill's content to changed, unless the snapshot has it already.
+// prepare adds the skill's content to changed, if it is to be published and the snapshot does not have it.
 func (im *importer) prepare(bundle Incoming, changed map[skill.ContentID]*skill.Content) candidate {
 	c := candidate{Incoming: bundle}
 	bundle.Normalize()
@@ -173,7 +206,8 @@ func (im *importer) prepare(bundle Incoming, changed map[skill.ContentID]*skill.
 	}
 	im.seen[c.Slug()] = c.Name
 	c.id, c.badFrontmatter = bundle.Identify(), skillmd.CheckFrontmatter(bundle.Frontmatter)
-	if live := im.View().Holding(im.location, c.Slug()); live == nil || live.ContentID != c.id {
+	publishing := !im.options.Propose && im.MayWrite(im.location)
+	if live := im.View().Holding(im.location, c.Slug()); publishing && (live == nil || live.ContentID != c.id) {
 		changed[c.id] = &c.Content
 	}
 	return c

@@ -47,7 +47,7 @@ func TestAnImportReplacesOtherPeoplesWorkOnlyWithForce(t *testing.T) {
 	importAll(t, s, ImportOptions{}, bundle("edited", "0"), bundle("archived", "1"))
 	must(s.UpdateSkill(ctx, idOf(s, "edited"), nil, withBody("1")))
 	must(s.ArchiveSkill(ctx, idOf(s, "archived")))
-	create(t, s, skill.Commons, draft("written", "1"))
+	create(t, s, skill.Commons, sample("written", "1"))
 
 	for name, cause := range map[string]string{"edited": "edited in the registry", "written": "by local", "archived": "archived", "built-in": "is a built-in"} {
 		before := listing(s)
@@ -66,8 +66,8 @@ func TestAFileThatAgreesWithTheRegistryMayBeEditedAgain(t *testing.T) {
 		s, ctx := seeded(t, location, shipping(1, "1")), t.Context()
 		importAll(t, s, ImportOptions{}, bundle("edited", "0"))
 		must(s.UpdateSkill(ctx, idOf(s, "edited"), nil, withBody("1")))
-		create(t, s, skill.Commons, draft("written", "1"))
-		must(s.PromoteSkill(ctx, create(t, s, skill.Private, draft("promoted", "1")), "", false))
+		create(t, s, skill.Commons, sample("written", "1"))
+		must(s.PromoteSkill(ctx, create(t, s, skill.Private, sample("promoted", "1")), "", false))
 		for _, name := range []string{"edited", "written", "promoted", "built-in"} {
 			same(t, importAll(t, s, ImportOptions{DryRun: true}, bundle(name, "1")), "UNCHANGED")
 			same(t, importAll(t, s, ImportOptions{}, bundle(name, "2")), "CONFLICT")
@@ -105,7 +105,7 @@ func TestARefusedSkillStopsNoOtherAndADryRunReportsTheSame(t *testing.T) {
 
 func TestAPrivateImportLeavesTheCommonsAlone(t *testing.T) {
 	s := local(t, storetest.SQLite(t))
-	shared := create(t, s, skill.Commons, draft("a", "team's"))
+	shared := create(t, s, skill.Commons, sample("a", "team's"))
 	same(t, importAll(t, s, ImportOptions{Target: Target{Private: true}}, bundle("a", "mine")), "CREATED")
 	same(t, []string{listing(s)["a"], must(s.View().ByID(shared)).Body()}, []string{"mine", "team's"})
 }

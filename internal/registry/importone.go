@@ -13,6 +13,9 @@ func (im *importer) importOne(tx publisher, c candidate) (ImportResult, error) {
 	if c.invalid != nil {
 		return ImportResult{}, c.invalid
 	}
+	if im.offering {
+		c.From = nil
+	}
 	current, err := im.target(tx, c)
 	if err != nil {
 		return ImportResult{}, err
@@ -21,13 +24,17 @@ func (im *importer) importOne(tx publisher, c candidate) (ImportResult, error) {
 	if c.From != nil && c.From.Unpublished() && current.Source != nil && !current.Source.Unpublished() {
 		c.From = nil // the better source stays
 	}
-	if current.ContentID == c.id && (!current.Archived || !force && current.Action != skill.Pruned) {
+	same := current.ContentID == c.id && (!current.Archived || !force && !im.options.Propose && current.Action != skill.Pruned)
+	switch reviewed, err := tx.isReviewed(current.Location); {
+	case err != nil:
+		return ImportResult{}, err
+	case reviewed || im.offering:
+		return im.proposeOne(tx, current, c, same)
+	case same:
 		return im.unchanged(tx, current, c.From)
 	}
-	if current.ID != "" && !force {
-		if err := importConflict(current, c); err != nil {
-			return ImportResult{}, err
-		}
+	if reason, mend := importConflict(current, c); reason != "" && !force {
+		return ImportResult{}, skill.Errorf(skill.Conflict, "%s; %s--force replaces it, and its history stays", reason, mend)
 	}
 	if c.badFrontmatter != nil {
 		return ImportResult{}, c.badFrontmatter
@@ -41,18 +48,19 @@ func (im *importer) importOne(tx publisher, c candidate) (ImportResult, error) {
 	}
 	next := current.With(c.Content)
 	next.Archived, next.Imported, next.Commit = false, c.id, ""
-	im.setSource(&next, c.From)
+	setSource(&next, c.From, im.location)
 	return result, tx.publish(current, next, skill.Imported, c.Blobs)
 }
 
-func (im *importer) setSource(sk *skill.Skill, from *skill.Sourced) {
+// setSource records where an import into a location read a skill.
+func setSource(sk *skill.Skill, from *skill.Sourced, into skill.Location) {
 	if from == nil {
 		return
 	}
 	isMoved := sk.Source != nil && sk.ImportedInto != sk.Collection
 	sk.Source, sk.SourcePath, sk.Commit = new(from.Source), from.Path, from.Commit
-	if !isMoved || from.Dir != from.Path && sk.Location == im.location { // a pull of the one folder does not take it over
-		sk.ImportedInto = im.location.Collection
+	if !isMoved || from.Dir != from.Path && sk.Location == into { // a pull of the one folder does not take it over
+		sk.ImportedInto = into.Collection
 	}
 	narrowSource(sk)
 }
@@ -81,14 +89,14 @@ func (im *importer) unchanged(tx publisher, current *skill.Skill, from *skill.So
 		return result, nil
 	}
 	next := *current
-	im.setSource(&next, from)
+	setSource(&next, from, im.location)
 	if was, now := current.Sourced(), next.Sourced(); now != nil && (was == nil || was.Source != now.Source || was.Path != now.Path || was.Commit == "" && now.Commit != "") {
 		whole, err := tx.Skill(current.ID)
 		if err != nil {
 			return result, err
 		}
 		whole.Imported = whole.ContentID
-		im.setSource(whole, from)
+		setSource(whole, from, im.location)
 		return result, tx.SaveSource(whole)
 	}
 	if current.Imported == current.ContentID {
@@ -161,24 +169,25 @@ func (im *importer) movedAway(tx publisher, c candidate) (*skill.Skill, error) {
 	return &moved[at], nil
 }
 
-// importConflict says why an import may not replace a skill; nil if it holds what an import from that source brought last.
-func importConflict(current *skill.Skill, c candidate) error {
-	const advice = "--force replaces it, and its history stays"
+// importConflict says why an import should not replace a skill, and any mend but force.
+// The reason is empty if the skill is new, or holds what an import from that source brought last.
+func importConflict(current *skill.Skill, c candidate) (reason, mend string) {
 	switch from := c.From; {
+	case current.ID == "":
+		return "", ""
 	case current.Slug() == c.Slug() && signsOf(current.Name) != signsOf(c.Name):
-		return skill.Errorf(skill.Conflict, "%q and %q have the same slug, %q; rename one, or %s", c.Name, current.QualifiedName(), c.Slug(), advice)
+		return fmt.Sprintf("%q and %q have the same slug, %q", c.Name, current.QualifiedName(), c.Slug()), "rename one, or "
 	case isForeign(current, from):
-		return skill.Errorf(skill.Conflict, "%q came from %s, and this one is from %s; import it into a collection of its own with --collection, or %s",
-			current.QualifiedName(), current.Source.URL, from.URL, advice)
+		return fmt.Sprintf("%q came from %s, and this one is from %s", current.QualifiedName(), current.Source.URL, from.URL),
+			"import it into a collection of its own with --collection, or "
 	case current.Archived && current.Action != skill.Pruned:
-		return skill.Errorf(skill.Conflict, "%q was archived in the registry by %s; %s", current.Name, current.Author, advice)
+		return fmt.Sprintf("%q was archived in the registry by %s", current.Name, current.Author), ""
 	case current.Imported == current.ContentID:
-		return nil
+		return "", ""
 	case current.Origin == skill.BuiltIn:
-		return skill.Errorf(skill.Conflict, "%q is a built-in skill and this one differs; %s", current.Name, advice)
+		return fmt.Sprintf("%q is a built-in skill and this one differs", current.Name), ""
 	}
-	return skill.Errorf(skill.Conflict, "%q was edited in the registry or promoted (revision %d, by %s) and this one differs; %s",
-		current.Name, current.Number, current.Author, advice)
+	return fmt.Sprintf("%q was edited in the registry or promoted (revision %d, by %s) and this one differs", current.Name, current.Number, current.Author), ""
 }
 
 // signsOf counts what tells C, C++ and C# apart, which a slug does not.

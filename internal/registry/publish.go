@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"context"
 	"slices"
 
 	"github.com/skillgraph/skillgraph/internal/catalog"
@@ -16,33 +17,60 @@ type publisher struct {
 	analyses analyses
 	quota    *quota
 	folders  folders
+	// reviewed remembers which collections have review on.
+	reviewed map[skill.CollectionID]bool
+	// approved is the proposal that is being carried out; nil for a direct write.
+	approved   *skill.Proposal
+	withNewest func(func(*catalog.Snapshot)) error
 }
 
-func (r *Registry) publisher(tx *store.Tx, known analyses) publisher {
-	return publisher{Tx: tx, seeds: &r.options.Seeds, analyses: known, quota: &quota{limit: r.options.Quota}, folders: folders{}}
+func (r *Registry) publisher(ctx context.Context, tx *store.Tx, known analyses) publisher {
+	return publisher{
+		Tx: tx, seeds: &r.options.Seeds, analyses: known, quota: &quota{limit: r.options.Quota},
+		folders: folders{}, reviewed: map[skill.CollectionID]bool{},
+		withNewest: func(fn func(*catalog.Snapshot)) error { return r.withNewest(ctx, fn) },
+	}
+}
+
+// isReviewed reports whether the skills at a location change only through approval.
+func (p publisher) isReviewed(l skill.Location) (bool, error) {
+	if reviewed, known := p.reviewed[l.Collection]; known || l.Owner != "" {
+		return reviewed && l.Owner == "", nil
+	}
+	c, err := p.Collection(l.Collection)
+	if err != nil {
+		return false, err
+	}
+	p.reviewed[c.ID] = c.Review && !c.Deleted
+	return p.reviewed[c.ID], nil
+}
+
+// checkDirect fails if any of some locations is reviewed, unless the write is an approval.
+func (p publisher) checkDirect(locations ...skill.Location) error {
+	for _, l := range locations {
+		if reviewed, err := p.isReviewed(l); err != nil {
+			return err
+		} else if reviewed && p.approved == nil {
+			return errReviewed(l)
+		}
+	}
+	return nil
 }
 
 // publish stores next's content and makes it the head in current's place, unless that would change nothing.
 // current then is the skill as published. For a new skill it has no id. A refusal writes nothing.
 func (p publisher) publish(current *skill.Skill, next skill.Skill, action skill.Action, blobs map[string][]byte) (err error) {
-	next.Normalize()
-	next.ContentID = next.Identify()
+	if err := p.checkDirect(current.Location, next.Location); err != nil {
+		return err
+	}
+	if err := p.check(current, &next); err != nil {
+		return err
+	}
 	edited := next.ContentID != current.ContentID
-	if edited {
-		if err := next.Validate(); err != nil {
-			return err
-		}
-		if err := skillmd.CheckExport(&next.Content); err != nil {
-			return err
-		}
-	}
-	if err := p.checkClashes(&next); err != nil {
-		return err
-	}
-	if err := p.folders.check(p.Tx, current, &next); err != nil {
-		return err
-	}
 	publication := store.Publication{Action: action, Was: current.Listing(), From: current.Location}
+	if p.approved != nil {
+		publication.Author = p.approved.Author
+	}
 	if next.Owner != "" {
 		publication.Bytes = revisionBytes
 	}
@@ -77,6 +105,23 @@ func (p publisher) publish(current *skill.Skill, next skill.Skill, action skill.
 	return p.DropAnalysis(replaced)
 }
 
+// check identifies next's content, and fails unless next could take current's place.
+func (p publisher) check(current, next *skill.Skill) error {
+	next.Normalize()
+	if next.ContentID = next.Identify(); next.ContentID != current.ContentID {
+		if err := next.Validate(); err != nil {
+			return err
+		}
+		if err := skillmd.CheckExport(&next.Content); err != nil {
+			return err
+		}
+	}
+	if err := p.checkClashes(next); err != nil {
+		return err
+	}
+	return p.folders.check(p.Tx, current, next)
+}
+
 // storeContent stores next's content and its analysis, if they fit the owner's quota, and notes what they take of that.
 func (p publisher) storeContent(current, next *skill.Skill, blobs map[string][]byte, publication *store.Publication) error {
 	analysis, err := p.analyses.of(next.ContentID, &next.Content)
@@ -96,7 +141,11 @@ func (p publisher) storeContent(current, next *skill.Skill, blobs map[string][]b
 	return p.PutAnalysis(next.ContentID, catalog.AnalysisFormat, analysis)
 }
 
+// rulesOf returns the texts that a skill's markers get: today's, or those that the reviewer saw.
 func (p publisher) rulesOf(sk *skill.Skill) ([]skill.Rule, error) {
+	if p.approved != nil {
+		return p.approved.Rules, nil
+	}
 	if len(skill.RuleIDs(sk.Body)) == 0 {
 		return nil, nil
 	}
@@ -144,30 +193,4 @@ func (p publisher) originOf(sk *skill.Skill) (skill.Origin, error) {
 		}
 	}
 	return skill.BuiltIn, nil
-}
-
-// saveRule stores a rule, and gives its new text to the skills that use it.
-func (p publisher) saveRule(rule *skill.Rule, action skill.Action) error {
-	if err := p.SaveRule(rule, action); err != nil {
-		return err
-	}
-	return p.republishUsers(rule.ID)
-}
-
-// republishUsers makes a revision, by whoever changed a rule, of each live skill that uses it.
-func (p publisher) republishUsers(rule string) error {
-	ids, err := p.SkillsUsingRule(rule)
-	if err != nil {
-		return err
-	}
-	for _, id := range ids {
-		sk, err := p.Skill(id)
-		if err != nil {
-			return err
-		}
-		if err := p.publish(sk, *sk, skill.RuleChanged, nil); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -45,6 +45,9 @@ func (s *Session) Purge(ctx context.Context, id string, revision *int, dryRun bo
 		if err := s.require(purgerOf(p.skill.Layer())); err != nil {
 			return err
 		}
+		if err := checkPurge(tx, p.skill, revision); err != nil {
+			return err
+		}
 		if err := p.unlink(revision); err != nil {
 			return err
 		} else if dryRun {
@@ -63,8 +66,20 @@ func (s *Session) Purge(ctx context.Context, id string, revision *int, dryRun bo
 	return &p.result, nil
 }
 
+// checkPurge refuses a purge that would retire a reviewed skill.
+func checkPurge(tx publisher, sk *skill.Skill, revision *int) error {
+	reviewed, err := tx.isReviewed(sk.Location)
+	if err != nil || !reviewed || revision != nil || !sk.Live() {
+		return err
+	}
+	return skill.Errorf(skill.Forbidden, "%s has review on, and %q is live; retire it first with `skillgraph propose --retire`, "+
+		"or if it cannot wait, turn review off, which is logged", sk.Where(), sk.Name)
+}
+
 // MayPurge reports whether the caller may erase the skills that they see in a layer.
-func (c Caller) MayPurge(layer skill.Layer) bool { return c.Role.Includes(purgerOf(layer)) }
+func (c Caller) MayPurge(layer skill.Layer) bool {
+	return !c.Narrowed() && c.Role.Includes(purgerOf(layer))
+}
 
 func purgerOf(layer skill.Layer) skill.Role {
 	if layer == skill.Private {

@@ -73,7 +73,7 @@ func TestAPurgedSkillTakesThePrivateCopyThatItWasPromotedFrom(t *testing.T) {
 		importAll(t, ada, ImportOptions{Target: Target{Private: true}}, leaky())
 		private := idOf(ada, "a")
 		id := must(ada.PromoteSkill(ctx, private, "", false)).Skill.ID
-		create(t, ada, skill.Commons, draft("user", "../a/SKILL.md"))
+		create(t, ada, skill.Commons, sample("user", "../a/SKILL.md"))
 		refused(t, failure(ada.Purge(ctx, id, nil, false)), skill.Forbidden)
 		refused(t, failure(root.Purge(ctx, private, nil, false)), skill.NotFound)
 
@@ -105,7 +105,7 @@ func TestASecretInAnEarlierTextOfARuleCanBePurged(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, location string) {
 		s, ctx := local(t, location), t.Context()
 		putRule(t, s, secret)
-		a, b := create(t, s, skill.Commons, draft("a", marked)), create(t, s, skill.Commons, draft("b", marked))
+		a, b := create(t, s, skill.Commons, sample("a", marked)), create(t, s, skill.Commons, sample("b", marked))
 		putRule(t, s, "clean")
 		same(t, must(s.Purge(ctx, a, new(1), false)).Remnants, []Remnant{{"SKILL.md", a, "a", 2}, {"rule rule", b, "b", 1}})
 		must(s.Purge(ctx, b, new(1), false))

@@ -14,7 +14,7 @@ import (
 // revisionBytes is about what a revision's rows take, whatever it holds.
 const revisionBytes = 1 << 10
 
-// A quota bounds what the one user who makes a write may store privately.
+// A quota bounds what the one user who makes a write may store in private skills and proposals.
 type quota struct {
 	limit int64
 	// used is nil until it is first needed.
@@ -30,11 +30,11 @@ func (q *quota) take(tx *store.Tx, owner string, bytes int64) error {
 		if err != nil {
 			return err
 		}
-		q.used = &storage.Bytes
+		q.used = new(storage.Bytes + storage.ProposedBytes)
 	}
 	if *q.used+bytes > q.limit {
-		return skill.Errorf(skill.TooLarge, "your private skills take %s with their history, and %s more would pass your quota of %s; "+
-			"`skillgraph purge SKILL` frees space, and deleting does not", inUnits(*q.used), inUnits(bytes), inUnits(q.limit))
+		return skill.Errorf(skill.TooLarge, "your private skills, with their history, and your proposals take %s, and %s more would pass your quota of %s; "+
+			"`skillgraph purge SKILL` and `skillgraph proposal withdraw` free space, and deleting does not", inUnits(*q.used), inUnits(bytes), inUnits(q.limit))
 	}
 	*q.used += bytes
 	return nil
@@ -76,14 +76,14 @@ func (s *Session) Storage(ctx context.Context) (*Storage, error) {
 		return nil, err
 	}
 	users, err := readFor(ctx, s, func(db *store.Reader) ([]skill.Storage, error) {
-		if s.Role.Includes(skill.Admin) {
+		if s.IsAdmin() {
 			return db.Storage()
 		}
 		own, err := db.StorageOf(s.User)
 		return []skill.Storage{own}, err
 	})
 	slices.SortFunc(users, func(a, b skill.Storage) int {
-		return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(a.User, b.User))
+		return cmp.Or(cmp.Compare(b.Bytes+b.ProposedBytes, a.Bytes+a.ProposedBytes), cmp.Compare(a.User, b.User))
 	})
 	return &Storage{Quota: s.registry.options.Quota, Users: users}, err
 }
@@ -95,6 +95,9 @@ func (s *Session) PurgeUser(ctx context.Context, user string, dryRun bool) (free
 		needed = skill.Reader
 	}
 	err = s.writing(needed, func() error {
+		if err := s.requireWhole(); err != nil {
+			return err
+		}
 		if user == "" || !skill.IsText(user) {
 			return skill.Errorf(skill.Invalid, "name the user whose private skills are to go")
 		}

@@ -27,8 +27,8 @@ func TestAQuotaCountsTextFilesAndHistoryUntilTheyArePurged(t *testing.T) {
 
 		refused(t, failure(ada.UpdateSkill(ctx, id, nil, withBody(text+"?"))), skill.TooLarge, "182 KiB", "quota of 200 KiB", "purge")
 		same(t, importAll(t, ada, private, bundle("b", text), bundle("c", "small")), "TOO_LARGE CREATED")
-		create(t, ada, skill.Commons, draft("shared", text))
-		create(t, bob, skill.Private, draft("a", text))
+		create(t, ada, skill.Commons, sample("shared", text))
+		create(t, bob, skill.Private, sample("a", text))
 		same(t, len(must(bob.Storage(ctx)).Users), 1)
 
 		must(ada.Purge(ctx, id, new(1), false))
@@ -46,7 +46,7 @@ func TestTextOfUniqueWordsCountsForItsIndex(t *testing.T) {
 	for i := range 10 << 10 {
 		fmt.Fprintf(&ids, "%07x ", i)
 	}
-	if create(t, s, skill.Private, draft("ids", ids.String())); kibibytes(t, s) < 100 {
+	if create(t, s, skill.Private, sample("ids", ids.String())); kibibytes(t, s) < 100 {
 		t.Errorf("80 KiB of ids count as %d", kibibytes(t, s))
 	}
 }
@@ -54,7 +54,7 @@ func TestTextOfUniqueWordsCountsForItsIndex(t *testing.T) {
 func TestWhatIsPastALoweredQuotaStaysUsableAndAnAdminCanFreeIt(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, location string) {
 		ctx := t.Context()
-		id := create(t, signIn(t, start(t, location, Options{}), "ada", skill.Reader), skill.Private, draft("a", secret))
+		id := create(t, signIn(t, start(t, location, Options{}), "ada", skill.Reader), skill.Private, sample("a", secret))
 		r := start(t, location, Options{Quota: 1})
 		ada, root := signIn(t, r, "ada", skill.Reader), signIn(t, r, "root", skill.Admin)
 		must(ada.ArchiveSkill(ctx, id))

@@ -19,6 +19,7 @@ import (
 	"github.com/skillgraph/skillgraph/internal/embed"
 	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/internal/store"
+	"github.com/skillgraph/skillgraph/internal/webhook"
 )
 
 // Options configures a Registry.
@@ -30,8 +31,13 @@ type Options struct {
 	PublicRead bool
 	// LocalUser lets a caller without a token act as the local user, while no token was ever made.
 	LocalUser bool
-	// Quota is the most bytes that one user's private skills may take; 0 is no limit.
+	// Quota is the most bytes that one user's private skills and proposals may take; 0 is no limit.
 	Quota int64
+	// PublicURL is where people reach the server; empty if that is not known.
+	PublicURL string
+	// Issuer is the sign-in provider; empty without one. Tokens that come of a sign-in last for SignInLifetime.
+	Issuer         string
+	SignInLifetime time.Duration
 	// Release names this binary to clients.
 	Release string
 	// Embeddings is the model that matches by meaning; nil to match by words alone.
@@ -72,6 +78,8 @@ type state struct {
 	// serial rises with every swap, even if the database goes back to an earlier position.
 	serial   uint64
 	replaced chan struct{}
+	// proposed is closed when a proposal has changed. Successive states share it until then.
+	proposed chan struct{}
 }
 
 // Open seeds the database, loads it, and follows other processes' writes until Close.
@@ -80,26 +88,37 @@ func Open(ctx context.Context, db *store.Store, options Options) (*Registry, err
 		store: db, options: options, advancing: newLock(), refreshing: newLock(),
 		behind: make(chan struct{}, 1), unknownTokens: rate.NewLimiter(10, 10),
 	}
-	r.state.Store(&state{Snapshot: catalog.Empty(), serial: 1, replaced: make(chan struct{})})
+	r.state.Store(&state{Snapshot: catalog.Empty(), serial: 1, replaced: make(chan struct{}), proposed: make(chan struct{})})
 	r.tokens.Store(newTokenSet())
-	if !options.SkipSeeding {
-		if _, err := db.Write(ctx, skill.SeedAuthor, func(tx *store.Tx) error { return seed(r.publisher(tx, analyses{})) }); err != nil {
-			return nil, fmt.Errorf("seed the built-ins: %w", err)
-		}
-	}
-	if err := r.advance(ctx); err != nil {
-		return nil, fmt.Errorf("load the registry: %w", err)
+	if err := r.load(ctx); err != nil {
+		return nil, err
 	}
 	r.background, r.stop = context.WithCancel(context.WithoutCancel(ctx))
 	r.reachedAt.Store(time.Now().UnixNano())
 	r.workers.Go(func() { db.Follow(r.background, r.poll) })
 	r.workers.Go(r.follow)
+	sender := &webhook.Sender{Store: db, PublicURL: options.PublicURL, Log: options.Log}
+	r.workers.Go(func() { sender.Run(r.background, func() <-chan struct{} { return r.state.Load().proposed }) })
 	if options.Embeddings != nil {
 		r.model = newModel(options.Embeddings, options.Log)
 		r.workers.Go(func() { r.model.watch(r.background) })
 		r.workers.Go(func() { (&embedder{model: r.model, store: db}).follow(r.background, &r.state) })
 	}
 	return r, nil
+}
+
+// load reads the database before it seeds it, since seeding asks the snapshot what reviewed skills deliver.
+func (r *Registry) load(ctx context.Context) error {
+	if err := r.advance(ctx); err != nil {
+		return fmt.Errorf("load the registry: %w", err)
+	}
+	if r.options.SkipSeeding {
+		return nil
+	}
+	if _, err := r.store.Write(ctx, skill.SeedAuthor, func(tx *store.Tx) error { return seed(r.publisher(ctx, tx, analyses{})) }); err != nil {
+		return fmt.Errorf("seed the built-ins: %w", err)
+	}
+	return r.advance(ctx)
 }
 
 // Close stops following the database, and tells every connection that waits in Ended.

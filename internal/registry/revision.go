@@ -12,6 +12,9 @@ import (
 // Fetch returns the live skill that the caller means by ref. Given a number, it returns that
 // revision whole, even of an archived or deleted skill, with today's tool commands and schemas.
 func (s *Session) Fetch(ctx context.Context, ref string, number *int) (*catalog.Entry, error) {
+	if skill.IsProposalID(ref) {
+		return s.fetchProposed(ctx, ref, number)
+	}
 	if number == nil {
 		return s.View().Find(ref)
 	}
@@ -23,6 +26,9 @@ func (s *Session) Fetch(ctx context.Context, ref string, number *int) (*catalog.
 
 // FetchByID is Fetch for an id alone, which also finds an archived skill.
 func (s *Session) FetchByID(ctx context.Context, id string, number *int) (*catalog.Entry, error) {
+	if skill.IsProposalID(id) {
+		return s.fetchProposed(ctx, id, number)
+	}
 	if e, err := s.View().ByID(id); number == nil || err == nil && e.Number == *number {
 		return e, err
 	}

@@ -52,9 +52,9 @@ func TestAChangedRuleIsARevisionByItsEditorOfEachLiveSkillThatUsesIt(t *testing.
 		seeds.Skills[0].Body = marked
 		r := start(t, location, Options{Seeds: seeds})
 		ada, bob := signIn(t, r, "ada", skill.Editor), signIn(t, r, "bob", skill.Editor)
-		create(t, bob, skill.Private, draft("private", marked))
-		create(t, bob, skill.Commons, draft("fenced", "```\n"+marked+"\n```"))
-		retired := must(bob.ArchiveSkill(ctx, create(t, bob, skill.Commons, draft("retired", marked)))).Skill.ID
+		create(t, bob, skill.Private, sample("private", marked))
+		create(t, bob, skill.Commons, sample("fenced", "```\n"+marked+"\n```"))
+		retired := must(bob.ArchiveSkill(ctx, create(t, bob, skill.Commons, sample("retired", marked)))).Skill.ID
 
 		putRule(t, ada, "hers")
 		putRule(t, bob, "hers")
@@ -83,15 +83,15 @@ func TestAChangedRuleIsARevisionByItsEditorOfEachLiveSkillThatUsesIt(t *testing.
 
 func TestAWriteNamesTheSkillsThatItLeavesWithoutATarget(t *testing.T) {
 	s, ctx := local(t, storetest.SQLite(t)), t.Context()
-	id := create(t, s, skill.Commons, draft("base", ""))
-	create(t, s, skill.Commons, draft("user", "../base/SKILL.md"))
+	id := create(t, s, skill.Commons, sample("base", ""))
+	create(t, s, skill.Commons, sample("user", "../base/SKILL.md"))
 	rename := func(name string) *Saved {
 		return must(s.UpdateSkill(ctx, id, nil, func(c *skill.Content) { c.Name = name }))
 	}
 	same(t, len(rename("Base").Dependents), 0)
 	same(t, rename("other").Dependents[0].Name, "user")
 	same(t, len(rename("base").Dependents), 0)
-	same(t, len(must(s.ArchiveSkill(ctx, create(t, s, skill.Private, draft("base", "")))).Dependents), 0)
+	same(t, len(must(s.ArchiveSkill(ctx, create(t, s, skill.Private, sample("base", "")))).Dependents), 0)
 	same(t, must(s.ArchiveSkill(ctx, id)).Dependents[0].Name, "user")
 	same(t, must(s.DeleteSkill(ctx, id, nil)).Dependents[0].Name, "user")
 }

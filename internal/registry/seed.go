@@ -104,9 +104,40 @@ func builtInSkill(tx publisher, content skill.Content) (builtIn, error) {
 	} else if sk.Live() {
 		b.current = sk.ContentID.Fingerprint()
 	}
-	b.save = func() error { return tx.publish(sk, sk.With(content), skill.Seeded, nil) }
+	b.save = func() error { return seedSkill(tx, sk, content) }
 	return b, err
 }
+
+// seedSkill publishes a built-in, or proposes it where review is on.
+func seedSkill(tx publisher, sk *skill.Skill, content skill.Content) error {
+	if reviewed, err := tx.isReviewed(sk.Location); err != nil {
+		return err
+	} else if !reviewed {
+		return tx.publish(sk, sk.With(content), skill.Seeded, nil)
+	}
+	_, err := tx.propose(draft{current: sk, content: &content, action: skill.Seeded, automatic: true, note: seedNote, batch: skill.BatchID(skill.SeedAuthor, "")})
+	return err
+}
+
+// seedDefinition is seedSkill for a tool or a schema.
+func seedDefinition(tx publisher, kind skill.ProposalKind, name string, shipped skill.Definition) error {
+	before, err := loadDefinition(&tx.Reader, kind, name)
+	if err != nil {
+		return err
+	}
+	change := &redefinition{kind: kind, name: name, before: before, after: shipped}
+	reviewers, err := tx.reviewersOf(change)
+	switch {
+	case err != nil:
+		return err
+	case len(reviewers) == 0:
+		return tx.define(change, skill.Seeded)
+	}
+	_, err = tx.proposeDefinition(change, skill.Seeded, reviewers, seedNote)
+	return err
+}
+
+const seedNote = "This came with a new release of Skillgraph."
 
 func builtInTool(tx publisher, tool skill.Tool) (builtIn, error) {
 	b := builtIn{key: seedKey(skill.KindTool, tool.Name), fingerprint: tool.Fingerprint()}
@@ -114,7 +145,7 @@ func builtInTool(tx publisher, tool skill.Tool) (builtIn, error) {
 	if b.present = current != nil; b.present && !current.Archived {
 		tool.ID, b.current = current.ID, current.Fingerprint()
 	}
-	b.save = func() error { return tx.SaveTool(&tool, skill.Seeded) }
+	b.save = func() error { return seedDefinition(tx, skill.ChangeTool, tool.Name, skill.Definition{Tool: tool}) }
 	return b, err
 }
 
@@ -134,6 +165,8 @@ func builtInSchema(tx publisher, schema skill.EntitySchema) (builtIn, error) {
 	if b.present = current != nil; b.present {
 		b.current = current.Fingerprint()
 	}
-	b.save = func() error { return tx.SaveSchema(&schema, skill.Seeded) }
+	b.save = func() error {
+		return seedDefinition(tx, skill.ChangeSchema, schema.Name, skill.Definition{Schema: schema})
+	}
 	return b, err
 }

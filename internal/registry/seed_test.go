@@ -15,7 +15,7 @@ func shipping(generation int, text string, more ...string) skill.Seeds {
 		Schemas: []skill.EntitySchema{{Name: "schema", Description: text, Definition: "{}"}},
 	}}
 	for _, name := range append(more, "built-in") {
-		seeds.Skills = append(seeds.Skills, draft(name, text))
+		seeds.Skills = append(seeds.Skills, sample(name, text))
 	}
 	return seeds
 }
@@ -78,7 +78,7 @@ func TestRemovedAndRenamedBuiltInsDoNotComeBack(t *testing.T) {
 
 func TestANewBuiltInYieldsToAUsersSkillOfThatName(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, location string) {
-		create(t, seeded(t, location, shipping(1, "one")), skill.Commons, draft("Taken", "mine"))
+		create(t, seeded(t, location, shipping(1, "one")), skill.Commons, sample("Taken", "mine"))
 		same(t, listing(seeded(t, location, shipping(2, "two", "taken", "free"))), map[string]string{"Taken": "mine", "free": "two", "built-in": "two"})
 	})
 }
@@ -89,7 +89,7 @@ func TestResetBringsBackTheShippedTextAndItFollowsAgain(t *testing.T) {
 	id := idOf(s, "built-in")
 	must(s.UpdateSkill(ctx, id, nil, withBody("mine")))
 	must(s.DeleteSkill(ctx, id, nil))
-	refused(t, failure(s.ResetSkill(ctx, create(t, s, skill.Commons, draft("own", "")))), skill.Invalid, "not a built-in")
+	refused(t, failure(s.ResetSkill(ctx, create(t, s, skill.Commons, sample("own", "")))), skill.Invalid, "not a built-in")
 
 	reset := must(seeded(t, location, shipping(2, "two")).ResetSkill(ctx, id)).Skill
 	same(t, []any{reset.Body(), reset.Origin, reset.Live()}, []any{"two", skill.BuiltIn, true})

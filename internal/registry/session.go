@@ -2,7 +2,6 @@ package registry
 
 import (
 	"context"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -12,34 +11,10 @@ import (
 	"github.com/skillgraph/skillgraph/internal/store"
 )
 
-// Caller is who a session acts for. The zero value is an anonymous reader of the commons.
-type Caller struct {
-	User string
-	Role skill.Role
-	// TokenID is empty for the local user and for anonymous callers.
-	TokenID string
-}
-
-// Viewer is the caller as far as it decides what they see.
-func (c Caller) Viewer() skill.Viewer {
-	return skill.Viewer{User: c.User, Admin: c.Role.Includes(skill.Admin)}
-}
-
-// require fails unless the caller has at least the needed role.
-func (c Caller) require(needed skill.Role) error {
-	switch {
-	case c.Role.Includes(needed):
-		return nil
-	case c.User == "":
-		return errNoToken
-	}
-	return skill.Errorf(skill.Forbidden, "this needs the %s role, and %s has the %s role",
-		strings.ToLower(string(needed)), c.User, strings.ToLower(string(c.Role)))
-}
-
 var (
 	errNoToken      = skill.Errorf(skill.Unauthenticated, "this needs a token; run `skillgraph login`, or send it as a bearer token")
 	errUnknownToken = skill.Errorf(skill.Unauthenticated, "this server does not know the token; check it, or run `skillgraph login` again")
+	errNewRole      = skill.Errorf(skill.Unavailable, "your role has just changed; try again")
 )
 
 // Credential is a caller's proof of who they are. It holds no snapshot, so a connection may keep it.
@@ -63,7 +38,8 @@ type Session struct {
 	scoped   *catalog.View
 	position atomic.Int64
 	// signals gathers what the session's matches went by.
-	signals atomic.Uint32
+	signals      atomic.Uint32
+	readProposal bool
 }
 
 // Authenticate starts a session for the holder of a token; secret is empty for a caller without one.
@@ -86,7 +62,7 @@ func (r *Registry) identify(hash string) (Caller, error) {
 	tokens := r.tokens.Load()
 	switch token := tokens.token(hash); {
 	case token != nil:
-		return Caller{User: token.User, Role: token.Role, TokenID: token.ID}, token.Check(time.Now())
+		return Caller{User: token.User, Role: token.Role, TokenID: token.ID, Narrowing: token.Narrowing}, token.Check(time.Now())
 	case hash != "":
 		return Caller{}, errUnknownToken
 	case r.options.LocalUser && tokens.byHash.Len() == 0:
@@ -111,10 +87,13 @@ func (c *Credential) Renew() (*Session, error) {
 // check fails unless the credential still means the same caller.
 func (c *Credential) check() error {
 	caller, err := c.registry.identify(c.hash)
-	if err == nil && caller != c.Caller {
-		return errNoToken
+	switch {
+	case err != nil || caller == c.Caller:
+		return err
+	case c.hash != "":
+		return errNewRole
 	}
-	return err
+	return errNoToken
 }
 
 // View is what the caller sees, in the scope that is in use.

@@ -5,7 +5,6 @@ import (
 
 	"github.com/skillgraph/skillgraph/internal/catalog"
 	"github.com/skillgraph/skillgraph/internal/skill"
-	"github.com/skillgraph/skillgraph/internal/skillmd"
 )
 
 // Saved is a skill as a write left it, and the list's version after the write.
@@ -44,26 +43,16 @@ func (s *Session) UpdateSkill(ctx context.Context, id string, expectedRevision *
 
 // EditSkill replaces a skill's SKILL.md, and keeps its files.
 func (s *Session) EditSkill(ctx context.Context, id string, expectedRevision *int, markdown string) (*Saved, error) {
-	name := ""
-	if e, err := s.View().ByID(id); err == nil {
-		name = e.Name
-	}
-	document, invalid := skillmd.Parse([]byte(markdown), name) // before the write, since it may be slow
+	edit := s.parseEdit(id, markdown)
 	return s.change(ctx, id, skill.Updated, func(_ publisher, sk *skill.Skill) error {
 		if err := checkRevision(sk, expectedRevision); err != nil {
 			return err
 		}
-		if sk.Name != name { // a text without a name keeps the skill's
-			name = sk.Name
-			document, invalid = skillmd.Parse([]byte(markdown), name)
+		content, err := edit.over(&sk.Content)
+		if err == nil {
+			sk.Content = *content
 		}
-		if invalid != nil {
-			return invalid
-		}
-		content := document.Content
-		content.KeepFiles(&sk.Content)
-		sk.Content = content
-		return nil
+		return err
 	})
 }
 
@@ -116,7 +105,7 @@ func (s *Session) DeleteSkill(ctx context.Context, id string, expectedRevision *
 // A skill of the same name there that differs is replaced only with force.
 func (s *Session) PromoteSkill(ctx context.Context, id, collection string, force bool) (*Saved, error) {
 	var shared *skill.Skill
-	err := s.write(ctx, skill.Editor, func(tx publisher) error {
+	err := s.write(ctx, skill.Reader, func(tx publisher) error {
 		private, err := s.load(&tx.Reader, id, false)
 		if err != nil {
 			return err
@@ -146,17 +135,15 @@ func (s *Session) PromoteSkill(ctx context.Context, id, collection string, force
 
 // promotionTarget returns the shared skill that a private one would replace, or a new one.
 func promotionTarget(tx publisher, location skill.Location, private *skill.Skill, force bool) (*skill.Skill, error) {
-	shared, err := tx.Namesake(location, private.Slug())
-	switch {
-	case err != nil:
+	if err := tx.checkDirect(location); err != nil {
 		return nil, err
-	case shared == nil || !shared.Live():
-		return &skill.Skill{Location: location}, nil
-	case !force && shared.ContentID != private.ContentID:
+	}
+	shared, err := liveOrNew(tx, location, private.Slug())
+	if err == nil && shared.ID != "" && !force && shared.ContentID != private.ContentID {
 		return nil, skill.Errorf(skill.Conflict, "%s already has a different %q (revision %d, by %s); --force replaces it, and its history stays",
 			location.Where(), shared.Name, shared.Number, shared.Author)
 	}
-	return tx.Skill(shared.ID)
+	return shared, err
 }
 
 // change loads a skill that the caller may write, and saves what mutate makes of it.
@@ -168,6 +155,9 @@ func (s *Session) change(ctx context.Context, id string, action skill.Action, mu
 			return err
 		}
 		if err := s.authorize(&tx.Reader, sk.Location); err != nil {
+			return err
+		}
+		if err := tx.checkDirect(sk.Location); err != nil { // before any lesser refusal
 			return err
 		}
 		next := *sk

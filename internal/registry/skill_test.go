@@ -28,7 +28,7 @@ func TestAWriteIsSeenByTheNextReadAndSurvivesARestart(t *testing.T) {
 
 func TestAWriteThatChangesNothingLeavesNoTrace(t *testing.T) {
 	s, ctx := local(t, storetest.SQLite(t)), t.Context()
-	id := create(t, s, skill.Commons, draft("a", "1\n"))
+	id := create(t, s, skill.Commons, sample("a", "1\n"))
 	rule, command := &skill.Rule{ID: "r", CLI: "x"}, func(tool *skill.Tool) { tool.CLICommand = "run" }
 	same(t, s.PutRule(ctx, rule), nil)
 	must(s.PutTool(ctx, "t", command))
@@ -50,8 +50,8 @@ func TestALayersLiveSkillsShareNoSlugOrToken(t *testing.T) {
 			return skill.Content{Name: name, Description: "d", UserFacing: true, Slash: "Go"}
 		}
 		first := create(t, s, skill.Commons, command("Web Research"))
-		other := create(t, s, skill.Commons, draft("other", ""))
-		refused(t, failure(s.CreateSkill(ctx, Target{}, draft("web_research", ""))), skill.Conflict, `"Web Research"`, `"web_research"`)
+		other := create(t, s, skill.Commons, sample("other", ""))
+		refused(t, failure(s.CreateSkill(ctx, Target{}, sample("web_research", ""))), skill.Conflict, `"Web Research"`, `"web_research"`)
 		refused(t, failure(s.CreateSkill(ctx, Target{}, command("second"))), skill.Conflict, "/go", `"Web Research"`)
 		refused(t, failure(s.UpdateSkill(ctx, other, nil, func(c *skill.Content) { c.Name = "web-research" })), skill.Conflict)
 		create(t, s, skill.Private, command("Web Research"))
@@ -67,7 +67,7 @@ func TestALayersLiveSkillsShareNoSlugOrToken(t *testing.T) {
 
 func TestAStaleRevisionIsAConflictAndChangesNothing(t *testing.T) {
 	s, ctx, stale := local(t, storetest.SQLite(t)), t.Context(), new(1)
-	id := create(t, s, skill.Commons, draft("a", "1"))
+	id := create(t, s, skill.Commons, sample("a", "1"))
 	must(s.UpdateSkill(ctx, id, stale, withBody("2")))
 	for _, err := range []error{
 		failure(s.UpdateSkill(ctx, id, stale, withBody("3"))), failure(s.EditSkill(ctx, id, stale, "3")),
@@ -113,10 +113,10 @@ func TestPromotingSharesASkillWholeAndArchivesThePrivateCopy(t *testing.T) {
 
 func TestPromotingOverADifferentSkillNeedsForce(t *testing.T) {
 	s, ctx := local(t, storetest.SQLite(t)), t.Context()
-	shared := create(t, s, skill.Commons, draft("a", "team's"))
-	must(s.PromoteSkill(ctx, create(t, s, skill.Private, draft("a", "team's")), "", false))
+	shared := create(t, s, skill.Commons, sample("a", "team's"))
+	must(s.PromoteSkill(ctx, create(t, s, skill.Private, sample("a", "team's")), "", false))
 
-	private := create(t, s, skill.Private, draft("a", "mine"))
+	private := create(t, s, skill.Private, sample("a", "mine"))
 	refused(t, failure(s.PromoteSkill(ctx, private, "", false)), skill.Conflict, "force")
 	same(t, idOf(s, "a"), private)
 	must(s.PromoteSkill(ctx, private, "", true))
@@ -144,7 +144,7 @@ func TestSomeoneElsesPrivateSkillIsAsIfItDidNotExist(t *testing.T) {
 
 func TestAChangeToAToolRuleOrSchemaReachesTheSkillsThatUseIt(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, s *Session) {
-		ctx, content := t.Context(), draft("a", "<!-- rule: r -->")
+		ctx, content := t.Context(), sample("a", "<!-- rule: r -->")
 		content.AppliesTo = []string{"spec"}
 		create(t, s, skill.Commons, content)
 		fetched := func() []any {

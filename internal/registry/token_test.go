@@ -14,19 +14,19 @@ import (
 func TestTheFirstTokenEndsTheLocalUserForGood(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, s *Session) {
 		r, ctx := s.registry, t.Context()
-		create(t, s, skill.Private, draft("mine", "kept"))
-		token, secret, err := s.Tokens().Create(ctx, skill.LocalUser, skill.Admin, nil)
+		create(t, s, skill.Private, sample("mine", "kept"))
+		token, secret, err := s.Accounts().CreateToken(ctx, skill.TokenRequest{User: skill.LocalUser, Role: skill.Admin})
 		same(t, err, nil)
 		refused(t, failure(r.Authenticate("")), skill.Unauthenticated)
-		refused(t, failure(s.CreateSkill(ctx, Target{}, draft("a", ""))), skill.Unauthenticated)
+		refused(t, failure(s.CreateSkill(ctx, Target{}, sample("a", ""))), skill.Unauthenticated)
 
 		admin := must(r.Authenticate(secret))
 		same(t, listing(admin), map[string]string{"mine": "kept"})
-		same(t, must(admin.Tokens().List(ctx)), []skill.Token{*token})
-		if strings.Contains(fmt.Sprint(must(OperatorTokens(r.store).List(ctx))), secret) {
+		same(t, must(admin.Accounts().Tokens(ctx)), []skill.Token{*token})
+		if strings.Contains(fmt.Sprint(must(OperatorAccounts(r.store).Tokens(ctx))), secret) {
 			t.Error("the secret is stored")
 		}
-		must(admin.Tokens().Revoke(ctx, token.ID))
+		must(admin.Accounts().RevokeToken(ctx, token.ID, true))
 		refused(t, failure(r.Authenticate(secret)), skill.Unauthenticated, "revoked")
 		refused(t, failure(r.Authenticate("")), skill.Unauthenticated)
 	})
@@ -41,11 +41,11 @@ func TestWithoutTheLocalUserEveryCallerNeedsAKnownToken(t *testing.T) {
 func TestPublicReadOpensOnlyTheCommonsAndOnlyForReading(t *testing.T) {
 	r := start(t, storetest.SQLite(t), Options{PublicRead: true})
 	ada := signIn(t, r, "ada", skill.Editor)
-	create(t, ada, skill.Commons, draft("shared", ""))
-	create(t, ada, skill.Private, draft("secret", ""))
+	create(t, ada, skill.Commons, sample("shared", ""))
+	create(t, ada, skill.Private, sample("secret", ""))
 	anonymous := must(r.Authenticate(""))
 	same(t, listing(anonymous), map[string]string{"shared": ""})
-	refused(t, failure(anonymous.CreateSkill(t.Context(), Target{Private: true}, draft("a", ""))), skill.Unauthenticated)
+	refused(t, failure(anonymous.CreateSkill(t.Context(), Target{Private: true}, sample("a", ""))), skill.Unauthenticated)
 }
 
 func TestRevokingATokenEndsItsWritesAtOnceAndThenItsStreams(t *testing.T) {
@@ -54,22 +54,22 @@ func TestRevokingATokenEndsItsWritesAtOnceAndThenItsStreams(t *testing.T) {
 		ada := signIn(t, r, "ada", skill.Editor)
 		changes := ada.Watch(ctx, nil, nil, false).Changes
 		<-changes
-		must(OperatorTokens(r.store).Revoke(ctx, ada.TokenID))
-		refused(t, failure(ada.CreateSkill(ctx, Target{}, draft("a", ""))), skill.Unauthenticated, "revoked")
+		must(OperatorAccounts(r.store).RevokeToken(ctx, ada.TokenID, true))
+		refused(t, failure(ada.CreateSkill(ctx, Target{}, sample("a", ""))), skill.Unauthenticated, "revoked")
 		refused(t, ada.Ended(ctx), skill.Unauthenticated, "revoked")
 		same(t, <-changes, nil)
-		refused(t, failure(OperatorTokens(r.store).Revoke(ctx, "tk_\x00")), skill.NotFound)
+		refused(t, failure(OperatorAccounts(r.store).RevokeToken(ctx, "tk_\x00", true)), skill.NotFound)
 	})
 }
 
 func TestATokenEndsWhenItExpires(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) { // its clock jumps ahead whenever every goroutine waits
 		r, ctx := start(t, storetest.SQLite(t), Options{}), t.Context()
-		_, secret, err := OperatorTokens(r.store).Create(ctx, "ada", skill.Editor, new(time.Now().Add(3*time.Second)))
+		_, secret, err := OperatorAccounts(r.store).CreateToken(ctx, skill.TokenRequest{User: "ada", Role: skill.Editor, ExpiresAt: new(time.Now().Add(3 * time.Second))})
 		same(t, err, nil)
 		ada := must(r.Authenticate(secret))
 		refused(t, ada.Ended(ctx), skill.Unauthenticated, "expired")
 		refused(t, failure(r.Authenticate(secret)), skill.Unauthenticated, "expired")
-		refused(t, failure(ada.CreateSkill(ctx, Target{}, draft("a", ""))), skill.Unauthenticated, "expired")
+		refused(t, failure(ada.CreateSkill(ctx, Target{}, sample("a", ""))), skill.Unauthenticated, "expired")
 	})
 }

@@ -1,9 +1,7 @@
 package registry
 
 import (
-	"cmp"
 	"context"
-	"slices"
 	"time"
 
 	"github.com/tidwall/btree"
@@ -30,15 +28,6 @@ func (t *tokenSet) token(hash string) *skill.Token {
 	return token
 }
 
-// all returns them oldest first.
-func (t *tokenSet) all() (all []skill.Token) {
-	for _, token := range t.byHash.Values() {
-		all = append(all, *token)
-	}
-	slices.SortFunc(all, func(a, b skill.Token) int { return cmp.Or(a.CreatedAt.Compare(b.CreatedAt), cmp.Compare(a.ID, b.ID)) })
-	return all
-}
-
 func (t *tokenSet) after(delta skill.TokenDelta) *tokenSet {
 	next := newTokenSet()
 	if next.mark = delta.Mark; !delta.Whole {
@@ -46,8 +35,8 @@ func (t *tokenSet) after(delta skill.TokenDelta) *tokenSet {
 	}
 	mayEnd := delta.Whole
 	for _, token := range delta.Tokens {
-		next.byHash.Set(token.Hash, &token)
-		mayEnd = mayEnd || token.RevokedAt != nil || t.byHash.Len() == 0 // the first token ends the local user
+		_, changed := next.byHash.Set(token.Hash, &token)
+		mayEnd = mayEnd || changed || t.byHash.Len() == 0 // the first token ends the local user
 	}
 	if !mayEnd {
 		next.recheck = t.recheck

@@ -19,7 +19,7 @@ func TestASlowReaderHoldsUpNobodyAndGetsTheNewestStateAsOneChange(t *testing.T) 
 		slow, quick := s.Watch(ctx, nil, nil, false).Changes, s.Watch(ctx, nil, nil, false).Changes
 		same(t, []string{(<-slow).Version, (<-quick).Version}, []string{s.View().Version(), s.View().Version()})
 		for _, name := range []string{"a", "b", "c"} {
-			create(t, s, skill.Commons, draft(name, ""))
+			create(t, s, skill.Commons, sample(name, ""))
 			same(t, (<-quick).Added, []string{name})
 		}
 		must(s.DeleteSkill(ctx, idOf(s, "b"), nil))
@@ -32,11 +32,11 @@ func TestAWatchIsSilentAboutWhatItsCallerDoesNotSee(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r, ctx := start(t, storetest.SQLite(t), Options{}), t.Context()
 		ada, bob := signIn(t, r, "ada", skill.Editor), signIn(t, r, "bob", skill.Reader)
-		create(t, ada, skill.Commons, draft("a", "Use `tidy`."))
+		create(t, ada, skill.Commons, sample("a", "Use `tidy`."))
 		plain, deep := bob.Watch(ctx, nil, nil, false).Changes, bob.Watch(ctx, nil, nil, true).Changes
 		<-plain
 		<-deep
-		create(t, ada, skill.Private, draft("secret", "Use `tidy`."))
+		create(t, ada, skill.Private, sample("secret", "Use `tidy`."))
 		must(ada.PutTool(ctx, "tidy", func(tool *skill.Tool) { tool.CLICommand = "make tidy" }))
 		change := <-deep
 		same(t, [][]string{change.Added, change.Changed}, [][]string{nil, {"a"}})
@@ -65,7 +65,7 @@ func TestAWriteThroughOneRegistryReachesAnother(t *testing.T) {
 		here, there, ctx := local(t, location), local(t, location), t.Context()
 		changes := there.Watch(ctx, nil, nil, false).Changes
 		<-changes
-		id := create(t, here, skill.Commons, draft("a", "1"))
+		id := create(t, here, skill.Commons, sample("a", "1"))
 		same(t, (<-changes).Version, here.View().Version())
 
 		must(here.UpdateSkill(ctx, id, nil, withBody("2")))
@@ -76,7 +76,7 @@ func TestAWriteThroughOneRegistryReachesAnother(t *testing.T) {
 		same(t, there.registry.Reach(here.Position(), nil), nil)
 		same(t, listing(there), map[string]string{"a": "3"})
 
-		_, secret, err := here.Tokens().Create(ctx, "ada", skill.Reader, nil)
+		_, secret, err := here.Accounts().CreateToken(ctx, skill.TokenRequest{User: "ada", Role: skill.Reader})
 		same(t, err, nil)
 		same(t, must(there.registry.Authenticate(secret)).User, "ada")
 	})
@@ -86,13 +86,13 @@ func TestConcurrentWritesThroughTwoRegistriesLoseNothing(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, location string) {
 		const writers = 8
 		replicas := []*Session{local(t, location), local(t, location)}
-		id := create(t, replicas[0], skill.Commons, draft("shared", ""))
+		id := create(t, replicas[0], skill.Commons, sample("shared", ""))
 		var group sync.WaitGroup
 		for i := range writers {
 			group.Go(func() {
 				s := must(replicas[i%2].Renew())
 				must(s.UpdateSkill(t.Context(), id, nil, func(c *skill.Content) { c.Body += "x" }))
-				if _, err := s.CreateSkill(t.Context(), Target{}, draft("contested", fmt.Sprint(i))); err != nil && !skill.Is(err, skill.Conflict) {
+				if _, err := s.CreateSkill(t.Context(), Target{}, sample("contested", fmt.Sprint(i))); err != nil && !skill.Is(err, skill.Conflict) {
 					t.Error(err)
 				}
 				same(t, len(listing(s)), 2)

@@ -21,6 +21,9 @@ func (s *Session) writing(needed skill.Role, fn func() error) error {
 	if err := s.require(needed); err != nil {
 		return err
 	}
+	if s.ReadOnly {
+		return s.requireWhole()
+	}
 	if err := s.registry.checkDatabase(); err != nil { // fail now, not after a wait in the queue of writers
 		return err
 	}
@@ -35,7 +38,7 @@ func (s *Session) commit(ctx context.Context, known analyses, fn func(publisher)
 		if err := s.confirm(tx); err != nil {
 			return err
 		}
-		return fn(r.publisher(tx, known))
+		return fn(r.publisher(ctx, tx, known))
 	})
 	if lacking, ok := errors.AsType[notAnalyzed](err); ok {
 		began := time.Now()
@@ -60,10 +63,10 @@ func (s *Session) commit(ctx context.Context, known analyses, fn func(publisher)
 	return nil
 }
 
-// writeTokens is write for tokens. It goes ahead of writes of content, and waits for no snapshot.
-func (s *Session) writeTokens(ctx context.Context, fn func(*store.Tx) error) error {
+// writeAccounts is write for tokens and users. It goes ahead of writes of content, and waits for no snapshot.
+func (s *Session) writeAccounts(ctx context.Context, fn func(*store.Tx) error) error {
 	r := s.registry
-	if err := s.require(skill.Admin); err != nil {
+	if err := s.require(skill.Reader); err != nil {
 		return err
 	}
 	if err := r.checkDatabase(); err != nil {
@@ -106,6 +109,8 @@ func (s *Session) confirm(tx *store.Tx) error {
 		return err
 	case token == nil:
 		return errUnknownToken
+	case token.Role != s.Role:
+		return errNewRole
 	}
 	return token.Check(tx.Now())
 }

@@ -16,6 +16,9 @@ const (
 	KindSchema     Kind = "SCHEMA"
 	KindToken      Kind = "TOKEN"
 	KindCollection Kind = "COLLECTION"
+	KindProposal   Kind = "PROPOSAL"
+	KindUser       Kind = "USER"
+	KindWebhook    Kind = "WEBHOOK"
 )
 
 // Action is what a change did.
@@ -41,6 +44,12 @@ const (
 	Pruned Action = "PRUNED"
 	// Purged is only in the change log: it makes no revision.
 	Purged Action = "PURGED"
+	// These happen only to proposals.
+	Commented        Action = "COMMENTED"
+	ChangesRequested Action = "CHANGES_REQUESTED"
+	Approved         Action = "APPROVED"
+	Rejected         Action = "REJECTED"
+	Withdrawn        Action = "WITHDRAWN"
 )
 
 // Change is one entry of the change log.
@@ -53,7 +62,7 @@ type Change struct {
 	Name  string
 	Actor string
 	At    time.Time
-	// Location is that of a skill. One that moves has an entry in each.
+	// Location is that of a skill or a proposal. A skill that moves has an entry in each.
 	Location
 	Was Listing
 }
@@ -94,8 +103,8 @@ type Delta struct {
 	Whole bool
 	// Purged says that words were erased, so no copy of an earlier revision may be kept.
 	Purged bool
-	// TokensChanged says that the log has news of tokens too.
-	TokensChanged bool
+	// TokensChanged and ProposalsChanged say that the log has news of those too.
+	TokensChanged, ProposalsChanged bool
 	// Skills holds the present state of each skill that changed, deleted ones included.
 	Skills []Skill
 	// Analyses holds those of the skills' contents that are known. A skill that has one here needs no body.
@@ -118,7 +127,7 @@ type TokenDelta struct {
 	Mark
 	// Whole is as in Delta.
 	Whole bool
-	// Tokens holds those that were made or revoked.
+	// Tokens holds those that were made, changed or revoked.
 	Tokens []Token
 }
 

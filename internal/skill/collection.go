@@ -1,6 +1,7 @@
 package skill
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -31,6 +32,9 @@ func (id CollectionID) Name() string {
 	}
 	return name
 }
+
+// Key is the id in a form that is never empty. That of the commons has no dot, so no other can have it.
+func (id CollectionID) Key() string { return cmp.Or(string(id), CommonsName) }
 
 // Location is where a skill lives: in a user's private layer, or in a collection. The zero value is the commons.
 type Location struct {
@@ -79,6 +83,8 @@ type Collection struct {
 	ID          CollectionID
 	Description string
 	Visibility  Visibility
+	// Review says that its skills change only when a proposal is approved.
+	Review bool
 	// Members is sorted by user.
 	Members []Member
 	// A deleted collection still decides who may read its skills' history.
@@ -89,12 +95,24 @@ type Collection struct {
 type Member struct {
 	User       string
 	Maintainer bool
+	// FromGroup says that a group at the sign-in provider gave the membership, and can take it away.
+	FromGroup bool
 }
 
 // Viewer is who looks at the registry. The zero value is an anonymous reader.
 type Viewer struct {
 	User  string
 	Admin bool
+	// Only, if set, is the key of the one collection that they see beside the commons.
+	Only string
+}
+
+// Owner is the user whose private layer the viewer sees; empty if none.
+func (v Viewer) Owner() string {
+	if v.Only != "" {
+		return ""
+	}
+	return v.User
 }
 
 // TheCommons is the default collection, as it is until someone changes its settings.
@@ -127,6 +145,9 @@ func (c *Collection) Maintainers() (users []string) {
 
 // VisibleTo reports whether someone may know that the collection exists.
 func (c *Collection) VisibleTo(v Viewer) bool {
+	if v.Only != "" && c.ID != "" && c.ID.Key() != v.Only {
+		return false
+	}
 	_, member := c.Member(v.User)
 	return c.Visibility == Everyone || member || v.Admin
 }

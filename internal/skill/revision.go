@@ -14,6 +14,8 @@ type Revision struct {
 	Origin    Origin
 	Author    string
 	CreatedAt time.Time
+	// Approver is who approved the author's proposal; empty if it was written directly.
+	Approver string
 	// Commit is the one in the skill's source that the content came from; empty if none.
 	Commit string
 	// PurgedBy is who erased the revision's words; empty if nobody did. A purged revision has only the skill's name.

@@ -101,4 +101,6 @@ type Storage struct {
 	User   string
 	Skills int
 	Bytes  int64
+	// ProposedBytes is what their proposals take until they are approved. It counts against the same quota.
+	ProposedBytes int64
 }

@@ -3,6 +3,7 @@ package skill
 import (
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -47,6 +48,51 @@ type Token struct {
 	CreatedAt time.Time
 	ExpiresAt *time.Time
 	RevokedAt *time.Time
+	Narrowing
+	// SSO says that it came of a sign-in at the provider, so its role follows the user's groups.
+	SSO bool
+}
+
+// TokenRequest says what a new token is to be.
+type TokenRequest struct {
+	User string
+	Role Role
+	// ExpiresAt is nil for a token that never expires.
+	ExpiresAt *time.Time
+	ReadOnly  bool
+	// Collection names the one collection that the token reaches; empty for all.
+	Collection string
+}
+
+// Inherit makes a token end no later than the one that it was made with, and follow the same sign-in.
+func (t *Token) Inherit(parent *Token) {
+	if t.SSO = parent.SSO; parent.ExpiresAt != nil && (t.ExpiresAt == nil || t.ExpiresAt.After(*parent.ExpiresAt)) {
+		t.ExpiresAt = parent.ExpiresAt
+	}
+}
+
+// Narrowing takes rights from a token, for an agent or a pipeline. The zero value takes none.
+type Narrowing struct {
+	ReadOnly bool
+	// Only is the key of the one collection that the token reaches. It still reads the commons.
+	Only string
+}
+
+// Narrowed reports whether any right is taken.
+func (n Narrowing) Narrowed() bool { return n != Narrowing{} }
+
+// OnlyCollection is the name of the one collection; empty if the token reaches all.
+func (n Narrowing) OnlyCollection() string {
+	name, _, _ := strings.Cut(n.Only, ".")
+	return name
+}
+
+// Validate reports why nobody can have the role.
+func (r Role) Validate() error {
+	if !slices.Contains(roles, r) {
+		return Errorf(Invalid, "the role %s is not reader, editor or admin", Quote(string(r)))
+	}
+	return nil
 }
 
 // ValidateUser reports why nobody can have a name.
@@ -65,9 +111,10 @@ func (t *Token) Validate() error {
 	if err := ValidateUser(t.User); err != nil {
 		return err
 	}
+	if err := t.Role.Validate(); err != nil {
+		return err
+	}
 	switch {
-	case !slices.Contains(roles, t.Role):
-		return Errorf(Invalid, "the role %s is not reader, editor or admin", Quote(string(t.Role)))
 	case t.ExpiresAt != nil && !t.ExpiresAt.After(t.CreatedAt):
 		return Errorf(Invalid, "the expiry %s is in the past", t.ExpiresAt.Format(time.RFC3339))
 	case t.ExpiresAt != nil && t.ExpiresAt.Year() > lastYear:
@@ -78,17 +125,29 @@ func (t *Token) Validate() error {
 
 // Check reports why the token is not good at the given time.
 func (t *Token) Check(now time.Time) error {
+	mend := "ask an admin for a new one"
+	if t.SSO {
+		mend = "sign in again, or run `skillgraph login`"
+	}
 	switch {
 	case t.RevokedAt != nil:
-		return Errorf(Unauthenticated, "the token was revoked; ask an admin for a new one")
-	case t.ExpiresAt != nil && !now.Before(*t.ExpiresAt):
-		return Errorf(Unauthenticated, "the token has expired; ask an admin for a new one")
+		return Errorf(Unauthenticated, "the token was revoked; %s", mend)
+	case !t.Live(now):
+		return Errorf(Unauthenticated, "the token has expired; %s", mend)
 	}
 	return nil
 }
 
+// Live reports whether the token is good at the given time.
+func (t *Token) Live(now time.Time) bool {
+	return t.RevokedAt == nil && (t.ExpiresAt == nil || now.Before(*t.ExpiresAt))
+}
+
 // Operator is the actor of a change made directly in the database. No user can have this name.
 const Operator = "(operator)"
+
+// Provider is the actor of a change that a sign-in makes.
+const Provider = "(sign-in)"
 
 // Recovery is what putting a backup in a database's place did.
 type Recovery struct {

@@ -39,16 +39,29 @@ var credentials = sync.OnceValue(func() []credential {
 	}
 })
 
-// lintText finds hidden characters and credentials. It never repeats a credential.
-func lintText(text string) (findings []Finding) {
+func lintText(text string) []Finding {
+	return sortFindings(append(HiddenCharacters(text), Credentials(text)...))
+}
+
+// HiddenCharacters finds the first on each line of a text.
+func HiddenCharacters(text string) (findings []Finding) {
+	number := 0
+	for line := range strings.Lines(text) {
+		number++
+		if at := strings.IndexFunc(line, IsConcealed); at >= 0 {
+			r, _ := utf8.DecodeRuneInString(line[at:])
+			findings = append(findings, Finding{Line: number, Message: fmt.Sprintf("hidden character %U: a model reads what a reviewer cannot see", r), Severe: true})
+		}
+	}
+	return findings
+}
+
+// Credentials finds those in a text. It never repeats one.
+func Credentials(text string) (findings []Finding) {
 	present := slices.DeleteFunc(slices.Clone(credentials()), func(c credential) bool { return !c.mayBeIn(text) })
 	number := 0
 	for line := range strings.Lines(text) {
 		number++
-		if at := strings.IndexFunc(line, isConcealed); at >= 0 {
-			r, _ := utf8.DecodeRuneInString(line[at:])
-			findings = append(findings, Finding{Line: number, Message: fmt.Sprintf("hidden character %U: a model reads what a reviewer cannot see", r), Severe: true})
-		}
 		for _, c := range present {
 			if slices.ContainsFunc(c.pattern.FindAllString(line, -1), looksReal) {
 				findings = append(findings, Finding{Line: number, Message: "this looks like " + c.kind + "; remove it and revoke it", Severe: true})
@@ -58,7 +71,8 @@ func lintText(text string) (findings []Finding) {
 	return findings
 }
 
-func isConcealed(r rune) bool {
+// IsConcealed reports whether a model reads a character that a person does not see.
+func IsConcealed(r rune) bool {
 	const zeroWidthSpace, wordJoiner, byteOrderMark = 0x200b, 0x2060, 0xfeff
 	return r != '\r' && skill.IsHidden(r) || r == zeroWidthSpace || r == wordJoiner || r == byteOrderMark || r >= 0xe0100 && r <= 0xe01ef
 }

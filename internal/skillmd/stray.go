@@ -21,9 +21,12 @@ func (t *Tree) noteLink(name string) {
 		t.Skipped = append(t.Skipped, t.skipped(name, gitIgnores))
 		return
 	}
-	if entries, err := os.ReadDir(t.real(name)); err == nil && documentIn(entries) != "" {
+	switch entries, err := os.ReadDir(t.real(name)); {
+	case err == nil && documentIn(entries) != "":
 		t.Links = append(t.Links, t.show(name))
-	} else {
+	case os.IsNotExist(err):
+		t.Skipped = append(t.Skipped, t.skipped(name, "it is a broken link"))
+	default:
 		t.Skipped = append(t.Skipped, t.skipped(name, "it is a link; name it on the command line to follow it"))
 	}
 }

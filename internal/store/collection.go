@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"crypto/rand"
 	"slices"
 	"strings"
@@ -14,16 +13,13 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-// rowID is the id of a collection's row. That of the commons has no dot, so no other can have it.
-func rowID(id skill.CollectionID) string { return cmp.Or(string(id), skill.CommonsName) }
-
 func toCollection(row *ent.Collection) skill.Collection {
-	c := skill.Collection{Description: row.Description, Visibility: skill.Visibility(row.Visibility), Deleted: row.LiveName == nil}
+	c := skill.Collection{Description: row.Description, Visibility: skill.Visibility(row.Visibility), Review: row.Review, Deleted: row.LiveName == nil}
 	if row.ID != skill.CommonsName {
 		c.ID = skill.CollectionID(row.ID)
 	}
 	for _, m := range row.Edges.Memberships {
-		c.Members = append(c.Members, skill.Member{User: m.UserName, Maintainer: m.Maintainer})
+		c.Members = append(c.Members, skill.Member{User: m.UserName, Maintainer: m.Maintainer, FromGroup: m.FromGroup})
 	}
 	slices.SortFunc(c.Members, func(a, b skill.Member) int { return strings.Compare(a.User, b.User) })
 	return c
@@ -31,7 +27,7 @@ func toCollection(row *ent.Collection) skill.Collection {
 
 // Collection returns the one with an id, even a deleted one. It is never nil, since a skill's collection has a row.
 func (r *Reader) Collection(id skill.CollectionID) (*skill.Collection, error) {
-	row, err := r.ent.Collection.Query().Where(collection.ID(rowID(id))).WithMemberships().Only(r.ctx)
+	row, err := r.ent.Collection.Query().Where(collection.ID(id.Key())).WithMemberships().Only(r.ctx)
 	if ent.IsNotFound(err) && id == "" {
 		return skill.TheCommons(), nil
 	} else if err != nil {
@@ -54,6 +50,17 @@ func (r *Reader) CountCollections() (int, error) {
 	return r.ent.Collection.Query().Where(collection.LiveNameNotNil()).Count(r.ctx)
 }
 
+// AnyReviewed reports whether any live collection has review on.
+func (r *Reader) AnyReviewed() (bool, error) {
+	return r.ent.Collection.Query().Where(collection.LiveNameNotNil(), collection.Review(true)).Exist(r.ctx)
+}
+
+// GroupMemberships returns the names of the live collections that a user is in by a group at the sign-in provider.
+func (r *Reader) GroupMemberships(user string) ([]string, error) {
+	byGroup := collection.HasMembershipsWith(membership.UserName(user), membership.FromGroup(true))
+	return r.ent.Collection.Query().Where(collection.LiveNameNotNil(), byGroup).Select(collection.FieldLiveName).Strings(r.ctx)
+}
+
 // SkillsIn returns the ids of a collection's live skills.
 func (r *Reader) SkillsIn(id skill.CollectionID) ([]string, error) {
 	return r.ent.Skill.Query().Where(at(skill.Location{Collection: id}), entskill.LiveSlugNotNil()).Order(entskill.ByID()).IDs(r.ctx)
@@ -72,12 +79,12 @@ func NewCollectionID(name string) skill.CollectionID {
 
 // SaveCollection stores a collection's settings. note says in the log what changed.
 func (tx *Tx) SaveCollection(c *skill.Collection, action skill.Action, note string) error {
-	create := tx.ent.Collection.Create().SetID(rowID(c.ID)).SetDescription(c.Description).SetVisibility(string(c.Visibility))
+	create := tx.ent.Collection.Create().SetID(c.ID.Key()).SetDescription(c.Description).SetVisibility(string(c.Visibility)).SetReview(c.Review)
 	if !c.Deleted {
 		create.SetLiveName(c.Name())
 	}
 	err := create.OnConflictColumns(collection.FieldID).Update(func(row *ent.CollectionUpsert) {
-		row.UpdateLiveName().UpdateDescription().UpdateVisibility()
+		row.UpdateLiveName().UpdateDescription().UpdateVisibility().UpdateReview()
 	}).Exec(tx.ctx)
 	if err != nil {
 		return err
@@ -85,18 +92,21 @@ func (tx *Tx) SaveCollection(c *skill.Collection, action skill.Action, note stri
 	if note != "" {
 		note = ": " + note
 	}
-	return tx.log(skill.KindCollection, action, rowID(c.ID), c.Name()+note)
+	return tx.log(skill.KindCollection, action, c.ID.Key(), c.Name()+note)
 }
 
 // PutMember stores a membership of a stored collection. SaveCollection logs it.
 func (tx *Tx) PutMember(id skill.CollectionID, m skill.Member) error {
-	create := tx.ent.Membership.Create().SetID(rowID(id) + "/" + m.User).SetCollectionID(rowID(id)).SetUserName(m.User).SetMaintainer(m.Maintainer)
-	return create.OnConflictColumns(membership.FieldID).UpdateMaintainer().Exec(tx.ctx)
+	if _, err := tx.EnsureUser(m.User); err != nil {
+		return err
+	}
+	create := tx.ent.Membership.Create().SetID(id.Key() + "/" + m.User).SetCollectionID(id.Key()).SetUserName(m.User).SetMaintainer(m.Maintainer)
+	return create.SetFromGroup(m.FromGroup).OnConflictColumns(membership.FieldID).UpdateMaintainer().UpdateFromGroup().Exec(tx.ctx)
 }
 
 // DeleteMember ends a membership. SaveCollection logs it.
 func (tx *Tx) DeleteMember(id skill.CollectionID, user string) error {
-	return tx.ent.Membership.DeleteOneID(rowID(id) + "/" + user).Exec(tx.ctx)
+	return tx.ent.Membership.DeleteOneID(id.Key() + "/" + user).Exec(tx.ctx)
 }
 
 // at selects the skills of a location.
@@ -109,12 +119,24 @@ func at(l skill.Location) predicate.Skill {
 
 // seenBy selects the skills that someone may know of.
 func seenBy(v skill.Viewer) predicate.Skill {
-	own := entskill.OwnerIn("", v.User)
-	if v.Admin {
+	own := entskill.OwnerIn("", v.Owner())
+	if v.Admin && v.Only == "" {
 		return own
 	}
-	open := collection.Or(collection.Visibility(string(skill.Everyone)), collection.HasMembershipsWith(membership.UserName(v.User)))
-	return entskill.And(own, entskill.Or(entskill.CollectionIDIsNil(), entskill.HasCollectionWith(open)))
+	return entskill.And(own, entskill.Or(entskill.CollectionIDIsNil(), entskill.HasCollectionWith(visibleTo(v))))
+}
+
+// visibleTo is Collection.VisibleTo for all but the commons.
+func visibleTo(v skill.Viewer) predicate.Collection {
+	reached := collection.IDNEQ("")
+	if v.Only != "" {
+		reached = collection.ID(v.Only)
+	}
+	if v.Admin {
+		return reached
+	}
+	member := collection.HasMembershipsWith(membership.UserName(v.User))
+	return collection.And(reached, collection.Or(collection.Visibility(string(skill.Everyone)), member))
 }
 
 // liveKey is what a live skill's slug or token is unique by, among those of one owner.

@@ -29,7 +29,7 @@ func toSkill(row *ent.Skill) (s skill.Skill, err error) {
 func toRevisionRecord(row *ent.Revision) skill.Revision {
 	return skill.Revision{
 		ContentID: skill.ContentID(row.ContentID), Number: row.Number, Action: skill.Action(row.Action), Origin: skill.Origin(row.Origin),
-		Author: row.Author, CreatedAt: row.CreatedAt.UTC(), PurgedBy: row.PurgedBy, Commit: row.SourceCommit,
+		Author: row.Author, Approver: row.Approver, CreatedAt: row.CreatedAt.UTC(), PurgedBy: row.PurgedBy, Commit: row.SourceCommit,
 	}
 }
 
@@ -40,11 +40,16 @@ func toRevision(row *ent.Revision, skillName string) (r skill.Revision, err erro
 	if row.Edges.Content != nil {
 		r.Content, err = toContent(row.Edges.Content)
 	}
-	for _, text := range row.Edges.RuleTexts {
-		r.Rules = append(r.Rules, skill.Rule{ID: text.Rule, Agent: text.Agent, CLI: text.Cli})
-	}
-	slices.SortFunc(r.Rules, func(a, b skill.Rule) int { return strings.Compare(a.ID, b.ID) })
+	r.Rules = toRules(row.Edges.RuleTexts)
 	return r, err
+}
+
+func toRules(texts []*ent.RuleText) (rules []skill.Rule) {
+	for _, text := range texts {
+		rules = append(rules, skill.Rule{ID: text.Rule, Agent: text.Agent, CLI: text.Cli})
+	}
+	slices.SortFunc(rules, func(a, b skill.Rule) int { return strings.Compare(a.ID, b.ID) })
+	return rules
 }
 
 func toContent(row *ent.Content) (c skill.Content, err error) {
@@ -84,6 +89,7 @@ func toToken(row *ent.Token) skill.Token {
 	return skill.Token{
 		ID: row.ID, User: row.UserName, Role: skill.Role(row.Role), Hash: row.Hash,
 		CreatedAt: row.CreatedAt.UTC(), ExpiresAt: inUTC(row.ExpiresAt), RevokedAt: inUTC(row.RevokedAt),
+		Narrowing: skill.Narrowing{ReadOnly: row.ReadOnly, Only: row.OnlyCollection}, SSO: row.SSO,
 	}
 }
 

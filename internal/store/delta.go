@@ -37,7 +37,7 @@ func (r *Reader) Since(mark skill.Mark, format int, apply func(skill.Delta)) err
 		keys[skill.Kind(row.Kind)] = append(keys[skill.Kind(row.Kind)], row.Key)
 		delta.Purged = delta.Purged || skill.Action(row.Action) == skill.Purged
 	}
-	delta.TokensChanged = len(keys[skill.KindToken]) > 0
+	delta.TokensChanged, delta.ProposalsChanged = len(keys[skill.KindToken]) > 0, len(keys[skill.KindProposal]) > 0
 	if err := r.loadDefinitions(&delta, keys); err != nil {
 		return err
 	}
@@ -52,7 +52,7 @@ func (r *Reader) Since(mark skill.Mark, format int, apply func(skill.Delta)) err
 }
 
 func (r *Reader) everything(newest skill.Mark, format int, apply func(skill.Delta)) error {
-	delta := skill.Delta{Mark: newest, Whole: true, TokensChanged: true}
+	delta := skill.Delta{Mark: newest, Whole: true, TokensChanged: true, ProposalsChanged: true}
 	keys, err := r.definitionKeys()
 	if err != nil {
 		return err
@@ -90,7 +90,7 @@ func (r *Reader) TokensSince(mark skill.Mark) (delta skill.TokenDelta, err error
 		return delta, err
 	}
 	if delta.Whole = !continues; delta.Whole {
-		delta.Tokens, err = r.Tokens()
+		delta.Tokens, err = r.Tokens("")
 		return delta, err
 	}
 	query := r.ent.Change.Query().Where(change.IDGT(mark.Position), change.Kind(string(skill.KindToken)))

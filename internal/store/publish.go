@@ -11,6 +11,8 @@ import (
 // Publication is what Publish records beside the skill.
 type Publication struct {
 	Action skill.Action
+	// Author is set if the write approves that user's proposal.
+	Author string
 	// Was is how the skill stood in lists until now, and From where.
 	From skill.Location
 	Was  skill.Listing
@@ -28,6 +30,9 @@ func (tx *Tx) Publish(s *skill.Skill, p Publication) error {
 	}
 	s.Number++
 	s.Action, s.Author, s.CreatedAt, s.PurgedBy = p.Action, tx.actor, tx.now, ""
+	if s.Approver = ""; p.Author != "" {
+		s.Author, s.Approver = p.Author, tx.actor
+	}
 	if err := tx.putSkillRow(s, p.Bytes+p.FileBytes); err != nil {
 		return err
 	}
@@ -37,7 +42,7 @@ func (tx *Tx) Publish(s *skill.Skill, p Publication) error {
 	}
 	head := tx.ent.Revision.Create().SetID(partID(s.ID, s.Number)).SetSkillID(s.ID).SetHeadOfID(s.ID).SetNumber(s.Number)
 	head.SetContentID(string(s.ContentID)).AddRuleTextIDs(ruleTexts...).SetBytes(p.Bytes).SetSourceCommit(s.Commit)
-	head.SetAction(string(p.Action)).SetOrigin(string(s.Origin)).SetAuthor(s.Author).SetCreatedAt(s.CreatedAt)
+	head.SetAction(string(p.Action)).SetOrigin(string(s.Origin)).SetAuthor(s.Author).SetApprover(s.Approver).SetCreatedAt(s.CreatedAt)
 	if err := head.Exec(tx.ctx); err != nil {
 		return err
 	}

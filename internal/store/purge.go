@@ -3,11 +3,11 @@ package store
 import (
 	"context"
 
-	"github.com/skillgraph/skillgraph/ent"
 	"github.com/skillgraph/skillgraph/ent/blob"
 	"github.com/skillgraph/skillgraph/ent/content"
 	"github.com/skillgraph/skillgraph/ent/file"
 	"github.com/skillgraph/skillgraph/ent/predicate"
+	"github.com/skillgraph/skillgraph/ent/proposal"
 	"github.com/skillgraph/skillgraph/ent/reference"
 	"github.com/skillgraph/skillgraph/ent/revision"
 	"github.com/skillgraph/skillgraph/ent/ruletext"
@@ -55,6 +55,9 @@ func (tx *Tx) Unlink(s *skill.Skill, selection Selection) ([]skill.Revision, err
 			return nil, err
 		}
 	}
+	if err := tx.unlinkProposals(s.ID, selection); err != nil {
+		return nil, err
+	}
 	if s.Owner != "" {
 		if err := tx.recountBytes(s.ID); err != nil {
 			return nil, err
@@ -62,6 +65,27 @@ func (tx *Tx) Unlink(s *skill.Skill, selection Selection) ([]skill.Revision, err
 	}
 	tx.purged = true
 	return convertAll(rows, toRevisionRecord), tx.logSkill(skill.Purged, s, s.Listing())
+}
+
+// unlinkProposals takes the same words from the skill's proposals. One that was still pending is withdrawn.
+func (tx *Tx) unlinkProposals(id string, s Selection) error {
+	query := tx.ent.Proposal.Query().Where(proposal.SkillID(id), proposal.ContentIDNotNil())
+	if s.Content != "" {
+		query.Where(proposal.ContentID(string(s.Content)))
+	}
+	if s.Rules != nil {
+		query.Where(proposal.HasRuleTextsWith(ruletext.IDIn(ruleTextIDs(s.Rules)...)))
+	}
+	proposals, err := tx.proposals(query)
+	for i := 0; i < len(proposals) && err == nil; i++ {
+		p, action := &proposals[i], skill.Purged
+		if p.Pending() {
+			p.State, p.DecidedBy, action = skill.Withdrawn, tx.actor, skill.Withdrawn
+		}
+		p.ContentID, p.Rules, p.Bytes = "", nil, 0
+		err = tx.SaveProposal(p, action)
+	}
+	return err
 }
 
 // PromotedCopies returns the private skills that a skill of the commons was promoted from, unless they are live again.
@@ -76,19 +100,55 @@ func (r *Reader) PromotedCopies(id string) ([]skill.Skill, error) {
 	return convertAll(rows, toIdentity), err
 }
 
-// DeleteUnused deletes the contents, files, blobs, rule texts and symbols that no revision reaches.
+// DeleteUnused deletes the contents, files, blobs, rule texts and symbols that no revision or proposal reaches.
 func (tx *Tx) DeleteUnused() error {
-	unused := content.Not(content.HasRevisions())
-	unbound := symbol.And(symbol.ToolIDIsNil(), symbol.RuleIDIsNil(), symbol.EntitySchemaIDIsNil())
-	for _, deletion := range []deleter{
+	unused := unusedContent()
+	return tx.deleteAll(
 		tx.ent.Reference.Delete().Where(reference.HasContentWith(unused)),
 		tx.ent.File.Delete().Where(file.HasContentWith(unused)),
 		tx.ent.Content.Delete().Where(unused),
 		tx.ent.Blob.Delete().Where(blob.Not(blob.HasFiles())),
-		tx.ent.RuleText.Delete().Where(ruletext.Not(ruletext.HasRevisions())),
+		tx.ent.RuleText.Delete().Where(ruletext.Not(ruletext.HasRevisions()), ruletext.Not(ruletext.HasProposals())),
 		tx.ent.Source.Delete().Where(entsource.Not(entsource.HasSkills())),
-		tx.ent.Symbol.Delete().Where(unbound, symbol.Not(symbol.HasReferences()), symbol.Not(symbol.HasSkills())),
-	} {
+		tx.ent.Symbol.Delete().Where(unusedSymbol()),
+	)
+}
+
+// DeleteIfUnused is DeleteUnused for one content and its files, without a look at the others.
+func (tx *Tx) DeleteIfUnused(id skill.ContentID) error {
+	unused, err := tx.ent.Content.Query().Where(content.ID(string(id)), unusedContent()).Exist(tx.ctx)
+	if err != nil || !unused {
+		return err
+	}
+	blobs, err := tx.ent.File.Query().Where(file.ContentID(string(id))).Select(file.FieldBlobID).Strings(tx.ctx)
+	if err != nil {
+		return err
+	}
+	symbols, err := tx.ent.Reference.Query().Where(reference.ContentID(string(id))).Select(reference.FieldSymbolID).Strings(tx.ctx)
+	if err != nil {
+		return err
+	}
+	tx.purged = true
+	return tx.deleteAll(
+		tx.ent.Reference.Delete().Where(reference.ContentID(string(id))),
+		tx.ent.File.Delete().Where(file.ContentID(string(id))),
+		tx.ent.Content.Delete().Where(content.ID(string(id))),
+		tx.ent.Blob.Delete().Where(blob.IDIn(blobs...), blob.Not(blob.HasFiles())),
+		tx.ent.Symbol.Delete().Where(symbol.IDIn(symbols...), unusedSymbol()),
+	)
+}
+
+func unusedContent() predicate.Content {
+	return content.And(content.Not(content.HasRevisions()), content.Not(content.HasProposals()))
+}
+
+func unusedSymbol() predicate.Symbol {
+	unbound := symbol.And(symbol.ToolIDIsNil(), symbol.RuleIDIsNil(), symbol.EntitySchemaIDIsNil())
+	return symbol.And(unbound, symbol.Not(symbol.HasReferences()), symbol.Not(symbol.HasSkills()))
+}
+
+func (tx *Tx) deleteAll(deletions ...deleter) error {
+	for _, deletion := range deletions {
 		if _, err := deletion.Exec(tx.ctx); err != nil {
 			return err
 		}
@@ -98,29 +158,4 @@ func (tx *Tx) DeleteUnused() error {
 
 type deleter interface {
 	Exec(context.Context) (int, error)
-}
-
-// HolderOfContent returns a revision that has a content and that someone may see, as its skill without its words.
-func (r *Reader) HolderOfContent(v skill.Viewer, id skill.ContentID) (*skill.Skill, error) {
-	return r.holder(v, revision.ContentID(string(id)))
-}
-
-// HolderOfBlob is HolderOfContent for the bytes of a file.
-func (r *Reader) HolderOfBlob(v skill.Viewer, digest string) (*skill.Skill, error) {
-	return r.holder(v, revision.HasContentWith(content.HasFilesWith(file.BlobID(digest))))
-}
-
-// HolderOfRule is HolderOfContent for a text of a rule.
-func (r *Reader) HolderOfRule(v skill.Viewer, rule skill.Rule) (*skill.Skill, error) {
-	return r.holder(v, revision.HasRuleTextsWith(ruletext.ID(rule.Fingerprint())))
-}
-
-func (r *Reader) holder(v skill.Viewer, holds predicate.Revision) (*skill.Skill, error) {
-	visible := revision.HasSkillWith(seenBy(v))
-	row, err := r.ent.Revision.Query().Where(holds, visible).Order(revision.ByCreatedAt(), revision.ByID()).WithSkill().First(r.ctx)
-	return found(row, err, func(row *ent.Revision) skill.Skill {
-		s := toIdentity(row.Edges.Skill)
-		s.Number = row.Number
-		return s
-	})
 }

@@ -43,7 +43,7 @@ func (s source) exists(ctx context.Context) (bool, error) {
 }
 
 // Recover puts a backup in the place of the database at a location, which may be damaged or missing. Until its last step
-// it changes nothing there. It keeps what it replaces in a file, and revokes again the tokens that were revoked since.
+// it changes nothing there. It keeps what it replaces in a file, and ends again the tokens and users that were ended since.
 func Recover(ctx context.Context, backup, location string) (_ *skill.Recovery, err error) {
 	target, err := parseSource(location)
 	if err != nil {
@@ -80,6 +80,8 @@ type recovery struct {
 	skill.Recovery
 	target    source
 	hadTokens bool
+	// disabled are the users who were disabled in what is replaced.
+	disabled []string
 }
 
 // workFolder is beside a SQLite file, so that the draft can be renamed to it.
@@ -116,7 +118,15 @@ func (r *recovery) keep(ctx context.Context) (revoked []string, err error) {
 		if err := tx.QueryRowContext(ctx, "SELECT EXISTS (SELECT 1 FROM tokens)").Scan(&r.hadTokens); err != nil {
 			return err
 		}
-		revoked, err = selectAll(ctx, tx, func(hash *string) []any { return []any{hash} }, "SELECT hash FROM tokens WHERE revoked_at IS NOT NULL")
+		revoked, err = selectAll(ctx, tx, oneText, "SELECT hash FROM tokens WHERE revoked_at IS NOT NULL")
+		if err != nil {
+			return err
+		}
+		const firstWithUsers = 5
+		if version, err := schemaVersion(ctx, tx); err != nil || version < firstWithUsers {
+			return err
+		}
+		r.disabled, err = selectAll(ctx, tx, oneText, "SELECT id FROM users WHERE disabled")
 		return err
 	})
 	if err != nil {
@@ -124,6 +134,8 @@ func (r *recovery) keep(ctx context.Context) (revoked []string, err error) {
 	}
 	return revoked, nil
 }
+
+func oneText(text *string) []any { return []any{text} }
 
 // keepFile copies the bytes before SQLite opens them, since opening a damaged file may change it.
 func (r *recovery) keepFile(ctx context.Context, kept string) error {
@@ -190,7 +202,7 @@ func (r *recovery) revokeAgain(ctx context.Context, draft string, hashes []strin
 		return err
 	}
 	_, err = db.Write(ctx, skill.Operator, func(tx *Tx) error {
-		tokens, err := tx.Tokens()
+		tokens, err := tx.Tokens("")
 		if err == nil && len(tokens) == 0 && r.hadTokens {
 			r.Warnings = append(r.Warnings, "the backup has no tokens, so whoever reaches the server from its own machine is the admin")
 		}
@@ -200,9 +212,26 @@ func (r *recovery) revokeAgain(ctx context.Context, draft string, hashes []strin
 				err = tx.RevokeToken(&token)
 			}
 		}
-		return err
+		if err != nil {
+			return err
+		}
+		return r.disableAgain(tx)
 	})
 	return errors.Join(err, db.Close())
+}
+
+func (r *recovery) disableAgain(tx *Tx) error {
+	for _, name := range r.disabled {
+		user, err := tx.EnsureUser(name)
+		if err == nil && !user.Disabled {
+			user.Disabled = true
+			err = tx.SaveUser(user, "disabled")
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // replaceFile first removes the old log, which SQLite would otherwise replay onto the new file.

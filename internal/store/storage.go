@@ -1,39 +1,65 @@
 package store
 
 import (
+	"maps"
+	"slices"
+
+	"entgo.io/ent/dialect/sql"
+
 	"github.com/skillgraph/skillgraph/ent"
+	"github.com/skillgraph/skillgraph/ent/comment"
 	"github.com/skillgraph/skillgraph/ent/content"
 	"github.com/skillgraph/skillgraph/ent/file"
-	"github.com/skillgraph/skillgraph/ent/predicate"
+	"github.com/skillgraph/skillgraph/ent/proposal"
 	"github.com/skillgraph/skillgraph/ent/revision"
 	entskill "github.com/skillgraph/skillgraph/ent/skill"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-// StorageOf returns what a user's private skills take.
+// StorageOf returns what a user's private skills and proposals take.
 func (r *Reader) StorageOf(user string) (skill.Storage, error) {
-	all, err := r.storage(entskill.Owner(user))
+	all, err := r.storage(func(column string) func(*sql.Selector) { return sql.FieldEQ(column, user) })
 	if len(all) == 0 {
 		return skill.Storage{User: user}, err
 	}
 	return all[0], err
 }
 
-// Storage is StorageOf for every user whose private skills take anything.
-func (r *Reader) Storage() ([]skill.Storage, error) { return r.storage(entskill.OwnerNEQ("")) }
+// Storage is StorageOf for every user who stores anything.
+func (r *Reader) Storage() ([]skill.Storage, error) {
+	return r.storage(func(column string) func(*sql.Selector) { return sql.FieldNEQ(column, "") })
+}
 
-func (r *Reader) storage(owners predicate.Skill) (all []skill.Storage, _ error) {
-	var rows []struct {
-		Owner string `json:"owner"`
-		Count int    `json:"count"`
-		Sum   int64  `json:"sum"`
+func (r *Reader) storage(users func(column string) func(*sql.Selector)) ([]skill.Storage, error) {
+	var skills, proposals, comments []struct {
+		Owner  string `json:"owner"`
+		Author string `json:"author"`
+		Count  int    `json:"count"`
+		Sum    int64  `json:"sum"`
 	}
-	query := r.ent.Skill.Query().Where(owners, entskill.StoredBytesGT(0)).GroupBy(entskill.FieldOwner)
-	err := query.Aggregate(ent.Count(), ent.Sum(entskill.FieldStoredBytes)).Scan(r.ctx, &rows)
-	for _, row := range rows {
-		all = append(all, skill.Storage{User: row.Owner, Skills: row.Count, Bytes: row.Sum})
+	private := r.ent.Skill.Query().Where(users(entskill.FieldOwner), entskill.StoredBytesGT(0)).GroupBy(entskill.FieldOwner)
+	if err := private.Aggregate(ent.Count(), ent.Sum(entskill.FieldStoredBytes)).Scan(r.ctx, &skills); err != nil {
+		return nil, err
 	}
-	return all, err
+	proposed := r.ent.Proposal.Query().Where(users(proposal.FieldAuthor), proposal.BytesGT(0)).GroupBy(proposal.FieldAuthor)
+	if err := proposed.Aggregate(ent.Sum(proposal.FieldBytes)).Scan(r.ctx, &proposals); err != nil {
+		return nil, err
+	}
+	unapproved := comment.HasProposalWith(proposal.StateNEQ(string(skill.Approved)))
+	said := r.ent.Comment.Query().Where(users(comment.FieldAuthor), unapproved).GroupBy(comment.FieldAuthor)
+	if err := said.Aggregate(ent.Sum(comment.FieldBytes)).Scan(r.ctx, &comments); err != nil {
+		return nil, err
+	}
+	byUser := map[string]skill.Storage{}
+	for _, row := range skills {
+		byUser[row.Owner] = skill.Storage{User: row.Owner, Skills: row.Count, Bytes: row.Sum}
+	}
+	for _, row := range append(proposals, comments...) {
+		total := byUser[row.Author]
+		total.User, total.ProposedBytes = row.Author, total.ProposedBytes+row.Sum
+		byUser[row.Author] = total
+	}
+	return slices.Collect(maps.Values(byUser)), nil
 }
 
 // StoredSkills returns up to limit of a user's private skills that still have words. Each has only its identity and its name.

@@ -148,6 +148,9 @@ func (s *Store) write(ctx context.Context, actor string, fn func(*Tx) error) (sk
 	return tx.mark, nil
 }
 
+// Actor is who the transaction's changes are by.
+func (tx *Tx) Actor() string { return tx.actor }
+
 // Now is the time that the transaction's changes carry.
 func (tx *Tx) Now() time.Time { return tx.now }
 

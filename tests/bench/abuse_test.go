@@ -47,7 +47,7 @@ func startShared(b *testing.B) *shared {
 }
 
 func (s *shared) user(b *testing.B, name string, role skill.Role) rig.Caller {
-	_, secret, err := server.Operator(s.db).CreateToken(b.Context(), name, role, nil)
+	_, secret, err := server.Operator(s.db).CreateToken(b.Context(), skill.TokenRequest{User: name, Role: role})
 	if err != nil {
 		b.Fatal(err)
 	}

@@ -43,7 +43,7 @@ func Start(t testing.TB, config server.Config) *Server {
 // User returns a caller with a new token.
 func (s *Server) User(name string, role skill.Role) Caller {
 	s.T.Helper()
-	token, secret, err := server.Operator(s.DB).CreateToken(context.Background(), name, role, nil)
+	token, secret, err := server.Operator(s.DB).CreateToken(context.Background(), skill.TokenRequest{User: name, Role: role})
 	if err != nil {
 		s.T.Fatal(err)
 	}

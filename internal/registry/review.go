@@ -1,0 +1,121 @@
+package registry
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/skillgraph/skillgraph/internal/catalog"
+	"github.com/skillgraph/skillgraph/internal/review"
+	"github.com/skillgraph/skillgraph/internal/skill"
+	"github.com/skillgraph/skillgraph/internal/store"
+)
+
+// Review is what a reviewer should know of a proposal.
+type Review struct {
+	Diff     string
+	Findings []review.Finding
+	// Dependents are the live skills that refer to the skill, or that deliver the tool or schema.
+	Dependents []*catalog.Entry
+	// Lookalikes are the skills that match the proposed description, so that a task could get either.
+	Lookalikes []catalog.Match
+}
+
+// mostDependents bounds a review's list of them.
+const mostDependents = 100
+
+// Review examines a proposal that the session has read, against the revision that it was made from.
+func (s *Session) Review(ctx context.Context, p *skill.Proposal) (*Review, error) {
+	if p.State == skill.Withdrawn {
+		return &Review{}, nil
+	}
+	r, view := &Review{}, s.View()
+	if p.OfDefinition() {
+		r.Diff = review.DefinitionDiff(p.Name, p.Before, p.After)
+		r.Dependents = view.Using(skill.Kind(p.Kind), p.Name)
+	} else if err := s.reviewSkill(ctx, p, r); err != nil {
+		return nil, err
+	}
+	r.Dependents = r.Dependents[:min(mostDependents, len(r.Dependents))]
+	return r, s.holdLoaded(len(r.Diff))
+}
+
+func (s *Session) reviewSkill(ctx context.Context, p *skill.Proposal, r *Review) error {
+	proposed, err := s.ProposedSkill(ctx, p)
+	if err != nil {
+		return err
+	}
+	change, err := readFor(ctx, s, func(db *store.Reader) (*review.Change, error) { return s.loadChange(db, p, proposed) })
+	if err != nil {
+		return err
+	}
+	r.Diff, r.Findings = change.Diff(), change.Findings()
+	view := s.View()
+	if current := view.Newest(p.SkillID); current != nil {
+		r.Dependents = view.ReferencedBy(current)
+	} else {
+		r.Dependents = view.Dependents(p.Location(), skill.Slug(p.Name))
+	}
+	if proposed == nil || !p.Pending() {
+		return nil
+	}
+	r.Findings = append(unreviewedRequirements(view, proposed), r.Findings...)
+	r.Lookalikes, err = s.lookalikes(ctx, p, proposed)
+	return err
+}
+
+// loadChange reads both sides of a proposal. A skill that is not live, or that the caller no longer sees, counts as empty.
+func (s *Session) loadChange(db *store.Reader, p *skill.Proposal, proposed *catalog.Entry) (*review.Change, error) {
+	change := &review.Change{Blobs: map[string][]byte{}}
+	if proposed != nil {
+		change.After = proposed.Revision
+		change.After.Content = *proposed.Content()
+	}
+	sk, err := db.SkillSeenBy(s.Viewer(), p.SkillID)
+	if err != nil {
+		return nil, err
+	}
+	if sk != nil && p.Base > 0 && (sk.Live() || !p.Pending()) {
+		if change.Before, err = recordOf(db, sk, p.Base); err != nil {
+			return nil, err
+		}
+	}
+	for _, f := range change.NeededFiles() {
+		if err := s.Meter.Grow(2 * f.Size); err != nil {
+			return nil, err
+		}
+		if change.Blobs[f.Digest], err = db.Blob(f.Digest); err != nil {
+			return nil, err
+		}
+	}
+	return change, nil
+}
+
+// unreviewedRequirements notes the skills that a reviewed one would have its agents follow, and that change without review.
+func unreviewedRequirements(view *catalog.View, proposed *catalog.Entry) (found []review.Finding) {
+	if !view.CollectionAt(proposed.Location).Review {
+		return nil
+	}
+	for _, e := range view.Requirements(proposed) {
+		if e.Owner == "" && !view.CollectionAt(e.Location).Review {
+			message := fmt.Sprintf("it requires %s, which can change without review", e.QualifiedName())
+			found = append(found, review.Finding{Kind: review.Unreviewed, File: skill.DocumentName, Message: message})
+		}
+	}
+	return found
+}
+
+// lookalikes matches the proposed description where the skill would be: in its collection, over the commons.
+func (s *Session) lookalikes(ctx context.Context, p *skill.Proposal, proposed *catalog.Entry) ([]catalog.Match, error) {
+	const most = 5
+	scope := skill.Alone(p.Collection.Name())
+	scope.Commons = new(true)
+	view, err := s.In(ctx, scope)
+	if err != nil || proposed.UserOnly {
+		return nil, err
+	}
+	task := proposed.Name + " " + skill.Shorten(proposed.Description, 1000)
+	matches := view.Match(catalog.MatchOptions{Task: task, First: most + 1})
+	matches = slices.DeleteFunc(matches, func(m catalog.Match) bool { return m.Item.ID == p.SkillID })
+	return matches[:min(most, len(matches))], nil
+}

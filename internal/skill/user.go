@@ -1,0 +1,76 @@
+package skill
+
+import (
+	"slices"
+	"time"
+)
+
+// User is a person or a program.
+type User struct {
+	Name     string
+	Disabled bool
+	// Identity is the zero value unless they sign in at a provider.
+	Identity Identity
+	// Tokens are those that work now, oldest first.
+	Tokens []Token
+}
+
+// UserChange is what to change of a user. A nil field stays.
+type UserChange struct {
+	Disabled *bool
+	// Role is given to the tokens that work now.
+	Role *Role
+	// Link is the identity that signs in as the user. An empty subject unlinks, and an empty issuer is the server's.
+	Link *Identity
+	// Force allows a change that leaves no admin.
+	Force bool
+}
+
+// Identity is who someone is at a sign-in provider. Unlike a name or an address, it is never given to another.
+type Identity struct{ Issuer, Subject string }
+
+// Validate reports why the identity cannot be stored.
+func (id Identity) Validate() error {
+	if id.Subject == "" || len(id.Issuer)+len(id.Subject) > MaxPathBytes || !isLine(id.Issuer) || !isLine(id.Subject) {
+		return Errorf(Invalid, "an issuer and a subject must each be one short line of text")
+	}
+	return nil
+}
+
+// Role is the highest that the user's tokens have; empty if none works.
+func (u *User) Role() (role Role) {
+	for _, t := range u.Tokens {
+		if !role.Includes(t.Role) {
+			role = t.Role
+		}
+	}
+	return role
+}
+
+// HasAdmin reports whether any of some tokens can manage the others at a time.
+func HasAdmin(tokens []Token, now time.Time) bool {
+	return slices.ContainsFunc(tokens, func(t Token) bool { return t.Role == Admin && !t.Narrowed() && t.Live(now) })
+}
+
+// Arrival is someone whom the provider has just vouched for, with what their groups give them.
+type Arrival struct {
+	Identity
+	// Name is the one that they get if they are new.
+	Name string
+	// Role is empty if no group gives them one.
+	Role Role
+	// Maintains has the names of their collections, each true if they are a maintainer of it.
+	Maintains map[string]bool
+}
+
+// Login is a terminal that waits for someone to approve its code in a browser.
+type Login struct {
+	// Hash is that of the secret that the terminal holds.
+	Hash string
+	Code string
+	// Address is where the request came from.
+	Address   string
+	ExpiresAt time.Time
+	// ApprovedWith is the id of the approver's token; empty until then.
+	ApprovedWith string
+}
