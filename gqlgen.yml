@@ -50,7 +50,7 @@ models:
   FindingKind: {model: github.com/skillgraph/skillgraph/internal/review.Kind}
   Proposal:
     model: github.com/skillgraph/skillgraph/internal/skill.Proposal
-    fields: {collection: {resolver: true}, skillId: {resolver: true}, batch: {resolver: true}, decidedBy: {resolver: true}}
+    fields: {collection: {resolver: true}, skillId: {resolver: true}, batch: {resolver: true}, rule: {resolver: true}, decidedBy: {resolver: true}}
   ProposalList: {model: github.com/skillgraph/skillgraph/internal/registry.ProposalPage}
   ProposalEvent: {model: github.com/skillgraph/skillgraph/internal/skill.ProposalEvent}
   Comment: {model: github.com/skillgraph/skillgraph/internal/skill.Comment}

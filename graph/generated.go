@@ -225,6 +225,7 @@ type ComplexityRoot struct {
 		Name       func(childComplexity int) int
 		Note       func(childComplexity int) int
 		Review     func(childComplexity int) int
+		Rule       func(childComplexity int) int
 		Skill      func(childComplexity int) int
 		SkillID    func(childComplexity int) int
 		State      func(childComplexity int) int
@@ -584,6 +585,7 @@ type ProposalResolver interface {
 	SkillID(ctx context.Context, obj *skill.Proposal) (*string, error)
 
 	Batch(ctx context.Context, obj *skill.Proposal) (*string, error)
+	Rule(ctx context.Context, obj *skill.Proposal) (*string, error)
 
 	Digest(ctx context.Context, obj *skill.Proposal) (string, error)
 	Conflict(ctx context.Context, obj *skill.Proposal) (*string, error)
@@ -1633,6 +1635,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Proposal.Review(childComplexity), true
+	case "Proposal.rule":
+		if e.ComplexityRoot.Proposal.Rule == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Proposal.Rule(childComplexity), true
 	case "Proposal.skill":
 		if e.ComplexityRoot.Proposal.Skill == nil {
 			break
@@ -3745,6 +3753,8 @@ type Proposal {
   base: Int!
   "Shared by the proposals of one import, or of one change of a rule, tool or schema."
   batch: ID
+  "The id of the rule whose change made it; null for any other."
+  rule: ID
   "Who proposed it."
   author: String!
   "What they say of it."
@@ -4455,6 +4465,8 @@ func (ec *executionContext) childFields_Proposal(ctx context.Context, field grap
 		return ec.fieldContext_Proposal_base(ctx, field)
 	case "batch":
 		return ec.fieldContext_Proposal_batch(ctx, field)
+	case "rule":
+		return ec.fieldContext_Proposal_rule(ctx, field)
 	case "author":
 		return ec.fieldContext_Proposal_author(ctx, field)
 	case "note":
@@ -10330,6 +10342,29 @@ func (ec *executionContext) _Proposal_batch(ctx context.Context, field graphql.C
 	)
 }
 func (ec *executionContext) fieldContext_Proposal_batch(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Proposal", field, true, true, "ID")
+}
+
+func (ec *executionContext) _Proposal_rule(ctx context.Context, field graphql.CollectedField, obj *skill.Proposal) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Proposal_rule(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Proposal().Rule(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOID2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Proposal_rule(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Proposal", field, true, true, "ID")
 }
 
@@ -19263,6 +19298,11 @@ func (ec *executionContext) _Proposal(ctx context.Context, sel ast.SelectionSet,
 			}
 		case "batch":
 			out.Values[i] = ec._Proposal_batch(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "rule":
+			out.Values[i] = ec._Proposal_rule(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}

@@ -42,6 +42,10 @@ func (proposalFields) Batch(_ context.Context, p *skill.Proposal) (*string, erro
 	return nullable(p.Batch), nil
 }
 
+func (proposalFields) Rule(_ context.Context, p *skill.Proposal) (*string, error) {
+	return nullable(p.Rule), nil
+}
+
 func (proposalFields) DecidedBy(_ context.Context, p *skill.Proposal) (*string, error) {
 	return nullable(p.DecidedBy), nil
 }

@@ -127,10 +127,11 @@ func (a *app) root() *cobra.Command {
 			a.importSkills(), a.pull(), a.export(), a.lint(), a.edit(), a.archive(), a.unarchive(), a.delete(),
 			a.history(), a.diff(), a.restore(), a.reset(), a.promote(), a.move(), a.collections(), a.eval(),
 		}},
+		{"Review:", []*cobra.Command{a.propose(), a.proposals()}},
 		{"The graph:", []*cobra.Command{a.graph(), a.tool(), a.rule(), a.schema()}},
 		{"Chat:", []*cobra.Command{a.commands(), a.turn()}},
 		{"Harnesses:", []*cobra.Command{a.sync(), a.install(), a.uninstall(), a.hook(), a.mcp(), a.login(), a.logout(), a.doctor()}},
-		{"For operators:", []*cobra.Command{a.Serve, a.tokens(), a.changes(), a.storage(), a.purge(), a.backup(), a.recoverBackup(), a.version()}},
+		{"For operators:", []*cobra.Command{a.Serve, a.tokens(), a.users(), a.webhooks(), a.changes(), a.storage(), a.purge(), a.backup(), a.recoverBackup(), a.version()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, command := range group.commands {

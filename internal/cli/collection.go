@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -21,8 +22,9 @@ func (a *app) collections() *cobra.Command {
 func addSettings(command *cobra.Command) func() client.CollectionInput {
 	description := ifGiven(command, "description", command.Flags().String("description", "", "what it is for"))
 	membersOnly := ifGiven(command, "members-only", command.Flags().Bool("members-only", false, "hide it from all but its members and admins; =false shows it again"))
+	review := ifGiven(command, "review", command.Flags().Bool("review", false, "change its skills only when another maintainer approves a proposal; =false ends that"))
 	return func() client.CollectionInput {
-		input := client.CollectionInput{Description: description()}
+		input := client.CollectionInput{Description: description(), Review: review()}
 		if hidden := membersOnly(); hidden != nil {
 			input.Visibility = new(string(map[bool]skill.Visibility{true: skill.Members, false: skill.Everyone}[*hidden]))
 		}
@@ -37,6 +39,20 @@ func (a *app) printCollection(c client.Collection, err error, format string, arg
 	return a.print(c, func() { a.printf(format, args...) })
 }
 
+func audienceOf(c client.Collection) string {
+	if c.Review {
+		return strings.ToLower(c.Visibility) + ", with review"
+	}
+	return strings.ToLower(c.Visibility)
+}
+
+func (a *app) warnOfLoneReviewer(c client.Collection) {
+	if maintainers := slices.DeleteFunc(slices.Clone(c.Members), func(m client.Member) bool { return !m.Maintainer }); c.Review && len(maintainers) == 1 {
+		a.notef("Nobody approves their own proposal, so only an admin can approve %s's. To add a maintainer: skillgraph collection add %s USER --maintainer",
+			maintainers[0].User, c.Name)
+	}
+}
+
 func (a *app) createCollection() *cobra.Command {
 	command := &cobra.Command{
 		Use: "create NAME", Short: "Make a collection, with you as its maintainer", Args: cobra.ExactArgs(1),
@@ -46,6 +62,7 @@ func (a *app) createCollection() *cobra.Command {
 	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
 		response, err := client.CreateCollection(ctx, c, args[0], settings())
 		made := response.CreateCollection
+		defer a.warnOfLoneReviewer(made)
 		return a.printCollection(made, err, "Created the collection %[1]s. Fill it with `skillgraph import PATH --collection %[1]s`.", made.Name)
 	})
 }
@@ -59,7 +76,8 @@ func (a *app) setCollection() *cobra.Command {
 		}
 		response, err := client.UpdateCollection(ctx, c, args[0], settings())
 		saved := response.UpdateCollection
-		return a.printCollection(saved, err, "Saved %s, which is for %s.", saved.Name, strings.ToLower(saved.Visibility))
+		defer a.warnOfLoneReviewer(saved)
+		return a.printCollection(saved, err, "Saved %s, which is for %s.", saved.Name, audienceOf(saved))
 	})
 }
 
@@ -109,7 +127,7 @@ func (a *app) listCollections() *cobra.Command {
 		}
 		return a.print(response.Collections, func() {
 			printTable(a, "NAME\tSKILLS\tFOR\tMAINTAINERS\tDESCRIPTION", response.Collections, func(c client.Collection) []any {
-				return []any{c.Name, c.Skills.TotalCount, strings.ToLower(c.Visibility), membersOf(c, true), skill.Shorten(c.Description, 80)}
+				return []any{c.Name, c.Skills.TotalCount, audienceOf(c), membersOf(c, true), skill.Shorten(c.Description, 80)}
 			})
 		})
 	})
@@ -137,7 +155,7 @@ func (a *app) showCollection() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		a.printf("%s: %s, for %s. %s", shown.Name, count(list.TotalCount, "skill"), strings.ToLower(shown.Visibility), shown.Description)
+		a.printf("%s: %s, for %s. %s", shown.Name, count(list.TotalCount, "skill"), audienceOf(shown), shown.Description)
 		a.printf("Maintainers: %s\nMembers: %s", membersOf(shown, true), membersOf(shown, false))
 		for _, s := range shown.Sources {
 			a.printf("Source: %s, folder %s", strings.TrimSuffix(s.Url+"#"+s.Sourced().Ref, "#"), s.Path)

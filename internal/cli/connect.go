@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -11,11 +10,9 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/adrg/xdg"
-	"github.com/natefinch/atomic"
 	"github.com/spf13/cobra"
 
 	"github.com/skillgraph/skillgraph/internal/client"
@@ -100,71 +97,6 @@ func lastPosition(c *client.Client) int64 {
 func savePosition(c *client.Client, before int64) {
 	if c.Position() != before && os.MkdirAll(statePath(""), 0o700) == nil {
 		_ = os.WriteFile(positionPath(c), strconv.AppendInt(nil, c.Position(), 10), 0o600)
-	}
-}
-
-func (a *app) login() *cobra.Command {
-	return &cobra.Command{
-		Use: "login [URL]", Short: "Keep a server's URL and a token for later commands", Args: cobra.MaximumNArgs(1),
-		Long:    "Check a token with a server, and keep both in a file that only you can read.\nWithout --token it is asked for, or read from standard input.",
-		Example: "  skillgraph login https://skills.example.com",
-		RunE: func(command *cobra.Command, args []string) error {
-			last, _ := readLogin() // a damaged file is about to be replaced
-			url := cmp.Or(strings.Join(args, ""), a.url, last.URL, defaultURL)
-			if a.token != "" {
-				return a.runLogin(command.Context(), url, strings.TrimSpace(a.token))
-			}
-			token, err := a.ask("Token (empty if the server needs none): ", true)
-			if err != nil {
-				return err
-			}
-			return a.runLogin(command.Context(), url, token)
-		},
-	}
-}
-
-func (a *app) runLogin(ctx context.Context, url, token string) error {
-	c, err := client.New(url, token)
-	if err != nil {
-		return err
-	}
-	status, err := client.Status(ctx, c)
-	if err != nil {
-		return err
-	}
-	data, err := json.Marshal(savedLogin{URL: c.URL(), Token: token})
-	if err != nil {
-		return err
-	}
-	// The new file takes the old one's mode, or else is for its owner alone.
-	_ = os.Chmod(loginPath(), 0o600)
-	if err := cmp.Or(os.MkdirAll(filepath.Dir(loginPath()), 0o700), atomic.WriteFile(loginPath(), bytes.NewReader(data))); err != nil {
-		return err
-	}
-	return a.print(status.Viewer, func() {
-		a.printf("Logged in to %s as %s. Saved in %s.", c.URL(), describeViewer(status.Viewer), loginPath())
-	})
-}
-
-func describeViewer(v client.StatusViewer) string {
-	if v.User == nil || v.Role == nil {
-		return "an anonymous reader"
-	}
-	return fmt.Sprintf("%s (%s)", *v.User, strings.ToLower(*v.Role))
-}
-
-func (a *app) logout() *cobra.Command {
-	return &cobra.Command{
-		Use: "logout", Short: "Forget the saved URL and token, and empty the cache", Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			if err := os.Remove(loginPath()); err != nil && !errors.Is(err, fs.ErrNotExist) {
-				return err
-			}
-			if err := cacheDisk().Clear(); err != nil {
-				return err
-			}
-			return a.print(struct{}{}, func() { a.printf("Logged out, and emptied the cache. The token works until it is revoked.") })
-		},
 	}
 }
 

@@ -18,7 +18,9 @@ import (
 
 func (a *app) edit() *cobra.Command {
 	command := a.skillCommand("edit", "Edit a skill's SKILL.md in $EDITOR")
-	command.Long = "Open a skill in $VISUAL or $EDITOR, and save it as a new revision. If the save is refused, your text is kept in a file."
+	command.Long = "Open a skill in $VISUAL or $EDITOR, and save it as a new revision. If the save is refused, your text is kept in a file.\n" +
+		"In a collection with review it becomes a proposal. With a proposal's id, it updates that."
+	review := addPropose(command)
 	file := command.Flags().String("file", "", "save this file instead of opening an editor; - is standard input")
 	return a.authoring(command, func(ctx context.Context, c *client.Client, args []string) error {
 		response, err := client.GetMarkdown(ctx, c, c.Scope(), args[0])
@@ -27,14 +29,14 @@ func (a *app) edit() *cobra.Command {
 		}
 		s := response.FindSkill
 		if *file != "" {
-			return a.saveFile(ctx, c, &s.Summary, *file)
+			return a.saveFile(ctx, c, &s.Summary, *file, review)
 		}
 		draft, err := writeDraft(s)
 		if err != nil {
 			return err
 		}
 		if err = a.openEditor(draft); err == nil {
-			err = a.saveFile(ctx, c, &s.Summary, draft)
+			err = a.saveFile(ctx, c, &s.Summary, draft, review)
 		}
 		if text, _ := os.ReadFile(draft); err == nil || string(text) == s.Markdown {
 			return cmp.Or(err, os.Remove(draft))
@@ -45,7 +47,7 @@ func (a *app) edit() *cobra.Command {
 
 func keptDraft(ctx context.Context, c *client.Client, err error, s *client.Summary, draft string) error {
 	next := "Mend it"
-	if now, failed := client.FindSkill(ctx, c, c.Scope(), s.Id, false); failed == nil && now.FindSkill.Provenance.Revision != s.Provenance.Revision {
+	if now, failed := client.FindSkill(ctx, c, c.Scope(), s.Id, false); failed == nil && !skill.IsProposalID(s.Id) && now.FindSkill.Provenance.Revision != s.Provenance.Revision {
 		next = fmt.Sprintf("See what changed with `skillgraph diff %s %d`, merge", s.Ref(), s.Provenance.Revision)
 	}
 	return fmt.Errorf("%w\nYour text is kept in %s\n%s, then run: %s", err, draft, next, shellquote.Join("skillgraph", "edit", s.Ref(), "--file", draft))
@@ -77,7 +79,7 @@ func (a *app) openEditor(path string) error {
 	return nil
 }
 
-func (a *app) saveFile(ctx context.Context, c *client.Client, s *client.Summary, path string) error {
+func (a *app) saveFile(ctx context.Context, c *client.Client, s *client.Summary, path string, review *proposing) error {
 	text, err := a.readText(path)
 	if err != nil {
 		return err
@@ -86,6 +88,17 @@ func (a *app) saveFile(ctx context.Context, c *client.Client, s *client.Summary,
 		for _, warning := range document.Warnings {
 			a.notef("warning: %s", warning)
 		}
+	}
+	reviewed, err := c.Reviewed(ctx, s.Collection())
+	switch {
+	case err != nil:
+		return err
+	case skill.IsProposalID(s.Id):
+		response, err := client.UpdateProposal(ctx, c, s.Id, &text, unlessEmpty(review.note))
+		return a.printProposed(response.UpdateProposal, err)
+	case reviewed || review.wanted:
+		response, err := client.ProposeEdit(ctx, c, s.Id, text, s.Provenance.Revision, review.note)
+		return a.printProposed(response.ProposeEdit, err)
 	}
 	response, err := client.EditSkill(ctx, c, s.Id, text, s.Provenance.Revision)
 	verb := "Saved"

@@ -20,7 +20,10 @@ func (a *app) history() *cobra.Command {
 		}
 		return a.print(history, func() {
 			printTable(a, "REVISION\tWHEN\tAUTHOR\tACTION\tNAME", history.Revisions, func(r client.SkillHistorySkillHistoryRevisionsRevision) []any {
-				action := strings.ToLower(strings.ReplaceAll(r.Action, "_", " "))
+				action := inWords(r.Action)
+				if r.Approver != nil {
+					action += ", approved by " + *r.Approver
+				}
 				if r.PurgedBy != nil {
 					action += ", purged by " + *r.PurgedBy
 				}

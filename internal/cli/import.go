@@ -2,10 +2,8 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
@@ -22,6 +20,7 @@ func addImportFlags(command *cobra.Command, o *importer.Options) {
 	flags.BoolVar(&o.DryRun, "dry-run", false, "say what would be done, and do nothing")
 	flags.BoolVar(&o.Prune, "prune", false, "archive the skills that came from this source and are no longer in it")
 	flags.BoolVar(&o.SlashCommands, "slash-commands", false, "make a slash command of each skill that takes arguments, unless it says otherwise")
+	addNote(command, &o.Note)
 }
 
 func (a *app) importSkills() *cobra.Command {
@@ -29,7 +28,7 @@ func (a *app) importSkills() *cobra.Command {
 	command := &cobra.Command{
 		Use: "import PATH|URL[#REF]...", Short: "Publish skill folders, files, zips or git repositories", Args: cobra.MinimumNArgs(1),
 		Long: "Create or update every skill found at each place. It is safe to repeat, and exits 1 if any skill was refused.\n" +
-			"A URL is fetched with your own git and its credentials.",
+			"A URL is fetched with your own git and its credentials. In a collection with review, each change becomes a proposal.",
 		Example: "  skillgraph import ~/.claude/skills\n  skillgraph import draft/SKILL.md --private\n" +
 			"  skillgraph import https://git.example.com/payments/skills#main --collection payments --prune",
 	}
@@ -43,22 +42,26 @@ func (a *app) importSkills() *cobra.Command {
 	flags.BoolVar(&o.KeepIgnored, "keep-ignored", false, "publish the files that git ignores too")
 	command.MarkFlagsMutuallyExclusive("private", "collection", "by-plugin")
 	return a.remote(command, func(ctx context.Context, c *client.Client, locations []string) error {
-		im := &importer.Importer{Finder: &importer.Finder{Options: o}, Report: importer.NewReport(), Client: c}
-		defer im.Close()
-		if err := im.Check(ctx); err != nil {
+		return a.runImport(ctx, c, o, locations)
+	})
+}
+
+func (a *app) runImport(ctx context.Context, c *client.Client, o importer.Options, locations []string) error {
+	im := &importer.Importer{Finder: &importer.Finder{Options: o}, Report: importer.NewReport(), Client: c}
+	defer im.Close()
+	if err := im.Check(ctx); err != nil {
+		return err
+	}
+	for _, location := range locations {
+		if err := im.Add(ctx, location); err != nil {
 			return err
 		}
-		for _, location := range locations {
-			if err := im.Add(ctx, location); err != nil {
-				return err
-			}
-		}
-		progress := a.progress(im.Len())
-		im.Progress = func() { _ = progress.Add(1) }
-		err := im.Run(ctx)
-		_ = progress.Finish()
-		return a.reportImport(im.Report, o, err)
-	})
+	}
+	progress := a.progress(im.Len())
+	im.Progress = func() { _ = progress.Add(1) }
+	err := im.Run(ctx)
+	_ = progress.Finish()
+	return a.reportImport(im.Report, o, err)
 }
 
 func (a *app) pull() *cobra.Command {
@@ -85,7 +88,7 @@ func (a *app) pull() *cobra.Command {
 func toPull(ctx context.Context, c *client.Client, names []string) ([]client.Collection, error) {
 	if len(names) == 0 {
 		response, err := client.ListCollections(ctx, c)
-		return slices.DeleteFunc(response.Collections, func(c client.Collection) bool { return !c.MayWrite }), err
+		return slices.DeleteFunc(response.Collections, func(c client.Collection) bool { return !c.MayImport }), err
 	}
 	response, err := client.GetCollection(ctx, c, names[0])
 	if err != nil {
@@ -108,73 +111,4 @@ func layerOf(private bool) skill.Layer {
 		return skill.Private
 	}
 	return skill.Commons
-}
-
-// reportImport prints what an import did, or why it stopped.
-func (a *app) reportImport(r *importer.Report, o importer.Options, stopped error) error {
-	if stopped != nil && len(r.Results) > 0 {
-		return fmt.Errorf("%w\nThe import stopped after %s, each stored whole or not at all. Run it again to finish", stopped, count(len(r.Results), "skill"))
-	} else if stopped != nil {
-		return stopped
-	}
-	totals := map[string]int{}
-	for _, result := range r.Results {
-		totals[result.Outcome]++
-	}
-	err := a.print(r, func() {
-		a.printImported(r)
-		ending := "version " + r.Version
-		if o.DryRun {
-			ending = "a dry run, so nothing was written"
-		}
-		a.printf("%d created, %d updated, %d unchanged, %d refused%s; %s",
-			totals[importer.Created], totals[importer.Updated], totals[importer.Unchanged], totals[importer.Refused], a.printLeft(r.Left, o.Prune), ending)
-	})
-	if err == nil && totals[importer.Refused] > 0 {
-		return errReported
-	}
-	return err
-}
-
-func (a *app) printImported(r *importer.Report) {
-	for _, warning := range r.Warnings {
-		a.notef("warning: %s", warning)
-	}
-	for _, name := range r.Collections {
-		a.printf("%-9s the collection %s", "created", name)
-	}
-	for _, result := range r.Results {
-		if name := result.Name; result.Outcome == importer.Created || result.Outcome == importer.Updated {
-			if collection := skill.Slug(result.Collection); collection != "" && collection != skill.CommonsName {
-				name = collection + ":" + name
-			}
-			a.printf("%-9s %s", strings.ToLower(result.Outcome), skill.OneLine(name))
-		}
-	}
-	for _, result := range r.Results { // last, where they will be seen
-		if result.Message != nil {
-			a.notef("%-9s %s", strings.ToLower(result.Outcome), *result.Message)
-		}
-	}
-}
-
-// printLeft names the skills that left their source, and returns their part of the totals.
-func (a *app) printLeft(left []importer.Left, prune bool) (total string) {
-	advice := "--prune archives it"
-	if prune {
-		advice = "it was not pruned, because part of the source could not be read"
-	}
-	archived := 0
-	for _, s := range left {
-		if s.Archived {
-			archived++
-			a.printf("%-9s %s", "archived", s.Name)
-		} else {
-			a.notef("%-9s %s: it is no longer in the source, at %s; %s", "left", s.Name, s.Path, advice)
-		}
-	}
-	if archived > 0 {
-		total = fmt.Sprintf(", %d archived", archived)
-	}
-	return total
 }

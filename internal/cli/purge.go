@@ -81,7 +81,11 @@ func describePurge(p *client.Purged) string {
 
 func (a *app) warnOfRemnants(p *client.Purged) {
 	for _, r := range p.Remnants {
-		a.notef("warning: %s stays stored, because revision %d of %q (%s) has it too", r.Part, r.Revision, r.SkillName, r.SkillId)
+		holder := fmt.Sprintf("revision %d of", r.Revision)
+		if skill.IsProposalID(r.SkillId) {
+			holder = "a proposal for"
+		}
+		a.notef("warning: %s stays stored, because %s %q (%s) has it too", r.Part, holder, r.SkillName, r.SkillId)
 	}
 	a.warnOfUsers(strconv.Quote(p.Name), p.Dependents, len(p.Dependents))
 }

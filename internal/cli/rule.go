@@ -42,6 +42,7 @@ func (a *app) rule() *cobra.Command {
 		defer a.warnOfUsers("the rule", users.Nodes, users.TotalCount)
 		return a.print(response.DeleteRule, func() {
 			a.printf("Deleted the rule %s. Skills that use it now deliver their marker as it is.", args[0])
+			a.noteRuleProposals(ctx, c, args[0])
 		})
 	})
 	return group("rule", "Manage rules: steps that differ between an agent's tools and a shell", list, get, a.rulePut(), remove)
@@ -75,7 +76,18 @@ func (a *app) rulePut() *cobra.Command {
 			a.printf("Saved the rule %s.", args[0])
 			if users, err := c.Users(ctx, skill.KindRule, args[0]); err == nil && users.TotalCount > 0 {
 				a.notef("It is %s", usedBy(users.Nodes, users.TotalCount))
+				a.noteRuleProposals(ctx, c, args[0])
 			}
 		})
 	})
+}
+
+// noteRuleProposals names the reviewed skills that keep a rule's approved text for now.
+func (a *app) noteRuleProposals(ctx context.Context, c *client.Client, id string) {
+	pending, _ := c.Proposals(ctx, client.ProposalFilter{States: client.PendingStates}) // the command has done its work
+	for _, p := range pending {
+		if p.Rule != nil && *p.Rule == id {
+			a.notef("%s:%s keeps its approved text until %s is approved.", p.Collection, skill.OneLine(p.Name), p.Id)
+		}
+	}
 }

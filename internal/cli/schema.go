@@ -31,7 +31,17 @@ func (a *app) schema() *cobra.Command {
 		}
 		return a.print(response.Schema, func() { a.printf("%s", indented(response.Schema.Definition)) })
 	})
-	remove := a.remote(&cobra.Command{Use: "delete NAME", Short: "Delete a schema", Args: cobra.ExactArgs(1)}, func(ctx context.Context, c *client.Client, args []string) error {
+	return group("schema", "Manage the JSON Schemas of things that skills work on", list, get, a.schemaPut(), a.schemaDelete())
+}
+
+func (a *app) schemaDelete() *cobra.Command {
+	command := &cobra.Command{Use: "delete NAME", Short: "Delete a schema", Args: cobra.ExactArgs(1)}
+	review := addPropose(command)
+	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
+		if review.wanted {
+			response, err := client.ProposeSchema(ctx, c, args[0], "", nil, review.note)
+			return a.printAllProposed(response.ProposeSchema, err)
+		}
 		users, err := c.Users(ctx, skill.KindSchema, args[0])
 		if err != nil {
 			return err
@@ -43,7 +53,6 @@ func (a *app) schema() *cobra.Command {
 		defer a.warnOfUsers("the schema", users.Nodes, users.TotalCount)
 		return a.print(response.DeleteSchema, func() { a.printf("Deleted the schema %s.", args[0]) })
 	})
-	return group("schema", "Manage the JSON Schemas of things that skills work on", list, get, a.schemaPut(), remove)
 }
 
 func (a *app) schemaPut() *cobra.Command {
@@ -52,6 +61,7 @@ func (a *app) schemaPut() *cobra.Command {
 		Example: "  skillgraph schema put incident incident.schema.json --description \"An outage report.\"",
 	}
 	command.Flags().String("description", "", "what the thing is")
+	review := addPropose(command)
 	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
 		definition, err := a.readValue(args[1])
 		if err != nil {
@@ -62,6 +72,10 @@ func (a *app) schemaPut() *cobra.Command {
 			return err
 		}
 		description := cmp.Or(given(command, "description"), &cmp.Or(current.Schema, &client.Schema{}).Description)
+		if review.wanted {
+			response, err := client.ProposeSchema(ctx, c, args[0], *description, &definition, review.note)
+			return a.printAllProposed(response.ProposeSchema, err)
+		}
 		response, err := client.PutSchema(ctx, c, client.EntitySchemaInput{Name: args[0], Description: *description, Definition: definition})
 		if err != nil {
 			return err

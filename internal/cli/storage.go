@@ -13,7 +13,7 @@ func inUnits(bytes int) string { return humanize.IBytes(uint64(bytes)) }
 
 func (a *app) storage() *cobra.Command {
 	command := &cobra.Command{
-		Use: "storage", Short: "Show what private skills take of the quota", Args: cobra.NoArgs,
+		Use: "storage", Short: "Show what private skills and proposals take of the quota", Args: cobra.NoArgs,
 		Long: "Show what private skills take, with their history: every user's to an admin, and otherwise your own.\n" +
 			"`skillgraph purge` frees space; deleting a skill does not.",
 	}
@@ -27,8 +27,8 @@ func (a *app) storage() *cobra.Command {
 			quota = inUnits(response.Storage.Quota)
 		}
 		return a.print(response.Storage, func() {
-			printTable(a, "USER\tSKILLS\tSIZE\tQUOTA", response.Storage.Users, func(u client.UserStorage) []any {
-				return []any{u.User, u.Skills, inUnits(u.Bytes), quota}
+			printTable(a, "USER\tSKILLS\tSIZE\tQUOTA\tPROPOSED", response.Storage.Users, func(u client.UserStorage) []any {
+				return []any{u.User, u.Skills, inUnits(u.Bytes), quota, inUnits(u.ProposedBytes)}
 			})
 		})
 	})

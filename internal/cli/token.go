@@ -26,7 +26,10 @@ type Database interface {
 }
 
 func (a *app) tokens() *cobra.Command {
-	command := group("token", "Manage tokens, through the server or with --db directly", a.tokenCreate(), a.tokenList(), a.tokenRevoke())
+	return withDatabase(group("token", "Manage tokens, through the server or with --db directly", a.tokenCreate(), a.tokenList(), a.tokenRevoke()))
+}
+
+func withDatabase(command *cobra.Command) *cobra.Command {
 	command.PersistentFlags().String("db", "", "work directly on this SQLite file or postgres:// URL")
 	FromEnvironment(command.PersistentFlags(), "db")
 	return command
@@ -45,29 +48,44 @@ func (a *app) either(command *cobra.Command, direct func(context.Context, Databa
 }
 
 func wireToken(t *skill.Token) client.Token {
-	return client.Token{Id: t.ID, User: t.User, Role: string(t.Role), CreatedAt: t.CreatedAt, ExpiresAt: t.ExpiresAt, RevokedAt: t.RevokedAt}
+	return client.Token{
+		Id: t.ID, User: t.User, Role: string(t.Role), CreatedAt: t.CreatedAt, ExpiresAt: t.ExpiresAt, RevokedAt: t.RevokedAt,
+		ReadOnly: t.ReadOnly, Collection: unlessEmpty(t.OnlyCollection()), Sso: t.SSO,
+	}
+}
+
+func wireTokens(stored []skill.Token) []client.Token {
+	tokens := []client.Token{}
+	for _, t := range stored {
+		tokens = append(tokens, wireToken(&t))
+	}
+	return tokens
 }
 
 func (a *app) tokenCreate() *cobra.Command {
-	var user string
+	var user, collection string
+	var readOnly bool
 	var expires expiryFlag
 	role := roleFlag(skill.Reader)
 	command := &cobra.Command{
 		Use: "create --user NAME", Short: "Make a token, and show it once", Args: cobra.NoArgs,
 		Long: "Make a token, and show it once. After the first, every request needs one, so make an admin's first.\n" +
-			"Private skills made before that belong to the user \"local\".",
+			"Private skills made before that belong to the user \"local\".\n" +
+			"A token with --read-only or --collection is for an agent or a pipeline: it cannot approve or manage. Anyone may make one for themselves.",
 		Example: "  skillgraph token create --user local --role admin\n  skillgraph token create --user ci --role editor --expires 90d --db postgres://db/skillgraph",
 	}
 	command.Flags().StringVar(&user, "user", "", "who the token acts as")
 	command.Flags().Var(&role, "role", "readers write their own layer, editors the commons, admins tokens")
 	command.Flags().Var(&expires, "expires", "when it ends: 12h, 90d, or a date such as 2030-01-31 (default: never)")
+	command.Flags().BoolVar(&readOnly, "read-only", false, "narrow it so that it writes nothing")
+	command.Flags().StringVar(&collection, "collection", "", "narrow it to this collection; it still reads the commons")
 	_ = command.MarkFlagRequired("user") // it was just defined
 	return a.either(command, func(ctx context.Context, db Database, _ []string) error {
 		where, existed, err := db.Find(ctx)
 		if err != nil {
 			return err
 		}
-		token, secret, err := db.CreateToken(ctx, skill.TokenRequest{User: user, Role: skill.Role(role), ExpiresAt: expires.at})
+		token, secret, err := db.CreateToken(ctx, skill.TokenRequest{User: user, Role: skill.Role(role), ExpiresAt: expires.at, ReadOnly: readOnly, Collection: collection})
 		if err != nil {
 			return err
 		}
@@ -78,7 +96,7 @@ func (a *app) tokenCreate() *cobra.Command {
 		a.notef("Made a new, empty database at %s, since there was none. If you meant another, run this again with the right --db.", where)
 		return a.printNewToken(made, "It works only on a server that is started on that database.")
 	}, func(ctx context.Context, c *client.Client, _ []string) error {
-		response, err := client.CreateToken(ctx, c, user, string(role), expires.at)
+		response, err := client.CreateToken(ctx, c, user, string(role), expires.at, readOnly, collection)
 		if err != nil {
 			return err
 		}
@@ -95,50 +113,67 @@ func (a *app) printNewToken(t client.NewToken, advice string) error {
 	})
 }
 
-func (a *app) tokenList() *cobra.Command {
-	show := func(tokens []client.Token) error {
-		return a.print(tokens, func() {
-			printTable(a, "ID\tUSER\tROLE\tCREATED\tEXPIRES\tREVOKED", tokens, func(t client.Token) []any {
-				return []any{t.Id, t.User, strings.ToLower(t.Role), t.CreatedAt, t.ExpiresAt, t.RevokedAt}
-			})
-		})
-	}
-	return a.either(&cobra.Command{Use: "list", Short: "List every token ever made", Args: cobra.NoArgs}, func(ctx context.Context, db Database, _ []string) error {
-		stored, err := db.Tokens(ctx)
-		if err != nil {
-			return err
+func (a *app) printTokens(tokens []client.Token) {
+	printTable(a, "ID\tUSER\tROLE\tCREATED\tEXPIRES\tREVOKED\tKIND", tokens, func(t client.Token) []any {
+		var kinds []string
+		if t.Sso {
+			kinds = append(kinds, "single sign-on")
 		}
-		tokens := []client.Token{}
-		for _, t := range stored {
-			tokens = append(tokens, wireToken(&t))
+		if t.ReadOnly {
+			kinds = append(kinds, "read-only")
 		}
-		return show(tokens)
-	}, func(ctx context.Context, c *client.Client, _ []string) error {
-		response, err := client.ListTokens(ctx, c)
-		if err != nil {
-			return err
+		if t.Collection != nil {
+			kinds = append(kinds, "only "+*t.Collection)
 		}
-		return show(response.Tokens)
+		return []any{t.Id, t.User, strings.ToLower(t.Role), t.CreatedAt, t.ExpiresAt, t.RevokedAt, unlessEmpty(strings.Join(kinds, ", "))}
 	})
 }
 
+func (a *app) tokenList() *cobra.Command {
+	show := func(tokens []client.Token, err error) error {
+		if err != nil {
+			return err
+		}
+		return a.print(tokens, func() { a.printTokens(tokens) })
+	}
+	command := &cobra.Command{Use: "list", Short: "List your tokens; for an admin, every token ever made", Args: cobra.NoArgs}
+	return a.either(command, func(ctx context.Context, db Database, _ []string) error {
+		stored, err := db.Tokens(ctx)
+		return show(wireTokens(stored), err)
+	}, func(ctx context.Context, c *client.Client, _ []string) error {
+		response, err := client.ListTokens(ctx, c)
+		return show(response.Tokens, err)
+	})
+}
+
+func addForce(command *cobra.Command) *bool {
+	return command.Flags().Bool("force", false, "even if that leaves no admin")
+}
+
 func (a *app) tokenRevoke() *cobra.Command {
-	show := func(t client.Token) error {
-		return a.print(t, func() { a.printf("Revoked %s's token %s.", t.User, t.Id) })
+	show := func(t *client.RevokeTokenRevokeToken) error {
+		return a.print(t, func() {
+			a.printf("Revoked %s's token %s.", t.User, t.Id)
+			if t.Others > 0 {
+				a.notef("%[1]s still has %[2]s. `skillgraph token list` shows which work, and an admin ends them all with `skillgraph user disable %[1]s`.",
+					t.User, count(t.Others, "other token"))
+			}
+		})
 	}
 	command := &cobra.Command{Use: "revoke ID", Short: "End a token, and close its websockets", Args: cobra.ExactArgs(1)}
+	force := addForce(command)
 	return a.either(command, func(ctx context.Context, db Database, args []string) error {
-		token, _, err := db.RevokeToken(ctx, args[0])
+		token, others, err := db.RevokeToken(ctx, args[0])
 		if err != nil {
 			return err
 		}
-		return show(wireToken(token))
+		return show(&client.RevokeTokenRevokeToken{Token: wireToken(token), Others: others})
 	}, func(ctx context.Context, c *client.Client, args []string) error {
-		response, err := client.RevokeToken(ctx, c, args[0])
+		response, err := client.RevokeToken(ctx, c, args[0], *force)
 		if err != nil {
 			return err
 		}
-		return show(response.RevokeToken)
+		return show(&response.RevokeToken)
 	})
 }
 

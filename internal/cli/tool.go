@@ -73,6 +73,7 @@ func (a *app) toolPut() *cobra.Command {
 	flags.String("description", "", "what the tool does")
 	flags.String("handler", "", "what a host calls its own implementation (default: the name)")
 	flags.String("parameters", "", "a JSON or YAML `file` with the JSON Schema of its arguments")
+	review := addPropose(command)
 	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
 		input := client.ToolNativeInput{
 			Name: args[0], CliCommand: given(command, "command"), Description: given(command, "description"), Handler: given(command, "handler"),
@@ -85,6 +86,10 @@ func (a *app) toolPut() *cobra.Command {
 				return err
 			}
 			input.ParameterSchema = &schema
+		}
+		if review.wanted {
+			response, err := client.ProposeTool(ctx, c, input, false, review.note)
+			return a.printAllProposed(response.ProposeTool, err)
 		}
 		response, err := client.PutTool(ctx, c, input)
 		if err != nil {
@@ -104,7 +109,12 @@ func given(command *cobra.Command, name string) *string {
 
 func (a *app) toolArchive() *cobra.Command {
 	command := &cobra.Command{Use: "archive NAME", Short: "Stop delivering a tool's command; put brings it back", Args: cobra.ExactArgs(1)}
+	review := addPropose(command)
 	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
+		if review.wanted {
+			response, err := client.ProposeTool(ctx, c, client.ToolNativeInput{Name: args[0]}, true, review.note)
+			return a.printAllProposed(response.ProposeTool, err)
+		}
 		users, err := c.Users(ctx, skill.KindTool, args[0])
 		if err != nil {
 			return err

@@ -23,12 +23,14 @@ func (a *app) watch() *cobra.Command {
 	})
 }
 
-// follow calls onChange until the user interrupts it, which is how a watch is meant to end.
 func (a *app) follow(ctx context.Context, c *client.Client, references bool, onChange func(client.ListChange) error) error {
-	err := c.Watch(ctx, client.Watcher{
-		IncludeReferences: references, OnChange: onChange,
-		OnLost: func(err error) { a.notef("skillgraph: %s. Trying again until it answers.", err) },
-	})
+	return untilInterrupted(ctx, c.Watch(ctx, client.Watcher{IncludeReferences: references, OnChange: onChange, OnLost: a.noteLost}))
+}
+
+func (a *app) noteLost(err error) { a.notef("skillgraph: %s. Trying again until it answers.", err) }
+
+// untilInterrupted drops the error of a watch that the user ended, which is how one is meant to end.
+func untilInterrupted(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return nil //nolint:nilerr // interrupted
 	}

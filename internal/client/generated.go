@@ -12,6 +12,38 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
+// Account includes the GraphQL fields of User requested by the fragment Account.
+// The GraphQL type's documentation follows.
+//
+// A person or a program.
+type Account struct {
+	// What tokens, memberships and history call them.
+	Name string `json:"name"`
+	// A disabled user has no token that works, and cannot get one or sign in.
+	Disabled bool `json:"disabled"`
+	// The highest that their tokens have; null if none works.
+	Role *string `json:"role"`
+	// Who they are at the sign-in provider; null if they do not sign in there.
+	Identity *Identity `json:"identity"`
+	// Those that work now, oldest first.
+	Tokens []Token `json:"tokens"`
+}
+
+// GetName returns Account.Name, and is useful for accessing the field via an interface.
+func (v *Account) GetName() string { return v.Name }
+
+// GetDisabled returns Account.Disabled, and is useful for accessing the field via an interface.
+func (v *Account) GetDisabled() bool { return v.Disabled }
+
+// GetRole returns Account.Role, and is useful for accessing the field via an interface.
+func (v *Account) GetRole() *string { return v.Role }
+
+// GetIdentity returns Account.Identity, and is useful for accessing the field via an interface.
+func (v *Account) GetIdentity() *Identity { return v.Identity }
+
+// GetTokens returns Account.Tokens, and is useful for accessing the field via an interface.
+func (v *Account) GetTokens() []Token { return v.Tokens }
+
 // AddMemberResponse is returned by AddMember on success.
 type AddMemberResponse struct {
 	// Makes a user a member or a maintainer, whichever they were before.
@@ -20,6 +52,28 @@ type AddMemberResponse struct {
 
 // GetAddMember returns AddMemberResponse.AddMember, and is useful for accessing the field via an interface.
 func (v *AddMemberResponse) GetAddMember() Collection { return v.AddMember }
+
+// A proposal as the reviewer saw it.
+type Approval struct {
+	Id string `json:"id"`
+	// Proposal.digest, as read with what was reviewed.
+	Digest string `json:"digest"`
+}
+
+// GetId returns Approval.Id, and is useful for accessing the field via an interface.
+func (v *Approval) GetId() string { return v.Id }
+
+// GetDigest returns Approval.Digest, and is useful for accessing the field via an interface.
+func (v *Approval) GetDigest() string { return v.Digest }
+
+// ApproveProposalsResponse is returned by ApproveProposals on success.
+type ApproveProposalsResponse struct {
+	// Carries out up to 200 proposals: all, or none. If one or its skill has moved since its digest was read, it is a CONFLICT.
+	ApproveProposals []Proposal `json:"approveProposals"`
+}
+
+// GetApproveProposals returns ApproveProposalsResponse.ApproveProposals, and is useful for accessing the field via an interface.
+func (v *ApproveProposalsResponse) GetApproveProposals() []Proposal { return v.ApproveProposals }
 
 // ArchiveSkillResponse is returned by ArchiveSkill on success.
 type ArchiveSkillResponse struct {
@@ -358,8 +412,12 @@ type Collection struct {
 	Description string `json:"description"`
 	// Who may know of it.
 	Visibility string `json:"visibility"`
-	// Whether the caller may write its skills.
+	// Whether its skills change only when a proposal is approved.
+	Review bool `json:"review"`
+	// Whether the caller may write its skills directly.
 	MayWrite bool `json:"mayWrite"`
+	// Whether the caller may import into it, which under review makes proposals.
+	MayImport bool `json:"mayImport"`
 	// Sorted by user. Maintainers are among them.
 	Members []Member `json:"members"`
 	// Its live skills, user-only ones included. first is at most 1,000.
@@ -377,8 +435,14 @@ func (v *Collection) GetDescription() string { return v.Description }
 // GetVisibility returns Collection.Visibility, and is useful for accessing the field via an interface.
 func (v *Collection) GetVisibility() string { return v.Visibility }
 
+// GetReview returns Collection.Review, and is useful for accessing the field via an interface.
+func (v *Collection) GetReview() bool { return v.Review }
+
 // GetMayWrite returns Collection.MayWrite, and is useful for accessing the field via an interface.
 func (v *Collection) GetMayWrite() bool { return v.MayWrite }
+
+// GetMayImport returns Collection.MayImport, and is useful for accessing the field via an interface.
+func (v *Collection) GetMayImport() bool { return v.MayImport }
 
 // GetMembers returns Collection.Members, and is useful for accessing the field via an interface.
 func (v *Collection) GetMembers() []Member { return v.Members }
@@ -393,6 +457,7 @@ func (v *Collection) GetSources() []Source { return v.Sources }
 type CollectionInput struct {
 	Description *string `json:"description"`
 	Visibility  *string `json:"visibility"`
+	Review      *bool   `json:"review"`
 }
 
 // GetDescription returns CollectionInput.Description, and is useful for accessing the field via an interface.
@@ -400,6 +465,9 @@ func (v *CollectionInput) GetDescription() *string { return v.Description }
 
 // GetVisibility returns CollectionInput.Visibility, and is useful for accessing the field via an interface.
 func (v *CollectionInput) GetVisibility() *string { return v.Visibility }
+
+// GetReview returns CollectionInput.Review, and is useful for accessing the field via an interface.
+func (v *CollectionInput) GetReview() *bool { return v.Review }
 
 // CollectionSkillsSkillList includes the requested fields of the GraphQL type SkillList.
 // The GraphQL type's documentation follows.
@@ -412,6 +480,42 @@ type CollectionSkillsSkillList struct {
 
 // GetTotalCount returns CollectionSkillsSkillList.TotalCount, and is useful for accessing the field via an interface.
 func (v *CollectionSkillsSkillList) GetTotalCount() int { return v.TotalCount }
+
+// Comment includes the requested fields of the GraphQL type Comment.
+// The GraphQL type's documentation follows.
+//
+// What someone said of a proposal.
+type Comment struct {
+	// Who said it.
+	Author string `json:"author"`
+	// COMMENTED, or what they did as they said it.
+	Action string `json:"action"`
+	// Their words.
+	Text string `json:"text"`
+	// When.
+	CreatedAt time.Time `json:"createdAt"`
+}
+
+// GetAuthor returns Comment.Author, and is useful for accessing the field via an interface.
+func (v *Comment) GetAuthor() string { return v.Author }
+
+// GetAction returns Comment.Action, and is useful for accessing the field via an interface.
+func (v *Comment) GetAction() string { return v.Action }
+
+// GetText returns Comment.Text, and is useful for accessing the field via an interface.
+func (v *Comment) GetText() string { return v.Text }
+
+// GetCreatedAt returns Comment.CreatedAt, and is useful for accessing the field via an interface.
+func (v *Comment) GetCreatedAt() time.Time { return v.CreatedAt }
+
+// CommentOnProposalResponse is returned by CommentOnProposal on success.
+type CommentOnProposalResponse struct {
+	// For its author and its reviewers. Only a reviewer may request changes.
+	CommentOnProposal Proposal `json:"commentOnProposal"`
+}
+
+// GetCommentOnProposal returns CommentOnProposalResponse.CommentOnProposal, and is useful for accessing the field via an interface.
+func (v *CommentOnProposalResponse) GetCommentOnProposal() Proposal { return v.CommentOnProposal }
 
 // CountCollectionsCollectionsCollection includes the requested fields of the GraphQL type Collection.
 // The GraphQL type's documentation follows.
@@ -468,12 +572,40 @@ func (v *CreateCollectionResponse) GetCreateCollection() Collection { return v.C
 
 // CreateTokenResponse is returned by CreateToken on success.
 type CreateTokenResponse struct {
-	// Makes a token. Once one exists, every request needs one. For admins.
+	// Makes a token. Once one exists, every request needs one. Anyone but an admin can make only a narrowed one, for themselves.
 	CreateToken NewToken `json:"createToken"`
 }
 
 // GetCreateToken returns CreateTokenResponse.CreateToken, and is useful for accessing the field via an interface.
 func (v *CreateTokenResponse) GetCreateToken() NewToken { return v.CreateToken }
+
+// CreateWebhookCreateWebhookWebhookPayload includes the requested fields of the GraphQL type WebhookPayload.
+// The GraphQL type's documentation follows.
+//
+// A new webhook.
+type CreateWebhookCreateWebhookWebhookPayload struct {
+	// What webhooks will list.
+	Webhook Webhook `json:"webhook"`
+	// The key of its signatures. It is shown this once.
+	Secret string `json:"secret"`
+}
+
+// GetWebhook returns CreateWebhookCreateWebhookWebhookPayload.Webhook, and is useful for accessing the field via an interface.
+func (v *CreateWebhookCreateWebhookWebhookPayload) GetWebhook() Webhook { return v.Webhook }
+
+// GetSecret returns CreateWebhookCreateWebhookWebhookPayload.Secret, and is useful for accessing the field via an interface.
+func (v *CreateWebhookCreateWebhookWebhookPayload) GetSecret() string { return v.Secret }
+
+// CreateWebhookResponse is returned by CreateWebhook on success.
+type CreateWebhookResponse struct {
+	// Has proposals posted to a URL: those of one collection, or of all that are visible to everyone. For admins.
+	CreateWebhook CreateWebhookCreateWebhookWebhookPayload `json:"createWebhook"`
+}
+
+// GetCreateWebhook returns CreateWebhookResponse.CreateWebhook, and is useful for accessing the field via an interface.
+func (v *CreateWebhookResponse) GetCreateWebhook() CreateWebhookCreateWebhookWebhookPayload {
+	return v.CreateWebhook
+}
 
 // DeleteCollectionResponse is returned by DeleteCollection on success.
 type DeleteCollectionResponse struct {
@@ -511,6 +643,15 @@ type DeleteSkillResponse struct {
 // GetDeleteSkill returns DeleteSkillResponse.DeleteSkill, and is useful for accessing the field via an interface.
 func (v *DeleteSkillResponse) GetDeleteSkill() Saved { return v.DeleteSkill }
 
+// DeleteWebhookResponse is returned by DeleteWebhook on success.
+type DeleteWebhookResponse struct {
+	// For admins.
+	DeleteWebhook Webhook `json:"deleteWebhook"`
+}
+
+// GetDeleteWebhook returns DeleteWebhookResponse.DeleteWebhook, and is useful for accessing the field via an interface.
+func (v *DeleteWebhookResponse) GetDeleteWebhook() Webhook { return v.DeleteWebhook }
+
 // EditSkillResponse is returned by EditSkill on success.
 type EditSkillResponse struct {
 	// Replaces the skill's SKILL.md, and keeps its files.
@@ -535,6 +676,200 @@ func (v *EntitySchemaInput) GetDescription() string { return v.Description }
 
 // GetDefinition returns EntitySchemaInput.Definition, and is useful for accessing the field via an interface.
 func (v *EntitySchemaInput) GetDefinition() json.RawMessage { return v.Definition }
+
+// ExamineProposalResponse is returned by ExamineProposal on success.
+type ExamineProposalResponse struct {
+	// One that the caller made or may review.
+	Proposal *Examined `json:"proposal"`
+}
+
+// GetProposal returns ExamineProposalResponse.Proposal, and is useful for accessing the field via an interface.
+func (v *ExamineProposalResponse) GetProposal() *Examined { return v.Proposal }
+
+// Examined includes the GraphQL fields of Proposal requested by the fragment Examined.
+// The GraphQL type's documentation follows.
+//
+// A change to a collection that takes effect when a reviewer approves it.
+type Examined struct {
+	Proposal `json:"-"`
+	// What an approval must name. It covers the words, their base, and the tool commands and schemas that they deliver.
+	Digest string `json:"digest"`
+	// Why it cannot be approved as it is; null if it can.
+	Conflict *string `json:"conflict"`
+	// Whether the caller may approve or reject it now.
+	MayDecide bool `json:"mayDecide"`
+	// Oldest first.
+	Comments []Comment `json:"comments"`
+	// What a reviewer should know.
+	Review Review `json:"review"`
+}
+
+// GetDigest returns Examined.Digest, and is useful for accessing the field via an interface.
+func (v *Examined) GetDigest() string { return v.Digest }
+
+// GetConflict returns Examined.Conflict, and is useful for accessing the field via an interface.
+func (v *Examined) GetConflict() *string { return v.Conflict }
+
+// GetMayDecide returns Examined.MayDecide, and is useful for accessing the field via an interface.
+func (v *Examined) GetMayDecide() bool { return v.MayDecide }
+
+// GetComments returns Examined.Comments, and is useful for accessing the field via an interface.
+func (v *Examined) GetComments() []Comment { return v.Comments }
+
+// GetReview returns Examined.Review, and is useful for accessing the field via an interface.
+func (v *Examined) GetReview() Review { return v.Review }
+
+// GetId returns Examined.Id, and is useful for accessing the field via an interface.
+func (v *Examined) GetId() string { return v.Proposal.Id }
+
+// GetKind returns Examined.Kind, and is useful for accessing the field via an interface.
+func (v *Examined) GetKind() string { return v.Proposal.Kind }
+
+// GetTitle returns Examined.Title, and is useful for accessing the field via an interface.
+func (v *Examined) GetTitle() string { return v.Proposal.Title }
+
+// GetName returns Examined.Name, and is useful for accessing the field via an interface.
+func (v *Examined) GetName() string { return v.Proposal.Name }
+
+// GetCollection returns Examined.Collection, and is useful for accessing the field via an interface.
+func (v *Examined) GetCollection() string { return v.Proposal.Collection }
+
+// GetSkillId returns Examined.SkillId, and is useful for accessing the field via an interface.
+func (v *Examined) GetSkillId() *string { return v.Proposal.SkillId }
+
+// GetBase returns Examined.Base, and is useful for accessing the field via an interface.
+func (v *Examined) GetBase() int { return v.Proposal.Base }
+
+// GetBatch returns Examined.Batch, and is useful for accessing the field via an interface.
+func (v *Examined) GetBatch() *string { return v.Proposal.Batch }
+
+// GetRule returns Examined.Rule, and is useful for accessing the field via an interface.
+func (v *Examined) GetRule() *string { return v.Proposal.Rule }
+
+// GetAuthor returns Examined.Author, and is useful for accessing the field via an interface.
+func (v *Examined) GetAuthor() string { return v.Proposal.Author }
+
+// GetNote returns Examined.Note, and is useful for accessing the field via an interface.
+func (v *Examined) GetNote() string { return v.Proposal.Note }
+
+// GetState returns Examined.State, and is useful for accessing the field via an interface.
+func (v *Examined) GetState() string { return v.Proposal.State }
+
+// GetVersion returns Examined.Version, and is useful for accessing the field via an interface.
+func (v *Examined) GetVersion() int { return v.Proposal.Version }
+
+// GetDecidedBy returns Examined.DecidedBy, and is useful for accessing the field via an interface.
+func (v *Examined) GetDecidedBy() *string { return v.Proposal.DecidedBy }
+
+// GetCreatedAt returns Examined.CreatedAt, and is useful for accessing the field via an interface.
+func (v *Examined) GetCreatedAt() time.Time { return v.Proposal.CreatedAt }
+
+// GetUpdatedAt returns Examined.UpdatedAt, and is useful for accessing the field via an interface.
+func (v *Examined) GetUpdatedAt() time.Time { return v.Proposal.UpdatedAt }
+
+func (v *Examined) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*Examined
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.Examined = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	err = json.Unmarshal(
+		b, &v.Proposal)
+	if err != nil {
+		return err
+	}
+	return nil
+}
+
+type __premarshalExamined struct {
+	Digest string `json:"digest"`
+
+	Conflict *string `json:"conflict"`
+
+	MayDecide bool `json:"mayDecide"`
+
+	Comments []Comment `json:"comments"`
+
+	Review Review `json:"review"`
+
+	Id string `json:"id"`
+
+	Kind string `json:"kind"`
+
+	Title string `json:"title"`
+
+	Name string `json:"name"`
+
+	Collection string `json:"collection"`
+
+	SkillId *string `json:"skillId"`
+
+	Base int `json:"base"`
+
+	Batch *string `json:"batch"`
+
+	Rule *string `json:"rule"`
+
+	Author string `json:"author"`
+
+	Note string `json:"note"`
+
+	State string `json:"state"`
+
+	Version int `json:"version"`
+
+	DecidedBy *string `json:"decidedBy"`
+
+	CreatedAt time.Time `json:"createdAt"`
+
+	UpdatedAt time.Time `json:"updatedAt"`
+}
+
+func (v *Examined) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *Examined) __premarshalJSON() (*__premarshalExamined, error) {
+	var retval __premarshalExamined
+
+	retval.Digest = v.Digest
+	retval.Conflict = v.Conflict
+	retval.MayDecide = v.MayDecide
+	retval.Comments = v.Comments
+	retval.Review = v.Review
+	retval.Id = v.Proposal.Id
+	retval.Kind = v.Proposal.Kind
+	retval.Title = v.Proposal.Title
+	retval.Name = v.Proposal.Name
+	retval.Collection = v.Proposal.Collection
+	retval.SkillId = v.Proposal.SkillId
+	retval.Base = v.Proposal.Base
+	retval.Batch = v.Proposal.Batch
+	retval.Rule = v.Proposal.Rule
+	retval.Author = v.Proposal.Author
+	retval.Note = v.Proposal.Note
+	retval.State = v.Proposal.State
+	retval.Version = v.Proposal.Version
+	retval.DecidedBy = v.Proposal.DecidedBy
+	retval.CreatedAt = v.Proposal.CreatedAt
+	retval.UpdatedAt = v.Proposal.UpdatedAt
+	return &retval, nil
+}
 
 // Explanation includes the GraphQL fields of MatchExplanation requested by the fragment Explanation.
 // The GraphQL type's documentation follows.
@@ -1223,6 +1558,23 @@ func (v *HostCommand) GetKind() string { return v.Kind }
 // GetDescription returns HostCommand.Description, and is useful for accessing the field via an interface.
 func (v *HostCommand) GetDescription() *string { return v.Description }
 
+// Identity includes the requested fields of the GraphQL type Identity.
+// The GraphQL type's documentation follows.
+//
+// Who someone is at a sign-in provider.
+type Identity struct {
+	// The provider's URL.
+	Issuer string `json:"issuer"`
+	// Its id for them.
+	Subject string `json:"subject"`
+}
+
+// GetIssuer returns Identity.Issuer, and is useful for accessing the field via an interface.
+func (v *Identity) GetIssuer() string { return v.Issuer }
+
+// GetSubject returns Identity.Subject, and is useful for accessing the field via an interface.
+func (v *Identity) GetSubject() string { return v.Subject }
+
 // ImportResult includes the requested fields of the GraphQL type ImportResult.
 // The GraphQL type's documentation follows.
 //
@@ -1236,6 +1588,8 @@ type ImportResult struct {
 	Code *string `json:"code"`
 	// The cause of a refusal, or a remark.
 	Message *string `json:"message"`
+	// What was proposed; null otherwise, and in a dry run.
+	Proposal *ImportResultProposal `json:"proposal"`
 }
 
 // GetName returns ImportResult.Name, and is useful for accessing the field via an interface.
@@ -1249,6 +1603,26 @@ func (v *ImportResult) GetCode() *string { return v.Code }
 
 // GetMessage returns ImportResult.Message, and is useful for accessing the field via an interface.
 func (v *ImportResult) GetMessage() *string { return v.Message }
+
+// GetProposal returns ImportResult.Proposal, and is useful for accessing the field via an interface.
+func (v *ImportResult) GetProposal() *ImportResultProposal { return v.Proposal }
+
+// ImportResultProposal includes the requested fields of the GraphQL type Proposal.
+// The GraphQL type's documentation follows.
+//
+// A change to a collection that takes effect when a reviewer approves it.
+type ImportResultProposal struct {
+	// skill, findSkill and skillFiles take it too, so that its words can be tried.
+	Id string `json:"id"`
+	// Shared by the proposals of one import, or of one change of a rule, tool or schema.
+	Batch *string `json:"batch"`
+}
+
+// GetId returns ImportResultProposal.Id, and is useful for accessing the field via an interface.
+func (v *ImportResultProposal) GetId() string { return v.Id }
+
+// GetBatch returns ImportResultProposal.Batch, and is useful for accessing the field via an interface.
+func (v *ImportResultProposal) GetBatch() *string { return v.Batch }
 
 // ImportSkillsImportSkillsImportPayload includes the requested fields of the GraphQL type ImportPayload.
 // The GraphQL type's documentation follows.
@@ -1277,6 +1651,27 @@ type ImportSkillsResponse struct {
 func (v *ImportSkillsResponse) GetImportSkills() ImportSkillsImportSkillsImportPayload {
 	return v.ImportSkills
 }
+
+// IsReviewedCollection includes the requested fields of the GraphQL type Collection.
+// The GraphQL type's documentation follows.
+//
+// A named set of skills. Slugs and slash tokens are unique within one.
+type IsReviewedCollection struct {
+	// Whether its skills change only when a proposal is approved.
+	Review bool `json:"review"`
+}
+
+// GetReview returns IsReviewedCollection.Review, and is useful for accessing the field via an interface.
+func (v *IsReviewedCollection) GetReview() bool { return v.Review }
+
+// IsReviewedResponse is returned by IsReviewed on success.
+type IsReviewedResponse struct {
+	// One collection.
+	Collection *IsReviewedCollection `json:"collection"`
+}
+
+// GetCollection returns IsReviewedResponse.Collection, and is useful for accessing the field via an interface.
+func (v *IsReviewedResponse) GetCollection() *IsReviewedCollection { return v.Collection }
 
 // List includes the GraphQL fields of SkillList requested by the fragment List.
 // The GraphQL type's documentation follows.
@@ -1309,6 +1704,15 @@ func (v *List) GetNodes() []Summary { return v.Nodes }
 
 // GetPageInfo returns List.PageInfo, and is useful for accessing the field via an interface.
 func (v *List) GetPageInfo() PageInfo { return v.PageInfo }
+
+// ListAccountsResponse is returned by ListAccounts on success.
+type ListAccountsResponse struct {
+	// Sorted by name. For admins.
+	Users []Account `json:"users"`
+}
+
+// GetUsers returns ListAccountsResponse.Users, and is useful for accessing the field via an interface.
+func (v *ListAccountsResponse) GetUsers() []Account { return v.Users }
 
 // ListChangesChangesChange includes the requested fields of the GraphQL type Change.
 // The GraphQL type's documentation follows.
@@ -1391,6 +1795,32 @@ func (v *ListNodesSkillsSkillList) GetNodes() []Node { return v.Nodes }
 // GetPageInfo returns ListNodesSkillsSkillList.PageInfo, and is useful for accessing the field via an interface.
 func (v *ListNodesSkillsSkillList) GetPageInfo() PageInfo { return v.PageInfo }
 
+// ListProposalsProposalsProposalList includes the requested fields of the GraphQL type ProposalList.
+// The GraphQL type's documentation follows.
+//
+// A page of proposals.
+type ListProposalsProposalsProposalList struct {
+	// This page.
+	Nodes []Proposal `json:"nodes"`
+	// How to get the next page.
+	PageInfo PageInfo `json:"pageInfo"`
+}
+
+// GetNodes returns ListProposalsProposalsProposalList.Nodes, and is useful for accessing the field via an interface.
+func (v *ListProposalsProposalsProposalList) GetNodes() []Proposal { return v.Nodes }
+
+// GetPageInfo returns ListProposalsProposalsProposalList.PageInfo, and is useful for accessing the field via an interface.
+func (v *ListProposalsProposalsProposalList) GetPageInfo() PageInfo { return v.PageInfo }
+
+// ListProposalsResponse is returned by ListProposals on success.
+type ListProposalsResponse struct {
+	// The caller's own and those that they review, newest first. first is at most 200.
+	Proposals ListProposalsProposalsProposalList `json:"proposals"`
+}
+
+// GetProposals returns ListProposalsResponse.Proposals, and is useful for accessing the field via an interface.
+func (v *ListProposalsResponse) GetProposals() ListProposalsProposalsProposalList { return v.Proposals }
+
 // ListRulesResponse is returned by ListRules on success.
 type ListRulesResponse struct {
 	// Every rule, sorted by id.
@@ -1420,7 +1850,7 @@ func (v *ListSkillsResponse) GetSkills() List { return v.Skills }
 
 // ListTokensResponse is returned by ListTokens on success.
 type ListTokensResponse struct {
-	// Every token ever made, oldest first. For admins.
+	// Oldest first: every token ever made for an admin, and otherwise the caller's own.
 	Tokens []Token `json:"tokens"`
 }
 
@@ -1676,6 +2106,15 @@ func (v *ListToolsToolsToolNative) __premarshalJSON() (*__premarshalListToolsToo
 	return &retval, nil
 }
 
+// ListWebhooksResponse is returned by ListWebhooks on success.
+type ListWebhooksResponse struct {
+	// Oldest first. For admins.
+	Webhooks []Webhook `json:"webhooks"`
+}
+
+// GetWebhooks returns ListWebhooksResponse.Webhooks, and is useful for accessing the field via an interface.
+func (v *ListWebhooksResponse) GetWebhooks() []Webhook { return v.Webhooks }
+
 // Match includes the requested fields of the GraphQL type SkillMatch.
 // The GraphQL type's documentation follows.
 //
@@ -1716,6 +2155,8 @@ type Member struct {
 	User string `json:"user"`
 	// Whether they write it and change its settings. That takes the editor role too.
 	Maintainer bool `json:"maintainer"`
+	// Whether a group at the sign-in provider gave the membership, and can take it away.
+	FromGroup bool `json:"fromGroup"`
 }
 
 // GetUser returns Member.User, and is useful for accessing the field via an interface.
@@ -1723,6 +2164,9 @@ func (v *Member) GetUser() string { return v.User }
 
 // GetMaintainer returns Member.Maintainer, and is useful for accessing the field via an interface.
 func (v *Member) GetMaintainer() bool { return v.Maintainer }
+
+// GetFromGroup returns Member.FromGroup, and is useful for accessing the field via an interface.
+func (v *Member) GetFromGroup() bool { return v.FromGroup }
 
 // MoveSkillResponse is returned by MoveSkill on success.
 type MoveSkillResponse struct {
@@ -2310,6 +2754,138 @@ type PromoteSkillResponse struct {
 // GetPromoteSkill returns PromoteSkillResponse.PromoteSkill, and is useful for accessing the field via an interface.
 func (v *PromoteSkillResponse) GetPromoteSkill() Saved { return v.PromoteSkill }
 
+// Proposal includes the GraphQL fields of Proposal requested by the fragment Proposal.
+// The GraphQL type's documentation follows.
+//
+// A change to a collection that takes effect when a reviewer approves it.
+type Proposal struct {
+	// skill, findSkill and skillFiles take it too, so that its words can be tried.
+	Id string `json:"id"`
+	// What approving it does.
+	Kind string `json:"kind"`
+	// That in a few words.
+	Title string `json:"title"`
+	// The name of the skill, tool or schema.
+	Name string `json:"name"`
+	// The name of its collection, which may be commons.
+	Collection string `json:"collection"`
+	// The skill that it changes; null if there is none yet.
+	SkillId *string `json:"skillId"`
+	// The revision that it was made against; 0 for a new skill.
+	Base int `json:"base"`
+	// Shared by the proposals of one import, or of one change of a rule, tool or schema.
+	Batch *string `json:"batch"`
+	// The id of the rule whose change made it; null for any other.
+	Rule *string `json:"rule"`
+	// Who proposed it.
+	Author string `json:"author"`
+	// What they say of it.
+	Note string `json:"note"`
+	// Where it stands.
+	State string `json:"state"`
+	// Starts at 1, and rises whenever what is proposed changes.
+	Version int `json:"version"`
+	// Who approved, rejected or withdrew it.
+	DecidedBy *string `json:"decidedBy"`
+	// When it was made.
+	CreatedAt time.Time `json:"createdAt"`
+	// When something last happened to it.
+	UpdatedAt time.Time `json:"updatedAt"`
+}
+
+// GetId returns Proposal.Id, and is useful for accessing the field via an interface.
+func (v *Proposal) GetId() string { return v.Id }
+
+// GetKind returns Proposal.Kind, and is useful for accessing the field via an interface.
+func (v *Proposal) GetKind() string { return v.Kind }
+
+// GetTitle returns Proposal.Title, and is useful for accessing the field via an interface.
+func (v *Proposal) GetTitle() string { return v.Title }
+
+// GetName returns Proposal.Name, and is useful for accessing the field via an interface.
+func (v *Proposal) GetName() string { return v.Name }
+
+// GetCollection returns Proposal.Collection, and is useful for accessing the field via an interface.
+func (v *Proposal) GetCollection() string { return v.Collection }
+
+// GetSkillId returns Proposal.SkillId, and is useful for accessing the field via an interface.
+func (v *Proposal) GetSkillId() *string { return v.SkillId }
+
+// GetBase returns Proposal.Base, and is useful for accessing the field via an interface.
+func (v *Proposal) GetBase() int { return v.Base }
+
+// GetBatch returns Proposal.Batch, and is useful for accessing the field via an interface.
+func (v *Proposal) GetBatch() *string { return v.Batch }
+
+// GetRule returns Proposal.Rule, and is useful for accessing the field via an interface.
+func (v *Proposal) GetRule() *string { return v.Rule }
+
+// GetAuthor returns Proposal.Author, and is useful for accessing the field via an interface.
+func (v *Proposal) GetAuthor() string { return v.Author }
+
+// GetNote returns Proposal.Note, and is useful for accessing the field via an interface.
+func (v *Proposal) GetNote() string { return v.Note }
+
+// GetState returns Proposal.State, and is useful for accessing the field via an interface.
+func (v *Proposal) GetState() string { return v.State }
+
+// GetVersion returns Proposal.Version, and is useful for accessing the field via an interface.
+func (v *Proposal) GetVersion() int { return v.Version }
+
+// GetDecidedBy returns Proposal.DecidedBy, and is useful for accessing the field via an interface.
+func (v *Proposal) GetDecidedBy() *string { return v.DecidedBy }
+
+// GetCreatedAt returns Proposal.CreatedAt, and is useful for accessing the field via an interface.
+func (v *Proposal) GetCreatedAt() time.Time { return v.CreatedAt }
+
+// GetUpdatedAt returns Proposal.UpdatedAt, and is useful for accessing the field via an interface.
+func (v *Proposal) GetUpdatedAt() time.Time { return v.UpdatedAt }
+
+// ProposeCopyResponse is returned by ProposeCopy on success.
+type ProposeCopyResponse struct {
+	// Proposes a private skill, another collection's, or an earlier revision, for a collection. Reviewers see that content alone.
+	ProposeCopy Proposal `json:"proposeCopy"`
+}
+
+// GetProposeCopy returns ProposeCopyResponse.ProposeCopy, and is useful for accessing the field via an interface.
+func (v *ProposeCopyResponse) GetProposeCopy() Proposal { return v.ProposeCopy }
+
+// ProposeEditResponse is returned by ProposeEdit on success.
+type ProposeEditResponse struct {
+	// Proposes a new SKILL.md for a shared skill, which keeps its files. Like the next two, it updates the caller's open proposal for that skill.
+	ProposeEdit Proposal `json:"proposeEdit"`
+}
+
+// GetProposeEdit returns ProposeEditResponse.ProposeEdit, and is useful for accessing the field via an interface.
+func (v *ProposeEditResponse) GetProposeEdit() Proposal { return v.ProposeEdit }
+
+// ProposeRetirementResponse is returned by ProposeRetirement on success.
+type ProposeRetirementResponse struct {
+	// Proposes to archive a shared skill. With batch, it is as pruneSkill, for an import with that batch.
+	ProposeRetirement Proposal `json:"proposeRetirement"`
+}
+
+// GetProposeRetirement returns ProposeRetirementResponse.ProposeRetirement, and is useful for accessing the field via an interface.
+func (v *ProposeRetirementResponse) GetProposeRetirement() Proposal { return v.ProposeRetirement }
+
+// ProposeSchemaResponse is returned by ProposeSchema on success.
+type ProposeSchemaResponse struct {
+	// The same for putSchema, or without definition deleteSchema.
+	ProposeSchema []Proposal `json:"proposeSchema"`
+}
+
+// GetProposeSchema returns ProposeSchemaResponse.ProposeSchema, and is useful for accessing the field via an interface.
+func (v *ProposeSchemaResponse) GetProposeSchema() []Proposal { return v.ProposeSchema }
+
+// ProposeToolResponse is returned by ProposeTool on success.
+type ProposeToolResponse struct {
+	// putToolNative, or with archive archiveTool, as one proposal for each reviewed collection that delivers the tool. The last approval applies it.
+	ProposeTool []Proposal `json:"proposeTool"`
+}
+
+// GetProposeTool returns ProposeToolResponse.ProposeTool, and is useful for accessing the field via an interface.
+func (v *ProposeToolResponse) GetProposeTool() []Proposal { return v.ProposeTool }
+
 // Provenance includes the GraphQL fields of Provenance requested by the fragment Provenance.
 // The GraphQL type's documentation follows.
 //
@@ -2321,8 +2897,10 @@ type Provenance struct {
 	Layer string `json:"layer"`
 	// The name of its collection, which may be commons; null for a private skill.
 	Collection *string `json:"collection"`
-	// Who saved this revision.
+	// Who saved this revision, or proposed it.
 	Author string `json:"author"`
+	// Who approved it; null if it was written directly.
+	Approver *string `json:"approver"`
 	// Starts at 1, and rises with each change.
 	Revision int `json:"revision"`
 	// When this revision was saved.
@@ -2346,6 +2924,9 @@ func (v *Provenance) GetCollection() *string { return v.Collection }
 
 // GetAuthor returns Provenance.Author, and is useful for accessing the field via an interface.
 func (v *Provenance) GetAuthor() string { return v.Author }
+
+// GetApprover returns Provenance.Approver, and is useful for accessing the field via an interface.
+func (v *Provenance) GetApprover() *string { return v.Approver }
 
 // GetRevision returns Provenance.Revision, and is useful for accessing the field via an interface.
 func (v *Provenance) GetRevision() int { return v.Revision }
@@ -2434,11 +3015,11 @@ func (v *Purged) GetDependents() []Named { return v.Dependents }
 type PurgedRemnantsRemnant struct {
 	// SKILL.md, the path of a file, or the word rule and a rule's id.
 	Part string `json:"part"`
-	// The skill that has it.
+	// The skill that has it, or the proposal.
 	SkillId string `json:"skillId"`
 	// That skill's newest name.
 	SkillName string `json:"skillName"`
-	// Its first revision that has it.
+	// Its first revision that has it; 0 for a proposal.
 	Revision int `json:"revision"`
 }
 
@@ -2456,7 +3037,7 @@ func (v *PurgedRemnantsRemnant) GetRevision() int { return v.Revision }
 
 // PutRuleResponse is returned by PutRule on success.
 type PutRuleResponse struct {
-	// Creates or replaces a rule. That makes a revision of each live skill that uses it.
+	// Creates or replaces a rule. Each live skill that uses it gets a revision, or under review a proposal.
 	PutRule Rule `json:"putRule"`
 }
 
@@ -2587,6 +3168,15 @@ func (v *Referrer) GetQualifiedName() string { return v.QualifiedName }
 // GetReferences returns Referrer.References, and is useful for accessing the field via an interface.
 func (v *Referrer) GetReferences() []Reference { return v.References }
 
+// RejectProposalResponse is returned by RejectProposal on success.
+type RejectProposalResponse struct {
+	// Closes a proposal. For its reviewers.
+	RejectProposal Proposal `json:"rejectProposal"`
+}
+
+// GetRejectProposal returns RejectProposalResponse.RejectProposal, and is useful for accessing the field via an interface.
+func (v *RejectProposalResponse) GetRejectProposal() Proposal { return v.RejectProposal }
+
 // RemoveMemberResponse is returned by RemoveMember on success.
 type RemoveMemberResponse struct {
 	// Ends a membership. Only an admin may remove the last maintainer.
@@ -2653,14 +3243,208 @@ type RestoreSkillResponse struct {
 // GetRestoreSkill returns RestoreSkillResponse.RestoreSkill, and is useful for accessing the field via an interface.
 func (v *RestoreSkillResponse) GetRestoreSkill() Saved { return v.RestoreSkill }
 
+// Review includes the requested fields of the GraphQL type Review.
+// The GraphQL type's documentation follows.
+//
+// What a proposal would do. These are findings, never a claim that it is safe.
+type Review struct {
+	// A unified diff of SKILL.md, its rules and its text files, with hidden characters spelled out.
+	Diff string `json:"diff"`
+	// What is newly risky, and then what the linter says.
+	Findings []ReviewFindingsFinding `json:"findings"`
+	// Up to 100 live skills that refer to the skill, or that deliver the tool or schema.
+	Dependents []Named `json:"dependents"`
+	// Up to 5 skills of its collection or the commons that a task meant for it could get.
+	Lookalikes []ReviewLookalikesSkillMatch `json:"lookalikes"`
+}
+
+// GetDiff returns Review.Diff, and is useful for accessing the field via an interface.
+func (v *Review) GetDiff() string { return v.Diff }
+
+// GetFindings returns Review.Findings, and is useful for accessing the field via an interface.
+func (v *Review) GetFindings() []ReviewFindingsFinding { return v.Findings }
+
+// GetDependents returns Review.Dependents, and is useful for accessing the field via an interface.
+func (v *Review) GetDependents() []Named { return v.Dependents }
+
+// GetLookalikes returns Review.Lookalikes, and is useful for accessing the field via an interface.
+func (v *Review) GetLookalikes() []ReviewLookalikesSkillMatch { return v.Lookalikes }
+
+// ReviewFindingsFinding includes the requested fields of the GraphQL type Finding.
+// The GraphQL type's documentation follows.
+//
+// Something in the proposed words that deserves a look.
+type ReviewFindingsFinding struct {
+	// Its sort.
+	Kind string `json:"kind"`
+	// The file that has it.
+	File string `json:"file"`
+	// 0 if it is about the whole file.
+	Line int `json:"line"`
+	// What it is.
+	Message string `json:"message"`
+}
+
+// GetKind returns ReviewFindingsFinding.Kind, and is useful for accessing the field via an interface.
+func (v *ReviewFindingsFinding) GetKind() string { return v.Kind }
+
+// GetFile returns ReviewFindingsFinding.File, and is useful for accessing the field via an interface.
+func (v *ReviewFindingsFinding) GetFile() string { return v.File }
+
+// GetLine returns ReviewFindingsFinding.Line, and is useful for accessing the field via an interface.
+func (v *ReviewFindingsFinding) GetLine() int { return v.Line }
+
+// GetMessage returns ReviewFindingsFinding.Message, and is useful for accessing the field via an interface.
+func (v *ReviewFindingsFinding) GetMessage() string { return v.Message }
+
+// ReviewLookalikesSkillMatch includes the requested fields of the GraphQL type SkillMatch.
+// The GraphQL type's documentation follows.
+//
+// A skill that fits a task.
+type ReviewLookalikesSkillMatch struct {
+	// From 0 to 1. It means about the same in a library of any size, and is not a probability.
+	Confidence float64 `json:"confidence"`
+	// The same as a fetch by name delivers.
+	Skill ReviewLookalikesSkillMatchSkill `json:"skill"`
+}
+
+// GetConfidence returns ReviewLookalikesSkillMatch.Confidence, and is useful for accessing the field via an interface.
+func (v *ReviewLookalikesSkillMatch) GetConfidence() float64 { return v.Confidence }
+
+// GetSkill returns ReviewLookalikesSkillMatch.Skill, and is useful for accessing the field via an interface.
+func (v *ReviewLookalikesSkillMatch) GetSkill() ReviewLookalikesSkillMatchSkill { return v.Skill }
+
+// ReviewLookalikesSkillMatchSkill includes the requested fields of the GraphQL type Skill.
+// The GraphQL type's documentation follows.
+//
+// A written procedure for an agent.
+type ReviewLookalikesSkillMatchSkill struct {
+	// COLLECTION:NAME. In the commons and a private layer it is the name alone.
+	QualifiedName string `json:"qualifiedName"`
+}
+
+// GetQualifiedName returns ReviewLookalikesSkillMatchSkill.QualifiedName, and is useful for accessing the field via an interface.
+func (v *ReviewLookalikesSkillMatchSkill) GetQualifiedName() string { return v.QualifiedName }
+
 // RevokeTokenResponse is returned by RevokeToken on success.
 type RevokeTokenResponse struct {
-	// Ends a token, and closes the websockets that it opened. For admins.
-	RevokeToken Token `json:"revokeToken"`
+	// Ends a token, and closes the websockets that it opened. For admins and its user. The last admin's is a CONFLICT without force.
+	RevokeToken RevokeTokenRevokeToken `json:"revokeToken"`
 }
 
 // GetRevokeToken returns RevokeTokenResponse.RevokeToken, and is useful for accessing the field via an interface.
-func (v *RevokeTokenResponse) GetRevokeToken() Token { return v.RevokeToken }
+func (v *RevokeTokenResponse) GetRevokeToken() RevokeTokenRevokeToken { return v.RevokeToken }
+
+// RevokeTokenRevokeToken includes the requested fields of the GraphQL type Token.
+// The GraphQL type's documentation follows.
+//
+// A credential, without its secret.
+type RevokeTokenRevokeToken struct {
+	Token `json:"-"`
+	// How many other tokens of its user work now.
+	Others int `json:"others"`
+}
+
+// GetOthers returns RevokeTokenRevokeToken.Others, and is useful for accessing the field via an interface.
+func (v *RevokeTokenRevokeToken) GetOthers() int { return v.Others }
+
+// GetId returns RevokeTokenRevokeToken.Id, and is useful for accessing the field via an interface.
+func (v *RevokeTokenRevokeToken) GetId() string { return v.Token.Id }
+
+// GetUser returns RevokeTokenRevokeToken.User, and is useful for accessing the field via an interface.
+func (v *RevokeTokenRevokeToken) GetUser() string { return v.Token.User }
+
+// GetRole returns RevokeTokenRevokeToken.Role, and is useful for accessing the field via an interface.
+func (v *RevokeTokenRevokeToken) GetRole() string { return v.Token.Role }
+
+// GetCreatedAt returns RevokeTokenRevokeToken.CreatedAt, and is useful for accessing the field via an interface.
+func (v *RevokeTokenRevokeToken) GetCreatedAt() time.Time { return v.Token.CreatedAt }
+
+// GetExpiresAt returns RevokeTokenRevokeToken.ExpiresAt, and is useful for accessing the field via an interface.
+func (v *RevokeTokenRevokeToken) GetExpiresAt() *time.Time { return v.Token.ExpiresAt }
+
+// GetRevokedAt returns RevokeTokenRevokeToken.RevokedAt, and is useful for accessing the field via an interface.
+func (v *RevokeTokenRevokeToken) GetRevokedAt() *time.Time { return v.Token.RevokedAt }
+
+// GetReadOnly returns RevokeTokenRevokeToken.ReadOnly, and is useful for accessing the field via an interface.
+func (v *RevokeTokenRevokeToken) GetReadOnly() bool { return v.Token.ReadOnly }
+
+// GetCollection returns RevokeTokenRevokeToken.Collection, and is useful for accessing the field via an interface.
+func (v *RevokeTokenRevokeToken) GetCollection() *string { return v.Token.Collection }
+
+// GetSso returns RevokeTokenRevokeToken.Sso, and is useful for accessing the field via an interface.
+func (v *RevokeTokenRevokeToken) GetSso() bool { return v.Token.Sso }
+
+func (v *RevokeTokenRevokeToken) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*RevokeTokenRevokeToken
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.RevokeTokenRevokeToken = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	err = json.Unmarshal(
+		b, &v.Token)
+	if err != nil {
+		return err
+	}
+	return nil
+}
+
+type __premarshalRevokeTokenRevokeToken struct {
+	Others int `json:"others"`
+
+	Id string `json:"id"`
+
+	User string `json:"user"`
+
+	Role string `json:"role"`
+
+	CreatedAt time.Time `json:"createdAt"`
+
+	ExpiresAt *time.Time `json:"expiresAt"`
+
+	RevokedAt *time.Time `json:"revokedAt"`
+
+	ReadOnly bool `json:"readOnly"`
+
+	Collection *string `json:"collection"`
+
+	Sso bool `json:"sso"`
+}
+
+func (v *RevokeTokenRevokeToken) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *RevokeTokenRevokeToken) __premarshalJSON() (*__premarshalRevokeTokenRevokeToken, error) {
+	var retval __premarshalRevokeTokenRevokeToken
+
+	retval.Others = v.Others
+	retval.Id = v.Token.Id
+	retval.User = v.Token.User
+	retval.Role = v.Token.Role
+	retval.CreatedAt = v.Token.CreatedAt
+	retval.ExpiresAt = v.Token.ExpiresAt
+	retval.RevokedAt = v.Token.RevokedAt
+	retval.ReadOnly = v.Token.ReadOnly
+	retval.Collection = v.Token.Collection
+	retval.Sso = v.Token.Sso
+	return &retval, nil
+}
 
 // Rule includes the GraphQL fields of Rule requested by the fragment Rule.
 // The GraphQL type's documentation follows.
@@ -3039,8 +3823,10 @@ type SkillHistorySkillHistoryRevisionsRevision struct {
 	Number int `json:"number"`
 	// What the change did.
 	Action string `json:"action"`
-	// Who made it.
+	// Who made it, or proposed it.
 	Author string `json:"author"`
+	// Who approved it; null if it was written directly.
+	Approver *string `json:"approver"`
 	// When.
 	CreatedAt time.Time `json:"createdAt"`
 	// The skill's name then; for a purged revision, its newest.
@@ -3057,6 +3843,9 @@ func (v *SkillHistorySkillHistoryRevisionsRevision) GetAction() string { return 
 
 // GetAuthor returns SkillHistorySkillHistoryRevisionsRevision.Author, and is useful for accessing the field via an interface.
 func (v *SkillHistorySkillHistoryRevisionsRevision) GetAuthor() string { return v.Author }
+
+// GetApprover returns SkillHistorySkillHistoryRevisionsRevision.Approver, and is useful for accessing the field via an interface.
+func (v *SkillHistorySkillHistoryRevisionsRevision) GetApprover() *string { return v.Approver }
 
 // GetCreatedAt returns SkillHistorySkillHistoryRevisionsRevision.CreatedAt, and is useful for accessing the field via an interface.
 func (v *SkillHistorySkillHistoryRevisionsRevision) GetCreatedAt() time.Time { return v.CreatedAt }
@@ -3389,6 +4178,12 @@ type Token struct {
 	ExpiresAt *time.Time `json:"expiresAt"`
 	// Null unless it was revoked.
 	RevokedAt *time.Time `json:"revokedAt"`
+	// Whether it writes nothing.
+	ReadOnly bool `json:"readOnly"`
+	// The one collection that it reaches; null for all.
+	Collection *string `json:"collection"`
+	// Whether it came of a single sign-on, so that its role follows the user's groups.
+	Sso bool `json:"sso"`
 }
 
 // GetId returns Token.Id, and is useful for accessing the field via an interface.
@@ -3408,6 +4203,15 @@ func (v *Token) GetExpiresAt() *time.Time { return v.ExpiresAt }
 
 // GetRevokedAt returns Token.RevokedAt, and is useful for accessing the field via an interface.
 func (v *Token) GetRevokedAt() *time.Time { return v.RevokedAt }
+
+// GetReadOnly returns Token.ReadOnly, and is useful for accessing the field via an interface.
+func (v *Token) GetReadOnly() bool { return v.ReadOnly }
+
+// GetCollection returns Token.Collection, and is useful for accessing the field via an interface.
+func (v *Token) GetCollection() *string { return v.Collection }
+
+// GetSso returns Token.Sso, and is useful for accessing the field via an interface.
+func (v *Token) GetSso() bool { return v.Sso }
 
 // Tool includes the GraphQL fields of ToolNative requested by the fragment Tool.
 // The GraphQL type's documentation follows.
@@ -3650,6 +4454,48 @@ type UpdateCollectionResponse struct {
 // GetUpdateCollection returns UpdateCollectionResponse.UpdateCollection, and is useful for accessing the field via an interface.
 func (v *UpdateCollectionResponse) GetUpdateCollection() Collection { return v.UpdateCollection }
 
+// UpdateProposalResponse is returned by UpdateProposal on success.
+type UpdateProposalResponse struct {
+	// Replaces the SKILL.md or the note of the caller's own proposal. New words reopen it.
+	UpdateProposal Proposal `json:"updateProposal"`
+}
+
+// GetUpdateProposal returns UpdateProposalResponse.UpdateProposal, and is useful for accessing the field via an interface.
+func (v *UpdateProposalResponse) GetUpdateProposal() Proposal { return v.UpdateProposal }
+
+// UpdateUserResponse is returned by UpdateUser on success.
+type UpdateUserResponse struct {
+	// For admins. A change that leaves no admin is a CONFLICT without force.
+	UpdateUser Account `json:"updateUser"`
+}
+
+// GetUpdateUser returns UpdateUserResponse.UpdateUser, and is useful for accessing the field via an interface.
+func (v *UpdateUserResponse) GetUpdateUser() Account { return v.UpdateUser }
+
+// An absent field is left alone.
+type UserInput struct {
+	// Disabling revokes all of their tokens. Enabling brings none back.
+	Disabled *bool `json:"disabled"`
+	// Is given to the tokens that work now.
+	Role *string `json:"role"`
+	// The subject that is to sign in as this user, with their private skills. An empty one unlinks.
+	Subject *string `json:"subject"`
+	// The subject's provider, if it is not the server's.
+	Issuer *string `json:"issuer"`
+}
+
+// GetDisabled returns UserInput.Disabled, and is useful for accessing the field via an interface.
+func (v *UserInput) GetDisabled() *bool { return v.Disabled }
+
+// GetRole returns UserInput.Role, and is useful for accessing the field via an interface.
+func (v *UserInput) GetRole() *string { return v.Role }
+
+// GetSubject returns UserInput.Subject, and is useful for accessing the field via an interface.
+func (v *UserInput) GetSubject() *string { return v.Subject }
+
+// GetIssuer returns UserInput.Issuer, and is useful for accessing the field via an interface.
+func (v *UserInput) GetIssuer() *string { return v.Issuer }
+
 // UserStorage includes the GraphQL fields of UserStorage requested by the fragment UserStorage.
 // The GraphQL type's documentation follows.
 //
@@ -3661,6 +4507,8 @@ type UserStorage struct {
 	Skills int `json:"skills"`
 	// Their text and files, with those of earlier revisions.
 	Bytes int `json:"bytes"`
+	// What their proposals take until they are approved. It counts against the same quota.
+	ProposedBytes int `json:"proposedBytes"`
 }
 
 // GetUser returns UserStorage.User, and is useful for accessing the field via an interface.
@@ -3671,6 +4519,9 @@ func (v *UserStorage) GetSkills() int { return v.Skills }
 
 // GetBytes returns UserStorage.Bytes, and is useful for accessing the field via an interface.
 func (v *UserStorage) GetBytes() int { return v.Bytes }
+
+// GetProposedBytes returns UserStorage.ProposedBytes, and is useful for accessing the field via an interface.
+func (v *UserStorage) GetProposedBytes() int { return v.ProposedBytes }
 
 // Users includes the GraphQL fields of SkillList requested by the fragment Users.
 // The GraphQL type's documentation follows.
@@ -3694,6 +4545,52 @@ func (v *Users) GetNodes() []Named { return v.Nodes }
 // GetPageInfo returns Users.PageInfo, and is useful for accessing the field via an interface.
 func (v *Users) GetPageInfo() PageInfo { return v.PageInfo }
 
+// Webhook includes the GraphQL fields of Webhook requested by the fragment Webhook.
+// The GraphQL type's documentation follows.
+//
+// An address that is told of proposals.
+type Webhook struct {
+	// What deleteWebhook takes.
+	Id string `json:"id"`
+	// The URL's scheme and host. The rest is never shown, since it is often a secret.
+	Origin string `json:"origin"`
+	// The one collection that it hears of; null for all that are visible to everyone.
+	Collection *string `json:"collection"`
+	// When it was made.
+	CreatedAt time.Time `json:"createdAt"`
+	// How many tries in a row have failed.
+	Failures int `json:"failures"`
+	// Why the last one did.
+	LastError *string `json:"lastError"`
+}
+
+// GetId returns Webhook.Id, and is useful for accessing the field via an interface.
+func (v *Webhook) GetId() string { return v.Id }
+
+// GetOrigin returns Webhook.Origin, and is useful for accessing the field via an interface.
+func (v *Webhook) GetOrigin() string { return v.Origin }
+
+// GetCollection returns Webhook.Collection, and is useful for accessing the field via an interface.
+func (v *Webhook) GetCollection() *string { return v.Collection }
+
+// GetCreatedAt returns Webhook.CreatedAt, and is useful for accessing the field via an interface.
+func (v *Webhook) GetCreatedAt() time.Time { return v.CreatedAt }
+
+// GetFailures returns Webhook.Failures, and is useful for accessing the field via an interface.
+func (v *Webhook) GetFailures() int { return v.Failures }
+
+// GetLastError returns Webhook.LastError, and is useful for accessing the field via an interface.
+func (v *Webhook) GetLastError() *string { return v.LastError }
+
+// WithdrawProposalResponse is returned by WithdrawProposal on success.
+type WithdrawProposalResponse struct {
+	// Closes the caller's own proposal, and drops its words.
+	WithdrawProposal Proposal `json:"withdrawProposal"`
+}
+
+// GetWithdrawProposal returns WithdrawProposalResponse.WithdrawProposal, and is useful for accessing the field via an interface.
+func (v *WithdrawProposalResponse) GetWithdrawProposal() Proposal { return v.WithdrawProposal }
+
 // __AddMemberInput is used internally by genqlient
 type __AddMemberInput struct {
 	Collection string `json:"collection"`
@@ -3709,6 +4606,18 @@ func (v *__AddMemberInput) GetUser() string { return v.User }
 
 // GetMaintainer returns __AddMemberInput.Maintainer, and is useful for accessing the field via an interface.
 func (v *__AddMemberInput) GetMaintainer() bool { return v.Maintainer }
+
+// __ApproveProposalsInput is used internally by genqlient
+type __ApproveProposalsInput struct {
+	Approvals []Approval `json:"approvals"`
+	Comment   string     `json:"comment"`
+}
+
+// GetApprovals returns __ApproveProposalsInput.Approvals, and is useful for accessing the field via an interface.
+func (v *__ApproveProposalsInput) GetApprovals() []Approval { return v.Approvals }
+
+// GetComment returns __ApproveProposalsInput.Comment, and is useful for accessing the field via an interface.
+func (v *__ApproveProposalsInput) GetComment() string { return v.Comment }
 
 // __ArchiveSkillInput is used internally by genqlient
 type __ArchiveSkillInput struct {
@@ -3758,6 +4667,22 @@ func (v *__CheckPromptInput) GetSlash() bool { return v.Slash }
 // GetAudience returns __CheckPromptInput.Audience, and is useful for accessing the field via an interface.
 func (v *__CheckPromptInput) GetAudience() string { return v.Audience }
 
+// __CommentOnProposalInput is used internally by genqlient
+type __CommentOnProposalInput struct {
+	Id             string `json:"id"`
+	Text           string `json:"text"`
+	RequestChanges bool   `json:"requestChanges"`
+}
+
+// GetId returns __CommentOnProposalInput.Id, and is useful for accessing the field via an interface.
+func (v *__CommentOnProposalInput) GetId() string { return v.Id }
+
+// GetText returns __CommentOnProposalInput.Text, and is useful for accessing the field via an interface.
+func (v *__CommentOnProposalInput) GetText() string { return v.Text }
+
+// GetRequestChanges returns __CommentOnProposalInput.RequestChanges, and is useful for accessing the field via an interface.
+func (v *__CommentOnProposalInput) GetRequestChanges() bool { return v.RequestChanges }
+
 // __CreateCollectionInput is used internally by genqlient
 type __CreateCollectionInput struct {
 	Name  string          `json:"name"`
@@ -3772,9 +4697,11 @@ func (v *__CreateCollectionInput) GetInput() CollectionInput { return v.Input }
 
 // __CreateTokenInput is used internally by genqlient
 type __CreateTokenInput struct {
-	User      string     `json:"user"`
-	Role      string     `json:"role"`
-	ExpiresAt *time.Time `json:"expiresAt"`
+	User       string     `json:"user"`
+	Role       string     `json:"role"`
+	ExpiresAt  *time.Time `json:"expiresAt"`
+	ReadOnly   bool       `json:"readOnly"`
+	Collection string     `json:"collection"`
 }
 
 // GetUser returns __CreateTokenInput.User, and is useful for accessing the field via an interface.
@@ -3785,6 +4712,24 @@ func (v *__CreateTokenInput) GetRole() string { return v.Role }
 
 // GetExpiresAt returns __CreateTokenInput.ExpiresAt, and is useful for accessing the field via an interface.
 func (v *__CreateTokenInput) GetExpiresAt() *time.Time { return v.ExpiresAt }
+
+// GetReadOnly returns __CreateTokenInput.ReadOnly, and is useful for accessing the field via an interface.
+func (v *__CreateTokenInput) GetReadOnly() bool { return v.ReadOnly }
+
+// GetCollection returns __CreateTokenInput.Collection, and is useful for accessing the field via an interface.
+func (v *__CreateTokenInput) GetCollection() string { return v.Collection }
+
+// __CreateWebhookInput is used internally by genqlient
+type __CreateWebhookInput struct {
+	Url        string `json:"url"`
+	Collection string `json:"collection"`
+}
+
+// GetUrl returns __CreateWebhookInput.Url, and is useful for accessing the field via an interface.
+func (v *__CreateWebhookInput) GetUrl() string { return v.Url }
+
+// GetCollection returns __CreateWebhookInput.Collection, and is useful for accessing the field via an interface.
+func (v *__CreateWebhookInput) GetCollection() string { return v.Collection }
 
 // __DeleteCollectionInput is used internally by genqlient
 type __DeleteCollectionInput struct {
@@ -3826,6 +4771,14 @@ func (v *__DeleteSkillInput) GetId() string { return v.Id }
 // GetExpectedRevision returns __DeleteSkillInput.ExpectedRevision, and is useful for accessing the field via an interface.
 func (v *__DeleteSkillInput) GetExpectedRevision() int { return v.ExpectedRevision }
 
+// __DeleteWebhookInput is used internally by genqlient
+type __DeleteWebhookInput struct {
+	Id string `json:"id"`
+}
+
+// GetId returns __DeleteWebhookInput.Id, and is useful for accessing the field via an interface.
+func (v *__DeleteWebhookInput) GetId() string { return v.Id }
+
 // __EditSkillInput is used internally by genqlient
 type __EditSkillInput struct {
 	Id               string `json:"id"`
@@ -3841,6 +4794,14 @@ func (v *__EditSkillInput) GetMarkdown() string { return v.Markdown }
 
 // GetExpectedRevision returns __EditSkillInput.ExpectedRevision, and is useful for accessing the field via an interface.
 func (v *__EditSkillInput) GetExpectedRevision() int { return v.ExpectedRevision }
+
+// __ExamineProposalInput is used internally by genqlient
+type __ExamineProposalInput struct {
+	Id string `json:"id"`
+}
+
+// GetId returns __ExamineProposalInput.Id, and is useful for accessing the field via an interface.
+func (v *__ExamineProposalInput) GetId() string { return v.Id }
 
 // __FetchSkillsInput is used internally by genqlient
 type __FetchSkillsInput struct {
@@ -4053,6 +5014,9 @@ type __ImportSkillsInput struct {
 	Collection *string            `json:"collection"`
 	Force      bool               `json:"force"`
 	DryRun     bool               `json:"dryRun"`
+	Propose    bool               `json:"propose"`
+	Note       string             `json:"note"`
+	Batch      string             `json:"batch"`
 }
 
 // GetSkills returns __ImportSkillsInput.Skills, and is useful for accessing the field via an interface.
@@ -4069,6 +5033,23 @@ func (v *__ImportSkillsInput) GetForce() bool { return v.Force }
 
 // GetDryRun returns __ImportSkillsInput.DryRun, and is useful for accessing the field via an interface.
 func (v *__ImportSkillsInput) GetDryRun() bool { return v.DryRun }
+
+// GetPropose returns __ImportSkillsInput.Propose, and is useful for accessing the field via an interface.
+func (v *__ImportSkillsInput) GetPropose() bool { return v.Propose }
+
+// GetNote returns __ImportSkillsInput.Note, and is useful for accessing the field via an interface.
+func (v *__ImportSkillsInput) GetNote() string { return v.Note }
+
+// GetBatch returns __ImportSkillsInput.Batch, and is useful for accessing the field via an interface.
+func (v *__ImportSkillsInput) GetBatch() string { return v.Batch }
+
+// __IsReviewedInput is used internally by genqlient
+type __IsReviewedInput struct {
+	Name string `json:"name"`
+}
+
+// GetName returns __IsReviewedInput.Name, and is useful for accessing the field via an interface.
+func (v *__IsReviewedInput) GetName() string { return v.Name }
 
 // __ListChangesInput is used internally by genqlient
 type __ListChangesInput struct {
@@ -4097,6 +5078,34 @@ func (v *__ListNodesInput) GetFirst() int { return v.First }
 
 // GetAfter returns __ListNodesInput.After, and is useful for accessing the field via an interface.
 func (v *__ListNodesInput) GetAfter() *string { return v.After }
+
+// __ListProposalsInput is used internally by genqlient
+type __ListProposalsInput struct {
+	States     []string `json:"states"`
+	Collection string   `json:"collection"`
+	Author     string   `json:"author"`
+	Batch      string   `json:"batch"`
+	First      int      `json:"first"`
+	After      *string  `json:"after"`
+}
+
+// GetStates returns __ListProposalsInput.States, and is useful for accessing the field via an interface.
+func (v *__ListProposalsInput) GetStates() []string { return v.States }
+
+// GetCollection returns __ListProposalsInput.Collection, and is useful for accessing the field via an interface.
+func (v *__ListProposalsInput) GetCollection() string { return v.Collection }
+
+// GetAuthor returns __ListProposalsInput.Author, and is useful for accessing the field via an interface.
+func (v *__ListProposalsInput) GetAuthor() string { return v.Author }
+
+// GetBatch returns __ListProposalsInput.Batch, and is useful for accessing the field via an interface.
+func (v *__ListProposalsInput) GetBatch() string { return v.Batch }
+
+// GetFirst returns __ListProposalsInput.First, and is useful for accessing the field via an interface.
+func (v *__ListProposalsInput) GetFirst() int { return v.First }
+
+// GetAfter returns __ListProposalsInput.After, and is useful for accessing the field via an interface.
+func (v *__ListProposalsInput) GetAfter() *string { return v.After }
 
 // __ListSkillsInput is used internally by genqlient
 type __ListSkillsInput struct {
@@ -4218,6 +5227,98 @@ func (v *__PromoteSkillInput) GetForce() bool { return v.Force }
 // GetCollection returns __PromoteSkillInput.Collection, and is useful for accessing the field via an interface.
 func (v *__PromoteSkillInput) GetCollection() *string { return v.Collection }
 
+// __ProposeCopyInput is used internally by genqlient
+type __ProposeCopyInput struct {
+	Id         string `json:"id"`
+	Revision   *int   `json:"revision"`
+	Collection string `json:"collection"`
+	Note       string `json:"note"`
+}
+
+// GetId returns __ProposeCopyInput.Id, and is useful for accessing the field via an interface.
+func (v *__ProposeCopyInput) GetId() string { return v.Id }
+
+// GetRevision returns __ProposeCopyInput.Revision, and is useful for accessing the field via an interface.
+func (v *__ProposeCopyInput) GetRevision() *int { return v.Revision }
+
+// GetCollection returns __ProposeCopyInput.Collection, and is useful for accessing the field via an interface.
+func (v *__ProposeCopyInput) GetCollection() string { return v.Collection }
+
+// GetNote returns __ProposeCopyInput.Note, and is useful for accessing the field via an interface.
+func (v *__ProposeCopyInput) GetNote() string { return v.Note }
+
+// __ProposeEditInput is used internally by genqlient
+type __ProposeEditInput struct {
+	Id               string `json:"id"`
+	Markdown         string `json:"markdown"`
+	ExpectedRevision int    `json:"expectedRevision"`
+	Note             string `json:"note"`
+}
+
+// GetId returns __ProposeEditInput.Id, and is useful for accessing the field via an interface.
+func (v *__ProposeEditInput) GetId() string { return v.Id }
+
+// GetMarkdown returns __ProposeEditInput.Markdown, and is useful for accessing the field via an interface.
+func (v *__ProposeEditInput) GetMarkdown() string { return v.Markdown }
+
+// GetExpectedRevision returns __ProposeEditInput.ExpectedRevision, and is useful for accessing the field via an interface.
+func (v *__ProposeEditInput) GetExpectedRevision() int { return v.ExpectedRevision }
+
+// GetNote returns __ProposeEditInput.Note, and is useful for accessing the field via an interface.
+func (v *__ProposeEditInput) GetNote() string { return v.Note }
+
+// __ProposeRetirementInput is used internally by genqlient
+type __ProposeRetirementInput struct {
+	Id    string `json:"id"`
+	Note  string `json:"note"`
+	Batch string `json:"batch"`
+}
+
+// GetId returns __ProposeRetirementInput.Id, and is useful for accessing the field via an interface.
+func (v *__ProposeRetirementInput) GetId() string { return v.Id }
+
+// GetNote returns __ProposeRetirementInput.Note, and is useful for accessing the field via an interface.
+func (v *__ProposeRetirementInput) GetNote() string { return v.Note }
+
+// GetBatch returns __ProposeRetirementInput.Batch, and is useful for accessing the field via an interface.
+func (v *__ProposeRetirementInput) GetBatch() string { return v.Batch }
+
+// __ProposeSchemaInput is used internally by genqlient
+type __ProposeSchemaInput struct {
+	Name        string           `json:"name"`
+	Description string           `json:"description"`
+	Definition  *json.RawMessage `json:"definition"`
+	Note        string           `json:"note"`
+}
+
+// GetName returns __ProposeSchemaInput.Name, and is useful for accessing the field via an interface.
+func (v *__ProposeSchemaInput) GetName() string { return v.Name }
+
+// GetDescription returns __ProposeSchemaInput.Description, and is useful for accessing the field via an interface.
+func (v *__ProposeSchemaInput) GetDescription() string { return v.Description }
+
+// GetDefinition returns __ProposeSchemaInput.Definition, and is useful for accessing the field via an interface.
+func (v *__ProposeSchemaInput) GetDefinition() *json.RawMessage { return v.Definition }
+
+// GetNote returns __ProposeSchemaInput.Note, and is useful for accessing the field via an interface.
+func (v *__ProposeSchemaInput) GetNote() string { return v.Note }
+
+// __ProposeToolInput is used internally by genqlient
+type __ProposeToolInput struct {
+	Input   ToolNativeInput `json:"input"`
+	Archive bool            `json:"archive"`
+	Note    string          `json:"note"`
+}
+
+// GetInput returns __ProposeToolInput.Input, and is useful for accessing the field via an interface.
+func (v *__ProposeToolInput) GetInput() ToolNativeInput { return v.Input }
+
+// GetArchive returns __ProposeToolInput.Archive, and is useful for accessing the field via an interface.
+func (v *__ProposeToolInput) GetArchive() bool { return v.Archive }
+
+// GetNote returns __ProposeToolInput.Note, and is useful for accessing the field via an interface.
+func (v *__ProposeToolInput) GetNote() string { return v.Note }
+
 // __PruneSkillInput is used internally by genqlient
 type __PruneSkillInput struct {
 	Id string `json:"id"`
@@ -4294,6 +5395,18 @@ func (v *__RankSkillsInput) GetTask() string { return v.Task }
 // GetMinConfidence returns __RankSkillsInput.MinConfidence, and is useful for accessing the field via an interface.
 func (v *__RankSkillsInput) GetMinConfidence() *float64 { return v.MinConfidence }
 
+// __RejectProposalInput is used internally by genqlient
+type __RejectProposalInput struct {
+	Id      string `json:"id"`
+	Comment string `json:"comment"`
+}
+
+// GetId returns __RejectProposalInput.Id, and is useful for accessing the field via an interface.
+func (v *__RejectProposalInput) GetId() string { return v.Id }
+
+// GetComment returns __RejectProposalInput.Comment, and is useful for accessing the field via an interface.
+func (v *__RejectProposalInput) GetComment() string { return v.Comment }
+
 // __RemoveMemberInput is used internally by genqlient
 type __RemoveMemberInput struct {
 	Collection string `json:"collection"`
@@ -4328,11 +5441,15 @@ func (v *__RestoreSkillInput) GetRevision() int { return v.Revision }
 
 // __RevokeTokenInput is used internally by genqlient
 type __RevokeTokenInput struct {
-	Id string `json:"id"`
+	Id    string `json:"id"`
+	Force bool   `json:"force"`
 }
 
 // GetId returns __RevokeTokenInput.Id, and is useful for accessing the field via an interface.
 func (v *__RevokeTokenInput) GetId() string { return v.Id }
+
+// GetForce returns __RevokeTokenInput.Force, and is useful for accessing the field via an interface.
+func (v *__RevokeTokenInput) GetForce() bool { return v.Force }
 
 // __RuleUsersInput is used internally by genqlient
 type __RuleUsersInput struct {
@@ -4442,6 +5559,46 @@ func (v *__UpdateCollectionInput) GetName() string { return v.Name }
 // GetInput returns __UpdateCollectionInput.Input, and is useful for accessing the field via an interface.
 func (v *__UpdateCollectionInput) GetInput() CollectionInput { return v.Input }
 
+// __UpdateProposalInput is used internally by genqlient
+type __UpdateProposalInput struct {
+	Id       string  `json:"id"`
+	Markdown *string `json:"markdown"`
+	Note     *string `json:"note"`
+}
+
+// GetId returns __UpdateProposalInput.Id, and is useful for accessing the field via an interface.
+func (v *__UpdateProposalInput) GetId() string { return v.Id }
+
+// GetMarkdown returns __UpdateProposalInput.Markdown, and is useful for accessing the field via an interface.
+func (v *__UpdateProposalInput) GetMarkdown() *string { return v.Markdown }
+
+// GetNote returns __UpdateProposalInput.Note, and is useful for accessing the field via an interface.
+func (v *__UpdateProposalInput) GetNote() *string { return v.Note }
+
+// __UpdateUserInput is used internally by genqlient
+type __UpdateUserInput struct {
+	Name  string    `json:"name"`
+	Input UserInput `json:"input"`
+	Force bool      `json:"force"`
+}
+
+// GetName returns __UpdateUserInput.Name, and is useful for accessing the field via an interface.
+func (v *__UpdateUserInput) GetName() string { return v.Name }
+
+// GetInput returns __UpdateUserInput.Input, and is useful for accessing the field via an interface.
+func (v *__UpdateUserInput) GetInput() UserInput { return v.Input }
+
+// GetForce returns __UpdateUserInput.Force, and is useful for accessing the field via an interface.
+func (v *__UpdateUserInput) GetForce() bool { return v.Force }
+
+// __WithdrawProposalInput is used internally by genqlient
+type __WithdrawProposalInput struct {
+	Id string `json:"id"`
+}
+
+// GetId returns __WithdrawProposalInput.Id, and is useful for accessing the field via an interface.
+func (v *__WithdrawProposalInput) GetId() string { return v.Id }
+
 // The mutation executed by AddMember.
 const AddMember_Operation = `
 mutation AddMember ($collection: String!, $user: String!, $maintainer: Boolean!) {
@@ -4453,10 +5610,13 @@ fragment Collection on Collection {
 	name
 	description
 	visibility
+	review
 	mayWrite
+	mayImport
 	members {
 		user
 		maintainer
+		fromGroup
 	}
 	skills(first: 0) {
 		totalCount
@@ -4492,6 +5652,60 @@ func AddMember(
 	}
 
 	data_ = &AddMemberResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by ApproveProposals.
+const ApproveProposals_Operation = `
+mutation ApproveProposals ($approvals: [Approval!]!, $comment: String!) {
+	approveProposals(approvals: $approvals, comment: $comment) {
+		... Proposal
+	}
+}
+fragment Proposal on Proposal {
+	id
+	kind
+	title
+	name
+	collection
+	skillId
+	base
+	batch
+	rule
+	author
+	note
+	state
+	version
+	decidedBy
+	createdAt
+	updatedAt
+}
+`
+
+func ApproveProposals(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	approvals []Approval,
+	comment string,
+) (data_ *ApproveProposalsResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ApproveProposals",
+		Query:  ApproveProposals_Operation,
+		Variables: &__ApproveProposalsInput{
+			Approvals: approvals,
+			Comment:   comment,
+		},
+	}
+
+	data_ = &ApproveProposalsResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -4542,6 +5756,7 @@ fragment Provenance on Provenance {
 	layer
 	collection
 	author
+	approver
 	revision
 	updatedAt
 	digest
@@ -4769,6 +5984,7 @@ fragment Provenance on Provenance {
 	layer
 	collection
 	author
+	approver
 	revision
 	updatedAt
 	digest
@@ -4806,6 +6022,62 @@ func CheckPrompt(
 	}
 
 	data_ = &CheckPromptResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by CommentOnProposal.
+const CommentOnProposal_Operation = `
+mutation CommentOnProposal ($id: ID!, $text: String!, $requestChanges: Boolean!) {
+	commentOnProposal(id: $id, text: $text, requestChanges: $requestChanges) {
+		... Proposal
+	}
+}
+fragment Proposal on Proposal {
+	id
+	kind
+	title
+	name
+	collection
+	skillId
+	base
+	batch
+	rule
+	author
+	note
+	state
+	version
+	decidedBy
+	createdAt
+	updatedAt
+}
+`
+
+func CommentOnProposal(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	id string,
+	text string,
+	requestChanges bool,
+) (data_ *CommentOnProposalResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "CommentOnProposal",
+		Query:  CommentOnProposal_Operation,
+		Variables: &__CommentOnProposalInput{
+			Id:             id,
+			Text:           text,
+			RequestChanges: requestChanges,
+		},
+	}
+
+	data_ = &CommentOnProposalResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -4861,10 +6133,13 @@ fragment Collection on Collection {
 	name
 	description
 	visibility
+	review
 	mayWrite
+	mayImport
 	members {
 		user
 		maintainer
+		fromGroup
 	}
 	skills(first: 0) {
 		totalCount
@@ -4911,8 +6186,8 @@ func CreateCollection(
 
 // The mutation executed by CreateToken.
 const CreateToken_Operation = `
-mutation CreateToken ($user: String!, $role: Role!, $expiresAt: Time) {
-	createToken(user: $user, role: $role, expiresAt: $expiresAt) {
+mutation CreateToken ($user: String!, $role: Role!, $expiresAt: Time, $readOnly: Boolean!, $collection: String!) {
+	createToken(user: $user, role: $role, expiresAt: $expiresAt, readOnly: $readOnly, collection: $collection) {
 		token {
 			... Token
 		}
@@ -4926,6 +6201,9 @@ fragment Token on Token {
 	createdAt
 	expiresAt
 	revokedAt
+	readOnly
+	collection
+	sso
 }
 `
 
@@ -4935,18 +6213,69 @@ func CreateToken(
 	user string,
 	role string,
 	expiresAt *time.Time,
+	readOnly bool,
+	collection string,
 ) (data_ *CreateTokenResponse, err_ error) {
 	req_ := &graphql.Request{
 		OpName: "CreateToken",
 		Query:  CreateToken_Operation,
 		Variables: &__CreateTokenInput{
-			User:      user,
-			Role:      role,
-			ExpiresAt: expiresAt,
+			User:       user,
+			Role:       role,
+			ExpiresAt:  expiresAt,
+			ReadOnly:   readOnly,
+			Collection: collection,
 		},
 	}
 
 	data_ = &CreateTokenResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by CreateWebhook.
+const CreateWebhook_Operation = `
+mutation CreateWebhook ($url: String!, $collection: String!) {
+	createWebhook(url: $url, collection: $collection) {
+		webhook {
+			... Webhook
+		}
+		secret
+	}
+}
+fragment Webhook on Webhook {
+	id
+	origin
+	collection
+	createdAt
+	failures
+	lastError
+}
+`
+
+func CreateWebhook(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	url string,
+	collection string,
+) (data_ *CreateWebhookResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "CreateWebhook",
+		Query:  CreateWebhook_Operation,
+		Variables: &__CreateWebhookInput{
+			Url:        url,
+			Collection: collection,
+		},
+	}
+
+	data_ = &CreateWebhookResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -4969,10 +6298,13 @@ fragment Collection on Collection {
 	name
 	description
 	visibility
+	review
 	mayWrite
+	mayImport
 	members {
 		user
 		maintainer
+		fromGroup
 	}
 	skills(first: 0) {
 		totalCount
@@ -5134,6 +6466,7 @@ fragment Provenance on Provenance {
 	layer
 	collection
 	author
+	approver
 	revision
 	updatedAt
 	digest
@@ -5167,6 +6500,48 @@ func DeleteSkill(
 	}
 
 	data_ = &DeleteSkillResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by DeleteWebhook.
+const DeleteWebhook_Operation = `
+mutation DeleteWebhook ($id: ID!) {
+	deleteWebhook(id: $id) {
+		... Webhook
+	}
+}
+fragment Webhook on Webhook {
+	id
+	origin
+	collection
+	createdAt
+	failures
+	lastError
+}
+`
+
+func DeleteWebhook(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	id string,
+) (data_ *DeleteWebhookResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "DeleteWebhook",
+		Query:  DeleteWebhook_Operation,
+		Variables: &__DeleteWebhookInput{
+			Id: id,
+		},
+	}
+
+	data_ = &DeleteWebhookResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -5217,6 +6592,7 @@ fragment Provenance on Provenance {
 	layer
 	collection
 	author
+	approver
 	revision
 	updatedAt
 	digest
@@ -5252,6 +6628,92 @@ func EditSkill(
 	}
 
 	data_ = &EditSkillResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by ExamineProposal.
+const ExamineProposal_Operation = `
+query ExamineProposal ($id: ID!) {
+	proposal(id: $id) {
+		... Examined
+	}
+}
+fragment Examined on Proposal {
+	... Proposal
+	digest
+	conflict
+	mayDecide
+	comments {
+		author
+		action
+		text
+		createdAt
+	}
+	review {
+		diff
+		findings {
+			kind
+			file
+			line
+			message
+		}
+		dependents {
+			... Named
+		}
+		lookalikes {
+			confidence
+			skill {
+				qualifiedName
+			}
+		}
+	}
+}
+fragment Proposal on Proposal {
+	id
+	kind
+	title
+	name
+	collection
+	skillId
+	base
+	batch
+	rule
+	author
+	note
+	state
+	version
+	decidedBy
+	createdAt
+	updatedAt
+}
+fragment Named on Skill {
+	name
+	qualifiedName
+}
+`
+
+func ExamineProposal(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	id string,
+) (data_ *ExamineProposalResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ExamineProposal",
+		Query:  ExamineProposal_Operation,
+		Variables: &__ExamineProposalInput{
+			Id: id,
+		},
+	}
+
+	data_ = &ExamineProposalResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -5347,6 +6809,7 @@ fragment Provenance on Provenance {
 	layer
 	collection
 	author
+	approver
 	revision
 	updatedAt
 	digest
@@ -5421,6 +6884,7 @@ fragment Provenance on Provenance {
 	layer
 	collection
 	author
+	approver
 	revision
 	updatedAt
 	digest
@@ -5493,6 +6957,7 @@ fragment Provenance on Provenance {
 	layer
 	collection
 	author
+	approver
 	revision
 	updatedAt
 	digest
@@ -5550,10 +7015,13 @@ fragment Collection on Collection {
 	name
 	description
 	visibility
+	review
 	mayWrite
+	mayImport
 	members {
 		user
 		maintainer
+		fromGroup
 	}
 	skills(first: 0) {
 		totalCount
@@ -5713,6 +7181,7 @@ fragment Provenance on Provenance {
 	layer
 	collection
 	author
+	approver
 	revision
 	updatedAt
 	digest
@@ -5862,6 +7331,7 @@ fragment Provenance on Provenance {
 	layer
 	collection
 	author
+	approver
 	revision
 	updatedAt
 	digest
@@ -5981,6 +7451,7 @@ fragment Provenance on Provenance {
 	layer
 	collection
 	author
+	approver
 	revision
 	updatedAt
 	digest
@@ -6184,6 +7655,7 @@ fragment Provenance on Provenance {
 	layer
 	collection
 	author
+	approver
 	revision
 	updatedAt
 	digest
@@ -6246,6 +7718,7 @@ fragment UserStorage on UserStorage {
 	user
 	skills
 	bytes
+	proposedBytes
 }
 `
 
@@ -6316,14 +7789,18 @@ func GetTool(
 
 // The mutation executed by ImportSkills.
 const ImportSkills_Operation = `
-mutation ImportSkills ($skills: [ImportSkillInput!]!, $layer: Layer!, $collection: String, $force: Boolean!, $dryRun: Boolean!) {
-	importSkills(skills: $skills, layer: $layer, collection: $collection, force: $force, dryRun: $dryRun) {
+mutation ImportSkills ($skills: [ImportSkillInput!]!, $layer: Layer!, $collection: String, $force: Boolean!, $dryRun: Boolean!, $propose: Boolean!, $note: String!, $batch: String!) {
+	importSkills(skills: $skills, layer: $layer, collection: $collection, force: $force, dryRun: $dryRun, propose: $propose, note: $note, batch: $batch) {
 		version
 		results {
 			name
 			outcome
 			code
 			message
+			proposal {
+				id
+				batch
+			}
 		}
 	}
 }
@@ -6337,6 +7814,9 @@ func ImportSkills(
 	collection *string,
 	force bool,
 	dryRun bool,
+	propose bool,
+	note string,
+	batch string,
 ) (data_ *ImportSkillsResponse, err_ error) {
 	req_ := &graphql.Request{
 		OpName: "ImportSkills",
@@ -6347,10 +7827,100 @@ func ImportSkills(
 			Collection: collection,
 			Force:      force,
 			DryRun:     dryRun,
+			Propose:    propose,
+			Note:       note,
+			Batch:      batch,
 		},
 	}
 
 	data_ = &ImportSkillsResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by IsReviewed.
+const IsReviewed_Operation = `
+query IsReviewed ($name: String!) {
+	collection(name: $name) {
+		review
+	}
+}
+`
+
+func IsReviewed(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	name string,
+) (data_ *IsReviewedResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "IsReviewed",
+		Query:  IsReviewed_Operation,
+		Variables: &__IsReviewedInput{
+			Name: name,
+		},
+	}
+
+	data_ = &IsReviewedResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by ListAccounts.
+const ListAccounts_Operation = `
+query ListAccounts {
+	users {
+		... Account
+	}
+}
+fragment Account on User {
+	name
+	disabled
+	role
+	identity {
+		issuer
+		subject
+	}
+	tokens {
+		... Token
+	}
+}
+fragment Token on Token {
+	id
+	user
+	role
+	createdAt
+	expiresAt
+	revokedAt
+	readOnly
+	collection
+	sso
+}
+`
+
+func ListAccounts(
+	ctx_ context.Context,
+	client_ graphql.Client,
+) (data_ *ListAccountsResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ListAccounts",
+		Query:  ListAccounts_Operation,
+	}
+
+	data_ = &ListAccountsResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -6414,10 +7984,13 @@ fragment Collection on Collection {
 	name
 	description
 	visibility
+	review
 	mayWrite
+	mayImport
 	members {
 		user
 		maintainer
+		fromGroup
 	}
 	skills(first: 0) {
 		totalCount
@@ -6524,6 +8097,77 @@ func ListNodes(
 	}
 
 	data_ = &ListNodesResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by ListProposals.
+const ListProposals_Operation = `
+query ListProposals ($states: [ProposalState!], $collection: String!, $author: String!, $batch: ID!, $first: Int!, $after: String) {
+	proposals(states: $states, collection: $collection, author: $author, batch: $batch, first: $first, after: $after) {
+		nodes {
+			... Proposal
+		}
+		pageInfo {
+			... PageInfo
+		}
+	}
+}
+fragment Proposal on Proposal {
+	id
+	kind
+	title
+	name
+	collection
+	skillId
+	base
+	batch
+	rule
+	author
+	note
+	state
+	version
+	decidedBy
+	createdAt
+	updatedAt
+}
+fragment PageInfo on PageInfo {
+	hasNextPage
+	endCursor
+}
+`
+
+func ListProposals(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	states []string,
+	collection string,
+	author string,
+	batch string,
+	first int,
+	after *string,
+) (data_ *ListProposalsResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ListProposals",
+		Query:  ListProposals_Operation,
+		Variables: &__ListProposalsInput{
+			States:     states,
+			Collection: collection,
+			Author:     author,
+			Batch:      batch,
+			First:      first,
+			After:      after,
+		},
+	}
+
+	data_ = &ListProposalsResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -6646,6 +8290,7 @@ fragment Provenance on Provenance {
 	layer
 	collection
 	author
+	approver
 	revision
 	updatedAt
 	digest
@@ -6710,6 +8355,9 @@ fragment Token on Token {
 	createdAt
 	expiresAt
 	revokedAt
+	readOnly
+	collection
+	sso
 }
 `
 
@@ -6767,6 +8415,44 @@ func ListTools(
 	}
 
 	data_ = &ListToolsResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by ListWebhooks.
+const ListWebhooks_Operation = `
+query ListWebhooks {
+	webhooks {
+		... Webhook
+	}
+}
+fragment Webhook on Webhook {
+	id
+	origin
+	collection
+	createdAt
+	failures
+	lastError
+}
+`
+
+func ListWebhooks(
+	ctx_ context.Context,
+	client_ graphql.Client,
+) (data_ *ListWebhooksResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ListWebhooks",
+		Query:  ListWebhooks_Operation,
+	}
+
+	data_ = &ListWebhooksResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -6875,6 +8561,7 @@ fragment Provenance on Provenance {
 	layer
 	collection
 	author
+	approver
 	revision
 	updatedAt
 	digest
@@ -6966,6 +8653,7 @@ fragment Provenance on Provenance {
 	layer
 	collection
 	author
+	approver
 	revision
 	updatedAt
 	digest
@@ -7133,6 +8821,7 @@ fragment Provenance on Provenance {
 	layer
 	collection
 	author
+	approver
 	revision
 	updatedAt
 	digest
@@ -7220,6 +8909,7 @@ fragment Provenance on Provenance {
 	layer
 	collection
 	author
+	approver
 	revision
 	updatedAt
 	digest
@@ -7255,6 +8945,292 @@ func PromoteSkill(
 	}
 
 	data_ = &PromoteSkillResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by ProposeCopy.
+const ProposeCopy_Operation = `
+mutation ProposeCopy ($id: ID!, $revision: Int, $collection: String!, $note: String!) {
+	proposeCopy(id: $id, revision: $revision, collection: $collection, note: $note) {
+		... Proposal
+	}
+}
+fragment Proposal on Proposal {
+	id
+	kind
+	title
+	name
+	collection
+	skillId
+	base
+	batch
+	rule
+	author
+	note
+	state
+	version
+	decidedBy
+	createdAt
+	updatedAt
+}
+`
+
+func ProposeCopy(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	id string,
+	revision *int,
+	collection string,
+	note string,
+) (data_ *ProposeCopyResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ProposeCopy",
+		Query:  ProposeCopy_Operation,
+		Variables: &__ProposeCopyInput{
+			Id:         id,
+			Revision:   revision,
+			Collection: collection,
+			Note:       note,
+		},
+	}
+
+	data_ = &ProposeCopyResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by ProposeEdit.
+const ProposeEdit_Operation = `
+mutation ProposeEdit ($id: ID!, $markdown: String!, $expectedRevision: Int!, $note: String!) {
+	proposeEdit(id: $id, markdown: $markdown, expectedRevision: $expectedRevision, note: $note) {
+		... Proposal
+	}
+}
+fragment Proposal on Proposal {
+	id
+	kind
+	title
+	name
+	collection
+	skillId
+	base
+	batch
+	rule
+	author
+	note
+	state
+	version
+	decidedBy
+	createdAt
+	updatedAt
+}
+`
+
+func ProposeEdit(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	id string,
+	markdown string,
+	expectedRevision int,
+	note string,
+) (data_ *ProposeEditResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ProposeEdit",
+		Query:  ProposeEdit_Operation,
+		Variables: &__ProposeEditInput{
+			Id:               id,
+			Markdown:         markdown,
+			ExpectedRevision: expectedRevision,
+			Note:             note,
+		},
+	}
+
+	data_ = &ProposeEditResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by ProposeRetirement.
+const ProposeRetirement_Operation = `
+mutation ProposeRetirement ($id: ID!, $note: String!, $batch: String!) {
+	proposeRetirement(id: $id, note: $note, batch: $batch) {
+		... Proposal
+	}
+}
+fragment Proposal on Proposal {
+	id
+	kind
+	title
+	name
+	collection
+	skillId
+	base
+	batch
+	rule
+	author
+	note
+	state
+	version
+	decidedBy
+	createdAt
+	updatedAt
+}
+`
+
+func ProposeRetirement(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	id string,
+	note string,
+	batch string,
+) (data_ *ProposeRetirementResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ProposeRetirement",
+		Query:  ProposeRetirement_Operation,
+		Variables: &__ProposeRetirementInput{
+			Id:    id,
+			Note:  note,
+			Batch: batch,
+		},
+	}
+
+	data_ = &ProposeRetirementResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by ProposeSchema.
+const ProposeSchema_Operation = `
+mutation ProposeSchema ($name: String!, $description: String!, $definition: JSON, $note: String!) {
+	proposeSchema(name: $name, description: $description, definition: $definition, note: $note) {
+		... Proposal
+	}
+}
+fragment Proposal on Proposal {
+	id
+	kind
+	title
+	name
+	collection
+	skillId
+	base
+	batch
+	rule
+	author
+	note
+	state
+	version
+	decidedBy
+	createdAt
+	updatedAt
+}
+`
+
+func ProposeSchema(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	name string,
+	description string,
+	definition *json.RawMessage,
+	note string,
+) (data_ *ProposeSchemaResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ProposeSchema",
+		Query:  ProposeSchema_Operation,
+		Variables: &__ProposeSchemaInput{
+			Name:        name,
+			Description: description,
+			Definition:  definition,
+			Note:        note,
+		},
+	}
+
+	data_ = &ProposeSchemaResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by ProposeTool.
+const ProposeTool_Operation = `
+mutation ProposeTool ($input: ToolNativeInput!, $archive: Boolean!, $note: String!) {
+	proposeTool(input: $input, archive: $archive, note: $note) {
+		... Proposal
+	}
+}
+fragment Proposal on Proposal {
+	id
+	kind
+	title
+	name
+	collection
+	skillId
+	base
+	batch
+	rule
+	author
+	note
+	state
+	version
+	decidedBy
+	createdAt
+	updatedAt
+}
+`
+
+func ProposeTool(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	input ToolNativeInput,
+	archive bool,
+	note string,
+) (data_ *ProposeToolResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ProposeTool",
+		Query:  ProposeTool_Operation,
+		Variables: &__ProposeToolInput{
+			Input:   input,
+			Archive: archive,
+			Note:    note,
+		},
+	}
+
+	data_ = &ProposeToolResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -7305,6 +9281,7 @@ fragment Provenance on Provenance {
 	layer
 	collection
 	author
+	approver
 	revision
 	updatedAt
 	digest
@@ -7412,6 +9389,7 @@ fragment UserStorage on UserStorage {
 	user
 	skills
 	bytes
+	proposedBytes
 }
 `
 
@@ -7608,6 +9586,60 @@ func RankSkills(
 	return data_, err_
 }
 
+// The mutation executed by RejectProposal.
+const RejectProposal_Operation = `
+mutation RejectProposal ($id: ID!, $comment: String!) {
+	rejectProposal(id: $id, comment: $comment) {
+		... Proposal
+	}
+}
+fragment Proposal on Proposal {
+	id
+	kind
+	title
+	name
+	collection
+	skillId
+	base
+	batch
+	rule
+	author
+	note
+	state
+	version
+	decidedBy
+	createdAt
+	updatedAt
+}
+`
+
+func RejectProposal(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	id string,
+	comment string,
+) (data_ *RejectProposalResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "RejectProposal",
+		Query:  RejectProposal_Operation,
+		Variables: &__RejectProposalInput{
+			Id:      id,
+			Comment: comment,
+		},
+	}
+
+	data_ = &RejectProposalResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The mutation executed by RemoveMember.
 const RemoveMember_Operation = `
 mutation RemoveMember ($collection: String!, $user: String!) {
@@ -7619,10 +9651,13 @@ fragment Collection on Collection {
 	name
 	description
 	visibility
+	review
 	mayWrite
+	mayImport
 	members {
 		user
 		maintainer
+		fromGroup
 	}
 	skills(first: 0) {
 		totalCount
@@ -7706,6 +9741,7 @@ fragment Provenance on Provenance {
 	layer
 	collection
 	author
+	approver
 	revision
 	updatedAt
 	digest
@@ -7787,6 +9823,7 @@ fragment Provenance on Provenance {
 	layer
 	collection
 	author
+	approver
 	revision
 	updatedAt
 	digest
@@ -7833,9 +9870,10 @@ func RestoreSkill(
 
 // The mutation executed by RevokeToken.
 const RevokeToken_Operation = `
-mutation RevokeToken ($id: ID!) {
-	revokeToken(id: $id) {
+mutation RevokeToken ($id: ID!, $force: Boolean!) {
+	revokeToken(id: $id, force: $force) {
 		... Token
+		others
 	}
 }
 fragment Token on Token {
@@ -7845,6 +9883,9 @@ fragment Token on Token {
 	createdAt
 	expiresAt
 	revokedAt
+	readOnly
+	collection
+	sso
 }
 `
 
@@ -7852,12 +9893,14 @@ func RevokeToken(
 	ctx_ context.Context,
 	client_ graphql.Client,
 	id string,
+	force bool,
 ) (data_ *RevokeTokenResponse, err_ error) {
 	req_ := &graphql.Request{
 		OpName: "RevokeToken",
 		Query:  RevokeToken_Operation,
 		Variables: &__RevokeTokenInput{
-			Id: id,
+			Id:    id,
+			Force: force,
 		},
 	}
 
@@ -8032,6 +10075,7 @@ query SkillHistory ($scope: Scope, $skill: String!, $first: Int!, $before: Int) 
 			number
 			action
 			author
+			approver
 			createdAt
 			name
 			purgedBy
@@ -8252,6 +10296,7 @@ fragment Provenance on Provenance {
 	layer
 	collection
 	author
+	approver
 	revision
 	updatedAt
 	digest
@@ -8305,10 +10350,13 @@ fragment Collection on Collection {
 	name
 	description
 	visibility
+	review
 	mayWrite
+	mayImport
 	members {
 		user
 		maintainer
+		fromGroup
 	}
 	skills(first: 0) {
 		totalCount
@@ -8342,6 +10390,175 @@ func UpdateCollection(
 	}
 
 	data_ = &UpdateCollectionResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by UpdateProposal.
+const UpdateProposal_Operation = `
+mutation UpdateProposal ($id: ID!, $markdown: String, $note: String) {
+	updateProposal(id: $id, markdown: $markdown, note: $note) {
+		... Proposal
+	}
+}
+fragment Proposal on Proposal {
+	id
+	kind
+	title
+	name
+	collection
+	skillId
+	base
+	batch
+	rule
+	author
+	note
+	state
+	version
+	decidedBy
+	createdAt
+	updatedAt
+}
+`
+
+func UpdateProposal(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	id string,
+	markdown *string,
+	note *string,
+) (data_ *UpdateProposalResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "UpdateProposal",
+		Query:  UpdateProposal_Operation,
+		Variables: &__UpdateProposalInput{
+			Id:       id,
+			Markdown: markdown,
+			Note:     note,
+		},
+	}
+
+	data_ = &UpdateProposalResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by UpdateUser.
+const UpdateUser_Operation = `
+mutation UpdateUser ($name: String!, $input: UserInput!, $force: Boolean!) {
+	updateUser(name: $name, input: $input, force: $force) {
+		... Account
+	}
+}
+fragment Account on User {
+	name
+	disabled
+	role
+	identity {
+		issuer
+		subject
+	}
+	tokens {
+		... Token
+	}
+}
+fragment Token on Token {
+	id
+	user
+	role
+	createdAt
+	expiresAt
+	revokedAt
+	readOnly
+	collection
+	sso
+}
+`
+
+func UpdateUser(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	name string,
+	input UserInput,
+	force bool,
+) (data_ *UpdateUserResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "UpdateUser",
+		Query:  UpdateUser_Operation,
+		Variables: &__UpdateUserInput{
+			Name:  name,
+			Input: input,
+			Force: force,
+		},
+	}
+
+	data_ = &UpdateUserResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by WithdrawProposal.
+const WithdrawProposal_Operation = `
+mutation WithdrawProposal ($id: ID!) {
+	withdrawProposal(id: $id) {
+		... Proposal
+	}
+}
+fragment Proposal on Proposal {
+	id
+	kind
+	title
+	name
+	collection
+	skillId
+	base
+	batch
+	rule
+	author
+	note
+	state
+	version
+	decidedBy
+	createdAt
+	updatedAt
+}
+`
+
+func WithdrawProposal(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	id string,
+) (data_ *WithdrawProposalResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "WithdrawProposal",
+		Query:  WithdrawProposal_Operation,
+		Variables: &__WithdrawProposalInput{
+			Id: id,
+		},
+	}
+
+	data_ = &WithdrawProposalResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(

@@ -10,9 +10,12 @@ bindings:
   Audience: {type: string}
   ChangeKind: {type: string}
   CommandKind: {type: string}
+  FindingKind: {type: string}
   ImportOutcome: {type: string}
   Layer: {type: string}
   Origin: {type: string}
+  ProposalKind: {type: string}
+  ProposalState: {type: string}
   Role: {type: string}
   Visibility: {type: string}
   Scope: {type: github.com/skillgraph/skillgraph/internal/skill.Scope}

@@ -60,7 +60,10 @@ func (s *Skill) Delivery(audience skill.Audience) *skill.Delivery {
 		Name: s.Name, Description: s.Description, Audience: audience, Instructions: s.Instructions,
 		Origin: skill.Origin(s.Provenance.Origin), Layer: skill.Layer(s.Provenance.Layer),
 		Author: s.Provenance.Author, Revision: s.Provenance.Revision, Archived: s.Archived,
-		Requires: len(s.Requirements) > 0,
+		Requires: len(s.Requirements) > 0, Approver: orEmpty(s.Provenance.Approver),
+	}
+	if skill.IsProposalID(s.Id) {
+		d.Proposal = s.Id
 	}
 	if collection := s.Collection(); collection != skill.CommonsName {
 		d.Collection = collection
@@ -85,7 +88,12 @@ func (s *Skill) Delivery(audience skill.Audience) *skill.Delivery {
 func (s *Summary) Collection() string { return orEmpty(s.Provenance.Collection) }
 
 // Ref is what a person types to mean the skill from anywhere.
-func (s *Summary) Ref() string { return strings.TrimSuffix(s.QualifiedName, s.Name) + s.Slug }
+func (s *Summary) Ref() string {
+	if skill.IsProposalID(s.Id) {
+		return s.Id
+	}
+	return strings.TrimSuffix(s.QualifiedName, s.Name) + s.Slug
+}
 
 // Sourced returns a source, which may be nil, as a domain value.
 func (s *Source) Sourced() *skill.Sourced {

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -71,7 +72,8 @@ func (b *batch) send(ctx context.Context) (results []client.ImportResult, _ erro
 	if b.Private {
 		layer = skill.Private
 	}
-	response, err := client.ImportSkills(ctx, b.Client, append([]client.ImportSkillInput{}, b.inputs...), string(layer), collection, b.Force, b.DryRun)
+	response, err := client.ImportSkills(ctx, b.Client, append([]client.ImportSkillInput{}, b.inputs...), string(layer), collection, b.Force, b.DryRun,
+		b.Propose, b.Note, b.key())
 	switch {
 	case client.HasCode(err, skill.Forbidden) && !b.Private:
 		return nil, fmt.Errorf("%w; --private imports into your own layer", err)
@@ -82,4 +84,16 @@ func (b *batch) send(ctx context.Context) (results []client.ImportResult, _ erro
 	}
 	b.Version = response.ImportSkills.Version
 	return response.ImportSkills.Results, nil
+}
+
+// key makes one batch of a collection's proposals, and the same one when the import is repeated.
+func (b *batch) key() string {
+	parts := []string{skill.Slug(cmp.Or(b.collection, skill.CommonsName))}
+	for _, source := range b.sources() {
+		parts = append(parts, source.URL, source.Dir)
+	}
+	if len(parts) == 1 {
+		parts = append(parts, b.locations...)
+	}
+	return skill.HashOf(parts...).String()
 }

@@ -21,6 +21,9 @@ type Left struct {
 	Path string `json:"path"`
 	// Archived says that it was pruned; in a dry run, that it would be.
 	Archived bool `json:"archived"`
+	// Proposed says that pruning it takes review. Proposal is then set, unless in a dry run.
+	Proposed bool             `json:"proposed,omitempty"`
+	Proposal *client.Proposal `json:"proposal,omitempty"`
 }
 
 // sources returns those that were read, each once.
@@ -131,17 +134,32 @@ func (im *Importer) refuseRival(c *candidate, was *skill.Sourced) bool {
 
 // leave names the skills that have left their source, and with Prune archives them.
 // It prunes nothing if a location could not be read, since its skills would seem to have left.
-func (im *Importer) leave(ctx context.Context, left []client.Summary) error {
-	prune := im.Prune && len(im.Refused) == 0
+func (b *batch) leave(ctx context.Context, left []client.Summary) (err error) {
+	prune, reviewed := b.Prune && len(b.Refused) == 0, false
+	if prune && len(left) > 0 {
+		if reviewed, err = b.Client.Reviewed(ctx, left[0].Collection()); err != nil {
+			return err
+		}
+	}
 	for _, s := range left {
-		if prune && !im.DryRun {
-			response, err := client.PruneSkill(ctx, im.Client, s.Id)
-			if err != nil {
+		gone := Left{ID: s.Id, Name: s.QualifiedName, Path: s.Provenance.Source.Path, Archived: prune && !reviewed, Proposed: reviewed}
+		if prune && !b.DryRun {
+			if err := b.prune(ctx, &gone); err != nil {
 				return fmt.Errorf("prune %q: %w", s.QualifiedName, err)
 			}
-			im.Version = response.PruneSkill.Version
 		}
-		im.Left = append(im.Left, Left{ID: s.Id, Name: s.QualifiedName, Path: s.Provenance.Source.Path, Archived: prune})
+		b.Left = append(b.Left, gone)
 	}
 	return nil
+}
+
+func (b *batch) prune(ctx context.Context, gone *Left) error {
+	if gone.Proposed {
+		response, err := client.ProposeRetirement(ctx, b.Client, gone.ID, cmp.Or(b.Note, "It is no longer in its source, at "+gone.Path+"."), b.key())
+		gone.Proposal = &response.ProposeRetirement
+		return err
+	}
+	response, err := client.PruneSkill(ctx, b.Client, gone.ID)
+	b.Version = response.PruneSkill.Version
+	return err
 }

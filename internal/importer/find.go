@@ -30,6 +30,9 @@ type Options struct {
 
 	Collection                                   string
 	Private, Force, DryRun, Prune, SlashCommands bool
+	// Propose makes proposals even where review is off. Note goes with each.
+	Propose bool
+	Note    string
 }
 
 // A found skill has yet to be read.
@@ -54,7 +57,9 @@ type Finder struct {
 	// met counts the skills found, even again.
 	met         int
 	sourcesRead []skill.Source
-	closers     []io.Closer
+	// locations are the absolute paths that were added.
+	locations []string
+	closers   []io.Closer
 }
 
 // Close lets go of all that was opened and fetched.
@@ -84,6 +89,8 @@ func (f *Finder) Add(ctx context.Context, location string) error {
 	if !isRemote {
 		before := f.met + len(f.Refused)
 		location = filepath.Join(location, f.Path)
+		absolute, _ := filepath.Abs(location) // it only names a batch
+		f.locations = append(f.locations, absolute)
 		f.addLocal(ctx, location)
 		f.requireSome(location, before)
 		return nil

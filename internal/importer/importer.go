@@ -18,6 +18,7 @@ const (
 	Updated   = "UPDATED"
 	Unchanged = "UNCHANGED"
 	Refused   = "REFUSED"
+	Proposed  = "PROPOSED"
 )
 
 // Result is what became of one skill.
@@ -159,5 +160,5 @@ func (im *Importer) publish(ctx context.Context, group string, candidates []*can
 	if err := b.flush(ctx); err != nil {
 		return err
 	}
-	return im.leave(ctx, left)
+	return b.leave(ctx, left)
 }

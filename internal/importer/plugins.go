@@ -25,7 +25,7 @@ func (im *Importer) prepareCollections(ctx context.Context, groups map[string][]
 	existing := map[string]client.Collection{}
 	for _, c := range response.Collections {
 		existing[c.Name] = c
-		if _, has := groups[c.Name]; !has && c.MayWrite && slices.ContainsFunc(c.Sources, im.hadPlugin) {
+		if _, has := groups[c.Name]; !has && c.MayImport && slices.ContainsFunc(c.Sources, im.hadPlugin) {
 			groups[c.Name] = nil
 		}
 	}
@@ -33,7 +33,7 @@ func (im *Importer) prepareCollections(ctx context.Context, groups map[string][]
 	for _, name := range slices.Sorted(maps.Keys(groups)) {
 		c, exists := existing[name]
 		switch {
-		case exists && (!c.MayWrite || name == skill.CommonsName):
+		case exists && (!c.MayImport || name == skill.CommonsName):
 			err = skill.Errorf(skill.Forbidden, "the collection %s exists, and is not yours to write; ask its maintainers", name)
 		case exists:
 			continue

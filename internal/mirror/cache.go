@@ -157,7 +157,7 @@ func (c Cache) Empty() {
 func (c Cache) keep(ctx context.Context, s *client.Skill, w Wanted, known map[string]*client.Skill) (kept *Copy, built bool) {
 	kept = &Copy{Skill: s, audience: c.Audience, pinned: w.Revision != nil}
 	names := []string{w.name(), Wanted{Ref: s.Id, Revision: w.Revision}.name()}
-	if s.QualifiedName != s.Name && !s.Archived {
+	if s.QualifiedName != s.Name && !s.Archived && !skill.IsProposalID(s.Id) {
 		names = append(names, Wanted{Ref: s.QualifiedName, Revision: w.Revision}.name())
 	}
 	for _, root := range c.roots() {

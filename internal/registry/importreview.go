@@ -3,6 +3,7 @@ package registry
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
@@ -37,7 +38,9 @@ func (im *importer) proposeOne(tx publisher, current *skill.Skill, c candidate, 
 		const remark = "these words were rejected by %s in %s; --force proposes them again"
 		return ImportResult{Outcome: Unchanged, Message: fmt.Sprintf(remark, proposal.DecidedBy, proposal.ID)}, nil
 	case !im.options.DryRun:
-		result.Proposal = proposal
+		if result.Proposal = proposal; im.options.Batch == "" { // a client that knows nothing of review prints only the message
+			result.Message = strings.TrimSuffix("it waits for review as "+proposal.ID+"; "+result.Message, "; ")
+		}
 	}
 	result.Outcome = Proposed
 	return result, nil

@@ -89,7 +89,7 @@ func populate(t testing.TB, s *Store) (skill.Delta, skill.Bundle) {
 	bundle.Attach("bin/run", []byte{0, 1, 0xff}, true)
 	bundle.Attach("empty", nil, false)
 	want := skill.Delta{
-		Whole: true, TokensChanged: true,
+		Whole: true, TokensChanged: true, ProposalsChanged: true,
 		Skills: []skill.Skill{{Location: skill.Location{Owner: "ada"}, Seed: "s", Imported: bundle.Identify(), Revision: skill.Revision{
 			Content: bundle.Content, Origin: skill.UserWritten, Rules: []skill.Rule{{ID: "q", CLI: "old"}, {ID: "r", Agent: "a", CLI: "c"}},
 		}}},

@@ -1,0 +1,74 @@
+package cli
+
+import (
+	"context"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+func (a *app) approveProposal() *cobra.Command {
+	command := &cobra.Command{
+		Use: "approve ID|BATCH...", Short: "Approve proposals as you last saw them", Args: cobra.MinimumNArgs(1),
+		Long: "Approve proposals as `skillgraph proposal show` last showed them. If one or its skill has changed since, none is approved.\n" +
+			"One that you have not seen is shown first.",
+	}
+	comment, yes := addComment(command), addYes(command)
+	digest := command.Flags().String("digest", "", "approve only the content with this digest, as show prints it")
+	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
+		approvals := []client.Approval{{Id: args[0], Digest: *digest}}
+		if given(command, "digest") == nil {
+			var err error
+			if approvals, err = a.asShown(ctx, c, args, *yes); err != nil {
+				return err
+			}
+		} else if len(args) > 1 || skill.IsBatchID(args[0]) {
+			return usagef("--digest is for one proposal")
+		}
+		var approved []client.Proposal
+		for some := range slices.Chunk(approvals, client.MaxApprovals) {
+			response, err := client.ApproveProposals(ctx, c, some, *comment)
+			if err != nil {
+				return a.printDecided(approved, err)
+			}
+			for _, p := range response.ApproveProposals {
+				approved = append(approved, p)
+				_ = os.Remove(shownPath(c, p.Id)) // it is only in the way
+			}
+		}
+		return a.printDecided(approved, nil)
+	})
+}
+
+// asShown names each proposal as the user last saw it. It shows those that they have not seen, and asks.
+func (a *app) asShown(ctx context.Context, c *client.Client, refs []string, confirmed bool) (approvals []client.Approval, _ error) {
+	ids, err := proposalIDs(ctx, c, refs)
+	if err != nil {
+		return nil, err
+	}
+	unseen := 0
+	for _, id := range ids {
+		if digest, err := os.ReadFile(shownPath(c, id)); err == nil {
+			approvals = append(approvals, client.Approval{Id: id, Digest: string(digest)})
+			continue
+		}
+		response, err := client.ExamineProposal(ctx, c, id)
+		if err != nil {
+			return nil, err
+		}
+		p := response.Proposal
+		if !p.MayDecide || p.Conflict != nil { // the server refuses it, and says why
+			return []client.Approval{{Id: id, Digest: p.Digest}}, nil
+		}
+		a.preview("%s\n\n", describeProposal(p))
+		approvals, unseen = append(approvals, client.Approval{Id: id, Digest: p.Digest}), unseen+1
+	}
+	if unseen > 0 && !confirmed {
+		err = a.confirm("Approve "+count(len(approvals), "proposal")+"?", "nothing was approved")
+	}
+	return approvals, err
+}

@@ -1,0 +1,147 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/natefinch/atomic"
+	"github.com/spf13/cobra"
+
+	"github.com/skillgraph/skillgraph/internal/client"
+)
+
+func (a *app) login() *cobra.Command {
+	return &cobra.Command{
+		Use: "login [URL]", Short: "Keep a server's URL and a token for later commands", Args: cobra.MaximumNArgs(1),
+		Long: "Check a token with a server, and keep both in a file that only you can read.\n" +
+			"Without --token it is asked for, or read from standard input. A server with single sign-on shows a code to approve in any browser instead.",
+		Example: "  skillgraph login https://skills.example.com",
+		RunE: func(command *cobra.Command, args []string) error {
+			last, _ := readLogin() // a damaged file is about to be replaced
+			url := cmp.Or(strings.Join(args, ""), a.url, last.URL, defaultURL)
+			if a.token != "" {
+				return a.runLogin(command.Context(), url, strings.TrimSpace(a.token))
+			}
+			token, err := a.obtainToken(command.Context(), url)
+			if err != nil {
+				return err
+			}
+			return a.runLogin(command.Context(), url, token)
+		},
+	}
+}
+
+// An answer is a token from standard input or from the browser.
+type answer struct {
+	token string
+	err   error
+}
+
+// obtainToken takes one that is piped in, or else has the person sign in, or else asks for one.
+func (a *app) obtainToken(ctx context.Context, url string) (string, error) {
+	piped := make(chan answer, 1)
+	ask := func() {
+		token, err := a.ask("Token (empty if the server needs none): ", true)
+		piped <- answer{token, err}
+	}
+	if !isTerminal(a.In) {
+		go ask()
+		select {
+		case got := <-piped:
+			if piped <- got; got != (answer{}) {
+				return got.token, got.err
+			}
+		case <-time.After(time.Second): // as under ssh, where the pipe stays open and empty
+		}
+	}
+	c, err := client.New(url, "")
+	if err != nil {
+		return "", err
+	}
+	if login, err := c.StartLogin(ctx); err != nil {
+		return "", err
+	} else if login != nil {
+		return a.awaitApproval(ctx, login, piped)
+	}
+	if isTerminal(a.In) {
+		ask()
+	}
+	got := <-piped
+	return got.token, got.err
+}
+
+// awaitApproval still takes a token from a slow program before the pipe.
+func (a *app) awaitApproval(ctx context.Context, login *client.Login, piped <-chan answer) (string, error) {
+	a.notef("Open %s in a browser, on any machine, and enter the code %s\nWaiting for you to approve it.", login.URL, login.Code)
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	approved := make(chan answer, 1)
+	go func() {
+		token, err := login.Wait(ctx)
+		approved <- answer{token, err}
+	}()
+	for {
+		select {
+		case got := <-approved:
+			return got.token, got.err
+		case got := <-piped:
+			if got.token != "" {
+				return got.token, nil
+			}
+		}
+	}
+}
+
+func (a *app) runLogin(ctx context.Context, url, token string) error {
+	c, err := client.New(url, token)
+	if err != nil {
+		return err
+	}
+	status, err := client.Status(ctx, c)
+	if err != nil {
+		return err
+	}
+	data, err := json.Marshal(savedLogin{URL: c.URL(), Token: token})
+	if err != nil {
+		return err
+	}
+	// The new file takes the old one's mode, or else is for its owner alone.
+	_ = os.Chmod(loginPath(), 0o600)
+	if err := cmp.Or(os.MkdirAll(filepath.Dir(loginPath()), 0o700), atomic.WriteFile(loginPath(), bytes.NewReader(data))); err != nil {
+		return err
+	}
+	return a.print(status.Viewer, func() {
+		a.printf("Logged in to %s as %s. Saved in %s.", c.URL(), describeViewer(status.Viewer), loginPath())
+	})
+}
+
+func describeViewer(v client.StatusViewer) string {
+	if v.User == nil || v.Role == nil {
+		return "an anonymous reader"
+	}
+	return fmt.Sprintf("%s (%s)", *v.User, strings.ToLower(*v.Role))
+}
+
+func (a *app) logout() *cobra.Command {
+	return &cobra.Command{
+		Use: "logout", Short: "Forget the saved URL and token, and empty the cache", Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			if err := os.Remove(loginPath()); err != nil && !errors.Is(err, fs.ErrNotExist) {
+				return err
+			}
+			if err := cacheDisk().Clear(); err != nil {
+				return err
+			}
+			return a.print(struct{}{}, func() { a.printf("Logged out, and emptied the cache. The token works until it is revoked.") })
+		},
+	}
+}

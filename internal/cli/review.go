@@ -1,0 +1,127 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+func (a *app) showProposal() *cobra.Command {
+	command := &cobra.Command{
+		Use: "show ID|BATCH", Short: "Show a proposal's diff, risks, dependents and comments", Args: cobra.ExactArgs(1),
+		Long: "Show a proposal, or each open one of a batch. `skillgraph proposal approve` then approves exactly what was shown.",
+	}
+	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
+		ids, err := proposalIDs(ctx, c, args)
+		if err != nil {
+			return err
+		}
+		var all []*client.Examined
+		for _, id := range ids {
+			response, err := client.ExamineProposal(ctx, c, id)
+			if err != nil {
+				return err
+			}
+			all = append(all, response.Proposal)
+		}
+		var shown any = all
+		if !skill.IsBatchID(args[0]) {
+			shown = all[0]
+		}
+		return cmp.Or(a.print(shown, func() {
+			for _, p := range all {
+				a.printf("%s\n\n", describeProposal(p))
+			}
+			if slices.ContainsFunc(all, func(p *client.Examined) bool { return p.MayDecide && p.Conflict == nil }) {
+				a.notef("To approve what is shown: skillgraph proposal approve %s", args[0])
+			}
+		}), rememberShown(c, all))
+	})
+}
+
+// shownPath is the file with a proposal's digest as it was last shown.
+func shownPath(c *client.Client, id string) string {
+	return filepath.Join(statePath("shown"), skill.HashOf(c.Account(), id).String()[:32])
+}
+
+func rememberShown(c *client.Client, all []*client.Examined) error {
+	for _, p := range all {
+		if !p.MayDecide {
+			continue
+		}
+		if err := cmp.Or(os.MkdirAll(statePath("shown"), 0o700), os.WriteFile(shownPath(c, p.Id), []byte(p.Digest), 0o600)); err != nil {
+			return fmt.Errorf("%w; to approve %s, give --digest", err, p.Id)
+		}
+	}
+	return nil
+}
+
+// describeProposal indents what people wrote, so that it cannot pass for a finding or a part of the diff.
+func describeProposal(p *client.Examined) string {
+	var b strings.Builder
+	line := func(format string, args ...any) { fmt.Fprintf(&b, format+"\n", args...) }
+	line("%s: %s proposes to %s", p.Id, p.Author, skill.OneLine(p.Title))
+	state := inWords(p.State)
+	if p.DecidedBy != nil {
+		state += " by " + *p.DecidedBy
+	}
+	line("State: %s. Version %d, of %s. Digest: %s", state, p.Version, showCell(p.UpdatedAt), p.Digest)
+	if p.Conflict != nil {
+		line("Conflict: %s", skill.OneLine(*p.Conflict))
+	}
+	if p.Note != "" {
+		line("\nNote:\n%s", quoted(p.Note))
+	}
+	if p.Review.Diff != "" {
+		line("\n%s", strings.TrimSuffix(p.Review.Diff, "\n"))
+	}
+	describeReview(p, line)
+	for _, c := range p.Comments {
+		line("\n%s, %s, %s:\n%s", c.Author, showCell(c.CreatedAt), inWords(c.Action), quoted(c.Text))
+	}
+	if hasWords := p.Kind == string(skill.NewSkill) || p.Kind == string(skill.ChangeSkill); hasWords && p.DecidedBy == nil {
+		line("\nTo try it: skillgraph get %s", p.Id)
+	}
+	return strings.TrimSuffix(b.String(), "\n")
+}
+
+func describeReview(p *client.Examined, line func(string, ...any)) {
+	if len(p.Review.Findings) > 0 {
+		line("\nFindings (what to look at twice, and no proof that the rest is safe):")
+	} else if p.DecidedBy == nil {
+		line("\nNo findings. That is no proof that it is safe: read the diff.")
+	}
+	for _, f := range p.Review.Findings {
+		place := f.File
+		if f.Line > 0 {
+			place += ":" + strconv.Itoa(f.Line)
+		}
+		line("  %-16s %s", inWords(f.Kind), skill.OneLine(place+": "+f.Message))
+	}
+	if len(p.Review.Dependents) > 0 {
+		line("\nSkills that depend on it:")
+	}
+	for _, s := range p.Review.Dependents {
+		line("  %s", skill.OneLine(s.QualifiedName))
+	}
+	if len(p.Review.Lookalikes) > 0 {
+		line("\nSkills that matching could confuse it with:")
+	}
+	for _, m := range p.Review.Lookalikes {
+		line("  %.2f %s", m.Confidence, skill.OneLine(m.Skill.QualifiedName))
+	}
+}
+
+func quoted(text string) string {
+	return "  > " + strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n  > ")
+}

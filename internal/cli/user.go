@@ -1,0 +1,138 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+func (a *app) users() *cobra.Command {
+	return withDatabase(group("user", "Manage people, through the server or with --db directly",
+		a.listUsers(), a.showUser(), a.disableUser(), a.enableUser(), a.setUser()))
+}
+
+func wireUser(u *skill.User) client.Account {
+	account := client.Account{Name: u.Name, Disabled: u.Disabled, Role: unlessEmpty(string(u.Role())), Tokens: wireTokens(u.Tokens)}
+	if u.Identity.Subject != "" {
+		account.Identity = new(client.Identity(u.Identity))
+	}
+	return account
+}
+
+// readingUsers makes a command of what is done with the list of users.
+func (a *app) readingUsers(command *cobra.Command, run func(users []client.Account, args []string) error) *cobra.Command {
+	return a.either(command, func(ctx context.Context, db Database, args []string) error {
+		stored, err := db.Users(ctx)
+		if err != nil {
+			return err
+		}
+		users := []client.Account{}
+		for _, u := range stored {
+			users = append(users, wireUser(&u))
+		}
+		return run(users, args)
+	}, func(ctx context.Context, c *client.Client, args []string) error {
+		response, err := client.ListAccounts(ctx, c)
+		if err != nil {
+			return err
+		}
+		return run(response.Users, args)
+	})
+}
+
+func accessOf(u client.Account) string {
+	if u.Disabled {
+		return "disabled"
+	}
+	return strings.ToLower(*cmp.Or(u.Role, new("none")))
+}
+
+func (a *app) printUsers(users ...client.Account) {
+	printTable(a, "USER\tACCESS\tTOKENS\tSIGNS IN AS", users, func(u client.Account) []any {
+		identity := "-"
+		if u.Identity != nil {
+			identity = u.Identity.Subject + " at " + u.Identity.Issuer
+		}
+		return []any{u.Name, accessOf(u), len(u.Tokens), identity}
+	})
+}
+
+func (a *app) listUsers() *cobra.Command {
+	return a.readingUsers(&cobra.Command{Use: "list", Short: "List the users", Args: cobra.NoArgs}, func(users []client.Account, _ []string) error {
+		return a.print(users, func() { a.printUsers(users...) })
+	})
+}
+
+func (a *app) showUser() *cobra.Command {
+	command := &cobra.Command{Use: "show NAME", Short: "Show a user with the tokens that work", Args: cobra.ExactArgs(1)}
+	return a.readingUsers(command, func(users []client.Account, args []string) error {
+		at := slices.IndexFunc(users, func(u client.Account) bool { return u.Name == args[0] })
+		if at < 0 {
+			return skill.Errorf(skill.NotFound, "there is no user %s; `skillgraph user list` shows them", skill.Quote(args[0]))
+		}
+		return a.print(users[at], func() {
+			a.printUsers(users[at])
+			a.printf("")
+			a.printTokens(users[at].Tokens)
+		})
+	})
+}
+
+// changingUser makes a command that changes the user whom its argument names.
+func (a *app) changingUser(command *cobra.Command, input func() client.UserInput, say func(client.Account)) *cobra.Command {
+	command.Args = cobra.ExactArgs(1)
+	force := addForce(command)
+	return a.either(command, func(ctx context.Context, db Database, args []string) error {
+		in := input()
+		change := skill.UserChange{Disabled: in.Disabled, Role: (*skill.Role)(in.Role)}
+		if in.Subject != nil {
+			change.Link = &skill.Identity{Issuer: *cmp.Or(in.Issuer, new("")), Subject: *in.Subject}
+		}
+		stored, err := db.UpdateUser(ctx, args[0], change)
+		if err != nil {
+			return err
+		}
+		return a.print(wireUser(stored), func() { say(wireUser(stored)) })
+	}, func(ctx context.Context, c *client.Client, args []string) error {
+		response, err := client.UpdateUser(ctx, c, args[0], input(), *force)
+		if err != nil {
+			return err
+		}
+		return a.print(response.UpdateUser, func() { say(response.UpdateUser) })
+	})
+}
+
+func (a *app) disableUser() *cobra.Command {
+	command := &cobra.Command{Use: "disable NAME", Short: "End all of a user's tokens, sessions and websockets, and let them get no more"}
+	return a.changingUser(command, func() client.UserInput { return client.UserInput{Disabled: new(true)} }, func(u client.Account) {
+		a.printf("Disabled %s, and revoked all their tokens. Their private skills stay.", u.Name)
+	})
+}
+
+func (a *app) enableUser() *cobra.Command {
+	command := &cobra.Command{Use: "enable NAME", Short: "Let a disabled user sign in or get a token again"}
+	return a.changingUser(command, func() client.UserInput { return client.UserInput{Disabled: new(false)} }, func(u client.Account) {
+		a.printf("Enabled %s. Tokens that were revoked stay so.", u.Name)
+	})
+}
+
+func (a *app) setUser() *cobra.Command {
+	var role roleFlag
+	command := &cobra.Command{
+		Use: "set NAME", Short: "Change a user's role, or link them to a single sign-on identity",
+		Example: "  skillgraph user set ada --role editor\n  skillgraph user set ada --link 00u1a2b3c4",
+	}
+	command.Flags().Var(&role, "role", "for the tokens that work now; at the next single sign-on, groups decide again")
+	command.Flags().String("link", "", "the `subject` that is to sign in as this user, with their private skills; empty unlinks")
+	command.Flags().String("issuer", "", "the subject's provider (default: the server's; needed with --db)")
+	command.MarkFlagsOneRequired("role", "link")
+	return a.changingUser(command, func() client.UserInput {
+		return client.UserInput{Role: unlessEmpty(string(role)), Subject: given(command, "link"), Issuer: given(command, "issuer")}
+	}, func(u client.Account) { a.printUsers(u) })
+}
