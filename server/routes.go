@@ -47,7 +47,7 @@ func (s *Server) handler(local bool) (http.Handler, error) {
 	for pattern, route := range discovery.Routes() {
 		routes[pattern] = g.Handle(route)
 	}
-	maps.Copy(routes, console.Routes(g))
+	maps.Copy(routes, console.Routes(g, console.Options{Registry: s.registry, Provider: s.provider, PublicURL: s.config.PublicURL}))
 	s.patterns = slices.Sorted(maps.Keys(routes))
 
 	mux := http.NewServeMux()

@@ -10,8 +10,10 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"net/url"
 	"runtime/debug"
 	"strconv"
+	"strings"
 	"syscall"
 	"time"
 
@@ -21,6 +23,7 @@ import (
 	"github.com/skillgraph/skillgraph/seeds"
 	"github.com/skillgraph/skillgraph/server/gate"
 	"github.com/skillgraph/skillgraph/server/gql"
+	"github.com/skillgraph/skillgraph/server/signon"
 )
 
 // Defaults of the settings that have one.
@@ -29,6 +32,7 @@ const (
 	DefaultRate           = 200
 	DefaultMaxConnections = 10_000
 	DefaultQuota          = 100 << 20
+	DefaultSignInLifetime = 7 * 24 * time.Hour
 )
 
 // Config is how a server is set up.
@@ -47,8 +51,13 @@ type Config struct {
 	Quota          int64
 	// Embeddings is unused without a URL and a model.
 	Embeddings embed.Options
-	Release    string
-	Log        *slog.Logger
+	// PublicURL is where people reach the server, for links that are sent elsewhere.
+	PublicURL string
+	// SignOn is unused without an issuer and a client. A token that it makes lasts for SignInLifetime.
+	SignOn         signon.Options
+	SignInLifetime time.Duration
+	Release        string
+	Log            *slog.Logger
 }
 
 // Server is a running registry.
@@ -57,6 +66,8 @@ type Server struct {
 	store    *store.Store
 	registry *registry.Registry
 	graphql  *gql.Handler
+	// provider is nil without single sign-on.
+	provider *signon.Provider
 	listener net.Listener
 	http     *http.Server
 	patterns []string
@@ -77,11 +88,14 @@ func Start(ctx context.Context, config Config) (_ *Server, err error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := s.prepareSignOn(); err != nil {
+		return nil, err
+	}
 	if s.listener, err = listen(ctx, config.Addr); err != nil {
 		return nil, err
 	}
 	address, _ := s.listener.Addr().(*net.TCPAddr)
-	local := address.IP.IsLoopback() && !config.BehindProxy
+	local := address.IP.IsLoopback() && !config.BehindProxy && s.provider == nil
 	if err := s.openRegistry(ctx, local); err != nil {
 		return nil, err
 	}
@@ -98,6 +112,18 @@ func Start(ctx context.Context, config Config) (_ *Server, err error) {
 	debug.FreeOSMemory() // loading leaves as much garbage as the snapshot is large
 	go func() { s.failed <- s.serve() }()
 	return s, nil
+}
+
+func (s *Server) prepareSignOn() (err error) {
+	if s.config.PublicURL = strings.TrimRight(s.config.PublicURL, "/"); s.config.PublicURL != "" {
+		if u, err := url.Parse(s.config.PublicURL); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" || u.Scheme+"://"+u.Host != s.config.PublicURL {
+			return errors.New("--public-url must look like https://HOST or http://HOST:PORT")
+		}
+	}
+	if options := s.config.SignOn; options.Issuer != "" || options.ClientID != "" || len(options.Grants) > 0 {
+		s.provider, err = signon.New(options)
+	}
+	return err
 }
 
 func (s *Server) serve() error {
@@ -135,6 +161,7 @@ func (s *Server) openRegistry(ctx context.Context, local bool) (err error) {
 	options := registry.Options{
 		SkipSeeding: s.config.NoSeeds, PublicRead: s.config.PublicRead, LocalUser: local,
 		Quota: s.config.Quota, Release: s.config.Release, Log: s.config.Log,
+		PublicURL: s.config.PublicURL, Issuer: s.config.SignOn.Issuer, SignInLifetime: cmp.Or(s.config.SignInLifetime, DefaultSignInLifetime),
 	}
 	if model := s.config.Embeddings; model.URL != "" || model.Model != "" {
 		if options.Embeddings, err = embed.New(model); err != nil {
@@ -150,7 +177,7 @@ func (s *Server) openRegistry(ctx context.Context, local bool) (err error) {
 	if s.registry, err = registry.Open(ctx, s.store, options); err != nil {
 		return err
 	}
-	if !local && !s.registry.Health().HasTokens {
+	if !local && !s.registry.Health().HasTokens && s.provider == nil {
 		db := strconv.Quote(s.config.DB)
 		if store.IsPostgres(s.config.DB) {
 			db = "URL" // it may hold a password
@@ -182,7 +209,10 @@ func Run(ctx context.Context, config Config) error {
 	}
 	health := s.registry.Health()
 	config.Log.Info("serving", "url", s.URL(), "db", s.store.String(), "skills", health.Skills, "version", health.Version, "tokens", health.HasTokens)
-	if !health.HasTokens {
+	if s.provider != nil && len(config.SignOn.Grants) == 0 {
+		config.Log.Warn("no --oidc-group is given, so single sign-on lets nobody in")
+	}
+	if !health.HasTokens && s.provider == nil {
 		config.Log.Warn("no token exists, so whoever reaches this port is the admin; make one before you put a proxy or a tunnel in front")
 	}
 	if host, _, _ := net.SplitHostPort(config.Addr); !gate.IsLoopback(host) && config.TLSCert == "" && !config.BehindProxy {

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"math"
 	"os"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/skillgraph/skillgraph/internal/cli"
 	"github.com/skillgraph/skillgraph/server"
+	"github.com/skillgraph/skillgraph/server/signon"
 )
 
 type logOptions struct {
@@ -31,12 +33,16 @@ func serveCommand() *cobra.Command {
 			if config.Rate < 0 || config.MaxConnections < 1 || logging.format != "text" && logging.format != "json" {
 				return cli.UsageError(errors.New("--rate-limit must be 0 or more, --max-connections 1 or more, and --log-format text or json"))
 			}
+			if config.SignInLifetime <= 0 {
+				return cli.UsageError(errors.New("--oidc-lifetime must be more than 0, such as 12h"))
+			}
 			return nil
 		},
 		RunE: func(command *cobra.Command, _ []string) error {
 			config.DB, config.Log = databaseOr(config.DB), logging.logger(command.ErrOrStderr())
 			config.LimitLocalUser = command.Flags().Changed("rate-limit")
 			config.Embeddings.Key = os.Getenv("SKILLGRAPH_EMBEDDINGS_KEY")
+			config.SignOn.ClientSecret = os.Getenv("SKILLGRAPH_OIDC_CLIENT_SECRET")
 			return server.Run(command.Context(), config)
 		},
 	}
@@ -60,6 +66,13 @@ func addServeFlags(flags *pflag.FlagSet, config *server.Config, logging *logOpti
 	flags.StringVar(&config.Embeddings.Model, "embeddings-model", "", "the endpoint's name for the model")
 	flags.StringVar(&config.Embeddings.QueryPrefix, "embeddings-query-prefix", "", "what the model wants before a task")
 	flags.StringVar(&config.Embeddings.DocumentPrefix, "embeddings-document-prefix", "", "what the model wants before a skill")
+	flags.StringVar(&config.PublicURL, "public-url", "", "where people reach this server, for links in webhooks and the return from single sign-on")
+	flags.StringVar(&config.SignOn.Issuer, "oidc-issuer", "", "sign people in at this OpenID Connect provider's `URL`")
+	flags.StringVar(&config.SignOn.ClientID, "oidc-client-id", "", "this server's id there; its secret is $SKILLGRAPH_OIDC_CLIENT_SECRET")
+	flags.Var((*grantsFlag)(&config.SignOn.Grants), "oidc-group", "what a group gets: reader, editor, admin, member:COLLECTION or maintainer:COLLECTION; repeat it, or join with ;")
+	flags.StringVar(&config.SignOn.GroupsClaim, "oidc-groups-claim", "groups", "the claim that lists a person's groups")
+	flags.StringSliceVar(&config.SignOn.Scopes, "oidc-scopes", nil, "the scopes to ask for beside openid (default: profile, email, and groups if it is offered)")
+	flags.DurationVar(&config.SignInLifetime, "oidc-lifetime", server.DefaultSignInLifetime, "how long a sign-in lasts, and so how long access outlasts leaving the provider")
 	flags.StringVar(&logging.format, "log-format", "text", "text or json")
 	flags.TextVar(&logging.level, "log-level", slog.LevelInfo, "debug, which logs each request, or info, warn or error")
 	flags.VisitAll(func(flag *pflag.Flag) { cli.FromEnvironment(flags, flag.Name) })
@@ -85,5 +98,22 @@ func (f *sizeFlag) Set(text string) error {
 		return errors.New("it must be a size, such as 500MB or 2GiB")
 	}
 	*f = sizeFlag(bytes)
+	return nil
+}
+
+// A grantsFlag gathers what the provider's groups give.
+type grantsFlag []signon.Grant
+
+func (f *grantsFlag) String() string { return "" }
+func (f *grantsFlag) Type() string   { return "GROUP=ACCESS" }
+
+func (f *grantsFlag) Set(text string) error {
+	for one := range strings.SplitSeq(strings.TrimSuffix(text, ";"), ";") {
+		grant, err := signon.ParseGrant(one)
+		if err != nil {
+			return err
+		}
+		*f = append(*f, grant)
+	}
 	return nil
 }

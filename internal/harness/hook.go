@@ -89,5 +89,9 @@ func (h Hook) Run(ctx context.Context, input io.Reader) ([]byte, error) {
 	if text == "" {
 		return nil, err
 	}
-	return json.Marshal(map[string]any{"hookSpecificOutput": map[string]string{"hookEventName": event.Name, "additionalContext": text}})
+	answer := map[string]any{"hookSpecificOutput": map[string]string{"hookEventName": event.Name, "additionalContext": text}}
+	if r.notice != "" {
+		answer["systemMessage"] = r.notice
+	}
+	return json.Marshal(answer)
 }

@@ -19,6 +19,8 @@ type reply struct {
 	prefetch mirror.Prefetch
 	// warnings say what in the project's files has no effect.
 	warnings []string
+	// notice is for the person, where the harness can show them something.
+	notice string
 }
 
 // answer keeps to the scope of the event's project. If that cannot be served it offers no skill, and says why.
@@ -37,6 +39,8 @@ func (r *reply) answer(ctx context.Context, event hookEvent) (text string, err e
 	}
 	if refusal, ok := errors.AsType[*client.Error](err); ok && refusal.InScope {
 		return r.memory.tellOnce(brokenProject, err.Error()), err
+	} else if client.HasCode(err, skill.Unauthenticated) {
+		return r.askToLogIn(err), err
 	} else if err != nil {
 		return "", err
 	}
@@ -46,7 +50,18 @@ func (r *reply) answer(ctx context.Context, event hookEvent) (text string, err e
 	return join(r.memory.tellOnce(doubtfulProject, strings.Join(skill.Distinct(r.warnings), "\n")), text), nil
 }
 
+// askToLogIn tells the conversation once that the token is missing or has ended.
+func (r *reply) askToLogIn(refusal error) string {
+	notice := "Skillgraph offers no skills until you log in. In a terminal, run: skillgraph login " + r.Client.URL()
+	text := r.memory.tellOnce(loggedOut, notice+"\nThe server said: "+refusal.Error())
+	if text != "" {
+		r.notice = notice
+	}
+	return text
+}
+
 const (
+	loggedOut       = "Tell the user this once, and go on without skills. Do not log in for them:\n"
 	brokenProject   = "Skillgraph offers no skills here until this is mended. Tell the user, and go on without them:\n"
 	doubtfulProject = "Tell the user of this in the project's choice of skills:\n"
 	scopeChanged    = "The project's choice of skills has changed. This list replaces the last, so get a skill again before you rely on it.\n"

@@ -76,6 +76,9 @@ func (c Caller) requireWriter(collection *skill.Collection) error {
 	return nil
 }
 
+// MayDefine reports whether the caller may make collections, and write tools, rules and schemas.
+func (c Caller) MayDefine() bool { return !c.Narrowed() && c.require(skill.Editor) == nil }
+
 // MayImport reports whether the caller is among a collection's writers, whose imports under review make proposals.
 func (c Caller) MayImport(collection *skill.Collection) bool {
 	return c.requireWriter(collection) == nil

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"math/big"
+	"slices"
 	"strings"
 	"time"
 
@@ -11,10 +12,11 @@ import (
 	"github.com/skillgraph/skillgraph/internal/store"
 )
 
-// A terminal's code can be approved for LoginLifetime, and at most mostLogins wait at once.
+// A terminal's code can be approved for LoginLifetime, and at most mostLogins wait at once. One address cannot take all the places.
 const (
-	LoginLifetime = 10 * time.Minute
-	mostLogins    = 1000
+	LoginLifetime       = 10 * time.Minute
+	mostLogins          = 2000
+	mostLoginsOfAddress = 100
 )
 
 // codeLetters make no words, and are not mistaken for digits.
@@ -32,9 +34,11 @@ func (r *Registry) StartLogin(ctx context.Context, address string) (code, secret
 	}
 	code = formatCode(string(letters))
 	err = r.writeAs(ctx, skill.Provider, func(tx *store.Tx) error {
-		if waiting, err := tx.DeleteExpiredLogins(); err != nil {
+		waiting, err := tx.DeleteExpiredLogins()
+		if err != nil {
 			return err
-		} else if waiting >= mostLogins {
+		}
+		if len(waiting) >= mostLogins || len(slices.DeleteFunc(waiting, func(other string) bool { return other != address })) >= mostLoginsOfAddress {
 			return skill.Errorf(skill.Unavailable, "too many logins are waiting; try again in a few minutes")
 		}
 		return tx.SaveLogin(&skill.Login{Hash: hashSecret(secret), Code: code, Address: address, ExpiresAt: tx.Now().Add(LoginLifetime)})

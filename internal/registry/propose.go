@@ -8,6 +8,17 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
+// ProposeNew is CreateSkill as a proposal, for a collection or the commons.
+func (s *Session) ProposeNew(ctx context.Context, collection string, content skill.Content, note string) (*skill.Proposal, error) {
+	return s.propose(ctx, func(tx publisher) (d draft, err error) {
+		target, err := s.loadCollection(&tx.Reader, cmp.Or(collection, skill.CommonsName))
+		if err != nil {
+			return d, err
+		}
+		return draft{current: &skill.Skill{Location: target.Location()}, content: &content, action: skill.Created, note: note}, nil
+	})
+}
+
 // ProposeEdit is EditSkill as a proposal.
 func (s *Session) ProposeEdit(ctx context.Context, id string, expectedRevision *int, markdown, note string) (*skill.Proposal, error) {
 	edit := s.parseEdit(id, markdown)

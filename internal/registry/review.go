@@ -21,6 +21,30 @@ type Review struct {
 	Lookalikes []catalog.Match
 }
 
+// Examined is a proposal with all that a page about it shows.
+type Examined struct {
+	*skill.Proposal
+	*Review
+	Digest, Conflict string
+	Comments         []skill.Comment
+}
+
+// Examine gathers that for a proposal that the session has read.
+func (s *Session) Examine(ctx context.Context, p *skill.Proposal) (_ *Examined, err error) {
+	e := &Examined{Proposal: p}
+	if e.Digest, err = s.ProposalDigest(ctx, p); err != nil {
+		return nil, err
+	}
+	if e.Review, err = s.Review(ctx, p); err != nil {
+		return nil, err
+	}
+	if e.Conflict, err = s.Conflict(ctx, p); err != nil {
+		return nil, err
+	}
+	e.Comments, err = s.Comments(ctx, p)
+	return e, err
+}
+
 // mostDependents bounds a review's list of them.
 const mostDependents = 100
 

@@ -118,3 +118,12 @@ func (r *Registry) writeAs(ctx context.Context, actor string, fn func(*store.Tx)
 	}
 	return r.advance(ctx)
 }
+
+// SignOut revokes the caller's token if a sign-in made it. One that they were given stays.
+func (s *Session) SignOut(ctx context.Context) error {
+	if token := s.registry.tokens.Load().token(s.hash); token == nil || !token.SSO {
+		return nil
+	}
+	_, err := s.Accounts().RevokeToken(ctx, s.TokenID, true)
+	return err
+}

@@ -30,6 +30,9 @@ type ProposalState = Action
 // Open is the state of a proposal that waits for a reviewer.
 const Open ProposalState = "OPEN"
 
+// PendingStates are those in which a proposal can be updated and approved.
+var PendingStates = []ProposalState{Open, ChangesRequested}
+
 // Proposal is a change to a collection that takes effect when a reviewer approves it.
 type Proposal struct {
 	ID         string
@@ -114,7 +117,7 @@ func isID(prefix, ref string) bool {
 func BatchID(author, key string) string { return "pb_" + HashOf(author, key).String()[:16] }
 
 // Pending reports whether the proposal can still be updated and approved.
-func (p *Proposal) Pending() bool { return p.State == Open || p.State == ChangesRequested }
+func (p *Proposal) Pending() bool { return slices.Contains(PendingStates, p.State) }
 
 // Asks reports whether two proposals for one subject would have the same result.
 func (p *Proposal) Asks(other *Proposal) bool {

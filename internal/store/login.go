@@ -22,12 +22,12 @@ func toLogin(row *ent.Login) skill.Login {
 	return skill.Login{Hash: row.ID, Code: row.Code, Address: row.Address, ExpiresAt: row.ExpiresAt.UTC(), ApprovedWith: row.ApprovedWith}
 }
 
-// DeleteExpiredLogins returns how many are left.
-func (tx *Tx) DeleteExpiredLogins() (left int, _ error) {
+// DeleteExpiredLogins returns the address of each that is left.
+func (tx *Tx) DeleteExpiredLogins() (left []string, _ error) {
 	if _, err := tx.ent.Login.Delete().Where(login.ExpiresAtLT(tx.now)).Exec(tx.ctx); err != nil {
-		return 0, err
+		return nil, err
 	}
-	return tx.ent.Login.Query().Count(tx.ctx)
+	return tx.ent.Login.Query().Select(login.FieldAddress).Strings(tx.ctx)
 }
 
 // SaveLogin stores l. No snapshot holds logins, so it is not logged.

@@ -58,6 +58,7 @@ tools:
     description: >-
       Create a skill from the text of a SKILL.md, or change one. To change one, start from get_skill with source,
       and give name and expected_revision. Its files stay, and so do the frontmatter keys that you leave out.
+      In a collection with review, it makes a proposal.
     cli_command: skillgraph import
     parameter_schema:
       type: object
@@ -69,6 +70,29 @@ tools:
         private: {type: boolean, description: Save it where only this user sees it.}
         expected_revision: {type: integer, description: "To replace a skill, the revision that you read. Leave it out to create one."}
       required: [markdown]
+
+  - name: propose_skill
+    description: >-
+      Offer a new skill, a change or a retirement for a person to review. Agents get nothing of it until they approve.
+      Give markdown for new words, or only name to offer one of the user's private skills.
+    cli_command: skillgraph propose
+    parameter_schema:
+      type: object
+      properties:
+        markdown: {type: string, description: "The whole SKILL.md, as for save_skill."}
+        name: {type: string, description: "The skill to change, offer or retire; or the id of the user's proposal, to update it."}
+        collection: {type: string, description: "The collection for a new or private skill; the commons if absent."}
+        note: {type: string, description: Tells the reviewers why.}
+        retire: {type: boolean, description: Propose to archive the skill.}
+        expected_revision: {type: integer, description: "For a change, the revision that you read."}
+
+  - name: get_proposal
+    description: Get a proposal's state, comments, findings and diff. Without an id, list the open ones that the user made or may review.
+    cli_command: skillgraph proposal show
+    parameter_schema:
+      type: object
+      properties:
+        id: {type: string, description: "The proposal's id."}
 
   - name: archive_skill
     description: Take a skill out of lists and matches. It can be brought back.

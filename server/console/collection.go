@@ -41,7 +41,7 @@ func (v *visit) collections() error {
 	page := struct {
 		Rows      []collectionRow
 		MayCreate bool
-	}{MayCreate: v.Role.Includes(skill.Editor)}
+	}{MayCreate: v.MayDefine()}
 	for _, c := range v.View().Collections() {
 		page.Rows = append(page.Rows, collectionRow{c, v.View().Of(c).Len()})
 	}
@@ -55,7 +55,7 @@ func (v *visit) showCollection() error {
 	}
 	return v.render(http.StatusOK, "collection", c.Name(), collectionPage{
 		collectionRow: collectionRow{c, v.View().Of(c).Len()}, Sources: v.View().SourcesOf(c),
-		MayWrite: v.MayWrite(c.Location()), MayMaintain: v.MayMaintain(c), URL: v.ownURL(),
+		MayWrite: v.MayWrite(c.Location()) || v.mustPropose(c.Location()), MayMaintain: v.MayMaintain(c), URL: v.ownURL(),
 	})
 }
 
@@ -64,7 +64,7 @@ func (v *visit) settings() registry.CollectionSettings {
 	if v.form.Has("members-only") {
 		visibility = skill.Members
 	}
-	return registry.CollectionSettings{Description: new(v.form.Get("description")), Visibility: &visibility}
+	return registry.CollectionSettings{Description: new(v.form.Get("description")), Visibility: &visibility, Review: new(v.form.Has("review"))}
 }
 
 func (v *visit) showChanged(c *skill.Collection, err error) error {

@@ -4,21 +4,16 @@ package console
 
 import (
 	"embed"
-	"fmt"
-	"html/template"
 	"net/http"
 	"net/url"
 	"strconv"
 	"strings"
-	"sync"
-
-	"github.com/dustin/go-humanize"
 
 	"github.com/skillgraph/skillgraph/internal/budget"
-	"github.com/skillgraph/skillgraph/internal/catalog"
 	"github.com/skillgraph/skillgraph/internal/registry"
 	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/server/gate"
+	"github.com/skillgraph/skillgraph/server/signon"
 )
 
 //go:embed templates static
@@ -34,7 +29,19 @@ const (
 	maxFormBytes = 4 * skill.MaxDocumentBytes
 )
 
-type console struct{ gate *gate.Gate }
+// Options is what signing in needs.
+type Options struct {
+	Registry *registry.Registry
+	// Provider is nil without single sign-on.
+	Provider *signon.Provider
+	// PublicURL is empty to go by each request.
+	PublicURL string
+}
+
+type console struct {
+	gate    *gate.Gate
+	options Options
+}
 
 // A visit is one request for a page. Its session is nil until the caller is admitted.
 type visit struct {
@@ -46,40 +53,6 @@ type visit struct {
 	form  url.Values
 	// follows is the collection whose changes the page shows; nil for the caller's usual list.
 	follows *skill.Collection
-}
-
-// Routes returns the console's routes.
-func Routes(g *gate.Gate) map[string]http.Handler {
-	c := &console{gate: g}
-	return map[string]http.Handler{
-		"GET /{$}":                         c.page((*visit).library),
-		"GET /new":                         c.page((*visit).showNew),
-		"POST /new":                        c.page((*visit).saveNew),
-		"GET /skills/{ref}":                c.page((*visit).showSkill),
-		"GET /skills/{ref}/edit":           c.page((*visit).showEditor),
-		"POST /skills/{ref}/edit":          c.page((*visit).saveEdit),
-		"GET /skills/{ref}/history":        c.page((*visit).history),
-		"POST /skills/{ref}/restore":       c.page((*visit).restore),
-		"POST /skills/{ref}/archive":       c.page((*visit).archive),
-		"POST /skills/{ref}/unarchive":     c.page((*visit).unarchive),
-		"POST /skills/{ref}/promote":       c.page((*visit).promote),
-		"GET /skills/{ref}/purge":          c.page((*visit).showPurge),
-		"POST /skills/{ref}/purge":         c.page((*visit).purge),
-		"POST /skills/{ref}/move":          c.page((*visit).move),
-		"GET /collections":                 c.page((*visit).collections),
-		"POST /collections":                c.page((*visit).createCollection),
-		"GET /collections/{name}":          c.page((*visit).showCollection),
-		"POST /collections/{name}":         c.page((*visit).updateCollection),
-		"POST /collections/{name}/members": c.page((*visit).changeMember),
-		"GET /tools":                       c.page((*visit).tools),
-		"POST /tools":                      c.page((*visit).saveTool),
-		"GET /storage":                     c.page((*visit).storage),
-		"POST /storage":                    c.page((*visit).purgeUser),
-		"GET /login":                       c.open((*visit).showLogin),
-		"POST /login":                      c.open((*visit).login),
-		"POST /logout":                     c.open((*visit).logout),
-		"GET /static/":                     http.FileServerFS(files),
-	}
 }
 
 // open serves a page that needs no session.
@@ -189,55 +162,4 @@ func (v *visit) setCookie(name, value string, seconds int) {
 	http.SetCookie(v.w, &http.Cookie{
 		Name: name, Value: value, Path: "/", MaxAge: seconds, HttpOnly: true, Secure: v.gate.IsSecure(v.r), SameSite: http.SameSiteLaxMode,
 	})
-}
-
-// templates are parsed when first needed, since the same binary is also a hook that has to start quickly.
-var templates = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("").Funcs(template.FuncMap{
-		"lower":   func(value any) string { return strings.ToLower(strings.ReplaceAll(fmt.Sprint(value), "_", " ")) },
-		"brief":   func(text string) string { return skill.Brief(text, 220) },
-		"reveal":  reveal,
-		"percent": func(share float64) string { return fmt.Sprintf("%.0f", 100*share) },
-		"fileURL": fileURL,
-		"few":     func(skills []*catalog.Entry) []*catalog.Entry { return skills[:min(len(skills), 20)] },
-		"json":    indented,
-		"bytes":   func(n int64) string { return humanize.IBytes(uint64(n)) },
-	}).ParseFS(files, "templates/*.html"))
-})
-
-// A frame is what the layout puts around a page.
-type frame struct {
-	Title, Section              string
-	Admitted                    bool
-	Caller                      registry.Caller
-	Version, Digest, Collection string
-	Body                        template.HTML
-}
-
-func (v *visit) render(status int, name, title string, data any) error {
-	f := frame{Title: title, Section: name, Admitted: v.Session != nil}
-	if f.Admitted {
-		view := v.View()
-		if v.follows != nil {
-			view, f.Collection = view.Of(v.follows), v.follows.Name()
-		}
-		f.Caller, f.Version, f.Digest = v.Caller, view.Version(), view.ContentDigest()
-	}
-	body, page := gate.Buffer{Meter: v.meter}, gate.Buffer{Meter: v.meter}
-	if err := templates().ExecuteTemplate(&body, name+".html", data); err != nil {
-		return err
-	}
-	f.Body = template.HTML(body.Bytes()) //nolint:gosec // a template has just escaped it
-	if err := templates().ExecuteTemplate(&page, "layout.html", f); err != nil {
-		return err
-	}
-	header := v.w.Header()
-	header.Set("Content-Type", "text/html; charset=utf-8")
-	header.Set("Content-Security-Policy", securityPolicy)
-	header.Set("X-Content-Type-Options", "nosniff")
-	header.Set("Referrer-Policy", "same-origin")
-	header.Set("Cache-Control", "private, no-cache")
-	v.w.WriteHeader(status)
-	_, _ = v.w.Write(page.Bytes()) // fails only when the client has gone
-	return nil
 }

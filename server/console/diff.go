@@ -1,7 +1,10 @@
 package console
 
 import (
+	"cmp"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -11,18 +14,42 @@ type diffLine struct{ Kind, Text, Changed, Rest string }
 // mostLines bounds a diff on a page.
 const mostLines = 5000
 
-// diffLines parts a unified diff into lines, without its two lines of heading.
-func diffLines(diff string) (lines []diffLine) {
-	kinds := map[byte]string{'+': "added", '-': "removed", '@': "gap", ' ': "same"}
+// hunkHeading has how many lines a hunk takes from each side; one, where it does not say.
+var hunkHeading = regexp.MustCompile(`^@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@`)
+
+// diffLines parts a unified diff of one text into lines, without its heading.
+func diffLines(diff string) []diffLine {
+	return slices.DeleteFunc(fileDiffLines(diff), func(l diffLine) bool { return l.Kind == "file" })
+}
+
+// fileDiffLines parts a diff of several files. It counts each hunk's lines, so that none can pass for a heading.
+func fileDiffLines(diff string) (lines []diffLine) {
+	kinds := map[byte]string{'+': "added", '-': "removed", ' ': "same"}
+	left := 0 // of the hunk's lines, with each that is on both sides counted twice
 	for i, line := range strings.SplitN(diff, "\n", mostLines+1) {
-		if i == mostLines && line != "" {
+		switch hunk := hunkHeading.FindStringSubmatch(line); {
+		case line == "" || line[0] == '\\':
+		case i == mostLines:
 			lines = append(lines, diffLine{Kind: "cut"})
-			break
-		}
-		if i >= 2 && line != "" && kinds[line[0]] != "" {
+		case hunk != nil:
+			before, _ := strconv.Atoi(cmp.Or(hunk[1], "1"))
+			after, _ := strconv.Atoi(cmp.Or(hunk[2], "1"))
+			lines, left = append(lines, diffLine{Kind: "gap", Text: line[1:]}), before+after
+		case left > 0 && kinds[line[0]] != "":
 			lines = append(lines, diffLine{Kind: kinds[line[0]], Text: line[1:]})
+			if left--; line[0] == ' ' {
+				left--
+			}
+		case !strings.HasPrefix(line, "--- "):
+			lines = append(lines, diffLine{Kind: "file", Text: strings.TrimPrefix(line, "+++ b/")})
 		}
 	}
+	markChanges(lines)
+	return lines
+}
+
+// markChanges marks what differs in each line that replaces another.
+func markChanges(lines []diffLine) {
 	for rest := lines; len(rest) > 0; {
 		removed := run(rest, "removed")
 		added := run(rest[removed:], "added")
@@ -31,7 +58,6 @@ func diffLines(diff string) (lines []diffLine) {
 		}
 		rest = rest[max(1, removed+added):]
 	}
-	return lines
 }
 
 // run counts the lines of a kind at the start.

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"net/http"
 	"strings"
 
@@ -27,6 +28,10 @@ type editPage struct {
 	// Layer is "private" or a collection's name, among Collections.
 	Layer       string
 	Collections []*skill.Collection
+	// Proposable are the other collections that a new skill may be offered to. Proposing says that a change is offered.
+	Proposable []*skill.Collection
+	Proposing  bool
+	Note       string
 
 	Error string
 	// Overtaken says that someone else saved first; Theirs is what they changed.
@@ -44,7 +49,7 @@ func (v *visit) showNew() error {
 }
 
 func (v *visit) showEditor() error {
-	e, err := v.View().Find(v.r.PathValue("ref"))
+	e, err := v.Fetch(v.r.Context(), v.r.PathValue("ref"), nil)
 	if err != nil {
 		return err
 	}
@@ -53,7 +58,7 @@ func (v *visit) showEditor() error {
 
 // submitted reads the form. A browser sends every line ending as CRLF.
 func (v *visit) submitted() editPage {
-	return editPage{Markdown: strings.ReplaceAll(v.form.Get("markdown"), "\r\n", "\n"), Revision: v.number("revision"), Layer: v.form.Get("layer")}
+	return editPage{Markdown: strings.ReplaceAll(v.form.Get("markdown"), "\r\n", "\n"), Revision: v.number("revision"), Layer: v.form.Get("layer"), Note: v.form.Get("note")}
 }
 
 func (v *visit) saveNew() error {
@@ -69,6 +74,13 @@ func (v *visit) saveNew() error {
 	if page.Layer == skill.PrivateName {
 		target = registry.Target{Private: true}
 	}
+	if c, err := v.View().Collection(cmp.Or(page.Layer, skill.CommonsName)); err == nil && !target.Private && v.mustPropose(c.Location()) {
+		p, err := v.ProposeNew(v.r.Context(), page.Layer, document.Content, page.Note)
+		if err != nil {
+			return v.showForm(page, err)
+		}
+		return v.done(proposalPath(p.ID))
+	}
 	saved, err := v.CreateSkill(v.r.Context(), target, document.Content)
 	if err != nil {
 		return v.showForm(page, err)
@@ -78,20 +90,38 @@ func (v *visit) saveNew() error {
 
 func (v *visit) saveEdit() (err error) {
 	page := v.submitted()
-	if page.Current, err = v.View().ByID(v.r.PathValue("ref")); err != nil {
+	if page.Current, err = v.FetchByID(v.r.Context(), v.r.PathValue("ref"), nil); err != nil {
 		return err
 	}
 	if v.form.Has("preview") {
 		return v.showForm(page, nil)
 	}
-	saved, err := v.EditSkill(v.r.Context(), page.Current.ID, &page.Revision, page.Markdown)
+	next, err := v.applyEdit(page)
 	if err == nil {
-		return v.done(skillPath(saved.Skill.ID))
+		return v.done(next)
 	}
 	if skill.Is(err, skill.Conflict) {
 		v.compare(&page)
 	}
 	return v.showForm(page, err)
+}
+
+// applyEdit saves the text, proposes it, or updates a proposal with it. It returns the page to show next.
+func (v *visit) applyEdit(page editPage) (next string, err error) {
+	ctx, id := v.r.Context(), page.Current.ID
+	switch {
+	case skill.IsProposalID(id):
+		_, err = v.UpdateProposal(ctx, id, &page.Markdown, &page.Note)
+		return proposalPath(id), err
+	case v.mustPropose(page.Current.Location):
+		p, err := v.ProposeEdit(ctx, id, &page.Revision, page.Markdown, page.Note)
+		if err != nil {
+			return "", err
+		}
+		return proposalPath(p.ID), nil
+	}
+	_, err = v.EditSkill(ctx, id, &page.Revision, page.Markdown)
+	return skillPath(id), err
 }
 
 // compare adds what others have saved since the user began. Having seen it, the user may save over it.
@@ -111,14 +141,15 @@ func (v *visit) showForm(page editPage, refusal error) error {
 	if page.Current != nil {
 		title, draft = "Edit "+page.Current.Name, *page.Current.Skill
 	}
-	if err := v.RequireWriter(draft.Location); err != nil {
+	page.Proposing = skill.IsProposalID(draft.ID) || v.mustPropose(draft.Location)
+	if err := v.RequireWriter(draft.Location); err != nil && !page.Proposing {
 		return err
 	}
 	if refusal != nil {
 		v.gate.LogCause(v.r, refusal)
 		status, page.Error = gate.Status(v.w.Header(), refusal), explain(refusal)
 	}
-	page.Collections = v.writable()
+	page.Collections, page.Proposable = v.writable(), v.proposable()
 	if document, err := skillmd.Parse([]byte(page.Markdown), draft.Name); err != nil {
 		page.Findings = []skillmd.Finding{{Message: skill.AsError(err).Message, Severe: true}}
 	} else {

@@ -12,6 +12,8 @@ type historyPage struct {
 	Shown                int
 	Diff                 []diffLine
 	MayRestore, MayPurge bool
+	// MayPropose is MayRestore where that takes a proposal.
+	MayPropose bool
 	// PurgedBy is who erased the revision shown; empty if nobody did.
 	PurgedBy string
 	// Before is where this page starts, and Older where the next does; 0 for none.
@@ -33,7 +35,8 @@ func (v *visit) history() error {
 	if len(shown.Revisions) > 0 {
 		p.PurgedBy = shown.Revisions[0].PurgedBy
 	}
-	p.MayRestore = v.MayWrite(history.Location) && p.PurgedBy == "" && (p.Shown != history.Number || history.Deleted)
+	restorable := p.PurgedBy == "" && (p.Shown != history.Number || history.Deleted)
+	p.MayRestore, p.MayPropose = restorable && v.MayWrite(history.Location), v.mustPropose(history.Location) && (restorable || history.Archived)
 	p.MayPurge = v.MayPurge(history.Layer()) && !history.Purged()
 	if n := len(history.Revisions); n > 0 && history.Revisions[n-1].Number > 1 {
 		p.Older = history.Revisions[n-1].Number

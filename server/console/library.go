@@ -69,7 +69,9 @@ func (v *visit) library() (err error) {
 }
 
 func (v *visit) ownURL() string {
-	if v.gate.IsSecure(v.r) {
+	if v.options.PublicURL != "" {
+		return v.options.PublicURL
+	} else if v.gate.IsSecure(v.r) {
 		return "https://" + v.r.Host
 	}
 	return "http://" + v.r.Host

@@ -12,7 +12,10 @@ import (
 // ownPath matches a path that no browser takes for another site's address.
 var ownPath = regexp.MustCompile(`^/(?:[a-z][\w/-]*)?(?:\?[\w%&=+.~-]*)?$`)
 
-type loginPage struct{ Next, Error string }
+type loginPage struct {
+	Next, Error string
+	SignOn      bool
+}
 
 func (v *visit) next() string {
 	if next := v.form.Get("next"); ownPath.MatchString(next) {
@@ -22,7 +25,7 @@ func (v *visit) next() string {
 }
 
 func (v *visit) showLogin() error {
-	return v.render(http.StatusOK, "login", "Sign in", loginPage{Next: v.next()})
+	return v.render(http.StatusOK, "login", "Sign in", loginPage{SignOn: v.options.Provider != nil, Next: v.next()})
 }
 
 func (v *visit) login() error {
@@ -33,13 +36,18 @@ func (v *visit) login() error {
 		if !skill.Is(err, skill.Unauthenticated) {
 			message = explain(err)
 		}
-		return v.render(gate.Status(v.w.Header(), err), "login", "Sign in", loginPage{Next: v.next(), Error: message})
+		return v.render(gate.Status(v.w.Header(), err), "login", "Sign in", loginPage{SignOn: v.options.Provider != nil, Next: v.next(), Error: message})
 	}
 	v.setCookie(gate.TokenCookie, secret, month)
 	return v.done(v.next())
 }
 
 func (v *visit) logout() error {
+	if session, err := v.options.Registry.Authenticate(gate.Secret(v.r)); err == nil {
+		if err := session.SignOut(v.r.Context()); err != nil {
+			v.gate.LogCause(v.r, err) // the browser forgets the token all the same
+		}
+	}
 	v.setCookie(gate.TokenCookie, "", -1)
 	return v.done("/")
 }

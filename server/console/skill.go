@@ -16,6 +16,9 @@ type skillPage struct {
 	Agent    bool
 	HTML     template.HTML
 	MayWrite bool
+	// MayPropose is set where MayWrite is not. Proposable are the collections that a private skill can only be proposed to.
+	MayPropose, IsProposal bool
+	Proposable             []*skill.Collection
 	// Destinations are the collections that it may be moved or promoted to, and Chosen the one that was tried.
 	Destinations []*skill.Collection
 	Chosen       string
@@ -31,7 +34,13 @@ func skillPath(id string) string { return "/skills/" + id }
 
 func (v *visit) skillPage(e *catalog.Entry) *skillPage {
 	page := &skillPage{Entry: e, Agent: v.form.Get("audience") == "agent", Earlier: v.r.URL.Query().Get("revision") != ""}
-	page.MayWrite = !page.Earlier && v.MayWrite(e.Location)
+	page.IsProposal = skill.IsProposalID(e.ID)
+	if !page.Earlier && !page.IsProposal {
+		page.MayWrite, page.MayPropose = v.MayWrite(e.Location), v.mustPropose(e.Location) && !e.Archived
+	}
+	if page.MayWrite && !e.Archived && e.Owner != "" {
+		page.Proposable = v.proposable()
+	}
 	if page.MayWrite && !e.Archived {
 		page.Destinations = slices.DeleteFunc(v.writable(), func(c *skill.Collection) bool { return c.Location() == e.Location })
 	}

@@ -27,7 +27,7 @@ type toolRow struct {
 
 func (v *visit) tools() error {
 	const unfolded = 8
-	usage, page := v.View().ToolUsage(), toolsPage{MayWrite: v.MayWrite(skill.Location{})}
+	usage, page := v.View().ToolUsage(), toolsPage{MayWrite: v.MayDefine()}
 	tools := map[string]skill.Tool{}
 	for name := range usage {
 		tools[name], _ = v.View().Tool(name) // an unknown one stays zero
@@ -54,7 +54,14 @@ func (v *visit) tools() error {
 
 func (v *visit) saveTool() error {
 	name := strings.TrimSpace(v.form.Get("name"))
-	if _, err := v.PutTool(v.r.Context(), name, func(t *skill.Tool) { t.CLICommand = v.form.Get("command") }); err != nil {
+	edit := func(t *skill.Tool) { t.CLICommand = v.form.Get("command") }
+	_, err := v.PutTool(v.r.Context(), name, edit)
+	if skill.Is(err, skill.Forbidden) && v.MayDefine() { // a reviewed skill delivers it
+		if proposals, _ := v.ProposeTool(v.r.Context(), name, edit, ""); len(proposals) > 0 {
+			return v.done(proposalPath(proposals[0].ID))
+		}
+	}
+	if err != nil {
 		return err
 	}
 	return v.done("/tools?saved=" + url.QueryEscape(name) + "#saved")

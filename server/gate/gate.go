@@ -107,7 +107,7 @@ func (g *Gate) Admit(w http.ResponseWriter, r *http.Request, secret, position st
 
 // AdmitStranger lets in a request that has no session, at the cost of its address.
 func (g *Gate) AdmitStranger(w http.ResponseWriter, r *http.Request) (*Pass, error) {
-	return g.newPass(w, r, g.address(r))
+	return g.newPass(w, r, g.Address(r))
 }
 
 // Open starts the meter of an operation on the connection of a request that was admitted.
@@ -120,7 +120,7 @@ func (g *Gate) Authenticate(r *http.Request, secret string) (*registry.Session, 
 	session, err := g.registry.Authenticate(secret)
 	if err != nil && secret != "" {
 		// Only failures count, so that one bad client behind a shared address locks nobody else out.
-		if limited := g.failedLogins.count(g.address(r)); limited != nil {
+		if limited := g.failedLogins.count(g.Address(r)); limited != nil {
 			return nil, slowly(r, limited)
 		}
 	}
@@ -147,7 +147,7 @@ func (g *Gate) callerOf(r *http.Request, caller registry.Caller) string {
 	case caller.TokenID != "":
 		return caller.TokenID
 	case caller.User == "" || g.options.LimitLocalUser:
-		return g.address(r)
+		return g.Address(r)
 	}
 	return budget.Owner
 }
@@ -183,8 +183,8 @@ func (g *Gate) IsSecure(r *http.Request) bool {
 	return r.TLS != nil || g.options.BehindProxy && r.Header.Get("X-Forwarded-Proto") == "https"
 }
 
-// address is the client's; for IPv6, the /64 that one machine may have all of.
-func (g *Gate) address(r *http.Request) string {
+// Address is the client's; for IPv6, the /64 that one machine may have all of.
+func (g *Gate) Address(r *http.Request) string {
 	host, _, _ := net.SplitHostPort(r.RemoteAddr)
 	address, _ := netip.ParseAddr(host)
 	if forwarded := strings.Join(r.Header.Values("X-Forwarded-For"), ","); g.options.BehindProxy && forwarded != "" {

@@ -27,6 +27,9 @@ type arguments struct {
 	Exact            bool   `json:"exact"`
 	Offset           *int   `json:"offset"`
 	Revision         *int   `json:"revision"`
+	ID               string `json:"id"`
+	Note             string `json:"note"`
+	Retire           bool   `json:"retire"`
 	ExpectedRevision *int   `json:"expected_revision"`
 }
 
@@ -43,10 +46,16 @@ type handler func(context.Context, arguments) (mcp.Content, error)
 // addTo offers the definitions that the caller may use.
 func (t *tools) addTo(server *mcp.Server, definitions []skill.Tool) {
 	reads := map[string]handler{"search_skills": t.search, "get_skill": t.get, "list_skills": t.list, "read_skill_file": t.readFile, "get_skill_graph": t.graph}
-	writes := map[string]handler{"save_skill": t.save, "archive_skill": t.archive, "delete_skill": t.delete}
+	var writes map[string]handler // none approves: that is for a person
+	if t.session.User != "" {
+		reads["get_proposal"] = t.getProposal
+	}
+	if t.session.User != "" && !t.session.ReadOnly {
+		writes = map[string]handler{"save_skill": t.save, "propose_skill": t.propose, "archive_skill": t.archive, "delete_skill": t.delete}
+	}
 	for _, definition := range definitions {
 		run, readOnly := reads[definition.Name]
-		if !readOnly && t.session.User != "" {
+		if !readOnly {
 			run = writes[definition.Name]
 		}
 		if run == nil {

@@ -1,6 +1,7 @@
 package mcpserver
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"regexp"
@@ -17,11 +18,23 @@ import (
 var banner = regexp.MustCompile(`\A\s*=== BEGIN SKILL \w+ |=== END SKILL \w+ ===\s*\z`)
 
 func (t *tools) save(ctx context.Context, in arguments) (mcp.Content, error) {
+	return t.write(ctx, in, false)
+}
+
+// write saves a SKILL.md. It makes a proposal if asked to, or if the collection has review.
+func (t *tools) write(ctx context.Context, in arguments, propose bool) (mcp.Content, error) {
 	if banner.MatchString(in.Markdown) {
 		return nil, skill.Errorf(skill.Invalid, "the markdown has a BEGIN or END banner; send only the SKILL.md that lies between them")
 	}
-	if in.ExpectedRevision != nil {
-		return t.change(ctx, in)
+	if skill.IsProposalID(in.Name) {
+		return proposed(t.session.UpdateProposal(ctx, in.Name, &in.Markdown, unlessEmpty(in.Note)))
+	}
+	if in.ExpectedRevision != nil || propose && in.Name != "" {
+		current, err := t.target(in)
+		if err != nil {
+			return nil, err
+		}
+		return t.change(ctx, in, current, propose)
 	}
 	document, err := skillmd.Parse([]byte(in.Markdown), in.Name)
 	if err != nil {
@@ -29,6 +42,9 @@ func (t *tools) save(ctx context.Context, in arguments) (mcp.Content, error) {
 	}
 	if in.Name != "" && catalog.SlugOf(in.Name) != document.Slug() {
 		return nil, skill.Errorf(skill.Invalid, "to change or rename %s, also give expected_revision", skill.Quote(in.Name))
+	}
+	if c, err := t.session.View().Collection(cmp.Or(in.Collection, skill.CommonsName)); err == nil && c.Review && !in.Private || propose {
+		return t.proposeNew(ctx, in, document)
 	}
 	saved, err := t.session.CreateSkill(ctx, registry.Target{Private: in.Private, Collection: in.Collection}, document.Content)
 	if err != nil {
@@ -38,11 +54,7 @@ func (t *tools) save(ctx context.Context, in arguments) (mcp.Content, error) {
 }
 
 // change saves over a skill. An agent often has only the delivered text, so what that lacks is kept unless exact is set.
-func (t *tools) change(ctx context.Context, in arguments) (mcp.Content, error) {
-	current, err := t.target(in)
-	if err != nil {
-		return nil, err
-	}
+func (t *tools) change(ctx context.Context, in arguments, current *catalog.Entry, propose bool) (mcp.Content, error) {
 	if in.Private && current.Layer() != skill.Private {
 		return nil, skill.Errorf(skill.Conflict, "%q is in %s; leave out expected_revision to save a private copy", current.Name, current.Where())
 	}
@@ -60,6 +72,9 @@ func (t *tools) change(ctx context.Context, in arguments) (mcp.Content, error) {
 	var lost []string
 	document.Body, lost = skill.RestoreMarkers(document.Body, stored.Body, current.Rules)
 	document.KeepFiles(current.Content())
+	if propose || current.Owner == "" && t.session.View().CollectionAt(current.Location).Review {
+		return proposed(t.session.ProposeEdit(ctx, current.ID, in.ExpectedRevision, string(skillmd.Format(&document.Content)), in.Note))
+	}
 	saved, err := t.session.UpdateSkill(ctx, current.ID, in.ExpectedRevision, func(c *skill.Content) { *c = document.Content })
 	if err != nil {
 		return nil, err

@@ -1,0 +1,143 @@
+package console
+
+import (
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/skillgraph/skillgraph/internal/registry"
+	"github.com/skillgraph/skillgraph/internal/skill"
+	"github.com/skillgraph/skillgraph/server/gate"
+)
+
+type proposalsPage struct {
+	*registry.ProposalPage
+	All, IsAdmin bool
+	Collection   string
+}
+
+func (v *visit) proposals() (err error) {
+	page := proposalsPage{All: v.form.Has("all"), IsAdmin: v.IsAdmin(), Collection: v.form.Get("collection")}
+	filter := registry.ProposalFilter{Collection: page.Collection}
+	if !page.All {
+		filter.States = skill.PendingStates
+	}
+	if page.ProposalPage, err = v.Proposals(v.r.Context(), filter, 50, v.form.Get("after")); err != nil {
+		return err
+	}
+	return v.render(http.StatusOK, "proposals", "Proposals", page)
+}
+
+// A proposalPage shows one proposal, or the open ones of a batch.
+type proposalPage struct {
+	ID    string
+	Shown []shownProposal
+	// Total counts a batch's open proposals; it is 0 on the page of one.
+	Total      int
+	MayApprove bool
+	// Error says why Comment was not sent.
+	Error, Comment string
+}
+
+type shownProposal struct {
+	*registry.Examined
+	Lines                  []diffLine
+	MayDecide, Mine, IsCut bool
+}
+
+func (v *visit) showProposal() error { return v.renderProposal(nil) }
+
+func (v *visit) renderProposal(refusal error) error {
+	status, page := http.StatusOK, proposalPage{ID: v.r.PathValue("id"), MayApprove: true}
+	if refusal != nil {
+		v.gate.LogCause(v.r, refusal)
+		status, page.Error, page.Comment = gate.Status(v.w.Header(), refusal), explain(refusal), v.form.Get("comment")
+	}
+	all, err := v.readProposals(&page)
+	if err != nil {
+		return err
+	}
+	for _, p := range all {
+		examined, err := v.Examine(v.r.Context(), &p)
+		if err != nil {
+			return err
+		}
+		shown := shownProposal{Examined: examined, Lines: fileDiffLines(examined.Diff), MayDecide: v.MayDecide(&p), Mine: p.Author == v.User}
+		shown.IsCut = slices.ContainsFunc(shown.Lines, func(l diffLine) bool { return l.Kind == "cut" })
+		page.Shown = append(page.Shown, shown)
+		page.MayApprove = page.MayApprove && shown.MayDecide && shown.Conflict == "" && !shown.IsCut
+	}
+	return v.render(status, "proposal", "Proposal "+page.ID, page)
+}
+
+func (v *visit) readProposals(page *proposalPage) ([]skill.Proposal, error) {
+	const mostOfBatch = 25
+	if !skill.IsBatchID(page.ID) {
+		p, err := v.Proposal(v.r.Context(), page.ID)
+		if err != nil {
+			return nil, err
+		}
+		return []skill.Proposal{*p}, nil
+	}
+	batch, err := v.Proposals(v.r.Context(), registry.ProposalFilter{Batch: page.ID, States: skill.PendingStates}, mostOfBatch, "")
+	if err != nil {
+		return nil, err
+	}
+	page.Total = batch.TotalCount
+	return batch.Nodes, nil
+}
+
+func (v *visit) answerProposal() (err error) {
+	ctx, id, comment := v.r.Context(), v.r.PathValue("id"), strings.ReplaceAll(v.form.Get("comment"), "\r\n", "\n")
+	switch action := v.form.Get("action"); action {
+	case "approve":
+		var approvals []registry.Approval
+		for _, shown := range v.form["shown"] {
+			id, digest, _ := strings.Cut(shown, " ")
+			approvals = append(approvals, registry.Approval{ID: id, Digest: digest})
+		}
+		_, err = v.Approve(ctx, approvals, comment)
+	case "reject":
+		_, err = v.RejectProposal(ctx, id, comment)
+	case "withdraw":
+		_, err = v.WithdrawProposal(ctx, id)
+	default:
+		_, err = v.CommentOnProposal(ctx, id, comment, action == "request-changes")
+	}
+	if err != nil {
+		return v.renderProposal(err)
+	}
+	return v.done(proposalPath(id))
+}
+
+func proposalPath(id string) string { return "/proposals/" + url.PathEscape(id) }
+
+func (v *visit) showProposed(p *skill.Proposal, err error) error {
+	if err != nil {
+		return err
+	}
+	return v.done(proposalPath(p.ID))
+}
+
+// propose offers to retire a skill, or offers its words of some revision to a collection.
+func (v *visit) propose() error {
+	ctx, id := v.r.Context(), v.r.PathValue("ref")
+	switch {
+	case v.form.Has("retire"):
+		return v.showProposed(v.ProposeRetirement(ctx, id, "", ""))
+	case v.form.Has("revision"):
+		return v.showProposed(v.ProposeCopy(ctx, id, new(v.number("revision")), "", ""))
+	}
+	return v.showProposed(v.ProposeCopy(ctx, id, nil, v.form.Get("collection"), ""))
+}
+
+// mustPropose reports whether the caller can change what is at a location only by a proposal.
+func (v *visit) mustPropose(l skill.Location) bool {
+	return l.Owner == "" && !v.MayWrite(l) && v.MayPropose(l)
+}
+
+// proposable returns the collections in which that is so.
+func (v *visit) proposable() []*skill.Collection {
+	return slices.DeleteFunc(v.View().Collections(), func(c *skill.Collection) bool { return !v.mustPropose(c.Location()) })
+}
