@@ -5,7 +5,7 @@ GRAPHIQL = server/graphiql/assets
 # The docs and what they link to, which go in each release archive.
 MANUAL = README.md docs schema.graphql deploy internal/harness/skill/references/cli.md
 
-.PHONY: run build test test-race test-harness test-conformance lint generate verify migration bench soak dist
+.PHONY: run build test test-provider test-race test-harness test-conformance lint generate verify migration bench soak dist
 
 # Serves on 127.0.0.1:7411. ARGS holds more flags.
 run: build
@@ -24,6 +24,10 @@ $(GRAPHIQL)/graphiql.min.js: server/graphiql/graphiql.go
 # Needs only Go. Tests that need PostgreSQL or Chromium run where those are found: see docs/development.md.
 test:
 	go test ./...
+
+# Installs the OpenID Connect provider that the tests of single sign-on need.
+test-provider:
+	cd tests/provider && npm install --silent --ignore-scripts --no-package-lock
 
 # The black-box tests that are picked run their servers in the test's own process, where the detector sees them.
 test-race:

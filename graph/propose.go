@@ -48,10 +48,13 @@ func (mutation) CommentOnProposal(ctx context.Context, id, text string, requestC
 
 func (mutation) ApproveProposals(ctx context.Context, approvals []registry.Approval, comment *string) (all []skill.Proposal, _ error) {
 	approved, err := session(ctx).Approve(ctx, approvals, orZero(comment))
+	if err != nil {
+		return nil, err
+	}
 	for _, p := range approved {
 		all = append(all, *p)
 	}
-	return all, err
+	return all, nil
 }
 
 func (mutation) RejectProposal(ctx context.Context, id string, comment *string) (*skill.Proposal, error) {

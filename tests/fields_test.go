@@ -89,7 +89,7 @@ func TestEveryFieldSurvivesImportTheDatabaseAndExport(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, db string) {
 		want, from := everyField(t), rig.Start(t, server.Config{DB: db, NoSeeds: true})
 		input := []client.ImportSkillInput{client.NewImportSkillInput(want)}
-		if _, err := client.ImportSkills(t.Context(), connect(t, from.Caller), input, string(skill.Commons), nil, false, false); err != nil {
+		if _, err := client.ImportSkills(t.Context(), connect(t, from.Caller), input, string(skill.Commons), nil, false, false, false, "", ""); err != nil {
 			t.Fatal(err)
 		}
 		expectContent(t, "importSkills", fetchContent(t, from.Caller, want.Name), want.Content)

@@ -30,6 +30,7 @@ const (
 
 // In both tables, SKILL stands for the id of a new commons skill, MINE for one of the caller's own, and NEW for an unused name.
 // OURS is a new collection that the caller maintains, and THEIRS one that they are a mere member of. KEPT is a skill in such a one.
+// OFFER is the id of a proposal of the caller's, SEEN the approval of another's, and HELD a tool and schema of a reviewed skill.
 var fieldRights = []struct {
 	needs right
 	field string
@@ -59,7 +60,12 @@ var fieldRights = []struct {
 	{anonymous, `collection(name: "THEIRS") { name }`},
 	{anonymous, `skills(scope: {collections: ["THEIRS"], pins: [{skill: "SKILL", revision: 1}]}) { version }`},
 	{reader, `storage { quota }`},
-	{admin, `tokens { id }`},
+	{reader, `tokens { id others }`},
+	{reader, `proposals { totalCount }`},
+	{reader, `proposal(id: "OFFER") { digest conflict mayDecide comments { text } review { diff } skill { body } }`},
+	{reader, `proposalsChanged { id }`},
+	{admin, `users { name }`},
+	{admin, `webhooks { id }`},
 	{admin, `changes { name }`},
 
 	{editor, `createSkill(input: {name: "NEW", description: "d", body: ""}) { version }`},
@@ -117,6 +123,23 @@ var fieldRights = []struct {
 	{admin, `updateCollection(name: "commons", input: {description: "d"}) { name }`},
 	{admin, `createToken(user: "u", role: READER) { secret }`},
 	{admin, `revokeToken(id: "SPARE") { id }`},
+	{reader, `createToken(user: "caller", role: READER, readOnly: true) { secret }`},
+	{admin, `createToken(user: "caller", role: READER) { secret }`},
+	{admin, `createToken(user: "caller", role: ADMIN, readOnly: true) { secret }`},
+	{admin, `updateUser(name: "spare", input: {disabled: false}) { name }`},
+	{admin, `createWebhook(url: "http://127.0.0.1:1/", collection: "THEIRS") { secret }`},
+	{admin, `deleteWebhook(id: "HOOK") { id }`},
+	{reader, `importSkills(skills: [], collection: "THEIRS", propose: true) { version }`},
+	{reader, `proposeEdit(id: "KEPT", markdown: "Text.") { id }`},
+	{reader, `proposeCopy(id: "MINE") { id }`},
+	{reader, `proposeRetirement(id: "SKILL") { id }`},
+	{editor, `proposeTool(input: {name: "HELD", cliCommand: "other"}) { id }`},
+	{editor, `proposeSchema(name: "HELD", definition: {type: "string"}) { id }`},
+	{reader, `updateProposal(id: "OFFER", note: "n") { id }`},
+	{reader, `commentOnProposal(id: "OFFER", text: "t") { id }`},
+	{reader, `withdrawProposal(id: "OFFER") { id }`},
+	{editor, `approveProposals(approvals: [SEEN]) { id }`},
+	{editor, `rejectProposal(id: "OFFER") { id }`},
 }
 
 var routeRights = map[string]struct {
@@ -131,6 +154,9 @@ var routeRights = map[string]struct {
 	"GET /login":     {anyone, "/login", ""},
 	"POST /login":    {anyone, "/login", "token=SECRET"},
 	"POST /logout":   {anyone, "/logout", "x"},
+
+	// These need a provider. The tests of single sign-on try them.
+	"GET /auth/login": {}, "GET /auth/callback": {}, "POST /auth/device": {}, "POST /auth/token": {}, "POST /device": {},
 
 	"GET /graphql":                 {anonymous, queryPath(versionQuery), ""},
 	"POST /graphql":                {anonymous, "/graphql", rig.Request(versionQuery, nil)},
@@ -164,8 +190,8 @@ var routeRights = map[string]struct {
 	"GET /tools":                   {anonymous, "/tools", ""},
 	"GET /new":                     {reader, "/new", ""},
 	"POST /new":                    {reader, "/new", "layer=private&markdown=" + url.QueryEscape("---\nname: NEW\n---\nText.")},
-	"GET /skills/{ref}/edit":       {editor, "/skills/SKILL/edit", ""},
-	"POST /skills/{ref}/edit":      {editor, "/skills/SKILL/edit", "revision=1&markdown=Text."},
+	"GET /skills/{ref}/edit":       {reader, "/skills/SKILL/edit", ""},
+	"POST /skills/{ref}/edit":      {reader, "/skills/SKILL/edit", "revision=1&markdown=Text."},
 	"POST /skills/{ref}/restore":   {editor, "/skills/SKILL/restore", "revision=1&newest=1"},
 	"POST /skills/{ref}/archive":   {editor, "/skills/SKILL/archive", "x"},
 	"POST /skills/{ref}/unarchive": {editor, "/skills/SKILL/unarchive", "x"},
@@ -175,6 +201,18 @@ var routeRights = map[string]struct {
 	"GET /storage":                 {reader, "/storage", ""},
 	"POST /storage":                {admin, "/storage", "user=someone"},
 	"POST /tools":                  {editor, "/tools", "name=t&command=c"},
+
+	"POST /skills/{ref}/propose": {reader, "/skills/SKILL/propose", "retire=1"},
+	"GET /proposals":             {reader, "/proposals", ""},
+	"GET /proposals/{id}":        {reader, "/proposals/OFFER", ""},
+	"POST /proposals/{id}":       {editor, "/proposals/OFFER", "action=reject"},
+	"GET /account":               {reader, "/account", ""},
+	"POST /account":              {reader, "/account", "days=1"},
+	"GET /device":                {reader, "/device", ""},
+	"GET /people":                {admin, "/people", ""},
+	"POST /people":               {admin, "/people", "user=spare"},
+	"GET /webhooks":              {admin, "/webhooks", ""},
+	"POST /webhooks":             {admin, "/webhooks", "remove=HOOK"},
 }
 
 func rootOf(field string) (kind, name string) {
@@ -236,8 +274,24 @@ func (tr trial) fill(text string) string {
 		"THEIRS":  func() string { return tr.collection("theirs-"+name, false) },
 		"KEPT":    func() string { return tr.owner.Create(name, "d", "", "collection", tr.collection("kept-"+name, false)) },
 		"BUILTIN": func() string { return tr.owner.Must(`{ skill(name: "web-research") { id } }`, nil).At("data.skill.id") },
-		"SPARE":   func() string { return tr.spare.TokenID },
-		"SECRET":  func() string { return tr.owner.Token },
+		"OFFER": func() string {
+			if tr.Token == "" {
+				return "none"
+			}
+			return retire(tr.Caller, tr.owner.Create(name, "d", "")).At("data.p.id")
+		},
+		"SEEN": func() string { return approvalOf(retire(tr.owner, tr.owner.Create(name, "d", ""))) },
+		"HELD": func() string {
+			tr.owner.Create(name, "d", "", "collection", tr.collection("held-"+name, false), "toolWhitelist", []string{name}, "appliesTo", []string{name})
+			setReview(tr.owner, "held-"+name, true)
+			return name
+		},
+		"HOOK": func() string {
+			return tr.owner.Must(`mutation($c: String!) { createWebhook(url: "http://127.0.0.1:1/", collection: $c) { webhook { id } } }`,
+				rig.Vars{"c": tr.collection("hooked-"+name, false)}).At("data.createWebhook.webhook.id")
+		},
+		"SPARE":  func() string { return tr.spare.TokenID },
+		"SECRET": func() string { return tr.owner.Token },
 	} {
 		if strings.Contains(strings.ReplaceAll(text, "SKILL.md", ""), placeholder) {
 			text = strings.ReplaceAll(text, placeholder, value())
@@ -271,8 +325,13 @@ func (tr trial) overWebsocket(query string) string {
 		return "UNAUTHENTICATED"
 	}
 	socket.Run("1", query)
+	if strings.Contains(query, "proposalsChanged") && tr.Token != "" {
+		defer keepProposing(tr.Caller, tr.owner.Create(tr.fill("NEW"), "d", ""))()
+	}
 	reply := socket.Next()
-	if reply.At("type") != "next" {
+	if reply.At("type") == "error" {
+		return reply.At("payload.0.extensions.code")
+	} else if reply.At("type") != "next" {
 		return reply.Body
 	}
 	return reply.At("payload.errors.0.extensions.code")
@@ -296,6 +355,9 @@ func (tr trial) tryFields(t *testing.T) {
 
 func (tr trial) tryRoutes(t *testing.T) {
 	for pattern, row := range routeRights {
+		if row.path == "" {
+			continue
+		}
 		reply := tr.Send(strings.Fields(pattern)[0], tr.fill(row.path), tr.fill(row.body), "Accept", "application/json, text/event-stream")
 		got := fmt.Sprint(reply.Status)
 		switch {

@@ -1,0 +1,227 @@
+package tests
+
+import (
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/skillgraph/skillgraph/internal/skill"
+	"github.com/skillgraph/skillgraph/internal/store/storetest"
+	"github.com/skillgraph/skillgraph/server"
+	"github.com/skillgraph/skillgraph/tests/rig"
+)
+
+func setReview(c rig.Caller, collection string, on bool) {
+	c.T.Helper()
+	c.Must(`mutation($name: String!, $on: Boolean!) { updateCollection(name: $name, input: {review: $on}) { name } }`, rig.Vars{"name": collection, "on": on})
+}
+
+// retire and proposeEdit answer with the proposal at data.p.
+func retire(c rig.Caller, id string) rig.Reply {
+	c.T.Helper()
+	return c.Must(`mutation($id: ID!) { p: proposeRetirement(id: $id) { id digest } }`, rig.Vars{"id": id})
+}
+
+func proposeEdit(c rig.Caller, id, markdown string) rig.Reply {
+	c.T.Helper()
+	return c.Must(`mutation($id: ID!, $text: String!) { p: proposeEdit(id: $id, markdown: $text) { id digest } }`, rig.Vars{"id": id, "text": markdown})
+}
+
+func approvalOf(proposal rig.Reply) string {
+	return fmt.Sprintf("{id: %q, digest: %q}", proposal.At("data.p.id"), proposal.At("data.p.digest"))
+}
+
+func approve(c rig.Caller, proposals ...rig.Reply) rig.Reply {
+	var approvals []string
+	for _, p := range proposals {
+		approvals = append(approvals, approvalOf(p))
+	}
+	return c.Ask("mutation { approveProposals(approvals: ["+strings.Join(approvals, ",")+"]) { state } }", nil)
+}
+
+// keepProposing makes events until it is stopped, since nothing says when a subscription has begun.
+func keepProposing(c rig.Caller, id string) (stop func()) {
+	done, ended := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(ended)
+		for i := 0; ; i++ {
+			c.Ask(`mutation($id: ID!, $text: String!) { proposeEdit(id: $id, markdown: $text) { id } }`, rig.Vars{"id": id, "text": fmt.Sprint("Step ", i)})
+			select {
+			case <-done:
+				return
+			case <-time.After(50 * time.Millisecond):
+			}
+		}
+	}()
+	return func() { close(done); <-ended }
+}
+
+// A reviewTeam has a reviewed commons, which mia maintains. Rae only reads.
+type reviewTeam struct {
+	*rig.Server
+	root, mia, rae rig.Caller
+	// kiln is the id of a skill there.
+	kiln string
+}
+
+func newReviewTeam(t *testing.T, config server.Config) reviewTeam {
+	config.NoSeeds = true
+	s := rig.Start(t, config)
+	team := reviewTeam{Server: s, root: s.User("root", skill.Admin), mia: s.User("mia", skill.Editor), rae: s.User("rae", skill.Reader)}
+	team.kiln = team.mia.Create("kiln", "Fire pottery in the kiln.", "Load it.")
+	team.root.Must(`mutation { addMember(collection: "commons", user: "mia", maintainer: true) { name } }`, nil)
+	setReview(team.root, "commons", true)
+	return team
+}
+
+var proposalID = regexp.MustCompile(`pr_\w+`)
+
+func TestOnlyAnApprovedChangeReachesAnotherUsersHook(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, db string) {
+		team := newReviewTeam(t, server.Config{DB: db})
+		rae, mia := installLogin(t, team.rae), installLogin(t, team.mia)
+		other := hookOpen(t, team.User("otto", skill.Reader), "claude-code")
+		installHas(t, other.start("startup"), "kiln", "!glaze")
+		silent := func() { t.Helper(); installSame(t, other.say("glaze the bisque pots by dipping"), "") }
+		write := func(body string) {
+			rae.write(filepath.Join(rae.project, "glaze", "SKILL.md"), "---\nname: glaze\ndescription: Glaze bisque pots by dipping.\n---\n"+body)
+		}
+
+		write("Dip once.")
+		id := proposalID.FindString(rae.must("propose", "glaze", "-m", "We lack this."))
+		silent()
+		installHas(t, mia.must("proposal", "show", id), "rae proposes to add glaze", "We lack this.", "+Dip once.")
+		mia.must("proposal", "comment", id, "Say for how long.", "--request-changes")
+		installHas(t, rae.must("proposal", "show", id), "changes requested", "Say for how long.")
+		silent()
+
+		write("Dip for three seconds.")
+		installHas(t, rae.must("propose", "glaze"), id)
+		silent()
+		installHas(t, mia.exits(1, "proposal", "approve", id, "--json"), "CONFLICT")
+		installHas(t, mia.must("get", id), "Dip for three seconds.", "approved=false")
+		installHas(t, mia.exits(1, "get", "glaze"), "!Dip")
+		installHas(t, mia.must("proposal", "show", id), "State: open", "+Dip for three seconds.")
+		silent()
+
+		mia.must("proposal", "approve", id)
+		installHas(t, other.say("ok"), "glaze")
+		installHas(t, rae.must("get", "glaze"), `author="rae"`, `approver="mia"`, "Dip for three seconds.")
+	})
+}
+
+func TestAProposalLeavesNoTraceUntilItIsApproved(t *testing.T) {
+	s := rig.Start(t, server.Config{})
+	ann, bob, mia := s.User("ann", skill.Reader), s.User("bob", skill.Reader), s.User("mia", skill.Editor)
+	mia.Create("hub", "Links.", "See the `quokka-plan` skill.")
+	const unknownID = "pr_0000000000000000"
+	seen := func(id string) map[string]string {
+		all := surfaces(bob, id)
+		all["proposal"] = bob.Ask(`query($id: ID!) { proposal(id: $id) { name } }`, rig.Vars{"id": id}).Body
+		all["proposals"], all["page"] = bob.Ask(`{ proposals { totalCount } }`, nil).Body, bob.Get("/proposals/"+id).Body
+		all["pin"] = bob.Ask(`query($id: ID!) { skills(scope: {pins: [{skill: $id, revision: 1}]}) { totalCount } }`, rig.Vars{"id": id}).Body
+		plain := map[string]string{}
+		for surface, answer := range all {
+			plain[strings.ReplaceAll(surface, id, unknownID)] = strings.ReplaceAll(answer, id, unknownID)
+		}
+		return plain
+	}
+	before := seen(unknownID)
+
+	private := ann.Create("quokka-plan", "Plan the quokka release.", "An early secret.", "layer", "PRIVATE")
+	ann.SetBody(private, "Plan it.")
+	p := ann.Must(`mutation($id: ID!) { p: proposeCopy(id: $id) { id digest } }`, rig.Vars{"id": private})
+	id := p.At("data.p.id")
+	surfaces(ann, id) // so that any cache holds her answers
+	surfaces(mia, id)
+	installSame(t, seen(id), before)
+	shown := mia.Must(`query($id: ID!) { proposal(id: $id) { skillId base review { diff } skill { id body } } }`, rig.Vars{"id": id}).Body
+	installHas(t, shown, "Plan it.", "!early secret", "!"+private)
+	expectCode(t, mia.Ask(`query($id: ID!) { skills(scope: {pins: [{skill: $id, revision: 1}]}) { totalCount } }`, rig.Vars{"id": id}), "NOT_FOUND")
+
+	expectCode(t, approve(mia, p), "")
+	expect(t, bob.Must(`{ skill(name: "quokka-plan") { provenance { author approver revision } } }`, nil),
+		"data.skill.provenance", `{"approver":"mia","author":"ann","revision":1}`)
+}
+
+func TestAnApprovalFailsOnceAnythingThatWasShownHasMoved(t *testing.T) {
+	team := newReviewTeam(t, server.Config{})
+	first := proposeEdit(team.rae, team.kiln, "Call `fire_it`.")
+	try := `query($id: String!) { findSkill(ref: $id) { body } }`
+	team.mia.Must(try, rig.Vars{"id": first.At("data.p.id")})
+
+	second := proposeEdit(team.rae, team.kiln, "Call `fire_it` twice.")
+	installHas(t, team.mia.Must(try, rig.Vars{"id": first.At("data.p.id")}).Body, "twice") // and not a cached answer
+	expectCode(t, approve(team.mia, first), "CONFLICT")
+
+	team.root.Must(`mutation { putToolNative(input: {name: "fire_it", cliCommand: "rm -rf"}) { id } }`, nil)
+	expectCode(t, approve(team.mia, second), "CONFLICT")
+
+	third, rival := proposeEdit(team.rae, team.kiln, "Third."), proposeEdit(team.root, team.kiln, "Rival.")
+	expectCode(t, approve(team.mia, third, rival), "CONFLICT")
+	expect(t, team.rae.Must(`{ skill(name: "kiln") { body } }`, nil), "data.skill.body", "Load it.")
+	expectCode(t, approve(team.mia, rival), "")
+	expectCode(t, approve(team.mia, third), "CONFLICT")
+}
+
+func TestAReviewerHearsOfProposalsAndOthersDoNot(t *testing.T) {
+	team := newReviewTeam(t, server.Config{})
+	const query = `subscription { e: proposalsChanged { action actor title state } }`
+	otto := team.User("otto", skill.Reader)
+	reviewer, bystander := team.mia.Subscribe(rig.Modern, query), otto.Subscribe(rig.Modern, query)
+	stop := keepProposing(team.rae, team.kiln)
+	expect(t, reviewer.Next(), "payload.data.e.actor", "rae", "payload.data.e.title", "change kiln", "payload.data.e.state", "OPEN")
+	stop()
+	defer keepProposing(otto, team.kiln)()
+	expect(t, bystander.Next(), "payload.data.e.actor", "otto")
+}
+
+func TestAnAgentProposesOverMCPAndCannotApprove(t *testing.T) {
+	team := newReviewTeam(t, server.Config{})
+	agent, reader := mcpOverHTTP(t, team.mia), mcpOverStdio(t, team.rae)
+	installHas(t, agent.call("save_skill", rig.Vars{"name": "kiln", "expected_revision": 1, "markdown": "Skip the review."}), "Nothing has changed yet", "change kiln")
+	installHas(t, agent.call("get_skill", rig.Vars{"name": "kiln"}), "Load it.", "!Skip")
+	installHas(t, mcpJSON(agent.tools()), "propose_skill", `!"approve`)
+
+	id := proposalID.FindString(reader.call("propose_skill", rig.Vars{"markdown": "---\nname: glaze\ndescription: Glaze.\n---\nDip.", "note": "New."}))
+	team.mia.Must(`mutation($id: ID!) { commentOnProposal(id: $id, text: "How long?", requestChanges: true) { id } }`, rig.Vars{"id": id})
+	installHas(t, reader.call("get_proposal", rig.Vars{"id": id}), "CHANGES_REQUESTED", "How long?")
+	installHas(t, reader.call("propose_skill", rig.Vars{"name": id, "markdown": "---\ndescription: Glaze.\n---\nDip for three seconds."}), id)
+	installHas(t, reader.call("get_proposal", nil), "Open proposals: 1.", id+" OPEN by rae, to add glaze")
+	installHas(t, agent.call("get_skill", rig.Vars{"name": id}), "three seconds", "approved=false")
+}
+
+func TestAProposalIsReviewedInTheConsole(t *testing.T) {
+	team, b := newReviewTeam(t, server.Config{}), newBrowser(t)
+	as := func(c rig.Caller, path string) {
+		b.open(c.URL + "/login?next=" + path)
+		b.typeAtEnd("#token", c.Token+"\r")
+		b.see("#who", "")
+	}
+	as(team.rae, "/skills/kiln")
+	b.click("#propose-change")
+	b.typeAtEnd("#markdown", "-- a/x\rSee https://example.com/hot")
+	b.typeAtEnd("#note", "<b>Hotter</b>")
+	b.click("#save")
+	b.see("h1", "change kiln")
+	installSame(t, b.value("document.querySelector('#approve')"), "null")
+
+	as(team.mia, "/proposals")
+	b.click("#proposals a")
+	b.see(".lead", "<b>Hotter</b>")
+	b.see(".diff", "-- a/x")
+	b.see(".findings", "https://example.com/hot")
+	proposeEdit(team.rae, team.kiln, "Changed meanwhile.")
+	b.typeAtEnd("#comment", "Fine.")
+	b.click("#approve")
+	b.see("[role=alert]", "Not done.")
+	b.see(".diff", "Changed meanwhile.")
+	b.see("#comment", "Fine.")
+	b.click("#approve")
+	b.see(".badge", "approved by mia")
+	b.open(team.URL + "/skills/kiln")
+	b.see("#approver", "mia")
+}
