@@ -68,6 +68,8 @@ func TestAnUpgradeKeepsTheVersionAndMakesOldRevisionsUsable(t *testing.T) {
 		s.Token = list.Token
 		expect(t, s.Send("POST", "/graphql", string(list.Request)), "data", rig.Reply{Body: string(list.Response)}.At("data"))
 
+		expect(t, s.Must(`{ users { name } }`, nil), "data.users", `[]`)
+
 		s.Must(`mutation { putRule(input: {id: "closing", agent: "New.", cli: "New."}) { id } }`, nil)
 		expect(t, s.Must(`{
 			first: findSkill(ref: "triage", revision: 1) { rules { cli } files { path } }
