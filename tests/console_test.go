@@ -112,7 +112,7 @@ func TestTheConsoleOffersOnlyWhatARoleMayDo(t *testing.T) {
 		{ed, "/tools", `action="/tools"`, `id="gaps"`},
 		{bob, "/skills/release-notes", `id="history"`, `id="edit"`},
 		{bob, "/skills/" + bob.Create("draft", "d", "", "layer", "PRIVATE", "toolWhitelist", []string{"no_command"}), `id="edit"`, `id="promote"`},
-		{bob, "/new", `value="private"`, `value="commons"`},
+		{bob, "/new", `Propose for everyone`, `>For everyone`},
 		{bob, "/tools", `1 tool has no command`, `action="/tools"`},
 		{s.Caller, "/", `href="/login"`, `href="/new"`},
 	} {

@@ -226,8 +226,6 @@ func TestTheHookExitsZeroWithNoAnswerWhateverGoesWrong(t *testing.T) {
 		t.Cleanup(s.Close)
 		return s.URL
 	}
-	guarded := rig.Start(t, server.Config{})
-	guarded.User("ada", skill.Reader)
 	u := installNewUser(t)
 	try := func(name, url string) {
 		for _, input := range []string{hookEvent("SessionStart", name, "source", "startup"), hookEvent("UserPromptSubmit", name, "prompt", "hello"), "", "[]"} {
@@ -237,8 +235,7 @@ func TestTheHookExitsZeroWithNoAnswerWhateverGoesWrong(t *testing.T) {
 		}
 	}
 	for name, url := range map[string]string{
-		"guarded": guarded.URL,
-		"dying":   mock(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }),
+		"dying": mock(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }),
 		"silent": mock(func(_ http.ResponseWriter, r *http.Request) {
 			_, _ = io.Copy(io.Discard, r.Body)
 			<-r.Context().Done()

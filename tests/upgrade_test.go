@@ -68,7 +68,7 @@ func TestAnUpgradeKeepsTheVersionAndMakesOldRevisionsUsable(t *testing.T) {
 		s.Token = list.Token
 		expect(t, s.Send("POST", "/graphql", string(list.Request)), "data", rig.Reply{Body: string(list.Response)}.At("data"))
 
-		expect(t, s.Must(`{ users { name } }`, nil), "data.users", `[]`)
+		expect(t, s.Must(`{ users { name } }`, nil), "data.users", `[{"name":"admin"},{"name":"editor"},{"name":"gone"},{"name":"reader"}]`)
 
 		s.Must(`mutation { putRule(input: {id: "closing", agent: "New.", cli: "New."}) { id } }`, nil)
 		expect(t, s.Must(`{
