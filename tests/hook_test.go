@@ -245,8 +245,9 @@ func TestTheHookExitsZeroWithNoAnswerWhateverGoesWrong(t *testing.T) {
 	} {
 		try(name, url)
 	}
-	guarded.Stop()
-	try("dead", guarded.URL)
+	dead := rig.Start(t, server.Config{})
+	dead.Stop()
+	try("dead", dead.URL)
 }
 
 func TestTheHookEndsThoughItsInputNeverDoes(t *testing.T) {
