@@ -87,6 +87,19 @@ models:
   UserStorage: {model: github.com/skillgraph/skillgraph/internal/skill.Storage}
   Status: {model: github.com/skillgraph/skillgraph/internal/registry.Status}
   EmbeddingStatus: {model: github.com/skillgraph/skillgraph/internal/registry.EmbeddingStatus}
+  UseKind: {model: github.com/skillgraph/skillgraph/internal/skill.UseKind}
+  Use: {model: github.com/skillgraph/skillgraph/internal/skill.Use}
+  UseEvent: {model: github.com/skillgraph/skillgraph/internal/skill.UseEvent}
+  Counts: {model: github.com/skillgraph/skillgraph/internal/skill.Counts}
+  Tally: {model: github.com/skillgraph/skillgraph/internal/skill.Tally}
+  SkillUsage: {model: github.com/skillgraph/skillgraph/internal/registry.SkillUsage}
+  StalePin: {model: github.com/skillgraph/skillgraph/internal/registry.StalePin}
+  Miss: {model: github.com/skillgraph/skillgraph/internal/registry.Miss}
+  SuggestedExample: {model: github.com/skillgraph/skillgraph/internal/registry.SuggestedExample}
+  TeachPayload: {model: github.com/skillgraph/skillgraph/internal/registry.Taught}
+  Shift: {model: github.com/skillgraph/skillgraph/internal/catalog.Shift}
+  ExampleScore: {model: github.com/skillgraph/skillgraph/internal/search.ExampleScore}
+  Usage: {model: github.com/skillgraph/skillgraph/internal/registry.Usage, fields: {unused: {resolver: true}}}
   Skill:
     model: github.com/skillgraph/skillgraph/internal/catalog.Entry
     fields:

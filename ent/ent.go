@@ -12,7 +12,6 @@ import (
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
-
 	"github.com/skillgraph/skillgraph/ent/analysis"
 	"github.com/skillgraph/skillgraph/ent/blob"
 	"github.com/skillgraph/skillgraph/ent/change"
@@ -24,6 +23,7 @@ import (
 	"github.com/skillgraph/skillgraph/ent/file"
 	"github.com/skillgraph/skillgraph/ent/login"
 	"github.com/skillgraph/skillgraph/ent/membership"
+	"github.com/skillgraph/skillgraph/ent/project"
 	"github.com/skillgraph/skillgraph/ent/proposal"
 	"github.com/skillgraph/skillgraph/ent/reference"
 	"github.com/skillgraph/skillgraph/ent/revision"
@@ -33,10 +33,13 @@ import (
 	"github.com/skillgraph/skillgraph/ent/skill"
 	"github.com/skillgraph/skillgraph/ent/source"
 	"github.com/skillgraph/skillgraph/ent/symbol"
+	"github.com/skillgraph/skillgraph/ent/tally"
+	"github.com/skillgraph/skillgraph/ent/task"
 	"github.com/skillgraph/skillgraph/ent/token"
 	"github.com/skillgraph/skillgraph/ent/tool"
 	"github.com/skillgraph/skillgraph/ent/toolnative"
 	"github.com/skillgraph/skillgraph/ent/user"
+	"github.com/skillgraph/skillgraph/ent/visit"
 	"github.com/skillgraph/skillgraph/ent/webhook"
 )
 
@@ -109,6 +112,7 @@ func checkColumn(t, c string) error {
 			file.Table:         file.ValidColumn,
 			login.Table:        login.ValidColumn,
 			membership.Table:   membership.ValidColumn,
+			project.Table:      project.ValidColumn,
 			proposal.Table:     proposal.ValidColumn,
 			reference.Table:    reference.ValidColumn,
 			revision.Table:     revision.ValidColumn,
@@ -118,10 +122,13 @@ func checkColumn(t, c string) error {
 			skill.Table:        skill.ValidColumn,
 			source.Table:       source.ValidColumn,
 			symbol.Table:       symbol.ValidColumn,
+			tally.Table:        tally.ValidColumn,
+			task.Table:         task.ValidColumn,
 			token.Table:        token.ValidColumn,
 			tool.Table:         tool.ValidColumn,
 			toolnative.Table:   toolnative.ValidColumn,
 			user.Table:         user.ValidColumn,
+			visit.Table:        visit.ValidColumn,
 			webhook.Table:      webhook.ValidColumn,
 		})
 	})

@@ -67,8 +67,12 @@ func init() {
 	skillDescImportedInto := skillFields[13].Descriptor()
 	// skill.DefaultImportedInto holds the default value on creation for the imported_into field.
 	skill.DefaultImportedInto = skillDescImportedInto.Default.(string)
+	// skillDescTeaching is the schema descriptor for teaching field.
+	skillDescTeaching := skillFields[14].Descriptor()
+	// skill.DefaultTeaching holds the default value on creation for the teaching field.
+	skill.DefaultTeaching = skillDescTeaching.Default.(string)
 	// skillDescStoredBytes is the schema descriptor for stored_bytes field.
-	skillDescStoredBytes := skillFields[14].Descriptor()
+	skillDescStoredBytes := skillFields[15].Descriptor()
 	// skill.DefaultStoredBytes holds the default value on creation for the stored_bytes field.
 	skill.DefaultStoredBytes = skillDescStoredBytes.Default.(int64)
 	tokenFields := schema.Token{}.Fields()

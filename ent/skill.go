@@ -8,7 +8,6 @@ import (
 
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/sql"
-
 	"github.com/skillgraph/skillgraph/ent/collection"
 	"github.com/skillgraph/skillgraph/ent/content"
 	"github.com/skillgraph/skillgraph/ent/revision"
@@ -48,6 +47,8 @@ type Skill struct {
 	SourcePath string `json:"source_path,omitempty"`
 	// The collection that its source is imported into, which a move does not change.
 	ImportedInto string `json:"imported_into,omitempty"`
+	// Its example tasks, as JSON.
+	Teaching string `json:"teaching,omitempty"`
 	// What a private skill takes of its owner's quota: its revisions' bytes, and its files'.
 	StoredBytes int64 `json:"stored_bytes,omitempty"`
 	// Edges holds the relations/edges for other nodes in the graph.
@@ -159,7 +160,7 @@ func (*Skill) scanValues(columns []string) ([]any, error) {
 			values[i] = new(sql.NullBool)
 		case skill.FieldStoredBytes:
 			values[i] = new(sql.NullInt64)
-		case skill.FieldID, skill.FieldOwner, skill.FieldCollectionID, skill.FieldName, skill.FieldSlugID, skill.FieldLiveSlug, skill.FieldLiveToken, skill.FieldSeed, skill.FieldImportedID, skill.FieldSourceID, skill.FieldSourcePath, skill.FieldImportedInto:
+		case skill.FieldID, skill.FieldOwner, skill.FieldCollectionID, skill.FieldName, skill.FieldSlugID, skill.FieldLiveSlug, skill.FieldLiveToken, skill.FieldSeed, skill.FieldImportedID, skill.FieldSourceID, skill.FieldSourcePath, skill.FieldImportedInto, skill.FieldTeaching:
 			values[i] = new(sql.NullString)
 		default:
 			values[i] = new(sql.UnknownType)
@@ -261,6 +262,12 @@ func (_m *Skill) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field imported_into", values[i])
 			} else if value.Valid {
 				_m.ImportedInto = value.String
+			}
+		case skill.FieldTeaching:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field teaching", values[i])
+			} else if value.Valid {
+				_m.Teaching = value.String
 			}
 		case skill.FieldStoredBytes:
 			if value, ok := values[i].(*sql.NullInt64); !ok {
@@ -381,6 +388,9 @@ func (_m *Skill) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("imported_into=")
 	builder.WriteString(_m.ImportedInto)
+	builder.WriteString(", ")
+	builder.WriteString("teaching=")
+	builder.WriteString(_m.Teaching)
 	builder.WriteString(", ")
 	builder.WriteString("stored_bytes=")
 	builder.WriteString(fmt.Sprintf("%v", _m.StoredBytes))

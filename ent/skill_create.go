@@ -11,7 +11,6 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
-
 	"github.com/skillgraph/skillgraph/ent/collection"
 	"github.com/skillgraph/skillgraph/ent/content"
 	"github.com/skillgraph/skillgraph/ent/proposal"
@@ -163,6 +162,20 @@ func (_c *SkillCreate) SetNillableImportedInto(v *string) *SkillCreate {
 	return _c
 }
 
+// SetTeaching sets the "teaching" field.
+func (_c *SkillCreate) SetTeaching(v string) *SkillCreate {
+	_c.mutation.SetTeaching(v)
+	return _c
+}
+
+// SetNillableTeaching sets the "teaching" field if the given value is not nil.
+func (_c *SkillCreate) SetNillableTeaching(v *string) *SkillCreate {
+	if v != nil {
+		_c.SetTeaching(*v)
+	}
+	return _c
+}
+
 // SetStoredBytes sets the "stored_bytes" field.
 func (_c *SkillCreate) SetStoredBytes(v int64) *SkillCreate {
 	_c.mutation.SetStoredBytes(v)
@@ -295,6 +308,10 @@ func (_c *SkillCreate) defaults() {
 		v := skill.DefaultImportedInto
 		_c.mutation.SetImportedInto(v)
 	}
+	if _, ok := _c.mutation.Teaching(); !ok {
+		v := skill.DefaultTeaching
+		_c.mutation.SetTeaching(v)
+	}
 	if _, ok := _c.mutation.StoredBytes(); !ok {
 		v := skill.DefaultStoredBytes
 		_c.mutation.SetStoredBytes(v)
@@ -326,6 +343,9 @@ func (_c *SkillCreate) check() error {
 	}
 	if _, ok := _c.mutation.ImportedInto(); !ok {
 		return &ValidationError{Name: "imported_into", err: errors.New(`ent: missing required field "Skill.imported_into"`)}
+	}
+	if _, ok := _c.mutation.Teaching(); !ok {
+		return &ValidationError{Name: "teaching", err: errors.New(`ent: missing required field "Skill.teaching"`)}
 	}
 	if _, ok := _c.mutation.StoredBytes(); !ok {
 		return &ValidationError{Name: "stored_bytes", err: errors.New(`ent: missing required field "Skill.stored_bytes"`)}
@@ -404,6 +424,10 @@ func (_c *SkillCreate) createSpec() (*Skill, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.ImportedInto(); ok {
 		_spec.SetField(skill.FieldImportedInto, field.TypeString, value)
 		_node.ImportedInto = value
+	}
+	if value, ok := _c.mutation.Teaching(); ok {
+		_spec.SetField(skill.FieldTeaching, field.TypeString, value)
+		_node.Teaching = value
 	}
 	if value, ok := _c.mutation.StoredBytes(); ok {
 		_spec.SetField(skill.FieldStoredBytes, field.TypeInt64, value)
@@ -763,6 +787,18 @@ func (u *SkillUpsert) UpdateImportedInto() *SkillUpsert {
 	return u
 }
 
+// SetTeaching sets the "teaching" field.
+func (u *SkillUpsert) SetTeaching(v string) *SkillUpsert {
+	u.Set(skill.FieldTeaching, v)
+	return u
+}
+
+// UpdateTeaching sets the "teaching" field to the value that was provided on create.
+func (u *SkillUpsert) UpdateTeaching() *SkillUpsert {
+	u.SetExcluded(skill.FieldTeaching)
+	return u
+}
+
 // SetStoredBytes sets the "stored_bytes" field.
 func (u *SkillUpsert) SetStoredBytes(v int64) *SkillUpsert {
 	u.Set(skill.FieldStoredBytes, v)
@@ -1043,6 +1079,20 @@ func (u *SkillUpsertOne) SetImportedInto(v string) *SkillUpsertOne {
 func (u *SkillUpsertOne) UpdateImportedInto() *SkillUpsertOne {
 	return u.Update(func(s *SkillUpsert) {
 		s.UpdateImportedInto()
+	})
+}
+
+// SetTeaching sets the "teaching" field.
+func (u *SkillUpsertOne) SetTeaching(v string) *SkillUpsertOne {
+	return u.Update(func(s *SkillUpsert) {
+		s.SetTeaching(v)
+	})
+}
+
+// UpdateTeaching sets the "teaching" field to the value that was provided on create.
+func (u *SkillUpsertOne) UpdateTeaching() *SkillUpsertOne {
+	return u.Update(func(s *SkillUpsert) {
+		s.UpdateTeaching()
 	})
 }
 
@@ -1496,6 +1546,20 @@ func (u *SkillUpsertBulk) SetImportedInto(v string) *SkillUpsertBulk {
 func (u *SkillUpsertBulk) UpdateImportedInto() *SkillUpsertBulk {
 	return u.Update(func(s *SkillUpsert) {
 		s.UpdateImportedInto()
+	})
+}
+
+// SetTeaching sets the "teaching" field.
+func (u *SkillUpsertBulk) SetTeaching(v string) *SkillUpsertBulk {
+	return u.Update(func(s *SkillUpsert) {
+		s.SetTeaching(v)
+	})
+}
+
+// UpdateTeaching sets the "teaching" field to the value that was provided on create.
+func (u *SkillUpsertBulk) UpdateTeaching() *SkillUpsertBulk {
+	return u.Update(func(s *SkillUpsert) {
+		s.UpdateTeaching()
 	})
 }
 

@@ -10,7 +10,6 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
-
 	"github.com/skillgraph/skillgraph/ent/collection"
 	"github.com/skillgraph/skillgraph/ent/content"
 	"github.com/skillgraph/skillgraph/ent/predicate"
@@ -242,6 +241,20 @@ func (_u *SkillUpdate) SetImportedInto(v string) *SkillUpdate {
 func (_u *SkillUpdate) SetNillableImportedInto(v *string) *SkillUpdate {
 	if v != nil {
 		_u.SetImportedInto(*v)
+	}
+	return _u
+}
+
+// SetTeaching sets the "teaching" field.
+func (_u *SkillUpdate) SetTeaching(v string) *SkillUpdate {
+	_u.mutation.SetTeaching(v)
+	return _u
+}
+
+// SetNillableTeaching sets the "teaching" field if the given value is not nil.
+func (_u *SkillUpdate) SetNillableTeaching(v *string) *SkillUpdate {
+	if v != nil {
+		_u.SetTeaching(*v)
 	}
 	return _u
 }
@@ -492,6 +505,9 @@ func (_u *SkillUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if value, ok := _u.mutation.ImportedInto(); ok {
 		_spec.SetField(skill.FieldImportedInto, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.Teaching(); ok {
+		_spec.SetField(skill.FieldTeaching, field.TypeString, value)
 	}
 	if value, ok := _u.mutation.StoredBytes(); ok {
 		_spec.SetField(skill.FieldStoredBytes, field.TypeInt64, value)
@@ -966,6 +982,20 @@ func (_u *SkillUpdateOne) SetNillableImportedInto(v *string) *SkillUpdateOne {
 	return _u
 }
 
+// SetTeaching sets the "teaching" field.
+func (_u *SkillUpdateOne) SetTeaching(v string) *SkillUpdateOne {
+	_u.mutation.SetTeaching(v)
+	return _u
+}
+
+// SetNillableTeaching sets the "teaching" field if the given value is not nil.
+func (_u *SkillUpdateOne) SetNillableTeaching(v *string) *SkillUpdateOne {
+	if v != nil {
+		_u.SetTeaching(*v)
+	}
+	return _u
+}
+
 // SetStoredBytes sets the "stored_bytes" field.
 func (_u *SkillUpdateOne) SetStoredBytes(v int64) *SkillUpdateOne {
 	_u.mutation.ResetStoredBytes()
@@ -1242,6 +1272,9 @@ func (_u *SkillUpdateOne) sqlSave(ctx context.Context) (_node *Skill, err error)
 	}
 	if value, ok := _u.mutation.ImportedInto(); ok {
 		_spec.SetField(skill.FieldImportedInto, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.Teaching(); ok {
+		_spec.SetField(skill.FieldTeaching, field.TypeString, value)
 	}
 	if value, ok := _u.mutation.StoredBytes(); ok {
 		_spec.SetField(skill.FieldStoredBytes, field.TypeInt64, value)

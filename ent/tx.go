@@ -36,6 +36,8 @@ type Tx struct {
 	Login *LoginClient
 	// Membership is the client for interacting with the Membership builders.
 	Membership *MembershipClient
+	// Project is the client for interacting with the Project builders.
+	Project *ProjectClient
 	// Proposal is the client for interacting with the Proposal builders.
 	Proposal *ProposalClient
 	// Reference is the client for interacting with the Reference builders.
@@ -54,6 +56,10 @@ type Tx struct {
 	Source *SourceClient
 	// Symbol is the client for interacting with the Symbol builders.
 	Symbol *SymbolClient
+	// Tally is the client for interacting with the Tally builders.
+	Tally *TallyClient
+	// Task is the client for interacting with the Task builders.
+	Task *TaskClient
 	// Token is the client for interacting with the Token builders.
 	Token *TokenClient
 	// Tool is the client for interacting with the Tool builders.
@@ -62,6 +68,8 @@ type Tx struct {
 	ToolNative *ToolNativeClient
 	// User is the client for interacting with the User builders.
 	User *UserClient
+	// Visit is the client for interacting with the Visit builders.
+	Visit *VisitClient
 	// Webhook is the client for interacting with the Webhook builders.
 	Webhook *WebhookClient
 
@@ -206,6 +214,7 @@ func (tx *Tx) init() {
 	tx.File = NewFileClient(tx.config)
 	tx.Login = NewLoginClient(tx.config)
 	tx.Membership = NewMembershipClient(tx.config)
+	tx.Project = NewProjectClient(tx.config)
 	tx.Proposal = NewProposalClient(tx.config)
 	tx.Reference = NewReferenceClient(tx.config)
 	tx.Revision = NewRevisionClient(tx.config)
@@ -215,10 +224,13 @@ func (tx *Tx) init() {
 	tx.Skill = NewSkillClient(tx.config)
 	tx.Source = NewSourceClient(tx.config)
 	tx.Symbol = NewSymbolClient(tx.config)
+	tx.Tally = NewTallyClient(tx.config)
+	tx.Task = NewTaskClient(tx.config)
 	tx.Token = NewTokenClient(tx.config)
 	tx.Tool = NewToolClient(tx.config)
 	tx.ToolNative = NewToolNativeClient(tx.config)
 	tx.User = NewUserClient(tx.config)
+	tx.Visit = NewVisitClient(tx.config)
 	tx.Webhook = NewWebhookClient(tx.config)
 }
 

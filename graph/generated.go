@@ -49,6 +49,7 @@ type ResolverRoot interface {
 	Subscription() SubscriptionResolver
 	Token() TokenResolver
 	ToolNative() ToolNativeResolver
+	Usage() UsageResolver
 	User() UserResolver
 	Webhook() WebhookResolver
 }
@@ -85,6 +86,12 @@ type ComplexityRoot struct {
 		Text      func(childComplexity int) int
 	}
 
+	Counts struct {
+		Fetched   func(childComplexity int) int
+		Invoked   func(childComplexity int) int
+		Suggested func(childComplexity int) int
+	}
+
 	EmbeddingStatus struct {
 		Embedded   func(childComplexity int) int
 		EndpointUp func(childComplexity int) int
@@ -99,6 +106,11 @@ type ComplexityRoot struct {
 		Description func(childComplexity int) int
 		Name        func(childComplexity int) int
 		Skills      func(childComplexity int, first *int, after *string) int
+	}
+
+	ExampleScore struct {
+		Score func(childComplexity int) int
+		Task  func(childComplexity int) int
 	}
 
 	FieldScore struct {
@@ -144,6 +156,7 @@ type ComplexityRoot struct {
 	}
 
 	MatchExplanation struct {
+		Example      func(childComplexity int) int
 		Meaning      func(childComplexity int) int
 		NotForFactor func(childComplexity int) int
 		Score        func(childComplexity int) int
@@ -159,6 +172,12 @@ type ComplexityRoot struct {
 		FromGroup  func(childComplexity int) int
 		Maintainer func(childComplexity int) int
 		User       func(childComplexity int) int
+	}
+
+	Miss struct {
+		Count func(childComplexity int) int
+		Tasks func(childComplexity int) int
+		Words func(childComplexity int) int
 	}
 
 	Mutation struct {
@@ -191,11 +210,13 @@ type ComplexityRoot struct {
 		PutRule           func(childComplexity int, input skill.Rule) int
 		PutSchema         func(childComplexity int, input skill.EntitySchema) int
 		PutToolNative     func(childComplexity int, input model.ToolNativeInput) int
+		RecordUse         func(childComplexity int, use skill.Use, events []skill.UseEvent, notePins bool, scope *skill.Scope) int
 		RejectProposal    func(childComplexity int, id string, comment *string) int
 		RemoveMember      func(childComplexity int, collection string, user string) int
 		ResetSkill        func(childComplexity int, id string) int
 		RestoreSkill      func(childComplexity int, id string, revision int, expectedRevision *int) int
 		RevokeToken       func(childComplexity int, id string, force bool) int
+		TeachSkill        func(childComplexity int, id string, add []string, remove []string, propose bool, note *string) int
 		UnarchiveSkill    func(childComplexity int, id string) int
 		UpdateCollection  func(childComplexity int, name string, input registry.CollectionSettings) int
 		UpdateProposal    func(childComplexity int, id string, markdown *string, note *string) int
@@ -277,6 +298,7 @@ type ComplexityRoot struct {
 		Changes            func(childComplexity int, first *int, before *int) int
 		Collection         func(childComplexity int, name string) int
 		Collections        func(childComplexity int) int
+		FeaturedSkills     func(childComplexity int, first int, scope *skill.Scope) int
 		FindSkill          func(childComplexity int, ref string, archived *bool, revision *int, scope *skill.Scope) int
 		Proposal           func(childComplexity int, id string) int
 		Proposals          func(childComplexity int, states []skill.Action, collection *string, author *string, batch *string, skill *string, first *int, after *string) int
@@ -289,16 +311,18 @@ type ComplexityRoot struct {
 		SkillFile          func(childComplexity int, skill string, path string, revision *int, scope *skill.Scope) int
 		SkillFiles         func(childComplexity int, skill string, paths []string, revision *int, scope *skill.Scope) int
 		SkillHistory       func(childComplexity int, skill string, first *int, before *int, scope *skill.Scope) int
-		SkillMatch         func(childComplexity int, task string, first *int, minConfidence *float64, scope *skill.Scope) int
+		SkillMatch         func(childComplexity int, task string, first *int, minConfidence *float64, leaveOut *string, use *skill.Use, scope *skill.Scope) int
 		Skills             func(childComplexity int, first *int, after *string, archived *bool, includeUserOnly *bool, scope *skill.Scope) int
 		SkillsChangedSince func(childComplexity int, mark string, scope *skill.Scope) int
 		SlashCommands      func(childComplexity int, host []catalog.HostCommand, scope *skill.Scope) int
 		Status             func(childComplexity int) int
 		Storage            func(childComplexity int) int
+		Suggestions        func(childComplexity int, prompt string, minConfidence *float64, use *skill.Use, scope *skill.Scope) int
 		Tokens             func(childComplexity int) int
 		Tool               func(childComplexity int, name string) int
 		Tools              func(childComplexity int, archived *bool) int
-		Turn               func(childComplexity int, message string, host []catalog.HostCommand, audience *skill.Audience, scope *skill.Scope) int
+		Turn               func(childComplexity int, message string, host []catalog.HostCommand, audience *skill.Audience, use *skill.Use, scope *skill.Scope) int
+		Usage              func(childComplexity int, days int, collection *string, skill *string, scope *skill.Scope) int
 		Users              func(childComplexity int) int
 		Viewer             func(childComplexity int) int
 		Webhooks           func(childComplexity int) int
@@ -312,10 +336,13 @@ type ComplexityRoot struct {
 	}
 
 	Review struct {
+		Broken     func(childComplexity int) int
 		Dependents func(childComplexity int) int
 		Diff       func(childComplexity int) int
 		Findings   func(childComplexity int) int
 		Lookalikes func(childComplexity int) int
+		Partial    func(childComplexity int) int
+		Taken      func(childComplexity int) int
 	}
 
 	Revision struct {
@@ -337,11 +364,18 @@ type ComplexityRoot struct {
 		Skills func(childComplexity int, first *int, after *string) int
 	}
 
+	Shift struct {
+		Skill  func(childComplexity int) int
+		Task   func(childComplexity int) int
+		Winner func(childComplexity int) int
+	}
+
 	Skill struct {
 		AppliesTo     func(childComplexity int) int
 		Archived      func(childComplexity int) int
 		Body          func(childComplexity int) int
 		Description   func(childComplexity int, maxLength *int) int
+		Examples      func(childComplexity int) int
 		Files         func(childComplexity int) int
 		Frontmatter   func(childComplexity int) int
 		ID            func(childComplexity int) int
@@ -408,6 +442,14 @@ type ComplexityRoot struct {
 		Skill    func(childComplexity int) int
 	}
 
+	SkillUsage struct {
+		Fetched   func(childComplexity int) int
+		Invoked   func(childComplexity int) int
+		People    func(childComplexity int) int
+		Skill     func(childComplexity int) int
+		Suggested func(childComplexity int) int
+	}
+
 	SlashCommand struct {
 		Description func(childComplexity int) int
 		Kind        func(childComplexity int) int
@@ -423,10 +465,19 @@ type ComplexityRoot struct {
 		URL    func(childComplexity int) int
 	}
 
+	StalePin struct {
+		LastSeen func(childComplexity int) int
+		Project  func(childComplexity int) int
+		Revision func(childComplexity int) int
+		Skill    func(childComplexity int) int
+	}
+
 	Status struct {
-		DatabaseUp func(childComplexity int) int
-		Embeddings func(childComplexity int) int
-		Release    func(childComplexity int) int
+		CountsUsage func(childComplexity int) int
+		DatabaseUp  func(childComplexity int) int
+		Embeddings  func(childComplexity int) int
+		PromptHours func(childComplexity int) int
+		Release     func(childComplexity int) int
 	}
 
 	Storage struct {
@@ -437,6 +488,24 @@ type ComplexityRoot struct {
 	Subscription struct {
 		ProposalsChanged func(childComplexity int) int
 		SkillsChanged    func(childComplexity int, includeReferences *bool, scope *skill.Scope) int
+	}
+
+	SuggestedExample struct {
+		Count func(childComplexity int) int
+		Skill func(childComplexity int) int
+		Task  func(childComplexity int) int
+	}
+
+	Tally struct {
+		Fetched   func(childComplexity int) int
+		Invoked   func(childComplexity int) int
+		Key       func(childComplexity int) int
+		Suggested func(childComplexity int) int
+	}
+
+	TeachPayload struct {
+		Proposal func(childComplexity int) int
+		Skill    func(childComplexity int) int
 	}
 
 	TermScore struct {
@@ -484,6 +553,22 @@ type ComplexityRoot struct {
 		Message       func(childComplexity int) int
 		Owner         func(childComplexity int) int
 		Skill         func(childComplexity int) int
+	}
+
+	Usage struct {
+		Agents            func(childComplexity int) int
+		Counting          func(childComplexity int) int
+		Days              func(childComplexity int) int
+		Ignored           func(childComplexity int, first int) int
+		Misses            func(childComplexity int) int
+		Projects          func(childComplexity int) int
+		Revisions         func(childComplexity int) int
+		Since             func(childComplexity int) int
+		StalePins         func(childComplexity int) int
+		SuggestedExamples func(childComplexity int) int
+		Total             func(childComplexity int) int
+		Unused            func(childComplexity int, first int, after *string) int
+		Used              func(childComplexity int, first int) int
 	}
 
 	User struct {
@@ -553,6 +638,8 @@ type MutationResolver interface {
 	PurgeSkill(ctx context.Context, id string, revision *int, dryRun bool) (*registry.Purged, error)
 	PurgeUser(ctx context.Context, user string, dryRun bool) (*skill.Storage, error)
 	ImportSkills(ctx context.Context, skills []map[string]any, layer skill.Layer, collection *string, force bool, dryRun bool, propose bool, note *string, batch *string) (*registry.Imported, error)
+	TeachSkill(ctx context.Context, id string, add []string, remove []string, propose bool, note *string) (*registry.Taught, error)
+	RecordUse(ctx context.Context, use skill.Use, events []skill.UseEvent, notePins bool, scope *skill.Scope) (int, error)
 	ProposeEdit(ctx context.Context, id string, markdown string, expectedRevision *int, note *string) (*skill.Proposal, error)
 	ProposeCopy(ctx context.Context, id string, revision *int, collection *string, note *string) (*skill.Proposal, error)
 	ProposeRetirement(ctx context.Context, id string, note *string, batch *string) (*skill.Proposal, error)
@@ -613,7 +700,10 @@ type QueryResolver interface {
 	FindSkill(ctx context.Context, ref string, archived *bool, revision *int, scope *skill.Scope) (*catalog.Entry, error)
 	Skills(ctx context.Context, first *int, after *string, archived *bool, includeUserOnly *bool, scope *skill.Scope) (*catalog.List, error)
 	SkillsChangedSince(ctx context.Context, mark string, scope *skill.Scope) (*catalog.ListChange, error)
-	SkillMatch(ctx context.Context, task string, first *int, minConfidence *float64, scope *skill.Scope) ([]search.Hit[*catalog.Entry], error)
+	SkillMatch(ctx context.Context, task string, first *int, minConfidence *float64, leaveOut *string, use *skill.Use, scope *skill.Scope) ([]search.Hit[*catalog.Entry], error)
+	Suggestions(ctx context.Context, prompt string, minConfidence *float64, use *skill.Use, scope *skill.Scope) ([]search.Hit[*catalog.Entry], error)
+	FeaturedSkills(ctx context.Context, first int, scope *skill.Scope) ([]catalog.Entry, error)
+	Usage(ctx context.Context, days int, collection *string, skill *string, scope *skill.Scope) (*registry.Usage, error)
 	SkillFile(ctx context.Context, skill string, path string, revision *int, scope *skill.Scope) (*registry.FileContent, error)
 	SkillFiles(ctx context.Context, skill string, paths []string, revision *int, scope *skill.Scope) ([]registry.FileContent, error)
 	SkillHistory(ctx context.Context, skill string, first *int, before *int, scope *skill.Scope) (*registry.History, error)
@@ -627,7 +717,7 @@ type QueryResolver interface {
 	Schemas(ctx context.Context) ([]skill.EntitySchema, error)
 	Schema(ctx context.Context, name string) (*skill.EntitySchema, error)
 	SlashCommands(ctx context.Context, host []catalog.HostCommand, scope *skill.Scope) ([]catalog.SlashCommand, error)
-	Turn(ctx context.Context, message string, host []catalog.HostCommand, audience *skill.Audience, scope *skill.Scope) (*catalog.Turn, error)
+	Turn(ctx context.Context, message string, host []catalog.HostCommand, audience *skill.Audience, use *skill.Use, scope *skill.Scope) (*catalog.Turn, error)
 	Viewer(ctx context.Context) (*model.Viewer, error)
 	Status(ctx context.Context) (*registry.Status, error)
 	Storage(ctx context.Context) (*registry.Storage, error)
@@ -683,6 +773,9 @@ type ToolNativeResolver interface {
 	Skills(ctx context.Context, obj *skill.Tool, first *int, after *string) (*catalog.List, error)
 
 	CliCommand(ctx context.Context, obj *skill.Tool) (*string, error)
+}
+type UsageResolver interface {
+	Unused(ctx context.Context, obj *registry.Usage, first int, after *string) (*catalog.List, error)
 }
 type UserResolver interface {
 	Role(ctx context.Context, obj *skill.User) (*skill.Role, error)
@@ -834,6 +927,25 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.Comment.Text(childComplexity), true
 
+	case "Counts.fetched":
+		if e.ComplexityRoot.Counts.Fetched == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Counts.Fetched(childComplexity), true
+	case "Counts.invoked":
+		if e.ComplexityRoot.Counts.Invoked == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Counts.Invoked(childComplexity), true
+	case "Counts.suggested":
+		if e.ComplexityRoot.Counts.Suggested == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Counts.Suggested(childComplexity), true
+
 	case "EmbeddingStatus.embedded":
 		if e.ComplexityRoot.EmbeddingStatus.Embedded == nil {
 			break
@@ -900,6 +1012,19 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.EntitySchema.Skills(childComplexity, args["first"].(*int), args["after"].(*string)), true
+
+	case "ExampleScore.score":
+		if e.ComplexityRoot.ExampleScore.Score == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ExampleScore.Score(childComplexity), true
+	case "ExampleScore.task":
+		if e.ComplexityRoot.ExampleScore.Task == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ExampleScore.Task(childComplexity), true
 
 	case "FieldScore.field":
 		if e.ComplexityRoot.FieldScore.Field == nil {
@@ -1034,6 +1159,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.ImportResult.Proposal(childComplexity), true
 
+	case "MatchExplanation.example":
+		if e.ComplexityRoot.MatchExplanation.Example == nil {
+			break
+		}
+
+		return e.ComplexityRoot.MatchExplanation.Example(childComplexity), true
 	case "MatchExplanation.meaning":
 		if e.ComplexityRoot.MatchExplanation.Meaning == nil {
 			break
@@ -1090,6 +1221,25 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Member.User(childComplexity), true
+
+	case "Miss.count":
+		if e.ComplexityRoot.Miss.Count == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Miss.Count(childComplexity), true
+	case "Miss.tasks":
+		if e.ComplexityRoot.Miss.Tasks == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Miss.Tasks(childComplexity), true
+	case "Miss.words":
+		if e.ComplexityRoot.Miss.Words == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Miss.Words(childComplexity), true
 
 	case "Mutation.addMember":
 		if e.ComplexityRoot.Mutation.AddMember == nil {
@@ -1410,6 +1560,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Mutation.PutToolNative(childComplexity, args["input"].(model.ToolNativeInput)), true
+	case "Mutation.recordUse":
+		if e.ComplexityRoot.Mutation.RecordUse == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_recordUse_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.RecordUse(childComplexity, args["use"].(skill.Use), args["events"].([]skill.UseEvent), args["notePins"].(bool), args["scope"].(*skill.Scope)), true
 	case "Mutation.rejectProposal":
 		if e.ComplexityRoot.Mutation.RejectProposal == nil {
 			break
@@ -1465,6 +1626,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Mutation.RevokeToken(childComplexity, args["id"].(string), args["force"].(bool)), true
+	case "Mutation.teachSkill":
+		if e.ComplexityRoot.Mutation.TeachSkill == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_teachSkill_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.TeachSkill(childComplexity, args["id"].(string), args["add"].([]string), args["remove"].([]string), args["propose"].(bool), args["note"].(*string)), true
 	case "Mutation.unarchiveSkill":
 		if e.ComplexityRoot.Mutation.UnarchiveSkill == nil {
 			break
@@ -1872,6 +2044,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Query.Collections(childComplexity), true
+	case "Query.featuredSkills":
+		if e.ComplexityRoot.Query.FeaturedSkills == nil {
+			break
+		}
+
+		args, err := ec.field_Query_featuredSkills_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.FeaturedSkills(childComplexity, args["first"].(int), args["scope"].(*skill.Scope)), true
 	case "Query.findSkill":
 		if e.ComplexityRoot.Query.FindSkill == nil {
 			break
@@ -2005,7 +2188,7 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 			return 0, false
 		}
 
-		return e.ComplexityRoot.Query.SkillMatch(childComplexity, args["task"].(string), args["first"].(*int), args["minConfidence"].(*float64), args["scope"].(*skill.Scope)), true
+		return e.ComplexityRoot.Query.SkillMatch(childComplexity, args["task"].(string), args["first"].(*int), args["minConfidence"].(*float64), args["leaveOut"].(*string), args["use"].(*skill.Use), args["scope"].(*skill.Scope)), true
 	case "Query.skills":
 		if e.ComplexityRoot.Query.Skills == nil {
 			break
@@ -2051,6 +2234,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Query.Storage(childComplexity), true
+	case "Query.suggestions":
+		if e.ComplexityRoot.Query.Suggestions == nil {
+			break
+		}
+
+		args, err := ec.field_Query_suggestions_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.Suggestions(childComplexity, args["prompt"].(string), args["minConfidence"].(*float64), args["use"].(*skill.Use), args["scope"].(*skill.Scope)), true
 	case "Query.tokens":
 		if e.ComplexityRoot.Query.Tokens == nil {
 			break
@@ -2089,7 +2283,18 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 			return 0, false
 		}
 
-		return e.ComplexityRoot.Query.Turn(childComplexity, args["message"].(string), args["host"].([]catalog.HostCommand), args["audience"].(*skill.Audience), args["scope"].(*skill.Scope)), true
+		return e.ComplexityRoot.Query.Turn(childComplexity, args["message"].(string), args["host"].([]catalog.HostCommand), args["audience"].(*skill.Audience), args["use"].(*skill.Use), args["scope"].(*skill.Scope)), true
+	case "Query.usage":
+		if e.ComplexityRoot.Query.Usage == nil {
+			break
+		}
+
+		args, err := ec.field_Query_usage_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.Usage(childComplexity, args["days"].(int), args["collection"].(*string), args["skill"].(*string), args["scope"].(*skill.Scope)), true
 	case "Query.users":
 		if e.ComplexityRoot.Query.Users == nil {
 			break
@@ -2134,6 +2339,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.Remnant.SkillName(childComplexity), true
 
+	case "Review.broken":
+		if e.ComplexityRoot.Review.Broken == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Review.Broken(childComplexity), true
 	case "Review.dependents":
 		if e.ComplexityRoot.Review.Dependents == nil {
 			break
@@ -2158,6 +2369,18 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Review.Lookalikes(childComplexity), true
+	case "Review.partial":
+		if e.ComplexityRoot.Review.Partial == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Review.Partial(childComplexity), true
+	case "Review.taken":
+		if e.ComplexityRoot.Review.Taken == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Review.Taken(childComplexity), true
 
 	case "Revision.action":
 		if e.ComplexityRoot.Revision.Action == nil {
@@ -2244,6 +2467,25 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.Rule.Skills(childComplexity, args["first"].(*int), args["after"].(*string)), true
 
+	case "Shift.skill":
+		if e.ComplexityRoot.Shift.Skill == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Shift.Skill(childComplexity), true
+	case "Shift.task":
+		if e.ComplexityRoot.Shift.Task == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Shift.Task(childComplexity), true
+	case "Shift.winner":
+		if e.ComplexityRoot.Shift.Winner == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Shift.Winner(childComplexity), true
+
 	case "Skill.appliesTo":
 		if e.ComplexityRoot.Skill.AppliesTo == nil {
 			break
@@ -2273,6 +2515,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Skill.Description(childComplexity, args["maxLength"].(*int)), true
+	case "Skill.examples":
+		if e.ComplexityRoot.Skill.Examples == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Skill.Examples(childComplexity), true
 	case "Skill.files":
 		if e.ComplexityRoot.Skill.Files == nil {
 			break
@@ -2561,6 +2809,37 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.SkillReference.Skill(childComplexity), true
 
+	case "SkillUsage.fetched":
+		if e.ComplexityRoot.SkillUsage.Fetched == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SkillUsage.Fetched(childComplexity), true
+	case "SkillUsage.invoked":
+		if e.ComplexityRoot.SkillUsage.Invoked == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SkillUsage.Invoked(childComplexity), true
+	case "SkillUsage.people":
+		if e.ComplexityRoot.SkillUsage.People == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SkillUsage.People(childComplexity), true
+	case "SkillUsage.skill":
+		if e.ComplexityRoot.SkillUsage.Skill == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SkillUsage.Skill(childComplexity), true
+	case "SkillUsage.suggested":
+		if e.ComplexityRoot.SkillUsage.Suggested == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SkillUsage.Suggested(childComplexity), true
+
 	case "SlashCommand.description":
 		if e.ComplexityRoot.SlashCommand.Description == nil {
 			break
@@ -2617,6 +2896,37 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.Source.URL(childComplexity), true
 
+	case "StalePin.lastSeen":
+		if e.ComplexityRoot.StalePin.LastSeen == nil {
+			break
+		}
+
+		return e.ComplexityRoot.StalePin.LastSeen(childComplexity), true
+	case "StalePin.project":
+		if e.ComplexityRoot.StalePin.Project == nil {
+			break
+		}
+
+		return e.ComplexityRoot.StalePin.Project(childComplexity), true
+	case "StalePin.revision":
+		if e.ComplexityRoot.StalePin.Revision == nil {
+			break
+		}
+
+		return e.ComplexityRoot.StalePin.Revision(childComplexity), true
+	case "StalePin.skill":
+		if e.ComplexityRoot.StalePin.Skill == nil {
+			break
+		}
+
+		return e.ComplexityRoot.StalePin.Skill(childComplexity), true
+
+	case "Status.countsUsage":
+		if e.ComplexityRoot.Status.CountsUsage == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Status.CountsUsage(childComplexity), true
 	case "Status.databaseUp":
 		if e.ComplexityRoot.Status.DatabaseUp == nil {
 			break
@@ -2629,6 +2939,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Status.Embeddings(childComplexity), true
+	case "Status.promptHours":
+		if e.ComplexityRoot.Status.PromptHours == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Status.PromptHours(childComplexity), true
 	case "Status.release":
 		if e.ComplexityRoot.Status.Release == nil {
 			break
@@ -2666,6 +2982,63 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Subscription.SkillsChanged(childComplexity, args["includeReferences"].(*bool), args["scope"].(*skill.Scope)), true
+
+	case "SuggestedExample.count":
+		if e.ComplexityRoot.SuggestedExample.Count == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SuggestedExample.Count(childComplexity), true
+	case "SuggestedExample.skill":
+		if e.ComplexityRoot.SuggestedExample.Skill == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SuggestedExample.Skill(childComplexity), true
+	case "SuggestedExample.task":
+		if e.ComplexityRoot.SuggestedExample.Task == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SuggestedExample.Task(childComplexity), true
+
+	case "Tally.fetched":
+		if e.ComplexityRoot.Tally.Fetched == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Tally.Fetched(childComplexity), true
+	case "Tally.invoked":
+		if e.ComplexityRoot.Tally.Invoked == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Tally.Invoked(childComplexity), true
+	case "Tally.key":
+		if e.ComplexityRoot.Tally.Key == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Tally.Key(childComplexity), true
+	case "Tally.suggested":
+		if e.ComplexityRoot.Tally.Suggested == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Tally.Suggested(childComplexity), true
+
+	case "TeachPayload.proposal":
+		if e.ComplexityRoot.TeachPayload.Proposal == nil {
+			break
+		}
+
+		return e.ComplexityRoot.TeachPayload.Proposal(childComplexity), true
+	case "TeachPayload.skill":
+		if e.ComplexityRoot.TeachPayload.Skill == nil {
+			break
+		}
+
+		return e.ComplexityRoot.TeachPayload.Skill(childComplexity), true
 
 	case "TermScore.fields":
 		if e.ComplexityRoot.TermScore.Fields == nil {
@@ -2852,6 +3225,100 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.Turn.Skill(childComplexity), true
 
+	case "Usage.agents":
+		if e.ComplexityRoot.Usage.Agents == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Usage.Agents(childComplexity), true
+	case "Usage.counting":
+		if e.ComplexityRoot.Usage.Counting == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Usage.Counting(childComplexity), true
+	case "Usage.days":
+		if e.ComplexityRoot.Usage.Days == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Usage.Days(childComplexity), true
+	case "Usage.ignored":
+		if e.ComplexityRoot.Usage.Ignored == nil {
+			break
+		}
+
+		args, err := ec.field_Usage_ignored_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Usage.Ignored(childComplexity, args["first"].(int)), true
+	case "Usage.misses":
+		if e.ComplexityRoot.Usage.Misses == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Usage.Misses(childComplexity), true
+	case "Usage.projects":
+		if e.ComplexityRoot.Usage.Projects == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Usage.Projects(childComplexity), true
+	case "Usage.revisions":
+		if e.ComplexityRoot.Usage.Revisions == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Usage.Revisions(childComplexity), true
+	case "Usage.since":
+		if e.ComplexityRoot.Usage.Since == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Usage.Since(childComplexity), true
+	case "Usage.stalePins":
+		if e.ComplexityRoot.Usage.StalePins == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Usage.StalePins(childComplexity), true
+	case "Usage.suggestedExamples":
+		if e.ComplexityRoot.Usage.SuggestedExamples == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Usage.SuggestedExamples(childComplexity), true
+	case "Usage.total":
+		if e.ComplexityRoot.Usage.Total == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Usage.Total(childComplexity), true
+	case "Usage.unused":
+		if e.ComplexityRoot.Usage.Unused == nil {
+			break
+		}
+
+		args, err := ec.field_Usage_unused_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Usage.Unused(childComplexity, args["first"].(int), args["after"].(*string)), true
+	case "Usage.used":
+		if e.ComplexityRoot.Usage.Used == nil {
+			break
+		}
+
+		args, err := ec.field_Usage_used_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Usage.Used(childComplexity, args["first"].(int)), true
+
 	case "User.disabled":
 		if e.ComplexityRoot.User.Disabled == nil {
 			break
@@ -2993,6 +3460,8 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("SourceInput", ec.unmarshalInputSourceInput),
 			graphql.NewInputUnmarshaler("ToolNativeInput", ec.unmarshalInputToolNativeInput),
 			graphql.NewInputUnmarshaler("UpdateSkillInput", ec.unmarshalInputUpdateSkillInput),
+			graphql.NewInputUnmarshaler("Use", ec.unmarshalInputUse),
+			graphql.NewInputUnmarshaler("UseEvent", ec.unmarshalInputUseEvent),
 			graphql.NewInputUnmarshaler("UserInput", ec.unmarshalInputUserInput),
 		)
 	}
@@ -3154,6 +3623,8 @@ enum Action {
   PRUNED
   "Words were erased. It is in the change log, and makes no revision."
   PURGED
+  "A skill's examples changed. Likewise."
+  TAUGHT
   "This and the rest happen only to proposals."
   COMMENTED CHANGES_REQUESTED APPROVED REJECTED WITHDRAWN
 }
@@ -3164,8 +3635,11 @@ enum ChangeKind { SKILL TOOL RULE SCHEMA TOKEN COLLECTION PROPOSAL USER WEBHOOK 
 "What an import did with one skill."
 enum ImportOutcome { CREATED UPDATED UNCHANGED REFUSED PROPOSED }
 
-"What approving a proposal does. TOOL and SCHEMA change what a reviewed skill delivers beside its own words."
-enum ProposalKind { CREATE CHANGE RETIRE TOOL SCHEMA }
+"What approving a proposal does. TEACH changes only examples. TOOL and SCHEMA change what a reviewed skill delivers beside its own words."
+enum ProposalKind { CREATE CHANGE RETIRE TEACH TOOL SCHEMA }
+
+"What was done with a skill: a hook offered it, an agent got it, or a person ran its slash command."
+enum UseKind { SUGGESTED FETCHED INVOKED }
 
 "Where a proposal stands. In the first two it can be updated and approved."
 enum ProposalState { OPEN CHANGES_REQUESTED APPROVED REJECTED WITHDRAWN }
@@ -3200,7 +3674,22 @@ type Query {
   """
   skillsChangedSince(mark: String!, scope: Scope): SkillListChange
   "The skills that fit a task, best first. minConfidence: null applies the default floor, 0 applies none. first is at most 50."
-  skillMatch(task: String!, first: Int = 3, minConfidence: Float, scope: Scope): [SkillMatch!]!
+  skillMatch(
+    task: String!
+    first: Int = 3
+    minConfidence: Float
+    "A skill to match as if the task were not among its examples."
+    leaveOut: ID
+    "Counts the best match as fetched."
+    use: Use
+    scope: Scope
+  ): [SkillMatch!]!
+  "Up to three skills worth a line, for what a person typed to an agent. Its default floor is below skillMatch's. With use, they count as suggested."
+  suggestions(prompt: String!, minConfidence: Float, use: Use, scope: Scope): [SkillMatch!]!
+  "The skills that a short list should describe: the scope's own, then the most used, then by name. first is at most 1,000."
+  featuredSkills(first: Int! = 50, scope: Scope): [Skill!]!
+  "How the skills that the caller sees were used in the last 1 to 400 days: all, a collection's, or one. The scope only says what a plain name means."
+  usage(days: Int! = 30, collection: String, skill: String, scope: Scope): Usage!
   "A bundled file with its bytes. skill and revision are read as findSkill reads them."
   skillFile(skill: String!, path: String!, revision: Int, scope: Scope): FileContent!
   "Several bundled files in one request: those at up to 512 paths, or all."
@@ -3227,8 +3716,8 @@ type Query {
   schema(name: String!): EntitySchema
   "A composer's menu: the commands that the host passes, and the user-facing skills that keep their token."
   slashCommands(host: [HostCommand!], scope: Scope): [SlashCommand!]!
-  "Prepares a chat message for the host's ordinary turn."
-  turn(message: String!, host: [HostCommand!], audience: Audience = CLI, scope: Scope): Turn!
+  "Prepares a chat message for the host's ordinary turn. With use, what it invokes or suggests is counted."
+  turn(message: String!, host: [HostCommand!], audience: Audience = CLI, use: Use, scope: Scope): Turn!
   "Who the server takes the caller for."
   viewer: Viewer!
   "How the server is doing."
@@ -3298,6 +3787,16 @@ type Mutation {
     "Any text. The caller's proposals that have the same one form a batch."
     batch: String
   ): ImportPayload!
+  "Adds and removes example tasks; under review, or with propose, as a proposal. Removing a suggested example dismisses it."
+  teachSkill(id: ID!, add: [String!], remove: [String!], propose: Boolean! = false, note: String): TeachPayload!
+  "Counts up to 200 uses, and returns how many were of skills that the caller sees. For any caller."
+  recordUse(
+    use: Use!
+    events: [UseEvent!]!
+    "Takes the scope's pins for all that the project has, as the queries with use do."
+    notePins: Boolean! = false
+    scope: Scope
+  ): Int!
   "Proposes a new SKILL.md for a shared skill, which keeps its files. Like the next two, it updates the caller's open proposal for that skill."
   proposeEdit(id: ID!, markdown: String!, expectedRevision: Int, note: String): Proposal!
   "Proposes a private skill, another collection's, or an earlier revision, for a collection. Reviewers see that content alone."
@@ -3381,6 +3880,8 @@ type Skill {
   description(maxLength: Int): String!
   "Requests that the skill should not be matched to."
   notFor: String
+  "Tasks that it should be matched to. They lie beside the revisions, and are in no version or digest."
+  examples: [String!]!
   "As stored."
   body: String!
   "The body with each rule marker replaced by that audience's form."
@@ -3565,12 +4066,14 @@ type SkillMatch {
   explanation: MatchExplanation!
 }
 
-"How a match earned its score: the terms' scores and the meaning's, summed and multiplied by notForFactor."
+"How a match earned its score: the scores of its terms, its example and its meaning, summed and multiplied by notForFactor."
 type MatchExplanation {
   "What matches are ordered by."
   score: Float!
   "The task's words and word pairs that the skill holds, highest score first."
   terms: [TermScore!]!
+  "The skill's example that is nearly the task; null if none is."
+  example: ExampleScore
   "What the skill earned by meaning; null when it was matched by words alone."
   meaning: MeaningScore
   "1, or less when the task is nearer to the skill's notFor than to its description."
@@ -3579,7 +4082,7 @@ type MatchExplanation {
 
 "What one word or word pair earned."
 type TermScore {
-  "As the task has it."
+  "As the task has it. An arrow leads to a word that it stands for."
   term: String!
   "Its part of the match's score."
   score: Float!
@@ -3589,9 +4092,17 @@ type TermScore {
 
 "What a term earned in one field."
 type FieldScore {
-  "name, description or body."
+  "name, description, examples or body."
   field: String!
   "Its part of the term's score."
+  score: Float!
+}
+
+"What a skill earned by an example."
+type ExampleScore {
+  "The example."
+  task: String!
+  "Its part of the match's score."
   score: Float!
 }
 
@@ -3815,6 +4326,128 @@ type Review {
   dependents: [Skill!]!
   "Up to 5 skills of its collection or the commons that a task meant for it could get."
   lookalikes: [SkillMatch!]!
+  "The skill's examples that find it first now, and would not. Each is scored with itself left out."
+  broken: [Shift!]!
+  "Other skills' examples that would find it first, and do not now."
+  taken: [Shift!]!
+  "Whether there were too many examples to try them all."
+  partial: Boolean!
+}
+
+"An example whose best match a proposal would change."
+type Shift {
+  "The example."
+  task: String!
+  "The skill that has it."
+  skill: Skill!
+  "The skill that would come first; null if none would."
+  winner: Skill
+}
+
+"The result of teaching a skill."
+type TeachPayload {
+  "As it is now."
+  skill: Skill!
+  "Null unless the change waits for review."
+  proposal: Proposal
+}
+
+"How skills were used. It never says by whom."
+type Usage {
+  "Whether the server counts now."
+  counting: Boolean!
+  "The first day, in UTC, as YYYY-MM-DD."
+  since: String!
+  "The sum of all."
+  total: Counts!
+  "The skills that were fetched or invoked, most often first. first is at most 1,000."
+  used(first: Int! = 100): [SkillUsage!]!
+  "Those taken less than a fifth as often as they were suggested, most suggested first."
+  ignored(first: Int! = 100): [SkillUsage!]!
+  "The live skills that were neither fetched nor invoked."
+  unused(first: Int! = 100, after: String): SkillList!
+  "The days on which anything was counted, in order."
+  days: [Tally!]!
+  "Most used first, as are the next two. The empty key is for uses outside a project."
+  projects: [Tally!]!
+  "By agent."
+  agents: [Tally!]!
+  "Empty unless the report is of one skill."
+  revisions: [Tally!]!
+  "Up to 1,000 pins of an earlier revision or an archived skill, by project."
+  stalePins: [StalePin!]!
+  "Up to 50 groups of the kept prompts that found nothing, largest first. For editors."
+  misses: [Miss!]!
+  "Up to 200 kept prompts after which a skill that the caller maintains was fetched."
+  suggestedExamples: [SuggestedExample!]!
+}
+
+"How often each kind of use happened."
+type Counts {
+  "See UseKind."
+  suggested: Int!
+  "See UseKind."
+  fetched: Int!
+  "See UseKind."
+  invoked: Int!
+}
+
+"The uses of one day, project, agent or revision."
+type Tally {
+  "Which."
+  key: String!
+  "See UseKind."
+  suggested: Int!
+  "See UseKind."
+  fetched: Int!
+  "See UseKind."
+  invoked: Int!
+}
+
+"The uses of one skill."
+type SkillUsage {
+  "Its newest revision."
+  skill: Skill!
+  "See UseKind."
+  suggested: Int!
+  "See UseKind."
+  fetched: Int!
+  "See UseKind."
+  invoked: Int!
+  "How many users fetched or invoked it."
+  people: Int!
+}
+
+"A project's pin that is behind."
+type StalePin {
+  "The project's name."
+  project: String!
+  "The last day on which it was heard from."
+  lastSeen: String!
+  "The skill's newest revision."
+  skill: Skill!
+  "The one that is pinned."
+  revision: Int!
+}
+
+"Kept prompts on one subject, for which no skill was found or fetched."
+type Miss {
+  "Up to three that most of them have."
+  words: [String!]!
+  "How many there were."
+  count: Int!
+  "Up to five of them, newest first."
+  tasks: [String!]!
+}
+
+"A kept prompt after which a skill was fetched. teachSkill accepts or dismisses it."
+type SuggestedExample {
+  "The skill."
+  skill: Skill!
+  "The prompt's start, with credentials masked."
+  task: String!
+  "How often that happened."
+  count: Int!
 }
 
 "Something in the proposed words that deserves a look."
@@ -3923,6 +4556,10 @@ type Status {
   release: String!
   "Whether writes can be expected to work. Reads work either way."
   databaseUp: Boolean!
+  "Whether uses are counted."
+  countsUsage: Boolean!
+  "How long the prompts of projects that agree are kept; 0 if none is."
+  promptHours: Int!
   "Null unless the server has an embedding model."
   embeddings: EmbeddingStatus
 }
@@ -4081,6 +4718,27 @@ input Scope {
   required: Boolean = true
 }
 
+"Where a request comes from. Only a request that has one is counted."
+input Use {
+  "The coding agent's name, of at most 100 characters."
+  agent: String!
+  "The project's, likewise."
+  project: String! = ""
+  "The names of the skills that the conversation has had suggested. They are not counted again."
+  offered: [String!]
+  "Whether the project agrees to its prompts being kept. The server must agree too."
+  keepTask: Boolean! = false
+}
+
+"One use of a skill."
+input UseEvent {
+  kind: UseKind!
+  "As findSkill reads it."
+  skill: String!
+  "0 means the one in the scope."
+  revision: Int! = 0
+}
+
 "A skill that is listed, matched and delivered as one revision was, even after it is archived or deleted."
 input Pin {
   "The skill's id."
@@ -4206,6 +4864,8 @@ input ImportSkillInput {
   slash: String
   frontmatter: JSON
   files: [FileInput!]
+  "What changed in these since the last import is applied. Examples that were taught or removed by hand stay so."
+  examples: [String!]
   "A skill that came from another repository is a CONFLICT."
   source: SourceInput
   "The id of a skill of the collection that this one is, under a new name."
@@ -4285,6 +4945,18 @@ func (ec *executionContext) childFields_Comment(ctx context.Context, field graph
 	return nil, fmt.Errorf("no field named %q was found under type Comment", field.Name)
 }
 
+func (ec *executionContext) childFields_Counts(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "suggested":
+		return ec.fieldContext_Counts_suggested(ctx, field)
+	case "fetched":
+		return ec.fieldContext_Counts_fetched(ctx, field)
+	case "invoked":
+		return ec.fieldContext_Counts_invoked(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Counts", field.Name)
+}
+
 func (ec *executionContext) childFields_EmbeddingStatus(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "model":
@@ -4315,6 +4987,16 @@ func (ec *executionContext) childFields_EntitySchema(ctx context.Context, field 
 		return ec.fieldContext_EntitySchema_skills(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type EntitySchema", field.Name)
+}
+
+func (ec *executionContext) childFields_ExampleScore(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "task":
+		return ec.fieldContext_ExampleScore_task(ctx, field)
+	case "score":
+		return ec.fieldContext_ExampleScore_score(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ExampleScore", field.Name)
 }
 
 func (ec *executionContext) childFields_FieldScore(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -4407,6 +5089,8 @@ func (ec *executionContext) childFields_MatchExplanation(ctx context.Context, fi
 		return ec.fieldContext_MatchExplanation_score(ctx, field)
 	case "terms":
 		return ec.fieldContext_MatchExplanation_terms(ctx, field)
+	case "example":
+		return ec.fieldContext_MatchExplanation_example(ctx, field)
 	case "meaning":
 		return ec.fieldContext_MatchExplanation_meaning(ctx, field)
 	case "notForFactor":
@@ -4435,6 +5119,18 @@ func (ec *executionContext) childFields_Member(ctx context.Context, field graphq
 		return ec.fieldContext_Member_fromGroup(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Member", field.Name)
+}
+
+func (ec *executionContext) childFields_Miss(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "words":
+		return ec.fieldContext_Miss_words(ctx, field)
+	case "count":
+		return ec.fieldContext_Miss_count(ctx, field)
+	case "tasks":
+		return ec.fieldContext_Miss_tasks(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Miss", field.Name)
 }
 
 func (ec *executionContext) childFields_PageInfo(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -4599,6 +5295,12 @@ func (ec *executionContext) childFields_Review(ctx context.Context, field graphq
 		return ec.fieldContext_Review_dependents(ctx, field)
 	case "lookalikes":
 		return ec.fieldContext_Review_lookalikes(ctx, field)
+	case "broken":
+		return ec.fieldContext_Review_broken(ctx, field)
+	case "taken":
+		return ec.fieldContext_Review_taken(ctx, field)
+	case "partial":
+		return ec.fieldContext_Review_partial(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Review", field.Name)
 }
@@ -4641,6 +5343,18 @@ func (ec *executionContext) childFields_Rule(ctx context.Context, field graphql.
 	return nil, fmt.Errorf("no field named %q was found under type Rule", field.Name)
 }
 
+func (ec *executionContext) childFields_Shift(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "task":
+		return ec.fieldContext_Shift_task(ctx, field)
+	case "skill":
+		return ec.fieldContext_Shift_skill(ctx, field)
+	case "winner":
+		return ec.fieldContext_Shift_winner(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Shift", field.Name)
+}
+
 func (ec *executionContext) childFields_Skill(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "id":
@@ -4655,6 +5369,8 @@ func (ec *executionContext) childFields_Skill(ctx context.Context, field graphql
 		return ec.fieldContext_Skill_description(ctx, field)
 	case "notFor":
 		return ec.fieldContext_Skill_notFor(ctx, field)
+	case "examples":
+		return ec.fieldContext_Skill_examples(ctx, field)
 	case "body":
 		return ec.fieldContext_Skill_body(ctx, field)
 	case "instructions":
@@ -4783,6 +5499,22 @@ func (ec *executionContext) childFields_SkillReference(ctx context.Context, fiel
 	return nil, fmt.Errorf("no field named %q was found under type SkillReference", field.Name)
 }
 
+func (ec *executionContext) childFields_SkillUsage(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "skill":
+		return ec.fieldContext_SkillUsage_skill(ctx, field)
+	case "suggested":
+		return ec.fieldContext_SkillUsage_suggested(ctx, field)
+	case "fetched":
+		return ec.fieldContext_SkillUsage_fetched(ctx, field)
+	case "invoked":
+		return ec.fieldContext_SkillUsage_invoked(ctx, field)
+	case "people":
+		return ec.fieldContext_SkillUsage_people(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SkillUsage", field.Name)
+}
+
 func (ec *executionContext) childFields_SlashCommand(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "name":
@@ -4813,12 +5545,30 @@ func (ec *executionContext) childFields_Source(ctx context.Context, field graphq
 	return nil, fmt.Errorf("no field named %q was found under type Source", field.Name)
 }
 
+func (ec *executionContext) childFields_StalePin(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "project":
+		return ec.fieldContext_StalePin_project(ctx, field)
+	case "lastSeen":
+		return ec.fieldContext_StalePin_lastSeen(ctx, field)
+	case "skill":
+		return ec.fieldContext_StalePin_skill(ctx, field)
+	case "revision":
+		return ec.fieldContext_StalePin_revision(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type StalePin", field.Name)
+}
+
 func (ec *executionContext) childFields_Status(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "release":
 		return ec.fieldContext_Status_release(ctx, field)
 	case "databaseUp":
 		return ec.fieldContext_Status_databaseUp(ctx, field)
+	case "countsUsage":
+		return ec.fieldContext_Status_countsUsage(ctx, field)
+	case "promptHours":
+		return ec.fieldContext_Status_promptHours(ctx, field)
 	case "embeddings":
 		return ec.fieldContext_Status_embeddings(ctx, field)
 	}
@@ -4833,6 +5583,42 @@ func (ec *executionContext) childFields_Storage(ctx context.Context, field graph
 		return ec.fieldContext_Storage_users(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Storage", field.Name)
+}
+
+func (ec *executionContext) childFields_SuggestedExample(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "skill":
+		return ec.fieldContext_SuggestedExample_skill(ctx, field)
+	case "task":
+		return ec.fieldContext_SuggestedExample_task(ctx, field)
+	case "count":
+		return ec.fieldContext_SuggestedExample_count(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SuggestedExample", field.Name)
+}
+
+func (ec *executionContext) childFields_Tally(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "key":
+		return ec.fieldContext_Tally_key(ctx, field)
+	case "suggested":
+		return ec.fieldContext_Tally_suggested(ctx, field)
+	case "fetched":
+		return ec.fieldContext_Tally_fetched(ctx, field)
+	case "invoked":
+		return ec.fieldContext_Tally_invoked(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Tally", field.Name)
+}
+
+func (ec *executionContext) childFields_TeachPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "skill":
+		return ec.fieldContext_TeachPayload_skill(ctx, field)
+	case "proposal":
+		return ec.fieldContext_TeachPayload_proposal(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type TeachPayload", field.Name)
 }
 
 func (ec *executionContext) childFields_TermScore(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -4927,6 +5713,38 @@ func (ec *executionContext) childFields_Turn(ctx context.Context, field graphql.
 		return ec.fieldContext_Turn_learnedSkills(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Turn", field.Name)
+}
+
+func (ec *executionContext) childFields_Usage(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "counting":
+		return ec.fieldContext_Usage_counting(ctx, field)
+	case "since":
+		return ec.fieldContext_Usage_since(ctx, field)
+	case "total":
+		return ec.fieldContext_Usage_total(ctx, field)
+	case "used":
+		return ec.fieldContext_Usage_used(ctx, field)
+	case "ignored":
+		return ec.fieldContext_Usage_ignored(ctx, field)
+	case "unused":
+		return ec.fieldContext_Usage_unused(ctx, field)
+	case "days":
+		return ec.fieldContext_Usage_days(ctx, field)
+	case "projects":
+		return ec.fieldContext_Usage_projects(ctx, field)
+	case "agents":
+		return ec.fieldContext_Usage_agents(ctx, field)
+	case "revisions":
+		return ec.fieldContext_Usage_revisions(ctx, field)
+	case "stalePins":
+		return ec.fieldContext_Usage_stalePins(ctx, field)
+	case "misses":
+		return ec.fieldContext_Usage_misses(ctx, field)
+	case "suggestedExamples":
+		return ec.fieldContext_Usage_suggestedExamples(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Usage", field.Name)
 }
 
 func (ec *executionContext) childFields_User(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -5891,6 +6709,44 @@ func (ec *executionContext) field_Mutation_putToolNative_args(ctx context.Contex
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_recordUse_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "use",
+		func(ctx context.Context, v any) (skill.Use, error) {
+			return ec.unmarshalNUse2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐUse(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["use"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "events",
+		func(ctx context.Context, v any) ([]skill.UseEvent, error) {
+			return ec.unmarshalNUseEvent2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐUseEventᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["events"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "notePins",
+		func(ctx context.Context, v any) (bool, error) {
+			return ec.unmarshalNBoolean2bool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["notePins"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "scope",
+		func(ctx context.Context, v any) (*skill.Scope, error) {
+			return ec.unmarshalOScope2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐScope(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["scope"] = arg3
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_rejectProposal_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -5998,6 +6854,52 @@ func (ec *executionContext) field_Mutation_revokeToken_args(ctx context.Context,
 		return nil, err
 	}
 	args["force"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_teachSkill_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNID2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "add",
+		func(ctx context.Context, v any) ([]string, error) {
+			return ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["add"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "remove",
+		func(ctx context.Context, v any) ([]string, error) {
+			return ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["remove"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "propose",
+		func(ctx context.Context, v any) (bool, error) {
+			return ec.unmarshalNBoolean2bool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["propose"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "note",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["note"] = arg4
 	return args, nil
 }
 
@@ -6188,6 +7090,28 @@ func (ec *executionContext) field_Query_collection_args(ctx context.Context, raw
 		return nil, err
 	}
 	args["name"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Query_featuredSkills_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "scope",
+		func(ctx context.Context, v any) (*skill.Scope, error) {
+			return ec.unmarshalOScope2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐScope(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["scope"] = arg1
 	return args, nil
 }
 
@@ -6512,14 +7436,30 @@ func (ec *executionContext) field_Query_skillMatch_args(ctx context.Context, raw
 		return nil, err
 	}
 	args["minConfidence"] = arg2
-	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "scope",
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "leaveOut",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOID2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["leaveOut"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "use",
+		func(ctx context.Context, v any) (*skill.Use, error) {
+			return ec.unmarshalOUse2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐUse(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["use"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "scope",
 		func(ctx context.Context, v any) (*skill.Scope, error) {
 			return ec.unmarshalOScope2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐScope(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["scope"] = arg3
+	args["scope"] = arg5
 	return args, nil
 }
 
@@ -6659,6 +7599,44 @@ func (ec *executionContext) field_Query_slashCommands_args(ctx context.Context, 
 	return args, nil
 }
 
+func (ec *executionContext) field_Query_suggestions_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "prompt",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["prompt"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "minConfidence",
+		func(ctx context.Context, v any) (*float64, error) {
+			return ec.unmarshalOFloat2ᚖfloat64(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["minConfidence"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "use",
+		func(ctx context.Context, v any) (*skill.Use, error) {
+			return ec.unmarshalOUse2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐUse(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["use"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "scope",
+		func(ctx context.Context, v any) (*skill.Scope, error) {
+			return ec.unmarshalOScope2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐScope(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["scope"] = arg3
+	return args, nil
+}
+
 func (ec *executionContext) field_Query_tool_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -6714,6 +7692,52 @@ func (ec *executionContext) field_Query_turn_args(ctx context.Context, rawArgs m
 		return nil, err
 	}
 	args["audience"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "use",
+		func(ctx context.Context, v any) (*skill.Use, error) {
+			return ec.unmarshalOUse2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐUse(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["use"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "scope",
+		func(ctx context.Context, v any) (*skill.Scope, error) {
+			return ec.unmarshalOScope2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐScope(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["scope"] = arg4
+	return args, nil
+}
+
+func (ec *executionContext) field_Query_usage_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "days",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["days"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "collection",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["collection"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "skill",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["skill"] = arg2
 	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "scope",
 		func(ctx context.Context, v any) (*skill.Scope, error) {
 			return ec.unmarshalOScope2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐScope(ctx, v)
@@ -6816,6 +7840,56 @@ func (ec *executionContext) field_ToolNative_skills_args(ctx context.Context, ra
 		return nil, err
 	}
 	args["after"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Usage_ignored_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Usage_unused_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Usage_used_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
 	return args, nil
 }
 
@@ -7369,6 +8443,75 @@ func (ec *executionContext) fieldContext_Comment_createdAt(_ context.Context, fi
 	return graphql.NewScalarFieldContext("Comment", field, false, false, "Time")
 }
 
+func (ec *executionContext) _Counts_suggested(ctx context.Context, field graphql.CollectedField, obj *skill.Counts) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Counts_suggested(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Suggested, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNInt2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Counts_suggested(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Counts", field, false, false, "Int")
+}
+
+func (ec *executionContext) _Counts_fetched(ctx context.Context, field graphql.CollectedField, obj *skill.Counts) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Counts_fetched(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Fetched, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNInt2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Counts_fetched(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Counts", field, false, false, "Int")
+}
+
+func (ec *executionContext) _Counts_invoked(ctx context.Context, field graphql.CollectedField, obj *skill.Counts) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Counts_invoked(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Invoked, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNInt2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Counts_invoked(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Counts", field, false, false, "Int")
+}
+
 func (ec *executionContext) _EmbeddingStatus_model(ctx context.Context, field graphql.CollectedField, obj *registry.EmbeddingStatus) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -7618,6 +8761,52 @@ func (ec *executionContext) fieldContext_EntitySchema_skills(ctx context.Context
 		return fc, err
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _ExampleScore_task(ctx context.Context, field graphql.CollectedField, obj *search.ExampleScore) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ExampleScore_task(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Task, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ExampleScore_task(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ExampleScore", field, false, false, "String")
+}
+
+func (ec *executionContext) _ExampleScore_score(ctx context.Context, field graphql.CollectedField, obj *search.ExampleScore) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ExampleScore_score(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Score, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ExampleScore_score(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ExampleScore", field, false, false, "Float")
 }
 
 func (ec *executionContext) _FieldScore_field(ctx context.Context, field graphql.CollectedField, obj *search.FieldScore) (ret graphql.Marshaler) {
@@ -8185,6 +9374,38 @@ func (ec *executionContext) fieldContext_MatchExplanation_terms(_ context.Contex
 	return fc, nil
 }
 
+func (ec *executionContext) _MatchExplanation_example(ctx context.Context, field graphql.CollectedField, obj *search.Explanation) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_MatchExplanation_example(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Example, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *search.ExampleScore) graphql.Marshaler {
+			return ec.marshalOExampleScore2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐExampleScore(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_MatchExplanation_example(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "MatchExplanation",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ExampleScore(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _MatchExplanation_meaning(ctx context.Context, field graphql.CollectedField, obj *search.Explanation) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -8353,6 +9574,75 @@ func (ec *executionContext) _Member_fromGroup(ctx context.Context, field graphql
 }
 func (ec *executionContext) fieldContext_Member_fromGroup(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Member", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _Miss_words(ctx context.Context, field graphql.CollectedField, obj *registry.Miss) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Miss_words(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Words, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Miss_words(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Miss", field, false, false, "String")
+}
+
+func (ec *executionContext) _Miss_count(ctx context.Context, field graphql.CollectedField, obj *registry.Miss) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Miss_count(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Count, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Miss_count(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Miss", field, false, false, "Int")
+}
+
+func (ec *executionContext) _Miss_tasks(ctx context.Context, field graphql.CollectedField, obj *registry.Miss) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Miss_tasks(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Tasks, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Miss_tasks(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Miss", field, false, false, "String")
 }
 
 func (ec *executionContext) _Mutation_createSkill(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
@@ -8965,6 +10255,94 @@ func (ec *executionContext) fieldContext_Mutation_importSkills(ctx context.Conte
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Mutation_importSkills_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_teachSkill(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_teachSkill(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().TeachSkill(ctx, fc.Args["id"].(string), fc.Args["add"].([]string), fc.Args["remove"].([]string), fc.Args["propose"].(bool), fc.Args["note"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *registry.Taught) graphql.Marshaler {
+			return ec.marshalNTeachPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐTaught(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_teachSkill(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_TeachPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_teachSkill_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_recordUse(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_recordUse(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().RecordUse(ctx, fc.Args["use"].(skill.Use), fc.Args["events"].([]skill.UseEvent), fc.Args["notePins"].(bool), fc.Args["scope"].(*skill.Scope))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_recordUse(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return nil, errors.New("field of type Int does not have child fields")
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_recordUse_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -11546,7 +12924,7 @@ func (ec *executionContext) _Query_skillMatch(ctx context.Context, field graphql
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().SkillMatch(ctx, fc.Args["task"].(string), fc.Args["first"].(*int), fc.Args["minConfidence"].(*float64), fc.Args["scope"].(*skill.Scope))
+			return ec.Resolvers.Query().SkillMatch(ctx, fc.Args["task"].(string), fc.Args["first"].(*int), fc.Args["minConfidence"].(*float64), fc.Args["leaveOut"].(*string), fc.Args["use"].(*skill.Use), fc.Args["scope"].(*skill.Scope))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []search.Hit[*catalog.Entry]) graphql.Marshaler {
@@ -11574,6 +12952,138 @@ func (ec *executionContext) fieldContext_Query_skillMatch(ctx context.Context, f
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Query_skillMatch_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_suggestions(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_suggestions(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().Suggestions(ctx, fc.Args["prompt"].(string), fc.Args["minConfidence"].(*float64), fc.Args["use"].(*skill.Use), fc.Args["scope"].(*skill.Scope))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []search.Hit[*catalog.Entry]) graphql.Marshaler {
+			return ec.marshalNSkillMatch2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐHitᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Query_suggestions(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_SkillMatch(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_suggestions_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_featuredSkills(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_featuredSkills(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().FeaturedSkills(ctx, fc.Args["first"].(int), fc.Args["scope"].(*skill.Scope))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []catalog.Entry) graphql.Marshaler {
+			return ec.marshalNSkill2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐEntryᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Query_featuredSkills(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Skill(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_featuredSkills_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_usage(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_usage(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().Usage(ctx, fc.Args["days"].(int), fc.Args["collection"].(*string), fc.Args["skill"].(*string), fc.Args["scope"].(*skill.Scope))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *registry.Usage) graphql.Marshaler {
+			return ec.marshalNUsage2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐUsage(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Query_usage(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Usage(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_usage_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -12126,7 +13636,7 @@ func (ec *executionContext) _Query_turn(ctx context.Context, field graphql.Colle
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().Turn(ctx, fc.Args["message"].(string), fc.Args["host"].([]catalog.HostCommand), fc.Args["audience"].(*skill.Audience), fc.Args["scope"].(*skill.Scope))
+			return ec.Resolvers.Query().Turn(ctx, fc.Args["message"].(string), fc.Args["host"].([]catalog.HostCommand), fc.Args["audience"].(*skill.Audience), fc.Args["use"].(*skill.Use), fc.Args["scope"].(*skill.Scope))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *catalog.Turn) graphql.Marshaler {
@@ -12771,6 +14281,93 @@ func (ec *executionContext) fieldContext_Review_lookalikes(_ context.Context, fi
 	return fc, nil
 }
 
+func (ec *executionContext) _Review_broken(ctx context.Context, field graphql.CollectedField, obj *registry.Review) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Review_broken(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Broken, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []catalog.Shift) graphql.Marshaler {
+			return ec.marshalNShift2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐShiftᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Review_broken(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Review",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Shift(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Review_taken(ctx context.Context, field graphql.CollectedField, obj *registry.Review) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Review_taken(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Taken, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []catalog.Shift) graphql.Marshaler {
+			return ec.marshalNShift2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐShiftᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Review_taken(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Review",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Shift(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Review_partial(ctx context.Context, field graphql.CollectedField, obj *registry.Review) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Review_partial(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Partial, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Review_partial(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Review", field, false, false, "Boolean")
+}
+
 func (ec *executionContext) _Revision_number(ctx context.Context, field graphql.CollectedField, obj *skill.Revision) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -13100,6 +14697,93 @@ func (ec *executionContext) fieldContext_Rule_skills(ctx context.Context, field 
 	return fc, nil
 }
 
+func (ec *executionContext) _Shift_task(ctx context.Context, field graphql.CollectedField, obj *catalog.Shift) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Shift_task(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Task, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Shift_task(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Shift", field, false, false, "String")
+}
+
+func (ec *executionContext) _Shift_skill(ctx context.Context, field graphql.CollectedField, obj *catalog.Shift) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Shift_skill(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Skill, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *catalog.Entry) graphql.Marshaler {
+			return ec.marshalNSkill2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐEntry(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Shift_skill(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Shift",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Skill(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Shift_winner(ctx context.Context, field graphql.CollectedField, obj *catalog.Shift) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Shift_winner(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Winner, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *catalog.Entry) graphql.Marshaler {
+			return ec.marshalOSkill2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐEntry(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Shift_winner(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Shift",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Skill(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Skill_id(ctx context.Context, field graphql.CollectedField, obj *catalog.Entry) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -13257,6 +14941,29 @@ func (ec *executionContext) _Skill_notFor(ctx context.Context, field graphql.Col
 }
 func (ec *executionContext) fieldContext_Skill_notFor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Skill", field, true, true, "String")
+}
+
+func (ec *executionContext) _Skill_examples(ctx context.Context, field graphql.CollectedField, obj *catalog.Entry) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Skill_examples(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Examples, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Skill_examples(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Skill", field, false, false, "String")
 }
 
 func (ec *executionContext) _Skill_body(ctx context.Context, field graphql.CollectedField, obj *catalog.Entry) (ret graphql.Marshaler) {
@@ -14445,6 +16152,130 @@ func (ec *executionContext) fieldContext_SkillReference_skill(_ context.Context,
 	return fc, nil
 }
 
+func (ec *executionContext) _SkillUsage_skill(ctx context.Context, field graphql.CollectedField, obj *registry.SkillUsage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SkillUsage_skill(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Skill, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *catalog.Entry) graphql.Marshaler {
+			return ec.marshalNSkill2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐEntry(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SkillUsage_skill(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "SkillUsage",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Skill(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _SkillUsage_suggested(ctx context.Context, field graphql.CollectedField, obj *registry.SkillUsage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SkillUsage_suggested(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Suggested, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNInt2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SkillUsage_suggested(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SkillUsage", field, false, false, "Int")
+}
+
+func (ec *executionContext) _SkillUsage_fetched(ctx context.Context, field graphql.CollectedField, obj *registry.SkillUsage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SkillUsage_fetched(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Fetched, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNInt2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SkillUsage_fetched(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SkillUsage", field, false, false, "Int")
+}
+
+func (ec *executionContext) _SkillUsage_invoked(ctx context.Context, field graphql.CollectedField, obj *registry.SkillUsage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SkillUsage_invoked(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Invoked, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNInt2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SkillUsage_invoked(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SkillUsage", field, false, false, "Int")
+}
+
+func (ec *executionContext) _SkillUsage_people(ctx context.Context, field graphql.CollectedField, obj *registry.SkillUsage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SkillUsage_people(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.People, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SkillUsage_people(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SkillUsage", field, false, false, "Int")
+}
+
 func (ec *executionContext) _SlashCommand_name(ctx context.Context, field graphql.CollectedField, obj *catalog.SlashCommand) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -14652,6 +16483,107 @@ func (ec *executionContext) fieldContext_Source_plugin(_ context.Context, field 
 	return graphql.NewScalarFieldContext("Source", field, true, true, "String")
 }
 
+func (ec *executionContext) _StalePin_project(ctx context.Context, field graphql.CollectedField, obj *registry.StalePin) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_StalePin_project(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Project, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_StalePin_project(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("StalePin", field, false, false, "String")
+}
+
+func (ec *executionContext) _StalePin_lastSeen(ctx context.Context, field graphql.CollectedField, obj *registry.StalePin) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_StalePin_lastSeen(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.LastSeen, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_StalePin_lastSeen(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("StalePin", field, false, false, "String")
+}
+
+func (ec *executionContext) _StalePin_skill(ctx context.Context, field graphql.CollectedField, obj *registry.StalePin) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_StalePin_skill(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Skill, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *catalog.Entry) graphql.Marshaler {
+			return ec.marshalNSkill2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐEntry(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_StalePin_skill(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "StalePin",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Skill(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _StalePin_revision(ctx context.Context, field graphql.CollectedField, obj *registry.StalePin) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_StalePin_revision(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Revision, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_StalePin_revision(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("StalePin", field, false, false, "Int")
+}
+
 func (ec *executionContext) _Status_release(ctx context.Context, field graphql.CollectedField, obj *registry.Status) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -14696,6 +16628,52 @@ func (ec *executionContext) _Status_databaseUp(ctx context.Context, field graphq
 }
 func (ec *executionContext) fieldContext_Status_databaseUp(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Status", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _Status_countsUsage(ctx context.Context, field graphql.CollectedField, obj *registry.Status) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Status_countsUsage(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.CountsUsage, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Status_countsUsage(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Status", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _Status_promptHours(ctx context.Context, field graphql.CollectedField, obj *registry.Status) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Status_promptHours(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.PromptHours, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Status_promptHours(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Status", field, false, false, "Int")
 }
 
 func (ec *executionContext) _Status_embeddings(ctx context.Context, field graphql.CollectedField, obj *registry.Status) (ret graphql.Marshaler) {
@@ -14856,6 +16834,240 @@ func (ec *executionContext) fieldContext_Subscription_proposalsChanged(_ context
 		IsResolver: true,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_ProposalEvent(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _SuggestedExample_skill(ctx context.Context, field graphql.CollectedField, obj *registry.SuggestedExample) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SuggestedExample_skill(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Skill, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *catalog.Entry) graphql.Marshaler {
+			return ec.marshalNSkill2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐEntry(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SuggestedExample_skill(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "SuggestedExample",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Skill(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _SuggestedExample_task(ctx context.Context, field graphql.CollectedField, obj *registry.SuggestedExample) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SuggestedExample_task(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Task, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SuggestedExample_task(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SuggestedExample", field, false, false, "String")
+}
+
+func (ec *executionContext) _SuggestedExample_count(ctx context.Context, field graphql.CollectedField, obj *registry.SuggestedExample) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SuggestedExample_count(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Count, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SuggestedExample_count(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SuggestedExample", field, false, false, "Int")
+}
+
+func (ec *executionContext) _Tally_key(ctx context.Context, field graphql.CollectedField, obj *skill.Tally) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Tally_key(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Key, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Tally_key(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Tally", field, false, false, "String")
+}
+
+func (ec *executionContext) _Tally_suggested(ctx context.Context, field graphql.CollectedField, obj *skill.Tally) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Tally_suggested(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Suggested, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNInt2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Tally_suggested(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Tally", field, false, false, "Int")
+}
+
+func (ec *executionContext) _Tally_fetched(ctx context.Context, field graphql.CollectedField, obj *skill.Tally) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Tally_fetched(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Fetched, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNInt2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Tally_fetched(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Tally", field, false, false, "Int")
+}
+
+func (ec *executionContext) _Tally_invoked(ctx context.Context, field graphql.CollectedField, obj *skill.Tally) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Tally_invoked(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Invoked, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNInt2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Tally_invoked(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Tally", field, false, false, "Int")
+}
+
+func (ec *executionContext) _TeachPayload_skill(ctx context.Context, field graphql.CollectedField, obj *registry.Taught) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TeachPayload_skill(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Skill, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *catalog.Entry) graphql.Marshaler {
+			return ec.marshalNSkill2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐEntry(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TeachPayload_skill(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "TeachPayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Skill(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _TeachPayload_proposal(ctx context.Context, field graphql.CollectedField, obj *registry.Taught) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TeachPayload_proposal(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Proposal, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *skill.Proposal) graphql.Marshaler {
+			return ec.marshalOProposal2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐProposal(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_TeachPayload_proposal(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "TeachPayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Proposal(ctx, field)
 		},
 	}
 	return fc, nil
@@ -15574,6 +17786,440 @@ func (ec *executionContext) _Turn_learnedSkills(ctx context.Context, field graph
 }
 func (ec *executionContext) fieldContext_Turn_learnedSkills(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Turn", field, false, false, "String")
+}
+
+func (ec *executionContext) _Usage_counting(ctx context.Context, field graphql.CollectedField, obj *registry.Usage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Usage_counting(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Counting, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Usage_counting(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Usage", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _Usage_since(ctx context.Context, field graphql.CollectedField, obj *registry.Usage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Usage_since(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Since, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Usage_since(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Usage", field, false, false, "String")
+}
+
+func (ec *executionContext) _Usage_total(ctx context.Context, field graphql.CollectedField, obj *registry.Usage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Usage_total(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Total, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v skill.Counts) graphql.Marshaler {
+			return ec.marshalNCounts2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐCounts(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Usage_total(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Usage",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Counts(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Usage_used(ctx context.Context, field graphql.CollectedField, obj *registry.Usage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Usage_used(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Used(fc.Args["first"].(int))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []registry.SkillUsage) graphql.Marshaler {
+			return ec.marshalNSkillUsage2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐSkillUsageᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Usage_used(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Usage",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_SkillUsage(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Usage_used_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Usage_ignored(ctx context.Context, field graphql.CollectedField, obj *registry.Usage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Usage_ignored(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Ignored(fc.Args["first"].(int))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []registry.SkillUsage) graphql.Marshaler {
+			return ec.marshalNSkillUsage2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐSkillUsageᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Usage_ignored(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Usage",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_SkillUsage(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Usage_ignored_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Usage_unused(ctx context.Context, field graphql.CollectedField, obj *registry.Usage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Usage_unused(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Usage().Unused(ctx, obj, fc.Args["first"].(int), fc.Args["after"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *catalog.List) graphql.Marshaler {
+			return ec.marshalNSkillList2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐList(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Usage_unused(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Usage",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_SkillList(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Usage_unused_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Usage_days(ctx context.Context, field graphql.CollectedField, obj *registry.Usage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Usage_days(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Days(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []skill.Tally) graphql.Marshaler {
+			return ec.marshalNTally2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐTallyᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Usage_days(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Usage",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Tally(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Usage_projects(ctx context.Context, field graphql.CollectedField, obj *registry.Usage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Usage_projects(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Projects(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []skill.Tally) graphql.Marshaler {
+			return ec.marshalNTally2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐTallyᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Usage_projects(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Usage",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Tally(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Usage_agents(ctx context.Context, field graphql.CollectedField, obj *registry.Usage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Usage_agents(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Agents(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []skill.Tally) graphql.Marshaler {
+			return ec.marshalNTally2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐTallyᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Usage_agents(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Usage",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Tally(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Usage_revisions(ctx context.Context, field graphql.CollectedField, obj *registry.Usage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Usage_revisions(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Revisions(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []skill.Tally) graphql.Marshaler {
+			return ec.marshalNTally2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐTallyᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Usage_revisions(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Usage",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Tally(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Usage_stalePins(ctx context.Context, field graphql.CollectedField, obj *registry.Usage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Usage_stalePins(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.StalePins(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []registry.StalePin) graphql.Marshaler {
+			return ec.marshalNStalePin2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐStalePinᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Usage_stalePins(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Usage",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_StalePin(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Usage_misses(ctx context.Context, field graphql.CollectedField, obj *registry.Usage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Usage_misses(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Misses(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []registry.Miss) graphql.Marshaler {
+			return ec.marshalNMiss2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐMissᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Usage_misses(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Usage",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Miss(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Usage_suggestedExamples(ctx context.Context, field graphql.CollectedField, obj *registry.Usage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Usage_suggestedExamples(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.SuggestedExamples(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []registry.SuggestedExample) graphql.Marshaler {
+			return ec.marshalNSuggestedExample2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐSuggestedExampleᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Usage_suggestedExamples(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Usage",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_SuggestedExample(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _User_name(ctx context.Context, field graphql.CollectedField, obj *skill.User) (ret graphql.Marshaler) {
@@ -17522,7 +20168,7 @@ func (ec *executionContext) unmarshalInputImportSkillInput(ctx context.Context, 
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"name", "description", "body", "notFor", "toolWhitelist", "appliesTo", "userFacing", "userOnly", "slash", "frontmatter", "files", "source", "replaces"}
+	fieldsInOrder := [...]string{"name", "description", "body", "notFor", "toolWhitelist", "appliesTo", "userFacing", "userOnly", "slash", "frontmatter", "files", "examples", "source", "replaces"}
 	it = make(map[string]any, len(asMap))
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
@@ -17607,6 +20253,13 @@ func (ec *executionContext) unmarshalInputImportSkillInput(ctx context.Context, 
 				return it, err
 			}
 			it["files"] = data
+		case "examples":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("examples"))
+			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it["examples"] = data
 		case "source":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("source"))
 			data, err := ec.unmarshalOSourceInput2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐSourced(ctx, v)
@@ -18090,6 +20743,136 @@ func UnmarshalUpdateSkillInput(ctx context.Context, raw any) (map[string]any, er
 	return out, err
 }
 
+func (ec *executionContext) unmarshalInputUse(ctx context.Context, obj any) (skill.Use, error) {
+	var it skill.Use
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	if _, present := asMap["project"]; !present {
+		asMap["project"] = ""
+	}
+	if _, present := asMap["keepTask"]; !present {
+		asMap["keepTask"] = false
+	}
+
+	fieldsInOrder := [...]string{"agent", "project", "offered", "keepTask"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "agent":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("agent"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Agent = data
+		case "project":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("project"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Project = data
+		case "offered":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("offered"))
+			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Offered = data
+		case "keepTask":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("keepTask"))
+			data, err := ec.unmarshalNBoolean2bool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.KeepTask = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalUse unmarshals raw into the Use input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalUse(ctx context.Context, raw any) (skill.Use, error) {
+	var out skill.Use
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "Use", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputUseEvent(ctx context.Context, obj any) (skill.UseEvent, error) {
+	var it skill.UseEvent
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	if _, present := asMap["revision"]; !present {
+		asMap["revision"] = 0
+	}
+
+	fieldsInOrder := [...]string{"kind", "skill", "revision"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "kind":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("kind"))
+			data, err := ec.unmarshalNUseKind2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐUseKind(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Kind = data
+		case "skill":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("skill"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Skill = data
+		case "revision":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("revision"))
+			data, err := ec.unmarshalNInt2int(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Revision = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalUseEvent unmarshals raw into the UseEvent input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalUseEvent(ctx context.Context, raw any) (skill.UseEvent, error) {
+	var out skill.UseEvent
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "UseEvent", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputUserInput(ctx context.Context, obj any) (model.UserInput, error) {
 	var it model.UserInput
 	if obj == nil {
@@ -18360,6 +21143,49 @@ func (ec *executionContext) _Comment(ctx context.Context, sel ast.SelectionSet, 
 	return out
 }
 
+var countsImplementors = []string{"Counts"}
+
+func (ec *executionContext) _Counts(ctx context.Context, sel ast.SelectionSet, obj *skill.Counts) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, countsImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Counts")
+		case "suggested":
+			out.Values[i] = ec._Counts_suggested(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "fetched":
+			out.Values[i] = ec._Counts_fetched(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "invoked":
+			out.Values[i] = ec._Counts_invoked(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var embeddingStatusImplementors = []string{"EmbeddingStatus"}
 
 func (ec *executionContext) _EmbeddingStatus(ctx context.Context, sel ast.SelectionSet, obj *registry.EmbeddingStatus) graphql.Marshaler {
@@ -18446,6 +21272,44 @@ func (ec *executionContext) _EntitySchema(ctx context.Context, sel ast.Selection
 			}
 		case "skills":
 			out.Values[i] = ec._EntitySchema_skills(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var exampleScoreImplementors = []string{"ExampleScore"}
+
+func (ec *executionContext) _ExampleScore(ctx context.Context, sel ast.SelectionSet, obj *search.ExampleScore) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, exampleScoreImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("ExampleScore")
+		case "task":
+			out.Values[i] = ec._ExampleScore_task(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "score":
+			out.Values[i] = ec._ExampleScore_score(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -18788,6 +21652,11 @@ func (ec *executionContext) _MatchExplanation(ctx context.Context, sel ast.Selec
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "example":
+			out.Values[i] = ec._MatchExplanation_example(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		case "meaning":
 			out.Values[i] = ec._MatchExplanation_meaning(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
@@ -18876,6 +21745,49 @@ func (ec *executionContext) _Member(ctx context.Context, sel ast.SelectionSet, o
 			}
 		case "fromGroup":
 			out.Values[i] = ec._Member_fromGroup(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var missImplementors = []string{"Miss"}
+
+func (ec *executionContext) _Miss(ctx context.Context, sel ast.SelectionSet, obj *registry.Miss) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, missImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Miss")
+		case "words":
+			out.Values[i] = ec._Miss_words(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "count":
+			out.Values[i] = ec._Miss_count(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "tasks":
+			out.Values[i] = ec._Miss_tasks(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -19009,6 +21921,20 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 		case "importSkills":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_importSkills(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "teachSkill":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_teachSkill(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "recordUse":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_recordUse(ctx, field)
 			})
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
@@ -19689,6 +22615,27 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "suggestions":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Query_suggestions(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "featuredSkills":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Query_featuredSkills(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "usage":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Query_usage(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "skillFile":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Query_skillFile(ctx, field)
@@ -19960,6 +22907,21 @@ func (ec *executionContext) _Review(ctx context.Context, sel ast.SelectionSet, o
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "broken":
+			out.Values[i] = ec._Review_broken(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "taken":
+			out.Values[i] = ec._Review_taken(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "partial":
+			out.Values[i] = ec._Review_partial(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -20098,6 +23060,49 @@ func (ec *executionContext) _Rule(ctx context.Context, sel ast.SelectionSet, obj
 	return out
 }
 
+var shiftImplementors = []string{"Shift"}
+
+func (ec *executionContext) _Shift(ctx context.Context, sel ast.SelectionSet, obj *catalog.Shift) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, shiftImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Shift")
+		case "task":
+			out.Values[i] = ec._Shift_task(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "skill":
+			out.Values[i] = ec._Shift_skill(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "winner":
+			out.Values[i] = ec._Shift_winner(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var skillImplementors = []string{"Skill"}
 
 func (ec *executionContext) _Skill(ctx context.Context, sel ast.SelectionSet, obj *catalog.Entry) graphql.Marshaler {
@@ -20137,6 +23142,11 @@ func (ec *executionContext) _Skill(ctx context.Context, sel ast.SelectionSet, ob
 		case "notFor":
 			out.Values[i] = ec._Skill_notFor(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "examples":
+			out.Values[i] = ec._Skill_examples(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
 		case "body":
@@ -20544,6 +23554,59 @@ func (ec *executionContext) _SkillReference(ctx context.Context, sel ast.Selecti
 	return out
 }
 
+var skillUsageImplementors = []string{"SkillUsage"}
+
+func (ec *executionContext) _SkillUsage(ctx context.Context, sel ast.SelectionSet, obj *registry.SkillUsage) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, skillUsageImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("SkillUsage")
+		case "skill":
+			out.Values[i] = ec._SkillUsage_skill(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "suggested":
+			out.Values[i] = ec._SkillUsage_suggested(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "fetched":
+			out.Values[i] = ec._SkillUsage_fetched(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "invoked":
+			out.Values[i] = ec._SkillUsage_invoked(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "people":
+			out.Values[i] = ec._SkillUsage_people(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var slashCommandImplementors = []string{"SlashCommand"}
 
 func (ec *executionContext) _SlashCommand(ctx context.Context, sel ast.SelectionSet, obj *catalog.SlashCommand) graphql.Marshaler {
@@ -20645,6 +23708,54 @@ func (ec *executionContext) _Source(ctx context.Context, sel ast.SelectionSet, o
 	return out
 }
 
+var stalePinImplementors = []string{"StalePin"}
+
+func (ec *executionContext) _StalePin(ctx context.Context, sel ast.SelectionSet, obj *registry.StalePin) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, stalePinImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("StalePin")
+		case "project":
+			out.Values[i] = ec._StalePin_project(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "lastSeen":
+			out.Values[i] = ec._StalePin_lastSeen(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "skill":
+			out.Values[i] = ec._StalePin_skill(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "revision":
+			out.Values[i] = ec._StalePin_revision(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var statusImplementors = []string{"Status"}
 
 func (ec *executionContext) _Status(ctx context.Context, sel ast.SelectionSet, obj *registry.Status) graphql.Marshaler {
@@ -20663,6 +23774,16 @@ func (ec *executionContext) _Status(ctx context.Context, sel ast.SelectionSet, o
 			}
 		case "databaseUp":
 			out.Values[i] = ec._Status_databaseUp(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "countsUsage":
+			out.Values[i] = ec._Status_countsUsage(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "promptHours":
+			out.Values[i] = ec._Status_promptHours(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -20746,6 +23867,135 @@ func (ec *executionContext) _Subscription(ctx context.Context, sel ast.Selection
 	default:
 		panic("unknown field " + strconv.Quote(fields[0].Name))
 	}
+}
+
+var suggestedExampleImplementors = []string{"SuggestedExample"}
+
+func (ec *executionContext) _SuggestedExample(ctx context.Context, sel ast.SelectionSet, obj *registry.SuggestedExample) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, suggestedExampleImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("SuggestedExample")
+		case "skill":
+			out.Values[i] = ec._SuggestedExample_skill(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "task":
+			out.Values[i] = ec._SuggestedExample_task(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "count":
+			out.Values[i] = ec._SuggestedExample_count(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var tallyImplementors = []string{"Tally"}
+
+func (ec *executionContext) _Tally(ctx context.Context, sel ast.SelectionSet, obj *skill.Tally) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, tallyImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Tally")
+		case "key":
+			out.Values[i] = ec._Tally_key(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "suggested":
+			out.Values[i] = ec._Tally_suggested(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "fetched":
+			out.Values[i] = ec._Tally_fetched(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "invoked":
+			out.Values[i] = ec._Tally_invoked(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var teachPayloadImplementors = []string{"TeachPayload"}
+
+func (ec *executionContext) _TeachPayload(ctx context.Context, sel ast.SelectionSet, obj *registry.Taught) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, teachPayloadImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("TeachPayload")
+		case "skill":
+			out.Values[i] = ec._TeachPayload_skill(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "proposal":
+			out.Values[i] = ec._TeachPayload_proposal(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
 }
 
 var termScoreImplementors = []string{"TermScore"}
@@ -21042,6 +24292,99 @@ func (ec *executionContext) _Turn(ctx context.Context, sel ast.SelectionSet, obj
 		case "learnedSkills":
 			out.Values[i] = ec._Turn_learnedSkills(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var usageImplementors = []string{"Usage"}
+
+func (ec *executionContext) _Usage(ctx context.Context, sel ast.SelectionSet, obj *registry.Usage) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, usageImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Usage")
+		case "counting":
+			out.Values[i] = ec._Usage_counting(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "since":
+			out.Values[i] = ec._Usage_since(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "total":
+			out.Values[i] = ec._Usage_total(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "used":
+			out.Values[i] = ec._Usage_used(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "ignored":
+			out.Values[i] = ec._Usage_ignored(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "unused":
+			out.Values[i] = ec._Usage_unused(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "days":
+			out.Values[i] = ec._Usage_days(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "projects":
+			out.Values[i] = ec._Usage_projects(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "agents":
+			out.Values[i] = ec._Usage_agents(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "revisions":
+			out.Values[i] = ec._Usage_revisions(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "stalePins":
+			out.Values[i] = ec._Usage_stalePins(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "misses":
+			out.Values[i] = ec._Usage_misses(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "suggestedExamples":
+			out.Values[i] = ec._Usage_suggestedExamples(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
 		default:
@@ -21826,6 +25169,10 @@ func (ec *executionContext) marshalNComment2ᚕgithubᚗcomᚋskillgraphᚋskill
 	return ret
 }
 
+func (ec *executionContext) marshalNCounts2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐCounts(ctx context.Context, sel ast.SelectionSet, v skill.Counts) graphql.Marshaler {
+	return ec._Counts(ctx, sel, &v)
+}
+
 func (ec *executionContext) unmarshalNCreateSkillInput2map(ctx context.Context, v any) (map[string]any, error) {
 	res, err := ec.unmarshalInputCreateSkillInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
@@ -22205,6 +25552,26 @@ func (ec *executionContext) marshalNMember2ᚕgithubᚗcomᚋskillgraphᚋskillg
 	return ret
 }
 
+func (ec *executionContext) marshalNMiss2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐMiss(ctx context.Context, sel ast.SelectionSet, v registry.Miss) graphql.Marshaler {
+	return ec._Miss(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNMiss2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐMissᚄ(ctx context.Context, sel ast.SelectionSet, v []registry.Miss) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNMiss2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐMiss(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
 func (ec *executionContext) unmarshalNOrigin2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐOrigin(ctx context.Context, v any) (skill.Origin, error) {
 	tmp, err := model.UnmarshalString(v)
 	res := skill.Origin(tmp)
@@ -22413,6 +25780,26 @@ func (ec *executionContext) unmarshalNRuleInput2githubᚗcomᚋskillgraphᚋskil
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
+func (ec *executionContext) marshalNShift2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐShift(ctx context.Context, sel ast.SelectionSet, v catalog.Shift) graphql.Marshaler {
+	return ec._Shift(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNShift2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐShiftᚄ(ctx context.Context, sel ast.SelectionSet, v []catalog.Shift) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNShift2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐShift(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
 func (ec *executionContext) marshalNSkill2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐEntry(ctx context.Context, sel ast.SelectionSet, v catalog.Entry) graphql.Marshaler {
 	return ec._Skill(ctx, sel, &v)
 }
@@ -22481,11 +25868,11 @@ func (ec *executionContext) marshalNSkillListChange2ᚖgithubᚗcomᚋskillgraph
 	return ec._SkillListChange(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNSkillMatch2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐHit(ctx context.Context, sel ast.SelectionSet, v search.Hit[*catalog.Entry]) graphql.Marshaler {
+func (ec *executionContext) marshalNSkillMatch2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐHit(ctx context.Context, sel ast.SelectionSet, v catalog.Match) graphql.Marshaler {
 	return ec._SkillMatch(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNSkillMatch2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐHitᚄ(ctx context.Context, sel ast.SelectionSet, v []search.Hit[*catalog.Entry]) graphql.Marshaler {
+func (ec *executionContext) marshalNSkillMatch2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐHitᚄ(ctx context.Context, sel ast.SelectionSet, v []catalog.Match) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
@@ -22529,6 +25916,26 @@ func (ec *executionContext) marshalNSkillReference2ᚕgithubᚗcomᚋskillgraph�
 	return ret
 }
 
+func (ec *executionContext) marshalNSkillUsage2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐSkillUsage(ctx context.Context, sel ast.SelectionSet, v registry.SkillUsage) graphql.Marshaler {
+	return ec._SkillUsage(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNSkillUsage2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐSkillUsageᚄ(ctx context.Context, sel ast.SelectionSet, v []registry.SkillUsage) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNSkillUsage2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐSkillUsage(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
 func (ec *executionContext) marshalNSlashCommand2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐSlashCommand(ctx context.Context, sel ast.SelectionSet, v catalog.SlashCommand) graphql.Marshaler {
 	return ec._SlashCommand(ctx, sel, &v)
 }
@@ -22558,6 +25965,26 @@ func (ec *executionContext) marshalNSource2ᚕgithubᚗcomᚋskillgraphᚋskillg
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNSource2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐSourced(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNStalePin2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐStalePin(ctx context.Context, sel ast.SelectionSet, v registry.StalePin) graphql.Marshaler {
+	return ec._StalePin(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNStalePin2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐStalePinᚄ(ctx context.Context, sel ast.SelectionSet, v []registry.StalePin) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNStalePin2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐStalePin(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -22626,6 +26053,54 @@ func (ec *executionContext) marshalNString2ᚕstringᚄ(ctx context.Context, sel
 	}
 
 	return ret
+}
+
+func (ec *executionContext) marshalNSuggestedExample2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐSuggestedExample(ctx context.Context, sel ast.SelectionSet, v registry.SuggestedExample) graphql.Marshaler {
+	return ec._SuggestedExample(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNSuggestedExample2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐSuggestedExampleᚄ(ctx context.Context, sel ast.SelectionSet, v []registry.SuggestedExample) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNSuggestedExample2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐSuggestedExample(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNTally2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐTally(ctx context.Context, sel ast.SelectionSet, v skill.Tally) graphql.Marshaler {
+	return ec._Tally(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNTally2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐTallyᚄ(ctx context.Context, sel ast.SelectionSet, v []skill.Tally) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNTally2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐTally(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNTeachPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐTaught(ctx context.Context, sel ast.SelectionSet, v *registry.Taught) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "TeachPayload!")
+		return graphql.Null
+	}
+	return ec._TeachPayload(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalNTermScore2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐTermScore(ctx context.Context, sel ast.SelectionSet, v search.TermScore) graphql.Marshaler {
@@ -22766,6 +26241,53 @@ func (ec *executionContext) marshalNTurn2ᚖgithubᚗcomᚋskillgraphᚋskillgra
 func (ec *executionContext) unmarshalNUpdateSkillInput2map(ctx context.Context, v any) (map[string]any, error) {
 	res, err := ec.unmarshalInputUpdateSkillInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNUsage2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐUsage(ctx context.Context, sel ast.SelectionSet, v *registry.Usage) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "Usage!")
+		return graphql.Null
+	}
+	return ec._Usage(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNUse2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐUse(ctx context.Context, v any) (skill.Use, error) {
+	res, err := ec.unmarshalInputUse(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalNUseEvent2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐUseEvent(ctx context.Context, v any) (skill.UseEvent, error) {
+	res, err := ec.unmarshalInputUseEvent(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalNUseEvent2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐUseEventᚄ(ctx context.Context, v any) ([]skill.UseEvent, error) {
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]skill.UseEvent, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNUseEvent2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐUseEvent(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) unmarshalNUseKind2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐUseKind(ctx context.Context, v any) (skill.UseKind, error) {
+	tmp, err := model.UnmarshalString(v)
+	res := skill.UseKind(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNUseKind2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐUseKind(ctx context.Context, sel ast.SelectionSet, v skill.UseKind) graphql.Marshaler {
+	_ = sel
+	res := model.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "UseKind!")
+	}
+	return res
 }
 
 func (ec *executionContext) marshalNUser2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐUser(ctx context.Context, sel ast.SelectionSet, v skill.User) graphql.Marshaler {
@@ -23136,6 +26658,13 @@ func (ec *executionContext) marshalOEntitySchema2ᚖgithubᚗcomᚋskillgraphᚋ
 	return ec._EntitySchema(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalOExampleScore2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐExampleScore(ctx context.Context, sel ast.SelectionSet, v *search.ExampleScore) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._ExampleScore(ctx, sel, v)
+}
+
 func (ec *executionContext) unmarshalOFileInput2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋgraphᚋmodelᚐFileInputᚄ(ctx context.Context, v any) ([]model.FileInput, error) {
 	if v == nil {
 		return nil, nil
@@ -23495,6 +27024,14 @@ func (ec *executionContext) marshalOTool2githubᚗcomᚋskillgraphᚋskillgraph�
 		return graphql.Null
 	}
 	return ec._Tool(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalOUse2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐUse(ctx context.Context, v any) (*skill.Use, error) {
+	if v == nil {
+		return nil, nil
+	}
+	res, err := ec.unmarshalInputUse(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) unmarshalOVisibility2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐVisibility(ctx context.Context, v any) (*skill.Visibility, error) {

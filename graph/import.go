@@ -20,6 +20,7 @@ func (mutation) ImportSkills(ctx context.Context, skills []skillInput, layer ski
 
 func incomingOf(in skillInput) registry.Incoming {
 	bundle := &skill.Bundle{Content: newContent(in)}
+	bundle.Examples, _ = in["examples"].([]string)
 	files, _ := in["files"].([]model.FileInput)
 	for _, f := range files {
 		bundle.Attach(f.Path, f.Data, f.Executable)

@@ -37,6 +37,9 @@ var fieldCosts = map[string]int{
 	"skillsChangedSince": databaseCost, "storage": databaseCost, "purgeUser": 10 * databaseCost,
 	"proposals": databaseCost, "proposal": databaseCost, "comments": databaseCost, "conflict": databaseCost, "approveProposals": 10 * databaseCost,
 	"tokens": databaseCost, "others": databaseCost, "users": databaseCost, "webhooks": databaseCost,
+	"usage": 5 * databaseCost, "days": databaseCost, "projects": databaseCost, "agents": databaseCost, "unused": databaseCost,
+	"stalePins": 5 * databaseCost, "misses": 10 * databaseCost, "suggestedExamples": 10 * databaseCost, "teachSkill": 5 * databaseCost,
+	"featuredSkills": rankingCost, "suggestions": rankingCost, "recordUse": rankingCost,
 	"skillMatch": rankingCost, "turn": rankingCost, "explanation": 5 * rankingCost,
 }
 
@@ -173,6 +176,9 @@ func (w *walker) countUses(value *ast.Value) {
 func costOf(field *ast.Field, depth int) int {
 	if depth == 1 && field.Arguments.ForName("revision") != nil && field.Name != "restoreSkill" {
 		return max(databaseCost, fieldCosts[field.Name])
+	}
+	if field.Arguments.ForName("leaveOut") != nil { // the skill is read again
+		return 5 * rankingCost
 	}
 	if field.Name == "review" && len(field.SelectionSet) > 0 { // a proposal's, and not a collection's setting
 		return 5 * rankingCost

@@ -42,6 +42,13 @@ func newMetrics(r *registry.Registry, graphql *gql.Handler, budgets *budget.Budg
 	gauge("cache_bytes", "Size of the response cache.", func() int64 { return graphql.Stats().CacheBytes })
 	own.NewCounterFunc(prometheus.CounterOpts{Name: "cache_hits_total", Help: "Requests answered from the response cache."},
 		func() float64 { return float64(graphql.Stats().CacheHits) })
+	uses := func(kind string, value func() int64) {
+		options := prometheus.CounterOpts{Name: "skill_uses_total", Help: "Uses of skills that this server counted.", ConstLabels: prometheus.Labels{"kind": kind}}
+		own.NewCounterFunc(options, func() float64 { return float64(value()) })
+	}
+	uses("suggested", func() int64 { return r.UsageTotals().Suggested })
+	uses("fetched", func() int64 { return r.UsageTotals().Fetched })
+	uses("invoked", func() int64 { return r.UsageTotals().Invoked })
 	if r.Health().Embeddings != nil {
 		gauge("embeddings_endpoint_up", "1 if the embeddings endpoint answers soon enough for a match.", func() int64 { return oneIf(r.Health().Embeddings.EndpointUp) })
 		gauge("embeddings_done", "Matchable skills in the commons that have a vector.", func() int64 { return int64(r.Health().Embeddings.Embedded) })

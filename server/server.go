@@ -56,8 +56,11 @@ type Config struct {
 	// SignOn is unused without an issuer and a client. A token that it makes lasts for SignInLifetime.
 	SignOn         signon.Options
 	SignInLifetime time.Duration
-	Release        string
-	Log            *slog.Logger
+	// NoUsage and KeepPrompts are as in registry.Options.
+	NoUsage     bool
+	KeepPrompts time.Duration
+	Release     string
+	Log         *slog.Logger
 }
 
 // Server is a running registry.
@@ -160,7 +163,7 @@ func listen(ctx context.Context, addr string) (net.Listener, error) {
 func (s *Server) openRegistry(ctx context.Context, local bool) (err error) {
 	options := registry.Options{
 		SkipSeeding: s.config.NoSeeds, PublicRead: s.config.PublicRead, LocalUser: local,
-		Quota: s.config.Quota, Release: s.config.Release, Log: s.config.Log,
+		Quota: s.config.Quota, Release: s.config.Release, Log: s.config.Log, NoUsage: s.config.NoUsage, KeepPrompts: s.config.KeepPrompts,
 		PublicURL: s.config.PublicURL, Issuer: s.config.SignOn.Issuer, SignInLifetime: cmp.Or(s.config.SignInLifetime, DefaultSignInLifetime),
 	}
 	if model := s.config.Embeddings; model.URL != "" || model.Model != "" {

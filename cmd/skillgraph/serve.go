@@ -4,17 +4,13 @@ import (
 	"errors"
 	"io"
 	"log/slog"
-	"math"
 	"os"
-	"strings"
 
-	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/skillgraph/skillgraph/internal/cli"
 	"github.com/skillgraph/skillgraph/server"
-	"github.com/skillgraph/skillgraph/server/signon"
 )
 
 type logOptions struct {
@@ -23,7 +19,7 @@ type logOptions struct {
 }
 
 func serveCommand() *cobra.Command {
-	config, logging := server.Config{Release: release(), Quota: server.DefaultQuota}, logOptions{}
+	config, logging := server.Config{Release: release(), Quota: server.DefaultQuota, SignInLifetime: server.DefaultSignInLifetime}, logOptions{}
 	command := &cobra.Command{
 		Use: "serve", Short: "Run the registry", Args: cobra.NoArgs,
 		Long: "Run the registry: the console at /, GraphQL at /graphql, GraphiQL at /graphiql and MCP at /mcp.\n" +
@@ -35,6 +31,9 @@ func serveCommand() *cobra.Command {
 			}
 			if config.SignInLifetime <= 0 {
 				return cli.UsageError(errors.New("--oidc-lifetime must be more than 0, such as 12h"))
+			}
+			if config.KeepPrompts < 0 || config.KeepPrompts > 0 && config.NoUsage {
+				return cli.UsageError(errors.New("--keep-prompts must be a time such as 30d, and does not go with --no-usage"))
 			}
 			return nil
 		},
@@ -62,6 +61,8 @@ func addServeFlags(flags *pflag.FlagSet, config *server.Config, logging *logOpti
 	flags.Float64Var(&config.Rate, "rate-limit", server.DefaultRate, "requests a second for each token or anonymous address; 0 lifts the limits on requests and work")
 	flags.IntVar(&config.MaxConnections, "max-connections", server.DefaultMaxConnections, "open connections, websockets included")
 	flags.Var((*sizeFlag)(&config.Quota), "quota", "the most that one user's private skills may take, with their history; 0 is no limit")
+	flags.BoolVar(&config.NoUsage, "no-usage", false, "do not count which skills are used")
+	flags.Var((*spanFlag)(&config.KeepPrompts), "keep-prompts", "keep the prompts of projects that agree for this long, such as 30d; without it, any that were kept are erased")
 	flags.StringVar(&config.Embeddings.URL, "embeddings-url", "", "also match by meaning, through this OpenAI-compatible endpoint; its key is $SKILLGRAPH_EMBEDDINGS_KEY")
 	flags.StringVar(&config.Embeddings.Model, "embeddings-model", "", "the endpoint's name for the model")
 	flags.StringVar(&config.Embeddings.QueryPrefix, "embeddings-query-prefix", "", "what the model wants before a task")
@@ -72,7 +73,7 @@ func addServeFlags(flags *pflag.FlagSet, config *server.Config, logging *logOpti
 	flags.Var((*grantsFlag)(&config.SignOn.Grants), "oidc-group", "what a group gets: reader, editor, admin, member:COLLECTION or maintainer:COLLECTION; repeat it, or join with ;")
 	flags.StringVar(&config.SignOn.GroupsClaim, "oidc-groups-claim", "groups", "the claim that lists a person's groups")
 	flags.StringSliceVar(&config.SignOn.Scopes, "oidc-scopes", nil, "the scopes to ask for beside openid (default: profile, email, and groups if it is offered)")
-	flags.DurationVar(&config.SignInLifetime, "oidc-lifetime", server.DefaultSignInLifetime, "how long a sign-in lasts, and so how long access outlasts leaving the provider")
+	flags.Var((*spanFlag)(&config.SignInLifetime), "oidc-lifetime", "how long a sign-in lasts, and so how long access outlasts leaving the provider")
 	flags.StringVar(&logging.format, "log-format", "text", "text or json")
 	flags.TextVar(&logging.level, "log-level", slog.LevelInfo, "debug, which logs each request, or info, warn or error")
 	flags.VisitAll(func(flag *pflag.Flag) { cli.FromEnvironment(flags, flag.Name) })
@@ -84,36 +85,4 @@ func (o logOptions) logger(out io.Writer) *slog.Logger {
 		return slog.New(slog.NewJSONHandler(out, options))
 	}
 	return slog.New(slog.NewTextHandler(out, options))
-}
-
-// A sizeFlag is a number of bytes, which may have a unit.
-type sizeFlag int64
-
-func (f *sizeFlag) String() string { return humanize.IBytes(uint64(*f)) }
-func (f *sizeFlag) Type() string   { return "size" }
-
-func (f *sizeFlag) Set(text string) error {
-	bytes, err := humanize.ParseBytes(text)
-	if err != nil || bytes > math.MaxInt64 {
-		return errors.New("it must be a size, such as 500MB or 2GiB")
-	}
-	*f = sizeFlag(bytes)
-	return nil
-}
-
-// A grantsFlag gathers what the provider's groups give.
-type grantsFlag []signon.Grant
-
-func (f *grantsFlag) String() string { return "" }
-func (f *grantsFlag) Type() string   { return "GROUP=ACCESS" }
-
-func (f *grantsFlag) Set(text string) error {
-	for one := range strings.SplitSeq(strings.TrimSuffix(text, ";"), ";") {
-		grant, err := signon.ParseGrant(one)
-		if err != nil {
-			return err
-		}
-		*f = append(*f, grant)
-	}
-	return nil
 }

@@ -238,6 +238,18 @@ var (
 			},
 		},
 	}
+	// ProjectsColumns holds the columns for the "projects" table.
+	ProjectsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString},
+		{Name: "pins", Type: field.TypeString, Size: 2147483647},
+		{Name: "day", Type: field.TypeInt},
+	}
+	// ProjectsTable holds the schema information for the "projects" table.
+	ProjectsTable = &schema.Table{
+		Name:       "projects",
+		Columns:    ProjectsColumns,
+		PrimaryKey: []*schema.Column{ProjectsColumns[0]},
+	}
 	// ProposalsColumns holds the columns for the "proposals" table.
 	ProposalsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeString},
@@ -454,6 +466,7 @@ var (
 		{Name: "seed", Type: field.TypeString},
 		{Name: "source_path", Type: field.TypeString, Default: ""},
 		{Name: "imported_into", Type: field.TypeString, Default: ""},
+		{Name: "teaching", Type: field.TypeString, Size: 2147483647, Default: ""},
 		{Name: "stored_bytes", Type: field.TypeInt64, Default: 0},
 		{Name: "collection_id", Type: field.TypeString, Nullable: true},
 		{Name: "imported_id", Type: field.TypeString, Nullable: true},
@@ -468,25 +481,25 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "skills_collections_skills",
-				Columns:    []*schema.Column{SkillsColumns[11]},
+				Columns:    []*schema.Column{SkillsColumns[12]},
 				RefColumns: []*schema.Column{CollectionsColumns[0]},
 				OnDelete:   schema.SetNull,
 			},
 			{
 				Symbol:     "skills_contents_imported_by",
-				Columns:    []*schema.Column{SkillsColumns[12]},
+				Columns:    []*schema.Column{SkillsColumns[13]},
 				RefColumns: []*schema.Column{ContentsColumns[0]},
 				OnDelete:   schema.SetNull,
 			},
 			{
 				Symbol:     "skills_sources_skills",
-				Columns:    []*schema.Column{SkillsColumns[13]},
+				Columns:    []*schema.Column{SkillsColumns[14]},
 				RefColumns: []*schema.Column{SourcesColumns[0]},
 				OnDelete:   schema.SetNull,
 			},
 			{
 				Symbol:     "skills_symbols_skills",
-				Columns:    []*schema.Column{SkillsColumns[14]},
+				Columns:    []*schema.Column{SkillsColumns[15]},
 				RefColumns: []*schema.Column{SymbolsColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
@@ -505,12 +518,12 @@ var (
 			{
 				Name:    "skill_slug_id_owner",
 				Unique:  false,
-				Columns: []*schema.Column{SkillsColumns[14], SkillsColumns[1]},
+				Columns: []*schema.Column{SkillsColumns[15], SkillsColumns[1]},
 			},
 			{
 				Name:    "skill_imported_id",
 				Unique:  false,
-				Columns: []*schema.Column{SkillsColumns[12]},
+				Columns: []*schema.Column{SkillsColumns[13]},
 			},
 		},
 	}
@@ -558,6 +571,67 @@ var (
 				Columns:    []*schema.Column{SymbolsColumns[3]},
 				RefColumns: []*schema.Column{ToolsColumns[0]},
 				OnDelete:   schema.SetNull,
+			},
+		},
+	}
+	// TalliesColumns holds the columns for the "tallies" table.
+	TalliesColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString},
+		{Name: "day", Type: field.TypeInt},
+		{Name: "revision", Type: field.TypeInt},
+		{Name: "project", Type: field.TypeString},
+		{Name: "agent", Type: field.TypeString},
+		{Name: "suggested", Type: field.TypeInt64},
+		{Name: "fetched", Type: field.TypeInt64},
+		{Name: "invoked", Type: field.TypeInt64},
+		{Name: "skill_id", Type: field.TypeString},
+	}
+	// TalliesTable holds the schema information for the "tallies" table.
+	TalliesTable = &schema.Table{
+		Name:       "tallies",
+		Columns:    TalliesColumns,
+		PrimaryKey: []*schema.Column{TalliesColumns[0]},
+		ForeignKeys: []*schema.ForeignKey{
+			{
+				Symbol:     "tallies_skills_skill",
+				Columns:    []*schema.Column{TalliesColumns[8]},
+				RefColumns: []*schema.Column{SkillsColumns[0]},
+				OnDelete:   schema.NoAction,
+			},
+		},
+		Indexes: []*schema.Index{
+			{
+				Name:    "tally_day",
+				Unique:  false,
+				Columns: []*schema.Column{TalliesColumns[1]},
+			},
+			{
+				Name:    "tally_skill_id_day",
+				Unique:  false,
+				Columns: []*schema.Column{TalliesColumns[8], TalliesColumns[1]},
+			},
+		},
+	}
+	// TasksColumns holds the columns for the "tasks" table.
+	TasksColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString},
+		{Name: "at", Type: field.TypeTime},
+		{Name: "chain", Type: field.TypeString},
+		{Name: "text", Type: field.TypeString, Size: 2147483647},
+		{Name: "skill_id", Type: field.TypeString},
+		{Name: "matched", Type: field.TypeBool},
+		{Name: "collections", Type: field.TypeString, Size: 2147483647},
+	}
+	// TasksTable holds the schema information for the "tasks" table.
+	TasksTable = &schema.Table{
+		Name:       "tasks",
+		Columns:    TasksColumns,
+		PrimaryKey: []*schema.Column{TasksColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "task_at",
+				Unique:  false,
+				Columns: []*schema.Column{TasksColumns[1]},
 			},
 		},
 	}
@@ -650,6 +724,18 @@ var (
 			},
 		},
 	}
+	// VisitsColumns holds the columns for the "visits" table.
+	VisitsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString},
+		{Name: "skill_id", Type: field.TypeString},
+		{Name: "day", Type: field.TypeInt},
+	}
+	// VisitsTable holds the schema information for the "visits" table.
+	VisitsTable = &schema.Table{
+		Name:       "visits",
+		Columns:    VisitsColumns,
+		PrimaryKey: []*schema.Column{VisitsColumns[0]},
+	}
 	// WebhooksColumns holds the columns for the "webhooks" table.
 	WebhooksColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeString},
@@ -731,6 +817,7 @@ var (
 		FilesTable,
 		LoginsTable,
 		MembershipsTable,
+		ProjectsTable,
 		ProposalsTable,
 		ContentReferencesTable,
 		RevisionsTable,
@@ -740,10 +827,13 @@ var (
 		SkillsTable,
 		SourcesTable,
 		SymbolsTable,
+		TalliesTable,
+		TasksTable,
 		TokensTable,
 		ToolsTable,
 		ToolNativesTable,
 		UsersTable,
+		VisitsTable,
 		WebhooksTable,
 		ProposalRuleTextsTable,
 		RevisionRuleTextsTable,
@@ -777,6 +867,7 @@ func init() {
 	SymbolsTable.ForeignKeys[0].RefTable = EntitySchemasTable
 	SymbolsTable.ForeignKeys[1].RefTable = RulesTable
 	SymbolsTable.ForeignKeys[2].RefTable = ToolsTable
+	TalliesTable.ForeignKeys[0].RefTable = SkillsTable
 	TokensTable.ForeignKeys[0].RefTable = UsersTable
 	ToolNativesTable.ForeignKeys[0].RefTable = ToolsTable
 	ProposalRuleTextsTable.ForeignKeys[0].RefTable = ProposalsTable

@@ -30,6 +30,7 @@ func (Skill) Fields() []ent.Field {
 		field.String("source_id").Optional(),
 		field.String("source_path").Default(""),
 		field.String("imported_into").Default("").Comment("The collection that its source is imported into, which a move does not change."),
+		field.Text("teaching").Default("").Comment("Its example tasks, as JSON."),
 		field.Int64("stored_bytes").Default(0).Comment("What a private skill takes of its owner's quota: its revisions' bytes, and its files'."),
 	}
 }

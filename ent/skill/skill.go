@@ -38,6 +38,8 @@ const (
 	FieldSourcePath = "source_path"
 	// FieldImportedInto holds the string denoting the imported_into field in the database.
 	FieldImportedInto = "imported_into"
+	// FieldTeaching holds the string denoting the teaching field in the database.
+	FieldTeaching = "teaching"
 	// FieldStoredBytes holds the string denoting the stored_bytes field in the database.
 	FieldStoredBytes = "stored_bytes"
 	// EdgeSlug holds the string denoting the slug edge name in mutations.
@@ -123,6 +125,7 @@ var Columns = []string{
 	FieldSourceID,
 	FieldSourcePath,
 	FieldImportedInto,
+	FieldTeaching,
 	FieldStoredBytes,
 }
 
@@ -141,6 +144,8 @@ var (
 	DefaultSourcePath string
 	// DefaultImportedInto holds the default value on creation for the "imported_into" field.
 	DefaultImportedInto string
+	// DefaultTeaching holds the default value on creation for the "teaching" field.
+	DefaultTeaching string
 	// DefaultStoredBytes holds the default value on creation for the "stored_bytes" field.
 	DefaultStoredBytes int64
 )
@@ -216,6 +221,11 @@ func BySourcePath(opts ...sql.OrderTermOption) OrderOption {
 // ByImportedInto orders the results by the imported_into field.
 func ByImportedInto(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldImportedInto, opts...).ToFunc()
+}
+
+// ByTeaching orders the results by the teaching field.
+func ByTeaching(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldTeaching, opts...).ToFunc()
 }
 
 // ByStoredBytes orders the results by the stored_bytes field.

@@ -5,7 +5,6 @@ package skill
 import (
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
-
 	"github.com/skillgraph/skillgraph/ent/predicate"
 )
 
@@ -127,6 +126,11 @@ func SourcePath(v string) predicate.Skill {
 // ImportedInto applies equality check predicate on the "imported_into" field. It's identical to ImportedIntoEQ.
 func ImportedInto(v string) predicate.Skill {
 	return predicate.Skill(sql.FieldEQ(FieldImportedInto, v))
+}
+
+// Teaching applies equality check predicate on the "teaching" field. It's identical to TeachingEQ.
+func Teaching(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldEQ(FieldTeaching, v))
 }
 
 // StoredBytes applies equality check predicate on the "stored_bytes" field. It's identical to StoredBytesEQ.
@@ -917,6 +921,71 @@ func ImportedIntoEqualFold(v string) predicate.Skill {
 // ImportedIntoContainsFold applies the ContainsFold predicate on the "imported_into" field.
 func ImportedIntoContainsFold(v string) predicate.Skill {
 	return predicate.Skill(sql.FieldContainsFold(FieldImportedInto, v))
+}
+
+// TeachingEQ applies the EQ predicate on the "teaching" field.
+func TeachingEQ(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldEQ(FieldTeaching, v))
+}
+
+// TeachingNEQ applies the NEQ predicate on the "teaching" field.
+func TeachingNEQ(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldNEQ(FieldTeaching, v))
+}
+
+// TeachingIn applies the In predicate on the "teaching" field.
+func TeachingIn(vs ...string) predicate.Skill {
+	return predicate.Skill(sql.FieldIn(FieldTeaching, vs...))
+}
+
+// TeachingNotIn applies the NotIn predicate on the "teaching" field.
+func TeachingNotIn(vs ...string) predicate.Skill {
+	return predicate.Skill(sql.FieldNotIn(FieldTeaching, vs...))
+}
+
+// TeachingGT applies the GT predicate on the "teaching" field.
+func TeachingGT(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldGT(FieldTeaching, v))
+}
+
+// TeachingGTE applies the GTE predicate on the "teaching" field.
+func TeachingGTE(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldGTE(FieldTeaching, v))
+}
+
+// TeachingLT applies the LT predicate on the "teaching" field.
+func TeachingLT(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldLT(FieldTeaching, v))
+}
+
+// TeachingLTE applies the LTE predicate on the "teaching" field.
+func TeachingLTE(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldLTE(FieldTeaching, v))
+}
+
+// TeachingContains applies the Contains predicate on the "teaching" field.
+func TeachingContains(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldContains(FieldTeaching, v))
+}
+
+// TeachingHasPrefix applies the HasPrefix predicate on the "teaching" field.
+func TeachingHasPrefix(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldHasPrefix(FieldTeaching, v))
+}
+
+// TeachingHasSuffix applies the HasSuffix predicate on the "teaching" field.
+func TeachingHasSuffix(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldHasSuffix(FieldTeaching, v))
+}
+
+// TeachingEqualFold applies the EqualFold predicate on the "teaching" field.
+func TeachingEqualFold(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldEqualFold(FieldTeaching, v))
+}
+
+// TeachingContainsFold applies the ContainsFold predicate on the "teaching" field.
+func TeachingContainsFold(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldContainsFold(FieldTeaching, v))
 }
 
 // StoredBytesEQ applies the EQ predicate on the "stored_bytes" field.

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"runtime"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -15,18 +14,29 @@ import (
 
 // AnalysisFormat names how an analysis is made. A stored one of another format is made again.
 // Raise the first number with any change to DocumentOf or to the compression.
-const AnalysisFormat = 1*1000 + search.TermsFormat
+const AnalysisFormat = 2*1000 + search.TermsFormat
 
 // analyzers remember the words that they have stemmed.
 var analyzers = sync.Pool{New: func() any { return new(search.Analyzer) }}
 
 // Analyze works out what a snapshot needs of a content.
 func Analyze(c *skill.Content) skill.Analysis {
+	packed := compressor().EncodeAll([]byte(c.Body), nil)
+	return skill.Analysis{Body: bytes.Clone(packed), Terms: termsOf(new(DocumentOf(c)))} // a clone has no room to spare
+}
+
+func termsOf(document *search.Document) search.Terms {
 	analyzer := analyzers.Get().(*search.Analyzer)
 	defer analyzers.Put(analyzer)
-	document := DocumentOf(c)
-	packed := compressor().EncodeAll([]byte(c.Body), nil)
-	return skill.Analysis{Body: bytes.Clone(packed), Terms: analyzer.Analyze(&document)} // a clone has no room to spare
+	return analyzer.Analyze(document)
+}
+
+// taughtTerms returns a skill's terms, given those of its content alone.
+func taughtTerms(e *Entry, ofContent search.Terms) search.Terms {
+	if len(e.Examples) == 0 {
+		return ofContent
+	}
+	return termsOf(new(e.Document()))
 }
 
 // AnalyzeAll analyzes some contents, on up to so many cores.
@@ -62,22 +72,4 @@ func inParallel(n, cores int, work func(i int)) {
 // DocumentOf returns the text by which a content is matched.
 func DocumentOf(c *skill.Content) search.Document {
 	return search.Document{Name: c.Name, Description: matchDescription(c), Body: c.Body, NotFor: c.NotFor}
-}
-
-// matchDescription is the description with the frontmatter keys that say when to use the skill.
-func matchDescription(c *skill.Content) string {
-	lines := []string{c.Description}
-	frontmatter := c.Frontmatter.Object()
-	for _, key := range []string{"use_for", "when_to_use"} {
-		values, ok := frontmatter[key].([]any)
-		if !ok {
-			values = []any{frontmatter[key]}
-		}
-		for _, value := range values {
-			if line, ok := value.(string); ok {
-				lines = append(lines, line)
-			}
-		}
-	}
-	return strings.Join(lines, "\n")
 }

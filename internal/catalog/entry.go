@@ -78,7 +78,11 @@ func (e *Entry) Size() int {
 func (e *Entry) Digest() string { return e.digest.String() }
 
 // Document is the text that a task is matched against.
-func (e *Entry) Document() search.Document { return DocumentOf(e.Content()) }
+func (e *Entry) Document() search.Document {
+	document := DocumentOf(e.Content())
+	document.Examples = e.Examples
+	return document
+}
 
 // matchable reports whether a match may offer the skill.
 func (e *Entry) matchable() bool { return !e.Archived && !e.UserOnly }

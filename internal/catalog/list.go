@@ -5,6 +5,7 @@ import (
 	"iter"
 	"slices"
 	"sort"
+	"strings"
 	"sync"
 
 	"github.com/skillgraph/skillgraph/internal/skill"
@@ -57,14 +58,20 @@ func (v *View) List(options ListOptions) (*List, error) {
 
 // ListUsing returns a page of the live skills that use the name of a tool, rule or schema, user-only ones included.
 func (v *View) ListUsing(kind skill.Kind, name string, first int, after string) (*List, error) {
+	return v.ListOf(v.Using(kind, name), first, after)
+}
+
+// ListOf returns a page of some skills, in order of name.
+func (v *View) ListOf(chosen []*Entry, first int, after string) (*List, error) {
 	list, err := v.List(ListOptions{First: first, After: after, IncludeUserOnly: true})
 	if err == nil {
-		list.chosen = append([]*Entry{}, v.Using(kind, name)...)
+		list.chosen = append([]*Entry{}, chosen...)
+		slices.SortFunc(list.chosen, func(a, b *Entry) int { return strings.Compare(a.graphKey(), b.graphKey()) })
 	}
 	return list, err
 }
 
-// Chosen is how many skills were gathered to make the list: none, unless it came from ListUsing.
+// Chosen is how many skills were gathered to make the list: none, unless it came from ListOf.
 func (l *List) Chosen() int { return len(l.chosen) }
 
 // CheckCount checks how many results a caller asks for.

@@ -16,6 +16,10 @@ type MatchOptions struct {
 	First int
 	// MinConfidence is the floor; nil means the default one.
 	MinConfidence *float64
+	// Typed says that a person typed the task to an agent, which lowers the default floor.
+	Typed bool
+	// LeaveOut is a skill of the view to match as if the task were not among its examples; nil for none.
+	LeaveOut *Entry
 	// Meaning is the task as an embedding model saw it; nil to match by words alone. A session sets it.
 	Meaning *search.Meaning
 }
@@ -30,11 +34,15 @@ func (o MatchOptions) Validate() error {
 
 // Match ranks the view's skills for a task, best first. The options must be valid.
 func (v *View) Match(options MatchOptions) []Match {
-	query := search.Query{Task: options.Task, Limit: options.First, Floor: search.DefaultFloor, Meaning: options.Meaning}
+	query := search.Query{Task: options.Task, Limit: options.First, Floor: search.DefaultFloor, Typed: options.Typed, Meaning: options.Meaning}
 	if options.MinConfidence != nil {
-		query.Floor = *options.MinConfidence
+		query.Floor, query.Typed = *options.MinConfidence, false
 	}
-	matches := v.index().Rank(query)
+	index := v.index()
+	if e := options.LeaveOut; e != nil && e == v.withSlug(e.slug) && e == v.Newest(e.ID) {
+		index = untaught(index, e, skill.OneLine(options.Task))
+	}
+	matches := index.Rank(query)
 	for i := range matches {
 		matches[i].Item = v.withID(matches[i].Item.ID) // with today's tools and schemas
 	}

@@ -36,8 +36,8 @@ func (s *Snapshot) Scoped(viewer skill.Viewer, scope *skill.Scope, load Loader) 
 type builder struct {
 	*View
 	scope *skill.Scope
-	// named and required are the layers of the skills that the scope names, and that its skills require.
-	named, required *layer
+	// required is the layer of the skills that the scope's skills require.
+	required *layer
 	// excluded has slugs that no layer shows, and excludedIDs skills that none does.
 	excluded, excludedIDs map[string]bool
 	// earlier indexes the pinned revisions that are not their skills' newest, and loadedBytes counts those that were read for it.
@@ -46,8 +46,8 @@ type builder struct {
 }
 
 func newBuilder(s *Snapshot, viewer skill.Viewer, scope *skill.Scope) *builder {
-	view := &View{snapshot: s, viewer: viewer, pinned: map[string]*Entry{}, pins: newPicked(), Stack: &Stack{hidden: map[layerSlug]bool{}}}
-	return &builder{View: view, scope: scope, named: newPicked(), required: newPicked(), excluded: map[string]bool{}, excludedIDs: map[string]bool{}}
+	view := &View{snapshot: s, viewer: viewer, pinned: map[string]*Entry{}, pins: newPicked(), named: newPicked(), Stack: &Stack{hidden: map[layerSlug]bool{}}}
+	return &builder{View: view, scope: scope, required: newPicked(), excluded: map[string]bool{}, excludedIDs: map[string]bool{}}
 }
 
 func (b *builder) build(load Loader) (*View, error) {

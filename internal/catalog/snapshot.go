@@ -97,8 +97,12 @@ func (s *Snapshot) successor(delta *skill.Delta) *Snapshot {
 		next.definedAt = delta.Mark
 	}
 	next.editedAll = delta.Whole || delta.Purged || next.definitions != s.definitions || next.collections != s.collections
-	// A deleted skill has no entry to say where it lives, so its revisions are read again.
-	if delta.Purged || slices.ContainsFunc(delta.Skills, func(sk skill.Skill) bool { return sk.Deleted }) {
+	// A deleted skill has no entry to say where it lives, so its revisions are read again. So are those of one that was taught.
+	outdates := func(sk skill.Skill) bool {
+		old, known := s.byID.Get(sk.ID)
+		return sk.Deleted || known && !slices.Equal(old.Examples, sk.Examples)
+	}
+	if delta.Purged || slices.ContainsFunc(delta.Skills, outdates) {
 		next.revisions = &revisions{}
 	}
 	return next
@@ -140,7 +144,7 @@ func (d *definitions) prepare(delta *skill.Delta) []search.Addition[*Entry] {
 		if e.body.inSlab = cores > 0; e.body.inSlab {
 			e.body.packed = bodies.keep(analysis.Body)
 		}
-		prepared[i] = search.Addition[*Entry]{Item: d.resolve(*e, sk.Body), Terms: analysis.Terms}
+		prepared[i] = search.Addition[*Entry]{Item: d.resolve(*e, sk.Body), Terms: taughtTerms(e, analysis.Terms)}
 	})
 	return prepared
 }

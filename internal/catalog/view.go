@@ -17,7 +17,9 @@ type View struct {
 	// pinned has the pinned revisions by their skills' ids, and pins the layer of them.
 	pinned map[string]*Entry
 	pins   *layer
-	index  func() search.Index[*Entry]
+	// named is the layer of the skills that the scope names.
+	named *layer
+	index func() search.Index[*Entry]
 	// warnings say what in the scope has no effect.
 	warnings []skill.ScopeProblem
 	// noHints leaves the near names out of errors.

@@ -27,7 +27,7 @@ func cacheDisk() mirror.Disk {
 }
 
 func (a *app) cache(c *client.Client, audience skill.Audience) mirror.Cache {
-	cache := mirror.Cache{Client: c, Audience: audience, Disk: cacheDisk()}
+	cache := mirror.Cache{Client: c, Audience: audience, Agent: countedAs(callingAgent("cli")), Disk: cacheDisk()}
 	if text := os.Getenv("SKILLGRAPH_CACHE_SIZE"); text != "" {
 		if size, err := humanize.ParseBytes(text); err == nil {
 			cache.Limit = int64(min(size, math.MaxInt64))

@@ -63,7 +63,7 @@ func (a *app) turn() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		response, err := client.PrepareTurn(ctx, c, c.Scope(), message, host, string(audience))
+		response, err := client.PrepareTurn(ctx, c, c.Scope(), message, host, string(audience), a.cache(c, skill.CLI).Use())
 		if err != nil {
 			return err
 		}

@@ -125,8 +125,9 @@ func (a *app) root() *cobra.Command {
 		{"For projects:", []*cobra.Command{a.use(), a.unuse(), a.pin(), a.unpin(), a.outdated(), a.update()}},
 		{"For authors:", []*cobra.Command{
 			a.importSkills(), a.pull(), a.export(), a.lint(), a.edit(), a.archive(), a.unarchive(), a.delete(),
-			a.history(), a.diff(), a.restore(), a.reset(), a.promote(), a.move(), a.collections(), a.eval(),
+			a.history(), a.diff(), a.restore(), a.reset(), a.promote(), a.move(), a.collections(),
 		}},
+		{"Use and matching:", []*cobra.Command{a.usage(), a.teach(), a.unteach(), a.eval()}},
 		{"Review:", []*cobra.Command{a.propose(), a.proposals()}},
 		{"The graph:", []*cobra.Command{a.graph(), a.tool(), a.rule(), a.schema()}},
 		{"Chat:", []*cobra.Command{a.commands(), a.turn()}},

@@ -24,7 +24,8 @@ type check struct {
 func (a *app) doctor() *cobra.Command {
 	command := &cobra.Command{Use: "doctor", Short: "Check the server, the token, the project and each install", Args: cobra.NoArgs}
 	return a.remote(command, func(ctx context.Context, c *client.Client, _ []string) error {
-		checks := checkServer(ctx, c)
+		found, _ := a.projectOf("") // checkScope reports a mistake in it
+		checks := checkServer(ctx, found.Connect(c, nil).Project(), c)
 		if len(checks) > 2 { // it answers, and takes the token
 			checks = append(checks, a.checkScope(ctx, c)...)
 		}
@@ -41,7 +42,7 @@ func (a *app) doctor() *cobra.Command {
 	})
 }
 
-func checkServer(ctx context.Context, c *client.Client) []check {
+func checkServer(ctx context.Context, project client.Project, c *client.Client) []check {
 	const patience = 5 * time.Second
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
@@ -62,6 +63,7 @@ func checkServer(ctx context.Context, c *client.Client) []check {
 		checks = append(checks, check{"database", false, "the server cannot reach it, so reads work and writes fail; its log has the cause"})
 	}
 	checks = append(checks, checkWebsockets(ctx, c))
+	checks = append(checks, check{"usage", true, describeCounting(&r.Status)}, check{"prompts", true, describePrompts(&r.Status, project)})
 	if e := r.Status.Embeddings; e != nil {
 		checks = append(checks, checkEmbeddings(e))
 	}

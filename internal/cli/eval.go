@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -16,6 +17,8 @@ import (
 type evalCase struct {
 	Query    string   `json:"query"`
 	Relevant []string `json:"relevant"`
+	// exampleOf is the id of the skill that has the query as an example.
+	exampleOf *string
 }
 
 type evalMiss struct {
@@ -39,8 +42,9 @@ type evaluation struct {
 
 func (a *app) eval() *cobra.Command {
 	command := &cobra.Command{
-		Use: "eval FILE", Short: "Measure how well skills are matched to labelled tasks", Args: cobra.ExactArgs(1),
+		Use: "eval [FILE]", Short: "Measure how well skills are matched to labelled tasks", Args: cobra.MaximumNArgs(1),
 		Long: "Each line of FILE is {\"query\": TASK, \"relevant\": [NAME, ...]}; an empty list means that no skill should match.\n" +
+			"Without FILE the cases are the skills' examples, each scored with itself left out.\n" +
 			"Hit@1, MRR and Recall@10 apply no floor. Triggered and Silent are what an agent would get, with the floor.",
 		Example: "  skillgraph eval skills/eval.jsonl --min-triggered 0.9 --min-silent 0.95",
 	}
@@ -48,15 +52,21 @@ func (a *app) eval() *cobra.Command {
 	hit := command.Flags().Float64("min-hit", 0, "fail if Hit@1 is below this")
 	triggered := command.Flags().Float64("min-triggered", 0, "fail if Triggered is below this")
 	silent := command.Flags().Float64("min-silent", 0, "fail if Silent is below this")
+	typed := command.Flags().Bool("typed", false, "treat the queries as the hook treats prompts: any of its three suggestions triggers")
 	a.addCollection(command)
 	return a.scoped(command, func(ctx context.Context, c *client.Client, args []string) error {
-		cases, err := a.readCases(args[0])
+		if len(args) == 0 && *typed {
+			return usagef("--typed needs a FILE")
+		} else if len(args) == 0 {
+			c = c.Unpinned() // an earlier revision cannot be matched without one example
+		}
+		cases, err := a.evalCases(ctx, c, args)
 		if err != nil {
 			return err
 		}
 		e := evaluation{Misses: []evalMiss{}}
 		for _, ec := range cases {
-			response, err := client.RankSkills(ctx, c, c.Scope(), ec.Query, floor())
+			response, err := client.RankSkills(ctx, c, c.Scope(), ec.Query, cmp.Or(floor(), c.Project().Floor), ec.exampleOf, *typed)
 			if err != nil {
 				return err
 			}
@@ -78,6 +88,24 @@ func (a *app) atLeast(figure string, value, least float64) bool {
 		a.notef("skillgraph: %s is %.3f, below the threshold of %v", figure, value, least)
 	}
 	return value >= least
+}
+
+func (a *app) evalCases(ctx context.Context, c *client.Client, args []string) (cases []evalCase, _ error) {
+	if len(args) > 0 {
+		return a.readCases(args[0])
+	}
+	for s, err := range c.Examples(ctx) {
+		if err != nil {
+			return nil, err
+		}
+		for _, task := range s.Examples {
+			cases = append(cases, evalCase{Query: task, Relevant: []string{s.Name}, exampleOf: &s.Id})
+		}
+	}
+	if len(cases) == 0 {
+		return nil, skill.Errorf(skill.NotFound, "no skill here has examples; give a FILE of cases, or add some with `skillgraph teach`")
+	}
+	return cases, nil
 }
 
 func (a *app) readCases(path string) (cases []evalCase, err error) {
@@ -118,8 +146,10 @@ func (e *evaluation) add(ec evalCase, response *client.RankSkillsResponse) {
 		return slices.ContainsFunc(ec.Relevant, func(label string) bool { return skill.Slug(label) == skill.Slug(name) })
 	}
 	miss, found := evalMiss{evalCase: ec}, 0
-	if len(response.Offered) > 0 {
-		miss.Offered = response.Offered[0].Skill.Name
+	for _, m := range slices.Concat(response.Offered, response.Suggestions) {
+		if miss.Offered == "" || relevant(m.Skill.Name) {
+			miss.Offered = m.Skill.Name
+		}
 	}
 	for i, m := range slices.Backward(response.Ranked) {
 		if relevant(m.Skill.Name) {

@@ -43,8 +43,8 @@ type fetchOptions struct {
 	revision func() *int
 }
 
-// fetching makes a command of what is done with a fetched skill.
-func (a *app) fetching(command *cobra.Command, run func(*mirror.Copy) error) *cobra.Command {
+// fetching makes a command of what is done with a fetched skill. If it delivers the skill's words, that counts as a use.
+func (a *app) fetching(command *cobra.Command, delivers bool, run func(*mirror.Copy) error) *cobra.Command {
 	var o fetchOptions
 	command.Args, command.ValidArgsFunction = cobra.MinimumNArgs(1), a.completeSkills
 	addAudience(command, &o.audience)
@@ -52,9 +52,13 @@ func (a *app) fetching(command *cobra.Command, run func(*mirror.Copy) error) *co
 	o.revision = addRevision(command, "this revision, even of an archived or deleted skill (default: the newest)")
 	return a.scoped(command, func(ctx context.Context, c *client.Client, args []string) error {
 		wanted := mirror.Wanted{Ref: strings.Join(args, " "), Archived: o.archived, Revision: o.revision()}
-		kept, err := a.cache(c, skill.Audience(o.audience)).Get(ctx, wanted)
+		cache := a.cache(c, skill.Audience(o.audience))
+		kept, err := cache.Get(ctx, wanted)
 		if err != nil {
 			return err
+		}
+		if delivers {
+			defer cache.ReportFetch(ctx, kept)
 		}
 		return run(kept)
 	})
@@ -76,7 +80,7 @@ func (a *app) get() *cobra.Command {
 		Use: "get NAME|ID|SLUG", Short: "Print a skill with its tools' commands, and put its files on disk",
 		Example: "  skillgraph get \"Writing a Spec\"\n  skillgraph get release-notes --json",
 	}
-	return a.fetching(command, func(kept *mirror.Copy) error {
+	return a.fetching(command, true, func(kept *mirror.Copy) error {
 		if !a.json {
 			a.printf("%s", kept.Delivery().Envelope())
 			return nil
@@ -90,7 +94,7 @@ func (a *app) path() *cobra.Command {
 		Use: "path SKILL", Short: "Put a skill on disk, and print its folder",
 		Example: "  python \"$(skillgraph path pdf)/scripts/check_fillable_fields.py\" form.pdf",
 	}
-	return a.fetching(command, func(kept *mirror.Copy) error {
+	return a.fetching(command, false, func(kept *mirror.Copy) error {
 		if kept.Problem != nil {
 			return fmt.Errorf("%q could not be put on disk: %w", kept.Name, kept.Problem)
 		}

@@ -128,8 +128,10 @@ func (a *app) hook() *cobra.Command {
 		go func() {
 			c, err := a.connect()
 			if err == nil {
+				cache := a.cache(c, skill.CLI)
+				cache.Agent = countedAs(h.Name)
 				answer, err = harness.Hook{
-					Harness: h, Cache: a.cache(c, skill.CLI), StateDir: statePath("hook"), Patience: harness.HookPatience,
+					Harness: h, Cache: cache, StateDir: statePath("hook"), Patience: harness.HookPatience,
 					Background: func(file string) error { return startPrefetch(c, file) }, Project: a.projectOf,
 				}.Run(command.Context(), a.In)
 			}
@@ -155,7 +157,9 @@ func (a *app) mcp() *cobra.Command {
 		Example: "  claude mcp add skillgraph -- skillgraph mcp",
 	}
 	return a.remote(command, func(ctx context.Context, c *client.Client, _ []string) error {
-		return harness.Bridge(ctx, a.cache(c, skill.Agent), func() (*project.Project, error) { return a.projectOf("") }, io.NopCloser(a.In), unclosed{a.Out})
+		cache := a.cache(c, skill.Agent)
+		cache.Agent = countedAs(callingAgent("mcp"))
+		return harness.Bridge(ctx, cache, func() (*project.Project, error) { return a.projectOf("") }, io.NopCloser(a.In), unclosed{a.Out})
 	})
 }
 

@@ -30,7 +30,7 @@ func (o *matchOptions) addFlags(command *cobra.Command) {
 
 // addFloor adds --min-confidence. Its value is nil unless given, which leaves the floor to the server.
 func addFloor(command *cobra.Command) func() *float64 {
-	floor := command.Flags().Float64("min-confidence", 0, "leave out matches below this, from 0 to 1 (default: the server's floor)")
+	floor := command.Flags().Float64("min-confidence", 0, "leave out matches below this, from 0 to 1 (default: the project's floor, or the server's)")
 	return ifGiven(command, "min-confidence", floor)
 }
 
@@ -106,7 +106,11 @@ func (a *app) matchEach(ctx context.Context, c *client.Client, task string, o ma
 	}
 	matches := []client.Match{}
 	for _, c := range scopes {
-		response, err := client.MatchSkills(ctx, c, c.Scope(), task, o.limit, o.floor(), string(o.audience), o.explain)
+		var use *skill.Use
+		if !o.brief && !o.explain && len(scopes) == 1 {
+			use = a.cache(c, skill.CLI).Use()
+		}
+		response, err := client.MatchSkills(ctx, c, c.Scope(), task, o.limit, cmp.Or(o.floor(), c.Project().Floor), string(o.audience), o.explain, use)
 		if err != nil {
 			return nil, err
 		}
@@ -136,6 +140,9 @@ func explanation(e *client.Explanation) string {
 	}
 	if len(e.Terms) > shown {
 		line(rest, "("+count(len(e.Terms)-shown, "more term")+")", "")
+	}
+	if e.Example != nil {
+		line(e.Example.Score, "(example)", skill.Quote(e.Example.Task))
 	}
 	if e.Meaning != nil {
 		line(e.Meaning.Score, "(meaning)", fmt.Sprintf("similarity %.2f", e.Meaning.Similarity))

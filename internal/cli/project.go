@@ -35,6 +35,9 @@ func (a *app) editing(command *cobra.Command, starts bool, run edit) *cobra.Comm
 		if err != nil {
 			return err
 		}
+		if p.Global = p.Dir == globalDir(); p.Settings().Name != "" {
+			a.cache(p.Connect(c, nil), skill.CLI).Report(ctx)
+		}
 		return a.print(append([]project.Change{}, changes...), func() { a.printChanges(p, changes) })
 	})
 }

@@ -120,6 +120,25 @@ func describeReview(p *client.Examined, line func(string, ...any)) {
 	for _, m := range p.Review.Lookalikes {
 		line("  %.2f %s", m.Confidence, skill.OneLine(m.Skill.QualifiedName))
 	}
+	if len(p.Review.Broken) > 0 {
+		line("\nIts examples that it would break:")
+	}
+	for _, s := range p.Review.Broken {
+		winner := "nothing"
+		if s.Winner != nil {
+			winner = skill.OneLine(s.Winner.QualifiedName)
+		}
+		line("  %q would find %s", s.Task, winner)
+	}
+	if len(p.Review.Taken) > 0 {
+		line("\nExamples that it would take from other skills:")
+	}
+	for _, s := range p.Review.Taken {
+		line("  %q from %s", s.Task, skill.OneLine(s.Skill.QualifiedName))
+	}
+	if p.Review.Partial {
+		line("\nThere were too many examples to try them all.")
+	}
 }
 
 func quoted(text string) string {

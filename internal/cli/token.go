@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"strconv"
 	"strings"
 	"time"
 
@@ -195,10 +194,8 @@ func (f *expiryFlag) String() string { return "" }
 func (f *expiryFlag) Type() string   { return "when" }
 
 func (f *expiryFlag) Set(text string) error {
-	if days, err := strconv.ParseInt(strings.TrimSuffix(text, "d"), 10, 20); err == nil && strings.HasSuffix(text, "d") {
-		f.at = new(time.Now().AddDate(0, 0, int(days)))
-	} else if duration, err := time.ParseDuration(text); err == nil {
-		f.at = new(time.Now().Add(duration))
+	if span, err := ParseSpan(text); err == nil {
+		f.at = new(time.Now().Add(span))
 	} else if date, err := time.ParseInLocation(time.DateOnly, text, time.Local); err == nil {
 		f.at = &date
 	} else if instant, err := time.Parse(time.RFC3339, text); err == nil {

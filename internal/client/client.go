@@ -112,6 +112,7 @@ func (c *Client) sign(header http.Header) {
 	if c.token != "" {
 		header.Set("Authorization", "Bearer "+c.token)
 	}
+	header.Set("DNT", "1") // this client says in each request whether it counts, and MCP is not to count it again
 	if position := c.Position(); position > 0 {
 		header.Set("Skillgraph-Position", strconv.FormatInt(position, 10))
 	}

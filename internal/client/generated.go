@@ -335,32 +335,22 @@ func (v *ChangesSinceResponse) GetSkillsChangedSince() *NamedChanges { return v.
 type CheckPromptResponse struct {
 	// Sorted by name, by code point. The version is that of the whole scope, whatever the other arguments. first is at most 1,000.
 	Skills CheckPromptSkillsSkillList `json:"skills"`
-	// The skills that fit a task, best first. minConfidence: null applies the default floor, 0 applies none. first is at most 50.
-	SkillMatch []CheckPromptSkillMatch `json:"skillMatch"`
-	// Prepares a chat message for the host's ordinary turn.
+	// Up to three skills worth a line, for what a person typed to an agent. Its default floor is below skillMatch's. With use, they count as suggested.
+	Suggestions []CheckPromptSuggestionsSkillMatch `json:"suggestions"`
+	// Prepares a chat message for the host's ordinary turn. With use, what it invokes or suggests is counted.
 	Turn CheckPromptTurn `json:"turn"`
 }
 
 // GetSkills returns CheckPromptResponse.Skills, and is useful for accessing the field via an interface.
 func (v *CheckPromptResponse) GetSkills() CheckPromptSkillsSkillList { return v.Skills }
 
-// GetSkillMatch returns CheckPromptResponse.SkillMatch, and is useful for accessing the field via an interface.
-func (v *CheckPromptResponse) GetSkillMatch() []CheckPromptSkillMatch { return v.SkillMatch }
+// GetSuggestions returns CheckPromptResponse.Suggestions, and is useful for accessing the field via an interface.
+func (v *CheckPromptResponse) GetSuggestions() []CheckPromptSuggestionsSkillMatch {
+	return v.Suggestions
+}
 
 // GetTurn returns CheckPromptResponse.Turn, and is useful for accessing the field via an interface.
 func (v *CheckPromptResponse) GetTurn() CheckPromptTurn { return v.Turn }
-
-// CheckPromptSkillMatch includes the requested fields of the GraphQL type SkillMatch.
-// The GraphQL type's documentation follows.
-//
-// A skill that fits a task.
-type CheckPromptSkillMatch struct {
-	// The same as a fetch by name delivers.
-	Skill Suggestion `json:"skill"`
-}
-
-// GetSkill returns CheckPromptSkillMatch.Skill, and is useful for accessing the field via an interface.
-func (v *CheckPromptSkillMatch) GetSkill() Suggestion { return v.Skill }
 
 // CheckPromptSkillsSkillList includes the requested fields of the GraphQL type SkillList.
 // The GraphQL type's documentation follows.
@@ -388,6 +378,23 @@ func (v *CheckPromptSkillsSkillList) GetMark() string { return v.Mark }
 
 // GetTotalCount returns CheckPromptSkillsSkillList.TotalCount, and is useful for accessing the field via an interface.
 func (v *CheckPromptSkillsSkillList) GetTotalCount() int { return v.TotalCount }
+
+// CheckPromptSuggestionsSkillMatch includes the requested fields of the GraphQL type SkillMatch.
+// The GraphQL type's documentation follows.
+//
+// A skill that fits a task.
+type CheckPromptSuggestionsSkillMatch struct {
+	// From 0 to 1. It means about the same in a library of any size, and is not a probability.
+	Confidence float64 `json:"confidence"`
+	// The same as a fetch by name delivers.
+	Skill Suggestion `json:"skill"`
+}
+
+// GetConfidence returns CheckPromptSuggestionsSkillMatch.Confidence, and is useful for accessing the field via an interface.
+func (v *CheckPromptSuggestionsSkillMatch) GetConfidence() float64 { return v.Confidence }
+
+// GetSkill returns CheckPromptSuggestionsSkillMatch.Skill, and is useful for accessing the field via an interface.
+func (v *CheckPromptSuggestionsSkillMatch) GetSkill() Suggestion { return v.Skill }
 
 // CheckPromptTurn includes the requested fields of the GraphQL type Turn.
 // The GraphQL type's documentation follows.
@@ -874,7 +881,7 @@ func (v *Examined) __premarshalJSON() (*__premarshalExamined, error) {
 // Explanation includes the GraphQL fields of MatchExplanation requested by the fragment Explanation.
 // The GraphQL type's documentation follows.
 //
-// How a match earned its score: the terms' scores and the meaning's, summed and multiplied by notForFactor.
+// How a match earned its score: the scores of its terms, its example and its meaning, summed and multiplied by notForFactor.
 type Explanation struct {
 	// What matches are ordered by.
 	Score float64 `json:"score"`
@@ -882,6 +889,8 @@ type Explanation struct {
 	NotForFactor float64 `json:"notForFactor"`
 	// The task's words and word pairs that the skill holds, highest score first.
 	Terms []ExplanationTermsTermScore `json:"terms"`
+	// The skill's example that is nearly the task; null if none is.
+	Example *ExplanationExampleExampleScore `json:"example"`
 	// What the skill earned by meaning; null when it was matched by words alone.
 	Meaning *ExplanationMeaningMeaningScore `json:"meaning"`
 }
@@ -895,8 +904,28 @@ func (v *Explanation) GetNotForFactor() float64 { return v.NotForFactor }
 // GetTerms returns Explanation.Terms, and is useful for accessing the field via an interface.
 func (v *Explanation) GetTerms() []ExplanationTermsTermScore { return v.Terms }
 
+// GetExample returns Explanation.Example, and is useful for accessing the field via an interface.
+func (v *Explanation) GetExample() *ExplanationExampleExampleScore { return v.Example }
+
 // GetMeaning returns Explanation.Meaning, and is useful for accessing the field via an interface.
 func (v *Explanation) GetMeaning() *ExplanationMeaningMeaningScore { return v.Meaning }
+
+// ExplanationExampleExampleScore includes the requested fields of the GraphQL type ExampleScore.
+// The GraphQL type's documentation follows.
+//
+// What a skill earned by an example.
+type ExplanationExampleExampleScore struct {
+	// The example.
+	Task string `json:"task"`
+	// Its part of the match's score.
+	Score float64 `json:"score"`
+}
+
+// GetTask returns ExplanationExampleExampleScore.Task, and is useful for accessing the field via an interface.
+func (v *ExplanationExampleExampleScore) GetTask() string { return v.Task }
+
+// GetScore returns ExplanationExampleExampleScore.Score, and is useful for accessing the field via an interface.
+func (v *ExplanationExampleExampleScore) GetScore() float64 { return v.Score }
 
 // ExplanationMeaningMeaningScore includes the requested fields of the GraphQL type MeaningScore.
 // The GraphQL type's documentation follows.
@@ -920,7 +949,7 @@ func (v *ExplanationMeaningMeaningScore) GetScore() float64 { return v.Score }
 //
 // What one word or word pair earned.
 type ExplanationTermsTermScore struct {
-	// As the task has it.
+	// As the task has it. An arrow leads to a word that it stands for.
 	Term string `json:"term"`
 	// Its part of the match's score.
 	Score float64 `json:"score"`
@@ -944,7 +973,7 @@ func (v *ExplanationTermsTermScore) GetFields() []ExplanationTermsTermScoreField
 //
 // What a term earned in one field.
 type ExplanationTermsTermScoreFieldsFieldScore struct {
-	// name, description or body.
+	// name, description, examples or body.
 	Field string `json:"field"`
 	// Its part of the term's score.
 	Score float64 `json:"score"`
@@ -1052,6 +1081,15 @@ type GetCollectionResponse struct {
 
 // GetCollection returns GetCollectionResponse.Collection, and is useful for accessing the field via an interface.
 func (v *GetCollectionResponse) GetCollection() *Collection { return v.Collection }
+
+// GetExamplesResponse is returned by GetExamples on success.
+type GetExamplesResponse struct {
+	// The skill that a person means: by id, or by name, slug or folder in any case. With archived, the search is among archived skills.
+	FindSkill *Taught `json:"findSkill"`
+}
+
+// GetFindSkill returns GetExamplesResponse.FindSkill, and is useful for accessing the field via an interface.
+func (v *GetExamplesResponse) GetFindSkill() *Taught { return v.FindSkill }
 
 // GetFileResponse is returned by GetFile on success.
 type GetFileResponse struct {
@@ -1539,6 +1577,15 @@ func (v *GetToolToolToolNative) __premarshalJSON() (*__premarshalGetToolToolTool
 	return &retval, nil
 }
 
+// GetUsageResponse is returned by GetUsage on success.
+type GetUsageResponse struct {
+	// How the skills that the caller sees were used in the last 1 to 400 days: all, a collection's, or one. The scope only says what a plain name means.
+	Usage Usage `json:"usage"`
+}
+
+// GetUsage returns GetUsageResponse.Usage, and is useful for accessing the field via an interface.
+func (v *GetUsageResponse) GetUsage() Usage { return v.Usage }
+
 // A slash command that the caller's own program runs.
 type HostCommand struct {
 	// Its token.
@@ -1768,6 +1815,70 @@ type ListCollectionsResponse struct {
 
 // GetCollections returns ListCollectionsResponse.Collections, and is useful for accessing the field via an interface.
 func (v *ListCollectionsResponse) GetCollections() []Collection { return v.Collections }
+
+// ListExamplesResponse is returned by ListExamples on success.
+type ListExamplesResponse struct {
+	// Sorted by name, by code point. The version is that of the whole scope, whatever the other arguments. first is at most 1,000.
+	Skills ListExamplesSkillsSkillList `json:"skills"`
+}
+
+// GetSkills returns ListExamplesResponse.Skills, and is useful for accessing the field via an interface.
+func (v *ListExamplesResponse) GetSkills() ListExamplesSkillsSkillList { return v.Skills }
+
+// ListExamplesSkillsSkillList includes the requested fields of the GraphQL type SkillList.
+// The GraphQL type's documentation follows.
+//
+// A page of skills.
+type ListExamplesSkillsSkillList struct {
+	// This page. It ends early, with hasNextPage, if whole descriptions are selected and they pass 8 MiB.
+	Nodes []Taught `json:"nodes"`
+	// How to get the next page.
+	PageInfo PageInfo `json:"pageInfo"`
+}
+
+// GetNodes returns ListExamplesSkillsSkillList.Nodes, and is useful for accessing the field via an interface.
+func (v *ListExamplesSkillsSkillList) GetNodes() []Taught { return v.Nodes }
+
+// GetPageInfo returns ListExamplesSkillsSkillList.PageInfo, and is useful for accessing the field via an interface.
+func (v *ListExamplesSkillsSkillList) GetPageInfo() PageInfo { return v.PageInfo }
+
+// ListMissesResponse is returned by ListMisses on success.
+type ListMissesResponse struct {
+	// How the server is doing.
+	Status ListMissesStatus `json:"status"`
+	// How the skills that the caller sees were used in the last 1 to 400 days: all, a collection's, or one. The scope only says what a plain name means.
+	Usage ListMissesUsage `json:"usage"`
+}
+
+// GetStatus returns ListMissesResponse.Status, and is useful for accessing the field via an interface.
+func (v *ListMissesResponse) GetStatus() ListMissesStatus { return v.Status }
+
+// GetUsage returns ListMissesResponse.Usage, and is useful for accessing the field via an interface.
+func (v *ListMissesResponse) GetUsage() ListMissesUsage { return v.Usage }
+
+// ListMissesStatus includes the requested fields of the GraphQL type Status.
+// The GraphQL type's documentation follows.
+//
+// How the server is doing.
+type ListMissesStatus struct {
+	// How long the prompts of projects that agree are kept; 0 if none is.
+	PromptHours int `json:"promptHours"`
+}
+
+// GetPromptHours returns ListMissesStatus.PromptHours, and is useful for accessing the field via an interface.
+func (v *ListMissesStatus) GetPromptHours() int { return v.PromptHours }
+
+// ListMissesUsage includes the requested fields of the GraphQL type Usage.
+// The GraphQL type's documentation follows.
+//
+// How skills were used. It never says by whom.
+type ListMissesUsage struct {
+	// Up to 50 groups of the kept prompts that found nothing, largest first. For editors.
+	Misses []Miss `json:"misses"`
+}
+
+// GetMisses returns ListMissesUsage.Misses, and is useful for accessing the field via an interface.
+func (v *ListMissesUsage) GetMisses() []Miss { return v.Misses }
 
 // ListNodesResponse is returned by ListNodes on success.
 type ListNodesResponse struct {
@@ -2106,6 +2217,37 @@ func (v *ListToolsToolsToolNative) __premarshalJSON() (*__premarshalListToolsToo
 	return &retval, nil
 }
 
+// ListUnusedResponse is returned by ListUnused on success.
+type ListUnusedResponse struct {
+	// How the skills that the caller sees were used in the last 1 to 400 days: all, a collection's, or one. The scope only says what a plain name means.
+	Usage ListUnusedUsage `json:"usage"`
+}
+
+// GetUsage returns ListUnusedResponse.Usage, and is useful for accessing the field via an interface.
+func (v *ListUnusedResponse) GetUsage() ListUnusedUsage { return v.Usage }
+
+// ListUnusedUsage includes the requested fields of the GraphQL type Usage.
+// The GraphQL type's documentation follows.
+//
+// How skills were used. It never says by whom.
+type ListUnusedUsage struct {
+	// Whether the server counts now.
+	Counting bool `json:"counting"`
+	// The first day, in UTC, as YYYY-MM-DD.
+	Since string `json:"since"`
+	// The live skills that were neither fetched nor invoked.
+	Unused List `json:"unused"`
+}
+
+// GetCounting returns ListUnusedUsage.Counting, and is useful for accessing the field via an interface.
+func (v *ListUnusedUsage) GetCounting() bool { return v.Counting }
+
+// GetSince returns ListUnusedUsage.Since, and is useful for accessing the field via an interface.
+func (v *ListUnusedUsage) GetSince() string { return v.Since }
+
+// GetUnused returns ListUnusedUsage.Unused, and is useful for accessing the field via an interface.
+func (v *ListUnusedUsage) GetUnused() List { return v.Unused }
+
 // ListWebhooksResponse is returned by ListWebhooks on success.
 type ListWebhooksResponse struct {
 	// Oldest first. For admins.
@@ -2167,6 +2309,28 @@ func (v *Member) GetMaintainer() bool { return v.Maintainer }
 
 // GetFromGroup returns Member.FromGroup, and is useful for accessing the field via an interface.
 func (v *Member) GetFromGroup() bool { return v.FromGroup }
+
+// Miss includes the requested fields of the GraphQL type Miss.
+// The GraphQL type's documentation follows.
+//
+// Kept prompts on one subject, for which no skill was found or fetched.
+type Miss struct {
+	// Up to three that most of them have.
+	Words []string `json:"words"`
+	// How many there were.
+	Count int `json:"count"`
+	// Up to five of them, newest first.
+	Tasks []string `json:"tasks"`
+}
+
+// GetWords returns Miss.Words, and is useful for accessing the field via an interface.
+func (v *Miss) GetWords() []string { return v.Words }
+
+// GetCount returns Miss.Count, and is useful for accessing the field via an interface.
+func (v *Miss) GetCount() int { return v.Count }
+
+// GetTasks returns Miss.Tasks, and is useful for accessing the field via an interface.
+func (v *Miss) GetTasks() []string { return v.Tasks }
 
 // MoveSkillResponse is returned by MoveSkill on success.
 type MoveSkillResponse struct {
@@ -2632,14 +2796,38 @@ func (v *NodeToolsToolNative) GetTypename() *string { return v.Typename }
 // GetName returns NodeToolsToolNative.Name, and is useful for accessing the field via an interface.
 func (v *NodeToolsToolNative) GetName() string { return v.Name }
 
+// OpenConversationFeaturedSkillsSkill includes the requested fields of the GraphQL type Skill.
+// The GraphQL type's documentation follows.
+//
+// A written procedure for an agent.
+type OpenConversationFeaturedSkillsSkill struct {
+	// Free text.
+	Name string `json:"name"`
+	// What the skill does and when to use it. With maxLength, it is cut to so many characters, the last an ellipsis.
+	Description string `json:"description"`
+}
+
+// GetName returns OpenConversationFeaturedSkillsSkill.Name, and is useful for accessing the field via an interface.
+func (v *OpenConversationFeaturedSkillsSkill) GetName() string { return v.Name }
+
+// GetDescription returns OpenConversationFeaturedSkillsSkill.Description, and is useful for accessing the field via an interface.
+func (v *OpenConversationFeaturedSkillsSkill) GetDescription() string { return v.Description }
+
 // OpenConversationResponse is returned by OpenConversation on success.
 type OpenConversationResponse struct {
 	// Sorted by name, by code point. The version is that of the whole scope, whatever the other arguments. first is at most 1,000.
 	Skills OpenConversationSkillsSkillList `json:"skills"`
+	// The skills that a short list should describe: the scope's own, then the most used, then by name. first is at most 1,000.
+	FeaturedSkills []OpenConversationFeaturedSkillsSkill `json:"featuredSkills"`
 }
 
 // GetSkills returns OpenConversationResponse.Skills, and is useful for accessing the field via an interface.
 func (v *OpenConversationResponse) GetSkills() OpenConversationSkillsSkillList { return v.Skills }
+
+// GetFeaturedSkills returns OpenConversationResponse.FeaturedSkills, and is useful for accessing the field via an interface.
+func (v *OpenConversationResponse) GetFeaturedSkills() []OpenConversationFeaturedSkillsSkill {
+	return v.FeaturedSkills
+}
 
 // OpenConversationSkillsSkillList includes the requested fields of the GraphQL type SkillList.
 // The GraphQL type's documentation follows.
@@ -2682,15 +2870,10 @@ func (v *OpenConversationSkillsSkillList) GetNodes() []OpenConversationSkillsSki
 type OpenConversationSkillsSkillListNodesSkill struct {
 	// Free text.
 	Name string `json:"name"`
-	// What the skill does and when to use it. With maxLength, it is cut to so many characters, the last an ellipsis.
-	Description string `json:"description"`
 }
 
 // GetName returns OpenConversationSkillsSkillListNodesSkill.Name, and is useful for accessing the field via an interface.
 func (v *OpenConversationSkillsSkillListNodesSkill) GetName() string { return v.Name }
-
-// GetDescription returns OpenConversationSkillsSkillListNodesSkill.Description, and is useful for accessing the field via an interface.
-func (v *OpenConversationSkillsSkillListNodesSkill) GetDescription() string { return v.Description }
 
 // PageInfo includes the GraphQL fields of PageInfo requested by the fragment PageInfo.
 // The GraphQL type's documentation follows.
@@ -2711,7 +2894,7 @@ func (v *PageInfo) GetEndCursor() *string { return v.EndCursor }
 
 // PrepareTurnResponse is returned by PrepareTurn on success.
 type PrepareTurnResponse struct {
-	// Prepares a chat message for the host's ordinary turn.
+	// Prepares a chat message for the host's ordinary turn. With use, what it invokes or suggests is counted.
 	Turn PrepareTurnTurn `json:"turn"`
 }
 
@@ -3062,67 +3245,57 @@ type PutToolResponse struct {
 // GetPutToolNative returns PutToolResponse.PutToolNative, and is useful for accessing the field via an interface.
 func (v *PutToolResponse) GetPutToolNative() Tool { return v.PutToolNative }
 
-// RankSkillsOfferedSkillMatch includes the requested fields of the GraphQL type SkillMatch.
-// The GraphQL type's documentation follows.
-//
-// A skill that fits a task.
-type RankSkillsOfferedSkillMatch struct {
-	// The same as a fetch by name delivers.
-	Skill RankSkillsOfferedSkillMatchSkill `json:"skill"`
-}
-
-// GetSkill returns RankSkillsOfferedSkillMatch.Skill, and is useful for accessing the field via an interface.
-func (v *RankSkillsOfferedSkillMatch) GetSkill() RankSkillsOfferedSkillMatchSkill { return v.Skill }
-
-// RankSkillsOfferedSkillMatchSkill includes the requested fields of the GraphQL type Skill.
-// The GraphQL type's documentation follows.
-//
-// A written procedure for an agent.
-type RankSkillsOfferedSkillMatchSkill struct {
-	// Free text.
-	Name string `json:"name"`
-}
-
-// GetName returns RankSkillsOfferedSkillMatchSkill.Name, and is useful for accessing the field via an interface.
-func (v *RankSkillsOfferedSkillMatchSkill) GetName() string { return v.Name }
-
-// RankSkillsRankedSkillMatch includes the requested fields of the GraphQL type SkillMatch.
-// The GraphQL type's documentation follows.
-//
-// A skill that fits a task.
-type RankSkillsRankedSkillMatch struct {
-	// The same as a fetch by name delivers.
-	Skill RankSkillsRankedSkillMatchSkill `json:"skill"`
-}
-
-// GetSkill returns RankSkillsRankedSkillMatch.Skill, and is useful for accessing the field via an interface.
-func (v *RankSkillsRankedSkillMatch) GetSkill() RankSkillsRankedSkillMatchSkill { return v.Skill }
-
-// RankSkillsRankedSkillMatchSkill includes the requested fields of the GraphQL type Skill.
-// The GraphQL type's documentation follows.
-//
-// A written procedure for an agent.
-type RankSkillsRankedSkillMatchSkill struct {
-	// Free text.
-	Name string `json:"name"`
-}
-
-// GetName returns RankSkillsRankedSkillMatchSkill.Name, and is useful for accessing the field via an interface.
-func (v *RankSkillsRankedSkillMatchSkill) GetName() string { return v.Name }
-
 // RankSkillsResponse is returned by RankSkills on success.
 type RankSkillsResponse struct {
 	// The skills that fit a task, best first. minConfidence: null applies the default floor, 0 applies none. first is at most 50.
-	Ranked []RankSkillsRankedSkillMatch `json:"ranked"`
+	Ranked []Ranked `json:"ranked"`
 	// The skills that fit a task, best first. minConfidence: null applies the default floor, 0 applies none. first is at most 50.
-	Offered []RankSkillsOfferedSkillMatch `json:"offered"`
+	Offered []Ranked `json:"offered"`
+	// Up to three skills worth a line, for what a person typed to an agent. Its default floor is below skillMatch's. With use, they count as suggested.
+	Suggestions []Ranked `json:"suggestions"`
 }
 
 // GetRanked returns RankSkillsResponse.Ranked, and is useful for accessing the field via an interface.
-func (v *RankSkillsResponse) GetRanked() []RankSkillsRankedSkillMatch { return v.Ranked }
+func (v *RankSkillsResponse) GetRanked() []Ranked { return v.Ranked }
 
 // GetOffered returns RankSkillsResponse.Offered, and is useful for accessing the field via an interface.
-func (v *RankSkillsResponse) GetOffered() []RankSkillsOfferedSkillMatch { return v.Offered }
+func (v *RankSkillsResponse) GetOffered() []Ranked { return v.Offered }
+
+// GetSuggestions returns RankSkillsResponse.Suggestions, and is useful for accessing the field via an interface.
+func (v *RankSkillsResponse) GetSuggestions() []Ranked { return v.Suggestions }
+
+// Ranked includes the requested fields of the GraphQL type SkillMatch.
+// The GraphQL type's documentation follows.
+//
+// A skill that fits a task.
+type Ranked struct {
+	// The same as a fetch by name delivers.
+	Skill RankedSkill `json:"skill"`
+}
+
+// GetSkill returns Ranked.Skill, and is useful for accessing the field via an interface.
+func (v *Ranked) GetSkill() RankedSkill { return v.Skill }
+
+// RankedSkill includes the requested fields of the GraphQL type Skill.
+// The GraphQL type's documentation follows.
+//
+// A written procedure for an agent.
+type RankedSkill struct {
+	// Free text.
+	Name string `json:"name"`
+}
+
+// GetName returns RankedSkill.Name, and is useful for accessing the field via an interface.
+func (v *RankedSkill) GetName() string { return v.Name }
+
+// RecordUseResponse is returned by RecordUse on success.
+type RecordUseResponse struct {
+	// Counts up to 200 uses, and returns how many were of skills that the caller sees. For any caller.
+	RecordUse int `json:"recordUse"`
+}
+
+// GetRecordUse returns RecordUseResponse.RecordUse, and is useful for accessing the field via an interface.
+func (v *RecordUseResponse) GetRecordUse() int { return v.RecordUse }
 
 // Reference includes the GraphQL fields of SkillReference requested by the fragment Reference.
 // The GraphQL type's documentation follows.
@@ -3256,6 +3429,12 @@ type Review struct {
 	Dependents []Named `json:"dependents"`
 	// Up to 5 skills of its collection or the commons that a task meant for it could get.
 	Lookalikes []ReviewLookalikesSkillMatch `json:"lookalikes"`
+	// The skill's examples that find it first now, and would not. Each is scored with itself left out.
+	Broken []Shift `json:"broken"`
+	// Other skills' examples that would find it first, and do not now.
+	Taken []Shift `json:"taken"`
+	// Whether there were too many examples to try them all.
+	Partial bool `json:"partial"`
 }
 
 // GetDiff returns Review.Diff, and is useful for accessing the field via an interface.
@@ -3269,6 +3448,15 @@ func (v *Review) GetDependents() []Named { return v.Dependents }
 
 // GetLookalikes returns Review.Lookalikes, and is useful for accessing the field via an interface.
 func (v *Review) GetLookalikes() []ReviewLookalikesSkillMatch { return v.Lookalikes }
+
+// GetBroken returns Review.Broken, and is useful for accessing the field via an interface.
+func (v *Review) GetBroken() []Shift { return v.Broken }
+
+// GetTaken returns Review.Taken, and is useful for accessing the field via an interface.
+func (v *Review) GetTaken() []Shift { return v.Taken }
+
+// GetPartial returns Review.Partial, and is useful for accessing the field via an interface.
+func (v *Review) GetPartial() bool { return v.Partial }
 
 // ReviewFindingsFinding includes the requested fields of the GraphQL type Finding.
 // The GraphQL type's documentation follows.
@@ -3570,6 +3758,52 @@ type SchemaUsersSchemaEntitySchema struct {
 // GetSkills returns SchemaUsersSchemaEntitySchema.Skills, and is useful for accessing the field via an interface.
 func (v *SchemaUsersSchemaEntitySchema) GetSkills() Users { return v.Skills }
 
+// Shift includes the GraphQL fields of Shift requested by the fragment Shift.
+// The GraphQL type's documentation follows.
+//
+// An example whose best match a proposal would change.
+type Shift struct {
+	// The example.
+	Task string `json:"task"`
+	// The skill that has it.
+	Skill ShiftSkill `json:"skill"`
+	// The skill that would come first; null if none would.
+	Winner *ShiftWinnerSkill `json:"winner"`
+}
+
+// GetTask returns Shift.Task, and is useful for accessing the field via an interface.
+func (v *Shift) GetTask() string { return v.Task }
+
+// GetSkill returns Shift.Skill, and is useful for accessing the field via an interface.
+func (v *Shift) GetSkill() ShiftSkill { return v.Skill }
+
+// GetWinner returns Shift.Winner, and is useful for accessing the field via an interface.
+func (v *Shift) GetWinner() *ShiftWinnerSkill { return v.Winner }
+
+// ShiftSkill includes the requested fields of the GraphQL type Skill.
+// The GraphQL type's documentation follows.
+//
+// A written procedure for an agent.
+type ShiftSkill struct {
+	// COLLECTION:NAME. In the commons and a private layer it is the name alone.
+	QualifiedName string `json:"qualifiedName"`
+}
+
+// GetQualifiedName returns ShiftSkill.QualifiedName, and is useful for accessing the field via an interface.
+func (v *ShiftSkill) GetQualifiedName() string { return v.QualifiedName }
+
+// ShiftWinnerSkill includes the requested fields of the GraphQL type Skill.
+// The GraphQL type's documentation follows.
+//
+// A written procedure for an agent.
+type ShiftWinnerSkill struct {
+	// COLLECTION:NAME. In the commons and a private layer it is the name alone.
+	QualifiedName string `json:"qualifiedName"`
+}
+
+// GetQualifiedName returns ShiftWinnerSkill.QualifiedName, and is useful for accessing the field via an interface.
+func (v *ShiftWinnerSkill) GetQualifiedName() string { return v.QualifiedName }
+
 // Skill includes the GraphQL fields of Skill requested by the fragment Skill.
 // The GraphQL type's documentation follows.
 //
@@ -3586,6 +3820,8 @@ type Skill struct {
 	AppliesTo []string `json:"appliesTo"`
 	// The frontmatter keys that have no field here, as they were given.
 	Frontmatter *json.RawMessage `json:"frontmatter"`
+	// Tasks that it should be matched to. They lie beside the revisions, and are in no version or digest.
+	Examples []string `json:"examples"`
 	// The body with each rule marker replaced by that audience's form.
 	Instructions string `json:"instructions"`
 	// The command of each live tool that the skill lists or names, sorted by tool.
@@ -3614,6 +3850,9 @@ func (v *Skill) GetAppliesTo() []string { return v.AppliesTo }
 
 // GetFrontmatter returns Skill.Frontmatter, and is useful for accessing the field via an interface.
 func (v *Skill) GetFrontmatter() *json.RawMessage { return v.Frontmatter }
+
+// GetExamples returns Skill.Examples, and is useful for accessing the field via an interface.
+func (v *Skill) GetExamples() []string { return v.Examples }
 
 // GetInstructions returns Skill.Instructions, and is useful for accessing the field via an interface.
 func (v *Skill) GetInstructions() string { return v.Instructions }
@@ -3699,6 +3938,8 @@ type __premarshalSkill struct {
 
 	Frontmatter *json.RawMessage `json:"frontmatter"`
 
+	Examples []string `json:"examples"`
+
 	Instructions string `json:"instructions"`
 
 	ToolCommands []SkillToolCommandsToolCommand `json:"toolCommands"`
@@ -3748,6 +3989,7 @@ func (v *Skill) __premarshalJSON() (*__premarshalSkill, error) {
 	retval.ToolWhitelist = v.ToolWhitelist
 	retval.AppliesTo = v.AppliesTo
 	retval.Frontmatter = v.Frontmatter
+	retval.Examples = v.Examples
 	retval.Instructions = v.Instructions
 	retval.ToolCommands = v.ToolCommands
 	retval.Rules = v.Rules
@@ -3873,6 +4115,38 @@ func (v *SkillToolCommandsToolCommand) GetTool() string { return v.Tool }
 // GetCommand returns SkillToolCommandsToolCommand.Command, and is useful for accessing the field via an interface.
 func (v *SkillToolCommandsToolCommand) GetCommand() string { return v.Command }
 
+// SkillUsage includes the GraphQL fields of SkillUsage requested by the fragment SkillUsage.
+// The GraphQL type's documentation follows.
+//
+// The uses of one skill.
+type SkillUsage struct {
+	// See UseKind.
+	Suggested int `json:"suggested"`
+	// See UseKind.
+	Fetched int `json:"fetched"`
+	// See UseKind.
+	Invoked int `json:"invoked"`
+	// How many users fetched or invoked it.
+	People int `json:"people"`
+	// Its newest revision.
+	Skill Named `json:"skill"`
+}
+
+// GetSuggested returns SkillUsage.Suggested, and is useful for accessing the field via an interface.
+func (v *SkillUsage) GetSuggested() int { return v.Suggested }
+
+// GetFetched returns SkillUsage.Fetched, and is useful for accessing the field via an interface.
+func (v *SkillUsage) GetFetched() int { return v.Fetched }
+
+// GetInvoked returns SkillUsage.Invoked, and is useful for accessing the field via an interface.
+func (v *SkillUsage) GetInvoked() int { return v.Invoked }
+
+// GetPeople returns SkillUsage.People, and is useful for accessing the field via an interface.
+func (v *SkillUsage) GetPeople() int { return v.People }
+
+// GetSkill returns SkillUsage.Skill, and is useful for accessing the field via an interface.
+func (v *SkillUsage) GetSkill() Named { return v.Skill }
+
 // SlashCommandsResponse is returned by SlashCommands on success.
 type SlashCommandsResponse struct {
 	// A composer's menu: the commands that the host passes, and the user-facing skills that keep their token.
@@ -3943,6 +4217,67 @@ func (v *Source) GetPath() string { return v.Path }
 // GetPlugin returns Source.Plugin, and is useful for accessing the field via an interface.
 func (v *Source) GetPlugin() *string { return v.Plugin }
 
+// StalePin includes the requested fields of the GraphQL type StalePin.
+// The GraphQL type's documentation follows.
+//
+// A project's pin that is behind.
+type StalePin struct {
+	// The project's name.
+	Project string `json:"project"`
+	// The last day on which it was heard from.
+	LastSeen string `json:"lastSeen"`
+	// The one that is pinned.
+	Revision int `json:"revision"`
+	// The skill's newest revision.
+	Skill StalePinSkill `json:"skill"`
+}
+
+// GetProject returns StalePin.Project, and is useful for accessing the field via an interface.
+func (v *StalePin) GetProject() string { return v.Project }
+
+// GetLastSeen returns StalePin.LastSeen, and is useful for accessing the field via an interface.
+func (v *StalePin) GetLastSeen() string { return v.LastSeen }
+
+// GetRevision returns StalePin.Revision, and is useful for accessing the field via an interface.
+func (v *StalePin) GetRevision() int { return v.Revision }
+
+// GetSkill returns StalePin.Skill, and is useful for accessing the field via an interface.
+func (v *StalePin) GetSkill() StalePinSkill { return v.Skill }
+
+// StalePinSkill includes the requested fields of the GraphQL type Skill.
+// The GraphQL type's documentation follows.
+//
+// A written procedure for an agent.
+type StalePinSkill struct {
+	// COLLECTION:NAME. In the commons and a private layer it is the name alone.
+	QualifiedName string `json:"qualifiedName"`
+	// Whether it is out of lists and matches.
+	Archived bool `json:"archived"`
+	// Where the text came from.
+	Provenance StalePinSkillProvenance `json:"provenance"`
+}
+
+// GetQualifiedName returns StalePinSkill.QualifiedName, and is useful for accessing the field via an interface.
+func (v *StalePinSkill) GetQualifiedName() string { return v.QualifiedName }
+
+// GetArchived returns StalePinSkill.Archived, and is useful for accessing the field via an interface.
+func (v *StalePinSkill) GetArchived() bool { return v.Archived }
+
+// GetProvenance returns StalePinSkill.Provenance, and is useful for accessing the field via an interface.
+func (v *StalePinSkill) GetProvenance() StalePinSkillProvenance { return v.Provenance }
+
+// StalePinSkillProvenance includes the requested fields of the GraphQL type Provenance.
+// The GraphQL type's documentation follows.
+//
+// Where a skill's text came from.
+type StalePinSkillProvenance struct {
+	// Starts at 1, and rises with each change.
+	Revision int `json:"revision"`
+}
+
+// GetRevision returns StalePinSkillProvenance.Revision, and is useful for accessing the field via an interface.
+func (v *StalePinSkillProvenance) GetRevision() int { return v.Revision }
+
 // StatusResponse is returned by Status on success.
 type StatusResponse struct {
 	// Who the server takes the caller for.
@@ -3988,6 +4323,10 @@ type StatusStatus struct {
 	Release string `json:"release"`
 	// Whether writes can be expected to work. Reads work either way.
 	DatabaseUp bool `json:"databaseUp"`
+	// Whether uses are counted.
+	CountsUsage bool `json:"countsUsage"`
+	// How long the prompts of projects that agree are kept; 0 if none is.
+	PromptHours int `json:"promptHours"`
 	// Null unless the server has an embedding model.
 	Embeddings *StatusStatusEmbeddingsEmbeddingStatus `json:"embeddings"`
 }
@@ -3997,6 +4336,12 @@ func (v *StatusStatus) GetRelease() string { return v.Release }
 
 // GetDatabaseUp returns StatusStatus.DatabaseUp, and is useful for accessing the field via an interface.
 func (v *StatusStatus) GetDatabaseUp() bool { return v.DatabaseUp }
+
+// GetCountsUsage returns StatusStatus.CountsUsage, and is useful for accessing the field via an interface.
+func (v *StatusStatus) GetCountsUsage() bool { return v.CountsUsage }
+
+// GetPromptHours returns StatusStatus.PromptHours, and is useful for accessing the field via an interface.
+func (v *StatusStatus) GetPromptHours() int { return v.PromptHours }
 
 // GetEmbeddings returns StatusStatus.Embeddings, and is useful for accessing the field via an interface.
 func (v *StatusStatus) GetEmbeddings() *StatusStatusEmbeddingsEmbeddingStatus { return v.Embeddings }
@@ -4054,6 +4399,28 @@ func (v *StatusViewer) GetUser() *string { return v.User }
 
 // GetRole returns StatusViewer.Role, and is useful for accessing the field via an interface.
 func (v *StatusViewer) GetRole() *string { return v.Role }
+
+// SuggestedExample includes the requested fields of the GraphQL type SuggestedExample.
+// The GraphQL type's documentation follows.
+//
+// A kept prompt after which a skill was fetched. teachSkill accepts or dismisses it.
+type SuggestedExample struct {
+	// The prompt's start, with credentials masked.
+	Task string `json:"task"`
+	// How often that happened.
+	Count int `json:"count"`
+	// The skill.
+	Skill Named `json:"skill"`
+}
+
+// GetTask returns SuggestedExample.Task, and is useful for accessing the field via an interface.
+func (v *SuggestedExample) GetTask() string { return v.Task }
+
+// GetCount returns SuggestedExample.Count, and is useful for accessing the field via an interface.
+func (v *SuggestedExample) GetCount() int { return v.Count }
+
+// GetSkill returns SuggestedExample.Skill, and is useful for accessing the field via an interface.
+func (v *SuggestedExample) GetSkill() Named { return v.Skill }
 
 // Suggestion includes the GraphQL fields of Skill requested by the fragment Suggestion.
 // The GraphQL type's documentation follows.
@@ -4160,6 +4527,91 @@ func (v *Summary) GetArchived() bool { return v.Archived }
 
 // GetProvenance returns Summary.Provenance, and is useful for accessing the field via an interface.
 func (v *Summary) GetProvenance() Provenance { return v.Provenance }
+
+// Tally includes the GraphQL fields of Tally requested by the fragment Tally.
+// The GraphQL type's documentation follows.
+//
+// The uses of one day, project, agent or revision.
+type Tally struct {
+	// Which.
+	Key string `json:"key"`
+	// See UseKind.
+	Suggested int `json:"suggested"`
+	// See UseKind.
+	Fetched int `json:"fetched"`
+	// See UseKind.
+	Invoked int `json:"invoked"`
+}
+
+// GetKey returns Tally.Key, and is useful for accessing the field via an interface.
+func (v *Tally) GetKey() string { return v.Key }
+
+// GetSuggested returns Tally.Suggested, and is useful for accessing the field via an interface.
+func (v *Tally) GetSuggested() int { return v.Suggested }
+
+// GetFetched returns Tally.Fetched, and is useful for accessing the field via an interface.
+func (v *Tally) GetFetched() int { return v.Fetched }
+
+// GetInvoked returns Tally.Invoked, and is useful for accessing the field via an interface.
+func (v *Tally) GetInvoked() int { return v.Invoked }
+
+// Taught includes the GraphQL fields of Skill requested by the fragment Taught.
+// The GraphQL type's documentation follows.
+//
+// A written procedure for an agent.
+type Taught struct {
+	// Stays the same through renames.
+	Id string `json:"id"`
+	// Free text.
+	Name string `json:"name"`
+	// COLLECTION:NAME. In the commons and a private layer it is the name alone.
+	QualifiedName string `json:"qualifiedName"`
+	// Whether it is kept out of matches and of listings meant for a model.
+	UserOnly bool `json:"userOnly"`
+	// Tasks that it should be matched to. They lie beside the revisions, and are in no version or digest.
+	Examples []string `json:"examples"`
+}
+
+// GetId returns Taught.Id, and is useful for accessing the field via an interface.
+func (v *Taught) GetId() string { return v.Id }
+
+// GetName returns Taught.Name, and is useful for accessing the field via an interface.
+func (v *Taught) GetName() string { return v.Name }
+
+// GetQualifiedName returns Taught.QualifiedName, and is useful for accessing the field via an interface.
+func (v *Taught) GetQualifiedName() string { return v.QualifiedName }
+
+// GetUserOnly returns Taught.UserOnly, and is useful for accessing the field via an interface.
+func (v *Taught) GetUserOnly() bool { return v.UserOnly }
+
+// GetExamples returns Taught.Examples, and is useful for accessing the field via an interface.
+func (v *Taught) GetExamples() []string { return v.Examples }
+
+// TeachSkillResponse is returned by TeachSkill on success.
+type TeachSkillResponse struct {
+	// Adds and removes example tasks; under review, or with propose, as a proposal. Removing a suggested example dismisses it.
+	TeachSkill TeachSkillTeachSkillTeachPayload `json:"teachSkill"`
+}
+
+// GetTeachSkill returns TeachSkillResponse.TeachSkill, and is useful for accessing the field via an interface.
+func (v *TeachSkillResponse) GetTeachSkill() TeachSkillTeachSkillTeachPayload { return v.TeachSkill }
+
+// TeachSkillTeachSkillTeachPayload includes the requested fields of the GraphQL type TeachPayload.
+// The GraphQL type's documentation follows.
+//
+// The result of teaching a skill.
+type TeachSkillTeachSkillTeachPayload struct {
+	// As it is now.
+	Skill Taught `json:"skill"`
+	// Null unless the change waits for review.
+	Proposal *Proposal `json:"proposal"`
+}
+
+// GetSkill returns TeachSkillTeachSkillTeachPayload.Skill, and is useful for accessing the field via an interface.
+func (v *TeachSkillTeachSkillTeachPayload) GetSkill() Taught { return v.Skill }
+
+// GetProposal returns TeachSkillTeachSkillTeachPayload.Proposal, and is useful for accessing the field via an interface.
+func (v *TeachSkillTeachSkillTeachPayload) GetProposal() *Proposal { return v.Proposal }
 
 // Token includes the GraphQL fields of Token requested by the fragment Token.
 // The GraphQL type's documentation follows.
@@ -4472,6 +4924,107 @@ type UpdateUserResponse struct {
 // GetUpdateUser returns UpdateUserResponse.UpdateUser, and is useful for accessing the field via an interface.
 func (v *UpdateUserResponse) GetUpdateUser() Account { return v.UpdateUser }
 
+// Usage includes the requested fields of the GraphQL type Usage.
+// The GraphQL type's documentation follows.
+//
+// How skills were used. It never says by whom.
+type Usage struct {
+	// Whether the server counts now.
+	Counting bool `json:"counting"`
+	// The first day, in UTC, as YYYY-MM-DD.
+	Since string `json:"since"`
+	// The sum of all.
+	Total UsageTotalCounts `json:"total"`
+	// The skills that were fetched or invoked, most often first. first is at most 1,000.
+	Used []SkillUsage `json:"used"`
+	// Those taken less than a fifth as often as they were suggested, most suggested first.
+	Ignored []SkillUsage `json:"ignored"`
+	// The live skills that were neither fetched nor invoked.
+	Unused UsageUnusedSkillList `json:"unused"`
+	// The days on which anything was counted, in order.
+	Days []Tally `json:"days"`
+	// Most used first, as are the next two. The empty key is for uses outside a project.
+	Projects []Tally `json:"projects"`
+	// By agent.
+	Agents []Tally `json:"agents"`
+	// Empty unless the report is of one skill.
+	Revisions []Tally `json:"revisions"`
+	// Up to 1,000 pins of an earlier revision or an archived skill, by project.
+	StalePins []StalePin `json:"stalePins"`
+	// Up to 200 kept prompts after which a skill that the caller maintains was fetched.
+	SuggestedExamples []SuggestedExample `json:"suggestedExamples"`
+}
+
+// GetCounting returns Usage.Counting, and is useful for accessing the field via an interface.
+func (v *Usage) GetCounting() bool { return v.Counting }
+
+// GetSince returns Usage.Since, and is useful for accessing the field via an interface.
+func (v *Usage) GetSince() string { return v.Since }
+
+// GetTotal returns Usage.Total, and is useful for accessing the field via an interface.
+func (v *Usage) GetTotal() UsageTotalCounts { return v.Total }
+
+// GetUsed returns Usage.Used, and is useful for accessing the field via an interface.
+func (v *Usage) GetUsed() []SkillUsage { return v.Used }
+
+// GetIgnored returns Usage.Ignored, and is useful for accessing the field via an interface.
+func (v *Usage) GetIgnored() []SkillUsage { return v.Ignored }
+
+// GetUnused returns Usage.Unused, and is useful for accessing the field via an interface.
+func (v *Usage) GetUnused() UsageUnusedSkillList { return v.Unused }
+
+// GetDays returns Usage.Days, and is useful for accessing the field via an interface.
+func (v *Usage) GetDays() []Tally { return v.Days }
+
+// GetProjects returns Usage.Projects, and is useful for accessing the field via an interface.
+func (v *Usage) GetProjects() []Tally { return v.Projects }
+
+// GetAgents returns Usage.Agents, and is useful for accessing the field via an interface.
+func (v *Usage) GetAgents() []Tally { return v.Agents }
+
+// GetRevisions returns Usage.Revisions, and is useful for accessing the field via an interface.
+func (v *Usage) GetRevisions() []Tally { return v.Revisions }
+
+// GetStalePins returns Usage.StalePins, and is useful for accessing the field via an interface.
+func (v *Usage) GetStalePins() []StalePin { return v.StalePins }
+
+// GetSuggestedExamples returns Usage.SuggestedExamples, and is useful for accessing the field via an interface.
+func (v *Usage) GetSuggestedExamples() []SuggestedExample { return v.SuggestedExamples }
+
+// UsageTotalCounts includes the requested fields of the GraphQL type Counts.
+// The GraphQL type's documentation follows.
+//
+// How often each kind of use happened.
+type UsageTotalCounts struct {
+	// See UseKind.
+	Suggested int `json:"suggested"`
+	// See UseKind.
+	Fetched int `json:"fetched"`
+	// See UseKind.
+	Invoked int `json:"invoked"`
+}
+
+// GetSuggested returns UsageTotalCounts.Suggested, and is useful for accessing the field via an interface.
+func (v *UsageTotalCounts) GetSuggested() int { return v.Suggested }
+
+// GetFetched returns UsageTotalCounts.Fetched, and is useful for accessing the field via an interface.
+func (v *UsageTotalCounts) GetFetched() int { return v.Fetched }
+
+// GetInvoked returns UsageTotalCounts.Invoked, and is useful for accessing the field via an interface.
+func (v *UsageTotalCounts) GetInvoked() int { return v.Invoked }
+
+// UsageUnusedSkillList includes the requested fields of the GraphQL type SkillList.
+// The GraphQL type's documentation follows.
+//
+// A page of skills.
+type UsageUnusedSkillList struct {
+	// The number of skills on all pages.
+	TotalCount int `json:"totalCount"`
+}
+
+// GetTotalCount returns UsageUnusedSkillList.TotalCount, and is useful for accessing the field via an interface.
+func (v *UsageUnusedSkillList) GetTotalCount() int { return v.TotalCount }
+
 // An absent field is left alone.
 type UserInput struct {
 	// Disabling revokes all of their tokens. Enabling brings none back.
@@ -4649,10 +5202,12 @@ func (v *__ChangesSinceInput) GetMark() string { return v.Mark }
 
 // __CheckPromptInput is used internally by genqlient
 type __CheckPromptInput struct {
-	Scope    *skill.Scope `json:"scope"`
-	Prompt   string       `json:"prompt"`
-	Slash    bool         `json:"slash"`
-	Audience string       `json:"audience"`
+	Scope         *skill.Scope `json:"scope"`
+	Prompt        string       `json:"prompt"`
+	Slash         bool         `json:"slash"`
+	Audience      string       `json:"audience"`
+	MinConfidence *float64     `json:"minConfidence"`
+	Use           *skill.Use   `json:"use"`
 }
 
 // GetScope returns __CheckPromptInput.Scope, and is useful for accessing the field via an interface.
@@ -4666,6 +5221,12 @@ func (v *__CheckPromptInput) GetSlash() bool { return v.Slash }
 
 // GetAudience returns __CheckPromptInput.Audience, and is useful for accessing the field via an interface.
 func (v *__CheckPromptInput) GetAudience() string { return v.Audience }
+
+// GetMinConfidence returns __CheckPromptInput.MinConfidence, and is useful for accessing the field via an interface.
+func (v *__CheckPromptInput) GetMinConfidence() *float64 { return v.MinConfidence }
+
+// GetUse returns __CheckPromptInput.Use, and is useful for accessing the field via an interface.
+func (v *__CheckPromptInput) GetUse() *skill.Use { return v.Use }
 
 // __CommentOnProposalInput is used internally by genqlient
 type __CommentOnProposalInput struct {
@@ -4863,6 +5424,18 @@ type __GetCollectionInput struct {
 // GetName returns __GetCollectionInput.Name, and is useful for accessing the field via an interface.
 func (v *__GetCollectionInput) GetName() string { return v.Name }
 
+// __GetExamplesInput is used internally by genqlient
+type __GetExamplesInput struct {
+	Scope *skill.Scope `json:"scope"`
+	Ref   string       `json:"ref"`
+}
+
+// GetScope returns __GetExamplesInput.Scope, and is useful for accessing the field via an interface.
+func (v *__GetExamplesInput) GetScope() *skill.Scope { return v.Scope }
+
+// GetRef returns __GetExamplesInput.Ref, and is useful for accessing the field via an interface.
+func (v *__GetExamplesInput) GetRef() string { return v.Ref }
+
 // __GetFileInput is used internally by genqlient
 type __GetFileInput struct {
 	Scope    *skill.Scope `json:"scope"`
@@ -5007,6 +5580,30 @@ type __GetToolInput struct {
 // GetName returns __GetToolInput.Name, and is useful for accessing the field via an interface.
 func (v *__GetToolInput) GetName() string { return v.Name }
 
+// __GetUsageInput is used internally by genqlient
+type __GetUsageInput struct {
+	Scope      *skill.Scope `json:"scope"`
+	Days       int          `json:"days"`
+	Collection string       `json:"collection"`
+	Skill      string       `json:"skill"`
+	First      int          `json:"first"`
+}
+
+// GetScope returns __GetUsageInput.Scope, and is useful for accessing the field via an interface.
+func (v *__GetUsageInput) GetScope() *skill.Scope { return v.Scope }
+
+// GetDays returns __GetUsageInput.Days, and is useful for accessing the field via an interface.
+func (v *__GetUsageInput) GetDays() int { return v.Days }
+
+// GetCollection returns __GetUsageInput.Collection, and is useful for accessing the field via an interface.
+func (v *__GetUsageInput) GetCollection() string { return v.Collection }
+
+// GetSkill returns __GetUsageInput.Skill, and is useful for accessing the field via an interface.
+func (v *__GetUsageInput) GetSkill() string { return v.Skill }
+
+// GetFirst returns __GetUsageInput.First, and is useful for accessing the field via an interface.
+func (v *__GetUsageInput) GetFirst() int { return v.First }
+
 // __ImportSkillsInput is used internally by genqlient
 type __ImportSkillsInput struct {
 	Skills     []ImportSkillInput `json:"skills"`
@@ -5062,6 +5659,34 @@ func (v *__ListChangesInput) GetFirst() int { return v.First }
 
 // GetBefore returns __ListChangesInput.Before, and is useful for accessing the field via an interface.
 func (v *__ListChangesInput) GetBefore() *int { return v.Before }
+
+// __ListExamplesInput is used internally by genqlient
+type __ListExamplesInput struct {
+	Scope *skill.Scope `json:"scope"`
+	First int          `json:"first"`
+	After *string      `json:"after"`
+}
+
+// GetScope returns __ListExamplesInput.Scope, and is useful for accessing the field via an interface.
+func (v *__ListExamplesInput) GetScope() *skill.Scope { return v.Scope }
+
+// GetFirst returns __ListExamplesInput.First, and is useful for accessing the field via an interface.
+func (v *__ListExamplesInput) GetFirst() int { return v.First }
+
+// GetAfter returns __ListExamplesInput.After, and is useful for accessing the field via an interface.
+func (v *__ListExamplesInput) GetAfter() *string { return v.After }
+
+// __ListMissesInput is used internally by genqlient
+type __ListMissesInput struct {
+	Days       int    `json:"days"`
+	Collection string `json:"collection"`
+}
+
+// GetDays returns __ListMissesInput.Days, and is useful for accessing the field via an interface.
+func (v *__ListMissesInput) GetDays() int { return v.Days }
+
+// GetCollection returns __ListMissesInput.Collection, and is useful for accessing the field via an interface.
+func (v *__ListMissesInput) GetCollection() string { return v.Collection }
 
 // __ListNodesInput is used internally by genqlient
 type __ListNodesInput struct {
@@ -5139,6 +5764,26 @@ type __ListToolsInput struct {
 // GetArchived returns __ListToolsInput.Archived, and is useful for accessing the field via an interface.
 func (v *__ListToolsInput) GetArchived() bool { return v.Archived }
 
+// __ListUnusedInput is used internally by genqlient
+type __ListUnusedInput struct {
+	Days       int     `json:"days"`
+	Collection string  `json:"collection"`
+	First      int     `json:"first"`
+	After      *string `json:"after"`
+}
+
+// GetDays returns __ListUnusedInput.Days, and is useful for accessing the field via an interface.
+func (v *__ListUnusedInput) GetDays() int { return v.Days }
+
+// GetCollection returns __ListUnusedInput.Collection, and is useful for accessing the field via an interface.
+func (v *__ListUnusedInput) GetCollection() string { return v.Collection }
+
+// GetFirst returns __ListUnusedInput.First, and is useful for accessing the field via an interface.
+func (v *__ListUnusedInput) GetFirst() int { return v.First }
+
+// GetAfter returns __ListUnusedInput.After, and is useful for accessing the field via an interface.
+func (v *__ListUnusedInput) GetAfter() *string { return v.After }
+
 // __MatchSkillsInput is used internally by genqlient
 type __MatchSkillsInput struct {
 	Scope         *skill.Scope `json:"scope"`
@@ -5147,6 +5792,7 @@ type __MatchSkillsInput struct {
 	MinConfidence *float64     `json:"minConfidence"`
 	Audience      string       `json:"audience"`
 	Explain       bool         `json:"explain"`
+	Use           *skill.Use   `json:"use"`
 }
 
 // GetScope returns __MatchSkillsInput.Scope, and is useful for accessing the field via an interface.
@@ -5167,6 +5813,9 @@ func (v *__MatchSkillsInput) GetAudience() string { return v.Audience }
 // GetExplain returns __MatchSkillsInput.Explain, and is useful for accessing the field via an interface.
 func (v *__MatchSkillsInput) GetExplain() bool { return v.Explain }
 
+// GetUse returns __MatchSkillsInput.Use, and is useful for accessing the field via an interface.
+func (v *__MatchSkillsInput) GetUse() *skill.Use { return v.Use }
+
 // __MoveSkillInput is used internally by genqlient
 type __MoveSkillInput struct {
 	Id         string `json:"id"`
@@ -5181,15 +5830,19 @@ func (v *__MoveSkillInput) GetCollection() string { return v.Collection }
 
 // __OpenConversationInput is used internally by genqlient
 type __OpenConversationInput struct {
-	Scope *skill.Scope `json:"scope"`
-	First int          `json:"first"`
+	Scope     *skill.Scope `json:"scope"`
+	Named     int          `json:"named"`
+	Described int          `json:"described"`
 }
 
 // GetScope returns __OpenConversationInput.Scope, and is useful for accessing the field via an interface.
 func (v *__OpenConversationInput) GetScope() *skill.Scope { return v.Scope }
 
-// GetFirst returns __OpenConversationInput.First, and is useful for accessing the field via an interface.
-func (v *__OpenConversationInput) GetFirst() int { return v.First }
+// GetNamed returns __OpenConversationInput.Named, and is useful for accessing the field via an interface.
+func (v *__OpenConversationInput) GetNamed() int { return v.Named }
+
+// GetDescribed returns __OpenConversationInput.Described, and is useful for accessing the field via an interface.
+func (v *__OpenConversationInput) GetDescribed() int { return v.Described }
 
 // __PrepareTurnInput is used internally by genqlient
 type __PrepareTurnInput struct {
@@ -5197,6 +5850,7 @@ type __PrepareTurnInput struct {
 	Message  string        `json:"message"`
 	Host     []HostCommand `json:"host"`
 	Audience string        `json:"audience"`
+	Use      *skill.Use    `json:"use"`
 }
 
 // GetScope returns __PrepareTurnInput.Scope, and is useful for accessing the field via an interface.
@@ -5210,6 +5864,9 @@ func (v *__PrepareTurnInput) GetHost() []HostCommand { return v.Host }
 
 // GetAudience returns __PrepareTurnInput.Audience, and is useful for accessing the field via an interface.
 func (v *__PrepareTurnInput) GetAudience() string { return v.Audience }
+
+// GetUse returns __PrepareTurnInput.Use, and is useful for accessing the field via an interface.
+func (v *__PrepareTurnInput) GetUse() *skill.Use { return v.Use }
 
 // __PromoteSkillInput is used internally by genqlient
 type __PromoteSkillInput struct {
@@ -5384,6 +6041,8 @@ type __RankSkillsInput struct {
 	Scope         *skill.Scope `json:"scope"`
 	Task          string       `json:"task"`
 	MinConfidence *float64     `json:"minConfidence"`
+	LeaveOut      *string      `json:"leaveOut"`
+	Typed         bool         `json:"typed"`
 }
 
 // GetScope returns __RankSkillsInput.Scope, and is useful for accessing the field via an interface.
@@ -5394,6 +6053,32 @@ func (v *__RankSkillsInput) GetTask() string { return v.Task }
 
 // GetMinConfidence returns __RankSkillsInput.MinConfidence, and is useful for accessing the field via an interface.
 func (v *__RankSkillsInput) GetMinConfidence() *float64 { return v.MinConfidence }
+
+// GetLeaveOut returns __RankSkillsInput.LeaveOut, and is useful for accessing the field via an interface.
+func (v *__RankSkillsInput) GetLeaveOut() *string { return v.LeaveOut }
+
+// GetTyped returns __RankSkillsInput.Typed, and is useful for accessing the field via an interface.
+func (v *__RankSkillsInput) GetTyped() bool { return v.Typed }
+
+// __RecordUseInput is used internally by genqlient
+type __RecordUseInput struct {
+	Scope    *skill.Scope     `json:"scope"`
+	Use      skill.Use        `json:"use"`
+	Events   []skill.UseEvent `json:"events"`
+	NotePins bool             `json:"notePins"`
+}
+
+// GetScope returns __RecordUseInput.Scope, and is useful for accessing the field via an interface.
+func (v *__RecordUseInput) GetScope() *skill.Scope { return v.Scope }
+
+// GetUse returns __RecordUseInput.Use, and is useful for accessing the field via an interface.
+func (v *__RecordUseInput) GetUse() skill.Use { return v.Use }
+
+// GetEvents returns __RecordUseInput.Events, and is useful for accessing the field via an interface.
+func (v *__RecordUseInput) GetEvents() []skill.UseEvent { return v.Events }
+
+// GetNotePins returns __RecordUseInput.NotePins, and is useful for accessing the field via an interface.
+func (v *__RecordUseInput) GetNotePins() bool { return v.NotePins }
 
 // __RejectProposalInput is used internally by genqlient
 type __RejectProposalInput struct {
@@ -5526,6 +6211,30 @@ func (v *__SlashCommandsInput) GetScope() *skill.Scope { return v.Scope }
 
 // GetHost returns __SlashCommandsInput.Host, and is useful for accessing the field via an interface.
 func (v *__SlashCommandsInput) GetHost() []HostCommand { return v.Host }
+
+// __TeachSkillInput is used internally by genqlient
+type __TeachSkillInput struct {
+	Id      string   `json:"id"`
+	Add     []string `json:"add"`
+	Remove  []string `json:"remove"`
+	Propose bool     `json:"propose"`
+	Note    string   `json:"note"`
+}
+
+// GetId returns __TeachSkillInput.Id, and is useful for accessing the field via an interface.
+func (v *__TeachSkillInput) GetId() string { return v.Id }
+
+// GetAdd returns __TeachSkillInput.Add, and is useful for accessing the field via an interface.
+func (v *__TeachSkillInput) GetAdd() []string { return v.Add }
+
+// GetRemove returns __TeachSkillInput.Remove, and is useful for accessing the field via an interface.
+func (v *__TeachSkillInput) GetRemove() []string { return v.Remove }
+
+// GetPropose returns __TeachSkillInput.Propose, and is useful for accessing the field via an interface.
+func (v *__TeachSkillInput) GetPropose() bool { return v.Propose }
+
+// GetNote returns __TeachSkillInput.Note, and is useful for accessing the field via an interface.
+func (v *__TeachSkillInput) GetNote() string { return v.Note }
 
 // __ToolUsersInput is used internally by genqlient
 type __ToolUsersInput struct {
@@ -5886,19 +6595,20 @@ func ChangesSince(
 
 // The query executed by CheckPrompt.
 const CheckPrompt_Operation = `
-query CheckPrompt ($scope: Scope, $prompt: String!, $slash: Boolean!, $audience: Audience!) {
+query CheckPrompt ($scope: Scope, $prompt: String!, $slash: Boolean!, $audience: Audience!, $minConfidence: Float, $use: Use) {
 	skills(first: 0, scope: $scope) {
 		version
 		contentDigest
 		mark
 		totalCount
 	}
-	skillMatch(task: $prompt, scope: $scope) @skip(if: $slash) {
+	suggestions(prompt: $prompt, minConfidence: $minConfidence, use: $use, scope: $scope) @skip(if: $slash) {
+		confidence
 		skill {
 			... Suggestion
 		}
 	}
-	turn(message: $prompt, scope: $scope) @include(if: $slash) {
+	turn(message: $prompt, use: $use, scope: $scope) @include(if: $slash) {
 		skill {
 			... Skill
 		}
@@ -5923,6 +6633,7 @@ fragment Skill on Skill {
 	toolWhitelist
 	appliesTo
 	frontmatter
+	examples
 	instructions(audience: $audience)
 	toolCommands {
 		tool
@@ -6009,15 +6720,19 @@ func CheckPrompt(
 	prompt string,
 	slash bool,
 	audience string,
+	minConfidence *float64,
+	use *skill.Use,
 ) (data_ *CheckPromptResponse, err_ error) {
 	req_ := &graphql.Request{
 		OpName: "CheckPrompt",
 		Query:  CheckPrompt_Operation,
 		Variables: &__CheckPromptInput{
-			Scope:    scope,
-			Prompt:   prompt,
-			Slash:    slash,
-			Audience: audience,
+			Scope:         scope,
+			Prompt:        prompt,
+			Slash:         slash,
+			Audience:      audience,
+			MinConfidence: minConfidence,
+			Use:           use,
 		},
 	}
 
@@ -6674,6 +7389,13 @@ fragment Examined on Proposal {
 				qualifiedName
 			}
 		}
+		broken {
+			... Shift
+		}
+		taken {
+			... Shift
+		}
+		partial
 	}
 }
 fragment Proposal on Proposal {
@@ -6697,6 +7419,15 @@ fragment Proposal on Proposal {
 fragment Named on Skill {
 	name
 	qualifiedName
+}
+fragment Shift on Shift {
+	task
+	skill {
+		qualifiedName
+	}
+	winner {
+		qualifiedName
+	}
 }
 `
 
@@ -6744,6 +7475,7 @@ fragment Skill on Skill {
 	toolWhitelist
 	appliesTo
 	frontmatter
+	examples
 	instructions(audience: $audience)
 	toolCommands {
 		tool
@@ -7053,6 +7785,49 @@ func GetCollection(
 	}
 
 	data_ = &GetCollectionResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by GetExamples.
+const GetExamples_Operation = `
+query GetExamples ($scope: Scope, $ref: String!) {
+	findSkill(ref: $ref, scope: $scope) {
+		... Taught
+	}
+}
+fragment Taught on Skill {
+	id
+	name
+	qualifiedName
+	userOnly
+	examples
+}
+`
+
+func GetExamples(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	scope *skill.Scope,
+	ref string,
+) (data_ *GetExamplesResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "GetExamples",
+		Query:  GetExamples_Operation,
+		Variables: &__GetExamplesInput{
+			Scope: scope,
+			Ref:   ref,
+		},
+	}
+
+	data_ = &GetExamplesResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -7390,6 +8165,7 @@ fragment Skill on Skill {
 	toolWhitelist
 	appliesTo
 	frontmatter
+	examples
 	instructions(audience: $audience)
 	toolCommands {
 		tool
@@ -7594,6 +8370,7 @@ fragment Skill on Skill {
 	toolWhitelist
 	appliesTo
 	frontmatter
+	examples
 	instructions(audience: $audience)
 	toolCommands {
 		tool
@@ -7776,6 +8553,113 @@ func GetTool(
 	}
 
 	data_ = &GetToolResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by GetUsage.
+const GetUsage_Operation = `
+query GetUsage ($scope: Scope, $days: Int!, $collection: String!, $skill: String!, $first: Int!) {
+	usage(days: $days, collection: $collection, skill: $skill, scope: $scope) {
+		counting
+		since
+		total {
+			suggested
+			fetched
+			invoked
+		}
+		used(first: $first) {
+			... SkillUsage
+		}
+		ignored(first: $first) {
+			... SkillUsage
+		}
+		unused(first: 0) {
+			totalCount
+		}
+		days {
+			... Tally
+		}
+		projects {
+			... Tally
+		}
+		agents {
+			... Tally
+		}
+		revisions {
+			... Tally
+		}
+		stalePins {
+			project
+			lastSeen
+			revision
+			skill {
+				qualifiedName
+				archived
+				provenance {
+					revision
+				}
+			}
+		}
+		suggestedExamples {
+			task
+			count
+			skill {
+				... Named
+			}
+		}
+	}
+}
+fragment SkillUsage on SkillUsage {
+	suggested
+	fetched
+	invoked
+	people
+	skill {
+		... Named
+	}
+}
+fragment Tally on Tally {
+	key
+	suggested
+	fetched
+	invoked
+}
+fragment Named on Skill {
+	name
+	qualifiedName
+}
+`
+
+func GetUsage(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	scope *skill.Scope,
+	days int,
+	collection string,
+	skill string,
+	first int,
+) (data_ *GetUsageResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "GetUsage",
+		Query:  GetUsage_Operation,
+		Variables: &__GetUsageInput{
+			Scope:      scope,
+			Days:       days,
+			Collection: collection,
+			Skill:      skill,
+			First:      first,
+		},
+	}
+
+	data_ = &GetUsageResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -8018,6 +8902,103 @@ func ListCollections(
 	}
 
 	data_ = &ListCollectionsResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by ListExamples.
+const ListExamples_Operation = `
+query ListExamples ($scope: Scope, $first: Int!, $after: String) {
+	skills(first: $first, after: $after, scope: $scope) {
+		nodes {
+			... Taught
+		}
+		pageInfo {
+			... PageInfo
+		}
+	}
+}
+fragment Taught on Skill {
+	id
+	name
+	qualifiedName
+	userOnly
+	examples
+}
+fragment PageInfo on PageInfo {
+	hasNextPage
+	endCursor
+}
+`
+
+func ListExamples(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	scope *skill.Scope,
+	first int,
+	after *string,
+) (data_ *ListExamplesResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ListExamples",
+		Query:  ListExamples_Operation,
+		Variables: &__ListExamplesInput{
+			Scope: scope,
+			First: first,
+			After: after,
+		},
+	}
+
+	data_ = &ListExamplesResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by ListMisses.
+const ListMisses_Operation = `
+query ListMisses ($days: Int!, $collection: String!) {
+	status {
+		promptHours
+	}
+	usage(days: $days, collection: $collection) {
+		misses {
+			words
+			count
+			tasks
+		}
+	}
+}
+`
+
+func ListMisses(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	days int,
+	collection string,
+) (data_ *ListMissesResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ListMisses",
+		Query:  ListMisses_Operation,
+		Variables: &__ListMissesInput{
+			Days:       days,
+			Collection: collection,
+		},
+	}
+
+	data_ = &ListMissesResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -8426,6 +9407,100 @@ func ListTools(
 	return data_, err_
 }
 
+// The query executed by ListUnused.
+const ListUnused_Operation = `
+query ListUnused ($days: Int!, $collection: String!, $first: Int!, $after: String) {
+	usage(days: $days, collection: $collection) {
+		counting
+		since
+		unused(first: $first, after: $after) {
+			... List
+		}
+	}
+}
+fragment List on SkillList {
+	version
+	contentDigest
+	totalCount
+	nodes {
+		... Summary
+	}
+	pageInfo {
+		... PageInfo
+	}
+}
+fragment Summary on Skill {
+	id
+	name
+	qualifiedName
+	slug
+	description
+	userFacing
+	userOnly
+	slash
+	archived
+	provenance {
+		... Provenance
+	}
+}
+fragment PageInfo on PageInfo {
+	hasNextPage
+	endCursor
+}
+fragment Provenance on Provenance {
+	origin
+	layer
+	collection
+	author
+	approver
+	revision
+	updatedAt
+	digest
+	wordsDigest
+	source {
+		... Source
+	}
+}
+fragment Source on Source {
+	url
+	ref
+	commit
+	path
+	plugin
+}
+`
+
+func ListUnused(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	days int,
+	collection string,
+	first int,
+	after *string,
+) (data_ *ListUnusedResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ListUnused",
+		Query:  ListUnused_Operation,
+		Variables: &__ListUnusedInput{
+			Days:       days,
+			Collection: collection,
+			First:      first,
+			After:      after,
+		},
+	}
+
+	data_ = &ListUnusedResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The query executed by ListWebhooks.
 const ListWebhooks_Operation = `
 query ListWebhooks {
@@ -8466,8 +9541,8 @@ func ListWebhooks(
 
 // The query executed by MatchSkills.
 const MatchSkills_Operation = `
-query MatchSkills ($scope: Scope, $task: String!, $first: Int!, $minConfidence: Float, $audience: Audience!, $explain: Boolean!) {
-	skillMatch(task: $task, first: $first, minConfidence: $minConfidence, scope: $scope) {
+query MatchSkills ($scope: Scope, $task: String!, $first: Int!, $minConfidence: Float, $audience: Audience!, $explain: Boolean!, $use: Use) {
+	skillMatch(task: $task, first: $first, minConfidence: $minConfidence, use: $use, scope: $scope) {
 		confidence
 		skill {
 			... Skill
@@ -8484,6 +9559,7 @@ fragment Skill on Skill {
 	toolWhitelist
 	appliesTo
 	frontmatter
+	examples
 	instructions(audience: $audience)
 	toolCommands {
 		tool
@@ -8512,6 +9588,10 @@ fragment Explanation on MatchExplanation {
 			field
 			score
 		}
+	}
+	example {
+		task
+		score
 	}
 	meaning {
 		similarity
@@ -8588,6 +9668,7 @@ func MatchSkills(
 	minConfidence *float64,
 	audience string,
 	explain bool,
+	use *skill.Use,
 ) (data_ *MatchSkillsResponse, err_ error) {
 	req_ := &graphql.Request{
 		OpName: "MatchSkills",
@@ -8599,6 +9680,7 @@ func MatchSkills(
 			MinConfidence: minConfidence,
 			Audience:      audience,
 			Explain:       explain,
+			Use:           use,
 		},
 	}
 
@@ -8700,16 +9782,19 @@ func MoveSkill(
 
 // The query executed by OpenConversation.
 const OpenConversation_Operation = `
-query OpenConversation ($scope: Scope, $first: Int!) {
-	skills(first: $first, scope: $scope) {
+query OpenConversation ($scope: Scope, $named: Int!, $described: Int!) {
+	skills(first: $named, scope: $scope) {
 		version
 		contentDigest
 		mark
 		totalCount
 		nodes {
 			name
-			description(maxLength: 800)
 		}
+	}
+	featuredSkills(first: $described, scope: $scope) {
+		name
+		description(maxLength: 800)
 	}
 }
 `
@@ -8718,14 +9803,16 @@ func OpenConversation(
 	ctx_ context.Context,
 	client_ graphql.Client,
 	scope *skill.Scope,
-	first int,
+	named int,
+	described int,
 ) (data_ *OpenConversationResponse, err_ error) {
 	req_ := &graphql.Request{
 		OpName: "OpenConversation",
 		Query:  OpenConversation_Operation,
 		Variables: &__OpenConversationInput{
-			Scope: scope,
-			First: first,
+			Scope:     scope,
+			Named:     named,
+			Described: described,
 		},
 	}
 
@@ -8743,8 +9830,8 @@ func OpenConversation(
 
 // The query executed by PrepareTurn.
 const PrepareTurn_Operation = `
-query PrepareTurn ($scope: Scope, $message: String!, $host: [HostCommand!], $audience: Audience!) {
-	turn(message: $message, host: $host, audience: $audience, scope: $scope) {
+query PrepareTurn ($scope: Scope, $message: String!, $host: [HostCommand!], $audience: Audience!, $use: Use) {
+	turn(message: $message, host: $host, audience: $audience, use: $use, scope: $scope) {
 		message
 		owner
 		learnedSkills
@@ -8760,6 +9847,7 @@ fragment Skill on Skill {
 	toolWhitelist
 	appliesTo
 	frontmatter
+	examples
 	instructions(audience: $audience)
 	toolCommands {
 		tool
@@ -8846,6 +9934,7 @@ func PrepareTurn(
 	message string,
 	host []HostCommand,
 	audience string,
+	use *skill.Use,
 ) (data_ *PrepareTurnResponse, err_ error) {
 	req_ := &graphql.Request{
 		OpName: "PrepareTurn",
@@ -8855,6 +9944,7 @@ func PrepareTurn(
 			Message:  message,
 			Host:     host,
 			Audience: audience,
+			Use:      use,
 		},
 	}
 
@@ -9543,13 +10633,18 @@ func PutTool(
 
 // The query executed by RankSkills.
 const RankSkills_Operation = `
-query RankSkills ($scope: Scope, $task: String!, $minConfidence: Float) {
-	ranked: skillMatch(task: $task, first: 10, minConfidence: 0, scope: $scope) {
+query RankSkills ($scope: Scope, $task: String!, $minConfidence: Float, $leaveOut: ID, $typed: Boolean!) {
+	ranked: skillMatch(task: $task, first: 10, minConfidence: 0, leaveOut: $leaveOut, scope: $scope) {
 		skill {
 			name
 		}
 	}
-	offered: skillMatch(task: $task, first: 1, minConfidence: $minConfidence, scope: $scope) {
+	offered: skillMatch(task: $task, first: 1, minConfidence: $minConfidence, leaveOut: $leaveOut, scope: $scope) @skip(if: $typed) {
+		skill {
+			name
+		}
+	}
+	suggestions(prompt: $task, minConfidence: $minConfidence, scope: $scope) @include(if: $typed) {
 		skill {
 			name
 		}
@@ -9563,6 +10658,8 @@ func RankSkills(
 	scope *skill.Scope,
 	task string,
 	minConfidence *float64,
+	leaveOut *string,
+	typed bool,
 ) (data_ *RankSkillsResponse, err_ error) {
 	req_ := &graphql.Request{
 		OpName: "RankSkills",
@@ -9571,10 +10668,50 @@ func RankSkills(
 			Scope:         scope,
 			Task:          task,
 			MinConfidence: minConfidence,
+			LeaveOut:      leaveOut,
+			Typed:         typed,
 		},
 	}
 
 	data_ = &RankSkillsResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by RecordUse.
+const RecordUse_Operation = `
+mutation RecordUse ($scope: Scope, $use: Use!, $events: [UseEvent!]!, $notePins: Boolean!) {
+	recordUse(use: $use, events: $events, notePins: $notePins, scope: $scope)
+}
+`
+
+func RecordUse(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	scope *skill.Scope,
+	use skill.Use,
+	events []skill.UseEvent,
+	notePins bool,
+) (data_ *RecordUseResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "RecordUse",
+		Query:  RecordUse_Operation,
+		Variables: &__RecordUseInput{
+			Scope:    scope,
+			Use:      use,
+			Events:   events,
+			NotePins: notePins,
+		},
+	}
+
+	data_ = &RecordUseResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -10164,6 +11301,8 @@ query Status {
 	status {
 		release
 		databaseUp
+		countsUsage
+		promptHours
 		embeddings {
 			model
 			endpointUp
@@ -10190,6 +11329,78 @@ func Status(
 	}
 
 	data_ = &StatusResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by TeachSkill.
+const TeachSkill_Operation = `
+mutation TeachSkill ($id: ID!, $add: [String!], $remove: [String!], $propose: Boolean!, $note: String!) {
+	teachSkill(id: $id, add: $add, remove: $remove, propose: $propose, note: $note) {
+		skill {
+			... Taught
+		}
+		proposal {
+			... Proposal
+		}
+	}
+}
+fragment Taught on Skill {
+	id
+	name
+	qualifiedName
+	userOnly
+	examples
+}
+fragment Proposal on Proposal {
+	id
+	kind
+	title
+	name
+	collection
+	skillId
+	base
+	batch
+	rule
+	author
+	note
+	state
+	version
+	decidedBy
+	createdAt
+	updatedAt
+}
+`
+
+func TeachSkill(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	id string,
+	add []string,
+	remove []string,
+	propose bool,
+	note string,
+) (data_ *TeachSkillResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "TeachSkill",
+		Query:  TeachSkill_Operation,
+		Variables: &__TeachSkillInput{
+			Id:      id,
+			Add:     add,
+			Remove:  remove,
+			Propose: propose,
+			Note:    note,
+		},
+	}
+
+	data_ = &TeachSkillResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(

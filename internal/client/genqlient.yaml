@@ -20,3 +20,5 @@ bindings:
   Visibility: {type: string}
   Scope: {type: github.com/skillgraph/skillgraph/internal/skill.Scope}
   ImportSkillInput: {type: github.com/skillgraph/skillgraph/internal/client.ImportSkillInput}
+  Use: {type: github.com/skillgraph/skillgraph/internal/skill.Use}
+  UseEvent: {type: github.com/skillgraph/skillgraph/internal/skill.UseEvent}

@@ -56,6 +56,14 @@ func (c *Client) Nodes(ctx context.Context) iter.Seq2[*Node, error] {
 	})
 }
 
+// Examples yields every skill that can be matched, with its examples, in order of name. It stops after an error.
+func (c *Client) Examples(ctx context.Context) iter.Seq2[*Taught, error] {
+	return paged(MaxPage, func(first int, after *string) ([]Taught, PageInfo, error) {
+		response, err := ListExamples(ctx, c, c.Scope(), first, after)
+		return response.Skills.Nodes, response.Skills.PageInfo, err
+	})
+}
+
 // Users returns all the live skills that use a tool, rule or schema, as one list.
 func (c *Client) Users(ctx context.Context, kind skill.Kind, name string) (*Users, error) {
 	all := &Users{Nodes: []Named{}}

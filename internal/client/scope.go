@@ -16,7 +16,21 @@ type Selection struct {
 	// Explain says where a problem is written, and how to mend it. Warn gets each problem that is no error. Either may be nil.
 	Explain func(skill.ScopeProblem) string
 	Warn    func(message string)
+	Project Project
 }
+
+// Project is what a manifest says beside its scope.
+type Project struct {
+	// Name is what its uses are counted under.
+	Name string
+	// KeepPrompts says that it agrees to its prompts being kept.
+	KeepPrompts bool
+	// Floor is the least confidence of a match; nil for the server's.
+	Floor *float64
+}
+
+// Project is that of the client's selection.
+func (c *Client) Project() Project { return c.selection.Project }
 
 // With returns a client of the same connection that has another selection.
 func (c *Client) With(selection Selection) *Client {

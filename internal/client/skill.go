@@ -20,6 +20,7 @@ type ImportSkillInput struct {
 	UserFacing  bool        `json:"userFacing"`
 	Files       []FileInput `json:"files"`
 
+	Examples []string       `json:"examples"`
 	Source   *skill.Sourced `json:"source,omitempty"`
 	Replaces string         `json:"replaces,omitempty"`
 }
@@ -33,7 +34,7 @@ type FileInput struct {
 
 // NewImportSkillInput returns a bundle as importSkills takes it.
 func NewImportSkillInput(b *skill.Bundle) ImportSkillInput {
-	input := ImportSkillInput{Content: b.Content, Name: b.Name, Description: b.Description, Body: b.Body, UserFacing: b.UserFacing}
+	input := ImportSkillInput{Content: b.Content, Name: b.Name, Description: b.Description, Body: b.Body, UserFacing: b.UserFacing, Examples: b.Examples}
 	for _, f := range b.Files {
 		data := append([]byte{}, b.Blobs[f.Digest]...) // never nil, which would be null
 		input.Files = append(input.Files, FileInput{Path: f.Path, Data: data, Executable: f.Executable})

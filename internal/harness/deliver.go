@@ -42,7 +42,7 @@ func failure(request mcp.Request, err error) (mcp.Result, error) {
 
 func getPrompt(ctx context.Context, cache mirror.Cache, params *mcp.GetPromptParams) (mcp.Result, error) {
 	c := cache.Client
-	response, err := client.PrepareTurn(ctx, c, c.Scope(), "/"+strings.Join(strings.Fields(params.Name), "-"), nil, string(cache.Audience))
+	response, err := client.PrepareTurn(ctx, c, c.Scope(), "/"+strings.Join(strings.Fields(params.Name), "-"), nil, string(cache.Audience), cache.Use())
 	if err != nil || response.Turn.Skill == nil {
 		return nil, err
 	}
@@ -69,12 +69,13 @@ func callTool(ctx context.Context, cache mirror.Cache, call *mcp.CallToolParamsR
 		if err != nil {
 			return "", err
 		}
+		cache.ReportFetch(ctx, kept)
 		return kept.Delivery().Envelope(), nil
 	case call.Name == "search_skills" && in.Task != "" && first > 0:
 		if in.Collection != "" {
 			cache.Client = cache.Client.In(skill.Alone(in.Collection))
 		}
-		response, err := client.MatchSkills(ctx, cache.Client, cache.Client.Scope(), in.Task, first, nil, string(cache.Audience), false)
+		response, err := client.MatchSkills(ctx, cache.Client, cache.Client.Scope(), in.Task, first, cache.Client.Project().Floor, string(cache.Audience), false, cache.Use())
 		if err != nil {
 			return "", err
 		}

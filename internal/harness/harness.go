@@ -18,6 +18,8 @@ type Harness struct {
 	homeVariable, home, projectFolder string
 	// extension is its hook settings or its plugin, inside its folder. A plugin has its source in plugins.
 	extension string
+	// marker is a variable that it sets for the commands that it runs.
+	marker string
 	// ownSkills says that its skills lie in its folder, and not in the shared .agents.
 	ownSkills bool
 	// notice is what the user still has to do after an install; projectNotice, what a project adds to that.
@@ -27,24 +29,24 @@ type Harness struct {
 // All is every harness that can be installed into.
 var All = []*Harness{
 	{
-		Name: "claude-code", contextBytes: 10_000, listBytes: 9_000, ownSkills: true,
+		Name: "claude-code", marker: "CLAUDECODE", contextBytes: 10_000, listBytes: 9_000, ownSkills: true,
 		homeVariable: "CLAUDE_CONFIG_DIR", home: ".claude", projectFolder: ".claude", extension: "settings.json",
 	},
 	{
 		// Its limit is 2,500 tokens, and a list of hyphenated names has one for about every three bytes.
-		Name: "codex", contextBytes: 7_500, listBytes: 7_000,
+		Name: "codex", marker: "CODEX_THREAD_ID", contextBytes: 7_500, listBytes: 7_000,
 		homeVariable: "CODEX_HOME", home: ".codex", projectFolder: ".codex", extension: "hooks.json",
 		notice: "Codex skips hooks that you have not trusted: start codex, type /hooks, and approve the two from skillgraph. " +
 			"Its sandbox has no network, so `skillgraph get` serves what the hook has cached. For other commands, approve them when asked, or connect `skillgraph mcp`.",
 		projectNotice: "Codex reads a project's hooks only once you trust the project.",
 	},
 	{
-		Name: "pi", contextBytes: 100_000, listBytes: 16_000,
+		Name: "pi", marker: "PI_CODING_AGENT", contextBytes: 100_000, listBytes: 16_000,
 		homeVariable: "PI_CODING_AGENT_DIR", home: ".pi/agent", projectFolder: ".pi", extension: "extensions/skillgraph.ts",
 		projectNotice: "Pi loads a project's extensions only once you trust the project.",
 	},
 	{
-		Name: "opencode", contextBytes: 100_000, listBytes: 16_000,
+		Name: "opencode", marker: "OPENCODE", contextBytes: 100_000, listBytes: 16_000,
 		homeVariable: "OPENCODE_CONFIG_DIR", home: ".config/opencode", projectFolder: ".opencode", extension: "plugins/skillgraph.ts",
 	},
 }
@@ -55,6 +57,16 @@ func Names() (names []string) {
 		names = append(names, h.Name)
 	}
 	return names
+}
+
+// Calling returns the harness that runs this program; nil if none is known to.
+func Calling() *Harness {
+	for _, h := range All {
+		if os.Getenv(h.marker) != "" {
+			return h
+		}
+	}
+	return nil
 }
 
 // Named returns the harness with a name.

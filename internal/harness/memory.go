@@ -19,8 +19,10 @@ type memory struct {
 	// Mark is the list's mark at that time.
 	Mark string `json:"mark"`
 	// Listed says that it had the list since it last started.
-	Listed  bool     `json:"listed"`
+	Listed bool `json:"listed"`
+	// Matched names the skills that it was offered with confidence, and Hinted the weaker ones.
 	Matched []string `json:"matched"`
+	Hinted  []string `json:"hinted,omitempty"`
 	// Scope is the key of the one that the list was of. Told is a hash of the last problem that was told.
 	Scope string `json:"scope,omitempty"`
 	Told  string `json:"told,omitempty"`
@@ -51,7 +53,8 @@ func (m *memory) enter(scope string) (moved bool) {
 		return false
 	}
 	moved = m.Digest != ""
-	m.Scope, m.Digest, m.Mark, m.Listed, m.Matched = scope, "", "", false, nil
+	m.Scope, m.Digest, m.Mark, m.Listed = scope, "", "", false
+	m.Matched, m.Hinted = nil, nil
 	return moved
 }
 
@@ -70,9 +73,9 @@ func (m *memory) restart(source string) {
 	m.Listed, m.Told = false, ""
 	switch source {
 	case "clear":
-		m.Digest, m.Matched = "", nil
+		m.Digest, m.Matched, m.Hinted = "", nil, nil
 	case "compact":
-		m.Matched = nil
+		m.Matched, m.Hinted = nil, nil
 	}
 	if m.key[0] == '0' { // one start in sixteen
 		m.dropIdle()

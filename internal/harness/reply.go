@@ -100,7 +100,8 @@ func (r *reply) startPrefetch() {
 // open returns the skill list, for a conversation that has not had it.
 func (r *reply) open(ctx context.Context, room int) (string, error) {
 	const shortestName = 12 // with its comma; the list never shows more skills than the budget has room to name
-	response, err := client.OpenConversation(ctx, r.Client, r.Client.Scope(), min(client.MaxPage, r.Harness.listBytes/shortestName))
+	const shortRow = 80     // nor does it describe more than it has room for
+	response, err := client.OpenConversation(ctx, r.Client, r.Client.Scope(), min(client.MaxPage, r.Harness.listBytes/shortestName), r.Harness.listBytes/shortRow)
 	if err != nil {
 		return "", err
 	}
@@ -110,7 +111,8 @@ func (r *reply) open(ctx context.Context, room int) (string, error) {
 		m.Digest, m.Mark = list.ContentDigest, list.Mark
 	}
 	r.wantLibrary(list.TotalCount, list.ContentDigest)
-	return briefing(list, room), nil
+	r.prefetch.Usage = r.Agent != "" && r.HasUnreported()
+	return briefing(response, room), nil
 }
 
 func (r *reply) wantLibrary(skills int, digest string) {
@@ -118,12 +120,17 @@ func (r *reply) wantLibrary(skills int, digest string) {
 }
 
 func (r *reply) prompt(ctx context.Context, prompt string) (string, error) {
-	response, err := client.CheckPrompt(ctx, r.Client, r.Client.Scope(), excerpt(prompt), slashToken.MatchString(prompt), string(r.Audience))
+	use := r.Use()
+	if use != nil {
+		use.Offered, r.prefetch.Usage = slices.Concat(r.memory.Matched, r.memory.Hinted), r.HasUnreported()
+	}
+	c := r.Client
+	response, err := client.CheckPrompt(ctx, c, c.Scope(), excerpt(prompt), slashToken.MatchString(prompt), string(r.Audience), c.Project().Floor, use)
 	if err != nil {
 		return "", err
 	}
 	r.wantLibrary(response.Skills.TotalCount, response.Skills.ContentDigest)
-	offers := r.suggest(response.SkillMatch)
+	offers := r.suggest(response.Suggestions)
 	text := join(r.news(ctx, response.Skills), offers)
 	invoked := response.Turn.Skill
 	if !r.memory.Listed {
@@ -148,14 +155,14 @@ func (r *reply) prompt(ctx context.Context, prompt string) (string, error) {
 	return join(text, directive(kept, input, r.Harness.contextBytes-(r.Harness.listBytes-r.listBytes())-len(text)-1)), nil
 }
 
-func (r *reply) suggest(matches []client.CheckPromptSkillMatch) string {
-	fresh := r.memory.newMatches(matches)
-	for _, s := range fresh {
+func (r *reply) suggest(matches []client.CheckPromptSuggestionsSkillMatch) string {
+	sure, weak := r.memory.newMatches(matches)
+	for _, s := range slices.Concat(sure, weak) {
 		if !r.Holds(s) {
 			r.prefetch.Names = append(r.prefetch.Names, s.Name)
 		}
 	}
-	return suggestions(fresh)
+	return suggestions(sure, weak)
 }
 
 // news says how the list changed since the conversation last heard. Copies that this outdates are fetched again.

@@ -21,6 +21,8 @@ import (
 type Cache struct {
 	Client   *client.Client
 	Audience skill.Audience
+	// Agent is the name that uses are counted under; empty to count none.
+	Agent string
 	Disk
 }
 

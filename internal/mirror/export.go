@@ -37,6 +37,9 @@ func Export(ctx context.Context, c *client.Client, dir string, layer skill.Layer
 		f, err := folderOf(ctx, c, s, func(c skill.Content) []byte { return skillmd.Export(&c) })
 		var result Result
 		if err == nil {
+			if len(s.Examples) > 0 && !slices.ContainsFunc(f.Files, func(f skill.File) bool { return overlap(f.Path, skill.ExamplesName) }) {
+				f.Attach(skill.ExamplesName, skillmd.FormatExamples(s.Examples), false)
+			}
 			result, err = f.export(dir, force)
 		}
 		if err != nil {

@@ -31,12 +31,14 @@ type Prefetch struct {
 	Names []string
 	// Library asks for every skill, after those.
 	Library bool
+	// Usage asks for the uses that were left to be reported.
+	Usage bool
 	// Scope is the announcer's. The project's files may have changed by the time that the work starts.
 	Scope *skill.Scope
 }
 
 // Empty reports whether there is nothing to do.
-func (p Prefetch) Empty() bool { return len(p.Names) == 0 && !p.Library }
+func (p Prefetch) Empty() bool { return len(p.Names) == 0 && !p.Library && !p.Usage }
 
 // Holds reports whether a suggested skill is cached as it is now. That counts as a check of the copy.
 func (c Cache) Holds(s *client.Suggestion) bool {
@@ -135,6 +137,7 @@ func (c Cache) Prefetch(ctx context.Context, file string) (err error) {
 		}
 	}
 	c.trim("")
+	c.ReportLeft(ctx)
 	return err
 }
 

@@ -2,17 +2,24 @@ package project
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/skillgraph/skillgraph/internal/client"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-const commonsKey = "commons"
+const (
+	commonsKey     = "commons"
+	nameKey        = "name"
+	floorKey       = "min_confidence"
+	keepPromptsKey = "keep_prompts"
+)
 
-var manifestKeys = []string{skill.InCollections, skill.InSkills, skill.InExclude, commonsKey}
+var manifestKeys = []string{skill.InCollections, skill.InSkills, skill.InExclude, commonsKey, nameKey, floorKey, keepPromptsKey}
 
 // Manifest is a skillgraph.yaml.
 type Manifest struct {
@@ -20,6 +27,8 @@ type Manifest struct {
 	// lists holds what is under each key that is given.
 	lists   map[string]list
 	commons *bool
+	// settings is the rest. Its name is empty unless it is given.
+	settings client.Project
 }
 
 type list struct {
@@ -48,13 +57,13 @@ func (m *Manifest) Names(key string) (names []string) {
 func (m *Manifest) Commons() bool { return skill.Allows(m.commons) }
 
 func (m *Manifest) parse() error {
-	m.lists, m.commons = map[string]list{}, nil
+	m.lists, m.commons, m.settings = map[string]list{}, nil, client.Project{}
 	nodes, err := m.mapping()
 	if err != nil {
 		return err
 	}
 	for pair := range slices.Chunk(nodes, 2) {
-		l, name := list{key: pair[0], value: pair[1]}, strings.ToLower(pair[0].Value)
+		l, name := list{key: pair[0], value: pair[1]}, strings.ReplaceAll(strings.ToLower(pair[0].Value), "-", "_")
 		if first, given := m.lists[name]; given {
 			return m.refuse(l.key.Line, "%s is also given on line %d; join the two", name, first.key.Line)
 		}
@@ -62,7 +71,14 @@ func (m *Manifest) parse() error {
 		case !slices.Contains(manifestKeys, name):
 			err = m.unknownKey(l.key)
 		case name == commonsKey:
-			err = m.readCommons(l.value)
+			m.commons = new(bool)
+			*m.commons, err = m.flag(name, l.value)
+		case name == keepPromptsKey:
+			m.settings.KeepPrompts, err = m.flag(name, l.value)
+		case name == floorKey:
+			err = m.readFloor(l.value)
+		case name == nameKey:
+			err = m.readName(l.value)
 		default:
 			l.items, err = m.items(name, l.value)
 		}
@@ -87,14 +103,28 @@ func (m *Manifest) unknownKey(key *yaml.Node) error {
 	return m.refuse(key.Line, "there is no key %s; the keys are %s", skill.Quote(key.Value), strings.Join(manifestKeys, ", "))
 }
 
-func (m *Manifest) readCommons(value *yaml.Node) error {
+func (m *Manifest) flag(key string, value *yaml.Node) (bool, error) {
 	switch strings.ToLower(value.Value) {
 	case "true", "yes", "on":
-		m.commons = new(true)
+		return true, nil
 	case "false", "no", "off":
-		m.commons = new(false)
-	default:
-		return m.refuse(value.Line, "commons is %s; write true or false", skill.Quote(value.Value))
+		return false, nil
+	}
+	return false, m.refuse(value.Line, "%s is %s; write true or false", key, skill.Quote(value.Value))
+}
+
+func (m *Manifest) readFloor(value *yaml.Node) error {
+	floor, err := strconv.ParseFloat(strings.Replace(value.Value, ",", ".", 1), 64)
+	if m.settings.Floor = &floor; err == nil && 0 <= floor && floor <= 1 {
+		return nil
+	}
+	return m.refuse(value.Line, "%s is %s; write a number from 0 to 1, such as 0.4", floorKey, skill.Quote(value.Value))
+}
+
+func (m *Manifest) readName(value *yaml.Node) error {
+	m.settings.Name = strings.TrimSpace(value.Value)
+	if use := (skill.Use{Project: m.settings.Name}); value.Kind != yaml.ScalarNode || use.Validate() != nil {
+		return m.refuse(value.Line, "name must be one line of at most %d characters", skill.MaxLabelLength)
 	}
 	return nil
 }

@@ -2,11 +2,13 @@
 package project
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"github.com/skillgraph/skillgraph/internal/client"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -21,6 +23,8 @@ type Project struct {
 	Dir      string
 	Manifest *Manifest
 	Lock     *Lock
+	// Global says that it holds wherever a folder has no project.
+	Global bool
 }
 
 // Find returns the project that a folder lies in, or else the one in the folder global. It is nil if there is neither.
@@ -34,7 +38,20 @@ func Find(dir, global string) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Open(root)
+	p, err := Open(root)
+	if err == nil {
+		p.Global = root == global
+	}
+	return p, err
+}
+
+// Settings is what the manifest says beside the scope. A project that gives no name has its folder's.
+func (p *Project) Settings() client.Project {
+	settings := p.Manifest.settings
+	if settings.Name == "" && !p.Global {
+		settings.Name = cmp.Or(skill.Shorten(skill.OneLine(strings.ToValidUTF8(filepath.Base(p.Dir), "")), skill.MaxLabelLength), "-")
+	}
+	return settings
 }
 
 // Root returns the nearest folder at or above dir that has a project's files; empty if none does.

@@ -15,7 +15,7 @@ func (p *Project) Connect(c *client.Client, warn func(string)) *client.Client {
 	if p == nil {
 		return c
 	}
-	return c.With(client.Selection{Scope: p.Scope(), Explain: p.Explain, Warn: warn})
+	return c.With(client.Selection{Scope: p.Scope(), Explain: p.Explain, Warn: warn, Project: p.Settings()})
 }
 
 // A Change is one edit of a project.

@@ -123,8 +123,8 @@ func (p publisher) approve(id, comment string) (*skill.Proposal, error) {
 		return nil, err
 	}
 	proposal.SkillID = sk.ID
-	if err := p.record(proposal, skill.Approved, comment); err != nil {
-		return nil, err
+	if err := p.record(proposal, skill.Approved, comment); err != nil || proposal.Kind == skill.TeachSkill {
+		return proposal, err
 	}
 	return proposal, p.rebaseOthers(sk, proposal)
 }
@@ -151,7 +151,9 @@ func checkBase(db *store.Reader, p *skill.Proposal) error {
 		return err
 	case sk.Location != p.Location():
 		return errMoved(p)
-	case sk.Number != p.Base:
+	case p.Kind == skill.TeachSkill && sk.Deleted:
+		return skill.Errorf(skill.Conflict, "%q was deleted since %s was made", sk.Name, p.ID)
+	case p.Kind != skill.TeachSkill && sk.Number != p.Base:
 		return skill.Errorf(skill.Conflict, "%s was made against revision %d of %q, which is now at revision %d, by %s; %s",
 			p.ID, p.Base, sk.Name, sk.Number, sk.Author, mend)
 	}
@@ -162,13 +164,16 @@ func errMoved(p *skill.Proposal) error {
 	return skill.Errorf(skill.Conflict, "%q has left %s since %s was made; withdraw the proposal", p.Name, p.Location().Where(), p.ID)
 }
 
-// carryOut makes the revision that a proposal asks for.
+// carryOut makes the revision, and the examples, that a proposal asks for.
 func (p publisher) carryOut(proposal *skill.Proposal) (sk *skill.Skill, err error) {
 	sk = &skill.Skill{Location: proposal.Location()}
 	if proposal.SkillID != "" {
 		if sk, err = p.Skill(proposal.SkillID); err != nil {
 			return nil, err
 		}
+	}
+	if p.approved = proposal; proposal.Kind == skill.TeachSkill {
+		return sk, p.teach(sk, proposal.Lesson)
 	}
 	next := *sk
 	next.Archived, next.Deleted = proposal.Kind == skill.RetireSkill, false
@@ -186,8 +191,10 @@ func (p publisher) carryOut(proposal *skill.Proposal) (sk *skill.Skill, err erro
 	case skill.Seeded:
 		next.Seed = next.Slug()
 	}
-	p.approved = proposal
-	return sk, p.publish(sk, next, proposal.Action, nil)
+	if err := p.publish(sk, next, proposal.Action, nil); err != nil {
+		return nil, err
+	}
+	return sk, p.teach(sk, proposal.Lesson)
 }
 
 // rebaseOthers moves a skill's pending proposals to its new revision, where that loses nothing:

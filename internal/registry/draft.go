@@ -159,7 +159,9 @@ func (p publisher) charge(d draft, replaced, next *skill.Proposal) error {
 }
 
 // recordBytes is what a proposal takes without its words.
-func recordBytes(p *skill.Proposal) int64 { return revisionBytes + int64(len(p.Note)) }
+func recordBytes(p *skill.Proposal) int64 {
+	return revisionBytes + int64(len(p.Note)) + p.Lesson.Bytes()
+}
 
 // saveOver stores an open proposal, as the next version of a pending one unless that is nil.
 func (p publisher) saveOver(pending, next *skill.Proposal) error {
@@ -184,7 +186,8 @@ func (p publisher) withdraw(proposal *skill.Proposal) error {
 	}
 	words := proposal.ContentID
 	proposal.State, proposal.DecidedBy = skill.Withdrawn, p.Actor()
-	proposal.ContentID, proposal.Rules, proposal.Bytes = "", nil, min(proposal.Bytes, recordBytes(proposal))
+	proposal.ContentID, proposal.Rules, proposal.Lesson = "", nil, skill.Lesson{}
+	proposal.Bytes = min(proposal.Bytes, recordBytes(proposal))
 	proposal.Before, proposal.After = skill.Definition{}, skill.Definition{}
 	if err := p.SaveProposal(proposal, skill.Withdrawn); err != nil {
 		return err

@@ -194,6 +194,12 @@ func (im *importer) prepare(bundle Incoming, changed map[skill.ContentID]*skill.
 	if c.invalid = bundle.Validate(); c.invalid != nil {
 		return c
 	}
+	if bundle.Examples != nil {
+		examples, err := skill.CleanExamples(bundle.Examples)
+		if bundle.Examples, c.invalid = append([]string{}, examples...), err; err != nil {
+			return c
+		}
+	}
 	if c.From != nil {
 		c.From.URL = skill.WithoutCredentials(strings.TrimSpace(c.From.URL))
 		if c.invalid = c.From.Validate(); c.invalid != nil {

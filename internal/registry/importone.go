@@ -31,7 +31,11 @@ func (im *importer) importOne(tx publisher, c candidate) (ImportResult, error) {
 	case reviewed || im.offering:
 		return im.proposeOne(tx, current, c, same)
 	case same:
-		return im.unchanged(tx, current, c.From)
+		result, err := im.unchanged(tx, current, c.From)
+		if err != nil || isForeign(current, c.From) && !force {
+			return result, err
+		}
+		return im.importExamples(tx, current, c, result)
 	}
 	if reason, mend := importConflict(current, c); reason != "" && !force {
 		return ImportResult{}, skill.Errorf(skill.Conflict, "%s; %s--force replaces it, and its history stays", reason, mend)
@@ -49,7 +53,10 @@ func (im *importer) importOne(tx publisher, c candidate) (ImportResult, error) {
 	next := current.With(c.Content)
 	next.Archived, next.Imported, next.Commit = false, c.id, ""
 	setSource(&next, c.From, im.location)
-	return result, tx.publish(current, next, skill.Imported, c.Blobs)
+	if err := tx.publish(current, next, skill.Imported, c.Blobs); err != nil {
+		return result, err
+	}
+	return im.importExamples(tx, current, c, result)
 }
 
 // setSource records where an import into a location read a skill.
@@ -114,7 +121,7 @@ func remarks(current *skill.Skill, c candidate) string {
 	if current.Source != nil && c.From == nil {
 		all = append(all, "it came from "+current.Source.URL+", and this copy has no source")
 	}
-	return strings.Join(skill.Distinct(append(all, droppedFiles(&current.Content, &c.Content))), "; ")
+	return joinRemarks(append(all, droppedFiles(&current.Content, &c.Content))...)
 }
 
 // droppedFiles remarks on the files that a skill loses; it is empty if there are none.

@@ -11,7 +11,10 @@ import (
 // proposeOne is importOne as a proposal. What would refuse a direct import is only remarked on, since a reviewer will look.
 func (im *importer) proposeOne(tx publisher, current *skill.Skill, c candidate, same bool) (result ImportResult, err error) {
 	if same {
-		return im.withdrawImported(tx, current)
+		if result, err = im.withdrawImported(tx, current); err != nil {
+			return result, err
+		}
+		return im.proposeExamples(tx, current, c, result)
 	}
 	if c.badFrontmatter != nil {
 		return result, c.badFrontmatter
@@ -30,6 +33,7 @@ func (im *importer) proposeOne(tx publisher, current *skill.Skill, c candidate, 
 			result.Message, d.note = reason, cmp.Or(d.note, reason)
 		}
 	}
+	d.details.Lesson, _ = im.lessonFor(current, c)
 	proposal, err := tx.propose(d)
 	switch {
 	case err != nil:

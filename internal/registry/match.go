@@ -27,13 +27,21 @@ func (s *Session) Match(ctx context.Context, options catalog.MatchOptions) ([]ca
 	return s.View().Match(options), nil
 }
 
-// Turn prepares a chat message: it runs a slash command's skill, or offers the skills that fit an ordinary message.
-func (s *Session) Turn(ctx context.Context, message string, host []catalog.HostCommand, audience skill.Audience) (*catalog.Turn, error) {
-	if turn, err := s.View().Dispatch(message, host, audience); turn != nil || err != nil {
+// Turn prepares a chat message: it runs a slash command's skill, or offers the skills that fit an ordinary message. With a use, that is counted.
+func (s *Session) Turn(ctx context.Context, message string, host []catalog.HostCommand, audience skill.Audience, use *skill.Use) (*catalog.Turn, error) {
+	turn, err := s.View().Dispatch(message, host, audience)
+	if err != nil || turn != nil && turn.Skill == nil {
+		return turn, err
+	}
+	if turn != nil {
+		_, err = s.RecordUse(use, []skill.UseEvent{{Kind: skill.Invoked, Skill: turn.Skill.ID}}, true)
 		return turn, err
 	}
 	matches, err := s.Match(ctx, catalog.MatchOptions{Task: message, First: catalog.LearnedSkillsCount})
-	return &catalog.Turn{Message: message, LearnedSkills: catalog.LearnedSkills(matches, audience)}, err
+	if err != nil {
+		return nil, err
+	}
+	return &catalog.Turn{Message: message, LearnedSkills: catalog.LearnedSkills(matches, audience)}, s.recordSuggestions(use, message, matches)
 }
 
 // The bits of Session.signals.

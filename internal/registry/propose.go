@@ -143,7 +143,7 @@ func (s *Session) reword(tx publisher, p *skill.Proposal, edit edit, note string
 	if err != nil {
 		return err
 	}
-	d := draft{note: note, replaces: new(*p)}
+	d := draft{note: note, replaces: new(*p), details: skill.ProposalDetails{Lesson: p.Lesson}}
 	if d.content, err = edit.over(proposed); err != nil {
 		return err
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/skillgraph/skillgraph/internal/embed"
 	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/internal/store"
+	"github.com/skillgraph/skillgraph/internal/usage"
 	"github.com/skillgraph/skillgraph/internal/webhook"
 )
 
@@ -38,6 +39,9 @@ type Options struct {
 	// Issuer is the sign-in provider; empty without one. Tokens that come of a sign-in last for SignInLifetime.
 	Issuer         string
 	SignInLifetime time.Duration
+	// NoUsage turns counting off. KeepPrompts is how long the prompts of projects that agree are kept; 0 keeps none.
+	NoUsage     bool
+	KeepPrompts time.Duration
 	// Release names this binary to clients.
 	Release string
 	// Embeddings is the model that matches by meaning; nil to match by words alone.
@@ -51,6 +55,8 @@ type Registry struct {
 	options Options
 	// model is nil without Options.Embeddings.
 	model *model
+	// usage is nil with Options.NoUsage.
+	usage *usage.Recorder
 
 	state  atomic.Pointer[state]
 	tokens atomic.Pointer[tokenSet]
@@ -99,6 +105,12 @@ func Open(ctx context.Context, db *store.Store, options Options) (*Registry, err
 	r.workers.Go(r.follow)
 	sender := &webhook.Sender{Store: db, PublicURL: options.PublicURL, Log: options.Log}
 	r.workers.Go(func() { sender.Run(r.background, func() <-chan struct{} { return r.state.Load().proposed }) })
+	if options.NoUsage {
+		r.workers.Go(func() { _ = usage.Expire(r.background, db, 0) }) // tried again at the next start
+	} else {
+		r.usage = usage.New(usage.Options{Store: db, KeepPrompts: options.KeepPrompts, Log: options.Log})
+		r.workers.Go(func() { r.usage.Run(r.background) })
+	}
 	if options.Embeddings != nil {
 		r.model = newModel(options.Embeddings, options.Log)
 		r.workers.Go(func() { r.model.watch(r.background) })

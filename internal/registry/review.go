@@ -19,6 +19,7 @@ type Review struct {
 	Dependents []*catalog.Entry
 	// Lookalikes are the skills that match the proposed description, so that a task could get either.
 	Lookalikes []catalog.Match
+	catalog.Shifts
 }
 
 // Examined is a proposal with all that a page about it shows.
@@ -57,6 +58,8 @@ func (s *Session) Review(ctx context.Context, p *skill.Proposal) (*Review, error
 	if p.OfDefinition() {
 		r.Diff = review.DefinitionDiff(p.Name, p.Before, p.After)
 		r.Dependents = view.Using(skill.Kind(p.Kind), p.Name)
+	} else if p.Kind == skill.TeachSkill {
+		return r, s.reviewExamples(ctx, p, view.Newest(p.SkillID), r)
 	} else if err := s.reviewSkill(ctx, p, r); err != nil {
 		return nil, err
 	}
@@ -81,11 +84,41 @@ func (s *Session) reviewSkill(ctx context.Context, p *skill.Proposal, r *Review)
 		r.Dependents = view.Dependents(p.Location(), skill.Slug(p.Name))
 	}
 	if proposed == nil || !p.Pending() {
-		return nil
+		return s.reviewExamples(ctx, p, nil, r)
 	}
 	r.Findings = append(unreviewedRequirements(view, proposed), r.Findings...)
-	r.Lookalikes, err = s.lookalikes(ctx, p, proposed)
-	return err
+	if r.Lookalikes, err = s.lookalikes(ctx, p, proposed); err != nil {
+		return err
+	}
+	return s.reviewExamples(ctx, p, proposed, r)
+}
+
+// reviewExamples adds the proposal's lesson to the diff, and tries the examples with the proposed words, which may be nil.
+func (s *Session) reviewExamples(ctx context.Context, p *skill.Proposal, words *catalog.Entry, r *Review) error {
+	r.Diff += review.LessonDiff(p.Lesson)
+	if words == nil || !p.Pending() {
+		return nil
+	}
+	view, err := s.homeOf(ctx, p)
+	if err != nil {
+		return err
+	}
+	current, teaching := view.Newest(p.SkillID), skill.Teaching{}
+	if current != nil {
+		teaching = current.Teaching
+	}
+	if current != nil && current.Archived {
+		current = nil
+	}
+	r.Shifts = view.Shifts(current, words.Taught(teaching.After(p.Lesson)))
+	return nil
+}
+
+// homeOf returns the view in which a proposed skill would be matched: its collection, over the commons.
+func (s *Session) homeOf(ctx context.Context, p *skill.Proposal) (*catalog.View, error) {
+	scope := skill.Alone(p.Collection.Name())
+	scope.Commons = new(true)
+	return s.In(ctx, scope)
 }
 
 // loadChange reads both sides of a proposal. A skill that is not live, or that the caller no longer sees, counts as empty.
@@ -129,12 +162,10 @@ func unreviewedRequirements(view *catalog.View, proposed *catalog.Entry) (found 
 	return found
 }
 
-// lookalikes matches the proposed description where the skill would be: in its collection, over the commons.
+// lookalikes matches the proposed description where the skill would be.
 func (s *Session) lookalikes(ctx context.Context, p *skill.Proposal, proposed *catalog.Entry) ([]catalog.Match, error) {
 	const most = 5
-	scope := skill.Alone(p.Collection.Name())
-	scope.Commons = new(true)
-	view, err := s.In(ctx, scope)
+	view, err := s.homeOf(ctx, p)
 	if err != nil || proposed.UserOnly {
 		return nil, err
 	}

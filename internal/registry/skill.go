@@ -2,6 +2,7 @@ package registry
 
 import (
 	"context"
+	"slices"
 
 	"github.com/skillgraph/skillgraph/internal/catalog"
 	"github.com/skillgraph/skillgraph/internal/skill"
@@ -121,6 +122,10 @@ func (s *Session) PromoteSkill(ctx context.Context, id, collection string, force
 			return err
 		}
 		if err := tx.publish(shared, shared.With(private.Content), skill.Promoted, nil); err != nil {
+			return err
+		}
+		lesson, _ := shared.LessonOf(slices.Concat(shared.ImportedExamples, private.Examples))
+		if err := tx.teach(shared, skill.Lesson{Add: lesson.Add}); err != nil {
 			return err
 		}
 		archived := *private

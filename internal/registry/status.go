@@ -2,6 +2,7 @@ package registry
 
 import (
 	"cmp"
+	"math"
 
 	"github.com/skillgraph/skillgraph/internal/catalog"
 )
@@ -10,6 +11,9 @@ import (
 type Status struct {
 	Release    string
 	DatabaseUp bool
+	// CountsUsage says that uses are counted. PromptHours is how long prompts are kept, rounded up; 0 if they are not.
+	CountsUsage bool
+	PromptHours int
 	// Embeddings is nil without an embedding model.
 	Embeddings *EmbeddingStatus
 }
@@ -27,7 +31,10 @@ type EmbeddingStatus struct {
 // Status reports on the server.
 func (s *Session) Status() *Status {
 	r := s.registry
-	return &Status{Release: r.options.Release, DatabaseUp: r.databaseUp(), Embeddings: r.embeddingStatus(s.View())}
+	return &Status{
+		Release: r.options.Release, DatabaseUp: r.databaseUp(), Embeddings: r.embeddingStatus(s.View()),
+		CountsUsage: r.usage != nil, PromptHours: int(math.Ceil(r.usage.KeepsPrompts().Hours())),
+	}
 }
 
 func (r *Registry) embeddingStatus(view *catalog.View) *EmbeddingStatus {

@@ -155,6 +155,11 @@ func spelledOut(text string) string {
 	return shown.String()
 }
 
+// LessonDiff shows the examples that a lesson removes and adds.
+func LessonDiff(l skill.Lesson) string {
+	return FileDiff(skill.ExamplesName, strings.Join(l.Remove, "\n"), strings.Join(l.Add, "\n"))
+}
+
 // DefinitionDiff is a unified diff of a tool or a schema.
 func DefinitionDiff(name string, before, after skill.Definition) string {
 	return FileDiff(name, definitionText(before), definitionText(after))

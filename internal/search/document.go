@@ -13,6 +13,8 @@ type Document struct {
 	Body        string
 	// NotFor describes requests that the document must not attract. It is never indexed.
 	NotFor string
+	// Examples are tasks that it is known to answer.
+	Examples []string
 }
 
 // A profile counts a document's terms, field by field.
@@ -23,6 +25,14 @@ type profile struct {
 	worth [len(fields)]float64
 	// brevity is below 1 for a long body, which holds more words by chance.
 	brevity float64
+	// taught holds the terms of the examples. dilution is below 1 if there are any.
+	taught   map[term]taughtTerm
+	dilution float64
+}
+
+type taughtTerm struct {
+	frequency float64
+	examples  int
 }
 
 func (p *profile) read(t *tokenizer, doc *Document) {
@@ -40,7 +50,44 @@ func (p *profile) read(t *tokenizer, doc *Document) {
 		p.worth[i] = f.weight / (1 - f.lengthBias + f.lengthBias*words[i]/f.usualWords)
 	}
 	p.brevity = math.Pow(1+float64(len(doc.Body))/shortBodyBytes, -lengthPenalty)
+	p.readExamples(t, doc.Examples)
 	sortFrom(8, p.occurrences)
+	if p.dilution = 1; p.taught != nil {
+		p.dilute()
+	}
+}
+
+func (p *profile) readExamples(t *tokenizer, examples []string) {
+	if p.taught = nil; len(examples) > 0 {
+		p.taught = map[term]taughtTerm{}
+	}
+	f := &fields[exampleField]
+	for _, example := range examples {
+		worth := 1 / (1 - f.lengthBias + f.lengthBias*float64(len(stemsOf(t, example)))/f.usualWords)
+		for _, term := range termsOf(t, example) {
+			p.taught[term] = taughtTerm{p.taught[term].frequency + worth, p.taught[term].examples + 1}
+			p.occurrences = append(p.occurrences, uint64(term)<<8|exampleField)
+		}
+	}
+}
+
+// dilute compares the document's length, as a vector of stems, with and without its examples.
+func (p *profile) dilute() {
+	var without, with float64
+	p.each(func(t term, f frequencies) {
+		if t.kind() == stem {
+			without += math.Pow(saturated(t, f.total()-f[exampleField]), 2)
+			with += math.Pow(saturated(t, f.total()), 2)
+		}
+	})
+	if without > 0 {
+		p.dilution = math.Pow(without/with, dilutionPower)
+	}
+}
+
+// isSubject reports whether a term is in the document's name, or in several of its examples.
+func (p *profile) isSubject(t term, f frequencies) bool {
+	return f[nameField] > 0 || p.taught[t].examples > 1
 }
 
 // eachText calls yield with each piece of the indexed text and the field that it counts in.
@@ -73,6 +120,9 @@ func (p *profile) each(yield func(term, frequencies)) {
 			field := p.occurrences[i] & 0xff
 			f[field] += p.worth[field]
 		}
+		if f[exampleField] > 0 {
+			f[exampleField] = fields[exampleField].weight * math.Pow(p.taught[t].frequency, recurrencePower)
+		}
 		yield(t, f)
 	}
 }
@@ -91,8 +141,12 @@ const maxImpact = math.MaxUint8
 // impact is BM25F's saturated frequency, in one byte. The roots make a first mention count for
 // much more than a tenth. It depends on the document alone, so an edit never changes another's postings.
 func (p *profile) impact(t term, f frequencies) uint8 {
-	root := math.Sqrt(f.total())
-	return uint8(max(1, math.Round(maxImpact*p.brevity*root/(root+kinds[t.kind()].saturation))))
+	return uint8(max(1, math.Round(maxImpact*p.brevity*p.dilution*saturated(t, f.total()))))
+}
+
+func saturated(t term, frequency float64) float64 {
+	root := math.Sqrt(max(0, frequency))
+	return root / (root + kinds[t.kind()].saturation)
 }
 
 // An exclusion holds the terms that decide whether a request is nearer to not_for than to the description.

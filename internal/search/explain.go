@@ -6,10 +6,11 @@ import (
 	"strings"
 )
 
-// Explanation takes a hit's score apart: the scores of its terms and its meaning, summed, times NotForFactor.
+// Explanation takes a hit's score apart: the scores of its terms, its example and its meaning, summed, times NotForFactor.
 type Explanation struct {
 	Score        float64
 	Terms        []TermScore
+	Example      *ExampleScore
 	Meaning      *MeaningScore
 	NotForFactor float64
 }
@@ -24,6 +25,12 @@ type TermScore struct {
 // FieldScore is the part of a term's score that one field accounts for.
 type FieldScore struct {
 	Field string
+	Score float64
+}
+
+// ExampleScore is what a document earned by having an example that is nearly the task.
+type ExampleScore struct {
+	Task  string
 	Score float64
 }
 
@@ -46,12 +53,15 @@ func (h Hit[T]) Explanation() Explanation {
 	earned := map[string]*frequencies{} // by word, so that its stem and its form show as one
 	p.each(func(t term, f frequencies) {
 		if q := asked[t]; q != nil {
-			word := strings.ToLower(strings.TrimSpace(q.first + " " + q.second))
+			word := q.words()
+			if q.impliedBy != nil {
+				word = q.impliedBy.words() + " → " + word
+			}
 			if earned[word] == nil {
 				earned[word] = new(frequencies)
 			}
 			for field := range f {
-				earned[word][field] += share * q.weight * float64(p.impact(t, f)) / maxImpact * f[field] / f.total()
+				earned[word][field] += share * q.weight * float64(h.query.impacts[p.impact(t, f)]) / maxImpact * f[field] / f.total()
 			}
 		}
 	})
@@ -60,6 +70,11 @@ func (h Hit[T]) Explanation() Explanation {
 	if h.embedded {
 		e.Meaning = &MeaningScore{Similarity: h.similarity, Score: meaning}
 	}
+	if h.examples != nil {
+		if at, score := h.examples.nearest(h.query); score > 0 {
+			e.Example = &ExampleScore{Task: doc.Examples[at], Score: share * score}
+		}
+	}
 	for word, scores := range earned {
 		e.Terms = append(e.Terms, TermScore{Term: word, Score: scores.total(), Fields: byLabel(scores)})
 	}
@@ -67,6 +82,10 @@ func (h Hit[T]) Explanation() Explanation {
 		return cmp.Or(cmp.Compare(b.Score, a.Score), strings.Compare(a.Term, b.Term))
 	})
 	return e
+}
+
+func (o *occurrence) words() string {
+	return strings.ToLower(strings.TrimSpace(o.first + " " + o.second))
 }
 
 func byLabel(scores *frequencies) (parts []FieldScore) {

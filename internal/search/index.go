@@ -78,6 +78,17 @@ func Join[T Item](indexes ...Index[T]) (joined Index[T]) {
 // Without returns x without the named items. It shares x's postings.
 func (x Index[T]) Without(names []string) Index[T] { return Index[T]{x.without(names)} }
 
+// Replacing returns x with an item in the place of any that has its name, whose vectors it keeps. It shares x's postings.
+func (x Index[T]) Replacing(a Addition[T]) Index[T] {
+	added := part[T]{segment: buildSegment([]Addition[T]{a})}
+	for _, p := range x.parts {
+		for _, slot := range p.slotsOf([]string{a.Name}) {
+			added.members[0].vector = p.members[slot].vector
+		}
+	}
+	return Index[T]{append(x.without([]string{a.Name}), added)}
+}
+
 // Only returns x with none but the named items. It shares x's postings.
 func (x Index[T]) Only(names []string) (only Index[T]) {
 	for _, p := range x.parts {

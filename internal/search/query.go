@@ -14,11 +14,23 @@ type queryTerm struct {
 	at int
 	// weight is what the term adds to the score of a document that is full of it.
 	weight float64
+	// impliedBy is what the task has, if the shorthand stands for the term. share is then below 1.
+	impliedBy *occurrence
+	share     float64
+}
+
+// A queryStem is one that the task has, with its share of the task's weight.
+type queryStem struct {
+	term  term
+	share float64
 }
 
 // A query is a task as weighed against one index.
 type query struct {
-	terms   []queryTerm
+	terms []queryTerm
+	stems []queryStem
+	// impacts gives the worth of each impact, up to maxImpact.
+	impacts *impactTable
 	meaning meaning
 }
 
@@ -27,6 +39,8 @@ type workspace struct {
 	tokenizer *tokenizer
 	terms     []queryTerm
 	places    map[term]int
+	// shortness runs from 0 for a long task to shortSteps for a short one.
+	shortness int
 	// buckets holds, for each term in turn, its bucket in each part. Once it is weighed, only the term's own postings are left there.
 	buckets []bucket
 	// scores holds, for each part, what the words earn at each slot.
@@ -62,8 +76,32 @@ func (w *workspace) read(task string) {
 			return
 		}
 		w.places[o.term] = len(w.terms)
-		w.terms = append(w.terms, queryTerm{occurrence: o, repeats: 1, at: at})
+		w.terms = append(w.terms, queryTerm{occurrence: o, repeats: 1, at: at, share: 1})
 	})
+	w.shortness = min(shortSteps, max(0, shortSteps*(longStems-at-1)/(longStems-shortStems)))
+	if w.shortness > 0 {
+		w.imply()
+	}
+}
+
+// imply adds the terms that the task's shorthand stands for.
+func (w *workspace) imply() {
+	for _, typed := range w.terms {
+		for _, meant := range implied()[typed.term] {
+			if _, ok := w.places[meant.term]; !ok {
+				w.places[meant.term] = len(w.terms)
+				share := between(0, meant.share, w.shortness)
+				w.terms = append(w.terms, queryTerm{occurrence: meant.occurrence, repeats: 1, at: typed.at, impliedBy: new(typed.occurrence), share: share})
+			}
+		}
+	}
+}
+
+const shortSteps = 6
+
+// between returns a weight's value for a task of some shortness.
+func between(long, short float64, shortness int) float64 {
+	return long + (short-long)*float64(shortness)/shortSteps
 }
 
 // findPostings fills the workspace's buckets. Each step is a pass of its own, so that its cache misses overlap.
@@ -99,11 +137,11 @@ func shortened(task string) string {
 	return strings.ToValidUTF8(task[:maxTaskBytes/2]+"\n"+task[len(task)-maxTaskBytes/2+1:], "")
 }
 
-// weigh finds the postings of the workspace's terms, and returns the terms with
-// weights that make scores comparable across tasks and libraries.
-func (x Index[T]) weigh(w *workspace) []queryTerm {
+// weigh finds the postings of the workspace's terms, and gives them weights that make scores comparable across tasks and libraries.
+func (x Index[T]) weigh(w *workspace) *query {
 	x.findPostings(w)
-	size := float64(x.Len()) + unseenDocuments
+	q := &query{impacts: &impactTables()[w.shortness], stems: make([]queryStem, 0, len(w.terms)/2)}
+	size := float64(x.Len()) + between(unseenDocuments, shortUnseen, w.shortness)
 	rarest := idf(0, size)
 	var total float64
 	for i := range w.terms {
@@ -113,16 +151,23 @@ func (x Index[T]) weigh(w *workspace) []queryTerm {
 			holders, named = holders+h, named+n
 		}
 		k := &kinds[t.term.kind()]
-		t.weight = k.weight * math.Exp(k.rarityPower*math.Log(idf(holders, size)/rarest)) * topicality(named, holders) * t.emphasis()
-		if t.term.kind() == stem {
-			total += t.weight
+		t.weight = t.share * k.weight * math.Exp(k.rarityPower*math.Log(idf(holders, size)/rarest)) * topicality(named, holders) * t.emphasis()
+		if w.shortness > 0 && filler()[t.term] {
+			t.weight *= between(1, fillerShare, w.shortness)
+		}
+		if t.term.kind() == stem && t.impliedBy == nil {
+			total, q.stems = total+t.weight, append(q.stems, queryStem{t.term, t.weight})
 		}
 	}
-	scale := math.Pow(total, -taskLengthPower)
+	scale := between(1, shortGain, w.shortness) * math.Pow(total+between(0, shortPadding, w.shortness), -taskLengthPower)
 	for i := range w.terms {
 		w.terms[i].weight *= scale
 	}
-	return slices.Clone(w.terms)
+	for i := range q.stems {
+		q.stems[i].share /= total
+	}
+	q.terms = slices.Clone(w.terms)
+	return q
 }
 
 func idf(holders int, size float64) float64 {

@@ -3,6 +3,7 @@ package search
 import (
 	"math"
 	"slices"
+	"sync"
 )
 
 // Query asks for the best Limit items for Task whose confidence is at least Floor.
@@ -10,6 +11,8 @@ type Query struct {
 	Task  string
 	Limit int
 	Floor float64
+	// Typed puts the floor for what a person typed to an agent in the place of Floor.
+	Typed bool
 	// Meaning is nil to rank by words alone.
 	Meaning *Meaning
 }
@@ -26,6 +29,7 @@ type Hit[T Item] struct {
 	// similarity is the cosine of the item and the task, if both are embedded.
 	similarity float64
 	embedded   bool
+	examples   *examples
 	query      *query
 }
 
@@ -36,9 +40,11 @@ func (x Index[T]) Rank(q Query) []Hit[T] {
 	}
 	w := workspaces.Get().(*workspace)
 	defer w.release()
-	w.read(q.Task)
-	best := ranking[T]{query: &query{terms: x.weigh(w)}, limit: q.Limit, bar: leastScore(q.Floor)}
-	x.scoreWords(w)
+	if w.read(q.Task); q.Typed {
+		q.Floor = between(typedFloor, shortTypedFloor, w.shortness)
+	}
+	best := ranking[T]{query: x.weigh(w), limit: q.Limit, bar: leastScore(q.Floor)}
+	x.scoreWords(best.query, w)
 	best.query.meaning = x.weighMeaning(q.Meaning, w)
 	for i := range x.parts {
 		best.consider(&x.parts[i], &w.scores[i])
@@ -49,20 +55,21 @@ func (x Index[T]) Rank(q Query) []Hit[T] {
 	return slices.DeleteFunc(best.hits, func(h Hit[T]) bool { return h.Confidence < q.Floor })
 }
 
-func (x Index[T]) scoreWords(w *workspace) {
+func (x Index[T]) scoreWords(q *query, w *workspace) {
 	w.scores = slices.Grow(w.scores[:0], len(x.parts))[:len(x.parts)]
 	for i, p := range x.parts {
 		clear(w.scores[i][:len(p.members)])
 		for j := range w.terms {
-			accumulate(&w.scores[i], w.buckets[j*len(x.parts)+i].postings, float32(w.terms[j].weight/maxImpact))
+			accumulate(&w.scores[i], w.buckets[j*len(x.parts)+i].postings, q.impacts, float32(w.terms[j].weight/maxImpact))
 		}
+		p.scoreExamples(q, &w.scores[i])
 	}
 }
 
 // accumulate is the hot loop. Inlined, its variables would spill from their registers.
 //
 //go:noinline
-func accumulate(scores *[maxSegment]float32, postings []posting, weight float32) {
+func accumulate(scores *[maxSegment]float32, postings []posting, impacts *impactTable, weight float32) {
 	// The conversions stop a fused multiply-add, which only some replicas' processors would use.
 	for ; len(postings) >= 4; postings = postings[4:] {
 		a, b, c, d := &postings[0], &postings[1], &postings[2], &postings[3]
@@ -76,13 +83,19 @@ func accumulate(scores *[maxSegment]float32, postings []posting, weight float32)
 	}
 }
 
-// impacts holds each impact as a float, because looking one up is quicker than converting it.
-var impacts = func() (table [maxImpact + 1]float32) {
-	for i := range table {
-		table[i] = float32(i)
+// An impactTable holds the worth of each impact, because looking one up is quicker than working it out.
+type impactTable [maxImpact + 1]float32
+
+// impactTables has one for each shortness.
+var impactTables = sync.OnceValue(func() *[shortSteps + 1]impactTable {
+	tables := new([shortSteps + 1]impactTable)
+	for shortness := range tables {
+		for i := range tables[shortness] {
+			tables[shortness][i] = float32(maxImpact * math.Pow(float64(i)/maxImpact, between(1, shortSharpness, shortness)))
+		}
 	}
-	return table
-}()
+	return tables
+})
 
 func confidence(score float64) float64 {
 	return score * score / (score*score + evenScore*evenScore)
@@ -118,7 +131,7 @@ func (r *ranking[T]) consider(p *part[T], scores *[maxSegment]float32) {
 		share, earned := meaning.shares(similarity, embedded)
 		if score := share*float64(words) + earned; score >= r.bar {
 			factor := m.exclusion.factor(r.query, similarity)
-			r.offer(Hit[T]{Item: m.item, name: m.name, score: score * factor, notFor: factor, similarity: similarity, embedded: embedded, query: r.query})
+			r.offer(Hit[T]{Item: m.item, name: m.name, score: score * factor, notFor: factor, similarity: similarity, embedded: embedded, examples: m.examples, query: r.query})
 		}
 	}
 }

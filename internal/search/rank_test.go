@@ -55,6 +55,9 @@ func checkExplanation(t *testing.T, hit Hit[*doc]) {
 		}
 		total += term.Score
 	}
+	if e.Example != nil {
+		total += e.Example.Score
+	}
 	if e.Meaning != nil {
 		total += e.Meaning.Score
 	}
@@ -66,15 +69,15 @@ func checkExplanation(t *testing.T, hit Hit[*doc]) {
 	}
 }
 
-var filler = strings.Repeat("Lorem ipsum dolor sit amet.\n", 20)
+var lorem = strings.Repeat("Lorem ipsum dolor sit amet.\n", 20)
 
 func TestAWordCountsByWhereItStands(t *testing.T) {
 	x := indexOf(
-		&doc{Name: "a", Body: filler + "```\n# invoice\n```\n" + filler},
-		&doc{Name: "b", Body: filler + "# Invoice\n" + filler},
-		&doc{Name: "c", Description: "Send an invoice", Body: filler + filler},
-		&doc{Name: "invoice", Body: filler + filler},
-		&doc{Name: "other", Body: filler},
+		&doc{Name: "a", Body: lorem + "```\n# invoice\n```\n" + lorem},
+		&doc{Name: "b", Body: lorem + "# Invoice\n" + lorem},
+		&doc{Name: "c", Description: "Send an invoice", Body: lorem + lorem},
+		&doc{Name: "invoice", Body: lorem + lorem},
+		&doc{Name: "other", Body: lorem},
 	)
 	expect(t, x, Query{Task: "invoice"}, "invoice", "c", "b", "a")
 	expect(t, x, Query{Task: "invoice", Limit: 2}, "invoice", "c")
@@ -103,7 +106,7 @@ func TestNothingIsFoundWithoutAWordInCommon(t *testing.T) {
 }
 
 func TestTheDefaultFloorPassesASubjectAndStopsAPassingMention(t *testing.T) {
-	x := indexOf(&doc{Name: "release-notes", Description: "Write the notes for a release", Body: filler + "Ask which tools the team uses."})
+	x := indexOf(&doc{Name: "release-notes", Description: "Write the notes for a release", Body: lorem + "Ask which tools the team uses."})
 	expect(t, x, Query{Task: "write release notes", Floor: DefaultFloor}, "release-notes")
 	expect(t, x, Query{Task: "what tools do you have?"}, "release-notes")
 	expect(t, x, Query{Task: "what tools do you have?", Floor: DefaultFloor})
@@ -112,7 +115,7 @@ func TestTheDefaultFloorPassesASubjectAndStopsAPassingMention(t *testing.T) {
 func TestNotForLowersANearerRequestAndAttractsNone(t *testing.T) {
 	plain := &doc{Name: "research", Description: "Search the web for sources"}
 	guarded := &doc{Name: plain.Name, Description: plain.Description, NotFor: "Searching local files or a repository"}
-	rival := &doc{Name: "shell", Body: filler + "Files can be listed."}
+	rival := &doc{Name: "shell", Body: lorem + "Files can be listed."}
 	with, without := indexOf(guarded, rival), indexOf(plain, rival)
 
 	expect(t, without, Query{Task: "search local files"}, "research", "shell")
@@ -131,7 +134,7 @@ func TestNotForLowersANearerRequestAndAttractsNone(t *testing.T) {
 }
 
 func TestAnExplanationNamesTheWordsAndFieldsThatEarnedTheScore(t *testing.T) {
-	x := indexOf(&doc{Name: "release-notes", Description: "Write a changelog", Body: "Release day.\n" + filler + "# Releases\nrelease"})
+	x := indexOf(&doc{Name: "release-notes", Description: "Write a changelog", Body: "Release day.\n" + lorem + "# Releases\nrelease"})
 	hit := expect(t, x, Query{Task: "Release notes, changelog and zebras"}, "release-notes")[0]
 	checkExplanation(t, hit)
 	var got []string

@@ -15,6 +15,7 @@ type member[T Item] struct {
 	item      T
 	name      string
 	exclusion *exclusion
+	examples  *examples
 	vector    *cell
 	// coverage is how much of the document its passage holds, in percent.
 	coverage int
@@ -24,6 +25,8 @@ type member[T Item] struct {
 type segment[T Item] struct {
 	members []member[T]
 	slots   map[string]int
+	// taught lists the slots of the members that have examples.
+	taught []int
 	// dictionary has a row for each term, and postings has each term's postings. Both are in order of term.
 	dictionary []row
 	postings   []posting
@@ -49,7 +52,7 @@ func buildSegment[T Item](additions []Addition[T]) *segment[T] {
 	members, entries := make([]member[T], len(additions)), make([]entry, 0, size)
 	for slot, a := range additions {
 		terms := a.Terms.decode()
-		members[slot] = member[T]{item: a.Item, name: a.Name, exclusion: terms.exclusion(), vector: new(cell), coverage: int(terms.Coverage)}
+		members[slot] = member[T]{item: a.Item, name: a.Name, exclusion: terms.exclusion(), examples: terms.examples(), vector: new(cell), coverage: int(terms.Coverage)}
 		entries = appendEntries(entries, terms.named, entry(0).movedTo(slot))
 		entries = appendEntries(entries, terms.others, notInName.movedTo(slot))
 	}
@@ -74,7 +77,9 @@ func newSegment[T Item](members []member[T], entries []entry) *segment[T] {
 		directory: make([]offsets, 1<<width+1), shift: termBits - width,
 	}
 	for slot, m := range members {
-		s.slots[m.name] = slot
+		if s.slots[m.name] = slot; m.examples != nil {
+			s.taught = append(s.taught, slot)
+		}
 	}
 	for i, e := range entries {
 		next := &s.directory[e.term()>>s.shift+1]

@@ -7,22 +7,23 @@ import (
 
 // TermsFormat names how Terms are made. Raise it with any change to tokenizing,
 // to the weights of fields or to the encoding, so that stored ones are made again.
-const TermsFormat = 1
+const TermsFormat = 2
 
 // Terms is all that an index needs of a document. It depends on the document alone, so it can be stored.
 //
-// It is a header, and then four lists of records: the terms in the name, those of the name
-// and the description, those of not_for, and the terms that are not in the name.
+// It is a header, and then five lists of records: the terms of its subject, those of the name
+// and the description, those of not_for, the stems of each example, and the other terms.
 type Terms []byte
 
 type termsHeader struct {
 	Coverage, HasNotFor     uint32
 	Named, Wanted, Unwanted uint32
+	Taught                  uint32
 }
 
 const (
-	headerBytes = 5 * 4
-	// A record is term<<8 | impact.
+	headerBytes = 6 * 4
+	// A record is term<<8 | impact. That of an example has the example's number instead of an impact.
 	recordBytes = 6
 )
 
@@ -45,7 +46,7 @@ func (a *Analyzer) Analyze(doc *Document) Terms {
 	var first, others []byte
 	a.profile.read(a.tokenizer, doc)
 	a.profile.each(func(t term, f frequencies) {
-		if f[nameField] > 0 {
+		if a.profile.isSubject(t, f) {
 			first = appendRecord(first, t, a.profile.impact(t, f))
 			header.Named++
 		} else {
@@ -57,6 +58,12 @@ func (a *Analyzer) Analyze(doc *Document) Terms {
 		header.HasNotFor, header.Wanted, header.Unwanted = 1, uint32(len(wanted)), uint32(len(unwanted))
 		for _, t := range slices.Concat(wanted, unwanted) {
 			first = appendRecord(first, t, 0)
+		}
+	}
+	for i, example := range doc.Examples {
+		for _, t := range stemsOf(a.tokenizer, example) {
+			first = appendRecord(first, t, uint8(i))
+			header.Taught++
 		}
 	}
 	encoded, _ := binary.Append(nil, binary.LittleEndian, header) // its size is fixed
@@ -74,7 +81,7 @@ func readRecord(record []byte) (_ term, impact uint8) {
 // decodedTerms is Terms with its lists told apart.
 type decodedTerms struct {
 	termsHeader
-	named, wanted, unwanted, others []byte
+	named, wanted, unwanted, taught, others []byte
 }
 
 func (t Terms) decode() (d decodedTerms) {
@@ -87,6 +94,7 @@ func (t Terms) decode() (d decodedTerms) {
 	d.named = take(d.Named)
 	d.wanted = take(d.Wanted)
 	d.unwanted = take(d.Unwanted)
+	d.taught = take(d.Taught)
 	return d
 }
 
@@ -102,6 +110,25 @@ func (d *decodedTerms) exclusion() *exclusion {
 		return terms
 	}
 	return &exclusion{wanted: list(d.wanted), unwanted: list(d.unwanted)}
+}
+
+func (d *decodedTerms) examples() *examples {
+	if d.Taught == 0 {
+		return nil
+	}
+	var each []example
+	for record := range slices.Chunk(d.taught, recordBytes) {
+		t, number := readRecord(record)
+		for len(each) <= int(number) {
+			each = append(each, nil)
+		}
+		each[number] = append(each[number], t)
+	}
+	all := &examples{}
+	for _, stems := range each {
+		all.add(stems)
+	}
+	return all
 }
 
 // appendEntries appends an entry for each record. rest holds its slot and its flag.

@@ -6,6 +6,7 @@ package search
 const (
 	nameField = iota
 	descriptionField
+	exampleField
 	leadField
 	headingField
 	bodyField
@@ -19,6 +20,7 @@ var fields = [...]struct {
 }{
 	nameField:        {"name", 24, 0.7, 3},          // the few words that the author chose for the subject
 	descriptionField: {"description", 4.5, 0.9, 25}, // written to be matched, but sometimes stuffed
+	exampleField:     {"examples", 2, 0.5, 12},      // each is a field of its own; most of its words are details
 	leadField:        {"body", 2.7, 0.25, 80},       // the opening says what the skill is for
 	headingField:     {"body", 4.2, 0.25, 45},       // a heading names a thing that the skill does
 	bodyField:        {"body", 1, 0.95, 700},
@@ -54,6 +56,9 @@ const (
 	evenScore = 0.5
 	// DefaultFloor is the least confidence worth showing to an agent.
 	DefaultFloor = 0.5
+	// A typed prompt is offered weaker candidates too, since a wrong one costs an agent a line and a miss costs the whole skill.
+	// About 1 in 15 prompts that need no skill reaches these floors, which are for long prompts and for short ones.
+	typedFloor, shortTypedFloor = 0.42, 0.28
 
 	// A request nearer to not_for keeps notForMost of its score if barely so, and notForLeast if only not_for fits.
 	notForLeast, notForMost = 0.1, 0.6
@@ -71,4 +76,29 @@ const (
 	mostStretch = 1.4
 	// sameCosine is reached only by texts that a model cannot tell apart.
 	sameCosine = 0.999
+)
+
+// A short task is one as people type it to an agent: "review my PR". These hold in full up to shortStems words that count, and fade out by longStems.
+const (
+	shortStems, longStems = 5, 11
+	// shortUnseen takes the place of unseenDocuments: with so few words, one that a small library happens to lack must not decide.
+	shortUnseen = 1000
+	// shortSharpness raises impacts to a power, so that a word in a name or a description outweighs some that a long body holds by chance.
+	shortSharpness = 1.7
+	// shortPadding is added to the task's weight, or one vague word would score as if it said everything.
+	shortPadding = 3
+	// shortGain puts the result on the scale of longer tasks.
+	shortGain = 1.58
+	// impliedShare is the weight of a word that the shorthand implies, and fillerShare that of filler.
+	impliedShare, fillerShare = 1, 0.3
+)
+
+// Examples.
+const (
+	// A word in several of a document's examples is its subject: its frequency rises by this power.
+	recurrencePower = 1.5
+	// Examples let a document meet more tasks by chance. It loses by this power of how much they add to it, so that it crowds out no other.
+	dilutionPower = 0.3
+	// An example earns nearExampleWorth as its likeness to the task rises from leastLikeness to 1.
+	nearExampleWorth, leastLikeness = 0.6, 0.35
 )

@@ -42,8 +42,9 @@ const (
 	Moved       Action = "MOVED"
 	// Pruned archives a skill because it left its source. An import brings such a one back.
 	Pruned Action = "PRUNED"
-	// Purged is only in the change log: it makes no revision.
+	// These are only in the change log: they make no revision.
 	Purged Action = "PURGED"
+	Taught Action = "TAUGHT"
 	// These happen only to proposals.
 	Commented        Action = "COMMENTED"
 	ChangesRequested Action = "CHANGES_REQUESTED"

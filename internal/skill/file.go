@@ -29,6 +29,8 @@ type Bundle struct {
 	Content
 	// Blobs holds each file's bytes under its digest.
 	Blobs map[string][]byte
+	// Examples are those of its folder; nil if it says nothing of any.
+	Examples []string
 }
 
 // Digest names data by its content.

@@ -15,11 +15,12 @@ const (
 // ProposalKind says what approval would do.
 type ProposalKind string
 
-// A proposal is for a skill, or for the command of a tool or the schema that a reviewed skill delivers.
+// A proposal is for a skill or its examples, or for the command of a tool or the schema that a reviewed skill delivers.
 const (
 	NewSkill     ProposalKind = "CREATE"
 	ChangeSkill  ProposalKind = "CHANGE"
 	RetireSkill  ProposalKind = "RETIRE"
+	TeachSkill   ProposalKind = "TEACH"
 	ChangeTool   ProposalKind = "TOOL"
 	ChangeSchema ProposalKind = "SCHEMA"
 )
@@ -71,6 +72,8 @@ type ProposalDetails struct {
 	ImportedInto CollectionID `json:"importedInto,omitempty"`
 	// Rule is the id of the rule whose change made the proposal.
 	Rule string `json:"rule,omitempty"`
+	// Lesson changes the skill's examples.
+	Lesson Lesson `json:"lesson,omitzero"`
 	// Before and After are the tool or the schema.
 	Before Definition `json:"before,omitzero"`
 	After  Definition `json:"after,omitzero"`
@@ -121,7 +124,8 @@ func (p *Proposal) Pending() bool { return slices.Contains(PendingStates, p.Stat
 
 // Asks reports whether two proposals for one subject would have the same result.
 func (p *Proposal) Asks(other *Proposal) bool {
-	return p.Kind == other.Kind && p.ContentID == other.ContentID && slices.Equal(p.Rules, other.Rules) && p.After == other.After
+	return p.Kind == other.Kind && p.ContentID == other.ContentID && slices.Equal(p.Rules, other.Rules) &&
+		p.After == other.After && p.Lesson.Equal(other.Lesson)
 }
 
 // OfDefinition reports whether the proposal is for a tool or a schema.
@@ -139,6 +143,8 @@ func (p *Proposal) Title() string {
 		return "add " + name
 	case p.Kind == RetireSkill:
 		return "retire " + name
+	case p.Kind == TeachSkill:
+		return "change the examples of " + name
 	case p.OfDefinition():
 		return "change the " + strings.ToLower(string(p.Kind)) + " " + p.Name + " for " + p.Collection.Name()
 	default:

@@ -41,6 +41,7 @@ type Skill struct {
 	Revision
 	ID string
 	Location
+	Teaching
 	Archived bool
 	Deleted  bool
 	// Seed is the slug of the built-in that this skill began as.

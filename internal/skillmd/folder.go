@@ -120,6 +120,9 @@ func (f *Folder) Bundle(content skill.Content) (*skill.Bundle, []Finding, error)
 		if err := b.add(".", nil); err != nil {
 			return nil, nil, err
 		}
+		if err := b.takeExamples(); err != nil {
+			return nil, nil, err
+		}
 		if err := b.addNested(); err != nil {
 			return nil, nil, err
 		}

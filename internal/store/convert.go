@@ -16,6 +16,7 @@ func toIdentity(row *ent.Skill) skill.Skill {
 	s.Location = skill.Location{Owner: row.Owner, Collection: skill.CollectionID(row.CollectionID)}
 	s.Source, s.SourcePath, s.ImportedInto = toSource(row.Edges.Source), row.SourcePath, skill.CollectionID(row.ImportedInto)
 	s.Name, s.Imported = row.Name, skill.ContentID(row.ImportedID)
+	s.Teaching = decodeTeaching(row.Teaching)
 	return s
 }
 

@@ -40,7 +40,7 @@ func (r *Reader) ChangesBetween(in []skill.Location, mark skill.Mark, position i
 	if known, err := r.hasEntry(mark); err != nil || !known && mark != (skill.Mark{}) {
 		return nil, false, err
 	}
-	query := r.ent.Change.Query().Where(change.IDGT(mark.Position), change.IDLTE(position))
+	query := r.ent.Change.Query().Where(change.IDGT(mark.Position), change.IDLTE(position), change.ActionNEQ(string(skill.Taught)))
 	relevant := []predicate.Change{change.KindIn(string(skill.KindTool), string(skill.KindSchema))}
 	for _, l := range in {
 		relevant = append(relevant, change.And(change.Kind(string(skill.KindSkill)), change.Owner(l.Owner), change.CollectionID(string(l.Collection))))

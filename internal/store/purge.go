@@ -50,8 +50,8 @@ func (tx *Tx) Unlink(s *skill.Skill, selection Selection) ([]skill.Revision, err
 		}
 	}
 	if rows[len(rows)-1].HeadOfID != "" {
-		err := tx.ent.Skill.Update().Where(entskill.ID(s.ID)).SetDeleted(true).ClearLiveSlug().ClearLiveToken().ClearSourceID().SetSourcePath("").Exec(tx.ctx)
-		if err != nil {
+		row := tx.ent.Skill.Update().Where(entskill.ID(s.ID)).SetDeleted(true).ClearLiveSlug().ClearLiveToken().ClearSourceID().SetSourcePath("").SetTeaching("")
+		if err := row.Exec(tx.ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -69,7 +69,7 @@ func (tx *Tx) Unlink(s *skill.Skill, selection Selection) ([]skill.Revision, err
 
 // unlinkProposals takes the same words from the skill's proposals. One that was still pending is withdrawn.
 func (tx *Tx) unlinkProposals(id string, s Selection) error {
-	query := tx.ent.Proposal.Query().Where(proposal.SkillID(id), proposal.ContentIDNotNil())
+	query := tx.ent.Proposal.Query().Where(proposal.SkillID(id), proposal.Or(proposal.ContentIDNotNil(), proposal.Kind(string(skill.TeachSkill))))
 	if s.Content != "" {
 		query.Where(proposal.ContentID(string(s.Content)))
 	}
@@ -82,7 +82,7 @@ func (tx *Tx) unlinkProposals(id string, s Selection) error {
 		if p.Pending() {
 			p.State, p.DecidedBy, action = skill.Withdrawn, tx.actor, skill.Withdrawn
 		}
-		p.ContentID, p.Rules, p.Bytes = "", nil, 0
+		p.ContentID, p.Rules, p.Lesson, p.Bytes = "", nil, skill.Lesson{}, 0
 		err = tx.SaveProposal(p, action)
 	}
 	return err

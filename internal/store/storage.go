@@ -88,7 +88,11 @@ func (tx *Tx) recountBytes(id string) error {
 	if err := query.Unique(true).Select(file.FieldBlobID, file.FieldSize).Scan(tx.ctx, &files); err != nil {
 		return err
 	}
-	var total int64
+	teaching, err := tx.ent.Skill.Query().Where(entskill.ID(id)).Select(entskill.FieldTeaching).String(tx.ctx)
+	if err != nil {
+		return err
+	}
+	total := int64(len(teaching))
 	for _, bytes := range revisions {
 		total += int64(bytes)
 	}

@@ -94,6 +94,28 @@ tools:
       properties:
         id: {type: string, description: "The proposal's id."}
 
+  - name: teach_skill
+    description: Give a skill example tasks that should find it, in the words that people use, or take some away.
+    cli_command: skillgraph teach
+    parameter_schema:
+      type: object
+      properties:
+        name: *skill
+        add: {type: array, items: {type: string}, description: "Tasks to add."}
+        remove: {type: array, items: {type: string}, description: "Tasks to take away."}
+        note: {type: string, description: "For the reviewers, if this makes a proposal."}
+      required: [name]
+
+  - name: get_skill_usage
+    description: Report which skills are used, which are suggested but seldom taken, and which are unused.
+    cli_command: skillgraph usage
+    parameter_schema:
+      type: object
+      properties:
+        name: {type: string, description: "Only this skill."}
+        collection: {type: string, description: "Only this collection's skills."}
+        days: {type: integer, minimum: 1, maximum: 400, description: "How far back; 30 if absent."}
+
   - name: archive_skill
     description: Take a skill out of lists and matches. It can be brought back.
     cli_command: skillgraph archive

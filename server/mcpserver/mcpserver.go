@@ -49,10 +49,11 @@ func Route(g *gate.Gate, definitions []skill.Tool, release string) gate.Route {
 				c.CacheScope = "private" // the lists depend on the caller
 			},
 		})
-		(&tools{session: session, answer: answer, gate: g, r: r}).addTo(server, definitions)
+		t := &tools{session: session, answer: answer, gate: g, r: r}
+		t.addTo(server, definitions)
 		var calls serial
 		defer calls.end()
-		server.AddReceivingMiddleware(calls.run, scoped(r.Context(), session, scope), prompts(session, answer))
+		server.AddReceivingMiddleware(calls.run, scoped(r.Context(), session, scope), prompts(session, answer, t.use()))
 		mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{
 			Stateless: true, JSONResponse: true,
 			DisableLocalhostProtection: true, // the gate's own allows for a proxy
@@ -62,11 +63,11 @@ func Route(g *gate.Gate, definitions []skill.Tool, release string) gate.Route {
 }
 
 // prompts answers for the slash menu itself, so that a request does not have to register every skill.
-func prompts(session *registry.Session, answer *answer) mcp.Middleware {
+func prompts(session *registry.Session, answer *answer, use *skill.Use) mcp.Middleware {
 	return func(next mcp.MethodHandler) mcp.MethodHandler {
 		return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
 			if get, ok := request.(*mcp.GetPromptRequest); ok {
-				return getPrompt(session, answer, get.Params)
+				return getPrompt(session, answer, use, get.Params)
 			}
 			result, err := next(ctx, method, request)
 			if list, ok := result.(*mcp.ListPromptsResult); ok && err == nil {
@@ -93,12 +94,15 @@ func listPrompts(session *registry.Session, answer *answer) ([]*mcp.Prompt, erro
 	return list, err
 }
 
-func getPrompt(session *registry.Session, answer *answer, params *mcp.GetPromptParams) (mcp.Result, error) {
+func getPrompt(session *registry.Session, answer *answer, use *skill.Use, params *mcp.GetPromptParams) (mcp.Result, error) {
 	turn, err := session.View().Dispatch("/"+strings.Join(strings.Fields(skill.Shorten(params.Name, 2*skill.MaxNameLength)), "-")+" "+params.Arguments["input"], nil, skill.Agent)
 	if err != nil || turn.Skill == nil {
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "no user-facing skill has the command " + skill.Quote(params.Name)}
 	}
 	if err := answer.hold(len(turn.Message)); err != nil {
+		return nil, err
+	}
+	if _, err := session.RecordUse(use, []skill.UseEvent{{Kind: skill.Invoked, Skill: turn.Skill.ID}}, false); err != nil {
 		return nil, err
 	}
 	return &mcp.GetPromptResult{

@@ -9,6 +9,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/skillgraph/skillgraph/internal/catalog"
 	"github.com/skillgraph/skillgraph/internal/registry"
 	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/internal/skillmd"
@@ -71,6 +72,7 @@ func (t *tools) getProposal(ctx context.Context, in arguments) (mcp.Content, err
 	answer := map[string]any{
 		"id": p.ID, "title": p.Title(), "author": p.Author, "state": p.State, "note": p.Note, "conflict": examined.Conflict,
 		"comments": examined.Comments, "findings": examined.Findings, "diff": examined.Diff,
+		"examples_broken": tasksOf(examined.Broken), "examples_taken": tasksOf(examined.Taken),
 	}
 	data, err := json.MarshalIndent(answer, "", " ")
 	if err == nil {
@@ -89,4 +91,11 @@ func (t *tools) listProposals(ctx context.Context) (mcp.Content, error) {
 		lines = append(lines, fmt.Sprintf("%s %s by %s, to %s", p.ID, p.State, p.Author, skill.OneLine(p.Title())))
 	}
 	return text("%s", strings.Join(lines, "\n")), nil
+}
+
+func tasksOf(shifts []catalog.Shift) (tasks []string) {
+	for _, s := range shifts {
+		tasks = append(tasks, s.Skill.QualifiedName()+": "+s.Task)
+	}
+	return tasks
 }

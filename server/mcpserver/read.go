@@ -21,7 +21,10 @@ func (t *tools) search(ctx context.Context, in arguments) (mcp.Content, error) {
 		return nil, err
 	}
 	matches, err := t.session.Match(ctx, catalog.MatchOptions{Task: in.Task, First: cmp.Or(in.First, 3)})
-	if len(matches) == 0 {
+	if err == nil {
+		err = t.session.RecordSearch(t.use(), in.Task, matches)
+	}
+	if len(matches) == 0 || err != nil {
 		return text("%s%s", skill.NoMatch, t.elsewhere()), err
 	}
 	var offers []skill.Offer
@@ -49,7 +52,8 @@ func (t *tools) get(ctx context.Context, in arguments) (mcp.Content, error) {
 	if in.Source {
 		return enclose(e, "This is the SKILL.md as its author wrote it.", string(skillmd.Format(e.Content())), nil), nil
 	}
-	return text("%s", delivery.Envelope()), nil
+	_, err = t.session.RecordUse(t.use(), []skill.UseEvent{{Kind: skill.Fetched, Skill: e.ID, Revision: e.Number}}, false)
+	return text("%s", delivery.Envelope()), err
 }
 
 // useCollection narrows a call to one collection, if it names one.

@@ -15,22 +15,25 @@ import (
 
 // arguments has those of every tool. The SDK checks them against the tool's own schema.
 type arguments struct {
-	Task             string `json:"task"`
-	First            int    `json:"first"`
-	Name             string `json:"name"`
-	After            string `json:"after"`
-	Path             string `json:"path"`
-	Markdown         string `json:"markdown"`
-	Private          bool   `json:"private"`
-	Collection       string `json:"collection"`
-	Source           bool   `json:"source"`
-	Exact            bool   `json:"exact"`
-	Offset           *int   `json:"offset"`
-	Revision         *int   `json:"revision"`
-	ID               string `json:"id"`
-	Note             string `json:"note"`
-	Retire           bool   `json:"retire"`
-	ExpectedRevision *int   `json:"expected_revision"`
+	Task             string   `json:"task"`
+	First            int      `json:"first"`
+	Name             string   `json:"name"`
+	After            string   `json:"after"`
+	Path             string   `json:"path"`
+	Markdown         string   `json:"markdown"`
+	Private          bool     `json:"private"`
+	Collection       string   `json:"collection"`
+	Source           bool     `json:"source"`
+	Exact            bool     `json:"exact"`
+	Offset           *int     `json:"offset"`
+	Revision         *int     `json:"revision"`
+	ID               string   `json:"id"`
+	Note             string   `json:"note"`
+	Retire           bool     `json:"retire"`
+	Add              []string `json:"add"`
+	Remove           []string `json:"remove"`
+	Days             int      `json:"days"`
+	ExpectedRevision *int     `json:"expected_revision"`
 }
 
 // tools serves the calls of one HTTP request.
@@ -48,10 +51,10 @@ func (t *tools) addTo(server *mcp.Server, definitions []skill.Tool) {
 	reads := map[string]handler{"search_skills": t.search, "get_skill": t.get, "list_skills": t.list, "read_skill_file": t.readFile, "get_skill_graph": t.graph}
 	var writes map[string]handler // none approves: that is for a person
 	if t.session.User != "" {
-		reads["get_proposal"] = t.getProposal
+		reads["get_proposal"], reads["get_skill_usage"] = t.getProposal, t.usage
 	}
 	if t.session.User != "" && !t.session.ReadOnly {
-		writes = map[string]handler{"save_skill": t.save, "propose_skill": t.propose, "archive_skill": t.archive, "delete_skill": t.delete}
+		writes = map[string]handler{"save_skill": t.save, "propose_skill": t.propose, "teach_skill": t.teach, "archive_skill": t.archive, "delete_skill": t.delete}
 	}
 	for _, definition := range definitions {
 		run, readOnly := reads[definition.Name]

@@ -23,7 +23,7 @@ type request struct {
 	Relevant []string
 }
 
-// library reads the skills of a set, "library" or "brief-library", under the names that the labels use.
+// library reads the skills of a set, such as "library", under the names that the labels use.
 // It keeps nothing, so that a benchmark of memory can let the text go.
 func library(b testing.TB, set string) []skill.Content {
 	b.Helper()
@@ -63,11 +63,15 @@ func dataRows[Row any](b testing.TB, name string) []Row {
 			b.Fatalf("%s: %v", name, err)
 		}
 	}
-	var rows []Row
+	return readRows[Row](b, text)
+}
+
+func readRows[Row any](b testing.TB, text io.Reader) (rows []Row) {
+	b.Helper()
 	for decoder := json.NewDecoder(text); decoder.More(); {
 		var row Row
 		if err := decoder.Decode(&row); err != nil {
-			b.Fatalf("%s: row %d: %v", name, len(rows)+1, err)
+			b.Fatalf("row %d: %v", len(rows)+1, err)
 		}
 		rows = append(rows, row)
 	}

@@ -1,0 +1,52 @@
+package catalog
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+// Featured returns the skills that most deserve a place in a model's context: first the scope's own, which are all but
+// those of the commons that it does not name. Then come the most used, and then the rest by name.
+func (v *View) Featured(first int, uses map[string]int64) []*Entry {
+	var own, used, rest []*Entry
+	for e := range v.all(false, "") {
+		switch {
+		case e.UserOnly:
+		case e.Location != (skill.Location{}) || v.isNamed(e):
+			own = append(own, e)
+		case uses[e.ID] > 0:
+			used = append(used, e)
+		case len(rest) < first:
+			rest = append(rest, e)
+		}
+	}
+	for _, some := range [][]*Entry{own, used} {
+		slices.SortStableFunc(some, func(a, b *Entry) int { return cmp.Compare(uses[b.ID], uses[a.ID]) })
+	}
+	all := slices.Concat(own, used, rest)
+	return all[:min(first, len(all))]
+}
+
+func (v *View) isNamed(e *Entry) bool {
+	_, named := v.named.bySlug.Get(e.slug)
+	return named
+}
+
+// Pins returns those of the scope, without their digests.
+func (v *View) Pins() []skill.Pin {
+	pins := make([]skill.Pin, 0, len(v.pinned))
+	for id, e := range v.pinned {
+		pins = append(pins, skill.Pin{Skill: id, Revision: e.Number})
+	}
+	return pins
+}
+
+// Everything yields the newest revision of each live skill that the viewer sees, whatever the scope.
+func (v *View) Everything() iter.Seq[*Entry] {
+	return func(yield func(*Entry) bool) {
+		v.snapshot.byID.Scan(func(_ string, e *Entry) bool { return e.Archived || !v.Sees(e.Location) || yield(e) })
+	}
+}

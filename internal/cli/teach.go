@@ -1,0 +1,102 @@
+package cli
+
+import (
+	"context"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/skill"
+	"github.com/skillgraph/skillgraph/internal/skillmd"
+)
+
+func (a *app) teach() *cobra.Command {
+	command := &cobra.Command{
+		Use: "teach SKILL [TASK...]", Short: "Give a skill example tasks that should find it", Args: cobra.MinimumNArgs(1), ValidArgsFunction: a.completeSkills,
+		Long: "Give a skill example tasks, each in quotes, as people would type them. Matching uses them, and `skillgraph eval` tests with them.\n" +
+			"Without a task, list its examples. A TASK of - reads one from each line of standard input.",
+		Example: "  skillgraph teach release-notes \"what changed since 2.3\" \"draft the changelog\"",
+	}
+	p := addPropose(command)
+	return a.authoring(command, func(ctx context.Context, c *client.Client, args []string) error {
+		s, tasks, err := a.readLesson(ctx, c, args)
+		if err != nil {
+			return err
+		} else if len(args) > 1 {
+			return a.giveLesson(ctx, c, s, skill.Lesson{Add: tasks}, p)
+		}
+		if len(s.Examples) == 0 {
+			a.notef("%s has no examples.", s.QualifiedName)
+		}
+		return a.print(s.Examples, func() {
+			for _, task := range s.Examples {
+				a.printf("%s", task)
+			}
+		})
+	})
+}
+
+func (a *app) unteach() *cobra.Command {
+	command := &cobra.Command{
+		Use: "unteach SKILL [TASK...]", Short: "Take example tasks from a skill, or dismiss suggested ones", Args: cobra.MinimumNArgs(1), ValidArgsFunction: a.completeSkills,
+	}
+	all := command.Flags().Bool("all", false, "take every example")
+	p := addPropose(command)
+	return a.authoring(command, func(ctx context.Context, c *client.Client, args []string) error {
+		if *all == (len(args) > 1) {
+			return usagef("give the tasks to take, or --all")
+		}
+		s, tasks, err := a.readLesson(ctx, c, args)
+		switch {
+		case err != nil:
+			return err
+		case *all && len(s.Examples) == 0:
+			return skill.Errorf(skill.NotFound, "%q has no examples", s.QualifiedName)
+		case *all:
+			tasks = s.Examples
+		}
+		return a.giveLesson(ctx, c, s, skill.Lesson{Remove: tasks}, p)
+	})
+}
+
+// readLesson returns the skill that the first argument names, and the tasks of the others.
+func (a *app) readLesson(ctx context.Context, c *client.Client, args []string) (*client.Taught, []string, error) {
+	tasks := args[1:]
+	if slices.Equal(tasks, []string{"-"}) {
+		text, err := a.readText("-")
+		if err == nil {
+			tasks, err = skillmd.ParseExamples([]byte(text))
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+	} else if len(tasks) > 1 && !slices.ContainsFunc(tasks, isPhrase) {
+		return nil, nil, usagef("put each task in quotes: these would be %d examples of one word each", len(tasks))
+	}
+	response, err := client.GetExamples(ctx, c, c.Scope(), args[0])
+	return response.FindSkill, tasks, err
+}
+
+// isPhrase reports whether a task has several words, or is in a script that does not mark them.
+func isPhrase(task string) bool {
+	return slices.ContainsFunc([]rune(task), func(r rune) bool { return r == ' ' || r >= 0xe00 })
+}
+
+func (a *app) giveLesson(ctx context.Context, c *client.Client, s *client.Taught, lesson skill.Lesson, p *proposing) error {
+	response, err := client.TeachSkill(ctx, c, s.Id, lesson.Add, lesson.Remove, p.wanted, p.note)
+	if err != nil {
+		return err
+	}
+	taught := response.TeachSkill
+	if s.UserOnly && len(lesson.Add) > 0 {
+		a.notef("%s is user-only, so it is never matched, whatever its examples.", s.QualifiedName)
+	}
+	return a.print(&taught, func() {
+		if taught.Proposal != nil {
+			a.sayProposed(*taught.Proposal)
+		} else {
+			a.printf("%s has %s.", taught.Skill.QualifiedName, count(len(taught.Skill.Examples), "example"))
+		}
+	})
+}

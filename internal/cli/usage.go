@@ -1,0 +1,189 @@
+package cli
+
+import (
+	"context"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+type usageOptions struct {
+	since                   sinceFlag
+	collection              string
+	limit                   int
+	unused, misses, on, off bool
+}
+
+func (a *app) usage() *cobra.Command {
+	o := usageOptions{since: 30}
+	command := &cobra.Command{
+		Use: "usage [SKILL]", Short: "Show which skills are used, unused or missing", ValidArgsFunction: a.completeSkills,
+		Long:    "Show how the skills that you see were used, in every project. It counts people, and never says who.",
+		Example: "  skillgraph usage\n  skillgraph usage deploy --since 7d\n  skillgraph usage --unused --collection payments",
+	}
+	flags := command.Flags()
+	flags.Var(&o.since, "since", "a number of days, such as 7d, or a date")
+	flags.StringVar(&o.collection, "collection", "", "only the skills of this collection")
+	flags.IntVarP(&o.limit, "limit", "n", 20, "show at most this many of the used, and of the passed over")
+	flags.BoolVar(&o.unused, "unused", false, "list the skills that nobody fetched or invoked")
+	flags.BoolVar(&o.misses, "misses", false, "group the kept prompts that found no skill")
+	flags.BoolVar(&o.off, "off", false, "stop counting what you use on this machine")
+	flags.BoolVar(&o.on, "on", false, "count it again")
+	command.MarkFlagsMutuallyExclusive("unused", "misses", "on", "off")
+	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
+		switch ref := strings.Join(args, " "); {
+		case ref != "" && (o.unused || o.misses || o.on || o.off):
+			return usagef("that flag is for all skills, so give no name with it")
+		case o.on || o.off:
+			return a.setCounting(o.on)
+		case o.unused:
+			return a.listUnused(ctx, c, o)
+		case o.misses:
+			return a.listMisses(ctx, c, o)
+		default:
+			return a.showUsage(ctx, c, ref, o)
+		}
+	})
+}
+
+func (a *app) showUsage(ctx context.Context, c *client.Client, ref string, o usageOptions) (err error) {
+	a.cache(c, skill.CLI).ReportLeft(ctx)
+	if ref != "" && o.collection != "" {
+		c = c.In(skill.Alone(o.collection))
+	} else if ref != "" {
+		if c, err = a.inProject(c, ""); err != nil {
+			return err
+		}
+	}
+	response, err := client.GetUsage(ctx, c, c.Scope(), int(o.since), o.collection, ref, o.limit)
+	if err != nil {
+		return err
+	}
+	u := &response.Usage
+	a.noteUncounted(u.Counting)
+	return a.print(u, func() {
+		a.printf("Since %s: %d suggested, %d fetched, %d invoked.", u.Since, u.Total.Suggested, u.Total.Fetched, u.Total.Invoked)
+		a.printSkillUsage("Used:", u.Used)
+		a.printSkillUsage("Suggested, but seldom taken:", u.Ignored)
+		if ref != "" {
+			a.printTallies("REVISION", u.Revisions)
+			a.printTallies("PROJECT", u.Projects)
+			a.printTallies("AGENT", u.Agents)
+			a.printTallies("DAY", u.Days)
+		} else if u.Unused.TotalCount > 0 {
+			a.printf("\nUnused: %s. `skillgraph usage --unused` lists them.", count(u.Unused.TotalCount, "skill"))
+		}
+		a.printStalePins(u.StalePins)
+		a.printSuggestedExamples(u.SuggestedExamples)
+	})
+}
+
+func (a *app) noteUncounted(counting bool) {
+	if !counting {
+		a.notef("This server does not count now: it runs with --no-usage.")
+	}
+}
+
+// printSection is printTable under a title. Without items it prints nothing.
+func printSection[T any](a *app, title, header string, items []T, cells func(T) []any) {
+	if len(items) > 0 {
+		a.printf("\n%s", title)
+		printTable(a, header, items, cells)
+	}
+}
+
+func (a *app) printSkillUsage(title string, all []client.SkillUsage) {
+	printSection(a, title, "SKILL\tSUGGESTED\tFETCHED\tINVOKED\tPEOPLE", all, func(s client.SkillUsage) []any {
+		return []any{s.Skill.QualifiedName, s.Suggested, s.Fetched, s.Invoked, s.People}
+	})
+}
+
+func (a *app) printTallies(title string, all []client.Tally) {
+	printSection(a, "", title+"\tSUGGESTED\tFETCHED\tINVOKED", all, func(t client.Tally) []any {
+		if t.Key == "" {
+			t.Key = "(none)"
+		}
+		return []any{t.Key, t.Suggested, t.Fetched, t.Invoked}
+	})
+}
+
+func (a *app) printStalePins(all []client.StalePin) {
+	printSection(a, "Pinned at an old revision:", "PROJECT\tSKILL\tPINNED\tNEWEST\tLAST SEEN", all, func(p client.StalePin) []any {
+		newest := strconv.Itoa(p.Skill.Provenance.Revision)
+		if p.Skill.Archived {
+			newest = "archived"
+		}
+		return []any{p.Project, p.Skill.QualifiedName, p.Revision, newest, p.LastSeen}
+	})
+}
+
+func (a *app) printSuggestedExamples(all []client.SuggestedExample) {
+	const title = "Suggested examples; `skillgraph teach SKILL TASK` accepts one, and `unteach` dismisses it:"
+	printSection(a, title, "SKILL\tTIMES\tTASK", all, func(e client.SuggestedExample) []any {
+		return []any{e.Skill.QualifiedName, e.Count, e.Task}
+	})
+}
+
+func (a *app) listUnused(ctx context.Context, c *client.Client, o usageOptions) error {
+	a.cache(c, skill.CLI).ReportLeft(ctx)
+	all, counting := client.List{Nodes: []client.Summary{}}, true
+	for more := true; more; more = all.PageInfo.HasNextPage {
+		response, err := client.ListUnused(ctx, c, int(o.since), o.collection, client.MaxPage, all.PageInfo.EndCursor)
+		if err != nil {
+			return err
+		}
+		page := response.Usage.Unused
+		page.Nodes = append(all.Nodes, page.Nodes...)
+		all, counting = page, response.Usage.Counting
+	}
+	a.noteUncounted(counting)
+	return a.print(all, func() {
+		printTable(a, "SKILL\tLAST CHANGED\tBY", all.Nodes, func(s client.Summary) []any {
+			return []any{s.QualifiedName, s.Provenance.UpdatedAt, s.Provenance.Author}
+		})
+	})
+}
+
+func (a *app) listMisses(ctx context.Context, c *client.Client, o usageOptions) error {
+	response, err := client.ListMisses(ctx, c, int(o.since), o.collection)
+	if err != nil {
+		return err
+	}
+	misses := response.Usage.Misses
+	if response.Status.PromptHours == 0 {
+		a.notef("This server keeps no prompts. That takes `skillgraph serve --keep-prompts 30d`, and `keep_prompts: true` in a project's skillgraph.yaml.")
+	} else if len(misses) == 0 {
+		a.notef("No kept prompt went unanswered. Prompts are kept only from projects with `keep_prompts: true`.")
+	}
+	return a.print(misses, func() {
+		for _, m := range misses {
+			a.printf("%s (%s)\n  %s", strings.Join(m.Words, " "), count(m.Count, "prompt"), strings.Join(m.Tasks, "\n  "))
+		}
+	})
+}
+
+// A sinceFlag is a number of days, today included.
+type sinceFlag int
+
+func (f *sinceFlag) String() string { return strconv.Itoa(int(*f)) + "d" }
+func (f *sinceFlag) Type() string   { return "days|date" }
+
+func (f *sinceFlag) Set(text string) error {
+	if date, err := time.Parse(time.DateOnly, text); err == nil {
+		*f = sinceFlag(skill.DayOf(time.Now()) - skill.DayOf(date) + 1)
+	} else if span, err := ParseSpan(text); err == nil {
+		*f = sinceFlag(math.Ceil(span.Hours() / 24))
+	} else {
+		*f = 0
+	}
+	if *f < 1 || *f > skill.UsageDays {
+		return usagef("it must be a time such as 30d, or a date such as 2026-01-31, within the last %d days", skill.UsageDays)
+	}
+	return nil
+}

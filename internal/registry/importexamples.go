@@ -1,0 +1,62 @@
+package registry
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+// lessonFor returns what a candidate's examples change, and a remark if some find no room. Someone who only offers words removes none.
+func (im *importer) lessonFor(current *skill.Skill, c candidate) (lesson skill.Lesson, remark string) {
+	if c.Examples == nil {
+		return lesson, ""
+	}
+	teaching := current.Teaching
+	if im.offering {
+		teaching.ImportedExamples = nil
+	}
+	lesson, left := teaching.LessonOf(c.Examples)
+	if lesson.FromFile = !im.offering; left > 0 {
+		remark = fmt.Sprintf("%d of its examples are left out, since a skill has at most %d", left, skill.MaxExamples)
+	}
+	return lesson, remark
+}
+
+// importExamples follows the import of a skill's words. An example is never a reason to refuse those.
+func (im *importer) importExamples(tx publisher, current *skill.Skill, c candidate, result ImportResult) (ImportResult, error) {
+	lesson, remark := im.lessonFor(current, c)
+	before := current.Examples
+	if err := tx.teach(current, lesson); skill.Is(err, skill.TooLarge) {
+		remark = "its examples are left out: " + skill.AsError(err).Message
+	} else if err != nil {
+		return result, err
+	}
+	if result.Outcome == Unchanged && !slices.Equal(before, current.Examples) {
+		return ImportResult{Outcome: Updated, Message: joinRemarks("only its examples changed", remark)}, nil
+	}
+	result.Message = joinRemarks(result.Message, remark)
+	return result, nil
+}
+
+// proposeExamples is importExamples under review, for a skill whose words are the approved ones.
+func (im *importer) proposeExamples(tx publisher, current *skill.Skill, c candidate, result ImportResult) (ImportResult, error) {
+	if c.Examples == nil {
+		return result, nil
+	}
+	lesson, remark := im.lessonFor(current, c)
+	if im.offering && lesson.Empty() {
+		return result, nil
+	}
+	proposal, err := tx.proposeLesson(current, lesson, im.options.Note, skill.BatchID(im.User, im.options.Batch))
+	if proposal == nil || err != nil {
+		return result, err
+	}
+	if result = (ImportResult{Outcome: Proposed, Message: joinRemarks("only its examples differ", remark)}); !im.options.DryRun {
+		result.Proposal = proposal
+	}
+	return result, nil
+}
+
+func joinRemarks(remarks ...string) string { return strings.Join(skill.Distinct(remarks), "; ") }

@@ -1,0 +1,123 @@
+package skill
+
+import (
+	"time"
+	"unicode/utf8"
+)
+
+// UseKind is what was done with a skill.
+type UseKind string
+
+// A hook suggests a skill, an agent fetches it, and a person invokes it by its slash command.
+const (
+	Suggested UseKind = "SUGGESTED"
+	Fetched   UseKind = "FETCHED"
+	Invoked   UseKind = "INVOKED"
+)
+
+// Limits on usage.
+const (
+	// UsageDays is how long counts are kept.
+	UsageDays      = 400
+	MaxUseEvents   = 200
+	MaxLabelLength = 100
+)
+
+// Use says where a request comes from. A request that has one is counted.
+type Use struct {
+	Agent   string `json:"agent"`
+	Project string `json:"project,omitempty"`
+	// Offered names the skills that the conversation has had suggested, and that are not counted again.
+	Offered []string `json:"offered,omitempty"`
+	// KeepTask says that the project agrees to its prompts being kept.
+	KeepTask bool `json:"keepTask,omitempty"`
+}
+
+// Validate reports why a use cannot be counted.
+func (u *Use) Validate() error {
+	for _, label := range []string{u.Agent, u.Project} {
+		if !isLine(label) || utf8.RuneCountInString(label) > MaxLabelLength {
+			return Errorf(Invalid, "the name of an agent or a project is one line of at most %d characters, and %s is not", MaxLabelLength, Quote(label))
+		}
+	}
+	return nil
+}
+
+// UseEvent is one use, as a client reports it.
+type UseEvent struct {
+	Kind UseKind `json:"kind"`
+	// Skill is an id or a name. Without a revision, it is the one in the scope.
+	Skill    string `json:"skill"`
+	Revision int    `json:"revision,omitempty"`
+}
+
+// Day is a date in UTC, as the days since 1970.
+type Day int
+
+const secondsPerDay = 24 * 60 * 60
+
+// DayOf returns the day of an instant.
+func DayOf(t time.Time) Day { return Day(t.Unix() / secondsPerDay) }
+
+func (d Day) String() string { return time.Unix(int64(d)*secondsPerDay, 0).UTC().Format(time.DateOnly) }
+
+// Counts is how often each kind of use happened.
+type Counts struct{ Suggested, Fetched, Invoked int64 }
+
+// CountOf is one use.
+func CountOf(kind UseKind) Counts {
+	return map[UseKind]Counts{Suggested: {Suggested: 1}, Fetched: {Fetched: 1}, Invoked: {Invoked: 1}}[kind]
+}
+
+// Plus adds two counts.
+func (c Counts) Plus(o Counts) Counts {
+	return Counts{c.Suggested + o.Suggested, c.Fetched + o.Fetched, c.Invoked + o.Invoked}
+}
+
+// Taken is how often the skill's words reached an agent.
+func (c Counts) Taken() int64 { return c.Fetched + c.Invoked }
+
+// TallyKey is what uses are counted by. It does not say who.
+type TallyKey struct {
+	Day            Day
+	Skill          string
+	Revision       int
+	Project, Agent string
+}
+
+// Tally is the counts of one day, skill, revision, project or agent.
+type Tally struct {
+	Key string
+	Counts
+}
+
+// Visit says that somebody took a skill. Person is a hash, which differs for each skill.
+type Visit struct{ Skill, Person string }
+
+// ProjectPins is what a project pinned when it was last heard from.
+type ProjectPins struct {
+	Project string
+	Day     Day
+	Pins    []Pin
+}
+
+// KeptTask is a prompt that a project agreed to keep, or a fetch that may have followed one.
+type KeptTask struct {
+	At time.Time
+	// Chain is the same for one person in one project.
+	Chain string
+	// Text is empty for a fetch, and Skill for a prompt.
+	Text, Skill string
+	// Matched says that a skill fitted the prompt with confidence.
+	Matched bool
+	// Collections are those of its scope. Only someone who sees them all may read it.
+	Collections []CollectionID
+}
+
+// UsageBatch is what a server has counted since it last wrote.
+type UsageBatch struct {
+	Tallies map[TallyKey]Counts
+	Visits  map[Visit]Day
+	Pins    map[string]ProjectPins
+	Tasks   []KeptTask
+}

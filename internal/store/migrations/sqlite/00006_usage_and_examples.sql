@@ -1,0 +1,17 @@
+PRAGMA foreign_keys = off;
+CREATE TABLE `new_skills` (`id` text NOT NULL, `owner` text NOT NULL, `name` text NOT NULL, `live_slug` text NULL, `live_token` text NULL, `archived` bool NOT NULL, `deleted` bool NOT NULL, `seed` text NOT NULL, `source_path` text NOT NULL DEFAULT (''), `imported_into` text NOT NULL DEFAULT (''), `teaching` text NOT NULL DEFAULT (''), `stored_bytes` integer NOT NULL DEFAULT (0), `collection_id` text NULL, `imported_id` text NULL, `source_id` text NULL, `slug_id` text NOT NULL, PRIMARY KEY (`id`), CONSTRAINT `skills_collections_skills` FOREIGN KEY (`collection_id`) REFERENCES `collections` (`id`) ON DELETE SET NULL, CONSTRAINT `skills_contents_imported_by` FOREIGN KEY (`imported_id`) REFERENCES `contents` (`id`) ON DELETE SET NULL, CONSTRAINT `skills_sources_skills` FOREIGN KEY (`source_id`) REFERENCES `sources` (`id`) ON DELETE SET NULL, CONSTRAINT `skills_symbols_skills` FOREIGN KEY (`slug_id`) REFERENCES `symbols` (`id`) ON DELETE NO ACTION);
+INSERT INTO `new_skills` (`id`, `owner`, `name`, `live_slug`, `live_token`, `archived`, `deleted`, `seed`, `source_path`, `imported_into`, `stored_bytes`, `collection_id`, `imported_id`, `source_id`, `slug_id`) SELECT `id`, `owner`, `name`, `live_slug`, `live_token`, `archived`, `deleted`, `seed`, `source_path`, `imported_into`, `stored_bytes`, `collection_id`, `imported_id`, `source_id`, `slug_id` FROM `skills`;
+DROP TABLE `skills`;
+ALTER TABLE `new_skills` RENAME TO `skills`;
+CREATE UNIQUE INDEX `skill_owner_live_slug` ON `skills` (`owner`, `live_slug`);
+CREATE UNIQUE INDEX `skill_owner_live_token` ON `skills` (`owner`, `live_token`);
+CREATE INDEX `skill_slug_id_owner` ON `skills` (`slug_id`, `owner`);
+CREATE INDEX `skill_imported_id` ON `skills` (`imported_id`);
+CREATE TABLE `projects` (`id` text NOT NULL, `pins` text NOT NULL, `day` integer NOT NULL, PRIMARY KEY (`id`));
+CREATE TABLE `tallies` (`id` text NOT NULL, `day` integer NOT NULL, `revision` integer NOT NULL, `project` text NOT NULL, `agent` text NOT NULL, `suggested` integer NOT NULL, `fetched` integer NOT NULL, `invoked` integer NOT NULL, `skill_id` text NOT NULL, PRIMARY KEY (`id`), CONSTRAINT `tallies_skills_skill` FOREIGN KEY (`skill_id`) REFERENCES `skills` (`id`) ON DELETE NO ACTION);
+CREATE INDEX `tally_day` ON `tallies` (`day`);
+CREATE INDEX `tally_skill_id_day` ON `tallies` (`skill_id`, `day`);
+CREATE TABLE `tasks` (`id` text NOT NULL, `at` datetime NOT NULL, `chain` text NOT NULL, `text` text NOT NULL, `skill_id` text NOT NULL, `matched` bool NOT NULL, `collections` text NOT NULL, PRIMARY KEY (`id`));
+CREATE INDEX `task_at` ON `tasks` (`at`);
+CREATE TABLE `visits` (`id` text NOT NULL, `skill_id` text NOT NULL, `day` integer NOT NULL, PRIMARY KEY (`id`));
+PRAGMA foreign_keys = on;

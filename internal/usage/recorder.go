@@ -1,0 +1,173 @@
+// Package usage counts what is done with skills, and writes the counts in batches. Counting never waits for the database.
+package usage
+
+import (
+	"hash/maphash"
+	"maps"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+const (
+	// These bound what waits for the database. Past them, uses go uncounted.
+	mostTallies, mostProjects, mostTasks = 50_000, 200, 5000
+	// These bound what one user adds to the database in a day, on one replica.
+	dailyTallies, dailyProjects, dailyTasks = 2000, 50, 2000
+	// otherLabel stands for the projects and agents of a user who is past that.
+	otherLabel = "(other)"
+	// pinsFresh is how long a project's unchanged pins are not written again.
+	pinsFresh = 10 * time.Minute
+)
+
+// Recorder counts for one server. Its methods that only report also work on a nil one.
+type Recorder struct {
+	options Options
+	seed    maphash.Seed
+
+	mu      sync.Mutex
+	pending skill.UsageBatch
+	totals  skill.Counts
+	// today is the day that allowances and reported are of.
+	today      skill.Day
+	allowances map[string]*allowance
+	reported   map[string]report
+
+	// flushing is held from taking a batch until it is stored.
+	flushing   chan struct{}
+	popularity atomic.Pointer[map[string]int64]
+}
+
+// An allowance is what a user has added today.
+type allowance struct {
+	tallies  map[uint64]bool
+	projects map[string]bool
+	tasks    int
+}
+
+// A report is a project's pins as they were last queued.
+type report struct {
+	sum uint64
+	at  time.Time
+}
+
+func newBatch() skill.UsageBatch {
+	return skill.UsageBatch{Tallies: map[skill.TallyKey]skill.Counts{}, Visits: map[skill.Visit]skill.Day{}, Pins: map[string]skill.ProjectPins{}}
+}
+
+// allowanceOf needs the lock.
+func (r *Recorder) allowanceOf(user string) *allowance {
+	if today := skill.DayOf(time.Now()); today != r.today {
+		r.today, r.allowances, r.reported = today, map[string]*allowance{}, map[string]report{}
+	}
+	if r.allowances[user] == nil {
+		r.allowances[user] = &allowance{tallies: map[uint64]bool{}, projects: map[string]bool{}}
+	}
+	return r.allowances[user]
+}
+
+// Count adds one use of a skill's revision. The user is empty for an anonymous caller.
+func (r *Recorder) Count(user string, use *skill.Use, kind skill.UseKind, id string, revision int) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	allowed := r.allowanceOf(user)
+	key := skill.TallyKey{Day: r.today, Skill: id, Revision: revision, Project: use.Project, Agent: use.Agent}
+	if sum := maphash.Comparable(r.seed, key); len(allowed.tallies) < dailyTallies {
+		allowed.tallies[sum] = true
+	} else if !allowed.tallies[sum] {
+		key.Project, key.Agent = otherLabel, otherLabel
+	}
+	r.totals = r.totals.Plus(skill.CountOf(kind))
+	r.add(key, skill.CountOf(kind))
+	if user != "" && kind != skill.Suggested && len(r.pending.Visits) < mostTallies {
+		r.pending.Visits[skill.Visit{Skill: id, Person: skill.HashOf(id, user).String()}] = r.today
+	}
+}
+
+func (r *Recorder) add(key skill.TallyKey, counts skill.Counts) {
+	if sum, known := r.pending.Tallies[key]; known || len(r.pending.Tallies) < mostTallies {
+		r.pending.Tallies[key] = sum.Plus(counts)
+	}
+}
+
+// NotePins records all that a project pins now.
+func (r *Recorder) NotePins(user, project string, pins []skill.Pin) {
+	var sum uint64
+	for _, pin := range pins {
+		sum += maphash.Comparable(r.seed, pin)
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	allowed, last := r.allowanceOf(user), r.reported[project]
+	switch {
+	case last.sum == sum && time.Since(last.at) < pinsFresh:
+	case len(r.pending.Pins) >= mostProjects || len(allowed.projects) >= dailyProjects && !allowed.projects[project]:
+	default:
+		allowed.projects[project], r.reported[project] = true, report{sum, time.Now()}
+		r.pending.Pins[project] = skill.ProjectPins{Project: project, Day: r.today, Pins: pins}
+	}
+}
+
+// Keep stores a prompt, or a fetch that may follow one. The caller has checked KeepsPrompts.
+func (r *Recorder) Keep(user, project string, task skill.KeptTask) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if allowed := r.allowanceOf(user); allowed.tasks < dailyTasks && len(r.pending.Tasks) < mostTasks {
+		allowed.tasks++
+		task.At, task.Chain = time.Now().Truncate(time.Microsecond), skill.HashOf(user, project).String()
+		r.pending.Tasks = append(r.pending.Tasks, task)
+	}
+}
+
+// KeepsPrompts is how long prompts are kept; 0 if they are not.
+func (r *Recorder) KeepsPrompts() time.Duration {
+	if r == nil {
+		return 0
+	}
+	return r.options.KeepPrompts
+}
+
+// Totals is all that this process has counted.
+func (r *Recorder) Totals() skill.Counts {
+	if r == nil {
+		return skill.Counts{}
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.totals
+}
+
+// Popularity says how often each skill was taken lately. It must not be changed.
+func (r *Recorder) Popularity() map[string]int64 {
+	if r == nil {
+		return nil
+	}
+	return *r.popularity.Load()
+}
+
+func (r *Recorder) take() (batch skill.UsageBatch) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	batch, r.pending = r.pending, newBatch()
+	return batch
+}
+
+// putBack returns a batch that was not stored. What came since wins.
+func (r *Recorder) putBack(batch skill.UsageBatch) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	since := r.pending
+	r.pending = batch
+	for key, counts := range since.Tallies {
+		r.add(key, counts)
+	}
+	if len(batch.Visits) < mostTallies {
+		maps.Copy(batch.Visits, since.Visits)
+	}
+	if len(batch.Pins) < mostProjects {
+		maps.Copy(batch.Pins, since.Pins)
+	}
+	r.pending.Tasks = append(batch.Tasks, since.Tasks[:min(len(since.Tasks), mostTasks-len(batch.Tasks))]...)
+}
