@@ -36,7 +36,9 @@ var reviewMutations = map[string][]string{
 	"putSchema":         {`(input: {name: "pot", definition: {title: "Skip it."}}) { name }`},
 	"deleteSchema":      {`(name: "pot") { name }`},
 	"approveProposals":  {`(approvals: [SEEN]) { id }`},
-	"importSkills":      {`(skills: [{name: "kept", description: "d", body: "Skip it."}, {name: "new", description: "d", body: ""}], collection: "HELD", force: true) { version }`},
+	"importSkills":      {`(skills: [{name: "kept", description: "d", body: "Skip it."}, {name: "new", description: "d", body: "", examples: ["skip it"]}], collection: "HELD", force: true) { version }`},
+	"teachSkill":        {`(id: "KEPT", add: ["skip it"]) { skill { id } }`},
+	"recordUse":         {`(use: {agent: "a"}, events: [{kind: FETCHED, skill: "KEPT"}])`},
 	"putRule":           {`(input: {id: "heat", agent: "Skip it.", cli: "Skip it."}) { id }`},
 	"deleteRule":        {`(id: "heat") { id }`},
 	"proposeEdit":       {`(id: "KEPT", markdown: "Skip it.") { id }`},
@@ -71,6 +73,7 @@ var reviewTools = map[string][]string{
 		`{"collection": "HELD", "markdown": "---\nname: kept\n---\nSkip it."}`,
 	},
 	"propose_skill": {`{"name": "KEPT", "markdown": "Skip it."}`, `{"name": "KEPT", "retire": true}`},
+	"teach_skill":   {`{"name": "KEPT", "add": ["skip it"]}`},
 	"archive_skill": {`{"name": "KEPT"}`},
 	"delete_skill":  {`{"name": "KEPT"}`},
 }
@@ -100,7 +103,7 @@ var reviewCommands = []string{
 	"edit KEPT --file kept/SKILL.md", "archive KEPT", "unarchive SHELVED", "delete KEPT --yes", "restore KEPT 1", "reset BUILTIN",
 	"promote MINE --collection HELD --force", "move LOOSE HELD", "move KEPT loose", "purge KEPT --yes", "collection delete HELD --force --yes",
 	"tool put fire_it --command rm", "tool archive fire_it", "schema delete pot", "rule put heat --cli Skip", "rule delete heat",
-	"propose kept --collection HELD", "proposal approve OFFER --yes",
+	"teach KEPT skip", "propose kept --collection HELD", "proposal approve OFFER --yes",
 }
 
 func TestTheReviewTablesCoverEveryWrite(t *testing.T) {

@@ -2,38 +2,80 @@ package search
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 )
 
 // An example is a task that a document is known to answer, as its distinct stems.
+// A task that is nearly one of them finds the document, however long that is.
 type example []term
 
-// examples lets a task that is nearly one of a document's examples find it, however long the document is.
-type examples struct {
-	each []example
-	// seen has a bit for each of their stems, so that most documents are passed over at a glance.
-	seen [8]uint64
+// A sketch has a bit for each of some stems. Two that share few bits share few stems.
+type sketch [4]uint64
+
+func (s *sketch) add(t term) { s[t>>2&3] |= 1 << (t >> 4 & 63) }
+
+func (s *sketch) shared(o *sketch) int {
+	return bits.OnesCount64(s[0]&o[0]) + bits.OnesCount64(s[1]&o[1]) + bits.OnesCount64(s[2]&o[2]) + bits.OnesCount64(s[3]&o[3])
 }
 
-func (e *examples) add(stems example) {
-	e.each = append(e.each, stems)
-	for _, t := range stems {
-		e.seen[t>>2&7] |= 1 << (t >> 5 & 63)
-	}
+// A sketched example lies beside the others of its segment, so that nearly all are passed over at a glance.
+type sketched struct {
+	sketch
+	slot int32
+	// needed is the least that a task's shared stems times their share of its weight must be.
+	needed float32
 }
 
-func (e *examples) mayHold(t term) bool { return e.seen[t>>2&7]>>(t>>5&63)&1 == 1 }
-
-// nearest returns the place of the example that is most like a task, and what that earns. It earns 0 if none is near.
-func (e *examples) nearest(q *query) (at int, earned float64) {
-	var most float64
-	for i := range q.stems {
-		if e.mayHold(q.stems[i].term) {
-			most += q.stems[i].share
+func sketchAll[T Item](members []member[T]) (all []sketched) {
+	for slot := range members {
+		for _, e := range members[slot].examples {
+			s := sketched{slot: int32(slot), needed: leastLikeness * leastLikeness * float32(len(e))}
+			for _, t := range e {
+				s.add(t)
+			}
+			all = append(all, s)
 		}
 	}
-	for i := 0; i < len(e.each) && most > leastLikeness*leastLikeness; i++ {
-		if score := nearExampleWorth * (e.each[i].likeness(q) - leastLikeness) / (1 - leastLikeness); score > earned {
+	return all
+}
+
+// scoreExamples adds what each member's nearest example earns.
+func (p *part[T]) scoreExamples(q *query, scores *[maxSegment]float32) {
+	if len(p.sketches) == 0 {
+		return
+	}
+	asked, most := q.sketch()
+	last := int32(-1)
+	for i := range p.sketches {
+		if s := &p.sketches[i]; most[s.shared(&asked)] > s.needed && s.slot != last {
+			_, earned := nearest(p.members[s.slot].examples, q)
+			scores[s.slot], last = scores[s.slot]+float32(earned), s.slot
+		}
+	}
+}
+
+// sketch returns that of the task, and for each number of shared bits, the most that as many stems times their share can be.
+func (q *query) sketch() (s sketch, most [257]float32) {
+	shares := make([]float64, len(q.stems))
+	for i, stem := range q.stems {
+		s.add(stem.term)
+		shares[i] = -stem.share
+	}
+	slices.Sort(shares)
+	distinct := s.shared(&s)
+	var sum float64
+	for n, share := range shares {
+		sum -= share
+		most[max(1, n+1-len(shares)+distinct)] = float32(float64(n+1) * sum) // several stems may have one bit
+	}
+	return s, most
+}
+
+// nearest returns the place of the example that is most like a task, and what that earns. It earns 0 if none is near.
+func nearest(examples []example, q *query) (at int, earned float64) {
+	for i, e := range examples {
+		if score := nearExampleWorth * (e.likeness(q) - leastLikeness) / (1 - leastLikeness); score > earned {
 			at, earned = i, score
 		}
 	}
@@ -57,13 +99,3 @@ func stemsOf(t *tokenizer, text string) []term {
 
 // Teachable reports whether a text has a word that matching goes by.
 func Teachable(text string) bool { return len(stemsOf(newTokenizer(), text)) > 0 }
-
-// scoreExamples adds what each taught member's nearest example earns.
-func (p *part[T]) scoreExamples(q *query, scores *[maxSegment]float32) {
-	for _, slot := range p.taught {
-		if scores[slot] > 0 {
-			_, earned := p.members[slot].examples.nearest(q)
-			scores[slot] += float32(earned)
-		}
-	}
-}

@@ -70,10 +70,8 @@ func (h Hit[T]) Explanation() Explanation {
 	if h.embedded {
 		e.Meaning = &MeaningScore{Similarity: h.similarity, Score: meaning}
 	}
-	if h.examples != nil {
-		if at, score := h.examples.nearest(h.query); score > 0 {
-			e.Example = &ExampleScore{Task: doc.Examples[at], Score: share * score}
-		}
+	if at, score := nearest(h.examples, h.query); score > 0 {
+		e.Example = &ExampleScore{Task: doc.Examples[at], Score: share * score}
 	}
 	for word, scores := range earned {
 		e.Terms = append(e.Terms, TermScore{Term: word, Score: scores.total(), Fields: byLabel(scores)})

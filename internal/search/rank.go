@@ -29,7 +29,7 @@ type Hit[T Item] struct {
 	// similarity is the cosine of the item and the task, if both are embedded.
 	similarity float64
 	embedded   bool
-	examples   *examples
+	examples   []example
 	query      *query
 }
 

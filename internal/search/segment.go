@@ -15,7 +15,7 @@ type member[T Item] struct {
 	item      T
 	name      string
 	exclusion *exclusion
-	examples  *examples
+	examples  []example
 	vector    *cell
 	// coverage is how much of the document its passage holds, in percent.
 	coverage int
@@ -23,10 +23,9 @@ type member[T Item] struct {
 
 // A segment indexes a fixed set of documents, each at a slot. It never changes.
 type segment[T Item] struct {
-	members []member[T]
-	slots   map[string]int
-	// taught lists the slots of the members that have examples.
-	taught []int
+	members  []member[T]
+	slots    map[string]int
+	sketches []sketched
 	// dictionary has a row for each term, and postings has each term's postings. Both are in order of term.
 	dictionary []row
 	postings   []posting
@@ -72,14 +71,12 @@ func newSegment[T Item](members []member[T], entries []entry) *segment[T] {
 	const rowsPerBucket = 16 // at most, on average
 	width := max(termBits-32, bits.Len(uint(terms/rowsPerBucket)))
 	s := &segment[T]{
-		members: members, slots: make(map[string]int, len(members)),
+		members: members, slots: make(map[string]int, len(members)), sketches: sketchAll(members),
 		dictionary: make([]row, 0, terms), postings: make([]posting, len(entries)),
 		directory: make([]offsets, 1<<width+1), shift: termBits - width,
 	}
 	for slot, m := range members {
-		if s.slots[m.name] = slot; m.examples != nil {
-			s.taught = append(s.taught, slot)
-		}
+		s.slots[m.name] = slot
 	}
 	for i, e := range entries {
 		next := &s.directory[e.term()>>s.shift+1]

@@ -112,21 +112,13 @@ func (d *decodedTerms) exclusion() *exclusion {
 	return &exclusion{wanted: list(d.wanted), unwanted: list(d.unwanted)}
 }
 
-func (d *decodedTerms) examples() *examples {
-	if d.Taught == 0 {
-		return nil
-	}
-	var each []example
+func (d *decodedTerms) examples() (all []example) {
 	for record := range slices.Chunk(d.taught, recordBytes) {
 		t, number := readRecord(record)
-		for len(each) <= int(number) {
-			each = append(each, nil)
+		for len(all) <= int(number) {
+			all = append(all, nil)
 		}
-		each[number] = append(each[number], t)
-	}
-	all := &examples{}
-	for _, stems := range each {
-		all.add(stems)
+		all[number] = append(all[number], t)
 	}
 	return all
 }

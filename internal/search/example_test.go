@@ -1,0 +1,47 @@
+package search
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+)
+
+func TestATaskThatIsNearlyAnExampleFindsEvenALongDocument(t *testing.T) {
+	taught := &doc{Name: "kiln", Body: strings.Repeat(lorem, 50), Examples: []string{"bisque the bowls", "my mugs came out cracked"}}
+	hit := expect(t, indexOf(taught, &doc{Name: "other", Body: lorem}), Query{Task: "mugs came out cracked", Floor: DefaultFloor}, "kiln")[0]
+	if example := hit.Explanation().Example; example == nil || example.Task != taught.Examples[1] {
+		t.Errorf("the explanation has the example %v", example)
+	}
+}
+
+func TestNoNearExampleIsPassedOver(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	phrase := func() string {
+		words := make([]string, 1+random.IntN(30))
+		for i := range words {
+			words[i] = fmt.Sprint("w", random.IntN(60))
+		}
+		return strings.Join(words, " ")
+	}
+	var docs []*doc
+	for i := range 20 {
+		docs = append(docs, &doc{Name: fmt.Sprint("d", i), Examples: []string{phrase(), phrase(), phrase()}})
+	}
+	x := indexOf(docs...)
+	for range 100 {
+		for _, hit := range x.Rank(Query{Task: phrase(), Limit: 20}) {
+			checkExplanation(t, hit) // which looks at every example
+		}
+	}
+}
+
+func TestShorthandFindsWhatItStandsForAndChatterNothing(t *testing.T) {
+	x := indexOf(&doc{Name: "pull-requests", Description: "Open a pull request", Body: "Go ahead and try it. " + lorem}, &doc{Name: "other", Body: lorem})
+	hit := expect(t, x, Query{Task: "make a PR", Typed: true}, "pull-requests")[0]
+	checkExplanation(t, hit)
+	if term := hit.Explanation().Terms[0].Term; !strings.HasPrefix(term, "pr → ") {
+		t.Errorf("the best term is %q", term)
+	}
+	expect(t, x, Query{Task: "yes go ahead and try", Typed: true})
+}

@@ -1,0 +1,35 @@
+package skillmd
+
+import (
+	"slices"
+	"testing"
+)
+
+func TestMaskHidesCredentialsAndKeepsPlainWords(t *testing.T) {
+	for text, want := range map[string]string{
+		"use AKIAQWERTYUIOPASDFGH here":                   "use [masked] here",
+		"connect to postgres://ann:pw@db/x":               "connect to postgres://[masked]db/x",
+		`DB_PASSWORD="two words" fails`:                   "DB_PASSWORD=[masked] fails",
+		`{"apiKey": "abc"}`:                               `{"apiKey": [masked]}`,
+		"my password is sesame ok":                        "my password is [masked] ok",
+		"curl -u ann:pw -H 'Authorization: Bearer x1' it": "curl -u [masked] -H 'Authorization: [masked] [masked] it",
+		"mysql --password hunter":                         "mysql --password [masked]",
+		"key 0123456789abcdef0123456789abcdef":            "key [masked]",
+		"-----BEGIN RSA PRIVATE KEY-----\nMIIE\nrest":     "[masked]",
+		"add a password reset flow with a token check":    "add a password reset flow with a token check",
+		"fix internationalization in src/app/v2/main.go":  "fix internationalization in src/app/v2/main.go",
+	} {
+		if got := Mask(text); got != want {
+			t.Errorf("%q gave %q, not %q", text, got, want)
+		}
+	}
+}
+
+func TestExamplesReadBackAndReadAlikeHoweverTheyWereSaved(t *testing.T) {
+	want := []string{"# 4 overheats", "- a dash", "fire the kiln"}
+	for _, data := range []string{string(FormatExamples(want)), "\ufeff* # 4 overheats\r\n\r\n- - a dash\r\n  fire the  kiln \r\nFire the kiln"} {
+		if got, err := ParseExamples([]byte(data)); err != nil || !slices.Equal(got, want) {
+			t.Errorf("%q gave %q, %v", data, got, err)
+		}
+	}
+}

@@ -1,0 +1,189 @@
+package tests
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/skillgraph/skillgraph/internal/skill"
+	"github.com/skillgraph/skillgraph/internal/store/storetest"
+	"github.com/skillgraph/skillgraph/server"
+	"github.com/skillgraph/skillgraph/tests/rig"
+)
+
+func recordFetch(c rig.Caller, ref, project string) rig.Reply {
+	return c.Ask(`mutation($ref: String!, $project: String!) { recordUse(use: {agent: "pi", project: $project}, events: [{kind: FETCHED, skill: $ref}]) }`,
+		rig.Vars{"ref": ref, "project": project})
+}
+
+// prompts runs the hook command until it has answered, which a busy machine can keep it from.
+func (u *installUser) prompts(session, prompt string) (told string) {
+	rig.Eventually(u.T, "the hook", func() bool {
+		r := u.run(hookEvent("UserPromptSubmit", session, "prompt", prompt), "hook", "claude-code")
+		told = r.out
+		return r.err == ""
+	})
+	return told
+}
+
+func TestUsesAddUpAcrossReplicasAndOutliveAShutdownWithoutMovingTheLog(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, db string) {
+		one, two := rig.Start(t, server.Config{DB: db}), rig.Start(t, server.Config{DB: db})
+		ann, bob := one.User("ann", skill.Admin), two.User("bob", skill.Reader)
+		mark := ann.Must(`{ changes(first: 1) { position } }`, nil).Body
+		var using sync.WaitGroup
+		for _, c := range []rig.Caller{ann, ann, bob, bob} {
+			using.Go(func() {
+				for range 25 {
+					expect(t, recordFetch(c, "release-notes", "shop"), "data.recordUse", "1")
+				}
+			})
+		}
+		using.Wait()
+		installSame(t, bob.Metric(`skillgraph_skill_uses_total{kind="fetched"}`), 50)
+		two.Stop()
+		expect(t, ann.Must(`{ usage { used { fetched people skill { name } } projects { key fetched } agents { key } days { key fetched } } }`, nil),
+			"data.usage.used", `[{"fetched":100,"people":2,"skill":{"name":"release-notes"}}]`,
+			"data.usage.projects", `[{"fetched":100,"key":"shop"}]`, "data.usage.agents.0.key", "pi", "data.usage.days.0.key", skill.DayOf(time.Now()).String())
+		installSame(t, ann.Must(`{ changes(first: 1) { position } }`, nil).Body, mark)
+	})
+}
+
+func TestAReportHasNothingOfSkillsThatItsReaderDoesNotSee(t *testing.T) {
+	s := rig.Start(t, server.Config{NoSeeds: true})
+	ann, bob, root := s.User("ann", skill.Editor), s.User("bob", skill.Editor), s.User("root", skill.Admin)
+	ann.Must(`mutation { createCollection(name: "vault", input: {visibility: MEMBERS}) { name } }`, nil)
+	hidden, private := ann.Create("hidden", "d", "", "collection", "vault"), ann.Create("diary", "d", "", "layer", "PRIVATE")
+	recordFetch(ann, private, "home")
+	ann.Must(`mutation($id: ID!) { recordUse(use: {agent: "pi", project: "merger"}, notePins: true, events: [{kind: INVOKED, skill: "hidden"}],
+		scope: {pins: [{skill: $id, revision: 1}]}) }`, rig.Vars{"id": hidden})
+	ann.SetBody(hidden, "New.")
+	expect(t, recordFetch(bob, hidden, "guess"), "data.recordUse", "0")
+
+	const report = `{ usage { total { fetched invoked } used { skill { name } } unused { totalCount } projects { key } days { key } stalePins { project } } }`
+	expect(t, bob.Must(report, nil), "data.usage", `{"days":[],"projects":[],"stalePins":[],"total":{"fetched":0,"invoked":0},"unused":{"totalCount":0},"used":[]}`)
+	installHas(t, root.Must(report, nil).Body, "hidden", "merger", "!diary", "!home", "!ann")
+	installHas(t, ann.Must(report, nil).Body, "diary", `"stalePins":[{"project":"merger"}]`)
+	expectCode(t, bob.Ask(`{ usage(skill: "vault:hidden") { since } }`, nil), "NOT_FOUND")
+	expectCode(t, recordFetch(ann, private, strings.Repeat("x", 101)), "INVALID")
+}
+
+func TestUsageAnswersWhatIsUsedPassedOverUnusedAndPinnedOld(t *testing.T) {
+	s := rig.Start(t, server.Config{NoSeeds: true})
+	kiln := s.Create("kiln-firing", "Fire stoneware in the kiln.", "Hot.", "userFacing", true, "slash", "fire")
+	s.Create("wheel-throwing", "Throw clay on the wheel.", "Spin.")
+	u := installLogin(t, s.Caller)
+	u.write(filepath.Join(u.project, "skillgraph.yaml"), "name: studio\n")
+	u.must("pin", "kiln-firing")
+	s.SetBody(kiln, "Hotter.")
+	for range 2 {
+		u.prompts("one", "throw clay on the wheel") // a conversation hears of it once
+		u.must("get", "kiln-firing")
+	}
+	u.prompts("one", "/fire mugs")
+	mcpOverHTTP(t, s.Caller).call("get_skill", rig.Vars{"name": "kiln-firing"})
+
+	report := strings.Join(strings.Fields(u.must("usage")), " ")
+	installHas(t, report, "1 suggested, 3 fetched, 1 invoked", "PEOPLE kiln-firing 0 3 1 1", "seldom taken: SKILL SUGGESTED FETCHED INVOKED PEOPLE wheel-throwing 1 0 0 0", "studio kiln-firing 1 2")
+	installHas(t, strings.Join(strings.Fields(u.must("usage", "kiln-firing")), " "), "1 0 2 1 2 0 1 0", "studio 0 2 1", "cli 0 2 0", "claude-code 0 0 1", "mcp 0 1 0")
+	installHas(t, u.must("usage", "--unused"), "wheel-throwing", "!kiln")
+	u.must("update")
+	installHas(t, u.must("usage"), "!old revision")
+
+	u.must("usage", "--off")
+	u.must("get", "kiln-firing")
+	u.prompts("two", "throw clay on the wheel")
+	installHas(t, u.must("usage"), "1 suggested, 3 fetched")
+	installHas(t, u.must("doctor"), "yours is not counted")
+}
+
+func TestAServerWithoutUsageCountsNothing(t *testing.T) {
+	s := rig.Start(t, server.Config{NoUsage: true})
+	u := installLogin(t, s.Caller)
+	u.must("get", "release-notes")
+	installHas(t, u.must("usage"), "0 fetched", "--no-usage")
+}
+
+func TestAFetchInAnOutageIsCountedLater(t *testing.T) {
+	s := rig.Start(t, server.Config{})
+	u := installLogin(t, s.Caller)
+	u.must("path", "release-notes")
+	s.Stop()
+	installHas(t, u.must("get", "release-notes"), "cached copy")
+	s = rig.Start(t, server.Config{DB: s.DB, Addr: strings.TrimPrefix(s.URL, "http://")})
+	u.prompts("one", "hello")
+	rig.Eventually(t, "the count", func() bool {
+		return s.Must(`{ usage { total { fetched } } }`, nil).At("data.usage.total.fetched") == "1"
+	})
+}
+
+func TestDescriptionsGoToTheProjectsOwnAndTheMostUsedSkills(t *testing.T) {
+	s := rig.Start(t, server.Config{NoSeeds: true})
+	hookFill(s.Caller, 0, 150, strings.Repeat("Mix a glaze. ", 30))
+	s.Must(`mutation { createCollection(name: "studio") { name } }`, nil)
+	s.Create("zinc", "Ours.", "", "collection", "studio")
+	recordFetch(s.Caller, "glaze-recipe-0140", "")
+	s.Must(`{ usage { since } }`, nil) // which writes the counts
+	c := hookOpen(t, s.Caller, "codex")
+	c.hook.Client = c.hook.Client.In(&skill.Scope{Collections: []string{"studio"}})
+	installHas(t, c.start("startup"), "- zinc: Ours.", "- glaze-recipe-0140: Mix", "!- glaze-recipe-0139:", "glaze-recipe-0139")
+}
+
+func TestTheHookHintsAtWeakMatchesUnlessTheManifestRaisesTheFloor(t *testing.T) {
+	u := installLogin(t, rig.Start(t, server.Config{}).Caller)
+	u.prompts("one", "hello")
+	installHas(t, u.prompts("one", "update the changelog"), "Weak matches", "- release-notes: ")
+	installHas(t, u.prompts("one", "write the release notes"), "!Weak matches", "- release-notes: ")
+	installSame(t, u.prompts("one", "yes go on"), "")
+	u.write(filepath.Join(u.project, "skillgraph.yaml"), "min_confidence: 0.5\n")
+	installHas(t, u.prompts("two", "update the changelog"), "!may fit")
+	u.write(filepath.Join(u.project, "skillgraph.yaml"), "min_confidence: 50%\n")
+	installHas(t, u.exits(1, "match", "x"), "skillgraph.yaml:1", "from 0 to 1")
+}
+
+func TestPromptsAreKeptOnlyIfServerAndProjectAgreeAndChangeNothingUntilAccepted(t *testing.T) {
+	s := rig.Start(t, server.Config{NoSeeds: true, KeepPrompts: 48 * time.Hour})
+	ann, bob := s.User("ann", skill.Editor), s.User("bob", skill.Reader)
+	ann.Create("kiln", "Fire stoneware.", "Hot.")
+	u, editor := installLogin(t, bob), installLogin(t, ann)
+	u.prompts("one", "unagreed question about llamas")
+	installHas(t, u.must("doctor"), "none is stored from here")
+	u.write(filepath.Join(u.project, "skillgraph.yaml"), "keep_prompts: true\n")
+	installHas(t, u.must("doctor"), "STORED for 2 days")
+	for _, prompt := range []string{"rotate the vpn certificate, password=hunter2", "renew the vpn certificate", "yes go on", "my mugs came out cracked", "ok"} {
+		u.prompts("one", prompt)
+	}
+	u.must("get", "kiln")
+	u.prompts("one", "bowls warped again")
+	u.must("get", "kiln")
+
+	installHas(t, editor.must("usage", "--misses"), "(2 prompts)", "password=[masked]", "!hunter2", "!llamas", "!yes go", "!mugs")
+	installHas(t, u.exits(1, "usage", "--misses"), "editor")
+	installHas(t, u.must("usage"), "!mugs")
+	installHas(t, editor.must("usage"), "Suggested examples", "my mugs came out cracked", "bowls warped again")
+	installHas(t, u.must("match", "my mugs came out cracked", "--brief"), "!kiln")
+	editor.must("teach", "kiln", "my mugs came out cracked")
+	editor.must("unteach", "kiln", "bowls warped again")
+	installHas(t, u.must("match", "my mugs came out cracked", "--brief"), "kiln")
+	installHas(t, editor.must("usage"), "!Suggested examples")
+
+	s.Stop()
+	s = rig.Start(t, server.Config{DB: s.DB, NoSeeds: true})
+	rig.Eventually(t, "the prompts to be erased", func() bool {
+		data, err := os.ReadFile(s.DB)
+		return err == nil && !strings.Contains(string(data), "vpn certificate")
+	})
+}
+
+func TestKeptPromptsOfAMembersOnlyProjectAreForItsMembers(t *testing.T) {
+	s := rig.Start(t, server.Config{NoSeeds: true, KeepPrompts: time.Hour})
+	ann, bob := s.User("ann", skill.Editor), s.User("bob", skill.Editor)
+	ann.Must(`mutation { createCollection(name: "vault", input: {visibility: MEMBERS}) { name } }`, nil)
+	ann.Must(`{ suggestions(prompt: "price the merger", use: {agent: "pi", keepTask: true}, scope: {collections: ["vault"]}) { confidence } }`, nil)
+	const misses = `{ usage { misses { tasks } } }`
+	expect(t, ann.Must(misses, nil), "data.usage.misses.0.tasks.0", "price the merger")
+	expect(t, bob.Must(misses, nil), "data.usage.misses", "[]")
+}
