@@ -32,14 +32,16 @@ func (u *installUser) cacheRoot() string {
 	return filepath.Join(u.home, ".cache", "skillgraph", "skills")
 }
 
-// operations returns a function that runs a command, and names the requests that it made.
+// operations returns a function that runs a command, and names what it asked for.
 func (d syncDesk) operations() func(args ...string) []string {
 	asked := make(chan string, 100)
 	url := d.mock(func(operation, answer string) string { asked <- operation; return answer })
 	return func(args ...string) (operations []string) {
 		d.must(append(args, "--url", url)...)
 		for len(asked) > 0 {
-			operations = append(operations, <-asked)
+			if operation := <-asked; operation != "RecordUse" {
+				operations = append(operations, operation)
+			}
 		}
 		return operations
 	}

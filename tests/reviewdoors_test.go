@@ -166,7 +166,7 @@ func newSiege(t *testing.T, held string, role skill.Role, maintainer bool) *sieg
 
 func (g *siege) delivered() string {
 	return g.root.Must(`query($name: String!) { collection(name: $name) { review skills { nodes {
-		id name instructions toolCommands { command } schemas { definition } files { digest } provenance { revision }
+		id name instructions examples toolCommands { command } schemas { definition } files { digest } provenance { revision }
 	} } } }`, rig.Vars{"name": g.held}).Body
 }
 

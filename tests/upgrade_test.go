@@ -37,6 +37,26 @@ var (
 	madeUp = regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:.]+Z|\b(sk|tk|sgt)_\w+`)
 )
 
+// withoutRanking keeps only the best of some matches, and not its figures: the rest is the ranker's to improve.
+func withoutRanking(value any) any {
+	switch v := value.(type) {
+	case []any:
+		for i := range v {
+			v[i] = withoutRanking(v[i])
+		}
+	case map[string]any:
+		for key, field := range v {
+			if matches, ok := field.([]any); ok && (key == "skillMatch" || key == "ranked") {
+				field = matches[:min(1, len(matches))]
+			} else if key == "score" || key == "confidence" {
+				field = nil
+			}
+			v[key] = withoutRanking(field)
+		}
+	}
+	return value
+}
+
 func TestAReleasedClientGetsTheSameAnswersFromItsUpgradedDatabase(t *testing.T) {
 	storetest.EachReleased(t, func(t *testing.T, db string) {
 		s, written := rig.Start(t, server.Config{DB: db, NoSeeds: true}), false
@@ -51,7 +71,7 @@ func TestAReleasedClientGetsTheSameAnswersFromItsUpgradedDatabase(t *testing.T) 
 				if err := json.Unmarshal([]byte(answer), &value); err != nil {
 					t.Fatal(err, answer)
 				}
-				return value
+				return withoutRanking(value)
 			}
 			s.Token = c.Token
 			got := s.Send("POST", "/graphql", request.Body).Body

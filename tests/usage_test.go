@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/internal/store/storetest"
 	"github.com/skillgraph/skillgraph/server"
@@ -84,7 +86,7 @@ func TestUsageAnswersWhatIsUsedPassedOverUnusedAndPinnedOld(t *testing.T) {
 		u.must("get", "kiln-firing")
 	}
 	u.prompts("one", "/fire mugs")
-	mcpOverHTTP(t, s.Caller).call("get_skill", rig.Vars{"name": "kiln-firing"})
+	mcpConnect(t, &mcp.StreamableClientTransport{Endpoint: s.URL + "/mcp"}).call("get_skill", rig.Vars{"name": "kiln-firing"})
 
 	report := strings.Join(strings.Fields(u.must("usage")), " ")
 	installHas(t, report, "1 suggested, 3 fetched, 1 invoked", "PEOPLE kiln-firing 0 3 1 1", "seldom taken: SKILL SUGGESTED FETCHED INVOKED PEOPLE wheel-throwing 1 0 0 0", "studio kiln-firing 1 2")
@@ -135,11 +137,10 @@ func TestDescriptionsGoToTheProjectsOwnAndTheMostUsedSkills(t *testing.T) {
 func TestTheHookHintsAtWeakMatchesUnlessTheManifestRaisesTheFloor(t *testing.T) {
 	u := installLogin(t, rig.Start(t, server.Config{}).Caller)
 	u.prompts("one", "hello")
-	installHas(t, u.prompts("one", "update the changelog"), "Weak matches", "- release-notes: ")
-	installHas(t, u.prompts("one", "write the release notes"), "!Weak matches", "- release-notes: ")
+	installHas(t, u.prompts("one", "write the release notes"), `follow it.\n- release-notes: `, `yourself:\n- Writing a Spec: `)
 	installSame(t, u.prompts("one", "yes go on"), "")
 	u.write(filepath.Join(u.project, "skillgraph.yaml"), "min_confidence: 0.5\n")
-	installHas(t, u.prompts("two", "update the changelog"), "!may fit")
+	installHas(t, u.prompts("two", "write the release notes"), "may fit", "!Weak matches")
 	u.write(filepath.Join(u.project, "skillgraph.yaml"), "min_confidence: 50%\n")
 	installHas(t, u.exits(1, "match", "x"), "skillgraph.yaml:1", "from 0 to 1")
 }

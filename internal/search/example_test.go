@@ -37,7 +37,7 @@ func TestNoNearExampleIsPassedOver(t *testing.T) {
 }
 
 func TestShorthandFindsWhatItStandsForAndChatterNothing(t *testing.T) {
-	x := indexOf(&doc{Name: "pull-requests", Description: "Open a pull request", Body: "Go ahead and try it. " + lorem}, &doc{Name: "other", Body: lorem})
+	x := indexOf(&doc{Name: "pull-requests", Description: "Open a pull request", Body: lorem + "Try it, look ahead, then go."}, &doc{Name: "other", Body: lorem})
 	hit := expect(t, x, Query{Task: "make a PR", Typed: true}, "pull-requests")[0]
 	checkExplanation(t, hit)
 	if term := hit.Explanation().Terms[0].Term; !strings.HasPrefix(term, "pr → ") {

@@ -120,7 +120,7 @@ func TestAFewRemovedDocumentsDoNotCountTowardsACommonWord(t *testing.T) {
 func TestTermsAreMadeAsTheirFormatSays(t *testing.T) {
 	body := strings.Repeat("Run getUser on the C++ servers, résumé 报告的 テスト.\n# A heading\n```\n# code\n```\n", 40)
 	terms := new(Analyzer).Analyze(&Document{Name: "deploy-it", Description: "Deploys things.", NotFor: "Reviews", Body: body})
-	if got := fmt.Sprintf("%d %x", TermsFormat, sha256.Sum256(terms))[:18]; got != "1 850c78a724580b2e" {
+	if got := fmt.Sprintf("%d %x", TermsFormat, sha256.Sum256(terms))[:18]; got != "2 0104e013362a453a" {
 		t.Errorf("terms changed, so stored ones are stale: raise TermsFormat, and then expect %q here", got)
 	}
 }

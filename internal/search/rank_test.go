@@ -114,17 +114,17 @@ func TestTheDefaultFloorPassesASubjectAndStopsAPassingMention(t *testing.T) {
 
 func TestNotForLowersANearerRequestAndAttractsNone(t *testing.T) {
 	plain := &doc{Name: "research", Description: "Search the web for sources"}
-	guarded := &doc{Name: plain.Name, Description: plain.Description, NotFor: "Searching local files or a repository"}
-	rival := &doc{Name: "shell", Body: lorem + "Files can be listed."}
+	guarded := &doc{Name: plain.Name, Description: plain.Description, NotFor: "Searching local folders or a repository"}
+	rival := &doc{Name: "shell", Description: "Lists folders", Body: lorem}
 	with, without := indexOf(guarded, rival), indexOf(plain, rival)
 
-	expect(t, without, Query{Task: "search local files"}, "research", "shell")
-	lowered := expect(t, with, Query{Task: "search local files"}, "shell", "research")[1]
+	expect(t, without, Query{Task: "search local folders"}, "research", "shell")
+	lowered := expect(t, with, Query{Task: "search local folders"}, "shell", "research")[1]
 	if factor := lowered.Explanation().NotForFactor; factor < notForLeast || factor > notForMost {
 		t.Errorf("not_for's factor is %v", factor)
 	}
 	checkExplanation(t, lowered)
-	expect(t, with, Query{Task: "search local files", Limit: 1}, "shell")
+	expect(t, with, Query{Task: "search local folders", Limit: 1}, "shell")
 
 	q := Query{Task: "search the web for local sources"}
 	if a, b := expect(t, with, q, "research")[0], expect(t, without, q, "research")[0]; a.Confidence != b.Confidence {

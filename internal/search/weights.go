@@ -57,8 +57,8 @@ const (
 	// DefaultFloor is the least confidence worth showing to an agent.
 	DefaultFloor = 0.5
 	// A typed prompt is offered weaker candidates too, since a wrong one costs an agent a line and a miss costs the whole skill.
-	// About 1 in 15 prompts that need no skill reaches these floors, which are for long prompts and for short ones.
-	typedFloor, shortTypedFloor = 0.42, 0.24
+	// About 1 in 12 prompts that need no skill reaches these floors, which are for long prompts and for short ones.
+	typedFloor, shortTypedFloor = 0.42, 0.22
 
 	// A request nearer to not_for keeps notForMost of its score if barely so, and notForLeast if only not_for fits.
 	notForLeast, notForMost = 0.1, 0.6
@@ -80,15 +80,15 @@ const (
 
 // A short task is one as people type it to an agent: "review my PR". These hold in full up to shortStems words that count, and fade out by longStems.
 const (
-	shortStems, longStems = 4, 9
+	shortStems, longStems = 5, 11
 	// shortUnseen takes the place of unseenDocuments: with so few words, one that a small library happens to lack must not decide.
-	shortUnseen = 500
+	shortUnseen = 1000
 	// shortSharpness raises impacts to a power, so that a word in a name or a description outweighs some that a long body holds by chance.
 	shortSharpness = 1.7
 	// shortPadding is added to the task's weight, or one vague word would score as if it said everything.
 	shortPadding = 3
 	// shortGain puts the result on the scale of longer tasks.
-	shortGain = 1.66
+	shortGain = 1.58
 	// impliedShare is the weight of a word that the shorthand implies, and fillerShare that of filler.
 	impliedShare, fillerShare = 1, 0.3
 )

@@ -12,7 +12,7 @@ func TestMaskHidesCredentialsAndKeepsPlainWords(t *testing.T) {
 		`DB_PASSWORD="two words" fails`:                   "DB_PASSWORD=[masked] fails",
 		`{"apiKey": "abc"}`:                               `{"apiKey": [masked]}`,
 		"my password is sesame ok":                        "my password is [masked] ok",
-		"curl -u ann:pw -H 'Authorization: Bearer x1' it": "curl -u [masked] -H 'Authorization: [masked] [masked] it",
+		"curl -u ann:pw -H 'Authorization: Bearer x1' it": "curl -u [masked] -H 'Authorization: Bearer [masked] it",
 		"mysql --password hunter":                         "mysql --password [masked]",
 		"key 0123456789abcdef0123456789abcdef":            "key [masked]",
 		"-----BEGIN RSA PRIVATE KEY-----\nMIIE\nrest":     "[masked]",
