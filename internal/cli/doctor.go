@@ -97,7 +97,6 @@ func checkEmbeddings(e *client.StatusStatusEmbeddingsEmbeddingStatus) check {
 
 func checkInstalls(c *client.Client) (checks []check) {
 	for _, h := range harness.All {
-		before := len(checks)
 		user, noHome := targetOf(h, false)
 		if noHome == nil {
 			checks = append(checks, checkInstall(c, user, h.Name)...)
@@ -105,12 +104,9 @@ func checkInstalls(c *client.Client) (checks []check) {
 		if project, err := targetOf(h, true); err == nil && project.Root != user.Root {
 			checks = append(checks, checkInstall(c, project, h.Name+" --project")...)
 		}
-		if len(checks) == before+2 {
-			checks = append(checks, check{h.Name, true, "in this folder both installs run, so the agent is told everything twice; uninstall one to save its context"})
-		}
 	}
 	if len(checks) == 0 {
-		return []check{{"agents", true, "none is connected; connect one with `skillgraph install " + strings.Join(harness.Names(), "|") + "`"}}
+		return []check{{"agents", true, "none is connected; `skillgraph install` connects those on this machine"}}
 	}
 	if _, err := exec.LookPath(program); err != nil {
 		checks = append(checks, check{"PATH", false, "agents run `skillgraph` by name, and it is not on the PATH; add its folder"})

@@ -158,6 +158,9 @@ func (a *app) syncOnce(ctx context.Context, m mirror.Mirror) (*mirror.Synced, er
 		return nil, err
 	}
 	a.noteUnknown(synced.Unknown)
+	if scope := m.Client.Scope(); scope != nil && len(scope.Pins) > 0 {
+		a.cache(m.Client, skill.CLI).Report(ctx)
+	}
 	if synced.Partial && len(m.Chosen) == 0 {
 		defer a.notef("The folder keeps the skills that were chosen for it; --all mirrors every one.")
 	}

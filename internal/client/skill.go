@@ -60,7 +60,7 @@ func (s *Skill) Delivery(audience skill.Audience) *skill.Delivery {
 	d := &skill.Delivery{
 		Name: s.Name, Description: s.Description, Audience: audience, Instructions: s.Instructions,
 		Origin: skill.Origin(s.Provenance.Origin), Layer: skill.Layer(s.Provenance.Layer),
-		Author: s.Provenance.Author, Revision: s.Provenance.Revision, Archived: s.Archived,
+		Author: s.Provenance.Author, Revision: s.Provenance.Revision, Archived: s.Archived, UserOnly: s.UserOnly,
 		Requires: len(s.Requirements) > 0, Approver: orEmpty(s.Provenance.Approver),
 	}
 	if skill.IsProposalID(s.Id) {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 )
@@ -12,43 +13,33 @@ import (
 // Harness is a coding agent, and where it looks for extensions.
 type Harness struct {
 	Name string
+	// program starts it, and marker is a variable that it sets for the commands that it runs.
+	program, marker string
 	// contextBytes is the most that it takes from a hook; listBytes, how much of that the skill list may use.
 	contextBytes, listBytes int
-	// homeVariable moves its folder from home; projectFolder is its folder in a project.
-	homeVariable, home, projectFolder string
+
+	// home is its folder under the user's. homeVariable moves that folder, and rootVariable the one around it.
+	home, homeVariable, rootVariable string
+	// projectFolder is its folder in a project.
+	projectFolder string
 	// extension is its hook settings or its plugin, inside its folder. A plugin has its source in plugins.
 	extension string
-	// marker is a variable that it sets for the commands that it runs.
-	marker string
-	// ownSkills says that its skills lie in its folder, and not in the shared .agents.
-	ownSkills bool
+	hooks     []binding
+	// listsAtPrompt keeps the list for the first prompt.
+	listsAtPrompt bool
+	dialect       dialect
+
+	// ownSkills says that it reads skills only from its folder, and not from the shared one.
+	ownSkills, readsClaudeSkills bool
+	// nativeCommand comes before a skill's name in a prompt that it adds the skill to by itself; empty if the hook never sees such a prompt.
+	nativeCommand string
+
+	// It approves commands ahead of time through lists in its settings, or a file of rules, or as the advice says, or never asks.
+	allowLists                    []allowList
+	rulesFile, rules, allowAdvice string
+
 	// notice is what the user still has to do after an install; projectNotice, what a project adds to that.
 	notice, projectNotice string
-}
-
-// All is every harness that can be installed into.
-var All = []*Harness{
-	{
-		Name: "claude-code", marker: "CLAUDECODE", contextBytes: 10_000, listBytes: 9_000, ownSkills: true,
-		homeVariable: "CLAUDE_CONFIG_DIR", home: ".claude", projectFolder: ".claude", extension: "settings.json",
-	},
-	{
-		// Its limit is 2,500 tokens, and a list of hyphenated names has one for about every three bytes.
-		Name: "codex", marker: "CODEX_THREAD_ID", contextBytes: 7_500, listBytes: 7_000,
-		homeVariable: "CODEX_HOME", home: ".codex", projectFolder: ".codex", extension: "hooks.json",
-		notice: "Codex skips hooks that you have not trusted: start codex, type /hooks, and approve the two from skillgraph. " +
-			"Its sandbox has no network, so `skillgraph get` serves what the hook has cached. For other commands, approve them when asked, or connect `skillgraph mcp`.",
-		projectNotice: "Codex reads a project's hooks only once you trust the project.",
-	},
-	{
-		Name: "pi", marker: "PI_CODING_AGENT", contextBytes: 100_000, listBytes: 16_000,
-		homeVariable: "PI_CODING_AGENT_DIR", home: ".pi/agent", projectFolder: ".pi", extension: "extensions/skillgraph.ts",
-		projectNotice: "Pi loads a project's extensions only once you trust the project.",
-	},
-	{
-		Name: "opencode", marker: "OPENCODE", contextBytes: 100_000, listBytes: 16_000,
-		homeVariable: "OPENCODE_CONFIG_DIR", home: ".config/opencode", projectFolder: ".opencode", extension: "plugins/skillgraph.ts",
-	},
 }
 
 // Names lists the harnesses.
@@ -99,7 +90,7 @@ func (t Target) folder() string {
 	if t.Project {
 		return filepath.Join(t.Root, t.projectFolder)
 	}
-	folder := filepath.Join(t.Root, t.home)
+	folder := filepath.Join(cmp.Or(t.movedRoot(), t.Root), t.home)
 	if rest, ok := strings.CutPrefix(t.home, ".config/"); ok && os.Getenv("XDG_CONFIG_HOME") != "" {
 		folder = filepath.Join(os.Getenv("XDG_CONFIG_HOME"), rest)
 	}
@@ -112,7 +103,40 @@ func (t Target) skillsDir() string {
 	if t.ownSkills {
 		return filepath.Join(t.folder(), "skills")
 	}
-	return filepath.Join(t.Root, ".agents", "skills")
+	return filepath.Join(cmp.Or(t.movedRoot(), t.Root), sharedSkills)
 }
 
 func (t Target) hasPlugin() bool { return filepath.Ext(t.extension) == ".ts" }
+
+func (t Target) movedRoot() string {
+	if t.Project {
+		return ""
+	}
+	return os.Getenv(t.rootVariable)
+}
+
+// Found returns the harnesses that are on the PATH, or that have been run by the user with this home.
+func Found(home string) (found []*Harness) {
+	for _, h := range All {
+		_, notOnPath := exec.LookPath(h.program)
+		_, neverRun := os.Stat(Target{Harness: h, Root: home}.folder())
+		if notOnPath == nil || neverRun == nil {
+			found = append(found, h)
+		}
+	}
+	return found
+}
+
+// targetsFrom returns the places that a harness reads when it works in a folder: that one, those above it up to the repository's root, and the user's.
+func (h *Harness) targetsFrom(dir string) (targets []Target) {
+	for dir, _ = filepath.Abs(dir); ; dir = filepath.Dir(dir) {
+		targets = append(targets, Target{h, dir, true})
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil || dir == filepath.Dir(dir) {
+			break
+		}
+	}
+	if home, err := os.UserHomeDir(); err == nil {
+		targets = append(targets, Target{h, home, false})
+	}
+	return targets
+}

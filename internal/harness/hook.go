@@ -3,19 +3,13 @@ package harness
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"io"
+	"strings"
 	"time"
 
 	"github.com/skillgraph/skillgraph/internal/mirror"
 	"github.com/skillgraph/skillgraph/internal/project"
 	"github.com/skillgraph/skillgraph/internal/skill"
-)
-
-// The events of the hook format that Claude Code and Codex share. The plugins of the others use it too.
-const (
-	sessionStart = "SessionStart"
-	promptSubmit = "UserPromptSubmit"
 )
 
 // The hook never delays a turn by a second: its requests end at HookPatience, and its process, whatever it is doing, at HookLimit.
@@ -39,16 +33,6 @@ func (s start) patienceAfter(patience time.Duration, now time.Time) time.Duratio
 	return min(patience, patience/4+max(0, patience-s.Took))
 }
 
-type hookEvent struct {
-	Name      string `json:"hook_event_name"`
-	SessionID string `json:"session_id"`
-	// Source is why a conversation starts: "startup", "resume", "compact" or "clear".
-	Source string `json:"source"`
-	Prompt string `json:"prompt"`
-	// Dir is the folder that the agent works in; empty for the hook's own.
-	Dir string `json:"cwd"`
-}
-
 // Hook answers one event of a harness.
 type Hook struct {
 	Harness *Harness
@@ -62,36 +46,67 @@ type Hook struct {
 	StateDir string
 	// Patience is how long one event may wait for the server.
 	Patience time.Duration
+	// Install tells a user's install from a project's, so that only one of them answers.
+	Install string
 }
 
 // Run reads an event and returns the answer for the harness; nil when there is nothing to tell the agent.
 func (h Hook) Run(ctx context.Context, input io.Reader) ([]byte, error) {
-	var event hookEvent
-	if err := json.NewDecoder(input).Decode(&event); err != nil {
-		return nil, fmt.Errorf("standard input is not a hook event: %w", err)
+	e, err := h.Harness.readEvent(input)
+	if err != nil || e.occasion == unknown || h.leftToOwnHook(e) {
+		return nil, err
 	}
-	m := memory{dir: h.StateDir, key: skill.HashOf(h.Client.URL(), h.Harness.Name, event.SessionID).String()}
-	m.recall()
-	began := time.Now()
-	ctx, cancel := context.WithTimeout(ctx, m.Start.patienceAfter(h.Patience, began))
-	defer cancel()
-	if event.Name != sessionStart && event.Name != promptSubmit {
-		return nil, nil
-	}
-	r := reply{Hook: h, memory: &m}
-	text, err := r.answer(ctx, event)
-	if m.Start = (start{}); event.Name == sessionStart {
-		m.Start = start{Ended: time.Now(), Took: time.Since(began)}
-	}
-	m.save()
+	r := reply{Hook: h, memory: &memory{dir: h.StateDir, key: skill.HashOf(h.Client.URL(), h.Harness.Name, e.SessionID).String()}}
+	text, err := r.handle(ctx, e)
 	r.HeedRefusal(err)
 	r.startPrefetch()
 	if text == "" {
 		return nil, err
 	}
-	answer := map[string]any{"hookSpecificOutput": map[string]string{"hookEventName": event.Name, "additionalContext": text}}
-	if r.notice != "" {
-		answer["systemMessage"] = r.notice
+	return json.Marshal(h.Harness.dialect.answer(e, text, r.notice))
+}
+
+func (r *reply) handle(ctx context.Context, e *event) (string, error) {
+	switch e.occasion {
+	case configuring:
+		return strings.Join(mirror.UserOnlyIn(r.Harness.skillFolders(e.Dir)), "\n"), nil
+	case usedTool, ranSkill:
+		r.countNative(e)
+		return "", nil
 	}
-	return json.Marshal(answer)
+	if !r.claim(e) {
+		return "", nil
+	}
+	if e.occasion == delegated {
+		return r.brief(ctx, e)
+	}
+	r.memory.recall()
+	defer r.memory.save()
+	if e.occasion == expanded {
+		r.memory.Expanded = fingerprint(e.Prompt)
+		return "", nil
+	}
+	return r.converse(ctx, e)
+}
+
+// brief gives a subagent the list. It shares its parent's conversation, but not what that was told.
+func (r *reply) brief(ctx context.Context, e *event) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, r.Patience)
+	defer cancel()
+	if err := r.enter(e.Dir); err != nil {
+		return "", err
+	}
+	return r.open(ctx, r.listBytes())
+}
+
+func (r *reply) converse(ctx context.Context, e *event) (string, error) {
+	m, began := r.memory, time.Now()
+	ctx, cancel := context.WithTimeout(ctx, m.Start.patienceAfter(r.Patience, began))
+	defer cancel()
+	text, err := r.answer(ctx, e)
+	m.Start, m.Expanded = start{}, ""
+	if e.occasion == started {
+		m.Start = start{Ended: time.Now(), Took: time.Since(began)}
+	}
+	return text, err
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -33,8 +34,10 @@ func (t Target) format() extension {
 	if t.hasPlugin() {
 		return plugin(t.Name)
 	}
-	return settings(t.Name)
+	return t.settings()
 }
+
+func (t Target) settings() settings { return settings{t.Harness, runtime.GOOS == "windows"} }
 
 // Install makes the harness run the hook through program, with extra arguments, and gives it the entry-point skill.
 func (t Target) Install(program string, arguments ...string) ([]mirror.Result, error) {
@@ -48,20 +51,35 @@ func (t Target) Install(program string, arguments ...string) ([]mirror.Result, e
 
 // Uninstall removes what Install wrote. The entry-point skill stays while another harness reads the same folder.
 func (t Target) Uninstall() ([]mirror.Result, error) {
+	var results []mirror.Result
+	if t.rulesFile != "" || t.allowLists != nil {
+		rules, err := t.setAllowed(false)
+		if err != nil {
+			return nil, err
+		} else if rules.Outcome != mirror.Unchanged && rules.Path != t.extensionPath() {
+			results = append(results, rules)
+		}
+	}
 	hook, err := t.setCommand(nil)
 	if err != nil {
 		return nil, err
 	}
+	results = append(results, hook)
 	shared := slices.ContainsFunc(All, func(h *Harness) bool {
 		other := Target{h, t.Root, t.Project}
-		command, _ := other.command()
-		return command != nil && other.skillsDir() == t.skillsDir()
+		return other.Installed() && other.skillsDir() == t.skillsDir()
 	})
 	if shared {
-		return []mirror.Result{hook}, nil
+		return results, nil
 	}
 	removed, err := t.entrySkill().Uninstall()
-	return append([]mirror.Result{hook}, removed...), err
+	return append(results, removed...), err
+}
+
+// Installed reports whether the harness runs the hook here.
+func (t Target) Installed() bool {
+	command, _ := t.command()
+	return command != nil
 }
 
 func (t Target) entrySkill() mirror.Shipped {
@@ -73,8 +91,8 @@ func (t Target) entrySkill() mirror.Shipped {
 	return entry
 }
 
-func (t Target) read() ([]byte, error) {
-	data, err := os.ReadFile(t.extensionPath())
+func readIfThere(path string) ([]byte, error) {
+	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
@@ -82,7 +100,7 @@ func (t Target) read() ([]byte, error) {
 }
 
 func (t Target) command() ([]string, error) {
-	file, err := t.read()
+	file, err := readIfThere(t.extensionPath())
 	if err != nil {
 		return nil, err
 	}
@@ -90,13 +108,17 @@ func (t Target) command() ([]string, error) {
 }
 
 func (t Target) setCommand(command []string) (mirror.Result, error) {
-	path := t.extensionPath()
+	return rewrite(t.extensionPath(), t.hasPlugin(), func(file []byte) ([]byte, error) { return t.format().with(file, command) })
+}
+
+// rewrite changes a file, or removes it if nothing is left. A link to settings stays, unless the whole file is Skillgraph's own.
+func rewrite(path string, own bool, change func([]byte) ([]byte, error)) (mirror.Result, error) {
 	result := mirror.Result{Path: path, Outcome: mirror.Updated}
-	before, err := t.read()
+	before, err := readIfThere(path)
 	if err != nil {
 		return result, err
 	}
-	after, err := t.format().with(before, command)
+	after, err := change(before)
 	if resolved, notFound := filepath.EvalSymlinks(path); notFound == nil {
 		path = resolved // a link into the user's dotfiles stays a link
 	}
@@ -107,7 +129,7 @@ func (t Target) setCommand(command []string) (mirror.Result, error) {
 		result.Outcome = mirror.Unchanged
 	case before == nil: // through a link too, whose target is yet to be made
 		result.Outcome, err = mirror.Created, errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, after, 0o666))
-	case len(after) == 0 && (t.hasPlugin() || !isLink(result.Path)):
+	case len(after) == 0 && (own || !isLink(result.Path)):
 		result.Outcome, err = mirror.Removed, os.Remove(result.Path)
 	case len(after) == 0:
 		err = atomic.WriteFile(path, strings.NewReader("{}\n"))
@@ -133,9 +155,14 @@ func (t Target) Check() (installed bool, command, problems []string) {
 	if _, err := exec.LookPath(command[0]); err != nil {
 		problems = append(problems, fmt.Sprintf("the hook runs %s, which is not there", command[0]))
 	}
-	file, _ := t.read()
-	if current, err := t.format().with(file, command); err != nil || !bytes.Equal(file, current) {
+	file, _ := readIfThere(t.extensionPath())
+	if current, err := t.format().with(file, command); err != nil {
+		problems = append(problems, fmt.Sprintf("%s: %v", t.extensionPath(), err))
+	} else if !bytes.Equal(file, current) {
 		problems = append(problems, t.extensionPath()+" is incomplete or out of date")
+	}
+	if name := t.settings().switchedOff(file); name != "" {
+		problems = append(problems, fmt.Sprintf("%s turns every hook off with %s; remove that", t.extensionPath(), name))
 	}
 	if entry := t.entrySkill(); !entry.Current() {
 		problems = append(problems, entry.Path()+" is missing or out of date")

@@ -13,6 +13,8 @@ type plugin string
 
 const pluginHeader = "// Written by `skillgraph install`, which replaces it. `skillgraph uninstall` removes it.\n"
 
+var errForeignFile = errors.New("the file was not written by skillgraph, so move it away")
+
 var pluginCommand = regexp.MustCompile(`(?m)^const command: string\[\] = (\[.*\]);`)
 
 func (p plugin) command(file []byte) (command []string, err error) {
@@ -29,7 +31,7 @@ func (p plugin) with(file []byte, command []string) ([]byte, error) {
 	case foreign && command == nil:
 		return file, nil
 	case foreign:
-		return nil, errors.New("the file was not written by skillgraph, so move it away")
+		return nil, errForeignFile
 	case command == nil:
 		return nil, nil
 	}

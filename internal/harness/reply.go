@@ -24,18 +24,21 @@ type reply struct {
 }
 
 // answer keeps to the scope of the event's project. If that cannot be served it offers no skill, and says why.
-func (r *reply) answer(ctx context.Context, event hookEvent) (text string, err error) {
-	if event.Name == sessionStart {
-		r.memory.restart(event.Source)
+func (r *reply) answer(ctx context.Context, e *event) (text string, err error) {
+	if e.occasion == started {
+		r.memory.restart(e.Source)
+		if r.Harness.listsAtPrompt {
+			return "", nil
+		}
 	}
-	if err := r.enter(event.Dir); err != nil {
+	if err := r.enter(e.Dir); err != nil {
 		return r.memory.tellOnce(brokenProject, err.Error()), err
 	}
 	moved := r.memory.enter(r.Client.ScopeKey())
-	if event.Name == sessionStart {
+	if e.occasion == started {
 		text, err = r.open(ctx, r.listBytes())
 	} else {
-		text, err = r.prompt(ctx, event.Prompt)
+		text, err = r.prompt(ctx, r.unexpanded(e))
 	}
 	if refusal, ok := errors.AsType[*client.Error](err); ok && refusal.InScope {
 		return r.memory.tellOnce(brokenProject, err.Error()), err
@@ -122,7 +125,8 @@ func (r *reply) wantLibrary(skills int, digest string) {
 func (r *reply) prompt(ctx context.Context, prompt string) (string, error) {
 	use := r.Use()
 	if use != nil {
-		use.Offered, r.prefetch.Usage = slices.Concat(r.memory.Matched, r.memory.Hinted), r.HasUnreported()
+		use.Offered = slices.Concat(r.memory.Matched, r.memory.Hinted)
+		r.prefetch.Usage = r.HasUnreported()
 	}
 	c := r.Client
 	response, err := client.CheckPrompt(ctx, c, c.Scope(), excerpt(prompt), slashToken.MatchString(prompt), string(r.Audience), c.Project().Floor, use)

@@ -2,26 +2,37 @@ package harness
 
 import (
 	"bytes"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/kballard/go-shellquote"
 	"github.com/tailscale/hujson"
-
-	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-// settings is the hook file of the harness with this name. It is the user's:
+// settings is the hook file of a harness. It is the user's:
 // it is edited as a syntax tree, so that everything else stays byte for byte.
-type settings string
+type settings struct {
+	*Harness
+	windows bool
+}
 
-var hookEvents = []string{sessionStart, promptSubmit}
+// A dialect is what one harness's settings and answers have of their own.
+type dialect struct {
+	// timeout is in the harness's own unit. It is a backstop: the hook gives up by itself within a second.
+	timeout int
+	// flat settings have a version, and list an event's handlers without groups around them.
+	flat bool
+	// A harness drops the whole file for a comment or a byte order mark that it does not take.
+	takesComments, takesBOM bool
+	// namesShell says that a handler has to ask for PowerShell.
+	namesShell bool
+	// offSwitch is the setting that stops every hook if it has the value off.
+	offSwitch string
+	off       bool
+	answer    answer
+}
 
 func (s settings) command(file []byte) ([]string, error) {
 	root, err := parseSettings(file)
@@ -39,8 +50,7 @@ func (s settings) command(file []byte) ([]string, error) {
 // commandOf returns the command of a handler that runs Skillgraph's hook; nil for any other value.
 func (s settings) commandOf(handler *hujson.Value) []string {
 	if found := handler.Find("/command"); found != nil {
-		text, _ := found.Value.(hujson.Literal)
-		if words, _ := shellquote.Split(text.String()); len(words) >= 3 && isSkillgraph(words[0]) && words[1] == "hook" && words[2] == string(s) {
+		if words := splitCommand(textOf(found)); len(words) >= 3 && isSkillgraph(words[0]) && words[1] == "hook" && words[2] == s.Name {
 			return words
 		}
 	}
@@ -55,121 +65,135 @@ func isSkillgraph(program string) bool {
 }
 
 func (s settings) with(file []byte, command []string) ([]byte, error) {
-	root, err := parseSettings(file)
+	return s.edit(file, command != nil, func(e editor) error {
+		for _, b := range s.hooks {
+			if command == nil {
+				s.remove(e, b.event)
+			} else if err := s.add(e, b, command); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// edit changes the file. It adds only to one that the harness will read.
+func (s settings) edit(file []byte, adding bool, change func(editor) error) ([]byte, error) {
+	e, err := newEditor(file)
+	if err == nil && adding {
+		err = s.checkSyntax(file)
+	}
+	if err == nil {
+		err = change(e)
+	}
 	if err != nil {
 		return nil, err
 	}
-	e := editor{settings: s, newline: "\n", indent: "  "}
-	if top, _ := root.Value.(*hujson.Object); len(top.Members) > 0 {
-		if found := lastIndent.FindSubmatch(top.Members[0].Name.BeforeExtra); found != nil {
-			e.indent = string(found[1])
-		}
-	}
-	if bytes.Contains(file, []byte("\r\n")) {
-		e.newline = "\r\n"
-	}
-	before := root.String()
-	for _, event := range hookEvents {
-		if command == nil {
-			e.remove(root, event)
-		} else if err := e.add(root, event, command); err != nil {
-			return nil, err
-		}
-	}
-	switch after := root.String(); {
-	case after == before:
-		return file, nil
-	case isVacated(root) && strings.Join(strings.Fields(after), "") == "{}":
-		return nil, nil
-	case bytes.HasPrefix(file, byteOrderMark):
-		return slices.Concat(byteOrderMark, root.Pack()), nil
-	}
-	return root.Pack(), nil
+	return e.result(), nil
 }
 
-var (
-	byteOrderMark = []byte("\ufeff")
-	lastIndent    = regexp.MustCompile(`\n([ \t]*)$`)
-)
-
-func parseSettings(file []byte) (*hujson.Value, error) {
-	text := string(bytes.TrimPrefix(file, byteOrderMark))
-	if !skill.IsText(text) {
-		return nil, errors.New("it is not UTF-8 text")
+// checkSyntax refuses what the editor takes and the harness does not.
+func (s settings) checkSyntax(file []byte) error {
+	text, hasBOM := bytes.CutPrefix(file, byteOrderMark)
+	if hasBOM && !s.dialect.takesBOM {
+		return fmt.Errorf("it starts with a byte order mark, for which %s ignores the whole file; save it as UTF-8 without one", s.Name)
 	}
-	if strings.TrimSpace(text) == "" {
-		text = "{\n}\n"
-	}
-	root, err := hujson.Parse([]byte(text))
+	plain, err := hujson.Standardize(bytes.Clone(text)) // which blanks comments and trailing commas
 	if err != nil {
-		return nil, fmt.Errorf("it is not valid JSON (%s)", strings.TrimPrefix(err.Error(), "hujson: "))
+		return nil //nolint:nilerr // it is empty, since the editor took it
 	}
-	if root.Value.Kind() != '{' {
-		return nil, errors.New("it is not a JSON object")
+	for i := range text {
+		what := "a comment"
+		if isTrailingComma(text, plain, i) {
+			what = "a trailing comma"
+		} else if text[i] == plain[i] || s.dialect.takesComments {
+			continue
+		}
+		return fmt.Errorf("line %d has %s, for which %s ignores the whole file; remove it", 1+bytes.Count(text[:i], []byte("\n")), what, s.Name)
 	}
-	return &root, nil
+	return nil
 }
 
-// An editor adds to settings in the file's own layout.
-type editor struct {
-	settings
-	newline, indent string
+// isTrailingComma reports whether the byte at i is a comma that was blanked, and lies in no comment.
+func isTrailingComma(text, plain []byte, i int) bool {
+	if text[i] != ',' || plain[i] == ',' {
+		return false
+	}
+	_, err := hujson.Parse(slices.Concat(text[:i], []byte(","), text[i:])) // a comment takes a second one
+	return err != nil
 }
 
-func (e editor) margin(depth int) hujson.Extra {
-	return hujson.Extra(e.newline + strings.Repeat(e.indent, depth))
+// switchedOff names the setting that keeps every hook from running; empty if there is none.
+func (s settings) switchedOff(file []byte) string {
+	root, err := parseSettings(file)
+	if err != nil || s.dialect.offSwitch == "" {
+		return ""
+	}
+	if value := root.Find(s.dialect.offSwitch); value != nil && value.Value.Kind() == hujson.Bool(s.dialect.off).Kind() {
+		return strings.ReplaceAll(s.dialect.offSwitch[1:], "/", ".")
+	}
+	return ""
 }
 
-func (e editor) add(root *hujson.Value, event string, command []string) error {
-	hooks := e.member(root, "hooks", 1, &hujson.Object{AfterExtra: e.margin(1)})
-	if hooks.Value.Kind() != '{' {
-		return errors.New(`its "hooks" is not an object`)
+func (s settings) add(e editor, b binding, command []string) error {
+	if s.dialect.flat {
+		e.member(e.root, "version", 1, hujson.Int(1))
 	}
-	value := e.member(hooks, event, 2, &hujson.Array{AfterExtra: e.margin(2)})
-	if value.Value.Kind() != '[' {
-		return fmt.Errorf(`its "hooks.%s" is not a list`, event)
+	list, err := e.list("hooks", b.event)
+	if err != nil {
+		return err
 	}
-	line := shellquote.Join(command...)
-	for handler := range value.All() {
-		if current := e.commandOf(handler); current != nil {
-			if !slices.Equal(current, command) {
-				handler.Find("/command").Value = hujson.String(line)
-			}
-			return nil
+	line := joinCommand(command, s.windows)
+	handler := s.handlerIn(list)
+	if handler == nil {
+		if err := e.append(list, s.entry(b, line)); err != nil {
+			return err
+		}
+		handler = s.handlerIn(list)
+	}
+	// The user's own quoting stays, unless PowerShell has to read it.
+	if current := handler.Find("/command"); !slices.Equal(s.commandOf(handler), command) || s.windows && textOf(current) != line {
+		current.Value = hujson.String(line)
+	}
+	if s.dialect.namesShell && strings.HasPrefix(line, callOperator) {
+		const depth = 6
+		e.member(handler, "shell", depth, hujson.String("powershell"))
+	}
+	return nil
+}
+
+func (s settings) handlerIn(list *hujson.Value) *hujson.Value {
+	for v := range list.All() {
+		if s.commandOf(v) != nil {
+			return v
 		}
 	}
-	const timeoutSeconds = 5 // a backstop: the hook gives up by itself within one
-	text, _ := json.MarshalIndent(map[string]any{"hooks": []any{map[string]any{"type": "command", "command": line, "timeout": timeoutSeconds}}}, "", e.indent)
-	group, err := hujson.Parse(bytes.ReplaceAll(text, []byte("\n"), e.margin(3)))
-	appendTo(value, e.margin(3), "", group.Value)
-	return err
+	return nil
 }
 
-// member returns the value under a name in an object, adding empty there if it has none.
-func (e editor) member(parent *hujson.Value, name string, depth int, empty hujson.ValueTrimmed) *hujson.Value {
-	if parent.Find("/"+name) == nil {
-		appendTo(parent, e.margin(depth), name, empty)
+// entry is what an event's list gets.
+func (s settings) entry(b binding, line string) map[string]any {
+	entry := map[string]any{"type": "command", "command": line, "timeout": s.dialect.timeout}
+	if !s.dialect.flat {
+		entry = map[string]any{"hooks": []any{entry}}
 	}
-	return parent.Find("/" + name)
+	if b.tool != "" {
+		entry["matcher"] = b.tool
+	}
+	return entry
 }
 
 // remove takes out the event's Skillgraph handlers, and each container that was there only for them.
-func (e editor) remove(root *hujson.Value, event string) {
-	hooks := root.Find("/hooks")
-	if hooks == nil {
-		return
-	}
-	groups, found := hooks.Find("/"+event), false
-	removeFrom(groups, func(group *hujson.Value) bool {
-		handlers := group.Find("/hooks")
-		had := removeFrom(handlers, func(handler *hujson.Value) bool { return e.commandOf(handler) != nil })
-		found = found || had
-		return had && len(entriesOf(handlers)) == 0
+func (s settings) remove(e editor, event string) {
+	isOurs := func(handler *hujson.Value) bool { return s.commandOf(handler) != nil }
+	changed := false
+	e.removeFromList("hooks", event, func(entry *hujson.Value) bool {
+		handlers := entry.Find("/hooks")
+		emptied := removeFrom(handlers, isOurs) && len(entriesOf(handlers)) == 0
+		changed = changed || isOurs(entry)
+		return emptied || isOurs(entry)
 	})
-	if found && isVacated(groups) {
-		removeValue(hooks, groups.Value)
-		if isVacated(hooks) {
-			removeValue(root, hooks.Value)
-		}
+	if changed && len(entriesOf(e.root)) == 1 && e.root.Find("/version") != nil {
+		removeAt(e.root, 0)
 	}
 }

@@ -21,6 +21,11 @@ type record struct {
 	By     string `json:"by"`
 	Name   string `json:"name"`
 	Digest string `json:"digest"`
+	// ID and Revision are for counting uses.
+	ID       string `json:"id,omitempty"`
+	Revision int    `json:"revision,omitempty"`
+	// UserOnly says that the folder has each agent's setting for that.
+	UserOnly bool `json:"userOnly,omitempty"`
 	// Form is syncForm in a synced folder, unless an earlier release wrote it.
 	Form int `json:"form,omitempty"`
 	// Place is the path that stands for the folder in its SKILL.md; empty if that has none.
@@ -30,7 +35,7 @@ type record struct {
 }
 
 func (r *record) sameSource(other *record) bool {
-	return r.Digest == other.Digest && r.Form == other.Form && r.Place == other.Place
+	return r.Digest == other.Digest && r.Form == other.Form && r.Place == other.Place && r.UserOnly == other.UserOnly
 }
 
 // complete reports whether every file is there, and each script can be run. It does not read them.

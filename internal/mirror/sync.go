@@ -134,7 +134,7 @@ func (p *pass) syncOne(ctx context.Context, listed client.Summary) (Result, erro
 		return Result{target, Skipped, fmt.Sprintf("%q has the folder that %q would; rename one", other, listed.Name)}, nil
 	}
 	p.written[name] = listed.Name
-	if last := readRecord(target, bySync); last != nil && last.Digest == listed.Provenance.Digest && p.isCurrent(name, last) {
+	if last := readRecord(target, bySync); last != nil && last.Digest == listed.Provenance.Digest && last.UserOnly == listed.UserOnly && p.isCurrent(name, last) {
 		return Result{Path: target, Outcome: Unchanged}, nil
 	}
 	if support := readRecord(target, bySupport); support != nil { // it gives way to a skill
@@ -171,7 +171,7 @@ func (p *pass) render(ctx context.Context, s *client.Skill) (*folder, record, er
 	if err := p.Client.CheckPin(s, skill.CLI); err != nil {
 		return nil, record{}, err
 	}
-	next := record{By: bySync, Name: s.Name, Digest: s.Provenance.Digest, Form: syncForm}
+	next := record{By: bySync, Name: s.Name, Digest: s.Provenance.Digest, Form: syncForm, ID: s.Id, Revision: s.Provenance.Revision, UserOnly: s.UserOnly}
 	if skill.HasPlaceholders(s.Instructions) {
 		next.Place = path.Join(p.site.place, skill.FolderName(s.Name))
 	}
@@ -183,12 +183,18 @@ func (p *pass) render(ctx context.Context, s *client.Skill) (*folder, record, er
 		delivery.Instructions = c.Flatten(delivery.Instructions, next.Place) + c.PluginRootNote()
 		return skillmd.Native(c, delivery)
 	})
+	if err == nil && s.UserOnly {
+		err = f.hideFromCodex()
+	}
 	return f, next, err
 }
 
 func (p *pass) remark(s *client.Skill) string {
 	if s.Provenance.Layer == string(skill.Private) && p.site.shared {
 		return "this skill is private, and whoever gets this folder can read it; keep it out of version control"
+	}
+	if s.UserOnly {
+		return cmp.Or(leftOut(s), userOnlyRemark)
 	}
 	return leftOut(s)
 }

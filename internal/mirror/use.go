@@ -2,6 +2,7 @@ package mirror
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -50,9 +51,25 @@ func (c Cache) ReportFetch(ctx context.Context, kept *Copy) {
 	event := skill.UseEvent{Kind: skill.Fetched, Skill: kept.Id, Revision: kept.Provenance.Revision}
 	if kept.Outage == nil {
 		c.Report(ctx, event)
-	} else if use := c.Use(); use != nil {
+	} else {
+		c.Leave(event)
+	}
+}
+
+// Leave keeps a use for the hook to report.
+func (c Cache) Leave(event skill.UseEvent) {
+	if use := c.Use(); use != nil {
 		_ = c.leave(unreported{*use, event})
 	}
+}
+
+// UseOf describes a use of the skill in a folder, if sync wrote it.
+func UseOf(folder string, kind skill.UseKind) (_ skill.UseEvent, synced bool) {
+	r := readRecord(folder, bySync)
+	if r == nil {
+		return skill.UseEvent{}, false
+	}
+	return skill.UseEvent{Kind: kind, Skill: cmp.Or(r.ID, r.Name), Revision: r.Revision}, true
 }
 
 func (c Cache) leave(u unreported) error {

@@ -28,6 +28,7 @@ type Delivery struct {
 	Proposal string
 	Revision int
 	Archived bool
+	UserOnly bool
 	// PinnedID is the skill's id if this revision was asked for by its number. The name may mean other files by now.
 	PinnedID string
 
@@ -68,6 +69,9 @@ func (d *Delivery) Procedure() string {
 func (d *Delivery) Envelope() string {
 	text := paragraphs("Description: "+OneLine(d.Description), d.Procedure(), d.filesSection())
 	notes := slices.Concat(d.folderNotes(), d.lengthNotes(text), d.Notes, d.commandNotes())
+	if d.UserOnly {
+		notes = append(notes, "Only the user may start this skill. Follow it only if they asked for it by name.")
+	}
 	if strings.Contains(d.Instructions, "$ARGUMENTS") {
 		notes = append(notes, "$ARGUMENTS stands for what the user asked for.")
 	}
@@ -96,6 +100,9 @@ func (d *Delivery) details() (text string) {
 	}
 	if d.Archived {
 		text += " archived=true"
+	}
+	if d.UserOnly {
+		text += " user_only=true"
 	}
 	if d.Collection != "" {
 		text += fmt.Sprintf(" collection=%q", Visible(d.Collection))

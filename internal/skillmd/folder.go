@@ -63,6 +63,7 @@ func (f *Folder) Read() (*Document, error) {
 	for i := range d.Warnings {
 		d.Warnings[i].File = f.Path()
 	}
+	f.heedCodex(d)
 	f.header = &header{name: d.Name, ownFiles: d.ownFiles}
 	return d, nil
 }

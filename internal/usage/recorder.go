@@ -4,6 +4,7 @@ package usage
 import (
 	"hash/maphash"
 	"maps"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -169,5 +170,5 @@ func (r *Recorder) putBack(batch skill.UsageBatch) {
 	if len(batch.Pins) < mostProjects {
 		maps.Copy(batch.Pins, since.Pins)
 	}
-	r.pending.Tasks = append(batch.Tasks, since.Tasks[:min(len(since.Tasks), mostTasks-len(batch.Tasks))]...)
+	r.pending.Tasks = slices.Concat(batch.Tasks, since.Tasks[:min(len(since.Tasks), mostTasks-len(batch.Tasks))])
 }

@@ -4,9 +4,13 @@ package harness
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
+
+	"github.com/kballard/go-shellquote"
 )
 
 // An agent is how to run one harness without a terminal.
@@ -17,9 +21,11 @@ type agent struct {
 	// start and resume take a prompt on standard input; trust is what they need besides in a project.
 	start, resume, trust []string
 	shell                func(command string) move
+	// load is how its model takes one of the agent's own skills.
+	load func(folder string) move
 }
 
-var agents = []agent{claudeCode, codex, pi, openCode}
+var agents = []agent{claudeCode, codex, pi, openCode, gemini, copilot}
 
 var claudeCode = agent{
 	name: "claude-code",
@@ -27,11 +33,12 @@ var claudeCode = agent{
 		d.env = append(d.env, "ANTHROPIC_BASE_URL="+d.model.url, "ANTHROPIC_API_KEY=none",
 			"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_AUTOUPDATER=1", "DISABLE_ERROR_REPORTING=1")
 		d.write(filepath.Join(d.home, ".claude", "settings.json"),
-			`{"permissions": {"defaultMode": "default", "allow": ["Bash(skillgraph get:*)", "Bash(skillgraph list:*)", "mcp__skillgraph"]}}`)
+			`{"permissions": {"defaultMode": "default", "allow": ["Bash(skillgraph get:*)", "Bash(skillgraph list:*)", "Skill", "mcp__skillgraph"]}}`)
 	},
 	start:  []string{"claude", "--print"},
 	resume: []string{"claude", "--print", "--continue"},
 	shell:  func(command string) move { return move{"Bash", object{"command": command}} },
+	load:   func(folder string) move { return move{"Skill", object{"skill": filepath.Base(folder)}} },
 }
 
 // The hooks that Codex is told to run unapproved are the test's own. Its sandbox is opened to the registry.
@@ -56,6 +63,9 @@ model_providers.scripted = { name = "scripted", base_url = "%s/v1", wire_api = "
 	resume: []string{"codex", "exec", "resume", "--last", "--skip-git-repo-check", "--dangerously-bypass-hook-trust", "-"},
 	trust:  []string{"--trust"},
 	shell:  func(command string) move { return move{"exec_command", object{"cmd": command}} },
+	load: func(folder string) move {
+		return move{"exec_command", object{"cmd": shellquote.Join("cat", folder+"/SKILL.md")}}
+	},
 }
 
 var pi = agent{
@@ -70,6 +80,7 @@ var pi = agent{
 	resume: []string{"pi", "--model", "scripted/scripted", "--print", "--continue"},
 	trust:  []string{"--approve"},
 	shell:  func(command string) move { return move{"bash", object{"command": command}} },
+	load:   func(folder string) move { return move{"read", object{"path": folder + "/SKILL.md"}} },
 }
 
 var openCode = agent{
@@ -91,6 +102,50 @@ var openCode = agent{
 	shell: func(command string) move {
 		return move{"bash", object{"command": command, "description": "Run skillgraph"}}
 	},
+	load: func(folder string) move { return move{"skill", object{"name": filepath.Base(folder)}} },
+}
+
+var gemini = agent{
+	name: "gemini",
+	configure: func(d *desk) {
+		d.env = append(d.env, "GOOGLE_GEMINI_BASE_URL="+d.model.url, "GEMINI_API_KEY=none", "GEMINI_CLI_TRUST_WORKSPACE=true", "GEMINI_CLI_NO_RELAUNCH=true")
+		d.write(filepath.Join(d.home, ".gemini", "settings.json"), asJSON(object{
+			"security": object{"auth": object{"selectedType": "gemini-api-key"}},
+			"privacy":  object{"usageStatisticsEnabled": false},
+			"general":  object{"enableAutoUpdate": false, "enableAutoUpdateNotification": false},
+			"model":    object{"name": "gemini-2.5-pro"},
+			"tools":    object{"useRipgrep": false},
+		}))
+		d.write(filepath.Join(d.home, ".gemini", "policies", "own.toml"), `rule = [
+			{ toolName = "activate_skill", decision = "allow", priority = 1 },
+			{ toolName = "run_shell_command", commandPrefix = ["skillgraph get", "skillgraph list"], decision = "allow", priority = 1 },
+		]`)
+	},
+	start:  []string{"gemini"},
+	resume: []string{"gemini", "--resume", "latest"},
+	shell:  func(command string) move { return move{"run_shell_command", object{"command": command}} },
+	load:   func(folder string) move { return move{"activate_skill", object{"name": filepath.Base(folder)}} },
+}
+
+var copilot = agent{
+	name: "copilot",
+	configure: func(d *desk) {
+		d.env = append(d.env, "COPILOT_OFFLINE=true", "COPILOT_AUTO_UPDATE=false", "COPILOT_PROVIDER_BASE_URL="+d.model.url+"/v1", "COPILOT_MODEL=scripted")
+		d.write(filepath.Join(d.home, ".copilot", "config.json"), asJSON(object{"trustedFolders": []string{d.project}}))
+	},
+	start:  []string{"copilot", "--allow-tool", "shell(skillgraph:*)"},
+	resume: []string{"copilot", "--continue"},
+	shell: func(command string) move {
+		return move{"bash", object{"command": command, "description": "Run skillgraph"}}
+	},
+	load: func(folder string) move { return move{"skill", object{"skill": filepath.Base(folder)}} },
+}
+
+func (a agent) skills(root string) string {
+	if a.name == "claude-code" {
+		return filepath.Join(root, ".claude", "skills")
+	}
+	return filepath.Join(root, ".agents", "skills")
 }
 
 func (a agent) desk(t *testing.T) *desk {
@@ -101,7 +156,10 @@ func (a agent) desk(t *testing.T) *desk {
 
 func eachAgent(t *testing.T, test func(*desk, agent)) {
 	for _, a := range agents {
-		t.Run(a.name, func(t *testing.T) { test(a.desk(t), a) })
+		t.Run(a.name, func(t *testing.T) {
+			t.Parallel()
+			test(a.desk(t), a)
+		})
 	}
 }
 
@@ -114,4 +172,12 @@ func (d *desk) ask(prompt string, command ...[]string) request {
 		d.Fatal("the model was not asked")
 	}
 	return seen[len(seen)-1]
+}
+
+// closeCodexSandbox gives Codex, if it is set up, its default sandbox.
+func (d *desk) closeCodexSandbox() {
+	config := filepath.Join(d.home, ".codex", "config.toml")
+	if text, err := os.ReadFile(config); err == nil {
+		d.write(config, strings.Replace(string(text), "sandbox_workspace_write.network_access = true\n", "", 1))
+	}
 }

@@ -64,10 +64,11 @@ func TestAProjectInstallDeliversTheListOfALargeLibraryUncut(t *testing.T) {
 		d.registry.Must(`mutation($skills: [ImportSkillInput!]!) { importSkills(skills: $skills) { version } }`, rig.Vars{"skills": skills})
 		d.run("", "skillgraph", "install", a.name, "--project")
 
-		answer := rig.Reply{Body: d.run(`{"hook_event_name": "SessionStart"}`, "skillgraph", "hook", a.name)}
-		list := strings.TrimSpace(answer.At("hookSpecificOutput.additionalContext"))
-		d.wantIn(list, "Also: glaze-recipe", "more are not shown")
-		d.wantIn(d.ask("Good morning.", a.start, a.trust).text, list)
+		text := d.ask("Good morning.", a.start, a.trust).text
+		d.wantIn(text, "holds this team's skills", "Also: glaze-recipe", "more are not shown")
+		if cut := regexp.MustCompile(`(?s)holds this team's skills.*truncated.*more are not shown`); cut.MatchString(text) {
+			d.Error("the middle of the list was cut")
+		}
 	})
 }
 
@@ -109,11 +110,7 @@ func TestATurnGoesOnWithoutTheRegistryAndSyncedSkillsStay(t *testing.T) {
 	eachAgent(t, func(d *desk, a agent) {
 		d.createKiln("Hold at cone six.")
 		d.run("", "skillgraph", "install", a.name)
-		folder := "/.agents/skills"
-		if a.name == claudeCode.name {
-			folder = "/.claude/skills"
-		}
-		d.run("", "skillgraph", "sync", d.home+folder, "kiln-firing")
+		d.run("", "skillgraph", "sync", a.skills(d.home), "kiln-firing")
 		d.registry.Stop()
 
 		text := d.ask("Good morning.", a.start).text
@@ -129,8 +126,7 @@ func TestCodexRunsASuggestedSkillsScriptInItsDefaultSandbox(t *testing.T) {
 	for name, others := range map[string]int{"a small library": 0, "a large library": 300} {
 		t.Run(name, func(t *testing.T) {
 			d := codex.desk(t)
-			config := filepath.Join(d.home, ".codex", "config.toml")
-			d.write(config, strings.Replace(d.read(config), "sandbox_workspace_write.network_access = true\n", "", 1))
+			d.closeCodexSandbox()
 			script := object{"path": "scripts/fire.sh", "data": []byte("#!/bin/sh\necho the kiln is at cone $((3+3))\n"), "executable": true}
 			skills := []any{object{"name": "kiln-firing", "description": kilnDescription, "body": "Run scripts/fire.sh.", "files": []any{script}}}
 			for i := range others {

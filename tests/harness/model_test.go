@@ -30,7 +30,7 @@ type move struct {
 	input object
 }
 
-// A model stands in for the three APIs that the harnesses speak. It understands nothing: a script picks each move.
+// A model stands in for the four APIs that the harnesses speak. It understands nothing: a script picks each move.
 type model struct {
 	url    string
 	mu     sync.Mutex
@@ -43,6 +43,7 @@ func newModel(t *testing.T) *model {
 	mux.Handle("POST /v1/messages", m.speak(messages))
 	mux.Handle("POST /v1/responses", m.speak(responses))
 	mux.Handle("POST /v1/chat/completions", m.speak(completions))
+	mux.Handle("POST /v1beta/models/", m.speak(candidates))
 	listener := httptest.NewServer(mux)
 	t.Cleanup(listener.Close)
 	m.url = listener.URL
@@ -75,7 +76,7 @@ func (m *model) speak(events func(id string, next move) []object) http.HandlerFu
 		defer m.mu.Unlock()
 		var next move
 		if tools, _ := body["tools"].([]any); len(tools) > 0 { // a request without is a chore, such as naming the conversation
-			conversation := []any{body["system"], body["instructions"], body["messages"], body["input"]}
+			conversation := []any{body["system"], body["instructions"], body["messages"], body["input"], body["systemInstruction"], body["contents"]}
 			m.seen = append(m.seen, request{textOf(conversation), resultsOf(conversation)})
 			if m.script != nil {
 				next = m.script(m.seen[len(m.seen)-1])
@@ -118,6 +119,9 @@ func textOf(value any) string {
 }
 
 func resultsOf(value any) (results []string) {
+	if part, _ := value.(object); part["functionResponse"] != nil {
+		return []string{textOf(part["functionResponse"])}
+	}
 	if part, _ := value.(object); part["type"] == "tool_result" || part["type"] == "function_call_output" || part["role"] == "tool" {
 		return []string{textOf([]any{part["content"], part["output"]})}
 	}
@@ -171,4 +175,13 @@ func completions(id string, next move) []object {
 		{"id": id, "choices": []any{object{"index": 0, "delta": delta}}},
 		{"id": id, "choices": []any{object{"index": 0, "delta": object{}, "finish_reason": stop}}},
 	}
+}
+
+// candidates answers as Google's Gemini API does.
+func candidates(_ string, next move) []object {
+	part := object{"text": lastWord}
+	if next.tool != "" {
+		part = object{"functionCall": object{"name": next.tool, "args": next.input}}
+	}
+	return []object{{"candidates": []any{object{"content": object{"role": "model", "parts": []any{part}}, "finishReason": "STOP"}}}}
 }

@@ -55,19 +55,20 @@ func TestOpenCodeLoadsAndRefreshesSkillsFromTheIndexWithoutAPlugin(t *testing.T)
 	}
 }
 
-func callOnce(call move) func(request) move {
+// inTurn makes one move after another, and then ends the turn.
+func inTurn(moves ...move) func(request) move {
 	return func(r request) move {
-		if len(r.results) > 0 {
+		if len(r.results) >= len(moves) {
 			return move{}
 		}
-		return call
+		return moves[len(r.results)]
 	}
 }
 
 func TestASkillIsFetchedOverMCP(t *testing.T) {
 	fetches := func(d *desk, a agent, tool string) {
 		d.createKiln("Hold at cone six.")
-		d.model.follow(callOnce(move{tool, object{"name": "kiln-firing"}}))
+		d.model.follow(inTurn(move{tool, object{"name": "kiln-firing"}}))
 		last := d.ask("Good morning.", a.start)
 		d.wantIn(last.text, "call search_skills with the task")
 		d.wantIn(asJSON(last.results), "BEGIN SKILL", "Hold at cone six.")
