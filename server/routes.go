@@ -4,6 +4,7 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/skillgraph/skillgraph/graph"
 	"github.com/skillgraph/skillgraph/internal/budget"
@@ -26,7 +27,7 @@ func (s *Server) handler(local bool) (http.Handler, error) {
 	// Some connections are left to probes, and to requests that have yet to show a token.
 	budgets := budget.New(budget.Options{Rate: s.config.Rate, Connections: max(1, s.config.MaxConnections*9/10)})
 	g := gate.New(s.registry, budgets, gate.Options{
-		Local: local, BehindProxy: s.config.BehindProxy, LimitLocalUser: s.config.LimitLocalUser, Log: s.config.Log,
+		Local: local, BehindProxy: s.config.BehindProxy, LimitLocalUser: s.config.LimitLocalUser, PublicURL: s.config.PublicURL, Log: s.config.Log,
 	})
 	s.graphql = gql.New(g, graph.NewExecutor(s.config.Log))
 	metrics := newMetrics(s.registry, s.graphql, budgets, s.config.Log)
@@ -44,15 +45,26 @@ func (s *Server) handler(local bool) (http.Handler, error) {
 		"GET /files/{skill}/{path...}": g.Handle(serveFile),
 		"POST /mcp":                    mcp,
 	}
-	for pattern, route := range discovery.Routes() {
+	for pattern, route := range discovery.PluginRoutes(g) {
 		routes[pattern] = g.Handle(route)
 	}
+	maps.Copy(routes, s.downloads.Routes(g))
 	maps.Copy(routes, console.Routes(g, console.Options{Registry: s.registry, Provider: s.provider, PublicURL: s.config.PublicURL}))
+	for pattern, handler := range routes {
+		routes[pattern] = g.SameOrigin(handler)
+	}
+	for pattern, route := range discovery.Routes(s.config.Release) {
+		routes[pattern] = g.SameOrigin(g.Handle(route))
+		if s.config.PublicRead {
+			routes[pattern] = gate.AnyOrigin(g.Handle(route))
+			routes[strings.Replace(pattern, http.MethodGet, http.MethodOptions, 1)] = routes[pattern]
+		}
+	}
 	s.patterns = slices.Sorted(maps.Keys(routes))
 
 	mux := http.NewServeMux()
 	for pattern, handler := range routes {
-		mux.Handle(pattern, metrics.observe(pattern, g.SameOrigin(handler)))
+		mux.Handle(pattern, metrics.observe(pattern, handler))
 	}
 	return mux, nil
 }

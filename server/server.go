@@ -21,6 +21,7 @@ import (
 	"github.com/skillgraph/skillgraph/internal/registry"
 	"github.com/skillgraph/skillgraph/internal/store"
 	"github.com/skillgraph/skillgraph/seeds"
+	"github.com/skillgraph/skillgraph/server/download"
 	"github.com/skillgraph/skillgraph/server/gate"
 	"github.com/skillgraph/skillgraph/server/gql"
 	"github.com/skillgraph/skillgraph/server/signon"
@@ -59,8 +60,10 @@ type Config struct {
 	// NoUsage and KeepPrompts are as in registry.Options.
 	NoUsage     bool
 	KeepPrompts time.Duration
-	Release     string
-	Log         *slog.Logger
+	// Dist is a folder of release archives to hand out; empty for none.
+	Dist    string
+	Release string
+	Log     *slog.Logger
 }
 
 // Server is a running registry.
@@ -70,10 +73,11 @@ type Server struct {
 	registry *registry.Registry
 	graphql  *gql.Handler
 	// provider is nil without single sign-on.
-	provider *signon.Provider
-	listener net.Listener
-	http     *http.Server
-	patterns []string
+	provider  *signon.Provider
+	downloads download.Builds
+	listener  net.Listener
+	http      *http.Server
+	patterns  []string
 	// failed gets the error that stopped the listener.
 	failed chan error
 }
@@ -92,6 +96,9 @@ func Start(ctx context.Context, config Config) (_ *Server, err error) {
 		return nil, err
 	}
 	if err := s.prepareSignOn(); err != nil {
+		return nil, err
+	}
+	if s.downloads, err = download.Open(config.Dist, config.Release); err != nil {
 		return nil, err
 	}
 	if s.listener, err = listen(ctx, config.Addr); err != nil {
@@ -245,6 +252,7 @@ func (s *Server) Shutdown() {
 }
 
 func (s *Server) release() {
+	s.downloads.Close()
 	if s.listener != nil {
 		_ = s.listener.Close()
 	}

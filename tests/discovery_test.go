@@ -3,6 +3,7 @@ package tests
 import (
 	"archive/zip"
 	"encoding/json"
+	"fmt"
 	"io/fs"
 	"net/http"
 	"net/url"
@@ -140,6 +141,65 @@ func TestDiscoveryOnAServerWithTokensNeedsPublicRead(t *testing.T) {
 		syncPublish(s.User("ada", skill.Editor), "kiln", "Hot.", "a.md", "A")
 		for _, path := range []string{discoveryCurrent + "index.json", discoveryCurrent + "kiln.zip", discoveryLegacy + "index.json", discoveryLegacy + "kiln/a.md"} {
 			installSame(t, s.Get(path).Status, want)
+		}
+	}
+}
+
+func TestAnIndexIsNotSentAgainUntilItChanges(t *testing.T) {
+	s := rig.Start(t, server.Config{NoSeeds: true})
+	id := s.Create("kiln", "Fire.", "Hot.")
+	for i, path := range []string{discoveryCurrent + "index.json", discoveryLegacy + "index.json"} {
+		first := s.Get(path)
+		etag := first.Header.Get("Etag")
+		installSame(t, first.Header.Get("Cache-Control"), "private, no-cache")
+		s.Create(fmt.Sprint("diary", i), "d", "", "layer", "PRIVATE")
+		installSame(t, s.Get(path, "If-None-Match", "W/"+etag).Status, http.StatusNotModified)
+		s.Must(`mutation($id: ID!, $text: String!) { updateSkill(id: $id, input: {description: $text}) { version } }`, rig.Vars{"id": id, "text": path})
+		installHas(t, s.Get(path, "If-None-Match", etag).Body, `"description":"`+path)
+	}
+}
+
+func TestOtherOriginsReadDiscoveryOnlyUnderPublicReadAndAsNobody(t *testing.T) {
+	const index, vault = discoveryCurrent + "index.json", "/collections/vault" + discoveryLegacy + "index.json"
+	from := []string{"Origin", "https://other.example", "Sec-Fetch-Site", "cross-site"}
+	installSame(t, rig.Start(t, server.Config{}).Get(index, from...).Status, http.StatusForbidden)
+
+	s := rig.Start(t, server.Config{PublicRead: true})
+	s.Must(`mutation { createCollection(name: "vault", input: {visibility: MEMBERS}) { name } }`, nil)
+	installSame(t, s.Get(vault, from...).Status, http.StatusNotFound)
+	root := s.User("root", skill.Admin)
+	for method, status := range map[string]int{"GET": http.StatusOK, "OPTIONS": http.StatusNoContent} {
+		reply := s.Send(method, index, "", from...)
+		installSame(t, []any{reply.Status, reply.Header.Get("Access-Control-Allow-Origin")}, []any{status, "*"})
+	}
+	installSame(t, s.Get(index).Header.Get("Cache-Control"), "public, no-cache")
+	installSame(t, root.Get(vault).Status, http.StatusOK)
+	installSame(t, s.Get(vault, append(from, "Cookie", "skillgraph_token="+root.Token)...).Status, http.StatusNotFound)
+	installSame(t, s.Get(queryPath(versionQuery), from...).Status, http.StatusForbidden)
+}
+
+func TestPluginsAndMCPSkillsHaveOnlyWhatTheCallerSees(t *testing.T) {
+	s := rig.Start(t, server.Config{NoSeeds: true, PublicURL: "https://skills.example.com"})
+	ann, bob := s.User("ann", skill.Editor), s.User("bob", skill.Editor)
+	ann.Must(`mutation { createCollection(name: "vault", input: {visibility: MEMBERS}) { name } }`, nil)
+	ann.Create("merger", "d", "Secret.", "collection", "vault")
+	ann.Create("diary", "d", "Secret.", "layer", "PRIVATE")
+	ann.Create("deploy", "d", "Go.", "userOnly", true)
+	installHas(t, discoveryGet(ann, "/marketplace.json"), "https://skills.example.com/collections/vault/plugin.zip")
+	installHas(t, discoveryGet(bob, "/marketplace.json"), `"commons"`, "!vault")
+	installHas(t, discoveryGet(ann, "/collections/commons/plugin.zip"), "skills/deploy/SKILL.md", "disable-model-invocation: true", "!Secret.")
+	installSame(t, bob.Get("/collections/vault/plugin.zip").Status, http.StatusNotFound)
+	installHas(t, installLogin(t, bob).exits(1, "plugin", "vault"), "!merger")
+
+	call := func(c rig.Caller, query, method, params string) string {
+		return c.Send("POST", "/mcp"+query, `{"jsonrpc": "2.0", "id": 1, "method": "`+method+`", "params": `+params+`}`, "Accept", "application/json, text/event-stream").Body
+	}
+	installHas(t, call(ann, "?collections=vault", "skills/list", "{}"), "skill://vault/merger/SKILL.md", "skill://diary/SKILL.md", "!deploy")
+	installHas(t, call(ann, "", "skills/list", "{}"), "!merger")
+	for _, uri := range []string{"skill://vault/merger/SKILL.md", "skill://diary/SKILL.md", "skill://private/diary/SKILL.md"} {
+		for _, method := range []string{"skills/get", "resources/read"} {
+			installHas(t, call(ann, "", method, `{"uri": "`+uri+`"}`), `"result"`)
+			installHas(t, call(bob, "", method, `{"uri": "`+uri+`"}`), "-32602", "!Secret")
 		}
 	}
 }

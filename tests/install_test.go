@@ -129,6 +129,12 @@ func TestInstallIsRepeatableAndUninstallLeavesNoFile(t *testing.T) {
 		{"pi", "true", ".pi/extensions/skillgraph.ts", ".agents"},
 		{"opencode", "false", ".config/opencode/plugins/skillgraph.ts", ".agents"},
 		{"opencode", "true", ".opencode/plugins/skillgraph.ts", ".agents"},
+		{"gemini", "false", ".gemini/settings.json", ".agents"},
+		{"gemini", "true", ".gemini/settings.json", ".agents"},
+		{"copilot", "false", ".copilot/hooks/skillgraph.json", ".agents"},
+		{"copilot", "true", ".github/hooks/skillgraph.json", ".agents"},
+		{"cursor", "false", ".cursor/hooks.json", ".agents"},
+		{"cursor", "true", ".cursor/hooks.json", ".agents"},
 	} {
 		t.Run(c.name+" project "+c.project, func(t *testing.T) {
 			u, flag := installNewUser(t), "--project="+c.project
@@ -136,12 +142,13 @@ func TestInstallIsRepeatableAndUninstallLeavesNoFile(t *testing.T) {
 			before := u.files(root)
 			installHas(t, u.must("install", c.name, flag), "created", c.hook)
 			installed := u.files(root)
-			installHas(t, installed[c.hook], "SessionStart", "UserPromptSubmit", c.name)
+			installHas(t, installed[c.hook], "essionStart", c.name, "!skillgraph get")
 			installHas(t, installed[c.skills+"/skills/skillgraph/SKILL.md"], "grants no permission")
 			installHas(t, installed[c.skills+"/skills/skillgraph/references/cli.md"], "skillgraph match")
 
 			installHas(t, u.must("install", c.name, flag), "unchanged", "!created", "!updated")
 			installSame(t, u.files(root), installed)
+			u.must("install", c.name, flag, "--allow")
 			for range 2 {
 				u.must("uninstall", c.name, flag)
 				installSame(t, u.files(root), before)
@@ -154,12 +161,12 @@ func TestInstallAndUninstallKeepSettingsByteForByte(t *testing.T) {
 	u := installNewUser(t)
 	path := filepath.Join(u.home, ".claude", "settings.json")
 	for name, original := range map[string]string{
-		"empty object":   "{}\n",
-		"empty hooks":    "{\n  \"hooks\": {}\n}\n",
-		"one line":       `{"z":1.0,"a":"\u00e9 <&>"}`,
-		"BOM, CRLF, tab": "\ufeff{\r\n\t\"model\": \"opus\"\r\n}\r\n",
-		"comments":       "// mine\n{\n  \"model\": \"opus\", // for now\n  /* later */\n}\n",
-		"another's hook": `{"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "other hook claude-code"}]}]}}`,
+		"empty object":     "{}\n",
+		"empty hooks":      "{\n  \"hooks\": {}\n}\n",
+		"one line":         `{"z":1.0,"a":"\u00e9 <&>"}`,
+		"BOM, CRLF, tab":   "\ufeff{\r\n\t\"model\": \"opus\"\r\n}\r\n",
+		"a rule of theirs": `{"permissions": {"allow": ["Bash(skillgraph get:*)"]}}`,
+		"another's hook":   `{"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "other hook claude-code"}]}]}}`,
 	} {
 		u.write(path, original)
 		u.must("install", "claude-code")
@@ -171,7 +178,7 @@ func TestInstallAndUninstallKeepSettingsByteForByte(t *testing.T) {
 				t.Fatalf("%s: install did more than insert:\n%s", name, installed)
 			}
 		}
-		installSame(t, strings.Count(installed, "skillgraph hook claude-code"), 2)
+		installSame(t, strings.Count(installed, "skillgraph hook claude-code"), 5)
 		if strings.Contains(original, "\r\n") {
 			installHas(t, strings.ReplaceAll(installed, "\r\n", ""), "!\n", "!  ")
 		}
@@ -217,6 +224,10 @@ func TestInstallChangesNothingWhereItCannotReadTheFile(t *testing.T) {
 		{"claude-code", ".claude/settings.json", `{"model": "opus"`, "not valid JSON"},
 		{"claude-code", ".claude/settings.json", `[]`, "not a JSON object"},
 		{"claude-code", ".claude/settings.json", "\xff\xfe{\x00}\x00", "not UTF-8"},
+		{"claude-code", ".claude/settings.json", "{\n  // mine\n}", "line 2 has a comment"},
+		{"codex", ".codex/hooks.json", "{\"hooks\": {},\n}", "line 1 has a trailing comma"},
+		{"codex", ".codex/hooks.json", "\ufeff{}", "byte order mark"},
+		{"gemini", ".gemini/settings.json", "// a, b\n{\"a\": [1,]}", "line 2 has a trailing comma"},
 		{"codex", ".codex/hooks.json", `{"hooks": []}`, "not an object"},
 		{"codex", ".codex/hooks.json", `{"hooks": {"UserPromptSubmit": 1}}`, "not a list"},
 		{"pi", ".pi/agent/extensions/skillgraph.ts", "// my own", "not written by skillgraph"},
@@ -303,10 +314,15 @@ func TestDoctorNamesEachFaultOfAnInstallAndInstallMendsIt(t *testing.T) {
 		cause()
 		installHas(t, u.exits(1, "doctor"), "PROBLEM  codex", fault, "run `skillgraph install codex`")
 		u.must("install", "codex")
-		installHas(t, u.must("doctor"), "ok       codex", "/hooks", "!twice")
+		installHas(t, u.must("doctor"), "ok       codex", "/hooks")
 	}
 	u.must("install", "codex", "--project")
-	installHas(t, u.must("doctor"), "trust the project", "told everything twice")
+	installHas(t, u.must("doctor"), "trust the project")
+	u.write(path, "// mine\n"+sound)
+	installHas(t, u.exits(1, "doctor"), "line 1 has a comment")
+	u.write(filepath.Join(u.home, ".claude", "settings.json"), `{"disableAllHooks": true}`)
+	u.must("install", "claude-code")
+	installHas(t, u.exits(1, "doctor"), "off with disableAllHooks")
 	u.write(path, "{")
 	u.env = append(u.env, "PATH=")
 	installHas(t, u.exits(1, "doctor"), "not valid JSON", "mend it", "PROBLEM  PATH")

@@ -186,6 +186,11 @@ var routeRights = map[string]struct {
 	"GET /collections/{collection}/.well-known/skills/index.json":             {anonymous, "/collections/commons/.well-known/skills/index.json", ""},
 	"GET /collections/{collection}/.well-known/skills/{name}/{path...}":       {anonymous, "/collections/commons/.well-known/skills/filed/a.txt", ""},
 
+	"GET /marketplace.json":                    {anonymous, "/marketplace.json", ""},
+	"GET /collections/{collection}/plugin.zip": {anonymous, "/collections/commons/plugin.zip", ""},
+	"GET /install.sh":                          {anyone, "/install.sh", ""},
+	"GET /download/{name}":                     {anyone, "/download/SHA256SUMS", ""},
+
 	"GET /collections":                 {anonymous, "/collections", ""},
 	"POST /collections":                {editor, "/collections", "name=NEW"},
 	"GET /collections/{name}":          {anonymous, "/collections/THEIRS", ""},

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"encoding/base64"
 	"iter"
 	"slices"
@@ -19,6 +20,8 @@ type ListOptions struct {
 	IncludeUserOnly bool
 	// WithDescriptions says that whole descriptions are to be sent, so that very long ones end the page early.
 	WithDescriptions bool
+	// MostBytes, if set, ends the page once its skills' texts come to that.
+	MostBytes int
 }
 
 // pageDescriptionBytes is some twenty times what the descriptions of a full page usually take.
@@ -115,15 +118,17 @@ func (l *List) TotalCount() (count int) {
 // Nodes is the skills on this page.
 func (l *List) Nodes() []*Entry {
 	l.gather.Do(func() {
-		size := 0
+		size, limit := 0, cmp.Or(l.options.MostBytes, pageDescriptionBytes)
 		for e := range l.rest() {
 			if !l.includes(e) {
 				continue
 			}
-			if l.more = len(l.nodes) == l.options.First || size > pageDescriptionBytes; l.more {
+			if l.more = len(l.nodes) == l.options.First || size > limit; l.more {
 				return
 			}
-			if l.options.WithDescriptions {
+			if l.options.MostBytes > 0 {
+				size += e.Size()
+			} else if l.options.WithDescriptions {
 				size += len(e.Description)
 			}
 			l.nodes = append(l.nodes, e)

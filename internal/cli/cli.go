@@ -131,7 +131,7 @@ func (a *app) root() *cobra.Command {
 		{"Review:", []*cobra.Command{a.propose(), a.proposals()}},
 		{"The graph:", []*cobra.Command{a.graph(), a.tool(), a.rule(), a.schema()}},
 		{"Chat:", []*cobra.Command{a.commands(), a.turn()}},
-		{"Harnesses:", []*cobra.Command{a.sync(), a.install(), a.uninstall(), a.hook(), a.mcp(), a.login(), a.logout(), a.doctor()}},
+		{"Harnesses:", []*cobra.Command{a.sync(), a.install(), a.uninstall(), a.hook(), a.mcp(), a.plugin(), a.login(), a.logout(), a.doctor()}},
 		{"For operators:", []*cobra.Command{a.Serve, a.tokens(), a.users(), a.webhooks(), a.changes(), a.storage(), a.purge(), a.backup(), a.recoverBackup(), a.version()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})

@@ -10,6 +10,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/mcpext"
 	"github.com/skillgraph/skillgraph/internal/mirror"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
@@ -50,7 +51,7 @@ func getPrompt(ctx context.Context, cache mirror.Cache, params *mcp.GetPromptPar
 	if err != nil {
 		return nil, err
 	}
-	text := skill.Visible(kept.Delivery().Directive(strings.TrimSpace(params.Arguments["input"])))
+	text := skill.Visible(kept.Delivery().Directive(mcpext.Input(params.Arguments)))
 	return &mcp.GetPromptResult{Description: skill.OneLine(kept.Description), Messages: []*mcp.PromptMessage{{Role: "user", Content: &mcp.TextContent{Text: text}}}}, nil
 }
 

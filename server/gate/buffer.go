@@ -27,16 +27,26 @@ func (b *Buffer) Write(p []byte) (int, error) {
 // Bytes is what was written.
 func (b *Buffer) Bytes() []byte { return b.data.Bytes() }
 
-// WriteList answers with a JSON object that has some fields, and a list that is gathered item by item.
+// WriteList answers with what EncodeList makes.
 func WriteList[T any](w http.ResponseWriter, meter *budget.Meter, fields map[string]any, key string, items []T, convert func(T) any) error {
+	data, err := EncodeList(meter, fields, key, items, convert)
+	if err == nil {
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = w.Write(data) // fails only when the client has gone
+	}
+	return err
+}
+
+// EncodeList makes a JSON object that has some fields, and a list that is gathered item by item.
+func EncodeList[T any](meter *budget.Meter, fields map[string]any, key string, items []T, convert func(T) any) ([]byte, error) {
 	list := make([]json.RawMessage, len(items))
 	for i, item := range items {
 		list[i], _ = json.Marshal(convert(item)) // of plain values
 		if err := meter.Grow(len(list[i])); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	fields[key] = list
-	WriteJSON(w, http.StatusOK, fields)
-	return nil
+	data, err := json.Marshal(fields)
+	return append(data, '\n'), err
 }

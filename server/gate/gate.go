@@ -32,7 +32,9 @@ type Options struct {
 	BehindProxy bool
 	// LimitLocalUser gives the one user of a server without tokens a budget like anyone's.
 	LimitLocalUser bool
-	Log            *slog.Logger
+	// PublicURL is where people reach the server; empty to go by each request.
+	PublicURL string
+	Log       *slog.Logger
 }
 
 // Gate admits requests to one registry.
@@ -47,22 +49,6 @@ type Gate struct {
 // New returns a Gate.
 func New(r *registry.Registry, budgets *budget.Budgets, options Options) *Gate {
 	return &Gate{registry: r, budgets: budgets, options: options, origins: http.NewCrossOriginProtection(), failedLogins: newFailedLogins()}
-}
-
-// SameOrigin refuses a request that a page of another origin made. Following a link is allowed.
-func (g *Gate) SameOrigin(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		checked := r
-		if r.Method != http.MethodPost && r.Header.Get("Origin") != "" {
-			checked = r.WithContext(r.Context())
-			checked.Method = http.MethodPost // a websocket opens with GET, which the check takes for harmless
-		}
-		if g.origins.Check(checked) != nil {
-			WriteError(w, skill.Errorf(skill.Forbidden, "a web page of another origin cannot use this server"))
-			return
-		}
-		next.ServeHTTP(w, r)
-	})
 }
 
 // Secret returns the token that a request carries, in its header or the console's cookie; empty if none.

@@ -28,6 +28,21 @@ func (g *Gate) Handle(route Route) http.Handler {
 	})
 }
 
+// HandleStranger runs a route that needs no session, at the cost of the request's address.
+func (g *Gate) HandleStranger(route func(http.ResponseWriter, *http.Request) error) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		pass, err := g.AdmitStranger(w, r)
+		if err == nil {
+			defer pass.Close()
+			err = route(pass, r)
+		}
+		if err != nil {
+			g.LogCause(r, err)
+			WriteError(w, err)
+		}
+	})
+}
+
 // LogCause logs the part of an error that the caller is not shown.
 func (g *Gate) LogCause(r *http.Request, err error) {
 	if e := skill.AsError(err); e.Cause != nil && r.Context().Err() == nil {

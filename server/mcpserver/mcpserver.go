@@ -1,5 +1,5 @@
 // Package mcpserver serves the registry over the Model Context Protocol:
-// Skillgraph's own tools, and user-facing skills as prompts.
+// Skillgraph's own tools, user-facing skills as prompts, and all skills through the skills extension.
 package mcpserver
 
 import (
@@ -12,6 +12,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/skillgraph/skillgraph/internal/mcpext"
 	"github.com/skillgraph/skillgraph/internal/registry"
 	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/server/gate"
@@ -44,16 +45,22 @@ func Route(g *gate.Gate, definitions []skill.Tool, release string) gate.Route {
 		r.Body = io.NopCloser(bytes.NewReader(body))
 		server := mcp.NewServer(&mcp.Implementation{Name: "skillgraph", Version: release}, &mcp.ServerOptions{
 			Instructions: instructions,
-			Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}, Prompts: &mcp.PromptCapabilities{}},
+			Capabilities: &mcp.ServerCapabilities{
+				Tools: &mcp.ToolCapabilities{}, Prompts: &mcp.PromptCapabilities{}, Resources: &mcp.ResourceCapabilities{},
+				Extensions: map[string]any{mcpext.Skills: map[string]any{}},
+			},
 			SetCacheable: func(_ context.Context, _ mcp.Request, c *mcp.Cacheable) {
 				c.CacheScope = "private" // the lists depend on the caller
 			},
 		})
 		t := &tools{session: session, answer: answer, gate: g, r: r}
 		t.addTo(server, definitions)
+		if err := t.addSkills(server); err != nil {
+			return err
+		}
 		var calls serial
 		defer calls.end()
-		server.AddReceivingMiddleware(calls.run, scoped(r.Context(), session, scope), prompts(session, answer, t.use()))
+		server.AddReceivingMiddleware(calls.run, scoped(r.Context(), session, scope), prompts(session, answer, t.use()), t.resources)
 		mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{
 			Stateless: true, JSONResponse: true,
 			DisableLocalhostProtection: true, // the gate's own allows for a proxy
@@ -71,31 +78,28 @@ func prompts(session *registry.Session, answer *answer, use *skill.Use) mcp.Midd
 			}
 			result, err := next(ctx, method, request)
 			if list, ok := result.(*mcp.ListPromptsResult); ok && err == nil {
-				list.Prompts, err = listPrompts(session, answer)
+				list.Prompts, err = listPrompts(session, answer, mcpext.Arguments(mcpext.ClientOf(request.(*mcp.ListPromptsRequest))))
 			}
 			return result, err
 		}
 	}
 }
 
-func listPrompts(session *registry.Session, answer *answer) ([]*mcp.Prompt, error) {
+func listPrompts(session *registry.Session, answer *answer, arguments []*mcp.PromptArgument) ([]*mcp.Prompt, error) {
 	menu, err := session.View().SlashCommands(nil)
 	list := make([]*mcp.Prompt, len(menu))
 	for i, command := range menu {
-		const promptBytes = 200
-		if err := answer.hold(promptBytes + len(command.Description)); err != nil {
+		const promptBytes, argumentBytes = 200, 16
+		if err := answer.hold(promptBytes + argumentBytes*len(arguments) + len(command.Description)); err != nil {
 			return nil, err
 		}
-		list[i] = &mcp.Prompt{
-			Name: command.Name, Description: skill.OneLine(command.Description),
-			Arguments: []*mcp.PromptArgument{{Name: "input", Description: "What to run the skill on."}},
-		}
+		list[i] = &mcp.Prompt{Name: command.Name, Description: skill.OneLine(command.Description), Arguments: arguments}
 	}
 	return list, err
 }
 
 func getPrompt(session *registry.Session, answer *answer, use *skill.Use, params *mcp.GetPromptParams) (mcp.Result, error) {
-	turn, err := session.View().Dispatch("/"+strings.Join(strings.Fields(skill.Shorten(params.Name, 2*skill.MaxNameLength)), "-")+" "+params.Arguments["input"], nil, skill.Agent)
+	turn, err := session.View().Dispatch("/"+strings.Join(strings.Fields(skill.Shorten(params.Name, 2*skill.MaxNameLength)), "-")+" "+mcpext.Input(params.Arguments), nil, skill.Agent)
 	if err != nil || turn.Skill == nil {
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "no user-facing skill has the command " + skill.Quote(params.Name)}
 	}

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -20,7 +21,7 @@ import (
 func scoped(ctx context.Context, session *registry.Session, fromURL *skill.Scope) mcp.Middleware {
 	return func(next mcp.MethodHandler) mcp.MethodHandler {
 		return func(messageCtx context.Context, method string, request mcp.Request) (mcp.Result, error) {
-			if method != "tools/call" && !strings.HasPrefix(method, "prompts/") {
+			if group, _, _ := strings.Cut(method, "/"); method != "tools/call" && !slices.Contains([]string{"prompts", "skills", "resources"}, group) {
 				return next(messageCtx, method, request)
 			}
 			scope, err := scopeOf(request)

@@ -21,6 +21,8 @@ type agent struct {
 	// start and resume take a prompt on standard input; trust is what they need besides in a project.
 	start, resume, trust []string
 	shell                func(command string) move
+	// allowScripts stands for a person who approves running a script.
+	allowScripts []string
 	// load is how its model takes one of the agent's own skills.
 	load func(folder string) move
 }
@@ -35,10 +37,11 @@ var claudeCode = agent{
 		d.write(filepath.Join(d.home, ".claude", "settings.json"),
 			`{"permissions": {"defaultMode": "default", "allow": ["Bash(skillgraph get:*)", "Bash(skillgraph list:*)", "Skill", "mcp__skillgraph"]}}`)
 	},
-	start:  []string{"claude", "--print"},
-	resume: []string{"claude", "--print", "--continue"},
-	shell:  func(command string) move { return move{"Bash", object{"command": command}} },
-	load:   func(folder string) move { return move{"Skill", object{"skill": filepath.Base(folder)}} },
+	start:        []string{"claude", "--print"},
+	resume:       []string{"claude", "--print", "--continue"},
+	allowScripts: []string{"--allowed-tools", "Bash(sh:*)"},
+	shell:        func(command string) move { return move{"Bash", object{"command": command}} },
+	load:         func(folder string) move { return move{"Skill", object{"skill": filepath.Base(folder)}} },
 }
 
 // The hooks that Codex is told to run unapproved are the test's own. Its sandbox is opened to the registry.
@@ -121,10 +124,11 @@ var gemini = agent{
 			{ toolName = "run_shell_command", commandPrefix = ["skillgraph get", "skillgraph list"], decision = "allow", priority = 1 },
 		]`)
 	},
-	start:  []string{"gemini"},
-	resume: []string{"gemini", "--resume", "latest"},
-	shell:  func(command string) move { return move{"run_shell_command", object{"command": command}} },
-	load:   func(folder string) move { return move{"activate_skill", object{"name": filepath.Base(folder)}} },
+	start:        []string{"gemini"},
+	resume:       []string{"gemini", "--resume", "latest"},
+	allowScripts: []string{"--allowed-tools", "run_shell_command(sh)"},
+	shell:        func(command string) move { return move{"run_shell_command", object{"command": command}} },
+	load:         func(folder string) move { return move{"activate_skill", object{"name": filepath.Base(folder)}} },
 }
 
 var copilot = agent{
@@ -133,8 +137,9 @@ var copilot = agent{
 		d.env = append(d.env, "COPILOT_OFFLINE=true", "COPILOT_AUTO_UPDATE=false", "COPILOT_PROVIDER_BASE_URL="+d.model.url+"/v1", "COPILOT_MODEL=scripted")
 		d.write(filepath.Join(d.home, ".copilot", "config.json"), asJSON(object{"trustedFolders": []string{d.project}}))
 	},
-	start:  []string{"copilot", "--allow-tool", "shell(skillgraph:*)"},
-	resume: []string{"copilot", "--continue"},
+	start:        []string{"copilot", "--allow-tool", "shell(skillgraph:*)"},
+	resume:       []string{"copilot", "--continue"},
+	allowScripts: []string{"--allow-tool", "shell(sh:*)", "--allow-all-paths"},
 	shell: func(command string) move {
 		return move{"bash", object{"command": command, "description": "Run skillgraph"}}
 	},

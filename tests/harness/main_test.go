@@ -45,25 +45,29 @@ type desk struct {
 	env           []string
 }
 
+// newDesk has the program, and is logged in.
 func newDesk(t *testing.T) *desk {
+	d := emptyDesk(t)
+	d.registry = rig.Start(t, server.Config{})
+	d.check(os.Symlink(rig.Binary(t), filepath.Join(d.home, ".local", "bin", "skillgraph")))
+	d.run("", "skillgraph", "login", d.registry.URL)
+	return d
+}
+
+func emptyDesk(t *testing.T) *desk {
 	root := t.TempDir()
-	d := &desk{
-		T: t, registry: rig.Start(t, server.Config{}), model: newModel(t),
-		home: filepath.Join(root, "Ada's home"), project: filepath.Join(root, "project"),
-	}
+	d := &desk{T: t, model: newModel(t), home: filepath.Join(root, "Ada's home"), project: filepath.Join(root, "project")}
 	d.write(filepath.Join(d.project, "README.md"), "A project.\n")
 	d.write(filepath.Join(d.home, ".profile"), "")
 	// The program lies under a space and a quote, which every harness has to pass on whole.
-	bin := filepath.Join(d.home, "bin")
-	d.check(os.Mkdir(bin, 0o700))
-	d.check(os.Symlink(rig.Binary(t), filepath.Join(bin, "skillgraph")))
+	bin := filepath.Join(d.home, ".local", "bin")
+	d.check(os.MkdirAll(bin, 0o700))
 	path := []string{bin, filepath.Join(rig.Root(), "tests", "harness", "node_modules", ".bin"), os.Getenv("PATH")}
 	d.env = []string{
 		"HOME=" + d.home, "PWD=" + d.project, "TMPDIR=" + t.TempDir(), "PATH=" + strings.Join(path, ":"), "SHELL=/bin/bash",
 		"NO_COLOR=1", "DO_NOT_TRACK=1", "DISABLE_TELEMETRY=1", "npm_config_registry=" + d.model.url,
 	}
 	t.Cleanup(func() { rig.AwaitPrefetch(t, d.home) })
-	d.run("", "skillgraph", "login", d.registry.URL)
 	return d
 }
 

@@ -61,7 +61,7 @@ func TestASyncedSkillThatTheModelLoadsIsCounted(t *testing.T) {
 		d.run("", "skillgraph", "install", a.name)
 		d.run("", "skillgraph", "sync", a.skills(d.project), "kiln-firing")
 		d.model.follow(inTurn(a.load(filepath.Join(a.skills(d.project), "kiln-firing")), a.shell("skillgraph get release-notes")))
-		d.wantIn(strings.Join(d.ask("Good morning.", a.start, a.trust).results, ""), "Hold at cone six.")
+		d.wantIn(d.ask("Good morning.", a.start, a.trust).text, "Hold at cone six.")
 		d.awaitUses(`[{"fetched":2,"invoked":0,"key":"` + a.name + `"}]`)
 	})
 }

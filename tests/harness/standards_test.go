@@ -89,3 +89,12 @@ func TestASkillIsFetchedOverMCP(t *testing.T) {
 		fetches(d, openCode, "skillgraph_get_skill")
 	})
 }
+
+func TestAnMCPPromptGetsTheWholeLineInClaudeCode(t *testing.T) {
+	for _, transport := range []string{"stdio", "http"} {
+		d := claudeCode.desk(t)
+		address := map[string][]string{"stdio": {"--", "skillgraph", "mcp"}, "http": {d.registry.URL + "/mcp"}}[transport]
+		d.run("", append([]string{"claude", "mcp", "add", "--transport", transport, "skillgraph"}, address...)...)
+		d.wantIn(d.ask("/mcp__skillgraph__research uv vs poetry", claudeCode.start).text, "Input: uv vs poetry\n")
+	}
+}

@@ -1,26 +1,12 @@
 // The built server against the reference clients of the two GraphQL transports.
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { createInterface } from "node:readline";
-import { after, test } from "node:test";
+import { test } from "node:test";
 import { serverAudits } from "graphql-http";
 import { createClient } from "graphql-ws";
 import WebSocket from "ws";
+import { base } from "./server.js";
 
-const folder = mkdtempSync(join(tmpdir(), "skillgraph-"));
-const server = spawn("../../bin/skillgraph", ["serve", "--addr", "127.0.0.1:0", "--db", join(folder, "db"), "--log-format", "json"]);
-const [firstLine] = await once(createInterface({ input: server.stderr }), "line");
-const url = JSON.parse(firstLine).url + "/graphql";
-
-after(async () => {
-  server.kill();
-  await once(server, "exit");
-  rmSync(folder, { recursive: true });
-});
+const url = base + "/graphql";
 
 for (const audit of serverAudits({ url })) {
   test(`graphql-http: ${audit.name}`, async () => {

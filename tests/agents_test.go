@@ -1,0 +1,92 @@
+package tests
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/skillgraph/skillgraph/server"
+	"github.com/skillgraph/skillgraph/tests/rig"
+)
+
+// hears sends an event until the hook has answered, which a busy machine can keep it from.
+func (u *installUser) hears(agent, event string) (reply rig.Reply) {
+	rig.Eventually(u.T, "the hook", func() bool {
+		r := u.run(event, "hook", agent)
+		reply.Body = r.out
+		return r.err == ""
+	})
+	return reply
+}
+
+func TestInstallWithoutANameTakesTheAgentsOnTheMachine(t *testing.T) {
+	u := installNewUser(t)
+	installHas(t, u.exits(1, "install"), "no coding agent was found", "gemini")
+	u.check(os.Mkdir(filepath.Join(u.home, ".cursor"), 0o700))
+	u.write(filepath.Join(u.home, ".claude", "settings.json"), "{")
+	u.check(os.Symlink(u.program, filepath.Join(u.project, "codex")))
+	u.env = append(u.env, "PATH="+u.project)
+	installHas(t, u.exits(1, "install"), "New codex, cursor conversations", "settings.json: it is not valid JSON")
+	installHas(t, u.must("uninstall"), ".codex/hooks.json", ".cursor/hooks.json", "!.gemini")
+}
+
+func TestCursorsEventsGetTheProjectsSkillsInItsOwnFormat(t *testing.T) {
+	s := rig.Start(t, server.Config{NoSeeds: true})
+	s.Must(`mutation { createCollection(name: "studio") { name } }`, nil)
+	s.Create("kiln", "Fire stoneware.", "Hot.", "collection", "studio")
+	u := installLogin(t, s.Caller)
+	u.must("use", "studio")
+	u.must("install", "cursor")
+	u.must("sync", ".agents/skills")
+	common := `{"conversation_id": "one", "cursor_version": "3", "workspace_roots": ["` + u.project + `"], "hook_event_name": `
+	u.project = filepath.Join(u.home, ".cursor") // where it runs a user's hooks
+
+	installHas(t, u.hears("cursor", common+`"sessionStart"}`).At("additional_context"), "- kiln: Fire")
+	installHas(t, u.hears("cursor", common+`"beforeSubmitPrompt", "prompt": "fire stoneware in the kiln"}`).Body, "may fit", `"continue":true`)
+	installSame(t, u.hears("claude-code", common+`"SessionStart"}`).Body, "")
+	u.hears("cursor", common+`"postToolUse", "tool_input": {"file_path": ".agents/skills/kiln/SKILL.md"}}`)
+	rig.Eventually(t, "the count", func() bool {
+		return s.Must(`{ usage { agents { fetched key } } }`, nil).At("data.usage.agents") == `[{"fetched":1,"key":"cursor"}]`
+	})
+}
+
+func TestOfTwoInstallsOneAnswersAndANativeCommandIsLeftToTheAgent(t *testing.T) {
+	s := rig.Start(t, server.Config{NoSeeds: true})
+	s.Create("deploy", "Ship it.", "Go.", "userOnly", true)
+	u := installLogin(t, s.Caller)
+	event := hookEvent("UserPromptSubmit", "one", "prompt", "/deploy prod")
+	installHas(t, u.hears("claude-code", event).Body, "Input: prod")
+	byName := u.command("hook", "claude-code")
+	byName.Args[0], byName.Stdin = "skillgraph", strings.NewReader(event)
+	out, err := byName.Output()
+	u.check(err)
+	installSame(t, string(out), "")
+
+	u.must("sync", ".claude/skills")
+	installSame(t, u.prompts("one", "/deploy staging"), "")
+	installHas(t, u.hears("claude-code", hookEvent("SubagentStart", "one", "agent_id", "a")).Body, "SubagentStart", "holds this team's skills")
+}
+
+func TestAUserOnlySkillIsMarkedForCodexAndReadFromItsSetting(t *testing.T) {
+	u := installNewUser(t)
+	for name, settings := range map[string]string{
+		"deploy": "\ufeffpolicy:\r\n  allow_implicit_invocation: false\r\n",
+		"open":   "policy: {allow_implicit_invocation: true}",
+		"wipe":   "interface:\n  display_name: Wipe\n",
+	} {
+		header := map[string]string{"wipe": "disable-model-invocation: true\n"}[name]
+		u.write(filepath.Join(u.project, "from", name, "SKILL.md"), "---\nname: "+name+"\ndescription: d\n"+header+"---\nGo.\n")
+		u.write(filepath.Join(u.project, "from", name, "agents", "openai.yaml"), settings)
+	}
+	u.must("import", "from")
+	installHas(t, u.must("list"), "open", "!deploy", "!wipe")
+	installHas(t, u.must("get", "deploy"), "user_only=true", "Only the user may start")
+	installHas(t, u.must("commands"), "deploy")
+
+	installHas(t, u.must("sync", "to"), "Gemini CLI offers it")
+	files := u.files(filepath.Join(u.project, "to"))
+	installHas(t, files["wipe/agents/openai.yaml"], "display_name: Wipe", "allow_implicit_invocation: false")
+	installHas(t, files["deploy/SKILL.md"], "disable-model-invocation: true")
+	installHas(t, u.must("sync", "to", "--check"), "3 unchanged")
+}
