@@ -178,7 +178,7 @@ func TestInstallAndUninstallKeepSettingsByteForByte(t *testing.T) {
 				t.Fatalf("%s: install did more than insert:\n%s", name, installed)
 			}
 		}
-		installSame(t, strings.Count(installed, "skillgraph hook claude-code"), 5)
+		installSame(t, strings.Count(installed, "skillgraph hook claude-code"), 4)
 		if strings.Contains(original, "\r\n") {
 			installHas(t, strings.ReplaceAll(installed, "\r\n", ""), "!\n", "!  ")
 		}

@@ -16,7 +16,6 @@ var claudeCode = &Harness{
 	hooks: []binding{
 		{started, "SessionStart", ""},
 		{prompted, "UserPromptSubmit", ""},
-		{expanded, "UserPromptExpansion", ""},
 		{delegated, "SubagentStart", ""},
 		{usedTool, "PostToolUse", "Skill"},
 	},

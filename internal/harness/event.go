@@ -15,8 +15,6 @@ const (
 	unknown occasion = iota
 	started
 	prompted
-	// expanded comes before prompted, if the harness has put a command of its own in place of the prompt.
-	expanded
 	// delegated is the start of a subagent.
 	delegated
 	usedTool

@@ -82,10 +82,6 @@ func (r *reply) handle(ctx context.Context, e *event) (string, error) {
 	}
 	r.memory.recall()
 	defer r.memory.save()
-	if e.occasion == expanded {
-		r.memory.Expanded = fingerprint(e.Prompt)
-		return "", nil
-	}
 	return r.converse(ctx, e)
 }
 
@@ -104,7 +100,7 @@ func (r *reply) converse(ctx context.Context, e *event) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, m.Start.patienceAfter(r.Patience, began))
 	defer cancel()
 	text, err := r.answer(ctx, e)
-	m.Start, m.Expanded = start{}, ""
+	m.Start = start{}
 	if e.occasion == started {
 		m.Start = start{Ended: time.Now(), Took: time.Since(began)}
 	}

@@ -26,8 +26,6 @@ type memory struct {
 	// Scope is the key of the one that the list was of. Told is a hash of the last problem that was told.
 	Scope string `json:"scope,omitempty"`
 	Told  string `json:"told,omitempty"`
-	// Expanded is the fingerprint of a prompt that the harness has taken for a command of its own.
-	Expanded string `json:"expanded,omitempty"`
 	// Start is set until the first prompt.
 	Start start `json:"start,omitzero"`
 

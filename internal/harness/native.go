@@ -29,12 +29,42 @@ func (h *Harness) nativeSkill(dir, name string) string {
 	if !filepath.IsLocal(name) {
 		return ""
 	}
-	for _, folder := range h.skillFolders(dir) {
+	plugin, bare, qualified := strings.Cut(name, ":")
+	var folders []string
+	if qualified {
+		name = bare
+	} else {
+		plugin, folders = "", h.skillFolders(dir)
+	}
+	if h == claudeCode {
+		folders = append(folders, pluginFolders(dir, plugin)...)
+	}
+	for _, folder := range folders {
 		if _, err := os.Stat(filepath.Join(folder, name, skill.DocumentName)); err == nil {
 			return filepath.Join(folder, name)
 		}
 	}
 	return ""
+}
+
+// pluginFolders returns the folders of skills in the plugins that Claude Code has enabled: in the one with a name, or in all.
+func pluginFolders(dir, name string) (folders []string) {
+	var settings struct{ EnabledPlugins map[string]any }
+	var installed struct {
+		Plugins map[string][]struct{ InstallPath string }
+	}
+	for _, t := range slices.Backward(claudeCode.targetsFrom(dir)) { // the nearest has the last word
+		for file, into := range map[string]any{"settings.json": &settings, "plugins/installed_plugins.json": &installed} {
+			data, _ := os.ReadFile(filepath.Join(t.folder(), file))
+			_ = json.Unmarshal(data, into) // most are not there
+		}
+	}
+	for id, copies := range installed.Plugins {
+		if settings.EnabledPlugins[id] == true && len(copies) > 0 && (name == "" || strings.HasPrefix(id, name+"@")) {
+			folders = append(folders, filepath.Join(copies[0].InstallPath, "skills"))
+		}
+	}
+	return folders
 }
 
 var (
@@ -89,19 +119,15 @@ func (r *reply) leaveUses(kind skill.UseKind, dir string, names []string) {
 	}
 }
 
-// unexpanded returns the prompt, or one that asks for nothing if the harness runs it as a command of its own.
+// unexpanded returns the prompt, or nothing if the harness runs it as a command of its own.
 func (r *reply) unexpanded(e *event) string {
-	const nothing = ""
 	if r.Harness.nativeCommand == "$" {
 		r.leaveUses(skill.Invoked, e.Dir, firstGroups(dollarName, e.Prompt))
 	}
 	name, _, isCommand := skill.SplitCommand(e.Prompt)
 	if isCommand && r.Harness.nativeCommand == "/" && !strings.Contains(name, "/") && r.Harness.nativeSkill(e.Dir, name) != "" {
 		r.leaveUses(skill.Invoked, e.Dir, []string{name})
-		return nothing
-	}
-	if r.memory.Expanded == fingerprint(e.Prompt) {
-		return nothing
+		return ""
 	}
 	return e.Prompt
 }

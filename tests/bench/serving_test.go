@@ -135,3 +135,25 @@ func BenchmarkHook(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkHookCounting runs the hook on the same prompts with use counted, and with that turned off.
+func BenchmarkHookCounting(b *testing.B) {
+	s, prompts := serveLibrary(b, storetest.SQLite(b)), requests(b, "prompts")
+	hook := func(home string) func() float64 {
+		n := 0
+		return func() float64 {
+			n++
+			input := fmt.Sprintf(`{"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": %q}`, prompts[n].Query)
+			defer rig.AwaitPrefetch(b, home)
+			return milliseconds(func() { runProgram(b, home, input, "hook", "claude-code", "--url", s.URL) })
+		}
+	}
+	counted, uncounted := b.TempDir(), b.TempDir()
+	runProgram(b, uncounted, "", "usage", "--off")
+	_, _, ratio := alternate(300, hook(counted), hook(uncounted))
+	if s.Metric(`skillgraph_skill_uses_total{kind="suggested"}`) == 0 {
+		b.Error("nothing was counted")
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(ratio, "x-uncounted")
+}

@@ -126,7 +126,7 @@ var gemini = agent{
 	},
 	start:        []string{"gemini"},
 	resume:       []string{"gemini", "--resume", "latest"},
-	allowScripts: []string{"--allowed-tools", "run_shell_command(sh)"},
+	allowScripts: []string{"--approval-mode", "yolo"},
 	shell:        func(command string) move { return move{"run_shell_command", object{"command": command}} },
 	load:         func(folder string) move { return move{"activate_skill", object{"name": filepath.Base(folder)}} },
 }

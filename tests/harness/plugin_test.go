@@ -35,7 +35,10 @@ func (d *desk) installsPlugin(owner rig.Caller, marketplace func() string) {
 	d.run("", "claude", "plugin", "marketplace", "update", "skillgraph")
 	d.run("", "claude", "plugin", "update", "studio@skillgraph", "--yes")
 	d.run("", "skillgraph", "install", claudeCode.name)
-	d.wantOnce(d.ask("/studio:kiln-firing mugs", claudeCode.start).text, "Hold at cone ten.")
+	d.run("", "skillgraph", "use", "studio")
+	for _, command := range []string{"/studio:kiln-firing", "/kiln-firing"} {
+		d.wantOnce(d.ask(command+" mugs", claudeCode.start).text, "Hold at cone ten.")
+	}
 }
 
 func TestClaudeCodeInstallsACollectionThroughACommand(t *testing.T) {
@@ -58,8 +61,10 @@ func TestClaudeCodeInstallsACollectionAsAnArchive(t *testing.T) {
 	var err error
 	front.Listener, err = net.Listen("tcp", "192.0.2.1:0") // ./run puts that on loopback
 	d.check(err)
-	s := rig.Start(t, server.Config{PublicURL: "https://" + front.Listener.Addr().String()})
-	ada := s.User("ada", skill.Editor)
+	ada := d.registry.User("ada", skill.Editor)
+	d.registry.Stop()
+	s := rig.Start(t, server.Config{DB: d.registry.DB, PublicRead: true, BehindProxy: true, PublicURL: "https://" + front.Listener.Addr().String()})
+	ada.URL = s.URL
 	behind, _ := url.Parse(s.URL)
 	front.Config.Handler = httputil.NewSingleHostReverseProxy(behind)
 	front.TLS = &tls.Config{Certificates: []tls.Certificate{d.trustedCertificate(net.ParseIP("192.0.2.1"))}}
@@ -67,8 +72,6 @@ func TestClaudeCodeInstallsACollectionAsAnArchive(t *testing.T) {
 	t.Cleanup(front.Close)
 
 	d.run(ada.Token, "skillgraph", "login", s.URL)
-	source := object{"source": "url", "url": front.URL + "/marketplace.json", "headers": object{"Authorization": "Bearer " + ada.Token}}
-	d.write(filepath.Join(d.home, ".claude", "settings.json"), asJSON(object{"extraKnownMarketplaces": object{"skillgraph": object{"source": source}}}))
 	d.installsPlugin(ada, func() string { return front.URL + "/marketplace.json" })
 }
 
