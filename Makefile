@@ -5,7 +5,7 @@ GRAPHIQL = server/graphiql/assets
 # The docs and what they link to, which go in each release archive.
 MANUAL = README.md docs schema.graphql deploy internal/harness/skill/references/cli.md
 
-.PHONY: run build test test-provider test-race test-harness test-conformance lint generate verify migration bench soak dist
+.PHONY: run build test test-provider test-race test-harness test-conformance lint generate verify migration bench-data bench soak dist
 
 # Serves on 127.0.0.1:7411. ARGS holds more flags.
 run: build
@@ -58,7 +58,11 @@ verify:
 migration: generate
 	go test ./internal/store -run Describes -migration $(NAME)
 
-# DATA is the folder of public skills that docs/matching.md describes. ONLY picks benchmarks by name.
+# Fills DATA with the public data that docs/matching.md describes. It needs git, and a few GB.
+bench-data:
+	go run ./tests/bench/makedata '$(or $(DATA),$(error name a folder with DATA=DIR))'
+
+# ONLY picks benchmarks by name.
 bench:
 	go test ./tests/bench -run '^$$' -bench '$(or $(ONLY),.)' -benchtime 1x -timeout 1h -data '$(abspath $(DATA))' $(ARGS)
 
