@@ -26,6 +26,7 @@ models:
   Role: {model: github.com/skillgraph/skillgraph/graph/model.Role}
   Visibility: {model: github.com/skillgraph/skillgraph/graph/model.Visibility}
   Scope: {model: github.com/skillgraph/skillgraph/internal/skill.Scope}
+  SkillFilter: {model: github.com/skillgraph/skillgraph/internal/skill.Filter}
   Pin: {model: github.com/skillgraph/skillgraph/internal/skill.Pin}
   SourceInput: {model: github.com/skillgraph/skillgraph/internal/skill.Sourced}
   Source: {model: github.com/skillgraph/skillgraph/internal/skill.Sourced, fields: {ref: {resolver: true}, commit: {resolver: true}, plugin: {resolver: true}}}

@@ -198,7 +198,7 @@ type ComplexityRoot struct {
 		EditSkill         func(childComplexity int, id string, markdown string, expectedRevision *int) int
 		ImportSkills      func(childComplexity int, skills []map[string]any, layer skill.Layer, collection *string, force bool, dryRun bool, propose bool, note *string, batch *string) int
 		MoveSkill         func(childComplexity int, id string, collection string) int
-		PromoteSkill      func(childComplexity int, id string, force bool, collection *string) int
+		PromoteSkill      func(childComplexity int, id string, force bool, collection *string, expectedRevision *int, keepFiles bool) int
 		ProposeCopy       func(childComplexity int, id string, revision *int, collection *string, note *string) int
 		ProposeEdit       func(childComplexity int, id string, markdown string, expectedRevision *int, note *string) int
 		ProposeRetirement func(childComplexity int, id string, note *string, batch *string) int
@@ -312,7 +312,7 @@ type ComplexityRoot struct {
 		SkillFiles         func(childComplexity int, skill string, paths []string, revision *int, scope *skill.Scope) int
 		SkillHistory       func(childComplexity int, skill string, first *int, before *int, scope *skill.Scope) int
 		SkillMatch         func(childComplexity int, task string, first *int, minConfidence *float64, leaveOut *string, use *skill.Use, scope *skill.Scope) int
-		Skills             func(childComplexity int, first *int, after *string, archived *bool, includeUserOnly *bool, scope *skill.Scope) int
+		Skills             func(childComplexity int, first *int, after *string, archived *bool, includeUserOnly *bool, filter *skill.Filter, scope *skill.Scope) int
 		SkillsChangedSince func(childComplexity int, mark string, scope *skill.Scope) int
 		SlashCommands      func(childComplexity int, host []catalog.HostCommand, scope *skill.Scope) int
 		Status             func(childComplexity int) int
@@ -634,7 +634,7 @@ type MutationResolver interface {
 	DeleteSkill(ctx context.Context, id string, expectedRevision *int) (*registry.Saved, error)
 	RestoreSkill(ctx context.Context, id string, revision int, expectedRevision *int) (*registry.Saved, error)
 	ResetSkill(ctx context.Context, id string) (*registry.Saved, error)
-	PromoteSkill(ctx context.Context, id string, force bool, collection *string) (*registry.Saved, error)
+	PromoteSkill(ctx context.Context, id string, force bool, collection *string, expectedRevision *int, keepFiles bool) (*registry.Saved, error)
 	PurgeSkill(ctx context.Context, id string, revision *int, dryRun bool) (*registry.Purged, error)
 	PurgeUser(ctx context.Context, user string, dryRun bool) (*skill.Storage, error)
 	ImportSkills(ctx context.Context, skills []map[string]any, layer skill.Layer, collection *string, force bool, dryRun bool, propose bool, note *string, batch *string) (*registry.Imported, error)
@@ -698,7 +698,7 @@ type ProvenanceResolver interface {
 type QueryResolver interface {
 	Skill(ctx context.Context, name *string, id *string, slug *string, revision *int, scope *skill.Scope) (*catalog.Entry, error)
 	FindSkill(ctx context.Context, ref string, archived *bool, revision *int, scope *skill.Scope) (*catalog.Entry, error)
-	Skills(ctx context.Context, first *int, after *string, archived *bool, includeUserOnly *bool, scope *skill.Scope) (*catalog.List, error)
+	Skills(ctx context.Context, first *int, after *string, archived *bool, includeUserOnly *bool, filter *skill.Filter, scope *skill.Scope) (*catalog.List, error)
 	SkillsChangedSince(ctx context.Context, mark string, scope *skill.Scope) (*catalog.ListChange, error)
 	SkillMatch(ctx context.Context, task string, first *int, minConfidence *float64, leaveOut *string, use *skill.Use, scope *skill.Scope) ([]search.Hit[*catalog.Entry], error)
 	Suggestions(ctx context.Context, prompt string, minConfidence *float64, use *skill.Use, scope *skill.Scope) ([]search.Hit[*catalog.Entry], error)
@@ -1438,7 +1438,7 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 			return 0, false
 		}
 
-		return e.ComplexityRoot.Mutation.PromoteSkill(childComplexity, args["id"].(string), args["force"].(bool), args["collection"].(*string)), true
+		return e.ComplexityRoot.Mutation.PromoteSkill(childComplexity, args["id"].(string), args["force"].(bool), args["collection"].(*string), args["expectedRevision"].(*int), args["keepFiles"].(bool)), true
 	case "Mutation.proposeCopy":
 		if e.ComplexityRoot.Mutation.ProposeCopy == nil {
 			break
@@ -2199,7 +2199,7 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 			return 0, false
 		}
 
-		return e.ComplexityRoot.Query.Skills(childComplexity, args["first"].(*int), args["after"].(*string), args["archived"].(*bool), args["includeUserOnly"].(*bool), args["scope"].(*skill.Scope)), true
+		return e.ComplexityRoot.Query.Skills(childComplexity, args["first"].(*int), args["after"].(*string), args["archived"].(*bool), args["includeUserOnly"].(*bool), args["filter"].(*skill.Filter), args["scope"].(*skill.Scope)), true
 	case "Query.skillsChangedSince":
 		if e.ComplexityRoot.Query.SkillsChangedSince == nil {
 			break
@@ -3457,6 +3457,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("Pin", ec.unmarshalInputPin),
 			graphql.NewInputUnmarshaler("RuleInput", ec.unmarshalInputRuleInput),
 			graphql.NewInputUnmarshaler("Scope", ec.unmarshalInputScope),
+			graphql.NewInputUnmarshaler("SkillFilter", ec.unmarshalInputSkillFilter),
 			graphql.NewInputUnmarshaler("SourceInput", ec.unmarshalInputSourceInput),
 			graphql.NewInputUnmarshaler("ToolNativeInput", ec.unmarshalInputToolNativeInput),
 			graphql.NewInputUnmarshaler("UpdateSkillInput", ec.unmarshalInputUpdateSkillInput),
@@ -3666,8 +3667,11 @@ type Query {
     revision: Int
     scope: Scope
   ): Skill
-  "Sorted by name, by code point. The version is that of the whole scope, whatever the other arguments. first is at most 1,000."
-  skills(first: Int = 100, after: String, archived: Boolean = false, includeUserOnly: Boolean = false, scope: Scope): SkillList!
+  """
+  Sorted by name, by code point; with a filter, even an empty one, by how well the name fits and then without regard to case.
+  The version is that of the whole scope, whatever the other arguments. first is at most 1,000.
+  """
+  skills(first: Int = 100, after: String, archived: Boolean = false, includeUserOnly: Boolean = false, filter: SkillFilter, scope: Scope): SkillList!
   """
   How the list, without user-only skills, has changed since it had a mark. changed may name a skill that was changed back.
   Null if more than 2,000 changes came since, or a backup was restored.
@@ -3765,7 +3769,15 @@ type Mutation {
   "Brings back the shipped text of a built-in, even a deleted one."
   resetSkill(id: ID!): SkillPayload!
   "Puts a private skill in a collection, or the commons, and archives the private copy. A differing skill there is a CONFLICT unless force is set."
-  promoteSkill(id: ID!, force: Boolean! = false, collection: String): SkillPayload!
+  promoteSkill(
+    id: ID!
+    force: Boolean! = false
+    collection: String
+    "The revision of the shared skill that force is to replace."
+    expectedRevision: Int
+    "Keeps those of the shared skill's files that the private one lacks."
+    keepFiles: Boolean! = false
+  ): SkillPayload!
   """
   Erases words for good: those of a revision and of the skill's others that have the same, or without revision, the whole skill's.
   A revision with the words of the newest is a CONFLICT. For admins, and for the owner of a private skill.
@@ -3992,6 +4004,24 @@ type Collection {
   skills(first: Int = 100, after: String): SkillList!
   "The folders that its live skills were imported from."
   sources: [Source!]!
+}
+
+"Picks skills out of a list. A skill must pass all that is given."
+input SkillFilter {
+  "A part of the name or of the slash command, or some of its words. If no name has that, those within a typo or two of it pass."
+  name: String
+  "Who saved the newest revision."
+  author: String
+  "Whether it is in the caller's own layer."
+  private: Boolean
+  "Whether it came with Skillgraph."
+  builtIn: Boolean
+  "Whether it is a slash command."
+  userFacing: Boolean
+  "Whether only people invoke it. Giving this implies includeUserOnly."
+  userOnly: Boolean
+  "Whether it bundles files."
+  hasFiles: Boolean
 }
 
 "A user's place in a collection."
@@ -6424,6 +6454,22 @@ func (ec *executionContext) field_Mutation_promoteSkill_args(ctx context.Context
 		return nil, err
 	}
 	args["collection"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "expectedRevision",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["expectedRevision"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "keepFiles",
+		func(ctx context.Context, v any) (bool, error) {
+			return ec.unmarshalNBoolean2bool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["keepFiles"] = arg4
 	return args, nil
 }
 
@@ -7566,14 +7612,22 @@ func (ec *executionContext) field_Query_skills_args(ctx context.Context, rawArgs
 		return nil, err
 	}
 	args["includeUserOnly"] = arg3
-	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "scope",
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
+		func(ctx context.Context, v any) (*skill.Filter, error) {
+			return ec.unmarshalOSkillFilter2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐFilter(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["filter"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "scope",
 		func(ctx context.Context, v any) (*skill.Scope, error) {
 			return ec.unmarshalOScope2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐScope(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["scope"] = arg4
+	args["scope"] = arg5
 	return args, nil
 }
 
@@ -10095,7 +10149,7 @@ func (ec *executionContext) _Mutation_promoteSkill(ctx context.Context, field gr
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().PromoteSkill(ctx, fc.Args["id"].(string), fc.Args["force"].(bool), fc.Args["collection"].(*string))
+			return ec.Resolvers.Mutation().PromoteSkill(ctx, fc.Args["id"].(string), fc.Args["force"].(bool), fc.Args["collection"].(*string), fc.Args["expectedRevision"].(*int), fc.Args["keepFiles"].(bool))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *registry.Saved) graphql.Marshaler {
@@ -12836,7 +12890,7 @@ func (ec *executionContext) _Query_skills(ctx context.Context, field graphql.Col
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().Skills(ctx, fc.Args["first"].(*int), fc.Args["after"].(*string), fc.Args["archived"].(*bool), fc.Args["includeUserOnly"].(*bool), fc.Args["scope"].(*skill.Scope))
+			return ec.Resolvers.Query().Skills(ctx, fc.Args["first"].(*int), fc.Args["after"].(*string), fc.Args["archived"].(*bool), fc.Args["includeUserOnly"].(*bool), fc.Args["filter"].(*skill.Filter), fc.Args["scope"].(*skill.Scope))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *catalog.List) graphql.Marshaler {
@@ -20497,6 +20551,90 @@ func UnmarshalScope(ctx context.Context, raw any) (skill.Scope, error) {
 	return out, err
 }
 
+func (ec *executionContext) unmarshalInputSkillFilter(ctx context.Context, obj any) (skill.Filter, error) {
+	var it skill.Filter
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"name", "author", "private", "builtIn", "userFacing", "userOnly", "hasFiles"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "name":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("name"))
+			data, err := ec.unmarshalOString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Name = data
+		case "author":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("author"))
+			data, err := ec.unmarshalOString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Author = data
+		case "private":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("private"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Private = data
+		case "builtIn":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("builtIn"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.BuiltIn = data
+		case "userFacing":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("userFacing"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.UserFacing = data
+		case "userOnly":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("userOnly"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.UserOnly = data
+		case "hasFiles":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("hasFiles"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.HasFiles = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalSkillFilter unmarshals raw into the SkillFilter input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalSkillFilter(ctx context.Context, raw any) (skill.Filter, error) {
+	var out skill.Filter
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "SkillFilter", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputSourceInput(ctx context.Context, obj any) (skill.Sourced, error) {
 	var it skill.Sourced
 	if obj == nil {
@@ -26912,6 +27050,14 @@ func (ec *executionContext) marshalOSkill2ᚖgithubᚗcomᚋskillgraphᚋskillgr
 		return graphql.Null
 	}
 	return ec._Skill(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalOSkillFilter2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐFilter(ctx context.Context, v any) (*skill.Filter, error) {
+	if v == nil {
+		return nil, nil
+	}
+	res, err := ec.unmarshalInputSkillFilter(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) marshalOSkillListChange2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐListChange(ctx context.Context, sel ast.SelectionSet, v *catalog.ListChange) graphql.Marshaler {

@@ -180,6 +180,9 @@ func costOf(field *ast.Field, depth int) int {
 	if field.Arguments.ForName("leaveOut") != nil { // the skill is read again
 		return 5 * rankingCost
 	}
+	if field.Arguments.ForName("filter") != nil { // every name is read
+		return rankingCost
+	}
 	if field.Name == "review" && len(field.SelectionSet) > 0 { // a proposal's, and not a collection's setting
 		return 5 * rankingCost
 	}

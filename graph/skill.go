@@ -41,10 +41,10 @@ func (query) FindSkill(ctx context.Context, ref string, archived *bool, revision
 	return session(ctx).FetchByID(ctx, e.ID, revision)
 }
 
-func (query) Skills(ctx context.Context, first *int, after *string, archived, includeUserOnly *bool, _ inUse) (*catalog.List, error) {
+func (query) Skills(ctx context.Context, first *int, after *string, archived, includeUserOnly *bool, filter *skill.Filter, _ inUse) (*catalog.List, error) {
 	return session(ctx).View().List(catalog.ListOptions{
 		First: or(first, defaultPage), After: orZero(after), Archived: orZero(archived), IncludeUserOnly: orZero(includeUserOnly),
-		WithDescriptions: selectsWholeDescriptions(ctx),
+		Filter: filter, WithDescriptions: selectsWholeDescriptions(ctx),
 	})
 }
 
@@ -123,8 +123,8 @@ func (mutation) DeleteSkill(ctx context.Context, id string, expectedRevision *in
 	return session(ctx).DeleteSkill(ctx, id, expectedRevision)
 }
 
-func (mutation) PromoteSkill(ctx context.Context, id string, force bool, collection *string) (*registry.Saved, error) {
-	return session(ctx).PromoteSkill(ctx, id, orZero(collection), force)
+func (mutation) PromoteSkill(ctx context.Context, id string, force bool, collection *string, expectedRevision *int, keepFiles bool) (*registry.Saved, error) {
+	return session(ctx).PromoteSkill(ctx, id, registry.Promotion{Collection: orZero(collection), Force: force, ExpectedRevision: expectedRevision, KeepFiles: keepFiles})
 }
 
 type skillFields struct{}

@@ -49,7 +49,8 @@ func (s *Server) handler(local bool) (http.Handler, error) {
 		routes[pattern] = g.Handle(route)
 	}
 	maps.Copy(routes, s.downloads.Routes(g))
-	maps.Copy(routes, console.Routes(g, console.Options{Registry: s.registry, Provider: s.provider, PublicURL: s.config.PublicURL}))
+	pages := console.Options{Registry: s.registry, Provider: s.provider, PublicURL: s.config.PublicURL}
+	maps.Copy(routes, console.Routes(g, pages))
 	for pattern, handler := range routes {
 		routes[pattern] = g.SameOrigin(handler)
 	}
@@ -66,7 +67,20 @@ func (s *Server) handler(local bool) (http.Handler, error) {
 	for pattern, handler := range routes {
 		mux.Handle(pattern, metrics.observe(pattern, handler))
 	}
-	return mux, nil
+	return withMissingPage(mux, g.SameOrigin(console.NotFound(g, pages))), nil
+}
+
+// withMissingPage gives a browser a page for a path that has no route. Other clients get the mux's own 404 or 405.
+func withMissingPage(mux *http.ServeMux, missing http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodGet && strings.Contains(r.Header.Get("Accept"), "text/html") {
+			if _, pattern := mux.Handler(r); pattern == "" {
+				missing.ServeHTTP(w, r)
+				return
+			}
+		}
+		mux.ServeHTTP(w, r)
+	})
 }
 
 // Routes lists the pattern of every route that the server answers.

@@ -150,7 +150,7 @@ func TestAnIdentityTakesOverAUserOnlyOnceAnAdminLinksThem(t *testing.T) {
 	admin, ann := installLogin(t, d.User("root", skill.Admin)), d.User("ann", skill.Reader)
 	ann.Create("diary", "Private.", "", "layer", "PRIVATE")
 	d.signIn(d.URL, "ann@elsewhere", "staff")
-	d.refused("user set NAME --link ann@elsewhere")
+	d.refused("link your subject, ann@elsewhere, to a name")
 
 	admin.must("user", "set", "ann", "--link", "ann@elsewhere")
 	d.signIn(d.URL, "ann@elsewhere", "cn=ops,dc=example")

@@ -18,6 +18,8 @@ type ListOptions struct {
 	After           string
 	Archived        bool
 	IncludeUserOnly bool
+	// Filter, if set, also changes the order: see Filtered.
+	Filter *skill.Filter
 	// WithDescriptions says that whole descriptions are to be sent, so that very long ones end the page early.
 	WithDescriptions bool
 	// MostBytes, if set, ends the page once its skills' texts come to that.
@@ -32,8 +34,9 @@ type List struct {
 	view    *View
 	options ListOptions
 	after   string
-	// chosen, if it is not nil, holds all the skills to page through, in order of name.
+	// chosen, if it is not nil, holds all the skills to page through, in order of key.
 	chosen []*Entry
+	key    func(*Entry) string
 
 	gather sync.Once
 	nodes  []*Entry
@@ -56,7 +59,12 @@ func (v *View) List(options ListOptions) (*List, error) {
 	if err != nil {
 		return nil, skill.Errorf(skill.Invalid, "after: %s is not a cursor; pass a page's endCursor", skill.Quote(options.After))
 	}
-	return &List{view: v, options: options, after: string(after)}, nil
+	list := &List{view: v, options: options, after: string(after), key: (*Entry).sortKey}
+	if options.Filter != nil {
+		list.chosen, list.key, err = v.filter(options)
+		list.options.IncludeUserOnly = true // the filter has decided
+	}
+	return list, err
 }
 
 // ListUsing returns a page of the live skills that use the name of a tool, rule or schema, user-only ones included.
@@ -68,13 +76,13 @@ func (v *View) ListUsing(kind skill.Kind, name string, first int, after string) 
 func (v *View) ListOf(chosen []*Entry, first int, after string) (*List, error) {
 	list, err := v.List(ListOptions{First: first, After: after, IncludeUserOnly: true})
 	if err == nil {
-		list.chosen = append([]*Entry{}, chosen...)
+		list.chosen, list.key = append([]*Entry{}, chosen...), (*Entry).graphKey
 		slices.SortFunc(list.chosen, func(a, b *Entry) int { return strings.Compare(a.graphKey(), b.graphKey()) })
 	}
 	return list, err
 }
 
-// Chosen is how many skills were gathered to make the list: none, unless it came from ListOf.
+// Chosen is how many skills were gathered to make the list: none, unless it has a filter or came from ListOf.
 func (l *List) Chosen() int { return len(l.chosen) }
 
 // CheckCount checks how many results a caller asks for.
@@ -142,10 +150,7 @@ func (l *List) PageInfo() PageInfo {
 	nodes := l.Nodes()
 	info := PageInfo{HasNextPage: l.more}
 	if len(nodes) > 0 {
-		key := nodes[len(nodes)-1].sortKey()
-		if l.chosen != nil {
-			key = nodes[len(nodes)-1].graphKey()
-		}
+		key := l.key(nodes[len(nodes)-1])
 		info.EndCursor = new(base64.RawURLEncoding.EncodeToString([]byte(key)))
 	}
 	return info
@@ -156,7 +161,7 @@ func (l *List) rest() iter.Seq[*Entry] {
 	if l.chosen == nil {
 		return l.view.all(l.options.Archived, l.after)
 	}
-	start := sort.Search(len(l.chosen), func(i int) bool { return l.chosen[i].graphKey() > l.after })
+	start := sort.Search(len(l.chosen), func(i int) bool { return l.key(l.chosen[i]) > l.after })
 	return slices.Values(l.chosen[start:])
 }
 

@@ -36,7 +36,7 @@ func (a *app) checkScope(ctx context.Context, c *client.Client) (checks []check)
 
 func checkManifest(ctx context.Context, c *client.Client, p *project.Project) (checks []check) {
 	c = p.Connect(c, func(warning string) { checks = append(checks, check{"project", false, warning}) })
-	response, err := client.ListSkills(ctx, c, c.Scope(), 0, nil, false, true)
+	response, err := client.ListSkills(ctx, c, c.Scope(), 0, nil, false, true, nil)
 	if err != nil {
 		return []check{{"project", false, err.Error()}}
 	}

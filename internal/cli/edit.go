@@ -88,6 +88,9 @@ func (a *app) saveFile(ctx context.Context, c *client.Client, s *client.Summary,
 		for _, warning := range document.Warnings {
 			a.notef("warning: %s", warning)
 		}
+		if document.HasComments() {
+			a.notef("warning: %s", skillmd.CommentsDropped)
+		}
 	}
 	reviewed, err := c.Reviewed(ctx, s.Collection())
 	switch {

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -13,16 +14,31 @@ import (
 type listOptions struct {
 	limit         int
 	archived, all bool
+	filter        skill.Filter
 }
 
 func (a *app) list() *cobra.Command {
 	var o listOptions
-	command := &cobra.Command{Use: "list", Short: "List the skills, with the list's version", Args: cobra.NoArgs}
+	command := &cobra.Command{
+		Use: "list [NAME]", Short: "List the skills, with the list's version",
+		Long:    "List the skills, or those with a part of a name, which may be mistyped. A filter takes =false for its opposite.",
+		Example: "  skillgraph list terraf\n  skillgraph list --slash --built-in=false",
+	}
 	command.Flags().IntVar(&o.limit, "limit", 0, "show at most this many (default: all)")
 	command.Flags().BoolVar(&o.archived, "archived", false, "list archived skills instead")
 	command.Flags().BoolVar(&o.all, "all", false, "include the skills that only people can invoke")
 	a.addEverywhere(command)
-	return a.scoped(command, func(ctx context.Context, c *client.Client, _ []string) error { return a.runList(ctx, c, o) })
+	command.Flags().StringVar(&o.filter.Author, "author", "", "only those that this user saved last")
+	only := func(name, which string) func() *bool {
+		return ifGiven(command, name, command.Flags().Bool(name, false, "only "+which))
+	}
+	private, builtIn, slash := only("private", "your own"), only("built-in", "those that came with Skillgraph"), only("slash", "slash commands")
+	userOnly, withFiles := only("user-only", "those that only people can invoke"), only("with-files", "those that bundle files")
+	return a.scoped(command, func(ctx context.Context, c *client.Client, args []string) error {
+		f := &o.filter
+		f.Name, f.Private, f.BuiltIn, f.UserFacing, f.UserOnly, f.HasFiles = strings.Join(args, " "), private(), builtIn(), slash(), userOnly(), withFiles()
+		return a.runList(ctx, c, o)
+	})
 }
 
 func (a *app) runList(ctx context.Context, c *client.Client, o listOptions) error {
@@ -59,8 +75,12 @@ func (a *app) listEach(ctx context.Context, c *client.Client, o listOptions) (jo
 	if err != nil {
 		return nil, err
 	}
+	var filter *skill.Filter
+	if o.filter != (skill.Filter{}) {
+		filter = &o.filter
+	}
 	for _, c := range scopes {
-		list, err := c.ListAll(ctx, o.limit, o.archived, o.all || o.archived)
+		list, err := c.ListFiltered(ctx, o.limit, o.archived, o.all || o.archived || o.filter.Name != "" || o.filter.UserFacing != nil, filter)
 		if err != nil {
 			return nil, err
 		} else if joined == nil {

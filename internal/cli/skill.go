@@ -67,12 +67,13 @@ func (a *app) promote() *cobra.Command {
 	command := a.skillCommand("promote", "Share a private skill, in the commons or a collection")
 	collection := command.Flags().String("collection", "", "the collection (default: the commons)")
 	force := command.Flags().Bool("force", false, "replace a shared skill of the same name that differs")
+	keepFiles := command.Flags().Bool("keep-files", false, "keep those of its files that yours lacks")
 	return a.authoring(command, func(ctx context.Context, c *client.Client, args []string) error {
 		s, err := find(ctx, c, args[0], false)
 		if err != nil {
 			return err
 		}
-		response, err := client.PromoteSkill(ctx, c, s.Id, *force, collection)
+		response, err := client.PromoteSkill(ctx, c, s.Id, *force, collection, *keepFiles)
 		return a.printSaved("Promoted", response.PromoteSkill, err)
 	})
 }

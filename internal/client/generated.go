@@ -333,7 +333,8 @@ func (v *ChangesSinceResponse) GetSkillsChangedSince() *NamedChanges { return v.
 
 // CheckPromptResponse is returned by CheckPrompt on success.
 type CheckPromptResponse struct {
-	// Sorted by name, by code point. The version is that of the whole scope, whatever the other arguments. first is at most 1,000.
+	// Sorted by name, by code point; with a filter, even an empty one, by how well the name fits and then without regard to case.
+	// The version is that of the whole scope, whatever the other arguments. first is at most 1,000.
 	Skills CheckPromptSkillsSkillList `json:"skills"`
 	// Up to three skills worth a line, for what a person typed to an agent. Its default floor is below skillMatch's. With use, they count as suggested.
 	Suggestions []CheckPromptSuggestionsSkillMatch `json:"suggestions"`
@@ -987,7 +988,8 @@ func (v *ExplanationTermsTermScoreFieldsFieldScore) GetScore() float64 { return 
 
 // FetchSkillsResponse is returned by FetchSkills on success.
 type FetchSkillsResponse struct {
-	// Sorted by name, by code point. The version is that of the whole scope, whatever the other arguments. first is at most 1,000.
+	// Sorted by name, by code point; with a filter, even an empty one, by how well the name fits and then without regard to case.
+	// The version is that of the whole scope, whatever the other arguments. first is at most 1,000.
 	Skills FetchSkillsSkillsSkillList `json:"skills"`
 }
 
@@ -1818,7 +1820,8 @@ func (v *ListCollectionsResponse) GetCollections() []Collection { return v.Colle
 
 // ListExamplesResponse is returned by ListExamples on success.
 type ListExamplesResponse struct {
-	// Sorted by name, by code point. The version is that of the whole scope, whatever the other arguments. first is at most 1,000.
+	// Sorted by name, by code point; with a filter, even an empty one, by how well the name fits and then without regard to case.
+	// The version is that of the whole scope, whatever the other arguments. first is at most 1,000.
 	Skills ListExamplesSkillsSkillList `json:"skills"`
 }
 
@@ -1882,7 +1885,8 @@ func (v *ListMissesUsage) GetMisses() []Miss { return v.Misses }
 
 // ListNodesResponse is returned by ListNodes on success.
 type ListNodesResponse struct {
-	// Sorted by name, by code point. The version is that of the whole scope, whatever the other arguments. first is at most 1,000.
+	// Sorted by name, by code point; with a filter, even an empty one, by how well the name fits and then without regard to case.
+	// The version is that of the whole scope, whatever the other arguments. first is at most 1,000.
 	Skills ListNodesSkillsSkillList `json:"skills"`
 }
 
@@ -1952,7 +1956,8 @@ func (v *ListSchemasResponse) GetSchemas() []Schema { return v.Schemas }
 
 // ListSkillsResponse is returned by ListSkills on success.
 type ListSkillsResponse struct {
-	// Sorted by name, by code point. The version is that of the whole scope, whatever the other arguments. first is at most 1,000.
+	// Sorted by name, by code point; with a filter, even an empty one, by how well the name fits and then without regard to case.
+	// The version is that of the whole scope, whatever the other arguments. first is at most 1,000.
 	Skills List `json:"skills"`
 }
 
@@ -2815,7 +2820,8 @@ func (v *OpenConversationFeaturedSkillsSkill) GetDescription() string { return v
 
 // OpenConversationResponse is returned by OpenConversation on success.
 type OpenConversationResponse struct {
-	// Sorted by name, by code point. The version is that of the whole scope, whatever the other arguments. first is at most 1,000.
+	// Sorted by name, by code point; with a filter, even an empty one, by how well the name fits and then without regard to case.
+	// The version is that of the whole scope, whatever the other arguments. first is at most 1,000.
 	Skills OpenConversationSkillsSkillList `json:"skills"`
 	// The skills that a short list should describe: the scope's own, then the most used, then by name. first is at most 1,000.
 	FeaturedSkills []OpenConversationFeaturedSkillsSkill `json:"featuredSkills"`
@@ -4284,7 +4290,8 @@ type StatusResponse struct {
 	Viewer StatusViewer `json:"viewer"`
 	// How the server is doing.
 	Status StatusStatus `json:"status"`
-	// Sorted by name, by code point. The version is that of the whole scope, whatever the other arguments. first is at most 1,000.
+	// Sorted by name, by code point; with a filter, even an empty one, by how well the name fits and then without regard to case.
+	// The version is that of the whole scope, whatever the other arguments. first is at most 1,000.
 	Skills StatusSkillsSkillList `json:"skills"`
 }
 
@@ -5734,11 +5741,12 @@ func (v *__ListProposalsInput) GetAfter() *string { return v.After }
 
 // __ListSkillsInput is used internally by genqlient
 type __ListSkillsInput struct {
-	Scope           *skill.Scope `json:"scope"`
-	First           int          `json:"first"`
-	After           *string      `json:"after"`
-	Archived        bool         `json:"archived"`
-	IncludeUserOnly bool         `json:"includeUserOnly"`
+	Scope           *skill.Scope  `json:"scope"`
+	First           int           `json:"first"`
+	After           *string       `json:"after"`
+	Archived        bool          `json:"archived"`
+	IncludeUserOnly bool          `json:"includeUserOnly"`
+	Filter          *skill.Filter `json:"filter"`
 }
 
 // GetScope returns __ListSkillsInput.Scope, and is useful for accessing the field via an interface.
@@ -5755,6 +5763,9 @@ func (v *__ListSkillsInput) GetArchived() bool { return v.Archived }
 
 // GetIncludeUserOnly returns __ListSkillsInput.IncludeUserOnly, and is useful for accessing the field via an interface.
 func (v *__ListSkillsInput) GetIncludeUserOnly() bool { return v.IncludeUserOnly }
+
+// GetFilter returns __ListSkillsInput.Filter, and is useful for accessing the field via an interface.
+func (v *__ListSkillsInput) GetFilter() *skill.Filter { return v.Filter }
 
 // __ListToolsInput is used internally by genqlient
 type __ListToolsInput struct {
@@ -5873,6 +5884,7 @@ type __PromoteSkillInput struct {
 	Id         string  `json:"id"`
 	Force      bool    `json:"force"`
 	Collection *string `json:"collection"`
+	KeepFiles  bool    `json:"keepFiles"`
 }
 
 // GetId returns __PromoteSkillInput.Id, and is useful for accessing the field via an interface.
@@ -5883,6 +5895,9 @@ func (v *__PromoteSkillInput) GetForce() bool { return v.Force }
 
 // GetCollection returns __PromoteSkillInput.Collection, and is useful for accessing the field via an interface.
 func (v *__PromoteSkillInput) GetCollection() *string { return v.Collection }
+
+// GetKeepFiles returns __PromoteSkillInput.KeepFiles, and is useful for accessing the field via an interface.
+func (v *__PromoteSkillInput) GetKeepFiles() bool { return v.KeepFiles }
 
 // __ProposeCopyInput is used internally by genqlient
 type __ProposeCopyInput struct {
@@ -9232,8 +9247,8 @@ func ListSchemas(
 
 // The query executed by ListSkills.
 const ListSkills_Operation = `
-query ListSkills ($scope: Scope, $first: Int!, $after: String, $archived: Boolean!, $includeUserOnly: Boolean!) {
-	skills(first: $first, after: $after, archived: $archived, includeUserOnly: $includeUserOnly, scope: $scope) {
+query ListSkills ($scope: Scope, $first: Int!, $after: String, $archived: Boolean!, $includeUserOnly: Boolean!, $filter: SkillFilter) {
+	skills(first: $first, after: $after, archived: $archived, includeUserOnly: $includeUserOnly, filter: $filter, scope: $scope) {
 		... List
 	}
 }
@@ -9297,6 +9312,7 @@ func ListSkills(
 	after *string,
 	archived bool,
 	includeUserOnly bool,
+	filter *skill.Filter,
 ) (data_ *ListSkillsResponse, err_ error) {
 	req_ := &graphql.Request{
 		OpName: "ListSkills",
@@ -9307,6 +9323,7 @@ func ListSkills(
 			After:           after,
 			Archived:        archived,
 			IncludeUserOnly: includeUserOnly,
+			Filter:          filter,
 		},
 	}
 
@@ -9962,8 +9979,8 @@ func PrepareTurn(
 
 // The mutation executed by PromoteSkill.
 const PromoteSkill_Operation = `
-mutation PromoteSkill ($id: ID!, $force: Boolean!, $collection: String) {
-	promoteSkill(id: $id, force: $force, collection: $collection) {
+mutation PromoteSkill ($id: ID!, $force: Boolean!, $collection: String, $keepFiles: Boolean!) {
+	promoteSkill(id: $id, force: $force, collection: $collection, keepFiles: $keepFiles) {
 		... Saved
 	}
 }
@@ -10023,6 +10040,7 @@ func PromoteSkill(
 	id string,
 	force bool,
 	collection *string,
+	keepFiles bool,
 ) (data_ *PromoteSkillResponse, err_ error) {
 	req_ := &graphql.Request{
 		OpName: "PromoteSkill",
@@ -10031,6 +10049,7 @@ func PromoteSkill(
 			Id:         id,
 			Force:      force,
 			Collection: collection,
+			KeepFiles:  keepFiles,
 		},
 	}
 

@@ -20,5 +20,6 @@ bindings:
   Visibility: {type: string}
   Scope: {type: github.com/skillgraph/skillgraph/internal/skill.Scope}
   ImportSkillInput: {type: github.com/skillgraph/skillgraph/internal/client.ImportSkillInput}
+  SkillFilter: {type: github.com/skillgraph/skillgraph/internal/skill.Filter}
   Use: {type: github.com/skillgraph/skillgraph/internal/skill.Use}
   UseEvent: {type: github.com/skillgraph/skillgraph/internal/skill.UseEvent}

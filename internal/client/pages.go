@@ -12,6 +12,11 @@ const MaxPage = 1000
 
 // ListAll returns up to limit skills (0 for all) as one list, every page of which is of the same version.
 func (c *Client) ListAll(ctx context.Context, limit int, archived, includeUserOnly bool) (*List, error) {
+	return c.ListFiltered(ctx, limit, archived, includeUserOnly, nil)
+}
+
+// ListFiltered is ListAll with a filter, which may be nil.
+func (c *Client) ListFiltered(ctx context.Context, limit int, archived, includeUserOnly bool, filter *skill.Filter) (*List, error) {
 	const restarts = 5
 	all := &List{}
 	for restarted := 0; ; {
@@ -19,7 +24,7 @@ func (c *Client) ListAll(ctx context.Context, limit int, archived, includeUserOn
 		if limit > 0 {
 			first = min(first, limit-len(all.Nodes))
 		}
-		response, err := ListSkills(ctx, c, c.Scope(), first, all.PageInfo.EndCursor, archived, includeUserOnly)
+		response, err := ListSkills(ctx, c, c.Scope(), first, all.PageInfo.EndCursor, archived, includeUserOnly, filter)
 		if err != nil {
 			return nil, err
 		}

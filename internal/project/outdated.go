@@ -81,7 +81,7 @@ func liveIn(ctx context.Context, c *client.Client, pins []Pin) (map[string]*clie
 // examine leaves the state empty for a pin that is current.
 func examine(ctx context.Context, c *client.Client, pin Pin) (Stale, error) {
 	stale := Stale{Pin: pin}
-	_, problem := client.ListSkills(ctx, c, &skill.Scope{Pins: []skill.Pin{{Skill: pin.ID, Revision: pin.Revision, Digest: pin.Digest}}}, 0, nil, false, false)
+	_, problem := client.ListSkills(ctx, c, &skill.Scope{Pins: []skill.Pin{{Skill: pin.ID, Revision: pin.Revision, Digest: pin.Digest}}}, 0, nil, false, false, nil)
 	if refusal, ok := errors.AsType[*client.Error](problem); ok && refusal.InScope {
 		stale.State, stale.Problem = Broken, refusal.Message
 	} else if problem != nil {

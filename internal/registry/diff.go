@@ -35,3 +35,27 @@ func (s *Session) Diff(ctx context.Context, ref string, from, to *int) (string, 
 	diff := review.Diff(&sides[0], &sides[1])
 	return diff, s.holdLoaded(len(diff))
 }
+
+// Compare returns a diff of all the words of two revisions that the session has read, their bundled text files included.
+func (s *Session) Compare(ctx context.Context, before, after skill.Revision) (string, error) {
+	change := &review.Change{Before: before, After: after}
+	if _, err := readFor(ctx, s, func(db *store.Reader) (*review.Change, error) { return change, s.loadFiles(db, change) }); err != nil {
+		return "", err
+	}
+	diff := change.Diff()
+	return diff, s.holdLoaded(len(diff))
+}
+
+// loadFiles reads those that differ between the two sides of a change.
+func (s *Session) loadFiles(db *store.Reader, change *review.Change) (err error) {
+	change.Blobs = map[string][]byte{}
+	for _, f := range change.NeededFiles() {
+		if err := s.Meter.Grow(2 * f.Size); err != nil {
+			return err
+		}
+		if change.Blobs[f.Digest], err = db.Blob(f.Digest); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -67,7 +67,7 @@ func TestAFileThatAgreesWithTheRegistryMayBeEditedAgain(t *testing.T) {
 		importAll(t, s, ImportOptions{}, bundle("edited", "0"))
 		must(s.UpdateSkill(ctx, idOf(s, "edited"), nil, withBody("1")))
 		create(t, s, skill.Commons, sample("written", "1"))
-		must(s.PromoteSkill(ctx, create(t, s, skill.Private, sample("promoted", "1")), "", false))
+		must(s.PromoteSkill(ctx, create(t, s, skill.Private, sample("promoted", "1")), Promotion{}))
 		for _, name := range []string{"edited", "written", "promoted", "built-in"} {
 			same(t, importAll(t, s, ImportOptions{DryRun: true}, bundle(name, "1")), "UNCHANGED")
 			same(t, importAll(t, s, ImportOptions{}, bundle(name, "2")), "CONFLICT")

@@ -72,7 +72,7 @@ func TestAPurgedSkillTakesThePrivateCopyThatItWasPromotedFrom(t *testing.T) {
 		ada, root := signIn(t, r, "ada", skill.Editor), signIn(t, r, "root", skill.Admin)
 		importAll(t, ada, ImportOptions{Target: Target{Private: true}}, leaky())
 		private := idOf(ada, "a")
-		id := must(ada.PromoteSkill(ctx, private, "", false)).Skill.ID
+		id := must(ada.PromoteSkill(ctx, private, Promotion{})).Skill.ID
 		create(t, ada, skill.Commons, sample("user", "../a/SKILL.md"))
 		refused(t, failure(ada.Purge(ctx, id, nil, false)), skill.Forbidden)
 		refused(t, failure(root.Purge(ctx, private, nil, false)), skill.NotFound)

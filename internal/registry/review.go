@@ -123,7 +123,7 @@ func (s *Session) homeOf(ctx context.Context, p *skill.Proposal) (*catalog.View,
 
 // loadChange reads both sides of a proposal. A skill that is not live, or that the caller no longer sees, counts as empty.
 func (s *Session) loadChange(db *store.Reader, p *skill.Proposal, proposed *catalog.Entry) (*review.Change, error) {
-	change := &review.Change{Blobs: map[string][]byte{}}
+	change := &review.Change{}
 	if proposed != nil {
 		change.After = proposed.Revision
 		change.After.Content = *proposed.Content()
@@ -137,15 +137,7 @@ func (s *Session) loadChange(db *store.Reader, p *skill.Proposal, proposed *cata
 			return nil, err
 		}
 	}
-	for _, f := range change.NeededFiles() {
-		if err := s.Meter.Grow(2 * f.Size); err != nil {
-			return nil, err
-		}
-		if change.Blobs[f.Digest], err = db.Blob(f.Digest); err != nil {
-			return nil, err
-		}
-	}
-	return change, nil
+	return change, s.loadFiles(db, change)
 }
 
 // unreviewedRequirements notes the skills that a reviewed one would have its agents follow, and that change without review.

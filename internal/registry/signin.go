@@ -49,14 +49,14 @@ func userFor(tx *store.Tx, arrival skill.Arrival) (*skill.User, error) {
 	case err != nil || user != nil || arrival.Role == "":
 		return user, err
 	}
-	const mend = "an admin can link you to a name with: skillgraph user set NAME --link %s"
+	const mend = "an admin can link your subject, %[2]s, to a name; the command is `skillgraph user set NAME --link %[2]s`"
 	if skill.ValidateUser(arrival.Name) != nil {
-		return nil, skill.Errorf(skill.Forbidden, "%s cannot be a user's name here; "+mend, skill.Quote(arrival.Name), arrival.Subject)
+		return nil, skill.Errorf(skill.Forbidden, "%[1]s cannot be a user's name here; "+mend, skill.Quote(arrival.Name), arrival.Subject)
 	}
 	if taken, err := tx.HasUserLike(arrival.Name); err != nil {
 		return nil, err
 	} else if taken || strings.EqualFold(arrival.Name, skill.LocalUser) {
-		return nil, skill.Errorf(skill.Forbidden, "a user is already named %q, and your sign-in is not linked to them; "+mend, arrival.Name, arrival.Subject)
+		return nil, skill.Errorf(skill.Forbidden, "a user is already named %[1]q, and your sign-in is not linked to them; "+mend, arrival.Name, arrival.Subject)
 	}
 	if user, err = tx.EnsureUser(arrival.Name); err != nil {
 		return nil, err

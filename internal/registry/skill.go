@@ -2,7 +2,6 @@ package registry
 
 import (
 	"context"
-	"slices"
 
 	"github.com/skillgraph/skillgraph/internal/catalog"
 	"github.com/skillgraph/skillgraph/internal/skill"
@@ -102,57 +101,13 @@ func (s *Session) DeleteSkill(ctx context.Context, id string, expectedRevision *
 	})
 }
 
-// PromoteSkill puts one of the caller's private skills in a collection and archives the private copy.
-// A skill of the same name there that differs is replaced only with force.
-func (s *Session) PromoteSkill(ctx context.Context, id, collection string, force bool) (*Saved, error) {
-	var shared *skill.Skill
-	err := s.write(ctx, skill.Reader, func(tx publisher) error {
-		private, err := s.load(&tx.Reader, id, false)
-		if err != nil {
-			return err
-		}
-		if private.Owner == "" || private.Archived {
-			return skill.Errorf(skill.Invalid, "skill %q is not a live private skill, so there is nothing to promote", private.Name)
-		}
-		location, err := s.destination(&tx.Reader, Target{Collection: collection})
-		if err != nil {
-			return err
-		}
-		if shared, err = promotionTarget(tx, location, private, force); err != nil {
-			return err
-		}
-		if err := tx.publish(shared, shared.With(private.Content), skill.Promoted, nil); err != nil {
-			return err
-		}
-		lesson, _ := shared.LessonOf(slices.Concat(shared.ImportedExamples, private.Examples))
-		if err := tx.teach(shared, skill.Lesson{Add: lesson.Add}); err != nil {
-			return err
-		}
-		archived := *private
-		archived.Archived = true
-		return tx.publish(private, archived, skill.Promoted, nil)
-	})
-	if err != nil {
-		return nil, err
-	}
-	return s.saved(shared, nil), nil
-}
-
-// promotionTarget returns the shared skill that a private one would replace, or a new one.
-func promotionTarget(tx publisher, location skill.Location, private *skill.Skill, force bool) (*skill.Skill, error) {
-	if err := tx.checkDirect(location); err != nil {
-		return nil, err
-	}
-	shared, err := liveOrNew(tx, location, private.Slug())
-	if err == nil && shared.ID != "" && !force && shared.ContentID != private.ContentID {
-		return nil, skill.Errorf(skill.Conflict, "%s already has a different %q (revision %d, by %s); --force replaces it, and its history stays",
-			location.Where(), shared.Name, shared.Number, shared.Author)
-	}
-	return shared, err
-}
-
 // change loads a skill that the caller may write, and saves what mutate makes of it.
 func (s *Session) change(ctx context.Context, id string, action skill.Action, mutate func(publisher, *skill.Skill) error) (*Saved, error) {
+	return s.changeWithFiles(ctx, id, action, nil, mutate)
+}
+
+// changeWithFiles is change, given the bytes of the files that mutate adds.
+func (s *Session) changeWithFiles(ctx context.Context, id string, action skill.Action, blobs map[string][]byte, mutate func(publisher, *skill.Skill) error) (*Saved, error) {
 	var sk *skill.Skill
 	var former skill.Skill
 	err := s.write(ctx, skill.Reader, func(tx publisher) (err error) {
@@ -170,7 +125,7 @@ func (s *Session) change(ctx context.Context, id string, action skill.Action, mu
 		if err := mutate(tx, &next); err != nil {
 			return err
 		}
-		return tx.publish(sk, next, action, nil)
+		return tx.publish(sk, next, action, blobs)
 	})
 	if err != nil {
 		return nil, err

@@ -96,15 +96,15 @@ func TestPromotingSharesASkillWholeAndArchivesThePrivateCopy(t *testing.T) {
 		importAll(t, ada, ImportOptions{Target: Target{Private: true}}, b)
 		private := idOf(ada, "a")
 
-		shared := must(ada.PromoteSkill(ctx, private, "", false)).Skill
+		shared := must(ada.PromoteSkill(ctx, private, Promotion{})).Skill
 		same(t, shared.Content(), &b.Content)
 		same(t, must(ada.View().ByID(private)).Archived, true)
 		must(bob.UpdateSkill(ctx, shared.ID, nil, withBody("bob's")))
 		same(t, listing(ada), map[string]string{"a": "bob's"})
 		same(t, string(must(bob.File(ctx, must(bob.View().Find("a")), "run.sh")).Data), "ls")
 		same(t, actions(t, bob, "a"), "PROMOTED UPDATED")
-		refused(t, failure(ada.PromoteSkill(ctx, private, "", false)), skill.Invalid)
-		refused(t, failure(ada.PromoteSkill(ctx, shared.ID, "", false)), skill.Invalid)
+		refused(t, failure(ada.PromoteSkill(ctx, private, Promotion{})), skill.Invalid)
+		refused(t, failure(ada.PromoteSkill(ctx, shared.ID, Promotion{})), skill.Invalid)
 
 		must(bob.DeleteSkill(ctx, shared.ID, nil))
 		same(t, actions(t, must(ada.Renew()), "a"), "PROMOTED UPDATED DELETED")
@@ -114,12 +114,12 @@ func TestPromotingSharesASkillWholeAndArchivesThePrivateCopy(t *testing.T) {
 func TestPromotingOverADifferentSkillNeedsForce(t *testing.T) {
 	s, ctx := local(t, storetest.SQLite(t)), t.Context()
 	shared := create(t, s, skill.Commons, sample("a", "team's"))
-	must(s.PromoteSkill(ctx, create(t, s, skill.Private, sample("a", "team's")), "", false))
+	must(s.PromoteSkill(ctx, create(t, s, skill.Private, sample("a", "team's")), Promotion{}))
 
 	private := create(t, s, skill.Private, sample("a", "mine"))
-	refused(t, failure(s.PromoteSkill(ctx, private, "", false)), skill.Conflict, "force")
+	refused(t, failure(s.PromoteSkill(ctx, private, Promotion{})), skill.Conflict, "force")
 	same(t, idOf(s, "a"), private)
-	must(s.PromoteSkill(ctx, private, "", true))
+	must(s.PromoteSkill(ctx, private, Promotion{Force: true}))
 	same(t, []string{idOf(s, "a"), listing(s)["a"], actions(t, s, "a")}, []string{shared, "mine", "CREATED PROMOTED"})
 }
 
@@ -129,7 +129,7 @@ func TestSomeoneElsesPrivateSkillIsAsIfItDidNotExist(t *testing.T) {
 	importAll(t, ada, ImportOptions{Target: Target{Private: true}}, bundle("secret", "", "f", "x"))
 	id, admin := idOf(ada, "secret"), signIn(t, r, "root", skill.Admin)
 	for _, err := range []error{
-		failure(admin.UpdateSkill(ctx, id, nil, withBody("x"))), failure(admin.DeleteSkill(ctx, id, nil)), failure(admin.PromoteSkill(ctx, id, "", true)),
+		failure(admin.UpdateSkill(ctx, id, nil, withBody("x"))), failure(admin.DeleteSkill(ctx, id, nil)), failure(admin.PromoteSkill(ctx, id, Promotion{Force: true})),
 		failure(admin.RestoreSkill(ctx, id, 1, nil)), failure(admin.ResetSkill(ctx, id)), failure(admin.Fetch(ctx, id, new(1))), failure(admin.FetchByID(ctx, id, new(1))),
 		failure(admin.History(ctx, id, 1, 0)), failure(admin.History(ctx, "secret", 1, 0)), failure(admin.Diff(ctx, id, nil, nil)),
 	} {

@@ -39,6 +39,7 @@ tools:
     parameter_schema:
       type: object
       properties:
+        name: {type: string, description: Only the skills with this in their name. It may be mistyped.}
         after: {type: string, description: The cursor that the page before gave.}
         collection: *collection
 

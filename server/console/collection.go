@@ -26,17 +26,6 @@ func (v *visit) writable() []*skill.Collection {
 	return slices.DeleteFunc(v.View().Collections(), func(c *skill.Collection) bool { return !v.MayWrite(c.Location()) })
 }
 
-// useCollection narrows the page to one collection, if it is given.
-func (v *visit) useCollection(name string) (err error) {
-	if name == "" {
-		return nil
-	}
-	if v.follows, err = v.View().Collection(name); err != nil {
-		return err
-	}
-	return v.Use(v.r.Context(), skill.Alone(name))
-}
-
 func (v *visit) collections() error {
 	page := struct {
 		Rows      []collectionRow

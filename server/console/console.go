@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
-	"strings"
 
 	"github.com/skillgraph/skillgraph/internal/budget"
 	"github.com/skillgraph/skillgraph/internal/registry"
@@ -25,6 +24,8 @@ const (
 		"form-action 'self'; frame-ancestors 'none'; base-uri 'none'"
 	// positionCookie makes the page after a write show it, whichever replica answers.
 	positionCookie = "skillgraph_position"
+	// scriptHeader marks a form that the page's script sends. It goes on by itself, so it is not redirected.
+	scriptHeader = "Skillgraph-Script"
 	// maxFormBytes holds the largest SKILL.md, percent-encoded.
 	maxFormBytes = 4 * skill.MaxDocumentBytes
 )
@@ -51,8 +52,8 @@ type visit struct {
 	w     http.ResponseWriter
 	r     *http.Request
 	form  url.Values
-	// follows is the collection whose changes the page shows; nil for the caller's usual list.
-	follows *skill.Collection
+	// follows is the scope whose changes the page shows; nil for the caller's usual list.
+	follows *skill.Scope
 }
 
 // open serves a page that needs no session.
@@ -71,7 +72,7 @@ func (c *console) open(handle func(*visit) error) http.Handler {
 func (c *console) page(handle func(*visit) error) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		position := ""
-		if cookie, err := r.Cookie(positionCookie); err == nil {
+		if cookie, err := r.Cookie(gate.CookieName(r, positionCookie)); err == nil {
 			position = cookie.Value
 		}
 		pass, session, refusal := c.gate.Admit(w, r, gate.Secret(r), position)
@@ -106,7 +107,7 @@ func (v *visit) readForm() error {
 		return nil
 	}
 	if v.r.ContentLength < 0 || v.r.ContentLength > maxFormBytes {
-		return skill.Errorf(skill.TooLarge, "the text is larger than the limit of 1 MiB; go back, and it is still there")
+		return skill.Errorf(skill.TooLarge, "the text is larger than the limit of 1 MiB")
 	}
 	body, err := gate.ReadBody(v.w, v.r, v.meter)
 	if err != nil {
@@ -123,38 +124,30 @@ func (v *visit) number(field string) int {
 	return n
 }
 
-// fail shows an error, with any text that the user was saving.
-func (v *visit) fail(err error) {
-	v.gate.LogCause(v.r, err)
-	if skill.Is(err, skill.Unauthenticated) && v.r.Method == http.MethodGet {
-		v.setCookie(gate.TokenCookie, "", -1) // one that has ended would shut its holder out of a public commons too
-		http.Redirect(v.w, v.r, "/login?next="+url.QueryEscape(v.r.URL.RequestURI()), http.StatusSeeOther)
-		return
-	}
-	status := gate.Status(v.w.Header(), err)
-	v.meter.Sent() // the page that failed takes no room from this one
-	if v.render(status, "error", http.StatusText(status), struct{ Message, Text string }{explain(err), v.form.Get("markdown")}) != nil {
-		http.Error(v.w, explain(err)+" Go back, and any text is still there.", status)
-	}
-}
-
-// explain words an error for someone who is in a browser.
-func explain(err error) string {
-	e := skill.AsError(err)
-	if e.Code == skill.Unauthenticated {
-		return "You are not signed in, or your token has ended. Sign in from another tab, then reload this one."
-	}
-	return strings.Replace(strings.ToUpper(e.Message[:1])+e.Message[1:]+".", "?.", "?", 1)
-}
-
 // done sends the browser on after a write.
 func (v *visit) done(path string) error {
 	const replicasCatchUp = 60
 	if v.Session != nil && v.Position() > 0 {
-		v.setCookie(positionCookie, strconv.FormatInt(v.Position(), 10), replicasCatchUp)
+		v.setCookie(gate.CookieName(v.r, positionCookie), strconv.FormatInt(v.Position(), 10), replicasCatchUp)
+	}
+	if v.r.Header.Get(scriptHeader) != "" {
+		v.w.Header().Set("Location", path)
+		v.w.WriteHeader(http.StatusNoContent)
+		return nil
 	}
 	http.Redirect(v.w, v.r, path, http.StatusSeeOther)
 	return nil
+}
+
+// keepToken signs the browser in, or with no secret, out.
+func (v *visit) keepToken(secret string, seconds int) {
+	if secret == "" {
+		seconds = -1
+	}
+	v.setCookie(gate.CookieName(v.r, gate.TokenCookie), secret, seconds)
+	if _, err := v.r.Cookie(gate.TokenCookie); err == nil {
+		v.setCookie(gate.TokenCookie, "", -1)
+	}
 }
 
 // setCookie uses Lax, so that a link to a skill opens signed in. The gate refuses every cross-origin write.
@@ -162,4 +155,13 @@ func (v *visit) setCookie(name, value string, seconds int) {
 	http.SetCookie(v.w, &http.Cookie{
 		Name: name, Value: value, Path: "/", MaxAge: seconds, HttpOnly: true, Secure: v.gate.IsSecure(v.r), SameSite: http.SameSiteLaxMode,
 	})
+}
+
+func (v *visit) ownURL() string {
+	if v.options.PublicURL != "" {
+		return v.options.PublicURL
+	} else if v.gate.IsSecure(v.r) {
+		return "https://" + v.r.Host
+	}
+	return "http://" + v.r.Host
 }

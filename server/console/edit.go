@@ -1,12 +1,12 @@
 package console
 
 import (
-	"cmp"
+	"fmt"
 	"net/http"
 	"strings"
 
 	"github.com/skillgraph/skillgraph/internal/catalog"
-	"github.com/skillgraph/skillgraph/internal/registry"
+	"github.com/skillgraph/skillgraph/internal/review"
 	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/internal/skillmd"
 	"github.com/skillgraph/skillgraph/server/gate"
@@ -25,6 +25,10 @@ type editPage struct {
 	Current  *catalog.Entry
 	Revision int
 	Markdown string
+	// File is the bundled file that the text is of; empty for SKILL.md.
+	File string
+	// Notice says where the text came from, if not from the skill as it is.
+	Notice string
 	// Layer is "private" or a collection's name, among Collections.
 	Layer       string
 	Collections []*skill.Collection
@@ -34,9 +38,12 @@ type editPage struct {
 	Note       string
 
 	Error string
-	// Overtaken says that someone else saved first; Theirs is what they changed.
+	// Overtaken says that someone else saved first, and changed the same lines; Theirs is what they changed.
 	Overtaken bool
 	Theirs    []diffLine
+	// Shelved says that the skill was archived meanwhile. If it was promoted, Successor is the shared skill.
+	Shelved   bool
+	Successor *catalog.Entry
 
 	Preview  *skillPage
 	Findings []skillmd.Finding
@@ -49,89 +56,70 @@ func (v *visit) showNew() error {
 }
 
 func (v *visit) showEditor() error {
-	e, err := v.Fetch(v.r.Context(), v.r.PathValue("ref"), nil)
+	e, err := v.fetch()
 	if err != nil {
 		return err
 	}
-	return v.showForm(editPage{Current: e, Revision: e.Number, Markdown: string(skillmd.Format(e.Content()))}, nil)
+	page := editPage{Current: e, Revision: e.Number, File: v.form.Get("file")}
+	if page.Markdown, err = v.textOf(e, page.File); err != nil {
+		return err
+	}
+	if v.form.Has("undo") {
+		if err := v.undo(&page, v.number("undo")); err != nil {
+			return err
+		}
+	}
+	return v.showForm(page, nil)
 }
 
-// submitted reads the form. A browser sends every line ending as CRLF.
+// textOf returns a skill's SKILL.md, or one of its files, as a browser would send it back.
+func (v *visit) textOf(e *catalog.Entry, path string) (string, error) {
+	if path == "" {
+		return withNewlines(string(skillmd.Format(e.Content()))), nil
+	}
+	file, err := v.File(v.r.Context(), e, path)
+	if err != nil {
+		return "", err
+	} else if file.Size > skill.MaxDocumentBytes || !skill.IsText(string(file.Data)) {
+		return "", skill.Errorf(skill.Invalid, "only a text file of up to 1 MiB can be edited here; change %q by an import", path)
+	}
+	return withNewlines(string(file.Data)), nil
+}
+
+func (v *visit) textAt(id string, revision int, path string) (string, error) {
+	e, err := v.FetchByID(v.r.Context(), id, &revision)
+	if err != nil {
+		return "", err
+	}
+	return v.textOf(e, path)
+}
+
+func withNewlines(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }
+
+// undo takes what one revision changed out of the text.
+func (v *visit) undo(page *editPage, revision int) error {
+	after, err := v.textAt(page.Current.ID, revision, page.File)
+	if err != nil {
+		return err
+	}
+	before, err := v.textAt(page.Current.ID, revision-1, page.File)
+	if err != nil {
+		return err
+	}
+	undone, clean := review.Merge(after, page.Markdown, before)
+	page.Markdown = undone
+	page.Notice = fmt.Sprintf("This is the text without what revision %d changed. Nothing is undone until you save.", revision)
+	if !clean {
+		page.Notice += " Some of its lines were changed again since, and those stay as they are now."
+	}
+	return nil
+}
+
+// submitted reads the form.
 func (v *visit) submitted() editPage {
-	return editPage{Markdown: strings.ReplaceAll(v.form.Get("markdown"), "\r\n", "\n"), Revision: v.number("revision"), Layer: v.form.Get("layer"), Note: v.form.Get("note")}
-}
-
-func (v *visit) saveNew() error {
-	page := v.submitted()
-	if v.form.Has("preview") {
-		return v.showForm(page, nil)
-	}
-	document, err := skillmd.Parse([]byte(page.Markdown), "")
-	if err != nil {
-		return v.showForm(page, err)
-	}
-	target := registry.Target{Collection: page.Layer}
-	if page.Layer == skill.PrivateName {
-		target = registry.Target{Private: true}
-	}
-	if c, err := v.View().Collection(cmp.Or(page.Layer, skill.CommonsName)); err == nil && !target.Private && v.mustPropose(c.Location()) {
-		p, err := v.ProposeNew(v.r.Context(), page.Layer, document.Content, page.Note)
-		if err != nil {
-			return v.showForm(page, err)
-		}
-		return v.done(proposalPath(p.ID))
-	}
-	saved, err := v.CreateSkill(v.r.Context(), target, document.Content)
-	if err != nil {
-		return v.showForm(page, err)
-	}
-	return v.done(skillPath(saved.Skill.ID))
-}
-
-func (v *visit) saveEdit() (err error) {
-	page := v.submitted()
-	if page.Current, err = v.FetchByID(v.r.Context(), v.r.PathValue("ref"), nil); err != nil {
-		return err
-	}
-	if v.form.Has("preview") {
-		return v.showForm(page, nil)
-	}
-	next, err := v.applyEdit(page)
-	if err == nil {
-		return v.done(next)
-	}
-	if skill.Is(err, skill.Conflict) {
-		v.compare(&page)
-	}
-	return v.showForm(page, err)
-}
-
-// applyEdit saves the text, proposes it, or updates a proposal with it. It returns the page to show next.
-func (v *visit) applyEdit(page editPage) (next string, err error) {
-	ctx, id := v.r.Context(), page.Current.ID
-	switch {
-	case skill.IsProposalID(id):
-		_, err = v.UpdateProposal(ctx, id, &page.Markdown, &page.Note)
-		return proposalPath(id), err
-	case v.mustPropose(page.Current.Location):
-		p, err := v.ProposeEdit(ctx, id, &page.Revision, page.Markdown, page.Note)
-		if err != nil {
-			return "", err
-		}
-		return proposalPath(p.ID), nil
-	}
-	_, err = v.EditSkill(ctx, id, &page.Revision, page.Markdown)
-	return skillPath(id), err
-}
-
-// compare adds what others have saved since the user began. Having seen it, the user may save over it.
-func (v *visit) compare(page *editPage) {
-	history, err := v.History(v.r.Context(), page.Current.ID, 0, 0)
-	if err != nil || history.Number == page.Revision {
-		return
-	}
-	if diff, err := v.Diff(v.r.Context(), history.ID, &page.Revision, &history.Number); err == nil {
-		page.Current, page.Revision, page.Overtaken, page.Theirs = v.View().Resolve(history.Skill), history.Number, true, diffLines(diff)
+	return editPage{
+		Markdown: withNewlines(v.form.Get("markdown")), File: v.form.Get("file"), Revision: v.number("revision"),
+		Layer: v.form.Get("layer"), Note: v.form.Get("note"),
 	}
 }
 
@@ -150,16 +138,26 @@ func (v *visit) showForm(page editPage, refusal error) error {
 		status, page.Error = gate.Status(v.w.Header(), refusal), explain(refusal)
 	}
 	page.Collections, page.Proposable = v.writable(), v.proposable()
-	if document, err := skillmd.Parse([]byte(page.Markdown), draft.Name); err != nil {
-		page.Findings = []skillmd.Finding{{Message: skill.AsError(err).Message, Severe: true}}
-	} else {
-		document.KeepFiles(&draft.Content)
-		draft.Content, draft.Number = document.Content, 0
-		draft.Rules = v.View().RulesNamedBy(draft.Body)
-		if page.Current != nil && page.Current.Slug() != draft.Slug() {
-			page.Dependents = v.View().ReferencedBy(page.Current)
-		}
-		page.Preview, page.Findings = v.skillPage(v.View().Resolve(&draft)), document.Lint(draft.Files)
+	if page.File == "" {
+		v.preview(&page, draft)
 	}
 	return v.render(status, "edit", title, page)
+}
+
+func (v *visit) preview(page *editPage, draft skill.Skill) {
+	document, err := skillmd.Parse([]byte(page.Markdown), draft.Name)
+	if err != nil {
+		page.Findings = []skillmd.Finding{{Message: skill.AsError(err).Message, Severe: true}}
+		return
+	}
+	document.KeepFiles(&draft.Content)
+	draft.Content, draft.Number = document.Content, 0
+	draft.Rules = v.View().RulesNamedBy(draft.Body)
+	if page.Current != nil && page.Current.Slug() != draft.Slug() {
+		page.Dependents = v.View().ReferencedBy(page.Current)
+	}
+	page.Preview, page.Findings = v.skillPage(v.View().Resolve(&draft)), document.Lint(draft.Files)
+	if document.HasComments() {
+		page.Findings = append(page.Findings, skillmd.Finding{Message: skillmd.CommentsDropped})
+	}
 }

@@ -1,115 +1,141 @@
 package console
 
 import (
+	"cmp"
+	"fmt"
+	"maps"
 	"net/http"
+	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/skillgraph/skillgraph/internal/catalog"
 	"github.com/skillgraph/skillgraph/internal/skill"
+	"github.com/skillgraph/skillgraph/server/gate"
 )
 
-const (
-	pageSize = 50
-	// offered is how many matches an agent gets unless it asks for more; shown, how many a person sees.
-	offered, shown = 3, 10
-	shownTerms     = 6
-)
+// A kind is a choice in the library's filter.
+type kind struct {
+	Value, Label string
+	filter       skill.Filter
+}
+
+var kinds = []kind{
+	{"", "All kinds", skill.Filter{}},
+	{"slash", "Slash commands", skill.Filter{UserFacing: new(true)}},
+	{"user-only", "User only", skill.Filter{UserOnly: new(true)}},
+	{"files", "With files", skill.Filter{HasFiles: new(true)}},
+	{"private", "Private", skill.Filter{Private: new(true)}},
+	{"built-in", "Built-in", skill.Filter{BuiltIn: new(true)}},
+}
 
 type libraryPage struct {
+	// Form has the fields that are not empty.
+	Form     url.Values
 	Task     string
 	Archived bool
+	Kinds    []kind
 	// Fresh says that nobody has added a skill yet.
-	Fresh, Paged bool
-	URL          string
-	// Collection is the one that is shown; empty for the commons under the caller's own. Collections is empty if there is no choice.
-	Collection  string
+	Fresh bool
+	URL   string
+	// Collections is empty if there is no choice. Scope is nil unless the page is under one of several parts.
 	Collections []*skill.Collection
-	List        *catalog.List
-	// Offered is what an agent would get; Others, the nearest that it would not.
-	Offered, Others []matchRow
-	WordsOnly       bool
+	Scope       *skill.Scope
+	Warnings    []skill.ScopeProblem
+
+	// Named is a page of the skills that pass the filter, and Elsewhere some of those in the other collections.
+	Named     pager
+	Elsewhere []*catalog.Entry
+	// Matches is nil unless the text is tried as a task too.
+	Matches *matches
 }
 
-type matchRow struct {
-	*catalog.Entry
-	Confidence float64
-	Reasons    []reason
-	Lowered    bool
+// With returns the page's address with one field changed.
+func (p libraryPage) With(field string, value any) string {
+	form := maps.Clone(p.Form)
+	form.Set(field, fmt.Sprint(value))
+	return "/?" + form.Encode()
 }
 
-// A reason is a word, or the meaning, with the share of the score that it earned.
-type reason struct {
-	Term, Where string
-	Share       float64
+// InScope reports whether the page's scope has a collection.
+func (p libraryPage) InScope(name string) bool {
+	return p.Scope != nil && slices.Contains(p.Scope.Collections, name)
 }
 
 func (v *visit) library() (err error) {
-	page := libraryPage{Task: strings.TrimSpace(v.form.Get("q")), Archived: v.form.Has("archived"), Paged: v.form.Has("after"), URL: v.ownURL(), Fresh: true}
-	if err := v.useCollection(v.form.Get("collection")); err != nil {
-		return err
-	}
-	if all := v.View().Collections(); len(all) > 1 {
-		page.Collection, page.Collections = catalog.SlugOf(v.form.Get("collection")), all[1:]
-	}
-	if page.Task != "" {
-		err = v.match(&page)
-	} else {
-		page.List, err = v.View().List(catalog.ListOptions{First: pageSize, After: v.form.Get("after"), Archived: page.Archived, IncludeUserOnly: true})
-	}
-	if err != nil {
-		return err
-	}
-	for e := range v.View().Skills() {
-		if page.Fresh = e.Origin != skill.UserWritten; !page.Fresh {
-			break
+	page := libraryPage{Task: strings.TrimSpace(v.form.Get("q")), Archived: v.form.Has("archived"), Kinds: kinds, URL: v.ownURL(), Form: url.Values{}}
+	for field, values := range v.form {
+		if values[0] != "" || field == "archived" {
+			page.Form[field] = values
 		}
 	}
-	page.Fresh = page.Fresh && len(page.Collections) == 0
+	if err := v.useScope(&page); err != nil {
+		return err
+	}
+	page.Collections = v.View().Collections()[1:]
+	page.Fresh = len(page.Collections) == 0 && len(page.Form) == 0 && v.hasOnlyBuiltIns()
+	if err := v.search(&page); err != nil {
+		return err
+	}
 	return v.render(http.StatusOK, "library", "Library", page)
 }
 
-func (v *visit) ownURL() string {
-	if v.options.PublicURL != "" {
-		return v.options.PublicURL
-	} else if v.gate.IsSecure(v.r) {
-		return "https://" + v.r.Host
-	}
-	return "http://" + v.r.Host
-}
-
-func (v *visit) match(page *libraryPage) error {
-	given, err := v.Match(v.r.Context(), catalog.MatchOptions{Task: page.Task, First: offered})
-	if err != nil {
-		return err
-	}
-	nearest, err := v.Match(v.r.Context(), catalog.MatchOptions{Task: page.Task, First: shown, MinConfidence: new(0.0)})
-	listed := map[string]bool{}
-	for _, m := range given {
-		page.Offered, listed[m.Item.ID] = append(page.Offered, rowOf(m)), true
-	}
-	for _, m := range nearest {
-		if !listed[m.Item.ID] {
-			page.Others = append(page.Others, rowOf(m))
+func (v *visit) hasOnlyBuiltIns() bool {
+	for e := range v.View().Skills() {
+		if e.Origin == skill.UserWritten {
+			return false
 		}
 	}
-	page.WordsOnly = v.MatchedBy() == "words"
+	return true
+}
+
+// useScope narrows the page to one collection alone, or else to the scope in its address.
+func (v *visit) useScope(page *libraryPage) (err error) {
+	if name := page.Form.Get("collection"); name != "" {
+		v.follows = skill.Alone(name)
+	} else if v.follows, err = gate.Scope(page.Form); err != nil {
+		return err
+	} else if v.follows.IsDefault() {
+		v.follows = nil
+	} else {
+		page.Scope = v.follows
+	}
+	err = v.Use(v.r.Context(), v.follows)
+	page.Warnings = v.View().Warnings()
 	return err
 }
 
-func rowOf(m catalog.Match) matchRow {
-	e := m.Explanation()
-	row, total := matchRow{Entry: m.Item, Confidence: m.Confidence, Lowered: e.NotForFactor < 1}, e.Score/e.NotForFactor
-	if e.Meaning != nil && e.Meaning.Score > 0 {
-		row.Reasons = append(row.Reasons, reason{Term: "by meaning", Share: e.Meaning.Score / total})
+// search finds the text among names, and unless the list is narrowed, tries it as a task.
+func (v *visit) search(page *libraryPage) (err error) {
+	const besideMatches = 20
+	chosen := kinds[max(0, slices.IndexFunc(kinds, func(k kind) bool { return k.Value == page.Form.Get("kind") }))]
+	options := catalog.ListOptions{Archived: page.Archived, IncludeUserOnly: true, Filter: &chosen.filter}
+	options.Filter.Name, options.Filter.Author = skill.Shorten(page.Task, skill.MaxNameLength), page.Form.Get("author")
+	found, err := v.View().Filtered(options)
+	if err != nil {
+		return err
 	}
-	for _, term := range e.Terms[:min(shownTerms, len(e.Terms))] {
-		best := term.Fields[0]
-		for _, field := range term.Fields {
-			if field.Score > best.Score {
-				best = field
-			}
+	page.Named = newPager(found, v.number("page"), page.Task == "")
+	if page.Task == "" {
+		return nil
+	}
+	if v.follows == nil {
+		page.Elsewhere = v.findElsewhere(page.Collections, options, besideMatches)
+	}
+	if page.Archived || cmp.Or(chosen.Value, options.Filter.Author, page.Form.Get("page")) != "" {
+		return nil
+	}
+	page.Named.Rows = found[:min(len(found), besideMatches)]
+	page.Matches, err = v.match(page.Task)
+	return err
+}
+
+func (v *visit) findElsewhere(collections []*skill.Collection, options catalog.ListOptions, most int) (found []*catalog.Entry) {
+	for _, c := range collections {
+		more, _ := v.View().Of(c).Filtered(options) // the same filter has just passed
+		if found = append(found, more...); len(found) >= most {
+			return found[:most]
 		}
-		row.Reasons = append(row.Reasons, reason{Term: term.Term, Where: best.Field, Share: term.Score / total})
 	}
-	return row
+	return found
 }

@@ -2,6 +2,7 @@ package console
 
 import (
 	"net/http"
+	"path"
 	"regexp"
 	"strings"
 
@@ -10,7 +11,7 @@ import (
 )
 
 // ownPath matches a path that no browser takes for another site's address.
-var ownPath = regexp.MustCompile(`^/(?:[a-z][\w/-]*)?(?:\?[\w%&=+.~-]*)?$`)
+var ownPath = regexp.MustCompile(`^/(?:[a-z?#][!-\[\]-~]*)?$`)
 
 type loginPage struct {
 	Next, Error string
@@ -18,7 +19,7 @@ type loginPage struct {
 }
 
 func (v *visit) next() string {
-	if next := v.form.Get("next"); ownPath.MatchString(next) {
+	if next := v.form.Get("next"); ownPath.MatchString(next) && !strings.HasPrefix(path.Clean(next), "/login") {
 		return next
 	}
 	return "/"
@@ -38,7 +39,7 @@ func (v *visit) login() error {
 		}
 		return v.render(gate.Status(v.w.Header(), err), "login", "Sign in", loginPage{SignOn: v.options.Provider != nil, Next: v.next(), Error: message})
 	}
-	v.setCookie(gate.TokenCookie, secret, month)
+	v.keepToken(secret, month)
 	return v.done(v.next())
 }
 
@@ -48,6 +49,6 @@ func (v *visit) logout() error {
 			v.gate.LogCause(v.r, err) // the browser forgets the token all the same
 		}
 	}
-	v.setCookie(gate.TokenCookie, "", -1)
+	v.keepToken("", 0)
 	return v.done("/")
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
+	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/renderer"
 	"github.com/yuin/goldmark/util"
 
@@ -25,11 +26,13 @@ func renderMarkdown(text string, s *skillPage) template.HTML {
 	const beforeDefaults = 100
 	text = reveal(text)
 	markdown := goldmark.New(
-		goldmark.WithExtensions(extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute)), extension.Strikethrough, extension.TaskList),
+		goldmark.WithExtensions(wholeTables{}, extension.Strikethrough, extension.TaskList),
+		goldmark.WithParserOptions(parser.WithAutoHeadingID()),
 		goldmark.WithRendererOptions(renderer.WithNodeRenderers(util.Prioritized(inert{s}, beforeDefaults))),
 	)
+	anchors := parser.WithContext(parser.NewContext(parser.WithIDs(headingIDs{})))
 	var out boundedHTML
-	if !skillmd.IsQuickToParse([]byte(text)) || markdown.Convert([]byte(text), &out) != nil {
+	if !skillmd.IsQuickToParse([]byte(text)) || markdown.Convert([]byte(text), &out, anchors) != nil {
 		return template.HTML("<pre>" + html.EscapeString(text) + "</pre>") //nolint:gosec // escaped
 	}
 	return template.HTML(out.text.String()) //nolint:gosec // goldmark escapes text, and inert all the rest
@@ -58,11 +61,13 @@ func reveal(text string) string {
 	return out.String()
 }
 
-// inert renders HTML as text, images as links, and links only to the web and to bundled files.
+// inert renders HTML as text, images as links, and links only to the web, to headings and to bundled files. It shows what Markdown would not.
 type inert struct{ skill *skillPage }
 
 func (i inert) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
 	r.Register(ast.KindHTMLBlock, renderHTMLBlock)
+	r.Register(ast.KindLinkReferenceDefinition, renderDefinition)
+	r.Register(ast.KindFencedCodeBlock, renderFence)
 	r.Register(ast.KindRawHTML, renderRawHTML)
 	r.Register(ast.KindLink, i.renderLink)
 	r.Register(ast.KindImage, i.renderLink)
@@ -80,6 +85,25 @@ func renderHTMLBlock(w util.BufWriter, source []byte, node ast.Node, entering bo
 	return ast.WalkContinue, nil
 }
 
+// renderDefinition shows a link's definition, which is also how Markdown hides a comment.
+func renderDefinition(w util.BufWriter, _ []byte, node ast.Node, entering bool) (ast.WalkStatus, error) {
+	if d, ok := node.(*ast.LinkReferenceDefinition); ok && entering {
+		line := fmt.Sprintf("[%s]: %s %s", d.Label, d.Destination, d.Title)
+		fmt.Fprintf(w, "<pre class=\"markup\">%s</pre>\n", html.EscapeString(strings.TrimSpace(line)))
+	}
+	return ast.WalkSkipChildren, nil
+}
+
+func renderFence(w util.BufWriter, source []byte, node ast.Node, entering bool) (ast.WalkStatus, error) {
+	if fence, ok := node.(*ast.FencedCodeBlock); ok && entering {
+		if fence.Info != nil {
+			fmt.Fprintf(w, `<p class="fence">%s</p>`, util.EscapeHTML(fence.Info.Segment.Value(source)))
+		}
+		fmt.Fprintf(w, "<pre tabindex=\"0\"><code>%s</code></pre>\n", util.EscapeHTML(fence.Lines().Value(source)))
+	}
+	return ast.WalkContinue, nil
+}
+
 func renderRawHTML(w util.BufWriter, source []byte, node ast.Node, entering bool) (ast.WalkStatus, error) {
 	if raw, ok := node.(*ast.RawHTML); ok && entering {
 		_, _ = w.Write(util.EscapeHTML(raw.Segments.Value(source)))
@@ -91,24 +115,31 @@ func (i inert) renderLink(w util.BufWriter, source []byte, node ast.Node, enteri
 	if _, err := w.Write(nil); err != nil {
 		return ast.WalkStop, err
 	}
-	var destination, label string
+	var destination, label, title string
 	switch link := node.(type) {
 	case *ast.Link:
-		destination = string(link.Destination)
+		destination, title = string(link.Destination), string(link.Title)
 	case *ast.Image:
-		destination, label = string(link.Destination), "Image: "
+		destination, title, label = string(link.Destination), string(link.Title), "Image: "
 	case *ast.AutoLink:
 		destination, label = string(link.URL(source)), string(link.Label(source))
 	}
-	switch target := i.target(destination); {
-	case entering && target != "":
-		fmt.Fprintf(w, `<a href="%s" rel="noreferrer nofollow">%s`, html.EscapeString(target), html.EscapeString(label))
-	case entering:
+	target := i.target(destination)
+	if entering {
+		if target != "" {
+			fmt.Fprintf(w, `<a href="%s" rel="noreferrer nofollow">`, html.EscapeString(target))
+		}
 		fmt.Fprint(w, html.EscapeString(label))
-	case target != "":
+		return ast.WalkContinue, nil
+	}
+	if target != "" {
 		fmt.Fprint(w, "</a>")
-	case destination != label && !strings.HasPrefix(destination, "#"):
-		fmt.Fprintf(w, " (<code>%s</code>)", html.EscapeString(destination))
+	}
+	if text, ok := node.FirstChild().(*ast.Text); destination == label || ok && string(text.Value(source)) == destination {
+		destination = ""
+	}
+	if unseen := strings.TrimSpace(destination + " " + title); unseen != "" {
+		fmt.Fprintf(w, ` <small class="muted">(%s)</small>`, html.EscapeString(unseen))
 	}
 	return ast.WalkContinue, nil
 }
@@ -120,21 +151,14 @@ func (i inert) target(destination string) string {
 	case err != nil:
 	case link.Scheme == "http" || link.Scheme == "https":
 		return link.String()
+	case strings.HasPrefix(destination, "#"):
+		return "#" + url.PathEscape(anchorOf(link.Fragment))
 	case link.Scheme == "" && link.Host == "":
 		if file, err := i.skill.File(path.Clean(link.Path)); err == nil {
-			return fileURL(i.skill, file.Path)
+			return i.skill.Address("/files/" + file.Path)
 		}
 	}
 	return ""
-}
-
-// fileURL names the revision only for an earlier one, which must not lead to today's file.
-func fileURL(page *skillPage, file string) string {
-	link := url.URL{Path: "/files/" + page.ID + "/" + file}
-	if page.Earlier {
-		link.RawQuery = fmt.Sprint("revision=", page.Number)
-	}
-	return link.String()
 }
 
 func indented(value skill.JSON) string {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/skillgraph/skillgraph/internal/registry"
 	"github.com/skillgraph/skillgraph/internal/skill"
-	"github.com/skillgraph/skillgraph/server/gate"
 	"github.com/skillgraph/skillgraph/server/signon"
 )
 
@@ -64,7 +63,7 @@ func (v *visit) finishSignOn() error {
 	if err != nil {
 		return err
 	}
-	v.setCookie(gate.TokenCookie, issued.Secret, int(time.Until(*issued.ExpiresAt).Seconds())+1)
+	v.keepToken(issued.Secret, int(time.Until(*issued.ExpiresAt).Seconds())+1)
 	v.form.Set("next", begun.Next)
 	return v.done(v.next())
 }

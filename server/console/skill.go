@@ -1,13 +1,18 @@
 package console
 
 import (
+	"fmt"
 	"html/template"
+	"maps"
 	"net/http"
+	"net/url"
 	"slices"
+	"strings"
 
 	"github.com/skillgraph/skillgraph/internal/catalog"
 	"github.com/skillgraph/skillgraph/internal/registry"
 	"github.com/skillgraph/skillgraph/internal/skill"
+	"github.com/skillgraph/skillgraph/internal/skillmd"
 	"github.com/skillgraph/skillgraph/server/gate"
 )
 
@@ -19,15 +24,49 @@ type skillPage struct {
 	// MayPropose is set where MayWrite is not. Proposable are the collections that a private skill can only be proposed to.
 	MayPropose, IsProposal bool
 	Proposable             []*skill.Collection
-	// Destinations are the collections that it may be moved or promoted to, and Chosen the one that was tried.
+	// Destinations are the collections that it may be moved or promoted to.
 	Destinations []*skill.Collection
-	Chosen       string
 	// Earlier says that this is a revision asked for by number, which cannot be acted on.
 	Earlier      bool
 	References   []catalog.Reference
 	ReferencedBy []*catalog.Entry
-	// Clash is why a promotion was refused, where force would get past it.
-	Clash string
+	// Source is the SKILL.md, if that is asked for in place of the instructions.
+	Source string
+	// Notices say what a save did beside saving.
+	Notices []string
+	// MayTeach includes by a proposal. Counted says that the caller may read usage.
+	MayTeach, Counted bool
+}
+
+// Address leads to a page under the skill's own, with some query. It names the revision only for an earlier one, which must not lead to today's.
+func (p *skillPage) Address(under string, query ...string) string {
+	if p.Earlier {
+		query = append(query, fmt.Sprint("revision=", p.Number))
+	}
+	return (&url.URL{Path: skillPath(p.ID) + under, RawQuery: strings.Join(query, "&")}).String()
+}
+
+// A key is one of the frontmatter that has no field of its own.
+type key struct{ Name, Value string }
+
+// Keys returns them all, since agents that read the skill as a file get them.
+func (p *skillPage) Keys() (keys []key) {
+	frontmatter := p.Frontmatter.Object()
+	for _, name := range slices.Sorted(maps.Keys(frontmatter)) {
+		text, isText := frontmatter[name].(string)
+		if !isText {
+			encoded, _ := skill.NewJSON(frontmatter[name]) // it was decoded from JSON
+			text = string(encoded)
+		}
+		keys = append(keys, key{name, text})
+	}
+	return keys
+}
+
+// notices are what the address of a skill's page can ask it to say.
+var notices = map[string]string{
+	"merged":   "Someone else saved while you were editing. They changed other lines, so both changes are here.",
+	"comments": sentence(skillmd.CommentsDropped),
 }
 
 func skillPath(id string) string { return "/skills/" + id }
@@ -44,6 +83,10 @@ func (v *visit) skillPage(e *catalog.Entry) *skillPage {
 	if page.MayWrite && !e.Archived {
 		page.Destinations = slices.DeleteFunc(v.writable(), func(c *skill.Collection) bool { return c.Location() == e.Location })
 	}
+	for _, name := range skill.Distinct(v.form["notice"]) {
+		page.Notices = skill.Distinct(append(page.Notices, notices[name]))
+	}
+	page.MayTeach, page.Counted = (page.MayWrite || page.MayPropose) && !e.Archived && !e.UserOnly, v.User != "" && !page.IsProposal
 	page.References, page.ReferencedBy = v.View().References(e), v.View().ReferencedBy(e)
 	audience := skill.CLI
 	if page.Agent {
@@ -53,15 +96,51 @@ func (v *visit) skillPage(e *catalog.Entry) *skillPage {
 	return page
 }
 
+// fetch returns the skill that the address names, even an archived one, and has the page follow its collection.
+func (v *visit) fetch() (*catalog.Entry, error) {
+	ref := v.r.PathValue("ref")
+	e, err := gate.Fetch(v.r, v.Session, ref)
+	if skill.Is(err, skill.NotFound) && !v.form.Has("revision") {
+		if archived, notFound := v.View().WithoutHints().FindArchived(ref); notFound == nil {
+			e, err = archived, nil
+		} else if gone, notFound := v.History(v.r.Context(), ref, 0, 0); notFound == nil && gone.Deleted {
+			err = skill.Errorf(skill.NotFound, "%q was deleted by %s", gone.Name, gone.Author)
+		}
+	}
+	if err == nil && e.Collection != "" {
+		v.follows = skill.Alone(e.Collection.Name())
+	}
+	return e, err
+}
+
 func (v *visit) showSkill() error {
-	e, err := gate.Fetch(v.r, v.Session, v.r.PathValue("ref"))
+	e, err := v.fetch()
 	if err != nil {
 		return err
 	}
-	if e.Collection != "" {
-		v.follows = v.View().CollectionAt(e.Location)
+	page := v.skillPage(e)
+	if v.form.Get("view") == "source" {
+		page.Source = string(skillmd.Format(e.Content()))
 	}
-	return v.render(http.StatusOK, "skill", e.Name, v.skillPage(e))
+	return v.render(http.StatusOK, "skill", e.Name, page)
+}
+
+// teach adds or removes an example.
+func (v *visit) teach() error {
+	e, err := v.View().ByID(v.r.PathValue("ref"))
+	if err != nil {
+		return err
+	}
+	taught, err := v.Teach(v.r.Context(), e.ID, skill.Lesson{Add: v.form["add"], Remove: v.form["remove"]}, v.mustPropose(e.Location), "")
+	switch {
+	case err != nil:
+		return err
+	case taught.Proposal != nil:
+		return v.done(proposalPath(taught.Proposal.ID))
+	case v.form.Has("next"):
+		return v.done(v.next())
+	}
+	return v.done(skillPath(e.ID))
 }
 
 func (v *visit) showSaved(saved *registry.Saved, err error) error {
@@ -81,14 +160,4 @@ func (v *visit) unarchive() error {
 
 func (v *visit) move() error {
 	return v.showSaved(v.MoveSkill(v.r.Context(), v.r.PathValue("ref"), v.form.Get("collection")))
-}
-
-func (v *visit) promote() error {
-	saved, err := v.PromoteSkill(v.r.Context(), v.r.PathValue("ref"), v.form.Get("collection"), v.form.Has("force"))
-	if e, notFound := v.View().ByID(v.r.PathValue("ref")); skill.Is(err, skill.Conflict) && !v.form.Has("force") && notFound == nil {
-		page := v.skillPage(e)
-		page.Clash, page.Chosen = explain(err), v.form.Get("collection")
-		return v.render(gate.Status(v.w.Header(), err), "skill", e.Name, page)
-	}
-	return v.showSaved(saved, err)
 }

@@ -54,6 +54,9 @@ func (v *visit) tools() error {
 
 func (v *visit) saveTool() error {
 	name := strings.TrimSpace(v.form.Get("name"))
+	if err := v.checkToolIsAsShown(name); err != nil {
+		return err
+	}
 	edit := func(t *skill.Tool) { t.CLICommand = v.form.Get("command") }
 	_, err := v.PutTool(v.r.Context(), name, edit)
 	if skill.Is(err, skill.Forbidden) && v.MayDefine() { // a reviewed skill delivers it
@@ -65,4 +68,15 @@ func (v *visit) saveTool() error {
 		return err
 	}
 	return v.done("/tools?saved=" + url.QueryEscape(name) + "#saved")
+}
+
+// checkToolIsAsShown keeps a save from replacing a command that the user has not seen. The form that adds a tool shows none.
+func (v *visit) checkToolIsAsShown(name string) error {
+	tool, _ := v.View().Tool(name) // an unknown one stays zero
+	if tool.CLICommand == "" || tool.CLICommand == v.form.Get("was") || tool.CLICommand == v.form.Get("command") {
+		return nil
+	} else if !v.form.Has("was") {
+		return skill.Errorf(skill.Conflict, "%s exists already, with the command %s; change it in its own row", tool.Name, skill.Quote(tool.CLICommand))
+	}
+	return skill.Errorf(skill.Conflict, "someone has changed the command of %s to %s meanwhile; reload the page to change it again", tool.Name, skill.Quote(tool.CLICommand))
 }

@@ -20,7 +20,7 @@ import (
 const (
 	// PositionHeader carries the place in the change log that a request must see.
 	PositionHeader = "Skillgraph-Position"
-	// TokenCookie holds the token of someone who signed in to the console.
+	// TokenCookie holds the token of someone who signed in to the console. See CookieName.
 	TokenCookie = "skillgraph_token"
 )
 
@@ -56,10 +56,19 @@ func Secret(r *http.Request) string {
 	if header := r.Header.Get("Authorization"); header != "" {
 		return BearerToken(header)
 	}
-	if cookie, err := r.Cookie(TokenCookie); err == nil {
-		return cookie.Value
+	for _, name := range []string{CookieName(r, TokenCookie), TokenCookie} { // earlier releases set the latter
+		if cookie, err := r.Cookie(name); err == nil {
+			return cookie.Value
+		}
 	}
 	return ""
+}
+
+// CookieName adds the server's port to a name, since a browser shares cookies among the servers of one host.
+func CookieName(r *http.Request, name string) string {
+	_, port, _ := net.SplitHostPort(r.Host)
+	number, _ := strconv.Atoi(port)
+	return name + "_" + strconv.Itoa(number)
 }
 
 // BearerToken returns the token in an Authorization header, with or without its scheme.

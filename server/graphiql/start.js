@@ -55,6 +55,18 @@ const fetcher = GraphiQL.createFetcher({
   subscriptionUrl: location.origin.replace(/^http/, "ws") + "/graphql",
   enableIncrementalDelivery: false,
 });
+// Its history holds what people wrote, so it lasts only as long as the page.
+/** @type {Map<string, string>} */
+const kept = new Map();
+const storage = {
+  getItem: (/** @type {string} */ key) => kept.get(key) ?? null,
+  setItem: kept.set.bind(kept),
+  removeItem: kept.delete.bind(kept),
+  clear: kept.clear.bind(kept),
+  get length() {
+    return kept.size;
+  },
+};
 ReactDOM.createRoot(document.getElementById("graphiql")).render(
-  React.createElement(GraphiQL, { fetcher, defaultQuery: examples }),
+  React.createElement(GraphiQL, { fetcher, storage, defaultQuery: examples }),
 );

@@ -85,7 +85,11 @@ func (t *tools) list(ctx context.Context, in arguments) (mcp.Content, error) {
 		return nil, err
 	}
 	const page, description = 100, 200
-	list, err := t.session.View().List(catalog.ListOptions{First: page, After: in.After})
+	options := catalog.ListOptions{First: page, After: in.After}
+	if in.Name != "" {
+		options.Filter = &skill.Filter{Name: in.Name}
+	}
+	list, err := t.session.View().List(options)
 	if err != nil {
 		return nil, err
 	}

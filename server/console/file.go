@@ -1,0 +1,38 @@
+package console
+
+import (
+	"net/http"
+	"strings"
+
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+type filePage struct {
+	*skillPage
+	File skill.File
+	// Text is empty for a binary file, and for a very long one.
+	Text, Download string
+	IsText, IsLong bool
+}
+
+func (v *visit) showFile() error {
+	e, err := v.fetch()
+	if err != nil {
+		return err
+	}
+	page := filePage{skillPage: v.skillPage(e)}
+	if page.File, err = e.File(v.r.PathValue("path")); err != nil {
+		return err
+	}
+	page.Download = "/files" + strings.TrimPrefix(page.Address("/"+page.File.Path), "/skills")
+	if page.IsLong = page.File.Size > skill.MaxDocumentBytes; !page.IsLong {
+		file, err := v.File(v.r.Context(), e, page.File.Path)
+		if err != nil {
+			return err
+		}
+		if page.IsText = skill.IsText(string(file.Data)); page.IsText {
+			page.Text = string(file.Data)
+		}
+	}
+	return v.render(http.StatusOK, "file", page.File.Path+" of "+e.Name, page)
+}

@@ -1,0 +1,173 @@
+package console
+
+import (
+	"bytes"
+	"cmp"
+	"net/url"
+	"strings"
+
+	"github.com/skillgraph/skillgraph/internal/catalog"
+	"github.com/skillgraph/skillgraph/internal/registry"
+	"github.com/skillgraph/skillgraph/internal/review"
+	"github.com/skillgraph/skillgraph/internal/skill"
+	"github.com/skillgraph/skillgraph/internal/skillmd"
+)
+
+func (v *visit) saveNew() error {
+	page := v.submitted()
+	if v.form.Has("preview") {
+		return v.showForm(page, nil)
+	}
+	document, err := skillmd.Parse([]byte(page.Markdown), "")
+	if err != nil {
+		return v.showForm(page, err)
+	}
+	target := registry.Target{Collection: page.Layer}
+	if page.Layer == skill.PrivateName {
+		target = registry.Target{Private: true}
+	}
+	if c, err := v.View().Collection(cmp.Or(page.Layer, skill.CommonsName)); err == nil && !target.Private && v.mustPropose(c.Location()) {
+		p, err := v.ProposeNew(v.r.Context(), page.Layer, document.Content, page.Note)
+		if err != nil {
+			return v.showForm(page, err)
+		}
+		return v.done(proposalPath(p.ID))
+	}
+	saved, err := v.CreateSkill(v.r.Context(), target, document.Content)
+	if err != nil {
+		return v.showForm(page, err)
+	}
+	return v.done(savedPath(saved.Skill.ID, page, false))
+}
+
+// savedPath leads to what was saved, and has its page say what else the save did.
+func savedPath(id string, page editPage, merged bool) string {
+	link, query := url.URL{Path: skillPath(id)}, url.Values{}
+	if merged {
+		query.Add("notice", "merged")
+	}
+	if page.File != "" {
+		link.Path += "/files/" + page.File
+	} else if document, err := skillmd.Parse([]byte(page.Markdown), "any"); err == nil && document.HasComments() {
+		query.Add("notice", "comments")
+	}
+	link.RawQuery = query.Encode()
+	return link.String()
+}
+
+func (v *visit) saveEdit() (err error) {
+	page := v.submitted()
+	if v.form.Has("successor") { // the text goes to the skill that took the place of the one that was edited
+		page.Revision = v.number("successor")
+	}
+	if page.Current, err = v.FetchByID(v.r.Context(), v.r.PathValue("ref"), nil); err != nil {
+		return err
+	}
+	if v.form.Has("preview") {
+		return v.showForm(page, nil)
+	}
+	merged, err := v.catchUp(&page)
+	if err != nil {
+		return v.showForm(page, err)
+	}
+	next, err := v.applyEdit(page, merged)
+	if err != nil {
+		return v.showForm(page, err)
+	}
+	return v.done(next)
+}
+
+var errOvertaken = skill.Errorf(skill.Conflict, "the skill has changed since you began")
+
+// catchUp brings into the text what others have saved since the user began, and reports whether there was any.
+// Where both changed the same lines it fails, unless the user has seen that revision and chosen theirs over it.
+func (v *visit) catchUp(page *editPage) (merged bool, err error) {
+	current := page.Current
+	if current.Number == page.Revision || skill.IsProposalID(current.ID) {
+		return false, nil
+	}
+	if current.Archived && !v.form.Has("unarchive") {
+		page.Shelved, page.Successor = true, v.successorOf(current)
+		return false, errOvertaken
+	}
+	base, err := v.baseText(page)
+	if err != nil {
+		return false, err
+	}
+	theirs, err := v.textOf(current, page.File)
+	if err != nil {
+		return false, err
+	}
+	text, clean := review.Merge(base, page.Markdown, theirs)
+	if !clean && v.number("over") != current.Number {
+		page.Overtaken, page.Theirs = true, diffLines(review.FileDiff("", base, theirs))
+		return false, errOvertaken
+	}
+	merged = clean && text != page.Markdown
+	if current.Archived {
+		saved, err := v.UnarchiveSkill(v.r.Context(), current.ID)
+		if err != nil {
+			return false, err
+		}
+		page.Current = saved.Skill
+	}
+	page.Markdown, page.Revision = text, page.Current.Number
+	return merged, nil
+}
+
+// baseText is the text that the user began with; empty if that has been purged.
+func (v *visit) baseText(page *editPage) (string, error) {
+	text, err := v.textAt(page.Current.ID, page.Revision, page.File)
+	if skill.Is(err, skill.NotFound) {
+		return "", nil
+	}
+	return text, err
+}
+
+// successorOf returns the shared skill that a private one was promoted to, if that still has the same words.
+func (v *visit) successorOf(private *catalog.Entry) *catalog.Entry {
+	for _, c := range v.View().Collections() {
+		shared := v.View().Holding(c.Location(), private.Slug())
+		if private.Action == skill.Promoted && shared != nil && shared.Action == skill.Promoted && shared.Author == private.Author {
+			return shared
+		}
+	}
+	return nil
+}
+
+// applyEdit saves the text, proposes it, or updates a proposal with it. It returns the page to show next.
+func (v *visit) applyEdit(page editPage, merged bool) (next string, err error) {
+	ctx, id, proposing := v.r.Context(), page.Current.ID, v.mustPropose(page.Current.Location)
+	var proposal *skill.Proposal
+	switch {
+	case page.File != "":
+		proposal, err = v.applyToFile(page, proposing)
+	case skill.IsProposalID(id):
+		proposal, err = v.UpdateProposal(ctx, id, &page.Markdown, &page.Note)
+	case proposing:
+		proposal, err = v.ProposeEdit(ctx, id, &page.Revision, page.Markdown, page.Note)
+	default:
+		_, err = v.EditSkill(ctx, id, &page.Revision, page.Markdown)
+	}
+	if proposal != nil {
+		return proposalPath(proposal.ID), err
+	}
+	return savedPath(id, page, merged), err
+}
+
+// applyToFile keeps the file's line endings, which a browser does not.
+func (v *visit) applyToFile(page editPage, proposing bool) (*skill.Proposal, error) {
+	ctx, id, text := v.r.Context(), page.Current.ID, page.Markdown
+	old, err := v.File(ctx, page.Current, page.File)
+	if err != nil {
+		return nil, err
+	}
+	if 2*bytes.Count(old.Data, []byte("\r\n")) > bytes.Count(old.Data, []byte("\n")) {
+		text = strings.ReplaceAll(text, "\n", "\r\n")
+	}
+	if proposing {
+		return v.ProposeFile(ctx, id, &page.Revision, old.Path, []byte(text), page.Note)
+	}
+	_, err = v.EditFile(ctx, id, &page.Revision, old.Path, []byte(text))
+	return nil, err
+}

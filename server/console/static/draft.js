@@ -1,0 +1,46 @@
+// @ts-check
+// Keeps the editor's unsaved text for as long as the tab lives. The text is kept with the revision that it began from,
+// so that coming back to it cannot overwrite what others saved meanwhile.
+
+const key = `draft ${location.pathname}${location.search}`;
+let unsaved = false;
+
+/** @param {string} name */
+function field(name) {
+  return /** @type {HTMLInputElement} */ (document.querySelector(`#editor [name=${name}]`));
+}
+
+export function dropDraft() {
+  unsaved = false;
+  sessionStorage.removeItem(key);
+}
+
+function restore() {
+  const draft = JSON.parse(sessionStorage.getItem(key) ?? "null");
+  if (!draft || draft.text === field("markdown").value) return;
+  field("markdown").value = draft.text;
+  field("revision").value = draft.revision;
+  document.getElementById("restored")?.removeAttribute("hidden");
+  queueMicrotask(() => field("markdown").dispatchEvent(new Event("input", { bubbles: true })));
+}
+
+export function keepDraft() {
+  if (!document.getElementById("editor")) return;
+  unsaved = document.querySelector("[data-unsaved]") !== null;
+  if (!unsaved) restore();
+  document.addEventListener("input", () => {
+    unsaved = true;
+    sessionStorage.setItem(key, JSON.stringify({ text: field("markdown").value, revision: field("revision").value }));
+  });
+  document.addEventListener("click", ({ target }) => {
+    const { id } = /** @type {Element} */ (target);
+    if (id === "cancel") sessionStorage.removeItem(key);
+    if (id !== "discard") return;
+    dropDraft();
+    location.reload();
+  });
+  document.addEventListener("keydown", (event) => {
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) field("markdown").form?.requestSubmit();
+  });
+  window.addEventListener("beforeunload", (event) => unsaved && sessionStorage.getItem("user") !== null && event.preventDefault());
+}

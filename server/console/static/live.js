@@ -1,0 +1,114 @@
+// @ts-check
+// Keeps the part of the page with the id "live" current: as the user types, and as the registry changes.
+import { alertOf, fieldsOf, parse, problemOf, replace, unreachable } from "./page.js";
+
+const state = document.body.dataset;
+let latest = new AbortController();
+/** @type {WebSocket | undefined} */
+let socket;
+
+/** @param {string} problem */
+function showInstead(problem) {
+  document.getElementById("live")?.replaceChildren(alertOf(problem));
+}
+
+/**
+ * Shows a fresh copy of the live part, or why there is none. It reports whether the server answered.
+ * @param {string} url @param {RequestInit} [options]
+ */
+async function refresh(url, options) {
+  latest.abort();
+  const { signal } = (latest = new AbortController());
+  try {
+    const response = await fetch(url, { ...options, signal });
+    const page = await parse(response);
+    const [old, fresh] = [document.getElementById("live"), page.getElementById("live")];
+    if (!old || !fresh) {
+      showInstead(problemOf(page, response));
+      return true;
+    }
+    replace(old, fresh);
+    state.digest = page.body.dataset.digest;
+    if (!options && state.scope !== page.body.dataset.scope) {
+      state.scope = page.body.dataset.scope;
+      subscribe();
+    }
+    return true;
+  } catch {
+    return signal.aborted; // by a newer request
+  }
+}
+
+export function refreshAsTyped() {
+  let timer = 0;
+  document.addEventListener("input", ({ target }) => {
+    const form = /** @type {Element} */ (target).closest("form[data-refresh]");
+    if (!(form instanceof HTMLFormElement)) return;
+    clearTimeout(timer);
+    timer = window.setTimeout(async () => {
+      if (await refreshWith(form)) return;
+      showInstead(unreachable);
+      state.digest = "stale"; // so that it is fetched when the server is back
+    }, 150);
+  });
+}
+
+/** @param {HTMLFormElement} form */
+function refreshWith(form) {
+  const fields = fieldsOf(form);
+  if (form.method === "post") {
+    fields.set("preview", "1");
+    return refresh(form.action, { method: "POST", body: fields });
+  }
+  const query = new URLSearchParams([...fields].filter(([, value]) => value)).toString();
+  history.replaceState(null, "", location.pathname + (query && `?${query}`));
+  return refresh(location.href);
+}
+
+/** @param {string} id @param {string} text */
+function show(id, text) {
+  const element = document.getElementById(id);
+  if (element) element.dataset.state = element.textContent = text;
+}
+
+/** @param {{version: string, contentDigest: string}} change */
+async function onChange(change, retries = 2) {
+  show("version", change.version);
+  if (change.contentDigest === state.digest || !document.querySelector("[data-follow]")) return;
+  await refresh(location.href);
+  // The replica that answered may be a moment behind the one that told us.
+  if (state.digest !== change.contentDigest && retries > 0) setTimeout(onChange, 500, change, retries - 1);
+}
+
+function subscribe(pause = 500) {
+  if (socket) Object.assign(socket, { onclose: null, onmessage: null }).close();
+  const own = (socket = new WebSocket(location.origin.replace(/^http/, "ws") + "/graphql", "graphql-transport-ws"));
+  const query = "subscription($scope: Scope) { skillsChanged(includeReferences: true, scope: $scope) { version contentDigest } }";
+  const variables = { scope: JSON.parse(state.scope || "null") };
+  own.onopen = () => own.send(JSON.stringify({ type: "connection_init" }));
+  own.onmessage = (event) => {
+    const { type, payload } = JSON.parse(event.data);
+    if (type === "connection_ack") own.send(JSON.stringify({ type: "subscribe", id: "1", payload: { query, variables } }));
+    if (type === "error" || payload?.errors) return end("Not live");
+    if (type !== "next") return;
+    pause = 500;
+    show("connection", "Live");
+    onChange(payload.data.skillsChanged);
+  };
+  own.onclose = ({ code }) => {
+    const tokenEnded = 4403;
+    if (code === tokenEnded) return end("Signed out");
+    show("connection", "Reconnecting");
+    setTimeout(subscribe, pause * (1 + Math.random()), Math.min(2 * pause, 10_000));
+  };
+}
+
+/** The caller may no longer see what the page shows, so it is fetched once more. @param {string} why */
+function end(why) {
+  show("connection", why);
+  if (document.querySelector("[data-follow]")) refresh(location.href);
+}
+
+export function follow() {
+  if (state.digest) subscribe();
+}
