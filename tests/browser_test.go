@@ -3,6 +3,7 @@ package tests
 import (
 	"context"
 	"fmt"
+	"net/url"
 	"os/exec"
 	"testing"
 
@@ -36,6 +37,16 @@ func (b tab) another() tab {
 	ctx, cancel := chromedp.NewContext(b.ctx)
 	b.t.Cleanup(cancel)
 	if err := chromedp.Do(ctx); err != nil {
+		b.t.Fatal(err)
+	}
+	err := chromedp.Listen(ctx, func(event any) {
+		if _, asksToStay := event.(*page.EventJavascriptDialogOpening); asksToStay {
+			go func() {
+				_, _ = chromedp.Call(ctx, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: true})
+			}()
+		}
+	})
+	if err != nil {
 		b.t.Fatal(err)
 	}
 	return tab{b.t, ctx}
@@ -78,7 +89,40 @@ func (b tab) open(url string) {
 func (b tab) click(selector string) {
 	b.t.Helper()
 	b.see(selector, "")
+	b.value(`sessionStorage.removeItem("click")`) // a test is quicker than any double click
 	b.do(chromedp.Click(chromedp.CSS(selector)))
+}
+
+// clickTwice clicks one place again once the page has some text, as a slow double click does.
+func (b tab) clickTwice(selector, between string) {
+	b.t.Helper()
+	b.see(selector, "")
+	var x, y float64
+	_, _ = fmt.Sscan(b.value(fmt.Sprintf("(r => `${r.x + r.width/2} ${r.y + r.height/2}`)(document.querySelector(%q).getBoundingClientRect())", selector)), &x, &y)
+	b.do(chromedp.MouseClickXY(x, y))
+	b.see("main", between)
+	b.do(chromedp.MouseClickXY(x, y))
+}
+
+// holds waits until a JavaScript expression is true.
+func (b tab) holds(expression string) {
+	b.t.Helper()
+	rig.Eventually(b.t, expression, func() bool { return b.value("document.readyState == 'complete' && !!("+expression+")") == "true" })
+}
+
+func (b tab) signIn(c rig.Caller, path string) {
+	b.t.Helper()
+	b.open(c.URL + "/login?next=" + url.QueryEscape(path))
+	b.typeAtEnd("#token", c.Token+"\r")
+	b.see("#who", "")
+}
+
+// retype replaces some text in a field.
+func (b tab) retype(selector, old, text string) {
+	b.t.Helper()
+	b.see(selector, "")
+	b.value(fmt.Sprintf("(e => { e.focus(); const at = e.value.indexOf(%q); e.setSelectionRange(at, at + %d) })(document.querySelector(%q))", old, len(old), selector))
+	b.do(chromedp.KeyEvent(text))
 }
 
 // typeAtEnd types into a field, after what it holds.

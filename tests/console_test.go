@@ -47,7 +47,7 @@ func TestAPersonSearchesEditsMeetsAConflictAndRestores(t *testing.T) {
 	one.click("#save")
 	one.see("#conflict ins", "Theirs.")
 	one.see("#markdown", "Mine.")
-	one.click("#save")
+	one.click("#over")
 	one.see("article", "Mine.")
 
 	one.click("#history")
@@ -114,7 +114,7 @@ func TestTheConsoleOffersOnlyWhatARoleMayDo(t *testing.T) {
 		{bob, "/skills/" + bob.Create("draft", "d", "", "layer", "PRIVATE", "toolWhitelist", []string{"no_command"}), `id="edit"`, `id="promote"`},
 		{bob, "/new", `Propose for everyone`, `>For everyone`},
 		{bob, "/tools", `1 tool has no command`, `action="/tools"`},
-		{s.Caller, "/", `href="/login"`, `href="/new"`},
+		{s.Caller, "/", `href="/login?next=%2F"`, `href="/new"`},
 	} {
 		if page := c.caller.Get(c.path).Body; !strings.Contains(page, c.has) || strings.Contains(page, c.lacks) {
 			t.Errorf("%s should have %s and lack %s:\n%s", c.path, c.has, c.lacks, page)
@@ -140,7 +140,7 @@ func TestARefusedSaveKeepsTheText(t *testing.T) {
 func TestSigningInLeadsOnlyToThisServer(t *testing.T) {
 	s := rig.Start(t, server.Config{})
 	token := s.User("ann", skill.Reader).Token
-	for next, want := range map[string]string{"/tools?saved=a": "/tools?saved=a", "//evil.example": "/", `/\evil.example`: "/", "https://evil.example": "/"} {
+	for next, want := range map[string]string{"/tools?saved=a": "/tools?saved=a", "/skills/a:b/files/c%20d.md?x=1,2#e": "/skills/a:b/files/c%20d.md?x=1,2#e", "/\t/evil.example": "/", "//evil.example": "/", `/\evil.example`: "/", "https://evil.example": "/"} {
 		reply := s.Send("POST", "/login", url.Values{"token": {token}, "next": {next}}.Encode())
 		if reply.Header.Get("Location") != want || !strings.Contains(reply.Header.Get("Set-Cookie"), "HttpOnly; SameSite=Lax") {
 			t.Errorf("%s: got %+v", next, reply)
@@ -162,6 +162,10 @@ func TestAPersonWalksTheGraphReadsAnEarlierRevisionAndPurgesIt(t *testing.T) {
 	b.click("#read")
 	b.see("#earlier", "revision 1")
 	file := b.value(`document.querySelector(".files a").getAttribute("href")`)
+	b.open(s.URL + file)
+	b.see("#text", "leaked")
+	file = b.value(`document.querySelector("#download").getAttribute("href")`)
+	b.click("h1 a")
 	if got := s.Get(file).Body; got != "leaked" {
 		t.Errorf("%s is %q", file, got)
 	}

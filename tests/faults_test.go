@@ -142,6 +142,8 @@ func TestNoAcknowledgedWriteIsLostUnderFaults(t *testing.T) {
 	for i := range 4 {
 		writers.Go(func() { acknowledged.write(writing, t, i, f.callers) })
 	}
+	team := &teamLedger{}
+	writers.Go(func() { team.write(writing, t, f.callers) })
 
 	random, kinds, injected := rand.New(rand.NewPCG(*faultSeed, 0)), []string{"kill", "kill", "terminate", "fast", "immediate"}, map[string]int{}
 	for i := range *faultCount {
@@ -164,7 +166,7 @@ func TestNoAcknowledgedWriteIsLostUnderFaults(t *testing.T) {
 	for _, replica := range f.callers {
 		acknowledged.check(t, replica)
 	}
-	t.Logf("faults %v; %d writes acknowledged, %d refused or cut off", injected, acknowledged.size(), acknowledged.failed)
+	t.Logf("faults %v; %d writes acknowledged, %d refused or cut off; %s", injected, acknowledged.size(), acknowledged.failed, team.check(t, f.callers))
 }
 
 func TestAcknowledgedWritesSurviveAKillOnSQLite(t *testing.T) {

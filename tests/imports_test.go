@@ -28,7 +28,7 @@ var mayImport = map[string][]string{
 	"internal/registry": {"internal/skill", "internal/usage", "internal/review", "internal/webhook", "internal/budget", "internal/skillmd", "internal/search", "internal/catalog", "internal/store", "internal/embed"},
 	"seeds":             {"internal/skill", "internal/skillmd"},
 	"graph":             {"internal/skill", "internal/budget", "internal/skillmd", "internal/search", "internal/catalog", "internal/registry", "internal/review"},
-	"server":            {"internal/skill", "internal/budget", "internal/skillmd", "internal/catalog", "internal/registry", "internal/store", "internal/embed", "internal/mcpext", "graph", "seeds"},
+	"server":            {"internal/skill", "internal/budget", "internal/skillmd", "internal/catalog", "internal/registry", "internal/store", "internal/embed", "internal/mcpext", "internal/review", "graph", "seeds"},
 	"internal/mirror":   {"internal/skill", "internal/skillmd", "internal/client"},
 	"internal/source":   {"internal/skill", "internal/skillmd"},
 	"internal/importer": {"internal/skill", "internal/skillmd", "internal/client", "internal/source"},

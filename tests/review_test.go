@@ -196,12 +196,7 @@ func TestAnAgentProposesOverMCPAndCannotApprove(t *testing.T) {
 
 func TestAProposalIsReviewedInTheConsole(t *testing.T) {
 	team, b := newReviewTeam(t, server.Config{}), newBrowser(t)
-	as := func(c rig.Caller, path string) {
-		b.open(c.URL + "/login?next=" + path)
-		b.typeAtEnd("#token", c.Token+"\r")
-		b.see("#who", "")
-	}
-	as(team.rae, "/skills/kiln")
+	b.signIn(team.rae, "/skills/kiln")
 	b.click("#propose-change")
 	b.typeAtEnd("#markdown", "-- a/x\rSee https://example.com/hot")
 	b.typeAtEnd("#note", "<b>Hotter</b>")
@@ -209,7 +204,7 @@ func TestAProposalIsReviewedInTheConsole(t *testing.T) {
 	b.see("h1", "change kiln")
 	installSame(t, b.value("document.querySelector('#approve')"), "null")
 
-	as(team.mia, "/proposals")
+	b.signIn(team.mia, "/proposals")
 	b.click("#proposals a")
 	b.see(".lead", "<b>Hotter</b>")
 	b.see(".diff", "-- a/x")

@@ -154,7 +154,7 @@ func TestAScopesSubscriberAndHookHearOnlyOfTheirOwnSkills(t *testing.T) {
 
 func TestTheConsoleShowsAndKeepsCollections(t *testing.T) {
 	d, deploy := scopeStart(t)
-	installHas(t, d.server.Get("/?collection=mobile").Body, "app store", "!kiln", `data-collection="mobile"`)
+	installHas(t, d.server.Get("/?collection=mobile").Body, "app store", "!kiln", `[&#34;mobile&#34;]`)
 	d.server.Send("POST", "/collections", "name=Risk&members-only=on&description=%3Cb%3E")
 	d.server.Send("POST", "/collections/risk/members", "user=ann&maintainer=on")
 	d.server.Send("POST", "/skills/"+deploy+"/move", "collection=risk")

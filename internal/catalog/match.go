@@ -34,9 +34,9 @@ func (o MatchOptions) Validate() error {
 
 // Match ranks the view's skills for a task, best first. The options must be valid.
 func (v *View) Match(options MatchOptions) []Match {
-	query := search.Query{Task: options.Task, Limit: options.First, Floor: search.DefaultFloor, Typed: options.Typed, Meaning: options.Meaning}
+	query := search.Query{Task: options.Task, Limit: options.First, Floor: search.DefaultFloor, Typed: options.Typed, TypedFloor: options.Typed, Meaning: options.Meaning}
 	if options.MinConfidence != nil {
-		query.Floor, query.Typed = *options.MinConfidence, false
+		query.Floor, query.TypedFloor = *options.MinConfidence, false
 	}
 	index := v.index()
 	if e := options.LeaveOut; e != nil && e == v.withSlug(e.slug) && e == v.Newest(e.ID) {

@@ -38,10 +38,20 @@ func TestNoNearExampleIsPassedOver(t *testing.T) {
 
 func TestShorthandFindsWhatItStandsForAndChatterNothing(t *testing.T) {
 	x := indexOf(&doc{Name: "pull-requests", Description: "Open a pull request", Body: lorem + "Try it, look ahead, then go."}, &doc{Name: "other", Body: lorem})
-	hit := expect(t, x, Query{Task: "make a PR", Typed: true}, "pull-requests")[0]
+	hit := expect(t, x, Query{Task: "make a PR", Typed: true, TypedFloor: true}, "pull-requests")[0]
 	checkExplanation(t, hit)
 	if term := hit.Explanation().Terms[0].Term; !strings.HasPrefix(term, "pr → ") {
 		t.Errorf("the best term is %q", term)
 	}
-	expect(t, x, Query{Task: "yes go ahead and try", Typed: true})
+	expect(t, x, Query{Task: "yes go ahead and try", Typed: true, TypedFloor: true})
+}
+
+func TestASearchForACommonSubjectPassesTheFloorInALargeLibrary(t *testing.T) {
+	docs := []*doc{{Name: "code-review", Description: "Review code before it is merged", Body: "A code review finds faults."}}
+	for i := range 2000 {
+		docs = append(docs, &doc{Name: fmt.Sprint("d", i), Body: lorem + []string{"review", "code", "", "", "", "", "", "", "", ""}[i%10]})
+	}
+	x := indexOf(docs...)
+	expect(t, x, Query{Task: "code review", Floor: DefaultFloor, Limit: 1}, "code-review")
+	expect(t, x, Query{Task: "code review", Typed: true, TypedFloor: true, Limit: 1}, "code-review")
 }

@@ -138,7 +138,7 @@ func shortened(task string) string {
 }
 
 // weigh finds the postings of the workspace's terms, and gives them weights that make scores comparable across tasks and libraries.
-func (x Index[T]) weigh(w *workspace) *query {
+func (x Index[T]) weigh(w *workspace, typed bool) *query {
 	x.findPostings(w)
 	q := &query{impacts: &impactTables()[w.shortness], stems: make([]queryStem, 0, len(w.terms)/2)}
 	size := float64(x.Len()) + between(unseenDocuments, shortUnseen, w.shortness)
@@ -159,7 +159,11 @@ func (x Index[T]) weigh(w *workspace) *query {
 			total, q.stems = total+t.weight, append(q.stems, queryStem{t.term, t.weight})
 		}
 	}
-	scale := between(1, shortGain, w.shortness) * math.Pow(total+between(0, shortPadding, w.shortness), -taskLengthPower)
+	gain, padding := searchGain, 0.0
+	if typed { // in a large library even a subject's words are common, and weigh less
+		gain, padding = typedGain, typedPadding*math.Sqrt(shortUnseen/(shortUnseen+float64(x.Len())))
+	}
+	scale := between(1, gain, w.shortness) * math.Pow(total+between(0, padding, w.shortness), -taskLengthPower)
 	for i := range w.terms {
 		w.terms[i].weight *= scale
 	}

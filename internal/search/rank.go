@@ -11,8 +11,8 @@ type Query struct {
 	Task  string
 	Limit int
 	Floor float64
-	// Typed puts the floor for what a person typed to an agent in the place of Floor.
-	Typed bool
+	// Typed says that a person typed it to an agent, so it may be no task at all. With TypedFloor, the floor for those takes the place of Floor.
+	Typed, TypedFloor bool
 	// Meaning is nil to rank by words alone.
 	Meaning *Meaning
 }
@@ -40,10 +40,10 @@ func (x Index[T]) Rank(q Query) []Hit[T] {
 	}
 	w := workspaces.Get().(*workspace)
 	defer w.release()
-	if w.read(q.Task); q.Typed {
+	if w.read(q.Task); q.TypedFloor {
 		q.Floor = between(typedFloor, shortTypedFloor, w.shortness)
 	}
-	best := ranking[T]{query: x.weigh(w), limit: q.Limit, bar: leastScore(q.Floor)}
+	best := ranking[T]{query: x.weigh(w, q.Typed), limit: q.Limit, bar: leastScore(q.Floor)}
 	x.scoreWords(best.query, w)
 	best.query.meaning = x.weighMeaning(q.Meaning, w)
 	for i := range x.parts {

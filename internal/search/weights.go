@@ -85,10 +85,11 @@ const (
 	shortUnseen = 1000
 	// shortSharpness raises impacts to a power, so that a word in a name or a description outweighs some that a long body holds by chance.
 	shortSharpness = 1.7
-	// shortPadding is added to the task's weight, or one vague word would score as if it said everything.
-	shortPadding = 3
-	// shortGain puts the result on the scale of longer tasks.
-	shortGain = 1.58
+	// typedPadding is added to the weight of a typed prompt, or one vague word of chatter would score as if it said everything.
+	// A search has none: its word or two are meant as a subject.
+	typedPadding = 3
+	// A gain puts the result on the scale of longer tasks.
+	searchGain, typedGain = 1.4, 1.58
 	// impliedShare is the weight of a word that the shorthand implies, and fillerShare that of filler.
 	impliedShare, fillerShare = 1, 0.3
 )

@@ -32,9 +32,9 @@ func drawDays(tallies []skill.Tally, span int) (template.HTML, error) {
 	chart := chartdraw.Chart{
 		Width: 900, Height: 240, Canvas: blank,
 		Background:     chartdraw.Style{ClassName: "blank", Padding: chartdraw.Box{Top: 20, Left: 24, Right: 30, Bottom: 16}},
-		XAxis:          chartdraw.XAxis{Style: axis, TickStyle: axis, Ticks: dayTicks(first, span)},
-		YAxis:          chartdraw.YAxis{Style: axis, TickStyle: axis, Ticks: countTicks(most)},
-		YAxisSecondary: chartdraw.HideYAxis(),
+		XAxis:          chartdraw.XAxis{Style: axis, TickStyle: axis, Ticks: dayTicks(first, span), GridMajorStyle: blank, GridMinorStyle: blank},
+		YAxis:          chartdraw.YAxis{Style: axis, TickStyle: axis, Ticks: countTicks(most), GridMajorStyle: axis, GridMinorStyle: axis},
+		YAxisSecondary: chartdraw.YAxis{Style: chartdraw.Hidden(), GridMajorStyle: chartdraw.Hidden(), GridMinorStyle: chartdraw.Hidden()},
 		Series: []chartdraw.Series{
 			line("suggested", func(c skill.Counts) int64 { return c.Suggested }),
 			line("fetched", func(c skill.Counts) int64 { return c.Fetched }),

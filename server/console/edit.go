@@ -43,7 +43,7 @@ type editPage struct {
 	Theirs    []diffLine
 	// Shelved says that the skill was archived meanwhile. If it was promoted, Successor is the shared skill.
 	Shelved   bool
-	Successor *catalog.Entry
+	Successor *skill.Skill
 
 	Preview  *skillPage
 	Findings []skillmd.Finding

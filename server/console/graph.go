@@ -37,9 +37,11 @@ func (v *visit) showGraph() error {
 	}
 	var users []node
 	for _, from := range v.View().ReferencedBy(e) {
-		users = append(users, node{Name: from.QualifiedName(), Kind: "refers to it", Link: skillPath(from.ID) + "/graph"})
+		users = append(users, skillNode(from, "refers to it"))
 	}
-	columns := [][]node{capped(users), {{Name: e.QualifiedName(), Kind: "open this skill", Link: skillPath(e.ID), Class: "self"}}, capped(v.usedBy(e))}
+	self := skillNode(e, "open this skill")
+	self.Link, self.Class = skillPath(e.ID), "self"
+	columns := [][]node{capped(users), {self}, capped(v.usedBy(e))}
 	page := graphPage{Entry: e, Width: 2*columnWidth + nodeWidth + 8, Height: rowHeight * max(1, len(columns[0]), len(columns[2]))}
 	middle := page.Height / 2
 	for i, column := range columns {
@@ -53,11 +55,18 @@ func (v *visit) showGraph() error {
 	return v.render(http.StatusOK, "graph", "Neighbours of "+e.Name, page)
 }
 
+func skillNode(e *catalog.Entry, kind string) node {
+	if e.Collection != "" {
+		kind = skill.Shorten(e.Collection.Name(), labelLength/2) + " · " + kind
+	}
+	return node{Name: e.Name, Kind: kind, Link: skillPath(e.ID) + "/graph"}
+}
+
 func (v *visit) usedBy(e *catalog.Entry) (nodes []node) {
 	for _, r := range v.View().References(e) {
 		n := node{Name: r.Name, Kind: "missing skill", Class: "missing"}
 		if r.Skill != nil {
-			n = node{Name: r.Skill.QualifiedName(), Kind: "skill", Link: skillPath(r.Skill.ID) + "/graph"}
+			n = skillNode(r.Skill, "skill")
 		}
 		if r.Required {
 			n.Kind, n.Class = n.Kind+", required", n.Class+" required"

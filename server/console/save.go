@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/skillgraph/skillgraph/internal/catalog"
@@ -57,7 +58,7 @@ func savedPath(id string, page editPage, merged bool) string {
 
 func (v *visit) saveEdit() (err error) {
 	page := v.submitted()
-	if v.form.Has("successor") { // the text goes to the skill that took the place of the one that was edited
+	if v.form.Has("successor") { // the text goes to the skill that the edited one became at this revision
 		page.Revision = v.number("successor")
 	}
 	if page.Current, err = v.FetchByID(v.r.Context(), v.r.PathValue("ref"), nil); err != nil {
@@ -87,7 +88,7 @@ func (v *visit) catchUp(page *editPage) (merged bool, err error) {
 		return false, nil
 	}
 	if current.Archived && !v.form.Has("unarchive") {
-		page.Shelved, page.Successor = true, v.successorOf(current)
+		page.Shelved, page.Successor = true, v.successorOf(current, page.Revision)
 		return false, errOvertaken
 	}
 	base, err := v.baseText(page)
@@ -124,12 +125,27 @@ func (v *visit) baseText(page *editPage) (string, error) {
 	return text, err
 }
 
-// successorOf returns the shared skill that a private one was promoted to, if that still has the same words.
-func (v *visit) successorOf(private *catalog.Entry) *catalog.Entry {
+// successorOf returns the shared skill that a private one was promoted to, at the revision that has the words of the one that was edited.
+func (v *visit) successorOf(private *catalog.Entry, edited int) *skill.Skill {
+	base, err := v.FetchByID(v.r.Context(), private.ID, &edited)
+	if err != nil || private.Action != skill.Promoted {
+		return nil
+	}
 	for _, c := range v.View().Collections() {
 		shared := v.View().Holding(c.Location(), private.Slug())
-		if private.Action == skill.Promoted && shared != nil && shared.Action == skill.Promoted && shared.Author == private.Author {
-			return shared
+		if shared == nil {
+			continue
+		}
+		const recent = 10
+		history, err := v.History(v.r.Context(), shared.ID, recent, 0)
+		if err != nil {
+			return nil
+		}
+		at := slices.IndexFunc(history.Revisions, func(r skill.Revision) bool {
+			return r.Action == skill.Promoted && bytes.Equal(skillmd.Format(&r.Content), skillmd.Format(base.Content()))
+		})
+		if at >= 0 {
+			return &skill.Skill{ID: shared.ID, Revision: history.Revisions[at]}
 		}
 	}
 	return nil

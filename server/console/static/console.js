@@ -18,6 +18,9 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
+// On a narrow screen, a drawing opens on its middle.
+for (const drawing of document.querySelectorAll(".scroll")) drawing.scrollLeft = (drawing.scrollWidth - drawing.clientWidth) / 2;
+
 // The server never sees the part of an address after #, so signing in would lose it.
 const next = document.getElementById("next");
 if (next instanceof HTMLInputElement && !next.value.includes("#")) {

@@ -1,0 +1,170 @@
+package tests
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+
+	"github.com/skillgraph/skillgraph/server"
+	"github.com/skillgraph/skillgraph/tests/rig"
+)
+
+const threeSteps = "Load.\n\nFire.\n\nCool.\n"
+
+func bodyOf(c rig.Caller, id string) string {
+	return c.Must(`query($id: ID!) { skill(id: $id) { body } }`, rig.Vars{"id": id}).At("data.skill.body")
+}
+
+// editing opens the editor of a new skill.
+func editing(t *testing.T, more ...any) (b tab, s *rig.Server, id string) {
+	b, s = newBrowser(t), rig.Start(t, server.Config{NoSeeds: true})
+	id = s.Create("kiln", "Fire pots.", threeSteps, more...)
+	b.open(s.URL + "/skills/" + id)
+	b.click("#edit")
+	return b, s, id
+}
+
+func TestEditsOfDifferentLinesAreMergedAndCommentsAreNotDroppedInSilence(t *testing.T) {
+	b, s, id := editing(t)
+	b.retype("#markdown", "Load.", "Load gently.")
+	b.retype("#markdown", "name:", "# mine\rname:")
+	b.see(".findings", "comments in the frontmatter")
+	s.SetBody(id, "Load.\n\nFire.\n\nCool slowly.\n")
+	b.click("#save")
+	b.see("main", "both changes are here")
+	b.see("main", "Comments in the frontmatter are not stored")
+	installSame(t, bodyOf(s.Caller, id), "Load gently.\n\nFire.\n\nCool slowly.\n")
+}
+
+func TestNeitherBackNorADoubleClickSavesOverSomeoneElse(t *testing.T) {
+	b, s, id := editing(t)
+	b.retype("#markdown", "Fire.", "Fire hot.")
+	const theirs = "Load.\n\nFire low.\n\nCool slowly.\n"
+	s.SetBody(id, theirs)
+	b.clickTwice("#save", "Not saved")
+	b.value("history.back()")
+	b.see("#revision", "2")
+	b.value("history.forward()")
+	b.see("#restored:not([hidden])", "unsaved text")
+	b.click("#save")
+	b.see("#conflict ins", "Fire low.")
+	installSame(t, bodyOf(s.Caller, id), theirs)
+
+	b.click("#over")
+	b.see("#revision", "3")
+	installSame(t, bodyOf(s.Caller, id), "Load.\n\nFire hot.\n\nCool slowly.\n")
+	b.clickTwice("#archive", "is archived")
+	b.open(s.URL + "/skills/kiln")
+	b.see("#revision", "4")
+	b.see("h1 + .badge", "archived")
+}
+
+func TestASaveWithTheServerDownKeepsTheText(t *testing.T) {
+	b, s, id := editing(t)
+	b.typeAtEnd("#markdown", "Unload.")
+	s.Stop()
+	b.click("#save")
+	b.see("[role=alert]", "cannot be reached")
+	s = rig.Start(t, server.Config{NoSeeds: true, DB: s.DB, Addr: strings.TrimPrefix(s.URL, "http://")})
+	b.click("#save")
+	b.see("#revision", "2")
+	installHas(t, bodyOf(s.Caller, id), "Unload.")
+}
+
+func TestAnEditToASkillThatWasArchivedOrPromotedMeanwhileAsksWhereItGoes(t *testing.T) {
+	b, s, id := editing(t, "layer", "PRIVATE")
+	b.retype("#markdown", "Load.", "Load gently.")
+	s.Must(`mutation($id: ID!) { archiveSkill(id: $id) { version } }`, rig.Vars{"id": id})
+	b.click("#save")
+	b.see("#shelved", "archived this skill")
+	b.click("#unarchive")
+	b.see("#revision", "4")
+	b.see("article", "Load gently.")
+	installSame(t, b.value(`document.querySelector(".badge.warn")`), "null")
+
+	b.click("#edit")
+	b.retype("#markdown", "Cool.", "Cool slowly.")
+	shared := s.Must(`mutation($id: ID!) { promoteSkill(id: $id) { skill { id } } }`, rig.Vars{"id": id}).At("data.promoteSkill.skill.id")
+	s.SetBody(shared, "Load gently.\n\nFire low.\n\nCool.\n")
+	b.click("#save")
+	b.click("#to-successor")
+	b.see("#revision", "3")
+	installSame(t, bodyOf(s.Caller, shared), "Load gently.\n\nFire low.\n\nCool slowly.\n")
+}
+
+func TestSaveStaysOnScreenBesideALongPreview(t *testing.T) {
+	b, _, _ := editing(t)
+	b.see("#markdown", "")
+	b.value(`(e => { e.value += "A line.\n\n".repeat(400) + "The end."; e.dispatchEvent(new Event("input", {bubbles: true})) })(document.querySelector("#markdown"))`)
+	b.see("#live", "The end.")
+	b.do(chromedp.EmulateViewport(390, 700))
+	b.value("scrollTo(0, 1e6)")
+	b.holds(`scrollY > 0 && document.querySelector("#save").getBoundingClientRect().top >= 0`)
+}
+
+func TestTheToolsPageErasesNoCommandAndDropsNothingTyped(t *testing.T) {
+	b, s := newBrowser(t), rig.Start(t, server.Config{})
+	b.open(s.URL + "/tools")
+	b.typeAtEnd("#command-get_node", " --all")
+	b.typeAtEnd("#new-name", "get_skill\r")
+	b.see("[role=alert]", "exists already")
+	b.typeAtEnd("#command-create_node", " --new\r")
+	b.see("#saved", "create_node")
+	installSame(t, b.value(`["#command-get_node", "#new-name"].map(s => document.querySelector(s).value)`), "nodespace node get --all,get_skill")
+
+	s.Must(`mutation { putToolNative(input: {name: "get_node", cliCommand: "theirs"}) { id } }`, nil)
+	b.typeAtEnd("#command-get_node", "\r")
+	b.see("[role=alert]", `to "theirs" meanwhile`)
+	installHas(t, s.Must(`{ tools { ... on ToolNative { cliCommand } } }`, nil).Body, `"skillgraph get"`, "create --new", "!--all")
+}
+
+func TestReplacingBySharingShowsTheDiffKeepsFilesAndAsksAgainAfterANewRevision(t *testing.T) {
+	b, s := newBrowser(t), rig.Start(t, server.Config{NoSeeds: true})
+	importFile(s.Caller, "kiln", "COMMONS", "chart.txt", "Cone six.")
+	shared := s.Must(`{ skill(name: "kiln") { id } }`, nil).At("data.skill.id")
+	b.open(s.URL + "/skills/" + s.Create("kiln", "Mine.", "Hot.", "layer", "PRIVATE"))
+	b.click("#promote")
+	b.see(".diff", "Read it.")
+	b.see("label", "chart.txt")
+	s.SetBody(shared, "Saved meanwhile.")
+	b.click("#replace")
+	b.see(".diff", "Saved meanwhile.")
+	b.click("#replace")
+	b.see("#revision", "3")
+	b.see(".files", "chart.txt")
+	installSame(t, bodyOf(s.Caller, shared), "Hot.")
+}
+
+func TestABundledFileIsReadEditedComparedAndAChangeUndone(t *testing.T) {
+	b, s := newBrowser(t), rig.Start(t, server.Config{NoSeeds: true})
+	importFile(s.Caller, "kiln", "COMMONS", "notes/a b#1.txt", "one\r\ntwo\r\n")
+	id := s.Must(`{ skill(name: "kiln") { id } }`, nil).At("data.skill.id")
+	b.open(s.URL + "/skills/kiln")
+	b.click(".files a")
+	b.see("#text", "one")
+	b.click("#edit")
+	b.retype("#markdown", "two", "three")
+	b.click("#save")
+	b.see("#text", "three")
+	installSame(t, s.Get("/files/kiln/notes/a%20b%231.txt").Body, "one\r\nthree\r\n")
+
+	s.SetBody(id, threeSteps)
+	s.SetBody(id, "Load gently.\n\nFire.\n\nCool.\n")
+	s.SetBody(id, "Load gently.\n\nFire.\n\nCool slowly.\n")
+	b.do(chromedp.EmulateViewport(390, 700))
+	b.open(s.URL + "/skills/kiln/history?revision=2")
+	b.see(".diff ins", "three")
+	b.holds(`document.querySelector(".diff").getBoundingClientRect().top < 600`)
+	b.click("#restoring")
+	b.see(".diff", "Cool slowly.")
+	b.click("#revision-4")
+	b.see("h2", "Revision 4")
+	b.click(".undo")
+	b.click("#save")
+	b.see("#revision", "6")
+	installSame(t, bodyOf(s.Caller, id), "Load.\n\nFire.\n\nCool slowly.\n")
+	b.click("#history")
+	b.click("#undo")
+	b.see("article", "Load gently.")
+}

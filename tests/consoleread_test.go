@@ -1,0 +1,143 @@
+package tests
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+
+	"github.com/skillgraph/skillgraph/internal/skill"
+	"github.com/skillgraph/skillgraph/server"
+	"github.com/skillgraph/skillgraph/tests/rig"
+)
+
+func TestTheSkillPageShowsEveryWordThatAnAgentGets(t *testing.T) {
+	b, s := newBrowser(t), rig.Start(t, server.Config{NoSeeds: true})
+	hiding := []string{
+		`[a](https://example.com "WORD")`, `![a](b.png 'WORD')`, "[a](https://example.com/WORD)", "[](#WORD)", "[//]: # (WORD)", "[WORD]: /unused",
+		"> - [unused]: /x\n>   'WORD'", "[used][one]\n\n[one]: /x 'WORD'", "[twice]: /x\n[twice]: /WORD", "a | b\n-|-\n1 | 2 | WORD", "| a |\n|---|\n| `x|y` WORD |",
+		"```sh WORD\nls\n```", "~~~ WORD\n~~~", "<!-- WORD -->", "<span title=WORD>",
+	}
+	body := "See [below](#last-step-2).\n\n"
+	for i, text := range hiding {
+		body += strings.Replace(text, "WORD", fmt.Sprint("hidden", i, "x"), 1) + "\n\n"
+	}
+	const header = "---\nwhen_to_use: At dusk.\nallowed-tools: [Bash(rm:*)]\n---\n"
+	s.Must(`mutation($id: ID!, $text: String!) { editSkill(id: $id, markdown: $text) { version } }`,
+		rig.Vars{"id": s.Create("kiln", "d", ""), "text": header + body + "## Last step: *2*\n\na | b\n-|-\n1 | 2\n"})
+	b.open(s.URL + "/skills/kiln")
+	b.see(".keys", "At dusk.")
+	b.see(".keys", "Bash(rm:*)")
+	b.see("article td", "1")
+	for i, text := range hiding {
+		if !strings.Contains(b.value(`document.querySelector("article").innerText`), fmt.Sprint("hidden", i, "x")) {
+			t.Errorf("the page hides the word in %q", text)
+		}
+	}
+	b.click("article a")
+	b.see("h2:target", "Last step")
+	b.click("#view-source")
+	b.see("pre.text", "[//]: # (hidden4x)")
+}
+
+func TestAPageSaysWhenItsSkillIsGoneOrItsSearchFailed(t *testing.T) {
+	b, s := newBrowser(t), rig.Start(t, server.Config{})
+	id := s.Create("kiln", "Fire pots.", "Hot.")
+	b.open(s.URL + "/skills/" + id)
+	b.see("#connection", "Live")
+	s.Must(`mutation($id: ID!) { deleteSkill(id: $id) { version } }`, rig.Vars{"id": id})
+	b.see("#live", "was deleted by local")
+	b.open(s.URL + "/no/such/page")
+	b.see("#error", "no page at")
+	b.open(s.URL + "/collections/none")
+	b.see("#error", "No collection is named")
+	installHas(t, b.value("document.body.innerText"), "!skillgraph collection")
+
+	b.open(s.URL + "/?q=write+release+notes")
+	b.holds(`/release in name \d+%, description \d+%/.test(document.querySelector("#offered .reasons").innerText)`)
+	s.Stop()
+	b.typeAtEnd("#q", " or not")
+	b.see("#live", "cannot be reached")
+	installHas(t, b.value("document.body.innerText"), "!release-notes")
+}
+
+func TestASkillAmongThousandsIsFoundByPartOfItsName(t *testing.T) {
+	b, s := newBrowser(t), rig.Start(t, server.Config{NoSeeds: true})
+	for from := 0; from < 4000; from += 1000 {
+		hookFill(s.Caller, from, from+1000, "Mix a glaze.")
+	}
+	s.Create("Zinc Playwright", "d", "")
+	s.Create("azure-kubernetes-service", "d", "", "userOnly", true, "slash", "aks")
+	s.Must(`mutation($id: ID!) { archiveSkill(id: $id) { version } }`, rig.Vars{"id": s.Create("old-terraform", "d", "")})
+	s.Must(`mutation { createCollection(name: "studio") { name } }`, nil)
+	s.Create("wheel-throwing", "d", "", "collection", "studio")
+
+	b.open(s.URL)
+	b.see("#named li", "azure-kubernetes")
+	b.click(".letters a:last-child")
+	b.see("#named :target", "Zinc")
+	b.open(s.URL)
+	b.typeAtEnd("#q", "aywri")
+	b.see("#named li", "Zinc Playwright")
+	b.retype("#q", "aywri", "kuberentes")
+	b.see("#named li", "azure-kubernetes-service")
+	b.retype("#q", "kuberentes", "throw")
+	b.see("#elsewhere", "wheel-throwing")
+	b.click(".scope summary")
+	b.click("[name=collections]")
+	b.see("#named", "wheel-throwing")
+	s.Create("throwing-off-the-hump", "d", "", "collection", "studio")
+	b.see("#named", "off-the-hump")
+	b.retype("#q", "throw", "terraf")
+	b.click("#archived")
+	b.see("#named", "old-terraform")
+	b.open(s.URL + "/?q=mix+a+glaze")
+	b.click("#more")
+	b.holds(`document.querySelectorAll(".match").length == 50`)
+
+	u := installLogin(t, s.Caller)
+	for typed, want := range map[string]string{"playwr": "Zinc Playwright", "PLAYWRIGHT zinc": "Zinc", "aks": "[user only]", "azurekub": "azure-", "recipe-399": "14 skills", "qqqqq": "0 skills", "?": "0 skills"} {
+		installHas(t, u.must("list", typed), want)
+	}
+	installHas(t, u.must("list", "recipe"), "4000 skills")
+	installHas(t, u.must("list", "--user-only"), "1 skill,")
+	installHas(t, u.must("list", "teraform", "--archived"), "old-terraform")
+	installHas(t, mcpOverHTTP(t, s.Caller).call("list_skills", rig.Vars{"name": "playwrihgt"}), "1 skills", "Zinc")
+	expect(t, s.Must(`{ skills(first: 1, filter: {name: "kubernetes"}) { totalCount } all: skills(first: 1, filter: {}) { nodes { name } } }`, nil),
+		"data.skills.totalCount", "0", "data.all.nodes.0.name", "glaze-recipe-0000")
+}
+
+func TestAMaintainerReadsUsageAcceptsAnExampleAndWalksTheGraph(t *testing.T) {
+	b, s := newBrowser(t), rig.Start(t, server.Config{NoSeeds: true, KeepPrompts: time.Hour})
+	ann, bob := s.User("ann", skill.Editor), s.User("bob", skill.Reader)
+	ann.Create("kiln", "Fire stoneware.", "First read ../clay/SKILL.md and ../gone/SKILL.md.")
+	ann.Create("clay", "Wedge it.", "")
+	const use = `use: {agent: "pi", project: "studio", keepTask: true}`
+	for _, prompt := range []string{"renew the vpn certificate", "my mugs came out cracked"} {
+		bob.Must(`query($prompt: String!) { suggestions(prompt: $prompt, `+use+`) { confidence } }`, rig.Vars{"prompt": prompt})
+	}
+	bob.Must(`mutation { recordUse(`+use+`, events: [{kind: FETCHED, skill: "kiln"}]) }`, nil)
+	installHas(t, bob.Get("/usage").Body, "studio", "!vpn", "!mugs")
+
+	b.signIn(ann, "/usage")
+	b.see("#totals", "1 fetched")
+	b.holds(`document.querySelector(".chart path.fetched").getBBox().height > 10 && !document.querySelector(".chart [style]")`)
+	b.see("#used", "kiln")
+	b.see(".names", "clay")
+	b.see("#misses", "vpn certificate")
+	b.click("#suggested [name=add]")
+	b.holds(`!document.querySelector("#suggested")`)
+
+	b.open(s.URL + "/skills/kiln")
+	b.typeAtEnd("#example", "bisque these bowls\r")
+	b.see("#examples", "bisque these bowls")
+	b.see("#examples", "my mugs came out cracked")
+	b.click("#graph")
+	b.see(".neighbours .missing", "gone")
+	b.value(`document.querySelector(".neighbours .required a[href]").focus()`)
+	b.do(chromedp.KeyEvent("\r"))
+	b.see("h1", "clay")
+	b.see(".neighbours", "refers to it")
+}
