@@ -118,6 +118,7 @@ func (t *Tree) search(dir string, owner *Folder) {
 		case reason == "" && entry.IsDir():
 			t.search(name, owner)
 		case owner != nil: // its Bundle will say so
+		case entry.Name() == ".git": // nobody expects skills there
 		case reason != "":
 			t.Skipped = append(t.Skipped, t.skipped(name, reason))
 		case entry.Type() == fs.ModeSymlink:

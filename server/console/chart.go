@@ -28,13 +28,13 @@ func drawDays(tallies []skill.Tally, span int) (template.HTML, error) {
 		}
 		return series
 	}
-	axis, blank := chartdraw.Style{ClassName: "axis"}, chartdraw.Style{ClassName: "blank"}
+	axis, blank, hidden := chartdraw.Style{ClassName: "axis"}, chartdraw.Style{ClassName: "blank"}, chartdraw.Hidden()
 	chart := chartdraw.Chart{
 		Width: 900, Height: 240, Canvas: blank,
 		Background:     chartdraw.Style{ClassName: "blank", Padding: chartdraw.Box{Top: 20, Left: 24, Right: 30, Bottom: 16}},
-		XAxis:          chartdraw.XAxis{Style: axis, TickStyle: axis, Ticks: dayTicks(first, span), GridMajorStyle: blank, GridMinorStyle: blank},
-		YAxis:          chartdraw.YAxis{Style: axis, TickStyle: axis, Ticks: countTicks(most), GridMajorStyle: axis, GridMinorStyle: axis},
-		YAxisSecondary: chartdraw.YAxis{Style: chartdraw.Hidden(), GridMajorStyle: chartdraw.Hidden(), GridMinorStyle: chartdraw.Hidden()},
+		XAxis:          chartdraw.XAxis{Style: axis, TickStyle: axis, Ticks: dayTicks(first, span), GridMajorStyle: hidden, GridMinorStyle: hidden},
+		YAxis:          chartdraw.YAxis{Style: axis, TickStyle: axis, Ticks: countTicks(most), GridMajorStyle: hidden, GridMinorStyle: hidden},
+		YAxisSecondary: chartdraw.YAxis{Style: hidden, GridMajorStyle: hidden, GridMinorStyle: hidden},
 		Series: []chartdraw.Series{
 			line("suggested", func(c skill.Counts) int64 { return c.Suggested }),
 			line("fetched", func(c skill.Counts) int64 { return c.Fetched }),
