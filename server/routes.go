@@ -49,7 +49,7 @@ func (s *Server) handler(local bool) (http.Handler, error) {
 		routes[pattern] = g.Handle(route)
 	}
 	maps.Copy(routes, s.downloads.Routes(g))
-	pages := console.Options{Registry: s.registry, Provider: s.provider, PublicURL: s.config.PublicURL}
+	pages := console.Options{Registry: s.registry, Provider: s.provider}
 	maps.Copy(routes, console.Routes(g, pages))
 	for pattern, handler := range routes {
 		routes[pattern] = g.SameOrigin(handler)

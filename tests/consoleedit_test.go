@@ -6,6 +6,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/server"
 	"github.com/skillgraph/skillgraph/tests/rig"
 )
@@ -109,11 +110,11 @@ func TestTheToolsPageErasesNoCommandAndDropsNothingTyped(t *testing.T) {
 	b.typeAtEnd("#command-get_node", " --all")
 	b.typeAtEnd("#new-name", "get_skill\r")
 	b.see("[role=alert]", "exists already")
+	s.Must(`mutation { putToolNative(input: {name: "get_node", cliCommand: "theirs"}) { id } }`, nil)
 	b.typeAtEnd("#command-create_node", " --new\r")
 	b.see("#saved", "create_node")
 	installSame(t, b.value(`["#command-get_node", "#new-name"].map(s => document.querySelector(s).value)`), "nodespace node get --all,get_skill")
 
-	s.Must(`mutation { putToolNative(input: {name: "get_node", cliCommand: "theirs"}) { id } }`, nil)
 	b.typeAtEnd("#command-get_node", "\r")
 	b.see("[role=alert]", `to "theirs" meanwhile`)
 	installHas(t, s.Must(`{ tools { ... on ToolNative { cliCommand } } }`, nil).Body, `"skillgraph get"`, "create --new", "!--all")
@@ -123,13 +124,17 @@ func TestReplacingBySharingShowsTheDiffKeepsFilesAndAsksAgainAfterANewRevision(t
 	b, s := newBrowser(t), rig.Start(t, server.Config{NoSeeds: true})
 	importFile(s.Caller, "kiln", "COMMONS", "chart.txt", "Cone six.")
 	shared := s.Must(`{ skill(name: "kiln") { id } }`, nil).At("data.skill.id")
-	b.open(s.URL + "/skills/" + s.Create("kiln", "Mine.", "Hot.", "layer", "PRIVATE"))
+	private := s.Create("kiln", "Mine.", "Warm.", "layer", "PRIVATE")
+	b.open(s.URL + "/skills/" + private)
 	b.click("#promote")
 	b.see(".diff", "Read it.")
 	b.see("label", "chart.txt")
 	s.SetBody(shared, "Saved meanwhile.")
 	b.click("#replace")
 	b.see(".diff", "Saved meanwhile.")
+	s.SetBody(private, "Hot.")
+	b.click("#replace")
+	b.see(".diff", "Hot.")
 	b.click("#replace")
 	b.see("#revision", "3")
 	b.see(".files", "chart.txt")
@@ -167,4 +172,37 @@ func TestABundledFileIsReadEditedComparedAndAChangeUndone(t *testing.T) {
 	b.click("#history")
 	b.click("#undo")
 	b.see("article", "Load gently.")
+}
+
+func TestAPrivateDraftIsStillPrivateAfterAReload(t *testing.T) {
+	b, s := newBrowser(t), rig.Start(t, server.Config{})
+	b.open(s.URL + "/new")
+	b.value(`document.querySelector("[name=layer]").value = "private"`)
+	b.typeAtEnd("#markdown", "My secret.")
+	b.value("location.reload()")
+	b.see("#restored:not([hidden])", "")
+	b.click("#save")
+	b.see("h1 + .badge", "private")
+}
+
+func TestFurtherEditsJoinAnOpenProposalAndKeepWhatOthersSaved(t *testing.T) {
+	b, s := newBrowser(t), rig.Start(t, server.Config{NoSeeds: true})
+	ann, bob := s.User("ann", skill.Editor), s.User("bob", skill.Reader)
+	syncPublish(ann, "kiln", threeSteps, "a.txt", "one\n", "b.txt", "old\n")
+	b.signIn(bob, "/skills/kiln/edit")
+	b.retype("#markdown", "Load.", "Load gently.")
+	b.click("#save")
+	b.see(".diff", "Load gently.")
+	syncPublish(ann, "kiln", "Load.\n\nFire.\n\nCool slowly.\n", "a.txt", "one\n", "b.txt", "new\n")
+
+	b.open(s.URL + "/skills/kiln/edit?file=a.txt")
+	b.see("main", "open proposal")
+	b.retype("#markdown", "one", "two")
+	b.click("#save")
+	b.see(".diff", "two")
+	installSame(t, b.value(`[...document.querySelectorAll(".diff ins")].map(e => e.textContent)`), "Load gently.,two")
+	b.click("#update")
+	b.see("#markdown", "Cool slowly.")
+	b.click("#cancel")
+	b.see("#unapproved", "a proposal")
 }

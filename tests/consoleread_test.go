@@ -20,7 +20,7 @@ func TestTheSkillPageShowsEveryWordThatAnAgentGets(t *testing.T) {
 		"> - [unused]: /x\n>   'WORD'", "[used][one]\n\n[one]: /x 'WORD'", "[twice]: /x\n[twice]: /WORD", "a | b\n-|-\n1 | 2 | WORD", "| a |\n|---|\n| `x|y` WORD |",
 		"```sh WORD\nls\n```", "~~~ WORD\n~~~", "<!-- WORD -->", "<span title=WORD>",
 	}
-	body := "See [below](#last-step-2).\n\n"
+	body := "See [below](#last-step-2), pass\u200bword &#x202E;.\n\n"
 	for i, text := range hiding {
 		body += strings.Replace(text, "WORD", fmt.Sprint("hidden", i, "x"), 1) + "\n\n"
 	}
@@ -36,6 +36,7 @@ func TestTheSkillPageShowsEveryWordThatAnAgentGets(t *testing.T) {
 			t.Errorf("the page hides the word in %q", text)
 		}
 	}
+	b.see("article", "pass⟨U+200B⟩word ⟨U+202E⟩")
 	b.click("article a")
 	b.see("h2:target", "Last step")
 	b.click("#view-source")
@@ -98,7 +99,7 @@ func TestASkillAmongThousandsIsFoundByPartOfItsName(t *testing.T) {
 	b.holds(`document.querySelectorAll(".match").length == 50`)
 
 	u := installLogin(t, s.Caller)
-	for typed, want := range map[string]string{"playwr": "Zinc Playwright", "PLAYWRIGHT zinc": "Zinc", "aks": "[user only]", "azurekub": "azure-", "recipe-399": "14 skills", "qqqqq": "0 skills", "?": "0 skills"} {
+	for typed, want := range map[string]string{"playwr": "Zinc Playwright", "PLAYWRIGHT zinc": "Zinc", "aks": "[user only]", "azurekub": "azure-", "recipe-399": "14 skills", "qqqqq": "0 skills", "studio:wheel": "1 skill,", "none:glaze": "0 skills", "?": "0 skills"} {
 		installHas(t, u.must("list", typed), want)
 	}
 	installHas(t, u.must("list", "recipe"), "4000 skills")

@@ -169,7 +169,7 @@ func TestInstallAndUninstallKeepSettingsByteForByte(t *testing.T) {
 		"another's hook":   `{"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "other hook claude-code"}]}]}}`,
 	} {
 		u.write(path, original)
-		u.must("install", "claude-code")
+		u.must("install", "claude-code", "--allow")
 		installed := u.read(path)
 		rest := installed
 		for _, r := range original {
@@ -228,6 +228,7 @@ func TestInstallChangesNothingWhereItCannotReadTheFile(t *testing.T) {
 		{"codex", ".codex/hooks.json", "{\"hooks\": {},\n}", "line 1 has a trailing comma"},
 		{"codex", ".codex/hooks.json", "\ufeff{}", "byte order mark"},
 		{"gemini", ".gemini/settings.json", "// a, b\n{\"a\": [1,]}", "line 2 has a trailing comma"},
+		{"claude-code", ".claude/settings.json", `{"hooks": {}, "hooks": {}}`, `"hooks" twice`},
 		{"codex", ".codex/hooks.json", `{"hooks": []}`, "not an object"},
 		{"codex", ".codex/hooks.json", `{"hooks": {"UserPromptSubmit": 1}}`, "not a list"},
 		{"pi", ".pi/agent/extensions/skillgraph.ts", "// my own", "not written by skillgraph"},

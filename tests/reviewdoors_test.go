@@ -85,7 +85,7 @@ var reviewForms = map[string][2]string{
 	"/skills/{ref}/restore":   {"/skills/KEPT/restore", "revision=1&newest=2"},
 	"/skills/{ref}/archive":   {"/skills/KEPT/archive", "x"},
 	"/skills/{ref}/unarchive": {"/skills/SHELVED/unarchive", "x"},
-	"/skills/{ref}/promote":   {"/skills/MINE/promote", "collection=HELD&force=1&revision=2"},
+	"/skills/{ref}/promote":   {"/skills/MINE/promote", "collection=HELD&force=1&revision=2&own-revision=1"},
 	"/skills/{ref}/purge":     {"/skills/KEPT/purge", "x"},
 	"/skills/{ref}/move":      {"/skills/LOOSE/move", "collection=HELD"},
 	"/skills/{ref}/propose":   {"/skills/KEPT/propose", "retire=1"},

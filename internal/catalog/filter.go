@@ -35,6 +35,12 @@ func (v *View) filter(o ListOptions) (found []*Entry, key func(*Entry) string, _
 	if len(o.Filter.Name) > 4*skill.MaxNameLength {
 		return nil, nil, skill.Errorf(skill.TooLarge, "the name to find is longer than any name; the limit is %d characters", skill.MaxNameLength)
 	}
+	name := o.Filter.Name
+	if collection, rest, qualified := strings.Cut(name, ":"); qualified {
+		if c := v.collectionNamed(skill.Slug(collection)); c != nil {
+			v, name = v.Of(c), rest
+		}
+	}
 	candidates := func(yield func(*Entry) bool) {
 		for e := range v.all(o.Archived, "") {
 			shown := o.IncludeUserOnly || !e.UserOnly || o.Filter.UserOnly != nil
@@ -43,7 +49,7 @@ func (v *View) filter(o ListOptions) (found []*Entry, key func(*Entry) string, _
 			}
 		}
 	}
-	q := newNameQuery(o.Filter.Name)
+	q := newNameQuery(name)
 	keys := q.keys(candidates, q.exactFit)
 	if len(keys) == 0 {
 		keys = q.keys(candidates, q.typoFit)
@@ -64,7 +70,7 @@ type nameQuery struct {
 }
 
 func newNameQuery(typed string) nameQuery {
-	q := nameQuery{blank: strings.TrimSpace(typed) == "", slug: skill.Slug(typed[strings.LastIndexByte(typed, ':')+1:])}
+	q := nameQuery{blank: strings.TrimSpace(typed) == "", slug: skill.Slug(typed)}
 	q.joined, q.words = strings.ReplaceAll(q.slug, "-", ""), strings.Split(q.slug, "-")
 	return q
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -97,12 +98,13 @@ func checkEmbeddings(e *client.StatusStatusEmbeddingsEmbeddingStatus) check {
 
 func checkInstalls(c *client.Client) (checks []check) {
 	for _, h := range harness.All {
-		user, noHome := targetOf(h, false)
-		if noHome == nil {
-			checks = append(checks, checkInstall(c, user, h.Name)...)
-		}
-		if project, err := targetOf(h, true); err == nil && project.Root != user.Root {
-			checks = append(checks, checkInstall(c, project, h.Name+" --project")...)
+		home, _ := os.UserHomeDir()
+		for _, target := range slices.Backward(h.TargetsFrom(".")) {
+			if !target.Project {
+				checks = append(checks, checkInstall(c, target, h.Name)...)
+			} else if target.Root != home {
+				checks = append(checks, checkInstall(c, target, h.Name+" --project")...)
+			}
 		}
 	}
 	if len(checks) == 0 {

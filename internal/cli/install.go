@@ -82,10 +82,15 @@ func (a *app) installAll(targets []harness.Target, project, allow bool) error {
 	var results []mirror.Result
 	var done, notices []string
 	for _, target := range targets {
-		written, failure := target.Install(self, arguments...)
-		if failure == nil && allow {
-			rules, advice, err := target.Allow()
-			written, notices, failure = append(written, rules...), append(notices, advice), err
+		var written []mirror.Result
+		var advice string
+		var failure error
+		if allow {
+			written, advice, failure = target.Allow()
+		}
+		if failure == nil {
+			hook, err := target.Install(self, arguments...)
+			written, notices, failure = append(written, hook...), append(notices, advice), err
 		}
 		if err = errors.Join(err, failure); failure == nil {
 			results, done, notices = addResults(results, written), append(done, target.Name), append(notices, target.Notice())
@@ -167,6 +172,9 @@ func (a *app) uninstall() *cobra.Command {
 				return err
 			}
 			results = addResults(results, removed)
+		}
+		if !slices.ContainsFunc(results, func(r mirror.Result) bool { return r.Outcome != mirror.Unchanged }) {
+			a.notef("Nothing was installed in %s.", targets[0].Root)
 		}
 		return a.print(results, func() { a.printResults(results, true) })
 	}

@@ -79,6 +79,9 @@ func (a *app) listEach(ctx context.Context, c *client.Client, o listOptions) (jo
 	if o.filter != (skill.Filter{}) {
 		filter = &o.filter
 	}
+	if strings.Contains(o.filter.Name, ":") { // which names its collection
+		scopes = scopes[:1]
+	}
 	for _, c := range scopes {
 		list, err := c.ListFiltered(ctx, o.limit, o.archived, o.all || o.archived || o.filter.Name != "" || o.filter.UserFacing != nil, filter)
 		if err != nil {

@@ -138,7 +138,7 @@ func (a *app) logout() *cobra.Command {
 			if err := os.Remove(loginPath()); err != nil && !errors.Is(err, fs.ErrNotExist) {
 				return err
 			}
-			if err := errors.Join(cacheDisk().Clear(), os.RemoveAll(pluginsDir())); err != nil {
+			if err := errors.Join(cacheDisk().Clear(), os.RemoveAll(pluginsDir()), os.RemoveAll(marketplaceDir())); err != nil {
 				return err
 			}
 			return a.print(struct{}{}, func() { a.printf("Logged out, and emptied the cache. The token works until it is revoked.") })

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 
@@ -18,11 +19,13 @@ import (
 
 func pluginsDir() string { return filepath.Join(xdg.CacheHome, "skillgraph", "plugins") }
 
+func marketplaceDir() string { return filepath.Join(xdg.DataHome, "skillgraph", "marketplace") }
+
 func (a *app) plugin() *cobra.Command {
 	command := &cobra.Command{
 		Use: "plugin [COLLECTION]", Short: "Write a collection as a Claude Code plugin, or a marketplace of all, and print its folder", Args: cobra.MaximumNArgs(1),
 		Long: "Without a collection, write a marketplace whose plugins run this command with your login.\n" +
-			"Claude Code runs it again in each session. While the server is down, it prints the last copy.",
+			"Claude Code runs that in each session, and while the server is down it gets the plugin's last copy.",
 		Example: `  claude plugin marketplace add "$(skillgraph plugin)"` + "\n  claude plugin install payments@skillgraph",
 	}
 	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) (err error) {
@@ -44,8 +47,7 @@ func writeMarketplace(ctx context.Context, c *client.Client) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	dir := filepath.Join(xdg.DataHome, "skillgraph", "marketplace")
-	return dir, writeManifest(dir, "marketplace.json", data)
+	return marketplaceDir(), writeManifest(marketplaceDir(), "marketplace.json", data)
 }
 
 func (a *app) writePlugin(ctx context.Context, c *client.Client, name string) (string, error) {
@@ -60,6 +62,8 @@ func (a *app) writePlugin(ctx context.Context, c *client.Client, name string) (s
 	if _, unwritten := os.Stat(filepath.Join(dir, manifestDir)); client.IsOutage(err) && unwritten == nil {
 		a.notef("skillgraph: %s; this is the last copy", err)
 		return dir, nil
+	} else if client.HasCode(err, skill.Unauthenticated) || client.HasCode(err, skill.NotFound) {
+		return "", errors.Join(err, os.RemoveAll(dir)) // so that no outage brings it back
 	} else if err != nil {
 		return "", err
 	}

@@ -1,6 +1,9 @@
 package harness
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 // All is every harness that can be installed into.
 var All = []*Harness{claudeCode, codex, pi, openCode, gemini, copilot, cursor}
@@ -21,9 +24,9 @@ var claudeCode = &Harness{
 	},
 	dialect: dialect{timeout: 5, takesBOM: true, namesShell: true, answer: claudeAnswer, offSwitch: "/disableAllHooks", off: true},
 	allowLists: []allowList{
-		{"permissions", "allow", rulesFor("Bash(skillgraph %s:*)", readCommands...)},
-		{"permissions", "ask", rulesFor("Bash(skillgraph file* %s*)", "-o", "--output")},
-		{"sandbox", "excludedCommands", rulesFor("skillgraph %s:*", cacheCommands...)},
+		{"permissions", "allow", rulesFor("Bash(skillgraph %s *)", readCommands...)},
+		{"permissions", "ask", rulesFor("Bash(skillgraph %s*)", "file* -o", "file* --output", "*--url")},
+		{"sandbox", "excludedCommands", rulesFor("skillgraph %s *", cacheCommands...)},
 	},
 }
 
@@ -39,11 +42,11 @@ var codex = &Harness{
 		{delegated, "SubagentStart", ""},
 		{usedTool, "PostToolUse", "Bash"},
 	},
-	dialect:   dialect{timeout: 5, answer: claudeAnswer},
-	rulesFile: "rules/skillgraph.rules",
-	rules:     fmt.Sprintf("prefix_rule(pattern = [\"skillgraph\", %s], decision = \"allow\")\n", quotedList(cacheCommands)),
-	notice: "Codex skips hooks that you have not trusted: start codex, type /hooks, and approve those from skillgraph. " +
-		"Its sandbox has no network, so `skillgraph get` serves what the hook has cached; `skillgraph install codex --allow` lets reads out.",
+	dialect:       dialect{timeout: 5, answer: claudeAnswer},
+	rulesFile:     "rules/skillgraph.rules",
+	rules:         fmt.Sprintf("prefix_rule(pattern = [\"skillgraph\", %s], decision = \"allow\")\n", quotedList(cacheCommands)),
+	notice:        "Codex skips hooks that you have not trusted: start codex, type /hooks, and approve those from skillgraph.",
+	sandboxNotice: "Its sandbox has no network, so `skillgraph get` serves what the hook has cached; `skillgraph install codex --allow` lets reads out.",
 	projectNotice: "Codex reads a project's hooks only once you trust the project.",
 }
 
@@ -120,3 +123,5 @@ var cursor = &Harness{
 	allowAdvice: "In Cursor's settings, add skillgraph get, match, list and path to the command allowlist.",
 	notice:      "Cursor documents added context only for the start of a conversation, so suggestions may not reach its model.",
 }
+
+func quotedList(words []string) string { return `["` + strings.Join(words, `", "`) + `"]` }

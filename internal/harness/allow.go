@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/tailscale/hujson"
 
@@ -51,10 +50,12 @@ func (t Target) setAllowed(allowed bool) (mirror.Result, error) {
 	}
 	return rewrite(t.extensionPath(), false, func(file []byte) ([]byte, error) {
 		return t.settings().edit(file, allowed, func(e editor) (err error) {
+			// They go only if all are there. Fewer were typed or chosen by the user.
+			complete := !slices.ContainsFunc(t.allowLists, func(l allowList) bool { return !l.isIn(e) })
 			for _, l := range t.allowLists {
 				if allowed {
 					err = errors.Join(err, l.add(e))
-				} else {
+				} else if complete {
 					l.remove(e)
 				}
 			}
@@ -75,13 +76,6 @@ func (t Target) withRules(file []byte, allowed bool) ([]byte, error) {
 	return []byte(rulesHeader + t.rules), nil
 }
 
-func quotedList(words []string) string { return `["` + strings.Join(words, `", "`) + `"]` }
-
-func textOf(v *hujson.Value) string {
-	text, _ := v.Value.(hujson.Literal)
-	return text.String()
-}
-
 func (l allowList) missingFrom(list *hujson.Value) []string {
 	return slices.DeleteFunc(slices.Clone(l.rules), func(rule string) bool {
 		return slices.ContainsFunc(entriesOf(list), func(e entry) bool { return textOf(e.value) == rule })
@@ -99,9 +93,11 @@ func (l allowList) add(e editor) error {
 	return err
 }
 
-// remove takes the rules out only if all are there. Fewer were typed by the user.
+func (l allowList) isIn(e editor) bool {
+	list := e.root.Find("/" + l.section + "/" + l.name)
+	return list != nil && len(l.missingFrom(list)) == 0
+}
+
 func (l allowList) remove(e editor) {
-	if list := e.root.Find("/" + l.section + "/" + l.name); list != nil && len(l.missingFrom(list)) == 0 {
-		e.removeFromList(l.section, l.name, func(v *hujson.Value) bool { return slices.Contains(l.rules, textOf(v)) })
-	}
+	e.removeFromList(l.section, l.name, func(v *hujson.Value) bool { return slices.Contains(l.rules, textOf(v)) })
 }

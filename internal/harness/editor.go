@@ -89,9 +89,15 @@ func (e editor) member(parent *hujson.Value, name string, depth int, initial huj
 
 // list returns the one under a name in a section, and adds either if it is missing.
 func (e editor) list(section, name string) (*hujson.Value, error) {
+	if isRepeated(e.root, section) {
+		return nil, fmt.Errorf("it has %q twice, and only the last counts; join the two", section)
+	}
 	parent := e.member(e.root, section, 1, &hujson.Object{AfterExtra: e.margin(1)})
 	if parent.Value.Kind() != '{' {
 		return nil, fmt.Errorf(`its %q is not an object`, section)
+	}
+	if isRepeated(parent, name) {
+		return nil, fmt.Errorf(`it has "%s.%s" twice, and only the last counts; join the two`, section, name)
 	}
 	list := e.member(parent, name, 2, &hujson.Array{AfterExtra: e.margin(2)})
 	if list.Value.Kind() != '[' {

@@ -40,6 +40,8 @@ type Harness struct {
 
 	// notice is what the user still has to do after an install; projectNotice, what a project adds to that.
 	notice, projectNotice string
+	// sandboxNotice is added until the rules file is there.
+	sandboxNotice string
 }
 
 // Names lists the harnesses.
@@ -80,10 +82,14 @@ type Target struct {
 
 // Notice is what the user still has to do after an install; empty if nothing.
 func (t Target) Notice() string {
+	notices := []string{t.notice}
 	if t.Project {
-		return strings.TrimSpace(t.projectNotice + " " + t.notice)
+		notices = []string{t.projectNotice, t.notice}
 	}
-	return t.notice
+	if _, err := os.Stat(filepath.Join(t.folder(), t.rulesFile)); err != nil {
+		notices = append(notices, t.sandboxNotice)
+	}
+	return strings.TrimSpace(strings.Join(notices, " "))
 }
 
 func (t Target) folder() string {
@@ -127,8 +133,8 @@ func Found(home string) (found []*Harness) {
 	return found
 }
 
-// targetsFrom returns the places that a harness reads when it works in a folder: that one, those above it up to the repository's root, and the user's.
-func (h *Harness) targetsFrom(dir string) (targets []Target) {
+// TargetsFrom returns the places that a harness reads when it works in a folder: that one, those above it up to the repository's root, and the user's.
+func (h *Harness) TargetsFrom(dir string) (targets []Target) {
 	for dir, _ = filepath.Abs(dir); ; dir = filepath.Dir(dir) {
 		targets = append(targets, Target{h, dir, true})
 		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil || dir == filepath.Dir(dir) {

@@ -111,3 +111,12 @@ func keepComments(from, next hujson.Extra) hujson.Extra {
 	}
 	return slices.Concat(comments, next)
 }
+
+func textOf(v *hujson.Value) string {
+	text, _ := v.Value.(hujson.Literal)
+	return text.String()
+}
+
+func isRepeated(object *hujson.Value, name string) bool {
+	return len(slices.DeleteFunc(entriesOf(object), func(e entry) bool { return textOf(e.start) != name })) > 1
+}

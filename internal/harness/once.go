@@ -55,5 +55,5 @@ func (h Hook) leftToOwnHook(e *event) bool {
 	default:
 		return false
 	}
-	return slices.ContainsFunc(host.targetsFrom(e.Dir), Target.Installed)
+	return slices.ContainsFunc(host.TargetsFrom(e.Dir), Target.Installed)
 }

@@ -109,63 +109,6 @@ func (s *Session) propose(ctx context.Context, fn func(publisher) (draft, error)
 	return proposal, err
 }
 
-// UpdateProposal changes the caller's pending proposal, and opens it again if changes were requested.
-// A new SKILL.md keeps the proposal's files, and is offered against the skill's newest revision.
-func (s *Session) UpdateProposal(ctx context.Context, id string, markdown, note *string) (*skill.Proposal, error) {
-	var edit edit
-	if markdown != nil {
-		edit = s.parseEdit(id, *markdown)
-	}
-	return s.changeProposal(ctx, id, func(tx publisher, p *skill.Proposal, _ *skill.Collection) error {
-		if p.Author != s.User {
-			return skill.Errorf(skill.Forbidden, "only its author, %s, may update %s; comment on it, or make a proposal of your own", p.Author, p.ID)
-		}
-		if err := requirePending(p); err != nil {
-			return err
-		}
-		if markdown != nil {
-			return s.reword(tx, p, edit, *cmp.Or(note, new(string)))
-		}
-		text := strings.TrimSpace(*cmp.Or(note, &p.Note))
-		if err := skill.ValidateNote("note", text); err != nil || text == p.Note && p.State == skill.Open {
-			return err
-		}
-		p.Note, p.State = text, skill.Open
-		return tx.SaveProposal(p, skill.Updated)
-	})
-}
-
-func (s *Session) reword(tx publisher, p *skill.Proposal, edit edit, note string) error {
-	if p.ContentID == "" || p.Rule != "" {
-		return skill.Errorf(skill.Invalid, "%s is to %s, so it has no SKILL.md of its own to change", p.ID, p.Title())
-	}
-	proposed, err := tx.Content(p.ContentID)
-	if err != nil {
-		return err
-	}
-	d := draft{note: note, replaces: new(*p), details: skill.ProposalDetails{Lesson: p.Lesson}}
-	if d.content, err = edit.over(proposed); err != nil {
-		return err
-	}
-	if p.SkillID == "" {
-		d.current, err = liveOrNew(tx, p.Location(), d.content.Slug())
-	} else {
-		d.current, err = s.load(&tx.Reader, p.SkillID, true)
-	}
-	if err != nil {
-		return err
-	}
-	if d.current.Location != p.Location() {
-		return errMoved(p)
-	}
-	d.action = writeOf(d.current)
-	next, err := tx.propose(d)
-	if err == nil {
-		*p = *next
-	}
-	return err
-}
-
 // WithdrawProposal closes a pending or rejected proposal and erases its words. That is for its author, or an admin.
 func (s *Session) WithdrawProposal(ctx context.Context, id string) (*skill.Proposal, error) {
 	return s.changeProposal(ctx, id, func(tx publisher, p *skill.Proposal, _ *skill.Collection) error {

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
 // Merge applies to mine what theirs changed in base, line by line. Where both changed the same lines, mine stay, and it is not clean.
@@ -39,4 +41,25 @@ func Merge(base, mine, theirs string) (merged string, clean bool) {
 // collide reports whether two edits change the same text, or add text at one place.
 func collide(a, b udiff.Edit) bool {
 	return a.Start < b.End && b.Start < a.End || a.Start == b.Start && a.End == b.End
+}
+
+// MergeFiles is Merge for lists of files, each of which is taken whole.
+func MergeFiles(base, mine, theirs []skill.File) (merged []skill.File) {
+	at := func(files []skill.File, path string) skill.File {
+		if i := slices.IndexFunc(files, func(f skill.File) bool { return f.Path == path }); i >= 0 {
+			return files[i]
+		}
+		return skill.File{}
+	}
+	for _, f := range mine {
+		if f != at(base, f.Path) {
+			merged = append(merged, f)
+		}
+	}
+	for _, f := range theirs {
+		if at(mine, f.Path) == at(base, f.Path) {
+			merged = append(merged, f)
+		}
+	}
+	return merged
 }

@@ -33,7 +33,7 @@ func drawDays(tallies []skill.Tally, span int) (template.HTML, error) {
 		Width: 900, Height: 240, Canvas: blank,
 		Background:     chartdraw.Style{ClassName: "blank", Padding: chartdraw.Box{Top: 20, Left: 24, Right: 30, Bottom: 16}},
 		XAxis:          chartdraw.XAxis{Style: axis, TickStyle: axis, Ticks: dayTicks(first, span), GridMajorStyle: hidden, GridMinorStyle: hidden},
-		YAxis:          chartdraw.YAxis{Style: axis, TickStyle: axis, Ticks: countTicks(most), GridMajorStyle: hidden, GridMinorStyle: hidden},
+		YAxis:          chartdraw.YAxis{Style: axis, TickStyle: axis, Ticks: countTicks(most), Zero: chartdraw.GridLine{Style: hidden}, GridMajorStyle: hidden, GridMinorStyle: hidden},
 		YAxisSecondary: chartdraw.YAxis{Style: hidden, GridMajorStyle: hidden, GridMinorStyle: hidden},
 		Series: []chartdraw.Series{
 			line("suggested", func(c skill.Counts) int64 { return c.Suggested }),

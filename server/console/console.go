@@ -35,8 +35,6 @@ type Options struct {
 	Registry *registry.Registry
 	// Provider is nil without single sign-on.
 	Provider *signon.Provider
-	// PublicURL is empty to go by each request.
-	PublicURL string
 }
 
 type console struct {
@@ -157,11 +155,11 @@ func (v *visit) setCookie(name, value string, seconds int) {
 	})
 }
 
+// ownURL is empty for a request that names no host.
 func (v *visit) ownURL() string {
-	if v.options.PublicURL != "" {
-		return v.options.PublicURL
-	} else if v.gate.IsSecure(v.r) {
-		return "https://" + v.r.Host
+	base, err := v.gate.BaseURL(v.r)
+	if err != nil {
+		return ""
 	}
-	return "http://" + v.r.Host
+	return base.String()
 }

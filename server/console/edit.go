@@ -1,11 +1,13 @@
 package console
 
 import (
+	"bytes"
 	"fmt"
 	"net/http"
 	"strings"
 
 	"github.com/skillgraph/skillgraph/internal/catalog"
+	"github.com/skillgraph/skillgraph/internal/registry"
 	"github.com/skillgraph/skillgraph/internal/review"
 	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/internal/skillmd"
@@ -61,15 +63,38 @@ func (v *visit) showEditor() error {
 		return err
 	}
 	page := editPage{Current: e, Revision: e.Number, File: v.form.Get("file")}
-	if page.Markdown, err = v.textOf(e, page.File); err != nil {
+	if open := v.ownProposal(e); open != nil {
+		page.Current, page.Revision = open, open.Number
+		page.Notice = "You have an open proposal for this skill. This is its text, and saving updates it."
+	}
+	if page.Markdown, err = v.textOf(page.Current, page.File); err != nil {
 		return err
 	}
 	if v.form.Has("undo") {
-		if err := v.undo(&page, v.number("undo")); err != nil {
+		if err := v.undo(&page, e.ID, v.number("undo")); err != nil {
 			return err
 		}
 	}
 	return v.showForm(page, nil)
+}
+
+// ownProposal returns the words of the caller's open proposal to change a skill, which another would replace; nil if there is none.
+func (v *visit) ownProposal(e *catalog.Entry) *catalog.Entry {
+	const most = 10 // those of its examples and its rules are among them
+	if skill.IsProposalID(e.ID) || !v.mustPropose(e.Location) {
+		return nil
+	}
+	own, err := v.Proposals(v.r.Context(), registry.ProposalFilter{States: skill.PendingStates, Author: v.User, SkillID: e.ID}, most, "")
+	if err != nil {
+		return nil
+	}
+	for _, p := range own.Nodes {
+		if p.ContentID != "" && p.Rule == "" {
+			proposed, _ := v.ProposedSkill(v.r.Context(), &p)
+			return proposed
+		}
+	}
+	return nil
 }
 
 // textOf returns a skill's SKILL.md, or one of its files, as a browser would send it back.
@@ -82,6 +107,10 @@ func (v *visit) textOf(e *catalog.Entry, path string) (string, error) {
 		return "", err
 	} else if file.Size > skill.MaxDocumentBytes || !skill.IsText(string(file.Data)) {
 		return "", skill.Errorf(skill.Invalid, "only a text file of up to 1 MiB can be edited here; change %q by an import", path)
+	}
+	returns, pairs := bytes.Count(file.Data, []byte("\r")), bytes.Count(file.Data, []byte("\r\n"))
+	if returns > 0 && (pairs != returns || pairs != bytes.Count(file.Data, []byte("\n"))) {
+		return "", skill.Errorf(skill.Invalid, "%q mixes line endings, which a browser would not keep; change it by an import", path)
 	}
 	return withNewlines(string(file.Data)), nil
 }
@@ -97,18 +126,18 @@ func (v *visit) textAt(id string, revision int, path string) (string, error) {
 func withNewlines(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }
 
 // undo takes what one revision changed out of the text.
-func (v *visit) undo(page *editPage, revision int) error {
-	after, err := v.textAt(page.Current.ID, revision, page.File)
+func (v *visit) undo(page *editPage, id string, revision int) error {
+	after, err := v.textAt(id, revision, page.File)
 	if err != nil {
 		return err
 	}
-	before, err := v.textAt(page.Current.ID, revision-1, page.File)
+	before, err := v.textAt(id, revision-1, page.File)
 	if err != nil {
 		return err
 	}
 	undone, clean := review.Merge(after, page.Markdown, before)
 	page.Markdown = undone
-	page.Notice = fmt.Sprintf("This is the text without what revision %d changed. Nothing is undone until you save.", revision)
+	page.Notice = fmt.Sprintf("This is the text without what revision %d changed. Nothing is undone until you save, and files that it added or removed stay as they are.", revision)
 	if !clean {
 		page.Notice += " Some of its lines were changed again since, and those stay as they are now."
 	}

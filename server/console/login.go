@@ -50,5 +50,6 @@ func (v *visit) logout() error {
 		}
 	}
 	v.keepToken("", 0)
+	v.w.Header().Set("Clear-Site-Data", `"storage"`) // for the tabs that have left the console, and so do not hear of it
 	return v.done("/")
 }

@@ -35,7 +35,7 @@ func renderMarkdown(text string, s *skillPage) template.HTML {
 	if !skillmd.IsQuickToParse([]byte(text)) || markdown.Convert([]byte(text), &out, anchors) != nil {
 		return template.HTML("<pre>" + html.EscapeString(text) + "</pre>") //nolint:gosec // escaped
 	}
-	return template.HTML(out.text.String()) //nolint:gosec // goldmark escapes text, and inert all the rest
+	return template.HTML(reveal(out.text.String())) //nolint:gosec // goldmark escapes text, and inert all the rest; an entity may stand for a hidden character
 }
 
 // boundedHTML fails past a size, which a long link that is used many times can reach.
@@ -52,7 +52,7 @@ func (b *boundedHTML) Write(p []byte) (int, error) {
 func reveal(text string) string {
 	var out strings.Builder
 	for _, r := range text {
-		if skill.IsHidden(r) && r != '\r' {
+		if (skill.IsHidden(r) || skillmd.IsConcealed(r)) && r != '\r' {
 			fmt.Fprintf(&out, "⟨%U⟩", r)
 		} else {
 			out.WriteRune(r)

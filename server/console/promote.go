@@ -13,7 +13,7 @@ import (
 type promotePage struct {
 	Private, Shared *catalog.Entry
 	Collection      string
-	// Moved says that the shared skill has changed since the user was last asked.
+	// Moved says that one of the two has changed since the user was last asked.
 	Moved bool
 	Diff  []diffLine
 	// OnlyTheirs are the shared skill's files that the private one lacks.
@@ -24,6 +24,9 @@ func (v *visit) promote() error {
 	p := registry.Promotion{Collection: v.form.Get("collection"), Force: v.form.Has("force"), KeepFiles: v.form.Has("keep-files")}
 	if p.Force {
 		p.ExpectedRevision = new(v.number("revision"))
+		if private, err := v.View().ByID(v.r.PathValue("ref")); err == nil && private.Number != v.number("own-revision") {
+			*p.ExpectedRevision = 0 // which no skill is at, so the user is asked again
+		}
 	}
 	saved, err := v.PromoteSkill(v.r.Context(), v.r.PathValue("ref"), p)
 	if skill.Is(err, skill.Conflict) {

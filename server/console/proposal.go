@@ -89,7 +89,7 @@ func (v *visit) readProposals(page *proposalPage) ([]skill.Proposal, error) {
 }
 
 func (v *visit) answerProposal() (err error) {
-	ctx, id, comment := v.r.Context(), v.r.PathValue("id"), strings.ReplaceAll(v.form.Get("comment"), "\r\n", "\n")
+	ctx, id, comment := v.r.Context(), v.r.PathValue("id"), withNewlines(v.form.Get("comment"))
 	switch action := v.form.Get("action"); action {
 	case "approve":
 		var approvals []registry.Approval
@@ -127,6 +127,9 @@ func (v *visit) propose() error {
 	case v.form.Has("retire"):
 		return v.showProposed(v.ProposeRetirement(ctx, id, "", ""))
 	case v.form.Has("revision"):
+		if e, err := v.View().ByID(id); err == nil && v.form.Has("newest") && e.Number != v.number("newest") {
+			return skill.Errorf(skill.Conflict, "%s has saved revision %d meanwhile; reload the page to see it", e.Author, e.Number)
+		}
 		return v.showProposed(v.ProposeCopy(ctx, id, new(v.number("revision")), "", ""))
 	}
 	return v.showProposed(v.ProposeCopy(ctx, id, nil, v.form.Get("collection"), ""))

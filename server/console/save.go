@@ -106,6 +106,9 @@ func (v *visit) catchUp(page *editPage) (merged bool, err error) {
 	}
 	merged = clean && text != page.Markdown
 	if current.Archived {
+		if _, err := skillmd.Parse([]byte(text), current.Name); err != nil && page.File == "" {
+			return false, err // before the old text is live again
+		}
 		saved, err := v.UnarchiveSkill(v.r.Context(), current.ID)
 		if err != nil {
 			return false, err
@@ -178,10 +181,12 @@ func (v *visit) applyToFile(page editPage, proposing bool) (*skill.Proposal, err
 	if err != nil {
 		return nil, err
 	}
-	if 2*bytes.Count(old.Data, []byte("\r\n")) > bytes.Count(old.Data, []byte("\n")) {
+	if bytes.Contains(old.Data, []byte("\r\n")) {
 		text = strings.ReplaceAll(text, "\n", "\r\n")
 	}
-	if proposing {
+	if skill.IsProposalID(id) {
+		return v.UpdateProposedFile(ctx, id, old.Path, []byte(text), page.Note)
+	} else if proposing {
 		return v.ProposeFile(ctx, id, &page.Revision, old.Path, []byte(text), page.Note)
 	}
 	_, err = v.EditFile(ctx, id, &page.Revision, old.Path, []byte(text))

@@ -43,7 +43,7 @@ func WriteDownload(w http.ResponseWriter, r *http.Request, name, contentType str
 func Fetch(r *http.Request, session *registry.Session, ref string) (*catalog.Entry, error) {
 	text := r.URL.Query().Get("revision")
 	if text == "" {
-		return session.View().Find(ref)
+		return session.Fetch(r.Context(), ref, nil)
 	}
 	number, err := strconv.Atoi(text)
 	if err != nil {

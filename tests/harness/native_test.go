@@ -114,13 +114,16 @@ func TestAllowLetsAnAgentReadSkillsUnaskedAndNothingElse(t *testing.T) {
 			t.Parallel()
 			d := a.desk(t)
 			d.closeCodexSandbox()
+			if a.name == claudeCode.name {
+				d.write(filepath.Join(d.home, ".claude", "settings.json"), `{"permissions": {"defaultMode": "default"}}`)
+			}
 			d.createKiln("Hold at cone six.")
 			d.run("", "skillgraph", "install", a.name, "--allow")
 			d.model.follow(inTurn(
-				a.shell(`skillgraph match "fire stoneware"`), a.shell("skillgraph archive kiln-firing"),
+				a.shell(`skillgraph match "fire stoneware"`), a.shell("skillgraph list"), a.shell("skillgraph archive kiln-firing"),
 				a.shell(shellquote.Join("skillgraph", "file", "kiln-firing", "SKILL.md", "-o", d.home+"/copy")),
 			))
-			d.wantIn(strings.Join(d.ask("Good morning.", a.start).results, ""), "Match 1 of 1: kiln-firing")
+			d.wantIn(strings.Join(d.ask("Good morning.", a.start).results, ""), "Match 1 of 1: kiln-firing", "7 skills, version")
 			d.wantIn(d.run("", "skillgraph", "list"), "kiln-firing")
 			if _, err := os.Stat(d.home + "/copy"); err == nil {
 				d.Error("a file was written unasked")

@@ -10,6 +10,11 @@ function field(name) {
   return /** @type {HTMLInputElement} */ (document.querySelector(`#editor [name=${name}]`));
 }
 
+/** The fields that make up a draft. Without its layer, a private one would come back as one for everyone. */
+function present() {
+  return ["markdown", "revision", "layer", "note"].filter(field);
+}
+
 export function dropDraft() {
   unsaved = false;
   sessionStorage.removeItem(key);
@@ -17,9 +22,8 @@ export function dropDraft() {
 
 function restore() {
   const draft = JSON.parse(sessionStorage.getItem(key) ?? "null");
-  if (!draft || draft.text === field("markdown").value) return;
-  field("markdown").value = draft.text;
-  field("revision").value = draft.revision;
+  if (!draft || draft.markdown === field("markdown").value) return;
+  for (const name of present()) field(name).value = draft[name] ?? field(name).value;
   document.getElementById("restored")?.removeAttribute("hidden");
   queueMicrotask(() => field("markdown").dispatchEvent(new Event("input", { bubbles: true })));
 }
@@ -30,7 +34,7 @@ export function keepDraft() {
   if (!unsaved) restore();
   document.addEventListener("input", () => {
     unsaved = true;
-    sessionStorage.setItem(key, JSON.stringify({ text: field("markdown").value, revision: field("revision").value }));
+    sessionStorage.setItem(key, JSON.stringify(Object.fromEntries(present().map((name) => [name, field(name).value]))));
   });
   document.addEventListener("click", ({ target }) => {
     const { id } = /** @type {Element} */ (target);

@@ -32,14 +32,18 @@ export function fieldsOf(form, submitter) {
 export function replace(old, fresh, sent) {
   const fields = /** @type {HTMLInputElement[]} */ ([...old.querySelectorAll("input[id], textarea[id]")]);
   const typed = fields.filter((field) => field.form !== sent && field.value !== field.defaultValue && field.type !== "checkbox");
+  // A form's "was" is the value that its user began from, so it stays with what they typed.
+  const kept = typed.map((field) => /** @type {const} */ ([field.id, field.value, field.form?.querySelector("[name=was]")?.getAttribute("value") ?? undefined]));
   const focused = document.activeElement?.id;
   const scrolled = old.scrollTop;
   old.replaceWith(fresh);
   fresh.scrollTop = scrolled;
-  for (const { id, value } of typed) {
+  for (const [id, value, was] of kept) {
     const field = /** @type {HTMLInputElement | null} */ (document.getElementById(id));
-    if (field) field.value = value;
-    field?.closest("details")?.setAttribute("open", "");
+    if (!field) continue;
+    field.value = value;
+    field.closest("details")?.setAttribute("open", "");
+    if (was !== undefined) field.form?.querySelector("[name=was]")?.setAttribute("value", was);
   }
   if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
 }
