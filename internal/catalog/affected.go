@@ -74,8 +74,8 @@ func (s *Snapshot) mayMention(name string) iter.Seq[*Entry] {
 
 // candidatesFor returns the skills that have the words of a name. For a name such as "do", which no index holds, that is all.
 func (s *Snapshot) candidatesFor(name string) (found []*Entry) {
-	for _, l := range s.layers.Values() {
-		for _, index := range []search.Index[*Entry]{l.index, l.unmatched} {
+	for _, x := range s.indexes.Values() {
+		for _, index := range []search.Index[*Entry]{x.matchable, x.unmatched} {
 			holders, ok := index.Holding(name)
 			if !ok {
 				return s.byID.Values()

@@ -36,8 +36,10 @@ type trial struct {
 // Shifts tries the view's examples with proposed in the place of current, which is nil for a new skill.
 func (v *View) Shifts(current, proposed *Entry) (shifts Shifts) {
 	t := trial{current: current, proposed: proposed, before: v.index(), after: v.index(), room: trialBytes}
-	if current != nil {
-		t.after = t.after.Without([]string{current.Name})
+	for _, replaced := range []*Entry{current, v.withSlug(proposed.slug)} {
+		if replaced != nil && replaced.indexName() != proposed.indexName() {
+			t.after = t.after.Without([]string{replaced.indexName()})
+		}
 	}
 	if proposed.matchable() {
 		t.after = t.after.Replacing(additionOf(proposed, ""))
@@ -96,7 +98,7 @@ func untaught(index search.Index[*Entry], e *Entry, task string) search.Index[*E
 func additionOf(e *Entry, leftOut string) search.Addition[*Entry] {
 	document := e.Document()
 	document.Examples = slices.DeleteFunc(slices.Clone(e.Examples), func(task string) bool { return strings.EqualFold(task, leftOut) })
-	return search.Addition[*Entry]{Item: e, Name: e.Name, Terms: termsOf(&document)}
+	return search.Addition[*Entry]{Item: e, Name: e.indexName(), Terms: termsOf(&document)}
 }
 
 // Taught returns a copy of the entry that has other examples.

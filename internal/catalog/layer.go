@@ -6,7 +6,6 @@ import (
 
 	"github.com/tidwall/btree"
 
-	"github.com/skillgraph/skillgraph/internal/search"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -16,7 +15,7 @@ type entries = btree.Map[string, *Entry]
 // A layer is the skills of a location, or some that a scope picked from several.
 type layer struct {
 	location skill.Location
-	// A picked layer has no location, and no index of its own.
+	// A picked layer has no location.
 	picked bool
 	// These hold the live skills.
 	byName, bySlug, byCommand *entries
@@ -27,8 +26,6 @@ type layer struct {
 	// Archived skills may share a name, so their keys end in their ids.
 	archived, archivedBySlug *entries
 	totals                   totals
-	// index holds what a match may offer, by name. unmatched holds the rest by id, only to find who mentions a new tool.
-	index, unmatched search.Index[*Entry]
 	// mark is that of the snapshot in which the layer last changed.
 	mark skill.Mark
 	// recent holds its last few edits, oldest first.
@@ -87,21 +84,8 @@ func (l *layer) find(slug string) *Entry {
 	return e
 }
 
-// A layerEdit is what a delta does to one layer. An entry whose words are the same is replaced, but not indexed again.
-type layerEdit struct {
-	remove, add []*Entry
-	unindex     []*Entry
-	index       []search.Addition[*Entry]
-}
-
-type layerEdits map[skill.Location]*layerEdit
-
-func (edits layerEdits) of(l skill.Location) *layerEdit {
-	if edits[l] == nil {
-		edits[l] = &layerEdit{}
-	}
-	return edits[l]
-}
+// A layerEdit is what a delta does to one layer.
+type layerEdit struct{ remove, add []*Entry }
 
 // after returns the layer as an edit leaves it. All removals come first: skills may have swapped names.
 func (l *layer) after(edit *layerEdit, delta *skill.Delta) *layer {
@@ -114,11 +98,6 @@ func (l *layer) after(edit *layerEdit, delta *skill.Delta) *layer {
 	}
 	for _, e := range edit.add {
 		next.add(e)
-	}
-	next.index = l.index.Edit(edit.indexing(true))
-	next.unmatched = l.unmatched.Edit(edit.indexing(false))
-	if delta.Purged {
-		next.index, next.unmatched = next.index.Compacted(), next.unmatched.Compacted()
 	}
 	return next
 }
@@ -157,28 +136,6 @@ func (l *layer) add(e *Entry) {
 		l.requiring.Set(e.slug, e)
 	}
 	l.totals = l.totals.plus(e.totals())
-}
-
-// indexing returns what the edit does to the index of matchable skills, or to that of the others.
-func (edit *layerEdit) indexing(matchable bool) (remove []string, add []search.Addition[*Entry]) {
-	key := func(e *Entry) string {
-		if matchable {
-			return e.Name
-		}
-		return e.ID
-	}
-	for _, e := range edit.unindex {
-		if e.matchable() == matchable {
-			remove = append(remove, key(e))
-		}
-	}
-	for _, a := range edit.index {
-		if a.Item.matchable() == matchable {
-			a.Name = key(a.Item)
-			add = append(add, a)
-		}
-	}
-	return remove, add
 }
 
 // merged yields the entries of several maps whose keys come after a key, in order, each with its map's index.

@@ -49,43 +49,6 @@ func (v *View) Match(options MatchOptions) []Match {
 	return matches
 }
 
-// join returns the index of the view's skills. It shares the postings of their layers, and of the earlier revisions that are pinned.
-func (v *View) join(earlier []search.Index[*Entry]) search.Index[*Entry] {
-	// A newest revision is in its location's index, whichever layer shows it.
-	shown, lost := map[skill.Location][]string{}, map[skill.Location][]string{}
-	for i, l := range v.layers {
-		if l.picked {
-			l.bySlug.Scan(func(slug string, e *Entry) bool {
-				if !v.hidden[layerSlug{i, slug}] && e == v.Newest(e.ID) {
-					shown[e.Location] = append(shown[e.Location], e.Name)
-				}
-				return true
-			})
-		}
-	}
-	for at := range v.hidden {
-		l := v.layers[at.layer]
-		if e, _ := l.bySlug.Get(at.slug); !l.picked && v.withSlug(at.slug) != e {
-			lost[l.location] = append(lost[l.location], e.Name)
-		}
-	}
-	var indexes []search.Index[*Entry]
-	for _, location := range v.Locations() {
-		indexes = append(indexes, v.snapshot.layer(location).index.Without(lost[location]))
-		delete(shown, location)
-	}
-	for location, names := range shown {
-		indexes = append(indexes, v.snapshot.layer(location).index.Only(names))
-	}
-	var unshown []string
-	for _, e := range v.pinned {
-		if v.withSlug(e.slug) != e {
-			unshown = append(unshown, revisionKey(e))
-		}
-	}
-	return search.Join(append(indexes, search.Join(earlier...).Without(unshown))...)
-}
-
 // Embedded counts the skills that the view can match, those of them that have a vector, and those that the model refused.
 func (v *View) Embedded() (embedded, refused, total int) {
 	for passage := range v.index().Passages() {
@@ -103,8 +66,8 @@ func (v *View) Embedded() (embedded, refused, total int) {
 // Passages yields the texts to embed of every skill that anyone can match, private ones included.
 func (s *Snapshot) Passages() iter.Seq[search.Passage] {
 	return func(yield func(search.Passage) bool) {
-		for _, l := range s.layers.Values() {
-			for passage := range l.index.Passages() {
+		for _, x := range s.indexes.Values() {
+			for passage := range x.matchable.Passages() {
 				if !yield(passage) {
 					return
 				}
@@ -115,15 +78,15 @@ func (s *Snapshot) Passages() iter.Seq[search.Passage] {
 
 // Unembedded returns those of Passages that have no vector. Ask only the newest snapshot.
 func (s *Snapshot) Unembedded() (found []search.Passage) {
-	for _, l := range s.layers.Values() {
-		found = append(found, l.index.Unembedded()...)
+	for _, x := range s.indexes.Values() {
+		found = append(found, x.matchable.Unembedded()...)
 	}
 	return found
 }
 
 // Reconsider is to be called after some of Passages were emptied.
 func (s *Snapshot) Reconsider() {
-	for _, l := range s.layers.Values() {
-		l.index.Reconsider()
+	for _, x := range s.indexes.Values() {
+		x.matchable.Reconsider()
 	}
 }

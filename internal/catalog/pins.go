@@ -103,6 +103,6 @@ func (b *builder) adopt(found []*revision, index search.Index[*Entry]) (bytes in
 			bytes += r.base.Size()
 		}
 	}
-	b.earlier = append(b.earlier, index.Only(keys))
+	b.earlier = append(b.earlier, index.Only(nil, keys))
 	return bytes
 }

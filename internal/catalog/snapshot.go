@@ -24,6 +24,7 @@ type Snapshot struct {
 	collections *collections
 	namesakes   namesakes
 	layers      *btree.Map[string, *layer]
+	indexes     *btree.Map[string, indexes]
 	// edited has the locations whose layers differ from those of the snapshot before.
 	edited []skill.Location
 	// editedAll says that any view may differ, since a collection, a tool or a schema was written.
@@ -41,7 +42,7 @@ type Snapshot struct {
 func Empty() *Snapshot {
 	return &Snapshot{
 		definitions: newDefinitions(), byID: &entries{}, links: newLinks(), layers: &btree.Map[string, *layer]{},
-		collections: newCollections(), namesakes: newNamesakes(), revisions: &revisions{},
+		collections: newCollections(), namesakes: newNamesakes(), revisions: &revisions{}, indexes: &btree.Map[string, indexes]{},
 	}
 }
 
@@ -57,7 +58,7 @@ func (s *Snapshot) Edited() (locations []skill.Location, all bool) { return s.ed
 // Advance returns the snapshot after delta. Readers may use s meanwhile, but
 // only one goroutine at a time may advance snapshots of the same lineage.
 func (s *Snapshot) Advance(delta skill.Delta) *Snapshot {
-	edits := layerEdits{}
+	edits, indexEdits := map[skill.Location]*layerEdit{}, map[string]*indexEdit{}
 	if delta.Whole {
 		s, edits[skill.Location{}] = Empty(), &layerEdit{}
 	}
@@ -66,14 +67,19 @@ func (s *Snapshot) Advance(delta skill.Delta) *Snapshot {
 	for i, added := range next.definitions.prepare(&delta) {
 		sk := &delta.Skills[i]
 		delete(affected, sk.ID)
-		edit := edits.of(sk.Location)
+		ensure(edits, sk.Location) // the layer's mark moves, even if no entry does
 		if old := next.replace(edits, sk.ID, added.Item); old != nil {
-			edits.of(old.Location).unindex = append(edits.of(old.Location).unindex, old)
+			edit := ensure(indexEdits, indexKeyOf(old.Location))
+			edit.remove = append(edit.remove, old)
 			old.body.retire()
 		}
-		if added.Item != nil {
-			edit.index = append(edit.index, added)
+		if edit := ensure(indexEdits, indexKeyOf(sk.Location)); added.Item != nil {
+			edit.add = append(edit.add, added)
 		}
+	}
+	for key, edit := range indexEdits {
+		old, _ := s.indexes.Get(key)
+		next.indexes.Set(key, old.after(edit, delta.Purged))
 	}
 	for id, e := range affected {
 		next.replace(edits, id, next.definitions.resolve(*e, e.Body()))
@@ -91,7 +97,7 @@ func (s *Snapshot) successor(delta *skill.Delta) *Snapshot {
 	next := &Snapshot{
 		mark: delta.Mark, definitions: s.definitions.after(delta), collections: s.collections.after(delta.Collections),
 		byID: s.byID.Copy(), links: s.links.copy(), layers: s.layers.Copy(), namesakes: s.namesakes.copy(),
-		definedAt: s.definedAt, revisions: s.revisions,
+		definedAt: s.definedAt, revisions: s.revisions, indexes: s.indexes.Copy(),
 	}
 	if next.definitions != s.definitions {
 		next.definedAt = delta.Mark
@@ -109,16 +115,18 @@ func (s *Snapshot) successor(delta *skill.Delta) *Snapshot {
 }
 
 // replace puts an entry, or nothing, in the place of the one with an id, and returns that one.
-func (s *Snapshot) replace(edits layerEdits, id string, entry *Entry) *Entry {
+func (s *Snapshot) replace(edits map[skill.Location]*layerEdit, id string, entry *Entry) *Entry {
 	old, _ := s.byID.Delete(id)
 	if old != nil {
 		s.links.remove(old)
-		edits.of(old.Location).remove = append(edits.of(old.Location).remove, old)
+		edit := ensure(edits, old.Location)
+		edit.remove = append(edit.remove, old)
 	}
 	if entry != nil {
 		s.byID.Set(id, entry)
 		s.links.add(entry)
-		edits.of(entry.Location).add = append(edits.of(entry.Location).add, entry)
+		edit := ensure(edits, entry.Location)
+		edit.add = append(edit.add, entry)
 	}
 	return old
 }

@@ -10,6 +10,7 @@ package search
 import (
 	"iter"
 	"slices"
+	"strings"
 )
 
 // Item is something that can be searched for. Its document must never change.
@@ -21,7 +22,9 @@ type Item interface {
 type Addition[T Item] struct {
 	Item T
 	// Name is unique in an index, and breaks ties.
-	Name  string
+	Name string
+	// Group is a set of items that Only can pick at once.
+	Group string
 	Terms Terms
 }
 
@@ -89,11 +92,20 @@ func (x Index[T]) Replacing(a Addition[T]) Index[T] {
 	return Index[T]{append(x.without([]string{a.Name}), added)}
 }
 
-// Only returns x with none but the named items. It shares x's postings.
-func (x Index[T]) Only(names []string) (only Index[T]) {
+// Only returns x with none but the items of some groups, and the named ones. It shares x's postings.
+func (x Index[T]) Only(groups, names []string) (only Index[T]) {
 	for _, p := range x.parts {
-		if slots := p.slotsOf(names); len(slots) > 0 {
-			only.parts = append(only.parts, p.only(slots))
+		var kept slotSet
+		for _, group := range groups {
+			if slots := p.groups[group]; slots != nil {
+				kept.addAll(slots)
+			}
+		}
+		for _, slot := range p.slotsOf(names) {
+			kept.add(slot)
+		}
+		if p = p.only(&kept); p.live() > 0 {
+			only.parts = append(only.parts, p)
 		}
 	}
 	return only
@@ -140,7 +152,10 @@ func (s *segment[T]) rarest(terms []term) (fewest []posting) {
 	return fewest
 }
 
+// build keeps each group together, so that a few groups lie in a few segments.
 func build[T Item](additions []Addition[T]) (parts []part[T]) {
+	additions = slices.Clone(additions)
+	slices.SortStableFunc(additions, func(a, b Addition[T]) int { return strings.Compare(a.Group, b.Group) })
 	for len(additions) > 0 {
 		n, size := 1, additions[0].Terms.Len()
 		for ; n < min(len(additions), maxSegment) && size+additions[n].Terms.Len() <= maxPostings; n++ {

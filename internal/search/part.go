@@ -1,24 +1,37 @@
 package search
 
 import (
-	"math"
+	"math/bits"
 	"slices"
 	"sort"
 )
+
+// A slotSet has a bit for each slot of a segment.
+type slotSet [maxSegment / 64]uint64
+
+func (s *slotSet) bit(slot int) int { return int(s[slot>>6] >> (slot & 63) & 1) }
+
+func (s *slotSet) add(slot int) { s[slot>>6] |= 1 << (slot & 63) }
+
+func (s *slotSet) addAll(other *slotSet) {
+	for i := range s {
+		s[i] |= other[i]
+	}
+}
 
 // A part is a segment less the documents that were removed since it was built.
 type part[T Item] struct {
 	*segment[T]
 	// gone marks their slots, and absent counts them. It is nil while there are none, and is copied before it changes.
-	gone   *[maxSegment / 64]uint64
+	gone   *slotSet
 	absent int
-	// removed lists the slots, unless the part was cut down to a few.
+	// removed lists the slots, unless the part was cut down by only.
 	removed []int
 }
 
 func (p *part[T]) live() int { return len(p.members) - p.absent }
 
-func (p *part[T]) has(slot int) bool { return p.gone == nil || p.gone[slot>>6]>>(slot&63)&1 == 0 }
+func (p *part[T]) has(slot int) bool { return p.gone == nil || p.gone.bit(slot) == 0 }
 
 // slotsOf returns the slots of those named documents that are live here, each once.
 func (p *part[T]) slotsOf(names []string) (slots []int) {
@@ -32,25 +45,30 @@ func (p *part[T]) slotsOf(names []string) (slots []int) {
 }
 
 func (p *part[T]) without(slots []int) part[T] {
-	var gone [maxSegment / 64]uint64
-	if p.gone != nil {
-		gone = *p.gone
-	}
+	gone := p.copyGone()
 	for _, slot := range slots {
-		gone[slot>>6] |= 1 << (slot & 63)
+		gone.add(slot)
 	}
-	return part[T]{p.segment, &gone, p.absent + len(slots), slices.Concat(p.removed, slots)}
+	return part[T]{p.segment, gone, p.absent + len(slots), slices.Concat(p.removed, slots)}
 }
 
-func (p *part[T]) only(slots []int) part[T] {
-	var gone [maxSegment / 64]uint64
+func (p *part[T]) only(kept *slotSet) part[T] {
+	gone, live := p.copyGone(), 0
 	for i := range gone {
-		gone[i] = math.MaxUint64
+		gone[i] |= ^kept[i]
+		live += bits.OnesCount64(^gone[i])
 	}
-	for _, slot := range slots {
-		gone[slot>>6] &^= 1 << (slot & 63)
+	if live == p.live() {
+		return *p
 	}
-	return part[T]{segment: p.segment, gone: &gone, absent: len(p.members) - len(slots)}
+	return part[T]{segment: p.segment, gone: gone, absent: len(p.members) - live}
+}
+
+func (p *part[T]) copyGone() *slotSet {
+	if p.gone == nil {
+		return new(slotSet)
+	}
+	return new(*p.gone)
 }
 
 // count returns how many live documents hold a term, given its postings, and how many of them in their name.
@@ -66,8 +84,7 @@ func (p *part[T]) liveAmong(postings []posting) int {
 	live := len(postings)
 	if p.absent*postingsPerSearch > len(postings) || p.absent > len(p.removed) {
 		for i := range postings {
-			slot := postings[i].slot()
-			live -= int(p.gone[slot>>6] >> (slot & 63) & 1)
+			live -= p.gone.bit(postings[i].slot())
 		}
 		return live
 	}

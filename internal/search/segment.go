@@ -14,6 +14,7 @@ const (
 type member[T Item] struct {
 	item      T
 	name      string
+	group     string
 	exclusion *exclusion
 	examples  []example
 	vector    *cell
@@ -25,6 +26,7 @@ type member[T Item] struct {
 type segment[T Item] struct {
 	members  []member[T]
 	slots    map[string]int
+	groups   map[string]*slotSet
 	sketches []sketched
 	// dictionary has a row for each term, and postings has each term's postings. Both are in order of term.
 	dictionary []row
@@ -51,7 +53,7 @@ func buildSegment[T Item](additions []Addition[T]) *segment[T] {
 	members, entries := make([]member[T], len(additions)), make([]entry, 0, size)
 	for slot, a := range additions {
 		terms := a.Terms.decode()
-		members[slot] = member[T]{item: a.Item, name: a.Name, exclusion: terms.exclusion(), examples: terms.examples(), vector: new(cell), coverage: int(terms.Coverage)}
+		members[slot] = member[T]{item: a.Item, name: a.Name, group: a.Group, exclusion: terms.exclusion(), examples: terms.examples(), vector: new(cell), coverage: int(terms.Coverage)}
 		entries = appendEntries(entries, terms.named, entry(0).movedTo(slot))
 		entries = appendEntries(entries, terms.others, notInName.movedTo(slot))
 	}
@@ -71,12 +73,16 @@ func newSegment[T Item](members []member[T], entries []entry) *segment[T] {
 	const rowsPerBucket = 16 // at most, on average
 	width := max(termBits-32, bits.Len(uint(terms/rowsPerBucket)))
 	s := &segment[T]{
-		members: members, slots: make(map[string]int, len(members)), sketches: sketchAll(members),
+		members: members, slots: make(map[string]int, len(members)), groups: map[string]*slotSet{}, sketches: sketchAll(members),
 		dictionary: make([]row, 0, terms), postings: make([]posting, len(entries)),
 		directory: make([]offsets, 1<<width+1), shift: termBits - width,
 	}
 	for slot, m := range members {
 		s.slots[m.name] = slot
+		if s.groups[m.group] == nil {
+			s.groups[m.group] = new(slotSet)
+		}
+		s.groups[m.group].add(slot)
 	}
 	for i, e := range entries {
 		next := &s.directory[e.term()>>s.shift+1]
