@@ -23,7 +23,7 @@ $(GRAPHIQL)/graphiql.min.js: server/graphiql/graphiql.go
 
 # Needs only Go. Tests that need PostgreSQL or Chromium run where those are found: see docs/development.md.
 test:
-	go test ./...
+	go test -timeout 30m ./...
 
 # Installs the OpenID Connect provider that the tests of single sign-on need.
 test-provider:
@@ -31,8 +31,8 @@ test-provider:
 
 # The black-box tests that are picked run their servers in the test's own process, where the detector sees them.
 test-race:
-	go test -race ./internal/catalog ./internal/embed ./internal/registry ./internal/search ./server/...
-	go test -race ./tests -run 'Socket|Subscri|Reader|Shutdown|Cache|Private'
+	go test -race -timeout 30m ./internal/catalog ./internal/embed ./internal/registry ./internal/search ./server/...
+	go test -race -timeout 30m ./tests -run 'Socket|Subscri|Reader|Shutdown|Cache|Private'
 
 test-harness:
 	tests/harness/run

@@ -64,6 +64,7 @@ func TestEachTeamsSkillReachesOnlyItsOwnRepositoryOnEverySurface(t *testing.T) {
 	}
 	overHTTP := mcpConnect(t, &mcp.StreamableClientTransport{Endpoint: d.server.URL + "/mcp?collections=mobile&commons=false"})
 	installHas(t, overHTTP.call("list_skills", nil), "1 skills", "app store")
+	installHas(t, overHTTP.call("save_skill", rig.Vars{"markdown": "---\nname: deploy\ndescription: Mine.\n---\n"}), `"mobile:deploy" has that name here`)
 	installHas(t, d.server.Send("POST", "/mcp?colections=mobile", "{}").Body, "INVALID")
 	index := d.server.Get("/collections/mobile/.well-known/agent-skills/index.json")
 	installHas(t, d.server.Get(index.At("skills.0.url")).Body, "Use Xcode.")

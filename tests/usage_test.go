@@ -171,6 +171,11 @@ func TestPromptsAreKeptOnlyIfServerAndProjectAgreeAndChangeNothingUntilAccepted(
 	installHas(t, u.must("match", "my mugs came out cracked", "--brief"), "kiln")
 	installHas(t, editor.must("usage"), "!Suggested examples")
 
+	admin, backup := installLogin(t, s.User("root", skill.Admin)), filepath.Join(t.TempDir(), "backup.db")
+	admin.must("purge", "kiln", "--yes")
+	admin.must("backup", backup, "--db", s.DB)
+	installHas(t, admin.read(backup), "vpn certificate", "!mugs came out")
+
 	s.Stop()
 	s = rig.Start(t, server.Config{DB: s.DB, NoSeeds: true})
 	rig.Eventually(t, "the prompts to be erased", func() bool {

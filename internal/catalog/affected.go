@@ -55,6 +55,16 @@ func (s *Snapshot) ReviewedUsers(delta *skill.Delta) (found []skill.CollectionID
 	return found
 }
 
+// Alters reports whether any of some skills would deliver something else after a delta's tools and schemas.
+// Like Advance, it must not run beside another Advance.
+func (s *Snapshot) Alters(delta *skill.Delta, skills []skill.Skill) bool {
+	next := s.definitions.after(delta)
+	return slices.ContainsFunc(skills, func(sk skill.Skill) bool {
+		e := newEntry(sk, nil)
+		return next.resolve(*e, sk.Body).digest != s.definitions.resolve(*e, sk.Body).digest
+	})
+}
+
 // mayMention yields the skills whose body or rules hold a name.
 func (s *Snapshot) mayMention(name string) iter.Seq[*Entry] {
 	return func(yield func(*Entry) bool) {

@@ -74,7 +74,7 @@ func (e *Entry) isOrHides(other *Entry) bool {
 // A skill may have the whole name "ce:review". Otherwise that is in the collection "ce", and without such a one it is "review".
 func (v *View) target(from *Entry, r reference) *Entry {
 	name := r.keys[len(r.keys)-1]
-	if whole := v.near(from, r.keys[0]); len(r.keys) == 1 || whole != nil && !v.displaces(whole, v.qualified(r.Name)) {
+	if whole := v.near(from, r.keys[0]); len(r.keys) == 1 || whole != nil && !v.displaces(whole, r.Name) {
 		return whole
 	}
 	if location, ok := v.LocationNamed(r.collection); ok {

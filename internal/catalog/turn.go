@@ -51,7 +51,11 @@ func (v *View) Dispatch(message string, host []HostCommand, audience skill.Audie
 		return turn, nil
 	}
 	command, e := v.owner(SlugOf(typed), hosted)
-	if qualified := v.qualifiedCommand(typed); qualified != nil && (command.Kind == "" || e != nil && v.displaces(e, qualified)) {
+	qualified := v.qualifiedCommand(typed)
+	if e != nil && (v.displaces(e, typed) || qualified != nil && e.Owner == "" && v.isReviewed(qualified.Location)) {
+		e, command.Kind = nil, ""
+	}
+	if qualified != nil && command.Kind == "" {
 		e, command.Kind = qualified, Skill
 	}
 	if command.Kind != "" {

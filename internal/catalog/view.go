@@ -56,7 +56,7 @@ func (v *View) BySlug(slug string) (*Entry, error) {
 }
 
 func (v *View) exactly(ref string, of func(*Entry) string) (*Entry, error) {
-	if e := v.withSlug(SlugOf(ref)); e != nil && of(e) == ref && !v.displaces(e, v.qualified(ref)) {
+	if e := v.withSlug(SlugOf(ref)); e != nil && of(e) == ref && !v.displaces(e, ref) {
 		return e, nil
 	}
 	if _, rest, _ := strings.Cut(ref, ":"); rest != "" {
@@ -80,17 +80,30 @@ func (v *View) lookUp(ref string) *Entry {
 		return e
 	}
 	whole := v.withSlugOrFolder(SlugOf(ref))
-	qualified := v.qualified(ref)
+	if whole != nil && v.displaces(whole, ref) {
+		whole = nil
+	}
 	// A name with a colon means what it did before there were collections.
-	if whole != nil && whole.Collection == "" && !v.displaces(whole, qualified) {
+	if whole != nil && whole.Collection == "" {
 		return whole
 	}
-	return cmp.Or(qualified, whole)
+	return cmp.Or(v.qualified(ref), whole)
 }
 
-// displaces reports whether a shared skill would take the place of a reviewed one, by having its qualified name as its own.
-func (v *View) displaces(whole, qualified *Entry) bool {
-	return qualified != nil && whole.Owner == "" && qualified.Collection != "" && v.CollectionAt(qualified.Location).Review
+// displaces reports whether a shared skill would pass for one of a reviewed collection, if it answered to COLLECTION:NAME.
+// It may answer only if that is its very name, and the collection has no such skill, live or retired.
+func (v *View) displaces(whole *Entry, ref string) bool {
+	location, slug, ok := v.Split(ref)
+	if !ok || !v.isReviewed(location) || whole.Owner != "" || whole.Location == location {
+		return false
+	}
+	retired := lastArchived([]*layer{v.snapshot.layer(location)}, slug)
+	return !strings.Contains(whole.Name+whole.Slash, ":") || v.at(location, slug) != nil || retired != nil
+}
+
+// isReviewed reports whether a location is a named collection that is under review.
+func (v *View) isReviewed(l skill.Location) bool {
+	return l.Collection != "" && v.CollectionAt(l).Review
 }
 
 // Split reads COLLECTION:NAME. It is not ok unless the viewer sees that collection.

@@ -111,6 +111,9 @@ func (a *app) printAllProposed(all []client.Proposal, err error) error {
 		for _, p := range all {
 			a.sayProposed(p)
 		}
+		if len(all) == 0 {
+			a.printf("Proposed. It waits for reviewers whom you cannot see.")
+		}
 	})
 }
 

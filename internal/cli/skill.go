@@ -64,7 +64,7 @@ func (a *app) unarchive() *cobra.Command {
 }
 
 func (a *app) promote() *cobra.Command {
-	command := a.skillCommand("promote", "Share a private skill, in the commons or a collection")
+	command := a.skillCommand("promote", "Share a private skill and its examples, in the commons or a collection")
 	collection := command.Flags().String("collection", "", "the collection (default: the commons)")
 	force := command.Flags().Bool("force", false, "replace a shared skill of the same name that differs")
 	keepFiles := command.Flags().Bool("keep-files", false, "keep those of its files that yours lacks")

@@ -110,7 +110,11 @@ func (f *folder) export(dir string, force bool) (Result, error) {
 		if info, err := os.Lstat(path); err != nil || !info.IsDir() {
 			return found, "it exists and is not a folder; move it away", err
 		}
-		if found, err = inspect(path, f.Files); found.differs() && !force {
+		found, err = inspect(path, f.Files)
+		if at := slices.Index(found.foreign, skill.ExamplesName); at >= 0 { // the skill has lost its last example
+			found.foreign, found.edited = slices.Delete(found.foreign, at, at+1), append(found.edited, skill.ExamplesName)
+		}
+		if found.differs() && !force {
 			obstacle = "it exists and differs; --force replaces it"
 		}
 		return found, obstacle, err

@@ -80,10 +80,20 @@ func (p *Project) toPin(ctx context.Context, c *client.Client, ref string, revis
 		if own, _ := client.FindSkill(ctx, c, nil, skill.PrivateName+":"+ref, false); own.FindSkill == nil {
 			return nil, err
 		}
-	case err != nil || s.Collection() != "":
-		return s, err
+	case err != nil:
+		return nil, err
+	case s.Collection() != "":
+		return s, checkApproved(s)
 	}
 	return nil, skill.Errorf(skill.Invalid, "%s is private, so nobody else could get it; promote it first", skill.Quote(ref))
+}
+
+// checkApproved refuses a proposal, which the server finds by its id for its author and reviewers alone.
+func checkApproved(s *client.Summary) error {
+	if skill.IsProposalID(s.Id) {
+		return skill.Errorf(skill.Invalid, "%s is a proposal, which no project can have until it is approved; `skillgraph get %[1]s` lets you try it", s.Id)
+	}
+	return nil
 }
 
 func (p *Project) add(s *client.Summary, why string) Change {

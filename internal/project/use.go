@@ -47,6 +47,9 @@ func (p *Project) Use(ctx context.Context, c *client.Client, name string) (Chang
 	} else if err != nil {
 		return Change{}, err
 	}
+	if err := checkApproved(s); err != nil {
+		return Change{}, err
+	}
 	ref := s.Collection() + ":" + s.Slug
 	unexcluded, err := m.Remove(skill.InExclude, func(have string) bool { return SameName(have, ref) || SameName(have, s.Slug) })
 	if err != nil || unexcluded != nil && p.hasCollection(s.Collection()) {

@@ -43,12 +43,13 @@ func (s *Session) proposeDefinition(ctx context.Context, kind skill.ProposalKind
 	return slices.DeleteFunc(made, func(p skill.Proposal) bool { return !s.View().Sees(p.Location()) }), err
 }
 
-// reviewersOf returns the reviewed collections in which a live skill would deliver something else after a change.
+// reviewersOf returns the reviewed collections in which a skill would deliver something else after a change, at any revision that can be pinned.
 func (p publisher) reviewersOf(change *redefinition) (found []skill.CollectionID, _ error) {
 	if change.before == change.after {
 		return nil, nil
 	}
-	if anyReviewed, err := p.AnyReviewed(); err != nil || !anyReviewed {
+	reviewed, err := p.Reviewed()
+	if err != nil || len(reviewed) == 0 {
 		return nil, err
 	}
 	delta := &skill.Delta{}
@@ -60,8 +61,32 @@ func (p publisher) reviewersOf(change *redefinition) (found []skill.CollectionID
 	default:
 		delta.Schemas = []skill.EntitySchema{change.after.Schema}
 	}
-	err := p.withNewest(func(now *catalog.Snapshot) { found = now.ReviewedUsers(delta) })
-	return found, err
+	if err := p.withNewest(func(now *catalog.Snapshot) { found = now.ReviewedUsers(delta) }); err != nil {
+		return nil, err
+	}
+	for _, id := range reviewed {
+		if slices.Contains(found, id) {
+			continue
+		}
+		if altered, err := p.altersEarlier(id, change.name, delta); err != nil {
+			return nil, err
+		} else if altered {
+			found = append(found, id)
+		}
+	}
+	slices.Sort(found)
+	return found, nil
+}
+
+// altersEarlier reports whether a delta changes what a collection's earlier revisions deliver. If too many hold the name to read them all, it may.
+func (p publisher) altersEarlier(id skill.CollectionID, name string, delta *skill.Delta) (altered bool, _ error) {
+	const most = 100
+	holders, err := p.EarlierHolders(id, name, most)
+	if err != nil || len(holders) == 0 {
+		return false, err
+	}
+	err = p.withNewest(func(now *catalog.Snapshot) { altered = len(holders) == most || now.Alters(delta, holders) })
+	return altered, err
 }
 
 // proposeDefinition makes one batch of proposals for a change, in place of the actor's pending ones for the same tool or schema.

@@ -179,14 +179,14 @@ func (p publisher) saveOver(pending, next *skill.Proposal) error {
 	return p.DeleteIfUnused(pending.ContentID)
 }
 
-// withdraw closes a proposal, which may be nil, and erases the words that only it has.
+// withdraw closes a proposal, which may be nil, and erases its note and the words that only it has.
 func (p publisher) withdraw(proposal *skill.Proposal) error {
 	if proposal == nil {
 		return nil
 	}
 	words := proposal.ContentID
 	proposal.State, proposal.DecidedBy = skill.Withdrawn, p.Actor()
-	proposal.ContentID, proposal.Rules, proposal.Lesson = "", nil, skill.Lesson{}
+	proposal.ContentID, proposal.Rules, proposal.Lesson, proposal.Note = "", nil, skill.Lesson{}, ""
 	proposal.Bytes = min(proposal.Bytes, recordBytes(proposal))
 	proposal.Before, proposal.After = skill.Definition{}, skill.Definition{}
 	if err := p.SaveProposal(proposal, skill.Withdrawn); err != nil {

@@ -33,6 +33,11 @@ func (im *importer) proposeOne(tx publisher, current *skill.Skill, c candidate, 
 			result.Message, d.note = reason, cmp.Or(d.note, reason)
 		}
 	}
+	overtaken, err := overtakenRemark(tx, current)
+	if err != nil {
+		return result, err
+	}
+	result.Message = joinRemarks(result.Message, overtaken)
 	d.details.Lesson, _ = im.lessonFor(current, c)
 	proposal, err := tx.propose(d)
 	switch {
@@ -48,6 +53,17 @@ func (im *importer) proposeOne(tx publisher, current *skill.Skill, c candidate, 
 	}
 	result.Outcome = Proposed
 	return result, nil
+}
+
+// overtakenRemark warns that a skill has changed since the actor's pending proposal. A folder is proposed as it is, and not merged.
+func overtakenRemark(tx publisher, current *skill.Skill) (string, error) {
+	earlier, err := tx.earlierProposals(current, current.Name)
+	pending := firstPending(earlier)
+	if pending == nil || current.ID == "" || pending.Base == current.Number {
+		return "", err
+	}
+	const remark = "%s made revision %d meanwhile, and this undoes what your folder lacks of that; check `skillgraph proposal show %s`"
+	return fmt.Sprintf(remark, current.Author, current.Number, pending.ID), nil
 }
 
 // withdrawImported ends the importer's proposal for a skill whose file has the approved words again.

@@ -3,6 +3,7 @@ package registry
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/skillgraph/skillgraph/internal/catalog"
 	"github.com/skillgraph/skillgraph/internal/skill"
@@ -119,7 +120,24 @@ func (p publisher) check(current, next *skill.Skill) error {
 	if err := p.checkClashes(next); err != nil {
 		return err
 	}
+	if err := p.checkPrefix(current, next); err != nil {
+		return err
+	}
 	return p.folders.check(p.Tx, current, next)
+}
+
+// checkPrefix refuses a new name that lists would show as that of a reviewed collection's skill.
+func (p publisher) checkPrefix(current, next *skill.Skill) error {
+	prefix, _, qualified := strings.Cut(next.Name, ":")
+	kept := current.ID != "" && current.Live() && current.Name == next.Name && current.Location == next.Location
+	if !qualified || kept || !next.Live() || next.Location != (skill.Location{}) {
+		return nil
+	}
+	c, err := p.CollectionNamed(skill.Slug(prefix))
+	if err != nil || c == nil || c.ID == "" || !c.Review || !c.VisibleTo(skill.Viewer{User: p.Actor()}) {
+		return err
+	}
+	return skill.Errorf(skill.Conflict, "%q would pass for a skill of %s, which is under review; rename it, or propose it there", next.Name, c.Location().Where())
 }
 
 // storeContent stores next's content and its analysis, if they fit the owner's quota, and notes what they take of that.

@@ -53,6 +53,11 @@ func (s *Session) Purge(ctx context.Context, id string, revision *int, dryRun bo
 		} else if dryRun {
 			return errDryRun
 		}
+		if revision == nil {
+			if err := forgetPrompts(tx, p.skill.ID); err != nil {
+				return err
+			}
+		}
 		return tx.DeleteUnused()
 	})
 	if err != nil && !errors.Is(err, errDryRun) {

@@ -96,6 +96,7 @@ func (s *Session) reviewSkill(ctx context.Context, p *skill.Proposal, r *Review)
 // reviewExamples adds the proposal's lesson to the diff, and tries the examples with the proposed words, which may be nil.
 func (s *Session) reviewExamples(ctx context.Context, p *skill.Proposal, words *catalog.Entry, r *Review) error {
 	r.Diff += review.LessonDiff(p.Lesson)
+	r.Findings = append(review.LessonFindings(p.Lesson), r.Findings...)
 	if words == nil || !p.Pending() {
 		return nil
 	}

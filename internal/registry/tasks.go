@@ -98,3 +98,14 @@ func (s *Session) keptPrompts(ctx context.Context, since skill.Day) ([]skill.Kep
 		return skill.DayOf(t.At) < since || slices.ContainsFunc(t.Collections, hidden)
 	}), err
 }
+
+// forgetPrompts erases the kept prompts after which a skill was fetched.
+func forgetPrompts(tx publisher, id string) error {
+	tasks, err := tx.Tasks(time.Time{})
+	for _, p := range usage.Pairings(usage.Answer(tasks)) {
+		if p.SkillID == id && err == nil {
+			err = tx.ForgetTask(p.Task)
+		}
+	}
+	return err
+}

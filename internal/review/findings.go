@@ -53,6 +53,13 @@ func (c *Change) Findings() []Finding {
 	return f.all
 }
 
+// LessonFindings returns what is risky in the examples that a lesson adds.
+func LessonFindings(l skill.Lesson) []Finding {
+	f := &findings{count: map[Kind]int{}}
+	f.newLines(skill.ExamplesName, "", strings.Join(l.Add, "\n"))
+	return f.all
+}
+
 // settings notes what the frontmatter newly lets an agent do.
 func (f *findings) settings(before, after *skill.Content) {
 	for _, tool := range after.ToolWhitelist {
@@ -76,12 +83,12 @@ func (f *findings) file(c *Change, pair filePair) {
 		verb = "new"
 	}
 	after, isText := c.text(pair.after)
+	if pair.after.Executable || scriptName.MatchString(pair.path) || strings.HasPrefix(after, "#!") {
+		f.add(Script, pair.path, 0, "a "+verb+" script, which an agent may run")
+	}
 	if !isText {
 		f.add(Binary, pair.path, 0, "a "+verb+" binary file, which the diff cannot show")
 		return
-	}
-	if pair.after.Executable || scriptName.MatchString(pair.path) || strings.HasPrefix(after, "#!") {
-		f.add(Script, pair.path, 0, "a "+verb+" script, which an agent may run")
 	}
 	before, _ := c.text(pair.before)
 	f.newLines(pair.path, strings.TrimPrefix(before, "\ufeff"), strings.TrimPrefix(after, "\ufeff"))
@@ -104,7 +111,7 @@ func (f *findings) newLines(file, before, after string) {
 		for _, address := range addresses(line) {
 			if !known[address] {
 				known[address] = true
-				f.add(URL, file, i+1, "a new address: "+skill.Shorten(address, 200))
+				f.add(URL, file, i+1, "a new address: "+skill.Shorten(strings.ToValidUTF8(address, "\ufffd"), 200))
 			}
 		}
 		if file == skill.DocumentName && skill.HasInjection(line) {

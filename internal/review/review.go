@@ -84,10 +84,10 @@ func (c *Change) NeededFiles() (files []skill.File) {
 	return files
 }
 
-// text returns a file's text; ok is false for a binary file.
+// text returns a file's text; ok is false for a binary file. One in another encoding still runs, so it counts as text.
 func (c *Change) text(f skill.File) (text string, ok bool) {
 	text = string(c.Blobs[f.Digest])
-	return text, skill.IsText(text)
+	return text, !strings.Contains(text, "\x00")
 }
 
 // Diff is a unified diff of SKILL.md, of the rules that it uses, and of each bundled text file. Hidden characters are spelled out.
@@ -141,18 +141,10 @@ func FileDiff(name, before, after string) string {
 
 // spelledOut shows each character that a person would not see, and ends the text in a line break.
 func spelledOut(text string) string {
-	var shown strings.Builder
-	for i, r := range text {
-		if skillmd.IsConcealed(r) || r == '\r' && !strings.HasPrefix(text[i:], "\r\n") {
-			fmt.Fprintf(&shown, "<%U>", r)
-		} else {
-			shown.WriteRune(r)
-		}
-	}
 	if text != "" && !strings.HasSuffix(text, "\n") {
-		shown.WriteByte('\n')
+		return skillmd.Reveal(text, "<", ">") + "\n"
 	}
-	return shown.String()
+	return skillmd.Reveal(text, "<", ">")
 }
 
 // LessonDiff shows the examples that a lesson removes and adds.

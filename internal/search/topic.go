@@ -14,12 +14,12 @@ type Topic struct {
 	Tasks []string
 }
 
-// A subject is the stems of a task that are no filler, with its word for each.
+// A subject is the stems of a task that are no filler, with its word for each. The mark of a masked credential is none.
 type subject map[term]string
 
 func subjectOf(t *tokenizer, task string) subject {
 	s := subject{}
-	t.scan(task, func(o occurrence) {
+	t.scan(strings.ReplaceAll(task, "[masked]", ""), func(o occurrence) {
 		if o.term.kind() == stem && !filler()[o.term] && len(o.first) > 1 && o.first[0] > '9' {
 			s[o.term] = strings.ToLower(o.first)
 		}

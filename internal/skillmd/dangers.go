@@ -1,14 +1,10 @@
 package skillmd
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
-	"unicode/utf8"
-
-	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
 type credential struct {
@@ -43,19 +39,6 @@ func lintText(text string) []Finding {
 	return sortFindings(append(HiddenCharacters(text), Credentials(text)...))
 }
 
-// HiddenCharacters finds the first on each line of a text.
-func HiddenCharacters(text string) (findings []Finding) {
-	number := 0
-	for line := range strings.Lines(text) {
-		number++
-		if at := strings.IndexFunc(line, IsConcealed); at >= 0 {
-			r, _ := utf8.DecodeRuneInString(line[at:])
-			findings = append(findings, Finding{Line: number, Message: fmt.Sprintf("hidden character %U: a model reads what a reviewer cannot see", r), Severe: true})
-		}
-	}
-	return findings
-}
-
 // Credentials finds those in a text. It never repeats one.
 func Credentials(text string) (findings []Finding) {
 	present := slices.DeleteFunc(slices.Clone(credentials()), func(c credential) bool { return !c.mayBeIn(text) })
@@ -69,12 +52,6 @@ func Credentials(text string) (findings []Finding) {
 		}
 	}
 	return findings
-}
-
-// IsConcealed reports whether a model reads a character that a person does not see.
-func IsConcealed(r rune) bool {
-	const zeroWidthSpace, wordJoiner, byteOrderMark = 0x200b, 0x2060, 0xfeff
-	return r != '\r' && skill.IsHidden(r) || r == zeroWidthSpace || r == wordJoiner || r == byteOrderMark || r >= 0xe0100 && r <= 0xe01ef
 }
 
 // looksReal is false for the placeholders that documentation uses, such as AWS's own sample key.

@@ -50,9 +50,10 @@ func (r *Reader) CountCollections() (int, error) {
 	return r.ent.Collection.Query().Where(collection.LiveNameNotNil()).Count(r.ctx)
 }
 
-// AnyReviewed reports whether any live collection has review on.
-func (r *Reader) AnyReviewed() (bool, error) {
-	return r.ent.Collection.Query().Where(collection.LiveNameNotNil(), collection.Review(true)).Exist(r.ctx)
+// Reviewed returns the live collections that have review on.
+func (r *Reader) Reviewed() ([]skill.CollectionID, error) {
+	rows, err := r.ent.Collection.Query().Where(collection.LiveNameNotNil(), collection.Review(true)).All(r.ctx)
+	return convertAll(rows, func(row *ent.Collection) skill.CollectionID { return toCollection(row).ID }), err
 }
 
 // GroupMemberships returns the names of the live collections that a user is in by a group at the sign-in provider.

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/skillgraph/skillgraph/ent/blob"
+	"github.com/skillgraph/skillgraph/ent/comment"
 	"github.com/skillgraph/skillgraph/ent/content"
 	"github.com/skillgraph/skillgraph/ent/file"
 	"github.com/skillgraph/skillgraph/ent/predicate"
@@ -67,9 +68,10 @@ func (tx *Tx) Unlink(s *skill.Skill, selection Selection) ([]skill.Revision, err
 	return convertAll(rows, toRevisionRecord), tx.logSkill(skill.Purged, s, s.Listing())
 }
 
-// unlinkProposals takes the same words from the skill's proposals. One that was still pending is withdrawn.
+// unlinkProposals takes the same words from the skill's proposals, with their notes and comments, which may quote them.
+// One that was still pending is withdrawn.
 func (tx *Tx) unlinkProposals(id string, s Selection) error {
-	query := tx.ent.Proposal.Query().Where(proposal.SkillID(id), proposal.Or(proposal.ContentIDNotNil(), proposal.Kind(string(skill.TeachSkill))))
+	query := tx.ent.Proposal.Query().Where(proposal.SkillID(id))
 	if s.Content != "" {
 		query.Where(proposal.ContentID(string(s.Content)))
 	}
@@ -82,8 +84,10 @@ func (tx *Tx) unlinkProposals(id string, s Selection) error {
 		if p.Pending() {
 			p.State, p.DecidedBy, action = skill.Withdrawn, tx.actor, skill.Withdrawn
 		}
-		p.ContentID, p.Rules, p.Lesson, p.Bytes = "", nil, skill.Lesson{}, 0
-		err = tx.SaveProposal(p, action)
+		p.ContentID, p.Rules, p.Lesson, p.Note, p.Bytes = "", nil, skill.Lesson{}, "", 0
+		if err = tx.deleteAll(tx.ent.Comment.Delete().Where(comment.ProposalID(p.ID))); err == nil {
+			err = tx.SaveProposal(p, action)
+		}
 	}
 	return err
 }

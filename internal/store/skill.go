@@ -9,6 +9,7 @@ import (
 	"github.com/skillgraph/skillgraph/ent/predicate"
 	"github.com/skillgraph/skillgraph/ent/reference"
 	"github.com/skillgraph/skillgraph/ent/revision"
+	"github.com/skillgraph/skillgraph/ent/ruletext"
 	entskill "github.com/skillgraph/skillgraph/ent/skill"
 	"github.com/skillgraph/skillgraph/ent/symbol"
 	"github.com/skillgraph/skillgraph/internal/skill"
@@ -35,7 +36,21 @@ func (r *Reader) Pinned(v skill.Viewer, pins []skill.Pin) ([]skill.Skill, error)
 			ids = append(ids, partID(pin.Skill, pin.Revision))
 		}
 	}
-	query := r.ent.Revision.Query().Where(revision.IDIn(ids...), revision.HasSkillWith(seenBy(v)))
+	return r.asOfRevisions(r.ent.Revision.Query().Where(revision.IDIn(ids...), revision.HasSkillWith(seenBy(v))))
+}
+
+// EarlierHolders returns up to limit revisions of a collection's skills that only a pin can deliver, and whose words hold a name.
+func (r *Reader) EarlierHolders(id skill.CollectionID, name string, limit int) ([]skill.Skill, error) {
+	inContent := revision.HasContentWith(content.Or(content.BodyContains(name), content.HeaderContains(name)))
+	return r.asOfRevisions(r.ent.Revision.Query().Limit(limit).Where(
+		revision.HasSkillWith(at(skill.Location{Collection: id})),
+		revision.Or(revision.HeadOfIDIsNil(), revision.HasSkillWith(entskill.LiveSlugIsNil())),
+		revision.Or(inContent, revision.HasRuleTextsWith(ruletext.CliContains(name))),
+	))
+}
+
+// asOfRevisions returns the skill of each revision, as it was then.
+func (r *Reader) asOfRevisions(query *ent.RevisionQuery) ([]skill.Skill, error) {
 	withWords(query)
 	rows, err := query.WithSkill(func(s *ent.SkillQuery) { s.WithSource() }).All(r.ctx)
 	if err != nil {

@@ -49,17 +49,7 @@ func (b *boundedHTML) Write(p []byte) (int, error) {
 }
 
 // reveal spells out the characters that a model reads and a person would not see.
-func reveal(text string) string {
-	var out strings.Builder
-	for _, r := range text {
-		if (skill.IsHidden(r) || skillmd.IsConcealed(r)) && r != '\r' {
-			fmt.Fprintf(&out, "⟨%U⟩", r)
-		} else {
-			out.WriteRune(r)
-		}
-	}
-	return out.String()
-}
+func reveal(text string) string { return skillmd.Reveal(text, "⟨", "⟩") }
 
 // inert renders HTML as text, images as links, and links only to the web, to headings and to bundled files. It shows what Markdown would not.
 type inert struct{ skill *skillPage }

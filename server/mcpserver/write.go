@@ -43,6 +43,9 @@ func (t *tools) write(ctx context.Context, in arguments, propose bool) (mcp.Cont
 	if in.Name != "" && catalog.SlugOf(in.Name) != document.Slug() {
 		return nil, skill.Errorf(skill.Invalid, "to change or rename %s, also give expected_revision", skill.Quote(in.Name))
 	}
+	if e, err := t.session.View().BySlug(document.Slug()); err == nil && e.Collection != "" && in.Collection == "" && !in.Private && !propose {
+		return nil, skill.Errorf(skill.Conflict, "%q has that name here, so nothing was saved; give expected_revision to change it, or collection to make another", e.QualifiedName())
+	}
 	if c, err := t.session.View().Collection(cmp.Or(in.Collection, skill.CommonsName)); err == nil && c.Review && !in.Private || propose {
 		return t.proposeNew(ctx, in, document)
 	}
