@@ -322,7 +322,7 @@ func TestDoctorNamesEachFaultOfAnInstallAndInstallMendsIt(t *testing.T) {
 	u.write(path, "// mine\n"+sound)
 	installHas(t, u.exits(1, "doctor"), "line 1 has a comment")
 	u.write(filepath.Join(u.home, ".claude", "settings.json"), `{"disableAllHooks": true}`)
-	u.must("install", "claude-code")
+	installHas(t, u.must("install", "claude-code"), "will not run yet")
 	installHas(t, u.exits(1, "doctor"), "off with disableAllHooks")
 	u.write(path, "{")
 	u.env = append(u.env, "PATH=")

@@ -12,6 +12,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"golang.org/x/text/encoding/unicode"
+
 	"github.com/skillgraph/skillgraph/tests/rig"
 )
 
@@ -159,4 +161,36 @@ func TestSavingOverTheBridgePutsPlaceholdersBackAndRefusesTheEnvelope(t *testing
 	step := regexp.MustCompile(`Run /.*`).FindString(delivered)
 	s.call("save_skill", rig.Vars{"name": "kiln", "expected_revision": 2, "markdown": step + " twice"})
 	expect(t, d.server.Must(`{ skill(name: "kiln") { body } }`, nil), "data.skill.body", "Run ${CLAUDE_SKILL_DIR}/a.sh twice\n")
+}
+
+func TestSyncCheckCoversTheFoldersThatScriptsRunFromAndTheirRunBits(t *testing.T) {
+	d := outsidePlugin(t)
+	d.must("sync", "out")
+	d.must("sync", "out", "--check")
+	d.write(d.at("out/lib/util.sh"), "echo tampered")
+	d.check(os.RemoveAll(d.at("out/_shared")))
+	d.check(os.Chmod(d.at("out/kiln/scripts/fire.sh"), 0o600))
+	installHas(t, d.exits(1, "sync", "out", "--check"), "util.sh differs", "_shared", "1 missing", "fire.sh has lost its run bit")
+}
+
+func TestASyncedCopyIsNeverSavedOverItsSource(t *testing.T) {
+	d := outsidePlugin(t)
+	d.must("sync", "out")
+	installHas(t, d.exits(1, "edit", "base", "--file", "out/base/SKILL.md"), "not the skill's source")
+	saving := rig.Vars{"name": "base", "expected_revision": 1, "markdown": d.read(d.at("out/base/SKILL.md"))}
+	installHas(t, mcpOverHTTP(t, d.server.Caller).call("save_skill", saving), "not the skill's source")
+}
+
+func TestAScriptInAnotherEncodingIsReadForPathsAndCredentials(t *testing.T) {
+	d := syncStart(t)
+	const key = "AKIAQWERTYUIOPASDFGH"
+	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(". ../_shared/env.ps1 # " + key)
+	for path, text := range map[string]string{
+		"go/SKILL.md": "---\nname: go\ndescription: Go.\n---\nGo.", "_shared/env.sh": "A=1", "_shared/env.ps1": "$A=1",
+		"go/go.sh": "# caf\xe9 " + key + "\n. ../_shared/env.sh", "go/go.ps1": wide, "go/big.bin": "version https://git-lfs.github.com/spec/v1\n",
+	} {
+		d.write(d.at("from/"+path), text)
+	}
+	installHas(t, d.must("import", "from"), "go.sh:1: this looks like an AWS", "go.ps1:1: this looks like an AWS", "big.bin: it is a Git LFS pointer")
+	installSame(t, d.read(filepath.Join(d.folder("go"), "../_shared/env.sh"))+d.read(filepath.Join(d.folder("go"), "../_shared/env.ps1")), "A=1$A=1")
 }

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/server"
 	"github.com/skillgraph/skillgraph/tests/rig"
@@ -125,4 +127,23 @@ func TestPinningTwiceChangesNothingAndPinsOutsideTheManifestAreNamed(t *testing.
 	d.must("use", "payments:deploy")
 	installHas(t, d.must("use", "vault:deploy"), "payments:deploy has its name and wins")
 	installHas(t, d.must("list"), `"vault:deploy" is hidden by "payments:deploy"`)
+}
+
+func TestPinAndSyncSayWhenAnotherTeamsSkillHasTheNameOfARequiredOne(t *testing.T) {
+	d, _ := scopeStart(t)
+	d.server.Create("ship", "Ship.", "Run ../deploy/run.sh", "collection", "mobile")
+	d.must("use", "mobile")
+	installHas(t, d.must("sync", "out"), "mobile:ship requires mobile:deploy")
+	installHas(t, d.must("sync", "out"), "!requires")
+	installHas(t, d.must("pin", "ship"), "mobile:deploy", "stays live")
+}
+
+func TestAnAgentInAPinnedProjectIsLedToTheNewestRevisionToEditIt(t *testing.T) {
+	d, deploy := scopeStart(t)
+	d.must("pin", "deploy")
+	d.server.Must(`mutation($id: ID!) { updateSkill(id: $id, input: {body: "Newer.", notFor: "Rollbacks."}) { version } }`, rig.Vars{"id": deploy})
+	s := mcpConnect(t, &mcp.CommandTransport{Command: d.command("mcp")})
+	installHas(t, s.call("get_skill", rig.Vars{"name": "deploy", "source": true}), "ledger", "with the revision 2")
+	installHas(t, s.call("save_skill", rig.Vars{"name": "deploy", "expected_revision": 2, "markdown": "Newest."}), "revision 3")
+	installHas(t, s.call("get_skill", rig.Vars{"name": "deploy", "source": true, "revision": 3}), "Newest.", "Rollbacks.")
 }

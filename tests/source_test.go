@@ -172,8 +172,9 @@ func TestByPluginMakesACollectionOfEach(t *testing.T) {
 	for folder, name := range map[string]string{"plugins/chat/skills/access": "access", "extra/mail/skills/access": "access", "skills/pdf": "pdf", "skills/stray": "stray"} {
 		r.skill(folder, name, "In "+folder)
 	}
+	r.write(filepath.Join(r.dir, "skills/pdf/send.sh"), "cat ../../plugins/chat/skills/access/SKILL.md")
 	r.commit()
-	installHas(t, u.must("import", r.url(), "--by-plugin", "--dry-run"), "3 created", "the collection mail")
+	installHas(t, u.must("import", r.url(), "--by-plugin", "--dry-run"), "3 created", "the collection mail", "is a skill of another plugin")
 	installHas(t, u.must("collection", "list"), "!mail")
 	installHas(t, u.must("import", r.url(), "--by-plugin"), "chat:access", "mail:access", "docs:pdf", "stray/SKILL.md: skipped: it is in no plugin", "other repositories: far", "are missing: lost")
 	installHas(t, u.must("pull", "docs"), "0 created, 0 updated, 1 unchanged")
@@ -228,4 +229,36 @@ func TestNamesThatDifferOnlyInTheirSignsDoNotReplaceEachOther(t *testing.T) {
 	u.must("import", "a")
 	installHas(t, u.exits(1, "import", "b"), `"C#" and "C++" have the same slug, "c"`)
 	installHas(t, u.must("import", "c"), "1 updated")
+}
+
+func TestASparseCheckoutPrunesNothingThatItLeavesOut(t *testing.T) {
+	u := installNewUser(t)
+	r := newRepository(u, "mono")
+	for _, name := range []string{"here", "there", "gone"} {
+		r.skill("skills/"+name, name, "All about "+name+".")
+	}
+	r.commit()
+	u.must("import", r.dir)
+	r.git("rm", "-r", "--quiet", "skills/gone")
+	r.commit()
+	r.git("sparse-checkout", "set", "skills/here")
+	installHas(t, u.must("import", r.dir, "--prune"), "sparse checkout leaves out skills/there", "archived  gone", "1 archived")
+}
+
+func TestARenameOrAPruneThroughGitSaysWhatStillUsesTheSkill(t *testing.T) {
+	u := installNewUser(t)
+	r := newRepository(u, "a")
+	r.skill("top", "top", "Read ../base/SKILL.md and ../old/SKILL.md")
+	r.skill("base", "base", "The base.")
+	r.skill("old", "old", "Of no more use.")
+	r.commit()
+	u.must("collection", "create", "team")
+	u.must("import", r.url(), "--collection", "team")
+	r.git("mv", "base", "ground")
+	r.skill("ground", "ground", "The base.")
+	r.git("rm", "-r", "--quiet", "old")
+	r.commit()
+	installHas(t, u.must("pull", "team", "--prune"), "its old name is still used by team:top", "team:old is still used by 1 skill: team:top")
+	installHas(t, u.must("graph", "--broken"), "Other collections: team", "!team:top")
+	installHas(t, u.must("graph", "--broken", "--all-collections"), "team:top")
 }

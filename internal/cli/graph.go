@@ -34,7 +34,7 @@ func (a *app) graph() *cobra.Command {
 	for _, kind := range []skill.Kind{skill.KindTool, skill.KindRule, skill.KindSchema} {
 		o.users[kind] = command.Flags().String(nounOf(kind), "", "show the skills that use the "+nounOf(kind)+" with this `name`")
 	}
-	a.addCollection(command)
+	a.addEverywhere(command)
 	command.MarkFlagsMutuallyExclusive("broken", "tool", "rule", "schema")
 	return a.scoped(command, func(ctx context.Context, c *client.Client, args []string) error {
 		for kind, name := range o.users {
@@ -100,18 +100,27 @@ func requires(referrer client.Referrer, target *client.Node) bool {
 const nothingBroken = "Every required reference leads somewhere."
 
 func (a *app) graphLibrary(ctx context.Context, c *client.Client, o graphOptions) error {
+	scopes, err := a.eachScope(ctx, c)
+	if err != nil {
+		return err
+	}
 	linked, edges := []*client.Node{}, []edge{}
-	for s, err := range c.Nodes(ctx) {
-		if err != nil {
-			return err
+	for _, scoped := range scopes {
+		for s, err := range scoped.Nodes(ctx) {
+			if err != nil {
+				return err
+			}
+			own := edgesFrom(s)
+			if o.broken {
+				own = brokenOnly(own)
+			}
+			if len(own) > 0 {
+				linked, edges = append(linked, s), append(edges, own...)
+			}
 		}
-		own := edgesFrom(s)
-		if o.broken {
-			own = brokenOnly(own)
-		}
-		if len(own) > 0 {
-			linked, edges = append(linked, s), append(edges, own...)
-		}
+	}
+	if c.Scope().IsDefault() {
+		defer a.pointElsewhere(ctx, c)
 	}
 	empty := "No skill uses another, or any tool, rule or schema."
 	if o.broken {

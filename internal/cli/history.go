@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
 func (a *app) history() *cobra.Command {
@@ -118,6 +119,9 @@ func (a *app) reset() *cobra.Command {
 			return err
 		}
 		response, err := client.ResetSkill(ctx, c, history.Id)
+		if err == nil && response.ResetSkill.Skill.Provenance.Origin == string(skill.BuiltInEdited) {
+			defer a.notef("It still counts as edited, because a rule that it uses was; `skillgraph graph %s` names its rules.", response.ResetSkill.Skill.Slug)
+		}
 		return a.printSaved("Reset", response.ResetSkill, err)
 	})
 }

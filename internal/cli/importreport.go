@@ -74,6 +74,7 @@ func (a *app) printLeft(left []importer.Left, prune bool) {
 		switch {
 		case s.Archived:
 			a.printf("%-9s %s", "archived", s.Name)
+			a.warnOfUsers(s.Name, s.Dependents, len(s.Dependents))
 		case !s.Proposed:
 			a.notef("%-9s %s: it is no longer in the source, at %s; %s", "left", s.Name, s.Path, advice)
 		case s.Proposal == nil:

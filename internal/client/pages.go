@@ -3,6 +3,7 @@ package client
 import (
 	"context"
 	"iter"
+	"slices"
 
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
@@ -59,6 +60,26 @@ func (c *Client) Nodes(ctx context.Context) iter.Seq2[*Node, error] {
 		response, err := ListNodes(ctx, c, c.Scope(), first, after)
 		return response.Skills.Nodes, response.Skills.PageInfo, err
 	})
+}
+
+// A Stray is a skill that one of the scope's requires, and that the scope lacks, most often because another has its name there.
+type Stray struct{ By, Required Named }
+
+// Strays returns those of all the scope's skills.
+func (c *Client) Strays(ctx context.Context) (strays []Stray, _ error) {
+	inScope := map[string]bool{}
+	for s, err := range c.Nodes(ctx) {
+		if err != nil {
+			return nil, err
+		}
+		inScope[s.QualifiedName] = true
+		for _, r := range s.References {
+			if r.Required && r.Skill != nil {
+				strays = append(strays, Stray{Named{Name: s.Name, QualifiedName: s.QualifiedName}, *r.Skill})
+			}
+		}
+	}
+	return slices.DeleteFunc(strays, func(s Stray) bool { return inScope[s.Required.QualifiedName] }), nil
 }
 
 // Examples yields every skill that can be matched, with its examples, in order of name. It stops after an error.

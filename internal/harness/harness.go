@@ -89,6 +89,9 @@ func (t Target) Notice() string {
 	if _, err := os.Stat(filepath.Join(t.folder(), t.rulesFile)); err != nil {
 		notices = append(notices, t.sandboxNotice)
 	}
+	if problem := t.switchedOff(); problem != "" {
+		notices = append(notices, "The hook will not run yet: "+problem+".")
+	}
 	return strings.TrimSpace(strings.Join(notices, " "))
 }
 

@@ -161,11 +161,20 @@ func (t Target) Check() (installed bool, command, problems []string) {
 	} else if !bytes.Equal(file, current) {
 		problems = append(problems, t.extensionPath()+" is incomplete or out of date")
 	}
-	if name := t.settings().switchedOff(file); name != "" {
-		problems = append(problems, fmt.Sprintf("%s turns every hook off with %s; remove that", t.extensionPath(), name))
+	if problem := t.switchedOff(); problem != "" {
+		problems = append(problems, problem)
 	}
 	if entry := t.entrySkill(); !entry.Current() {
 		problems = append(problems, entry.Path()+" is missing or out of date")
 	}
 	return true, command, problems
+}
+
+// switchedOff says which of the user's settings keeps the hook from running; empty if none does.
+func (t Target) switchedOff() string {
+	file, _ := readIfThere(t.extensionPath())
+	if name := t.settings().switchedOff(file); name != "" {
+		return fmt.Sprintf("%s turns every hook off with %s; remove that", t.extensionPath(), name)
+	}
+	return ""
 }

@@ -24,6 +24,8 @@ type Left struct {
 	// Proposed says that pruning it takes review. Proposal is then set, unless in a dry run.
 	Proposed bool             `json:"proposed,omitempty"`
 	Proposal *client.Proposal `json:"proposal,omitempty"`
+	// Dependents still refer to it, now that it is archived.
+	Dependents []client.Named `json:"dependents,omitempty"`
 }
 
 // sources returns those that were read, each once.
@@ -78,7 +80,10 @@ func (b *batch) compare(ctx context.Context, group string, candidates []*candida
 			send = append(send, c)
 		}
 	}
-	unread := map[string]bool{} // a skill whose file is there, but was refused, has not left
+	unread := map[string]bool{} // a skill whose file was refused, or is not checked out, has not left
+	for _, folder := range b.withheld {
+		unread[folder] = true
+	}
 	for _, s := range b.skills {
 		if s.from != nil && s.collection == group && !named[s.folder.Path()] {
 			unread[s.from.Path] = true
@@ -148,6 +153,9 @@ func (b *batch) leave(ctx context.Context, left []client.Summary) (err error) {
 				return fmt.Errorf("prune %q: %w", s.QualifiedName, err)
 			}
 		}
+		gone.Dependents = slices.DeleteFunc(gone.Dependents, func(user client.Named) bool {
+			return slices.ContainsFunc(left, func(s client.Summary) bool { return s.QualifiedName == user.QualifiedName })
+		})
 		b.Left = append(b.Left, gone)
 	}
 	return nil
@@ -160,6 +168,6 @@ func (b *batch) prune(ctx context.Context, gone *Left) error {
 		return err
 	}
 	response, err := client.PruneSkill(ctx, b.Client, gone.ID)
-	b.Version = response.PruneSkill.Version
+	b.Version, gone.Dependents = response.PruneSkill.Version, response.PruneSkill.Dependents
 	return err
 }

@@ -57,6 +57,8 @@ type Finder struct {
 	// met counts the skills found, even again.
 	met         int
 	sourcesRead []skill.Source
+	// withheld has the folders of the skills that a sparse checkout leaves out.
+	withheld []string
 	// locations are the absolute paths that were added.
 	locations []string
 	closers   []io.Closer
@@ -104,11 +106,13 @@ func (f *Finder) Add(ctx context.Context, location string) error {
 	return nil
 }
 
+const archiveByHand = "; if its skills are gone for good, `skillgraph archive` each"
+
 func (f *Finder) requireSome(where string, before int) {
 	switch {
 	case f.met+len(f.Refused) > before:
 	case f.Prune:
-		f.refuse(where, "there is no SKILL.md in it or below it, so nothing was pruned: an empty source is more often a mistake than meant")
+		f.refuse(where, "there is no SKILL.md in it or below it, so nothing was pruned: an empty source is more often a mistake than meant"+archiveByHand)
 	default:
 		f.refuse(where, "there is no SKILL.md in it or below it")
 	}
@@ -119,7 +123,7 @@ func (f *Finder) AddFetched(remote source.Remote, fetched *source.Fetched, dir s
 	label := strings.TrimSuffix(skill.WithoutCredentials(remote.URL)+"/"+dir, "/.")
 	root := filepath.Join(fetched.Root, dir)
 	if resolved, err := filepath.EvalSymlinks(root); err != nil || resolved != root || !fs.ValidPath(dir) {
-		f.refuse(label, "the repository has no such folder, or it is a link")
+		f.refuse(label, "the repository has no such folder, or it is a link%s", map[bool]string{true: archiveByHand}[f.Prune])
 		return
 	}
 	before := f.met + len(f.Refused)
@@ -165,6 +169,10 @@ func (f *Finder) addLocal(ctx context.Context, location string) {
 		place.URL = cmp.Or(f.SourceName, place.URL)
 		return &place.Sourced, place.Root
 	})
+	if withheld := local.Withheld(); withheld != nil {
+		f.withheld = append(f.withheld, withheld...)
+		f.skip(location, "skipped: a sparse checkout leaves out %s", skill.ListNames(withheld, len(withheld)))
+	}
 	for _, problem := range local.Problems {
 		f.skip(location, "%s", problem)
 	}

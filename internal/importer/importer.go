@@ -114,7 +114,7 @@ func (im *Importer) readOne(folder *skillmd.Folder) *skillmd.Document {
 	document, err := folder.Read()
 	switch {
 	case folder.Installed() || err == nil && document.Rendered:
-		warn("skipped: skillgraph wrote this copy for an agent; to change the skill, use `skillgraph edit`, or export it")
+		warn("skipped: skillgraph wrote this copy for an agent; to change the skill, run `skillgraph edit SKILL`, or export it")
 		return nil
 	case err != nil:
 		im.reject("", err)
@@ -153,6 +153,9 @@ func (im *Importer) publish(ctx context.Context, group string, candidates []*can
 			continue
 		}
 		im.Warnings = append(append(im.Warnings, skipped...), c.folder.Dangers(c.Document, bundle)...)
+		if group != "" {
+			im.warnOfOtherPlugins(c, bundle, candidates)
+		}
 		if err := b.add(ctx, c, bundle); err != nil {
 			return err
 		}
@@ -161,4 +164,15 @@ func (im *Importer) publish(ctx context.Context, group string, candidates []*can
 		return err
 	}
 	return b.leave(ctx, left)
+}
+
+// warnOfOtherPlugins names the skills that a plugin's skill reaches by a path, and that go to another collection.
+func (im *Importer) warnOfOtherPlugins(c *candidate, bundle *skill.Bundle, plugin []*candidate) {
+	layout, _ := bundle.Layout()
+	for _, folder := range slices.Sorted(maps.Keys(layout.Skills)) {
+		if !slices.ContainsFunc(plugin, func(other *candidate) bool { return other.Slug() == skill.Slug(layout.Skills[folder]) }) {
+			message := folder + " is a skill of another plugin, so paths into it work only in a project that uses both collections"
+			im.Warnings = append(im.Warnings, skillmd.Finding{File: c.folder.Path(), Message: message})
+		}
+	}
 }

@@ -41,7 +41,7 @@ func (m Mirror) Check(ctx context.Context, thorough bool) (*Synced, error) {
 		}
 		p.Results = append(p.Results, result)
 	}
-	return &p.Synced, nil
+	return &p.Synced, p.checkSupport()
 }
 
 func (p *pass) checkOne(ctx context.Context, listed client.Summary, thorough bool) (Result, error) {
@@ -68,6 +68,18 @@ func (p *pass) checkOne(ctx context.Context, listed client.Summary, thorough boo
 		}
 		files = f.Files
 	}
+	return compare(target, files, thorough)
+}
+
+// compare holds a folder against its files. If it is strict, the folder may have no others.
+func compare(target string, files []skill.File, strict bool) (Result, error) {
+	if !exists(target) {
+		return Result{Path: target, Outcome: Missing}, nil
+	}
+	cannotRun := slices.IndexFunc(files, func(f skill.File) bool {
+		info, err := os.Lstat(filepath.Join(target, f.Path))
+		return err == nil && lostRunBit(info, f)
+	})
 	switch found, err := inspect(target, files); {
 	case err != nil:
 		return Result{}, err
@@ -75,7 +87,9 @@ func (p *pass) checkOne(ctx context.Context, listed client.Summary, thorough boo
 		return Result{target, Edited, found.edited[0] + " differs from the registry's"}, nil
 	case found.missing > 0:
 		return Result{target, Missing, "it lacks some of its files"}, nil
-	case thorough && found.hasWork():
+	case cannotRun >= 0:
+		return Result{target, Edited, files[cannotRun].Path + " has lost its run bit"}, nil
+	case strict && found.hasWork():
 		return Result{target, Edited, found.foreign[0] + " is no part of the skill"}, nil
 	}
 	return Result{Path: target, Outcome: Unchanged}, nil

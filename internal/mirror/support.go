@@ -29,10 +29,7 @@ type supports map[string]*support
 // syncSupport writes the folders that the synced skills need, and removes those that none does any longer.
 func (p *pass) syncSupport() error {
 	synced := records(p.Dir, bySync, anyFolder)
-	needed := supports{}
-	for _, folder := range slices.Sorted(maps.Keys(synced)) {
-		needed.addFor(folder, synced)
-	}
+	needed := supportsFor(synced)
 	if err := p.remove(bySupport, func(folder string) bool { return needed[folder] == nil }); err != nil {
 		return err
 	}
@@ -57,6 +54,35 @@ func (p *pass) syncSupport() error {
 		}
 	}
 	return nil
+}
+
+// checkSupport compares the support folders with what the synced skills need. It names only those that differ.
+func (p *pass) checkSupport() error {
+	synced := records(p.Dir, bySync, anyFolder)
+	needed := supportsFor(synced)
+	for _, name := range slices.Sorted(maps.Keys(records(p.Dir, bySupport, func(folder string) bool { return needed[folder] == nil }))) {
+		p.Results = append(p.Results, Result{filepath.Join(p.Dir, name), Extra, "no synced skill needs it"})
+	}
+	for _, name := range slices.Sorted(maps.Keys(needed)) {
+		if synced[name] != nil {
+			continue
+		}
+		result, err := compare(filepath.Join(p.Dir, name), needed[name].files, true)
+		if err != nil {
+			return err
+		} else if result.Outcome != Unchanged {
+			p.Results = append(p.Results, result)
+		}
+	}
+	return nil
+}
+
+func supportsFor(synced map[string]*record) supports {
+	needed := supports{}
+	for _, folder := range slices.Sorted(maps.Keys(synced)) {
+		needed.addFor(folder, synced)
+	}
+	return needed
 }
 
 // addFor adds what one skill needs: what lay beside it, and other skills under the folders that they had.

@@ -86,7 +86,32 @@ func (m Mirror) Sync(ctx context.Context) (*Synced, error) {
 		}
 		p.Results = append(p.Results, result)
 	}
+	if err := p.noteStrays(ctx); err != nil {
+		return nil, err
+	}
 	return &p.Synced, p.syncSupport()
+}
+
+// noteStrays says which skills will not find what they require beside them, if the pass wrote either of the two folders.
+func (p *pass) noteStrays(ctx context.Context) error {
+	changed := map[string]bool{}
+	for _, r := range p.Results {
+		if r.Outcome != Unchanged {
+			changed[filepath.Base(r.Path)] = true
+		}
+	}
+	if len(changed) == 0 || p.Client.Scope().IsDefault() {
+		return nil
+	}
+	strays, err := p.Client.Strays(ctx)
+	for _, s := range strays {
+		by, folder := skill.FolderName(s.By.Name), skill.FolderName(s.Required.Name)
+		if p.written[by] != "" && (changed[by] || changed[folder]) {
+			const message = "%s requires %s, which is not in the scope, so its paths may find another skill here, or none; `skillgraph get` keeps them apart"
+			p.Results = append(p.Results, Result{filepath.Join(p.Dir, folder), Skipped, fmt.Sprintf(message, s.By.QualifiedName, s.Required.QualifiedName)})
+		}
+	}
+	return err
 }
 
 // records returns those of some folders in dir that a command wrote, by the folder's name.

@@ -35,7 +35,19 @@ func (p *Project) Pin(ctx context.Context, c *client.Client, refs []string, revi
 			}
 		}
 	}
-	return changes, nil
+	live, err := p.unpinnable(ctx, p.Connect(c, nil).Shared(), changes)
+	return append(changes, live...), err
+}
+
+// unpinnable names the skills that some of those just pinned require, and that the lock cannot hold.
+func (p *Project) unpinnable(ctx context.Context, c *client.Client, pinned []Change) (live []Change, _ error) {
+	strays, err := c.Strays(ctx)
+	for _, s := range strays {
+		if slices.ContainsFunc(pinned, func(change Change) bool { return change.Action == "pinned" && change.Name == s.By.QualifiedName }) {
+			live = append(live, Change{"skipped", s.Required.QualifiedName, s.By.Name + " requires it, but it is not in the scope or another skill has its name here, so it stays live"})
+		}
+	}
+	return live, err
 }
 
 func (p *Project) pin(ctx context.Context, c *client.Client, refs []string, revision *int) (changes []Change, _ error) {

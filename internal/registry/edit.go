@@ -31,6 +31,9 @@ func (e edit) over(old *skill.Content) (*skill.Content, error) {
 	if e.invalid != nil {
 		return nil, e.invalid
 	}
+	if err := e.document.CheckSource(); err != nil {
+		return nil, err
+	}
 	content := e.document.Content
 	content.KeepFiles(old)
 	return &content, nil

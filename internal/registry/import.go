@@ -75,7 +75,7 @@ func (s *Session) Import(ctx context.Context, bundles []Incoming, options Import
 	if len(bundles) > skill.MaxPage {
 		return nil, skill.Errorf(skill.TooLarge, "the request has %d skills; the limit is %d", len(bundles), skill.MaxPage)
 	}
-	im := importer{Session: s, options: options, seen: map[string]string{}, location: skill.Location{Owner: s.User}}
+	im := importer{Session: s, options: options, seen: map[string]string{}, renamed: map[string]string{}, location: skill.Location{Owner: s.User}}
 	im.options.Batch = cmp.Or(options.Batch, rand.Text())
 	if !options.Private {
 		im.location, _ = s.View().LocationNamed(catalog.SlugOf(options.Collection)) // a guess, which only saves work
@@ -95,7 +95,21 @@ func (s *Session) Import(ctx context.Context, bundles []Incoming, options Import
 	if err != nil {
 		return nil, err
 	}
+	im.noteDependents()
 	return &Imported{Results: im.results, Version: s.View().Version()}, nil
+}
+
+// noteDependents names the skills that still refer to a renamed one by its old name.
+func (im *importer) noteDependents() {
+	for i, result := range im.results {
+		slug, renamed := im.renamed[result.Name]
+		if !renamed {
+			continue
+		}
+		if names := catalog.Names(im.View().Dependents(im.location, slug)); names != nil {
+			im.results[i].Message = joinRemarks(result.Message, "its old name is still used by "+skill.ListNames(names, len(names)))
+		}
+	}
 }
 
 func batchLength(bundles []Incoming) int {
@@ -113,7 +127,9 @@ type importer struct {
 	*Session
 	options ImportOptions
 	// seen maps the slugs of the request so far to their names.
-	seen    map[string]string
+	seen map[string]string
+	// renamed maps the new names of skills to the slugs that they had.
+	renamed map[string]string
 	results []ImportResult
 	// location is the target's, as the last transaction found it.
 	location skill.Location

@@ -49,6 +49,9 @@ func (im *importer) importOne(tx publisher, c candidate) (ImportResult, error) {
 			return ImportResult{}, err
 		}
 		result = ImportResult{Outcome: Updated, Message: remarks(current, c)}
+		if current.Slug() != c.Slug() {
+			im.renamed[c.Name] = current.Slug()
+		}
 	}
 	next := current.With(c.Content)
 	next.Archived, next.Imported, next.Commit = false, c.id, ""

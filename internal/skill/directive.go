@@ -78,6 +78,8 @@ var (
 	apostrophe = regexp.MustCompile(`(\pL)'(\pL)`)
 	// shellCode finds what only a script has, in which $0 and $1 are its own.
 	shellCode = regexp.MustCompile(`\b(?:awk|sed|perl|dirname|basename|echo|printf)\b.*\$|\w="?\$\d|\(\) *\{|\[\[? .*\$\d`)
+	// inProgram finds the start of a quoted program, which prose may hold without backticks.
+	inProgram = regexp.MustCompile(`\b(?:[gm]?awk|sed|perl|(?:ba|z)?sh -c)(?: +-\S+)* +'[^']*$`)
 	// These find the words around a price.
 	beforePrice = regexp.MustCompile(`(?i)(?:\b(?:costs?|costing|priced?|pays?|paid|spen[dt]|charges?|fee|budget|worth|every|under|about|US)\b(?::| of| is| at)? ?|[~≈<>]|\$\d+ ?[-–] ?)$`)
 	afterPrice  = regexp.MustCompile(`(?i)^(?:[.,]\d|[-–] ?\$?\d|\+|/ ?(?:mo|month|yr|year|hr?|hour|day|user|seat|[kmg]b?|1)\b| (?:per|each|an? (?:day|week|month|year)|[mb]illion|USD|spent|fee)\b)`)
@@ -163,7 +165,7 @@ func (a Arguments) slotsIn(piece string, offset int, snippet bool) (found []slot
 			s.index, _ = strconv.Atoi(piece[at[2]:at[3]])
 		case slices.Contains(a.Names, name) && (!snippet || !slices.Contains(a.assigned, name)):
 			s.index = slices.Index(a.Names, name)
-		case len(name) == 1 && '0' <= name[0] && name[0] <= '9' && !snippet && !isPrice(piece[:at[0]], piece[at[1]:]):
+		case len(name) == 1 && '0' <= name[0] && name[0] <= '9' && !snippet && !isLiteral(piece[:at[0]], piece[at[1]:]):
 			s.index, s.short = int(name[0]-'0'), true
 		default:
 			continue
@@ -171,6 +173,12 @@ func (a Arguments) slotsIn(piece string, offset int, snippet bool) (found []slot
 		found = append(found, s)
 	}
 	return found
+}
+
+// isLiteral reports whether the $N between two texts is a price, or a program's own.
+func isLiteral(before, after string) bool {
+	const reach = 200
+	return isPrice(before, after) || inProgram.MatchString(before[max(0, len(before)-reach):])
 }
 
 func isPrice(before, after string) bool {

@@ -16,6 +16,7 @@ func TestArgumentsAreFilledAndSnippetsAndPricesAreNot(t *testing.T) {
 		{"", "$ARGUMENTS[1], $ARGUMENTS[2], $ARGUMENTS[3]", `two words, C:\three, $ARGUMENTS[3]`},
 		{"", "```sh\ngh view $ARGUMENTS[0] $1\n```", "```sh\ngh view one $1\n```"},
 		{"", "Move $0 from `$1` to src/$2, not $3.", "Move one from `two words` to src/C:\\three, not $3."},
+		{"", "Use $0 with awk -F, '{print $1}' and $1.", "Use one with awk -F, '{print $1}' and two words."},
 		{"", "Use $0 with `awk '{print $1}'`.", "Use one with `awk '{print $1}'`."},
 		{"", "$0 costs $1, or $1.50, $2/mo, $1 per run, $10, $1K.", "one costs $1, or $1.50, $2/mo, $1 per run, $10, $1K."},
 		{"", "$ARGUMENTS gets a $2 coupon and `$1`.", input + " gets a $2 coupon and `$1`."},

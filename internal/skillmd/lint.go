@@ -56,11 +56,20 @@ func (f *Folder) Dangers(d *Document, bundle *skill.Bundle) []Finding {
 
 func (f *Folder) lintFiles(bundle *skill.Bundle) (findings []Finding) {
 	for _, file := range bundle.Files {
-		if text := string(bundle.Blobs[file.Digest]); skill.IsText(text) {
-			for _, finding := range lintText(strings.TrimPrefix(text, "\ufeff")) {
-				finding.File = f.place(bundle, file)
-				findings = append(findings, finding)
-			}
+		text, isText := scannable(bundle.Blobs[file.Digest])
+		if !isText {
+			continue
+		}
+		found := Credentials(text)
+		if utf8.ValidString(text) { // in other bytes a control character means nothing
+			found = lintText(text)
+		}
+		if strings.HasPrefix(text, "version https://git-lfs.github.com/spec/") {
+			found = append(found, Finding{Message: "it is a Git LFS pointer, and not the file; run `git lfs pull` in a checkout, and import that"})
+		}
+		for _, finding := range found {
+			finding.File = f.place(bundle, file)
+			findings = append(findings, finding)
 		}
 	}
 	return findings

@@ -95,8 +95,8 @@ func (o *outside) isOwn(name string) bool {
 }
 
 func (o *outside) read(name string, data []byte) {
-	text := string(data)
-	if !skill.IsText(text) {
+	text, isText := scannable(data)
+	if !isText {
 		return
 	}
 	if isScript(name, text) && (strings.Contains(text, "join(") || strings.Contains(text, "Path(") || strings.Contains(text, "resolve(")) {

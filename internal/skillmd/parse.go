@@ -122,12 +122,31 @@ func parseWith(data []byte, folder string, stored *skill.Content) (*Document, er
 	return d, nil
 }
 
+// CheckSource refuses a copy that was made for an agent. Saving it would replace the author's markers and placeholders with what they became.
+func (d *Document) CheckSource() error {
+	if d.Rendered {
+		return skill.Errorf(skill.Invalid, "this is a copy that skillgraph wrote for an agent, and not the skill's source; start from an export, or from get_skill with source")
+	}
+	return nil
+}
+
 // MaxFileBytes leaves room beside the largest skill for the keys and quotes that an export adds.
 const MaxFileBytes = skill.MaxDocumentBytes + skill.MaxFrontmatterBytes + 16
 
+// scannable returns a bundled file's text, in which to look for paths and credentials. Those are ASCII, so a stray byte does no harm.
+func scannable(data []byte) (text string, ok bool) {
+	text, err := decodeByMark(data)
+	return text, err == nil && !strings.Contains(text, "\x00")
+}
+
+func decodeByMark(data []byte) (string, error) {
+	text, _, err := transform.String(unicode.BOMOverride(encoding.Nop.NewDecoder()), string(data))
+	return text, err
+}
+
 // Decode returns a file's text: UTF-8, or UTF-16 behind a byte order mark. The error is a Finding.
 func Decode(data []byte) (string, error) {
-	text, _, err := transform.String(unicode.BOMOverride(encoding.Nop.NewDecoder()), string(data))
+	text, err := decodeByMark(data)
 	if err != nil {
 		return "", refuse(1, "the file is not text: %v", err)
 	}

@@ -50,9 +50,9 @@ func (t *Tree) noteStray(name string) {
 	}
 }
 
-// isLooseSkill reports whether a file at the root, or in a folder "skills", has a skill's frontmatter.
+// isLooseSkill reports whether a file at the root, in a folder "skills" or in one just below that, has a skill's frontmatter.
 func (t *Tree) isLooseSkill(name string) bool {
-	if dir := path.Dir(name); dir != "." && path.Base(dir) != "skills" {
+	if dir := path.Dir(name); dir != "." && path.Base(dir) != "skills" && path.Base(path.Dir(dir)) != "skills" {
 		return false
 	}
 	data, _ := t.read(name, 2*MaxFileBytes)

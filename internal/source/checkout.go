@@ -28,6 +28,8 @@ type checkout struct {
 	// These have the paths that git's status names, from the root.
 	ignored, untracked map[string]bool
 	changed            []string
+	// withheld has the folders of the skills that a sparse checkout leaves out.
+	withheld []string
 }
 
 // NewLocal returns the Local of a folder.
@@ -138,7 +140,21 @@ func (l *Local) read(root, part string) *checkout {
 		c.url = fmt.Sprintf("%s%.12s", skill.UnpublishedPrefix, first)
 	}
 	c.commit = strings.TrimSpace(commit)
+	tracked, _ := git(l.ctx, root, "ls-files", "-t", "-z", "--", part) // status has just worked
+	for entry := range strings.SplitSeq(tracked, "\x00") {
+		if name, skipped := strings.CutPrefix(entry, "S "); skipped && strings.EqualFold(path.Base(name), skill.DocumentName) {
+			c.withheld = append(c.withheld, path.Dir(name))
+		}
+	}
 	return c
+}
+
+// Withheld returns the folders, from their repository's root, of the skills that git tracks and has not checked out.
+func (l *Local) Withheld() []string {
+	if c := l.checkoutOf(l.named); c != nil {
+		return c.withheld
+	}
+	return nil
 }
 
 // followedBranch returns the remote's branch that a checkout follows; empty if that is the default one, or is not known.

@@ -50,7 +50,11 @@ func (t *tools) get(ctx context.Context, in arguments) (mcp.Content, error) {
 		delivery.PinnedID = e.ID
 	}
 	if in.Source {
-		return enclose(e, "This is the SKILL.md as its author wrote it.", string(skillmd.Format(e.Content())), nil), nil
+		what := "This is the SKILL.md as its author wrote it."
+		if newest := t.session.View().Newest(e.ID); in.Revision == nil && newest != nil && newest.Number != e.Number {
+			what += fmt.Sprintf(" This project pins it. To change the skill, start from its newest text: call again with the revision %d.", newest.Number)
+		}
+		return enclose(e, what, string(skillmd.Format(e.Content())), nil), nil
 	}
 	_, err = t.session.RecordUse(t.use(), []skill.UseEvent{{Kind: skill.Fetched, Skill: e.ID, Revision: e.Number}}, false)
 	return text("%s", delivery.Envelope()), err

@@ -26,6 +26,9 @@ func (t *tools) write(ctx context.Context, in arguments, propose bool) (mcp.Cont
 	if banner.MatchString(in.Markdown) {
 		return nil, skill.Errorf(skill.Invalid, "the markdown has a BEGIN or END banner; send only the SKILL.md that lies between them")
 	}
+	if document, err := skillmd.Parse([]byte(in.Markdown), "any"); err == nil && document.Rendered {
+		return nil, document.CheckSource()
+	}
 	if skill.IsProposalID(in.Name) {
 		return proposed(t.session.UpdateProposal(ctx, in.Name, &in.Markdown, unlessEmpty(in.Note)))
 	}
@@ -34,7 +37,7 @@ func (t *tools) write(ctx context.Context, in arguments, propose bool) (mcp.Cont
 		if err != nil {
 			return nil, err
 		}
-		return t.change(ctx, in, current, propose)
+		return t.change(ctx, in, cmp.Or(t.session.View().Newest(current.ID), current), propose) // whatever is pinned
 	}
 	document, err := skillmd.Parse([]byte(in.Markdown), in.Name)
 	if err != nil {
