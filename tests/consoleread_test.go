@@ -18,7 +18,8 @@ func TestTheSkillPageShowsEveryWordThatAnAgentGets(t *testing.T) {
 	hiding := []string{
 		`[a](https://example.com "WORD")`, `![a](b.png 'WORD')`, "[a](https://example.com/WORD)", "[](#WORD)", "[//]: # (WORD)", "[WORD]: /unused",
 		"> - [unused]: /x\n>   'WORD'", "[used][one]\n\n[one]: /x 'WORD'", "[twice]: /x\n[twice]: /WORD", "a | b\n-|-\n1 | 2 | WORD", "| a |\n|---|\n| `x|y` WORD |",
-		"```sh WORD\nls\n```", "~~~ WORD\n~~~", "<!-- WORD -->", "<span title=WORD>",
+		"```sh WORD\nls\n```", "~~~ WORD\n~~~", "<!-- WORD -->", "<span title=WORD>", "|a|\n|-|\n\\||WORD", "|a|\n|-|\n\u00a0|WORD|",
+		"```\nls" + strings.Repeat(" ", 300) + "WORD\n```",
 	}
 	body := "See [below](#last-step-2), pass\u200bword &#x202E;.\n\n"
 	for i, text := range hiding {
@@ -36,6 +37,7 @@ func TestTheSkillPageShowsEveryWordThatAnAgentGets(t *testing.T) {
 			t.Errorf("the page hides the word in %q", text)
 		}
 	}
+	b.holds(`[...document.querySelectorAll("article pre")].every(e => e.scrollWidth <= e.clientWidth)`)
 	b.see("article", "pass⟨U+200B⟩word ⟨U+202E⟩")
 	b.click("article a")
 	b.see("h2:target", "Last step")

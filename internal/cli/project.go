@@ -70,7 +70,7 @@ func (a *app) projectToEdit(global, here, starts bool) (*project.Project, error)
 func (a *app) printChanges(p *project.Project, changes []project.Change) {
 	changed := 0
 	for _, c := range changes {
-		if c.Action != "unchanged" && c.Action != "kept" {
+		if c.Action != "unchanged" && c.Action != "kept" && c.Action != "skipped" {
 			changed++
 		}
 		if c.Detail != "" {

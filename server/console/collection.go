@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strings"
 
 	"github.com/skillgraph/skillgraph/internal/registry"
 	"github.com/skillgraph/skillgraph/internal/skill"
@@ -48,12 +49,32 @@ func (v *visit) showCollection() error {
 	})
 }
 
-func (v *visit) settings() registry.CollectionSettings {
-	visibility := skill.Everyone
-	if v.form.Has("members-only") {
-		visibility = skill.Members
+// Was is the settings as the form shows them.
+func (p collectionPage) Was() string {
+	was := url.Values{"description": {p.Description}}
+	if p.Visibility == skill.Members {
+		was.Set("members-only", "on")
 	}
-	return registry.CollectionSettings{Description: new(v.form.Get("description")), Visibility: &visibility, Review: new(v.form.Has("review"))}
+	if p.Review {
+		was.Set("review", "on")
+	}
+	return was.Encode()
+}
+
+// settings returns those that the user changed, so that a stale form undoes nobody else's change.
+func (v *visit) settings() (s registry.CollectionSettings) {
+	was, _ := url.ParseQuery(v.form.Get("was")) // a form without it changes all
+	changed := func(field string) bool { return len(was) == 0 || was.Get(field) != v.form.Get(field) }
+	if changed("description") {
+		s.Description = new(v.form.Get("description"))
+	}
+	if changed("members-only") {
+		s.Visibility = new(map[bool]skill.Visibility{true: skill.Members, false: skill.Everyone}[v.form.Has("members-only")])
+	}
+	if changed("review") {
+		s.Review = new(v.form.Has("review"))
+	}
+	return s
 }
 
 func (v *visit) showChanged(c *skill.Collection, err error) error {
@@ -78,6 +99,9 @@ func (v *visit) changeMember() error {
 	ctx, name, user := v.r.Context(), v.r.PathValue("name"), v.form.Get("user")
 	if v.form.Has("remove") {
 		return v.showChanged(v.RemoveMember(ctx, name, user))
+	}
+	if c, err := v.View().Collection(name); err == nil && !v.form.Has("maintainer") && !v.form.Has("demote") && slices.Contains(c.Maintainers(), strings.TrimSpace(user)) {
+		return skill.Errorf(skill.Conflict, "that user is a maintainer already")
 	}
 	return v.showChanged(v.AddMember(ctx, name, skill.Member{User: user, Maintainer: v.form.Has("maintainer")}))
 }

@@ -43,6 +43,8 @@ type editPage struct {
 	// Overtaken says that someone else saved first, and changed the same lines; Theirs is what they changed.
 	Overtaken bool
 	Theirs    []diffLine
+	// Rival is the user's own proposal, if it is that which has changed. Theirs is then what it has.
+	Rival *catalog.Entry
 	// Shelved says that the skill was archived meanwhile. If it was promoted, Successor is the shared skill.
 	Shelved   bool
 	Successor *skill.Skill

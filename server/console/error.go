@@ -68,5 +68,8 @@ func sentence(message string) string {
 	clauses := strings.Split(message, "; ")
 	text := strings.Join(slices.Concat(clauses[:1], slices.DeleteFunc(clauses[1:], terminalAdvice.MatchString)), "; ")
 	first, size := utf8.DecodeRuneInString(text)
-	return strings.Replace(string(unicode.ToUpper(first))+text[size:]+".", "?.", "?", 1)
+	if word, _, _ := strings.Cut(text, " "); !strings.Contains(word, "_") { // an id keeps its case
+		first = unicode.ToUpper(first)
+	}
+	return strings.Replace(string(first)+text[size:]+".", "?.", "?", 1)
 }

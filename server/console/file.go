@@ -2,6 +2,7 @@ package console
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/skillgraph/skillgraph/internal/skill"
@@ -10,7 +11,7 @@ import (
 type filePage struct {
 	*skillPage
 	File skill.File
-	// Text is empty for a binary file, and for a very long one.
+	// Text is empty for a binary file, and for a very long one. One in another encoding shows its stray bytes by their codes.
 	Text, Download string
 	IsText, IsLong bool
 }
@@ -30,7 +31,7 @@ func (v *visit) showFile() error {
 		if err != nil {
 			return err
 		}
-		if page.IsText = skill.IsText(string(file.Data)); page.IsText {
+		if page.IsText = !slices.Contains(file.Data, 0); page.IsText {
 			page.Text = string(file.Data)
 		}
 	}

@@ -51,9 +51,9 @@ var delimiterRow = regexp.MustCompile(`^[\s|:]*-[\s|:-]*$`)
 func (wholeTables) Transform(paragraph *ast.Paragraph, reader text.Reader, context parser.Context) {
 	columns := 0
 	for _, segment := range paragraph.Lines().Sliced(0, paragraph.Lines().Len()) {
-		row := strings.TrimSpace(string(segment.Value(reader.Source())))
-		inner := strings.TrimSuffix(strings.TrimPrefix(strings.ReplaceAll(row, `\|`, ""), "|"), "|")
-		cells := 1 + strings.Count(inner, "|")
+		row := string(util.TrimRightSpace(util.TrimLeftSpace(segment.Value(reader.Source())))) // in goldmark's own steps
+		inner := strings.TrimSuffix(strings.TrimPrefix(row, "|"), "|")
+		cells := 1 + strings.Count(inner, "|") - strings.Count(inner, `\|`)
 		if delimiterRow.MatchString(row) && (columns == 0 || cells < columns) {
 			columns = cells
 		} else if columns > 0 && cells > columns {

@@ -123,16 +123,28 @@ func (v *visit) showProposed(p *skill.Proposal, err error) error {
 // propose offers to retire a skill, or offers its words of some revision to a collection.
 func (v *visit) propose() error {
 	ctx, id := v.r.Context(), v.r.PathValue("ref")
-	switch {
+	switch e := v.View().Newest(id); {
+	case e != nil && v.ownProposal(e) != nil:
+		return skill.Errorf(skill.Conflict, "this would replace your open proposal for %q; withdraw that first", e.Name)
 	case v.form.Has("retire"):
 		return v.showProposed(v.ProposeRetirement(ctx, id, "", ""))
 	case v.form.Has("revision"):
-		if e, err := v.View().ByID(id); err == nil && v.form.Has("newest") && e.Number != v.number("newest") {
+		if e != nil && v.form.Has("newest") && e.Number != v.number("newest") {
 			return skill.Errorf(skill.Conflict, "%s has saved revision %d meanwhile; reload the page to see it", e.Author, e.Number)
 		}
 		return v.showProposed(v.ProposeCopy(ctx, id, new(v.number("revision")), "", ""))
 	}
 	return v.showProposed(v.ProposeCopy(ctx, id, nil, v.form.Get("collection"), ""))
+}
+
+// checkNotProposed refuses a new skill that would replace the user's open proposal for one of the same name.
+func (v *visit) checkNotProposed(c *skill.Collection, slug string) error {
+	filter := registry.ProposalFilter{States: skill.PendingStates, Author: v.User, Collection: c.Name()}
+	own, err := v.Proposals(v.r.Context(), filter, registry.MaxApprovals, "")
+	if err == nil && slices.ContainsFunc(own.Nodes, func(p skill.Proposal) bool { return p.Kind == skill.NewSkill && skill.Slug(p.Name) == slug }) {
+		return skill.Errorf(skill.Conflict, "you have already proposed a skill named %q there; choose another name, or update that proposal", slug)
+	}
+	return err
 }
 
 // mustPropose reports whether the caller can change what is at a location only by a proposal.

@@ -28,6 +28,9 @@ func (v *visit) saveNew() error {
 		target = registry.Target{Private: true}
 	}
 	if c, err := v.View().Collection(cmp.Or(page.Layer, skill.CommonsName)); err == nil && !target.Private && v.mustPropose(c.Location()) {
+		if err := v.checkNotProposed(c, document.Slug()); err != nil {
+			return v.showForm(page, err)
+		}
 		p, err := v.ProposeNew(v.r.Context(), page.Layer, document.Content, page.Note)
 		if err != nil {
 			return v.showForm(page, err)
@@ -61,7 +64,9 @@ func (v *visit) saveEdit() (err error) {
 	if v.form.Has("successor") { // the text goes to the skill that the edited one became at this revision
 		page.Revision = v.number("successor")
 	}
-	if page.Current, err = v.FetchByID(v.r.Context(), v.r.PathValue("ref"), nil); err != nil {
+	if page.Current, err = v.FetchByID(v.r.Context(), v.r.PathValue("ref"), nil); skill.Is(err, skill.NotFound) && !v.form.Has("preview") {
+		return v.carryOver(page, err)
+	} else if err != nil {
 		return err
 	}
 	if v.form.Has("preview") {
@@ -78,13 +83,31 @@ func (v *visit) saveEdit() (err error) {
 	return v.done(next)
 }
 
+// carryOver offers another place for a text whose own is gone: the skill that its proposal became, or else a new private one.
+func (v *visit) carryOver(page editPage, gone error) error {
+	if p, err := v.Proposal(v.r.Context(), v.r.PathValue("ref")); err == nil && p.State == skill.Approved {
+		if page.Current = v.View().Newest(p.SkillID); page.Current != nil {
+			page.Revision = page.Current.Number
+			return v.showForm(page, skill.Errorf(skill.Conflict, "%s approved your proposal meanwhile; save again to offer this as a further change", p.DecidedBy))
+		}
+	}
+	if page.File != "" {
+		return gone
+	}
+	page.Layer = skill.PrivateName
+	return v.showForm(page, skill.Errorf(skill.Conflict, "what you were editing is gone; save again to keep your text as a new skill"))
+}
+
 var errOvertaken = skill.Errorf(skill.Conflict, "the skill has changed since you began")
 
 // catchUp brings into the text what others have saved since the user began, and reports whether there was any.
 // Where both changed the same lines it fails, unless the user has seen that revision and chosen theirs over it.
 func (v *visit) catchUp(page *editPage) (merged bool, err error) {
 	current := page.Current
-	if current.Number == page.Revision || skill.IsProposalID(current.ID) {
+	if open := v.ownProposal(current); open != nil || skill.IsProposalID(current.ID) {
+		return false, v.joinProposal(page, open)
+	}
+	if current.Number == page.Revision {
 		return false, nil
 	}
 	if current.Archived && !v.form.Has("unarchive") {
@@ -117,6 +140,32 @@ func (v *visit) catchUp(page *editPage) (merged bool, err error) {
 	}
 	page.Markdown, page.Revision = text, page.Current.Number
 	return merged, nil
+}
+
+// joinProposal is catchUp for a text that goes to the user's own proposal, which another tab may have changed.
+// open is that proposal, if the user began from the skill. If they began from the proposal, that version of it is not kept, so nothing can be merged.
+func (v *visit) joinProposal(page *editPage, open *catalog.Entry) error {
+	proposal := cmp.Or(open, page.Current)
+	if open == nil && proposal.Number == page.Revision {
+		return nil
+	}
+	theirs, err := v.textOf(proposal, page.File)
+	if err != nil {
+		return err
+	}
+	base, text, clean := page.Markdown, page.Markdown, page.Markdown == theirs
+	if open != nil {
+		if base, err = v.baseText(page); err != nil {
+			return err
+		}
+		text, clean = review.Merge(base, page.Markdown, theirs)
+	}
+	if !clean && v.number("over") != proposal.Number {
+		page.Rival, page.Theirs = proposal, diffLines(review.FileDiff("", base, theirs))
+		return errOvertaken
+	}
+	page.Current, page.Markdown, page.Revision = proposal, text, proposal.Number
+	return nil
 }
 
 // baseText is the text that the user began with; empty if that has been purged.

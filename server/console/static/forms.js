@@ -1,7 +1,7 @@
 // @ts-check
 // Sends forms without leaving the page, so that a refusal or an outage loses nothing that was typed.
 import { dropDraft } from "./draft.js";
-import { alertOf, fieldsOf, parse, problemOf, replace, unreachable } from "./page.js";
+import { alertOf, fieldsIn, fieldsOf, isTyped, parse, problemOf, replace, unreachable } from "./page.js";
 import { announceSignOut } from "./session.js";
 
 let sending = false;
@@ -12,11 +12,19 @@ export function sendForms() {
     const form = /** @type {HTMLFormElement} */ (event.target);
     if (form.method !== "post" || form.getAttribute("action") === "/login") return; // password managers watch that one
     event.preventDefault();
-    if (sending) return;
+    const question = event.submitter?.dataset.confirm;
+    if (sending || (question && !confirm(question))) return;
     sending = true;
+    const fields = fieldsIn(form);
+    for (const field of fields) field.readOnly = true; // what is typed from now on would not be sent
     const problem = await send(form, event.submitter).catch(() => `${unreachable} What you typed is still here: try again.`);
     sending = false;
-    if (problem) showProblem(form, problem);
+    if (!problem) return;
+    for (const field of fields) field.readOnly = false;
+    showProblem(form, problem);
+  });
+  window.addEventListener("beforeunload", (event) => {
+    if (!sending && sessionStorage.getItem("user") !== null && fieldsIn(document.querySelector("form.decision")).some(isTyped)) event.preventDefault();
   });
 }
 
@@ -48,7 +56,11 @@ async function send(form, submitter) {
   if (problem) return problem;
   replace(/** @type {Element} */ (document.querySelector("main")), /** @type {Element} */ (page.querySelector("main")), form);
   document.title = page.title;
-  document.querySelector("main [role=alert], #saved, #secret")?.scrollIntoView({ block: "nearest" });
+  const outcome = document.querySelector("main [role=alert], #saved, #secret");
+  outcome?.scrollIntoView({ block: "nearest" });
+  if (document.activeElement !== document.body) return;
+  // The button is gone, so the keyboard goes on from what it did.
+  Object.assign(/** @type {HTMLElement} */ (outcome ?? document.querySelector("main")), { tabIndex: -1 }).focus({ preventScroll: true });
 }
 
 /** @param {HTMLFormElement} form @param {string} problem */

@@ -1,6 +1,6 @@
 // @ts-check
 // Keeps the part of the page with the id "live" current: as the user types, and as the registry changes.
-import { alertOf, fieldsOf, parse, problemOf, replace, unreachable } from "./page.js";
+import { alertOf, fieldsIn, fieldsOf, isTyped, parse, problemOf, replace, unreachable } from "./page.js";
 
 const state = document.body.dataset;
 let latest = new AbortController();
@@ -103,10 +103,11 @@ function subscribe(pause = 500) {
   };
 }
 
-/** The caller may no longer see what the page shows, so it is fetched once more. @param {string} why */
+/** The caller may no longer see what the page shows, so it is fetched once more, unless that would lose their text. @param {string} why */
 function end(why) {
   show("connection", why);
   if (document.querySelector("[data-follow]")) refresh(location.href);
+  else if (why === "Signed out" && !fieldsIn(document.querySelector("#editor, form.decision")).some(isTyped) && !document.querySelector("[data-unsaved]")) location.reload();
 }
 
 export function follow() {

@@ -25,25 +25,38 @@ export function fieldsOf(form, submitter) {
   return new URLSearchParams(/** @type {any} */ (new FormData(form, submitter)));
 }
 
+/** @param {Element | null} part */
+export function fieldsIn(part) {
+  return /** @type {HTMLInputElement[]} */ ([...(part?.querySelectorAll("input[id], textarea[id]") ?? [])]);
+}
+
+/** @param {HTMLInputElement} field */
+export function isTyped(field) {
+  return field.type === "checkbox" ? field.checked !== field.defaultChecked : field.value !== field.defaultValue;
+}
+
+/** @param {HTMLInputElement} field */
+function wasOf(field) {
+  return field.form?.querySelector("[name=was]");
+}
+
 /**
  * Replaces a part of the page. The focus stays, and so does what was typed, except in the form that was just sent.
  * @param {Element} old @param {Element} fresh @param {HTMLFormElement} [sent]
  */
 export function replace(old, fresh, sent) {
-  const fields = /** @type {HTMLInputElement[]} */ ([...old.querySelectorAll("input[id], textarea[id]")]);
-  const typed = fields.filter((field) => field.form !== sent && field.value !== field.defaultValue && field.type !== "checkbox");
-  // A form's "was" is the value that its user began from, so it stays with what they typed.
-  const kept = typed.map((field) => /** @type {const} */ ([field.id, field.value, field.form?.querySelector("[name=was]")?.getAttribute("value") ?? undefined]));
+  // A form's "was" is the value that its user began from, so it stays with all the fields of a form that they have typed in.
+  const kept = fieldsIn(old).filter((field) => field.form !== sent && (isTyped(field) || (wasOf(field) && fieldsIn(field.form).some(isTyped))));
   const focused = document.activeElement?.id;
   const scrolled = old.scrollTop;
   old.replaceWith(fresh);
   fresh.scrollTop = scrolled;
-  for (const [id, value, was] of kept) {
-    const field = /** @type {HTMLInputElement | null} */ (document.getElementById(id));
+  for (const typed of kept) {
+    const field = /** @type {HTMLInputElement | null} */ (document.getElementById(typed.id));
     if (!field) continue;
-    field.value = value;
+    Object.assign(field, { value: typed.value, checked: typed.checked });
     field.closest("details")?.setAttribute("open", "");
-    if (was !== undefined) field.form?.querySelector("[name=was]")?.setAttribute("value", was);
+    wasOf(field)?.setAttribute("value", wasOf(typed)?.getAttribute("value") ?? "");
   }
   if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
 }
