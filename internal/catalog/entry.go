@@ -14,6 +14,8 @@ type Entry struct {
 
 	// RuleMarkers are the ids that the body asks for. Rules has those of them that existed.
 	RuleMarkers []string
+	// Superseded marks an earlier revision that a scope pins.
+	Superseded bool
 
 	body                  *body
 	slug, command, folder string

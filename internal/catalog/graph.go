@@ -87,11 +87,15 @@ func (v *View) target(from *Entry, r reference) *Entry {
 
 // near looks for a slug in a skill's own collection, then in the scope, then in the commons. A private skill hides one of the commons.
 func (v *View) near(from *Entry, slug string) *Entry {
+	own := v.at(skill.Location{Collection: from.Collection}, slug)
+	if own != nil && from.Collection != "" {
+		return own
+	}
 	inScope := v.withSlugOrFolder(slug)
 	if from.Collection == "" && inScope != nil && (inScope.Collection == "" || from.Owner != "") {
 		return inScope
 	}
-	return cmp.Or(v.at(skill.Location{Collection: from.Collection}, slug), inScope, v.at(skill.Location{}, slug))
+	return cmp.Or(own, inScope, v.at(skill.Location{}, slug))
 }
 
 func (v *View) meantArchived(from *Entry, r reference) bool {

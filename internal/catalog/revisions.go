@@ -68,6 +68,7 @@ func (rs *revisions) add(skills []skill.Skill) (added []*revision, _ search.Inde
 		s.Archived, s.Deleted = false, false
 		analysis := Analyze(&s.Content)
 		e := newEntry(s, analysis.Body)
+		e.Superseded = true
 		additions = append(additions, search.Addition[*Entry]{Item: e, Name: revisionKey(e), Terms: taughtTerms(e, analysis.Terms)})
 	}
 	rs.mu.Lock()

@@ -260,7 +260,7 @@ func (b *builder) sum() {
 
 // bytes is about the memory that the view keeps alive.
 func (b *builder) bytes() int {
-	const perLayer, perSkill = 1 << 10, 300
+	const perView, perLayer, perWarning, perSkill = 8 << 10, 64, 1 << 10, 300 // layers and indexes are shared
 	picked := b.pins.totals.count + b.named.totals.count + b.required.totals.count
-	return perLayer*(len(b.layers)+len(b.watched)+len(b.warnings)) + perSkill*(picked+len(b.hidden)) + b.loadedBytes
+	return perView + perLayer*(len(b.layers)+len(b.watched)) + perWarning*len(b.warnings) + perSkill*(picked+len(b.hidden)) + b.loadedBytes
 }

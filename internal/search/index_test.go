@@ -117,6 +117,27 @@ func TestAFewRemovedDocumentsDoNotCountTowardsACommonWord(t *testing.T) {
 	}
 }
 
+func TestSomeGroupsOfAnIndexRankExactlyAsAnIndexOfOnlyThem(t *testing.T) {
+	var all []Addition[*doc]
+	for i := range 1500 {
+		a := additions(&doc{Name: fmt.Sprint([]string{"common ", ""}[i%2], "n", i), Description: strings.Repeat("common ", i%5) + strings.Repeat("late ", i%20/15)})[0]
+		a.Group = fmt.Sprint(i % 20)
+		all = append(all, a)
+	}
+	x := Index[*doc]{}.Edit(nil, all)
+	rapid.Check(t, func(t *rapid.T) {
+		groups := rapid.SliceOfN(rapid.SampledFrom(strings.Fields("0 1 2 3 7 9 15 16 19 none")), 0, 6).Draw(t, "groups")
+		added, removed := all[rapid.IntRange(0, 1499).Draw(t, "added")].Name, all[rapid.IntRange(0, 1499).Draw(t, "removed")].Name
+		alone := slices.DeleteFunc(slices.Clone(all), func(a Addition[*doc]) bool {
+			return a.Name == removed || a.Name != added && !slices.Contains(groups, a.Group)
+		})
+		picked := x.Edit([]string{removed}, nil).Only(groups, []string{added})
+		if diff := cmp.Diff(results(Index[*doc]{}.Edit(nil, alone), "common late"), results(picked, "common late")); diff != "" {
+			t.Fatalf("(-alone +picked)\n%s", diff)
+		}
+	})
+}
+
 func TestTermsAreMadeAsTheirFormatSays(t *testing.T) {
 	body := strings.Repeat("Run getUser on the C++ servers, résumé 报告的 テスト.\n# A heading\n```\n# code\n```\n", 40)
 	terms := new(Analyzer).Analyze(&Document{Name: "deploy-it", Description: "Deploys things.", NotFor: "Reviews", Body: body})

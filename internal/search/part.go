@@ -1,32 +1,17 @@
 package search
 
 import (
-	"math/bits"
 	"slices"
-	"sort"
 )
 
-// A slotSet has a bit for each slot of a segment.
-type slotSet [maxSegment / 64]uint64
-
-func (s *slotSet) bit(slot int) int { return int(s[slot>>6] >> (slot & 63) & 1) }
-
-func (s *slotSet) add(slot int) { s[slot>>6] |= 1 << (slot & 63) }
-
-func (s *slotSet) addAll(other *slotSet) {
-	for i := range s {
-		s[i] |= other[i]
-	}
-}
-
-// A part is a segment less the documents that were removed since it was built.
+// A part is a segment less the documents that were removed since it was built, or that a scope leaves out.
 type part[T Item] struct {
 	*segment[T]
 	// gone marks their slots, and absent counts them. It is nil while there are none, and is copied before it changes.
 	gone   *slotSet
 	absent int
-	// removed lists the slots, unless the part was cut down by only.
-	removed []int
+	// runs are the other slots, if any are gone.
+	runs []run
 }
 
 func (p *part[T]) live() int { return len(p.members) - p.absent }
@@ -49,19 +34,26 @@ func (p *part[T]) without(slots []int) part[T] {
 	for _, slot := range slots {
 		gone.add(slot)
 	}
-	return part[T]{p.segment, gone, p.absent + len(slots), slices.Concat(p.removed, slots)}
+	return p.lacking(gone)
 }
 
 func (p *part[T]) only(kept *slotSet) part[T] {
-	gone, live := p.copyGone(), 0
+	gone := p.copyGone()
 	for i := range gone {
 		gone[i] |= ^kept[i]
-		live += bits.OnesCount64(^gone[i])
 	}
-	if live == p.live() {
+	return p.lacking(gone)
+}
+
+func (p *part[T]) lacking(gone *slotSet) part[T] {
+	next := part[T]{segment: p.segment, gone: gone, absent: len(p.members), runs: gone.gaps(len(p.members))}
+	for _, r := range next.runs {
+		next.absent -= r.to - r.from
+	}
+	if next.absent == p.absent {
 		return *p
 	}
-	return part[T]{segment: p.segment, gone: gone, absent: len(p.members) - live}
+	return next
 }
 
 func (p *part[T]) copyGone() *slotSet {
@@ -71,27 +63,25 @@ func (p *part[T]) copyGone() *slotSet {
 	return new(*p.gone)
 }
 
-// count returns how many live documents hold a term, given its postings, and how many of them in their name.
-func (p *part[T]) count(postings []posting) (holders, named int) {
-	inName := countInName(postings)
-	named = p.liveAmong(postings[:inName])
-	return named + p.liveAmong(postings[inName:]), named
-}
-
-// liveAmong counts the live documents among postings that are in order of slot.
-func (p *part[T]) liveAmong(postings []posting) int {
-	const postingsPerSearch = 64 // a search costs about as much as reading so many
-	live := len(postings)
-	if p.absent*postingsPerSearch > len(postings) || p.absent > len(p.removed) {
-		for i := range postings {
-			live -= p.gone.bit(postings[i].slot())
+// narrow counts the live documents among postings that are in order of slot, and yields slices of the postings that hold them all.
+// Where the live slots lie in a few runs it passes over the rest, so a small scope costs little in a large index.
+func (p *part[T]) narrow(postings []posting, yield func([]posting)) (live int) {
+	const postingsPerRun = 32 // finding a run costs about as much as reading so many
+	switch {
+	case len(postings) == 0:
+	case p.absent == 0:
+		live = len(postings)
+		yield(postings)
+	case len(p.runs)*postingsPerRun > len(postings):
+		if live = len(postings) - p.gone.countAmong(postings); live > 0 {
+			yield(postings)
 		}
-		return live
-	}
-	for _, slot := range p.removed {
-		at := sort.Search(len(postings), func(i int) bool { return postings[i].slot() >= slot })
-		if at < len(postings) && postings[at].slot() == slot {
-			live--
+	default:
+		for _, r := range p.runs {
+			postings = postings[firstFrom(postings, r.from, len(p.members)):]
+			n := firstFrom(postings, r.to, len(p.members))
+			yield(postings[:n])
+			live, postings = live+n, postings[n:]
 		}
 	}
 	return live

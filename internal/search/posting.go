@@ -39,6 +39,23 @@ func countInName(postings []posting) int {
 	return sort.Search(len(postings), func(i int) bool { return !postings[i].inName() })
 }
 
+// firstFrom returns the place of the first posting at or after a slot. They are in order of slot, and below size.
+// Slots are spread evenly, so a guess lands near, and spares a binary search its cache misses.
+func firstFrom(postings []posting, slot, size int) int {
+	if len(postings) == 0 || postings[0].slot() >= slot {
+		return 0
+	}
+	first := postings[0].slot()
+	at := len(postings) * (slot - first) / (size - first)
+	for at > 0 && postings[at-1].slot() >= slot {
+		at--
+	}
+	for at < len(postings) && postings[at].slot() < slot {
+		at++
+	}
+	return at
+}
+
 // sortFrom sorts values that are in order of their lowest bits already, by the 44 bits from low up.
 // It is a radix sort, which on evenly spread hashes is several times as fast as comparing.
 func sortFrom[T ~uint64](low int, values []T) {

@@ -43,10 +43,18 @@ type workspace struct {
 	shortness int
 	// buckets holds, for each term in turn, its bucket in each part. Once it is weighed, only the term's own postings are left there.
 	buckets []bucket
+	// spans holds the postings that count, in order of term.
+	spans []span
 	// scores holds, for each part, what the words earn at each slot.
 	scores [][maxSegment]float32
 	// warmed only keeps the compiler from dropping the reads that warm the cache.
 	warmed uint16
+}
+
+// A span is some of a term's postings in one part. Both are given by their places.
+type span struct {
+	term, part int32
+	postings   []posting
 }
 
 var workspaces = sync.Pool{New: func() any {
@@ -59,7 +67,8 @@ func (w *workspace) release() {
 	if len(w.terms) <= mostTerms && len(w.tokenizer.words) <= mostWords {
 		clear(w.places)
 		clear(w.buckets) // they would keep old segments alive
-		w.terms, w.buckets = w.terms[:0], w.buckets[:0]
+		clear(w.spans)
+		w.terms, w.buckets, w.spans = w.terms[:0], w.buckets[:0], w.spans[:0]
 		workspaces.Put(w)
 	}
 }
@@ -129,6 +138,18 @@ func (x Index[T]) findPostings(w *workspace) {
 	}
 }
 
+// findSpans adds those of one of the workspace's terms. It returns how many live documents hold the term, and how many of them in their name.
+func (x Index[T]) findSpans(w *workspace, term int) (holders, named int) {
+	for i := range x.parts {
+		add := func(postings []posting) { w.spans = append(w.spans, span{int32(term), int32(i), postings}) }
+		postings := w.buckets[term*len(x.parts)+i].postings
+		inName := countInName(postings)
+		n := x.parts[i].narrow(postings[:inName], add)
+		holders, named = holders+n+x.parts[i].narrow(postings[inName:], add), named+n
+	}
+	return holders, named
+}
+
 // shortened cuts a long task to its start and its end, where people put the request around what they paste.
 func shortened(task string) string {
 	if len(task) <= maxTaskBytes {
@@ -145,11 +166,8 @@ func (x Index[T]) weigh(w *workspace, typed bool) *query {
 	rarest := idf(0, size)
 	var total float64
 	for i := range w.terms {
-		t, holders, named := &w.terms[i], 0, 0
-		for j := range x.parts {
-			h, n := x.parts[j].count(w.buckets[i*len(x.parts)+j].postings)
-			holders, named = holders+h, named+n
-		}
+		t := &w.terms[i]
+		holders, named := x.findSpans(w, i)
 		k := &kinds[t.term.kind()]
 		t.weight = t.share * k.weight * math.Exp(k.rarityPower*math.Log(idf(holders, size)/rarest)) * topicality(named, holders) * t.emphasis()
 		if w.shortness > 0 && filler()[t.term] {

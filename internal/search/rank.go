@@ -59,9 +59,11 @@ func (x Index[T]) scoreWords(q *query, w *workspace) {
 	w.scores = slices.Grow(w.scores[:0], len(x.parts))[:len(x.parts)]
 	for i, p := range x.parts {
 		clear(w.scores[i][:len(p.members)])
-		for j := range w.terms {
-			accumulate(&w.scores[i], w.buckets[j*len(x.parts)+i].postings, q.impacts, float32(w.terms[j].weight/maxImpact))
-		}
+	}
+	for _, s := range w.spans {
+		accumulate(&w.scores[s.part], s.postings, q.impacts, float32(w.terms[s.term].weight/maxImpact))
+	}
+	for i, p := range x.parts {
 		p.scoreExamples(q, &w.scores[i])
 	}
 }

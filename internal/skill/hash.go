@@ -18,12 +18,17 @@ func HashOf(parts ...string) Hash {
 }
 
 func hashParts(parts []string) []byte {
-	h := sha256.New()
+	const lengthBytes = 8
+	size := 0
 	for _, part := range parts {
-		h.Write(binary.BigEndian.AppendUint64(nil, uint64(len(part))))
-		h.Write([]byte(part))
+		size += lengthBytes + len(part)
 	}
-	return h.Sum(nil)
+	joined := make([]byte, 0, size)
+	for _, part := range parts {
+		joined = append(binary.BigEndian.AppendUint64(joined, uint64(len(part))), part...)
+	}
+	sum := sha256.Sum256(joined)
+	return sum[:]
 }
 
 // Plus returns the hash of the set with member added.
