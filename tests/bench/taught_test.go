@@ -50,7 +50,8 @@ func BenchmarkRankingTaught(b *testing.B) {
 					}
 				}
 				if fold == 0 {
-					slowdown = float64(timePerRequest(withAll, asked)) / float64(timePerRequest(untaught, asked))
+					timed := func(rank ranker) func() float64 { return func() float64 { return float64(timePerRequest(rank, asked)) } }
+					_, _, slowdown = alternate(rounds, timed(withAll), timed(untaught))
 				}
 			}
 			b.ReportMetric(0, "ns/op")
