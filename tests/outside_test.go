@@ -1,7 +1,9 @@
 package tests
 
 import (
+	"archive/zip"
 	"encoding/json"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -193,4 +195,22 @@ func TestAScriptInAnotherEncodingIsReadForPathsAndCredentials(t *testing.T) {
 	}
 	installHas(t, d.must("import", "from"), "go.sh:1: this looks like an AWS", "go.ps1:1: this looks like an AWS", "big.bin: it is a Git LFS pointer")
 	installSame(t, d.read(filepath.Join(d.folder("go"), "../_shared/env.sh"))+d.read(filepath.Join(d.folder("go"), "../_shared/env.ps1")), "A=1$A=1")
+}
+
+func TestAPluginsArchiveHasWhatItsScriptsLookForBesideThem(t *testing.T) {
+	data := outsidePlugin(t).server.Get("/collections/commons/plugin.zip").Body
+	archive, err := zip.NewReader(strings.NewReader(data), int64(len(data)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	rules, _ := fs.ReadFile(archive, "skills/_shared/rules.md")
+	installSame(t, string(rules), "Rules.")
+}
+
+func TestAFetchSaysWhenARequiredSkillIsGone(t *testing.T) {
+	d := outsidePlugin(t)
+	installHas(t, d.must("get", "audit"), "!does not have")
+	d.must("archive", "acme-lib")
+	installHas(t, d.must("get", "audit"), "does not have for you: acme-lib")
+	installHas(t, mcpOverHTTP(t, d.server.Caller).call("get_skill", rig.Vars{"name": "audit"}), "does not have for you: acme-lib")
 }

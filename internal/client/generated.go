@@ -3840,6 +3840,8 @@ type Skill struct {
 	Files []File `json:"files"`
 	// The live skills that this one requires, and those that they require: up to 50, nearest first.
 	Requirements []Requirement `json:"requirements"`
+	// The skills that this one refers to, each once.
+	References []Reference `json:"references"`
 }
 
 // GetNotFor returns Skill.NotFor, and is useful for accessing the field via an interface.
@@ -3877,6 +3879,9 @@ func (v *Skill) GetFiles() []File { return v.Files }
 
 // GetRequirements returns Skill.Requirements, and is useful for accessing the field via an interface.
 func (v *Skill) GetRequirements() []Requirement { return v.Requirements }
+
+// GetReferences returns Skill.References, and is useful for accessing the field via an interface.
+func (v *Skill) GetReferences() []Reference { return v.References }
 
 // GetId returns Skill.Id, and is useful for accessing the field via an interface.
 func (v *Skill) GetId() string { return v.Summary.Id }
@@ -3958,6 +3963,8 @@ type __premarshalSkill struct {
 
 	Requirements []Requirement `json:"requirements"`
 
+	References []Reference `json:"references"`
+
 	Id string `json:"id"`
 
 	Name string `json:"name"`
@@ -4002,6 +4009,7 @@ func (v *Skill) __premarshalJSON() (*__premarshalSkill, error) {
 	retval.Schemas = v.Schemas
 	retval.Files = v.Files
 	retval.Requirements = v.Requirements
+	retval.References = v.References
 	retval.Id = v.Summary.Id
 	retval.Name = v.Summary.Name
 	retval.QualifiedName = v.Summary.QualifiedName
@@ -6666,6 +6674,9 @@ fragment Skill on Skill {
 	requirements {
 		... Requirement
 	}
+	references {
+		... Reference
+	}
 }
 fragment Requirement on Skill {
 	id
@@ -6705,6 +6716,13 @@ fragment File on File {
 	digest
 	executable
 }
+fragment Reference on SkillReference {
+	name
+	required
+	skill {
+		... Named
+	}
+}
 fragment Provenance on Provenance {
 	origin
 	layer
@@ -6718,6 +6736,10 @@ fragment Provenance on Provenance {
 	source {
 		... Source
 	}
+}
+fragment Named on Skill {
+	name
+	qualifiedName
 }
 fragment Source on Source {
 	url
@@ -7508,6 +7530,9 @@ fragment Skill on Skill {
 	requirements {
 		... Requirement
 	}
+	references {
+		... Reference
+	}
 }
 fragment PageInfo on PageInfo {
 	hasNextPage
@@ -7551,6 +7576,13 @@ fragment Requirement on Skill {
 		digest
 	}
 }
+fragment Reference on SkillReference {
+	name
+	required
+	skill {
+		... Named
+	}
+}
 fragment Provenance on Provenance {
 	origin
 	layer
@@ -7564,6 +7596,10 @@ fragment Provenance on Provenance {
 	source {
 		... Source
 	}
+}
+fragment Named on Skill {
+	name
+	qualifiedName
 }
 fragment Source on Source {
 	url
@@ -8198,6 +8234,9 @@ fragment Skill on Skill {
 	requirements {
 		... Requirement
 	}
+	references {
+		... Reference
+	}
 }
 fragment Summary on Skill {
 	id
@@ -8237,6 +8276,13 @@ fragment Requirement on Skill {
 		digest
 	}
 }
+fragment Reference on SkillReference {
+	name
+	required
+	skill {
+		... Named
+	}
+}
 fragment Provenance on Provenance {
 	origin
 	layer
@@ -8250,6 +8296,10 @@ fragment Provenance on Provenance {
 	source {
 		... Source
 	}
+}
+fragment Named on Skill {
+	name
+	qualifiedName
 }
 fragment Source on Source {
 	url
@@ -8403,6 +8453,9 @@ fragment Skill on Skill {
 	requirements {
 		... Requirement
 	}
+	references {
+		... Reference
+	}
 }
 fragment Summary on Skill {
 	id
@@ -8442,6 +8495,13 @@ fragment Requirement on Skill {
 		digest
 	}
 }
+fragment Reference on SkillReference {
+	name
+	required
+	skill {
+		... Named
+	}
+}
 fragment Provenance on Provenance {
 	origin
 	layer
@@ -8455,6 +8515,10 @@ fragment Provenance on Provenance {
 	source {
 		... Source
 	}
+}
+fragment Named on Skill {
+	name
+	qualifiedName
 }
 fragment Source on Source {
 	url
@@ -9594,6 +9658,9 @@ fragment Skill on Skill {
 	requirements {
 		... Requirement
 	}
+	references {
+		... Reference
+	}
 }
 fragment Explanation on MatchExplanation {
 	score
@@ -9653,6 +9720,13 @@ fragment Requirement on Skill {
 		digest
 	}
 }
+fragment Reference on SkillReference {
+	name
+	required
+	skill {
+		... Named
+	}
+}
 fragment Provenance on Provenance {
 	origin
 	layer
@@ -9666,6 +9740,10 @@ fragment Provenance on Provenance {
 	source {
 		... Source
 	}
+}
+fragment Named on Skill {
+	name
+	qualifiedName
 }
 fragment Source on Source {
 	url
@@ -9882,6 +9960,9 @@ fragment Skill on Skill {
 	requirements {
 		... Requirement
 	}
+	references {
+		... Reference
+	}
 }
 fragment Summary on Skill {
 	id
@@ -9921,6 +10002,13 @@ fragment Requirement on Skill {
 		digest
 	}
 }
+fragment Reference on SkillReference {
+	name
+	required
+	skill {
+		... Named
+	}
+}
 fragment Provenance on Provenance {
 	origin
 	layer
@@ -9934,6 +10022,10 @@ fragment Provenance on Provenance {
 	source {
 		... Source
 	}
+}
+fragment Named on Skill {
+	name
+	qualifiedName
 }
 fragment Source on Source {
 	url

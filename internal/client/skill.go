@@ -73,6 +73,11 @@ func (s *Skill) Delivery(audience skill.Audience) *skill.Delivery {
 	if s.Frontmatter != nil {
 		d.Arguments = skill.ArgumentsOf(skill.JSON(*s.Frontmatter))
 	}
+	for _, r := range s.References {
+		if r.Required && r.Skill == nil {
+			d.Missing = append(d.Missing, r.Name)
+		}
+	}
 	for _, f := range s.Files {
 		d.Files = append(d.Files, skill.File{Path: f.Path, Digest: f.Digest, Size: f.Size, Executable: f.Executable})
 	}

@@ -6,7 +6,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
@@ -105,11 +104,10 @@ func (all supports) addFor(folder string, synced map[string]*record) {
 	}
 }
 
-// add takes a file of a synced folder, if its place is in a folder beside the skill's. An agent would load any SKILL.md as a skill.
+// add takes a file of a synced folder, if its place is in a folder beside the skill's.
 func (all supports) add(place string, f skill.File, from string) {
-	levels, rest := skill.SplitUp(place)
-	name, inside, ok := strings.Cut(rest, "/")
-	if levels != 1 || !ok || !skill.IsSafePath(rest) || strings.HasPrefix(name, ".") || strings.EqualFold(path.Base(rest), skill.DocumentName) {
+	name, inside, ok := skill.Beside(place)
+	if !ok {
 		return
 	}
 	if all[name] == nil {

@@ -35,6 +35,8 @@ type Delivery struct {
 	Arguments Arguments
 	// Requires says that other skills belong beside it.
 	Requires bool
+	// Missing names the skills that it requires, and that the reader cannot get.
+	Missing []string
 	// Folder is set if the skill is on the reader's disk.
 	Folder *Folder
 	// Notes are the deliverer's own remarks, a line each.
@@ -69,6 +71,9 @@ func (d *Delivery) Procedure() string {
 func (d *Delivery) Envelope() string {
 	text := paragraphs("Description: "+OneLine(d.Description), d.Procedure(), d.filesSection())
 	notes := slices.Concat(d.folderNotes(), d.lengthNotes(text), d.Notes, d.commandNotes())
+	if len(d.Missing) > 0 {
+		notes = append(notes, "It requires skills that the registry does not have for you: "+OneLine(ListNames(d.Missing, len(d.Missing)))+". Tell the user if a step needs one.")
+	}
 	if d.UserOnly {
 		notes = append(notes, "Only the user may start this skill. Follow it only if they asked for it by name.")
 	}

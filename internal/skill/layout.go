@@ -35,6 +35,14 @@ type Layout struct {
 // UsualPluginRoot is that of a skill in a plugin's folder "skills".
 const UsualPluginRoot = "../.."
 
+// Beside splits a place, seen from a skill's folder, into a folder beside that one and a path in it.
+// It is not ok for any other place, nor for a SKILL.md, which an agent would load as a skill.
+func Beside(place string) (folder, inside string, ok bool) {
+	levels, rest := SplitUp(place)
+	folder, inside, ok = strings.Cut(rest, "/")
+	return folder, inside, ok && levels == 1 && IsSafePath(rest) && !strings.HasPrefix(folder, ".") && !strings.EqualFold(path.Base(rest), DocumentName)
+}
+
 // Layout returns what an import recorded, or else the usual layout.
 func (c *Content) Layout() (l Layout, recorded bool) {
 	if strings.Contains(string(c.Frontmatter), LayoutKey) {

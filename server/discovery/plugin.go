@@ -3,9 +3,12 @@ package discovery
 import (
 	"archive/zip"
 	"cmp"
+	"context"
 	"encoding/json"
 	"net/http"
 	"net/url"
+	"path"
+	"strings"
 
 	"github.com/kballard/go-shellquote"
 
@@ -87,11 +90,15 @@ func servePlugin(w http.ResponseWriter, r *http.Request, session *registry.Sessi
 	if err := native.AddFile(writer, ".claude-plugin/plugin.json", data, false); err != nil {
 		return err
 	}
+	beside := map[string]bool{}
 	for e := range view.Skills() {
 		if !native.HasFolder(view, e) {
 			continue
 		}
 		if err := native.AddFolder(r.Context(), writer, session, e, "skills/"+e.FolderName()+"/"); err != nil {
+			return err
+		}
+		if err := addBeside(r.Context(), writer, session, e, beside); err != nil {
 			return err
 		}
 		session.Meter.WorkWhenDue()
@@ -100,5 +107,26 @@ func servePlugin(w http.ResponseWriter, r *http.Request, session *registry.Sessi
 		return err
 	}
 	gate.WriteDownload(w, r, c.ID.Name()+".zip", "application/zip", out.Bytes())
+	return nil
+}
+
+// addBeside writes the files that a skill's scripts look for beside its folder, unless a skill has that folder or they are written.
+func addBeside(ctx context.Context, archive *zip.Writer, session *registry.Session, e *catalog.Entry, written map[string]bool) error {
+	layout, _ := e.Layout()
+	for _, f := range e.Files {
+		folder, inside, ok := skill.Beside(layout.Place(f.Path))
+		name := path.Join("skills", folder, inside)
+		if !ok || written[strings.ToLower(name)] || native.Holder(session.View(), folder, folder) != nil {
+			continue
+		}
+		written[strings.ToLower(name)] = true
+		file, err := session.File(ctx, e, f.Path)
+		if err != nil {
+			return err
+		}
+		if err := native.AddFile(archive, name, file.Data, f.Executable); err != nil {
+			return err
+		}
+	}
 	return nil
 }

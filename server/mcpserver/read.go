@@ -46,6 +46,11 @@ func (t *tools) get(ctx context.Context, in arguments) (mcp.Content, error) {
 		return nil, err
 	}
 	delivery := e.Delivery(skill.Agent)
+	for _, r := range t.session.View().References(e) {
+		if r.Required && r.Skill == nil {
+			delivery.Missing = append(delivery.Missing, r.Name)
+		}
+	}
 	if in.Revision != nil {
 		delivery.PinnedID = e.ID
 	}

@@ -50,7 +50,9 @@ func BenchmarkRankingTaught(b *testing.B) {
 					}
 				}
 				if fold == 0 {
-					timed := func(rank ranker) func() float64 { return func() float64 { return float64(timePerRequest(rank, asked)) } }
+					timed := func(rank ranker) func() float64 {
+						return func() float64 { return float64(timePerRequest(rank, asked)) }
+					}
 					_, _, slowdown = alternate(rounds, timed(withAll), timed(untaught))
 				}
 			}
