@@ -43,6 +43,10 @@ func TestTwoTabsThatProposeChangesToOneSkillKeepBoth(t *testing.T) {
 	for second, edit := range map[string]string{"": "Cool.", "?file=a.txt": "one"} {
 		_, other, _ := proposing(t, second)
 		other.retype("#markdown", edit, "Other")
+		if second == "" { // the editor then opens on the proposal, with a draft of the skill
+			other.value("location.reload()")
+			other.see("#restored:not([hidden])", "")
+		}
 		other.click("#save")
 		other.see(".diff", "Other")
 		other.see(".diff", "Load gently.")
@@ -76,10 +80,12 @@ func TestATextWhoseProposalWasApprovedOrWhoseSkillWasDeletedIsCarriedOver(t *tes
 	b.click("#update")
 	b.retype("#markdown", "Cool.", "Cool slowly.")
 	u.must("proposal", "approve", id, "--yes")
+	syncPublish(ann, "kiln", "Load gently.\n\nFire hot.\n\nCool.\n", "a.txt", "one\n")
 	b.click("#save")
 	b.see("[role=alert]", "approved your proposal meanwhile")
 	b.click("#save")
 	b.see(".diff ins", "Cool slowly.")
+	installSame(t, b.value(`document.querySelectorAll(".diff ins").length`), "1")
 
 	other.retype("#markdown", "Fire.", "Fire low.")
 	u.must("delete", "kiln", "--yes")

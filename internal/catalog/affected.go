@@ -20,7 +20,7 @@ func (s *Snapshot) affectedBy(delta *skill.Delta) map[string]*Entry {
 	}
 	for _, tool := range delta.Tools {
 		old, known := s.definitions.tools.Get(tool.Name)
-		if !known || commandOf(old) != commandOf(tool) {
+		if !known || old.Command() != tool.Command() {
 			add(s.links.to(skill.KindTool, tool.Name))
 		}
 		if !known {

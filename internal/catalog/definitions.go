@@ -51,14 +51,6 @@ func (d *definitions) after(delta *skill.Delta) *definitions {
 	return next
 }
 
-// commandOf returns the command that a tool delivers; empty if none.
-func commandOf(tool skill.Tool) string {
-	if tool.Archived {
-		return ""
-	}
-	return tool.CLICommand
-}
-
 // resolve returns an entry with the tools and schemas that a fetch of it delivers. body is its body.
 // Clients hold the version and the digest, so how they are made must not change.
 func (d *definitions) resolve(e Entry, body string) *Entry {
@@ -75,7 +67,7 @@ func (d *definitions) resolve(e Entry, body string) *Entry {
 
 	e.tools, e.ToolCommands, e.Schemas = d.toolsOf(&e, body), nil, nil
 	for _, name := range e.tools {
-		if tool, _ := d.tools.Get(name); commandOf(tool) != "" {
+		if tool, _ := d.tools.Get(name); tool.Command() != "" {
 			e.ToolCommands = append(e.ToolCommands, skill.ToolCommand{Tool: name, Command: tool.CLICommand})
 			hashed = append(hashed, name, tool.CLICommand)
 		}

@@ -89,8 +89,8 @@ func compare(target string, files []skill.File, strict bool) (Result, error) {
 		return Result{target, Missing, "it lacks some of its files"}, nil
 	case cannotRun >= 0:
 		return Result{target, Edited, files[cannotRun].Path + " has lost its run bit"}, nil
-	case strict && found.hasWork():
-		return Result{target, Edited, found.foreign[0] + " is no part of the skill"}, nil
+	case strict && found.work() != "":
+		return Result{target, Edited, found.work() + " is no part of the skill"}, nil
 	}
 	return Result{Path: target, Outcome: Unchanged}, nil
 }

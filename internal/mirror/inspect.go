@@ -66,11 +66,14 @@ func holds(path, digest string) bool {
 
 func (found inspection) differs() bool { return len(found.edited) > 0 || found.missing > 0 }
 
-// hasWork reports whether anything foreign is more than what Python or a file manager leaves behind.
-func (found inspection) hasWork() bool {
-	return slices.ContainsFunc(found.foreign, func(name string) bool {
-		return path.Base(path.Dir(name)) != "__pycache__" && path.Base(name) != ".DS_Store"
-	})
+// work returns the first foreign file that is more than what Python or a file manager leaves behind; empty if there is none.
+func (found inspection) work() string {
+	for _, name := range found.foreign {
+		if path.Base(path.Dir(name)) != "__pycache__" && path.Base(name) != ".DS_Store" {
+			return name
+		}
+	}
+	return ""
 }
 
 // carry gives a folder's draft what is foreign in the folder, and leaves the folder as it is.

@@ -195,7 +195,7 @@ func unmanage(target string, last *record) (Result, error) {
 			_ = os.Remove(filepath.Join(target, name)) // if it is empty
 		}
 	}
-	if found.hasWork() {
+	if found.work() != "" {
 		return Result{target, Removed, "files that were added here stay"}, nil
 	}
 	return Result{Path: target, Outcome: Removed}, os.RemoveAll(target)

@@ -45,7 +45,7 @@ func (s *Session) proposeDefinition(ctx context.Context, kind skill.ProposalKind
 
 // reviewersOf returns the reviewed collections in which a skill would deliver something else after a change, at any revision that can be pinned.
 func (p publisher) reviewersOf(change *redefinition) (found []skill.CollectionID, _ error) {
-	if change.before == change.after {
+	if change.before == change.after || change.kind == skill.ChangeTool && change.before.Tool.Command() == change.after.Tool.Command() {
 		return nil, nil
 	}
 	reviewed, err := p.Reviewed()
@@ -78,15 +78,19 @@ func (p publisher) reviewersOf(change *redefinition) (found []skill.CollectionID
 	return found, nil
 }
 
-// altersEarlier reports whether a delta changes what a collection's earlier revisions deliver. If too many hold the name to read them all, it may.
+// altersEarlier reports whether a delta changes what a collection's earlier revisions deliver.
 func (p publisher) altersEarlier(id skill.CollectionID, name string, delta *skill.Delta) (altered bool, _ error) {
-	const most = 100
-	holders, err := p.EarlierHolders(id, name, most)
-	if err != nil || len(holders) == 0 {
-		return false, err
+	const page = 50
+	for offset := 0; !altered; offset += page {
+		holders, err := p.EarlierHolders(id, name, offset, page)
+		if err != nil || len(holders) == 0 {
+			return false, err
+		}
+		if err := p.withNewest(func(now *catalog.Snapshot) { altered = now.Alters(delta, holders) }); err != nil {
+			return false, err
+		}
 	}
-	err = p.withNewest(func(now *catalog.Snapshot) { altered = len(holders) == most || now.Alters(delta, holders) })
-	return altered, err
+	return true, nil
 }
 
 // proposeDefinition makes one batch of proposals for a change, in place of the actor's pending ones for the same tool or schema.

@@ -129,7 +129,7 @@ func (p publisher) check(current, next *skill.Skill) error {
 // checkPrefix refuses a new name that lists would show as that of a reviewed collection's skill.
 func (p publisher) checkPrefix(current, next *skill.Skill) error {
 	prefix, _, qualified := strings.Cut(next.Name, ":")
-	kept := current.ID != "" && current.Live() && current.Name == next.Name && current.Location == next.Location
+	kept := current.ID != "" && current.Name == next.Name && current.Location == next.Location
 	if !qualified || kept || !next.Live() || next.Location != (skill.Location{}) {
 		return nil
 	}

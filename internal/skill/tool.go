@@ -20,6 +20,14 @@ type Tool struct {
 	CLICommand string
 }
 
+// Command is the one that the tool delivers; empty if none.
+func (t *Tool) Command() string {
+	if t.Archived {
+		return ""
+	}
+	return t.CLICommand
+}
+
 // ToolCommand tells a reader that has only a shell how to use a tool.
 type ToolCommand struct {
 	Tool    string

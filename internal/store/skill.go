@@ -39,10 +39,10 @@ func (r *Reader) Pinned(v skill.Viewer, pins []skill.Pin) ([]skill.Skill, error)
 	return r.asOfRevisions(r.ent.Revision.Query().Where(revision.IDIn(ids...), revision.HasSkillWith(seenBy(v))))
 }
 
-// EarlierHolders returns up to limit revisions of a collection's skills that only a pin can deliver, and whose words hold a name.
-func (r *Reader) EarlierHolders(id skill.CollectionID, name string, limit int) ([]skill.Skill, error) {
+// EarlierHolders returns a page of the revisions of a collection's skills that only a pin can deliver, and whose words hold a name.
+func (r *Reader) EarlierHolders(id skill.CollectionID, name string, offset, limit int) ([]skill.Skill, error) {
 	inContent := revision.HasContentWith(content.Or(content.BodyContains(name), content.HeaderContains(name)))
-	return r.asOfRevisions(r.ent.Revision.Query().Limit(limit).Where(
+	return r.asOfRevisions(r.ent.Revision.Query().Order(revision.ByID()).Offset(offset).Limit(limit).Where(
 		revision.HasSkillWith(at(skill.Location{Collection: id})),
 		revision.Or(revision.HeadOfIDIsNil(), revision.HasSkillWith(entskill.LiveSlugIsNil())),
 		revision.Or(inContent, revision.HasRuleTextsWith(ruletext.CliContains(name))),

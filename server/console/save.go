@@ -87,7 +87,7 @@ func (v *visit) saveEdit() (err error) {
 func (v *visit) carryOver(page editPage, gone error) error {
 	if p, err := v.Proposal(v.r.Context(), v.r.PathValue("ref")); err == nil && p.State == skill.Approved {
 		if page.Current = v.View().Newest(p.SkillID); page.Current != nil {
-			page.Revision = page.Current.Number
+			page.Revision = p.Base + 1 // the one that the approval made
 			return v.showForm(page, skill.Errorf(skill.Conflict, "%s approved your proposal meanwhile; save again to offer this as a further change", p.DecidedBy))
 		}
 	}

@@ -24,6 +24,7 @@ function restore() {
   const draft = JSON.parse(sessionStorage.getItem(key) ?? "null");
   if (!draft || draft.markdown === field("markdown").value) return;
   for (const name of present()) field(name).value = draft[name] ?? field(name).value;
+  if (draft.action) field("markdown").form?.setAttribute("action", draft.action); // its revision is of that skill or proposal
   document.getElementById("restored")?.removeAttribute("hidden");
   queueMicrotask(() => field("markdown").dispatchEvent(new Event("input", { bubbles: true })));
 }
@@ -34,7 +35,8 @@ export function keepDraft() {
   if (!unsaved) restore();
   document.addEventListener("input", () => {
     unsaved = true;
-    sessionStorage.setItem(key, JSON.stringify(Object.fromEntries(present().map((name) => [name, field(name).value]))));
+    const fields = Object.fromEntries(present().map((name) => [name, field(name).value]));
+    sessionStorage.setItem(key, JSON.stringify({ ...fields, action: field("markdown").form?.getAttribute("action") }));
   });
   document.addEventListener("click", ({ target }) => {
     const { id } = /** @type {Element} */ (target);
