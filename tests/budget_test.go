@@ -9,6 +9,7 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"os/exec"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -110,6 +111,28 @@ func TestPagesOfTextThatIsHardToShowStaySmall(t *testing.T) {
 	}
 	installHas(t, s.Get("/skills/lines/history").Body, "too long to show here")
 	expectWithinAGibibyte(t, s.Caller)
+}
+
+func TestAProposalThatIsHardToShowIsRefusedOrStaysSmall(t *testing.T) {
+	s := rig.Start(t, server.Config{NoSeeds: true})
+	const propose = `mutation($skill: ImportSkillInput!) { importSkills(skills: [$skill], propose: true) { results { proposal { id } } } }`
+	for text, want := range map[string]string{strings.Repeat("\x01\n", 2<<20): "TOO_LARGE", strings.Repeat("a\x01\n", 1000): "more of this kind"} {
+		offered := rig.Vars{"name": "lines", "description": "Lines.", "body": "", "files": []rig.Vars{{"path": "a.txt", "data": []byte(text)}}}
+		id := s.Must(propose, rig.Vars{"skill": offered}).At("data.importSkills.results.0.proposal.id")
+		installHas(t, s.Ask(`query($id: ID!) { proposal(id: $id) { review { findings { message } } } }`, rig.Vars{"id": id}).Body, want)
+	}
+	deep := skill.JSON(strings.Repeat("[", 3000) + strings.Repeat("0,", 100_000) + "0" + strings.Repeat("]", 3000))
+	installSame(t, len(deep.Indented()), len(deep))
+}
+
+func TestEmptyFilesCountAgainstTheQuota(t *testing.T) {
+	s := rig.Start(t, server.Config{NoSeeds: true, Quota: 50 << 10})
+	var files []rig.Vars
+	for i := range 200 {
+		files = append(files, rig.Vars{"path": strconv.Itoa(i), "data": ""})
+	}
+	const store = `mutation($skill: ImportSkillInput!) { importSkills(skills: [$skill], layer: PRIVATE) { results { message } } }`
+	installHas(t, s.Must(store, rig.Vars{"skill": rig.Vars{"name": "empty", "description": "Empty.", "body": "", "files": files}}).Body, "quota")
 }
 
 func TestOnlyTheErrorsThatAreSentGetHints(t *testing.T) {

@@ -9,10 +9,10 @@ import (
 )
 
 const (
-	// maxEarlierBytes bounds the text of the earlier revisions that one scope pins.
+	// maxEarlierBytes bounds the weight of the earlier revisions that one scope pins.
 	maxEarlierBytes = 32 << 20
-	// pinsPerLoad is small enough that a caller who gives up gets further on their next try.
-	pinsPerLoad = 50
+	// pinsPerLoad is small enough that a caller's limits are checked every few megabytes.
+	pinsPerLoad = 5
 )
 
 // A Loader reads skills as they were at some pins' revisions. It leaves out those that the viewer may not see, or that do not exist.
@@ -100,7 +100,7 @@ func (b *builder) adopt(found []*revision, index search.Index[*Entry]) (bytes in
 		}
 		if b.Sees(now.Location) {
 			b.pinned[r.base.ID] = r.entry(b.snapshot.definitions, now)
-			bytes += r.base.Size()
+			bytes += r.weight
 		}
 	}
 	b.earlier = append(b.earlier, index.Only(nil, keys))

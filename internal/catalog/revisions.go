@@ -19,7 +19,9 @@ type revisions struct {
 
 // A revision is an earlier one of a skill, as a live skill.
 type revision struct {
-	base     *Entry
+	base *Entry
+	// weight is its size, or that of its terms if those take more, as they do for ids.
+	weight   int
 	resolved atomic.Pointer[resolved]
 }
 
@@ -81,7 +83,8 @@ func (rs *revisions) add(skills []skill.Skill) (added []*revision, _ search.Inde
 		pin := skill.Pin{Skill: a.Item.ID, Revision: a.Item.Number}
 		if rs.byPin[pin] == nil { // another request may have been first
 			const overhead = 2 << 10
-			rs.byPin[pin], rs.bytes = &revision{base: a.Item}, rs.bytes+a.Item.Size()+overhead
+			weight := max(a.Item.Size(), len(a.Terms))
+			rs.byPin[pin], rs.bytes = &revision{base: a.Item, weight: weight}, rs.bytes+weight+overhead
 			if a.Item.matchable() {
 				fresh = append(fresh, a)
 			}

@@ -56,6 +56,9 @@ func (s *Session) loadFiles(db *store.Reader, change *review.Change) (err error)
 		if change.Blobs[f.Digest], err = db.Blob(f.Digest); err != nil {
 			return err
 		}
+		if err := s.Meter.Grow(review.Overhead(change.Blobs[f.Digest])); err != nil {
+			return err
+		}
 	}
 	return nil
 }

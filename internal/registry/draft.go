@@ -149,7 +149,7 @@ func (p publisher) charge(d draft, replaced, next *skill.Proposal) error {
 	}
 	next.Bytes = recordBytes(next)
 	if d.content != nil {
-		next.Bytes += int64(d.content.TextBytes()) + newFileBytes(d.current.Files, d.content.Files)
+		next.Bytes += int64(d.content.TextBytes()+listingBytes(d.content)) + newFileBytes(d.current.Files, d.content.Files)
 	}
 	more := next.Bytes
 	if replaced != nil {

@@ -115,7 +115,7 @@ func (im *importer) noteDependents() {
 func batchLength(bundles []Incoming) int {
 	size := 0
 	for i, b := range bundles {
-		if size += skillBytes + b.Bytes(); size > importBytes && i > 0 {
+		if size += skillBytes + b.Bytes() + listingBytes(&b.Content); size > importBytes && i > 0 {
 			return i
 		}
 	}

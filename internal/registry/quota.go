@@ -45,7 +45,16 @@ func inUnits(bytes int64) string { return humanize.IBytes(uint64(bytes)) }
 // textWeight is the size of a content's text. It is more for text that is mostly
 // words which occur once, such as ids, since the index of that is several times its size.
 func textWeight(c *skill.Content, analysis skill.Analysis) int64 {
-	return int64(max(c.TextBytes(), len(analysis.Terms)*2/3))
+	return int64(max(c.TextBytes(), len(analysis.Terms)*2/3) + listingBytes(c))
+}
+
+// listingBytes is about what the rows of a content's files take, even if those are empty.
+func listingBytes(c *skill.Content) (total int) {
+	const perFile = 512
+	for _, f := range c.Files {
+		total += perFile + len(f.Path)
+	}
+	return total
 }
 
 // newFileBytes is the size of the files that a revision has, and the one before it had not.

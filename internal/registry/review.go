@@ -76,7 +76,11 @@ func (s *Session) reviewSkill(ctx context.Context, p *skill.Proposal, r *Review)
 	if err != nil {
 		return err
 	}
-	r.Diff, r.Findings = change.Diff(), change.Findings()
+	r.Diff = change.Diff()
+	if err := s.Meter.Check(); err != nil {
+		return err
+	}
+	r.Findings = change.Findings()
 	view := s.View()
 	if current := view.Newest(p.SkillID); current != nil {
 		r.Dependents = view.ReferencedBy(current)

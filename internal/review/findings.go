@@ -103,30 +103,30 @@ func (f *findings) newLines(file, before, after string) {
 	for _, address := range addresses(before) {
 		known[address] = true
 	}
-	lines := slices.Collect(strings.Lines(after))
-	for i, line := range lines {
-		if oldLines[line] {
+	var fresh strings.Builder // the text, with its old lines blank
+	number := 0
+	for line := range strings.Lines(after) {
+		if number++; oldLines[line] {
+			fresh.WriteByte('\n')
 			continue
 		}
+		fresh.WriteString(line)
 		for _, address := range addresses(line) {
 			if !known[address] {
 				known[address] = true
-				f.add(URL, file, i+1, "a new address: "+skill.Shorten(strings.ToValidUTF8(address, "\ufffd"), 200))
+				f.add(URL, file, number, "a new address: "+skill.Shorten(strings.ToValidUTF8(address, "\ufffd"), 200))
 			}
 		}
 		if file == skill.DocumentName && skill.HasInjection(line) {
-			f.add(Command, file, i+1, "a command that Claude Code runs as it loads the skill")
+			f.add(Command, file, number, "a command that Claude Code runs as it loads the skill")
 		}
 	}
-	addIfNew := func(kind Kind, found []skillmd.Finding) {
-		for _, danger := range found {
-			if !oldLines[lines[danger.Line-1]] {
-				f.add(kind, file, danger.Line, danger.Message)
-			}
-		}
+	for _, found := range skillmd.Credentials(fresh.String()) {
+		f.add(Credential, file, found.Line, found.Message)
 	}
-	addIfNew(Credential, skillmd.Credentials(after))
-	addIfNew(HiddenCharacter, skillmd.HiddenCharacters(after))
+	for _, found := range skillmd.HiddenCharacters(fresh.String()) {
+		f.add(HiddenCharacter, file, found.Line, found.Message)
+	}
 }
 
 func addresses(text string) []string {

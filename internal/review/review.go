@@ -3,13 +3,12 @@
 package review
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/internal/skillmd"
@@ -82,6 +81,22 @@ func (c *Change) NeededFiles() (files []skill.File) {
 		}
 	}
 	return files
+}
+
+// Overhead is about the memory that showing a file takes, beyond its own bytes. It is high for many short lines, and for what must be spelled out.
+func Overhead(data []byte) (total int) {
+	const perControl, perWide = 48, 4
+	for _, b := range data {
+		switch {
+		case b == 0:
+			return 0 // it is not shown
+		case b < ' ' && b != '\t' || b == 0x7f:
+			total += perControl
+		case b >= utf8.RuneSelf:
+			total += perWide
+		}
+	}
+	return total
 }
 
 // text returns a file's text; ok is false for a binary file. One in another encoding still runs, so it counts as text.
@@ -160,15 +175,9 @@ func DefinitionDiff(name string, before, after skill.Definition) string {
 func definitionText(d skill.Definition) string {
 	switch t := d.Tool; {
 	case t.Name != "":
-		return fmt.Sprintf("command: %s\nhandler: %s\narchived: %t\ndescription: %s\nparameters: %s\n", t.CLICommand, t.Handler, t.Archived, t.Description, indented(t.ParameterSchema))
+		return fmt.Sprintf("command: %s\nhandler: %s\narchived: %t\ndescription: %s\nparameters: %s\n", t.CLICommand, t.Handler, t.Archived, t.Description, t.ParameterSchema.Indented())
 	case d.Schema.Name != "":
-		return fmt.Sprintf("description: %s\ndefinition: %s\n", d.Schema.Description, indented(d.Schema.Definition))
+		return fmt.Sprintf("description: %s\ndefinition: %s\n", d.Schema.Description, d.Schema.Definition.Indented())
 	}
 	return ""
-}
-
-func indented(value skill.JSON) string {
-	var text bytes.Buffer
-	_ = json.Indent(&text, []byte(value), "", "  ") // it is valid, or empty
-	return text.String()
 }

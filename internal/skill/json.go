@@ -1,6 +1,7 @@
 package skill
 
 import (
+	"bytes"
 	"encoding/json"
 	"strings"
 )
@@ -52,4 +53,16 @@ func (j JSON) MarshalJSON() ([]byte, error) {
 func (j *JSON) UnmarshalJSON(data []byte) (err error) {
 	*j, err = NewJSON(JSON(data).Value())
 	return err
+}
+
+// Indented is the value as a person reads it. One that may nest so deeply that its indentation would take megabytes stays on one line.
+func (j JSON) Indented() string {
+	const most = 4 << 20
+	mostDepth := strings.Count(string(j), "[") + strings.Count(string(j), "{")
+	if mostLines := 2*mostDepth + strings.Count(string(j), ","); mostDepth*mostLines > most {
+		return string(j)
+	}
+	var text bytes.Buffer
+	_ = json.Indent(&text, []byte(j), "", "  ") // it is valid, or empty
+	return text.String()
 }

@@ -11,14 +11,15 @@ import (
 
 // HiddenCharacters finds the first on each line of a text. One that pasting can leave behind is not severe.
 func HiddenCharacters(text string) (findings []Finding) {
-	number := 0
+	number, counts := 0, map[bool]int{}
 	for line := range strings.Lines(text) {
 		number++
 		at, severe := strings.IndexFunc(line, alwaysConcealed), true
 		if at < 0 {
 			at, severe = firstConcealed(line), false
 		}
-		if at >= 0 {
+		if at >= 0 && counts[severe] < mostDangers {
+			counts[severe]++
 			r, _ := utf8.DecodeRuneInString(line[at:])
 			message := fmt.Sprintf("hidden character %U: a model reads what a reviewer cannot see", r)
 			findings = append(findings, Finding{Line: number, Message: message, Severe: severe})

@@ -35,6 +35,9 @@ var credentials = sync.OnceValue(func() []credential {
 	}
 })
 
+// mostDangers bounds the findings of each kind in one text.
+const mostDangers = 200
+
 func lintText(text string) []Finding {
 	return sortFindings(append(HiddenCharacters(text), Credentials(text)...))
 }
@@ -46,7 +49,7 @@ func Credentials(text string) (findings []Finding) {
 	for line := range strings.Lines(text) {
 		number++
 		for _, c := range present {
-			if slices.ContainsFunc(c.pattern.FindAllString(line, -1), looksReal) {
+			if len(findings) < mostDangers && slices.ContainsFunc(c.pattern.FindAllString(line, -1), looksReal) {
 				findings = append(findings, Finding{Line: number, Message: "this looks like " + c.kind + "; remove it and revoke it", Severe: true})
 			}
 		}

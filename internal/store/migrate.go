@@ -35,7 +35,7 @@ var newestVersion = func() int64 {
 
 var errNewerSchema = errors.New("a newer skillgraph wrote this database; upgrade this binary")
 
-// migrate brings a database up to a version. Any number of processes may do so at once: a migration is
+// migrate brings a database up to a version. Any number of processes may do so at once: an upgrade is
 // one transaction on one connection, so one that loses a race fails cleanly, and on its next try finds the work done.
 func migrate(ctx context.Context, src source, version int64) (err error) {
 	db, err := src.open(migrating)
@@ -66,22 +66,23 @@ func migrate(ctx context.Context, src source, version int64) (err error) {
 }
 
 // upgrade applies the migrations that db lacks, and returns the version that it had.
+// They are one step for goose, so that a failure leaves the database as the last release can open it.
 func upgrade(ctx context.Context, src source, db *sql.DB, version int64) (from int64, err error) {
-	steps, err := loadMigrations(src)
-	if err != nil {
-		return 0, err
-	}
-	provider, err := goose.NewProvider(goose.Dialect(src.dialect), db, nil, goose.WithTableName(versionTable), goose.WithGoMigrations(steps...))
+	step := goose.NewGoMigration(version, &goose.GoFunc{RunTx: func(ctx context.Context, tx *sql.Tx) error { return src.applyUpTo(ctx, tx, version) }}, nil)
+	provider, err := goose.NewProvider(goose.Dialect(src.dialect), db, nil, goose.WithTableName(versionTable), goose.WithGoMigrations(step))
 	if err != nil {
 		return 0, err
 	}
 	if from, err = provider.GetDBVersion(ctx); err != nil {
 		return 0, err
 	}
-	if err := checkVersion(from); err != nil {
-		return 0, err
+	if err := checkVersion(from); err != nil || from >= version {
+		return from, err
 	}
-	_, err = provider.UpTo(ctx, version)
+	_, err = provider.Up(ctx)
+	if failed, ok := errors.AsType[*goose.PartialError](err); ok {
+		err = fmt.Errorf("the upgrade failed, and changed nothing: %w", failed.Err)
+	}
 	return from, err
 }
 
@@ -92,55 +93,41 @@ func checkVersion(version int64) error {
 	return nil
 }
 
-func loadMigrations(src source) (steps []*goose.Migration, err error) {
-	names, err := fs.Glob(migrations, src.migrationFolder()+"/*.sql")
-	if err != nil {
-		return nil, err
-	}
-	for i, name := range names {
-		script, err := migrations.ReadFile(name)
-		if err != nil {
-			return nil, err
-		}
-		m := migration{dialect: src.dialect, version: int64(i + 1), script: string(script)}
-		steps = append(steps, goose.NewGoMigration(m.version, &goose.GoFunc{RunTx: m.apply}, nil))
-	}
-	return steps, nil
-}
-
-type migration struct {
-	dialect string
-	version int64
-	script  string
-}
-
-func (m migration) apply(ctx context.Context, tx *sql.Tx) error {
-	if m.dialect == dialect.Postgres { // SQLite locked when the transaction began
+func (s source) applyUpTo(ctx context.Context, tx *sql.Tx, version int64) error {
+	if s.dialect == dialect.Postgres { // SQLite locked when the transaction began
 		if _, err := tx.ExecContext(ctx, lockForMigrating); err != nil {
 			return err
 		}
 	}
-	if version, err := schemaVersion(ctx, tx); err != nil {
+	from, err := schemaVersion(ctx, tx)
+	if err != nil {
 		return err
-	} else if version >= m.version {
+	} else if from >= version {
 		return errors.New("another process has applied it")
 	}
-	before, after, converts := strings.Cut(strings.ReplaceAll(m.script, "\r\n", "\n"), conversionLine)
-	if _, err := tx.ExecContext(ctx, before); err != nil {
-		return err
-	}
-	if converts {
-		if err := conversions[m.version](ctx, tx); err != nil {
-			return err
-		}
-		if _, err := tx.ExecContext(ctx, after); err != nil {
-			return err
+	names, _ := fs.Glob(migrations, s.migrationFolder()+"/*.sql") // the pattern is valid
+	for next := from + 1; next <= version; next++ {
+		if err := applyMigration(ctx, tx, names[next-1], conversions[next]); err != nil {
+			return fmt.Errorf("migration %d: %w", next, err)
 		}
 	}
-	if m.dialect == dialect.SQLite {
+	if s.dialect == dialect.SQLite {
 		return checkForeignKeys(ctx, tx)
 	}
 	return nil
+}
+
+func applyMigration(ctx context.Context, tx *sql.Tx, name string, convert func(context.Context, *sql.Tx) error) error {
+	script, _ := migrations.ReadFile(name) // it is embedded
+	before, after, converts := strings.Cut(strings.ReplaceAll(string(script), "\r\n", "\n"), conversionLine)
+	if _, err := tx.ExecContext(ctx, before); err != nil || !converts {
+		return err
+	}
+	if err := convert(ctx, tx); err != nil {
+		return err
+	}
+	_, err := tx.ExecContext(ctx, after)
+	return err
 }
 
 // checkForeignKeys makes up for the checks that are off while SQLite migrates.

@@ -65,7 +65,7 @@ func TestProcessesThatStartTogetherAllOpenTheDatabase(t *testing.T) {
 		}
 		starters.Wait()
 		var applied int
-		check(t, open(t, location).db.QueryRow("SELECT count(*) FROM schema_versions WHERE version_id = 1").Scan(&applied))
+		check(t, open(t, location).db.QueryRow("SELECT count(*) FROM schema_versions WHERE version_id > 0").Scan(&applied))
 		if applied != 1 {
 			t.Errorf("the first migration ran %d times", applied)
 		}
@@ -106,6 +106,29 @@ func TestAnUpgradeThatStopsHalfWayLeavesTheOldSchemaWhole(t *testing.T) {
 		}
 		if skills := since(t, open(t, location), skill.Mark{}).Skills; len(skills) != bodies-1 { // one is deleted
 			t.Errorf("the next try gave %d skills", len(skills))
+		}
+	})
+}
+
+func TestAnUpgradeWhoseLaterStepFailsUndoesTheEarlierOnesAndThenMarksEditedRules(t *testing.T) {
+	storetest.EachReleased(t, func(t *testing.T, location string) {
+		src, err := parseSource(location)
+		check(t, err)
+		db, err := src.open(migrating)
+		check(t, err)
+		defer db.Close()
+		_, err = db.Exec("CREATE TABLE tallies (id text); UPDATE rules SET cli = 'Edited.'")
+		check(t, err)
+		_, err = upgrade(t.Context(), src, db, newestVersion)
+		if version, _ := schemaVersion(t.Context(), db); err == nil || version != 1 {
+			t.Fatalf("got %v, and the version %d", err, version)
+		}
+		_, err = db.Exec("DROP TABLE tallies")
+		check(t, err)
+		for _, s := range since(t, open(t, location), skill.Mark{}).Skills {
+			if s.Origin == skill.BuiltIn && len(s.Rules) > 0 {
+				t.Errorf("%s has an edited rule, and passes for untouched", s.Name)
+			}
 		}
 	})
 }

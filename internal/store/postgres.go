@@ -18,7 +18,7 @@ import (
 )
 
 // errMalformedURL does not quote the URL, which may hold a password.
-var errMalformedURL = errors.New("the PostgreSQL URL is malformed; percent-encode any special characters in its password")
+var errMalformedURL = errors.New("the PostgreSQL URL is malformed; percent-encode any special characters in its password and its settings")
 
 // urlParts finds a URL's list of hosts, which net/url cannot read.
 var urlParts = regexp.MustCompile(`(?s)^(\w+://(?:[^/?]*@)?)([^/?]*)(.*)$`)
@@ -35,7 +35,11 @@ func parsePostgres(location string) (source, error) {
 	if err := s.readHosts(parts[2]); err != nil {
 		return source{}, err
 	}
-	for key, values := range u.Query() {
+	query, err := url.ParseQuery(u.RawQuery)
+	if err != nil { // what it could not read may be a demand for TLS
+		return source{}, errMalformedURL
+	}
+	for key, values := range query {
 		s[key] = values[len(values)-1]
 	}
 	if err := s.dropUnknownToDriver(); err != nil {

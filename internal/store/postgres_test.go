@@ -34,6 +34,9 @@ func TestURLsThatPsqlTakesAreReadOrRefusedWithTheCause(t *testing.T) {
 		"postgres://a?channel_binding=require":                   "channel_binding in the URL asks for a protection",
 		"postgres://a?gssencmode=require":                        "sslmode=verify-full",
 		"postgres://a?sslcrl=list.pem":                           "sslcrl in the URL",
+		"postgres://localhost/d?sslmode=require;x=1":             "malformed",
+		"postgres://localhost/d?sslmode=verify-full%":            "malformed",
+		"postgres:/u:hunter2@a/d":                                "or a postgres:// URL",
 		"postgres://u:hunter2/x@a/d":                             "malformed",
 		"postgres://u:hunter2%zz@a/d":                            "malformed",
 	} {

@@ -52,7 +52,12 @@ func Recover(ctx context.Context, backup, location string) (_ *skill.Recovery, e
 	if from, err := parseSource(backup); err == nil && from.location == target.location {
 		return nil, skill.Errorf(skill.Invalid, "the backup is the database itself; name the one to replace with --db")
 	}
-	r := recovery{target: target, Recovery: skill.Recovery{Warnings: []string{}}}
+	if target.dialect == dialect.SQLite {
+		if file, err := filepath.EvalSymlinks(target.location); err == nil { // SQLite keeps its log beside that, and a link must stay one
+			target.location = file
+		}
+	}
+	r := recovery{target: target, roles: map[string]skill.Role{}, Recovery: skill.Recovery{Warnings: []string{}}}
 	work, err := r.workFolder()
 	if err != nil {
 		return nil, err
@@ -82,6 +87,8 @@ type recovery struct {
 	hadTokens bool
 	// disabled are the users who were disabled in what is replaced.
 	disabled []string
+	// roles has those of its tokens, by their hashes.
+	roles map[string]skill.Role
 }
 
 // workFolder is beside a SQLite file, so that the draft can be renamed to it.
@@ -121,6 +128,14 @@ func (r *recovery) keep(ctx context.Context) (revoked []string, err error) {
 		revoked, err = selectAll(ctx, tx, oneText, "SELECT hash FROM tokens WHERE revoked_at IS NOT NULL")
 		if err != nil {
 			return err
+		}
+		type held struct{ hash, role string }
+		all, err := selectAll(ctx, tx, func(h *held) []any { return []any{&h.hash, &h.role} }, "SELECT hash, role FROM tokens")
+		if err != nil {
+			return err
+		}
+		for _, h := range all {
+			r.roles[h.hash] = skill.Role(h.role)
 		}
 		const firstWithUsers = 5
 		if version, err := schemaVersion(ctx, tx); err != nil || version < firstWithUsers {
@@ -210,6 +225,9 @@ func (r *recovery) revokeAgain(ctx context.Context, draft string, hashes []strin
 			if err == nil && token.RevokedAt == nil && slices.Contains(hashes, token.Hash) {
 				r.Revoked++
 				err = tx.RevokeToken(&token)
+			} else if lower, known := r.roles[token.Hash]; known && token.RevokedAt == nil && !lower.Includes(token.Role) {
+				const warning = "%s's token %s has the role %s again, and not %s; `skillgraph user set --role` changes that"
+				r.Warnings = append(r.Warnings, fmt.Sprintf(warning, token.User, token.ID, token.Role, lower))
 			}
 		}
 		if err != nil {
@@ -236,6 +254,11 @@ func (r *recovery) disableAgain(tx *Tx) error {
 
 // replaceFile first removes the old log, which SQLite would otherwise replay onto the new file.
 func replaceFile(path, draft string) error {
+	if old, err := os.Stat(path); err == nil {
+		if err := takeOwner(draft, old); err != nil {
+			return err
+		}
+	}
 	for _, suffix := range []string{"-wal", "-shm", "-journal"} {
 		if err := os.Remove(path + suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err

@@ -48,6 +48,28 @@ func TestRecoveringKeepsWhatItReplacesAndRevokesAgain(t *testing.T) {
 	})
 }
 
+func TestRecoveringThroughALinkReplacesItsFileAndWarnsOfARoleThatComesBack(t *testing.T) {
+	file, link := storetest.SQLite(t), storetest.SQLite(t)
+	s := open(t, file)
+	populate(t, s)
+	backup := storetest.SQLite(t)
+	_, err := s.db.Exec("UPDATE tokens SET role = 'ADMIN'")
+	check(t, err)
+	_, err = Copy(t.Context(), file, backup)
+	check(t, err)
+	write(t, s, func(tx *Tx) error { return save(tx, named("later"), skill.Created) })
+	_, err = s.db.Exec("UPDATE tokens SET role = 'READER'")
+	check(t, err)
+	check(t, s.Close())
+	check(t, os.Symlink(file, link))
+	done, err := Recover(t.Context(), backup, link)
+	check(t, err)
+	if len(done.Warnings) != 1 || !strings.Contains(done.Warnings[0], "the role ADMIN again") {
+		t.Errorf("got %+v", done)
+	}
+	expectState(t, file, 1, false)
+}
+
 func TestRecoveringOverACrashedOrDamagedFile(t *testing.T) {
 	running := storetest.SQLite(t)
 	_, backup := withBackup(t, running)

@@ -2,7 +2,6 @@ package console
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"html"
 	"html/template"
@@ -149,10 +148,4 @@ func (i inert) target(destination string) string {
 		}
 	}
 	return ""
-}
-
-func indented(value skill.JSON) string {
-	var text bytes.Buffer
-	_ = json.Indent(&text, []byte(value), "", "  ") // it is canonical JSON
-	return text.String()
 }

@@ -26,7 +26,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		"percent":  func(share float64) string { return fmt.Sprintf("%.0f", 100*share) },
 		"sentence": sentence,
 		"few":      func(skills []*catalog.Entry) []*catalog.Entry { return skills[:min(len(skills), 20)] },
-		"json":     indented,
+		"json":     skill.JSON.Indented,
 		"when":     func(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04 UTC") },
 		"bytes":    func(n int64) string { return humanize.IBytes(uint64(n)) },
 	}).ParseFS(files, "templates/*.html"))

@@ -135,6 +135,17 @@ var abuses = []struct {
 		importSkills(a.Caller, "PRIVATE", withBody("lines", strings.Repeat("a\n", 500_000)))
 		return a.hammer(30, a.raw("GET /skills/lines/history", ""))
 	}},
+	{"proposal-review", func(a *abuser) func() {
+		const propose = `mutation($skill: ImportSkillInput!) { importSkills(skills: [$skill], propose: true) { results { proposal { id } } } }`
+		var requests [][]byte
+		for n, lines := range []int{300_000, 7_000_000} {
+			offered := withBody(fmt.Sprint("offered", n), "")
+			offered["files"] = []rig.Vars{{"path": "a.txt", "data": []byte(strings.Repeat("\x01\n", lines))}}
+			id := a.Must(propose, rig.Vars{"skill": offered}).At("data.importSkills.results.0.proposal.id")
+			requests = append(requests, a.query(`query($id: ID!) { proposal(id: $id) { review { findings { kind } } } }`, rig.Vars{"id": id}), a.raw("GET /proposals/"+id, ""))
+		}
+		return a.hammer(10, requests...)
+	}},
 	{"skill-page", func(a *abuser) func() {
 		importSkills(a.Caller, "PRIVATE", withBody("links", strings.Repeat(strings.Repeat("[a](", 300)+"\n\n", 600)))
 		return a.hammer(30, a.raw("GET /skills/links", ""), a.raw("GET /skills/links/edit", ""), a.raw("GET /tools", ""))

@@ -51,6 +51,11 @@ UPDATE revisions SET origin = 'BUILT_IN' WHERE head_of_id IS NULL AND origin = '
   SELECT 1 FROM revisions shipped
   WHERE shipped.skill_id = revisions.skill_id AND shipped.content_id = revisions.content_id AND shipped.action IN ('SEEDED', 'RESET')
 );
+-- A built-in that delivers an edited rule is edited.
+UPDATE revisions SET origin = 'BUILT_IN_EDITED' WHERE origin = 'BUILT_IN' AND EXISTS (
+  SELECT 1 FROM revision_rule_texts used JOIN rule_texts t ON t.id = used.rule_text_id
+  WHERE used.revision_id = revisions.id AND NOT EXISTS (SELECT 1 FROM seeds WHERE seeds.id = 'RULE/' || t.rule AND seeds.fingerprint = t.id)
+);
 DROP TABLE old_revisions;
 DROP TABLE old_skills;
 DROP TABLE old_changes;
