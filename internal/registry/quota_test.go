@@ -23,9 +23,9 @@ func TestAQuotaCountsTextFilesAndHistoryUntilTheyArePurged(t *testing.T) {
 		same(t, kibibytes(t, ada), 40+100+1)
 		id := idOf(ada, "a")
 		must(ada.UpdateSkill(ctx, id, nil, withBody(text+"!")))
-		same(t, kibibytes(t, ada), 2*41+100)
+		same(t, kibibytes(t, ada), 2*41+100+1) // each revision lists its file
 
-		refused(t, failure(ada.UpdateSkill(ctx, id, nil, withBody(text+"?"))), skill.TooLarge, "182 KiB", "quota of 200 KiB", "purge")
+		refused(t, failure(ada.UpdateSkill(ctx, id, nil, withBody(text+"?"))), skill.TooLarge, "183 KiB", "quota of 200 KiB", "purge")
 		same(t, importAll(t, ada, private, bundle("b", text), bundle("c", "small")), "TOO_LARGE CREATED")
 		create(t, ada, skill.Commons, sample("shared", text))
 		create(t, bob, skill.Private, sample("a", text))
