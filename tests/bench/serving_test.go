@@ -120,6 +120,7 @@ func BenchmarkHook(b *testing.B) {
 	s, home, prompts := serveLibrary(b, storetest.SQLite(b)), b.TempDir(), requests(b, "prompts")
 	for _, event := range []string{"SessionStart", "UserPromptSubmit"} {
 		b.Run(event, func(b *testing.B) {
+			defer rig.AwaitPrefetch(b, home)
 			n, answered := 0, 0
 			hook, _, ratio := alternate(200, func() float64 {
 				n++
