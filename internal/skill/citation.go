@@ -3,7 +3,6 @@ package skill
 import (
 	"iter"
 	"path"
-	"regexp"
 	"strings"
 )
 
@@ -32,7 +31,7 @@ func (s *referenceSet) readText(markdown string) {
 }
 
 var (
-	upwardPath = regexp.MustCompile(`(\.*(?:\.\./)+)([\pL\pN_.-]+/[\pL\pN_./-]*)`)
+	upwardPath = lazyRegexp(`(\.*(?:\.\./)+)([\pL\pN_.-]+/[\pL\pN_./-]*)`)
 	// usualFolders lie beside a skill's folder, or in its examples, more often than they are skills.
 	usualFolders = wordSet(`agents app assets bin build commands common components config data dist docs examples generated hooks input
 		lib logs output packages path public references resources results scripts services shared skills src templates test tests utils`)
@@ -40,7 +39,7 @@ var (
 
 // readPaths finds ../NAME/…, and a longer way up that ends at NAME/SKILL.md.
 func (s *referenceSet) readPaths(l line) {
-	for _, m := range upwardPath.FindAllStringSubmatch(l.text, MaxReferences) {
+	for _, m := range upwardPath().FindAllStringSubmatch(l.text, MaxReferences) {
 		up, target := m[1], strings.TrimRight(m[2], ".")
 		folder, inside, _ := strings.Cut(target, "/")
 		switch {
@@ -48,7 +47,7 @@ func (s *referenceSet) readPaths(l line) {
 		case strings.EqualFold(path.Base(target), DocumentName):
 			s.addFolder(path.Base(path.Dir(target)), false)
 		case up == "../":
-			usual := usualFolders[folder] || !skillLike.MatchString(folder)
+			usual := usualFolders[folder] || !skillLike().MatchString(folder)
 			ofASkill := strings.HasSuffix(inside, ".md") || strings.HasPrefix(inside, "scripts/") || strings.HasPrefix(inside, "references/")
 			likely := ofASkill || !l.fenced && inside != ""
 			s.addFolder(folder, usual || !likely)
@@ -102,9 +101,9 @@ const (
 )
 
 var (
-	quotedNameOnly   = regexp.MustCompile(quotedName)
-	namesBeforeSkill = regexp.MustCompile(quotedNames + ` ?$`)
-	namesAfterSkill  = regexp.MustCompile(`^(?:\*\*)?[:(=]?(?:\*\*)? ?(?:(?:named|called) )?(` + quotedNames + `)`)
+	quotedNameOnly   = lazyRegexp(quotedName)
+	namesBeforeSkill = lazyRegexp(quotedNames + ` ?$`)
+	namesAfterSkill  = lazyRegexp(`^(?:\*\*)?[:(=]?(?:\*\*)? ?(?:(?:named|called) )?(` + quotedNames + `)`)
 )
 
 // readQuoted finds the quoted names just before and just after the word "skill".
@@ -119,12 +118,12 @@ func (s *referenceSet) readQuoted(text string) {
 		}
 		var names string
 		if before := text[max(0, start-reach):start]; endsInQuote(before) {
-			names = namesBeforeSkill.FindString(before)
+			names = namesBeforeSkill().FindString(before)
 		}
-		if m := namesAfterSkill.FindStringSubmatch(text[end:min(len(text), end+reach)]); m != nil {
+		if m := namesAfterSkill().FindStringSubmatch(text[end:min(len(text), end+reach)]); m != nil {
 			names += " " + m[1]
 		}
-		for _, m := range quotedNameOnly.FindAllStringSubmatch(names, -1) {
+		for _, m := range quotedNameOnly().FindAllStringSubmatch(names, -1) {
 			if name := strings.TrimSpace(m[1]); !strings.HasSuffix(name, ":") { // not a label, as in "**Note:** skills are"
 				s.add(Reference{Name: name, Tentative: true})
 			}

@@ -3,7 +3,6 @@ package skill
 import (
 	"crypto/rand"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -159,11 +158,11 @@ func (d *Delivery) lengthNotes(text string) []string {
 	return []string{opening + "first read all of SKILL.md in the folder that `skillgraph path " + d.Ref() + "` prints."}
 }
 
-var injection = regexp.MustCompile("(?m)(?:^|[\\s(:=])!`[^`\\n]+`|^\\s*```!")
+var injection = lazyRegexp("(?m)(?:^|[\\s(:=])!`[^`\\n]+`|^\\s*```!")
 
 // HasInjection reports whether a text has a command that Claude Code would run as it loads the skill.
 func HasInjection(text string) bool {
-	return (strings.Contains(text, "!`") || strings.Contains(text, "`!")) && injection.MatchString(text)
+	return (strings.Contains(text, "!`") || strings.Contains(text, "`!")) && injection().MatchString(text)
 }
 
 func (d *Delivery) commandNotes() []string {

@@ -74,15 +74,15 @@ func (c *Content) TakesArguments() bool {
 }
 
 var (
-	variable   = regexp.MustCompile(`\\?\$(?:ARGUMENTS\[(\d{1,3})\]|\w+)`)
-	apostrophe = regexp.MustCompile(`(\pL)'(\pL)`)
+	variable   = lazyRegexp(`\\?\$(?:ARGUMENTS\[(\d{1,3})\]|\w+)`)
+	apostrophe = lazyRegexp(`(\pL)'(\pL)`)
 	// shellCode finds what only a script has, in which $0 and $1 are its own.
-	shellCode = regexp.MustCompile(`\b(?:awk|sed|perl|dirname|basename|echo|printf)\b.*\$|\w="?\$\d|\(\) *\{|\[\[? .*\$\d`)
+	shellCode = lazyRegexp(`\b(?:awk|sed|perl|dirname|basename|echo|printf)\b.*\$|\w="?\$\d|\(\) *\{|\[\[? .*\$\d`)
 	// inProgram finds the start of a quoted program, which prose may hold without backticks.
-	inProgram = regexp.MustCompile(`\b(?:[gm]?awk|sed|perl|(?:ba|z)?sh -c)(?: +-\S+)* +'[^']*$`)
+	inProgram = lazyRegexp(`\b(?:[gm]?awk|sed|perl|(?:ba|z)?sh -c)(?: +-\S+)* +'[^']*$`)
 	// These find the words around a price.
-	beforePrice = regexp.MustCompile(`(?i)(?:\b(?:costs?|costing|priced?|pays?|paid|spen[dt]|charges?|fee|budget|worth|every|under|about|US)\b(?::| of| is| at)? ?|[~≈<>]|\$\d+ ?[-–] ?)$`)
-	afterPrice  = regexp.MustCompile(`(?i)^(?:[.,]\d|[-–] ?\$?\d|\+|/ ?(?:mo|month|yr|year|hr?|hour|day|user|seat|[kmg]b?|1)\b| (?:per|each|an? (?:day|week|month|year)|[mb]illion|USD|spent|fee)\b)`)
+	beforePrice = lazyRegexp(`(?i)(?:\b(?:costs?|costing|priced?|pays?|paid|spen[dt]|charges?|fee|budget|worth|every|under|about|US)\b(?::| of| is| at)? ?|[~≈<>]|\$\d+ ?[-–] ?)$`)
+	afterPrice  = lazyRegexp(`(?i)^(?:[.,]\d|[-–] ?\$?\d|\+|/ ?(?:mo|month|yr|year|hr?|hour|day|user|seat|[kmg]b?|1)\b| (?:per|each|an? (?:day|week|month|year)|[mb]illion|USD|spent|fee)\b)`)
 )
 
 // A slot is a place in a text for the whole input, or for one argument.
@@ -101,7 +101,7 @@ func (a Arguments) Fill(text, input string) string {
 	if len(slots) == 0 || len(slots)*len(input) > MaxDocumentBytes { // the directive has the input at its end in any case
 		return text
 	}
-	words, err := shellquote.Split(apostrophe.ReplaceAllString(strings.ReplaceAll(input, `\`, `\\`), "$1\x00$2"))
+	words, err := shellquote.Split(apostrophe().ReplaceAllString(strings.ReplaceAll(input, `\`, `\\`), "$1\x00$2"))
 	if err != nil { // a quote that is never closed
 		words = strings.Fields(input)
 	}
@@ -137,9 +137,9 @@ func (a Arguments) slots(text string) (all []slot) {
 		at := 0
 		for piece, code := range l.pieces {
 			at += strings.Index(l.text[at:], piece)
-			command := code && strings.Contains(piece, " $0") && !shellCode.MatchString(piece) // as in `gh issue view $0`
+			command := code && strings.Contains(piece, " $0") && !shellCode().MatchString(piece) // as in `gh issue view $0`
 			indented := strings.HasPrefix(l.text, "    ") || strings.HasPrefix(l.text, "\t")
-			snippet := l.fenced || code && strings.ContainsAny(piece, " \t") && !command || indented && shellCode.MatchString(piece)
+			snippet := l.fenced || code && strings.ContainsAny(piece, " \t") && !command || indented && shellCode().MatchString(piece)
 			all = append(all, a.slotsIn(piece, l.start+at, snippet)...)
 			at += len(piece)
 		}
@@ -157,7 +157,7 @@ func (a Arguments) slots(text string) (all []slot) {
 
 // slotsIn finds the slots in a piece of a line. In a snippet of code, $1 is the shell's own.
 func (a Arguments) slotsIn(piece string, offset int, snippet bool) (found []slot) {
-	for _, at := range variable.FindAllStringSubmatchIndex(piece, -1) {
+	for _, at := range variable().FindAllStringSubmatchIndex(piece, -1) {
 		s := slot{start: offset + at[0], end: offset + at[1], index: -1}
 		switch name := strings.TrimLeft(piece[at[0]:at[1]], `\$`); {
 		case name == "ARGUMENTS":
@@ -178,10 +178,10 @@ func (a Arguments) slotsIn(piece string, offset int, snippet bool) (found []slot
 // isLiteral reports whether the $N between two texts is a price, or a program's own.
 func isLiteral(before, after string) bool {
 	const reach = 200
-	return isPrice(before, after) || inProgram.MatchString(before[max(0, len(before)-reach):])
+	return isPrice(before, after) || inProgram().MatchString(before[max(0, len(before)-reach):])
 }
 
 func isPrice(before, after string) bool {
 	const reach = 16
-	return beforePrice.MatchString(before[max(0, len(before)-reach):]) || afterPrice.MatchString(after[:min(len(after), reach)])
+	return beforePrice().MatchString(before[max(0, len(before)-reach):]) || afterPrice().MatchString(after[:min(len(after), reach)])
 }

@@ -111,7 +111,7 @@ func IsSafePath(name string) bool { return validatePath(name) == nil }
 
 // WindowsRefuses reports whether a path cannot be written on Windows.
 func WindowsRefuses(name string) bool {
-	return strings.ContainsAny(name, `<>"|?*`) || slices.ContainsFunc(strings.Split(name, "/"), deviceName.MatchString)
+	return strings.ContainsAny(name, `<>"|?*`) || slices.ContainsFunc(strings.Split(name, "/"), deviceName().MatchString)
 }
 
 // BreaksURL reports whether a path means another when it is put in a URL as it is, as the clients of the older discovery index do.

@@ -2,11 +2,10 @@ package skill
 
 import (
 	"iter"
-	"regexp"
 	"strings"
 )
 
-var fenceLine = regexp.MustCompile("^([ \t]*(?:(?:[-*+]|\\d+[.)])[ \t]+)?)(`{3,}|~{3,})(.*)$")
+var fenceLine = lazyRegexp("^([ \t]*(?:(?:[-*+]|\\d+[.)])[ \t]+)?)(`{3,}|~{3,})(.*)$")
 
 // A line is one line of Markdown, without the space at its end.
 type line struct {
@@ -38,7 +37,7 @@ func lines(markdown string) iter.Seq[line] {
 	}
 }
 
-var closingFence = fenceLine.FindStringSubmatch("```")
+var closingFence = fenceLine().FindStringSubmatch("```")
 
 func fenceIn(text string) []string {
 	if text == "```" { // the commonest by far
@@ -47,7 +46,7 @@ func fenceIn(text string) []string {
 	if !strings.Contains(text, "```") && !strings.Contains(text, "~~~") {
 		return nil
 	}
-	return fenceLine.FindStringSubmatch(text)
+	return fenceLine().FindStringSubmatch(text)
 }
 
 // pieces yields a line's prose and its code in turn, saying which each is. A run of backticks that is never closed is prose.

@@ -1,7 +1,6 @@
 package skill
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -101,9 +100,9 @@ func (m Mentions) anywhere(found []string, text string) []string {
 }
 
 // plainWord matches a name that prose could hold by chance: read, Read or READ, but not WebFetch, read_file or s3.
-var plainWord = regexp.MustCompile(`^(?:[A-Za-z][a-z]*|[A-Z]+)$`)
+var plainWord = lazyRegexp(`^(?:[A-Za-z][a-z]*|[A-Z]+)$`)
 
-func isPlainWord(name string) bool { return plainWord.MatchString(name) }
+func isPlainWord(name string) bool { return plainWord().MatchString(name) }
 
 // wordLength is the length in bytes of the word that text starts with.
 func wordLength(text string) int {

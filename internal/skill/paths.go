@@ -5,7 +5,6 @@ import (
 	"iter"
 	"net/url"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -32,7 +31,7 @@ type PathMention struct {
 	Path string
 }
 
-var pathPattern = regexp.MustCompile(`(\$\{CLAUDE_(?:SKILL_DIR|PLUGIN_ROOT)(?::?-[^{}\n]*)?\}|\$CLAUDE_(?:SKILL_DIR|PLUGIN_ROOT)\b|\$?\{baseDir\}|\.*\.\./)("?/)?([\pL\pN_./@%+~-]*)`)
+var pathPattern = lazyRegexp(`(\$\{CLAUDE_(?:SKILL_DIR|PLUGIN_ROOT)(?::?-[^{}\n]*)?\}|\$CLAUDE_(?:SKILL_DIR|PLUGIN_ROOT)\b|\$?\{baseDir\}|\.*\.\./)("?/)?([\pL\pN_./@%+~-]*)`)
 
 // Paths yields the paths in a text that may lead out of the folder of the file that holds it.
 func Paths(text string) iter.Seq[PathMention] {
@@ -40,7 +39,7 @@ func Paths(text string) iter.Seq[PathMention] {
 		offset := 0
 		for line := range strings.Lines(text) {
 			if strings.Contains(line, "../") || strings.Contains(line, "$CLAUDE_") || strings.Contains(line, "{CLAUDE_") || strings.Contains(line, "{baseDir}") {
-				for _, at := range pathPattern.FindAllStringSubmatchIndex(line, -1) {
+				for _, at := range pathPattern().FindAllStringSubmatchIndex(line, -1) {
 					if m, ok := mentionAt(line, at); ok && !yield(PathMention{offset + m.Start, offset + m.Middle, offset + m.End, m.Anchor, m.Path}) {
 						return
 					}

@@ -3,7 +3,6 @@ package skill
 import (
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -141,7 +140,7 @@ func (s *referenceSet) add(r Reference) {
 var (
 	keySeparators = strings.NewReplacer("-", "", "_", "", " ", "")
 	// skillLike matches a name as skills usually have them, with or without its collection.
-	skillLike = regexp.MustCompile(`^(?:[\pL\pN-]+:)?[\pL\pN]+(?:[-_][\pL\pN]+)*$`)
+	skillLike = lazyRegexp(`^(?:[\pL\pN-]+:)?[\pL\pN]+(?:[-_][\pL\pN]+)*$`)
 	// programs are what the same keys most often name instead of a skill.
 	programs = wordSet(`bash bun cargo curl deno docker ffmpeg gh git go java jq kubectl make node nodejs npm npx numpy pandas
 		pandoc pillow pip pnpm python python3 pyyaml requests ruby rust scipy sh terraform uv wget yarn`)
@@ -169,7 +168,7 @@ func (s *referenceSet) readRequired(value any) {
 		return
 	}
 	names := listedNames(value)
-	isPackage := func(name string) bool { return !skillLike.MatchString(name) || programs[strings.ToLower(name)] }
+	isPackage := func(name string) bool { return !skillLike().MatchString(name) || programs[strings.ToLower(name)] }
 	amongPackages := slices.ContainsFunc(names, isPackage)
 	for _, name := range names {
 		oneWord := !strings.ContainsAny(name, "-:")

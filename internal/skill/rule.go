@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-var ruleLine = regexp.MustCompile(`^([ \t]*)<!--\s*rule:\s*(\S+?)\s*-->$`)
+var ruleLine = lazyRegexp(`^([ \t]*)<!--\s*rule:\s*(\S+?)\s*-->$`)
 
 // Rule is a step whose procedure differs between the audiences.
 type Rule struct {
@@ -93,7 +93,7 @@ func ruleMarkers(body string) []ruleMarker {
 		if l.fenced || !strings.HasSuffix(l.text, "-->") {
 			continue
 		}
-		if m := ruleLine.FindStringSubmatch(l.text); m != nil {
+		if m := ruleLine().FindStringSubmatch(l.text); m != nil {
 			const maxIndent = 32 // it is repeated on every line of the rule
 			indent := m[1][:min(len(m[1]), maxIndent)]
 			markers = append(markers, ruleMarker{id: m[2], indent: indent, start: l.start, end: l.start + len(l.text)})

@@ -1,7 +1,6 @@
 package skill
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
 
@@ -12,9 +11,9 @@ import (
 const MaxFolderLength = 64
 
 var (
-	standardName = regexp.MustCompile(`^[a-z0-9]+(-[a-z0-9]+)*$`)
+	standardName = lazyRegexp(`^[a-z0-9]+(-[a-z0-9]+)*$`)
 	// Windows cannot create a file or folder with a device's name.
-	deviceName = regexp.MustCompile(`(?i)^(con|prn|aux|nul|com[1-9]|lpt[1-9])(\.|$)`)
+	deviceName = lazyRegexp(`(?i)^(con|prn|aux|nul|com[1-9]|lpt[1-9])(\.|$)`)
 )
 
 // Slug lowercases name and turns each run of anything but letters and digits
@@ -42,7 +41,7 @@ func Slug(name string) string {
 
 // IsStandardName reports whether the Agent Skills format allows name.
 func IsStandardName(name string) bool {
-	return len(name) <= MaxFolderLength && standardName.MatchString(name)
+	return len(name) <= MaxFolderLength && standardName().MatchString(name)
 }
 
 // FolderName returns a stable name that the Agent Skills format allows. It is
@@ -51,7 +50,7 @@ func IsStandardName(name string) bool {
 func FolderName(name string) string {
 	slug := Slug(name)
 	const reserved = "synced" // Claude Code keeps its own downloads there, and loads no skill from it
-	if IsStandardName(slug) && !deviceName.MatchString(slug) && slug != reserved {
+	if IsStandardName(slug) && !deviceName().MatchString(slug) && slug != reserved {
 		return slug
 	}
 	suffix := "-" + HashOf(slug).String()[:8]
@@ -68,7 +67,7 @@ func FolderName(name string) string {
 }
 
 // madeFolder finds the ending that FolderName adds.
-var madeFolder = regexp.MustCompile(`-[0-9a-f]{8}$`)
+var madeFolder = lazyRegexp(`-[0-9a-f]{8}$`)
 
 // MayShareFolder reports whether another slug can have the same folder as this one.
-func MayShareFolder(slug string) bool { return madeFolder.MatchString(FolderName(slug)) }
+func MayShareFolder(slug string) bool { return madeFolder().MatchString(FolderName(slug)) }

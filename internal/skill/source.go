@@ -1,7 +1,6 @@
 package skill
 
 import (
-	"regexp"
 	"strings"
 )
 
@@ -41,9 +40,9 @@ func (s *Sourced) Validate() error {
 }
 
 var (
-	userInfo = regexp.MustCompile(`^([a-zA-Z][\w+.-]*://)([^/]*)@`)
+	userInfo = lazyRegexp(`^([a-zA-Z][\w+.-]*://)([^/]*)@`)
 	// remote finds the host and the path in any of git's forms of a URL.
-	remote = regexp.MustCompile(`^(?:[a-zA-Z][\w+.-]*://(?:[^/]*@)?([^/:]*)(?::\d*)?/|[^/@:]+@([^/:]+):)(.*)$`)
+	remote = lazyRegexp(`^(?:[a-zA-Z][\w+.-]*://(?:[^/]*@)?([^/:]*)(?::\d*)?/|[^/@:]+@([^/:]+):)(.*)$`)
 )
 
 // WithoutCredentials returns a URL without a password, a token or a query. An SSH user's name stays, since git needs it.
@@ -51,7 +50,7 @@ func WithoutCredentials(url string) string {
 	if !strings.Contains(url, "://") {
 		return url
 	}
-	if m := userInfo.FindStringSubmatch(url); m != nil {
+	if m := userInfo().FindStringSubmatch(url); m != nil {
 		kept := m[1]
 		if user, _, _ := strings.Cut(m[2], ":"); strings.Contains(m[1], "ssh") {
 			kept += user + "@"
@@ -66,7 +65,7 @@ func WithoutCredentials(url string) string {
 func SameRepository(a, b string) bool { return repositoryOf(a) == repositoryOf(b) }
 
 func repositoryOf(url string) string {
-	if m := remote.FindStringSubmatch(url); m != nil {
+	if m := remote().FindStringSubmatch(url); m != nil {
 		if url = m[1] + m[2] + "/" + strings.TrimLeft(m[3], "/"); m[1]+m[2] != "" {
 			url = strings.ToLower(url) // as the usual hosts treat it
 		}

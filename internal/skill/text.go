@@ -2,14 +2,13 @@ package skill
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 )
 
 // A control sequence, or a string command (a window title, a link) up to its terminator.
-var terminalEscape = regexp.MustCompile(`(?:\x1b\[|\x{9b})[0-?]*[ -/]*[@-~]|\x1b[\]PX^_][^\x07\x1b\n]*(?:\x07|\x1b\\)`)
+var terminalEscape = lazyRegexp(`(?:\x1b\[|\x{9b})[0-?]*[ -/]*[@-~]|\x1b[\]PX^_][^\x07\x1b\n]*(?:\x07|\x1b\\)`)
 
 // IsHidden reports whether r can steer a terminal, reorder text or carry words
 // that a person does not see. The joiners that Persian and emoji need are not hidden.
@@ -35,7 +34,7 @@ func Visible(text string) string {
 			return -1
 		}
 		return r
-	}, terminalEscape.ReplaceAllString(text, ""))
+	}, terminalEscape().ReplaceAllString(text, ""))
 }
 
 // OneLine returns the visible part of text with each run of white space as one space.

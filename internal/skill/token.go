@@ -1,7 +1,6 @@
 package skill
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -31,7 +30,7 @@ const lastYear = 9998
 
 var (
 	roles    = []Role{Reader, Editor, Admin}
-	userName = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN._@+-]*$`)
+	userName = lazyRegexp(`^[\pL\pN][\pL\pM\pN._@+-]*$`)
 )
 
 // Includes reports whether r may do what needed may. The empty role, an anonymous caller's, includes none.
@@ -98,7 +97,7 @@ func (r Role) Validate() error {
 // ValidateUser reports why nobody can have a name.
 func ValidateUser(name string) error {
 	switch {
-	case len(name) > MaxNameLength || !userName.MatchString(name):
+	case len(name) > MaxNameLength || !userName().MatchString(name):
 		return Errorf(Invalid, "the user name %s must be letters and digits, with . _ @ + - after the first", Quote(name))
 	case Slug(name) == SeedAuthor:
 		return Errorf(Invalid, "the user name %q is reserved for the built-ins", name)

@@ -2,11 +2,10 @@ package skill
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 )
 
-var identifier = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9_.:/-]*$`)
+var identifier = lazyRegexp(`^[A-Za-z0-9_][A-Za-z0-9_.:/-]*$`)
 
 // Tool is something that a skill can tell an agent to call.
 type Tool struct {
@@ -105,7 +104,7 @@ func (s *EntitySchema) Fingerprint() string {
 
 // IsIdentifier reports whether a tool, rule or schema could have a name.
 func IsIdentifier(name string) bool {
-	return len(name) <= MaxNameLength && identifier.MatchString(name)
+	return len(name) <= MaxNameLength && identifier().MatchString(name)
 }
 
 // ValidateIdentifier checks the name of a tool, rule or schema.
