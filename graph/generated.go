@@ -14315,7 +14315,7 @@ func (ec *executionContext) _Review_lookalikes(ctx context.Context, field graphq
 			return obj.Lookalikes, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []catalog.Match) graphql.Marshaler {
+		func(ctx context.Context, selections ast.SelectionSet, v []search.Hit[*catalog.Entry]) graphql.Marshaler {
 			return ec.marshalNSkillMatch2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐHitᚄ(ctx, selections, v)
 		},
 		true,
@@ -26006,11 +26006,11 @@ func (ec *executionContext) marshalNSkillListChange2ᚖgithubᚗcomᚋskillgraph
 	return ec._SkillListChange(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNSkillMatch2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐHit(ctx context.Context, sel ast.SelectionSet, v catalog.Match) graphql.Marshaler {
+func (ec *executionContext) marshalNSkillMatch2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐHit(ctx context.Context, sel ast.SelectionSet, v search.Hit[*catalog.Entry]) graphql.Marshaler {
 	return ec._SkillMatch(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNSkillMatch2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐHitᚄ(ctx context.Context, sel ast.SelectionSet, v []catalog.Match) graphql.Marshaler {
+func (ec *executionContext) marshalNSkillMatch2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐHitᚄ(ctx context.Context, sel ast.SelectionSet, v []search.Hit[*catalog.Entry]) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]

@@ -7,6 +7,7 @@ import (
 
 	"github.com/skillgraph/skillgraph/internal/catalog"
 	"github.com/skillgraph/skillgraph/internal/review"
+	"github.com/skillgraph/skillgraph/internal/search"
 	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/internal/store"
 )
@@ -18,7 +19,8 @@ type Review struct {
 	// Dependents are the live skills that refer to the skill, or that deliver the tool or schema.
 	Dependents []*catalog.Entry
 	// Lookalikes are the skills that match the proposed description, so that a task could get either.
-	Lookalikes []catalog.Match
+	// The type is catalog.Match, spelled out: given an alias here, gqlgen writes either name at random.
+	Lookalikes []search.Hit[*catalog.Entry]
 	catalog.Shifts
 }
 
