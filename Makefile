@@ -62,9 +62,9 @@ migration: generate
 bench-data:
 	go run ./tests/bench/makedata '$(or $(DATA),$(error name a folder with DATA=DIR))'
 
-# ONLY picks benchmarks by name.
+# ONLY picks benchmarks by name. A release has no cgo, which slows a program's start.
 bench:
-	go test ./tests/bench -run '^$$' -bench '$(or $(ONLY),.)' -benchtime 1x -timeout 1h -data '$(abspath $(DATA))' $(ARGS)
+	CGO_ENABLED=0 go test ./tests/bench -run '^$$' -bench '$(or $(ONLY),.)' -benchtime 1x -timeout 1h -data '$(abspath $(DATA))' $(ARGS)
 
 soak:
 	$(MAKE) bench ONLY=Soak ARGS='-soak 10m'

@@ -99,10 +99,11 @@ func (e *Executor) Prepare(ctx context.Context, request *Request, meter *budget.
 // Kind says whether the operation is a query, a mutation or a subscription.
 func (o *Operation) Kind() ast.Operation { return o.context.Operation.Operation }
 
-// viewFields answer from the caller's view alone. Matches are not among them: they seldom repeat, and a model may take part.
-var viewFields = []string{"skill", "findSkill", "skills", "tools", "tool", "rules", "rule", "schemas", "schema", "slashCommands", "__typename"}
+// viewFields answer from the caller's view alone, and featuredSkills from its popularity too.
+// Matches are not among them: they seldom repeat, and a model may take part.
+var viewFields = []string{"skill", "findSkill", "skills", "featuredSkills", "tools", "tool", "rules", "rule", "schemas", "schema", "slashCommands", "__typename"}
 
-// Cacheable reports whether the answer that Execute gave is the same for as long as the caller's view is.
+// Cacheable reports whether the answer that Execute gave is the same for as long as the caller's view and the popularity are.
 func (o *Operation) Cacheable() bool {
 	return o.Kind() == ast.Query && !o.session.ReadProposal() && !slices.ContainsFunc(o.context.Operation.SelectionSet, func(selection ast.Selection) bool {
 		field, ok := selection.(*ast.Field)

@@ -193,3 +193,18 @@ func TestKeptPromptsOfAMembersOnlyProjectAreForItsMembers(t *testing.T) {
 	expect(t, ann.Must(misses, nil), "data.usage.misses.0.tasks.0", "price the merger")
 	expect(t, bob.Must(misses, nil), "data.usage.misses", "[]")
 }
+
+func TestFeaturedSkillsComeFromTheCacheUntilACountChanges(t *testing.T) {
+	s := rig.Start(t, server.Config{NoSeeds: true})
+	s.Create("ash", "Ash.", "")
+	s.Create("zinc", "Zinc.", "")
+	const query, writeCounts = `{ featuredSkills(first: 1) { name } }`, `{ usage { since } }`
+	for hits, first := range []string{"ash", "zinc"} {
+		for range 2 {
+			expect(t, s.Must(query, nil), "data.featuredSkills.0.name", first)
+		}
+		installSame(t, int(s.Metric("skillgraph_cache_hits_total")), hits+1)
+		recordFetch(s.Caller, "zinc", "")
+		s.Must(writeCounts, nil)
+	}
+}

@@ -2,10 +2,10 @@ package catalog
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/skillgraph/skillgraph/internal/lazy"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -14,7 +14,7 @@ var (
 	useKeys  = []string{"use_for", "when_to_use", "trigger", "triggers", "trigger_keywords", "keywords", "tags"}
 	globKeys = []string{"paths", "globs"}
 	// extensions finds those of a glob: *.tsx, or *.{ts,tsx}.
-	extensions = regexp.MustCompile(`\*\.(\w+|\{[\w, ]+\})`)
+	extensions = lazy.Regexp(`\*\.(\w+|\{[\w, ]+\})`)
 )
 
 // matchDescription is the description with what the frontmatter says of when to use the skill.
@@ -28,7 +28,7 @@ func matchDescription(c *skill.Content) string {
 			case slices.Contains(useKeys, key):
 				lines = append(lines, textsIn(object[spelled])...)
 			case slices.Contains(globKeys, key):
-				lines = append(lines, extensions.FindAllString(strings.Join(textsIn(object[spelled]), " "), -1)...)
+				lines = append(lines, extensions().FindAllString(strings.Join(textsIn(object[spelled]), " "), -1)...)
 			}
 		}
 	}

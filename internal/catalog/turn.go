@@ -5,6 +5,7 @@ import (
 	"html"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
@@ -22,10 +23,10 @@ const (
 
 // blockTag finds anything that a model could take for one of the block's own tags, even with
 // invisible characters inside it.
-var blockTag = func() *regexp.Regexp {
+var blockTag = sync.OnceValue(func() *regexp.Regexp {
 	loosely := func(word string) string { return strings.Join(strings.Split(word, ""), `[\p{Cf}\p{Mn}]*`) }
 	return regexp.MustCompile(`(?i)<[\s\pZ\p{Cf}\p{Mn}/]*(?:` + loosely("learned") + `|` + loosely("skill") + `\b-?)`)
-}()
+})
 
 // Turn is a chat message, prepared for the host's ordinary turn.
 type Turn struct {
@@ -94,7 +95,7 @@ func LearnedSkills(matches []Match, audience skill.Audience) *string {
 
 func learnedItem(e *Entry, text string) string {
 	text = skill.Shorten(skill.OneLine(e.Description), learnedDescription) + "\n\n" + skill.Visible(text)
-	return fmt.Sprintf("<skill name=\"%s\">\n%s\n</skill>\n", html.EscapeString(e.Name), blockTag.ReplaceAllStringFunc(text, escapeTag))
+	return fmt.Sprintf("<skill name=\"%s\">\n%s\n</skill>\n", html.EscapeString(e.Name), blockTag().ReplaceAllStringFunc(text, escapeTag))
 }
 
 func escapeTag(start string) string {

@@ -6,13 +6,14 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/skillgraph/skillgraph/internal/lazy"
 	"github.com/skillgraph/skillgraph/internal/mirror"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
 var (
-	documentPath = regexp.MustCompile(`\.(?:agents|claude|codex|cursor|pi)[/\\]+(?:agent[/\\]+)?skills[/\\]+([\w.-]+)[/\\]+SKILL\.md\b`)
-	dollarName   = regexp.MustCompile(`(?:^|\s)\$([a-z0-9][a-z0-9-]*)`)
+	documentPath = lazy.Regexp(`\.(?:agents|claude|codex|cursor|pi)[/\\]+(?:agent[/\\]+)?skills[/\\]+([\w.-]+)[/\\]+SKILL\.md\b`)
+	dollarName   = lazy.Regexp(`(?:^|\s)\$([a-z0-9][a-z0-9-]*)`)
 )
 
 // skillNames returns the skills that a tool was asked to load, by name or by the path of their SKILL.md.
@@ -29,7 +30,7 @@ func (e *event) skillNames() []string {
 	if name := cmp.Or(input.Skill, input.Name); name != "" {
 		return []string{name}
 	}
-	return firstGroups(documentPath, cmp.Or(input.Command, input.Path, input.FilePath))
+	return firstGroups(documentPath(), cmp.Or(input.Command, input.Path, input.FilePath))
 }
 
 func firstGroups(pattern *regexp.Regexp, text string) (found []string) {
@@ -65,7 +66,7 @@ func (r *reply) leaveUses(kind skill.UseKind, dir string, names []string) {
 // unexpanded returns the prompt, or nothing if the harness runs it as a command of its own.
 func (r *reply) unexpanded(e *event) string {
 	if r.Harness.nativeCommand == "$" {
-		r.leaveUses(skill.Invoked, e.Dir, firstGroups(dollarName, e.Prompt))
+		r.leaveUses(skill.Invoked, e.Dir, firstGroups(dollarName(), e.Prompt))
 	}
 	name, _, isCommand := skill.SplitCommand(e.Prompt)
 	if isCommand && r.Harness.nativeCommand == "/" && !strings.Contains(name, "/") && r.Harness.nativeSkill(e.Dir, name) != "" {

@@ -5,12 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tailscale/hujson"
 
+	"github.com/skillgraph/skillgraph/internal/lazy"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -24,7 +24,7 @@ type editor struct {
 
 var (
 	byteOrderMark = []byte("\ufeff")
-	lastIndent    = regexp.MustCompile(`\n([ \t]*)$`)
+	lastIndent    = lazy.Regexp(`\n([ \t]*)$`)
 )
 
 func newEditor(file []byte) (editor, error) {
@@ -34,7 +34,7 @@ func newEditor(file []byte) (editor, error) {
 	}
 	e := editor{file: file, root: root, before: root.String(), newline: "\n", indent: "  "}
 	if top, _ := root.Value.(*hujson.Object); len(top.Members) > 0 {
-		if found := lastIndent.FindSubmatch(top.Members[0].Name.BeforeExtra); found != nil {
+		if found := lastIndent().FindSubmatch(top.Members[0].Name.BeforeExtra); found != nil {
 			e.indent = string(found[1])
 		}
 	}

@@ -5,7 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"regexp"
+
+	"github.com/skillgraph/skillgraph/internal/lazy"
 )
 
 // An occasion is something that happens in a conversation, whatever a harness calls it.
@@ -63,7 +64,7 @@ type cursorFields struct {
 }
 
 // hookContext is what Gemini CLI puts before a prompt for other hooks.
-var hookContext = regexp.MustCompile(`(?s)^<hook_context>.*?</hook_context>\s*`)
+var hookContext = lazy.Regexp(`(?s)^<hook_context>.*?</hook_context>\s*`)
 
 func (h *Harness) readEvent(input io.Reader) (*event, error) {
 	var e event
@@ -79,7 +80,7 @@ func (h *Harness) readEvent(input io.Reader) (*event, error) {
 		e.occasion = e.copilotOccasion()
 	}
 	e.SessionID = cmp.Or(e.Conversation, e.SessionID, e.Session)
-	e.Prompt = hookContext.ReplaceAllString(e.Prompt, "")
+	e.Prompt = hookContext().ReplaceAllString(e.Prompt, "")
 	e.AgentID = cmp.Or(e.AgentID, e.AgentName)
 	if e.Dir == "" && len(e.WorkspaceRoots) > 0 {
 		e.Dir = e.WorkspaceRoots[0]

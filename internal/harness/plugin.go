@@ -4,8 +4,9 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"regexp"
 	"slices"
+
+	"github.com/skillgraph/skillgraph/internal/lazy"
 )
 
 // A plugin is the shim of the harness with this name. The whole file is Skillgraph's.
@@ -15,10 +16,10 @@ const pluginHeader = "// Written by `skillgraph install`, which replaces it. `sk
 
 var errForeignFile = errors.New("the file was not written by skillgraph, so move it away")
 
-var pluginCommand = regexp.MustCompile(`(?m)^const command: string\[\] = (\[.*\]);`)
+var pluginCommand = lazy.Regexp(`(?m)^const command: string\[\] = (\[.*\]);`)
 
 func (p plugin) command(file []byte) (command []string, err error) {
-	if found := pluginCommand.FindSubmatch(file); found != nil && isOurs(file) {
+	if found := pluginCommand().FindSubmatch(file); found != nil && isOurs(file) {
 		err = json.Unmarshal(found[1], &command)
 	}
 	return command, err
@@ -39,7 +40,7 @@ func (p plugin) with(file []byte, command []string) ([]byte, error) {
 	runner, _ := files.ReadFile("plugins/hook.ts")
 	shim, _ := files.ReadFile("plugins/" + string(p) + ".ts")
 	arguments, err := json.Marshal(command)
-	runner = pluginCommand.ReplaceAllLiteral(runner, slices.Concat([]byte("const command: string[] = "), arguments, []byte(";")))
+	runner = pluginCommand().ReplaceAllLiteral(runner, slices.Concat([]byte("const command: string[] = "), arguments, []byte(";")))
 	runner = bytes.Replace(runner, []byte("export function"), []byte("function"), 1)
 	shim = bytes.Replace(shim, []byte("import { hook } from \"./hook.js\";\n"), nil, 1)
 	return slices.Concat([]byte(pluginHeader), runner, []byte("\n"), shim), err

@@ -3,11 +3,11 @@ package harness
 import (
 	"context"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/lazy"
 	"github.com/skillgraph/skillgraph/internal/mirror"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
@@ -129,7 +129,7 @@ func (r *reply) prompt(ctx context.Context, prompt string) (string, error) {
 		r.prefetch.Usage = r.HasUnreported()
 	}
 	c := r.Client
-	response, err := client.CheckPrompt(ctx, c, c.Scope(), excerpt(prompt), slashToken.MatchString(prompt), string(r.Audience), c.Project().Floor, use)
+	response, err := client.CheckPrompt(ctx, c, c.Scope(), excerpt(prompt), slashToken().MatchString(prompt), string(r.Audience), c.Project().Floor, use)
 	if err != nil {
 		return "", err
 	}
@@ -188,7 +188,7 @@ func (r *reply) news(ctx context.Context, list client.CheckPromptSkillsSkillList
 }
 
 // slashToken finds a leading /token, which a path is not.
-var slashToken = regexp.MustCompile(`^\s*/[^\s/\\]+(\s|$)`)
+var slashToken = lazy.Regexp(`^\s*/[^\s/\\]+(\s|$)`)
 
 func join(first, second string) string {
 	if first == "" || second == "" {

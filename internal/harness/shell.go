@@ -1,18 +1,19 @@
 package harness
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/kballard/go-shellquote"
+
+	"github.com/skillgraph/skillgraph/internal/lazy"
 )
 
 // callOperator makes PowerShell run a quoted path, which it would otherwise take for a string.
 const callOperator = "& "
 
 var (
-	plainWord      = regexp.MustCompile(`^[\w./:=-]+$`)
-	powerShellWord = regexp.MustCompile(`'(?:[^']|'')*'|\S+`)
+	plainWord      = lazy.Regexp(`^[\w./:=-]+$`)
+	powerShellWord = lazy.Regexp(`'(?:[^']|'')*'|\S+`)
 )
 
 // joinCommand writes a command for a POSIX shell, or on Windows for PowerShell. One that needs no quotes suits every shell.
@@ -23,7 +24,7 @@ func joinCommand(words []string, windows bool) string {
 	prefix, quoted := "", make([]string, len(words))
 	for i, word := range words {
 		quoted[i] = word
-		if !plainWord.MatchString(word) {
+		if !plainWord().MatchString(word) {
 			prefix, quoted[i] = callOperator, "'"+strings.ReplaceAll(word, "'", "''")+"'"
 		}
 	}
@@ -37,7 +38,7 @@ func splitCommand(line string) []string {
 		words, _ := shellquote.Split(line) // a line that it cannot read is not Skillgraph's
 		return words
 	}
-	words := powerShellWord.FindAllString(rest, -1)
+	words := powerShellWord().FindAllString(rest, -1)
 	for i, word := range words {
 		if len(word) >= 2 && word[0] == '\'' {
 			words[i] = strings.ReplaceAll(word[1:len(word)-1], "''", "'")

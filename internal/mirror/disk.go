@@ -114,7 +114,7 @@ func (d Disk) trim(spared string) {
 func treesIn(root string) (trees []storedTree) {
 	names, _ := fs.Glob(os.DirFS(root), "*/*") // the pattern is valid
 	for _, name := range names {
-		if !treePattern.MatchString(path.Base(name)) {
+		if !treePattern().MatchString(path.Base(name)) {
 			continue
 		}
 		stored := storedTree{top: filepath.Join(root, name)}
@@ -131,7 +131,7 @@ func dropDeadNames(root string) {
 	names, _ := fs.Glob(os.DirFS(root), "*/"+namesFolder+"/*/*")
 	for _, name := range names {
 		account, _, _ := strings.Cut(name, "/")
-		if tree, _ := os.ReadFile(filepath.Join(root, name)); treePattern.Match(tree) && !exists(filepath.Join(root, account, string(tree))) {
+		if tree, _ := os.ReadFile(filepath.Join(root, name)); treePattern().Match(tree) && !exists(filepath.Join(root, account, string(tree))) {
 			_ = os.Remove(filepath.Join(root, name))
 		}
 	}

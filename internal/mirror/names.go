@@ -5,9 +5,10 @@ import (
 	"crypto/rand"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
+
+	"github.com/skillgraph/skillgraph/internal/lazy"
 )
 
 const namesFolder = "names"
@@ -27,7 +28,7 @@ type lead struct {
 	checkedAt time.Time
 }
 
-var treePattern = regexp.MustCompile(`^[0-9a-f]{16}$`)
+var treePattern = lazy.Regexp(`^[0-9a-f]{16}$`)
 
 // lookUp returns the tree that the server confirmed last for a name.
 func (c Cache) lookUp(name string) (newest lead, cached bool) {
@@ -36,7 +37,7 @@ func (c Cache) lookUp(name string) (newest lead, cached bool) {
 		tree, _ := os.ReadFile(file)
 		info, err := os.Stat(file)
 		top := filepath.Join(c.accountDir(root), string(tree))
-		if err == nil && treePattern.Match(tree) && info.ModTime().After(newest.checkedAt) && exists(filepath.Join(top, manifestName)) {
+		if err == nil && treePattern().Match(tree) && info.ModTime().After(newest.checkedAt) && exists(filepath.Join(top, manifestName)) {
 			newest, cached = lead{top, info.ModTime()}, true
 		}
 	}

@@ -1,7 +1,6 @@
 package project
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,6 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/skillgraph/skillgraph/internal/lazy"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -51,8 +51,8 @@ func (m *Manifest) Add(key, name string) (added bool, _ error) {
 }
 
 var (
-	commaAfter  = regexp.MustCompile(`^[ \t]*,[ \t]*`)
-	commaBefore = regexp.MustCompile(`,[ \t]*$`)
+	commaAfter  = lazy.Regexp(`^[ \t]*,[ \t]*`)
+	commaBefore = lazy.Regexp(`,[ \t]*$`)
 )
 
 // Remove takes the names that match from under a key, and returns them. A comment beside one stays.
@@ -66,13 +66,13 @@ func (m *Manifest) Remove(key string, matches func(name string) bool) (removed [
 		removed = append(removed, names[at])
 		from, to := m.start(l.items[at]), m.end(l.items[at])
 		lineStart, lineEnd := strings.LastIndexByte(m.text[:from], '\n')+1, m.lineEnd(to)
-		switch after := commaAfter.FindString(m.text[to:]); {
+		switch after := commaAfter().FindString(m.text[to:]); {
 		case l.value.Kind == yaml.SequenceNode && l.value.Style&yaml.FlowStyle == 0:
 			from, to = lineStart+strings.LastIndexByte(m.text[lineStart:from], '-'), lineEnd-len(strings.TrimLeft(m.text[to:lineEnd], " \t"))
 		case after != "":
 			to += len(after)
 		default:
-			from -= len(commaBefore.FindString(m.text[:from]))
+			from -= len(commaBefore().FindString(m.text[:from]))
 		}
 		if strings.TrimSpace(m.text[lineStart:from]+m.text[to:lineEnd]) == "" {
 			from, to = lineStart, min(len(m.text), lineEnd+1)
@@ -113,10 +113,10 @@ func (m *Manifest) check(key string, want []string) error {
 	return nil
 }
 
-var plainName = regexp.MustCompile(`^\pL[\pL\pN\pM_.-]*(?::[\pL\pN][\pL\pN\pM_.-]*)?$`)
+var plainName = lazy.Regexp(`^\pL[\pL\pN\pM_.-]*(?::[\pL\pN][\pL\pN\pM_.-]*)?$`)
 
 func scalar(name string) string {
-	if plainName.MatchString(name) && !slices.Contains([]string{"null", "true", "false"}, strings.ToLower(name)) {
+	if plainName().MatchString(name) && !slices.Contains([]string{"null", "true", "false"}, strings.ToLower(name)) {
 		return name
 	}
 	return strconv.Quote(name)

@@ -9,6 +9,7 @@ import (
 	"github.com/skillgraph/skillgraph/internal/catalog"
 	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/internal/store"
+	"github.com/skillgraph/skillgraph/internal/usage"
 )
 
 var (
@@ -40,6 +41,7 @@ type Session struct {
 	// signals gathers what the session's matches went by.
 	signals      atomic.Uint32
 	readProposal bool
+	popularity   *usage.Popularity
 }
 
 // Authenticate starts a session for the holder of a token; secret is empty for a caller without one.

@@ -9,6 +9,7 @@ import (
 	"github.com/skillgraph/skillgraph/internal/search"
 	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/internal/skillmd"
+	"github.com/skillgraph/skillgraph/internal/usage"
 )
 
 // mostSuggestions is how many lines a prompt is worth.
@@ -124,8 +125,17 @@ func (s *Session) Featured(first int) ([]*catalog.Entry, error) {
 	if err := catalog.CheckCount(first, skill.MaxPage); err != nil {
 		return nil, err
 	}
-	return s.View().Featured(first, s.registry.usage.Popularity()), nil
+	if s.popularity == nil {
+		s.popularity = s.registry.usage.Popularity()
+	}
+	return s.View().Featured(first, s.popularity.Taken), nil
 }
+
+// PopularityUsed returns the counts by which Featured has ordered skills for this session; nil if it has not.
+func (s *Session) PopularityUsed() *usage.Popularity { return s.popularity }
+
+// Popularity returns the newest counts.
+func (s *Session) Popularity() *usage.Popularity { return s.registry.usage.Popularity() }
 
 // UsageTotals is all that this process has counted.
 func (r *Registry) UsageTotals() skill.Counts { return r.usage.Totals() }

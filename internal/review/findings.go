@@ -2,10 +2,10 @@ package review
 
 import (
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/skillgraph/skillgraph/internal/lazy"
 	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/internal/skillmd"
 )
@@ -14,8 +14,8 @@ import (
 const mostOfAKind = 30
 
 var (
-	link       = regexp.MustCompile(`(?i)\b(?:https?|s?ftp|wss?|ssh|git)://[^\s<>"'` + "`" + `)\]]+`)
-	scriptName = regexp.MustCompile(`(?i)(?:\.(?:sh|bash|zsh|fish|py|rb|pl|php|lua|[mc]?[jt]s|tsx|go|r|ps1|bat|cmd|vbs|applescript|ipynb)|(?:^|/)(?:makefile|dockerfile|justfile))$`)
+	link       = lazy.Regexp(`(?i)\b(?:https?|s?ftp|wss?|ssh|git)://[^\s<>"'` + "`" + `)\]]+`)
+	scriptName = lazy.Regexp(`(?i)(?:\.(?:sh|bash|zsh|fish|py|rb|pl|php|lua|[mc]?[jt]s|tsx|go|r|ps1|bat|cmd|vbs|applescript|ipynb)|(?:^|/)(?:makefile|dockerfile|justfile))$`)
 )
 
 // findings gathers them, up to the bound.
@@ -83,7 +83,7 @@ func (f *findings) file(c *Change, pair filePair) {
 		verb = "new"
 	}
 	after, isText := c.text(pair.after)
-	if pair.after.Executable || scriptName.MatchString(pair.path) || strings.HasPrefix(after, "#!") {
+	if pair.after.Executable || scriptName().MatchString(pair.path) || strings.HasPrefix(after, "#!") {
 		f.add(Script, pair.path, 0, "a "+verb+" script, which an agent may run")
 	}
 	if !isText {
@@ -133,7 +133,7 @@ func addresses(text string) []string {
 	if !strings.Contains(text, "://") {
 		return nil
 	}
-	found := link.FindAllString(text, -1)
+	found := link().FindAllString(text, -1)
 	for i := range found {
 		found[i] = strings.TrimRight(found[i], ".,;:!?*_")
 	}

@@ -4,6 +4,8 @@ import (
 	"iter"
 	"path"
 	"strings"
+
+	"github.com/skillgraph/skillgraph/internal/lazy"
 )
 
 // readText finds the three ways in which prose cites a skill: a path, COLLECTION:NAME, and a quoted name by the word "skill".
@@ -31,7 +33,7 @@ func (s *referenceSet) readText(markdown string) {
 }
 
 var (
-	upwardPath = lazyRegexp(`(\.*(?:\.\./)+)([\pL\pN_.-]+/[\pL\pN_./-]*)`)
+	upwardPath = lazy.Regexp(`(\.*(?:\.\./)+)([\pL\pN_.-]+/[\pL\pN_./-]*)`)
 	// usualFolders lie beside a skill's folder, or in its examples, more often than they are skills.
 	usualFolders = wordSet(`agents app assets bin build commands common components config data dist docs examples generated hooks input
 		lib logs output packages path public references resources results scripts services shared skills src templates test tests utils`)
@@ -101,9 +103,9 @@ const (
 )
 
 var (
-	quotedNameOnly   = lazyRegexp(quotedName)
-	namesBeforeSkill = lazyRegexp(quotedNames + ` ?$`)
-	namesAfterSkill  = lazyRegexp(`^(?:\*\*)?[:(=]?(?:\*\*)? ?(?:(?:named|called) )?(` + quotedNames + `)`)
+	quotedNameOnly   = lazy.Regexp(quotedName)
+	namesBeforeSkill = lazy.Regexp(quotedNames + ` ?$`)
+	namesAfterSkill  = lazy.Regexp(`^(?:\*\*)?[:(=]?(?:\*\*)? ?(?:(?:named|called) )?(` + quotedNames + `)`)
 )
 
 // readQuoted finds the quoted names just before and just after the word "skill".

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/skillgraph/skillgraph/internal/lazy"
 )
 
 // Delivery is a fetched skill, as one audience reads it.
@@ -158,7 +160,7 @@ func (d *Delivery) lengthNotes(text string) []string {
 	return []string{opening + "first read all of SKILL.md in the folder that `skillgraph path " + d.Ref() + "` prints."}
 }
 
-var injection = lazyRegexp("(?m)(?:^|[\\s(:=])!`[^`\\n]+`|^\\s*```!")
+var injection = lazy.Regexp("(?m)(?:^|[\\s(:=])!`[^`\\n]+`|^\\s*```!")
 
 // HasInjection reports whether a text has a command that Claude Code would run as it loads the skill.
 func HasInjection(text string) bool {

@@ -8,6 +8,8 @@ import (
 	"unicode"
 
 	"github.com/kballard/go-shellquote"
+
+	"github.com/skillgraph/skillgraph/internal/lazy"
 )
 
 // SplitCommand parts a message into the word after its leading slash, and the rest.
@@ -74,15 +76,15 @@ func (c *Content) TakesArguments() bool {
 }
 
 var (
-	variable   = lazyRegexp(`\\?\$(?:ARGUMENTS\[(\d{1,3})\]|\w+)`)
-	apostrophe = lazyRegexp(`(\pL)'(\pL)`)
+	variable   = lazy.Regexp(`\\?\$(?:ARGUMENTS\[(\d{1,3})\]|\w+)`)
+	apostrophe = lazy.Regexp(`(\pL)'(\pL)`)
 	// shellCode finds what only a script has, in which $0 and $1 are its own.
-	shellCode = lazyRegexp(`\b(?:awk|sed|perl|dirname|basename|echo|printf)\b.*\$|\w="?\$\d|\(\) *\{|\[\[? .*\$\d`)
+	shellCode = lazy.Regexp(`\b(?:awk|sed|perl|dirname|basename|echo|printf)\b.*\$|\w="?\$\d|\(\) *\{|\[\[? .*\$\d`)
 	// inProgram finds the start of a quoted program, which prose may hold without backticks.
-	inProgram = lazyRegexp(`\b(?:[gm]?awk|sed|perl|(?:ba|z)?sh -c)(?: +-\S+)* +'[^']*$`)
+	inProgram = lazy.Regexp(`\b(?:[gm]?awk|sed|perl|(?:ba|z)?sh -c)(?: +-\S+)* +'[^']*$`)
 	// These find the words around a price.
-	beforePrice = lazyRegexp(`(?i)(?:\b(?:costs?|costing|priced?|pays?|paid|spen[dt]|charges?|fee|budget|worth|every|under|about|US)\b(?::| of| is| at)? ?|[~≈<>]|\$\d+ ?[-–] ?)$`)
-	afterPrice  = lazyRegexp(`(?i)^(?:[.,]\d|[-–] ?\$?\d|\+|/ ?(?:mo|month|yr|year|hr?|hour|day|user|seat|[kmg]b?|1)\b| (?:per|each|an? (?:day|week|month|year)|[mb]illion|USD|spent|fee)\b)`)
+	beforePrice = lazy.Regexp(`(?i)(?:\b(?:costs?|costing|priced?|pays?|paid|spen[dt]|charges?|fee|budget|worth|every|under|about|US)\b(?::| of| is| at)? ?|[~≈<>]|\$\d+ ?[-–] ?)$`)
+	afterPrice  = lazy.Regexp(`(?i)^(?:[.,]\d|[-–] ?\$?\d|\+|/ ?(?:mo|month|yr|year|hr?|hour|day|user|seat|[kmg]b?|1)\b| (?:per|each|an? (?:day|week|month|year)|[mb]illion|USD|spent|fee)\b)`)
 )
 
 // A slot is a place in a text for the whole input, or for one argument.

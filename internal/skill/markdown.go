@@ -3,9 +3,11 @@ package skill
 import (
 	"iter"
 	"strings"
+
+	"github.com/skillgraph/skillgraph/internal/lazy"
 )
 
-var fenceLine = lazyRegexp("^([ \t]*(?:(?:[-*+]|\\d+[.)])[ \t]+)?)(`{3,}|~{3,})(.*)$")
+var fenceLine = lazy.Regexp("^([ \t]*(?:(?:[-*+]|\\d+[.)])[ \t]+)?)(`{3,}|~{3,})(.*)$")
 
 // A line is one line of Markdown, without the space at its end.
 type line struct {

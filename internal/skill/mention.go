@@ -7,6 +7,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/tidwall/btree"
+
+	"github.com/skillgraph/skillgraph/internal/lazy"
 )
 
 // Mentions finds tool names in text, in one pass however many tools there are.
@@ -100,7 +102,7 @@ func (m Mentions) anywhere(found []string, text string) []string {
 }
 
 // plainWord matches a name that prose could hold by chance: read, Read or READ, but not WebFetch, read_file or s3.
-var plainWord = lazyRegexp(`^(?:[A-Za-z][a-z]*|[A-Z]+)$`)
+var plainWord = lazy.Regexp(`^(?:[A-Za-z][a-z]*|[A-Z]+)$`)
 
 func isPlainWord(name string) bool { return plainWord().MatchString(name) }
 

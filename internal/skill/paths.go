@@ -7,6 +7,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/skillgraph/skillgraph/internal/lazy"
 )
 
 // An Anchor is what a path in a skill's text starts from.
@@ -31,7 +33,7 @@ type PathMention struct {
 	Path string
 }
 
-var pathPattern = lazyRegexp(`(\$\{CLAUDE_(?:SKILL_DIR|PLUGIN_ROOT)(?::?-[^{}\n]*)?\}|\$CLAUDE_(?:SKILL_DIR|PLUGIN_ROOT)\b|\$?\{baseDir\}|\.*\.\./)("?/)?([\pL\pN_./@%+~-]*)`)
+var pathPattern = lazy.Regexp(`(\$\{CLAUDE_(?:SKILL_DIR|PLUGIN_ROOT)(?::?-[^{}\n]*)?\}|\$CLAUDE_(?:SKILL_DIR|PLUGIN_ROOT)\b|\$?\{baseDir\}|\.*\.\./)("?/)?([\pL\pN_./@%+~-]*)`)
 
 // Paths yields the paths in a text that may lead out of the folder of the file that holds it.
 func Paths(text string) iter.Seq[PathMention] {

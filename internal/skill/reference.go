@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/skillgraph/skillgraph/internal/lazy"
 )
 
 // MaxReferences is the most references of one kind that are read from a content.
@@ -140,7 +142,7 @@ func (s *referenceSet) add(r Reference) {
 var (
 	keySeparators = strings.NewReplacer("-", "", "_", "", " ", "")
 	// skillLike matches a name as skills usually have them, with or without its collection.
-	skillLike = lazyRegexp(`^(?:[\pL\pN-]+:)?[\pL\pN]+(?:[-_][\pL\pN]+)*$`)
+	skillLike = lazy.Regexp(`^(?:[\pL\pN-]+:)?[\pL\pN]+(?:[-_][\pL\pN]+)*$`)
 	// programs are what the same keys most often name instead of a skill.
 	programs = wordSet(`bash bun cargo curl deno docker ffmpeg gh git go java jq kubectl make node nodejs npm npx numpy pandas
 		pandoc pillow pip pnpm python python3 pyyaml requests ruby rust scipy sh terraform uv wget yarn`)

@@ -4,9 +4,11 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/skillgraph/skillgraph/internal/lazy"
 )
 
-var ruleLine = lazyRegexp(`^([ \t]*)<!--\s*rule:\s*(\S+?)\s*-->$`)
+var ruleLine = lazy.Regexp(`^([ \t]*)<!--\s*rule:\s*(\S+?)\s*-->$`)
 
 // Rule is a step whose procedure differs between the audiences.
 type Rule struct {

@@ -5,15 +5,17 @@ import (
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/skillgraph/skillgraph/internal/lazy"
 )
 
 // MaxFolderLength is the longest name that the Agent Skills format allows.
 const MaxFolderLength = 64
 
 var (
-	standardName = lazyRegexp(`^[a-z0-9]+(-[a-z0-9]+)*$`)
+	standardName = lazy.Regexp(`^[a-z0-9]+(-[a-z0-9]+)*$`)
 	// Windows cannot create a file or folder with a device's name.
-	deviceName = lazyRegexp(`(?i)^(con|prn|aux|nul|com[1-9]|lpt[1-9])(\.|$)`)
+	deviceName = lazy.Regexp(`(?i)^(con|prn|aux|nul|com[1-9]|lpt[1-9])(\.|$)`)
 )
 
 // Slug lowercases name and turns each run of anything but letters and digits
@@ -67,7 +69,7 @@ func FolderName(name string) string {
 }
 
 // madeFolder finds the ending that FolderName adds.
-var madeFolder = lazyRegexp(`-[0-9a-f]{8}$`)
+var madeFolder = lazy.Regexp(`-[0-9a-f]{8}$`)
 
 // MayShareFolder reports whether another slug can have the same folder as this one.
 func MayShareFolder(slug string) bool { return madeFolder().MatchString(FolderName(slug)) }

@@ -2,6 +2,8 @@ package skill
 
 import (
 	"strings"
+
+	"github.com/skillgraph/skillgraph/internal/lazy"
 )
 
 // Source is where an import read some skills: a git repository, or a name that the importer chose.
@@ -40,9 +42,9 @@ func (s *Sourced) Validate() error {
 }
 
 var (
-	userInfo = lazyRegexp(`^([a-zA-Z][\w+.-]*://)([^/]*)@`)
+	userInfo = lazy.Regexp(`^([a-zA-Z][\w+.-]*://)([^/]*)@`)
 	// remote finds the host and the path in any of git's forms of a URL.
-	remote = lazyRegexp(`^(?:[a-zA-Z][\w+.-]*://(?:[^/]*@)?([^/:]*)(?::\d*)?/|[^/@:]+@([^/:]+):)(.*)$`)
+	remote = lazy.Regexp(`^(?:[a-zA-Z][\w+.-]*://(?:[^/]*@)?([^/:]*)(?::\d*)?/|[^/@:]+@([^/:]+):)(.*)$`)
 )
 
 // WithoutCredentials returns a URL without a password, a token or a query. An SSH user's name stays, since git needs it.

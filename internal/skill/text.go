@@ -5,10 +5,12 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/skillgraph/skillgraph/internal/lazy"
 )
 
 // A control sequence, or a string command (a window title, a link) up to its terminator.
-var terminalEscape = lazyRegexp(`(?:\x1b\[|\x{9b})[0-?]*[ -/]*[@-~]|\x1b[\]PX^_][^\x07\x1b\n]*(?:\x07|\x1b\\)`)
+var terminalEscape = lazy.Regexp(`(?:\x1b\[|\x{9b})[0-?]*[ -/]*[@-~]|\x1b[\]PX^_][^\x07\x1b\n]*(?:\x07|\x1b\\)`)
 
 // IsHidden reports whether r can steer a terminal, reorder text or carry words
 // that a person does not see. The joiners that Persian and emoji need are not hidden.

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/skillgraph/skillgraph/internal/lazy"
 )
 
 // Role says what a token's holder may do.
@@ -30,7 +32,7 @@ const lastYear = 9998
 
 var (
 	roles    = []Role{Reader, Editor, Admin}
-	userName = lazyRegexp(`^[\pL\pN][\pL\pM\pN._@+-]*$`)
+	userName = lazy.Regexp(`^[\pL\pN][\pL\pM\pN._@+-]*$`)
 )
 
 // Includes reports whether r may do what needed may. The empty role, an anonymous caller's, includes none.

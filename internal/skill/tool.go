@@ -3,9 +3,11 @@ package skill
 import (
 	"cmp"
 	"strings"
+
+	"github.com/skillgraph/skillgraph/internal/lazy"
 )
 
-var identifier = lazyRegexp(`^[A-Za-z0-9_][A-Za-z0-9_.:/-]*$`)
+var identifier = lazy.Regexp(`^[A-Za-z0-9_][A-Za-z0-9_.:/-]*$`)
 
 // Tool is something that a skill can tell an agent to call.
 type Tool struct {

@@ -3,18 +3,18 @@ package skillmd
 import (
 	"errors"
 	"io"
-	"regexp"
 	"strings"
 
 	"github.com/tailscale/hujson"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/skillgraph/skillgraph/internal/lazy"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
 var (
-	eventData = regexp.MustCompile(`(?m)^data: ?(\{.*)`)
-	jsonStart = regexp.MustCompile(`\A[\s\[]*(?:\{\s*["/]|/[/*])`)
+	eventData = lazy.Regexp(`(?m)^data: ?(\{.*)`)
+	jsonStart = lazy.Regexp(`\A[\s\[]*(?:\{\s*["/]|/[/*])`)
 )
 
 // ParseValue reads a JSON or YAML file as a JSON value.
@@ -31,7 +31,7 @@ func ParseValue(data []byte) (skill.JSON, error) {
 	// JSON never goes to YAML, which would reject its surrogate pairs and read its comments as keys.
 	if standard, err := hujson.Standardize([]byte(text + "\n")); err == nil {
 		return skill.NewJSON(skill.JSON(strings.TrimSpace(string(standard))).Value())
-	} else if jsonStart.MatchString(text) {
+	} else if jsonStart().MatchString(text) {
 		return "", skill.Errorf(skill.Invalid, "not valid JSON: %s", strings.TrimPrefix(err.Error(), "hujson: "))
 	}
 	return parseYAML(text)
@@ -66,7 +66,7 @@ func ParseTools(data []byte) ([]skill.Tool, error) {
 	if err != nil {
 		return nil, err
 	}
-	if events := eventData.FindAllStringSubmatch(text, -1); events != nil {
+	if events := eventData().FindAllStringSubmatch(text, -1); events != nil {
 		text = events[len(events)-1][1] // notifications may come before the reply
 	}
 	file, err := ParseValue([]byte(text))

@@ -2,20 +2,20 @@ package skillmd
 
 import (
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/skillgraph/skillgraph/internal/lazy"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
 var (
-	keyLine    = regexp.MustCompile(`^(?:"([^"]+)"|'([^']+)'|([^\s#:"'\[{-][^:\s]*(?: [^:\s]+){0,2}?))[ \t]*:(?:[ \t]+(.*))?$`)
-	tightKey   = regexp.MustCompile(`^()()([A-Za-z_-]+)(?::|：)[ \t]*(.*)$`)
-	hashedWord = regexp.MustCompile(`\s#\S`)
-	blockStart = regexp.MustCompile(`^[|>][+-]?\d?$`)
+	keyLine    = lazy.Regexp(`^(?:"([^"]+)"|'([^']+)'|([^\s#:"'\[{-][^:\s]*(?: [^:\s]+){0,2}?))[ \t]*:(?:[ \t]+(.*))?$`)
+	tightKey   = lazy.Regexp(`^()()([A-Za-z_-]+)(?::|：)[ \t]*(.*)$`)
+	hashedWord = lazy.Regexp(`\s#\S`)
+	blockStart = lazy.Regexp(`^[|>][+-]?\d?$`)
 )
 
 // An entry is one key of the frontmatter, with its value as JSON would hold it.
@@ -91,8 +91,8 @@ func strictEntries(text string, firstLine int) ([]entry, error) {
 // splitChunks parts text at each unindented key. stray is the line of any text before the first.
 func splitChunks(text string, firstLine int) (chunks []chunk, stray int) {
 	for i, line := range strings.Split(text, "\n") {
-		m := keyLine.FindStringSubmatch(strings.TrimRight(line, " \t"))
-		if tight := tightKey.FindStringSubmatch(line); tight != nil && isKnown(tight[3]) {
+		m := keyLine().FindStringSubmatch(strings.TrimRight(line, " \t"))
+		if tight := tightKey().FindStringSubmatch(line); tight != nil && isKnown(tight[3]) {
 			m = tight
 		}
 		switch trimmed := strings.TrimSpace(line); {
@@ -127,7 +127,7 @@ func (d *Document) unbend(entries []entry, chunks []chunk) {
 				e.value = text
 				d.warn(e.line, "%s: YAML reads brackets as a list or map; read as text (put it in quotes)", e.key)
 			}
-		case c.inline[0] == '!' && !strings.HasPrefix(c.inline, "!!"), isUnusedAnchor(c.inline, chunks), hashedWord.MatchString(" " + text):
+		case c.inline[0] == '!' && !strings.HasPrefix(c.inline, "!!"), isUnusedAnchor(c.inline, chunks), hashedWord().MatchString(" " + text):
 			e.value = text
 			d.warn(e.line, `%s: YAML drops part of this value as a tag, an anchor or a "#" comment; read whole (put it in quotes)`, e.key)
 		case canonicalKey(e.key) == keyDescription && strings.Contains(text, " # "):
@@ -174,7 +174,7 @@ func (d *Document) repair(c chunk, depth int) any {
 // text is the chunk's value as it was typed, folded onto one line.
 func (c chunk) text() string {
 	var parts []string
-	if c.inline != "" && !blockStart.MatchString(c.inline) {
+	if c.inline != "" && !blockStart().MatchString(c.inline) {
 		parts = append(parts, c.inline)
 	}
 	for _, line := range c.lines[1:] {
@@ -187,7 +187,7 @@ func (c chunk) text() string {
 
 // dedent removes the indentation of the first line that has text from every line.
 func dedent(text string) string {
-	first := blankLines.ReplaceAllString(text, "")
+	first := blankLines().ReplaceAllString(text, "")
 	indent := first[:len(first)-len(strings.TrimLeft(first, " \t"))]
 	if indent == "" {
 		return text

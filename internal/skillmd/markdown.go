@@ -2,36 +2,36 @@ package skillmd
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/text"
 
+	"github.com/skillgraph/skillgraph/internal/lazy"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
 var (
 	// unfencedKeys finds a first paragraph that is frontmatter without its fences.
-	unfencedKeys = regexp.MustCompile(`(?i)\A(?:[ \t]*(?:#.*)?\n)*((?:name|description):(?:.+\n?)+)`)
-	taggedKey    = regexp.MustCompile(`<(name|description)>([^<]+)</`)
+	unfencedKeys = lazy.Regexp(`(?i)\A(?:[ \t]*(?:#.*)?\n)*((?:name|description):(?:.+\n?)+)`)
+	taggedKey    = lazy.Regexp(`<(name|description)>([^<]+)</`)
 	// notProse matches a paragraph of badges and images, and a table.
-	notProse = regexp.MustCompile(`^(?:\[?!\[|\|)`)
-	loneTag  = regexp.MustCompile(`^\\?</?[\w-]+>$`)
+	notProse = lazy.Regexp(`^(?:\[?!\[|\|)`)
+	loneTag  = lazy.Regexp(`^\\?</?[\w-]+>$`)
 	// boldLine is a heading in all but syntax; boldLabel starts a field such as "**Version:** 2".
-	boldLine  = regexp.MustCompile(`^\*\*[^*]*[^*.。!]\*\*$`)
-	boldLabel = regexp.MustCompile(`^\*\*[^*]+(?::\*\*|\*\*:)`)
+	boldLine  = lazy.Regexp(`^\*\*[^*]*[^*.。!]\*\*$`)
+	boldLabel = lazy.Regexp(`^\*\*[^*]+(?::\*\*|\*\*:)`)
 )
 
 // unfencedHeader finds the name and description of a file that states them without frontmatter. The body keeps them too.
 func unfencedHeader(text string) map[string]entry {
 	text = text[:min(len(text), skill.MaxFrontmatterBytes)]
 	var entries []entry
-	if m := unfencedKeys.FindStringSubmatchIndex(text); m != nil {
+	if m := unfencedKeys().FindStringSubmatchIndex(text); m != nil {
 		entries, _ = new(Document).readEntries(text[m[2]:m[3]], lineAt(text, m[2]), 0) // if it is no header, it is prose
 	} else if strings.HasPrefix(strings.TrimSpace(text), "<") {
-		for _, m := range taggedKey.FindAllStringSubmatch(text, 2) {
+		for _, m := range taggedKey().FindAllStringSubmatch(text, 2) {
 			entries = append(entries, entry{key: m[1], value: m[2], line: 1})
 		}
 	}
@@ -69,9 +69,9 @@ func firstParagraph(body string) string {
 		case ast.KindFencedCodeBlock: // what follows speaks of the code, so the title says more
 			return heading == ""
 		case ast.KindParagraph, ast.KindTextBlock:
-			if prose := blockText(node, source); boldLine.MatchString(prose) {
+			if prose := blockText(node, source); boldLine().MatchString(prose) {
 				heading = cmp.Or(heading, strings.Trim(prose, "*"))
-			} else if !notProse.MatchString(prose) && !isFields(node, source) && !introducesCode(node, prose) {
+			} else if !notProse().MatchString(prose) && !isFields(node, source) && !introducesCode(node, prose) {
 				paragraph = prose
 			}
 		}
@@ -91,7 +91,7 @@ func introducesCode(block ast.Node, prose string) bool {
 func isFields(block ast.Node, source []byte) bool {
 	lines := block.Lines().Sliced(0, block.Lines().Len())
 	for _, line := range lines {
-		if !boldLabel.Match(line.Value(source)) {
+		if !boldLabel().Match(line.Value(source)) {
 			return false
 		}
 	}
@@ -101,7 +101,7 @@ func isFields(block ast.Node, source []byte) bool {
 func blockText(block ast.Node, source []byte) string {
 	var lines []string
 	for _, segment := range block.Lines().Sliced(0, block.Lines().Len()) {
-		if line := strings.TrimSpace(string(segment.Value(source))); !loneTag.MatchString(line) {
+		if line := strings.TrimSpace(string(segment.Value(source))); !loneTag().MatchString(line) {
 			lines = append(lines, line)
 		}
 	}

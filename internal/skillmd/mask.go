@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/skillgraph/skillgraph/internal/lazy"
 )
 
 const masked = "[masked]"
@@ -30,7 +32,7 @@ var secrets = sync.OnceValue(func() []*regexp.Regexp {
 })
 
 // longRun finds what may be a key of any make.
-var longRun = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[A-Za-z0-9+_=]{20,}[\w+=/-]*`) })
+var longRun = lazy.Regexp(`[A-Za-z0-9+_=]{20,}[\w+=/-]*`)
 
 // Mask replaces what looks like a credential. It would rather mask too much.
 func Mask(text string) string {

@@ -3,21 +3,22 @@ package skillmd
 import (
 	"io/fs"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/skillgraph/skillgraph/internal/lazy"
 )
 
 var (
 	scriptExtensions = []string{".py", ".sh", ".bash", ".zsh", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".php", ".ps1", ".lua", ".r"}
 	// loadingLine finds a line on which a script may load other code.
-	loadingLine = regexp.MustCompile(`^\s*(?:import|from|use|\.)\s|\b(?:require(?:_relative|_once)?|source|include|import)\s*[("' ]|\bfrom ["']|sys\.path|import_module|__import__`)
+	loadingLine = lazy.Regexp(`^\s*(?:import|from|use|\.)\s|\b(?:require(?:_relative|_once)?|source|include|import)\s*[("' ]|\bfrom ["']|sys\.path|import_module|__import__`)
 	// climbing finds a script that may work out a folder above its own.
-	climbing = regexp.MustCompile(`sys\.path|from \.\.|/\.\.|\.parents?\b|dirname\(os|pardir`)
+	climbing = lazy.Regexp(`sys\.path|from \.\.|/\.\.|\.parents?\b|dirname\(os|pardir`)
 	// joint finds what stands between two parts of a path that code joins, as in join(dir, "data", "a.json").
-	joint     = regexp.MustCompile(`["']\s*[,/]\s*["']`)
-	runModule = regexp.MustCompile(`\s-m +([\w.]+)`)
-	pathLike  = regexp.MustCompile(`[\pL\pN_.-]+(?:/[\pL\pN_.-]+)*`)
+	joint     = lazy.Regexp(`["']\s*[,/]\s*["']`)
+	runModule = lazy.Regexp(`\s-m +([\w.]+)`)
+	pathLike  = lazy.Regexp(`[\pL\pN_.-]+(?:/[\pL\pN_.-]+)*`)
 )
 
 func isScript(name, text string) bool {
@@ -32,15 +33,15 @@ func (o *outside) readNeighbours(name, text string) {
 	if !o.isOwn(name) {
 		dirs = append(dirs, path.Dir(name))
 	}
-	above := o.foldersAbove(name, script && climbing.MatchString(text))
+	above := o.foldersAbove(name, script && climbing().MatchString(text))
 	searchesAbove := strings.Contains(text, "sys.path") || strings.Contains(text, "from ..")
 	if len(dirs)+len(above) == 0 {
 		return
 	}
 	listings := map[string][]string{}
 	for line := range strings.Lines(text) {
-		loads := script && loadingLine.MatchString(line)
-		for _, word := range pathLike.FindAllString(line, -1) {
+		loads := script && loadingLine().MatchString(line)
+		for _, word := range pathLike().FindAllString(line, -1) {
 			word = strings.TrimPrefix(strings.TrimRight(word, "."), "./")
 			for _, dir := range dirs {
 				o.takeFile(dir, word, !script, listings)
@@ -70,10 +71,10 @@ func (o *outside) hasOwn(word string) bool {
 func (o *outside) readFromPlugin(command string) {
 	listings := map[string][]string{}
 	before := len(o.files)
-	for _, word := range pathLike.FindAllString(command, -1) {
+	for _, word := range pathLike().FindAllString(command, -1) {
 		o.takeFile(o.pluginRoot, strings.TrimPrefix(strings.TrimRight(word, "."), "./"), false, listings)
 	}
-	for _, module := range runModule.FindAllStringSubmatch(command, -1) {
+	for _, module := range runModule().FindAllStringSubmatch(command, -1) {
 		o.takeModule(o.pluginRoot, module[1], listings)
 	}
 	o.usesPlugin = o.usesPlugin || len(o.files) > before

@@ -6,10 +6,10 @@ import (
 	"maps"
 	"net/url"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/skillgraph/skillgraph/internal/lazy"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -100,7 +100,7 @@ func (o *outside) read(name string, data []byte) {
 		return
 	}
 	if isScript(name, text) && (strings.Contains(text, "join(") || strings.Contains(text, "Path(") || strings.Contains(text, "resolve(")) {
-		text += "\n" + joint.ReplaceAllString(text, "/")
+		text += "\n" + joint().ReplaceAllString(text, "/")
 	}
 	if !o.isOwn(name) {
 		o.takePackageFile(name)
@@ -181,13 +181,13 @@ func (o *outside) whole(n need) string {
 	entries, _ := fs.ReadDir(o.tree.files, path.Join(n.from, dir)) // one that cannot be read holds nothing
 	for _, entry := range entries {
 		if rest, ok := strings.CutPrefix(entry.Name(), start); ok && strings.HasPrefix(n.after, rest) {
-			return n.path + rest + pathTail.FindString(n.after[len(rest):])
+			return n.path + rest + pathTail().FindString(n.after[len(rest):])
 		}
 	}
 	return n.path
 }
 
-var pathTail = regexp.MustCompile(`^/[\pL\pN_./-]*[\pL\pN_]`)
+var pathTail = lazy.Regexp(`^/[\pL\pN_./-]*[\pL\pN_]`)
 
 func (o *outside) follow(n need) {
 	n.path = o.whole(n)

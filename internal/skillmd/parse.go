@@ -4,7 +4,6 @@ package skillmd
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -12,15 +11,16 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/skillgraph/skillgraph/internal/lazy"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
 var (
 	// linkAsText is what git leaves of a symbolic link where it cannot make one.
-	linkAsText   = regexp.MustCompile(`(?i)^@?(?:\.{0,2}/[^\n]*|\S*/\S*)\.md$|^\.\.?/\S+$`)
-	openingFence = regexp.MustCompile(`\A\s*?(?m:^)[ \t]*-{3,}[ \t]*(?:\r?\n|\z)`)
-	closingFence = regexp.MustCompile(`(?m)^(?:-{3,}|\.{3})[ \t]*(?:\r?\n|\z)`)
-	blankLines   = regexp.MustCompile(`\A(?:[ \t]*\n)+`)
+	linkAsText   = lazy.Regexp(`(?i)^@?(?:\.{0,2}/[^\n]*|\S*/\S*)\.md$|^\.\.?/\S+$`)
+	openingFence = lazy.Regexp(`\A\s*?(?m:^)[ \t]*-{3,}[ \t]*(?:\r?\n|\z)`)
+	closingFence = lazy.Regexp(`(?m)^(?:-{3,}|\.{3})[ \t]*(?:\r?\n|\z)`)
+	blankLines   = lazy.Regexp(`\A(?:[ \t]*\n)+`)
 	lineEndings  = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 )
 
@@ -99,7 +99,7 @@ func parseWith(data []byte, folder string, stored *skill.Content) (*Document, er
 	switch trimmed := strings.TrimSpace(d.text); {
 	case trimmed == "":
 		return nil, refuse(1, "the file is empty")
-	case len(trimmed) <= skill.MaxPathBytes && linkAsText.MatchString(trimmed):
+	case len(trimmed) <= skill.MaxPathBytes && linkAsText().MatchString(trimmed):
 		return nil, refuse(1, "the file holds only the path %s: it is a link checked out as text; import the file that it points to", skill.Quote(trimmed))
 	}
 	if !strings.Contains(raw, "\n") { // lines that end in CR alone
@@ -164,14 +164,14 @@ func Decode(data []byte) (string, error) {
 
 // readHeader reads the frontmatter, if there is one, and returns the rest of the text.
 func (d *Document) readHeader(text string) (string, error) {
-	opening := openingFence.FindStringIndex(text)
+	opening := openingFence().FindStringIndex(text)
 	if opening == nil {
 		d.warn(1, "there is no frontmatter")
 		d.header = unfencedHeader(d.text)
 		return text, nil
 	}
 	firstLine, rest := lineAt(text, opening[1]), text[opening[1]:]
-	closing := closingFence.FindStringIndex(rest)
+	closing := closingFence().FindStringIndex(rest)
 	switch {
 	case closing == nil:
 		return "", refuse(max(1, firstLine-1), `the frontmatter that opens here is never closed; end it with a line "---"`)
@@ -191,7 +191,7 @@ func tidyBody(body string) string {
 	if strings.Contains(body, "\r") {
 		body = lineEndings.Replace(body)
 	}
-	body = strings.TrimRight(body[len(blankLines.FindString(body)):], " \t\n")
+	body = strings.TrimRight(body[len(blankLines().FindString(body)):], " \t\n")
 	if body == "" {
 		return ""
 	}

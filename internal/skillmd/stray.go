@@ -4,8 +4,9 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"regexp"
 	"strings"
+
+	"github.com/skillgraph/skillgraph/internal/lazy"
 )
 
 // noteLink deals with a link that lies in no skill.
@@ -33,8 +34,8 @@ func (t *Tree) noteLink(name string) {
 
 var (
 	// nearDocument finds the names that SKILL.md gets from editors, downloads and slips.
-	nearDocument = regexp.MustCompile(`(?i)^skills?(?: ?\(\d+\)| copy)?\.(?:mdx?|markdown|txt)(?:\.(?:md|txt))?$|^skill$|[._-]skill\.md$`)
-	tarball      = regexp.MustCompile(`(?i)\.(?:tar(?:\.\w+)?|tgz|7z|rar)$`)
+	nearDocument = lazy.Regexp(`(?i)^skills?(?: ?\(\d+\)| copy)?\.(?:mdx?|markdown|txt)(?:\.(?:md|txt))?$|^skill$|[._-]skill\.md$`)
+	tarball      = lazy.Regexp(`(?i)\.(?:tar(?:\.\w+)?|tgz|7z|rar)$`)
 )
 
 // noteStray names a file that lies in no skill, and that looks like one.
@@ -43,9 +44,9 @@ func (t *Tree) noteStray(name string) {
 	switch {
 	case extension == ".skill" || extension == ".zip" && t.holdsSkill(name):
 		t.Skipped = append(t.Skipped, t.skipped(name, "it is a packed skill; name it on the command line to import it"))
-	case tarball.MatchString(base):
+	case tarball().MatchString(base):
 		t.Skipped = append(t.Skipped, t.skipped(name, "it is an archive; unpack it to import any skills in it"))
-	case nearDocument.MatchString(base) || extension == ".md" && t.isLooseSkill(name):
+	case nearDocument().MatchString(base) || extension == ".md" && t.isLooseSkill(name):
 		t.Skipped = append(t.Skipped, t.skipped(name, "it looks like a skill, but is not named SKILL.md; name it on the command line to import it"))
 	}
 }

@@ -3,19 +3,19 @@ package skillmd
 import (
 	"encoding/json"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/skillgraph/skillgraph/internal/lazy"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
 var (
-	jsonNumber = regexp.MustCompile(`^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$`)
-	plainKey   = regexp.MustCompile(`^[A-Za-z_][\w-]*$`)
+	jsonNumber = lazy.Regexp(`^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$`)
+	plainKey   = lazy.Regexp(`^[A-Za-z_][\w-]*$`)
 )
 
 // A budget is how many more bytes a YAML document may expand to: aliases can make a few lines enormous.
@@ -73,7 +73,7 @@ func scalar(node *yaml.Node) any {
 		return nil
 	case node.Tag == "!!bool":
 		return strings.EqualFold(node.Value, "true")
-	case node.Style == 0 && jsonNumber.MatchString(node.Value):
+	case node.Style == 0 && jsonNumber().MatchString(node.Value):
 		return json.Number(node.Value)
 	}
 	return node.Value
@@ -103,7 +103,7 @@ func toMapping(object map[string]any, keys []string) *yaml.Node {
 	node := &yaml.Node{Kind: yaml.MappingNode}
 	for _, key := range keys {
 		name := toNode(key)
-		if _, isFlag := asFlag(key); plainKey.MatchString(key) && !isFlag && !strings.EqualFold(key, "null") {
+		if _, isFlag := asFlag(key); plainKey().MatchString(key) && !isFlag && !strings.EqualFold(key, "null") {
 			name.Style = 0
 		}
 		node.Content = append(node.Content, name, toNode(object[key]))

@@ -8,9 +8,9 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"strings"
 
+	"github.com/skillgraph/skillgraph/internal/lazy"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -23,8 +23,8 @@ type Remote struct {
 }
 
 var (
-	scpLike = regexp.MustCompile(`^[\w.-]+@[\w.-]+:`)
-	webPage = regexp.MustCompile(`^(https://[^/]+/.+?)(?:/-)?/(?:tree|blob)/([^/]+)/?(.*?)(?:/?SKILL\.md)?/?$`)
+	scpLike = lazy.Regexp(`^[\w.-]+@[\w.-]+:`)
+	webPage = lazy.Regexp(`^(https://[^/]+/.+?)(?:/-)?/(?:tree|blob)/([^/]+)/?(.*?)(?:/?SKILL\.md)?/?$`)
 )
 
 // ParseRemote reads URL#REF. It is not ok for the path of something that is read where it lies.
@@ -33,7 +33,7 @@ func ParseRemote(text string) (r Remote, ok bool) {
 		return r, false
 	}
 	r.URL, r.Ref, ok = strings.Cut(text, "#")
-	if m := webPage.FindStringSubmatch(r.URL); m != nil && !ok {
+	if m := webPage().FindStringSubmatch(r.URL); m != nil && !ok {
 		return Remote{URL: m[1], Ref: m[2], Dir: m[3]}, true
 	}
 	if IsURL(r.URL) && !filepath.IsAbs(r.URL) {
@@ -46,7 +46,7 @@ func ParseRemote(text string) (r Remote, ok bool) {
 
 // IsURL reports whether git could fetch from a source. Any other is a name that an importer chose.
 func IsURL(text string) bool {
-	return !strings.HasPrefix(text, "-") && (strings.Contains(text, "://") || scpLike.MatchString(text) || filepath.IsAbs(text))
+	return !strings.HasPrefix(text, "-") && (strings.Contains(text, "://") || scpLike().MatchString(text) || filepath.IsAbs(text))
 }
 
 func isBare(dir string) bool {
@@ -95,7 +95,7 @@ func Fetch(ctx context.Context, r Remote) (*Fetched, error) {
 	return f, nil
 }
 
-var shortCommit = regexp.MustCompile(`^[0-9a-f]{4,64}$`)
+var shortCommit = lazy.Regexp(`^[0-9a-f]{4,64}$`)
 
 func (f *Fetched) checkOut(ctx context.Context, r Remote) error {
 	if _, err := git(ctx, f.temporary, "init", "--quiet", "--", f.Root); err != nil {
@@ -103,7 +103,7 @@ func (f *Fetched) checkOut(ctx context.Context, r Remote) error {
 	}
 	wanted := "FETCH_HEAD"
 	_, err := git(ctx, f.Root, "fetch", "--quiet", "--depth=1", "--", r.URL, cmp.Or(r.Ref, "HEAD"))
-	if err != nil && shortCommit.MatchString(r.Ref) { // a server gives a commit only by its whole id, if at all
+	if err != nil && shortCommit().MatchString(r.Ref) { // a server gives a commit only by its whole id, if at all
 		wanted = r.Ref
 		_, err = git(ctx, f.Root, "fetch", "--quiet", "--tags", "--", r.URL, "refs/heads/*:refs/remotes/origin/*")
 	}

@@ -7,10 +7,10 @@ import (
 	"errors"
 	"os"
 	"os/exec"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/skillgraph/skillgraph/internal/lazy"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -28,12 +28,12 @@ func git(ctx context.Context, dir string, args ...string) (string, error) {
 	case ctx.Err() != nil:
 		return "", ctx.Err()
 	case err != nil:
-		return "", errors.New(cmp.Or(skill.Brief(credentials.ReplaceAllString(complaint.String(), "://"), 400), err.Error()))
+		return "", errors.New(cmp.Or(skill.Brief(credentials().ReplaceAllString(complaint.String(), "://"), 400), err.Error()))
 	}
 	return out.String(), nil
 }
 
-var credentials = regexp.MustCompile(`://[^/\s]*@`)
+var credentials = lazy.Regexp(`://[^/\s]*@`)
 
 // environment leaves out what would point git at another repository, as it is in a git hook.
 func environment() []string {

@@ -9,23 +9,24 @@ import (
 	"net/netip"
 	"net/url"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
 	"entgo.io/ent/dialect"
 	"github.com/lib/pq"
+
+	"github.com/skillgraph/skillgraph/internal/lazy"
 )
 
 // errMalformedURL does not quote the URL, which may hold a password.
 var errMalformedURL = errors.New("the PostgreSQL URL is malformed; percent-encode any special characters in its password and its settings")
 
 // urlParts finds a URL's list of hosts, which net/url cannot read.
-var urlParts = regexp.MustCompile(`(?s)^(\w+://(?:[^/?]*@)?)([^/?]*)(.*)$`)
+var urlParts = lazy.Regexp(`(?s)^(\w+://(?:[^/?]*@)?)([^/?]*)(.*)$`)
 
 // parsePostgres reads a URL as psql does, into settings that lib/pq takes.
 func parsePostgres(location string) (source, error) {
-	parts := urlParts.FindStringSubmatch(location)
+	parts := urlParts().FindStringSubmatch(location)
 	u, err := url.Parse(parts[1] + "host" + parts[3])
 	if err != nil {
 		return source{}, errMalformedURL

@@ -10,12 +10,13 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
 
 	"entgo.io/ent/dialect"
 	"github.com/lib/pq"
+
+	"github.com/skillgraph/skillgraph/internal/lazy"
 )
 
 const (
@@ -52,13 +53,13 @@ func IsPostgres(location string) bool {
 	return strings.HasPrefix(location, "postgres://") || strings.HasPrefix(location, "postgresql://")
 }
 
-var mistypedURL = regexp.MustCompile(`(?i)^postgres(?:ql)?(?::|//)`)
+var mistypedURL = lazy.Regexp(`(?i)^postgres(?:ql)?(?::|//)`)
 
 func parseSource(location string) (source, error) {
 	if IsPostgres(location) {
 		return parsePostgres(location)
 	}
-	if location == "" || strings.Contains(location, "://") || strings.Contains(location, "dbname=") || mistypedURL.MatchString(location) {
+	if location == "" || strings.Contains(location, "://") || strings.Contains(location, "dbname=") || mistypedURL().MatchString(location) {
 		return source{}, errors.New("the database must be the path of a SQLite file or a postgres:// URL")
 	}
 	path, err := filepath.Abs(location)

@@ -38,7 +38,7 @@ type Recorder struct {
 
 	// flushing is held from taking a batch until it is stored.
 	flushing   chan struct{}
-	popularity atomic.Pointer[map[string]int64]
+	popularity atomic.Pointer[Popularity]
 }
 
 // An allowance is what a user has added today.
@@ -140,12 +140,17 @@ func (r *Recorder) Totals() skill.Counts {
 	return r.totals
 }
 
-// Popularity says how often each skill was taken lately. It must not be changed.
-func (r *Recorder) Popularity() map[string]int64 {
+// Popularity says how often each skill was taken lately. It is never changed, only replaced.
+type Popularity struct{ Taken map[string]int64 }
+
+var noPopularity = &Popularity{Taken: map[string]int64{}}
+
+// Popularity returns the same pointer for as long as no count has changed.
+func (r *Recorder) Popularity() *Popularity {
 	if r == nil {
-		return nil
+		return noPopularity
 	}
-	return *r.popularity.Load()
+	return r.popularity.Load()
 }
 
 func (r *Recorder) take() (batch skill.UsageBatch) {

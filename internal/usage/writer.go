@@ -29,7 +29,7 @@ type Options struct {
 // New returns a Recorder, which writes nothing until Run or Flush.
 func New(options Options) *Recorder {
 	r := &Recorder{options: options, seed: maphash.MakeSeed(), pending: newBatch(), flushing: make(chan struct{}, 1)}
-	r.popularity.Store(&map[string]int64{})
+	r.popularity.Store(noPopularity)
 	return r
 }
 
@@ -76,12 +76,20 @@ func (r *Recorder) Flush(ctx context.Context) error {
 		r.putBack(batch)
 		return err
 	}
-	popularity := maps.Clone(r.Popularity())
+	taken := maps.Clone(r.Popularity().Taken)
 	for key, counts := range batch.Tallies {
-		popularity[key.Skill] += counts.Taken()
+		if counts.Taken() > 0 {
+			taken[key.Skill] += counts.Taken()
+		}
 	}
-	r.popularity.Store(&popularity)
+	r.setPopularity(taken)
 	return err
+}
+
+func (r *Recorder) setPopularity(taken map[string]int64) {
+	if !maps.Equal(taken, r.Popularity().Taken) {
+		r.popularity.Store(&Popularity{Taken: taken})
+	}
 }
 
 func (r *Recorder) tidy(ctx context.Context) error {
@@ -93,11 +101,13 @@ func (r *Recorder) tidy(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		popularity := map[string]int64{}
+		taken := map[string]int64{}
 		for _, t := range tallies {
-			popularity[t.Key] = t.Taken()
+			if t.Taken() > 0 {
+				taken[t.Key] = t.Taken()
+			}
 		}
-		r.popularity.Store(&popularity)
+		r.setPopularity(taken)
 		return nil
 	})
 }

@@ -2,10 +2,11 @@ package console
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/skillgraph/skillgraph/internal/lazy"
 )
 
 // A diffLine reads Text, Changed, Rest. The last two are set where it replaces, or is replaced by, a similar line.
@@ -15,7 +16,7 @@ type diffLine struct{ Kind, Text, Changed, Rest string }
 const mostLines = 5000
 
 // hunkHeading has how many lines a hunk takes from each side; one, where it does not say.
-var hunkHeading = regexp.MustCompile(`^@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@`)
+var hunkHeading = lazy.Regexp(`^@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@`)
 
 // diffLines parts a unified diff of one text into lines, without its heading.
 func diffLines(diff string) []diffLine {
@@ -27,7 +28,7 @@ func fileDiffLines(diff string) (lines []diffLine) {
 	kinds := map[byte]string{'+': "added", '-': "removed", ' ': "same"}
 	left := 0 // of the hunk's lines, with each that is on both sides counted twice
 	for i, line := range strings.SplitN(diff, "\n", mostLines+1) {
-		switch hunk := hunkHeading.FindStringSubmatch(line); {
+		switch hunk := hunkHeading().FindStringSubmatch(line); {
 		case line == "" || line[0] == '\\':
 		case i == mostLines:
 			lines = append(lines, diffLine{Kind: "cut"})

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/skillgraph/skillgraph/internal/lazy"
 	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/server/gate"
 )
@@ -61,12 +61,12 @@ func explain(err error) string {
 	return sentence(e.Message)
 }
 
-var terminalAdvice = regexp.MustCompile("`skillgraph |(?:^| )--[a-z]")
+var terminalAdvice = lazy.Regexp("`skillgraph |(?:^| )--[a-z]")
 
 // sentence makes one of a message, without its clauses about the command line.
 func sentence(message string) string {
 	clauses := strings.Split(message, "; ")
-	text := strings.Join(slices.Concat(clauses[:1], slices.DeleteFunc(clauses[1:], terminalAdvice.MatchString)), "; ")
+	text := strings.Join(slices.Concat(clauses[:1], slices.DeleteFunc(clauses[1:], terminalAdvice().MatchString)), "; ")
 	first, size := utf8.DecodeRuneInString(text)
 	if word, _, _ := strings.Cut(text, " "); !strings.Contains(word, "_") { // an id keeps its case
 		first = unicode.ToUpper(first)

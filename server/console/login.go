@@ -3,15 +3,15 @@ package console
 import (
 	"net/http"
 	"path"
-	"regexp"
 	"strings"
 
+	"github.com/skillgraph/skillgraph/internal/lazy"
 	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/server/gate"
 )
 
 // ownPath matches a path that no browser takes for another site's address.
-var ownPath = regexp.MustCompile(`^/(?:[a-z?#][!-\[\]-~]*)?$`)
+var ownPath = lazy.Regexp(`^/(?:[a-z?#][!-\[\]-~]*)?$`)
 
 type loginPage struct {
 	Next, Error string
@@ -19,7 +19,7 @@ type loginPage struct {
 }
 
 func (v *visit) next() string {
-	if next := v.form.Get("next"); ownPath.MatchString(next) && !strings.HasPrefix(path.Clean(next), "/login") {
+	if next := v.form.Get("next"); ownPath().MatchString(next) && !strings.HasPrefix(path.Clean(next), "/login") {
 		return next
 	}
 	return "/"

@@ -2,7 +2,6 @@ package console
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/yuin/goldmark"
@@ -12,15 +11,17 @@ import (
 	"github.com/yuin/goldmark/renderer"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
+
+	"github.com/skillgraph/skillgraph/internal/lazy"
 )
 
 // headingIDs gives headings the anchors that GitHub does, after a prefix that keeps them apart from the page's own ids.
 type headingIDs map[string]int
 
-var notInAnchor = regexp.MustCompile(`\]\([^)]*\)|[^\pL\pN _-]`)
+var notInAnchor = lazy.Regexp(`\]\([^)]*\)|[^\pL\pN _-]`)
 
 func anchorOf(heading string) string {
-	return "section-" + strings.ReplaceAll(notInAnchor.ReplaceAllString(strings.ToLower(strings.TrimSpace(heading)), ""), " ", "-")
+	return "section-" + strings.ReplaceAll(notInAnchor().ReplaceAllString(strings.ToLower(strings.TrimSpace(heading)), ""), " ", "-")
 }
 
 func (ids headingIDs) Generate(heading []byte, _ ast.NodeKind) []byte {
@@ -46,7 +47,7 @@ func (t wholeTables) Extend(m goldmark.Markdown) {
 	m.Renderer().AddOptions(renderer.WithNodeRenderers(util.Prioritized(table, asDefault)))
 }
 
-var delimiterRow = regexp.MustCompile(`^[\s|:]*-[\s|:-]*$`)
+var delimiterRow = lazy.Regexp(`^[\s|:]*-[\s|:-]*$`)
 
 func (wholeTables) Transform(paragraph *ast.Paragraph, reader text.Reader, context parser.Context) {
 	columns := 0
@@ -54,7 +55,7 @@ func (wholeTables) Transform(paragraph *ast.Paragraph, reader text.Reader, conte
 		row := string(util.TrimRightSpace(util.TrimLeftSpace(segment.Value(reader.Source())))) // in goldmark's own steps
 		inner := strings.TrimSuffix(strings.TrimPrefix(row, "|"), "|")
 		cells := 1 + strings.Count(inner, "|") - strings.Count(inner, `\|`)
-		if delimiterRow.MatchString(row) && (columns == 0 || cells < columns) {
+		if delimiterRow().MatchString(row) && (columns == 0 || cells < columns) {
 			columns = cells
 		} else if columns > 0 && cells > columns {
 			paragraph.SetAttributeString("class", []byte("markup"))

@@ -28,7 +28,10 @@ import (
 //go:embed install.sh
 var scriptText string
 
-var script = template.Must(template.New("").Funcs(template.FuncMap{"quote": func(word string) string { return shellquote.Join(word) }}).Parse(scriptText))
+var script = sync.OnceValue(func() *template.Template {
+	quote := func(word string) string { return shellquote.Join(word) }
+	return template.Must(template.New("").Funcs(template.FuncMap{"quote": quote}).Parse(scriptText))
+})
 
 // A build is the command for one platform. Its file is held open, so that one put in its place changes nothing.
 type build struct {
@@ -123,7 +126,7 @@ func (b Builds) Routes(g *gate.Gate) map[string]http.Handler {
 func (b Builds) serveScript(w http.ResponseWriter, base string) error {
 	var text strings.Builder
 	platforms := strings.Join(slices.Sorted(maps.Keys(b)), ", ")
-	if err := script.Execute(&text, map[string]any{"Server": base, "Builds": b, "Platforms": platforms}); err != nil {
+	if err := script().Execute(&text, map[string]any{"Server": base, "Builds": b, "Platforms": platforms}); err != nil {
 		return err
 	}
 	writeText(w, text.String())

@@ -3,8 +3,8 @@ package gate
 import (
 	"net/http"
 	"net/url"
-	"regexp"
 
+	"github.com/skillgraph/skillgraph/internal/lazy"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -42,14 +42,14 @@ func AnyOrigin(next http.Handler) http.Handler {
 	})
 }
 
-var plainHost = regexp.MustCompile(`^(?:[\w.-]+|\[[0-9A-Fa-f:.]+\])(?::\d+)?$`)
+var plainHost = lazy.Regexp(`^(?:[\w.-]+|\[[0-9A-Fa-f:.]+\])(?::\d+)?$`)
 
 // BaseURL is the server's address as the caller knows it, which is safe to put in a command.
 func (g *Gate) BaseURL(r *http.Request) (*url.URL, error) {
 	if g.options.PublicURL != "" {
 		return url.Parse(g.options.PublicURL)
 	}
-	if !plainHost.MatchString(r.Host) {
+	if !plainHost().MatchString(r.Host) {
 		return nil, skill.Errorf(skill.Invalid, "the Host header %s is no host name", skill.Quote(r.Host))
 	}
 	base := &url.URL{Scheme: "http", Host: r.Host}

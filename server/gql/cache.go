@@ -10,6 +10,7 @@ import (
 
 	"github.com/skillgraph/skillgraph/internal/catalog"
 	"github.com/skillgraph/skillgraph/internal/registry"
+	"github.com/skillgraph/skillgraph/internal/usage"
 )
 
 const (
@@ -23,6 +24,8 @@ const (
 type answer struct {
 	body []byte
 	etag string
+	// popularity is the counts of use that it depends on; nil if it depends on none.
+	popularity *usage.Popularity
 }
 
 func newAnswer(r *http.Request, body []byte) *answer {
@@ -75,9 +78,10 @@ func (c *cache) get(session *registry.Session, method string, request []byte) *a
 	c.mu.RLock()
 	a := c.answers[cacheKey{view, method, string(request)}]
 	c.mu.RUnlock()
-	if a != nil {
-		c.hits.Add(1)
+	if a == nil || a.popularity != nil && a.popularity != session.Popularity() {
+		return nil
 	}
+	c.hits.Add(1)
 	return a
 }
 
@@ -92,9 +96,14 @@ func (c *cache) put(session *registry.Session, method string, request []byte, a 
 		c.serial, c.answers, c.bytes = session.Serial(), map[cacheKey]*answer{}, 0
 		go c.emptyAfter(session.Outdated(), c.serial)
 	}
-	if session.Serial() < c.serial || c.answers == nil || c.answers[key] != nil {
+	if session.Serial() < c.serial || c.answers == nil {
 		return
 	}
+	if old := c.answers[key]; old != nil {
+		c.bytes -= key.cost(old)
+		delete(c.answers, key)
+	}
+	a.popularity = session.PopularityUsed()
 	c.bytes += key.cost(a)
 	for other, evicted := range c.answers { // in random order, which needs no bookkeeping on a hit
 		if c.bytes <= cacheBytes {

@@ -4,18 +4,18 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/skillgraph/skillgraph/internal/catalog"
+	"github.com/skillgraph/skillgraph/internal/lazy"
 	"github.com/skillgraph/skillgraph/internal/registry"
 	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/internal/skillmd"
 )
 
 // banner finds an envelope around a text.
-var banner = regexp.MustCompile(`\A\s*=== BEGIN SKILL \w+ |=== END SKILL \w+ ===\s*\z`)
+var banner = lazy.Regexp(`\A\s*=== BEGIN SKILL \w+ |=== END SKILL \w+ ===\s*\z`)
 
 func (t *tools) save(ctx context.Context, in arguments) (mcp.Content, error) {
 	return t.write(ctx, in, false)
@@ -23,7 +23,7 @@ func (t *tools) save(ctx context.Context, in arguments) (mcp.Content, error) {
 
 // write saves a SKILL.md. It makes a proposal if asked to, or if the collection has review.
 func (t *tools) write(ctx context.Context, in arguments, propose bool) (mcp.Content, error) {
-	if banner.MatchString(in.Markdown) {
+	if banner().MatchString(in.Markdown) {
 		return nil, skill.Errorf(skill.Invalid, "the markdown has a BEGIN or END banner; send only the SKILL.md that lies between them")
 	}
 	if document, err := skillmd.Parse([]byte(in.Markdown), "any"); err == nil && document.Rendered {
