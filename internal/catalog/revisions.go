@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"fmt"
 	"sync"
 	"sync/atomic"
@@ -15,6 +16,8 @@ type revisions struct {
 	byPin map[skill.Pin]*revision
 	index search.Index[*Entry]
 	bytes int
+	// edition rises whenever the index is replaced.
+	edition int
 }
 
 // A revision is an earlier one of a skill, as a live skill.
@@ -64,33 +67,66 @@ func (rs *revisions) find(pins []skill.Pin) (found []*revision, _ search.Index[*
 	return found, rs.index, missing
 }
 
+// add indexes some revisions, and returns an index that has them.
+// That can be slow, so it holds no lock meanwhile. If another request adds first, the index is this caller's alone.
 func (rs *revisions) add(skills []skill.Skill) (added []*revision, _ search.Index[*Entry]) {
+	known, index, edition := rs.begin(skills)
+	fresh := map[skill.Pin]*revision{}
 	var additions []search.Addition[*Entry]
-	for _, s := range skills {
-		s.Archived, s.Deleted = false, false
-		analysis := Analyze(&s.Content)
-		e := newEntry(s, analysis.Body)
-		e.Superseded = true
-		additions = append(additions, search.Addition[*Entry]{Item: e, Name: revisionKey(e), Terms: taughtTerms(e, analysis.Terms)})
+	for i, s := range skills {
+		pin := skill.Pin{Skill: s.ID, Revision: s.Number}
+		r := cmp.Or(known[i], fresh[pin])
+		if r == nil {
+			a := earlierAddition(s)
+			r = &revision{base: a.Item, weight: max(a.Item.Size(), len(a.Terms))}
+			fresh[pin] = r
+			if a.Item.matchable() {
+				additions = append(additions, a)
+			}
+		}
+		added = append(added, r)
 	}
+	if len(fresh) > 0 {
+		index = index.Edit(nil, additions)
+		rs.share(edition, fresh, index)
+	}
+	return added, index
+}
+
+func earlierAddition(s skill.Skill) search.Addition[*Entry] {
+	s.Archived, s.Deleted = false, false
+	analysis := Analyze(&s.Content)
+	e := newEntry(s, analysis.Body)
+	e.Superseded = true
+	return search.Addition[*Entry]{Item: e, Name: revisionKey(e), Terms: taughtTerms(e, analysis.Terms)}
+}
+
+// begin returns the index to add to, and for each skill its revision there, or nil.
+func (rs *revisions) begin(skills []skill.Skill) (known []*revision, _ search.Index[*Entry], edition int) {
 	rs.mu.Lock()
 	defer rs.mu.Unlock()
 	if rs.byPin == nil || rs.bytes > 2*maxEarlierBytes {
 		rs.byPin, rs.index, rs.bytes = map[skill.Pin]*revision{}, search.Index[*Entry]{}, 0
+		rs.edition++
 	}
-	var fresh []search.Addition[*Entry]
-	for _, a := range additions {
-		pin := skill.Pin{Skill: a.Item.ID, Revision: a.Item.Number}
-		if rs.byPin[pin] == nil { // another request may have been first
-			const overhead = 2 << 10
-			weight := max(a.Item.Size(), len(a.Terms))
-			rs.byPin[pin], rs.bytes = &revision{base: a.Item, weight: weight}, rs.bytes+weight+overhead
-			if a.Item.matchable() {
-				fresh = append(fresh, a)
-			}
-		}
-		added = append(added, rs.byPin[pin])
+	for _, s := range skills {
+		known = append(known, rs.byPin[skill.Pin{Skill: s.ID, Revision: s.Number}])
 	}
-	rs.index = rs.index.Edit(nil, fresh)
-	return added, rs.index
+	return known, rs.index, rs.edition
+}
+
+// share keeps an index for later requests, unless the one that it was made from has been replaced.
+func (rs *revisions) share(edition int, fresh map[skill.Pin]*revision, index search.Index[*Entry]) {
+	const overhead = 2 << 10
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	if rs.edition != edition {
+		return
+	}
+	for pin, r := range fresh {
+		rs.byPin[pin] = r
+		rs.bytes += r.weight + overhead
+	}
+	rs.index = index
+	rs.edition++
 }

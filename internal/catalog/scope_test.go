@@ -195,3 +195,19 @@ func TestAScopeThatNamesWhatTheViewerCannotSeeFailsAsIfItDidNotExist(t *testing.
 		}
 	}
 }
+
+func TestAScopeKeepsItsPinsWhenAnotherIndexesItsOwnFirst(t *testing.T) {
+	w := newWorld(shared("", "deploy"), shared("", "garden"))
+	w.put(shared("", "deploy", withBody("Newer.")))
+	w.put(shared("", "garden", withBody("Newer.")))
+	pinning := func(name string) skill.Scope { return skill.Scope{Pins: []skill.Pin{{Skill: "/" + name, Revision: 1}}} }
+	_, before, edition := w.Snapshot.revisions.begin(nil)
+	must(w.in("ada", pinning("deploy")))
+	w.Snapshot.revisions.share(edition, nil, before) // a slower request ends
+	for _, name := range []string{"garden", "deploy"} {
+		scope := pinning(name)
+		scope.Exclude = []string{"nothing"} // so that its view is built anew
+		match := must(w.in("bob", scope)).Match(MatchOptions{Task: name, First: 1, MinConfidence: new(0.0)})[0]
+		same(t, fmt.Sprint(match.Item.ID, " ", match.Item.Number), "/"+name+" 1")
+	}
+}
