@@ -92,10 +92,13 @@ func (v *View) near(from *Entry, slug string) *Entry {
 		return own
 	}
 	inScope := v.withSlugOrFolder(slug)
-	if from.Collection == "" && inScope != nil && (inScope.Collection == "" || from.Owner != "") {
+	switch {
+	case from.Collection != "":
+		return cmp.Or(inScope, v.at(skill.Location{}, slug))
+	case inScope != nil && (inScope.Collection == "" || from.Owner != ""):
 		return inScope
 	}
-	return cmp.Or(own, inScope, v.at(skill.Location{}, slug))
+	return cmp.Or(own, inScope) // its own is the commons
 }
 
 func (v *View) meantArchived(from *Entry, r reference) bool {
