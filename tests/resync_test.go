@@ -42,6 +42,16 @@ func TestSyncKeepsAnEditMadeWhileItDownloads(t *testing.T) {
 	}
 }
 
+func TestSyncWarnsOfAMembersOnlySkillInAProjectOnly(t *testing.T) {
+	d := syncStart(t)
+	d.server.Must(`mutation { a: createCollection(name: "vault", input: {visibility: MEMBERS}) { name } b: createCollection(name: "yard") { name } }`, nil)
+	d.server.Create("keys", "Ours.", "Secret.", "collection", "vault")
+	d.server.Create("rake", "Anyone's.", "Open.", "collection", "yard")
+	d.write(d.at("skillgraph.yaml"), "collections: [vault, yard]\n")
+	installHas(t, d.must("sync", ".claude/skills"), "keys: this skill is for the members of vault", "rake", "!rake: ")
+	installHas(t, d.must("sync", filepath.Join(d.home, ".claude", "skills")), "!members")
+}
+
 func TestSyncWarnsOfAPrivateSkillInAProjectOnly(t *testing.T) {
 	d := syncStart(t)
 	d.server.Create("diary", "Mine.", "Secret.", "layer", "PRIVATE")

@@ -1588,6 +1588,27 @@ type GetUsageResponse struct {
 // GetUsage returns GetUsageResponse.Usage, and is useful for accessing the field via an interface.
 func (v *GetUsageResponse) GetUsage() Usage { return v.Usage }
 
+// GetVisibilityCollection includes the requested fields of the GraphQL type Collection.
+// The GraphQL type's documentation follows.
+//
+// A named set of skills. Slugs and slash tokens are unique within one.
+type GetVisibilityCollection struct {
+	// Who may know of it.
+	Visibility string `json:"visibility"`
+}
+
+// GetVisibility returns GetVisibilityCollection.Visibility, and is useful for accessing the field via an interface.
+func (v *GetVisibilityCollection) GetVisibility() string { return v.Visibility }
+
+// GetVisibilityResponse is returned by GetVisibility on success.
+type GetVisibilityResponse struct {
+	// One collection.
+	Collection *GetVisibilityCollection `json:"collection"`
+}
+
+// GetCollection returns GetVisibilityResponse.Collection, and is useful for accessing the field via an interface.
+func (v *GetVisibilityResponse) GetCollection() *GetVisibilityCollection { return v.Collection }
+
 // A slash command that the caller's own program runs.
 type HostCommand struct {
 	// Its token.
@@ -5619,6 +5640,14 @@ func (v *__GetUsageInput) GetSkill() string { return v.Skill }
 // GetFirst returns __GetUsageInput.First, and is useful for accessing the field via an interface.
 func (v *__GetUsageInput) GetFirst() int { return v.First }
 
+// __GetVisibilityInput is used internally by genqlient
+type __GetVisibilityInput struct {
+	Name string `json:"name"`
+}
+
+// GetName returns __GetVisibilityInput.Name, and is useful for accessing the field via an interface.
+func (v *__GetVisibilityInput) GetName() string { return v.Name }
+
 // __ImportSkillsInput is used internally by genqlient
 type __ImportSkillsInput struct {
 	Skills     []ImportSkillInput `json:"skills"`
@@ -8739,6 +8768,40 @@ func GetUsage(
 	}
 
 	data_ = &GetUsageResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by GetVisibility.
+const GetVisibility_Operation = `
+query GetVisibility ($name: String!) {
+	collection(name: $name) {
+		visibility
+	}
+}
+`
+
+func GetVisibility(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	name string,
+) (data_ *GetVisibilityResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "GetVisibility",
+		Query:  GetVisibility_Operation,
+		Variables: &__GetVisibilityInput{
+			Name: name,
+		},
+	}
+
+	data_ = &GetVisibilityResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(

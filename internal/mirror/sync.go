@@ -175,8 +175,12 @@ func (p *pass) syncOne(ctx context.Context, listed client.Summary) (Result, erro
 	if err != nil {
 		return Result{}, err
 	}
+	exposure, err := p.exposure(ctx, response.FindSkill)
+	if err != nil {
+		return Result{}, err
+	}
 	result, err := f.manage(p.Dir, next)
-	result.Message = cmp.Or(result.Message, p.remark(response.FindSkill))
+	result.Message = cmp.Or(result.Message, exposure, remark(response.FindSkill))
 	return result, err
 }
 
@@ -214,10 +218,26 @@ func (p *pass) render(ctx context.Context, s *client.Skill) (*folder, record, er
 	return f, next, err
 }
 
-func (p *pass) remark(s *client.Skill) string {
-	if s.Provenance.Layer == string(skill.Private) && p.site.shared {
-		return "this skill is private, and whoever gets this folder can read it; keep it out of version control"
+// exposure warns of a skill that not everyone may read, in a folder that others may get. It is empty for any other.
+func (p *pass) exposure(ctx context.Context, s *client.Skill) (string, error) {
+	const advice = ", and whoever gets this folder can read it; keep it out of version control"
+	switch {
+	case !p.site.shared:
+		return "", nil
+	case s.Provenance.Layer == string(skill.Private):
+		return "this skill is private" + advice, nil
+	case s.Provenance.Collection == nil:
+		return "", nil
 	}
+	name := *s.Provenance.Collection
+	response, err := client.GetVisibility(ctx, p.Client, name)
+	if err != nil || response.Collection == nil || response.Collection.Visibility != string(skill.Members) {
+		return "", err
+	}
+	return "this skill is for the members of " + name + advice, nil
+}
+
+func remark(s *client.Skill) string {
 	if s.UserOnly {
 		return cmp.Or(leftOut(s), userOnlyRemark)
 	}
