@@ -3,6 +3,7 @@ package tests
 import (
 	"bufio"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -12,6 +13,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/gorilla/websocket"
 
 	"github.com/skillgraph/skillgraph/internal/client"
 	"github.com/skillgraph/skillgraph/internal/skill"
@@ -74,6 +77,48 @@ func TestNeitherWebsocketsNorIdleConnectionsShutOthersOut(t *testing.T) {
 	}
 	ann.Create("new", "New.", "")
 	expect(t, watching.Next(), event+".added", `["new"]`)
+}
+
+func TestAConnectionInUseOutlastsNewerOnesThatSayNothing(t *testing.T) {
+	s := rig.Start(t, server.Config{MaxConnections: 10})
+	conn := s.Open()
+	answers := bufio.NewReader(conn)
+	for n := range 30 {
+		s.Open()
+		_, _ = io.WriteString(conn, "GET /graphql?query={__typename} HTTP/1.1\r\nHost: 127.0.0.1\r\n\r\n")
+		response, err := http.ReadResponse(answers, nil)
+		if err != nil {
+			t.Fatalf("after %d other connections: %v", n, err)
+		}
+		_ = response.Body.Close()
+		installSame(t, response.StatusCode, http.StatusOK)
+		s.Get("/healthz") // the server has now accepted all that came before
+		rig.HTTP.CloseIdleConnections()
+	}
+}
+
+func TestOneCallersSocketsSendOneLargeMessageAtATime(t *testing.T) {
+	s := rig.Start(t, server.Config{Rate: server.DefaultRate})
+	ann, bob := s.User("ann", skill.Reader), s.User("bob", skill.Reader)
+	ping := rig.Vars{"type": "ping", "payload": strings.Repeat("x", 100<<10)}
+	connect := func(c rig.Caller) *rig.Socket {
+		socket := c.Connect(rig.Modern)
+		socket.Next()
+		return socket
+	}
+	unfinished, err := connect(ann).NextWriter(websocket.TextMessage)
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, _ = unfinished.Write(make([]byte, 100<<10))
+	rig.Eventually(t, "a second large message to be refused", func() bool {
+		second := connect(ann)
+		second.Write(ping)
+		return second.Next().Status == websocket.CloseTryAgainLater
+	})
+	other := connect(bob)
+	other.Write(ping)
+	expect(t, other.Next(), "type", "pong")
 }
 
 func TestAnMCPBatchIsBoundedAndEachCallCounts(t *testing.T) {

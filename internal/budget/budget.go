@@ -117,11 +117,11 @@ type account struct {
 func newAccount(perSecond float64) *account {
 	cores := min(runtime.NumCPU(), runtime.GOMAXPROCS(0))
 	a := &account{patience: 10 * time.Second}
-	widths := [laneCount]int{compute: 4 * cores, growing: 1, Database: 4, Writing: 1, Model: 32}
+	widths := [laneCount]int{compute: 4 * cores, growing: 1, Database: 4, Writing: 1, Model: 32, Receiving: 32}
 	if perSecond > 0 {
 		a.requests, a.patience = rate.NewLimiter(rate.Limit(perSecond), max(1, int(2*perSecond))), 2*time.Second
 		a.share = max(leastShare, sharePerRequest*perSecond)
-		widths[compute], widths[Database], widths[Model] = max(1, cores/2), 1, 8
+		widths[compute], widths[Database], widths[Model], widths[Receiving] = max(1, cores/2), 1, 8, 1
 	}
 	for lane, width := range widths {
 		a.lanes[lane] = make(chan struct{}, width)

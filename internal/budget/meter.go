@@ -19,6 +19,8 @@ const (
 	Writing
 	// Model is for asking the embeddings endpoint.
 	Model
+	// Receiving is for reading a large message from a websocket.
+	Receiving
 	// growing is held beside the others, by a request that builds a large answer. Two such could each hold half of the memory, and wait.
 	growing
 	laneCount

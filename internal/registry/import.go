@@ -68,7 +68,7 @@ type Imported struct {
 var errDryRun = errors.New("dry run")
 
 // An import is stored in transactions of about importBytes, so that others can write in between. A skill weighs skillBytes beside its own.
-const importBytes, skillBytes = 2 << 20, 2 << 10
+const importBytes, skillBytes = 1 << 20, 2 << 10
 
 // Import stores skills, each whole or not at all. One that is refused does not stop the others.
 func (s *Session) Import(ctx context.Context, bundles []Incoming, options ImportOptions) (*Imported, error) {

@@ -21,7 +21,7 @@ const (
 )
 
 // Listener bounds the open connections, and never makes a new one wait. At the limit it closes
-// the oldest that no caller's budget pays for: one that is idle, or has not shown who it is.
+// the least recently used that no caller's budget pays for: one that is idle, or has not shown who it is.
 type Listener struct {
 	net.Listener
 	limit int
@@ -30,7 +30,7 @@ type Listener struct {
 	turns <-chan time.Time
 
 	mu sync.Mutex
-	// open has the oldest connection first.
+	// open has the least recently used connection first.
 	open list.List
 }
 
@@ -116,6 +116,15 @@ func (c *conn) awaitSlot() error {
 		}
 	}
 	return nil
+}
+
+// admit notes a request that a budget pays for.
+func (c *conn) admit() {
+	c.admitted.Add(1)
+	c.settle()
+	c.listener.mu.Lock()
+	defer c.listener.mu.Unlock()
+	c.listener.open.MoveToBack(c.inOpen) // does nothing once it is closed
 }
 
 // settle forgets what the connection has sent so far.

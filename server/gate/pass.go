@@ -25,8 +25,7 @@ func (g *Gate) newPass(w http.ResponseWriter, r *http.Request, caller string) (*
 	}
 	p := &Pass{ResponseWriter: w, Meter: meter}
 	p.conn, _ = r.Context().Value(connKey{}).(*conn)
-	p.conn.admitted.Add(1)
-	p.conn.settle()
+	p.conn.admit()
 	if err := meter.Reserve(headerBytes(r)); err != nil {
 		p.Close()
 		return nil, err

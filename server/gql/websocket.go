@@ -15,6 +15,7 @@ import (
 	"github.com/gorilla/websocket"
 
 	"github.com/skillgraph/skillgraph/graph"
+	"github.com/skillgraph/skillgraph/internal/budget"
 	"github.com/skillgraph/skillgraph/internal/registry"
 	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/server/gate"
@@ -28,8 +29,10 @@ const (
 	// maxMessageBytes holds a skill's SKILL.md; an import goes over HTTP. Before a caller is known, only a token has to fit.
 	maxMessageBytes = 2 << 20
 	maxInitBytes    = 16 << 10
-	// messageWork is charged for each message. It is many times the truth, so that a flood of pings gets little of a core.
-	messageWork = time.Millisecond
+	// messageWork is charged for each message, and for each messageWorkBytes of a large one.
+	// It is many times the truth, so that a flood of pings gets little of a core.
+	messageWork      = time.Millisecond
+	messageWorkBytes = 32 << 10
 )
 
 // The close codes of graphql-transport-ws.
@@ -220,12 +223,21 @@ func (s *socket) read() (*message, error) {
 	return m, nil
 }
 
-// readRest reads a large message, once the caller's budget has room for the largest.
-func (s *socket) readRest(start []byte, rest io.Reader) ([]byte, error) {
-	if err := s.pass.Meter.Reserve(maxMessageBytes); err != nil {
-		return nil, refusal(err)
+// readRest reads a large message in the caller's turn, once their budget has room for the largest. It charges for each byte.
+func (s *socket) readRest(start []byte, rest io.Reader) (data []byte, err error) {
+	meter := s.pass.Meter
+	refused := meter.In(budget.Receiving, func() error {
+		if err := meter.Reserve(maxMessageBytes); err != nil {
+			return err
+		}
+		data, err = io.ReadAll(io.MultiReader(bytes.NewReader(start), rest))
+		meter.Pace(messageWork * time.Duration(len(data)/messageWorkBytes))
+		return nil
+	})
+	if refused != nil {
+		return nil, refusal(refused)
 	}
-	return io.ReadAll(io.MultiReader(bytes.NewReader(start), rest))
+	return data, err
 }
 
 func (s *socket) handle(ctx context.Context, m *message) error {

@@ -165,6 +165,9 @@ var abuses = []struct {
 		toggles := numbered(`a#: archiveSkill(id: $id) { version } u#: unarchiveSkill(id: $id) { version } `, 40)
 		return a.hammer(10, a.query("mutation($id: ID!) {"+toggles+"}", rig.Vars{"id": id}))
 	}},
+	{"uploads", func(a *abuser) func() {
+		return a.hammer(100, a.query(`{ skills { version } }`, rig.Vars{"unused": strings.Repeat("x", 2_000_000)}))
+	}},
 	{"stalled-downloads", func(a *abuser) func() { return a.stall(30, a.raw("GET /files/large-file/data.bin", "")) }},
 	{"stalled-uploads", func(a *abuser) func() {
 		return a.stall(30, a.raw("POST /graphql", strings.Repeat(" ", 32<<20))[:1<<20])
