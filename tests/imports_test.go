@@ -10,8 +10,10 @@ import (
 	"github.com/skillgraph/skillgraph/tests/rig"
 )
 
-// mayImport is the table in docs/architecture.md. A package may also import its own subfolders, and they one another.
+// mayImport is the table in docs/architecture.md.
+// A package may also import internal/lazy and its own subfolders, and they one another.
 var mayImport = map[string][]string{
+	"internal/lazy":     {},
 	"internal/skill":    {},
 	"internal/search":   {},
 	"internal/budget":   {"internal/skill"},
@@ -64,8 +66,9 @@ func TestPackagesImportOnlyWhatTheyMay(t *testing.T) {
 		if !known {
 			t.Errorf("%s has no row in the table", layer)
 		}
+		allowed = slices.Concat(allowed, []string{layer, "internal/lazy"})
 		for _, path := range paths[1:] {
-			if other := layerOf(path); strings.HasPrefix(path, module) && other != layer && !slices.Contains(allowed, other) {
+			if other := layerOf(path); strings.HasPrefix(path, module) && !slices.Contains(allowed, other) {
 				t.Errorf("%s imports %s", paths[0], path)
 			}
 		}

@@ -47,7 +47,7 @@ func lockFolder(dir string) (*lockedfile.File, error) {
 
 // begin works out what a pass is to do, given what the lock file holds. It writes nothing.
 func (m Mirror) begin(ctx context.Context, saved []byte) (p *pass, err error) {
-	p = &pass{Mirror: m, site: siteOf(m.Dir), written: map[string]string{}, staying: map[string]bool{}}
+	p = &pass{Mirror: m, site: siteOf(m.Dir), written: map[string]string{}, staying: map[string]bool{}, forMembers: map[string]bool{}}
 	if p.selection, err = p.recall(saved); err != nil {
 		return nil, fmt.Errorf("the choice of skills in %s cannot be read (%w); choose again with --all or --only", m.Dir, err)
 	}

@@ -54,6 +54,8 @@ type pass struct {
 	staying map[string]bool
 	// written has the folders that the pass has dealt with, and the names of their skills.
 	written map[string]string
+	// forMembers says, of each collection that the pass has met, whether only its members see it.
+	forMembers map[string]bool
 }
 
 // Sync writes the skills that changed, and removes those that left the registry.
@@ -226,15 +228,27 @@ func (p *pass) exposure(ctx context.Context, s *client.Skill) (string, error) {
 		return "", nil
 	case s.Provenance.Layer == string(skill.Private):
 		return "this skill is private" + advice, nil
-	case s.Provenance.Collection == nil:
+	case s.Provenance.Collection == nil || *s.Provenance.Collection == skill.CommonsName:
 		return "", nil
 	}
 	name := *s.Provenance.Collection
-	response, err := client.GetVisibility(ctx, p.Client, name)
-	if err != nil || response.Collection == nil || response.Collection.Visibility != string(skill.Members) {
+	if hidden, err := p.isForMembers(ctx, name); err != nil || !hidden {
 		return "", err
 	}
 	return "this skill is for the members of " + name + advice, nil
+}
+
+// isForMembers asks the registry about a collection once in a pass.
+func (p *pass) isForMembers(ctx context.Context, collection string) (bool, error) {
+	if known, asked := p.forMembers[collection]; asked {
+		return known, nil
+	}
+	response, err := client.GetVisibility(ctx, p.Client, collection)
+	if err != nil {
+		return false, err
+	}
+	p.forMembers[collection] = response.Collection != nil && response.Collection.Visibility == string(skill.Members)
+	return p.forMembers[collection], nil
 }
 
 func remark(s *client.Skill) string {

@@ -9,7 +9,6 @@ import (
 	"github.com/skillgraph/skillgraph/internal/catalog"
 	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/internal/store"
-	"github.com/skillgraph/skillgraph/internal/usage"
 )
 
 var (
@@ -41,7 +40,7 @@ type Session struct {
 	// signals gathers what the session's matches went by.
 	signals      atomic.Uint32
 	readProposal bool
-	popularity   *usage.Popularity
+	popularity   *skill.Popularity
 }
 
 // Authenticate starts a session for the holder of a token; secret is empty for a caller without one.

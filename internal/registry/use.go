@@ -9,7 +9,6 @@ import (
 	"github.com/skillgraph/skillgraph/internal/search"
 	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/internal/skillmd"
-	"github.com/skillgraph/skillgraph/internal/usage"
 )
 
 // mostSuggestions is how many lines a prompt is worth.
@@ -132,10 +131,10 @@ func (s *Session) Featured(first int) ([]*catalog.Entry, error) {
 }
 
 // PopularityUsed returns the counts by which Featured has ordered skills for this session; nil if it has not.
-func (s *Session) PopularityUsed() *usage.Popularity { return s.popularity }
+func (s *Session) PopularityUsed() *skill.Popularity { return s.popularity }
 
 // Popularity returns the newest counts.
-func (s *Session) Popularity() *usage.Popularity { return s.registry.usage.Popularity() }
+func (s *Session) Popularity() *skill.Popularity { return s.registry.usage.Popularity() }
 
 // UsageTotals is all that this process has counted.
 func (r *Registry) UsageTotals() skill.Counts { return r.usage.Totals() }

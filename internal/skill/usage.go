@@ -121,3 +121,6 @@ type UsageBatch struct {
 	Pins    map[string]ProjectPins
 	Tasks   []KeptTask
 }
+
+// Popularity says how often each skill was taken lately. It is never changed, only replaced.
+type Popularity struct{ Taken map[string]int64 }

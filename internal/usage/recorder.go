@@ -38,7 +38,7 @@ type Recorder struct {
 
 	// flushing is held from taking a batch until it is stored.
 	flushing   chan struct{}
-	popularity atomic.Pointer[Popularity]
+	popularity atomic.Pointer[skill.Popularity]
 }
 
 // An allowance is what a user has added today.
@@ -140,13 +140,10 @@ func (r *Recorder) Totals() skill.Counts {
 	return r.totals
 }
 
-// Popularity says how often each skill was taken lately. It is never changed, only replaced.
-type Popularity struct{ Taken map[string]int64 }
-
-var noPopularity = &Popularity{Taken: map[string]int64{}}
+var noPopularity = &skill.Popularity{Taken: map[string]int64{}}
 
 // Popularity returns the same pointer for as long as no count has changed.
-func (r *Recorder) Popularity() *Popularity {
+func (r *Recorder) Popularity() *skill.Popularity {
 	if r == nil {
 		return noPopularity
 	}

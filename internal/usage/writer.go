@@ -88,7 +88,7 @@ func (r *Recorder) Flush(ctx context.Context) error {
 
 func (r *Recorder) setPopularity(taken map[string]int64) {
 	if !maps.Equal(taken, r.Popularity().Taken) {
-		r.popularity.Store(&Popularity{Taken: taken})
+		r.popularity.Store(&skill.Popularity{Taken: taken})
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/skillgraph/skillgraph/internal/catalog"
 	"github.com/skillgraph/skillgraph/internal/registry"
-	"github.com/skillgraph/skillgraph/internal/usage"
+	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
 const (
@@ -25,7 +25,7 @@ type answer struct {
 	body []byte
 	etag string
 	// popularity is the counts of use that it depends on; nil if it depends on none.
-	popularity *usage.Popularity
+	popularity *skill.Popularity
 }
 
 func newAnswer(r *http.Request, body []byte) *answer {
