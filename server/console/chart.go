@@ -46,8 +46,9 @@ func drawDays(tallies []skill.Tally, span int) (template.HTML, error) {
 	return template.HTML(svg.String()), err //nolint:gosec // it has only numbers and dates
 }
 
+// dayTicks returns at most four dates, which is what a phone has room for.
 func dayTicks(first skill.Day, span int) (ticks []chartdraw.Tick) {
-	steps := min(span-1, 6)
+	steps := min(span-1, 3)
 	for step := range steps + 1 {
 		i := step * (span - 1) / steps
 		day, _ := time.Parse(time.DateOnly, (first + skill.Day(i)).String())

@@ -16,3 +16,17 @@ func TestAChartOfAnySpanHasNoStyleThatThePagesPolicyWouldBlock(t *testing.T) {
 		}
 	}
 }
+
+func TestAChartsDatesReachBothEndsAndStayAFifthOfItsWidthApart(t *testing.T) {
+	for span := 2; span <= 400; span++ {
+		ticks, last := dayTicks(0, span), float64(span-1)
+		if ticks[0].Value != 0 || ticks[len(ticks)-1].Value != last {
+			t.Errorf("the dates of %d days miss an end: %v", span, ticks)
+		}
+		for i, tick := range ticks[1:] {
+			if tick.Value-ticks[i].Value < last/5 {
+				t.Errorf("the dates of %d days crowd: %v", span, ticks)
+			}
+		}
+	}
+}
