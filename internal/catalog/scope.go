@@ -214,8 +214,8 @@ func (b *builder) addRequired() {
 			if !r.Required {
 				continue
 			}
-			b.watchFor(waiting[0], r)
 			e := b.target(waiting[0], r)
+			b.watchFor(waiting[0], r, e)
 			if e != nil && !b.excluded[e.slug] && !b.excludedIDs[e.ID] && b.withSlug(e.slug) == nil && b.pinned[e.ID] == nil {
 				b.required.add(e)
 				waiting = append(waiting, e)
@@ -224,14 +224,14 @@ func (b *builder) addRequired() {
 	}
 }
 
-// watchFor watches each location in which a reference may find its skill.
-func (b *builder) watchFor(from *Entry, r reference) {
+// watchFor watches each location in which a reference may find its skill. target is the one that it finds now, or nil.
+func (b *builder) watchFor(from *Entry, r reference, target *Entry) {
 	b.watch(from.Location)
 	named, qualified := b.LocationNamed(r.collection)
 	if qualified {
 		b.watch(named)
 	}
-	if e := b.target(from, r); e == nil || e.Location == (skill.Location{}) {
+	if target == nil || target.Location == (skill.Location{}) {
 		b.watch(skill.Location{})
 	}
 }

@@ -26,6 +26,16 @@ type batch struct {
 	inputs       []client.ImportSkillInput
 	paths        []string
 	files, bytes int
+	// pending brings the reply to the request before; nil if none is under way.
+	pending <-chan reply
+}
+
+// A reply is what became of a batch.
+type reply struct {
+	paths   []string
+	results []client.ImportResult
+	version string
+	err     error
 }
 
 func (b *batch) add(ctx context.Context, c *candidate, bundle *skill.Bundle) error {
@@ -35,7 +45,7 @@ func (b *batch) add(ctx context.Context, c *candidate, bundle *skill.Bundle) err
 		size += f.Size
 	}
 	if len(b.inputs) == batchSkills || len(b.inputs) > 0 && (b.bytes+size > batchBytes || b.files+len(bundle.Files) > batchFiles) {
-		if err := b.flush(ctx); err != nil {
+		if err := b.start(ctx); err != nil {
 			return err
 		}
 	}
@@ -46,44 +56,69 @@ func (b *batch) add(ctx context.Context, c *candidate, bundle *skill.Bundle) err
 	return nil
 }
 
+// flush sends what is left, and waits for all results.
 func (b *batch) flush(ctx context.Context) error {
-	results, err := b.send(ctx)
-	if err != nil {
+	if err := b.start(ctx); err != nil {
 		return err
 	}
-	for i, result := range results {
-		if result.Message != nil {
-			result.Message = new(b.paths[i] + ": " + *result.Message)
-		}
-		b.Results = append(b.Results, Result{result, b.paths[i], b.collection})
+	return b.collect()
+}
+
+// start sends the batch in the background, so that the next one is read from disk meanwhile. It first waits for the one before.
+func (b *batch) start(ctx context.Context) error {
+	if err := b.collect(); err != nil {
+		return err
 	}
+	key, inputs, paths, pending := b.key(), b.inputs, b.paths, make(chan reply, 1)
+	go func() {
+		results, version, err := b.send(ctx, key, inputs)
+		pending <- reply{paths, results, version, err}
+	}()
+	b.pending = pending
 	b.inputs, b.paths, b.files, b.bytes = nil, nil, 0, 0
 	return nil
 }
 
-func (b *batch) send(ctx context.Context) (results []client.ImportResult, _ error) {
+// collect waits for the request that is under way, if there is one, and adds its results to the report.
+func (b *batch) collect() error {
+	if b.pending == nil {
+		return nil
+	}
+	r := <-b.pending
+	b.pending = nil
+	for i, result := range r.results {
+		if result.Message != nil {
+			result.Message = new(r.paths[i] + ": " + *result.Message)
+		}
+		b.Results = append(b.Results, Result{result, r.paths[i], b.collection})
+	}
+	b.Version = cmp.Or(r.version, b.Version)
+	return r.err
+}
+
+// send must leave the report alone, since it runs beside the reading.
+func (b *batch) send(ctx context.Context, key string, inputs []client.ImportSkillInput) (results []client.ImportResult, version string, _ error) {
 	if b.absent {
-		for _, input := range b.inputs {
+		for _, input := range inputs {
 			results = append(results, client.ImportResult{Name: input.Name, Outcome: Created})
 		}
-		return results, nil
+		return results, "", nil
 	}
 	layer, collection := skill.Commons, &b.collection
 	if b.Private {
 		layer = skill.Private
 	}
-	response, err := client.ImportSkills(ctx, b.Client, append([]client.ImportSkillInput{}, b.inputs...), string(layer), collection, b.Force, b.DryRun,
-		b.Propose, b.Note, b.key())
+	response, err := client.ImportSkills(ctx, b.Client, append([]client.ImportSkillInput{}, inputs...), string(layer), collection, b.Force, b.DryRun,
+		b.Propose, b.Note, key)
 	switch {
 	case client.HasCode(err, skill.Forbidden) && !b.Private:
-		return nil, fmt.Errorf("%w; --private imports into your own layer", err)
+		return nil, "", fmt.Errorf("%w; --private imports into your own layer", err)
 	case client.HasCode(err, skill.NotFound):
-		return nil, fmt.Errorf("%w\n`skillgraph collection create %s` makes it", err, skill.Slug(b.collection))
+		return nil, "", fmt.Errorf("%w\n`skillgraph collection create %s` makes it", err, skill.Slug(b.collection))
 	case err != nil:
-		return nil, err
+		return nil, "", err
 	}
-	b.Version = response.ImportSkills.Version
-	return response.ImportSkills.Results, nil
+	return response.ImportSkills.Results, response.ImportSkills.Version, nil
 }
 
 // key makes one batch of a collection's proposals, and the same one when the import is repeated.

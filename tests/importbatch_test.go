@@ -1,0 +1,43 @@
+package tests
+
+import (
+	"fmt"
+	"sync/atomic"
+	"testing"
+
+	"github.com/skillgraph/skillgraph/tests/rig"
+)
+
+// writeManySkills writes enough for four requests, and returns the name of each by its number.
+func writeManySkills(d syncDesk) (count int, name func(int) string) {
+	count, name = 610, func(i int) string { return fmt.Sprintf("pot-%03d", i) }
+	for i := range count {
+		d.write(d.at("many/"+name(i)+"/SKILL.md"), "---\nname: "+name(i)+"\ndescription: A pot.\n---\nThrow it.\n")
+	}
+	return count, name
+}
+
+func TestALongImportReportsEverySkillInOrderAndTheLastVersion(t *testing.T) {
+	d := syncStart(t)
+	count, name := writeManySkills(d)
+	report := rig.Reply{Body: d.must("import", "many", "--json")}
+	for _, i := range []int{0, 199, 200, 400, count - 1} {
+		installSame(t, report.At(fmt.Sprint("results.", i, ".name")), name(i))
+		installHas(t, report.At(fmt.Sprint("results.", i, ".file")), name(i))
+	}
+	installSame(t, report.At("version"), d.server.Must(`{ skills { version } }`, nil).At("data.skills.version"))
+}
+
+func TestALongImportSendsNothingAfterARequestFailsAndReportsWhatWentBefore(t *testing.T) {
+	d := syncStart(t)
+	writeManySkills(d)
+	var requests atomic.Int32
+	url := d.mock(func(operation, answer string) string {
+		if operation == "ImportSkills" && requests.Add(1) == 3 { // the first only checks
+			return `{"errors": [{"message": "the disk is full", "extensions": {"code": "INTERNAL"}}]}`
+		}
+		return answer
+	})
+	installHas(t, d.exits(1, "import", "many", "--url", url), "stopped after 200 skills", "the disk is full")
+	installSame(t, requests.Load(), int32(3))
+}
