@@ -3,7 +3,7 @@ BUILD = CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X main.version=$(VERSI
 PLATFORMS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 GRAPHIQL = server/graphiql/assets
 # The docs and what they link to, which go in each release archive.
-MANUAL = README.md docs schema.graphql deploy internal/harness/skill/references/cli.md
+MANUAL = README.md docs schema.graphql deploy internal/install/skill/references/cli.md
 
 .PHONY: run build test test-provider test-race test-harness test-conformance lint generate verify migration bench-data bench soak dist
 
@@ -43,7 +43,7 @@ test-conformance: build
 lint:
 	go build ./...
 	golangci-lint run
-	cd internal/harness/plugins && npm install --silent --ignore-scripts --no-package-lock && npx tsc
+	cd internal/install/plugins && npm install --silent --ignore-scripts --no-package-lock && npx tsc
 
 generate:
 	go generate ./ent ./graph ./internal/client ./cmd/...

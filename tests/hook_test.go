@@ -16,6 +16,7 @@ import (
 
 	"github.com/skillgraph/skillgraph/internal/client"
 	"github.com/skillgraph/skillgraph/internal/harness"
+	"github.com/skillgraph/skillgraph/internal/hook"
 	"github.com/skillgraph/skillgraph/internal/mirror"
 	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/server"
@@ -25,7 +26,7 @@ import (
 // A hookConversation runs the hook in this process, with patience enough for a busy machine.
 type hookConversation struct {
 	*testing.T
-	hook harness.Hook
+	hook hook.Hook
 	id   string
 }
 
@@ -39,7 +40,7 @@ func hookOpen(t *testing.T, c rig.Caller, name string) hookConversation {
 		t.Fatal(err)
 	}
 	cache := mirror.Cache{Client: remote, Audience: skill.CLI, Disk: mirror.Disk{Root: t.TempDir(), Limit: mirror.DefaultLimit}}
-	return hookConversation{t, harness.Hook{Harness: h, Cache: cache, StateDir: t.TempDir(), Patience: rig.Patience}, "one"}
+	return hookConversation{t, hook.Hook{Harness: h, Cache: cache, StateDir: t.TempDir(), Patience: rig.Patience}, "one"}
 }
 
 func hookEvent(name, session, key, value string) string {

@@ -27,7 +27,8 @@ var mayImport = map[string][]string{
 	"internal/review":   {"internal/skill", "internal/skillmd"},
 	"internal/webhook":  {"internal/skill", "internal/store"},
 	"internal/usage":    {"internal/skill", "internal/store"},
-	"internal/registry": {"internal/skill", "internal/usage", "internal/review", "internal/webhook", "internal/budget", "internal/skillmd", "internal/search", "internal/catalog", "internal/store", "internal/embed"},
+	"internal/embedder": {"internal/skill", "internal/search", "internal/catalog", "internal/store", "internal/embed"},
+	"internal/registry": {"internal/skill", "internal/embedder", "internal/usage", "internal/review", "internal/webhook", "internal/budget", "internal/skillmd", "internal/search", "internal/catalog", "internal/store", "internal/embed"},
 	"seeds":             {"internal/skill", "internal/skillmd"},
 	"graph":             {"internal/skill", "internal/budget", "internal/skillmd", "internal/search", "internal/catalog", "internal/registry", "internal/review"},
 	"server":            {"internal/skill", "internal/budget", "internal/skillmd", "internal/catalog", "internal/registry", "internal/store", "internal/embed", "internal/mcpext", "internal/review", "graph", "seeds"},
@@ -35,8 +36,11 @@ var mayImport = map[string][]string{
 	"internal/source":   {"internal/skill", "internal/skillmd"},
 	"internal/importer": {"internal/skill", "internal/skillmd", "internal/client", "internal/source"},
 	"internal/project":  {"internal/skill", "internal/skillmd", "internal/client"},
-	"internal/harness":  {"internal/skill", "internal/client", "internal/mirror", "internal/project", "internal/mcpext"},
-	"internal/cli":      {"internal/skill", "internal/skillmd", "internal/client", "internal/mirror", "internal/harness", "internal/importer", "internal/project", "internal/source"},
+	"internal/harness":  {"internal/skill"},
+	"internal/install":  {"internal/skill", "internal/mirror", "internal/harness"},
+	"internal/hook":     {"internal/skill", "internal/client", "internal/mirror", "internal/project", "internal/harness", "internal/install"},
+	"internal/bridge":   {"internal/skill", "internal/client", "internal/mirror", "internal/project", "internal/mcpext"},
+	"internal/cli":      {"internal/skill", "internal/skillmd", "internal/client", "internal/mirror", "internal/harness", "internal/hook", "internal/install", "internal/bridge", "internal/importer", "internal/project", "internal/source"},
 	"cmd/skillgraph":    {"server", "internal/cli"},
 }
 

@@ -1,7 +1,7 @@
 // Skillgraph is a registry of skills for coding agents: a server, and its client.
 package main
 
-//go:generate sh -c "go run . reference > cli.md.new && mv cli.md.new ../../internal/harness/skill/references/cli.md"
+//go:generate sh -c "go run . reference > cli.md.new && mv cli.md.new ../../internal/install/skill/references/cli.md"
 
 import (
 	"cmp"

@@ -13,6 +13,7 @@ import (
 
 	"github.com/skillgraph/skillgraph/internal/client"
 	"github.com/skillgraph/skillgraph/internal/harness"
+	"github.com/skillgraph/skillgraph/internal/install"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -99,7 +100,7 @@ func checkEmbeddings(e *client.StatusStatusEmbeddingsEmbeddingStatus) check {
 func checkInstalls(c *client.Client) (checks []check) {
 	for _, h := range harness.All {
 		home, _ := os.UserHomeDir()
-		for _, target := range slices.Backward(h.TargetsFrom(".")) {
+		for _, target := range slices.Backward(install.TargetsFrom(h, ".")) {
 			if !target.Project {
 				checks = append(checks, checkInstall(c, target, h.Name)...)
 			} else if target.Root != home {
@@ -116,7 +117,7 @@ func checkInstalls(c *client.Client) (checks []check) {
 	return checks
 }
 
-func checkInstall(c *client.Client, target harness.Target, name string) []check {
+func checkInstall(c *client.Client, target install.Target, name string) []check {
 	installed, command, problems := target.Check()
 	if at := slices.Index(command, "--url"); at >= 0 && at+1 < len(command) && command[at+1] != c.URL() {
 		problems = append(problems, fmt.Sprintf("the hook uses %s, while commands use %s", command[at+1], c.URL()))

@@ -10,8 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/skillgraph/skillgraph/internal/bridge"
 	"github.com/skillgraph/skillgraph/internal/client"
 	"github.com/skillgraph/skillgraph/internal/harness"
+	"github.com/skillgraph/skillgraph/internal/hook"
 	"github.com/skillgraph/skillgraph/internal/project"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
@@ -33,8 +35,8 @@ func (a *app) hook() *cobra.Command {
 			if err == nil {
 				cache := a.cache(c, skill.CLI)
 				cache.Agent = countedAs(h.Name)
-				answer, err = harness.Hook{
-					Harness: h, Cache: cache, StateDir: statePath("hook"), Patience: harness.HookPatience,
+				answer, err = hook.Hook{
+					Harness: h, Cache: cache, StateDir: statePath("hook"), Patience: hook.Patience,
 					Install:    os.Args[0], // a user's install runs a path, and a project's a name
 					Background: func(file string) error { return startPrefetch(c, file) }, Project: a.projectOf,
 				}.Run(command.Context(), a.In)
@@ -44,7 +46,7 @@ func (a *app) hook() *cobra.Command {
 		select {
 		case err = <-done:
 			_, _ = a.Out.Write(answer)
-		case <-time.After(harness.HookLimit):
+		case <-time.After(hook.Limit):
 			err = errors.New("it took too long")
 		}
 		if err != nil {
@@ -63,7 +65,7 @@ func (a *app) mcp() *cobra.Command {
 	return a.remote(command, func(ctx context.Context, c *client.Client, _ []string) error {
 		cache := a.cache(c, skill.Agent)
 		cache.Agent = countedAs(callingAgent("mcp"))
-		return harness.Bridge(ctx, cache, func() (*project.Project, error) { return a.projectOf("") }, io.NopCloser(a.In), unclosed{a.Out})
+		return bridge.Run(ctx, cache, func() (*project.Project, error) { return a.projectOf("") }, io.NopCloser(a.In), unclosed{a.Out})
 	})
 }
 

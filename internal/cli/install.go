@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillgraph/skillgraph/internal/harness"
+	"github.com/skillgraph/skillgraph/internal/install"
 	"github.com/skillgraph/skillgraph/internal/mirror"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
@@ -22,7 +23,7 @@ func agentsCommand(name, short string) *cobra.Command {
 }
 
 // targetsOf returns the named agents, or without names, the others.
-func targetsOf(names []string, others []*harness.Harness, project bool) (targets []harness.Target, err error) {
+func targetsOf(names []string, others []*harness.Harness, project bool) (targets []install.Target, err error) {
 	if len(names) > 0 {
 		others = nil
 	}
@@ -43,8 +44,8 @@ func targetsOf(names []string, others []*harness.Harness, project bool) (targets
 	return targets, nil
 }
 
-func targetOf(h *harness.Harness, project bool) (target harness.Target, err error) {
-	target = harness.Target{Harness: h, Project: project}
+func targetOf(h *harness.Harness, project bool) (target install.Target, err error) {
+	target = install.Target{Place: harness.Place{Harness: h, Project: project}}
 	if project {
 		target.Root, err = os.Getwd()
 	} else {
@@ -73,7 +74,7 @@ func (a *app) install() *cobra.Command {
 }
 
 // installAll goes on after an agent that fails.
-func (a *app) installAll(targets []harness.Target, project, allow bool) error {
+func (a *app) installAll(targets []install.Target, project, allow bool) error {
 	arguments, err := a.hookArguments()
 	if err != nil {
 		return err
@@ -89,8 +90,8 @@ func (a *app) installAll(targets []harness.Target, project, allow bool) error {
 			written, advice, failure = target.Allow()
 		}
 		if failure == nil {
-			hook, err := target.Install(self, arguments...)
-			written, notices, failure = append(written, hook...), append(notices, advice), err
+			installed, err := target.Install(self, arguments...)
+			written, notices, failure = append(written, installed...), append(notices, advice), err
 		}
 		if err = errors.Join(err, failure); failure == nil {
 			results, done, notices = addResults(results, written), append(done, target.Name), append(notices, target.Notice())

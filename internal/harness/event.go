@@ -5,35 +5,37 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"os"
 
 	"github.com/skillgraph/skillgraph/internal/lazy"
 )
 
-// An occasion is something that happens in a conversation, whatever a harness calls it.
-type occasion int
+// An Occasion is something that happens in a conversation, whatever a harness calls it.
+type Occasion int
 
+// The occasions.
 const (
-	unknown occasion = iota
-	started
-	prompted
-	// delegated is the start of a subagent.
-	delegated
-	usedTool
-	// ranSkill is a person's command for one of the harness's own skills.
-	ranSkill
-	// configuring asks which skills the harness is to keep from its model.
-	configuring
+	Unknown Occasion = iota
+	Started
+	Prompted
+	// Delegated is the start of a subagent.
+	Delegated
+	UsedTool
+	// RanSkill is a person's command for one of the harness's own skills.
+	RanSkill
+	// Configuring asks which skills the harness is to keep from its model.
+	Configuring
 )
 
-// A binding is the event that a harness has for an occasion, and for one of a tool, which tool.
-type binding struct {
-	occasion    occasion
-	event, tool string
+// A Binding is the event that a harness has for an occasion, and for one of a tool, which tool.
+type Binding struct {
+	Occasion    Occasion
+	Event, Tool string
 }
 
-// An event is what a harness sends to the hook. Claude Code's fields come first, and the others' are read into them.
-type event struct {
-	occasion  occasion
+// An Event is what a harness sends to the hook. Claude Code's fields come first, and the others' are read into them.
+type Event struct {
+	Occasion  Occasion
 	Name      string `json:"hook_event_name"`
 	SessionID string `json:"session_id"`
 	// Source is why a conversation starts: "startup", "resume", "compact" or "clear".
@@ -66,18 +68,19 @@ type cursorFields struct {
 // hookContext is what Gemini CLI puts before a prompt for other hooks.
 var hookContext = lazy.Regexp(`(?s)^<hook_context>.*?</hook_context>\s*`)
 
-func (h *Harness) readEvent(input io.Reader) (*event, error) {
-	var e event
+// ReadEvent reads what the harness sends to the hook.
+func (h *Harness) ReadEvent(input io.Reader) (*Event, error) {
+	var e Event
 	if err := json.NewDecoder(input).Decode(&e); err != nil {
 		return nil, fmt.Errorf("standard input is not a hook event: %w", err)
 	}
-	for _, b := range h.hooks {
-		if b.event == e.Name {
-			e.occasion = b.occasion
+	for _, b := range h.Hooks {
+		if b.Event == e.Name {
+			e.Occasion = b.Occasion
 		}
 	}
 	if e.Name == "" && e.Session != "" {
-		e.occasion = e.copilotOccasion()
+		e.Occasion = e.copilotOccasion()
 	}
 	e.SessionID = cmp.Or(e.Conversation, e.SessionID, e.Session)
 	e.Prompt = hookContext().ReplaceAllString(e.Prompt, "")
@@ -92,24 +95,37 @@ func (h *Harness) readEvent(input io.Reader) (*event, error) {
 }
 
 // copilotOccasion goes by the fields, since Copilot does not name the event.
-func (e *event) copilotOccasion() occasion {
+func (e *Event) copilotOccasion() Occasion {
 	switch {
 	case e.TransformedPrompt != nil:
-		return prompted
+		return Prompted
 	case e.ToolArgs != nil:
-		return usedTool
+		return UsedTool
 	case e.AgentName != "":
-		return delegated
+		return Delegated
 	case e.Source != "":
-		return started
+		return Started
 	}
-	return unknown
+	return Unknown
 }
 
-// An answer puts text for the model, and a notice for the person, in the form that a harness takes.
-type answer func(e *event, text, notice string) map[string]any
+// Borrower returns Copilot or Cursor if it sent the event to this harness's hook, since both read Claude Code's settings too. Otherwise it is nil.
+func (h *Harness) Borrower(e *Event) *Harness {
+	switch {
+	case h != claudeCode:
+		return nil
+	case e.CursorVersion != "":
+		return cursor
+	case e.Timestamp != nil && os.Getenv(copilot.marker) != "":
+		return copilot
+	}
+	return nil
+}
 
-func claudeAnswer(e *event, text, notice string) map[string]any {
+// An Answer puts text for the model, and a notice for the person, in the form that a harness takes.
+type Answer func(e *Event, text, notice string) map[string]any
+
+func claudeAnswer(e *Event, text, notice string) map[string]any {
 	fields := map[string]any{"hookSpecificOutput": map[string]string{"hookEventName": e.Name, "additionalContext": text}}
 	if notice != "" {
 		fields["systemMessage"] = notice
@@ -117,16 +133,16 @@ func claudeAnswer(e *event, text, notice string) map[string]any {
 	return fields
 }
 
-func copilotAnswer(e *event, text, _ string) map[string]any {
+func copilotAnswer(e *Event, text, _ string) map[string]any {
 	if e.TransformedPrompt != nil {
 		return map[string]any{"modifiedTransformedPrompt": *e.TransformedPrompt + "\n\n" + text}
 	}
 	return map[string]any{"additionalContext": text}
 }
 
-func cursorAnswer(e *event, text, _ string) map[string]any {
+func cursorAnswer(e *Event, text, _ string) map[string]any {
 	fields := map[string]any{"additional_context": text}
-	if e.occasion == prompted {
+	if e.Occasion == Prompted {
 		fields["continue"] = true
 	}
 	return fields

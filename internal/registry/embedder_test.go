@@ -169,7 +169,7 @@ func TestStoredVectorsGoWithTheTextsThatTheyWereMadeFrom(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, location string) {
 		e, s := withGarage(t, location)
 		stored := func(body string) bool {
-			id := s.registry.model.client.ID("garage: Service a vehicle.\n" + body)
+			id := s.registry.options.Embeddings.ID("garage: Service a vehicle.\n" + body)
 			return len(must(s.registry.store.Vectors(t.Context(), []string{id}))) == 1
 		}
 		same(t, stored(garageSkill.Body), true)

@@ -16,7 +16,7 @@ func (s *Session) Match(ctx context.Context, options catalog.MatchOptions) ([]ca
 	if model := s.registry.model; model != nil {
 		signal := uint32(usedMeaning)
 		_ = s.Meter.In(budget.Model, func() error { // a caller who asks too much at once gets words alone
-			options.Meaning = model.meaningOf(ctx, options.Task)
+			options.Meaning = model.MeaningOf(ctx, options.Task)
 			return nil
 		})
 		if options.Meaning == nil {

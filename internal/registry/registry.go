@@ -17,6 +17,7 @@ import (
 
 	"github.com/skillgraph/skillgraph/internal/catalog"
 	"github.com/skillgraph/skillgraph/internal/embed"
+	"github.com/skillgraph/skillgraph/internal/embedder"
 	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/internal/store"
 	"github.com/skillgraph/skillgraph/internal/usage"
@@ -54,7 +55,7 @@ type Registry struct {
 	store   *store.Store
 	options Options
 	// model is nil without Options.Embeddings.
-	model *model
+	model *embedder.Model
 	// usage is nil with Options.NoUsage.
 	usage *usage.Recorder
 
@@ -112,11 +113,15 @@ func Open(ctx context.Context, db *store.Store, options Options) (*Registry, err
 		r.workers.Go(func() { r.usage.Run(r.background) })
 	}
 	if options.Embeddings != nil {
-		r.model = newModel(options.Embeddings, options.Log)
-		r.workers.Go(func() { r.model.watch(r.background) })
-		r.workers.Go(func() { (&embedder{model: r.model, store: db}).follow(r.background, &r.state) })
+		r.model = embedder.New(options.Embeddings, options.Log)
+		r.workers.Go(func() { r.model.Run(r.background, db, r.newest) })
 	}
 	return r, nil
+}
+
+func (r *Registry) newest() (*catalog.Snapshot, <-chan struct{}) {
+	now := r.state.Load()
+	return now.Snapshot, now.replaced
 }
 
 // load reads the database before it seeds it, since seeding asks the snapshot what reviewed skills deliver.
@@ -137,9 +142,6 @@ func (r *Registry) load(ctx context.Context) error {
 func (r *Registry) Close() {
 	r.stop()
 	r.workers.Wait()
-	if r.model != nil {
-		r.model.client.Close()
-	}
 }
 
 // Health describes the registry to probes and metrics.

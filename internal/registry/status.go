@@ -1,7 +1,6 @@
 package registry
 
 import (
-	"cmp"
 	"math"
 
 	"github.com/skillgraph/skillgraph/internal/catalog"
@@ -41,8 +40,7 @@ func (r *Registry) embeddingStatus(view *catalog.View) *EmbeddingStatus {
 	if r.model == nil {
 		return nil
 	}
-	status := &EmbeddingStatus{Model: r.model.client.Model(), EndpointUp: r.model.up.Load()}
+	status := &EmbeddingStatus{Model: r.options.Embeddings.Model(), EndpointUp: r.model.Up(), Problem: r.model.Problem()}
 	status.Embedded, status.Refused, status.Total = view.Embedded()
-	status.Problem = cmp.Or(r.model.pingProblem.Load(), r.model.batchProblem.Load())
 	return status
 }

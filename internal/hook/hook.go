@@ -1,4 +1,5 @@
-package harness
+// Package hook answers a coding agent's events: it lists, suggests and runs skills, and remembers what each conversation was told.
+package hook
 
 import (
 	"context"
@@ -7,15 +8,16 @@ import (
 	"strings"
 	"time"
 
+	"github.com/skillgraph/skillgraph/internal/harness"
 	"github.com/skillgraph/skillgraph/internal/mirror"
 	"github.com/skillgraph/skillgraph/internal/project"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-// The hook never delays a turn by a second: its requests end at HookPatience, and its process, whatever it is doing, at HookLimit.
+// The hook never delays a turn by a second: its requests end at Patience, and its process, whatever it is doing, at Limit.
 const (
-	HookPatience = 700 * time.Millisecond
-	HookLimit    = 800 * time.Millisecond
+	Patience = 700 * time.Millisecond
+	Limit    = 800 * time.Millisecond
 )
 
 // A start is how long the start of a conversation took.
@@ -35,7 +37,7 @@ func (s start) patienceAfter(patience time.Duration, now time.Time) time.Duratio
 
 // Hook answers one event of a harness.
 type Hook struct {
-	Harness *Harness
+	Harness *harness.Harness
 	// Cache has the client. The hook runs outside an agent's sandbox, so it fills the cache for the commands inside.
 	mirror.Cache
 	// Background starts the prefetch in a file, and outlives the hook; nil to prefetch nothing.
@@ -52,8 +54,8 @@ type Hook struct {
 
 // Run reads an event and returns the answer for the harness; nil when there is nothing to tell the agent.
 func (h Hook) Run(ctx context.Context, input io.Reader) ([]byte, error) {
-	e, err := h.Harness.readEvent(input)
-	if err != nil || e.occasion == unknown || h.leftToOwnHook(e) {
+	e, err := h.Harness.ReadEvent(input)
+	if err != nil || e.Occasion == harness.Unknown || h.leftToOwnHook(e) {
 		return nil, err
 	}
 	r := reply{Hook: h, memory: &memory{dir: h.StateDir, key: skill.HashOf(h.Client.URL(), h.Harness.Name, e.SessionID).String()}}
@@ -63,21 +65,21 @@ func (h Hook) Run(ctx context.Context, input io.Reader) ([]byte, error) {
 	if text == "" {
 		return nil, err
 	}
-	return json.Marshal(h.Harness.dialect.answer(e, text, r.notice))
+	return json.Marshal(h.Harness.Dialect.Answer(e, text, r.notice))
 }
 
-func (r *reply) handle(ctx context.Context, e *event) (string, error) {
-	switch e.occasion {
-	case configuring:
-		return strings.Join(mirror.UserOnlyIn(r.Harness.skillFolders(e.Dir)), "\n"), nil
-	case usedTool, ranSkill:
+func (r *reply) handle(ctx context.Context, e *harness.Event) (string, error) {
+	switch e.Occasion {
+	case harness.Configuring:
+		return strings.Join(mirror.UserOnlyIn(r.Harness.SkillFolders(e.Dir)), "\n"), nil
+	case harness.UsedTool, harness.RanSkill:
 		r.countNative(e)
 		return "", nil
 	}
 	if !r.claim(e) {
 		return "", nil
 	}
-	if e.occasion == delegated {
+	if e.Occasion == harness.Delegated {
 		return r.brief(ctx, e)
 	}
 	r.memory.recall()
@@ -86,7 +88,7 @@ func (r *reply) handle(ctx context.Context, e *event) (string, error) {
 }
 
 // brief gives a subagent the list. It shares its parent's conversation, but not what that was told.
-func (r *reply) brief(ctx context.Context, e *event) (string, error) {
+func (r *reply) brief(ctx context.Context, e *harness.Event) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, r.Patience)
 	defer cancel()
 	if err := r.enter(e.Dir); err != nil {
@@ -95,13 +97,13 @@ func (r *reply) brief(ctx context.Context, e *event) (string, error) {
 	return r.open(ctx, r.listBytes())
 }
 
-func (r *reply) converse(ctx context.Context, e *event) (string, error) {
+func (r *reply) converse(ctx context.Context, e *harness.Event) (string, error) {
 	m, began := r.memory, time.Now()
 	ctx, cancel := context.WithTimeout(ctx, m.Start.patienceAfter(r.Patience, began))
 	defer cancel()
 	text, err := r.answer(ctx, e)
 	m.Start = start{}
-	if e.occasion == started {
+	if e.Occasion == harness.Started {
 		m.Start = start{Ended: time.Now(), Took: time.Since(began)}
 	}
 	return text, err

@@ -1,4 +1,5 @@
-package harness
+// Package bridge serves MCP on standard input and output, for an agent on the same machine as the cache.
+package bridge
 
 import (
 	"cmp"
@@ -16,9 +17,9 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-// Bridge serves MCP on a pair of streams. It delivers skills from the cache, and passes every other request on to the server's /mcp.
+// Run serves MCP on a pair of streams. It delivers skills from the cache, and passes every other request on to the server's /mcp.
 // It finds the project afresh for each, and sends its scope along.
-func Bridge(ctx context.Context, cache mirror.Cache, find func() (*project.Project, error), in io.ReadCloser, out io.WriteCloser) error {
+func Run(ctx context.Context, cache mirror.Cache, find func() (*project.Project, error), in io.ReadCloser, out io.WriteCloser) error {
 	c := cache.Client
 	var remote *mcp.InitializeResult
 	if err := withRemote(ctx, c, func(s *mcp.ClientSession) error { remote = s.InitializeResult(); return nil }); err != nil {

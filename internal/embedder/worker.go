@@ -1,22 +1,22 @@
-package registry
+package embedder
 
 import (
 	"context"
 	"iter"
 	"math/rand/v2"
 	"slices"
-	"sync/atomic"
 	"time"
 
+	"github.com/skillgraph/skillgraph/internal/catalog"
 	"github.com/skillgraph/skillgraph/internal/embed"
 	"github.com/skillgraph/skillgraph/internal/search"
 	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/internal/store"
 )
 
-// An embedder gives every passage its vector: from the database if any replica has made it, or else from the model.
-type embedder struct {
-	*model
+// A worker gives every passage its vector: from the database if any replica has made it, or else from the model.
+type worker struct {
+	*Model
 	store *store.Store
 	// unchecked is an answer to a ping that has not yet been compared with signature, the one before it.
 	unchecked []float32
@@ -30,67 +30,68 @@ type embedder struct {
 }
 
 // follow keeps up with the newest snapshot until ctx ends. Nothing waits for it.
-func (e *embedder) follow(ctx context.Context, newest *atomic.Pointer[state]) {
+func (w *worker) follow(ctx context.Context, newest Newest) {
 	pauses := newPauses()
 	for failing := false; ; {
-		now := newest.Load()
-		err := e.catchUp(ctx, now)
+		now, replaced := newest()
+		err := w.catchUp(ctx, now)
 		if ctx.Err() != nil {
 			return
 		}
-		replaced, pings, retry := now.replaced, e.pings, (<-chan time.Time)(nil)
+		pings, retry := w.pings, (<-chan time.Time)(nil)
 		if err == nil {
 			pauses.Reset()
 		} else {
 			if !failing {
-				e.log.Warn("some skills are not embedded yet, and are found by their words meanwhile", "error", err)
+				w.log.Warn("some skills are not embedded yet, and are found by their words meanwhile", "error", err)
 			}
 			replaced, retry = nil, time.After(max(pauses.NextBackOff(), embed.RetryAfter(err)))
-			if e.signature != nil && e.up.Load() {
+			if w.signature != nil && w.up.Load() {
 				pings = nil // the endpoint answers pings already, so another is no reason to try sooner
 			}
 		}
 		failing = err != nil
-		e.batchProblem.Store(problemOf(err))
+		w.batchProblem.Store(problemOf(err))
 		select {
 		case <-replaced:
 		case <-retry:
-		case <-e.retryRefused:
-			e.forgetRefusals(newest.Load())
-		case e.unchecked = <-pings:
+		case <-w.retryRefused:
+			now, _ = newest()
+			w.forgetRefusals(now)
+		case w.unchecked = <-pings:
 		case <-ctx.Done():
 			return
 		}
 	}
 }
 
-func (e *embedder) catchUp(ctx context.Context, now *state) error {
-	if err := e.checkModel(ctx, now); err != nil {
+func (w *worker) catchUp(ctx context.Context, now *catalog.Snapshot) error {
+	if err := w.checkModel(ctx, now); err != nil {
 		return err
 	}
 	const passagesPerRead = 500
 	var missing []search.Passage
-	for some := range slices.Chunk(e.pending(now), passagesPerRead) {
-		rest, err := e.load(ctx, some)
+	for some := range slices.Chunk(w.pending(now), passagesPerRead) {
+		rest, err := w.load(ctx, some)
 		if err != nil {
 			return err
 		}
 		missing = append(missing, rest...)
 	}
-	if e.signature == nil {
+	if w.signature == nil {
 		return nil // the first answer to a ping starts the next pass
 	}
 	for batch := range slices.Chunk(missing, embed.BatchSize) {
-		if err := e.compute(ctx, batch); err != nil {
+		if err := w.compute(ctx, batch); err != nil {
 			return err
 		}
 	}
-	return e.prune(ctx, now)
+	return w.prune(ctx, now)
 }
 
-func (e *embedder) passages(now *state) iter.Seq[search.Passage] {
+func (w *worker) passages(now *catalog.Snapshot) iter.Seq[search.Passage] {
 	return func(yield func(search.Passage) bool) {
-		for passage := range e.baseline.Passages() {
+		for passage := range w.baseline.Passages() {
 			if !yield(passage) {
 				return
 			}
@@ -101,8 +102,8 @@ func (e *embedder) passages(now *state) iter.Seq[search.Passage] {
 
 // pending returns the passages without a vector. The baseline's come first, since no match can
 // use meaning without them. The rest are shuffled, so that replicas share the work and do not repeat it.
-func (e *embedder) pending(now *state) (found []search.Passage) {
-	for passage := range e.baseline.Passages() {
+func (w *worker) pending(now *catalog.Snapshot) (found []search.Passage) {
+	for passage := range w.baseline.Passages() {
 		if passage.Load() == nil {
 			found = append(found, passage)
 		}
@@ -113,8 +114,8 @@ func (e *embedder) pending(now *state) (found []search.Passage) {
 }
 
 // forget empties the passages whose vectors are unwanted, so that they are embedded again.
-func (e *embedder) forget(now *state, unwanted func(*search.Vector) bool) {
-	for passage := range e.passages(now) {
+func (w *worker) forget(now *catalog.Snapshot, unwanted func(*search.Vector) bool) {
+	for passage := range w.passages(now) {
 		if vector := passage.Load(); vector != nil && unwanted(vector) {
 			passage.Store(nil)
 		}
@@ -123,18 +124,18 @@ func (e *embedder) forget(now *state, unwanted func(*search.Vector) bool) {
 }
 
 // forgetRefusals lets refused texts be sent again: an endpoint that fails for a moment looks just like one that refuses them.
-func (e *embedder) forgetRefusals(now *state) {
-	e.retryRefused = nil
-	e.forget(now, func(v *search.Vector) bool { return !v.Usable() })
+func (w *worker) forgetRefusals(now *catalog.Snapshot) {
+	w.retryRefused = nil
+	w.forget(now, func(v *search.Vector) bool { return !v.Usable() })
 }
 
 // load fills passages from the database, and returns those that it lacks.
-func (e *embedder) load(ctx context.Context, passages []search.Passage) (missing []search.Passage, err error) {
+func (w *worker) load(ctx context.Context, passages []search.Passage) (missing []search.Passage, err error) {
 	ids := make([]string, len(passages))
 	for i, passage := range passages {
-		ids[i] = e.client.ID(passage.Text())
+		ids[i] = w.client.ID(passage.Text())
 	}
-	stored, err := e.store.Vectors(ctx, ids)
+	stored, err := w.store.Vectors(ctx, ids)
 	for i, passage := range passages {
 		if values, ok := stored[ids[i]]; ok {
 			passage.Store(search.NewVector(ids[i], values))
@@ -146,8 +147,8 @@ func (e *embedder) load(ctx context.Context, passages []search.Passage) (missing
 }
 
 // compute fills passages from the model. A refused one gets a vector without values, so that it is sent again only after a pause.
-func (e *embedder) compute(ctx context.Context, passages []search.Passage) error {
-	passages, err := e.load(ctx, passages) // another replica may have done them by now
+func (w *worker) compute(ctx context.Context, passages []search.Passage) error {
+	passages, err := w.load(ctx, passages) // another replica may have done them by now
 	if err != nil {
 		return err
 	}
@@ -155,20 +156,20 @@ func (e *embedder) compute(ctx context.Context, passages []search.Passage) error
 	for i, passage := range passages {
 		texts[i] = passage.Text()
 	}
-	vectors, err := e.client.Documents(ctx, texts)
+	vectors, err := w.client.Documents(ctx, texts)
 	if err != nil {
-		e.askForPing(err)
+		w.askForPing(err)
 		return err
 	}
 	made, accepted := make([]*search.Vector, len(vectors)), map[string][]float32{}
 	for i, values := range vectors {
-		if made[i] = search.NewVector(e.client.ID(texts[i]), values); made[i].Usable() {
+		if made[i] = search.NewVector(w.client.ID(texts[i]), values); made[i].Usable() {
 			accepted[made[i].ID] = values
 		} else {
-			e.noteRefusal()
+			w.noteRefusal()
 		}
 	}
-	if err := e.store.SaveVectors(ctx, accepted); err != nil {
+	if err := w.store.SaveVectors(ctx, accepted); err != nil {
 		return err
 	}
 	for i, passage := range passages {
@@ -177,49 +178,49 @@ func (e *embedder) compute(ctx context.Context, passages []search.Passage) error
 	return nil
 }
 
-func (e *embedder) noteRefusal() {
-	if e.retryRefused != nil {
+func (w *worker) noteRefusal() {
+	if w.retryRefused != nil {
 		return
 	}
-	if time.Since(e.refusedAt) > 2*e.refusedPause {
-		e.refusedPause = 0 // those before it were embedded in the end
+	if time.Since(w.refusedAt) > 2*w.refusedPause {
+		w.refusedPause = 0 // those before it were embedded in the end
 	}
-	e.refusedAt, e.refusedPause = time.Now(), min(time.Hour, max(2*time.Second, 2*e.refusedPause))
-	e.retryRefused = time.After(e.refusedPause)
-	e.log.Warn("the embeddings endpoint gave no vector for a text; its skill is found by words alone", "retry_in", e.refusedPause)
+	w.refusedAt, w.refusedPause = time.Now(), min(time.Hour, max(2*time.Second, 2*w.refusedPause))
+	w.retryRefused = time.After(w.refusedPause)
+	w.log.Warn("the embeddings endpoint gave no vector for a text; its skill is found by words alone", "retry_in", w.refusedPause)
 }
 
 // checkModel drops the vectors if another model now answers to the name, as when llama.cpp is
 // restarted with another file.
-func (e *embedder) checkModel(ctx context.Context, now *state) error {
+func (w *worker) checkModel(ctx context.Context, now *catalog.Snapshot) error {
 	select {
-	case e.unchecked = <-e.pings:
+	case w.unchecked = <-w.pings:
 	default:
 	}
-	if e.unchecked == nil {
+	if w.unchecked == nil {
 		return nil
 	}
-	id := e.client.ID(embed.PingText)
-	stored, err := e.store.Vectors(ctx, []string{id})
+	id := w.client.ID(embed.PingText)
+	stored, err := w.store.Vectors(ctx, []string{id})
 	if err != nil {
 		return err
 	}
-	signature := search.NewVector(id, e.unchecked)
-	staleRows, staleMemory := differ(search.NewVector(id, stored[id]), signature), differ(e.signature, signature)
+	signature := search.NewVector(id, w.unchecked)
+	staleRows, staleMemory := differ(search.NewVector(id, stored[id]), signature), differ(w.signature, signature)
 	if staleRows {
-		e.log.Warn("the embeddings endpoint serves another model under the same name; embedding everything again")
+		w.log.Warn("the embeddings endpoint serves another model under the same name; embedding everything again")
 		ours, _ := embed.SplitID(id)
-		if err := e.store.DeleteVectors(ctx, func(id string) bool { model, _ := embed.SplitID(id); return model == ours }); err != nil {
+		if err := w.store.DeleteVectors(ctx, func(id string) bool { model, _ := embed.SplitID(id); return model == ours }); err != nil {
 			return err
 		}
 	}
 	if staleRows || staleMemory {
-		e.forget(now, func(*search.Vector) bool { return true })
+		w.forget(now, func(*search.Vector) bool { return true })
 	}
-	if err := e.store.SaveVectors(ctx, map[string][]float32{id: e.unchecked}); err != nil {
+	if err := w.store.SaveVectors(ctx, map[string][]float32{id: w.unchecked}); err != nil {
 		return err
 	}
-	e.signature, e.unchecked = signature, nil
+	w.signature, w.unchecked = signature, nil
 	return nil
 }
 
@@ -232,21 +233,21 @@ func differ(old, latest *search.Vector) bool {
 
 // prune deletes the stored vectors, of any model, whose text no skill has now. It reads every id, so it waits
 // for changes in proportion to the library. If this replica lags and deletes too much, it embeds that again.
-func (e *embedder) prune(ctx context.Context, now *state) error {
+func (w *worker) prune(ctx context.Context, now *catalog.Snapshot) error {
 	const skillsPerChange = 16
-	changes := now.Position() - e.prunedAt
-	if e.prunedAt > 0 && changes >= 0 && changes*skillsPerChange <= int64(now.View(skill.Viewer{}).Len()) {
+	changes := now.Position() - w.prunedAt
+	if w.prunedAt > 0 && changes >= 0 && changes*skillsPerChange <= int64(now.View(skill.Viewer{}).Len()) {
 		return nil
 	}
-	_, ping := embed.SplitID(e.signature.ID)
+	_, ping := embed.SplitID(w.signature.ID)
 	wanted := map[string]bool{ping: true}
-	for passage := range e.passages(now) {
+	for passage := range w.passages(now) {
 		_, text := embed.SplitID(passage.Load().ID)
 		wanted[text] = true
 	}
-	err := e.store.DeleteVectors(ctx, func(id string) bool { _, text := embed.SplitID(id); return !wanted[text] })
+	err := w.store.DeleteVectors(ctx, func(id string) bool { _, text := embed.SplitID(id); return !wanted[text] })
 	if err == nil {
-		e.prunedAt = now.Position()
+		w.prunedAt = now.Position()
 	}
 	return err
 }

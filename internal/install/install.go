@@ -1,4 +1,5 @@
-package harness
+// Package install writes the hook, the entry-point skill and the allow rules into a coding agent's folders, and takes them out again.
+package install
 
 import (
 	"bytes"
@@ -15,12 +16,24 @@ import (
 
 	"github.com/natefinch/atomic"
 
+	"github.com/skillgraph/skillgraph/internal/harness"
 	"github.com/skillgraph/skillgraph/internal/mirror"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
 //go:embed skill plugins/*.ts
 var files embed.FS
+
+// Target is a place to install in.
+type Target struct{ harness.Place }
+
+// TargetsFrom returns those that a harness reads when it works in a folder, nearest first.
+func TargetsFrom(h *harness.Harness, dir string) (targets []Target) {
+	for _, place := range h.PlacesFrom(dir) {
+		targets = append(targets, Target{place})
+	}
+	return targets
+}
 
 // An extension is the file through which a harness runs the hook.
 type extension interface {
@@ -31,7 +44,7 @@ type extension interface {
 }
 
 func (t Target) format() extension {
-	if t.hasPlugin() {
+	if t.HasPlugin() {
 		return plugin(t.Name)
 	}
 	return t.settings()
@@ -52,11 +65,11 @@ func (t Target) Install(program string, arguments ...string) ([]mirror.Result, e
 // Uninstall removes what Install wrote. The entry-point skill stays while another harness reads the same folder.
 func (t Target) Uninstall() ([]mirror.Result, error) {
 	var results []mirror.Result
-	if t.rulesFile != "" || t.allowLists != nil {
+	if t.RulesFile != "" || t.AllowLists != nil {
 		rules, err := t.setAllowed(false)
 		if err != nil {
 			return nil, err
-		} else if rules.Outcome != mirror.Unchanged && rules.Path != t.extensionPath() {
+		} else if rules.Outcome != mirror.Unchanged && rules.Path != t.ExtensionPath() {
 			results = append(results, rules)
 		}
 	}
@@ -65,9 +78,10 @@ func (t Target) Uninstall() ([]mirror.Result, error) {
 		return nil, err
 	}
 	results = append(results, hook)
-	shared := slices.ContainsFunc(All, func(h *Harness) bool {
-		other := Target{h, t.Root, t.Project}
-		return other.Installed() && other.skillsDir() == t.skillsDir()
+	shared := slices.ContainsFunc(harness.All, func(h *harness.Harness) bool {
+		other := t
+		other.Harness = h
+		return other.Installed() && other.SkillsDir() == t.SkillsDir()
 	})
 	if shared {
 		return results, nil
@@ -83,7 +97,7 @@ func (t Target) Installed() bool {
 }
 
 func (t Target) entrySkill() mirror.Shipped {
-	entry := mirror.Shipped{Name: "skillgraph", Dir: t.skillsDir()}
+	entry := mirror.Shipped{Name: "skillgraph", Dir: t.SkillsDir()}
 	for _, path := range []string{skill.DocumentName, "references/cli.md"} {
 		data, _ := files.ReadFile("skill/" + path) // embedded
 		entry.Attach(path, data, false)
@@ -100,7 +114,7 @@ func readIfThere(path string) ([]byte, error) {
 }
 
 func (t Target) command() ([]string, error) {
-	file, err := readIfThere(t.extensionPath())
+	file, err := readIfThere(t.ExtensionPath())
 	if err != nil {
 		return nil, err
 	}
@@ -108,7 +122,7 @@ func (t Target) command() ([]string, error) {
 }
 
 func (t Target) setCommand(command []string) (mirror.Result, error) {
-	return rewrite(t.extensionPath(), t.hasPlugin(), func(file []byte) ([]byte, error) { return t.format().with(file, command) })
+	return rewrite(t.ExtensionPath(), t.HasPlugin(), func(file []byte) ([]byte, error) { return t.format().with(file, command) })
 }
 
 // rewrite changes a file, or removes it if nothing is left. A link to settings stays, unless the whole file is Skillgraph's own.
@@ -148,18 +162,18 @@ func isLink(path string) bool {
 func (t Target) Check() (installed bool, command, problems []string) {
 	command, err := t.command()
 	if err != nil {
-		return true, nil, []string{fmt.Sprintf("%s cannot be read: %v; mend it", t.extensionPath(), err)}
+		return true, nil, []string{fmt.Sprintf("%s cannot be read: %v; mend it", t.ExtensionPath(), err)}
 	} else if command == nil {
 		return false, nil, nil
 	}
 	if _, err := exec.LookPath(command[0]); err != nil {
 		problems = append(problems, fmt.Sprintf("the hook runs %s, which is not there", command[0]))
 	}
-	file, _ := readIfThere(t.extensionPath())
+	file, _ := readIfThere(t.ExtensionPath())
 	if current, err := t.format().with(file, command); err != nil {
-		problems = append(problems, fmt.Sprintf("%s: %v", t.extensionPath(), err))
+		problems = append(problems, fmt.Sprintf("%s: %v", t.ExtensionPath(), err))
 	} else if !bytes.Equal(file, current) {
-		problems = append(problems, t.extensionPath()+" is incomplete or out of date")
+		problems = append(problems, t.ExtensionPath()+" is incomplete or out of date")
 	}
 	if problem := t.switchedOff(); problem != "" {
 		problems = append(problems, problem)
@@ -172,9 +186,24 @@ func (t Target) Check() (installed bool, command, problems []string) {
 
 // switchedOff says which of the user's settings keeps the hook from running; empty if none does.
 func (t Target) switchedOff() string {
-	file, _ := readIfThere(t.extensionPath())
+	file, _ := readIfThere(t.ExtensionPath())
 	if name := t.settings().switchedOff(file); name != "" {
-		return fmt.Sprintf("%s turns every hook off with %s; remove that", t.extensionPath(), name)
+		return fmt.Sprintf("%s turns every hook off with %s; remove that", t.ExtensionPath(), name)
 	}
 	return ""
+}
+
+// Notice is what the user still has to do after an install; empty if nothing.
+func (t Target) Notice() string {
+	notices := []string{t.UserNotice}
+	if t.Project {
+		notices = []string{t.ProjectNotice, t.UserNotice}
+	}
+	if _, err := os.Stat(filepath.Join(t.Folder(), t.RulesFile)); err != nil {
+		notices = append(notices, t.SandboxNotice)
+	}
+	if problem := t.switchedOff(); problem != "" {
+		notices = append(notices, "The hook will not run yet: "+problem+".")
+	}
+	return strings.TrimSpace(strings.Join(notices, " "))
 }

@@ -1,4 +1,4 @@
-package registry
+package embedder
 
 import (
 	"context"
@@ -20,9 +20,9 @@ const meaningBudget = 400 * time.Millisecond
 
 var errSlow = errors.New("the embeddings endpoint takes longer than " + meaningBudget.String() + " to answer, which a match cannot wait; use a smaller model or a faster machine")
 
-// A model gives matches their task's vector, behind a circuit breaker. After a failure no match asks the
+// A Model gives matches their task's vector, behind a circuit breaker. After a failure no match asks the
 // endpoint, until a ping in the background is answered in time.
-type model struct {
+type Model struct {
 	client   *embed.Client
 	log      *slog.Logger
 	baseline search.Baseline
@@ -34,16 +34,12 @@ type model struct {
 	failures chan error
 	// pingProblem says why the last ping failed, and batchProblem why skills could not be embedded. Each is nil if all is well.
 	pingProblem, batchProblem atomic.Pointer[string]
-	// pings hands the newest answer to a ping to the embedder.
+	// pings hands the newest answer to a ping to the worker.
 	pings chan []float32
 }
 
-func newModel(client *embed.Client, log *slog.Logger) *model {
-	return &model{client: client, log: log, failures: make(chan error, 1), pings: make(chan []float32, 1)}
-}
-
-// meaningOf returns nil when the task must be matched by words alone.
-func (m *model) meaningOf(ctx context.Context, task string) *search.Meaning {
+// MeaningOf returns nil when the task must be matched by words alone.
+func (m *Model) MeaningOf(ctx context.Context, task string) *search.Meaning {
 	if !m.up.Load() || strings.TrimSpace(task) == "" {
 		return nil
 	}
@@ -66,14 +62,14 @@ func (m *model) meaningOf(ctx context.Context, task string) *search.Meaning {
 }
 
 // trip stops matches from asking, after a failed request. One text that is refused does not take meaning from other matches.
-func (m *model) trip(err error) {
+func (m *Model) trip(err error) {
 	if !errors.Is(err, embed.ErrRefused) {
 		m.up.Store(false)
 	}
 	m.askForPing(err)
 }
 
-func (m *model) askForPing(cause error) {
+func (m *Model) askForPing(cause error) {
 	select {
 	case m.failures <- cause:
 	default:
@@ -81,7 +77,7 @@ func (m *model) askForPing(cause error) {
 }
 
 // watch pings at the start and after each failure, until ctx ends.
-func (m *model) watch(ctx context.Context) {
+func (m *Model) watch(ctx context.Context) {
 	defer m.up.Store(false)
 	pauses := newPauses()
 	for logged := false; ; {
@@ -116,7 +112,7 @@ func (m *model) watch(ctx context.Context) {
 }
 
 // ping waits beyond the budget, because a server may give up loading its model when the caller leaves.
-func (m *model) ping(ctx context.Context) error {
+func (m *Model) ping(ctx context.Context) error {
 	select {
 	case <-m.failures: // this ping settles it
 	default:

@@ -1,4 +1,4 @@
-package harness
+package install
 
 import (
 	"bytes"
@@ -9,29 +9,15 @@ import (
 	"strings"
 
 	"github.com/tailscale/hujson"
+
+	"github.com/skillgraph/skillgraph/internal/harness"
 )
 
 // settings is the hook file of a harness. It is the user's:
 // it is edited as a syntax tree, so that everything else stays byte for byte.
 type settings struct {
-	*Harness
+	*harness.Harness
 	windows bool
-}
-
-// A dialect is what one harness's settings and answers have of their own.
-type dialect struct {
-	// timeout is in the harness's own unit. It is a backstop: the hook gives up by itself within a second.
-	timeout int
-	// flat settings have a version, and list an event's handlers without groups around them.
-	flat bool
-	// A harness drops the whole file for a comment or a byte order mark that it does not take.
-	takesComments, takesBOM bool
-	// namesShell says that a handler has to ask for PowerShell.
-	namesShell bool
-	// offSwitch is the setting that stops every hook if it has the value off.
-	offSwitch string
-	off       bool
-	answer    answer
 }
 
 func (s settings) command(file []byte) ([]string, error) {
@@ -66,9 +52,9 @@ func isSkillgraph(program string) bool {
 
 func (s settings) with(file []byte, command []string) ([]byte, error) {
 	return s.edit(file, command != nil, func(e editor) error {
-		for _, b := range s.hooks {
+		for _, b := range s.Hooks {
 			if command == nil {
-				s.remove(e, b.event)
+				s.remove(e, b.Event)
 			} else if err := s.add(e, b, command); err != nil {
 				return err
 			}
@@ -95,7 +81,7 @@ func (s settings) edit(file []byte, adding bool, change func(editor) error) ([]b
 // checkSyntax refuses what the editor takes and the harness does not.
 func (s settings) checkSyntax(file []byte) error {
 	text, hasBOM := bytes.CutPrefix(file, byteOrderMark)
-	if hasBOM && !s.dialect.takesBOM {
+	if hasBOM && !s.Dialect.TakesBOM {
 		return fmt.Errorf("it starts with a byte order mark, for which %s ignores the whole file; save it as UTF-8 without one", s.Name)
 	}
 	plain, err := hujson.Standardize(bytes.Clone(text)) // which blanks comments and trailing commas
@@ -106,7 +92,7 @@ func (s settings) checkSyntax(file []byte) error {
 		what := "a comment"
 		if isTrailingComma(text, plain, i) {
 			what = "a trailing comma"
-		} else if text[i] == plain[i] || s.dialect.takesComments {
+		} else if text[i] == plain[i] || s.Dialect.TakesComments {
 			continue
 		}
 		return fmt.Errorf("line %d has %s, for which %s ignores the whole file; remove it", 1+bytes.Count(text[:i], []byte("\n")), what, s.Name)
@@ -126,20 +112,20 @@ func isTrailingComma(text, plain []byte, i int) bool {
 // switchedOff names the setting that keeps every hook from running; empty if there is none.
 func (s settings) switchedOff(file []byte) string {
 	root, err := parseSettings(file)
-	if err != nil || s.dialect.offSwitch == "" {
+	if err != nil || s.Dialect.OffSwitch == "" {
 		return ""
 	}
-	if value := root.Find(s.dialect.offSwitch); value != nil && value.Value.Kind() == hujson.Bool(s.dialect.off).Kind() {
-		return strings.ReplaceAll(s.dialect.offSwitch[1:], "/", ".")
+	if value := root.Find(s.Dialect.OffSwitch); value != nil && value.Value.Kind() == hujson.Bool(s.Dialect.Off).Kind() {
+		return strings.ReplaceAll(s.Dialect.OffSwitch[1:], "/", ".")
 	}
 	return ""
 }
 
-func (s settings) add(e editor, b binding, command []string) error {
-	if s.dialect.flat {
+func (s settings) add(e editor, b harness.Binding, command []string) error {
+	if s.Dialect.Flat {
 		e.member(e.root, "version", 1, hujson.Int(1))
 	}
-	list, err := e.list("hooks", b.event)
+	list, err := e.list("hooks", b.Event)
 	if err != nil {
 		return err
 	}
@@ -155,7 +141,7 @@ func (s settings) add(e editor, b binding, command []string) error {
 	if current := handler.Find("/command"); !slices.Equal(s.commandOf(handler), command) || s.windows && textOf(current) != line {
 		current.Value = hujson.String(line)
 	}
-	if s.dialect.namesShell && strings.HasPrefix(line, callOperator) {
+	if s.Dialect.NamesShell && strings.HasPrefix(line, callOperator) {
 		const depth = 6
 		e.member(handler, "shell", depth, hujson.String("powershell"))
 	}
@@ -172,13 +158,13 @@ func (s settings) handlerIn(list *hujson.Value) *hujson.Value {
 }
 
 // entry is what an event's list gets.
-func (s settings) entry(b binding, line string) map[string]any {
-	entry := map[string]any{"type": "command", "command": line, "timeout": s.dialect.timeout}
-	if !s.dialect.flat {
+func (s settings) entry(b harness.Binding, line string) map[string]any {
+	entry := map[string]any{"type": "command", "command": line, "timeout": s.Dialect.Timeout}
+	if !s.Dialect.Flat {
 		entry = map[string]any{"hooks": []any{entry}}
 	}
-	if b.tool != "" {
-		entry["matcher"] = b.tool
+	if b.Tool != "" {
+		entry["matcher"] = b.Tool
 	}
 	return entry
 }

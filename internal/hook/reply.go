@@ -1,4 +1,4 @@
-package harness
+package hook
 
 import (
 	"context"
@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/harness"
 	"github.com/skillgraph/skillgraph/internal/lazy"
 	"github.com/skillgraph/skillgraph/internal/mirror"
 	"github.com/skillgraph/skillgraph/internal/skill"
@@ -24,10 +25,10 @@ type reply struct {
 }
 
 // answer keeps to the scope of the event's project. If that cannot be served it offers no skill, and says why.
-func (r *reply) answer(ctx context.Context, e *event) (text string, err error) {
-	if e.occasion == started {
+func (r *reply) answer(ctx context.Context, e *harness.Event) (text string, err error) {
+	if e.Occasion == harness.Started {
 		r.memory.restart(e.Source)
-		if r.Harness.listsAtPrompt {
+		if r.Harness.ListsAtPrompt {
 			return "", nil
 		}
 	}
@@ -35,7 +36,7 @@ func (r *reply) answer(ctx context.Context, e *event) (text string, err error) {
 		return r.memory.tellOnce(brokenProject, err.Error()), err
 	}
 	moved := r.memory.enter(r.Client.ScopeKey())
-	if e.occasion == started {
+	if e.Occasion == harness.Started {
 		text, err = r.open(ctx, r.listBytes())
 	} else {
 		text, err = r.prompt(ctx, r.unexpanded(e))
@@ -75,9 +76,9 @@ const (
 // listBytes leaves room for what is said of the project.
 func (r *reply) listBytes() int {
 	if r.Client.Scope() == nil {
-		return r.Harness.listBytes
+		return r.Harness.ListBytes
 	}
-	return r.Harness.listBytes - problemLength
+	return r.Harness.ListBytes - problemLength
 }
 
 func (r *reply) enter(dir string) error {
@@ -104,7 +105,7 @@ func (r *reply) startPrefetch() {
 func (r *reply) open(ctx context.Context, room int) (string, error) {
 	const shortestName = 12 // with its comma; the list never shows more skills than the budget has room to name
 	const shortRow = 80     // nor does it describe more than it has room for
-	response, err := client.OpenConversation(ctx, r.Client, r.Client.Scope(), min(client.MaxPage, r.Harness.listBytes/shortestName), r.Harness.listBytes/shortRow)
+	response, err := client.OpenConversation(ctx, r.Client, r.Client.Scope(), min(client.MaxPage, r.Harness.ListBytes/shortestName), r.Harness.ListBytes/shortRow)
 	if err != nil {
 		return "", err
 	}
@@ -156,7 +157,7 @@ func (r *reply) prompt(ctx context.Context, prompt string) (string, error) {
 		r.prefetch.Names = append(r.prefetch.Names, invoked.QualifiedName)
 	}
 	_, input, _ := skill.SplitCommand(prompt)
-	return join(text, directive(kept, input, r.Harness.contextBytes-(r.Harness.listBytes-r.listBytes())-len(text)-1)), nil
+	return join(text, directive(kept, input, r.Harness.ContextBytes-(r.Harness.ListBytes-r.listBytes())-len(text)-1)), nil
 }
 
 func (r *reply) suggest(matches []client.CheckPromptSuggestionsSkillMatch) string {

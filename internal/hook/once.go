@@ -1,4 +1,4 @@
-package harness
+package hook
 
 import (
 	"encoding/json"
@@ -9,6 +9,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/lockedfile"
 
+	"github.com/skillgraph/skillgraph/internal/harness"
+	"github.com/skillgraph/skillgraph/internal/install"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -19,7 +21,7 @@ type claim struct {
 }
 
 // claim reports whether this install is the one to answer. A harness runs a user's and a project's at once, or one after the other.
-func (r *reply) claim(e *event) (ours bool) {
+func (r *reply) claim(e *harness.Event) (ours bool) {
 	const lasts = 5 * time.Second
 	mine := claim{fingerprint(e.Name, e.Source, e.Prompt, e.AgentID, string(e.ToolInput)), r.Install, time.Now()}
 	ours = true // also where no claim can be written
@@ -42,18 +44,8 @@ const mostClaims = 32
 // fingerprint tells the events of a few seconds apart, and is too short to give a prompt away.
 func fingerprint(parts ...string) string { return skill.HashOf(parts...).String()[:5] }
 
-// leftToOwnHook reports whether Copilot or Cursor runs this hook because it reads Claude Code's settings too, and has a hook of its own.
-func (h Hook) leftToOwnHook(e *event) bool {
-	var host *Harness
-	switch {
-	case h.Harness != claudeCode:
-		return false
-	case e.CursorVersion != "":
-		host = cursor
-	case e.Timestamp != nil && os.Getenv(copilot.marker) != "":
-		host = copilot
-	default:
-		return false
-	}
-	return slices.ContainsFunc(host.TargetsFrom(e.Dir), Target.Installed)
+// leftToOwnHook reports whether another harness has borrowed this hook, and has one of its own too.
+func (h Hook) leftToOwnHook(e *harness.Event) bool {
+	borrower := h.Harness.Borrower(e)
+	return borrower != nil && slices.ContainsFunc(install.TargetsFrom(borrower, e.Dir), install.Target.Installed)
 }

@@ -1,4 +1,4 @@
-package harness
+package install
 
 import (
 	"encoding/json"
@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/skillgraph/skillgraph/internal/harness"
 )
 
 // settingsText draws a settings file in any layout. Unless strict, it has comments too.
@@ -37,13 +39,14 @@ func settingsText(t *rapid.T, strict bool) string {
 }
 
 func TestRemovingTheHookGivesBackSettingsOfAnyLayout(t *testing.T) {
+	codex, _ := harness.Named("codex")
 	rapid.Check(t, func(t *rapid.T) {
 		strict := rapid.Bool().Draw(t, "strict")
 		original, s := settingsText(t, strict), settings{Harness: codex}
 		lenient := *codex
-		lenient.dialect.takesComments, s.Harness = true, &lenient
+		lenient.Dialect.TakesComments, s.Harness = true, &lenient
 		installed, err := s.with([]byte(original), []string{"skillgraph", "hook", "codex"})
-		if err != nil || strings.Count(string(installed), "skillgraph hook codex") != len(codex.hooks) || strict && !json.Valid(installed) {
+		if err != nil || strings.Count(string(installed), "skillgraph hook codex") != len(codex.Hooks) || strict && !json.Valid(installed) {
 			t.Fatalf("install gave %v:\n%s", err, installed)
 		}
 		if removed, err := s.with(installed, nil); err != nil || string(removed) != original {
@@ -53,6 +56,7 @@ func TestRemovingTheHookGivesBackSettingsOfAnyLayout(t *testing.T) {
 }
 
 func TestOnWindowsAPathThatNeedsQuotesIsWrittenForPowerShell(t *testing.T) {
+	claudeCode, _ := harness.Named("claude-code")
 	command := []string{"C:/Users/Ada O'Neil/$bin/skillgraph.exe", "hook", "claude-code"}
 	posix, _ := settings{Harness: claudeCode}.with(nil, command)
 	s := settings{Harness: claudeCode, windows: true}

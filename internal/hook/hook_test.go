@@ -1,4 +1,4 @@
-package harness
+package hook
 
 import (
 	"testing"
@@ -18,7 +18,7 @@ func TestAStartAndAPromptInOneTurnWaitLessThanASecondTogether(t *testing.T) {
 		"a start in vain":      {start{now, 720 * ms}, 175 * ms},
 		"one in vain long ago": {start{now.Add(-time.Minute), 720 * ms}, 700 * ms},
 	} {
-		if got := c.before.patienceAfter(HookPatience, now); got != c.want {
+		if got := c.before.patienceAfter(Patience, now); got != c.want {
 			t.Errorf("after %s a prompt may wait %s, want %s", name, got, c.want)
 		}
 	}
