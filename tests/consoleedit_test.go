@@ -206,3 +206,10 @@ func TestFurtherEditsJoinAnOpenProposalAndKeepWhatOthersSaved(t *testing.T) {
 	b.click("#cancel")
 	b.see("#unapproved", "a proposal")
 }
+
+func TestASaveWithoutAPreviewStillWarnsOfACredential(t *testing.T) {
+	b, _, _ := editing(t)
+	b.retype("#markdown", "Load.", "Use ghp_"+strings.Repeat("aB3", 12))
+	b.click("#save")
+	b.see("main", "revoke it, take it out, and purge this revision")
+}

@@ -66,3 +66,10 @@ func TestStrictLintNotesKeysOutsideTheFormatAndStillPasses(t *testing.T) {
 	installHas(t, u.must("lint", "a", "--strict"), `SKILL.md:4: note: the format's reference validator rejects the top-level key "version"`, "0 warnings")
 	installHas(t, u.must("lint", "a"), "!version")
 }
+
+func TestEveryCommandThatSavesTextWarnsOfACredential(t *testing.T) {
+	d, token := syncStart(t), "ghp_"+strings.Repeat("aB3", 12)
+	d.write(d.at("kiln.md"), "---\nname: kiln\ndescription: Fire.\n---\nUse "+token)
+	installHas(t, d.must("edit", "kiln", "--file", "kiln.md"), "SKILL.md:5: this looks like", "!"+token)
+	installHas(t, d.must("rule", "put", "login", "--agent", "Log in.", "--cli", "Use "+token), "--cli:1: this looks like", "!"+token)
+}

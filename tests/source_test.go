@@ -21,12 +21,17 @@ type repository struct {
 	dir string
 }
 
-func newRepository(u *installUser, name string) repository {
+// needGit puts git on the user's PATH.
+func needGit(u *installUser) {
 	git, err := exec.LookPath("git")
 	if err != nil {
 		u.Skip("this needs git")
 	}
 	u.env = append(u.env, "PATH="+filepath.Dir(u.program)+string(os.PathListSeparator)+filepath.Dir(git))
+}
+
+func newRepository(u *installUser, name string) repository {
+	needGit(u)
 	r := repository{u, filepath.Join(u.TempDir(), name)}
 	u.check(os.MkdirAll(r.dir, 0o700))
 	r.git("init", "--quiet", "--initial-branch=main")
@@ -261,4 +266,17 @@ func TestARenameOrAPruneThroughGitSaysWhatStillUsesTheSkill(t *testing.T) {
 	installHas(t, u.must("pull", "team", "--prune"), "its old name is still used by team:top", "team:old is still used by 1 skill: team:top")
 	installHas(t, u.must("graph", "--broken"), "Other collections: team", "!team:top")
 	installHas(t, u.must("graph", "--broken", "--all-collections"), "team:top")
+}
+
+func TestAZipIsImportedUnderItsIgnoreRulesAsItsFolderWouldBe(t *testing.T) {
+	u := installNewUser(t)
+	needGit(u)
+	u.write(filepath.Join(u.project, "mail.zip"), zipOf(t,
+		".gitignore", "venv/\r\n", "mail/.gitignore", "*.json\n!kept.json\n", "mail/SKILL.md", "---\nname: mail\ndescription: Send.\n---\nText.",
+		"mail/token.json", "secret", "mail/kept.json", "{}", "mail/venv/lib/a.py", "",
+	))
+	installHas(t, u.must("import", "mail.zip"), "token.json: skipped: git ignores it", "venv: skipped", "!kept.json", "1 created")
+	u.exits(1, "file", "mail", "token.json")
+	u.must("import", "mail.zip", "--keep-ignored")
+	installHas(t, u.must("file", "mail", "token.json"), "secret")
 }

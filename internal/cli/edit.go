@@ -84,6 +84,7 @@ func (a *app) saveFile(ctx context.Context, c *client.Client, s *client.Summary,
 	if err != nil {
 		return err
 	}
+	a.warnOfDangers("SKILL.md", text)
 	if document, err := skillmd.Parse([]byte(text), s.Name); err == nil {
 		for _, warning := range document.Warnings {
 			a.notef("warning: %s", warning)

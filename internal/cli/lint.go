@@ -60,3 +60,11 @@ func (a *app) reportLint(findings []skillmd.Finding, skills int, strict bool) er
 	}
 	return err
 }
+
+// warnOfDangers tells of the credentials and hidden characters in a text that is being saved.
+func (a *app) warnOfDangers(label, text string) {
+	for _, finding := range skillmd.Dangers(text) {
+		finding.File = label
+		a.notef("warning: %s", finding)
+	}
+}

@@ -69,6 +69,8 @@ func (a *app) rulePut() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		a.warnOfDangers("--agent", response.PutRule.Agent)
+		a.warnOfDangers("--cli", response.PutRule.Cli)
 		if saved := response.PutRule; saved.Agent == "" || saved.Cli == "" {
 			a.notef("warning: one audience has no text, and will get no step there; set both --agent and --cli")
 		}

@@ -149,9 +149,9 @@ func (f *Finder) addLocal(ctx context.Context, location string) {
 		named = filepath.Dir(named)
 	}
 	local := source.NewLocal(ctx, named)
-	options := skillmd.Options{Ignored: local.Ignores}
+	options := skillmd.Options{Ignored: local.Ignores, IgnoredIn: local.IgnoredIn}
 	if f.KeepIgnored {
-		options.Ignored = nil
+		options = skillmd.Options{}
 	}
 	links := f.addTree(location, options, func(folder *skillmd.Folder) (*skill.Sourced, string) {
 		place, tracked := source.Place{}, false

@@ -38,7 +38,8 @@ var credentials = sync.OnceValue(func() []credential {
 // mostDangers bounds the findings of each kind in one text.
 const mostDangers = 200
 
-func lintText(text string) []Finding {
+// Dangers finds the credentials and the hidden characters in a text.
+func Dangers(text string) []Finding {
 	return sortFindings(append(HiddenCharacters(text), Credentials(text)...))
 }
 

@@ -47,7 +47,7 @@ func (f *Folder) Lint() []Finding {
 
 // Dangers returns the credentials and hidden characters in a skill that was read from the folder.
 func (f *Folder) Dangers(d *Document, bundle *skill.Bundle) []Finding {
-	findings := lintText(d.text)
+	findings := Dangers(d.text)
 	for i := range findings {
 		findings[i].File = f.Path()
 	}
@@ -62,7 +62,7 @@ func (f *Folder) lintFiles(bundle *skill.Bundle) (findings []Finding) {
 		}
 		found := Credentials(text)
 		if utf8.ValidString(text) { // in other bytes a control character means nothing
-			found = lintText(text)
+			found = Dangers(text)
 		}
 		if strings.HasPrefix(text, "version https://git-lfs.github.com/spec/") {
 			found = append(found, Finding{Message: "it is a Git LFS pointer, and not the file; run `git lfs pull` in a checkout, and import that"})
@@ -96,7 +96,7 @@ func (f *Folder) leadsToSkill(name string) bool {
 }
 
 func (d *Document) lint(files []skill.File, elsewhere func(path string) bool) []Finding {
-	findings := slices.Concat(d.Warnings, lintText(d.text), d.lintLinks(files, elsewhere))
+	findings := slices.Concat(d.Warnings, Dangers(d.text), d.lintLinks(files, elsewhere))
 	if d.Command() == skill.ReservedCommand {
 		findings = append(findings, Finding{Line: max(1, d.header[keySlash].line), Message: "/goal is reserved for the host, so it will never run this skill; set another slash"})
 	}

@@ -41,6 +41,8 @@ type Options struct {
 	Label string
 	// Ignored, unless it is nil, says whether git ignores a real path.
 	Ignored func(path string) bool
+	// IgnoredIn, unless it is nil, returns that function for the paths in an archive.
+	IgnoredIn func(archive fs.FS) func(path string) bool
 	// Fetched marks a tree that is not the user's own, and so has no Links.
 	Fetched bool
 }
@@ -62,7 +64,7 @@ func Open(location string, options Options) (*Tree, error) {
 	case info.IsDir():
 		return openFolder(resolved, cmp.Or(options.Label, location), "", options)
 	case extension == ".zip" || extension == ".skill":
-		return openZip(resolved, location)
+		return openZip(resolved, location, options)
 	case slices.Contains([]string{".tar", ".tgz", ".gz", ".xz", ".bz2", ".zst", ".7z", ".rar"}, extension):
 		return nil, refusal(skill.Invalid, location, 0, "of archives, only a zip can be read; unpack this one, and name the folder")
 	}
@@ -135,7 +137,7 @@ func (t *Tree) ignores(name string) bool {
 	return t.options.Ignored != nil && t.options.Ignored(t.real(name))
 }
 
-// real is the path of something in a tree that is no archive.
+// real is the path of something on disk, or in an archive from its root.
 func (t *Tree) real(name string) string { return filepath.Join(t.dir, filepath.FromSlash(name)) }
 
 // folderAt returns the skill whose folder is dir; nil if there is none.

@@ -12,7 +12,7 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-func openZip(file, label string) (*Tree, error) {
+func openZip(file, label string, options Options) (*Tree, error) {
 	archive, err := zip.OpenReader(file)
 	if err != nil {
 		return nil, unreadable(label, err)
@@ -25,6 +25,9 @@ func openZip(file, label string) (*Tree, error) {
 	}
 	archive.File = slices.DeleteFunc(archive.File, func(f *zip.File) bool { return f.Name == "./" || f.Name == "." })
 	t := &Tree{Closer: archive, files: archive, label: label, name: stem(filepath.Base(file))}
+	if options.IgnoredIn != nil {
+		t.options.Ignored = options.IgnoredIn(archive)
+	}
 	t.search(".", nil)
 	return t, nil
 }

@@ -101,7 +101,10 @@ func (l *Local) checkoutOf(dir string) *checkout {
 		c = l.checkoutOf(filepath.Dir(dir))
 	}
 	if c == nil && exists(filepath.Join(dir, ".gitignore")) {
-		c = l.readLoose(dir)
+		var err error
+		if c, err = l.readLoose(dir); err != nil {
+			l.report(dir, err)
+		}
 	}
 	l.byDir[dir] = c
 	return c
@@ -123,8 +126,9 @@ func (l *Local) around() *checkout {
 }
 
 func (l *Local) read(root, part string) *checkout {
-	c := l.status(root, part)
-	if c == nil {
+	c, err := l.status(root, part)
+	if err != nil {
+		l.report(root, err)
 		return nil
 	}
 	commit, _ := git(l.ctx, root, "rev-parse", "--verify", "--quiet", "HEAD") // a new repository has none
@@ -171,24 +175,22 @@ func (l *Local) followedBranch(root, remote string) string {
 }
 
 // readLoose has git read the ignore rules of a folder that is in no repository, as a skill that was copied from one is.
-func (l *Local) readLoose(root string) *checkout {
+func (l *Local) readLoose(root string) (*checkout, error) {
 	empty, err := os.MkdirTemp("", "skillgraph-git-")
-	if err == nil {
-		defer os.RemoveAll(empty)
-		_, err = git(l.ctx, empty, "init", "--quiet", "--bare", "--template=")
-	}
 	if err != nil {
-		l.report(root, err)
-		return nil
+		return nil, err
+	}
+	defer os.RemoveAll(empty)
+	if _, err := git(l.ctx, empty, "init", "--quiet", "--bare", "--template="); err != nil {
+		return nil, err
 	}
 	return l.status(root, ".", "--git-dir="+empty, "--work-tree=.")
 }
 
-func (l *Local) status(root, part string, options ...string) *checkout {
+func (l *Local) status(root, part string, options ...string) (*checkout, error) {
 	out, err := git(l.ctx, root, append(options, "status", "--porcelain", "-z", "--no-renames", "--ignored=matching", "--untracked-files=all", "--", part)...)
 	if err != nil {
-		l.report(root, err)
-		return nil
+		return nil, err
 	}
 	c := &checkout{root: root, ignored: map[string]bool{}, untracked: map[string]bool{}}
 	for entry := range strings.SplitSeq(strings.TrimSuffix(out, "\x00"), "\x00") {
@@ -203,7 +205,7 @@ func (l *Local) status(root, part string, options ...string) *checkout {
 		}
 		c.changed, c.untracked[name] = append(c.changed, name), strings.HasPrefix(entry, "??")
 	}
-	return c
+	return c, nil
 }
 
 func (l *Local) report(root string, err error) {

@@ -50,6 +50,9 @@ func savedPath(id string, page editPage, merged bool) string {
 	if merged {
 		query.Add("notice", "merged")
 	}
+	if len(skillmd.Credentials(page.Markdown)) > 0 {
+		query.Add("notice", "credential")
+	}
 	if page.File != "" {
 		link.Path += "/files/" + page.File
 	} else if document, err := skillmd.Parse([]byte(page.Markdown), "any"); err == nil && document.HasComments() {

@@ -65,8 +65,9 @@ func (p *skillPage) Keys() (keys []key) {
 
 // notices are what the address of a skill's page can ask it to say.
 var notices = map[string]string{
-	"merged":   "Someone else saved while you were editing. They changed other lines, so both changes are here.",
-	"comments": sentence(skillmd.CommentsDropped),
+	"merged":     "Someone else saved while you were editing. They changed other lines, so both changes are here.",
+	"credential": "The saved text has what looks like a credential. If it is one, revoke it, take it out, and purge this revision.",
+	"comments":   sentence(skillmd.CommentsDropped),
 }
 
 func skillPath(id string) string { return "/skills/" + id }
