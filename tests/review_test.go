@@ -2,6 +2,7 @@ package tests
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -219,4 +220,34 @@ func TestAProposalIsReviewedInTheConsole(t *testing.T) {
 	b.see(".badge", "approved by mia")
 	b.open(team.URL + "/skills/kiln")
 	b.see("#approver", "mia")
+}
+
+func TestARepeatedImportTakesBackANewSkillThatLeftTheSource(t *testing.T) {
+	team := newReviewTeam(t, server.Config{})
+	mia, root := installLogin(t, team.mia), installLogin(t, team.root)
+	write := func(name, text string) { mia.write(filepath.Join(mia.project, "all", name, "SKILL.md"), text) }
+	for _, name := range []string{"glaze", "wedge", "trim"} {
+		write(name, "---\nname: "+name+"\ndescription: A step.\n---\nDo it.")
+	}
+	again := []string{"import", "all", "--source", "studio", "--prune"}
+	mia.must(again...)
+	mia.check(os.RemoveAll(filepath.Join(mia.project, "all", "wedge")))
+	installHas(t, mia.must("import", "all", "--source", "studio"), "wedge: it is no longer in the source", "--prune withdraws")
+	mia.must(append(again, "--dry-run")...)
+	installHas(t, root.must("proposal", "list"), "wedge")
+	installHas(t, mia.must(again...), "is withdrawn")
+
+	write("trim", "")
+	mia.exits(1, again...)
+	installHas(t, root.must("proposal", "list"), "glaze", "trim", "!wedge")
+}
+
+func TestAReviewNamesEachRequirementThatReviewDoesNotCover(t *testing.T) {
+	team := newReviewTeam(t, server.Config{})
+	rae, mia := installLogin(t, team.rae), installLogin(t, team.mia)
+	mia.must("collection", "create", "loose")
+	team.mia.Create("wedge", "Wedge clay.", "Push.", "collection", "loose")
+	rae.write(filepath.Join(rae.project, "glaze", "SKILL.md"), "---\nname: glaze\ndescription: Glaze.\nrequires: [kiln, 'loose:wedge', checker]\n---\nDip.")
+	id := proposalID.FindString(rae.must("propose", "glaze"))
+	installHas(t, mia.must("proposal", "show", id), "requires loose:wedge, which can change", `requires "checker", which is no skill now`, "!requires kiln")
 }

@@ -65,6 +65,16 @@ func (v *View) Requirements(e *Entry) []*Entry {
 	return found[1:]
 }
 
+// Unmet returns the first names that e requires and that no live skill has. Some may be those of packages or programs.
+func (v *View) Unmet(e *Entry) (names []string) {
+	for _, r := range e.references {
+		if r.Required && len(names) < skill.MaxRequirements && v.target(e, r) == nil {
+			names = append(names, r.Name)
+		}
+	}
+	return skill.Distinct(names)
+}
+
 // isOrHides reports whether a reference from e to another is one to itself, as that of a private copy to its original is.
 func (e *Entry) isOrHides(other *Entry) bool {
 	return e.ID == other.ID || e.slug == other.slug && e.Collection == other.Collection

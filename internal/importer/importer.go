@@ -138,6 +138,7 @@ func (im *Importer) reject(name string, err error) {
 // publish sends the skills of one group. Its collection is absent in a dry run that would have made it.
 func (im *Importer) publish(ctx context.Context, group string, candidates []*candidate, absent bool) error {
 	b := &batch{Importer: im, collection: cmp.Or(group, im.Collection), absent: absent}
+	read := candidates
 	var left []client.Summary
 	if !absent {
 		var err error
@@ -161,6 +162,9 @@ func (im *Importer) publish(ctx context.Context, group string, candidates []*can
 		}
 	}
 	if err := b.flush(ctx); err != nil {
+		return err
+	}
+	if err := b.withdrawLeft(ctx, group, read); err != nil {
 		return err
 	}
 	return b.leave(ctx, left)

@@ -147,16 +147,21 @@ func (s *Session) loadChange(db *store.Reader, p *skill.Proposal, proposed *cata
 	return change, s.loadFiles(db, change)
 }
 
-// unreviewedRequirements notes the skills that a reviewed one would have its agents follow, and that change without review.
+// unreviewedRequirements notes the skills that a reviewed one would have its agents follow, and that come or change without review.
 func unreviewedRequirements(view *catalog.View, proposed *catalog.Entry) (found []review.Finding) {
 	if !view.CollectionAt(proposed.Location).Review {
 		return nil
 	}
+	note := func(format, name string) {
+		found = append(found, review.Finding{Kind: review.Unreviewed, File: skill.DocumentName, Message: fmt.Sprintf(format, name)})
+	}
 	for _, e := range view.Requirements(proposed) {
 		if e.Owner == "" && !view.CollectionAt(e.Location).Review {
-			message := fmt.Sprintf("it requires %s, which can change without review", e.QualifiedName())
-			found = append(found, review.Finding{Kind: review.Unreviewed, File: skill.DocumentName, Message: message})
+			note("it requires %s, which can change without review", e.QualifiedName())
 		}
+	}
+	for _, name := range view.Unmet(proposed) {
+		note("it requires %q, which is no skill now; one that gets that name would come with it, even without review", name)
 	}
 	return found
 }
