@@ -147,3 +147,16 @@ func TestAnAgentInAPinnedProjectIsLedToTheNewestRevisionToEditIt(t *testing.T) {
 	installHas(t, s.call("save_skill", rig.Vars{"name": "deploy", "expected_revision": 2, "markdown": "Newest."}), "revision 3")
 	installHas(t, s.call("get_skill", rig.Vars{"name": "deploy", "source": true, "revision": 3}), "Newest.", "Rollbacks.")
 }
+
+func TestAPinHoldsWhenASkillThatTheManifestNamesIsMoved(t *testing.T) {
+	d, _ := scopeStart(t)
+	d.server.Create("sign", "Sign a build.", "Use the key.", "collection", "mobile")
+	d.must("use", "mobile:sign")
+	d.must("pin", "sign")
+	d.must("move", "mobile:sign", "commons")
+	installHas(t, d.must("get", "sign"), "Use the key.")
+	installHas(t, d.must("outdated"), "outdated  mobile:sign")
+	d.must("move", "sign", "payments", "--no-project")
+	d.must("unpin")
+	installHas(t, d.exits(1, "list"), `no skill is named "mobile:sign"; did you mean payments:sign?`)
+}

@@ -163,3 +163,11 @@ func TestTheConsoleShowsAndKeepsCollections(t *testing.T) {
 	installHas(t, d.must("collection", "show", "risk"), "Maintainers: ann, local", "deploy")
 	installHas(t, d.exits(1, "collection", "delete", "risk"), "--force")
 }
+
+func TestDeletingACollectionNamesTheSkillsOutsideThatUseIt(t *testing.T) {
+	d, _ := scopeStart(t)
+	d.server.Create("release", "Release.", "Then use the mobile:deploy skill.")
+	d.server.Create("sign", "Sign.", "Then use the mobile:deploy skill.", "collection", "mobile")
+	installHas(t, d.exits(1, "collection", "delete", "mobile", "--force"), "used by 1 skill: release")
+	installHas(t, d.must("collection", "delete", "mobile", "--force", "--yes"), "mobile is still used by 1 skill: release")
+}

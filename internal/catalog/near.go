@@ -24,7 +24,7 @@ func (v *View) notFound(ref string) error {
 	if e := v.archived(ref); e != nil {
 		return skill.Errorf(skill.NotFound, "no live skill is named %s; one is archived, and `skillgraph unarchive %s` brings it back", skill.Quote(ref), e.Qualify(e.slug))
 	}
-	if location, slug, ok := v.Split(ref); ok {
+	if location, slug, ok := v.Split(ref); ok && len(v.elsewhere(slug)) == 0 {
 		return v.unknownLike("skill", ref, slug, func(yield func(slug, name string) bool) {
 			v.snapshot.layer(location).bySlug.Scan(func(slug string, e *Entry) bool { return yield(slug, e.QualifiedName()) })
 		})
@@ -149,5 +149,8 @@ func (t *typo) distanceTo(slug string) (distance int, near bool) {
 	}
 	t.work -= length * t.length
 	distance = levenshtein.ComputeDistance(t.slug, slug)
+	if distance == 2 && length == t.length && letters == t.letters { // two letters are swapped, which is one slip
+		distance = 1
+	}
 	return distance, distance <= t.edits
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/skillgraph/skillgraph/internal/search"
@@ -112,6 +113,9 @@ func (b *builder) watch(location skill.Location) {
 // name adds a named skill. One that is archived is left out with its slug, so that no other skill takes its place unnoticed.
 func (b *builder) name(ref string) error {
 	e := b.chosen(ref)
+	if e == nil { // a pinned skill may have moved to another collection
+		e = b.pins.find(SlugOf(ref[strings.IndexByte(ref, ':')+1:]))
+	}
 	switch {
 	case e == nil:
 		return skill.ScopeError(skill.NotFound, skill.InSkills, ref, skill.AsError(b.notFound(ref)).Message)

@@ -34,7 +34,7 @@ func TestAnUnknownNameIsQuotedWithUpToThreeNearOnes(t *testing.T) {
 	}
 	for ref, hint := range map[string]string{
 		"relase-notes": `; did you mean "release-notes"?`, "pdf": `; did you mean "pdf-a", "pdf-b", "pdf-fill"?`,
-		"写规则": `; did you mean "写规范"?`, "翻译": "", "js": "", "": "", "kubernetes": "",
+		"写规则": `; did you mean "写规范"?`, "翻译": "", "og": `; did you mean "go"?`, "js": "", "": "", "kubernetes": "",
 	} {
 		_, err := l.View(as("")).Find(ref)
 		same(t, err.Error(), fmt.Sprintf("no skill is named %q%s", ref, hint))

@@ -87,17 +87,30 @@ func (a *app) deleteCollection() *cobra.Command {
 	yes := addYes(command)
 	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
 		found, err := client.GetCollection(ctx, c, args[0])
+		if err != nil {
+			return err
+		}
+		users, err := c.OutsideUsers(ctx, found.Collection.Name)
 		if err == nil && *force && !*yes && found.Collection.Skills.TotalCount > 0 {
-			a.preview("This would delete %s with its %s. Projects that use it would get no skills until they stop.",
-				found.Collection.Name, count(found.Collection.Skills.TotalCount, "skill"))
-			err = a.confirm("Delete it?", "nothing was deleted")
+			err = a.confirmCollectionDeletion(found.Collection, users)
 		}
 		if err != nil {
 			return err
 		}
 		response, err := client.DeleteCollection(ctx, c, args[0], *force)
+		if err == nil {
+			defer a.warnOfUsers(found.Collection.Name, users, len(users))
+		}
 		return a.printCollection(response.DeleteCollection, err, "Deleted the collection %s.", response.DeleteCollection.Name)
 	})
+}
+
+func (a *app) confirmCollectionDeletion(c *client.Collection, users []client.Named) error {
+	a.preview("This would delete %s with its %s. Projects that use it would get no skills until they stop.", c.Name, count(c.Skills.TotalCount, "skill"))
+	if len(users) > 0 {
+		a.preview("It is %s", usedBy(users, len(users)))
+	}
+	return a.confirm("Delete it?", "nothing was deleted")
 }
 
 func (a *app) addMember() *cobra.Command {

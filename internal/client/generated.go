@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/Khan/genqlient/graphql"
+
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -1957,6 +1958,33 @@ type ListProposalsResponse struct {
 // GetProposals returns ListProposalsResponse.Proposals, and is useful for accessing the field via an interface.
 func (v *ListProposalsResponse) GetProposals() ListProposalsProposalsProposalList { return v.Proposals }
 
+// ListReferrersResponse is returned by ListReferrers on success.
+type ListReferrersResponse struct {
+	// Sorted by name, by code point; with a filter, even an empty one, by how well the name fits and then without regard to case.
+	// The version is that of the whole scope, whatever the other arguments. first is at most 1,000.
+	Skills ListReferrersSkillsSkillList `json:"skills"`
+}
+
+// GetSkills returns ListReferrersResponse.Skills, and is useful for accessing the field via an interface.
+func (v *ListReferrersResponse) GetSkills() ListReferrersSkillsSkillList { return v.Skills }
+
+// ListReferrersSkillsSkillList includes the requested fields of the GraphQL type SkillList.
+// The GraphQL type's documentation follows.
+//
+// A page of skills.
+type ListReferrersSkillsSkillList struct {
+	// This page. It ends early, with hasNextPage, if whole descriptions are selected and they pass 8 MiB.
+	Nodes []Referred `json:"nodes"`
+	// How to get the next page.
+	PageInfo PageInfo `json:"pageInfo"`
+}
+
+// GetNodes returns ListReferrersSkillsSkillList.Nodes, and is useful for accessing the field via an interface.
+func (v *ListReferrersSkillsSkillList) GetNodes() []Referred { return v.Nodes }
+
+// GetPageInfo returns ListReferrersSkillsSkillList.PageInfo, and is useful for accessing the field via an interface.
+func (v *ListReferrersSkillsSkillList) GetPageInfo() PageInfo { return v.PageInfo }
+
 // ListRulesResponse is returned by ListRules on success.
 type ListRulesResponse struct {
 	// Every rule, sorted by id.
@@ -3345,6 +3373,23 @@ func (v *Reference) GetRequired() bool { return v.Required }
 
 // GetSkill returns Reference.Skill, and is useful for accessing the field via an interface.
 func (v *Reference) GetSkill() *Named { return v.Skill }
+
+// Referred includes the requested fields of the GraphQL type Skill.
+// The GraphQL type's documentation follows.
+//
+// A written procedure for an agent.
+type Referred struct {
+	// COLLECTION:NAME. In the commons and a private layer it is the name alone.
+	QualifiedName string `json:"qualifiedName"`
+	// The live skills of any collection that refer to this one, sorted by name. Once it is archived or deleted, those that name it in vain.
+	ReferencedBy []Named `json:"referencedBy"`
+}
+
+// GetQualifiedName returns Referred.QualifiedName, and is useful for accessing the field via an interface.
+func (v *Referred) GetQualifiedName() string { return v.QualifiedName }
+
+// GetReferencedBy returns Referred.ReferencedBy, and is useful for accessing the field via an interface.
+func (v *Referred) GetReferencedBy() []Named { return v.ReferencedBy }
 
 // Referrer includes the requested fields of the GraphQL type Skill.
 // The GraphQL type's documentation follows.
@@ -5775,6 +5820,22 @@ func (v *__ListProposalsInput) GetFirst() int { return v.First }
 
 // GetAfter returns __ListProposalsInput.After, and is useful for accessing the field via an interface.
 func (v *__ListProposalsInput) GetAfter() *string { return v.After }
+
+// __ListReferrersInput is used internally by genqlient
+type __ListReferrersInput struct {
+	Scope *skill.Scope `json:"scope"`
+	First int          `json:"first"`
+	After *string      `json:"after"`
+}
+
+// GetScope returns __ListReferrersInput.Scope, and is useful for accessing the field via an interface.
+func (v *__ListReferrersInput) GetScope() *skill.Scope { return v.Scope }
+
+// GetFirst returns __ListReferrersInput.First, and is useful for accessing the field via an interface.
+func (v *__ListReferrersInput) GetFirst() int { return v.First }
+
+// GetAfter returns __ListReferrersInput.After, and is useful for accessing the field via an interface.
+func (v *__ListReferrersInput) GetAfter() *string { return v.After }
 
 // __ListSkillsInput is used internally by genqlient
 type __ListSkillsInput struct {
@@ -9291,6 +9352,60 @@ func ListProposals(
 	}
 
 	data_ = &ListProposalsResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by ListReferrers.
+const ListReferrers_Operation = `
+query ListReferrers ($scope: Scope, $first: Int!, $after: String) {
+	skills(first: $first, after: $after, includeUserOnly: true, scope: $scope) {
+		nodes {
+			qualifiedName
+			referencedBy {
+				... Named
+			}
+		}
+		pageInfo {
+			... PageInfo
+		}
+	}
+}
+fragment Named on Skill {
+	name
+	qualifiedName
+}
+fragment PageInfo on PageInfo {
+	hasNextPage
+	endCursor
+}
+`
+
+func ListReferrers(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	scope *skill.Scope,
+	first int,
+	after *string,
+) (data_ *ListReferrersResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ListReferrers",
+		Query:  ListReferrers_Operation,
+		Variables: &__ListReferrersInput{
+			Scope: scope,
+			First: first,
+			After: after,
+		},
+	}
+
+	data_ = &ListReferrersResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(

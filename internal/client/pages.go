@@ -4,6 +4,7 @@ import (
 	"context"
 	"iter"
 	"slices"
+	"strings"
 
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
@@ -60,6 +61,24 @@ func (c *Client) Nodes(ctx context.Context) iter.Seq2[*Node, error] {
 		response, err := ListNodes(ctx, c, c.Scope(), first, after)
 		return response.Skills.Nodes, response.Skills.PageInfo, err
 	})
+}
+
+// OutsideUsers returns the skills of other collections that refer to one of a collection's.
+func (c *Client) OutsideUsers(ctx context.Context, collection string) ([]Named, error) {
+	const page = 100
+	var users []Named
+	inside := map[string]bool{}
+	for s, err := range paged(page, func(first int, after *string) ([]Referred, PageInfo, error) {
+		response, err := ListReferrers(ctx, c, skill.Alone(collection), first, after)
+		return response.Skills.Nodes, response.Skills.PageInfo, err
+	}) {
+		if err != nil {
+			return nil, err
+		}
+		inside[s.QualifiedName], users = true, append(users, s.ReferencedBy...)
+	}
+	slices.SortFunc(users, func(a, b Named) int { return strings.Compare(a.QualifiedName, b.QualifiedName) })
+	return slices.DeleteFunc(slices.Compact(users), func(user Named) bool { return inside[user.QualifiedName] }), nil
 }
 
 // A Stray is a skill that one of the scope's requires, and that the scope lacks, most often because another has its name there.
