@@ -162,6 +162,9 @@ func TestInAnOutageGetServesTheCachedCopyAndSaysHowOldItIs(t *testing.T) {
 
 	installHas(t, d.must("get", "Kiln"), "Hot.", folder, "cached copy, last checked 3 hours ago")
 	installSame(t, d.folder("kiln"), folder)
+	installSame(t, d.folder("commons:kiln"), folder)
+	installHas(t, d.must("get", "kiln", "--revision", "1"), "Hot.")
+	installHas(t, d.exits(1, "get", "kiln", "--revision", "2"), "not in the local cache")
 	installSame(t, d.run("", "file", "kiln", "notes.md").out, "Notes.")
 	installHas(t, d.exits(1, "get", "gone"), "no server answers", `"gone" is not in the local cache`)
 	d.write(filepath.Join(folder, "notes.md"), "Wrong.")

@@ -186,6 +186,8 @@ func TestPluginsAndMCPSkillsHaveOnlyWhatTheCallerSees(t *testing.T) {
 	ann.Create("diary", "d", "Secret.", "layer", "PRIVATE")
 	ann.Create("deploy", "d", "Go.", "userOnly", true)
 	installHas(t, discoveryGet(ann, "/marketplace.json"), "https://skills.example.com/collections/vault/plugin.zip")
+	ann.Create("close", "d", "First see ../deploy/SKILL.md", "collection", "vault")
+	installHas(t, discoveryGet(ann, "/marketplace.json"), "skillgraph plugin vault", "!vault/plugin.zip")
 	installHas(t, discoveryGet(bob, "/marketplace.json"), `"commons"`, "!vault")
 	installHas(t, discoveryGet(ann, "/collections/commons/plugin.zip"), "skills/deploy/SKILL.md", "disable-model-invocation: true", "!Secret.")
 	installSame(t, bob.Get("/collections/vault/plugin.zip").Status, http.StatusNotFound)

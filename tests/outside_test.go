@@ -214,3 +214,23 @@ func TestAFetchSaysWhenARequiredSkillIsGone(t *testing.T) {
 	installHas(t, d.must("get", "audit"), "does not have for you: acme-lib")
 	installHas(t, mcpOverHTTP(t, d.server.Caller).call("get_skill", rig.Vars{"name": "audit"}), "does not have for you: acme-lib")
 }
+
+func TestSkillsThatWantDifferentSharedFilesAreWarnedOfEachTime(t *testing.T) {
+	d := syncStart(t)
+	for _, team := range []string{"one", "two"} {
+		d.write(d.at(team+"/"+team+"/SKILL.md"), "---\nname: "+team+"\ndescription: Runs.\n---\nRun ../_shared/lib.sh")
+		d.write(d.at(team+"/_shared/lib.sh"), "echo "+team)
+		d.must("import", team)
+	}
+	for _, command := range []string{"sync out", "sync out", "sync out --check"} {
+		installHas(t, d.must(strings.Fields(command)...), "different copies of lib.sh")
+	}
+	installHas(t, d.exits(1, "doctor"), "different copies of lib.sh")
+}
+
+func TestAPluginBringsWhatItsSkillsRequireOfOtherCollections(t *testing.T) {
+	d := syncStart(t)
+	d.must("collection", "create", "pay")
+	d.server.Create("ledger", "Books.", "Run ../kiln/scripts/fire.sh", "collection", "pay")
+	installHas(t, d.read(filepath.Join(strings.TrimSpace(d.run("", "plugin", "pay").out), "skills/kiln/scripts/fire.sh")), "echo")
+}

@@ -82,7 +82,7 @@ func TestACloneWithOtherLineEndingsIsNotEditedAndItsPathsHold(t *testing.T) {
 		d.write(d.at("two/"+path), strings.ReplaceAll(text, "\n", "\r\n"))
 	}
 	d.check(os.MkdirAll(d.at("two/.git"), 0o700))
-	installHas(t, d.read(d.at("two/.claude/skills/kiln/SKILL.md")), "Run .claude/skills/kiln/a.sh")
+	installHas(t, d.read(d.at("two/.claude/skills/kiln/SKILL.md")), "Run .claude/skills/kiln/a.sh", "start at the root of the git repository")
 	installHas(t, d.must("sync", "two/.claude/skills"), "1 updated") // the copy lost its run bit
 	if info, err := os.Stat(d.at("two/.claude/skills/kiln/a.sh")); err != nil || info.Mode()&0o100 == 0 {
 		t.Error("the run bit was not mended:", err)

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/skillgraph/skillgraph/internal/client"
 	"github.com/skillgraph/skillgraph/internal/mirror"
@@ -85,7 +86,9 @@ func (a *app) checkFolder(ctx context.Context, m mirror.Mirror) check {
 			stale = append(stale, filepath.Base(r.Path)+" is "+string(r.Outcome))
 		}
 	}
-	if stale == nil {
+	if stale == nil && checked.Clashes != nil {
+		return check{"folder", false, strings.Join(checked.Clashes, ". ")}
+	} else if stale == nil {
 		return check{"folder", true, m.Dir + " is in step"}
 	}
 	return check{"folder", false, fmt.Sprintf("%[1]s is stale: %[2]s; run `skillgraph sync %[1]s`", m.Dir, skill.ListNames(stale, len(stale)))}

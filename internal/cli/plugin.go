@@ -58,7 +58,9 @@ func (a *app) writePlugin(ctx context.Context, c *client.Client, name string) (s
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return "", err
 	}
-	_, err := mirror.Mirror{Client: c.In(skill.Alone(name)), Dir: filepath.Join(dir, "skills")}.Sync(ctx)
+	scope := skill.Alone(name)
+	scope.Required = new(true)
+	synced, err := mirror.Mirror{Client: c.In(scope), Dir: filepath.Join(dir, "skills")}.Sync(ctx)
 	if _, unwritten := os.Stat(filepath.Join(dir, manifestDir)); client.IsOutage(err) && unwritten == nil {
 		a.notef("skillgraph: %s; this is the last copy", err)
 		return dir, nil
@@ -67,6 +69,7 @@ func (a *app) writePlugin(ctx context.Context, c *client.Client, name string) (s
 	} else if err != nil {
 		return "", err
 	}
+	a.noteProblems(synced)
 	data, _ := json.Marshal(map[string]string{"name": name}) // of plain values
 	return dir, writeManifest(dir, "plugin.json", data)
 }

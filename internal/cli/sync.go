@@ -133,9 +133,10 @@ func (a *app) checkSync(ctx context.Context, mirrors ...mirror.Mirror) error {
 		if err != nil {
 			return err
 		}
-		all.Version, all.Results, all.Unknown = checked.Version, append(all.Results, checked.Results...), append(all.Unknown, checked.Unknown...)
+		all.Version, all.Results = checked.Version, append(all.Results, checked.Results...)
+		all.Unknown, all.Clashes = append(all.Unknown, checked.Unknown...), append(all.Clashes, checked.Clashes...)
 	}
-	a.noteUnknown(all.Unknown)
+	a.noteProblems(&all)
 	err := a.print(all, func() { a.printf("%s; version %s", a.printResults(all.Results, false), all.Version) })
 	if err == nil && (len(all.Unknown) > 0 || slices.ContainsFunc(all.Results, isStale)) {
 		a.notef("Run `skillgraph sync %s`. It keeps a file that was edited, so delete that first.", mirrors[0].Dir)
@@ -146,8 +147,11 @@ func (a *app) checkSync(ctx context.Context, mirrors ...mirror.Mirror) error {
 
 func isStale(r mirror.Result) bool { return r.Outcome != mirror.Unchanged }
 
-func (a *app) noteUnknown(names []string) {
-	for _, name := range names {
+func (a *app) noteProblems(synced *mirror.Synced) {
+	for _, clash := range synced.Clashes {
+		a.notef("warning: %s", clash)
+	}
+	for _, name := range synced.Unknown {
 		a.notef("skillgraph: no skill is named %q; `skillgraph list --all` shows the names", name)
 	}
 }
@@ -157,7 +161,7 @@ func (a *app) syncOnce(ctx context.Context, m mirror.Mirror) (*mirror.Synced, er
 	if err != nil {
 		return nil, err
 	}
-	a.noteUnknown(synced.Unknown)
+	a.noteProblems(synced)
 	if scope := m.Client.Scope(); scope != nil && len(scope.Pins) > 0 {
 		a.cache(m.Client, skill.CLI).Report(ctx)
 	}

@@ -1,6 +1,7 @@
 package mirror
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -115,8 +116,11 @@ func (c Cache) Recall(ctx context.Context, w Wanted, failure error) (*Copy, erro
 	}
 	c.awaitPrefetch(ctx, w.name())
 	found, cached := c.lookUp(w.name())
+	if !cached && w.Revision != nil { // it may be the newest
+		found, cached = c.lookUp(Wanted{Ref: w.Ref, Archived: w.Archived}.name())
+	}
 	var s client.Skill
-	if !cached || readJSON(filepath.Join(found.top, fetchedName), &s) != nil {
+	if !cached || readJSON(filepath.Join(found.top, fetchedName), &s) != nil || w.Revision != nil && *w.Revision != s.Provenance.Revision {
 		return nil, fmt.Errorf("%w; %s is not in the local cache", failure, skill.Quote(w.Ref))
 	}
 	kept := &Copy{Skill: &s, Outage: failure, CheckedAt: found.checkedAt, audience: c.Audience, pinned: w.Revision != nil}
@@ -159,8 +163,9 @@ func (c Cache) Empty() {
 func (c Cache) keep(ctx context.Context, s *client.Skill, w Wanted, known map[string]*client.Skill) (kept *Copy, built bool) {
 	kept = &Copy{Skill: s, audience: c.Audience, pinned: w.Revision != nil}
 	names := []string{w.name(), Wanted{Ref: s.Id, Revision: w.Revision}.name()}
-	if s.QualifiedName != s.Name && !s.Archived && !skill.IsProposalID(s.Id) {
-		names = append(names, Wanted{Ref: s.QualifiedName, Revision: w.Revision}.name())
+	if !s.Archived && !skill.IsProposalID(s.Id) {
+		qualified := cmp.Or(s.Collection(), skill.PrivateName) + ":" + s.Name
+		names = append(names, Wanted{Ref: qualified, Revision: w.Revision}.name())
 	}
 	for _, root := range c.roots() {
 		top := filepath.Join(c.accountDir(root), c.treeOf(s))

@@ -29,24 +29,18 @@ type supports map[string]*support
 func (p *pass) syncSupport() error {
 	synced := records(p.Dir, bySync, anyFolder)
 	needed := supportsFor(synced)
+	p.Clashes = needed.clashes(p.Dir, synced)
 	if err := p.remove(bySupport, func(folder string) bool { return needed[folder] == nil }); err != nil {
 		return err
 	}
 	for _, name := range slices.Sorted(maps.Keys(needed)) {
-		if holder := synced[name]; holder != nil {
-			if at := slices.IndexFunc(needed[name].files, func(f skill.File) bool { return !slices.Contains(holder.Files, f) }); at >= 0 {
-				message := "another skill's scripts look here for their own " + needed[name].files[at].Path + ", and find this skill instead; `skillgraph get` keeps them apart"
-				p.Results = append(p.Results, Result{filepath.Join(p.Dir, name), Skipped, message})
-			}
+		if synced[name] != nil {
 			continue
 		}
 		f := needed[name].folder(p.Dir, name)
 		result, err := f.manage(p.Dir, record{By: bySupport, Name: name, Digest: f.Identify().Fingerprint()})
 		if err != nil {
 			return fmt.Errorf("sync %q: %w", name, err)
-		}
-		if disputed := needed[name].disputed; disputed != "" {
-			result.Message = fmt.Sprintf("the skills bring different copies of %s, so a script may find the wrong one; `skillgraph get` keeps them apart", disputed)
 		}
 		if result.Outcome != Unchanged {
 			p.Results = append(p.Results, result)
@@ -59,6 +53,7 @@ func (p *pass) syncSupport() error {
 func (p *pass) checkSupport() error {
 	synced := records(p.Dir, bySync, anyFolder)
 	needed := supportsFor(synced)
+	p.Clashes = needed.clashes(p.Dir, synced)
 	for _, name := range slices.Sorted(maps.Keys(records(p.Dir, bySupport, func(folder string) bool { return needed[folder] == nil }))) {
 		p.Results = append(p.Results, Result{filepath.Join(p.Dir, name), Extra, "no synced skill needs it"})
 	}
@@ -82,6 +77,22 @@ func supportsFor(synced map[string]*record) supports {
 		needed.addFor(folder, synced)
 	}
 	return needed
+}
+
+// clashes names the folders in which a script may find the wrong file.
+func (all supports) clashes(dir string, synced map[string]*record) (found []string) {
+	const advice = "; `skillgraph get` keeps them apart"
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		folder, s := filepath.Join(dir, name), all[name]
+		if holder := synced[name]; holder != nil {
+			if at := slices.IndexFunc(s.files, func(f skill.File) bool { return !slices.Contains(holder.Files, f) }); at >= 0 {
+				found = append(found, folder+": another skill's scripts look here for their own "+s.files[at].Path+", and find this skill instead"+advice)
+			}
+		} else if s.disputed != "" {
+			found = append(found, folder+": the skills bring different copies of "+s.disputed+", so a script may find the wrong one"+advice)
+		}
+	}
+	return found
 }
 
 // addFor adds what one skill needs: what lay beside it, and other skills under the folders that they had.

@@ -39,6 +39,8 @@ type Synced struct {
 	Results []Result `json:"results"`
 	// Unknown holds the chosen names that the registry lacks.
 	Unknown []string `json:"unknown,omitempty"`
+	// Clashes say where one skill's scripts would find another's files.
+	Clashes []string `json:"clashes,omitempty"`
 	// Partial says that the folder holds a choice of skills.
 	Partial bool `json:"partial,omitempty"`
 }
@@ -212,6 +214,9 @@ func (p *pass) render(ctx context.Context, s *client.Skill) (*folder, record, er
 		}
 		delivery := s.Delivery(skill.CLI)
 		delivery.Instructions = c.Flatten(delivery.Instructions, next.Place) + c.PluginRootNote()
+		if next.Place != "" && !filepath.IsAbs(next.Place) {
+			delivery.Instructions += "\nPaths that begin with " + p.site.place + " start at the root of the git repository.\n"
+		}
 		return skillmd.Native(c, delivery)
 	})
 	if err == nil && s.UserOnly {

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/kballard/go-shellquote"
@@ -48,7 +49,7 @@ func serveMarketplace(w http.ResponseWriter, session *registry.Session, base *ur
 		}
 		plugin := manifest(c, view)
 		plugin["source"] = map[string]string{"source": "archive", "url": base.JoinPath("collections", name, "plugin.zip").String()}
-		if commands || sizeOf(view) > mostArchiveBytes {
+		if commands || sizeOf(view) > mostArchiveBytes || c.ID != "" && requiresOthers(view) {
 			delete(plugin, "version") // Claude Code compares the folder
 			plugin["source"] = map[string]string{"source": "command", "command": shellquote.Join("skillgraph", "plugin", name, "--url", base.String())}
 		}
@@ -75,6 +76,16 @@ func sizeOf(view *catalog.View) (bytes int) {
 		}
 	}
 	return bytes
+}
+
+// requiresOthers reports whether a collection's skills need some of another, which its archive lacks.
+func requiresOthers(view *catalog.View) bool {
+	for e := range view.Skills() {
+		if slices.ContainsFunc(view.Requirements(e), func(required *catalog.Entry) bool { return required.Location != e.Location }) {
+			return true
+		}
+	}
+	return false
 }
 
 // servePlugin includes user-only skills, which Claude Code keeps from its model.
