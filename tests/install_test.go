@@ -161,12 +161,13 @@ func TestInstallAndUninstallKeepSettingsByteForByte(t *testing.T) {
 	u := installNewUser(t)
 	path := filepath.Join(u.home, ".claude", "settings.json")
 	for name, original := range map[string]string{
-		"empty object":     "{}\n",
-		"empty hooks":      "{\n  \"hooks\": {}\n}\n",
-		"one line":         `{"z":1.0,"a":"\u00e9 <&>"}`,
-		"BOM, CRLF, tab":   "\ufeff{\r\n\t\"model\": \"opus\"\r\n}\r\n",
-		"a rule of theirs": `{"permissions": {"allow": ["Bash(skillgraph get:*)"]}}`,
-		"another's hook":   `{"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "other hook claude-code"}]}]}}`,
+		"empty object":             "{}\n",
+		"empty hooks":              "{\n  \"hooks\": {}\n}\n",
+		"one line":                 `{"z":1.0,"a":"\u00e9 <&>"}`,
+		"BOM, CRLF, tab":           "\ufeff{\r\n\t\"model\": \"opus\"\r\n}\r\n",
+		"a rule of theirs":         `{"permissions": {"allow": ["Bash(skillgraph get:*)"]}}`,
+		"rules that ours have too": `{"permissions": {"allow": ["Bash(skillgraph get *)"], "ask": ["Bash(skillgraph *--url*)"]}}`,
+		"another's hook":           `{"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "other hook claude-code"}]}]}}`,
 	} {
 		u.write(path, original)
 		u.must("install", "claude-code", "--allow")

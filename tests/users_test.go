@@ -43,6 +43,7 @@ func TestTheLastAdminIsNotLockedOutByAccident(t *testing.T) {
 	root := s.User("root", skill.Admin)
 	newToken(root, `user: "root", role: ADMIN, readOnly: true`)
 	admin := installLogin(t, root)
+	admin.must("token", "create", "--user", "root", "--role", "admin", "--expires", "1h")
 	for _, command := range []string{"token revoke " + root.TokenID, "user disable root", "user set root --role editor"} {
 		installHas(t, admin.exits(1, strings.Fields(command)...), "no admin", "--force")
 	}

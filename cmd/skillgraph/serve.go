@@ -54,7 +54,7 @@ func addServeFlags(flags *pflag.FlagSet, config *server.Config, logging *logOpti
 	flags.StringVar(&config.Addr, "addr", server.DefaultAddr, "where to listen")
 	flags.StringVar(&config.DB, "db", "", "a SQLite file or a postgres:// URL (default: a file in your data folder)")
 	flags.BoolVar(&config.NoSeeds, "no-seeds", false, "do not add or update the built-in skills and tools")
-	flags.BoolVar(&config.PublicRead, "public-read", false, "let callers without a token read the commons")
+	flags.BoolVar(&config.PublicRead, "public-read", false, "let callers without a token read the commons, and every collection that is not members-only")
 	flags.StringVar(&config.TLSCert, "tls-cert", "", "serve HTTPS with this PEM certificate `file`")
 	flags.StringVar(&config.TLSKey, "tls-key", "", "the certificate's PEM key `file`")
 	flags.BoolVar(&config.BehindProxy, "behind-proxy", false, "trust X-Forwarded-For and X-Forwarded-Proto; needs tokens")

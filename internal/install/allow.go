@@ -2,9 +2,10 @@ package install
 
 import (
 	"bytes"
-	"errors"
+	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/tailscale/hujson"
 
@@ -28,20 +29,59 @@ func (t Target) setAllowed(allowed bool) (mirror.Result, error) {
 	if t.RulesFile != "" {
 		return rewrite(filepath.Join(t.Folder(), t.RulesFile), true, func(file []byte) ([]byte, error) { return t.withRules(file, allowed) })
 	}
-	return rewrite(t.ExtensionPath(), false, func(file []byte) ([]byte, error) {
-		return t.settings().edit(file, allowed, func(e editor) (err error) {
-			// They go only if all are there. Fewer were typed or chosen by the user.
-			complete := !slices.ContainsFunc(t.AllowLists, func(l harness.AllowList) bool { return !e.hasRules(l) })
-			for _, l := range t.AllowLists {
-				if allowed {
-					err = errors.Join(err, e.addRules(l))
-				} else if complete {
-					e.removeRules(l)
-				}
+	if allowed {
+		return t.addToLists()
+	}
+	return t.removeFromLists()
+}
+
+// ownRulesPath lists the rules that the user had written before an install added the rest. An uninstall leaves those.
+func (t Target) ownRulesPath() string { return filepath.Join(t.Folder(), "skillgraph-own-rules.txt") }
+
+func (t Target) editSettings(adding bool, change func(editor) error) (mirror.Result, error) {
+	return rewrite(t.ExtensionPath(), false, func(file []byte) ([]byte, error) { return t.settings().edit(file, adding, change) })
+}
+
+func (t Target) addToLists() (mirror.Result, error) {
+	var own []string
+	result, err := t.editSettings(true, func(e editor) error {
+		for _, l := range t.AllowLists {
+			had, err := e.addRules(l)
+			if err != nil {
+				return err
 			}
-			return err
-		})
+			own = append(own, had...)
+		}
+		return nil
 	})
+	if err != nil || result.Outcome == mirror.Unchanged || own == nil {
+		return result, err
+	}
+	return result, os.WriteFile(t.ownRulesPath(), []byte(strings.Join(own, "\n")+"\n"), 0o666)
+}
+
+// removeFromLists removes rules only if all are there. Fewer were typed or chosen by the user.
+func (t Target) removeFromLists() (mirror.Result, error) {
+	text, err := readIfThere(t.ownRulesPath())
+	if err != nil {
+		return mirror.Result{}, err
+	}
+	own := strings.FieldsFunc(string(text), func(r rune) bool { return r == '\r' || r == '\n' })
+	result, err := t.editSettings(false, func(e editor) error {
+		if slices.ContainsFunc(t.AllowLists, func(l harness.AllowList) bool { return !e.hasRules(l) }) {
+			return nil
+		}
+		for _, l := range t.AllowLists {
+			e.removeFromList(l.Section, l.Name, func(v *hujson.Value) bool {
+				return slices.Contains(l.Rules, textOf(v)) && !slices.Contains(own, textOf(v))
+			})
+		}
+		return nil
+	})
+	if err != nil || text == nil {
+		return result, err
+	}
+	return result, os.Remove(t.ownRulesPath())
 }
 
 func (t Target) withRules(file []byte, allowed bool) ([]byte, error) {
@@ -56,28 +96,27 @@ func (t Target) withRules(file []byte, allowed bool) ([]byte, error) {
 	return []byte(rulesHeader + t.Rules), nil
 }
 
-func missingRules(l harness.AllowList, list *hujson.Value) []string {
-	return slices.DeleteFunc(slices.Clone(l.Rules), func(rule string) bool {
-		return slices.ContainsFunc(entriesOf(list), func(e entry) bool { return textOf(e.value) == rule })
-	})
+func holds(list *hujson.Value, rule string) bool {
+	return slices.ContainsFunc(entriesOf(list), func(e entry) bool { return textOf(e.value) == rule })
 }
 
-func (e editor) addRules(l harness.AllowList) error {
+// addRules returns those that were there already.
+func (e editor) addRules(l harness.AllowList) (had []string, _ error) {
 	list, err := e.list(l.Section, l.Name)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	for _, rule := range missingRules(l, list) {
-		err = errors.Join(err, e.append(list, rule))
+	for _, rule := range l.Rules {
+		if holds(list, rule) {
+			had = append(had, rule)
+		} else if err := e.append(list, rule); err != nil {
+			return nil, err
+		}
 	}
-	return err
+	return had, nil
 }
 
 func (e editor) hasRules(l harness.AllowList) bool {
 	list := e.root.Find("/" + l.Section + "/" + l.Name)
-	return list != nil && len(missingRules(l, list)) == 0
-}
-
-func (e editor) removeRules(l harness.AllowList) {
-	e.removeFromList(l.Section, l.Name, func(v *hujson.Value) bool { return slices.Contains(l.Rules, textOf(v)) })
+	return list != nil && !slices.ContainsFunc(l.Rules, func(rule string) bool { return !holds(list, rule) })
 }

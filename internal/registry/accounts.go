@@ -2,6 +2,7 @@ package registry
 
 import (
 	"context"
+	"time"
 
 	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/internal/store"
@@ -39,17 +40,30 @@ func OperatorAccounts(db *store.Store) Accounts {
 	}
 }
 
-// keepingAdmin is write, but without force it fails if fn leaves no admin's token working.
+// keepingAdmin is write, but without force it fails if fn leaves no admin's token working, now or by tomorrow.
 // Whoever can open the database can always make another.
 func (a Accounts) keepingAdmin(ctx context.Context, force bool, fn func(*store.Tx) error) error {
+	if force || a.caller.User == skill.Operator || a.caller.TokenID == "" || !a.caller.IsAdmin() {
+		return a.write(ctx, fn)
+	}
 	return a.write(ctx, func(tx *store.Tx) error {
-		if err := fn(tx); err != nil || force || a.caller.User == skill.Operator || a.caller.TokenID == "" || !a.caller.IsAdmin() {
+		before, err := tx.AdminTokens()
+		if err != nil {
 			return err
 		}
-		admins, err := tx.AdminTokens()
-		if err != nil || skill.HasAdmin(admins, tx.Now()) {
+		if err := fn(tx); err != nil {
 			return err
 		}
-		return skill.Errorf(skill.Conflict, "that would leave no admin with a token that works; make another admin's token first, or add --force")
+		after, err := tx.AdminTokens()
+		tomorrow := tx.Now().Add(24 * time.Hour)
+		switch {
+		case err != nil:
+			return err
+		case !skill.HasAdmin(after, tx.Now()):
+			return skill.Errorf(skill.Conflict, "that would leave no admin with a token that works; make another admin's token first, or add --force")
+		case skill.HasAdmin(before, tomorrow) && !skill.HasAdmin(after, tomorrow):
+			return skill.Errorf(skill.Conflict, "that would leave no admin with a token that lasts a day; make one that does first, or add --force")
+		}
+		return nil
 	})
 }

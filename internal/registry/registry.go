@@ -29,7 +29,7 @@ type Options struct {
 	// Seeds are the built-ins that this binary ships. Unless SkipSeeding is set, Open seeds them.
 	Seeds       skill.Seeds
 	SkipSeeding bool
-	// PublicRead lets callers without a token read the commons.
+	// PublicRead lets callers without a token read all that is shared with everyone.
 	PublicRead bool
 	// LocalUser lets a caller without a token act as the local user, while no token was ever made.
 	LocalUser bool
