@@ -72,4 +72,9 @@ func TestEveryCommandThatSavesTextWarnsOfACredential(t *testing.T) {
 	d.write(d.at("kiln.md"), "---\nname: kiln\ndescription: Fire.\n---\nUse "+token)
 	installHas(t, d.must("edit", "kiln", "--file", "kiln.md"), "SKILL.md:5: this looks like", "!"+token)
 	installHas(t, d.must("rule", "put", "login", "--agent", "Log in.", "--cli", "Use "+token), "--cli:1: this looks like", "!"+token)
+	d.write(d.at("tools.yaml"), "- name: fire\n  description: Use "+token)
+	d.write(d.at("pot.json"), `{"type": "object", "description": "`+token+`"}`)
+	for _, args := range [][]string{{"tool", "put", "login", "--description", token}, {"tool", "import", "tools.yaml"}, {"schema", "put", "pot", "pot.json"}, {"teach", "kiln", "fire with " + token}} {
+		installHas(t, d.must(args...), "this looks like")
+	}
 }

@@ -188,6 +188,16 @@ func TestInstallAndUninstallKeepSettingsByteForByte(t *testing.T) {
 	}
 }
 
+func TestARuleThatASecondInstallPutsBackMakesNoOtherTheUsersOwn(t *testing.T) {
+	u := installNewUser(t)
+	path := filepath.Join(u.home, ".claude", "settings.json")
+	u.must("install", "claude-code", "--allow")
+	u.write(path, strings.Replace(u.read(path), `"Bash(skillgraph file* -o*)",`, "", 1))
+	installHas(t, u.must("install", "claude-code", "--allow"), "updated")
+	u.must("uninstall")
+	installSame(t, u.read(path), "")
+}
+
 func TestUninstallKeepsWhatWasAddedBesideTheHook(t *testing.T) {
 	u := installNewUser(t)
 	path := filepath.Join(u.home, ".codex", "hooks.json")

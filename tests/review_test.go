@@ -229,11 +229,12 @@ func TestARepeatedImportTakesBackANewSkillThatLeftTheSource(t *testing.T) {
 	for _, name := range []string{"glaze", "wedge", "trim"} {
 		write(name, "---\nname: "+name+"\ndescription: A step.\n---\nDo it.")
 	}
+	write("copy/glaze", mia.read(filepath.Join(mia.project, "all", "glaze", "SKILL.md")))
 	again := []string{"import", "all", "--source", "studio", "--prune"}
 	mia.must(again...)
 	mia.check(os.RemoveAll(filepath.Join(mia.project, "all", "wedge")))
-	installHas(t, mia.must("import", "all", "--source", "studio"), "wedge: it is no longer in the source", "--prune withdraws")
-	mia.must(append(again, "--dry-run")...)
+	installHas(t, mia.must("import", "all", "--source", "studio"), "wedge: it is no longer in the source", "proposal withdraw pr_")
+	installHas(t, mia.must(append(again, "--dry-run")...), "would be withdrawn")
 	installHas(t, root.must("proposal", "list"), "wedge")
 	installHas(t, mia.must(again...), "is withdrawn")
 
@@ -246,8 +247,10 @@ func TestAReviewNamesEachRequirementThatReviewDoesNotCover(t *testing.T) {
 	team := newReviewTeam(t, server.Config{})
 	rae, mia := installLogin(t, team.rae), installLogin(t, team.mia)
 	mia.must("collection", "create", "loose")
+	mia.must("collection", "create", "strict", "--review")
+	team.mia.Create("checker", "The reviewer's own.", "", "layer", "PRIVATE")
 	team.mia.Create("wedge", "Wedge clay.", "Push.", "collection", "loose")
-	rae.write(filepath.Join(rae.project, "glaze", "SKILL.md"), "---\nname: glaze\ndescription: Glaze.\nrequires: [kiln, 'loose:wedge', checker]\n---\nDip.")
+	rae.write(filepath.Join(rae.project, "glaze", "SKILL.md"), "---\nname: glaze\ndescription: Glaze.\nrequires: [kiln, 'loose:wedge', checker, 'strict:later']\n---\nDip.")
 	id := proposalID.FindString(rae.must("propose", "glaze"))
-	installHas(t, mia.must("proposal", "show", id), "requires loose:wedge, which can change", `requires "checker", which is no skill now`, "!requires kiln")
+	installHas(t, mia.must("proposal", "show", id), "requires loose:wedge, which can change", `requires "checker", which is no skill now`, "!requires kiln", `!requires "strict:later"`)
 }

@@ -72,6 +72,8 @@ func (a *app) schemaPut() *cobra.Command {
 			return err
 		}
 		description := cmp.Or(given(command, "description"), &cmp.Or(current.Schema, &client.Schema{}).Description)
+		a.warnOfDangers("--description", *description)
+		a.warnOfDangers(args[1], string(definition))
 		if review.wanted {
 			response, err := client.ProposeSchema(ctx, c, args[0], *description, &definition, review.note)
 			return a.printAllProposed(response.ProposeSchema, err)

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -24,6 +25,7 @@ func (a *app) teach() *cobra.Command {
 		if err != nil {
 			return err
 		} else if len(args) > 1 {
+			a.warnOfDangers("task", strings.Join(tasks, "\n"))
 			return a.giveLesson(ctx, c, s, skill.Lesson{Add: tasks}, p)
 		}
 		if len(s.Examples) == 0 {

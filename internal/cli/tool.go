@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -87,6 +88,7 @@ func (a *app) toolPut() *cobra.Command {
 			}
 			input.ParameterSchema = &schema
 		}
+		a.warnOfToolDangers(input)
 		if review.wanted {
 			response, err := client.ProposeTool(ctx, c, input, false, review.note)
 			return a.printAllProposed(response.ProposeTool, err)
@@ -97,6 +99,14 @@ func (a *app) toolPut() *cobra.Command {
 		}
 		return a.print(response.PutToolNative, func() { a.printTools(response.PutToolNative) })
 	})
+}
+
+func (a *app) warnOfToolDangers(t client.ToolNativeInput) {
+	a.warnOfDangers(t.Name+"'s command", *cmp.Or(t.CliCommand, new("")))
+	a.warnOfDangers(t.Name+"'s description", *cmp.Or(t.Description, new("")))
+	if t.ParameterSchema != nil {
+		a.warnOfDangers(t.Name+"'s parameters", string(*t.ParameterSchema))
+	}
 }
 
 // given returns the value of a string flag; nil if the command line does not have it.
@@ -148,6 +158,7 @@ func (a *app) toolImport() *cobra.Command {
 			if t.ParameterSchema != "" {
 				input.ParameterSchema = new(json.RawMessage(t.ParameterSchema))
 			}
+			a.warnOfToolDangers(input)
 			response, err := client.PutTool(ctx, c, input)
 			if err != nil {
 				return fmt.Errorf("tool %s, after %d were put: %w", t.Name, len(tools), err)

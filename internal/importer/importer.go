@@ -49,6 +49,8 @@ type Importer struct {
 	Client *client.Client
 	// Progress is told of each skill.
 	Progress func()
+	// unread says that some skill or folder could not be read, so that one which is missing may not have left.
+	unread bool
 }
 
 // Check reports a missing server, collection or right, so that it is known before anything is read.
@@ -59,6 +61,7 @@ func (im *Importer) Check(ctx context.Context) error {
 // Run publishes each skill, whole or not at all.
 func (im *Importer) Run(ctx context.Context) error {
 	im.Warnings = append(im.Warnings, im.Skipped...)
+	earlier := len(im.Results)
 	for _, finding := range im.Refused {
 		im.reject("", finding)
 	}
@@ -69,6 +72,7 @@ func (im *Importer) Run(ctx context.Context) error {
 	for _, c := range im.read() {
 		groups[c.collection] = append(groups[c.collection], c)
 	}
+	im.unread = len(im.Results) > earlier || len(im.withheld) > 0
 	if im.Prune && !slices.ContainsFunc(im.skills, func(s found) bool { return s.from != nil }) && im.Len() > 0 {
 		return skill.Errorf(skill.Invalid, "--prune needs to know the source, and git gives none here; name it with --source NAME")
 	}
@@ -164,7 +168,7 @@ func (im *Importer) publish(ctx context.Context, group string, candidates []*can
 	if err := b.flush(ctx); err != nil {
 		return err
 	}
-	if err := b.withdrawLeft(ctx, group, read); err != nil {
+	if err := b.withdrawLeft(ctx, read); err != nil {
 		return err
 	}
 	return b.leave(ctx, left)

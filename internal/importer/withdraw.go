@@ -12,8 +12,8 @@ import (
 
 // withdrawLeft finds the new skills that an earlier run proposed, and that have since left the source.
 // They would be approved with their batch, so it names them, and with Prune withdraws them.
-func (b *batch) withdrawLeft(ctx context.Context, group string, read []*candidate) error {
-	if b.absent || b.Private || !b.hasReadAll(group, read) {
+func (b *batch) withdrawLeft(ctx context.Context, read []*candidate) error {
+	if b.absent || b.Private || b.unread {
 		return nil
 	}
 	pending, err := b.pendingProposals(ctx)
@@ -28,29 +28,18 @@ func (b *batch) withdrawLeft(ctx context.Context, group string, read []*candidat
 		if p.SkillId != nil || present[skill.Slug(p.Name)] {
 			continue
 		}
-		outcome := "`skillgraph proposal withdraw " + p.Id + "` or --prune withdraws its proposal"
-		if b.Prune {
-			outcome = p.Id + " is withdrawn"
-		}
-		if b.Prune && !b.DryRun {
+		outcome := "`skillgraph proposal withdraw " + p.Id + "` withdraws its proposal"
+		if b.Prune && b.DryRun {
+			outcome = p.Id + " would be withdrawn"
+		} else if b.Prune {
 			if _, err := client.WithdrawProposal(ctx, b.Client, p.Id); err != nil {
 				return fmt.Errorf("withdraw %s: %w", p.Id, err)
 			}
+			outcome = p.Id + " is withdrawn"
 		}
 		b.Warnings = append(b.Warnings, skillmd.Finding{File: p.Name, Message: "it is no longer in the source; " + outcome})
 	}
 	return nil
-}
-
-// hasReadAll reports whether a skill that is not among those read has really left.
-func (f *Finder) hasReadAll(group string, read []*candidate) bool {
-	found := 0
-	for _, s := range f.skills {
-		if s.collection == group {
-			found++
-		}
-	}
-	return found == len(read) && len(f.Refused)+len(f.withheld) == 0
 }
 
 // pendingProposals returns the caller's own in the batch.

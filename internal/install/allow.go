@@ -44,17 +44,18 @@ func (t Target) editSettings(adding bool, change func(editor) error) (mirror.Res
 
 func (t Target) addToLists() (mirror.Result, error) {
 	var own []string
+	total := 0
 	result, err := t.editSettings(true, func(e editor) error {
 		for _, l := range t.AllowLists {
 			had, err := e.addRules(l)
 			if err != nil {
 				return err
 			}
-			own = append(own, had...)
+			own, total = append(own, had...), total+len(l.Rules)
 		}
 		return nil
 	})
-	if err != nil || result.Outcome == mirror.Unchanged || own == nil {
+	if repeated := 2*len(own) > total; err != nil || own == nil || repeated { // an earlier install wrote those
 		return result, err
 	}
 	return result, os.WriteFile(t.ownRulesPath(), []byte(strings.Join(own, "\n")+"\n"), 0o666)

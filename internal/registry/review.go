@@ -92,10 +92,12 @@ func (s *Session) reviewSkill(ctx context.Context, p *skill.Proposal, r *Review)
 	if proposed == nil || !p.Pending() {
 		return s.reviewExamples(ctx, p, nil, r)
 	}
-	r.Findings = append(unreviewedRequirements(view, proposed), r.Findings...)
-	if r.Lookalikes, err = s.lookalikes(ctx, p, proposed); err != nil {
+	home, err := s.homeOf(ctx, p)
+	if err != nil {
 		return err
 	}
+	r.Findings = append(unreviewedRequirements(home, proposed), r.Findings...)
+	r.Lookalikes = lookalikes(home, p, proposed)
 	return s.reviewExamples(ctx, p, proposed, r)
 }
 
@@ -156,25 +158,26 @@ func unreviewedRequirements(view *catalog.View, proposed *catalog.Entry) (found 
 		found = append(found, review.Finding{Kind: review.Unreviewed, File: skill.DocumentName, Message: fmt.Sprintf(format, name)})
 	}
 	for _, e := range view.Requirements(proposed) {
-		if e.Owner == "" && !view.CollectionAt(e.Location).Review {
+		if !view.CollectionAt(e.Location).Review {
 			note("it requires %s, which can change without review", e.QualifiedName())
 		}
 	}
 	for _, name := range view.Unmet(proposed) {
-		note("it requires %q, which is no skill now; one that gets that name would come with it, even without review", name)
+		if location, _, qualified := view.Split(name); !qualified || !view.CollectionAt(location).Review {
+			note("it requires %q, which is no skill now; unless this collection gets one, one from outside could come with it", name)
+		}
 	}
 	return found
 }
 
 // lookalikes matches the proposed description where the skill would be.
-func (s *Session) lookalikes(ctx context.Context, p *skill.Proposal, proposed *catalog.Entry) ([]catalog.Match, error) {
+func lookalikes(view *catalog.View, p *skill.Proposal, proposed *catalog.Entry) []catalog.Match {
 	const most = 5
-	view, err := s.homeOf(ctx, p)
-	if err != nil || proposed.UserOnly {
-		return nil, err
+	if proposed.UserOnly {
+		return nil
 	}
 	task := proposed.Name + " " + skill.Shorten(proposed.Description, 1000)
 	matches := view.Match(catalog.MatchOptions{Task: task, First: most + 1})
 	matches = slices.DeleteFunc(matches, func(m catalog.Match) bool { return m.Item.ID == p.SkillID })
-	return matches[:min(most, len(matches))], nil
+	return matches[:min(most, len(matches))]
 }
