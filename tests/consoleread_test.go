@@ -144,3 +144,27 @@ func TestAMaintainerReadsUsageAcceptsAnExampleAndWalksTheGraph(t *testing.T) {
 	b.see("h1", "clay")
 	b.see(".neighbours", "refers to it")
 }
+
+func TestPurgedTextLeavesItsHistoryPageAndThePurgeIsCreditedRightly(t *testing.T) {
+	b, s := newBrowser(t), rig.Start(t, server.Config{NoSeeds: true})
+	root, ann := installLogin(t, s.User("root", skill.Admin)), s.User("ann", skill.Editor)
+	root.must("collection", "create", "clay")
+	root.must("collection", "add", "clay", "ann", "--maintainer")
+	id := ann.Create("kiln", "Fire pots.", "A leak.", "collection", "clay")
+	b.signIn(ann, "/skills/"+id+"/history")
+	b.see("#connection", "Live")
+	b.see(".diff", "A leak.")
+	root.must("purge", id, "--yes")
+	b.see("#live", "purged by root")
+	installHas(t, b.value("document.body.innerText"), "!A leak.")
+	b.open(s.URL + "/skills/" + id)
+	b.see("#error", "was purged by root")
+}
+
+func TestAPageLinksToTheFilesOfASiblingAndFoldsItsLayout(t *testing.T) {
+	d := outsidePlugin(t)
+	installHas(t, d.server.Get("/skills/audit").Body, "<summary>Where its folder lay</summary>")
+	d.server.Create("glaze", "Glaze.", "See [its notes](../kiln/notes.md), [it](../kiln/SKILL.md) and [nothing](../kiln/none.md).")
+	kiln := d.provenance("kiln", "id")
+	installHas(t, d.server.Get("/skills/glaze").Body, `href="/skills/`+kiln+`/files/notes.md"`, `href="/skills/`+kiln+`" rel=`, "!files/none.md")
+}

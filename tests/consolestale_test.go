@@ -99,9 +99,9 @@ func TestATextWhoseProposalWasApprovedOrWhoseSkillWasDeletedIsCarriedOver(t *tes
 func TestAPageThatIsNotLiveAlsoLeavesWhenItsTokenEnds(t *testing.T) {
 	b, s := newBrowser(t), rig.Start(t, server.Config{NoSeeds: true})
 	admin, bob := s.User("root", skill.Admin), s.User("bob", skill.Reader)
-	b.signIn(bob, "/skills/"+bob.Create("diary", "Mine.", "My secret.", "layer", "PRIVATE")+"/history")
-	b.see(".diff", "My secret.")
-	b.see("#connection", "Live")
+	b.signIn(bob, "/skills/"+bob.Create("diary", "Mine.", "My secret.", "layer", "PRIVATE")+"/edit")
+	b.see("#markdown", "My secret.")
+	b.see("#connection", "Connected")
 	installLogin(t, admin).must("user", "disable", "bob")
 	b.see("#token", "")
 }

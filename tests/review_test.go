@@ -195,33 +195,6 @@ func TestAnAgentProposesOverMCPAndCannotApprove(t *testing.T) {
 	installHas(t, agent.call("get_skill", rig.Vars{"name": id}), "three seconds", "approved=false")
 }
 
-func TestAProposalIsReviewedInTheConsole(t *testing.T) {
-	team, b := newReviewTeam(t, server.Config{}), newBrowser(t)
-	b.signIn(team.rae, "/skills/kiln")
-	b.click("#propose-change")
-	b.typeAtEnd("#markdown", "-- a/x\rSee https://example.com/hot")
-	b.typeAtEnd("#note", "<b>Hotter</b>")
-	b.click("#save")
-	b.see("h1", "change kiln")
-	installSame(t, b.value("document.querySelector('#approve')"), "null")
-
-	b.signIn(team.mia, "/proposals")
-	b.click("#proposals a")
-	b.see(".lead", "<b>Hotter</b>")
-	b.see(".diff", "-- a/x")
-	b.see(".findings", "https://example.com/hot")
-	proposeEdit(team.rae, team.kiln, "Changed meanwhile.")
-	b.typeAtEnd("#comment", "Fine.")
-	b.click("#approve")
-	b.see("[role=alert]", "Not done.")
-	b.see(".diff", "Changed meanwhile.")
-	b.see("#comment", "Fine.")
-	b.click("#approve")
-	b.see(".badge", "approved by mia")
-	b.open(team.URL + "/skills/kiln")
-	b.see("#approver", "mia")
-}
-
 func TestARepeatedImportTakesBackANewSkillThatLeftTheSource(t *testing.T) {
 	team := newReviewTeam(t, server.Config{})
 	mia, root := installLogin(t, team.mia), installLogin(t, team.root)

@@ -165,3 +165,13 @@ func TestAnIdentityTakesOverAUserOnlyOnceAnAdminLinksThem(t *testing.T) {
 	d.signIn(d.URL, "ann@elsewhere", "staff")
 	d.refused("disabled")
 }
+
+func TestAddingSomeoneWhoHasNotSignedInDoesNotTakeTheirName(t *testing.T) {
+	d := newSignOnDesk(t)
+	admin := installLogin(t, d.User("root", skill.Admin))
+	admin.must("collection", "create", "clay")
+	installHas(t, admin.exits(1, "collection", "add", "clay", "nina"), "once they have signed in")
+	d.signIn(d.URL, "nina", "staff")
+	d.see("#who", "nina")
+	admin.must("collection", "add", "clay", "nina")
+}

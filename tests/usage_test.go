@@ -91,7 +91,10 @@ func TestUsageAnswersWhatIsUsedPassedOverUnusedAndPinnedOld(t *testing.T) {
 	report := strings.Join(strings.Fields(u.must("usage")), " ")
 	installHas(t, report, "1 suggested, 3 fetched, 1 invoked", "PEOPLE kiln-firing 0 3 1 1", "seldom taken: SKILL SUGGESTED FETCHED INVOKED PEOPLE wheel-throwing 1 0 0 0", "studio kiln-firing 1 2")
 	installHas(t, strings.Join(strings.Fields(u.must("usage", "kiln-firing")), " "), "1 0 2 1 2 0 1 0", "studio 0 2 1", "cli 0 2 0", "claude-code 0 0 1", "mcp 0 1 0")
-	installHas(t, u.must("usage", "--unused"), "wheel-throwing", "!kiln")
+	s.Create("Zinc Glaze", "Glaze.", "")
+	unused := u.must("usage", "--unused")
+	installHas(t, unused, "wheel-throwing", "!kiln")
+	installSame(t, strings.Index(unused, "wheel") < strings.Index(unused, "Zinc"), true)
 	u.must("update")
 	installHas(t, u.must("usage"), "!old revision")
 

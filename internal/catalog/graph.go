@@ -3,7 +3,6 @@ package catalog
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
@@ -194,15 +193,13 @@ func Names(entries []*Entry) (names []string) {
 	return names
 }
 
-// graphKey orders skills by name, and gives those of different collections their own places.
-func (e *Entry) graphKey() string {
-	if e.Collection == "" {
-		return e.Name
-	}
-	return pair(e.Name, e.Collection)
-}
+// graphKey orders skills by slug, so that capitals do not come first, and gives namesakes their own places.
+func (e *Entry) graphKey() string { return pair(pair(e.slug, e.Collection), e.ID) }
 
+// sortByName sorts by graphKey, without making the keys.
 func sortByName(entries []*Entry) []*Entry {
-	slices.SortFunc(entries, func(a, b *Entry) int { return strings.Compare(a.graphKey(), b.graphKey()) })
+	slices.SortFunc(entries, func(a, b *Entry) int {
+		return cmp.Or(cmp.Compare(a.slug, b.slug), cmp.Compare(a.Collection, b.Collection), cmp.Compare(a.ID, b.ID))
+	})
 	return entries
 }

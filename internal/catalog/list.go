@@ -6,7 +6,6 @@ import (
 	"iter"
 	"slices"
 	"sort"
-	"strings"
 	"sync"
 
 	"github.com/skillgraph/skillgraph/internal/skill"
@@ -76,8 +75,7 @@ func (v *View) ListUsing(kind skill.Kind, name string, first int, after string) 
 func (v *View) ListOf(chosen []*Entry, first int, after string) (*List, error) {
 	list, err := v.List(ListOptions{First: first, After: after, IncludeUserOnly: true})
 	if err == nil {
-		list.chosen, list.key = append([]*Entry{}, chosen...), (*Entry).graphKey
-		slices.SortFunc(list.chosen, func(a, b *Entry) int { return strings.Compare(a.graphKey(), b.graphKey()) })
+		list.chosen, list.key = sortByName(append([]*Entry{}, chosen...)), (*Entry).graphKey
 	}
 	return list, err
 }

@@ -138,6 +138,9 @@ func (s *Session) AddMember(ctx context.Context, name string, m skill.Member) (*
 		if err := skill.ValidateUser(m.User); err != nil {
 			return err
 		}
+		if err := s.checkKnown(tx, m.User); err != nil {
+			return err
+		}
 		if old, found := c.Member(m.User); found && old == m {
 			return nil
 		}
@@ -146,6 +149,18 @@ func (s *Session) AddMember(ctx context.Context, name string, m skill.Member) (*
 		}
 		return putMember(tx.Tx, c, m)
 	})
+}
+
+// checkKnown refuses a new name where people sign in at a provider. It would be taken when its owner first came.
+func (s *Session) checkKnown(tx publisher, name string) error {
+	if s.registry.options.Issuer == "" {
+		return nil
+	}
+	user, err := tx.User(name)
+	if err == nil && user == nil {
+		return skill.Errorf(skill.NotFound, "no user is named %s yet; add them once they have signed in or have a token", skill.Quote(name))
+	}
+	return err
 }
 
 func putMember(tx *store.Tx, c *skill.Collection, m skill.Member) error {

@@ -12,8 +12,8 @@ import (
 // A diffLine reads Text, Changed, Rest. The last two are set where it replaces, or is replaced by, a similar line.
 type diffLine struct{ Kind, Text, Changed, Rest string }
 
-// mostLines bounds a diff on a page.
-const mostLines = 5000
+// mostLines bounds a diff on a page, and mostAskedLines one that a reviewer has asked to see whole.
+const mostLines, mostAskedLines = 5000, 100_000
 
 // hunkHeading has how many lines a hunk takes from each side; one, where it does not say.
 var hunkHeading = lazy.Regexp(`^@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@`)
@@ -23,14 +23,17 @@ func diffLines(diff string) []diffLine {
 	return slices.DeleteFunc(fileDiffLines(diff), func(l diffLine) bool { return l.Kind == "file" })
 }
 
-// fileDiffLines parts a diff of several files. It counts each hunk's lines, so that none can pass for a heading.
-func fileDiffLines(diff string) (lines []diffLine) {
+// fileDiffLines parts a diff of several files.
+func fileDiffLines(diff string) []diffLine { return firstDiffLines(diff, mostLines) }
+
+// firstDiffLines counts each hunk's lines, so that none can pass for a heading.
+func firstDiffLines(diff string, most int) (lines []diffLine) {
 	kinds := map[byte]string{'+': "added", '-': "removed", ' ': "same"}
 	left := 0 // of the hunk's lines, with each that is on both sides counted twice
-	for i, line := range strings.SplitN(diff, "\n", mostLines+1) {
+	for i, line := range strings.SplitN(diff, "\n", most+1) {
 		switch hunk := hunkHeading().FindStringSubmatch(line); {
 		case line == "" || line[0] == '\\':
-		case i == mostLines:
+		case i == most:
 			lines = append(lines, diffLine{Kind: "cut"})
 		case hunk != nil:
 			before, _ := strconv.Atoi(cmp.Or(hunk[1], "1"))

@@ -38,6 +38,7 @@ func (v *visit) history() error {
 	if err != nil {
 		return err
 	}
+	v.follow(history.Location)
 	p := historyPage{History: history, Shown: cmp.Or(v.number("revision"), history.Number), Before: before}
 	pair, err := v.History(ctx, history.ID, 2, p.Shown+1)
 	if err != nil {

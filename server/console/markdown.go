@@ -2,11 +2,13 @@ package console
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"html"
 	"html/template"
 	"net/url"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/yuin/goldmark"
@@ -16,6 +18,7 @@ import (
 	"github.com/yuin/goldmark/renderer"
 	"github.com/yuin/goldmark/util"
 
+	"github.com/skillgraph/skillgraph/internal/catalog"
 	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/internal/skillmd"
 )
@@ -146,6 +149,26 @@ func (i inert) target(destination string) string {
 		if file, err := i.skill.File(path.Clean(link.Path)); err == nil {
 			return i.skill.Address("/files/" + file.Path)
 		}
+		return i.siblingAt(link.Path)
+	}
+	return ""
+}
+
+// siblingAt returns the page of a skill that lies beside this one, or of its file; empty if the path leads to neither.
+func (i inert) siblingAt(place string) string {
+	levels, rest := skill.SplitUp(path.Clean(place))
+	folder, inside, _ := strings.Cut(rest, "/")
+	layout, _ := i.skill.Layout()
+	slug := skill.Slug(cmp.Or(layout.Skills["../"+folder], folder))
+	at := slices.IndexFunc(i.skill.References, func(r catalog.Reference) bool { return r.Skill != nil && r.Skill.Slug() == slug })
+	if levels != 1 || at < 0 {
+		return ""
+	}
+	sibling := &skillPage{Entry: i.skill.References[at].Skill}
+	if inside == "" || inside == skill.DocumentName {
+		return sibling.Address("")
+	} else if file, err := sibling.File(inside); err == nil {
+		return sibling.Address("/files/" + file.Path)
 	}
 	return ""
 }

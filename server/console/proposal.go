@@ -34,8 +34,11 @@ type proposalPage struct {
 	ID    string
 	Shown []shownProposal
 	// Total counts a batch's open proposals; it is 0 on the page of one.
-	Total      int
-	MayApprove bool
+	Total int
+	// Approvable counts those shown that an approval would cover.
+	Approvable int
+	// Whole says that the reader has asked for all of a long diff.
+	Whole bool
 	// Error says why Comment was not sent.
 	Error, Comment string
 }
@@ -46,10 +49,13 @@ type shownProposal struct {
 	MayDecide, Mine, IsCut bool
 }
 
+// MayApprove is false for a proposal that the page does not show whole.
+func (p shownProposal) MayApprove() bool { return p.MayDecide && p.Conflict == "" && !p.IsCut }
+
 func (v *visit) showProposal() error { return v.renderProposal(nil) }
 
 func (v *visit) renderProposal(refusal error) error {
-	status, page := http.StatusOK, proposalPage{ID: v.r.PathValue("id"), MayApprove: true}
+	status, page := http.StatusOK, proposalPage{ID: v.r.PathValue("id"), Whole: v.form.Has("whole") && !skill.IsBatchID(v.r.PathValue("id"))}
 	if refusal != nil {
 		v.gate.LogCause(v.r, refusal)
 		status, page.Error, page.Comment = gate.Status(v.w.Header(), refusal), explain(refusal), v.form.Get("comment")
@@ -63,12 +69,28 @@ func (v *visit) renderProposal(refusal error) error {
 		if err != nil {
 			return err
 		}
-		shown := shownProposal{Examined: examined, Lines: fileDiffLines(examined.Diff), MayDecide: v.MayDecide(&p), Mine: p.Author == v.User}
+		shown := shownProposal{Examined: examined, MayDecide: v.MayDecide(&p), Mine: p.Author == v.User}
+		if shown.Lines, err = v.proposedLines(examined.Diff, page.Whole); err != nil {
+			return err
+		}
 		shown.IsCut = slices.ContainsFunc(shown.Lines, func(l diffLine) bool { return l.Kind == "cut" })
 		page.Shown = append(page.Shown, shown)
-		page.MayApprove = page.MayApprove && shown.MayDecide && shown.Conflict == "" && !shown.IsCut
+		if shown.MayApprove() {
+			page.Approvable++
+		}
 	}
 	return v.render(status, "proposal", "Proposal "+page.ID, page)
+}
+
+func (v *visit) proposedLines(diff string, whole bool) ([]diffLine, error) {
+	if !whole {
+		return fileDiffLines(diff), nil
+	}
+	const lineBytes = 200
+	if err := v.Meter.Reserve(lineBytes * int64(min(strings.Count(diff, "\n"), mostAskedLines))); err != nil {
+		return nil, err
+	}
+	return firstDiffLines(diff, mostAskedLines), nil
 }
 
 func (v *visit) readProposals(page *proposalPage) ([]skill.Proposal, error) {
@@ -107,6 +129,9 @@ func (v *visit) answerProposal() (err error) {
 	}
 	if err != nil {
 		return v.renderProposal(err)
+	}
+	if v.form.Has("whole") {
+		return v.done(proposalPath(id) + "?whole=1")
 	}
 	return v.done(proposalPath(id))
 }

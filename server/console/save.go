@@ -98,7 +98,7 @@ func (v *visit) carryOver(page editPage, gone error) error {
 		return gone
 	}
 	page.Layer = skill.PrivateName
-	return v.showForm(page, skill.Errorf(skill.NotFound, "what you were editing is gone; save again to keep your text as a new skill"))
+	return v.showForm(page, skill.Errorf(skill.NotFound, "what you were editing is gone; save again to keep your text as a new skill, which will have none of its files"))
 }
 
 var errOvertaken = skill.Errorf(skill.Conflict, "the skill has changed since you began")

@@ -47,7 +47,11 @@ func (p *skillPage) Address(under string, query ...string) string {
 }
 
 // A key is one of the frontmatter that has no field of its own.
-type key struct{ Name, Value string }
+type key struct {
+	Name, Value string
+	// Folded says that it holds only what an import recorded.
+	Folded bool
+}
 
 // Keys returns them all, since agents that read the skill as a file get them.
 func (p *skillPage) Keys() (keys []key) {
@@ -58,7 +62,8 @@ func (p *skillPage) Keys() (keys []key) {
 			encoded, _ := skill.NewJSON(frontmatter[name]) // it was decoded from JSON
 			text = string(encoded)
 		}
-		keys = append(keys, key{name, text})
+		nested, _ := frontmatter[name].(map[string]any)
+		keys = append(keys, key{name, text, name == "metadata" && len(nested) == 1 && nested[skill.LayoutKey] != nil})
 	}
 	return keys
 }
@@ -105,13 +110,27 @@ func (v *visit) fetch() (*catalog.Entry, error) {
 		if archived, notFound := v.View().WithoutHints().FindArchived(ref); notFound == nil {
 			e, err = archived, nil
 		} else if gone, notFound := v.History(v.r.Context(), ref, 0, 0); notFound == nil && gone.Deleted {
-			err = skill.Errorf(skill.NotFound, "%q was deleted by %s", gone.Name, gone.Author)
+			err = errGone(gone.Skill)
 		}
 	}
-	if err == nil && e.Collection != "" {
-		v.follows = skill.Alone(e.Collection.Name())
+	if err == nil {
+		v.follow(e.Location)
 	}
 	return e, err
+}
+
+// follow has the page hear of changes at a location. Without a scope it hears of the commons and the private layer.
+func (v *visit) follow(l skill.Location) {
+	if l.Collection != "" {
+		v.follows = skill.Alone(l.Collection.Name())
+	}
+}
+
+func errGone(gone *skill.Skill) error {
+	if gone.Purged() {
+		return skill.Errorf(skill.NotFound, "%q was purged by %s", gone.Name, gone.PurgedBy)
+	}
+	return skill.Errorf(skill.NotFound, "%q was deleted by %s", gone.Name, gone.Author)
 }
 
 func (v *visit) showSkill() error {

@@ -80,6 +80,20 @@ async function onChange(change, retries = 2) {
   if (state.digest !== change.contentDigest && retries > 0) setTimeout(onChange, 500, change, retries - 1);
 }
 
+function isQueue() {
+  return document.querySelector("[data-follow=proposals]") !== null;
+}
+
+let waiting = 0;
+
+/** Makes one request of the many events of an import. */
+function refreshSoon() {
+  waiting ||= window.setTimeout(() => {
+    waiting = 0;
+    refresh(location.href);
+  }, 500);
+}
+
 function subscribe(pause = 500) {
   if (socket) Object.assign(socket, { onclose: null, onmessage: null }).close();
   const own = (socket = new WebSocket(location.origin.replace(/^http/, "ws") + "/graphql", "graphql-transport-ws"));
@@ -87,13 +101,17 @@ function subscribe(pause = 500) {
   const variables = { scope: JSON.parse(state.scope || "null") };
   own.onopen = () => own.send(JSON.stringify({ type: "connection_init" }));
   own.onmessage = (event) => {
-    const { type, payload } = JSON.parse(event.data);
-    if (type === "connection_ack") own.send(JSON.stringify({ type: "subscribe", id: "1", payload: { query, variables } }));
+    const { type, id, payload } = JSON.parse(event.data);
+    if (type === "connection_ack") {
+      own.send(JSON.stringify({ type: "subscribe", id: "skills", payload: { query, variables } }));
+      if (isQueue()) own.send(JSON.stringify({ type: "subscribe", id: "proposals", payload: { query: "subscription { proposalsChanged { position } }" } }));
+    }
     if (type === "error" || payload?.errors) return end("Not live");
     if (type !== "next") return;
     pause = 500;
-    show("connection", "Live");
-    onChange(payload.data.skillsChanged);
+    show("connection", document.querySelector("[data-follow]") ? "Live" : "Connected");
+    if (isQueue()) refreshSoon(); // also at the first message, since a proposal may have come while there was no socket
+    if (id === "skills") onChange(payload.data.skillsChanged);
   };
   own.onclose = ({ code }) => {
     const tokenEnded = 4403;
