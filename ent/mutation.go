@@ -16814,6 +16814,7 @@ type TokenMutation struct {
 	read_only       *bool
 	only_collection *string
 	sso             *bool
+	self_made       *bool
 	clearedFields   map[string]struct{}
 	user            *string
 	cleareduser     bool
@@ -17276,6 +17277,42 @@ func (m *TokenMutation) ResetSSO() {
 	m.sso = nil
 }
 
+// SetSelfMade sets the "self_made" field.
+func (m *TokenMutation) SetSelfMade(b bool) {
+	m.self_made = &b
+}
+
+// SelfMade returns the value of the "self_made" field in the mutation.
+func (m *TokenMutation) SelfMade() (r bool, exists bool) {
+	v := m.self_made
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSelfMade returns the old "self_made" field's value of the Token entity.
+// If the Token object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TokenMutation) OldSelfMade(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSelfMade is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSelfMade requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSelfMade: %w", err)
+	}
+	return oldValue.SelfMade, nil
+}
+
+// ResetSelfMade resets all changes to the "self_made" field.
+func (m *TokenMutation) ResetSelfMade() {
+	m.self_made = nil
+}
+
 // SetUserID sets the "user" edge to the User entity by id.
 func (m *TokenMutation) SetUserID(id string) {
 	m.user = &id
@@ -17350,7 +17387,7 @@ func (m *TokenMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *TokenMutation) Fields() []string {
-	fields := make([]string, 0, 9)
+	fields := make([]string, 0, 10)
 	if m.hash != nil {
 		fields = append(fields, token.FieldHash)
 	}
@@ -17378,6 +17415,9 @@ func (m *TokenMutation) Fields() []string {
 	if m.sso != nil {
 		fields = append(fields, token.FieldSSO)
 	}
+	if m.self_made != nil {
+		fields = append(fields, token.FieldSelfMade)
+	}
 	return fields
 }
 
@@ -17404,6 +17444,8 @@ func (m *TokenMutation) Field(name string) (ent.Value, bool) {
 		return m.OnlyCollection()
 	case token.FieldSSO:
 		return m.SSO()
+	case token.FieldSelfMade:
+		return m.SelfMade()
 	}
 	return nil, false
 }
@@ -17431,6 +17473,8 @@ func (m *TokenMutation) OldField(ctx context.Context, name string) (ent.Value, e
 		return m.OldOnlyCollection(ctx)
 	case token.FieldSSO:
 		return m.OldSSO(ctx)
+	case token.FieldSelfMade:
+		return m.OldSelfMade(ctx)
 	}
 	return nil, fmt.Errorf("unknown Token field %s", name)
 }
@@ -17502,6 +17546,13 @@ func (m *TokenMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetSSO(v)
+		return nil
+	case token.FieldSelfMade:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSelfMade(v)
 		return nil
 	}
 	return fmt.Errorf("unknown Token field %s", name)
@@ -17593,6 +17644,9 @@ func (m *TokenMutation) ResetField(name string) error {
 		return nil
 	case token.FieldSSO:
 		m.ResetSSO()
+		return nil
+	case token.FieldSelfMade:
+		m.ResetSelfMade()
 		return nil
 	}
 	return fmt.Errorf("unknown Token field %s", name)

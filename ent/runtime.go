@@ -89,6 +89,10 @@ func init() {
 	tokenDescSSO := tokenFields[9].Descriptor()
 	// token.DefaultSSO holds the default value on creation for the sso field.
 	token.DefaultSSO = tokenDescSSO.Default.(bool)
+	// tokenDescSelfMade is the schema descriptor for self_made field.
+	tokenDescSelfMade := tokenFields[10].Descriptor()
+	// token.DefaultSelfMade holds the default value on creation for the self_made field.
+	token.DefaultSelfMade = tokenDescSelfMade.Default.(bool)
 	userFields := schema.User{}.Fields()
 	_ = userFields
 	// userDescDisabled is the schema descriptor for disabled field.

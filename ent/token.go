@@ -36,6 +36,8 @@ type Token struct {
 	OnlyCollection string `json:"only_collection,omitempty"`
 	// SSO holds the value of the "sso" field.
 	SSO bool `json:"sso,omitempty"`
+	// SelfMade holds the value of the "self_made" field.
+	SelfMade bool `json:"self_made,omitempty"`
 	// Edges holds the relations/edges for other nodes in the graph.
 	// The values are being populated by the TokenQuery when eager-loading is set.
 	Edges        TokenEdges `json:"edges"`
@@ -67,7 +69,7 @@ func (*Token) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case token.FieldReadOnly, token.FieldSSO:
+		case token.FieldReadOnly, token.FieldSSO, token.FieldSelfMade:
 			values[i] = new(sql.NullBool)
 		case token.FieldID, token.FieldHash, token.FieldUserName, token.FieldRole, token.FieldOnlyCollection:
 			values[i] = new(sql.NullString)
@@ -150,6 +152,12 @@ func (_m *Token) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.SSO = value.Bool
 			}
+		case token.FieldSelfMade:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field self_made", values[i])
+			} else if value.Valid {
+				_m.SelfMade = value.Bool
+			}
 		default:
 			_m.selectValues.Set(columns[i], values[i])
 		}
@@ -220,6 +228,9 @@ func (_m *Token) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("sso=")
 	builder.WriteString(fmt.Sprintf("%v", _m.SSO))
+	builder.WriteString(", ")
+	builder.WriteString("self_made=")
+	builder.WriteString(fmt.Sprintf("%v", _m.SelfMade))
 	builder.WriteByte(')')
 	return builder.String()
 }

@@ -118,6 +118,20 @@ func (_c *TokenCreate) SetNillableSSO(v *bool) *TokenCreate {
 	return _c
 }
 
+// SetSelfMade sets the "self_made" field.
+func (_c *TokenCreate) SetSelfMade(v bool) *TokenCreate {
+	_c.mutation.SetSelfMade(v)
+	return _c
+}
+
+// SetNillableSelfMade sets the "self_made" field if the given value is not nil.
+func (_c *TokenCreate) SetNillableSelfMade(v *bool) *TokenCreate {
+	if v != nil {
+		_c.SetSelfMade(*v)
+	}
+	return _c
+}
+
 // SetID sets the "id" field.
 func (_c *TokenCreate) SetID(v string) *TokenCreate {
 	_c.mutation.SetID(v)
@@ -182,6 +196,10 @@ func (_c *TokenCreate) defaults() {
 		v := token.DefaultSSO
 		_c.mutation.SetSSO(v)
 	}
+	if _, ok := _c.mutation.SelfMade(); !ok {
+		v := token.DefaultSelfMade
+		_c.mutation.SetSelfMade(v)
+	}
 }
 
 // check runs all checks and user-defined validators on the builder.
@@ -206,6 +224,9 @@ func (_c *TokenCreate) check() error {
 	}
 	if _, ok := _c.mutation.SSO(); !ok {
 		return &ValidationError{Name: "sso", err: errors.New(`ent: missing required field "Token.sso"`)}
+	}
+	if _, ok := _c.mutation.SelfMade(); !ok {
+		return &ValidationError{Name: "self_made", err: errors.New(`ent: missing required field "Token.self_made"`)}
 	}
 	if len(_c.mutation.UserIDs()) == 0 {
 		return &ValidationError{Name: "user", err: errors.New(`ent: missing required edge "Token.user"`)}
@@ -277,6 +298,10 @@ func (_c *TokenCreate) createSpec() (*Token, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.SSO(); ok {
 		_spec.SetField(token.FieldSSO, field.TypeBool, value)
 		_node.SSO = value
+	}
+	if value, ok := _c.mutation.SelfMade(); ok {
+		_spec.SetField(token.FieldSelfMade, field.TypeBool, value)
+		_node.SelfMade = value
 	}
 	if nodes := _c.mutation.UserIDs(); len(nodes) > 0 {
 		edge := &sqlgraph.EdgeSpec{
@@ -414,6 +439,9 @@ func (u *TokenUpsertOne) UpdateNewValues() *TokenUpsertOne {
 		}
 		if _, exists := u.create.mutation.SSO(); exists {
 			s.SetIgnore(token.FieldSSO)
+		}
+		if _, exists := u.create.mutation.SelfMade(); exists {
+			s.SetIgnore(token.FieldSelfMade)
 		}
 	}))
 	return u
@@ -684,6 +712,9 @@ func (u *TokenUpsertBulk) UpdateNewValues() *TokenUpsertBulk {
 			}
 			if _, exists := b.mutation.SSO(); exists {
 				s.SetIgnore(token.FieldSSO)
+			}
+			if _, exists := b.mutation.SelfMade(); exists {
+				s.SetIgnore(token.FieldSelfMade)
 			}
 		}
 	}))

@@ -195,6 +195,18 @@ func TestACallerPastItsRateIsToldWhenToRetry(t *testing.T) {
 	}
 }
 
+func TestTheTokensThatAReaderMakesShareOneBudget(t *testing.T) {
+	s := rig.Start(t, server.Config{NoSeeds: true})
+	ann := s.User("ann", skill.Reader)
+	first, second := newToken(ann, `user: "ann", role: READER, readOnly: true`), newToken(ann, `user: "ann", role: READER, readOnly: true`)
+	s.Stop()
+	s = rig.Start(t, server.Config{NoSeeds: true, DB: s.DB, Rate: 0.01})
+	first.URL, second.URL, ann.URL = s.URL, s.URL, s.URL
+	first.Must(versionQuery, nil)
+	installSame(t, second.Ask(versionQuery, nil).Status, http.StatusTooManyRequests)
+	ann.Must(versionQuery, nil)
+}
+
 func TestFailedLoginsAreLimitedWithoutLockingOthersOut(t *testing.T) {
 	s := rig.Start(t, server.Config{})
 	ann := s.User("ann", skill.Reader)

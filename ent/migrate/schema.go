@@ -646,6 +646,7 @@ var (
 		{Name: "read_only", Type: field.TypeBool, Default: false},
 		{Name: "only_collection", Type: field.TypeString, Default: ""},
 		{Name: "sso", Type: field.TypeBool, Default: false},
+		{Name: "self_made", Type: field.TypeBool, Default: false},
 		{Name: "user_name", Type: field.TypeString},
 	}
 	// TokensTable holds the schema information for the "tokens" table.
@@ -656,7 +657,7 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "tokens_users_tokens",
-				Columns:    []*schema.Column{TokensColumns[9]},
+				Columns:    []*schema.Column{TokensColumns[10]},
 				RefColumns: []*schema.Column{UsersColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
@@ -665,7 +666,7 @@ var (
 			{
 				Name:    "token_user_name",
 				Unique:  false,
-				Columns: []*schema.Column{TokensColumns[9]},
+				Columns: []*schema.Column{TokensColumns[10]},
 			},
 		},
 	}

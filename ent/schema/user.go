@@ -44,6 +44,7 @@ func (Token) Fields() []ent.Field {
 		field.Bool("read_only").Default(false).Immutable(),
 		field.String("only_collection").Default("").Immutable(),
 		field.Bool("sso").Default(false).Immutable(),
+		field.Bool("self_made").Default(false).Immutable(),
 	}
 }
 

@@ -30,6 +30,8 @@ const (
 	FieldOnlyCollection = "only_collection"
 	// FieldSSO holds the string denoting the sso field in the database.
 	FieldSSO = "sso"
+	// FieldSelfMade holds the string denoting the self_made field in the database.
+	FieldSelfMade = "self_made"
 	// EdgeUser holds the string denoting the user edge name in mutations.
 	EdgeUser = "user"
 	// Table holds the table name of the token in the database.
@@ -55,6 +57,7 @@ var Columns = []string{
 	FieldReadOnly,
 	FieldOnlyCollection,
 	FieldSSO,
+	FieldSelfMade,
 }
 
 // ValidColumn reports if the column name is valid (part of the table columns).
@@ -74,6 +77,8 @@ var (
 	DefaultOnlyCollection string
 	// DefaultSSO holds the default value on creation for the "sso" field.
 	DefaultSSO bool
+	// DefaultSelfMade holds the default value on creation for the "self_made" field.
+	DefaultSelfMade bool
 )
 
 // OrderOption defines the ordering options for the Token queries.
@@ -127,6 +132,11 @@ func ByOnlyCollection(opts ...sql.OrderTermOption) OrderOption {
 // BySSO orders the results by the sso field.
 func BySSO(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldSSO, opts...).ToFunc()
+}
+
+// BySelfMade orders the results by the self_made field.
+func BySelfMade(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldSelfMade, opts...).ToFunc()
 }
 
 // ByUserField orders the results by user field.

@@ -110,6 +110,11 @@ func SSO(v bool) predicate.Token {
 	return predicate.Token(sql.FieldEQ(FieldSSO, v))
 }
 
+// SelfMade applies equality check predicate on the "self_made" field. It's identical to SelfMadeEQ.
+func SelfMade(v bool) predicate.Token {
+	return predicate.Token(sql.FieldEQ(FieldSelfMade, v))
+}
+
 // HashEQ applies the EQ predicate on the "hash" field.
 func HashEQ(v string) predicate.Token {
 	return predicate.Token(sql.FieldEQ(FieldHash, v))
@@ -528,6 +533,16 @@ func SSOEQ(v bool) predicate.Token {
 // SSONEQ applies the NEQ predicate on the "sso" field.
 func SSONEQ(v bool) predicate.Token {
 	return predicate.Token(sql.FieldNEQ(FieldSSO, v))
+}
+
+// SelfMadeEQ applies the EQ predicate on the "self_made" field.
+func SelfMadeEQ(v bool) predicate.Token {
+	return predicate.Token(sql.FieldEQ(FieldSelfMade, v))
+}
+
+// SelfMadeNEQ applies the NEQ predicate on the "self_made" field.
+func SelfMadeNEQ(v bool) predicate.Token {
+	return predicate.Token(sql.FieldNEQ(FieldSelfMade, v))
 }
 
 // HasUser applies the HasEdge predicate on the "user" edge.

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/Khan/genqlient/graphql"
-
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 

@@ -13,6 +13,8 @@ type Caller struct {
 	Role skill.Role
 	// TokenID is empty for the local user and for anonymous callers.
 	TokenID string
+	// SelfMade says that the user got the token without an admin.
+	SelfMade bool
 	skill.Narrowing
 }
 

@@ -45,7 +45,7 @@ func inUnits(bytes int64) string { return humanize.IBytes(uint64(bytes)) }
 // textWeight is the size of a content's text. It is more for text that is mostly
 // words which occur once, such as ids, since the index of that is several times its size.
 func textWeight(c *skill.Content, analysis skill.Analysis) int64 {
-	return int64(max(c.TextBytes(), len(analysis.Terms)*2/3) + listingBytes(c))
+	return int64(max(c.TextBytes(), len(analysis.Terms)*5/4) + listingBytes(c))
 }
 
 // listingBytes is about what the rows of a content's files take, even if those are empty.
@@ -124,8 +124,8 @@ func (s *Session) PurgeUser(ctx context.Context, user string, dryRun bool) (free
 
 // purgeSome erases a few of a user's private skills, so that others can write in between.
 func purgeSome(tx *store.Tx, user string) (more bool, err error) {
-	const batch = 500
-	skills, err := tx.StoredSkills(user, batch)
+	const mostSkills, mostBytes = 200, 4 << 20
+	skills, err := tx.StoredSkills(user, mostSkills, mostBytes)
 	if err != nil {
 		return false, err
 	}

@@ -63,7 +63,7 @@ func (r *Registry) identify(hash string) (Caller, error) {
 	tokens := r.tokens.Load()
 	switch token := tokens.token(hash); {
 	case token != nil:
-		return Caller{User: token.User, Role: token.Role, TokenID: token.ID, Narrowing: token.Narrowing}, token.Check(time.Now())
+		return Caller{User: token.User, Role: token.Role, TokenID: token.ID, SelfMade: token.SelfMade, Narrowing: token.Narrowing}, token.Check(time.Now())
 	case hash != "":
 		return Caller{}, errUnknownToken
 	case r.options.LocalUser && tokens.byHash.Len() == 0:

@@ -97,6 +97,7 @@ func followGroup(tx *store.Tx, user, name string, maintains map[string]bool) err
 
 // issueFor stores a token that lasts as long as a sign-in does, and no longer than parent, which may be nil.
 func (r *Registry) issueFor(tx *store.Tx, token skill.Token, parent *skill.Token) (*Issued, error) {
+	token.SelfMade = true
 	if token.ExpiresAt = new(tx.Now().Add(r.options.SignInLifetime)); parent != nil {
 		token.Inherit(parent)
 	}

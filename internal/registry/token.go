@@ -62,6 +62,7 @@ func (a Accounts) limitToOwn(tx *store.Tx, token *skill.Token) error {
 		return err
 	}
 	token.Inherit(own)
+	token.SelfMade = true
 	return checkDailyTokens(tx, token.User)
 }
 

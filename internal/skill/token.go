@@ -52,6 +52,8 @@ type Token struct {
 	Narrowing
 	// SSO says that it came of a sign-in at the provider, so its role follows the user's groups.
 	SSO bool
+	// SelfMade says that its user got it without an admin, as they can many more.
+	SelfMade bool
 }
 
 // TokenRequest says what a new token is to be.

@@ -90,7 +90,7 @@ func toToken(row *ent.Token) skill.Token {
 	return skill.Token{
 		ID: row.ID, User: row.UserName, Role: skill.Role(row.Role), Hash: row.Hash,
 		CreatedAt: row.CreatedAt.UTC(), ExpiresAt: inUTC(row.ExpiresAt), RevokedAt: inUTC(row.RevokedAt),
-		Narrowing: skill.Narrowing{ReadOnly: row.ReadOnly, Only: row.OnlyCollection}, SSO: row.SSO,
+		Narrowing: skill.Narrowing{ReadOnly: row.ReadOnly, Only: row.OnlyCollection}, SSO: row.SSO, SelfMade: row.SelfMade,
 	}
 }
 

@@ -1,8 +1,9 @@
 package store
 
 import (
+	"entgo.io/ent/dialect/sql"
+
 	"github.com/skillgraph/skillgraph/ent"
-	"github.com/skillgraph/skillgraph/ent/content"
 	"github.com/skillgraph/skillgraph/ent/file"
 	"github.com/skillgraph/skillgraph/ent/predicate"
 	"github.com/skillgraph/skillgraph/ent/proposal"
@@ -19,8 +20,18 @@ func (r *Reader) HolderOfContent(v skill.Viewer, id skill.ContentID) (*skill.Ski
 
 // HolderOfBlob is HolderOfContent for the bytes of a file.
 func (r *Reader) HolderOfBlob(v skill.Viewer, digest string) (*skill.Skill, error) {
-	has := content.HasFilesWith(file.BlobID(digest))
-	return r.holder(v, revision.HasContentWith(has), proposal.HasContentWith(has))
+	has := contentAmong(file.Table, sql.EQ(file.FieldBlobID, digest))
+	return r.holder(v, has, has)
+}
+
+// contentAmong picks the rows whose content is that of some rows of another table.
+// It starts from those, where for ent's HasContentWith SQLite would read every row.
+func contentAmong(table string, where *sql.Predicate) func(*sql.Selector) {
+	const column = "content_id"
+	return func(s *sql.Selector) {
+		build := sql.Dialect(s.Dialect())
+		s.Where(sql.In(s.C(column), build.Select(column).From(build.Table(table)).Where(where)))
+	}
 }
 
 // HolderOfRule is HolderOfContent for a text of a rule.

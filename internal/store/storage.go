@@ -8,7 +8,6 @@ import (
 
 	"github.com/skillgraph/skillgraph/ent"
 	"github.com/skillgraph/skillgraph/ent/comment"
-	"github.com/skillgraph/skillgraph/ent/content"
 	"github.com/skillgraph/skillgraph/ent/file"
 	"github.com/skillgraph/skillgraph/ent/proposal"
 	"github.com/skillgraph/skillgraph/ent/revision"
@@ -62,10 +61,15 @@ func (r *Reader) storage(users func(column string) func(*sql.Selector)) ([]skill
 	return slices.Collect(maps.Values(byUser)), nil
 }
 
-// StoredSkills returns up to limit of a user's private skills that still have words. Each has only its identity and its name.
-func (r *Reader) StoredSkills(user string, limit int) ([]skill.Skill, error) {
+// StoredSkills returns up to limit of a user's private skills that still have words, and stops once they take some bytes.
+// Each has only its identity and its name.
+func (r *Reader) StoredSkills(user string, limit int, bytes int64) ([]skill.Skill, error) {
 	rows, err := r.ent.Skill.Query().Where(entskill.Owner(user), entskill.StoredBytesGT(0)).Limit(limit).All(r.ctx)
-	return convertAll(rows, toIdentity), err
+	n := 0
+	for ; n < len(rows) && bytes > 0; n++ {
+		bytes -= rows[n].StoredBytes
+	}
+	return convertAll(rows[:n], toIdentity), err
 }
 
 // LogLayerPurge records, where admins can read it, that a user's private skills were erased.
@@ -84,7 +88,7 @@ func (tx *Tx) recountBytes(id string) error {
 		BlobID string `json:"blob_id"`
 		Size   int64  `json:"size"`
 	}
-	query := tx.ent.File.Query().Where(file.HasContentWith(content.HasRevisionsWith(kept)))
+	query := tx.ent.File.Query().Where(contentAmong(revision.Table, sql.EQ(revision.FieldSkillID, id)))
 	if err := query.Unique(true).Select(file.FieldBlobID, file.FieldSize).Scan(tx.ctx, &files); err != nil {
 		return err
 	}

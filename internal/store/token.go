@@ -49,7 +49,7 @@ func (tx *Tx) CreateToken(t *skill.Token) error {
 	t.ID = newID("tk")
 	err := tx.ent.Token.Create().SetID(t.ID).SetHash(t.Hash).SetUserName(t.User).SetRole(string(t.Role)).
 		SetCreatedAt(t.CreatedAt).SetNillableExpiresAt(t.ExpiresAt).
-		SetReadOnly(t.ReadOnly).SetOnlyCollection(t.Only).SetSSO(t.SSO).Exec(tx.ctx)
+		SetReadOnly(t.ReadOnly).SetOnlyCollection(t.Only).SetSSO(t.SSO).SetSelfMade(t.SelfMade).Exec(tx.ctx)
 	if err != nil {
 		return err
 	}

@@ -139,6 +139,8 @@ func (g *Gate) reach(session *registry.Session, header string, meter *budget.Met
 // callerOf names the budget that pays for a request.
 func (g *Gate) callerOf(r *http.Request, caller registry.Caller) string {
 	switch {
+	case caller.SelfMade: // or more tokens would buy more budgets
+		return "user " + caller.User
 	case caller.TokenID != "":
 		return caller.TokenID
 	case caller.User == "" || g.options.LimitLocalUser:

@@ -160,6 +160,22 @@ var abuses = []struct {
 	{"storage", func(a *abuser) func() {
 		return a.hammer(4, privateImports(a, 15, 15, func(n int) string { return fmt.Sprint(megabyte, n) })...)
 	}},
+	{"purges", func(a *abuser) func() {
+		var skills []rig.Vars
+		for n := range 500 {
+			skills = append(skills, withFile(fmt.Sprint("tiny", n), n))
+		}
+		return a.hammer(1, a.query(importQuery, rig.Vars{"skills": skills, "layer": "PRIVATE"}), a.query(`mutation { purgeUser(user: "purges") { bytes } }`, nil))
+	}},
+	{"own-tokens", func(a *abuser) func() {
+		var requests [][]byte
+		given := a.Caller
+		for range 50 {
+			a.Token = given.Must(`mutation { createToken(user: "own-tokens", role: READER, readOnly: true) { secret } }`, nil).At("data.createToken.secret")
+			requests = append(requests, a.query("{"+numbered(`a#: skillMatch(task: "fill in a pdf form #") { confidence } `, 20)+"}", nil), a.raw("GET /files/large-file/data.bin", ""))
+		}
+		return a.hammer(50, requests...)
+	}},
 	{"small-writes", func(a *abuser) func() {
 		id := a.Create("toggled", "Toggled.", hexIDs(0), "layer", "PRIVATE")
 		toggles := numbered(`a#: archiveSkill(id: $id) { version } u#: unarchiveSkill(id: $id) { version } `, 40)

@@ -1,0 +1,1 @@
+ALTER TABLE "tokens" ADD COLUMN "self_made" boolean NOT NULL DEFAULT false;
