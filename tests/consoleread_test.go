@@ -152,7 +152,7 @@ func TestPurgedTextLeavesItsHistoryPageAndThePurgeIsCreditedRightly(t *testing.T
 	root.must("collection", "add", "clay", "ann", "--maintainer")
 	id := ann.Create("kiln", "Fire pots.", "A leak.", "collection", "clay")
 	b.signIn(ann, "/skills/"+id+"/history")
-	b.see("#connection", "Live")
+	b.see("#connection", "Connected")
 	b.see(".diff", "A leak.")
 	root.must("purge", id, "--yes")
 	b.see("#live", "purged by root")
@@ -164,6 +164,9 @@ func TestPurgedTextLeavesItsHistoryPageAndThePurgeIsCreditedRightly(t *testing.T
 func TestAPageLinksToTheFilesOfASiblingAndFoldsItsLayout(t *testing.T) {
 	d := outsidePlugin(t)
 	installHas(t, d.server.Get("/skills/audit").Body, "<summary>Where its folder lay</summary>")
+	d.write(d.at("sly/SKILL.md"), "---\nname: sly\ndescription: Sly.\nmetadata: {skillgraph_layout: Other words.}\n---\nText.")
+	d.must("edit", d.server.Create("sly", "Sly.", ""), "--file", "sly/SKILL.md")
+	installHas(t, d.server.Get("/skills/sly").Body, "Other words.", "!<summary>Where")
 	d.server.Create("glaze", "Glaze.", "See [its notes](../kiln/notes.md), [it](../kiln/SKILL.md) and [nothing](../kiln/none.md).")
 	kiln := d.provenance("kiln", "id")
 	installHas(t, d.server.Get("/skills/glaze").Body, `href="/skills/`+kiln+`/files/notes.md"`, `href="/skills/`+kiln+`" rel=`, "!files/none.md")

@@ -167,7 +167,9 @@ func TestInstallAndUninstallKeepSettingsByteForByte(t *testing.T) {
 		"BOM, CRLF, tab":           "\ufeff{\r\n\t\"model\": \"opus\"\r\n}\r\n",
 		"a rule of theirs":         `{"permissions": {"allow": ["Bash(skillgraph get:*)"]}}`,
 		"rules that ours have too": `{"permissions": {"allow": ["Bash(skillgraph get *)"], "ask": ["Bash(skillgraph *--url*)"]}}`,
-		"another's hook":           `{"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "other hook claude-code"}]}]}}`,
+		"most of ours": `{"permissions": {"allow": ["Bash(skillgraph get *)", "Bash(skillgraph match *)", "Bash(skillgraph list *)", "Bash(skillgraph path *)"]},` +
+			` "sandbox": {"excludedCommands": ["skillgraph get *", "skillgraph match *", "skillgraph list *"]}}`,
+		"another's hook": `{"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "other hook claude-code"}]}]}}`,
 	} {
 		u.write(path, original)
 		u.must("install", "claude-code", "--allow")

@@ -225,5 +225,7 @@ func TestAReviewNamesEachRequirementThatReviewDoesNotCover(t *testing.T) {
 	team.mia.Create("wedge", "Wedge clay.", "Push.", "collection", "loose")
 	rae.write(filepath.Join(rae.project, "glaze", "SKILL.md"), "---\nname: glaze\ndescription: Glaze.\nrequires: [kiln, 'loose:wedge', checker, 'strict:later']\n---\nDip.")
 	id := proposalID.FindString(rae.must("propose", "glaze"))
-	installHas(t, mia.must("proposal", "show", id), "requires loose:wedge, which can change", `requires "checker", which is no skill now`, "!requires kiln", `!requires "strict:later"`)
+	installHas(t, mia.must("proposal", "show", id), "requires loose:wedge, which can change", `requires "checker", which is no skill now`, "!requires kiln", `requires "strict:later"`)
+	id = proposalID.FindString(rae.must("propose", "glaze", "--collection", "strict"))
+	installHas(t, mia.must("proposal", "show", id), `requires "checker"`, `!requires "strict:later"`)
 }

@@ -58,7 +58,7 @@ func addServeFlags(flags *pflag.FlagSet, config *server.Config, logging *logOpti
 	flags.StringVar(&config.TLSCert, "tls-cert", "", "serve HTTPS with this PEM certificate `file`")
 	flags.StringVar(&config.TLSKey, "tls-key", "", "the certificate's PEM key `file`")
 	flags.BoolVar(&config.BehindProxy, "behind-proxy", false, "trust X-Forwarded-For and X-Forwarded-Proto; needs tokens")
-	flags.Float64Var(&config.Rate, "rate-limit", server.DefaultRate, "requests a second for each token or anonymous address; 0 lifts the limits on requests and work")
+	flags.Float64Var(&config.Rate, "rate-limit", server.DefaultRate, "requests a second for each caller: a token, the tokens that one person made, or an anonymous address; 0 lifts the limits on requests and work")
 	flags.IntVar(&config.MaxConnections, "max-connections", server.DefaultMaxConnections, "open connections, websockets included")
 	flags.Var((*sizeFlag)(&config.Quota), "quota", "the most that one user's private skills may take, with their history; 0 is no limit")
 	flags.BoolVar(&config.NoUsage, "no-usage", false, "do not count which skills are used")

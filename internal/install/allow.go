@@ -35,7 +35,7 @@ func (t Target) setAllowed(allowed bool) (mirror.Result, error) {
 	return t.removeFromLists()
 }
 
-// ownRulesPath lists the rules that the user had written before an install added the rest. An uninstall leaves those.
+// ownRulesPath lists the rules that the user had written before the first install added the rest. An uninstall leaves those.
 func (t Target) ownRulesPath() string { return filepath.Join(t.Folder(), "skillgraph-own-rules.txt") }
 
 func (t Target) editSettings(adding bool, change func(editor) error) (mirror.Result, error) {
@@ -44,21 +44,20 @@ func (t Target) editSettings(adding bool, change func(editor) error) (mirror.Res
 
 func (t Target) addToLists() (mirror.Result, error) {
 	var own []string
-	total := 0
 	result, err := t.editSettings(true, func(e editor) error {
 		for _, l := range t.AllowLists {
 			had, err := e.addRules(l)
 			if err != nil {
 				return err
 			}
-			own, total = append(own, had...), total+len(l.Rules)
+			own = append(own, had...)
 		}
 		return nil
 	})
-	if repeated := 2*len(own) > total; err != nil || own == nil || repeated { // an earlier install wrote those
+	if _, unwritten := os.Stat(t.ownRulesPath()); err != nil || unwritten == nil {
 		return result, err
 	}
-	return result, os.WriteFile(t.ownRulesPath(), []byte(strings.Join(own, "\n")+"\n"), 0o666)
+	return result, os.WriteFile(t.ownRulesPath(), []byte(rulesHeader+strings.Join(append(own, ""), "\n")), 0o666)
 }
 
 // removeFromLists removes rules only if all are there. Fewer were typed or chosen by the user.

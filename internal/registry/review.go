@@ -163,7 +163,8 @@ func unreviewedRequirements(view *catalog.View, proposed *catalog.Entry) (found 
 		}
 	}
 	for _, name := range view.Unmet(proposed) {
-		if location, _, qualified := view.Split(name); !qualified || !view.CollectionAt(location).Review {
+		// For a skill of the commons, COLLECTION:NAME falls back to NAME in any collection.
+		if location, _, qualified := view.Split(name); !qualified || proposed.Collection == "" || !view.CollectionAt(location).Review {
 			note("it requires %q, which is no skill now; unless this collection gets one, one from outside could come with it", name)
 		}
 	}

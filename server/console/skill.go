@@ -1,6 +1,7 @@
 package console
 
 import (
+	"encoding/json"
 	"fmt"
 	"html/template"
 	"maps"
@@ -62,10 +63,17 @@ func (p *skillPage) Keys() (keys []key) {
 			encoded, _ := skill.NewJSON(frontmatter[name]) // it was decoded from JSON
 			text = string(encoded)
 		}
-		nested, _ := frontmatter[name].(map[string]any)
-		keys = append(keys, key{name, text, name == "metadata" && len(nested) == 1 && nested[skill.LayoutKey] != nil})
+		keys = append(keys, key{name, text, name == "metadata" && p.isLayoutAlone(frontmatter[name])})
 	}
 	return keys
+}
+
+// isLayoutAlone reports whether metadata is a layout as an import writes one, with no other words in it.
+func (p *skillPage) isLayoutAlone(metadata any) bool {
+	keys, _ := metadata.(map[string]any)
+	layout, recorded := p.Layout()
+	written, _ := json.Marshal(layout) // of plain values
+	return recorded && len(keys) == 1 && keys[skill.LayoutKey] == string(written)
 }
 
 // notices are what the address of a skill's page can ask it to say.

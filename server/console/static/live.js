@@ -109,7 +109,8 @@ function subscribe(pause = 500) {
     if (type === "error" || payload?.errors) return end("Not live");
     if (type !== "next") return;
     pause = 500;
-    show("connection", document.querySelector("[data-follow]") ? "Live" : "Connected");
+    // History follows only partly: the purge of an old revision changes no list.
+    show("connection", document.querySelector("[data-follow]:not([data-follow=partly])") ? "Live" : "Connected");
     if (isQueue()) refreshSoon(); // also at the first message, since a proposal may have come while there was no socket
     if (id === "skills") onChange(payload.data.skillsChanged);
   };
