@@ -160,3 +160,11 @@ func TestAPinHoldsWhenASkillThatTheManifestNamesIsMoved(t *testing.T) {
 	d.must("unpin")
 	installHas(t, d.exits(1, "list"), `no skill is named "mobile:sign"; did you mean payments:sign?`)
 }
+
+func TestAPinnedNameStillLeadsToTheHistoryOfARenamedSkill(t *testing.T) {
+	d, deploy := scopeStart(t)
+	d.must("pin", "deploy")
+	d.server.Must(`mutation($id: ID!) { updateSkill(id: $id, input: {name: "rollout"}) { version } }`, rig.Vars{"id": deploy})
+	installHas(t, d.must("history", "deploy"), "rollout")
+	installHas(t, d.must("diff", "deploy"), `+name: "rollout"`)
+}

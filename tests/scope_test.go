@@ -171,3 +171,19 @@ func TestDeletingACollectionNamesTheSkillsOutsideThatUseIt(t *testing.T) {
 	installHas(t, d.exits(1, "collection", "delete", "mobile", "--force"), "used by 1 skill: release")
 	installHas(t, d.must("collection", "delete", "mobile", "--force", "--yes"), "mobile is still used by 1 skill: release")
 }
+
+func TestEvalTakesAnyNameOfASkillAndWarnsOfAnUnknownOne(t *testing.T) {
+	d, _ := scopeStart(t)
+	for name, want := range map[string][]string{"payments:deploy": {"Hit@1 1.000"}, "mobile:deploy": {"Hit@1 0.000"}, "deplyo": {"Hit@1 0.000", `did you mean "deploy"`}} {
+		d.write(d.at("cases.jsonl"), `{"query": "ship a build", "relevant": ["`+name+`"]}`)
+		installHas(t, d.must("eval", "cases.jsonl"), want...)
+	}
+}
+
+func TestAnAgentDoesNotSaveToACommonsThatItsProjectLeavesOut(t *testing.T) {
+	d, _ := scopeStart(t)
+	s := mcpConnect(t, &mcp.StreamableClientTransport{Endpoint: d.server.URL + "/mcp?collections=mobile&commons=false"})
+	const markdown = "---\nname: sign\ndescription: Sign a build.\n---\nUse the key."
+	installHas(t, s.call("save_skill", rig.Vars{"markdown": markdown}), "give collection")
+	installHas(t, s.call("save_skill", rig.Vars{"markdown": markdown, "collection": "mobile"}), "mobile:sign")
+}

@@ -280,3 +280,21 @@ func TestAZipIsImportedUnderItsIgnoreRulesAsItsFolderWouldBe(t *testing.T) {
 	u.must("import", "mail.zip", "--keep-ignored")
 	installHas(t, u.must("file", "mail", "token.json"), "secret")
 }
+
+func TestPullNeverUndoesAChangeOfRefOrASlashCommand(t *testing.T) {
+	u := installNewUser(t)
+	r := newRepository(u, "skills")
+	r.skill("fix", "fix", "Fix $ARGUMENTS once.")
+	r.commit()
+	r.git("tag", "v1")
+	r.skill("fix", "fix", "Fix $ARGUMENTS twice.")
+	r.skill("audit", "audit", "Check it.")
+	r.commit()
+	u.must("import", r.url()+"#main", "--slash-commands")
+	u.must("import", r.url()+"#v1", "--slash-commands")
+	installHas(t, u.exits(1, "pull"), "came from another ref", "--prune")
+	installHas(t, u.must("get", "fix"), "once")
+	u.must("import", r.url()+"#v1", "--slash-commands", "--prune")
+	installHas(t, u.must("pull"), "1 unchanged", "!no slash command")
+	installHas(t, u.must("turn", "/fix it"), "Fix it once.")
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,6 +20,8 @@ type evalCase struct {
 	Relevant []string `json:"relevant"`
 	// exampleOf is the id of the skill that has the query as an example.
 	exampleOf *string
+	// wanted has the ids of the relevant skills that exist.
+	wanted []string
 }
 
 type evalMiss struct {
@@ -92,20 +95,44 @@ func (a *app) atLeast(figure string, value, least float64) bool {
 
 func (a *app) evalCases(ctx context.Context, c *client.Client, args []string) (cases []evalCase, _ error) {
 	if len(args) > 0 {
-		return a.readCases(args[0])
+		cases, err := a.readCases(args[0])
+		if err != nil {
+			return nil, err
+		}
+		return cases, a.findWanted(ctx, c, cases)
 	}
 	for s, err := range c.Examples(ctx) {
 		if err != nil {
 			return nil, err
 		}
 		for _, task := range s.Examples {
-			cases = append(cases, evalCase{Query: task, Relevant: []string{s.Name}, exampleOf: &s.Id})
+			cases = append(cases, evalCase{Query: task, Relevant: []string{s.Name}, exampleOf: &s.Id, wanted: []string{s.Id}})
 		}
 	}
 	if len(cases) == 0 {
 		return nil, skill.Errorf(skill.NotFound, "no skill here has examples; give a FILE of cases, or add some with `skillgraph teach`")
 	}
 	return cases, nil
+}
+
+// findWanted looks up each name of the cases once, and warns of one that means no skill.
+func (a *app) findWanted(ctx context.Context, c *client.Client, cases []evalCase) error {
+	ids := map[string]string{}
+	for i, ec := range cases {
+		for _, name := range ec.Relevant {
+			if _, asked := ids[name]; !asked {
+				response, err := client.FindSkill(ctx, c, c.Scope(), name, false)
+				if refusal, ok := errors.AsType[*client.Error](err); ok && !refusal.InScope && client.HasCode(err, skill.NotFound) {
+					a.notef("warning: %s", err)
+				} else if err != nil {
+					return err
+				}
+				ids[name] = cmp.Or(response.FindSkill, &client.Summary{}).Id
+			}
+			cases[i].wanted = append(cases[i].wanted, ids[name])
+		}
+	}
+	return nil
 }
 
 func (a *app) readCases(path string) (cases []evalCase, err error) {
@@ -142,17 +169,13 @@ func (a *app) readCases(path string) (cases []evalCase, err error) {
 }
 
 func (e *evaluation) add(ec evalCase, response *client.RankSkillsResponse) {
-	relevant := func(name string) bool {
-		return slices.ContainsFunc(ec.Relevant, func(label string) bool { return skill.Slug(label) == skill.Slug(name) })
-	}
-	miss, found := evalMiss{evalCase: ec}, 0
+	miss, found, triggered := evalMiss{evalCase: ec}, 0, false
 	for _, m := range slices.Concat(response.Offered, response.Suggestions) {
-		if miss.Offered == "" || relevant(m.Skill.Name) {
-			miss.Offered = m.Skill.Name
-		}
+		miss.Offered = cmp.Or(miss.Offered, m.Skill.Name)
+		triggered = triggered || slices.Contains(ec.wanted, m.Skill.Id)
 	}
 	for i, m := range slices.Backward(response.Ranked) {
-		if relevant(m.Skill.Name) {
+		if slices.Contains(ec.wanted, m.Skill.Id) {
 			miss.Rank, found = i+1, found+1
 		}
 	}
@@ -171,7 +194,7 @@ func (e *evaluation) add(ec evalCase, response *client.RankSkillsResponse) {
 	switch {
 	case len(ec.Relevant) == 0 && miss.Offered == "":
 		e.Silent++
-	case miss.Offered != "" && relevant(miss.Offered):
+	case triggered:
 		e.Triggered++
 	default:
 		e.Misses = append(e.Misses, miss)

@@ -55,7 +55,26 @@ func (a *app) scoped(command *cobra.Command, run remoteRun) *cobra.Command {
 
 // authoring is scoped for a command that works on the newest revision, whatever is pinned.
 func (a *app) authoring(command *cobra.Command, run remoteRun) *cobra.Command {
-	return a.scoped(command, func(ctx context.Context, c *client.Client, args []string) error { return run(ctx, c.Unpinned(), args) })
+	return a.scoped(command, func(ctx context.Context, c *client.Client, args []string) error {
+		if len(args) > 0 {
+			args[0] = followPin(ctx, c, args[0])
+		}
+		return run(ctx, c.Unpinned(), args)
+	})
+}
+
+// followPin returns the id of a skill that has the name only at its pinned revision, and otherwise ref.
+func followPin(ctx context.Context, c *client.Client, ref string) string {
+	if scope := c.Scope(); scope == nil || len(scope.Pins) == 0 {
+		return ref
+	}
+	if _, err := client.FindSkill(ctx, c, c.Unpinned().Scope(), ref, false); !client.HasCode(err, skill.NotFound) {
+		return ref
+	}
+	if pinned, err := client.FindSkill(ctx, c, c.Scope(), ref, false); err == nil {
+		return pinned.FindSkill.Id
+	}
+	return ref
 }
 
 // addCollection adds the flag that puts one collection in the place of the project's scope.

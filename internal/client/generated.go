@@ -3335,9 +3335,14 @@ func (v *Ranked) GetSkill() RankedSkill { return v.Skill }
 //
 // A written procedure for an agent.
 type RankedSkill struct {
+	// Stays the same through renames.
+	Id string `json:"id"`
 	// Free text.
 	Name string `json:"name"`
 }
+
+// GetId returns RankedSkill.Id, and is useful for accessing the field via an interface.
+func (v *RankedSkill) GetId() string { return v.Id }
 
 // GetName returns RankedSkill.Name, and is useful for accessing the field via an interface.
 func (v *RankedSkill) GetName() string { return v.Name }
@@ -10924,16 +10929,19 @@ const RankSkills_Operation = `
 query RankSkills ($scope: Scope, $task: String!, $minConfidence: Float, $leaveOut: ID, $typed: Boolean!) {
 	ranked: skillMatch(task: $task, first: 10, minConfidence: 0, leaveOut: $leaveOut, scope: $scope) {
 		skill {
+			id
 			name
 		}
 	}
 	offered: skillMatch(task: $task, first: 1, minConfidence: $minConfidence, leaveOut: $leaveOut, scope: $scope) @skip(if: $typed) {
 		skill {
+			id
 			name
 		}
 	}
 	suggestions(prompt: $task, minConfidence: $minConfidence, scope: $scope) @include(if: $typed) {
 		skill {
+			id
 			name
 		}
 	}

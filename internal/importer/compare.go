@@ -76,6 +76,9 @@ func (b *batch) compare(ctx context.Context, group string, candidates []*candida
 		if delete(stored, c.Slug()); !known {
 			fresh = append(fresh, c)
 		}
+		if b.keepCommands && c.LacksCommand && s.UserFacing {
+			c.UserFacing = true
+		}
 		if !known || b.Force || !b.refuseRival(c, s.Provenance.Source.Sourced()) {
 			send = append(send, c)
 		}

@@ -33,6 +33,8 @@ type Options struct {
 	// Propose makes proposals even where review is off. Note goes with each.
 	Propose bool
 	Note    string
+	// keepCommands leaves a skill the slash command that an earlier SlashCommands gave it.
+	keepCommands bool
 }
 
 // A found skill has yet to be read.

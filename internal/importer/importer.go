@@ -125,8 +125,6 @@ func (im *Importer) readOne(folder *skillmd.Folder) *skillmd.Document {
 		return nil
 	case document.LacksCommand && im.SlashCommands:
 		document.UserFacing = true
-	case document.LacksCommand:
-		warn("it takes arguments but is no slash command; add user_facing: true, or import with --slash-commands")
 	}
 	im.Warnings = append(im.Warnings, document.Warnings...)
 	return document
@@ -152,6 +150,10 @@ func (im *Importer) publish(ctx context.Context, group string, candidates []*can
 	}
 	for _, c := range candidates {
 		im.Progress()
+		if c.LacksCommand && !c.UserFacing {
+			const message = "it takes arguments but is no slash command; add user_facing: true, or import with --slash-commands"
+			im.Warnings = append(im.Warnings, skillmd.Finding{File: c.folder.Path(), Message: message})
+		}
 		bundle, skipped, err := c.folder.Bundle(c.Content)
 		if err != nil {
 			im.reject(c.Name, err)

@@ -2,6 +2,7 @@ package importer
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/skillgraph/skillgraph/internal/client"
@@ -18,8 +19,10 @@ func Pull(ctx context.Context, c *client.Client, collections []client.Collection
 			_ = f.Close() // a temporary folder
 		}
 	}()
+	options.keepCommands = true
 	for _, collection := range collections {
-		for _, s := range outermost(collection.Sources) {
+		sources := outermost(collection.Sources)
+		for _, s := range sources {
 			remote := source.Remote{URL: s.URL, Ref: s.Ref}
 			if !source.IsURL(s.URL) {
 				report.Warnings = append(report.Warnings, skillmd.Finding{File: s.URL, Message: "skipped: it is a name and no URL; import its folder again"})
@@ -29,6 +32,11 @@ func Pull(ctx context.Context, c *client.Client, collections []client.Collection
 			im := &Importer{Finder: &Finder{Options: options}, Report: report, Client: c, Progress: func() {}}
 			if err := im.Check(ctx); err != nil {
 				return err
+			}
+			if slices.ContainsFunc(sources, func(other *skill.Sourced) bool { return isRival(s, other) }) {
+				const message = "%s was not pulled, since some skills here came from another ref of it; import the one to follow, with --prune"
+				im.reject("", skillmd.Finding{File: collection.Name, Message: fmt.Sprintf(message, remote.String()), Code: skill.Conflict})
+				continue
 			}
 			if fetched[remote] == nil {
 				note(remote.String())
@@ -47,6 +55,13 @@ func Pull(ctx context.Context, c *client.Client, collections []client.Collection
 		}
 	}
 	return nil
+}
+
+// isRival reports whether two sources are different refs of the same skills, so that each would undo the other.
+func isRival(a, b *skill.Sourced) bool {
+	_, holds := skill.Within(a.Path, b.Path)
+	_, isHeld := skill.Within(b.Path, a.Path)
+	return (holds || isHeld) && a.Ref != b.Ref && a.Plugin == b.Plugin && skill.SameRepository(a.URL, b.URL)
 }
 
 // outermost leaves out each source that lies within another.

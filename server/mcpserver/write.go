@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -51,6 +52,9 @@ func (t *tools) write(ctx context.Context, in arguments, propose bool) (mcp.Cont
 	}
 	if c, err := t.session.View().Collection(cmp.Or(in.Collection, skill.CommonsName)); err == nil && c.Review && !in.Private || propose {
 		return t.proposeNew(ctx, in, document)
+	}
+	if !in.Private && in.Collection == "" && !slices.Contains(t.session.View().Locations(), skill.Location{}) {
+		return nil, skill.Errorf(skill.Invalid, "this project does not use the commons, so nothing was saved; give collection, or private")
 	}
 	saved, err := t.session.CreateSkill(ctx, registry.Target{Private: in.Private, Collection: in.Collection}, document.Content)
 	if err != nil {
