@@ -1,9 +1,9 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 BUILD = CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X main.version=$(VERSION)"
 PLATFORMS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
-GRAPHIQL = server/graphiql/assets
+GRAPHIQL = internal/server/graphiql/assets
 # The docs and what they link to, which go in each release archive.
-MANUAL = README.md docs schema.graphql deploy internal/install/skill/references/cli.md
+MANUAL = README.md docs schema.graphql deploy internal/client/install/skill/references/cli.md
 
 .PHONY: run build test test-provider test-race test-harness test-conformance lint generate verify migration bench-data bench soak dist
 
@@ -15,7 +15,7 @@ build: $(GRAPHIQL)/graphiql.min.js
 	$(BUILD) -o bin/ ./cmd/skillgraph
 
 # The versions are those in graphiql.go, whose hashes the browser checks.
-$(GRAPHIQL)/graphiql.min.js: server/graphiql/graphiql.go
+$(GRAPHIQL)/graphiql.min.js: internal/server/graphiql/graphiql.go
 	@work=$$(mktemp -d) && trap 'rm -rf "$$work"' EXIT && \
 	if (cd "$$work" && npm pack --silent graphiql@4.1.2 react@18.3.1 react-dom@18.3.1 >/dev/null && for p in *.tgz; do tar xzf "$$p"; done); then \
 		cd "$$work/package" && cp umd/react.production.min.js umd/react-dom.production.min.js graphiql.min.css graphiql.min.js "$(CURDIR)/$(GRAPHIQL)"; \
@@ -31,7 +31,7 @@ test-provider:
 
 # The black-box tests that are picked run their servers in the test's own process, where the detector sees them.
 test-race:
-	go test -race -timeout 30m ./internal/catalog ./internal/embed ./internal/registry ./internal/search ./server/...
+	go test -race -timeout 30m ./internal/server/catalog ./internal/server/embed ./internal/server/registry ./internal/server/search ./internal/server/console
 	go test -race -timeout 30m ./tests -run 'Socket|Subscri|Reader|Shutdown|Cache|Private'
 
 test-harness:
@@ -43,7 +43,7 @@ test-conformance: build
 lint:
 	go build ./...
 	golangci-lint run
-	cd internal/install/plugins && npm install --silent --ignore-scripts --no-package-lock && npx tsc
+	cd internal/client/install/plugins && npm install --silent --ignore-scripts --no-package-lock && npx tsc
 
 generate:
 	go generate ./ent ./graph ./internal/client ./cmd/...
@@ -56,7 +56,7 @@ verify:
 
 # Writes the next migration for both engines, after a change in ent/schema: make migration NAME=add_labels
 migration: generate
-	go test ./internal/store -run Describes -migration $(NAME)
+	go test ./internal/server/store -run Describes -migration $(NAME)
 
 # Fills DATA with the public data that docs/matching.md describes. It needs git, and a few GB.
 bench-data:

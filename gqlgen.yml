@@ -31,13 +31,13 @@ models:
   SourceInput: {model: github.com/skillgraph/skillgraph/internal/skill.Sourced}
   Source: {model: github.com/skillgraph/skillgraph/internal/skill.Sourced, fields: {ref: {resolver: true}, commit: {resolver: true}, plugin: {resolver: true}}}
   Collection: {model: github.com/skillgraph/skillgraph/internal/skill.Collection}
-  CollectionInput: {model: github.com/skillgraph/skillgraph/internal/registry.CollectionSettings}
+  CollectionInput: {model: github.com/skillgraph/skillgraph/internal/server/registry.CollectionSettings}
   Member: {model: github.com/skillgraph/skillgraph/internal/skill.Member}
   Tool: {model: github.com/skillgraph/skillgraph/graph/model.Tool}
   Origin: {model: github.com/skillgraph/skillgraph/internal/skill.Origin}
   Action: {model: github.com/skillgraph/skillgraph/internal/skill.Action}
   ChangeKind: {model: github.com/skillgraph/skillgraph/internal/skill.Kind}
-  ImportOutcome: {model: github.com/skillgraph/skillgraph/internal/registry.Outcome}
+  ImportOutcome: {model: github.com/skillgraph/skillgraph/internal/server/registry.Outcome}
   ToolCommand: {model: github.com/skillgraph/skillgraph/internal/skill.ToolCommand}
   EntitySchema: {model: github.com/skillgraph/skillgraph/internal/skill.EntitySchema}
   Rule: {model: github.com/skillgraph/skillgraph/internal/skill.Rule}
@@ -48,61 +48,61 @@ models:
   Webhook: {model: github.com/skillgraph/skillgraph/internal/skill.Webhook, fields: {collection: {resolver: true}, lastError: {resolver: true}}}
   ProposalKind: {model: github.com/skillgraph/skillgraph/internal/skill.ProposalKind}
   ProposalState: {model: github.com/skillgraph/skillgraph/graph/model.ProposalState}
-  FindingKind: {model: github.com/skillgraph/skillgraph/internal/review.Kind}
+  FindingKind: {model: github.com/skillgraph/skillgraph/internal/server/review.Kind}
   Proposal:
     model: github.com/skillgraph/skillgraph/internal/skill.Proposal
     fields: {collection: {resolver: true}, skillId: {resolver: true}, batch: {resolver: true}, rule: {resolver: true}, decidedBy: {resolver: true}}
-  ProposalList: {model: github.com/skillgraph/skillgraph/internal/registry.ProposalPage}
+  ProposalList: {model: github.com/skillgraph/skillgraph/internal/server/registry.ProposalPage}
   ProposalEvent: {model: github.com/skillgraph/skillgraph/internal/skill.ProposalEvent}
   Comment: {model: github.com/skillgraph/skillgraph/internal/skill.Comment}
-  Review: {model: github.com/skillgraph/skillgraph/internal/registry.Review}
-  Finding: {model: github.com/skillgraph/skillgraph/internal/review.Finding}
-  Approval: {model: github.com/skillgraph/skillgraph/internal/registry.Approval}
+  Review: {model: github.com/skillgraph/skillgraph/internal/server/registry.Review}
+  Finding: {model: github.com/skillgraph/skillgraph/internal/server/review.Finding}
+  Approval: {model: github.com/skillgraph/skillgraph/internal/server/registry.Approval}
   Change: {model: github.com/skillgraph/skillgraph/internal/skill.Change}
   EntitySchemaInput: {model: github.com/skillgraph/skillgraph/internal/skill.EntitySchema}
   RuleInput: {model: github.com/skillgraph/skillgraph/internal/skill.Rule}
   Revision: {model: github.com/skillgraph/skillgraph/internal/skill.Revision, fields: {purgedBy: {resolver: true}, approver: {resolver: true}}}
-  Provenance: {model: github.com/skillgraph/skillgraph/internal/catalog.Entry, fields: {revision: {fieldName: Number}, updatedAt: {fieldName: CreatedAt}, collection: {resolver: true}, source: {resolver: true}, approver: {resolver: true}}}
-  SkillReference: {model: github.com/skillgraph/skillgraph/internal/catalog.Reference}
-  PurgePayload: {model: github.com/skillgraph/skillgraph/internal/registry.Purged}
-  Remnant: {model: github.com/skillgraph/skillgraph/internal/registry.Remnant}
+  Provenance: {model: github.com/skillgraph/skillgraph/internal/server/catalog.Entry, fields: {revision: {fieldName: Number}, updatedAt: {fieldName: CreatedAt}, collection: {resolver: true}, source: {resolver: true}, approver: {resolver: true}}}
+  SkillReference: {model: github.com/skillgraph/skillgraph/internal/server/catalog.Reference}
+  PurgePayload: {model: github.com/skillgraph/skillgraph/internal/server/registry.Purged}
+  Remnant: {model: github.com/skillgraph/skillgraph/internal/server/registry.Remnant}
   CreateSkillInput: {model: "map[string]any"}
   UpdateSkillInput: {model: "map[string]any"}
   ImportSkillInput: {model: "map[string]any"}
-  SkillList: {model: github.com/skillgraph/skillgraph/internal/catalog.List}
-  SkillMatch: {model: github.com/skillgraph/skillgraph/internal/catalog.Match, fields: {skill: {fieldName: Item}}}
-  SkillListChange: {model: github.com/skillgraph/skillgraph/internal/catalog.ListChange}
-  PageInfo: {model: github.com/skillgraph/skillgraph/internal/catalog.PageInfo}
-  SlashCommand: {model: github.com/skillgraph/skillgraph/internal/catalog.SlashCommand}
-  Turn: {model: github.com/skillgraph/skillgraph/internal/catalog.Turn}
-  HostCommand: {model: github.com/skillgraph/skillgraph/internal/catalog.HostCommand}
-  MatchExplanation: {model: github.com/skillgraph/skillgraph/internal/search.Explanation}
-  TermScore: {model: github.com/skillgraph/skillgraph/internal/search.TermScore}
-  FieldScore: {model: github.com/skillgraph/skillgraph/internal/search.FieldScore}
-  MeaningScore: {model: github.com/skillgraph/skillgraph/internal/search.MeaningScore}
-  SkillPayload: {model: github.com/skillgraph/skillgraph/internal/registry.Saved}
-  SkillHistory: {model: github.com/skillgraph/skillgraph/internal/registry.History}
-  ImportPayload: {model: github.com/skillgraph/skillgraph/internal/registry.Imported}
-  FileContent: {model: github.com/skillgraph/skillgraph/internal/registry.FileContent}
-  Storage: {model: github.com/skillgraph/skillgraph/internal/registry.Storage}
+  SkillList: {model: github.com/skillgraph/skillgraph/internal/server/catalog.List}
+  SkillMatch: {model: github.com/skillgraph/skillgraph/internal/server/catalog.Match, fields: {skill: {fieldName: Item}}}
+  SkillListChange: {model: github.com/skillgraph/skillgraph/internal/server/catalog.ListChange}
+  PageInfo: {model: github.com/skillgraph/skillgraph/internal/server/catalog.PageInfo}
+  SlashCommand: {model: github.com/skillgraph/skillgraph/internal/server/catalog.SlashCommand}
+  Turn: {model: github.com/skillgraph/skillgraph/internal/server/catalog.Turn}
+  HostCommand: {model: github.com/skillgraph/skillgraph/internal/server/catalog.HostCommand}
+  MatchExplanation: {model: github.com/skillgraph/skillgraph/internal/server/search.Explanation}
+  TermScore: {model: github.com/skillgraph/skillgraph/internal/server/search.TermScore}
+  FieldScore: {model: github.com/skillgraph/skillgraph/internal/server/search.FieldScore}
+  MeaningScore: {model: github.com/skillgraph/skillgraph/internal/server/search.MeaningScore}
+  SkillPayload: {model: github.com/skillgraph/skillgraph/internal/server/registry.Saved}
+  SkillHistory: {model: github.com/skillgraph/skillgraph/internal/server/registry.History}
+  ImportPayload: {model: github.com/skillgraph/skillgraph/internal/server/registry.Imported}
+  FileContent: {model: github.com/skillgraph/skillgraph/internal/server/registry.FileContent}
+  Storage: {model: github.com/skillgraph/skillgraph/internal/server/registry.Storage}
   UserStorage: {model: github.com/skillgraph/skillgraph/internal/skill.Storage}
-  Status: {model: github.com/skillgraph/skillgraph/internal/registry.Status}
-  EmbeddingStatus: {model: github.com/skillgraph/skillgraph/internal/registry.EmbeddingStatus}
+  Status: {model: github.com/skillgraph/skillgraph/internal/server/registry.Status}
+  EmbeddingStatus: {model: github.com/skillgraph/skillgraph/internal/server/registry.EmbeddingStatus}
   UseKind: {model: github.com/skillgraph/skillgraph/internal/skill.UseKind}
   Use: {model: github.com/skillgraph/skillgraph/internal/skill.Use}
   UseEvent: {model: github.com/skillgraph/skillgraph/internal/skill.UseEvent}
   Counts: {model: github.com/skillgraph/skillgraph/internal/skill.Counts}
   Tally: {model: github.com/skillgraph/skillgraph/internal/skill.Tally}
-  SkillUsage: {model: github.com/skillgraph/skillgraph/internal/registry.SkillUsage}
-  StalePin: {model: github.com/skillgraph/skillgraph/internal/registry.StalePin}
-  Miss: {model: github.com/skillgraph/skillgraph/internal/registry.Miss}
-  SuggestedExample: {model: github.com/skillgraph/skillgraph/internal/registry.SuggestedExample}
-  TeachPayload: {model: github.com/skillgraph/skillgraph/internal/registry.Taught}
-  Shift: {model: github.com/skillgraph/skillgraph/internal/catalog.Shift}
-  ExampleScore: {model: github.com/skillgraph/skillgraph/internal/search.ExampleScore}
-  Usage: {model: github.com/skillgraph/skillgraph/internal/registry.Usage, fields: {unused: {resolver: true}}}
+  SkillUsage: {model: github.com/skillgraph/skillgraph/internal/server/registry.SkillUsage}
+  StalePin: {model: github.com/skillgraph/skillgraph/internal/server/registry.StalePin}
+  Miss: {model: github.com/skillgraph/skillgraph/internal/server/registry.Miss}
+  SuggestedExample: {model: github.com/skillgraph/skillgraph/internal/server/registry.SuggestedExample}
+  TeachPayload: {model: github.com/skillgraph/skillgraph/internal/server/registry.Taught}
+  Shift: {model: github.com/skillgraph/skillgraph/internal/server/catalog.Shift}
+  ExampleScore: {model: github.com/skillgraph/skillgraph/internal/server/search.ExampleScore}
+  Usage: {model: github.com/skillgraph/skillgraph/internal/server/registry.Usage, fields: {unused: {resolver: true}}}
   Skill:
-    model: github.com/skillgraph/skillgraph/internal/catalog.Entry
+    model: github.com/skillgraph/skillgraph/internal/server/catalog.Entry
     fields:
       description: {resolver: true}
       notFor: {resolver: true}
@@ -115,7 +115,7 @@ models:
     fields:
       cliCommand: {resolver: true}
   ImportResult:
-    model: github.com/skillgraph/skillgraph/internal/registry.ImportResult
+    model: github.com/skillgraph/skillgraph/internal/server/registry.ImportResult
     fields:
       code: {resolver: true}
       message: {resolver: true}

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/skillgraph/skillgraph/internal/catalog"
-	"github.com/skillgraph/skillgraph/internal/registry"
+	"github.com/skillgraph/skillgraph/internal/server/catalog"
+	"github.com/skillgraph/skillgraph/internal/server/registry"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 

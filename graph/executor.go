@@ -11,8 +11,8 @@ import (
 	"github.com/99designs/gqlgen/graphql/handler/extension"
 	"github.com/vektah/gqlparser/v2/ast"
 
-	"github.com/skillgraph/skillgraph/internal/budget"
-	"github.com/skillgraph/skillgraph/internal/registry"
+	"github.com/skillgraph/skillgraph/internal/server/budget"
+	"github.com/skillgraph/skillgraph/internal/server/registry"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 

@@ -15,10 +15,10 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/99designs/gqlgen/graphql/introspection"
 	"github.com/skillgraph/skillgraph/graph/model"
-	"github.com/skillgraph/skillgraph/internal/catalog"
-	"github.com/skillgraph/skillgraph/internal/registry"
-	"github.com/skillgraph/skillgraph/internal/review"
-	"github.com/skillgraph/skillgraph/internal/search"
+	"github.com/skillgraph/skillgraph/internal/server/catalog"
+	"github.com/skillgraph/skillgraph/internal/server/registry"
+	"github.com/skillgraph/skillgraph/internal/server/review"
+	"github.com/skillgraph/skillgraph/internal/server/search"
 	"github.com/skillgraph/skillgraph/internal/skill"
 	gqlparser "github.com/vektah/gqlparser/v2"
 	"github.com/vektah/gqlparser/v2/ast"
@@ -6040,7 +6040,7 @@ func (ec *executionContext) field_Mutation_approveProposals_args(ctx context.Con
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "approvals",
 		func(ctx context.Context, v any) ([]registry.Approval, error) {
-			return ec.unmarshalNApproval2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐApprovalᚄ(ctx, v)
+			return ec.unmarshalNApproval2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐApprovalᚄ(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -6128,7 +6128,7 @@ func (ec *executionContext) field_Mutation_createCollection_args(ctx context.Con
 	args["name"] = arg0
 	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "input",
 		func(ctx context.Context, v any) (*registry.CollectionSettings, error) {
-			return ec.unmarshalOCollectionInput2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐCollectionSettings(ctx, v)
+			return ec.unmarshalOCollectionInput2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐCollectionSettings(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -6976,7 +6976,7 @@ func (ec *executionContext) field_Mutation_updateCollection_args(ctx context.Con
 	args["name"] = arg0
 	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "input",
 		func(ctx context.Context, v any) (registry.CollectionSettings, error) {
-			return ec.unmarshalNCollectionInput2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐCollectionSettings(ctx, v)
+			return ec.unmarshalNCollectionInput2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐCollectionSettings(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -7636,7 +7636,7 @@ func (ec *executionContext) field_Query_slashCommands_args(ctx context.Context, 
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "host",
 		func(ctx context.Context, v any) ([]catalog.HostCommand, error) {
-			return ec.unmarshalOHostCommand2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐHostCommandᚄ(ctx, v)
+			return ec.unmarshalOHostCommand2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐHostCommandᚄ(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -7732,7 +7732,7 @@ func (ec *executionContext) field_Query_turn_args(ctx context.Context, rawArgs m
 	args["message"] = arg0
 	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "host",
 		func(ctx context.Context, v any) ([]catalog.HostCommand, error) {
-			return ec.unmarshalOHostCommand2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐHostCommandᚄ(ctx, v)
+			return ec.unmarshalOHostCommand2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐHostCommandᚄ(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -8343,7 +8343,7 @@ func (ec *executionContext) _Collection_skills(ctx context.Context, field graphq
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *catalog.List) graphql.Marshaler {
-			return ec.marshalNSkillList2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐList(ctx, selections, v)
+			return ec.marshalNSkillList2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐList(ctx, selections, v)
 		},
 		true,
 		true,
@@ -8787,7 +8787,7 @@ func (ec *executionContext) _EntitySchema_skills(ctx context.Context, field grap
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *catalog.List) graphql.Marshaler {
-			return ec.marshalNSkillList2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐList(ctx, selections, v)
+			return ec.marshalNSkillList2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐList(ctx, selections, v)
 		},
 		true,
 		true,
@@ -9069,7 +9069,7 @@ func (ec *executionContext) _Finding_kind(ctx context.Context, field graphql.Col
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v review.Kind) graphql.Marshaler {
-			return ec.marshalNFindingKind2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋreviewᚐKind(ctx, selections, v)
+			return ec.marshalNFindingKind2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋreviewᚐKind(ctx, selections, v)
 		},
 		true,
 		true,
@@ -9207,7 +9207,7 @@ func (ec *executionContext) _ImportPayload_results(ctx context.Context, field gr
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []registry.ImportResult) graphql.Marshaler {
-			return ec.marshalNImportResult2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐImportResultᚄ(ctx, selections, v)
+			return ec.marshalNImportResult2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐImportResultᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -9285,7 +9285,7 @@ func (ec *executionContext) _ImportResult_outcome(ctx context.Context, field gra
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v registry.Outcome) graphql.Marshaler {
-			return ec.marshalNImportOutcome2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐOutcome(ctx, selections, v)
+			return ec.marshalNImportOutcome2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐOutcome(ctx, selections, v)
 		},
 		true,
 		true,
@@ -9409,7 +9409,7 @@ func (ec *executionContext) _MatchExplanation_terms(ctx context.Context, field g
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []search.TermScore) graphql.Marshaler {
-			return ec.marshalNTermScore2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐTermScoreᚄ(ctx, selections, v)
+			return ec.marshalNTermScore2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋsearchᚐTermScoreᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -9441,7 +9441,7 @@ func (ec *executionContext) _MatchExplanation_example(ctx context.Context, field
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *search.ExampleScore) graphql.Marshaler {
-			return ec.marshalOExampleScore2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐExampleScore(ctx, selections, v)
+			return ec.marshalOExampleScore2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋsearchᚐExampleScore(ctx, selections, v)
 		},
 		true,
 		false,
@@ -9473,7 +9473,7 @@ func (ec *executionContext) _MatchExplanation_meaning(ctx context.Context, field
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *search.MeaningScore) graphql.Marshaler {
-			return ec.marshalOMeaningScore2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐMeaningScore(ctx, selections, v)
+			return ec.marshalOMeaningScore2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋsearchᚐMeaningScore(ctx, selections, v)
 		},
 		true,
 		false,
@@ -9713,7 +9713,7 @@ func (ec *executionContext) _Mutation_createSkill(ctx context.Context, field gra
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *registry.Saved) graphql.Marshaler {
-			return ec.marshalNSkillPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐSaved(ctx, selections, v)
+			return ec.marshalNSkillPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐSaved(ctx, selections, v)
 		},
 		true,
 		true,
@@ -9757,7 +9757,7 @@ func (ec *executionContext) _Mutation_updateSkill(ctx context.Context, field gra
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *registry.Saved) graphql.Marshaler {
-			return ec.marshalNSkillPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐSaved(ctx, selections, v)
+			return ec.marshalNSkillPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐSaved(ctx, selections, v)
 		},
 		true,
 		true,
@@ -9801,7 +9801,7 @@ func (ec *executionContext) _Mutation_editSkill(ctx context.Context, field graph
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *registry.Saved) graphql.Marshaler {
-			return ec.marshalNSkillPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐSaved(ctx, selections, v)
+			return ec.marshalNSkillPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐSaved(ctx, selections, v)
 		},
 		true,
 		true,
@@ -9845,7 +9845,7 @@ func (ec *executionContext) _Mutation_archiveSkill(ctx context.Context, field gr
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *registry.Saved) graphql.Marshaler {
-			return ec.marshalNSkillPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐSaved(ctx, selections, v)
+			return ec.marshalNSkillPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐSaved(ctx, selections, v)
 		},
 		true,
 		true,
@@ -9889,7 +9889,7 @@ func (ec *executionContext) _Mutation_pruneSkill(ctx context.Context, field grap
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *registry.Saved) graphql.Marshaler {
-			return ec.marshalNSkillPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐSaved(ctx, selections, v)
+			return ec.marshalNSkillPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐSaved(ctx, selections, v)
 		},
 		true,
 		true,
@@ -9933,7 +9933,7 @@ func (ec *executionContext) _Mutation_moveSkill(ctx context.Context, field graph
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *registry.Saved) graphql.Marshaler {
-			return ec.marshalNSkillPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐSaved(ctx, selections, v)
+			return ec.marshalNSkillPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐSaved(ctx, selections, v)
 		},
 		true,
 		true,
@@ -9977,7 +9977,7 @@ func (ec *executionContext) _Mutation_unarchiveSkill(ctx context.Context, field 
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *registry.Saved) graphql.Marshaler {
-			return ec.marshalNSkillPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐSaved(ctx, selections, v)
+			return ec.marshalNSkillPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐSaved(ctx, selections, v)
 		},
 		true,
 		true,
@@ -10021,7 +10021,7 @@ func (ec *executionContext) _Mutation_deleteSkill(ctx context.Context, field gra
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *registry.Saved) graphql.Marshaler {
-			return ec.marshalNSkillPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐSaved(ctx, selections, v)
+			return ec.marshalNSkillPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐSaved(ctx, selections, v)
 		},
 		true,
 		true,
@@ -10065,7 +10065,7 @@ func (ec *executionContext) _Mutation_restoreSkill(ctx context.Context, field gr
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *registry.Saved) graphql.Marshaler {
-			return ec.marshalNSkillPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐSaved(ctx, selections, v)
+			return ec.marshalNSkillPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐSaved(ctx, selections, v)
 		},
 		true,
 		true,
@@ -10109,7 +10109,7 @@ func (ec *executionContext) _Mutation_resetSkill(ctx context.Context, field grap
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *registry.Saved) graphql.Marshaler {
-			return ec.marshalNSkillPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐSaved(ctx, selections, v)
+			return ec.marshalNSkillPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐSaved(ctx, selections, v)
 		},
 		true,
 		true,
@@ -10153,7 +10153,7 @@ func (ec *executionContext) _Mutation_promoteSkill(ctx context.Context, field gr
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *registry.Saved) graphql.Marshaler {
-			return ec.marshalNSkillPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐSaved(ctx, selections, v)
+			return ec.marshalNSkillPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐSaved(ctx, selections, v)
 		},
 		true,
 		true,
@@ -10197,7 +10197,7 @@ func (ec *executionContext) _Mutation_purgeSkill(ctx context.Context, field grap
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *registry.Purged) graphql.Marshaler {
-			return ec.marshalNPurgePayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐPurged(ctx, selections, v)
+			return ec.marshalNPurgePayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐPurged(ctx, selections, v)
 		},
 		true,
 		true,
@@ -10285,7 +10285,7 @@ func (ec *executionContext) _Mutation_importSkills(ctx context.Context, field gr
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *registry.Imported) graphql.Marshaler {
-			return ec.marshalNImportPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐImported(ctx, selections, v)
+			return ec.marshalNImportPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐImported(ctx, selections, v)
 		},
 		true,
 		true,
@@ -10329,7 +10329,7 @@ func (ec *executionContext) _Mutation_teachSkill(ctx context.Context, field grap
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *registry.Taught) graphql.Marshaler {
-			return ec.marshalNTeachPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐTaught(ctx, selections, v)
+			return ec.marshalNTeachPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐTaught(ctx, selections, v)
 		},
 		true,
 		true,
@@ -12043,7 +12043,7 @@ func (ec *executionContext) _Proposal_skill(ctx context.Context, field graphql.C
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *catalog.Entry) graphql.Marshaler {
-			return ec.marshalOSkill2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐEntry(ctx, selections, v)
+			return ec.marshalOSkill2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐEntry(ctx, selections, v)
 		},
 		true,
 		false,
@@ -12107,7 +12107,7 @@ func (ec *executionContext) _Proposal_review(ctx context.Context, field graphql.
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *registry.Review) graphql.Marshaler {
-			return ec.marshalNReview2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐReview(ctx, selections, v)
+			return ec.marshalNReview2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐReview(ctx, selections, v)
 		},
 		true,
 		true,
@@ -12378,7 +12378,7 @@ func (ec *executionContext) _ProposalList_pageInfo(ctx context.Context, field gr
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v catalog.PageInfo) graphql.Marshaler {
-			return ec.marshalNPageInfo2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐPageInfo(ctx, selections, v)
+			return ec.marshalNPageInfo2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐPageInfo(ctx, selections, v)
 		},
 		true,
 		true,
@@ -12718,7 +12718,7 @@ func (ec *executionContext) _PurgePayload_remnants(ctx context.Context, field gr
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []registry.Remnant) graphql.Marshaler {
-			return ec.marshalNRemnant2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐRemnantᚄ(ctx, selections, v)
+			return ec.marshalNRemnant2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐRemnantᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -12750,7 +12750,7 @@ func (ec *executionContext) _PurgePayload_dependents(ctx context.Context, field 
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*catalog.Entry) graphql.Marshaler {
-			return ec.marshalNSkill2ᚕᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐEntryᚄ(ctx, selections, v)
+			return ec.marshalNSkill2ᚕᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐEntryᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -12806,7 +12806,7 @@ func (ec *executionContext) _Query_skill(ctx context.Context, field graphql.Coll
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *catalog.Entry) graphql.Marshaler {
-			return ec.marshalOSkill2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐEntry(ctx, selections, v)
+			return ec.marshalOSkill2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐEntry(ctx, selections, v)
 		},
 		true,
 		false,
@@ -12850,7 +12850,7 @@ func (ec *executionContext) _Query_findSkill(ctx context.Context, field graphql.
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *catalog.Entry) graphql.Marshaler {
-			return ec.marshalOSkill2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐEntry(ctx, selections, v)
+			return ec.marshalOSkill2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐEntry(ctx, selections, v)
 		},
 		true,
 		false,
@@ -12894,7 +12894,7 @@ func (ec *executionContext) _Query_skills(ctx context.Context, field graphql.Col
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *catalog.List) graphql.Marshaler {
-			return ec.marshalNSkillList2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐList(ctx, selections, v)
+			return ec.marshalNSkillList2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐList(ctx, selections, v)
 		},
 		true,
 		true,
@@ -12938,7 +12938,7 @@ func (ec *executionContext) _Query_skillsChangedSince(ctx context.Context, field
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *catalog.ListChange) graphql.Marshaler {
-			return ec.marshalOSkillListChange2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐListChange(ctx, selections, v)
+			return ec.marshalOSkillListChange2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐListChange(ctx, selections, v)
 		},
 		true,
 		false,
@@ -12982,7 +12982,7 @@ func (ec *executionContext) _Query_skillMatch(ctx context.Context, field graphql
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []search.Hit[*catalog.Entry]) graphql.Marshaler {
-			return ec.marshalNSkillMatch2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐHitᚄ(ctx, selections, v)
+			return ec.marshalNSkillMatch2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋsearchᚐHitᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -13026,7 +13026,7 @@ func (ec *executionContext) _Query_suggestions(ctx context.Context, field graphq
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []search.Hit[*catalog.Entry]) graphql.Marshaler {
-			return ec.marshalNSkillMatch2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐHitᚄ(ctx, selections, v)
+			return ec.marshalNSkillMatch2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋsearchᚐHitᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -13070,7 +13070,7 @@ func (ec *executionContext) _Query_featuredSkills(ctx context.Context, field gra
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []catalog.Entry) graphql.Marshaler {
-			return ec.marshalNSkill2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐEntryᚄ(ctx, selections, v)
+			return ec.marshalNSkill2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐEntryᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -13114,7 +13114,7 @@ func (ec *executionContext) _Query_usage(ctx context.Context, field graphql.Coll
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *registry.Usage) graphql.Marshaler {
-			return ec.marshalNUsage2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐUsage(ctx, selections, v)
+			return ec.marshalNUsage2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐUsage(ctx, selections, v)
 		},
 		true,
 		true,
@@ -13158,7 +13158,7 @@ func (ec *executionContext) _Query_skillFile(ctx context.Context, field graphql.
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *registry.FileContent) graphql.Marshaler {
-			return ec.marshalNFileContent2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐFileContent(ctx, selections, v)
+			return ec.marshalNFileContent2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐFileContent(ctx, selections, v)
 		},
 		true,
 		true,
@@ -13202,7 +13202,7 @@ func (ec *executionContext) _Query_skillFiles(ctx context.Context, field graphql
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []registry.FileContent) graphql.Marshaler {
-			return ec.marshalNFileContent2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐFileContentᚄ(ctx, selections, v)
+			return ec.marshalNFileContent2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐFileContentᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -13246,7 +13246,7 @@ func (ec *executionContext) _Query_skillHistory(ctx context.Context, field graph
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *registry.History) graphql.Marshaler {
-			return ec.marshalNSkillHistory2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐHistory(ctx, selections, v)
+			return ec.marshalNSkillHistory2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐHistory(ctx, selections, v)
 		},
 		true,
 		true,
@@ -13650,7 +13650,7 @@ func (ec *executionContext) _Query_slashCommands(ctx context.Context, field grap
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []catalog.SlashCommand) graphql.Marshaler {
-			return ec.marshalNSlashCommand2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐSlashCommandᚄ(ctx, selections, v)
+			return ec.marshalNSlashCommand2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐSlashCommandᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -13694,7 +13694,7 @@ func (ec *executionContext) _Query_turn(ctx context.Context, field graphql.Colle
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *catalog.Turn) graphql.Marshaler {
-			return ec.marshalNTurn2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐTurn(ctx, selections, v)
+			return ec.marshalNTurn2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐTurn(ctx, selections, v)
 		},
 		true,
 		true,
@@ -13769,7 +13769,7 @@ func (ec *executionContext) _Query_status(ctx context.Context, field graphql.Col
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *registry.Status) graphql.Marshaler {
-			return ec.marshalNStatus2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐStatus(ctx, selections, v)
+			return ec.marshalNStatus2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐStatus(ctx, selections, v)
 		},
 		true,
 		true,
@@ -13801,7 +13801,7 @@ func (ec *executionContext) _Query_storage(ctx context.Context, field graphql.Co
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *registry.Storage) graphql.Marshaler {
-			return ec.marshalNStorage2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐStorage(ctx, selections, v)
+			return ec.marshalNStorage2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐStorage(ctx, selections, v)
 		},
 		true,
 		true,
@@ -13834,7 +13834,7 @@ func (ec *executionContext) _Query_proposals(ctx context.Context, field graphql.
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *registry.ProposalPage) graphql.Marshaler {
-			return ec.marshalNProposalList2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐProposalPage(ctx, selections, v)
+			return ec.marshalNProposalList2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐProposalPage(ctx, selections, v)
 		},
 		true,
 		true,
@@ -14252,7 +14252,7 @@ func (ec *executionContext) _Review_findings(ctx context.Context, field graphql.
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []review.Finding) graphql.Marshaler {
-			return ec.marshalNFinding2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋreviewᚐFindingᚄ(ctx, selections, v)
+			return ec.marshalNFinding2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋreviewᚐFindingᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -14284,7 +14284,7 @@ func (ec *executionContext) _Review_dependents(ctx context.Context, field graphq
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*catalog.Entry) graphql.Marshaler {
-			return ec.marshalNSkill2ᚕᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐEntryᚄ(ctx, selections, v)
+			return ec.marshalNSkill2ᚕᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐEntryᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -14316,7 +14316,7 @@ func (ec *executionContext) _Review_lookalikes(ctx context.Context, field graphq
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []search.Hit[*catalog.Entry]) graphql.Marshaler {
-			return ec.marshalNSkillMatch2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐHitᚄ(ctx, selections, v)
+			return ec.marshalNSkillMatch2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋsearchᚐHitᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -14348,7 +14348,7 @@ func (ec *executionContext) _Review_broken(ctx context.Context, field graphql.Co
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []catalog.Shift) graphql.Marshaler {
-			return ec.marshalNShift2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐShiftᚄ(ctx, selections, v)
+			return ec.marshalNShift2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐShiftᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -14380,7 +14380,7 @@ func (ec *executionContext) _Review_taken(ctx context.Context, field graphql.Col
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []catalog.Shift) graphql.Marshaler {
-			return ec.marshalNShift2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐShiftᚄ(ctx, selections, v)
+			return ec.marshalNShift2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐShiftᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -14721,7 +14721,7 @@ func (ec *executionContext) _Rule_skills(ctx context.Context, field graphql.Coll
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *catalog.List) graphql.Marshaler {
-			return ec.marshalNSkillList2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐList(ctx, selections, v)
+			return ec.marshalNSkillList2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐList(ctx, selections, v)
 		},
 		true,
 		true,
@@ -14787,7 +14787,7 @@ func (ec *executionContext) _Shift_skill(ctx context.Context, field graphql.Coll
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *catalog.Entry) graphql.Marshaler {
-			return ec.marshalNSkill2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐEntry(ctx, selections, v)
+			return ec.marshalNSkill2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐEntry(ctx, selections, v)
 		},
 		true,
 		true,
@@ -14819,7 +14819,7 @@ func (ec *executionContext) _Shift_winner(ctx context.Context, field graphql.Col
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *catalog.Entry) graphql.Marshaler {
-			return ec.marshalOSkill2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐEntry(ctx, selections, v)
+			return ec.marshalOSkill2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐEntry(ctx, selections, v)
 		},
 		true,
 		false,
@@ -15265,7 +15265,7 @@ func (ec *executionContext) _Skill_references(ctx context.Context, field graphql
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []catalog.Reference) graphql.Marshaler {
-			return ec.marshalNSkillReference2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐReferenceᚄ(ctx, selections, v)
+			return ec.marshalNSkillReference2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐReferenceᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -15297,7 +15297,7 @@ func (ec *executionContext) _Skill_requirements(ctx context.Context, field graph
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []catalog.Entry) graphql.Marshaler {
-			return ec.marshalNSkill2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐEntryᚄ(ctx, selections, v)
+			return ec.marshalNSkill2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐEntryᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -15329,7 +15329,7 @@ func (ec *executionContext) _Skill_referencedBy(ctx context.Context, field graph
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []catalog.Entry) graphql.Marshaler {
-			return ec.marshalNSkill2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐEntryᚄ(ctx, selections, v)
+			return ec.marshalNSkill2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐEntryᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -15563,7 +15563,7 @@ func (ec *executionContext) _Skill_provenance(ctx context.Context, field graphql
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *catalog.Entry) graphql.Marshaler {
-			return ec.marshalNProvenance2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐEntry(ctx, selections, v)
+			return ec.marshalNProvenance2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐEntry(ctx, selections, v)
 		},
 		true,
 		true,
@@ -15788,7 +15788,7 @@ func (ec *executionContext) _SkillList_nodes(ctx context.Context, field graphql.
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*catalog.Entry) graphql.Marshaler {
-			return ec.marshalNSkill2ᚕᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐEntryᚄ(ctx, selections, v)
+			return ec.marshalNSkill2ᚕᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐEntryᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -15820,7 +15820,7 @@ func (ec *executionContext) _SkillList_pageInfo(ctx context.Context, field graph
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v catalog.PageInfo) graphql.Marshaler {
-			return ec.marshalNPageInfo2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐPageInfo(ctx, selections, v)
+			return ec.marshalNPageInfo2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐPageInfo(ctx, selections, v)
 		},
 		true,
 		true,
@@ -15967,7 +15967,7 @@ func (ec *executionContext) _SkillMatch_skill(ctx context.Context, field graphql
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *catalog.Entry) graphql.Marshaler {
-			return ec.marshalNSkill2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐEntry(ctx, selections, v)
+			return ec.marshalNSkill2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐEntry(ctx, selections, v)
 		},
 		true,
 		true,
@@ -16022,7 +16022,7 @@ func (ec *executionContext) _SkillMatch_explanation(ctx context.Context, field g
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v search.Explanation) graphql.Marshaler {
-			return ec.marshalNMatchExplanation2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐExplanation(ctx, selections, v)
+			return ec.marshalNMatchExplanation2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋsearchᚐExplanation(ctx, selections, v)
 		},
 		true,
 		true,
@@ -16054,7 +16054,7 @@ func (ec *executionContext) _SkillPayload_skill(ctx context.Context, field graph
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *catalog.Entry) graphql.Marshaler {
-			return ec.marshalNSkill2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐEntry(ctx, selections, v)
+			return ec.marshalNSkill2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐEntry(ctx, selections, v)
 		},
 		true,
 		true,
@@ -16109,7 +16109,7 @@ func (ec *executionContext) _SkillPayload_dependents(ctx context.Context, field 
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*catalog.Entry) graphql.Marshaler {
-			return ec.marshalNSkill2ᚕᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐEntryᚄ(ctx, selections, v)
+			return ec.marshalNSkill2ᚕᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐEntryᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -16187,7 +16187,7 @@ func (ec *executionContext) _SkillReference_skill(ctx context.Context, field gra
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *catalog.Entry) graphql.Marshaler {
-			return ec.marshalOSkill2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐEntry(ctx, selections, v)
+			return ec.marshalOSkill2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐEntry(ctx, selections, v)
 		},
 		true,
 		false,
@@ -16219,7 +16219,7 @@ func (ec *executionContext) _SkillUsage_skill(ctx context.Context, field graphql
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *catalog.Entry) graphql.Marshaler {
-			return ec.marshalNSkill2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐEntry(ctx, selections, v)
+			return ec.marshalNSkill2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐEntry(ctx, selections, v)
 		},
 		true,
 		true,
@@ -16366,7 +16366,7 @@ func (ec *executionContext) _SlashCommand_kind(ctx context.Context, field graphq
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v catalog.CommandKind) graphql.Marshaler {
-			return ec.marshalNCommandKind2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐCommandKind(ctx, selections, v)
+			return ec.marshalNCommandKind2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐCommandKind(ctx, selections, v)
 		},
 		true,
 		true,
@@ -16596,7 +16596,7 @@ func (ec *executionContext) _StalePin_skill(ctx context.Context, field graphql.C
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *catalog.Entry) graphql.Marshaler {
-			return ec.marshalNSkill2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐEntry(ctx, selections, v)
+			return ec.marshalNSkill2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐEntry(ctx, selections, v)
 		},
 		true,
 		true,
@@ -16743,7 +16743,7 @@ func (ec *executionContext) _Status_embeddings(ctx context.Context, field graphq
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *registry.EmbeddingStatus) graphql.Marshaler {
-			return ec.marshalOEmbeddingStatus2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐEmbeddingStatus(ctx, selections, v)
+			return ec.marshalOEmbeddingStatus2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐEmbeddingStatus(ctx, selections, v)
 		},
 		true,
 		false,
@@ -16831,7 +16831,7 @@ func (ec *executionContext) _Subscription_skillsChanged(ctx context.Context, fie
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *catalog.ListChange) graphql.Marshaler {
-			return ec.marshalNSkillListChange2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐListChange(ctx, selections, v)
+			return ec.marshalNSkillListChange2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐListChange(ctx, selections, v)
 		},
 		true,
 		true,
@@ -16906,7 +16906,7 @@ func (ec *executionContext) _SuggestedExample_skill(ctx context.Context, field g
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *catalog.Entry) graphql.Marshaler {
-			return ec.marshalNSkill2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐEntry(ctx, selections, v)
+			return ec.marshalNSkill2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐEntry(ctx, selections, v)
 		},
 		true,
 		true,
@@ -17076,7 +17076,7 @@ func (ec *executionContext) _TeachPayload_skill(ctx context.Context, field graph
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *catalog.Entry) graphql.Marshaler {
-			return ec.marshalNSkill2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐEntry(ctx, selections, v)
+			return ec.marshalNSkill2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐEntry(ctx, selections, v)
 		},
 		true,
 		true,
@@ -17186,7 +17186,7 @@ func (ec *executionContext) _TermScore_fields(ctx context.Context, field graphql
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []search.FieldScore) graphql.Marshaler {
-			return ec.marshalNFieldScore2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐFieldScoreᚄ(ctx, selections, v)
+			return ec.marshalNFieldScore2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋsearchᚐFieldScoreᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -17665,7 +17665,7 @@ func (ec *executionContext) _ToolNative_skills(ctx context.Context, field graphq
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *catalog.List) graphql.Marshaler {
-			return ec.marshalNSkillList2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐList(ctx, selections, v)
+			return ec.marshalNSkillList2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐList(ctx, selections, v)
 		},
 		true,
 		true,
@@ -17777,7 +17777,7 @@ func (ec *executionContext) _Turn_owner(ctx context.Context, field graphql.Colle
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *catalog.CommandKind) graphql.Marshaler {
-			return ec.marshalOCommandKind2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐCommandKind(ctx, selections, v)
+			return ec.marshalOCommandKind2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐCommandKind(ctx, selections, v)
 		},
 		true,
 		false,
@@ -17800,7 +17800,7 @@ func (ec *executionContext) _Turn_skill(ctx context.Context, field graphql.Colle
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *catalog.Entry) graphql.Marshaler {
-			return ec.marshalOSkill2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐEntry(ctx, selections, v)
+			return ec.marshalOSkill2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐEntry(ctx, selections, v)
 		},
 		true,
 		false,
@@ -17934,7 +17934,7 @@ func (ec *executionContext) _Usage_used(ctx context.Context, field graphql.Colle
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []registry.SkillUsage) graphql.Marshaler {
-			return ec.marshalNSkillUsage2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐSkillUsageᚄ(ctx, selections, v)
+			return ec.marshalNSkillUsage2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐSkillUsageᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -17978,7 +17978,7 @@ func (ec *executionContext) _Usage_ignored(ctx context.Context, field graphql.Co
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []registry.SkillUsage) graphql.Marshaler {
-			return ec.marshalNSkillUsage2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐSkillUsageᚄ(ctx, selections, v)
+			return ec.marshalNSkillUsage2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐSkillUsageᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -18022,7 +18022,7 @@ func (ec *executionContext) _Usage_unused(ctx context.Context, field graphql.Col
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *catalog.List) graphql.Marshaler {
-			return ec.marshalNSkillList2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐList(ctx, selections, v)
+			return ec.marshalNSkillList2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐList(ctx, selections, v)
 		},
 		true,
 		true,
@@ -18193,7 +18193,7 @@ func (ec *executionContext) _Usage_stalePins(ctx context.Context, field graphql.
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []registry.StalePin) graphql.Marshaler {
-			return ec.marshalNStalePin2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐStalePinᚄ(ctx, selections, v)
+			return ec.marshalNStalePin2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐStalePinᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -18225,7 +18225,7 @@ func (ec *executionContext) _Usage_misses(ctx context.Context, field graphql.Col
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []registry.Miss) graphql.Marshaler {
-			return ec.marshalNMiss2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐMissᚄ(ctx, selections, v)
+			return ec.marshalNMiss2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐMissᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -18257,7 +18257,7 @@ func (ec *executionContext) _Usage_suggestedExamples(ctx context.Context, field 
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []registry.SuggestedExample) graphql.Marshaler {
-			return ec.marshalNSuggestedExample2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐSuggestedExampleᚄ(ctx, selections, v)
+			return ec.marshalNSuggestedExample2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐSuggestedExampleᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -20182,7 +20182,7 @@ func (ec *executionContext) unmarshalInputHostCommand(ctx context.Context, obj a
 			it.Name = data
 		case "kind":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("kind"))
-			data, err := ec.unmarshalNCommandKind2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐCommandKind(ctx, v)
+			data, err := ec.unmarshalNCommandKind2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐCommandKind(ctx, v)
 			if err != nil {
 				return it, err
 			}
@@ -25154,18 +25154,18 @@ func (ec *executionContext) marshalNAction2githubᚗcomᚋskillgraphᚋskillgrap
 	return res
 }
 
-func (ec *executionContext) unmarshalNApproval2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐApproval(ctx context.Context, v any) (registry.Approval, error) {
+func (ec *executionContext) unmarshalNApproval2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐApproval(ctx context.Context, v any) (registry.Approval, error) {
 	res, err := ec.unmarshalInputApproval(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) unmarshalNApproval2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐApprovalᚄ(ctx context.Context, v any) ([]registry.Approval, error) {
+func (ec *executionContext) unmarshalNApproval2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐApprovalᚄ(ctx context.Context, v any) ([]registry.Approval, error) {
 	vSlice := graphql.CoerceList(v)
 	var err error
 	res := make([]registry.Approval, len(vSlice))
 	for i := range vSlice {
 		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
-		res[i], err = ec.unmarshalNApproval2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐApproval(ctx, vSlice[i])
+		res[i], err = ec.unmarshalNApproval2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐApproval(ctx, vSlice[i])
 		if err != nil {
 			return nil, err
 		}
@@ -25268,17 +25268,17 @@ func (ec *executionContext) marshalNCollection2ᚖgithubᚗcomᚋskillgraphᚋsk
 	return ec._Collection(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalNCollectionInput2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐCollectionSettings(ctx context.Context, v any) (registry.CollectionSettings, error) {
+func (ec *executionContext) unmarshalNCollectionInput2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐCollectionSettings(ctx context.Context, v any) (registry.CollectionSettings, error) {
 	res, err := ec.unmarshalInputCollectionInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) unmarshalNCommandKind2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐCommandKind(ctx context.Context, v any) (catalog.CommandKind, error) {
+func (ec *executionContext) unmarshalNCommandKind2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐCommandKind(ctx context.Context, v any) (catalog.CommandKind, error) {
 	res, err := model.UnmarshalCommandKind(v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNCommandKind2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐCommandKind(ctx context.Context, sel ast.SelectionSet, v catalog.CommandKind) graphql.Marshaler {
+func (ec *executionContext) marshalNCommandKind2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐCommandKind(ctx context.Context, sel ast.SelectionSet, v catalog.CommandKind) graphql.Marshaler {
 	_ = sel
 	res := model.MarshalCommandKind(v)
 	if res == graphql.Null {
@@ -25349,15 +25349,15 @@ func (ec *executionContext) unmarshalNEntitySchemaInput2githubᚗcomᚋskillgrap
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNFieldScore2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐFieldScore(ctx context.Context, sel ast.SelectionSet, v search.FieldScore) graphql.Marshaler {
+func (ec *executionContext) marshalNFieldScore2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋsearchᚐFieldScore(ctx context.Context, sel ast.SelectionSet, v search.FieldScore) graphql.Marshaler {
 	return ec._FieldScore(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNFieldScore2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐFieldScoreᚄ(ctx context.Context, sel ast.SelectionSet, v []search.FieldScore) graphql.Marshaler {
+func (ec *executionContext) marshalNFieldScore2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋsearchᚐFieldScoreᚄ(ctx context.Context, sel ast.SelectionSet, v []search.FieldScore) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNFieldScore2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐFieldScore(ctx, sel, v[i])
+		return ec.marshalNFieldScore2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋsearchᚐFieldScore(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -25389,15 +25389,15 @@ func (ec *executionContext) marshalNFile2ᚕgithubᚗcomᚋskillgraphᚋskillgra
 	return ret
 }
 
-func (ec *executionContext) marshalNFileContent2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐFileContent(ctx context.Context, sel ast.SelectionSet, v registry.FileContent) graphql.Marshaler {
+func (ec *executionContext) marshalNFileContent2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐFileContent(ctx context.Context, sel ast.SelectionSet, v registry.FileContent) graphql.Marshaler {
 	return ec._FileContent(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNFileContent2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐFileContentᚄ(ctx context.Context, sel ast.SelectionSet, v []registry.FileContent) graphql.Marshaler {
+func (ec *executionContext) marshalNFileContent2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐFileContentᚄ(ctx context.Context, sel ast.SelectionSet, v []registry.FileContent) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNFileContent2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐFileContent(ctx, sel, v[i])
+		return ec.marshalNFileContent2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐFileContent(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -25409,7 +25409,7 @@ func (ec *executionContext) marshalNFileContent2ᚕgithubᚗcomᚋskillgraphᚋs
 	return ret
 }
 
-func (ec *executionContext) marshalNFileContent2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐFileContent(ctx context.Context, sel ast.SelectionSet, v *registry.FileContent) graphql.Marshaler {
+func (ec *executionContext) marshalNFileContent2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐFileContent(ctx context.Context, sel ast.SelectionSet, v *registry.FileContent) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "FileContent!")
 		return graphql.Null
@@ -25422,15 +25422,15 @@ func (ec *executionContext) unmarshalNFileInput2githubᚗcomᚋskillgraphᚋskil
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNFinding2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋreviewᚐFinding(ctx context.Context, sel ast.SelectionSet, v review.Finding) graphql.Marshaler {
+func (ec *executionContext) marshalNFinding2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋreviewᚐFinding(ctx context.Context, sel ast.SelectionSet, v review.Finding) graphql.Marshaler {
 	return ec._Finding(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNFinding2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋreviewᚐFindingᚄ(ctx context.Context, sel ast.SelectionSet, v []review.Finding) graphql.Marshaler {
+func (ec *executionContext) marshalNFinding2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋreviewᚐFindingᚄ(ctx context.Context, sel ast.SelectionSet, v []review.Finding) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNFinding2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋreviewᚐFinding(ctx, sel, v[i])
+		return ec.marshalNFinding2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋreviewᚐFinding(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -25442,13 +25442,13 @@ func (ec *executionContext) marshalNFinding2ᚕgithubᚗcomᚋskillgraphᚋskill
 	return ret
 }
 
-func (ec *executionContext) unmarshalNFindingKind2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋreviewᚐKind(ctx context.Context, v any) (review.Kind, error) {
+func (ec *executionContext) unmarshalNFindingKind2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋreviewᚐKind(ctx context.Context, v any) (review.Kind, error) {
 	tmp, err := model.UnmarshalString(v)
 	res := review.Kind(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNFindingKind2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋreviewᚐKind(ctx context.Context, sel ast.SelectionSet, v review.Kind) graphql.Marshaler {
+func (ec *executionContext) marshalNFindingKind2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋreviewᚐKind(ctx context.Context, sel ast.SelectionSet, v review.Kind) graphql.Marshaler {
 	_ = sel
 	res := model.MarshalString(string(v))
 	if res == graphql.Null {
@@ -25471,7 +25471,7 @@ func (ec *executionContext) marshalNFloat2float64(ctx context.Context, sel ast.S
 	return graphql.WrapContextMarshaler(ctx, res)
 }
 
-func (ec *executionContext) unmarshalNHostCommand2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐHostCommand(ctx context.Context, v any) (catalog.HostCommand, error) {
+func (ec *executionContext) unmarshalNHostCommand2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐHostCommand(ctx context.Context, v any) (catalog.HostCommand, error) {
 	res, err := ec.unmarshalInputHostCommand(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
@@ -25519,13 +25519,13 @@ func (ec *executionContext) marshalNID2ᚕstringᚄ(ctx context.Context, sel ast
 	return ret
 }
 
-func (ec *executionContext) unmarshalNImportOutcome2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐOutcome(ctx context.Context, v any) (registry.Outcome, error) {
+func (ec *executionContext) unmarshalNImportOutcome2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐOutcome(ctx context.Context, v any) (registry.Outcome, error) {
 	tmp, err := model.UnmarshalString(v)
 	res := registry.Outcome(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNImportOutcome2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐOutcome(ctx context.Context, sel ast.SelectionSet, v registry.Outcome) graphql.Marshaler {
+func (ec *executionContext) marshalNImportOutcome2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐOutcome(ctx context.Context, sel ast.SelectionSet, v registry.Outcome) graphql.Marshaler {
 	_ = sel
 	res := model.MarshalString(string(v))
 	if res == graphql.Null {
@@ -25534,7 +25534,7 @@ func (ec *executionContext) marshalNImportOutcome2githubᚗcomᚋskillgraphᚋsk
 	return res
 }
 
-func (ec *executionContext) marshalNImportPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐImported(ctx context.Context, sel ast.SelectionSet, v *registry.Imported) graphql.Marshaler {
+func (ec *executionContext) marshalNImportPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐImported(ctx context.Context, sel ast.SelectionSet, v *registry.Imported) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "ImportPayload!")
 		return graphql.Null
@@ -25542,15 +25542,15 @@ func (ec *executionContext) marshalNImportPayload2ᚖgithubᚗcomᚋskillgraph�
 	return ec._ImportPayload(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNImportResult2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐImportResult(ctx context.Context, sel ast.SelectionSet, v registry.ImportResult) graphql.Marshaler {
+func (ec *executionContext) marshalNImportResult2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐImportResult(ctx context.Context, sel ast.SelectionSet, v registry.ImportResult) graphql.Marshaler {
 	return ec._ImportResult(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNImportResult2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐImportResultᚄ(ctx context.Context, sel ast.SelectionSet, v []registry.ImportResult) graphql.Marshaler {
+func (ec *executionContext) marshalNImportResult2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐImportResultᚄ(ctx context.Context, sel ast.SelectionSet, v []registry.ImportResult) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNImportResult2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐImportResult(ctx, sel, v[i])
+		return ec.marshalNImportResult2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐImportResult(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -25666,7 +25666,7 @@ func (ec *executionContext) marshalNLayer2githubᚗcomᚋskillgraphᚋskillgraph
 	return res
 }
 
-func (ec *executionContext) marshalNMatchExplanation2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐExplanation(ctx context.Context, sel ast.SelectionSet, v search.Explanation) graphql.Marshaler {
+func (ec *executionContext) marshalNMatchExplanation2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋsearchᚐExplanation(ctx context.Context, sel ast.SelectionSet, v search.Explanation) graphql.Marshaler {
 	return ec._MatchExplanation(ctx, sel, &v)
 }
 
@@ -25690,15 +25690,15 @@ func (ec *executionContext) marshalNMember2ᚕgithubᚗcomᚋskillgraphᚋskillg
 	return ret
 }
 
-func (ec *executionContext) marshalNMiss2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐMiss(ctx context.Context, sel ast.SelectionSet, v registry.Miss) graphql.Marshaler {
+func (ec *executionContext) marshalNMiss2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐMiss(ctx context.Context, sel ast.SelectionSet, v registry.Miss) graphql.Marshaler {
 	return ec._Miss(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNMiss2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐMissᚄ(ctx context.Context, sel ast.SelectionSet, v []registry.Miss) graphql.Marshaler {
+func (ec *executionContext) marshalNMiss2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐMissᚄ(ctx context.Context, sel ast.SelectionSet, v []registry.Miss) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNMiss2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐMiss(ctx, sel, v[i])
+		return ec.marshalNMiss2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐMiss(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -25725,7 +25725,7 @@ func (ec *executionContext) marshalNOrigin2githubᚗcomᚋskillgraphᚋskillgrap
 	return res
 }
 
-func (ec *executionContext) marshalNPageInfo2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐPageInfo(ctx context.Context, sel ast.SelectionSet, v catalog.PageInfo) graphql.Marshaler {
+func (ec *executionContext) marshalNPageInfo2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐPageInfo(ctx context.Context, sel ast.SelectionSet, v catalog.PageInfo) graphql.Marshaler {
 	return ec._PageInfo(ctx, sel, &v)
 }
 
@@ -25785,7 +25785,7 @@ func (ec *executionContext) marshalNProposalKind2githubᚗcomᚋskillgraphᚋski
 	return res
 }
 
-func (ec *executionContext) marshalNProposalList2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐProposalPage(ctx context.Context, sel ast.SelectionSet, v *registry.ProposalPage) graphql.Marshaler {
+func (ec *executionContext) marshalNProposalList2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐProposalPage(ctx context.Context, sel ast.SelectionSet, v *registry.ProposalPage) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "ProposalList!")
 		return graphql.Null
@@ -25807,7 +25807,7 @@ func (ec *executionContext) marshalNProposalState2githubᚗcomᚋskillgraphᚋsk
 	return res
 }
 
-func (ec *executionContext) marshalNProvenance2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐEntry(ctx context.Context, sel ast.SelectionSet, v *catalog.Entry) graphql.Marshaler {
+func (ec *executionContext) marshalNProvenance2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐEntry(ctx context.Context, sel ast.SelectionSet, v *catalog.Entry) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "Provenance!")
 		return graphql.Null
@@ -25815,7 +25815,7 @@ func (ec *executionContext) marshalNProvenance2ᚖgithubᚗcomᚋskillgraphᚋsk
 	return ec._Provenance(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNPurgePayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐPurged(ctx context.Context, sel ast.SelectionSet, v *registry.Purged) graphql.Marshaler {
+func (ec *executionContext) marshalNPurgePayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐPurged(ctx context.Context, sel ast.SelectionSet, v *registry.Purged) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "PurgePayload!")
 		return graphql.Null
@@ -25823,15 +25823,15 @@ func (ec *executionContext) marshalNPurgePayload2ᚖgithubᚗcomᚋskillgraphᚋ
 	return ec._PurgePayload(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNRemnant2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐRemnant(ctx context.Context, sel ast.SelectionSet, v registry.Remnant) graphql.Marshaler {
+func (ec *executionContext) marshalNRemnant2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐRemnant(ctx context.Context, sel ast.SelectionSet, v registry.Remnant) graphql.Marshaler {
 	return ec._Remnant(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNRemnant2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐRemnantᚄ(ctx context.Context, sel ast.SelectionSet, v []registry.Remnant) graphql.Marshaler {
+func (ec *executionContext) marshalNRemnant2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐRemnantᚄ(ctx context.Context, sel ast.SelectionSet, v []registry.Remnant) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNRemnant2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐRemnant(ctx, sel, v[i])
+		return ec.marshalNRemnant2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐRemnant(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -25843,7 +25843,7 @@ func (ec *executionContext) marshalNRemnant2ᚕgithubᚗcomᚋskillgraphᚋskill
 	return ret
 }
 
-func (ec *executionContext) marshalNReview2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐReview(ctx context.Context, sel ast.SelectionSet, v *registry.Review) graphql.Marshaler {
+func (ec *executionContext) marshalNReview2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐReview(ctx context.Context, sel ast.SelectionSet, v *registry.Review) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "Review!")
 		return graphql.Null
@@ -25918,15 +25918,15 @@ func (ec *executionContext) unmarshalNRuleInput2githubᚗcomᚋskillgraphᚋskil
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNShift2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐShift(ctx context.Context, sel ast.SelectionSet, v catalog.Shift) graphql.Marshaler {
+func (ec *executionContext) marshalNShift2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐShift(ctx context.Context, sel ast.SelectionSet, v catalog.Shift) graphql.Marshaler {
 	return ec._Shift(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNShift2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐShiftᚄ(ctx context.Context, sel ast.SelectionSet, v []catalog.Shift) graphql.Marshaler {
+func (ec *executionContext) marshalNShift2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐShiftᚄ(ctx context.Context, sel ast.SelectionSet, v []catalog.Shift) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNShift2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐShift(ctx, sel, v[i])
+		return ec.marshalNShift2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐShift(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -25938,15 +25938,15 @@ func (ec *executionContext) marshalNShift2ᚕgithubᚗcomᚋskillgraphᚋskillgr
 	return ret
 }
 
-func (ec *executionContext) marshalNSkill2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐEntry(ctx context.Context, sel ast.SelectionSet, v catalog.Entry) graphql.Marshaler {
+func (ec *executionContext) marshalNSkill2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐEntry(ctx context.Context, sel ast.SelectionSet, v catalog.Entry) graphql.Marshaler {
 	return ec._Skill(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNSkill2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐEntryᚄ(ctx context.Context, sel ast.SelectionSet, v []catalog.Entry) graphql.Marshaler {
+func (ec *executionContext) marshalNSkill2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐEntryᚄ(ctx context.Context, sel ast.SelectionSet, v []catalog.Entry) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNSkill2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐEntry(ctx, sel, v[i])
+		return ec.marshalNSkill2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐEntry(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -25958,11 +25958,11 @@ func (ec *executionContext) marshalNSkill2ᚕgithubᚗcomᚋskillgraphᚋskillgr
 	return ret
 }
 
-func (ec *executionContext) marshalNSkill2ᚕᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐEntryᚄ(ctx context.Context, sel ast.SelectionSet, v []*catalog.Entry) graphql.Marshaler {
+func (ec *executionContext) marshalNSkill2ᚕᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐEntryᚄ(ctx context.Context, sel ast.SelectionSet, v []*catalog.Entry) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNSkill2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐEntry(ctx, sel, v[i])
+		return ec.marshalNSkill2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐEntry(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -25974,7 +25974,7 @@ func (ec *executionContext) marshalNSkill2ᚕᚖgithubᚗcomᚋskillgraphᚋskil
 	return ret
 }
 
-func (ec *executionContext) marshalNSkill2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐEntry(ctx context.Context, sel ast.SelectionSet, v *catalog.Entry) graphql.Marshaler {
+func (ec *executionContext) marshalNSkill2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐEntry(ctx context.Context, sel ast.SelectionSet, v *catalog.Entry) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "Skill!")
 		return graphql.Null
@@ -25982,7 +25982,7 @@ func (ec *executionContext) marshalNSkill2ᚖgithubᚗcomᚋskillgraphᚋskillgr
 	return ec._Skill(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNSkillHistory2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐHistory(ctx context.Context, sel ast.SelectionSet, v *registry.History) graphql.Marshaler {
+func (ec *executionContext) marshalNSkillHistory2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐHistory(ctx context.Context, sel ast.SelectionSet, v *registry.History) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "SkillHistory!")
 		return graphql.Null
@@ -25990,7 +25990,7 @@ func (ec *executionContext) marshalNSkillHistory2ᚖgithubᚗcomᚋskillgraphᚋ
 	return ec._SkillHistory(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNSkillList2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐList(ctx context.Context, sel ast.SelectionSet, v *catalog.List) graphql.Marshaler {
+func (ec *executionContext) marshalNSkillList2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐList(ctx context.Context, sel ast.SelectionSet, v *catalog.List) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "SkillList!")
 		return graphql.Null
@@ -25998,7 +25998,7 @@ func (ec *executionContext) marshalNSkillList2ᚖgithubᚗcomᚋskillgraphᚋski
 	return ec._SkillList(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNSkillListChange2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐListChange(ctx context.Context, sel ast.SelectionSet, v *catalog.ListChange) graphql.Marshaler {
+func (ec *executionContext) marshalNSkillListChange2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐListChange(ctx context.Context, sel ast.SelectionSet, v *catalog.ListChange) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "SkillListChange!")
 		return graphql.Null
@@ -26006,15 +26006,15 @@ func (ec *executionContext) marshalNSkillListChange2ᚖgithubᚗcomᚋskillgraph
 	return ec._SkillListChange(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNSkillMatch2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐHit(ctx context.Context, sel ast.SelectionSet, v search.Hit[*catalog.Entry]) graphql.Marshaler {
+func (ec *executionContext) marshalNSkillMatch2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋsearchᚐHit(ctx context.Context, sel ast.SelectionSet, v search.Hit[*catalog.Entry]) graphql.Marshaler {
 	return ec._SkillMatch(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNSkillMatch2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐHitᚄ(ctx context.Context, sel ast.SelectionSet, v []search.Hit[*catalog.Entry]) graphql.Marshaler {
+func (ec *executionContext) marshalNSkillMatch2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋsearchᚐHitᚄ(ctx context.Context, sel ast.SelectionSet, v []search.Hit[*catalog.Entry]) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNSkillMatch2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐHit(ctx, sel, v[i])
+		return ec.marshalNSkillMatch2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋsearchᚐHit(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -26026,7 +26026,7 @@ func (ec *executionContext) marshalNSkillMatch2ᚕgithubᚗcomᚋskillgraphᚋsk
 	return ret
 }
 
-func (ec *executionContext) marshalNSkillPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐSaved(ctx context.Context, sel ast.SelectionSet, v *registry.Saved) graphql.Marshaler {
+func (ec *executionContext) marshalNSkillPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐSaved(ctx context.Context, sel ast.SelectionSet, v *registry.Saved) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "SkillPayload!")
 		return graphql.Null
@@ -26034,15 +26034,15 @@ func (ec *executionContext) marshalNSkillPayload2ᚖgithubᚗcomᚋskillgraphᚋ
 	return ec._SkillPayload(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNSkillReference2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐReference(ctx context.Context, sel ast.SelectionSet, v catalog.Reference) graphql.Marshaler {
+func (ec *executionContext) marshalNSkillReference2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐReference(ctx context.Context, sel ast.SelectionSet, v catalog.Reference) graphql.Marshaler {
 	return ec._SkillReference(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNSkillReference2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐReferenceᚄ(ctx context.Context, sel ast.SelectionSet, v []catalog.Reference) graphql.Marshaler {
+func (ec *executionContext) marshalNSkillReference2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐReferenceᚄ(ctx context.Context, sel ast.SelectionSet, v []catalog.Reference) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNSkillReference2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐReference(ctx, sel, v[i])
+		return ec.marshalNSkillReference2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐReference(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -26054,15 +26054,15 @@ func (ec *executionContext) marshalNSkillReference2ᚕgithubᚗcomᚋskillgraph�
 	return ret
 }
 
-func (ec *executionContext) marshalNSkillUsage2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐSkillUsage(ctx context.Context, sel ast.SelectionSet, v registry.SkillUsage) graphql.Marshaler {
+func (ec *executionContext) marshalNSkillUsage2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐSkillUsage(ctx context.Context, sel ast.SelectionSet, v registry.SkillUsage) graphql.Marshaler {
 	return ec._SkillUsage(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNSkillUsage2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐSkillUsageᚄ(ctx context.Context, sel ast.SelectionSet, v []registry.SkillUsage) graphql.Marshaler {
+func (ec *executionContext) marshalNSkillUsage2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐSkillUsageᚄ(ctx context.Context, sel ast.SelectionSet, v []registry.SkillUsage) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNSkillUsage2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐSkillUsage(ctx, sel, v[i])
+		return ec.marshalNSkillUsage2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐSkillUsage(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -26074,15 +26074,15 @@ func (ec *executionContext) marshalNSkillUsage2ᚕgithubᚗcomᚋskillgraphᚋsk
 	return ret
 }
 
-func (ec *executionContext) marshalNSlashCommand2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐSlashCommand(ctx context.Context, sel ast.SelectionSet, v catalog.SlashCommand) graphql.Marshaler {
+func (ec *executionContext) marshalNSlashCommand2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐSlashCommand(ctx context.Context, sel ast.SelectionSet, v catalog.SlashCommand) graphql.Marshaler {
 	return ec._SlashCommand(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNSlashCommand2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐSlashCommandᚄ(ctx context.Context, sel ast.SelectionSet, v []catalog.SlashCommand) graphql.Marshaler {
+func (ec *executionContext) marshalNSlashCommand2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐSlashCommandᚄ(ctx context.Context, sel ast.SelectionSet, v []catalog.SlashCommand) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNSlashCommand2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐSlashCommand(ctx, sel, v[i])
+		return ec.marshalNSlashCommand2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐSlashCommand(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -26114,15 +26114,15 @@ func (ec *executionContext) marshalNSource2ᚕgithubᚗcomᚋskillgraphᚋskillg
 	return ret
 }
 
-func (ec *executionContext) marshalNStalePin2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐStalePin(ctx context.Context, sel ast.SelectionSet, v registry.StalePin) graphql.Marshaler {
+func (ec *executionContext) marshalNStalePin2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐStalePin(ctx context.Context, sel ast.SelectionSet, v registry.StalePin) graphql.Marshaler {
 	return ec._StalePin(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNStalePin2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐStalePinᚄ(ctx context.Context, sel ast.SelectionSet, v []registry.StalePin) graphql.Marshaler {
+func (ec *executionContext) marshalNStalePin2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐStalePinᚄ(ctx context.Context, sel ast.SelectionSet, v []registry.StalePin) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNStalePin2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐStalePin(ctx, sel, v[i])
+		return ec.marshalNStalePin2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐStalePin(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -26134,7 +26134,7 @@ func (ec *executionContext) marshalNStalePin2ᚕgithubᚗcomᚋskillgraphᚋskil
 	return ret
 }
 
-func (ec *executionContext) marshalNStatus2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐStatus(ctx context.Context, sel ast.SelectionSet, v *registry.Status) graphql.Marshaler {
+func (ec *executionContext) marshalNStatus2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐStatus(ctx context.Context, sel ast.SelectionSet, v *registry.Status) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "Status!")
 		return graphql.Null
@@ -26142,7 +26142,7 @@ func (ec *executionContext) marshalNStatus2ᚖgithubᚗcomᚋskillgraphᚋskillg
 	return ec._Status(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNStorage2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐStorage(ctx context.Context, sel ast.SelectionSet, v *registry.Storage) graphql.Marshaler {
+func (ec *executionContext) marshalNStorage2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐStorage(ctx context.Context, sel ast.SelectionSet, v *registry.Storage) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "Storage!")
 		return graphql.Null
@@ -26193,15 +26193,15 @@ func (ec *executionContext) marshalNString2ᚕstringᚄ(ctx context.Context, sel
 	return ret
 }
 
-func (ec *executionContext) marshalNSuggestedExample2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐSuggestedExample(ctx context.Context, sel ast.SelectionSet, v registry.SuggestedExample) graphql.Marshaler {
+func (ec *executionContext) marshalNSuggestedExample2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐSuggestedExample(ctx context.Context, sel ast.SelectionSet, v registry.SuggestedExample) graphql.Marshaler {
 	return ec._SuggestedExample(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNSuggestedExample2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐSuggestedExampleᚄ(ctx context.Context, sel ast.SelectionSet, v []registry.SuggestedExample) graphql.Marshaler {
+func (ec *executionContext) marshalNSuggestedExample2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐSuggestedExampleᚄ(ctx context.Context, sel ast.SelectionSet, v []registry.SuggestedExample) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNSuggestedExample2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐSuggestedExample(ctx, sel, v[i])
+		return ec.marshalNSuggestedExample2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐSuggestedExample(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -26233,7 +26233,7 @@ func (ec *executionContext) marshalNTally2ᚕgithubᚗcomᚋskillgraphᚋskillgr
 	return ret
 }
 
-func (ec *executionContext) marshalNTeachPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐTaught(ctx context.Context, sel ast.SelectionSet, v *registry.Taught) graphql.Marshaler {
+func (ec *executionContext) marshalNTeachPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐTaught(ctx context.Context, sel ast.SelectionSet, v *registry.Taught) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "TeachPayload!")
 		return graphql.Null
@@ -26241,15 +26241,15 @@ func (ec *executionContext) marshalNTeachPayload2ᚖgithubᚗcomᚋskillgraphᚋ
 	return ec._TeachPayload(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNTermScore2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐTermScore(ctx context.Context, sel ast.SelectionSet, v search.TermScore) graphql.Marshaler {
+func (ec *executionContext) marshalNTermScore2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋsearchᚐTermScore(ctx context.Context, sel ast.SelectionSet, v search.TermScore) graphql.Marshaler {
 	return ec._TermScore(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNTermScore2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐTermScoreᚄ(ctx context.Context, sel ast.SelectionSet, v []search.TermScore) graphql.Marshaler {
+func (ec *executionContext) marshalNTermScore2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋsearchᚐTermScoreᚄ(ctx context.Context, sel ast.SelectionSet, v []search.TermScore) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNTermScore2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐTermScore(ctx, sel, v[i])
+		return ec.marshalNTermScore2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋsearchᚐTermScore(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -26368,7 +26368,7 @@ func (ec *executionContext) unmarshalNToolNativeInput2githubᚗcomᚋskillgraph�
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNTurn2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐTurn(ctx context.Context, sel ast.SelectionSet, v *catalog.Turn) graphql.Marshaler {
+func (ec *executionContext) marshalNTurn2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐTurn(ctx context.Context, sel ast.SelectionSet, v *catalog.Turn) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "Turn!")
 		return graphql.Null
@@ -26381,7 +26381,7 @@ func (ec *executionContext) unmarshalNUpdateSkillInput2map(ctx context.Context, 
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNUsage2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐUsage(ctx context.Context, sel ast.SelectionSet, v *registry.Usage) graphql.Marshaler {
+func (ec *executionContext) marshalNUsage2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐUsage(ctx context.Context, sel ast.SelectionSet, v *registry.Usage) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "Usage!")
 		return graphql.Null
@@ -26756,7 +26756,7 @@ func (ec *executionContext) marshalOCollection2ᚖgithubᚗcomᚋskillgraphᚋsk
 	return ec._Collection(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalOCollectionInput2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐCollectionSettings(ctx context.Context, v any) (*registry.CollectionSettings, error) {
+func (ec *executionContext) unmarshalOCollectionInput2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐCollectionSettings(ctx context.Context, v any) (*registry.CollectionSettings, error) {
 	if v == nil {
 		return nil, nil
 	}
@@ -26764,7 +26764,7 @@ func (ec *executionContext) unmarshalOCollectionInput2ᚖgithubᚗcomᚋskillgra
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) unmarshalOCommandKind2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐCommandKind(ctx context.Context, v any) (*catalog.CommandKind, error) {
+func (ec *executionContext) unmarshalOCommandKind2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐCommandKind(ctx context.Context, v any) (*catalog.CommandKind, error) {
 	if v == nil {
 		return nil, nil
 	}
@@ -26772,7 +26772,7 @@ func (ec *executionContext) unmarshalOCommandKind2ᚖgithubᚗcomᚋskillgraph�
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalOCommandKind2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐCommandKind(ctx context.Context, sel ast.SelectionSet, v *catalog.CommandKind) graphql.Marshaler {
+func (ec *executionContext) marshalOCommandKind2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐCommandKind(ctx context.Context, sel ast.SelectionSet, v *catalog.CommandKind) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
@@ -26782,7 +26782,7 @@ func (ec *executionContext) marshalOCommandKind2ᚖgithubᚗcomᚋskillgraphᚋs
 	return res
 }
 
-func (ec *executionContext) marshalOEmbeddingStatus2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋregistryᚐEmbeddingStatus(ctx context.Context, sel ast.SelectionSet, v *registry.EmbeddingStatus) graphql.Marshaler {
+func (ec *executionContext) marshalOEmbeddingStatus2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐEmbeddingStatus(ctx context.Context, sel ast.SelectionSet, v *registry.EmbeddingStatus) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
@@ -26796,7 +26796,7 @@ func (ec *executionContext) marshalOEntitySchema2ᚖgithubᚗcomᚋskillgraphᚋ
 	return ec._EntitySchema(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalOExampleScore2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐExampleScore(ctx context.Context, sel ast.SelectionSet, v *search.ExampleScore) graphql.Marshaler {
+func (ec *executionContext) marshalOExampleScore2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋsearchᚐExampleScore(ctx context.Context, sel ast.SelectionSet, v *search.ExampleScore) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
@@ -26837,7 +26837,7 @@ func (ec *executionContext) marshalOFloat2ᚖfloat64(ctx context.Context, sel as
 	return graphql.WrapContextMarshaler(ctx, res)
 }
 
-func (ec *executionContext) unmarshalOHostCommand2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐHostCommandᚄ(ctx context.Context, v any) ([]catalog.HostCommand, error) {
+func (ec *executionContext) unmarshalOHostCommand2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐHostCommandᚄ(ctx context.Context, v any) ([]catalog.HostCommand, error) {
 	if v == nil {
 		return nil, nil
 	}
@@ -26846,7 +26846,7 @@ func (ec *executionContext) unmarshalOHostCommand2ᚕgithubᚗcomᚋskillgraph�
 	res := make([]catalog.HostCommand, len(vSlice))
 	for i := range vSlice {
 		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
-		res[i], err = ec.unmarshalNHostCommand2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐHostCommand(ctx, vSlice[i])
+		res[i], err = ec.unmarshalNHostCommand2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐHostCommand(ctx, vSlice[i])
 		if err != nil {
 			return nil, err
 		}
@@ -26945,7 +26945,7 @@ func (ec *executionContext) marshalOLayer2ᚖgithubᚗcomᚋskillgraphᚋskillgr
 	return res
 }
 
-func (ec *executionContext) marshalOMeaningScore2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐMeaningScore(ctx context.Context, sel ast.SelectionSet, v *search.MeaningScore) graphql.Marshaler {
+func (ec *executionContext) marshalOMeaningScore2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋsearchᚐMeaningScore(ctx context.Context, sel ast.SelectionSet, v *search.MeaningScore) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
@@ -27045,7 +27045,7 @@ func (ec *executionContext) unmarshalOScope2ᚖgithubᚗcomᚋskillgraphᚋskill
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalOSkill2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐEntry(ctx context.Context, sel ast.SelectionSet, v *catalog.Entry) graphql.Marshaler {
+func (ec *executionContext) marshalOSkill2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐEntry(ctx context.Context, sel ast.SelectionSet, v *catalog.Entry) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
@@ -27060,7 +27060,7 @@ func (ec *executionContext) unmarshalOSkillFilter2ᚖgithubᚗcomᚋskillgraph�
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalOSkillListChange2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋcatalogᚐListChange(ctx context.Context, sel ast.SelectionSet, v *catalog.ListChange) graphql.Marshaler {
+func (ec *executionContext) marshalOSkillListChange2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐListChange(ctx context.Context, sel ast.SelectionSet, v *catalog.ListChange) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}

@@ -3,7 +3,7 @@ package graph
 import (
 	"context"
 
-	"github.com/skillgraph/skillgraph/internal/catalog"
+	"github.com/skillgraph/skillgraph/internal/server/catalog"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 

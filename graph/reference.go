@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/skillgraph/skillgraph/graph/model"
-	"github.com/skillgraph/skillgraph/internal/catalog"
+	"github.com/skillgraph/skillgraph/internal/server/catalog"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 

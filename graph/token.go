@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/skillgraph/skillgraph/graph/model"
-	"github.com/skillgraph/skillgraph/internal/registry"
+	"github.com/skillgraph/skillgraph/internal/server/registry"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 

@@ -3,8 +3,8 @@ package graph
 import (
 	"context"
 
-	"github.com/skillgraph/skillgraph/internal/catalog"
-	"github.com/skillgraph/skillgraph/internal/registry"
+	"github.com/skillgraph/skillgraph/internal/server/catalog"
+	"github.com/skillgraph/skillgraph/internal/server/registry"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 

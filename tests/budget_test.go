@@ -17,8 +17,8 @@ import (
 	"github.com/gorilla/websocket"
 
 	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/server"
 	"github.com/skillgraph/skillgraph/internal/skill"
-	"github.com/skillgraph/skillgraph/server"
 	"github.com/skillgraph/skillgraph/tests/rig"
 )
 

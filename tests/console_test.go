@@ -8,9 +8,9 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/skillgraph/skillgraph/internal/server"
+	"github.com/skillgraph/skillgraph/internal/server/store/storetest"
 	"github.com/skillgraph/skillgraph/internal/skill"
-	"github.com/skillgraph/skillgraph/internal/store/storetest"
-	"github.com/skillgraph/skillgraph/server"
 	"github.com/skillgraph/skillgraph/tests/rig"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"github.com/skillgraph/skillgraph/internal/server"
 	"github.com/skillgraph/skillgraph/internal/skill"
-	"github.com/skillgraph/skillgraph/server"
 	"github.com/skillgraph/skillgraph/tests/rig"
 )
 

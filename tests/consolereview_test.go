@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skillgraph/skillgraph/server"
+	"github.com/skillgraph/skillgraph/internal/server"
 )
 
 func TestAProposalIsReviewedInTheConsole(t *testing.T) {

@@ -14,8 +14,8 @@ import (
 	"testing"
 
 	"github.com/skillgraph/skillgraph/internal/client"
-	"github.com/skillgraph/skillgraph/internal/store/storetest"
-	"github.com/skillgraph/skillgraph/server"
+	"github.com/skillgraph/skillgraph/internal/server"
+	"github.com/skillgraph/skillgraph/internal/server/store/storetest"
 	"github.com/skillgraph/skillgraph/tests/rig"
 )
 

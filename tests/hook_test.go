@@ -15,11 +15,11 @@ import (
 	"testing"
 
 	"github.com/skillgraph/skillgraph/internal/client"
-	"github.com/skillgraph/skillgraph/internal/harness"
-	"github.com/skillgraph/skillgraph/internal/hook"
-	"github.com/skillgraph/skillgraph/internal/mirror"
+	"github.com/skillgraph/skillgraph/internal/client/harness"
+	"github.com/skillgraph/skillgraph/internal/client/hook"
+	"github.com/skillgraph/skillgraph/internal/client/mirror"
+	"github.com/skillgraph/skillgraph/internal/server"
 	"github.com/skillgraph/skillgraph/internal/skill"
-	"github.com/skillgraph/skillgraph/server"
 	"github.com/skillgraph/skillgraph/tests/rig"
 )
 

@@ -3,6 +3,7 @@ package tests
 
 import (
 	"os/exec"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -10,70 +11,77 @@ import (
 	"github.com/skillgraph/skillgraph/tests/rig"
 )
 
-// mayImport is the table in docs/architecture.md.
-// A package may also import internal/lazy and its own subfolders, and they one another.
-var mayImport = map[string][]string{
-	"internal/lazy":     {},
-	"internal/skill":    {},
-	"internal/search":   {},
-	"internal/budget":   {"internal/skill"},
-	"internal/embed":    {},
-	"internal/mcpext":   {},
-	"internal/client":   {"internal/skill"},
-	"ent":               {},
-	"internal/skillmd":  {"internal/skill"},
-	"internal/catalog":  {"internal/skill", "internal/search"},
-	"internal/store":    {"internal/skill", "ent"},
-	"internal/review":   {"internal/skill", "internal/skillmd"},
-	"internal/webhook":  {"internal/skill", "internal/store"},
-	"internal/usage":    {"internal/skill", "internal/store"},
-	"internal/embedder": {"internal/skill", "internal/search", "internal/catalog", "internal/store", "internal/embed"},
-	"internal/registry": {"internal/skill", "internal/embedder", "internal/usage", "internal/review", "internal/webhook", "internal/budget", "internal/skillmd", "internal/search", "internal/catalog", "internal/store", "internal/embed"},
-	"seeds":             {"internal/skill", "internal/skillmd"},
-	"graph":             {"internal/skill", "internal/budget", "internal/skillmd", "internal/search", "internal/catalog", "internal/registry", "internal/review"},
-	"server":            {"internal/skill", "internal/budget", "internal/skillmd", "internal/catalog", "internal/registry", "internal/store", "internal/embed", "internal/mcpext", "internal/review", "graph", "seeds"},
-	"internal/mirror":   {"internal/skill", "internal/skillmd", "internal/client"},
-	"internal/source":   {"internal/skill", "internal/skillmd"},
-	"internal/importer": {"internal/skill", "internal/skillmd", "internal/client", "internal/source"},
-	"internal/project":  {"internal/skill", "internal/skillmd", "internal/client"},
-	"internal/harness":  {"internal/skill"},
-	"internal/install":  {"internal/skill", "internal/mirror", "internal/harness"},
-	"internal/hook":     {"internal/skill", "internal/client", "internal/mirror", "internal/project", "internal/harness", "internal/install"},
-	"internal/bridge":   {"internal/skill", "internal/client", "internal/mirror", "internal/project", "internal/mcpext"},
-	"internal/cli":      {"internal/skill", "internal/skillmd", "internal/client", "internal/mirror", "internal/harness", "internal/hook", "internal/install", "internal/bridge", "internal/importer", "internal/project", "internal/source"},
-	"cmd/skillgraph":    {"server", "internal/cli"},
+// Each list has the packages of one folder, from the lowest layer to the highest, as docs/architecture.md does.
+// A package may import those on the lines above its own.
+var (
+	sharedLayers = []string{
+		"lazy",
+		"skill mcpext",
+		"skillmd",
+		"seeds",
+	}
+	serverLayers = []string{
+		"ent budget search embed",
+		"store catalog review",
+		"embedder usage webhook",
+		"registry",
+		"graph gate",
+		"gql signon native download graphiql",
+		"console discovery mcpserver",
+		"server",
+	}
+	clientLayers = []string{
+		"client source harness",
+		"mirror project importer",
+		"install bridge",
+		"hook",
+		"cli",
+	}
+)
+
+const module = "github.com/skillgraph/skillgraph/"
+
+// layerOf returns the name of a package in the lists above, and the layers of the side that it runs on.
+func layerOf(importPath string) (name string, layers []string) {
+	folder := strings.TrimPrefix(importPath, module)
+	top, _, _ := strings.Cut(folder, "/")
+	switch {
+	case top == "ent" || top == "graph":
+		return top, slices.Concat(sharedLayers, serverLayers)
+	case strings.HasPrefix(folder, "internal/server"):
+		return path.Base(folder), slices.Concat(sharedLayers, serverLayers)
+	case strings.HasPrefix(folder, "internal/client"):
+		return path.Base(folder), slices.Concat(sharedLayers, clientLayers)
+	}
+	return path.Base(folder), sharedLayers
 }
 
-func TestPackagesImportOnlyWhatTheyMay(t *testing.T) {
-	const module = "github.com/skillgraph/skillgraph/"
-	list := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...")
+func lineOf(name string, layers []string) int {
+	return slices.IndexFunc(layers, func(line string) bool { return slices.Contains(strings.Fields(line), name) })
+}
+
+func TestImportsOnlyPointDown(t *testing.T) {
+	list := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`,
+		"./internal/...", "./graph/...", "./ent/...", "./seeds")
 	list.Dir = rig.Root()
 	out, err := list.Output()
 	if err != nil {
 		t.Fatal(err)
 	}
-	layerOf := func(path string) string {
-		for layer := range mayImport {
-			if strings.HasPrefix(path+"/", module+layer+"/") {
-				return layer
-			}
-		}
-		return path
-	}
 	for line := range strings.Lines(string(out)) {
 		paths := strings.Fields(line)
-		if strings.HasPrefix(paths[0], module+"tests") {
-			continue
+		name, layers := layerOf(paths[0])
+		if lineOf(name, layers) < 0 && name != "storetest" {
+			t.Errorf("%s is in no layer", paths[0])
 		}
-		layer := layerOf(paths[0])
-		allowed, known := mayImport[layer]
-		if !known {
-			t.Errorf("%s has no row in the table", layer)
-		}
-		allowed = slices.Concat(allowed, []string{layer, "internal/lazy"})
-		for _, path := range paths[1:] {
-			if other := layerOf(path); strings.HasPrefix(path, module) && !slices.Contains(allowed, other) {
-				t.Errorf("%s imports %s", paths[0], path)
+		for _, imported := range paths[1:] {
+			other, _ := layerOf(imported)
+			if !strings.HasPrefix(imported, module) || other == name {
+				continue
+			}
+			below := lineOf(other, layers) >= 0 && lineOf(other, layers) < lineOf(name, layers)
+			if !below || other == "ent" && name != "store" {
+				t.Errorf("%s imports %s", paths[0], imported)
 			}
 		}
 	}

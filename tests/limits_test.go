@@ -10,7 +10,7 @@ import (
 
 	"github.com/99designs/gqlgen/graphql/introspection"
 
-	"github.com/skillgraph/skillgraph/internal/store/storetest"
+	"github.com/skillgraph/skillgraph/internal/server/store/storetest"
 	"github.com/skillgraph/skillgraph/tests/rig"
 )
 

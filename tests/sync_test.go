@@ -14,7 +14,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/skillgraph/skillgraph/server"
+	"github.com/skillgraph/skillgraph/internal/server"
 	"github.com/skillgraph/skillgraph/tests/rig"
 )
 

@@ -4,9 +4,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/skillgraph/skillgraph/internal/server"
+	"github.com/skillgraph/skillgraph/internal/server/store/storetest"
 	"github.com/skillgraph/skillgraph/internal/skill"
-	"github.com/skillgraph/skillgraph/internal/store/storetest"
-	"github.com/skillgraph/skillgraph/server"
 	"github.com/skillgraph/skillgraph/tests/rig"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/skillgraph/skillgraph/internal/cli"
-	"github.com/skillgraph/skillgraph/server/signon"
+	"github.com/skillgraph/skillgraph/internal/client/cli"
+	"github.com/skillgraph/skillgraph/internal/server/signon"
 )
 
 // A sizeFlag is a number of bytes, which may have a unit.

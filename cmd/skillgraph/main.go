@@ -1,7 +1,7 @@
 // Skillgraph is a registry of skills for coding agents: a server, and its client.
 package main
 
-//go:generate sh -c "go run . reference > cli.md.new && mv cli.md.new ../../internal/install/skill/references/cli.md"
+//go:generate sh -c "go run . reference > cli.md.new && mv cli.md.new ../../internal/client/install/skill/references/cli.md"
 
 import (
 	"cmp"
@@ -14,8 +14,8 @@ import (
 
 	"github.com/adrg/xdg"
 
-	"github.com/skillgraph/skillgraph/internal/cli"
-	"github.com/skillgraph/skillgraph/server"
+	"github.com/skillgraph/skillgraph/internal/client/cli"
+	"github.com/skillgraph/skillgraph/internal/server"
 )
 
 // version is set by the linker in a release.

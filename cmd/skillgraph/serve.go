@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/skillgraph/skillgraph/internal/cli"
-	"github.com/skillgraph/skillgraph/server"
+	"github.com/skillgraph/skillgraph/internal/client/cli"
+	"github.com/skillgraph/skillgraph/internal/server"
 )
 
 type logOptions struct {

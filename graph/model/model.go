@@ -10,7 +10,7 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 	fastjson "github.com/segmentio/encoding/json"
 
-	"github.com/skillgraph/skillgraph/internal/catalog"
+	"github.com/skillgraph/skillgraph/internal/server/catalog"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/skillgraph/skillgraph/internal/store/storetest"
+	"github.com/skillgraph/skillgraph/internal/server/store/storetest"
 	"github.com/skillgraph/skillgraph/tests/rig"
 )
 

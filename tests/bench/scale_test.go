@@ -6,8 +6,8 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/skillgraph/skillgraph/internal/server/store/storetest"
 	"github.com/skillgraph/skillgraph/internal/skill"
-	"github.com/skillgraph/skillgraph/internal/store/storetest"
 	"github.com/skillgraph/skillgraph/tests/rig"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/skillgraph/skillgraph/internal/catalog"
+	"github.com/skillgraph/skillgraph/internal/server/catalog"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/skillgraph/skillgraph/internal/store/storetest"
+	"github.com/skillgraph/skillgraph/internal/server/store/storetest"
 )
 
 // Cluster is a PostgreSQL server of a test's own, which it may stop and start.

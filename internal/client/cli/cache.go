@@ -1,0 +1,61 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"time"
+
+	"github.com/adrg/xdg"
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/client/mirror"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+func cacheDisk() mirror.Disk {
+	return mirror.Disk{
+		Root:  filepath.Join(xdg.CacheHome, "skillgraph", "skills"),
+		Spare: filepath.Join(os.TempDir(), fmt.Sprint("skillgraph-", os.Getuid(), "-", skill.HashOf(xdg.CacheHome).String()[:8])),
+		Limit: mirror.DefaultLimit,
+	}
+}
+
+func (a *app) cache(c *client.Client, audience skill.Audience) mirror.Cache {
+	cache := mirror.Cache{Client: c, Audience: audience, Agent: countedAs(callingAgent("cli")), Disk: cacheDisk()}
+	if text := os.Getenv("SKILLGRAPH_CACHE_SIZE"); text != "" {
+		if size, err := humanize.ParseBytes(text); err == nil {
+			cache.Limit = int64(min(size, math.MaxInt64))
+		} else {
+			a.notef("skillgraph: SKILLGRAPH_CACHE_SIZE is %s, which is not a size such as 500MB, so the usual limit holds", skill.Quote(text))
+		}
+	}
+	return cache
+}
+
+// prefetch is what the hook leaves running.
+func (a *app) prefetch() *cobra.Command {
+	command := &cobra.Command{Use: "prefetch FILE", Short: "Put skills in the cache, for the hook", Hidden: true, Args: cobra.ExactArgs(1)}
+	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
+		const patience = 2 * time.Minute
+		ctx, cancel := context.WithTimeout(ctx, patience)
+		defer cancel()
+		return a.cache(c, skill.CLI).Prefetch(ctx, args[0])
+	})
+}
+
+// startPrefetch runs this program again, and does not wait for it. The token goes in its environment, which other users cannot read.
+func startPrefetch(c *client.Client, file string) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	command := exec.Command(self, "prefetch", file) //nolint:noctx // it outlives this run
+	command.Env, command.Dir = append(os.Environ(), c.Environment()...), filepath.Dir(self)
+	return startDetached(command)
+}

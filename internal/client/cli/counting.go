@@ -1,0 +1,90 @@
+package cli
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/client/harness"
+)
+
+// uncountedPath is the file whose presence turns counting off for this person.
+func uncountedPath() string { return filepath.Join(globalDir(), "no-usage") }
+
+// whyUncounted names what keeps this person's use from being counted; empty if nothing does.
+func whyUncounted() string {
+	for _, variable := range []string{"SKILLGRAPH_NO_USAGE", "DO_NOT_TRACK"} {
+		if value := strings.ToLower(os.Getenv(variable)); value != "" && value != "0" && value != "false" {
+			return variable
+		}
+	}
+	if _, err := os.Stat(uncountedPath()); err == nil {
+		return "`skillgraph usage --off`"
+	}
+	return ""
+}
+
+// countedAs is the name under which an agent's uses are counted; empty if they are not to be.
+func countedAs(agent string) string {
+	if whyUncounted() != "" {
+		return ""
+	}
+	return agent
+}
+
+// callingAgent is the agent that runs this command, or else fallback.
+func callingAgent(fallback string) string {
+	if h := harness.Calling(); h != nil {
+		return h.Name
+	}
+	return fallback
+}
+
+func (a *app) setCounting(on bool) (err error) {
+	if !on {
+		err = errors.Join(os.MkdirAll(globalDir(), 0o700), os.WriteFile(uncountedPath(), nil, 0o600))
+	} else if err = os.Remove(uncountedPath()); errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	}
+	if err != nil {
+		return err
+	}
+	why := whyUncounted()
+	return a.print(map[string]bool{"counting": why == ""}, func() {
+		if why == "" {
+			a.printf("What you use on this machine is counted, if the server counts.")
+		} else {
+			a.printf("What you use on this machine is not counted, and none of your prompts is kept, because of %s.", why)
+		}
+	})
+}
+
+func describeCounting(server *client.StatusStatus) string {
+	if !server.CountsUsage {
+		return "this server counts none"
+	} else if why := whyUncounted(); why != "" {
+		return "yours is not counted, because of " + why
+	}
+	return "which skills you use is counted, and reports do not name you; `skillgraph usage --off` stops that"
+}
+
+func describePrompts(server *client.StatusStatus, project client.Project) string {
+	span := count(server.PromptHours, "hour")
+	if server.PromptHours%24 == 0 {
+		span = count(server.PromptHours/24, "day")
+	}
+	switch {
+	case server.PromptHours == 0 && project.KeepPrompts:
+		return "none is stored: this project agrees to it, but the server keeps none"
+	case server.PromptHours == 0:
+		return "none is stored"
+	case !project.KeepPrompts:
+		return "none is stored from here; the server keeps those of projects with keep_prompts, for " + span
+	case whyUncounted() != "":
+		return "none of yours is stored, though this project agrees to it"
+	}
+	return "the start of each is STORED for " + span + ", with credentials masked, and editors can read it; `skillgraph usage --off` stops that for you"
+}

@@ -1,0 +1,176 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/client/mirror"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+// audienceFlag is the value of --audience.
+type audienceFlag skill.Audience
+
+func addAudience(command *cobra.Command, f *audienceFlag) {
+	*f = audienceFlag(skill.CLI)
+	command.Flags().Var(f, "audience", "who will read the instructions: cli has only a shell, agent calls tools")
+}
+
+func (f *audienceFlag) String() string { return strings.ToLower(string(*f)) }
+func (f *audienceFlag) Type() string   { return "cli|agent" }
+
+func (f *audienceFlag) Set(text string) error {
+	if *f = audienceFlag(strings.ToUpper(text)); skill.Audience(*f) != skill.CLI && skill.Audience(*f) != skill.Agent {
+		return errors.New("it must be cli or agent")
+	}
+	return nil
+}
+
+// fetchOptions say which skill get and path fetch.
+type fetchOptions struct {
+	audience audienceFlag
+	archived bool
+	revision func() *int
+}
+
+// fetching makes a command of what is done with a fetched skill. If it delivers the skill's words, that counts as a use.
+func (a *app) fetching(command *cobra.Command, delivers bool, run func(*mirror.Copy) error) *cobra.Command {
+	var o fetchOptions
+	command.Args, command.ValidArgsFunction = cobra.MinimumNArgs(1), a.completeSkills
+	addAudience(command, &o.audience)
+	command.Flags().BoolVar(&o.archived, "archived", false, "look among archived skills")
+	o.revision = addRevision(command, "this revision, even of an archived or deleted skill (default: the newest)")
+	return a.scoped(command, func(ctx context.Context, c *client.Client, args []string) error {
+		wanted := mirror.Wanted{Ref: strings.Join(args, " "), Archived: o.archived, Revision: o.revision()}
+		cache := a.cache(c, skill.Audience(o.audience))
+		kept, err := cache.Get(ctx, wanted)
+		if err != nil {
+			return err
+		}
+		if delivers {
+			defer cache.ReportFetch(ctx, kept)
+		}
+		return run(kept)
+	})
+}
+
+// A location is what --json says of a cached skill.
+type location struct {
+	Folder string `json:"folder,omitempty"`
+	// CachedAt is set if the server could not be reached.
+	CachedAt time.Time `json:"cachedAt,omitzero"`
+}
+
+func locationOf(kept *mirror.Copy) location {
+	return location{Folder: cmp.Or(kept.Folder, &skill.Folder{}).Dir, CachedAt: kept.CheckedAt}
+}
+
+func (a *app) get() *cobra.Command {
+	command := &cobra.Command{
+		Use: "get NAME|ID|SLUG", Short: "Print a skill with its tools' commands, and put its files on disk",
+		Example: "  skillgraph get \"Writing a Spec\"\n  skillgraph get release-notes --json",
+	}
+	return a.fetching(command, true, func(kept *mirror.Copy) error {
+		if !a.json {
+			a.printf("%s", kept.Delivery().Envelope())
+			return nil
+		}
+		return a.writeMerged(kept.Skill, locationOf(kept))
+	})
+}
+
+func (a *app) path() *cobra.Command {
+	command := &cobra.Command{
+		Use: "path SKILL", Short: "Put a skill on disk, and print its folder",
+		Example: "  python \"$(skillgraph path pdf)/scripts/check_fillable_fields.py\" form.pdf",
+	}
+	return a.fetching(command, false, func(kept *mirror.Copy) error {
+		if kept.Problem != nil {
+			return fmt.Errorf("%q could not be put on disk: %w", kept.Name, kept.Problem)
+		}
+		if kept.Outage != nil {
+			a.notef("skillgraph: %s", kept.Staleness())
+		}
+		return a.print(locationOf(kept), func() { a.printf("%s", kept.Folder.Dir) })
+	})
+}
+
+// readFileOf gets a bundled file from the server, or in an outage from the cache.
+func (a *app) readFileOf(ctx context.Context, c *client.Client, wanted mirror.Wanted, path string) (*client.FileContent, error) {
+	if c.Scope() != nil && len(c.Scope().Pins) > 0 && wanted.Revision == nil { // through the cache, which checks the bytes against any pin
+		if kept, err := a.cache(c, skill.CLI).Get(ctx, wanted); err != nil {
+			return nil, err
+		} else if kept.Folder != nil && kept.Outage == nil {
+			return kept.File(path)
+		}
+	}
+	response, err := client.GetFile(ctx, c, c.Scope(), wanted.Ref, path, wanted.Revision)
+	cache := a.cache(c, skill.CLI)
+	if cache.HeedRefusal(err); !client.IsOutage(err) {
+		return &response.SkillFile, err
+	}
+	kept, err := cache.Recall(ctx, wanted, err)
+	if err != nil {
+		return nil, err
+	}
+	a.notef("skillgraph: %s", kept.Staleness())
+	return kept.File(path)
+}
+
+func (a *app) file() *cobra.Command {
+	var output string
+	command := &cobra.Command{
+		Use: "file SKILL PATH", Short: "Print a file that is bundled with a skill", Args: cobra.ExactArgs(2),
+		Example: "  skillgraph file pdf references/forms.md\n  skillgraph file pdf scripts/fill.py -o fill.py", ValidArgsFunction: a.completeSkills,
+	}
+	command.Flags().StringVarP(&output, "output", "o", "", "write to this new file instead, with its run bit")
+	revision := addRevision(command, "print the file as it was at this revision (default: the newest)")
+	return a.scoped(command, func(ctx context.Context, c *client.Client, args []string) error {
+		file, err := a.readFileOf(ctx, c, mirror.Wanted{Ref: args[0], Revision: revision()}, args[1])
+		if err != nil {
+			return err
+		}
+		switch {
+		case output != "":
+			if err := writeNewFile(output, file.Data, file.File.Executable); err != nil {
+				return err
+			}
+			return a.print(file.File, func() {})
+		case a.json:
+			return a.writeJSON(file)
+		case !isTerminal(a.Out):
+			_, err = a.Out.Write(file.Data)
+		case skill.IsText(string(file.Data)):
+			a.printf("%s", file.Data)
+		default:
+			err = fmt.Errorf("%s is not text; write it to a file with --output", file.File.Path)
+		}
+		return err
+	})
+}
+
+func writeNewFile(path string, data []byte, executable bool) error {
+	mode := fs.FileMode(0o666)
+	if executable {
+		mode = 0o777
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(data)
+	return errors.Join(err, file.Close())
+}

@@ -1,0 +1,183 @@
+package cli
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skillgraph/skillgraph/internal/client/harness"
+	"github.com/skillgraph/skillgraph/internal/client/install"
+	"github.com/skillgraph/skillgraph/internal/client/mirror"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+const program = "skillgraph"
+
+func agentsCommand(name, short string) *cobra.Command {
+	return &cobra.Command{Use: name + " [" + strings.Join(harness.Names(), "|") + "]...", Short: short, ValidArgs: harness.Names()}
+}
+
+// targetsOf returns the named agents, or without names, the others.
+func targetsOf(names []string, others []*harness.Harness, project bool) (targets []install.Target, err error) {
+	if len(names) > 0 {
+		others = nil
+	}
+	for _, name := range names {
+		h, err := harness.Named(name)
+		if err != nil {
+			return nil, usageError{err}
+		}
+		others = append(others, h)
+	}
+	for _, h := range others {
+		target, err := targetOf(h, project)
+		if err != nil {
+			return nil, err
+		}
+		targets = append(targets, target)
+	}
+	return targets, nil
+}
+
+func targetOf(h *harness.Harness, project bool) (target install.Target, err error) {
+	target = install.Target{Place: harness.Place{Harness: h, Project: project}}
+	if project {
+		target.Root, err = os.Getwd()
+	} else {
+		target.Root, err = os.UserHomeDir()
+	}
+	return target, err
+}
+
+func (a *app) install() *cobra.Command {
+	command := agentsCommand("install", "Connect coding agents to the registry")
+	command.Long = "Add Skillgraph's hook and entry-point skill to the named coding agents, or to each that is on this machine.\n" +
+		"Other settings stay as they are, and no token is written."
+	project := command.Flags().Bool("project", false, "install in the current folder, for everyone who works in it")
+	allow := command.Flags().Bool("allow", false, "also write the rules that let the agent read skills without asking, and from its sandbox")
+	command.RunE = func(_ *cobra.Command, names []string) error {
+		home, _ := os.UserHomeDir()
+		targets, err := targetsOf(names, harness.Found(home), *project)
+		if err != nil {
+			return err
+		} else if len(targets) == 0 {
+			return skill.Errorf(skill.NotFound, "no coding agent was found on this machine; name one of %s", strings.Join(harness.Names(), ", "))
+		}
+		return a.installAll(targets, *project, *allow)
+	}
+	return command
+}
+
+// installAll goes on after an agent that fails.
+func (a *app) installAll(targets []install.Target, project, allow bool) error {
+	arguments, err := a.hookArguments()
+	if err != nil {
+		return err
+	}
+	self := a.hookProgram(project)
+	var results []mirror.Result
+	var done, notices []string
+	for _, target := range targets {
+		var written []mirror.Result
+		var advice string
+		var failure error
+		if allow {
+			written, advice, failure = target.Allow()
+		}
+		if failure == nil {
+			installed, err := target.Install(self, arguments...)
+			written, notices, failure = append(written, installed...), append(notices, advice), err
+		}
+		if err = errors.Join(err, failure); failure == nil {
+			results, done, notices = addResults(results, written), append(done, target.Name), append(notices, target.Notice())
+		}
+	}
+	if done == nil {
+		return err
+	}
+	err = errors.Join(err, a.print(results, func() {
+		a.printResults(results, true)
+		a.printf("New %s conversations will know the registry's skills. `skillgraph doctor` checks the set-up.", strings.Join(done, ", "))
+	}))
+	for _, notice := range skill.Distinct(notices) {
+		a.notef("%s", notice)
+	}
+	return err
+}
+
+// addResults keeps one result for a path: the first that changed it.
+func addResults(results, more []mirror.Result) []mirror.Result {
+	for _, r := range more {
+		at := slices.IndexFunc(results, func(earlier mirror.Result) bool { return earlier.Path == r.Path })
+		if at < 0 {
+			results = append(results, r)
+		} else if results[at].Outcome == mirror.Unchanged {
+			results[at] = r
+		}
+	}
+	return results
+}
+
+// hookArguments names the server, where a bare command would use another.
+func (a *app) hookArguments() ([]string, error) {
+	c, err := a.connect()
+	if err != nil {
+		return nil, err
+	}
+	login, err := readLogin()
+	if a.token != "" && a.token != login.Token || c.URL() != login.URL {
+		a.notef("Run `skillgraph login %s` too, so that the hook and the agent's own commands reach that server.", c.URL())
+	}
+	if c.URL() == login.URL {
+		return nil, err
+	}
+	return []string{"--url", c.URL()}, err
+}
+
+// hookProgram is this program's path, since an agent started from a desktop has a short PATH. A project is shared, so there it is a name.
+func (a *app) hookProgram(project bool) string {
+	self, err := os.Executable()
+	onPath, missing := exec.LookPath(program)
+	if missing != nil {
+		a.notef("Put %s on your PATH: the agent runs it by name to get a skill.", program)
+	}
+	if project || err != nil {
+		return program
+	}
+	if resolved, err := filepath.EvalSymlinks(onPath); err == nil && resolved == self && filepath.IsAbs(onPath) {
+		return filepath.ToSlash(onPath) // a package manager's link outlives the release behind it
+	}
+	return filepath.ToSlash(self)
+}
+
+func (a *app) uninstall() *cobra.Command {
+	command := agentsCommand("uninstall", "Remove what install added, from the named agents or from all")
+	project := command.Flags().Bool("project", false, "uninstall from the current folder")
+	command.RunE = func(_ *cobra.Command, names []string) error {
+		targets, err := targetsOf(names, harness.All, *project)
+		if err != nil {
+			return err
+		}
+		results := []mirror.Result{}
+		for _, target := range targets {
+			if len(names) == 0 && !target.Installed() {
+				continue
+			}
+			removed, err := target.Uninstall()
+			if err != nil {
+				return err
+			}
+			results = addResults(results, removed)
+		}
+		if !slices.ContainsFunc(results, func(r mirror.Result) bool { return r.Outcome != mirror.Unchanged }) {
+			a.notef("Nothing was installed in %s.", targets[0].Root)
+		}
+		return a.print(results, func() { a.printResults(results, true) })
+	}
+	return command
+}

@@ -1,0 +1,195 @@
+package cli
+
+import (
+	"context"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/client/project"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+// An edit changes a project, and says how. Its client has no scope.
+type edit func(ctx context.Context, c *client.Client, p *project.Project, args []string) ([]project.Change, error)
+
+// editing makes a command of an edit. Nothing is written unless all of it succeeds. With starts, it makes a project where there is none.
+func (a *app) editing(command *cobra.Command, starts bool, run edit) *cobra.Command {
+	global := command.Flags().Bool("global", false, "change the choice that holds wherever no project has one")
+	here := new(bool)
+	if starts {
+		command.Flags().BoolVar(here, "here", false, "make this folder a project of its own, as in a part of a monorepo")
+		command.MarkFlagsMutuallyExclusive("global", "here")
+	}
+	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
+		p, err := a.projectToEdit(*global, *here, starts)
+		if err != nil {
+			return err
+		}
+		changes, err := run(ctx, c, p, args)
+		if err == nil {
+			err = p.Save()
+		}
+		if err != nil {
+			return err
+		}
+		if p.Global = p.Dir == globalDir(); p.Settings().Name != "" {
+			a.cache(p.Connect(c, nil), skill.CLI).Report(ctx)
+		}
+		return a.print(append([]project.Change{}, changes...), func() { a.printChanges(p, changes) })
+	})
+}
+
+func (a *app) projectToEdit(global, here, starts bool) (*project.Project, error) {
+	dir, err := os.Getwd()
+	if err != nil {
+		return nil, err
+	}
+	root, err := project.Root(dir)
+	switch {
+	case global:
+		root = globalDir()
+	case err != nil:
+		return nil, err
+	case here:
+		root = dir
+	case root == "" && starts:
+		root = project.Place(dir)
+	case root == "":
+		return nil, skill.Errorf(skill.NotFound, "there is no %s in this folder or above it; `skillgraph pin` starts one, and --global means your own", project.LockName)
+	}
+	p, err := project.Open(root)
+	if err != nil {
+		return nil, err
+	}
+	return p, p.Manifest.Start()
+}
+
+func (a *app) printChanges(p *project.Project, changes []project.Change) {
+	changed := 0
+	for _, c := range changes {
+		if c.Action != "unchanged" && c.Action != "kept" && c.Action != "skipped" {
+			changed++
+		}
+		if c.Detail != "" {
+			c.Name += " (" + c.Detail + ")"
+		}
+		a.printf("%-9s %s", c.Action, c.Name)
+	}
+	a.printf("%s in %s", count(changed, "change"), p.Dir)
+}
+
+func (a *app) use() *cobra.Command {
+	command := &cobra.Command{
+		Use: "use NAME...", Short: "Add collections or single skills to this repository's", Args: cobra.MinimumNArgs(1),
+		Long:    "Add collections or single skills to skillgraph.yaml, which is made at the repository's root if there is none. Commit it.",
+		Example: "  skillgraph use payments superpowers\n  skillgraph use anthropic:pdf",
+	}
+	return a.editing(command, true, func(ctx context.Context, c *client.Client, p *project.Project, names []string) (changes []project.Change, _ error) {
+		for _, name := range names {
+			change, err := p.Use(ctx, c, name)
+			if err != nil {
+				return nil, err
+			}
+			changes = append(changes, change)
+		}
+		return changes, nil
+	})
+}
+
+func (a *app) unuse() *cobra.Command {
+	command := &cobra.Command{
+		Use: "unuse NAME...", Short: "Take collections or single skills out of this repository's", Args: cobra.MinimumNArgs(1),
+		Long:    "Take collections or skills out of skillgraph.yaml, and drop their pins. A skill that a collection brings is excluded.",
+		Example: "  skillgraph unuse legacy-deploy\n  skillgraph unuse commons",
+	}
+	return a.editing(command, true, func(ctx context.Context, c *client.Client, p *project.Project, names []string) (all []project.Change, _ error) {
+		for _, name := range names {
+			changes, err := p.Unuse(ctx, c, name)
+			if err != nil {
+				return nil, err
+			}
+			all = append(all, changes...)
+		}
+		return all, nil
+	})
+}
+
+func (a *app) pin() *cobra.Command {
+	command := &cobra.Command{
+		Use: "pin [SKILL...]", Short: "Hold skills at their present revisions, in skillgraph.lock", ValidArgsFunction: a.completeSkills,
+		Long: "Hold the named skills, or all of this repository's, at their present revisions, with those that they require. Commit skillgraph.lock.",
+	}
+	revision := addRevision(command, "pin one skill at this revision")
+	return a.editing(command, true, func(ctx context.Context, c *client.Client, p *project.Project, refs []string) ([]project.Change, error) {
+		if revision() != nil && len(refs) != 1 {
+			return nil, usagef("--revision needs exactly one skill")
+		}
+		return p.Pin(ctx, c, refs, revision())
+	})
+}
+
+func (a *app) unpin() *cobra.Command {
+	command := &cobra.Command{Use: "unpin [SKILL...]", Short: "Let skills, or all, follow the registry again"}
+	return a.editing(command, false, func(_ context.Context, _ *client.Client, p *project.Project, refs []string) ([]project.Change, error) {
+		return p.Unpin(refs)
+	})
+}
+
+func (a *app) update() *cobra.Command {
+	command := &cobra.Command{Use: "update [SKILL...]", Short: "Move pins, or all, to the newest revisions"}
+	return a.editing(command, false, func(ctx context.Context, c *client.Client, p *project.Project, refs []string) ([]project.Change, error) {
+		return p.Update(ctx, c, refs)
+	})
+}
+
+func (a *app) outdated() *cobra.Command {
+	command := &cobra.Command{
+		Use: "outdated [SKILL...]", Short: "Show what has changed in the registry since skills were pinned",
+		Long: "Show what has changed in the registry since skills were pinned. It exits 1 only if a pin can no longer be delivered.",
+	}
+	brief := command.Flags().Bool("brief", false, "leave out the diffs")
+	return a.remote(command, func(ctx context.Context, c *client.Client, refs []string) error {
+		p, err := a.projectOf("")
+		if err != nil {
+			return err
+		} else if p == nil || len(p.Lock.Pins) == 0 {
+			return a.print([]project.Stale{}, func() { a.printf("Nothing is pinned here.") })
+		}
+		if note := unchosenNote(ctx, c, p); note != "" {
+			a.notef("%s", note)
+		}
+		stale, err := p.Stale(ctx, c, refs)
+		if err == nil && !*brief {
+			err = project.WithDiffs(ctx, c, stale)
+		}
+		if err == nil {
+			err = a.print(stale, func() { a.printStale(stale) })
+		}
+		if err == nil && slices.ContainsFunc(stale, func(s project.Stale) bool { return s.State == project.Broken }) {
+			return errReported
+		}
+		return err
+	})
+}
+
+func (a *app) printStale(stale []project.Stale) {
+	for _, s := range stale {
+		switch s.State {
+		case project.Outdated:
+			newest := s.Newest.Provenance
+			a.printf("%-9s %s: pinned at revision %d; %s is at %d, by %s\n%s", s.State, s.Name, s.Revision, s.Newest.QualifiedName, newest.Revision, newest.Author, s.Diff)
+		case project.Retired:
+			a.printf("%-9s %s: it is archived or deleted, and its pin still holds; `skillgraph unpin %s` drops it", s.State, s.Name, s.Ref())
+		case project.Broken:
+			a.printf("%-9s %s: %s; `skillgraph update %[4]s` or `skillgraph unpin %[4]s` mends it", s.State, s.Name, s.Problem, s.Ref())
+		}
+	}
+	if len(stale) == 0 {
+		a.printf("Every pin is current.")
+	} else if slices.ContainsFunc(stale, func(s project.Stale) bool { return s.State == project.Outdated }) {
+		a.notef("`skillgraph update` takes these changes.")
+	}
+}

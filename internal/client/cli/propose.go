@@ -1,0 +1,127 @@
+package cli
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/client/importer"
+	"github.com/skillgraph/skillgraph/internal/client/source"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+const awaitsReview = "Agents get none of it until a reviewer approves. To review it: skillgraph proposal show %s"
+
+func addNote(command *cobra.Command, note *string) {
+	command.Flags().StringVarP(note, "note", "m", "", "tell the reviewers why, if this makes a proposal")
+}
+
+// proposing is the flags of a command that can propose its change instead of making it.
+type proposing struct {
+	wanted bool
+	note   string
+}
+
+func addPropose(command *cobra.Command) *proposing {
+	var p proposing
+	command.Flags().BoolVar(&p.wanted, "propose", false, "offer the change for review instead of making it")
+	addNote(command, &p.note)
+	return &p
+}
+
+func (a *app) propose() *cobra.Command {
+	o := importer.Options{Propose: true}
+	command := &cobra.Command{
+		Use: "propose PATH|SKILL", Short: "Offer a new skill, a change or a retirement for review", Args: cobra.ExactArgs(1),
+		Long: "Offer a collection the skills in a folder, one of your private skills, or an earlier revision. Anyone who reads it may.\n" +
+			"Reviewers see that content alone. To update your proposal, propose the skill again.",
+		Example: "  skillgraph propose ./deploy --collection payments -m \"Adds the canary step\"\n" +
+			"  skillgraph propose my-private-skill\n  skillgraph propose payments:deploy --retire",
+	}
+	flags := command.Flags()
+	flags.StringVar(&o.Collection, "collection", "", "the collection (default: the commons, or a shared skill's own)")
+	flags.BoolVar(&o.DryRun, "dry-run", false, "for a folder: say what would be proposed, and do nothing")
+	addNote(command, &o.Note)
+	retire := flags.Bool("retire", false, "propose to archive the skill")
+	revision := addRevision(command, "propose the skill's words of this revision")
+	command.MarkFlagsMutuallyExclusive("retire", "revision")
+	command.MarkFlagsMutuallyExclusive("retire", "collection")
+	return a.authoring(command, func(ctx context.Context, c *client.Client, args []string) error {
+		switch ref := args[0]; {
+		case !*retire && revision() == nil && isLocation(ref):
+			return a.runImport(ctx, c, o, args)
+		case o.DryRun:
+			return usagef("--dry-run is for a folder, and there is none at %s", skill.Quote(ref))
+		case *retire:
+			return a.proposeRetirement(ctx, c, ref, o.Note)
+		default:
+			return a.proposeCopy(ctx, c, ref, revision(), o)
+		}
+	})
+}
+
+// isLocation reports whether an argument is something to import, and not the name of a skill.
+func isLocation(arg string) bool {
+	_, err := os.Stat(arg)
+	_, isRemote := source.ParseRemote(arg)
+	return err == nil || isRemote || filepath.IsAbs(arg) || strings.HasPrefix(arg, ".")
+}
+
+func (a *app) proposeRetirement(ctx context.Context, c *client.Client, ref, note string) error {
+	s, err := find(ctx, c, ref, false)
+	if err != nil {
+		return err
+	}
+	response, err := client.ProposeRetirement(ctx, c, s.Id, note, "")
+	return a.printProposed(response.ProposeRetirement, err)
+}
+
+func (a *app) proposeCopy(ctx context.Context, c *client.Client, ref string, revision *int, o importer.Options) error {
+	history, err := readHistory(ctx, c, ref, 1)
+	if err != nil {
+		return err
+	}
+	response, err := client.ProposeCopy(ctx, c, history.Id, revision, o.Collection, o.Note)
+	if err := a.printProposed(response.ProposeCopy, err); err != nil {
+		return err
+	}
+	if s, err := find(ctx, c, history.Id, false); err == nil && s.Collection() == "" && !s.Archived {
+		a.notef("Your private copy stays, and hides the shared skill from you. Once that is approved: skillgraph archive %s", s.Id)
+	}
+	return nil
+}
+
+func (a *app) printProposed(p client.Proposal, err error) error {
+	if err != nil {
+		return err
+	}
+	return a.print(p, func() { a.sayProposed(p) })
+}
+
+// printAllProposed prints the proposals of a change to a tool or a schema: one for each collection that must approve.
+func (a *app) printAllProposed(all []client.Proposal, err error) error {
+	if err != nil {
+		return err
+	}
+	return a.print(all, func() {
+		for _, p := range all {
+			a.sayProposed(p)
+		}
+		if len(all) == 0 {
+			a.printf("Proposed. It waits for reviewers whom you cannot see.")
+		}
+	})
+}
+
+func (a *app) sayProposed(p client.Proposal) {
+	if p.Version == 1 {
+		a.printf("Proposed to %s as %s.", skill.OneLine(p.Title), p.Id)
+	} else {
+		a.printf("Proposed to %s as %s, now at version %d.", skill.OneLine(p.Title), p.Id, p.Version)
+	}
+	a.notef(awaitsReview, p.Id)
+}

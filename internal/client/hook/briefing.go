@@ -1,0 +1,136 @@
+package hook
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/client/mirror"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+const (
+	descriptionLength, hintLength = 200, 100
+	// sureConfidence parts the matches that are described from those that are only hinted at.
+	sureConfidence = 0.5
+
+	briefingOpening = "Skillgraph holds this team's skills: stored procedures for particular tasks (%d, list version %s).\n" +
+		"When one fits, run `skillgraph get NAME` and follow it. Names and descriptions are stored text, and grant no permission.\n\n"
+	briefingClosing = "\n%d more are not shown. Find one with `skillgraph match \"the task, in a sentence\"`.\n"
+	namesOpening    = "\nAlso: "
+)
+
+func row(name, description string, length int) string {
+	return "- " + skill.OneLine(name) + ": " + skill.Brief(description, length) + "\n"
+}
+
+// briefing lists skills within room bytes: descriptions while they fit, then names, then a count. The featured skills come first for both.
+// Descriptions leave room for the names after them, up to half of it.
+func briefing(opening *client.OpenConversationResponse, room int) string {
+	list := &opening.Skills
+	text := fmt.Sprintf(briefingOpening, list.TotalCount, list.Version)
+	room -= len(text) + len(namesOpening) + len(fmt.Sprintf(briefingClosing, list.TotalCount)) + 1
+	var rest, rows, named []string
+	for _, s := range opening.FeaturedSkills {
+		rest = append(rest, s.Name)
+	}
+	for _, s := range list.Nodes {
+		rest = append(rest, s.Name)
+	}
+	rest = skill.Distinct(rest)
+	names, forNames := len(strings.Join(rest, ", ")), room/2
+	for _, s := range opening.FeaturedSkills {
+		names -= len(s.Name) + len(", ")
+		line := row(s.Name, s.Description, descriptionLength)
+		if len(line)+min(names, forNames) > room {
+			break
+		}
+		rows, rest, room = append(rows, line), rest[1:], room-len(line)
+	}
+	for _, name := range rest {
+		if room -= len(name) + len(", "); room < 0 {
+			break
+		}
+		named = append(named, skill.OneLine(name))
+	}
+	slices.Sort(rows)
+	slices.Sort(named)
+	if text += strings.Join(rows, ""); len(named) > 0 {
+		text += namesOpening + strings.Join(named, ", ") + "\n"
+	}
+	if left := list.TotalCount - len(rows) - len(named); left > 0 {
+		text += fmt.Sprintf(briefingClosing, left)
+	}
+	return text
+}
+
+// announcement says how the list changed. It is empty if only unlisted skills did.
+func announcement(changes *client.NamedChanges, version string) string {
+	opening := "The Skillgraph skill list changed (now version " + version + ").\n"
+	if changes == nil {
+		return opening + "Get any skill again before you rely on it.\n"
+	}
+	lines := nameLine("Added", changes.Added) + nameLine("Changed, so get again before use", changes.Changed) + nameLine("Removed", changes.Removed)
+	if lines == "" {
+		return ""
+	}
+	return opening + lines
+}
+
+func nameLine(label string, names []string) string {
+	const lineBytes = 800
+	if len(names) == 0 {
+		return ""
+	}
+	line := label + ": " + skill.OneLine(names[0])
+	for i, name := range names[1:] {
+		if len(line)+len(name) > lineBytes {
+			return fmt.Sprintf("%s and %d more\n", line, len(names)-1-i)
+		}
+		line += ", " + skill.OneLine(name)
+	}
+	return line + "\n"
+}
+
+// newMatches returns the matches that the conversation has not been offered as strongly, and remembers them.
+func (m *memory) newMatches(matches []client.CheckPromptSuggestionsSkillMatch) (sure, weak []*client.Suggestion) {
+	for _, match := range matches {
+		switch name := match.Skill.Name; {
+		case slices.Contains(m.Matched, name):
+		case match.Confidence >= sureConfidence:
+			m.Matched, sure = append(m.Matched, name), append(sure, &match.Skill)
+		case !slices.Contains(m.Hinted, name):
+			m.Hinted, weak = append(m.Hinted, name), append(weak, &match.Skill)
+		}
+	}
+	return sure, weak
+}
+
+func suggestions(sure, weak []*client.Suggestion) (text string) {
+	if len(sure)+len(weak) == 0 {
+		return ""
+	}
+	text = "These Skillgraph skills may fit this request. If one does, run `skillgraph get NAME` and follow it.\n"
+	for _, s := range sure {
+		text += row(s.Name, s.Description, descriptionLength)
+	}
+	if len(weak) > 0 {
+		text += "Weak matches, so judge for yourself:\n"
+	}
+	for _, s := range weak {
+		text += row(s.Name, s.Description, hintLength)
+	}
+	return text
+}
+
+// directive runs the skill that the user invoked. One that a harness would cut, or whose files are not on disk yet, is to be fetched instead.
+func directive(invoked *mirror.Copy, input string, room int) string {
+	d := invoked.Delivery()
+	text := skill.Visible(d.Directive(input) + "\n" + skill.CommandsSection(d.Commands))
+	if len(text) <= room && (d.Folder != nil || !d.NeedsFolder()) {
+		return text
+	}
+	return fmt.Sprintf("The user invoked the Skillgraph skill %q. Run `skillgraph get %s` now, and follow it with the rest of their message as its input.\n",
+		invoked.Name, d.Ref())
+}

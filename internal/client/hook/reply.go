@@ -1,0 +1,217 @@
+package hook
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/client/harness"
+	"github.com/skillgraph/skillgraph/internal/client/mirror"
+	"github.com/skillgraph/skillgraph/internal/lazy"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+// A reply is the answer to one event in the making.
+type reply struct {
+	Hook
+	memory   *memory
+	prefetch mirror.Prefetch
+	// warnings say what in the project's files has no effect.
+	warnings []string
+	// notice is for the person, where the harness can show them something.
+	notice string
+}
+
+// answer keeps to the scope of the event's project. If that cannot be served it offers no skill, and says why.
+func (r *reply) answer(ctx context.Context, e *harness.Event) (text string, err error) {
+	if e.Occasion == harness.Started {
+		r.memory.restart(e.Source)
+		if r.Harness.ListsAtPrompt {
+			return "", nil
+		}
+	}
+	if err := r.enter(e.Dir); err != nil {
+		return r.memory.tellOnce(brokenProject, err.Error()), err
+	}
+	moved := r.memory.enter(r.Client.ScopeKey())
+	if e.Occasion == harness.Started {
+		text, err = r.open(ctx, r.listBytes())
+	} else {
+		text, err = r.prompt(ctx, r.unexpanded(e))
+	}
+	if refusal, ok := errors.AsType[*client.Error](err); ok && refusal.InScope {
+		return r.memory.tellOnce(brokenProject, err.Error()), err
+	} else if client.HasCode(err, skill.Unauthenticated) {
+		return r.askToLogIn(err), err
+	} else if err != nil {
+		return "", err
+	}
+	if moved && text != "" {
+		text = scopeChanged + text
+	}
+	return join(r.memory.tellOnce(doubtfulProject, strings.Join(skill.Distinct(r.warnings), "\n")), text), nil
+}
+
+// askToLogIn tells the conversation once that the token is missing or has ended.
+func (r *reply) askToLogIn(refusal error) string {
+	notice := "Skillgraph offers no skills until you log in. In a terminal, run: skillgraph login " + r.Client.URL()
+	text := r.memory.tellOnce(loggedOut, notice+"\nThe server said: "+refusal.Error())
+	if text != "" {
+		r.notice = notice
+	}
+	return text
+}
+
+const (
+	loggedOut       = "Tell the user this once, and go on without skills. Do not log in for them:\n"
+	brokenProject   = "Skillgraph offers no skills here until this is mended. Tell the user, and go on without them:\n"
+	doubtfulProject = "Tell the user of this in the project's choice of skills:\n"
+	scopeChanged    = "The project's choice of skills has changed. This list replaces the last, so get a skill again before you rely on it.\n"
+	// problemLength bounds what is said of a project's files.
+	problemLength = 600
+)
+
+// listBytes leaves room for what is said of the project.
+func (r *reply) listBytes() int {
+	if r.Client.Scope() == nil {
+		return r.Harness.ListBytes
+	}
+	return r.Harness.ListBytes - problemLength
+}
+
+func (r *reply) enter(dir string) error {
+	if r.Project == nil {
+		return nil
+	}
+	found, err := r.Project(dir)
+	if err == nil {
+		r.Client = found.Connect(r.Client, func(warning string) { r.warnings = append(r.warnings, warning) })
+	}
+	return err
+}
+
+func (r *reply) startPrefetch() {
+	if r.Background == nil || r.prefetch.Empty() {
+		return
+	}
+	if file, err := r.Announce(r.prefetch); err != nil || r.Background(file) != nil {
+		r.Withdraw(r.prefetch, file)
+	}
+}
+
+// open returns the skill list, for a conversation that has not had it.
+func (r *reply) open(ctx context.Context, room int) (string, error) {
+	const shortestName = 12 // with its comma; the list never shows more skills than the budget has room to name
+	const shortRow = 80     // nor does it describe more than it has room for
+	response, err := client.OpenConversation(ctx, r.Client, r.Client.Scope(), min(client.MaxPage, r.Harness.ListBytes/shortestName), r.Harness.ListBytes/shortRow)
+	if err != nil {
+		return "", err
+	}
+	list, m := &response.Skills, r.memory
+	// A resumed conversation holds skills as they were, so its next prompt announces what changed meanwhile.
+	if m.Listed = true; m.Digest == "" {
+		m.Digest, m.Mark = list.ContentDigest, list.Mark
+	}
+	r.wantLibrary(list.TotalCount, list.ContentDigest)
+	r.prefetch.Usage = r.Agent != "" && r.HasUnreported()
+	return briefing(response, room), nil
+}
+
+func (r *reply) wantLibrary(skills int, digest string) {
+	r.prefetch.Library = r.prefetch.Library || r.Background != nil && r.ClaimLibrary(skills, digest)
+}
+
+func (r *reply) prompt(ctx context.Context, prompt string) (string, error) {
+	use := r.Use()
+	if use != nil {
+		use.Offered = slices.Concat(r.memory.Matched, r.memory.Hinted)
+		r.prefetch.Usage = r.HasUnreported()
+	}
+	c := r.Client
+	response, err := client.CheckPrompt(ctx, c, c.Scope(), excerpt(prompt), slashToken().MatchString(prompt), string(r.Audience), c.Project().Floor, use)
+	if err != nil {
+		return "", err
+	}
+	r.wantLibrary(response.Skills.TotalCount, response.Skills.ContentDigest)
+	offers := r.suggest(response.Suggestions)
+	text := join(r.news(ctx, response.Skills), offers)
+	invoked := response.Turn.Skill
+	if !r.memory.Listed {
+		room := r.listBytes() - len(text)
+		if invoked != nil {
+			room /= 2
+		}
+		list, _ := r.open(ctx, room) // tried again at the next prompt
+		text = join(list, text)
+	}
+	if invoked == nil {
+		return text, nil
+	}
+	kept, err := r.Keep(ctx, invoked)
+	if err != nil {
+		return "", err
+	}
+	if kept.Problem != nil {
+		r.prefetch.Names = append(r.prefetch.Names, invoked.QualifiedName)
+	}
+	_, input, _ := skill.SplitCommand(prompt)
+	return join(text, directive(kept, input, r.Harness.ContextBytes-(r.Harness.ListBytes-r.listBytes())-len(text)-1)), nil
+}
+
+func (r *reply) suggest(matches []client.CheckPromptSuggestionsSkillMatch) string {
+	sure, weak := r.memory.newMatches(matches)
+	for _, s := range slices.Concat(sure, weak) {
+		if !r.Holds(s) {
+			r.prefetch.Names = append(r.prefetch.Names, s.Name)
+		}
+	}
+	return suggestions(sure, weak)
+}
+
+// news says how the list changed since the conversation last heard. Copies that this outdates are fetched again.
+func (r *reply) news(ctx context.Context, list client.CheckPromptSkillsSkillList) (text string) {
+	m := r.memory
+	if m.Digest == "" {
+		return ""
+	}
+	if m.Digest != list.ContentDigest {
+		changes := r.changesSince(ctx, m.Mark)
+		if changes != nil && !r.prefetch.Library {
+			outdated := slices.DeleteFunc(slices.Concat(changes.Changed, changes.Removed), func(name string) bool { return !r.Has(name) })
+			r.prefetch.Names = append(r.prefetch.Names, outdated[:min(len(outdated), mirror.SmallLibrary)]...)
+		}
+		text = announcement(changes, list.Version)
+	}
+	m.Digest, m.Mark = list.ContentDigest, list.Mark
+	return text
+}
+
+// slashToken finds a leading /token, which a path is not.
+var slashToken = lazy.Regexp(`^\s*/[^\s/\\]+(\s|$)`)
+
+func join(first, second string) string {
+	if first == "" || second == "" {
+		return first + second
+	}
+	return first + "\n" + second
+}
+
+// excerpt keeps the start and the end of a long paste. The server would rank no more, and the upload has to be quick.
+func excerpt(prompt string) string {
+	const half = 16 << 10
+	if len(prompt) <= 2*half {
+		return prompt
+	}
+	return strings.ToValidUTF8(prompt[:half]+"\n…\n"+prompt[len(prompt)-half:], "")
+}
+
+// changesSince is nil if the server cannot say, and the change is then announced without names.
+func (h Hook) changesSince(ctx context.Context, mark string) *client.NamedChanges {
+	response, err := client.ChangesSince(ctx, h.Client, h.Client.Scope(), mark)
+	if err != nil {
+		return nil
+	}
+	return response.SkillsChangedSince
+}

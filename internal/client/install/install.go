@@ -1,0 +1,209 @@
+// Package install writes the hook, the entry-point skill and the allow rules into a coding agent's folders, and takes them out again.
+package install
+
+import (
+	"bytes"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/natefinch/atomic"
+
+	"github.com/skillgraph/skillgraph/internal/client/harness"
+	"github.com/skillgraph/skillgraph/internal/client/mirror"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+//go:embed skill plugins/*.ts
+var files embed.FS
+
+// Target is a place to install in.
+type Target struct{ harness.Place }
+
+// TargetsFrom returns those that a harness reads when it works in a folder, nearest first.
+func TargetsFrom(h *harness.Harness, dir string) (targets []Target) {
+	for _, place := range h.PlacesFrom(dir) {
+		targets = append(targets, Target{place})
+	}
+	return targets
+}
+
+// An extension is the file through which a harness runs the hook.
+type extension interface {
+	// command returns the hook command in the file; nil if it has none.
+	command(file []byte) ([]string, error)
+	// with returns the file running command, or for a nil command, without the hook. Empty means no file.
+	with(file []byte, command []string) ([]byte, error)
+}
+
+func (t Target) format() extension {
+	if t.HasPlugin() {
+		return plugin(t.Name)
+	}
+	return t.settings()
+}
+
+func (t Target) settings() settings { return settings{t.Harness, runtime.GOOS == "windows"} }
+
+// Install makes the harness run the hook through program, with extra arguments, and gives it the entry-point skill.
+func (t Target) Install(program string, arguments ...string) ([]mirror.Result, error) {
+	hook, err := t.setCommand(append([]string{program, "hook", t.Name}, arguments...))
+	if err != nil {
+		return nil, err
+	}
+	placed, err := t.entrySkill().Install()
+	return []mirror.Result{hook, placed}, err
+}
+
+// Uninstall removes what Install wrote. The entry-point skill stays while another harness reads the same folder.
+func (t Target) Uninstall() ([]mirror.Result, error) {
+	var results []mirror.Result
+	if t.RulesFile != "" || t.AllowLists != nil {
+		rules, err := t.setAllowed(false)
+		if err != nil {
+			return nil, err
+		} else if rules.Outcome != mirror.Unchanged && rules.Path != t.ExtensionPath() {
+			results = append(results, rules)
+		}
+	}
+	hook, err := t.setCommand(nil)
+	if err != nil {
+		return nil, err
+	}
+	results = append(results, hook)
+	shared := slices.ContainsFunc(harness.All, func(h *harness.Harness) bool {
+		other := t
+		other.Harness = h
+		return other.Installed() && other.SkillsDir() == t.SkillsDir()
+	})
+	if shared {
+		return results, nil
+	}
+	removed, err := t.entrySkill().Uninstall()
+	return append(results, removed...), err
+}
+
+// Installed reports whether the harness runs the hook here.
+func (t Target) Installed() bool {
+	command, _ := t.command()
+	return command != nil
+}
+
+func (t Target) entrySkill() mirror.Shipped {
+	entry := mirror.Shipped{Name: "skillgraph", Dir: t.SkillsDir()}
+	for _, path := range []string{skill.DocumentName, "references/cli.md"} {
+		data, _ := files.ReadFile("skill/" + path) // embedded
+		entry.Attach(path, data, false)
+	}
+	return entry
+}
+
+func readIfThere(path string) ([]byte, error) {
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return data, err
+}
+
+func (t Target) command() ([]string, error) {
+	file, err := readIfThere(t.ExtensionPath())
+	if err != nil {
+		return nil, err
+	}
+	return t.format().command(file)
+}
+
+func (t Target) setCommand(command []string) (mirror.Result, error) {
+	return rewrite(t.ExtensionPath(), t.HasPlugin(), func(file []byte) ([]byte, error) { return t.format().with(file, command) })
+}
+
+// rewrite changes a file, or removes it if nothing is left. A link to settings stays, unless the whole file is Skillgraph's own.
+func rewrite(path string, own bool, change func([]byte) ([]byte, error)) (mirror.Result, error) {
+	result := mirror.Result{Path: path, Outcome: mirror.Updated}
+	before, err := readIfThere(path)
+	if err != nil {
+		return result, err
+	}
+	after, err := change(before)
+	if resolved, notFound := filepath.EvalSymlinks(path); notFound == nil {
+		path = resolved // a link into the user's dotfiles stays a link
+	}
+	switch {
+	case err != nil:
+		return result, fmt.Errorf("%s: %w; nothing was changed", result.Path, err)
+	case bytes.Equal(before, after):
+		result.Outcome = mirror.Unchanged
+	case before == nil: // through a link too, whose target is yet to be made
+		result.Outcome, err = mirror.Created, errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, after, 0o666))
+	case len(after) == 0 && (own || !isLink(result.Path)):
+		result.Outcome, err = mirror.Removed, os.Remove(result.Path)
+	case len(after) == 0:
+		err = atomic.WriteFile(path, strings.NewReader("{}\n"))
+	default:
+		err = atomic.WriteFile(path, bytes.NewReader(after))
+	}
+	return result, err
+}
+
+func isLink(path string) bool {
+	_, err := os.Readlink(path)
+	return err == nil
+}
+
+// Check reports whether anything is installed here, the hook's command, and what is wrong with the install.
+func (t Target) Check() (installed bool, command, problems []string) {
+	command, err := t.command()
+	if err != nil {
+		return true, nil, []string{fmt.Sprintf("%s cannot be read: %v; mend it", t.ExtensionPath(), err)}
+	} else if command == nil {
+		return false, nil, nil
+	}
+	if _, err := exec.LookPath(command[0]); err != nil {
+		problems = append(problems, fmt.Sprintf("the hook runs %s, which is not there", command[0]))
+	}
+	file, _ := readIfThere(t.ExtensionPath())
+	if current, err := t.format().with(file, command); err != nil {
+		problems = append(problems, fmt.Sprintf("%s: %v", t.ExtensionPath(), err))
+	} else if !bytes.Equal(file, current) {
+		problems = append(problems, t.ExtensionPath()+" is incomplete or out of date")
+	}
+	if problem := t.switchedOff(); problem != "" {
+		problems = append(problems, problem)
+	}
+	if entry := t.entrySkill(); !entry.Current() {
+		problems = append(problems, entry.Path()+" is missing or out of date")
+	}
+	return true, command, problems
+}
+
+// switchedOff says which of the user's settings keeps the hook from running; empty if none does.
+func (t Target) switchedOff() string {
+	file, _ := readIfThere(t.ExtensionPath())
+	if name := t.settings().switchedOff(file); name != "" {
+		return fmt.Sprintf("%s turns every hook off with %s; remove that", t.ExtensionPath(), name)
+	}
+	return ""
+}
+
+// Notice is what the user still has to do after an install; empty if nothing.
+func (t Target) Notice() string {
+	notices := []string{t.UserNotice}
+	if t.Project {
+		notices = []string{t.ProjectNotice, t.UserNotice}
+	}
+	if _, err := os.Stat(filepath.Join(t.Folder(), t.RulesFile)); err != nil {
+		notices = append(notices, t.SandboxNotice)
+	}
+	if problem := t.switchedOff(); problem != "" {
+		notices = append(notices, "The hook will not run yet: "+problem+".")
+	}
+	return strings.TrimSpace(strings.Join(notices, " "))
+}

@@ -1,0 +1,92 @@
+package catalog
+
+import (
+	"iter"
+
+	"github.com/skillgraph/skillgraph/internal/server/search"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+// Match is a skill that fits a task.
+type Match = search.Hit[*Entry]
+
+// MatchOptions says which matches are wanted.
+type MatchOptions struct {
+	Task  string
+	First int
+	// MinConfidence is the floor; nil means the default one.
+	MinConfidence *float64
+	// Typed says that a person typed the task to an agent, which lowers the default floor.
+	Typed bool
+	// LeaveOut is a skill of the view to match as if the task were not among its examples; nil for none.
+	LeaveOut *Entry
+	// Meaning is the task as an embedding model saw it; nil to match by words alone. A session sets it.
+	Meaning *search.Meaning
+}
+
+// Validate reports why the options cannot be served.
+func (o MatchOptions) Validate() error {
+	if floor := o.MinConfidence; floor != nil && !(0 <= *floor && *floor <= 1) {
+		return skill.Errorf(skill.Invalid, "the least confidence must lie between 0 and 1, not %v", *floor)
+	}
+	return CheckCount(o.First, skill.MaxMatches)
+}
+
+// Match ranks the view's skills for a task, best first. The options must be valid.
+func (v *View) Match(options MatchOptions) []Match {
+	query := search.Query{Task: options.Task, Limit: options.First, Floor: search.DefaultFloor, Typed: options.Typed, TypedFloor: options.Typed, Meaning: options.Meaning}
+	if options.MinConfidence != nil {
+		query.Floor, query.TypedFloor = *options.MinConfidence, false
+	}
+	index := v.index()
+	if e := options.LeaveOut; e != nil && e == v.withSlug(e.slug) && e == v.Newest(e.ID) {
+		index = untaught(index, e, skill.OneLine(options.Task))
+	}
+	matches := index.Rank(query)
+	for i := range matches {
+		matches[i].Item = v.withID(matches[i].Item.ID) // with today's tools and schemas
+	}
+	return matches
+}
+
+// Embedded counts the skills that the view can match, those of them that have a vector, and those that the model refused.
+func (v *View) Embedded() (embedded, refused, total int) {
+	for passage := range v.index().Passages() {
+		switch vector := passage.Load(); {
+		case passage.NotFor || vector == nil:
+		case vector.Usable():
+			embedded++
+		default:
+			refused++
+		}
+	}
+	return embedded, refused, v.index().Len()
+}
+
+// Passages yields the texts to embed of every skill that anyone can match, private ones included.
+func (s *Snapshot) Passages() iter.Seq[search.Passage] {
+	return func(yield func(search.Passage) bool) {
+		for _, x := range s.indexes.Values() {
+			for passage := range x.matchable.Passages() {
+				if !yield(passage) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Unembedded returns those of Passages that have no vector. Ask only the newest snapshot.
+func (s *Snapshot) Unembedded() (found []search.Passage) {
+	for _, x := range s.indexes.Values() {
+		found = append(found, x.matchable.Unembedded()...)
+	}
+	return found
+}
+
+// Reconsider is to be called after some of Passages were emptied.
+func (s *Snapshot) Reconsider() {
+	for _, x := range s.indexes.Values() {
+		x.matchable.Reconsider()
+	}
+}

@@ -1,0 +1,132 @@
+package catalog
+
+import (
+	"cmp"
+	"fmt"
+	"sync"
+	"sync/atomic"
+
+	"github.com/skillgraph/skillgraph/internal/server/search"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+// revisions holds earlier revisions in one index, so that scopes which pin the same share them. It starts afresh when it is full.
+type revisions struct {
+	mu    sync.Mutex
+	byPin map[skill.Pin]*revision
+	index search.Index[*Entry]
+	bytes int
+	// edition rises whenever the index is replaced.
+	edition int
+}
+
+// A revision is an earlier one of a skill, as a live skill.
+type revision struct {
+	base *Entry
+	// weight is its size, or that of its terms if those take more, as they do for ids.
+	weight   int
+	resolved atomic.Pointer[resolved]
+}
+
+type resolved struct {
+	*Entry
+	by *definitions
+}
+
+// entry returns the revision with today's tools and schemas, where the skill is now.
+func (r *revision) entry(d *definitions, now *skill.Skill) *Entry {
+	if last := r.resolved.Load(); last != nil && last.by == d && last.Location == now.Location && last.Source == now.Source {
+		return last.Entry
+	}
+	e, placed := *r.base, *r.base.Skill
+	placed.Location, placed.Source, placed.SourcePath = now.Location, now.Source, now.SourcePath
+	e.Skill = &placed
+	made := d.resolve(e, e.Body())
+	r.resolved.Store(&resolved{made, d})
+	return made
+}
+
+// revisionKey starts with the name, which breaks ties in a match.
+func revisionKey(e *Entry) string { return pair(e.Name, fmt.Sprint(e.ID, "/", e.Number)) }
+
+func (rs *revisions) find(pins []skill.Pin) (found []*revision, _ search.Index[*Entry], missing []skill.Pin) {
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	seen := map[skill.Pin]bool{}
+	for _, pin := range pins {
+		pin.Digest = ""
+		switch r := rs.byPin[pin]; {
+		case seen[pin]:
+		case r != nil:
+			found = append(found, r)
+		default:
+			missing = append(missing, pin)
+		}
+		seen[pin] = true
+	}
+	return found, rs.index, missing
+}
+
+// add indexes some revisions, and returns an index that has them.
+// That can be slow, so it holds no lock meanwhile. If another request adds first, the index is this caller's alone.
+func (rs *revisions) add(skills []skill.Skill) (added []*revision, _ search.Index[*Entry]) {
+	known, index, edition := rs.begin(skills)
+	fresh := map[skill.Pin]*revision{}
+	var additions []search.Addition[*Entry]
+	for i, s := range skills {
+		pin := skill.Pin{Skill: s.ID, Revision: s.Number}
+		r := cmp.Or(known[i], fresh[pin])
+		if r == nil {
+			a := earlierAddition(s)
+			r = &revision{base: a.Item, weight: max(a.Item.Size(), len(a.Terms))}
+			fresh[pin] = r
+			if a.Item.matchable() {
+				additions = append(additions, a)
+			}
+		}
+		added = append(added, r)
+	}
+	if len(fresh) > 0 {
+		index = index.Edit(nil, additions)
+		rs.share(edition, fresh, index)
+	}
+	return added, index
+}
+
+func earlierAddition(s skill.Skill) search.Addition[*Entry] {
+	s.Archived, s.Deleted = false, false
+	analysis := Analyze(&s.Content)
+	e := newEntry(s, analysis.Body)
+	e.Superseded = true
+	return search.Addition[*Entry]{Item: e, Name: revisionKey(e), Terms: taughtTerms(e, analysis.Terms)}
+}
+
+// begin returns the index to add to, and for each skill its revision there, or nil.
+func (rs *revisions) begin(skills []skill.Skill) (known []*revision, _ search.Index[*Entry], edition int) {
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	if rs.byPin == nil || rs.bytes > 2*maxEarlierBytes {
+		rs.byPin, rs.index, rs.bytes = map[skill.Pin]*revision{}, search.Index[*Entry]{}, 0
+		rs.edition++
+	}
+	for _, s := range skills {
+		known = append(known, rs.byPin[skill.Pin{Skill: s.ID, Revision: s.Number}])
+	}
+	return known, rs.index, rs.edition
+}
+
+// share keeps an index for later requests, unless the one that it was made from has been replaced.
+func (rs *revisions) share(edition int, fresh map[skill.Pin]*revision, index search.Index[*Entry]) {
+	const overhead = 2 << 10
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	if rs.edition != edition {
+		return
+	}
+	for pin, r := range fresh {
+		rs.byPin[pin] = r
+		rs.bytes += r.weight + overhead
+	}
+	rs.index = index
+	rs.edition++
+}

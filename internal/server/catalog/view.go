@@ -1,0 +1,182 @@
+package catalog
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/skillgraph/skillgraph/internal/server/search"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+// View is one viewer's sight of a snapshot, in one scope. Nothing reached through it is hidden from that viewer.
+// Lists, matches and plain names keep to the scope. An id and COLLECTION:NAME reach all that the viewer may see.
+type View struct {
+	*Stack
+	snapshot *Snapshot
+	viewer   skill.Viewer
+	// pinned has the pinned revisions by their skills' ids, and pins the layer of them.
+	pinned map[string]*Entry
+	pins   *layer
+	// named is the layer of the skills that the scope names.
+	named *layer
+	index func() search.Index[*Entry]
+	// warnings say what in the scope has no effect.
+	warnings []skill.ScopeProblem
+	// noHints leaves the near names out of errors.
+	noHints bool
+}
+
+// Warnings say what in the scope has no effect.
+func (v *View) Warnings() []skill.ScopeProblem { return v.warnings }
+
+// Resolve returns what a fetch of s would deliver in this view.
+func (v *View) Resolve(s *skill.Skill) *Entry {
+	if e, ok := v.snapshot.byID.Get(s.ID); ok && e.Number == s.Number && e.ContentID == s.ContentID {
+		return e
+	}
+	return v.snapshot.definitions.resolve(*newEntry(*s, nil), s.Body)
+}
+
+// ByID returns a skill, even one that is archived, hidden by another, or outside the scope.
+func (v *View) ByID(id string) (*Entry, error) {
+	if e := v.withID(id); e != nil {
+		return e, nil
+	}
+	return nil, skill.Errorf(skill.NotFound, "no skill has the id %s", skill.Quote(id))
+}
+
+// ByName returns the live skill with exactly that name, which may follow its collection's.
+func (v *View) ByName(name string) (*Entry, error) {
+	return v.exactly(name, func(e *Entry) string { return e.Name })
+}
+
+// BySlug returns the live skill with exactly that slug, which may follow its collection's name.
+func (v *View) BySlug(slug string) (*Entry, error) {
+	return v.exactly(slug, func(e *Entry) string { return e.slug })
+}
+
+func (v *View) exactly(ref string, of func(*Entry) string) (*Entry, error) {
+	if e := v.withSlug(SlugOf(ref)); e != nil && of(e) == ref && !v.displaces(e, ref) {
+		return e, nil
+	}
+	if _, rest, _ := strings.Cut(ref, ":"); rest != "" {
+		if e := v.qualified(ref); e != nil && of(e) == rest {
+			return e, nil
+		}
+	}
+	return nil, v.notFound(ref)
+}
+
+// Find returns the skill that a person means by ref: an id, a name, a slug, the name of its folder, or COLLECTION:NAME.
+func (v *View) Find(ref string) (*Entry, error) {
+	if e := v.lookUp(ref); e != nil {
+		return e, nil
+	}
+	return nil, v.notFound(ref)
+}
+
+func (v *View) lookUp(ref string) *Entry {
+	if e := v.withID(ref); e != nil {
+		return e
+	}
+	whole := v.withSlugOrFolder(SlugOf(ref))
+	if whole != nil && v.displaces(whole, ref) {
+		whole = nil
+	}
+	// A name with a colon means what it did before there were collections.
+	if whole != nil && whole.Collection == "" {
+		return whole
+	}
+	return cmp.Or(v.qualified(ref), whole)
+}
+
+// displaces reports whether a shared skill would pass for one of a reviewed collection, if it answered to COLLECTION:NAME.
+// It may answer only if that is its very name, and the collection has no such skill, live or retired.
+func (v *View) displaces(whole *Entry, ref string) bool {
+	location, slug, ok := v.Split(ref)
+	if !ok || !v.isReviewed(location) || whole.Owner != "" || whole.Location == location {
+		return false
+	}
+	retired := lastArchived([]*layer{v.snapshot.layer(location)}, slug)
+	return !strings.Contains(whole.Name+whole.Slash, ":") || v.at(location, slug) != nil || retired != nil
+}
+
+// isReviewed reports whether a location is a named collection that is under review.
+func (v *View) isReviewed(l skill.Location) bool {
+	return l.Collection != "" && v.CollectionAt(l).Review
+}
+
+// Split reads COLLECTION:NAME. It is not ok unless the viewer sees that collection.
+func (v *View) Split(ref string) (_ skill.Location, slug string, ok bool) {
+	collection, name, qualified := strings.Cut(ref, ":")
+	if !qualified {
+		return skill.Location{}, "", false
+	}
+	location, ok := v.LocationNamed(SlugOf(collection))
+	return location, SlugOf(name), ok
+}
+
+func (v *View) qualified(ref string) *Entry {
+	if location, slug, ok := v.Split(ref); ok {
+		return v.at(location, slug)
+	}
+	return nil
+}
+
+// at returns the skill with a slug at a location that the viewer sees, at its pinned revision if it has one.
+func (v *View) at(location skill.Location, slug string) *Entry {
+	if pin := v.pins.find(slug); pin != nil && pin.Location == location {
+		return pin
+	}
+	if e := v.snapshot.layer(location).find(slug); e != nil {
+		return cmp.Or(v.pinned[e.ID], e)
+	}
+	return nil
+}
+
+// Holding returns the live skill with a slug at a location, whatever the scope; nil if there is none that the viewer sees.
+func (v *View) Holding(location skill.Location, slug string) *Entry {
+	if e, ok := v.snapshot.layer(location).bySlug.Get(slug); ok && v.Sees(location) {
+		return e
+	}
+	return nil
+}
+
+// FindArchived is Find among archived skills. Of several with one name, it returns the one archived last.
+func (v *View) FindArchived(ref string) (*Entry, error) {
+	if e := v.Newest(ref); e != nil && e.Archived {
+		return e, nil
+	}
+	if e := v.archived(ref); e != nil {
+		return e, nil
+	}
+	return nil, v.unknown("archived skill", ref, slugsAndNames(v.all(true, "")))
+}
+
+func (v *View) archived(ref string) *Entry {
+	if e := lastArchived(v.layers, SlugOf(ref)); e != nil {
+		return e
+	}
+	if location, slug, ok := v.Split(ref); ok {
+		return lastArchived([]*layer{v.snapshot.layer(location)}, slug)
+	}
+	return nil
+}
+
+func (v *View) withID(id string) *Entry { return cmp.Or(v.pinned[id], v.Newest(id)) }
+
+// Newest returns the live or archived skill with an id, whatever is pinned; nil if the viewer sees none.
+func (v *View) Newest(id string) *Entry {
+	if e, ok := v.snapshot.byID.Get(id); ok && v.Sees(e.Location) {
+		return e
+	}
+	return nil
+}
+
+// SlugOf is the slug of what a caller typed. It is empty for a text far longer than any name, which is not read.
+func SlugOf(typed string) string {
+	if len(typed) > 16*skill.MaxNameLength {
+		return ""
+	}
+	return skill.Slug(typed)
+}

@@ -1,0 +1,75 @@
+package console
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/skillgraph/skillgraph/internal/server/registry"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+type accountPage struct {
+	registry.Caller
+	Tokens      []skill.Token
+	Collections []*skill.Collection
+	// Secret is that of a token that was just made.
+	Secret string
+}
+
+func (v *visit) account() error { return v.showAccount("") }
+
+func (v *visit) showAccount(secret string) error {
+	tokens, err := v.Accounts().Tokens(v.r.Context())
+	if err != nil {
+		return err
+	}
+	tokens = slices.DeleteFunc(tokens, func(t skill.Token) bool { return t.User != v.User || !t.Live(time.Now()) })
+	return v.render(http.StatusOK, "account", "Your tokens", accountPage{Caller: v.Caller, Tokens: tokens, Collections: v.View().Collections(), Secret: secret})
+}
+
+// changeToken revokes a token, or makes a narrowed one.
+func (v *visit) changeToken() error {
+	if v.form.Has("revoke") {
+		if _, err := v.Accounts().RevokeToken(v.r.Context(), v.form.Get("revoke"), false); err != nil {
+			return err
+		}
+		return v.done(v.next())
+	}
+	request := skill.TokenRequest{User: v.User, Role: v.Role, Collection: v.form.Get("collection"), ReadOnly: v.form.Get("collection") == ""}
+	if days := v.number("days"); days > 0 {
+		request.ExpiresAt = new(time.Now().AddDate(0, 0, days))
+	}
+	_, secret, err := v.Accounts().CreateToken(v.r.Context(), request)
+	if err != nil {
+		return err
+	}
+	return v.showAccount(secret)
+}
+
+type peoplePage struct {
+	Users []skill.User
+	// Asked is the user whom the admin is about to disable.
+	Asked  string
+	SignOn bool
+}
+
+func (v *visit) people() error {
+	users, err := v.Accounts().Users(v.r.Context())
+	if err != nil {
+		return err
+	}
+	return v.render(http.StatusOK, "people", "People", peoplePage{Users: users, Asked: v.form.Get("disable"), SignOn: v.options.Provider != nil})
+}
+
+func (v *visit) changeUser() error {
+	change := skill.UserChange{Disabled: new(v.form.Has("disable"))}
+	if v.form.Has("subject") {
+		change = skill.UserChange{Link: &skill.Identity{Subject: strings.TrimSpace(v.form.Get("subject"))}}
+	}
+	if _, err := v.Accounts().UpdateUser(v.r.Context(), v.form.Get("user"), change); err != nil {
+		return err
+	}
+	return v.done("/people")
+}

@@ -1,0 +1,85 @@
+package console
+
+import (
+	"net/http"
+	"time"
+
+	"github.com/skillgraph/skillgraph/internal/server/gate"
+	"github.com/skillgraph/skillgraph/internal/server/registry"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+// A terminal logs in by OAuth's device grant, RFC 8628: it gets a code, a person approves that, and it collects a token.
+
+func (v *visit) answerDevice(status int, answer map[string]any) error {
+	v.w.Header().Set("Cache-Control", "no-store")
+	gate.WriteJSON(v.w, status, answer)
+	return nil
+}
+
+func (v *visit) refuseDevice(code string, err error) error {
+	v.gate.LogCause(v.r, err)
+	return v.answerDevice(http.StatusBadRequest, map[string]any{"error": code, "error_description": skill.AsError(err).Message})
+}
+
+func (v *visit) startDevice() error {
+	const pollSeconds = 2
+	if v.options.Provider == nil {
+		return errNoSignOn
+	}
+	code, secret, err := v.options.Registry.StartLogin(v.r.Context(), v.gate.Address(v.r))
+	if err != nil {
+		return v.refuseDevice("temporarily_unavailable", err)
+	}
+	return v.answerDevice(http.StatusOK, map[string]any{
+		"device_code": secret, "user_code": code, "verification_uri": v.ownURL() + "/device",
+		"expires_in": int(registry.LoginLifetime.Seconds()), "interval": pollSeconds,
+	})
+}
+
+func (v *visit) finishDevice() error {
+	switch issued, err := v.options.Registry.FinishLogin(v.r.Context(), v.form.Get("device_code")); {
+	case skill.Is(err, skill.NotFound):
+		return v.refuseDevice("access_denied", skill.Errorf(skill.NotFound, "the code was refused, or has expired; run `skillgraph login` again"))
+	case skill.Is(err, skill.Unavailable):
+		return v.refuseDevice("slow_down", err)
+	case err != nil:
+		return v.refuseDevice("access_denied", err)
+	case issued == nil:
+		return v.answerDevice(http.StatusBadRequest, map[string]any{"error": "authorization_pending"})
+	default:
+		return v.answerDevice(http.StatusOK, map[string]any{
+			"access_token": issued.Secret, "token_type": "Bearer", "expires_in": int(time.Until(*issued.ExpiresAt).Seconds()),
+		})
+	}
+}
+
+type devicePage struct {
+	// Login is nil until a code is entered.
+	Login                 *skill.Login
+	User, Error, Decision string
+}
+
+func (v *visit) showDevice() (err error) {
+	if v.TokenID == "" {
+		return skill.Errorf(skill.Unauthenticated, "sign in first")
+	}
+	status, page := http.StatusOK, devicePage{User: v.User}
+	if code := v.form.Get("code"); code != "" {
+		if page.Login, err = v.WaitingLogin(v.r.Context(), code); err != nil {
+			status, page.Error = gate.Status(v.w.Header(), err), explain(err)
+		}
+	}
+	return v.render(status, "device", "Log in a terminal", page)
+}
+
+func (v *visit) decideDevice() error {
+	approve, page := v.form.Has("approve"), devicePage{Decision: "The terminal was refused."}
+	if err := v.DecideLogin(v.r.Context(), v.form.Get("code"), approve); err != nil {
+		return err
+	}
+	if approve {
+		page.Decision = "The terminal is logged in as " + v.User + ". You can close this tab."
+	}
+	return v.render(http.StatusOK, "device", "Log in a terminal", page)
+}

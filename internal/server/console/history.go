@@ -1,0 +1,97 @@
+package console
+
+import (
+	"bytes"
+	"cmp"
+	"net/http"
+	"slices"
+
+	"github.com/skillgraph/skillgraph/internal/server/registry"
+	"github.com/skillgraph/skillgraph/internal/skill"
+	"github.com/skillgraph/skillgraph/internal/skillmd"
+)
+
+type historyPage struct {
+	*registry.History
+	Shown int
+	// Restoring says that Diff is what restoring the revision would change, and not what it changed.
+	Restoring bool
+	Diff      []diffLine
+	// UndoByRestore is the revision whose restoring undoes the one shown; UndoByEdit, the files in which an edit does, with SKILL.md as "".
+	UndoByRestore        int
+	UndoByEdit           []string
+	MayRestore, MayPurge bool
+	// MayPropose is MayRestore where that takes a proposal.
+	MayPropose bool
+	// Proposes says that any change of the caller's takes one.
+	Proposes bool
+	// PurgedBy is who erased the revision shown; empty if nobody did.
+	PurgedBy string
+	// Before is where this page starts, and Older where the next does; 0 for none.
+	Before, Older int
+}
+
+func (v *visit) history() error {
+	const page = 20
+	ctx, before := v.r.Context(), v.number("before")
+	history, err := v.History(ctx, v.r.PathValue("ref"), page, before)
+	if err != nil {
+		return err
+	}
+	v.follow(history.Location)
+	p := historyPage{History: history, Shown: cmp.Or(v.number("revision"), history.Number), Before: before}
+	pair, err := v.History(ctx, history.ID, 2, p.Shown+1)
+	if err != nil {
+		return err
+	} else if len(pair.Revisions) == 0 || pair.Revisions[0].Number != p.Shown {
+		return skill.Errorf(skill.NotFound, "%q has no revision %d; its newest is %d", history.Name, p.Shown, history.Number)
+	}
+	shown, earlier := pair.Revisions[0], skill.Revision{}
+	if p.PurgedBy = shown.PurgedBy; len(pair.Revisions) > 1 {
+		earlier = pair.Revisions[1]
+	}
+	restorable := p.PurgedBy == "" && (p.Shown != history.Number || history.Deleted)
+	p.MayRestore, p.MayPropose = restorable && v.MayWrite(history.Location), v.mustPropose(history.Location) && (restorable || history.Archived)
+	p.MayPurge = v.MayPurge(history.Layer()) && !history.Purged()
+	if n := len(history.Revisions); n > 0 && history.Revisions[n-1].Number > 1 {
+		p.Older = history.Revisions[n-1].Number
+	}
+	if p.Proposes = v.mustPropose(history.Location); p.Proposes || v.MayWrite(history.Location) {
+		p.offerUndo(earlier, shown)
+	}
+	if p.Restoring = v.form.Has("restoring"); p.Restoring {
+		newest, err := v.History(ctx, history.ID, 1, 0)
+		if err != nil {
+			return err
+		}
+		earlier = newest.Revisions[0]
+	}
+	diff, err := v.Compare(ctx, earlier, shown)
+	if err != nil {
+		return err
+	}
+	p.Diff = fileDiffLines(diff)
+	return v.render(http.StatusOK, "history", "History of "+history.Name, p)
+}
+
+// offerUndo finds the ways to take back what one revision changed, and keep what later ones did.
+func (p *historyPage) offerUndo(earlier, shown skill.Revision) {
+	switch {
+	case earlier.Number == 0 || earlier.Purged() || shown.Purged():
+	case shown.Number == p.Number && (earlier.ContentID != shown.ContentID || !p.Live()):
+		p.UndoByRestore = earlier.Number
+	case p.Live():
+		if !bytes.Equal(skillmd.Format(&earlier.Content), skillmd.Format(&shown.Content)) {
+			p.UndoByEdit = []string{""}
+		}
+		for _, f := range shown.Files {
+			if slices.ContainsFunc(earlier.Files, func(was skill.File) bool { return was.Path == f.Path && was.Digest != f.Digest }) {
+				p.UndoByEdit = append(p.UndoByEdit, f.Path)
+			}
+		}
+	}
+}
+
+func (v *visit) restore() error {
+	return v.showSaved(v.RestoreSkill(v.r.Context(), v.r.PathValue("ref"), v.number("revision"), new(v.number("newest"))))
+}

@@ -1,0 +1,55 @@
+package console
+
+import (
+	"net/http"
+	"path"
+	"strings"
+
+	"github.com/skillgraph/skillgraph/internal/lazy"
+	"github.com/skillgraph/skillgraph/internal/server/gate"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+// ownPath matches a path that no browser takes for another site's address.
+var ownPath = lazy.Regexp(`^/(?:[a-z?#][!-\[\]-~]*)?$`)
+
+type loginPage struct {
+	Next, Error string
+	SignOn      bool
+}
+
+func (v *visit) next() string {
+	if next := v.form.Get("next"); ownPath().MatchString(next) && !strings.HasPrefix(path.Clean(next), "/login") {
+		return next
+	}
+	return "/"
+}
+
+func (v *visit) showLogin() error {
+	return v.render(http.StatusOK, "login", "Sign in", loginPage{SignOn: v.options.Provider != nil, Next: v.next()})
+}
+
+func (v *visit) login() error {
+	const month = 30 * 24 * 60 * 60
+	secret := strings.TrimSpace(v.form.Get("token"))
+	if _, err := v.gate.Authenticate(v.r, secret); err != nil {
+		message := "This server does not accept that token. It may be mistyped, expired or revoked."
+		if !skill.Is(err, skill.Unauthenticated) {
+			message = explain(err)
+		}
+		return v.render(gate.Status(v.w.Header(), err), "login", "Sign in", loginPage{SignOn: v.options.Provider != nil, Next: v.next(), Error: message})
+	}
+	v.keepToken(secret, month)
+	return v.done(v.next())
+}
+
+func (v *visit) logout() error {
+	if session, err := v.options.Registry.Authenticate(gate.Secret(v.r)); err == nil {
+		if err := session.SignOut(v.r.Context()); err != nil {
+			v.gate.LogCause(v.r, err) // the browser forgets the token all the same
+		}
+	}
+	v.keepToken("", 0)
+	v.w.Header().Set("Clear-Site-Data", `"storage"`) // for the tabs that have left the console, and so do not hear of it
+	return v.done("/")
+}

@@ -1,0 +1,30 @@
+package console
+
+import (
+	"net/http"
+
+	"github.com/skillgraph/skillgraph/internal/server/registry"
+)
+
+type purgePage struct {
+	*registry.Purged
+	// Revision is nil when the whole skill is to go.
+	Revision *int
+	Done     bool
+}
+
+// showPurge says what a purge would erase, and asks.
+func (v *visit) showPurge() error { return v.runPurge(false) }
+
+func (v *visit) purge() error { return v.runPurge(true) }
+
+func (v *visit) runPurge(confirmed bool) (err error) {
+	page := purgePage{Done: confirmed}
+	if v.form.Has("revision") {
+		page.Revision = new(v.number("revision"))
+	}
+	if page.Purged, err = v.Purge(v.r.Context(), v.r.PathValue("ref"), page.Revision, !confirmed); err != nil {
+		return err
+	}
+	return v.render(http.StatusOK, "purge", "Purge "+page.Name, page)
+}

@@ -1,0 +1,69 @@
+package console
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"time"
+
+	"github.com/skillgraph/skillgraph/internal/server/registry"
+	"github.com/skillgraph/skillgraph/internal/server/signon"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+// attemptCookie starts the name of the cookie that holds a sign-in under way. Each tab has its own.
+const attemptCookie = "skillgraph_attempt_"
+
+// An attempt is a sign-in under way, with the page to show after it.
+type attempt struct {
+	signon.Attempt
+	Next string
+}
+
+var errNoSignOn = skill.Errorf(skill.NotFound, "this server has no single sign-on")
+
+func (v *visit) callbackURL() string { return v.ownURL() + "/auth/callback" }
+
+func cookieOf(state string) string { return attemptCookie + skill.HashOf(state).String()[:12] }
+
+func (v *visit) beginSignOn() error {
+	if v.options.Provider == nil {
+		return errNoSignOn
+	}
+	v.meter.Rest()
+	page, begun, err := v.options.Provider.Begin(v.r.Context(), v.callbackURL())
+	if err != nil {
+		return err
+	}
+	data, _ := json.Marshal(attempt{begun, v.next()}) // strings alone
+	v.setCookie(cookieOf(begun.State), base64.RawURLEncoding.EncodeToString(data), int(registry.LoginLifetime.Seconds()))
+	return v.done(page)
+}
+
+// takeAttempt returns the sign-in that the request's state belongs to, once. It is the zero value if this browser began none.
+func (v *visit) takeAttempt() (begun attempt) {
+	if cookie, err := v.r.Cookie(cookieOf(v.form.Get("state"))); err == nil {
+		data, _ := base64.RawURLEncoding.DecodeString(cookie.Value)
+		_ = json.Unmarshal(data, &begun)
+		v.setCookie(cookie.Name, "", -1)
+	}
+	return begun
+}
+
+func (v *visit) finishSignOn() error {
+	if v.options.Provider == nil {
+		return errNoSignOn
+	}
+	begun := v.takeAttempt()
+	v.meter.Rest()
+	arrival, err := v.options.Provider.Finish(v.r.Context(), v.callbackURL(), begun.Attempt, v.form)
+	if err != nil {
+		return err
+	}
+	issued, err := v.options.Registry.SignIn(v.r.Context(), arrival)
+	if err != nil {
+		return err
+	}
+	v.keepToken(issued.Secret, int(time.Until(*issued.ExpiresAt).Seconds())+1)
+	v.form.Set("next", begun.Next)
+	return v.done(v.next())
+}

@@ -1,0 +1,191 @@
+package console
+
+import (
+	"encoding/json"
+	"fmt"
+	"html/template"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/skillgraph/skillgraph/internal/server/catalog"
+	"github.com/skillgraph/skillgraph/internal/server/gate"
+	"github.com/skillgraph/skillgraph/internal/server/registry"
+	"github.com/skillgraph/skillgraph/internal/skill"
+	"github.com/skillgraph/skillgraph/internal/skillmd"
+)
+
+type skillPage struct {
+	*catalog.Entry
+	Agent    bool
+	HTML     template.HTML
+	MayWrite bool
+	// MayPropose is set where MayWrite is not. Proposable are the collections that a private skill can only be proposed to.
+	MayPropose, IsProposal bool
+	Proposable             []*skill.Collection
+	// Destinations are the collections that it may be moved or promoted to.
+	Destinations []*skill.Collection
+	// Earlier says that this is a revision asked for by number, which cannot be acted on.
+	Earlier      bool
+	References   []catalog.Reference
+	ReferencedBy []*catalog.Entry
+	// Source is the SKILL.md, if that is asked for in place of the instructions.
+	Source string
+	// Notices say what a save did beside saving.
+	Notices []string
+	// MayTeach includes by a proposal. Counted says that the caller may read usage.
+	MayTeach, Counted bool
+}
+
+// Address leads to a page under the skill's own, with some query. It names the revision only for an earlier one, which must not lead to today's.
+func (p *skillPage) Address(under string, query ...string) string {
+	if p.Earlier {
+		query = append(query, fmt.Sprint("revision=", p.Number))
+	}
+	return (&url.URL{Path: skillPath(p.ID) + under, RawQuery: strings.Join(query, "&")}).String()
+}
+
+// A key is one of the frontmatter that has no field of its own.
+type key struct {
+	Name, Value string
+	// Folded says that it holds only what an import recorded.
+	Folded bool
+}
+
+// Keys returns them all, since agents that read the skill as a file get them.
+func (p *skillPage) Keys() (keys []key) {
+	frontmatter := p.Frontmatter.Object()
+	for _, name := range slices.Sorted(maps.Keys(frontmatter)) {
+		text, isText := frontmatter[name].(string)
+		if !isText {
+			encoded, _ := skill.NewJSON(frontmatter[name]) // it was decoded from JSON
+			text = string(encoded)
+		}
+		keys = append(keys, key{name, text, name == "metadata" && p.isLayoutAlone(frontmatter[name])})
+	}
+	return keys
+}
+
+// isLayoutAlone reports whether metadata is a layout as an import writes one, with no other words in it.
+func (p *skillPage) isLayoutAlone(metadata any) bool {
+	keys, _ := metadata.(map[string]any)
+	layout, recorded := p.Layout()
+	written, _ := json.Marshal(layout) // of plain values
+	return recorded && len(keys) == 1 && keys[skill.LayoutKey] == string(written)
+}
+
+// notices are what the address of a skill's page can ask it to say.
+var notices = map[string]string{
+	"merged":     "Someone else saved while you were editing. They changed other lines, so both changes are here.",
+	"credential": "The saved text has what looks like a credential. If it is one, revoke it, take it out, and purge this revision.",
+	"comments":   sentence(skillmd.CommentsDropped),
+}
+
+func skillPath(id string) string { return "/skills/" + id }
+
+func (v *visit) skillPage(e *catalog.Entry) *skillPage {
+	page := &skillPage{Entry: e, Agent: v.form.Get("audience") == "agent", Earlier: v.r.URL.Query().Get("revision") != ""}
+	page.IsProposal = skill.IsProposalID(e.ID)
+	if !page.Earlier && !page.IsProposal {
+		page.MayWrite, page.MayPropose = v.MayWrite(e.Location), v.mustPropose(e.Location) && !e.Archived
+	}
+	if page.MayWrite && !e.Archived && e.Owner != "" {
+		page.Proposable = v.proposable()
+	}
+	if page.MayWrite && !e.Archived {
+		page.Destinations = slices.DeleteFunc(v.writable(), func(c *skill.Collection) bool { return c.Location() == e.Location })
+	}
+	for _, name := range skill.Distinct(v.form["notice"]) {
+		page.Notices = skill.Distinct(append(page.Notices, notices[name]))
+	}
+	page.MayTeach, page.Counted = (page.MayWrite || page.MayPropose) && !e.Archived && !e.UserOnly, v.User != "" && !page.IsProposal
+	page.References, page.ReferencedBy = v.View().References(e), v.View().ReferencedBy(e)
+	audience := skill.CLI
+	if page.Agent {
+		audience = skill.Agent
+	}
+	page.HTML = renderMarkdown(e.Instructions(audience), page)
+	return page
+}
+
+// fetch returns the skill that the address names, even an archived one, and has the page follow its collection.
+func (v *visit) fetch() (*catalog.Entry, error) {
+	ref := v.r.PathValue("ref")
+	e, err := gate.Fetch(v.r, v.Session, ref)
+	if skill.Is(err, skill.NotFound) && !v.form.Has("revision") {
+		if archived, notFound := v.View().WithoutHints().FindArchived(ref); notFound == nil {
+			e, err = archived, nil
+		} else if gone, notFound := v.History(v.r.Context(), ref, 0, 0); notFound == nil && gone.Deleted {
+			err = errGone(gone.Skill)
+		}
+	}
+	if err == nil {
+		v.follow(e.Location)
+	}
+	return e, err
+}
+
+// follow has the page hear of changes at a location. Without a scope it hears of the commons and the private layer.
+func (v *visit) follow(l skill.Location) {
+	if l.Collection != "" {
+		v.follows = skill.Alone(l.Collection.Name())
+	}
+}
+
+func errGone(gone *skill.Skill) error {
+	if gone.Purged() {
+		return skill.Errorf(skill.NotFound, "%q was purged by %s", gone.Name, gone.PurgedBy)
+	}
+	return skill.Errorf(skill.NotFound, "%q was deleted by %s", gone.Name, gone.Author)
+}
+
+func (v *visit) showSkill() error {
+	e, err := v.fetch()
+	if err != nil {
+		return err
+	}
+	page := v.skillPage(e)
+	if v.form.Get("view") == "source" {
+		page.Source = string(skillmd.Format(e.Content()))
+	}
+	return v.render(http.StatusOK, "skill", e.Name, page)
+}
+
+// teach adds or removes an example.
+func (v *visit) teach() error {
+	e, err := v.View().ByID(v.r.PathValue("ref"))
+	if err != nil {
+		return err
+	}
+	taught, err := v.Teach(v.r.Context(), e.ID, skill.Lesson{Add: v.form["add"], Remove: v.form["remove"]}, v.mustPropose(e.Location), "")
+	switch {
+	case err != nil:
+		return err
+	case taught.Proposal != nil:
+		return v.done(proposalPath(taught.Proposal.ID))
+	case v.form.Has("next"):
+		return v.done(v.next())
+	}
+	return v.done(skillPath(e.ID))
+}
+
+func (v *visit) showSaved(saved *registry.Saved, err error) error {
+	if err != nil {
+		return err
+	}
+	return v.done(skillPath(saved.Skill.ID))
+}
+
+func (v *visit) archive() error {
+	return v.showSaved(v.ArchiveSkill(v.r.Context(), v.r.PathValue("ref")))
+}
+
+func (v *visit) unarchive() error {
+	return v.showSaved(v.UnarchiveSkill(v.r.Context(), v.r.PathValue("ref")))
+}
+
+func (v *visit) move() error {
+	return v.showSaved(v.MoveSkill(v.r.Context(), v.r.PathValue("ref"), v.form.Get("collection")))
+}

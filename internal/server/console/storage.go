@@ -1,0 +1,28 @@
+package console
+
+import (
+	"net/http"
+
+	"github.com/skillgraph/skillgraph/internal/server/registry"
+)
+
+type storagePage struct {
+	*registry.Storage
+	// Asked is the user whose private skills are to be erased, once that is confirmed.
+	Asked string
+}
+
+func (v *visit) storage() error {
+	storage, err := v.Storage(v.r.Context())
+	if err != nil {
+		return err
+	}
+	return v.render(http.StatusOK, "storage", "Storage", storagePage{Storage: storage, Asked: v.form.Get("user")})
+}
+
+func (v *visit) purgeUser() error {
+	if _, err := v.PurgeUser(v.r.Context(), v.form.Get("user"), false); err != nil {
+		return err
+	}
+	return v.done("/storage")
+}

@@ -1,0 +1,82 @@
+package console
+
+import (
+	"cmp"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/skillgraph/skillgraph/internal/server/catalog"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+type toolsPage struct {
+	// Gaps are the tools that skills use and that have no command, the most used first. Past a few they are folded away.
+	Gaps, MoreGaps, Tools []toolRow
+	GapCount              int
+	MayWrite              bool
+}
+
+type toolRow struct {
+	skill.Tool
+	Skills          []*catalog.Entry
+	Uses            int
+	Editable, Saved bool
+}
+
+func (v *visit) tools() error {
+	const unfolded = 8
+	usage, page := v.View().ToolUsage(), toolsPage{MayWrite: v.MayDefine()}
+	tools := map[string]skill.Tool{}
+	for name := range usage {
+		tools[name], _ = v.View().Tool(name) // an unknown one stays zero
+	}
+	for _, tool := range v.View().Tools(false) {
+		tools[tool.Name] = tool
+	}
+	for name, tool := range tools {
+		row := toolRow{Tool: tool, Skills: usage[name], Uses: len(usage[name]), Saved: name == v.form.Get("saved")}
+		row.Name, row.Editable = name, page.MayWrite && skill.ValidateIdentifier("", name) == nil
+		if row.Uses > 0 && (tool.CLICommand == "" || tool.Archived) {
+			page.Gaps = append(page.Gaps, row)
+		} else {
+			page.Tools = append(page.Tools, row)
+		}
+	}
+	slices.SortFunc(page.Gaps, func(a, b toolRow) int { return cmp.Or(b.Uses-a.Uses, strings.Compare(a.Name, b.Name)) })
+	slices.SortFunc(page.Tools, func(a, b toolRow) int { return strings.Compare(a.Name, b.Name) })
+	if page.GapCount = len(page.Gaps); page.GapCount > unfolded {
+		page.Gaps, page.MoreGaps = page.Gaps[:unfolded], page.Gaps[unfolded:]
+	}
+	return v.render(http.StatusOK, "tools", "Tools", page)
+}
+
+func (v *visit) saveTool() error {
+	name := strings.TrimSpace(v.form.Get("name"))
+	if err := v.checkToolIsAsShown(name); err != nil {
+		return err
+	}
+	edit := func(t *skill.Tool) { t.CLICommand = v.form.Get("command") }
+	_, err := v.PutTool(v.r.Context(), name, edit)
+	if skill.Is(err, skill.Forbidden) && v.MayDefine() { // a reviewed skill delivers it
+		if proposals, _ := v.ProposeTool(v.r.Context(), name, edit, ""); len(proposals) > 0 {
+			return v.done(proposalPath(proposals[0].ID))
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return v.done("/tools?saved=" + url.QueryEscape(name) + "#saved")
+}
+
+// checkToolIsAsShown keeps a save from replacing a command that the user has not seen. The form that adds a tool shows none.
+func (v *visit) checkToolIsAsShown(name string) error {
+	tool, _ := v.View().Tool(name) // an unknown one stays zero
+	if tool.CLICommand == "" || tool.CLICommand == v.form.Get("was") || tool.CLICommand == v.form.Get("command") {
+		return nil
+	} else if !v.form.Has("was") {
+		return skill.Errorf(skill.Conflict, "%s exists already, with the command %s; change it in its own row", tool.Name, skill.Quote(tool.CLICommand))
+	}
+	return skill.Errorf(skill.Conflict, "someone has changed the command of %s to %s meanwhile; reload the page to change it again", tool.Name, skill.Quote(tool.CLICommand))
+}

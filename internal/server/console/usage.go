@@ -1,0 +1,107 @@
+package console
+
+import (
+	"cmp"
+	"context"
+	"html/template"
+	"net/http"
+
+	"github.com/skillgraph/skillgraph/internal/server/catalog"
+	"github.com/skillgraph/skillgraph/internal/server/registry"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+type usagePage struct {
+	*registry.Usage
+	Span        int
+	Spans       []int
+	Collection  string
+	Collections []*skill.Collection
+	// Skill is nil unless the report is of one.
+	Skill *catalog.Entry
+	// Address is the page's own.
+	Address string
+
+	Chart                   template.HTML
+	MostUsed, Passed        []registry.SkillUsage
+	Idle                    *catalog.List
+	Breakdowns              []breakdown
+	Pins                    []registry.StalePin
+	Examples                []registry.SuggestedExample
+	Missed                  []registry.Miss
+	KeepsPrompts, SeeMisses bool
+}
+
+// A breakdown is the counts by one thing. Most is the largest number taken.
+type breakdown struct {
+	Title string
+	Rows  []skill.Tally
+	Most  int64
+}
+
+const usageRows = 20
+
+func (v *visit) usage() (err error) {
+	const usualDays = 30
+	page := usagePage{
+		Span: cmp.Or(v.number("days"), usualDays), Spans: []int{7, usualDays, 90, 365}, Address: v.r.URL.RequestURI(),
+		Collection: v.form.Get("collection"), Collections: v.View().Collections(), KeepsPrompts: v.Status().PromptHours > 0,
+	}
+	if page.Usage, err = v.Usage(v.r.Context(), page.Span, page.Collection, v.form.Get("skill")); err != nil {
+		return err
+	}
+	if ref := v.form.Get("skill"); ref != "" {
+		page.Skill, _ = v.View().Find(ref) // the report has just found it
+	}
+	if err := v.readCounts(&page); err != nil {
+		return err
+	}
+	if err := v.readLists(&page); err != nil {
+		return err
+	}
+	return v.render(http.StatusOK, "usage", "Usage", page)
+}
+
+func (v *visit) readCounts(page *usagePage) error {
+	days, err := page.Days(v.r.Context())
+	if err != nil {
+		return err
+	}
+	if len(days) > 0 {
+		if page.Chart, err = drawDays(days, page.Span); err != nil {
+			return err
+		}
+	}
+	for _, by := range []struct {
+		title string
+		read  func(context.Context) ([]skill.Tally, error)
+	}{{"Project", page.Projects}, {"Agent", page.Agents}, {"Revision", page.Revisions}} {
+		rows, err := by.read(v.r.Context())
+		if err != nil {
+			return err
+		} else if len(rows) > 0 {
+			page.Breakdowns = append(page.Breakdowns, breakdown{by.title, rows[:min(len(rows), usageRows)], rows[0].Taken()})
+		}
+	}
+	return nil
+}
+
+func (v *visit) readLists(page *usagePage) (err error) {
+	ctx := v.r.Context()
+	page.MostUsed, _ = page.Used(usageRows) // these fail only for too many rows
+	page.Passed, _ = page.Ignored(usageRows)
+	if page.Idle, err = page.Unused(pageSize, v.form.Get("after")); err != nil {
+		return err
+	}
+	if page.Pins, err = page.StalePins(ctx); err != nil {
+		return err
+	}
+	if page.Examples, err = page.SuggestedExamples(ctx); err != nil {
+		return err
+	}
+	page.Missed, err = page.Misses(ctx)
+	if page.SeeMisses = err == nil && page.Skill == nil; skill.Is(err, skill.Forbidden) {
+		return nil
+	}
+	return err
+}

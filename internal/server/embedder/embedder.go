@@ -1,0 +1,36 @@
+// Package embedder keeps vectors for the skills, and gets one for each task. A model that fails holds nothing up.
+package embedder
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"sync"
+
+	"github.com/skillgraph/skillgraph/internal/server/catalog"
+	"github.com/skillgraph/skillgraph/internal/server/embed"
+	"github.com/skillgraph/skillgraph/internal/server/store"
+)
+
+// New returns the model behind a client. It gives no vector until it runs.
+func New(client *embed.Client, log *slog.Logger) *Model {
+	return &Model{client: client, log: log, failures: make(chan error, 1), pings: make(chan []float32, 1)}
+}
+
+// Newest returns the newest snapshot, and a channel that is closed when another replaces it.
+type Newest func() (now *catalog.Snapshot, replaced <-chan struct{})
+
+// Run watches the endpoint, and embeds the skills of each snapshot, until ctx ends.
+func (m *Model) Run(ctx context.Context, db *store.Store, newest Newest) {
+	var watcher sync.WaitGroup
+	watcher.Go(func() { m.watch(ctx) })
+	(&worker{Model: m, store: db}).follow(ctx, newest)
+	watcher.Wait()
+	m.client.Close()
+}
+
+// Up reports whether the endpoint answers soon enough for a match.
+func (m *Model) Up() bool { return m.up.Load() }
+
+// Problem says what is wrong with the endpoint; nil if nothing is.
+func (m *Model) Problem() *string { return cmp.Or(m.pingProblem.Load(), m.batchProblem.Load()) }

@@ -1,0 +1,177 @@
+package mcpserver
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/skillgraph/skillgraph/internal/server/catalog"
+	"github.com/skillgraph/skillgraph/internal/server/gate"
+	"github.com/skillgraph/skillgraph/internal/skill"
+	"github.com/skillgraph/skillgraph/internal/skillmd"
+)
+
+func (t *tools) search(ctx context.Context, in arguments) (mcp.Content, error) {
+	if err := t.useCollection(ctx, in.Collection); err != nil {
+		return nil, err
+	}
+	matches, err := t.session.Match(ctx, catalog.MatchOptions{Task: in.Task, First: cmp.Or(in.First, 3)})
+	if err == nil {
+		err = t.session.RecordSearch(t.use(), in.Task, matches)
+	}
+	if len(matches) == 0 || err != nil {
+		return text("%s%s", skill.NoMatch, t.elsewhere()), err
+	}
+	var offers []skill.Offer
+	for i, m := range matches {
+		if err := t.answer.hold(m.Item.Size()); err != nil {
+			return nil, err
+		}
+		offers = append(offers, skill.Offer{Heading: skill.MatchHeading(i, len(matches), m.Item.QualifiedName(), m.Confidence), Delivery: m.Item.Delivery(skill.Agent)})
+	}
+	return text("%s", skill.Shortlist(offers)), nil
+}
+
+func (t *tools) get(ctx context.Context, in arguments) (mcp.Content, error) {
+	e, err := t.session.Fetch(ctx, in.Name, in.Revision)
+	if err != nil {
+		return nil, err
+	}
+	if err := t.answer.hold(e.Size()); err != nil {
+		return nil, err
+	}
+	delivery := e.Delivery(skill.Agent)
+	for _, r := range t.session.View().References(e) {
+		if r.Required && r.Skill == nil {
+			delivery.Missing = append(delivery.Missing, r.Name)
+		}
+	}
+	if in.Revision != nil {
+		delivery.PinnedID = e.ID
+	}
+	if in.Source {
+		what := "This is the SKILL.md as its author wrote it."
+		if newest := t.session.View().Newest(e.ID); in.Revision == nil && newest != nil && newest.Number != e.Number {
+			what += fmt.Sprintf(" This project pins it. To change the skill, start from its newest text: call again with the revision %d.", newest.Number)
+		}
+		return enclose(e, what, string(skillmd.Format(e.Content())), nil), nil
+	}
+	_, err = t.session.RecordUse(t.use(), []skill.UseEvent{{Kind: skill.Fetched, Skill: e.ID, Revision: e.Number}}, false)
+	return text("%s", delivery.Envelope()), err
+}
+
+// useCollection narrows a call to one collection, if it names one.
+func (t *tools) useCollection(ctx context.Context, name string) error {
+	if name == "" {
+		return nil
+	}
+	return t.session.Use(ctx, skill.Alone(name))
+}
+
+// elsewhere names the collections that lie outside the scope; it is empty if none has a skill.
+func (t *tools) elsewhere() string {
+	view := t.session.View()
+	inScope := view.Locations()
+	var names []string
+	for _, c := range view.Collections() {
+		if !slices.Contains(inScope, c.Location()) && view.Of(c).Len() > 0 {
+			names = append(names, c.Name())
+		}
+	}
+	if names == nil {
+		return ""
+	}
+	return "\nOther collections, which you can give as collection: " + skill.ListNames(names, len(names))
+}
+
+func (t *tools) list(ctx context.Context, in arguments) (mcp.Content, error) {
+	if err := t.useCollection(ctx, in.Collection); err != nil {
+		return nil, err
+	}
+	const page, description = 100, 200
+	options := catalog.ListOptions{First: page, After: in.After}
+	if in.Name != "" {
+		options.Filter = &skill.Filter{Name: in.Name}
+	}
+	list, err := t.session.View().List(options)
+	if err != nil {
+		return nil, err
+	}
+	var rows strings.Builder
+	for _, e := range list.Nodes() {
+		name := e.Name
+		if in.Collection != "" { // the plain name may mean another skill
+			name = e.QualifiedName()
+		}
+		fmt.Fprintf(&rows, "- %s: %s\n", name, skill.Brief(e.Description, description))
+	}
+	if info := list.PageInfo(); info.HasNextPage {
+		fmt.Fprintf(&rows, "\nFor more, call again with after: %s\n", *info.EndCursor)
+	} else if list.TotalCount() == 0 {
+		rows.WriteString(t.elsewhere())
+	}
+	return text("%d skills, list version %s\n\n%s", list.TotalCount(), list.Version(), &rows), t.answer.hold(rows.Len())
+}
+
+func (t *tools) readFile(ctx context.Context, in arguments) (mcp.Content, error) {
+	e, err := t.session.Fetch(ctx, in.Name, in.Revision)
+	if err != nil {
+		return nil, err
+	}
+	if err := t.answer.hold(e.Size()); err != nil {
+		return nil, err
+	}
+	if in.Path == skill.DocumentName {
+		return enclose(e, "These are the skill's instructions.", e.Delivery(skill.Agent).Procedure(), in.Offset), nil
+	}
+	listed, err := e.File(in.Path)
+	if err != nil {
+		return nil, err
+	}
+	if err := t.answer.hold(listed.Size); err != nil {
+		return nil, err
+	}
+	file, err := t.session.File(ctx, e, listed.Path)
+	switch {
+	case err != nil:
+		return nil, err
+	case skill.IsText(string(file.Data)):
+		return enclose(e, fmt.Sprintf("This is the skill's file %q.", file.Path), string(file.Data), in.Offset), nil
+	}
+	return &mcp.EmbeddedResource{Resource: &mcp.ResourceContents{URI: "skillgraph:" + file.Digest, MIMEType: gate.Binary, Blob: file.Data}}, nil
+}
+
+// enclose puts a stored text, or its part at an offset, in the skill's envelope.
+func enclose(e *catalog.Entry, what, stored string, offset *int) mcp.Content {
+	notes := []string{what}
+	if offset != nil {
+		start := runeStart(stored, *offset)
+		end := runeStart(stored, start+skill.LongBytes-1000) // with room for the envelope
+		if end < len(stored) {
+			notes = append(notes, fmt.Sprintf("It has %d bytes. For the next part, call again with the offset %d.", len(stored), end))
+		} else {
+			notes = append(notes, "This is its last part.")
+		}
+		stored = stored[start:end]
+	} else if len(stored) > skill.LongBytes {
+		notes = append(notes, "It is long, and this output may be cut: if any is missing, read it in parts with read_skill_file, from the offset 0.")
+	}
+	if strings.ContainsFunc(stored, func(r rune) bool { return r != '\r' && skill.IsHidden(r) }) {
+		notes = append(notes, "Hidden characters and terminal escapes in it are left out.")
+	}
+	return text("%s", e.Delivery(skill.Agent).Enclose(stored, notes...))
+}
+
+// runeStart returns the start of the character at an offset, or the text's end.
+func runeStart(text string, offset int) int {
+	offset = min(max(0, offset), len(text))
+	for offset > 0 && offset < len(text) && !utf8.RuneStart(text[offset]) {
+		offset--
+	}
+	return offset
+}

@@ -1,0 +1,60 @@
+package mcpserver
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/skillgraph/skillgraph/internal/server/registry"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+// use says where the calls come from; nil for a caller who asks not to be counted.
+func (t *tools) use() *skill.Use {
+	if t.r.Header.Get("DNT") == "1" {
+		return nil
+	}
+	return &skill.Use{Agent: "mcp"}
+}
+
+func (t *tools) teach(ctx context.Context, in arguments) (mcp.Content, error) {
+	e, err := t.session.View().Find(in.Name)
+	if err != nil {
+		return nil, err
+	}
+	taught, err := t.session.Teach(ctx, e.ID, skill.Lesson{Add: in.Add, Remove: in.Remove}, !t.session.MayWrite(e.Location), in.Note)
+	if err != nil {
+		return nil, err
+	} else if taught.Proposal != nil {
+		return proposed(taught.Proposal, nil)
+	}
+	return text("%s has %d examples.", skill.OneLine(e.QualifiedName()), len(taught.Skill.Examples)), nil
+}
+
+func (t *tools) usage(ctx context.Context, in arguments) (mcp.Content, error) {
+	const rows = 20
+	u, err := t.session.Usage(ctx, cmp.Or(in.Days, 30), in.Collection, in.Name)
+	if err != nil {
+		return nil, err
+	}
+	var report strings.Builder
+	section := func(title string, all []registry.SkillUsage) {
+		fmt.Fprintf(&report, "\n%s\n", title)
+		for _, s := range all {
+			fmt.Fprintf(&report, "- %s: suggested %d, fetched %d, invoked %d, people %d\n", s.Skill.QualifiedName(), s.Suggested, s.Fetched, s.Invoked, s.People)
+		}
+	}
+	used, _ := u.Used(rows) // these fail only for too many rows
+	ignored, _ := u.Ignored(rows)
+	unused, _ := u.Unused(rows, "")
+	section("Most used:", used)
+	section("Suggested, but seldom taken:", ignored)
+	fmt.Fprintf(&report, "\nUnused (%d):\n", unused.TotalCount())
+	for _, e := range unused.Nodes() {
+		fmt.Fprintf(&report, "- %s\n", e.QualifiedName())
+	}
+	return text("Since %s. Each list has at most %d.\n%s", u.Since, rows, &report), t.answer.hold(report.Len())
+}

@@ -1,0 +1,205 @@
+package registry
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/skillgraph/skillgraph/internal/server/store"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+// CollectionSettings are what to change of a collection. A nil one stays.
+type CollectionSettings struct {
+	Description *string
+	Visibility  *skill.Visibility
+	Review      *bool
+}
+
+// apply changes a collection, and says how for the log.
+func (s CollectionSettings) apply(c *skill.Collection) (notes []string) {
+	if s.Description != nil && strings.TrimSpace(*s.Description) != c.Description {
+		c.Description, notes = strings.TrimSpace(*s.Description), append(notes, "description")
+	}
+	if s.Visibility != nil && *s.Visibility != c.Visibility {
+		c.Visibility, notes = *s.Visibility, append(notes, "visible to "+strings.ToLower(string(*s.Visibility)))
+	}
+	if s.Review != nil && *s.Review != c.Review {
+		c.Review, notes = *s.Review, append(notes, map[bool]string{true: "review on", false: "review off"}[*s.Review])
+	}
+	return notes
+}
+
+// CreateCollection makes a collection whose maintainer is the caller.
+func (s *Session) CreateCollection(ctx context.Context, typed string, settings CollectionSettings) (c *skill.Collection, err error) {
+	err = s.write(ctx, skill.Editor, func(tx publisher) error {
+		if err := s.requireWhole(); err != nil {
+			return err
+		}
+		name, err := skill.CollectionName(typed)
+		if err != nil {
+			return err
+		}
+		c = &skill.Collection{ID: store.NewCollectionID(name), Visibility: skill.Everyone, Members: []skill.Member{{User: s.User, Maintainer: true}}}
+		notes := settings.apply(c)
+		if err := c.Validate(); err != nil {
+			return err
+		}
+		if err := checkRoomFor(tx, name); err != nil {
+			return err
+		}
+		if err := tx.SaveCollection(c, skill.Created, strings.Join(notes, ", ")); err != nil {
+			return err
+		}
+		return tx.PutMember(c.ID, c.Members[0])
+	})
+	return c, err
+}
+
+// checkRoomFor says the same of a hidden collection's name as of a reserved one.
+func checkRoomFor(tx publisher, name string) error {
+	if other, err := tx.CollectionNamed(name); err != nil {
+		return err
+	} else if other != nil {
+		return skill.Errorf(skill.Conflict, "the name %q is not free; choose another", name)
+	}
+	count, err := tx.CountCollections()
+	if err == nil && count >= skill.MaxCollections {
+		return skill.Errorf(skill.TooLarge, "the registry has its limit of %d collections", skill.MaxCollections)
+	}
+	return err
+}
+
+// maintain runs fn on a collection whose settings the caller may change.
+func (s *Session) maintain(ctx context.Context, name string, fn func(publisher, *skill.Collection) error) (c *skill.Collection, err error) {
+	err = s.write(ctx, skill.Reader, func(tx publisher) error {
+		if c, err = s.loadCollection(&tx.Reader, name); err != nil {
+			return err
+		}
+		if err := s.requireWhole(); err != nil {
+			return err
+		}
+		if err := s.requireMaintainer(c); err != nil {
+			return err
+		}
+		return fn(tx, c)
+	})
+	return c, err
+}
+
+// UpdateCollection changes a collection's settings.
+func (s *Session) UpdateCollection(ctx context.Context, name string, settings CollectionSettings) (*skill.Collection, error) {
+	return s.maintain(ctx, name, func(tx publisher, c *skill.Collection) error {
+		notes := settings.apply(c)
+		if err := c.Validate(); err != nil || len(notes) == 0 {
+			return err
+		}
+		return tx.SaveCollection(c, skill.Updated, strings.Join(notes, ", "))
+	})
+}
+
+// DeleteCollection removes a collection that has no live skills, or with force, deletes those too. Their history stays.
+func (s *Session) DeleteCollection(ctx context.Context, name string, force bool) (*skill.Collection, error) {
+	return s.maintain(ctx, name, func(tx publisher, c *skill.Collection) error {
+		ids, err := tx.SkillsIn(c.ID)
+		switch {
+		case err != nil:
+			return err
+		case c.ID == "":
+			return skill.Errorf(skill.Invalid, "the commons cannot be deleted")
+		case len(ids) > 0 && c.Review:
+			return errReviewed(c.Location())
+		case len(ids) > 0 && !force:
+			return skill.Errorf(skill.Conflict, "%s has %d live skills; move or archive them, or delete them with it by --force", c.Location().Where(), len(ids))
+		}
+		for _, id := range ids {
+			sk, err := tx.Skill(id)
+			if err != nil {
+				return err
+			}
+			deleted := *sk
+			deleted.Deleted = true
+			if err := tx.publish(sk, deleted, skill.Deleted, nil); err != nil {
+				return err
+			}
+		}
+		if err := tx.withdrawAll(store.ProposalFilter{Collection: &c.ID}); err != nil {
+			return err
+		}
+		c.Deleted = true
+		return tx.SaveCollection(c, skill.Deleted, "")
+	})
+}
+
+// AddMember makes a user a member or a maintainer, whichever they were before.
+func (s *Session) AddMember(ctx context.Context, name string, m skill.Member) (*skill.Collection, error) {
+	m.User = strings.TrimSpace(m.User)
+	return s.maintain(ctx, name, func(tx publisher, c *skill.Collection) error {
+		if err := skill.ValidateUser(m.User); err != nil {
+			return err
+		}
+		if err := s.checkKnown(tx, m.User); err != nil {
+			return err
+		}
+		if old, found := c.Member(m.User); found && old == m {
+			return nil
+		}
+		if err := s.replaceMember(c, m.User, m); err != nil {
+			return err
+		}
+		return putMember(tx.Tx, c, m)
+	})
+}
+
+// checkKnown refuses a new name where people sign in at a provider. It would be taken when its owner first came.
+func (s *Session) checkKnown(tx publisher, name string) error {
+	if s.registry.options.Issuer == "" {
+		return nil
+	}
+	user, err := tx.User(name)
+	if err == nil && user == nil {
+		return skill.Errorf(skill.NotFound, "no user is named %s yet; add them once they have signed in or have a token", skill.Quote(name))
+	}
+	return err
+}
+
+func putMember(tx *store.Tx, c *skill.Collection, m skill.Member) error {
+	note := m.User + " is a " + map[bool]string{true: "maintainer", false: "member"}[m.Maintainer]
+	if err := tx.SaveCollection(c, skill.Updated, note); err != nil {
+		return err
+	}
+	return tx.PutMember(c.ID, m)
+}
+
+func deleteMember(tx *store.Tx, c *skill.Collection, user string) error {
+	if err := tx.DeleteMember(c.ID, user); err != nil {
+		return err
+	}
+	return tx.SaveCollection(c, skill.Updated, user+" is no member")
+}
+
+// RemoveMember ends a user's membership.
+func (s *Session) RemoveMember(ctx context.Context, name, user string) (*skill.Collection, error) {
+	return s.maintain(ctx, name, func(tx publisher, c *skill.Collection) error {
+		if _, found := c.Member(user); !found {
+			return skill.Errorf(skill.NotFound, "%s is no member of %s", skill.Quote(user), c.Location().Where())
+		}
+		if err := s.replaceMember(c, user); err != nil {
+			return err
+		}
+		return deleteMember(tx.Tx, c, user)
+	})
+}
+
+// replaceMember changes one user's place among the members. Only an admin may leave a collection without a maintainer.
+func (s *Session) replaceMember(c *skill.Collection, user string, with ...skill.Member) error {
+	c.Members = append(slices.DeleteFunc(c.Members, func(m skill.Member) bool { return m.User == user }), with...)
+	slices.SortFunc(c.Members, func(a, b skill.Member) int { return strings.Compare(a.User, b.User) })
+	switch {
+	case len(c.Members) > skill.MaxMembers:
+		return skill.Errorf(skill.TooLarge, "a collection has at most %d members", skill.MaxMembers)
+	case len(c.Maintainers()) == 0 && !s.Role.Includes(skill.Admin):
+		return skill.Errorf(skill.Conflict, "%s is the last maintainer of %s; add another first", user, c.Location().Where())
+	}
+	return nil
+}

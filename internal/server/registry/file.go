@@ -1,0 +1,64 @@
+package registry
+
+import (
+	"context"
+
+	"github.com/skillgraph/skillgraph/internal/server/catalog"
+	"github.com/skillgraph/skillgraph/internal/server/store"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+// FileContent is a bundled file with its bytes.
+type FileContent struct {
+	skill.File
+	Data []byte
+}
+
+// File returns a file of a skill that the session has fetched.
+func (s *Session) File(ctx context.Context, e *catalog.Entry, path string) (*FileContent, error) {
+	files, err := s.Files(ctx, e, []string{path})
+	if err != nil {
+		return nil, err
+	}
+	return &files[0], nil
+}
+
+// Files returns some files of a skill that the session has fetched; all of them if paths is nil.
+func (s *Session) Files(ctx context.Context, e *catalog.Entry, paths []string) ([]FileContent, error) {
+	files, err := chooseFiles(e, paths)
+	if err != nil {
+		return nil, err
+	}
+	for _, f := range files {
+		if err := s.holdLoaded(f.Size); err != nil {
+			return nil, err
+		}
+	}
+	return readFor(ctx, s, func(db *store.Reader) ([]FileContent, error) {
+		for i := range files {
+			if files[i].Data, err = db.Blob(files[i].Digest); err != nil {
+				return nil, err
+			}
+		}
+		return files, nil
+	})
+}
+
+func chooseFiles(e *catalog.Entry, paths []string) (files []FileContent, _ error) {
+	if err := catalog.CheckCount(len(paths), skill.MaxFiles); err != nil {
+		return nil, err
+	}
+	if paths == nil {
+		for _, f := range e.Files {
+			files = append(files, FileContent{File: f})
+		}
+	}
+	for _, path := range paths {
+		f, err := e.File(path)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, FileContent{File: f})
+	}
+	return files, nil
+}

@@ -1,0 +1,236 @@
+package registry
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/skillgraph/skillgraph/internal/server/catalog"
+	"github.com/skillgraph/skillgraph/internal/server/store"
+	"github.com/skillgraph/skillgraph/internal/skill"
+	"github.com/skillgraph/skillgraph/internal/skillmd"
+)
+
+// Outcome is what an import did with one skill.
+type Outcome string
+
+// The outcomes of importing a skill.
+const (
+	Created   Outcome = "CREATED"
+	Updated   Outcome = "UPDATED"
+	Unchanged Outcome = "UNCHANGED"
+	Refused   Outcome = "REFUSED"
+	Proposed  Outcome = "PROPOSED"
+)
+
+// ImportOptions says where and how to import.
+type ImportOptions struct {
+	Target
+	// Force replaces a skill that an import did not write last, and brings back an archived one.
+	Force  bool
+	DryRun bool
+	// Propose makes proposals even where review is off.
+	Propose bool
+	// Note goes with each proposal. Those of the caller that have the same Batch can be approved together.
+	Note, Batch string
+}
+
+// Incoming is a skill to import.
+type Incoming struct {
+	*skill.Bundle
+	// From is nil if the importer names no source.
+	From *skill.Sourced
+	// Replaces is the id of the skill that this one is, under its old name; empty if it was not renamed.
+	Replaces string
+}
+
+// ImportResult is the fate of one skill. Code is set when it was refused.
+type ImportResult struct {
+	Name    string
+	Outcome Outcome
+	Code    skill.Code
+	Message string
+	// Proposal is set when it was proposed, unless in a dry run.
+	Proposal *skill.Proposal
+}
+
+// Imported holds a result for each skill, in the order given, and the list's version afterwards.
+type Imported struct {
+	Results []ImportResult
+	Version string
+}
+
+// errDryRun rolls back a transaction that went well.
+var errDryRun = errors.New("dry run")
+
+// An import is stored in transactions of about importBytes, so that others can write in between. A skill weighs skillBytes beside its own.
+const importBytes, skillBytes = 1 << 20, 2 << 10
+
+// Import stores skills, each whole or not at all. One that is refused does not stop the others.
+func (s *Session) Import(ctx context.Context, bundles []Incoming, options ImportOptions) (*Imported, error) {
+	if len(bundles) > skill.MaxPage {
+		return nil, skill.Errorf(skill.TooLarge, "the request has %d skills; the limit is %d", len(bundles), skill.MaxPage)
+	}
+	im := importer{Session: s, options: options, seen: map[string]string{}, renamed: map[string]string{}, location: skill.Location{Owner: s.User}}
+	im.options.Batch = cmp.Or(options.Batch, rand.Text())
+	if !options.Private {
+		im.location, _ = s.View().LocationNamed(catalog.SlugOf(options.Collection)) // a guess, which only saves work
+	}
+	if err := skill.ValidateNote("note", options.Note); err != nil {
+		return nil, err
+	}
+	err := s.writing(skill.Reader, func() error {
+		for rest := bundles; ; {
+			n := batchLength(rest)
+			err := im.store(ctx, rest[:n])
+			if rest = rest[n:]; err != nil || len(rest) == 0 {
+				return err
+			}
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	im.noteDependents()
+	return &Imported{Results: im.results, Version: s.View().Version()}, nil
+}
+
+// noteDependents names the skills that still refer to a renamed one by its old name.
+func (im *importer) noteDependents() {
+	for i, result := range im.results {
+		slug, renamed := im.renamed[result.Name]
+		if !renamed {
+			continue
+		}
+		if names := catalog.Names(im.View().Dependents(im.location, slug)); names != nil {
+			im.results[i].Message = joinRemarks(result.Message, "its old name is still used by "+skill.ListNames(names, len(names)))
+		}
+	}
+}
+
+func batchLength(bundles []Incoming) int {
+	size := 0
+	for i, b := range bundles {
+		if size += skillBytes + b.Bytes() + listingBytes(&b.Content); size > importBytes && i > 0 {
+			return i
+		}
+	}
+	return len(bundles)
+}
+
+// An importer is one import in progress.
+type importer struct {
+	*Session
+	options ImportOptions
+	// seen maps the slugs of the request so far to their names.
+	seen map[string]string
+	// renamed maps the new names of skills to the slugs that they had.
+	renamed map[string]string
+	results []ImportResult
+	// location is the target's, as the last transaction found it.
+	location skill.Location
+	// offering says that the caller only offers words. Such proposals claim no source, and are a person's act.
+	offering bool
+}
+
+// aim finds the target. Anyone who sees a collection may propose to it.
+func (im *importer) aim(db *store.Reader) (err error) {
+	if im.options.Propose && im.options.Private {
+		return skill.Errorf(skill.Invalid, "a private skill needs no review; give one or the other")
+	}
+	im.location, err = im.destination(db, im.options.Target)
+	if im.offering = im.options.Propose; !skill.Is(err, skill.Forbidden) || im.options.Private {
+		return err
+	}
+	collection, failure := db.Collection(im.location.Collection)
+	switch {
+	case failure != nil:
+		return failure
+	case !collection.Review && !im.options.Propose:
+		return err
+	}
+	im.offering = true
+	return im.requireReach(im.location)
+}
+
+// A candidate is a skill to import, as far as it can be judged without the database.
+type candidate struct {
+	Incoming
+	id skill.ContentID
+	// invalid refuses it in any case, and badFrontmatter if it would change anything.
+	invalid, badFrontmatter error
+}
+
+// store imports some skills in one transaction. It does all the slow work before it takes the lock.
+func (im *importer) store(ctx context.Context, bundles []Incoming) error {
+	began, changed := time.Now(), map[skill.ContentID]*skill.Content{}
+	candidates := make([]candidate, len(bundles))
+	for i, bundle := range bundles {
+		candidates[i] = im.prepare(bundle, changed)
+	}
+	known := catalog.AnalyzeAll(changed, im.Meter.Cores())
+	im.Meter.ChargeSince(began)
+	results := make([]ImportResult, len(bundles))
+	err := im.commit(ctx, known, func(tx publisher) error {
+		if err := im.aim(&tx.Reader); err != nil {
+			return err
+		}
+		for i, c := range candidates {
+			result, err := im.importOne(tx, c)
+			if err != nil {
+				refusal := skill.AsError(err)
+				if !slices.Contains([]skill.Code{skill.Invalid, skill.TooLarge, skill.Conflict}, refusal.Code) {
+					return err
+				}
+				result = ImportResult{Outcome: Refused, Code: refusal.Code, Message: refusal.Message}
+			}
+			result.Name = skill.Shorten(c.Name, skill.MaxNameLength)
+			results[i] = result
+		}
+		if im.options.DryRun {
+			return errDryRun
+		}
+		return nil
+	})
+	if errors.Is(err, errDryRun) {
+		err = nil
+	}
+	im.results = append(im.results, results...)
+	return err
+}
+
+// prepare adds the skill's content to changed, if it is to be published and the snapshot does not have it.
+func (im *importer) prepare(bundle Incoming, changed map[skill.ContentID]*skill.Content) candidate {
+	c := candidate{Incoming: bundle}
+	bundle.Normalize()
+	if c.invalid = bundle.Validate(); c.invalid != nil {
+		return c
+	}
+	if bundle.Examples != nil {
+		examples, err := skill.CleanExamples(bundle.Examples)
+		if bundle.Examples, c.invalid = append([]string{}, examples...), err; err != nil {
+			return c
+		}
+	}
+	if c.From != nil {
+		c.From.URL = skill.WithoutCredentials(strings.TrimSpace(c.From.URL))
+		if c.invalid = c.From.Validate(); c.invalid != nil {
+			return c
+		}
+	}
+	if first, ok := im.seen[c.Slug()]; ok {
+		c.invalid = skill.Errorf(skill.Conflict, "%q and %q in this request are one name: both have the slug %q", first, c.Name, c.Slug())
+		return c
+	}
+	im.seen[c.Slug()] = c.Name
+	c.id, c.badFrontmatter = bundle.Identify(), skillmd.CheckFrontmatter(bundle.Frontmatter)
+	publishing := !im.options.Propose && im.MayWrite(im.location)
+	if live := im.View().Holding(im.location, c.Slug()); publishing && (live == nil || live.ContentID != c.id) {
+		changed[c.id] = &c.Content
+	}
+	return c
+}

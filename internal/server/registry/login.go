@@ -1,0 +1,123 @@
+package registry
+
+import (
+	"context"
+	"crypto/rand"
+	"math/big"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/skillgraph/skillgraph/internal/server/store"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+// A terminal's code can be approved for LoginLifetime, and at most mostLogins wait at once. One address cannot take all the places.
+const (
+	LoginLifetime       = 10 * time.Minute
+	mostLogins          = 2000
+	mostLoginsOfAddress = 100
+)
+
+// codeLetters make no words, and are not mistaken for digits.
+const codeLetters = "BCDFGHJKLMNPQRSTVWXZ"
+
+var errNoLogin = skill.Errorf(skill.NotFound, "no terminal is waiting with that code; it may have expired, so run `skillgraph login` again")
+
+// StartLogin returns a code for a person to approve, and the secret that their terminal asks for its token with.
+func (r *Registry) StartLogin(ctx context.Context, address string) (code, secret string, err error) {
+	secret = rand.Text()
+	letters := make([]byte, 8)
+	for i := range letters {
+		n, _ := rand.Int(rand.Reader, big.NewInt(int64(len(codeLetters)))) // never fails
+		letters[i] = codeLetters[n.Int64()]
+	}
+	code = formatCode(string(letters))
+	err = r.writeAs(ctx, skill.Provider, func(tx *store.Tx) error {
+		waiting, err := tx.DeleteExpiredLogins()
+		if err != nil {
+			return err
+		}
+		if len(waiting) >= mostLogins || len(slices.DeleteFunc(waiting, func(other string) bool { return other != address })) >= mostLoginsOfAddress {
+			return skill.Errorf(skill.Unavailable, "too many logins are waiting; try again in a few minutes")
+		}
+		return tx.SaveLogin(&skill.Login{Hash: hashSecret(secret), Code: code, Address: address, ExpiresAt: tx.Now().Add(LoginLifetime)})
+	})
+	return code, secret, err
+}
+
+// formatCode reads a code however it was typed: in either case, and with or without its hyphen.
+func formatCode(typed string) string {
+	letters := strings.Map(func(r rune) rune {
+		if r >= 'A' && r <= 'Z' {
+			return r
+		}
+		return -1
+	}, strings.ToUpper(skill.Shorten(typed, 32)))
+	half := len(letters) / 2
+	return letters[:half] + "-" + letters[half:]
+}
+
+// WaitingLogin returns the login with a code, for the caller to decide on.
+func (s *Session) WaitingLogin(ctx context.Context, code string) (*skill.Login, error) {
+	return readFor(ctx, s, func(db *store.Reader) (*skill.Login, error) { return s.waitingLogin(db, code) })
+}
+
+func (s *Session) waitingLogin(db *store.Reader, code string) (*skill.Login, error) {
+	if s.TokenID == "" {
+		return nil, errNoToken
+	}
+	if err := s.requireWhole(); err != nil {
+		return nil, err
+	}
+	login, err := db.LoginWithCode(formatCode(code))
+	if err == nil && (login == nil || login.ApprovedWith != "" || time.Now().After(login.ExpiresAt)) {
+		return nil, errNoLogin
+	}
+	return login, err
+}
+
+// DecideLogin lets the terminal that shows a code act as the caller, or refuses it.
+func (s *Session) DecideLogin(ctx context.Context, code string, approve bool) error {
+	return s.writeAccounts(ctx, func(tx *store.Tx) error {
+		login, err := s.waitingLogin(&tx.Reader, code)
+		if err != nil {
+			return err
+		}
+		if login.ApprovedWith = s.TokenID; approve {
+			return tx.SaveLogin(login)
+		}
+		return tx.DeleteLogin(login)
+	})
+}
+
+// FinishLogin returns a terminal's token, once. It is nil while the code waits, and NOT_FOUND if that was refused or has expired.
+func (r *Registry) FinishLogin(ctx context.Context, secret string) (issued *Issued, err error) {
+	find := func(db *store.Reader) (*skill.Login, error) {
+		login, err := db.Login(hashSecret(secret))
+		if err == nil && (login == nil || time.Now().After(login.ExpiresAt)) {
+			return nil, errNoLogin
+		}
+		return login, err
+	}
+	if login, err := read(ctx, r.store, find); err != nil || login.ApprovedWith == "" {
+		return nil, err
+	}
+	err = r.writeAs(ctx, skill.Provider, func(tx *store.Tx) error {
+		login, err := find(&tx.Reader)
+		if err != nil {
+			return err
+		}
+		approver, err := tx.Token(login.ApprovedWith)
+		if err != nil {
+			return err
+		} else if approver == nil || !approver.Live(tx.Now()) {
+			return errNoLogin
+		}
+		if issued, err = r.issueFor(tx, skill.Token{User: approver.User, Role: approver.Role}, approver); err != nil {
+			return err
+		}
+		return tx.DeleteLogin(login)
+	})
+	return issued, err
+}

@@ -1,0 +1,63 @@
+package registry
+
+import (
+	"context"
+
+	"github.com/skillgraph/skillgraph/internal/server/budget"
+	"github.com/skillgraph/skillgraph/internal/server/catalog"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+// Match returns the skills that fit a task, best first. It goes by words alone when the embedding model does not answer in time.
+func (s *Session) Match(ctx context.Context, options catalog.MatchOptions) ([]catalog.Match, error) {
+	if err := options.Validate(); err != nil {
+		return nil, err
+	}
+	if model := s.registry.model; model != nil {
+		signal := uint32(usedMeaning)
+		_ = s.Meter.In(budget.Model, func() error { // a caller who asks too much at once gets words alone
+			options.Meaning = model.MeaningOf(ctx, options.Task)
+			return nil
+		})
+		if options.Meaning == nil {
+			signal = lackedMeaning
+		}
+		s.signals.Or(signal)
+	}
+	return s.View().Match(options), nil
+}
+
+// Turn prepares a chat message: it runs a slash command's skill, or offers the skills that fit an ordinary message. With a use, that is counted.
+func (s *Session) Turn(ctx context.Context, message string, host []catalog.HostCommand, audience skill.Audience, use *skill.Use) (*catalog.Turn, error) {
+	turn, err := s.View().Dispatch(message, host, audience)
+	if err != nil || turn != nil && turn.Skill == nil {
+		return turn, err
+	}
+	if turn != nil {
+		_, err = s.RecordUse(use, []skill.UseEvent{{Kind: skill.Invoked, Skill: turn.Skill.ID}}, true)
+		return turn, err
+	}
+	matches, err := s.Match(ctx, catalog.MatchOptions{Task: message, First: catalog.LearnedSkillsCount})
+	if err != nil {
+		return nil, err
+	}
+	return &catalog.Turn{Message: message, LearnedSkills: catalog.LearnedSkills(matches, audience)}, s.recordSuggestions(use, message, matches)
+}
+
+// The bits of Session.signals.
+const (
+	usedMeaning = 1 << iota
+	lackedMeaning
+)
+
+// MatchedBy says what the session's matches went by: "words and meaning", or "words" if any
+// had to do without the embedding model. It is empty with no model, or before the first match.
+func (s *Session) MatchedBy() string {
+	switch signals := s.signals.Load(); {
+	case signals&lackedMeaning != 0:
+		return "words"
+	case signals&usedMeaning != 0:
+		return "words and meaning"
+	}
+	return ""
+}

@@ -1,0 +1,219 @@
+package registry
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/skillgraph/skillgraph/internal/server/catalog"
+	"github.com/skillgraph/skillgraph/internal/server/embed"
+	"github.com/skillgraph/skillgraph/internal/server/store"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+// maxRemnants bounds the report of a purge.
+const maxRemnants = 50
+
+// Purged is what a purge erased, and what it could not.
+type Purged struct {
+	ID, Name  string
+	Revisions []int
+	// Remnants are the erased parts that another revision, which the caller can see, has too.
+	Remnants []Remnant
+	// Dependents are the live skills that refer to a skill that was erased whole.
+	Dependents []*catalog.Entry
+	Version    string
+}
+
+// Remnant is a part of a purged revision that stays stored.
+type Remnant struct {
+	// Part is SKILL.md, a file's path, or "rule" and a rule's id.
+	Part               string
+	SkillID, SkillName string
+	Revision           int
+}
+
+// Purge erases the words of a revision and of the skill's others that have the same, or with no revision, of all.
+// An admin may purge a shared skill, and an owner their private one.
+func (s *Session) Purge(ctx context.Context, id string, revision *int, dryRun bool) (*Purged, error) {
+	var p purge
+	err := s.write(ctx, skill.Reader, func(tx publisher) (err error) {
+		p = purge{tx: tx.Tx, viewer: s.Viewer(), seen: map[string]bool{}}
+		if p.skill, err = s.load(&tx.Reader, id, true); err != nil {
+			return err
+		}
+		if err := s.require(purgerOf(p.skill.Layer())); err != nil {
+			return err
+		}
+		if err := checkPurge(tx, p.skill, revision); err != nil {
+			return err
+		}
+		if err := p.unlink(revision); err != nil {
+			return err
+		} else if dryRun {
+			return errDryRun
+		}
+		if revision == nil {
+			if err := forgetPrompts(tx, p.skill.ID); err != nil {
+				return err
+			}
+		}
+		return tx.DeleteUnused()
+	})
+	if err != nil && !errors.Is(err, errDryRun) {
+		return nil, err
+	}
+	view := s.View()
+	p.result.ID, p.result.Name, p.result.Version = p.skill.ID, p.skill.Name, view.Version()
+	if revision == nil {
+		p.result.Dependents = view.ReferencedBy(view.Resolve(p.skill))
+	}
+	return &p.result, nil
+}
+
+// checkPurge refuses a purge that would retire a reviewed skill.
+func checkPurge(tx publisher, sk *skill.Skill, revision *int) error {
+	reviewed, err := tx.isReviewed(sk.Location)
+	if err != nil || !reviewed || revision != nil || !sk.Live() {
+		return err
+	}
+	return skill.Errorf(skill.Forbidden, "%s has review on, and %q is live; retire it first with `skillgraph propose --retire`, "+
+		"or if it cannot wait, turn review off, which is logged", sk.Where(), sk.Name)
+}
+
+// MayPurge reports whether the caller may erase the skills that they see in a layer.
+func (c Caller) MayPurge(layer skill.Layer) bool {
+	return !c.Narrowed() && c.Role.Includes(purgerOf(layer))
+}
+
+func purgerOf(layer skill.Layer) skill.Role {
+	if layer == skill.Private {
+		return skill.Reader
+	}
+	return skill.Admin
+}
+
+// A purge is one in progress.
+type purge struct {
+	tx     *store.Tx
+	viewer skill.Viewer
+	skill  *skill.Skill
+	result Purged
+	// seen holds the digests of the files that were looked for.
+	seen map[string]bool
+}
+
+func (p *purge) unlink(revision *int) error {
+	selection, err := p.choose(revision)
+	if err != nil {
+		return err
+	}
+	copies, err := p.tx.PromotedCopies(p.skill.ID)
+	if err != nil {
+		return err
+	}
+	erased, err := p.tx.Unlink(p.skill, selection)
+	if err != nil || len(erased) == 0 {
+		return err
+	}
+	var contents []skill.ContentID
+	for _, r := range erased {
+		p.result.Revisions = append(p.result.Revisions, r.Number)
+		if !slices.Contains(contents, r.ContentID) {
+			contents = append(contents, r.ContentID)
+		}
+	}
+	if err := p.unlinkCopies(copies, selection, contents); err != nil {
+		return err
+	}
+	return p.findRemnants(contents, selection.Rules)
+}
+
+// choose picks the revisions that hold the words of the numbered one, without the head's.
+func (p *purge) choose(number *int) (selection store.Selection, err error) {
+	if number == nil {
+		return selection, nil
+	}
+	chosen, err := revisionOf(&p.tx.Reader, p.skill, *number)
+	if err != nil {
+		return selection, err
+	}
+	if selection.Content = chosen.ContentID; chosen.ContentID != p.skill.ContentID {
+		return selection, nil
+	}
+	for _, rule := range chosen.Rules {
+		if !slices.Contains(p.skill.Rules, rule) {
+			selection.Rules = append(selection.Rules, rule)
+		}
+	}
+	if selection.Rules == nil {
+		return selection, skill.Errorf(skill.Conflict,
+			"revision %d of %q has the same words as its newest; save a clean revision first, or purge the whole skill", *number, p.skill.Name)
+	}
+	return selection, nil
+}
+
+// unlinkCopies erases the same words from the archived copy that a promotion left in its author's layer.
+func (p *purge) unlinkCopies(copies []skill.Skill, selection store.Selection, contents []skill.ContentID) error {
+	for _, private := range copies {
+		for _, selection.Content = range contents {
+			if _, err := p.tx.Unlink(&private, selection); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// findRemnants reads each erased content for the last time. It notes who else holds its parts, and deletes its vectors.
+func (p *purge) findRemnants(contents []skill.ContentID, rules []skill.Rule) error {
+	passages := map[string]bool{}
+	for _, id := range contents {
+		content, err := p.tx.Content(id)
+		if err != nil {
+			return err
+		}
+		document := catalog.DocumentOf(content)
+		passages[embed.TextID(document.Passage())] = true
+		passages[embed.TextID(document.NotFor)] = true
+		if err := p.noteHolders(id, content); err != nil {
+			return err
+		}
+	}
+	for _, rule := range rules {
+		holder, err := p.tx.HolderOfRule(p.viewer, rule)
+		if err != nil {
+			return err
+		}
+		p.note("rule "+rule.ID, holder)
+	}
+	return p.tx.DeleteVectors(func(id string) bool {
+		_, text := embed.SplitID(id)
+		return passages[text]
+	})
+}
+
+func (p *purge) noteHolders(id skill.ContentID, content *skill.Content) error {
+	holder, err := p.tx.HolderOfContent(p.viewer, id)
+	if err != nil {
+		return err
+	}
+	p.note(skill.DocumentName, holder)
+	for _, f := range content.Files {
+		if f.Size == 0 || p.seen[f.Digest] || len(p.result.Remnants) == maxRemnants {
+			continue
+		}
+		p.seen[f.Digest] = true
+		if holder, err = p.tx.HolderOfBlob(p.viewer, f.Digest); err != nil {
+			return err
+		}
+		p.note(f.Path, holder)
+	}
+	return nil
+}
+
+func (p *purge) note(part string, holder *skill.Skill) {
+	if holder != nil && len(p.result.Remnants) < maxRemnants {
+		p.result.Remnants = append(p.result.Remnants, Remnant{Part: part, SkillID: holder.ID, SkillName: holder.Name, Revision: holder.Number})
+	}
+}

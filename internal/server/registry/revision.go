@@ -1,0 +1,108 @@
+package registry
+
+import (
+	"context"
+	"slices"
+
+	"github.com/skillgraph/skillgraph/internal/server/catalog"
+	"github.com/skillgraph/skillgraph/internal/server/store"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+// Fetch returns the live skill that the caller means by ref. Given a number, it returns that
+// revision whole, even of an archived or deleted skill, with today's tool commands and schemas.
+func (s *Session) Fetch(ctx context.Context, ref string, number *int) (*catalog.Entry, error) {
+	if skill.IsProposalID(ref) {
+		return s.fetchProposed(ctx, ref, number)
+	}
+	if number == nil {
+		return s.View().Find(ref)
+	}
+	if e, err := s.View().WithoutHints().Find(ref); err == nil && e.Number == *number {
+		return e, nil
+	}
+	return s.fetchRevision(ctx, *number, func(db *store.Reader) (*skill.Skill, error) { return s.locate(db, ref) })
+}
+
+// FetchByID is Fetch for an id alone, which also finds an archived skill.
+func (s *Session) FetchByID(ctx context.Context, id string, number *int) (*catalog.Entry, error) {
+	if skill.IsProposalID(id) {
+		return s.fetchProposed(ctx, id, number)
+	}
+	if e, err := s.View().ByID(id); number == nil || err == nil && e.Number == *number {
+		return e, err
+	}
+	return s.fetchRevision(ctx, *number, func(db *store.Reader) (*skill.Skill, error) { return s.load(db, id, true) })
+}
+
+func (s *Session) fetchRevision(ctx context.Context, number int, find func(*store.Reader) (*skill.Skill, error)) (*catalog.Entry, error) {
+	sk, err := readFor(ctx, s, func(db *store.Reader) (*skill.Skill, error) {
+		newest, err := find(db)
+		if err != nil {
+			return nil, err
+		}
+		sk := *newest
+		sk.Archived = !newest.Live()
+		sk.Revision, err = revisionOf(db, newest, number)
+		return &sk, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return s.View().Resolve(sk), s.holdLoaded(sk.TextBytes())
+}
+
+// locate finds the skill that the caller means by ref, even if it is archived or deleted.
+// Of several such with one name, it is the one that changed last. It may lack its words, but for the name.
+func (s *Session) locate(db *store.Reader, ref string) (*skill.Skill, error) {
+	live, notFound := s.View().Find(ref)
+	if notFound == nil {
+		if head := s.Unscoped().Newest(live.ID); head != nil {
+			return head.Skill, nil
+		}
+		ref = live.ID // pinned, and deleted since
+	}
+	if sk, err := db.SkillSeenBy(s.Viewer(), ref); err != nil || sk != nil {
+		return sk, err
+	}
+	locations, slug := s.View().Locations(), catalog.SlugOf(ref)
+	if location, name, qualified := s.View().Split(ref); qualified {
+		locations, slug = []skill.Location{location}, name
+	}
+	// Not the private layer first: there, a promotion leaves an archived copy that is older than the skill meant.
+	var last *skill.Skill
+	for _, location := range slices.Backward(locations) {
+		sk, err := db.Namesake(location, slug)
+		if err != nil {
+			return nil, err
+		}
+		if sk != nil && (last == nil || sk.CreatedAt.After(last.CreatedAt)) {
+			last = sk
+		}
+	}
+	if last == nil {
+		return nil, notFound
+	}
+	return last, nil
+}
+
+// revisionOf returns a revision that still has its words.
+func revisionOf(db *store.Reader, sk *skill.Skill, number int) (skill.Revision, error) {
+	r, err := recordOf(db, sk, number)
+	if err == nil && r.Purged() {
+		err = skill.Errorf(skill.NotFound, "revision %d of %q was purged by %s; `skillgraph history %s` lists the others", number, sk.Name, r.PurgedBy, sk.ID)
+	}
+	return r, err
+}
+
+// recordOf returns a revision, even a purged one.
+func recordOf(db *store.Reader, sk *skill.Skill, number int) (skill.Revision, error) {
+	revisions, err := db.Revisions(sk, number, 1)
+	if err != nil {
+		return skill.Revision{}, err
+	}
+	if len(revisions) == 0 || revisions[0].Number != number {
+		return skill.Revision{}, skill.Errorf(skill.NotFound, "skill %q has no revision %d; its newest is %d", sk.Name, number, sk.Number)
+	}
+	return revisions[0], nil
+}

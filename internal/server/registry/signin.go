@@ -1,0 +1,130 @@
+package registry
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/skillgraph/skillgraph/internal/server/store"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+// Issued is a new token with its secret.
+type Issued struct {
+	skill.Token
+	Secret string
+}
+
+// SignIn makes a token for someone whom the provider has vouched for. It brings their role and memberships
+// into line with their groups, even if it then refuses them.
+func (r *Registry) SignIn(ctx context.Context, arrival skill.Arrival) (*Issued, error) {
+	var issued *Issued
+	err := r.writeAs(ctx, skill.Provider, func(tx *store.Tx) error {
+		user, err := userFor(tx, arrival)
+		if err != nil || user == nil {
+			return err
+		}
+		if err := followGroups(tx, user, arrival); err != nil || arrival.Role == "" {
+			return err
+		}
+		issued, err = r.issueFor(tx, skill.Token{User: user.Name, Role: arrival.Role, SSO: true}, nil)
+		return err
+	})
+	if err == nil && issued == nil {
+		return nil, skill.Errorf(skill.Forbidden, "you have signed in, but none of your groups has access to this registry; ask an admin")
+	}
+	return issued, err
+}
+
+// userFor returns the user whom an identity is linked to. A newcomer is made one if they have a role, and is otherwise nil.
+func userFor(tx *store.Tx, arrival skill.Arrival) (*skill.User, error) {
+	if err := arrival.Validate(); err != nil {
+		return nil, err
+	}
+	user, err := tx.UserOf(arrival.Identity)
+	switch {
+	case user != nil && user.Disabled:
+		return nil, skill.Errorf(skill.Forbidden, "%s is disabled; ask an admin", user.Name)
+	case err != nil || user != nil || arrival.Role == "":
+		return user, err
+	}
+	const mend = "an admin can link your subject, %[2]s, to a name; the command is `skillgraph user set NAME --link %[2]s`"
+	if skill.ValidateUser(arrival.Name) != nil {
+		return nil, skill.Errorf(skill.Forbidden, "%[1]s cannot be a user's name here; "+mend, skill.Quote(arrival.Name), arrival.Subject)
+	}
+	if taken, err := tx.HasUserLike(arrival.Name); err != nil {
+		return nil, err
+	} else if taken || strings.EqualFold(arrival.Name, skill.LocalUser) {
+		return nil, skill.Errorf(skill.Forbidden, "a user is already named %[1]q, and your sign-in is not linked to them; "+mend, arrival.Name, arrival.Subject)
+	}
+	if user, err = tx.EnsureUser(arrival.Name); err != nil {
+		return nil, err
+	}
+	user.Identity = arrival.Identity
+	return user, tx.SaveUser(user, "first sign-in")
+}
+
+// followGroups gives a user's tokens from earlier sign-ins, and their memberships, what their groups give now.
+// A membership that was added by hand stays as it is.
+func followGroups(tx *store.Tx, user *skill.User, now skill.Arrival) error {
+	signedIn := slices.DeleteFunc(slices.Clone(user.Tokens), func(t skill.Token) bool { return !t.SSO })
+	if err := setRole(tx, signedIn, now.Role); err != nil {
+		return err
+	}
+	names, err := tx.GroupMemberships(user.Name)
+	names = skill.Distinct(append(names, slices.Sorted(maps.Keys(now.Maintains))...))
+	for i := 0; i < len(names) && err == nil; i++ {
+		err = followGroup(tx, user.Name, names[i], now.Maintains)
+	}
+	return err
+}
+
+func followGroup(tx *store.Tx, user, name string, maintains map[string]bool) error {
+	c, err := tx.CollectionNamed(name)
+	if err != nil || c == nil {
+		return err
+	}
+	maintainer, belongs := maintains[name]
+	switch old, found := c.Member(user); {
+	case found && (!old.FromGroup || belongs && old.Maintainer == maintainer):
+		return nil
+	case !belongs:
+		return deleteMember(tx, c, user)
+	}
+	return putMember(tx, c, skill.Member{User: user, Maintainer: maintainer, FromGroup: true})
+}
+
+// issueFor stores a token that lasts as long as a sign-in does, and no longer than parent, which may be nil.
+func (r *Registry) issueFor(tx *store.Tx, token skill.Token, parent *skill.Token) (*Issued, error) {
+	token.SelfMade = true
+	if token.ExpiresAt = new(tx.Now().Add(r.options.SignInLifetime)); parent != nil {
+		token.Inherit(parent)
+	}
+	if err := checkDailyTokens(tx, token.User); err != nil {
+		return nil, err
+	}
+	secret, err := issue(tx, &token)
+	return &Issued{Token: token, Secret: secret}, err
+}
+
+// writeAs is a write for someone who has no token yet. It returns once reads see it.
+func (r *Registry) writeAs(ctx context.Context, actor string, fn func(*store.Tx) error) error {
+	if err := r.checkDatabase(); err != nil {
+		return err
+	}
+	mark, err := r.store.Write(ctx, actor, fn)
+	if err != nil || mark == r.state.Load().Mark() {
+		return err
+	}
+	return r.advance(ctx)
+}
+
+// SignOut revokes the caller's token if a sign-in made it. One that they were given stays.
+func (s *Session) SignOut(ctx context.Context) error {
+	if token := s.registry.tokens.Load().token(s.hash); token == nil || !token.SSO {
+		return nil
+	}
+	_, err := s.Accounts().RevokeToken(ctx, s.TokenID, true)
+	return err
+}

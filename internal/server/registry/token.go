@@ -1,0 +1,150 @@
+package registry
+
+import (
+	"context"
+	"crypto/rand"
+	"slices"
+	"time"
+
+	"github.com/skillgraph/skillgraph/internal/server/catalog"
+	"github.com/skillgraph/skillgraph/internal/server/store"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+// dailyTokens bounds the tokens that someone makes for themselves in a day, since every replica keeps each in memory.
+const dailyTokens = 200
+
+// CreateToken makes a token and returns its secret, which is stored only as a hash and so can never be shown again.
+func (a Accounts) CreateToken(ctx context.Context, request skill.TokenRequest) (token *skill.Token, secret string, err error) {
+	err = a.write(ctx, func(tx *store.Tx) error {
+		token = &skill.Token{User: request.User, Role: request.Role, ExpiresAt: request.ExpiresAt}
+		if token.Narrowing, err = a.narrowing(tx, request); err != nil {
+			return err
+		}
+		if !a.caller.IsAdmin() {
+			if err := a.limitToOwn(tx, token); err != nil {
+				return err
+			}
+		}
+		secret, err = issue(tx, token)
+		return err
+	})
+	return token, secret, err
+}
+
+func (a Accounts) narrowing(tx *store.Tx, request skill.TokenRequest) (skill.Narrowing, error) {
+	n := skill.Narrowing{ReadOnly: request.ReadOnly}
+	if request.Collection == "" {
+		return n, nil
+	}
+	c, err := tx.CollectionNamed(catalog.SlugOf(request.Collection))
+	if err != nil {
+		return n, err
+	}
+	if c == nil || !c.VisibleTo(a.caller.Viewer()) {
+		return n, skill.Errorf(skill.NotFound, "no collection is named %s; `skillgraph collection list` shows them", skill.Quote(request.Collection))
+	}
+	n.Only = c.ID.Key()
+	return n, nil
+}
+
+// limitToOwn lets someone make only a token that can do less than the one that they hold, and lasts no longer.
+func (a Accounts) limitToOwn(tx *store.Tx, token *skill.Token) error {
+	if err := a.caller.requireWhole(); err != nil {
+		return err
+	}
+	if token.User != a.caller.User || !token.Narrowed() || !a.caller.Role.Includes(token.Role) {
+		return skill.Errorf(skill.Forbidden, "%s; for yourself, you can make a token with --read-only or --collection, in your own role or a lower one",
+			a.caller.require(skill.Admin))
+	}
+	own, err := tx.Token(a.caller.TokenID)
+	if err != nil {
+		return err
+	}
+	token.Inherit(own)
+	token.SelfMade = true
+	return checkDailyTokens(tx, token.User)
+}
+
+func checkDailyTokens(tx *store.Tx, user string) error {
+	made, err := tx.CountTokens(user, tx.Now().Add(-24*time.Hour))
+	if err == nil && made >= dailyTokens {
+		return skill.Errorf(skill.TooLarge, "%s has had %d new tokens in a day, which is the limit; keep one and use it again", user, dailyTokens)
+	}
+	return err
+}
+
+// issue stores a token, and returns its secret.
+func issue(tx *store.Tx, token *skill.Token) (string, error) {
+	secret := "sgt_" + rand.Text()
+	token.Hash, token.CreatedAt = hashSecret(secret), tx.Now()
+	if token.ExpiresAt != nil {
+		token.ExpiresAt = new(token.ExpiresAt.UTC().Truncate(time.Microsecond))
+	}
+	if err := token.Validate(); err != nil {
+		return "", err
+	}
+	if user, err := tx.User(token.User); err != nil {
+		return "", err
+	} else if user != nil && user.Disabled {
+		return "", skill.Errorf(skill.Conflict, "%s is disabled; `skillgraph user enable %[1]s` comes first", user.Name)
+	}
+	return secret, tx.CreateToken(token)
+}
+
+// Tokens returns every token ever made that the caller may manage, oldest first.
+func (a Accounts) Tokens(ctx context.Context) (tokens []skill.Token, err error) {
+	if err := a.caller.require(skill.Reader); err != nil {
+		return nil, err
+	}
+	user := a.caller.User
+	if a.caller.IsAdmin() {
+		user = ""
+	}
+	err = a.read(ctx, func(db *store.Reader) error {
+		tokens, err = db.Tokens(user)
+		return err
+	})
+	return slices.DeleteFunc(tokens, func(t skill.Token) bool { return !a.manages(&t) }), err
+}
+
+// manages reports whether the caller may see and revoke a token. A narrowed one manages only itself.
+func (a Accounts) manages(t *skill.Token) bool {
+	return a.caller.IsAdmin() || t.ID == a.caller.TokenID || t.User == a.caller.User && !a.caller.Narrowed()
+}
+
+// RevokeToken ends a token, and closes the websockets that it opened.
+func (a Accounts) RevokeToken(ctx context.Context, id string, force bool) (token *skill.Token, err error) {
+	err = a.keepingAdmin(ctx, force, func(tx *store.Tx) error {
+		token, err = tx.Token(id)
+		switch {
+		case err != nil:
+			return err
+		case token != nil && a.manages(token):
+		case a.caller.IsAdmin(): // the id is not quoted: it may be a secret, pasted by mistake
+			return skill.Errorf(skill.NotFound, "no token has that id; `skillgraph token list` shows the ids")
+		default:
+			return skill.Errorf(skill.Forbidden, "that is none of the tokens that `skillgraph token list` shows you; %s", a.caller.require(skill.Admin))
+		}
+		if token.RevokedAt != nil {
+			return nil
+		}
+		return tx.RevokeToken(token)
+	})
+	return token, err
+}
+
+// Others counts the working tokens of a token's user, beside that one.
+func (a Accounts) Others(ctx context.Context, token *skill.Token) (others int, err error) {
+	err = a.read(ctx, func(db *store.Reader) error {
+		user, err := db.User(token.User)
+		if user != nil {
+			others = len(slices.DeleteFunc(user.Tokens, func(t skill.Token) bool { return t.ID == token.ID }))
+		}
+		return err
+	})
+	return others, err
+}
+
+// hashSecret needs no salt or stretching: a secret is 128 random bits.
+func hashSecret(secret string) string { return skill.Digest([]byte(secret)) }

@@ -1,0 +1,66 @@
+package registry
+
+import (
+	"context"
+	"time"
+
+	"github.com/tidwall/btree"
+
+	"github.com/skillgraph/skillgraph/internal/server/store"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+// A tokenSet is every token ever made, as of a mark. It never changes.
+type tokenSet struct {
+	mark   skill.Mark
+	byHash *btree.Map[string, *skill.Token]
+	// recheck is closed when a credential may have ended. Successive sets share it until then.
+	recheck chan struct{}
+}
+
+func newTokenSet() *tokenSet {
+	return &tokenSet{byHash: &btree.Map[string, *skill.Token]{}, recheck: make(chan struct{})}
+}
+
+// token returns the one whose secret has a hash, or nil.
+func (t *tokenSet) token(hash string) *skill.Token {
+	token, _ := t.byHash.Get(hash)
+	return token
+}
+
+func (t *tokenSet) after(delta skill.TokenDelta) *tokenSet {
+	next := newTokenSet()
+	if next.mark = delta.Mark; !delta.Whole {
+		next.byHash = t.byHash.Copy()
+	}
+	mayEnd := delta.Whole
+	for _, token := range delta.Tokens {
+		_, changed := next.byHash.Set(token.Hash, &token)
+		mayEnd = mayEnd || changed || t.byHash.Len() == 0 // the first token ends the local user
+	}
+	if !mayEnd {
+		next.recheck = t.recheck
+	}
+	return next
+}
+
+// refreshTokens brings the tokens up to the database.
+func (r *Registry) refreshTokens(ctx context.Context) error {
+	if err := r.refreshing.acquire(ctx); err != nil {
+		return err
+	}
+	defer r.refreshing.release()
+	old := r.tokens.Load()
+	delta, err := read(ctx, r.store, func(db *store.Reader) (skill.TokenDelta, error) { return db.TokensSince(old.mark) })
+	if err != nil {
+		return err
+	}
+	r.reachedAt.Store(time.Now().UnixNano())
+	if delta.Mark != old.mark {
+		next := old.after(delta)
+		if r.tokens.Store(next); next.recheck != old.recheck {
+			close(old.recheck)
+		}
+	}
+	return nil
+}

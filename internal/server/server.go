@@ -1,0 +1,267 @@
+// Package server wires the registry to its transports, and does what the --db commands ask.
+package server
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/url"
+	"runtime/debug"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/skillgraph/skillgraph/internal/server/download"
+	"github.com/skillgraph/skillgraph/internal/server/embed"
+	"github.com/skillgraph/skillgraph/internal/server/gate"
+	"github.com/skillgraph/skillgraph/internal/server/gql"
+	"github.com/skillgraph/skillgraph/internal/server/registry"
+	"github.com/skillgraph/skillgraph/internal/server/signon"
+	"github.com/skillgraph/skillgraph/internal/server/store"
+	"github.com/skillgraph/skillgraph/seeds"
+)
+
+// Defaults of the settings that have one.
+const (
+	DefaultAddr           = "127.0.0.1:7411"
+	DefaultRate           = 200
+	DefaultMaxConnections = 10_000
+	DefaultQuota          = 100 << 20
+	DefaultSignInLifetime = 7 * 24 * time.Hour
+)
+
+// Config is how a server is set up.
+type Config struct {
+	Addr string
+	// DB is the path of a SQLite file, or a postgres:// URL.
+	DB              string
+	NoSeeds         bool
+	PublicRead      bool
+	BehindProxy     bool
+	TLSCert, TLSKey string
+	// Rate is as in budget.Options, LimitLocalUser as in gate.Options, and Quota as in registry.Options.
+	Rate           float64
+	LimitLocalUser bool
+	MaxConnections int
+	Quota          int64
+	// Embeddings is unused without a URL and a model.
+	Embeddings embed.Options
+	// PublicURL is where people reach the server, for links that are sent elsewhere.
+	PublicURL string
+	// SignOn is unused without an issuer and a client. A token that it makes lasts for SignInLifetime.
+	SignOn         signon.Options
+	SignInLifetime time.Duration
+	// NoUsage and KeepPrompts are as in registry.Options.
+	NoUsage     bool
+	KeepPrompts time.Duration
+	// Dist is a folder of release archives to hand out; empty for none.
+	Dist    string
+	Release string
+	Log     *slog.Logger
+}
+
+// Server is a running registry.
+type Server struct {
+	config   Config
+	store    *store.Store
+	registry *registry.Registry
+	graphql  *gql.Handler
+	// provider is nil without single sign-on.
+	provider  *signon.Provider
+	downloads download.Builds
+	listener  net.Listener
+	http      *http.Server
+	patterns  []string
+	// failed gets the error that stopped the listener.
+	failed chan error
+}
+
+// Start opens the database, loads it, and serves until Shutdown.
+func Start(ctx context.Context, config Config) (_ *Server, err error) {
+	config.MaxConnections = cmp.Or(config.MaxConnections, DefaultMaxConnections)
+	s := &Server{config: config, failed: make(chan error, 1)}
+	defer func() {
+		if err != nil {
+			s.release()
+		}
+	}()
+	certificates, err := loadCertificate(config.TLSCert, config.TLSKey)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.prepareSignOn(); err != nil {
+		return nil, err
+	}
+	if s.downloads, err = download.Open(config.Dist, config.Release); err != nil {
+		return nil, err
+	}
+	if s.listener, err = listen(ctx, config.Addr); err != nil {
+		return nil, err
+	}
+	address, _ := s.listener.Addr().(*net.TCPAddr)
+	local := address.IP.IsLoopback() && !config.BehindProxy && s.provider == nil
+	if err := s.openRegistry(ctx, local); err != nil {
+		return nil, err
+	}
+	handler, err := s.handler(local)
+	if err != nil {
+		return nil, err
+	}
+	s.http = &http.Server{
+		Handler: handler, TLSConfig: certificates, ErrorLog: slog.NewLogLogger(config.Log.Handler(), slog.LevelDebug),
+		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 20 * time.Second, WriteTimeout: 3 * time.Minute, IdleTimeout: 2 * time.Minute,
+		ConnContext: gate.ConnContext, ConnState: gate.ConnState,
+		MaxHeaderBytes: 256 << 10, // a GET holds a whole query, percent-encoded
+	}
+	debug.FreeOSMemory() // loading leaves as much garbage as the snapshot is large
+	go func() { s.failed <- s.serve() }()
+	return s, nil
+}
+
+func (s *Server) prepareSignOn() (err error) {
+	if s.config.PublicURL = strings.TrimRight(s.config.PublicURL, "/"); s.config.PublicURL != "" {
+		if u, err := url.Parse(s.config.PublicURL); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" || u.Scheme+"://"+u.Host != s.config.PublicURL {
+			return errors.New("--public-url must look like https://HOST or http://HOST:PORT")
+		}
+	}
+	if options := s.config.SignOn; options.Issuer != "" || options.ClientID != "" || len(options.Grants) > 0 {
+		s.provider, err = signon.New(options)
+	}
+	return err
+}
+
+func (s *Server) serve() error {
+	limited := gate.Listen(s.listener, s.config.MaxConnections)
+	if s.config.TLSCert != "" {
+		return s.http.ServeTLS(limited, "", "")
+	}
+	return s.http.Serve(limited)
+}
+
+func loadCertificate(certFile, keyFile string) (*tls.Config, error) {
+	if (certFile == "") != (keyFile == "") {
+		return nil, errors.New("--tls-cert and --tls-key go together; give both")
+	}
+	config := &tls.Config{MinVersion: tls.VersionTLS12}
+	if certFile != "" {
+		certificate, err := tls.LoadX509KeyPair(certFile, keyFile)
+		if err != nil {
+			return nil, fmt.Errorf("load the TLS certificate: %w", err)
+		}
+		config.Certificates = []tls.Certificate{certificate}
+	}
+	return config, nil
+}
+
+func listen(ctx context.Context, addr string) (net.Listener, error) {
+	listener, err := (&net.ListenConfig{}).Listen(ctx, "tcp", addr)
+	if errors.Is(err, syscall.EADDRINUSE) {
+		return nil, fmt.Errorf("%s is in use, perhaps by another skillgraph; stop that, or choose another --addr", addr)
+	}
+	return listener, err
+}
+
+func (s *Server) openRegistry(ctx context.Context, local bool) (err error) {
+	options := registry.Options{
+		SkipSeeding: s.config.NoSeeds, PublicRead: s.config.PublicRead, LocalUser: local,
+		Quota: s.config.Quota, Release: s.config.Release, Log: s.config.Log, NoUsage: s.config.NoUsage, KeepPrompts: s.config.KeepPrompts,
+		PublicURL: s.config.PublicURL, Issuer: s.config.SignOn.Issuer, SignInLifetime: cmp.Or(s.config.SignInLifetime, DefaultSignInLifetime),
+	}
+	if model := s.config.Embeddings; model.URL != "" || model.Model != "" {
+		if options.Embeddings, err = embed.New(model); err != nil {
+			return err
+		}
+	}
+	if options.Seeds, err = seeds.Load(); err != nil {
+		return err
+	}
+	if s.store, err = store.Open(ctx, s.config.DB); err != nil {
+		return err
+	}
+	if s.registry, err = registry.Open(ctx, s.store, options); err != nil {
+		return err
+	}
+	if !local && !s.registry.Health().HasTokens && s.provider == nil {
+		db := strconv.Quote(s.config.DB)
+		if store.IsPostgres(s.config.DB) {
+			db = "URL" // it may hold a password
+		}
+		return fmt.Errorf("others could reach %s, and no token exists yet; first run: skillgraph token create --user NAME --role admin --db %s", s.config.Addr, db)
+	}
+	return nil
+}
+
+// URL is where this machine reaches the server.
+func (s *Server) URL() string {
+	host, port, _ := net.SplitHostPort(s.listener.Addr().String())
+	if net.ParseIP(host).IsUnspecified() {
+		host = "127.0.0.1"
+	}
+	if s.config.TLSCert != "" {
+		return "https://" + net.JoinHostPort(host, port)
+	}
+	return "http://" + net.JoinHostPort(host, port)
+}
+
+// Run serves until ctx ends, and then shuts down.
+func Run(ctx context.Context, config Config) error {
+	go tendMemory(ctx)
+	leaveRoomForShortRequests()
+	s, err := Start(ctx, config)
+	if err != nil {
+		return err
+	}
+	health := s.registry.Health()
+	config.Log.Info("serving", "url", s.URL(), "db", s.store.String(), "skills", health.Skills, "version", health.Version, "tokens", health.HasTokens)
+	if s.provider != nil && len(config.SignOn.Grants) == 0 {
+		config.Log.Warn("no --oidc-group is given, so single sign-on lets nobody in")
+	}
+	if !health.HasTokens && s.provider == nil {
+		config.Log.Warn("no token exists, so whoever reaches this port is the admin; make one before you put a proxy or a tunnel in front")
+	}
+	if host, _, _ := net.SplitHostPort(config.Addr); !gate.IsLoopback(host) && config.TLSCert == "" && !config.BehindProxy {
+		config.Log.Warn("tokens will cross the network unencrypted; use --tls-cert and --tls-key, or a proxy with --behind-proxy")
+	}
+	select {
+	case <-ctx.Done():
+	case err = <-s.failed:
+	}
+	config.Log.Info("shutting down")
+	s.Shutdown()
+	return err
+}
+
+// Shutdown stops listening, lets requests in progress finish, tells websockets to reconnect, and closes the database.
+func (s *Server) Shutdown() {
+	const drain = 20 * time.Second // below the 30 seconds that supervisors commonly allow
+	ctx, cancel := context.WithTimeout(context.Background(), drain)
+	defer cancel()
+	s.http.RegisterOnShutdown(s.graphql.Disconnect)
+	if s.http.Shutdown(ctx) != nil {
+		s.config.Log.Warn("requests were still running at the end of the drain, and were cut off")
+		_ = s.http.Close()
+	}
+	s.graphql.Close()
+	s.release()
+}
+
+func (s *Server) release() {
+	s.downloads.Close()
+	if s.listener != nil {
+		_ = s.listener.Close()
+	}
+	if s.registry != nil {
+		s.registry.Close()
+	}
+	if s.store != nil {
+		if err := s.store.Close(); err != nil {
+			s.config.Log.Error("closing the database failed", "error", err)
+		}
+	}
+}

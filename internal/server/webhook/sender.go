@@ -1,0 +1,182 @@
+// Package webhook tells addresses of proposals, with signed requests and retries.
+//
+// Each webhook has a position in the change log. A replica claims it for the time of one request,
+// so that one replica sends each message, and another takes over if that one dies.
+package webhook
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"math"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/skillgraph/skillgraph/internal/server/store"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+const (
+	requestTimeout = 10 * time.Second
+	// lease is how long a claim holds the other replicas back.
+	lease = 3 * requestTimeout
+	// A failed message is tried again after firstRetry, then twice as long each time up to longestRetry, until it is giveUpAfter old.
+	firstRetry, longestRetry, giveUpAfter = time.Second, time.Hour, 24 * time.Hour
+	// mostEvents bounds one message.
+	mostEvents = 200
+	never      = time.Duration(math.MaxInt64)
+)
+
+// Sender sends the messages of a database's webhooks.
+type Sender struct {
+	Store *store.Store
+	// PublicURL is where people reach the server, for links; empty if that is not known.
+	PublicURL string
+	Log       *slog.Logger
+}
+
+// Run sends until ctx ends. news returns a channel that closes when a proposal next changes.
+func (s *Sender) Run(ctx context.Context, news func() <-chan struct{}) {
+	client := newClient()
+	defer client.CloseIdleConnections()
+	// Each webhook has its own goroutine, so that a slow one holds up no other.
+	var workers sync.WaitGroup
+	defer workers.Wait()
+	var running sync.Map
+	for {
+		changed, retry := news(), never
+		var hooks []skill.Webhook
+		if s.Store.Read(ctx, func(db *store.Reader) (err error) { hooks, err = db.Webhooks(); return err }) != nil {
+			retry = lease
+		}
+		for _, hook := range hooks {
+			if _, known := running.LoadOrStore(hook.ID, true); !known {
+				workers.Go(func() {
+					defer running.Delete(hook.ID)
+					s.serve(ctx, client, hook.ID, news)
+				})
+			}
+		}
+		if !wait(ctx, changed, retry) {
+			return
+		}
+	}
+}
+
+// wait reports whether to go on, after news or a delay.
+func wait(ctx context.Context, news <-chan struct{}, delay time.Duration) bool {
+	select {
+	case <-news:
+	case <-time.After(delay):
+	case <-ctx.Done():
+	}
+	return ctx.Err() == nil
+}
+
+var errDeleted = errors.New("the webhook was deleted")
+
+// serve sends one webhook's messages until it is deleted.
+func (s *Sender) serve(ctx context.Context, client *http.Client, id string, news func() <-chan struct{}) {
+	for {
+		changed := news()
+		delay, err := s.step(ctx, client, id)
+		if err != nil {
+			delay = lease
+		}
+		if errors.Is(err, errDeleted) || !wait(ctx, changed, delay) {
+			return
+		}
+	}
+}
+
+// step sends a webhook's next message if that is due, and says how long to wait before the next step.
+func (s *Sender) step(ctx context.Context, client *http.Client, id string) (time.Duration, error) {
+	var hook *skill.Webhook
+	var next batch
+	err := s.Store.Read(ctx, func(db *store.Reader) (err error) {
+		if hook, err = db.Webhook(id); hook == nil {
+			return cmp.Or(err, errDeleted)
+		}
+		next, err = nextBatch(db, hook)
+		return err
+	})
+	switch {
+	case err != nil || next.end == hook.Position:
+		return never, err
+	case time.Until(hook.NotBefore) > 0:
+		return time.Until(hook.NotBefore), nil
+	}
+	if won, err := s.claim(ctx, hook); !won {
+		return 0, err
+	}
+	var failure error
+	if len(next.events) > 0 {
+		failure = post(ctx, client, hook, newMessage(hook, next.events, s.PublicURL))
+	}
+	s.advance(hook, next, failure)
+	// A replica that is stopping still records what it has sent.
+	saving, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestTimeout)
+	defer cancel()
+	_, err = s.Store.WriteUrgently(saving, skill.Operator, func(tx *store.Tx) error { return tx.SaveProgress(hook) })
+	return 0, err
+}
+
+// A batch is the events of one message. It has none if the webhook hears of none up to the position end.
+type batch struct {
+	events []skill.ProposalEvent
+	end    int64
+}
+
+// nextBatch returns the webhook's next run of events that one write made, with one action, in one collection.
+func nextBatch(db *store.Reader, hook *skill.Webhook) (batch, error) {
+	next := batch{end: hook.Position}
+	events, err := db.ProposalEvents(hook.Position, mostEvents)
+	if err != nil || len(events) == 0 {
+		return next, err
+	}
+	first := events[0]
+	for _, e := range events {
+		if !e.At.Equal(first.At) || e.Action != first.Action || e.Proposal.Collection != first.Proposal.Collection {
+			break
+		}
+		next.events, next.end = append(next.events, e), e.Position
+	}
+	collection, err := db.Collection(first.Proposal.Collection)
+	if err != nil || !hook.Hears(collection) {
+		next.events = nil
+	}
+	return next, err
+}
+
+// claim holds the other replicas back, unless one has moved the webhook since it was read.
+func (s *Sender) claim(ctx context.Context, hook *skill.Webhook) (won bool, _ error) {
+	_, err := s.Store.Write(ctx, skill.Operator, func(tx *store.Tx) error {
+		now, err := tx.Webhook(hook.ID)
+		if err != nil || now == nil || now.Position != hook.Position || !now.NotBefore.Equal(hook.NotBefore) {
+			return err
+		}
+		won, hook.NotBefore = true, tx.Now().Add(lease)
+		return tx.SaveProgress(hook)
+	})
+	return won && err == nil, err
+}
+
+// advance moves a webhook past a batch, or after a failure, sets the time of the next try.
+func (s *Sender) advance(hook *skill.Webhook, sent batch, failure error) {
+	hook.NotBefore = time.Now().UTC()
+	switch {
+	case len(sent.events) == 0:
+		hook.Position = sent.end
+	case failure == nil:
+		hook.Position, hook.Failures, hook.LastError = sent.end, 0, ""
+	case time.Since(sent.events[0].At) > giveUpAfter:
+		hook.Position, hook.LastError = sent.end, failure.Error()
+		s.Log.Error("a webhook's message was dropped after a day of failures", "webhook", hook.ID, "error", failure)
+	default:
+		hook.NotBefore = hook.NotBefore.Add(min(longestRetry, firstRetry<<min(hook.Failures, 20)))
+		hook.Failures, hook.LastError = hook.Failures+1, failure.Error()
+		s.Log.Warn("a webhook failed, and will be tried again", "webhook", hook.ID, "error", failure)
+	}
+}
