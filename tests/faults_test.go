@@ -234,6 +234,7 @@ func TestAWriteThatTheDiskRefusesIsAnErrorAndNotCorruption(t *testing.T) {
 			acknowledged.names = append(acknowledged.names, fmt.Sprint("s", i))
 		}
 	}
+	awaitWritable(t, s.Caller, false)
 	version := s.Version()
 	s.Kill()
 	again := rig.Spawn(t, db)

@@ -33,7 +33,7 @@ func newMetrics(r *registry.Registry, graphql *gql.Handler, budgets *budget.Budg
 	gauge := func(name, help string, value func() int64) {
 		own.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, func() float64 { return float64(value()) })
 	}
-	gauge("database_up", "1 if the database answers.", func() int64 { return oneIf(r.Health().DatabaseUp) })
+	gauge("database_up", "1 if the database can be read and written.", func() int64 { return oneIf(r.Health().DatabaseUp) })
 	gauge("snapshot_current_timestamp_seconds", "When the snapshot was last known to be current.", func() int64 { return r.Health().CurrentAt.Unix() })
 	gauge("log_position", "The last entry of the change log that reads see.", func() int64 { return r.Health().Position })
 	gauge("skills", "Live skills in the commons.", func() int64 { return int64(r.Health().Skills) })

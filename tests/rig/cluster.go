@@ -1,6 +1,8 @@
 package rig
 
 import (
+	"database/sql"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"net"
@@ -14,7 +16,7 @@ import (
 
 // Cluster is a PostgreSQL server of a test's own, which it may stop and start.
 type Cluster struct {
-	URL string
+	Addr, URL string
 
 	t              testing.TB
 	programs, data string
@@ -24,11 +26,31 @@ type Cluster struct {
 // NewCluster starts an empty PostgreSQL server on loopback, until the test ends.
 func NewCluster(t testing.TB) *Cluster {
 	t.Helper()
+	c := newCluster(t)
+	c.run("initdb", "--auth", "trust", "--username", "postgres", "--no-sync")
+	c.Start()
+	return c
+}
+
+// NewStandby starts a server that streams from c, until the test ends.
+func (c *Cluster) NewStandby() *Cluster {
+	c.t.Helper()
+	standby := newCluster(c.t)
+	standby.run("pg_basebackup", "--dbname", c.URL, "--write-recovery-conf", "--checkpoint", "fast", "--no-sync")
+	standby.Start()
+	return standby
+}
+
+// newCluster chooses a server's folder and port.
+func newCluster(t testing.TB) *Cluster {
+	t.Helper()
 	found, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb") // where Debian keeps it
 	if path, err := exec.LookPath("initdb"); err == nil {
+		path, _ = filepath.EvalSymlinks(path) // the other programs lie beside the real one
 		found = append(found, path)
 	}
-	storetest.Require(t, len(found) > 0 && os.Getenv(storetest.PostgresVariable) != "", "PostgreSQL's initdb, and "+storetest.PostgresVariable+" set")
+	available := len(found) > 0 && os.Getenv(storetest.PostgresVariable) != ""
+	storetest.Require(t, available, "PostgreSQL's initdb, and "+storetest.PostgresVariable+" set")
 	folder, err := os.MkdirTemp("", "skillgraph-postgres-") // not under t.TempDir, which its own user cannot enter
 	if err == nil {
 		err = os.Chmod(folder, 0o777)
@@ -36,15 +58,46 @@ func NewCluster(t testing.TB) *Cluster {
 	if err != nil {
 		t.Fatal(err)
 	}
-	c := &Cluster{t: t, programs: filepath.Dir(found[len(found)-1]), data: filepath.Join(folder, "data"), port: FreePort(t)}
-	c.URL = fmt.Sprintf("postgres://postgres@127.0.0.1:%d/postgres?sslmode=disable", c.port)
+	c := &Cluster{t: t, programs: filepath.Dir(found[len(found)-1]), data: filepath.Join(folder, "data")}
+	c.port = FreePort(t)
+	c.Addr = fmt.Sprint("127.0.0.1:", c.port)
+	c.URL = PostgresURL(c.Addr)
 	t.Cleanup(func() {
 		_ = c.command("pg_ctl", "stop", "-m", "immediate").Run() // it may be stopped
 		_ = os.RemoveAll(folder)
 	})
-	c.run("initdb", "--auth", "trust", "--username", "postgres", "--no-sync")
-	c.Start()
 	return c
+}
+
+// PostgresURL is the URL of the Cluster that an address leads to.
+func PostgresURL(addr string) string {
+	return "postgres://postgres@" + addr + "/postgres?sslmode=disable"
+}
+
+// Promote makes a standby a primary.
+func (c *Cluster) Promote() { c.run("pg_ctl", "promote", "-w") }
+
+// StartAsStandby starts a stopped primary as a standby, as a failover does with the server that it replaces.
+func (c *Cluster) StartAsStandby() {
+	if err := os.WriteFile(filepath.Join(c.data, "standby.signal"), nil, 0o666); err != nil {
+		c.t.Fatal(err)
+	}
+	c.Start()
+}
+
+// Query runs a statement, and returns the first value of its first row, if it has one.
+func (c *Cluster) Query(statement string) string {
+	c.t.Helper()
+	db, err := sql.Open("postgres", c.URL+"&application_name=rig")
+	if err != nil {
+		c.t.Fatal(err)
+	}
+	defer db.Close()
+	var value string
+	if err := db.QueryRow(statement).Scan(&value); err != nil && !errors.Is(err, sql.ErrNoRows) {
+		c.t.Fatalf("%s: %v", statement, err)
+	}
+	return value
 }
 
 // Start starts the server, and returns once it has recovered.

@@ -102,7 +102,7 @@ func Open(ctx context.Context, db *store.Store, options Options) (*Registry, err
 	}
 	r.background, r.stop = context.WithCancel(context.WithoutCancel(ctx))
 	r.reachedAt.Store(time.Now().UnixNano())
-	r.workers.Go(func() { db.Follow(r.background, r.poll) })
+	r.workers.Go(func() { db.Follow(r.background, options.Log, r.poll) })
 	r.workers.Go(r.follow)
 	sender := &webhook.Sender{Store: db, PublicURL: options.PublicURL, Log: options.Log}
 	r.workers.Go(func() { sender.Run(r.background, func() <-chan struct{} { return r.state.Load().proposed }) })
@@ -162,7 +162,7 @@ func (r *Registry) Health() Health {
 	now := r.state.Load()
 	commons := now.View(skill.Viewer{})
 	return Health{
-		DatabaseUp: r.databaseUp(), CurrentAt: time.Unix(0, r.currentAt.Load()),
+		DatabaseUp: r.databaseUp() && r.store.Writable(), CurrentAt: time.Unix(0, r.currentAt.Load()),
 		Position: now.Position(), Version: commons.Version(), Skills: commons.Len(), HasTokens: r.tokens.Load().byHash.Len() > 0,
 		Embeddings: r.embeddingStatus(commons),
 	}

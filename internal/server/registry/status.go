@@ -31,7 +31,7 @@ type EmbeddingStatus struct {
 func (s *Session) Status() *Status {
 	r := s.registry
 	return &Status{
-		Release: r.options.Release, DatabaseUp: r.databaseUp(), Embeddings: r.embeddingStatus(s.View()),
+		Release: r.options.Release, DatabaseUp: r.databaseUp() && r.store.Writable(), Embeddings: r.embeddingStatus(s.View()),
 		CountsUsage: r.usage != nil, PromptHours: int(math.Ceil(r.usage.KeepsPrompts().Hours())),
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"io"
 	"net"
 	"slices"
+	"strings"
 
 	"github.com/lib/pq"
 	"modernc.org/sqlite"
@@ -17,8 +18,15 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-// errCommit marks a failure during commit, when the write may have happened after all.
-var errCommit = errors.New("commit")
+var (
+	// errBegin marks a failure to connect or to begin a transaction. Whatever its cause, the request was not at fault.
+	errBegin = errors.New("begin")
+	// errCommit marks a failure during commit, when the write may have happened after all.
+	errCommit = errors.New("commit")
+
+	errDiskFull = errors.New("the disk is full")
+	errReadOnly = errors.New("the server is a standby, or is set to be read-only")
+)
 
 // classify turns a driver's failure into a skill.Error, UNAVAILABLE where trying again can help.
 func classify(err error) error {
@@ -28,6 +36,8 @@ func classify(err error) error {
 		return nil
 	case isFull(err):
 		message = "the database's disk is full; nothing was saved"
+	case isReadOnly(err):
+		message = "the database is read-only, as during a failover; nothing was saved, so try again shortly"
 	case !isTransient(err):
 		return skill.AsError(err)
 	case errors.Is(err, errCommit):
@@ -38,42 +48,57 @@ func classify(err error) error {
 	return &skill.Error{Code: skill.Unavailable, Message: message, Cause: err}
 }
 
-func isFull(err error) bool {
-	if e, ok := errors.AsType[*sqlite.Error](err); ok {
-		return e.Code()&0xff == sqlite3.SQLITE_FULL
-	}
+// hasSQLiteCode reports whether err is SQLite's, with one of some primary result codes.
+func hasSQLiteCode(err error, codes ...int) bool {
+	e, ok := errors.AsType[*sqlite.Error](err)
+	return ok && slices.Contains(codes, e.Code()&0xff)
+}
+
+// hasPostgresCode reports whether err is PostgreSQL's, with one of some codes or two-character classes of codes.
+func hasPostgresCode(err error, codes ...string) bool {
 	e, ok := errors.AsType[*pq.Error](err)
-	return ok && e.Code == "53100"
+	return ok && slices.ContainsFunc(codes, func(code string) bool { return strings.HasPrefix(string(e.Code), code) })
+}
+
+func isFull(err error) bool {
+	const diskFull = "53100"
+	return hasSQLiteCode(err, sqlite3.SQLITE_FULL) || hasPostgresCode(err, diskFull)
+}
+
+// isStorageFault reports whether the disk refused. A quota or a limit on a file's size shows as an I/O error.
+func isStorageFault(err error) bool {
+	const ioError = "58030"
+	return isFull(err) || hasSQLiteCode(err, sqlite3.SQLITE_IOERR) || hasPostgresCode(err, ioError)
+}
+
+func isReadOnly(err error) bool {
+	const readOnlyTransaction, notSupported = "25006", "0A000"
+	onStandby := errors.Is(err, errBegin) && hasPostgresCode(err, notSupported) // its answer to BEGIN READ WRITE
+	return onStandby || hasPostgresCode(err, readOnlyTransaction) || hasSQLiteCode(err, sqlite3.SQLITE_READONLY)
 }
 
 func isTransient(err error) bool {
-	if e, ok := errors.AsType[*sqlite.Error](err); ok {
-		return slices.Contains([]int{
-			sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_INTERRUPT,
-			sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY,
-		}, e.Code()&0xff)
+	if isBusy(err) || hasSQLiteCode(err, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_INTERRUPT, sqlite3.SQLITE_CANTOPEN) {
+		return true
 	}
-	if e, ok := errors.AsType[*pq.Error](err); ok {
-		// Connection, transaction state (a read-only standby), rollback, resources, locks, shutdown, system.
-		return slices.Contains([]string{"08", "25", "40", "53", "55", "57", "58"}, string(e.Code[:2]))
+	// The classes are connection, transaction state, rollback, resources, locks, shutdown and system.
+	if isStorageFault(err) || hasPostgresCode(err, "08", "25", "40", "53", "55", "57", "58") {
+		return true
 	}
 	if _, ok := errors.AsType[net.Error](err); ok {
 		return true
 	}
 	return slices.ContainsFunc([]error{
-		driver.ErrBadConn, sql.ErrConnDone, sql.ErrTxDone, io.EOF, io.ErrUnexpectedEOF, context.Canceled,
+		errBegin, driver.ErrBadConn, sql.ErrConnDone, sql.ErrTxDone, io.EOF, io.ErrUnexpectedEOF, context.Canceled,
 	}, func(transient error) bool { return errors.Is(err, transient) })
 }
 
-func isBusy(err error) bool {
-	e, ok := errors.AsType[*sqlite.Error](err)
-	return ok && e.Code()&0xff == sqlite3.SQLITE_BUSY
-}
+func isBusy(err error) bool { return hasSQLiteCode(err, sqlite3.SQLITE_BUSY) }
 
 // openError adds the mend to a failure to open the database, where one is known.
 func (s source) openError(err error) error {
 	mend := ""
-	if e, ok := errors.AsType[*sqlite.Error](err); ok && slices.Contains([]int{sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB}, e.Code()&0xff) {
+	if hasSQLiteCode(err, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) {
 		mend = "; if this is the registry's file, `skillgraph recover BACKUP` puts a backup in its place"
 	} else if errors.Is(err, pq.ErrSSLNotSupported) {
 		mend = "; turn it on there, or if the network is safe, put sslmode=disable in the URL"

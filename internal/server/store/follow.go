@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"log/slog"
 	"sync"
 	"time"
 
@@ -16,14 +17,22 @@ const (
 	pollInterval = 500 * time.Millisecond
 )
 
-// Follow calls check whenever the change log may have grown, until ctx ends.
-func (s *Store) Follow(ctx context.Context, check func()) {
-	var notified <-chan *pq.Notification
-	if s.source.dialect == dialect.Postgres {
-		var stop func()
-		notified, stop = s.listen(ctx)
-		defer stop()
-	}
+// Follow calls check whenever the change log may have grown, and keeps Writable current, until ctx ends.
+func (s *Store) Follow(ctx context.Context, log *slog.Logger, check func()) {
+	notified := make(chan struct{}, 1)
+	var workers sync.WaitGroup
+	defer workers.Wait()
+	workers.Go(func() {
+		// After a failover the listener may be on the wrong server, so each recovery starts a new one.
+		for ctx.Err() == nil {
+			listening, stopListening := context.WithCancel(ctx)
+			if s.source.dialect == dialect.Postgres {
+				workers.Go(func() { s.listen(listening, notified) })
+			}
+			s.awaitRecovery(ctx, log)
+			stopListening()
+		}
+	})
 	poll := time.NewTicker(pollInterval)
 	defer poll.Stop()
 	for {
@@ -31,22 +40,23 @@ func (s *Store) Follow(ctx context.Context, check func()) {
 		case <-ctx.Done():
 			return
 		case <-poll.C:
-		case <-notified: // also sent, as nil, after a reconnect
-			for len(notified) > 0 {
-				<-notified
-			}
+		case <-notified:
 		}
 		check()
 	}
 }
 
-// listen subscribes to other replicas' commits. Its failures need no handling:
+// listen signals other replicas' commits, and each reconnection, until ctx ends. Its failures need no handling:
 // the listener reconnects by itself, and the poll covers the gap.
-func (s *Store) listen(ctx context.Context) (notified <-chan *pq.Notification, stop func()) {
-	const pingInterval = 20 * time.Second
-	listener := pq.NewDialListener(dialer{silence: 3 * pingInterval}, s.source.dsn, 100*time.Millisecond, 2*time.Second, nil)
-	var pinger sync.WaitGroup
-	pinger.Go(func() {
+func (s *Store) listen(ctx context.Context, notified chan<- struct{}) {
+	const (
+		pingInterval = 20 * time.Second
+		minRetry     = 100 * time.Millisecond
+		maxRetry     = 2 * time.Second
+	)
+	listener := pq.NewDialListener(dialer{silence: 3 * pingInterval}, s.source.dsn, minRetry, maxRetry, nil)
+	var workers sync.WaitGroup
+	workers.Go(func() {
 		_ = listener.Listen(channel)
 		for {
 			select {
@@ -57,12 +67,15 @@ func (s *Store) listen(ctx context.Context) (notified <-chan *pq.Notification, s
 			}
 		}
 	})
-	return listener.Notify, func() {
-		go func() {
-			for range listener.Notify { //nolint:revive // the listener cannot close while its channel is full
+	go func() {
+		for range listener.Notify { // until the listener has closed
+			select {
+			case notified <- struct{}{}:
+			default:
 			}
-		}()
-		_ = listener.Close()
-		pinger.Wait()
-	}
+		}
+	}()
+	<-ctx.Done()
+	_ = listener.Close()
+	workers.Wait()
 }

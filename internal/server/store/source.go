@@ -22,7 +22,9 @@ import (
 const (
 	// lockForWriting serializes writers. Its settings end with the transaction, as a
 	// transaction pooler needs, and keep a frozen replica from holding the lock.
+	// The driver's BEGIN READ WRITE overrides a server that was set to be read-only, so that is put back.
 	lockForWriting = `SET LOCAL lock_timeout = '8s'; SET LOCAL idle_in_transaction_session_timeout = '20s';
+		SELECT set_config('transaction_read_only', current_setting('default_transaction_read_only'), true);
 		SELECT pg_advisory_xact_lock(7411, 1)`
 	// lockForMigrating is the same lock, however long it takes.
 	lockForMigrating = `SELECT pg_advisory_xact_lock(7411, 1)`

@@ -7,6 +7,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"entgo.io/ent/dialect"
@@ -16,8 +17,13 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-// queueTimeout is how long a write waits for the lock before it fails as UNAVAILABLE.
-const queueTimeout = 8 * time.Second
+const (
+	// queueTimeout is how long a write waits for the lock before it fails as UNAVAILABLE.
+	queueTimeout = 8 * time.Second
+
+	maxConnections     = 8
+	maxIdleConnections = maxConnections / 2
+)
 
 // Store is an open database.
 type Store struct {
@@ -27,6 +33,9 @@ type Store struct {
 	// writeLock is held by this process's one writer, so that the others do not hold connections while they wait.
 	// All but urgent writes pass through queue first, so at most one of them is ahead of an urgent one.
 	writeLock, queue chan struct{}
+	// writeFailed is set when the database refuses a write for a lasting reason, and probeFailed when the last probe
+	// found such a reason. Only a probe clears them.
+	writeFailed, probeFailed atomic.Bool
 }
 
 // Open opens the SQLite file or postgres:// URL at location, and brings its schema up to date.
@@ -42,9 +51,8 @@ func Open(ctx context.Context, location string) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("open %s: %w", src, err)
 	}
-	const connections = 8
-	db.SetMaxOpenConns(connections)
-	db.SetMaxIdleConns(connections / 2)
+	db.SetMaxOpenConns(maxConnections)
+	db.SetMaxIdleConns(maxIdleConnections)
 	plain := entsql.OpenDB(src.dialect, db)
 	var driver dialect.Driver = plain
 	if src.dialect == dialect.SQLite { // a pooler in front of PostgreSQL may not allow prepared statements
@@ -70,7 +78,7 @@ type Reader struct {
 func (s *Store) Read(ctx context.Context, fn func(*Reader) error) error {
 	tx, err := s.client.BeginTx(ctx, s.source.readOptions())
 	if err != nil {
-		return classify(err)
+		return classify(errors.Join(errBegin, err))
 	}
 	defer rollback(tx)
 	return classify(fn(&Reader{ctx: ctx, ent: tx}))
@@ -110,13 +118,14 @@ func (s *Store) writeHolding(ctx context.Context, actor string, fn func(*Tx) err
 		}
 	}
 	mark, err := s.write(ctx, actor, fn)
+	s.noteWriteError(err)
 	return mark, classify(err)
 }
 
 func (s *Store) write(ctx context.Context, actor string, fn func(*Tx) error) (skill.Mark, error) {
 	entTx, err := s.client.Tx(ctx)
 	if err != nil {
-		return skill.Mark{}, err
+		return skill.Mark{}, errors.Join(errBegin, err)
 	}
 	defer rollback(entTx)
 	if s.source.dialect == dialect.Postgres { // SQLite locked when the transaction began

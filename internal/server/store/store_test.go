@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -266,7 +267,7 @@ func TestAFollowerLearnsOfAnotherProcessesWrite(t *testing.T) {
 		defer cancel()
 		var group sync.WaitGroup
 		group.Go(func() {
-			follower.Follow(ctx, func() {
+			follower.Follow(ctx, slog.New(slog.DiscardHandler), func() {
 				if read(t, follower, (*Reader).Mark).Position == 1 {
 					cancel()
 				}
