@@ -130,6 +130,9 @@ func (f *Folder) Bundle(content skill.Content) (*skill.Bundle, []Finding, error)
 		b.addOutside()
 		b.warnOfNames()
 	}
+	if ignoreErr := f.tree.options.IgnoreErr; ignoreErr != nil && ignoreErr() != nil {
+		return nil, nil, f.locate(ignoreErr())
+	}
 	b.bundle.Normalize()
 	if err := b.bundle.Validate(); err != nil {
 		return nil, nil, f.locate(err)

@@ -43,6 +43,8 @@ type Options struct {
 	Ignored func(path string) bool
 	// IgnoredIn, unless it is nil, returns that function for the paths in an archive.
 	IgnoredIn func(archive fs.FS) func(path string) bool
+	// IgnoreErr, unless it is nil, says whether those two have failed to learn some rules. No skill is bundled then.
+	IgnoreErr func() error
 	// Fetched marks a tree that is not the user's own, and so has no Links.
 	Fetched bool
 }

@@ -25,6 +25,7 @@ func openZip(file, label string, options Options) (*Tree, error) {
 	}
 	archive.File = slices.DeleteFunc(archive.File, func(f *zip.File) bool { return f.Name == "./" || f.Name == "." })
 	t := &Tree{Closer: archive, files: archive, label: label, name: stem(filepath.Base(file))}
+	t.options.IgnoreErr = options.IgnoreErr
 	if options.IgnoredIn != nil {
 		t.options.Ignored = options.IgnoredIn(archive)
 	}

@@ -95,7 +95,9 @@ func (f *Finder) Add(ctx context.Context, location string) error {
 		location = filepath.Join(location, f.Path)
 		absolute, _ := filepath.Abs(location) // it only names a batch
 		f.locations = append(f.locations, absolute)
-		f.addLocal(ctx, location)
+		if err := f.addLocal(ctx, location); err != nil {
+			return err
+		}
 		f.requireSome(location, before)
 		return nil
 	}
@@ -145,13 +147,14 @@ func (f *Finder) AddFetched(remote source.Remote, fetched *source.Fetched, dir s
 	f.requireSome(label, before)
 }
 
-func (f *Finder) addLocal(ctx context.Context, location string) {
+// addLocal fails if git cannot say which files are ignored, unless those are wanted too.
+func (f *Finder) addLocal(ctx context.Context, location string) error {
 	named := realPath(location)
 	if info, err := os.Stat(named); err == nil && !info.IsDir() {
 		named = filepath.Dir(named)
 	}
 	local := source.NewLocal(ctx, named)
-	options := skillmd.Options{Ignored: local.Ignores, IgnoredIn: local.IgnoredIn}
+	options := skillmd.Options{Ignored: local.Ignores, IgnoredIn: local.IgnoredIn, IgnoreErr: local.Err}
 	if f.KeepIgnored {
 		options = skillmd.Options{}
 	}
@@ -175,14 +178,22 @@ func (f *Finder) addLocal(ctx context.Context, location string) {
 		f.withheld = append(f.withheld, withheld...)
 		f.skip(location, "skipped: a sparse checkout leaves out %s", skill.ListNames(withheld, len(withheld)))
 	}
-	for _, problem := range local.Problems {
-		f.skip(location, "%s", problem)
+	switch {
+	case local.Err() != nil && !f.KeepIgnored:
+		return local.Err()
+	case local.Err() != nil:
+		f.skip(location, "git cannot read its checkout, so no source is recorded")
+	case local.Warning != "":
+		f.skip(location, "%s", local.Warning)
 	}
 	for _, link := range links {
 		first := f.Len()
-		f.addLocal(ctx, link)
+		if err := f.addLocal(ctx, link); err != nil {
+			return err
+		}
 		f.placeLinked(f.skills[first:], location, link)
 	}
+	return nil
 }
 
 // placeLinked puts linked skills where their link is, in a source that the importer named.

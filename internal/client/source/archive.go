@@ -29,7 +29,7 @@ func (l *Local) IgnoredIn(archive fs.FS) func(name string) bool {
 	}
 	c, err := l.readArchive(archive, names)
 	if err != nil {
-		l.report("the archive", err)
+		l.reportLoose("the archive", err)
 		return nil
 	}
 	return func(name string) bool { return listed(c.ignored, filepath.ToSlash(name)) }

@@ -2,12 +2,15 @@ package source
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/kballard/go-shellquote"
 
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
@@ -18,8 +21,10 @@ type Local struct {
 	named string
 	// byDir has the checkout that rules in each folder; nil for none.
 	byDir map[string]*checkout
-	// Problems say where git could not be asked.
-	Problems []string
+	// unread is the first failure to learn a folder's ignore rules.
+	unread error
+	// Warning says that a folder in no repository has ignore rules, and that the machine has no git to read them.
+	Warning string
 }
 
 // A checkout is a git work tree, or a folder that has only a .gitignore.
@@ -102,8 +107,9 @@ func (l *Local) checkoutOf(dir string) *checkout {
 	}
 	if c == nil && exists(filepath.Join(dir, ".gitignore")) {
 		var err error
-		if c, err = l.readLoose(dir); err != nil {
-			l.report(dir, err)
+		c, err = l.readLoose(dir)
+		if err != nil {
+			l.reportLoose(dir, err)
 		}
 	}
 	l.byDir[dir] = c
@@ -188,9 +194,17 @@ func (l *Local) readLoose(root string) (*checkout, error) {
 }
 
 func (l *Local) status(root, part string, options ...string) (*checkout, error) {
-	out, err := git(l.ctx, root, append(options, "status", "--porcelain", "-z", "--no-renames", "--ignored=matching", "--untracked-files=all", "--", part)...)
+	args := append(options,
+		"status", "--porcelain", "-z", "--no-renames", "--ignored=matching", "--untracked-files=all", "--", part)
+	out, warnings, err := gitWithWarnings(l.ctx, root, args...)
 	if err != nil {
 		return nil, err
+	}
+	// Git only warns of a file of rules that it cannot read, and goes on as if that were empty.
+	for warning := range strings.Lines(warnings) {
+		if strings.Contains(warning, ".gitignore") || strings.Contains(warning, "info/exclude") {
+			return nil, errors.New(skill.Brief(warning, 400))
+		}
 	}
 	c := &checkout{root: root, ignored: map[string]bool{}, untracked: map[string]bool{}}
 	for entry := range strings.SplitSeq(strings.TrimSuffix(out, "\x00"), "\x00") {
@@ -208,8 +222,33 @@ func (l *Local) status(root, part string, options ...string) (*checkout, error) 
 	return c, nil
 }
 
+// Err is set once git has failed to give the ignore rules of a folder that was asked about.
+// Ignores may then have passed a file that is not to be published.
+func (l *Local) Err() error { return l.unread }
+
 func (l *Local) report(root string, err error) {
-	if len(l.Problems) == 0 {
-		l.Problems = append(l.Problems, fmt.Sprintf("git could not be asked about %s (%v), so its ignore rules are not obeyed, and no source is recorded", root, err))
+	if l.unread != nil {
+		return
 	}
+	remedy := "mend that"
+	switch {
+	case errors.Is(err, errNoGit):
+		remedy = "install git"
+	case strings.Contains(err.Error(), "safe.directory"):
+		trust := shellquote.Join("git", "config", "--global", "--add", "safe.directory", root)
+		err = errors.New("it belongs to another user")
+		remedy = "if you trust that user, run `" + trust + "`"
+	}
+	const format = "git cannot say which files of %s it ignores (%v), and those may hold secrets; " +
+		"%s, or give --keep-ignored to take every file"
+	l.unread = skill.Errorf(skill.Invalid, format, root, err, remedy)
+}
+
+// reportLoose is report for rules that lie in no repository. Reading those does not call for installing git.
+func (l *Local) reportLoose(root string, err error) {
+	if errors.Is(err, errNoGit) {
+		l.Warning = fmt.Sprintf("%v, so the .gitignore in %s is not obeyed", err, root)
+		return
+	}
+	l.report(root, err)
 }

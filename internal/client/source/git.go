@@ -14,23 +14,36 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
+// errNoGit is the failure of every command on a machine without git.
+var errNoGit = errors.New("git is not on the PATH")
+
 // git runs a command in a folder, and returns what it printed.
 func git(ctx context.Context, dir string, args ...string) (string, error) {
+	out, _, err := gitWithWarnings(ctx, dir, args...)
+	return out, err
+}
+
+// gitWithWarnings also returns what a command that succeeded wrote to standard error.
+func gitWithWarnings(ctx context.Context, dir string, args ...string) (out, warnings string, _ error) {
 	// A hook or a monitor would be the repository's code.
-	settings := []string{"-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false", "-c", "advice.detachedHead=false"}
+	settings := []string{
+		"-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false", "-c", "advice.detachedHead=false",
+	}
 	command := exec.CommandContext(ctx, "git", append(settings, args...)...)
 	command.Dir, command.Env = dir, environment()
-	var out, complaint strings.Builder
-	command.Stdout, command.Stderr = &out, &complaint
-	switch err := command.Run(); {
+	var stdout, stderr strings.Builder
+	command.Stdout, command.Stderr = &stdout, &stderr
+	err := command.Run()
+	warnings = credentials().ReplaceAllString(stderr.String(), "://")
+	switch {
 	case errors.Is(err, exec.ErrNotFound):
-		return "", errors.New("git is not on the PATH")
+		return "", "", errNoGit
 	case ctx.Err() != nil:
-		return "", ctx.Err()
+		return "", "", ctx.Err()
 	case err != nil:
-		return "", errors.New(cmp.Or(skill.Brief(credentials().ReplaceAllString(complaint.String(), "://"), 400), err.Error()))
+		return "", "", errors.New(cmp.Or(skill.Brief(warnings, 400), err.Error()))
 	}
-	return out.String(), nil
+	return stdout.String(), warnings, nil
 }
 
 var credentials = lazy.Regexp(`://[^/\s]*@`)
