@@ -56,9 +56,7 @@ var errReported = errors.New("reported")
 // Run runs a command line, and returns the exit code: 0 done, 1 failed, 2 wrong usage.
 func Run(ctx context.Context, env Environment, args []string) int {
 	a := &app{Environment: env, interrupted: ctx.Done()}
-	root := a.root()
-	root.SetArgs(args)
-	command, err := root.ExecuteContextC(ctx)
+	command, err := execute(ctx, a.root(), args)
 	_, wrongUsage := errors.AsType[usageError](err)
 	switch {
 	case err == nil:
@@ -75,6 +73,17 @@ func Run(ctx context.Context, env Environment, args []string) int {
 	}
 	a.report(err)
 	return 1
+}
+
+// execute runs the command that args name, and returns it.
+func execute(ctx context.Context, root *cobra.Command, args []string) (*cobra.Command, error) {
+	if command, rest, err := root.Find(args); err == nil {
+		if err := checkRepeatedFlags(command, rest); err != nil {
+			return command, err
+		}
+	}
+	root.SetArgs(args)
+	return root.ExecuteContextC(ctx)
 }
 
 // report prints an error for people, and with --json also in the API's shape.
