@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
 	"github.com/natefinch/atomic"
 	"github.com/spf13/cobra"
 
@@ -29,13 +30,13 @@ func (a *app) login() *cobra.Command {
 			last, _ := readLogin() // a damaged file is about to be replaced
 			url := cmp.Or(strings.Join(args, ""), a.url, last.URL, defaultURL)
 			if a.token != "" {
-				return a.runLogin(command.Context(), url, strings.TrimSpace(a.token))
+				return a.runLogin(command.Context(), url, answer{token: strings.TrimSpace(a.token)})
 			}
-			token, err := a.obtainToken(command.Context(), url)
-			if err != nil {
-				return err
+			got := a.obtainToken(command.Context(), url)
+			if got.err != nil {
+				return got.err
 			}
-			return a.runLogin(command.Context(), url, token)
+			return a.runLogin(command.Context(), url, got)
 		},
 	}
 }
@@ -43,74 +44,89 @@ func (a *app) login() *cobra.Command {
 // An answer is a token from standard input or from the browser.
 type answer struct {
 	token string
-	err   error
+	// retryUntil is set for a token from the browser, which is lost if an outage keeps it from being checked.
+	retryUntil time.Time
+	err        error
 }
 
 // obtainToken takes one that is piped in, or else has the person sign in, or else asks for one.
-func (a *app) obtainToken(ctx context.Context, url string) (string, error) {
+func (a *app) obtainToken(ctx context.Context, url string) answer {
 	piped := make(chan answer, 1)
 	ask := func() {
 		token, err := a.ask("Token (empty if the server needs none): ", true)
-		piped <- answer{token, err}
+		piped <- answer{token: token, err: err}
 	}
 	if !isTerminal(a.In) {
 		go ask()
 		select {
 		case got := <-piped:
-			if piped <- got; got != (answer{}) {
-				return got.token, got.err
+			if got.token != "" || got.err != nil {
+				return got
 			}
+			piped <- got
 		case <-time.After(time.Second): // as under ssh, where the pipe stays open and empty
 		}
 	}
 	c, err := client.New(url, "")
 	if err != nil {
-		return "", err
+		return answer{err: err}
 	}
-	if login, err := c.StartLogin(ctx); err != nil {
-		return "", err
-	} else if login != nil {
+	login, err := c.StartLogin(ctx)
+	if err != nil {
+		return answer{err: err}
+	}
+	if login != nil {
 		return a.awaitApproval(ctx, login, piped)
 	}
 	if isTerminal(a.In) {
 		ask()
 	}
-	got := <-piped
-	return got.token, got.err
+	return <-piped
 }
 
 // awaitApproval still takes a token from a slow program before the pipe.
-func (a *app) awaitApproval(ctx context.Context, login *client.Login, piped <-chan answer) (string, error) {
+func (a *app) awaitApproval(ctx context.Context, login *client.Login, piped <-chan answer) answer {
 	a.notef("Open %s in a browser, on any machine, and enter the code %s\nWaiting for you to approve it.", login.URL, login.Code)
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	approved := make(chan answer, 1)
 	go func() {
 		token, err := login.Wait(ctx)
-		approved <- answer{token, err}
+		approved <- answer{token: token, retryUntil: login.Expiry(), err: err}
 	}()
 	for {
 		select {
 		case got := <-approved:
-			return got.token, got.err
+			return got
 		case got := <-piped:
 			if got.token != "" {
-				return got.token, nil
+				return got
 			}
 		}
 	}
 }
 
-func (a *app) runLogin(ctx context.Context, url, token string) error {
-	c, err := client.New(url, token)
+// checkToken asks the server whose token the client has. It waits out an outage until a deadline, which may be zero.
+func checkToken(ctx context.Context, c *client.Client, retryUntil time.Time) (*client.StatusResponse, error) {
+	return backoff.Retry(ctx, func() (*client.StatusResponse, error) {
+		status, err := client.Status(ctx, c)
+		if client.IsOutage(err) && time.Now().Before(retryUntil) {
+			return nil, err
+		}
+		return status, backoff.Permanent(err)
+	})
+}
+
+func (a *app) runLogin(ctx context.Context, url string, got answer) error {
+	c, err := client.New(url, got.token)
 	if err != nil {
 		return err
 	}
-	status, err := client.Status(ctx, c)
+	status, err := checkToken(ctx, c, got.retryUntil)
 	if err != nil {
 		return err
 	}
-	data, err := json.Marshal(savedLogin{URL: c.URL(), Token: token})
+	data, err := json.Marshal(savedLogin{URL: c.URL(), Token: got.token})
 	if err != nil {
 		return err
 	}
