@@ -23,7 +23,7 @@ func serveCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "serve", Short: "Run the registry", Args: cobra.NoArgs,
 		Long: "Run the registry: the console at /, GraphQL at /graphql, GraphiQL at /graphiql and MCP at /mcp.\n" +
-			"Until a token is made, it serves only this machine.",
+			"Until a token is made, it serves only this machine, and on Linux only your account.",
 		Example: "  skillgraph serve\n  skillgraph serve --addr :7411 --db postgres://db/skillgraph --behind-proxy",
 		PreRunE: func(*cobra.Command, []string) error {
 			if config.Rate < 0 || config.MaxConnections < 1 || logging.format != "text" && logging.format != "json" {

@@ -38,8 +38,6 @@ func (s *Server) handler(local bool) (http.Handler, error) {
 		"POST /graphql":                s.graphql,
 		"GET /graphiql":                http.HandlerFunc(graphiql.Page),
 		"GET /graphiql/":               graphiql.Files(),
-		"GET /healthz":                 http.HandlerFunc(serveHealth),
-		"GET /readyz":                  http.HandlerFunc(s.serveReadiness),
 		"GET /metrics":                 g.Handle(metrics.serve),
 		"GET /api/chat/commands":       g.Handle(serveCommands),
 		"GET /files/{skill}/{path...}": g.Handle(serveFile),
@@ -61,13 +59,18 @@ func (s *Server) handler(local bool) (http.Handler, error) {
 			routes[strings.Replace(pattern, http.MethodGet, http.MethodOptions, 1)] = routes[pattern]
 		}
 	}
+	for pattern, handler := range routes {
+		routes[pattern] = g.OwnerOnly(handler)
+	}
+	routes["GET /healthz"] = g.SameOrigin(http.HandlerFunc(serveHealth))
+	routes["GET /readyz"] = g.SameOrigin(http.HandlerFunc(s.serveReadiness))
 	s.patterns = slices.Sorted(maps.Keys(routes))
 
 	mux := http.NewServeMux()
 	for pattern, handler := range routes {
 		mux.Handle(pattern, metrics.observe(pattern, handler))
 	}
-	return withMissingPage(mux, g.SameOrigin(console.NotFound(g, pages))), nil
+	return withMissingPage(mux, g.OwnerOnly(g.SameOrigin(console.NotFound(g, pages)))), nil
 }
 
 // withMissingPage gives a browser a page for a path that has no route. Other clients get the mux's own 404 or 405.

@@ -223,7 +223,11 @@ func Run(ctx context.Context, config Config) error {
 		config.Log.Warn("no --oidc-group is given, so single sign-on lets nobody in")
 	}
 	if !health.HasTokens && s.provider == nil {
-		config.Log.Warn("no token exists, so whoever reaches this port is the admin; make one before you put a proxy or a tunnel in front")
+		admins := "every account on this machine"
+		if gate.KnowsPeers {
+			admins = "every program of your account"
+		}
+		config.Log.Warn("no token exists, so " + admins + " is the admin; make one before you put a proxy or a tunnel in front")
 	}
 	if host, _, _ := net.SplitHostPort(config.Addr); !gate.IsLoopback(host) && config.TLSCert == "" && !config.BehindProxy {
 		config.Log.Warn("tokens will cross the network unencrypted; use --tls-cert and --tls-key, or a proxy with --behind-proxy")

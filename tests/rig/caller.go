@@ -20,6 +20,8 @@ type Caller struct {
 	T              testing.TB
 	URL            string
 	Token, TokenID string
+	// Transport carries its HTTP requests; nil for the default.
+	Transport http.RoundTripper
 }
 
 // Reply is an HTTP response, read whole. Its status is 0 if there was none, and its body then says why.
@@ -46,7 +48,9 @@ func (c Caller) Send(method, path, body string, headers ...string) Reply {
 		request.Header.Set(headers[i], headers[i+1])
 	}
 	request.Host = request.Header.Get("Host")
-	response, err := HTTP.Do(request)
+	client := *HTTP
+	client.Transport = c.Transport
+	response, err := client.Do(request)
 	if err != nil {
 		return Reply{Body: err.Error()}
 	}

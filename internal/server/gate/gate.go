@@ -116,7 +116,7 @@ func (g *Gate) Authenticate(r *http.Request, secret string) (*registry.Session, 
 	if err != nil && secret != "" {
 		// Only failures count, so that one bad client behind a shared address locks nobody else out.
 		if limited := g.failedLogins.count(g.Address(r)); limited != nil {
-			return nil, slowly(r, limited)
+			return nil, delayRefusal(r, limited)
 		}
 	}
 	if err == nil && session.TokenID == "" && g.options.Local {

@@ -83,6 +83,9 @@ type conn struct {
 	large   atomic.Bool
 	settled chan struct{}
 	inOpen  *list.Element
+
+	ownerOnce sync.Once
+	ownerErr  error
 }
 
 func (c *conn) Read(p []byte) (int, error) {
@@ -164,6 +167,11 @@ func connOf(c net.Conn) *conn {
 	}
 	own, _ := c.(*conn)
 	return own
+}
+
+func requestConn(r *http.Request) *conn {
+	c, _ := r.Context().Value(connKey{}).(*conn)
+	return c
 }
 
 // ConnContext is for http.Server.

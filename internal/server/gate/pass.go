@@ -21,10 +21,9 @@ type Pass struct {
 func (g *Gate) newPass(w http.ResponseWriter, r *http.Request, caller string) (*Pass, error) {
 	meter, err := g.budgets.Connect(r.Context(), caller)
 	if err != nil {
-		return nil, slowly(r, err)
+		return nil, delayRefusal(r, err)
 	}
-	p := &Pass{ResponseWriter: w, Meter: meter}
-	p.conn, _ = r.Context().Value(connKey{}).(*conn)
+	p := &Pass{ResponseWriter: w, Meter: meter, conn: requestConn(r)}
 	p.conn.admit()
 	if err := meter.Reserve(headerBytes(r)); err != nil {
 		p.Close()
@@ -33,8 +32,8 @@ func (g *Gate) newPass(w http.ResponseWriter, r *http.Request, caller string) (*
 	return p, nil
 }
 
-// slowly delays a refusal a little, so that a client that tries again at once cannot keep a core busy.
-func slowly(r *http.Request, refusal error) error {
+// delayRefusal delays a refusal a little, so that a client that tries again at once cannot keep a core busy.
+func delayRefusal(r *http.Request, refusal error) error {
 	select {
 	case <-time.After(50 * time.Millisecond):
 	case <-r.Context().Done():
@@ -70,7 +69,7 @@ func (p *Pass) Write(data []byte) (written int, err error) {
 	for len(data) > 0 && err == nil {
 		n := min(piece, len(data))
 		if p.sent += int64(n); p.sent > smallBodyBytes {
-			p.hurry()
+			p.setWriteDeadline()
 		}
 		n, err = p.ResponseWriter.Write(data[:n])
 		written, data = written+n, data[n:]
@@ -78,7 +77,7 @@ func (p *Pass) Write(data []byte) (written int, err error) {
 	return written, err
 }
 
-func (p *Pass) hurry() {
+func (p *Pass) setWriteDeadline() {
 	if p.began.IsZero() {
 		p.began = time.Now()
 	}

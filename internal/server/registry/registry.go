@@ -157,6 +157,9 @@ type Health struct {
 	Embeddings *EmbeddingStatus
 }
 
+// HasTokens reports whether a token was ever made.
+func (r *Registry) HasTokens() bool { return r.tokens.Load().byHash.Len() > 0 }
+
 // Health reports on the commons and the database, without touching the database.
 func (r *Registry) Health() Health {
 	now := r.state.Load()
