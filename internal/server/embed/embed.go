@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
@@ -48,39 +49,64 @@ type Client struct {
 
 // New checks the options. It does not call the endpoint, which may start later.
 func New(options Options) (*Client, error) {
-	var err error
-	if options.URL, err = endpoint(options.URL); err != nil {
+	options.Model = strings.TrimSpace(options.Model)
+	options.Key = strings.TrimSpace(options.Key)
+	address, err := endpoint(options.URL, options.Key)
+	switch {
+	case err != nil:
 		return nil, err
-	}
-	if options.Model = strings.TrimSpace(options.Model); options.Model == "" {
+	case options.Model == "":
 		return nil, errors.New("an embeddings URL needs the name of a model too")
-	}
-	if options.Key = strings.TrimSpace(options.Key); strings.ContainsFunc(options.Key, unicode.IsControl) {
+	case strings.ContainsFunc(options.Key, unicode.IsControl):
 		return nil, errors.New("the embeddings key holds a line break or another control character")
 	}
+	options.URL = address.String()
 	const idleConnections = 32 // concurrent matches should not each pay for a handshake
+	transport := &http.Transport{MaxIdleConnsPerHost: idleConnections, IdleConnTimeout: requestTimeout}
+	if !isThisMachine(address.Hostname()) {
+		transport.Proxy = http.ProxyFromEnvironment
+	}
 	return &Client{options: options, http: &http.Client{
-		Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, MaxIdleConnsPerHost: idleConnections, IdleConnTimeout: requestTimeout},
-		// Text goes only where the operator said.
+		Transport: transport,
+		// The text and the key go only where the operator said.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}, nil
 }
 
-func endpoint(typed string) (string, error) {
-	if typed = strings.TrimSpace(typed); !strings.Contains(typed, "://") {
+// endpoint completes a URL as it was typed. A key never crosses the network over plain HTTP.
+func endpoint(typed, key string) (*url.URL, error) {
+	typed = strings.TrimSpace(typed)
+	hasScheme := strings.Contains(typed, "://")
+	if !hasScheme {
 		typed = "http://" + typed
 	}
 	u, err := url.Parse(typed)
 	if err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" {
-		return "", errors.New("the embeddings URL must look like http://localhost:11434 or https://host/v1")
+		return nil, errors.New("the embeddings URL must look like http://localhost:11434 or https://host/v1")
 	}
-	switch u.Path = strings.TrimRight(u.Path, "/"); {
+	hasSecret := key != "" || u.User != nil || u.RawQuery != "" // some endpoints take their key in the query
+	if hasSecret && u.Scheme == "http" && !isThisMachine(u.Hostname()) {
+		if hasScheme {
+			return nil, errors.New("the embeddings URL would send a key, a password or a query to another machine " +
+				"unencrypted; use https://, or a tunnel to localhost, or leave those out")
+		}
+		u.Scheme = "https"
+	}
+	u.Path = strings.TrimRight(u.Path, "/")
+	switch {
 	case u.Path == "", u.Path == "/api/embed", u.Path == "/api/embeddings": // Ollama's own paths speak another format
 		u.Path = "/v1/embeddings"
 	case !strings.HasSuffix(u.Path, "/embeddings"):
 		u.Path += "/embeddings"
 	}
-	return u.String(), nil
+	return u, nil
+}
+
+func isThisMachine(host string) bool {
+	if address, err := netip.ParseAddr(host); err == nil {
+		return address.IsLoopback() || address.IsUnspecified()
+	}
+	return strings.EqualFold(host, "localhost")
 }
 
 // Model is the model's name.

@@ -59,8 +59,30 @@ func TestTheURLIsTakenAsPeopleTypeIt(t *testing.T) {
 		"https://host/v1beta/openai":            "https://host/v1beta/openai/embeddings",
 		"https://host/d/embeddings?version=1.0": "https://host/d/embeddings?version=1.0",
 	} {
-		if got, err := endpoint(typed); got != want {
+		if got, err := endpoint(typed, ""); err != nil || got.String() != want {
 			t.Errorf("%q gave %q, %v; want %q", typed, got, err, want)
+		}
+	}
+}
+
+func TestASecretNeverCrossesTheNetworkUnencrypted(t *testing.T) {
+	const refused = ""
+	for _, c := range []struct{ typed, key, scheme string }{
+		{"api.example/v1", secret, "https"},
+		{"10.0.0.7:8080", secret, "https"},
+		{"localhost.example", secret, "https"},
+		{"api.example/v1?key=" + secret, "", "https"},
+		{"me:" + secret + "@api.example", "", "https"},
+		{"http://api.example/v1", secret, refused},
+		{"HTTP://api.example/v1?key=" + secret, "", refused},
+		{"localhost:11434", secret, "http"},
+		{"http://[::1]:11434", secret, "http"},
+		{"ollama:11434", "", "http"},
+		{"http://ollama:11434", "", "http"},
+	} {
+		got, err := endpoint(c.typed, c.key)
+		if err == nil && got.Scheme != c.scheme || err != nil && (c.scheme != refused || strings.Contains(err.Error(), secret)) {
+			t.Errorf("%+v gave %v, %v", c, got, err)
 		}
 	}
 }
