@@ -130,8 +130,8 @@ func (s *Server) prepareSignOn() (err error) {
 			return errors.New("--public-url must look like https://HOST or http://HOST:PORT")
 		}
 	}
-	if options := s.config.SignOn; options.Issuer != "" || options.ClientID != "" || len(options.Grants) > 0 {
-		s.provider, err = signon.New(options)
+	if s.config.SignOn.IsSet() {
+		s.provider, err = signon.New(s.config.SignOn)
 	}
 	return err
 }
@@ -219,8 +219,8 @@ func Run(ctx context.Context, config Config) error {
 	}
 	health := s.registry.Health()
 	config.Log.Info("serving", "url", s.URL(), "db", s.store.String(), "skills", health.Skills, "version", health.Version, "tokens", health.HasTokens)
-	if s.provider != nil && len(config.SignOn.Grants) == 0 {
-		config.Log.Warn("no --oidc-group is given, so single sign-on lets nobody in")
+	if s.provider != nil && s.provider.Warning() != "" {
+		config.Log.Warn(s.provider.Warning())
 	}
 	if !health.HasTokens && s.provider == nil {
 		admins := "every account on this machine"

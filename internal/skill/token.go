@@ -32,7 +32,7 @@ const lastYear = 9998
 
 var (
 	roles    = []Role{Reader, Editor, Admin}
-	userName = lazy.Regexp(`^[\pL\pN][\pL\pM\pN._@+-]*$`)
+	userName = lazy.Regexp(`^[\pL\pN][\pL\pM\pN._@+'-]*$`)
 )
 
 // Includes reports whether r may do what needed may. The empty role, an anonymous caller's, includes none.
@@ -102,7 +102,7 @@ func (r Role) Validate() error {
 func ValidateUser(name string) error {
 	switch {
 	case len(name) > MaxNameLength || !userName().MatchString(name):
-		return Errorf(Invalid, "the user name %s must be letters and digits, with . _ @ + - after the first", Quote(name))
+		return Errorf(Invalid, "the user name %s must be letters and digits, with . _ @ + ' - after the first", Quote(name))
 	case Slug(name) == SeedAuthor:
 		return Errorf(Invalid, "the user name %q is reserved for the built-ins", name)
 	}

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"context"
 	"encoding/base64"
 	"encoding/json"
 	"time"
@@ -29,12 +30,16 @@ func (v *visit) beginSignOn() error {
 	if v.options.Provider == nil {
 		return errNoSignOn
 	}
+	return v.sendToProvider(v.options.Provider.Begin)
+}
+
+func (v *visit) sendToProvider(begin func(context.Context, string) (string, signon.Attempt, error)) error {
 	v.meter.Rest()
-	page, begun, err := v.options.Provider.Begin(v.r.Context(), v.callbackURL())
+	page, begun, err := begin(v.r.Context(), v.callbackURL())
 	if err != nil {
 		return err
 	}
-	data, _ := json.Marshal(attempt{begun, v.next()}) // strings alone
+	data, _ := json.Marshal(attempt{begun, v.next()}) // of plain values
 	v.setCookie(cookieOf(begun.State), base64.RawURLEncoding.EncodeToString(data), int(registry.LoginLifetime.Seconds()))
 	return v.done(page)
 }
@@ -54,16 +59,19 @@ func (v *visit) finishSignOn() error {
 		return errNoSignOn
 	}
 	begun := v.takeAttempt()
+	v.form.Set("next", begun.Next)
+	if begun.MustRetry(v.form) {
+		return v.sendToProvider(v.options.Provider.Retry)
+	}
 	v.meter.Rest()
-	arrival, err := v.options.Provider.Finish(v.r.Context(), v.callbackURL(), begun.Attempt, v.form)
+	result, err := v.options.Provider.Finish(v.r.Context(), v.callbackURL(), begun.Attempt, v.form)
 	if err != nil {
 		return err
 	}
-	issued, err := v.options.Registry.SignIn(v.r.Context(), arrival)
+	issued, err := v.options.Registry.SignIn(v.r.Context(), result.Arrival)
 	if err != nil {
-		return err
+		return result.Explain(err)
 	}
 	v.keepToken(issued.Secret, int(time.Until(*issued.ExpiresAt).Seconds())+1)
-	v.form.Set("next", begun.Next)
 	return v.done(v.next())
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/kballard/go-shellquote"
+
 	"github.com/skillgraph/skillgraph/internal/server/catalog"
 	"github.com/skillgraph/skillgraph/internal/server/store"
 	"github.com/skillgraph/skillgraph/internal/skill"
@@ -87,7 +89,7 @@ func issue(tx *store.Tx, token *skill.Token) (string, error) {
 	if user, err := tx.User(token.User); err != nil {
 		return "", err
 	} else if user != nil && user.Disabled {
-		return "", skill.Errorf(skill.Conflict, "%s is disabled; `skillgraph user enable %[1]s` comes first", user.Name)
+		return "", skill.Errorf(skill.Conflict, "%s is disabled; `skillgraph user enable %s` comes first", user.Name, shellquote.Join(user.Name))
 	}
 	return secret, tx.CreateToken(token)
 }

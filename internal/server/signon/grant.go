@@ -16,6 +16,10 @@ type Grant struct {
 	Collection string
 }
 
+const everyone = "*"
+
+func (g Grant) isForEveryone() bool { return g.Group == everyone }
+
 // ParseGrant reads GROUP=reader, editor, admin, member:COLLECTION or maintainer:COLLECTION.
 func ParseGrant(text string) (Grant, error) {
 	at := strings.LastIndexByte(text, '=') // a directory's group has some in its name
@@ -25,8 +29,10 @@ func ParseGrant(text string) (Grant, error) {
 	if g.Collection != "" {
 		roles = map[string]skill.Role{"member": skill.Reader, "maintainer": skill.Editor}
 	}
-	if g.Role = roles[strings.TrimSpace(gives)]; g.Group == "" || g.Role == "" {
-		return g, fmt.Errorf("%s must be GROUP= and then reader, editor, admin, member:COLLECTION or maintainer:COLLECTION", skill.Quote(text))
+	g.Role = roles[strings.TrimSpace(gives)]
+	if g.Group == "" || g.Role == "" {
+		const choices = "reader, editor, admin, member:COLLECTION or maintainer:COLLECTION"
+		return g, fmt.Errorf("%s must be GROUP= and then %s", skill.Quote(text), choices)
 	}
 	return g, nil
 }
@@ -35,7 +41,7 @@ func ParseGrant(text string) (Grant, error) {
 func granted(grants []Grant, groups []string) (role skill.Role, maintains map[string]bool) {
 	maintains = map[string]bool{}
 	for _, g := range grants {
-		if g.Group != "*" && !slices.Contains(groups, g.Group) {
+		if !g.isForEveryone() && !slices.Contains(groups, g.Group) {
 			continue
 		}
 		if !role.Includes(g.Role) {
@@ -46,31 +52,4 @@ func granted(grants []Grant, groups []string) (role skill.Role, maintains map[st
 		}
 	}
 	return role, maintains
-}
-
-// claims are what the provider says of a person.
-type claims map[string]any
-
-// name is the first that can be a user's. It only labels a newcomer: nobody is recognised by it.
-func (c claims) name(fallback string) string {
-	for _, key := range []string{"preferred_username", "email"} {
-		if name, _ := c[key].(string); skill.ValidateUser(name) == nil {
-			return name
-		}
-	}
-	return fallback
-}
-
-// list reads a claim that is a text, or a list of them.
-func (c claims) list(key string) (texts []string) {
-	values, isList := c[key].([]any)
-	if !isList {
-		values = []any{c[key]}
-	}
-	for _, value := range values {
-		if text, ok := value.(string); ok {
-			texts = append(texts, text)
-		}
-	}
-	return texts
 }
