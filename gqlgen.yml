@@ -43,7 +43,8 @@ models:
   Rule: {model: github.com/skillgraph/skillgraph/internal/skill.Rule}
   File: {model: github.com/skillgraph/skillgraph/internal/skill.File}
   Token: {model: github.com/skillgraph/skillgraph/internal/skill.Token, fields: {collection: {resolver: true}}}
-  User: {model: github.com/skillgraph/skillgraph/internal/skill.User, fields: {role: {resolver: true}, identity: {resolver: true}}}
+  User: {model: github.com/skillgraph/skillgraph/internal/skill.User, fields: {role: {resolver: true}, fixedRole: {resolver: true}, identity: {resolver: true}}}
+  Leftover: {model: github.com/skillgraph/skillgraph/internal/skill.Leftover}
   Identity: {model: github.com/skillgraph/skillgraph/internal/skill.Identity}
   Webhook: {model: github.com/skillgraph/skillgraph/internal/skill.Webhook, fields: {collection: {resolver: true}, lastError: {resolver: true}}}
   ProposalKind: {model: github.com/skillgraph/skillgraph/internal/skill.ProposalKind}

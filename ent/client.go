@@ -27,6 +27,7 @@ import (
 	"github.com/skillgraph/skillgraph/ent/login"
 	"github.com/skillgraph/skillgraph/ent/membership"
 	"github.com/skillgraph/skillgraph/ent/project"
+	"github.com/skillgraph/skillgraph/ent/projectscope"
 	"github.com/skillgraph/skillgraph/ent/proposal"
 	"github.com/skillgraph/skillgraph/ent/reference"
 	"github.com/skillgraph/skillgraph/ent/revision"
@@ -77,6 +78,8 @@ type Client struct {
 	Membership *MembershipClient
 	// Project is the client for interacting with the Project builders.
 	Project *ProjectClient
+	// ProjectScope is the client for interacting with the ProjectScope builders.
+	ProjectScope *ProjectScopeClient
 	// Proposal is the client for interacting with the Proposal builders.
 	Proposal *ProposalClient
 	// Reference is the client for interacting with the Reference builders.
@@ -134,6 +137,7 @@ func (c *Client) init() {
 	c.Login = NewLoginClient(c.config)
 	c.Membership = NewMembershipClient(c.config)
 	c.Project = NewProjectClient(c.config)
+	c.ProjectScope = NewProjectScopeClient(c.config)
 	c.Proposal = NewProposalClient(c.config)
 	c.Reference = NewReferenceClient(c.config)
 	c.Revision = NewRevisionClient(c.config)
@@ -255,6 +259,7 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		Login:        NewLoginClient(cfg),
 		Membership:   NewMembershipClient(cfg),
 		Project:      NewProjectClient(cfg),
+		ProjectScope: NewProjectScopeClient(cfg),
 		Proposal:     NewProposalClient(cfg),
 		Reference:    NewReferenceClient(cfg),
 		Revision:     NewRevisionClient(cfg),
@@ -303,6 +308,7 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		Login:        NewLoginClient(cfg),
 		Membership:   NewMembershipClient(cfg),
 		Project:      NewProjectClient(cfg),
+		ProjectScope: NewProjectScopeClient(cfg),
 		Proposal:     NewProposalClient(cfg),
 		Reference:    NewReferenceClient(cfg),
 		Revision:     NewRevisionClient(cfg),
@@ -350,10 +356,10 @@ func (c *Client) Close() error {
 func (c *Client) Use(hooks ...Hook) {
 	for _, n := range []interface{ Use(...Hook) }{
 		c.Analysis, c.Blob, c.Change, c.Collection, c.Comment, c.Content, c.Embedding,
-		c.EntitySchema, c.File, c.Login, c.Membership, c.Project, c.Proposal,
-		c.Reference, c.Revision, c.Rule, c.RuleText, c.Seed, c.Skill, c.Source,
-		c.Symbol, c.Tally, c.Task, c.Token, c.Tool, c.ToolNative, c.User, c.Visit,
-		c.Webhook,
+		c.EntitySchema, c.File, c.Login, c.Membership, c.Project, c.ProjectScope,
+		c.Proposal, c.Reference, c.Revision, c.Rule, c.RuleText, c.Seed, c.Skill,
+		c.Source, c.Symbol, c.Tally, c.Task, c.Token, c.Tool, c.ToolNative, c.User,
+		c.Visit, c.Webhook,
 	} {
 		n.Use(hooks...)
 	}
@@ -364,10 +370,10 @@ func (c *Client) Use(hooks ...Hook) {
 func (c *Client) Intercept(interceptors ...Interceptor) {
 	for _, n := range []interface{ Intercept(...Interceptor) }{
 		c.Analysis, c.Blob, c.Change, c.Collection, c.Comment, c.Content, c.Embedding,
-		c.EntitySchema, c.File, c.Login, c.Membership, c.Project, c.Proposal,
-		c.Reference, c.Revision, c.Rule, c.RuleText, c.Seed, c.Skill, c.Source,
-		c.Symbol, c.Tally, c.Task, c.Token, c.Tool, c.ToolNative, c.User, c.Visit,
-		c.Webhook,
+		c.EntitySchema, c.File, c.Login, c.Membership, c.Project, c.ProjectScope,
+		c.Proposal, c.Reference, c.Revision, c.Rule, c.RuleText, c.Seed, c.Skill,
+		c.Source, c.Symbol, c.Tally, c.Task, c.Token, c.Tool, c.ToolNative, c.User,
+		c.Visit, c.Webhook,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -400,6 +406,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Membership.mutate(ctx, m)
 	case *ProjectMutation:
 		return c.Project.mutate(ctx, m)
+	case *ProjectScopeMutation:
+		return c.ProjectScope.mutate(ctx, m)
 	case *ProposalMutation:
 		return c.Proposal.mutate(ctx, m)
 	case *ReferenceMutation:
@@ -2288,6 +2296,139 @@ func (c *ProjectClient) mutate(ctx context.Context, m *ProjectMutation) (Value, 
 		return (&ProjectDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
 	default:
 		return nil, fmt.Errorf("ent: unknown Project mutation op: %q", m.Op())
+	}
+}
+
+// ProjectScopeClient is a client for the ProjectScope schema.
+type ProjectScopeClient struct {
+	config
+}
+
+// NewProjectScopeClient returns a client for the ProjectScope from the given config.
+func NewProjectScopeClient(c config) *ProjectScopeClient {
+	return &ProjectScopeClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `projectscope.Hooks(f(g(h())))`.
+func (c *ProjectScopeClient) Use(hooks ...Hook) {
+	c.hooks.ProjectScope = append(c.hooks.ProjectScope, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `projectscope.Intercept(f(g(h())))`.
+func (c *ProjectScopeClient) Intercept(interceptors ...Interceptor) {
+	c.inters.ProjectScope = append(c.inters.ProjectScope, interceptors...)
+}
+
+// Create returns a builder for creating a ProjectScope entity.
+func (c *ProjectScopeClient) Create() *ProjectScopeCreate {
+	mutation := newProjectScopeMutation(c.config, OpCreate)
+	return &ProjectScopeCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of ProjectScope entities.
+func (c *ProjectScopeClient) CreateBulk(builders ...*ProjectScopeCreate) *ProjectScopeCreateBulk {
+	return &ProjectScopeCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *ProjectScopeClient) MapCreateBulk(slice any, setFunc func(*ProjectScopeCreate, int)) *ProjectScopeCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &ProjectScopeCreateBulk{err: fmt.Errorf("calling to ProjectScopeClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*ProjectScopeCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &ProjectScopeCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for ProjectScope.
+func (c *ProjectScopeClient) Update() *ProjectScopeUpdate {
+	mutation := newProjectScopeMutation(c.config, OpUpdate)
+	return &ProjectScopeUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *ProjectScopeClient) UpdateOne(_m *ProjectScope) *ProjectScopeUpdateOne {
+	mutation := newProjectScopeMutation(c.config, OpUpdateOne, withProjectScope(_m))
+	return &ProjectScopeUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *ProjectScopeClient) UpdateOneID(id string) *ProjectScopeUpdateOne {
+	mutation := newProjectScopeMutation(c.config, OpUpdateOne, withProjectScopeID(id))
+	return &ProjectScopeUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for ProjectScope.
+func (c *ProjectScopeClient) Delete() *ProjectScopeDelete {
+	mutation := newProjectScopeMutation(c.config, OpDelete)
+	return &ProjectScopeDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *ProjectScopeClient) DeleteOne(_m *ProjectScope) *ProjectScopeDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *ProjectScopeClient) DeleteOneID(id string) *ProjectScopeDeleteOne {
+	builder := c.Delete().Where(projectscope.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &ProjectScopeDeleteOne{builder}
+}
+
+// Query returns a query builder for ProjectScope.
+func (c *ProjectScopeClient) Query() *ProjectScopeQuery {
+	return &ProjectScopeQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeProjectScope},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a ProjectScope entity by its id.
+func (c *ProjectScopeClient) Get(ctx context.Context, id string) (*ProjectScope, error) {
+	return c.Query().Where(projectscope.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *ProjectScopeClient) GetX(ctx context.Context, id string) *ProjectScope {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *ProjectScopeClient) Hooks() []Hook {
+	return c.hooks.ProjectScope
+}
+
+// Interceptors returns the client interceptors.
+func (c *ProjectScopeClient) Interceptors() []Interceptor {
+	return c.inters.ProjectScope
+}
+
+func (c *ProjectScopeClient) mutate(ctx context.Context, m *ProjectScopeMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&ProjectScopeCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&ProjectScopeUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&ProjectScopeUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&ProjectScopeDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown ProjectScope mutation op: %q", m.Op())
 	}
 }
 
@@ -5084,15 +5225,15 @@ func (c *WebhookClient) mutate(ctx context.Context, m *WebhookMutation) (Value, 
 type (
 	hooks struct {
 		Analysis, Blob, Change, Collection, Comment, Content, Embedding, EntitySchema,
-		File, Login, Membership, Project, Proposal, Reference, Revision, Rule,
-		RuleText, Seed, Skill, Source, Symbol, Tally, Task, Token, Tool, ToolNative,
-		User, Visit, Webhook []ent.Hook
+		File, Login, Membership, Project, ProjectScope, Proposal, Reference, Revision,
+		Rule, RuleText, Seed, Skill, Source, Symbol, Tally, Task, Token, Tool,
+		ToolNative, User, Visit, Webhook []ent.Hook
 	}
 	inters struct {
 		Analysis, Blob, Change, Collection, Comment, Content, Embedding, EntitySchema,
-		File, Login, Membership, Project, Proposal, Reference, Revision, Rule,
-		RuleText, Seed, Skill, Source, Symbol, Tally, Task, Token, Tool, ToolNative,
-		User, Visit, Webhook []ent.Interceptor
+		File, Login, Membership, Project, ProjectScope, Proposal, Reference, Revision,
+		Rule, RuleText, Seed, Skill, Source, Symbol, Tally, Task, Token, Tool,
+		ToolNative, User, Visit, Webhook []ent.Interceptor
 	}
 )
 

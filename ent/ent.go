@@ -24,6 +24,7 @@ import (
 	"github.com/skillgraph/skillgraph/ent/login"
 	"github.com/skillgraph/skillgraph/ent/membership"
 	"github.com/skillgraph/skillgraph/ent/project"
+	"github.com/skillgraph/skillgraph/ent/projectscope"
 	"github.com/skillgraph/skillgraph/ent/proposal"
 	"github.com/skillgraph/skillgraph/ent/reference"
 	"github.com/skillgraph/skillgraph/ent/revision"
@@ -113,6 +114,7 @@ func checkColumn(t, c string) error {
 			login.Table:        login.ValidColumn,
 			membership.Table:   membership.ValidColumn,
 			project.Table:      project.ValidColumn,
+			projectscope.Table: projectscope.ValidColumn,
 			proposal.Table:     proposal.ValidColumn,
 			reference.Table:    reference.ValidColumn,
 			revision.Table:     revision.ValidColumn,

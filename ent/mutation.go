@@ -24,6 +24,7 @@ import (
 	"github.com/skillgraph/skillgraph/ent/membership"
 	"github.com/skillgraph/skillgraph/ent/predicate"
 	"github.com/skillgraph/skillgraph/ent/project"
+	"github.com/skillgraph/skillgraph/ent/projectscope"
 	"github.com/skillgraph/skillgraph/ent/proposal"
 	"github.com/skillgraph/skillgraph/ent/reference"
 	"github.com/skillgraph/skillgraph/ent/revision"
@@ -64,6 +65,7 @@ const (
 	TypeLogin        = "Login"
 	TypeMembership   = "Membership"
 	TypeProject      = "Project"
+	TypeProjectScope = "ProjectScope"
 	TypeProposal     = "Proposal"
 	TypeReference    = "Reference"
 	TypeRevision     = "Revision"
@@ -7244,6 +7246,482 @@ func (m *ProjectMutation) ClearEdge(name string) error {
 // It returns an error if the edge is not defined in the schema.
 func (m *ProjectMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown Project edge %s", name)
+}
+
+// ProjectScopeMutation represents an operation that mutates the ProjectScope nodes in the graph.
+type ProjectScopeMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *string
+	project       *string
+	collections   *string
+	day           *int
+	addday        *int
+	clearedFields map[string]struct{}
+	done          bool
+	oldValue      func(context.Context) (*ProjectScope, error)
+	predicates    []predicate.ProjectScope
+}
+
+var _ ent.Mutation = (*ProjectScopeMutation)(nil)
+
+// projectscopeOption allows management of the mutation configuration using functional options.
+type projectscopeOption func(*ProjectScopeMutation)
+
+// newProjectScopeMutation creates new mutation for the ProjectScope entity.
+func newProjectScopeMutation(c config, op Op, opts ...projectscopeOption) *ProjectScopeMutation {
+	m := &ProjectScopeMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeProjectScope,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withProjectScopeID sets the ID field of the mutation.
+func withProjectScopeID(id string) projectscopeOption {
+	return func(m *ProjectScopeMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *ProjectScope
+		)
+		m.oldValue = func(ctx context.Context) (*ProjectScope, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().ProjectScope.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withProjectScope sets the old ProjectScope of the mutation.
+func withProjectScope(node *ProjectScope) projectscopeOption {
+	return func(m *ProjectScopeMutation) {
+		m.oldValue = func(context.Context) (*ProjectScope, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m ProjectScopeMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m ProjectScopeMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of ProjectScope entities.
+func (m *ProjectScopeMutation) SetID(id string) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *ProjectScopeMutation) ID() (id string, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *ProjectScopeMutation) IDs(ctx context.Context) ([]string, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []string{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().ProjectScope.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetProject sets the "project" field.
+func (m *ProjectScopeMutation) SetProject(s string) {
+	m.project = &s
+}
+
+// Project returns the value of the "project" field in the mutation.
+func (m *ProjectScopeMutation) Project() (r string, exists bool) {
+	v := m.project
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldProject returns the old "project" field's value of the ProjectScope entity.
+// If the ProjectScope object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ProjectScopeMutation) OldProject(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldProject is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldProject requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldProject: %w", err)
+	}
+	return oldValue.Project, nil
+}
+
+// ResetProject resets all changes to the "project" field.
+func (m *ProjectScopeMutation) ResetProject() {
+	m.project = nil
+}
+
+// SetCollections sets the "collections" field.
+func (m *ProjectScopeMutation) SetCollections(s string) {
+	m.collections = &s
+}
+
+// Collections returns the value of the "collections" field in the mutation.
+func (m *ProjectScopeMutation) Collections() (r string, exists bool) {
+	v := m.collections
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCollections returns the old "collections" field's value of the ProjectScope entity.
+// If the ProjectScope object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ProjectScopeMutation) OldCollections(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCollections is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCollections requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCollections: %w", err)
+	}
+	return oldValue.Collections, nil
+}
+
+// ResetCollections resets all changes to the "collections" field.
+func (m *ProjectScopeMutation) ResetCollections() {
+	m.collections = nil
+}
+
+// SetDay sets the "day" field.
+func (m *ProjectScopeMutation) SetDay(i int) {
+	m.day = &i
+	m.addday = nil
+}
+
+// Day returns the value of the "day" field in the mutation.
+func (m *ProjectScopeMutation) Day() (r int, exists bool) {
+	v := m.day
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldDay returns the old "day" field's value of the ProjectScope entity.
+// If the ProjectScope object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ProjectScopeMutation) OldDay(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldDay is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldDay requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldDay: %w", err)
+	}
+	return oldValue.Day, nil
+}
+
+// AddDay adds i to the "day" field.
+func (m *ProjectScopeMutation) AddDay(i int) {
+	if m.addday != nil {
+		*m.addday += i
+	} else {
+		m.addday = &i
+	}
+}
+
+// AddedDay returns the value that was added to the "day" field in this mutation.
+func (m *ProjectScopeMutation) AddedDay() (r int, exists bool) {
+	v := m.addday
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetDay resets all changes to the "day" field.
+func (m *ProjectScopeMutation) ResetDay() {
+	m.day = nil
+	m.addday = nil
+}
+
+// Where appends a list predicates to the ProjectScopeMutation builder.
+func (m *ProjectScopeMutation) Where(ps ...predicate.ProjectScope) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the ProjectScopeMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *ProjectScopeMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.ProjectScope, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *ProjectScopeMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *ProjectScopeMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (ProjectScope).
+func (m *ProjectScopeMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *ProjectScopeMutation) Fields() []string {
+	fields := make([]string, 0, 3)
+	if m.project != nil {
+		fields = append(fields, projectscope.FieldProject)
+	}
+	if m.collections != nil {
+		fields = append(fields, projectscope.FieldCollections)
+	}
+	if m.day != nil {
+		fields = append(fields, projectscope.FieldDay)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *ProjectScopeMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case projectscope.FieldProject:
+		return m.Project()
+	case projectscope.FieldCollections:
+		return m.Collections()
+	case projectscope.FieldDay:
+		return m.Day()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *ProjectScopeMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case projectscope.FieldProject:
+		return m.OldProject(ctx)
+	case projectscope.FieldCollections:
+		return m.OldCollections(ctx)
+	case projectscope.FieldDay:
+		return m.OldDay(ctx)
+	}
+	return nil, fmt.Errorf("unknown ProjectScope field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *ProjectScopeMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case projectscope.FieldProject:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetProject(v)
+		return nil
+	case projectscope.FieldCollections:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCollections(v)
+		return nil
+	case projectscope.FieldDay:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetDay(v)
+		return nil
+	}
+	return fmt.Errorf("unknown ProjectScope field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *ProjectScopeMutation) AddedFields() []string {
+	var fields []string
+	if m.addday != nil {
+		fields = append(fields, projectscope.FieldDay)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *ProjectScopeMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case projectscope.FieldDay:
+		return m.AddedDay()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *ProjectScopeMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case projectscope.FieldDay:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddDay(v)
+		return nil
+	}
+	return fmt.Errorf("unknown ProjectScope numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *ProjectScopeMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *ProjectScopeMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *ProjectScopeMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown ProjectScope nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *ProjectScopeMutation) ResetField(name string) error {
+	switch name {
+	case projectscope.FieldProject:
+		m.ResetProject()
+		return nil
+	case projectscope.FieldCollections:
+		m.ResetCollections()
+		return nil
+	case projectscope.FieldDay:
+		m.ResetDay()
+		return nil
+	}
+	return fmt.Errorf("unknown ProjectScope field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *ProjectScopeMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *ProjectScopeMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *ProjectScopeMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *ProjectScopeMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *ProjectScopeMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *ProjectScopeMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *ProjectScopeMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown ProjectScope unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *ProjectScopeMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown ProjectScope edge %s", name)
 }
 
 // ProposalMutation represents an operation that mutates the Proposal nodes in the graph.
@@ -16815,6 +17293,9 @@ type TokenMutation struct {
 	only_collection *string
 	sso             *bool
 	self_made       *bool
+	label           *string
+	created_by      *string
+	last_used_at    *time.Time
 	clearedFields   map[string]struct{}
 	user            *string
 	cleareduser     bool
@@ -17313,6 +17794,127 @@ func (m *TokenMutation) ResetSelfMade() {
 	m.self_made = nil
 }
 
+// SetLabel sets the "label" field.
+func (m *TokenMutation) SetLabel(s string) {
+	m.label = &s
+}
+
+// Label returns the value of the "label" field in the mutation.
+func (m *TokenMutation) Label() (r string, exists bool) {
+	v := m.label
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldLabel returns the old "label" field's value of the Token entity.
+// If the Token object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TokenMutation) OldLabel(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldLabel is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldLabel requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldLabel: %w", err)
+	}
+	return oldValue.Label, nil
+}
+
+// ResetLabel resets all changes to the "label" field.
+func (m *TokenMutation) ResetLabel() {
+	m.label = nil
+}
+
+// SetCreatedBy sets the "created_by" field.
+func (m *TokenMutation) SetCreatedBy(s string) {
+	m.created_by = &s
+}
+
+// CreatedBy returns the value of the "created_by" field in the mutation.
+func (m *TokenMutation) CreatedBy() (r string, exists bool) {
+	v := m.created_by
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCreatedBy returns the old "created_by" field's value of the Token entity.
+// If the Token object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TokenMutation) OldCreatedBy(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCreatedBy is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCreatedBy requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCreatedBy: %w", err)
+	}
+	return oldValue.CreatedBy, nil
+}
+
+// ResetCreatedBy resets all changes to the "created_by" field.
+func (m *TokenMutation) ResetCreatedBy() {
+	m.created_by = nil
+}
+
+// SetLastUsedAt sets the "last_used_at" field.
+func (m *TokenMutation) SetLastUsedAt(t time.Time) {
+	m.last_used_at = &t
+}
+
+// LastUsedAt returns the value of the "last_used_at" field in the mutation.
+func (m *TokenMutation) LastUsedAt() (r time.Time, exists bool) {
+	v := m.last_used_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldLastUsedAt returns the old "last_used_at" field's value of the Token entity.
+// If the Token object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TokenMutation) OldLastUsedAt(ctx context.Context) (v *time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldLastUsedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldLastUsedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldLastUsedAt: %w", err)
+	}
+	return oldValue.LastUsedAt, nil
+}
+
+// ClearLastUsedAt clears the value of the "last_used_at" field.
+func (m *TokenMutation) ClearLastUsedAt() {
+	m.last_used_at = nil
+	m.clearedFields[token.FieldLastUsedAt] = struct{}{}
+}
+
+// LastUsedAtCleared returns if the "last_used_at" field was cleared in this mutation.
+func (m *TokenMutation) LastUsedAtCleared() bool {
+	_, ok := m.clearedFields[token.FieldLastUsedAt]
+	return ok
+}
+
+// ResetLastUsedAt resets all changes to the "last_used_at" field.
+func (m *TokenMutation) ResetLastUsedAt() {
+	m.last_used_at = nil
+	delete(m.clearedFields, token.FieldLastUsedAt)
+}
+
 // SetUserID sets the "user" edge to the User entity by id.
 func (m *TokenMutation) SetUserID(id string) {
 	m.user = &id
@@ -17387,7 +17989,7 @@ func (m *TokenMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *TokenMutation) Fields() []string {
-	fields := make([]string, 0, 10)
+	fields := make([]string, 0, 13)
 	if m.hash != nil {
 		fields = append(fields, token.FieldHash)
 	}
@@ -17418,6 +18020,15 @@ func (m *TokenMutation) Fields() []string {
 	if m.self_made != nil {
 		fields = append(fields, token.FieldSelfMade)
 	}
+	if m.label != nil {
+		fields = append(fields, token.FieldLabel)
+	}
+	if m.created_by != nil {
+		fields = append(fields, token.FieldCreatedBy)
+	}
+	if m.last_used_at != nil {
+		fields = append(fields, token.FieldLastUsedAt)
+	}
 	return fields
 }
 
@@ -17446,6 +18057,12 @@ func (m *TokenMutation) Field(name string) (ent.Value, bool) {
 		return m.SSO()
 	case token.FieldSelfMade:
 		return m.SelfMade()
+	case token.FieldLabel:
+		return m.Label()
+	case token.FieldCreatedBy:
+		return m.CreatedBy()
+	case token.FieldLastUsedAt:
+		return m.LastUsedAt()
 	}
 	return nil, false
 }
@@ -17475,6 +18092,12 @@ func (m *TokenMutation) OldField(ctx context.Context, name string) (ent.Value, e
 		return m.OldSSO(ctx)
 	case token.FieldSelfMade:
 		return m.OldSelfMade(ctx)
+	case token.FieldLabel:
+		return m.OldLabel(ctx)
+	case token.FieldCreatedBy:
+		return m.OldCreatedBy(ctx)
+	case token.FieldLastUsedAt:
+		return m.OldLastUsedAt(ctx)
 	}
 	return nil, fmt.Errorf("unknown Token field %s", name)
 }
@@ -17554,6 +18177,27 @@ func (m *TokenMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetSelfMade(v)
 		return nil
+	case token.FieldLabel:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetLabel(v)
+		return nil
+	case token.FieldCreatedBy:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCreatedBy(v)
+		return nil
+	case token.FieldLastUsedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetLastUsedAt(v)
+		return nil
 	}
 	return fmt.Errorf("unknown Token field %s", name)
 }
@@ -17590,6 +18234,9 @@ func (m *TokenMutation) ClearedFields() []string {
 	if m.FieldCleared(token.FieldRevokedAt) {
 		fields = append(fields, token.FieldRevokedAt)
 	}
+	if m.FieldCleared(token.FieldLastUsedAt) {
+		fields = append(fields, token.FieldLastUsedAt)
+	}
 	return fields
 }
 
@@ -17609,6 +18256,9 @@ func (m *TokenMutation) ClearField(name string) error {
 		return nil
 	case token.FieldRevokedAt:
 		m.ClearRevokedAt()
+		return nil
+	case token.FieldLastUsedAt:
+		m.ClearLastUsedAt()
 		return nil
 	}
 	return fmt.Errorf("unknown Token nullable field %s", name)
@@ -17647,6 +18297,15 @@ func (m *TokenMutation) ResetField(name string) error {
 		return nil
 	case token.FieldSelfMade:
 		m.ResetSelfMade()
+		return nil
+	case token.FieldLabel:
+		m.ResetLabel()
+		return nil
+	case token.FieldCreatedBy:
+		m.ResetCreatedBy()
+		return nil
+	case token.FieldLastUsedAt:
+		m.ResetLastUsedAt()
 		return nil
 	}
 	return fmt.Errorf("unknown Token field %s", name)
@@ -18871,6 +19530,7 @@ type UserMutation struct {
 	disabled           *bool
 	issuer             *string
 	subject            *string
+	fixed_role         *string
 	clearedFields      map[string]struct{}
 	tokens             map[string]struct{}
 	removedtokens      map[string]struct{}
@@ -19121,6 +19781,42 @@ func (m *UserMutation) ResetSubject() {
 	delete(m.clearedFields, user.FieldSubject)
 }
 
+// SetFixedRole sets the "fixed_role" field.
+func (m *UserMutation) SetFixedRole(s string) {
+	m.fixed_role = &s
+}
+
+// FixedRole returns the value of the "fixed_role" field in the mutation.
+func (m *UserMutation) FixedRole() (r string, exists bool) {
+	v := m.fixed_role
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldFixedRole returns the old "fixed_role" field's value of the User entity.
+// If the User object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *UserMutation) OldFixedRole(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldFixedRole is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldFixedRole requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldFixedRole: %w", err)
+	}
+	return oldValue.FixedRole, nil
+}
+
+// ResetFixedRole resets all changes to the "fixed_role" field.
+func (m *UserMutation) ResetFixedRole() {
+	m.fixed_role = nil
+}
+
 // AddTokenIDs adds the "tokens" edge to the Token entity by ids.
 func (m *UserMutation) AddTokenIDs(ids ...string) {
 	if m.tokens == nil {
@@ -19263,7 +19959,7 @@ func (m *UserMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *UserMutation) Fields() []string {
-	fields := make([]string, 0, 3)
+	fields := make([]string, 0, 4)
 	if m.disabled != nil {
 		fields = append(fields, user.FieldDisabled)
 	}
@@ -19272,6 +19968,9 @@ func (m *UserMutation) Fields() []string {
 	}
 	if m.subject != nil {
 		fields = append(fields, user.FieldSubject)
+	}
+	if m.fixed_role != nil {
+		fields = append(fields, user.FieldFixedRole)
 	}
 	return fields
 }
@@ -19287,6 +19986,8 @@ func (m *UserMutation) Field(name string) (ent.Value, bool) {
 		return m.Issuer()
 	case user.FieldSubject:
 		return m.Subject()
+	case user.FieldFixedRole:
+		return m.FixedRole()
 	}
 	return nil, false
 }
@@ -19302,6 +20003,8 @@ func (m *UserMutation) OldField(ctx context.Context, name string) (ent.Value, er
 		return m.OldIssuer(ctx)
 	case user.FieldSubject:
 		return m.OldSubject(ctx)
+	case user.FieldFixedRole:
+		return m.OldFixedRole(ctx)
 	}
 	return nil, fmt.Errorf("unknown User field %s", name)
 }
@@ -19331,6 +20034,13 @@ func (m *UserMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetSubject(v)
+		return nil
+	case user.FieldFixedRole:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetFixedRole(v)
 		return nil
 	}
 	return fmt.Errorf("unknown User field %s", name)
@@ -19404,6 +20114,9 @@ func (m *UserMutation) ResetField(name string) error {
 		return nil
 	case user.FieldSubject:
 		m.ResetSubject()
+		return nil
+	case user.FieldFixedRole:
+		m.ResetFixedRole()
 		return nil
 	}
 	return fmt.Errorf("unknown User field %s", name)
@@ -19957,6 +20670,8 @@ type WebhookMutation struct {
 	failures        *int
 	addfailures     *int
 	last_error      *string
+	created_by      *string
+	stopped         *bool
 	clearedFields   map[string]struct{}
 	done            bool
 	oldValue        func(context.Context) (*Webhook, error)
@@ -20395,6 +21110,78 @@ func (m *WebhookMutation) ResetLastError() {
 	m.last_error = nil
 }
 
+// SetCreatedBy sets the "created_by" field.
+func (m *WebhookMutation) SetCreatedBy(s string) {
+	m.created_by = &s
+}
+
+// CreatedBy returns the value of the "created_by" field in the mutation.
+func (m *WebhookMutation) CreatedBy() (r string, exists bool) {
+	v := m.created_by
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCreatedBy returns the old "created_by" field's value of the Webhook entity.
+// If the Webhook object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *WebhookMutation) OldCreatedBy(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCreatedBy is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCreatedBy requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCreatedBy: %w", err)
+	}
+	return oldValue.CreatedBy, nil
+}
+
+// ResetCreatedBy resets all changes to the "created_by" field.
+func (m *WebhookMutation) ResetCreatedBy() {
+	m.created_by = nil
+}
+
+// SetStopped sets the "stopped" field.
+func (m *WebhookMutation) SetStopped(b bool) {
+	m.stopped = &b
+}
+
+// Stopped returns the value of the "stopped" field in the mutation.
+func (m *WebhookMutation) Stopped() (r bool, exists bool) {
+	v := m.stopped
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldStopped returns the old "stopped" field's value of the Webhook entity.
+// If the Webhook object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *WebhookMutation) OldStopped(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldStopped is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldStopped requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldStopped: %w", err)
+	}
+	return oldValue.Stopped, nil
+}
+
+// ResetStopped resets all changes to the "stopped" field.
+func (m *WebhookMutation) ResetStopped() {
+	m.stopped = nil
+}
+
 // Where appends a list predicates to the WebhookMutation builder.
 func (m *WebhookMutation) Where(ps ...predicate.Webhook) {
 	m.predicates = append(m.predicates, ps...)
@@ -20429,7 +21216,7 @@ func (m *WebhookMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *WebhookMutation) Fields() []string {
-	fields := make([]string, 0, 8)
+	fields := make([]string, 0, 10)
 	if m.url != nil {
 		fields = append(fields, webhook.FieldURL)
 	}
@@ -20453,6 +21240,12 @@ func (m *WebhookMutation) Fields() []string {
 	}
 	if m.last_error != nil {
 		fields = append(fields, webhook.FieldLastError)
+	}
+	if m.created_by != nil {
+		fields = append(fields, webhook.FieldCreatedBy)
+	}
+	if m.stopped != nil {
+		fields = append(fields, webhook.FieldStopped)
 	}
 	return fields
 }
@@ -20478,6 +21271,10 @@ func (m *WebhookMutation) Field(name string) (ent.Value, bool) {
 		return m.Failures()
 	case webhook.FieldLastError:
 		return m.LastError()
+	case webhook.FieldCreatedBy:
+		return m.CreatedBy()
+	case webhook.FieldStopped:
+		return m.Stopped()
 	}
 	return nil, false
 }
@@ -20503,6 +21300,10 @@ func (m *WebhookMutation) OldField(ctx context.Context, name string) (ent.Value,
 		return m.OldFailures(ctx)
 	case webhook.FieldLastError:
 		return m.OldLastError(ctx)
+	case webhook.FieldCreatedBy:
+		return m.OldCreatedBy(ctx)
+	case webhook.FieldStopped:
+		return m.OldStopped(ctx)
 	}
 	return nil, fmt.Errorf("unknown Webhook field %s", name)
 }
@@ -20567,6 +21368,20 @@ func (m *WebhookMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetLastError(v)
+		return nil
+	case webhook.FieldCreatedBy:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCreatedBy(v)
+		return nil
+	case webhook.FieldStopped:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetStopped(v)
 		return nil
 	}
 	return fmt.Errorf("unknown Webhook field %s", name)
@@ -20667,6 +21482,12 @@ func (m *WebhookMutation) ResetField(name string) error {
 		return nil
 	case webhook.FieldLastError:
 		m.ResetLastError()
+		return nil
+	case webhook.FieldCreatedBy:
+		m.ResetCreatedBy()
+		return nil
+	case webhook.FieldStopped:
+		m.ResetStopped()
 		return nil
 	}
 	return fmt.Errorf("unknown Webhook field %s", name)

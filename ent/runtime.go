@@ -11,6 +11,7 @@ import (
 	"github.com/skillgraph/skillgraph/ent/skill"
 	"github.com/skillgraph/skillgraph/ent/token"
 	"github.com/skillgraph/skillgraph/ent/user"
+	"github.com/skillgraph/skillgraph/ent/webhook"
 )
 
 // The init function reads all schema descriptors with runtime code
@@ -93,10 +94,32 @@ func init() {
 	tokenDescSelfMade := tokenFields[10].Descriptor()
 	// token.DefaultSelfMade holds the default value on creation for the self_made field.
 	token.DefaultSelfMade = tokenDescSelfMade.Default.(bool)
+	// tokenDescLabel is the schema descriptor for label field.
+	tokenDescLabel := tokenFields[11].Descriptor()
+	// token.DefaultLabel holds the default value on creation for the label field.
+	token.DefaultLabel = tokenDescLabel.Default.(string)
+	// tokenDescCreatedBy is the schema descriptor for created_by field.
+	tokenDescCreatedBy := tokenFields[12].Descriptor()
+	// token.DefaultCreatedBy holds the default value on creation for the created_by field.
+	token.DefaultCreatedBy = tokenDescCreatedBy.Default.(string)
 	userFields := schema.User{}.Fields()
 	_ = userFields
 	// userDescDisabled is the schema descriptor for disabled field.
 	userDescDisabled := userFields[1].Descriptor()
 	// user.DefaultDisabled holds the default value on creation for the disabled field.
 	user.DefaultDisabled = userDescDisabled.Default.(bool)
+	// userDescFixedRole is the schema descriptor for fixed_role field.
+	userDescFixedRole := userFields[4].Descriptor()
+	// user.DefaultFixedRole holds the default value on creation for the fixed_role field.
+	user.DefaultFixedRole = userDescFixedRole.Default.(string)
+	webhookFields := schema.Webhook{}.Fields()
+	_ = webhookFields
+	// webhookDescCreatedBy is the schema descriptor for created_by field.
+	webhookDescCreatedBy := webhookFields[9].Descriptor()
+	// webhook.DefaultCreatedBy holds the default value on creation for the created_by field.
+	webhook.DefaultCreatedBy = webhookDescCreatedBy.Default.(string)
+	// webhookDescStopped is the schema descriptor for stopped field.
+	webhookDescStopped := webhookFields[10].Descriptor()
+	// webhook.DefaultStopped holds the default value on creation for the stopped field.
+	webhook.DefaultStopped = webhookDescStopped.Default.(bool)
 }

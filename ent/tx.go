@@ -38,6 +38,8 @@ type Tx struct {
 	Membership *MembershipClient
 	// Project is the client for interacting with the Project builders.
 	Project *ProjectClient
+	// ProjectScope is the client for interacting with the ProjectScope builders.
+	ProjectScope *ProjectScopeClient
 	// Proposal is the client for interacting with the Proposal builders.
 	Proposal *ProposalClient
 	// Reference is the client for interacting with the Reference builders.
@@ -215,6 +217,7 @@ func (tx *Tx) init() {
 	tx.Login = NewLoginClient(tx.config)
 	tx.Membership = NewMembershipClient(tx.config)
 	tx.Project = NewProjectClient(tx.config)
+	tx.ProjectScope = NewProjectScopeClient(tx.config)
 	tx.Proposal = NewProposalClient(tx.config)
 	tx.Reference = NewReferenceClient(tx.config)
 	tx.Revision = NewRevisionClient(tx.config)

@@ -22,6 +22,8 @@ type User struct {
 	Issuer string `json:"issuer,omitempty"`
 	// Subject holds the value of the "subject" field.
 	Subject string `json:"subject,omitempty"`
+	// A role that an admin set, which a sign-in gives in place of their groups'.
+	FixedRole string `json:"fixed_role,omitempty"`
 	// Edges holds the relations/edges for other nodes in the graph.
 	// The values are being populated by the UserQuery when eager-loading is set.
 	Edges        UserEdges `json:"edges"`
@@ -64,7 +66,7 @@ func (*User) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case user.FieldDisabled:
 			values[i] = new(sql.NullBool)
-		case user.FieldID, user.FieldIssuer, user.FieldSubject:
+		case user.FieldID, user.FieldIssuer, user.FieldSubject, user.FieldFixedRole:
 			values[i] = new(sql.NullString)
 		default:
 			values[i] = new(sql.UnknownType)
@@ -104,6 +106,12 @@ func (_m *User) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field subject", values[i])
 			} else if value.Valid {
 				_m.Subject = value.String
+			}
+		case user.FieldFixedRole:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field fixed_role", values[i])
+			} else if value.Valid {
+				_m.FixedRole = value.String
 			}
 		default:
 			_m.selectValues.Set(columns[i], values[i])
@@ -159,6 +167,9 @@ func (_m *User) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("subject=")
 	builder.WriteString(_m.Subject)
+	builder.WriteString(", ")
+	builder.WriteString("fixed_role=")
+	builder.WriteString(_m.FixedRole)
 	builder.WriteByte(')')
 	return builder.String()
 }

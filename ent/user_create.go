@@ -66,6 +66,20 @@ func (_c *UserCreate) SetNillableSubject(v *string) *UserCreate {
 	return _c
 }
 
+// SetFixedRole sets the "fixed_role" field.
+func (_c *UserCreate) SetFixedRole(v string) *UserCreate {
+	_c.mutation.SetFixedRole(v)
+	return _c
+}
+
+// SetNillableFixedRole sets the "fixed_role" field if the given value is not nil.
+func (_c *UserCreate) SetNillableFixedRole(v *string) *UserCreate {
+	if v != nil {
+		_c.SetFixedRole(*v)
+	}
+	return _c
+}
+
 // SetID sets the "id" field.
 func (_c *UserCreate) SetID(v string) *UserCreate {
 	_c.mutation.SetID(v)
@@ -141,12 +155,19 @@ func (_c *UserCreate) defaults() {
 		v := user.DefaultDisabled
 		_c.mutation.SetDisabled(v)
 	}
+	if _, ok := _c.mutation.FixedRole(); !ok {
+		v := user.DefaultFixedRole
+		_c.mutation.SetFixedRole(v)
+	}
 }
 
 // check runs all checks and user-defined validators on the builder.
 func (_c *UserCreate) check() error {
 	if _, ok := _c.mutation.Disabled(); !ok {
 		return &ValidationError{Name: "disabled", err: errors.New(`ent: missing required field "User.disabled"`)}
+	}
+	if _, ok := _c.mutation.FixedRole(); !ok {
+		return &ValidationError{Name: "fixed_role", err: errors.New(`ent: missing required field "User.fixed_role"`)}
 	}
 	return nil
 }
@@ -195,6 +216,10 @@ func (_c *UserCreate) createSpec() (*User, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.Subject(); ok {
 		_spec.SetField(user.FieldSubject, field.TypeString, value)
 		_node.Subject = value
+	}
+	if value, ok := _c.mutation.FixedRole(); ok {
+		_spec.SetField(user.FieldFixedRole, field.TypeString, value)
+		_node.FixedRole = value
 	}
 	if nodes := _c.mutation.TokensIDs(); len(nodes) > 0 {
 		edge := &sqlgraph.EdgeSpec{
@@ -328,6 +353,18 @@ func (u *UserUpsert) ClearSubject() *UserUpsert {
 	return u
 }
 
+// SetFixedRole sets the "fixed_role" field.
+func (u *UserUpsert) SetFixedRole(v string) *UserUpsert {
+	u.Set(user.FieldFixedRole, v)
+	return u
+}
+
+// UpdateFixedRole sets the "fixed_role" field to the value that was provided on create.
+func (u *UserUpsert) UpdateFixedRole() *UserUpsert {
+	u.SetExcluded(user.FieldFixedRole)
+	return u
+}
+
 // UpdateNewValues updates the mutable fields using the new values that were set on create except the ID field.
 // Using this option is equivalent to using:
 //
@@ -429,6 +466,20 @@ func (u *UserUpsertOne) UpdateSubject() *UserUpsertOne {
 func (u *UserUpsertOne) ClearSubject() *UserUpsertOne {
 	return u.Update(func(s *UserUpsert) {
 		s.ClearSubject()
+	})
+}
+
+// SetFixedRole sets the "fixed_role" field.
+func (u *UserUpsertOne) SetFixedRole(v string) *UserUpsertOne {
+	return u.Update(func(s *UserUpsert) {
+		s.SetFixedRole(v)
+	})
+}
+
+// UpdateFixedRole sets the "fixed_role" field to the value that was provided on create.
+func (u *UserUpsertOne) UpdateFixedRole() *UserUpsertOne {
+	return u.Update(func(s *UserUpsert) {
+		s.UpdateFixedRole()
 	})
 }
 
@@ -700,6 +751,20 @@ func (u *UserUpsertBulk) UpdateSubject() *UserUpsertBulk {
 func (u *UserUpsertBulk) ClearSubject() *UserUpsertBulk {
 	return u.Update(func(s *UserUpsert) {
 		s.ClearSubject()
+	})
+}
+
+// SetFixedRole sets the "fixed_role" field.
+func (u *UserUpsertBulk) SetFixedRole(v string) *UserUpsertBulk {
+	return u.Update(func(s *UserUpsert) {
+		s.SetFixedRole(v)
+	})
+}
+
+// UpdateFixedRole sets the "fixed_role" field to the value that was provided on create.
+func (u *UserUpsertBulk) UpdateFixedRole() *UserUpsertBulk {
+	return u.Update(func(s *UserUpsert) {
+		s.UpdateFixedRole()
 	})
 }
 

@@ -83,6 +83,20 @@ func (_u *UserUpdate) ClearSubject() *UserUpdate {
 	return _u
 }
 
+// SetFixedRole sets the "fixed_role" field.
+func (_u *UserUpdate) SetFixedRole(v string) *UserUpdate {
+	_u.mutation.SetFixedRole(v)
+	return _u
+}
+
+// SetNillableFixedRole sets the "fixed_role" field if the given value is not nil.
+func (_u *UserUpdate) SetNillableFixedRole(v *string) *UserUpdate {
+	if v != nil {
+		_u.SetFixedRole(*v)
+	}
+	return _u
+}
+
 // AddTokenIDs adds the "tokens" edge to the Token entity by IDs.
 func (_u *UserUpdate) AddTokenIDs(ids ...string) *UserUpdate {
 	_u.mutation.AddTokenIDs(ids...)
@@ -210,6 +224,9 @@ func (_u *UserUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if _u.mutation.SubjectCleared() {
 		_spec.ClearField(user.FieldSubject, field.TypeString)
+	}
+	if value, ok := _u.mutation.FixedRole(); ok {
+		_spec.SetField(user.FieldFixedRole, field.TypeString, value)
 	}
 	if _u.mutation.TokensCleared() {
 		edge := &sqlgraph.EdgeSpec{
@@ -375,6 +392,20 @@ func (_u *UserUpdateOne) ClearSubject() *UserUpdateOne {
 	return _u
 }
 
+// SetFixedRole sets the "fixed_role" field.
+func (_u *UserUpdateOne) SetFixedRole(v string) *UserUpdateOne {
+	_u.mutation.SetFixedRole(v)
+	return _u
+}
+
+// SetNillableFixedRole sets the "fixed_role" field if the given value is not nil.
+func (_u *UserUpdateOne) SetNillableFixedRole(v *string) *UserUpdateOne {
+	if v != nil {
+		_u.SetFixedRole(*v)
+	}
+	return _u
+}
+
 // AddTokenIDs adds the "tokens" edge to the Token entity by IDs.
 func (_u *UserUpdateOne) AddTokenIDs(ids ...string) *UserUpdateOne {
 	_u.mutation.AddTokenIDs(ids...)
@@ -532,6 +563,9 @@ func (_u *UserUpdateOne) sqlSave(ctx context.Context) (_node *User, err error) {
 	}
 	if _u.mutation.SubjectCleared() {
 		_spec.ClearField(user.FieldSubject, field.TypeString)
+	}
+	if value, ok := _u.mutation.FixedRole(); ok {
+		_spec.SetField(user.FieldFixedRole, field.TypeString, value)
 	}
 	if _u.mutation.TokensCleared() {
 		edge := &sqlgraph.EdgeSpec{

@@ -32,7 +32,11 @@ type Webhook struct {
 	// Failures holds the value of the "failures" field.
 	Failures int `json:"failures,omitempty"`
 	// LastError holds the value of the "last_error" field.
-	LastError    string `json:"last_error,omitempty"`
+	LastError string `json:"last_error,omitempty"`
+	// CreatedBy holds the value of the "created_by" field.
+	CreatedBy string `json:"created_by,omitempty"`
+	// Nothing is sent to it any more, and last_error says why.
+	Stopped      bool `json:"stopped,omitempty"`
 	selectValues sql.SelectValues
 }
 
@@ -41,9 +45,11 @@ func (*Webhook) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
+		case webhook.FieldStopped:
+			values[i] = new(sql.NullBool)
 		case webhook.FieldPosition, webhook.FieldFailures:
 			values[i] = new(sql.NullInt64)
-		case webhook.FieldID, webhook.FieldURL, webhook.FieldSecret, webhook.FieldOnlyCollection, webhook.FieldLastError:
+		case webhook.FieldID, webhook.FieldURL, webhook.FieldSecret, webhook.FieldOnlyCollection, webhook.FieldLastError, webhook.FieldCreatedBy:
 			values[i] = new(sql.NullString)
 		case webhook.FieldCreatedAt, webhook.FieldNotBefore:
 			values[i] = new(sql.NullTime)
@@ -116,6 +122,18 @@ func (_m *Webhook) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.LastError = value.String
 			}
+		case webhook.FieldCreatedBy:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field created_by", values[i])
+			} else if value.Valid {
+				_m.CreatedBy = value.String
+			}
+		case webhook.FieldStopped:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field stopped", values[i])
+			} else if value.Valid {
+				_m.Stopped = value.Bool
+			}
 		default:
 			_m.selectValues.Set(columns[i], values[i])
 		}
@@ -173,6 +191,12 @@ func (_m *Webhook) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("last_error=")
 	builder.WriteString(_m.LastError)
+	builder.WriteString(", ")
+	builder.WriteString("created_by=")
+	builder.WriteString(_m.CreatedBy)
+	builder.WriteString(", ")
+	builder.WriteString("stopped=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Stopped))
 	builder.WriteByte(')')
 	return builder.String()
 }

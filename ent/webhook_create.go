@@ -71,6 +71,34 @@ func (_c *WebhookCreate) SetLastError(v string) *WebhookCreate {
 	return _c
 }
 
+// SetCreatedBy sets the "created_by" field.
+func (_c *WebhookCreate) SetCreatedBy(v string) *WebhookCreate {
+	_c.mutation.SetCreatedBy(v)
+	return _c
+}
+
+// SetNillableCreatedBy sets the "created_by" field if the given value is not nil.
+func (_c *WebhookCreate) SetNillableCreatedBy(v *string) *WebhookCreate {
+	if v != nil {
+		_c.SetCreatedBy(*v)
+	}
+	return _c
+}
+
+// SetStopped sets the "stopped" field.
+func (_c *WebhookCreate) SetStopped(v bool) *WebhookCreate {
+	_c.mutation.SetStopped(v)
+	return _c
+}
+
+// SetNillableStopped sets the "stopped" field if the given value is not nil.
+func (_c *WebhookCreate) SetNillableStopped(v *bool) *WebhookCreate {
+	if v != nil {
+		_c.SetStopped(*v)
+	}
+	return _c
+}
+
 // SetID sets the "id" field.
 func (_c *WebhookCreate) SetID(v string) *WebhookCreate {
 	_c.mutation.SetID(v)
@@ -84,6 +112,7 @@ func (_c *WebhookCreate) Mutation() *WebhookMutation {
 
 // Save creates the Webhook in the database.
 func (_c *WebhookCreate) Save(ctx context.Context) (*Webhook, error) {
+	_c.defaults()
 	return withHooks(ctx, _c.sqlSave, _c.mutation, _c.hooks)
 }
 
@@ -106,6 +135,18 @@ func (_c *WebhookCreate) Exec(ctx context.Context) error {
 func (_c *WebhookCreate) ExecX(ctx context.Context) {
 	if err := _c.Exec(ctx); err != nil {
 		panic(err)
+	}
+}
+
+// defaults sets the default values of the builder before save.
+func (_c *WebhookCreate) defaults() {
+	if _, ok := _c.mutation.CreatedBy(); !ok {
+		v := webhook.DefaultCreatedBy
+		_c.mutation.SetCreatedBy(v)
+	}
+	if _, ok := _c.mutation.Stopped(); !ok {
+		v := webhook.DefaultStopped
+		_c.mutation.SetStopped(v)
 	}
 }
 
@@ -134,6 +175,12 @@ func (_c *WebhookCreate) check() error {
 	}
 	if _, ok := _c.mutation.LastError(); !ok {
 		return &ValidationError{Name: "last_error", err: errors.New(`ent: missing required field "Webhook.last_error"`)}
+	}
+	if _, ok := _c.mutation.CreatedBy(); !ok {
+		return &ValidationError{Name: "created_by", err: errors.New(`ent: missing required field "Webhook.created_by"`)}
+	}
+	if _, ok := _c.mutation.Stopped(); !ok {
+		return &ValidationError{Name: "stopped", err: errors.New(`ent: missing required field "Webhook.stopped"`)}
 	}
 	return nil
 }
@@ -202,6 +249,14 @@ func (_c *WebhookCreate) createSpec() (*Webhook, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.LastError(); ok {
 		_spec.SetField(webhook.FieldLastError, field.TypeString, value)
 		_node.LastError = value
+	}
+	if value, ok := _c.mutation.CreatedBy(); ok {
+		_spec.SetField(webhook.FieldCreatedBy, field.TypeString, value)
+		_node.CreatedBy = value
+	}
+	if value, ok := _c.mutation.Stopped(); ok {
+		_spec.SetField(webhook.FieldStopped, field.TypeBool, value)
+		_node.Stopped = value
 	}
 	return _node, _spec
 }
@@ -315,6 +370,18 @@ func (u *WebhookUpsert) UpdateLastError() *WebhookUpsert {
 	return u
 }
 
+// SetStopped sets the "stopped" field.
+func (u *WebhookUpsert) SetStopped(v bool) *WebhookUpsert {
+	u.Set(webhook.FieldStopped, v)
+	return u
+}
+
+// UpdateStopped sets the "stopped" field to the value that was provided on create.
+func (u *WebhookUpsert) UpdateStopped() *WebhookUpsert {
+	u.SetExcluded(webhook.FieldStopped)
+	return u
+}
+
 // UpdateNewValues updates the mutable fields using the new values that were set on create except the ID field.
 // Using this option is equivalent to using:
 //
@@ -343,6 +410,9 @@ func (u *WebhookUpsertOne) UpdateNewValues() *WebhookUpsertOne {
 		}
 		if _, exists := u.create.mutation.CreatedAt(); exists {
 			s.SetIgnore(webhook.FieldCreatedAt)
+		}
+		if _, exists := u.create.mutation.CreatedBy(); exists {
+			s.SetIgnore(webhook.FieldCreatedBy)
 		}
 	}))
 	return u
@@ -445,6 +515,20 @@ func (u *WebhookUpsertOne) UpdateLastError() *WebhookUpsertOne {
 	})
 }
 
+// SetStopped sets the "stopped" field.
+func (u *WebhookUpsertOne) SetStopped(v bool) *WebhookUpsertOne {
+	return u.Update(func(s *WebhookUpsert) {
+		s.SetStopped(v)
+	})
+}
+
+// UpdateStopped sets the "stopped" field to the value that was provided on create.
+func (u *WebhookUpsertOne) UpdateStopped() *WebhookUpsertOne {
+	return u.Update(func(s *WebhookUpsert) {
+		s.UpdateStopped()
+	})
+}
+
 // Exec executes the query.
 func (u *WebhookUpsertOne) Exec(ctx context.Context) error {
 	if len(u.create.conflict) == 0 {
@@ -502,6 +586,7 @@ func (_c *WebhookCreateBulk) Save(ctx context.Context) ([]*Webhook, error) {
 	for i := range _c.builders {
 		func(i int, root context.Context) {
 			builder := _c.builders[i]
+			builder.defaults()
 			var mut Mutator = MutateFunc(func(ctx context.Context, m Mutation) (Value, error) {
 				mutation, ok := m.(*WebhookMutation)
 				if !ok {
@@ -639,6 +724,9 @@ func (u *WebhookUpsertBulk) UpdateNewValues() *WebhookUpsertBulk {
 			if _, exists := b.mutation.CreatedAt(); exists {
 				s.SetIgnore(webhook.FieldCreatedAt)
 			}
+			if _, exists := b.mutation.CreatedBy(); exists {
+				s.SetIgnore(webhook.FieldCreatedBy)
+			}
 		}
 	}))
 	return u
@@ -738,6 +826,20 @@ func (u *WebhookUpsertBulk) SetLastError(v string) *WebhookUpsertBulk {
 func (u *WebhookUpsertBulk) UpdateLastError() *WebhookUpsertBulk {
 	return u.Update(func(s *WebhookUpsert) {
 		s.UpdateLastError()
+	})
+}
+
+// SetStopped sets the "stopped" field.
+func (u *WebhookUpsertBulk) SetStopped(v bool) *WebhookUpsertBulk {
+	return u.Update(func(s *WebhookUpsert) {
+		s.SetStopped(v)
+	})
+}
+
+// UpdateStopped sets the "stopped" field to the value that was provided on create.
+func (u *WebhookUpsertBulk) UpdateStopped() *WebhookUpsertBulk {
+	return u.Update(func(s *WebhookUpsert) {
+		s.UpdateStopped()
 	})
 }
 

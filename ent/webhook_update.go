@@ -98,6 +98,20 @@ func (_u *WebhookUpdate) SetNillableLastError(v *string) *WebhookUpdate {
 	return _u
 }
 
+// SetStopped sets the "stopped" field.
+func (_u *WebhookUpdate) SetStopped(v bool) *WebhookUpdate {
+	_u.mutation.SetStopped(v)
+	return _u
+}
+
+// SetNillableStopped sets the "stopped" field if the given value is not nil.
+func (_u *WebhookUpdate) SetNillableStopped(v *bool) *WebhookUpdate {
+	if v != nil {
+		_u.SetStopped(*v)
+	}
+	return _u
+}
+
 // Mutation returns the WebhookMutation object of the builder.
 func (_u *WebhookUpdate) Mutation() *WebhookMutation {
 	return _u.mutation
@@ -156,6 +170,9 @@ func (_u *WebhookUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if value, ok := _u.mutation.LastError(); ok {
 		_spec.SetField(webhook.FieldLastError, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.Stopped(); ok {
+		_spec.SetField(webhook.FieldStopped, field.TypeBool, value)
 	}
 	if _node, err = sqlgraph.UpdateNodes(ctx, _u.driver, _spec); err != nil {
 		if _, ok := err.(*sqlgraph.NotFoundError); ok {
@@ -243,6 +260,20 @@ func (_u *WebhookUpdateOne) SetLastError(v string) *WebhookUpdateOne {
 func (_u *WebhookUpdateOne) SetNillableLastError(v *string) *WebhookUpdateOne {
 	if v != nil {
 		_u.SetLastError(*v)
+	}
+	return _u
+}
+
+// SetStopped sets the "stopped" field.
+func (_u *WebhookUpdateOne) SetStopped(v bool) *WebhookUpdateOne {
+	_u.mutation.SetStopped(v)
+	return _u
+}
+
+// SetNillableStopped sets the "stopped" field if the given value is not nil.
+func (_u *WebhookUpdateOne) SetNillableStopped(v *bool) *WebhookUpdateOne {
+	if v != nil {
+		_u.SetStopped(*v)
 	}
 	return _u
 }
@@ -335,6 +366,9 @@ func (_u *WebhookUpdateOne) sqlSave(ctx context.Context) (_node *Webhook, err er
 	}
 	if value, ok := _u.mutation.LastError(); ok {
 		_spec.SetField(webhook.FieldLastError, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.Stopped(); ok {
+		_spec.SetField(webhook.FieldStopped, field.TypeBool, value)
 	}
 	_node = &Webhook{config: _u.config}
 	_spec.Assign = _node.assignValues

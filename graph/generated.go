@@ -155,6 +155,12 @@ type ComplexityRoot struct {
 		Proposal func(childComplexity int) int
 	}
 
+	Leftover struct {
+		ID   func(childComplexity int) int
+		Kind func(childComplexity int) int
+		Name func(childComplexity int) int
+	}
+
 	MatchExplanation struct {
 		Example      func(childComplexity int) int
 		Meaning      func(childComplexity int) int
@@ -188,7 +194,7 @@ type ComplexityRoot struct {
 		CommentOnProposal func(childComplexity int, id string, text string, requestChanges bool) int
 		CreateCollection  func(childComplexity int, name string, input *registry.CollectionSettings) int
 		CreateSkill       func(childComplexity int, input map[string]any) int
-		CreateToken       func(childComplexity int, user string, role skill.Role, expiresAt *time.Time, readOnly bool, collection *string) int
+		CreateToken       func(childComplexity int, user string, role skill.Role, expiresAt *time.Time, readOnly bool, collection *string, label *string) int
 		CreateWebhook     func(childComplexity int, url string, collection *string) int
 		DeleteCollection  func(childComplexity int, name string, force bool) int
 		DeleteRule        func(childComplexity int, id string) int
@@ -300,6 +306,7 @@ type ComplexityRoot struct {
 		Collections        func(childComplexity int) int
 		FeaturedSkills     func(childComplexity int, first int, scope *skill.Scope) int
 		FindSkill          func(childComplexity int, ref string, archived *bool, revision *int, scope *skill.Scope) int
+		Leftovers          func(childComplexity int, user string) int
 		Proposal           func(childComplexity int, id string) int
 		Proposals          func(childComplexity int, states []skill.Action, collection *string, author *string, batch *string, skill *string, first *int, after *string) int
 		Rule               func(childComplexity int, id string) int
@@ -318,7 +325,7 @@ type ComplexityRoot struct {
 		Status             func(childComplexity int) int
 		Storage            func(childComplexity int) int
 		Suggestions        func(childComplexity int, prompt string, minConfidence *float64, use *skill.Use, scope *skill.Scope) int
-		Tokens             func(childComplexity int) int
+		Tokens             func(childComplexity int, first *int, after *string) int
 		Tool               func(childComplexity int, name string) int
 		Tools              func(childComplexity int, archived *bool) int
 		Turn               func(childComplexity int, message string, host []catalog.HostCommand, audience *skill.Audience, use *skill.Use, scope *skill.Scope) int
@@ -517,8 +524,11 @@ type ComplexityRoot struct {
 	Token struct {
 		Collection func(childComplexity int) int
 		CreatedAt  func(childComplexity int) int
+		CreatedBy  func(childComplexity int) int
 		ExpiresAt  func(childComplexity int) int
 		ID         func(childComplexity int) int
+		Label      func(childComplexity int) int
+		LastUsedAt func(childComplexity int) int
 		Others     func(childComplexity int) int
 		ReadOnly   func(childComplexity int) int
 		RevokedAt  func(childComplexity int) int
@@ -572,11 +582,12 @@ type ComplexityRoot struct {
 	}
 
 	User struct {
-		Disabled func(childComplexity int) int
-		Identity func(childComplexity int) int
-		Name     func(childComplexity int) int
-		Role     func(childComplexity int) int
-		Tokens   func(childComplexity int) int
+		Disabled  func(childComplexity int) int
+		FixedRole func(childComplexity int) int
+		Identity  func(childComplexity int) int
+		Name      func(childComplexity int) int
+		Role      func(childComplexity int) int
+		Tokens    func(childComplexity int) int
 	}
 
 	UserStorage struct {
@@ -594,10 +605,12 @@ type ComplexityRoot struct {
 	Webhook struct {
 		Collection func(childComplexity int) int
 		CreatedAt  func(childComplexity int) int
+		CreatedBy  func(childComplexity int) int
 		Failures   func(childComplexity int) int
 		ID         func(childComplexity int) int
 		LastError  func(childComplexity int) int
 		Origin     func(childComplexity int) int
+		Stopped    func(childComplexity int) int
 	}
 
 	WebhookPayload struct {
@@ -661,7 +674,7 @@ type MutationResolver interface {
 	DeleteRule(ctx context.Context, id string) (*skill.Rule, error)
 	PutSchema(ctx context.Context, input skill.EntitySchema) (*skill.EntitySchema, error)
 	DeleteSchema(ctx context.Context, name string) (*skill.EntitySchema, error)
-	CreateToken(ctx context.Context, user string, role skill.Role, expiresAt *time.Time, readOnly bool, collection *string) (*model.TokenPayload, error)
+	CreateToken(ctx context.Context, user string, role skill.Role, expiresAt *time.Time, readOnly bool, collection *string, label *string) (*model.TokenPayload, error)
 	RevokeToken(ctx context.Context, id string, force bool) (*skill.Token, error)
 	UpdateUser(ctx context.Context, name string, input model.UserInput, force bool) (*skill.User, error)
 	CreateWebhook(ctx context.Context, url string, collection *string) (*model.WebhookPayload, error)
@@ -723,8 +736,9 @@ type QueryResolver interface {
 	Storage(ctx context.Context) (*registry.Storage, error)
 	Proposals(ctx context.Context, states []skill.Action, collection *string, author *string, batch *string, skill *string, first *int, after *string) (*registry.ProposalPage, error)
 	Proposal(ctx context.Context, id string) (*skill.Proposal, error)
-	Tokens(ctx context.Context) ([]skill.Token, error)
+	Tokens(ctx context.Context, first *int, after *string) ([]skill.Token, error)
 	Users(ctx context.Context) ([]skill.User, error)
+	Leftovers(ctx context.Context, user string) ([]skill.Leftover, error)
 	Webhooks(ctx context.Context) ([]skill.Webhook, error)
 	Changes(ctx context.Context, first *int, before *int) ([]skill.Change, error)
 }
@@ -779,6 +793,7 @@ type UsageResolver interface {
 }
 type UserResolver interface {
 	Role(ctx context.Context, obj *skill.User) (*skill.Role, error)
+	FixedRole(ctx context.Context, obj *skill.User) (*skill.Role, error)
 	Identity(ctx context.Context, obj *skill.User) (*skill.Identity, error)
 }
 type WebhookResolver interface {
@@ -1159,6 +1174,25 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.ImportResult.Proposal(childComplexity), true
 
+	case "Leftover.id":
+		if e.ComplexityRoot.Leftover.ID == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Leftover.ID(childComplexity), true
+	case "Leftover.kind":
+		if e.ComplexityRoot.Leftover.Kind == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Leftover.Kind(childComplexity), true
+	case "Leftover.name":
+		if e.ComplexityRoot.Leftover.Name == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Leftover.Name(childComplexity), true
+
 	case "MatchExplanation.example":
 		if e.ComplexityRoot.MatchExplanation.Example == nil {
 			break
@@ -1328,7 +1362,7 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 			return 0, false
 		}
 
-		return e.ComplexityRoot.Mutation.CreateToken(childComplexity, args["user"].(string), args["role"].(skill.Role), args["expiresAt"].(*time.Time), args["readOnly"].(bool), args["collection"].(*string)), true
+		return e.ComplexityRoot.Mutation.CreateToken(childComplexity, args["user"].(string), args["role"].(skill.Role), args["expiresAt"].(*time.Time), args["readOnly"].(bool), args["collection"].(*string), args["label"].(*string)), true
 	case "Mutation.createWebhook":
 		if e.ComplexityRoot.Mutation.CreateWebhook == nil {
 			break
@@ -2067,6 +2101,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.Query.FindSkill(childComplexity, args["ref"].(string), args["archived"].(*bool), args["revision"].(*int), args["scope"].(*skill.Scope)), true
 
+	case "Query.leftovers":
+		if e.ComplexityRoot.Query.Leftovers == nil {
+			break
+		}
+
+		args, err := ec.field_Query_leftovers_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.Leftovers(childComplexity, args["user"].(string)), true
 	case "Query.proposal":
 		if e.ComplexityRoot.Query.Proposal == nil {
 			break
@@ -2250,7 +2295,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 			break
 		}
 
-		return e.ComplexityRoot.Query.Tokens(childComplexity), true
+		args, err := ec.field_Query_tokens_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.Tokens(childComplexity, args["first"].(*int), args["after"].(*string)), true
 	case "Query.tool":
 		if e.ComplexityRoot.Query.Tool == nil {
 			break
@@ -3071,6 +3121,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Token.CreatedAt(childComplexity), true
+	case "Token.createdBy":
+		if e.ComplexityRoot.Token.CreatedBy == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Token.CreatedBy(childComplexity), true
 	case "Token.expiresAt":
 		if e.ComplexityRoot.Token.ExpiresAt == nil {
 			break
@@ -3083,6 +3139,18 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Token.ID(childComplexity), true
+	case "Token.label":
+		if e.ComplexityRoot.Token.Label == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Token.Label(childComplexity), true
+	case "Token.lastUsedAt":
+		if e.ComplexityRoot.Token.LastUsedAt == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Token.LastUsedAt(childComplexity), true
 	case "Token.others":
 		if e.ComplexityRoot.Token.Others == nil {
 			break
@@ -3325,6 +3393,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.User.Disabled(childComplexity), true
+	case "User.fixedRole":
+		if e.ComplexityRoot.User.FixedRole == nil {
+			break
+		}
+
+		return e.ComplexityRoot.User.FixedRole(childComplexity), true
 	case "User.identity":
 		if e.ComplexityRoot.User.Identity == nil {
 			break
@@ -3400,6 +3474,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Webhook.CreatedAt(childComplexity), true
+	case "Webhook.createdBy":
+		if e.ComplexityRoot.Webhook.CreatedBy == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Webhook.CreatedBy(childComplexity), true
 	case "Webhook.failures":
 		if e.ComplexityRoot.Webhook.Failures == nil {
 			break
@@ -3424,6 +3504,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Webhook.Origin(childComplexity), true
+	case "Webhook.stopped":
+		if e.ComplexityRoot.Webhook.Stopped == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Webhook.Stopped(childComplexity), true
 
 	case "WebhookPayload.secret":
 		if e.ComplexityRoot.WebhookPayload.Secret == nil {
@@ -3732,10 +3818,17 @@ type Query {
   proposals(states: [ProposalState!], collection: String, author: String, batch: ID, skill: ID, first: Int = 50, after: String): ProposalList!
   "One that the caller made or may review."
   proposal(id: ID!): Proposal
-  "Oldest first: every token ever made for an admin, and otherwise the caller's own."
-  tokens: [Token!]!
+  "Oldest first: everyone's for an admin, and otherwise the caller's own. A token is dropped 30 days after it ends."
+  tokens(
+    "The size of a page, at most 1,000. Without it, all come at once."
+    first: Int
+    "The id of the last token of the page before."
+    after: ID
+  ): [Token!]!
   "Sorted by name. For admins."
   users: [User!]!
+  "What needs another person once a user is disabled: up to 1,000 of each kind. For admins."
+  leftovers(user: String!): [Leftover!]!
   "Oldest first. For admins."
   webhooks: [Webhook!]!
   "Who changed what, newest first, below the position before. For admins; others' private skills are left out."
@@ -3851,7 +3944,10 @@ type Mutation {
   putSchema(input: EntitySchemaInput!): EntitySchema!
   "Deletes an entity schema."
   deleteSchema(name: String!): EntitySchema!
-  "Makes a token. Once one exists, every request needs one. Anyone but an admin can make only a narrowed one, for themselves."
+  """
+  Makes a token. Once one exists, every request needs one. Anyone but an admin can make only a narrowed one, for themselves.
+  A token that someone makes for themselves after a single sign-on ends when that sign-in does.
+  """
   createToken(
     user: String!
     role: Role!
@@ -3860,6 +3956,8 @@ type Mutation {
     readOnly: Boolean! = false
     "Narrows it to this collection. It still reads the commons."
     collection: String
+    "What it is for, in up to 100 characters."
+    label: String
   ): TokenPayload!
   "Ends a token, and closes the websockets that it opened. For admins and its user. The last admin's is a CONFLICT without force."
   revokeToken(id: ID!, force: Boolean! = false): Token!
@@ -4398,7 +4496,7 @@ type Usage {
   unused(first: Int! = 100, after: String): SkillList!
   "The days on which anything was counted, in order."
   days: [Tally!]!
-  "Most used first, as are the next two. The empty key is for uses outside a project."
+  "Most used first, as are the next two. The empty key is for uses outside a project, and (other) for projects that use a collection which the caller cannot see."
   projects: [Tally!]!
   "By agent."
   agents: [Tally!]!
@@ -4450,7 +4548,7 @@ type SkillUsage {
 
 "A project's pin that is behind."
 type StalePin {
-  "The project's name."
+  "The project's name, or (other), as in Usage.projects."
   project: String!
   "The last day on which it was heard from."
   lastSeen: String!
@@ -4638,8 +4736,14 @@ type Token {
   user: String!
   "What it may do."
   role: Role!
+  "What it is for; empty if nobody said."
+  label: String!
   "When it was made."
   createdAt: Time!
+  "The user who made it, or (sign-in), or (operator) if it was made directly in the database."
+  createdBy: String!
+  "When it was last used, to about a minute; null if no use is known."
+  lastUsedAt: Time
   "Null if it never expires."
   expiresAt: Time
   "Null unless it was revoked."
@@ -4662,10 +4766,25 @@ type User {
   disabled: Boolean!
   "The highest that their tokens have; null if none works."
   role: Role
+  "The role that an admin set for their sign-ins; null if their groups decide."
+  fixedRole: Role
   "Who they are at the sign-in provider; null if they do not sign in there."
   identity: Identity
   "Those that work now, oldest first."
   tokens: [Token!]!
+}
+
+"Something that a user leaves behind."
+type Leftover {
+  """
+  WEBHOOK: they added it, and disabling them stops it. COLLECTION: no other maintainer of it can act.
+  PROPOSAL: it is theirs, and open. TOKEN: they made it for another user, and it still works.
+  """
+  kind: ChangeKind!
+  "Its id; for a collection, its name."
+  id: ID!
+  "A webhook's origin, a collection's name, a proposal's title or a token's user."
+  name: String!
 }
 
 "Who someone is at a sign-in provider."
@@ -4686,9 +4805,13 @@ type Webhook {
   collection: String
   "When it was made."
   createdAt: Time!
+  "The admin who added it."
+  createdBy: String!
+  "Whether it gets no more messages, because it answered 410 or its admin lost that role. Add it again to resume."
+  stopped: Boolean!
   "How many tries in a row have failed."
   failures: Int!
-  "Why the last one did."
+  "Why the last one did, or why it was stopped."
   lastError: String
 }
 
@@ -4795,10 +4918,12 @@ input Approval {
 
 "An absent field is left alone."
 input UserInput {
-  "Disabling revokes all of their tokens. Enabling brings none back."
+  "Disabling revokes all of their tokens, and stops the webhooks that they added. Enabling brings none back."
   disabled: Boolean
-  "Is given to the tokens that work now."
+  "Is given to the tokens that work now, and to later sign-ins."
   role: Role
+  "Lets their groups decide the role again. If an admin had set one, they must sign in anew."
+  roleFromGroups: Boolean
   "The subject that is to sign in as this user, with their private skills. An empty one unlinks."
   subject: String
   "The subject's provider, if it is not the server's."
@@ -5111,6 +5236,18 @@ func (ec *executionContext) childFields_ImportResult(ctx context.Context, field 
 		return ec.fieldContext_ImportResult_proposal(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type ImportResult", field.Name)
+}
+
+func (ec *executionContext) childFields_Leftover(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "kind":
+		return ec.fieldContext_Leftover_kind(ctx, field)
+	case "id":
+		return ec.fieldContext_Leftover_id(ctx, field)
+	case "name":
+		return ec.fieldContext_Leftover_name(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Leftover", field.Name)
 }
 
 func (ec *executionContext) childFields_MatchExplanation(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -5671,8 +5808,14 @@ func (ec *executionContext) childFields_Token(ctx context.Context, field graphql
 		return ec.fieldContext_Token_user(ctx, field)
 	case "role":
 		return ec.fieldContext_Token_role(ctx, field)
+	case "label":
+		return ec.fieldContext_Token_label(ctx, field)
 	case "createdAt":
 		return ec.fieldContext_Token_createdAt(ctx, field)
+	case "createdBy":
+		return ec.fieldContext_Token_createdBy(ctx, field)
+	case "lastUsedAt":
+		return ec.fieldContext_Token_lastUsedAt(ctx, field)
 	case "expiresAt":
 		return ec.fieldContext_Token_expiresAt(ctx, field)
 	case "revokedAt":
@@ -5785,6 +5928,8 @@ func (ec *executionContext) childFields_User(ctx context.Context, field graphql.
 		return ec.fieldContext_User_disabled(ctx, field)
 	case "role":
 		return ec.fieldContext_User_role(ctx, field)
+	case "fixedRole":
+		return ec.fieldContext_User_fixedRole(ctx, field)
 	case "identity":
 		return ec.fieldContext_User_identity(ctx, field)
 	case "tokens":
@@ -5827,6 +5972,10 @@ func (ec *executionContext) childFields_Webhook(ctx context.Context, field graph
 		return ec.fieldContext_Webhook_collection(ctx, field)
 	case "createdAt":
 		return ec.fieldContext_Webhook_createdAt(ctx, field)
+	case "createdBy":
+		return ec.fieldContext_Webhook_createdBy(ctx, field)
+	case "stopped":
+		return ec.fieldContext_Webhook_stopped(ctx, field)
 	case "failures":
 		return ec.fieldContext_Webhook_failures(ctx, field)
 	case "lastError":
@@ -6194,6 +6343,14 @@ func (ec *executionContext) field_Mutation_createToken_args(ctx context.Context,
 		return nil, err
 	}
 	args["collection"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "label",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["label"] = arg5
 	return args, nil
 }
 
@@ -7199,6 +7356,20 @@ func (ec *executionContext) field_Query_findSkill_args(ctx context.Context, rawA
 	return args, nil
 }
 
+func (ec *executionContext) field_Query_leftovers_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "user",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["user"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Query_proposal_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -7688,6 +7859,28 @@ func (ec *executionContext) field_Query_suggestions_args(ctx context.Context, ra
 		return nil, err
 	}
 	args["scope"] = arg3
+	return args, nil
+}
+
+func (ec *executionContext) field_Query_tokens_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOID2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg1
 	return args, nil
 }
 
@@ -9371,6 +9564,75 @@ func (ec *executionContext) fieldContext_ImportResult_proposal(_ context.Context
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _Leftover_kind(ctx context.Context, field graphql.CollectedField, obj *skill.Leftover) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Leftover_kind(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Kind, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v skill.Kind) graphql.Marshaler {
+			return ec.marshalNChangeKind2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐKind(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Leftover_kind(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Leftover", field, false, false, "ChangeKind")
+}
+
+func (ec *executionContext) _Leftover_id(ctx context.Context, field graphql.CollectedField, obj *skill.Leftover) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Leftover_id(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNID2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Leftover_id(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Leftover", field, false, false, "ID")
+}
+
+func (ec *executionContext) _Leftover_name(ctx context.Context, field graphql.CollectedField, obj *skill.Leftover) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Leftover_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Leftover_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Leftover", field, false, false, "String")
 }
 
 func (ec *executionContext) _MatchExplanation_score(ctx context.Context, field graphql.CollectedField, obj *search.Explanation) (ret graphql.Marshaler) {
@@ -11337,7 +11599,7 @@ func (ec *executionContext) _Mutation_createToken(ctx context.Context, field gra
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().CreateToken(ctx, fc.Args["user"].(string), fc.Args["role"].(skill.Role), fc.Args["expiresAt"].(*time.Time), fc.Args["readOnly"].(bool), fc.Args["collection"].(*string))
+			return ec.Resolvers.Mutation().CreateToken(ctx, fc.Args["user"].(string), fc.Args["role"].(skill.Role), fc.Args["expiresAt"].(*time.Time), fc.Args["readOnly"].(bool), fc.Args["collection"].(*string), fc.Args["label"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.TokenPayload) graphql.Marshaler {
@@ -13917,7 +14179,8 @@ func (ec *executionContext) _Query_tokens(ctx context.Context, field graphql.Col
 			return ec.fieldContext_Query_tokens(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return ec.Resolvers.Query().Tokens(ctx)
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().Tokens(ctx, fc.Args["first"].(*int), fc.Args["after"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []skill.Token) graphql.Marshaler {
@@ -13927,7 +14190,7 @@ func (ec *executionContext) _Query_tokens(ctx context.Context, field graphql.Col
 		true,
 	)
 }
-func (ec *executionContext) fieldContext_Query_tokens(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+func (ec *executionContext) fieldContext_Query_tokens(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
 		Object:     "Query",
 		Field:      field,
@@ -13936,6 +14199,17 @@ func (ec *executionContext) fieldContext_Query_tokens(_ context.Context, field g
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_Token(ctx, field)
 		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_tokens_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
 	}
 	return fc, nil
 }
@@ -13968,6 +14242,50 @@ func (ec *executionContext) fieldContext_Query_users(_ context.Context, field gr
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_User(ctx, field)
 		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_leftovers(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_leftovers(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().Leftovers(ctx, fc.Args["user"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []skill.Leftover) graphql.Marshaler {
+			return ec.marshalNLeftover2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐLeftoverᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Query_leftovers(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Leftover(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_leftovers_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
 	}
 	return fc, nil
 }
@@ -17274,6 +17592,29 @@ func (ec *executionContext) fieldContext_Token_role(_ context.Context, field gra
 	return graphql.NewScalarFieldContext("Token", field, false, false, "Role")
 }
 
+func (ec *executionContext) _Token_label(ctx context.Context, field graphql.CollectedField, obj *skill.Token) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Token_label(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Label, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Token_label(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Token", field, false, false, "String")
+}
+
 func (ec *executionContext) _Token_createdAt(ctx context.Context, field graphql.CollectedField, obj *skill.Token) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -17294,6 +17635,52 @@ func (ec *executionContext) _Token_createdAt(ctx context.Context, field graphql.
 	)
 }
 func (ec *executionContext) fieldContext_Token_createdAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Token", field, false, false, "Time")
+}
+
+func (ec *executionContext) _Token_createdBy(ctx context.Context, field graphql.CollectedField, obj *skill.Token) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Token_createdBy(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.CreatedBy, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Token_createdBy(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Token", field, false, false, "String")
+}
+
+func (ec *executionContext) _Token_lastUsedAt(ctx context.Context, field graphql.CollectedField, obj *skill.Token) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Token_lastUsedAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.LastUsedAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *time.Time) graphql.Marshaler {
+			return ec.marshalOTime2ᚖtimeᚐTime(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Token_lastUsedAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Token", field, false, false, "Time")
 }
 
@@ -18345,6 +18732,29 @@ func (ec *executionContext) fieldContext_User_role(_ context.Context, field grap
 	return graphql.NewScalarFieldContext("User", field, true, true, "Role")
 }
 
+func (ec *executionContext) _User_fixedRole(ctx context.Context, field graphql.CollectedField, obj *skill.User) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_User_fixedRole(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.User().FixedRole(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *skill.Role) graphql.Marshaler {
+			return ec.marshalORole2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐRole(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_User_fixedRole(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("User", field, true, true, "Role")
+}
+
 func (ec *executionContext) _User_identity(ctx context.Context, field graphql.CollectedField, obj *skill.User) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -18637,6 +19047,52 @@ func (ec *executionContext) _Webhook_createdAt(ctx context.Context, field graphq
 }
 func (ec *executionContext) fieldContext_Webhook_createdAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Webhook", field, false, false, "Time")
+}
+
+func (ec *executionContext) _Webhook_createdBy(ctx context.Context, field graphql.CollectedField, obj *skill.Webhook) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Webhook_createdBy(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.CreatedBy, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Webhook_createdBy(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Webhook", field, false, false, "String")
+}
+
+func (ec *executionContext) _Webhook_stopped(ctx context.Context, field graphql.CollectedField, obj *skill.Webhook) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Webhook_stopped(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Stopped, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Webhook_stopped(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Webhook", field, false, false, "Boolean")
 }
 
 func (ec *executionContext) _Webhook_failures(ctx context.Context, field graphql.CollectedField, obj *skill.Webhook) (ret graphql.Marshaler) {
@@ -21022,7 +21478,7 @@ func (ec *executionContext) unmarshalInputUserInput(ctx context.Context, obj any
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"disabled", "role", "subject", "issuer"}
+	fieldsInOrder := [...]string{"disabled", "role", "roleFromGroups", "subject", "issuer"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -21043,6 +21499,13 @@ func (ec *executionContext) unmarshalInputUserInput(ctx context.Context, obj any
 				return it, err
 			}
 			it.Role = data
+		case "roleFromGroups":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("roleFromGroups"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.RoleFromGroups = data
 		case "subject":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("subject"))
 			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
@@ -21750,6 +22213,49 @@ func (ec *executionContext) _ImportResult(ctx context.Context, sel ast.Selection
 		case "proposal":
 			out.Values[i] = ec._ImportResult_proposal(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var leftoverImplementors = []string{"Leftover"}
+
+func (ec *executionContext) _Leftover(ctx context.Context, sel ast.SelectionSet, obj *skill.Leftover) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, leftoverImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Leftover")
+		case "kind":
+			out.Values[i] = ec._Leftover_kind(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "id":
+			out.Values[i] = ec._Leftover_id(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "name":
+			out.Values[i] = ec._Leftover_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
 		default:
@@ -22917,6 +23423,13 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 		case "users":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Query_users(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "leftovers":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Query_leftovers(ctx, field)
 			})
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
@@ -24205,9 +24718,24 @@ func (ec *executionContext) _Token(ctx context.Context, sel ast.SelectionSet, ob
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "label":
+			out.Values[i] = ec._Token_label(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "createdAt":
 			out.Values[i] = ec._Token_createdAt(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "createdBy":
+			out.Values[i] = ec._Token_createdBy(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "lastUsedAt":
+			out.Values[i] = ec._Token_lastUsedAt(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
 		case "expiresAt":
@@ -24568,6 +25096,11 @@ func (ec *executionContext) _User(ctx context.Context, sel ast.SelectionSet, obj
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
+		case "fixedRole":
+			out.Values[i] = ec._User_fixedRole(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		case "identity":
 			out.Values[i] = ec._User_identity(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
@@ -24709,6 +25242,16 @@ func (ec *executionContext) _Webhook(ctx context.Context, sel ast.SelectionSet, 
 			}
 		case "createdAt":
 			out.Values[i] = ec._Webhook_createdAt(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "createdBy":
+			out.Values[i] = ec._Webhook_createdBy(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "stopped":
+			out.Values[i] = ec._Webhook_stopped(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -25664,6 +26207,26 @@ func (ec *executionContext) marshalNLayer2githubᚗcomᚋskillgraphᚋskillgraph
 		graphql.AddInvalidNullFromMarshaler(ctx, "Layer!")
 	}
 	return res
+}
+
+func (ec *executionContext) marshalNLeftover2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐLeftover(ctx context.Context, sel ast.SelectionSet, v skill.Leftover) graphql.Marshaler {
+	return ec._Leftover(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNLeftover2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐLeftoverᚄ(ctx context.Context, sel ast.SelectionSet, v []skill.Leftover) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNLeftover2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐLeftover(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
 }
 
 func (ec *executionContext) marshalNMatchExplanation2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋsearchᚐExplanation(ctx context.Context, sel ast.SelectionSet, v search.Explanation) graphql.Marshaler {

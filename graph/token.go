@@ -16,12 +16,15 @@ func (query) Viewer(ctx context.Context) (*model.Viewer, error) {
 
 func (query) Status(ctx context.Context) (*registry.Status, error) { return session(ctx).Status(), nil }
 
-func (query) Tokens(ctx context.Context) ([]skill.Token, error) {
-	return session(ctx).Accounts().Tokens(ctx)
+func (query) Tokens(ctx context.Context, first *int, after *string) ([]skill.Token, error) {
+	if first != nil && *first == 0 {
+		return nil, nil
+	}
+	return session(ctx).Accounts().Tokens(ctx, orZero(first), orZero(after))
 }
 
-func (mutation) CreateToken(ctx context.Context, user string, role skill.Role, expiresAt *time.Time, readOnly bool, collection *string) (*model.TokenPayload, error) {
-	request := skill.TokenRequest{User: user, Role: role, ExpiresAt: expiresAt, ReadOnly: readOnly, Collection: orZero(collection)}
+func (mutation) CreateToken(ctx context.Context, user string, role skill.Role, expiresAt *time.Time, readOnly bool, collection, label *string) (*model.TokenPayload, error) {
+	request := skill.TokenRequest{User: user, Role: role, ExpiresAt: expiresAt, ReadOnly: readOnly, Collection: orZero(collection), Label: orZero(label)}
 	token, secret, err := session(ctx).Accounts().CreateToken(ctx, request)
 	return &model.TokenPayload{Token: token, Secret: secret}, err
 }

@@ -29,6 +29,9 @@ func serveCommand() *cobra.Command {
 			if config.Rate < 0 || config.MaxConnections < 1 || logging.format != "text" && logging.format != "json" {
 				return cli.UsageError(errors.New("--rate-limit must be 0 or more, --max-connections 1 or more, and --log-format text or json"))
 			}
+			if config.MaxStale <= 0 {
+				return cli.UsageError(errors.New("--max-stale must be more than 0, such as 5m"))
+			}
 			if config.SignInLifetime <= 0 {
 				return cli.UsageError(errors.New("--oidc-lifetime must be more than 0, such as 12h"))
 			}
@@ -61,6 +64,8 @@ func addServeFlags(flags *pflag.FlagSet, config *server.Config, logging *logOpti
 	flags.Float64Var(&config.Rate, "rate-limit", server.DefaultRate, "requests a second for each caller: a token, the tokens that one person made, or an anonymous address; 0 lifts the limits on requests and work")
 	flags.IntVar(&config.MaxConnections, "max-connections", server.DefaultMaxConnections, "open connections, websockets included")
 	flags.Var((*sizeFlag)(&config.Quota), "quota", "the most that one user's private skills may take, with their history; 0 is no limit")
+	config.MaxStale = server.DefaultMaxStale
+	flags.Var((*spanFlag)(&config.MaxStale), "max-stale", "how long to serve private and members-only skills while the database is out of reach")
 	flags.BoolVar(&config.NoUsage, "no-usage", false, "do not count which skills are used")
 	flags.Var((*spanFlag)(&config.KeepPrompts), "keep-prompts", "keep the prompts of projects that agree for this long, such as 30d; without it, any that were kept are erased")
 	flags.StringVar(&config.Embeddings.URL, "embeddings-url", "", "also match by meaning, through this OpenAI-compatible endpoint; its key is $SKILLGRAPH_EMBEDDINGS_KEY")

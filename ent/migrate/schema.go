@@ -250,6 +250,19 @@ var (
 		Columns:    ProjectsColumns,
 		PrimaryKey: []*schema.Column{ProjectsColumns[0]},
 	}
+	// ProjectScopesColumns holds the columns for the "project_scopes" table.
+	ProjectScopesColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString},
+		{Name: "project", Type: field.TypeString},
+		{Name: "collections", Type: field.TypeString, Size: 2147483647},
+		{Name: "day", Type: field.TypeInt},
+	}
+	// ProjectScopesTable holds the schema information for the "project_scopes" table.
+	ProjectScopesTable = &schema.Table{
+		Name:       "project_scopes",
+		Columns:    ProjectScopesColumns,
+		PrimaryKey: []*schema.Column{ProjectScopesColumns[0]},
+	}
 	// ProposalsColumns holds the columns for the "proposals" table.
 	ProposalsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeString},
@@ -293,9 +306,14 @@ var (
 		},
 		Indexes: []*schema.Index{
 			{
-				Name:    "proposal_subject",
+				Name:    "proposal_subject_state_collection_id_author",
 				Unique:  false,
-				Columns: []*schema.Column{ProposalsColumns[3]},
+				Columns: []*schema.Column{ProposalsColumns[3], ProposalsColumns[11], ProposalsColumns[1], ProposalsColumns[9]},
+			},
+			{
+				Name:    "proposal_author_bytes",
+				Unique:  false,
+				Columns: []*schema.Column{ProposalsColumns[9], ProposalsColumns[14]},
 			},
 			{
 				Name:    "proposal_skill_id",
@@ -311,11 +329,6 @@ var (
 				Name:    "proposal_batch",
 				Unique:  false,
 				Columns: []*schema.Column{ProposalsColumns[8]},
-			},
-			{
-				Name:    "proposal_author",
-				Unique:  false,
-				Columns: []*schema.Column{ProposalsColumns[9]},
 			},
 			{
 				Name:    "proposal_state_collection_id",
@@ -647,6 +660,9 @@ var (
 		{Name: "only_collection", Type: field.TypeString, Default: ""},
 		{Name: "sso", Type: field.TypeBool, Default: false},
 		{Name: "self_made", Type: field.TypeBool, Default: false},
+		{Name: "label", Type: field.TypeString, Default: ""},
+		{Name: "created_by", Type: field.TypeString, Default: ""},
+		{Name: "last_used_at", Type: field.TypeTime, Nullable: true},
 		{Name: "user_name", Type: field.TypeString},
 	}
 	// TokensTable holds the schema information for the "tokens" table.
@@ -657,7 +673,7 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "tokens_users_tokens",
-				Columns:    []*schema.Column{TokensColumns[10]},
+				Columns:    []*schema.Column{TokensColumns[13]},
 				RefColumns: []*schema.Column{UsersColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
@@ -666,7 +682,7 @@ var (
 			{
 				Name:    "token_user_name",
 				Unique:  false,
-				Columns: []*schema.Column{TokensColumns[10]},
+				Columns: []*schema.Column{TokensColumns[13]},
 			},
 		},
 	}
@@ -711,6 +727,7 @@ var (
 		{Name: "disabled", Type: field.TypeBool, Default: false},
 		{Name: "issuer", Type: field.TypeString, Nullable: true},
 		{Name: "subject", Type: field.TypeString, Nullable: true},
+		{Name: "fixed_role", Type: field.TypeString, Default: ""},
 	}
 	// UsersTable holds the schema information for the "users" table.
 	UsersTable = &schema.Table{
@@ -748,6 +765,8 @@ var (
 		{Name: "not_before", Type: field.TypeTime},
 		{Name: "failures", Type: field.TypeInt},
 		{Name: "last_error", Type: field.TypeString},
+		{Name: "created_by", Type: field.TypeString, Default: ""},
+		{Name: "stopped", Type: field.TypeBool, Default: false},
 	}
 	// WebhooksTable holds the schema information for the "webhooks" table.
 	WebhooksTable = &schema.Table{
@@ -819,6 +838,7 @@ var (
 		LoginsTable,
 		MembershipsTable,
 		ProjectsTable,
+		ProjectScopesTable,
 		ProposalsTable,
 		ContentReferencesTable,
 		RevisionsTable,

@@ -42,6 +42,9 @@ type Membership func(*sql.Selector)
 // Project is the predicate function for project builders.
 type Project func(*sql.Selector)
 
+// ProjectScope is the predicate function for projectscope builders.
+type ProjectScope func(*sql.Selector)
+
 // Proposal is the predicate function for proposal builders.
 type Proposal func(*sql.Selector)
 

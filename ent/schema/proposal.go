@@ -48,8 +48,11 @@ func (Proposal) Edges() []ent.Edge {
 // Indexes of a proposal.
 func (Proposal) Indexes() []ent.Index {
 	return []ent.Index{
-		index.Fields("subject"), index.Fields("skill_id"), index.Fields("content_id"),
-		index.Fields("batch"), index.Fields("author"), index.Fields("state", "collection_id"),
+		// SQLite takes the index that matches the most columns, so this one has all that a new proposal looks for.
+		index.Fields("subject", "state", "collection_id", "author"),
+		// This one lets the quota pass over the approved proposals.
+		index.Fields("author", "bytes"),
+		index.Fields("skill_id"), index.Fields("content_id"), index.Fields("batch"), index.Fields("state", "collection_id"),
 	}
 }
 
@@ -94,5 +97,7 @@ func (Webhook) Fields() []ent.Field {
 		field.Time("not_before").Comment("No replica sends before this: one is sending, or a retry waits."),
 		field.Int("failures"),
 		field.String("last_error"),
+		field.String("created_by").Default("").Immutable(),
+		field.Bool("stopped").Default(false).Comment("Nothing is sent to it any more, and last_error says why."),
 	}
 }

@@ -59,6 +59,19 @@ func (Project) Fields() []ent.Field {
 	}
 }
 
+// ProjectScope is a set of collections that a project has used. It decides who may see the project's name.
+type ProjectScope struct{ ent.Schema }
+
+// Fields of a project's scope.
+func (ProjectScope) Fields() []ent.Field {
+	return []ent.Field{
+		field.String("id").Immutable().Comment("A hash of the project and the collections."),
+		field.String("project"),
+		field.Text("collections").Comment("Ids, with spaces between them."),
+		field.Int("day").Comment("The last on which it was used."),
+	}
+}
+
 // Task is a kept prompt, or a fetch that may have followed one.
 type Task struct{ ent.Schema }
 

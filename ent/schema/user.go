@@ -17,6 +17,7 @@ func (User) Fields() []ent.Field {
 		field.Bool("disabled").Default(false),
 		field.String("issuer").Optional().Comment("With subject, who they are at a sign-in provider."),
 		field.String("subject").Optional(),
+		field.String("fixed_role").Default("").Comment("A role that an admin set, which a sign-in gives in place of their groups'."),
 	}
 }
 
@@ -28,7 +29,7 @@ func (User) Edges() []ent.Edge {
 // Indexes of a user.
 func (User) Indexes() []ent.Index { return []ent.Index{index.Fields("issuer", "subject").Unique()} }
 
-// Token is a credential. Rows are never deleted: once there is one, the server stays closed.
+// Token is a credential. The last row is never deleted: once there is one, the server stays closed.
 type Token struct{ ent.Schema }
 
 // Fields of a token.
@@ -45,6 +46,9 @@ func (Token) Fields() []ent.Field {
 		field.String("only_collection").Default("").Immutable(),
 		field.Bool("sso").Default(false).Immutable(),
 		field.Bool("self_made").Default(false).Immutable(),
+		field.String("label").Default("").Immutable(),
+		field.String("created_by").Default("").Immutable(),
+		field.Time("last_used_at").Optional().Nillable(),
 	}
 }
 

@@ -32,6 +32,12 @@ const (
 	FieldSSO = "sso"
 	// FieldSelfMade holds the string denoting the self_made field in the database.
 	FieldSelfMade = "self_made"
+	// FieldLabel holds the string denoting the label field in the database.
+	FieldLabel = "label"
+	// FieldCreatedBy holds the string denoting the created_by field in the database.
+	FieldCreatedBy = "created_by"
+	// FieldLastUsedAt holds the string denoting the last_used_at field in the database.
+	FieldLastUsedAt = "last_used_at"
 	// EdgeUser holds the string denoting the user edge name in mutations.
 	EdgeUser = "user"
 	// Table holds the table name of the token in the database.
@@ -58,6 +64,9 @@ var Columns = []string{
 	FieldOnlyCollection,
 	FieldSSO,
 	FieldSelfMade,
+	FieldLabel,
+	FieldCreatedBy,
+	FieldLastUsedAt,
 }
 
 // ValidColumn reports if the column name is valid (part of the table columns).
@@ -79,6 +88,10 @@ var (
 	DefaultSSO bool
 	// DefaultSelfMade holds the default value on creation for the "self_made" field.
 	DefaultSelfMade bool
+	// DefaultLabel holds the default value on creation for the "label" field.
+	DefaultLabel string
+	// DefaultCreatedBy holds the default value on creation for the "created_by" field.
+	DefaultCreatedBy string
 )
 
 // OrderOption defines the ordering options for the Token queries.
@@ -137,6 +150,21 @@ func BySSO(opts ...sql.OrderTermOption) OrderOption {
 // BySelfMade orders the results by the self_made field.
 func BySelfMade(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldSelfMade, opts...).ToFunc()
+}
+
+// ByLabel orders the results by the label field.
+func ByLabel(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldLabel, opts...).ToFunc()
+}
+
+// ByCreatedBy orders the results by the created_by field.
+func ByCreatedBy(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldCreatedBy, opts...).ToFunc()
+}
+
+// ByLastUsedAt orders the results by the last_used_at field.
+func ByLastUsedAt(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldLastUsedAt, opts...).ToFunc()
 }
 
 // ByUserField orders the results by user field.

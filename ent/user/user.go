@@ -18,6 +18,8 @@ const (
 	FieldIssuer = "issuer"
 	// FieldSubject holds the string denoting the subject field in the database.
 	FieldSubject = "subject"
+	// FieldFixedRole holds the string denoting the fixed_role field in the database.
+	FieldFixedRole = "fixed_role"
 	// EdgeTokens holds the string denoting the tokens edge name in mutations.
 	EdgeTokens = "tokens"
 	// EdgeMemberships holds the string denoting the memberships edge name in mutations.
@@ -46,6 +48,7 @@ var Columns = []string{
 	FieldDisabled,
 	FieldIssuer,
 	FieldSubject,
+	FieldFixedRole,
 }
 
 // ValidColumn reports if the column name is valid (part of the table columns).
@@ -61,6 +64,8 @@ func ValidColumn(column string) bool {
 var (
 	// DefaultDisabled holds the default value on creation for the "disabled" field.
 	DefaultDisabled bool
+	// DefaultFixedRole holds the default value on creation for the "fixed_role" field.
+	DefaultFixedRole string
 )
 
 // OrderOption defines the ordering options for the User queries.
@@ -84,6 +89,11 @@ func ByIssuer(opts ...sql.OrderTermOption) OrderOption {
 // BySubject orders the results by the subject field.
 func BySubject(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldSubject, opts...).ToFunc()
+}
+
+// ByFixedRole orders the results by the fixed_role field.
+func ByFixedRole(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldFixedRole, opts...).ToFunc()
 }
 
 // ByTokensCount orders the results by tokens count.

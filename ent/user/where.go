@@ -78,6 +78,11 @@ func Subject(v string) predicate.User {
 	return predicate.User(sql.FieldEQ(FieldSubject, v))
 }
 
+// FixedRole applies equality check predicate on the "fixed_role" field. It's identical to FixedRoleEQ.
+func FixedRole(v string) predicate.User {
+	return predicate.User(sql.FieldEQ(FieldFixedRole, v))
+}
+
 // DisabledEQ applies the EQ predicate on the "disabled" field.
 func DisabledEQ(v bool) predicate.User {
 	return predicate.User(sql.FieldEQ(FieldDisabled, v))
@@ -236,6 +241,71 @@ func SubjectEqualFold(v string) predicate.User {
 // SubjectContainsFold applies the ContainsFold predicate on the "subject" field.
 func SubjectContainsFold(v string) predicate.User {
 	return predicate.User(sql.FieldContainsFold(FieldSubject, v))
+}
+
+// FixedRoleEQ applies the EQ predicate on the "fixed_role" field.
+func FixedRoleEQ(v string) predicate.User {
+	return predicate.User(sql.FieldEQ(FieldFixedRole, v))
+}
+
+// FixedRoleNEQ applies the NEQ predicate on the "fixed_role" field.
+func FixedRoleNEQ(v string) predicate.User {
+	return predicate.User(sql.FieldNEQ(FieldFixedRole, v))
+}
+
+// FixedRoleIn applies the In predicate on the "fixed_role" field.
+func FixedRoleIn(vs ...string) predicate.User {
+	return predicate.User(sql.FieldIn(FieldFixedRole, vs...))
+}
+
+// FixedRoleNotIn applies the NotIn predicate on the "fixed_role" field.
+func FixedRoleNotIn(vs ...string) predicate.User {
+	return predicate.User(sql.FieldNotIn(FieldFixedRole, vs...))
+}
+
+// FixedRoleGT applies the GT predicate on the "fixed_role" field.
+func FixedRoleGT(v string) predicate.User {
+	return predicate.User(sql.FieldGT(FieldFixedRole, v))
+}
+
+// FixedRoleGTE applies the GTE predicate on the "fixed_role" field.
+func FixedRoleGTE(v string) predicate.User {
+	return predicate.User(sql.FieldGTE(FieldFixedRole, v))
+}
+
+// FixedRoleLT applies the LT predicate on the "fixed_role" field.
+func FixedRoleLT(v string) predicate.User {
+	return predicate.User(sql.FieldLT(FieldFixedRole, v))
+}
+
+// FixedRoleLTE applies the LTE predicate on the "fixed_role" field.
+func FixedRoleLTE(v string) predicate.User {
+	return predicate.User(sql.FieldLTE(FieldFixedRole, v))
+}
+
+// FixedRoleContains applies the Contains predicate on the "fixed_role" field.
+func FixedRoleContains(v string) predicate.User {
+	return predicate.User(sql.FieldContains(FieldFixedRole, v))
+}
+
+// FixedRoleHasPrefix applies the HasPrefix predicate on the "fixed_role" field.
+func FixedRoleHasPrefix(v string) predicate.User {
+	return predicate.User(sql.FieldHasPrefix(FieldFixedRole, v))
+}
+
+// FixedRoleHasSuffix applies the HasSuffix predicate on the "fixed_role" field.
+func FixedRoleHasSuffix(v string) predicate.User {
+	return predicate.User(sql.FieldHasSuffix(FieldFixedRole, v))
+}
+
+// FixedRoleEqualFold applies the EqualFold predicate on the "fixed_role" field.
+func FixedRoleEqualFold(v string) predicate.User {
+	return predicate.User(sql.FieldEqualFold(FieldFixedRole, v))
+}
+
+// FixedRoleContainsFold applies the ContainsFold predicate on the "fixed_role" field.
+func FixedRoleContainsFold(v string) predicate.User {
+	return predicate.User(sql.FieldContainsFold(FieldFixedRole, v))
 }
 
 // HasTokens applies the HasEdge predicate on the "tokens" edge.

@@ -27,6 +27,10 @@ const (
 	FieldFailures = "failures"
 	// FieldLastError holds the string denoting the last_error field in the database.
 	FieldLastError = "last_error"
+	// FieldCreatedBy holds the string denoting the created_by field in the database.
+	FieldCreatedBy = "created_by"
+	// FieldStopped holds the string denoting the stopped field in the database.
+	FieldStopped = "stopped"
 	// Table holds the table name of the webhook in the database.
 	Table = "webhooks"
 )
@@ -42,6 +46,8 @@ var Columns = []string{
 	FieldNotBefore,
 	FieldFailures,
 	FieldLastError,
+	FieldCreatedBy,
+	FieldStopped,
 }
 
 // ValidColumn reports if the column name is valid (part of the table columns).
@@ -53,6 +59,13 @@ func ValidColumn(column string) bool {
 	}
 	return false
 }
+
+var (
+	// DefaultCreatedBy holds the default value on creation for the "created_by" field.
+	DefaultCreatedBy string
+	// DefaultStopped holds the default value on creation for the "stopped" field.
+	DefaultStopped bool
+)
 
 // OrderOption defines the ordering options for the Webhook queries.
 type OrderOption func(*sql.Selector)
@@ -100,4 +113,14 @@ func ByFailures(opts ...sql.OrderTermOption) OrderOption {
 // ByLastError orders the results by the last_error field.
 func ByLastError(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldLastError, opts...).ToFunc()
+}
+
+// ByCreatedBy orders the results by the created_by field.
+func ByCreatedBy(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldCreatedBy, opts...).ToFunc()
+}
+
+// ByStopped orders the results by the stopped field.
+func ByStopped(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldStopped, opts...).ToFunc()
 }

@@ -36,10 +36,12 @@ type ToolNativeInput struct {
 
 // An absent field is left alone.
 type UserInput struct {
-	// Disabling revokes all of their tokens. Enabling brings none back.
+	// Disabling revokes all of their tokens, and stops the webhooks that they added. Enabling brings none back.
 	Disabled *bool `json:"disabled,omitempty"`
-	// Is given to the tokens that work now.
+	// Is given to the tokens that work now, and to later sign-ins.
 	Role *skill.Role `json:"role,omitempty"`
+	// Lets their groups decide the role again. If an admin had set one, they must sign in anew.
+	RoleFromGroups *bool `json:"roleFromGroups,omitempty"`
 	// The subject that is to sign in as this user, with their private skills. An empty one unlinks.
 	Subject *string `json:"subject,omitempty"`
 	// The subject's provider, if it is not the server's.

@@ -23,6 +23,8 @@ type Account struct {
 	Disabled bool `json:"disabled"`
 	// The highest that their tokens have; null if none works.
 	Role *string `json:"role"`
+	// The role that an admin set for their sign-ins; null if their groups decide.
+	FixedRole *string `json:"fixedRole"`
 	// Who they are at the sign-in provider; null if they do not sign in there.
 	Identity *Identity `json:"identity"`
 	// Those that work now, oldest first.
@@ -37,6 +39,9 @@ func (v *Account) GetDisabled() bool { return v.Disabled }
 
 // GetRole returns Account.Role, and is useful for accessing the field via an interface.
 func (v *Account) GetRole() *string { return v.Role }
+
+// GetFixedRole returns Account.FixedRole, and is useful for accessing the field via an interface.
+func (v *Account) GetFixedRole() *string { return v.FixedRole }
 
 // GetIdentity returns Account.Identity, and is useful for accessing the field via an interface.
 func (v *Account) GetIdentity() *Identity { return v.Identity }
@@ -581,6 +586,7 @@ func (v *CreateCollectionResponse) GetCreateCollection() Collection { return v.C
 // CreateTokenResponse is returned by CreateToken on success.
 type CreateTokenResponse struct {
 	// Makes a token. Once one exists, every request needs one. Anyone but an admin can make only a narrowed one, for themselves.
+	// A token that someone makes for themselves after a single sign-on ends when that sign-in does.
 	CreateToken NewToken `json:"createToken"`
 }
 
@@ -1743,6 +1749,29 @@ type IsReviewedResponse struct {
 // GetCollection returns IsReviewedResponse.Collection, and is useful for accessing the field via an interface.
 func (v *IsReviewedResponse) GetCollection() *IsReviewedCollection { return v.Collection }
 
+// Leftover includes the requested fields of the GraphQL type Leftover.
+// The GraphQL type's documentation follows.
+//
+// Something that a user leaves behind.
+type Leftover struct {
+	// WEBHOOK: they added it, and disabling them stops it. COLLECTION: no other maintainer of it can act.
+	// PROPOSAL: it is theirs, and open. TOKEN: they made it for another user, and it still works.
+	Kind string `json:"kind"`
+	// Its id; for a collection, its name.
+	Id string `json:"id"`
+	// A webhook's origin, a collection's name, a proposal's title or a token's user.
+	Name string `json:"name"`
+}
+
+// GetKind returns Leftover.Kind, and is useful for accessing the field via an interface.
+func (v *Leftover) GetKind() string { return v.Kind }
+
+// GetId returns Leftover.Id, and is useful for accessing the field via an interface.
+func (v *Leftover) GetId() string { return v.Id }
+
+// GetName returns Leftover.Name, and is useful for accessing the field via an interface.
+func (v *Leftover) GetName() string { return v.Name }
+
 // List includes the GraphQL fields of SkillList requested by the fragment List.
 // The GraphQL type's documentation follows.
 //
@@ -1865,6 +1894,15 @@ func (v *ListExamplesSkillsSkillList) GetNodes() []Taught { return v.Nodes }
 
 // GetPageInfo returns ListExamplesSkillsSkillList.PageInfo, and is useful for accessing the field via an interface.
 func (v *ListExamplesSkillsSkillList) GetPageInfo() PageInfo { return v.PageInfo }
+
+// ListLeftoversResponse is returned by ListLeftovers on success.
+type ListLeftoversResponse struct {
+	// What needs another person once a user is disabled: up to 1,000 of each kind. For admins.
+	Leftovers []Leftover `json:"leftovers"`
+}
+
+// GetLeftovers returns ListLeftoversResponse.Leftovers, and is useful for accessing the field via an interface.
+func (v *ListLeftoversResponse) GetLeftovers() []Leftover { return v.Leftovers }
 
 // ListMissesResponse is returned by ListMisses on success.
 type ListMissesResponse struct {
@@ -2014,7 +2052,7 @@ func (v *ListSkillsResponse) GetSkills() List { return v.Skills }
 
 // ListTokensResponse is returned by ListTokens on success.
 type ListTokensResponse struct {
-	// Oldest first: every token ever made for an admin, and otherwise the caller's own.
+	// Oldest first: everyone's for an admin, and otherwise the caller's own. A token is dropped 30 days after it ends.
 	Tokens []Token `json:"tokens"`
 }
 
@@ -3639,6 +3677,15 @@ func (v *RevokeTokenRevokeToken) GetCollection() *string { return v.Token.Collec
 // GetSso returns RevokeTokenRevokeToken.Sso, and is useful for accessing the field via an interface.
 func (v *RevokeTokenRevokeToken) GetSso() bool { return v.Token.Sso }
 
+// GetLabel returns RevokeTokenRevokeToken.Label, and is useful for accessing the field via an interface.
+func (v *RevokeTokenRevokeToken) GetLabel() string { return v.Token.Label }
+
+// GetCreatedBy returns RevokeTokenRevokeToken.CreatedBy, and is useful for accessing the field via an interface.
+func (v *RevokeTokenRevokeToken) GetCreatedBy() string { return v.Token.CreatedBy }
+
+// GetLastUsedAt returns RevokeTokenRevokeToken.LastUsedAt, and is useful for accessing the field via an interface.
+func (v *RevokeTokenRevokeToken) GetLastUsedAt() *time.Time { return v.Token.LastUsedAt }
+
 func (v *RevokeTokenRevokeToken) UnmarshalJSON(b []byte) error {
 
 	if string(b) == "null" {
@@ -3684,6 +3731,12 @@ type __premarshalRevokeTokenRevokeToken struct {
 	Collection *string `json:"collection"`
 
 	Sso bool `json:"sso"`
+
+	Label string `json:"label"`
+
+	CreatedBy string `json:"createdBy"`
+
+	LastUsedAt *time.Time `json:"lastUsedAt"`
 }
 
 func (v *RevokeTokenRevokeToken) MarshalJSON() ([]byte, error) {
@@ -3707,6 +3760,9 @@ func (v *RevokeTokenRevokeToken) __premarshalJSON() (*__premarshalRevokeTokenRev
 	retval.ReadOnly = v.Token.ReadOnly
 	retval.Collection = v.Token.Collection
 	retval.Sso = v.Token.Sso
+	retval.Label = v.Token.Label
+	retval.CreatedBy = v.Token.CreatedBy
+	retval.LastUsedAt = v.Token.LastUsedAt
 	return &retval, nil
 }
 
@@ -4306,7 +4362,7 @@ func (v *Source) GetPlugin() *string { return v.Plugin }
 //
 // A project's pin that is behind.
 type StalePin struct {
-	// The project's name.
+	// The project's name, or (other), as in Usage.projects.
 	Project string `json:"project"`
 	// The last day on which it was heard from.
 	LastSeen string `json:"lastSeen"`
@@ -4721,6 +4777,12 @@ type Token struct {
 	Collection *string `json:"collection"`
 	// Whether it came of a single sign-on, so that its role follows the user's groups.
 	Sso bool `json:"sso"`
+	// What it is for; empty if nobody said.
+	Label string `json:"label"`
+	// The user who made it, or (sign-in), or (operator) if it was made directly in the database.
+	CreatedBy string `json:"createdBy"`
+	// When it was last used, to about a minute; null if no use is known.
+	LastUsedAt *time.Time `json:"lastUsedAt"`
 }
 
 // GetId returns Token.Id, and is useful for accessing the field via an interface.
@@ -4749,6 +4811,15 @@ func (v *Token) GetCollection() *string { return v.Collection }
 
 // GetSso returns Token.Sso, and is useful for accessing the field via an interface.
 func (v *Token) GetSso() bool { return v.Sso }
+
+// GetLabel returns Token.Label, and is useful for accessing the field via an interface.
+func (v *Token) GetLabel() string { return v.Label }
+
+// GetCreatedBy returns Token.CreatedBy, and is useful for accessing the field via an interface.
+func (v *Token) GetCreatedBy() string { return v.CreatedBy }
+
+// GetLastUsedAt returns Token.LastUsedAt, and is useful for accessing the field via an interface.
+func (v *Token) GetLastUsedAt() *time.Time { return v.LastUsedAt }
 
 // Tool includes the GraphQL fields of ToolNative requested by the fragment Tool.
 // The GraphQL type's documentation follows.
@@ -5028,7 +5099,7 @@ type Usage struct {
 	Unused UsageUnusedSkillList `json:"unused"`
 	// The days on which anything was counted, in order.
 	Days []Tally `json:"days"`
-	// Most used first, as are the next two. The empty key is for uses outside a project.
+	// Most used first, as are the next two. The empty key is for uses outside a project, and (other) for projects that use a collection which the caller cannot see.
 	Projects []Tally `json:"projects"`
 	// By agent.
 	Agents []Tally `json:"agents"`
@@ -5112,10 +5183,12 @@ func (v *UsageUnusedSkillList) GetTotalCount() int { return v.TotalCount }
 
 // An absent field is left alone.
 type UserInput struct {
-	// Disabling revokes all of their tokens. Enabling brings none back.
+	// Disabling revokes all of their tokens, and stops the webhooks that they added. Enabling brings none back.
 	Disabled *bool `json:"disabled"`
-	// Is given to the tokens that work now.
+	// Is given to the tokens that work now, and to later sign-ins.
 	Role *string `json:"role"`
+	// Lets their groups decide the role again. If an admin had set one, they must sign in anew.
+	RoleFromGroups *bool `json:"roleFromGroups"`
 	// The subject that is to sign in as this user, with their private skills. An empty one unlinks.
 	Subject *string `json:"subject"`
 	// The subject's provider, if it is not the server's.
@@ -5127,6 +5200,9 @@ func (v *UserInput) GetDisabled() *bool { return v.Disabled }
 
 // GetRole returns UserInput.Role, and is useful for accessing the field via an interface.
 func (v *UserInput) GetRole() *string { return v.Role }
+
+// GetRoleFromGroups returns UserInput.RoleFromGroups, and is useful for accessing the field via an interface.
+func (v *UserInput) GetRoleFromGroups() *bool { return v.RoleFromGroups }
 
 // GetSubject returns UserInput.Subject, and is useful for accessing the field via an interface.
 func (v *UserInput) GetSubject() *string { return v.Subject }
@@ -5196,9 +5272,13 @@ type Webhook struct {
 	Collection *string `json:"collection"`
 	// When it was made.
 	CreatedAt time.Time `json:"createdAt"`
+	// The admin who added it.
+	CreatedBy string `json:"createdBy"`
+	// Whether it gets no more messages, because it answered 410 or its admin lost that role. Add it again to resume.
+	Stopped bool `json:"stopped"`
 	// How many tries in a row have failed.
 	Failures int `json:"failures"`
-	// Why the last one did.
+	// Why the last one did, or why it was stopped.
 	LastError *string `json:"lastError"`
 }
 
@@ -5213,6 +5293,12 @@ func (v *Webhook) GetCollection() *string { return v.Collection }
 
 // GetCreatedAt returns Webhook.CreatedAt, and is useful for accessing the field via an interface.
 func (v *Webhook) GetCreatedAt() time.Time { return v.CreatedAt }
+
+// GetCreatedBy returns Webhook.CreatedBy, and is useful for accessing the field via an interface.
+func (v *Webhook) GetCreatedBy() string { return v.CreatedBy }
+
+// GetStopped returns Webhook.Stopped, and is useful for accessing the field via an interface.
+func (v *Webhook) GetStopped() bool { return v.Stopped }
 
 // GetFailures returns Webhook.Failures, and is useful for accessing the field via an interface.
 func (v *Webhook) GetFailures() int { return v.Failures }
@@ -5348,6 +5434,7 @@ type __CreateTokenInput struct {
 	ExpiresAt  *time.Time `json:"expiresAt"`
 	ReadOnly   bool       `json:"readOnly"`
 	Collection string     `json:"collection"`
+	Label      string     `json:"label"`
 }
 
 // GetUser returns __CreateTokenInput.User, and is useful for accessing the field via an interface.
@@ -5364,6 +5451,9 @@ func (v *__CreateTokenInput) GetReadOnly() bool { return v.ReadOnly }
 
 // GetCollection returns __CreateTokenInput.Collection, and is useful for accessing the field via an interface.
 func (v *__CreateTokenInput) GetCollection() string { return v.Collection }
+
+// GetLabel returns __CreateTokenInput.Label, and is useful for accessing the field via an interface.
+func (v *__CreateTokenInput) GetLabel() string { return v.Label }
 
 // __CreateWebhookInput is used internally by genqlient
 type __CreateWebhookInput struct {
@@ -5769,6 +5859,14 @@ func (v *__ListExamplesInput) GetFirst() int { return v.First }
 // GetAfter returns __ListExamplesInput.After, and is useful for accessing the field via an interface.
 func (v *__ListExamplesInput) GetAfter() *string { return v.After }
 
+// __ListLeftoversInput is used internally by genqlient
+type __ListLeftoversInput struct {
+	User string `json:"user"`
+}
+
+// GetUser returns __ListLeftoversInput.User, and is useful for accessing the field via an interface.
+func (v *__ListLeftoversInput) GetUser() string { return v.User }
+
 // __ListMissesInput is used internally by genqlient
 type __ListMissesInput struct {
 	Days       int    `json:"days"`
@@ -5868,6 +5966,18 @@ func (v *__ListSkillsInput) GetIncludeUserOnly() bool { return v.IncludeUserOnly
 
 // GetFilter returns __ListSkillsInput.Filter, and is useful for accessing the field via an interface.
 func (v *__ListSkillsInput) GetFilter() *skill.Filter { return v.Filter }
+
+// __ListTokensInput is used internally by genqlient
+type __ListTokensInput struct {
+	First int     `json:"first"`
+	After *string `json:"after"`
+}
+
+// GetFirst returns __ListTokensInput.First, and is useful for accessing the field via an interface.
+func (v *__ListTokensInput) GetFirst() int { return v.First }
+
+// GetAfter returns __ListTokensInput.After, and is useful for accessing the field via an interface.
+func (v *__ListTokensInput) GetAfter() *string { return v.After }
 
 // __ListToolsInput is used internally by genqlient
 type __ListToolsInput struct {
@@ -7032,8 +7142,8 @@ func CreateCollection(
 
 // The mutation executed by CreateToken.
 const CreateToken_Operation = `
-mutation CreateToken ($user: String!, $role: Role!, $expiresAt: Time, $readOnly: Boolean!, $collection: String!) {
-	createToken(user: $user, role: $role, expiresAt: $expiresAt, readOnly: $readOnly, collection: $collection) {
+mutation CreateToken ($user: String!, $role: Role!, $expiresAt: Time, $readOnly: Boolean!, $collection: String!, $label: String!) {
+	createToken(user: $user, role: $role, expiresAt: $expiresAt, readOnly: $readOnly, collection: $collection, label: $label) {
 		token {
 			... Token
 		}
@@ -7050,6 +7160,9 @@ fragment Token on Token {
 	readOnly
 	collection
 	sso
+	label
+	createdBy
+	lastUsedAt
 }
 `
 
@@ -7061,6 +7174,7 @@ func CreateToken(
 	expiresAt *time.Time,
 	readOnly bool,
 	collection string,
+	label string,
 ) (data_ *CreateTokenResponse, err_ error) {
 	req_ := &graphql.Request{
 		OpName: "CreateToken",
@@ -7071,6 +7185,7 @@ func CreateToken(
 			ExpiresAt:  expiresAt,
 			ReadOnly:   readOnly,
 			Collection: collection,
+			Label:      label,
 		},
 	}
 
@@ -7101,6 +7216,8 @@ fragment Webhook on Webhook {
 	origin
 	collection
 	createdAt
+	createdBy
+	stopped
 	failures
 	lastError
 }
@@ -7369,6 +7486,8 @@ fragment Webhook on Webhook {
 	origin
 	collection
 	createdAt
+	createdBy
+	stopped
 	failures
 	lastError
 }
@@ -8981,6 +9100,7 @@ fragment Account on User {
 	name
 	disabled
 	role
+	fixedRole
 	identity {
 		issuer
 		subject
@@ -8999,6 +9119,9 @@ fragment Token on Token {
 	readOnly
 	collection
 	sso
+	label
+	createdBy
+	lastUsedAt
 }
 `
 
@@ -9163,6 +9286,42 @@ func ListExamples(
 	}
 
 	data_ = &ListExamplesResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by ListLeftovers.
+const ListLeftovers_Operation = `
+query ListLeftovers ($user: String!) {
+	leftovers(user: $user) {
+		kind
+		id
+		name
+	}
+}
+`
+
+func ListLeftovers(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	user string,
+) (data_ *ListLeftoversResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ListLeftovers",
+		Query:  ListLeftovers_Operation,
+		Variables: &__ListLeftoversInput{
+			User: user,
+		},
+	}
+
+	data_ = &ListLeftoversResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -9587,8 +9746,8 @@ func ListSkills(
 
 // The query executed by ListTokens.
 const ListTokens_Operation = `
-query ListTokens {
-	tokens {
+query ListTokens ($first: Int!, $after: ID) {
+	tokens(first: $first, after: $after) {
 		... Token
 	}
 }
@@ -9602,16 +9761,25 @@ fragment Token on Token {
 	readOnly
 	collection
 	sso
+	label
+	createdBy
+	lastUsedAt
 }
 `
 
 func ListTokens(
 	ctx_ context.Context,
 	client_ graphql.Client,
+	first int,
+	after *string,
 ) (data_ *ListTokensResponse, err_ error) {
 	req_ := &graphql.Request{
 		OpName: "ListTokens",
 		Query:  ListTokens_Operation,
+		Variables: &__ListTokensInput{
+			First: first,
+			After: after,
+		},
 	}
 
 	data_ = &ListTokensResponse{}
@@ -9776,6 +9944,8 @@ fragment Webhook on Webhook {
 	origin
 	collection
 	createdAt
+	createdBy
+	stopped
 	failures
 	lastError
 }
@@ -11319,6 +11489,9 @@ fragment Token on Token {
 	readOnly
 	collection
 	sso
+	label
+	createdBy
+	lastUsedAt
 }
 `
 
@@ -11975,6 +12148,7 @@ fragment Account on User {
 	name
 	disabled
 	role
+	fixedRole
 	identity {
 		issuer
 		subject
@@ -11993,6 +12167,9 @@ fragment Token on Token {
 	readOnly
 	collection
 	sso
+	label
+	createdBy
+	lastUsedAt
 }
 `
 

@@ -167,3 +167,18 @@ func paged[T any](first int, read func(first int, after *string) ([]T, PageInfo,
 		}
 	}
 }
+
+// Tokens returns all that the caller may manage, oldest first.
+func (c *Client) Tokens(ctx context.Context) ([]Token, error) {
+	all := []Token{}
+	for after := (*string)(nil); ; after = &all[len(all)-1].Id {
+		response, err := ListTokens(ctx, c, MaxPage, after)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, response.Tokens...)
+		if len(response.Tokens) < MaxPage {
+			return all, nil
+		}
+	}
+}

@@ -25,10 +25,10 @@ func (o Operator) CreateToken(ctx context.Context, request skill.TokenRequest) (
 	return token, secret, err
 }
 
-// Tokens returns every token ever made.
+// Tokens returns every stored token.
 func (o Operator) Tokens(ctx context.Context) (tokens []skill.Token, err error) {
 	err = o.withExisting(ctx, func(accounts registry.Accounts) error {
-		tokens, err = accounts.Tokens(ctx)
+		tokens, err = accounts.Tokens(ctx, 0, "")
 		return err
 	})
 	return tokens, err
@@ -61,6 +61,15 @@ func (o Operator) UpdateUser(ctx context.Context, name string, change skill.User
 		return err
 	})
 	return user, err
+}
+
+// Leftovers returns what needs another person once a user is disabled.
+func (o Operator) Leftovers(ctx context.Context, user string) (all []skill.Leftover, err error) {
+	err = o.withExisting(ctx, func(accounts registry.Accounts) error {
+		all, err = accounts.Leftovers(ctx, user)
+		return err
+	})
+	return all, err
 }
 
 // Backup copies everything, as of one moment, to a new SQLite file or an empty PostgreSQL database.

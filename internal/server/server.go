@@ -33,6 +33,7 @@ const (
 	DefaultRate           = 200
 	DefaultMaxConnections = 10_000
 	DefaultQuota          = 100 << 20
+	DefaultMaxStale       = 5 * time.Minute
 	DefaultSignInLifetime = 7 * 24 * time.Hour
 )
 
@@ -57,7 +58,8 @@ type Config struct {
 	// SignOn is unused without an issuer and a client. A token that it makes lasts for SignInLifetime.
 	SignOn         signon.Options
 	SignInLifetime time.Duration
-	// NoUsage and KeepPrompts are as in registry.Options.
+	// MaxStale, NoUsage and KeepPrompts are as in registry.Options.
+	MaxStale    time.Duration
 	NoUsage     bool
 	KeepPrompts time.Duration
 	// Dist is a folder of release archives to hand out; empty for none.
@@ -171,6 +173,7 @@ func (s *Server) openRegistry(ctx context.Context, local bool) (err error) {
 	options := registry.Options{
 		SkipSeeding: s.config.NoSeeds, PublicRead: s.config.PublicRead, LocalUser: local,
 		Quota: s.config.Quota, Release: s.config.Release, Log: s.config.Log, NoUsage: s.config.NoUsage, KeepPrompts: s.config.KeepPrompts,
+		MaxStale:  cmp.Or(s.config.MaxStale, DefaultMaxStale),
 		PublicURL: s.config.PublicURL, Issuer: s.config.SignOn.Issuer, SignInLifetime: cmp.Or(s.config.SignInLifetime, DefaultSignInLifetime),
 	}
 	if model := s.config.Embeddings; model.URL != "" || model.Model != "" {

@@ -105,6 +105,8 @@ type Viewer struct {
 	Admin bool
 	// Only, if set, is the key of the one collection that they see beside the commons.
 	Only string
+	// Withheld says that they would see more, if the server could confirm that they still may.
+	Withheld bool
 }
 
 // Owner is the user whose private layer the viewer sees; empty if none.

@@ -87,11 +87,11 @@ type Definition struct {
 
 // ProposalEvent is something that happened to a proposal.
 type ProposalEvent struct {
-	// Position is its place in the change log.
-	Position int64
-	Action   Action
-	Actor    string
-	At       time.Time
+	// Mark is its entry in the change log.
+	Mark
+	Action Action
+	Actor  string
+	At     time.Time
 	// Proposal is as it is now, which may be later.
 	Proposal *Proposal
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/skillgraph/skillgraph/internal/lazy"
 )
@@ -54,7 +55,16 @@ type Token struct {
 	SSO bool
 	// SelfMade says that its user got it without an admin, as they can many more.
 	SelfMade bool
+	// Label says what it is for.
+	Label string
+	// CreatedBy is the user who made it, or else Operator or Provider.
+	CreatedBy string
+	// LastUsedAt is right to about a minute; nil if no use is known.
+	LastUsedAt *time.Time
 }
+
+// EndedTokenRetention is how long a token is still listed after it has expired or was revoked.
+const EndedTokenRetention = 30 * 24 * time.Hour
 
 // TokenRequest says what a new token is to be.
 type TokenRequest struct {
@@ -65,13 +75,22 @@ type TokenRequest struct {
 	ReadOnly  bool
 	// Collection names the one collection that the token reaches; empty for all.
 	Collection string
+	Label      string
 }
 
 // Inherit makes a token end no later than the one that it was made with, and follow the same sign-in.
 func (t *Token) Inherit(parent *Token) {
-	if t.SSO = parent.SSO; parent.ExpiresAt != nil && (t.ExpiresAt == nil || t.ExpiresAt.After(*parent.ExpiresAt)) {
+	t.SSO = parent.SSO
+	if parent.ExpiresAt != nil && (t.ExpiresAt == nil || t.ExpiresAt.After(*parent.ExpiresAt)) {
 		t.ExpiresAt = parent.ExpiresAt
 	}
+}
+
+// RisesWithUser reports whether the token gets a higher role when its user does.
+// One that was narrowed, or that a signed-in person made for a purpose, keeps its role.
+func (t *Token) RisesWithUser() bool {
+	madeAfterSignIn := t.SSO && t.CreatedBy == t.User
+	return !t.Narrowed() && !madeAfterSignIn
 }
 
 // Narrowing takes rights from a token, for an agent or a pipeline. The zero value takes none.
@@ -118,6 +137,8 @@ func (t *Token) Validate() error {
 		return err
 	}
 	switch {
+	case !isLine(t.Label) || utf8.RuneCountInString(t.Label) > MaxLabelLength:
+		return Errorf(Invalid, "a token's label is one line of at most %d characters", MaxLabelLength)
 	case t.ExpiresAt != nil && !t.ExpiresAt.After(t.CreatedAt):
 		return Errorf(Invalid, "the expiry %s is in the past", t.ExpiresAt.Format(time.RFC3339))
 	case t.ExpiresAt != nil && t.ExpiresAt.Year() > lastYear:
@@ -151,13 +172,3 @@ const Operator = "(operator)"
 
 // Provider is the actor of a change that a sign-in makes.
 const Provider = "(sign-in)"
-
-// Recovery is what putting a backup in a database's place did.
-type Recovery struct {
-	Rows int `json:"rows"`
-	// Kept is the file that holds what was replaced; empty if there was nothing.
-	Kept string `json:"kept"`
-	// Revoked counts the backup's tokens that were revoked again, as they had been since.
-	Revoked  int      `json:"revoked"`
-	Warnings []string `json:"warnings"`
-}

@@ -1,6 +1,7 @@
 package skill
 
 import (
+	"strings"
 	"time"
 	"unicode/utf8"
 )
@@ -101,6 +102,30 @@ type ProjectPins struct {
 	Pins    []Pin
 }
 
+// ProjectScope is the collections that a project used in one request.
+type ProjectScope struct {
+	Project string
+	// Collections holds their ids, as JoinIDs writes them.
+	Collections string
+}
+
+// JoinIDs writes the ids of some collections as one text.
+func JoinIDs(ids []CollectionID) string {
+	texts := make([]string, len(ids))
+	for i, id := range ids {
+		texts[i] = string(id)
+	}
+	return strings.Join(texts, " ")
+}
+
+// SplitIDs reads what JoinIDs wrote.
+func SplitIDs(text string) (ids []CollectionID) {
+	for id := range strings.FieldsSeq(text) {
+		ids = append(ids, CollectionID(id))
+	}
+	return ids
+}
+
 // KeptTask is a prompt that a project agreed to keep, or a fetch that may have followed one.
 type KeptTask struct {
 	At time.Time
@@ -119,6 +144,7 @@ type UsageBatch struct {
 	Tallies map[TallyKey]Counts
 	Visits  map[Visit]Day
 	Pins    map[string]ProjectPins
+	Scopes  map[ProjectScope]Day
 	Tasks   []KeptTask
 }
 

@@ -11,6 +11,8 @@ type User struct {
 	Disabled bool
 	// Identity is the zero value unless they sign in at a provider.
 	Identity Identity
+	// FixedRole, if an admin has set one, is what a sign-in gives in place of the role of their groups.
+	FixedRole Role
 	// Tokens are those that work now, oldest first.
 	Tokens []Token
 }
@@ -18,12 +20,20 @@ type User struct {
 // UserChange is what to change of a user. A nil field stays.
 type UserChange struct {
 	Disabled *bool
-	// Role is given to the tokens that work now.
-	Role *Role
+	// Role is given to the tokens that work now, and to later sign-ins. RoleFromGroups lets groups decide again.
+	Role           *Role
+	RoleFromGroups bool
 	// Link is the identity that signs in as the user. An empty subject unlinks, and an empty issuer is the server's.
 	Link *Identity
 	// Force allows a change that leaves no admin.
 	Force bool
+}
+
+// Leftover is something that needs another person once a user is disabled:
+// a webhook, a collection, a proposal or a token.
+type Leftover struct {
+	Kind     Kind
+	ID, Name string
 }
 
 // Identity is who someone is at a sign-in provider. Unlike a name or an address, it is never given to another.

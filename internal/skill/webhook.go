@@ -18,6 +18,9 @@ type Webhook struct {
 	// Failures counts the tries in a row that failed, and LastError says why the last did.
 	Failures  int
 	LastError string
+	CreatedBy string
+	// Stopped says that nothing is sent to it any more. LastError then says why.
+	Stopped bool
 }
 
 // Origin is the address's scheme and host. The rest is never shown, since it is often a secret.

@@ -27,7 +27,7 @@ func (a *app) recoverBackup() *cobra.Command {
 	command := &cobra.Command{
 		Use: "recover BACKUP", Short: "Put a backup in the database's place, and keep what it replaces", Args: cobra.ExactArgs(1),
 		Long: "Put a backup in the database's place, even if that is damaged. Stop the servers first.\n" +
-			"What it replaces is kept in a file. Tokens that were revoked since the backup stay revoked, if the database can still be read.\n" +
+			"What it replaces is kept in a file. Access that was taken away since the backup stays so, if the database can still be read.\n" +
 			"Everything else since is undone, purges included.",
 		Example: "  skillgraph recover friday.db\n  skillgraph recover friday.db --db postgres://db/skillgraph",
 		RunE: func(command *cobra.Command, args []string) error {
@@ -42,6 +42,12 @@ func (a *app) recoverBackup() *cobra.Command {
 				a.printf("Recovered %s.", count(done.Rows, "row"))
 				if done.Revoked > 0 {
 					a.printf("Revoked again: %s.", count(done.Revoked, "token"))
+				}
+				if len(done.Restrictions) > 0 {
+					a.printf("Kept, though the backup is less strict:")
+				}
+				for _, restriction := range done.Restrictions {
+					a.printf("  %s", restriction)
 				}
 				if done.Kept != "" {
 					a.printf("What was there is kept in %s", done.Kept)

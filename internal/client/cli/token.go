@@ -18,6 +18,7 @@ type Database interface {
 	RevokeToken(ctx context.Context, id string) (token *skill.Token, others int, err error)
 	Users(ctx context.Context) ([]skill.User, error)
 	UpdateUser(ctx context.Context, name string, change skill.UserChange) (*skill.User, error)
+	Leftovers(ctx context.Context, user string) ([]skill.Leftover, error)
 	Backup(ctx context.Context, destination string) (rows int, err error)
 	Recover(ctx context.Context, backup string) (*skill.Recovery, error)
 	// Find says where the database is, without any password, and whether a registry is there.
@@ -50,6 +51,7 @@ func wireToken(t *skill.Token) client.Token {
 	return client.Token{
 		Id: t.ID, User: t.User, Role: string(t.Role), CreatedAt: t.CreatedAt, ExpiresAt: t.ExpiresAt, RevokedAt: t.RevokedAt,
 		ReadOnly: t.ReadOnly, Collection: unlessEmpty(t.OnlyCollection()), Sso: t.SSO,
+		Label: t.Label, CreatedBy: t.CreatedBy, LastUsedAt: t.LastUsedAt,
 	}
 }
 
@@ -62,7 +64,7 @@ func wireTokens(stored []skill.Token) []client.Token {
 }
 
 func (a *app) tokenCreate() *cobra.Command {
-	var user, collection string
+	var user, collection, label string
 	var readOnly bool
 	var expires expiryFlag
 	role := roleFlag(skill.Reader)
@@ -76,6 +78,7 @@ func (a *app) tokenCreate() *cobra.Command {
 	command.Flags().StringVar(&user, "user", "", "who the token acts as")
 	command.Flags().Var(&role, "role", "readers write their own layer, editors the commons, admins tokens")
 	command.Flags().Var(&expires, "expires", "when it ends: 12h, 90d, or a date such as 2030-01-31 (default: never)")
+	command.Flags().StringVar(&label, "label", "", "what it is for, as token list will show")
 	command.Flags().BoolVar(&readOnly, "read-only", false, "narrow it so that it writes nothing")
 	command.Flags().StringVar(&collection, "collection", "", "narrow it to this collection; it still reads the commons")
 	_ = command.MarkFlagRequired("user") // it was just defined
@@ -84,7 +87,7 @@ func (a *app) tokenCreate() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		token, secret, err := db.CreateToken(ctx, skill.TokenRequest{User: user, Role: skill.Role(role), ExpiresAt: expires.at, ReadOnly: readOnly, Collection: collection})
+		token, secret, err := db.CreateToken(ctx, skill.TokenRequest{User: user, Role: skill.Role(role), ExpiresAt: expires.at, ReadOnly: readOnly, Collection: collection, Label: label})
 		if err != nil {
 			return err
 		}
@@ -95,7 +98,7 @@ func (a *app) tokenCreate() *cobra.Command {
 		a.notef("Made a new, empty database at %s, since there was none. If you meant another, run this again with the right --db.", where)
 		return a.printNewToken(made, "It works only on a server that is started on that database.")
 	}, func(ctx context.Context, c *client.Client, _ []string) error {
-		response, err := client.CreateToken(ctx, c, user, string(role), expires.at, readOnly, collection)
+		response, err := client.CreateToken(ctx, c, user, string(role), expires.at, readOnly, collection, label)
 		if err != nil {
 			return err
 		}
@@ -109,11 +112,15 @@ func (a *app) printNewToken(t client.NewToken, advice string) error {
 	return a.print(t, func() {
 		a.printf("%s", t.Secret)
 		a.notef("That is %s's %s token, id %s. It is not shown again. %s", t.Token.User, strings.ToLower(t.Token.Role), t.Token.Id, advice)
+		if t.Token.Sso {
+			a.notef("It ends with your sign-in, by %s. For one that lasts, an admin can make a token for a user of its own, such as ci.",
+				t.Token.ExpiresAt.Local().Format(time.DateTime))
+		}
 	})
 }
 
 func (a *app) printTokens(tokens []client.Token) {
-	printTable(a, "ID\tUSER\tROLE\tCREATED\tEXPIRES\tREVOKED\tKIND", tokens, func(t client.Token) []any {
+	printTable(a, "ID\tUSER\tROLE\tCREATED\tEXPIRES\tREVOKED\tLAST USED\tKIND\tLABEL", tokens, func(t client.Token) []any {
 		var kinds []string
 		if t.Sso {
 			kinds = append(kinds, "single sign-on")
@@ -124,7 +131,10 @@ func (a *app) printTokens(tokens []client.Token) {
 		if t.Collection != nil {
 			kinds = append(kinds, "only "+*t.Collection)
 		}
-		return []any{t.Id, t.User, strings.ToLower(t.Role), t.CreatedAt, t.ExpiresAt, t.RevokedAt, unlessEmpty(strings.Join(kinds, ", "))}
+		return []any{
+			t.Id, t.User, strings.ToLower(t.Role), t.CreatedAt, t.ExpiresAt, t.RevokedAt, t.LastUsedAt,
+			unlessEmpty(strings.Join(kinds, ", ")), unlessEmpty(t.Label),
+		}
 	})
 }
 
@@ -135,13 +145,12 @@ func (a *app) tokenList() *cobra.Command {
 		}
 		return a.print(tokens, func() { a.printTokens(tokens) })
 	}
-	command := &cobra.Command{Use: "list", Short: "List your tokens; for an admin, every token ever made", Args: cobra.NoArgs}
+	command := &cobra.Command{Use: "list", Short: "List your tokens; for an admin, everyone's", Args: cobra.NoArgs}
 	return a.either(command, func(ctx context.Context, db Database, _ []string) error {
 		stored, err := db.Tokens(ctx)
 		return show(wireTokens(stored), err)
 	}, func(ctx context.Context, c *client.Client, _ []string) error {
-		response, err := client.ListTokens(ctx, c)
-		return show(response.Tokens, err)
+		return show(c.Tokens(ctx))
 	})
 }
 

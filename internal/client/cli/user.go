@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -19,6 +20,7 @@ func (a *app) users() *cobra.Command {
 
 func wireUser(u *skill.User) client.Account {
 	account := client.Account{Name: u.Name, Disabled: u.Disabled, Role: unlessEmpty(string(u.Role())), Tokens: wireTokens(u.Tokens)}
+	account.FixedRole = unlessEmpty(string(u.FixedRole))
 	if u.Identity.Subject != "" {
 		account.Identity = new(client.Identity(u.Identity))
 	}
@@ -49,6 +51,9 @@ func (a *app) readingUsers(command *cobra.Command, run func(users []client.Accou
 func accessOf(u client.Account) string {
 	if u.Disabled {
 		return "disabled"
+	}
+	if u.FixedRole != nil {
+		return strings.ToLower(*u.FixedRole) + ", set by hand"
 	}
 	return strings.ToLower(*cmp.Or(u.Role, new("none")))
 }
@@ -84,55 +89,127 @@ func (a *app) showUser() *cobra.Command {
 	})
 }
 
+// A changedUser is a user after a change. Leftovers is set if they are disabled.
+type changedUser struct {
+	client.Account
+	Leftovers []client.Leftover `json:"leftovers,omitempty"`
+}
+
 // changingUser makes a command that changes the user whom its argument names.
-func (a *app) changingUser(command *cobra.Command, input func() client.UserInput, say func(client.Account)) *cobra.Command {
+func (a *app) changingUser(command *cobra.Command, input func() client.UserInput, say func(changedUser)) *cobra.Command {
 	command.Args = cobra.ExactArgs(1)
 	force := addForce(command)
+	show := func(user changedUser, err error) error {
+		if err != nil {
+			return err
+		}
+		return a.print(user, func() { say(user) })
+	}
 	return a.either(command, func(ctx context.Context, db Database, args []string) error {
-		in := input()
-		change := skill.UserChange{Disabled: in.Disabled, Role: (*skill.Role)(in.Role)}
-		if in.Subject != nil {
-			change.Link = &skill.Identity{Issuer: *cmp.Or(in.Issuer, new("")), Subject: *in.Subject}
-		}
-		stored, err := db.UpdateUser(ctx, args[0], change)
-		if err != nil {
-			return err
-		}
-		return a.print(wireUser(stored), func() { say(wireUser(stored)) })
+		return show(changeStoredUser(ctx, db, args[0], input()))
 	}, func(ctx context.Context, c *client.Client, args []string) error {
-		response, err := client.UpdateUser(ctx, c, args[0], input(), *force)
-		if err != nil {
-			return err
-		}
-		return a.print(response.UpdateUser, func() { say(response.UpdateUser) })
+		return show(changeUser(ctx, c, args[0], input(), *force))
 	})
+}
+
+func disables(in client.UserInput) bool { return in.Disabled != nil && *in.Disabled }
+
+// changeUser reads the leftovers first, since an admin who disables themselves cannot afterwards.
+func changeUser(ctx context.Context, c *client.Client, name string, in client.UserInput, force bool) (changedUser, error) {
+	var user changedUser
+	if disables(in) {
+		response, err := client.ListLeftovers(ctx, c, name)
+		if err != nil {
+			return user, err
+		}
+		user.Leftovers = response.Leftovers
+	}
+	response, err := client.UpdateUser(ctx, c, name, in, force)
+	user.Account = response.UpdateUser
+	return user, err
+}
+
+func changeStoredUser(ctx context.Context, db Database, name string, in client.UserInput) (changedUser, error) {
+	change := skill.UserChange{Disabled: in.Disabled, Role: (*skill.Role)(in.Role), RoleFromGroups: in.RoleFromGroups != nil}
+	if in.Subject != nil {
+		change.Link = &skill.Identity{Issuer: *cmp.Or(in.Issuer, new("")), Subject: *in.Subject}
+	}
+	stored, err := db.UpdateUser(ctx, name, change)
+	if err != nil {
+		return changedUser{}, err
+	}
+	user := changedUser{Account: wireUser(stored)}
+	if !disables(in) {
+		return user, nil
+	}
+	leftovers, err := db.Leftovers(ctx, name)
+	for _, l := range leftovers {
+		user.Leftovers = append(user.Leftovers, client.Leftover{Kind: string(l.Kind), Id: l.ID, Name: l.Name})
+	}
+	return user, err
+}
+
+func describeLeftover(l client.Leftover) string {
+	switch skill.Kind(l.Kind) {
+	case skill.KindWebhook:
+		return fmt.Sprintf("The webhook %s to %s is stopped. To keep it, add it again with `skillgraph webhook add`.", l.Id, l.Name)
+	case skill.KindCollection:
+		return fmt.Sprintf("The collection %s has no maintainer left who can act. Name one with `skillgraph collection add %[1]s USER --maintainer`.", l.Name)
+	case skill.KindProposal:
+		return fmt.Sprintf("Their proposal %s, to %s, is still open.", l.Id, skill.OneLine(l.Name))
+	default:
+		return fmt.Sprintf("The token %s, which they made for %s, still works. Revoke it if they may have kept a copy.", l.Id, l.Name)
+	}
 }
 
 func (a *app) disableUser() *cobra.Command {
 	command := &cobra.Command{Use: "disable NAME", Short: "End all of a user's tokens, sessions and websockets, and let them get no more"}
-	return a.changingUser(command, func() client.UserInput { return client.UserInput{Disabled: new(true)} }, func(u client.Account) {
+	return a.changingUser(command, func() client.UserInput { return client.UserInput{Disabled: new(true)} }, func(u changedUser) {
 		a.printf("Disabled %s, and revoked all their tokens. Their private skills stay.", u.Name)
+		for _, leftover := range u.Leftovers {
+			a.printf("%s", describeLeftover(leftover))
+		}
 	})
 }
 
 func (a *app) enableUser() *cobra.Command {
 	command := &cobra.Command{Use: "enable NAME", Short: "Let a disabled user sign in or get a token again"}
-	return a.changingUser(command, func() client.UserInput { return client.UserInput{Disabled: new(false)} }, func(u client.Account) {
+	return a.changingUser(command, func() client.UserInput { return client.UserInput{Disabled: new(false)} }, func(u changedUser) {
 		a.printf("Enabled %s. Tokens that were revoked stay so.", u.Name)
 	})
 }
 
 func (a *app) setUser() *cobra.Command {
-	var role roleFlag
+	var role userRoleFlag
 	command := &cobra.Command{
 		Use: "set NAME", Short: "Change a user's role, or link them to a single sign-on identity",
 		Example: "  skillgraph user set ada --role editor\n  skillgraph user set ada --link 00u1a2b3c4",
 	}
-	command.Flags().Var(&role, "role", "for the tokens that work now; at the next single sign-on, groups decide again")
+	command.Flags().Var(&role, "role", "for their tokens and their later sign-ins; groups lets those decide again")
 	command.Flags().String("link", "", "the `subject` that is to sign in as this user, with their private skills; empty unlinks")
 	command.Flags().String("issuer", "", "the subject's provider (default: the server's; needed with --db)")
 	command.MarkFlagsOneRequired("role", "link")
 	return a.changingUser(command, func() client.UserInput {
-		return client.UserInput{Role: unlessEmpty(string(role)), Subject: given(command, "link"), Issuer: given(command, "issuer")}
-	}, func(u client.Account) { a.printUsers(u) })
+		return client.UserInput{
+			Role: unlessEmpty(string(role.roleFlag)), RoleFromGroups: role.fromGroups,
+			Subject: given(command, "link"), Issuer: given(command, "issuer"),
+		}
+	}, func(u changedUser) { a.printUsers(u.Account) })
+}
+
+// A userRoleFlag is a role, or the word "groups".
+type userRoleFlag struct {
+	roleFlag
+	fromGroups *bool
+}
+
+func (f *userRoleFlag) Type() string { return f.roleFlag.Type() + "|groups" }
+
+func (f *userRoleFlag) Set(text string) error {
+	if strings.EqualFold(text, "groups") {
+		f.fromGroups = new(true)
+	} else if f.roleFlag.Set(text) != nil {
+		return usagef("it must be reader, editor, admin or groups")
+	}
+	return nil
 }

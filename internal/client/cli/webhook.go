@@ -36,8 +36,11 @@ func (a *app) listWebhooks() *cobra.Command {
 			return err
 		}
 		return a.print(response.Webhooks, func() {
-			printTable(a, "ID\tTO\tCOLLECTION\tCREATED\tFAILURES\tLAST ERROR", response.Webhooks, func(w client.Webhook) []any {
-				return []any{w.Id, w.Origin, w.Collection, w.CreatedAt, w.Failures, w.LastError}
+			printTable(a, "ID\tTO\tCOLLECTION\tCREATED\tBY\tFAILURES\tLAST ERROR", response.Webhooks, func(w client.Webhook) []any {
+				if w.Stopped {
+					w.LastError = new("stopped, since " + *w.LastError)
+				}
+				return []any{w.Id, w.Origin, w.Collection, w.CreatedAt, w.CreatedBy, w.Failures, w.LastError}
 			})
 		})
 	})

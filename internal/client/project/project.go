@@ -45,13 +45,24 @@ func Find(dir, global string) (*Project, error) {
 	return p, err
 }
 
-// Settings is what the manifest says beside the scope. A project that gives no name has its folder's.
+// Settings is what the manifest says beside the scope. A project that gives no name has its folder's,
+// unless that is the home folder, whose name would tell who the person is.
 func (p *Project) Settings() client.Project {
 	settings := p.Manifest.settings
-	if settings.Name == "" && !p.Global {
+	if settings.Name == "" && !p.Global && !isHome(p.Dir) {
 		settings.Name = cmp.Or(skill.Shorten(skill.OneLine(strings.ToValidUTF8(filepath.Base(p.Dir), "")), skill.MaxLabelLength), "-")
 	}
 	return settings
+}
+
+func isHome(dir string) bool {
+	home, _ := os.UserHomeDir()
+	homeInfo, err := os.Stat(home)
+	if err != nil {
+		return false
+	}
+	info, err := os.Stat(dir)
+	return err == nil && os.SameFile(info, homeInfo)
 }
 
 // Root returns the nearest folder at or above dir that has a project's files; empty if none does.

@@ -57,6 +57,16 @@ func (v *View) Sees(l skill.Location) bool {
 	return c != nil && c.VisibleTo(v.viewer)
 }
 
+// SeesEveryCollection reports whether none, live or deleted, is hidden from the viewer.
+func (v *View) SeesEveryCollection() bool {
+	for _, c := range v.snapshot.collections.byID {
+		if !c.VisibleTo(v.viewer) {
+			return false
+		}
+	}
+	return true
+}
+
 // Collections returns the live ones that the viewer sees: the commons, and then the others by name.
 func (v *View) Collections() []*skill.Collection {
 	var seen []*skill.Collection

@@ -86,7 +86,7 @@ func (v *View) unknownLike(what, name, part string, candidates iter.Seq2[string,
 			hint = "; did you mean " + strings.Join(near, ", ") + "?"
 		}
 	}
-	return skill.Errorf(skill.NotFound, "no %s is named %s%s", what, skill.Quote(name), hint)
+	return v.missing(skill.Errorf(skill.NotFound, "no %s is named %s%s", what, skill.Quote(name), hint))
 }
 
 type nearName struct {

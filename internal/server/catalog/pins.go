@@ -21,7 +21,13 @@ type Loader func([]skill.Pin) ([]skill.Skill, error)
 // pin fills the layer of pins. Where two have one slug, the first wins.
 func (b *builder) pin(load Loader) error {
 	var earlier []skill.Pin
-	for _, pin := range b.scope.Pins {
+	pins := b.scope.Pins
+	if b.viewer.Withheld {
+		pins = slices.DeleteFunc(slices.Clone(pins), func(pin skill.Pin) bool {
+			return b.Newest(pin.Skill) == nil && b.leavesOut(skill.InPins, pin.Skill)
+		})
+	}
+	for _, pin := range pins {
 		if head := b.Newest(pin.Skill); head != nil && head.Number == pin.Revision && head.Live() {
 			b.pinned[pin.Skill] = head
 		} else {
@@ -31,7 +37,7 @@ func (b *builder) pin(load Loader) error {
 	if err := b.pinEarlier(earlier, load); err != nil {
 		return err
 	}
-	for _, pin := range b.scope.Pins {
+	for _, pin := range pins {
 		e := b.pinned[pin.Skill]
 		if err := b.checkPin(pin, e); err != nil {
 			return err

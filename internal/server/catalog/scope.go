@@ -85,10 +85,11 @@ func (b *builder) stack() error {
 	b.layers = append(b.layers, b.named)
 	for _, name := range b.scope.Collections {
 		c, err := b.Collection(name)
-		if err != nil {
+		if err == nil {
+			b.addLayer(c.Location())
+		} else if !b.leavesOut(skill.InCollections, name) {
 			return skill.ScopeError(skill.NotFound, skill.InCollections, name, skill.AsError(err).Message)
 		}
-		b.addLayer(c.Location())
 	}
 	if skill.Allows(b.scope.Commons) {
 		b.addLayer(skill.Location{})
@@ -117,6 +118,8 @@ func (b *builder) name(ref string) error {
 		e = b.pins.find(SlugOf(ref[strings.IndexByte(ref, ':')+1:]))
 	}
 	switch {
+	case e == nil && b.leavesOut(skill.InSkills, ref):
+		return nil
 	case e == nil:
 		return skill.ScopeError(skill.NotFound, skill.InSkills, ref, skill.AsError(b.notFound(ref)).Message)
 	case e.Archived:

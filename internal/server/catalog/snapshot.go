@@ -32,7 +32,8 @@ type Snapshot struct {
 	// definedAt is the mark at which the last of those was.
 	definedAt skill.Mark
 	// revisions holds the earlier revisions that scopes have pinned. Later snapshots share it.
-	revisions *revisions
+	revisions  *revisions
+	restricted bool
 	// views caches a *View for each viewer who has asked, and scoped those of other scopes than the default.
 	views  sync.Map
 	scoped viewCache
@@ -182,6 +183,9 @@ func (s *Snapshot) standIn(viewer skill.Viewer) skill.Viewer {
 	viewer.Admin = viewer.Admin && s.collections.anyHidden
 	if _, hasLayer := s.layers.Get(keyOf(skill.Location{Owner: viewer.User})); !hasLayer && !s.collections.insiders[viewer.User] {
 		viewer.User = ""
+	}
+	if s.restricted {
+		return restrict(viewer)
 	}
 	return viewer
 }

@@ -42,7 +42,7 @@ func (v *View) ByID(id string) (*Entry, error) {
 	if e := v.withID(id); e != nil {
 		return e, nil
 	}
-	return nil, skill.Errorf(skill.NotFound, "no skill has the id %s", skill.Quote(id))
+	return nil, v.missing(skill.Errorf(skill.NotFound, "no skill has the id %s", skill.Quote(id)))
 }
 
 // ByName returns the live skill with exactly that name, which may follow its collection's.

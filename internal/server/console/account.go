@@ -1,8 +1,9 @@
 package console
 
 import (
+	"cmp"
 	"net/http"
-	"slices"
+	"net/url"
 	"strings"
 	"time"
 
@@ -21,11 +22,10 @@ type accountPage struct {
 func (v *visit) account() error { return v.showAccount("") }
 
 func (v *visit) showAccount(secret string) error {
-	tokens, err := v.Accounts().Tokens(v.r.Context())
+	tokens, err := v.Accounts().OwnTokens(v.r.Context())
 	if err != nil {
 		return err
 	}
-	tokens = slices.DeleteFunc(tokens, func(t skill.Token) bool { return t.User != v.User || !t.Live(time.Now()) })
 	return v.render(http.StatusOK, "account", "Your tokens", accountPage{Caller: v.Caller, Tokens: tokens, Collections: v.View().Collections(), Secret: secret})
 }
 
@@ -38,6 +38,7 @@ func (v *visit) changeToken() error {
 		return v.done(v.next())
 	}
 	request := skill.TokenRequest{User: v.User, Role: v.Role, Collection: v.form.Get("collection"), ReadOnly: v.form.Get("collection") == ""}
+	request.Label = v.form.Get("label")
 	if days := v.number("days"); days > 0 {
 		request.ExpiresAt = new(time.Now().AddDate(0, 0, days))
 	}
@@ -50,9 +51,10 @@ func (v *visit) changeToken() error {
 
 type peoplePage struct {
 	Users []skill.User
-	// Asked is the user whom the admin is about to disable.
-	Asked  string
-	SignOn bool
+	// Asked is the user whom the admin is about to disable, and Shown the one whose Leftovers these are.
+	Asked, Shown string
+	Leftovers    []skill.Leftover
+	SignOn       bool
 }
 
 func (v *visit) people() error {
@@ -60,7 +62,14 @@ func (v *visit) people() error {
 	if err != nil {
 		return err
 	}
-	return v.render(http.StatusOK, "people", "People", peoplePage{Users: users, Asked: v.form.Get("disable"), SignOn: v.options.Provider != nil})
+	page := peoplePage{Users: users, Asked: v.form.Get("disable"), SignOn: v.options.Provider != nil}
+	page.Shown = cmp.Or(page.Asked, v.form.Get("disabled"))
+	if page.Shown != "" {
+		if page.Leftovers, err = v.Accounts().Leftovers(v.r.Context(), page.Shown); err != nil {
+			return err
+		}
+	}
+	return v.render(http.StatusOK, "people", "People", page)
 }
 
 func (v *visit) changeUser() error {
@@ -70,6 +79,9 @@ func (v *visit) changeUser() error {
 	}
 	if _, err := v.Accounts().UpdateUser(v.r.Context(), v.form.Get("user"), change); err != nil {
 		return err
+	}
+	if v.form.Has("disable") {
+		return v.done("/people?disabled=" + url.QueryEscape(v.form.Get("user")))
 	}
 	return v.done("/people")
 }

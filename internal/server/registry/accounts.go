@@ -16,12 +16,14 @@ type Accounts struct {
 	issuer string
 	write  func(context.Context, func(*store.Tx) error) error
 	read   func(context.Context, func(*store.Reader) error) error
+	// flushUses stores the uses of tokens that this process has seen, so that a list shows them.
+	flushUses func(context.Context)
 }
 
 // Accounts returns what the caller may manage.
 func (s *Session) Accounts() Accounts {
 	return Accounts{
-		caller: s.Caller, issuer: s.registry.options.Issuer, write: s.writeAccounts,
+		caller: s.Caller, issuer: s.registry.options.Issuer, write: s.writeAccounts, flushUses: s.registry.flushTokenUses,
 		read: func(ctx context.Context, fn func(*store.Reader) error) error {
 			_, err := readFor(ctx, s, func(db *store.Reader) (bool, error) { return true, fn(db) })
 			return err
@@ -32,7 +34,7 @@ func (s *Session) Accounts() Accounts {
 // OperatorAccounts manages tokens and users directly in a database. Servers on it notice by themselves.
 func OperatorAccounts(db *store.Store) Accounts {
 	return Accounts{
-		caller: Caller{User: skill.Operator, Role: skill.Admin}, read: db.Read,
+		caller: Caller{User: skill.Operator, Role: skill.Admin}, read: db.Read, flushUses: func(context.Context) {},
 		write: func(ctx context.Context, fn func(*store.Tx) error) error {
 			_, err := db.WriteUrgently(ctx, skill.Operator, fn)
 			return err

@@ -48,10 +48,7 @@ func (s *Session) CreateCollection(ctx context.Context, typed string, settings C
 		if err := checkRoomFor(tx, name); err != nil {
 			return err
 		}
-		if err := tx.SaveCollection(c, skill.Created, strings.Join(notes, ", ")); err != nil {
-			return err
-		}
-		return tx.PutMember(c.ID, c.Members[0])
+		return tx.CreateCollection(c, strings.Join(notes, ", "))
 	})
 	return c, err
 }
@@ -147,7 +144,7 @@ func (s *Session) AddMember(ctx context.Context, name string, m skill.Member) (*
 		if err := s.replaceMember(c, m.User, m); err != nil {
 			return err
 		}
-		return putMember(tx.Tx, c, m)
+		return tx.PutMember(c, m)
 	})
 }
 
@@ -163,21 +160,6 @@ func (s *Session) checkKnown(tx publisher, name string) error {
 	return err
 }
 
-func putMember(tx *store.Tx, c *skill.Collection, m skill.Member) error {
-	note := m.User + " is a " + map[bool]string{true: "maintainer", false: "member"}[m.Maintainer]
-	if err := tx.SaveCollection(c, skill.Updated, note); err != nil {
-		return err
-	}
-	return tx.PutMember(c.ID, m)
-}
-
-func deleteMember(tx *store.Tx, c *skill.Collection, user string) error {
-	if err := tx.DeleteMember(c.ID, user); err != nil {
-		return err
-	}
-	return tx.SaveCollection(c, skill.Updated, user+" is no member")
-}
-
 // RemoveMember ends a user's membership.
 func (s *Session) RemoveMember(ctx context.Context, name, user string) (*skill.Collection, error) {
 	return s.maintain(ctx, name, func(tx publisher, c *skill.Collection) error {
@@ -187,7 +169,7 @@ func (s *Session) RemoveMember(ctx context.Context, name, user string) (*skill.C
 		if err := s.replaceMember(c, user); err != nil {
 			return err
 		}
-		return deleteMember(tx.Tx, c, user)
+		return tx.DeleteMember(c, user)
 	})
 }
 

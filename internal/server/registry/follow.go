@@ -44,7 +44,7 @@ func (r *Registry) poll() {
 	if err != nil {
 		return
 	}
-	if r.tokens.Load().mark == r.state.Load().Mark() {
+	if now := r.state.Load(); r.tokens.Load().mark == now.Mark() && !now.Restricted() {
 		r.noteCurrent()
 		return
 	}
@@ -85,32 +85,51 @@ func (r *Registry) advanceFor(ctx context.Context, writer *budget.Meter) error {
 	defer r.advancing.release()
 	defer writer.ChargeSince(time.Now())
 	old := r.state.Load()
-	next, whole, tokensChanged, proposalsChanged := old.Snapshot, false, false, false
+	next, changed := old.Snapshot, news{}
 	err := r.eachDelta(ctx, old.Mark(), func(delta skill.Delta) {
 		r.completeAnalyses(ctx, &delta)
 		next = next.Advance(delta)
-		whole, tokensChanged = whole || delta.Whole, tokensChanged || delta.TokensChanged
-		proposalsChanged = proposalsChanged || delta.ProposalsChanged
+		changed.add(&delta)
 	})
-	if err == nil && tokensChanged { // so that the tokens are never older than the snapshot
+	if err == nil && changed.tokens { // so that the tokens are never older than the snapshot
 		err = r.refreshTokens(ctx)
 	}
 	if err != nil {
 		return err
 	}
+	r.swapping.Lock()
+	defer r.swapping.Unlock()
 	r.noteCurrent()
+	if r.state.Load().Restricted() {
+		next, changed.everything = next.WithRestriction(false), true
+	}
 	if next != old.Snapshot {
-		now := &state{Snapshot: next, serial: old.serial + 1, replaced: make(chan struct{}), proposed: old.proposed}
-		if proposalsChanged || whole {
-			now.proposed = make(chan struct{})
-			defer close(old.proposed)
-		}
-		r.state.Store(now)
-		close(old.replaced)
-		edited, all := next.Edited()
-		r.edits.signal(edited, all || whole)
+		r.swap(next, changed)
 	}
 	return nil
+}
+
+// news says what has changed beside the skills that a snapshot reports as edited.
+type news struct{ everything, tokens, proposals bool }
+
+func (n *news) add(delta *skill.Delta) {
+	n.everything = n.everything || delta.Whole
+	n.tokens = n.tokens || delta.TokensChanged
+	n.proposals = n.proposals || delta.ProposalsChanged
+}
+
+// swap serves another snapshot, and wakes whom that concerns. It needs the lock swapping.
+func (r *Registry) swap(next *catalog.Snapshot, changed news) {
+	old := r.state.Load()
+	now := &state{Snapshot: next, serial: old.serial + 1, replaced: make(chan struct{}), proposed: old.proposed}
+	if changed.proposals || changed.everything {
+		now.proposed = make(chan struct{})
+		defer close(old.proposed)
+	}
+	r.state.Store(now)
+	close(old.replaced)
+	edited, all := next.Edited()
+	r.edits.signal(edited, all || changed.everything)
 }
 
 // withNewest calls fn with a snapshot that has every committed write, and that does not advance meanwhile.

@@ -114,7 +114,7 @@ func (r *Registry) FinishLogin(ctx context.Context, secret string) (issued *Issu
 		} else if approver == nil || !approver.Live(tx.Now()) {
 			return errNoLogin
 		}
-		if issued, err = r.issueFor(tx, skill.Token{User: approver.User, Role: approver.Role}, approver); err != nil {
+		if issued, err = r.issueFor(tx, skill.Token{User: approver.User, Role: approver.Role, Label: "terminal"}, approver); err != nil {
 			return err
 		}
 		return tx.DeleteLogin(login)

@@ -35,6 +35,8 @@ type Options struct {
 	LocalUser bool
 	// Quota is the most bytes that one user's private skills and proposals may take; 0 is no limit.
 	Quota int64
+	// MaxStale is how long private and members-only skills are served without word from the database; 0 is for ever.
+	MaxStale time.Duration
 	// PublicURL is where people reach the server; empty if that is not known.
 	PublicURL string
 	// Issuer is the sign-in provider; empty without one. Tokens that come of a sign-in last for SignInLifetime.
@@ -59,8 +61,11 @@ type Registry struct {
 	// usage is nil with Options.NoUsage.
 	usage *usage.Recorder
 
-	state  atomic.Pointer[state]
-	tokens atomic.Pointer[tokenSet]
+	state     atomic.Pointer[state]
+	tokens    atomic.Pointer[tokenSet]
+	tokenUses tokenUses
+	// swapping is held while state is replaced.
+	swapping sync.Mutex
 	// advancing is held while the snapshot is brought up to date, and refreshing while the tokens are.
 	advancing, refreshing lock
 	// behind wakes the goroutine that follows other processes' writes.
@@ -104,6 +109,8 @@ func Open(ctx context.Context, db *store.Store, options Options) (*Registry, err
 	r.reachedAt.Store(time.Now().UnixNano())
 	r.workers.Go(func() { db.Follow(r.background, options.Log, r.poll) })
 	r.workers.Go(r.follow)
+	r.workers.Go(r.tendTokens)
+	r.workers.Go(r.watchStaleness)
 	sender := &webhook.Sender{Store: db, PublicURL: options.PublicURL, Log: options.Log}
 	r.workers.Go(func() { sender.Run(r.background, func() <-chan struct{} { return r.state.Load().proposed }) })
 	if options.NoUsage {

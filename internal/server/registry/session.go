@@ -63,7 +63,12 @@ func (r *Registry) identify(hash string) (Caller, error) {
 	tokens := r.tokens.Load()
 	switch token := tokens.token(hash); {
 	case token != nil:
-		return Caller{User: token.User, Role: token.Role, TokenID: token.ID, SelfMade: token.SelfMade, Narrowing: token.Narrowing}, token.Check(time.Now())
+		now := time.Now()
+		if err := token.Check(now); err != nil {
+			return Caller{}, err
+		}
+		r.tokenUses.note(token, now)
+		return Caller{User: token.User, Role: token.Role, TokenID: token.ID, SelfMade: token.SelfMade, Narrowing: token.Narrowing}, nil
 	case hash != "":
 		return Caller{}, errUnknownToken
 	case r.options.LocalUser && tokens.byHash.Len() == 0:

@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -25,10 +26,16 @@ func (r *Registry) SignIn(ctx context.Context, arrival skill.Arrival) (*Issued, 
 		if err != nil || user == nil {
 			return err
 		}
-		if err := followGroups(tx, user, arrival); err != nil || arrival.Role == "" {
+		if arrival.Role != "" { // a role that was set by hand does not let in someone who has left every group
+			arrival.Role = cmp.Or(user.FixedRole, arrival.Role)
+		}
+		if err := followGroups(tx, user, arrival); err != nil {
 			return err
 		}
-		issued, err = r.issueFor(tx, skill.Token{User: user.Name, Role: arrival.Role, SSO: true}, nil)
+		if err := followRole(tx, user.Name, arrival.Role); err != nil || arrival.Role == "" {
+			return err
+		}
+		issued, err = r.issueFor(tx, skill.Token{User: user.Name, Role: arrival.Role, SSO: true, Label: "browser"}, nil)
 		return err
 	})
 	if err == nil && issued == nil {
@@ -68,8 +75,13 @@ func userFor(tx *store.Tx, arrival skill.Arrival) (*skill.User, error) {
 // followGroups gives a user's tokens from earlier sign-ins, and their memberships, what their groups give now.
 // A membership that was added by hand stays as it is.
 func followGroups(tx *store.Tx, user *skill.User, now skill.Arrival) error {
-	signedIn := slices.DeleteFunc(slices.Clone(user.Tokens), func(t skill.Token) bool { return !t.SSO })
-	if err := setRole(tx, signedIn, now.Role); err != nil {
+	var err error
+	if now.Role == "" {
+		err = revoke(tx, fromSignIn(user.Tokens))
+	} else {
+		err = setRole(tx, fromSignIn(user.Tokens), now.Role)
+	}
+	if err != nil {
 		return err
 	}
 	names, err := tx.GroupMemberships(user.Name)
@@ -90,9 +102,9 @@ func followGroup(tx *store.Tx, user, name string, maintains map[string]bool) err
 	case found && (!old.FromGroup || belongs && old.Maintainer == maintainer):
 		return nil
 	case !belongs:
-		return deleteMember(tx, c, user)
+		return tx.DeleteMember(c, user)
 	}
-	return putMember(tx, c, skill.Member{User: user, Maintainer: maintainer, FromGroup: true})
+	return tx.PutMember(c, skill.Member{User: user, Maintainer: maintainer, FromGroup: true})
 }
 
 // issueFor stores a token that lasts as long as a sign-in does, and no longer than parent, which may be nil.

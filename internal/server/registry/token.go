@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/kballard/go-shellquote"
@@ -19,19 +20,37 @@ const dailyTokens = 200
 // CreateToken makes a token and returns its secret, which is stored only as a hash and so can never be shown again.
 func (a Accounts) CreateToken(ctx context.Context, request skill.TokenRequest) (token *skill.Token, secret string, err error) {
 	err = a.write(ctx, func(tx *store.Tx) error {
-		token = &skill.Token{User: request.User, Role: request.Role, ExpiresAt: request.ExpiresAt}
+		token = &skill.Token{
+			User: request.User, Role: request.Role, ExpiresAt: request.ExpiresAt, Label: strings.TrimSpace(request.Label),
+		}
 		if token.Narrowing, err = a.narrowing(tx, request); err != nil {
 			return err
 		}
-		if !a.caller.IsAdmin() {
-			if err := a.limitToOwn(tx, token); err != nil {
-				return err
-			}
+		if a.caller.IsAdmin() {
+			err = a.tieToSignIn(tx, token)
+		} else {
+			err = a.limitToOwn(tx, token)
+		}
+		if err != nil {
+			return err
 		}
 		secret, err = issue(tx, token)
 		return err
 	})
 	return token, secret, err
+}
+
+// tieToSignIn makes a token that a signed-in admin makes for themselves end with that sign-in.
+// One for another user, such as a CI job, is that user's and lasts as long as was asked.
+func (a Accounts) tieToSignIn(tx *store.Tx, token *skill.Token) error {
+	if token.User != a.caller.User {
+		return nil
+	}
+	own, err := tx.Token(a.caller.TokenID)
+	if own != nil && own.SSO {
+		token.Inherit(own)
+	}
+	return err
 }
 
 func (a Accounts) narrowing(tx *store.Tx, request skill.TokenRequest) (skill.Narrowing, error) {
@@ -94,20 +113,58 @@ func issue(tx *store.Tx, token *skill.Token) (string, error) {
 	return secret, tx.CreateToken(token)
 }
 
-// Tokens returns every token ever made that the caller may manage, oldest first.
-func (a Accounts) Tokens(ctx context.Context) (tokens []skill.Token, err error) {
+// Tokens returns those that the caller may manage, oldest first: up to limit, or with 0 all, after the one with an id.
+func (a Accounts) Tokens(ctx context.Context, limit int, after string) (tokens []skill.Token, err error) {
 	if err := a.caller.require(skill.Reader); err != nil {
 		return nil, err
 	}
-	user := a.caller.User
-	if a.caller.IsAdmin() {
-		user = ""
+	if err := catalog.CheckCount(limit, skill.MaxPage); err != nil {
+		return nil, err
 	}
+	filter := store.TokenFilter{After: after, Limit: limit}
+	switch {
+	case a.caller.Narrowed():
+		filter.ID = a.caller.TokenID
+	case !a.caller.IsAdmin():
+		filter.User = a.caller.User
+	}
+	a.flushUses(ctx)
 	err = a.read(ctx, func(db *store.Reader) error {
-		tokens, err = db.Tokens(user)
+		if err := a.checkCursor(db, after); err != nil {
+			return err
+		}
+		tokens, err = db.Tokens(filter)
 		return err
 	})
-	return slices.DeleteFunc(tokens, func(t skill.Token) bool { return !a.manages(&t) }), err
+	return tokens, err
+}
+
+// checkCursor keeps a list from seeming to end at a token that has just been dropped.
+func (a Accounts) checkCursor(db *store.Reader, after string) error {
+	if after == "" {
+		return nil
+	}
+	last, err := db.Token(after)
+	if err == nil && (last == nil || !a.manages(last)) {
+		return skill.Errorf(skill.NotFound, "after is not the id of a listed token; start again from the first page")
+	}
+	return err
+}
+
+// OwnTokens returns the caller's that work now, oldest first.
+func (a Accounts) OwnTokens(ctx context.Context) (tokens []skill.Token, err error) {
+	if err := a.caller.require(skill.Reader); err != nil {
+		return nil, err
+	}
+	a.flushUses(ctx)
+	err = a.read(ctx, func(db *store.Reader) error {
+		user, err := db.User(a.caller.User)
+		if user != nil {
+			tokens = slices.DeleteFunc(user.Tokens, func(t skill.Token) bool { return !a.manages(&t) })
+		}
+		return err
+	})
+	return tokens, err
 }
 
 // manages reports whether the caller may see and revoke a token. A narrowed one manages only itself.

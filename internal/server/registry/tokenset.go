@@ -2,6 +2,7 @@ package registry
 
 import (
 	"context"
+	"sync/atomic"
 	"time"
 
 	"github.com/tidwall/btree"
@@ -10,20 +11,26 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-// A tokenSet is every token ever made, as of a mark. It never changes.
+// A tokenSet is every stored token, as of a mark. It never changes.
 type tokenSet struct {
 	mark   skill.Mark
-	byHash *btree.Map[string, *skill.Token]
+	byHash *btree.Map[string, *heldToken]
 	// recheck is closed when a credential may have ended. Successive sets share it until then.
 	recheck chan struct{}
 }
 
+// A heldToken is a token with the time, in Unix nanoseconds, at which this process last noted its use.
+type heldToken struct {
+	skill.Token
+	notedAt atomic.Int64
+}
+
 func newTokenSet() *tokenSet {
-	return &tokenSet{byHash: &btree.Map[string, *skill.Token]{}, recheck: make(chan struct{})}
+	return &tokenSet{byHash: &btree.Map[string, *heldToken]{}, recheck: make(chan struct{})}
 }
 
 // token returns the one whose secret has a hash, or nil.
-func (t *tokenSet) token(hash string) *skill.Token {
+func (t *tokenSet) token(hash string) *heldToken {
 	token, _ := t.byHash.Get(hash)
 	return token
 }
@@ -35,7 +42,7 @@ func (t *tokenSet) after(delta skill.TokenDelta) *tokenSet {
 	}
 	mayEnd := delta.Whole
 	for _, token := range delta.Tokens {
-		_, changed := next.byHash.Set(token.Hash, &token)
+		_, changed := next.byHash.Set(token.Hash, &heldToken{Token: token})
 		mayEnd = mayEnd || changed || t.byHash.Len() == 0 // the first token ends the local user
 	}
 	if !mayEnd {

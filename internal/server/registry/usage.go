@@ -57,7 +57,7 @@ func (s *Session) Usage(ctx context.Context, days int, collection, ref string) (
 			return nil, err
 		}
 	}
-	tallies, err := u.By(ctx, store.BySkill)
+	tallies, err := u.read(ctx, store.BySkill)
 	if err != nil {
 		return nil, err
 	}
@@ -104,36 +104,38 @@ func (u *Usage) covers(e *catalog.Entry) bool {
 	return e != nil && (f.SkillID == "" || f.SkillID == e.ID) && (f.Collection == nil || e.Location == skill.Location{Collection: *f.Collection})
 }
 
-// By sums the counts: days in their order, and all else with the most taken first.
-func (u *Usage) By(ctx context.Context, by store.Dimension) ([]skill.Tally, error) {
-	tallies, err := readFor(ctx, u.session, func(db *store.Reader) ([]skill.Tally, error) { return db.Tallies(u.filter, by) })
-	slices.SortFunc(tallies, func(a, b skill.Tally) int { return strings.Compare(a.Key, b.Key) })
-	if by != store.ByDay {
-		slices.SortStableFunc(tallies, func(a, b skill.Tally) int { return byTaken(a.Counts, b.Counts) })
-	}
-	if by != store.BySkill {
-		tallies = tallies[:min(len(tallies), skill.MaxPage)]
-	}
-	return tallies, err
+func (u *Usage) read(ctx context.Context, by store.Dimension) ([]skill.Tally, error) {
+	return readFor(ctx, u.session, func(db *store.Reader) ([]skill.Tally, error) { return db.Tallies(u.filter, by) })
 }
 
-// Days has those on which anything was counted.
-func (u *Usage) Days(ctx context.Context) ([]skill.Tally, error) { return u.By(ctx, store.ByDay) }
+func byKey(a, b skill.Tally) int { return strings.Compare(a.Key, b.Key) }
 
-// Projects has an empty key for what was used outside any.
-func (u *Usage) Projects(ctx context.Context) ([]skill.Tally, error) {
-	return u.By(ctx, store.ByProject)
+// mostTaken returns up to a page of some tallies, the most taken first.
+func mostTaken(tallies []skill.Tally) []skill.Tally {
+	slices.SortFunc(tallies, func(a, b skill.Tally) int { return cmp.Or(byTaken(a.Counts, b.Counts), byKey(a, b)) })
+	return tallies[:min(len(tallies), skill.MaxPage)]
+}
+
+// Days has those on which anything was counted, in order.
+func (u *Usage) Days(ctx context.Context) ([]skill.Tally, error) {
+	days, err := u.read(ctx, store.ByDay)
+	slices.SortFunc(days, byKey)
+	return days, err
 }
 
 // Agents sums by agent.
-func (u *Usage) Agents(ctx context.Context) ([]skill.Tally, error) { return u.By(ctx, store.ByAgent) }
+func (u *Usage) Agents(ctx context.Context) ([]skill.Tally, error) {
+	agents, err := u.read(ctx, store.ByAgent)
+	return mostTaken(agents), err
+}
 
 // Revisions is empty unless the report is of one skill.
 func (u *Usage) Revisions(ctx context.Context) ([]skill.Tally, error) {
 	if u.filter.SkillID == "" {
 		return nil, nil
 	}
-	return u.By(ctx, store.ByRevision)
+	revisions, err := u.read(ctx, store.ByRevision)
+	return mostTaken(revisions), err
 }
 
 // Used returns the skills that were fetched or invoked, most often first.
@@ -172,11 +174,15 @@ func (u *Usage) Unused(first int, after string) (*catalog.List, error) {
 
 // StalePins returns up to a page of them, by project.
 func (u *Usage) StalePins(ctx context.Context) ([]StalePin, error) {
+	nameOf, err := u.projectNamer(ctx)
+	if err != nil {
+		return nil, err
+	}
 	return readFor(ctx, u.session, func(db *store.Reader) (stale []StalePin, _ error) {
 		err := db.EachProject(u.filter.Since, func(p skill.ProjectPins) error {
 			for _, pin := range p.Pins {
 				if e := u.session.View().Newest(pin.Skill); u.covers(e) && (e.Number != pin.Revision || e.Archived) && len(stale) < skill.MaxPage {
-					stale = append(stale, StalePin{Project: p.Project, LastSeen: p.Day.String(), Skill: e, Revision: pin.Revision})
+					stale = append(stale, StalePin{Project: nameOf(p.Project), LastSeen: p.Day.String(), Skill: e, Revision: pin.Revision})
 				}
 			}
 			return ctx.Err()

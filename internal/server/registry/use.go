@@ -7,6 +7,7 @@ import (
 
 	"github.com/skillgraph/skillgraph/internal/server/catalog"
 	"github.com/skillgraph/skillgraph/internal/server/search"
+	"github.com/skillgraph/skillgraph/internal/server/usage"
 	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/internal/skillmd"
 )
@@ -75,18 +76,36 @@ func (s *Session) RecordUse(use *skill.Use, events []skill.UseEvent, notePins bo
 	return counted, nil
 }
 
-// startCounting reports whether a request is counted. If it is, it can note what its project pins.
-func (s *Session) startCounting(use *skill.Use, notePins bool) (bool, error) {
+// startCounting reports whether a request is counted. wholeScope says that the request has all of its project's scope.
+func (s *Session) startCounting(use *skill.Use, wholeScope bool) (bool, error) {
 	if use == nil || s.registry.usage == nil {
 		return false, nil
 	}
 	if err := use.Validate(); err != nil {
 		return false, err
 	}
-	if notePins && use.Project != "" && s.User != "" {
+	if use.Project == "" {
+		return true, nil
+	}
+	collections := collectionsOf(s.View())
+	scope := skill.ProjectScope{Project: use.Project, Collections: skill.JoinIDs(collections)}
+	switch {
+	case (wholeScope || len(collections) > 0) && !s.registry.usage.NoteScope(s.User, scope):
+		use.Project = usage.OtherLabel
+	case wholeScope && s.User != "":
 		s.registry.usage.NotePins(s.User, use.Project, s.View().Pins())
 	}
 	return true, nil
+}
+
+// collectionsOf returns those that a view draws on, beside the commons.
+func collectionsOf(view *catalog.View) (ids []skill.CollectionID) {
+	for _, location := range view.Watched() {
+		if location.Collection != "" {
+			ids = append(ids, location.Collection)
+		}
+	}
+	return ids
 }
 
 func (s *Session) count(use *skill.Use, kind skill.UseKind, e *catalog.Entry, revision int) {
@@ -109,11 +128,7 @@ func (s *Session) keepTask(use *skill.Use, prompt string, matches []catalog.Matc
 	text := skillmd.Mask(strings.ToValidUTF8(strings.ReplaceAll(prompt[:min(len(prompt), read)], "\x00", " "), ""))
 	task := skill.KeptTask{Text: skill.Shorten(skill.OneLine(text), skill.MaxExampleLength)}
 	task.Matched = len(matches) > 0 && matches[0].Confidence >= search.DefaultFloor
-	for _, location := range s.View().Watched() {
-		if location.Collection != "" {
-			task.Collections = append(task.Collections, location.Collection)
-		}
-	}
+	task.Collections = collectionsOf(s.View())
 	if search.HasSubject(task.Text) {
 		s.registry.usage.Keep(s.User, use.Project, task)
 	}

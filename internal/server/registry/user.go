@@ -3,6 +3,8 @@ package registry
 import (
 	"cmp"
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/skillgraph/skillgraph/internal/server/store"
 	"github.com/skillgraph/skillgraph/internal/skill"
@@ -13,6 +15,7 @@ func (a Accounts) Users(ctx context.Context) (users []skill.User, err error) {
 	if err := a.caller.require(skill.Admin); err != nil {
 		return nil, err
 	}
+	a.flushUses(ctx)
 	err = a.read(ctx, func(db *store.Reader) error {
 		users, err = db.Users()
 		return err
@@ -54,42 +57,121 @@ func findUser(tx *store.Tx, name string, create bool) (*skill.User, error) {
 }
 
 func (a Accounts) changeUser(tx *store.Tx, user *skill.User, change skill.UserChange) error {
-	if change.Role != nil {
-		if err := change.Role.Validate(); err != nil {
-			return err
-		}
-		if err := setRole(tx, user.Tokens, *change.Role); err != nil {
-			return err
-		}
-	}
 	if change.Link != nil {
 		if err := a.link(tx, user, *change.Link); err != nil {
 			return err
 		}
 	}
-	if change.Disabled == nil || *change.Disabled == user.Disabled {
-		return nil
-	}
-	if user.Disabled = *change.Disabled; !user.Disabled {
-		return tx.SaveUser(user, "enabled")
-	}
-	if err := setRole(tx, user.Tokens, ""); err != nil {
+	if err := changeRole(tx, user, change); err != nil {
 		return err
 	}
+	switch {
+	case change.Disabled == nil || *change.Disabled == user.Disabled:
+		return nil
+	case *change.Disabled:
+		return disable(tx, user)
+	}
+	user.Disabled = false
+	return tx.SaveUser(user, "enabled")
+}
+
+func changeRole(tx *store.Tx, user *skill.User, change skill.UserChange) error {
+	switch {
+	case change.Role != nil && change.RoleFromGroups:
+		return skill.Errorf(skill.Invalid, "give a role, or let groups decide, but not both")
+	case change.Role != nil:
+		return fixRole(tx, user, *change.Role)
+	case !change.RoleFromGroups || user.FixedRole == "":
+		return nil
+	}
+	// What their groups give is known only at a sign-in, so they must sign in again.
+	if err := revoke(tx, fromSignIn(user.Tokens)); err != nil {
+		return err
+	}
+	user.FixedRole = ""
+	return tx.SaveUser(user, "groups decide the role")
+}
+
+// fixRole gives a role to a user's tokens, and to their later sign-ins.
+func fixRole(tx *store.Tx, user *skill.User, role skill.Role) error {
+	if err := role.Validate(); err != nil {
+		return err
+	}
+	if err := setRole(tx, user.Tokens, role); err != nil {
+		return err
+	}
+	if err := followRole(tx, user.Name, role); err != nil {
+		return err
+	}
+	if user.Identity.Subject == "" || user.FixedRole == role {
+		return nil
+	}
+	user.FixedRole = role
+	return tx.SaveUser(user, "signs in as "+strings.ToLower(string(role)))
+}
+
+func disable(tx *store.Tx, user *skill.User) error {
+	if err := revoke(tx, user.Tokens); err != nil {
+		return err
+	}
+	if err := stopWebhooks(tx, user.Name, user.Name+" was disabled"); err != nil {
+		return err
+	}
+	user.Disabled = true
 	return tx.SaveUser(user, "disabled")
 }
 
-// setRole gives tokens a role, or with none, revokes them. A narrowed token is never raised.
-func setRole(tx *store.Tx, tokens []skill.Token, role skill.Role) (err error) {
-	for i := 0; i < len(tokens) && err == nil; i++ {
-		switch t := &tokens[i]; {
-		case role == "":
-			err = tx.RevokeToken(t)
-		case t.Role != role && (!t.Narrowed() || t.Role.Includes(role)):
-			err = tx.SetTokenRole(t, role)
+// followRole stops the webhooks of a user who has been given a role, and is left without an admin's token.
+func followRole(tx *store.Tx, name string, role skill.Role) error {
+	user, err := tx.User(name)
+	if err != nil || role == skill.Admin || skill.HasAdmin(user.Tokens, tx.Now()) {
+		return err
+	}
+	return stopWebhooks(tx, name, name+" is not an admin any more")
+}
+
+// stopWebhooks stops those that a user added, since the user chose where they lead.
+func stopWebhooks(tx *store.Tx, user, reason string) error {
+	hooks, err := tx.Webhooks()
+	if err != nil {
+		return err
+	}
+	for _, hook := range hooks {
+		if hook.CreatedBy != user {
+			continue
+		}
+		if err := tx.StopWebhook(&hook, reason); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
+}
+
+func fromSignIn(tokens []skill.Token) []skill.Token {
+	return slices.DeleteFunc(slices.Clone(tokens), func(t skill.Token) bool { return !t.SSO })
+}
+
+func revoke(tx *store.Tx, tokens []skill.Token) error {
+	for i := range tokens {
+		if err := tx.RevokeToken(&tokens[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func setRole(tx *store.Tx, tokens []skill.Token, role skill.Role) error {
+	for i := range tokens {
+		t := &tokens[i]
+		raising := !t.Role.Includes(role)
+		if t.Role == role || raising && !t.RisesWithUser() {
+			continue
+		}
+		if err := tx.SetTokenRole(t, role); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // link makes an identity sign in as a user, and no longer as any other.
@@ -124,6 +206,7 @@ func unlink(tx *store.Tx, user *skill.User) error {
 	if err := followGroups(tx, user, skill.Arrival{}); err != nil {
 		return err
 	}
-	user.Identity = skill.Identity{}
+	user.Tokens = slices.DeleteFunc(user.Tokens, func(t skill.Token) bool { return t.SSO })
+	user.Identity, user.FixedRole = skill.Identity{}, ""
 	return tx.SaveUser(user, "unlinked")
 }

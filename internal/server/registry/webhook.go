@@ -38,7 +38,7 @@ func (s *Session) CreateWebhook(ctx context.Context, url, collection string) (*s
 		} else if len(all) >= mostWebhooks {
 			return skill.Errorf(skill.TooLarge, "the registry has its limit of %d webhooks", mostWebhooks)
 		}
-		return tx.CreateWebhook(hook, hook.Origin())
+		return tx.CreateWebhook(hook)
 	})
 }
 
@@ -50,7 +50,7 @@ func (s *Session) DeleteWebhook(ctx context.Context, id string) (hook *skill.Web
 		} else if hook == nil {
 			return skill.Errorf(skill.NotFound, "no webhook has that id; `skillgraph webhook list` shows the ids")
 		}
-		return tx.DeleteWebhook(id, hook.Origin())
+		return tx.DeleteWebhook(hook)
 	})
 	return hook, err
 }

@@ -96,18 +96,46 @@ func (tx *Tx) SaveCollection(c *skill.Collection, action skill.Action, note stri
 	return tx.log(skill.KindCollection, action, c.ID.Key(), c.Name()+note)
 }
 
-// PutMember stores a membership of a stored collection. SaveCollection logs it.
-func (tx *Tx) PutMember(id skill.CollectionID, m skill.Member) error {
+// PutMember stores a membership of a stored collection.
+func (tx *Tx) PutMember(c *skill.Collection, m skill.Member) error {
+	note := m.User + " is a member"
+	if m.Maintainer {
+		note = m.User + " is a maintainer"
+	}
+	if err := tx.SaveCollection(c, skill.Updated, note); err != nil {
+		return err
+	}
+	return tx.putMemberRow(c.ID, m)
+}
+
+// CreateCollection stores a new collection with its members. note says in the log which settings it has.
+func (tx *Tx) CreateCollection(c *skill.Collection, note string) error {
+	if err := tx.SaveCollection(c, skill.Created, note); err != nil {
+		return err
+	}
+	for _, m := range c.Members {
+		if err := tx.putMemberRow(c.ID, m); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (tx *Tx) putMemberRow(id skill.CollectionID, m skill.Member) error {
 	if _, err := tx.EnsureUser(m.User); err != nil {
 		return err
 	}
-	create := tx.ent.Membership.Create().SetID(id.Key() + "/" + m.User).SetCollectionID(id.Key()).SetUserName(m.User).SetMaintainer(m.Maintainer)
-	return create.SetFromGroup(m.FromGroup).OnConflictColumns(membership.FieldID).UpdateMaintainer().UpdateFromGroup().Exec(tx.ctx)
+	row := tx.ent.Membership.Create().SetID(id.Key() + "/" + m.User).SetCollectionID(id.Key()).SetUserName(m.User)
+	row.SetMaintainer(m.Maintainer).SetFromGroup(m.FromGroup)
+	return row.OnConflictColumns(membership.FieldID).UpdateMaintainer().UpdateFromGroup().Exec(tx.ctx)
 }
 
-// DeleteMember ends a membership. SaveCollection logs it.
-func (tx *Tx) DeleteMember(id skill.CollectionID, user string) error {
-	return tx.ent.Membership.DeleteOneID(id.Key() + "/" + user).Exec(tx.ctx)
+// DeleteMember ends a membership.
+func (tx *Tx) DeleteMember(c *skill.Collection, user string) error {
+	if err := tx.ent.Membership.DeleteOneID(c.ID.Key() + "/" + user).Exec(tx.ctx); err != nil {
+		return err
+	}
+	return tx.SaveCollection(c, skill.Updated, user+" is no member")
 }
 
 // at selects the skills of a location.
@@ -146,4 +174,12 @@ func liveKey(l skill.Location, word string) string {
 		return word
 	}
 	return string(l.Collection) + ":" + word
+}
+
+// MaintainedBy returns the live collections of which a user is a maintainer, by name.
+func (r *Reader) MaintainedBy(user string) ([]skill.Collection, error) {
+	maintains := collection.HasMembershipsWith(membership.UserName(user), membership.Maintainer(true))
+	query := r.ent.Collection.Query().Where(collection.LiveNameNotNil(), maintains)
+	rows, err := query.Order(collection.ByLiveName()).WithMemberships().All(r.ctx)
+	return convertAll(rows, toCollection), err
 }

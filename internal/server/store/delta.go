@@ -89,13 +89,17 @@ func (r *Reader) TokensSince(mark skill.Mark) (delta skill.TokenDelta, err error
 	if err != nil {
 		return delta, err
 	}
-	if delta.Whole = !continues; delta.Whole {
-		delta.Tokens, err = r.Tokens("")
-		return delta, err
+	var ids []string
+	if continues {
+		query := r.ent.Change.Query().Where(change.IDGT(mark.Position), change.Kind(string(skill.KindToken)))
+		if ids, err = query.Select(change.FieldKey).Strings(r.ctx); err != nil {
+			return delta, err
+		}
 	}
-	query := r.ent.Change.Query().Where(change.IDGT(mark.Position), change.Kind(string(skill.KindToken)))
-	ids, err := query.Select(change.FieldKey).Strings(r.ctx)
-	if err != nil {
+	someWereDeleted := slices.Contains(ids, "") // that entry names no token
+	delta.Whole = !continues || someWereDeleted
+	if delta.Whole {
+		delta.Tokens, err = r.Tokens(TokenFilter{})
 		return delta, err
 	}
 	delta.Tokens, err = byKeys(ids, toToken, func(some []string) ([]*ent.Token, error) {

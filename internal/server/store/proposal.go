@@ -186,7 +186,8 @@ func (r *Reader) ProposalEvents(after int64, limit int) ([]skill.ProposalEvent, 
 	}
 	events := make([]skill.ProposalEvent, len(changes))
 	for i, c := range changes {
-		events[i] = skill.ProposalEvent{Position: c.Position, Action: c.Action, Actor: c.Actor, At: c.At, Proposal: byID[c.Key]}
+		mark := skill.Mark{Position: c.Position, Nonce: rows[i].Nonce}
+		events[i] = skill.ProposalEvent{Mark: mark, Action: c.Action, Actor: c.Actor, At: c.At, Proposal: byID[c.Key]}
 	}
 	return events, nil
 }

@@ -43,7 +43,7 @@ func (s source) exists(ctx context.Context) (bool, error) {
 }
 
 // Recover puts a backup in the place of the database at a location, which may be damaged or missing. Until its last step
-// it changes nothing there. It keeps what it replaces in a file, and ends again the tokens and users that were ended since.
+// it changes nothing there. It keeps what it replaces in a file, and takes away again the access that was taken away since.
 func Recover(ctx context.Context, backup, location string) (_ *skill.Recovery, err error) {
 	target, err := parseSource(location)
 	if err != nil {
@@ -57,7 +57,7 @@ func Recover(ctx context.Context, backup, location string) (_ *skill.Recovery, e
 			target.location = file
 		}
 	}
-	r := recovery{target: target, roles: map[string]skill.Role{}, Recovery: skill.Recovery{Warnings: []string{}}}
+	r := recovery{target: target, Recovery: skill.Recovery{Restrictions: []string{}, Warnings: []string{}}}
 	work, err := r.workFolder()
 	if err != nil {
 		return nil, err
@@ -67,11 +67,11 @@ func Recover(ctx context.Context, backup, location string) (_ *skill.Recovery, e
 	if r.Rows, err = Copy(ctx, backup, draft); err != nil {
 		return nil, fmt.Errorf("the backup cannot be used, and nothing was changed: %w", err)
 	}
-	revoked, err := r.keep(ctx)
+	replaced, err := r.keep(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if err := r.revokeAgain(ctx, draft, revoked); err != nil {
+	if err := r.restrict(ctx, draft, replaced); err != nil {
 		return nil, err
 	}
 	if target.dialect == dialect.SQLite {
@@ -83,12 +83,7 @@ func Recover(ctx context.Context, backup, location string) (_ *skill.Recovery, e
 // A recovery is one in progress.
 type recovery struct {
 	skill.Recovery
-	target    source
-	hadTokens bool
-	// disabled are the users who were disabled in what is replaced.
-	disabled []string
-	// roles has those of its tokens, by their hashes.
-	roles map[string]skill.Role
+	target source
 }
 
 // workFolder is beside a SQLite file, so that the draft can be renamed to it.
@@ -103,14 +98,17 @@ func (r *recovery) workFolder() (string, error) {
 	return os.MkdirTemp(parent, ".skillgraph-recover-")
 }
 
-// keep copies what is to be replaced, and returns the hashes of its revoked tokens.
-func (r *recovery) keep(ctx context.Context) (revoked []string, err error) {
-	const unknown = "tokens that were revoked since the backup work again; go through `skillgraph token list`"
-	if exists, err := r.target.exists(ctx); err != nil {
+// keep copies what is to be replaced, and returns its settings of access, as far as they can be read.
+func (r *recovery) keep(ctx context.Context) (*accessSettings, error) {
+	const unknown = "tokens that were revoked since the backup work again, and so does other access that was taken away; " +
+		"go through `skillgraph token list` and `skillgraph collection list`"
+	exists, err := r.target.exists(ctx)
+	if err != nil {
 		return nil, err
-	} else if !exists {
-		r.Warnings = append(r.Warnings, fmt.Sprintf("there was no registry at %s, so any %s", r.target, unknown))
-		return nil, nil
+	}
+	if !exists {
+		r.warn("there was no registry at %s, so any %s", r.target, unknown)
+		return &accessSettings{}, nil
 	}
 	stamp := "replaced-" + time.Now().UTC().Format("20060102-150405.000")
 	if r.target.dialect == dialect.SQLite {
@@ -121,36 +119,16 @@ func (r *recovery) keep(ctx context.Context) (revoked []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	err = r.target.transact(ctx, r.target.readOptions(), func(tx *sql.Tx) error {
-		if err := tx.QueryRowContext(ctx, "SELECT EXISTS (SELECT 1 FROM tokens)").Scan(&r.hadTokens); err != nil {
-			return err
-		}
-		revoked, err = selectAll(ctx, tx, oneText, "SELECT hash FROM tokens WHERE revoked_at IS NOT NULL")
-		if err != nil {
-			return err
-		}
-		type held struct{ hash, role string }
-		all, err := selectAll(ctx, tx, func(h *held) []any { return []any{&h.hash, &h.role} }, "SELECT hash, role FROM tokens")
-		if err != nil {
-			return err
-		}
-		for _, h := range all {
-			r.roles[h.hash] = skill.Role(h.role)
-		}
-		const firstWithUsers = 5
-		if version, err := schemaVersion(ctx, tx); err != nil || version < firstWithUsers {
-			return err
-		}
-		r.disabled, err = selectAll(ctx, tx, oneText, "SELECT id FROM users WHERE disabled")
-		return err
-	})
+	settings, err := readAccessSettings(ctx, r.target)
 	if err != nil {
-		r.Warnings = append(r.Warnings, fmt.Sprintf("the old database could not be read (%v), so any %s", err, unknown))
+		r.warn("the old database could not be read whole (%v), so some %s", err, unknown)
 	}
-	return revoked, nil
+	return settings, nil
 }
 
-func oneText(text *string) []any { return []any{text} }
+func (r *recovery) warn(format string, args ...any) {
+	r.Warnings = append(r.Warnings, fmt.Sprintf(format, args...))
+}
 
 // keepFile copies the bytes before SQLite opens them, since opening a damaged file may change it.
 func (r *recovery) keepFile(ctx context.Context, kept string) error {
@@ -209,47 +187,6 @@ func (r *recovery) keepRows(ctx context.Context, name string) (err error) {
 		return nil
 	}
 	return fmt.Errorf("what %s holds could not be kept, so nothing was changed; recover into a new, empty database: %w", r.target, err)
-}
-
-func (r *recovery) revokeAgain(ctx context.Context, draft string, hashes []string) error {
-	db, err := Open(ctx, draft)
-	if err != nil {
-		return err
-	}
-	_, err = db.Write(ctx, skill.Operator, func(tx *Tx) error {
-		tokens, err := tx.Tokens("")
-		if err == nil && len(tokens) == 0 && r.hadTokens {
-			r.Warnings = append(r.Warnings, "the backup has no tokens, so whoever reaches the server from its own machine is the admin")
-		}
-		for _, token := range tokens {
-			if err == nil && token.RevokedAt == nil && slices.Contains(hashes, token.Hash) {
-				r.Revoked++
-				err = tx.RevokeToken(&token)
-			} else if lower, known := r.roles[token.Hash]; known && token.RevokedAt == nil && !lower.Includes(token.Role) {
-				const warning = "%s's token %s has the role %s again, and not %s; `skillgraph user set --role` changes that"
-				r.Warnings = append(r.Warnings, fmt.Sprintf(warning, token.User, token.ID, token.Role, lower))
-			}
-		}
-		if err != nil {
-			return err
-		}
-		return r.disableAgain(tx)
-	})
-	return errors.Join(err, db.Close())
-}
-
-func (r *recovery) disableAgain(tx *Tx) error {
-	for _, name := range r.disabled {
-		user, err := tx.EnsureUser(name)
-		if err == nil && !user.Disabled {
-			user.Disabled = true
-			err = tx.SaveUser(user, "disabled")
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // replaceFile first removes the old log, which SQLite would otherwise replay onto the new file.

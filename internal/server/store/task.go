@@ -2,7 +2,6 @@ package store
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"entgo.io/ent/dialect/sql"
@@ -20,7 +19,7 @@ func (tx *Tx) addTasks(tasks []skill.KeptTask) error {
 		rows := tx.ent.Task.MapCreateBulk(some, func(row *ent.TaskCreate, i int) {
 			t := &some[i]
 			row.SetID(newID("ts")).SetAt(t.At.UTC()).SetChain(t.Chain).SetText(t.Text).SetSkillID(t.Skill).SetMatched(t.Matched)
-			row.SetCollections(strings.Join(texts(t.Collections), " "))
+			row.SetCollections(skill.JoinIDs(t.Collections))
 		})
 		if err := rows.Exec(tx.ctx); err != nil {
 			return err
@@ -41,11 +40,10 @@ func (tx *Tx) addTasks(tasks []skill.KeptTask) error {
 func (r *Reader) Tasks(since time.Time) ([]skill.KeptTask, error) {
 	rows, err := r.ent.Task.Query().Where(task.AtGTE(since.UTC())).Order(task.ByAt()).All(r.ctx)
 	return convertAll(rows, func(row *ent.Task) skill.KeptTask {
-		t := skill.KeptTask{At: row.At, Chain: row.Chain, Text: row.Text, Skill: row.SkillID, Matched: row.Matched}
-		for id := range strings.FieldsSeq(row.Collections) {
-			t.Collections = append(t.Collections, skill.CollectionID(id))
+		return skill.KeptTask{
+			At: row.At, Chain: row.Chain, Text: row.Text, Skill: row.SkillID, Matched: row.Matched,
+			Collections: skill.SplitIDs(row.Collections),
 		}
-		return t
 	}), err
 }
 

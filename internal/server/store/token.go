@@ -1,21 +1,56 @@
 package store
 
 import (
+	"fmt"
 	"strings"
 	"time"
+
+	"entgo.io/ent/dialect/sql"
+
+	"github.com/skillgraph/skillgraph/ent"
+	"github.com/skillgraph/skillgraph/ent/predicate"
 
 	"github.com/skillgraph/skillgraph/ent/token"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-// Tokens returns every token ever made for a user, or for anyone if that is empty, oldest first.
-func (r *Reader) Tokens(user string) ([]skill.Token, error) {
+// TokenFilter selects tokens. A field that is not set selects all.
+type TokenFilter struct {
+	ID, User, CreatedBy string
+	// After is the id of a token. Only newer ones are selected.
+	After string
+	Limit int
+}
+
+// Tokens returns those that a filter selects, oldest first.
+func (r *Reader) Tokens(f TokenFilter) ([]skill.Token, error) {
 	query := r.ent.Token.Query()
-	if user != "" {
-		query.Where(token.UserName(user))
+	if f.ID != "" {
+		query.Where(token.ID(f.ID))
+	}
+	if f.User != "" {
+		query.Where(token.UserName(f.User))
+	}
+	if f.CreatedBy != "" {
+		query.Where(token.CreatedBy(f.CreatedBy))
+	}
+	if f.After != "" {
+		query.Where(tokensAfter(f.After))
+	}
+	if f.Limit > 0 {
+		query.Limit(f.Limit)
 	}
 	rows, err := query.Order(token.ByCreatedAt(), token.ByID()).All(r.ctx)
 	return convertAll(rows, toToken), err
+}
+
+// tokensAfter compares in the database, since SQLite orders times as the texts that were stored.
+func tokensAfter(id string) predicate.Token {
+	return predicate.Token(func(s *sql.Selector) {
+		s.Where(sql.P(func(b *sql.Builder) {
+			b.WriteString("(created_at, id) > (SELECT created_at, id FROM tokens WHERE id = ").Arg(id).WriteString(")")
+		}))
+	})
 }
 
 // AdminTokens returns the admins' tokens that were not revoked.
@@ -41,14 +76,14 @@ func (r *Reader) CountTokens(user string, since time.Time) (int, error) {
 	return r.ent.Token.Query().Where(token.UserName(user), token.CreatedAtGT(since)).Count(r.ctx)
 }
 
-// CreateToken stores t and sets its id.
+// CreateToken stores t as the actor's work, and sets its id.
 func (tx *Tx) CreateToken(t *skill.Token) error {
 	if _, err := tx.EnsureUser(t.User); err != nil {
 		return err
 	}
-	t.ID = newID("tk")
+	t.ID, t.CreatedBy = newID("tk"), tx.actor
 	err := tx.ent.Token.Create().SetID(t.ID).SetHash(t.Hash).SetUserName(t.User).SetRole(string(t.Role)).
-		SetCreatedAt(t.CreatedAt).SetNillableExpiresAt(t.ExpiresAt).
+		SetCreatedAt(t.CreatedAt).SetNillableExpiresAt(t.ExpiresAt).SetLabel(t.Label).SetCreatedBy(t.CreatedBy).
 		SetReadOnly(t.ReadOnly).SetOnlyCollection(t.Only).SetSSO(t.SSO).SetSelfMade(t.SelfMade).Exec(tx.ctx)
 	if err != nil {
 		return err
@@ -72,4 +107,30 @@ func (tx *Tx) SetTokenRole(t *skill.Token, role skill.Role) error {
 		return err
 	}
 	return tx.log(skill.KindToken, skill.Updated, t.ID, t.User+": "+strings.ToLower(string(role)))
+}
+
+// NoteTokenUses stores when some tokens, by id, were last used. No snapshot holds that, so it is not logged.
+func (tx *Tx) NoteTokenUses(uses map[string]time.Time) error {
+	for id, at := range uses {
+		earlier := token.Or(token.LastUsedAtIsNil(), token.LastUsedAtLT(at))
+		if err := tx.ent.Token.Update().Where(token.ID(id), earlier).SetLastUsedAt(at).Exec(tx.ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// DeleteTokensEndedBefore deletes those that had expired or were revoked by a time.
+// The newest token always stays, since a server without any would take every local caller for its admin.
+func (tx *Tx) DeleteTokensEndedBefore(t time.Time) error {
+	newest, err := tx.ent.Token.Query().Order(token.ByCreatedAt(sql.OrderDesc())).FirstID(tx.ctx)
+	if err != nil {
+		return ent.MaskNotFound(err)
+	}
+	ended := token.Or(token.RevokedAtLT(t), token.ExpiresAtLT(t))
+	deleted, err := tx.ent.Token.Delete().Where(ended, token.IDNEQ(newest)).Exec(tx.ctx)
+	if err != nil || deleted == 0 {
+		return err
+	}
+	return tx.log(skill.KindToken, skill.Deleted, "", fmt.Sprintf("ended tokens: %d", deleted))
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/skillgraph/skillgraph/ent"
 	"github.com/skillgraph/skillgraph/ent/predicate"
 	"github.com/skillgraph/skillgraph/ent/project"
+	"github.com/skillgraph/skillgraph/ent/projectscope"
 	entskill "github.com/skillgraph/skillgraph/ent/skill"
 	"github.com/skillgraph/skillgraph/ent/tally"
 	"github.com/skillgraph/skillgraph/ent/visit"
@@ -29,6 +30,9 @@ func (tx *Tx) AddUsage(b *skill.UsageBatch) error {
 		return err
 	}
 	if err := tx.addVisits(b.Visits); err != nil {
+		return err
+	}
+	if err := tx.putScopes(b.Scopes); err != nil {
 		return err
 	}
 	if err := tx.putPins(b.Pins); err != nil {
@@ -74,6 +78,28 @@ func (tx *Tx) addVisits(visits map[skill.Visit]skill.Day) error {
 	return nil
 }
 
+func (tx *Tx) putScopes(scopes map[skill.ProjectScope]skill.Day) error {
+	for some := range slices.Chunk(slices.Collect(maps.Keys(scopes)), chunk) {
+		rows := tx.ent.ProjectScope.MapCreateBulk(some, func(row *ent.ProjectScopeCreate, i int) {
+			scope := some[i]
+			row.SetID(skill.HashOf(scope.Project, scope.Collections).String())
+			row.SetProject(scope.Project).SetCollections(scope.Collections).SetDay(int(scopes[scope]))
+		})
+		if err := rows.OnConflictColumns(projectscope.FieldID).UpdateDay().Exec(tx.ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// ProjectScopes returns every scope that a project has used.
+func (r *Reader) ProjectScopes() ([]skill.ProjectScope, error) {
+	rows, err := r.ent.ProjectScope.Query().All(r.ctx)
+	return convertAll(rows, func(row *ent.ProjectScope) skill.ProjectScope {
+		return skill.ProjectScope{Project: row.Project, Collections: row.Collections}
+	}), err
+}
+
 func (tx *Tx) putPins(projects map[string]skill.ProjectPins) (err error) {
 	if len(projects) == 0 {
 		return nil
@@ -103,6 +129,7 @@ func (tx *Tx) DeleteUsageBefore(day skill.Day) error {
 		tx.ent.Tally.Delete().Where(tally.DayLT(int(day))),
 		tx.ent.Visit.Delete().Where(visit.DayLT(int(day))),
 		tx.ent.Project.Delete().Where(project.DayLT(int(day))),
+		tx.ent.ProjectScope.Delete().Where(projectscope.DayLT(int(day))),
 	)
 }
 

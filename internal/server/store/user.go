@@ -48,7 +48,10 @@ func withLiveTokens(query *ent.UserQuery) *ent.UserQuery {
 
 func toUser(row *ent.User) skill.User {
 	identity := skill.Identity{Issuer: row.Issuer, Subject: row.Subject}
-	return skill.User{Name: row.ID, Disabled: row.Disabled, Identity: identity, Tokens: convertAll(row.Edges.Tokens, toToken)}
+	return skill.User{
+		Name: row.ID, Disabled: row.Disabled, Identity: identity, FixedRole: skill.Role(row.FixedRole),
+		Tokens: convertAll(row.Edges.Tokens, toToken),
+	}
 }
 
 // EnsureUser returns the user with a name, who is made if there is none. Whatever gives them a right logs that.
@@ -62,7 +65,7 @@ func (tx *Tx) EnsureUser(name string) (*skill.User, error) {
 
 // SaveUser stores a change to a stored user. note says in the log what it is.
 func (tx *Tx) SaveUser(u *skill.User, note string) error {
-	row := tx.ent.User.UpdateOneID(u.Name).SetDisabled(u.Disabled)
+	row := tx.ent.User.UpdateOneID(u.Name).SetDisabled(u.Disabled).SetFixedRole(string(u.FixedRole))
 	if u.Identity == (skill.Identity{}) {
 		row.ClearIssuer().ClearSubject()
 	} else {

@@ -25,29 +25,43 @@ func toWebhook(row *ent.Webhook) skill.Webhook {
 	return skill.Webhook{
 		ID: row.ID, URL: row.URL, Secret: row.Secret, Only: row.OnlyCollection, CreatedAt: row.CreatedAt.UTC(),
 		Position: row.Position, NotBefore: row.NotBefore.UTC(), Failures: row.Failures, LastError: row.LastError,
+		CreatedBy: row.CreatedBy, Stopped: row.Stopped,
 	}
 }
 
-// CreateWebhook stores one that hears of what happens from now on, and sets its id. name is what the log calls it.
-func (tx *Tx) CreateWebhook(w *skill.Webhook, name string) error {
-	w.ID, w.CreatedAt, w.NotBefore, w.Position = newID("wh"), tx.now, tx.now, tx.mark.Position
-	row := tx.ent.Webhook.Create().SetID(w.ID).SetURL(w.URL).SetSecret(w.Secret).SetOnlyCollection(w.Only).SetCreatedAt(w.CreatedAt)
-	if err := row.SetPosition(w.Position).SetNotBefore(w.NotBefore).SetFailures(0).SetLastError("").Exec(tx.ctx); err != nil {
+// CreateWebhook stores one that hears of what happens from now on, and sets its id.
+func (tx *Tx) CreateWebhook(w *skill.Webhook) error {
+	w.ID, w.CreatedBy, w.CreatedAt = newID("wh"), tx.actor, tx.now
+	w.NotBefore, w.Position = tx.now, tx.mark.Position
+	row := tx.ent.Webhook.Create().SetID(w.ID).SetURL(w.URL).SetSecret(w.Secret).SetOnlyCollection(w.Only)
+	row.SetCreatedAt(w.CreatedAt).SetCreatedBy(w.CreatedBy)
+	row.SetPosition(w.Position).SetNotBefore(w.NotBefore).SetFailures(0).SetLastError("")
+	if err := row.Exec(tx.ctx); err != nil {
 		return err
 	}
-	return tx.log(skill.KindWebhook, skill.Created, w.ID, name)
+	return tx.log(skill.KindWebhook, skill.Created, w.ID, w.Origin())
 }
 
-// SaveProgress stores how far a webhook has come, if it still exists. It is not logged.
+// StopWebhook ends a webhook's messages for good, and keeps it in the list with the reason.
+func (tx *Tx) StopWebhook(w *skill.Webhook, reason string) error {
+	row := tx.ent.Webhook.Update().Where(webhook.ID(w.ID), webhook.Stopped(false))
+	stopped, err := row.SetStopped(true).SetLastError(reason).Save(tx.ctx)
+	if err != nil || stopped == 0 {
+		return err
+	}
+	return tx.log(skill.KindWebhook, skill.Updated, w.ID, w.Origin()+": stopped, since "+reason)
+}
+
+// SaveProgress stores how far a webhook has come, unless it was deleted or stopped. It is not logged.
 func (tx *Tx) SaveProgress(w *skill.Webhook) error {
-	row := tx.ent.Webhook.Update().Where(webhook.ID(w.ID))
+	row := tx.ent.Webhook.Update().Where(webhook.ID(w.ID), webhook.Stopped(false))
 	return row.SetPosition(w.Position).SetNotBefore(w.NotBefore).SetFailures(w.Failures).SetLastError(w.LastError).Exec(tx.ctx)
 }
 
 // DeleteWebhook deletes one that exists.
-func (tx *Tx) DeleteWebhook(id, name string) error {
-	if err := tx.ent.Webhook.DeleteOneID(id).Exec(tx.ctx); err != nil {
+func (tx *Tx) DeleteWebhook(w *skill.Webhook) error {
+	if err := tx.ent.Webhook.DeleteOneID(w.ID).Exec(tx.ctx); err != nil {
 		return err
 	}
-	return tx.log(skill.KindWebhook, skill.Deleted, id, name)
+	return tx.log(skill.KindWebhook, skill.Deleted, w.ID, w.Origin())
 }

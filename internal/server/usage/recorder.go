@@ -15,10 +15,12 @@ import (
 const (
 	// These bound what waits for the database. Past them, uses go uncounted.
 	mostTallies, mostProjects, mostTasks = 50_000, 200, 5000
+	mostScopes                           = 2000
 	// These bound what one user adds to the database in a day, on one replica.
 	dailyTallies, dailyProjects, dailyTasks = 2000, 50, 2000
-	// otherLabel stands for the projects and agents of a user who is past that.
-	otherLabel = "(other)"
+	dailyScopes                             = 200
+	// OtherLabel stands for the projects and agents of a user who is past that, and for projects that a reader may not know of.
+	OtherLabel = "(other)"
 	// pinsFresh is how long a project's unchanged pins are not written again.
 	pinsFresh = 10 * time.Minute
 )
@@ -45,6 +47,7 @@ type Recorder struct {
 type allowance struct {
 	tallies  map[uint64]bool
 	projects map[string]bool
+	scopes   map[uint64]bool
 	tasks    int
 }
 
@@ -55,7 +58,10 @@ type report struct {
 }
 
 func newBatch() skill.UsageBatch {
-	return skill.UsageBatch{Tallies: map[skill.TallyKey]skill.Counts{}, Visits: map[skill.Visit]skill.Day{}, Pins: map[string]skill.ProjectPins{}}
+	return skill.UsageBatch{
+		Tallies: map[skill.TallyKey]skill.Counts{}, Visits: map[skill.Visit]skill.Day{},
+		Pins: map[string]skill.ProjectPins{}, Scopes: map[skill.ProjectScope]skill.Day{},
+	}
 }
 
 // allowanceOf needs the lock.
@@ -64,7 +70,7 @@ func (r *Recorder) allowanceOf(user string) *allowance {
 		r.today, r.allowances, r.reported = today, map[string]*allowance{}, map[string]report{}
 	}
 	if r.allowances[user] == nil {
-		r.allowances[user] = &allowance{tallies: map[uint64]bool{}, projects: map[string]bool{}}
+		r.allowances[user] = &allowance{tallies: map[uint64]bool{}, projects: map[string]bool{}, scopes: map[uint64]bool{}}
 	}
 	return r.allowances[user]
 }
@@ -78,7 +84,7 @@ func (r *Recorder) Count(user string, use *skill.Use, kind skill.UseKind, id str
 	if sum := maphash.Comparable(r.seed, key); len(allowed.tallies) < dailyTallies {
 		allowed.tallies[sum] = true
 	} else if !allowed.tallies[sum] {
-		key.Project, key.Agent = otherLabel, otherLabel
+		key.Project, key.Agent = OtherLabel, OtherLabel
 	}
 	r.totals = r.totals.Plus(skill.CountOf(kind))
 	r.add(key, skill.CountOf(kind))
@@ -91,6 +97,23 @@ func (r *Recorder) add(key skill.TallyKey, counts skill.Counts) {
 	if sum, known := r.pending.Tallies[key]; known || len(r.pending.Tallies) < mostTallies {
 		r.pending.Tallies[key] = sum.Plus(counts)
 	}
+}
+
+// NoteScope records the collections that a project uses. It reports false if there is no room for that,
+// and the project must then not be named.
+func (r *Recorder) NoteScope(user string, scope skill.ProjectScope) bool {
+	sum := maphash.Comparable(r.seed, scope)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	allowed := r.allowanceOf(user)
+	if allowed.scopes[sum] {
+		return true
+	}
+	if len(allowed.scopes) >= dailyScopes || len(r.pending.Scopes) >= mostScopes {
+		return false
+	}
+	allowed.scopes[sum], r.pending.Scopes[scope] = true, r.today
+	return true
 }
 
 // NotePins records all that a project pins now.
@@ -169,6 +192,7 @@ func (r *Recorder) putBack(batch skill.UsageBatch) {
 	if len(batch.Visits) < mostTallies {
 		maps.Copy(batch.Visits, since.Visits)
 	}
+	maps.Copy(batch.Scopes, since.Scopes) // none may be lost while its counts are kept
 	if len(batch.Pins) < mostProjects {
 		maps.Copy(batch.Pins, since.Pins)
 	}

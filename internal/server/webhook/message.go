@@ -11,7 +11,7 @@ import (
 
 // A message is the body of a request. It never holds a skill's words, a note or a comment.
 type message struct {
-	// ID is the same for every try.
+	// ID is the same for every try. It holds the whole mark, since positions repeat after a backup is restored.
 	ID   string `json:"id"`
 	Type string `json:"type"`
 	// Text is what Slack shows.
@@ -44,7 +44,7 @@ var slack = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
 func newMessage(hook *skill.Webhook, events []skill.ProposalEvent, publicURL string) message {
 	first := events[0]
 	m := message{
-		ID: fmt.Sprintf("%s_%d", hook.ID, first.Position), Type: "proposal." + strings.ToLower(string(first.Action)),
+		ID: hook.ID + "_" + first.Mark.String(), Type: "proposal." + strings.ToLower(string(first.Action)),
 		Timestamp: first.At, Actor: first.Actor, Collection: first.Proposal.Collection.Name(),
 	}
 	for _, e := range events {

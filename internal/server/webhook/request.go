@@ -86,7 +86,28 @@ func post(ctx context.Context, client *http.Client, hook *skill.Webhook, m messa
 	}
 	defer response.Body.Close()
 	if response.StatusCode/100 != 2 {
-		return fmt.Errorf("it answered with status %d", response.StatusCode)
+		return refusal{status: response.StatusCode, retryAfter: retryAfter(response.Header, time.Now())}
 	}
 	return nil
+}
+
+// A refusal is an answer that is no success.
+type refusal struct {
+	status int
+	// retryAfter is how long the receiver has asked to be left alone; 0 if it has not.
+	retryAfter time.Duration
+}
+
+func (r refusal) Error() string { return fmt.Sprintf("it answered with status %d", r.status) }
+
+// retryAfter reads a Retry-After header, which holds seconds or a date. It is at most giveUpAfter.
+func retryAfter(header http.Header, now time.Time) time.Duration {
+	value := header.Get("Retry-After")
+	if seconds, err := strconv.ParseUint(value, 10, 64); err == nil {
+		return time.Duration(min(seconds, uint64(giveUpAfter.Seconds()))) * time.Second
+	}
+	if date, err := http.ParseTime(value); err == nil {
+		return min(max(0, date.Sub(now)), giveUpAfter)
+	}
+	return 0
 }

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"log/slog"
 	"math"
+	"math/rand/v2"
 	"net/http"
 	"sync"
 	"time"
@@ -19,9 +20,9 @@ import (
 )
 
 const (
-	requestTimeout = 10 * time.Second
+	requestTimeout = 15 * time.Second
 	// lease is how long a claim holds the other replicas back.
-	lease = 3 * requestTimeout
+	lease = 2 * requestTimeout
 	// A failed message is tried again after firstRetry, then twice as long each time up to longestRetry, until it is giveUpAfter old.
 	firstRetry, longestRetry, giveUpAfter = time.Second, time.Hour, 24 * time.Hour
 	// mostEvents bounds one message.
@@ -52,6 +53,9 @@ func (s *Sender) Run(ctx context.Context, news func() <-chan struct{}) {
 			retry = lease
 		}
 		for _, hook := range hooks {
+			if hook.Stopped {
+				continue
+			}
 			if _, known := running.LoadOrStore(hook.ID, true); !known {
 				workers.Go(func() {
 					defer running.Delete(hook.ID)
@@ -75,9 +79,9 @@ func wait(ctx context.Context, news <-chan struct{}, delay time.Duration) bool {
 	return ctx.Err() == nil
 }
 
-var errDeleted = errors.New("the webhook was deleted")
+var errEnded = errors.New("the webhook was deleted or stopped")
 
-// serve sends one webhook's messages until it is deleted.
+// serve sends one webhook's messages until it is deleted or stopped.
 func (s *Sender) serve(ctx context.Context, client *http.Client, id string, news func() <-chan struct{}) {
 	for {
 		changed := news()
@@ -85,7 +89,7 @@ func (s *Sender) serve(ctx context.Context, client *http.Client, id string, news
 		if err != nil {
 			delay = lease
 		}
-		if errors.Is(err, errDeleted) || !wait(ctx, changed, delay) {
+		if errors.Is(err, errEnded) || !wait(ctx, changed, delay) {
 			return
 		}
 	}
@@ -96,8 +100,8 @@ func (s *Sender) step(ctx context.Context, client *http.Client, id string) (time
 	var hook *skill.Webhook
 	var next batch
 	err := s.Store.Read(ctx, func(db *store.Reader) (err error) {
-		if hook, err = db.Webhook(id); hook == nil {
-			return cmp.Or(err, errDeleted)
+		if hook, err = db.Webhook(id); hook == nil || hook.Stopped {
+			return cmp.Or(err, errEnded)
 		}
 		next, err = nextBatch(db, hook)
 		return err
@@ -115,11 +119,17 @@ func (s *Sender) step(ctx context.Context, client *http.Client, id string) (time
 	if len(next.events) > 0 {
 		failure = post(ctx, client, hook, newMessage(hook, next.events, s.PublicURL))
 	}
-	s.advance(hook, next, failure)
 	// A replica that is stopping still records what it has sent.
 	saving, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestTimeout)
 	defer cancel()
-	_, err = s.Store.WriteUrgently(saving, skill.Operator, func(tx *store.Tx) error { return tx.SaveProgress(hook) })
+	_, err = s.Store.WriteUrgently(saving, skill.Operator, func(tx *store.Tx) error {
+		if answer, _ := errors.AsType[refusal](failure); answer.status == http.StatusGone {
+			s.Log.Error("a webhook's address is gone for good, so it was stopped", "webhook", hook.ID)
+			return tx.StopWebhook(hook, "it answered 410 Gone")
+		}
+		s.advance(hook, next, failure)
+		return tx.SaveProgress(hook)
+	})
 	return 0, err
 }
 
@@ -154,7 +164,7 @@ func nextBatch(db *store.Reader, hook *skill.Webhook) (batch, error) {
 func (s *Sender) claim(ctx context.Context, hook *skill.Webhook) (won bool, _ error) {
 	_, err := s.Store.Write(ctx, skill.Operator, func(tx *store.Tx) error {
 		now, err := tx.Webhook(hook.ID)
-		if err != nil || now == nil || now.Position != hook.Position || !now.NotBefore.Equal(hook.NotBefore) {
+		if err != nil || now == nil || now.Stopped || now.Position != hook.Position || !now.NotBefore.Equal(hook.NotBefore) {
 			return err
 		}
 		won, hook.NotBefore = true, tx.Now().Add(lease)
@@ -165,7 +175,8 @@ func (s *Sender) claim(ctx context.Context, hook *skill.Webhook) (won bool, _ er
 
 // advance moves a webhook past a batch, or after a failure, sets the time of the next try.
 func (s *Sender) advance(hook *skill.Webhook, sent batch, failure error) {
-	hook.NotBefore = time.Now().UTC()
+	answer, _ := errors.AsType[refusal](failure)
+	hook.NotBefore = time.Now().UTC().Add(answer.retryAfter)
 	switch {
 	case len(sent.events) == 0:
 		hook.Position = sent.end
@@ -175,8 +186,14 @@ func (s *Sender) advance(hook *skill.Webhook, sent batch, failure error) {
 		hook.Position, hook.LastError = sent.end, failure.Error()
 		s.Log.Error("a webhook's message was dropped after a day of failures", "webhook", hook.ID, "error", failure)
 	default:
-		hook.NotBefore = hook.NotBefore.Add(min(longestRetry, firstRetry<<min(hook.Failures, 20)))
+		hook.NotBefore = time.Now().UTC().Add(max(answer.retryAfter, backoff(hook.Failures)))
 		hook.Failures, hook.LastError = hook.Failures+1, failure.Error()
 		s.Log.Warn("a webhook failed, and will be tried again", "webhook", hook.ID, "error", failure)
 	}
+}
+
+// backoff is the wait after a number of earlier failures. Up to a fifth more keeps retries from coming in step.
+func backoff(failures int) time.Duration {
+	wait := min(longestRetry, firstRetry<<min(failures, 20))
+	return wait + rand.N(wait/5)
 }

@@ -1,0 +1,19 @@
+DROP INDEX "proposal_author";
+DROP INDEX "proposal_subject";
+CREATE INDEX "proposal_subject_state_collection_id_author" ON "proposals" ("subject", "state", "collection_id", "author");
+CREATE INDEX "proposal_author_bytes" ON "proposals" ("author", "bytes");
+ALTER TABLE "tokens" ADD COLUMN "label" text NOT NULL DEFAULT ('');
+ALTER TABLE "tokens" ADD COLUMN "created_by" text NOT NULL DEFAULT ('');
+ALTER TABLE "tokens" ADD COLUMN "last_used_at" datetime NULL;
+ALTER TABLE "users" ADD COLUMN "fixed_role" text NOT NULL DEFAULT ('');
+ALTER TABLE "webhooks" ADD COLUMN "created_by" text NOT NULL DEFAULT ('');
+ALTER TABLE "webhooks" ADD COLUMN "stopped" bool NOT NULL DEFAULT (false);
+CREATE TABLE "project_scopes" ("id" text NOT NULL, "project" text NOT NULL, "collections" text NOT NULL, "day" integer NOT NULL, PRIMARY KEY ("id"));
+
+-- The change log knows who made each token and webhook.
+UPDATE "tokens" SET "created_by" = c."actor" FROM "change_log" c
+  WHERE c."kind" = 'TOKEN' AND c."action" = 'CREATED' AND c."key" = "tokens"."id";
+UPDATE "webhooks" SET "created_by" = c."actor" FROM "change_log" c
+  WHERE c."kind" = 'WEBHOOK' AND c."action" = 'CREATED' AND c."key" = "webhooks"."id";
+UPDATE "webhooks" SET "stopped" = true, "last_error" = "created_by" || ' was disabled'
+  WHERE "created_by" IN (SELECT "id" FROM "users" WHERE "disabled");
