@@ -75,6 +75,7 @@ var fieldRights = []struct {
 	{reader, `proposal(id: "OFFER") { digest conflict mayDecide comments { text } review { diff } skill { body } }`},
 	{reader, `proposalsChanged { id }`},
 	{admin, `users { name }`},
+	{admin, `leftovers(user: "ann") { id }`},
 	{admin, `webhooks { id }`},
 	{admin, `changes { name }`},
 

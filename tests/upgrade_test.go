@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -19,6 +20,9 @@ type call struct {
 	Token             string
 	Request, Response json.RawMessage
 }
+
+// forEver keeps the stored databases' ended tokens, however old those have become.
+const forEver = 200 * 365 * 24 * time.Hour
 
 func releasedCalls(t *testing.T) (calls []call) {
 	for line := range bytes.Lines(storetest.Released(t, "calls.jsonl")) {
@@ -59,7 +63,7 @@ func withoutRanking(value any) any {
 
 func TestAReleasedClientGetsTheSameAnswersFromItsUpgradedDatabase(t *testing.T) {
 	storetest.EachReleased(t, func(t *testing.T, db string) {
-		s, written := rig.Start(t, server.Config{DB: db, NoSeeds: true}), false
+		s, written := rig.Start(t, server.Config{DB: db, NoSeeds: true, KeepEndedTokens: forEver}), false
 		for _, c := range releasedCalls(t) {
 			request := rig.Reply{Body: string(c.Request)}
 			written = written || strings.HasPrefix(strings.TrimSpace(request.At("query")), "mutation")

@@ -29,12 +29,13 @@ import (
 
 // Defaults of the settings that have one.
 const (
-	DefaultAddr           = "127.0.0.1:7411"
-	DefaultRate           = 200
-	DefaultMaxConnections = 10_000
-	DefaultQuota          = 100 << 20
-	DefaultMaxStale       = 5 * time.Minute
-	DefaultSignInLifetime = 7 * 24 * time.Hour
+	DefaultAddr            = "127.0.0.1:7411"
+	DefaultRate            = 200
+	DefaultMaxConnections  = 10_000
+	DefaultQuota           = 100 << 20
+	DefaultKeepEndedTokens = 30 * 24 * time.Hour
+	DefaultMaxStale        = 5 * time.Minute
+	DefaultSignInLifetime  = 7 * 24 * time.Hour
 )
 
 // Config is how a server is set up.
@@ -58,10 +59,11 @@ type Config struct {
 	// SignOn is unused without an issuer and a client. A token that it makes lasts for SignInLifetime.
 	SignOn         signon.Options
 	SignInLifetime time.Duration
-	// MaxStale, NoUsage and KeepPrompts are as in registry.Options.
-	MaxStale    time.Duration
-	NoUsage     bool
-	KeepPrompts time.Duration
+	// These are as in registry.Options.
+	KeepEndedTokens time.Duration
+	MaxStale        time.Duration
+	NoUsage         bool
+	KeepPrompts     time.Duration
 	// Dist is a folder of release archives to hand out; empty for none.
 	Dist    string
 	Release string
@@ -173,8 +175,9 @@ func (s *Server) openRegistry(ctx context.Context, local bool) (err error) {
 	options := registry.Options{
 		SkipSeeding: s.config.NoSeeds, PublicRead: s.config.PublicRead, LocalUser: local,
 		Quota: s.config.Quota, Release: s.config.Release, Log: s.config.Log, NoUsage: s.config.NoUsage, KeepPrompts: s.config.KeepPrompts,
-		MaxStale:  cmp.Or(s.config.MaxStale, DefaultMaxStale),
-		PublicURL: s.config.PublicURL, Issuer: s.config.SignOn.Issuer, SignInLifetime: cmp.Or(s.config.SignInLifetime, DefaultSignInLifetime),
+		MaxStale:        cmp.Or(s.config.MaxStale, DefaultMaxStale),
+		KeepEndedTokens: cmp.Or(s.config.KeepEndedTokens, DefaultKeepEndedTokens),
+		PublicURL:       s.config.PublicURL, Issuer: s.config.SignOn.Issuer, SignInLifetime: cmp.Or(s.config.SignInLifetime, DefaultSignInLifetime),
 	}
 	if model := s.config.Embeddings; model.URL != "" || model.Model != "" {
 		if options.Embeddings, err = embed.New(model); err != nil {

@@ -63,9 +63,6 @@ type Token struct {
 	LastUsedAt *time.Time
 }
 
-// EndedTokenRetention is how long a token is still listed after it has expired or was revoked.
-const EndedTokenRetention = 30 * 24 * time.Hour
-
 // TokenRequest says what a new token is to be.
 type TokenRequest struct {
 	User string

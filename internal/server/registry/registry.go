@@ -37,6 +37,8 @@ type Options struct {
 	Quota int64
 	// MaxStale is how long private and members-only skills are served without word from the database; 0 is for ever.
 	MaxStale time.Duration
+	// KeepEndedTokens is how long a token is still listed after it has expired or was revoked; 0 is for ever.
+	KeepEndedTokens time.Duration
 	// PublicURL is where people reach the server; empty if that is not known.
 	PublicURL string
 	// Issuer is the sign-in provider; empty without one. Tokens that come of a sign-in last for SignInLifetime.

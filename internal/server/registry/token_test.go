@@ -22,8 +22,8 @@ func TestTheFirstTokenEndsTheLocalUserForGood(t *testing.T) {
 
 		admin := must(r.Authenticate(secret))
 		same(t, listing(admin), map[string]string{"mine": "kept"})
-		same(t, must(admin.Accounts().Tokens(ctx)), []skill.Token{*token})
-		if strings.Contains(fmt.Sprint(must(OperatorAccounts(r.store).Tokens(ctx))), secret) {
+		same(t, must(admin.Accounts().Tokens(ctx, 0, "")), []skill.Token{*token})
+		if strings.Contains(fmt.Sprint(must(OperatorAccounts(r.store).Tokens(ctx, 0, ""))), secret) {
 			t.Error("the secret is stored")
 		}
 		must(admin.Accounts().RevokeToken(ctx, token.ID, true))

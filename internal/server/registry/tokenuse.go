@@ -60,8 +60,11 @@ func (r *Registry) flushTokenUses(ctx context.Context) {
 
 // dropEndedTokens keeps the table of tokens, and so every replica's memory, from growing with each sign-in.
 func (r *Registry) dropEndedTokens() {
+	if r.options.KeepEndedTokens == 0 {
+		return
+	}
 	_, err := r.store.Write(r.background, skill.Operator, func(tx *store.Tx) error {
-		return tx.DeleteTokensEndedBefore(tx.Now().Add(-skill.EndedTokenRetention))
+		return tx.DeleteTokensEndedBefore(tx.Now().Add(-r.options.KeepEndedTokens))
 	})
 	if err != nil && !skill.Is(err, skill.Unavailable) { // an outage is logged elsewhere
 		r.options.Log.Error("ended tokens could not be dropped", "error", err)

@@ -48,7 +48,7 @@ func TestRecoveringKeepsWhatItReplacesAndRevokesAgain(t *testing.T) {
 	})
 }
 
-func TestRecoveringThroughALinkReplacesItsFileAndWarnsOfARoleThatComesBack(t *testing.T) {
+func TestRecoveringThroughALinkReplacesItsFileAndKeepsALowerRole(t *testing.T) {
 	file, link := storetest.SQLite(t), storetest.SQLite(t)
 	s := open(t, file)
 	populate(t, s)
@@ -64,7 +64,7 @@ func TestRecoveringThroughALinkReplacesItsFileAndWarnsOfARoleThatComesBack(t *te
 	check(t, os.Symlink(file, link))
 	done, err := Recover(t.Context(), backup, link)
 	check(t, err)
-	if len(done.Warnings) != 1 || !strings.Contains(done.Warnings[0], "the role ADMIN again") {
+	if len(done.Restrictions) != 1 || !strings.Contains(done.Restrictions[0], "has the reader role") {
 		t.Errorf("got %+v", done)
 	}
 	expectState(t, file, 1, false)
