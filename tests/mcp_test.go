@@ -195,7 +195,10 @@ func TestMCPOffersUserFacingSkillsAsPrompts(t *testing.T) {
 func TestMCPNeedsATokenAndOffersNoStream(t *testing.T) {
 	s := rig.Start(t, server.Config{NoSeeds: true})
 	ada := s.User("ada", skill.Reader)
-	installSame(t, s.Send(http.MethodPost, "/mcp", `{"jsonrpc": "2.0", "id": 1, "method": "tools/list"}`).Status, http.StatusUnauthorized)
+	refused := s.Send(http.MethodPost, "/mcp", `{"jsonrpc": "2.0", "id": 1, "method": "tools/list"}`)
+	installSame(t, refused.Status, http.StatusUnauthorized)
+	installHas(t, refused.Header.Get("WWW-Authenticate"), "Bearer ", "skillgraph login")
+	installHas(t, s.Send(http.MethodPost, "/register", "{}").At("error_description"), "skillgraph login")
 	installSame(t, ada.Get("/mcp", "Accept", "text/event-stream").Status, http.StatusMethodNotAllowed)
 	r := installLogin(t, ada).run("", "mcp", "--token", "wrong")
 	installSame(t, []any{r.code, r.out}, []any{1, ""})

@@ -166,6 +166,9 @@ var routeRights = map[string]struct {
 	"POST /login":    {anyone, "/login", "token=SECRET"},
 	"POST /logout":   {anyone, "/logout", "x"},
 
+	// This refuses everyone alike. The tests of MCP try it.
+	"POST /register": {},
+
 	// These need a provider. The tests of single sign-on try them.
 	"GET /auth/login": {}, "GET /auth/callback": {}, "POST /auth/device": {}, "POST /auth/token": {}, "POST /device": {},
 

@@ -31,7 +31,7 @@ func (s *Server) handler(local bool) (http.Handler, error) {
 	})
 	s.graphql = gql.New(g, graph.NewExecutor(s.config.Log))
 	metrics := newMetrics(s.registry, s.graphql, budgets, s.config.Log)
-	mcp := g.Handle(mcpserver.Route(g, tools, s.config.Release))
+	mcp := g.HandleMCP(mcpserver.Route(g, tools, s.config.Release))
 
 	routes := map[string]http.Handler{
 		"GET /graphql":                 s.graphql,
@@ -42,6 +42,7 @@ func (s *Server) handler(local bool) (http.Handler, error) {
 		"GET /api/chat/commands":       g.Handle(serveCommands),
 		"GET /files/{skill}/{path...}": g.Handle(serveFile),
 		"POST /mcp":                    mcp,
+		"POST /register":               http.HandlerFunc(gate.RefuseRegistration),
 	}
 	for pattern, route := range discovery.PluginRoutes(g) {
 		routes[pattern] = g.Handle(route)

@@ -28,7 +28,7 @@ func Status(header http.Header, err error) int {
 		return http.StatusTooManyRequests
 	}
 	code := skill.AsError(err).Code
-	if code == skill.Unauthenticated {
+	if code == skill.Unauthenticated && header.Get("WWW-Authenticate") == "" {
 		header.Set("WWW-Authenticate", "Bearer")
 	}
 	return statuses[code]

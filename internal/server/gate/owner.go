@@ -20,8 +20,7 @@ func (g *Gate) OwnerOnly(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if !g.registry.HasTokens() {
 			if err := requestConn(r).checkOwner(); err != nil && !g.hasNewToken(r) {
-				g.LogCause(r, err)
-				WriteError(w, delayRefusal(r, err))
+				g.writeFailure(w, r, delayRefusal(r, err))
 				return
 			}
 		}
