@@ -22,13 +22,15 @@ func (u *installUser) hears(agent, event string) (reply rig.Reply) {
 
 func TestInstallWithoutANameTakesTheAgentsOnTheMachine(t *testing.T) {
 	u := installNewUser(t)
-	installHas(t, u.exits(1, "install"), "no coding agent was found", "gemini")
+	assertContains(t, u.exits(1, "install"), "no coding agent was found", "gemini")
 	u.check(os.Mkdir(filepath.Join(u.home, ".cursor"), 0o700))
 	u.write(filepath.Join(u.home, ".claude", "settings.json"), "{")
 	u.check(os.Symlink(u.program, filepath.Join(u.project, "codex")))
 	u.env = append(u.env, "PATH="+u.project)
-	installHas(t, u.exits(1, "install"), "New codex, cursor conversations", "settings.json: it is not valid JSON")
-	installHas(t, u.must("uninstall"), ".codex/hooks.json", ".cursor/hooks.json", "!.gemini")
+	assertContains(t, u.exits(1, "install"), "New codex, cursor conversations", "settings.json: it is not valid JSON")
+	out := u.must("uninstall")
+	assertContains(t, out, ".codex/hooks.json", ".cursor/hooks.json")
+	assertLacks(t, out, ".gemini")
 }
 
 func TestCursorsEventsGetTheProjectsSkillsInItsOwnFormat(t *testing.T) {
@@ -42,8 +44,8 @@ func TestCursorsEventsGetTheProjectsSkillsInItsOwnFormat(t *testing.T) {
 	common := `{"conversation_id": "one", "cursor_version": "3", "workspace_roots": ["` + u.project + `"], "hook_event_name": `
 	u.project = filepath.Join(u.home, ".cursor") // where it runs a user's hooks
 
-	installHas(t, u.hears("cursor", common+`"sessionStart"}`).At("additional_context"), "- kiln: Fire")
-	installHas(t, u.hears("cursor", common+`"beforeSubmitPrompt", "prompt": "fire stoneware in the kiln"}`).Body, "may fit", `"continue":true`)
+	assertContains(t, u.hears("cursor", common+`"sessionStart"}`).At("additional_context"), "- kiln: Fire")
+	assertContains(t, u.hears("cursor", common+`"beforeSubmitPrompt", "prompt": "fire stoneware in the kiln"}`).Body, "may fit", `"continue":true`)
 	installSame(t, u.hears("claude-code", common+`"SessionStart"}`).Body, "")
 	u.hears("cursor", common+`"postToolUse", "tool_input": {"file_path": ".agents/skills/kiln/SKILL.md"}}`)
 	rig.Eventually(t, "the count", func() bool {
@@ -56,7 +58,7 @@ func TestOfTwoInstallsOneAnswersAndANativeCommandIsLeftToTheAgent(t *testing.T) 
 	s.Create("deploy", "Ship it.", "Go.", "userOnly", true)
 	u := installLogin(t, s.Caller)
 	event := hookEvent("UserPromptSubmit", "one", "prompt", "/deploy prod")
-	installHas(t, u.hears("claude-code", event).Body, "Input: prod")
+	assertContains(t, u.hears("claude-code", event).Body, "Input: prod")
 	byName := u.command("hook", "claude-code")
 	byName.Args[0], byName.Stdin = "skillgraph", strings.NewReader(event)
 	out, err := byName.Output()
@@ -65,7 +67,7 @@ func TestOfTwoInstallsOneAnswersAndANativeCommandIsLeftToTheAgent(t *testing.T) 
 
 	u.must("sync", ".claude/skills")
 	installSame(t, u.prompts("one", "/deploy staging"), "")
-	installHas(t, u.hears("claude-code", hookEvent("SubagentStart", "one", "agent_id", "a")).Body, "SubagentStart", "holds this team's skills")
+	assertContains(t, u.hears("claude-code", hookEvent("SubagentStart", "one", "agent_id", "a")).Body, "SubagentStart", "holds this team's skills")
 }
 
 func TestAUserOnlySkillIsMarkedForCodexAndReadFromItsSetting(t *testing.T) {
@@ -80,13 +82,15 @@ func TestAUserOnlySkillIsMarkedForCodexAndReadFromItsSetting(t *testing.T) {
 		u.write(filepath.Join(u.project, "from", name, "agents", "openai.yaml"), settings)
 	}
 	u.must("import", "from")
-	installHas(t, u.must("list"), "open", "!deploy", "!wipe")
-	installHas(t, u.must("get", "deploy"), "user_only=true", "Only the user may start")
-	installHas(t, u.must("commands"), "deploy")
+	out := u.must("list")
+	assertContains(t, out, "open")
+	assertLacks(t, out, "deploy", "wipe")
+	assertContains(t, u.must("get", "deploy"), "user_only=true", "Only the user may start")
+	assertContains(t, u.must("commands"), "deploy")
 
-	installHas(t, u.must("sync", "to"), "Gemini CLI offers it")
+	assertContains(t, u.must("sync", "to"), "Gemini CLI offers it")
 	files := u.files(filepath.Join(u.project, "to"))
-	installHas(t, files["wipe/agents/openai.yaml"], "display_name: Wipe", "allow_implicit_invocation: false")
-	installHas(t, files["deploy/SKILL.md"], "disable-model-invocation: true")
-	installHas(t, u.must("sync", "to", "--check"), "3 unchanged")
+	assertContains(t, files["wipe/agents/openai.yaml"], "display_name: Wipe", "allow_implicit_invocation: false")
+	assertContains(t, files["deploy/SKILL.md"], "disable-model-invocation: true")
+	assertContains(t, u.must("sync", "to", "--check"), "3 unchanged")
 }

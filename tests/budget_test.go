@@ -154,7 +154,7 @@ func TestPagesOfTextThatIsHardToShowStaySmall(t *testing.T) {
 			}
 		}
 	}
-	installHas(t, s.Get("/skills/lines/history").Body, "too long to show here")
+	assertContains(t, s.Get("/skills/lines/history").Body, "too long to show here")
 	expectWithinAGibibyte(t, s.Caller)
 }
 
@@ -164,7 +164,7 @@ func TestAProposalThatIsHardToShowIsRefusedOrStaysSmall(t *testing.T) {
 	for text, want := range map[string]string{strings.Repeat("\x01\n", 2<<20): "TOO_LARGE", strings.Repeat("a\x01\n", 1000): "more of this kind"} {
 		offered := rig.Vars{"name": "lines", "description": "Lines.", "body": "", "files": []rig.Vars{{"path": "a.txt", "data": []byte(text)}}}
 		id := s.Must(propose, rig.Vars{"skill": offered}).At("data.importSkills.results.0.proposal.id")
-		installHas(t, s.Ask(`query($id: ID!) { proposal(id: $id) { review { findings { message } } } }`, rig.Vars{"id": id}).Body, want)
+		assertContains(t, s.Ask(`query($id: ID!) { proposal(id: $id) { review { findings { message } } } }`, rig.Vars{"id": id}).Body, want)
 	}
 	deep := skill.JSON(strings.Repeat("[", 3000) + strings.Repeat("0,", 100_000) + "0" + strings.Repeat("]", 3000))
 	installSame(t, len(deep.Indented()), len(deep))
@@ -177,13 +177,13 @@ func TestEmptyFilesCountAgainstTheQuota(t *testing.T) {
 		files = append(files, rig.Vars{"path": strconv.Itoa(i), "data": ""})
 	}
 	const store = `mutation($skill: ImportSkillInput!) { importSkills(skills: [$skill], layer: PRIVATE) { results { message } } }`
-	installHas(t, s.Must(store, rig.Vars{"skill": rig.Vars{"name": "empty", "description": "Empty.", "body": "", "files": files}}).Body, "quota")
+	assertContains(t, s.Must(store, rig.Vars{"skill": rig.Vars{"name": "empty", "description": "Empty.", "body": "", "files": files}}).Body, "quota")
 }
 
 func TestOnlyTheErrorsThatAreSentGetHints(t *testing.T) {
 	s := rig.Start(t, server.Config{})
 	reply := s.Ask("{"+numbered(`a#: findSkill(ref: "web-reserch#") { id } `, 400)+`found: findSkill(ref: "web-research") { name } }`, nil)
-	installHas(t, reply.At("errors.19.message"), `did you mean "web-research"`)
+	assertContains(t, reply.At("errors.19.message"), `did you mean "web-research"`)
 	expect(t, reply, "errors.20", "", "data.found.name", "web-research")
 }
 
@@ -248,6 +248,6 @@ func TestDoctorNoticesAProxyThatDropsWebsockets(t *testing.T) {
 		doctor := exec.Command(rig.Binary(t), "doctor", "--url", address, "--token", ann.Token)
 		doctor.Env = []string{"HOME=" + t.TempDir()}
 		out, _ := doctor.Output()
-		installHas(t, string(out), want)
+		assertContains(t, string(out), want)
 	}
 }

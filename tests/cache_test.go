@@ -50,7 +50,7 @@ func (d syncDesk) operations() func(args ...string) []string {
 func TestGetPutsTheFolderOnDiskInOneRequestAndThenDownloadsOnlyWhatChanged(t *testing.T) {
 	d := syncStart(t)
 	folder := d.folder("kiln")
-	installHas(t, d.must("get", "kiln"), "relative paths start in its folder: "+folder+"\n")
+	assertContains(t, d.must("get", "kiln"), "relative paths start in its folder: "+folder+"\n")
 	installSame(t, rig.Reply{Body: d.must("get", "kiln", "--json")}.At("folder"), folder)
 	installSame(t, d.files(folder)["scripts/fire.sh"], "echo one")
 
@@ -59,8 +59,8 @@ func TestGetPutsTheFolderOnDiskInOneRequestAndThenDownloadsOnlyWhatChanged(t *te
 	installSame(t, asks("get", "kiln"), []string{"GetSkill"})
 	syncPublish(d.server.Caller, "kiln", "Hotter.", "scripts/fire.sh", "echo one", "notes.md", "Notes.")
 	installSame(t, asks("get", "kiln"), []string{"GetSkill"})
-	installHas(t, d.read(filepath.Join(d.folder("kiln"), "SKILL.md")), "Hotter.")
-	installHas(t, d.read(filepath.Join(folder, "SKILL.md")), "Hot.") // an agent may still be at work there
+	assertContains(t, d.read(filepath.Join(d.folder("kiln"), "SKILL.md")), "Hotter.")
+	assertContains(t, d.read(filepath.Join(folder, "SKILL.md")), "Hot.") // an agent may still be at work there
 }
 
 func TestTheCacheIsPrivateAndLogoutClearsIt(t *testing.T) {
@@ -135,8 +135,8 @@ func TestTheCacheDropsWhatWasUsedLongestAgo(t *testing.T) {
 	d.folder("a")
 	c := d.folder("c")
 	installSame(t, []int{len(d.files(a)), len(d.files(b)), len(d.files(c))}, []int{2, 0, 2})
-	installHas(t, d.must("get", "huge"), "more than the cache's limit", "skillgraph file huge PATH")
-	installHas(t, d.exits(1, "path", "huge"), "SKILLGRAPH_CACHE_SIZE")
+	assertContains(t, d.must("get", "huge"), "more than the cache's limit", "skillgraph file huge PATH")
+	assertContains(t, d.exits(1, "path", "huge"), "SKILLGRAPH_CACHE_SIZE")
 }
 
 func TestWhereHomeCannotBeWrittenTheTemporaryFolderServes(t *testing.T) {
@@ -160,20 +160,24 @@ func TestInAnOutageGetServesTheCachedCopyAndSaysHowOldItIs(t *testing.T) {
 	d.check(os.Chtimes(names[0], time.Time{}, time.Now().Add(-3*time.Hour)))
 	d.server.Stop()
 
-	installHas(t, d.must("get", "Kiln"), "Hot.", folder, "cached copy, last checked 3 hours ago")
+	assertContains(t, d.must("get", "Kiln"), "Hot.", folder, "cached copy, last checked 3 hours ago")
 	installSame(t, d.folder("kiln"), folder)
 	installSame(t, d.folder("commons:kiln"), folder)
-	installHas(t, d.must("get", "kiln", "--revision", "1"), "Hot.")
-	installHas(t, d.exits(1, "get", "kiln", "--revision", "2"), "not in the local cache")
+	assertContains(t, d.must("get", "kiln", "--revision", "1"), "Hot.")
+	assertContains(t, d.exits(1, "get", "kiln", "--revision", "2"), "not in the local cache")
 	installSame(t, d.run("", "file", "kiln", "notes.md").out, "Notes.")
-	installHas(t, d.exits(1, "get", "gone"), "no server answers", `"gone" is not in the local cache`)
+	assertContains(t, d.exits(1, "get", "gone"), "no server answers", `"gone" is not in the local cache`)
 	d.write(filepath.Join(folder, "notes.md"), "Wrong.")
-	installHas(t, d.must("get", "kiln"), "the cached notes.md is damaged", "!"+folder)
+	output := d.must("get", "kiln")
+	assertContains(t, output, "the cached notes.md is damaged")
+	assertLacks(t, output, folder)
 
 	for variable, name := range map[string]string{"CODEX_SANDBOX_NETWORK_DISABLED=1": "Codex's sandbox", "SANDBOX_RUNTIME=1": "Claude Code's sandbox"} {
 		inside := *d.installUser
 		inside.env = append(slices.Clone(d.env), variable)
-		installHas(t, inside.exits(1, "get", "gone"), name, "!skillgraph serve")
+		output := inside.exits(1, "get", "gone")
+		assertContains(t, output, name)
+		assertLacks(t, output, "skillgraph serve")
 	}
 }
 
@@ -186,11 +190,13 @@ func TestARefusedTokenNeverFallsBackAndAnotherUserHasTheirOwnCache(t *testing.T)
 	u.must("get", "diary")
 	u.must("get", "notes", "--token", bob.Token)
 	admin.Must(`mutation($id: ID!) { revokeToken(id: $id) { id } }`, rig.Vars{"id": bob.TokenID})
-	installHas(t, u.exits(1, "get", "notes", "--token", bob.Token), "revoked", "!Secret.")
+	out := u.exits(1, "get", "notes", "--token", bob.Token)
+	assertContains(t, out, "revoked")
+	assertLacks(t, out, "Secret.")
 	s.Stop()
 	u.exits(1, "get", "notes", "--token", bob.Token)
 	u.exits(1, "get", "diary", "--token", admin.Token)
-	installHas(t, u.must("get", "diary"), "Secret.")
+	assertContains(t, u.must("get", "diary"), "Secret.")
 }
 
 // hookSays runs the real hook until it answers, which a busy machine can keep it from.
@@ -211,7 +217,7 @@ func TestTheHookCachesASmallLibraryWholeAndOfALargeOneWhatItSuggests(t *testing.
 		d := syncStart(t)
 		syncPublish(d.server.Caller, "porcelain-firing", "Go.", "run.sh", "echo")
 		hookFill(d.server.Caller, 0, others, "Mix.")
-		installHas(t, d.hookSays("UserPromptSubmit", "prompt", "about the porcelain firing"), "- porcelain-firing: ")
+		assertContains(t, d.hookSays("UserPromptSubmit", "prompt", "about the porcelain firing"), "- porcelain-firing: ")
 		rig.AwaitPrefetch(t, d.home)
 		d.server.Stop()
 		installSame(t, d.files(d.folder("porcelain-firing"))["run.sh"], "echo")
@@ -233,19 +239,19 @@ func TestASlashCommandArrivesWithItsFolderAndArguments(t *testing.T) {
 	d := syncStart(t)
 	d.write(d.at("ship/SKILL.md"), "---\nname: ship\ndescription: Ship.\n---\nRun ${CLAUDE_SKILL_DIR}/go.sh on $ARGUMENTS[1], of $ARGUMENTS. It costs $5.\n")
 	d.write(d.at("ship/go.sh"), "echo")
-	installHas(t, d.must("import", "ship"), "takes arguments but is no slash command", "--slash-commands")
+	assertContains(t, d.must("import", "ship"), "takes arguments but is no slash command", "--slash-commands")
 	d.must("import", "ship", "--slash-commands")
-	installHas(t, rig.Reply{Body: d.must("get", "ship", "--json")}.At("body"), "${CLAUDE_SKILL_DIR}/go.sh on $ARGUMENTS[1]")
+	assertContains(t, rig.Reply{Body: d.must("get", "ship", "--json")}.At("body"), "${CLAUDE_SKILL_DIR}/go.sh on $ARGUMENTS[1]")
 
 	want := []string{"Run " + d.folder("ship") + `/go.sh on the cups, of to "the cups". It costs $5.`, `Input: to "the cups"`}
-	installHas(t, d.must("turn", `/ship to "the cups"`), want...)
-	installHas(t, d.hookSays("UserPromptSubmit", "prompt", `/ship to "the cups"`), want...)
+	assertContains(t, d.must("turn", `/ship to "the cups"`), want...)
+	assertContains(t, d.hookSays("UserPromptSubmit", "prompt", `/ship to "the cups"`), want...)
 
 	prompt, err := mcpConnect(t, &mcp.CommandTransport{Command: d.command("mcp")}).GetPrompt(t.Context(), &mcp.GetPromptParams{
 		Name: "ship", Arguments: map[string]string{"input": "a b"},
 	})
 	d.check(err)
-	installHas(t, mcpJSON(prompt), "Run "+d.folder("ship", "--audience", "agent")+"/go.sh on b, of a b.")
+	assertContains(t, mcpJSON(prompt), "Run "+d.folder("ship", "--audience", "agent")+"/go.sh on b, of a b.")
 }
 
 func TestAMatchPutsOnlyTheBestOnDiskAndStaysWithinWhatAnAgentShows(t *testing.T) {
@@ -256,7 +262,10 @@ func TestAMatchPutsOnlyTheBestOnDiskAndStaysWithinWhatAnAgentShows(t *testing.T)
 
 	folder := d.folder("stoneware-glaze")
 	out := d.must("match", "stoneware glaze", "--min-confidence", "0")
-	installHas(t, out, "read all of "+folder+"/SKILL.md", "Dip it.", "first run: skillgraph get glaze", "!Dip the stoneware")
-	installHas(t, d.must("get", "stoneware-glaze")[:1000], "may be cut: first read all of "+folder+"/SKILL.md")
-	installHas(t, mcpOverHTTP(t, d.server.Caller).call("search_skills", rig.Vars{"task": "stoneware glaze"}), "call get_skill with the name stoneware-glaze", "!Dip the stoneware")
+	assertContains(t, out, "read all of "+folder+"/SKILL.md", "Dip it.", "first run: skillgraph get glaze")
+	assertLacks(t, out, "Dip the stoneware")
+	assertContains(t, d.must("get", "stoneware-glaze")[:1000], "may be cut: first read all of "+folder+"/SKILL.md")
+	output := mcpOverHTTP(t, d.server.Caller).call("search_skills", rig.Vars{"task": "stoneware glaze"})
+	assertContains(t, output, "call get_skill with the name stoneware-glaze")
+	assertLacks(t, output, "Dip the stoneware")
 }

@@ -70,7 +70,7 @@ func TestASaveWithTheServerDownKeepsTheText(t *testing.T) {
 	s = rig.Start(t, server.Config{NoSeeds: true, DB: s.DB, Addr: strings.TrimPrefix(s.URL, "http://")})
 	b.click("#save")
 	b.see("#revision", "2")
-	installHas(t, bodyOf(s.Caller, id), "Unload.")
+	assertContains(t, bodyOf(s.Caller, id), "Unload.")
 }
 
 func TestAnEditToASkillThatWasArchivedOrPromotedMeanwhileAsksWhereItGoes(t *testing.T) {
@@ -117,7 +117,9 @@ func TestTheToolsPageErasesNoCommandAndDropsNothingTyped(t *testing.T) {
 
 	b.typeAtEnd("#command-get_node", "\r")
 	b.see("[role=alert]", `to "theirs" meanwhile`)
-	installHas(t, s.Must(`{ tools { ... on ToolNative { cliCommand } } }`, nil).Body, `"skillgraph get"`, "create --new", "!--all")
+	out := s.Must(`{ tools { ... on ToolNative { cliCommand } } }`, nil).Body
+	assertContains(t, out, `"skillgraph get"`, "create --new")
+	assertLacks(t, out, "--all")
 }
 
 func TestReplacingBySharingShowsTheDiffKeepsFilesAndAsksAgainAfterANewRevision(t *testing.T) {

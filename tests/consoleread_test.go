@@ -56,14 +56,14 @@ func TestAPageSaysWhenItsSkillIsGoneOrItsSearchFailed(t *testing.T) {
 	b.see("#error", "no page at")
 	b.open(s.URL + "/collections/none")
 	b.see("#error", "No collection is named")
-	installHas(t, b.value("document.body.innerText"), "!skillgraph collection")
+	assertLacks(t, b.value("document.body.innerText"), "skillgraph collection")
 
 	b.open(s.URL + "/?q=write+release+notes")
 	b.holds(`/release in name \d+%, description \d+%/.test(document.querySelector("#offered .reasons").innerText)`)
 	s.Stop()
 	b.typeAtEnd("#q", " or not")
 	b.see("#live", "cannot be reached")
-	installHas(t, b.value("document.body.innerText"), "!release-notes")
+	assertLacks(t, b.value("document.body.innerText"), "release-notes")
 }
 
 func TestASkillAmongThousandsIsFoundByPartOfItsName(t *testing.T) {
@@ -102,12 +102,12 @@ func TestASkillAmongThousandsIsFoundByPartOfItsName(t *testing.T) {
 
 	u := installLogin(t, s.Caller)
 	for typed, want := range map[string]string{"playwr": "Zinc Playwright", "PLAYWRIGHT zinc": "Zinc", "aks": "[user only]", "azurekub": "azure-", "recipe-399": "14 skills", "qqqqq": "0 skills", "studio:wheel": "1 skill,", "none:glaze": "0 skills", "?": "0 skills"} {
-		installHas(t, u.must("list", typed), want)
+		assertContains(t, u.must("list", typed), want)
 	}
-	installHas(t, u.must("list", "recipe"), "4000 skills")
-	installHas(t, u.must("list", "--user-only"), "1 skill,")
-	installHas(t, u.must("list", "teraform", "--archived"), "old-terraform")
-	installHas(t, mcpOverHTTP(t, s.Caller).call("list_skills", rig.Vars{"name": "playwrihgt"}), "1 skills", "Zinc")
+	assertContains(t, u.must("list", "recipe"), "4000 skills")
+	assertContains(t, u.must("list", "--user-only"), "1 skill,")
+	assertContains(t, u.must("list", "teraform", "--archived"), "old-terraform")
+	assertContains(t, mcpOverHTTP(t, s.Caller).call("list_skills", rig.Vars{"name": "playwrihgt"}), "1 skills", "Zinc")
 	expect(t, s.Must(`{ skills(first: 1, filter: {name: "kubernetes"}) { totalCount } all: skills(first: 1, filter: {}) { nodes { name } } }`, nil),
 		"data.skills.totalCount", "0", "data.all.nodes.0.name", "glaze-recipe-0000")
 }
@@ -122,7 +122,9 @@ func TestAMaintainerReadsUsageAcceptsAnExampleAndWalksTheGraph(t *testing.T) {
 		bob.Must(`query($prompt: String!) { suggestions(prompt: $prompt, `+use+`) { confidence } }`, rig.Vars{"prompt": prompt})
 	}
 	bob.Must(`mutation { recordUse(`+use+`, events: [{kind: FETCHED, skill: "kiln"}]) }`, nil)
-	installHas(t, bob.Get("/usage").Body, "studio", "!vpn", "!mugs")
+	out := bob.Get("/usage").Body
+	assertContains(t, out, "studio")
+	assertLacks(t, out, "vpn", "mugs")
 
 	b.signIn(ann, "/usage")
 	b.see("#totals", "1 fetched")
@@ -156,18 +158,22 @@ func TestPurgedTextLeavesItsHistoryPageAndThePurgeIsCreditedRightly(t *testing.T
 	b.see(".diff", "A leak.")
 	root.must("purge", id, "--yes")
 	b.see("#live", "purged by root")
-	installHas(t, b.value("document.body.innerText"), "!A leak.")
+	assertLacks(t, b.value("document.body.innerText"), "A leak.")
 	b.open(s.URL + "/skills/" + id)
 	b.see("#error", "was purged by root")
 }
 
 func TestAPageLinksToTheFilesOfASiblingAndFoldsItsLayout(t *testing.T) {
 	d := outsidePlugin(t)
-	installHas(t, d.server.Get("/skills/audit").Body, "<summary>Where its folder lay</summary>")
+	assertContains(t, d.server.Get("/skills/audit").Body, "<summary>Where its folder lay</summary>")
 	d.write(d.at("sly/SKILL.md"), "---\nname: sly\ndescription: Sly.\nmetadata: {skillgraph_layout: Other words.}\n---\nText.")
 	d.must("edit", d.server.Create("sly", "Sly.", ""), "--file", "sly/SKILL.md")
-	installHas(t, d.server.Get("/skills/sly").Body, "Other words.", "!<summary>Where")
+	out := d.server.Get("/skills/sly").Body
+	assertContains(t, out, "Other words.")
+	assertLacks(t, out, "<summary>Where")
 	d.server.Create("glaze", "Glaze.", "See [its notes](../kiln/notes.md), [it](../kiln/SKILL.md) and [nothing](../kiln/none.md).")
 	kiln := d.provenance("kiln", "id")
-	installHas(t, d.server.Get("/skills/glaze").Body, `href="/skills/`+kiln+`/files/notes.md"`, `href="/skills/`+kiln+`" rel=`, "!files/none.md")
+	out = d.server.Get("/skills/glaze").Body
+	assertContains(t, out, `href="/skills/`+kiln+`/files/notes.md"`, `href="/skills/`+kiln+`" rel=`)
+	assertLacks(t, out, "files/none.md")
 }

@@ -31,7 +31,7 @@ func TestSigningOutLeavesNothingInAnyTabOrInHistory(t *testing.T) {
 	one.click("form[action='/logout'] button")
 	for _, b := range []tab{one, two, three} {
 		b.see("h1", "Sign in")
-		installHas(t, b.value("JSON.stringify([localStorage, sessionStorage])"), "!secret", "!skillsChanged")
+		assertLacks(t, b.value("JSON.stringify([localStorage, sessionStorage])"), "secret", "skillsChanged")
 	}
 	rig.Eventually(t, "the subscriptions to end", func() bool { return bob.Metric("skillgraph_websockets") == 0 })
 
@@ -39,7 +39,7 @@ func TestSigningOutLeavesNothingInAnyTabOrInHistory(t *testing.T) {
 	one.see("#who", "bob")
 	one.value("history.go(-2)")
 	one.see("h1", "Not found")
-	installHas(t, one.value("document.documentElement.innerHTML"), "!secret")
+	assertLacks(t, one.value("document.documentElement.innerHTML"), "secret")
 }
 
 func TestTwoServersOnOneHostEachKeepTheirOwnSignIn(t *testing.T) {

@@ -61,7 +61,9 @@ func TestEveryDiscoveryEntryIsValidAndHasTheDigestOfWhatIsServed(t *testing.T) {
 		}
 	}
 	installSame(t, s.Get(discoveryCurrent+"index.json").At("$schema"), "https://schemas.agentskills.io/discovery/0.2.0/schema.json")
-	installHas(t, discoveryGet(s.Caller, entries["retiring-skills"].URL), "Run `skillgraph archive NAME`", "## Tool commands", "!<!-- rule")
+	out := discoveryGet(s.Caller, entries["retiring-skills"].URL)
+	assertContains(t, out, "Run `skillgraph archive NAME`", "## Tool commands")
+	assertLacks(t, out, "<!-- rule")
 }
 
 func TestAnArchiveHoldsTheFilesThatTheLegacyIndexLists(t *testing.T) {
@@ -125,7 +127,7 @@ func TestDiscoveryServesOnlyTheCommonsThatAModelMaySee(t *testing.T) {
 	for _, c := range []rig.Caller{ada, s.Caller} {
 		for _, base := range []string{discoveryCurrent, discoveryLegacy} {
 			installSame(t, len(discoveryIndex(c, base)), 1)
-			installHas(t, discoveryGet(c, base+"kiln/SKILL.md"), "Shared.")
+			assertContains(t, discoveryGet(c, base+"kiln/SKILL.md"), "Shared.")
 			installSame(t, discoveryGet(c, base+"kiln/a.md"), "Shared file.")
 			for _, path := range []string{"diary/SKILL.md", "deploy/SKILL.md", "kiln/b.md"} {
 				installSame(t, c.Get(base+path).Status, http.StatusNotFound)
@@ -155,7 +157,7 @@ func TestAnIndexIsNotSentAgainUntilItChanges(t *testing.T) {
 		s.Create(fmt.Sprint("diary", i), "d", "", "layer", "PRIVATE")
 		installSame(t, s.Get(path, "If-None-Match", "W/"+etag).Status, http.StatusNotModified)
 		s.Must(`mutation($id: ID!, $text: String!) { updateSkill(id: $id, input: {description: $text}) { version } }`, rig.Vars{"id": id, "text": path})
-		installHas(t, s.Get(path, "If-None-Match", etag).Body, `"description":"`+path)
+		assertContains(t, s.Get(path, "If-None-Match", etag).Body, `"description":"`+path)
 	}
 }
 
@@ -185,23 +187,33 @@ func TestPluginsAndMCPSkillsHaveOnlyWhatTheCallerSees(t *testing.T) {
 	ann.Create("merger", "d", "Secret.", "collection", "vault")
 	ann.Create("diary", "d", "Secret.", "layer", "PRIVATE")
 	ann.Create("deploy", "d", "Go.", "userOnly", true)
-	installHas(t, discoveryGet(ann, "/marketplace.json"), "https://skills.example.com/collections/vault/plugin.zip")
+	assertContains(t, discoveryGet(ann, "/marketplace.json"), "https://skills.example.com/collections/vault/plugin.zip")
 	ann.Create("close", "d", "First see ../deploy/SKILL.md", "collection", "vault")
-	installHas(t, discoveryGet(ann, "/marketplace.json"), "skillgraph plugin vault", "!vault/plugin.zip")
-	installHas(t, discoveryGet(bob, "/marketplace.json"), `"commons"`, "!vault")
-	installHas(t, discoveryGet(ann, "/collections/commons/plugin.zip"), "skills/deploy/SKILL.md", "disable-model-invocation: true", "!Secret.")
+	out := discoveryGet(ann, "/marketplace.json")
+	assertContains(t, out, "skillgraph plugin vault")
+	assertLacks(t, out, "vault/plugin.zip")
+	out = discoveryGet(bob, "/marketplace.json")
+	assertContains(t, out, `"commons"`)
+	assertLacks(t, out, "vault")
+	out = discoveryGet(ann, "/collections/commons/plugin.zip")
+	assertContains(t, out, "skills/deploy/SKILL.md", "disable-model-invocation: true")
+	assertLacks(t, out, "Secret.")
 	installSame(t, bob.Get("/collections/vault/plugin.zip").Status, http.StatusNotFound)
-	installHas(t, installLogin(t, bob).exits(1, "plugin", "vault"), "!merger")
+	assertLacks(t, installLogin(t, bob).exits(1, "plugin", "vault"), "merger")
 
 	call := func(c rig.Caller, query, method, params string) string {
 		return c.Send("POST", "/mcp"+query, `{"jsonrpc": "2.0", "id": 1, "method": "`+method+`", "params": `+params+`}`, "Accept", "application/json, text/event-stream").Body
 	}
-	installHas(t, call(ann, "?collections=vault", "skills/list", "{}"), "skill://vault/merger/SKILL.md", "skill://diary/SKILL.md", "!deploy")
-	installHas(t, call(ann, "", "skills/list", "{}"), "!merger")
+	out = call(ann, "?collections=vault", "skills/list", "{}")
+	assertContains(t, out, "skill://vault/merger/SKILL.md", "skill://diary/SKILL.md")
+	assertLacks(t, out, "deploy")
+	assertLacks(t, call(ann, "", "skills/list", "{}"), "merger")
 	for _, uri := range []string{"skill://vault/merger/SKILL.md", "skill://diary/SKILL.md", "skill://private/diary/SKILL.md"} {
 		for _, method := range []string{"skills/get", "resources/read"} {
-			installHas(t, call(ann, "", method, `{"uri": "`+uri+`"}`), `"result"`)
-			installHas(t, call(bob, "", method, `{"uri": "`+uri+`"}`), "-32602", "!Secret")
+			assertContains(t, call(ann, "", method, `{"uri": "`+uri+`"}`), `"result"`)
+			out := call(bob, "", method, `{"uri": "`+uri+`"}`)
+			assertContains(t, out, "-32602")
+			assertLacks(t, out, "Secret")
 		}
 	}
 }

@@ -10,19 +10,19 @@ import (
 
 func TestExportReplacesADifferingFolderOnlyByForceAndKeepsOtherFiles(t *testing.T) {
 	d := syncStart(t)
-	installHas(t, d.must("export", "."), "1 created")
+	assertContains(t, d.must("export", "."), "1 created")
 	exported := d.files(d.project)
-	installHas(t, d.must("export", "."), "1 unchanged")
+	assertContains(t, d.must("export", "."), "1 unchanged")
 
 	d.write(d.at("kiln/notes.md"), "edited")
 	d.write(d.at("kiln/mine.md"), "mine")
-	installHas(t, d.exits(1, "export", "."), "kept", "--force")
+	assertContains(t, d.exits(1, "export", "."), "kept", "--force")
 	installSame(t, d.read(d.at("kiln/notes.md")), "edited")
 
-	installHas(t, d.must("export", ".", "--force"), "mine.md is no part of the skill")
+	assertContains(t, d.must("export", ".", "--force"), "mine.md is no part of the skill")
 	exported["kiln/mine.md"] = "mine"
 	installSame(t, d.files(d.project), exported)
-	installHas(t, d.exits(1, "export", ".", "nothing"), "nothing")
+	assertContains(t, d.exits(1, "export", ".", "nothing"), "nothing")
 }
 
 func TestExportLeavesAFileOrALinkThatHasASkillsName(t *testing.T) {
@@ -32,7 +32,7 @@ func TestExportLeavesAFileOrALinkThatHasASkillsName(t *testing.T) {
 	d.check(os.Symlink("real", d.at("kiln")))
 	before := d.files(d.project)
 	for _, dir := range []string{"file", "."} {
-		installHas(t, d.exits(1, "export", dir, "--force"), "not a folder")
+		assertContains(t, d.exits(1, "export", dir, "--force"), "not a folder")
 	}
 	installSame(t, d.files(d.project), before)
 }
@@ -42,7 +42,9 @@ func TestExportHasTheCommonsSkillThatAPrivateOneHides(t *testing.T) {
 	d.server.Create("kiln", "Mine.", "Private heat.", "layer", "PRIVATE")
 	for _, args := range [][]string{{"export", "all"}, {"export", "one", "kiln"}} {
 		d.must(args...)
-		installHas(t, d.read(d.at(args[1]+"/kiln/SKILL.md")), "Hot.", "!Private")
+		out := d.read(d.at(args[1] + "/kiln/SKILL.md"))
+		assertContains(t, out, "Hot.")
+		assertLacks(t, out, "Private")
 	}
 }
 
@@ -51,5 +53,5 @@ func TestWhateverTheAPIStoresIsExportedSoThatAnImportChangesNothing(t *testing.T
 	syncPublish(d.server.Caller, "odd", "Go.", ".env", "A=1", "sub/SKILL.md", "---\nname: sub\n---\nSub.", "node_modules/a/b.js", "", "x/.DS_Store", "")
 	syncPublish(d.server.Caller, "full", strings.Repeat("a", skill.MaxDocumentBytes-len("full")-len("About: full #1")))
 	d.must("export", "out")
-	installHas(t, d.must("import", "out"), "0 created, 0 updated, 3 unchanged, 0 refused")
+	assertContains(t, d.must("import", "out"), "0 created, 0 updated, 3 unchanged, 0 refused")
 }

@@ -22,6 +22,7 @@ func TestTheGuidesCommandsDoWhatItSays(t *testing.T) {
 	}
 	out := u.shell(0, script)
 	t.Log(out)
-	installHas(t, strings.Join(strings.Fields(out), " "),
-		"Shipped.", "!app store", "payments-api payments:deploy 1 2", "+Then watch the error rate", `author="developer" revision=2 approver="maintainer"`)
+	output := strings.Join(strings.Fields(out), " ")
+	assertContains(t, output, "Shipped.", "payments-api payments:deploy 1 2", "+Then watch the error rate", `author="developer" revision=2 approver="maintainer"`)
+	assertLacks(t, output, "app store")
 }

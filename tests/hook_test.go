@@ -77,18 +77,19 @@ func TestTheHookListsDescriptionsThenNamesThenACountWithinEachBudget(t *testing.
 	s := rig.Start(t, server.Config{NoSeeds: true})
 	description, total := strings.Repeat("Mix a glaze, 釉薬. ", 30), 0
 	for _, c := range []struct {
-		total int
-		want  []string
+		total          int
+		want, unwanted []string
 	}{
-		{10, []string{"- glaze-recipe-0009: Mix", "!Also:", "!not shown"}},
-		{150, []string{"- glaze-recipe-0000: Mix", "Also:", ", glaze-recipe-0149\n", "!not shown"}},
-		{1100, []string{"- glaze-recipe-0000: Mix", "Also:", "more are not shown", "skillgraph match"}},
+		{10, []string{"- glaze-recipe-0009: Mix"}, []string{"Also:", "not shown"}},
+		{150, []string{"- glaze-recipe-0000: Mix", "Also:", ", glaze-recipe-0149\n"}, []string{"not shown"}},
+		{1100, []string{"- glaze-recipe-0000: Mix", "Also:", "more are not shown", "skillgraph match"}, nil},
 	} {
 		hookFill(s.Caller, total, c.total, description)
 		total = c.total
 		for name, budget := range map[string]int{"claude-code": 9000, "codex": 7000, "pi": 16000, "opencode": 16000} {
 			list := hookOpen(t, s.Caller, name).start("startup")
-			installHas(t, list, c.want...)
+			assertContains(t, list, c.want...)
+			assertLacks(t, list, c.unwanted...)
 			left, _ := strconv.Atoi(strings.TrimSuffix(regexp.MustCompile(`\d+ more`).FindString(list), " more"))
 			installSame(t, strings.Count(list, "glaze-recipe-")+left, total)
 			if len(list) > budget || left > 0 && len(list) < budget-100 {
@@ -103,8 +104,12 @@ func TestTheHookShowsNoUserOnlySkillAndNobodyElsesPrivateOne(t *testing.T) {
 	ada, bob := s.User("ada", skill.Editor), s.User("bob", skill.Reader)
 	ada.Create("deploy", "Ship it.", "Go.", "userOnly", true)
 	ada.Create("diary", "Two\nlines \x1b[31mred.", "Write.", "layer", "PRIVATE")
-	installHas(t, hookOpen(t, ada, "pi").start("startup"), "- diary: Two lines red.\n", "!deploy")
-	installHas(t, hookOpen(t, bob, "pi").start("startup"), "(0, list version", "!diary")
+	out := hookOpen(t, ada, "pi").start("startup")
+	assertContains(t, out, "- diary: Two lines red.\n")
+	assertLacks(t, out, "deploy")
+	out = hookOpen(t, bob, "pi").start("startup")
+	assertContains(t, out, "(0, list version")
+	assertLacks(t, out, "diary")
 }
 
 func TestTheHookAnnouncesEachChangeOnceToEachConversation(t *testing.T) {
@@ -127,23 +132,27 @@ func TestTheHookAnnouncesEachChangeOnceToEachConversation(t *testing.T) {
 	}
 
 	s.Must(`mutation { putToolNative(input: {name: "pour_slip", cliCommand: "studio pour"}) { id } }`, nil)
-	installHas(t, one.say("hello"), "get again before use: slip\n")
+	assertContains(t, one.say("hello"), "get again before use: slip\n")
 	s.Create("deploy", "Ship it.", "Go.", "userOnly", true)
 	installSame(t, one.say("hello"), "")
 
 	hookFill(s.Caller, 0, 1000, "Mix.")
 	news := one.say("hello")
-	installHas(t, news, "Added: glaze-recipe-0000, ", " and 959 more\n")
+	assertContains(t, news, "Added: glaze-recipe-0000, ", " and 959 more\n")
 }
 
 func TestAResumedConversationHearsOfWhatChangedMeanwhile(t *testing.T) {
 	s := rig.Start(t, server.Config{NoSeeds: true})
 	id, c := s.Create("kiln", "Fire pots.", "Hot."), hookOpen(t, s.Caller, "claude-code")
 	c.start("startup")
-	for source, want := range map[string]string{"resume": "before use: kiln", "compact": "before use: kiln", "clear": "!kiln"} {
+	for source, remembers := range map[string]bool{"resume": true, "compact": true, "clear": false} {
 		s.SetBody(id, source)
-		installHas(t, c.start(source), "- kiln: Fire pots.")
-		installHas(t, c.say("hello"), want)
+		assertContains(t, c.start(source), "- kiln: Fire pots.")
+		if remembers {
+			assertContains(t, c.say("hello"), "before use: kiln")
+		} else {
+			assertLacks(t, c.say("hello"), "kiln")
+		}
 	}
 }
 
@@ -151,12 +160,12 @@ func TestTheHookOffersEachMatchOnceUntilTheConversationIsCompacted(t *testing.T)
 	c := hookOpen(t, rig.Start(t, server.Config{}).Caller, "claude-code")
 	const task = "write the release notes and changelog for the new version"
 	c.start("startup")
-	installHas(t, c.say(task), "may fit this request", "- release-notes: ")
+	assertContains(t, c.say(task), "may fit this request", "- release-notes: ")
 	installSame(t, c.say(task), "")
 	c.start("resume")
 	installSame(t, c.say(task), "")
 	c.start("compact")
-	installHas(t, c.say("/srv/app/CHANGELOG "+task), "- release-notes: ")
+	assertContains(t, c.say("/srv/app/CHANGELOG "+task), "- release-notes: ")
 }
 
 func TestAPromptOfAnyShapeStillBringsTheNews(t *testing.T) {
@@ -165,7 +174,7 @@ func TestAPromptOfAnyShapeStillBringsTheNews(t *testing.T) {
 	c.start("startup")
 	for i, prompt := range []string{"", " \n", "/", "/unknown x", "a\x00b", "?!", strings.Repeat("é paste ", 5<<20)} {
 		s.SetBody(id, strconv.Itoa(i))
-		installHas(t, c.say(prompt), "before use: kiln")
+		assertContains(t, c.say(prompt), "before use: kiln")
 	}
 }
 
@@ -176,8 +185,10 @@ func TestASlashTokenDeliversTheSkillOrSaysHowToGetALongOne(t *testing.T) {
 	s.Create("quiet", "Not for the menu.", "Hush.")
 	c := hookOpen(t, s.Caller, "claude-code")
 	c.start("startup")
-	installHas(t, c.say(" /fire the mugs"), "[Running the 'Kiln Firing' skill]", "Input: the mugs", "list_skills: `skillgraph list`")
-	installHas(t, c.say("/long-one"), "`skillgraph get long-one`", "!Wait.")
+	assertContains(t, c.say(" /fire the mugs"), "[Running the 'Kiln Firing' skill]", "Input: the mugs", "list_skills: `skillgraph list`")
+	out := c.say("/long-one")
+	assertContains(t, out, "`skillgraph get long-one`")
+	assertLacks(t, out, "Wait.")
 	installSame(t, c.say("/quiet"), "")
 }
 
@@ -188,7 +199,7 @@ func TestAConversationThatMissedTheListGetsItWithItsNextPromptWithinTheBudget(t 
 	for prompt, want := range map[string]string{"write the release notes for the new version": "may fit", "/fire": "Heat."} {
 		c := hookOpen(t, s.Caller, "codex")
 		text := c.say(prompt)
-		installHas(t, text, "list version", want)
+		assertContains(t, text, "list version", want)
 		if len(text) > 7500 {
 			t.Errorf("%q got %d bytes", prompt, len(text))
 		}
@@ -204,11 +215,15 @@ func TestAPromptIsKeptNeitherInTheServersLogNorOnDisk(t *testing.T) {
 	defer log.Close()
 	s := rig.Start(t, server.Config{Log: slog.New(slog.NewTextHandler(log, &slog.HandlerOptions{Level: slog.LevelDebug}))})
 	c, u := hookOpen(t, s.Caller, "pi"), installUser{T: t}
-	installHas(t, c.say("write release notes for zanzibar"), "release-notes")
-	installHas(t, c.say("/research zanzibar"), "Input: zanzibar")
+	assertContains(t, c.say("write release notes for zanzibar"), "release-notes")
+	assertContains(t, c.say("/research zanzibar"), "Input: zanzibar")
 	s.Stop()
-	installHas(t, u.read(log.Name()), "/graphql", "!zanzibar")
-	installHas(t, fmt.Sprint(u.files(c.hook.StateDir)), "conversation-", "!zanzibar")
+	out := u.read(log.Name())
+	assertContains(t, out, "/graphql")
+	assertLacks(t, out, "zanzibar")
+	out = fmt.Sprint(u.files(c.hook.StateDir))
+	assertContains(t, out, "conversation-")
+	assertLacks(t, out, "zanzibar")
 }
 
 func TestTheHookCommandAnswersWithTheSavedLogin(t *testing.T) {
@@ -218,7 +233,7 @@ func TestTheHookCommandAnswersWithTheSavedLogin(t *testing.T) {
 		answer.Body = u.run(hookEvent("SessionStart", "one", "source", "startup"), "hook", "codex").out
 		return answer.Body != ""
 	})
-	installHas(t, answer.At("hookSpecificOutput.additionalContext"), "- release-notes: ")
+	assertContains(t, answer.At("hookSpecificOutput.additionalContext"), "- release-notes: ")
 }
 
 func TestTheHookExitsZeroWithNoAnswerWhateverGoesWrong(t *testing.T) {

@@ -50,7 +50,7 @@ func TestNothingIsReadFromACheckoutWhoseIgnoreRulesGitCannotGive(t *testing.T) {
 
 			skills := filepath.Join(r.dir, "skills")
 			for _, command := range []string{"import", "propose", "lint"} {
-				installHas(t, r.exits(1, command, skills), "git cannot say which files", c.remedy, "--keep-ignored")
+				assertContains(t, r.exits(1, command, skills), "git cannot say which files", c.remedy, "--keep-ignored")
 			}
 			r.exits(1, "get", "db")
 			r.must("import", skills, "--keep-ignored")

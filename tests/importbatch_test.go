@@ -23,7 +23,7 @@ func TestALongImportReportsEverySkillInOrderAndTheLastVersion(t *testing.T) {
 	report := rig.Reply{Body: d.must("import", "many", "--json")}
 	for _, i := range []int{0, 199, 200, 400, count - 1} {
 		installSame(t, report.At(fmt.Sprint("results.", i, ".name")), name(i))
-		installHas(t, report.At(fmt.Sprint("results.", i, ".file")), name(i))
+		assertContains(t, report.At(fmt.Sprint("results.", i, ".file")), name(i))
 	}
 	installSame(t, report.At("version"), d.server.Must(`{ skills { version } }`, nil).At("data.skills.version"))
 }
@@ -38,6 +38,6 @@ func TestALongImportSendsNothingAfterARequestFailsAndReportsWhatWentBefore(t *te
 		}
 		return answer
 	})
-	installHas(t, d.exits(1, "import", "many", "--url", url), "stopped after 200 skills", "the disk is full")
+	assertContains(t, d.exits(1, "import", "many", "--url", url), "stopped after 200 skills", "the disk is full")
 	installSame(t, requests.Load(), int32(3))
 }

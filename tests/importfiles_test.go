@@ -36,14 +36,16 @@ func TestImportNamesTheCauseOfEachOddFile(t *testing.T) {
 	} {
 		u.write(filepath.Join(u.project, path), text)
 	}
-	installHas(t, u.must("import", "dot.zip"), "created   dot")
-	installHas(t, u.must("file", "dot", "a/b.md"), "B")
-	installHas(t, u.exits(1, "import", "cp.zip"), "Windows code page")
-	installHas(t, u.exits(1, "import", "lang"), `"C++" has the slug "c", and so does "C#"`)
-	installHas(t, u.must("import", "mix"), "x.skill: skipped", "y.zip: skipped", "SKILL.md.txt: skipped", "loose.md: skipped", "!data.zip", "!README")
-	installHas(t, u.exits(1, "import", "mix", "--prune"), "--source NAME")
+	assertContains(t, u.must("import", "dot.zip"), "created   dot")
+	assertContains(t, u.must("file", "dot", "a/b.md"), "B")
+	assertContains(t, u.exits(1, "import", "cp.zip"), "Windows code page")
+	assertContains(t, u.exits(1, "import", "lang"), `"C++" has the slug "c", and so does "C#"`)
+	out := u.must("import", "mix")
+	assertContains(t, out, "x.skill: skipped", "y.zip: skipped", "SKILL.md.txt: skipped", "loose.md: skipped")
+	assertLacks(t, out, "data.zip", "README")
+	assertContains(t, u.exits(1, "import", "mix", "--prune"), "--source NAME")
 	u.must("import", "mix", "dot.zip", "--source", "shared-drive")
-	installHas(t, u.must("import", "mix", "--source", "shared-drive", "--prune"), "archived  dot")
+	assertContains(t, u.must("import", "mix", "--source", "shared-drive", "--prune"), "archived  dot")
 }
 
 func TestToolYAMLAsPeoplePasteItIsReadOrItsFaultNamed(t *testing.T) {
@@ -52,29 +54,33 @@ func TestToolYAMLAsPeoplePasteItIsReadOrItsFaultNamed(t *testing.T) {
 	for _, text := range []string{"```yaml\ntools:\n  - name: a\n    cli_command: b c\n```\n", "tools:\n\u00a0\u00a0-\u00a0name:\u00a0a\n\u00a0\u00a0\u00a0\u00a0cli_command: b c\n"} {
 		u.write(path, text)
 		u.must("tool", "import", path)
-		installHas(t, u.must("tool", "list"), "b c")
+		assertContains(t, u.must("tool", "list"), "b c")
 	}
 	for text, want := range map[string]string{"tools:\n\t- name: a\n": "line 2: the line is indented with a tab", "Here:\n```yaml\ntools: []\n```\n": "line 2: it has a Markdown fence"} {
 		u.write(path, text)
-		installHas(t, u.exits(1, "tool", "import", path), want)
+		assertContains(t, u.exits(1, "tool", "import", path), want)
 	}
 }
 
 func TestStrictLintNotesKeysOutsideTheFormatAndStillPasses(t *testing.T) {
 	u := installNewUser(t)
 	u.write(filepath.Join(u.project, "a/SKILL.md"), "---\nname: a\ndescription: About it.\nversion: one\n---\nText.")
-	installHas(t, u.must("lint", "a", "--strict"), `SKILL.md:4: note: the format's reference validator rejects the top-level key "version"`, "0 warnings")
-	installHas(t, u.must("lint", "a"), "!version")
+	assertContains(t, u.must("lint", "a", "--strict"), `SKILL.md:4: note: the format's reference validator rejects the top-level key "version"`, "0 warnings")
+	assertLacks(t, u.must("lint", "a"), "version")
 }
 
 func TestEveryCommandThatSavesTextWarnsOfACredential(t *testing.T) {
 	d, token := syncStart(t), "ghp_"+strings.Repeat("aB3", 12)
 	d.write(d.at("kiln.md"), "---\nname: kiln\ndescription: Fire.\n---\nUse "+token)
-	installHas(t, d.must("edit", "kiln", "--file", "kiln.md"), "SKILL.md:5: this looks like", "!"+token)
-	installHas(t, d.must("rule", "put", "login", "--agent", "Log in.", "--cli", "Use "+token), "--cli:1: this looks like", "!"+token)
+	out := d.must("edit", "kiln", "--file", "kiln.md")
+	assertContains(t, out, "SKILL.md:5: this looks like")
+	assertLacks(t, out, token)
+	out = d.must("rule", "put", "login", "--agent", "Log in.", "--cli", "Use "+token)
+	assertContains(t, out, "--cli:1: this looks like")
+	assertLacks(t, out, token)
 	d.write(d.at("tools.yaml"), "- name: fire\n  description: Use "+token)
 	d.write(d.at("pot.json"), `{"type": "object", "description": "`+token+`"}`)
 	for _, args := range [][]string{{"tool", "put", "login", "--description", token}, {"tool", "import", "tools.yaml"}, {"schema", "put", "pot", "pot.json"}, {"teach", "kiln", "fire with " + token}} {
-		installHas(t, d.must(args...), "this looks like")
+		assertContains(t, d.must(args...), "this looks like")
 	}
 }

@@ -109,16 +109,6 @@ func installSame[T any](t *testing.T, got, want T) {
 	}
 }
 
-// installHas checks that text holds each part, and none of those that start with "!".
-func installHas(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if rest, not := strings.CutPrefix(part, "!"); strings.Contains(text, rest) == not {
-			t.Errorf("want %q of:\n%.3000s", part, text)
-		}
-	}
-}
-
 func TestInstallIsRepeatableAndUninstallLeavesNoFile(t *testing.T) {
 	for _, c := range []struct{ name, project, hook, skills string }{
 		{"claude-code", "false", ".claude/settings.json", ".claude"},
@@ -140,13 +130,16 @@ func TestInstallIsRepeatableAndUninstallLeavesNoFile(t *testing.T) {
 			u, flag := installNewUser(t), "--project="+c.project
 			root := map[string]string{"false": u.home, "true": u.project}[c.project]
 			before := u.files(root)
-			installHas(t, u.must("install", c.name, flag), "created", c.hook)
+			assertContains(t, u.must("install", c.name, flag), "created", c.hook)
 			installed := u.files(root)
-			installHas(t, installed[c.hook], "essionStart", c.name, "!skillgraph get")
-			installHas(t, installed[c.skills+"/skills/skillgraph/SKILL.md"], "grants no permission")
-			installHas(t, installed[c.skills+"/skills/skillgraph/references/cli.md"], "skillgraph match")
+			assertContains(t, installed[c.hook], "essionStart", c.name)
+			assertLacks(t, installed[c.hook], "skillgraph get")
+			assertContains(t, installed[c.skills+"/skills/skillgraph/SKILL.md"], "grants no permission")
+			assertContains(t, installed[c.skills+"/skills/skillgraph/references/cli.md"], "skillgraph match")
 
-			installHas(t, u.must("install", c.name, flag), "unchanged", "!created", "!updated")
+			out := u.must("install", c.name, flag)
+			assertContains(t, out, "unchanged")
+			assertLacks(t, out, "created", "updated")
 			installSame(t, u.files(root), installed)
 			u.must("install", c.name, flag, "--allow")
 			for range 2 {
@@ -183,7 +176,7 @@ func TestInstallAndUninstallKeepSettingsByteForByte(t *testing.T) {
 		}
 		installSame(t, strings.Count(installed, "skillgraph hook claude-code"), 4)
 		if strings.Contains(original, "\r\n") {
-			installHas(t, strings.ReplaceAll(installed, "\r\n", ""), "!\n", "!  ")
+			assertLacks(t, strings.ReplaceAll(installed, "\r\n", ""), "\n", "  ")
 		}
 		u.must("uninstall", "claude-code")
 		installSame(t, u.read(path), original)
@@ -195,7 +188,7 @@ func TestARuleThatASecondInstallPutsBackMakesNoOtherTheUsersOwn(t *testing.T) {
 	path := filepath.Join(u.home, ".claude", "settings.json")
 	u.must("install", "claude-code", "--allow")
 	u.write(path, strings.Replace(u.read(path), `"Bash(skillgraph file* -o*)",`, "", 1))
-	installHas(t, u.must("install", "claude-code", "--allow"), "updated")
+	assertContains(t, u.must("install", "claude-code", "--allow"), "updated")
 	u.must("uninstall")
 	installSame(t, u.read(path), "")
 }
@@ -218,7 +211,7 @@ func TestALinkedSettingsFileStaysALinkWithItsMode(t *testing.T) {
 		u.check(os.Mkdir(filepath.Dir(link), 0o700))
 		u.check(os.Symlink(file, link))
 		u.must("install", "claude-code")
-		installHas(t, u.read(file), "hook claude-code")
+		assertContains(t, u.read(file), "hook claude-code")
 		u.must("uninstall", "claude-code")
 		target, _ := os.Readlink(link)
 		installSame(t, target, file)
@@ -249,7 +242,7 @@ func TestInstallChangesNothingWhereItCannotReadTheFile(t *testing.T) {
 		u := installNewUser(t)
 		u.write(filepath.Join(u.home, c.path), c.text)
 		before := u.files(u.home)
-		installHas(t, u.exits(1, "install", c.name), c.path, c.reason, "nothing was changed")
+		assertContains(t, u.exits(1, "install", c.name), c.path, c.reason, "nothing was changed")
 		u.run("", "uninstall", c.name)
 		installSame(t, u.files(u.home), before)
 	}
@@ -262,7 +255,7 @@ func TestTheHookCommandSurvivesSpacesAndQuotesAndFollowsAMove(t *testing.T) {
 	u.check(os.Mkdir(filepath.Dir(moved), 0o700))
 	u.check(os.Symlink(u.program, moved))
 	u.env = append(u.env, "PATH="+filepath.Dir(moved))
-	installHas(t, u.must("install", "claude-code"), "updated")
+	assertContains(t, u.must("install", "claude-code"), "updated")
 
 	settings := rig.Reply{Body: u.read(filepath.Join(u.home, ".claude", "settings.json"))}
 	installSame(t, settings.At("hooks.SessionStart.1"), "")
@@ -271,19 +264,21 @@ func TestTheHookCommandSurvivesSpacesAndQuotesAndFollowsAMove(t *testing.T) {
 	installSame(t, string(words), moved+"\nhook\nclaude-code\n")
 
 	u.must("install", "pi")
-	installHas(t, u.read(filepath.Join(u.home, ".pi/agent/extensions/skillgraph.ts")), `Ada's \"best\" $tools \u0026 more/skillgraph","hook","pi"]`)
+	assertContains(t, u.read(filepath.Join(u.home, ".pi/agent/extensions/skillgraph.ts")), `Ada's \"best\" $tools \u0026 more/skillgraph","hook","pi"]`)
 }
 
 func TestAProjectGetsNoTokenAndNoPathOfTheInstaller(t *testing.T) {
 	s := rig.Start(t, server.Config{NoSeeds: true})
 	ada, u := s.User("ada", skill.Editor), installNewUser(t)
 	for _, name := range harness.Names() {
-		installHas(t, u.must("install", name, "--project", "--url", s.URL, "--token", ada.Token), "skillgraph login "+s.URL, "!"+ada.Token)
+		out := u.must("install", name, "--project", "--url", s.URL, "--token", ada.Token)
+		assertContains(t, out, "skillgraph login "+s.URL)
+		assertLacks(t, out, ada.Token)
 	}
 	files := u.files(u.project)
-	installHas(t, files[".codex/hooks.json"], `"skillgraph hook codex --url `+s.URL+`"`)
+	assertContains(t, files[".codex/hooks.json"], `"skillgraph hook codex --url `+s.URL+`"`)
 	for _, text := range files {
-		installHas(t, text, "!"+ada.Token, "!"+u.program, "!"+u.home)
+		assertLacks(t, text, ada.Token, u.program, u.home)
 	}
 }
 
@@ -293,7 +288,7 @@ func TestTheSharedSkillGoesWithTheLastAgentUnlessItWasEdited(t *testing.T) {
 	u.must("install", "codex")
 	u.must("install", "pi")
 	u.must("uninstall", "codex")
-	installHas(t, u.read(path), "skillgraph get NAME")
+	assertContains(t, u.read(path), "skillgraph get NAME")
 	u.must("uninstall", "pi")
 	installSame(t, u.read(path), "")
 
@@ -301,7 +296,7 @@ func TestTheSharedSkillGoesWithTheLastAgentUnlessItWasEdited(t *testing.T) {
 	u.write(path, "mine")
 	u.must("install", "opencode")
 	u.must("uninstall", "pi")
-	installHas(t, u.must("uninstall", "opencode"), "kept")
+	assertContains(t, u.must("uninstall", "opencode"), "kept")
 	installSame(t, u.read(path), "mine")
 }
 
@@ -310,12 +305,12 @@ func TestInstallFollowsAnAgentsMovedFolder(t *testing.T) {
 	u.env = append(u.env, "CLAUDE_CONFIG_DIR="+u.project)
 	u.must("install", "claude-code")
 	files := u.files(u.project)
-	installHas(t, files["settings.json"]+files["skills/skillgraph/SKILL.md"], "hook claude-code", "skillgraph get NAME")
+	assertContains(t, files["settings.json"]+files["skills/skillgraph/SKILL.md"], "hook claude-code", "skillgraph get NAME")
 }
 
 func TestDoctorNamesEachFaultOfAnInstallAndInstallMendsIt(t *testing.T) {
 	u := installNewUser(t)
-	installHas(t, u.must("doctor"), "local (admin)", "none is connected")
+	assertContains(t, u.must("doctor"), "local (admin)", "none is connected")
 	path := filepath.Join(u.home, ".codex", "hooks.json")
 	u.must("install", "codex")
 	sound := u.read(path)
@@ -326,28 +321,28 @@ func TestDoctorNamesEachFaultOfAnInstallAndInstallMendsIt(t *testing.T) {
 		"while commands use":        func() { u.must("install", "codex", "--url", rig.Start(t, server.Config{NoSeeds: true}).URL) },
 	} {
 		cause()
-		installHas(t, u.exits(1, "doctor"), "PROBLEM  codex", fault, "run `skillgraph install codex`")
+		assertContains(t, u.exits(1, "doctor"), "PROBLEM  codex", fault, "run `skillgraph install codex`")
 		u.must("install", "codex")
-		installHas(t, u.must("doctor"), "ok       codex", "/hooks")
+		assertContains(t, u.must("doctor"), "ok       codex", "/hooks")
 	}
 	u.must("install", "codex", "--project")
-	installHas(t, u.must("doctor"), "trust the project")
+	assertContains(t, u.must("doctor"), "trust the project")
 	u.write(path, "// mine\n"+sound)
-	installHas(t, u.exits(1, "doctor"), "line 1 has a comment")
+	assertContains(t, u.exits(1, "doctor"), "line 1 has a comment")
 	u.write(filepath.Join(u.home, ".claude", "settings.json"), `{"disableAllHooks": true}`)
-	installHas(t, u.must("install", "claude-code"), "will not run yet")
-	installHas(t, u.exits(1, "doctor"), "off with disableAllHooks")
+	assertContains(t, u.must("install", "claude-code"), "will not run yet")
+	assertContains(t, u.exits(1, "doctor"), "off with disableAllHooks")
 	u.write(path, "{")
 	u.env = append(u.env, "PATH=")
-	installHas(t, u.exits(1, "doctor"), "not valid JSON", "mend it", "PROBLEM  PATH")
+	assertContains(t, u.exits(1, "doctor"), "not valid JSON", "mend it", "PROBLEM  PATH")
 }
 
 func TestDoctorTellsABadTokenFromADeadServer(t *testing.T) {
 	s := rig.Start(t, server.Config{NoSeeds: true})
 	u := installLogin(t, s.User("ada", skill.Editor))
-	installHas(t, u.must("doctor"), "ada (editor)")
-	installHas(t, u.exits(1, "doctor", "--token", "wrong"), "ok       server", "PROBLEM  token")
+	assertContains(t, u.must("doctor"), "ada (editor)")
+	assertContains(t, u.exits(1, "doctor", "--token", "wrong"), "ok       server", "PROBLEM  token")
 	s.Stop()
-	installHas(t, u.exits(1, "doctor"), "PROBLEM  server", "skillgraph serve")
+	assertContains(t, u.exits(1, "doctor"), "PROBLEM  server", "skillgraph serve")
 	installSame(t, rig.Reply{Body: u.run("", "doctor", "--json").out}.At("0.ok"), "false")
 }

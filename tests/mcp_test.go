@@ -94,7 +94,7 @@ func TestMCPServesExactlyTheBuiltInTools(t *testing.T) {
 		}
 		installSame(t, got, want)
 		installSame(t, s.tools().CacheScope, "private")
-		installHas(t, s.InitializeResult().Instructions, "search_skills", "grants no permission")
+		assertContains(t, s.InitializeResult().Instructions, "search_skills", "grants no permission")
 	})
 }
 
@@ -103,13 +103,18 @@ func TestMCPDeliversSkillsForTheAgentAudience(t *testing.T) {
 		registry := rig.Start(t, server.Config{})
 		syncPublish(registry.Caller, "kiln", "Hot.", "notes.md", "100% sure", "cone.bin", "\x00\xff")
 		s := dial(t, registry.Caller)
-		agentForm := []string{"BEGIN SKILL", "Call archive_skill", "!skillgraph archive", "!Tool commands"}
-		installHas(t, s.call("get_skill", rig.Vars{"name": "Retiring Skills"}), agentForm...)
-		installHas(t, s.call("search_skills", rig.Vars{"task": "retire an outdated skill", "first": 1}), append(agentForm, "Match 1", "!Match 2")...)
+		fetched := s.call("get_skill", rig.Vars{"name": "Retiring Skills"})
+		found := s.call("search_skills", rig.Vars{"task": "retire an outdated skill", "first": 1})
+		for _, text := range []string{fetched, found} {
+			assertContains(t, text, "BEGIN SKILL", "Call archive_skill")
+			assertLacks(t, text, "skillgraph archive", "Tool commands")
+		}
+		assertContains(t, found, "Match 1")
+		assertLacks(t, found, "Match 2")
 		installSame(t, s.call("search_skills", rig.Vars{"task": "zanzibar"}), "No skill fits this task.")
-		installHas(t, s.call("get_skill", rig.Vars{"name": "kiln"}), "notes.md")
-		installHas(t, s.call("read_skill_file", rig.Vars{"name": "kiln", "path": "notes.md"}), "\n100% sure\n=== END SKILL")
-		installHas(t, s.call("read_skill_file", rig.Vars{"name": "kiln", "path": "cone.bin"}), `"blob":"AP8="`)
+		assertContains(t, s.call("get_skill", rig.Vars{"name": "kiln"}), "notes.md")
+		assertContains(t, s.call("read_skill_file", rig.Vars{"name": "kiln", "path": "notes.md"}), "\n100% sure\n=== END SKILL")
+		assertContains(t, s.call("read_skill_file", rig.Vars{"name": "kiln", "path": "cone.bin"}), `"blob":"AP8="`)
 	})
 }
 
@@ -119,20 +124,23 @@ func TestMCPListsAPageAtATime(t *testing.T) {
 		hookFill(registry.Caller, 0, 101, "Mix.")
 		s := dial(t, registry.Caller)
 		first, cursor, _ := strings.Cut(s.call("list_skills", nil), "call again with after: ")
-		installHas(t, first, "101 skills, list version "+registry.Version(), "- glaze-recipe-0099: Mix.", "!recipe-0100")
-		installHas(t, s.call("list_skills", rig.Vars{"after": strings.TrimSpace(cursor)}), "recipe-0100", "!recipe-0099", "!call again")
+		assertContains(t, first, "101 skills, list version "+registry.Version(), "- glaze-recipe-0099: Mix.")
+		assertLacks(t, first, "recipe-0100")
+		out := s.call("list_skills", rig.Vars{"after": strings.TrimSpace(cursor)})
+		assertContains(t, out, "recipe-0100")
+		assertLacks(t, out, "recipe-0099", "call again")
 	})
 }
 
 func TestMCPSaysWhatIsWrongWithACall(t *testing.T) {
 	mcpEachTransport(t, func(t *testing.T, dial mcpDial) {
 		s := dial(t, rig.Start(t, server.Config{}).Caller)
-		installHas(t, s.call("get_skill", rig.Vars{"name": "release-note"}), "failed: NOT_FOUND", "release-notes")
-		installHas(t, s.call("get_skill", nil), "failed: ", "name")
-		installHas(t, s.call("search_skills", rig.Vars{"task": "x", "first": 51}), "failed: ", "first")
-		installHas(t, s.call("list_skills", rig.Vars{"after": "?"}), "failed: INVALID")
-		installHas(t, s.call("save_skill", rig.Vars{"markdown": "---\nname: x"}), "failed: INVALID", "never closed")
-		installHas(t, s.call("fly", nil), "refused: ", "fly")
+		assertContains(t, s.call("get_skill", rig.Vars{"name": "release-note"}), "failed: NOT_FOUND", "release-notes")
+		assertContains(t, s.call("get_skill", nil), "failed: ", "name")
+		assertContains(t, s.call("search_skills", rig.Vars{"task": "x", "first": 51}), "failed: ", "first")
+		assertContains(t, s.call("list_skills", rig.Vars{"after": "?"}), "failed: INVALID")
+		assertContains(t, s.call("save_skill", rig.Vars{"markdown": "---\nname: x"}), "failed: INVALID", "never closed")
+		assertContains(t, s.call("fly", nil), "refused: ", "fly")
 	})
 }
 
@@ -147,24 +155,24 @@ func TestMCPWritesOnlyWhatTheCallersRoleAllows(t *testing.T) {
 		if len(tools) != 5 || slices.ContainsFunc(tools, func(tool *mcp.Tool) bool { return !tool.Annotations.ReadOnlyHint }) {
 			t.Errorf("an anonymous reader is offered %s", mcpJSON(tools))
 		}
-		installHas(t, anonymous.call("save_skill", rig.Vars{"markdown": document("Mine.")}), "refused: ")
-		installHas(t, reader.call("save_skill", rig.Vars{"markdown": document("Mine.")}), "failed: FORBIDDEN")
+		assertContains(t, anonymous.call("save_skill", rig.Vars{"markdown": document("Mine.")}), "refused: ")
+		assertContains(t, reader.call("save_skill", rig.Vars{"markdown": document("Mine.")}), "failed: FORBIDDEN")
 
-		installHas(t, editor.call("save_skill", rig.Vars{"markdown": document("Hot.")}), "revision 1")
-		installHas(t, editor.call("save_skill", rig.Vars{"markdown": document("Again.")}), "failed: CONFLICT")
-		installHas(t, editor.call("save_skill", rig.Vars{"markdown": document("Hotter."), "expected_revision": 1}), "revision 2")
-		installHas(t, editor.call("save_skill", rig.Vars{"markdown": document("Stale."), "expected_revision": 1}), "failed: CONFLICT")
-		installHas(t, editor.call("save_skill", rig.Vars{"markdown": document("Secret."), "expected_revision": 2, "private": true}), "failed: CONFLICT")
-		installHas(t, reader.call("archive_skill", kiln), "failed: FORBIDDEN")
-		installHas(t, reader.call("delete_skill", kiln), "failed: FORBIDDEN")
+		assertContains(t, editor.call("save_skill", rig.Vars{"markdown": document("Hot.")}), "revision 1")
+		assertContains(t, editor.call("save_skill", rig.Vars{"markdown": document("Again.")}), "failed: CONFLICT")
+		assertContains(t, editor.call("save_skill", rig.Vars{"markdown": document("Hotter."), "expected_revision": 1}), "revision 2")
+		assertContains(t, editor.call("save_skill", rig.Vars{"markdown": document("Stale."), "expected_revision": 1}), "failed: CONFLICT")
+		assertContains(t, editor.call("save_skill", rig.Vars{"markdown": document("Secret."), "expected_revision": 2, "private": true}), "failed: CONFLICT")
+		assertContains(t, reader.call("archive_skill", kiln), "failed: FORBIDDEN")
+		assertContains(t, reader.call("delete_skill", kiln), "failed: FORBIDDEN")
 
-		installHas(t, reader.call("save_skill", rig.Vars{"markdown": document("Mine."), "private": true}), "PRIVATE layer")
-		installHas(t, reader.call("get_skill", kiln), "Mine.")
-		installHas(t, anonymous.call("get_skill", kiln), "Hotter.")
-		installHas(t, reader.call("delete_skill", kiln), `Deleted "kiln"`)
-		installHas(t, reader.call("get_skill", kiln), "Hotter.")
-		installHas(t, editor.call("archive_skill", kiln), `Archived "kiln"`)
-		installHas(t, anonymous.call("get_skill", kiln), "failed: NOT_FOUND")
+		assertContains(t, reader.call("save_skill", rig.Vars{"markdown": document("Mine."), "private": true}), "PRIVATE layer")
+		assertContains(t, reader.call("get_skill", kiln), "Mine.")
+		assertContains(t, anonymous.call("get_skill", kiln), "Hotter.")
+		assertContains(t, reader.call("delete_skill", kiln), `Deleted "kiln"`)
+		assertContains(t, reader.call("get_skill", kiln), "Hotter.")
+		assertContains(t, editor.call("archive_skill", kiln), `Archived "kiln"`)
+		assertContains(t, anonymous.call("get_skill", kiln), "failed: NOT_FOUND")
 	})
 }
 
@@ -180,12 +188,14 @@ func TestMCPOffersUserFacingSkillsAsPrompts(t *testing.T) {
 		if err != nil || len(list.Prompts) != 1 {
 			t.Fatal(mcpJSON(list), err)
 		}
-		installHas(t, mcpJSON(list), `"name":"fire"`, "Fire pots.", `"name":"input"`, `"cacheScope":"private"`)
+		assertContains(t, mcpJSON(list), `"name":"fire"`, "Fire pots.", `"name":"input"`, `"cacheScope":"private"`)
 		prompt, err := s.GetPrompt(t.Context(), &mcp.GetPromptParams{Name: "fire", Arguments: map[string]string{"input": "the mugs"}})
 		if err != nil {
 			t.Fatal(err)
 		}
-		installHas(t, mcpJSON(prompt), "Call heat.", "Input: the mugs", "!Run heat.")
+		out := mcpJSON(prompt)
+		assertContains(t, out, "Call heat.", "Input: the mugs")
+		assertLacks(t, out, "Run heat.")
 		if _, err := s.GetPrompt(t.Context(), &mcp.GetPromptParams{Name: "quiet"}); err == nil || !strings.Contains(err.Error(), "no user-facing skill") {
 			t.Errorf("a skill outside the menu gave %v", err)
 		}
@@ -197,21 +207,21 @@ func TestMCPNeedsATokenAndOffersNoStream(t *testing.T) {
 	ada := s.User("ada", skill.Reader)
 	refused := s.Send(http.MethodPost, "/mcp", `{"jsonrpc": "2.0", "id": 1, "method": "tools/list"}`)
 	installSame(t, refused.Status, http.StatusUnauthorized)
-	installHas(t, refused.Header.Get("WWW-Authenticate"), "Bearer ", "skillgraph login")
-	installHas(t, s.Send(http.MethodPost, "/register", "{}").At("error_description"), "skillgraph login")
+	assertContains(t, refused.Header.Get("WWW-Authenticate"), "Bearer ", "skillgraph login")
+	assertContains(t, s.Send(http.MethodPost, "/register", "{}").At("error_description"), "skillgraph login")
 	installSame(t, ada.Get("/mcp", "Accept", "text/event-stream").Status, http.StatusMethodNotAllowed)
 	r := installLogin(t, ada).run("", "mcp", "--token", "wrong")
 	installSame(t, []any{r.code, r.out}, []any{1, ""})
-	installHas(t, r.err, "token")
+	assertContains(t, r.err, "token")
 }
 
 func TestTheStdioBridgeOutlivesARestartOfTheServer(t *testing.T) {
 	registry := rig.Start(t, server.Config{})
 	s, name := mcpOverStdio(t, registry.Caller), rig.Vars{"name": "release-notes"}
 	registry.Stop()
-	installHas(t, s.call("get_skill", name), "refused: ", "no server answers at "+registry.URL)
+	assertContains(t, s.call("get_skill", name), "refused: ", "no server answers at "+registry.URL)
 	rig.Start(t, server.Config{DB: registry.DB, Addr: strings.TrimPrefix(registry.URL, "http://")})
-	installHas(t, s.call("get_skill", name), "BEGIN SKILL")
+	assertContains(t, s.call("get_skill", name), "BEGIN SKILL")
 }
 
 func TestMCPWalksTheGraphAndDeliversOldRevisions(t *testing.T) {
@@ -221,9 +231,11 @@ func TestMCPWalksTheGraphAndDeliversOldRevisions(t *testing.T) {
 	registry.Create("glaze", "Glaze pots.", "Follow ../kiln/SKILL.md, then ../cool/SKILL.md.")
 	s := mcpOverHTTP(t, registry.Caller)
 
-	installHas(t, s.call("get_skill_graph", rig.Vars{"name": "glaze"}), "Requires: kiln, cool (missing)", "Referred to by: none")
-	installHas(t, s.call("get_skill_graph", rig.Vars{"name": "kiln"}), "Referred to by: glaze")
-	installHas(t, s.call("get_skill", rig.Vars{"name": "kiln", "revision": 1}), "Hot.", "!Hotter.")
-	installHas(t, s.call("read_skill_file", rig.Vars{"name": "kiln", "path": "notes.md", "revision": 1}), "cone 6", "revision=1")
-	installHas(t, s.call("archive_skill", rig.Vars{"name": "kiln"}), "still refer to it: glaze")
+	assertContains(t, s.call("get_skill_graph", rig.Vars{"name": "glaze"}), "Requires: kiln, cool (missing)", "Referred to by: none")
+	assertContains(t, s.call("get_skill_graph", rig.Vars{"name": "kiln"}), "Referred to by: glaze")
+	out := s.call("get_skill", rig.Vars{"name": "kiln", "revision": 1})
+	assertContains(t, out, "Hot.")
+	assertLacks(t, out, "Hotter.")
+	assertContains(t, s.call("read_skill_file", rig.Vars{"name": "kiln", "path": "notes.md", "revision": 1}), "cone 6", "revision=1")
+	assertContains(t, s.call("archive_skill", rig.Vars{"name": "kiln"}), "still refer to it: glaze")
 }

@@ -57,16 +57,20 @@ func TestTheInstallScriptTakesOnlyAnArchiveThatHasItsChecksum(t *testing.T) {
 
 	installSame(t, s.Get("/download/SHA256SUMS").Body, sums)
 	installSame(t, s.Get("/download/..%2fSHA256SUMS").Status, 404)
-	installHas(t, u.shell(0, "curl -s -H 'Host: $(id)' "+s.URL+"/install.sh"), "no host name", "!server=")
-	installHas(t, u.shell(0, line), "Installed skillgraph packed", "skillgraph login "+s.URL, "!not on your PATH")
+	out := u.shell(0, "curl -s -H 'Host: $(id)' "+s.URL+"/install.sh")
+	assertContains(t, out, "no host name")
+	assertLacks(t, out, "server=")
+	out = u.shell(0, line)
+	assertContains(t, out, "Installed skillgraph packed", "skillgraph login "+s.URL)
+	assertLacks(t, out, "not on your PATH")
 
 	u.write(archive, strings.Repeat("x", len(u.read(archive))))
-	installHas(t, u.shell(1, line), "checksum", "nothing was installed")
+	assertContains(t, u.shell(1, line), "checksum", "nothing was installed")
 	installSame(t, u.files(filepath.Dir(u.program)), map[string]string{"skillgraph": "#!/bin/sh\necho skillgraph packed\n"})
-	installHas(t, u.shell(1, "uname() { echo Plan9; }; curl -fsS "+s.URL+"/install.sh > script; . ./script"), "no build for plan9", "--dist")
+	assertContains(t, u.shell(1, "uname() { echo Plan9; }; curl -fsS "+s.URL+"/install.sh > script; . ./script"), "no build for plan9", "--dist")
 
 	_, err := server.Start(t.Context(), server.Config{Dist: u.project, Release: "other"})
-	installHas(t, err.Error(), "no archive of this release")
+	assertContains(t, err.Error(), "no archive of this release")
 }
 
 // recipe returns the commands of a workflow in deploy/ci.
@@ -101,14 +105,16 @@ func TestTheCIRecipesPublishPruneAndCatchAnEditedCopy(t *testing.T) {
 		source.write(filepath.Join(source.project, name, "SKILL.md"), "---\nname: "+name+"\ndescription: How to "+name+" a card payment. Use when asked to.\n---\nDo it.\n")
 	}
 	source.shell(0, "git init -q && git add . && git commit -qm one")
-	installHas(t, source.shell(0, recipe(t, "publish")), "Installed skillgraph", "2 created")
+	assertContains(t, source.shell(0, recipe(t, "publish")), "Installed skillgraph", "2 created")
 	source.shell(0, "git rm -qr settle && git commit -qm two")
 	source.shell(0, recipe(t, "publish"))
-	installHas(t, source.must("list", "--collection", "payments"), "refund", "!settle")
+	out := source.must("list", "--collection", "payments")
+	assertContains(t, out, "refund")
+	assertLacks(t, out, "settle")
 
 	user := newcomer(t, env...)
 	user.shell(0, "git init -q && "+source.program+" use payments && "+source.program+" pin && "+source.program+" sync .agents/skills refund")
 	user.shell(0, recipe(t, "check"))
 	user.shell(0, "echo Skip it. >> .agents/skills/refund/SKILL.md")
-	installHas(t, user.shell(1, recipe(t, "check")), "edited")
+	assertContains(t, user.shell(1, recipe(t, "check")), "edited")
 }

@@ -39,7 +39,9 @@ func outsidePlugin(t *testing.T) syncDesk {
 		d.write(d.at("acme/"+path), text)
 	}
 	d.write(d.at("secret.md"), "Secret.")
-	installHas(t, d.must("import", "acme"), "outside what was imported", "../../../secret.md", "!unrelated")
+	out := d.must("import", "acme")
+	assertContains(t, out, "outside what was imported", "../../../secret.md")
+	assertLacks(t, out, "unrelated")
 	d.check(os.RemoveAll(d.at("acme")))
 	return d
 }
@@ -67,10 +69,10 @@ func TestPathsOutOfASkillsFolderWorkAfterGet(t *testing.T) {
 	d := outsidePlugin(t)
 	folder := d.folder("audit")
 	installSame(t, follow(t, folder), auditOutput)
-	installHas(t, d.read(filepath.Join(folder, "../base/SKILL.md")), "Run "+filepath.Join(folder, "../base/base.sh"))
+	assertContains(t, d.read(filepath.Join(folder, "../base/SKILL.md")), "Run "+filepath.Join(folder, "../base/base.sh"))
 
 	syncPublish(d.server.Caller, "acme-lib", "Help.", "util.sh", "echo newer")
-	installHas(t, follow(t, d.folder("audit")), "newer")
+	assertContains(t, follow(t, d.folder("audit")), "newer")
 }
 
 func TestPathsOutOfASkillsFolderWorkAfterSyncUntilItLeaves(t *testing.T) {
@@ -79,7 +81,7 @@ func TestPathsOutOfASkillsFolderWorkAfterSyncUntilItLeaves(t *testing.T) {
 	installSame(t, follow(t, d.at("out/audit")), auditOutput)
 	installSame(t, slices.DeleteFunc(d.visible(), func(path string) bool { return !strings.HasSuffix(path, "SKILL.md") }),
 		[]string{"out/acme-lib/SKILL.md", "out/audit/SKILL.md", "out/base/SKILL.md"})
-	installHas(t, d.must("sync", "out"), "3 folders, 3 unchanged")
+	assertContains(t, d.must("sync", "out"), "3 folders, 3 unchanged")
 
 	d.must("sync", "out", "--only", "kiln")
 	installSame(t, d.visible(), []string{"out/.skillgraph-lock", "out/kiln/SKILL.md", "out/kiln/notes.md", "out/kiln/scripts/fire.sh", "secret.md"})
@@ -88,7 +90,7 @@ func TestPathsOutOfASkillsFolderWorkAfterSyncUntilItLeaves(t *testing.T) {
 func TestWhatASkillKeepsFromOutsideSurvivesAnExportAndAnEdit(t *testing.T) {
 	d := outsidePlugin(t)
 	d.must("export", "out")
-	installHas(t, d.must("import", "out"), "0 created, 0 updated, 4 unchanged")
+	assertContains(t, d.must("import", "out"), "0 created, 0 updated, 4 unchanged")
 	d.write(d.at("new.md"), "---\nname: audit\ndescription: Audit more.\n---\nRun sh ${CLAUDE_PLUGIN_ROOT}/scripts/scan.sh\n")
 	d.must("edit", "audit", "--file", "new.md")
 	installSame(t, follow(t, d.folder("audit")), "scan clean\n")
@@ -99,7 +101,7 @@ func TestSkillsThatRequireEachOtherLieSideBySideUnderTheNamesThatTheirPathsUse(t
 	syncPublish(d.server.Caller, "ping", "Run cat ../Pong_Back/pong.md\nRun cat ../../other/skills/kiln/SKILL.md\n", "ping.md", "ping")
 	syncPublish(d.server.Caller, "pong-back", "Run cat ../ping/ping.md\n", "pong.md", "pong")
 	folder := d.folder("ping")
-	installHas(t, follow(t, folder), "pong", "Hot.")
+	assertContains(t, follow(t, folder), "pong", "Hot.")
 	installSame(t, follow(t, filepath.Join(folder, "../Pong_Back")), "ping")
 }
 
@@ -144,14 +146,14 @@ func TestImportKeepsWhatAScriptReachesInAnyUsualWay(t *testing.T) {
 		}
 	}
 	d.must("sync", "out", "s")
-	installHas(t, d.read(d.at("out/s/SKILL.md")), `"_outside/docs/other guide.md" [p](_outside/docs/a(1).md)`, "/out/s/_outside/sh3/c.sh")
+	assertContains(t, d.read(d.at("out/s/SKILL.md")), `"_outside/docs/other guide.md" [p](_outside/docs/a(1).md)`, "/out/s/_outside/sh3/c.sh")
 }
 
 func TestASkillsOwnFolderNamedOutsideStaysWhereItIs(t *testing.T) {
 	d := syncStart(t)
 	syncPublish(d.server.Caller, "own", "Run cat _outside/mine.md", "_outside/mine.md", "mine")
 	installSame(t, follow(t, d.folder("own")), "mine")
-	installHas(t, d.exits(1, "file", "own", "../kiln/notes.md"), `the file "notes.md" of the skill "kiln"`)
+	assertContains(t, d.exits(1, "file", "own", "../kiln/notes.md"), `the file "notes.md" of the skill "kiln"`)
 }
 
 func TestSavingOverTheBridgePutsPlaceholdersBackAndRefusesTheEnvelope(t *testing.T) {
@@ -159,7 +161,7 @@ func TestSavingOverTheBridgePutsPlaceholdersBackAndRefusesTheEnvelope(t *testing
 	syncPublish(d.server.Caller, "kiln", "Run ${CLAUDE_SKILL_DIR}/a.sh", "a.sh", "")
 	s := mcpConnect(t, &mcp.CommandTransport{Command: d.command("mcp")})
 	delivered := s.call("get_skill", rig.Vars{"name": "kiln"})
-	installHas(t, s.call("save_skill", rig.Vars{"name": "kiln", "expected_revision": 2, "markdown": delivered}), "failed: INVALID", "banner")
+	assertContains(t, s.call("save_skill", rig.Vars{"name": "kiln", "expected_revision": 2, "markdown": delivered}), "failed: INVALID", "banner")
 	step := regexp.MustCompile(`Run /.*`).FindString(delivered)
 	s.call("save_skill", rig.Vars{"name": "kiln", "expected_revision": 2, "markdown": step + " twice"})
 	expect(t, d.server.Must(`{ skill(name: "kiln") { body } }`, nil), "data.skill.body", "Run ${CLAUDE_SKILL_DIR}/a.sh twice\n")
@@ -172,15 +174,15 @@ func TestSyncCheckCoversTheFoldersThatScriptsRunFromAndTheirRunBits(t *testing.T
 	d.write(d.at("out/lib/util.sh"), "echo tampered")
 	d.check(os.RemoveAll(d.at("out/_shared")))
 	d.check(os.Chmod(d.at("out/kiln/scripts/fire.sh"), 0o600))
-	installHas(t, d.exits(1, "sync", "out", "--check"), "util.sh differs", "_shared", "1 missing", "fire.sh has lost its run bit")
+	assertContains(t, d.exits(1, "sync", "out", "--check"), "util.sh differs", "_shared", "1 missing", "fire.sh has lost its run bit")
 }
 
 func TestASyncedCopyIsNeverSavedOverItsSource(t *testing.T) {
 	d := outsidePlugin(t)
 	d.must("sync", "out")
-	installHas(t, d.exits(1, "edit", "base", "--file", "out/base/SKILL.md"), "not the skill's source")
+	assertContains(t, d.exits(1, "edit", "base", "--file", "out/base/SKILL.md"), "not the skill's source")
 	saving := rig.Vars{"name": "base", "expected_revision": 1, "markdown": d.read(d.at("out/base/SKILL.md"))}
-	installHas(t, mcpOverHTTP(t, d.server.Caller).call("save_skill", saving), "not the skill's source")
+	assertContains(t, mcpOverHTTP(t, d.server.Caller).call("save_skill", saving), "not the skill's source")
 }
 
 func TestAScriptInAnotherEncodingIsReadForPathsAndCredentials(t *testing.T) {
@@ -193,7 +195,7 @@ func TestAScriptInAnotherEncodingIsReadForPathsAndCredentials(t *testing.T) {
 	} {
 		d.write(d.at("from/"+path), text)
 	}
-	installHas(t, d.must("import", "from"), "go.sh:1: this looks like an AWS", "go.ps1:1: this looks like an AWS", "big.bin: it is a Git LFS pointer")
+	assertContains(t, d.must("import", "from"), "go.sh:1: this looks like an AWS", "go.ps1:1: this looks like an AWS", "big.bin: it is a Git LFS pointer")
 	installSame(t, d.read(filepath.Join(d.folder("go"), "../_shared/env.sh"))+d.read(filepath.Join(d.folder("go"), "../_shared/env.ps1")), "A=1$A=1")
 }
 
@@ -209,10 +211,10 @@ func TestAPluginsArchiveHasWhatItsScriptsLookForBesideThem(t *testing.T) {
 
 func TestAFetchSaysWhenARequiredSkillIsGone(t *testing.T) {
 	d := outsidePlugin(t)
-	installHas(t, d.must("get", "audit"), "!does not have")
+	assertLacks(t, d.must("get", "audit"), "does not have")
 	d.must("archive", "acme-lib")
-	installHas(t, d.must("get", "audit"), "does not have for you: acme-lib")
-	installHas(t, mcpOverHTTP(t, d.server.Caller).call("get_skill", rig.Vars{"name": "audit"}), "does not have for you: acme-lib")
+	assertContains(t, d.must("get", "audit"), "does not have for you: acme-lib")
+	assertContains(t, mcpOverHTTP(t, d.server.Caller).call("get_skill", rig.Vars{"name": "audit"}), "does not have for you: acme-lib")
 }
 
 func TestSkillsThatWantDifferentSharedFilesAreWarnedOfEachTime(t *testing.T) {
@@ -223,14 +225,14 @@ func TestSkillsThatWantDifferentSharedFilesAreWarnedOfEachTime(t *testing.T) {
 		d.must("import", team)
 	}
 	for _, command := range []string{"sync out", "sync out", "sync out --check"} {
-		installHas(t, d.must(strings.Fields(command)...), "different copies of lib.sh")
+		assertContains(t, d.must(strings.Fields(command)...), "different copies of lib.sh")
 	}
-	installHas(t, d.exits(1, "doctor"), "different copies of lib.sh")
+	assertContains(t, d.exits(1, "doctor"), "different copies of lib.sh")
 }
 
 func TestAPluginBringsWhatItsSkillsRequireOfOtherCollections(t *testing.T) {
 	d := syncStart(t)
 	d.must("collection", "create", "pay")
 	d.server.Create("ledger", "Books.", "Run ../kiln/scripts/fire.sh", "collection", "pay")
-	installHas(t, d.read(filepath.Join(strings.TrimSpace(d.run("", "plugin", "pay").out), "skills/kiln/scripts/fire.sh")), "echo")
+	assertContains(t, d.read(filepath.Join(strings.TrimSpace(d.run("", "plugin", "pay").out), "skills/kiln/scripts/fire.sh")), "echo")
 }

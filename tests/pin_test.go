@@ -18,9 +18,11 @@ func TestAFreshCloneWithALockGetsTheSameBytesWhateverHappenedSince(t *testing.T)
 	d.server.SetBody(deploy, "Use the ledger.\n\n<!-- rule: heat -->\n")
 	d.server.Create("diary", "Mine.", "Secret.", "layer", "PRIVATE")
 	d.must("pin")
-	installHas(t, d.read(d.at("skillgraph.lock")), "- name: kiln\n", "- name: payments:deploy\n", "!diary")
+	out := d.read(d.at("skillgraph.lock"))
+	assertContains(t, out, "- name: kiln\n", "- name: payments:deploy\n")
+	assertLacks(t, out, "diary")
 	d.must("sync", "out", "deploy", "kiln")
-	installHas(t, d.converse("SessionStart", ""), "payment cluster")
+	assertContains(t, d.converse("SessionStart", ""), "payment cluster")
 	version := rig.Reply{Body: d.must("list", "--json")}.At("version")
 
 	d.server.Must(`mutation($id: ID!) { updateSkill(id: $id, input: {name: "rollout", description: "Bake bread."}) { version } }`, rig.Vars{"id": deploy})
@@ -38,16 +40,18 @@ func TestAFreshCloneWithALockGetsTheSameBytesWhateverHappenedSince(t *testing.T)
 	teammate.must("sync", "out", "deploy", "kiln")
 	installSame(t, teammate.files(filepath.Join(teammate.project, "out")), d.files(d.at("out")))
 	installSame(t, rig.Reply{Body: teammate.must("list", "--json")}.At("version"), version)
-	installHas(t, teammate.must("match", "ship a build to the payment cluster"), "Run heat.", "!rollout")
-	installHas(t, teammate.must("turn", "/deploy"), "Run heat.")
+	out = teammate.must("match", "ship a build to the payment cluster")
+	assertContains(t, out, "Run heat.")
+	assertLacks(t, out, "rollout")
+	assertContains(t, teammate.must("turn", "/deploy"), "Run heat.")
 	installSame(t, teammate.must("file", "kiln", "scripts/fire.sh"), "echo one")
 	teammate.must("sync", "--check")
 
-	installHas(t, d.must("outdated"), "outdated  payments:deploy: pinned at revision 2", `+name: "rollout"`, "-Run heat.", "retired   kiln")
-	installHas(t, d.must("doctor"), "2 of 2 are stale")
-	installHas(t, d.must("update"), "updated   payments:rollout (revision 2 to 4)", "kept      kiln")
-	installHas(t, d.exits(1, "doctor"), "out is stale")
-	installHas(t, d.exits(1, "sync", "--check"), "extra ", "missing ")
+	assertContains(t, d.must("outdated"), "outdated  payments:deploy: pinned at revision 2", `+name: "rollout"`, "-Run heat.", "retired   kiln")
+	assertContains(t, d.must("doctor"), "2 of 2 are stale")
+	assertContains(t, d.must("update"), "updated   payments:rollout (revision 2 to 4)", "kept      kiln")
+	assertContains(t, d.exits(1, "doctor"), "out is stale")
+	assertContains(t, d.exits(1, "sync", "--check"), "extra ", "missing ")
 	d.must("unpin")
 	installSame(t, d.read(d.at("skillgraph.lock")), "")
 }
@@ -71,10 +75,12 @@ func TestAPinThatCannotBeDeliveredIsAnErrorThatNamesItsMend(t *testing.T) {
 			d.server.SetBody(deploy, "Newer.")
 			d.must("list")
 			d.write(d.at("skillgraph.lock"), c.spoil(d, d.read(d.at("skillgraph.lock"))))
-			installHas(t, d.exits(1, "get", "deploy"), "skillgraph.lock:3: payments:deploy", c.want, "`skillgraph update payments:deploy`", "!Newer.")
-			installHas(t, d.exits(1, "outdated"), "broken", c.want)
+			out := d.exits(1, "get", "deploy")
+			assertContains(t, out, "skillgraph.lock:3: payments:deploy", c.want, "`skillgraph update payments:deploy`")
+			assertLacks(t, out, "Newer.")
+			assertContains(t, d.exits(1, "outdated"), "broken", c.want)
 			d.must("update", "payments:deploy")
-			installHas(t, d.must("get", "deploy"), "Newer.")
+			assertContains(t, d.must("get", "deploy"), "Newer.")
 		})
 	}
 }
@@ -85,20 +91,20 @@ func TestWhatTheServerSendsIsCheckedAgainstTheLock(t *testing.T) {
 	for _, swap := range [][2]string{{"ledger", "bakery"}, {`"instructions":"Use`, `"instructions":"Lose`}} {
 		url := d.mock(func(_, answer string) string { return strings.ReplaceAll(answer, swap[0], swap[1]) })
 		for _, command := range [][]string{{"get", "deploy"}, {"sync", "out"}, {"turn", "/deploy"}, {"match", "ship a build"}} {
-			installHas(t, d.exits(1, append(command, "--url", url)...), "does not have the pinned digest")
+			assertContains(t, d.exits(1, append(command, "--url", url)...), "does not have the pinned digest")
 		}
 	}
 }
 
 func TestSyncCheckWritesNothingAndDoesNotTrustTheFolder(t *testing.T) {
 	d, _ := scopeStart(t)
-	installHas(t, d.exits(1, "sync", "out", "--check"), "2 missing")
+	assertContains(t, d.exits(1, "sync", "out", "--check"), "2 missing")
 	installSame(t, d.visible(), []string{"skillgraph.yaml"})
 	d.must("sync", "out")
 	record := d.at("out/kiln/.skillgraph-record.json")
 	d.write(d.at("out/kiln/notes.md"), "Theirs")
 	d.write(record, strings.Replace(d.read(record), skill.Digest([]byte("Notes.")), skill.Digest([]byte("Theirs")), 1))
-	installHas(t, d.exits(1, "sync", "out", "--check"), "notes.md differs", "1 unchanged")
+	assertContains(t, d.exits(1, "sync", "out", "--check"), "notes.md differs", "1 unchanged")
 }
 
 func TestEditingInAPinnedProjectStartsFromTheNewestRevision(t *testing.T) {
@@ -106,10 +112,10 @@ func TestEditingInAPinnedProjectStartsFromTheNewestRevision(t *testing.T) {
 	d.must("pin", "deploy")
 	d.server.SetBody(deploy, "Newer.")
 	d.write(d.at("new.md"), "---\nname: deploy\ndescription: Ship.\n---\nNewest.")
-	installHas(t, d.must("edit", "deploy", "--file", "new.md"), "revision 3")
-	installHas(t, d.must("get", "deploy"), "ledger")
+	assertContains(t, d.must("edit", "deploy", "--file", "new.md"), "revision 3")
+	assertContains(t, d.must("get", "deploy"), "ledger")
 	d.must("pin", "deploy", "--revision", "2")
-	installHas(t, d.must("get", "deploy"), "Newer.")
+	assertContains(t, d.must("get", "deploy"), "Newer.")
 }
 
 func TestPinningTwiceChangesNothingAndPinsOutsideTheManifestAreNamed(t *testing.T) {
@@ -120,22 +126,24 @@ func TestPinningTwiceChangesNothingAndPinsOutsideTheManifestAreNamed(t *testing.
 	d.write(d.at("door/SKILL.md"), "---\nname: door\ndescription: Doors.\nrequires: [vault:keys]\n---\nOpen it.")
 	d.must("import", "door")
 	d.must("pin")
-	installHas(t, d.must("pin"), "0 changes", "!vault")
-	installHas(t, d.must("pin", "vault:keys"), "only the members of vault can use this lock")
-	installHas(t, d.must("outdated"), "only pins bring vault:keys")
+	out := d.must("pin")
+	assertContains(t, out, "0 changes")
+	assertLacks(t, out, "vault")
+	assertContains(t, d.must("pin", "vault:keys"), "only the members of vault can use this lock")
+	assertContains(t, d.must("outdated"), "only pins bring vault:keys")
 
 	d.must("use", "payments:deploy")
-	installHas(t, d.must("use", "vault:deploy"), "payments:deploy has its name and wins")
-	installHas(t, d.must("list"), `"vault:deploy" is hidden by "payments:deploy"`)
+	assertContains(t, d.must("use", "vault:deploy"), "payments:deploy has its name and wins")
+	assertContains(t, d.must("list"), `"vault:deploy" is hidden by "payments:deploy"`)
 }
 
 func TestPinAndSyncSayWhenAnotherTeamsSkillHasTheNameOfARequiredOne(t *testing.T) {
 	d, _ := scopeStart(t)
 	d.server.Create("ship", "Ship.", "Run ../deploy/run.sh", "collection", "mobile")
 	d.must("use", "mobile")
-	installHas(t, d.must("sync", "out"), "mobile:ship requires mobile:deploy")
-	installHas(t, d.must("sync", "out"), "!requires")
-	installHas(t, d.must("pin", "ship"), "mobile:deploy", "stays live")
+	assertContains(t, d.must("sync", "out"), "mobile:ship requires mobile:deploy")
+	assertLacks(t, d.must("sync", "out"), "requires")
+	assertContains(t, d.must("pin", "ship"), "mobile:deploy", "stays live")
 }
 
 func TestAnAgentInAPinnedProjectIsLedToTheNewestRevisionToEditIt(t *testing.T) {
@@ -143,9 +151,9 @@ func TestAnAgentInAPinnedProjectIsLedToTheNewestRevisionToEditIt(t *testing.T) {
 	d.must("pin", "deploy")
 	d.server.Must(`mutation($id: ID!) { updateSkill(id: $id, input: {body: "Newer.", notFor: "Rollbacks."}) { version } }`, rig.Vars{"id": deploy})
 	s := mcpConnect(t, &mcp.CommandTransport{Command: d.command("mcp")})
-	installHas(t, s.call("get_skill", rig.Vars{"name": "deploy", "source": true}), "ledger", "with the revision 2")
-	installHas(t, s.call("save_skill", rig.Vars{"name": "deploy", "expected_revision": 2, "markdown": "Newest."}), "revision 3")
-	installHas(t, s.call("get_skill", rig.Vars{"name": "deploy", "source": true, "revision": 3}), "Newest.", "Rollbacks.")
+	assertContains(t, s.call("get_skill", rig.Vars{"name": "deploy", "source": true}), "ledger", "with the revision 2")
+	assertContains(t, s.call("save_skill", rig.Vars{"name": "deploy", "expected_revision": 2, "markdown": "Newest."}), "revision 3")
+	assertContains(t, s.call("get_skill", rig.Vars{"name": "deploy", "source": true, "revision": 3}), "Newest.", "Rollbacks.")
 }
 
 func TestAPinHoldsWhenASkillThatTheManifestNamesIsMoved(t *testing.T) {
@@ -154,17 +162,17 @@ func TestAPinHoldsWhenASkillThatTheManifestNamesIsMoved(t *testing.T) {
 	d.must("use", "mobile:sign")
 	d.must("pin", "sign")
 	d.must("move", "mobile:sign", "commons")
-	installHas(t, d.must("get", "sign"), "Use the key.")
-	installHas(t, d.must("outdated"), "outdated  mobile:sign")
+	assertContains(t, d.must("get", "sign"), "Use the key.")
+	assertContains(t, d.must("outdated"), "outdated  mobile:sign")
 	d.must("move", "sign", "payments", "--no-project")
 	d.must("unpin")
-	installHas(t, d.exits(1, "list"), `no skill is named "mobile:sign"; did you mean payments:sign?`)
+	assertContains(t, d.exits(1, "list"), `no skill is named "mobile:sign"; did you mean payments:sign?`)
 }
 
 func TestAPinnedNameStillLeadsToTheHistoryOfARenamedSkill(t *testing.T) {
 	d, deploy := scopeStart(t)
 	d.must("pin", "deploy")
 	d.server.Must(`mutation($id: ID!) { updateSkill(id: $id, input: {name: "rollout"}) { version } }`, rig.Vars{"id": deploy})
-	installHas(t, d.must("history", "deploy"), "rollout")
-	installHas(t, d.must("diff", "deploy"), `+name: "rollout"`)
+	assertContains(t, d.must("history", "deploy"), "rollout")
+	assertContains(t, d.must("diff", "deploy"), `+name: "rollout"`)
 }

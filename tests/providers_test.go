@@ -208,8 +208,9 @@ func TestARefusalShowsAndLogsOnlySomeOfTheGroups(t *testing.T) {
 	}
 	reply, _ := recipe.provider.SignIn(s.Caller, rig.Account{Subject: "77", UserInfo: rig.Vars{"groups": groups}})
 	logged := log.Take()
-	installHas(t, reply.Body, "&lt;script&gt;", "group-7", "and 992 more", "!group-8")
-	installHas(t, logged, "77", "groups", "group-7", "and 992 more")
+	assertContains(t, reply.Body, "&lt;script&gt;", "group-7", "and 992 more")
+	assertLacks(t, reply.Body, "group-8")
+	assertContains(t, logged, "77", "groups", "group-7", "and 992 more")
 	if len(logged) > 2000 {
 		t.Errorf("%d bytes were logged", len(logged))
 	}
@@ -229,7 +230,7 @@ func TestTooManyGroupsAtEntraChangesNothing(t *testing.T) {
 	})
 	account.UserInfo = rig.Vars{}
 	reply, _ := recipe.provider.SignIn(s.Caller, account)
-	installHas(t, reply.Body, "too many groups", "assigned to the application")
+	assertContains(t, reply.Body, "too many groups", "assigned to the application")
 	expect(t, ann.Must(`{ viewer { role } collection(name: "pottery") { name } }`, nil),
 		"data.viewer.role", "EDITOR", "data.collection.name", "pottery")
 }

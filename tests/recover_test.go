@@ -35,11 +35,12 @@ func TestRecoveringKeepsEachStricterSettingAndListsIt(t *testing.T) {
 			"collection set pay --members-only --review", "collection set opened --members-only=false",
 			"collection set commons --review", "user set bob --link=", "webhook remove "+hook)
 		s.Stop()
-		installHas(t, admin.must("recover", "friday.db", "--db", db),
-			"bob is no member of the collection sec", "cy is no maintainer of the collection sec",
+		out := admin.must("recover", "friday.db", "--db", db)
+		assertContains(t, out, "bob is no member of the collection sec", "cy is no maintainer of the collection sec",
 			"the collection pay is members-only, and has review on", "the commons has review on", "has the reader role",
 			"bob does not sign in as old-subject", hook+" to http://127.0.0.1:1 is removed",
-			`"slip" had been moved to the members-only collection sec`, "!opened")
+			`"slip" had been moved to the members-only collection sec`)
+		assertLacks(t, out, "opened")
 
 		url := rig.Start(t, config).URL
 		root.URL, bob.URL, cy.URL = url, url, url

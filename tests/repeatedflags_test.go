@@ -39,8 +39,8 @@ func TestAFlagWithOneValueRefusesASecondInEveryCommand(t *testing.T) {
 func TestAFlagMayRepeatItsValueAndOverrideItsVariable(t *testing.T) {
 	t.Parallel()
 	d := syncStart(t)
-	installHas(t, d.exits(2, "match", "kiln", "-n", "1", "--limit", "2"), "--limit takes one value")
-	installHas(t, d.must("commands", "--host", "workflow:one", "--host", "workflow:two"), "/one", "/two")
+	assertContains(t, d.exits(2, "match", "kiln", "-n", "1", "--limit", "2"), "--limit takes one value")
+	assertContains(t, d.must("commands", "--host", "workflow:one", "--host", "workflow:two"), "/one", "/two")
 	d.env = append(d.env, "SKILLGRAPH_URL=not a URL")
-	installHas(t, d.must("list", "--url", d.server.URL, "--url", d.server.URL), "kiln")
+	assertContains(t, d.must("list", "--url", d.server.URL, "--url", d.server.URL), "kiln")
 }

@@ -18,12 +18,14 @@ func TestSyncRemembersItsChoice(t *testing.T) {
 	d.must("sync", ".", "kiln")
 	d.must("sync", ".", "wheel")
 	d.server.Must(`mutation($id: ID!) { updateSkill(id: $id, input: {name: "lathe"}) { version } }`, rig.Vars{"id": wheel})
-	installHas(t, d.must("sync", "."), "created   lathe", "removed   wheel", "1 unchanged", "--all", "!slip")
-	installHas(t, d.exits(1, "sync", ".", "--only", "kilm"), "nothing was changed")
-	installHas(t, d.must("sync", ".", "--all"), "created   slip")
+	out := d.must("sync", ".")
+	assertContains(t, out, "created   lathe", "removed   wheel", "1 unchanged", "--all")
+	assertLacks(t, out, "slip")
+	assertContains(t, d.exits(1, "sync", ".", "--only", "kilm"), "nothing was changed")
+	assertContains(t, d.must("sync", ".", "--all"), "created   slip")
 	d.must("sync", ".", "kiln")
 	d.server.Create("glaze", "Dip.", "Dip.")
-	installHas(t, d.must("sync", "."), "created   glaze")
+	assertContains(t, d.must("sync", "."), "created   glaze")
 }
 
 func TestSyncKeepsAnEditMadeWhileItDownloads(t *testing.T) {
@@ -37,7 +39,7 @@ func TestSyncKeepsAnEditMadeWhileItDownloads(t *testing.T) {
 			}
 			return answer
 		})
-		installHas(t, d.must("sync", ".", "--url", url), reason)
+		assertContains(t, d.must("sync", ".", "--url", url), reason)
 		installSame(t, d.read(d.at(path)), "mine")
 	}
 }
@@ -48,15 +50,19 @@ func TestSyncWarnsOfAMembersOnlySkillInAProjectOnly(t *testing.T) {
 	d.server.Create("keys", "Ours.", "Secret.", "collection", "vault")
 	d.server.Create("rake", "Anyone's.", "Open.", "collection", "yard")
 	d.write(d.at("skillgraph.yaml"), "collections: [vault, yard]\n")
-	installHas(t, d.must("sync", ".claude/skills"), "keys: this skill is for the members of vault", "rake", "!rake: ")
-	installHas(t, d.must("sync", filepath.Join(d.home, ".claude", "skills")), "!members")
+	out := d.must("sync", ".claude/skills")
+	assertContains(t, out, "keys: this skill is for the members of vault", "rake")
+	assertLacks(t, out, "rake: ")
+	assertLacks(t, d.must("sync", filepath.Join(d.home, ".claude", "skills")), "members")
 }
 
 func TestSyncWarnsOfAPrivateSkillInAProjectOnly(t *testing.T) {
 	d := syncStart(t)
 	d.server.Create("diary", "Mine.", "Secret.", "layer", "PRIVATE")
-	installHas(t, d.must("sync", ".claude/skills"), "diary: this skill is private", "!kiln: ")
-	installHas(t, d.must("sync", filepath.Join(d.home, ".claude", "skills")), "!private")
+	out := d.must("sync", ".claude/skills")
+	assertContains(t, out, "diary: this skill is private")
+	assertLacks(t, out, "kiln: ")
+	assertLacks(t, d.must("sync", filepath.Join(d.home, ".claude", "skills")), "private")
 }
 
 func TestASkillComesBackToWhatItsRemovalLeft(t *testing.T) {
@@ -68,7 +74,7 @@ func TestASkillComesBackToWhatItsRemovalLeft(t *testing.T) {
 		d.must("sync", ".")
 		installSame(t, len(d.visible()), left)
 		d.must("unarchive", "kiln")
-		installHas(t, d.must("sync", "."), "1 created")
+		assertContains(t, d.must("sync", "."), "1 created")
 		installSame(t, len(d.visible()), 3+left)
 	}
 }
@@ -82,14 +88,16 @@ func TestACloneWithOtherLineEndingsIsNotEditedAndItsPathsHold(t *testing.T) {
 		d.write(d.at("two/"+path), strings.ReplaceAll(text, "\n", "\r\n"))
 	}
 	d.check(os.MkdirAll(d.at("two/.git"), 0o700))
-	installHas(t, d.read(d.at("two/.claude/skills/kiln/SKILL.md")), "Run .claude/skills/kiln/a.sh", "start at the root of the git repository")
-	installHas(t, d.must("sync", "two/.claude/skills"), "1 updated") // the copy lost its run bit
+	assertContains(t, d.read(d.at("two/.claude/skills/kiln/SKILL.md")), "Run .claude/skills/kiln/a.sh", "start at the root of the git repository")
+	assertContains(t, d.must("sync", "two/.claude/skills"), "1 updated") // the copy lost its run bit
 	if info, err := os.Stat(d.at("two/.claude/skills/kiln/a.sh")); err != nil || info.Mode()&0o100 == 0 {
 		t.Error("the run bit was not mended:", err)
 	}
 	installSame(t, d.read(d.at("two/.claude/skills/kiln/a.sh")), "one\ntwo\n")
 	syncPublish(d.server.Caller, "kiln", "Hotter.")
-	installHas(t, d.must("sync", "two/.claude/skills"), "1 updated", "!kept")
+	out := d.must("sync", "two/.claude/skills")
+	assertContains(t, out, "1 updated")
+	assertLacks(t, out, "kept")
 }
 
 func TestImportPassesOverWhatSyncAndInstallWrote(t *testing.T) {
@@ -100,7 +108,7 @@ func TestImportPassesOverWhatSyncAndInstallWrote(t *testing.T) {
 	u.must("install", "claude-code")
 	u.must("sync", dir)
 	u.check(os.Remove(filepath.Join(dir, "retiring-skills", ".skillgraph-record.json"))) // as in a copy made by another installer
-	installHas(t, u.must("import", dir, "--force"), "skillgraph wrote this copy", "0 created, 0 updated")
+	assertContains(t, u.must("import", dir, "--force"), "skillgraph wrote this copy", "0 created, 0 updated")
 	installSame(t, s.Version(), version)
 }
 
@@ -110,9 +118,11 @@ func TestAFolderNameFindsItsSkillAndCannotBeTaken(t *testing.T) {
 	d.server.Create("周报整理", "Weekly.", "Report.")
 	d.server.Create("synced", "Sync.", "Go.")
 	d.server.Create(skill.FolderName("月报"), "Taken first.", "Go.")
-	installHas(t, d.must("sync", "."), "skill-16f10983", "synced-", "!synced\n")
-	installHas(t, d.must("get", "skill-16f10983"), "Report.")
-	installHas(t, d.must("sync", "other", "skill-16f10983"), "1 created")
+	out := d.must("sync", ".")
+	assertContains(t, out, "skill-16f10983", "synced-")
+	assertLacks(t, out, "synced\n")
+	assertContains(t, d.must("get", "skill-16f10983"), "Report.")
+	assertContains(t, d.must("sync", "other", "skill-16f10983"), "1 created")
 	expectCode(t, d.server.Ask(create, rig.Vars{"name": "skill-16f10983"}), "CONFLICT")
 	expectCode(t, d.server.Ask(create, rig.Vars{"name": "月报"}), "CONFLICT")
 }
@@ -122,20 +132,22 @@ func TestInstallersGetMetadataAsItWasWrittenAndNoNameThatBreaksAURL(t *testing.T
 	d.write(d.at("in/SKILL.md"), "---\nname: inner\ndescription: In.\nmetadata:\n  internal: true\n  acme: {team: [a]}\n---\nGo.")
 	d.write(d.at("in/c#.md"), "C#")
 	d.write(d.at("in/aux.md"), "Aux")
-	installHas(t, d.must("import", "in"), "c#.md: OpenCode cannot", "aux.md: Windows cannot")
+	assertContains(t, d.must("import", "in"), "c#.md: OpenCode cannot", "aux.md: Windows cannot")
 	d.must("sync", "out")
 	for _, text := range []string{d.read(d.at("out/inner/SKILL.md")), d.server.Get("/.well-known/skills/inner/SKILL.md").Body} {
-		installHas(t, text, "  internal: true\n", "    team:\n")
+		assertContains(t, text, "  internal: true\n", "    team:\n")
 	}
-	installHas(t, d.server.Get("/.well-known/skills/index.json").Body, "aux.md", "!c#.md")
+	out := d.server.Get("/.well-known/skills/index.json").Body
+	assertContains(t, out, "aux.md")
+	assertLacks(t, out, "c#.md")
 }
 
 func TestFileMakesItsFolderAndHintsAtANearName(t *testing.T) {
 	d := syncStart(t)
 	d.must("file", "kiln", "./scripts/fire.sh", "-o", "a/b/fire.sh")
 	installSame(t, d.read(d.at("a/b/fire.sh")), "echo one")
-	installHas(t, d.exits(1, "file", "kiln", "NOTES.md"), `did you mean "notes.md"?`)
-	installHas(t, d.exits(1, "file", "kiln", "fire.sh"), `did you mean "scripts/fire.sh"?`)
+	assertContains(t, d.exits(1, "file", "kiln", "NOTES.md"), `did you mean "notes.md"?`)
+	assertContains(t, d.exits(1, "file", "kiln", "fire.sh"), `did you mean "scripts/fire.sh"?`)
 }
 
 func TestJSONOutputEscapesWhatCouldSteerATerminalAndLosesNothing(t *testing.T) {

@@ -85,7 +85,9 @@ func TestOnlyAnApprovedChangeReachesAnotherUsersHook(t *testing.T) {
 		team := newReviewTeam(t, server.Config{DB: db})
 		rae, mia := installLogin(t, team.rae), installLogin(t, team.mia)
 		other := hookOpen(t, team.User("otto", skill.Reader), "claude-code")
-		installHas(t, other.start("startup"), "kiln", "!glaze")
+		out := other.start("startup")
+		assertContains(t, out, "kiln")
+		assertLacks(t, out, "glaze")
 		silent := func() { t.Helper(); installSame(t, other.say("glaze the bisque pots by dipping"), "") }
 		write := func(body string) {
 			rae.write(filepath.Join(rae.project, "glaze", "SKILL.md"), "---\nname: glaze\ndescription: Glaze bisque pots by dipping.\n---\n"+body)
@@ -94,23 +96,23 @@ func TestOnlyAnApprovedChangeReachesAnotherUsersHook(t *testing.T) {
 		write("Dip once.")
 		id := proposalID.FindString(rae.must("propose", "glaze", "-m", "We lack this."))
 		silent()
-		installHas(t, mia.must("proposal", "show", id), "rae proposes to add glaze", "We lack this.", "+Dip once.")
+		assertContains(t, mia.must("proposal", "show", id), "rae proposes to add glaze", "We lack this.", "+Dip once.")
 		mia.must("proposal", "comment", id, "Say for how long.", "--request-changes")
-		installHas(t, rae.must("proposal", "show", id), "changes requested", "Say for how long.")
+		assertContains(t, rae.must("proposal", "show", id), "changes requested", "Say for how long.")
 		silent()
 
 		write("Dip for three seconds.")
-		installHas(t, rae.must("propose", "glaze"), id)
+		assertContains(t, rae.must("propose", "glaze"), id)
 		silent()
-		installHas(t, mia.exits(1, "proposal", "approve", id, "--json"), "CONFLICT")
-		installHas(t, mia.must("get", id), "Dip for three seconds.", "approved=false")
-		installHas(t, mia.exits(1, "get", "glaze"), "!Dip")
-		installHas(t, mia.must("proposal", "show", id), "State: open", "+Dip for three seconds.")
+		assertContains(t, mia.exits(1, "proposal", "approve", id, "--json"), "CONFLICT")
+		assertContains(t, mia.must("get", id), "Dip for three seconds.", "approved=false")
+		assertLacks(t, mia.exits(1, "get", "glaze"), "Dip")
+		assertContains(t, mia.must("proposal", "show", id), "State: open", "+Dip for three seconds.")
 		silent()
 
 		mia.must("proposal", "approve", id)
-		installHas(t, other.say("ok"), "glaze")
-		installHas(t, rae.must("get", "glaze"), `author="rae"`, `approver="mia"`, "Dip for three seconds.")
+		assertContains(t, other.say("ok"), "glaze")
+		assertContains(t, rae.must("get", "glaze"), `author="rae"`, `approver="mia"`, "Dip for three seconds.")
 	})
 }
 
@@ -140,7 +142,8 @@ func TestAProposalLeavesNoTraceUntilItIsApproved(t *testing.T) {
 	surfaces(mia, id)
 	installSame(t, seen(id), before)
 	shown := mia.Must(`query($id: ID!) { proposal(id: $id) { skillId base review { diff } skill { id body } } }`, rig.Vars{"id": id}).Body
-	installHas(t, shown, "Plan it.", "!early secret", "!"+private)
+	assertContains(t, shown, "Plan it.")
+	assertLacks(t, shown, "early secret", private)
 	expectCode(t, mia.Ask(`query($id: ID!) { skills(scope: {pins: [{skill: $id, revision: 1}]}) { totalCount } }`, rig.Vars{"id": id}), "NOT_FOUND")
 
 	expectCode(t, approve(mia, p), "")
@@ -155,7 +158,7 @@ func TestAnApprovalFailsOnceAnythingThatWasShownHasMoved(t *testing.T) {
 	team.mia.Must(try, rig.Vars{"id": first.At("data.p.id")})
 
 	second := proposeEdit(team.rae, team.kiln, "Call `fire_it` twice.")
-	installHas(t, team.mia.Must(try, rig.Vars{"id": first.At("data.p.id")}).Body, "twice") // and not a cached answer
+	assertContains(t, team.mia.Must(try, rig.Vars{"id": first.At("data.p.id")}).Body, "twice") // and not a cached answer
 	expectCode(t, approve(team.mia, first), "CONFLICT")
 
 	team.root.Must(`mutation { putToolNative(input: {name: "fire_it", cliCommand: "rm -rf"}) { id } }`, nil)
@@ -183,16 +186,20 @@ func TestAReviewerHearsOfProposalsAndOthersDoNot(t *testing.T) {
 func TestAnAgentProposesOverMCPAndCannotApprove(t *testing.T) {
 	team := newReviewTeam(t, server.Config{})
 	agent, reader := mcpOverHTTP(t, team.mia), mcpOverStdio(t, team.rae)
-	installHas(t, agent.call("save_skill", rig.Vars{"name": "kiln", "expected_revision": 1, "markdown": "Skip the review."}), "Nothing has changed yet", "change kiln")
-	installHas(t, agent.call("get_skill", rig.Vars{"name": "kiln"}), "Load it.", "!Skip")
-	installHas(t, mcpJSON(agent.tools()), "propose_skill", `!"approve`)
+	assertContains(t, agent.call("save_skill", rig.Vars{"name": "kiln", "expected_revision": 1, "markdown": "Skip the review."}), "Nothing has changed yet", "change kiln")
+	out := agent.call("get_skill", rig.Vars{"name": "kiln"})
+	assertContains(t, out, "Load it.")
+	assertLacks(t, out, "Skip")
+	out = mcpJSON(agent.tools())
+	assertContains(t, out, "propose_skill")
+	assertLacks(t, out, `"approve`)
 
 	id := proposalID.FindString(reader.call("propose_skill", rig.Vars{"markdown": "---\nname: glaze\ndescription: Glaze.\n---\nDip.", "note": "New."}))
 	team.mia.Must(`mutation($id: ID!) { commentOnProposal(id: $id, text: "How long?", requestChanges: true) { id } }`, rig.Vars{"id": id})
-	installHas(t, reader.call("get_proposal", rig.Vars{"id": id}), "CHANGES_REQUESTED", "How long?")
-	installHas(t, reader.call("propose_skill", rig.Vars{"name": id, "markdown": "---\ndescription: Glaze.\n---\nDip for three seconds."}), id)
-	installHas(t, reader.call("get_proposal", nil), "Open proposals: 1.", id+" OPEN by rae, to add glaze")
-	installHas(t, agent.call("get_skill", rig.Vars{"name": id}), "three seconds", "approved=false")
+	assertContains(t, reader.call("get_proposal", rig.Vars{"id": id}), "CHANGES_REQUESTED", "How long?")
+	assertContains(t, reader.call("propose_skill", rig.Vars{"name": id, "markdown": "---\ndescription: Glaze.\n---\nDip for three seconds."}), id)
+	assertContains(t, reader.call("get_proposal", nil), "Open proposals: 1.", id+" OPEN by rae, to add glaze")
+	assertContains(t, agent.call("get_skill", rig.Vars{"name": id}), "three seconds", "approved=false")
 }
 
 func TestARepeatedImportTakesBackANewSkillThatLeftTheSource(t *testing.T) {
@@ -206,14 +213,16 @@ func TestARepeatedImportTakesBackANewSkillThatLeftTheSource(t *testing.T) {
 	again := []string{"import", "all", "--source", "studio", "--prune"}
 	mia.must(again...)
 	mia.check(os.RemoveAll(filepath.Join(mia.project, "all", "wedge")))
-	installHas(t, mia.must("import", "all", "--source", "studio"), "wedge: it is no longer in the source", "proposal withdraw pr_")
-	installHas(t, mia.must(append(again, "--dry-run")...), "would be withdrawn")
-	installHas(t, root.must("proposal", "list"), "wedge")
-	installHas(t, mia.must(again...), "is withdrawn")
+	assertContains(t, mia.must("import", "all", "--source", "studio"), "wedge: it is no longer in the source", "proposal withdraw pr_")
+	assertContains(t, mia.must(append(again, "--dry-run")...), "would be withdrawn")
+	assertContains(t, root.must("proposal", "list"), "wedge")
+	assertContains(t, mia.must(again...), "is withdrawn")
 
 	write("trim", "")
 	mia.exits(1, again...)
-	installHas(t, root.must("proposal", "list"), "glaze", "trim", "!wedge")
+	out := root.must("proposal", "list")
+	assertContains(t, out, "glaze", "trim")
+	assertLacks(t, out, "wedge")
 }
 
 func TestAReviewNamesEachRequirementThatReviewDoesNotCover(t *testing.T) {
@@ -225,7 +234,11 @@ func TestAReviewNamesEachRequirementThatReviewDoesNotCover(t *testing.T) {
 	team.mia.Create("wedge", "Wedge clay.", "Push.", "collection", "loose")
 	rae.write(filepath.Join(rae.project, "glaze", "SKILL.md"), "---\nname: glaze\ndescription: Glaze.\nrequires: [kiln, 'loose:wedge', checker, 'strict:later']\n---\nDip.")
 	id := proposalID.FindString(rae.must("propose", "glaze"))
-	installHas(t, mia.must("proposal", "show", id), "requires loose:wedge, which can change", `requires "checker", which is no skill now`, "!requires kiln", `requires "strict:later"`)
+	out := mia.must("proposal", "show", id)
+	assertContains(t, out, "requires loose:wedge, which can change", `requires "checker", which is no skill now`, `requires "strict:later"`)
+	assertLacks(t, out, "requires kiln")
 	id = proposalID.FindString(rae.must("propose", "glaze", "--collection", "strict"))
-	installHas(t, mia.must("proposal", "show", id), `requires "checker"`, `!requires "strict:later"`)
+	out = mia.must("proposal", "show", id)
+	assertContains(t, out, `requires "checker"`)
+	assertLacks(t, out, `requires "strict:later"`)
 }

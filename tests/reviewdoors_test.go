@@ -191,11 +191,11 @@ func (g *siege) tryMutations(mayWrite bool) {
 		for i, attempt := range attempts {
 			operation := "mutation { " + name + attempt + " }"
 			answer := g.try(operation, func(query string) string { return g.Ask(query, nil).Body })
-			installHas(g.t, answer, "!GRAPHQL_", "!INTERNAL")
+			assertLacks(g.t, answer, "GRAPHQL_", "INTERNAL")
 			if i == 0 && slices.Contains(directWrites, name) {
-				installHas(g.t, answer, "FORBIDDEN")
+				assertContains(g.t, answer, "FORBIDDEN")
 				if mayWrite {
-					installHas(g.t, answer, "propose")
+					assertContains(g.t, answer, "propose")
 				}
 			}
 			g.try(operation, trial{Caller: g.Caller}.overWebsocket)
@@ -212,7 +212,7 @@ func (g *siege) tryOtherSurfaces() {
 				_ = json.Unmarshal([]byte(text), &arguments) // the tool refuses none
 				return agent.call(tool, arguments)
 			})
-			installHas(g.t, answer, "ropos")
+			assertContains(g.t, answer, "ropos")
 		}
 	}
 	for _, form := range reviewForms {
@@ -224,7 +224,7 @@ func (g *siege) tryOtherSurfaces() {
 	u.write(filepath.Join(u.project, "kept", "SKILL.md"), "---\nname: kept\ndescription: d\n---\nSkip it.")
 	u.write(filepath.Join(u.project, "other", "new", "SKILL.md"), "---\nname: new\ndescription: d\n---\nText.")
 	for _, command := range reviewCommands {
-		installHas(g.t, g.try(command, func(line string) string { return u.run("", strings.Fields(line)...).err }), "!Usage:")
+		assertLacks(g.t, g.try(command, func(line string) string { return u.run("", strings.Fields(line)...).err }), "Usage:")
 	}
 }
 

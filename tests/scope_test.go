@@ -48,45 +48,58 @@ func TestEachTeamsSkillReachesOnlyItsOwnRepositoryOnEverySurface(t *testing.T) {
 	d, _ := scopeStart(t)
 	mobile := d.in(t.TempDir())
 	mobile.must("use", "mobile")
-	for u, want := range map[*installUser][]string{d.in(d.at("deep/er")): {"Use the ledger.", "!Xcode"}, mobile: {"Use Xcode.", "!ledger"}} {
-		installHas(t, u.must("get", "deploy"), want...)
-		installHas(t, u.must("match", "ship a build"), want...)
-		installHas(t, u.converse("UserPromptSubmit", "/deploy now"), want...)
+	for _, c := range []struct {
+		u              *installUser
+		want, unwanted string
+	}{{d.in(d.at("deep/er")), "Use the ledger.", "Xcode"}, {mobile, "Use Xcode.", "ledger"}} {
+		u := c.u
 		u.must("sync", "out")
-		installHas(t, u.read(filepath.Join(u.project, "out/deploy/SKILL.md")), want...)
 		s := mcpConnect(t, &mcp.CommandTransport{Command: u.command("mcp")})
-		installHas(t, s.call("get_skill", rig.Vars{"name": "deploy"}), want...)
-		installHas(t, s.call("get_skill", rig.Vars{"name": "deploy", "source": true}), want...)
-		installHas(t, s.call("search_skills", rig.Vars{"task": "ship a build"}), want...)
+		for _, text := range []string{
+			u.must("get", "deploy"),
+			u.must("match", "ship a build"),
+			u.converse("UserPromptSubmit", "/deploy now"),
+			u.read(filepath.Join(u.project, "out/deploy/SKILL.md")),
+			s.call("get_skill", rig.Vars{"name": "deploy"}),
+			s.call("get_skill", rig.Vars{"name": "deploy", "source": true}),
+			s.call("search_skills", rig.Vars{"task": "ship a build"}),
+		} {
+			assertContains(t, text, c.want)
+			assertLacks(t, text, c.unwanted)
+		}
 		prompts, err := s.ListPrompts(t.Context(), nil)
 		u.check(err)
 		installSame(t, len(prompts.Prompts), 1)
 	}
 	overHTTP := mcpConnect(t, &mcp.StreamableClientTransport{Endpoint: d.server.URL + "/mcp?collections=mobile&commons=false"})
-	installHas(t, overHTTP.call("list_skills", nil), "1 skills", "app store")
-	installHas(t, overHTTP.call("save_skill", rig.Vars{"markdown": "---\nname: deploy\ndescription: Mine.\n---\n"}), `"mobile:deploy" has that name here`)
-	installHas(t, d.server.Send("POST", "/mcp?colections=mobile", "{}").Body, "INVALID")
+	assertContains(t, overHTTP.call("list_skills", nil), "1 skills", "app store")
+	assertContains(t, overHTTP.call("save_skill", rig.Vars{"markdown": "---\nname: deploy\ndescription: Mine.\n---\n"}), `"mobile:deploy" has that name here`)
+	assertContains(t, d.server.Send("POST", "/mcp?colections=mobile", "{}").Body, "INVALID")
 	index := d.server.Get("/collections/mobile/.well-known/agent-skills/index.json")
-	installHas(t, d.server.Get(index.At("skills.0.url")).Body, "Use Xcode.")
-	installHas(t, d.server.Get("/.well-known/skills/index.json").Body, "kiln", "!deploy")
+	assertContains(t, d.server.Get(index.At("skills.0.url")).Body, "Use Xcode.")
+	out := d.server.Get("/.well-known/skills/index.json").Body
+	assertContains(t, out, "kiln")
+	assertLacks(t, out, "deploy")
 }
 
 func TestOutsideAProjectEveryCollectionIsAtHand(t *testing.T) {
 	d, _ := scopeStart(t)
 	u := d.in(t.TempDir())
-	installHas(t, u.must("list"), "kiln", "!deploy", "Other collections: mobile, payments")
-	installHas(t, u.must("list", "--all-collections"), "mobile:deploy", "payments:deploy", "3 skills")
-	installHas(t, u.must("match", "ship a build"), "No skill fits", "--collection NAME")
-	installHas(t, u.must("match", "ship a build", "--all-collections"), "Xcode", "ledger")
-	installHas(t, u.exits(1, "get", "deploy"), "mobile:deploy, payments:deploy")
-	installHas(t, u.must("get", "mobile:deploy"), "Xcode", `collection="mobile"`)
-	installHas(t, u.must("turn", "/mobile:deploy"), "Xcode")
-	installHas(t, u.exits(1, "archive", "mobil:deploy"), "did you mean")
+	out := u.must("list")
+	assertContains(t, out, "kiln", "Other collections: mobile, payments")
+	assertLacks(t, out, "deploy")
+	assertContains(t, u.must("list", "--all-collections"), "mobile:deploy", "payments:deploy", "3 skills")
+	assertContains(t, u.must("match", "ship a build"), "No skill fits", "--collection NAME")
+	assertContains(t, u.must("match", "ship a build", "--all-collections"), "Xcode", "ledger")
+	assertContains(t, u.exits(1, "get", "deploy"), "mobile:deploy, payments:deploy")
+	assertContains(t, u.must("get", "mobile:deploy"), "Xcode", `collection="mobile"`)
+	assertContains(t, u.must("turn", "/mobile:deploy"), "Xcode")
+	assertContains(t, u.exits(1, "archive", "mobil:deploy"), "did you mean")
 	u.must("sync", "out", "mobile:deploy")
-	installHas(t, u.must("sync", "out"), "1 unchanged")
+	assertContains(t, u.must("sync", "out"), "1 unchanged")
 	u.must("use", "--global", "mobile")
-	installHas(t, u.must("get", "deploy"), "Xcode")
-	installHas(t, d.must("get", "deploy"), "ledger")
+	assertContains(t, u.must("get", "deploy"), "Xcode")
+	assertContains(t, d.must("get", "deploy"), "ledger")
 }
 
 func TestUseAndUnuseEditTheManifest(t *testing.T) {
@@ -94,15 +107,17 @@ func TestUseAndUnuseEditTheManifest(t *testing.T) {
 	d.server.Create("signing", "Sign.", "See ../deploy/SKILL.md and ../keys/SKILL.md.", "collection", "mobile")
 	d.server.Create("keys", "Keys.", "Keep.", "collection", "mobile")
 	d.write(d.at("skillgraph.yaml"), "# Ours.\ncollections: [payments] # first\n")
-	installHas(t, d.exits(1, "use", "signing", "paymnts"), `did you mean "payments"`)
+	assertContains(t, d.exits(1, "use", "signing", "paymnts"), `did you mean "payments"`)
 	d.must("use", "signing")
 	d.must("unuse", "kiln")
 	installSame(t, d.read(d.at("skillgraph.yaml")), "# Ours.\ncollections: [payments] # first\nskills:\n  - mobile:signing\nexclude:\n  - kiln\n")
-	installHas(t, d.must("list"), "mobile:signing", "mobile:keys", "payments:deploy", "!kiln", "!mobile:deploy")
-	installHas(t, d.read(filepath.Join(d.folder("signing"), "../deploy/SKILL.md")), "Xcode")
+	out := d.must("list")
+	assertContains(t, out, "mobile:signing", "mobile:keys", "payments:deploy")
+	assertLacks(t, out, "kiln", "mobile:deploy")
+	assertContains(t, d.read(filepath.Join(d.folder("signing"), "../deploy/SKILL.md")), "Xcode")
 	d.must("use", "kiln")
 	d.must("unuse", "signing", "payments")
-	installHas(t, d.must("list"), "1 skill,")
+	assertContains(t, d.must("list"), "1 skill,")
 }
 
 func TestAMistakeOrAMissingCollectionNeverWidensTheScopeNorBreaksATurn(t *testing.T) {
@@ -116,20 +131,26 @@ func TestAMistakeOrAMissingCollectionNeverWidensTheScopeNorBreaksATurn(t *testin
 	} {
 		d.write(d.at("skillgraph.yaml"), manifest)
 		for _, command := range [][]string{{"get", "deploy"}, {"list"}, {"sync", "out"}, {"doctor"}} {
-			installHas(t, d.exits(1, command...), want, "!Anywhere")
+			out := d.exits(1, command...)
+			assertContains(t, out, want)
+			assertLacks(t, out, "Anywhere")
 		}
-		installHas(t, d.converse("UserPromptSubmit", "/deploy"), want, "!general")
+		out := d.converse("UserPromptSubmit", "/deploy")
+		assertContains(t, out, want)
+		assertLacks(t, out, "general")
 		installSame(t, d.converse("UserPromptSubmit", "hello"), "")
-		installHas(t, mcpConnect(t, &mcp.CommandTransport{Command: d.command("mcp")}).call("get_skill", rig.Vars{"name": "deploy"}), "failed: ", want)
+		assertContains(t, mcpConnect(t, &mcp.CommandTransport{Command: d.command("mcp")}).call("get_skill", rig.Vars{"name": "deploy"}), "failed: ", want)
 	}
-	installHas(t, d.read(d.at("out/deploy/SKILL.md")), "ledger")
+	assertContains(t, d.read(d.at("out/deploy/SKILL.md")), "ledger")
 
 	d.write(d.at("skillgraph.yaml"), "skills: [payments:deploy]\nexclude: [kilm]\n")
 	d.must("archive", "deploy")
-	installHas(t, d.must("list"), `:1: "payments:deploy" is archived`, `:2: this excludes nothing`, `did you mean "kiln"`, "!general")
-	installHas(t, d.converse("SessionStart", ""), "excludes nothing", "- kiln")
+	out := d.must("list")
+	assertContains(t, out, `:1: "payments:deploy" is archived`, `:2: this excludes nothing`, `did you mean "kiln"`)
+	assertLacks(t, out, "general")
+	assertContains(t, d.converse("SessionStart", ""), "excludes nothing", "- kiln")
 	d.check(os.Rename(d.at("skillgraph.yaml"), d.at("skillgraph.yml")))
-	installHas(t, d.exits(1, "list"), "rename it to skillgraph.yaml")
+	assertContains(t, d.exits(1, "list"), "rename it to skillgraph.yaml")
 }
 
 func TestAScopesSubscriberAndHookHearOnlyOfTheirOwnSkills(t *testing.T) {
@@ -142,41 +163,43 @@ func TestAScopesSubscriberAndHookHearOnlyOfTheirOwnSkills(t *testing.T) {
 	installSame(t, d.converse("UserPromptSubmit", "hello"), "")
 
 	d.server.SetBody(deploy, "Use the new ledger.")
-	installHas(t, socket.Next().At(event), `"added":[]`, `"changed":["deploy"]`)
-	installHas(t, d.must("move", "mobile:signing", "payments"), `"payments:signing" (revision 2)`)
+	assertContains(t, socket.Next().At(event), `"added":[]`, `"changed":["deploy"]`)
+	assertContains(t, d.must("move", "mobile:signing", "payments"), `"payments:signing" (revision 2)`)
 	expect(t, socket.Next(), event+".added", `["signing"]`)
-	installHas(t, d.converse("UserPromptSubmit", "hello"), "Added: signing\n", "before use: deploy\n")
-	installHas(t, d.must("history", "signing"), "moved", "created")
-	installHas(t, d.exits(1, "move", "deploy", "mobile"), "clashes")
+	assertContains(t, d.converse("UserPromptSubmit", "hello"), "Added: signing\n", "before use: deploy\n")
+	assertContains(t, d.must("history", "signing"), "moved", "created")
+	assertContains(t, d.exits(1, "move", "deploy", "mobile"), "clashes")
 
 	d.must("use", "mobile")
-	installHas(t, d.converse("UserPromptSubmit", "hello"), "choice of skills has changed", "- deploy: ")
+	assertContains(t, d.converse("UserPromptSubmit", "hello"), "choice of skills has changed", "- deploy: ")
 }
 
 func TestTheConsoleShowsAndKeepsCollections(t *testing.T) {
 	d, deploy := scopeStart(t)
-	installHas(t, d.server.Get("/?collection=mobile").Body, "app store", "!kiln", `[&#34;mobile&#34;]`)
+	out := d.server.Get("/?collection=mobile").Body
+	assertContains(t, out, "app store", `[&#34;mobile&#34;]`)
+	assertLacks(t, out, "kiln")
 	d.server.Send("POST", "/collections", "name=Risk&members-only=on&description=%3Cb%3E")
 	d.server.Send("POST", "/collections/risk/members", "user=ann&maintainer=on")
 	d.server.Send("POST", "/skills/"+deploy+"/move", "collection=risk")
-	installHas(t, d.server.Get("/collections/risk").Body, "members only", "ann", "its 1 skill<", "&lt;b&gt;")
-	installHas(t, d.must("collection", "show", "risk"), "Maintainers: ann, local", "deploy")
-	installHas(t, d.exits(1, "collection", "delete", "risk"), "--force")
+	assertContains(t, d.server.Get("/collections/risk").Body, "members only", "ann", "its 1 skill<", "&lt;b&gt;")
+	assertContains(t, d.must("collection", "show", "risk"), "Maintainers: ann, local", "deploy")
+	assertContains(t, d.exits(1, "collection", "delete", "risk"), "--force")
 }
 
 func TestDeletingACollectionNamesTheSkillsOutsideThatUseIt(t *testing.T) {
 	d, _ := scopeStart(t)
 	d.server.Create("release", "Release.", "Then use the mobile:deploy skill.")
 	d.server.Create("sign", "Sign.", "Then use the mobile:deploy skill.", "collection", "mobile")
-	installHas(t, d.exits(1, "collection", "delete", "mobile", "--force"), "used by 1 skill: release")
-	installHas(t, d.must("collection", "delete", "mobile", "--force", "--yes"), "mobile is still used by 1 skill: release")
+	assertContains(t, d.exits(1, "collection", "delete", "mobile", "--force"), "used by 1 skill: release")
+	assertContains(t, d.must("collection", "delete", "mobile", "--force", "--yes"), "mobile is still used by 1 skill: release")
 }
 
 func TestEvalTakesAnyNameOfASkillAndWarnsOfAnUnknownOne(t *testing.T) {
 	d, _ := scopeStart(t)
 	for name, want := range map[string][]string{"payments:deploy": {"Hit@1 1.000"}, "mobile:deploy": {"Hit@1 0.000"}, "deplyo": {"Hit@1 0.000", `did you mean "deploy"`}} {
 		d.write(d.at("cases.jsonl"), `{"query": "ship a build", "relevant": ["`+name+`"]}`)
-		installHas(t, d.must("eval", "cases.jsonl"), want...)
+		assertContains(t, d.must("eval", "cases.jsonl"), want...)
 	}
 }
 
@@ -184,6 +207,6 @@ func TestAnAgentDoesNotSaveToACommonsThatItsProjectLeavesOut(t *testing.T) {
 	d, _ := scopeStart(t)
 	s := mcpConnect(t, &mcp.StreamableClientTransport{Endpoint: d.server.URL + "/mcp?collections=mobile&commons=false"})
 	const markdown = "---\nname: sign\ndescription: Sign a build.\n---\nUse the key."
-	installHas(t, s.call("save_skill", rig.Vars{"markdown": markdown}), "give collection")
-	installHas(t, s.call("save_skill", rig.Vars{"markdown": markdown, "collection": "mobile"}), "mobile:sign")
+	assertContains(t, s.call("save_skill", rig.Vars{"markdown": markdown}), "give collection")
+	assertContains(t, s.call("save_skill", rig.Vars{"markdown": markdown, "collection": "mobile"}), "mobile:sign")
 }

@@ -125,24 +125,26 @@ func TestGroupsGiveAndTakeRolesAndMembershipsOnAnyReplica(t *testing.T) {
 	said, _ := login.StderrPipe()
 	terminal.check(login.Start())
 	line, _ := bufio.NewReader(said).ReadString('\n')
-	installHas(t, line, d.URL+"/device")
+	assertContains(t, line, d.URL+"/device")
 	d.open(d.URL + "/device")
 	d.typeAtEnd("#code", strings.ToLower(regexp.MustCompile(`[A-Z]{4}-[A-Z]{4}`).FindString(line))+"\r")
 	d.click("#approve")
 	d.see("#decision", "logged in as ann")
 	terminal.check(login.Wait())
-	installHas(t, terminal.must("collection", "list"), "pottery")
+	assertContains(t, terminal.must("collection", "list"), "pottery")
 	tokens := rig.Reply{Body: terminal.must("token", "list", "--json")}
-	if installHas(t, tokens.Body, `"sso":true`, `!"expiresAt":null`); tokens.At("0.expiresAt") != tokens.At("1.expiresAt") {
+	assertContains(t, tokens.Body, `"sso":true`)
+	assertLacks(t, tokens.Body, `"expiresAt":null`)
+	if tokens.At("0.expiresAt") != tokens.At("1.expiresAt") {
 		t.Errorf("the terminal's token outlasts the sign-in: %s", tokens.Body)
 	}
 
 	d.signIn(d.URL, "ann", "staff")
 	d.see("#who", "ann · reader")
-	installHas(t, terminal.must("collection", "list"), "!pottery")
+	assertLacks(t, terminal.must("collection", "list"), "pottery")
 	d.signIn(d.URL, "ann")
 	d.refused("of your groups")
-	installHas(t, terminal.exits(1, "list"), "skillgraph login")
+	assertContains(t, terminal.exits(1, "list"), "skillgraph login")
 }
 
 func TestAnIdentityTakesOverAUserOnlyOnceAnAdminLinksThem(t *testing.T) {
@@ -170,7 +172,7 @@ func TestAddingSomeoneWhoHasNotSignedInDoesNotTakeTheirName(t *testing.T) {
 	d := newSignOnDesk(t)
 	admin := installLogin(t, d.User("root", skill.Admin))
 	admin.must("collection", "create", "clay")
-	installHas(t, admin.exits(1, "collection", "add", "clay", "nina"), "once they have signed in")
+	assertContains(t, admin.exits(1, "collection", "add", "clay", "nina"), "once they have signed in")
 	d.signIn(d.URL, "nina", "staff")
 	d.see("#who", "nina")
 	admin.must("collection", "add", "clay", "nina")

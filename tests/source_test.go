@@ -74,24 +74,24 @@ func TestImportFromGitRecordsTheSourceAndPullFollowsIt(t *testing.T) {
 	first := r.commit()
 	r.git("tag", "v1")
 	u.must("collection", "create", "pay")
-	installHas(t, u.must("import", r.url()+"#main", "--path", "skills", "--collection", "pay"), "2 created")
+	assertContains(t, u.must("import", r.url()+"#main", "--path", "skills", "--collection", "pay"), "2 created")
 	installSame(t, u.provenance("pay:deploy", "provenance.source"),
 		`{"commit":"`+first+`","path":"skills/deploy","plugin":null,"ref":"main","url":"`+r.url()+`"}`)
-	installHas(t, u.must("get", "pay:deploy"), `source="`+r.url()+`" path="skills/deploy" commit="`+first)
+	assertContains(t, u.must("get", "pay:deploy"), `source="`+r.url()+`" path="skills/deploy" commit="`+first)
 
 	r.skill("skills/audit", "audit", "Check it twice.")
 	second := r.commit()
-	installHas(t, u.must("pull", "pay"), "0 created, 1 updated, 1 unchanged")
+	assertContains(t, u.must("pull", "pay"), "0 created, 1 updated, 1 unchanged")
 	installSame(t, []string{u.provenance("pay:deploy", "provenance.revision"), u.provenance("pay:audit", "provenance.source.commit")}, []string{"1", second})
 	for _, ref := range []string{"v1", first, first[:8]} {
-		installHas(t, u.must("import", r.url()+"#"+ref, "--collection", "pay", "--path", "skills", "--dry-run"), "1 updated")
+		assertContains(t, u.must("import", r.url()+"#"+ref, "--collection", "pay", "--path", "skills", "--dry-run"), "1 updated")
 	}
 	r.git("remote", "add", "origin", r.url())
-	installHas(t, u.must("import", r.dir, "--path", "skills", "--collection", "pay"), "2 unchanged")
+	assertContains(t, u.must("import", r.dir, "--path", "skills", "--collection", "pay"), "2 unchanged")
 	installSame(t, u.provenance("pay:deploy", "provenance.source.ref"), "main")
-	installHas(t, u.must("import", r.url()+"#v1", "--path", "skills", "--collection", "pay"), "followed main, and will now follow v1")
-	installHas(t, u.exits(1, "import", r.url()+"#nothing"), "git could not fetch")
-	installHas(t, u.exits(1, "import", r.url(), "--collection", "pai"), `did you mean "pay"`)
+	assertContains(t, u.must("import", r.url()+"#v1", "--path", "skills", "--collection", "pay"), "followed main, and will now follow v1")
+	assertContains(t, u.exits(1, "import", r.url()+"#nothing"), "git could not fetch")
+	assertContains(t, u.exits(1, "import", r.url(), "--collection", "pai"), `did you mean "pay"`)
 }
 
 func TestPruneArchivesWhatLeftThatSourceAndNothingElse(t *testing.T) {
@@ -112,18 +112,22 @@ func TestPruneArchivesWhatLeftThatSourceAndNothingElse(t *testing.T) {
 	r.skill("fresh", "fresh", "Fresh.")
 	r.write(filepath.Join(r.dir, "breaks/SKILL.md"), "---\nname: breaks\n")
 	r.commit()
-	installHas(t, d.exits(1, "import", r.url()), "left      goes", "--prune archives it", "!left      breaks", `it was named "moved"`)
+	out := d.exits(1, "import", r.url())
+	assertContains(t, out, "left      goes", "--prune archives it", `it was named "moved"`)
+	assertLacks(t, out, "left      breaks")
 	installSame(t, []string{d.provenance("renamed", "id"), d.provenance("elsewhere", "id")}, ids)
-	installHas(t, d.exits(1, "import", r.url(), "--prune"), "archived  goes", "1 archived")
-	installHas(t, d.must("list"), "kiln", "theirs", "breaks", "!goes")
+	assertContains(t, d.exits(1, "import", r.url(), "--prune"), "archived  goes", "1 archived")
+	out = d.must("list")
+	assertContains(t, out, "kiln", "theirs", "breaks")
+	assertLacks(t, out, "goes")
 
 	r.skill("goes", "goes", "All about what goes does.")
 	r.git("rm", "-r", "--quiet", "breaks")
 	r.commit()
-	installHas(t, d.must("import", r.url()), "updated   goes")
+	assertContains(t, d.must("import", r.url()), "updated   goes")
 	other.git("rm", "-r", "--quiet", "theirs")
 	other.commit()
-	installHas(t, d.exits(1, "import", other.url(), "--prune"), "nothing was pruned")
+	assertContains(t, d.exits(1, "import", other.url(), "--prune"), "nothing was pruned")
 	d.must("get", "theirs")
 }
 
@@ -135,20 +139,24 @@ func TestASkillFromAnotherSourceIsAConflictAndOneWithoutIsAdopted(t *testing.T) 
 	a.commit()
 	b.commit()
 	u.must("import", a.dir) // it has no remote yet
-	installHas(t, u.exits(1, "import", b.dir), "came from local:", "--collection")
+	assertContains(t, u.exits(1, "import", b.dir), "came from local:", "--collection")
 
 	a.git("remote", "add", "origin", "https://ann:s3cret@git.example.com/pay/skills.git")
-	installHas(t, u.must("import", a.dir), "1 unchanged")
-	installHas(t, u.must("get", "deploy"), `source="https://git.example.com/pay/skills.git" path="one/deploy" commit=`, "revision=1", "!s3cret")
-	installHas(t, u.exits(1, "import", b.url()), "git.example.com/pay/skills.git", b.url(), "--collection")
+	assertContains(t, u.must("import", a.dir), "1 unchanged")
+	out := u.must("get", "deploy")
+	assertContains(t, out, `source="https://git.example.com/pay/skills.git" path="one/deploy" commit=`, "revision=1")
+	assertLacks(t, out, "s3cret")
+	assertContains(t, u.exits(1, "import", b.url()), "git.example.com/pay/skills.git", b.url(), "--collection")
 
 	a.git("remote", "set-url", "origin", "git@git.example.com:pay/skills")
 	a.skill("one/deploy", "deploy", "Not committed.")
 	u.must("import", filepath.Join(a.dir, "one"))
-	installHas(t, u.must("get", "deploy"), "Not committed.", "!commit=")
+	out = u.must("get", "deploy")
+	assertContains(t, out, "Not committed.")
+	assertLacks(t, out, "commit=")
 	a.skill("two/deploy", "deploy", "Another team's.")
 	a.commit()
-	installHas(t, u.exits(1, "import", filepath.Join(a.dir, "two")), "came from one/deploy", "two/deploy")
+	assertContains(t, u.exits(1, "import", filepath.Join(a.dir, "two")), "came from one/deploy", "two/deploy")
 }
 
 func TestAMovedSkillFollowsItsSourceAndIsNotMadeAgain(t *testing.T) {
@@ -164,7 +172,7 @@ func TestAMovedSkillFollowsItsSourceAndIsNotMadeAgain(t *testing.T) {
 		r.skill("deploy", "deploy", fmt.Sprint("Ship ", i))
 		r.commit()
 		u.must(command...)
-		installHas(t, u.must("list", "--all-collections"), fmt.Sprint("pay:deploy  Ship ", i), "2 skills")
+		assertContains(t, u.must("list", "--all-collections"), fmt.Sprint("pay:deploy  Ship ", i), "2 skills")
 	}
 }
 
@@ -179,13 +187,13 @@ func TestByPluginMakesACollectionOfEach(t *testing.T) {
 	}
 	r.write(filepath.Join(r.dir, "skills/pdf/send.sh"), "cat ../../plugins/chat/skills/access/SKILL.md")
 	r.commit()
-	installHas(t, u.must("import", r.url(), "--by-plugin", "--dry-run"), "3 created", "the collection mail", "is a skill of another plugin")
-	installHas(t, u.must("collection", "list"), "!mail")
-	installHas(t, u.must("import", r.url(), "--by-plugin"), "chat:access", "mail:access", "docs:pdf", "stray/SKILL.md: skipped: it is in no plugin", "other repositories: far", "are missing: lost")
-	installHas(t, u.must("pull", "docs"), "0 created, 0 updated, 1 unchanged")
+	assertContains(t, u.must("import", r.url(), "--by-plugin", "--dry-run"), "3 created", "the collection mail", "is a skill of another plugin")
+	assertLacks(t, u.must("collection", "list"), "mail")
+	assertContains(t, u.must("import", r.url(), "--by-plugin"), "chat:access", "mail:access", "docs:pdf", "stray/SKILL.md: skipped: it is in no plugin", "other repositories: far", "are missing: lost")
+	assertContains(t, u.must("pull", "docs"), "0 created, 0 updated, 1 unchanged")
 	r.git("rm", "-r", "--quiet", "extra")
 	r.commit()
-	installHas(t, u.must("import", r.url(), "--by-plugin", "--prune"), "archived  mail:access", "2 unchanged")
+	assertContains(t, u.must("import", r.url(), "--by-plugin", "--prune"), "archived  mail:access", "2 unchanged")
 }
 
 func TestImportObeysGitsIgnoreRulesAndNamesWhatTheyLeaveOut(t *testing.T) {
@@ -201,15 +209,15 @@ func TestImportObeysGitsIgnoreRulesAndNamesWhatTheyLeaveOut(t *testing.T) {
 	}
 	u.check(os.Symlink("token.json", filepath.Join(r.dir, "mail/link")))
 	r.git("add", "--force", "mail/kept.log")
-	installHas(t, u.must("import", r.dir), "token.json: skipped: git ignores it; --keep-ignored", "venv: skipped", "local: skipped", "link: skipped", "1 created")
+	assertContains(t, u.must("import", r.dir), "token.json: skipped: git ignores it; --keep-ignored", "venv: skipped", "local: skipped", "link: skipped", "1 created")
 	installSame(t, slices.Sorted(maps.Keys(u.files(u.folder("mail")))), []string{".gitignore", "SKILL.md", "kept.log", "run.py"})
-	installHas(t, u.must("import", filepath.Join(r.dir, "local")), "created   draft")
+	assertContains(t, u.must("import", filepath.Join(r.dir, "local")), "created   draft")
 
 	u.check(errors.Join(os.RemoveAll(filepath.Join(r.dir, ".git")), os.RemoveAll(filepath.Join(r.dir, "mail/venv"))))
-	installHas(t, u.must("import", filepath.Join(r.dir, "mail")), "token.json: skipped", "1 unchanged")
-	installHas(t, u.must("import", filepath.Join(r.dir, "mail"), "--keep-ignored"), "1 updated")
+	assertContains(t, u.must("import", filepath.Join(r.dir, "mail")), "token.json: skipped", "1 unchanged")
+	assertContains(t, u.must("import", filepath.Join(r.dir, "mail"), "--keep-ignored"), "1 updated")
 	u.must("export", "out")
-	installHas(t, u.must("import", "out"), "2 unchanged")
+	assertContains(t, u.must("import", "out"), "2 unchanged")
 }
 
 func TestImportFollowsALinkThatIsASkillsFolderButNotInAFetchedRepository(t *testing.T) {
@@ -221,9 +229,9 @@ func TestImportFollowsALinkThatIsASkillsFolderButNotInAFetchedRepository(t *test
 	u.check(errors.Join(os.Symlink("../secret", target+"/leak"), os.Symlink(target, filepath.Join(r.dir, "pdf")), os.MkdirAll(u.home+"/.claude/skills", 0o700)))
 	u.check(os.Symlink("../../.agents/skills/pdf", u.home+"/.claude/skills/pdf"))
 	r.commit()
-	installHas(t, u.exits(1, "import", r.url()), "leaves what was fetched")
-	installHas(t, u.must("import", u.home+"/.claude/skills"), "created   pdf", "leak: skipped", "SKILL.md:5: this looks like an AWS access key")
-	installHas(t, u.must("import", u.home+"/.claude/skills", u.home+"/.agents/skills"), "0 updated, 1 unchanged")
+	assertContains(t, u.exits(1, "import", r.url()), "leaves what was fetched")
+	assertContains(t, u.must("import", u.home+"/.claude/skills"), "created   pdf", "leak: skipped", "SKILL.md:5: this looks like an AWS access key")
+	assertContains(t, u.must("import", u.home+"/.claude/skills", u.home+"/.agents/skills"), "0 updated, 1 unchanged")
 }
 
 func TestNamesThatDifferOnlyInTheirSignsDoNotReplaceEachOther(t *testing.T) {
@@ -232,8 +240,8 @@ func TestNamesThatDifferOnlyInTheirSignsDoNotReplaceEachOther(t *testing.T) {
 		u.write(filepath.Join(u.project, folder, "SKILL.md"), "---\nname: "+name+"\ndescription: Code.\n---\nWrite it.")
 	}
 	u.must("import", "a")
-	installHas(t, u.exits(1, "import", "b"), `"C#" and "C++" have the same slug, "c"`)
-	installHas(t, u.must("import", "c"), "1 updated")
+	assertContains(t, u.exits(1, "import", "b"), `"C#" and "C++" have the same slug, "c"`)
+	assertContains(t, u.must("import", "c"), "1 updated")
 }
 
 func TestASparseCheckoutPrunesNothingThatItLeavesOut(t *testing.T) {
@@ -247,7 +255,7 @@ func TestASparseCheckoutPrunesNothingThatItLeavesOut(t *testing.T) {
 	r.git("rm", "-r", "--quiet", "skills/gone")
 	r.commit()
 	r.git("sparse-checkout", "set", "skills/here")
-	installHas(t, u.must("import", r.dir, "--prune"), "sparse checkout leaves out skills/there", "archived  gone", "1 archived")
+	assertContains(t, u.must("import", r.dir, "--prune"), "sparse checkout leaves out skills/there", "archived  gone", "1 archived")
 }
 
 func TestARenameOrAPruneThroughGitSaysWhatStillUsesTheSkill(t *testing.T) {
@@ -263,9 +271,11 @@ func TestARenameOrAPruneThroughGitSaysWhatStillUsesTheSkill(t *testing.T) {
 	r.skill("ground", "ground", "The base.")
 	r.git("rm", "-r", "--quiet", "old")
 	r.commit()
-	installHas(t, u.must("pull", "team", "--prune"), "its old name is still used by team:top", "team:old is still used by 1 skill: team:top")
-	installHas(t, u.must("graph", "--broken"), "Other collections: team", "!team:top")
-	installHas(t, u.must("graph", "--broken", "--all-collections"), "team:top")
+	assertContains(t, u.must("pull", "team", "--prune"), "its old name is still used by team:top", "team:old is still used by 1 skill: team:top")
+	out := u.must("graph", "--broken")
+	assertContains(t, out, "Other collections: team")
+	assertLacks(t, out, "team:top")
+	assertContains(t, u.must("graph", "--broken", "--all-collections"), "team:top")
 }
 
 func TestAZipIsImportedUnderItsIgnoreRulesAsItsFolderWouldBe(t *testing.T) {
@@ -275,10 +285,12 @@ func TestAZipIsImportedUnderItsIgnoreRulesAsItsFolderWouldBe(t *testing.T) {
 		".gitignore", "venv/\r\n", "mail/.gitignore", "*.json\n!kept.json\n", "mail/SKILL.md", "---\nname: mail\ndescription: Send.\n---\nText.",
 		"mail/token.json", "secret", "mail/kept.json", "{}", "mail/venv/lib/a.py", "",
 	))
-	installHas(t, u.must("import", "mail.zip"), "token.json: skipped: git ignores it", "venv: skipped", "!kept.json", "1 created")
+	out := u.must("import", "mail.zip")
+	assertContains(t, out, "token.json: skipped: git ignores it", "venv: skipped", "1 created")
+	assertLacks(t, out, "kept.json")
 	u.exits(1, "file", "mail", "token.json")
 	u.must("import", "mail.zip", "--keep-ignored")
-	installHas(t, u.must("file", "mail", "token.json"), "secret")
+	assertContains(t, u.must("file", "mail", "token.json"), "secret")
 }
 
 func TestPullNeverUndoesAChangeOfRefOrASlashCommand(t *testing.T) {
@@ -292,9 +304,11 @@ func TestPullNeverUndoesAChangeOfRefOrASlashCommand(t *testing.T) {
 	r.commit()
 	u.must("import", r.url()+"#main", "--slash-commands")
 	u.must("import", r.url()+"#v1", "--slash-commands")
-	installHas(t, u.exits(1, "pull"), "came from another ref", "--prune")
-	installHas(t, u.must("get", "fix"), "once")
+	assertContains(t, u.exits(1, "pull"), "came from another ref", "--prune")
+	assertContains(t, u.must("get", "fix"), "once")
 	u.must("import", r.url()+"#v1", "--slash-commands", "--prune")
-	installHas(t, u.must("pull"), "1 unchanged", "!no slash command")
-	installHas(t, u.must("turn", "/fix it"), "Fix it once.")
+	out := u.must("pull")
+	assertContains(t, out, "1 unchanged")
+	assertLacks(t, out, "no slash command")
+	assertContains(t, u.must("turn", "/fix it"), "Fix it once.")
 }

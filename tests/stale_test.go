@@ -22,7 +22,7 @@ func TestACutOffReplicaServesOnlyWhatIsForEveryoneUntilItsDatabaseIsBack(t *test
 	const fetch = `query($ref: String!) { findSkill(ref: $ref) { body } }`
 	list := `{ skills(scope: {collections: ["sec", "web"], skills: ["sec:merger"], pins: [{skill: "` + merger + `", revision: 1}]}) { nodes { name } } }`
 	all := bob.Must(list, nil).At("data.skills.nodes")
-	installHas(t, all, "merger", "diary")
+	assertContains(t, all, "merger", "diary")
 	bob.Must(fetch, rig.Vars{"ref": merger}) // so that the cache of answers has it
 	socket := bob.Subscribe(rig.Modern, rig.Changes)
 	socket.Next()
@@ -35,9 +35,9 @@ func TestACutOffReplicaServesOnlyWhatIsForEveryoneUntilItsDatabaseIsBack(t *test
 		}
 		rest := c.Must(list, nil)
 		expect(t, rest, "data.skills.nodes", `[{"name":"deploy"},{"name":"kiln"}]`)
-		installHas(t, rest.At("extensions.scopeWarnings"), "lost its database")
+		assertContains(t, rest.At("extensions.scopeWarnings"), "lost its database")
 		for _, path := range []string{"/?q=quokka", "/skills/" + merger, "/skills/" + diary, "/api/chat/commands?collections=sec"} {
-			installHas(t, c.Get(path).Body, "!Quokka")
+			assertLacks(t, c.Get(path).Body, "Quokka")
 		}
 	}
 

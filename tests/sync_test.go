@@ -71,14 +71,16 @@ func TestSyncWritesNativeFoldersInTheCLIForm(t *testing.T) {
 	s := rig.Start(t, server.Config{})
 	syncPublish(s.Caller, "Kiln Firing", "Call list_skills.\n\n<!-- rule: archiving -->\n", "scripts/fire.sh", "echo one")
 	d := syncDesk{installLogin(t, s.Caller), s}
-	installHas(t, d.exits(1, "sync", ".", "kiln firing", "nothing"), "1 created", `no skill is named "nothing"`)
+	assertContains(t, d.exits(1, "sync", ".", "kiln firing", "nothing"), "1 created", `no skill is named "nothing"`)
 	installSame(t, d.visible(), []string{"kiln-firing/SKILL.md", "kiln-firing/scripts/fire.sh"})
-	installHas(t, d.read(d.at("kiln-firing/SKILL.md")), `name: "kiln-firing"`, `description: "About: Kiln Firing #1"`,
-		"Run `skillgraph archive NAME`", "## Tool commands", "list_skills: `skillgraph list`", "!<!-- rule")
+	out := d.read(d.at("kiln-firing/SKILL.md"))
+	assertContains(t, out, `name: "kiln-firing"`, `description: "About: Kiln Firing #1"`,
+		"Run `skillgraph archive NAME`", "## Tool commands", "list_skills: `skillgraph list`")
+	assertLacks(t, out, "<!-- rule")
 	if info, err := os.Stat(d.at("kiln-firing/scripts/fire.sh")); err != nil || info.Mode()&0o100 == 0 {
 		t.Error("the script cannot be run:", err)
 	}
-	installHas(t, d.must("sync", ".", "--all"), "1 unchanged", "web-research")
+	assertContains(t, d.must("sync", ".", "--all"), "1 unchanged", "web-research")
 }
 
 func TestSyncFetchesOnlyWhatChanged(t *testing.T) {
@@ -111,7 +113,7 @@ func TestSyncLeavesAFolderWholeRatherThanLoseSomeonesWork(t *testing.T) {
 			d.write(d.at(c.path), "mine")
 			before := d.files(d.project)
 			syncPublish(d.server.Caller, "kiln", "Hotter.", "new.md", "New.")
-			installHas(t, d.must("sync", "."), "kept", c.reason)
+			assertContains(t, d.must("sync", "."), "kept", c.reason)
 			installSame(t, d.files(d.project), before)
 		})
 	}
@@ -124,13 +126,13 @@ func TestSyncCarriesAddedFilesThroughAnUpdateAndARemoval(t *testing.T) {
 	d.check(os.Symlink("nowhere", d.at("kiln/link")))
 	d.check(os.MkdirAll(d.at("kiln/.git/refs"), 0o700))
 	syncPublish(d.server.Caller, "kiln", "Hotter.", "new.md", "New.")
-	installHas(t, d.must("sync", "."), "1 updated")
+	assertContains(t, d.must("sync", "."), "1 updated")
 	installSame(t, d.visible(), []string{"kiln/SKILL.md", "kiln/link", "kiln/new.md", "kiln/scripts/mine.sh"})
 	_, err := os.Stat(d.at("kiln/.git/refs"))
 	d.check(err)
 
 	d.must("archive", "kiln")
-	installHas(t, d.must("sync", "."), "1 removed")
+	assertContains(t, d.must("sync", "."), "1 removed")
 	installSame(t, d.files(d.at("kiln")), map[string]string{"link": "", "scripts/mine.sh": "mine"})
 }
 
@@ -148,7 +150,7 @@ func TestSyncRemovesOnlyItsOwnUneditedFolders(t *testing.T) {
 	for _, name := range []string{"kiln", "edited", "moved"} {
 		d.must("archive", name)
 	}
-	installHas(t, d.must("sync", "."), "2 removed", "1 kept")
+	assertContains(t, d.must("sync", "."), "2 removed", "1 kept")
 	installSame(t, d.visible(), []string{
 		"copy/SKILL.md", "copy/notes.md", "copy/scripts/fire.sh", "edited/SKILL.md", "edited/docs/a.md", "moved/docs", "moved/mine/a.md", "own/SKILL.md",
 	})
@@ -175,7 +177,7 @@ func TestSyncRecoversFromASwapThatWasCutShortAtAnyStep(t *testing.T) {
 			syncPublish(d.server.Caller, "kiln", "Hotter.")
 			d.must("sync", ".")
 			installSame(t, d.visible(), []string{"kiln/SKILL.md", "kiln/mine.md"})
-			installHas(t, d.read(d.at("kiln/SKILL.md")), "Hotter.")
+			assertContains(t, d.read(d.at("kiln/SKILL.md")), "Hotter.")
 		})
 	}
 }
@@ -186,7 +188,7 @@ func TestAFileThatArrivesWrongLeavesTheOldFolderWhole(t *testing.T) {
 	before := d.files(d.project)
 	syncPublish(d.server.Caller, "kiln", "Hotter.", "new.md", "one")
 	url := d.mock(func(_, answer string) string { return strings.ReplaceAll(answer, `"data":"b25l"`, `"data":"dHdv"`) })
-	installHas(t, d.exits(1, "sync", ".", "--url", url), "new.md changed in the registry")
+	assertContains(t, d.exits(1, "sync", ".", "--url", url), "new.md changed in the registry")
 	installSame(t, d.files(d.project), before)
 }
 
@@ -198,7 +200,7 @@ func TestAServerCannotMakeSyncOrExportWriteOutsideASkillsFolder(t *testing.T) {
 	}
 	for _, path := range []string{"../../escaped", d.at("escaped"), `..\escaped`, "a/../../escaped", ".git/config", "skill.md", "scripts"} {
 		for _, verb := range []string{"sync", "export"} {
-			installHas(t, d.exits(1, verb, "out", "--url", swap("notes.md", path)), "path")
+			assertContains(t, d.exits(1, verb, "out", "--url", swap("notes.md", path)), "path")
 		}
 	}
 	installSame(t, d.visible(), []string{"out/.skillgraph-lock"})
@@ -211,7 +213,7 @@ func TestABundledFileCannotPassForTheRecord(t *testing.T) {
 	d := syncStart(t)
 	syncPublish(d.server.Caller, "kiln", "Hot.", ".skillgraph-record.json/x", "x")
 	syncPublish(d.server.Caller, "wheel", "Spin.", ".skillgraph-record.json", `{"by": "sync", "name": "wheel"}`)
-	installHas(t, d.must("sync", "."), "2 created")
+	assertContains(t, d.must("sync", "."), "2 created")
 	d.must("export", "out")
 	installSame(t, slices.Sorted(maps.Keys(d.files(d.at("out")))), []string{"kiln/SKILL.md", "wheel/SKILL.md"})
 }

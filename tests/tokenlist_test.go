@@ -27,9 +27,9 @@ func TestATokenShowsItsLabelItsMakerAndItsLastUse(t *testing.T) {
 
 		rig.Caller{T: t, URL: s.URL, Token: made.At("secret")}.Must(versionQuery, nil)
 		rig.Eventually(t, "the last use", func() bool { return root.Must(list, nil).At("data.tokens.1.lastUsedAt") != "" })
-		installHas(t, admin.must("token", "list"), "LAST USED", "nightly <b>")
-		installHas(t, root.Get("/people").Body, "nightly &lt;b&gt;", "last used")
-		installHas(t, admin.exits(1, "token", "create", "--user", "ci", "--label", "two\nlines"), "one line")
+		assertContains(t, admin.must("token", "list"), "LAST USED", "nightly <b>")
+		assertContains(t, root.Get("/people").Body, "nightly &lt;b&gt;", "last used")
+		assertContains(t, admin.exits(1, "token", "create", "--user", "ci", "--label", "two\nlines"), "one line")
 	})
 }
 

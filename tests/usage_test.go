@@ -67,8 +67,10 @@ func TestAReportHasNothingOfSkillsThatItsReaderDoesNotSee(t *testing.T) {
 
 	const report = `{ usage { total { fetched invoked } used { skill { name } } unused { totalCount } projects { key } days { key } stalePins { project } } }`
 	expect(t, bob.Must(report, nil), "data.usage", `{"days":[],"projects":[],"stalePins":[],"total":{"fetched":0,"invoked":0},"unused":{"totalCount":0},"used":[]}`)
-	installHas(t, root.Must(report, nil).Body, "hidden", "merger", "!diary", "!home", "!ann")
-	installHas(t, ann.Must(report, nil).Body, "diary", `"stalePins":[{"project":"merger"}]`)
+	out := root.Must(report, nil).Body
+	assertContains(t, out, "hidden", "merger")
+	assertLacks(t, out, "diary", "home", "ann")
+	assertContains(t, ann.Must(report, nil).Body, "diary", `"stalePins":[{"project":"merger"}]`)
 	expectCode(t, bob.Ask(`{ usage(skill: "vault:hidden") { since } }`, nil), "NOT_FOUND")
 	expectCode(t, recordFetch(ann, private, strings.Repeat("x", 101)), "INVALID")
 }
@@ -89,27 +91,28 @@ func TestUsageAnswersWhatIsUsedPassedOverUnusedAndPinnedOld(t *testing.T) {
 	mcpConnect(t, &mcp.StreamableClientTransport{Endpoint: s.URL + "/mcp"}).call("get_skill", rig.Vars{"name": "kiln-firing"})
 
 	report := strings.Join(strings.Fields(u.must("usage")), " ")
-	installHas(t, report, "1 suggested, 3 fetched, 1 invoked", "PEOPLE kiln-firing 0 3 1 1", "seldom taken: SKILL SUGGESTED FETCHED INVOKED PEOPLE wheel-throwing 1 0 0 0", "studio kiln-firing 1 2")
-	installHas(t, strings.Join(strings.Fields(u.must("usage", "kiln-firing")), " "), "1 0 2 1 2 0 1 0", "studio 0 2 1", "cli 0 2 0", "claude-code 0 0 1", "mcp 0 1 0")
+	assertContains(t, report, "1 suggested, 3 fetched, 1 invoked", "PEOPLE kiln-firing 0 3 1 1", "seldom taken: SKILL SUGGESTED FETCHED INVOKED PEOPLE wheel-throwing 1 0 0 0", "studio kiln-firing 1 2")
+	assertContains(t, strings.Join(strings.Fields(u.must("usage", "kiln-firing")), " "), "1 0 2 1 2 0 1 0", "studio 0 2 1", "cli 0 2 0", "claude-code 0 0 1", "mcp 0 1 0")
 	s.Create("Zinc Glaze", "Glaze.", "")
 	unused := u.must("usage", "--unused")
-	installHas(t, unused, "wheel-throwing", "!kiln")
+	assertContains(t, unused, "wheel-throwing")
+	assertLacks(t, unused, "kiln")
 	installSame(t, strings.Index(unused, "wheel") < strings.Index(unused, "Zinc"), true)
 	u.must("update")
-	installHas(t, u.must("usage"), "!old revision")
+	assertLacks(t, u.must("usage"), "old revision")
 
 	u.must("usage", "--off")
 	u.must("get", "kiln-firing")
 	u.prompts("two", "throw clay on the wheel")
-	installHas(t, u.must("usage"), "1 suggested, 3 fetched")
-	installHas(t, u.must("doctor"), "yours is not counted")
+	assertContains(t, u.must("usage"), "1 suggested, 3 fetched")
+	assertContains(t, u.must("doctor"), "yours is not counted")
 }
 
 func TestAServerWithoutUsageCountsNothing(t *testing.T) {
 	s := rig.Start(t, server.Config{NoUsage: true})
 	u := installLogin(t, s.Caller)
 	u.must("get", "release-notes")
-	installHas(t, u.must("usage"), "0 fetched", "--no-usage")
+	assertContains(t, u.must("usage"), "0 fetched", "--no-usage")
 }
 
 func TestAFetchInAnOutageIsCountedLater(t *testing.T) {
@@ -117,7 +120,7 @@ func TestAFetchInAnOutageIsCountedLater(t *testing.T) {
 	u := installLogin(t, s.Caller)
 	u.must("path", "release-notes")
 	s.Stop()
-	installHas(t, u.must("get", "release-notes"), "cached copy")
+	assertContains(t, u.must("get", "release-notes"), "cached copy")
 	s = rig.Start(t, server.Config{DB: s.DB, Addr: strings.TrimPrefix(s.URL, "http://")})
 	u.prompts("one", "hello")
 	rig.Eventually(t, "the count", func() bool {
@@ -134,18 +137,22 @@ func TestDescriptionsGoToTheProjectsOwnAndTheMostUsedSkills(t *testing.T) {
 	s.Must(`{ usage { since } }`, nil) // which writes the counts
 	c := hookOpen(t, s.Caller, "codex")
 	c.hook.Client = c.hook.Client.In(&skill.Scope{Collections: []string{"studio"}})
-	installHas(t, c.start("startup"), "- zinc: Ours.", "- glaze-recipe-0140: Mix", "!- glaze-recipe-0139:", "glaze-recipe-0139")
+	out := c.start("startup")
+	assertContains(t, out, "- zinc: Ours.", "- glaze-recipe-0140: Mix", "glaze-recipe-0139")
+	assertLacks(t, out, "- glaze-recipe-0139:")
 }
 
 func TestTheHookHintsAtWeakMatchesUnlessTheManifestRaisesTheFloor(t *testing.T) {
 	u := installLogin(t, rig.Start(t, server.Config{}).Caller)
 	u.prompts("one", "hello")
-	installHas(t, u.prompts("one", "write the release notes"), `follow it.\n- release-notes: `, `yourself:\n- Writing a Spec: `)
+	assertContains(t, u.prompts("one", "write the release notes"), `follow it.\n- release-notes: `, `yourself:\n- Writing a Spec: `)
 	installSame(t, u.prompts("one", "yes go on"), "")
 	u.write(filepath.Join(u.project, "skillgraph.yaml"), "min_confidence: 0.5\n")
-	installHas(t, u.prompts("two", "write the release notes"), "may fit", "!Weak matches")
+	out := u.prompts("two", "write the release notes")
+	assertContains(t, out, "may fit")
+	assertLacks(t, out, "Weak matches")
 	u.write(filepath.Join(u.project, "skillgraph.yaml"), "min_confidence: 50%\n")
-	installHas(t, u.exits(1, "match", "x"), "skillgraph.yaml:1", "from 0 to 1")
+	assertContains(t, u.exits(1, "match", "x"), "skillgraph.yaml:1", "from 0 to 1")
 }
 
 func TestPromptsAreKeptOnlyIfServerAndProjectAgreeAndChangeNothingUntilAccepted(t *testing.T) {
@@ -154,9 +161,9 @@ func TestPromptsAreKeptOnlyIfServerAndProjectAgreeAndChangeNothingUntilAccepted(
 	ann.Create("kiln", "Fire stoneware.", "Hot.")
 	u, editor := installLogin(t, bob), installLogin(t, ann)
 	u.prompts("one", "unagreed question about llamas")
-	installHas(t, u.must("doctor"), "none is stored from here")
+	assertContains(t, u.must("doctor"), "none is stored from here")
 	u.write(filepath.Join(u.project, "skillgraph.yaml"), "keep_prompts: true\n")
-	installHas(t, u.must("doctor"), "STORED for 2 days")
+	assertContains(t, u.must("doctor"), "STORED for 2 days")
 	for _, prompt := range []string{"rotate the vpn certificate, password=hunter2", "renew the vpn certificate", "yes go on", "my mugs came out cracked", "ok"} {
 		u.prompts("one", prompt)
 	}
@@ -164,20 +171,24 @@ func TestPromptsAreKeptOnlyIfServerAndProjectAgreeAndChangeNothingUntilAccepted(
 	u.prompts("one", "bowls warped again")
 	u.must("get", "kiln")
 
-	installHas(t, editor.must("usage", "--misses"), "(2 prompts)", "password=[masked]", "!hunter2", "!llamas", "!yes go", "!mugs")
-	installHas(t, u.exits(1, "usage", "--misses"), "editor")
-	installHas(t, u.must("usage"), "!mugs")
-	installHas(t, editor.must("usage"), "Suggested examples", "my mugs came out cracked", "bowls warped again")
-	installHas(t, u.must("match", "my mugs came out cracked", "--brief"), "!kiln")
+	out := editor.must("usage", "--misses")
+	assertContains(t, out, "(2 prompts)", "password=[masked]")
+	assertLacks(t, out, "hunter2", "llamas", "yes go", "mugs")
+	assertContains(t, u.exits(1, "usage", "--misses"), "editor")
+	assertLacks(t, u.must("usage"), "mugs")
+	assertContains(t, editor.must("usage"), "Suggested examples", "my mugs came out cracked", "bowls warped again")
+	assertLacks(t, u.must("match", "my mugs came out cracked", "--brief"), "kiln")
 	editor.must("teach", "kiln", "my mugs came out cracked")
 	editor.must("unteach", "kiln", "bowls warped again")
-	installHas(t, u.must("match", "my mugs came out cracked", "--brief"), "kiln")
-	installHas(t, editor.must("usage"), "!Suggested examples")
+	assertContains(t, u.must("match", "my mugs came out cracked", "--brief"), "kiln")
+	assertLacks(t, editor.must("usage"), "Suggested examples")
 
 	admin, backup := installLogin(t, s.User("root", skill.Admin)), filepath.Join(t.TempDir(), "backup.db")
 	admin.must("purge", "kiln", "--yes")
 	admin.must("backup", backup, "--db", s.DB)
-	installHas(t, admin.read(backup), "vpn certificate", "!mugs came out")
+	out = admin.read(backup)
+	assertContains(t, out, "vpn certificate")
+	assertLacks(t, out, "mugs came out")
 
 	s.Stop()
 	s = rig.Start(t, server.Config{DB: s.DB, NoSeeds: true})

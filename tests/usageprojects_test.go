@@ -33,13 +33,15 @@ func TestAProjectIsNamedOnlyToThoseWhoSeeAllThatItUses(t *testing.T) {
 		ann.SetBody(kiln, "Newer.")
 
 		const report = `{ usage(skill: "kiln") { projects { key fetched } stalePins { project } } }`
-		installHas(t, ann.Must(report, nil).Body, "takeover", "layoffs", "shop", "scope-unknown")
+		assertContains(t, ann.Must(report, nil).Body, "takeover", "layoffs", "shop", "scope-unknown")
 		expect(t, eve.Must(report, nil),
 			"data.usage.projects", `[{"fetched":3,"key":"(other)"},{"fetched":1,"key":""},{"fetched":1,"key":"shop"}]`,
 			"data.usage.stalePins", `[{"project":"(other)"},{"project":"(other)"},{"project":"shop"}]`)
-		installHas(t, eve.Get("/usage?skill="+kiln).Body, "shop", "!takeover", "!layoffs")
+		out := eve.Get("/usage?skill=" + kiln).Body
+		assertContains(t, out, "shop")
+		assertLacks(t, out, "takeover", "layoffs")
 
 		ann.Must(`mutation { updateCollection(name: "web", input: {visibility: MEMBERS}) { name } }`, nil)
-		installHas(t, eve.Must(report, nil).Body, "!shop")
+		assertLacks(t, eve.Must(report, nil).Body, "shop")
 	})
 }

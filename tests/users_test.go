@@ -25,13 +25,13 @@ func TestDisablingAUserEndsAllTheirTokensAndSocketsOnEveryReplica(t *testing.T) 
 	socket := desk.Subscribe(rig.Modern, rig.Changes)
 	socket.Next()
 
-	installHas(t, admin.must("token", "revoke", spare.TokenID), "ann still has 2 other tokens", "user disable ann")
+	assertContains(t, admin.must("token", "revoke", spare.TokenID), "ann still has 2 other tokens", "user disable ann")
 	admin.must("user", "disable", "ann")
 	expectCode(t, laptop.Ask(versionQuery, nil), "UNAUTHENTICATED")
 	for socket.Next().Status != 4403 { //nolint:revive // it may be told why first
 	}
 	expectCode(t, desk.Ask(versionQuery, nil), "UNAUTHENTICATED")
-	installHas(t, admin.exits(1, "token", "create", "--user", "ann"), "disabled")
+	assertContains(t, admin.exits(1, "token", "create", "--user", "ann"), "disabled")
 
 	admin.must("user", "enable", "ann")
 	expectCode(t, laptop.Ask(versionQuery, nil), "UNAUTHENTICATED")
@@ -45,18 +45,20 @@ func TestTheLastAdminIsNotLockedOutByAccident(t *testing.T) {
 	admin := installLogin(t, root)
 	admin.must("token", "create", "--user", "root", "--role", "admin", "--expires", "1h")
 	for _, command := range []string{"token revoke " + root.TokenID, "user disable root", "user set root --role editor"} {
-		installHas(t, admin.exits(1, strings.Fields(command)...), "no admin", "--force")
+		assertContains(t, admin.exits(1, strings.Fields(command)...), "no admin", "--force")
 	}
 	admin.must("user", "disable", "root", "--force")
 	admin.must("user", "enable", "root", "--db", s.DB)
-	installHas(t, admin.must("user", "list", "--db", s.DB), "root  none")
+	assertContains(t, admin.must("user", "list", "--db", s.DB), "root  none")
 }
 
 func TestPeopleSeeAndRevokeOnlyTheirOwnTokens(t *testing.T) {
 	s := rig.Start(t, server.Config{NoSeeds: true})
 	bob, old := s.User("bob", skill.Editor), s.User("ann", skill.Reader)
 	ann := installLogin(t, s.User("ann", skill.Reader))
-	installHas(t, ann.must("token", "list"), old.TokenID, "!bob")
+	out := ann.must("token", "list")
+	assertContains(t, out, old.TokenID)
+	assertLacks(t, out, "bob")
 	ann.exits(1, "token", "revoke", bob.TokenID)
 	ann.must("token", "revoke", old.TokenID)
 	expectCode(t, old.Ask(versionQuery, nil), "UNAUTHENTICATED")
@@ -83,7 +85,9 @@ func TestANarrowedTokenKeepsToItsPlaceAndCannotApprove(t *testing.T) {
 		}
 	}
 	expectCode(t, readOnly.Ask(`mutation($id: ID!) { proposeRetirement(id: $id) { id } }`, rig.Vars{"id": team.kiln}), "FORBIDDEN")
-	installHas(t, mcpJSON(mcpOverHTTP(t, readOnly).tools()), `"get_skill"`, `!"save_skill"`)
+	out := mcpJSON(mcpOverHTTP(t, readOnly).tools())
+	assertContains(t, out, `"get_skill"`)
+	assertLacks(t, out, `"save_skill"`)
 	team.root.Must(`query($id: ID!) { skill(id: $id) { name } }`, rig.Vars{"id": private}) // so that a cache holds it
 	expectCode(t, ci.Ask(`query($id: ID!) { skill(id: $id) { name } }`, rig.Vars{"id": private}), "NOT_FOUND")
 	expectCode(t, ci.Ask(`{ collection(name: "vault") { name } }`, nil), "NOT_FOUND")
@@ -93,11 +97,11 @@ func TestTheHookSaysOnceHowToLogIn(t *testing.T) {
 	s := rig.Start(t, server.Config{NoSeeds: true})
 	root, ann := s.User("root", skill.Admin), s.User("ann", skill.Reader)
 	missing, ended := hookOpen(t, s.Caller, "codex"), hookOpen(t, ann, "claude-code")
-	installHas(t, missing.start("startup"), "skillgraph login "+s.URL)
+	assertContains(t, missing.start("startup"), "skillgraph login "+s.URL)
 	ended.start("startup")
 	root.Must(`mutation($id: ID!) { revokeToken(id: $id) { id } }`, rig.Vars{"id": ann.TokenID})
 	answer, _ := ended.hook.Run(t.Context(), strings.NewReader(hookEvent("UserPromptSubmit", ended.id, "prompt", "hello")))
-	installHas(t, rig.Reply{Body: string(answer)}.At("systemMessage"), "skillgraph login "+s.URL)
+	assertContains(t, rig.Reply{Body: string(answer)}.At("systemMessage"), "skillgraph login "+s.URL)
 	for _, c := range []hookConversation{missing, ended} {
 		if again, _ := c.hook.Run(t.Context(), strings.NewReader(hookEvent("UserPromptSubmit", c.id, "prompt", "hello"))); again != nil {
 			t.Errorf("it is said again: %s", again)

@@ -41,7 +41,9 @@ func TestAWebhookGetsEachMessageSignedFromOneReplicaAndAgainAfterAFailure(t *tes
 	rig.Start(t, config)
 	admin := installLogin(t, team.root)
 	secret := strings.TrimSpace(admin.run("", "webhook", "add", receiver.URL+"/T000/hush").out)
-	installHas(t, admin.must("webhook", "list")+admin.must("changes"), receiver.URL, "!hush", "!"+secret)
+	output := admin.must("webhook", "list") + admin.must("changes")
+	assertContains(t, output, receiver.URL)
+	assertLacks(t, output, "hush", secret)
 
 	team.root.Must(`mutation { createCollection(name: "vault", input: {visibility: MEMBERS}) { name } }`, nil)
 	retire(team.root, team.root.Create("hidden", "d", "", "collection", "vault"))
@@ -50,7 +52,7 @@ func TestAWebhookGetsEachMessageSignedFromOneReplicaAndAgainAfterAFailure(t *tes
 	installSame(t, retried.body, failed.body)
 	installSame(t, rig.Reply{Body: retried.body}.At("text"),
 		"rae opened a proposal to change &lt;!channel&gt; (https://skills.example.com/proposals/"+p.At("data.p.id")+")")
-	installHas(t, retried.body, "!Unapproved")
+	assertLacks(t, retried.body, "Unapproved")
 	key, _ := base64.StdEncoding.DecodeString(strings.TrimPrefix(secret, "whsec_"))
 	mac := hmac.New(sha256.New, key)
 	fmt.Fprintf(mac, "%s.%s.%s", retried.header.Get("Webhook-Id"), retried.header.Get("Webhook-Timestamp"), retried.body)
@@ -59,8 +61,8 @@ func TestAWebhookGetsEachMessageSignedFromOneReplicaAndAgainAfterAFailure(t *tes
 	// A second replica's copy of any message would come in the place of the one after it.
 	for _, text := range []string{"one", "two"} {
 		team.mia.Must(`mutation($id: ID!, $text: String!) { commentOnProposal(id: $id, text: $text) { id } }`, rig.Vars{"id": p.At("data.p.id"), "text": text})
-		installHas(t, next().body, `"proposal.commented"`)
+		assertContains(t, next().body, `"proposal.commented"`)
 	}
 	expectCode(t, approve(team.mia, p), "")
-	installHas(t, next().body, `"proposal.approved"`)
+	assertContains(t, next().body, `"proposal.approved"`)
 }

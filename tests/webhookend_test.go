@@ -59,16 +59,20 @@ func TestDisablingAnAdminStopsTheirWebhookAndNamesWhatTheyLeave(t *testing.T) {
 			proposal := retire(ann, kiln).At("data.p.id")
 			theirs.next(t)
 			other.next(t)
-			installHas(t, root.Get("/people?disable=ann").Body, "/collections/alone", "/proposals/"+proposal, "!/collections/shared")
+			out := root.Get("/people?disable=ann").Body
+			assertContains(t, out, "/collections/alone", "/proposals/"+proposal)
+			assertLacks(t, out, "/collections/shared")
 
 			command := []string{"user", "disable", "ann"}
 			if way == "in the database" {
 				command = append(command, "--db", s.DB)
 			}
 			admin := installLogin(t, root)
-			installHas(t, admin.must(command...), theirs.url, "collection alone", proposal, bot.TokenID, "!shared", "!"+other.url)
-			installHas(t, admin.must(append(command, "--json")...), `"leftovers"`, `"disabled":true`)
-			installHas(t, admin.must("webhook", "list"), "stopped, since ann was disabled")
+			out = admin.must(command...)
+			assertContains(t, out, theirs.url, "collection alone", proposal, bot.TokenID)
+			assertLacks(t, out, "shared", other.url)
+			assertContains(t, admin.must(append(command, "--json")...), `"leftovers"`, `"disabled":true`)
+			assertContains(t, admin.must("webhook", "list"), "stopped, since ann was disabled")
 
 			retire(root, kiln)
 			other.next(t)
