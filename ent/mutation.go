@@ -12712,8 +12712,7 @@ type SkillMutation struct {
 	name              *string
 	live_slug         *string
 	live_token        *string
-	archived          *bool
-	deleted           *bool
+	state             *string
 	seed              *string
 	source_path       *string
 	imported_into     *string
@@ -13101,76 +13100,40 @@ func (m *SkillMutation) ResetLiveToken() {
 	delete(m.clearedFields, skill.FieldLiveToken)
 }
 
-// SetArchived sets the "archived" field.
-func (m *SkillMutation) SetArchived(b bool) {
-	m.archived = &b
+// SetState sets the "state" field.
+func (m *SkillMutation) SetState(s string) {
+	m.state = &s
 }
 
-// Archived returns the value of the "archived" field in the mutation.
-func (m *SkillMutation) Archived() (r bool, exists bool) {
-	v := m.archived
+// State returns the value of the "state" field in the mutation.
+func (m *SkillMutation) State() (r string, exists bool) {
+	v := m.state
 	if v == nil {
 		return
 	}
 	return *v, true
 }
 
-// OldArchived returns the old "archived" field's value of the Skill entity.
+// OldState returns the old "state" field's value of the Skill entity.
 // If the Skill object wasn't provided to the builder, the object is fetched from the database.
 // An error is returned if the mutation operation is not UpdateOne, or the database query fails.
-func (m *SkillMutation) OldArchived(ctx context.Context) (v bool, err error) {
+func (m *SkillMutation) OldState(ctx context.Context) (v string, err error) {
 	if !m.op.Is(OpUpdateOne) {
-		return v, errors.New("OldArchived is only allowed on UpdateOne operations")
+		return v, errors.New("OldState is only allowed on UpdateOne operations")
 	}
 	if m.id == nil || m.oldValue == nil {
-		return v, errors.New("OldArchived requires an ID field in the mutation")
+		return v, errors.New("OldState requires an ID field in the mutation")
 	}
 	oldValue, err := m.oldValue(ctx)
 	if err != nil {
-		return v, fmt.Errorf("querying old value for OldArchived: %w", err)
+		return v, fmt.Errorf("querying old value for OldState: %w", err)
 	}
-	return oldValue.Archived, nil
+	return oldValue.State, nil
 }
 
-// ResetArchived resets all changes to the "archived" field.
-func (m *SkillMutation) ResetArchived() {
-	m.archived = nil
-}
-
-// SetDeleted sets the "deleted" field.
-func (m *SkillMutation) SetDeleted(b bool) {
-	m.deleted = &b
-}
-
-// Deleted returns the value of the "deleted" field in the mutation.
-func (m *SkillMutation) Deleted() (r bool, exists bool) {
-	v := m.deleted
-	if v == nil {
-		return
-	}
-	return *v, true
-}
-
-// OldDeleted returns the old "deleted" field's value of the Skill entity.
-// If the Skill object wasn't provided to the builder, the object is fetched from the database.
-// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
-func (m *SkillMutation) OldDeleted(ctx context.Context) (v bool, err error) {
-	if !m.op.Is(OpUpdateOne) {
-		return v, errors.New("OldDeleted is only allowed on UpdateOne operations")
-	}
-	if m.id == nil || m.oldValue == nil {
-		return v, errors.New("OldDeleted requires an ID field in the mutation")
-	}
-	oldValue, err := m.oldValue(ctx)
-	if err != nil {
-		return v, fmt.Errorf("querying old value for OldDeleted: %w", err)
-	}
-	return oldValue.Deleted, nil
-}
-
-// ResetDeleted resets all changes to the "deleted" field.
-func (m *SkillMutation) ResetDeleted() {
-	m.deleted = nil
+// ResetState resets all changes to the "state" field.
+func (m *SkillMutation) ResetState() {
+	m.state = nil
 }
 
 // SetSeed sets the "seed" field.
@@ -13760,7 +13723,7 @@ func (m *SkillMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *SkillMutation) Fields() []string {
-	fields := make([]string, 0, 15)
+	fields := make([]string, 0, 14)
 	if m.owner != nil {
 		fields = append(fields, skill.FieldOwner)
 	}
@@ -13779,11 +13742,8 @@ func (m *SkillMutation) Fields() []string {
 	if m.live_token != nil {
 		fields = append(fields, skill.FieldLiveToken)
 	}
-	if m.archived != nil {
-		fields = append(fields, skill.FieldArchived)
-	}
-	if m.deleted != nil {
-		fields = append(fields, skill.FieldDeleted)
+	if m.state != nil {
+		fields = append(fields, skill.FieldState)
 	}
 	if m.seed != nil {
 		fields = append(fields, skill.FieldSeed)
@@ -13826,10 +13786,8 @@ func (m *SkillMutation) Field(name string) (ent.Value, bool) {
 		return m.LiveSlug()
 	case skill.FieldLiveToken:
 		return m.LiveToken()
-	case skill.FieldArchived:
-		return m.Archived()
-	case skill.FieldDeleted:
-		return m.Deleted()
+	case skill.FieldState:
+		return m.State()
 	case skill.FieldSeed:
 		return m.Seed()
 	case skill.FieldImportedID:
@@ -13865,10 +13823,8 @@ func (m *SkillMutation) OldField(ctx context.Context, name string) (ent.Value, e
 		return m.OldLiveSlug(ctx)
 	case skill.FieldLiveToken:
 		return m.OldLiveToken(ctx)
-	case skill.FieldArchived:
-		return m.OldArchived(ctx)
-	case skill.FieldDeleted:
-		return m.OldDeleted(ctx)
+	case skill.FieldState:
+		return m.OldState(ctx)
 	case skill.FieldSeed:
 		return m.OldSeed(ctx)
 	case skill.FieldImportedID:
@@ -13934,19 +13890,12 @@ func (m *SkillMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetLiveToken(v)
 		return nil
-	case skill.FieldArchived:
-		v, ok := value.(bool)
+	case skill.FieldState:
+		v, ok := value.(string)
 		if !ok {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
-		m.SetArchived(v)
-		return nil
-	case skill.FieldDeleted:
-		v, ok := value.(bool)
-		if !ok {
-			return fmt.Errorf("unexpected type %T for field %s", value, name)
-		}
-		m.SetDeleted(v)
+		m.SetState(v)
 		return nil
 	case skill.FieldSeed:
 		v, ok := value.(string)
@@ -14112,11 +14061,8 @@ func (m *SkillMutation) ResetField(name string) error {
 	case skill.FieldLiveToken:
 		m.ResetLiveToken()
 		return nil
-	case skill.FieldArchived:
-		m.ResetArchived()
-		return nil
-	case skill.FieldDeleted:
-		m.ResetDeleted()
+	case skill.FieldState:
+		m.ResetState()
 		return nil
 	case skill.FieldSeed:
 		m.ResetSeed()

@@ -60,20 +60,24 @@ func init() {
 	revision.DefaultBytes = revisionDescBytes.Default.(int64)
 	skillFields := schema.Skill{}.Fields()
 	_ = skillFields
+	// skillDescState is the schema descriptor for state field.
+	skillDescState := skillFields[7].Descriptor()
+	// skill.DefaultState holds the default value on creation for the state field.
+	skill.DefaultState = skillDescState.Default.(string)
 	// skillDescSourcePath is the schema descriptor for source_path field.
-	skillDescSourcePath := skillFields[12].Descriptor()
+	skillDescSourcePath := skillFields[11].Descriptor()
 	// skill.DefaultSourcePath holds the default value on creation for the source_path field.
 	skill.DefaultSourcePath = skillDescSourcePath.Default.(string)
 	// skillDescImportedInto is the schema descriptor for imported_into field.
-	skillDescImportedInto := skillFields[13].Descriptor()
+	skillDescImportedInto := skillFields[12].Descriptor()
 	// skill.DefaultImportedInto holds the default value on creation for the imported_into field.
 	skill.DefaultImportedInto = skillDescImportedInto.Default.(string)
 	// skillDescTeaching is the schema descriptor for teaching field.
-	skillDescTeaching := skillFields[14].Descriptor()
+	skillDescTeaching := skillFields[13].Descriptor()
 	// skill.DefaultTeaching holds the default value on creation for the teaching field.
 	skill.DefaultTeaching = skillDescTeaching.Default.(string)
 	// skillDescStoredBytes is the schema descriptor for stored_bytes field.
-	skillDescStoredBytes := skillFields[15].Descriptor()
+	skillDescStoredBytes := skillFields[14].Descriptor()
 	// skill.DefaultStoredBytes holds the default value on creation for the stored_bytes field.
 	skill.DefaultStoredBytes = skillDescStoredBytes.Default.(int64)
 	tokenFields := schema.Token{}.Fields()

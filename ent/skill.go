@@ -8,6 +8,7 @@ import (
 
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/sql"
+
 	"github.com/skillgraph/skillgraph/ent/collection"
 	"github.com/skillgraph/skillgraph/ent/content"
 	"github.com/skillgraph/skillgraph/ent/revision"
@@ -33,10 +34,8 @@ type Skill struct {
 	LiveSlug *string `json:"live_slug,omitempty"`
 	// Likewise, and null unless user-facing.
 	LiveToken *string `json:"live_token,omitempty"`
-	// Archived holds the value of the "archived" field.
-	Archived bool `json:"archived,omitempty"`
-	// Deleted holds the value of the "deleted" field.
-	Deleted bool `json:"deleted,omitempty"`
+	// A skill.State.
+	State string `json:"state,omitempty"`
 	// Seed holds the value of the "seed" field.
 	Seed string `json:"seed,omitempty"`
 	// The content that an import last brought.
@@ -156,11 +155,9 @@ func (*Skill) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case skill.FieldArchived, skill.FieldDeleted:
-			values[i] = new(sql.NullBool)
 		case skill.FieldStoredBytes:
 			values[i] = new(sql.NullInt64)
-		case skill.FieldID, skill.FieldOwner, skill.FieldCollectionID, skill.FieldName, skill.FieldSlugID, skill.FieldLiveSlug, skill.FieldLiveToken, skill.FieldSeed, skill.FieldImportedID, skill.FieldSourceID, skill.FieldSourcePath, skill.FieldImportedInto, skill.FieldTeaching:
+		case skill.FieldID, skill.FieldOwner, skill.FieldCollectionID, skill.FieldName, skill.FieldSlugID, skill.FieldLiveSlug, skill.FieldLiveToken, skill.FieldState, skill.FieldSeed, skill.FieldImportedID, skill.FieldSourceID, skill.FieldSourcePath, skill.FieldImportedInto, skill.FieldTeaching:
 			values[i] = new(sql.NullString)
 		default:
 			values[i] = new(sql.UnknownType)
@@ -221,17 +218,11 @@ func (_m *Skill) assignValues(columns []string, values []any) error {
 				_m.LiveToken = new(string)
 				*_m.LiveToken = value.String
 			}
-		case skill.FieldArchived:
-			if value, ok := values[i].(*sql.NullBool); !ok {
-				return fmt.Errorf("unexpected type %T for field archived", values[i])
+		case skill.FieldState:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field state", values[i])
 			} else if value.Valid {
-				_m.Archived = value.Bool
-			}
-		case skill.FieldDeleted:
-			if value, ok := values[i].(*sql.NullBool); !ok {
-				return fmt.Errorf("unexpected type %T for field deleted", values[i])
-			} else if value.Valid {
-				_m.Deleted = value.Bool
+				_m.State = value.String
 			}
 		case skill.FieldSeed:
 			if value, ok := values[i].(*sql.NullString); !ok {
@@ -368,11 +359,8 @@ func (_m *Skill) String() string {
 		builder.WriteString(*v)
 	}
 	builder.WriteString(", ")
-	builder.WriteString("archived=")
-	builder.WriteString(fmt.Sprintf("%v", _m.Archived))
-	builder.WriteString(", ")
-	builder.WriteString("deleted=")
-	builder.WriteString(fmt.Sprintf("%v", _m.Deleted))
+	builder.WriteString("state=")
+	builder.WriteString(_m.State)
 	builder.WriteString(", ")
 	builder.WriteString("seed=")
 	builder.WriteString(_m.Seed)

@@ -11,6 +11,7 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
+
 	"github.com/skillgraph/skillgraph/ent/collection"
 	"github.com/skillgraph/skillgraph/ent/content"
 	"github.com/skillgraph/skillgraph/ent/proposal"
@@ -88,15 +89,17 @@ func (_c *SkillCreate) SetNillableLiveToken(v *string) *SkillCreate {
 	return _c
 }
 
-// SetArchived sets the "archived" field.
-func (_c *SkillCreate) SetArchived(v bool) *SkillCreate {
-	_c.mutation.SetArchived(v)
+// SetState sets the "state" field.
+func (_c *SkillCreate) SetState(v string) *SkillCreate {
+	_c.mutation.SetState(v)
 	return _c
 }
 
-// SetDeleted sets the "deleted" field.
-func (_c *SkillCreate) SetDeleted(v bool) *SkillCreate {
-	_c.mutation.SetDeleted(v)
+// SetNillableState sets the "state" field if the given value is not nil.
+func (_c *SkillCreate) SetNillableState(v *string) *SkillCreate {
+	if v != nil {
+		_c.SetState(*v)
+	}
 	return _c
 }
 
@@ -300,6 +303,10 @@ func (_c *SkillCreate) ExecX(ctx context.Context) {
 
 // defaults sets the default values of the builder before save.
 func (_c *SkillCreate) defaults() {
+	if _, ok := _c.mutation.State(); !ok {
+		v := skill.DefaultState
+		_c.mutation.SetState(v)
+	}
 	if _, ok := _c.mutation.SourcePath(); !ok {
 		v := skill.DefaultSourcePath
 		_c.mutation.SetSourcePath(v)
@@ -329,11 +336,8 @@ func (_c *SkillCreate) check() error {
 	if _, ok := _c.mutation.SlugID(); !ok {
 		return &ValidationError{Name: "slug_id", err: errors.New(`ent: missing required field "Skill.slug_id"`)}
 	}
-	if _, ok := _c.mutation.Archived(); !ok {
-		return &ValidationError{Name: "archived", err: errors.New(`ent: missing required field "Skill.archived"`)}
-	}
-	if _, ok := _c.mutation.Deleted(); !ok {
-		return &ValidationError{Name: "deleted", err: errors.New(`ent: missing required field "Skill.deleted"`)}
+	if _, ok := _c.mutation.State(); !ok {
+		return &ValidationError{Name: "state", err: errors.New(`ent: missing required field "Skill.state"`)}
 	}
 	if _, ok := _c.mutation.Seed(); !ok {
 		return &ValidationError{Name: "seed", err: errors.New(`ent: missing required field "Skill.seed"`)}
@@ -405,13 +409,9 @@ func (_c *SkillCreate) createSpec() (*Skill, *sqlgraph.CreateSpec) {
 		_spec.SetField(skill.FieldLiveToken, field.TypeString, value)
 		_node.LiveToken = &value
 	}
-	if value, ok := _c.mutation.Archived(); ok {
-		_spec.SetField(skill.FieldArchived, field.TypeBool, value)
-		_node.Archived = value
-	}
-	if value, ok := _c.mutation.Deleted(); ok {
-		_spec.SetField(skill.FieldDeleted, field.TypeBool, value)
-		_node.Deleted = value
+	if value, ok := _c.mutation.State(); ok {
+		_spec.SetField(skill.FieldState, field.TypeString, value)
+		_node.State = value
 	}
 	if value, ok := _c.mutation.Seed(); ok {
 		_spec.SetField(skill.FieldSeed, field.TypeString, value)
@@ -691,27 +691,15 @@ func (u *SkillUpsert) ClearLiveToken() *SkillUpsert {
 	return u
 }
 
-// SetArchived sets the "archived" field.
-func (u *SkillUpsert) SetArchived(v bool) *SkillUpsert {
-	u.Set(skill.FieldArchived, v)
+// SetState sets the "state" field.
+func (u *SkillUpsert) SetState(v string) *SkillUpsert {
+	u.Set(skill.FieldState, v)
 	return u
 }
 
-// UpdateArchived sets the "archived" field to the value that was provided on create.
-func (u *SkillUpsert) UpdateArchived() *SkillUpsert {
-	u.SetExcluded(skill.FieldArchived)
-	return u
-}
-
-// SetDeleted sets the "deleted" field.
-func (u *SkillUpsert) SetDeleted(v bool) *SkillUpsert {
-	u.Set(skill.FieldDeleted, v)
-	return u
-}
-
-// UpdateDeleted sets the "deleted" field to the value that was provided on create.
-func (u *SkillUpsert) UpdateDeleted() *SkillUpsert {
-	u.SetExcluded(skill.FieldDeleted)
+// UpdateState sets the "state" field to the value that was provided on create.
+func (u *SkillUpsert) UpdateState() *SkillUpsert {
+	u.SetExcluded(skill.FieldState)
 	return u
 }
 
@@ -970,31 +958,17 @@ func (u *SkillUpsertOne) ClearLiveToken() *SkillUpsertOne {
 	})
 }
 
-// SetArchived sets the "archived" field.
-func (u *SkillUpsertOne) SetArchived(v bool) *SkillUpsertOne {
+// SetState sets the "state" field.
+func (u *SkillUpsertOne) SetState(v string) *SkillUpsertOne {
 	return u.Update(func(s *SkillUpsert) {
-		s.SetArchived(v)
+		s.SetState(v)
 	})
 }
 
-// UpdateArchived sets the "archived" field to the value that was provided on create.
-func (u *SkillUpsertOne) UpdateArchived() *SkillUpsertOne {
+// UpdateState sets the "state" field to the value that was provided on create.
+func (u *SkillUpsertOne) UpdateState() *SkillUpsertOne {
 	return u.Update(func(s *SkillUpsert) {
-		s.UpdateArchived()
-	})
-}
-
-// SetDeleted sets the "deleted" field.
-func (u *SkillUpsertOne) SetDeleted(v bool) *SkillUpsertOne {
-	return u.Update(func(s *SkillUpsert) {
-		s.SetDeleted(v)
-	})
-}
-
-// UpdateDeleted sets the "deleted" field to the value that was provided on create.
-func (u *SkillUpsertOne) UpdateDeleted() *SkillUpsertOne {
-	return u.Update(func(s *SkillUpsert) {
-		s.UpdateDeleted()
+		s.UpdateState()
 	})
 }
 
@@ -1437,31 +1411,17 @@ func (u *SkillUpsertBulk) ClearLiveToken() *SkillUpsertBulk {
 	})
 }
 
-// SetArchived sets the "archived" field.
-func (u *SkillUpsertBulk) SetArchived(v bool) *SkillUpsertBulk {
+// SetState sets the "state" field.
+func (u *SkillUpsertBulk) SetState(v string) *SkillUpsertBulk {
 	return u.Update(func(s *SkillUpsert) {
-		s.SetArchived(v)
+		s.SetState(v)
 	})
 }
 
-// UpdateArchived sets the "archived" field to the value that was provided on create.
-func (u *SkillUpsertBulk) UpdateArchived() *SkillUpsertBulk {
+// UpdateState sets the "state" field to the value that was provided on create.
+func (u *SkillUpsertBulk) UpdateState() *SkillUpsertBulk {
 	return u.Update(func(s *SkillUpsert) {
-		s.UpdateArchived()
-	})
-}
-
-// SetDeleted sets the "deleted" field.
-func (u *SkillUpsertBulk) SetDeleted(v bool) *SkillUpsertBulk {
-	return u.Update(func(s *SkillUpsert) {
-		s.SetDeleted(v)
-	})
-}
-
-// UpdateDeleted sets the "deleted" field to the value that was provided on create.
-func (u *SkillUpsertBulk) UpdateDeleted() *SkillUpsertBulk {
-	return u.Update(func(s *SkillUpsert) {
-		s.UpdateDeleted()
+		s.UpdateState()
 	})
 }
 

@@ -10,6 +10,7 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
+
 	"github.com/skillgraph/skillgraph/ent/collection"
 	"github.com/skillgraph/skillgraph/ent/content"
 	"github.com/skillgraph/skillgraph/ent/predicate"
@@ -135,30 +136,16 @@ func (_u *SkillUpdate) ClearLiveToken() *SkillUpdate {
 	return _u
 }
 
-// SetArchived sets the "archived" field.
-func (_u *SkillUpdate) SetArchived(v bool) *SkillUpdate {
-	_u.mutation.SetArchived(v)
+// SetState sets the "state" field.
+func (_u *SkillUpdate) SetState(v string) *SkillUpdate {
+	_u.mutation.SetState(v)
 	return _u
 }
 
-// SetNillableArchived sets the "archived" field if the given value is not nil.
-func (_u *SkillUpdate) SetNillableArchived(v *bool) *SkillUpdate {
+// SetNillableState sets the "state" field if the given value is not nil.
+func (_u *SkillUpdate) SetNillableState(v *string) *SkillUpdate {
 	if v != nil {
-		_u.SetArchived(*v)
-	}
-	return _u
-}
-
-// SetDeleted sets the "deleted" field.
-func (_u *SkillUpdate) SetDeleted(v bool) *SkillUpdate {
-	_u.mutation.SetDeleted(v)
-	return _u
-}
-
-// SetNillableDeleted sets the "deleted" field if the given value is not nil.
-func (_u *SkillUpdate) SetNillableDeleted(v *bool) *SkillUpdate {
-	if v != nil {
-		_u.SetDeleted(*v)
+		_u.SetState(*v)
 	}
 	return _u
 }
@@ -491,11 +478,8 @@ func (_u *SkillUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	if _u.mutation.LiveTokenCleared() {
 		_spec.ClearField(skill.FieldLiveToken, field.TypeString)
 	}
-	if value, ok := _u.mutation.Archived(); ok {
-		_spec.SetField(skill.FieldArchived, field.TypeBool, value)
-	}
-	if value, ok := _u.mutation.Deleted(); ok {
-		_spec.SetField(skill.FieldDeleted, field.TypeBool, value)
+	if value, ok := _u.mutation.State(); ok {
+		_spec.SetField(skill.FieldState, field.TypeString, value)
 	}
 	if value, ok := _u.mutation.Seed(); ok {
 		_spec.SetField(skill.FieldSeed, field.TypeString, value)
@@ -872,30 +856,16 @@ func (_u *SkillUpdateOne) ClearLiveToken() *SkillUpdateOne {
 	return _u
 }
 
-// SetArchived sets the "archived" field.
-func (_u *SkillUpdateOne) SetArchived(v bool) *SkillUpdateOne {
-	_u.mutation.SetArchived(v)
+// SetState sets the "state" field.
+func (_u *SkillUpdateOne) SetState(v string) *SkillUpdateOne {
+	_u.mutation.SetState(v)
 	return _u
 }
 
-// SetNillableArchived sets the "archived" field if the given value is not nil.
-func (_u *SkillUpdateOne) SetNillableArchived(v *bool) *SkillUpdateOne {
+// SetNillableState sets the "state" field if the given value is not nil.
+func (_u *SkillUpdateOne) SetNillableState(v *string) *SkillUpdateOne {
 	if v != nil {
-		_u.SetArchived(*v)
-	}
-	return _u
-}
-
-// SetDeleted sets the "deleted" field.
-func (_u *SkillUpdateOne) SetDeleted(v bool) *SkillUpdateOne {
-	_u.mutation.SetDeleted(v)
-	return _u
-}
-
-// SetNillableDeleted sets the "deleted" field if the given value is not nil.
-func (_u *SkillUpdateOne) SetNillableDeleted(v *bool) *SkillUpdateOne {
-	if v != nil {
-		_u.SetDeleted(*v)
+		_u.SetState(*v)
 	}
 	return _u
 }
@@ -1258,11 +1228,8 @@ func (_u *SkillUpdateOne) sqlSave(ctx context.Context) (_node *Skill, err error)
 	if _u.mutation.LiveTokenCleared() {
 		_spec.ClearField(skill.FieldLiveToken, field.TypeString)
 	}
-	if value, ok := _u.mutation.Archived(); ok {
-		_spec.SetField(skill.FieldArchived, field.TypeBool, value)
-	}
-	if value, ok := _u.mutation.Deleted(); ok {
-		_spec.SetField(skill.FieldDeleted, field.TypeBool, value)
+	if value, ok := _u.mutation.State(); ok {
+		_spec.SetField(skill.FieldState, field.TypeString, value)
 	}
 	if value, ok := _u.mutation.Seed(); ok {
 		_spec.SetField(skill.FieldSeed, field.TypeString, value)

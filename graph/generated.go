@@ -15854,7 +15854,7 @@ func (ec *executionContext) _Skill_archived(ctx context.Context, field graphql.C
 			return ec.fieldContext_Skill_archived(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Archived, nil
+			return obj.Archived(), nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
@@ -15865,7 +15865,7 @@ func (ec *executionContext) _Skill_archived(ctx context.Context, field graphql.C
 	)
 }
 func (ec *executionContext) fieldContext_Skill_archived(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("Skill", field, false, false, "Boolean")
+	return graphql.NewScalarFieldContext("Skill", field, true, false, "Boolean")
 }
 
 func (ec *executionContext) _Skill_provenance(ctx context.Context, field graphql.CollectedField, obj *catalog.Entry) (ret graphql.Marshaler) {
@@ -15955,7 +15955,7 @@ func (ec *executionContext) _SkillHistory_deleted(ctx context.Context, field gra
 			return ec.fieldContext_SkillHistory_deleted(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Deleted, nil
+			return obj.Deleted(), nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
@@ -15966,7 +15966,7 @@ func (ec *executionContext) _SkillHistory_deleted(ctx context.Context, field gra
 	)
 }
 func (ec *executionContext) fieldContext_SkillHistory_deleted(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("SkillHistory", field, false, false, "Boolean")
+	return graphql.NewScalarFieldContext("SkillHistory", field, true, false, "Boolean")
 }
 
 func (ec *executionContext) _SkillHistory_revisions(ctx context.Context, field graphql.CollectedField, obj *registry.History) (ret graphql.Marshaler) {

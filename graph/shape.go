@@ -36,7 +36,7 @@ var fieldCosts = map[string]int{
 	"skillFile": databaseCost, "skillFiles": 5 * databaseCost, "skillHistory": databaseCost, "skillDiff": databaseCost, "changes": databaseCost,
 	"skillsChangedSince": databaseCost, "storage": databaseCost, "purgeUser": 10 * databaseCost,
 	"proposals": databaseCost, "proposal": databaseCost, "comments": databaseCost, "conflict": databaseCost, "approveProposals": 10 * databaseCost,
-	"tokens": databaseCost, "others": databaseCost, "users": databaseCost, "webhooks": databaseCost,
+	"tokens": databaseCost, "others": databaseCost, "users": databaseCost, "webhooks": databaseCost, "leftovers": databaseCost,
 	"usage": 5 * databaseCost, "days": databaseCost, "projects": databaseCost, "agents": databaseCost, "unused": databaseCost,
 	"stalePins": 5 * databaseCost, "misses": 10 * databaseCost, "suggestedExamples": 10 * databaseCost, "teachSkill": 5 * databaseCost,
 	"featuredSkills": rankingCost, "suggestions": rankingCost, "recordUse": rankingCost,

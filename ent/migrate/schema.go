@@ -474,8 +474,7 @@ var (
 		{Name: "name", Type: field.TypeString},
 		{Name: "live_slug", Type: field.TypeString, Nullable: true},
 		{Name: "live_token", Type: field.TypeString, Nullable: true},
-		{Name: "archived", Type: field.TypeBool},
-		{Name: "deleted", Type: field.TypeBool},
+		{Name: "state", Type: field.TypeString, Default: ""},
 		{Name: "seed", Type: field.TypeString},
 		{Name: "source_path", Type: field.TypeString, Default: ""},
 		{Name: "imported_into", Type: field.TypeString, Default: ""},
@@ -494,25 +493,25 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "skills_collections_skills",
-				Columns:    []*schema.Column{SkillsColumns[12]},
+				Columns:    []*schema.Column{SkillsColumns[11]},
 				RefColumns: []*schema.Column{CollectionsColumns[0]},
 				OnDelete:   schema.SetNull,
 			},
 			{
 				Symbol:     "skills_contents_imported_by",
-				Columns:    []*schema.Column{SkillsColumns[13]},
+				Columns:    []*schema.Column{SkillsColumns[12]},
 				RefColumns: []*schema.Column{ContentsColumns[0]},
 				OnDelete:   schema.SetNull,
 			},
 			{
 				Symbol:     "skills_sources_skills",
-				Columns:    []*schema.Column{SkillsColumns[14]},
+				Columns:    []*schema.Column{SkillsColumns[13]},
 				RefColumns: []*schema.Column{SourcesColumns[0]},
 				OnDelete:   schema.SetNull,
 			},
 			{
 				Symbol:     "skills_symbols_skills",
-				Columns:    []*schema.Column{SkillsColumns[15]},
+				Columns:    []*schema.Column{SkillsColumns[14]},
 				RefColumns: []*schema.Column{SymbolsColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
@@ -531,12 +530,12 @@ var (
 			{
 				Name:    "skill_slug_id_owner",
 				Unique:  false,
-				Columns: []*schema.Column{SkillsColumns[15], SkillsColumns[1]},
+				Columns: []*schema.Column{SkillsColumns[14], SkillsColumns[1]},
 			},
 			{
 				Name:    "skill_imported_id",
 				Unique:  false,
-				Columns: []*schema.Column{SkillsColumns[13]},
+				Columns: []*schema.Column{SkillsColumns[12]},
 			},
 		},
 	}

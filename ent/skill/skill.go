@@ -24,10 +24,8 @@ const (
 	FieldLiveSlug = "live_slug"
 	// FieldLiveToken holds the string denoting the live_token field in the database.
 	FieldLiveToken = "live_token"
-	// FieldArchived holds the string denoting the archived field in the database.
-	FieldArchived = "archived"
-	// FieldDeleted holds the string denoting the deleted field in the database.
-	FieldDeleted = "deleted"
+	// FieldState holds the string denoting the state field in the database.
+	FieldState = "state"
 	// FieldSeed holds the string denoting the seed field in the database.
 	FieldSeed = "seed"
 	// FieldImportedID holds the string denoting the imported_id field in the database.
@@ -118,8 +116,7 @@ var Columns = []string{
 	FieldSlugID,
 	FieldLiveSlug,
 	FieldLiveToken,
-	FieldArchived,
-	FieldDeleted,
+	FieldState,
 	FieldSeed,
 	FieldImportedID,
 	FieldSourceID,
@@ -140,6 +137,8 @@ func ValidColumn(column string) bool {
 }
 
 var (
+	// DefaultState holds the default value on creation for the "state" field.
+	DefaultState string
 	// DefaultSourcePath holds the default value on creation for the "source_path" field.
 	DefaultSourcePath string
 	// DefaultImportedInto holds the default value on creation for the "imported_into" field.
@@ -188,14 +187,9 @@ func ByLiveToken(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldLiveToken, opts...).ToFunc()
 }
 
-// ByArchived orders the results by the archived field.
-func ByArchived(opts ...sql.OrderTermOption) OrderOption {
-	return sql.OrderByField(FieldArchived, opts...).ToFunc()
-}
-
-// ByDeleted orders the results by the deleted field.
-func ByDeleted(opts ...sql.OrderTermOption) OrderOption {
-	return sql.OrderByField(FieldDeleted, opts...).ToFunc()
+// ByState orders the results by the state field.
+func ByState(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldState, opts...).ToFunc()
 }
 
 // BySeed orders the results by the seed field.

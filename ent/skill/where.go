@@ -5,6 +5,7 @@ package skill
 import (
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
+
 	"github.com/skillgraph/skillgraph/ent/predicate"
 )
 
@@ -93,14 +94,9 @@ func LiveToken(v string) predicate.Skill {
 	return predicate.Skill(sql.FieldEQ(FieldLiveToken, v))
 }
 
-// Archived applies equality check predicate on the "archived" field. It's identical to ArchivedEQ.
-func Archived(v bool) predicate.Skill {
-	return predicate.Skill(sql.FieldEQ(FieldArchived, v))
-}
-
-// Deleted applies equality check predicate on the "deleted" field. It's identical to DeletedEQ.
-func Deleted(v bool) predicate.Skill {
-	return predicate.Skill(sql.FieldEQ(FieldDeleted, v))
+// State applies equality check predicate on the "state" field. It's identical to StateEQ.
+func State(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldEQ(FieldState, v))
 }
 
 // Seed applies equality check predicate on the "seed" field. It's identical to SeedEQ.
@@ -558,24 +554,69 @@ func LiveTokenContainsFold(v string) predicate.Skill {
 	return predicate.Skill(sql.FieldContainsFold(FieldLiveToken, v))
 }
 
-// ArchivedEQ applies the EQ predicate on the "archived" field.
-func ArchivedEQ(v bool) predicate.Skill {
-	return predicate.Skill(sql.FieldEQ(FieldArchived, v))
+// StateEQ applies the EQ predicate on the "state" field.
+func StateEQ(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldEQ(FieldState, v))
 }
 
-// ArchivedNEQ applies the NEQ predicate on the "archived" field.
-func ArchivedNEQ(v bool) predicate.Skill {
-	return predicate.Skill(sql.FieldNEQ(FieldArchived, v))
+// StateNEQ applies the NEQ predicate on the "state" field.
+func StateNEQ(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldNEQ(FieldState, v))
 }
 
-// DeletedEQ applies the EQ predicate on the "deleted" field.
-func DeletedEQ(v bool) predicate.Skill {
-	return predicate.Skill(sql.FieldEQ(FieldDeleted, v))
+// StateIn applies the In predicate on the "state" field.
+func StateIn(vs ...string) predicate.Skill {
+	return predicate.Skill(sql.FieldIn(FieldState, vs...))
 }
 
-// DeletedNEQ applies the NEQ predicate on the "deleted" field.
-func DeletedNEQ(v bool) predicate.Skill {
-	return predicate.Skill(sql.FieldNEQ(FieldDeleted, v))
+// StateNotIn applies the NotIn predicate on the "state" field.
+func StateNotIn(vs ...string) predicate.Skill {
+	return predicate.Skill(sql.FieldNotIn(FieldState, vs...))
+}
+
+// StateGT applies the GT predicate on the "state" field.
+func StateGT(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldGT(FieldState, v))
+}
+
+// StateGTE applies the GTE predicate on the "state" field.
+func StateGTE(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldGTE(FieldState, v))
+}
+
+// StateLT applies the LT predicate on the "state" field.
+func StateLT(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldLT(FieldState, v))
+}
+
+// StateLTE applies the LTE predicate on the "state" field.
+func StateLTE(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldLTE(FieldState, v))
+}
+
+// StateContains applies the Contains predicate on the "state" field.
+func StateContains(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldContains(FieldState, v))
+}
+
+// StateHasPrefix applies the HasPrefix predicate on the "state" field.
+func StateHasPrefix(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldHasPrefix(FieldState, v))
+}
+
+// StateHasSuffix applies the HasSuffix predicate on the "state" field.
+func StateHasSuffix(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldHasSuffix(FieldState, v))
+}
+
+// StateEqualFold applies the EqualFold predicate on the "state" field.
+func StateEqualFold(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldEqualFold(FieldState, v))
+}
+
+// StateContainsFold applies the ContainsFold predicate on the "state" field.
+func StateContainsFold(v string) predicate.Skill {
+	return predicate.Skill(sql.FieldContainsFold(FieldState, v))
 }
 
 // SeedEQ applies the EQ predicate on the "seed" field.

@@ -42,8 +42,7 @@ type Skill struct {
 	ID string
 	Location
 	Teaching
-	Archived bool
-	Deleted  bool
+	State
 	// Seed is the slug of the built-in that this skill began as.
 	Seed string
 	// Imported is the content that an import last brought here.
@@ -72,9 +71,6 @@ func (s *Skill) Sourced() *Sourced {
 
 // QualifiedName finds the skill from anywhere.
 func (s *Skill) QualifiedName() string { return s.Qualify(s.Name) }
-
-// Live reports whether the skill is neither archived nor deleted.
-func (s *Skill) Live() bool { return !s.Archived && !s.Deleted }
 
 // Listing is how the skill stands in lists.
 func (s *Skill) Listing() Listing {

@@ -50,7 +50,7 @@ func stored(owner, name string, edits ...func(*skill.Skill)) skill.Skill {
 
 func as(user string) skill.Viewer { return skill.Viewer{User: user} }
 
-func archived(s *skill.Skill) { s.Archived = true }
+func archived(s *skill.Skill) { s.State = skill.StateArchived }
 func userOnly(s *skill.Skill) { s.UserOnly, s.UserFacing = true, true }
 
 func withBody(text string) func(*skill.Skill) { return func(s *skill.Skill) { s.Body = text } }

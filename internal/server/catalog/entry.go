@@ -87,4 +87,4 @@ func (e *Entry) Document() search.Document {
 }
 
 // matchable reports whether a match may offer the skill.
-func (e *Entry) matchable() bool { return !e.Archived && !e.UserOnly }
+func (e *Entry) matchable() bool { return !e.Archived() && !e.UserOnly }

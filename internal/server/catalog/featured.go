@@ -47,6 +47,6 @@ func (v *View) Pins() []skill.Pin {
 // Everything yields the newest revision of each live skill that the viewer sees, whatever the scope.
 func (v *View) Everything() iter.Seq[*Entry] {
 	return func(yield func(*Entry) bool) {
-		v.snapshot.byID.Scan(func(_ string, e *Entry) bool { return e.Archived || !v.Sees(e.Location) || yield(e) })
+		v.snapshot.byID.Scan(func(_ string, e *Entry) bool { return e.Archived() || !v.Sees(e.Location) || yield(e) })
 	}
 }

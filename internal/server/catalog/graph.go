@@ -119,7 +119,7 @@ func (v *View) meantArchived(from *Entry, r reference) bool {
 // For a skill that is not live, they are those that name it in vain.
 func (v *View) ReferencedBy(e *Entry) []*Entry {
 	newest := v.withID(e.ID)
-	if newest == nil || newest.Archived {
+	if newest == nil || newest.Archived() {
 		e = cmp.Or(newest, e)
 		return v.Dependents(e.Location, e.slug)
 	}

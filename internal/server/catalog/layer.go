@@ -56,7 +56,7 @@ func (e *Entry) totals() totals {
 
 // sortKey orders entries by name, and gives each its own place.
 func (e *Entry) sortKey() string {
-	if e.Archived {
+	if e.Archived() {
 		return e.Name + "\x00" + e.ID
 	}
 	return e.Name
@@ -103,7 +103,7 @@ func (l *layer) after(edit *layerEdit, delta *skill.Delta) *layer {
 }
 
 func (l *layer) remove(e *Entry) {
-	if e.Archived {
+	if e.Archived() {
 		l.archived.Delete(e.sortKey())
 		l.archivedBySlug.Delete(e.slug + "\x00" + e.ID)
 		return
@@ -119,7 +119,7 @@ func (l *layer) remove(e *Entry) {
 }
 
 func (l *layer) add(e *Entry) {
-	if e.Archived {
+	if e.Archived() {
 		l.archived.Set(e.sortKey(), e)
 		l.archivedBySlug.Set(e.slug+"\x00"+e.ID, e)
 		return

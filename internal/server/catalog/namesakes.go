@@ -39,7 +39,7 @@ func (n namesakes) update(l skill.Location, edit *layerEdit) {
 		return
 	}
 	for _, e := range edit.remove {
-		if e.Archived {
+		if e.Archived() {
 			continue
 		}
 		n.holders.Delete(pair(e.slug, l.Collection))
@@ -49,7 +49,7 @@ func (n namesakes) update(l skill.Location, edit *layerEdit) {
 		}
 	}
 	for _, e := range edit.add {
-		if e.Archived {
+		if e.Archived() {
 			continue
 		}
 		if first, alone := n.onlyHolder(e.slug); alone {

@@ -94,7 +94,7 @@ func (rs *revisions) add(skills []skill.Skill) (added []*revision, _ search.Inde
 }
 
 func earlierAddition(s skill.Skill) search.Addition[*Entry] {
-	s.Archived, s.Deleted = false, false
+	s.State = skill.StateLive
 	analysis := Analyze(&s.Content)
 	e := newEntry(s, analysis.Body)
 	e.Superseded = true

@@ -122,7 +122,7 @@ func (b *builder) name(ref string) error {
 		return nil
 	case e == nil:
 		return skill.ScopeError(skill.NotFound, skill.InSkills, ref, skill.AsError(b.notFound(ref)).Message)
-	case e.Archived:
+	case e.Archived():
 		b.excluded[e.slug] = true
 		b.warn(skill.InSkills, ref, fmt.Sprintf("%q is archived, so it is left out", e.QualifiedName()))
 	case b.named.find(e.slug) == nil:

@@ -68,9 +68,11 @@ func (w *world) drawWrite(t *rapid.T) {
 	s.ID, s.Location = fmt.Sprint("id_", rapid.IntRange(0, 9).Draw(t, "id")), rapid.SampledFrom(locations).Draw(t, "location")
 	s.Body = strings.Join(rapid.SliceOfN(rapid.SampledFrom(slugs), 1, 3).Draw(t, "body"), " ")
 	state := rapid.IntRange(0, 7).Draw(t, "state")
-	s.Archived, s.Deleted, s.UserOnly = state == 0, state == 1, state == 2
+	s.State, s.UserOnly = map[int]skill.State{0: skill.StateArchived, 1: skill.StateDeleted}[state], state == 2
 	for _, other := range w.heads {
-		s.Archived = s.Archived || other.ID != s.ID && other.Location == s.Location && other.Live() && other.Name == s.Name
+		if s.Live() && other.ID != s.ID && other.Location == s.Location && other.Live() && other.Name == s.Name {
+			s.State = skill.StateArchived
+		}
 	}
 	w.put(s)
 }
@@ -95,7 +97,7 @@ func (w *world) expected(scope skill.Scope) (chosen []skill.Skill) {
 	pinned, _ := w.load(scope.Pins)
 	take := func(s skill.Skill) {
 		if !slices.Contains(scope.Exclude, s.Name) && !slices.ContainsFunc(chosen, func(have skill.Skill) bool { return have.Name == s.Name }) {
-			s.Archived, s.Deleted = false, false
+			s.State = skill.StateLive
 			chosen = append(chosen, s)
 		}
 	}

@@ -107,7 +107,7 @@ func (s *Snapshot) successor(delta *skill.Delta) *Snapshot {
 	// A deleted skill has no entry to say where it lives, so its revisions are read again. So are those of one that was taught.
 	outdates := func(sk skill.Skill) bool {
 		old, known := s.byID.Get(sk.ID)
-		return sk.Deleted || known && !slices.Equal(old.Examples, sk.Examples)
+		return sk.Deleted() || known && !slices.Equal(old.Examples, sk.Examples)
 	}
 	if delta.Purged || slices.ContainsFunc(delta.Skills, outdates) {
 		next.revisions = &revisions{}
@@ -140,7 +140,7 @@ func (d *definitions) prepare(delta *skill.Delta) []search.Addition[*Entry] {
 	var bodies slab
 	inParallel(len(delta.Skills), cores, func(i int) {
 		sk := delta.Skills[i]
-		if sk.Deleted {
+		if sk.Deleted() {
 			return
 		}
 		analysis, known := delta.Analyses[sk.ContentID]

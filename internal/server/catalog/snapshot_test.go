@@ -23,7 +23,7 @@ func TestVersionAndDigestChangeExactlyWhenTheyShould(t *testing.T) {
 	for want, writes := range map[changes]map[string]write{
 		{true, true}: {
 			"added": put(stored("", "new")), "own private added": put(stored("ada", "new")), "user-only added": put(stored("", "new", userOnly)),
-			"archived": edit(archived), "deleted": edit(func(s *skill.Skill) { s.Deleted = true }), "unarchived": put(stored("", "retired")),
+			"archived": edit(archived), "deleted": edit(func(s *skill.Skill) { s.State = skill.StateDeleted }), "unarchived": put(stored("", "retired")),
 			"shadow lifted": put(stored("ada", "shared", archived)),
 			"name":          edit(func(s *skill.Skill) { s.Name = "Main" }),
 			"description":   edit(func(s *skill.Skill) { s.Description = "x" }),
@@ -140,13 +140,16 @@ func drawWrite(t *rapid.T, l *library) (written []skill.Skill) {
 		s := stored(users[max(0, slot%4-1)], rapid.SampledFrom([]string{"deploy", "Deploy", "invoice", "kernel", "garden"}).Draw(t, "name"))
 		s.ID, s.Description, s.Body = fmt.Sprint(slot), text.Draw(t, "description"), text.Draw(t, "body")
 		s.UserFacing, s.Slash = rapid.Bool().Draw(t, "userFacing"), rapid.SampledFrom([]string{"", "go", "kernel"}).Draw(t, "slash")
-		s.UserOnly, s.Archived, s.Deleted = sometimes.Draw(t, "userOnly"), sometimes.Draw(t, "archived"), sometimes.Draw(t, "deleted")
+		s.UserOnly, s.State = sometimes.Draw(t, "userOnly"), skill.StateLive
+		if sometimes.Draw(t, "retired") {
+			s.State = rapid.SampledFrom([]skill.State{skill.StateArchived, skill.StatePruned, skill.StateDeleted}).Draw(t, "state")
+		}
 		if sometimes.Draw(t, "linked") {
 			s.NotFor, s.AppliesTo, s.ToolWhitelist = "violin", []string{"spec"}, []string{"delete_node(x)"}
 		}
 		for _, other := range l.skills {
 			if other.ID != s.ID && other.Owner == s.Owner && other.Live() && (other.Slug() == s.Slug() || s.Command() != "" && other.Command() == s.Command()) {
-				s.Archived = true
+				s.State = skill.StateArchived
 			}
 		}
 		l.skills[s.ID], written = s, append(written, s)

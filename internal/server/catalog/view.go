@@ -144,7 +144,7 @@ func (v *View) Holding(location skill.Location, slug string) *Entry {
 
 // FindArchived is Find among archived skills. Of several with one name, it returns the one archived last.
 func (v *View) FindArchived(ref string) (*Entry, error) {
-	if e := v.Newest(ref); e != nil && e.Archived {
+	if e := v.Newest(ref); e != nil && e.Archived() {
 		return e, nil
 	}
 	if e := v.archived(ref); e != nil {

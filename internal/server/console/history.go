@@ -50,8 +50,8 @@ func (v *visit) history() error {
 	if p.PurgedBy = shown.PurgedBy; len(pair.Revisions) > 1 {
 		earlier = pair.Revisions[1]
 	}
-	restorable := p.PurgedBy == "" && (p.Shown != history.Number || history.Deleted)
-	p.MayRestore, p.MayPropose = restorable && v.MayWrite(history.Location), v.mustPropose(history.Location) && (restorable || history.Archived)
+	restorable := p.PurgedBy == "" && (p.Shown != history.Number || history.Deleted())
+	p.MayRestore, p.MayPropose = restorable && v.MayWrite(history.Location), v.mustPropose(history.Location) && (restorable || history.Archived())
 	p.MayPurge = v.MayPurge(history.Layer()) && !history.Purged()
 	if n := len(history.Revisions); n > 0 && history.Revisions[n-1].Number > 1 {
 		p.Older = history.Revisions[n-1].Number

@@ -113,7 +113,7 @@ func (v *visit) catchUp(page *editPage) (merged bool, err error) {
 	if current.Number == page.Revision {
 		return false, nil
 	}
-	if current.Archived && !v.form.Has("unarchive") {
+	if current.Archived() && !v.form.Has("unarchive") {
 		page.Shelved, page.Successor = true, v.successorOf(current, page.Revision)
 		return false, errOvertaken
 	}
@@ -131,7 +131,7 @@ func (v *visit) catchUp(page *editPage) (merged bool, err error) {
 		return false, errOvertaken
 	}
 	merged = clean && text != page.Markdown
-	if current.Archived {
+	if current.Archived() {
 		if _, err := skillmd.Parse([]byte(text), current.Name); err != nil && page.File == "" {
 			return false, err // before the old text is live again
 		}

@@ -89,18 +89,18 @@ func (v *visit) skillPage(e *catalog.Entry) *skillPage {
 	page := &skillPage{Entry: e, Agent: v.form.Get("audience") == "agent", Earlier: v.r.URL.Query().Get("revision") != ""}
 	page.IsProposal = skill.IsProposalID(e.ID)
 	if !page.Earlier && !page.IsProposal {
-		page.MayWrite, page.MayPropose = v.MayWrite(e.Location), v.mustPropose(e.Location) && !e.Archived
+		page.MayWrite, page.MayPropose = v.MayWrite(e.Location), v.mustPropose(e.Location) && !e.Archived()
 	}
-	if page.MayWrite && !e.Archived && e.Owner != "" {
+	if page.MayWrite && !e.Archived() && e.Owner != "" {
 		page.Proposable = v.proposable()
 	}
-	if page.MayWrite && !e.Archived {
+	if page.MayWrite && !e.Archived() {
 		page.Destinations = slices.DeleteFunc(v.writable(), func(c *skill.Collection) bool { return c.Location() == e.Location })
 	}
 	for _, name := range skill.Distinct(v.form["notice"]) {
 		page.Notices = skill.Distinct(append(page.Notices, notices[name]))
 	}
-	page.MayTeach, page.Counted = (page.MayWrite || page.MayPropose) && !e.Archived && !e.UserOnly, v.User != "" && !page.IsProposal
+	page.MayTeach, page.Counted = (page.MayWrite || page.MayPropose) && !e.Archived() && !e.UserOnly, v.User != "" && !page.IsProposal
 	page.References, page.ReferencedBy = v.View().References(e), v.View().ReferencedBy(e)
 	audience := skill.CLI
 	if page.Agent {
@@ -117,7 +117,7 @@ func (v *visit) fetch() (*catalog.Entry, error) {
 	if skill.Is(err, skill.NotFound) && !v.form.Has("revision") {
 		if archived, notFound := v.View().WithoutHints().FindArchived(ref); notFound == nil {
 			e, err = archived, nil
-		} else if gone, notFound := v.History(v.r.Context(), ref, 0, 0); notFound == nil && gone.Deleted {
+		} else if gone, notFound := v.History(v.r.Context(), ref, 0, 0); notFound == nil && gone.Deleted() {
 			err = errGone(gone.Skill)
 		}
 	}

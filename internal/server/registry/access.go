@@ -76,7 +76,7 @@ func (s *Session) loadCollection(db *store.Reader, name string) (*skill.Collecti
 // load returns a skill. One that the caller may not see is as if it did not exist.
 func (s *Session) load(db *store.Reader, id string, includeDeleted bool) (*skill.Skill, error) {
 	sk, err := db.SkillSeenBy(s.Viewer(), id)
-	if err == nil && (sk == nil || sk.Deleted && !includeDeleted) {
+	if err == nil && (sk == nil || sk.Deleted() && !includeDeleted) {
 		return nil, skill.Errorf(skill.NotFound, "no skill has the id %s", skill.Quote(id))
 	}
 	return sk, err

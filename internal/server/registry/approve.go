@@ -151,7 +151,7 @@ func checkBase(db *store.Reader, p *skill.Proposal) error {
 		return err
 	case sk.Location != p.Location():
 		return errMoved(p)
-	case p.Kind == skill.TeachSkill && sk.Deleted:
+	case p.Kind == skill.TeachSkill && sk.Deleted():
 		return skill.Errorf(skill.Conflict, "%q was deleted since %s was made", sk.Name, p.ID)
 	case p.Kind != skill.TeachSkill && sk.Number != p.Base:
 		return skill.Errorf(skill.Conflict, "%s was made against revision %d of %q, which is now at revision %d, by %s; %s",
@@ -176,7 +176,7 @@ func (p publisher) carryOut(proposal *skill.Proposal) (sk *skill.Skill, err erro
 		return sk, p.teach(sk, proposal.Lesson)
 	}
 	next := *sk
-	next.Archived, next.Deleted = proposal.Kind == skill.RetireSkill, false
+	next.State = skill.StateLive.Following(proposal.Action)
 	if proposal.ContentID != "" {
 		content, err := p.Content(proposal.ContentID)
 		if err != nil {

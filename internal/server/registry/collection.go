@@ -115,7 +115,7 @@ func (s *Session) DeleteCollection(ctx context.Context, name string, force bool)
 				return err
 			}
 			deleted := *sk
-			deleted.Deleted = true
+			deleted.State = skill.StateDeleted
 			if err := tx.publish(sk, deleted, skill.Deleted, nil); err != nil {
 				return err
 			}

@@ -79,7 +79,7 @@ func (p publisher) proposalOf(d draft) (*skill.Proposal, error) {
 	}
 	d.content.Normalize()
 	changed := sk.With(*d.content)
-	changed.Archived, changed.Deleted = false, false
+	changed.State = skill.StateLive
 	if err := p.check(sk, &changed); err != nil {
 		return nil, err
 	}

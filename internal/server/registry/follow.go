@@ -165,7 +165,7 @@ func (r *Registry) eachDelta(ctx context.Context, mark skill.Mark, apply func(sk
 func (r *Registry) completeAnalyses(ctx context.Context, delta *skill.Delta) {
 	missing := map[skill.ContentID]*skill.Content{}
 	for i, sk := range delta.Skills {
-		if _, known := delta.Analyses[sk.ContentID]; !known && !sk.Deleted {
+		if _, known := delta.Analyses[sk.ContentID]; !known && !sk.Deleted() {
 			missing[sk.ContentID] = &delta.Skills[i].Content
 		}
 	}

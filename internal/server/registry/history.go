@@ -59,7 +59,7 @@ func (s *Session) RestoreSkill(ctx context.Context, id string, revision int, exp
 		if err := checkRevision(sk, expectedRevision); err != nil {
 			return err
 		}
-		sk.Content, sk.Archived, sk.Deleted = earlier.Content, false, false
+		sk.Content = earlier.Content
 		return nil
 	})
 }
@@ -71,7 +71,7 @@ func (s *Session) ResetSkill(ctx context.Context, id string) (*Saved, error) {
 		if shipped == nil {
 			return skill.Errorf(skill.Invalid, "%q is not a built-in, so it has no shipped text; restore a revision instead", sk.Name)
 		}
-		sk.Content, sk.Archived, sk.Deleted = *shipped, false, false
+		sk.Content = *shipped
 		return tx.SaveSeed(seedKey(skill.KindSkill, sk.Seed), store.Seed{Generation: tx.seeds.Generation, Fingerprint: shipped.Identify().Fingerprint()})
 	})
 }

@@ -24,7 +24,7 @@ func (im *importer) importOne(tx publisher, c candidate) (ImportResult, error) {
 	if c.From != nil && c.From.Unpublished() && current.Source != nil && !current.Source.Unpublished() {
 		c.From = nil // the better source stays
 	}
-	same := current.ContentID == c.id && (!current.Archived || !force && !im.options.Propose && current.Action != skill.Pruned)
+	same := current.ContentID == c.id && (!current.Archived() || !force && !im.options.Propose && !current.Pruned())
 	switch reviewed, err := tx.isReviewed(current.Location); {
 	case err != nil:
 		return ImportResult{}, err
@@ -54,7 +54,7 @@ func (im *importer) importOne(tx publisher, c candidate) (ImportResult, error) {
 		}
 	}
 	next := current.With(c.Content)
-	next.Archived, next.Imported, next.Commit = false, c.id, ""
+	next.State, next.Imported, next.Commit = skill.StateLive, c.id, ""
 	setSource(&next, c.From, im.location)
 	if err := tx.publish(current, next, skill.Imported, c.Blobs); err != nil {
 		return result, err
@@ -91,7 +91,7 @@ func isForeign(sk *skill.Skill, from *skill.Sourced) bool {
 // A newer commit is not recorded, since the words are in the older one too.
 func (im *importer) unchanged(tx publisher, current *skill.Skill, from *skill.Sourced) (ImportResult, error) {
 	result := ImportResult{Outcome: Unchanged}
-	if current.Archived {
+	if current.Archived() {
 		result.Message = "it is archived in the registry and stays so; --force brings it back"
 	}
 	if isForeign(current, from) && !im.options.Force {
@@ -155,7 +155,7 @@ func (im *importer) target(tx publisher, c candidate) (*skill.Skill, error) {
 	if moved, err := im.movedAway(tx, c); moved != nil || err != nil {
 		return moved, err
 	}
-	if current == nil || current.Deleted || current.Owner != "" || current.Action == skill.Pruned && isForeign(current, c.From) {
+	if current == nil || current.Deleted() || current.Owner != "" || current.Pruned() && isForeign(current, c.From) {
 		return &skill.Skill{Location: im.location}, nil
 	}
 	return current, nil
@@ -190,7 +190,7 @@ func importConflict(current *skill.Skill, c candidate) (reason, mend string) {
 	case isForeign(current, from):
 		return fmt.Sprintf("%q came from %s, and this one is from %s", current.QualifiedName(), current.Source.URL, from.URL),
 			"import it into a collection of its own with --collection, or "
-	case current.Archived && current.Action != skill.Pruned:
+	case current.Archived() && !current.Pruned():
 		return fmt.Sprintf("%q was archived in the registry by %s", current.Name, current.Author), ""
 	case current.Imported == current.ContentID:
 		return "", ""

@@ -69,7 +69,7 @@ func overtakenRemark(tx publisher, current *skill.Skill) (string, error) {
 // withdrawImported ends the importer's proposal for a skill whose file has the approved words again.
 func (im *importer) withdrawImported(tx publisher, current *skill.Skill) (ImportResult, error) {
 	result := ImportResult{Outcome: Unchanged}
-	if current.Archived {
+	if current.Archived() {
 		result.Message = "it is archived in the registry and stays so; --force proposes to bring it back"
 	}
 	earlier, err := tx.earlierProposals(current, current.Name)

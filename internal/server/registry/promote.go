@@ -39,7 +39,7 @@ func (s *Session) PromoteSkill(ctx context.Context, id string, p Promotion) (*Sa
 		if err != nil {
 			return err
 		}
-		if private.Owner == "" || private.Archived {
+		if private.Owner == "" || private.Archived() {
 			return skill.Errorf(skill.Invalid, "skill %q is not a live private skill, so there is nothing to promote", private.Name)
 		}
 		location, err := s.destination(&tx.Reader, Target{Collection: p.Collection})
@@ -57,7 +57,7 @@ func (s *Session) PromoteSkill(ctx context.Context, id string, p Promotion) (*Sa
 			return err
 		}
 		archived := *private
-		archived.Archived = true
+		archived.State = skill.StateArchived
 		return tx.publish(private, archived, skill.Promoted, nil)
 	})
 	if err != nil {

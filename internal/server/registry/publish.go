@@ -95,7 +95,7 @@ func (p publisher) publish(current *skill.Skill, next skill.Skill, action skill.
 	if edited && action != skill.Imported {
 		next.Commit = ""
 	}
-	if !reworded && next.Location == current.Location && next.Archived == current.Archived && next.Deleted == current.Deleted && next.Origin == current.Origin {
+	if !reworded && next.Location == current.Location && next.State == current.State && next.Origin == current.Origin {
 		return nil
 	}
 	replaced := current.ContentID

@@ -116,7 +116,7 @@ func (s *Session) reviewExamples(ctx context.Context, p *skill.Proposal, words *
 	if current != nil {
 		teaching = current.Teaching
 	}
-	if current != nil && current.Archived {
+	if current != nil && current.Archived() {
 		current = nil
 	}
 	r.Shifts = view.Shifts(current, words.Taught(teaching.After(p.Lesson)))

@@ -42,7 +42,9 @@ func (s *Session) fetchRevision(ctx context.Context, number int, find func(*stor
 			return nil, err
 		}
 		sk := *newest
-		sk.Archived = !newest.Live()
+		if sk.Deleted() { // an old revision is delivered as that of an archived skill
+			sk.State = skill.StateArchived
+		}
 		sk.Revision, err = revisionOf(db, newest, number)
 		return &sk, err
 	})

@@ -59,7 +59,6 @@ func (s *Session) EditSkill(ctx context.Context, id string, expectedRevision *in
 // ArchiveSkill takes a skill out of lists and matches, and frees its name.
 func (s *Session) ArchiveSkill(ctx context.Context, id string) (*Saved, error) {
 	return s.change(ctx, id, skill.Archived, func(_ publisher, sk *skill.Skill) error {
-		sk.Archived = true
 		return nil
 	})
 }
@@ -67,7 +66,6 @@ func (s *Session) ArchiveSkill(ctx context.Context, id string) (*Saved, error) {
 // PruneSkill archives a skill that has left its source.
 func (s *Session) PruneSkill(ctx context.Context, id string) (*Saved, error) {
 	return s.change(ctx, id, skill.Pruned, func(_ publisher, sk *skill.Skill) error {
-		sk.Archived = true
 		return nil
 	})
 }
@@ -79,7 +77,6 @@ func (s *Session) MoveSkill(ctx context.Context, id, collection string) (*Saved,
 			return skill.Errorf(skill.Invalid, "%q is private, and a move would show all its history; `skillgraph promote --collection` shares its newest text", sk.Name)
 		}
 		sk.Location, err = s.destination(&tx.Reader, Target{Collection: collection})
-		sk.Deleted = false
 		narrowSource(sk)
 		return err
 	})
@@ -88,7 +85,6 @@ func (s *Session) MoveSkill(ctx context.Context, id, collection string) (*Saved,
 // UnarchiveSkill brings an archived skill back.
 func (s *Session) UnarchiveSkill(ctx context.Context, id string) (*Saved, error) {
 	return s.change(ctx, id, skill.Unarchived, func(_ publisher, sk *skill.Skill) error {
-		sk.Archived = false
 		return nil
 	})
 }
@@ -96,7 +92,6 @@ func (s *Session) UnarchiveSkill(ctx context.Context, id string) (*Saved, error)
 // DeleteSkill removes a skill. Its history stays, and RestoreSkill can bring it back.
 func (s *Session) DeleteSkill(ctx context.Context, id string, expectedRevision *int) (*Saved, error) {
 	return s.change(ctx, id, skill.Deleted, func(_ publisher, sk *skill.Skill) error {
-		sk.Deleted = true
 		return checkRevision(sk, expectedRevision)
 	})
 }
@@ -111,7 +106,7 @@ func (s *Session) changeWithFiles(ctx context.Context, id string, action skill.A
 	var sk *skill.Skill
 	var former skill.Skill
 	err := s.write(ctx, skill.Reader, func(tx publisher) (err error) {
-		if sk, err = s.load(&tx.Reader, id, action == skill.Restored || action == skill.Reset || action == skill.Moved); err != nil {
+		if sk, err = s.load(&tx.Reader, id, skill.StateDeleted.Allows(action)); err != nil {
 			return err
 		}
 		if err := s.authorize(&tx.Reader, sk.Location); err != nil {
@@ -121,7 +116,7 @@ func (s *Session) changeWithFiles(ctx context.Context, id string, action skill.A
 			return err
 		}
 		next := *sk
-		former = *sk
+		former, next.State = *sk, sk.Following(action)
 		if err := mutate(tx, &next); err != nil {
 			return err
 		}

@@ -61,7 +61,7 @@ func (s *Session) suggestedExamples(ctx context.Context, since skill.Day, wanted
 	view := s.View()
 	for _, p := range usage.Pairings(prompts) {
 		e := view.Newest(p.SkillID)
-		if e == nil || !wanted(e) || e.Archived || e.UserOnly || e.Has(p.Task) {
+		if e == nil || !wanted(e) || e.Archived() || e.UserOnly || e.Has(p.Task) {
 			continue
 		}
 		if e.Owner != "" || s.requireReviewer(view.CollectionAt(e.Location)) == nil {

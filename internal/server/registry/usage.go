@@ -181,7 +181,7 @@ func (u *Usage) StalePins(ctx context.Context) ([]StalePin, error) {
 	return readFor(ctx, u.session, func(db *store.Reader) (stale []StalePin, _ error) {
 		err := db.EachProject(u.filter.Since, func(p skill.ProjectPins) error {
 			for _, pin := range p.Pins {
-				if e := u.session.View().Newest(pin.Skill); u.covers(e) && (e.Number != pin.Revision || e.Archived) && len(stale) < skill.MaxPage {
+				if e := u.session.View().Newest(pin.Skill); u.covers(e) && (e.Number != pin.Revision || e.Archived()) && len(stale) < skill.MaxPage {
 					stale = append(stale, StalePin{Project: nameOf(p.Project), LastSeen: p.Day.String(), Skill: e, Revision: pin.Revision})
 				}
 			}

@@ -44,7 +44,7 @@ func (r *Reader) addBodies(delta *skill.Delta, rows []*ent.Skill, format int) er
 	lacking := map[string]*ent.Content{}
 	for _, row := range rows {
 		switch c := row.Edges.Head.Edges.Content; {
-		case c == nil || row.Deleted:
+		case c == nil || skill.State(row.State).Deleted():
 		case c.Edges.Analysis != nil && c.Edges.Analysis.Format == format:
 			delta.Analyses[skill.ContentID(c.ID)] = skill.Analysis{Body: c.Edges.Analysis.Body, Terms: c.Edges.Analysis.Terms}
 		default:

@@ -12,7 +12,7 @@ import (
 
 // toIdentity returns a skill without a revision, but for its name.
 func toIdentity(row *ent.Skill) skill.Skill {
-	s := skill.Skill{ID: row.ID, Archived: row.Archived, Deleted: row.Deleted, Seed: row.Seed}
+	s := skill.Skill{ID: row.ID, State: skill.State(row.State), Seed: row.Seed}
 	s.Location = skill.Location{Owner: row.Owner, Collection: skill.CollectionID(row.CollectionID)}
 	s.Source, s.SourcePath, s.ImportedInto = toSource(row.Edges.Source), row.SourcePath, skill.CollectionID(row.ImportedInto)
 	s.Name, s.Imported = row.Name, skill.ContentID(row.ImportedID)

@@ -5,7 +5,6 @@ import (
 
 	"github.com/skillgraph/skillgraph/ent"
 	"github.com/skillgraph/skillgraph/ent/change"
-	entskill "github.com/skillgraph/skillgraph/ent/skill"
 	"github.com/skillgraph/skillgraph/ent/token"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
@@ -66,7 +65,7 @@ func (r *Reader) everything(newest skill.Mark, format int, apply func(skill.Delt
 	}
 	delta.Collections = convertAll(collections, toCollection)
 	apply(delta)
-	ids, err := r.ent.Skill.Query().Where(entskill.Deleted(false)).IDs(r.ctx)
+	ids, err := r.ent.Skill.Query().Where(notDeleted()).IDs(r.ctx)
 	if err != nil {
 		return err
 	}

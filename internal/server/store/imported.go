@@ -26,7 +26,7 @@ func (tx *Tx) SaveSource(s *skill.Skill) error {
 // MovedAway returns the skills with a slug that were imported into a collection, and are in another now. They lack their words.
 func (r *Reader) MovedAway(from skill.CollectionID, slug string) (moved []skill.Skill, _ error) {
 	rows, err := r.ent.Skill.Query().Where(
-		entskill.SlugID(symbolID(skill.KindSkill, slug)), entskill.Owner(""), entskill.Deleted(false),
+		entskill.SlugID(symbolID(skill.KindSkill, slug)), entskill.Owner(""), notDeleted(),
 		entskill.SourceIDNotNil(), entskill.ImportedInto(string(from)),
 	).WithSource().WithHead().All(r.ctx)
 	for _, row := range rows {

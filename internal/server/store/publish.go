@@ -67,14 +67,14 @@ func (tx *Tx) putSkillRow(s *skill.Skill, addedBytes int64) error {
 		return err
 	}
 	create := tx.ent.Skill.Create().SetID(s.ID).SetOwner(s.Owner).SetName(s.Name).SetSlugID(slug)
-	create.SetArchived(s.Archived).SetDeleted(s.Deleted).SetSeed(s.Seed).SetNillableImportedID(nullable(string(s.Imported)))
+	create.SetState(string(s.State)).SetSeed(s.Seed).SetNillableImportedID(nullable(string(s.Imported)))
 	create.SetNillableCollectionID(nullable(string(s.Collection))).SetNillableSourceID(source).SetSourcePath(s.SourcePath).SetImportedInto(string(s.ImportedInto))
 	if s.Live() {
 		create.SetLiveSlug(liveKey(s.Location, s.Slug())).SetNillableLiveToken(nullable(liveKey(s.Location, s.Command())))
 	}
 	upsert := create.SetStoredBytes(addedBytes).OnConflictColumns(entskill.FieldID)
 	return upsert.Update(func(row *ent.SkillUpsert) {
-		row.UpdateName().UpdateSlugID().UpdateLiveSlug().UpdateLiveToken().UpdateArchived().UpdateDeleted()
+		row.UpdateName().UpdateSlugID().UpdateLiveSlug().UpdateLiveToken().UpdateState()
 		row.UpdateSeed().UpdateImportedID().UpdateCollectionID().UpdateSourceID().UpdateSourcePath().UpdateImportedInto().AddStoredBytes(addedBytes)
 	}).Exec(tx.ctx)
 }

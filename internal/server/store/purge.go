@@ -51,7 +51,7 @@ func (tx *Tx) Unlink(s *skill.Skill, selection Selection) ([]skill.Revision, err
 		}
 	}
 	if rows[len(rows)-1].HeadOfID != "" {
-		row := tx.ent.Skill.Update().Where(entskill.ID(s.ID)).SetDeleted(true).ClearLiveSlug().ClearLiveToken().ClearSourceID().SetSourcePath("").SetTeaching("")
+		row := tx.ent.Skill.Update().Where(entskill.ID(s.ID)).SetState(string(skill.StateDeleted)).ClearLiveSlug().ClearLiveToken().ClearSourceID().SetSourcePath("").SetTeaching("")
 		if err := row.Exec(tx.ctx); err != nil {
 			return nil, err
 		}

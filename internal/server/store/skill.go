@@ -127,6 +127,8 @@ func (r *Reader) firstSkill(query *ent.SkillQuery) (*skill.Skill, error) {
 	return &s, err
 }
 
+func notDeleted() predicate.Skill { return entskill.StateNotIn(texts(skill.DeletedStates)...) }
+
 // withWords loads all that a revision delivers.
 func withWords(query *ent.RevisionQuery) {
 	query.WithContent(func(c *ent.ContentQuery) { c.WithFiles() }).WithRuleTexts()

@@ -165,7 +165,7 @@ func TestADeltaHoldsOnlyWhatChanged(t *testing.T) {
 		s := open(t, location)
 		before, _ := populate(t, s)
 		gone := before.Skills[0]
-		gone.Deleted = true
+		gone.State = skill.StateDeleted
 		mark := write(t, s, func(tx *Tx) error { return save(tx, &gone, skill.Deleted) })
 		gone.Body = "" // a snapshot has no use for it
 		if diff := cmp.Diff(skill.Delta{Mark: mark, Skills: []skill.Skill{gone}}, since(t, s, before.Mark), cmpopts.EquateEmpty()); diff != "" {

@@ -15,7 +15,6 @@ import (
 	"github.com/skillgraph/skillgraph/ent/predicate"
 	"github.com/skillgraph/skillgraph/ent/project"
 	"github.com/skillgraph/skillgraph/ent/projectscope"
-	entskill "github.com/skillgraph/skillgraph/ent/skill"
 	"github.com/skillgraph/skillgraph/ent/tally"
 	"github.com/skillgraph/skillgraph/ent/visit"
 	"github.com/skillgraph/skillgraph/internal/skill"
@@ -156,7 +155,7 @@ const (
 
 // Tallies sums the uses that a filter selects, in no order.
 func (r *Reader) Tallies(f TallyFilter, by Dimension) ([]skill.Tally, error) {
-	skills := []predicate.Skill{entskill.Deleted(false)}
+	skills := []predicate.Skill{notDeleted()}
 	if f.Viewer != nil {
 		skills = append(skills, seenBy(*f.Viewer))
 	}

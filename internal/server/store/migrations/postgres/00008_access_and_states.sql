@@ -14,3 +14,11 @@ UPDATE "webhooks" SET "created_by" = c."actor" FROM "change_log" c
   WHERE c."kind" = 'WEBHOOK' AND c."action" = 'CREATED' AND c."key" = "webhooks"."id";
 UPDATE "webhooks" SET "stopped" = true, "last_error" = "created_by" || ' was disabled'
   WHERE "created_by" IN (SELECT "id" FROM "users" WHERE "disabled");
+
+ALTER TABLE "skills" ADD COLUMN "state" character varying NOT NULL DEFAULT '';
+UPDATE "skills" SET "state" = 'ARCHIVED' WHERE "archived";
+UPDATE "skills" SET "state" = 'PRUNED'
+  WHERE "archived" AND "id" IN (SELECT "head_of_id" FROM "revisions" WHERE "action" = 'PRUNED');
+UPDATE "skills" SET "state" = 'DELETED' WHERE "deleted";
+ALTER TABLE "skills" DROP COLUMN "archived";
+ALTER TABLE "skills" DROP COLUMN "deleted";
