@@ -58,7 +58,7 @@ func addTokens(t *testing.T, location string, count int) {
 	defer db.Close()
 	_, err = db.Write(t.Context(), skill.Operator, func(tx *store.Tx) (err error) {
 		for i := 0; i < count && err == nil; i++ {
-			err = tx.CreateToken(&skill.Token{User: "bot", Role: skill.Reader, Hash: strconv.Itoa(i), CreatedAt: tx.Now()})
+			err = tx.Accounts.CreateToken(&skill.Token{User: "bot", Role: skill.Reader, Hash: strconv.Itoa(i), CreatedAt: tx.Now()})
 		}
 		return err
 	})

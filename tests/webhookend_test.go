@@ -115,7 +115,7 @@ func TestAWebhookWaitsAsLongAsItIsAskedAndStopsAt410(t *testing.T) {
 	}
 	defer db.Close()
 	var hooks []skill.Webhook
-	err = db.Read(t.Context(), func(r *store.Reader) (err error) { hooks, err = r.Webhooks(); return err })
+	err = db.Read(t.Context(), func(r *store.Reader) (err error) { hooks, err = r.Accounts.Webhooks(); return err })
 	if err != nil || time.Until(hooks[0].NotBefore) < 110*time.Minute {
 		t.Errorf("got %+v and %v", hooks, err)
 	}

@@ -42,7 +42,7 @@ func (s *Session) authorize(db *store.Reader, l skill.Location) error {
 	if l.Owner != "" {
 		return s.requireReach(l)
 	}
-	collection, err := db.Collection(l.Collection)
+	collection, err := db.Collections.Get(l.Collection)
 	if err != nil {
 		return err
 	}
@@ -66,7 +66,7 @@ func (s *Session) destination(db *store.Reader, t Target) (skill.Location, error
 
 // loadCollection returns a live collection. One that the caller may not see is as if it did not exist.
 func (s *Session) loadCollection(db *store.Reader, name string) (*skill.Collection, error) {
-	collection, err := db.CollectionNamed(catalog.SlugOf(name))
+	collection, err := db.Collections.Named(catalog.SlugOf(name))
 	if err == nil && (collection == nil || !collection.VisibleTo(s.Viewer())) {
 		return nil, s.View().UnknownCollection(name)
 	}

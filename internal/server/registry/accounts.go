@@ -49,14 +49,14 @@ func (a Accounts) keepingAdmin(ctx context.Context, force bool, fn func(*store.T
 		return a.write(ctx, fn)
 	}
 	return a.write(ctx, func(tx *store.Tx) error {
-		before, err := tx.AdminTokens()
+		before, err := tx.Accounts.AdminTokens()
 		if err != nil {
 			return err
 		}
 		if err := fn(tx); err != nil {
 			return err
 		}
-		after, err := tx.AdminTokens()
+		after, err := tx.Accounts.AdminTokens()
 		tomorrow := tx.Now().Add(24 * time.Hour)
 		switch {
 		case err != nil:

@@ -104,7 +104,7 @@ func (c Caller) checkDecision(collection *skill.Collection, p *skill.Proposal) e
 
 // approve reads the proposal anew, since an earlier approval of the same write may have moved it to a newer revision.
 func (p publisher) approve(id, comment string) (*skill.Proposal, error) {
-	proposal, err := p.Proposal(id)
+	proposal, err := p.Proposals.Get(id)
 	if err != nil || !proposal.Pending() {
 		return proposal, err
 	}
@@ -200,7 +200,7 @@ func (p publisher) carryOut(proposal *skill.Proposal) (sk *skill.Skill, err erro
 // rebaseOthers moves a skill's pending proposals to its new revision, where that loses nothing:
 // a rule's text and the skill's own words do not overlap.
 func (p publisher) rebaseOthers(sk *skill.Skill, approved *skill.Proposal) error {
-	others, err := p.Proposals(store.ProposalFilter{SkillID: sk.ID, Collection: &sk.Collection, States: store.Pending})
+	others, err := p.Proposals.List(store.ProposalFilter{SkillID: sk.ID, Collection: &sk.Collection, States: skill.PendingStates})
 	for i := 0; i < len(others) && err == nil; i++ {
 		switch other := &others[i]; {
 		case other.Rule != "":
@@ -224,7 +224,7 @@ func (p publisher) rebase(proposal *skill.Proposal, onto *skill.Skill) error {
 			return err
 		}
 	}
-	return p.SaveProposal(proposal, skill.Updated)
+	return p.Proposals.Save(proposal, skill.Updated)
 }
 
 // RejectProposal closes a proposal. Its words stay, so that an import does not offer them again.

@@ -48,19 +48,19 @@ func (s *Session) CreateCollection(ctx context.Context, typed string, settings C
 		if err := checkRoomFor(tx, name); err != nil {
 			return err
 		}
-		return tx.CreateCollection(c, strings.Join(notes, ", "))
+		return tx.Collections.Create(c, strings.Join(notes, ", "))
 	})
 	return c, err
 }
 
 // checkRoomFor says the same of a hidden collection's name as of a reserved one.
 func checkRoomFor(tx publisher, name string) error {
-	if other, err := tx.CollectionNamed(name); err != nil {
+	if other, err := tx.Collections.Named(name); err != nil {
 		return err
 	} else if other != nil {
 		return skill.Errorf(skill.Conflict, "the name %q is not free; choose another", name)
 	}
-	count, err := tx.CountCollections()
+	count, err := tx.Collections.Count()
 	if err == nil && count >= skill.MaxCollections {
 		return skill.Errorf(skill.TooLarge, "the registry has its limit of %d collections", skill.MaxCollections)
 	}
@@ -91,14 +91,14 @@ func (s *Session) UpdateCollection(ctx context.Context, name string, settings Co
 		if err := c.Validate(); err != nil || len(notes) == 0 {
 			return err
 		}
-		return tx.SaveCollection(c, skill.Updated, strings.Join(notes, ", "))
+		return tx.Collections.Save(c, skill.Updated, strings.Join(notes, ", "))
 	})
 }
 
 // DeleteCollection removes a collection that has no live skills, or with force, deletes those too. Their history stays.
 func (s *Session) DeleteCollection(ctx context.Context, name string, force bool) (*skill.Collection, error) {
 	return s.maintain(ctx, name, func(tx publisher, c *skill.Collection) error {
-		ids, err := tx.SkillsIn(c.ID)
+		ids, err := tx.Collections.SkillsIn(c.ID)
 		switch {
 		case err != nil:
 			return err
@@ -124,7 +124,7 @@ func (s *Session) DeleteCollection(ctx context.Context, name string, force bool)
 			return err
 		}
 		c.Deleted = true
-		return tx.SaveCollection(c, skill.Deleted, "")
+		return tx.Collections.Save(c, skill.Deleted, "")
 	})
 }
 
@@ -144,7 +144,7 @@ func (s *Session) AddMember(ctx context.Context, name string, m skill.Member) (*
 		if err := s.replaceMember(c, m.User, m); err != nil {
 			return err
 		}
-		return tx.PutMember(c, m)
+		return tx.Collections.PutMember(c, m)
 	})
 }
 
@@ -153,7 +153,7 @@ func (s *Session) checkKnown(tx publisher, name string) error {
 	if s.registry.options.Issuer == "" {
 		return nil
 	}
-	user, err := tx.User(name)
+	user, err := tx.Accounts.User(name)
 	if err == nil && user == nil {
 		return skill.Errorf(skill.NotFound, "no user is named %s yet; add them once they have signed in or have a token", skill.Quote(name))
 	}
@@ -169,7 +169,7 @@ func (s *Session) RemoveMember(ctx context.Context, name, user string) (*skill.C
 		if err := s.replaceMember(c, user); err != nil {
 			return err
 		}
-		return tx.DeleteMember(c, user)
+		return tx.Collections.DeleteMember(c, user)
 	})
 }
 

@@ -112,10 +112,10 @@ func (s *Session) planDefinition(ctx context.Context, kind skill.ProposalKind, n
 
 func loadDefinition(db *store.Reader, kind skill.ProposalKind, name string) (skill.Definition, error) {
 	if kind == skill.ChangeTool {
-		tool, err := db.Tool(name)
+		tool, err := db.Definitions.Tool(name)
 		return skill.Definition{Tool: *cmp.Or(tool, &skill.Tool{})}, err
 	}
-	schema, err := db.Schema(name)
+	schema, err := db.Definitions.Schema(name)
 	return skill.Definition{Schema: *cmp.Or(schema, &skill.EntitySchema{})}, err
 }
 
@@ -139,11 +139,11 @@ func (p publisher) define(change *redefinition, action skill.Action) error {
 	case change.before == change.after:
 		return nil
 	case change.kind == skill.ChangeTool:
-		return p.SaveTool(&change.after.Tool, action)
+		return p.Definitions.SaveTool(&change.after.Tool, action)
 	case change.after == skill.Definition{}:
-		return p.DeleteSchema(change.name)
+		return p.Definitions.DeleteSchema(change.name)
 	}
-	return p.SaveSchema(&change.after.Schema, action)
+	return p.Definitions.SaveSchema(&change.after.Schema, action)
 }
 
 // writeNamed is an editor's write of the tool, rule or schema with a name.

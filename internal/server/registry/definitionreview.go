@@ -48,7 +48,7 @@ func (p publisher) reviewersOf(change *redefinition) (found []skill.CollectionID
 	if change.before == change.after || change.kind == skill.ChangeTool && change.before.Tool.Command() == change.after.Tool.Command() {
 		return nil, nil
 	}
-	reviewed, err := p.Reviewed()
+	reviewed, err := p.Collections.Reviewed()
 	if err != nil || len(reviewed) == 0 {
 		return nil, err
 	}
@@ -99,8 +99,8 @@ func (p publisher) proposeDefinition(change *redefinition, action skill.Action, 
 		Kind: change.kind, Subject: string(change.kind) + "/" + change.name, Name: change.name, Action: action, Author: p.Actor(), Note: note,
 		ProposalDetails: skill.ProposalDetails{Before: change.before, After: change.after}, Batch: skill.BatchID(p.Actor(), rand.Text()),
 	}
-	own := store.ProposalFilter{Subjects: []string{first.Subject}, Author: first.Author, States: store.Pending}
-	pending, err := p.Proposals(own)
+	own := store.ProposalFilter{Subjects: []string{first.Subject}, Author: first.Author, States: skill.PendingStates}
+	pending, err := p.Proposals.List(own)
 	if err != nil || len(pending) > 0 && pending[0].Asks(&first) && pending[0].Before == first.Before {
 		return pending, err
 	}
@@ -126,7 +126,7 @@ func (p publisher) askEach(model skill.Proposal, reviewers []skill.CollectionID)
 // defineIfApproved makes a proposal's change once every reviewed collection that it reaches has approved it.
 // One that has begun to use the tool or schema meanwhile is asked now.
 func (p publisher) defineIfApproved(proposal *skill.Proposal) error {
-	siblings, err := p.Proposals(siblingsOf(proposal))
+	siblings, err := p.Proposals.List(siblingsOf(proposal))
 	if err != nil || firstPending(siblings) != nil {
 		return err
 	}

@@ -23,7 +23,7 @@ func (s *Session) Diff(ctx context.Context, ref string, from, to *int) (string, 
 			if number == 0 {
 				continue
 			}
-			if sides[i], err = recordOf(db, sk, number); err != nil {
+			if sides[i], err = db.RevisionRecord(sk, number); err != nil {
 				return sides, err
 			}
 		}
@@ -50,10 +50,10 @@ func (s *Session) Compare(ctx context.Context, before, after skill.Revision) (st
 func (s *Session) loadFiles(db *store.Reader, change *review.Change) (err error) {
 	change.Blobs = map[string][]byte{}
 	for _, f := range change.NeededFiles() {
-		if err := s.Meter.Grow(2 * f.Size); err != nil {
+		if err := s.Meter.Grow(3 * f.Size / 2); err != nil {
 			return err
 		}
-		if change.Blobs[f.Digest], err = db.Blob(f.Digest); err != nil {
+		if change.Blobs[f.Digest], err = db.Blob(f); err != nil {
 			return err
 		}
 		if err := s.Meter.Grow(review.Overhead(change.Blobs[f.Digest])); err != nil {

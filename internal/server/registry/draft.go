@@ -27,7 +27,7 @@ type draft struct {
 }
 
 // unsettled are the states of the proposals that bear on a new one for the same subject.
-var unsettled = append([]skill.ProposalState{skill.Rejected}, store.Pending...)
+var unsettled = append([]skill.ProposalState{skill.Rejected}, skill.PendingStates...)
 
 // propose stores a draft as the actor's proposal. It returns an earlier one that asks the same, if that
 // is pending, or was rejected and the draft is automatic. A refusal writes nothing.
@@ -108,7 +108,7 @@ func (p publisher) proposedRules(current *skill.Skill, body string) (rules []ski
 	for _, id := range skill.RuleIDs(body) {
 		text := skill.FindRule(current.Rules, id)
 		if !slices.Contains(approved, id) && skill.IsIdentifier(id) {
-			if text, err = p.Rule(id); err != nil {
+			if text, err = p.Definitions.Rule(id); err != nil {
 				return nil, err
 			}
 		}
@@ -120,7 +120,7 @@ func (p publisher) proposedRules(current *skill.Skill, body string) (rules []ski
 // earlierProposals returns the actor's unsettled ones for a skill, with those from before another's of its name was approved.
 func (p publisher) earlierProposals(sk *skill.Skill, name string) ([]skill.Proposal, error) {
 	subjects := []string{sk.ID, newSubject(name)}
-	return p.Proposals(store.ProposalFilter{Subjects: subjects, Collection: &sk.Collection, Author: p.Actor(), States: unsettled})
+	return p.Proposals.List(store.ProposalFilter{Subjects: subjects, Collection: &sk.Collection, Author: p.Actor(), States: unsettled})
 }
 
 func firstPending(proposals []skill.Proposal) *skill.Proposal {
@@ -167,13 +167,13 @@ func recordBytes(p *skill.Proposal) int64 {
 func (p publisher) saveOver(pending, next *skill.Proposal) error {
 	next.State, next.Version = skill.Open, 1
 	if pending == nil {
-		return p.SaveProposal(next, skill.Created)
+		return p.Proposals.Save(next, skill.Created)
 	}
 	next.ID, next.CreatedAt, next.Version = pending.ID, pending.CreatedAt, pending.Version
 	if !pending.Asks(next) || pending.Base != next.Base {
 		next.Version++
 	}
-	if err := p.SaveProposal(next, skill.Updated); err != nil {
+	if err := p.Proposals.Save(next, skill.Updated); err != nil {
 		return err
 	}
 	return p.DeleteIfUnused(pending.ContentID)
@@ -189,7 +189,7 @@ func (p publisher) withdraw(proposal *skill.Proposal) error {
 	proposal.ContentID, proposal.Rules, proposal.Lesson, proposal.Note = "", nil, skill.Lesson{}, ""
 	proposal.Bytes = min(proposal.Bytes, recordBytes(proposal))
 	proposal.Before, proposal.After = skill.Definition{}, skill.Definition{}
-	if err := p.SaveProposal(proposal, skill.Withdrawn); err != nil {
+	if err := p.Proposals.Save(proposal, skill.Withdrawn); err != nil {
 		return err
 	}
 	return p.DeleteIfUnused(words)
@@ -197,8 +197,8 @@ func (p publisher) withdraw(proposal *skill.Proposal) error {
 
 // withdrawAll withdraws the pending proposals that a filter selects.
 func (p publisher) withdrawAll(filter store.ProposalFilter) error {
-	filter.States = store.Pending
-	pending, err := p.Proposals(filter)
+	filter.States = skill.PendingStates
+	pending, err := p.Proposals.List(filter)
 	for i := 0; i < len(pending) && err == nil; i++ {
 		err = p.withdraw(&pending[i])
 	}

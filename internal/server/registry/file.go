@@ -29,14 +29,9 @@ func (s *Session) Files(ctx context.Context, e *catalog.Entry, paths []string) (
 	if err != nil {
 		return nil, err
 	}
-	for _, f := range files {
-		if err := s.holdLoaded(f.Size); err != nil {
-			return nil, err
-		}
-	}
 	return readFor(ctx, s, func(db *store.Reader) ([]FileContent, error) {
 		for i := range files {
-			if files[i].Data, err = db.Blob(files[i].Digest); err != nil {
+			if files[i].Data, err = db.Blob(files[i].File); err != nil {
 				return nil, err
 			}
 		}

@@ -25,34 +25,21 @@ func (s *Session) History(ctx context.Context, ref string, first, before int) (*
 	if err := catalog.CheckCount(first, MaxRevisions); err != nil {
 		return nil, err
 	}
-	sk, err := readFor(ctx, s, func(db *store.Reader) (*skill.Skill, error) { return s.locate(db, ref) })
-	if err != nil {
-		return nil, err
-	}
-	const perRead = 5 // so that their memory is counted before it is much
-	history := &History{Skill: sk}
-	for from := cmp.Or(before, sk.Number+1) - 1; len(history.Revisions) < first && from > 0; {
-		some, err := readFor(ctx, s, func(db *store.Reader) ([]skill.Revision, error) {
-			return db.Revisions(sk, from, min(perRead, first-len(history.Revisions)))
-		})
-		if err != nil || len(some) == 0 {
-			return history, err
+	return readFor(ctx, s, func(db *store.Reader) (*History, error) {
+		sk, err := s.locate(db, ref)
+		if err != nil {
+			return nil, err
 		}
-		for _, r := range some {
-			if err := s.holdLoaded(r.TextBytes()); err != nil {
-				return nil, err
-			}
-		}
-		history.Revisions, from = append(history.Revisions, some...), some[len(some)-1].Number-1
-	}
-	return history, nil
+		revisions, err := db.Revisions(sk, cmp.Or(before, sk.Number+1)-1, first)
+		return &History{Skill: sk, Revisions: revisions}, err
+	})
 }
 
 // RestoreSkill saves an earlier revision, files included, as the newest, with today's rules.
 // The skill is live afterwards, even if it was deleted.
 func (s *Session) RestoreSkill(ctx context.Context, id string, revision int, expectedRevision *int) (*Saved, error) {
 	return s.change(ctx, id, skill.Restored, func(tx publisher, sk *skill.Skill) error {
-		earlier, err := revisionOf(&tx.Reader, sk, revision)
+		earlier, err := tx.Revision(sk, revision)
 		if err != nil {
 			return err
 		}
@@ -72,7 +59,7 @@ func (s *Session) ResetSkill(ctx context.Context, id string) (*Saved, error) {
 			return skill.Errorf(skill.Invalid, "%q is not a built-in, so it has no shipped text; restore a revision instead", sk.Name)
 		}
 		sk.Content = *shipped
-		return tx.SaveSeed(seedKey(skill.KindSkill, sk.Seed), store.Seed{Generation: tx.seeds.Generation, Fingerprint: shipped.Identify().Fingerprint()})
+		return tx.Definitions.SaveSeed(seedKey(skill.KindSkill, sk.Seed), store.Seed{Generation: tx.seeds.Generation, Fingerprint: shipped.Identify().Fingerprint()})
 	})
 }
 
@@ -109,9 +96,13 @@ func readFor[T any](ctx context.Context, s *Session, fn func(*store.Reader) (T, 
 	if err := s.registry.checkDatabase(); err != nil {
 		return value, err
 	}
+	metered := func(db *store.Reader) (T, error) {
+		db.Meter(s.holdLoaded)
+		return fn(db)
+	}
 	err = s.Meter.In(budget.Database, func() error {
 		began := time.Now()
-		if value, err = read(ctx, s.registry.store, fn); !skill.Is(err, skill.Unavailable) || ctx.Err() != nil {
+		if value, err = read(ctx, s.registry.store, metered); !skill.Is(err, skill.Unavailable) || ctx.Err() != nil {
 			s.Meter.ChargeSince(began)
 		}
 		return err

@@ -146,7 +146,7 @@ func (im *importer) aim(db *store.Reader) (err error) {
 	if im.offering = im.options.Propose; !skill.Is(err, skill.Forbidden) || im.options.Private {
 		return err
 	}
-	collection, failure := db.Collection(im.location.Collection)
+	collection, failure := db.Collections.Get(im.location.Collection)
 	switch {
 	case failure != nil:
 		return failure

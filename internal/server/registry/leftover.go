@@ -35,7 +35,7 @@ func (a Accounts) Leftovers(ctx context.Context, user string) (all []skill.Lefto
 }
 
 func webhooksOf(db *store.Reader, user string) (found []skill.Leftover, _ error) {
-	hooks, err := db.Webhooks()
+	hooks, err := db.Accounts.Webhooks()
 	for _, hook := range hooks {
 		if hook.CreatedBy == user {
 			found = append(found, skill.Leftover{Kind: skill.KindWebhook, ID: hook.ID, Name: hook.Origin()})
@@ -45,7 +45,7 @@ func webhooksOf(db *store.Reader, user string) (found []skill.Leftover, _ error)
 }
 
 func orphanedCollections(db *store.Reader, user string) (found []skill.Leftover, _ error) {
-	collections, err := db.MaintainedBy(user)
+	collections, err := db.Collections.MaintainedBy(user)
 	if err != nil {
 		return nil, err
 	}
@@ -67,7 +67,7 @@ func hasOtherMaintainer(db *store.Reader, c *skill.Collection, leaving string) (
 		if !m.Maintainer || m.User == leaving {
 			continue
 		}
-		other, err := db.User(m.User)
+		other, err := db.Accounts.User(m.User)
 		if err != nil {
 			return false, err
 		}
@@ -83,7 +83,7 @@ func hasOtherMaintainer(db *store.Reader, c *skill.Collection, leaving string) (
 }
 
 func openProposalsOf(db *store.Reader, user string) (found []skill.Leftover, _ error) {
-	open, err := db.Proposals(store.ProposalFilter{Author: user, States: skill.PendingStates, Limit: skill.MaxPage})
+	open, err := db.Proposals.List(store.ProposalFilter{Author: user, States: skill.PendingStates, Limit: skill.MaxPage})
 	for _, p := range open {
 		found = append(found, skill.Leftover{Kind: skill.KindProposal, ID: p.ID, Name: p.Title()})
 	}
@@ -91,7 +91,7 @@ func openProposalsOf(db *store.Reader, user string) (found []skill.Leftover, _ e
 }
 
 func tokensMadeBy(db *store.Reader, user string) (found []skill.Leftover, _ error) {
-	tokens, err := db.Tokens(store.TokenFilter{CreatedBy: user})
+	tokens, err := db.Accounts.Tokens(store.TokenFilter{CreatedBy: user})
 	for _, t := range tokens {
 		if t.User != user && t.Live(time.Now()) {
 			found = append(found, skill.Leftover{Kind: skill.KindToken, ID: t.ID, Name: t.User})

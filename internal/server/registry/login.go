@@ -34,14 +34,14 @@ func (r *Registry) StartLogin(ctx context.Context, address string) (code, secret
 	}
 	code = formatCode(string(letters))
 	err = r.writeAs(ctx, skill.Provider, func(tx *store.Tx) error {
-		waiting, err := tx.DeleteExpiredLogins()
+		waiting, err := tx.Accounts.DeleteExpiredLogins()
 		if err != nil {
 			return err
 		}
 		if len(waiting) >= mostLogins || len(slices.DeleteFunc(waiting, func(other string) bool { return other != address })) >= mostLoginsOfAddress {
 			return skill.Errorf(skill.Unavailable, "too many logins are waiting; try again in a few minutes")
 		}
-		return tx.SaveLogin(&skill.Login{Hash: hashSecret(secret), Code: code, Address: address, ExpiresAt: tx.Now().Add(LoginLifetime)})
+		return tx.Accounts.SaveLogin(&skill.Login{Hash: hashSecret(secret), Code: code, Address: address, ExpiresAt: tx.Now().Add(LoginLifetime)})
 	})
 	return code, secret, err
 }
@@ -70,7 +70,7 @@ func (s *Session) waitingLogin(db *store.Reader, code string) (*skill.Login, err
 	if err := s.requireWhole(); err != nil {
 		return nil, err
 	}
-	login, err := db.LoginWithCode(formatCode(code))
+	login, err := db.Accounts.LoginWithCode(formatCode(code))
 	if err == nil && (login == nil || login.ApprovedWith != "" || time.Now().After(login.ExpiresAt)) {
 		return nil, errNoLogin
 	}
@@ -85,16 +85,16 @@ func (s *Session) DecideLogin(ctx context.Context, code string, approve bool) er
 			return err
 		}
 		if login.ApprovedWith = s.TokenID; approve {
-			return tx.SaveLogin(login)
+			return tx.Accounts.SaveLogin(login)
 		}
-		return tx.DeleteLogin(login)
+		return tx.Accounts.DeleteLogin(login)
 	})
 }
 
 // FinishLogin returns a terminal's token, once. It is nil while the code waits, and NOT_FOUND if that was refused or has expired.
 func (r *Registry) FinishLogin(ctx context.Context, secret string) (issued *Issued, err error) {
 	find := func(db *store.Reader) (*skill.Login, error) {
-		login, err := db.Login(hashSecret(secret))
+		login, err := db.Accounts.Login(hashSecret(secret))
 		if err == nil && (login == nil || time.Now().After(login.ExpiresAt)) {
 			return nil, errNoLogin
 		}
@@ -108,7 +108,7 @@ func (r *Registry) FinishLogin(ctx context.Context, secret string) (issued *Issu
 		if err != nil {
 			return err
 		}
-		approver, err := tx.Token(login.ApprovedWith)
+		approver, err := tx.Accounts.Token(login.ApprovedWith)
 		if err != nil {
 			return err
 		} else if approver == nil || !approver.Live(tx.Now()) {
@@ -117,7 +117,7 @@ func (r *Registry) FinishLogin(ctx context.Context, secret string) (issued *Issu
 		if issued, err = r.issueFor(tx, skill.Token{User: approver.User, Role: approver.Role, Label: "terminal"}, approver); err != nil {
 			return err
 		}
-		return tx.DeleteLogin(login)
+		return tx.Accounts.DeleteLogin(login)
 	})
 	return issued, err
 }

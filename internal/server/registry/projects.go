@@ -16,7 +16,7 @@ func (u *Usage) projectNamer(ctx context.Context) (func(project string) string, 
 	if view.SeesEveryCollection() {
 		return func(project string) string { return project }, nil
 	}
-	scopes, err := readFor(ctx, u.session, (*store.Reader).ProjectScopes)
+	scopes, err := readFor(ctx, u.session, func(db *store.Reader) ([]skill.ProjectScope, error) { return db.Usage.ProjectScopes() })
 	if err != nil {
 		return nil, err
 	}

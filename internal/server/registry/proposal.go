@@ -33,11 +33,11 @@ func (s *Session) Proposals(ctx context.Context, filter ProposalFilter, first in
 		return nil, err
 	}
 	page, err := readFor(ctx, s, func(db *store.Reader) (page ProposalPage, err error) {
-		if page.TotalCount, err = db.CountProposals(where); err != nil {
+		if page.TotalCount, err = db.Proposals.Count(where); err != nil {
 			return page, err
 		}
 		where.After, where.Limit = after, first+1
-		page.Nodes, err = db.Proposals(where)
+		page.Nodes, err = db.Proposals.List(where)
 		return page, err
 	})
 	if page.PageInfo.HasNextPage = len(page.Nodes) > first; page.PageInfo.HasNextPage {
@@ -58,13 +58,13 @@ func (s *Session) visibleProposals(f ProposalFilter) (where store.ProposalFilter
 			return where, skill.Errorf(skill.Invalid, "%s is no name or id", skill.Quote(text))
 		}
 	}
-	reader := &store.ProposalReader{User: s.User}
+	reader := &store.ProposalViewer{User: s.User}
 	for _, c := range s.View().Collections() {
 		if reader.Sees = append(reader.Sees, c.ID); s.requireReviewer(c) == nil {
 			reader.Reviews = append(reader.Reviews, c.ID)
 		}
 	}
-	where = store.ProposalFilter{States: slices.Compact(slices.Sorted(slices.Values(f.States))), Author: f.Author, Batch: f.Batch, SkillID: f.SkillID, Reader: reader}
+	where = store.ProposalFilter{States: slices.Compact(slices.Sorted(slices.Values(f.States))), Author: f.Author, Batch: f.Batch, SkillID: f.SkillID, Viewer: reader}
 	if f.Collection != "" {
 		c, err := s.View().Collection(f.Collection)
 		if err != nil {
@@ -92,12 +92,12 @@ func (s *Session) ReadProposal() bool { return s.readProposal }
 
 // loadProposal returns a proposal and its collection. One that the caller may not see is as if it did not exist.
 func (s *Session) loadProposal(db *store.Reader, id string) (*skill.Proposal, *skill.Collection, error) {
-	p, err := db.Proposal(id)
+	p, err := db.Proposals.Get(id)
 	if err != nil {
 		return nil, nil, err
 	}
 	if p != nil {
-		if collection, err := db.Collection(p.Collection); err != nil || s.sees(collection, p) {
+		if collection, err := db.Collections.Get(p.Collection); err != nil || s.sees(collection, p) {
 			return p, collection, err
 		}
 	}
@@ -106,11 +106,7 @@ func (s *Session) loadProposal(db *store.Reader, id string) (*skill.Proposal, *s
 
 // Comments returns those of a proposal that the session has read, oldest first.
 func (s *Session) Comments(ctx context.Context, p *skill.Proposal) ([]skill.Comment, error) {
-	comments, err := readFor(ctx, s, func(db *store.Reader) ([]skill.Comment, error) { return db.Comments(p.ID) })
-	for i := 0; i < len(comments) && err == nil; i++ {
-		err = s.holdLoaded(len(comments[i].Text))
-	}
-	return comments, err
+	return readFor(ctx, s, func(db *store.Reader) ([]skill.Comment, error) { return db.Proposals.Comments(p.ID) })
 }
 
 // MayDecide reports whether the caller may approve or reject a proposal that the session has read.
@@ -132,11 +128,7 @@ func (s *Session) Conflict(ctx context.Context, p *skill.Proposal) (string, erro
 
 // ProposedSkill returns what a fetch would deliver after a proposal, under the proposal's id. It is nil if that has no words.
 func (s *Session) ProposedSkill(ctx context.Context, p *skill.Proposal) (*catalog.Entry, error) {
-	e, err := readFor(ctx, s, func(db *store.Reader) (*catalog.Entry, error) { return proposedSkill(db, s.View(), p) })
-	if e == nil {
-		return nil, err
-	}
-	return e, s.holdLoaded(e.Size())
+	return readFor(ctx, s, func(db *store.Reader) (*catalog.Entry, error) { return proposedSkill(db, s.View(), p) })
 }
 
 func proposedSkill(db *store.Reader, view *catalog.View, p *skill.Proposal) (*catalog.Entry, error) {

@@ -43,11 +43,11 @@ func (c *Credential) sendEvents(ctx context.Context, meter *budget.Meter, positi
 	const page = 100
 	visible, err := read(ctx, c.registry.store, func(db *store.Reader) (visible []*skill.ProposalEvent, _ error) {
 		defer meter.ChargeSince(time.Now())
-		events, err := db.ProposalEvents(position, page)
+		events, err := db.Proposals.Events(position, page)
 		var collection *skill.Collection
 		for i, e := range events {
 			if position = e.Position; collection == nil || collection.ID != e.Proposal.Collection {
-				if collection, err = db.Collection(e.Proposal.Collection); err != nil {
+				if collection, err = db.Collections.Get(e.Proposal.Collection); err != nil {
 					return nil, err
 				}
 			}

@@ -55,7 +55,7 @@ func (s *Session) ProposeCopy(ctx context.Context, id string, revision *int, col
 		if err != nil {
 			return d, err
 		}
-		words, err := revisionOf(&tx.Reader, from, *cmp.Or(revision, &from.Number))
+		words, err := tx.Revision(from, *cmp.Or(revision, &from.Number))
 		if err != nil {
 			return d, err
 		}
@@ -137,7 +137,7 @@ func (s *Session) CommentOnProposal(ctx context.Context, id, text string, reques
 			}
 			action, p.State = skill.ChangesRequested, skill.ChangesRequested
 		}
-		switch count, err := tx.CountComments(p.ID); {
+		switch count, err := tx.Proposals.CountComments(p.ID); {
 		case err != nil:
 			return err
 		case count >= skill.MaxComments:
@@ -160,11 +160,11 @@ func (p publisher) record(proposal *skill.Proposal, action skill.Action, said st
 		return err
 	}
 	if said = strings.TrimSpace(said); said != "" {
-		if err := p.AddComment(proposal.ID, action, said, commentBytes(said)); err != nil {
+		if err := p.Proposals.AddComment(proposal.ID, action, said, commentBytes(said)); err != nil {
 			return err
 		}
 	}
-	return p.SaveProposal(proposal, action)
+	return p.Proposals.Save(proposal, action)
 }
 
 // changeProposal runs fn on a proposal that the caller sees, in a collection that their token reaches.

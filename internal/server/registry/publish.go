@@ -38,7 +38,7 @@ func (p publisher) isReviewed(l skill.Location) (bool, error) {
 	if reviewed, known := p.reviewed[l.Collection]; known || l.Owner != "" {
 		return reviewed && l.Owner == "", nil
 	}
-	c, err := p.Collection(l.Collection)
+	c, err := p.Collections.Get(l.Collection)
 	if err != nil {
 		return false, err
 	}
@@ -133,7 +133,7 @@ func (p publisher) checkPrefix(current, next *skill.Skill) error {
 	if !qualified || kept || !next.Live() || next.Location != (skill.Location{}) {
 		return nil
 	}
-	c, err := p.CollectionNamed(skill.Slug(prefix))
+	c, err := p.Collections.Named(skill.Slug(prefix))
 	if err != nil || c == nil || c.ID == "" || !c.Review || !c.VisibleTo(skill.Viewer{User: p.Actor()}) {
 		return err
 	}
@@ -167,7 +167,7 @@ func (p publisher) rulesOf(sk *skill.Skill) ([]skill.Rule, error) {
 	if len(skill.RuleIDs(sk.Body)) == 0 {
 		return nil, nil
 	}
-	return p.RulesOf(sk.ContentID)
+	return p.Definitions.RulesOf(sk.ContentID)
 }
 
 // checkClashes fails if another live skill of the layer has the same slug or slash command.
@@ -176,7 +176,7 @@ func (p publisher) checkClashes(sk *skill.Skill) error {
 		return nil
 	}
 	if sk.Collection != "" {
-		if c, err := p.Collection(sk.Collection); err != nil {
+		if c, err := p.Collections.Get(sk.Collection); err != nil {
 			return err
 		} else if c.Deleted {
 			return skill.Errorf(skill.Conflict, "%s was deleted; `skillgraph move %s COLLECTION` puts the skill in another", sk.Where(), sk.ID)

@@ -134,7 +134,7 @@ func (p *purge) choose(number *int) (selection store.Selection, err error) {
 	if number == nil {
 		return selection, nil
 	}
-	chosen, err := revisionOf(&p.tx.Reader, p.skill, *number)
+	chosen, err := p.tx.Revision(p.skill, *number)
 	if err != nil {
 		return selection, err
 	}

@@ -142,7 +142,7 @@ func (s *Session) loadChange(db *store.Reader, p *skill.Proposal, proposed *cata
 		return nil, err
 	}
 	if sk != nil && p.Base > 0 && (sk.Live() || !p.Pending()) {
-		if change.Before, err = recordOf(db, sk, p.Base); err != nil {
+		if change.Before, err = db.RevisionRecord(sk, p.Base); err != nil {
 			return nil, err
 		}
 	}

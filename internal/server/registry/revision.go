@@ -45,13 +45,13 @@ func (s *Session) fetchRevision(ctx context.Context, number int, find func(*stor
 		if sk.Deleted() { // an old revision is delivered as that of an archived skill
 			sk.State = skill.StateArchived
 		}
-		sk.Revision, err = revisionOf(db, newest, number)
+		sk.Revision, err = db.Revision(newest, number)
 		return &sk, err
 	})
 	if err != nil {
 		return nil, err
 	}
-	return s.View().Resolve(sk), s.holdLoaded(sk.TextBytes())
+	return s.View().Resolve(sk), nil
 }
 
 // locate finds the skill that the caller means by ref, even if it is archived or deleted.
@@ -86,25 +86,4 @@ func (s *Session) locate(db *store.Reader, ref string) (*skill.Skill, error) {
 		return nil, notFound
 	}
 	return last, nil
-}
-
-// revisionOf returns a revision that still has its words.
-func revisionOf(db *store.Reader, sk *skill.Skill, number int) (skill.Revision, error) {
-	r, err := recordOf(db, sk, number)
-	if err == nil && r.Purged() {
-		err = skill.Errorf(skill.NotFound, "revision %d of %q was purged by %s; `skillgraph history %s` lists the others", number, sk.Name, r.PurgedBy, sk.ID)
-	}
-	return r, err
-}
-
-// recordOf returns a revision, even a purged one.
-func recordOf(db *store.Reader, sk *skill.Skill, number int) (skill.Revision, error) {
-	revisions, err := db.Revisions(sk, number, 1)
-	if err != nil {
-		return skill.Revision{}, err
-	}
-	if len(revisions) == 0 || revisions[0].Number != number {
-		return skill.Revision{}, skill.Errorf(skill.NotFound, "skill %q has no revision %d; its newest is %d", sk.Name, number, sk.Number)
-	}
-	return revisions[0], nil
 }

@@ -29,7 +29,7 @@ func (s *Session) UpdateProposal(ctx context.Context, id string, markdown, note 
 			return err
 		}
 		p.Note, p.State = text, skill.Open
-		return tx.SaveProposal(p, skill.Updated)
+		return tx.Proposals.Save(p, skill.Updated)
 	})
 }
 
@@ -92,7 +92,7 @@ func (s *Session) reword(tx publisher, p *skill.Proposal, d draft, change func(*
 
 // rebase brings into proposed words what a skill has changed since a revision. Where both changed a line or a file, the proposal's stays.
 func rebase(tx publisher, sk *skill.Skill, revision int, proposed *skill.Content) (*skill.Content, error) {
-	base, err := recordOf(&tx.Reader, sk, revision)
+	base, err := tx.RevisionRecord(sk, revision)
 	if err != nil || base.Purged() {
 		return proposed, err
 	}

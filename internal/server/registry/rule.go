@@ -15,7 +15,7 @@ func (s *Session) PutRule(ctx context.Context, rule *skill.Rule) error {
 		if err := rule.Validate(); err != nil {
 			return err
 		}
-		switch current, err := tx.Rule(rule.ID); {
+		switch current, err := tx.Definitions.Rule(rule.ID); {
 		case err != nil:
 			return err
 		case current == nil:
@@ -30,12 +30,12 @@ func (s *Session) PutRule(ctx context.Context, rule *skill.Rule) error {
 // DeleteRule deletes a rule. Skills that use it deliver their marker as it is.
 func (s *Session) DeleteRule(ctx context.Context, id string) (rule *skill.Rule, err error) {
 	err = s.writeNamed(ctx, "rule id", id, func(tx publisher) error {
-		if rule, err = tx.Rule(id); err != nil {
+		if rule, err = tx.Definitions.Rule(id); err != nil {
 			return err
 		} else if rule == nil {
 			return errNoSuch("rule", id)
 		}
-		if err := tx.DeleteRule(id); err != nil {
+		if err := tx.Definitions.DeleteRule(id); err != nil {
 			return err
 		}
 		return tx.republishUsers(id)
@@ -45,7 +45,7 @@ func (s *Session) DeleteRule(ctx context.Context, id string) (rule *skill.Rule, 
 
 // saveRule stores a rule, and gives its new text to the skills that use it.
 func (p publisher) saveRule(rule *skill.Rule, action skill.Action) error {
-	if err := p.SaveRule(rule, action); err != nil {
+	if err := p.Definitions.SaveRule(rule, action); err != nil {
 		return err
 	}
 	return p.republishUsers(rule.ID)
@@ -77,7 +77,7 @@ func (p publisher) republish(id, rule string) error {
 
 // proposeRule keeps one proposal that gives a skill today's text of a rule, for as long as the two differ.
 func (p publisher) proposeRule(sk *skill.Skill, rule, author string) error {
-	today, err := p.RulesOf(sk.ContentID)
+	today, err := p.Definitions.RulesOf(sk.ContentID)
 	if err != nil {
 		return err
 	}
@@ -86,7 +86,7 @@ func (p publisher) proposeRule(sk *skill.Skill, rule, author string) error {
 		ContentID: sk.ContentID, Rules: withRule(sk.Rules, rule, skill.FindRule(today, rule)), Action: skill.RuleChanged,
 		ProposalDetails: skill.ProposalDetails{Rule: rule}, Author: author, Batch: skill.BatchID(author, "rule/"+rule),
 	}
-	earlier, err := p.Proposals(store.ProposalFilter{Subjects: []string{next.Subject}, States: unsettled})
+	earlier, err := p.Proposals.List(store.ProposalFilter{Subjects: []string{next.Subject}, States: unsettled})
 	if err != nil {
 		return err
 	}

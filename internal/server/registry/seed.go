@@ -31,7 +31,7 @@ func (p publisher) wasShipped(key, fingerprint string) (bool, error) {
 			known = append(known, rule.Fingerprint())
 		}
 	}
-	last, err := p.Seed(key)
+	last, err := p.Definitions.Seed(key)
 	if last != nil {
 		known = append(known, last.Fingerprint)
 	}
@@ -50,7 +50,7 @@ type builtIn struct {
 
 // seed writes the built-ins that are new, and those that nobody has touched since an earlier generation.
 func seed(tx publisher) error {
-	if newest, err := tx.SeedGeneration(); err != nil || newest > tx.seeds.Generation {
+	if newest, err := tx.Definitions.SeedGeneration(); err != nil || newest > tx.seeds.Generation {
 		return err // an older binary never puts older built-ins back
 	}
 	if err := seedEach(tx, tx.seeds.Tools, builtInTool); err != nil {
@@ -72,7 +72,7 @@ func seedEach[T any](tx publisher, shipped []T, describe func(publisher, T) (bui
 		if err != nil {
 			return err
 		}
-		last, err := tx.Seed(b.key)
+		last, err := tx.Definitions.Seed(b.key)
 		if err != nil {
 			return err
 		}
@@ -85,7 +85,7 @@ func seedEach[T any](tx publisher, shipped []T, describe func(publisher, T) (bui
 			err = b.save()
 		}
 		if err == nil {
-			err = tx.SaveSeed(b.key, store.Seed{Generation: generation, Fingerprint: b.fingerprint})
+			err = tx.Definitions.SaveSeed(b.key, store.Seed{Generation: generation, Fingerprint: b.fingerprint})
 		}
 		if err != nil && !skill.Is(err, skill.Conflict) { // a user's skill keeps the name or token that it has
 			return err
@@ -141,7 +141,7 @@ const seedNote = "This came with a new release of Skillgraph."
 
 func builtInTool(tx publisher, tool skill.Tool) (builtIn, error) {
 	b := builtIn{key: seedKey(skill.KindTool, tool.Name), fingerprint: tool.Fingerprint()}
-	current, err := tx.Tool(tool.Name)
+	current, err := tx.Definitions.Tool(tool.Name)
 	if b.present = current != nil; b.present && !current.Archived {
 		tool.ID, b.current = current.ID, current.Fingerprint()
 	}
@@ -151,7 +151,7 @@ func builtInTool(tx publisher, tool skill.Tool) (builtIn, error) {
 
 func builtInRule(tx publisher, rule skill.Rule) (builtIn, error) {
 	b := builtIn{key: seedKey(skill.KindRule, rule.ID), fingerprint: rule.Fingerprint()}
-	current, err := tx.Rule(rule.ID)
+	current, err := tx.Definitions.Rule(rule.ID)
 	if b.present = current != nil; b.present {
 		b.current = current.Fingerprint()
 	}
@@ -161,7 +161,7 @@ func builtInRule(tx publisher, rule skill.Rule) (builtIn, error) {
 
 func builtInSchema(tx publisher, schema skill.EntitySchema) (builtIn, error) {
 	b := builtIn{key: seedKey(skill.KindSchema, schema.Name), fingerprint: schema.Fingerprint()}
-	current, err := tx.Schema(schema.Name)
+	current, err := tx.Definitions.Schema(schema.Name)
 	if b.present = current != nil; b.present {
 		b.current = current.Fingerprint()
 	}

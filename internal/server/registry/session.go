@@ -131,11 +131,7 @@ func (s *Session) In(ctx context.Context, scope *skill.Scope) (*catalog.View, er
 		if err := s.Meter.Check(); err != nil {
 			return nil, err
 		}
-		skills, err := readFor(ctx, s, func(db *store.Reader) ([]skill.Skill, error) { return db.Pinned(s.Viewer(), pins) })
-		for i := 0; i < len(skills) && err == nil; i++ {
-			err = s.holdLoaded(skills[i].TextBytes())
-		}
-		return skills, err
+		return readFor(ctx, s, func(db *store.Reader) ([]skill.Skill, error) { return db.Pinned(s.Viewer(), pins) })
 	})
 }
 

@@ -49,7 +49,7 @@ func userFor(tx *store.Tx, arrival skill.Arrival) (*skill.User, error) {
 	if err := arrival.Validate(); err != nil {
 		return nil, err
 	}
-	user, err := tx.UserOf(arrival.Identity)
+	user, err := tx.Accounts.UserOf(arrival.Identity)
 	switch {
 	case user != nil && user.Disabled:
 		return nil, skill.Errorf(skill.Forbidden, "%s is disabled; ask an admin", user.Name)
@@ -60,16 +60,16 @@ func userFor(tx *store.Tx, arrival skill.Arrival) (*skill.User, error) {
 	if skill.ValidateUser(arrival.Name) != nil {
 		return nil, skill.Errorf(skill.Forbidden, "%[1]s cannot be a user's name here; "+mend, skill.Quote(arrival.Name), arrival.Subject)
 	}
-	if taken, err := tx.HasUserLike(arrival.Name); err != nil {
+	if taken, err := tx.Accounts.HasUserLike(arrival.Name); err != nil {
 		return nil, err
 	} else if taken || strings.EqualFold(arrival.Name, skill.LocalUser) {
 		return nil, skill.Errorf(skill.Forbidden, "a user is already named %[1]q, and your sign-in is not linked to them; "+mend, arrival.Name, arrival.Subject)
 	}
-	if user, err = tx.EnsureUser(arrival.Name); err != nil {
+	if user, err = tx.Accounts.EnsureUser(arrival.Name); err != nil {
 		return nil, err
 	}
 	user.Identity = arrival.Identity
-	return user, tx.SaveUser(user, "first sign-in")
+	return user, tx.Accounts.SaveUser(user, "first sign-in")
 }
 
 // followGroups gives a user's tokens from earlier sign-ins, and their memberships, what their groups give now.
@@ -84,7 +84,7 @@ func followGroups(tx *store.Tx, user *skill.User, now skill.Arrival) error {
 	if err != nil {
 		return err
 	}
-	names, err := tx.GroupMemberships(user.Name)
+	names, err := tx.Collections.GroupMemberships(user.Name)
 	names = skill.Distinct(append(names, slices.Sorted(maps.Keys(now.Maintains))...))
 	for i := 0; i < len(names) && err == nil; i++ {
 		err = followGroup(tx, user.Name, names[i], now.Maintains)
@@ -93,7 +93,7 @@ func followGroups(tx *store.Tx, user *skill.User, now skill.Arrival) error {
 }
 
 func followGroup(tx *store.Tx, user, name string, maintains map[string]bool) error {
-	c, err := tx.CollectionNamed(name)
+	c, err := tx.Collections.Named(name)
 	if err != nil || c == nil {
 		return err
 	}
@@ -102,9 +102,9 @@ func followGroup(tx *store.Tx, user, name string, maintains map[string]bool) err
 	case found && (!old.FromGroup || belongs && old.Maintainer == maintainer):
 		return nil
 	case !belongs:
-		return tx.DeleteMember(c, user)
+		return tx.Collections.DeleteMember(c, user)
 	}
-	return tx.PutMember(c, skill.Member{User: user, Maintainer: maintainer, FromGroup: true})
+	return tx.Collections.PutMember(c, skill.Member{User: user, Maintainer: maintainer, FromGroup: true})
 }
 
 // issueFor stores a token that lasts as long as a sign-in does, and no longer than parent, which may be nil.

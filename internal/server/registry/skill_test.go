@@ -98,7 +98,7 @@ func TestPromotingSharesASkillWholeAndArchivesThePrivateCopy(t *testing.T) {
 
 		shared := must(ada.PromoteSkill(ctx, private, Promotion{})).Skill
 		same(t, shared.Content(), &b.Content)
-		same(t, must(ada.View().ByID(private)).Archived, true)
+		same(t, must(ada.View().ByID(private)).Archived(), true)
 		must(bob.UpdateSkill(ctx, shared.ID, nil, withBody("bob's")))
 		same(t, listing(ada), map[string]string{"a": "bob's"})
 		same(t, string(must(bob.File(ctx, must(bob.View().Find("a")), "run.sh")).Data), "ls")

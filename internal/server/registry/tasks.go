@@ -92,7 +92,7 @@ func (s *Session) keptPrompts(ctx context.Context, since skill.Day) ([]skill.Kep
 	if err := s.Meter.Reserve(mostBytes); err != nil {
 		return nil, err
 	}
-	tasks, err := readFor(ctx, s, func(db *store.Reader) ([]skill.KeptTask, error) { return db.Tasks(time.Now().Add(-kept)) })
+	tasks, err := readFor(ctx, s, func(db *store.Reader) ([]skill.KeptTask, error) { return db.Usage.Tasks(time.Now().Add(-kept)) })
 	hidden := func(id skill.CollectionID) bool { return !s.View().Sees(skill.Location{Collection: id}) }
 	return slices.DeleteFunc(usage.Answer(tasks), func(t skill.KeptTask) bool {
 		return skill.DayOf(t.At) < since || slices.ContainsFunc(t.Collections, hidden)
@@ -101,10 +101,10 @@ func (s *Session) keptPrompts(ctx context.Context, since skill.Day) ([]skill.Kep
 
 // forgetPrompts erases the kept prompts after which a skill was fetched.
 func forgetPrompts(tx publisher, id string) error {
-	tasks, err := tx.Tasks(time.Time{})
+	tasks, err := tx.Usage.Tasks(time.Time{})
 	for _, p := range usage.Pairings(usage.Answer(tasks)) {
 		if p.SkillID == id && err == nil {
-			err = tx.ForgetTask(p.Task)
+			err = tx.Usage.ForgetTask(p.Task)
 		}
 	}
 	return err

@@ -88,7 +88,7 @@ func (s *Session) mustPropose(tx publisher, sk *skill.Skill, wanted bool) (bool,
 func dismiss(tx publisher, sk *skill.Skill, lesson skill.Lesson, suggested []string) (skill.Lesson, error) {
 	for _, task := range lesson.Remove {
 		if slices.Contains(suggested, task) {
-			if err := tx.ForgetTask(task); err != nil {
+			if err := tx.Usage.ForgetTask(task); err != nil {
 				return lesson, err
 			}
 		} else if !sk.Has(task) {
@@ -132,7 +132,7 @@ func (p publisher) proposeLesson(sk *skill.Skill, lesson skill.Lesson, note, bat
 	if lesson.FromFile {
 		next.Subject = "imported " + next.Subject
 	}
-	earlier, err := p.Proposals(store.ProposalFilter{Subjects: []string{next.Subject}, Collection: &sk.Collection, Author: p.Actor(), States: unsettled})
+	earlier, err := p.Proposals.List(store.ProposalFilter{Subjects: []string{next.Subject}, Collection: &sk.Collection, Author: p.Actor(), States: unsettled})
 	if err != nil {
 		return nil, err
 	}

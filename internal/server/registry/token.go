@@ -46,7 +46,7 @@ func (a Accounts) tieToSignIn(tx *store.Tx, token *skill.Token) error {
 	if token.User != a.caller.User {
 		return nil
 	}
-	own, err := tx.Token(a.caller.TokenID)
+	own, err := tx.Accounts.Token(a.caller.TokenID)
 	if own != nil && own.SSO {
 		token.Inherit(own)
 	}
@@ -58,7 +58,7 @@ func (a Accounts) narrowing(tx *store.Tx, request skill.TokenRequest) (skill.Nar
 	if request.Collection == "" {
 		return n, nil
 	}
-	c, err := tx.CollectionNamed(catalog.SlugOf(request.Collection))
+	c, err := tx.Collections.Named(catalog.SlugOf(request.Collection))
 	if err != nil {
 		return n, err
 	}
@@ -78,7 +78,7 @@ func (a Accounts) limitToOwn(tx *store.Tx, token *skill.Token) error {
 		return skill.Errorf(skill.Forbidden, "%s; for yourself, you can make a token with --read-only or --collection, in your own role or a lower one",
 			a.caller.require(skill.Admin))
 	}
-	own, err := tx.Token(a.caller.TokenID)
+	own, err := tx.Accounts.Token(a.caller.TokenID)
 	if err != nil {
 		return err
 	}
@@ -88,7 +88,7 @@ func (a Accounts) limitToOwn(tx *store.Tx, token *skill.Token) error {
 }
 
 func checkDailyTokens(tx *store.Tx, user string) error {
-	made, err := tx.CountTokens(user, tx.Now().Add(-24*time.Hour))
+	made, err := tx.Accounts.CountTokens(user, tx.Now().Add(-24*time.Hour))
 	if err == nil && made >= dailyTokens {
 		return skill.Errorf(skill.TooLarge, "%s has had %d new tokens in a day, which is the limit; keep one and use it again", user, dailyTokens)
 	}
@@ -105,12 +105,12 @@ func issue(tx *store.Tx, token *skill.Token) (string, error) {
 	if err := token.Validate(); err != nil {
 		return "", err
 	}
-	if user, err := tx.User(token.User); err != nil {
+	if user, err := tx.Accounts.User(token.User); err != nil {
 		return "", err
 	} else if user != nil && user.Disabled {
 		return "", skill.Errorf(skill.Conflict, "%s is disabled; `skillgraph user enable %s` comes first", user.Name, shellquote.Join(user.Name))
 	}
-	return secret, tx.CreateToken(token)
+	return secret, tx.Accounts.CreateToken(token)
 }
 
 // Tokens returns those that the caller may manage, oldest first: up to limit, or with 0 all, after the one with an id.
@@ -133,7 +133,7 @@ func (a Accounts) Tokens(ctx context.Context, limit int, after string) (tokens [
 		if err := a.checkCursor(db, after); err != nil {
 			return err
 		}
-		tokens, err = db.Tokens(filter)
+		tokens, err = db.Accounts.Tokens(filter)
 		return err
 	})
 	return tokens, err
@@ -144,7 +144,7 @@ func (a Accounts) checkCursor(db *store.Reader, after string) error {
 	if after == "" {
 		return nil
 	}
-	last, err := db.Token(after)
+	last, err := db.Accounts.Token(after)
 	if err == nil && (last == nil || !a.manages(last)) {
 		return skill.Errorf(skill.NotFound, "after is not the id of a listed token; start again from the first page")
 	}
@@ -158,7 +158,7 @@ func (a Accounts) OwnTokens(ctx context.Context) (tokens []skill.Token, err erro
 	}
 	a.flushUses(ctx)
 	err = a.read(ctx, func(db *store.Reader) error {
-		user, err := db.User(a.caller.User)
+		user, err := db.Accounts.User(a.caller.User)
 		if user != nil {
 			tokens = slices.DeleteFunc(user.Tokens, func(t skill.Token) bool { return !a.manages(&t) })
 		}
@@ -175,7 +175,7 @@ func (a Accounts) manages(t *skill.Token) bool {
 // RevokeToken ends a token, and closes the websockets that it opened.
 func (a Accounts) RevokeToken(ctx context.Context, id string, force bool) (token *skill.Token, err error) {
 	err = a.keepingAdmin(ctx, force, func(tx *store.Tx) error {
-		token, err = tx.Token(id)
+		token, err = tx.Accounts.Token(id)
 		switch {
 		case err != nil:
 			return err
@@ -188,7 +188,7 @@ func (a Accounts) RevokeToken(ctx context.Context, id string, force bool) (token
 		if token.RevokedAt != nil {
 			return nil
 		}
-		return tx.RevokeToken(token)
+		return tx.Accounts.RevokeToken(token)
 	})
 	return token, err
 }
@@ -196,7 +196,7 @@ func (a Accounts) RevokeToken(ctx context.Context, id string, force bool) (token
 // Others counts the working tokens of a token's user, beside that one.
 func (a Accounts) Others(ctx context.Context, token *skill.Token) (others int, err error) {
 	err = a.read(ctx, func(db *store.Reader) error {
-		user, err := db.User(token.User)
+		user, err := db.Accounts.User(token.User)
 		if user != nil {
 			others = len(slices.DeleteFunc(user.Tokens, func(t skill.Token) bool { return t.ID == token.ID }))
 		}

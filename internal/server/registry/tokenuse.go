@@ -55,7 +55,7 @@ func (r *Registry) flushTokenUses(ctx context.Context) {
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), briefWait)
 	defer cancel()
-	_, _ = r.store.Write(ctx, skill.Operator, func(tx *store.Tx) error { return tx.NoteTokenUses(uses) })
+	_, _ = r.store.Write(ctx, skill.Operator, func(tx *store.Tx) error { return tx.Accounts.NoteTokenUses(uses) })
 }
 
 // dropEndedTokens keeps the table of tokens, and so every replica's memory, from growing with each sign-in.
@@ -64,7 +64,7 @@ func (r *Registry) dropEndedTokens() {
 		return
 	}
 	_, err := r.store.Write(r.background, skill.Operator, func(tx *store.Tx) error {
-		return tx.DeleteTokensEndedBefore(tx.Now().Add(-r.options.KeepEndedTokens))
+		return tx.Accounts.DeleteTokensEndedBefore(tx.Now().Add(-r.options.KeepEndedTokens))
 	})
 	if err != nil && !skill.Is(err, skill.Unavailable) { // an outage is logged elsewhere
 		r.options.Log.Error("ended tokens could not be dropped", "error", err)

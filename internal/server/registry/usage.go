@@ -61,7 +61,7 @@ func (s *Session) Usage(ctx context.Context, days int, collection, ref string) (
 	if err != nil {
 		return nil, err
 	}
-	people, err := readFor(ctx, s, func(db *store.Reader) (map[string]int, error) { return db.People(filter.Since) })
+	people, err := readFor(ctx, s, func(db *store.Reader) (map[string]int, error) { return db.Usage.People(filter.Since) })
 	for _, t := range tallies {
 		if e := s.View().Newest(t.Key); e != nil {
 			u.Total, u.used = u.Total.Plus(t.Counts), append(u.used, SkillUsage{e, t.Counts, people[e.ID]})
@@ -105,7 +105,7 @@ func (u *Usage) covers(e *catalog.Entry) bool {
 }
 
 func (u *Usage) read(ctx context.Context, by store.Dimension) ([]skill.Tally, error) {
-	return readFor(ctx, u.session, func(db *store.Reader) ([]skill.Tally, error) { return db.Tallies(u.filter, by) })
+	return readFor(ctx, u.session, func(db *store.Reader) ([]skill.Tally, error) { return db.Usage.Tallies(u.filter, by) })
 }
 
 func byKey(a, b skill.Tally) int { return strings.Compare(a.Key, b.Key) }
@@ -179,7 +179,7 @@ func (u *Usage) StalePins(ctx context.Context) ([]StalePin, error) {
 		return nil, err
 	}
 	return readFor(ctx, u.session, func(db *store.Reader) (stale []StalePin, _ error) {
-		err := db.EachProject(u.filter.Since, func(p skill.ProjectPins) error {
+		err := db.Usage.EachProject(u.filter.Since, func(p skill.ProjectPins) error {
 			for _, pin := range p.Pins {
 				if e := u.session.View().Newest(pin.Skill); u.covers(e) && (e.Number != pin.Revision || e.Archived()) && len(stale) < skill.MaxPage {
 					stale = append(stale, StalePin{Project: nameOf(p.Project), LastSeen: p.Day.String(), Skill: e, Revision: pin.Revision})

@@ -17,7 +17,7 @@ func (a Accounts) Users(ctx context.Context) (users []skill.User, err error) {
 	}
 	a.flushUses(ctx)
 	err = a.read(ctx, func(db *store.Reader) error {
-		users, err = db.Users()
+		users, err = db.Accounts.Users()
 		return err
 	})
 	return users, err
@@ -35,7 +35,7 @@ func (a Accounts) UpdateUser(ctx context.Context, name string, change skill.User
 		if err := a.changeUser(tx, user, change); err != nil {
 			return err
 		}
-		user, err = tx.User(user.Name)
+		user, err = tx.Accounts.User(user.Name)
 		return err
 	})
 	return user, err
@@ -47,9 +47,9 @@ func findUser(tx *store.Tx, name string, create bool) (*skill.User, error) {
 		return nil, err
 	}
 	if create {
-		return tx.EnsureUser(name)
+		return tx.Accounts.EnsureUser(name)
 	}
-	user, err := tx.User(name)
+	user, err := tx.Accounts.User(name)
 	if err == nil && user == nil {
 		return nil, skill.Errorf(skill.NotFound, "no user is named %s; `skillgraph user list` shows them", skill.Quote(name))
 	}
@@ -72,7 +72,7 @@ func (a Accounts) changeUser(tx *store.Tx, user *skill.User, change skill.UserCh
 		return disable(tx, user)
 	}
 	user.Disabled = false
-	return tx.SaveUser(user, "enabled")
+	return tx.Accounts.SaveUser(user, "enabled")
 }
 
 func changeRole(tx *store.Tx, user *skill.User, change skill.UserChange) error {
@@ -89,7 +89,7 @@ func changeRole(tx *store.Tx, user *skill.User, change skill.UserChange) error {
 		return err
 	}
 	user.FixedRole = ""
-	return tx.SaveUser(user, "groups decide the role")
+	return tx.Accounts.SaveUser(user, "groups decide the role")
 }
 
 // fixRole gives a role to a user's tokens, and to their later sign-ins.
@@ -107,7 +107,7 @@ func fixRole(tx *store.Tx, user *skill.User, role skill.Role) error {
 		return nil
 	}
 	user.FixedRole = role
-	return tx.SaveUser(user, "signs in as "+strings.ToLower(string(role)))
+	return tx.Accounts.SaveUser(user, "signs in as "+strings.ToLower(string(role)))
 }
 
 func disable(tx *store.Tx, user *skill.User) error {
@@ -118,12 +118,12 @@ func disable(tx *store.Tx, user *skill.User) error {
 		return err
 	}
 	user.Disabled = true
-	return tx.SaveUser(user, "disabled")
+	return tx.Accounts.SaveUser(user, "disabled")
 }
 
 // followRole stops the webhooks of a user who has been given a role, and is left without an admin's token.
 func followRole(tx *store.Tx, name string, role skill.Role) error {
-	user, err := tx.User(name)
+	user, err := tx.Accounts.User(name)
 	if err != nil || role == skill.Admin || skill.HasAdmin(user.Tokens, tx.Now()) {
 		return err
 	}
@@ -132,7 +132,7 @@ func followRole(tx *store.Tx, name string, role skill.Role) error {
 
 // stopWebhooks stops those that a user added, since the user chose where they lead.
 func stopWebhooks(tx *store.Tx, user, reason string) error {
-	hooks, err := tx.Webhooks()
+	hooks, err := tx.Accounts.Webhooks()
 	if err != nil {
 		return err
 	}
@@ -140,7 +140,7 @@ func stopWebhooks(tx *store.Tx, user, reason string) error {
 		if hook.CreatedBy != user {
 			continue
 		}
-		if err := tx.StopWebhook(&hook, reason); err != nil {
+		if err := tx.Accounts.StopWebhook(&hook, reason); err != nil {
 			return err
 		}
 	}
@@ -153,7 +153,7 @@ func fromSignIn(tokens []skill.Token) []skill.Token {
 
 func revoke(tx *store.Tx, tokens []skill.Token) error {
 	for i := range tokens {
-		if err := tx.RevokeToken(&tokens[i]); err != nil {
+		if err := tx.Accounts.RevokeToken(&tokens[i]); err != nil {
 			return err
 		}
 	}
@@ -167,7 +167,7 @@ func setRole(tx *store.Tx, tokens []skill.Token, role skill.Role) error {
 		if t.Role == role || raising && !t.RisesWithUser() {
 			continue
 		}
-		if err := tx.SetTokenRole(t, role); err != nil {
+		if err := tx.Accounts.SetTokenRole(t, role); err != nil {
 			return err
 		}
 	}
@@ -185,7 +185,7 @@ func (a Accounts) link(tx *store.Tx, user *skill.User, id skill.Identity) error 
 	if err := id.Validate(); err != nil || id == user.Identity {
 		return err
 	}
-	other, err := tx.UserOf(id)
+	other, err := tx.Accounts.UserOf(id)
 	if err != nil {
 		return err
 	}
@@ -195,7 +195,7 @@ func (a Accounts) link(tx *store.Tx, user *skill.User, id skill.Identity) error 
 		}
 	}
 	user.Identity = id
-	return tx.SaveUser(user, "linked to "+id.Subject)
+	return tx.Accounts.SaveUser(user, "linked to "+id.Subject)
 }
 
 // unlink ends a user's sign-in at the provider, with all that it gave them. The user may be nil.
@@ -208,5 +208,5 @@ func unlink(tx *store.Tx, user *skill.User) error {
 	}
 	user.Tokens = slices.DeleteFunc(user.Tokens, func(t skill.Token) bool { return t.SSO })
 	user.Identity, user.FixedRole = skill.Identity{}, ""
-	return tx.SaveUser(user, "unlinked")
+	return tx.Accounts.SaveUser(user, "unlinked")
 }

@@ -97,13 +97,13 @@ func errUnread(cause error) error {
 // confirm checks the caller's right again in the database, where another replica may have just ended it.
 func (s *Session) confirm(tx *store.Tx) error {
 	if s.TokenID == "" {
-		closed, err := tx.HasTokens()
+		closed, err := tx.Accounts.HasTokens()
 		if err == nil && closed {
 			return errNoToken
 		}
 		return err
 	}
-	token, err := tx.Token(s.TokenID)
+	token, err := tx.Accounts.Token(s.TokenID)
 	switch {
 	case err != nil:
 		return err

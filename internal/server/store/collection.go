@@ -25,8 +25,8 @@ func toCollection(row *ent.Collection) skill.Collection {
 	return c
 }
 
-// Collection returns the one with an id, even a deleted one. It is never nil, since a skill's collection has a row.
-func (r *Reader) Collection(id skill.CollectionID) (*skill.Collection, error) {
+// Get returns the one with an id, even a deleted one. It is never nil, since a skill's collection has a row.
+func (r CollectionReader) Get(id skill.CollectionID) (*skill.Collection, error) {
 	row, err := r.ent.Collection.Query().Where(collection.ID(id.Key())).WithMemberships().Only(r.ctx)
 	if ent.IsNotFound(err) && id == "" {
 		return skill.TheCommons(), nil
@@ -36,38 +36,38 @@ func (r *Reader) Collection(id skill.CollectionID) (*skill.Collection, error) {
 	return new(toCollection(row)), nil
 }
 
-// CollectionNamed returns the live collection with a name.
-func (r *Reader) CollectionNamed(name string) (*skill.Collection, error) {
+// Named returns the live collection with a name.
+func (r CollectionReader) Named(name string) (*skill.Collection, error) {
 	if name == skill.CommonsName {
-		return r.Collection("")
+		return r.Get("")
 	}
 	row, err := r.ent.Collection.Query().Where(collection.LiveName(name)).WithMemberships().Only(r.ctx)
 	return found(row, err, toCollection)
 }
 
-// CountCollections counts the live ones.
-func (r *Reader) CountCollections() (int, error) {
+// Count counts the live ones.
+func (r CollectionReader) Count() (int, error) {
 	return r.ent.Collection.Query().Where(collection.LiveNameNotNil()).Count(r.ctx)
 }
 
 // Reviewed returns the live collections that have review on.
-func (r *Reader) Reviewed() ([]skill.CollectionID, error) {
+func (r CollectionReader) Reviewed() ([]skill.CollectionID, error) {
 	rows, err := r.ent.Collection.Query().Where(collection.LiveNameNotNil(), collection.Review(true)).All(r.ctx)
 	return convertAll(rows, func(row *ent.Collection) skill.CollectionID { return toCollection(row).ID }), err
 }
 
 // GroupMemberships returns the names of the live collections that a user is in by a group at the sign-in provider.
-func (r *Reader) GroupMemberships(user string) ([]string, error) {
+func (r CollectionReader) GroupMemberships(user string) ([]string, error) {
 	byGroup := collection.HasMembershipsWith(membership.UserName(user), membership.FromGroup(true))
 	return r.ent.Collection.Query().Where(collection.LiveNameNotNil(), byGroup).Select(collection.FieldLiveName).Strings(r.ctx)
 }
 
 // SkillsIn returns the ids of a collection's live skills.
-func (r *Reader) SkillsIn(id skill.CollectionID) ([]string, error) {
+func (r CollectionReader) SkillsIn(id skill.CollectionID) ([]string, error) {
 	return r.ent.Skill.Query().Where(at(skill.Location{Collection: id}), entskill.LiveSlugNotNil()).Order(entskill.ByID()).IDs(r.ctx)
 }
 
-func (r *Reader) loadCollections(ids []string) ([]skill.Collection, error) {
+func (r CollectionReader) loadCollections(ids []string) ([]skill.Collection, error) {
 	return byKeys(ids, toCollection, func(some []string) ([]*ent.Collection, error) {
 		return r.ent.Collection.Query().Where(collection.IDIn(some...)).WithMemberships().All(r.ctx)
 	})
@@ -78,8 +78,8 @@ func NewCollectionID(name string) skill.CollectionID {
 	return skill.CollectionID(name + "." + strings.ToLower(rand.Text()[:8]))
 }
 
-// SaveCollection stores a collection's settings. note says in the log what changed.
-func (tx *Tx) SaveCollection(c *skill.Collection, action skill.Action, note string) error {
+// Save stores a collection's settings. note says in the log what changed.
+func (tx CollectionWriter) Save(c *skill.Collection, action skill.Action, note string) error {
 	create := tx.ent.Collection.Create().SetID(c.ID.Key()).SetDescription(c.Description).SetVisibility(string(c.Visibility)).SetReview(c.Review)
 	if !c.Deleted {
 		create.SetLiveName(c.Name())
@@ -97,20 +97,20 @@ func (tx *Tx) SaveCollection(c *skill.Collection, action skill.Action, note stri
 }
 
 // PutMember stores a membership of a stored collection.
-func (tx *Tx) PutMember(c *skill.Collection, m skill.Member) error {
+func (tx CollectionWriter) PutMember(c *skill.Collection, m skill.Member) error {
 	note := m.User + " is a member"
 	if m.Maintainer {
 		note = m.User + " is a maintainer"
 	}
-	if err := tx.SaveCollection(c, skill.Updated, note); err != nil {
+	if err := tx.Save(c, skill.Updated, note); err != nil {
 		return err
 	}
 	return tx.putMemberRow(c.ID, m)
 }
 
-// CreateCollection stores a new collection with its members. note says in the log which settings it has.
-func (tx *Tx) CreateCollection(c *skill.Collection, note string) error {
-	if err := tx.SaveCollection(c, skill.Created, note); err != nil {
+// Create stores a new collection with its members. note says in the log which settings it has.
+func (tx CollectionWriter) Create(c *skill.Collection, note string) error {
+	if err := tx.Save(c, skill.Created, note); err != nil {
 		return err
 	}
 	for _, m := range c.Members {
@@ -121,8 +121,8 @@ func (tx *Tx) CreateCollection(c *skill.Collection, note string) error {
 	return nil
 }
 
-func (tx *Tx) putMemberRow(id skill.CollectionID, m skill.Member) error {
-	if _, err := tx.EnsureUser(m.User); err != nil {
+func (tx CollectionWriter) putMemberRow(id skill.CollectionID, m skill.Member) error {
+	if _, err := tx.whole.Accounts.EnsureUser(m.User); err != nil {
 		return err
 	}
 	row := tx.ent.Membership.Create().SetID(id.Key() + "/" + m.User).SetCollectionID(id.Key()).SetUserName(m.User)
@@ -131,11 +131,11 @@ func (tx *Tx) putMemberRow(id skill.CollectionID, m skill.Member) error {
 }
 
 // DeleteMember ends a membership.
-func (tx *Tx) DeleteMember(c *skill.Collection, user string) error {
+func (tx CollectionWriter) DeleteMember(c *skill.Collection, user string) error {
 	if err := tx.ent.Membership.DeleteOneID(c.ID.Key() + "/" + user).Exec(tx.ctx); err != nil {
 		return err
 	}
-	return tx.SaveCollection(c, skill.Updated, user+" is no member")
+	return tx.Save(c, skill.Updated, user+" is no member")
 }
 
 // at selects the skills of a location.
@@ -177,7 +177,7 @@ func liveKey(l skill.Location, word string) string {
 }
 
 // MaintainedBy returns the live collections of which a user is a maintainer, by name.
-func (r *Reader) MaintainedBy(user string) ([]skill.Collection, error) {
+func (r CollectionReader) MaintainedBy(user string) ([]skill.Collection, error) {
 	maintains := collection.HasMembershipsWith(membership.UserName(user), membership.Maintainer(true))
 	query := r.ent.Collection.Query().Where(collection.LiveNameNotNil(), maintains)
 	rows, err := query.Order(collection.ByLiveName()).WithMemberships().All(r.ctx)

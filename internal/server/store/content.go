@@ -17,12 +17,18 @@ func (r *Reader) Content(id skill.ContentID) (*skill.Content, error) {
 		return nil, ent.MaskNotFound(err)
 	}
 	c, err := toContent(row)
-	return &c, err
+	if err != nil {
+		return nil, err
+	}
+	return &c, r.loaded(c.TextBytes())
 }
 
 // Blob returns the bytes of a file.
-func (r *Reader) Blob(digest string) ([]byte, error) {
-	row, err := r.ent.Blob.Get(r.ctx, digest)
+func (r *Reader) Blob(f skill.File) ([]byte, error) {
+	if err := r.loaded(f.Size); err != nil {
+		return nil, err
+	}
+	row, err := r.ent.Blob.Get(r.ctx, f.Digest)
 	if ent.IsNotFound(err) {
 		return nil, skill.Errorf(skill.NotFound, "the file has just been purged")
 	} else if err != nil {

@@ -14,7 +14,7 @@ import (
 )
 
 // definitionKeys returns the name of every tool, rule and schema.
-func (r *Reader) definitionKeys() (keys map[skill.Kind][]string, err error) {
+func (r DefinitionReader) definitionKeys() (keys map[skill.Kind][]string, err error) {
 	keys = map[skill.Kind][]string{}
 	if keys[skill.KindTool], err = r.ent.Tool.Query().Select(tool.FieldName).Strings(r.ctx); err != nil {
 		return nil, err
@@ -27,7 +27,7 @@ func (r *Reader) definitionKeys() (keys map[skill.Kind][]string, err error) {
 }
 
 // loadDefinitions puts the named tools, rules and schemas in a delta. One that is missing was deleted.
-func (r *Reader) loadDefinitions(delta *skill.Delta, keys map[skill.Kind][]string) (err error) {
+func (r DefinitionReader) loadDefinitions(delta *skill.Delta, keys map[skill.Kind][]string) (err error) {
 	delta.Tools, err = byKeys(keys[skill.KindTool], toTool, func(some []string) ([]*ent.Tool, error) {
 		return r.ent.Tool.Query().Where(tool.NameIn(some...)).WithNative().All(r.ctx)
 	})
@@ -58,13 +58,13 @@ func missing[T any](keys []string, values []T, keyOf func(T) string) []string {
 }
 
 // Tool returns the tool with a name, archived or not.
-func (r *Reader) Tool(name string) (*skill.Tool, error) {
+func (r DefinitionReader) Tool(name string) (*skill.Tool, error) {
 	row, err := r.ent.Tool.Query().Where(tool.Name(name)).WithNative().Only(r.ctx)
 	return found(row, err, toTool)
 }
 
 // SaveTool stores t with its native extension, and sets its id if it is new.
-func (tx *Tx) SaveTool(t *skill.Tool, action skill.Action) error {
+func (tx DefinitionWriter) SaveTool(t *skill.Tool, action skill.Action) error {
 	if t.ID == "" {
 		t.ID = newID("tl")
 	}
@@ -79,40 +79,40 @@ func (tx *Tx) SaveTool(t *skill.Tool, action skill.Action) error {
 	if err != nil {
 		return err
 	}
-	if err := tx.bindSymbol(skill.KindTool, t.Name, tx.ent.Symbol.Create().SetToolID(t.ID)); err != nil {
+	if err := tx.whole.bindSymbol(skill.KindTool, t.Name, tx.ent.Symbol.Create().SetToolID(t.ID)); err != nil {
 		return err
 	}
 	return tx.log(skill.KindTool, action, t.Name, t.Name)
 }
 
 // Rule returns the rule with an id.
-func (r *Reader) Rule(id string) (*skill.Rule, error) {
+func (r DefinitionReader) Rule(id string) (*skill.Rule, error) {
 	row, err := r.ent.Rule.Get(r.ctx, id)
 	return found(row, err, toRule)
 }
 
 // RulesOf returns the present text of each rule that a stored content refers to, sorted by id.
-func (r *Reader) RulesOf(id skill.ContentID) ([]skill.Rule, error) {
+func (r DefinitionReader) RulesOf(id skill.ContentID) ([]skill.Rule, error) {
 	rows, err := r.ent.Reference.Query().Where(reference.ContentID(string(id))).QuerySymbol().QueryRule().All(r.ctx)
 	rules := convertAll(rows, toRule)
 	return slices.SortedFunc(slices.Values(rules), func(a, b skill.Rule) int { return strings.Compare(a.ID, b.ID) }), err
 }
 
 // SaveRule stores r.
-func (tx *Tx) SaveRule(r *skill.Rule, action skill.Action) error {
+func (tx DefinitionWriter) SaveRule(r *skill.Rule, action skill.Action) error {
 	err := tx.ent.Rule.Create().SetID(r.ID).SetAgent(r.Agent).SetCli(r.CLI).
 		OnConflictColumns(rule.FieldID).UpdateNewValues().Exec(tx.ctx)
 	if err != nil {
 		return err
 	}
-	if err := tx.bindSymbol(skill.KindRule, r.ID, tx.ent.Symbol.Create().SetRuleID(r.ID)); err != nil {
+	if err := tx.whole.bindSymbol(skill.KindRule, r.ID, tx.ent.Symbol.Create().SetRuleID(r.ID)); err != nil {
 		return err
 	}
 	return tx.log(skill.KindRule, action, r.ID, r.ID)
 }
 
 // DeleteRule deletes a rule that exists.
-func (tx *Tx) DeleteRule(id string) error {
+func (tx DefinitionWriter) DeleteRule(id string) error {
 	if err := tx.ent.Rule.DeleteOneID(id).Exec(tx.ctx); err != nil {
 		return err
 	}
@@ -120,26 +120,26 @@ func (tx *Tx) DeleteRule(id string) error {
 }
 
 // Schema returns the entity schema with a name.
-func (r *Reader) Schema(name string) (*skill.EntitySchema, error) {
+func (r DefinitionReader) Schema(name string) (*skill.EntitySchema, error) {
 	row, err := r.ent.EntitySchema.Get(r.ctx, name)
 	return found(row, err, toSchema)
 }
 
 // SaveSchema stores s.
-func (tx *Tx) SaveSchema(s *skill.EntitySchema, action skill.Action) error {
+func (tx DefinitionWriter) SaveSchema(s *skill.EntitySchema, action skill.Action) error {
 	err := tx.ent.EntitySchema.Create().SetID(s.Name).SetDescription(s.Description).SetDefinition(string(s.Definition)).
 		OnConflictColumns(entityschema.FieldID).UpdateNewValues().Exec(tx.ctx)
 	if err != nil {
 		return err
 	}
-	if err := tx.bindSymbol(skill.KindSchema, s.Name, tx.ent.Symbol.Create().SetEntitySchemaID(s.Name)); err != nil {
+	if err := tx.whole.bindSymbol(skill.KindSchema, s.Name, tx.ent.Symbol.Create().SetEntitySchemaID(s.Name)); err != nil {
 		return err
 	}
 	return tx.log(skill.KindSchema, action, s.Name, s.Name)
 }
 
 // DeleteSchema deletes an entity schema that exists.
-func (tx *Tx) DeleteSchema(name string) error {
+func (tx DefinitionWriter) DeleteSchema(name string) error {
 	if err := tx.ent.EntitySchema.DeleteOneID(name).Exec(tx.ctx); err != nil {
 		return err
 	}

@@ -37,10 +37,10 @@ func (r *Reader) Since(mark skill.Mark, format int, apply func(skill.Delta)) err
 		delta.Purged = delta.Purged || skill.Action(row.Action) == skill.Purged
 	}
 	delta.TokensChanged, delta.ProposalsChanged = len(keys[skill.KindToken]) > 0, len(keys[skill.KindProposal]) > 0
-	if err := r.loadDefinitions(&delta, keys); err != nil {
+	if err := r.Definitions.loadDefinitions(&delta, keys); err != nil {
 		return err
 	}
-	if delta.Collections, err = r.loadCollections(keys[skill.KindCollection]); err != nil {
+	if delta.Collections, err = r.Collections.loadCollections(keys[skill.KindCollection]); err != nil {
 		return err
 	}
 	if err := r.loadSkills(&delta, skill.Distinct(keys[skill.KindSkill]), format); err != nil {
@@ -52,11 +52,11 @@ func (r *Reader) Since(mark skill.Mark, format int, apply func(skill.Delta)) err
 
 func (r *Reader) everything(newest skill.Mark, format int, apply func(skill.Delta)) error {
 	delta := skill.Delta{Mark: newest, Whole: true, TokensChanged: true, ProposalsChanged: true}
-	keys, err := r.definitionKeys()
+	keys, err := r.Definitions.definitionKeys()
 	if err != nil {
 		return err
 	}
-	if err := r.loadDefinitions(&delta, keys); err != nil {
+	if err := r.Definitions.loadDefinitions(&delta, keys); err != nil {
 		return err
 	}
 	collections, err := r.ent.Collection.Query().WithMemberships().All(r.ctx)
@@ -98,7 +98,7 @@ func (r *Reader) TokensSince(mark skill.Mark) (delta skill.TokenDelta, err error
 	someWereDeleted := slices.Contains(ids, "") // that entry names no token
 	delta.Whole = !continues || someWereDeleted
 	if delta.Whole {
-		delta.Tokens, err = r.Tokens(TokenFilter{})
+		delta.Tokens, err = r.Accounts.Tokens(TokenFilter{})
 		return delta, err
 	}
 	delta.Tokens, err = byKeys(ids, toToken, func(some []string) ([]*ent.Token, error) {

@@ -62,16 +62,16 @@ func (r *Reader) Changes(user string, before int64, limit int) ([]skill.Change, 
 }
 
 // log appends to the change log. Every method of Tx that changes what a snapshot holds calls it, or logSkill.
-func (tx *Tx) log(kind skill.Kind, action skill.Action, key, name string) error {
+func (tx *writing) log(kind skill.Kind, action skill.Action, key, name string) error {
 	return tx.newEntry(kind, action, key, name).SetOwner("").Exec(tx.ctx)
 }
 
-func (tx *Tx) logSkill(action skill.Action, s *skill.Skill, was skill.Listing) error {
+func (tx *writing) logSkill(action skill.Action, s *skill.Skill, was skill.Listing) error {
 	entry := tx.newEntry(skill.KindSkill, action, s.ID, s.Name).SetOwner(s.Owner).SetCollectionID(string(s.Collection))
 	return entry.SetWasName(was.Name).SetWasUserOnly(was.UserOnly).Exec(tx.ctx)
 }
 
-func (tx *Tx) newEntry(kind skill.Kind, action skill.Action, key, name string) *ent.ChangeCreate {
+func (tx *writing) newEntry(kind skill.Kind, action skill.Action, key, name string) *ent.ChangeCreate {
 	tx.mark = skill.Mark{Position: tx.mark.Position + 1, Nonce: rand.Int64()}
 	entry := tx.ent.Change.Create().SetID(tx.mark.Position).SetNonce(tx.mark.Nonce).SetActor(tx.actor).SetAt(tx.now)
 	return entry.SetKind(string(kind)).SetAction(string(action)).SetKey(key).SetName(name)

@@ -7,13 +7,13 @@ import (
 )
 
 // Login returns the one whose secret has a hash, even if it has expired.
-func (r *Reader) Login(hash string) (*skill.Login, error) {
+func (r AccountReader) Login(hash string) (*skill.Login, error) {
 	row, err := r.ent.Login.Get(r.ctx, hash)
 	return found(row, err, toLogin)
 }
 
 // LoginWithCode is Login for the code that a person reads.
-func (r *Reader) LoginWithCode(code string) (*skill.Login, error) {
+func (r AccountReader) LoginWithCode(code string) (*skill.Login, error) {
 	row, err := r.ent.Login.Query().Where(login.Code(code)).Only(r.ctx)
 	return found(row, err, toLogin)
 }
@@ -23,7 +23,7 @@ func toLogin(row *ent.Login) skill.Login {
 }
 
 // DeleteExpiredLogins returns the address of each that is left.
-func (tx *Tx) DeleteExpiredLogins() (left []string, _ error) {
+func (tx AccountWriter) DeleteExpiredLogins() (left []string, _ error) {
 	if _, err := tx.ent.Login.Delete().Where(login.ExpiresAtLT(tx.now)).Exec(tx.ctx); err != nil {
 		return nil, err
 	}
@@ -31,10 +31,12 @@ func (tx *Tx) DeleteExpiredLogins() (left []string, _ error) {
 }
 
 // SaveLogin stores l. No snapshot holds logins, so it is not logged.
-func (tx *Tx) SaveLogin(l *skill.Login) error {
+func (tx AccountWriter) SaveLogin(l *skill.Login) error {
 	row := tx.ent.Login.Create().SetID(l.Hash).SetCode(l.Code).SetAddress(l.Address).SetExpiresAt(l.ExpiresAt)
 	return row.SetApprovedWith(l.ApprovedWith).OnConflictColumns(login.FieldID).UpdateApprovedWith().Exec(tx.ctx)
 }
 
 // DeleteLogin deletes one that exists.
-func (tx *Tx) DeleteLogin(l *skill.Login) error { return tx.ent.Login.DeleteOneID(l.Hash).Exec(tx.ctx) }
+func (tx AccountWriter) DeleteLogin(l *skill.Login) error {
+	return tx.ent.Login.DeleteOneID(l.Hash).Exec(tx.ctx)
+}

@@ -13,8 +13,8 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-// Proposal returns the proposal with an id. Like every proposal that is read, it has its content's id, but not the content.
-func (r *Reader) Proposal(id string) (*skill.Proposal, error) {
+// Get returns the proposal with an id. Like every proposal that is read, it has its content's id, but not the content.
+func (r ProposalReader) Get(id string) (*skill.Proposal, error) {
 	if !skill.IsProposalID(id) {
 		return nil, nil
 	}
@@ -32,21 +32,18 @@ type ProposalFilter struct {
 	Collection    *skill.CollectionID
 	Author, Batch string
 	SkillID       string
-	// Reader, if set, leaves only what someone may see.
-	Reader *ProposalReader
+	// Viewer, if set, leaves only what someone may see.
+	Viewer *ProposalViewer
 	// After is the id of a proposal. Only older ones are selected.
 	After string
 	Limit int
 }
 
-// ProposalReader is a user who sees all the proposals of the collections that they review, and their own in those that they see.
-type ProposalReader struct {
+// ProposalViewer is a user who sees all the proposals of the collections that they review, and their own in those that they see.
+type ProposalViewer struct {
 	User          string
 	Reviews, Sees []skill.CollectionID
 }
-
-// Pending are the states of a proposal that can still be approved.
-var Pending = []skill.ProposalState{skill.Open, skill.ChangesRequested}
 
 func (f ProposalFilter) where() (all []predicate.Proposal) {
 	add := func(set bool, where predicate.Proposal) {
@@ -63,7 +60,7 @@ func (f ProposalFilter) where() (all []predicate.Proposal) {
 	if f.Collection != nil {
 		all = append(all, proposal.CollectionID(string(*f.Collection)))
 	}
-	if r := f.Reader; r != nil {
+	if r := f.Viewer; r != nil {
 		own := proposal.And(proposal.Author(r.User), proposal.CollectionIDIn(texts(r.Sees)...))
 		all = append(all, proposal.Or(own, proposal.CollectionIDIn(texts(r.Reviews)...)))
 	}
@@ -78,11 +75,11 @@ func texts[T ~string](values []T) []string {
 	return all
 }
 
-// Proposals returns those that a filter selects, newest first.
-func (r *Reader) Proposals(f ProposalFilter) ([]skill.Proposal, error) {
+// List returns those that a filter selects, newest first.
+func (r ProposalReader) List(f ProposalFilter) ([]skill.Proposal, error) {
 	query := r.ent.Proposal.Query().Where(f.where()...)
 	if f.After != "" {
-		last, err := r.Proposal(f.After)
+		last, err := r.Get(f.After)
 		if err != nil || last == nil {
 			return nil, err
 		}
@@ -95,12 +92,12 @@ func (r *Reader) Proposals(f ProposalFilter) ([]skill.Proposal, error) {
 	return r.proposals(query.Order(proposal.ByCreatedAt(sql.OrderDesc()), proposal.ByID()))
 }
 
-// CountProposals counts those that a filter selects, on every page.
-func (r *Reader) CountProposals(f ProposalFilter) (int, error) {
+// Count counts those that a filter selects, on every page.
+func (r ProposalReader) Count(f ProposalFilter) (int, error) {
 	return r.ent.Proposal.Query().Where(f.where()...).Count(r.ctx)
 }
 
-func (r *Reader) proposals(query *ent.ProposalQuery) ([]skill.Proposal, error) {
+func (r ProposalReader) proposals(query *ent.ProposalQuery) ([]skill.Proposal, error) {
 	rows, err := query.WithRuleTexts().All(r.ctx)
 	all := make([]skill.Proposal, len(rows))
 	for i := 0; i < len(rows) && err == nil; i++ {
@@ -121,8 +118,8 @@ func toProposal(row *ent.Proposal) (skill.Proposal, error) {
 	return p, err
 }
 
-// SaveProposal stores a proposal, whose content must be stored, and logs an action on it. It sets its id if it is new.
-func (tx *Tx) SaveProposal(p *skill.Proposal, action skill.Action) error {
+// Save stores a proposal, whose content must be stored, and logs an action on it. It sets its id if it is new.
+func (tx ProposalWriter) Save(p *skill.Proposal, action skill.Action) error {
 	if p.UpdatedAt = tx.now; p.ID == "" {
 		p.ID, p.CreatedAt = newID("pr"), tx.now
 	}
@@ -135,7 +132,7 @@ func (tx *Tx) SaveProposal(p *skill.Proposal, action skill.Action) error {
 	if err := row.OnConflictColumns(proposal.FieldID).UpdateNewValues().UpdateSkillID().UpdateContentID().Exec(tx.ctx); err != nil {
 		return err
 	}
-	rules, err := tx.putRuleTexts(p.Rules)
+	rules, err := tx.whole.putRuleTexts(p.Rules)
 	if err != nil {
 		return err
 	}
@@ -146,26 +143,29 @@ func (tx *Tx) SaveProposal(p *skill.Proposal, action skill.Action) error {
 }
 
 // Comments returns a proposal's, oldest first.
-func (r *Reader) Comments(id string) ([]skill.Comment, error) {
+func (r ProposalReader) Comments(id string) ([]skill.Comment, error) {
 	rows, err := r.ent.Comment.Query().Where(comment.ProposalID(id)).Order(comment.ByCreatedAt(), comment.ByID()).All(r.ctx)
+	for i := 0; i < len(rows) && err == nil; i++ {
+		err = r.loaded(len(rows[i].Text))
+	}
 	return convertAll(rows, func(row *ent.Comment) skill.Comment {
 		return skill.Comment{Author: row.Author, Action: skill.Action(row.Action), Text: row.Text, CreatedAt: row.CreatedAt.UTC()}
 	}), err
 }
 
 // CountComments counts a proposal's.
-func (r *Reader) CountComments(id string) (int, error) {
+func (r ProposalReader) CountComments(id string) (int, error) {
 	return r.ent.Comment.Query().Where(comment.ProposalID(id)).Count(r.ctx)
 }
 
 // AddComment stores what the actor says of a proposal, and what that takes of their quota. SaveProposal logs it.
-func (tx *Tx) AddComment(id string, action skill.Action, text string, bytes int64) error {
+func (tx ProposalWriter) AddComment(id string, action skill.Action, text string, bytes int64) error {
 	row := tx.ent.Comment.Create().SetID(newID("cm")).SetProposalID(id).SetAuthor(tx.actor).SetCreatedAt(tx.now)
 	return row.SetAction(string(action)).SetText(text).SetBytes(bytes).Exec(tx.ctx)
 }
 
-// ProposalEvents returns up to limit of those that follow a position of the change log, oldest first.
-func (r *Reader) ProposalEvents(after int64, limit int) ([]skill.ProposalEvent, error) {
+// Events returns up to limit of those that follow a position of the change log, oldest first.
+func (r ProposalReader) Events(after int64, limit int) ([]skill.ProposalEvent, error) {
 	query := r.ent.Change.Query().Where(change.IDGT(after), change.Kind(string(skill.KindProposal)))
 	rows, err := query.Order(change.ByID()).Limit(limit).All(r.ctx)
 	if err != nil || len(rows) == 0 {
@@ -176,7 +176,7 @@ func (r *Reader) ProposalEvents(after int64, limit int) ([]skill.ProposalEvent, 
 	for i, c := range changes {
 		ids[i] = c.Key
 	}
-	proposals, err := r.Proposals(ProposalFilter{IDs: ids})
+	proposals, err := r.List(ProposalFilter{IDs: ids})
 	if err != nil {
 		return nil, err
 	}

@@ -78,7 +78,7 @@ func (tx *Tx) unlinkProposals(id string, s Selection) error {
 	if s.Rules != nil {
 		query.Where(proposal.HasRuleTextsWith(ruletext.IDIn(ruleTextIDs(s.Rules)...)))
 	}
-	proposals, err := tx.proposals(query)
+	proposals, err := tx.Proposals.proposals(query)
 	for i := 0; i < len(proposals) && err == nil; i++ {
 		p, action := &proposals[i], skill.Purged
 		if p.Pending() {
@@ -86,7 +86,7 @@ func (tx *Tx) unlinkProposals(id string, s Selection) error {
 		}
 		p.ContentID, p.Rules, p.Lesson, p.Note, p.Bytes = "", nil, skill.Lesson{}, "", 0
 		if err = tx.deleteAll(tx.ent.Comment.Delete().Where(comment.ProposalID(p.ID))); err == nil {
-			err = tx.SaveProposal(p, action)
+			err = tx.Proposals.Save(p, action)
 		}
 	}
 	return err
@@ -151,7 +151,7 @@ func unusedSymbol() predicate.Symbol {
 	return symbol.And(unbound, symbol.Not(symbol.HasReferences()), symbol.Not(symbol.HasSkills()))
 }
 
-func (tx *Tx) deleteAll(deletions ...deleter) error {
+func (tx *writing) deleteAll(deletions ...deleter) error {
 	for _, deletion := range deletions {
 		if _, err := deletion.Exec(tx.ctx); err != nil {
 			return err

@@ -42,7 +42,7 @@ func (r restriction) kept(format string, args ...any) {
 }
 
 func (r restriction) tokens() error {
-	tokens, err := r.tx.Tokens(TokenFilter{})
+	tokens, err := r.tx.Accounts.Tokens(TokenFilter{})
 	if err != nil {
 		return err
 	}
@@ -55,10 +55,10 @@ func (r restriction) tokens() error {
 		case token.RevokedAt != nil:
 		case since.revoked || r.replaced.ended[token.ID]:
 			r.Revoked++
-			err = r.tx.RevokeToken(&token)
+			err = r.tx.Accounts.RevokeToken(&token)
 		case known && !since.role.Includes(token.Role):
 			r.kept("%s's token %s has the %s role", token.User, token.ID, strings.ToLower(string(since.role)))
-			err = r.tx.SetTokenRole(&token, since.role)
+			err = r.tx.Accounts.SetTokenRole(&token, since.role)
 		}
 		if err != nil {
 			return err
@@ -77,9 +77,9 @@ func (r restriction) users() error {
 }
 
 func (r restriction) user(name string, since userSetting) error {
-	user, err := r.tx.User(name)
+	user, err := r.tx.Accounts.User(name)
 	if err == nil && user == nil && since.disabled {
-		user, err = r.tx.EnsureUser(name)
+		user, err = r.tx.Accounts.EnsureUser(name)
 	}
 	if err != nil || user == nil {
 		return err
@@ -95,7 +95,7 @@ func (r restriction) user(name string, since userSetting) error {
 	}
 	if user.Disabled && user.Identity != since.identity && since.identity.Subject != "" {
 		// Their identity stays taken, or they could sign in as a newcomer.
-		if other, err := r.tx.UserOf(since.identity); err != nil {
+		if other, err := r.tx.Accounts.UserOf(since.identity); err != nil {
 			return err
 		} else if other == nil {
 			user.Identity = since.identity
@@ -109,7 +109,7 @@ func (r restriction) user(name string, since userSetting) error {
 		return nil
 	}
 	r.kept("%s %s", name, strings.Join(notes, ", and "))
-	return r.tx.SaveUser(user, strings.Join(notes, ", "))
+	return r.tx.Accounts.SaveUser(user, strings.Join(notes, ", "))
 }
 
 // isStricter compares two roles that were set by hand. What groups give is not known here,
@@ -170,7 +170,7 @@ func (r restriction) settings(c *skill.Collection) error {
 		return nil
 	}
 	r.kept("%s %s", c.Location().Where(), strings.Join(notes, ", and "))
-	return r.tx.SaveCollection(c, skill.Updated, strings.Join(notes, ", "))
+	return r.tx.Collections.Save(c, skill.Updated, strings.Join(notes, ", "))
 }
 
 func (r restriction) members(c *skill.Collection) (err error) {
@@ -182,11 +182,11 @@ func (r restriction) members(c *skill.Collection) (err error) {
 		switch {
 		case !member:
 			r.kept("%s is no member of %s", m.User, c.Location().Where())
-			err = r.tx.DeleteMember(c, m.User)
+			err = r.tx.Collections.DeleteMember(c, m.User)
 		case m.Maintainer && !maintainer:
 			r.kept("%s is no maintainer of %s", m.User, c.Location().Where())
 			m.Maintainer = false
-			err = r.tx.PutMember(c, m)
+			err = r.tx.Collections.PutMember(c, m)
 		}
 		if err != nil {
 			return err
@@ -196,7 +196,7 @@ func (r restriction) members(c *skill.Collection) (err error) {
 }
 
 func (r restriction) webhooks() error {
-	hooks, err := r.tx.Webhooks()
+	hooks, err := r.tx.Accounts.Webhooks()
 	if err != nil {
 		return err
 	}
@@ -208,10 +208,10 @@ func (r restriction) webhooks() error {
 		switch {
 		case r.replaced.ended[hook.ID]:
 			r.kept("the webhook %s to %s is removed", hook.ID, hook.Origin())
-			err = r.tx.DeleteWebhook(&hook)
+			err = r.tx.Accounts.DeleteWebhook(&hook)
 		case stopped && !hook.Stopped:
 			r.kept("the webhook %s to %s is stopped", hook.ID, hook.Origin())
-			err = r.tx.StopWebhook(&hook, reason)
+			err = r.tx.Accounts.StopWebhook(&hook, reason)
 		}
 		if err != nil {
 			return err

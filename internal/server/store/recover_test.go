@@ -17,7 +17,7 @@ func withBackup(t *testing.T, location string) (s *Store, backup string) {
 	check(t, err)
 	write(t, s, func(tx *Tx) error { return save(tx, named("later"), skill.Created) })
 	write(t, s, func(tx *Tx) error {
-		return tx.RevokeToken(&read(t, s, func(r *Reader) ([]skill.Token, error) { return r.Tokens(TokenFilter{}) })[0])
+		return tx.Accounts.RevokeToken(&read(t, s, func(r *Reader) ([]skill.Token, error) { return r.Accounts.Tokens(TokenFilter{}) })[0])
 	})
 	return s, backup
 }
@@ -25,7 +25,7 @@ func withBackup(t *testing.T, location string) (s *Store, backup string) {
 func expectState(t *testing.T, location string, skills int, revoked bool) {
 	t.Helper()
 	s := open(t, location)
-	token, has := read(t, s, func(r *Reader) ([]skill.Token, error) { return r.Tokens(TokenFilter{}) })[0], len(since(t, s, skill.Mark{}).Skills)
+	token, has := read(t, s, func(r *Reader) ([]skill.Token, error) { return r.Accounts.Tokens(TokenFilter{}) })[0], len(since(t, s, skill.Mark{}).Skills)
 	if has != skills || revoked != (token.RevokedAt != nil) {
 		t.Errorf("%s has %d skills, and the token %+v", s, has, token)
 	}

@@ -62,6 +62,9 @@ func (r *Reader) asOfRevisions(query *ent.RevisionQuery) ([]skill.Skill, error) 
 		if skills[i].Revision, err = toRevision(row, row.Edges.Skill.Name); err != nil {
 			return nil, err
 		}
+		if err := r.loaded(skills[i].TextBytes()); err != nil {
+			return nil, err
+		}
 	}
 	return skills, nil
 }
@@ -132,21 +135,4 @@ func notDeleted() predicate.Skill { return entskill.StateNotIn(texts(skill.Delet
 // withWords loads all that a revision delivers.
 func withWords(query *ent.RevisionQuery) {
 	query.WithContent(func(c *ent.ContentQuery) { c.WithFiles() }).WithRuleTexts()
-}
-
-// Revisions returns up to limit revisions of a skill, newest first, starting at number from.
-func (r *Reader) Revisions(s *skill.Skill, from, limit int) ([]skill.Revision, error) {
-	query := r.ent.Revision.Query().Where(revision.SkillID(s.ID), revision.NumberLTE(from))
-	withWords(query)
-	rows, err := query.Order(ent.Desc(revision.FieldNumber)).Limit(limit).All(r.ctx)
-	if err != nil {
-		return nil, err
-	}
-	revisions := make([]skill.Revision, len(rows))
-	for i, row := range rows {
-		if revisions[i], err = toRevision(row, s.Name); err != nil {
-			return nil, err
-		}
-	}
-	return revisions, nil
 }

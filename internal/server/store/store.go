@@ -68,12 +68,6 @@ func (s *Store) Close() error { return s.db.Close() }
 // String names the database, without its password.
 func (s *Store) String() string { return s.source.String() }
 
-// Reader reads one consistent state of the database.
-type Reader struct {
-	ctx context.Context
-	ent *ent.Tx
-}
-
 // Read calls fn with a Reader.
 func (s *Store) Read(ctx context.Context, fn func(*Reader) error) error {
 	tx, err := s.client.BeginTx(ctx, s.source.readOptions())
@@ -81,17 +75,7 @@ func (s *Store) Read(ctx context.Context, fn func(*Reader) error) error {
 		return classify(errors.Join(errBegin, err))
 	}
 	defer rollback(tx)
-	return classify(fn(&Reader{ctx: ctx, ent: tx}))
-}
-
-// Tx is a write in progress. It sees every write before it, and none runs beside it in any process.
-type Tx struct {
-	Reader
-	actor string
-	now   time.Time
-	mark  skill.Mark
-	// purged says that words were erased.
-	purged bool
+	return classify(fn(newReader(ctx, tx)))
 }
 
 // Write runs fn in one transaction on behalf of actor, and returns the mark
@@ -133,8 +117,7 @@ func (s *Store) write(ctx context.Context, actor string, fn func(*Tx) error) (sk
 			return skill.Mark{}, err
 		}
 	}
-	// PostgreSQL keeps microseconds, and a time must read back as it was written.
-	tx := &Tx{Reader: Reader{ctx: ctx, ent: entTx}, actor: actor, now: time.Now().UTC().Truncate(time.Microsecond)}
+	tx := newTx(ctx, entTx, actor)
 	if tx.mark, err = tx.Mark(); err != nil {
 		return skill.Mark{}, err
 	}
@@ -156,12 +139,6 @@ func (s *Store) write(ctx context.Context, actor string, fn func(*Tx) error) (sk
 	}
 	return tx.mark, nil
 }
-
-// Actor is who the transaction's changes are by.
-func (tx *Tx) Actor() string { return tx.actor }
-
-// Now is the time that the transaction's changes carry.
-func (tx *Tx) Now() time.Time { return tx.now }
 
 // rollback ends a transaction that was not committed. After a failure the connection is dropped, which ends it too.
 func rollback(tx *ent.Tx) { _ = tx.Rollback() }

@@ -104,8 +104,8 @@ func populate(t testing.TB, s *Store) (skill.Delta, skill.Bundle) {
 		token := skill.Token{User: "ada", Role: skill.Admin, Hash: "h", CreatedAt: tx.Now(), ExpiresAt: new(tx.Now().Add(time.Hour))}
 		return errors.Join(
 			tx.PutContent(bundle.Identify(), &bundle.Content, bundle.Blobs), save(tx, &want.Skills[0], skill.Created), save(tx, &want.Skills[0], skill.Updated),
-			tx.SaveTool(&want.Tools[0], skill.Created), tx.SaveRule(&want.Rules[0], skill.Created),
-			tx.SaveSchema(&want.Schemas[0], skill.Created), tx.CreateToken(&token), tx.SaveSeed("k", Seed{3, "f"}),
+			tx.Definitions.SaveTool(&want.Tools[0], skill.Created), tx.Definitions.SaveRule(&want.Rules[0], skill.Created),
+			tx.Definitions.SaveSchema(&want.Schemas[0], skill.Created), tx.Accounts.CreateToken(&token), tx.Definitions.SaveSeed("k", Seed{3, "f"}),
 		)
 	})
 	return want, bundle
@@ -125,11 +125,11 @@ func checkPopulated(t *testing.T, s *Store, want skill.Delta, bundle skill.Bundl
 		t.Errorf("revisions: %+v", revisions)
 	}
 	for digest, data := range bundle.Blobs {
-		if got := read(t, s, func(r *Reader) ([]byte, error) { return r.Blob(digest) }); string(got) != string(data) {
+		if got := read(t, s, func(r *Reader) ([]byte, error) { return r.Blob(skill.File{Digest: digest}) }); string(got) != string(data) {
 			t.Errorf("blob %s is %q", digest, got)
 		}
 	}
-	if generation := read(t, s, (*Reader).SeedGeneration); generation != 3 {
+	if generation := read(t, s, func(r *Reader) (int, error) { return r.Definitions.SeedGeneration() }); generation != 3 {
 		t.Errorf("seed generation %d", generation)
 	}
 }

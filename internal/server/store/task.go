@@ -14,7 +14,7 @@ import (
 // mostTasks bounds those that are kept. The oldest make room.
 const mostTasks = 20_000
 
-func (tx *Tx) addTasks(tasks []skill.KeptTask) error {
+func (tx UsageWriter) addTasks(tasks []skill.KeptTask) error {
 	for some := range slices.Chunk(tasks, chunk) {
 		rows := tx.ent.Task.MapCreateBulk(some, func(row *ent.TaskCreate, i int) {
 			t := &some[i]
@@ -37,7 +37,7 @@ func (tx *Tx) addTasks(tasks []skill.KeptTask) error {
 }
 
 // Tasks returns those since an instant, oldest first.
-func (r *Reader) Tasks(since time.Time) ([]skill.KeptTask, error) {
+func (r UsageReader) Tasks(since time.Time) ([]skill.KeptTask, error) {
 	rows, err := r.ent.Task.Query().Where(task.AtGTE(since.UTC())).Order(task.ByAt()).All(r.ctx)
 	return convertAll(rows, func(row *ent.Task) skill.KeptTask {
 		return skill.KeptTask{
@@ -48,14 +48,14 @@ func (r *Reader) Tasks(since time.Time) ([]skill.KeptTask, error) {
 }
 
 // DeleteTasksBefore erases those that are older than an instant.
-func (tx *Tx) DeleteTasksBefore(t time.Time) error {
+func (tx UsageWriter) DeleteTasksBefore(t time.Time) error {
 	n, err := tx.ent.Task.Delete().Where(task.AtLT(t.UTC())).Exec(tx.ctx)
 	tx.purged = tx.purged || n > 0
 	return err
 }
 
 // ForgetTask erases the words of each kept prompt that has them. The rows stay, so that their fetches follow no earlier prompt.
-func (tx *Tx) ForgetTask(text string) error {
+func (tx UsageWriter) ForgetTask(text string) error {
 	tx.purged = true
 	return tx.ent.Task.Update().Where(task.TextEqualFold(text)).SetText("").Exec(tx.ctx)
 }

@@ -23,7 +23,7 @@ type TokenFilter struct {
 }
 
 // Tokens returns those that a filter selects, oldest first.
-func (r *Reader) Tokens(f TokenFilter) ([]skill.Token, error) {
+func (r AccountReader) Tokens(f TokenFilter) ([]skill.Token, error) {
 	query := r.ent.Token.Query()
 	if f.ID != "" {
 		query.Where(token.ID(f.ID))
@@ -54,16 +54,16 @@ func tokensAfter(id string) predicate.Token {
 }
 
 // AdminTokens returns the admins' tokens that were not revoked.
-func (r *Reader) AdminTokens() ([]skill.Token, error) {
+func (r AccountReader) AdminTokens() ([]skill.Token, error) {
 	rows, err := r.ent.Token.Query().Where(token.Role(string(skill.Admin)), token.RevokedAtIsNil()).All(r.ctx)
 	return convertAll(rows, toToken), err
 }
 
 // HasTokens reports whether a token was ever made.
-func (r *Reader) HasTokens() (bool, error) { return r.ent.Token.Query().Exist(r.ctx) }
+func (r AccountReader) HasTokens() (bool, error) { return r.ent.Token.Query().Exist(r.ctx) }
 
 // Token returns the token with an id.
-func (r *Reader) Token(id string) (*skill.Token, error) {
+func (r AccountReader) Token(id string) (*skill.Token, error) {
 	if !skill.IsText(id) {
 		return nil, nil
 	}
@@ -72,12 +72,12 @@ func (r *Reader) Token(id string) (*skill.Token, error) {
 }
 
 // CountTokens counts those that were made for a user since a time.
-func (r *Reader) CountTokens(user string, since time.Time) (int, error) {
+func (r AccountReader) CountTokens(user string, since time.Time) (int, error) {
 	return r.ent.Token.Query().Where(token.UserName(user), token.CreatedAtGT(since)).Count(r.ctx)
 }
 
 // CreateToken stores t as the actor's work, and sets its id.
-func (tx *Tx) CreateToken(t *skill.Token) error {
+func (tx AccountWriter) CreateToken(t *skill.Token) error {
 	if _, err := tx.EnsureUser(t.User); err != nil {
 		return err
 	}
@@ -92,7 +92,7 @@ func (tx *Tx) CreateToken(t *skill.Token) error {
 }
 
 // RevokeToken revokes t as of now.
-func (tx *Tx) RevokeToken(t *skill.Token) error {
+func (tx AccountWriter) RevokeToken(t *skill.Token) error {
 	t.RevokedAt = new(tx.now)
 	if err := tx.ent.Token.UpdateOneID(t.ID).SetRevokedAt(tx.now).Exec(tx.ctx); err != nil {
 		return err
@@ -101,7 +101,7 @@ func (tx *Tx) RevokeToken(t *skill.Token) error {
 }
 
 // SetTokenRole gives t another role.
-func (tx *Tx) SetTokenRole(t *skill.Token, role skill.Role) error {
+func (tx AccountWriter) SetTokenRole(t *skill.Token, role skill.Role) error {
 	t.Role = role
 	if err := tx.ent.Token.UpdateOneID(t.ID).SetRole(string(role)).Exec(tx.ctx); err != nil {
 		return err
@@ -110,7 +110,7 @@ func (tx *Tx) SetTokenRole(t *skill.Token, role skill.Role) error {
 }
 
 // NoteTokenUses stores when some tokens, by id, were last used. No snapshot holds that, so it is not logged.
-func (tx *Tx) NoteTokenUses(uses map[string]time.Time) error {
+func (tx AccountWriter) NoteTokenUses(uses map[string]time.Time) error {
 	for id, at := range uses {
 		earlier := token.Or(token.LastUsedAtIsNil(), token.LastUsedAtLT(at))
 		if err := tx.ent.Token.Update().Where(token.ID(id), earlier).SetLastUsedAt(at).Exec(tx.ctx); err != nil {
@@ -122,7 +122,7 @@ func (tx *Tx) NoteTokenUses(uses map[string]time.Time) error {
 
 // DeleteTokensEndedBefore deletes those that had expired or were revoked by a time.
 // The newest token always stays, since a server without any would take every local caller for its admin.
-func (tx *Tx) DeleteTokensEndedBefore(t time.Time) error {
+func (tx AccountWriter) DeleteTokensEndedBefore(t time.Time) error {
 	newest, err := tx.ent.Token.Query().Order(token.ByCreatedAt(sql.OrderDesc())).FirstID(tx.ctx)
 	if err != nil {
 		return ent.MaskNotFound(err)

@@ -23,8 +23,8 @@ import (
 // mostProjects bounds those whose pins are known. The ones that were heard from longest ago make room.
 const mostProjects = 1000
 
-// AddUsage adds a batch to what is stored. It is not logged.
-func (tx *Tx) AddUsage(b *skill.UsageBatch) error {
+// Add adds a batch to what is stored. It is not logged.
+func (tx UsageWriter) Add(b *skill.UsageBatch) error {
 	if err := tx.addTallies(b.Tallies); err != nil {
 		return err
 	}
@@ -45,7 +45,7 @@ func SurelyUnsaved(err error) bool {
 	return skill.Is(err, skill.Unavailable) && !errors.Is(err, errCommit)
 }
 
-func (tx *Tx) addTallies(tallies map[skill.TallyKey]skill.Counts) error {
+func (tx UsageWriter) addTallies(tallies map[skill.TallyKey]skill.Counts) error {
 	add := sql.ResolveWith(func(row *sql.UpdateSet) {
 		for _, column := range []string{tally.FieldSuggested, tally.FieldFetched, tally.FieldInvoked} {
 			row.Set(column, sql.Raw(fmt.Sprintf("%s.%s + excluded.%[2]s", tally.Table, column)))
@@ -65,7 +65,7 @@ func (tx *Tx) addTallies(tallies map[skill.TallyKey]skill.Counts) error {
 	return nil
 }
 
-func (tx *Tx) addVisits(visits map[skill.Visit]skill.Day) error {
+func (tx UsageWriter) addVisits(visits map[skill.Visit]skill.Day) error {
 	for some := range slices.Chunk(slices.Collect(maps.Keys(visits)), chunk) {
 		rows := tx.ent.Visit.MapCreateBulk(some, func(row *ent.VisitCreate, i int) {
 			row.SetID(some[i].Person).SetSkillID(some[i].Skill).SetDay(int(visits[some[i]]))
@@ -77,7 +77,7 @@ func (tx *Tx) addVisits(visits map[skill.Visit]skill.Day) error {
 	return nil
 }
 
-func (tx *Tx) putScopes(scopes map[skill.ProjectScope]skill.Day) error {
+func (tx UsageWriter) putScopes(scopes map[skill.ProjectScope]skill.Day) error {
 	for some := range slices.Chunk(slices.Collect(maps.Keys(scopes)), chunk) {
 		rows := tx.ent.ProjectScope.MapCreateBulk(some, func(row *ent.ProjectScopeCreate, i int) {
 			scope := some[i]
@@ -92,14 +92,14 @@ func (tx *Tx) putScopes(scopes map[skill.ProjectScope]skill.Day) error {
 }
 
 // ProjectScopes returns every scope that a project has used.
-func (r *Reader) ProjectScopes() ([]skill.ProjectScope, error) {
+func (r UsageReader) ProjectScopes() ([]skill.ProjectScope, error) {
 	rows, err := r.ent.ProjectScope.Query().All(r.ctx)
 	return convertAll(rows, func(row *ent.ProjectScope) skill.ProjectScope {
 		return skill.ProjectScope{Project: row.Project, Collections: row.Collections}
 	}), err
 }
 
-func (tx *Tx) putPins(projects map[string]skill.ProjectPins) (err error) {
+func (tx UsageWriter) putPins(projects map[string]skill.ProjectPins) (err error) {
 	if len(projects) == 0 {
 		return nil
 	}
@@ -122,8 +122,8 @@ func (tx *Tx) putPins(projects map[string]skill.ProjectPins) (err error) {
 	return err
 }
 
-// DeleteUsageBefore forgets what was counted before a day.
-func (tx *Tx) DeleteUsageBefore(day skill.Day) error {
+// DeleteBefore forgets what was counted before a day.
+func (tx UsageWriter) DeleteBefore(day skill.Day) error {
 	return tx.deleteAll(
 		tx.ent.Tally.Delete().Where(tally.DayLT(int(day))),
 		tx.ent.Visit.Delete().Where(visit.DayLT(int(day))),
@@ -154,7 +154,7 @@ const (
 )
 
 // Tallies sums the uses that a filter selects, in no order.
-func (r *Reader) Tallies(f TallyFilter, by Dimension) ([]skill.Tally, error) {
+func (r UsageReader) Tallies(f TallyFilter, by Dimension) ([]skill.Tally, error) {
 	skills := []predicate.Skill{notDeleted()}
 	if f.Viewer != nil {
 		skills = append(skills, seenBy(*f.Viewer))
@@ -189,7 +189,7 @@ func keyOf(row *ent.Tally, by Dimension) string {
 }
 
 // People counts, for each skill, those who have taken it since a day.
-func (r *Reader) People(since skill.Day) (map[string]int, error) {
+func (r UsageReader) People(since skill.Day) (map[string]int, error) {
 	var rows []struct {
 		SkillID string `json:"skill_id"`
 		Count   int    `json:"count"`
@@ -203,7 +203,7 @@ func (r *Reader) People(since skill.Day) (map[string]int, error) {
 }
 
 // EachProject calls visit for each project that has pins and was heard from since a day, in order of name.
-func (r *Reader) EachProject(since skill.Day, visit func(skill.ProjectPins) error) error {
+func (r UsageReader) EachProject(since skill.Day, visit func(skill.ProjectPins) error) error {
 	const page = 20
 	for offset := 0; ; offset += page {
 		rows, err := r.ent.Project.Query().Where(project.DayGTE(int(since))).Order(project.ByID()).Offset(offset).Limit(page).All(r.ctx)

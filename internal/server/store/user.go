@@ -12,7 +12,7 @@ import (
 )
 
 // Users returns all, by name.
-func (r *Reader) Users() ([]skill.User, error) {
+func (r AccountReader) Users() ([]skill.User, error) {
 	rows, err := withLiveTokens(r.ent.User.Query()).All(r.ctx)
 	users := convertAll(rows, toUser)
 	slices.SortFunc(users, func(a, b skill.User) int { return strings.Compare(a.Name, b.Name) })
@@ -20,7 +20,7 @@ func (r *Reader) Users() ([]skill.User, error) {
 }
 
 // User returns the one with a name.
-func (r *Reader) User(name string) (*skill.User, error) {
+func (r AccountReader) User(name string) (*skill.User, error) {
 	if !skill.IsText(name) {
 		return nil, nil
 	}
@@ -29,12 +29,12 @@ func (r *Reader) User(name string) (*skill.User, error) {
 }
 
 // HasUserLike reports whether a user has a name, in any case.
-func (r *Reader) HasUserLike(name string) (bool, error) {
+func (r AccountReader) HasUserLike(name string) (bool, error) {
 	return r.ent.User.Query().Where(user.IDEqualFold(name)).Exist(r.ctx)
 }
 
 // UserOf returns the one whom an identity is linked to.
-func (r *Reader) UserOf(id skill.Identity) (*skill.User, error) {
+func (r AccountReader) UserOf(id skill.Identity) (*skill.User, error) {
 	row, err := withLiveTokens(r.ent.User.Query().Where(user.Issuer(id.Issuer), user.Subject(id.Subject))).Only(r.ctx)
 	return found(row, err, toUser)
 }
@@ -55,7 +55,7 @@ func toUser(row *ent.User) skill.User {
 }
 
 // EnsureUser returns the user with a name, who is made if there is none. Whatever gives them a right logs that.
-func (tx *Tx) EnsureUser(name string) (*skill.User, error) {
+func (tx AccountWriter) EnsureUser(name string) (*skill.User, error) {
 	u, err := tx.User(name)
 	if err != nil || u != nil {
 		return u, err
@@ -64,7 +64,7 @@ func (tx *Tx) EnsureUser(name string) (*skill.User, error) {
 }
 
 // SaveUser stores a change to a stored user. note says in the log what it is.
-func (tx *Tx) SaveUser(u *skill.User, note string) error {
+func (tx AccountWriter) SaveUser(u *skill.User, note string) error {
 	row := tx.ent.User.UpdateOneID(u.Name).SetDisabled(u.Disabled).SetFixedRole(string(u.FixedRole))
 	if u.Identity == (skill.Identity{}) {
 		row.ClearIssuer().ClearSubject()

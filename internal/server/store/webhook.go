@@ -7,13 +7,13 @@ import (
 )
 
 // Webhooks returns all, oldest first.
-func (r *Reader) Webhooks() ([]skill.Webhook, error) {
+func (r AccountReader) Webhooks() ([]skill.Webhook, error) {
 	rows, err := r.ent.Webhook.Query().Order(webhook.ByCreatedAt(), webhook.ByID()).All(r.ctx)
 	return convertAll(rows, toWebhook), err
 }
 
 // Webhook returns the one with an id.
-func (r *Reader) Webhook(id string) (*skill.Webhook, error) {
+func (r AccountReader) Webhook(id string) (*skill.Webhook, error) {
 	if !skill.IsText(id) {
 		return nil, nil
 	}
@@ -30,7 +30,7 @@ func toWebhook(row *ent.Webhook) skill.Webhook {
 }
 
 // CreateWebhook stores one that hears of what happens from now on, and sets its id.
-func (tx *Tx) CreateWebhook(w *skill.Webhook) error {
+func (tx AccountWriter) CreateWebhook(w *skill.Webhook) error {
 	w.ID, w.CreatedBy, w.CreatedAt = newID("wh"), tx.actor, tx.now
 	w.NotBefore, w.Position = tx.now, tx.mark.Position
 	row := tx.ent.Webhook.Create().SetID(w.ID).SetURL(w.URL).SetSecret(w.Secret).SetOnlyCollection(w.Only)
@@ -43,7 +43,7 @@ func (tx *Tx) CreateWebhook(w *skill.Webhook) error {
 }
 
 // StopWebhook ends a webhook's messages for good, and keeps it in the list with the reason.
-func (tx *Tx) StopWebhook(w *skill.Webhook, reason string) error {
+func (tx AccountWriter) StopWebhook(w *skill.Webhook, reason string) error {
 	row := tx.ent.Webhook.Update().Where(webhook.ID(w.ID), webhook.Stopped(false))
 	stopped, err := row.SetStopped(true).SetLastError(reason).Save(tx.ctx)
 	if err != nil || stopped == 0 {
@@ -53,13 +53,13 @@ func (tx *Tx) StopWebhook(w *skill.Webhook, reason string) error {
 }
 
 // SaveProgress stores how far a webhook has come, unless it was deleted or stopped. It is not logged.
-func (tx *Tx) SaveProgress(w *skill.Webhook) error {
+func (tx AccountWriter) SaveProgress(w *skill.Webhook) error {
 	row := tx.ent.Webhook.Update().Where(webhook.ID(w.ID), webhook.Stopped(false))
 	return row.SetPosition(w.Position).SetNotBefore(w.NotBefore).SetFailures(w.Failures).SetLastError(w.LastError).Exec(tx.ctx)
 }
 
 // DeleteWebhook deletes one that exists.
-func (tx *Tx) DeleteWebhook(w *skill.Webhook) error {
+func (tx AccountWriter) DeleteWebhook(w *skill.Webhook) error {
 	if err := tx.ent.Webhook.DeleteOneID(w.ID).Exec(tx.ctx); err != nil {
 		return err
 	}

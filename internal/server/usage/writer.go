@@ -71,7 +71,7 @@ func (r *Recorder) Flush(ctx context.Context) error {
 	if len(batch.Tallies)+len(batch.Pins)+len(batch.Scopes)+len(batch.Tasks) == 0 {
 		return nil
 	}
-	_, err := r.options.Store.Write(ctx, skill.SeedAuthor, func(tx *store.Tx) error { return tx.AddUsage(&batch) })
+	_, err := r.options.Store.Write(ctx, skill.SeedAuthor, func(tx *store.Tx) error { return tx.Usage.Add(&batch) })
 	if store.SurelyUnsaved(err) {
 		r.putBack(batch)
 		return err
@@ -97,7 +97,7 @@ func (r *Recorder) tidy(ctx context.Context) error {
 		return err
 	}
 	return r.options.Store.Read(ctx, func(db *store.Reader) error {
-		tallies, err := db.Tallies(store.TallyFilter{Since: skill.DayOf(time.Now()) - popularDays}, store.BySkill)
+		tallies, err := db.Usage.Tallies(store.TallyFilter{Since: skill.DayOf(time.Now()) - popularDays}, store.BySkill)
 		if err != nil {
 			return err
 		}
@@ -115,10 +115,10 @@ func (r *Recorder) tidy(ctx context.Context) error {
 // Expire deletes the counts and the prompts that are past their time.
 func Expire(ctx context.Context, db *store.Store, keepPrompts time.Duration) error {
 	_, err := db.Write(ctx, skill.SeedAuthor, func(tx *store.Tx) error {
-		if err := tx.DeleteUsageBefore(skill.DayOf(tx.Now()) - skill.UsageDays); err != nil {
+		if err := tx.Usage.DeleteBefore(skill.DayOf(tx.Now()) - skill.UsageDays); err != nil {
 			return err
 		}
-		return tx.DeleteTasksBefore(tx.Now().Add(-keepPrompts))
+		return tx.Usage.DeleteTasksBefore(tx.Now().Add(-keepPrompts))
 	})
 	return err
 }

@@ -49,7 +49,7 @@ func (s *Sender) Run(ctx context.Context, news func() <-chan struct{}) {
 	for {
 		changed, retry := news(), never
 		var hooks []skill.Webhook
-		if s.Store.Read(ctx, func(db *store.Reader) (err error) { hooks, err = db.Webhooks(); return err }) != nil {
+		if s.Store.Read(ctx, func(db *store.Reader) (err error) { hooks, err = db.Accounts.Webhooks(); return err }) != nil {
 			retry = lease
 		}
 		for _, hook := range hooks {
@@ -100,7 +100,7 @@ func (s *Sender) step(ctx context.Context, client *http.Client, id string) (time
 	var hook *skill.Webhook
 	var next batch
 	err := s.Store.Read(ctx, func(db *store.Reader) (err error) {
-		if hook, err = db.Webhook(id); hook == nil || hook.Stopped {
+		if hook, err = db.Accounts.Webhook(id); hook == nil || hook.Stopped {
 			return cmp.Or(err, errEnded)
 		}
 		next, err = nextBatch(db, hook)
@@ -125,10 +125,10 @@ func (s *Sender) step(ctx context.Context, client *http.Client, id string) (time
 	_, err = s.Store.WriteUrgently(saving, skill.Operator, func(tx *store.Tx) error {
 		if answer, _ := errors.AsType[refusal](failure); answer.status == http.StatusGone {
 			s.Log.Error("a webhook's address is gone for good, so it was stopped", "webhook", hook.ID)
-			return tx.StopWebhook(hook, "it answered 410 Gone")
+			return tx.Accounts.StopWebhook(hook, "it answered 410 Gone")
 		}
 		s.advance(hook, next, failure)
-		return tx.SaveProgress(hook)
+		return tx.Accounts.SaveProgress(hook)
 	})
 	return 0, err
 }
@@ -142,7 +142,7 @@ type batch struct {
 // nextBatch returns the webhook's next run of events that one write made, with one action, in one collection.
 func nextBatch(db *store.Reader, hook *skill.Webhook) (batch, error) {
 	next := batch{end: hook.Position}
-	events, err := db.ProposalEvents(hook.Position, mostEvents)
+	events, err := db.Proposals.Events(hook.Position, mostEvents)
 	if err != nil || len(events) == 0 {
 		return next, err
 	}
@@ -153,7 +153,7 @@ func nextBatch(db *store.Reader, hook *skill.Webhook) (batch, error) {
 		}
 		next.events, next.end = append(next.events, e), e.Position
 	}
-	collection, err := db.Collection(first.Proposal.Collection)
+	collection, err := db.Collections.Get(first.Proposal.Collection)
 	if err != nil || !hook.Hears(collection) {
 		next.events = nil
 	}
@@ -163,12 +163,12 @@ func nextBatch(db *store.Reader, hook *skill.Webhook) (batch, error) {
 // claim holds the other replicas back, unless one has moved the webhook since it was read.
 func (s *Sender) claim(ctx context.Context, hook *skill.Webhook) (won bool, _ error) {
 	_, err := s.Store.Write(ctx, skill.Operator, func(tx *store.Tx) error {
-		now, err := tx.Webhook(hook.ID)
+		now, err := tx.Accounts.Webhook(hook.ID)
 		if err != nil || now == nil || now.Stopped || now.Position != hook.Position || !now.NotBefore.Equal(hook.NotBefore) {
 			return err
 		}
 		won, hook.NotBefore = true, tx.Now().Add(lease)
-		return tx.SaveProgress(hook)
+		return tx.Accounts.SaveProgress(hook)
 	})
 	return won && err == nil, err
 }
