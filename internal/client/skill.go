@@ -3,7 +3,6 @@ package client
 import (
 	"cmp"
 	"encoding/json"
-	"strings"
 
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
@@ -98,7 +97,10 @@ func (s *Summary) Ref() string {
 	if skill.IsProposalID(s.Id) {
 		return s.Id
 	}
-	return strings.TrimSuffix(s.QualifiedName, s.Name) + s.Slug
+	if s.QualifiedName == s.Name {
+		return s.Slug
+	}
+	return skill.RefIn(s.Collection(), s.Slug).String()
 }
 
 // Sourced returns a source, which may be nil, as a domain value.

@@ -55,7 +55,7 @@ func (l Location) Qualify(name string) string {
 	if l.Collection == "" {
 		return name
 	}
-	return l.Collection.Name() + ":" + name
+	return RefIn(l.Collection.Name(), name).String()
 }
 
 // Where names the location in a sentence.

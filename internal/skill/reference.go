@@ -28,19 +28,14 @@ func (r Reference) Keys() []string {
 	if r.Kind != KindSkill {
 		return []string{r.Name}
 	}
-	if _, name, qualified := strings.Cut(r.Name, ":"); qualified {
-		return Distinct([]string{Slug(r.Name), Slug(name)})
+	if ref := ParseRef(r.Name); ref.Qualified {
+		return Distinct([]string{Slug(r.Name), Slug(ref.Name)})
 	}
 	return []string{Slug(r.Name)}
 }
 
 // Collection returns the name before the colon of COLLECTION:NAME, as a slug; it is empty for a plain name.
-func (r Reference) Collection() string {
-	if collection, _, qualified := strings.Cut(r.Name, ":"); qualified {
-		return Slug(collection)
-	}
-	return ""
-}
+func (r Reference) Collection() string { return Slug(ParseRef(r.Name).Collection) }
 
 // Declared returns the references that the author stated: in the frontmatter, by a rule's marker or by a path.
 func (c *Content) Declared() []Reference {

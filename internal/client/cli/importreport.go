@@ -49,7 +49,7 @@ func (a *app) printImported(r *importer.Report) {
 	for _, result := range r.Results {
 		if name := result.Name; result.Outcome != importer.Unchanged && result.Outcome != importer.Refused {
 			if collection := skill.Slug(result.Collection); collection != "" && collection != skill.CommonsName {
-				name = collection + ":" + name
+				name = skill.RefIn(collection, name).String()
 			}
 			if result.Proposal != nil {
 				name += " as " + result.Proposal.Id

@@ -79,7 +79,7 @@ func (a *app) listEach(ctx context.Context, c *client.Client, o listOptions) (jo
 	if o.filter != (skill.Filter{}) {
 		filter = &o.filter
 	}
-	if strings.Contains(o.filter.Name, ":") { // which names its collection
+	if skill.ParseRef(o.filter.Name).Qualified {
 		scopes = scopes[:1]
 	}
 	for _, c := range scopes {

@@ -36,9 +36,9 @@ func (v *View) filter(o ListOptions) (found []*Entry, key func(*Entry) string, _
 		return nil, nil, skill.Errorf(skill.TooLarge, "the name to find is longer than any name; the limit is %d characters", skill.MaxNameLength)
 	}
 	name := o.Filter.Name
-	if collection, rest, qualified := strings.Cut(name, ":"); qualified {
-		if c := v.collectionNamed(skill.Slug(collection)); c != nil {
-			v, name = v.Of(c), rest
+	if ref := skill.ParseRef(name); ref.Qualified {
+		if c := v.collectionNamed(skill.Slug(ref.Collection)); c != nil {
+			v, name = v.Of(c), ref.Name
 		}
 	}
 	candidates := func(yield func(*Entry) bool) {

@@ -29,7 +29,7 @@ func (v *View) notFound(ref string) error {
 			v.snapshot.layer(location).bySlug.Scan(func(slug string, e *Entry) bool { return yield(slug, e.QualifiedName()) })
 		})
 	}
-	name := ref[strings.LastIndexByte(ref, ':')+1:]
+	name := skill.ParseRef(ref).Name
 	switch others := v.elsewhere(SlugOf(name)); {
 	case len(others) == 0 || v.withSlug(SlugOf(ref)) != nil: // the latter is here, in another spelling
 	case name == ref:
@@ -44,7 +44,7 @@ func (v *View) notFound(ref string) error {
 func (v *View) elsewhere(slug string) (names []string) {
 	for id := range under(v.snapshot.namesakes.holders, slug) {
 		if v.Sees(skill.Location{Collection: id}) {
-			names = append(names, id.Name()+":"+slug)
+			names = append(names, skill.RefIn(id.Name(), slug).String())
 		}
 	}
 	return names

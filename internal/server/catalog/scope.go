@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/skillgraph/skillgraph/internal/server/search"
@@ -115,7 +114,7 @@ func (b *builder) watch(location skill.Location) {
 func (b *builder) name(ref string) error {
 	e := b.chosen(ref)
 	if e == nil { // a pinned skill may have moved to another collection
-		e = b.pins.find(SlugOf(ref[strings.IndexByte(ref, ':')+1:]))
+		e = b.pins.find(SlugOf(skill.ParseRef(ref).Name))
 	}
 	switch {
 	case e == nil && b.leavesOut(skill.InSkills, ref):

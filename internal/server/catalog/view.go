@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"cmp"
-	"strings"
 
 	"github.com/skillgraph/skillgraph/internal/server/search"
 	"github.com/skillgraph/skillgraph/internal/skill"
@@ -59,10 +58,8 @@ func (v *View) exactly(ref string, of func(*Entry) string) (*Entry, error) {
 	if e := v.withSlug(SlugOf(ref)); e != nil && of(e) == ref && !v.displaces(e, ref) {
 		return e, nil
 	}
-	if _, rest, _ := strings.Cut(ref, ":"); rest != "" {
-		if e := v.qualified(ref); e != nil && of(e) == rest {
-			return e, nil
-		}
+	if e := v.qualified(ref); e != nil && of(e) == skill.ParseRef(ref).Name {
+		return e, nil
 	}
 	return nil, v.notFound(ref)
 }
@@ -98,7 +95,8 @@ func (v *View) displaces(whole *Entry, ref string) bool {
 		return false
 	}
 	retired := lastArchived([]*layer{v.snapshot.layer(location)}, slug)
-	return !strings.Contains(whole.Name+whole.Slash, ":") || v.at(location, slug) != nil || retired != nil
+	namedSo := skill.ParseRef(whole.Name).Qualified || skill.ParseRef(whole.Slash).Qualified
+	return !namedSo || v.at(location, slug) != nil || retired != nil
 }
 
 // isReviewed reports whether a location is a named collection that is under review.
@@ -108,12 +106,12 @@ func (v *View) isReviewed(l skill.Location) bool {
 
 // Split reads COLLECTION:NAME. It is not ok unless the viewer sees that collection.
 func (v *View) Split(ref string) (_ skill.Location, slug string, ok bool) {
-	collection, name, qualified := strings.Cut(ref, ":")
-	if !qualified {
+	parsed := skill.ParseRef(ref)
+	if !parsed.Qualified {
 		return skill.Location{}, "", false
 	}
-	location, ok := v.LocationNamed(SlugOf(collection))
-	return location, SlugOf(name), ok
+	location, ok := v.LocationNamed(SlugOf(parsed.Collection))
+	return location, SlugOf(parsed.Name), ok
 }
 
 func (v *View) qualified(ref string) *Entry {

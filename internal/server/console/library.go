@@ -119,7 +119,7 @@ func (v *visit) search(page *libraryPage) (err error) {
 	if page.Task == "" {
 		return nil
 	}
-	if v.follows == nil && !strings.Contains(page.Task, ":") {
+	if v.follows == nil && !skill.ParseRef(page.Task).Qualified {
 		page.Elsewhere = v.findElsewhere(page.Collections, options, besideMatches)
 	}
 	if page.Archived || cmp.Or(chosen.Value, options.Filter.Author, page.Form.Get("page")) != "" {
