@@ -31,7 +31,7 @@ var (
 		"server",
 	}
 	clientLayers = []string{
-		"client source harness",
+		"client source harness safefile",
 		"mirror project importer",
 		"install bridge",
 		"hook",

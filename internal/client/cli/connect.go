@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/client/safefile"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -95,8 +96,8 @@ func lastPosition(c *client.Client) int64 {
 
 // savePosition may fail in silence: the next run would then read from a replica that is milliseconds behind.
 func savePosition(c *client.Client, before int64) {
-	if c.Position() != before && os.MkdirAll(statePath(""), 0o700) == nil {
-		_ = os.WriteFile(positionPath(c), strconv.AppendInt(nil, c.Position(), 10), 0o600)
+	if c.Position() != before {
+		_ = safefile.Write(positionPath(c), safefile.Cached, strconv.AppendInt(nil, c.Position(), 10))
 	}
 }
 

@@ -1,14 +1,13 @@
 package cli
 
 import (
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/skillgraph/skillgraph/internal/client"
 	"github.com/skillgraph/skillgraph/internal/client/harness"
+	"github.com/skillgraph/skillgraph/internal/client/safefile"
 )
 
 // uncountedPath is the file whose presence turns counting off for this person.
@@ -44,10 +43,10 @@ func callingAgent(fallback string) string {
 }
 
 func (a *app) setCounting(on bool) (err error) {
-	if !on {
-		err = errors.Join(os.MkdirAll(globalDir(), 0o700), os.WriteFile(uncountedPath(), nil, 0o600))
-	} else if err = os.Remove(uncountedPath()); errors.Is(err, fs.ErrNotExist) {
-		err = nil
+	if on {
+		err = safefile.Remove(uncountedPath())
+	} else {
+		err = safefile.Write(uncountedPath(), safefile.Private, nil)
 	}
 	if err != nil {
 		return err

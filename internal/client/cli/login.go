@@ -1,23 +1,20 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
-	"github.com/natefinch/atomic"
 	"github.com/spf13/cobra"
 
 	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/client/safefile"
 )
 
 func (a *app) login() *cobra.Command {
@@ -130,9 +127,7 @@ func (a *app) runLogin(ctx context.Context, url string, got answer) error {
 	if err != nil {
 		return err
 	}
-	// The new file takes the old one's mode, or else is for its owner alone.
-	_ = os.Chmod(loginPath(), 0o600)
-	if err := cmp.Or(os.MkdirAll(filepath.Dir(loginPath()), 0o700), atomic.WriteFile(loginPath(), bytes.NewReader(data))); err != nil {
+	if err := safefile.Write(loginPath(), safefile.Private, data); err != nil {
 		return err
 	}
 	return a.print(status.Viewer, func() {
@@ -151,7 +146,7 @@ func (a *app) logout() *cobra.Command {
 	return &cobra.Command{
 		Use: "logout", Short: "Forget the saved URL and token, and empty the cache", Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			if err := os.Remove(loginPath()); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			if err := safefile.Remove(loginPath()); err != nil {
 				return err
 			}
 			if err := errors.Join(cacheDisk().Clear(), os.RemoveAll(pluginsDir()), os.RemoveAll(marketplaceDir())); err != nil {

@@ -24,47 +24,48 @@ func (a *app) editing(command *cobra.Command, starts bool, run edit) *cobra.Comm
 		command.MarkFlagsMutuallyExclusive("global", "here")
 	}
 	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
-		p, err := a.projectToEdit(*global, *here, starts)
+		dir, err := folderToEdit(*global, *here, starts)
 		if err != nil {
 			return err
 		}
-		changes, err := run(ctx, c, p, args)
-		if err == nil {
-			err = p.Save()
-		}
+		var changes []project.Change
+		p, err := project.Edit(dir, func(p *project.Project) (err error) {
+			changes, err = run(ctx, c, p, args)
+			return err
+		})
 		if err != nil {
 			return err
 		}
-		if p.Global = p.Dir == globalDir(); p.Settings().Name != "" {
+		p.Global = dir == globalDir()
+		if p.Settings().Name != "" {
 			a.cache(p.Connect(c, nil), skill.CLI).Report(ctx)
 		}
 		return a.print(append([]project.Change{}, changes...), func() { a.printChanges(p, changes) })
 	})
 }
 
-func (a *app) projectToEdit(global, here, starts bool) (*project.Project, error) {
+// folderToEdit returns that of the project that an edit is to change.
+func folderToEdit(global, here, starts bool) (string, error) {
+	if global {
+		return globalDir(), nil
+	}
 	dir, err := os.Getwd()
 	if err != nil {
-		return nil, err
+		return "", err
 	}
 	root, err := project.Root(dir)
 	switch {
-	case global:
-		root = globalDir()
 	case err != nil:
-		return nil, err
+		return "", err
 	case here:
-		root = dir
-	case root == "" && starts:
-		root = project.Place(dir)
-	case root == "":
-		return nil, skill.Errorf(skill.NotFound, "there is no %s in this folder or above it; `skillgraph pin` starts one, and --global means your own", project.LockName)
+		return dir, nil
+	case root != "":
+		return root, nil
+	case starts:
+		return project.Place(dir), nil
 	}
-	p, err := project.Open(root)
-	if err != nil {
-		return nil, err
-	}
-	return p, p.Manifest.Start()
+	const format = "there is no %s in this folder or above it; `skillgraph pin` starts one, and --global means your own"
+	return "", skill.Errorf(skill.NotFound, format, project.LockName)
 }
 
 func (a *app) printChanges(p *project.Project, changes []project.Change) {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -13,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/client/safefile"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -59,7 +59,7 @@ func rememberShown(c *client.Client, all []*client.Examined) error {
 		if !p.MayDecide {
 			continue
 		}
-		if err := cmp.Or(os.MkdirAll(statePath("shown"), 0o700), os.WriteFile(shownPath(c, p.Id), []byte(p.Digest), 0o600)); err != nil {
+		if err := safefile.Write(shownPath(c, p.Id), safefile.Cached, []byte(p.Digest)); err != nil {
 			return fmt.Errorf("%w; to approve %s, give --digest", err, p.Id)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/skillgraph/skillgraph/internal/client/safefile"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -40,10 +41,11 @@ func (m *memory) recall() {
 	_ = json.Unmarshal(m.recalled, m)
 }
 
-// save does not sync, which would cost more than the rest of the hook. A torn file reads as no file.
+// save does not flush, which would cost more than the rest of the hook.
 func (m *memory) save() {
-	if data, _ := json.Marshal(m); !bytes.Equal(data, m.recalled) && os.MkdirAll(m.dir, 0o700) == nil {
-		_ = os.WriteFile(m.path(), data, 0o600)
+	data, _ := json.Marshal(m) // of plain values
+	if !bytes.Equal(data, m.recalled) {
+		_ = safefile.Write(m.path(), safefile.Cached, data)
 	}
 }
 
@@ -61,7 +63,8 @@ func (m *memory) enter(scope string) (moved bool) {
 // tellOnce returns a problem after an opening, unless it is empty or was told last.
 func (m *memory) tellOnce(opening, problem string) string {
 	told := m.Told
-	if m.Told = skill.HashOf(problem).String(); problem == "" || m.Told == told {
+	m.Told = skill.HashOf(problem).String()
+	if problem == "" || m.Told == told {
 		return ""
 	}
 	text := opening + skill.Visible(problem)

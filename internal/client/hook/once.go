@@ -2,15 +2,13 @@ package hook
 
 import (
 	"encoding/json"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
-	"github.com/rogpeppe/go-internal/lockedfile"
-
 	"github.com/skillgraph/skillgraph/internal/client/harness"
 	"github.com/skillgraph/skillgraph/internal/client/install"
+	"github.com/skillgraph/skillgraph/internal/client/safefile"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -25,13 +23,14 @@ func (r *reply) claim(e *harness.Event) (ours bool) {
 	const lasts = 5 * time.Second
 	mine := claim{fingerprint(e.Name, e.Source, e.Prompt, e.AgentID, string(e.ToolInput)), r.Install, time.Now()}
 	ours = true // also where no claim can be written
-	_ = os.MkdirAll(r.StateDir, 0o700)
-	_ = lockedfile.Transform(filepath.Join(r.StateDir, "claims-"+r.memory.key), func(data []byte) ([]byte, error) {
+	path := filepath.Join(r.StateDir, "claims-"+r.memory.key)
+	_ = safefile.Update(path, safefile.Cached, func(data []byte) ([]byte, error) {
 		var claims []claim
 		_ = json.Unmarshal(data, &claims)
 		claims = slices.DeleteFunc(claims, func(c claim) bool { return mine.At.Sub(c.At).Abs() > lasts })
 		claims = slices.DeleteFunc(claims, func(c claim) bool { return c.Event == mine.Event && c.Install == mine.Install })
-		if ours = !slices.ContainsFunc(claims, func(c claim) bool { return c.Event == mine.Event }); ours {
+		ours = !slices.ContainsFunc(claims, func(c claim) bool { return c.Event == mine.Event })
+		if ours {
 			claims = append(claims, mine)
 		}
 		return json.Marshal(claims[max(0, len(claims)-mostClaims):])

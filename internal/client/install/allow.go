@@ -11,6 +11,7 @@ import (
 
 	"github.com/skillgraph/skillgraph/internal/client/harness"
 	"github.com/skillgraph/skillgraph/internal/client/mirror"
+	"github.com/skillgraph/skillgraph/internal/client/safefile"
 )
 
 const rulesHeader = "# Written by `skillgraph install --allow`. `skillgraph uninstall` removes it.\n"
@@ -45,6 +46,7 @@ func (t Target) editSettings(adding bool, change func(editor) error) (mirror.Res
 func (t Target) addToLists() (mirror.Result, error) {
 	var own []string
 	result, err := t.editSettings(true, func(e editor) error {
+		own = nil // the edit may be tried more than once
 		for _, l := range t.AllowLists {
 			had, err := e.addRules(l)
 			if err != nil {
@@ -57,12 +59,12 @@ func (t Target) addToLists() (mirror.Result, error) {
 	if _, unwritten := os.Stat(t.ownRulesPath()); err != nil || unwritten == nil {
 		return result, err
 	}
-	return result, os.WriteFile(t.ownRulesPath(), []byte(rulesHeader+strings.Join(append(own, ""), "\n")), 0o666)
+	return result, safefile.Write(t.ownRulesPath(), safefile.Shared, []byte(rulesHeader+strings.Join(append(own, ""), "\n")))
 }
 
 // removeFromLists removes rules only if all are there. Fewer were typed or chosen by the user.
 func (t Target) removeFromLists() (mirror.Result, error) {
-	text, err := readIfThere(t.ownRulesPath())
+	text, err := safefile.Read(t.ownRulesPath())
 	if err != nil {
 		return mirror.Result{}, err
 	}

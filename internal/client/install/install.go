@@ -4,9 +4,7 @@ package install
 import (
 	"bytes"
 	"embed"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,10 +12,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/natefinch/atomic"
-
 	"github.com/skillgraph/skillgraph/internal/client/harness"
 	"github.com/skillgraph/skillgraph/internal/client/mirror"
+	"github.com/skillgraph/skillgraph/internal/client/safefile"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -105,16 +102,8 @@ func (t Target) entrySkill() mirror.Shipped {
 	return entry
 }
 
-func readIfThere(path string) ([]byte, error) {
-	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	return data, err
-}
-
 func (t Target) command() ([]string, error) {
-	file, err := readIfThere(t.ExtensionPath())
+	file, err := safefile.Read(t.ExtensionPath())
 	if err != nil {
 		return nil, err
 	}
@@ -125,32 +114,49 @@ func (t Target) setCommand(command []string) (mirror.Result, error) {
 	return rewrite(t.ExtensionPath(), t.HasPlugin(), func(file []byte) ([]byte, error) { return t.format().with(file, command) })
 }
 
-// rewrite changes a file, or removes it if nothing is left. A link to settings stays, unless the whole file is Skillgraph's own.
+// rewrite changes a file, or removes it if nothing is left.
+// A link to settings stays, unless the whole file is Skillgraph's own.
 func rewrite(path string, own bool, change func([]byte) ([]byte, error)) (mirror.Result, error) {
-	result := mirror.Result{Path: path, Outcome: mirror.Updated}
-	before, err := readIfThere(path)
+	result := mirror.Result{Path: path, Outcome: mirror.Unchanged}
+	// Locking makes the folder, so first see whether there is anything to write.
+	before, after, err := propose(path, change)
+	if err != nil || bytes.Equal(before, after) {
+		return result, err
+	}
+	dir, err := safefile.Lock(filepath.Dir(path), safefile.Shared)
 	if err != nil {
 		return result, err
 	}
-	after, err := change(before)
-	if resolved, notFound := filepath.EvalSymlinks(path); notFound == nil {
-		path = resolved // a link into the user's dotfiles stays a link
+	defer dir.Unlock()
+	before, after, err = propose(path, change)
+	if err != nil {
+		return result, err
 	}
+
+	result.Outcome = mirror.Updated
 	switch {
-	case err != nil:
-		return result, fmt.Errorf("%s: %w; nothing was changed", result.Path, err)
-	case bytes.Equal(before, after):
-		result.Outcome = mirror.Unchanged
-	case before == nil: // through a link too, whose target is yet to be made
-		result.Outcome, err = mirror.Created, errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, after, 0o666))
-	case len(after) == 0 && (own || !isLink(result.Path)):
-		result.Outcome, err = mirror.Removed, os.Remove(result.Path)
+	case len(after) == 0 && (own || !isLink(path)):
+		result.Outcome = mirror.Removed
+		return result, safefile.Remove(path)
 	case len(after) == 0:
-		err = atomic.WriteFile(path, strings.NewReader("{}\n"))
-	default:
-		err = atomic.WriteFile(path, bytes.NewReader(after))
+		after = []byte("{}\n")
+	case before == nil:
+		result.Outcome = mirror.Created
 	}
-	return result, err
+	return result, dir.Write(filepath.Base(path), after)
+}
+
+// propose returns a file as it is, and as change would have it.
+func propose(path string, change func([]byte) ([]byte, error)) (before, after []byte, err error) {
+	before, err = safefile.Read(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	after, err = change(before)
+	if err != nil {
+		return nil, nil, fmt.Errorf("%s: %w; nothing was changed", path, err)
+	}
+	return before, after, nil
 }
 
 func isLink(path string) bool {
@@ -169,7 +175,7 @@ func (t Target) Check() (installed bool, command, problems []string) {
 	if _, err := exec.LookPath(command[0]); err != nil {
 		problems = append(problems, fmt.Sprintf("the hook runs %s, which is not there", command[0]))
 	}
-	file, _ := readIfThere(t.ExtensionPath())
+	file, _ := safefile.Read(t.ExtensionPath())
 	if current, err := t.format().with(file, command); err != nil {
 		problems = append(problems, fmt.Sprintf("%s: %v", t.ExtensionPath(), err))
 	} else if !bytes.Equal(file, current) {
@@ -186,7 +192,7 @@ func (t Target) Check() (installed bool, command, problems []string) {
 
 // switchedOff says which of the user's settings keeps the hook from running; empty if none does.
 func (t Target) switchedOff() string {
-	file, _ := readIfThere(t.ExtensionPath())
+	file, _ := safefile.Read(t.ExtensionPath())
 	if name := t.settings().switchedOff(file); name != "" {
 		return fmt.Sprintf("%s turns every hook off with %s; remove that", t.ExtensionPath(), name)
 	}

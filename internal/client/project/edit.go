@@ -14,19 +14,9 @@ import (
 
 // The manifest is edited as text, at the places that the parser gives, so that comments and layout stay as they are.
 
-// SameName reports whether two names, each with or without a collection, are spellings of one.
-func SameName(a, b string) bool { return refOf(a) == refOf(b) }
-
-func refOf(name string) string {
-	if collection, rest, qualified := strings.Cut(name, ":"); qualified {
-		return skill.Slug(collection) + ":" + skill.Slug(rest)
-	}
-	return skill.Slug(name)
-}
-
 // Add puts a name last under a key. It reports false if it is there already.
 func (m *Manifest) Add(key, name string) (added bool, _ error) {
-	if slices.ContainsFunc(m.Names(key), func(have string) bool { return SameName(have, name) }) {
+	if slices.ContainsFunc(m.Names(key), func(have string) bool { return skill.SameName(have, name) }) {
 		return false, nil
 	}
 	want, written := append(m.Names(key), name), scalar(name)
@@ -97,8 +87,8 @@ func (m *Manifest) SetCommons(in bool) (changed bool, _ error) {
 	return true, m.check(skill.InSkills, m.Names(skill.InSkills))
 }
 
-// Start gives a manifest that does not exist yet its first line.
-func (m *Manifest) Start() error {
+// begin gives a manifest that does not exist yet its first line.
+func (m *Manifest) begin() error {
 	if !exists(m.Path) {
 		m.text = "# The skills of this folder, from the Skillgraph registry. `skillgraph use` adds to it.\n"
 	}

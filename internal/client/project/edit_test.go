@@ -1,7 +1,6 @@
 package project
 
 import (
-	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -16,14 +15,14 @@ func open(t *testing.T, text string) (*Project, error) {
 	if err := os.WriteFile(filepath.Join(dir, ManifestName), []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	return Open(dir)
+	return read(dir)
 }
 
 func edited(t *testing.T, text string, edit func(*Manifest) error) string {
 	t.Helper()
 	p, err := open(t, text)
 	if err == nil {
-		err = errors.Join(edit(p.Manifest), p.Save())
+		p, err = Edit(p.Dir, func(p *Project) error { return edit(p.Manifest) })
 	}
 	if err != nil {
 		t.Fatalf("%q: %v", text, err)

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/natefinch/atomic"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/skillgraph/skillgraph/internal/client/safefile"
 	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/internal/skillmd"
 )
@@ -83,17 +83,13 @@ func (f *file) mapping() ([]*yaml.Node, error) {
 	return root.Content[0].Content, nil
 }
 
-func (f *file) save() error {
+func (f *file) save(dir *safefile.Dir) error {
 	if f.text == f.saved {
 		return nil
 	}
-	text, path := f.text, f.Path
+	text := f.text
 	if f.crlf {
 		text = strings.ReplaceAll(text, "\n", "\r\n")
 	}
-	resolved, missing := filepath.EvalSymlinks(path)
-	if missing != nil { // a new file gets the usual mode, which an atomic write would not give it
-		return errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(text), 0o666))
-	}
-	return atomic.WriteFile(resolved, strings.NewReader(text))
+	return dir.Write(filepath.Base(f.Path), []byte(text))
 }

@@ -2,16 +2,14 @@ package project
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/skillgraph/skillgraph/internal/client/safefile"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -34,12 +32,20 @@ type Pin struct {
 }
 
 // Ref is the pin's name as it can be typed without quotes.
-func (p *Pin) Ref() string { return refOf(p.Name) }
+func (p *Pin) Ref() string { return skill.ParseRef(p.Name).Canonical().String() }
 
 // Is reports whether a person means the pin by a name or an id. The name may lack its collection.
-func (p *Pin) Is(ref string) bool {
-	_, plain, qualified := strings.Cut(p.Name, ":")
-	return ref == p.ID || SameName(ref, p.Name) || qualified && SameName(ref, plain) || !qualified && SameName(ref, skill.CommonsName+":"+p.Name)
+func (p *Pin) Is(ref string) bool { return ref == p.ID || means(ref, p.Name) }
+
+// means reports whether what a person typed can mean a name in a project's files.
+func means(typed, name string) bool {
+	ref := skill.ParseRef(name).OrIn(skill.CommonsName)
+	return skill.SameName(typed, ref.String()) || skill.SameName(typed, ref.Name) || skill.SameName(typed, name)
+}
+
+// collectionOf returns that of a name in a project's files.
+func collectionOf(name string) string {
+	return skill.ParseRef(name).OrIn(skill.CommonsName).Canonical().Collection
 }
 
 func readLock(path string) (*Lock, error) {
@@ -104,12 +110,9 @@ func (l *Lock) Drop(matches func(*Pin) bool) (dropped []Pin) {
 }
 
 // save sorts the pins. Each has lines that never change, between its neighbours' that do, so that git merges updates to any two.
-func (l *Lock) save() error {
+func (l *Lock) save(dir *safefile.Dir) error {
 	if len(l.Pins) == 0 {
-		if err := os.Remove(l.Path); !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-		return nil
+		return safefile.Remove(l.Path)
 	}
 	slices.SortFunc(l.Pins, func(a, b Pin) int { return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.ID, b.ID)) })
 	var text strings.Builder
@@ -118,5 +121,5 @@ func (l *Lock) save() error {
 		fmt.Fprintf(&text, "  - name: %s\n    id: %s\n    revision: %d\n    digest: %s\n", scalar(p.Name), scalar(p.ID), p.Revision, scalar(p.Digest))
 	}
 	l.text = text.String()
-	return l.file.save()
+	return l.file.save(dir)
 }

@@ -64,10 +64,12 @@ func liveIn(ctx context.Context, c *client.Client, pins []Pin) (map[string]*clie
 	const few = 10
 	live, counts := map[string]*client.Summary{}, map[string]int{}
 	for _, pin := range pins {
-		if counts[pin.collection()]++; counts[pin.collection()] != few {
+		collection := collectionOf(pin.Name)
+		counts[collection]++
+		if counts[collection] != few {
 			continue
 		}
-		list, err := c.In(skill.Alone(pin.collection())).ListAll(ctx, 0, false, true)
+		list, err := c.In(skill.Alone(collection)).ListAll(ctx, 0, false, true)
 		if client.IsOutage(err) {
 			return nil, err
 		}
@@ -158,12 +160,12 @@ func (p *Project) Update(ctx context.Context, c *client.Client, refs []string) (
 
 // followRename keeps the manifest's name for a skill that was renamed or moved.
 func (p *Project) followRename(s Stale) error {
-	if SameName(s.Name, s.Newest.QualifiedName) {
+	if skill.SameName(s.Name, s.Newest.QualifiedName) {
 		return nil
 	}
 	named, err := p.Manifest.Remove(skill.InSkills, s.Is)
 	if named != nil && err == nil {
-		_, err = p.Manifest.Add(skill.InSkills, s.Newest.Collection()+":"+s.Newest.Slug)
+		_, err = p.Manifest.Add(skill.InSkills, skill.RefIn(s.Newest.Collection(), s.Newest.Slug).String())
 	}
 	return err
 }
@@ -171,7 +173,7 @@ func (p *Project) followRename(s Stale) error {
 // Unchosen names the pins that bring a skill which the manifest would not, as after a collection was taken out of it by hand.
 func (p *Project) Unchosen(ctx context.Context, c *client.Client) (names []string) {
 	for _, pin := range p.Lock.Pins {
-		if !p.hasCollection(pin.collection()) && !slices.ContainsFunc(p.Manifest.Names(skill.InSkills), pin.Is) {
+		if !p.hasCollection(collectionOf(pin.Name)) && !slices.ContainsFunc(p.Manifest.Names(skill.InSkills), pin.Is) {
 			names = append(names, pin.Name)
 		}
 	}

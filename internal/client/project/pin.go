@@ -30,7 +30,7 @@ func (p *Project) Pin(ctx context.Context, c *client.Client, refs []string, revi
 			continue
 		}
 		for i, change := range changes {
-			if change.Action == "pinned" && (&Pin{Name: change.Name}).collection() == collection.Name {
+			if change.Action == "pinned" && collectionOf(change.Name) == collection.Name {
 				changes[i].Detail += "; only the members of " + collection.Name + " can use this lock"
 			}
 		}
@@ -89,7 +89,7 @@ func (p *Project) toPin(ctx context.Context, c *client.Client, ref string, revis
 	}
 	switch {
 	case client.HasCode(err, skill.NotFound):
-		if own, _ := client.FindSkill(ctx, c, nil, skill.PrivateName+":"+ref, false); own.FindSkill == nil {
+		if own, _ := client.FindSkill(ctx, c, nil, skill.RefIn(skill.PrivateName, ref).String(), false); own.FindSkill == nil {
 			return nil, err
 		}
 	case err != nil:
@@ -125,7 +125,8 @@ func (p *Project) pinRequirements(ctx context.Context, c *client.Client, s *clie
 		return nil, err
 	}
 	for _, required := range response.FindSkill.Requirements {
-		if p.Lock.ByID(required.Id) != nil || slices.ContainsFunc(p.Manifest.Names(skill.InExclude), (&Pin{Name: required.QualifiedName}).Is) {
+		excludes := func(name string) bool { return means(name, required.QualifiedName) }
+		if p.Lock.ByID(required.Id) != nil || slices.ContainsFunc(p.Manifest.Names(skill.InExclude), excludes) {
 			continue
 		}
 		if holder, _ := client.FindSkill(ctx, c, c.Scope(), required.Slug, false); holder.FindSkill == nil || holder.FindSkill.Id == required.Id {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/client/safefile"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -31,14 +32,15 @@ type Project struct {
 func Find(dir, global string) (*Project, error) {
 	root, err := Root(dir)
 	if root == "" && err == nil {
-		if root, err = global, checkNames(global); !hasFiles(global) {
+		root, err = global, checkNames(global)
+		if !hasFiles(global) {
 			return nil, err
 		}
 	}
 	if err != nil {
 		return nil, err
 	}
-	p, err := Open(root)
+	p, err := read(root)
 	if err == nil {
 		p.Global = root == global
 	}
@@ -71,7 +73,9 @@ func Root(dir string) (string, error) {
 	for ; err == nil; dir = filepath.Dir(dir) {
 		if hasFiles(dir) {
 			return dir, checkNames(dir)
-		} else if err = checkNames(dir); dir == filepath.Dir(dir) {
+		}
+		err = checkNames(dir)
+		if dir == filepath.Dir(dir) {
 			break
 		}
 	}
@@ -108,8 +112,8 @@ func Place(dir string) string {
 	return dir
 }
 
-// Open reads the project in a folder.
-func Open(dir string) (p *Project, err error) {
+// read returns the project in a folder.
+func read(dir string) (p *Project, err error) {
 	p = &Project{Dir: dir}
 	if p.Manifest, err = readManifest(filepath.Join(dir, ManifestName)); err != nil {
 		return nil, err
@@ -120,12 +124,28 @@ func Open(dir string) (p *Project, err error) {
 	return p, nil
 }
 
-// Save writes the files that were changed.
-func (p *Project) Save() error {
-	if err := p.Manifest.save(); err != nil {
-		return err
+// Edit reads the project in a folder, changes it, and writes the files that changed. Other edits wait meanwhile.
+// It starts a manifest if there is none. Nothing is written if change fails.
+func Edit(dir string, change func(*Project) error) (*Project, error) {
+	locked, err := safefile.Lock(dir, safefile.Shared)
+	if err != nil {
+		return nil, err
 	}
-	return p.Lock.save()
+	defer locked.Unlock()
+	p, err := read(dir)
+	if err != nil {
+		return nil, err
+	}
+	if err := p.Manifest.begin(); err != nil {
+		return nil, err
+	}
+	if err := change(p); err != nil {
+		return nil, err
+	}
+	if err := p.Manifest.save(locked); err != nil {
+		return nil, err
+	}
+	return p, p.Lock.save(locked)
 }
 
 // Scope is what the project selects.

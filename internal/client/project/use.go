@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/skillgraph/skillgraph/internal/client"
 	"github.com/skillgraph/skillgraph/internal/skill"
@@ -28,10 +27,10 @@ type Change struct {
 
 // Use puts a collection or a skill in the scope. c has no scope.
 func (p *Project) Use(ctx context.Context, c *client.Client, name string) (Change, error) {
-	m := p.Manifest
+	m, qualified := p.Manifest, skill.ParseRef(name).Qualified
 	collection, noCollection := client.GetCollection(ctx, c, name)
 	switch {
-	case strings.Contains(name, ":") || client.HasCode(noCollection, skill.NotFound):
+	case qualified || client.HasCode(noCollection, skill.NotFound):
 	case noCollection != nil:
 		return Change{}, noCollection
 	case collection.Collection.Name == skill.CommonsName:
@@ -42,7 +41,7 @@ func (p *Project) Use(ctx context.Context, c *client.Client, name string) (Chang
 		return added(changed, collection.Collection.Name, fmt.Sprintf("a collection; skills in it: %d", collection.Collection.Skills.TotalCount)), err
 	}
 	s, err := p.findSkill(ctx, c, name)
-	if client.HasCode(err, skill.NotFound) && noCollection != nil && !strings.Contains(name, ":") {
+	if client.HasCode(err, skill.NotFound) && noCollection != nil && !qualified {
 		return Change{}, fmt.Errorf("%w\nand %s", noCollection, err.Error())
 	} else if err != nil {
 		return Change{}, err
@@ -50,8 +49,8 @@ func (p *Project) Use(ctx context.Context, c *client.Client, name string) (Chang
 	if err := checkApproved(s); err != nil {
 		return Change{}, err
 	}
-	ref := s.Collection() + ":" + s.Slug
-	unexcluded, err := m.Remove(skill.InExclude, func(have string) bool { return SameName(have, ref) || SameName(have, s.Slug) })
+	ref := skill.RefIn(s.Collection(), s.Slug).String()
+	unexcluded, err := m.Remove(skill.InExclude, func(have string) bool { return skill.SameName(have, ref) || skill.SameName(have, s.Slug) })
 	if err != nil || unexcluded != nil && p.hasCollection(s.Collection()) {
 		return Change{"added", s.QualifiedName, "it is no longer excluded"}, err
 	}
@@ -62,20 +61,23 @@ func (p *Project) Use(ctx context.Context, c *client.Client, name string) (Chang
 // hiddenBy remarks on a skill that the manifest names before ref, and that has the same slug.
 func (p *Project) hiddenBy(ref, slug string) string {
 	named := p.Manifest.Names(skill.InSkills)
-	first := slices.IndexFunc(named, func(have string) bool { return (&Pin{Name: have}).Is(slug) })
-	if first < 0 || SameName(named[first], ref) || !strings.Contains(named[first], ":") {
+	first := slices.IndexFunc(named, func(have string) bool { return means(slug, have) })
+	if first < 0 || skill.SameName(named[first], ref) || !skill.ParseRef(named[first]).Qualified {
 		return ""
 	}
-	return fmt.Sprintf("; %s has its name and wins, until `skillgraph unuse %[1]s`", named[first])
+	return fmt.Sprintf("; %s has its name and wins, until `skillgraph unuse %[1]s`", skill.ParseRef(named[first]).Canonical())
 }
 
 func added(changed bool, name, detail string) Change {
-	return Change{map[bool]string{true: "added", false: "unchanged"}[changed], name, detail}
+	if changed {
+		return Change{"added", name, detail}
+	}
+	return Change{"unchanged", name, detail}
 }
 
 func (p *Project) hasCollection(name string) bool {
 	return name == skill.CommonsName && p.Manifest.Commons() ||
-		slices.ContainsFunc(p.Manifest.Names(skill.InCollections), func(have string) bool { return SameName(have, name) })
+		slices.ContainsFunc(p.Manifest.Names(skill.InCollections), func(have string) bool { return skill.SameName(have, name) })
 }
 
 // findSkill looks for a shared skill in the project's collections and the commons, and then in any one collection that has the name.
@@ -95,12 +97,12 @@ func (p *Project) findSkill(ctx context.Context, c *client.Client, ref string) (
 	response, notFound := client.FindSkill(ctx, c, &skill.Scope{Collections: chosen, Private: new(false)}, ref, false)
 	if notFound == nil && response.FindSkill.Collection() == "" {
 		return nil, skill.Errorf(skill.Invalid, "%q is private, so nobody else could get it; your private skills are in every scope", response.FindSkill.Name)
-	} else if !client.HasCode(notFound, skill.NotFound) || strings.Contains(ref, ":") {
+	} else if !client.HasCode(notFound, skill.NotFound) || skill.ParseRef(ref).Qualified {
 		return response.FindSkill, notFound
 	}
 	var found []*client.Summary
 	for _, collection := range others {
-		if response, err := client.FindSkill(ctx, c, nil, collection+":"+ref, false); err == nil {
+		if response, err := client.FindSkill(ctx, c, nil, skill.RefIn(collection, ref).String(), false); err == nil {
 			found = append(found, response.FindSkill)
 		}
 	}
@@ -113,19 +115,19 @@ func (p *Project) findSkill(ctx context.Context, c *client.Client, ref string) (
 // Unuse takes a collection or a skill out of the scope, with its pins. A name that the manifest lists needs no server.
 func (p *Project) Unuse(ctx context.Context, c *client.Client, name string) (changes []Change, _ error) {
 	m := p.Manifest
-	if SameName(name, skill.CommonsName) {
+	if skill.SameName(name, skill.CommonsName) {
 		if _, err := m.SetCommons(false); err != nil {
 			return nil, err
 		}
 	}
-	collections, err := m.Remove(skill.InCollections, func(have string) bool { return SameName(have, name) })
+	collections, err := m.Remove(skill.InCollections, func(have string) bool { return skill.SameName(have, name) })
 	if err != nil {
 		return nil, err
 	}
-	if collections != nil || SameName(name, skill.CommonsName) {
+	if collections != nil || skill.SameName(name, skill.CommonsName) {
 		return append([]Change{{"removed", skill.Slug(name), "a collection"}}, p.unpinCollection(skill.Slug(name))...), nil
 	}
-	skills, err := m.Remove(skill.InSkills, func(have string) bool { return (&Pin{Name: have}).Is(name) })
+	skills, err := m.Remove(skill.InSkills, func(have string) bool { return means(name, have) })
 	if err != nil {
 		return nil, err
 	}
@@ -151,22 +153,15 @@ func (p *Project) exclude(ctx context.Context, c *client.Client, name string) ([
 	if same, err := client.FindSkill(ctx, inScope, inScope.Scope(), s.Slug, false); err != nil || same.FindSkill.Id != s.Id {
 		return nil, skill.Errorf(skill.NotFound, "%q is not among this project's skills", s.QualifiedName)
 	}
-	_, err = p.Manifest.Add(skill.InExclude, refOf(name))
+	_, err = p.Manifest.Add(skill.InExclude, skill.ParseRef(name).Canonical().String())
 	return []Change{{"excluded", s.QualifiedName, ""}}, err
 }
 
 // unpinCollection drops the pins of a collection's skills, but for those that the manifest names.
 func (p *Project) unpinCollection(collection string) []Change {
 	return unpinned(p.Lock.Drop(func(pin *Pin) bool {
-		return pin.collection() == collection && !slices.ContainsFunc(p.Manifest.Names(skill.InSkills), pin.Is)
+		return collectionOf(pin.Name) == collection && !slices.ContainsFunc(p.Manifest.Names(skill.InSkills), pin.Is)
 	}))
-}
-
-func (p *Pin) collection() string {
-	if collection, _, qualified := strings.Cut(p.Name, ":"); qualified {
-		return skill.Slug(collection)
-	}
-	return skill.CommonsName
 }
 
 func unpinned(pins []Pin) (changes []Change) {

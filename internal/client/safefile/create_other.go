@@ -1,0 +1,5 @@
+//go:build !linux
+
+package safefile
+
+func create(path string, c content) error { return createNamed(path, c) }
