@@ -28,6 +28,7 @@ models:
   Scope: {model: github.com/skillgraph/skillgraph/internal/skill.Scope}
   SkillFilter: {model: github.com/skillgraph/skillgraph/internal/skill.Filter}
   Pin: {model: github.com/skillgraph/skillgraph/internal/skill.Pin}
+  FilesOfSkill: {model: github.com/skillgraph/skillgraph/internal/skill.FilesOf}
   SourceInput: {model: github.com/skillgraph/skillgraph/internal/skill.Sourced}
   Source: {model: github.com/skillgraph/skillgraph/internal/skill.Sourced, fields: {ref: {resolver: true}, commit: {resolver: true}, plugin: {resolver: true}}}
   Collection: {model: github.com/skillgraph/skillgraph/internal/skill.Collection}

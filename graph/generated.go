@@ -301,6 +301,7 @@ type ComplexityRoot struct {
 	}
 
 	Query struct {
+		BundledFiles       func(childComplexity int, of []skill.FilesOf) int
 		Changes            func(childComplexity int, first *int, before *int) int
 		Collection         func(childComplexity int, name string) int
 		Collections        func(childComplexity int) int
@@ -719,6 +720,7 @@ type QueryResolver interface {
 	Usage(ctx context.Context, days int, collection *string, skill *string, scope *skill.Scope) (*registry.Usage, error)
 	SkillFile(ctx context.Context, skill string, path string, revision *int, scope *skill.Scope) (*registry.FileContent, error)
 	SkillFiles(ctx context.Context, skill string, paths []string, revision *int, scope *skill.Scope) ([]registry.FileContent, error)
+	BundledFiles(ctx context.Context, of []skill.FilesOf) ([]registry.FileContent, error)
 	SkillHistory(ctx context.Context, skill string, first *int, before *int, scope *skill.Scope) (*registry.History, error)
 	SkillDiff(ctx context.Context, skill string, from *int, to *int, scope *skill.Scope) (string, error)
 	Collections(ctx context.Context) ([]skill.Collection, error)
@@ -2050,6 +2052,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.PurgePayload.Version(childComplexity), true
 
+	case "Query.bundledFiles":
+		if e.ComplexityRoot.Query.BundledFiles == nil {
+			break
+		}
+
+		args, err := ec.field_Query_bundledFiles_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.BundledFiles(childComplexity, args["of"].([]skill.FilesOf)), true
 	case "Query.changes":
 		if e.ComplexityRoot.Query.Changes == nil {
 			break
@@ -3538,6 +3551,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("CreateSkillInput", ec.unmarshalInputCreateSkillInput),
 			graphql.NewInputUnmarshaler("EntitySchemaInput", ec.unmarshalInputEntitySchemaInput),
 			graphql.NewInputUnmarshaler("FileInput", ec.unmarshalInputFileInput),
+			graphql.NewInputUnmarshaler("FilesOfSkill", ec.unmarshalInputFilesOfSkill),
 			graphql.NewInputUnmarshaler("HostCommand", ec.unmarshalInputHostCommand),
 			graphql.NewInputUnmarshaler("ImportSkillInput", ec.unmarshalInputImportSkillInput),
 			graphql.NewInputUnmarshaler("Pin", ec.unmarshalInputPin),
@@ -3784,6 +3798,8 @@ type Query {
   skillFile(skill: String!, path: String!, revision: Int, scope: Scope): FileContent!
   "Several bundled files in one request: those at up to 512 paths, or all."
   skillFiles(skill: String!, paths: [String!], revision: Int, scope: Scope): [FileContent!]!
+  "Bundled files of several skills in one request, in the order asked for: at most 4,096 files of 200 skills."
+  bundledFiles(of: [FilesOfSkill!]!): [FileContent!]!
   "The revisions, below the number before, of a live, archived or deleted skill. first is at most 50."
   skillHistory(skill: String!, first: Int = 20, before: Int, scope: Scope): SkillHistory!
   "A unified diff of two revisions. to defaults to the newest, and from to the one before to; 0 is the empty skill, and so is a purged one."
@@ -4900,6 +4916,16 @@ input Pin {
   revision: Int!
   "If it is given, a revision with another wordsDigest is a CONFLICT."
   digest: String
+}
+
+"Some of the files that one revision of a skill has."
+input FilesOfSkill {
+  "The skill's id."
+  skill: ID!
+  "The revision's number."
+  revision: Int!
+  "Up to 512 of its files' paths."
+  paths: [String!]!
 }
 
 "The fields are those of Collection. An absent one is left alone."
@@ -7257,6 +7283,20 @@ func (ec *executionContext) field_Query___type_args(ctx context.Context, rawArgs
 		return nil, err
 	}
 	args["name"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Query_bundledFiles_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "of",
+		func(ctx context.Context, v any) ([]skill.FilesOf, error) {
+			return ec.unmarshalNFilesOfSkill2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐFilesOfᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["of"] = arg0
 	return args, nil
 }
 
@@ -13488,6 +13528,50 @@ func (ec *executionContext) fieldContext_Query_skillFiles(ctx context.Context, f
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Query_skillFiles_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_bundledFiles(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_bundledFiles(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().BundledFiles(ctx, fc.Args["of"].([]skill.FilesOf))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []registry.FileContent) graphql.Marshaler {
+			return ec.marshalNFileContent2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐFileContentᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Query_bundledFiles(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_FileContent(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_bundledFiles_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -20611,6 +20695,62 @@ func UnmarshalFileInput(ctx context.Context, raw any) (model.FileInput, error) {
 	return out, err
 }
 
+func (ec *executionContext) unmarshalInputFilesOfSkill(ctx context.Context, obj any) (skill.FilesOf, error) {
+	var it skill.FilesOf
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"skill", "revision", "paths"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "skill":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("skill"))
+			data, err := ec.unmarshalNID2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Skill = data
+		case "revision":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("revision"))
+			data, err := ec.unmarshalNInt2int(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Revision = data
+		case "paths":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("paths"))
+			data, err := ec.unmarshalNString2ᚕstringᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Paths = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalFilesOfSkill unmarshals raw into the FilesOfSkill input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalFilesOfSkill(ctx context.Context, raw any) (skill.FilesOf, error) {
+	var out skill.FilesOf
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "FilesOfSkill", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputHostCommand(ctx context.Context, obj any) (catalog.HostCommand, error) {
 	var it catalog.HostCommand
 	if obj == nil {
@@ -23294,6 +23434,13 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "bundledFiles":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Query_bundledFiles(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "skillHistory":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Query_skillHistory(ctx, field)
@@ -25963,6 +26110,25 @@ func (ec *executionContext) marshalNFileContent2ᚖgithubᚗcomᚋskillgraphᚋs
 func (ec *executionContext) unmarshalNFileInput2githubᚗcomᚋskillgraphᚋskillgraphᚋgraphᚋmodelᚐFileInput(ctx context.Context, v any) (model.FileInput, error) {
 	res, err := ec.unmarshalInputFileInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalNFilesOfSkill2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐFilesOf(ctx context.Context, v any) (skill.FilesOf, error) {
+	res, err := ec.unmarshalInputFilesOfSkill(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalNFilesOfSkill2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐFilesOfᚄ(ctx context.Context, v any) ([]skill.FilesOf, error) {
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]skill.FilesOf, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNFilesOfSkill2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐFilesOf(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
 }
 
 func (ec *executionContext) marshalNFinding2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋreviewᚐFinding(ctx context.Context, sel ast.SelectionSet, v review.Finding) graphql.Marshaler {

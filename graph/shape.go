@@ -34,6 +34,7 @@ var fieldCosts = map[string]int{
 	"skill": lookupCost, "findSkill": lookupCost, "tool": lookupCost, "skills": lookupCost, "slashCommands": lookupCost,
 	"references": lookupCost, "requirements": lookupCost, "collections": lookupCost, "collection": lookupCost, "sources": databaseCost, "referencedBy": lookupCost, "purgeSkill": 10 * databaseCost,
 	"skillFile": databaseCost, "skillFiles": 5 * databaseCost, "skillHistory": databaseCost, "skillDiff": databaseCost, "changes": databaseCost,
+	"bundledFiles":       40 * databaseCost,
 	"skillsChangedSince": databaseCost, "storage": databaseCost, "purgeUser": 10 * databaseCost,
 	"proposals": databaseCost, "proposal": databaseCost, "comments": databaseCost, "conflict": databaseCost, "approveProposals": 10 * databaseCost,
 	"tokens": databaseCost, "others": databaseCost, "users": databaseCost, "webhooks": databaseCost, "leftovers": databaseCost,

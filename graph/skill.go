@@ -79,6 +79,30 @@ func (query) SkillFiles(ctx context.Context, ref string, paths []string, revisio
 	return session(ctx).Files(ctx, e, paths)
 }
 
+func (query) BundledFiles(ctx context.Context, of []skill.FilesOf) ([]registry.FileContent, error) {
+	count := 0
+	for _, one := range of {
+		count += len(one.Paths)
+	}
+	if len(of) > skill.MaxSkillsOfFiles || count > skill.MaxFilesAtOnce {
+		return nil, skill.Errorf(skill.TooLarge, "ask for at most %d files of %d skills at once",
+			skill.MaxFilesAtOnce, skill.MaxSkillsOfFiles)
+	}
+	all := make([]registry.FileContent, 0, count)
+	for _, one := range of {
+		e, err := session(ctx).FetchByID(ctx, one.Skill, &one.Revision)
+		if err != nil {
+			return nil, err
+		}
+		files, err := session(ctx).Files(ctx, e, one.Paths)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, files...)
+	}
+	return all, nil
+}
+
 func (subscription) SkillsChanged(ctx context.Context, includeReferences *bool, scope *skill.Scope) (<-chan *catalog.ListChange, error) {
 	op := operationOf(ctx)
 	watch := op.credential.Watch(ctx, op.meter, scope, orZero(includeReferences))

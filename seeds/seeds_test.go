@@ -159,7 +159,7 @@ func TestEachBuiltInReadsAsItsGoldenForBothAudiences(t *testing.T) {
 	for e := range view.Skills() {
 		for _, audience := range []skill.Audience{skill.Agent, skill.CLI} {
 			golden := filepath.Join("testdata", e.Slug()+"."+strings.ToLower(string(audience))+".golden")
-			got := e.Delivery(audience).Procedure()
+			got := view.Delivery(e, audience).Procedure()
 			if *update {
 				check(t, os.WriteFile(golden, []byte(got), 0o644))
 			}

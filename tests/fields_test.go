@@ -55,10 +55,7 @@ func fetchContent(t *testing.T, c rig.Caller, ref string) skill.Content {
 	if err != nil {
 		t.Fatal(err)
 	}
-	content, err := response.FindSkill.Content()
-	if err != nil {
-		t.Fatal(err)
-	}
+	content := response.FindSkill.Content()
 	return content
 }
 

@@ -15,9 +15,9 @@ import (
 	"testing"
 
 	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/client/cache"
 	"github.com/skillgraph/skillgraph/internal/client/harness"
 	"github.com/skillgraph/skillgraph/internal/client/hook"
-	"github.com/skillgraph/skillgraph/internal/client/mirror"
 	"github.com/skillgraph/skillgraph/internal/server"
 	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/tests/rig"
@@ -39,8 +39,8 @@ func hookOpen(t *testing.T, c rig.Caller, name string) hookConversation {
 	if err != nil {
 		t.Fatal(err)
 	}
-	cache := mirror.Cache{Client: remote, Audience: skill.CLI, Disk: mirror.Disk{Root: t.TempDir(), Limit: mirror.DefaultLimit}}
-	return hookConversation{t, hook.Hook{Harness: h, Cache: cache, StateDir: t.TempDir(), Patience: rig.Patience}, "one"}
+	copies := cache.Cache{Client: remote, Audience: skill.CLI, Disk: cache.Disk{Root: t.TempDir(), Limit: cache.DefaultLimit}}
+	return hookConversation{t, hook.Hook{Harness: h, Cache: copies, StateDir: t.TempDir(), Patience: rig.Patience}, "one"}
 }
 
 func hookEvent(name, session, key, value string) string {

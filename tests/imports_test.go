@@ -18,7 +18,7 @@ var (
 		"lazy",
 		"skill mcpext",
 		"skillmd",
-		"seeds",
+		"seeds delivery",
 	}
 	serverLayers = []string{
 		"ent budget search embed",
@@ -26,13 +26,14 @@ var (
 		"embedder usage webhook",
 		"registry",
 		"graph gate",
-		"gql signon native download graphiql",
+		"gql signon download graphiql",
 		"console discovery mcpserver",
 		"server",
 	}
 	clientLayers = []string{
 		"client source harness safefile",
-		"mirror project importer",
+		"skilldir project importer",
+		"cache dirsync",
 		"install bridge",
 		"hook",
 		"cli",

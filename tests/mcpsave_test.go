@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/skillgraph/skillgraph/internal/delivery"
 	"github.com/skillgraph/skillgraph/internal/server"
-	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/tests/rig"
 )
 
@@ -79,7 +79,7 @@ func TestMCPReadsAFileInAnEnvelopeWithoutHiddenCharactersAndInParts(t *testing.T
 			offset, _ := strconv.Atoi(next[1])
 			part := s.call("read_skill_file", rig.Vars{"name": "kiln", "path": path, "offset": offset})
 			read += regexp.MustCompile(`釉+\.?`).FindString(part)
-			if next = regexp.MustCompile(`the offset (\d+)`).FindStringSubmatch(part); len(part) > skill.LongBytes {
+			if next = regexp.MustCompile(`the offset (\d+)`).FindStringSubmatch(part); len(part) > delivery.LongBytes {
 				t.Errorf("a part has %d bytes", len(part))
 			}
 		}

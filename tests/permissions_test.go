@@ -43,6 +43,7 @@ var fieldRights = []struct {
 	{anonymous, `skillMatch(task: "x") { confidence }`},
 	{anonymous, `skillFile(skill: "filed", path: "a.txt") { data }`},
 	{anonymous, `skillFiles(skill: "filed") { data }`},
+	{anonymous, `bundledFiles(of: []) { data }`},
 	{anonymous, `skillHistory(skill: "SKILL") { id }`},
 	{anonymous, `skillDiff(skill: "SKILL")`},
 	{anonymous, `tools { name }`},

@@ -25,6 +25,7 @@ func surfaces(c rig.Caller, id string) map[string]string {
 		`skill(name: "hub") { references { name skill { name } } }`, `skill(name: "hub") { referencedBy { name } }`,
 		`tool(name: "get_node") { skills { totalCount nodes { name } } }`, `rule(id: "saving") { skills { totalCount } }`, `schema(name: "spec") { skills { totalCount } }`,
 		`skillFiles(skill: "quokka-plan") { data }`, `skillFiles(skill: "` + id + `", revision: 1) { data }`, `skill(name: "needy") { requirements { name } }`,
+		`bundledFiles(of: [{skill: "` + id + `", revision: 1, paths: ["a"]}]) { data }`,
 		`slashCommands { name }`, `turn(message: "/quokka-plan") { message }`, `turn(message: "the quokka plan has a file") { learnedSkills }`,
 	} {
 		seen[field] = c.Ask("{"+field+"}", nil).Body

@@ -42,6 +42,7 @@ type connection struct {
 	http       *http.Client
 	position   atomic.Int64
 	matchedBy  atomic.Value
+	observer   Observer
 }
 
 // New returns a client of the server at address. The token may be empty.
@@ -64,7 +65,8 @@ func New(address, token string) (*Client, error) {
 
 // BaseURL returns a server's address in one form, however it was typed.
 func BaseURL(address string) (string, error) {
-	if address = strings.TrimSpace(address); !strings.Contains(address, "://") {
+	address = strings.TrimSpace(address)
+	if !strings.Contains(address, "://") {
 		address = "http://" + address
 	}
 	u, err := url.Parse(address)
@@ -120,6 +122,15 @@ func (c *Client) sign(header http.Header) {
 
 // MakeRequest runs one operation. Its error is an *Error, unless ctx ended.
 func (c *Client) MakeRequest(ctx context.Context, request *graphql.Request, response *graphql.Response) error {
+	if err := c.exchange(ctx, request, response); err != nil {
+		c.observeFailure(ctx, err)
+		return err
+	}
+	c.observeAnswer(response.Data)
+	return nil
+}
+
+func (c *Client) exchange(ctx context.Context, request *graphql.Request, response *graphql.Response) error {
 	var body bytes.Buffer
 	encoder := json.NewEncoder(&body)
 	encoder.SetEscapeHTML(false) // it would make Markdown up to six times its size
@@ -162,7 +173,8 @@ func (c *Client) post(ctx context.Context, body []byte) (*http.Response, error) 
 		}
 		seconds, _ := strconv.Atoi(answer.Header.Get("Retry-After"))
 		wait := time.Duration(max(1, seconds)) * time.Second
-		if waited += wait; waited > maxRetryWait {
+		waited += wait
+		if waited > maxRetryWait {
 			return answer, nil
 		}
 		_ = answer.Body.Close()

@@ -22,6 +22,8 @@ type Error struct {
 	Message string
 	// InScope says that the scope is at fault, and not what was asked for in it.
 	InScope bool
+	// Problem then says which of its values.
+	Problem skill.ScopeProblem
 }
 
 // IsOutage reports whether the server could not be reached, or could not answer. A refusal is no outage.
@@ -43,9 +45,13 @@ func (c *Client) firstError(list gqlerror.List) error {
 	}
 	code, _ := list[0].Extensions["code"].(string)
 	if problem := decoded[*skill.ScopeProblem](list[0].Extensions["scope"]); problem != nil {
-		return &Error{Code: code, Message: c.explain(*problem), InScope: true}
+		return c.scopeError(code, *problem)
 	}
 	return &Error{Code: code, Message: list[0].Message}
+}
+
+func (c *Client) scopeError(code string, problem skill.ScopeProblem) error {
+	return &Error{Code: code, Message: c.explain(problem), InScope: true, Problem: problem}
 }
 
 func (c *Client) unreachable(ctx context.Context, err error) error {

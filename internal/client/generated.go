@@ -666,6 +666,50 @@ type DeleteWebhookResponse struct {
 // GetDeleteWebhook returns DeleteWebhookResponse.DeleteWebhook, and is useful for accessing the field via an interface.
 func (v *DeleteWebhookResponse) GetDeleteWebhook() Webhook { return v.DeleteWebhook }
 
+// DescribePluginCollection includes the requested fields of the GraphQL type Collection.
+// The GraphQL type's documentation follows.
+//
+// A named set of skills. Slugs and slash tokens are unique within one.
+type DescribePluginCollection struct {
+	// A slug. It never changes.
+	Name string `json:"name"`
+	// What it is for.
+	Description string `json:"description"`
+}
+
+// GetName returns DescribePluginCollection.Name, and is useful for accessing the field via an interface.
+func (v *DescribePluginCollection) GetName() string { return v.Name }
+
+// GetDescription returns DescribePluginCollection.Description, and is useful for accessing the field via an interface.
+func (v *DescribePluginCollection) GetDescription() string { return v.Description }
+
+// DescribePluginResponse is returned by DescribePlugin on success.
+type DescribePluginResponse struct {
+	// Sorted by name, by code point; with a filter, even an empty one, by how well the name fits and then without regard to case.
+	// The version is that of the whole scope, whatever the other arguments. first is at most 1,000.
+	Skills DescribePluginSkillsSkillList `json:"skills"`
+	// One collection.
+	Collection *DescribePluginCollection `json:"collection"`
+}
+
+// GetSkills returns DescribePluginResponse.Skills, and is useful for accessing the field via an interface.
+func (v *DescribePluginResponse) GetSkills() DescribePluginSkillsSkillList { return v.Skills }
+
+// GetCollection returns DescribePluginResponse.Collection, and is useful for accessing the field via an interface.
+func (v *DescribePluginResponse) GetCollection() *DescribePluginCollection { return v.Collection }
+
+// DescribePluginSkillsSkillList includes the requested fields of the GraphQL type SkillList.
+// The GraphQL type's documentation follows.
+//
+// A page of skills.
+type DescribePluginSkillsSkillList struct {
+	// Like version, and also covers the tool commands and schemas that the skills deliver.
+	ContentDigest string `json:"contentDigest"`
+}
+
+// GetContentDigest returns DescribePluginSkillsSkillList.ContentDigest, and is useful for accessing the field via an interface.
+func (v *DescribePluginSkillsSkillList) GetContentDigest() string { return v.ContentDigest }
+
 // EditSkillResponse is returned by EditSkill on success.
 type EditSkillResponse struct {
 	// Replaces the skill's SKILL.md, and keeps its files.
@@ -1080,6 +1124,29 @@ type FindSkillResponse struct {
 
 // GetFindSkill returns FindSkillResponse.FindSkill, and is useful for accessing the field via an interface.
 func (v *FindSkillResponse) GetFindSkill() *Summary { return v.FindSkill }
+
+// GetBundledFilesBundledFilesFileContent includes the requested fields of the GraphQL type FileContent.
+// The GraphQL type's documentation follows.
+//
+// A bundled file with its bytes.
+type GetBundledFilesBundledFilesFileContent struct {
+	// The file's bytes.
+	Data []byte `json:"data"`
+}
+
+// GetData returns GetBundledFilesBundledFilesFileContent.Data, and is useful for accessing the field via an interface.
+func (v *GetBundledFilesBundledFilesFileContent) GetData() []byte { return v.Data }
+
+// GetBundledFilesResponse is returned by GetBundledFiles on success.
+type GetBundledFilesResponse struct {
+	// Bundled files of several skills in one request, in the order asked for: at most 4,096 files of 200 skills.
+	BundledFiles []GetBundledFilesBundledFilesFileContent `json:"bundledFiles"`
+}
+
+// GetBundledFiles returns GetBundledFilesResponse.BundledFiles, and is useful for accessing the field via an interface.
+func (v *GetBundledFilesResponse) GetBundledFiles() []GetBundledFilesBundledFilesFileContent {
+	return v.BundledFiles
+}
 
 // GetCollectionResponse is returned by GetCollection on success.
 type GetCollectionResponse struct {
@@ -1594,27 +1661,6 @@ type GetUsageResponse struct {
 // GetUsage returns GetUsageResponse.Usage, and is useful for accessing the field via an interface.
 func (v *GetUsageResponse) GetUsage() Usage { return v.Usage }
 
-// GetVisibilityCollection includes the requested fields of the GraphQL type Collection.
-// The GraphQL type's documentation follows.
-//
-// A named set of skills. Slugs and slash tokens are unique within one.
-type GetVisibilityCollection struct {
-	// Who may know of it.
-	Visibility string `json:"visibility"`
-}
-
-// GetVisibility returns GetVisibilityCollection.Visibility, and is useful for accessing the field via an interface.
-func (v *GetVisibilityCollection) GetVisibility() string { return v.Visibility }
-
-// GetVisibilityResponse is returned by GetVisibility on success.
-type GetVisibilityResponse struct {
-	// One collection.
-	Collection *GetVisibilityCollection `json:"collection"`
-}
-
-// GetCollection returns GetVisibilityResponse.Collection, and is useful for accessing the field via an interface.
-func (v *GetVisibilityResponse) GetCollection() *GetVisibilityCollection { return v.Collection }
-
 // A slash command that the caller's own program runs.
 type HostCommand struct {
 	// Its token.
@@ -2022,6 +2068,33 @@ func (v *ListReferrersSkillsSkillList) GetNodes() []Referred { return v.Nodes }
 // GetPageInfo returns ListReferrersSkillsSkillList.PageInfo, and is useful for accessing the field via an interface.
 func (v *ListReferrersSkillsSkillList) GetPageInfo() PageInfo { return v.PageInfo }
 
+// ListRequirementsResponse is returned by ListRequirements on success.
+type ListRequirementsResponse struct {
+	// Sorted by name, by code point; with a filter, even an empty one, by how well the name fits and then without regard to case.
+	// The version is that of the whole scope, whatever the other arguments. first is at most 1,000.
+	Skills ListRequirementsSkillsSkillList `json:"skills"`
+}
+
+// GetSkills returns ListRequirementsResponse.Skills, and is useful for accessing the field via an interface.
+func (v *ListRequirementsResponse) GetSkills() ListRequirementsSkillsSkillList { return v.Skills }
+
+// ListRequirementsSkillsSkillList includes the requested fields of the GraphQL type SkillList.
+// The GraphQL type's documentation follows.
+//
+// A page of skills.
+type ListRequirementsSkillsSkillList struct {
+	// This page. It ends early, with hasNextPage, if whole descriptions are selected and they pass 8 MiB.
+	Nodes []Requiring `json:"nodes"`
+	// How to get the next page.
+	PageInfo PageInfo `json:"pageInfo"`
+}
+
+// GetNodes returns ListRequirementsSkillsSkillList.Nodes, and is useful for accessing the field via an interface.
+func (v *ListRequirementsSkillsSkillList) GetNodes() []Requiring { return v.Nodes }
+
+// GetPageInfo returns ListRequirementsSkillsSkillList.PageInfo, and is useful for accessing the field via an interface.
+func (v *ListRequirementsSkillsSkillList) GetPageInfo() PageInfo { return v.PageInfo }
+
 // ListRulesResponse is returned by ListRules on success.
 type ListRulesResponse struct {
 	// Every rule, sorted by id.
@@ -2338,6 +2411,34 @@ func (v *ListUnusedUsage) GetSince() string { return v.Since }
 
 // GetUnused returns ListUnusedUsage.Unused, and is useful for accessing the field via an interface.
 func (v *ListUnusedUsage) GetUnused() List { return v.Unused }
+
+// ListVisibilityCollectionsCollection includes the requested fields of the GraphQL type Collection.
+// The GraphQL type's documentation follows.
+//
+// A named set of skills. Slugs and slash tokens are unique within one.
+type ListVisibilityCollectionsCollection struct {
+	// A slug. It never changes.
+	Name string `json:"name"`
+	// Who may know of it.
+	Visibility string `json:"visibility"`
+}
+
+// GetName returns ListVisibilityCollectionsCollection.Name, and is useful for accessing the field via an interface.
+func (v *ListVisibilityCollectionsCollection) GetName() string { return v.Name }
+
+// GetVisibility returns ListVisibilityCollectionsCollection.Visibility, and is useful for accessing the field via an interface.
+func (v *ListVisibilityCollectionsCollection) GetVisibility() string { return v.Visibility }
+
+// ListVisibilityResponse is returned by ListVisibility on success.
+type ListVisibilityResponse struct {
+	// Those that the caller sees: the commons, and then the others by name.
+	Collections []ListVisibilityCollectionsCollection `json:"collections"`
+}
+
+// GetCollections returns ListVisibilityResponse.Collections, and is useful for accessing the field via an interface.
+func (v *ListVisibilityResponse) GetCollections() []ListVisibilityCollectionsCollection {
+	return v.Collections
+}
 
 // ListWebhooksResponse is returned by ListWebhooks on success.
 type ListWebhooksResponse struct {
@@ -3511,6 +3612,35 @@ func (v *RequirementProvenance) GetRevision() int { return v.Revision }
 
 // GetDigest returns RequirementProvenance.Digest, and is useful for accessing the field via an interface.
 func (v *RequirementProvenance) GetDigest() string { return v.Digest }
+
+// Requiring includes the requested fields of the GraphQL type Skill.
+// The GraphQL type's documentation follows.
+//
+// A written procedure for an agent.
+type Requiring struct {
+	// Stays the same through renames.
+	Id string `json:"id"`
+	// The live skills that this one requires, and those that they require: up to 50, nearest first.
+	Requirements []RequiringRequirementsSkill `json:"requirements"`
+}
+
+// GetId returns Requiring.Id, and is useful for accessing the field via an interface.
+func (v *Requiring) GetId() string { return v.Id }
+
+// GetRequirements returns Requiring.Requirements, and is useful for accessing the field via an interface.
+func (v *Requiring) GetRequirements() []RequiringRequirementsSkill { return v.Requirements }
+
+// RequiringRequirementsSkill includes the requested fields of the GraphQL type Skill.
+// The GraphQL type's documentation follows.
+//
+// A written procedure for an agent.
+type RequiringRequirementsSkill struct {
+	// Stays the same through renames.
+	Id string `json:"id"`
+}
+
+// GetId returns RequiringRequirementsSkill.Id, and is useful for accessing the field via an interface.
+func (v *RequiringRequirementsSkill) GetId() string { return v.Id }
 
 // ResetSkillResponse is returned by ResetSkill on success.
 type ResetSkillResponse struct {
@@ -5515,6 +5645,18 @@ type __DeleteWebhookInput struct {
 // GetId returns __DeleteWebhookInput.Id, and is useful for accessing the field via an interface.
 func (v *__DeleteWebhookInput) GetId() string { return v.Id }
 
+// __DescribePluginInput is used internally by genqlient
+type __DescribePluginInput struct {
+	Scope *skill.Scope `json:"scope"`
+	Name  string       `json:"name"`
+}
+
+// GetScope returns __DescribePluginInput.Scope, and is useful for accessing the field via an interface.
+func (v *__DescribePluginInput) GetScope() *skill.Scope { return v.Scope }
+
+// GetName returns __DescribePluginInput.Name, and is useful for accessing the field via an interface.
+func (v *__DescribePluginInput) GetName() string { return v.Name }
+
 // __EditSkillInput is used internally by genqlient
 type __EditSkillInput struct {
 	Id               string `json:"id"`
@@ -5590,6 +5732,14 @@ func (v *__FindSkillInput) GetRef() string { return v.Ref }
 
 // GetArchived returns __FindSkillInput.Archived, and is useful for accessing the field via an interface.
 func (v *__FindSkillInput) GetArchived() bool { return v.Archived }
+
+// __GetBundledFilesInput is used internally by genqlient
+type __GetBundledFilesInput struct {
+	Of []skill.FilesOf `json:"of"`
+}
+
+// GetOf returns __GetBundledFilesInput.Of, and is useful for accessing the field via an interface.
+func (v *__GetBundledFilesInput) GetOf() []skill.FilesOf { return v.Of }
 
 // __GetCollectionInput is used internally by genqlient
 type __GetCollectionInput struct {
@@ -5779,14 +5929,6 @@ func (v *__GetUsageInput) GetSkill() string { return v.Skill }
 // GetFirst returns __GetUsageInput.First, and is useful for accessing the field via an interface.
 func (v *__GetUsageInput) GetFirst() int { return v.First }
 
-// __GetVisibilityInput is used internally by genqlient
-type __GetVisibilityInput struct {
-	Name string `json:"name"`
-}
-
-// GetName returns __GetVisibilityInput.Name, and is useful for accessing the field via an interface.
-func (v *__GetVisibilityInput) GetName() string { return v.Name }
-
 // __ImportSkillsInput is used internally by genqlient
 type __ImportSkillsInput struct {
 	Skills     []ImportSkillInput `json:"skills"`
@@ -5938,6 +6080,22 @@ func (v *__ListReferrersInput) GetFirst() int { return v.First }
 
 // GetAfter returns __ListReferrersInput.After, and is useful for accessing the field via an interface.
 func (v *__ListReferrersInput) GetAfter() *string { return v.After }
+
+// __ListRequirementsInput is used internally by genqlient
+type __ListRequirementsInput struct {
+	Scope *skill.Scope `json:"scope"`
+	First int          `json:"first"`
+	After *string      `json:"after"`
+}
+
+// GetScope returns __ListRequirementsInput.Scope, and is useful for accessing the field via an interface.
+func (v *__ListRequirementsInput) GetScope() *skill.Scope { return v.Scope }
+
+// GetFirst returns __ListRequirementsInput.First, and is useful for accessing the field via an interface.
+func (v *__ListRequirementsInput) GetFirst() int { return v.First }
+
+// GetAfter returns __ListRequirementsInput.After, and is useful for accessing the field via an interface.
+func (v *__ListRequirementsInput) GetAfter() *string { return v.After }
 
 // __ListSkillsInput is used internally by genqlient
 type __ListSkillsInput struct {
@@ -7518,6 +7676,46 @@ func DeleteWebhook(
 	return data_, err_
 }
 
+// The query executed by DescribePlugin.
+const DescribePlugin_Operation = `
+query DescribePlugin ($scope: Scope, $name: String!) {
+	skills(first: 0, scope: $scope) {
+		contentDigest
+	}
+	collection(name: $name) {
+		name
+		description
+	}
+}
+`
+
+func DescribePlugin(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	scope *skill.Scope,
+	name string,
+) (data_ *DescribePluginResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "DescribePlugin",
+		Query:  DescribePlugin_Operation,
+		Variables: &__DescribePluginInput{
+			Scope: scope,
+			Name:  name,
+		},
+	}
+
+	data_ = &DescribePluginResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The mutation executed by EditSkill.
 const EditSkill_Operation = `
 mutation EditSkill ($id: ID!, $markdown: String!, $expectedRevision: Int!) {
@@ -7989,6 +8187,40 @@ func FindSkill(
 	}
 
 	data_ = &FindSkillResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by GetBundledFiles.
+const GetBundledFiles_Operation = `
+query GetBundledFiles ($of: [FilesOfSkill!]!) {
+	bundledFiles(of: $of) {
+		data
+	}
+}
+`
+
+func GetBundledFiles(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	of []skill.FilesOf,
+) (data_ *GetBundledFilesResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "GetBundledFiles",
+		Query:  GetBundledFiles_Operation,
+		Variables: &__GetBundledFilesInput{
+			Of: of,
+		},
+	}
+
+	data_ = &GetBundledFilesResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -8963,40 +9195,6 @@ func GetUsage(
 	return data_, err_
 }
 
-// The query executed by GetVisibility.
-const GetVisibility_Operation = `
-query GetVisibility ($name: String!) {
-	collection(name: $name) {
-		visibility
-	}
-}
-`
-
-func GetVisibility(
-	ctx_ context.Context,
-	client_ graphql.Client,
-	name string,
-) (data_ *GetVisibilityResponse, err_ error) {
-	req_ := &graphql.Request{
-		OpName: "GetVisibility",
-		Query:  GetVisibility_Operation,
-		Variables: &__GetVisibilityInput{
-			Name: name,
-		},
-	}
-
-	data_ = &GetVisibilityResponse{}
-	resp_ := &graphql.Response{Data: data_}
-
-	err_ = client_.MakeRequest(
-		ctx_,
-		req_,
-		resp_,
-	)
-
-	return data_, err_
-}
-
 // The mutation executed by ImportSkills.
 const ImportSkills_Operation = `
 mutation ImportSkills ($skills: [ImportSkillInput!]!, $layer: Layer!, $collection: String, $force: Boolean!, $dryRun: Boolean!, $propose: Boolean!, $note: String!, $batch: String!) {
@@ -9580,6 +9778,56 @@ func ListReferrers(
 	return data_, err_
 }
 
+// The query executed by ListRequirements.
+const ListRequirements_Operation = `
+query ListRequirements ($scope: Scope, $first: Int!, $after: String) {
+	skills(first: $first, after: $after, includeUserOnly: true, scope: $scope) {
+		nodes {
+			id
+			requirements {
+				id
+			}
+		}
+		pageInfo {
+			... PageInfo
+		}
+	}
+}
+fragment PageInfo on PageInfo {
+	hasNextPage
+	endCursor
+}
+`
+
+func ListRequirements(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	scope *skill.Scope,
+	first int,
+	after *string,
+) (data_ *ListRequirementsResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ListRequirements",
+		Query:  ListRequirements_Operation,
+		Variables: &__ListRequirementsInput{
+			Scope: scope,
+			First: first,
+			After: after,
+		},
+	}
+
+	data_ = &ListRequirementsResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The query executed by ListRules.
 const ListRules_Operation = `
 query ListRules {
@@ -9921,6 +10169,37 @@ func ListUnused(
 	}
 
 	data_ = &ListUnusedResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by ListVisibility.
+const ListVisibility_Operation = `
+query ListVisibility {
+	collections {
+		name
+		visibility
+	}
+}
+`
+
+func ListVisibility(
+	ctx_ context.Context,
+	client_ graphql.Client,
+) (data_ *ListVisibilityResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ListVisibility",
+		Query:  ListVisibility_Operation,
+	}
+
+	data_ = &ListVisibilityResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(

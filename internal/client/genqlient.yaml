@@ -21,5 +21,6 @@ bindings:
   Scope: {type: github.com/skillgraph/skillgraph/internal/skill.Scope}
   ImportSkillInput: {type: github.com/skillgraph/skillgraph/internal/client.ImportSkillInput}
   SkillFilter: {type: github.com/skillgraph/skillgraph/internal/skill.Filter}
+  FilesOfSkill: {type: github.com/skillgraph/skillgraph/internal/skill.FilesOf}
   Use: {type: github.com/skillgraph/skillgraph/internal/skill.Use}
   UseEvent: {type: github.com/skillgraph/skillgraph/internal/skill.UseEvent}

@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"errors"
 	"iter"
 	"slices"
 	"strings"
@@ -32,7 +33,8 @@ func (c *Client) ListFiltered(ctx context.Context, limit int, archived, includeU
 		}
 		page := &response.Skills
 		if len(all.Nodes) > 0 && page.ContentDigest != all.ContentDigest {
-			if restarted++; restarted > restarts {
+			restarted++
+			if restarted > restarts {
 				return nil, &Error{Code: unavailable, Message: "the list kept changing while it was read; try again once the writes are done"}
 			}
 			all = &List{}
@@ -41,7 +43,8 @@ func (c *Client) ListFiltered(ctx context.Context, limit int, archived, includeU
 		if len(all.Nodes) > 0 {
 			page.Nodes = append(all.Nodes, page.Nodes...)
 		}
-		if all = page; !all.PageInfo.HasNextPage || len(all.Nodes) == limit {
+		all = page
+		if !all.PageInfo.HasNextPage || len(all.Nodes) == limit {
 			return all, nil
 		}
 	}
@@ -51,6 +54,60 @@ func (c *Client) ListFiltered(ctx context.Context, limit int, archived, includeU
 func (c *Client) FetchAll(ctx context.Context, audience skill.Audience) iter.Seq2[*Skill, error] {
 	return paged(100, func(first int, after *string) ([]Skill, PageInfo, error) {
 		response, err := FetchSkills(ctx, c, c.Scope(), first, after, string(audience))
+		return response.Skills.Nodes, response.Skills.PageInfo, err
+	})
+}
+
+// FetchEach yields some skills of the scope whole, in few requests, and passes over any that has left it.
+// Their references to other skills may not resolve as they do in the scope. It stops after an error.
+func (c *Client) FetchEach(ctx context.Context, ids []string, audience skill.Audience) iter.Seq2[*Skill, error] {
+	return func(yield func(*Skill, error) bool) {
+		for some := range slices.Chunk(ids, skill.MaxSkillsOfFiles) {
+			for s, err := range c.fetchSome(ctx, some, audience) {
+				if !yield(s, err) || err != nil {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (c *Client) fetchSome(ctx context.Context, ids []string, audience skill.Audience) iter.Seq2[*Skill, error] {
+	if len(ids) == 1 { // which spares the server a new view
+		return paged(1, func(int, *string) ([]Skill, PageInfo, error) {
+			response, err := GetSkill(ctx, c, c.Scope(), ids[0], false, string(audience))
+			if HasCode(err, skill.NotFound) {
+				return nil, PageInfo{}, nil
+			} else if err != nil {
+				return nil, PageInfo{}, err
+			}
+			return []Skill{*response.FindSkill}, PageInfo{}, nil
+		})
+	}
+	scope := &skill.Scope{Commons: new(false), Private: new(false), Required: new(false)}
+	for _, id := range ids {
+		if pin := c.PinOf(id); pin != nil {
+			scope.Pins = append(scope.Pins, *pin)
+		} else {
+			scope.Skills = append(scope.Skills, id)
+		}
+	}
+	return paged(len(ids), func(first int, after *string) ([]Skill, PageInfo, error) {
+		for {
+			response, err := FetchSkills(ctx, c.In(scope), scope, first, after, string(audience))
+			refusal, refused := errors.AsType[*Error](err)
+			if !refused || !slices.Contains(scope.Skills, refusal.Problem.Value) {
+				return response.Skills.Nodes, response.Skills.PageInfo, err
+			}
+			scope.Skills = slices.DeleteFunc(scope.Skills, func(id string) bool { return id == refusal.Problem.Value })
+		}
+	})
+}
+
+// Requirements yields every live skill's id with the ids of those that it requires. It stops after an error.
+func (c *Client) Requirements(ctx context.Context) iter.Seq2[*Requiring, error] {
+	return paged(MaxPage, func(first int, after *string) ([]Requiring, PageInfo, error) {
+		response, err := ListRequirements(ctx, c, c.Scope(), first, after)
 		return response.Skills.Nodes, response.Skills.PageInfo, err
 	})
 }

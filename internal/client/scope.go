@@ -81,19 +81,13 @@ func (c *Client) CheckPin(s *Skill, audience skill.Audience) error {
 	if pin == nil || pin.Digest == "" {
 		return nil
 	}
-	content, err := s.Content()
-	if err != nil {
-		return err
-	}
-	revision := skill.Revision{ContentID: content.Identify()}
-	for _, rule := range s.Rules {
-		revision.Rules = append(revision.Rules, skill.Rule{ID: rule.Id, Agent: rule.Agent, CLI: rule.Cli})
-	}
+	revision := s.revision()
+	revision.ContentID = revision.Identify()
 	if revision.WordsDigest() == pin.Digest && s.Instructions == skill.Render(s.Body, revision.Rules, audience) {
 		return nil
 	}
 	message := fmt.Sprintf("what the server sent for %q does not have the pinned digest", s.QualifiedName)
-	return &Error{Code: string(skill.Conflict), Message: c.explain(skill.ScopeProblem{Field: skill.InPins, Value: s.Id, Message: message}), InScope: true}
+	return c.scopeError(string(skill.Conflict), skill.ScopeProblem{Field: skill.InPins, Value: s.Id, Message: message})
 }
 
 func (c *Client) explain(problem skill.ScopeProblem) string {

@@ -2,14 +2,12 @@ package client
 
 import (
 	"cmp"
-	"encoding/json"
 
+	"github.com/skillgraph/skillgraph/internal/delivery"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-// The API and skill.Content name their fields alike. Both conversions here rely on that, and so miss none.
-
-// ImportSkillInput is a whole skill, as importSkills takes it.
+// ImportSkillInput is a whole skill, as importSkills takes it. The API and skill.Content name their fields alike.
 type ImportSkillInput struct {
 	skill.Content
 	// These are sent even when they are empty.
@@ -42,51 +40,79 @@ func NewImportSkillInput(b *skill.Bundle) ImportSkillInput {
 }
 
 // Content returns what the author of a fetched skill wrote.
-func (s *Skill) Content() (c skill.Content, err error) {
-	rest := *s
-	rest.Body, rest.Instructions = "", "" // they are most of its bytes
-	data, err := json.Marshal(&rest)
-	if err != nil {
-		return c, err
+func (s *Skill) Content() skill.Content {
+	c := skill.Content{
+		Name:          s.Name,
+		Description:   s.Description,
+		NotFor:        orEmpty(s.NotFor),
+		Body:          s.Body,
+		ToolWhitelist: s.ToolWhitelist,
+		UserFacing:    s.UserFacing,
+		UserOnly:      s.UserOnly,
+		Slash:         orEmpty(s.Slash),
+		AppliesTo:     s.AppliesTo,
 	}
-	err = json.Unmarshal(data, &c)
-	c.Body = s.Body
-	return c, err
-}
-
-// Delivery is a fetched skill as the audience that it was fetched for reads it.
-func (s *Skill) Delivery(audience skill.Audience) *skill.Delivery {
-	d := &skill.Delivery{
-		Name: s.Name, Description: s.Description, Audience: audience, Instructions: s.Instructions,
-		Origin: skill.Origin(s.Provenance.Origin), Layer: skill.Layer(s.Provenance.Layer),
-		Author: s.Provenance.Author, Revision: s.Provenance.Revision, Archived: s.Archived, UserOnly: s.UserOnly,
-		Requires: len(s.Requirements) > 0, Approver: orEmpty(s.Provenance.Approver),
-	}
-	if skill.IsProposalID(s.Id) {
-		d.Proposal = s.Id
-	}
-	if collection := s.Collection(); collection != skill.CommonsName {
-		d.Collection = collection
-	}
-	d.Source = s.Provenance.Source.Sourced()
 	if s.Frontmatter != nil {
-		d.Arguments = skill.ArgumentsOf(skill.JSON(*s.Frontmatter))
-	}
-	for _, r := range s.References {
-		if r.Required && r.Skill == nil {
-			d.Missing = append(d.Missing, r.Name)
-		}
+		_ = c.Frontmatter.UnmarshalJSON(*s.Frontmatter) // the response that held it was valid JSON
 	}
 	for _, f := range s.Files {
-		d.Files = append(d.Files, skill.File{Path: f.Path, Digest: f.Digest, Size: f.Size, Executable: f.Executable})
+		c.Files = append(c.Files, skill.File{Path: f.Path, Digest: f.Digest, Size: f.Size, Executable: f.Executable})
 	}
+	return c
+}
+
+// revision returns the fetched revision as a domain value, without its content's id.
+func (s *Skill) revision() skill.Revision {
+	p := &s.Provenance
+	r := skill.Revision{
+		Content:   s.Content(),
+		Number:    p.Revision,
+		Origin:    skill.Origin(p.Origin),
+		Author:    p.Author,
+		Approver:  orEmpty(p.Approver),
+		CreatedAt: p.UpdatedAt,
+	}
+	for _, rule := range s.Rules {
+		r.Rules = append(r.Rules, skill.Rule{ID: rule.Id, Agent: rule.Agent, CLI: rule.Cli})
+	}
+	return r
+}
+
+// Delivery returns a fetched skill for an audience.
+func (s *Skill) Delivery(audience skill.Audience) *delivery.Delivery {
+	fetched := skill.Skill{Revision: s.revision(), ID: s.Id, Location: s.location()}
+	if s.Archived {
+		fetched.State = skill.StateArchived
+	}
+	fetched.Examples = s.Examples
+	if from := s.Provenance.Source.Sourced(); from != nil {
+		fetched.Source, fetched.SourcePath, fetched.Commit = &from.Source, from.Path, from.Commit
+	}
+
+	var links delivery.Links
 	for _, c := range s.ToolCommands {
-		d.Commands = append(d.Commands, skill.ToolCommand(c))
+		links.Commands = append(links.Commands, skill.ToolCommand(c))
 	}
 	for _, schema := range s.Schemas {
-		d.Schemas = append(d.Schemas, skill.EntitySchema{Name: schema.Name, Description: schema.Description, Definition: skill.JSON(schema.Definition)})
+		links.Schemas = append(links.Schemas,
+			skill.EntitySchema{Name: schema.Name, Description: schema.Description, Definition: skill.JSON(schema.Definition)})
 	}
-	return d
+	for _, r := range s.References {
+		links.References = append(links.References,
+			delivery.Reference{Name: r.Name, Required: r.Required, Found: r.Skill != nil})
+	}
+	return delivery.New(fetched, links, audience)
+}
+
+// location has names in place of the owner and of the collection's id, which the API does not give.
+func (s *Summary) location() skill.Location {
+	switch {
+	case s.Provenance.Layer == string(skill.Private):
+		return skill.Location{Owner: skill.PrivateName}
+	case s.Collection() == skill.CommonsName:
+		return skill.Location{}
+	}
+	return skill.Location{Collection: skill.CollectionID(s.Collection())}
 }
 
 // Collection is the name of the skill's collection; empty for a private skill.
@@ -97,10 +123,7 @@ func (s *Summary) Ref() string {
 	if skill.IsProposalID(s.Id) {
 		return s.Id
 	}
-	if s.QualifiedName == s.Name {
-		return s.Slug
-	}
-	return skill.RefIn(s.Collection(), s.Slug).String()
+	return s.location().Qualify(s.Slug)
 }
 
 // Sourced returns a source, which may be nil, as a domain value.

@@ -46,6 +46,7 @@ func follow[Event any](ctx context.Context, c *Client, s subscription[Event], on
 		if ctx.Err() != nil {
 			return ctx.Err()
 		} else if !HasCode(err, unavailable) {
+			c.observeFailure(ctx, err)
 			return err
 		}
 		if !lost {

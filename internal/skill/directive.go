@@ -21,28 +21,11 @@ func SplitCommand(message string) (typed, input string, isCommand bool) {
 	return typed, input, isCommand
 }
 
-// Directive is the message that makes a model run the skill now, on what the user typed after its command.
-func (d *Delivery) Directive(input string) string {
-	instructions := d.Instructions
-	if d.Folder != nil { // first, so that the user's text is left as it is
-		instructions = d.Folder.Fill(instructions)
-	}
-	var longNotes []string
-	if d.Folder != nil { // otherwise a host is to send it whole
-		longNotes = d.lengthNotes(instructions)
-	}
-	if longNotes != nil && input != "" {
-		longNotes = append(longNotes, "The user's input starts: "+Brief(input, 1000))
-	}
-	text := "[Running the '" + d.Name + "' skill]\n\n"
-	if notes := slices.Concat(d.folderNotes(), longNotes, d.commandNotes()); len(notes) > 0 {
-		text += strings.Join(notes, "\n") + "\n\n"
-	}
-	text += "Follow this procedure:\n\n" + strings.TrimSpace(d.Arguments.Fill(instructions, input)) + "\n"
-	if input != "" {
-		text += "\nInput: " + input + "\n"
-	}
-	return text
+var injection = lazy.Regexp("(?m)(?:^|[\\s(:=])!`[^`\\n]+`|^\\s*```!")
+
+// HasInjection reports whether a text has a command that Claude Code would run as it loads the skill.
+func HasInjection(text string) bool {
+	return (strings.Contains(text, "!`") || strings.Contains(text, "`!")) && injection().MatchString(text)
 }
 
 // Arguments is what a skill's frontmatter says of its arguments.

@@ -30,32 +30,10 @@ func TestArgumentsAreFilledAndSnippetsAndPricesAreNot(t *testing.T) {
 	}
 }
 
-func TestWhatTheUserTypedIsNeverFilledItself(t *testing.T) {
-	d := Delivery{Name: "a", Instructions: "In {baseDir}: $0 $1", Folder: &Folder{Dir: "/s"}}
-	want := "[Running the 'a' skill]\n\nThe skill's relative paths start in its folder: /s\n\n" +
-		"Follow this procedure:\n\nIn /s: $1 {baseDir}\n\nInput: $1 {baseDir} it's\n"
-	if got := d.Directive("$1 {baseDir} it's"); got != want {
-		t.Errorf("got %q", got)
-	}
-}
-
 func TestALongInputIsNotRepeatedWithoutBound(t *testing.T) {
 	text := strings.Repeat("$ARGUMENTS ", 1000)
 	if got := (Arguments{}).Fill(text, strings.Repeat("x", 2000)); got != text {
 		t.Errorf("it grew to %d bytes", len(got))
-	}
-}
-
-func TestTheEnvelopeSaysFirstWhatTheReaderMustKnow(t *testing.T) {
-	d := Delivery{Name: "a", Audience: CLI, Instructions: "Status: !`git status`\n" + strings.Repeat("word ", LongBytes), Folder: &Folder{Dir: "/s"}, Requires: true}
-	head := d.Envelope()[:600]
-	for _, want := range []string{"its folder: /s\n", "first read all of /s/SKILL.md\n", "has not been run"} {
-		if !strings.Contains(head, want) {
-			t.Errorf("%q is not in %q", want, head)
-		}
-	}
-	if d.Instructions = "Say `hello!` and `bye`."; strings.Contains(d.Envelope(), "has not been run") {
-		t.Error("an exclamation was taken for a command")
 	}
 }
 

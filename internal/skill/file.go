@@ -24,6 +24,30 @@ type File struct {
 	Executable bool   `json:"executable,omitempty"`
 }
 
+// IsOutside reports whether the file belongs outside the skill's folder.
+func (f File) IsOutside() bool { return strings.HasPrefix(f.Path, OutsideFolder+"/") }
+
+// Summary gives the file's size, and says if it has the run bit.
+func (f File) Summary() string {
+	if f.Executable {
+		return fmt.Sprintf("%d bytes, executable", f.Size)
+	}
+	return fmt.Sprintf("%d bytes", f.Size)
+}
+
+// Limits on one request for the files of several skills.
+const (
+	MaxSkillsOfFiles = 200
+	MaxFilesAtOnce   = 4096
+)
+
+// FilesOf asks for some of the files that one revision of a skill has. Its JSON is the API's input.
+type FilesOf struct {
+	Skill    string   `json:"skill"`
+	Revision int      `json:"revision"`
+	Paths    []string `json:"paths"`
+}
+
 // Bundle is a skill with the bytes of its files.
 type Bundle struct {
 	Content

@@ -89,6 +89,11 @@ type Folder struct {
 	HasOutside bool
 }
 
+// Under returns the folder, whose paths start at top, with paths that start where top's does.
+func (f Folder) Under(top string) Folder {
+	return Folder{Dir: path.Join(top, f.Dir), PluginRoot: path.Join(top, f.PluginRoot), HasOutside: f.HasOutside}
+}
+
 // Fill puts the folder in place of a text's placeholders.
 func (f Folder) Fill(text string) string {
 	return replacePaths(text, func(m PathMention) (string, int) {
@@ -159,13 +164,4 @@ func (c *Content) movedTo(layout Layout, target string) (string, bool) {
 		rest, starts := strings.CutPrefix(f.Path, stored)
 		return starts && (rest == "" || strings.ContainsAny(rest[:1], "/ ([&',")) || f.Path == unescaped // a name may go on past a space
 	})
-}
-
-// PluginRootNote says where a folder of skills has what lay in the skill's plugin; it is empty if the skill kept nothing from there.
-func (c *Content) PluginRootNote() string {
-	layout, _ := c.Layout()
-	if layout.usual || !slices.ContainsFunc(c.Files, func(f File) bool { return f.IsOutside() && strings.HasSuffix(f.Path, "/.claude-plugin/plugin.json") }) {
-		return ""
-	}
-	return "\nIn this skill's files, CLAUDE_PLUGIN_ROOT is its subfolder " + layout.Stored(layout.PluginRoot) + ". Set that variable for a script that reads it.\n"
 }

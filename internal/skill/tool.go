@@ -35,20 +35,6 @@ type ToolCommand struct {
 	Command string
 }
 
-// CommandsSection is the Markdown that follows a skill's instructions for a
-// reader with only a shell. It is empty if there are no commands.
-func CommandsSection(commands []ToolCommand) string {
-	if len(commands) == 0 {
-		return ""
-	}
-	var text strings.Builder
-	text.WriteString("## Tool commands\n\nWhere a step names one of these tools, run its command; --help shows the arguments.\n\n")
-	for _, c := range commands {
-		text.WriteString("- " + c.Tool + ": `" + c.Command + "`\n")
-	}
-	return text.String()
-}
-
 // EntitySchema is a named JSON Schema for a thing that skills work on.
 type EntitySchema struct {
 	Name        string

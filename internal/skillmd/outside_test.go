@@ -109,7 +109,7 @@ func TestWhateverCanBeStoredIsExportedAndReadBackTheSame(t *testing.T) {
 func TestANativeCopyKeepsMetadataTypesAndSaysIfItWasRendered(t *testing.T) {
 	c := skill.Content{Name: "a", Description: "d", Body: "Text.\n", Frontmatter: `{"metadata":{"internal":true,"nested":{"a":[1]}}}`}
 	for instructions, rendered := range map[string]bool{"Text.": false, "Other text.": true} {
-		text := Native(c, &skill.Delivery{Instructions: instructions})
+		text, _ := Native(c, instructions)
 		d, err := Parse(text, "")
 		check(t, err)
 		if d.Rendered != rendered || d.Frontmatter != c.Frontmatter || !strings.Contains(string(text), "internal: true") {

@@ -11,7 +11,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/skillgraph/skillgraph/internal/client"
-	"github.com/skillgraph/skillgraph/internal/client/mirror"
+	"github.com/skillgraph/skillgraph/internal/client/cache"
 	"github.com/skillgraph/skillgraph/internal/client/project"
 	"github.com/skillgraph/skillgraph/internal/mcpext"
 	"github.com/skillgraph/skillgraph/internal/skill"
@@ -19,8 +19,8 @@ import (
 
 // Run serves MCP on a pair of streams. It delivers skills from the cache, and passes every other request on to the server's /mcp.
 // It finds the project afresh for each, and sends its scope along.
-func Run(ctx context.Context, cache mirror.Cache, find func() (*project.Project, error), in io.ReadCloser, out io.WriteCloser) error {
-	c := cache.Client
+func Run(ctx context.Context, copies cache.Cache, find func() (*project.Project, error), in io.ReadCloser, out io.WriteCloser) error {
+	c := copies.Client
 	var remote *mcp.InitializeResult
 	if err := withRemote(ctx, c, func(s *mcp.ClientSession) error { remote = s.InitializeResult(); return nil }); err != nil {
 		return err
@@ -34,23 +34,28 @@ func Run(ctx context.Context, cache mirror.Cache, find func() (*project.Project,
 	}
 	server.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
 		return func(ctx context.Context, method string, request mcp.Request) (result mcp.Result, err error) {
-			if forward(cache, request) == nil {
+			if forward(copies, request) == nil {
 				return next(ctx, method, request)
 			}
-			cache := cache
+			copies := copies
 			found, err := find()
-			if cache.Client = found.Connect(c, nil); err != nil && method != "tools/list" {
+			copies.Client = found.Connect(c, nil)
+			if err != nil && method != "tools/list" {
 				return failure(request, err)
 			}
-			if result, err := deliver(ctx, cache, request); result != nil || err != nil {
+			if result, err := deliver(ctx, copies, request); result != nil || err != nil {
 				return result, err
 			}
-			call := forward(cache, request)
+			call := forward(copies, request)
 			err = withRemote(ctx, c, func(s *mcp.ClientSession) error {
 				result, err = call(ctx, s)
 				return err
 			})
-			if refusal, ok := errors.AsType[*jsonrpc.Error](err); ok {
+			refusal, refused := errors.AsType[*jsonrpc.Error](err)
+			if tool, isTool := result.(*mcp.CallToolResult); refused || isTool && tool != nil && tool.IsError {
+				copies.Review(ctx) // MCP does not say whether access was lost
+			}
+			if refused {
 				return nil, refusal // with the server's own code and words
 			}
 			return result, err
@@ -77,7 +82,10 @@ func withRemote(ctx context.Context, c *client.Client, call func(*mcp.ClientSess
 	session, err := remote.Connect(ctx, transport, nil)
 	if err != nil {
 		_, cause := client.Status(ctx, c) // its errors say what to do
-		return cmp.Or(cause, err)
+		if cause != nil {
+			return cause
+		}
+		return err
 	}
 	defer session.Close()
 	return call(session)
@@ -86,9 +94,9 @@ func withRemote(ctx context.Context, c *client.Client, call func(*mcp.ClientSess
 type remoteCall func(context.Context, *mcp.ClientSession) (mcp.Result, error)
 
 // forward returns the call that repeats a request at the server; nil for one that the bridge answers itself.
-func forward(cache mirror.Cache, request mcp.Request) remoteCall {
+func forward(copies cache.Cache, request mcp.Request) remoteCall {
 	var meta mcp.Meta
-	if scope := cache.Client.Scope(); scope != nil {
+	if scope := copies.Client.Scope(); scope != nil {
 		meta = mcp.Meta{skill.ScopeKey: scope}
 	}
 	switch r := request.(type) {
@@ -108,7 +116,7 @@ func forward(cache mirror.Cache, request mcp.Request) remoteCall {
 	case *mcp.CallToolRequest:
 		params := &mcp.CallToolParams{Meta: meta, Name: r.Params.Name}
 		if len(r.Params.Arguments) > 0 {
-			params.Arguments = unfilled(cache, r.Params.Arguments)
+			params.Arguments = unfilled(copies, r.Params.Arguments)
 		}
 		return func(ctx context.Context, s *mcp.ClientSession) (mcp.Result, error) { return s.CallTool(ctx, params) }
 	case *mcp.GetPromptRequest:
@@ -116,11 +124,11 @@ func forward(cache mirror.Cache, request mcp.Request) remoteCall {
 			return s.GetPrompt(ctx, &mcp.GetPromptParams{Meta: meta, Name: r.Params.Name, Arguments: r.Params.Arguments})
 		}
 	}
-	return forwardSkills(cache, request, meta)
+	return forwardSkills(copies, request, meta)
 }
 
 // forwardSkills is forward for the skills extension.
-func forwardSkills(cache mirror.Cache, request mcp.Request, meta mcp.Meta) remoteCall {
+func forwardSkills(copies cache.Cache, request mcp.Request, meta mcp.Meta) remoteCall {
 	base := mcp.ParamsBase{Meta: meta}
 	switch p := request.GetParams().(type) {
 	case *mcpext.ListParams:
@@ -142,7 +150,7 @@ func forwardSkills(cache mirror.Cache, request mcp.Request, meta mcp.Meta) remot
 		return func(ctx context.Context, s *mcp.ClientSession) (mcp.Result, error) {
 			result, err := s.ReadResource(ctx, &mcp.ReadResourceParams{Meta: meta, URI: p.URI})
 			if readings := mcpext.Readings(p.URI); err == nil && readings[0].Path == skill.DocumentName {
-				cache.Report(ctx, skill.UseEvent{Kind: skill.Fetched, Skill: readings[0].Ref()})
+				copies.Report(ctx, skill.UseEvent{Kind: skill.Fetched, Skill: readings[0].Ref()})
 			}
 			return result, err
 		}

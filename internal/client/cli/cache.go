@@ -14,28 +14,33 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillgraph/skillgraph/internal/client"
-	"github.com/skillgraph/skillgraph/internal/client/mirror"
+	"github.com/skillgraph/skillgraph/internal/client/cache"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-func cacheDisk() mirror.Disk {
-	return mirror.Disk{
-		Root:  filepath.Join(xdg.CacheHome, "skillgraph", "skills"),
-		Spare: filepath.Join(os.TempDir(), fmt.Sprint("skillgraph-", os.Getuid(), "-", skill.HashOf(xdg.CacheHome).String()[:8])),
-		Limit: mirror.DefaultLimit,
+// cacheDisk must be called before the saved login is read, so that it notices a logout that follows.
+func cacheDisk() cache.Disk {
+	spare := fmt.Sprint("skillgraph-", os.Getuid(), "-", skill.HashOf(xdg.CacheHome).String()[:8])
+	return cache.Disk{
+		Root:        filepath.Join(xdg.CacheHome, "skillgraph", "skills"),
+		Spare:       filepath.Join(os.TempDir(), spare),
+		Limit:       cache.DefaultLimit,
+		Plugins:     filepath.Join(xdg.CacheHome, "skillgraph", "plugins"),
+		Marketplace: filepath.Join(xdg.DataHome, "skillgraph", "marketplace"),
+		Logouts:     cache.WatchLogouts(statePath("last-logout")),
 	}
 }
 
-func (a *app) cache(c *client.Client, audience skill.Audience) mirror.Cache {
-	cache := mirror.Cache{Client: c, Audience: audience, Agent: countedAs(callingAgent("cli")), Disk: cacheDisk()}
+func (a *app) cache(c *client.Client, audience skill.Audience) cache.Cache {
+	disk := a.disk
 	if text := os.Getenv("SKILLGRAPH_CACHE_SIZE"); text != "" {
 		if size, err := humanize.ParseBytes(text); err == nil {
-			cache.Limit = int64(min(size, math.MaxInt64))
+			disk.Limit = int64(min(size, math.MaxInt64))
 		} else {
 			a.notef("skillgraph: SKILLGRAPH_CACHE_SIZE is %s, which is not a size such as 500MB, so the usual limit holds", skill.Quote(text))
 		}
 	}
-	return cache
+	return cache.Cache{Client: c, Audience: audience, Agent: countedAs(callingAgent("cli")), Disk: disk}
 }
 
 // prefetch is what the hook leaves running.

@@ -73,7 +73,7 @@ func (a *app) turn() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			response.Turn.Message = kept.Delivery().Directive(input)
+			response.Turn.Message = kept.Directive(input)
 		}
 		return a.print(response.Turn, func() { a.printTurn(&response.Turn, skill.Audience(audience)) })
 	})
@@ -85,7 +85,7 @@ func (a *app) printTurn(turn *client.PrepareTurnTurn, audience skill.Audience) {
 	case turn.LearnedSkills != nil:
 		a.printf("\n%s", *turn.LearnedSkills)
 	case turn.Skill != nil && audience == skill.CLI && len(turn.Skill.ToolCommands) > 0:
-		a.printf("\n%s", skill.CommandsSection(turn.Skill.Delivery(audience).Commands))
+		a.printf("\n%s", turn.Skill.Delivery(audience).CommandsSection())
 	case turn.Skill == nil && turn.Owner != nil:
 		a.notef("The host owns this command, as a %s.", strings.ToLower(*turn.Owner))
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/client/cache"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -33,6 +34,7 @@ type app struct {
 	Environment
 	url, token string
 	json       bool
+	disk       cache.Disk
 	// These choose the scope.
 	collection            string
 	everywhere, noProject bool
@@ -55,7 +57,7 @@ var errReported = errors.New("reported")
 
 // Run runs a command line, and returns the exit code: 0 done, 1 failed, 2 wrong usage.
 func Run(ctx context.Context, env Environment, args []string) int {
-	a := &app{Environment: env, interrupted: ctx.Done()}
+	a := &app{Environment: env, disk: cacheDisk(), interrupted: ctx.Done()}
 	command, err := execute(ctx, a.root(), args)
 	_, wrongUsage := errors.AsType[usageError](err)
 	switch {

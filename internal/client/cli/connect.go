@@ -59,6 +59,7 @@ func (a *app) connect() (*client.Client, error) {
 	c, err := client.New(url, cmp.Or(a.token, login.Token))
 	if err == nil {
 		c.Resume(lastPosition(c))
+		a.disk.Guard(c)
 	}
 	return c, err
 }

@@ -8,9 +8,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kballard/go-shellquote"
+
 	"github.com/skillgraph/skillgraph/internal/client"
-	"github.com/skillgraph/skillgraph/internal/client/mirror"
+	"github.com/skillgraph/skillgraph/internal/client/dirsync"
 	"github.com/skillgraph/skillgraph/internal/client/project"
+	"github.com/skillgraph/skillgraph/internal/client/skilldir"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -29,8 +32,8 @@ func (a *app) checkScope(ctx context.Context, c *client.Client) (checks []check)
 	}
 	home, _ := os.UserHomeDir()
 	root, _ = filepath.Abs(root)
-	for _, dir := range skill.Distinct(append(mirror.SyncedFolders(root, root == home), mirror.SyncedFolders(home, true)...)) {
-		checks = append(checks, a.checkFolder(ctx, mirror.Mirror{Client: c, Dir: dir}))
+	for _, dir := range skill.Distinct(append(dirsync.SyncedFolders(root, root == home), dirsync.SyncedFolders(home, true)...)) {
+		checks = append(checks, a.checkFolder(ctx, dirsync.Mirror{Client: c, Dir: dir}))
 	}
 	return checks
 }
@@ -71,9 +74,9 @@ func unchosenNote(ctx context.Context, c *client.Client, p *project.Project) str
 	return fmt.Sprintf("only pins bring %s, which %s does not choose; `skillgraph unpin NAME` drops one", skill.ListNames(names, len(names)), project.ManifestName)
 }
 
-func (a *app) checkFolder(ctx context.Context, m mirror.Mirror) check {
+func (a *app) checkFolder(ctx context.Context, m dirsync.Mirror) check {
 	m, err := a.mirrorInProject(m)
-	var checked *mirror.Synced
+	var checked *dirsync.Synced
 	if err == nil {
 		checked, err = m.Check(ctx, false)
 	}
@@ -82,7 +85,7 @@ func (a *app) checkFolder(ctx context.Context, m mirror.Mirror) check {
 	}
 	var stale []string
 	for _, r := range checked.Results {
-		if isStale(r) && r.Outcome != mirror.Edited { // an edit is the user's to make
+		if isStale(r) && r.Outcome != skilldir.Edited { // an edit is the user's to make
 			stale = append(stale, filepath.Base(r.Path)+" is "+string(r.Outcome))
 		}
 	}
@@ -91,5 +94,5 @@ func (a *app) checkFolder(ctx context.Context, m mirror.Mirror) check {
 	} else if stale == nil {
 		return check{"folder", true, m.Dir + " is in step"}
 	}
-	return check{"folder", false, fmt.Sprintf("%[1]s is stale: %[2]s; run `skillgraph sync %[1]s`", m.Dir, skill.ListNames(stale, len(stale)))}
+	return check{"folder", false, fmt.Sprintf("%s is stale: %s; run `skillgraph sync %s`", m.Dir, skill.ListNames(stale, len(stale)), shellquote.Join(m.Dir))}
 }

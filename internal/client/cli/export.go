@@ -8,7 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillgraph/skillgraph/internal/client"
-	"github.com/skillgraph/skillgraph/internal/client/mirror"
+	"github.com/skillgraph/skillgraph/internal/client/dirsync"
+	"github.com/skillgraph/skillgraph/internal/client/skilldir"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -24,7 +25,8 @@ func (a *app) export() *cobra.Command {
 		if names, _ := c.Elsewhere(ctx); len(names) > 0 && len(args) == 1 && c.Scope() == nil && !*private {
 			defer a.notef("Other collections, which --collection exports: %s", skill.ListNames(names, len(names)))
 		}
-		results, err := mirror.Export(ctx, c, args[0], layerOf(*private), args[1:], *force)
+		export := dirsync.Export{Client: c, Dir: args[0], Layer: layerOf(*private), Chosen: args[1:], Force: *force}
+		results, err := export.Run(ctx)
 		if err == nil {
 			err = a.print(results, func() { a.printf("%s", a.printResults(results, false)) })
 		}
@@ -32,28 +34,29 @@ func (a *app) export() *cobra.Command {
 	})
 }
 
-func failIfKept(results []mirror.Result, err error) error {
-	if err == nil && slices.ContainsFunc(results, func(r mirror.Result) bool { return r.Outcome == mirror.Kept }) {
+func failIfKept(results []skilldir.Result, err error) error {
+	if err == nil && slices.ContainsFunc(results, func(r skilldir.Result) bool { return r.Outcome == skilldir.Kept }) {
 		return errReported
 	}
 	return err
 }
 
 // printResults prints what was done, and returns the totals.
-func (a *app) printResults(results []mirror.Result, unchangedToo bool) string {
-	totals := map[mirror.Outcome]int{}
+func (a *app) printResults(results []skilldir.Result, unchangedToo bool) string {
+	totals := map[skilldir.Outcome]int{}
 	for _, r := range results {
-		switch totals[r.Outcome]++; {
+		totals[r.Outcome]++
+		switch {
 		case r.Message != "":
 			a.notef("%-9s %s: %s", r.Outcome, r.Path, r.Message)
-		case r.Outcome != mirror.Unchanged || unchangedToo:
+		case r.Outcome != skilldir.Unchanged || unchangedToo:
 			a.printf("%-9s %s", r.Outcome, r.Path)
 		}
 	}
 	parts := []string{count(len(results), "folder")}
-	for _, outcome := range []mirror.Outcome{
-		mirror.Created, mirror.Updated, mirror.Removed, mirror.Unchanged, mirror.Kept, mirror.Skipped,
-		mirror.Missing, mirror.Outdated, mirror.Edited, mirror.Extra,
+	for _, outcome := range []skilldir.Outcome{
+		skilldir.Created, skilldir.Updated, skilldir.Removed, skilldir.Unchanged, skilldir.Kept, skilldir.Skipped,
+		skilldir.Missing, skilldir.Outdated, skilldir.Edited, skilldir.Extra,
 	} {
 		if totals[outcome] > 0 {
 			parts = append(parts, showCell(totals[outcome])+" "+string(outcome))

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillgraph/skillgraph/internal/client"
-	"github.com/skillgraph/skillgraph/internal/client/mirror"
+	"github.com/skillgraph/skillgraph/internal/client/cache"
 	"github.com/skillgraph/skillgraph/internal/client/safefile"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
@@ -43,21 +43,21 @@ type fetchOptions struct {
 }
 
 // fetching makes a command of what is done with a fetched skill. If it delivers the skill's words, that counts as a use.
-func (a *app) fetching(command *cobra.Command, delivers bool, run func(*mirror.Copy) error) *cobra.Command {
+func (a *app) fetching(command *cobra.Command, delivers bool, run func(*cache.Copy) error) *cobra.Command {
 	var o fetchOptions
 	command.Args, command.ValidArgsFunction = cobra.MinimumNArgs(1), a.completeSkills
 	addAudience(command, &o.audience)
 	command.Flags().BoolVar(&o.archived, "archived", false, "look among archived skills")
 	o.revision = addRevision(command, "this revision, even of an archived or deleted skill (default: the newest)")
 	return a.scoped(command, func(ctx context.Context, c *client.Client, args []string) error {
-		wanted := mirror.Wanted{Ref: strings.Join(args, " "), Archived: o.archived, Revision: o.revision()}
-		cache := a.cache(c, skill.Audience(o.audience))
-		kept, err := cache.Get(ctx, wanted)
+		wanted := cache.Wanted{Ref: strings.Join(args, " "), Archived: o.archived, Revision: o.revision()}
+		copies := a.cache(c, skill.Audience(o.audience))
+		kept, err := copies.Get(ctx, wanted)
 		if err != nil {
 			return err
 		}
 		if delivers {
-			defer cache.ReportFetch(ctx, kept)
+			defer copies.ReportFetch(ctx, kept)
 		}
 		return run(kept)
 	})
@@ -70,7 +70,7 @@ type location struct {
 	CachedAt time.Time `json:"cachedAt,omitzero"`
 }
 
-func locationOf(kept *mirror.Copy) location {
+func locationOf(kept *cache.Copy) location {
 	return location{Folder: cmp.Or(kept.Folder, &skill.Folder{}).Dir, CachedAt: kept.CheckedAt}
 }
 
@@ -79,12 +79,12 @@ func (a *app) get() *cobra.Command {
 		Use: "get NAME|ID|SLUG", Short: "Print a skill with its tools' commands, and put its files on disk",
 		Example: "  skillgraph get \"Writing a Spec\"\n  skillgraph get release-notes --json",
 	}
-	return a.fetching(command, true, func(kept *mirror.Copy) error {
+	return a.fetching(command, true, func(kept *cache.Copy) error {
 		if !a.json {
-			a.printf("%s", kept.Delivery().Envelope())
+			a.printf("%s", kept.Envelope())
 			return nil
 		}
-		return a.writeMerged(kept.Skill, locationOf(kept))
+		return a.writeMerged(kept.Fetched, locationOf(kept))
 	})
 }
 
@@ -93,7 +93,7 @@ func (a *app) path() *cobra.Command {
 		Use: "path SKILL", Short: "Put a skill on disk, and print its folder",
 		Example: "  python \"$(skillgraph path pdf)/scripts/check_fillable_fields.py\" form.pdf",
 	}
-	return a.fetching(command, false, func(kept *mirror.Copy) error {
+	return a.fetching(command, false, func(kept *cache.Copy) error {
 		if kept.Problem != nil {
 			return fmt.Errorf("%q could not be put on disk: %w", kept.Name, kept.Problem)
 		}
@@ -105,25 +105,30 @@ func (a *app) path() *cobra.Command {
 }
 
 // readFileOf gets a bundled file from the server, or in an outage from the cache.
-func (a *app) readFileOf(ctx context.Context, c *client.Client, wanted mirror.Wanted, path string) (*client.FileContent, error) {
-	if c.Scope() != nil && len(c.Scope().Pins) > 0 && wanted.Revision == nil { // through the cache, which checks the bytes against any pin
-		if kept, err := a.cache(c, skill.CLI).Get(ctx, wanted); err != nil {
+func (a *app) readFileOf(ctx context.Context, c *client.Client, wanted cache.Wanted, path string) (*client.FileContent, error) {
+	copies := a.cache(c, skill.CLI)
+	if c.Scope() != nil && len(c.Scope().Pins) > 0 && wanted.Revision == nil {
+		kept, err := copies.Get(ctx, wanted) // which checks the bytes against any pin
+		if err != nil {
 			return nil, err
-		} else if kept.Folder != nil && kept.Outage == nil {
-			return kept.File(path)
+		}
+		if kept.Folder != nil && kept.Outage == nil {
+			return kept.ReadFile(path)
 		}
 	}
 	response, err := client.GetFile(ctx, c, c.Scope(), wanted.Ref, path, wanted.Revision)
-	cache := a.cache(c, skill.CLI)
-	if cache.HeedRefusal(err); !client.IsOutage(err) {
+	if client.HasCode(err, skill.NotFound) {
+		copies.Confirm(ctx, wanted) // it may be the skill that is gone, and not only the file
+	}
+	if !client.IsOutage(err) {
 		return &response.SkillFile, err
 	}
-	kept, err := cache.Recall(ctx, wanted, err)
+	kept, err := copies.Offline(ctx, wanted, err)
 	if err != nil {
 		return nil, err
 	}
 	a.notef("skillgraph: %s", kept.Staleness())
-	return kept.File(path)
+	return kept.ReadFile(path)
 }
 
 func (a *app) file() *cobra.Command {
@@ -135,7 +140,7 @@ func (a *app) file() *cobra.Command {
 	command.Flags().StringVarP(&output, "output", "o", "", "write to this new file instead, with its run bit")
 	revision := addRevision(command, "print the file as it was at this revision (default: the newest)")
 	return a.scoped(command, func(ctx context.Context, c *client.Client, args []string) error {
-		file, err := a.readFileOf(ctx, c, mirror.Wanted{Ref: args[0], Revision: revision()}, args[1])
+		file, err := a.readFileOf(ctx, c, cache.Wanted{Ref: args[0], Revision: revision()}, args[1])
 		if err != nil {
 			return err
 		}

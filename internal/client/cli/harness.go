@@ -33,10 +33,10 @@ func (a *app) hook() *cobra.Command {
 		go func() {
 			c, err := a.connect()
 			if err == nil {
-				cache := a.cache(c, skill.CLI)
-				cache.Agent = countedAs(h.Name)
+				copies := a.cache(c, skill.CLI)
+				copies.Agent = countedAs(h.Name)
 				answer, err = hook.Hook{
-					Harness: h, Cache: cache, StateDir: statePath("hook"), Patience: hook.Patience,
+					Harness: h, Cache: copies, StateDir: statePath("hook"), Patience: hook.Patience,
 					Install:    os.Args[0], // a user's install runs a path, and a project's a name
 					Background: func(file string) error { return startPrefetch(c, file) }, Project: a.projectOf,
 				}.Run(command.Context(), a.In)
@@ -63,9 +63,9 @@ func (a *app) mcp() *cobra.Command {
 		Example: "  claude mcp add skillgraph -- skillgraph mcp",
 	}
 	return a.remote(command, func(ctx context.Context, c *client.Client, _ []string) error {
-		cache := a.cache(c, skill.Agent)
-		cache.Agent = countedAs(callingAgent("mcp"))
-		return bridge.Run(ctx, cache, func() (*project.Project, error) { return a.projectOf("") }, io.NopCloser(a.In), unclosed{a.Out})
+		copies := a.cache(c, skill.Agent)
+		copies.Agent = countedAs(callingAgent("mcp"))
+		return bridge.Run(ctx, copies, func() (*project.Project, error) { return a.projectOf("") }, io.NopCloser(a.In), unclosed{a.Out})
 	})
 }
 

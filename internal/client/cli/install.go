@@ -12,7 +12,7 @@ import (
 
 	"github.com/skillgraph/skillgraph/internal/client/harness"
 	"github.com/skillgraph/skillgraph/internal/client/install"
-	"github.com/skillgraph/skillgraph/internal/client/mirror"
+	"github.com/skillgraph/skillgraph/internal/client/skilldir"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -80,10 +80,10 @@ func (a *app) installAll(targets []install.Target, project, allow bool) error {
 		return err
 	}
 	self := a.hookProgram(project)
-	var results []mirror.Result
+	var results []skilldir.Result
 	var done, notices []string
 	for _, target := range targets {
-		var written []mirror.Result
+		var written []skilldir.Result
 		var advice string
 		var failure error
 		if allow {
@@ -111,12 +111,12 @@ func (a *app) installAll(targets []install.Target, project, allow bool) error {
 }
 
 // addResults keeps one result for a path: the first that changed it.
-func addResults(results, more []mirror.Result) []mirror.Result {
+func addResults(results, more []skilldir.Result) []skilldir.Result {
 	for _, r := range more {
-		at := slices.IndexFunc(results, func(earlier mirror.Result) bool { return earlier.Path == r.Path })
+		at := slices.IndexFunc(results, func(earlier skilldir.Result) bool { return earlier.Path == r.Path })
 		if at < 0 {
 			results = append(results, r)
-		} else if results[at].Outcome == mirror.Unchanged {
+		} else if results[at].Outcome == skilldir.Unchanged {
 			results[at] = r
 		}
 	}
@@ -163,7 +163,7 @@ func (a *app) uninstall() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		results := []mirror.Result{}
+		results := []skilldir.Result{}
 		for _, target := range targets {
 			if len(names) == 0 && !target.Installed() {
 				continue
@@ -174,7 +174,7 @@ func (a *app) uninstall() *cobra.Command {
 			}
 			results = addResults(results, removed)
 		}
-		if !slices.ContainsFunc(results, func(r mirror.Result) bool { return r.Outcome != mirror.Unchanged }) {
+		if !slices.ContainsFunc(results, func(r skilldir.Result) bool { return r.Outcome != skilldir.Unchanged }) {
 			a.notef("Nothing was installed in %s.", targets[0].Root)
 		}
 		return a.print(results, func() { a.printResults(results, true) })

@@ -119,6 +119,7 @@ func (a *app) runLogin(ctx context.Context, url string, got answer) error {
 	if err != nil {
 		return err
 	}
+	a.disk.Guard(c)
 	status, err := checkToken(ctx, c, got.retryUntil)
 	if err != nil {
 		return err
@@ -149,7 +150,7 @@ func (a *app) logout() *cobra.Command {
 			if err := safefile.Remove(loginPath()); err != nil {
 				return err
 			}
-			if err := errors.Join(cacheDisk().Clear(), os.RemoveAll(pluginsDir()), os.RemoveAll(marketplaceDir())); err != nil {
+			if err := errors.Join(a.disk.Clear(), os.RemoveAll(statePath("hook"))); err != nil {
 				return err
 			}
 			return a.print(struct{}{}, func() { a.printf("Logged out, and emptied the cache. The token works until it is revoked.") })

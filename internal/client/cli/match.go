@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/delivery"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -78,7 +79,7 @@ func (a *app) runMatch(ctx context.Context, c *client.Client, args []string, o m
 	case a.json:
 		return a.writeJSON(matches)
 	case len(matches) == 0:
-		a.notef("%s --min-confidence 0 shows the nearest.", skill.NoMatch)
+		a.notef("%s --min-confidence 0 shows the nearest.", delivery.NoMatch)
 		a.pointElsewhere(ctx, c)
 	case o.explain:
 		for i, m := range matches {

@@ -1,25 +1,14 @@
 package cli
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
-	"errors"
-	"os"
 	"path/filepath"
 
-	"github.com/adrg/xdg"
-	"github.com/natefinch/atomic"
 	"github.com/spf13/cobra"
 
 	"github.com/skillgraph/skillgraph/internal/client"
-	"github.com/skillgraph/skillgraph/internal/client/mirror"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
-
-func pluginsDir() string { return filepath.Join(xdg.CacheHome, "skillgraph", "plugins") }
-
-func marketplaceDir() string { return filepath.Join(xdg.DataHome, "skillgraph", "marketplace") }
 
 func (a *app) plugin() *cobra.Command {
 	command := &cobra.Command{
@@ -31,7 +20,7 @@ func (a *app) plugin() *cobra.Command {
 	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) (err error) {
 		var dir string
 		if len(args) == 0 {
-			dir, err = writeMarketplace(ctx, c)
+			dir, err = a.cache(c, skill.CLI).WriteMarketplace(ctx)
 		} else {
 			dir, err = a.writePlugin(ctx, c, skill.Slug(args[0]))
 		}
@@ -42,43 +31,19 @@ func (a *app) plugin() *cobra.Command {
 	})
 }
 
-func writeMarketplace(ctx context.Context, c *client.Client) (string, error) {
-	data, err := c.Marketplace(ctx)
-	if err != nil {
-		return "", err
-	}
-	return marketplaceDir(), writeManifest(marketplaceDir(), "marketplace.json", data)
-}
-
 func (a *app) writePlugin(ctx context.Context, c *client.Client, name string) (string, error) {
 	if !skill.IsStandardName(name) {
 		return "", usagef("%s is not the name of a collection", skill.Quote(name))
 	}
-	dir := filepath.Join(pluginsDir(), c.Account(), name)
-	if err := os.MkdirAll(dir, 0o700); err != nil {
+	plugin, err := a.cache(c, skill.CLI).Plugin(ctx, name)
+	if err != nil {
 		return "", err
 	}
-	scope := skill.Alone(name)
-	scope.Required = new(true)
-	synced, err := mirror.Mirror{Client: c.In(scope), Dir: filepath.Join(dir, "skills")}.Sync(ctx)
-	if _, unwritten := os.Stat(filepath.Join(dir, manifestDir)); client.IsOutage(err) && unwritten == nil {
-		a.notef("skillgraph: %s; this is the last copy", err)
-		return dir, nil
-	} else if client.HasCode(err, skill.Unauthenticated) || client.HasCode(err, skill.NotFound) {
-		return "", errors.Join(err, os.RemoveAll(dir)) // so that no outage brings it back
-	} else if err != nil {
-		return "", err
+	if plugin.Outage != nil {
+		a.notef("skillgraph: %s; this is the last copy", plugin.Outage)
 	}
-	a.noteProblems(synced)
-	data, _ := json.Marshal(map[string]string{"name": name}) // of plain values
-	return dir, writeManifest(dir, "plugin.json", data)
-}
-
-const manifestDir = ".claude-plugin"
-
-func writeManifest(dir, name string, data []byte) error {
-	if err := os.MkdirAll(filepath.Join(dir, manifestDir), 0o700); err != nil {
-		return err
+	for _, clash := range plugin.Clashes {
+		a.notef("warning: %s", filepath.Join(plugin.Dir, "skills")+string(filepath.Separator)+clash)
 	}
-	return atomic.WriteFile(filepath.Join(dir, manifestDir, name), bytes.NewReader(data))
+	return plugin.Dir, nil
 }

@@ -6,11 +6,13 @@ import (
 	"slices"
 	"time"
 
+	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
 	"github.com/skillgraph/skillgraph/internal/client"
-	"github.com/skillgraph/skillgraph/internal/client/mirror"
+	"github.com/skillgraph/skillgraph/internal/client/dirsync"
 	"github.com/skillgraph/skillgraph/internal/client/project"
+	"github.com/skillgraph/skillgraph/internal/client/skilldir"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -38,7 +40,7 @@ func (a *app) sync() *cobra.Command {
 		case *all && len(args) > 1 || *only && len(args) == 1:
 			return usagef("--only needs the names of skills, and --all takes none")
 		}
-		m := mirror.Mirror{Client: c, Dir: args[0], Chosen: args[1:], Replace: *all || *only}
+		m := dirsync.Mirror{Client: c, Dir: args[0], Chosen: args[1:], Replace: *all || *only}
 		if *watch {
 			return a.watchSync(ctx, m)
 		}
@@ -58,9 +60,9 @@ func (a *app) sync() *cobra.Command {
 
 // mirrorInProject gives a mirror the scope of its folder's project, or else of the working folder's.
 // An agent's own folder serves every project, so it never takes that of the one that the command was run in.
-func (a *app) mirrorInProject(m mirror.Mirror) (_ mirror.Mirror, err error) {
+func (a *app) mirrorInProject(m dirsync.Mirror) (_ dirsync.Mirror, err error) {
 	dir := ""
-	if root, _ := project.Root(m.Dir); root != "" || mirror.IsAgentsOwn(m.Dir) {
+	if root, _ := project.Root(m.Dir); root != "" || dirsync.IsAgentsOwn(m.Dir) {
 		dir = m.Dir
 	}
 	m.Client, err = a.inProject(m.Client, dir)
@@ -68,7 +70,7 @@ func (a *app) mirrorInProject(m mirror.Mirror) (_ mirror.Mirror, err error) {
 }
 
 // watchSync syncs at each change of the skills, and of the project's choice of them.
-func (a *app) watchSync(ctx context.Context, unscoped mirror.Mirror) error {
+func (a *app) watchSync(ctx context.Context, unscoped dirsync.Mirror) error {
 	for ctx.Err() == nil {
 		m, err := a.mirrorInProject(unscoped)
 		if err != nil {
@@ -83,7 +85,8 @@ func (a *app) watchSync(ctx context.Context, unscoped mirror.Mirror) error {
 			_, err := a.syncOnce(ctx, m)
 			return err
 		})
-		if cancel(); err != nil {
+		cancel()
+		if err != nil {
 			return err
 		}
 	}
@@ -91,7 +94,7 @@ func (a *app) watchSync(ctx context.Context, unscoped mirror.Mirror) error {
 }
 
 // awaitOtherScope passes over files that cannot be read, as they are while someone types in them.
-func (a *app) awaitOtherScope(ctx context.Context, unscoped mirror.Mirror, key string) {
+func (a *app) awaitOtherScope(ctx context.Context, unscoped dirsync.Mirror, key string) {
 	tick := time.NewTicker(time.Second)
 	defer tick.Stop()
 	for {
@@ -112,9 +115,9 @@ func (a *app) checkProject(ctx context.Context, c *client.Client) error {
 	if err != nil {
 		return err
 	}
-	var mirrors []mirror.Mirror
-	for _, dir := range mirror.SyncedFolders(cmp.Or(root, "."), false) {
-		m, err := a.mirrorInProject(mirror.Mirror{Client: c, Dir: dir})
+	var mirrors []dirsync.Mirror
+	for _, dir := range dirsync.SyncedFolders(cmp.Or(root, "."), false) {
+		m, err := a.mirrorInProject(dirsync.Mirror{Client: c, Dir: dir})
 		if err != nil {
 			return err
 		}
@@ -126,8 +129,8 @@ func (a *app) checkProject(ctx context.Context, c *client.Client) error {
 	return a.checkSync(ctx, mirrors...)
 }
 
-func (a *app) checkSync(ctx context.Context, mirrors ...mirror.Mirror) error {
-	var all mirror.Synced
+func (a *app) checkSync(ctx context.Context, mirrors ...dirsync.Mirror) error {
+	var all dirsync.Synced
 	for _, m := range mirrors {
 		checked, err := m.Check(ctx, true)
 		if err != nil {
@@ -139,15 +142,15 @@ func (a *app) checkSync(ctx context.Context, mirrors ...mirror.Mirror) error {
 	a.noteProblems(&all)
 	err := a.print(all, func() { a.printf("%s; version %s", a.printResults(all.Results, false), all.Version) })
 	if err == nil && (len(all.Unknown) > 0 || slices.ContainsFunc(all.Results, isStale)) {
-		a.notef("Run `skillgraph sync %s`. It keeps a file that was edited, so delete that first.", mirrors[0].Dir)
+		a.notef("Run `skillgraph sync %s`. It keeps a file that was edited, so delete that first.", shellquote.Join(mirrors[0].Dir))
 		return errReported
 	}
 	return err
 }
 
-func isStale(r mirror.Result) bool { return r.Outcome != mirror.Unchanged }
+func isStale(r skilldir.Result) bool { return r.Outcome != skilldir.Unchanged }
 
-func (a *app) noteProblems(synced *mirror.Synced) {
+func (a *app) noteProblems(synced *dirsync.Synced) {
 	for _, clash := range synced.Clashes {
 		a.notef("warning: %s", clash)
 	}
@@ -156,7 +159,7 @@ func (a *app) noteProblems(synced *mirror.Synced) {
 	}
 }
 
-func (a *app) syncOnce(ctx context.Context, m mirror.Mirror) (*mirror.Synced, error) {
+func (a *app) syncOnce(ctx context.Context, m dirsync.Mirror) (*dirsync.Synced, error) {
 	synced, err := m.Sync(ctx)
 	if err != nil {
 		return nil, err

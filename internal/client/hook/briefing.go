@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/skillgraph/skillgraph/internal/client"
-	"github.com/skillgraph/skillgraph/internal/client/mirror"
+	"github.com/skillgraph/skillgraph/internal/delivery"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -21,8 +21,9 @@ const (
 	namesOpening    = "\nAlso: "
 )
 
+// row describes a skill. Here and wherever else it is listed, its name is one that the agent can put in a command as it is.
 func row(name, description string, length int) string {
-	return "- " + skill.OneLine(name) + ": " + skill.Brief(description, length) + "\n"
+	return "- " + skill.ShellName(name) + ": " + skill.Brief(description, length) + "\n"
 }
 
 // briefing lists skills within room bytes: descriptions while they fit, then names, then a count. The featured skills come first for both.
@@ -49,14 +50,16 @@ func briefing(opening *client.OpenConversationResponse, room int) string {
 		rows, rest, room = append(rows, line), rest[1:], room-len(line)
 	}
 	for _, name := range rest {
-		if room -= len(name) + len(", "); room < 0 {
+		room -= len(name) + len(", ")
+		if room < 0 {
 			break
 		}
-		named = append(named, skill.OneLine(name))
+		named = append(named, skill.ShellName(name))
 	}
 	slices.Sort(rows)
 	slices.Sort(named)
-	if text += strings.Join(rows, ""); len(named) > 0 {
+	text += strings.Join(rows, "")
+	if len(named) > 0 {
 		text += namesOpening + strings.Join(named, ", ") + "\n"
 	}
 	if left := list.TotalCount - len(rows) - len(named); left > 0 {
@@ -83,12 +86,12 @@ func nameLine(label string, names []string) string {
 	if len(names) == 0 {
 		return ""
 	}
-	line := label + ": " + skill.OneLine(names[0])
+	line := label + ": " + skill.ShellName(names[0])
 	for i, name := range names[1:] {
 		if len(line)+len(name) > lineBytes {
 			return fmt.Sprintf("%s and %d more\n", line, len(names)-1-i)
 		}
-		line += ", " + skill.OneLine(name)
+		line += ", " + skill.ShellName(name)
 	}
 	return line + "\n"
 }
@@ -125,12 +128,11 @@ func suggestions(sure, weak []*client.Suggestion) (text string) {
 }
 
 // directive runs the skill that the user invoked. One that a harness would cut, or whose files are not on disk yet, is to be fetched instead.
-func directive(invoked *mirror.Copy, input string, room int) string {
-	d := invoked.Delivery()
-	text := skill.Visible(d.Directive(input) + "\n" + skill.CommandsSection(d.Commands))
+func directive(d *delivery.Delivery, input string, room int) string {
+	text := skill.Visible(d.Directive(input) + "\n" + d.CommandsSection())
 	if len(text) <= room && (d.Folder != nil || !d.NeedsFolder()) {
 		return text
 	}
 	return fmt.Sprintf("The user invoked the Skillgraph skill %q. Run `skillgraph get %s` now, and follow it with the rest of their message as its input.\n",
-		invoked.Name, d.Ref())
+		skill.ShellName(d.Name), d.Ref())
 }

@@ -3,8 +3,8 @@ package hook
 import (
 	"strings"
 
+	"github.com/skillgraph/skillgraph/internal/client/dirsync"
 	"github.com/skillgraph/skillgraph/internal/client/harness"
-	"github.com/skillgraph/skillgraph/internal/client/mirror"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -23,7 +23,7 @@ func (r *reply) countNative(e *harness.Event) {
 // leaveUses leaves the counting to the process that outlives the hook. The server never hears of a skill that sync did not write.
 func (r *reply) leaveUses(kind skill.UseKind, dir string, names []string) {
 	for _, name := range names {
-		if use, synced := mirror.UseOf(r.Harness.NativeSkill(dir, name), kind); synced {
+		if use, synced := dirsync.UseOf(r.Harness.NativeSkill(dir, name), kind); synced {
 			r.Leave(use)
 			r.prefetch.Usage = r.Agent != ""
 		}

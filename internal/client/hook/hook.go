@@ -8,8 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/skillgraph/skillgraph/internal/client/cache"
+	"github.com/skillgraph/skillgraph/internal/client/dirsync"
 	"github.com/skillgraph/skillgraph/internal/client/harness"
-	"github.com/skillgraph/skillgraph/internal/client/mirror"
 	"github.com/skillgraph/skillgraph/internal/client/project"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
@@ -39,7 +40,7 @@ func (s start) patienceAfter(patience time.Duration, now time.Time) time.Duratio
 type Hook struct {
 	Harness *harness.Harness
 	// Cache has the client. The hook runs outside an agent's sandbox, so it fills the cache for the commands inside.
-	mirror.Cache
+	cache.Cache
 	// Background starts the prefetch in a file, and outlives the hook; nil to prefetch nothing.
 	Background func(file string) error
 	// Project finds the project of a folder; nil to use none.
@@ -60,7 +61,6 @@ func (h Hook) Run(ctx context.Context, input io.Reader) ([]byte, error) {
 	}
 	r := reply{Hook: h, memory: &memory{dir: h.StateDir, key: skill.HashOf(h.Client.URL(), h.Harness.Name, e.SessionID).String()}}
 	text, err := r.handle(ctx, e)
-	r.HeedRefusal(err)
 	r.startPrefetch()
 	if text == "" {
 		return nil, err
@@ -71,7 +71,7 @@ func (h Hook) Run(ctx context.Context, input io.Reader) ([]byte, error) {
 func (r *reply) handle(ctx context.Context, e *harness.Event) (string, error) {
 	switch e.Occasion {
 	case harness.Configuring:
-		return strings.Join(mirror.UserOnlyIn(r.Harness.SkillFolders(e.Dir)), "\n"), nil
+		return strings.Join(dirsync.UserOnlyIn(r.Harness.SkillFolders(e.Dir)), "\n"), nil
 	case harness.UsedTool, harness.RanSkill:
 		r.countNative(e)
 		return "", nil

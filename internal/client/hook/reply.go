@@ -6,9 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kballard/go-shellquote"
+
 	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/client/cache"
 	"github.com/skillgraph/skillgraph/internal/client/harness"
-	"github.com/skillgraph/skillgraph/internal/client/mirror"
 	"github.com/skillgraph/skillgraph/internal/lazy"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
@@ -17,7 +19,7 @@ import (
 type reply struct {
 	Hook
 	memory   *memory
-	prefetch mirror.Prefetch
+	prefetch cache.Prefetch
 	// warnings say what in the project's files has no effect.
 	warnings []string
 	// notice is for the person, where the harness can show them something.
@@ -56,7 +58,7 @@ func (r *reply) answer(ctx context.Context, e *harness.Event) (text string, err 
 
 // askToLogIn tells the conversation once that the token is missing or has ended.
 func (r *reply) askToLogIn(refusal error) string {
-	notice := "Skillgraph offers no skills until you log in. In a terminal, run: skillgraph login " + r.Client.URL()
+	notice := "Skillgraph offers no skills until you log in. In a terminal, run: skillgraph login " + shellquote.Join(r.Client.URL())
 	text := r.memory.tellOnce(loggedOut, notice+"\nThe server said: "+refusal.Error())
 	if text != "" {
 		r.notice = notice
@@ -111,7 +113,8 @@ func (r *reply) open(ctx context.Context, room int) (string, error) {
 	}
 	list, m := &response.Skills, r.memory
 	// A resumed conversation holds skills as they were, so its next prompt announces what changed meanwhile.
-	if m.Listed = true; m.Digest == "" {
+	m.Listed = true
+	if m.Digest == "" {
 		m.Digest, m.Mark = list.ContentDigest, list.Mark
 	}
 	r.wantLibrary(list.TotalCount, list.ContentDigest)
@@ -157,7 +160,7 @@ func (r *reply) prompt(ctx context.Context, prompt string) (string, error) {
 		r.prefetch.Names = append(r.prefetch.Names, invoked.QualifiedName)
 	}
 	_, input, _ := skill.SplitCommand(prompt)
-	return join(text, directive(kept, input, r.Harness.ContextBytes-(r.Harness.ListBytes-r.listBytes())-len(text)-1)), nil
+	return join(text, directive(kept.Delivery, input, r.Harness.ContextBytes-(r.Harness.ListBytes-r.listBytes())-len(text)-1)), nil
 }
 
 func (r *reply) suggest(matches []client.CheckPromptSuggestionsSkillMatch) string {
@@ -180,7 +183,7 @@ func (r *reply) news(ctx context.Context, list client.CheckPromptSkillsSkillList
 		changes := r.changesSince(ctx, m.Mark)
 		if changes != nil && !r.prefetch.Library {
 			outdated := slices.DeleteFunc(slices.Concat(changes.Changed, changes.Removed), func(name string) bool { return !r.Has(name) })
-			r.prefetch.Names = append(r.prefetch.Names, outdated[:min(len(outdated), mirror.SmallLibrary)]...)
+			r.prefetch.Names = append(r.prefetch.Names, outdated[:min(len(outdated), cache.SmallLibrary)]...)
 		}
 		text = announcement(changes, list.Version)
 	}

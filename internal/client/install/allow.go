@@ -10,23 +10,23 @@ import (
 	"github.com/tailscale/hujson"
 
 	"github.com/skillgraph/skillgraph/internal/client/harness"
-	"github.com/skillgraph/skillgraph/internal/client/mirror"
 	"github.com/skillgraph/skillgraph/internal/client/safefile"
+	"github.com/skillgraph/skillgraph/internal/client/skilldir"
 )
 
 const rulesHeader = "# Written by `skillgraph install --allow`. `skillgraph uninstall` removes it.\n"
 
 // Allow lets the agent run the commands that only read, without asking, and those that need the server outside its sandbox.
 // Where no file does that, the advice says what does.
-func (t Target) Allow() (results []mirror.Result, advice string, err error) {
+func (t Target) Allow() (results []skilldir.Result, advice string, err error) {
 	if t.RulesFile == "" && t.AllowLists == nil || t.Project && t.AllowAdvice != "" {
 		return nil, t.AllowAdvice, nil
 	}
 	result, err := t.setAllowed(true)
-	return []mirror.Result{result}, "", err
+	return []skilldir.Result{result}, "", err
 }
 
-func (t Target) setAllowed(allowed bool) (mirror.Result, error) {
+func (t Target) setAllowed(allowed bool) (skilldir.Result, error) {
 	if t.RulesFile != "" {
 		return rewrite(filepath.Join(t.Folder(), t.RulesFile), true, func(file []byte) ([]byte, error) { return t.withRules(file, allowed) })
 	}
@@ -39,11 +39,11 @@ func (t Target) setAllowed(allowed bool) (mirror.Result, error) {
 // ownRulesPath lists the rules that the user had written before the first install added the rest. An uninstall leaves those.
 func (t Target) ownRulesPath() string { return filepath.Join(t.Folder(), "skillgraph-own-rules.txt") }
 
-func (t Target) editSettings(adding bool, change func(editor) error) (mirror.Result, error) {
+func (t Target) editSettings(adding bool, change func(editor) error) (skilldir.Result, error) {
 	return rewrite(t.ExtensionPath(), false, func(file []byte) ([]byte, error) { return t.settings().edit(file, adding, change) })
 }
 
-func (t Target) addToLists() (mirror.Result, error) {
+func (t Target) addToLists() (skilldir.Result, error) {
 	var own []string
 	result, err := t.editSettings(true, func(e editor) error {
 		own = nil // the edit may be tried more than once
@@ -63,10 +63,10 @@ func (t Target) addToLists() (mirror.Result, error) {
 }
 
 // removeFromLists removes rules only if all are there. Fewer were typed or chosen by the user.
-func (t Target) removeFromLists() (mirror.Result, error) {
+func (t Target) removeFromLists() (skilldir.Result, error) {
 	text, err := safefile.Read(t.ownRulesPath())
 	if err != nil {
-		return mirror.Result{}, err
+		return skilldir.Result{}, err
 	}
 	own := strings.FieldsFunc(string(text), func(r rune) bool { return r == '\r' || r == '\n' })
 	result, err := t.editSettings(false, func(e editor) error {

@@ -13,9 +13,8 @@ import (
 	"strings"
 
 	"github.com/skillgraph/skillgraph/internal/client/harness"
-	"github.com/skillgraph/skillgraph/internal/client/mirror"
 	"github.com/skillgraph/skillgraph/internal/client/safefile"
-	"github.com/skillgraph/skillgraph/internal/skill"
+	"github.com/skillgraph/skillgraph/internal/client/skilldir"
 )
 
 //go:embed skill plugins/*.ts
@@ -50,23 +49,23 @@ func (t Target) format() extension {
 func (t Target) settings() settings { return settings{t.Harness, runtime.GOOS == "windows"} }
 
 // Install makes the harness run the hook through program, with extra arguments, and gives it the entry-point skill.
-func (t Target) Install(program string, arguments ...string) ([]mirror.Result, error) {
+func (t Target) Install(program string, arguments ...string) ([]skilldir.Result, error) {
 	hook, err := t.setCommand(append([]string{program, "hook", t.Name}, arguments...))
 	if err != nil {
 		return nil, err
 	}
-	placed, err := t.entrySkill().Install()
-	return []mirror.Result{hook, placed}, err
+	placed, err := t.entrySkill().install()
+	return []skilldir.Result{hook, placed}, err
 }
 
 // Uninstall removes what Install wrote. The entry-point skill stays while another harness reads the same folder.
-func (t Target) Uninstall() ([]mirror.Result, error) {
-	var results []mirror.Result
+func (t Target) Uninstall() ([]skilldir.Result, error) {
+	var results []skilldir.Result
 	if t.RulesFile != "" || t.AllowLists != nil {
 		rules, err := t.setAllowed(false)
 		if err != nil {
 			return nil, err
-		} else if rules.Outcome != mirror.Unchanged && rules.Path != t.ExtensionPath() {
+		} else if rules.Outcome != skilldir.Unchanged && rules.Path != t.ExtensionPath() {
 			results = append(results, rules)
 		}
 	}
@@ -83,7 +82,7 @@ func (t Target) Uninstall() ([]mirror.Result, error) {
 	if shared {
 		return results, nil
 	}
-	removed, err := t.entrySkill().Uninstall()
+	removed, err := t.entrySkill().uninstall()
 	return append(results, removed...), err
 }
 
@@ -91,15 +90,6 @@ func (t Target) Uninstall() ([]mirror.Result, error) {
 func (t Target) Installed() bool {
 	command, _ := t.command()
 	return command != nil
-}
-
-func (t Target) entrySkill() mirror.Shipped {
-	entry := mirror.Shipped{Name: "skillgraph", Dir: t.SkillsDir()}
-	for _, path := range []string{skill.DocumentName, "references/cli.md"} {
-		data, _ := files.ReadFile("skill/" + path) // embedded
-		entry.Attach(path, data, false)
-	}
-	return entry
 }
 
 func (t Target) command() ([]string, error) {
@@ -110,14 +100,14 @@ func (t Target) command() ([]string, error) {
 	return t.format().command(file)
 }
 
-func (t Target) setCommand(command []string) (mirror.Result, error) {
+func (t Target) setCommand(command []string) (skilldir.Result, error) {
 	return rewrite(t.ExtensionPath(), t.HasPlugin(), func(file []byte) ([]byte, error) { return t.format().with(file, command) })
 }
 
 // rewrite changes a file, or removes it if nothing is left.
 // A link to settings stays, unless the whole file is Skillgraph's own.
-func rewrite(path string, own bool, change func([]byte) ([]byte, error)) (mirror.Result, error) {
-	result := mirror.Result{Path: path, Outcome: mirror.Unchanged}
+func rewrite(path string, own bool, change func([]byte) ([]byte, error)) (skilldir.Result, error) {
+	result := skilldir.Result{Path: path, Outcome: skilldir.Unchanged}
 	// Locking makes the folder, so first see whether there is anything to write.
 	before, after, err := propose(path, change)
 	if err != nil || bytes.Equal(before, after) {
@@ -133,15 +123,15 @@ func rewrite(path string, own bool, change func([]byte) ([]byte, error)) (mirror
 		return result, err
 	}
 
-	result.Outcome = mirror.Updated
+	result.Outcome = skilldir.Updated
 	switch {
 	case len(after) == 0 && (own || !isLink(path)):
-		result.Outcome = mirror.Removed
+		result.Outcome = skilldir.Removed
 		return result, safefile.Remove(path)
 	case len(after) == 0:
 		after = []byte("{}\n")
 	case before == nil:
-		result.Outcome = mirror.Created
+		result.Outcome = skilldir.Created
 	}
 	return result, dir.Write(filepath.Base(path), after)
 }
@@ -184,8 +174,8 @@ func (t Target) Check() (installed bool, command, problems []string) {
 	if problem := t.switchedOff(); problem != "" {
 		problems = append(problems, problem)
 	}
-	if entry := t.entrySkill(); !entry.Current() {
-		problems = append(problems, entry.Path()+" is missing or out of date")
+	if entry := t.entrySkill(); !entry.isCurrent() {
+		problems = append(problems, string(entry)+" is missing or out of date")
 	}
 	return true, command, problems
 }

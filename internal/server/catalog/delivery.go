@@ -1,19 +1,44 @@
 package catalog
 
-import "github.com/skillgraph/skillgraph/internal/skill"
+import (
+	"github.com/skillgraph/skillgraph/internal/delivery"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
 
-// Delivery is the skill as an audience reads it.
-func (e *Entry) Delivery(audience skill.Audience) *skill.Delivery {
-	d := &skill.Delivery{
-		Name: e.Name, Description: e.Description, Audience: audience, Instructions: e.Instructions(audience),
-		Commands: e.ToolCommands, Schemas: e.Schemas, Files: e.Files, Arguments: skill.ArgumentsOf(e.Frontmatter),
-		Origin: e.Origin, Layer: e.Layer(), Author: e.Author, Revision: e.Number, Archived: e.Archived(), UserOnly: e.UserOnly, Source: e.Sourced(),
+// Delivery returns a skill for an audience, with its references as the view resolves them.
+func (v *View) Delivery(e *Entry, audience skill.Audience) *delivery.Delivery {
+	links := delivery.Links{Commands: e.ToolCommands, Schemas: e.Schemas}
+	for _, r := range v.References(e) {
+		links.References = append(links.References,
+			delivery.Reference{Name: r.Name, Required: r.Required, Found: r.Skill != nil})
 	}
-	if d.Approver = e.Approver; skill.IsProposalID(e.ID) {
-		d.Proposal = e.ID
+	whole := *e.Skill
+	whole.Body = e.Body()
+	return delivery.New(whole, links, audience)
+}
+
+// LearnedSkills returns the block that offers matches to a model; nil if there are none.
+func (v *View) LearnedSkills(matches []Match, audience skill.Audience) *string {
+	offers := make([]*delivery.Delivery, len(matches))
+	for i, m := range matches {
+		offers[i] = v.Delivery(m.Item, audience)
 	}
-	if e.Collection != "" {
-		d.Collection = e.Collection.Name()
+	if block := delivery.LearnedSkills(offers); block != "" {
+		return &block
 	}
-	return d
+	return nil
+}
+
+// FolderHolder returns the skill that ref finds, if it has the folder; nil if not.
+// Two skills can claim one folder only in data from before that was refused.
+func (v *View) FolderHolder(ref, folder string) *Entry {
+	if e := v.lookUp(ref); e != nil && e.folder == folder {
+		return e
+	}
+	return nil
+}
+
+// HoldsFolder reports whether a skill is the holder of its own folder.
+func (v *View) HoldsFolder(e *Entry) bool {
+	return e.folder == e.Name || v.FolderHolder(e.Qualify(e.folder), e.folder) == e
 }

@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"strings"
 	"testing"
 
 	"github.com/skillgraph/skillgraph/internal/skill"
@@ -54,57 +53,6 @@ func TestAHostCommandNeedsANameAndAKind(t *testing.T) {
 	for _, command := range []HostCommand{{Name: "/", Kind: Goal}, {Name: "a", Kind: "MACRO"}} {
 		if _, err := Empty().View(as("")).SlashCommands([]HostCommand{command}); !skill.Is(err, skill.Invalid) {
 			t.Errorf("%+v gave %v", command, err)
-		}
-	}
-}
-
-func learned(audience skill.Audience, skills ...skill.Skill) string {
-	v := newLibrary(skills...).View(as(""))
-	var matches []Match
-	for _, s := range skills {
-		matches = append(matches, Match{Item: must(v.ByID(s.ID))})
-	}
-	return *LearnedSkills(matches, audience)
-}
-
-func TestNoMatchGivesNoBlock(t *testing.T) { same(t, LearnedSkills(nil, skill.CLI), nil) }
-
-func TestALearnedSkillComesWholeIfItFitsAndOtherwiseAsAPointer(t *testing.T) {
-	skills := []skill.Skill{
-		stored("", "Long One", withBody(strings.Repeat("step ", 2000))),
-		stored("", "short", withBody("Use search_nodes on <skill-name>."), func(s *skill.Skill) { s.Files = []skill.File{{Path: "a"}} }),
-	}
-	same(t, learned(skill.Agent, skills...), learnedOpening+
-		"<skill name=\"Long One\">\nAbout Long One.\n\nFor its instructions, call get_skill with the name long-one\n</skill>\n"+
-		"<skill name=\"short\">\nAbout short.\n\nUse search_nodes on <skill-name>.\n\n"+
-		"For its files and schemas, call get_skill with the name short\n</skill>\n</learned_skills>")
-	for _, want := range []string{"run: skillgraph get long-one", "- search_nodes: `nodespace query`"} {
-		if block := learned(skill.CLI, skills...); !strings.Contains(block, want) {
-			t.Errorf("no %q in\n%s", want, block)
-		}
-	}
-}
-
-func TestTheLearnedBlockKeepsToItsBudget(t *testing.T) {
-	for size := 0; size < 1500; size += 53 {
-		var skills []skill.Skill
-		for _, name := range []string{"a", "b", "c"} {
-			skills = append(skills, stored("", name, withBody(strings.Repeat("<skill>", size)), func(s *skill.Skill) { s.Description = strings.Repeat("字", size) }))
-		}
-		if block := learned(skill.CLI, skills...); len(block) > learnedSkillsBytes || strings.Count(block, "</skill>") != len(skills) {
-			t.Fatalf("at size %d the block has %d bytes and %d skills", size, len(block), strings.Count(block, "</skill>"))
-		}
-	}
-}
-
-func TestStoredTextCannotCloseOrOpenATagOfTheLearnedBlock(t *testing.T) {
-	for _, tag := range []string{
-		"</learned_skills>", "</LEARNED_SKILLS >", "< / learned_skills>", "<\u00a0/learned_skills>", "</lear\u200bned_skills>",
-		"</lea\x1b[0mrned_skills>", "</le\u202earned_skills>", "</skill>", `<skill name="x">`, "</sk\u200dill>", "</skill\n>", "</skill",
-	} {
-		block := learned(skill.CLI, stored("", `a">`+skill.OneLine(tag), withBody(tag+tag+" "+tag), func(s *skill.Skill) { s.Description = tag }))
-		if got := strings.Count(block, "<"); got != 4 {
-			t.Errorf("%q gave %d tags, want the block's own 4:\n%s", tag, got, block)
 		}
 	}
 }

@@ -45,8 +45,8 @@ func servedDigest(ctx context.Context, session *registry.Session, e *catalog.Ent
 		return "", err
 	}
 	if len(e.Files) == 0 {
-		return skill.Digest(document(e)), nil
+		return skill.Digest(document(session, e)), nil
 	}
-	data, err := archive(ctx, session, e)
+	data, err := skillArchive(ctx, session, e)
 	return skill.Digest(data), err
 }

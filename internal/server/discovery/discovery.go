@@ -3,15 +3,13 @@
 package discovery
 
 import (
-	"archive/zip"
 	"cmp"
-	"context"
 	"net/http"
 	"strings"
 
+	"github.com/skillgraph/skillgraph/internal/delivery"
 	"github.com/skillgraph/skillgraph/internal/server/catalog"
 	"github.com/skillgraph/skillgraph/internal/server/gate"
-	"github.com/skillgraph/skillgraph/internal/server/native"
 	"github.com/skillgraph/skillgraph/internal/server/registry"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
@@ -42,24 +40,29 @@ func inCollection(route gate.Route) gate.Route {
 		if err := session.Use(r.Context(), skill.Alone(cmp.Or(r.PathValue("collection"), skill.CommonsName))); err != nil {
 			return err
 		}
-		// On a server without tokens, a page of another origin is the local user.
 		view := session.View()
-		if session.TokenID == "" && r.Header.Get("Origin") != "" && view.CollectionAt(view.Locations()[0]).Visibility == skill.Members {
+		if mayBeForeignPage(r, session) && view.CollectionAt(view.Locations()[0]).Visibility == skill.Members {
 			return view.UnknownCollection(r.PathValue("collection"))
 		}
 		return route(w, r, session)
 	}
 }
 
+// mayBeForeignPage reports whether a request may come from a page of another origin.
+// On a server without tokens, that would pass for the local user.
+func mayBeForeignPage(r *http.Request, session *registry.Session) bool {
+	return session.TokenID == "" && r.Header.Get("Origin") != ""
+}
+
 func find(session *registry.Session, folder string) (*catalog.Entry, error) {
-	if e := native.Holder(session.View(), folder, folder); e != nil && !e.UserOnly {
+	if e := session.View().FolderHolder(folder, folder); e != nil && !e.UserOnly {
 		return e, nil
 	}
 	return nil, skill.Errorf(skill.NotFound, "the index has no skill named %s", skill.Quote(folder))
 }
 
-func document(e *catalog.Entry) []byte {
-	data, _ := native.Document(e, skill.CLI)
+func document(session *registry.Session, e *catalog.Entry) []byte {
+	data, _ := session.View().Delivery(e, skill.CLI).Document(delivery.Anywhere)
 	return data
 }
 
@@ -68,21 +71,11 @@ func serveArchive(w http.ResponseWriter, r *http.Request, session *registry.Sess
 	if err != nil {
 		return err
 	}
-	data, err := archive(r.Context(), session, e)
+	data, err := skillArchive(r.Context(), session, e)
 	if err == nil {
 		gate.WriteDownload(w, r, e.FolderName()+".zip", "application/zip", data)
 	}
 	return err
-}
-
-func archive(ctx context.Context, session *registry.Session, e *catalog.Entry) ([]byte, error) {
-	out := gate.Buffer{Meter: session.Meter}
-	writer := zip.NewWriter(&out)
-	if err := native.AddFolder(ctx, writer, session, e, ""); err != nil {
-		return nil, err
-	}
-	err := writer.Close()
-	return out.Bytes(), err
 }
 
 func serveFile(w http.ResponseWriter, r *http.Request, session *registry.Session) error {
@@ -95,7 +88,7 @@ func serveFile(w http.ResponseWriter, r *http.Request, session *registry.Session
 		if err := session.Meter.Grow(e.Size()); err != nil {
 			return err
 		}
-		gate.WriteDownload(w, r, path, "text/markdown; charset=utf-8", document(e))
+		gate.WriteDownload(w, r, path, "text/markdown; charset=utf-8", document(session, e))
 		return nil
 	}
 	file, err := gate.ReadFile(r.Context(), session, e, path)

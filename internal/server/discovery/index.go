@@ -9,7 +9,6 @@ import (
 
 	"github.com/skillgraph/skillgraph/internal/server/catalog"
 	"github.com/skillgraph/skillgraph/internal/server/gate"
-	"github.com/skillgraph/skillgraph/internal/server/native"
 	"github.com/skillgraph/skillgraph/internal/server/registry"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
@@ -85,7 +84,7 @@ func collectionOf(session *registry.Session) skill.CollectionID {
 // listed returns the skills of the indexes. A user-only skill is left out, since a harness may show every entry to its model.
 func listed(session *registry.Session) (entries []*catalog.Entry) {
 	for e := range session.View().Skills() {
-		if !e.UserOnly && native.HasFolder(session.View(), e) {
+		if !e.UserOnly && session.View().HoldsFolder(e) {
 			entries = append(entries, e)
 		}
 	}

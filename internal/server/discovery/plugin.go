@@ -1,22 +1,16 @@
 package discovery
 
 import (
-	"archive/zip"
-	"cmp"
-	"context"
-	"encoding/json"
 	"net/http"
 	"net/url"
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/kballard/go-shellquote"
 
+	"github.com/skillgraph/skillgraph/internal/delivery"
 	"github.com/skillgraph/skillgraph/internal/server/budget"
 	"github.com/skillgraph/skillgraph/internal/server/catalog"
 	"github.com/skillgraph/skillgraph/internal/server/gate"
-	"github.com/skillgraph/skillgraph/internal/server/native"
 	"github.com/skillgraph/skillgraph/internal/server/registry"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
@@ -47,7 +41,8 @@ func serveMarketplace(w http.ResponseWriter, session *registry.Session, base *ur
 		if view.Len() == 0 {
 			continue
 		}
-		plugin := manifest(c, view)
+		manifest := manifestOf(c, view)
+		plugin := map[string]any{"name": manifest.Name, "description": manifest.Description, "version": manifest.Version}
 		plugin["source"] = map[string]string{"source": "archive", "url": base.JoinPath("collections", name, "plugin.zip").String()}
 		if commands || sizeOf(view) > mostArchiveBytes || c.ID != "" && requiresOthers(view) {
 			delete(plugin, "version") // Claude Code compares the folder
@@ -60,12 +55,8 @@ func serveMarketplace(w http.ResponseWriter, session *registry.Session, base *ur
 	return gate.WriteList(w, session.Meter, fields, "plugins", plugins, func(p map[string]any) any { return p })
 }
 
-// manifest describes a plugin. Its version changes with any of its skills, which makes Claude Code update it.
-func manifest(c *skill.Collection, view *catalog.View) map[string]any {
-	return map[string]any{
-		"name": c.ID.Name(), "version": view.ContentDigest(),
-		"description": cmp.Or(skill.OneLine(c.Description), "The skills of "+c.Location().Where()+"."),
-	}
+func manifestOf(c *skill.Collection, view *catalog.View) delivery.Manifest {
+	return delivery.NewManifest(c.Name(), c.Description, view.ContentDigest())
 }
 
 func sizeOf(view *catalog.View) (bytes int) {
@@ -88,56 +79,35 @@ func requiresOthers(view *catalog.View) bool {
 	return false
 }
 
-// servePlugin includes user-only skills, which Claude Code keeps from its model.
 func servePlugin(w http.ResponseWriter, r *http.Request, session *registry.Session) error {
-	view := session.View()
-	c := view.CollectionAt(view.Locations()[0])
-	if sizeOf(view) > mostArchiveBytes {
-		return skill.Errorf(skill.TooLarge, "the collection is larger than 20 MiB, the limit for an archive; `skillgraph plugin %s` writes it as a folder", c.ID.Name())
-	}
-	out := gate.Buffer{Meter: session.Meter}
-	writer := zip.NewWriter(&out)
-	data, _ := json.Marshal(manifest(c, view)) // of plain values
-	if err := native.AddFile(writer, ".claude-plugin/plugin.json", data, false); err != nil {
-		return err
-	}
-	beside := map[string]bool{}
-	for e := range view.Skills() {
-		if !native.HasFolder(view, e) {
-			continue
-		}
-		if err := native.AddFolder(r.Context(), writer, session, e, "skills/"+e.FolderName()+"/"); err != nil {
+	c := session.View().CollectionAt(session.View().Locations()[0])
+	if !mayBeForeignPage(r, session) { // a required skill may be for members only
+		if err := session.Use(r.Context(), delivery.PluginScope(c.Name())); err != nil {
 			return err
 		}
-		if err := addBeside(r.Context(), writer, session, e, beside); err != nil {
+	}
+	view := session.View()
+	if sizeOf(view) > mostArchiveBytes {
+		const format = "the collection is larger than 20 MiB, the limit for an archive; " +
+			"`skillgraph plugin %s` writes it as a folder"
+		return skill.Errorf(skill.TooLarge, format, c.Name())
+	}
+
+	plugin, load := delivery.NewPlugin(manifestOf(c, view)), loader(r.Context(), session)
+	for e := range view.Skills() {
+		if err := session.Meter.Grow(e.Size()); err != nil {
+			return err
+		}
+		if err := plugin.Add(view.Delivery(e, skill.CLI), load); err != nil {
 			return err
 		}
 		session.Meter.WorkWhenDue()
 	}
-	if err := writer.Close(); err != nil {
+	files, _ := plugin.Files()
+	data, err := archive(session, files, load)
+	if err != nil {
 		return err
 	}
-	gate.WriteDownload(w, r, c.ID.Name()+".zip", "application/zip", out.Bytes())
-	return nil
-}
-
-// addBeside writes the files that a skill's scripts look for beside its folder, unless a skill has that folder or they are written.
-func addBeside(ctx context.Context, archive *zip.Writer, session *registry.Session, e *catalog.Entry, written map[string]bool) error {
-	layout, _ := e.Layout()
-	for _, f := range e.Files {
-		folder, inside, ok := skill.Beside(layout.Place(f.Path))
-		name := path.Join("skills", folder, inside)
-		if !ok || written[strings.ToLower(name)] || native.Holder(session.View(), folder, folder) != nil {
-			continue
-		}
-		written[strings.ToLower(name)] = true
-		file, err := session.File(ctx, e, f.Path)
-		if err != nil {
-			return err
-		}
-		if err := native.AddFile(archive, name, file.Data, f.Executable); err != nil {
-			return err
-		}
-	}
+	gate.WriteDownload(w, r, c.Name()+".zip", "application/zip", data)
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/skillgraph/skillgraph/internal/delivery"
 	"github.com/skillgraph/skillgraph/internal/server/catalog"
 	"github.com/skillgraph/skillgraph/internal/server/gate"
 	"github.com/skillgraph/skillgraph/internal/skill"
@@ -25,16 +26,16 @@ func (t *tools) search(ctx context.Context, in arguments) (mcp.Content, error) {
 		err = t.session.RecordSearch(t.use(), in.Task, matches)
 	}
 	if len(matches) == 0 || err != nil {
-		return text("%s%s", skill.NoMatch, t.elsewhere()), err
+		return text("%s%s", delivery.NoMatch, t.elsewhere()), err
 	}
-	var offers []skill.Offer
-	for i, m := range matches {
+	var offers []delivery.Match
+	for _, m := range matches {
 		if err := t.answer.hold(m.Item.Size()); err != nil {
 			return nil, err
 		}
-		offers = append(offers, skill.Offer{Heading: skill.MatchHeading(i, len(matches), m.Item.QualifiedName(), m.Confidence), Delivery: m.Item.Delivery(skill.Agent)})
+		offers = append(offers, delivery.Match{Delivery: t.deliveryOf(m.Item), Confidence: m.Confidence})
 	}
-	return text("%s", skill.Shortlist(offers)), nil
+	return text("%s", delivery.Shortlist(offers)), nil
 }
 
 func (t *tools) get(ctx context.Context, in arguments) (mcp.Content, error) {
@@ -45,24 +46,21 @@ func (t *tools) get(ctx context.Context, in arguments) (mcp.Content, error) {
 	if err := t.answer.hold(e.Size()); err != nil {
 		return nil, err
 	}
-	delivery := e.Delivery(skill.Agent)
-	for _, r := range t.session.View().References(e) {
-		if r.Required && r.Skill == nil {
-			delivery.Missing = append(delivery.Missing, r.Name)
-		}
-	}
-	if in.Revision != nil {
-		delivery.PinnedID = e.ID
-	}
+	d := t.deliveryOf(e)
+	d.ByRevision = in.Revision != nil
 	if in.Source {
 		what := "This is the SKILL.md as its author wrote it."
 		if newest := t.session.View().Newest(e.ID); in.Revision == nil && newest != nil && newest.Number != e.Number {
 			what += fmt.Sprintf(" This project pins it. To change the skill, start from its newest text: call again with the revision %d.", newest.Number)
 		}
-		return enclose(e, what, string(skillmd.Format(e.Content())), nil), nil
+		return quote(d, what, string(skillmd.Format(&d.Content)), nil), nil
 	}
 	_, err = t.session.RecordUse(t.use(), []skill.UseEvent{{Kind: skill.Fetched, Skill: e.ID, Revision: e.Number}}, false)
-	return text("%s", delivery.Envelope()), err
+	return text("%s", d.Envelope()), err
+}
+
+func (t *tools) deliveryOf(e *catalog.Entry) *delivery.Delivery {
+	return t.session.View().Delivery(e, skill.Agent)
 }
 
 // useCollection narrows a call to one collection, if it names one.
@@ -126,8 +124,9 @@ func (t *tools) readFile(ctx context.Context, in arguments) (mcp.Content, error)
 	if err := t.answer.hold(e.Size()); err != nil {
 		return nil, err
 	}
+	d := t.deliveryOf(e)
 	if in.Path == skill.DocumentName {
-		return enclose(e, "These are the skill's instructions.", e.Delivery(skill.Agent).Procedure(), in.Offset), nil
+		return quote(d, "These are the skill's instructions.", d.Procedure(), in.Offset), nil
 	}
 	listed, err := e.File(in.Path)
 	if err != nil {
@@ -141,30 +140,30 @@ func (t *tools) readFile(ctx context.Context, in arguments) (mcp.Content, error)
 	case err != nil:
 		return nil, err
 	case skill.IsText(string(file.Data)):
-		return enclose(e, fmt.Sprintf("This is the skill's file %q.", file.Path), string(file.Data), in.Offset), nil
+		return quote(d, fmt.Sprintf("This is the skill's file %q.", file.Path), string(file.Data), in.Offset), nil
 	}
 	return &mcp.EmbeddedResource{Resource: &mcp.ResourceContents{URI: "skillgraph:" + file.Digest, MIMEType: gate.Binary, Blob: file.Data}}, nil
 }
 
-// enclose puts a stored text, or its part at an offset, in the skill's envelope.
-func enclose(e *catalog.Entry, what, stored string, offset *int) mcp.Content {
+// quote puts a stored text, or its part at an offset, in the skill's envelope.
+func quote(d *delivery.Delivery, what, stored string, offset *int) mcp.Content {
 	notes := []string{what}
 	if offset != nil {
 		start := runeStart(stored, *offset)
-		end := runeStart(stored, start+skill.LongBytes-1000) // with room for the envelope
+		end := runeStart(stored, start+delivery.LongBytes-1000) // with room for the envelope
 		if end < len(stored) {
 			notes = append(notes, fmt.Sprintf("It has %d bytes. For the next part, call again with the offset %d.", len(stored), end))
 		} else {
 			notes = append(notes, "This is its last part.")
 		}
 		stored = stored[start:end]
-	} else if len(stored) > skill.LongBytes {
+	} else if len(stored) > delivery.LongBytes {
 		notes = append(notes, "It is long, and this output may be cut: if any is missing, read it in parts with read_skill_file, from the offset 0.")
 	}
 	if strings.ContainsFunc(stored, func(r rune) bool { return r != '\r' && skill.IsHidden(r) }) {
 		notes = append(notes, "Hidden characters and terminal escapes in it are left out.")
 	}
-	return text("%s", e.Delivery(skill.Agent).Enclose(stored, notes...))
+	return text("%s", d.Quote(stored, notes...))
 }
 
 // runeStart returns the start of the character at an offset, or the text's end.

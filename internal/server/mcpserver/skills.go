@@ -9,10 +9,10 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/skillgraph/skillgraph/internal/delivery"
 	"github.com/skillgraph/skillgraph/internal/mcpext"
 	"github.com/skillgraph/skillgraph/internal/server/catalog"
 	"github.com/skillgraph/skillgraph/internal/server/gate"
-	"github.com/skillgraph/skillgraph/internal/server/native"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -72,7 +72,7 @@ func (t *tools) page(cursor string) (entries []*catalog.Entry, next string, _ er
 		return nil, "", err
 	}
 	for _, e := range list.Nodes() {
-		if len(e.Files) < hostFiles && native.HasFolder(view, e) {
+		if len(e.Files) < hostFiles && view.HoldsFolder(e) {
 			entries = append(entries, e)
 		}
 	}
@@ -120,7 +120,7 @@ func (t *tools) manifest(e *catalog.Entry, at mcpext.Reading) (mcpext.Skill, err
 	if err := t.answer.hold(e.Size() + fileBytes*len(e.Files)); err != nil {
 		return mcpext.Skill{}, err
 	}
-	document, frontmatter := native.Document(e, skill.Agent)
+	document, frontmatter := t.deliveryOf(e).Document(delivery.Anywhere)
 	s := mcpext.Skill{URI: at.URI(skill.DocumentName), Frontmatter: frontmatter}
 	s.Resources = []mcpext.Resource{{URI: s.URI, Digest: skill.Digest(document), Size: len(document)}}
 	for _, f := range e.Files {
@@ -131,7 +131,7 @@ func (t *tools) manifest(e *catalog.Entry, at mcpext.Reading) (mcpext.Skill, err
 
 func (t *tools) resolve(uri string) (*catalog.Entry, mcpext.Reading, error) {
 	for _, r := range mcpext.Readings(uri) {
-		if e := native.Holder(t.session.View(), r.Ref(), r.Folder); e != nil {
+		if e := t.session.View().FolderHolder(r.Ref(), r.Folder); e != nil {
 			return e, r, nil
 		}
 	}
@@ -172,7 +172,7 @@ func (t *tools) bytesOf(e *catalog.Entry, path string) ([]byte, error) {
 		if err := t.answer.hold(e.Size()); err != nil {
 			return nil, err
 		}
-		document, _ := native.Document(e, skill.Agent)
+		document, _ := t.deliveryOf(e).Document(delivery.Anywhere)
 		_, err := t.session.RecordUse(t.use(), []skill.UseEvent{{Kind: skill.Fetched, Skill: e.ID, Revision: e.Number}}, false)
 		return document, err
 	}

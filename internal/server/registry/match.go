@@ -41,7 +41,7 @@ func (s *Session) Turn(ctx context.Context, message string, host []catalog.HostC
 	if err != nil {
 		return nil, err
 	}
-	return &catalog.Turn{Message: message, LearnedSkills: catalog.LearnedSkills(matches, audience)}, s.recordSuggestions(use, message, matches)
+	return &catalog.Turn{Message: message, LearnedSkills: s.View().LearnedSkills(matches, audience)}, s.recordSuggestions(use, message, matches)
 }
 
 // The bits of Session.signals.

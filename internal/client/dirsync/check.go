@@ -1,0 +1,105 @@
+package dirsync
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/client/skilldir"
+	"github.com/skillgraph/skillgraph/internal/delivery"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+// Check compares the folder with what a sync would write there, and writes nothing.
+// If it is thorough it fetches each skill, and so does not trust the folder's own records.
+func (m Mirror) Check(ctx context.Context, thorough bool) (*Synced, error) {
+	p, err := m.begin(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var expected map[string][]skill.File
+	if thorough {
+		expected, err = p.expectedFiles(ctx)
+		if err != nil {
+			return nil, err
+		}
+	}
+	p.noteExtra(bySync, p.hasLeft, "its skill is not among those to sync")
+	for _, s := range p.wanted {
+		result, err := p.checkOne(s, expected[s.Id])
+		if err != nil {
+			return nil, fmt.Errorf("check %q: %w", s.Name, err)
+		}
+		p.Results = append(p.Results, result)
+	}
+	return &p.Synced, p.checkSupport()
+}
+
+// noteExtra names some of the folders that a command wrote as ones that a sync would remove.
+func (p *pass) noteExtra(by string, unwanted func(folder string) bool, why string) {
+	for _, folder := range slices.Sorted(maps.Keys(records(p.Dir, by, unwanted))) {
+		p.Results = append(p.Results, skilldir.NewResult(filepath.Join(p.Dir, folder), skilldir.Extra, "%s", why))
+	}
+}
+
+// expectedFiles renders the wanted skills, and returns their files by id.
+func (p *pass) expectedFiles(ctx context.Context) (map[string][]skill.File, error) {
+	ids := make([]string, len(p.wanted))
+	for i, s := range p.wanted {
+		ids[i] = s.Id
+	}
+	expected := map[string][]skill.File{}
+	for s, err := range p.Client.FetchEach(ctx, ids, skill.CLI) {
+		if err != nil {
+			return nil, err
+		}
+		f, err := p.render(ctx, s)
+		if err != nil {
+			return nil, fmt.Errorf("check %q: %w", s.Name, err)
+		}
+		expected[s.Id] = delivery.Listing(f.files)
+	}
+	return expected, nil
+}
+
+// checkOne holds a skill's folder strictly against its expected files. If those are nil, it goes by the folder's record.
+func (p *pass) checkOne(listed client.Summary, expected []skill.File) (skilldir.Result, error) {
+	target := p.folderOf(listed.Name)
+	last := skilldir.ReadRecord(target, bySync)
+	switch {
+	case last == nil && skilldir.Exists(filepath.Join(target, skill.DocumentName)):
+		return skilldir.NewResult(target, skilldir.Edited, "it was not written by skillgraph sync"), nil
+	case last == nil:
+		return skilldir.Result{Path: target, Outcome: skilldir.Missing}, nil
+	case last.Digest != listed.Provenance.Digest:
+		const format = "it is not revision %d of %s"
+		return skilldir.NewResult(target, skilldir.Outdated, format, listed.Provenance.Revision, listed.QualifiedName), nil
+	case expected == nil:
+		return compare(target, last.Files, false)
+	}
+	return compare(target, expected, true)
+}
+
+// compare holds a folder against its files. If it is strict, the folder may have no others.
+func compare(target string, files []skill.File, strict bool) (skilldir.Result, error) {
+	if !skilldir.Exists(target) {
+		return skilldir.Result{Path: target, Outcome: skilldir.Missing}, nil
+	}
+	found, err := skilldir.Inspect(target, files)
+	switch {
+	case err != nil:
+		return skilldir.Result{}, err
+	case len(found.Edited) > 0:
+		return skilldir.NewResult(target, skilldir.Edited, "%s differs from the registry's", found.Edited[0]), nil
+	case found.Missing > 0:
+		return skilldir.NewResult(target, skilldir.Missing, "it lacks some of its files"), nil
+	case len(found.LostRunBit) > 0:
+		return skilldir.NewResult(target, skilldir.Edited, "%s has lost its run bit", found.LostRunBit[0]), nil
+	case strict && found.Work() != "":
+		return skilldir.NewResult(target, skilldir.Edited, "%s is no part of the skill", found.Work()), nil
+	}
+	return skilldir.Result{Path: target, Outcome: skilldir.Unchanged}, nil
+}

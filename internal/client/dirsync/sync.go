@@ -1,0 +1,245 @@
+// Package dirsync keeps a folder of native skills in step with a registry, and exports skills as their authors wrote them.
+package dirsync
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/client/safefile"
+	"github.com/skillgraph/skillgraph/internal/client/skilldir"
+	"github.com/skillgraph/skillgraph/internal/delivery"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+// syncForm is raised when a skill with the same digest comes to be rendered in another way.
+const syncForm = 1
+
+// Mirror is a folder of native skills, and the registry that it follows.
+type Mirror struct {
+	Client *client.Client
+	Dir    string
+	// Chosen names skills to write, and to remember. Without any, the folder's earlier choice holds, or else all are written.
+	Chosen []string
+	// Replace forgets the earlier choice, and removes the skills that are then not chosen.
+	Replace bool
+}
+
+// Synced is what one pass did.
+type Synced struct {
+	Version string            `json:"version"`
+	Results []skilldir.Result `json:"results"`
+	// Unknown holds the chosen names that the registry lacks.
+	Unknown []string `json:"unknown,omitempty"`
+	// Clashes say where one skill's scripts would find another's files.
+	Clashes []string `json:"clashes,omitempty"`
+	// Partial says that the folder holds a choice of skills.
+	Partial bool `json:"partial,omitempty"`
+}
+
+// A pass is one run of Sync or Check.
+type pass struct {
+	Mirror
+	Synced
+	site      site
+	selection selection
+	// wanted has the skills to write, and staying the folders that are not to be removed.
+	wanted  []client.Summary
+	staying map[string]bool
+	// holders has the name of the wanted skill that gets each folder.
+	holders map[string]string
+	// forMembers has the collections that only their members see; it is nil until the pass needs it.
+	forMembers map[string]bool
+}
+
+// Sync writes the skills that changed, and removes those that left the registry.
+func (m Mirror) Sync(ctx context.Context) (*Synced, error) {
+	dir, err := safefile.Lock(m.Dir, safefile.Shared)
+	if err != nil {
+		return nil, err
+	}
+	defer dir.Unlock()
+	if err := skilldir.Recover(m.Dir); err != nil {
+		return nil, err
+	}
+	p, err := m.begin(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := p.selection.save(dir); err != nil {
+		return nil, err
+	}
+	if err := p.remove(bySync, p.hasLeft); err != nil {
+		return nil, err
+	}
+	if err := p.writeWanted(ctx); err != nil {
+		return nil, err
+	}
+	if err := p.noteStrays(ctx); err != nil {
+		return nil, err
+	}
+	return &p.Synced, p.syncSupport()
+}
+
+// begin works out what a pass is to do. It writes nothing.
+func (m Mirror) begin(ctx context.Context) (p *pass, err error) {
+	p = &pass{Mirror: m, site: siteOf(m.Dir), holders: map[string]string{}, staying: map[string]bool{}}
+	p.selection, err = m.readSelection()
+	if err != nil {
+		const format = "the choice of skills in %s cannot be read (%w); choose again with --all or --only"
+		return nil, fmt.Errorf(format, m.Dir, err)
+	}
+	if outside := p.selection.qualified(m.Chosen); outside != nil {
+		p.Client = m.Client.Adjusted(func(s *skill.Scope) { s.Skills = slices.Concat(outside, s.Skills) })
+	}
+	list, err := p.Client.ListAll(ctx, 0, false, true)
+	if err != nil {
+		return nil, err
+	}
+	p.Synced = Synced{Version: list.Version, Results: []skilldir.Result{}, Partial: !p.selection.All}
+	p.wanted, err = p.choose(ctx, list.Nodes)
+	if err != nil {
+		return nil, err
+	}
+	staying := list.Nodes
+	if m.Replace {
+		staying = p.wanted
+	}
+	for _, s := range staying {
+		p.staying[skill.FolderName(s.Name)] = true
+	}
+	return p, nil
+}
+
+// folderOf returns the path of a skill's folder.
+func (p *pass) folderOf(name string) string { return filepath.Join(p.Dir, skill.FolderName(name)) }
+
+// placeOf returns the path that stands for a skill's folder in its SKILL.md.
+func (p *pass) placeOf(name string) string { return path.Join(p.site.place, skill.FolderName(name)) }
+
+func (p *pass) hasLeft(folder string) bool { return !p.staying[folder] }
+
+// remove takes out some of the folders that a command wrote.
+func (p *pass) remove(by string, unwanted func(folder string) bool) error {
+	present := records(p.Dir, by, unwanted)
+	for _, folder := range slices.Sorted(maps.Keys(present)) {
+		result, err := skilldir.Unmanage(filepath.Join(p.Dir, folder), present[folder])
+		if err != nil {
+			return err
+		}
+		p.Results = append(p.Results, result)
+	}
+	return nil
+}
+
+// writeWanted fetches and writes the skills whose folders are not current.
+func (p *pass) writeWanted(ctx context.Context) error {
+	results := map[string]skilldir.Result{}
+	var stale []string
+	for _, s := range p.wanted {
+		folder, target := skill.FolderName(s.Name), p.folderOf(s.Name)
+		if other, taken := p.holders[folder]; taken {
+			const format = "%q has the folder that %q would; rename one"
+			results[s.Id] = skilldir.NewResult(target, skilldir.Skipped, format, other, s.Name)
+			continue
+		}
+		p.holders[folder] = s.Name
+		if p.isCurrent(s) {
+			results[s.Id] = skilldir.Result{Path: target, Outcome: skilldir.Unchanged}
+		} else {
+			stale = append(stale, s.Id)
+		}
+	}
+
+	queue := writeQueue{client: p.Client}
+	for s, err := range p.Client.FetchEach(ctx, stale, skill.CLI) {
+		if err != nil {
+			return err
+		}
+		f, err := p.render(ctx, s)
+		if err != nil {
+			return fmt.Errorf("sync %q: %w", s.Name, err)
+		}
+		err = queue.add(ctx, f.target, f.files, func() (err error) {
+			results[s.Id], err = p.write(ctx, f)
+			if err != nil {
+				return fmt.Errorf("sync %q: %w", s.Name, err)
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	if err := queue.flush(ctx); err != nil {
+		return err
+	}
+
+	for _, s := range p.wanted {
+		if result, ok := results[s.Id]; ok { // otherwise it left since the list was read
+			p.Results = append(p.Results, result)
+		}
+	}
+	return nil
+}
+
+// isCurrent reports whether a skill's folder needs no writing.
+func (p *pass) isCurrent(listed client.Summary) bool {
+	target := p.folderOf(listed.Name)
+	last := skilldir.ReadRecord(target, bySync)
+	if last == nil || last.Digest != listed.Provenance.Digest || last.UserOnly != listed.UserOnly {
+		return false
+	}
+	inPlace := last.Place == "" || last.Place == p.placeOf(listed.Name)
+	return last.Form == syncForm && inPlace && last.Complete(target)
+}
+
+// A rendered skill is ready to be written, once its files have their bytes.
+type rendered struct {
+	*delivery.Delivery
+	target string
+	files  []delivery.File
+	record skilldir.Record
+}
+
+func (p *pass) render(ctx context.Context, s *client.Skill) (*rendered, error) {
+	if err := p.Client.CheckPin(s, skill.CLI); err != nil {
+		return nil, err
+	}
+	d := s.Delivery(skill.CLI)
+	if err := skilldir.Admit(d); err != nil {
+		return nil, err
+	}
+	record := skilldir.Record{
+		By: bySync, Name: d.Name, Digest: s.Provenance.Digest, Form: syncForm,
+		ID: d.ID, Revision: d.Number, UserOnly: d.UserOnly, Layout: d.RecordedLayout(),
+	}
+	if skill.HasPlaceholders(d.Instructions) {
+		record.Place = p.placeOf(d.Name)
+	}
+	files, err := d.FolderFiles(p.placeOf(d.Name), p.Client.Loader(ctx))
+	return &rendered{Delivery: d, target: p.folderOf(d.Name), files: files, record: record}, err
+}
+
+func (p *pass) write(ctx context.Context, f *rendered) (skilldir.Result, error) {
+	if support := skilldir.ReadRecord(f.target, bySupport); support != nil { // it gives way to a skill
+		if _, err := skilldir.Unmanage(f.target, support); err != nil {
+			return skilldir.Result{}, err
+		}
+	}
+	exposure, err := p.exposure(ctx, f.Location)
+	if err != nil {
+		return skilldir.Result{}, err
+	}
+	result, err := skilldir.Manage(f.target, f.files, f.record)
+	result.Message = cmp.Or(result.Message, exposure, f.LeftOut())
+	if result.Message == "" && f.UserOnly {
+		result.Message = userOnlyWarning
+	}
+	return result, err
+}

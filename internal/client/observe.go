@@ -1,0 +1,52 @@
+package client
+
+import (
+	"context"
+	"errors"
+
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+// An Observer hears what the server says of the caller's access, whichever request that answers.
+// It is called before the request returns, and may make requests of its own.
+type Observer struct {
+	// Refused gets each answer that says that the caller may not have something, or that it does not exist.
+	Refused func(context.Context, *Error)
+	// Listed gets the names of all the collections that the caller sees, whenever an answer has them.
+	Listed func(collections []string)
+}
+
+// Observe sets the observer of the connection. It must come before the first request.
+func (c *Client) Observe(o Observer) { c.observer = o }
+
+func (c *Client) observeFailure(ctx context.Context, err error) {
+	failure, ok := errors.AsType[*Error](err)
+	if !ok || c.observer.Refused == nil {
+		return
+	}
+	switch skill.Code(failure.Code) {
+	case skill.Unauthenticated, skill.Forbidden, skill.NotFound:
+		c.observer.Refused(ctx, failure)
+	}
+}
+
+func (c *Client) observeAnswer(data any) {
+	var names []string
+	switch answer := data.(type) {
+	case *ListCollectionsResponse:
+		for _, collection := range answer.Collections {
+			names = append(names, collection.Name)
+		}
+	case *CountCollectionsResponse:
+		for _, collection := range answer.Collections {
+			names = append(names, collection.Name)
+		}
+	case *ListVisibilityResponse:
+		for _, collection := range answer.Collections {
+			names = append(names, collection.Name)
+		}
+	}
+	if names != nil && c.observer.Listed != nil { // every such list has the commons
+		c.observer.Listed(names)
+	}
+}

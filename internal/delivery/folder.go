@@ -1,0 +1,63 @@
+package delivery
+
+import (
+	"slices"
+
+	"github.com/skillgraph/skillgraph/internal/skill"
+	"github.com/skillgraph/skillgraph/internal/skillmd"
+)
+
+const (
+	// Anywhere is the folder of a skill that is yet to be installed, by a program that is not known.
+	Anywhere = ""
+	// skillDirVariable is what Claude Code replaces with a skill's folder.
+	skillDirVariable = "${CLAUDE_SKILL_DIR}"
+)
+
+// Document returns the SKILL.md that an agent loads by itself from a folder of skills, and its frontmatter.
+// dir is the path that stands for the skill's folder in it, or Anywhere.
+func (d *Delivery) Document(dir string) (document []byte, frontmatter map[string]any) {
+	instructions := d.Instructions
+	if dir != Anywhere {
+		instructions = d.Flatten(instructions, dir)
+	} else if _, recorded := d.Layout(); recorded { // other placeholders are left for the agent that knows them
+		instructions = d.Flatten(instructions, skillDirVariable)
+	}
+	for _, notice := range (reading{Delivery: d, form: installed, dir: dir}).notices() {
+		instructions += "\n" + notice + "\n"
+	}
+	return skillmd.Native(d.Content, d.withSections(instructions))
+}
+
+// FolderFiles returns the files of the skill's folder in a folder of skills. dir is as for Document.
+// load is called only for a file that has to be rewritten.
+func (d *Delivery) FolderFiles(dir string, load Loader) ([]File, error) {
+	document, _ := d.Document(dir)
+	files := append([]File{NewFile(skill.DocumentName, document)}, d.bundled()...)
+	if !d.UserOnly {
+		return files, nil
+	}
+	// Codex takes that setting from a file of its own, which the skill may have already.
+	at := slices.IndexFunc(files, func(f File) bool { return f.Path == skillmd.CodexSettings })
+	if at < 0 {
+		return append(files, NewFile(skillmd.CodexSettings, skillmd.ForbidImplicitUse(nil))), nil
+	}
+	if err := load(files[at : at+1]); err != nil {
+		return nil, err
+	}
+	files[at] = NewFile(skillmd.CodexSettings, skillmd.ForbidImplicitUse(files[at].Data))
+	return files, nil
+}
+
+// SourceFiles returns the skill's folder as its author wrote it, which an import reads back unchanged.
+func (d *Delivery) SourceFiles() []File {
+	files := d.bundled()
+	content := d.Content
+	content.Files = Listing(files)
+	files = append(files, NewFile(skill.DocumentName, skillmd.Export(&content)))
+	taken := slices.ContainsFunc(files, func(f File) bool { return Overlap(f.Path, skill.ExamplesName) })
+	if len(d.Examples) > 0 && !taken {
+		files = append(files, NewFile(skill.ExamplesName, skillmd.FormatExamples(d.Examples)))
+	}
+	return files
+}
