@@ -12,6 +12,7 @@ import (
 
 	"github.com/skillgraph/skillgraph/internal/server"
 	"github.com/skillgraph/skillgraph/internal/server/store/storetest"
+	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/tests/rig"
 )
 
@@ -24,8 +25,8 @@ type call struct {
 // forEver keeps the stored databases' ended tokens, however old those have become.
 const forEver = 200 * 365 * 24 * time.Hour
 
-func releasedCalls(t *testing.T) (calls []call) {
-	for line := range bytes.Lines(storetest.Released(t, "calls.jsonl")) {
+func releasedCalls(t *testing.T, from storetest.Release) (calls []call) {
+	for line := range bytes.Lines(from.File(t, "calls.jsonl")) {
 		var c call
 		if err := json.Unmarshal(line, &c); err != nil {
 			t.Fatal(err)
@@ -62,33 +63,49 @@ func withoutRanking(value any) any {
 }
 
 func TestAReleasedClientGetsTheSameAnswersFromItsUpgradedDatabase(t *testing.T) {
-	storetest.EachReleased(t, func(t *testing.T, db string) {
-		s, written := rig.Start(t, server.Config{DB: db, NoSeeds: true, KeepEndedTokens: forEver}), false
-		for _, c := range releasedCalls(t) {
-			request := rig.Reply{Body: string(c.Request)}
-			written = written || strings.HasPrefix(strings.TrimSpace(request.At("query")), "mutation")
-			comparable := func(answer string) (value any) {
-				answer = release.ReplaceAllString(answer, `"release":""`)
-				if written {
-					answer = madeUp.ReplaceAllString(answer, "")
-				}
-				if err := json.Unmarshal([]byte(answer), &value); err != nil {
-					t.Fatal(err, answer)
-				}
-				return withoutRanking(value)
-			}
-			s.Token = c.Token
-			got := s.Send("POST", "/graphql", request.Body).Body
-			if diff := cmp.Diff(comparable(string(c.Response)), comparable(got)); diff != "" {
-				t.Errorf("%s %s (-released +now)\n%s", request.At("operationName"), request.At("variables"), diff)
-			}
+	for _, from := range []storetest.Release{storetest.Ed93d1b, storetest.Bab93ac} {
+		t.Run(string(from), func(t *testing.T) {
+			from.Each(t, func(t *testing.T, db string) { replay(t, db, releasedCalls(t, from)) })
+		})
+	}
+}
+
+func replay(t *testing.T, db string, calls []call) {
+	s := rig.Start(t, server.Config{DB: db, NoSeeds: true, KeepEndedTokens: forEver, Quota: server.DefaultQuota})
+	written := false
+	normalize := func(answer string) (value any) {
+		answer = release.ReplaceAllString(answer, `"release":""`)
+		if written {
+			answer = madeUp.ReplaceAllString(answer, "")
 		}
+		if err := json.Unmarshal([]byte(answer), &value); err != nil {
+			t.Fatal(err, answer)
+		}
+		return withoutRanking(value)
+	}
+	for _, c := range calls {
+		request := rig.Reply{Body: string(c.Request)}
+		written = written || strings.HasPrefix(strings.TrimSpace(request.At("query")), "mutation")
+		s.Token = c.Token
+		got := s.Send("POST", "/graphql", request.Body).Body
+		if diff := cmp.Diff(normalize(string(c.Response)), normalize(got)); diff != "" {
+			t.Errorf("%s %s (-released +now)\n%s", request.At("operationName"), request.At("variables"), diff)
+		}
+	}
+}
+
+func TestTheOpenProposalOfAnUpgradedDatabaseCanBeApproved(t *testing.T) {
+	storetest.Bab93ac.Each(t, func(t *testing.T, db string) {
+		ann := installLogin(t, rig.Start(t, server.Config{DB: db}).User("ann", skill.Editor))
+		id := proposalID.FindString(ann.must("proposal", "list"))
+		assertContains(t, ann.must("proposal", "approve", id, "--yes"), "signing")
+		assertContains(t, ann.must("file", "mobile:signing", "keys.md"), "key")
 	})
 }
 
 func TestAnUpgradeKeepsTheVersionAndMakesOldRevisionsUsable(t *testing.T) {
-	storetest.EachReleased(t, func(t *testing.T, db string) {
-		s, list := rig.Start(t, server.Config{DB: db}), releasedCalls(t)[3]
+	storetest.Ed93d1b.Each(t, func(t *testing.T, db string) {
+		s, list := rig.Start(t, server.Config{DB: db}), releasedCalls(t, storetest.Ed93d1b)[3]
 		s.Token = list.Token
 		expect(t, s.Send("POST", "/graphql", string(list.Request)), "data", rig.Reply{Body: string(list.Response)}.At("data"))
 

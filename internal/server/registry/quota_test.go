@@ -72,7 +72,7 @@ func TestWhatIsPastALoweredQuotaStaysUsableAndAnAdminCanFreeIt(t *testing.T) {
 }
 
 func TestAnUpgradeCountsWhatIsStoredAlready(t *testing.T) {
-	storetest.EachReleased(t, func(t *testing.T, location string) {
+	storetest.Ed93d1b.Each(t, func(t *testing.T, location string) {
 		users := must(signIn(t, start(t, location, Options{}), "root", skill.Admin).Storage(t.Context())).Users
 		if len(users) == 0 || users[0].Bytes <= revisionBytes {
 			t.Errorf("got %+v", users)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"maps"
 	"os"
 	"strings"
 	"sync"
@@ -87,7 +88,7 @@ func TestANewerSchemaIsRefused(t *testing.T) {
 }
 
 func TestAnUpgradeThatStopsHalfWayLeavesTheOldSchemaWhole(t *testing.T) {
-	storetest.EachReleased(t, func(t *testing.T, location string) {
+	storetest.Ed93d1b.Each(t, func(t *testing.T, location string) {
 		src, err := parseSource(location)
 		check(t, err)
 		db, err := src.open(migrating)
@@ -111,7 +112,7 @@ func TestAnUpgradeThatStopsHalfWayLeavesTheOldSchemaWhole(t *testing.T) {
 }
 
 func TestAnUpgradeWhoseLaterStepFailsUndoesTheEarlierOnesAndThenMarksEditedRules(t *testing.T) {
-	storetest.EachReleased(t, func(t *testing.T, location string) {
+	storetest.Ed93d1b.Each(t, func(t *testing.T, location string) {
 		src, err := parseSource(location)
 		check(t, err)
 		db, err := src.open(migrating)
@@ -134,7 +135,7 @@ func TestAnUpgradeWhoseLaterStepFailsUndoesTheEarlierOnesAndThenMarksEditedRules
 }
 
 func TestAnUpgradeKeepsVectorsAndShutsOutTheOldRelease(t *testing.T) {
-	storetest.EachReleased(t, func(t *testing.T, location string) {
+	storetest.Ed93d1b.Each(t, func(t *testing.T, location string) {
 		s := open(t, location)
 		if vectors, err := s.client.Embedding.Query().Count(t.Context()); err != nil || vectors != 31 {
 			t.Errorf("got %d vectors and %v", vectors, err)
@@ -146,8 +147,36 @@ func TestAnUpgradeKeepsVectorsAndShutsOutTheOldRelease(t *testing.T) {
 	})
 }
 
+// A server drops counts of use as they age, so they are checked here and not through one.
+func TestAnUpgradeKeepsEveryRow(t *testing.T) {
+	const versionOfRelease = 7
+	tables, err := tablesAt(t.Context(), versionOfRelease)
+	check(t, err)
+	storetest.Bab93ac.Each(t, func(t *testing.T, location string) {
+		src, err := parseSource(location)
+		check(t, err)
+		db, err := src.open(migrating)
+		check(t, err)
+		defer db.Close()
+		countRows := func() map[string]int {
+			counts := map[string]int{}
+			for _, table := range tables {
+				var count int
+				check(t, db.QueryRow("SELECT count(*) FROM "+table.name).Scan(&count))
+				counts[table.name] = count
+			}
+			return counts
+		}
+		before := countRows()
+		open(t, location)
+		if after := countRows(); !maps.Equal(before, after) || after["tallies"] == 0 || after["projects"] == 0 {
+			t.Errorf("the tables had %v rows, and now have %v", before, after)
+		}
+	})
+}
+
 func TestABackupLeavesAnOldDatabaseAsItIsAndHasItsSchema(t *testing.T) {
-	storetest.EachReleased(t, func(t *testing.T, from string) {
+	storetest.Ed93d1b.Each(t, func(t *testing.T, from string) {
 		storetest.Each(t, func(t *testing.T, to string) {
 			if rows, err := Copy(t.Context(), from, to); err != nil || rows != 250 {
 				t.Fatalf("copied %d rows, and got %v", rows, err)

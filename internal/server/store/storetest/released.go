@@ -9,18 +9,25 @@ import (
 	"testing"
 )
 
-// released holds one small registry as the release ed93d1b wrote it: its SQLite file, and pg_dump of its copy in PostgreSQL.
-// calls.jsonl is what that release's client then sent to its server, with the answers.
-//
-//go:embed testdata/ed93d1b
+//go:embed testdata
 var released embed.FS
 
-// EachReleased runs test on a database of each engine that the release ed93d1b wrote.
-func EachReleased(t *testing.T, test func(t *testing.T, location string)) {
+// A Release names a folder in testdata with one small registry as that release wrote it: its SQLite file, and pg_dump
+// of its copy in PostgreSQL. calls.jsonl is what that release's client then sent to its server, with the answers.
+type Release string
+
+// Each release that has a format of its own, by its commit.
+const (
+	Ed93d1b Release = "ed93d1b"
+	Bab93ac Release = "bab93ac"
+)
+
+// Each runs test on the release's database of each engine.
+func (r Release) Each(t *testing.T, test func(t *testing.T, location string)) {
 	t.Helper()
 	t.Run("sqlite", func(t *testing.T) {
 		location := SQLite(t)
-		if err := os.WriteFile(location, Released(t, "sqlite.db"), 0o600); err != nil {
+		if err := os.WriteFile(location, r.File(t, "sqlite.db"), 0o600); err != nil {
 			t.Fatal(err)
 		}
 		test(t, location)
@@ -32,17 +39,17 @@ func EachReleased(t *testing.T, test func(t *testing.T, location string)) {
 			t.Fatal(err)
 		}
 		defer db.Close()
-		if _, err := db.Exec(string(Released(t, "postgres.sql"))); err != nil {
+		if _, err := db.Exec(string(r.File(t, "postgres.sql"))); err != nil {
 			t.Fatal(err)
 		}
 		test(t, location)
 	})
 }
 
-// Released returns one of the files that the release ed93d1b left.
-func Released(t testing.TB, name string) []byte {
+// File returns one of the files that the release left.
+func (r Release) File(t testing.TB, name string) []byte {
 	t.Helper()
-	file, err := released.Open("testdata/ed93d1b/" + name + ".gz")
+	file, err := released.Open("testdata/" + string(r) + "/" + name + ".gz")
 	if err != nil {
 		t.Fatal(err)
 	}
