@@ -39,7 +39,7 @@ func NewExecutor(log *slog.Logger) *Executor {
 	e.SetRecoverFunc(recovered)
 	e.SetQueryCache(newQueryCache[*ast.QueryDocument]())
 	e.Use(extension.Introspection{})
-	e.Use(limits{shapes: newQueryCache[*shape]()})
+	e.Use(limits{schema: e.schema, shapes: newQueryCache[*shape]()})
 	return e
 }
 

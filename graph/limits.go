@@ -7,6 +7,7 @@ import (
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/99designs/gqlgen/graphql/handler/lru"
+	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"github.com/skillgraph/skillgraph/internal/server/budget"
@@ -23,7 +24,10 @@ const (
 
 // limits is the extension of gqlgen that checks a query before it is validated,
 // its variables before it runs, and its answer as each field resolves.
-type limits struct{ shapes queryCache[*shape] }
+type limits struct {
+	schema *ast.Schema
+	shapes queryCache[*shape]
+}
 
 var _ interface {
 	graphql.OperationParameterMutator
@@ -38,7 +42,7 @@ func (l limits) MutateOperationParameters(ctx context.Context, request *graphql.
 	known, ok := l.shapes.Get(ctx, request.Query)
 	if !ok {
 		var err error
-		if known, err = measure(request.Query); err != nil {
+		if known, err = measure(l.schema, request.Query); err != nil {
 			return gqlerror.WrapIfUnwrapped(err)
 		}
 		l.shapes.Add(ctx, request.Query, known)
@@ -82,7 +86,7 @@ func weightOf(value any) int {
 func (limits) InterceptField(ctx context.Context, next graphql.Resolver) (any, error) {
 	op, field := operationOf(ctx), graphql.GetFieldContext(ctx)
 	if field.Object == "SkillListChange" || field.Object == "ProposalEvent" {
-		op.meter.WorkWhenDue() // a subscription has no turn while it waits for its event
+		op.meter.WorkWhenDue() // a subscription has no slot while it waits for its event
 	}
 	if op.stopped == nil && (field.IsResolver || field.IsMethod) {
 		op.stopped = op.meter.Check()
@@ -112,7 +116,8 @@ func (o *Operation) fail(err error) error {
 	} else {
 		o.stopped = o.meter.Grow(2 * fieldBytes)
 	}
-	if o.failures++; o.failures == maxErrors && o.session != nil {
+	o.failures++
+	if o.failures == maxErrors && o.session != nil {
 		o.session.NoHints = true // later errors are dropped
 	}
 	return skill.AsError(err)

@@ -20,29 +20,7 @@ const (
 	maxDepth = 20
 	// maxRepeats bounds the selections of one field in one place: validation compares each pair.
 	maxRepeats = 30
-	maxCost    = 5000
-
-	// A field costs 1, unless it does more than read a value.
-	fragmentCost = 10
-	lookupCost   = 10
-	writeCost    = 50
-	databaseCost = 100
-	rankingCost  = 200
 )
-
-var fieldCosts = map[string]int{
-	"skill": lookupCost, "findSkill": lookupCost, "tool": lookupCost, "skills": lookupCost, "slashCommands": lookupCost,
-	"references": lookupCost, "requirements": lookupCost, "collections": lookupCost, "collection": lookupCost, "sources": databaseCost, "referencedBy": lookupCost, "purgeSkill": 10 * databaseCost,
-	"skillFile": databaseCost, "skillFiles": 5 * databaseCost, "skillHistory": databaseCost, "skillDiff": databaseCost, "changes": databaseCost,
-	"bundledFiles":       40 * databaseCost,
-	"skillsChangedSince": databaseCost, "storage": databaseCost, "purgeUser": 10 * databaseCost,
-	"proposals": databaseCost, "proposal": databaseCost, "comments": databaseCost, "conflict": databaseCost, "approveProposals": 10 * databaseCost,
-	"tokens": databaseCost, "others": databaseCost, "users": databaseCost, "webhooks": databaseCost, "leftovers": databaseCost,
-	"usage": 5 * databaseCost, "days": databaseCost, "projects": databaseCost, "agents": databaseCost, "unused": databaseCost,
-	"stalePins": 5 * databaseCost, "misses": 10 * databaseCost, "suggestedExamples": 10 * databaseCost, "teachSkill": 5 * databaseCost,
-	"featuredSkills": rankingCost, "suggestions": rankingCost, "recordUse": rankingCost,
-	"skillMatch": rankingCost, "turn": rankingCost, "explanation": 5 * rankingCost,
-}
 
 // checkText refuses a query that is too long, or too nested to parse cheaply.
 func checkText(source *ast.Source) error {
@@ -71,7 +49,7 @@ type shape struct {
 }
 
 // measure parses a query, and refuses one that is past a limit.
-func measure(text string) (*shape, error) {
+func measure(schema *ast.Schema, text string) (*shape, error) {
 	source := &ast.Source{Input: text}
 	if err := checkText(source); err != nil {
 		return nil, err
@@ -82,16 +60,22 @@ func measure(text string) (*shape, error) {
 	} else if err != nil {
 		return nil, skill.Errorf(skill.TooLarge, "the query has more than %d tokens; split it", maxTokens)
 	}
-	w := walker{shape: &shape{uses: map[string]int{}}, document: document, paths: map[path]int{}, open: map[string]bool{}}
+	w := walker{
+		shape:    &shape{uses: map[string]int{}},
+		schema:   schema,
+		document: document,
+		paths:    map[path]int{},
+		open:     map[string]bool{},
+	}
 	return w.shape, w.check()
 }
 
 // A walker adds up what a document costs with its fragments expanded, and stops at the first limit.
 type walker struct {
 	*shape
+	schema   *ast.Schema
 	document *ast.QueryDocument
 	cost     int
-	writing  bool
 	// paths numbers each path of aliases; repeats counts the selections at it.
 	paths   map[path]int
 	repeats []int
@@ -104,12 +88,22 @@ type path struct {
 	alias  string
 }
 
+// A place is where in a query some selections are.
+type place struct {
+	// on is their type. It is nil if the query names one that does not exist, which validation reports.
+	on *ast.Definition
+	// path is the number of the aliases that lead there.
+	path, depth int
+}
+
 func (w *walker) check() error {
 	document := w.document
+	roots := map[ast.Operation]*ast.Definition{
+		ast.Query: w.schema.Query, ast.Mutation: w.schema.Mutation, ast.Subscription: w.schema.Subscription,
+	}
 	for i, op := range document.Operations {
-		w.writing = op.Operation == ast.Mutation
 		w.cost += fragmentCost + len(op.VariableDefinitions)
-		if err := w.walk(op.SelectionSet, -1-i, 1); err != nil {
+		if err := w.walk(op.SelectionSet, place{on: roots[op.Operation], path: -1 - i, depth: 1}); err != nil {
 			return err
 		}
 	}
@@ -121,15 +115,15 @@ func (w *walker) check() error {
 	return nil
 }
 
-func (w *walker) walk(selections ast.SelectionSet, parent, depth int) (err error) {
+func (w *walker) walk(selections ast.SelectionSet, at place) (err error) {
 	for _, selection := range selections {
 		switch s := selection.(type) {
 		case *ast.Field:
-			err = w.field(s, parent, depth)
+			err = w.field(s, at)
 		case *ast.InlineFragment:
-			err = w.fragment(s.Directives, s.SelectionSet, parent, depth)
+			err = w.fragment(s, at)
 		case *ast.FragmentSpread:
-			err = w.spread(s, parent, depth)
+			err = w.spread(s, at)
 		}
 		if err != nil {
 			return err
@@ -138,22 +132,22 @@ func (w *walker) walk(selections ast.SelectionSet, parent, depth int) (err error
 	return nil
 }
 
-func (w *walker) field(field *ast.Field, parent, depth int) error {
-	at, known := w.paths[path{parent, field.Alias}]
+func (w *walker) field(field *ast.Field, at place) error {
+	number, known := w.paths[path{at.path, field.Alias}]
 	if !known {
-		at, w.repeats = len(w.repeats), append(w.repeats, 0)
-		w.paths[path{parent, field.Alias}] = at
+		number = len(w.repeats)
+		w.repeats = append(w.repeats, 0)
+		w.paths[path{at.path, field.Alias}] = number
 	}
-	if w.repeats[at]++; w.repeats[at] > maxRepeats {
-		return skill.Errorf(skill.TooLarge, "the query selects %s more than %d times in one place", skill.Quote(field.Alias), maxRepeats)
+	w.repeats[number]++
+	if w.repeats[number] > maxRepeats {
+		return skill.Errorf(skill.TooLarge,
+			"the query selects %s more than %d times in one place", skill.Quote(field.Alias), maxRepeats)
 	}
-	if depth > maxDepth {
+	if at.depth > maxDepth {
 		return skill.Errorf(skill.TooLarge, "the query is more than %d fields deep", maxDepth)
 	}
-	if w.writing && depth == 1 {
-		w.cost += writeCost
-	}
-	if err := w.spend(costOf(field, depth)); err != nil {
+	if err := w.spend(costOf(w.schema, at.on, field)); err != nil {
 		return err
 	}
 	if field.Name == "__typename" && field.Alias != field.Name {
@@ -162,7 +156,19 @@ func (w *walker) field(field *ast.Field, parent, depth int) error {
 	for _, argument := range field.Arguments {
 		w.countUses(argument.Value)
 	}
-	return w.walk(field.SelectionSet, at, depth+1)
+	return w.walk(field.SelectionSet, place{on: w.typeOf(at.on, field.Name), path: number, depth: at.depth + 1})
+}
+
+// typeOf returns the type of a field, or nil.
+func (w *walker) typeOf(parent *ast.Definition, name string) *ast.Definition {
+	if parent == nil {
+		return nil
+	}
+	field := parent.Fields.ForName(name)
+	if field == nil {
+		return nil
+	}
+	return w.schema.Types[field.Type.Name()]
 }
 
 func (w *walker) countUses(value *ast.Value) {
@@ -174,47 +180,36 @@ func (w *walker) countUses(value *ast.Value) {
 	}
 }
 
-func costOf(field *ast.Field, depth int) int {
-	if depth == 1 && field.Arguments.ForName("revision") != nil && field.Name != "restoreSkill" {
-		return max(databaseCost, fieldCosts[field.Name])
-	}
-	if field.Arguments.ForName("leaveOut") != nil { // the skill is read again
-		return 5 * rankingCost
-	}
-	if field.Arguments.ForName("filter") != nil { // every name is read
-		return rankingCost
-	}
-	if field.Name == "review" && len(field.SelectionSet) > 0 { // a proposal's, and not a collection's setting
-		return 5 * rankingCost
-	}
-	return max(1, fieldCosts[field.Name])
-}
-
-func (w *walker) spread(spread *ast.FragmentSpread, parent, depth int) error {
+func (w *walker) spread(spread *ast.FragmentSpread, at place) error {
 	if w.open[spread.Name] {
 		return skill.Errorf(skill.Invalid, "the fragment %s spreads itself", skill.Quote(spread.Name))
 	}
-	var selections ast.SelectionSet
+	inlined := &ast.InlineFragment{Directives: spread.Directives}
 	if fragment := w.document.Fragments.ForName(spread.Name); fragment != nil { // validation reports an unknown one
-		selections = fragment.SelectionSet
+		inlined.TypeCondition = fragment.TypeCondition
+		inlined.SelectionSet = fragment.SelectionSet
 	}
 	w.open[spread.Name] = true
 	defer func() { w.open[spread.Name] = false }()
-	return w.fragment(spread.Directives, selections, parent, depth)
+	return w.fragment(inlined, at)
 }
 
-func (w *walker) fragment(directives ast.DirectiveList, selections ast.SelectionSet, parent, depth int) error {
-	if directives.ForName("defer") != nil {
+func (w *walker) fragment(fragment *ast.InlineFragment, at place) error {
+	if fragment.Directives.ForName("defer") != nil {
 		return skill.Errorf(skill.Invalid, "@defer is not supported")
 	}
 	if err := w.spend(fragmentCost); err != nil {
 		return err
 	}
-	return w.walk(selections, parent, depth)
+	if fragment.TypeCondition != "" {
+		at.on = w.schema.Types[fragment.TypeCondition]
+	}
+	return w.walk(fragment.SelectionSet, at)
 }
 
 func (w *walker) spend(cost int) error {
-	if w.cost += cost; w.cost > maxCost {
+	w.cost += cost
+	if w.cost > maxCost {
 		return skill.Errorf(skill.TooLarge, "the query is too complex: its fields cost more than %d; split it", maxCost)
 	}
 	return nil
