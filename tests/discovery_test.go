@@ -176,7 +176,7 @@ func TestOtherOriginsReadDiscoveryOnlyUnderPublicReadAndAsNobody(t *testing.T) {
 	}
 	installSame(t, s.Get(index).Header.Get("Cache-Control"), "public, no-cache")
 	installSame(t, root.Get(vault).Status, http.StatusOK)
-	installSame(t, s.Get(vault, append(from, "Cookie", "skillgraph_token="+root.Token)...).Status, http.StatusNotFound)
+	installSame(t, s.Get(vault, append(from, "Cookie", "skillgraph_token_"+s.URL[strings.LastIndex(s.URL, ":")+1:]+"="+root.Token)...).Status, http.StatusNotFound)
 	installSame(t, s.Get(queryPath(versionQuery), from...).Status, http.StatusForbidden)
 }
 

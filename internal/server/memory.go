@@ -35,10 +35,10 @@ func tendMemory(ctx context.Context) {
 // paceCollector allows about the same garbage whatever the library's size, unless the operator has set GOGC.
 // That costs little: most of the snapshot has no pointers, so the collector does not read it.
 func paceCollector() {
-	const garbageBytes, leastPercent, mostPercent = 96 << 20, 30, 150
+	const garbageBytes, minPercent, maxPercent = 96 << 20, 30, 150
 	if os.Getenv("GOGC") == "" {
 		live := max(1, runtimeMetric("/gc/heap/live:bytes"))
-		debug.SetGCPercent(int(min(mostPercent, max(leastPercent, 100*garbageBytes/live))))
+		debug.SetGCPercent(int(min(maxPercent, max(minPercent, 100*garbageBytes/live))))
 	}
 }
 

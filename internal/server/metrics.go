@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/felixge/httpsnoop"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promauto"
@@ -29,38 +30,63 @@ type metrics struct {
 func newMetrics(r *registry.Registry, graphql *gql.Handler, budgets *budget.Budgets, log *slog.Logger) *metrics {
 	all := prometheus.NewRegistry()
 	all.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-	own := promauto.With(prometheus.WrapRegistererWithPrefix("skillgraph_", all))
-	gauge := func(name, help string, value func() int64) {
-		own.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, func() float64 { return float64(value()) })
+	own := factory{promauto.With(prometheus.WrapRegistererWithPrefix("skillgraph_", all))}
+	own.addRegistry(r)
+	own.gauge("websockets", "Open websockets.", func() int64 { return graphql.Stats().Websockets })
+	own.gauge("request_bytes", "Memory that requests and websockets hold of their callers' budgets.", budgets.Held)
+	own.gauge("cache_bytes", "Size of the response cache.", func() int64 { return graphql.Stats().CacheBytes })
+	own.counter("cache_hits_total", "Requests answered from the response cache.", nil,
+		func() int64 { return graphql.Stats().CacheHits })
+	return &metrics{
+		page: promhttp.HandlerFor(all, promhttp.HandlerOpts{}),
+		log:  log,
+		requests: own.NewCounterVec(prometheus.CounterOpts{
+			Name: "http_requests_total",
+			Help: "Requests, by route and status.",
+		}, []string{"route", "status"}),
+		durations: own.NewHistogramVec(prometheus.HistogramOpts{
+			Name:    "http_request_duration_seconds",
+			Help:    "Time to answer, by route.",
+			Buckets: prometheus.ExponentialBuckets(0.0001, 4, 9),
+		}, []string{"route"}),
 	}
-	gauge("database_up", "1 if the database can be read and written.", func() int64 { return oneIf(r.Health().DatabaseUp) })
-	gauge("snapshot_current_timestamp_seconds", "When the snapshot was last known to be current.", func() int64 { return r.Health().CurrentAt.Unix() })
-	gauge("log_position", "The last entry of the change log that reads see.", func() int64 { return r.Health().Position })
-	gauge("skills", "Live skills in the commons.", func() int64 { return int64(r.Health().Skills) })
-	gauge("websockets", "Open websockets.", func() int64 { return graphql.Stats().Websockets })
-	gauge("request_bytes", "Memory that requests and websockets hold of their callers' budgets.", budgets.Held)
-	gauge("cache_bytes", "Size of the response cache.", func() int64 { return graphql.Stats().CacheBytes })
-	own.NewCounterFunc(prometheus.CounterOpts{Name: "cache_hits_total", Help: "Requests answered from the response cache."},
-		func() float64 { return float64(graphql.Stats().CacheHits) })
+}
+
+// A factory registers metrics whose values are read when they are scraped.
+type factory struct{ promauto.Factory }
+
+func (f factory) gauge(name, help string, value func() int64) {
+	f.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, func() float64 { return float64(value()) })
+}
+
+func (f factory) counter(name, help string, labels prometheus.Labels, value func() int64) {
+	options := prometheus.CounterOpts{Name: name, Help: help, ConstLabels: labels}
+	f.NewCounterFunc(options, func() float64 { return float64(value()) })
+}
+
+func (f factory) addRegistry(r *registry.Registry) {
+	f.gauge("database_up", "1 if the database can be read and written.",
+		func() int64 { return oneIf(r.Health().DatabaseUp) })
+	f.gauge("snapshot_current_timestamp_seconds", "When the snapshot was last known to be current.",
+		func() int64 { return r.Health().CurrentAt.Unix() })
+	f.gauge("log_position", "The last entry of the change log that reads see.",
+		func() int64 { return r.Health().Position })
+	f.gauge("skills", "Live skills in the commons.", func() int64 { return int64(r.Health().Skills) })
 	uses := func(kind string, value func() int64) {
-		options := prometheus.CounterOpts{Name: "skill_uses_total", Help: "Uses of skills that this server counted.", ConstLabels: prometheus.Labels{"kind": kind}}
-		own.NewCounterFunc(options, func() float64 { return float64(value()) })
+		f.counter("skill_uses_total", "Uses of skills that this server counted.", prometheus.Labels{"kind": kind}, value)
 	}
 	uses("suggested", func() int64 { return r.UsageTotals().Suggested })
 	uses("fetched", func() int64 { return r.UsageTotals().Fetched })
 	uses("invoked", func() int64 { return r.UsageTotals().Invoked })
-	if r.Health().Embeddings != nil {
-		gauge("embeddings_endpoint_up", "1 if the embeddings endpoint answers soon enough for a match.", func() int64 { return oneIf(r.Health().Embeddings.EndpointUp) })
-		gauge("embeddings_done", "Matchable skills in the commons that have a vector.", func() int64 { return int64(r.Health().Embeddings.Embedded) })
-		gauge("embeddings_wanted", "Matchable skills in the commons.", func() int64 { return int64(r.Health().Embeddings.Total) })
+	if r.Health().Embeddings == nil {
+		return
 	}
-	return &metrics{
-		page: promhttp.HandlerFor(all, promhttp.HandlerOpts{}), log: log,
-		requests: own.NewCounterVec(prometheus.CounterOpts{Name: "http_requests_total", Help: "Requests, by route and status."}, []string{"route", "status"}),
-		durations: own.NewHistogramVec(prometheus.HistogramOpts{
-			Name: "http_request_duration_seconds", Help: "Time to answer, by route.", Buckets: prometheus.ExponentialBuckets(0.0001, 4, 9),
-		}, []string{"route"}),
-	}
+	f.gauge("embeddings_endpoint_up", "1 if the embeddings endpoint answers soon enough for a match.",
+		func() int64 { return oneIf(r.Health().Embeddings.EndpointUp) })
+	f.gauge("embeddings_done", "Matchable skills in the commons that have a vector.",
+		func() int64 { return int64(r.Health().Embeddings.Embedded) })
+	f.gauge("embeddings_wanted", "Matchable skills in the commons.",
+		func() int64 { return int64(r.Health().Embeddings.Total) })
 }
 
 func oneIf(condition bool) int64 {
@@ -77,37 +103,43 @@ func (m *metrics) serve(w http.ResponseWriter, r *http.Request, _ *registry.Sess
 
 // observe counts, times and logs a route's requests.
 func (m *metrics) observe(route string, next http.Handler) http.Handler {
-	succeeded, durations := m.requests.WithLabelValues(route, "200"), m.durations.WithLabelValues(route)
+	succeeded := m.requests.WithLabelValues(route, "200")
+	durations := m.durations.WithLabelValues(route)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		recorder, start := &statusRecorder{ResponseWriter: w, status: http.StatusOK}, time.Now()
-		next.ServeHTTP(recorder, r)
+		start := time.Now()
+		status := serveForStatus(next, w, r)
 		took := time.Since(start)
-		if recorder.status == http.StatusOK {
+		if status == http.StatusOK {
 			succeeded.Inc()
 		} else {
-			m.requests.WithLabelValues(route, strconv.Itoa(recorder.status)).Inc()
+			m.requests.WithLabelValues(route, strconv.Itoa(status)).Inc()
 		}
-		if recorder.status != http.StatusSwitchingProtocols {
+		if status != http.StatusSwitchingProtocols {
 			durations.Observe(took.Seconds())
 		}
-		m.log.LogAttrs(r.Context(), slog.LevelDebug, "request",
-			slog.String("route", route), slog.Int("status", recorder.status), slog.Duration("took", took), slog.String("from", r.RemoteAddr))
+		if m.log.Enabled(r.Context(), slog.LevelDebug) {
+			m.log.Debug("request", "route", route, "status", status, "took", took, "from", r.RemoteAddr)
+		}
 	})
 }
 
-type statusRecorder struct {
-	http.ResponseWriter
-	status int
-}
-
-func (r *statusRecorder) WriteHeader(status int) {
-	r.status = status
-	r.ResponseWriter.WriteHeader(status)
-}
-
-func (r *statusRecorder) Unwrap() http.ResponseWriter { return r.ResponseWriter }
-
-func (r *statusRecorder) Hijack() (net.Conn, *bufio.ReadWriter, error) {
-	r.status = http.StatusSwitchingProtocols
-	return http.NewResponseController(r.ResponseWriter).Hijack()
+// serveForStatus runs a handler, and returns the status of its answer.
+func serveForStatus(handler http.Handler, w http.ResponseWriter, r *http.Request) int {
+	status := http.StatusOK
+	hooks := httpsnoop.Hooks{WriteHeader: func(next httpsnoop.WriteHeaderFunc) httpsnoop.WriteHeaderFunc {
+		return func(code int) {
+			status = code
+			next(code)
+		}
+	}}
+	if r.Method == http.MethodGet { // a websocket writes its status itself
+		hooks.Hijack = func(next httpsnoop.HijackFunc) httpsnoop.HijackFunc {
+			return func() (net.Conn, *bufio.ReadWriter, error) {
+				status = http.StatusSwitchingProtocols
+				return next()
+			}
+		}
+	}
+	handler.ServeHTTP(httpsnoop.Wrap(w, hooks), r)
+	return status
 }

@@ -128,11 +128,19 @@ func Start(ctx context.Context, config Config) (_ *Server, err error) {
 	return s, nil
 }
 
+// isOrigin reports whether text is an http or https URL with nothing after its host.
+func isOrigin(text string) bool {
+	u, err := url.Parse(text)
+	if err != nil || u.Host == "" {
+		return false
+	}
+	return text == "https://"+u.Host || text == "http://"+u.Host
+}
+
 func (s *Server) prepareSignOn() (err error) {
-	if s.config.PublicURL = strings.TrimRight(s.config.PublicURL, "/"); s.config.PublicURL != "" {
-		if u, err := url.Parse(s.config.PublicURL); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" || u.Scheme+"://"+u.Host != s.config.PublicURL {
-			return errors.New("--public-url must look like https://HOST or http://HOST:PORT")
-		}
+	s.config.PublicURL = strings.TrimRight(s.config.PublicURL, "/")
+	if s.config.PublicURL != "" && !isOrigin(s.config.PublicURL) {
+		return errors.New("--public-url must look like https://HOST or http://HOST:PORT")
 	}
 	if s.config.SignOn.IsSet() {
 		s.provider, err = signon.New(s.config.SignOn)

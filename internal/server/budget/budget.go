@@ -21,9 +21,10 @@ const (
 	// The memory that requests may hold: all together, and those of one caller.
 	totalBytes  = 320 << 20
 	callerBytes = 96 << 20
-	// A caller may use so much of a core, after a burst of burstSeconds at that share. A higher rate of requests raises it.
-	leastShare, sharePerRequest = 0.5, 0.0025
-	burstSeconds                = 10
+	// A caller may use minShare of a core, or sharePerRequest for each request a second if that is more.
+	// They may run ahead of that share by burstSeconds.
+	minShare, sharePerRequest = 0.5, 0.0025
+	burstSeconds              = 10
 )
 
 // Options sets the limits that an operator may choose.
@@ -46,7 +47,11 @@ type Budgets struct {
 // New returns the budgets of one server.
 func New(options Options) *Budgets {
 	const remembered = 20_000
-	b := &Budgets{rate: options.Rate, memory: newPool(totalBytes, callerBytes), connections: newPool(int64(options.Connections), math.MaxInt64)}
+	b := &Budgets{
+		rate:        options.Rate,
+		memory:      newPool(totalBytes, callerBytes),
+		connections: newPool(int64(options.Connections), math.MaxInt64),
+	}
 	b.accounts, _ = lru.New[string, *account](remembered) // fails only for a size below 1
 	b.owner = newAccount(0)
 	b.owner.memory.alone, b.owner.connections.alone = true, true
@@ -62,7 +67,8 @@ func (b *Budgets) Connect(ctx context.Context, caller string) (*Meter, error) {
 	if err != nil {
 		return nil, err
 	}
-	if m.connected, _ = b.connections.take(&m.account.connections, 1); !m.connected {
+	m.connected, _ = b.connections.take(&m.account.connections, 1)
+	if !m.connected {
 		m.Close()
 		return nil, Exhausted{"open connections", time.Second}
 	}
@@ -104,8 +110,8 @@ type account struct {
 	// requests is nil, and share 0, if they are not counted.
 	requests *rate.Limiter
 	share    float64
-	// patience is how long a request waits for its turn or for memory.
-	patience            time.Duration
+	// maxWait is how long a request waits for a slot or for memory.
+	maxWait             time.Duration
 	lanes               [laneCount]chan struct{}
 	memory, connections holding
 
@@ -116,15 +122,16 @@ type account struct {
 
 func newAccount(perSecond float64) *account {
 	cores := min(runtime.NumCPU(), runtime.GOMAXPROCS(0))
-	a := &account{patience: 10 * time.Second}
-	widths := [laneCount]int{compute: 4 * cores, growing: 1, Database: 4, Writing: 1, Model: 32, Receiving: 32}
+	a := &account{maxWait: 10 * time.Second}
+	slots := [laneCount]int{compute: 4 * cores, growing: 1, Database: 4, Writing: 1, Model: 32, Receiving: 32}
 	if perSecond > 0 {
-		a.requests, a.patience = rate.NewLimiter(rate.Limit(perSecond), max(1, int(2*perSecond))), 2*time.Second
-		a.share = max(leastShare, sharePerRequest*perSecond)
-		widths[compute], widths[Database], widths[Model], widths[Receiving] = max(1, cores/2), 1, 8, 1
+		a.requests = rate.NewLimiter(rate.Limit(perSecond), max(1, int(2*perSecond)))
+		a.share = max(minShare, sharePerRequest*perSecond)
+		a.maxWait = 2 * time.Second
+		slots = [laneCount]int{compute: max(1, cores/2), growing: 1, Database: 1, Writing: 1, Model: 8, Receiving: 1}
 	}
-	for lane, width := range widths {
-		a.lanes[lane] = make(chan struct{}, width)
+	for lane, count := range slots {
+		a.lanes[lane] = make(chan struct{}, count)
 	}
 	return a
 }
@@ -141,8 +148,8 @@ func (a *account) charge(work time.Duration) {
 	a.paidAt = a.paidAt.Add(time.Duration(float64(work) / a.share))
 }
 
-// overdrawn is how long the caller has to wait before more work is done for them; 0 or less if not at all.
-func (a *account) overdrawn() time.Duration {
+// workDelay is how long the caller has to wait before more work is done for them; 0 or less if not at all.
+func (a *account) workDelay() time.Duration {
 	if a.share == 0 {
 		return 0
 	}

@@ -86,7 +86,7 @@ func TestWorkIsChargedAndEarnedBack(t *testing.T) {
 }
 
 func TestWaitingIsNotWorkAndHoldsUpNoRead(t *testing.T) {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2)) // so that a caller has one turn at a time
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2)) // so that a caller has one slot
 	synctest.Test(t, func(t *testing.T) {
 		b := New(Options{Rate: 200, Connections: 100})
 		writer, reader := connect(t, b, "a"), connect(t, b, "a")
@@ -98,7 +98,7 @@ func TestWaitingIsNotWorkAndHoldsUpNoRead(t *testing.T) {
 			return reader.Work()
 		}), "")
 		expect(t, writer.Check(), "")
-		time.Sleep(longestWork)
+		time.Sleep(maxWork)
 		if err := writer.Check(); !skill.Is(err, skill.TooLarge) {
 			t.Errorf("a request that ran on and on got %v", err)
 		}

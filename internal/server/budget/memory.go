@@ -25,10 +25,11 @@ func (m *Meter) Reserve(bytes int64) error {
 	if m == nil {
 		return nil
 	}
-	if m.reserved += copies * bytes; bytes > largeAnswerBytes {
-		return m.cover(copies * largeAnswerBytes) // so that it need not wait again, holding all that
+	m.reserved += copies * bytes
+	if bytes > largeAnswerBytes {
+		return m.takeShortfall(copies * largeAnswerBytes) // so that it need not wait again, holding all that
 	}
-	return m.cover(0)
+	return m.takeShortfall(0)
 }
 
 // Grow takes the memory for some more bytes of the answer, and waits for it if need be.
@@ -36,29 +37,30 @@ func (m *Meter) Grow(bytes int) error {
 	if m == nil {
 		return nil
 	}
-	if m.answer += int64(bytes); m.answer > MaxAnswerBytes || m.needed()+stepBytes > callerBytes {
+	m.answer += int64(bytes)
+	if m.answer > MaxAnswerBytes || m.needed()+stepBytes > callerBytes {
 		return errAnswerTooLarge
 	}
 	if m.answer > largeAnswerBytes && !m.growing {
-		if err := m.Pause(func() error { return m.enter(growing, m.account.patience) }); err != nil {
+		if err := m.Pause(func() error { return m.enter(growing, m.account.maxWait) }); err != nil {
 			return err
 		}
 		m.growing = true
 	}
-	return m.cover(stepBytes)
+	return m.takeShortfall(stepBytes)
 }
 
 func (m *Meter) needed() int64 { return m.reserved + copies*m.answer }
 
-// cover takes what the request lacks of its needs, if anything, and then some to spare.
-func (m *Meter) cover(spare int64) error {
+// takeShortfall takes what the request lacks of its needs, if anything, and then some to spare.
+func (m *Meter) takeShortfall(spare int64) error {
 	if m.needed() <= m.taken {
 		return nil
 	}
 	more := m.needed() - m.taken + spare
 	ok, freed := m.budgets.memory.take(&m.account.memory, more)
 	if !ok {
-		if err := m.Pause(func() error { return m.await(more, freed) }); err != nil {
+		if err := m.Pause(func() error { return m.awaitMemory(more, freed) }); err != nil {
 			return err
 		}
 	}
@@ -66,9 +68,9 @@ func (m *Meter) cover(spare int64) error {
 	return nil
 }
 
-func (m *Meter) await(bytes int64, freed <-chan struct{}) error {
-	deadline := time.After(m.account.patience)
-	for ok := false; !ok; ok, freed = m.budgets.memory.take(&m.account.memory, bytes) {
+func (m *Meter) awaitMemory(bytes int64, freed <-chan struct{}) error {
+	deadline := time.After(m.account.maxWait)
+	for {
 		select {
 		case <-freed:
 		case <-deadline:
@@ -76,8 +78,12 @@ func (m *Meter) await(bytes int64, freed <-chan struct{}) error {
 		case <-m.ctx.Done():
 			return errCancelled
 		}
+		var ok bool
+		ok, freed = m.budgets.memory.take(&m.account.memory, bytes)
+		if ok {
+			return nil
+		}
 	}
-	return nil
 }
 
 // Answered says that the answer is complete. Its memory stays taken while it is sent.

@@ -7,10 +7,10 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-// A Lane is a kind of thing of which a caller may do only a few at once. More wait their turn.
+// A Lane is a kind of activity for which each caller has a few slots. A request waits until one is free.
 type Lane int
 
-// A request is in one lane at a time, so one that waits on the database does not hold up its caller's reads from memory.
+// A request is in one lane at a time, so one that waits on the database does not hold up its caller's other reads.
 const (
 	compute Lane = iota
 	// Database is for reading it.
@@ -21,13 +21,14 @@ const (
 	Model
 	// Receiving is for reading a large message from a websocket.
 	Receiving
-	// growing is held beside the others, by a request that builds a large answer. Two such could each hold half of the memory, and wait.
+	// growing is held beside the others by a request that builds a large answer. Without it, two such requests
+	// could each hold half of the memory and wait for the other.
 	growing
 	laneCount
 )
 
-// longestWork stops a request that no other limit has.
-const longestWork = 5 * time.Second
+// maxWork stops a request that no other limit has.
+const maxWork = 5 * time.Second
 
 // Meter charges one request to its caller. One goroutine at a time may use it. A nil Meter charges nothing.
 type Meter struct {
@@ -40,12 +41,12 @@ type Meter struct {
 	since   time.Time
 	worked  time.Duration
 
-	// taken is its memory. Of that, reserved is in use, and so is the answer's.
+	// taken is the memory that it holds. That covers reserved, for what the caller sent, and the bytes of the answer.
 	taken, reserved, answer int64
 	growing                 bool
 }
 
-// Count counts one more request against the caller's rate. It fails too while they have had more than their share of work.
+// Count counts one more request against the caller's rate. It also fails while they are over their share of work.
 func (m *Meter) Count() error {
 	a := m.account
 	if a.requests != nil && !a.requests.Allow() {
@@ -55,18 +56,18 @@ func (m *Meter) Count() error {
 }
 
 func (a *account) checkWork() error {
-	if wait := a.overdrawn(); wait > 0 {
+	if wait := a.workDelay(); wait > 0 {
 		return Exhausted{"costly requests", wait}
 	}
 	return nil
 }
 
-// Work waits for the caller's turn to compute. The time until Rest is charged to them.
+// Work waits for one of the caller's slots for computing. The time until Rest is charged to them.
 func (m *Meter) Work() error {
 	if m == nil || m.working {
 		return nil
 	}
-	if err := m.enter(compute, m.account.patience); err != nil {
+	if err := m.enter(compute, m.account.maxWait); err != nil {
 		return err
 	}
 	m.working, m.since = true, time.Now()
@@ -82,7 +83,7 @@ func (m *Meter) WorkWhenDue() {
 	if m == nil || m.working {
 		return
 	}
-	m.Pace(0)
+	m.ChargeAndWait(0)
 	m.resume()
 }
 
@@ -94,11 +95,12 @@ func (m *Meter) resume() {
 	}
 }
 
-// Rest ends the turn that Work began. Call it before anything that waits on the client.
+// Rest gives up the slot that Work took. Call it before anything that waits on the client.
 func (m *Meter) Rest() {
 	if m != nil && m.working {
 		took := time.Since(m.since)
-		m.working, m.worked = false, m.worked+took
+		m.working = false
+		m.worked += took
 		m.account.charge(took)
 		<-m.account.lanes[compute]
 	}
@@ -112,17 +114,17 @@ func (m *Meter) Cores() int {
 	return cap(m.account.lanes[compute])
 }
 
-// ChargeSince counts work that was done outside a turn, from when it began until now.
+// ChargeSince counts work that was done without a slot, from when it began until now.
 func (m *Meter) ChargeSince(began time.Time) {
 	if m != nil {
 		m.account.charge(time.Since(began))
 	}
 }
 
-// Pace charges for a small piece of work, and then waits until the caller has earned more.
-func (m *Meter) Pace(work time.Duration) {
+// ChargeAndWait charges for a small piece of work, and then waits until the caller has earned more.
+func (m *Meter) ChargeAndWait(work time.Duration) {
 	m.account.charge(work)
-	for wait := m.account.overdrawn(); wait > 0 && m.ctx.Err() == nil; wait = m.account.overdrawn() {
+	for wait := m.account.workDelay(); wait > 0 && m.ctx.Err() == nil; wait = m.account.workDelay() {
 		select {
 		case <-time.After(wait):
 		case <-m.ctx.Done():
@@ -136,11 +138,11 @@ func (m *Meter) In(lane Lane, fn func() error) error {
 		return fn()
 	}
 	return m.Pause(func() error {
-		patience := m.account.patience
+		maxWait := m.account.maxWait
 		if lane == Writing {
-			patience = max(patience, 8*time.Second) // as long as the store lets a write queue
+			maxWait = max(maxWait, 8*time.Second) // as long as the store lets a write queue
 		}
-		if err := m.enter(lane, patience); err != nil {
+		if err := m.enter(lane, maxWait); err != nil {
 			return err
 		}
 		defer func() { <-m.account.lanes[lane] }()
@@ -148,7 +150,7 @@ func (m *Meter) In(lane Lane, fn func() error) error {
 	})
 }
 
-// Pause gives the caller's other requests a turn while fn waits.
+// Pause lets the caller's other requests have the slot while fn waits.
 func (m *Meter) Pause(fn func() error) error {
 	if m.working {
 		m.Rest()
@@ -157,7 +159,7 @@ func (m *Meter) Pause(fn func() error) error {
 	return fn()
 }
 
-func (m *Meter) enter(lane Lane, patience time.Duration) error {
+func (m *Meter) enter(lane Lane, maxWait time.Duration) error {
 	select {
 	case m.account.lanes[lane] <- struct{}{}:
 		return nil
@@ -166,7 +168,7 @@ func (m *Meter) enter(lane Lane, patience time.Duration) error {
 	select {
 	case m.account.lanes[lane] <- struct{}{}:
 		return nil
-	case <-time.After(patience):
+	case <-time.After(maxWait):
 		return Exhausted{"requests at once", time.Second}
 	case <-m.ctx.Done():
 		return errCancelled
@@ -175,7 +177,7 @@ func (m *Meter) enter(lane Lane, patience time.Duration) error {
 
 var (
 	errCancelled = skill.Errorf(skill.Unavailable, "the request was cancelled")
-	errTooLong   = skill.Errorf(skill.TooLarge, "the request took more than %s of the server's work; split it", longestWork)
+	errTooLong   = skill.Errorf(skill.TooLarge, "the request took more than %s of the server's work; split it", maxWork)
 )
 
 // Check fails once the caller has left, or the request has had too much work. Call it between the steps of a long one.
@@ -185,7 +187,7 @@ func (m *Meter) Check() error {
 		return nil
 	case m.ctx.Err() != nil:
 		return errCancelled
-	case m.account.share > 0 && m.working && m.worked+time.Since(m.since) > longestWork:
+	case m.account.share > 0 && m.working && m.worked+time.Since(m.since) > maxWork:
 		return errTooLong
 	}
 	return nil

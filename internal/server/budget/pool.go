@@ -28,8 +28,10 @@ func (p *pool) take(h *holding, n int64) (ok bool, freed <-chan struct{}) {
 	defer p.mu.Unlock()
 	left := p.free - n
 	first := h.amount == 0 && left >= 0
-	if first || h.alone && left > 0 || h.amount+n <= min(left, p.perCaller) {
-		h.amount, p.free = h.amount+n, left
+	withinShare := h.amount+n <= min(left, p.perCaller)
+	if first || withinShare || h.alone && left > 0 {
+		h.amount += n
+		p.free = left
 		return true, nil
 	}
 	if p.freed == nil {
@@ -41,7 +43,8 @@ func (p *pool) take(h *holding, n int64) (ok bool, freed <-chan struct{}) {
 func (p *pool) give(h *holding, n int64) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	h.amount, p.free = h.amount-n, p.free+n
+	h.amount -= n
+	p.free += n
 	if p.freed != nil {
 		close(p.freed)
 		p.freed = nil

@@ -143,9 +143,6 @@ func (v *visit) keepToken(secret string, seconds int) {
 		seconds = -1
 	}
 	v.setCookie(gate.CookieName(v.r, gate.TokenCookie), secret, seconds)
-	if _, err := v.r.Cookie(gate.TokenCookie); err == nil {
-		v.setCookie(gate.TokenCookie, "", -1)
-	}
 }
 
 // setCookie uses Lax, so that a link to a skill opens signed in. The gate refuses every cross-origin write.

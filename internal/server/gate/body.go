@@ -39,7 +39,7 @@ func ReadBody(w http.ResponseWriter, r *http.Request, meter *budget.Meter) (body
 }
 
 func readKnownLength(w http.ResponseWriter, r *http.Request, meter *budget.Meter) ([]byte, error) {
-	if err := expect(w, meter, r.ContentLength); err != nil {
+	if err := reserveBody(w, meter, r.ContentLength); err != nil {
 		return nil, err
 	}
 	body := make([]byte, r.ContentLength)
@@ -59,14 +59,14 @@ func readUnknownLength(w http.ResponseWriter, r *http.Request, meter *budget.Met
 		return nil, readError(err)
 	}
 	const rest = maxBodyBytes - smallBodyBytes
-	if err := expect(w, meter, rest); err != nil {
+	if err := reserveBody(w, meter, rest); err != nil {
 		return nil, err
 	}
 	_, err := body.ReadFrom(http.MaxBytesReader(w, r.Body, rest))
 	return body.Bytes(), readError(err)
 }
 
-func expect(w http.ResponseWriter, meter *budget.Meter, size int64) error {
+func reserveBody(w http.ResponseWriter, meter *budget.Meter, size int64) error {
 	err := meter.Reserve(size)
 	if size > smallBodyBytes {
 		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(transferTime(size)))

@@ -20,7 +20,7 @@ import (
 const (
 	// PositionHeader carries the place in the change log that a request must see.
 	PositionHeader = "Skillgraph-Position"
-	// TokenCookie holds the token of someone who signed in to the console. See CookieName.
+	// TokenCookie starts the name of the cookie with the token of someone who signed in to the console.
 	TokenCookie = "skillgraph_token"
 )
 
@@ -48,7 +48,13 @@ type Gate struct {
 
 // New returns a Gate.
 func New(r *registry.Registry, budgets *budget.Budgets, options Options) *Gate {
-	return &Gate{registry: r, budgets: budgets, options: options, origins: http.NewCrossOriginProtection(), failedLogins: newFailedLogins()}
+	return &Gate{
+		registry:     r,
+		budgets:      budgets,
+		options:      options,
+		origins:      http.NewCrossOriginProtection(),
+		failedLogins: newFailedLogins(),
+	}
 }
 
 // Secret returns the token that a request carries, in its header or the console's cookie; empty if none.
@@ -56,12 +62,14 @@ func Secret(r *http.Request) string {
 	if header := r.Header.Get("Authorization"); header != "" {
 		return BearerToken(header)
 	}
-	for _, name := range []string{CookieName(r, TokenCookie), TokenCookie} { // earlier releases set the latter
-		if cookie, err := r.Cookie(name); err == nil {
-			return cookie.Value
-		}
+	if r.Header["Cookie"] == nil {
+		return ""
 	}
-	return ""
+	cookie, err := r.Cookie(CookieName(r, TokenCookie))
+	if err != nil {
+		return ""
+	}
+	return cookie.Value
 }
 
 // CookieName adds the server's port to a name, since a browser shares cookies among the servers of one host.
@@ -150,7 +158,9 @@ func (g *Gate) callerOf(r *http.Request, caller registry.Caller) string {
 }
 
 // proxyHeaders are what proxies add, and no client sends.
-var proxyHeaders = []string{"Forwarded", "Via", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto", "X-Real-Ip"}
+var proxyHeaders = []string{
+	"Forwarded", "Via", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto", "X-Real-Ip",
+}
 
 // checkLocal makes sure that a request without a token comes from this machine. A page whose own name was
 // pointed at 127.0.0.1 still sends that name. Most proxies say whom they forward, and nginx by default speaks HTTP/1.0.
@@ -159,10 +169,11 @@ func checkLocal(r *http.Request) error {
 	if name, _, err := net.SplitHostPort(host); err == nil {
 		host = name
 	}
-	proxied := !r.ProtoAtLeast(1, 1) || slices.ContainsFunc(proxyHeaders, func(name string) bool { return r.Header[name] != nil })
+	hasHeader := func(name string) bool { return r.Header[name] != nil }
+	proxied := !r.ProtoAtLeast(1, 1) || slices.ContainsFunc(proxyHeaders, hasHeader)
 	if proxied || !IsLoopback(strings.Trim(host, "[]")) {
-		return skill.Errorf(skill.Forbidden, "without a token this server answers only at localhost, over HTTP/1.1 and through no proxy; "+
-			"to serve others, make a token and see --behind-proxy")
+		return skill.Errorf(skill.Forbidden, "without a token this server answers only at localhost, over HTTP/1.1 "+
+			"and through no proxy; to serve others, make a token and see --behind-proxy")
 	}
 	return nil
 }
@@ -184,13 +195,16 @@ func (g *Gate) IsSecure(r *http.Request) bool {
 func (g *Gate) Address(r *http.Request) string {
 	host, _, _ := net.SplitHostPort(r.RemoteAddr)
 	address, _ := netip.ParseAddr(host)
-	if forwarded := strings.Join(r.Header.Values("X-Forwarded-For"), ","); g.options.BehindProxy && forwarded != "" {
+	if g.options.BehindProxy {
 		// The proxy adds the last entry; a client can forge the others.
-		if last, err := netip.ParseAddr(strings.TrimSpace(forwarded[strings.LastIndex(forwarded, ",")+1:])); err == nil {
-			address = last
+		forwarded := strings.Join(r.Header.Values("X-Forwarded-For"), ",")
+		lastEntry := forwarded[strings.LastIndex(forwarded, ",")+1:]
+		if client, err := netip.ParseAddr(strings.TrimSpace(lastEntry)); err == nil {
+			address = client
 		}
 	}
-	if address = address.Unmap(); address.Is6() {
+	address = address.Unmap()
+	if address.Is6() {
 		return netip.PrefixFrom(address, 64).Masked().String()
 	}
 	return address.String()

@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// A connection may send smallHeaderBytes before its caller is known. Only largeHeaders of them at once may send more,
-	// and one more may begin to in each largeHeaderInterval. The rest wait.
+	// A connection may send smallHeaderBytes before its caller is known. To send more it needs one of largeHeaders
+	// slots, of which one is handed out in each largeHeaderInterval.
 	smallHeaderBytes    = 16 << 10
 	largeHeaders        = 32
 	largeHeaderInterval = 10 * time.Millisecond
@@ -25,9 +25,9 @@ const (
 type Listener struct {
 	net.Listener
 	limit int
-	// large has a slot for each connection that is sending a large header.
-	large chan struct{}
-	turns <-chan time.Time
+	// headerSlots has an item for each connection that is sending a large header.
+	headerSlots chan struct{}
+	ticks       <-chan time.Time
 
 	mu sync.Mutex
 	// open has the least recently used connection first.
@@ -36,7 +36,12 @@ type Listener struct {
 
 // Listen wraps a listener. Give the server ConnContext and ConnState too.
 func Listen(listener net.Listener, limit int) *Listener {
-	return &Listener{Listener: listener, limit: limit, large: make(chan struct{}, largeHeaders), turns: time.Tick(largeHeaderInterval)}
+	return &Listener{
+		Listener:    listener,
+		limit:       limit,
+		headerSlots: make(chan struct{}, largeHeaders),
+		ticks:       time.Tick(largeHeaderInterval),
+	}
 }
 
 // Accept returns the next connection.
@@ -45,18 +50,18 @@ func (l *Listener) Accept() (net.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	if spare := l.spare(); spare != nil {
-		_ = spare.Close()
+	if old := l.evictable(); old != nil {
+		_ = old.Close()
 	}
-	c := &conn{Conn: accepted, listener: l, settled: make(chan struct{}, 1)}
+	c := &conn{Conn: accepted, listener: l, released: make(chan struct{}, 1)}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	c.inOpen = l.open.PushBack(c)
 	return c, nil
 }
 
-// spare returns a connection to close, if the limit is reached.
-func (l *Listener) spare() *conn {
+// evictable returns a connection to close, if the limit is reached.
+func (l *Listener) evictable() *conn {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.open.Len() < l.limit {
@@ -77,43 +82,45 @@ type conn struct {
 	listener *Listener
 	// admitted counts the requests on it that a budget pays for.
 	admitted atomic.Int32
-	// unpaid counts the bytes read since one was admitted or answered.
-	unpaid atomic.Int64
-	// large says that it has a slot. settled ends its wait for one.
-	large   atomic.Bool
-	settled chan struct{}
-	inOpen  *list.Element
+	// unbilledBytes counts the bytes read since one was admitted or answered.
+	unbilledBytes atomic.Int64
+	// hasSlot says that it has a slot for a large header. released ends its wait for one.
+	hasSlot  atomic.Bool
+	released chan struct{}
+	inOpen   *list.Element
 
 	ownerOnce sync.Once
 	ownerErr  error
 }
 
 func (c *conn) Read(p []byte) (int, error) {
-	if c.unpaid.Load() > smallHeaderBytes && !c.large.Load() {
-		if err := c.awaitSlot(); err != nil {
+	if c.unbilledBytes.Load() > smallHeaderBytes && !c.hasSlot.Load() {
+		if err := c.awaitHeaderSlot(); err != nil {
 			return 0, err
 		}
 	}
 	n, err := c.Conn.Read(p)
 	if err != nil {
-		c.settle() // in case it was closed while it took its slot
+		c.releaseHeaderSlot() // in case it was closed while it took its slot
 	} else if c.admitted.Load() == 0 {
-		c.unpaid.Add(int64(n))
+		c.unbilledBytes.Add(int64(n))
 	}
 	return n, err
 }
 
-// awaitSlot returns once the connection may go on with a large header, or needs no slot after all.
-func (c *conn) awaitSlot() error {
-	turns, slots, deadline := c.listener.turns, (chan struct{})(nil), time.After(transferGrace)
-	for c.unpaid.Load() > smallHeaderBytes && c.admitted.Load() == 0 {
+// awaitHeaderSlot returns once the connection may go on with a large header, or needs no slot after all.
+func (c *conn) awaitHeaderSlot() error {
+	ticks := c.listener.ticks
+	var slots chan struct{} // nil, and so never ready, until a tick has come
+	deadline := time.After(transferGrace)
+	for c.unbilledBytes.Load() > smallHeaderBytes && c.admitted.Load() == 0 {
 		select {
-		case <-turns:
-			turns, slots = nil, c.listener.large
+		case <-ticks:
+			ticks, slots = nil, c.listener.headerSlots
 		case slots <- struct{}{}:
-			c.large.Store(true)
+			c.hasSlot.Store(true)
 			return nil
-		case <-c.settled:
+		case <-c.released:
 		case <-deadline:
 			return os.ErrDeadlineExceeded
 		}
@@ -124,27 +131,27 @@ func (c *conn) awaitSlot() error {
 // admit notes a request that a budget pays for.
 func (c *conn) admit() {
 	c.admitted.Add(1)
-	c.settle()
+	c.releaseHeaderSlot()
 	c.listener.mu.Lock()
 	defer c.listener.mu.Unlock()
 	c.listener.open.MoveToBack(c.inOpen) // does nothing once it is closed
 }
 
-// settle forgets what the connection has sent so far.
-func (c *conn) settle() {
-	if c.large.Swap(false) {
-		<-c.listener.large
+// releaseHeaderSlot forgets what the connection has sent so far, and ends its hold on a slot or its wait for one.
+func (c *conn) releaseHeaderSlot() {
+	if c.hasSlot.Swap(false) {
+		<-c.listener.headerSlots
 	}
-	if c.unpaid.Swap(0) > smallHeaderBytes {
+	if c.unbilledBytes.Swap(0) > smallHeaderBytes {
 		select {
-		case c.settled <- struct{}{}:
+		case c.released <- struct{}{}:
 		default:
 		}
 	}
 }
 
 func (c *conn) Close() error {
-	c.settle()
+	c.releaseHeaderSlot()
 	c.listener.mu.Lock()
 	c.listener.open.Remove(c.inOpen)
 	c.listener.mu.Unlock()
@@ -182,6 +189,6 @@ func ConnContext(ctx context.Context, c net.Conn) context.Context {
 // ConnState is for http.Server.
 func ConnState(c net.Conn, state http.ConnState) {
 	if state == http.StateIdle {
-		connOf(c).settle()
+		connOf(c).releaseHeaderSlot()
 	}
 }

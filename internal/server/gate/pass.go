@@ -61,18 +61,20 @@ func (p *Pass) Close() {
 // Unwrap is for http.ResponseController.
 func (p *Pass) Unwrap() http.ResponseWriter { return p.ResponseWriter }
 
-// Write ends the caller's turn to compute, since it may wait on them. A large answer goes
+// Write gives up the caller's slot for computing, since it may wait on them. A large answer goes
 // in pieces that must each be taken soon, so that a stalled client does not keep its memory.
 func (p *Pass) Write(data []byte) (written int, err error) {
 	const piece = 256 << 10
 	p.Meter.Answered()
 	for len(data) > 0 && err == nil {
 		n := min(piece, len(data))
-		if p.sent += int64(n); p.sent > smallBodyBytes {
+		p.sent += int64(n)
+		if p.sent > smallBodyBytes {
 			p.setWriteDeadline()
 		}
 		n, err = p.ResponseWriter.Write(data[:n])
-		written, data = written+n, data[n:]
+		written += n
+		data = data[n:]
 	}
 	return written, err
 }

@@ -3,7 +3,6 @@ package gate
 import (
 	"net/http"
 	"net/url"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -11,8 +10,8 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-// Scope reads the scope in a URL's query: collections, skills, exclude and pins (ID@REVISION), each parted by commas, and commons.
-// A parameter that looks like one of those mistyped is refused, since passing over it would widen the scope.
+// Scope reads the scope in a URL's query: commons, and the comma-separated lists collections, skills, exclude and pins
+// (ID@REVISION). A parameter that looks like one of those mistyped is refused, since to ignore it would widen the scope.
 func Scope(query url.Values) (*skill.Scope, error) {
 	scope := &skill.Scope{}
 	for name, values := range query {
@@ -28,20 +27,33 @@ func Scope(query url.Values) (*skill.Scope, error) {
 		case "pins":
 			scope.Pins, err = pinsOf(list)
 		case "commons":
-			scope.Commons = new(false)
-			if *scope.Commons, err = strconv.ParseBool(values[0]); err != nil {
-				err = skill.Errorf(skill.Invalid, "commons is %s; write true or false", skill.Quote(values[0]))
-			}
+			scope.Commons, err = commonsOf(values[0])
 		default:
-			if slices.ContainsFunc([]string{"col", "ski", "exc", "pin", "com", "scope"}, func(start string) bool { return strings.HasPrefix(strings.ToLower(name), start) }) {
-				err = skill.Errorf(skill.Invalid, "the URL has %s; a scope has collections, skills, exclude, pins and commons", skill.Quote(name))
-			}
+			err = checkNotMistyped(name)
 		}
 		if err != nil {
 			return nil, err
 		}
 	}
 	return scope, nil
+}
+
+func commonsOf(text string) (*bool, error) {
+	commons, err := strconv.ParseBool(text)
+	if err != nil {
+		return nil, skill.Errorf(skill.Invalid, "commons is %s; write true or false", skill.Quote(text))
+	}
+	return &commons, nil
+}
+
+func checkNotMistyped(name string) error {
+	for _, prefix := range []string{"col", "ski", "exc", "pin", "com", "scope"} {
+		if strings.HasPrefix(strings.ToLower(name), prefix) {
+			return skill.Errorf(skill.Invalid,
+				"the URL has %s; a scope has collections, skills, exclude, pins and commons", skill.Quote(name))
+		}
+	}
+	return nil
 }
 
 func pinsOf(list []string) (pins []skill.Pin, _ error) {

@@ -93,7 +93,9 @@ func (c *cache) put(session *registry.Session, method string, request []byte, a 
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if session.Serial() > c.serial {
-		c.serial, c.answers, c.bytes = session.Serial(), map[cacheKey]*answer{}, 0
+		c.serial = session.Serial()
+		c.answers = map[cacheKey]*answer{}
+		c.bytes = 0
 		go c.emptyAfter(session.Outdated(), c.serial)
 	}
 	if session.Serial() < c.serial || c.answers == nil {

@@ -104,7 +104,8 @@ func (h *Handler) serve(w http.ResponseWriter, r *http.Request, session *registr
 		}
 	}
 	if answer := h.cache.get(session, r.Method, raw); answer != nil {
-		if err := session.Meter.Grow(len(answer.body) / 2); err != nil { // it outlives the cache while a client is slow
+		// The answer outlives the cache while a client is slow.
+		if err := session.Meter.Grow(len(answer.body) / 2); err != nil {
 			return err
 		}
 		answer.send(w, r)
@@ -122,7 +123,8 @@ func (h *Handler) run(w http.ResponseWriter, r *http.Request, session *registry.
 		return err
 	}
 	operation, err := h.executor.Prepare(r.Context(), request, session.Meter)
-	switch _, exhausted := errors.AsType[budget.Exhausted](err); {
+	_, exhausted := errors.AsType[budget.Exhausted](err)
+	switch {
 	case exhausted:
 		return err
 	case err != nil && accepted(r) == graphQLJSON:
@@ -162,7 +164,8 @@ func decodeRequest(r *http.Request, body []byte, meter *budget.Meter) (request *
 		err = decodeJSON("the request", body, request, meter)
 	} else {
 		parameters := r.URL.Query()
-		request.Query, request.OperationName = parameters.Get("query"), parameters.Get("operationName")
+		request.Query = parameters.Get("query")
+		request.OperationName = parameters.Get("operationName")
 		if variables := parameters.Get("variables"); variables != "" {
 			err = decodeJSON("variables", []byte(variables), &request.Variables, meter)
 		}
@@ -200,7 +203,8 @@ func encode(response *graphql.Response) []byte {
 	if response.Data == nil {
 		return rest
 	}
-	if rest = rest[1:]; len(rest) > 1 {
+	rest = rest[1:] // data goes after the opening brace
+	if len(rest) > 1 {
 		rest = append([]byte{','}, rest...)
 	}
 	return slices.Concat([]byte(`{"data":`), response.Data, rest)
@@ -213,7 +217,10 @@ func accepted(r *http.Request) string {
 	return plainJSON
 }
 
-var contentTypes = map[string][]string{plainJSON: {plainJSON + "; charset=utf-8"}, graphQLJSON: {graphQLJSON + "; charset=utf-8"}}
+var contentTypes = map[string][]string{
+	plainJSON:   {plainJSON + "; charset=utf-8"},
+	graphQLJSON: {graphQLJSON + "; charset=utf-8"},
+}
 
 func reply(w http.ResponseWriter, r *http.Request, status int, body []byte) {
 	w.Header()["Content-Type"] = contentTypes[accepted(r)]

@@ -56,8 +56,8 @@ func (o *operations) finish(id string, only *running) bool {
 
 // start runs the operation in a message. It returns only the errors that end the socket.
 func (s *socket) start(ctx context.Context, m *message) error {
-	const longestID = 1 << 10 // it is kept while the operation runs
-	if m.ID == "" || len(m.ID) > longestID {
+	const maxIDBytes = 1 << 10 // it is kept while the operation runs
+	if m.ID == "" || len(m.ID) > maxIDBytes {
 		return closeError{closeBadMessage, "an operation needs an id, of at most 1 KiB"}
 	}
 	session, err := s.credential.Renew()

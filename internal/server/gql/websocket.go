@@ -26,7 +26,8 @@ const (
 	writeTimeout = 10 * time.Second
 	// pingInterval is below the 30 seconds after which legacy clients give up. A peer silent for three is dropped.
 	pingInterval = 20 * time.Second
-	// maxMessageBytes holds a skill's SKILL.md; an import goes over HTTP. Before a caller is known, only a token has to fit.
+	// maxMessageBytes holds a skill's SKILL.md; an import goes over HTTP.
+	// Before a caller is known, only a token has to fit.
 	maxMessageBytes = 2 << 20
 	maxInitBytes    = 16 << 10
 	// messageWork is charged for each message, and for each messageWorkBytes of a large one.
@@ -123,12 +124,14 @@ func (s *socket) run(ctx context.Context) error {
 		return err
 	}
 	s.workers.Go(func() { s.end(s.supervise(ctx)) })
-	s.conn.SetPongHandler(func(string) error { return s.heard(messageWork / 10) }) // the server asks for these
+	s.conn.SetPongHandler(func(string) error { return s.noteMessage(messageWork / 10) }) // the server asks for these
 	answerPing := s.conn.PingHandler()
-	s.conn.SetPingHandler(func(data string) error { return errors.Join(s.heard(messageWork), answerPing(data)) })
+	s.conn.SetPingHandler(func(data string) error {
+		return errors.Join(s.noteMessage(messageWork), answerPing(data))
+	})
 	s.conn.SetReadLimit(maxMessageBytes)
 	for {
-		_ = s.heard(messageWork)
+		_ = s.noteMessage(messageWork)
 		m, err := s.read()
 		if err == nil {
 			err = s.handle(ctx, m)
@@ -140,9 +143,9 @@ func (s *socket) run(ctx context.Context) error {
 	}
 }
 
-// heard charges for a message of any kind, and gives the client more time for its next.
-func (s *socket) heard(work time.Duration) error {
-	s.pass.Meter.Pace(work)
+// noteMessage charges for a message of any kind, and gives the client more time for its next.
+func (s *socket) noteMessage(work time.Duration) error {
+	s.pass.Meter.ChargeAndWait(work)
 	return s.conn.SetReadDeadline(time.Now().Add(3 * pingInterval))
 }
 
@@ -151,8 +154,8 @@ func (s *socket) initialize() error {
 	_ = s.conn.SetReadDeadline(deadline)
 	s.conn.SetReadLimit(maxInitBytes)
 	m, err := s.read()
-	const mostPings = 10 // nobody pays for them yet
-	for pings := 0; err == nil && (m.Type == "ping" || m.Type == "pong") && pings < mostPings; pings++ {
+	const maxPings = 10 // nobody pays for them yet
+	for pings := 0; err == nil && (m.Type == "ping" || m.Type == "pong") && pings < maxPings; pings++ {
 		if err = s.handle(context.Background(), m); err == nil {
 			m, err = s.read()
 		}
@@ -165,7 +168,8 @@ func (s *socket) initialize() error {
 	case m.Type != "connection_init":
 		return closeError{closeUnauthorized, "send connection_init first"}
 	}
-	pass, session, err := s.gate.Admit(nil, s.request, s.secret(m.Payload), s.request.Header.Get(gate.PositionHeader))
+	position := s.request.Header.Get(gate.PositionHeader)
+	pass, session, err := s.gate.Admit(nil, s.request, s.secret(m.Payload), position)
 	if err != nil {
 		if s.protocol.legacy {
 			s.sendJSON("", "connection_error", graph.Failure(err).Errors[0])
@@ -223,7 +227,8 @@ func (s *socket) read() (*message, error) {
 	return m, nil
 }
 
-// readRest reads a large message in the caller's turn, once their budget has room for the largest. It charges for each byte.
+// readRest reads a large message in the caller's slot for that, once their budget has room for the largest.
+// It charges for each byte.
 func (s *socket) readRest(start []byte, rest io.Reader) (data []byte, err error) {
 	meter := s.pass.Meter
 	refused := meter.In(budget.Receiving, func() error {
@@ -231,7 +236,7 @@ func (s *socket) readRest(start []byte, rest io.Reader) (data []byte, err error)
 			return err
 		}
 		data, err = io.ReadAll(io.MultiReader(bytes.NewReader(start), rest))
-		meter.Pace(messageWork * time.Duration(len(data)/messageWorkBytes))
+		meter.ChargeAndWait(messageWork * time.Duration(len(data)/messageWorkBytes))
 		return nil
 	})
 	if refused != nil {
@@ -310,7 +315,8 @@ func (s *socket) end(why error) {
 	if e, ok := errors.AsType[closeError](why); ok {
 		const maxReasonBytes = 123
 		reason := strings.ToValidUTF8(e.reason[:min(len(e.reason), maxReasonBytes)], "")
-		_ = s.conn.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(e.code, reason), time.Now().Add(time.Second))
+		goodbye := websocket.FormatCloseMessage(e.code, reason)
+		_ = s.conn.WriteControl(websocket.CloseMessage, goodbye, time.Now().Add(time.Second))
 	}
 	_ = s.conn.Close()
 }
