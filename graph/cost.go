@@ -51,7 +51,8 @@ var fieldCosts = byField(map[int][]string{
 	rankingCost: {
 		"Query.skillMatch", "Query.suggestions", "Query.featuredSkills", "Query.turn", "Mutation.recordUse",
 	},
-	5 * databaseCost: {"Query.skillFiles", "Query.usage", "Usage.stalePins", "Mutation.teachSkill"},
+	5 * databaseCost:  {"Query.skillFiles", "Query.usage", "Usage.stalePins", "Mutation.teachSkill"},
+	40 * databaseCost: {"Query.bundledFiles"},
 	10 * databaseCost: {
 		"SkillMatch.explanation", "Proposal.review", "Usage.misses", "Usage.suggestedExamples",
 		"Mutation.purgeSkill", "Mutation.purgeUser", "Mutation.approveProposals",
