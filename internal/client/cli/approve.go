@@ -6,46 +6,59 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/skillgraph/skillgraph/internal/client"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-func (a *app) approveProposal() *cobra.Command {
+type approveProposalOptions struct {
+	flags   *pflag.FlagSet
+	comment *string
+	yes     bool
+	digest  string
+}
+
+func newApproveProposalCommand(a *app) *cobra.Command {
+	opts := &approveProposalOptions{}
 	command := &cobra.Command{
 		Use: "approve ID|BATCH...", Short: "Approve proposals as you last saw them", Args: cobra.MinimumNArgs(1),
 		Long: "Approve proposals as `skillgraph proposal show` last showed them. If one or its skill has changed since, none is approved.\n" +
 			"One that you have not seen is shown first.",
 	}
-	comment, yes := addComment(command), addYes(command)
-	digest := command.Flags().String("digest", "", "approve only the content with this digest, as show prints it")
-	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
-		approvals := []client.Approval{{Id: args[0], Digest: *digest}}
-		if given(command, "digest") == nil {
-			var err error
-			if approvals, err = a.asShown(ctx, c, args, *yes); err != nil {
-				return err
-			}
-		} else if len(args) > 1 || skill.IsBatchID(args[0]) {
-			return usagef("--digest is for one proposal")
+	opts.flags = command.Flags()
+	opts.comment = addComment(command)
+	addYes(command, &opts.yes)
+	command.Flags().StringVar(&opts.digest, "digest", "", "approve only the content with this digest, as show prints it")
+	return a.remote(command, opts.run)
+}
+
+func (opts *approveProposalOptions) run(ctx context.Context, a *app, c *client.Client, args []string) error {
+	approvals := []client.Approval{{Id: args[0], Digest: opts.digest}}
+	if given(opts.flags, "digest") == nil {
+		var err error
+		if approvals, err = asShown(ctx, a, c, args, opts.yes); err != nil {
+			return err
 		}
-		var approved []client.Proposal
-		for some := range slices.Chunk(approvals, client.MaxApprovals) {
-			response, err := client.ApproveProposals(ctx, c, some, *comment)
-			if err != nil {
-				return a.printDecided(approved, err)
-			}
-			for _, p := range response.ApproveProposals {
-				approved = append(approved, p)
-				_ = os.Remove(shownPath(c, p.Id)) // it is only in the way
-			}
+	} else if len(args) > 1 || skill.IsBatchID(args[0]) {
+		return usagef("--digest is for one proposal")
+	}
+	var approved []client.Proposal
+	for some := range slices.Chunk(approvals, client.MaxApprovals) {
+		response, err := client.ApproveProposals(ctx, c, some, *opts.comment)
+		if err != nil {
+			return printDecided(a, approved, err)
 		}
-		return a.printDecided(approved, nil)
-	})
+		for _, p := range response.ApproveProposals {
+			approved = append(approved, p)
+			_ = os.Remove(shownPath(c, p.Id)) // it is only in the way
+		}
+	}
+	return printDecided(a, approved, nil)
 }
 
 // asShown names each proposal as the user last saw it. It shows those that they have not seen, and asks.
-func (a *app) asShown(ctx context.Context, c *client.Client, refs []string, confirmed bool) (approvals []client.Approval, _ error) {
+func asShown(ctx context.Context, a *app, c *client.Client, refs []string, confirmed bool) (approvals []client.Approval, _ error) {
 	ids, err := proposalIDs(ctx, c, refs)
 	if err != nil {
 		return nil, err

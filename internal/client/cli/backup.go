@@ -1,61 +1,77 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"context"
 
-func (a *app) backup() *cobra.Command {
-	var source string
+	"github.com/spf13/cobra"
+)
+
+type backupOptions struct {
+	source string
+}
+
+func newBackupCommand(a *app) *cobra.Command {
+	opts := &backupOptions{}
 	command := &cobra.Command{
 		Use: "backup DESTINATION", Short: "Copy the whole database, while it is being served", Args: cobra.ExactArgs(1),
 		Long: "Copy everything, history and tokens included, as of one moment.\n" +
 			"DESTINATION is a new SQLite file, or the URL of an empty PostgreSQL database. `skillgraph serve --db` runs on either.",
 		Example: "  skillgraph backup friday.db\n  skillgraph backup postgres://db/skillgraph --db friday.db",
-		RunE: func(command *cobra.Command, args []string) error {
-			rows, err := a.Database(source).Backup(command.Context(), args[0])
-			if err != nil {
-				return err
-			}
-			return a.print(map[string]int{"rows": rows}, func() { a.printf("Copied %s.", count(rows, "row")) })
-		},
+		RunE:    a.local(opts.run),
 	}
-	command.Flags().StringVar(&source, "db", "", "the SQLite file or postgres:// URL to copy (default: the one that serve uses)")
+	command.Flags().StringVar(&opts.source, "db", "", "the SQLite file or postgres:// URL to copy (default: the one that serve uses)")
 	FromEnvironment(command.Flags(), "db")
 	return command
 }
 
-func (a *app) recoverBackup() *cobra.Command {
-	var target string
+func (opts *backupOptions) run(ctx context.Context, a *app, args []string) error {
+	rows, err := a.database(opts.source).Backup(ctx, args[0])
+	if err != nil {
+		return err
+	}
+	return a.print(map[string]int{"rows": rows}, func() { a.printf("Copied %s.", count(rows, "row")) })
+}
+
+type recoverOptions struct {
+	target string
+}
+
+func newRecoverCommand(a *app) *cobra.Command {
+	opts := &recoverOptions{}
 	command := &cobra.Command{
 		Use: "recover BACKUP", Short: "Put a backup in the database's place, and keep what it replaces", Args: cobra.ExactArgs(1),
 		Long: "Put a backup in the database's place, even if that is damaged. Stop the servers first.\n" +
 			"What it replaces is kept in a file. Access that was taken away since the backup stays so, if the database can still be read.\n" +
 			"Everything else since is undone, purges included.",
 		Example: "  skillgraph recover friday.db\n  skillgraph recover friday.db --db postgres://db/skillgraph",
-		RunE: func(command *cobra.Command, args []string) error {
-			done, err := a.Database(target).Recover(command.Context(), args[0])
-			if err != nil {
-				return err
-			}
-			for _, warning := range done.Warnings {
-				defer a.notef("warning: %s", warning)
-			}
-			return a.print(done, func() {
-				a.printf("Recovered %s.", count(done.Rows, "row"))
-				if done.Revoked > 0 {
-					a.printf("Revoked again: %s.", count(done.Revoked, "token"))
-				}
-				if len(done.Restrictions) > 0 {
-					a.printf("Kept, though the backup is less strict:")
-				}
-				for _, restriction := range done.Restrictions {
-					a.printf("  %s", restriction)
-				}
-				if done.Kept != "" {
-					a.printf("What was there is kept in %s", done.Kept)
-				}
-			})
-		},
+		RunE:    a.local(opts.run),
 	}
-	command.Flags().StringVar(&target, "db", "", "the SQLite file or postgres:// URL to replace (default: the one that serve uses)")
+	command.Flags().StringVar(&opts.target, "db", "", "the SQLite file or postgres:// URL to replace (default: the one that serve uses)")
 	FromEnvironment(command.Flags(), "db")
 	return command
+}
+
+func (opts *recoverOptions) run(ctx context.Context, a *app, args []string) error {
+	done, err := a.database(opts.target).Recover(ctx, args[0])
+	if err != nil {
+		return err
+	}
+	for _, warning := range done.Warnings {
+		defer a.notef("warning: %s", warning)
+	}
+	return a.print(done, func() {
+		a.printf("Recovered %s.", count(done.Rows, "row"))
+		if done.Revoked > 0 {
+			a.printf("Revoked again: %s.", count(done.Revoked, "token"))
+		}
+		if len(done.Restrictions) > 0 {
+			a.printf("Kept, though the backup is less strict:")
+		}
+		for _, restriction := range done.Restrictions {
+			a.printf("  %s", restriction)
+		}
+		if done.Kept != "" {
+			a.printf("What was there is kept in %s", done.Kept)
+		}
+	})
 }

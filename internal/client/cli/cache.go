@@ -43,15 +43,17 @@ func (a *app) cache(c *client.Client, audience skill.Audience) cache.Cache {
 	return cache.Cache{Client: c, Audience: audience, Agent: countedAs(callingAgent("cli")), Disk: disk}
 }
 
-// prefetch is what the hook leaves running.
-func (a *app) prefetch() *cobra.Command {
+// newPrefetchCommand is what the hook leaves running.
+func newPrefetchCommand(a *app) *cobra.Command {
 	command := &cobra.Command{Use: "prefetch FILE", Short: "Put skills in the cache, for the hook", Hidden: true, Args: cobra.ExactArgs(1)}
-	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
-		const patience = 2 * time.Minute
-		ctx, cancel := context.WithTimeout(ctx, patience)
-		defer cancel()
-		return a.cache(c, skill.CLI).Prefetch(ctx, args[0])
-	})
+	return a.remote(command, runPrefetch)
+}
+
+func runPrefetch(ctx context.Context, a *app, c *client.Client, args []string) error {
+	const patience = 2 * time.Minute
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	return a.cache(c, skill.CLI).Prefetch(ctx, args[0])
 }
 
 // startPrefetch runs this program again, and does not wait for it. The token goes in its environment, which other users cannot read.

@@ -30,56 +30,68 @@ func (f *hostFlag) Set(text string) error {
 	return nil
 }
 
-func (a *app) commands() *cobra.Command {
-	var host hostFlag
+type commandsOptions struct {
+	host hostFlag
+}
+
+func newCommandsCommand(a *app) *cobra.Command {
+	opts := &commandsOptions{}
 	command := &cobra.Command{Use: "commands", Short: "Print the menu of slash commands", Args: cobra.NoArgs}
-	addHost(command, &host)
+	addHost(command, &opts.host)
 	a.addCollection(command)
-	return a.scoped(command, func(ctx context.Context, c *client.Client, _ []string) error {
-		response, err := client.SlashCommands(ctx, c, c.Scope(), host)
-		if err != nil {
-			return err
-		}
-		return a.print(response.SlashCommands, func() {
-			printTable(a, "COMMAND\tKIND\tDESCRIPTION", response.SlashCommands, func(c client.SlashCommandsSlashCommandsSlashCommand) []any {
-				return []any{c.Usage, strings.ToLower(c.Kind), skill.Shorten(c.Description, 100)}
-			})
+	return a.scoped(command, opts.run)
+}
+
+func (opts *commandsOptions) run(ctx context.Context, a *app, c *client.Client, _ []string) error {
+	response, err := client.SlashCommands(ctx, c, c.Scope(), opts.host)
+	if err != nil {
+		return err
+	}
+	return a.print(response.SlashCommands, func() {
+		printTable(a, "COMMAND\tKIND\tDESCRIPTION", response.SlashCommands, func(c client.SlashCommandsSlashCommandsSlashCommand) []any {
+			return []any{c.Usage, strings.ToLower(c.Kind), skill.Shorten(c.Description, 100)}
 		})
 	})
 }
 
-func (a *app) turn() *cobra.Command {
-	var host hostFlag
-	var audience audienceFlag
+type turnOptions struct {
+	host     hostFlag
+	audience audienceFlag
+}
+
+func newTurnCommand(a *app) *cobra.Command {
+	opts := &turnOptions{}
 	command := &cobra.Command{
 		Use: "turn MESSAGE", Short: "Prepare a chat message: run its /command, or add the skills that fit it", Args: cobra.MinimumNArgs(1),
 		Long:    "Print a chat message as a host should send it to its model. A MESSAGE of - is read from standard input.",
 		Example: "  skillgraph turn \"/research uv vs poetry\"",
 	}
-	addHost(command, &host)
-	addAudience(command, &audience)
-	return a.scoped(command, func(ctx context.Context, c *client.Client, args []string) error {
-		message, err := a.message(args)
-		if err != nil {
-			return err
-		}
-		response, err := client.PrepareTurn(ctx, c, c.Scope(), message, host, string(audience), a.cache(c, skill.CLI).Use())
-		if err != nil {
-			return err
-		}
-		if invoked := response.Turn.Skill; invoked != nil {
-			_, input, _ := skill.SplitCommand(message)
-			kept, err := a.cache(c, skill.Audience(audience)).Keep(ctx, invoked)
-			if err != nil {
-				return err
-			}
-			response.Turn.Message = kept.Directive(input)
-		}
-		return a.print(response.Turn, func() { a.printTurn(&response.Turn, skill.Audience(audience)) })
-	})
+	addHost(command, &opts.host)
+	addAudience(command, &opts.audience)
+	return a.scoped(command, opts.run)
 }
 
-func (a *app) printTurn(turn *client.PrepareTurnTurn, audience skill.Audience) {
+func (opts *turnOptions) run(ctx context.Context, a *app, c *client.Client, args []string) error {
+	message, err := a.message(args)
+	if err != nil {
+		return err
+	}
+	response, err := client.PrepareTurn(ctx, c, c.Scope(), message, opts.host, string(opts.audience), a.cache(c, skill.CLI).Use())
+	if err != nil {
+		return err
+	}
+	if invoked := response.Turn.Skill; invoked != nil {
+		_, input, _ := skill.SplitCommand(message)
+		kept, err := a.cache(c, skill.Audience(opts.audience)).Keep(ctx, invoked)
+		if err != nil {
+			return err
+		}
+		response.Turn.Message = kept.Directive(input)
+	}
+	return a.print(response.Turn, func() { printTurn(a, &response.Turn, skill.Audience(opts.audience)) })
+}
+
+func printTurn(a *app, turn *client.PrepareTurnTurn, audience skill.Audience) {
 	a.printf("%s", turn.Message)
 	switch {
 	case turn.LearnedSkills != nil:

@@ -29,17 +29,17 @@ type Environment struct {
 	Database func(location string) Database
 }
 
-// An app is one run of the program.
+// An app is what all commands share in one run of the program: its streams, its connection and its scope.
 type app struct {
-	Environment
+	*streams
+	release    string
+	serve      *cobra.Command
+	database   func(location string) Database
 	url, token string
-	json       bool
 	disk       cache.Disk
 	// These choose the scope.
 	collection            string
 	everywhere, noProject bool
-	warned                []string
-	interrupted           <-chan struct{}
 	// started is set once the command line has been accepted, so that any error before it is one of usage.
 	started bool
 }
@@ -57,8 +57,11 @@ var errReported = errors.New("reported")
 
 // Run runs a command line, and returns the exit code: 0 done, 1 failed, 2 wrong usage.
 func Run(ctx context.Context, env Environment, args []string) int {
-	a := &app{Environment: env, disk: cacheDisk(), interrupted: ctx.Done()}
-	command, err := execute(ctx, a.root(), args)
+	a := &app{
+		streams: &streams{in: env.In, out: env.Out, err: env.Err, interrupted: ctx.Done()},
+		release: env.Release, serve: env.Serve, database: env.Database, disk: cacheDisk(),
+	}
+	command, err := execute(ctx, newRootCommand(a), args)
 	_, wrongUsage := errors.AsType[usageError](err)
 	switch {
 	case err == nil:
@@ -89,9 +92,9 @@ func execute(ctx context.Context, root *cobra.Command, args []string) (*cobra.Co
 }
 
 // report prints an error for people, and with --json also in the API's shape.
-func (a *app) report(err error) {
-	a.notef("skillgraph: %s", err)
-	if !a.json {
+func (s *streams) report(err error) {
+	s.notef("skillgraph: %s", err)
+	if !s.json {
 		return
 	}
 	code := string(skill.Invalid) // a failure without a code is of a file or a setting that the user gave
@@ -100,10 +103,10 @@ func (a *app) report(err error) {
 	} else if local, ok := errors.AsType[*skill.Error](err); ok {
 		code = string(local.Code)
 	}
-	_ = a.writeJSON(map[string]any{"errors": []any{map[string]any{"message": err.Error(), "extensions": map[string]string{"code": code}}}})
+	_ = s.writeJSON(map[string]any{"errors": []any{map[string]any{"message": err.Error(), "extensions": map[string]string{"code": code}}}})
 }
 
-func (a *app) root() *cobra.Command {
+func newRootCommand(a *app) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "skillgraph",
 		Short: "A registry of skills for coding agents",
@@ -111,39 +114,68 @@ func (a *app) root() *cobra.Command {
   skillgraph import ~/.claude/skills
   skillgraph match "write release notes"
   skillgraph install claude-code`,
-		Version: a.Release, SilenceErrors: true, SilenceUsage: true,
+		Version: a.release, SilenceErrors: true, SilenceUsage: true,
 		PersistentPreRunE: func(command *cobra.Command, _ []string) error {
 			err := errors.Join(readEnvironment(command.Flags()), command.ValidateRequiredFlags(), command.ValidateFlagGroups())
 			a.started = err == nil
 			return err
 		},
 	}
-	root.SetIn(a.In)
-	root.SetOut(a.Out)
-	root.SetErr(a.Err)
+	root.SetIn(a.in)
+	root.SetOut(a.out)
+	root.SetErr(a.err)
 	flags := root.PersistentFlags()
 	flags.StringVar(&a.url, "url", "", "the server (default: the one logged in to, or "+defaultURL+")")
 	flags.StringVar(&a.token, "token", "", "the token (default: the one logged in with)")
 	flags.BoolVar(&a.json, "json", false, "print one JSON document")
-	flags.BoolVar(&a.noProject, "no-project", false, "pay no heed to skillgraph.yaml and skillgraph.lock")
+	flags.BoolVar(&a.noProject, "no-project", false, "ignore skillgraph.yaml and skillgraph.lock")
 	FromEnvironment(flags, "url", "token")
 
 	for _, group := range []struct {
 		title    string
 		commands []*cobra.Command
 	}{
-		{"For agents:", []*cobra.Command{a.list(), a.match(), a.get(), a.path(), a.file(), a.guidance(), a.watch()}},
-		{"For projects:", []*cobra.Command{a.use(), a.unuse(), a.pin(), a.unpin(), a.outdated(), a.update()}},
-		{"For authors:", []*cobra.Command{
-			a.importSkills(), a.pull(), a.export(), a.lint(), a.edit(), a.archive(), a.unarchive(), a.delete(),
-			a.history(), a.diff(), a.restore(), a.reset(), a.promote(), a.move(), a.collections(),
+		{"For agents:", []*cobra.Command{
+			newListCommand(a), newMatchCommand(a), newGetCommand(a),
+			newPathCommand(a), newFileCommand(a), newGuidanceCommand(a),
+			newWatchCommand(a),
 		}},
-		{"Use and matching:", []*cobra.Command{a.usage(), a.teach(), a.unteach(), a.eval()}},
-		{"Review:", []*cobra.Command{a.propose(), a.proposals()}},
-		{"The graph:", []*cobra.Command{a.graph(), a.tool(), a.rule(), a.schema()}},
-		{"Chat:", []*cobra.Command{a.commands(), a.turn()}},
-		{"Harnesses:", []*cobra.Command{a.sync(), a.install(), a.uninstall(), a.hook(), a.mcp(), a.plugin(), a.login(), a.logout(), a.doctor()}},
-		{"For operators:", []*cobra.Command{a.Serve, a.tokens(), a.users(), a.webhooks(), a.changes(), a.storage(), a.purge(), a.backup(), a.recoverBackup(), a.version()}},
+		{"For projects:", []*cobra.Command{
+			newUseCommand(a), newUnuseCommand(a), newPinCommand(a),
+			newUnpinCommand(a), newOutdatedCommand(a), newUpdateCommand(a),
+		}},
+		{"For authors:", []*cobra.Command{
+			newImportCommand(a), newPullCommand(a), newExportCommand(a),
+			newLintCommand(a), newEditCommand(a), newArchiveCommand(a),
+			newUnarchiveCommand(a), newDeleteCommand(a), newHistoryCommand(a),
+			newDiffCommand(a), newRestoreCommand(a), newResetCommand(a),
+			newPromoteCommand(a), newMoveCommand(a), newCollectionCommand(a),
+		}},
+		{"Use and matching:", []*cobra.Command{
+			newUsageCommand(a), newTeachCommand(a), newUnteachCommand(a),
+			newEvalCommand(a),
+		}},
+		{"Review:", []*cobra.Command{
+			newProposeCommand(a), newProposalCommand(a),
+		}},
+		{"The graph:", []*cobra.Command{
+			newGraphCommand(a), newToolCommand(a), newRuleCommand(a),
+			newSchemaCommand(a),
+		}},
+		{"Chat:", []*cobra.Command{
+			newCommandsCommand(a), newTurnCommand(a),
+		}},
+		{"Harnesses:", []*cobra.Command{
+			newSyncCommand(a), newInstallCommand(a), newUninstallCommand(a),
+			newHookCommand(a), newMCPCommand(a), newPluginCommand(a),
+			newLoginCommand(a), newLogoutCommand(a), newDoctorCommand(a),
+		}},
+		{"For operators:", []*cobra.Command{
+			a.serve, newTokenCommand(a), newUserCommand(a),
+			newWebhookCommand(a), newChangesCommand(a), newStorageCommand(a),
+			newPurgeCommand(a), newBackupCommand(a), newRecoverCommand(a),
+			newVersionCommand(a),
+		}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, command := range group.commands {
@@ -151,7 +183,7 @@ func (a *app) root() *cobra.Command {
 			root.AddCommand(command)
 		}
 	}
-	root.AddCommand(a.reference(), a.prefetch())
+	root.AddCommand(newReferenceCommand(a), newPrefetchCommand(a))
 	return root
 }
 
@@ -202,11 +234,11 @@ func group(use, short string, verbs ...*cobra.Command) *cobra.Command {
 	return command
 }
 
-func (a *app) version() *cobra.Command {
+func newVersionCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use: "version", Short: "Print this program's release", Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			return a.print(map[string]string{"version": a.Release}, func() { a.printf("skillgraph %s", a.Release) })
+			return a.print(map[string]string{"version": a.release}, func() { a.printf("skillgraph %s", a.release) })
 		},
 	}
 }

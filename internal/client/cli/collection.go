@@ -13,9 +13,16 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-func (a *app) collections() *cobra.Command {
+func newCollectionCommand(a *app) *cobra.Command {
 	return group("collection", "Manage collections: named sets of skills that a team keeps",
-		a.createCollection(), a.listCollections(), a.showCollection(), a.setCollection(), a.deleteCollection(), a.addMember(), a.removeMember())
+		newCreateCollectionCommand(a),
+		newListCollectionsCommand(a),
+		newShowCollectionCommand(a),
+		newSetCollectionCommand(a),
+		newDeleteCollectionCommand(a),
+		newAddMemberCommand(a),
+		newRemoveMemberCommand(a),
+	)
 }
 
 // addSettings adds the flags of a collection's settings, and returns a function that reads those that were given.
@@ -32,7 +39,7 @@ func addSettings(command *cobra.Command) func() client.CollectionInput {
 	}
 }
 
-func (a *app) printCollection(c client.Collection, err error, format string, args ...any) error {
+func printCollection(a *app, c client.Collection, err error, format string, args ...any) error {
 	if err != nil {
 		return err
 	}
@@ -46,66 +53,88 @@ func audienceOf(c client.Collection) string {
 	return strings.ToLower(c.Visibility)
 }
 
-func (a *app) warnOfLoneReviewer(c client.Collection) {
+func warnOfLoneReviewer(a *app, c client.Collection) {
 	if maintainers := slices.DeleteFunc(slices.Clone(c.Members), func(m client.Member) bool { return !m.Maintainer }); c.Review && len(maintainers) == 1 {
 		a.notef("Nobody approves their own proposal, so only an admin can approve %s's. To add a maintainer: skillgraph collection add %s USER --maintainer",
 			maintainers[0].User, c.Name)
 	}
 }
 
-func (a *app) createCollection() *cobra.Command {
+type createCollectionOptions struct {
+	settings func() client.CollectionInput
+}
+
+func newCreateCollectionCommand(a *app) *cobra.Command {
+	opts := &createCollectionOptions{}
 	command := &cobra.Command{
 		Use: "create NAME", Short: "Make a collection, with you as its maintainer", Args: cobra.ExactArgs(1),
 		Example: "  skillgraph collection create payments --members-only",
 	}
-	settings := addSettings(command)
-	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
-		response, err := client.CreateCollection(ctx, c, args[0], settings())
-		made := response.CreateCollection
-		defer a.warnOfLoneReviewer(made)
-		return a.printCollection(made, err, "Created the collection %[1]s. Fill it with `skillgraph import PATH --collection %[1]s`.", made.Name)
-	})
+	opts.settings = addSettings(command)
+	return a.remote(command, opts.run)
 }
 
-func (a *app) setCollection() *cobra.Command {
+func (opts *createCollectionOptions) run(ctx context.Context, a *app, c *client.Client, args []string) error {
+	response, err := client.CreateCollection(ctx, c, args[0], opts.settings())
+	made := response.CreateCollection
+	defer warnOfLoneReviewer(a, made)
+	return printCollection(a, made, err, "Created the collection %[1]s. Fill it with `skillgraph import PATH --collection %[1]s`.", made.Name)
+}
+
+type setCollectionOptions struct {
+	settings func() client.CollectionInput
+}
+
+func newSetCollectionCommand(a *app) *cobra.Command {
+	opts := &setCollectionOptions{}
 	command := &cobra.Command{Use: "set NAME", Short: "Change a collection's settings", Args: cobra.ExactArgs(1)}
-	settings := addSettings(command)
-	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
-		if settings() == (client.CollectionInput{}) {
-			return usagef("say what to change")
-		}
-		response, err := client.UpdateCollection(ctx, c, args[0], settings())
-		saved := response.UpdateCollection
-		defer a.warnOfLoneReviewer(saved)
-		return a.printCollection(saved, err, "Saved %s, which is for %s.", saved.Name, audienceOf(saved))
-	})
+	opts.settings = addSettings(command)
+	return a.remote(command, opts.run)
 }
 
-func (a *app) deleteCollection() *cobra.Command {
+func (opts *setCollectionOptions) run(ctx context.Context, a *app, c *client.Client, args []string) error {
+	if opts.settings() == (client.CollectionInput{}) {
+		return usagef("say what to change")
+	}
+	response, err := client.UpdateCollection(ctx, c, args[0], opts.settings())
+	saved := response.UpdateCollection
+	defer warnOfLoneReviewer(a, saved)
+	return printCollection(a, saved, err, "Saved %s, which is for %s.", saved.Name, audienceOf(saved))
+}
+
+type deleteCollectionOptions struct {
+	force bool
+	yes   bool
+}
+
+func newDeleteCollectionCommand(a *app) *cobra.Command {
+	opts := &deleteCollectionOptions{}
 	command := &cobra.Command{Use: "delete NAME", Short: "Delete a collection that has no live skills", Args: cobra.ExactArgs(1)}
-	force := command.Flags().Bool("force", false, "delete its skills too, after asking; their history stays")
-	yes := addYes(command)
-	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
-		found, err := client.GetCollection(ctx, c, args[0])
-		if err != nil {
-			return err
-		}
-		users, err := c.OutsideUsers(ctx, found.Collection.Name)
-		if err == nil && *force && !*yes && found.Collection.Skills.TotalCount > 0 {
-			err = a.confirmCollectionDeletion(found.Collection, users)
-		}
-		if err != nil {
-			return err
-		}
-		response, err := client.DeleteCollection(ctx, c, args[0], *force)
-		if err == nil {
-			defer a.warnOfUsers(found.Collection.Name, users, len(users))
-		}
-		return a.printCollection(response.DeleteCollection, err, "Deleted the collection %s.", response.DeleteCollection.Name)
-	})
+	command.Flags().BoolVar(&opts.force, "force", false, "delete its skills too, after asking; their history stays")
+	addYes(command, &opts.yes)
+	return a.remote(command, opts.run)
 }
 
-func (a *app) confirmCollectionDeletion(c *client.Collection, users []client.Named) error {
+func (opts *deleteCollectionOptions) run(ctx context.Context, a *app, c *client.Client, args []string) error {
+	found, err := client.GetCollection(ctx, c, args[0])
+	if err != nil {
+		return err
+	}
+	users, err := c.OutsideUsers(ctx, found.Collection.Name)
+	if err == nil && opts.force && !opts.yes && found.Collection.Skills.TotalCount > 0 {
+		err = confirmCollectionDeletion(a, found.Collection, users)
+	}
+	if err != nil {
+		return err
+	}
+	response, err := client.DeleteCollection(ctx, c, args[0], opts.force)
+	if err == nil {
+		defer warnOfUsers(a, found.Collection.Name, users, len(users))
+	}
+	return printCollection(a, response.DeleteCollection, err, "Deleted the collection %s.", response.DeleteCollection.Name)
+}
+
+func confirmCollectionDeletion(a *app, c *client.Collection, users []client.Named) error {
 	a.preview("This would delete %s with its %s. Projects that use it would get no skills until they stop.", c.Name, count(c.Skills.TotalCount, "skill"))
 	if len(users) > 0 {
 		a.preview("It is %s", usedBy(users, len(users)))
@@ -113,35 +142,46 @@ func (a *app) confirmCollectionDeletion(c *client.Collection, users []client.Nam
 	return a.confirm("Delete it?", "nothing was deleted")
 }
 
-func (a *app) addMember() *cobra.Command {
+type addMemberOptions struct {
+	maintainer bool
+}
+
+func newAddMemberCommand(a *app) *cobra.Command {
+	opts := &addMemberOptions{}
 	command := &cobra.Command{Use: "add NAME USER", Short: "Make a user a member, or a maintainer", Args: cobra.ExactArgs(2)}
-	maintainer := command.Flags().Bool("maintainer", false, "let them write it, with a token of the editor role")
-	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
-		response, err := client.AddMember(ctx, c, args[0], args[1], *maintainer)
-		role := map[bool]string{true: "a maintainer", false: "a member"}[*maintainer]
-		return a.printCollection(response.AddMember, err, "%s is %s of %s.", args[1], role, response.AddMember.Name)
-	})
+	command.Flags().BoolVar(&opts.maintainer, "maintainer", false, "let them write it, with a token of the editor role")
+	return a.remote(command, opts.run)
 }
 
-func (a *app) removeMember() *cobra.Command {
+func (opts *addMemberOptions) run(ctx context.Context, a *app, c *client.Client, args []string) error {
+	response, err := client.AddMember(ctx, c, args[0], args[1], opts.maintainer)
+	role := map[bool]string{true: "a maintainer", false: "a member"}[opts.maintainer]
+	return printCollection(a, response.AddMember, err, "%s is %s of %s.", args[1], role, response.AddMember.Name)
+}
+
+func newRemoveMemberCommand(a *app) *cobra.Command {
 	command := &cobra.Command{Use: "remove NAME USER", Short: "End a user's membership", Args: cobra.ExactArgs(2)}
-	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
-		response, err := client.RemoveMember(ctx, c, args[0], args[1])
-		return a.printCollection(response.RemoveMember, err, "%s is no longer a member of %s.", args[1], response.RemoveMember.Name)
-	})
+	return a.remote(command, runRemoveMember)
 }
 
-func (a *app) listCollections() *cobra.Command {
+func runRemoveMember(ctx context.Context, a *app, c *client.Client, args []string) error {
+	response, err := client.RemoveMember(ctx, c, args[0], args[1])
+	return printCollection(a, response.RemoveMember, err, "%s is no longer a member of %s.", args[1], response.RemoveMember.Name)
+}
+
+func newListCollectionsCommand(a *app) *cobra.Command {
 	command := &cobra.Command{Use: "list", Short: "List the collections that you can see", Args: cobra.NoArgs}
-	return a.remote(command, func(ctx context.Context, c *client.Client, _ []string) error {
-		response, err := client.ListCollections(ctx, c)
-		if err != nil {
-			return err
-		}
-		return a.print(response.Collections, func() {
-			printTable(a, "NAME\tSKILLS\tFOR\tMAINTAINERS\tDESCRIPTION", response.Collections, func(c client.Collection) []any {
-				return []any{c.Name, c.Skills.TotalCount, audienceOf(c), membersOf(c, true), skill.Shorten(c.Description, 80)}
-			})
+	return a.remote(command, runListCollections)
+}
+
+func runListCollections(ctx context.Context, a *app, c *client.Client, _ []string) error {
+	response, err := client.ListCollections(ctx, c)
+	if err != nil {
+		return err
+	}
+	return a.print(response.Collections, func() {
+		printTable(a, "NAME\tSKILLS\tFOR\tMAINTAINERS\tDESCRIPTION", response.Collections, func(c client.Collection) []any {
+			return []any{c.Name, c.Skills.TotalCount, audienceOf(c), membersOf(c, true), skill.Shorten(c.Description, 80)}
 		})
 	})
 }
@@ -156,27 +196,29 @@ func membersOf(c client.Collection, maintainers bool) string {
 	return cmp.Or(strings.Join(users, ", "), "-")
 }
 
-func (a *app) showCollection() *cobra.Command {
+func newShowCollectionCommand(a *app) *cobra.Command {
 	command := &cobra.Command{Use: "show NAME", Short: "Show a collection's people, sources and skills", Args: cobra.ExactArgs(1)}
-	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
-		response, err := client.GetCollection(ctx, c, args[0])
-		if err != nil || a.json {
-			return a.printCollection(*cmp.Or(response.Collection, &client.Collection{}), err, "")
-		}
-		shown := *response.Collection
-		list, err := c.In(skill.Alone(shown.Name)).ListAll(ctx, 0, false, true)
-		if err != nil {
-			return err
-		}
-		a.printf("%s: %s, for %s. %s", shown.Name, count(list.TotalCount, "skill"), audienceOf(shown), shown.Description)
-		a.printf("Maintainers: %s\nMembers: %s", membersOf(shown, true), membersOf(shown, false))
-		for _, s := range shown.Sources {
-			a.printf("Source: %s, folder %s", strings.TrimSuffix(s.Url+"#"+s.Sourced().Ref, "#"), s.Path)
-		}
-		printTable(a, "\nSKILL\tREVISION\tPATH\tCOMMIT", list.Nodes, func(s client.Summary) []any {
-			from := cmp.Or(s.Provenance.Source.Sourced(), &skill.Sourced{})
-			return []any{s.Name, s.Provenance.Revision, cmp.Or(from.Path, "-"), cmp.Or(fmt.Sprintf("%.12s", from.Commit), "-")}
-		})
-		return nil
+	return a.remote(command, runShowCollection)
+}
+
+func runShowCollection(ctx context.Context, a *app, c *client.Client, args []string) error {
+	response, err := client.GetCollection(ctx, c, args[0])
+	if err != nil || a.json {
+		return printCollection(a, *cmp.Or(response.Collection, &client.Collection{}), err, "")
+	}
+	shown := *response.Collection
+	list, err := c.In(skill.Alone(shown.Name)).ListAll(ctx, 0, false, true)
+	if err != nil {
+		return err
+	}
+	a.printf("%s: %s, for %s. %s", shown.Name, count(list.TotalCount, "skill"), audienceOf(shown), shown.Description)
+	a.printf("Maintainers: %s\nMembers: %s", membersOf(shown, true), membersOf(shown, false))
+	for _, s := range shown.Sources {
+		a.printf("Source: %s, folder %s", strings.TrimSuffix(s.Url+"#"+s.Sourced().Ref, "#"), s.Path)
+	}
+	printTable(a, "\nSKILL\tREVISION\tPATH\tCOMMIT", list.Nodes, func(s client.Summary) []any {
+		from := cmp.Or(s.Provenance.Source.Sourced(), &skill.Sourced{})
+		return []any{s.Name, s.Provenance.Revision, cmp.Or(from.Path, "-"), cmp.Or(fmt.Sprintf("%.12s", from.Commit), "-")}
 	})
+	return nil
 }

@@ -64,8 +64,13 @@ func (a *app) connect() (*client.Client, error) {
 	return c, err
 }
 
+// local returns the body of a command that makes its own connection, or needs none.
+func (a *app) local(run func(ctx context.Context, a *app, args []string) error) func(*cobra.Command, []string) error {
+	return func(command *cobra.Command, args []string) error { return run(command.Context(), a, args) }
+}
+
 // A remoteRun is a command's work against the server.
-type remoteRun func(ctx context.Context, c *client.Client, args []string) error
+type remoteRun func(ctx context.Context, a *app, c *client.Client, args []string) error
 
 // remote makes run the body of a command.
 func (a *app) remote(command *cobra.Command, run remoteRun) *cobra.Command {
@@ -75,7 +80,7 @@ func (a *app) remote(command *cobra.Command, run remoteRun) *cobra.Command {
 			return err
 		}
 		defer savePosition(c, c.Position())
-		return run(command.Context(), c, args)
+		return run(command.Context(), a, c, args)
 	}
 	return command
 }

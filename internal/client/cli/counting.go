@@ -42,7 +42,7 @@ func callingAgent(fallback string) string {
 	return fallback
 }
 
-func (a *app) setCounting(on bool) (err error) {
+func setCounting(a *app, on bool) (err error) {
 	if on {
 		err = safefile.Remove(uncountedPath())
 	} else {

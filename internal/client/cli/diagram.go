@@ -53,7 +53,7 @@ func (f *formatFlag) Set(text string) error {
 }
 
 // printGraph prints edges, around a centre if there is one. Where text has none to show, it says why.
-func (a *app) printGraph(format formatFlag, edges []edge, centre *node, empty string) {
+func printGraph(a *app, format formatFlag, edges []edge, centre *node, empty string) {
 	switch {
 	case format == "dot":
 		a.printf("%s", newDiagram(edges, centre).dot())

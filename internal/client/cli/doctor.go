@@ -23,25 +23,27 @@ type check struct {
 	Message string `json:"message"`
 }
 
-func (a *app) doctor() *cobra.Command {
+func newDoctorCommand(a *app) *cobra.Command {
 	command := &cobra.Command{Use: "doctor", Short: "Check the server, the token, the project and each install", Args: cobra.NoArgs}
-	return a.remote(command, func(ctx context.Context, c *client.Client, _ []string) error {
-		found, _ := a.projectOf("") // checkScope reports a mistake in it
-		checks := checkServer(ctx, found.Connect(c, nil).Project(), c)
-		if len(checks) > 2 { // it answers, and takes the token
-			checks = append(checks, a.checkScope(ctx, c)...)
+	return a.remote(command, runDoctor)
+}
+
+func runDoctor(ctx context.Context, a *app, c *client.Client, _ []string) error {
+	found, _ := a.projectOf("") // checkScope reports a mistake in it
+	checks := checkServer(ctx, found.Connect(c, nil).Project(), c)
+	if len(checks) > 2 { // it answers, and takes the token
+		checks = append(checks, checkScope(ctx, a, c)...)
+	}
+	checks = append(checks, checkInstalls(c)...)
+	err := a.print(checks, func() {
+		for _, c := range checks {
+			a.printf("%-8s %s: %s", map[bool]string{true: "ok", false: "PROBLEM"}[c.OK], c.Name, c.Message)
 		}
-		checks = append(checks, checkInstalls(c)...)
-		err := a.print(checks, func() {
-			for _, c := range checks {
-				a.printf("%-8s %s: %s", map[bool]string{true: "ok", false: "PROBLEM"}[c.OK], c.Name, c.Message)
-			}
-		})
-		if err == nil && slices.ContainsFunc(checks, func(c check) bool { return !c.OK }) {
-			return errReported
-		}
-		return err
 	})
+	if err == nil && slices.ContainsFunc(checks, func(c check) bool { return !c.OK }) {
+		return errReported
+	}
+	return err
 }
 
 func checkServer(ctx context.Context, project client.Project, c *client.Client) []check {

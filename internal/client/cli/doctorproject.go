@@ -18,7 +18,7 @@ import (
 )
 
 // checkScope checks the working folder's project and pins, and the synced folders in it and under the home folder.
-func (a *app) checkScope(ctx context.Context, c *client.Client) (checks []check) {
+func checkScope(ctx context.Context, a *app, c *client.Client) (checks []check) {
 	p, err := a.projectOf("")
 	if err != nil {
 		return []check{{"project", false, err.Error()}}
@@ -33,7 +33,7 @@ func (a *app) checkScope(ctx context.Context, c *client.Client) (checks []check)
 	home, _ := os.UserHomeDir()
 	root, _ = filepath.Abs(root)
 	for _, dir := range skill.Distinct(append(dirsync.SyncedFolders(root, root == home), dirsync.SyncedFolders(home, true)...)) {
-		checks = append(checks, a.checkFolder(ctx, dirsync.Mirror{Client: c, Dir: dir}))
+		checks = append(checks, checkFolder(ctx, a, dirsync.Mirror{Client: c, Dir: dir}))
 	}
 	return checks
 }
@@ -74,8 +74,8 @@ func unchosenNote(ctx context.Context, c *client.Client, p *project.Project) str
 	return fmt.Sprintf("only pins bring %s, which %s does not choose; `skillgraph unpin NAME` drops one", skill.ListNames(names, len(names)), project.ManifestName)
 }
 
-func (a *app) checkFolder(ctx context.Context, m dirsync.Mirror) check {
-	m, err := a.mirrorInProject(m)
+func checkFolder(ctx context.Context, a *app, m dirsync.Mirror) check {
+	m, err := mirrorInProject(a, m)
 	var checked *dirsync.Synced
 	if err == nil {
 		checked, err = m.Check(ctx, false)

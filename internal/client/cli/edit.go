@@ -16,33 +16,41 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skillmd"
 )
 
-func (a *app) edit() *cobra.Command {
-	command := a.skillCommand("edit", "Edit a skill's SKILL.md in $EDITOR")
+type editOptions struct {
+	review *proposing
+	file   string
+}
+
+func newEditCommand(a *app) *cobra.Command {
+	opts := &editOptions{}
+	command := newSkillCommand(a, "edit", "Edit a skill's SKILL.md in $EDITOR")
 	command.Long = "Open a skill in $VISUAL or $EDITOR, and save it as a new revision. If the save is refused, your text is kept in a file.\n" +
 		"In a collection with review it becomes a proposal. With a proposal's id, it updates that."
-	review := addPropose(command)
-	file := command.Flags().String("file", "", "save this file instead of opening an editor; - is standard input")
-	return a.authoring(command, func(ctx context.Context, c *client.Client, args []string) error {
-		response, err := client.GetMarkdown(ctx, c, c.Scope(), args[0])
-		if err != nil {
-			return err
-		}
-		s := response.FindSkill
-		if *file != "" {
-			return a.saveFile(ctx, c, &s.Summary, *file, review)
-		}
-		draft, err := writeDraft(s)
-		if err != nil {
-			return err
-		}
-		if err = a.openEditor(draft); err == nil {
-			err = a.saveFile(ctx, c, &s.Summary, draft, review)
-		}
-		if text, _ := os.ReadFile(draft); err == nil || string(text) == s.Markdown {
-			return cmp.Or(err, os.Remove(draft))
-		}
-		return keptDraft(ctx, c, err, &s.Summary, draft)
-	})
+	opts.review = addPropose(command)
+	command.Flags().StringVar(&opts.file, "file", "", "save this file instead of opening an editor; - is standard input")
+	return a.authoring(command, opts.run)
+}
+
+func (opts *editOptions) run(ctx context.Context, a *app, c *client.Client, args []string) error {
+	response, err := client.GetMarkdown(ctx, c, c.Scope(), args[0])
+	if err != nil {
+		return err
+	}
+	s := response.FindSkill
+	if opts.file != "" {
+		return saveFile(ctx, a, c, &s.Summary, opts.file, opts.review)
+	}
+	draft, err := writeDraft(s)
+	if err != nil {
+		return err
+	}
+	if err = openEditor(a, draft); err == nil {
+		err = saveFile(ctx, a, c, &s.Summary, draft, opts.review)
+	}
+	if text, _ := os.ReadFile(draft); err == nil || string(text) == s.Markdown {
+		return cmp.Or(err, os.Remove(draft))
+	}
+	return keptDraft(ctx, c, err, &s.Summary, draft)
 }
 
 func keptDraft(ctx context.Context, c *client.Client, err error, s *client.Summary, draft string) error {
@@ -66,25 +74,25 @@ func writeDraft(s *client.GetMarkdownFindSkill) (string, error) {
 	return file.Name(), cmp.Or(err, file.Close())
 }
 
-func (a *app) openEditor(path string) error {
+func openEditor(a *app, path string) error {
 	name := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"))
 	editor := exec.Command("sh", "-c", cmp.Or(name, "vi")+` "$1"`, "editor", path) //nolint:noctx // an interrupt is the editor's to handle
 	if runtime.GOOS == "windows" {
 		editor = exec.Command("cmd", "/c", cmp.Or(name, "notepad"), path) //nolint:noctx // as above
 	}
-	editor.Stdin, editor.Stdout, editor.Stderr = a.In, a.Err, a.Err
+	editor.Stdin, editor.Stdout, editor.Stderr = a.in, a.err, a.err
 	if err := editor.Run(); err != nil {
 		return fmt.Errorf("the editor failed (%w), so nothing was saved; $EDITOR chooses it", err)
 	}
 	return nil
 }
 
-func (a *app) saveFile(ctx context.Context, c *client.Client, s *client.Summary, path string, review *proposing) error {
+func saveFile(ctx context.Context, a *app, c *client.Client, s *client.Summary, path string, review *proposing) error {
 	text, err := a.readText(path)
 	if err != nil {
 		return err
 	}
-	a.warnOfDangers("SKILL.md", text)
+	warnOfDangers(a, "SKILL.md", text)
 	if document, err := skillmd.Parse([]byte(text), s.Name); err == nil {
 		for _, warning := range document.Warnings {
 			a.notef("warning: %s", warning)
@@ -99,15 +107,15 @@ func (a *app) saveFile(ctx context.Context, c *client.Client, s *client.Summary,
 		return err
 	case skill.IsProposalID(s.Id):
 		response, err := client.UpdateProposal(ctx, c, s.Id, &text, unlessEmpty(review.note))
-		return a.printProposed(response.UpdateProposal, err)
+		return printProposed(a, response.UpdateProposal, err)
 	case reviewed || review.wanted:
 		response, err := client.ProposeEdit(ctx, c, s.Id, text, s.Provenance.Revision, review.note)
-		return a.printProposed(response.ProposeEdit, err)
+		return printProposed(a, response.ProposeEdit, err)
 	}
 	response, err := client.EditSkill(ctx, c, s.Id, text, s.Provenance.Revision)
 	verb := "Saved"
 	if response.EditSkill.Skill.Provenance.Revision == s.Provenance.Revision {
 		verb = "Nothing changed in"
 	}
-	return a.printSaved(verb, response.EditSkill, err)
+	return printSaved(a, verb, response.EditSkill, err)
 }

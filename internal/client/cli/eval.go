@@ -43,7 +43,16 @@ type evaluation struct {
 	Misses     []evalMiss `json:"misses"`
 }
 
-func (a *app) eval() *cobra.Command {
+type evalOptions struct {
+	floor     func() *float64
+	hit       float64
+	triggered float64
+	silent    float64
+	typed     bool
+}
+
+func newEvalCommand(a *app) *cobra.Command {
+	opts := &evalOptions{}
 	command := &cobra.Command{
 		Use: "eval [FILE]", Short: "Measure how well skills are matched to labelled tasks", Args: cobra.MaximumNArgs(1),
 		Long: "Each line of FILE is {\"query\": TASK, \"relevant\": [NAME, ...]}; an empty list means that no skill should match.\n" +
@@ -51,55 +60,57 @@ func (a *app) eval() *cobra.Command {
 			"Hit@1, MRR and Recall@10 apply no floor. Triggered and Silent are what an agent would get, with the floor.",
 		Example: "  skillgraph eval skills/eval.jsonl --min-triggered 0.9 --min-silent 0.95",
 	}
-	floor := addFloor(command)
-	hit := command.Flags().Float64("min-hit", 0, "fail if Hit@1 is below this")
-	triggered := command.Flags().Float64("min-triggered", 0, "fail if Triggered is below this")
-	silent := command.Flags().Float64("min-silent", 0, "fail if Silent is below this")
-	typed := command.Flags().Bool("typed", false, "treat the queries as the hook treats prompts: any of its three suggestions triggers")
+	opts.floor = addFloor(command)
+	command.Flags().Float64Var(&opts.hit, "min-hit", 0, "fail if Hit@1 is below this")
+	command.Flags().Float64Var(&opts.triggered, "min-triggered", 0, "fail if Triggered is below this")
+	command.Flags().Float64Var(&opts.silent, "min-silent", 0, "fail if Silent is below this")
+	command.Flags().BoolVar(&opts.typed, "typed", false, "treat the queries as the hook treats prompts: any of its three suggestions triggers")
 	a.addCollection(command)
-	return a.scoped(command, func(ctx context.Context, c *client.Client, args []string) error {
-		if len(args) == 0 && *typed {
-			return usagef("--typed needs a FILE")
-		} else if len(args) == 0 {
-			c = c.Unpinned() // an earlier revision cannot be matched without one example
-		}
-		cases, err := a.evalCases(ctx, c, args)
+	return a.scoped(command, opts.run)
+}
+
+func (opts *evalOptions) run(ctx context.Context, a *app, c *client.Client, args []string) error {
+	if len(args) == 0 && opts.typed {
+		return usagef("--typed needs a FILE")
+	} else if len(args) == 0 {
+		c = c.Unpinned() // an earlier revision cannot be matched without one example
+	}
+	cases, err := evalCases(ctx, a, c, args)
+	if err != nil {
+		return err
+	}
+	e := evaluation{Misses: []evalMiss{}}
+	for _, ec := range cases {
+		response, err := client.RankSkills(ctx, c, c.Scope(), ec.Query, cmp.Or(opts.floor(), c.Project().Floor), ec.exampleOf, opts.typed)
 		if err != nil {
 			return err
 		}
-		e := evaluation{Misses: []evalMiss{}}
-		for _, ec := range cases {
-			response, err := client.RankSkills(ctx, c, c.Scope(), ec.Query, cmp.Or(floor(), c.Project().Floor), ec.exampleOf, *typed)
-			if err != nil {
-				return err
-			}
-			e.add(ec, response)
-		}
-		e.finish()
-		if err := a.print(e, func() { a.printEvaluation(&e) }); err != nil {
-			return err
-		}
-		if passed := []bool{a.atLeast("Hit@1", e.HitAt1, *hit), a.atLeast("Triggered", e.Triggered, *triggered), a.atLeast("Silent", e.Silent, *silent)}; slices.Contains(passed, false) {
-			return errReported
-		}
-		return nil
-	})
+		e.add(ec, response)
+	}
+	e.finish()
+	if err := a.print(e, func() { printEvaluation(a, &e) }); err != nil {
+		return err
+	}
+	if passed := []bool{atLeast(a, "Hit@1", e.HitAt1, opts.hit), atLeast(a, "Triggered", e.Triggered, opts.triggered), atLeast(a, "Silent", e.Silent, opts.silent)}; slices.Contains(passed, false) {
+		return errReported
+	}
+	return nil
 }
 
-func (a *app) atLeast(figure string, value, least float64) bool {
+func atLeast(a *app, figure string, value, least float64) bool {
 	if value < least {
 		a.notef("skillgraph: %s is %.3f, below the threshold of %v", figure, value, least)
 	}
 	return value >= least
 }
 
-func (a *app) evalCases(ctx context.Context, c *client.Client, args []string) (cases []evalCase, _ error) {
+func evalCases(ctx context.Context, a *app, c *client.Client, args []string) (cases []evalCase, _ error) {
 	if len(args) > 0 {
-		cases, err := a.readCases(args[0])
+		cases, err := readCases(a, args[0])
 		if err != nil {
 			return nil, err
 		}
-		return cases, a.findWanted(ctx, c, cases)
+		return cases, findWanted(ctx, a, c, cases)
 	}
 	for s, err := range c.Examples(ctx) {
 		if err != nil {
@@ -116,7 +127,7 @@ func (a *app) evalCases(ctx context.Context, c *client.Client, args []string) (c
 }
 
 // findWanted looks up each name of the cases once, and warns of one that means no skill.
-func (a *app) findWanted(ctx context.Context, c *client.Client, cases []evalCase) error {
+func findWanted(ctx context.Context, a *app, c *client.Client, cases []evalCase) error {
 	ids := map[string]string{}
 	for i, ec := range cases {
 		for _, name := range ec.Relevant {
@@ -135,7 +146,7 @@ func (a *app) findWanted(ctx context.Context, c *client.Client, cases []evalCase
 	return nil
 }
 
-func (a *app) readCases(path string) (cases []evalCase, err error) {
+func readCases(a *app, path string) (cases []evalCase, err error) {
 	text, err := a.readText(path)
 	if err != nil {
 		return nil, err
@@ -208,7 +219,7 @@ func (e *evaluation) finish() {
 	e.Silent /= float64(max(1, e.Offtopic))
 }
 
-func (a *app) printEvaluation(e *evaluation) {
+func printEvaluation(a *app, e *evaluation) {
 	for _, m := range e.Misses {
 		wanted, got := "nothing", "nothing"
 		if len(m.Relevant) > 0 {

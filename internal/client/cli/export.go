@@ -13,25 +13,33 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-func (a *app) export() *cobra.Command {
+type exportOptions struct {
+	force   bool
+	private bool
+}
+
+func newExportCommand(a *app) *cobra.Command {
+	opts := &exportOptions{}
 	command := &cobra.Command{
 		Use: "export DIR [SKILL...]", Short: "Write skills as standard folders that import reads back unchanged", Args: cobra.MinimumNArgs(1),
 	}
-	force := command.Flags().Bool("force", false, "replace the skill's files in a folder that exists and differs")
-	private := command.Flags().Bool("private", false, "export your own layer instead of the commons")
+	command.Flags().BoolVar(&opts.force, "force", false, "replace the skill's files in a folder that exists and differs")
+	command.Flags().BoolVar(&opts.private, "private", false, "export your own layer instead of the commons")
 	a.addCollection(command)
 	command.MarkFlagsMutuallyExclusive("private", "collection")
-	return a.authoring(command, func(ctx context.Context, c *client.Client, args []string) error {
-		if names, _ := c.Elsewhere(ctx); len(names) > 0 && len(args) == 1 && c.Scope() == nil && !*private {
-			defer a.notef("Other collections, which --collection exports: %s", skill.ListNames(names, len(names)))
-		}
-		export := dirsync.Export{Client: c, Dir: args[0], Layer: layerOf(*private), Chosen: args[1:], Force: *force}
-		results, err := export.Run(ctx)
-		if err == nil {
-			err = a.print(results, func() { a.printf("%s", a.printResults(results, false)) })
-		}
-		return failIfKept(results, err)
-	})
+	return a.authoring(command, opts.run)
+}
+
+func (opts *exportOptions) run(ctx context.Context, a *app, c *client.Client, args []string) error {
+	if names, _ := c.Elsewhere(ctx); len(names) > 0 && len(args) == 1 && c.Scope() == nil && !opts.private {
+		defer a.notef("Other collections, which --collection exports: %s", skill.ListNames(names, len(names)))
+	}
+	export := dirsync.Export{Client: c, Dir: args[0], Layer: layerOf(opts.private), Chosen: args[1:], Force: opts.force}
+	results, err := export.Run(ctx)
+	if err == nil {
+		err = a.print(results, func() { a.printf("%s", printResults(a, results, false)) })
+	}
+	return failIfKept(results, err)
 }
 
 func failIfKept(results []skilldir.Result, err error) error {
@@ -42,7 +50,7 @@ func failIfKept(results []skilldir.Result, err error) error {
 }
 
 // printResults prints what was done, and returns the totals.
-func (a *app) printResults(results []skilldir.Result, unchangedToo bool) string {
+func printResults(a *app, results []skilldir.Result, unchangedToo bool) string {
 	totals := map[skilldir.Outcome]int{}
 	for _, r := range results {
 		totals[r.Outcome]++

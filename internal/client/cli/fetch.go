@@ -43,13 +43,13 @@ type fetchOptions struct {
 }
 
 // fetching makes a command of what is done with a fetched skill. If it delivers the skill's words, that counts as a use.
-func (a *app) fetching(command *cobra.Command, delivers bool, run func(*cache.Copy) error) *cobra.Command {
+func fetching(a *app, command *cobra.Command, delivers bool, run func(*cache.Copy) error) *cobra.Command {
 	var o fetchOptions
 	command.Args, command.ValidArgsFunction = cobra.MinimumNArgs(1), a.completeSkills
 	addAudience(command, &o.audience)
 	command.Flags().BoolVar(&o.archived, "archived", false, "look among archived skills")
 	o.revision = addRevision(command, "this revision, even of an archived or deleted skill (default: the newest)")
-	return a.scoped(command, func(ctx context.Context, c *client.Client, args []string) error {
+	return a.scoped(command, func(ctx context.Context, a *app, c *client.Client, args []string) error {
 		wanted := cache.Wanted{Ref: strings.Join(args, " "), Archived: o.archived, Revision: o.revision()}
 		copies := a.cache(c, skill.Audience(o.audience))
 		kept, err := copies.Get(ctx, wanted)
@@ -74,12 +74,12 @@ func locationOf(kept *cache.Copy) location {
 	return location{Folder: cmp.Or(kept.Folder, &skill.Folder{}).Dir, CachedAt: kept.CheckedAt}
 }
 
-func (a *app) get() *cobra.Command {
+func newGetCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use: "get NAME|ID|SLUG", Short: "Print a skill with its tools' commands, and put its files on disk",
 		Example: "  skillgraph get \"Writing a Spec\"\n  skillgraph get release-notes --json",
 	}
-	return a.fetching(command, true, func(kept *cache.Copy) error {
+	return fetching(a, command, true, func(kept *cache.Copy) error {
 		if !a.json {
 			a.printf("%s", kept.Envelope())
 			return nil
@@ -88,12 +88,12 @@ func (a *app) get() *cobra.Command {
 	})
 }
 
-func (a *app) path() *cobra.Command {
+func newPathCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use: "path SKILL", Short: "Put a skill on disk, and print its folder",
 		Example: "  python \"$(skillgraph path pdf)/scripts/check_fillable_fields.py\" form.pdf",
 	}
-	return a.fetching(command, false, func(kept *cache.Copy) error {
+	return fetching(a, command, false, func(kept *cache.Copy) error {
 		if kept.Problem != nil {
 			return fmt.Errorf("%q could not be put on disk: %w", kept.Name, kept.Problem)
 		}
@@ -105,7 +105,7 @@ func (a *app) path() *cobra.Command {
 }
 
 // readFileOf gets a bundled file from the server, or in an outage from the cache.
-func (a *app) readFileOf(ctx context.Context, c *client.Client, wanted cache.Wanted, path string) (*client.FileContent, error) {
+func readFileOf(ctx context.Context, a *app, c *client.Client, wanted cache.Wanted, path string) (*client.FileContent, error) {
 	copies := a.cache(c, skill.CLI)
 	if c.Scope() != nil && len(c.Scope().Pins) > 0 && wanted.Revision == nil {
 		kept, err := copies.Get(ctx, wanted) // which checks the bytes against any pin
@@ -131,36 +131,43 @@ func (a *app) readFileOf(ctx context.Context, c *client.Client, wanted cache.Wan
 	return kept.ReadFile(path)
 }
 
-func (a *app) file() *cobra.Command {
-	var output string
+type fileOptions struct {
+	output   string
+	revision func() *int
+}
+
+func newFileCommand(a *app) *cobra.Command {
+	opts := &fileOptions{}
 	command := &cobra.Command{
 		Use: "file SKILL PATH", Short: "Print a file that is bundled with a skill", Args: cobra.ExactArgs(2),
 		Example: "  skillgraph file pdf references/forms.md\n  skillgraph file pdf scripts/fill.py -o fill.py", ValidArgsFunction: a.completeSkills,
 	}
-	command.Flags().StringVarP(&output, "output", "o", "", "write to this new file instead, with its run bit")
-	revision := addRevision(command, "print the file as it was at this revision (default: the newest)")
-	return a.scoped(command, func(ctx context.Context, c *client.Client, args []string) error {
-		file, err := a.readFileOf(ctx, c, cache.Wanted{Ref: args[0], Revision: revision()}, args[1])
-		if err != nil {
+	command.Flags().StringVarP(&opts.output, "output", "o", "", "write to this new file instead, with its run bit")
+	opts.revision = addRevision(command, "print the file as it was at this revision (default: the newest)")
+	return a.scoped(command, opts.run)
+}
+
+func (opts *fileOptions) run(ctx context.Context, a *app, c *client.Client, args []string) error {
+	file, err := readFileOf(ctx, a, c, cache.Wanted{Ref: args[0], Revision: opts.revision()}, args[1])
+	if err != nil {
+		return err
+	}
+	switch {
+	case opts.output != "":
+		if err := writeNewFile(opts.output, file.Data, file.File.Executable); err != nil {
 			return err
 		}
-		switch {
-		case output != "":
-			if err := writeNewFile(output, file.Data, file.File.Executable); err != nil {
-				return err
-			}
-			return a.print(file.File, func() {})
-		case a.json:
-			return a.writeJSON(file)
-		case !isTerminal(a.Out):
-			_, err = a.Out.Write(file.Data)
-		case skill.IsText(string(file.Data)):
-			a.printf("%s", file.Data)
-		default:
-			err = fmt.Errorf("%s is not text; write it to a file with --output", file.File.Path)
-		}
-		return err
-	})
+		return a.print(file.File, func() {})
+	case a.json:
+		return a.writeJSON(file)
+	case !isTerminal(a.out):
+		_, err = a.out.Write(file.Data)
+	case skill.IsText(string(file.Data)):
+		a.printf("%s", file.Data)
+	default:
+		err = fmt.Errorf("%s is not text; write it to a file with --output", file.File.Path)
+	}
+	return err
 }
 
 func writeNewFile(path string, data []byte, executable bool) error {

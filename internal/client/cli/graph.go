@@ -17,11 +17,11 @@ type graphOptions struct {
 	format formatFlag
 	broken bool
 	// users holds the value of --tool, --rule and --schema.
-	users map[skill.Kind]*string
+	users map[skill.Kind]func() *string
 }
 
-func (a *app) graph() *cobra.Command {
-	o := graphOptions{format: "text", users: map[skill.Kind]*string{}}
+func newGraphCommand(a *app) *cobra.Command {
+	opts := &graphOptions{format: "text", users: map[skill.Kind]func() *string{}}
 	command := &cobra.Command{
 		Use: "graph [SKILL]", Short: "Show what skills use, and what uses them", Args: cobra.MaximumNArgs(1),
 		Long: "Show the skills, tools, rules and schemas that SKILL uses, and the skills that use it. Without SKILL, show the whole library's links.",
@@ -29,33 +29,36 @@ func (a *app) graph() *cobra.Command {
 			"  skillgraph graph --format dot | dot -Tsvg > skills.svg",
 		ValidArgsFunction: a.completeSkills,
 	}
-	command.Flags().Var(&o.format, "format", "text, Graphviz's DOT, or Mermaid")
-	command.Flags().BoolVar(&o.broken, "broken", false, "show only the required skills, rules and schemas that do not exist")
+	command.Flags().Var(&opts.format, "format", "text, Graphviz's DOT, or Mermaid")
+	command.Flags().BoolVar(&opts.broken, "broken", false, "show only the required skills, rules and schemas that do not exist")
 	for _, kind := range []skill.Kind{skill.KindTool, skill.KindRule, skill.KindSchema} {
-		o.users[kind] = command.Flags().String(nounOf(kind), "", "show the skills that use the "+nounOf(kind)+" with this `name`")
+		name := command.Flags().String(nounOf(kind), "", "show the skills that use the "+nounOf(kind)+" with this `name`")
+		opts.users[kind] = ifGiven(command, nounOf(kind), name)
 	}
 	a.addEverywhere(command)
 	command.MarkFlagsMutuallyExclusive("broken", "tool", "rule", "schema")
-	return a.scoped(command, func(ctx context.Context, c *client.Client, args []string) error {
-		for kind, name := range o.users {
-			switch {
-			case !command.Flags().Changed(nounOf(kind)):
-			case len(args) > 0:
-				return usagef("give a skill or --%s, not both", nounOf(kind))
-			default:
-				return a.graphUsers(ctx, c, node{kind, *name}, o)
-			}
+	return a.scoped(command, opts.run)
+}
+
+func (opts *graphOptions) run(ctx context.Context, a *app, c *client.Client, args []string) error {
+	for kind, name := range opts.users {
+		switch {
+		case name() == nil:
+		case len(args) > 0:
+			return usagef("give a skill or --%s, not both", nounOf(kind))
+		default:
+			return graphUsers(ctx, a, c, node{kind, *name()}, *opts)
 		}
-		if len(args) > 0 {
-			return a.graphSkill(ctx, c, args[0], o)
-		}
-		return a.graphLibrary(ctx, c, o)
-	})
+	}
+	if len(args) > 0 {
+		return graphSkill(ctx, a, c, args[0], *opts)
+	}
+	return graphLibrary(ctx, a, c, *opts)
 }
 
 func nounOf(kind skill.Kind) string { return strings.ToLower(string(kind)) }
 
-func (a *app) graphUsers(ctx context.Context, c *client.Client, used node, o graphOptions) error {
+func graphUsers(ctx context.Context, a *app, c *client.Client, used node, o graphOptions) error {
 	users, err := c.Users(ctx, used.kind, used.name)
 	if err != nil {
 		return err
@@ -64,10 +67,10 @@ func (a *app) graphUsers(ctx context.Context, c *client.Client, used node, o gra
 	for _, s := range users.Nodes {
 		edges = append(edges, edge{from: node{skill.KindSkill, s.QualifiedName}, to: used, required: true})
 	}
-	return a.print(users, func() { a.printGraph(o.format, edges, &used, "No skill uses it.") })
+	return a.print(users, func() { printGraph(a, o.format, edges, &used, "No skill uses it.") })
 }
 
-func (a *app) graphSkill(ctx context.Context, c *client.Client, ref string, o graphOptions) error {
+func graphSkill(ctx context.Context, a *app, c *client.Client, ref string, o graphOptions) error {
 	found, err := find(ctx, c, ref, false)
 	if err != nil {
 		return err
@@ -79,12 +82,12 @@ func (a *app) graphSkill(ctx context.Context, c *client.Client, ref string, o gr
 	s := response.FindSkill
 	centre, edges := node{skill.KindSkill, s.QualifiedName}, edgesFrom(&s.Node)
 	if o.broken {
-		return a.print(s, func() { a.printGraph(o.format, brokenOnly(edges), &centre, nothingBroken) })
+		return a.print(s, func() { printGraph(a, o.format, brokenOnly(edges), &centre, nothingBroken) })
 	}
 	for _, referrer := range s.ReferencedBy {
 		edges = append(edges, edge{from: node{skill.KindSkill, referrer.QualifiedName}, to: centre, required: requires(referrer, &s.Node)})
 	}
-	return a.print(s, func() { a.printGraph(o.format, edges, &centre, "It uses nothing, and no skill refers to it.") })
+	return a.print(s, func() { printGraph(a, o.format, edges, &centre, "It uses nothing, and no skill refers to it.") })
 }
 
 // requires reports whether a skill's reference to another is a required one. One to an archived skill is known by its name.
@@ -99,7 +102,7 @@ func requires(referrer client.Referrer, target *client.Node) bool {
 
 const nothingBroken = "Every required reference leads somewhere."
 
-func (a *app) graphLibrary(ctx context.Context, c *client.Client, o graphOptions) error {
+func graphLibrary(ctx context.Context, a *app, c *client.Client, o graphOptions) error {
 	scopes, err := a.eachScope(ctx, c)
 	if err != nil {
 		return err
@@ -120,13 +123,13 @@ func (a *app) graphLibrary(ctx context.Context, c *client.Client, o graphOptions
 		}
 	}
 	if c.Scope().IsDefault() {
-		defer a.pointElsewhere(ctx, c)
+		defer pointElsewhere(ctx, a, c)
 	}
 	empty := "No skill uses another, or any tool, rule or schema."
 	if o.broken {
 		empty = nothingBroken
 	}
-	return a.print(linked, func() { a.printGraph(o.format, edges, nil, empty) })
+	return a.print(linked, func() { printGraph(a, o.format, edges, nil, empty) })
 }
 
 func edgesFrom(s *client.Node) (edges []edge) {
@@ -154,7 +157,7 @@ func brokenOnly(edges []edge) []edge {
 }
 
 // warnOfUsers says which skills still use something that is gone. total may be more than are named.
-func (a *app) warnOfUsers(what string, users []client.Named, total int) {
+func warnOfUsers(a *app, what string, users []client.Named, total int) {
 	if total > 0 {
 		a.notef("warning: %s is still %s", what, usedBy(users, total))
 	}

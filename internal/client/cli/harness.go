@@ -18,55 +18,59 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-func (a *app) hook() *cobra.Command {
+func newHookCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use: "hook " + strings.Join(harness.Names(), "|"), Short: "Answer a coding agent's hook; install sets this up",
 		Args: cobra.ExactArgs(1), ValidArgs: harness.Names(),
 	}
-	command.RunE = func(command *cobra.Command, args []string) error {
-		h, err := harness.Named(args[0])
-		if err != nil {
-			return usageError{err}
-		}
-		var answer []byte
-		done := make(chan error, 1)
-		go func() {
-			c, err := a.connect()
-			if err == nil {
-				copies := a.cache(c, skill.CLI)
-				copies.Agent = countedAs(h.Name)
-				answer, err = hook.Hook{
-					Harness: h, Cache: copies, StateDir: statePath("hook"), Patience: hook.Patience,
-					Install:    os.Args[0], // a user's install runs a path, and a project's a name
-					Background: func(file string) error { return startPrefetch(c, file) }, Project: a.projectOf,
-				}.Run(command.Context(), a.In)
-			}
-			done <- err
-		}()
-		select {
-		case err = <-done:
-			_, _ = a.Out.Write(answer)
-		case <-time.After(hook.Limit):
-			err = errors.New("it took too long")
-		}
-		if err != nil {
-			a.notef("skillgraph: the hook has nothing to add: %s", err)
-		}
-		return nil // a harness shows a failure to the user, or blocks the prompt for it
-	}
+	command.RunE = a.local(runHook)
 	return command
 }
 
-func (a *app) mcp() *cobra.Command {
+func runHook(ctx context.Context, a *app, args []string) error {
+	h, err := harness.Named(args[0])
+	if err != nil {
+		return usageError{err}
+	}
+	var answer []byte
+	done := make(chan error, 1)
+	go func() {
+		c, err := a.connect()
+		if err == nil {
+			copies := a.cache(c, skill.CLI)
+			copies.Agent = countedAs(h.Name)
+			answer, err = hook.Hook{
+				Harness: h, Cache: copies, StateDir: statePath("hook"), Patience: hook.Patience,
+				Install:    os.Args[0], // a user's install runs a path, and a project's a name
+				Background: func(file string) error { return startPrefetch(c, file) }, Project: a.projectOf,
+			}.Run(ctx, a.in)
+		}
+		done <- err
+	}()
+	select {
+	case err = <-done:
+		_, _ = a.out.Write(answer)
+	case <-time.After(hook.Limit):
+		err = errors.New("it took too long")
+	}
+	if err != nil {
+		a.notef("skillgraph: the hook has nothing to add: %s", err)
+	}
+	return nil // a harness shows a failure to the user, or blocks the prompt for it
+}
+
+func newMCPCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use: "mcp", Short: "Serve MCP on standard input and output", Args: cobra.NoArgs,
 		Example: "  claude mcp add skillgraph -- skillgraph mcp",
 	}
-	return a.remote(command, func(ctx context.Context, c *client.Client, _ []string) error {
-		copies := a.cache(c, skill.Agent)
-		copies.Agent = countedAs(callingAgent("mcp"))
-		return bridge.Run(ctx, copies, func() (*project.Project, error) { return a.projectOf("") }, io.NopCloser(a.In), unclosed{a.Out})
-	})
+	return a.remote(command, runMCP)
+}
+
+func runMCP(ctx context.Context, a *app, c *client.Client, _ []string) error {
+	copies := a.cache(c, skill.Agent)
+	copies.Agent = countedAs(callingAgent("mcp"))
+	return bridge.Run(ctx, copies, func() (*project.Project, error) { return a.projectOf("") }, io.NopCloser(a.in), unclosed{a.out})
 }
 
 type unclosed struct{ io.Writer }

@@ -11,25 +11,32 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-func (a *app) history() *cobra.Command {
-	command := a.skillCommand("history", "List a skill's revisions, even if it is archived or deleted")
-	limit := command.Flags().Int("limit", 0, "show at most this many (default: all)")
-	return a.authoring(command, func(ctx context.Context, c *client.Client, args []string) error {
-		history, err := readHistory(ctx, c, args[0], *limit)
-		if err != nil {
-			return err
-		}
-		return a.print(history, func() {
-			printTable(a, "REVISION\tWHEN\tAUTHOR\tACTION\tNAME", history.Revisions, func(r client.SkillHistorySkillHistoryRevisionsRevision) []any {
-				action := inWords(r.Action)
-				if r.Approver != nil {
-					action += ", approved by " + *r.Approver
-				}
-				if r.PurgedBy != nil {
-					action += ", purged by " + *r.PurgedBy
-				}
-				return []any{r.Number, r.CreatedAt, r.Author, action, r.Name}
-			})
+type historyOptions struct {
+	limit int
+}
+
+func newHistoryCommand(a *app) *cobra.Command {
+	opts := &historyOptions{}
+	command := newSkillCommand(a, "history", "List a skill's revisions, even if it is archived or deleted")
+	command.Flags().IntVar(&opts.limit, "limit", 0, "show at most this many (default: all)")
+	return a.authoring(command, opts.run)
+}
+
+func (opts *historyOptions) run(ctx context.Context, a *app, c *client.Client, args []string) error {
+	history, err := readHistory(ctx, c, args[0], opts.limit)
+	if err != nil {
+		return err
+	}
+	return a.print(history, func() {
+		printTable(a, "REVISION\tWHEN\tAUTHOR\tACTION\tNAME", history.Revisions, func(r client.SkillHistorySkillHistoryRevisionsRevision) []any {
+			action := inWords(r.Action)
+			if r.Approver != nil {
+				action += ", approved by " + *r.Approver
+			}
+			if r.PurgedBy != nil {
+				action += ", purged by " + *r.PurgedBy
+			}
+			return []any{r.Number, r.CreatedAt, r.Author, action, r.Name}
 		})
 	})
 }
@@ -67,78 +74,92 @@ func parseRevision(text string) (*int, error) {
 	return &number, nil
 }
 
-func (a *app) diff() *cobra.Command {
+func newDiffCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use: "diff SKILL [FROM [TO]]", Short: "Show what changed between two revisions", Args: cobra.RangeArgs(1, 3),
 		Long: "Show what changed between two revisions. TO defaults to the newest, and FROM to the one before it.", ValidArgsFunction: a.completeSkills,
 	}
-	return a.authoring(command, func(ctx context.Context, c *client.Client, args []string) (err error) {
-		var revisions [2]*int
-		for i, text := range args[1:] {
-			if revisions[i], err = parseRevision(text); err != nil {
-				return err
-			}
-		}
-		response, err := client.SkillDiff(ctx, c, c.Scope(), args[0], revisions[0], revisions[1])
-		if err != nil {
+	return a.authoring(command, runDiff)
+}
+
+func runDiff(ctx context.Context, a *app, c *client.Client, args []string) (err error) {
+	var revisions [2]*int
+	for i, text := range args[1:] {
+		if revisions[i], err = parseRevision(text); err != nil {
 			return err
 		}
-		return a.print(response.SkillDiff, func() {
-			if response.SkillDiff == "" {
-				a.notef("The two revisions have the same content.")
-			} else {
-				a.printf("%s", response.SkillDiff)
-			}
-		})
+	}
+	response, err := client.SkillDiff(ctx, c, c.Scope(), args[0], revisions[0], revisions[1])
+	if err != nil {
+		return err
+	}
+	return a.print(response.SkillDiff, func() {
+		if response.SkillDiff == "" {
+			a.notef("The two revisions have the same content.")
+		} else {
+			a.printf("%s", response.SkillDiff)
+		}
 	})
 }
 
-func (a *app) restore() *cobra.Command {
+func newRestoreCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use: "restore SKILL REVISION", Short: "Save an earlier revision, files included, as the newest", Args: cobra.ExactArgs(2),
 		ValidArgsFunction: a.completeSkills,
 	}
-	return a.authoring(command, func(ctx context.Context, c *client.Client, args []string) error {
-		revision, err := parseRevision(args[1])
-		if err != nil {
-			return err
-		}
-		history, err := readHistory(ctx, c, args[0], 1)
-		if err != nil {
-			return err
-		}
-		response, err := client.RestoreSkill(ctx, c, history.Id, *revision)
-		return a.printSaved("Restored", response.RestoreSkill, err)
-	})
+	return a.authoring(command, runRestore)
 }
 
-func (a *app) reset() *cobra.Command {
-	return a.authoring(a.skillCommand("reset", "Bring back the shipped text of a built-in"), func(ctx context.Context, c *client.Client, args []string) error {
-		history, err := readHistory(ctx, c, args[0], 1)
-		if err != nil {
-			return err
-		}
-		response, err := client.ResetSkill(ctx, c, history.Id)
-		if err == nil && response.ResetSkill.Skill.Provenance.Origin == string(skill.BuiltInEdited) {
-			defer a.notef("It still counts as edited, because a rule that it uses was; `skillgraph graph %s` names its rules.", response.ResetSkill.Skill.Slug)
-		}
-		return a.printSaved("Reset", response.ResetSkill, err)
-	})
+func runRestore(ctx context.Context, a *app, c *client.Client, args []string) error {
+	revision, err := parseRevision(args[1])
+	if err != nil {
+		return err
+	}
+	history, err := readHistory(ctx, c, args[0], 1)
+	if err != nil {
+		return err
+	}
+	response, err := client.RestoreSkill(ctx, c, history.Id, *revision)
+	return printSaved(a, "Restored", response.RestoreSkill, err)
 }
 
-func (a *app) changes() *cobra.Command {
+func newResetCommand(a *app) *cobra.Command {
+	return a.authoring(newSkillCommand(a, "reset", "Bring back the shipped text of a built-in"), runReset)
+}
+
+func runReset(ctx context.Context, a *app, c *client.Client, args []string) error {
+	history, err := readHistory(ctx, c, args[0], 1)
+	if err != nil {
+		return err
+	}
+	response, err := client.ResetSkill(ctx, c, history.Id)
+	if err == nil && response.ResetSkill.Skill.Provenance.Origin == string(skill.BuiltInEdited) {
+		defer a.notef("It still counts as edited, because a rule that it uses was; `skillgraph graph %s` names its rules.", response.ResetSkill.Skill.Slug)
+	}
+	return printSaved(a, "Reset", response.ResetSkill, err)
+}
+
+type changesOptions struct {
+	limit  int
+	before int
+}
+
+func newChangesCommand(a *app) *cobra.Command {
+	opts := &changesOptions{}
 	command := &cobra.Command{Use: "changes", Short: "List who changed what, newest first (admins)", Args: cobra.NoArgs}
-	limit := command.Flags().Int("limit", 50, "show at most this many, up to 1000")
-	before := command.Flags().Int("before", 0, "start below this position, to get the next page")
-	return a.remote(command, func(ctx context.Context, c *client.Client, _ []string) error {
-		response, err := client.ListChanges(ctx, c, *limit, before)
-		if err != nil {
-			return err
-		}
-		return a.print(response.Changes, func() {
-			printTable(a, "POSITION\tWHEN\tWHO\tACTION\tKIND\tNAME", response.Changes, func(c client.ListChangesChangesChange) []any {
-				return []any{c.Position, c.At, c.Actor, strings.ToLower(c.Action), strings.ToLower(c.Kind), c.Name}
-			})
+	command.Flags().IntVar(&opts.limit, "limit", 50, "show at most this many, up to 1000")
+	command.Flags().IntVar(&opts.before, "before", 0, "start below this position, to get the next page")
+	return a.remote(command, opts.run)
+}
+
+func (opts *changesOptions) run(ctx context.Context, a *app, c *client.Client, _ []string) error {
+	response, err := client.ListChanges(ctx, c, opts.limit, &opts.before)
+	if err != nil {
+		return err
+	}
+	return a.print(response.Changes, func() {
+		printTable(a, "POSITION\tWHEN\tWHO\tACTION\tKIND\tNAME", response.Changes, func(c client.ListChangesChangesChange) []any {
+			return []any{c.Position, c.At, c.Actor, strings.ToLower(c.Action), strings.ToLower(c.Kind), c.Name}
 		})
 	})
 }

@@ -23,8 +23,10 @@ func addImportFlags(command *cobra.Command, o *importer.Options) {
 	addNote(command, &o.Note)
 }
 
-func (a *app) importSkills() *cobra.Command {
-	var o importer.Options
+type importOptions struct{ importer.Options }
+
+func newImportCommand(a *app) *cobra.Command {
+	opts := &importOptions{}
 	command := &cobra.Command{
 		Use: "import PATH|URL[#REF]...", Short: "Publish skill folders, files, zips or git repositories", Args: cobra.MinimumNArgs(1),
 		Long: "Create or update every skill found at each place. It is safe to repeat, and exits 1 if any skill was refused.\n" +
@@ -32,21 +34,23 @@ func (a *app) importSkills() *cobra.Command {
 		Example: "  skillgraph import ~/.claude/skills\n  skillgraph import draft/SKILL.md --private\n" +
 			"  skillgraph import https://git.example.com/payments/skills#main --collection payments --prune",
 	}
-	addImportFlags(command, &o)
+	addImportFlags(command, &opts.Options)
 	flags := command.Flags()
-	flags.BoolVar(&o.Private, "private", false, "write to your own layer instead of the commons")
-	flags.StringVar(&o.Collection, "collection", "", "write to this collection instead of the commons")
-	flags.BoolVar(&o.ByPlugin, "by-plugin", false, "make a collection of each plugin of a marketplace")
-	flags.StringVar(&o.Path, "path", "", "read only this `folder` of the repository")
-	flags.StringVar(&o.SourceName, "source", "", "record this `name` as the source, in place of git's remote")
-	flags.BoolVar(&o.KeepIgnored, "keep-ignored", false, "publish the files that git ignores too")
+	flags.BoolVar(&opts.Private, "private", false, "write to your own layer instead of the commons")
+	flags.StringVar(&opts.Collection, "collection", "", "write to this collection instead of the commons")
+	flags.BoolVar(&opts.ByPlugin, "by-plugin", false, "make a collection of each plugin of a marketplace")
+	flags.StringVar(&opts.Path, "path", "", "read only this `folder` of the repository")
+	flags.StringVar(&opts.SourceName, "source", "", "record this `name` as the source, in place of git's remote")
+	flags.BoolVar(&opts.KeepIgnored, "keep-ignored", false, "publish the files that git ignores too")
 	command.MarkFlagsMutuallyExclusive("private", "collection", "by-plugin")
-	return a.remote(command, func(ctx context.Context, c *client.Client, locations []string) error {
-		return a.runImport(ctx, c, o, locations)
-	})
+	return a.remote(command, opts.run)
 }
 
-func (a *app) runImport(ctx context.Context, c *client.Client, o importer.Options, locations []string) error {
+func (opts *importOptions) run(ctx context.Context, a *app, c *client.Client, locations []string) error {
+	return runImport(ctx, a, c, opts.Options, locations)
+}
+
+func runImport(ctx context.Context, a *app, c *client.Client, o importer.Options, locations []string) error {
 	im := &importer.Importer{Finder: &importer.Finder{Options: o}, Report: importer.NewReport(), Client: c}
 	defer im.Close()
 	if err := im.Check(ctx); err != nil {
@@ -61,28 +65,32 @@ func (a *app) runImport(ctx context.Context, c *client.Client, o importer.Option
 	im.Progress = func() { _ = progress.Add(1) }
 	err := im.Run(ctx)
 	_ = progress.Finish()
-	return a.reportImport(im.Report, o, err)
+	return reportImport(a, im.Report, o, err)
 }
 
-func (a *app) pull() *cobra.Command {
-	var o importer.Options
+type pullOptions struct{ importer.Options }
+
+func newPullCommand(a *app) *cobra.Command {
+	opts := &pullOptions{}
 	command := &cobra.Command{
 		Use: "pull [COLLECTION]", Short: "Import a collection's git sources again", Args: cobra.MaximumNArgs(1),
 		Long: "Import the git sources of a collection again, or those of every collection that you may write.",
 	}
-	addImportFlags(command, &o)
-	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
-		collections, err := toPull(ctx, c, args)
-		if err != nil {
-			return err
-		}
-		if !slices.ContainsFunc(collections, func(c client.Collection) bool { return len(c.Sources) > 0 }) {
-			return skill.Errorf(skill.NotFound, "there is no source to pull; `skillgraph import URL` records one")
-		}
-		report := importer.NewReport()
-		err = importer.Pull(ctx, c, collections, o, report, func(remote string) { a.notef("Fetching %s", remote) })
-		return a.reportImport(report, o, err)
-	})
+	addImportFlags(command, &opts.Options)
+	return a.remote(command, opts.run)
+}
+
+func (opts *pullOptions) run(ctx context.Context, a *app, c *client.Client, args []string) error {
+	collections, err := toPull(ctx, c, args)
+	if err != nil {
+		return err
+	}
+	if !slices.ContainsFunc(collections, func(c client.Collection) bool { return len(c.Sources) > 0 }) {
+		return skill.Errorf(skill.NotFound, "there is no source to pull; `skillgraph import URL` records one")
+	}
+	report := importer.NewReport()
+	err = importer.Pull(ctx, c, collections, opts.Options, report, func(remote string) { a.notef("Fetching %s", remote) })
+	return reportImport(a, report, opts.Options, err)
 }
 
 func toPull(ctx context.Context, c *client.Client, names []string) ([]client.Collection, error) {
@@ -97,10 +105,10 @@ func toPull(ctx context.Context, c *client.Client, names []string) ([]client.Col
 	return []client.Collection{*response.Collection}, nil
 }
 
-func (a *app) progress(total int) *progressbar.ProgressBar {
+func (s *streams) progress(total int) *progressbar.ProgressBar {
 	out := io.Discard
-	if isTerminal(a.Err) {
-		out = a.Err
+	if isTerminal(s.err) {
+		out = s.err
 	}
 	return progressbar.NewOptions(total, progressbar.OptionSetWriter(out), progressbar.OptionSetDescription("importing"),
 		progressbar.OptionShowCount(), progressbar.OptionClearOnFinish(), progressbar.OptionThrottle(50*time.Millisecond))

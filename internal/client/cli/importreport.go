@@ -12,7 +12,7 @@ import (
 )
 
 // reportImport prints what an import did, or why it stopped.
-func (a *app) reportImport(r *importer.Report, o importer.Options, stopped error) error {
+func reportImport(a *app, r *importer.Report, o importer.Options, stopped error) error {
 	if stopped != nil && len(r.Results) > 0 {
 		return fmt.Errorf("%w\nThe import stopped after %s, each stored whole or not at all. Run it again to finish", stopped, count(len(r.Results), "skill"))
 	} else if stopped != nil {
@@ -23,15 +23,15 @@ func (a *app) reportImport(r *importer.Report, o importer.Options, stopped error
 		totals[result.Outcome]++
 	}
 	err := a.print(r, func() {
-		a.printImported(r)
+		printImported(a, r)
 		ending := "version " + r.Version
 		if o.DryRun {
 			ending = "a dry run, so nothing was written"
 		}
-		a.printLeft(r.Left, o.Prune)
+		printLeft(a, r.Left, o.Prune)
 		a.printf("%d created, %d updated, %d unchanged, %d refused%s; %s",
 			totals[importer.Created], totals[importer.Updated], totals[importer.Unchanged], totals[importer.Refused], otherTotals(r.Left, totals[importer.Proposed]), ending)
-		a.pointToReview(r)
+		pointToReview(a, r)
 	})
 	if err == nil && totals[importer.Refused] > 0 {
 		return errReported
@@ -39,7 +39,7 @@ func (a *app) reportImport(r *importer.Report, o importer.Options, stopped error
 	return err
 }
 
-func (a *app) printImported(r *importer.Report) {
+func printImported(a *app, r *importer.Report) {
 	for _, warning := range r.Warnings {
 		a.notef("warning: %s", warning)
 	}
@@ -65,7 +65,7 @@ func (a *app) printImported(r *importer.Report) {
 }
 
 // printLeft names the skills that left their source.
-func (a *app) printLeft(left []importer.Left, prune bool) {
+func printLeft(a *app, left []importer.Left, prune bool) {
 	advice := "--prune archives it"
 	if prune {
 		advice = "it was not pruned, because part of the source could not be read"
@@ -74,7 +74,7 @@ func (a *app) printLeft(left []importer.Left, prune bool) {
 		switch {
 		case s.Archived:
 			a.printf("%-9s %s", "archived", s.Name)
-			a.warnOfUsers(s.Name, s.Dependents, len(s.Dependents))
+			warnOfUsers(a, s.Name, s.Dependents, len(s.Dependents))
 		case !s.Proposed:
 			a.notef("%-9s %s: it is no longer in the source, at %s; %s", "left", s.Name, s.Path, advice)
 		case s.Proposal == nil:
@@ -111,7 +111,7 @@ func otherTotals(left []importer.Left, proposed int) (text string) {
 }
 
 // pointToReview says how to review an import's proposals: by batch, where there are several.
-func (a *app) pointToReview(r *importer.Report) {
+func pointToReview(a *app, r *importer.Report) {
 	batches := map[string][]string{}
 	add := func(id string, batch *string) {
 		key := *cmp.Or(batch, &id)

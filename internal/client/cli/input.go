@@ -16,7 +16,7 @@ import (
 )
 
 // interruptible gives up on a read when the user interrupts the program, since nothing can cancel one of standard input.
-func (a *app) interruptible(read func() ([]byte, error)) ([]byte, error) {
+func (s *streams) interruptible(read func() ([]byte, error)) ([]byte, error) {
 	var data []byte
 	done := make(chan error, 1)
 	go func() {
@@ -27,61 +27,61 @@ func (a *app) interruptible(read func() ([]byte, error)) ([]byte, error) {
 	select {
 	case err := <-done:
 		return data, err
-	case <-a.interrupted:
+	case <-s.interrupted:
 		return nil, context.Canceled
 	}
 }
 
-func (a *app) readAtMost(in io.Reader, limit int64) ([]byte, error) {
-	return a.interruptible(func() ([]byte, error) { return io.ReadAll(io.LimitReader(in, limit)) })
+func (s *streams) readAtMost(in io.Reader, limit int64) ([]byte, error) {
+	return s.interruptible(func() ([]byte, error) { return io.ReadAll(io.LimitReader(in, limit)) })
 }
 
 // ask reads a line of standard input. At a terminal it asks a question first, and with secret, hides the answer.
-func (a *app) ask(question string, secret bool) (string, error) {
+func (s *streams) ask(question string, secret bool) (string, error) {
 	read := func() ([]byte, error) {
-		lines := bufio.NewScanner(a.In)
+		lines := bufio.NewScanner(s.in)
 		lines.Scan()
 		return lines.Bytes(), lines.Err()
 	}
-	if file, ok := a.In.(*os.File); ok && isTerminal(file) {
-		fmt.Fprint(a.Err, question)
+	if file, ok := s.in.(*os.File); ok && isTerminal(file) {
+		fmt.Fprint(s.err, question)
 		if state, err := term.GetState(int(file.Fd())); secret && err == nil {
-			defer fmt.Fprintln(a.Err)
+			defer fmt.Fprintln(s.err)
 			defer func() { _ = term.Restore(int(file.Fd()), state) }() // an interrupt would leave the echo off
 			read = func() ([]byte, error) { return term.ReadPassword(int(file.Fd())) }
 		}
 	}
-	line, err := a.interruptible(read)
+	line, err := s.interruptible(read)
 	return strings.TrimSpace(strings.TrimPrefix(string(line), "\ufeff")), err
 }
 
-func addYes(command *cobra.Command) *bool {
-	return command.Flags().BoolP("yes", "y", false, "do not ask; needed without a terminal")
+func addYes(command *cobra.Command, yes *bool) {
+	command.Flags().BoolVarP(yes, "yes", "y", false, "do not ask; needed without a terminal")
 }
 
 // preview says what a command would do. With --json, standard output is kept for the document.
-func (a *app) preview(format string, args ...any) {
-	if a.json {
-		a.notef(format, args...)
+func (s *streams) preview(format string, args ...any) {
+	if s.json {
+		s.notef(format, args...)
 	} else {
-		a.printf(format, args...)
+		s.printf(format, args...)
 	}
 }
 
 // confirm asks a question at the terminal, and fails with the refusal unless the answer is yes.
-func (a *app) confirm(question, refusal string) error {
-	if !isTerminal(a.In) {
+func (s *streams) confirm(question, refusal string) error {
+	if !isTerminal(s.in) {
 		return skill.Errorf(skill.Invalid, "%s: there is no terminal to ask at, so confirm with --yes", refusal)
 	}
-	if answer, _ := a.ask(question+" [y/N] ", false); strings.EqualFold(answer, "y") || strings.EqualFold(answer, "yes") {
+	if answer, _ := s.ask(question+" [y/N] ", false); strings.EqualFold(answer, "y") || strings.EqualFold(answer, "yes") {
 		return nil
 	}
 	return skill.Errorf(skill.Invalid, "%s", refusal)
 }
 
 // readFile reads a file that the user named, or standard input for "-". It stops past the limit of a document.
-func (a *app) readFile(path string) ([]byte, error) {
-	in := a.In
+func (s *streams) readFile(path string) ([]byte, error) {
+	in := s.in
 	if path != "-" {
 		file, err := os.Open(path)
 		if err != nil {
@@ -90,11 +90,11 @@ func (a *app) readFile(path string) ([]byte, error) {
 		defer file.Close()
 		in = file
 	}
-	return a.readAtMost(in, 2*skillmd.MaxFileBytes+4) // UTF-16 takes up to twice the room
+	return s.readAtMost(in, 2*skillmd.MaxFileBytes+4) // UTF-16 takes up to twice the room
 }
 
-func (a *app) readText(path string) (string, error) {
-	data, err := a.readFile(path)
+func (s *streams) readText(path string) (string, error) {
+	data, err := s.readFile(path)
 	if err != nil {
 		return "", err
 	}
@@ -106,10 +106,10 @@ func (a *app) readText(path string) (string, error) {
 }
 
 // message joins the words of a task or message; a lone "-" is standard input.
-func (a *app) message(words []string) (string, error) {
+func (s *streams) message(words []string) (string, error) {
 	if len(words) == 1 && words[0] == "-" {
 		const most = 8 << 20
-		data, err := a.readAtMost(a.In, most+1)
+		data, err := s.readAtMost(s.in, most+1)
 		if len(data) > most {
 			return "", skill.Errorf(skill.TooLarge, "standard input is larger than the limit of 8 MiB")
 		}

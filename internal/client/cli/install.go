@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"os"
 	"os/exec"
@@ -54,32 +55,40 @@ func targetOf(h *harness.Harness, project bool) (target install.Target, err erro
 	return target, err
 }
 
-func (a *app) install() *cobra.Command {
+type installOptions struct {
+	project bool
+	allow   bool
+}
+
+func newInstallCommand(a *app) *cobra.Command {
+	opts := &installOptions{}
 	command := agentsCommand("install", "Connect coding agents to the registry")
 	command.Long = "Add Skillgraph's hook and entry-point skill to the named coding agents, or to each that is on this machine.\n" +
 		"Other settings stay as they are, and no token is written."
-	project := command.Flags().Bool("project", false, "install in the current folder, for everyone who works in it")
-	allow := command.Flags().Bool("allow", false, "also write the rules that let the agent read skills without asking, and from its sandbox")
-	command.RunE = func(_ *cobra.Command, names []string) error {
-		home, _ := os.UserHomeDir()
-		targets, err := targetsOf(names, harness.Found(home), *project)
-		if err != nil {
-			return err
-		} else if len(targets) == 0 {
-			return skill.Errorf(skill.NotFound, "no coding agent was found on this machine; name one of %s", strings.Join(harness.Names(), ", "))
-		}
-		return a.installAll(targets, *project, *allow)
-	}
+	command.Flags().BoolVar(&opts.project, "project", false, "install in the current folder, for everyone who works in it")
+	command.Flags().BoolVar(&opts.allow, "allow", false, "also write the rules that let the agent read skills without asking, and from its sandbox")
+	command.RunE = a.local(opts.run)
 	return command
 }
 
+func (opts *installOptions) run(_ context.Context, a *app, names []string) error {
+	home, _ := os.UserHomeDir()
+	targets, err := targetsOf(names, harness.Found(home), opts.project)
+	if err != nil {
+		return err
+	} else if len(targets) == 0 {
+		return skill.Errorf(skill.NotFound, "no coding agent was found on this machine; name one of %s", strings.Join(harness.Names(), ", "))
+	}
+	return installAll(a, targets, opts.project, opts.allow)
+}
+
 // installAll goes on after an agent that fails.
-func (a *app) installAll(targets []install.Target, project, allow bool) error {
-	arguments, err := a.hookArguments()
+func installAll(a *app, targets []install.Target, project, allow bool) error {
+	arguments, err := hookArguments(a)
 	if err != nil {
 		return err
 	}
-	self := a.hookProgram(project)
+	self := hookProgram(a, project)
 	var results []skilldir.Result
 	var done, notices []string
 	for _, target := range targets {
@@ -101,7 +110,7 @@ func (a *app) installAll(targets []install.Target, project, allow bool) error {
 		return err
 	}
 	err = errors.Join(err, a.print(results, func() {
-		a.printResults(results, true)
+		printResults(a, results, true)
 		a.printf("New %s conversations will know the registry's skills. `skillgraph doctor` checks the set-up.", strings.Join(done, ", "))
 	}))
 	for _, notice := range skill.Distinct(notices) {
@@ -124,7 +133,7 @@ func addResults(results, more []skilldir.Result) []skilldir.Result {
 }
 
 // hookArguments names the server, where a bare command would use another.
-func (a *app) hookArguments() ([]string, error) {
+func hookArguments(a *app) ([]string, error) {
 	c, err := a.connect()
 	if err != nil {
 		return nil, err
@@ -140,7 +149,7 @@ func (a *app) hookArguments() ([]string, error) {
 }
 
 // hookProgram is this program's path, since an agent started from a desktop has a short PATH. A project is shared, so there it is a name.
-func (a *app) hookProgram(project bool) string {
+func hookProgram(a *app, project bool) string {
 	self, err := os.Executable()
 	onPath, missing := exec.LookPath(program)
 	if missing != nil {
@@ -155,29 +164,36 @@ func (a *app) hookProgram(project bool) string {
 	return filepath.ToSlash(self)
 }
 
-func (a *app) uninstall() *cobra.Command {
+type uninstallOptions struct {
+	project bool
+}
+
+func newUninstallCommand(a *app) *cobra.Command {
+	opts := &uninstallOptions{}
 	command := agentsCommand("uninstall", "Remove what install added, from the named agents or from all")
-	project := command.Flags().Bool("project", false, "uninstall from the current folder")
-	command.RunE = func(_ *cobra.Command, names []string) error {
-		targets, err := targetsOf(names, harness.All, *project)
+	command.Flags().BoolVar(&opts.project, "project", false, "uninstall from the current folder")
+	command.RunE = a.local(opts.run)
+	return command
+}
+
+func (opts *uninstallOptions) run(_ context.Context, a *app, names []string) error {
+	targets, err := targetsOf(names, harness.All, opts.project)
+	if err != nil {
+		return err
+	}
+	results := []skilldir.Result{}
+	for _, target := range targets {
+		if len(names) == 0 && !target.Installed() {
+			continue
+		}
+		removed, err := target.Uninstall()
 		if err != nil {
 			return err
 		}
-		results := []skilldir.Result{}
-		for _, target := range targets {
-			if len(names) == 0 && !target.Installed() {
-				continue
-			}
-			removed, err := target.Uninstall()
-			if err != nil {
-				return err
-			}
-			results = addResults(results, removed)
-		}
-		if !slices.ContainsFunc(results, func(r skilldir.Result) bool { return r.Outcome != skilldir.Unchanged }) {
-			a.notef("Nothing was installed in %s.", targets[0].Root)
-		}
-		return a.print(results, func() { a.printResults(results, true) })
+		results = addResults(results, removed)
 	}
-	return command
+	if !slices.ContainsFunc(results, func(r skilldir.Result) bool { return r.Outcome != skilldir.Unchanged }) {
+		a.notef("Nothing was installed in %s.", targets[0].Root)
+	}
+	return a.print(results, func() { printResults(a, results, true) })
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -9,30 +10,36 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skillmd"
 )
 
-func (a *app) lint() *cobra.Command {
-	var strict bool
-	var finder importer.Finder
+type lintOptions struct {
+	strict bool
+	finder importer.Finder
+}
+
+func newLintCommand(a *app) *cobra.Command {
+	opts := &lintOptions{}
 	command := &cobra.Command{
 		Use: "lint PATH...", Short: "Check skill folders, without a server", Args: cobra.MinimumNArgs(1),
 		Long:    "Print file:line: message for each finding. It exits 1 if a skill would be refused, or holds a credential or hidden characters.",
 		Example: "  skillgraph lint skills --strict",
-		RunE: func(command *cobra.Command, paths []string) error {
-			defer finder.Close()
-			for _, path := range paths {
-				if err := finder.Add(command.Context(), path); err != nil {
-					return err
-				}
-			}
-			return a.reportLint(finder.Lint(), finder.Len(), strict)
-		},
+		RunE:    a.local(opts.run),
 	}
-	command.Flags().BoolVar(&strict, "strict", false, "exit 1 on any finding but a note")
-	command.Flags().BoolVar(&finder.KeepIgnored, "keep-ignored", false, "also check the files that git ignores")
-	command.Flags().BoolVar(&finder.ByPlugin, "by-plugin", false, "let skills of different plugins share a name")
+	command.Flags().BoolVar(&opts.strict, "strict", false, "exit 1 on any finding but a note")
+	command.Flags().BoolVar(&opts.finder.KeepIgnored, "keep-ignored", false, "also check the files that git ignores")
+	command.Flags().BoolVar(&opts.finder.ByPlugin, "by-plugin", false, "let skills of different plugins share a name")
 	return command
 }
 
-func (a *app) reportLint(findings []skillmd.Finding, skills int, strict bool) error {
+func (opts *lintOptions) run(ctx context.Context, a *app, paths []string) error {
+	defer opts.finder.Close()
+	for _, path := range paths {
+		if err := opts.finder.Add(ctx, path); err != nil {
+			return err
+		}
+	}
+	return reportLint(a, opts.finder.Lint(), opts.finder.Len(), opts.strict)
+}
+
+func reportLint(a *app, findings []skillmd.Finding, skills int, strict bool) error {
 	if !strict {
 		findings = slices.DeleteFunc(findings, func(f skillmd.Finding) bool { return f.Note })
 	}
@@ -62,7 +69,7 @@ func (a *app) reportLint(findings []skillmd.Finding, skills int, strict bool) er
 }
 
 // warnOfDangers tells of the credentials and hidden characters in a text that is being saved.
-func (a *app) warnOfDangers(label, text string) {
+func warnOfDangers(a *app, label, text string) {
 	for _, finding := range skillmd.Dangers(text) {
 		finding.File = label
 		a.notef("warning: %s", finding)

@@ -15,37 +15,48 @@ type listOptions struct {
 	limit         int
 	archived, all bool
 	filter        skill.Filter
+	// These are nil unless their flags are given.
+	private, builtIn, slash, userOnly, withFiles func() *bool
 }
 
-func (a *app) list() *cobra.Command {
-	var o listOptions
+func newListCommand(a *app) *cobra.Command {
+	opts := &listOptions{}
 	command := &cobra.Command{
 		Use: "list [NAME]", Short: "List the skills, with the list's version",
 		Long:    "List the skills, or those with a part of a name, which may be mistyped. A filter takes =false for its opposite.",
 		Example: "  skillgraph list terraf\n  skillgraph list --slash --built-in=false",
 	}
-	command.Flags().IntVar(&o.limit, "limit", 0, "show at most this many (default: all)")
-	command.Flags().BoolVar(&o.archived, "archived", false, "list archived skills instead")
-	command.Flags().BoolVar(&o.all, "all", false, "include the skills that only people can invoke")
+	command.Flags().IntVar(&opts.limit, "limit", 0, "show at most this many (default: all)")
+	command.Flags().BoolVar(&opts.archived, "archived", false, "list archived skills instead")
+	command.Flags().BoolVar(&opts.all, "all", false, "include the skills that only people can invoke")
 	a.addEverywhere(command)
-	command.Flags().StringVar(&o.filter.Author, "author", "", "only those that this user saved last")
+	command.Flags().StringVar(&opts.filter.Author, "author", "", "only those that this user saved last")
 	only := func(name, which string) func() *bool {
 		return ifGiven(command, name, command.Flags().Bool(name, false, "only "+which))
 	}
-	private, builtIn, slash := only("private", "your own"), only("built-in", "those that came with Skillgraph"), only("slash", "slash commands")
-	userOnly, withFiles := only("user-only", "those that only people can invoke"), only("with-files", "those that bundle files")
-	return a.scoped(command, func(ctx context.Context, c *client.Client, args []string) error {
-		f := &o.filter
-		f.Name, f.Private, f.BuiltIn, f.UserFacing, f.UserOnly, f.HasFiles = strings.Join(args, " "), private(), builtIn(), slash(), userOnly(), withFiles()
-		return a.runList(ctx, c, o)
-	})
+	opts.private = only("private", "your own")
+	opts.builtIn = only("built-in", "those that came with Skillgraph")
+	opts.slash = only("slash", "slash commands")
+	opts.userOnly = only("user-only", "those that only people can invoke")
+	opts.withFiles = only("with-files", "those that bundle files")
+	return a.scoped(command, opts.run)
 }
 
-func (a *app) runList(ctx context.Context, c *client.Client, o listOptions) error {
+func (opts *listOptions) run(ctx context.Context, a *app, c *client.Client, args []string) error {
+	opts.filter.Name = strings.Join(args, " ")
+	opts.filter.Private = opts.private()
+	opts.filter.BuiltIn = opts.builtIn()
+	opts.filter.UserFacing = opts.slash()
+	opts.filter.UserOnly = opts.userOnly()
+	opts.filter.HasFiles = opts.withFiles()
+	return runList(ctx, a, c, *opts)
+}
+
+func runList(ctx context.Context, a *app, c *client.Client, o listOptions) error {
 	if o.limit < 0 {
 		return usagef("--limit cannot be negative")
 	}
-	list, err := a.listEach(ctx, c, o)
+	list, err := listEach(ctx, a, c, o)
 	if err != nil {
 		return err
 	}
@@ -64,13 +75,13 @@ func (a *app) runList(ctx context.Context, c *client.Client, o listOptions) erro
 		}
 		a.printf("%s, version %s", total, list.Version)
 		if c.Scope() == nil || list.TotalCount == 0 { // a project has chosen, and needs no reminder of the rest
-			a.pointElsewhere(ctx, c)
+			pointElsewhere(ctx, a, c)
 		}
 	})
 }
 
 // listEach joins the lists of the scopes to ask.
-func (a *app) listEach(ctx context.Context, c *client.Client, o listOptions) (joined *client.List, _ error) {
+func listEach(ctx context.Context, a *app, c *client.Client, o listOptions) (joined *client.List, _ error) {
 	scopes, err := a.eachScope(ctx, c)
 	if err != nil {
 		return nil, err

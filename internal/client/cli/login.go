@@ -17,25 +17,27 @@ import (
 	"github.com/skillgraph/skillgraph/internal/client/safefile"
 )
 
-func (a *app) login() *cobra.Command {
+func newLoginCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use: "login [URL]", Short: "Keep a server's URL and a token for later commands", Args: cobra.MaximumNArgs(1),
 		Long: "Check a token with a server, and keep both in a file that only you can read.\n" +
 			"Without --token it is asked for, or read from standard input. A server with single sign-on shows a code to approve in any browser instead.",
 		Example: "  skillgraph login https://skills.example.com",
-		RunE: func(command *cobra.Command, args []string) error {
-			last, _ := readLogin() // a damaged file is about to be replaced
-			url := cmp.Or(strings.Join(args, ""), a.url, last.URL, defaultURL)
-			if a.token != "" {
-				return a.runLogin(command.Context(), url, answer{token: strings.TrimSpace(a.token)})
-			}
-			got := a.obtainToken(command.Context(), url)
-			if got.err != nil {
-				return got.err
-			}
-			return a.runLogin(command.Context(), url, got)
-		},
+		RunE:    a.local(runLogin),
 	}
+}
+
+func runLogin(ctx context.Context, a *app, args []string) error {
+	last, _ := readLogin() // a damaged file is about to be replaced
+	url := cmp.Or(strings.Join(args, ""), a.url, last.URL, defaultURL)
+	if a.token != "" {
+		return saveLogin(ctx, a, url, answer{token: strings.TrimSpace(a.token)})
+	}
+	got := obtainToken(ctx, a, url)
+	if got.err != nil {
+		return got.err
+	}
+	return saveLogin(ctx, a, url, got)
 }
 
 // An answer is a token from standard input or from the browser.
@@ -47,13 +49,13 @@ type answer struct {
 }
 
 // obtainToken takes one that is piped in, or else has the person sign in, or else asks for one.
-func (a *app) obtainToken(ctx context.Context, url string) answer {
+func obtainToken(ctx context.Context, a *app, url string) answer {
 	piped := make(chan answer, 1)
 	ask := func() {
 		token, err := a.ask("Token (empty if the server needs none): ", true)
 		piped <- answer{token: token, err: err}
 	}
-	if !isTerminal(a.In) {
+	if !isTerminal(a.in) {
 		go ask()
 		select {
 		case got := <-piped:
@@ -73,16 +75,16 @@ func (a *app) obtainToken(ctx context.Context, url string) answer {
 		return answer{err: err}
 	}
 	if login != nil {
-		return a.awaitApproval(ctx, login, piped)
+		return awaitApproval(ctx, a, login, piped)
 	}
-	if isTerminal(a.In) {
+	if isTerminal(a.in) {
 		ask()
 	}
 	return <-piped
 }
 
 // awaitApproval still takes a token from a slow program before the pipe.
-func (a *app) awaitApproval(ctx context.Context, login *client.Login, piped <-chan answer) answer {
+func awaitApproval(ctx context.Context, a *app, login *client.Login, piped <-chan answer) answer {
 	a.notef("Open %s in a browser, on any machine, and enter the code %s\nWaiting for you to approve it.", login.URL, login.Code)
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -114,7 +116,7 @@ func checkToken(ctx context.Context, c *client.Client, retryUntil time.Time) (*c
 	})
 }
 
-func (a *app) runLogin(ctx context.Context, url string, got answer) error {
+func saveLogin(ctx context.Context, a *app, url string, got answer) error {
 	c, err := client.New(url, got.token)
 	if err != nil {
 		return err
@@ -143,17 +145,19 @@ func describeViewer(v client.StatusViewer) string {
 	return fmt.Sprintf("%s (%s)", *v.User, strings.ToLower(*v.Role))
 }
 
-func (a *app) logout() *cobra.Command {
+func newLogoutCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use: "logout", Short: "Forget the saved URL and token, and empty the cache", Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			if err := safefile.Remove(loginPath()); err != nil {
-				return err
-			}
-			if err := errors.Join(a.disk.Clear(), os.RemoveAll(statePath("hook"))); err != nil {
-				return err
-			}
-			return a.print(struct{}{}, func() { a.printf("Logged out, and emptied the cache. The token works until it is revoked.") })
-		},
+		RunE: a.local(runLogout),
 	}
+}
+
+func runLogout(_ context.Context, a *app, _ []string) error {
+	if err := safefile.Remove(loginPath()); err != nil {
+		return err
+	}
+	if err := errors.Join(a.disk.Clear(), os.RemoveAll(statePath("hook"))); err != nil {
+		return err
+	}
+	return a.print(struct{}{}, func() { a.printf("Logged out, and emptied the cache. The token works until it is revoked.") })
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/skillgraph/skillgraph/internal/client"
 	"github.com/skillgraph/skillgraph/internal/delivery"
@@ -21,12 +22,12 @@ type matchOptions struct {
 	audience       audienceFlag
 }
 
-func (o *matchOptions) addFlags(command *cobra.Command) {
-	command.Flags().IntVarP(&o.limit, "limit", "n", 3, "show at most this many, up to 50")
-	command.Flags().BoolVar(&o.brief, "brief", false, "show names and descriptions, without instructions")
-	command.Flags().BoolVar(&o.explain, "explain", false, "show which words and fields earned each score, without instructions")
-	o.floor = addFloor(command)
-	addAudience(command, &o.audience)
+func (opts *matchOptions) addFlags(command *cobra.Command) {
+	command.Flags().IntVarP(&opts.limit, "limit", "n", 3, "show at most this many, up to 50")
+	command.Flags().BoolVar(&opts.brief, "brief", false, "show names and descriptions, without instructions")
+	command.Flags().BoolVar(&opts.explain, "explain", false, "show which words and fields earned each score, without instructions")
+	opts.floor = addFloor(command)
+	addAudience(command, &opts.audience)
 }
 
 // addFloor adds --min-confidence. Its value is nil unless given, which leaves the floor to the server.
@@ -35,40 +36,48 @@ func addFloor(command *cobra.Command) func() *float64 {
 	return ifGiven(command, "min-confidence", floor)
 }
 
-func (a *app) match() *cobra.Command {
-	var o matchOptions
+func newMatchCommand(a *app) *cobra.Command {
+	opts := &matchOptions{}
 	command := &cobra.Command{
 		Use: "match TASK", Short: "Print the skills that fit a task, best first", Args: cobra.MinimumNArgs(1),
 		Long:    "Print the skills that fit a task, best first, or nothing if none does. A TASK of - is read from standard input.",
 		Example: "  skillgraph match \"write release notes for 2.0\"\n  skillgraph match \"fill in a PDF form\" --explain --min-confidence 0",
 	}
-	o.addFlags(command)
+	opts.addFlags(command)
 	a.addEverywhere(command)
-	return a.scoped(command, func(ctx context.Context, c *client.Client, args []string) error { return a.runMatch(ctx, c, args, o) })
+	return a.scoped(command, opts.run)
 }
 
-func (a *app) guidance() *cobra.Command {
-	var o matchOptions
+type guidanceOptions struct {
+	matchOptions
+	flags *pflag.FlagSet
+}
+
+func newGuidanceCommand(a *app) *cobra.Command {
+	opts := &guidanceOptions{}
 	command := &cobra.Command{Use: "guidance [TASK]", Short: "List the skills, or with a task, match them to it"}
-	o.addFlags(command)
+	opts.addFlags(command)
+	opts.flags = command.Flags()
 	a.addEverywhere(command)
-	return a.scoped(command, func(ctx context.Context, c *client.Client, args []string) error {
-		if strings.TrimSpace(strings.Join(args, "")) != "" {
-			return a.runMatch(ctx, c, args, o)
-		}
-		if !command.Flags().Changed("limit") {
-			o.limit = 0
-		}
-		return a.runList(ctx, c, listOptions{limit: o.limit})
-	})
+	return a.scoped(command, opts.run)
 }
 
-func (a *app) runMatch(ctx context.Context, c *client.Client, args []string, o matchOptions) error {
+func (opts *guidanceOptions) run(ctx context.Context, a *app, c *client.Client, args []string) error {
+	if strings.TrimSpace(strings.Join(args, "")) != "" {
+		return opts.matchOptions.run(ctx, a, c, args)
+	}
+	if !opts.flags.Changed("limit") {
+		opts.limit = 0
+	}
+	return runList(ctx, a, c, listOptions{limit: opts.limit})
+}
+
+func (opts *matchOptions) run(ctx context.Context, a *app, c *client.Client, args []string) error {
 	task, err := a.message(args)
 	if err != nil {
 		return err
 	}
-	matches, err := a.matchEach(ctx, c, task, o)
+	matches, err := opts.matchEach(ctx, a, c, task)
 	if err != nil {
 		return err
 	}
@@ -80,17 +89,17 @@ func (a *app) runMatch(ctx context.Context, c *client.Client, args []string, o m
 		return a.writeJSON(matches)
 	case len(matches) == 0:
 		a.notef("%s --min-confidence 0 shows the nearest.", delivery.NoMatch)
-		a.pointElsewhere(ctx, c)
-	case o.explain:
+		pointElsewhere(ctx, a, c)
+	case opts.explain:
 		for i, m := range matches {
 			a.printf("%d. %s (confidence %.2f)\n%s", i+1, skill.OneLine(m.Skill.QualifiedName), m.Confidence, explanation(m.Explanation))
 		}
-	case o.brief:
+	case opts.brief:
 		for _, m := range matches {
 			a.printf("%.2f  %s: %s", m.Confidence, skill.OneLine(m.Skill.QualifiedName), skill.Shorten(skill.OneLine(m.Skill.Description), 160))
 		}
 	default:
-		text, err := a.cache(c, skill.Audience(o.audience)).Shortlist(ctx, matches)
+		text, err := a.cache(c, skill.Audience(opts.audience)).Shortlist(ctx, matches)
 		if err != nil {
 			return err
 		}
@@ -100,7 +109,7 @@ func (a *app) runMatch(ctx context.Context, c *client.Client, args []string, o m
 }
 
 // matchEach returns the best matches of the scopes to ask. A confidence means about the same in each.
-func (a *app) matchEach(ctx context.Context, c *client.Client, task string, o matchOptions) ([]client.Match, error) {
+func (opts *matchOptions) matchEach(ctx context.Context, a *app, c *client.Client, task string) ([]client.Match, error) {
 	scopes, err := a.eachScope(ctx, c)
 	if err != nil {
 		return nil, err
@@ -108,17 +117,17 @@ func (a *app) matchEach(ctx context.Context, c *client.Client, task string, o ma
 	matches := []client.Match{}
 	for _, c := range scopes {
 		var use *skill.Use
-		if !o.brief && !o.explain && len(scopes) == 1 {
+		if !opts.brief && !opts.explain && len(scopes) == 1 {
 			use = a.cache(c, skill.CLI).Use()
 		}
-		response, err := client.MatchSkills(ctx, c, c.Scope(), task, o.limit, cmp.Or(o.floor(), c.Project().Floor), string(o.audience), o.explain, use)
+		response, err := client.MatchSkills(ctx, c, c.Scope(), task, opts.limit, cmp.Or(opts.floor(), c.Project().Floor), string(opts.audience), opts.explain, use)
 		if err != nil {
 			return nil, err
 		}
 		matches = append(matches, response.SkillMatch...)
 	}
 	slices.SortStableFunc(matches, func(a, b client.Match) int { return cmp.Compare(b.Confidence, a.Confidence) })
-	return matches[:min(len(matches), o.limit)], nil
+	return matches[:min(len(matches), opts.limit)], nil
 }
 
 func explanation(e *client.Explanation) string {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -15,17 +16,28 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
+// streams are a command's input and output.
+type streams struct {
+	in       io.Reader
+	out, err io.Writer
+	// json says that the output is to be one JSON document.
+	json bool
+	// warned has the warnings that were given already.
+	warned      []string
+	interrupted <-chan struct{}
+}
+
 // print writes value with --json, and otherwise calls forPeople.
-func (a *app) print(value any, forPeople func()) error {
-	if a.json {
-		return a.writeJSON(value)
+func (s *streams) print(value any, forPeople func()) error {
+	if s.json {
+		return s.writeJSON(value)
 	}
 	forPeople()
 	return nil
 }
 
 // writeJSON escapes every character that could steer a terminal. The encoder leaves those past ASCII as they are.
-func (a *app) writeJSON(value any) error {
+func (s *streams) writeJSON(value any) error {
 	var encoded, out strings.Builder
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)
@@ -41,12 +53,12 @@ func (a *app) writeJSON(value any) error {
 			fmt.Fprintf(&out, `\u%04x`, unit)
 		}
 	}
-	_, err := io.WriteString(a.Out, out.String())
+	_, err := io.WriteString(s.out, out.String())
 	return err
 }
 
 // writeMerged writes the fields of some objects as one. Embedding would not do: a generated type marshals itself, and nothing beside it.
-func (a *app) writeMerged(objects ...any) error {
+func (s *streams) writeMerged(objects ...any) error {
 	merged := map[string]json.RawMessage{}
 	for _, object := range objects {
 		data, err := json.Marshal(object)
@@ -57,14 +69,14 @@ func (a *app) writeMerged(objects ...any) error {
 			return err
 		}
 	}
-	return a.writeJSON(merged)
+	return s.writeJSON(merged)
 }
 
 // printf writes a line of data. Like all text for people, it cannot steer the terminal.
-func (a *app) printf(format string, args ...any) { writeLine(a.Out, format, args) }
+func (s *streams) printf(format string, args ...any) { writeLine(s.out, format, args) }
 
 // notef writes a line of diagnostics.
-func (a *app) notef(format string, args ...any) { writeLine(a.Err, format, args) }
+func (s *streams) notef(format string, args ...any) { writeLine(s.err, format, args) }
 
 func writeLine(w io.Writer, format string, args []any) {
 	fmt.Fprintln(w, strings.TrimSuffix(skill.Visible(fmt.Sprintf(format, args...)), "\n"))
@@ -72,7 +84,7 @@ func writeLine(w io.Writer, format string, args []any) {
 
 // printTable writes a row for each item, under a header of tab-separated titles, with each cell on one line.
 func printTable[T any](a *app, header string, items []T, cells func(T) []any) {
-	table := tabwriter.NewWriter(a.Out, 0, 0, 2, ' ', 0)
+	table := tabwriter.NewWriter(a.out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, header)
 	for _, item := range items {
 		var row []string
@@ -112,4 +124,11 @@ func count(n int, noun string) string {
 func isTerminal(stream any) bool {
 	file, ok := stream.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+func (s *streams) warnOnce(message string) {
+	if !slices.Contains(s.warned, message) {
+		s.warned = append(s.warned, message)
+		s.notef("warning: %s", message)
+	}
 }

@@ -10,28 +10,30 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-func (a *app) plugin() *cobra.Command {
+func newPluginCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use: "plugin [COLLECTION]", Short: "Write a collection as a Claude Code plugin, or a marketplace of all, and print its folder", Args: cobra.MaximumNArgs(1),
 		Long: "Without a collection, write a marketplace whose plugins run this command with your login.\n" +
 			"Claude Code runs that in each session, and while the server is down it gets the plugin's last copy.",
 		Example: `  claude plugin marketplace add "$(skillgraph plugin)"` + "\n  claude plugin install payments@skillgraph",
 	}
-	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) (err error) {
-		var dir string
-		if len(args) == 0 {
-			dir, err = a.cache(c, skill.CLI).WriteMarketplace(ctx)
-		} else {
-			dir, err = a.writePlugin(ctx, c, skill.Slug(args[0]))
-		}
-		if err != nil {
-			return err
-		}
-		return a.print(map[string]string{"folder": dir}, func() { a.printf("%s", dir) })
-	})
+	return a.remote(command, runPlugin)
 }
 
-func (a *app) writePlugin(ctx context.Context, c *client.Client, name string) (string, error) {
+func runPlugin(ctx context.Context, a *app, c *client.Client, args []string) (err error) {
+	var dir string
+	if len(args) == 0 {
+		dir, err = a.cache(c, skill.CLI).WriteMarketplace(ctx)
+	} else {
+		dir, err = writePlugin(ctx, a, c, skill.Slug(args[0]))
+	}
+	if err != nil {
+		return err
+	}
+	return a.print(map[string]string{"folder": dir}, func() { a.printf("%s", dir) })
+}
+
+func writePlugin(ctx context.Context, a *app, c *client.Client, name string) (string, error) {
 	if !skill.IsStandardName(name) {
 		return "", usagef("%s is not the name of a collection", skill.Quote(name))
 	}

@@ -16,14 +16,14 @@ import (
 type edit func(ctx context.Context, c *client.Client, p *project.Project, args []string) ([]project.Change, error)
 
 // editing makes a command of an edit. Nothing is written unless all of it succeeds. With starts, it makes a project where there is none.
-func (a *app) editing(command *cobra.Command, starts bool, run edit) *cobra.Command {
+func editing(a *app, command *cobra.Command, starts bool, run edit) *cobra.Command {
 	global := command.Flags().Bool("global", false, "change the choice that holds wherever no project has one")
 	here := new(bool)
 	if starts {
 		command.Flags().BoolVar(here, "here", false, "make this folder a project of its own, as in a part of a monorepo")
 		command.MarkFlagsMutuallyExclusive("global", "here")
 	}
-	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
+	return a.remote(command, func(ctx context.Context, a *app, c *client.Client, args []string) error {
 		dir, err := folderToEdit(*global, *here, starts)
 		if err != nil {
 			return err
@@ -40,7 +40,7 @@ func (a *app) editing(command *cobra.Command, starts bool, run edit) *cobra.Comm
 		if p.Settings().Name != "" {
 			a.cache(p.Connect(c, nil), skill.CLI).Report(ctx)
 		}
-		return a.print(append([]project.Change{}, changes...), func() { a.printChanges(p, changes) })
+		return a.print(append([]project.Change{}, changes...), func() { printChanges(a, p, changes) })
 	})
 }
 
@@ -68,7 +68,7 @@ func folderToEdit(global, here, starts bool) (string, error) {
 	return "", skill.Errorf(skill.NotFound, format, project.LockName)
 }
 
-func (a *app) printChanges(p *project.Project, changes []project.Change) {
+func printChanges(a *app, p *project.Project, changes []project.Change) {
 	changed := 0
 	for _, c := range changes {
 		if c.Action != "unchanged" && c.Action != "kept" && c.Action != "skipped" {
@@ -82,13 +82,13 @@ func (a *app) printChanges(p *project.Project, changes []project.Change) {
 	a.printf("%s in %s", count(changed, "change"), p.Dir)
 }
 
-func (a *app) use() *cobra.Command {
+func newUseCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use: "use NAME...", Short: "Add collections or single skills to this repository's", Args: cobra.MinimumNArgs(1),
 		Long:    "Add collections or single skills to skillgraph.yaml, which is made at the repository's root if there is none. Commit it.",
 		Example: "  skillgraph use payments superpowers\n  skillgraph use anthropic:pdf",
 	}
-	return a.editing(command, true, func(ctx context.Context, c *client.Client, p *project.Project, names []string) (changes []project.Change, _ error) {
+	return editing(a, command, true, func(ctx context.Context, c *client.Client, p *project.Project, names []string) (changes []project.Change, _ error) {
 		for _, name := range names {
 			change, err := p.Use(ctx, c, name)
 			if err != nil {
@@ -100,13 +100,13 @@ func (a *app) use() *cobra.Command {
 	})
 }
 
-func (a *app) unuse() *cobra.Command {
+func newUnuseCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use: "unuse NAME...", Short: "Take collections or single skills out of this repository's", Args: cobra.MinimumNArgs(1),
 		Long:    "Take collections or skills out of skillgraph.yaml, and drop their pins. A skill that a collection brings is excluded.",
 		Example: "  skillgraph unuse legacy-deploy\n  skillgraph unuse commons",
 	}
-	return a.editing(command, true, func(ctx context.Context, c *client.Client, p *project.Project, names []string) (all []project.Change, _ error) {
+	return editing(a, command, true, func(ctx context.Context, c *client.Client, p *project.Project, names []string) (all []project.Change, _ error) {
 		for _, name := range names {
 			changes, err := p.Unuse(ctx, c, name)
 			if err != nil {
@@ -118,13 +118,13 @@ func (a *app) unuse() *cobra.Command {
 	})
 }
 
-func (a *app) pin() *cobra.Command {
+func newPinCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use: "pin [SKILL...]", Short: "Hold skills at their present revisions, in skillgraph.lock", ValidArgsFunction: a.completeSkills,
 		Long: "Hold the named skills, or all of this repository's, at their present revisions, with those that they require. Commit skillgraph.lock.",
 	}
 	revision := addRevision(command, "pin one skill at this revision")
-	return a.editing(command, true, func(ctx context.Context, c *client.Client, p *project.Project, refs []string) ([]project.Change, error) {
+	return editing(a, command, true, func(ctx context.Context, c *client.Client, p *project.Project, refs []string) ([]project.Change, error) {
 		if revision() != nil && len(refs) != 1 {
 			return nil, usagef("--revision needs exactly one skill")
 		}
@@ -132,51 +132,58 @@ func (a *app) pin() *cobra.Command {
 	})
 }
 
-func (a *app) unpin() *cobra.Command {
+func newUnpinCommand(a *app) *cobra.Command {
 	command := &cobra.Command{Use: "unpin [SKILL...]", Short: "Let skills, or all, follow the registry again"}
-	return a.editing(command, false, func(_ context.Context, _ *client.Client, p *project.Project, refs []string) ([]project.Change, error) {
+	return editing(a, command, false, func(_ context.Context, _ *client.Client, p *project.Project, refs []string) ([]project.Change, error) {
 		return p.Unpin(refs)
 	})
 }
 
-func (a *app) update() *cobra.Command {
+func newUpdateCommand(a *app) *cobra.Command {
 	command := &cobra.Command{Use: "update [SKILL...]", Short: "Move pins, or all, to the newest revisions"}
-	return a.editing(command, false, func(ctx context.Context, c *client.Client, p *project.Project, refs []string) ([]project.Change, error) {
+	return editing(a, command, false, func(ctx context.Context, c *client.Client, p *project.Project, refs []string) ([]project.Change, error) {
 		return p.Update(ctx, c, refs)
 	})
 }
 
-func (a *app) outdated() *cobra.Command {
+type outdatedOptions struct {
+	brief bool
+}
+
+func newOutdatedCommand(a *app) *cobra.Command {
+	opts := &outdatedOptions{}
 	command := &cobra.Command{
 		Use: "outdated [SKILL...]", Short: "Show what has changed in the registry since skills were pinned",
 		Long: "Show what has changed in the registry since skills were pinned. It exits 1 only if a pin can no longer be delivered.",
 	}
-	brief := command.Flags().Bool("brief", false, "leave out the diffs")
-	return a.remote(command, func(ctx context.Context, c *client.Client, refs []string) error {
-		p, err := a.projectOf("")
-		if err != nil {
-			return err
-		} else if p == nil || len(p.Lock.Pins) == 0 {
-			return a.print([]project.Stale{}, func() { a.printf("Nothing is pinned here.") })
-		}
-		if note := unchosenNote(ctx, c, p); note != "" {
-			a.notef("%s", note)
-		}
-		stale, err := p.Stale(ctx, c, refs)
-		if err == nil && !*brief {
-			err = project.WithDiffs(ctx, c, stale)
-		}
-		if err == nil {
-			err = a.print(stale, func() { a.printStale(stale) })
-		}
-		if err == nil && slices.ContainsFunc(stale, func(s project.Stale) bool { return s.State == project.Broken }) {
-			return errReported
-		}
-		return err
-	})
+	command.Flags().BoolVar(&opts.brief, "brief", false, "leave out the diffs")
+	return a.remote(command, opts.run)
 }
 
-func (a *app) printStale(stale []project.Stale) {
+func (opts *outdatedOptions) run(ctx context.Context, a *app, c *client.Client, refs []string) error {
+	p, err := a.projectOf("")
+	if err != nil {
+		return err
+	} else if p == nil || len(p.Lock.Pins) == 0 {
+		return a.print([]project.Stale{}, func() { a.printf("Nothing is pinned here.") })
+	}
+	if note := unchosenNote(ctx, c, p); note != "" {
+		a.notef("%s", note)
+	}
+	stale, err := p.Stale(ctx, c, refs)
+	if err == nil && !opts.brief {
+		err = project.WithDiffs(ctx, c, stale)
+	}
+	if err == nil {
+		err = a.print(stale, func() { printStale(a, stale) })
+	}
+	if err == nil && slices.ContainsFunc(stale, func(s project.Stale) bool { return s.State == project.Broken }) {
+		return errReported
+	}
+	return err
+}
+
+func printStale(a *app, stale []project.Stale) {
 	for _, s := range stale {
 		switch s.State {
 		case project.Outdated:

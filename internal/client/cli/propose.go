@@ -33,8 +33,14 @@ func addPropose(command *cobra.Command) *proposing {
 	return &p
 }
 
-func (a *app) propose() *cobra.Command {
-	o := importer.Options{Propose: true}
+type proposeOptions struct {
+	importer.Options
+	retire   bool
+	revision func() *int
+}
+
+func newProposeCommand(a *app) *cobra.Command {
+	opts := &proposeOptions{Options: importer.Options{Propose: true}}
 	command := &cobra.Command{
 		Use: "propose PATH|SKILL", Short: "Offer a new skill, a change or a retirement for review", Args: cobra.ExactArgs(1),
 		Long: "Offer a collection the skills in a folder, one of your private skills, or an earlier revision. Anyone who reads it may.\n" +
@@ -43,25 +49,27 @@ func (a *app) propose() *cobra.Command {
 			"  skillgraph propose my-private-skill\n  skillgraph propose payments:deploy --retire",
 	}
 	flags := command.Flags()
-	flags.StringVar(&o.Collection, "collection", "", "the collection (default: the commons, or a shared skill's own)")
-	flags.BoolVar(&o.DryRun, "dry-run", false, "for a folder: say what would be proposed, and do nothing")
-	addNote(command, &o.Note)
-	retire := flags.Bool("retire", false, "propose to archive the skill")
-	revision := addRevision(command, "propose the skill's words of this revision")
+	flags.StringVar(&opts.Collection, "collection", "", "the collection (default: the commons, or a shared skill's own)")
+	flags.BoolVar(&opts.DryRun, "dry-run", false, "for a folder: say what would be proposed, and do nothing")
+	addNote(command, &opts.Note)
+	flags.BoolVar(&opts.retire, "retire", false, "propose to archive the skill")
+	opts.revision = addRevision(command, "propose the skill's words of this revision")
 	command.MarkFlagsMutuallyExclusive("retire", "revision")
 	command.MarkFlagsMutuallyExclusive("retire", "collection")
-	return a.authoring(command, func(ctx context.Context, c *client.Client, args []string) error {
-		switch ref := args[0]; {
-		case !*retire && revision() == nil && isLocation(ref):
-			return a.runImport(ctx, c, o, args)
-		case o.DryRun:
-			return usagef("--dry-run is for a folder, and there is none at %s", skill.Quote(ref))
-		case *retire:
-			return a.proposeRetirement(ctx, c, ref, o.Note)
-		default:
-			return a.proposeCopy(ctx, c, ref, revision(), o)
-		}
-	})
+	return a.authoring(command, opts.run)
+}
+
+func (opts *proposeOptions) run(ctx context.Context, a *app, c *client.Client, args []string) error {
+	switch ref := args[0]; {
+	case !opts.retire && opts.revision() == nil && isLocation(ref):
+		return runImport(ctx, a, c, opts.Options, args)
+	case opts.DryRun:
+		return usagef("--dry-run is for a folder, and there is none at %s", skill.Quote(ref))
+	case opts.retire:
+		return proposeRetirement(ctx, a, c, ref, opts.Note)
+	default:
+		return proposeCopy(ctx, a, c, ref, opts.revision(), opts.Options)
+	}
 }
 
 // isLocation reports whether an argument is something to import, and not the name of a skill.
@@ -71,22 +79,22 @@ func isLocation(arg string) bool {
 	return err == nil || isRemote || filepath.IsAbs(arg) || strings.HasPrefix(arg, ".")
 }
 
-func (a *app) proposeRetirement(ctx context.Context, c *client.Client, ref, note string) error {
+func proposeRetirement(ctx context.Context, a *app, c *client.Client, ref, note string) error {
 	s, err := find(ctx, c, ref, false)
 	if err != nil {
 		return err
 	}
 	response, err := client.ProposeRetirement(ctx, c, s.Id, note, "")
-	return a.printProposed(response.ProposeRetirement, err)
+	return printProposed(a, response.ProposeRetirement, err)
 }
 
-func (a *app) proposeCopy(ctx context.Context, c *client.Client, ref string, revision *int, o importer.Options) error {
+func proposeCopy(ctx context.Context, a *app, c *client.Client, ref string, revision *int, o importer.Options) error {
 	history, err := readHistory(ctx, c, ref, 1)
 	if err != nil {
 		return err
 	}
 	response, err := client.ProposeCopy(ctx, c, history.Id, revision, o.Collection, o.Note)
-	if err := a.printProposed(response.ProposeCopy, err); err != nil {
+	if err := printProposed(a, response.ProposeCopy, err); err != nil {
 		return err
 	}
 	if s, err := find(ctx, c, history.Id, false); err == nil && s.Collection() == "" && !s.Archived {
@@ -95,21 +103,21 @@ func (a *app) proposeCopy(ctx context.Context, c *client.Client, ref string, rev
 	return nil
 }
 
-func (a *app) printProposed(p client.Proposal, err error) error {
+func printProposed(a *app, p client.Proposal, err error) error {
 	if err != nil {
 		return err
 	}
-	return a.print(p, func() { a.sayProposed(p) })
+	return a.print(p, func() { sayProposed(a, p) })
 }
 
 // printAllProposed prints the proposals of a change to a tool or a schema: one for each collection that must approve.
-func (a *app) printAllProposed(all []client.Proposal, err error) error {
+func printAllProposed(a *app, all []client.Proposal, err error) error {
 	if err != nil {
 		return err
 	}
 	return a.print(all, func() {
 		for _, p := range all {
-			a.sayProposed(p)
+			sayProposed(a, p)
 		}
 		if len(all) == 0 {
 			a.printf("Proposed. It waits for reviewers whom you cannot see.")
@@ -117,7 +125,7 @@ func (a *app) printAllProposed(all []client.Proposal, err error) error {
 	})
 }
 
-func (a *app) sayProposed(p client.Proposal) {
+func sayProposed(a *app, p client.Proposal) {
 	if p.Version == 1 {
 		a.printf("Proposed to %s as %s.", skill.OneLine(p.Title), p.Id)
 	} else {

@@ -11,59 +11,70 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-func (a *app) purge() *cobra.Command {
-	command := a.skillCommand("purge", "Erase a revision's text and files for good, or a whole skill's")
+type purgeOptions struct {
+	revision func() *int
+	yes      bool
+	user     string
+}
+
+func newPurgeCommand(a *app) *cobra.Command {
+	opts := &purgeOptions{}
+	command := newSkillCommand(a, "purge", "Erase a revision's text and files for good, or a whole skill's")
 	command.Long = "Erase a skill's text and files from the database, with all its history. It cannot be undone.\n" +
 		"With --revision, erase that revision and the skill's others that have the same words.\n" +
 		"It is for admins, and for the owner of a private skill. It empties your cache. Copies that others fetched, and earlier backups, stay."
 	command.Example = "  skillgraph purge deploy --revision 3\n  skillgraph purge deploy --yes\n  skillgraph purge --user ann"
-	revision := addRevision(command, "erase only this revision; it cannot be the newest")
-	yes := addYes(command)
-	user := command.Flags().String("user", "", "erase all of this user's private skills, in place of SKILL")
+	opts.revision = addRevision(command, "erase only this revision; it cannot be the newest")
+	addYes(command, &opts.yes)
+	command.Flags().StringVar(&opts.user, "user", "", "erase all of this user's private skills, in place of SKILL")
 	command.MarkFlagsMutuallyExclusive("user", "revision")
-	command.Args = func(command *cobra.Command, args []string) error {
-		if *user != "" {
-			return cobra.NoArgs(command, args)
-		}
-		return cobra.ExactArgs(1)(command, args)
+	command.Args = opts.checkArgs
+	return a.authoring(command, opts.run)
+}
+
+func (opts *purgeOptions) checkArgs(command *cobra.Command, args []string) error {
+	if opts.user != "" {
+		return cobra.NoArgs(command, args)
 	}
-	return a.authoring(command, func(ctx context.Context, c *client.Client, args []string) error {
-		if *user != "" {
-			return a.purgeUser(ctx, c, *user, *yes)
-		}
-		history, err := readHistory(ctx, c, args[0], 1)
-		if err != nil {
+	return cobra.ExactArgs(1)(command, args)
+}
+
+func (opts *purgeOptions) run(ctx context.Context, a *app, c *client.Client, args []string) error {
+	if opts.user != "" {
+		return purgeUser(ctx, a, c, opts.user, opts.yes)
+	}
+	history, err := readHistory(ctx, c, args[0], 1)
+	if err != nil {
+		return err
+	}
+	if !opts.yes {
+		if err := confirmPurge(ctx, a, c, history.Id, opts.revision()); err != nil {
 			return err
 		}
-		if !*yes {
-			if err := a.confirmPurge(ctx, c, history.Id, revision()); err != nil {
-				return err
-			}
+	}
+	response, err := client.PurgeSkill(ctx, c, history.Id, opts.revision(), false)
+	if err != nil {
+		return err
+	}
+	a.cache(c, skill.CLI).Empty()
+	purged := &response.PurgeSkill
+	defer warnOfRemnants(a, purged)
+	return a.print(purged, func() {
+		if len(purged.Revisions) == 0 {
+			a.printf("%q was purged already.", purged.Name)
+		} else {
+			a.printf("Purged %s; version %s", describePurge(purged), purged.Version)
 		}
-		response, err := client.PurgeSkill(ctx, c, history.Id, revision(), false)
-		if err != nil {
-			return err
-		}
-		a.cache(c, skill.CLI).Empty()
-		purged := &response.PurgeSkill
-		defer a.warnOfRemnants(purged)
-		return a.print(purged, func() {
-			if len(purged.Revisions) == 0 {
-				a.printf("%q was purged already.", purged.Name)
-			} else {
-				a.printf("Purged %s; version %s", describePurge(purged), purged.Version)
-			}
-		})
 	})
 }
 
-func (a *app) confirmPurge(ctx context.Context, c *client.Client, id string, revision *int) error {
+func confirmPurge(ctx context.Context, a *app, c *client.Client, id string, revision *int) error {
 	response, err := client.PurgeSkill(ctx, c, id, revision, true)
 	if err != nil || len(response.PurgeSkill.Revisions) == 0 {
 		return err
 	}
 	a.preview("This would erase the text and files of %s. It cannot be undone.", describePurge(&response.PurgeSkill))
-	a.warnOfRemnants(&response.PurgeSkill)
+	warnOfRemnants(a, &response.PurgeSkill)
 	return a.confirm("Purge it?", "nothing was purged")
 }
 
@@ -79,7 +90,7 @@ func describePurge(p *client.Purged) string {
 	return fmt.Sprintf("%s %s of %q", noun, skill.ListNames(numbers, len(numbers)), p.Name)
 }
 
-func (a *app) warnOfRemnants(p *client.Purged) {
+func warnOfRemnants(a *app, p *client.Purged) {
 	for _, r := range p.Remnants {
 		holder := fmt.Sprintf("revision %d of", r.Revision)
 		if skill.IsProposalID(r.SkillId) {
@@ -87,5 +98,5 @@ func (a *app) warnOfRemnants(p *client.Purged) {
 		}
 		a.notef("warning: %s stays stored, because %s %q (%s) has it too", r.Part, holder, r.SkillName, r.SkillId)
 	}
-	a.warnOfUsers(strconv.Quote(p.Name), p.Dependents, len(p.Dependents))
+	warnOfUsers(a, strconv.Quote(p.Name), p.Dependents, len(p.Dependents))
 }

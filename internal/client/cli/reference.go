@@ -6,20 +6,20 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// reference prints the entry-point skill's references/cli.md.
-func (a *app) reference() *cobra.Command {
+// newReferenceCommand prints the entry-point skill's references/cli.md.
+func newReferenceCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use: "reference", Hidden: true, Args: cobra.NoArgs,
 		Run: func(command *cobra.Command, _ []string) {
 			a.printf("# The skillgraph command\n\n<!-- Generated from the command tree by `make generate`. -->\n\n"+
 				"Data goes to standard output and diagnostics to standard error. The exit code is 0 when done (an empty match too),\n"+
 				"1 on failure and 2 for wrong usage. Every command takes:\n\n```\n%s```", command.Root().PersistentFlags().FlagUsages())
-			a.describe(command.Root())
+			describe(a, command.Root())
 		},
 	}
 }
 
-func (a *app) describe(parent *cobra.Command) {
+func describe(a *app, parent *cobra.Command) {
 	for _, command := range parent.Commands() {
 		if !command.IsAvailableCommand() || command.Name() == "completion" {
 			continue
@@ -29,6 +29,6 @@ func (a *app) describe(parent *cobra.Command) {
 		if flags := command.NonInheritedFlags().FlagUsages(); flags != "" {
 			a.printf("\n```\n%s```", flags)
 		}
-		a.describe(command)
+		describe(a, command)
 	}
 }

@@ -16,37 +16,39 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-func (a *app) showProposal() *cobra.Command {
+func newShowProposalCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use: "show ID|BATCH", Short: "Show a proposal's diff, risks, dependents and comments", Args: cobra.ExactArgs(1),
 		Long: "Show a proposal, or each open one of a batch. `skillgraph proposal approve` then approves exactly what was shown.",
 	}
-	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
-		ids, err := proposalIDs(ctx, c, args)
+	return a.remote(command, runShowProposal)
+}
+
+func runShowProposal(ctx context.Context, a *app, c *client.Client, args []string) error {
+	ids, err := proposalIDs(ctx, c, args)
+	if err != nil {
+		return err
+	}
+	var all []*client.Examined
+	for _, id := range ids {
+		response, err := client.ExamineProposal(ctx, c, id)
 		if err != nil {
 			return err
 		}
-		var all []*client.Examined
-		for _, id := range ids {
-			response, err := client.ExamineProposal(ctx, c, id)
-			if err != nil {
-				return err
-			}
-			all = append(all, response.Proposal)
+		all = append(all, response.Proposal)
+	}
+	var shown any = all
+	if !skill.IsBatchID(args[0]) {
+		shown = all[0]
+	}
+	return cmp.Or(a.print(shown, func() {
+		for _, p := range all {
+			a.printf("%s\n\n", describeProposal(p))
 		}
-		var shown any = all
-		if !skill.IsBatchID(args[0]) {
-			shown = all[0]
+		if slices.ContainsFunc(all, func(p *client.Examined) bool { return p.MayDecide && p.Conflict == nil }) {
+			a.notef("To approve what is shown: skillgraph proposal approve %s", args[0])
 		}
-		return cmp.Or(a.print(shown, func() {
-			for _, p := range all {
-				a.printf("%s\n\n", describeProposal(p))
-			}
-			if slices.ContainsFunc(all, func(p *client.Examined) bool { return p.MayDecide && p.Conflict == nil }) {
-				a.notef("To approve what is shown: skillgraph proposal approve %s", args[0])
-			}
-		}), rememberShown(c, all))
-	})
+	}), rememberShown(c, all))
 }
 
 // shownPath is the file with a proposal's digest as it was last shown.

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"path/filepath"
-	"slices"
 
 	"github.com/adrg/xdg"
 	"github.com/spf13/cobra"
@@ -35,31 +34,24 @@ func (a *app) inProject(c *client.Client, dir string) (*client.Client, error) {
 	return found.Connect(c, a.warnOnce), err
 }
 
-func (a *app) warnOnce(message string) {
-	if !slices.Contains(a.warned, message) {
-		a.warned = append(a.warned, message)
-		a.notef("warning: %s", message)
-	}
-}
-
 // scoped is remote for a command that reads skills as the project has them.
 func (a *app) scoped(command *cobra.Command, run remoteRun) *cobra.Command {
-	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
+	return a.remote(command, func(ctx context.Context, a *app, c *client.Client, args []string) error {
 		c, err := a.inProject(c, "")
 		if err != nil {
 			return err
 		}
-		return run(ctx, c, args)
+		return run(ctx, a, c, args)
 	})
 }
 
 // authoring is scoped for a command that works on the newest revision, whatever is pinned.
 func (a *app) authoring(command *cobra.Command, run remoteRun) *cobra.Command {
-	return a.scoped(command, func(ctx context.Context, c *client.Client, args []string) error {
+	return a.scoped(command, func(ctx context.Context, a *app, c *client.Client, args []string) error {
 		if len(args) > 0 {
 			args[0] = followPin(ctx, c, args[0])
 		}
-		return run(ctx, c.Unpinned(), args)
+		return run(ctx, a, c.Unpinned(), args)
 	})
 }
 
@@ -103,7 +95,7 @@ func (a *app) eachScope(ctx context.Context, c *client.Client) ([]*client.Client
 }
 
 // pointElsewhere names the collections that a command did not look in.
-func (a *app) pointElsewhere(ctx context.Context, c *client.Client) {
+func pointElsewhere(ctx context.Context, a *app, c *client.Client) {
 	if a.everywhere {
 		return
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-// skillCommand returns a command whose one argument names a skill.
-func (a *app) skillCommand(name, short string) *cobra.Command {
+// newSkillCommand returns a command whose one argument names a skill.
+func newSkillCommand(a *app, name, short string) *cobra.Command {
 	return &cobra.Command{Use: name + " SKILL", Short: short, Args: cobra.ExactArgs(1), ValidArgsFunction: a.completeSkills}
 }
 
@@ -27,7 +27,7 @@ func find(ctx context.Context, c *client.Client, ref string, archived bool) (*cl
 	return response.FindSkill, err
 }
 
-func (a *app) printSaved(verb string, saved client.Saved, err error) error {
+func printSaved(a *app, verb string, saved client.Saved, err error) error {
 	if err != nil {
 		return err
 	}
@@ -35,84 +35,106 @@ func (a *app) printSaved(verb string, saved client.Saved, err error) error {
 	if verb == "Archived" || verb == "Deleted" {
 		what = strconv.Quote(saved.Skill.Name)
 	}
-	defer a.warnOfUsers(what, saved.Dependents, len(saved.Dependents))
+	defer warnOfUsers(a, what, saved.Dependents, len(saved.Dependents))
 	return a.print(saved, func() {
 		a.printf("%s %q (revision %d); version %s", verb, saved.Skill.QualifiedName, saved.Skill.Provenance.Revision, saved.Version)
 	})
 }
 
-func (a *app) archive() *cobra.Command {
-	return a.authoring(a.skillCommand("archive", "Take a skill out of lists and matches"), func(ctx context.Context, c *client.Client, args []string) error {
-		s, err := find(ctx, c, args[0], false)
-		if err != nil {
-			return err
-		}
-		response, err := client.ArchiveSkill(ctx, c, s.Id)
-		return a.printSaved("Archived", response.ArchiveSkill, err)
-	})
+func newArchiveCommand(a *app) *cobra.Command {
+	return a.authoring(newSkillCommand(a, "archive", "Take a skill out of lists and matches"), runArchive)
 }
 
-func (a *app) unarchive() *cobra.Command {
-	return a.authoring(a.skillCommand("unarchive", "Bring an archived skill back"), func(ctx context.Context, c *client.Client, args []string) error {
-		s, err := find(ctx, c, args[0], true)
-		if err != nil {
-			return err
-		}
-		response, err := client.UnarchiveSkill(ctx, c, s.Id)
-		return a.printSaved("Unarchived", response.UnarchiveSkill, err)
-	})
+func runArchive(ctx context.Context, a *app, c *client.Client, args []string) error {
+	s, err := find(ctx, c, args[0], false)
+	if err != nil {
+		return err
+	}
+	response, err := client.ArchiveSkill(ctx, c, s.Id)
+	return printSaved(a, "Archived", response.ArchiveSkill, err)
 }
 
-func (a *app) promote() *cobra.Command {
-	command := a.skillCommand("promote", "Share a private skill and its examples, in the commons or a collection")
-	collection := command.Flags().String("collection", "", "the collection (default: the commons)")
-	force := command.Flags().Bool("force", false, "replace a shared skill of the same name that differs")
-	keepFiles := command.Flags().Bool("keep-files", false, "keep those of its files that yours lacks")
-	return a.authoring(command, func(ctx context.Context, c *client.Client, args []string) error {
-		s, err := find(ctx, c, args[0], false)
-		if err != nil {
-			return err
-		}
-		response, err := client.PromoteSkill(ctx, c, s.Id, *force, collection, *keepFiles)
-		return a.printSaved("Promoted", response.PromoteSkill, err)
-	})
+func newUnarchiveCommand(a *app) *cobra.Command {
+	return a.authoring(newSkillCommand(a, "unarchive", "Bring an archived skill back"), runUnarchive)
 }
 
-func (a *app) move() *cobra.Command {
+func runUnarchive(ctx context.Context, a *app, c *client.Client, args []string) error {
+	s, err := find(ctx, c, args[0], true)
+	if err != nil {
+		return err
+	}
+	response, err := client.UnarchiveSkill(ctx, c, s.Id)
+	return printSaved(a, "Unarchived", response.UnarchiveSkill, err)
+}
+
+type promoteOptions struct {
+	collection string
+	force      bool
+	keepFiles  bool
+}
+
+func newPromoteCommand(a *app) *cobra.Command {
+	opts := &promoteOptions{}
+	command := newSkillCommand(a, "promote", "Share a private skill and its examples, in the commons or a collection")
+	command.Flags().StringVar(&opts.collection, "collection", "", "the collection (default: the commons)")
+	command.Flags().BoolVar(&opts.force, "force", false, "replace a shared skill of the same name that differs")
+	command.Flags().BoolVar(&opts.keepFiles, "keep-files", false, "keep those of its files that yours lacks")
+	return a.authoring(command, opts.run)
+}
+
+func (opts *promoteOptions) run(ctx context.Context, a *app, c *client.Client, args []string) error {
+	s, err := find(ctx, c, args[0], false)
+	if err != nil {
+		return err
+	}
+	response, err := client.PromoteSkill(ctx, c, s.Id, opts.force, &opts.collection, opts.keepFiles)
+	return printSaved(a, "Promoted", response.PromoteSkill, err)
+}
+
+func newMoveCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use: "move SKILL COLLECTION", Short: "Put a skill in another collection, with its id and its history", Args: cobra.ExactArgs(2),
 		Example: "  skillgraph move deploy payments\n  skillgraph move payments:deploy commons", ValidArgsFunction: a.completeSkills,
 	}
-	return a.authoring(command, func(ctx context.Context, c *client.Client, args []string) error {
-		history, err := readHistory(ctx, c, args[0], 1)
-		if err != nil {
-			return err
-		}
-		response, err := client.MoveSkill(ctx, c, history.Id, args[1])
-		return a.printSaved("Moved to", response.MoveSkill, err)
-	})
+	return a.authoring(command, runMove)
 }
 
-func (a *app) delete() *cobra.Command {
-	command := a.skillCommand("delete", "Delete a skill, after a preview; its history stays")
-	yes := addYes(command)
-	return a.authoring(command, func(ctx context.Context, c *client.Client, args []string) error {
-		s, err := find(ctx, c, args[0], false)
-		if err == nil && !*yes {
-			err = a.confirmDeletion(ctx, c, s)
-		}
-		if err != nil {
-			return err
-		}
-		response, err := client.DeleteSkill(ctx, c, s.Id, s.Provenance.Revision) // only what was previewed
-		if err == nil {
-			defer a.notef("To bring it back: skillgraph restore %s %d", s.Id, s.Provenance.Revision)
-		}
-		return a.printSaved("Deleted", response.DeleteSkill, err)
-	})
+func runMove(ctx context.Context, a *app, c *client.Client, args []string) error {
+	history, err := readHistory(ctx, c, args[0], 1)
+	if err != nil {
+		return err
+	}
+	response, err := client.MoveSkill(ctx, c, history.Id, args[1])
+	return printSaved(a, "Moved to", response.MoveSkill, err)
 }
 
-func (a *app) confirmDeletion(ctx context.Context, c *client.Client, s *client.Summary) error {
+type deleteOptions struct {
+	yes bool
+}
+
+func newDeleteCommand(a *app) *cobra.Command {
+	opts := &deleteOptions{}
+	command := newSkillCommand(a, "delete", "Delete a skill, after a preview; its history stays")
+	addYes(command, &opts.yes)
+	return a.authoring(command, opts.run)
+}
+
+func (opts *deleteOptions) run(ctx context.Context, a *app, c *client.Client, args []string) error {
+	s, err := find(ctx, c, args[0], false)
+	if err == nil && !opts.yes {
+		err = confirmDeletion(ctx, a, c, s)
+	}
+	if err != nil {
+		return err
+	}
+	response, err := client.DeleteSkill(ctx, c, s.Id, s.Provenance.Revision) // only what was previewed
+	if err == nil {
+		defer a.notef("To bring it back: skillgraph restore %s %d", s.Id, s.Provenance.Revision)
+	}
+	return printSaved(a, "Deleted", response.DeleteSkill, err)
+}
+
+func confirmDeletion(ctx context.Context, a *app, c *client.Client, s *client.Summary) error {
 	neighbours, err := client.GetNeighbours(ctx, c, c.Scope(), s.Id, false)
 	if err != nil {
 		return err

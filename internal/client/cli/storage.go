@@ -11,30 +11,32 @@ import (
 
 func inUnits(bytes int) string { return humanize.IBytes(uint64(bytes)) }
 
-func (a *app) storage() *cobra.Command {
+func newStorageCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use: "storage", Short: "Show what private skills and proposals take of the quota", Args: cobra.NoArgs,
 		Long: "Show what private skills take, with their history: every user's to an admin, and otherwise your own.\n" +
 			"`skillgraph purge` frees space; deleting a skill does not.",
 	}
-	return a.remote(command, func(ctx context.Context, c *client.Client, _ []string) error {
-		response, err := client.GetStorage(ctx, c)
-		if err != nil {
-			return err
-		}
-		quota := "none"
-		if response.Storage.Quota > 0 {
-			quota = inUnits(response.Storage.Quota)
-		}
-		return a.print(response.Storage, func() {
-			printTable(a, "USER\tSKILLS\tSIZE\tQUOTA\tPROPOSED", response.Storage.Users, func(u client.UserStorage) []any {
-				return []any{u.User, u.Skills, inUnits(u.Bytes), quota, inUnits(u.ProposedBytes)}
-			})
+	return a.remote(command, runStorage)
+}
+
+func runStorage(ctx context.Context, a *app, c *client.Client, _ []string) error {
+	response, err := client.GetStorage(ctx, c)
+	if err != nil {
+		return err
+	}
+	quota := "none"
+	if response.Storage.Quota > 0 {
+		quota = inUnits(response.Storage.Quota)
+	}
+	return a.print(response.Storage, func() {
+		printTable(a, "USER\tSKILLS\tSIZE\tQUOTA\tPROPOSED", response.Storage.Users, func(u client.UserStorage) []any {
+			return []any{u.User, u.Skills, inUnits(u.Bytes), quota, inUnits(u.ProposedBytes)}
 		})
 	})
 }
 
-func (a *app) purgeUser(ctx context.Context, c *client.Client, user string, confirmed bool) error {
+func purgeUser(ctx context.Context, a *app, c *client.Client, user string, confirmed bool) error {
 	response, err := client.PurgeUser(ctx, c, user, !confirmed)
 	if err != nil {
 		return err
@@ -51,5 +53,5 @@ func (a *app) purgeUser(ctx context.Context, c *client.Client, user string, conf
 	if err := a.confirm("Purge them?", "nothing was purged"); err != nil {
 		return err
 	}
-	return a.purgeUser(ctx, c, user, true)
+	return purgeUser(ctx, a, c, user, true)
 }

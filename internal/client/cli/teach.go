@@ -12,58 +12,73 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skillmd"
 )
 
-func (a *app) teach() *cobra.Command {
+type teachOptions struct {
+	p *proposing
+}
+
+func newTeachCommand(a *app) *cobra.Command {
+	opts := &teachOptions{}
 	command := &cobra.Command{
 		Use: "teach SKILL [TASK...]", Short: "Give a skill example tasks that should find it", Args: cobra.MinimumNArgs(1), ValidArgsFunction: a.completeSkills,
 		Long: "Give a skill example tasks, each in quotes, as people would type them. Matching uses them, and `skillgraph eval` tests with them.\n" +
 			"Without a task, list its examples. A TASK of - reads one from each line of standard input.",
 		Example: "  skillgraph teach release-notes \"what changed since 2.3\" \"draft the changelog\"",
 	}
-	p := addPropose(command)
-	return a.authoring(command, func(ctx context.Context, c *client.Client, args []string) error {
-		s, tasks, err := a.readLesson(ctx, c, args)
-		if err != nil {
-			return err
-		} else if len(args) > 1 {
-			a.warnOfDangers("task", strings.Join(tasks, "\n"))
-			return a.giveLesson(ctx, c, s, skill.Lesson{Add: tasks}, p)
+	opts.p = addPropose(command)
+	return a.authoring(command, opts.run)
+}
+
+func (opts *teachOptions) run(ctx context.Context, a *app, c *client.Client, args []string) error {
+	s, tasks, err := readLesson(ctx, a, c, args)
+	if err != nil {
+		return err
+	} else if len(args) > 1 {
+		warnOfDangers(a, "task", strings.Join(tasks, "\n"))
+		return giveLesson(ctx, a, c, s, skill.Lesson{Add: tasks}, opts.p)
+	}
+	if len(s.Examples) == 0 {
+		a.notef("%s has no examples.", s.QualifiedName)
+	}
+	return a.print(s.Examples, func() {
+		for _, task := range s.Examples {
+			a.printf("%s", task)
 		}
-		if len(s.Examples) == 0 {
-			a.notef("%s has no examples.", s.QualifiedName)
-		}
-		return a.print(s.Examples, func() {
-			for _, task := range s.Examples {
-				a.printf("%s", task)
-			}
-		})
 	})
 }
 
-func (a *app) unteach() *cobra.Command {
+type unteachOptions struct {
+	all bool
+	p   *proposing
+}
+
+func newUnteachCommand(a *app) *cobra.Command {
+	opts := &unteachOptions{}
 	command := &cobra.Command{
 		Use: "unteach SKILL [TASK...]", Short: "Take example tasks from a skill, or dismiss suggested ones", Args: cobra.MinimumNArgs(1), ValidArgsFunction: a.completeSkills,
 	}
-	all := command.Flags().Bool("all", false, "take every example")
-	p := addPropose(command)
-	return a.authoring(command, func(ctx context.Context, c *client.Client, args []string) error {
-		if *all == (len(args) > 1) {
-			return usagef("give the tasks to take, or --all")
-		}
-		s, tasks, err := a.readLesson(ctx, c, args)
-		switch {
-		case err != nil:
-			return err
-		case *all && len(s.Examples) == 0:
-			return skill.Errorf(skill.NotFound, "%q has no examples", s.QualifiedName)
-		case *all:
-			tasks = s.Examples
-		}
-		return a.giveLesson(ctx, c, s, skill.Lesson{Remove: tasks}, p)
-	})
+	command.Flags().BoolVar(&opts.all, "all", false, "take every example")
+	opts.p = addPropose(command)
+	return a.authoring(command, opts.run)
+}
+
+func (opts *unteachOptions) run(ctx context.Context, a *app, c *client.Client, args []string) error {
+	if opts.all == (len(args) > 1) {
+		return usagef("give the tasks to take, or --all")
+	}
+	s, tasks, err := readLesson(ctx, a, c, args)
+	switch {
+	case err != nil:
+		return err
+	case opts.all && len(s.Examples) == 0:
+		return skill.Errorf(skill.NotFound, "%q has no examples", s.QualifiedName)
+	case opts.all:
+		tasks = s.Examples
+	}
+	return giveLesson(ctx, a, c, s, skill.Lesson{Remove: tasks}, opts.p)
 }
 
 // readLesson returns the skill that the first argument names, and the tasks of the others.
-func (a *app) readLesson(ctx context.Context, c *client.Client, args []string) (*client.Taught, []string, error) {
+func readLesson(ctx context.Context, a *app, c *client.Client, args []string) (*client.Taught, []string, error) {
 	tasks := args[1:]
 	if slices.Equal(tasks, []string{"-"}) {
 		text, err := a.readText("-")
@@ -85,7 +100,7 @@ func isPhrase(task string) bool {
 	return slices.ContainsFunc([]rune(task), func(r rune) bool { return r == ' ' || r >= 0xe00 })
 }
 
-func (a *app) giveLesson(ctx context.Context, c *client.Client, s *client.Taught, lesson skill.Lesson, p *proposing) error {
+func giveLesson(ctx context.Context, a *app, c *client.Client, s *client.Taught, lesson skill.Lesson, p *proposing) error {
 	response, err := client.TeachSkill(ctx, c, s.Id, lesson.Add, lesson.Remove, p.wanted, p.note)
 	if err != nil {
 		return err
@@ -96,7 +111,7 @@ func (a *app) giveLesson(ctx context.Context, c *client.Client, s *client.Taught
 	}
 	return a.print(&taught, func() {
 		if taught.Proposal != nil {
-			a.sayProposed(*taught.Proposal)
+			sayProposed(a, *taught.Proposal)
 		} else {
 			a.printf("%s has %s.", taught.Skill.QualifiedName, count(len(taught.Skill.Examples), "example"))
 		}

@@ -25,8 +25,8 @@ type Database interface {
 	Find(ctx context.Context) (where string, exists bool, err error)
 }
 
-func (a *app) tokens() *cobra.Command {
-	return withDatabase(group("token", "Manage tokens, through the server or with --db directly", a.tokenCreate(), a.tokenList(), a.tokenRevoke()))
+func newTokenCommand(a *app) *cobra.Command {
+	return withDatabase(group("token", "Manage tokens, through the server or with --db directly", newTokenCreateCommand(a), newTokenListCommand(a), newTokenRevokeCommand(a)))
 }
 
 func withDatabase(command *cobra.Command) *cobra.Command {
@@ -36,11 +36,11 @@ func withDatabase(command *cobra.Command) *cobra.Command {
 }
 
 // either runs direct when the command has --db, and otherwise run against the server.
-func (a *app) either(command *cobra.Command, direct func(context.Context, Database, []string) error, run remoteRun) *cobra.Command {
+func (a *app) either(command *cobra.Command, direct func(context.Context, *app, Database, []string) error, run remoteRun) *cobra.Command {
 	remote := a.remote(command, run).RunE
 	command.RunE = func(command *cobra.Command, args []string) error {
-		if location := given(command, "db"); location != nil {
-			return direct(command.Context(), a.Database(*location), args)
+		if location := given(command.Flags(), "db"); location != nil {
+			return direct(command.Context(), a, a.database(*location), args)
 		}
 		return remote(command, args)
 	}
@@ -63,11 +63,18 @@ func wireTokens(stored []skill.Token) []client.Token {
 	return tokens
 }
 
-func (a *app) tokenCreate() *cobra.Command {
-	var user, collection, label string
-	var readOnly bool
-	var expires expiryFlag
-	role := roleFlag(skill.Reader)
+type tokenCreateOptions struct {
+	user       string
+	collection string
+	label      string
+	readOnly   bool
+	expires    expiryFlag
+	role       roleFlag
+}
+
+func newTokenCreateCommand(a *app) *cobra.Command {
+	opts := &tokenCreateOptions{}
+	opts.role = roleFlag(skill.Reader)
 	command := &cobra.Command{
 		Use: "create --user NAME", Short: "Make a token, and show it once", Args: cobra.NoArgs,
 		Long: "Make a token, and show it once. After the first, every request needs one, so make an admin's first.\n" +
@@ -75,40 +82,44 @@ func (a *app) tokenCreate() *cobra.Command {
 			"A token with --read-only or --collection is for an agent or a pipeline: it cannot approve or manage. Anyone may make one for themselves.",
 		Example: "  skillgraph token create --user local --role admin\n  skillgraph token create --user ci --role editor --expires 90d --db postgres://db/skillgraph",
 	}
-	command.Flags().StringVar(&user, "user", "", "who the token acts as")
-	command.Flags().Var(&role, "role", "readers write their own layer, editors the commons, admins tokens")
-	command.Flags().Var(&expires, "expires", "when it ends: 12h, 90d, or a date such as 2030-01-31 (default: never)")
-	command.Flags().StringVar(&label, "label", "", "what it is for, as token list will show")
-	command.Flags().BoolVar(&readOnly, "read-only", false, "narrow it so that it writes nothing")
-	command.Flags().StringVar(&collection, "collection", "", "narrow it to this collection; it still reads the commons")
+	command.Flags().StringVar(&opts.user, "user", "", "who the token acts as")
+	command.Flags().Var(&opts.role, "role", "readers write their own layer, editors the commons, admins tokens")
+	command.Flags().Var(&opts.expires, "expires", "when it ends: 12h, 90d, or a date such as 2030-01-31 (default: never)")
+	command.Flags().StringVar(&opts.label, "label", "", "what it is for, as token list will show")
+	command.Flags().BoolVar(&opts.readOnly, "read-only", false, "narrow it so that it writes nothing")
+	command.Flags().StringVar(&opts.collection, "collection", "", "narrow it to this collection; it still reads the commons")
 	_ = command.MarkFlagRequired("user") // it was just defined
-	return a.either(command, func(ctx context.Context, db Database, _ []string) error {
-		where, existed, err := db.Find(ctx)
-		if err != nil {
-			return err
-		}
-		token, secret, err := db.CreateToken(ctx, skill.TokenRequest{User: user, Role: skill.Role(role), ExpiresAt: expires.at, ReadOnly: readOnly, Collection: collection, Label: label})
-		if err != nil {
-			return err
-		}
-		made := client.NewToken{Token: wireToken(token), Secret: secret}
-		if existed {
-			return a.printNewToken(made, needsToken)
-		}
-		a.notef("Made a new, empty database at %s, since there was none. If you meant another, run this again with the right --db.", where)
-		return a.printNewToken(made, "It works only on a server that is started on that database.")
-	}, func(ctx context.Context, c *client.Client, _ []string) error {
-		response, err := client.CreateToken(ctx, c, user, string(role), expires.at, readOnly, collection, label)
-		if err != nil {
-			return err
-		}
-		return a.printNewToken(response.CreateToken, needsToken)
-	})
+	return a.either(command, opts.runOnDatabase, opts.run)
+}
+
+func (opts *tokenCreateOptions) runOnDatabase(ctx context.Context, a *app, db Database, _ []string) error {
+	where, existed, err := db.Find(ctx)
+	if err != nil {
+		return err
+	}
+	token, secret, err := db.CreateToken(ctx, skill.TokenRequest{User: opts.user, Role: skill.Role(opts.role), ExpiresAt: opts.expires.at, ReadOnly: opts.readOnly, Collection: opts.collection, Label: opts.label})
+	if err != nil {
+		return err
+	}
+	made := client.NewToken{Token: wireToken(token), Secret: secret}
+	if existed {
+		return printNewToken(a, made, needsToken)
+	}
+	a.notef("Made a new, empty database at %s, since there was none. If you meant another, run this again with the right --db.", where)
+	return printNewToken(a, made, "It works only on a server that is started on that database.")
+}
+
+func (opts *tokenCreateOptions) run(ctx context.Context, a *app, c *client.Client, _ []string) error {
+	response, err := client.CreateToken(ctx, c, opts.user, string(opts.role), opts.expires.at, opts.readOnly, opts.collection, opts.label)
+	if err != nil {
+		return err
+	}
+	return printNewToken(a, response.CreateToken, needsToken)
 }
 
 const needsToken = "Every request now needs a token: give one to `skillgraph login`."
 
-func (a *app) printNewToken(t client.NewToken, advice string) error {
+func printNewToken(a *app, t client.NewToken, advice string) error {
 	return a.print(t, func() {
 		a.printf("%s", t.Secret)
 		a.notef("That is %s's %s token, id %s. It is not shown again. %s", t.Token.User, strings.ToLower(t.Token.Role), t.Token.Id, advice)
@@ -119,7 +130,7 @@ func (a *app) printNewToken(t client.NewToken, advice string) error {
 	})
 }
 
-func (a *app) printTokens(tokens []client.Token) {
+func printTokens(a *app, tokens []client.Token) {
 	printTable(a, "ID\tUSER\tROLE\tCREATED\tEXPIRES\tREVOKED\tLAST USED\tKIND\tLABEL", tokens, func(t client.Token) []any {
 		var kinds []string
 		if t.Sso {
@@ -138,28 +149,43 @@ func (a *app) printTokens(tokens []client.Token) {
 	})
 }
 
-func (a *app) tokenList() *cobra.Command {
-	show := func(tokens []client.Token, err error) error {
+type tokenListOptions struct {
+	show func(tokens []client.Token, err error) error
+}
+
+func newTokenListCommand(a *app) *cobra.Command {
+	opts := &tokenListOptions{}
+	opts.show = func(tokens []client.Token, err error) error {
 		if err != nil {
 			return err
 		}
-		return a.print(tokens, func() { a.printTokens(tokens) })
+		return a.print(tokens, func() { printTokens(a, tokens) })
 	}
 	command := &cobra.Command{Use: "list", Short: "List your tokens; for an admin, everyone's", Args: cobra.NoArgs}
-	return a.either(command, func(ctx context.Context, db Database, _ []string) error {
-		stored, err := db.Tokens(ctx)
-		return show(wireTokens(stored), err)
-	}, func(ctx context.Context, c *client.Client, _ []string) error {
-		return show(c.Tokens(ctx))
-	})
+	return a.either(command, opts.runOnDatabase, opts.run)
+}
+
+func (opts *tokenListOptions) runOnDatabase(ctx context.Context, a *app, db Database, _ []string) error {
+	stored, err := db.Tokens(ctx)
+	return opts.show(wireTokens(stored), err)
+}
+
+func (opts *tokenListOptions) run(ctx context.Context, a *app, c *client.Client, _ []string) error {
+	return opts.show(c.Tokens(ctx))
 }
 
 func addForce(command *cobra.Command) *bool {
 	return command.Flags().Bool("force", false, "even if that leaves no admin")
 }
 
-func (a *app) tokenRevoke() *cobra.Command {
-	show := func(t *client.RevokeTokenRevokeToken) error {
+type tokenRevokeOptions struct {
+	show  func(t *client.RevokeTokenRevokeToken) error
+	force *bool
+}
+
+func newTokenRevokeCommand(a *app) *cobra.Command {
+	opts := &tokenRevokeOptions{}
+	opts.show = func(t *client.RevokeTokenRevokeToken) error {
 		return a.print(t, func() {
 			a.printf("Revoked %s's token %s.", t.User, t.Id)
 			if t.Others > 0 {
@@ -169,20 +195,24 @@ func (a *app) tokenRevoke() *cobra.Command {
 		})
 	}
 	command := &cobra.Command{Use: "revoke ID", Short: "End a token, and close its websockets", Args: cobra.ExactArgs(1)}
-	force := addForce(command)
-	return a.either(command, func(ctx context.Context, db Database, args []string) error {
-		token, others, err := db.RevokeToken(ctx, args[0])
-		if err != nil {
-			return err
-		}
-		return show(&client.RevokeTokenRevokeToken{Token: wireToken(token), Others: others})
-	}, func(ctx context.Context, c *client.Client, args []string) error {
-		response, err := client.RevokeToken(ctx, c, args[0], *force)
-		if err != nil {
-			return err
-		}
-		return show(&response.RevokeToken)
-	})
+	opts.force = addForce(command)
+	return a.either(command, opts.runOnDatabase, opts.run)
+}
+
+func (opts *tokenRevokeOptions) runOnDatabase(ctx context.Context, a *app, db Database, args []string) error {
+	token, others, err := db.RevokeToken(ctx, args[0])
+	if err != nil {
+		return err
+	}
+	return opts.show(&client.RevokeTokenRevokeToken{Token: wireToken(token), Others: others})
+}
+
+func (opts *tokenRevokeOptions) run(ctx context.Context, a *app, c *client.Client, args []string) error {
+	response, err := client.RevokeToken(ctx, c, args[0], *opts.force)
+	if err != nil {
+		return err
+	}
+	return opts.show(&response.RevokeToken)
 }
 
 type roleFlag skill.Role

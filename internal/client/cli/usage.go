@@ -20,39 +20,41 @@ type usageOptions struct {
 	unused, misses, on, off bool
 }
 
-func (a *app) usage() *cobra.Command {
-	o := usageOptions{since: 30}
+func newUsageCommand(a *app) *cobra.Command {
+	opts := &usageOptions{since: 30}
 	command := &cobra.Command{
 		Use: "usage [SKILL]", Short: "Show which skills are used, unused or missing", ValidArgsFunction: a.completeSkills,
 		Long:    "Show how the skills that you see were used, in every project. It counts people, and never says who.",
 		Example: "  skillgraph usage\n  skillgraph usage deploy --since 7d\n  skillgraph usage --unused --collection payments",
 	}
 	flags := command.Flags()
-	flags.Var(&o.since, "since", "a number of days, such as 7d, or a date")
-	flags.StringVar(&o.collection, "collection", "", "only the skills of this collection")
-	flags.IntVarP(&o.limit, "limit", "n", 20, "show at most this many of the used, and of the passed over")
-	flags.BoolVar(&o.unused, "unused", false, "list the skills that nobody fetched or invoked")
-	flags.BoolVar(&o.misses, "misses", false, "group the kept prompts that found no skill")
-	flags.BoolVar(&o.off, "off", false, "stop counting what you use on this machine")
-	flags.BoolVar(&o.on, "on", false, "count it again")
+	flags.Var(&opts.since, "since", "a number of days, such as 7d, or a date")
+	flags.StringVar(&opts.collection, "collection", "", "only the skills of this collection")
+	flags.IntVarP(&opts.limit, "limit", "n", 20, "show at most this many of the used, and of the passed over")
+	flags.BoolVar(&opts.unused, "unused", false, "list the skills that nobody fetched or invoked")
+	flags.BoolVar(&opts.misses, "misses", false, "group the kept prompts that found no skill")
+	flags.BoolVar(&opts.off, "off", false, "stop counting what you use on this machine")
+	flags.BoolVar(&opts.on, "on", false, "count it again")
 	command.MarkFlagsMutuallyExclusive("unused", "misses", "on", "off")
-	return a.remote(command, func(ctx context.Context, c *client.Client, args []string) error {
-		switch ref := strings.Join(args, " "); {
-		case ref != "" && (o.unused || o.misses || o.on || o.off):
-			return usagef("that flag is for all skills, so give no name with it")
-		case o.on || o.off:
-			return a.setCounting(o.on)
-		case o.unused:
-			return a.listUnused(ctx, c, o)
-		case o.misses:
-			return a.listMisses(ctx, c, o)
-		default:
-			return a.showUsage(ctx, c, ref, o)
-		}
-	})
+	return a.remote(command, opts.run)
 }
 
-func (a *app) showUsage(ctx context.Context, c *client.Client, ref string, o usageOptions) (err error) {
+func (opts *usageOptions) run(ctx context.Context, a *app, c *client.Client, args []string) error {
+	switch ref := strings.Join(args, " "); {
+	case ref != "" && (opts.unused || opts.misses || opts.on || opts.off):
+		return usagef("that flag is for all skills, so give no name with it")
+	case opts.on || opts.off:
+		return setCounting(a, opts.on)
+	case opts.unused:
+		return listUnused(ctx, a, c, *opts)
+	case opts.misses:
+		return listMisses(ctx, a, c, *opts)
+	default:
+		return showUsage(ctx, a, c, ref, *opts)
+	}
+}
+
+func showUsage(ctx context.Context, a *app, c *client.Client, ref string, o usageOptions) (err error) {
 	a.cache(c, skill.CLI).ReportLeft(ctx)
 	if ref != "" && o.collection != "" {
 		c = c.In(skill.Alone(o.collection))
@@ -66,25 +68,25 @@ func (a *app) showUsage(ctx context.Context, c *client.Client, ref string, o usa
 		return err
 	}
 	u := &response.Usage
-	a.noteUncounted(u.Counting)
+	noteUncounted(a, u.Counting)
 	return a.print(u, func() {
 		a.printf("Since %s: %d suggested, %d fetched, %d invoked.", u.Since, u.Total.Suggested, u.Total.Fetched, u.Total.Invoked)
-		a.printSkillUsage("Used:", u.Used)
-		a.printSkillUsage("Suggested, but seldom taken:", u.Ignored)
+		printSkillUsage(a, "Used:", u.Used)
+		printSkillUsage(a, "Suggested, but seldom taken:", u.Ignored)
 		if ref != "" {
-			a.printTallies("REVISION", u.Revisions)
-			a.printTallies("PROJECT", u.Projects)
-			a.printTallies("AGENT", u.Agents)
-			a.printTallies("DAY", u.Days)
+			printTallies(a, "REVISION", u.Revisions)
+			printTallies(a, "PROJECT", u.Projects)
+			printTallies(a, "AGENT", u.Agents)
+			printTallies(a, "DAY", u.Days)
 		} else if u.Unused.TotalCount > 0 {
 			a.printf("\nUnused: %s. `skillgraph usage --unused` lists them.", count(u.Unused.TotalCount, "skill"))
 		}
-		a.printStalePins(u.StalePins)
-		a.printSuggestedExamples(u.SuggestedExamples)
+		printStalePins(a, u.StalePins)
+		printSuggestedExamples(a, u.SuggestedExamples)
 	})
 }
 
-func (a *app) noteUncounted(counting bool) {
+func noteUncounted(a *app, counting bool) {
 	if !counting {
 		a.notef("This server does not count now: it runs with --no-usage.")
 	}
@@ -98,13 +100,13 @@ func printSection[T any](a *app, title, header string, items []T, cells func(T) 
 	}
 }
 
-func (a *app) printSkillUsage(title string, all []client.SkillUsage) {
+func printSkillUsage(a *app, title string, all []client.SkillUsage) {
 	printSection(a, title, "SKILL\tSUGGESTED\tFETCHED\tINVOKED\tPEOPLE", all, func(s client.SkillUsage) []any {
 		return []any{s.Skill.QualifiedName, s.Suggested, s.Fetched, s.Invoked, s.People}
 	})
 }
 
-func (a *app) printTallies(title string, all []client.Tally) {
+func printTallies(a *app, title string, all []client.Tally) {
 	printSection(a, "", title+"\tSUGGESTED\tFETCHED\tINVOKED", all, func(t client.Tally) []any {
 		if t.Key == "" {
 			t.Key = "(none)"
@@ -113,7 +115,7 @@ func (a *app) printTallies(title string, all []client.Tally) {
 	})
 }
 
-func (a *app) printStalePins(all []client.StalePin) {
+func printStalePins(a *app, all []client.StalePin) {
 	printSection(a, "Pinned at an old revision:", "PROJECT\tSKILL\tPINNED\tNEWEST\tLAST SEEN", all, func(p client.StalePin) []any {
 		newest := strconv.Itoa(p.Skill.Provenance.Revision)
 		if p.Skill.Archived {
@@ -123,14 +125,14 @@ func (a *app) printStalePins(all []client.StalePin) {
 	})
 }
 
-func (a *app) printSuggestedExamples(all []client.SuggestedExample) {
+func printSuggestedExamples(a *app, all []client.SuggestedExample) {
 	const title = "Suggested examples; `skillgraph teach SKILL TASK` accepts one, and `unteach` dismisses it:"
 	printSection(a, title, "SKILL\tTIMES\tTASK", all, func(e client.SuggestedExample) []any {
 		return []any{e.Skill.QualifiedName, e.Count, e.Task}
 	})
 }
 
-func (a *app) listUnused(ctx context.Context, c *client.Client, o usageOptions) error {
+func listUnused(ctx context.Context, a *app, c *client.Client, o usageOptions) error {
 	a.cache(c, skill.CLI).ReportLeft(ctx)
 	all, counting := client.List{Nodes: []client.Summary{}}, true
 	for more := true; more; more = all.PageInfo.HasNextPage {
@@ -142,7 +144,7 @@ func (a *app) listUnused(ctx context.Context, c *client.Client, o usageOptions) 
 		page.Nodes = append(all.Nodes, page.Nodes...)
 		all, counting = page, response.Usage.Counting
 	}
-	a.noteUncounted(counting)
+	noteUncounted(a, counting)
 	return a.print(all, func() {
 		printTable(a, "SKILL\tLAST CHANGED\tBY", all.Nodes, func(s client.Summary) []any {
 			return []any{s.QualifiedName, s.Provenance.UpdatedAt, s.Provenance.Author}
@@ -150,7 +152,7 @@ func (a *app) listUnused(ctx context.Context, c *client.Client, o usageOptions) 
 	})
 }
 
-func (a *app) listMisses(ctx context.Context, c *client.Client, o usageOptions) error {
+func listMisses(ctx context.Context, a *app, c *client.Client, o usageOptions) error {
 	response, err := client.ListMisses(ctx, c, int(o.since), o.collection)
 	if err != nil {
 		return err

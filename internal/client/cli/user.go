@@ -13,9 +13,9 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-func (a *app) users() *cobra.Command {
+func newUserCommand(a *app) *cobra.Command {
 	return withDatabase(group("user", "Manage people, through the server or with --db directly",
-		a.listUsers(), a.showUser(), a.disableUser(), a.enableUser(), a.setUser()))
+		newListUsersCommand(a), newShowUserCommand(a), newDisableUserCommand(a), newEnableUserCommand(a), newSetUserCommand(a)))
 }
 
 func wireUser(u *skill.User) client.Account {
@@ -28,8 +28,8 @@ func wireUser(u *skill.User) client.Account {
 }
 
 // readingUsers makes a command of what is done with the list of users.
-func (a *app) readingUsers(command *cobra.Command, run func(users []client.Account, args []string) error) *cobra.Command {
-	return a.either(command, func(ctx context.Context, db Database, args []string) error {
+func readingUsers(a *app, command *cobra.Command, run func(users []client.Account, args []string) error) *cobra.Command {
+	return a.either(command, func(ctx context.Context, a *app, db Database, args []string) error {
 		stored, err := db.Users(ctx)
 		if err != nil {
 			return err
@@ -39,7 +39,7 @@ func (a *app) readingUsers(command *cobra.Command, run func(users []client.Accou
 			users = append(users, wireUser(&u))
 		}
 		return run(users, args)
-	}, func(ctx context.Context, c *client.Client, args []string) error {
+	}, func(ctx context.Context, a *app, c *client.Client, args []string) error {
 		response, err := client.ListAccounts(ctx, c)
 		if err != nil {
 			return err
@@ -58,7 +58,7 @@ func accessOf(u client.Account) string {
 	return strings.ToLower(*cmp.Or(u.Role, new("none")))
 }
 
-func (a *app) printUsers(users ...client.Account) {
+func printUsers(a *app, users ...client.Account) {
 	printTable(a, "USER\tACCESS\tTOKENS\tSIGNS IN AS", users, func(u client.Account) []any {
 		identity := "-"
 		if u.Identity != nil {
@@ -68,23 +68,23 @@ func (a *app) printUsers(users ...client.Account) {
 	})
 }
 
-func (a *app) listUsers() *cobra.Command {
-	return a.readingUsers(&cobra.Command{Use: "list", Short: "List the users", Args: cobra.NoArgs}, func(users []client.Account, _ []string) error {
-		return a.print(users, func() { a.printUsers(users...) })
+func newListUsersCommand(a *app) *cobra.Command {
+	return readingUsers(a, &cobra.Command{Use: "list", Short: "List the users", Args: cobra.NoArgs}, func(users []client.Account, _ []string) error {
+		return a.print(users, func() { printUsers(a, users...) })
 	})
 }
 
-func (a *app) showUser() *cobra.Command {
+func newShowUserCommand(a *app) *cobra.Command {
 	command := &cobra.Command{Use: "show NAME", Short: "Show a user with the tokens that work", Args: cobra.ExactArgs(1)}
-	return a.readingUsers(command, func(users []client.Account, args []string) error {
+	return readingUsers(a, command, func(users []client.Account, args []string) error {
 		at := slices.IndexFunc(users, func(u client.Account) bool { return u.Name == args[0] })
 		if at < 0 {
 			return skill.Errorf(skill.NotFound, "there is no user %s; `skillgraph user list` shows them", skill.Quote(args[0]))
 		}
 		return a.print(users[at], func() {
-			a.printUsers(users[at])
+			printUsers(a, users[at])
 			a.printf("")
-			a.printTokens(users[at].Tokens)
+			printTokens(a, users[at].Tokens)
 		})
 	})
 }
@@ -96,7 +96,7 @@ type changedUser struct {
 }
 
 // changingUser makes a command that changes the user whom its argument names.
-func (a *app) changingUser(command *cobra.Command, input func() client.UserInput, say func(changedUser)) *cobra.Command {
+func changingUser(a *app, command *cobra.Command, input func() client.UserInput, say func(changedUser)) *cobra.Command {
 	command.Args = cobra.ExactArgs(1)
 	force := addForce(command)
 	show := func(user changedUser, err error) error {
@@ -105,9 +105,9 @@ func (a *app) changingUser(command *cobra.Command, input func() client.UserInput
 		}
 		return a.print(user, func() { say(user) })
 	}
-	return a.either(command, func(ctx context.Context, db Database, args []string) error {
+	return a.either(command, func(ctx context.Context, a *app, db Database, args []string) error {
 		return show(changeStoredUser(ctx, db, args[0], input()))
-	}, func(ctx context.Context, c *client.Client, args []string) error {
+	}, func(ctx context.Context, a *app, c *client.Client, args []string) error {
 		return show(changeUser(ctx, c, args[0], input(), *force))
 	})
 }
@@ -162,9 +162,9 @@ func describeLeftover(l client.Leftover) string {
 	}
 }
 
-func (a *app) disableUser() *cobra.Command {
+func newDisableUserCommand(a *app) *cobra.Command {
 	command := &cobra.Command{Use: "disable NAME", Short: "End all of a user's tokens, sessions and websockets, and let them get no more"}
-	return a.changingUser(command, func() client.UserInput { return client.UserInput{Disabled: new(true)} }, func(u changedUser) {
+	return changingUser(a, command, func() client.UserInput { return client.UserInput{Disabled: new(true)} }, func(u changedUser) {
 		a.printf("Disabled %s, and revoked all their tokens. Their private skills stay.", u.Name)
 		for _, leftover := range u.Leftovers {
 			a.printf("%s", describeLeftover(leftover))
@@ -172,14 +172,14 @@ func (a *app) disableUser() *cobra.Command {
 	})
 }
 
-func (a *app) enableUser() *cobra.Command {
+func newEnableUserCommand(a *app) *cobra.Command {
 	command := &cobra.Command{Use: "enable NAME", Short: "Let a disabled user sign in or get a token again"}
-	return a.changingUser(command, func() client.UserInput { return client.UserInput{Disabled: new(false)} }, func(u changedUser) {
+	return changingUser(a, command, func() client.UserInput { return client.UserInput{Disabled: new(false)} }, func(u changedUser) {
 		a.printf("Enabled %s. Tokens that were revoked stay so.", u.Name)
 	})
 }
 
-func (a *app) setUser() *cobra.Command {
+func newSetUserCommand(a *app) *cobra.Command {
 	var role userRoleFlag
 	command := &cobra.Command{
 		Use: "set NAME", Short: "Change a user's role, or link them to a single sign-on identity",
@@ -189,12 +189,12 @@ func (a *app) setUser() *cobra.Command {
 	command.Flags().String("link", "", "the `subject` that is to sign in as this user, with their private skills; empty unlinks")
 	command.Flags().String("issuer", "", "the subject's provider (default: the server's; needed with --db)")
 	command.MarkFlagsOneRequired("role", "link")
-	return a.changingUser(command, func() client.UserInput {
+	return changingUser(a, command, func() client.UserInput {
 		return client.UserInput{
 			Role: unlessEmpty(string(role.roleFlag)), RoleFromGroups: role.fromGroups,
-			Subject: given(command, "link"), Issuer: given(command, "issuer"),
+			Subject: given(command.Flags(), "link"), Issuer: given(command.Flags(), "issuer"),
 		}
-	}, func(u changedUser) { a.printUsers(u.Account) })
+	}, func(u changedUser) { printUsers(a, u.Account) })
 }
 
 // A userRoleFlag is a role, or the word "groups".

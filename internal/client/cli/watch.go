@@ -9,13 +9,13 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-func (a *app) watch() *cobra.Command {
+func newWatchCommand(a *app) *cobra.Command {
 	var references bool
 	command := &cobra.Command{Use: "watch", Short: "Print the list's version now, and at each change", Args: cobra.NoArgs}
 	command.Flags().BoolVar(&references, "references", false, "also follow the tool commands and schemas that skills deliver")
 	a.addCollection(command)
-	return a.scoped(command, func(ctx context.Context, c *client.Client, _ []string) error {
-		return a.follow(ctx, c, references, func(change client.ListChange) error {
+	return a.scoped(command, func(ctx context.Context, a *app, c *client.Client, _ []string) error {
+		return follow(ctx, a, c, references, func(change client.ListChange) error {
 			return a.print(change, func() {
 				a.printf("version %s%s%s%s", change.Version, named("added", change.Added), named("changed", change.Changed), named("removed", change.Removed))
 			})
@@ -23,11 +23,11 @@ func (a *app) watch() *cobra.Command {
 	})
 }
 
-func (a *app) follow(ctx context.Context, c *client.Client, references bool, onChange func(client.ListChange) error) error {
+func follow(ctx context.Context, a *app, c *client.Client, references bool, onChange func(client.ListChange) error) error {
 	return untilInterrupted(ctx, c.Watch(ctx, client.Watcher{IncludeReferences: references, OnChange: onChange, OnLost: a.noteLost}))
 }
 
-func (a *app) noteLost(err error) { a.notef("skillgraph: %s. Trying again until it answers.", err) }
+func (s *streams) noteLost(err error) { s.notef("skillgraph: %s. Trying again until it answers.", err) }
 
 // untilInterrupted drops the error of a watch that the user ended, which is how one is meant to end.
 func untilInterrupted(ctx context.Context, err error) error {
