@@ -224,3 +224,15 @@ func (u *installUser) awaitDescendants(input string, args ...string) {
 	_, err = io.ReadAll(read)
 	u.check(err)
 }
+
+func TestADeletedSkillLeavesEveryScopeAndOneThatIsOnlyOutOfScopeStays(t *testing.T) {
+	t.Parallel()
+	m := newCachingMember(t)
+	m.outside.exits(1, "get", "merger")
+	if m.holding(membersText) == nil {
+		t.Error("a skill that another project still has was evicted")
+	}
+	m.admin.must("delete", "vault:merger", "--yes")
+	m.outside.exits(1, "get", "merger")
+	m.assertEvicted()
+}

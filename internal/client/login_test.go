@@ -22,13 +22,14 @@ func TestALoginPollsThroughAnOutageUntilItsCodeExpires(t *testing.T) {
 	dropped := func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }
 	cutShort := func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("Content-Length", "100") }
 	denied := answerJSON(http.StatusBadRequest, `{"error": "access_denied", "error_description": "denied"}`)
+	busy := answerJSON(http.StatusServiceUnavailable, `{"error_description": "busy"}`)
 	for name, c := range map[string]struct {
 		firstPoll http.HandlerFunc
 		seconds   int
 		want      string
 	}{
 		"502":                  {answerJSON(http.StatusBadGateway, "<html>"), 60, "the-token"},
-		"503":                  {answerJSON(http.StatusServiceUnavailable, `{"error_description": "x"}`), 60, "the-token"},
+		"503":                  {busy, 60, "the-token"},
 		"504":                  {answerJSON(http.StatusGatewayTimeout, ""), 60, "the-token"},
 		"429":                  {answerJSON(http.StatusTooManyRequests, ""), 60, "the-token"},
 		"a dropped connection": {dropped, 60, "the-token"},

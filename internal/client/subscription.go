@@ -1,7 +1,6 @@
 package client
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -78,7 +77,8 @@ func (s subscription[Event]) run(ctx context.Context, c *Client) error {
 			Payload json.RawMessage
 		}
 		_ = conn.SetReadDeadline(time.Now().Add(silenceTimeout))
-		switch err = conn.ReadJSON(&m); m.Type {
+		err = conn.ReadJSON(&m)
+		switch m.Type {
 		case "connection_ack":
 			err = conn.WriteJSON(object{"type": "subscribe", "id": "1", "payload": object{"query": s.query, "variables": s.variables}})
 		case "error":
@@ -92,7 +92,10 @@ func (s subscription[Event]) run(ctx context.Context, c *Client) error {
 				Data   struct{ Event Event }
 				Errors gqlerror.List
 			}
-			if err := cmp.Or(json.Unmarshal(m.Payload, &next), c.firstError(next.Errors)); err != nil {
+			if err := json.Unmarshal(m.Payload, &next); err != nil {
+				return err
+			}
+			if err := c.firstError(next.Errors); err != nil {
 				return err
 			}
 			if err := s.onEvent(next.Data.Event); err != nil {

@@ -82,7 +82,8 @@ func (d *Delivery) howToGet() string {
 
 // howToRead tells a reader who has no copy on disk how to get the skill's files.
 func (d *Delivery) howToRead() string {
-	const inShell = "`skillgraph path %[1]s%[2]s` puts the skill on disk. Read one file with: skillgraph file %[1]s PATH%[2]s"
+	const inShell = "`skillgraph path %[1]s%[2]s` puts the skill on disk. " +
+		"Read one file with: skillgraph file %[1]s PATH%[2]s"
 	const withTool = "Read a file with read_skill_file"
 	switch {
 	case d.Audience == skill.CLI && d.ByRevision:

@@ -31,7 +31,8 @@ func assertPaths(t *testing.T, files []File, want ...string) {
 func TestADocumentHasItsPathsForWhereItLies(t *testing.T) {
 	t.Parallel()
 	const body = "Run {baseDir}/go.sh and ../shared/lib.sh"
-	usual, recorded := plain("a", body), plain("a", body).withFiles("_outside/skills/shared/lib.sh").laidOut("skills/a", nil)
+	usual := plain("a", body)
+	recorded := plain("a", body).withFiles("_outside/skills/shared/lib.sh").laidOut("skills/a", nil)
 	for _, c := range []struct {
 		d         *Delivery
 		dir, want string
@@ -56,7 +57,9 @@ func TestAFolderLacksFilesThatCannotBeWrittenOrWouldPassForARecord(t *testing.T)
 		t.Fatal(err)
 	}
 	assertPaths(t, files, "SKILL.md", "notes.md")
-	assertPaths(t, d.SourceFiles(), slices.Sorted(slices.Values([]string{"SKILL.md", "notes.md", skill.ExamplesName}))...)
+	want := []string{"SKILL.md", "notes.md", skill.ExamplesName}
+	slices.Sort(want)
+	assertPaths(t, d.SourceFiles(), want...)
 }
 
 func TestAUserOnlyFolderTellsCodexSoAndKeepsItsOtherSettings(t *testing.T) {

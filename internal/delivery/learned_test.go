@@ -21,7 +21,8 @@ func TestALearnedSkillComesWholeIfItFitsAndOtherwiseAsAPointer(t *testing.T) {
 
 	long.Audience, short.Audience = skill.Agent, skill.Agent
 	want := learnedOpening +
-		"<skill name=\"Long One\">\nAbout Long One.\n\nFor its instructions, call get_skill with the name long-one\n</skill>\n" +
+		"<skill name=\"Long One\">\nAbout Long One.\n\n" +
+		"For its instructions, call get_skill with the name long-one\n</skill>\n" +
 		"<skill name=\"short\">\nAbout short.\n\nUse search_nodes on <skill-name>.\n\n" +
 		"For its files and schemas, call get_skill with the name short\n</skill>\n</learned_skills>"
 	if got := LearnedSkills([]*Delivery{long, short}); got != want {

@@ -85,8 +85,8 @@ func placeholders(r reading) string {
 	if r.Folder != nil || !skill.HasPlaceholders(r.Instructions) {
 		return ""
 	}
-	return "${CLAUDE_SKILL_DIR} and {baseDir} stand for the skill's folder, and ${CLAUDE_PLUGIN_ROOT} for its plugin's. " +
-		r.howToRead()
+	return "${CLAUDE_SKILL_DIR} and {baseDir} stand for the skill's folder, " +
+		"and ${CLAUDE_PLUGIN_ROOT} for its plugin's. " + r.howToRead()
 }
 
 func folderOnDisk(r reading) string {
@@ -111,7 +111,8 @@ func mayBeCut(r reading) string {
 	case r.Folder != nil:
 		return opening + "first read all of " + r.Folder.Dir + "/" + skill.DocumentName
 	case r.Audience == skill.Agent:
-		return opening + "if any is missing, read it in parts with read_skill_file, giving the path SKILL.md and the offset 0."
+		return opening + "if any is missing, read it in parts with read_skill_file, " +
+			"giving the path SKILL.md and the offset 0."
 	}
 	return opening + "first read all of SKILL.md in the folder that `skillgraph path " + r.Ref() + "` prints."
 }
@@ -123,7 +124,8 @@ func (l Local) Staleness() string {
 	if l.CheckedAt.IsZero() {
 		return ""
 	}
-	return "The registry cannot be reached, so this is the cached copy, last checked " + humanize.Time(l.CheckedAt) + "."
+	return "The registry cannot be reached, so this is the cached copy, last checked " +
+		humanize.Time(l.CheckedAt) + "."
 }
 
 func notOnDisk(r reading) string {
@@ -143,7 +145,8 @@ func (l Local) LeftOut() string {
 	if len(l.Unwritable) == 0 {
 		return ""
 	}
-	return "Windows cannot write " + skill.ListNames(l.Unwritable, len(l.Unwritable)) + "; read it with `skillgraph file`"
+	return "Windows cannot write " + skill.ListNames(l.Unwritable, len(l.Unwritable)) +
+		"; read it with `skillgraph file`"
 }
 
 func commandsNotRun(r reading) string {
@@ -197,7 +200,8 @@ func pluginRootInFolder(r reading) string {
 }
 
 func pathsFromRepository(r reading) string {
-	if r.dir == Anywhere || r.dir == skillDirVariable || filepath.IsAbs(r.dir) || !skill.HasPlaceholders(r.Instructions) {
+	isRelative := r.dir != Anywhere && r.dir != skillDirVariable && !filepath.IsAbs(r.dir)
+	if !isRelative || !skill.HasPlaceholders(r.Instructions) {
 		return ""
 	}
 	return "Paths that begin with " + path.Dir(r.dir) + " start at the root of the git repository."

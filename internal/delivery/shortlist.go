@@ -43,7 +43,8 @@ func (d *Delivery) summary() string {
 	const descriptionLength = 200
 	next := d.howToGet()
 	if d.Folder != nil {
-		next = "read all of " + d.Folder.Dir + "/" + skill.DocumentName + "\nThe skill's relative paths start in that folder."
+		next = "read all of " + d.Folder.Dir + "/" + skill.DocumentName +
+			"\nThe skill's relative paths start in that folder."
 	}
 	return fmt.Sprintf("Its stored description: %s\nThere is no room for its instructions here. To use it, %s\n",
 		skill.Brief(d.Description, descriptionLength), next)

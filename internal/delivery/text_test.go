@@ -39,7 +39,8 @@ func TestEachNoticeComesWithItsFormsAndNoOthers(t *testing.T) {
 			func(d *Delivery) { d.Folder = &skill.Folder{PluginRoot: "/p", HasOutside: true} }, fetched | invoked,
 		},
 		"first read all of /s/SKILL.md": {
-			func(d *Delivery) { d.Folder, d.Instructions = onDisk, strings.Repeat("x", LongBytes+1) }, fetched | invoked,
+			func(d *Delivery) { d.Folder, d.Instructions = onDisk, strings.Repeat("x", LongBytes+1) },
+			fetched | invoked,
 		},
 		"`skillgraph path a` prints": {body(strings.Repeat("x", LongBytes+1)), fetched},
 		"this is the cached copy":    {func(d *Delivery) { d.CheckedAt = time.Unix(1, 0) }, fetched | invoked},

@@ -193,8 +193,8 @@ func (c Cache) Unfill(text string) string {
 		for _, top := range skill.Distinct(tops.FindAllString(text, -1)) {
 			if m := readManifest(top); m != nil {
 				folder := m.folder(top)
-				back := strings.NewReplacer(folder.Dir, "${CLAUDE_SKILL_DIR}", folder.PluginRoot, "${CLAUDE_PLUGIN_ROOT}")
-				text = back.Replace(text)
+				text = strings.ReplaceAll(text, folder.Dir, "${CLAUDE_SKILL_DIR}")
+				text = strings.ReplaceAll(text, folder.PluginRoot, "${CLAUDE_PLUGIN_ROOT}")
 			}
 		}
 	}

@@ -87,14 +87,7 @@ func (a account) keepOnly(visible []string, afterRefusal bool) {
 }
 
 func (a account) evictCollections(gone func(name string) bool) {
-	if !a.evict(func(s held) bool { return s.Collection != "" && gone(s.Collection) }) {
-		return
-	}
-	// A library that was cached whole no longer is.
-	notes, _ := fs.Glob(os.DirFS(a.dir(a.Root)), namesFolder+"/*/"+libraryKey) // the pattern is valid
-	for _, note := range notes {
-		_ = os.Remove(filepath.Join(a.dir(a.Root), note))
-	}
+	a.evict(func(s held) bool { return s.Collection != "" && gone(s.Collection) })
 }
 
 // A stored copy is a tree or a plugin.
@@ -112,18 +105,24 @@ func (a account) copies() (all []stored) {
 	return append(all, a.plugins()...)
 }
 
-// evict removes every copy that has the text of a skill that is gone, and reports whether there was one.
-func (a account) evict(gone func(held) bool) (evicted bool) {
+// evict removes every copy that has the text of a skill that is gone.
+func (a account) evict(gone func(held) bool) {
+	evicted := false
 	for _, c := range a.copies() {
 		if slices.ContainsFunc(c.skills, gone) {
 			_ = c.remove() // a sandbox may not allow it, and the hook will hear the same
 			evicted = true
 		}
 	}
-	if evicted {
-		a.tidy()
+	if !evicted {
+		return
 	}
-	return evicted
+	a.tidy()
+	// A library that was cached whole may no longer be, so the next hook is to look again.
+	notes, _ := fs.Glob(os.DirFS(a.dir(a.Root)), namesFolder+"/*/"+libraryKey) // the pattern is valid
+	for _, note := range notes {
+		_ = os.Remove(filepath.Join(a.dir(a.Root), note))
+	}
 }
 
 func (a account) dropTree(top string) error {
@@ -160,35 +159,37 @@ func (a account) empty() {
 	}
 }
 
-// Confirm asks the server for a skill if that is cached, and forgets it if the server no longer has it.
-func (c Cache) Confirm(ctx context.Context, w Wanted) {
-	if top, _ := c.index().lookUp(w); top != "" {
-		_, _ = c.fetch(ctx, w)
-	}
-}
+// Confirm asks the server for a skill, and forgets it if the server no longer has it.
+func (c Cache) Confirm(ctx context.Context, w Wanted) { _, _ = c.fetch(ctx, w) }
 
-// forget drops a name that the server no longer has in the scope, and as much of its skill as the caller has lost.
+// forget drops a name that the server does not have in the scope.
+// Any cached skill that it may mean is evicted from every scope, unless the server still shows that by its id.
 func (c Cache) forget(ctx context.Context, w Wanted) {
 	x := c.index()
 	top, _ := x.lookUp(w)
 	x.drop(w.key())
-	skills := heldIn(top)
-	if skills == nil {
+	var named string // the id of the skill that the name led to
+	if skills := heldIn(top); skills != nil {
+		named = skills[0].ID
+	}
+	if w.Revision != nil { // the server gives even a deleted skill's, so it was purged or is hidden
+		x.evict(func(s held) bool { return s.ID == named && named != "" })
 		return
 	}
-	s := skills[0]
-	if w.Revision == nil && !w.Archived {
-		now, err := client.FindSkill(ctx, x.client, nil, s.ID, false)
-		if err == nil && !now.FindSkill.Archived { // it was renamed, or only left this scope
-			return
+
+	ids, ref := []string{named}, skill.ParseRef(w.Ref).Canonical()
+	for _, one := range x.copies() {
+		for _, s := range one.skills {
+			if s.answersTo(ref) && !w.Archived {
+				ids = append(ids, s.ID)
+			}
 		}
 	}
-	_ = x.dropTree(top)
-	x.tidy()
-
-	// An archived or deleted skill is still delivered to a pin, and a hidden or purged one is not.
-	_, err := client.FindRevision(ctx, x.client, nil, s.ID, s.Revision)
-	if client.HasCode(err, skill.NotFound) {
-		x.evict(func(other held) bool { return other.ID == s.ID })
+	for _, id := range skill.Distinct(ids) {
+		now, err := client.FindSkill(ctx, x.client, nil, id, false)
+		gone := client.HasCode(err, skill.NotFound) || err == nil && now.FindSkill.Archived
+		if gone || err != nil && id == named {
+			x.evict(func(s held) bool { return s.ID == id })
+		}
 	}
 }

@@ -15,6 +15,8 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
+type skillsByID map[string]*client.Skill
+
 func (c Cache) treeOf(s *client.Skill) string {
 	digest := s.Provenance.Digest
 	if s.Archived {
@@ -38,7 +40,7 @@ func (c Cache) keepAndTrim(ctx context.Context, s *client.Skill, w Wanted) *Copy
 }
 
 // keep puts a skill on disk unless it is there. It takes the skills that s requires from known, or else fetches them.
-func (c Cache) keep(ctx context.Context, s *client.Skill, w Wanted, known map[string]*client.Skill) (_ *Copy, built bool) {
+func (c Cache) keep(ctx context.Context, s *client.Skill, w Wanted, known skillsByID) (_ *Copy, built bool) {
 	x, kept := c.index(), c.newCopy(s, w)
 	if kept.Problem != nil {
 		return kept, false
@@ -65,7 +67,7 @@ func (c Cache) keep(ctx context.Context, s *client.Skill, w Wanted, known map[st
 }
 
 // build writes the tree at top, and returns the skill's folder there.
-func (c Cache) build(ctx context.Context, kept *Copy, top string, known map[string]*client.Skill) (*skill.Folder, error) {
+func (c Cache) build(ctx context.Context, kept *Copy, top string, known skillsByID) (*skill.Folder, error) {
 	skills := []held{heldOf(kept.Fetched)}
 	var required []*delivery.Delivery
 	for _, r := range kept.Fetched.Requirements[:min(len(kept.Fetched.Requirements), skill.MaxRequirements)] {
@@ -106,7 +108,7 @@ func (c Cache) build(ctx context.Context, kept *Copy, top string, known map[stri
 	return m.folder(top), nil
 }
 
-func (c Cache) required(ctx context.Context, r client.Requirement, known map[string]*client.Skill) (*client.Skill, error) {
+func (c Cache) required(ctx context.Context, r client.Requirement, known skillsByID) (*client.Skill, error) {
 	if s := known[r.Id]; s != nil && s.Provenance.Revision == r.Provenance.Revision {
 		return s, nil
 	}

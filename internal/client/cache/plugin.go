@@ -53,7 +53,8 @@ func (c Cache) updatePlugin(ctx context.Context, collection, dir string) (*plugi
 	}
 	manifest := delivery.NewManifest(now.Collection.Name, now.Collection.Description, now.Skills.ContentDigest)
 	var last pluginRecord
-	if readJSON(recordPath(dir), &last) == nil && last.Manifest == manifest && skilldir.Damaged(dir, last.Files) == nil {
+	isCurrent := readJSON(recordPath(dir), &last) == nil && last.Manifest == manifest
+	if isCurrent && skilldir.Damaged(dir, last.Files) == nil {
 		return &last, nil
 	}
 
@@ -117,6 +118,7 @@ func (c Cache) WriteMarketplace(ctx context.Context) (string, error) {
 		return "", err
 	}
 	return c.Marketplace, c.store(c.Plugins, func() error {
-		return safefile.Write(filepath.Join(c.Marketplace, ".claude-plugin", "marketplace.json"), safefile.Private, data)
+		path := filepath.Join(c.Marketplace, ".claude-plugin", "marketplace.json")
+		return safefile.Write(path, safefile.Private, data)
 	})
 }

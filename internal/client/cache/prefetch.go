@@ -97,7 +97,8 @@ func (c Cache) Announce(p Prefetch) (file string, _ error) {
 	for _, key := range p.keys() {
 		_ = c.writeNote(x.ownPath(key+pendingSuffix), "\n") // the next write reports a failure
 	}
-	data, _ := json.Marshal(announcement{Prefetch: p, Scope: c.Client.Scope(), Logout: c.Logouts.seen}) // of plain values
+	work := announcement{Prefetch: p, Scope: c.Client.Scope(), Logout: c.Logouts.seen}
+	data, _ := json.Marshal(work) // of plain values
 	file = x.ownPath(".work-" + rand.Text())
 	return file, c.writeNote(file, string(data))
 }
@@ -157,7 +158,7 @@ func (c Cache) keepWithRequirements(ctx context.Context, w Wanted) error {
 	if err != nil {
 		return err
 	}
-	known := map[string]*client.Skill{s.Id: s}
+	known := skillsByID{s.Id: s}
 	for _, r := range s.Requirements {
 		byName := Wanted{Ref: r.Slug} // which may mean another skill here
 		if required, err := c.fetch(ctx, byName); err == nil {
@@ -172,7 +173,7 @@ func (c Cache) keepWithRequirements(ctx context.Context, w Wanted) error {
 // keepLibrary caches every skill, within half of the limit, and forgets those that have left.
 func (c Cache) keepLibrary(ctx context.Context) error {
 	var skills []*client.Skill
-	byID := map[string]*client.Skill{}
+	byID := skillsByID{}
 	for s, err := range c.Client.FetchAll(ctx, c.Audience) {
 		if err != nil || len(skills) > 2*SmallLibrary { // it has grown meanwhile
 			return err

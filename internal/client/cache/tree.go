@@ -1,6 +1,7 @@
 package cache
 
 import (
+	"cmp"
 	"encoding/json"
 	"io/fs"
 	"os"
@@ -40,8 +41,8 @@ type manifest struct {
 
 // A held skill is one whose text is in a tree or a plugin.
 type held struct {
-	ID       string `json:"id"`
-	Revision int    `json:"revision"`
+	ID   string `json:"id"`
+	Slug string `json:"slug"`
 	// Collection is empty for a private skill.
 	Collection string `json:"collection,omitempty"`
 }
@@ -50,7 +51,15 @@ type held struct {
 const unknownCollection = "?"
 
 func heldOf(s *client.Skill) held {
-	return held{ID: s.Id, Revision: s.Provenance.Revision, Collection: s.Collection()}
+	return held{ID: s.Id, Slug: s.Slug, Collection: s.Collection()}
+}
+
+// answersTo reports whether a canonical ref may mean the skill, in some scope.
+func (s held) answersTo(ref skill.Ref) bool {
+	if ref.Qualified {
+		return ref == skill.RefIn(cmp.Or(s.Collection, skill.PrivateName), s.Slug)
+	}
+	return ref.Name == s.ID || ref.Name == s.Slug
 }
 
 func readJSON(path string, into any) error {
@@ -88,7 +97,7 @@ func heldIn(top string) []held {
 	if m.Skills == nil && readJSON(filepath.Join(top, fetchedName), &s) == nil {
 		m.Skills = []held{heldOf(&s)}
 		for _, r := range s.Requirements {
-			m.Skills = append(m.Skills, held{ID: r.Id, Revision: r.Provenance.Revision, Collection: unknownCollection})
+			m.Skills = append(m.Skills, held{ID: r.Id, Slug: r.Slug, Collection: unknownCollection})
 		}
 	}
 	return m.Skills

@@ -36,7 +36,8 @@ func (c Cache) Use() *skill.Use {
 	return &skill.Use{Agent: c.Agent, Project: project.Name, KeepTask: project.KeepPrompts}
 }
 
-// Report tells the server of some uses, and of the project's pins. A failure is nobody's problem, so it is not returned.
+// Report tells the server of some uses, and of the project's pins.
+// A failure is nobody's problem, so it is not returned.
 func (c Cache) Report(ctx context.Context, events ...skill.UseEvent) {
 	if use := c.Use(); use != nil {
 		ctx, cancel := context.WithTimeout(ctx, reportPatience)

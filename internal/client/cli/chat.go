@@ -23,7 +23,8 @@ func (f *hostFlag) Type() string   { return "KIND:NAME" }
 
 func (f *hostFlag) Set(text string) error {
 	kind, name, _ := strings.Cut(text, ":")
-	if kind = strings.ToUpper(kind); name == "" || kind != "GOAL" && kind != "WORKFLOW" && kind != "SUBAGENT" {
+	kind = strings.ToUpper(kind)
+	if name == "" || kind != "GOAL" && kind != "WORKFLOW" && kind != "SUBAGENT" {
 		return fmt.Errorf("it must look like workflow:deploy")
 	}
 	*f = append(*f, client.HostCommand{Name: name, Kind: kind})

@@ -33,7 +33,10 @@ func addSettings(command *cobra.Command) func() client.CollectionInput {
 	return func() client.CollectionInput {
 		input := client.CollectionInput{Description: description(), Review: review()}
 		if hidden := membersOnly(); hidden != nil {
-			input.Visibility = new(string(map[bool]skill.Visibility{true: skill.Members, false: skill.Everyone}[*hidden]))
+			input.Visibility = new(string(skill.Everyone))
+			if *hidden {
+				input.Visibility = new(string(skill.Members))
+			}
 		}
 		return input
 	}
@@ -155,7 +158,10 @@ func newAddMemberCommand(a *app) *cobra.Command {
 
 func (opts *addMemberOptions) run(ctx context.Context, a *app, c *client.Client, args []string) error {
 	response, err := client.AddMember(ctx, c, args[0], args[1], opts.maintainer)
-	role := map[bool]string{true: "a maintainer", false: "a member"}[opts.maintainer]
+	role := "a member"
+	if opts.maintainer {
+		role = "a maintainer"
+	}
 	return printCollection(a, response.AddMember, err, "%s is %s of %s.", args[1], role, response.AddMember.Name)
 }
 

@@ -46,7 +46,8 @@ func (f *formatFlag) String() string { return string(*f) }
 func (f *formatFlag) Type() string   { return "text|dot|mermaid" }
 
 func (f *formatFlag) Set(text string) error {
-	if *f = formatFlag(strings.ToLower(text)); !slices.Contains([]formatFlag{"text", "dot", "mermaid"}, *f) {
+	*f = formatFlag(strings.ToLower(text))
+	if !slices.Contains([]formatFlag{"text", "dot", "mermaid"}, *f) {
 		return errors.New("it must be text, dot or mermaid")
 	}
 	return nil

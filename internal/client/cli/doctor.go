@@ -30,14 +30,18 @@ func newDoctorCommand(a *app) *cobra.Command {
 
 func runDoctor(ctx context.Context, a *app, c *client.Client, _ []string) error {
 	found, _ := a.projectOf("") // checkScope reports a mistake in it
-	checks := checkServer(ctx, found.Connect(c, nil).Project(), c)
-	if len(checks) > 2 { // it answers, and takes the token
+	checks, signedIn := checkServer(ctx, found.Connect(c, nil).Project(), c)
+	if signedIn {
 		checks = append(checks, checkScope(ctx, a, c)...)
 	}
 	checks = append(checks, checkInstalls(c)...)
 	err := a.print(checks, func() {
 		for _, c := range checks {
-			a.printf("%-8s %s: %s", map[bool]string{true: "ok", false: "PROBLEM"}[c.OK], c.Name, c.Message)
+			verdict := "PROBLEM"
+			if c.OK {
+				verdict = "ok"
+			}
+			a.printf("%-8s %s: %s", verdict, c.Name, c.Message)
 		}
 	})
 	if err == nil && slices.ContainsFunc(checks, func(c check) bool { return !c.OK }) {
@@ -46,18 +50,19 @@ func runDoctor(ctx context.Context, a *app, c *client.Client, _ []string) error 
 	return err
 }
 
-func checkServer(ctx context.Context, project client.Project, c *client.Client) []check {
+// checkServer also reports whether the server answers, and takes the token.
+func checkServer(ctx context.Context, project client.Project, c *client.Client) (_ []check, signedIn bool) {
 	const patience = 5 * time.Second
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	r, err := client.Status(ctx, c)
 	switch {
 	case client.HasCode(err, skill.Unauthenticated):
-		return []check{{"server", true, c.URL()}, {"token", false, err.Error()}}
+		return []check{{"server", true, c.URL()}, {"token", false, err.Error()}}, false
 	case ctx.Err() != nil:
-		return []check{{"server", false, fmt.Sprintf("%s did not answer in %s; check the network and the server's log", c.URL(), patience)}}
+		return []check{{"server", false, fmt.Sprintf("%s did not answer in %s; check the network and the server's log", c.URL(), patience)}}, false
 	case err != nil:
-		return []check{{"server", false, err.Error()}}
+		return []check{{"server", false, err.Error()}}, false
 	}
 	checks := []check{
 		{"server", true, fmt.Sprintf("%s, release %s, %s, version %s", c.URL(), r.Status.Release, count(r.Skills.TotalCount, "skill"), r.Skills.Version)},
@@ -71,7 +76,7 @@ func checkServer(ctx context.Context, project client.Project, c *client.Client) 
 	if e := r.Status.Embeddings; e != nil {
 		checks = append(checks, checkEmbeddings(e))
 	}
-	return checks
+	return checks, true
 }
 
 func checkWebsockets(ctx context.Context, c *client.Client) check {

@@ -29,7 +29,8 @@ func (f *audienceFlag) String() string { return strings.ToLower(string(*f)) }
 func (f *audienceFlag) Type() string   { return "cli|agent" }
 
 func (f *audienceFlag) Set(text string) error {
-	if *f = audienceFlag(strings.ToUpper(text)); skill.Audience(*f) != skill.CLI && skill.Audience(*f) != skill.Agent {
+	*f = audienceFlag(strings.ToUpper(text))
+	if skill.Audience(*f) != skill.CLI && skill.Audience(*f) != skill.Agent {
 		return errors.New("it must be cli or agent")
 	}
 	return nil

@@ -85,7 +85,8 @@ func newDiffCommand(a *app) *cobra.Command {
 func runDiff(ctx context.Context, a *app, c *client.Client, args []string) (err error) {
 	var revisions [2]*int
 	for i, text := range args[1:] {
-		if revisions[i], err = parseRevision(text); err != nil {
+		revisions[i], err = parseRevision(text)
+		if err != nil {
 			return err
 		}
 	}

@@ -102,7 +102,8 @@ func installAll(a *app, targets []install.Target, project, allow bool) error {
 			installed, err := target.Install(self, arguments...)
 			written, notices, failure = append(written, installed...), append(notices, advice), err
 		}
-		if err = errors.Join(err, failure); failure == nil {
+		err = errors.Join(err, failure)
+		if failure == nil {
 			results, done, notices = addResults(results, written), append(done, target.Name), append(notices, target.Notice())
 		}
 	}

@@ -65,7 +65,8 @@ func (p *pass) expectedFiles(ctx context.Context) (map[string][]skill.File, erro
 	return expected, nil
 }
 
-// checkOne holds a skill's folder strictly against its expected files. If those are nil, it goes by the folder's record.
+// checkOne holds a skill's folder strictly against its expected files.
+// If those are nil, it goes by the folder's record.
 func (p *pass) checkOne(listed client.Summary, expected []skill.File) (skilldir.Result, error) {
 	target := p.folderOf(listed.Name)
 	last := skilldir.ReadRecord(target, bySync)
@@ -75,8 +76,8 @@ func (p *pass) checkOne(listed client.Summary, expected []skill.File) (skilldir.
 	case last == nil:
 		return skilldir.Result{Path: target, Outcome: skilldir.Missing}, nil
 	case last.Digest != listed.Provenance.Digest:
-		const format = "it is not revision %d of %s"
-		return skilldir.NewResult(target, skilldir.Outdated, format, listed.Provenance.Revision, listed.QualifiedName), nil
+		return skilldir.NewResult(target, skilldir.Outdated,
+			"it is not revision %d of %s", listed.Provenance.Revision, listed.QualifiedName), nil
 	case expected == nil:
 		return compare(target, last.Files, false)
 	}

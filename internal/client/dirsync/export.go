@@ -96,7 +96,8 @@ func (e Export) withPrivateSkipped(ctx context.Context, results []skilldir.Resul
 		}
 		skipped := e.skippedPrivate(s.Name)
 		if slices.ContainsFunc(results, func(r skilldir.Result) bool { return r.Path == skipped.Path }) {
-			skipped.Message = "the folder has the commons skill, and not your private one; --private exports your own layer"
+			skipped.Message = "the folder has the commons skill, and not your private one; " +
+				"--private exports your own layer"
 		}
 		results = append(results, skipped)
 	}

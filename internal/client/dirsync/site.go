@@ -10,7 +10,8 @@ import (
 
 // A site is where a folder of skills lies.
 type site struct {
-	// place is the path that stands for it in skills. In a git repository it starts at the root, so that every clone can use it.
+	// place is the path that stands for it in skills.
+	// In a git repository it starts at the root, so that every clone can use it.
 	place string
 	// shared says that others may get the folder. An agent's own, such as ~/.claude/skills, is not.
 	shared bool

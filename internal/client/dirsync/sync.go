@@ -1,4 +1,5 @@
-// Package dirsync keeps a folder of native skills in step with a registry, and exports skills as their authors wrote them.
+// Package dirsync keeps a folder of native skills in step with a registry, and exports skills as their
+// authors wrote them.
 package dirsync
 
 import (
@@ -24,7 +25,8 @@ const syncForm = 1
 type Mirror struct {
 	Client *client.Client
 	Dir    string
-	// Chosen names skills to write, and to remember. Without any, the folder's earlier choice holds, or else all are written.
+	// Chosen names skills to write, and to remember.
+	// Without any, the folder's earlier choice holds, or else all are written.
 	Chosen []string
 	// Replace forgets the earlier choice, and removes the skills that are then not chosen.
 	Replace bool

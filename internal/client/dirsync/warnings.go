@@ -39,7 +39,8 @@ func (p *pass) exposure(ctx context.Context, l skill.Location) (string, error) {
 	return "", nil
 }
 
-// noteStrays says which skills will not find what they require beside them, if the pass wrote either of the two folders.
+// noteStrays says which skills will not find what they require beside them, if the pass wrote either
+// of the two folders.
 func (p *pass) noteStrays(ctx context.Context) error {
 	const format = "%s requires %s, which is not in the scope, so its paths may find another skill here, or none; " +
 		"`skillgraph get` keeps them apart"

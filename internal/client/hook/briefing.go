@@ -21,12 +21,14 @@ const (
 	namesOpening    = "\nAlso: "
 )
 
-// row describes a skill. Here and wherever else it is listed, its name is one that the agent can put in a command as it is.
+// row describes a skill.
+// Here and wherever else it is listed, its name is one that the agent can put in a command as it is.
 func row(name, description string, length int) string {
 	return "- " + skill.ShellName(name) + ": " + skill.Brief(description, length) + "\n"
 }
 
-// briefing lists skills within room bytes: descriptions while they fit, then names, then a count. The featured skills come first for both.
+// briefing lists skills within room bytes: descriptions while they fit, then names, then a count.
+// The featured skills come first for both.
 // Descriptions leave room for the names after them, up to half of it.
 func briefing(opening *client.OpenConversationResponse, room int) string {
 	list := &opening.Skills
@@ -127,7 +129,8 @@ func suggestions(sure, weak []*client.Suggestion) (text string) {
 	return text
 }
 
-// directive runs the skill that the user invoked. One that a harness would cut, or whose files are not on disk yet, is to be fetched instead.
+// directive runs the skill that the user invoked.
+// One that a harness would cut, or whose files are not on disk yet, is to be fetched instead.
 func directive(d *delivery.Delivery, input string, room int) string {
 	text := skill.Visible(d.Directive(input) + "\n" + d.CommandsSection())
 	if len(text) <= room && (d.Folder != nil || !d.NeedsFolder()) {

@@ -2,13 +2,15 @@ package hook
 
 import (
 	"encoding/json"
+	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
+	"github.com/rogpeppe/go-internal/lockedfile"
+
 	"github.com/skillgraph/skillgraph/internal/client/harness"
 	"github.com/skillgraph/skillgraph/internal/client/install"
-	"github.com/skillgraph/skillgraph/internal/client/safefile"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -23,8 +25,9 @@ func (r *reply) claim(e *harness.Event) (ours bool) {
 	const lasts = 5 * time.Second
 	mine := claim{fingerprint(e.Name, e.Source, e.Prompt, e.AgentID, string(e.ToolInput)), r.Install, time.Now()}
 	ours = true // also where no claim can be written
-	path := filepath.Join(r.StateDir, "claims-"+r.memory.key)
-	_ = safefile.Update(path, safefile.Cached, func(data []byte) ([]byte, error) {
+	// Claims last for seconds, and each event writes one, so the file is changed in place. A torn one has none.
+	_ = os.MkdirAll(r.StateDir, 0o700)
+	_ = lockedfile.Transform(filepath.Join(r.StateDir, "claims-"+r.memory.key), func(data []byte) ([]byte, error) {
 		var claims []claim
 		_ = json.Unmarshal(data, &claims)
 		claims = slices.DeleteFunc(claims, func(c claim) bool { return mine.At.Sub(c.At).Abs() > lasts })

@@ -82,7 +82,8 @@ func (m *Manifest) parse() error {
 		default:
 			l.items, err = m.items(name, l.value)
 		}
-		if m.lists[name] = l; err != nil {
+		m.lists[name] = l
+		if err != nil {
 			return err
 		}
 	}
@@ -115,7 +116,8 @@ func (m *Manifest) flag(key string, value *yaml.Node) (bool, error) {
 
 func (m *Manifest) readFloor(value *yaml.Node) error {
 	floor, err := strconv.ParseFloat(strings.Replace(value.Value, ",", ".", 1), 64)
-	if m.settings.Floor = &floor; err == nil && 0 <= floor && floor <= 1 {
+	m.settings.Floor = &floor
+	if err == nil && 0 <= floor && floor <= 1 {
 		return nil
 	}
 	return m.refuse(value.Line, "%s is %s; write a number from 0 to 1, such as 0.4", floorKey, skill.Quote(value.Value))

@@ -115,10 +115,12 @@ func Place(dir string) string {
 // read returns the project in a folder.
 func read(dir string) (p *Project, err error) {
 	p = &Project{Dir: dir}
-	if p.Manifest, err = readManifest(filepath.Join(dir, ManifestName)); err != nil {
+	p.Manifest, err = readManifest(filepath.Join(dir, ManifestName))
+	if err != nil {
 		return nil, err
 	}
-	if p.Lock, err = readLock(filepath.Join(dir, LockName)); err != nil {
+	p.Lock, err = readLock(filepath.Join(dir, LockName))
+	if err != nil {
 		return nil, err
 	}
 	return p, nil

@@ -35,7 +35,8 @@ func TestParallelUpdatesAreAllKept(t *testing.T) {
 	var writers sync.WaitGroup
 	for range 32 {
 		writers.Go(func() {
-			if err := Update(path, Cached, func(old []byte) ([]byte, error) { return append(old, 'x'), nil }); err != nil {
+			err := Update(path, Cached, func(old []byte) ([]byte, error) { return append(old, 'x'), nil })
+			if err != nil {
 				t.Error(err)
 			}
 		})

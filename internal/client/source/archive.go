@@ -60,10 +60,12 @@ func writeOutline(dir string, archive fs.FS, names []string) error {
 	for _, name := range names {
 		var rules []byte
 		if info, err := fs.Stat(archive, name); err == nil && isRules(name) {
-			if room -= info.Size(); room < 0 {
+			room -= info.Size()
+			if room < 0 {
 				return errors.New("its .gitignore files take more than 1 MiB")
 			}
-			if rules, err = fs.ReadFile(archive, name); err != nil {
+			rules, err = fs.ReadFile(archive, name)
+			if err != nil {
 				return err
 			}
 		}

@@ -142,7 +142,8 @@ func (l *Local) read(root, part string) *checkout {
 	if names := strings.Fields(remotes); len(names) > 0 {
 		name := names[max(0, slices.Index(names, "origin"))]
 		url, _ := git(l.ctx, root, "config", "--get", "remote."+name+".url")
-		if c.url = skill.WithoutCredentials(strings.TrimSpace(url)); strings.HasPrefix(c.url, ".") {
+		c.url = skill.WithoutCredentials(strings.TrimSpace(url))
+		if strings.HasPrefix(c.url, ".") {
 			c.url = filepath.Join(root, c.url)
 		}
 		c.ref = l.followedBranch(root, name)

@@ -19,7 +19,8 @@ func (d *knownDigests) of(ctx context.Context, session *registry.Session, entrie
 	for _, e := range entries {
 		key := e.Digest()
 		known, _ := d.known.Load(key)
-		if current[key], _ = known.(string); known != nil {
+		current[key], _ = known.(string)
+		if known != nil {
 			continue
 		}
 		digest, err := servedDigest(ctx, session, e)
