@@ -138,7 +138,7 @@ func (x index) reuse(files []delivery.File, skills []held) {
 
 // writeTree writes or mends the tree at top. Files that others have added to it, such as a script's packages, stay.
 func (d Disk) writeTree(top string, files []delivery.File) error {
-	keepAdded := func(old string) (skilldir.Inspection, string, error) {
+	keepAdded := func(old string) (skilldir.Inspection, string, error) { //nolint:unparam // it is a Judge
 		found, _ := skilldir.Inspect(old, delivery.Listing(files)) // what cannot be read is damage
 		found.Foreign = slices.DeleteFunc(found.Foreign, func(name string) bool {
 			_, isDamage := skilldir.InTheWay(name, files)

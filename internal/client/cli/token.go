@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
 	"github.com/skillgraph/skillgraph/internal/client"
@@ -149,29 +150,26 @@ func printTokens(a *app, tokens []client.Token) {
 	})
 }
 
-type tokenListOptions struct {
-	show func(tokens []client.Token, err error) error
-}
-
 func newTokenListCommand(a *app) *cobra.Command {
-	opts := &tokenListOptions{}
-	opts.show = func(tokens []client.Token, err error) error {
-		if err != nil {
-			return err
-		}
-		return a.print(tokens, func() { printTokens(a, tokens) })
-	}
 	command := &cobra.Command{Use: "list", Short: "List your tokens; for an admin, everyone's", Args: cobra.NoArgs}
-	return a.either(command, opts.runOnDatabase, opts.run)
+	return a.either(command, runTokenListOnDatabase, runTokenList)
 }
 
-func (opts *tokenListOptions) runOnDatabase(ctx context.Context, a *app, db Database, _ []string) error {
+func runTokenListOnDatabase(ctx context.Context, a *app, db Database, _ []string) error {
 	stored, err := db.Tokens(ctx)
-	return opts.show(wireTokens(stored), err)
+	if err != nil {
+		return err
+	}
+	tokens := wireTokens(stored)
+	return a.print(tokens, func() { printTokens(a, tokens) })
 }
 
-func (opts *tokenListOptions) run(ctx context.Context, a *app, c *client.Client, _ []string) error {
-	return opts.show(c.Tokens(ctx))
+func runTokenList(ctx context.Context, a *app, c *client.Client, _ []string) error {
+	tokens, err := c.Tokens(ctx)
+	if err != nil {
+		return err
+	}
+	return a.print(tokens, func() { printTokens(a, tokens) })
 }
 
 func addForce(command *cobra.Command) *bool {
@@ -179,21 +177,11 @@ func addForce(command *cobra.Command) *bool {
 }
 
 type tokenRevokeOptions struct {
-	show  func(t *client.RevokeTokenRevokeToken) error
 	force *bool
 }
 
 func newTokenRevokeCommand(a *app) *cobra.Command {
 	opts := &tokenRevokeOptions{}
-	opts.show = func(t *client.RevokeTokenRevokeToken) error {
-		return a.print(t, func() {
-			a.printf("Revoked %s's token %s.", t.User, t.Id)
-			if t.Others > 0 {
-				a.notef("%[1]s still has %[2]s. `skillgraph token list` shows which work, and an admin ends them all with `skillgraph user disable %[1]s`.",
-					t.User, count(t.Others, "other token"))
-			}
-		})
-	}
 	command := &cobra.Command{Use: "revoke ID", Short: "End a token, and close its websockets", Args: cobra.ExactArgs(1)}
 	opts.force = addForce(command)
 	return a.either(command, opts.runOnDatabase, opts.run)
@@ -204,7 +192,7 @@ func (opts *tokenRevokeOptions) runOnDatabase(ctx context.Context, a *app, db Da
 	if err != nil {
 		return err
 	}
-	return opts.show(&client.RevokeTokenRevokeToken{Token: wireToken(token), Others: others})
+	return printRevoked(a, &client.RevokeTokenRevokeToken{Token: wireToken(token), Others: others})
 }
 
 func (opts *tokenRevokeOptions) run(ctx context.Context, a *app, c *client.Client, args []string) error {
@@ -212,7 +200,18 @@ func (opts *tokenRevokeOptions) run(ctx context.Context, a *app, c *client.Clien
 	if err != nil {
 		return err
 	}
-	return opts.show(&response.RevokeToken)
+	return printRevoked(a, &response.RevokeToken)
+}
+
+func printRevoked(a *app, t *client.RevokeTokenRevokeToken) error {
+	return a.print(t, func() {
+		a.printf("Revoked %s's token %s.", t.User, t.Id)
+		if t.Others > 0 {
+			const format = "%s still has %s. `skillgraph token list` shows which work, " +
+				"and an admin ends them all with `skillgraph user disable %s`."
+			a.notef(format, t.User, count(t.Others, "other token"), shellquote.Join(t.User))
+		}
+	})
 }
 
 type roleFlag skill.Role

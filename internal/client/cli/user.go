@@ -29,7 +29,7 @@ func wireUser(u *skill.User) client.Account {
 
 // readingUsers makes a command of what is done with the list of users.
 func readingUsers(a *app, command *cobra.Command, run func(users []client.Account, args []string) error) *cobra.Command {
-	return a.either(command, func(ctx context.Context, a *app, db Database, args []string) error {
+	return a.either(command, func(ctx context.Context, _ *app, db Database, args []string) error {
 		stored, err := db.Users(ctx)
 		if err != nil {
 			return err
@@ -39,7 +39,7 @@ func readingUsers(a *app, command *cobra.Command, run func(users []client.Accoun
 			users = append(users, wireUser(&u))
 		}
 		return run(users, args)
-	}, func(ctx context.Context, a *app, c *client.Client, args []string) error {
+	}, func(ctx context.Context, _ *app, c *client.Client, args []string) error {
 		response, err := client.ListAccounts(ctx, c)
 		if err != nil {
 			return err
@@ -105,9 +105,9 @@ func changingUser(a *app, command *cobra.Command, input func() client.UserInput,
 		}
 		return a.print(user, func() { say(user) })
 	}
-	return a.either(command, func(ctx context.Context, a *app, db Database, args []string) error {
+	return a.either(command, func(ctx context.Context, _ *app, db Database, args []string) error {
 		return show(changeStoredUser(ctx, db, args[0], input()))
-	}, func(ctx context.Context, a *app, c *client.Client, args []string) error {
+	}, func(ctx context.Context, _ *app, c *client.Client, args []string) error {
 		return show(changeUser(ctx, c, args[0], input(), *force))
 	})
 }

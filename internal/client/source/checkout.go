@@ -195,8 +195,9 @@ func (l *Local) readLoose(root string) (*checkout, error) {
 }
 
 func (l *Local) status(root, part string, options ...string) (*checkout, error) {
-	args := append(options,
-		"status", "--porcelain", "-z", "--no-renames", "--ignored=matching", "--untracked-files=all", "--", part)
+	args := slices.Concat(options, []string{
+		"status", "--porcelain", "-z", "--no-renames", "--ignored=matching", "--untracked-files=all", "--", part,
+	})
 	out, warnings, err := gitWithWarnings(l.ctx, root, args...)
 	if err != nil {
 		return nil, err
