@@ -56,7 +56,7 @@ func New(address, token string) (*Client, error) {
 		return nil, errors.New("the token holds a space or a character that no token has; copy it again")
 	}
 	c.http = &http.Client{
-		Transport: signer{c}, Timeout: requestTimeout,
+		Transport: signer{c.connection}, Timeout: requestTimeout,
 		// A redirect would carry the token, and the caller's text, to a server that they did not choose.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
@@ -77,32 +77,32 @@ func BaseURL(address string) (string, error) {
 }
 
 // URL is the server's address, without a trailing slash.
-func (c *Client) URL() string { return c.url }
+func (c *connection) URL() string { return c.url }
 
 // Account tells apart the servers and tokens that one machine uses. The token cannot be read from it.
-func (c *Client) Account() string { return skill.HashOf(c.url, c.token).String()[:12] }
+func (c *connection) Account() string { return skill.HashOf(c.url, c.token).String()[:12] }
 
 // Environment holds the variables with which another run of this program is the same caller.
-func (c *Client) Environment() []string {
+func (c *connection) Environment() []string {
 	return []string{"SKILLGRAPH_URL=" + c.url, "SKILLGRAPH_TOKEN=" + c.token}
 }
 
 // HTTP returns a client for the server's other routes. It sends the token.
-func (c *Client) HTTP() *http.Client { return c.http }
+func (c *connection) HTTP() *http.Client { return c.http }
 
 // Position is the place in the change log of the last write. Every request asks to see it.
-func (c *Client) Position() int64 { return c.position.Load() }
+func (c *connection) Position() int64 { return c.position.Load() }
 
 // Resume makes requests see a write that an earlier client made.
-func (c *Client) Resume(position int64) { c.position.Store(position) }
+func (c *connection) Resume(position int64) { c.position.Store(position) }
 
 // MatchedBy says what the last match went by; empty unless the server has an embedding model.
-func (c *Client) MatchedBy() string {
+func (c *connection) MatchedBy() string {
 	signals, _ := c.matchedBy.Load().(string)
 	return signals
 }
 
-type signer struct{ *Client }
+type signer struct{ *connection }
 
 func (s signer) RoundTrip(r *http.Request) (*http.Response, error) {
 	r = r.Clone(r.Context())
@@ -110,7 +110,7 @@ func (s signer) RoundTrip(r *http.Request) (*http.Response, error) {
 	return http.DefaultTransport.RoundTrip(r)
 }
 
-func (c *Client) sign(header http.Header) {
+func (c *connection) sign(header http.Header) {
 	if c.token != "" {
 		header.Set("Authorization", "Bearer "+c.token)
 	}
@@ -160,7 +160,7 @@ func (c *Client) exchange(ctx context.Context, request *graphql.Request, respons
 }
 
 // post sends a request, again after each Retry-After: a request that got 429 was not run.
-func (c *Client) post(ctx context.Context, body []byte) (*http.Response, error) {
+func (c *connection) post(ctx context.Context, body []byte) (*http.Response, error) {
 	for waited := time.Duration(0); ; {
 		request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.url+"/graphql", bytes.NewReader(body))
 		if err != nil {

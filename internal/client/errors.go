@@ -54,7 +54,7 @@ func (c *Client) scopeError(code string, problem skill.ScopeProblem) error {
 	return &Error{Code: code, Message: c.explain(problem), InScope: true, Problem: problem}
 }
 
-func (c *Client) unreachable(ctx context.Context, err error) error {
+func (c *connection) unreachable(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
@@ -89,16 +89,16 @@ func sandbox() string {
 	return ""
 }
 
-func (c *Client) blocked(by string) error {
+func (c *connection) blocked(by string) error {
 	return &Error{Code: unavailable, Message: fmt.Sprintf("%s keeps this command from %s; ask to run it outside the sandbox", by, c.url)}
 }
 
-func (c *Client) isLocal() bool {
+func (c *connection) isLocal() bool {
 	u, _ := url.Parse(c.url) // BaseURL made it
 	return u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback()
 }
 
-func (c *Client) unexpected(answer *http.Response) error {
+func (c *connection) unexpected(answer *http.Response) error {
 	target, notRedirect := answer.Location()
 	refusal, refused := map[int]skill.Code{http.StatusUnauthorized: skill.Unauthenticated, http.StatusForbidden: skill.Forbidden}[answer.StatusCode]
 	switch {

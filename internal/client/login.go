@@ -28,7 +28,7 @@ type Login struct {
 	grant  *oauth2.DeviceAuthResponse
 }
 
-func (c *Client) deviceGrant(ctx context.Context) (context.Context, *oauth2.Config) {
+func (c *connection) deviceGrant(ctx context.Context) (context.Context, *oauth2.Config) {
 	endpoint := oauth2.Endpoint{
 		DeviceAuthURL: c.url + "/auth/device",
 		TokenURL:      c.url + "/auth/token",

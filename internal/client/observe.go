@@ -17,9 +17,9 @@ type Observer struct {
 }
 
 // Observe sets the observer of the connection. It must come before the first request.
-func (c *Client) Observe(o Observer) { c.observer = o }
+func (c *connection) Observe(o Observer) { c.observer = o }
 
-func (c *Client) observeFailure(ctx context.Context, err error) {
+func (c *connection) observeFailure(ctx context.Context, err error) {
 	failure, ok := errors.AsType[*Error](err)
 	if !ok || c.observer.Refused == nil {
 		return
@@ -30,7 +30,7 @@ func (c *Client) observeFailure(ctx context.Context, err error) {
 	}
 }
 
-func (c *Client) observeAnswer(data any) {
+func (c *connection) observeAnswer(data any) {
 	var names []string
 	switch answer := data.(type) {
 	case *ListCollectionsResponse:

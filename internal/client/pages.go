@@ -170,7 +170,7 @@ func (c *Client) Examples(ctx context.Context) iter.Seq2[*Taught, error] {
 func (c *Client) Users(ctx context.Context, kind skill.Kind, name string) (*Users, error) {
 	all := &Users{Nodes: []Named{}}
 	for more := true; more; more = all.PageInfo.HasNextPage {
-		page, err := c.usersAfter(ctx, kind, name, all.PageInfo.EndCursor)
+		page, err := usersAfter(ctx, c, kind, name, all.PageInfo.EndCursor)
 		if err != nil {
 			return nil, err
 		}
@@ -180,7 +180,7 @@ func (c *Client) Users(ctx context.Context, kind skill.Kind, name string) (*User
 	return all, nil
 }
 
-func (c *Client) usersAfter(ctx context.Context, kind skill.Kind, name string, after *string) (Users, error) {
+func usersAfter(ctx context.Context, c *Client, kind skill.Kind, name string, after *string) (Users, error) {
 	switch kind {
 	case skill.KindTool:
 		response, err := ToolUsers(ctx, c, name, after)

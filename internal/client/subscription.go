@@ -109,7 +109,7 @@ func (s subscription[Event]) run(ctx context.Context, c *Client) error {
 	return &Error{Code: unavailable, Message: fmt.Sprintf("the connection to %s was lost", c.url)}
 }
 
-func (c *Client) dial(ctx context.Context) (*websocket.Conn, error) {
+func (c *connection) dial(ctx context.Context) (*websocket.Conn, error) {
 	dialer := websocket.Dialer{Proxy: http.ProxyFromEnvironment, HandshakeTimeout: 10 * time.Second, Subprotocols: []string{"graphql-transport-ws"}}
 	header := http.Header{}
 	c.sign(header)
