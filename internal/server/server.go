@@ -17,6 +17,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/skillgraph/skillgraph/internal/server/budget"
 	"github.com/skillgraph/skillgraph/internal/server/download"
 	"github.com/skillgraph/skillgraph/internal/server/embed"
 	"github.com/skillgraph/skillgraph/internal/server/gate"
@@ -75,6 +76,7 @@ type Server struct {
 	config   Config
 	store    *store.Store
 	registry *registry.Registry
+	budgets  *budget.Budgets
 	graphql  *gql.Handler
 	// provider is nil without single sign-on.
 	provider  *signon.Provider
@@ -226,11 +228,11 @@ func (s *Server) URL() string {
 // Run serves until ctx ends, and then shuts down.
 func Run(ctx context.Context, config Config) error {
 	go tendMemory(ctx)
-	leaveRoomForShortRequests()
 	s, err := Start(ctx, config)
 	if err != nil {
 		return err
 	}
+	go tendScheduler(ctx, s.budgets.Admitted)
 	health := s.registry.Health()
 	config.Log.Info("serving", "url", s.URL(), "db", s.store.String(), "skills", health.Skills, "version", health.Version, "tokens", health.HasTokens)
 	if s.provider != nil && s.provider.Warning() != "" {

@@ -9,6 +9,7 @@ import (
 	"math"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -41,7 +42,8 @@ type Budgets struct {
 	memory, connections *pool
 	accounts            *lru.Cache[string, *account]
 	// owner is the account of the one user of a server without tokens.
-	owner *account
+	owner    *account
+	admitted atomic.Int64
 }
 
 // New returns the budgets of one server.
@@ -72,8 +74,12 @@ func (b *Budgets) Connect(ctx context.Context, caller string) (*Meter, error) {
 		m.Close()
 		return nil, Exhausted{"open connections", time.Second}
 	}
+	b.admitted.Add(1)
 	return m, nil
 }
+
+// Admitted counts the requests and websockets that Connect has let in.
+func (b *Budgets) Admitted() int64 { return b.admitted.Load() }
 
 // Open starts the meter of an operation on a connection that is counted already.
 func (b *Budgets) Open(ctx context.Context, caller string) (*Meter, error) {

@@ -57,9 +57,17 @@ func New(r *registry.Registry, budgets *budget.Budgets, options Options) *Gate {
 	}
 }
 
+// Header is r.Header.Get for a name that is already canonical, which saves checking that on every request.
+func Header(r *http.Request, name string) string {
+	if values := r.Header[name]; len(values) > 0 {
+		return values[0]
+	}
+	return ""
+}
+
 // Secret returns the token that a request carries, in its header or the console's cookie; empty if none.
 func Secret(r *http.Request) string {
-	if header := r.Header.Get("Authorization"); header != "" {
+	if header := Header(r, "Authorization"); header != "" {
 		return BearerToken(header)
 	}
 	if r.Header["Cookie"] == nil {

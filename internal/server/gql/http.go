@@ -80,7 +80,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	// The caller is checked first: before a body is read, and before the cache is asked.
-	pass, session, err := h.gate.Admit(w, r, gate.Secret(r), r.Header.Get(gate.PositionHeader))
+	pass, session, err := h.gate.Admit(w, r, gate.Secret(r), gate.Header(r, gate.PositionHeader))
 	if err == nil {
 		defer pass.Close()
 		err = h.serve(pass, r, session)
@@ -95,7 +95,7 @@ func (h *Handler) serve(w http.ResponseWriter, r *http.Request, session *registr
 	switch {
 	case r.Method != http.MethodPost:
 		raw = []byte(r.URL.RawQuery)
-	case !isJSON(r.Header.Get("Content-Type")):
+	case !isJSON(gate.Header(r, "Content-Type")):
 		refuse(w, r, http.StatusUnsupportedMediaType, "send the request as JSON in UTF-8, with Content-Type: application/json")
 		return nil
 	default:
@@ -211,7 +211,7 @@ func encode(response *graphql.Response) []byte {
 }
 
 func accepted(r *http.Request) string {
-	if strings.Contains(r.Header.Get("Accept"), graphQLJSON) {
+	if strings.Contains(gate.Header(r, "Accept"), graphQLJSON) {
 		return graphQLJSON
 	}
 	return plainJSON
@@ -224,7 +224,10 @@ var contentTypes = map[string][]string{
 
 func reply(w http.ResponseWriter, r *http.Request, status int, body []byte) {
 	w.Header()["Content-Type"] = contentTypes[accepted(r)]
-	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
+	const smallBytes = 1 << 10 // net/http adds the length of a small answer itself, at less cost
+	if len(body) > smallBytes {
+		w.Header()["Content-Length"] = []string{strconv.Itoa(len(body))}
+	}
 	w.WriteHeader(status)
 	_, _ = w.Write(body) // fails only when the client has gone
 }
