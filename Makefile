@@ -5,7 +5,7 @@ GRAPHIQL = internal/server/graphiql/assets
 # The docs and what they link to, which go in each release archive.
 MANUAL = README.md docs schema.graphql deploy internal/client/install/skill/references/cli.md
 
-.PHONY: run build test test-provider test-race test-harness test-conformance lint generate verify migration bench-data bench soak dist
+.PHONY: run build test test-short test-provider test-race test-harness test-conformance lint generate verify migration bench-data bench soak dist
 
 # Serves on 127.0.0.1:7411. ARGS holds more flags.
 run: build
@@ -24,6 +24,10 @@ $(GRAPHIQL)/graphiql.min.js: internal/server/graphiql/graphiql.go
 # Needs only Go. Tests that need PostgreSQL or Chromium run where those are found: see docs/development.md.
 test:
 	go test -timeout 30m ./...
+
+# Leaves out the tests that need another process: the built program, PostgreSQL or Chromium.
+test-short:
+	go test -short ./...
 
 # Installs the OpenID Connect provider that the tests of single sign-on need.
 test-provider:

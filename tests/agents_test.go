@@ -21,6 +21,7 @@ func (u *installUser) hears(agent, event string) (reply rig.Reply) {
 }
 
 func TestInstallWithoutANameTakesTheAgentsOnTheMachine(t *testing.T) {
+	t.Parallel()
 	u := installNewUser(t)
 	assertContains(t, u.exits(1, "install"), "no coding agent was found", "gemini")
 	u.check(os.Mkdir(filepath.Join(u.home, ".cursor"), 0o700))
@@ -34,6 +35,7 @@ func TestInstallWithoutANameTakesTheAgentsOnTheMachine(t *testing.T) {
 }
 
 func TestCursorsEventsGetTheProjectsSkillsInItsOwnFormat(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{NoSeeds: true})
 	s.Must(`mutation { createCollection(name: "studio") { name } }`, nil)
 	s.Create("kiln", "Fire stoneware.", "Hot.", "collection", "studio")
@@ -54,6 +56,7 @@ func TestCursorsEventsGetTheProjectsSkillsInItsOwnFormat(t *testing.T) {
 }
 
 func TestOfTwoInstallsOneAnswersAndANativeCommandIsLeftToTheAgent(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{NoSeeds: true})
 	s.Create("deploy", "Ship it.", "Go.", "userOnly", true)
 	u := installLogin(t, s.Caller)
@@ -71,6 +74,7 @@ func TestOfTwoInstallsOneAnswersAndANativeCommandIsLeftToTheAgent(t *testing.T) 
 }
 
 func TestAUserOnlySkillIsMarkedForCodexAndReadFromItsSetting(t *testing.T) {
+	t.Parallel()
 	u := installNewUser(t)
 	for name, settings := range map[string]string{
 		"deploy": "\ufeffpolicy:\r\n  allow_implicit_invocation: false\r\n",

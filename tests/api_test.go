@@ -43,6 +43,7 @@ func importFile(c rig.Caller, name, layer, path, data string) {
 }
 
 func TestGetAndMatchDeliverTheSameSkillWithItsCommands(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{})
 	const body = "To reconcile the zebra ledger, use search_nodes.\n\n<!-- rule: deleting -->\n"
 	id := s.Create("Zebra Ledger", "Reconcile the zebra ledger.", body, "toolWhitelist", []string{"create_relationship", "unknown"}, "appliesTo", []string{"spec"})
@@ -60,6 +61,7 @@ func TestGetAndMatchDeliverTheSameSkillWithItsCommands(t *testing.T) {
 }
 
 func TestErrorsCarryACodeAndSayWhatIsWrong(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{})
 	id := s.Create("one", "The first.", "")
 	for _, c := range []struct{ query, code, message string }{
@@ -89,6 +91,7 @@ func TestErrorsCarryACodeAndSayWhatIsWrong(t *testing.T) {
 }
 
 func TestAnUpdateKeepsAbsentFieldsAndClearsNullOnes(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{})
 	id := s.Create("one", "The first.", "Body.", "notFor", "others", "slash", "uno", "toolWhitelist", []string{"get_skill"})
 	expect(t, s.Must(`mutation($id: ID!) { updateSkill(id: $id, input: {notFor: null, toolWhitelist: null, userOnly: true}) { skill `+wholeSkill+` } }`, rig.Vars{"id": id}),
@@ -103,6 +106,7 @@ func TestAnUpdateKeepsAbsentFieldsAndClearsNullOnes(t *testing.T) {
 }
 
 func TestABundledFileIsServedButNeverAsAPage(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{})
 	const page = "<script>alert(1)</script>"
 	importFile(s.Caller, "Has File", "COMMONS", "docs/a page.html", page)
@@ -117,10 +121,12 @@ func TestABundledFileIsServedButNeverAsAPage(t *testing.T) {
 }
 
 func TestTheChatMenuIsServedAsJSON(t *testing.T) {
+	t.Parallel()
 	expect(t, rig.Start(t, server.Config{}).Get("/api/chat/commands"), "commands.1.name", "research", "commands.1.kind", "SKILL", "commands.1.usage", "/research [input]")
 }
 
 func TestEveryFieldOfTheSchemaIsDescribed(t *testing.T) {
+	t.Parallel()
 	for _, definition := range graph.NewExecutor(nil).Schema().Types {
 		for _, field := range definition.Fields {
 			if definition.Kind != ast.InputObject && !definition.BuiltIn && field.Description == "" && !strings.HasPrefix(field.Name, "__") {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/url"
 	"os/exec"
+	"sync"
 	"testing"
 
 	"github.com/chromedp/cdproto/cdp"
@@ -21,20 +22,44 @@ type tab struct {
 	ctx context.Context
 }
 
-func newBrowser(t *testing.T) tab {
-	path, err := exec.LookPath("chromium")
-	storetest.Require(t, err == nil, "chromium")
+// closeChromium ends the browser, if a test has started it.
+var closeChromium = func() {}
+
+// chromium is shared by all tests, because starting one costs more than most of them do.
+var chromium = sync.OnceValues(func() (context.Context, error) {
+	// The window's own toolbar is made of web pages, which cost more than the console's.
+	const unwanted = "site-per-process,Translate,WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup," +
+		"PreloadTopChromeWebUI,InitialWebUI,WebUIReloadButton,SpareRendererForSitePerProcess,RenderDocument"
 	allocator, cancel := chromedp.NewExecAllocator(context.Background(), append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(path), chromedp.NoSandbox, chromedp.WindowSize(1200, 800), chromedp.WSURLReadTimeout(2*rig.Patience),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.Flag("no-proxy-server", true),
-		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true),
+		chromedp.ExecPath("chromium"), chromedp.NoSandbox, chromedp.WindowSize(1200, 800),
+		chromedp.WSURLReadTimeout(2*rig.Patience),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
+		chromedp.Flag("no-proxy-server", true),
+		chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("disable-quic", true),
+		chromedp.Flag("disable-features", unwanted),
+		chromedp.Flag("disable-gpu", true),
+		chromedp.Flag("disable-software-rasterizer", true),
 	)...)
-	t.Cleanup(cancel)
-	return tab{t, allocator}.another()
+	closeChromium = cancel
+	browser, _ := chromedp.NewContext(allocator) // it ends with the allocator
+	return browser, chromedp.Do(browser)
+})
+
+// newBrowser opens a window with cookies and storage of its own.
+func newBrowser(t *testing.T) tab {
+	storetest.SkipIfShort(t)
+	_, err := exec.LookPath("chromium")
+	storetest.Require(t, err == nil, "chromium")
+	browser, err := chromium()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return tab{t, browser}.another(chromedp.WithNewBrowserContext())
 }
 
-func (b tab) another() tab {
-	ctx, cancel := chromedp.NewContext(b.ctx)
+func (b tab) another(options ...chromedp.ContextOption) tab {
+	ctx, cancel := chromedp.NewContext(b.ctx, options...)
 	b.t.Cleanup(cancel)
 	if err := chromedp.Do(ctx); err != nil {
 		b.t.Fatal(err)

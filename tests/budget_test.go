@@ -32,6 +32,7 @@ func statusOf(t *testing.T, conn net.Conn) int {
 }
 
 func TestStalledDownloadsUseUpOnlyTheirOwnCallersMemory(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{Rate: server.DefaultRate})
 	ann, bob := s.User("ann", skill.Editor), s.User("bob", skill.Reader)
 	file := strings.Repeat("x", 15<<20)
@@ -54,6 +55,7 @@ func TestStalledDownloadsUseUpOnlyTheirOwnCallersMemory(t *testing.T) {
 }
 
 func TestNeitherWebsocketsNorIdleConnectionsShutOthersOut(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{MaxConnections: 40})
 	ann, bob := s.User("ann", skill.Editor), s.User("bob", skill.Reader)
 	watching := ann.Subscribe(rig.Modern, rig.Changes)
@@ -71,7 +73,7 @@ func TestNeitherWebsocketsNorIdleConnectionsShutOthersOut(t *testing.T) {
 	if admitted > 20 || bob.Get("/skills/x").Status != http.StatusTooManyRequests {
 		t.Errorf("one caller got %d of 40 connections, or more requests beside them", admitted)
 	}
-	rig.HTTP.CloseIdleConnections()
+	s.Transport.CloseIdleConnections()
 	if status := s.Get("/healthz").Status; status != http.StatusOK {
 		t.Errorf("/healthz answered %d", status)
 	}
@@ -80,6 +82,7 @@ func TestNeitherWebsocketsNorIdleConnectionsShutOthersOut(t *testing.T) {
 }
 
 func TestAConnectionInUseOutlastsNewerOnesThatSayNothing(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{MaxConnections: 10})
 	conn := s.Open()
 	answers := bufio.NewReader(conn)
@@ -93,11 +96,12 @@ func TestAConnectionInUseOutlastsNewerOnesThatSayNothing(t *testing.T) {
 		_ = response.Body.Close()
 		installSame(t, response.StatusCode, http.StatusOK)
 		s.Get("/healthz") // the server has now accepted all that came before
-		rig.HTTP.CloseIdleConnections()
+		s.Transport.CloseIdleConnections()
 	}
 }
 
 func TestOneCallersSocketsSendOneLargeMessageAtATime(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{Rate: server.DefaultRate})
 	ann, bob := s.User("ann", skill.Reader), s.User("bob", skill.Reader)
 	ping := rig.Vars{"type": "ping", "payload": strings.Repeat("x", 100<<10)}
@@ -122,6 +126,7 @@ func TestOneCallersSocketsSendOneLargeMessageAtATime(t *testing.T) {
 }
 
 func TestAnMCPBatchIsBoundedAndEachCallCounts(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{Rate: 100})
 	ann := s.User("ann", skill.Editor)
 	ann.Create("large", "Large.", strings.Repeat("word ", 200_000))
@@ -140,6 +145,7 @@ func TestAnMCPBatchIsBoundedAndEachCallCounts(t *testing.T) {
 }
 
 func TestPagesOfTextThatIsHardToShowStaySmall(t *testing.T) {
+	t.Parallel()
 	s := rig.Spawn(t, t.TempDir()+"/db")
 	for name, body := range map[string]string{
 		"lines": strings.Repeat("a\n", 500_000),
@@ -159,6 +165,7 @@ func TestPagesOfTextThatIsHardToShowStaySmall(t *testing.T) {
 }
 
 func TestAProposalThatIsHardToShowIsRefusedOrStaysSmall(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{NoSeeds: true})
 	const propose = `mutation($skill: ImportSkillInput!) { importSkills(skills: [$skill], propose: true) { results { proposal { id } } } }`
 	for text, want := range map[string]string{strings.Repeat("\x01\n", 2<<20): "TOO_LARGE", strings.Repeat("a\x01\n", 1000): "more of this kind"} {
@@ -171,6 +178,7 @@ func TestAProposalThatIsHardToShowIsRefusedOrStaysSmall(t *testing.T) {
 }
 
 func TestEmptyFilesCountAgainstTheQuota(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{NoSeeds: true, Quota: 50 << 10})
 	var files []rig.Vars
 	for i := range 200 {
@@ -181,6 +189,7 @@ func TestEmptyFilesCountAgainstTheQuota(t *testing.T) {
 }
 
 func TestOnlyTheErrorsThatAreSentGetHints(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{})
 	reply := s.Ask("{"+numbered(`a#: findSkill(ref: "web-reserch#") { id } `, 400)+`found: findSkill(ref: "web-research") { name } }`, nil)
 	assertContains(t, reply.At("errors.19.message"), `did you mean "web-research"`)
@@ -188,6 +197,7 @@ func TestOnlyTheErrorsThatAreSentGetHints(t *testing.T) {
 }
 
 func TestVeryLongDescriptionsEndAPageEarly(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{NoSeeds: true})
 	const count = 150
 	var skills []rig.Vars
@@ -208,6 +218,7 @@ func TestVeryLongDescriptionsEndAPageEarly(t *testing.T) {
 }
 
 func TestASubscriptionsEventIsAnAnswerLikeAnyOther(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{NoSeeds: true})
 	socket := s.Subscribe(rig.Modern, "subscription { skillsChanged {"+numbered("a#: added ", 4000)+"} }")
 	socket.Next()
@@ -222,6 +233,7 @@ func TestASubscriptionsEventIsAnAnswerLikeAnyOther(t *testing.T) {
 }
 
 func TestWithoutTokensARequestThatCameThroughAProxyIsRefused(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{})
 	if status := statusOf(t, s.Begin("GET /api/chat/commands HTTP/1.0", "")); status != http.StatusForbidden {
 		t.Errorf("HTTP/1.0 got %d", status)
@@ -235,6 +247,7 @@ func TestWithoutTokensARequestThatCameThroughAProxyIsRefused(t *testing.T) {
 }
 
 func TestDoctorNoticesAProxyThatDropsWebsockets(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{})
 	ann := s.User("ann", skill.Reader)
 	target, _ := url.Parse(s.URL)

@@ -48,6 +48,7 @@ func (d syncDesk) operations() func(args ...string) []string {
 }
 
 func TestGetPutsTheFolderOnDiskInOneRequestAndThenDownloadsOnlyWhatChanged(t *testing.T) {
+	t.Parallel()
 	d := syncStart(t)
 	folder := d.folder("kiln")
 	assertContains(t, d.must("get", "kiln"), "relative paths start in its folder: "+folder+"\n")
@@ -64,6 +65,7 @@ func TestGetPutsTheFolderOnDiskInOneRequestAndThenDownloadsOnlyWhatChanged(t *te
 }
 
 func TestTheCacheIsPrivateAndLogoutClearsIt(t *testing.T) {
+	t.Parallel()
 	d := syncStart(t)
 	d.must("get", "kiln")
 	d.check(filepath.WalkDir(d.cacheRoot(), func(path string, entry fs.DirEntry, err error) error {
@@ -77,6 +79,7 @@ func TestTheCacheIsPrivateAndLogoutClearsIt(t *testing.T) {
 }
 
 func TestADamagedCopyIsMended(t *testing.T) {
+	t.Parallel()
 	d := syncStart(t)
 	folder := d.folder("kiln")
 	whole, script := d.files(folder), filepath.Join(folder, "scripts", "fire.sh")
@@ -103,6 +106,7 @@ func TestADamagedCopyIsMended(t *testing.T) {
 }
 
 func TestRacingGetsAllSeeAWholeFolder(t *testing.T) {
+	t.Parallel()
 	d := syncStart(t)
 	var files []string
 	for i := range 40 {
@@ -125,6 +129,7 @@ func TestRacingGetsAllSeeAWholeFolder(t *testing.T) {
 }
 
 func TestTheCacheDropsWhatWasUsedLongestAgo(t *testing.T) {
+	t.Parallel()
 	d := syncStart(t)
 	d.env = append(d.env, "SKILLGRAPH_CACHE_SIZE=250kB")
 	for _, name := range []string{"a", "b", "c"} {
@@ -140,6 +145,7 @@ func TestTheCacheDropsWhatWasUsedLongestAgo(t *testing.T) {
 }
 
 func TestWhereHomeCannotBeWrittenTheTemporaryFolderServes(t *testing.T) {
+	t.Parallel()
 	d := syncStart(t)
 	d.write(filepath.Join(d.home, ".cache"), "a file")
 	folder := d.folder("kiln")
@@ -150,6 +156,7 @@ func TestWhereHomeCannotBeWrittenTheTemporaryFolderServes(t *testing.T) {
 }
 
 func TestInAnOutageGetServesTheCachedCopyAndSaysHowOldItIs(t *testing.T) {
+	t.Parallel()
 	d := syncStart(t)
 	syncPublish(d.server.Caller, "gone", "Bye.")
 	folder := d.folder("kiln")
@@ -182,6 +189,7 @@ func TestInAnOutageGetServesTheCachedCopyAndSaysHowOldItIs(t *testing.T) {
 }
 
 func TestARefusedTokenNeverFallsBackAndAnotherUserHasTheirOwnCache(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{NoSeeds: true})
 	admin, ada, bob := s.User("root", skill.Admin), s.User("ada", skill.Reader), s.User("bob", skill.Reader)
 	ada.Create("diary", "Mine.", "Secret.", "layer", "PRIVATE")
@@ -213,6 +221,7 @@ func (u *installUser) hookSays(event, key, value string) (text string) {
 }
 
 func TestTheHookCachesASmallLibraryWholeAndOfALargeOneWhatItSuggests(t *testing.T) {
+	t.Parallel()
 	for others, wheelCode := range map[int]int{0: 0, 250: 1} {
 		d := syncStart(t)
 		syncPublish(d.server.Caller, "porcelain-firing", "Go.", "run.sh", "echo")
@@ -226,6 +235,7 @@ func TestTheHookCachesASmallLibraryWholeAndOfALargeOneWhatItSuggests(t *testing.
 }
 
 func TestTheHookDropsFromTheCacheWhatLeftTheLibrary(t *testing.T) {
+	t.Parallel()
 	d := syncStart(t)
 	d.must("get", "kiln")
 	d.must("archive", "kiln")
@@ -236,6 +246,7 @@ func TestTheHookDropsFromTheCacheWhatLeftTheLibrary(t *testing.T) {
 }
 
 func TestASlashCommandArrivesWithItsFolderAndArguments(t *testing.T) {
+	t.Parallel()
 	d := syncStart(t)
 	d.write(d.at("ship/SKILL.md"), "---\nname: ship\ndescription: Ship.\n---\nRun ${CLAUDE_SKILL_DIR}/go.sh on $ARGUMENTS[1], of $ARGUMENTS. It costs $5.\n")
 	d.write(d.at("ship/go.sh"), "echo")
@@ -255,6 +266,7 @@ func TestASlashCommandArrivesWithItsFolderAndArguments(t *testing.T) {
 }
 
 func TestAMatchPutsOnlyTheBestOnDiskAndStaysWithinWhatAnAgentShows(t *testing.T) {
+	t.Parallel()
 	d := syncStart(t)
 	syncPublish(d.server.Caller, "stoneware-glaze", strings.Repeat("Dip the stoneware in glaze. ", 2000), "a.md", "A")
 	syncPublish(d.server.Caller, "glaze", "Dip it.", "b.md", "B")

@@ -17,6 +17,7 @@ import (
 
 // TestCommandLine runs each file in testdata with the built program, against a new server.
 func TestCommandLine(t *testing.T) {
+	t.Parallel()
 	programs := filepath.Dir(rig.Binary(t))
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata",
@@ -64,6 +65,7 @@ func restart(ts *testscript.TestScript, _ bool, args []string) {
 }
 
 func TestEveryBuiltInSkillgraphCommandExists(t *testing.T) {
+	t.Parallel()
 	tools, err := seeds.OwnTools()
 	if err != nil || len(tools) == 0 {
 		t.Fatal(tools, err)
@@ -77,6 +79,7 @@ func TestEveryBuiltInSkillgraphCommandExists(t *testing.T) {
 }
 
 func TestTheCommandLineWaitsOutARateLimit(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{Rate: 1, LimitLocalUser: true})
 	rig.Eventually(t, "429", func() bool { return s.Ask(versionQuery, nil).Header.Get("Retry-After") != "" })
 	list := exec.Command(rig.Binary(t), "list", "--url", s.URL)

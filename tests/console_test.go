@@ -15,6 +15,7 @@ import (
 )
 
 func TestAPersonSearchesEditsMeetsAConflictAndRestores(t *testing.T) {
+	t.Parallel()
 	one, s := newBrowser(t), rig.Start(t, server.Config{})
 	ann := s.User("ann", skill.Editor)
 	one.open(s.URL)
@@ -59,6 +60,7 @@ func TestAPersonSearchesEditsMeetsAConflictAndRestores(t *testing.T) {
 }
 
 func TestHostileMarkupIsShownAsTextAndLoadsNothing(t *testing.T) {
+	t.Parallel()
 	b, s := newBrowser(t), rig.Start(t, server.Config{})
 	var loads atomic.Int32
 	remote := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { loads.Add(1) }))
@@ -80,6 +82,7 @@ func TestHostileMarkupIsShownAsTextAndLoadsNothing(t *testing.T) {
 }
 
 func TestGraphiQLRunsItsExamplesWithNoNetwork(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{})
 	storetest.Require(t, s.Get("/graphiql/assets/graphiql.min.js").Status == http.StatusOK, "GraphiQL's files, which `make build` fetches")
 	b := newBrowser(t)
@@ -101,6 +104,7 @@ func TestGraphiQLRunsItsExamplesWithNoNetwork(t *testing.T) {
 }
 
 func TestTheConsoleOffersOnlyWhatARoleMayDo(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{PublicRead: true})
 	ed, bob := s.User("ed", skill.Editor), s.User("bob", skill.Reader)
 	for _, c := range []struct {
@@ -123,6 +127,7 @@ func TestTheConsoleOffersOnlyWhatARoleMayDo(t *testing.T) {
 }
 
 func TestARefusedSaveKeepsTheText(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{})
 	ed := s.User("ed", skill.Editor)
 	for status, reply := range map[int]rig.Reply{
@@ -138,6 +143,7 @@ func TestARefusedSaveKeepsTheText(t *testing.T) {
 }
 
 func TestSigningInLeadsOnlyToThisServer(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{})
 	token := s.User("ann", skill.Reader).Token
 	for next, want := range map[string]string{"/tools?saved=a": "/tools?saved=a", "/skills/a:b/files/c%20d.md?x=1,2#e": "/skills/a:b/files/c%20d.md?x=1,2#e", "/\t/evil.example": "/", "//evil.example": "/", `/\evil.example`: "/", "https://evil.example": "/"} {
@@ -149,6 +155,7 @@ func TestSigningInLeadsOnlyToThisServer(t *testing.T) {
 }
 
 func TestAPersonWalksTheGraphReadsAnEarlierRevisionAndPurgesIt(t *testing.T) {
+	t.Parallel()
 	b, s := newBrowser(t), rig.Start(t, server.Config{})
 	importFile(s.Caller, "base", "COMMONS", "key.txt", "leaked")
 	importFile(s.Caller, "base", "COMMONS", "key.txt", "clean")

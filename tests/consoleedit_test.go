@@ -27,6 +27,7 @@ func editing(t *testing.T, more ...any) (b tab, s *rig.Server, id string) {
 }
 
 func TestEditsOfDifferentLinesAreMergedAndCommentsAreNotDroppedInSilence(t *testing.T) {
+	t.Parallel()
 	b, s, id := editing(t)
 	b.retype("#markdown", "Load.", "Load gently.")
 	b.retype("#markdown", "name:", "# mine\rname:")
@@ -39,6 +40,7 @@ func TestEditsOfDifferentLinesAreMergedAndCommentsAreNotDroppedInSilence(t *test
 }
 
 func TestNeitherBackNorADoubleClickSavesOverSomeoneElse(t *testing.T) {
+	t.Parallel()
 	b, s, id := editing(t)
 	b.retype("#markdown", "Fire.", "Fire hot.")
 	const theirs = "Load.\n\nFire low.\n\nCool slowly.\n"
@@ -62,6 +64,7 @@ func TestNeitherBackNorADoubleClickSavesOverSomeoneElse(t *testing.T) {
 }
 
 func TestASaveWithTheServerDownKeepsTheText(t *testing.T) {
+	t.Parallel()
 	b, s, id := editing(t)
 	b.typeAtEnd("#markdown", "Unload.")
 	s.Stop()
@@ -74,6 +77,7 @@ func TestASaveWithTheServerDownKeepsTheText(t *testing.T) {
 }
 
 func TestAnEditToASkillThatWasArchivedOrPromotedMeanwhileAsksWhereItGoes(t *testing.T) {
+	t.Parallel()
 	b, s, id := editing(t, "layer", "PRIVATE")
 	b.retype("#markdown", "Load.", "Load gently.")
 	s.Must(`mutation($id: ID!) { archiveSkill(id: $id) { version } }`, rig.Vars{"id": id})
@@ -95,6 +99,7 @@ func TestAnEditToASkillThatWasArchivedOrPromotedMeanwhileAsksWhereItGoes(t *test
 }
 
 func TestSaveStaysOnScreenBesideALongPreview(t *testing.T) {
+	t.Parallel()
 	b, _, _ := editing(t)
 	b.see("#markdown", "")
 	b.value(`(e => { e.value += "A line.\n\n".repeat(400) + "The end."; e.dispatchEvent(new Event("input", {bubbles: true})) })(document.querySelector("#markdown"))`)
@@ -105,6 +110,7 @@ func TestSaveStaysOnScreenBesideALongPreview(t *testing.T) {
 }
 
 func TestTheToolsPageErasesNoCommandAndDropsNothingTyped(t *testing.T) {
+	t.Parallel()
 	b, s := newBrowser(t), rig.Start(t, server.Config{})
 	b.open(s.URL + "/tools")
 	b.typeAtEnd("#command-get_node", " --all")
@@ -123,6 +129,7 @@ func TestTheToolsPageErasesNoCommandAndDropsNothingTyped(t *testing.T) {
 }
 
 func TestReplacingBySharingShowsTheDiffKeepsFilesAndAsksAgainAfterANewRevision(t *testing.T) {
+	t.Parallel()
 	b, s := newBrowser(t), rig.Start(t, server.Config{NoSeeds: true})
 	importFile(s.Caller, "kiln", "COMMONS", "chart.txt", "Cone six.")
 	shared := s.Must(`{ skill(name: "kiln") { id } }`, nil).At("data.skill.id")
@@ -144,6 +151,7 @@ func TestReplacingBySharingShowsTheDiffKeepsFilesAndAsksAgainAfterANewRevision(t
 }
 
 func TestABundledFileIsReadEditedComparedAndAChangeUndone(t *testing.T) {
+	t.Parallel()
 	b, s := newBrowser(t), rig.Start(t, server.Config{NoSeeds: true})
 	importFile(s.Caller, "kiln", "COMMONS", "notes/a b#1.txt", "one\r\ntwo\r\n")
 	id := s.Must(`{ skill(name: "kiln") { id } }`, nil).At("data.skill.id")
@@ -177,6 +185,7 @@ func TestABundledFileIsReadEditedComparedAndAChangeUndone(t *testing.T) {
 }
 
 func TestAPrivateDraftIsStillPrivateAfterAReload(t *testing.T) {
+	t.Parallel()
 	b, s := newBrowser(t), rig.Start(t, server.Config{})
 	b.open(s.URL + "/new")
 	b.value(`document.querySelector("[name=layer]").value = "private"`)
@@ -188,6 +197,7 @@ func TestAPrivateDraftIsStillPrivateAfterAReload(t *testing.T) {
 }
 
 func TestFurtherEditsJoinAnOpenProposalAndKeepWhatOthersSaved(t *testing.T) {
+	t.Parallel()
 	b, s := newBrowser(t), rig.Start(t, server.Config{NoSeeds: true})
 	ann, bob := s.User("ann", skill.Editor), s.User("bob", skill.Reader)
 	syncPublish(ann, "kiln", threeSteps, "a.txt", "one\n", "b.txt", "old\n")
@@ -210,6 +220,7 @@ func TestFurtherEditsJoinAnOpenProposalAndKeepWhatOthersSaved(t *testing.T) {
 }
 
 func TestASaveWithoutAPreviewStillWarnsOfACredential(t *testing.T) {
+	t.Parallel()
 	b, _, _ := editing(t)
 	b.retype("#markdown", "Load.", "Use ghp_"+strings.Repeat("aB3", 12))
 	b.click("#save")

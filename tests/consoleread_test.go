@@ -14,6 +14,7 @@ import (
 )
 
 func TestTheSkillPageShowsEveryWordThatAnAgentGets(t *testing.T) {
+	t.Parallel()
 	b, s := newBrowser(t), rig.Start(t, server.Config{NoSeeds: true})
 	hiding := []string{
 		`[a](https://example.com "WORD")`, `![a](b.png 'WORD')`, "[a](https://example.com/WORD)", "[](#WORD)", "[//]: # (WORD)", "[WORD]: /unused",
@@ -46,6 +47,7 @@ func TestTheSkillPageShowsEveryWordThatAnAgentGets(t *testing.T) {
 }
 
 func TestAPageSaysWhenItsSkillIsGoneOrItsSearchFailed(t *testing.T) {
+	t.Parallel()
 	b, s := newBrowser(t), rig.Start(t, server.Config{})
 	id := s.Create("kiln", "Fire pots.", "Hot.")
 	b.open(s.URL + "/skills/" + id)
@@ -67,6 +69,7 @@ func TestAPageSaysWhenItsSkillIsGoneOrItsSearchFailed(t *testing.T) {
 }
 
 func TestASkillAmongThousandsIsFoundByPartOfItsName(t *testing.T) {
+	t.Parallel()
 	b, s := newBrowser(t), rig.Start(t, server.Config{NoSeeds: true})
 	for from := 0; from < 4000; from += 1000 {
 		hookFill(s.Caller, from, from+1000, "Mix a glaze.")
@@ -113,6 +116,7 @@ func TestASkillAmongThousandsIsFoundByPartOfItsName(t *testing.T) {
 }
 
 func TestAMaintainerReadsUsageAcceptsAnExampleAndWalksTheGraph(t *testing.T) {
+	t.Parallel()
 	b, s := newBrowser(t), rig.Start(t, server.Config{NoSeeds: true, KeepPrompts: time.Hour})
 	ann, bob := s.User("ann", skill.Editor), s.User("bob", skill.Reader)
 	ann.Create("kiln", "Fire stoneware.", "First read ../clay/SKILL.md and ../gone/SKILL.md.")
@@ -148,6 +152,7 @@ func TestAMaintainerReadsUsageAcceptsAnExampleAndWalksTheGraph(t *testing.T) {
 }
 
 func TestPurgedTextLeavesItsHistoryPageAndThePurgeIsCreditedRightly(t *testing.T) {
+	t.Parallel()
 	b, s := newBrowser(t), rig.Start(t, server.Config{NoSeeds: true})
 	root, ann := installLogin(t, s.User("root", skill.Admin)), s.User("ann", skill.Editor)
 	root.must("collection", "create", "clay")
@@ -164,6 +169,7 @@ func TestPurgedTextLeavesItsHistoryPageAndThePurgeIsCreditedRightly(t *testing.T
 }
 
 func TestAPageLinksToTheFilesOfASiblingAndFoldsItsLayout(t *testing.T) {
+	t.Parallel()
 	d := outsidePlugin(t)
 	assertContains(t, d.server.Get("/skills/audit").Body, "<summary>Where its folder lay</summary>")
 	d.write(d.at("sly/SKILL.md"), "---\nname: sly\ndescription: Sly.\nmetadata: {skillgraph_layout: Other words.}\n---\nText.")

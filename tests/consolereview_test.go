@@ -10,6 +10,7 @@ import (
 )
 
 func TestAProposalIsReviewedInTheConsole(t *testing.T) {
+	t.Parallel()
 	team, b := newReviewTeam(t, server.Config{}), newBrowser(t)
 	b.signIn(team.rae, "/skills/kiln")
 	b.click("#propose-change")
@@ -37,6 +38,7 @@ func TestAProposalIsReviewedInTheConsole(t *testing.T) {
 }
 
 func TestABatchIsApprovedWithoutItsLongChangeWhichIsApprovedOnceSeenWhole(t *testing.T) {
+	t.Parallel()
 	team, b := newReviewTeam(t, server.Config{}), newBrowser(t)
 	b.signIn(team.mia, "/proposals")
 	b.see("#connection", "Live")

@@ -10,6 +10,7 @@ import (
 )
 
 func TestSigningOutLeavesNothingInAnyTabOrInHistory(t *testing.T) {
+	t.Parallel()
 	one, s := newBrowser(t), rig.Start(t, server.Config{})
 	ann, bob := s.User("ann", skill.Reader), s.User("bob", skill.Reader)
 	diary := "/skills/" + ann.Create("diary", "d", "My secret.", "layer", "PRIVATE")
@@ -43,6 +44,7 @@ func TestSigningOutLeavesNothingInAnyTabOrInHistory(t *testing.T) {
 }
 
 func TestTwoServersOnOneHostEachKeepTheirOwnSignIn(t *testing.T) {
+	t.Parallel()
 	b := newBrowser(t)
 	ann, bob := rig.Start(t, server.Config{}).User("ann", skill.Reader), rig.Start(t, server.Config{}).User("bob", skill.Reader)
 	b.signIn(ann, "/")

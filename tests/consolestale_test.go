@@ -9,6 +9,7 @@ import (
 )
 
 func TestAStaleCollectionFormUndoesNobodysChangeAndKeepsItsTicks(t *testing.T) {
+	t.Parallel()
 	b, s := newBrowser(t), rig.Start(t, server.Config{NoSeeds: true})
 	ann := s.User("ann", skill.Editor)
 	u := installLogin(t, ann)
@@ -40,6 +41,7 @@ func proposing(t *testing.T, second string) (first, other tab, ann rig.Caller) {
 }
 
 func TestTwoTabsThatProposeChangesToOneSkillKeepBoth(t *testing.T) {
+	t.Parallel()
 	for second, edit := range map[string]string{"": "Cool.", "?file=a.txt": "one"} {
 		_, other, _ := proposing(t, second)
 		other.retype("#markdown", edit, "Other")
@@ -54,6 +56,7 @@ func TestTwoTabsThatProposeChangesToOneSkillKeepBoth(t *testing.T) {
 }
 
 func TestNothingReplacesAnOpenProposalUnasked(t *testing.T) {
+	t.Parallel()
 	first, other, ann := proposing(t, "")
 	first.click("#update")
 	other.open(ann.URL + "/skills/kiln/edit")
@@ -75,6 +78,7 @@ func TestNothingReplacesAnOpenProposalUnasked(t *testing.T) {
 }
 
 func TestATextWhoseProposalWasApprovedOrWhoseSkillWasDeletedIsCarriedOver(t *testing.T) {
+	t.Parallel()
 	b, other, ann := proposing(t, "")
 	u, id := installLogin(t, ann), b.value(`location.pathname.split("/").pop()`)
 	b.click("#update")
@@ -97,6 +101,7 @@ func TestATextWhoseProposalWasApprovedOrWhoseSkillWasDeletedIsCarriedOver(t *tes
 }
 
 func TestAPageThatIsNotLiveAlsoLeavesWhenItsTokenEnds(t *testing.T) {
+	t.Parallel()
 	b, s := newBrowser(t), rig.Start(t, server.Config{NoSeeds: true})
 	admin, bob := s.User("root", skill.Admin), s.User("bob", skill.Reader)
 	b.signIn(bob, "/skills/"+bob.Create("diary", "Mine.", "My secret.", "layer", "PRIVATE")+"/edit")

@@ -49,6 +49,7 @@ func discoveryIndex(c rig.Caller, base string) map[string]discoveryEntry {
 }
 
 func TestEveryDiscoveryEntryIsValidAndHasTheDigestOfWhatIsServed(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{})
 	syncPublish(s.Caller, "Kiln Firing", "Hot.", "scripts/fire.sh", "echo one")
 	s.Create("陶芸", strings.Repeat("🏺", 1024), "Clay.")
@@ -67,6 +68,7 @@ func TestEveryDiscoveryEntryIsValidAndHasTheDigestOfWhatIsServed(t *testing.T) {
 }
 
 func TestAnArchiveHoldsTheFilesThatTheLegacyIndexLists(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{NoSeeds: true})
 	syncPublish(s.Caller, "kiln", "Hot.", "scripts/fire.sh", "echo one", "références/a b.bin", "\x00\xff")
 	data := discoveryGet(s.Caller, discoveryIndex(s.Caller, discoveryCurrent)["kiln"].URL)
@@ -90,6 +92,7 @@ func TestAnArchiveHoldsTheFilesThatTheLegacyIndexLists(t *testing.T) {
 }
 
 func TestTheSameSkillHasTheSameArchiveWhateverItsHistory(t *testing.T) {
+	t.Parallel()
 	one, other := rig.Start(t, server.Config{NoSeeds: true}), rig.Start(t, server.Config{NoSeeds: true})
 	syncPublish(one.Caller, "kiln", "Hot.", "a.md", "A", "b.md", "B")
 	syncPublish(other.Caller, "kiln", "Cold.", "c.md", "C")
@@ -100,6 +103,7 @@ func TestTheSameSkillHasTheSameArchiveWhateverItsHistory(t *testing.T) {
 }
 
 func TestBothIndexesMoveWithAFileOrAToolCommand(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{NoSeeds: true})
 	seen := map[string]bool{}
 	for i, change := range []func(){
@@ -118,6 +122,7 @@ func TestBothIndexesMoveWithAFileOrAToolCommand(t *testing.T) {
 }
 
 func TestDiscoveryServesOnlyTheCommonsThatAModelMaySee(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{NoSeeds: true, PublicRead: true})
 	ada := s.User("ada", skill.Editor)
 	syncPublish(ada, "kiln", "Shared.", "a.md", "Shared file.")
@@ -138,6 +143,7 @@ func TestDiscoveryServesOnlyTheCommonsThatAModelMaySee(t *testing.T) {
 }
 
 func TestDiscoveryOnAServerWithTokensNeedsPublicRead(t *testing.T) {
+	t.Parallel()
 	for publicRead, want := range map[bool]int{false: http.StatusUnauthorized, true: http.StatusOK} {
 		s := rig.Start(t, server.Config{NoSeeds: true, PublicRead: publicRead})
 		syncPublish(s.User("ada", skill.Editor), "kiln", "Hot.", "a.md", "A")
@@ -148,6 +154,7 @@ func TestDiscoveryOnAServerWithTokensNeedsPublicRead(t *testing.T) {
 }
 
 func TestAnIndexIsNotSentAgainUntilItChanges(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{NoSeeds: true})
 	id := s.Create("kiln", "Fire.", "Hot.")
 	for i, path := range []string{discoveryCurrent + "index.json", discoveryLegacy + "index.json"} {
@@ -162,6 +169,7 @@ func TestAnIndexIsNotSentAgainUntilItChanges(t *testing.T) {
 }
 
 func TestOtherOriginsReadDiscoveryOnlyUnderPublicReadAndAsNobody(t *testing.T) {
+	t.Parallel()
 	const index, vault = discoveryCurrent + "index.json", "/collections/vault" + discoveryLegacy + "index.json"
 	from := []string{"Origin", "https://other.example", "Sec-Fetch-Site", "cross-site"}
 	installSame(t, rig.Start(t, server.Config{}).Get(index, from...).Status, http.StatusForbidden)
@@ -181,6 +189,7 @@ func TestOtherOriginsReadDiscoveryOnlyUnderPublicReadAndAsNobody(t *testing.T) {
 }
 
 func TestPluginsAndMCPSkillsHaveOnlyWhatTheCallerSees(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{NoSeeds: true, PublicURL: "https://skills.example.com"})
 	ann, bob := s.User("ann", skill.Editor), s.User("bob", skill.Editor)
 	ann.Must(`mutation { createCollection(name: "vault", input: {visibility: MEMBERS}) { name } }`, nil)

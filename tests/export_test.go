@@ -9,6 +9,7 @@ import (
 )
 
 func TestExportReplacesADifferingFolderOnlyByForceAndKeepsOtherFiles(t *testing.T) {
+	t.Parallel()
 	d := syncStart(t)
 	assertContains(t, d.must("export", "."), "1 created")
 	exported := d.files(d.project)
@@ -26,6 +27,7 @@ func TestExportReplacesADifferingFolderOnlyByForceAndKeepsOtherFiles(t *testing.
 }
 
 func TestExportLeavesAFileOrALinkThatHasASkillsName(t *testing.T) {
+	t.Parallel()
 	d := syncStart(t)
 	d.write(d.at("file/kiln"), "mine")
 	d.write(d.at("real/SKILL.md"), "mine")
@@ -38,6 +40,7 @@ func TestExportLeavesAFileOrALinkThatHasASkillsName(t *testing.T) {
 }
 
 func TestExportHasTheCommonsSkillThatAPrivateOneHides(t *testing.T) {
+	t.Parallel()
 	d := syncStart(t)
 	d.server.Create("kiln", "Mine.", "Private heat.", "layer", "PRIVATE")
 	for _, args := range [][]string{{"export", "all"}, {"export", "one", "kiln"}} {
@@ -49,6 +52,7 @@ func TestExportHasTheCommonsSkillThatAPrivateOneHides(t *testing.T) {
 }
 
 func TestWhateverTheAPIStoresIsExportedSoThatAnImportChangesNothing(t *testing.T) {
+	t.Parallel()
 	d := syncStart(t)
 	syncPublish(d.server.Caller, "odd", "Go.", ".env", "A=1", "sub/SKILL.md", "---\nname: sub\n---\nSub.", "node_modules/a/b.js", "", "x/.DS_Store", "")
 	syncPublish(d.server.Caller, "full", strings.Repeat("a", skill.MaxDocumentBytes-len("full")-len("About: full #1")))

@@ -124,6 +124,7 @@ func (f *fleet) inject(fault string, victim int) {
 }
 
 func TestNoAcknowledgedWriteIsLostUnderFaults(t *testing.T) {
+	t.Parallel()
 	f, acknowledged := newFleet(t), &ledger{}
 	var writers, subscribers sync.WaitGroup
 	watching, stopWatching := context.WithCancel(t.Context())
@@ -170,6 +171,7 @@ func TestNoAcknowledgedWriteIsLostUnderFaults(t *testing.T) {
 }
 
 func TestAcknowledgedWritesSurviveAKillOnSQLite(t *testing.T) {
+	t.Parallel()
 	db, acknowledged := storetest.SQLite(t), &ledger{}
 	for round := range 3 {
 		s := rig.Spawn(t, db)
@@ -185,6 +187,7 @@ func TestAcknowledgedWritesSurviveAKillOnSQLite(t *testing.T) {
 }
 
 func TestReadsGoOnWithoutTheDatabaseAndWritesResumeWithIt(t *testing.T) {
+	t.Parallel()
 	cluster := rig.NewCluster(t)
 	s := rig.Start(t, server.Config{DB: cluster.URL})
 	cluster.Stop("immediate")
@@ -204,6 +207,7 @@ func TestReadsGoOnWithoutTheDatabaseAndWritesResumeWithIt(t *testing.T) {
 }
 
 func TestAWriteDoesNotQueueBehindADatabaseThatHangs(t *testing.T) {
+	t.Parallel()
 	cluster := rig.NewCluster(t)
 	s := rig.Spawn(t, cluster.URL)
 	cluster.Signal("STOP")
@@ -221,6 +225,7 @@ func TestAWriteDoesNotQueueBehindADatabaseThatHangs(t *testing.T) {
 }
 
 func TestAWriteThatTheDiskRefusesIsAnErrorAndNotCorruption(t *testing.T) {
+	t.Parallel()
 	db, acknowledged := storetest.SQLite(t), &ledger{}
 	s := rig.SpawnCommand(t, exec.Command("sh", append([]string{"-c", `ulimit -f 4000; exec "$@"`, "sh", rig.Binary(t)}, rig.ServeArguments(db)...)...))
 	for i := 0; acknowledged.failed == 0; i++ {

@@ -60,6 +60,7 @@ func fetchContent(t *testing.T, c rig.Caller, ref string) skill.Content {
 }
 
 func TestEveryFieldCountsInAContentsID(t *testing.T) {
+	t.Parallel()
 	whole := everyField(t).Content
 	for field := range reflect.TypeFor[skill.Content]().Fields() {
 		without := whole
@@ -71,6 +72,7 @@ func TestEveryFieldCountsInAContentsID(t *testing.T) {
 }
 
 func TestEveryFieldSurvivesSKILLmd(t *testing.T) {
+	t.Parallel()
 	want := everyField(t).Content
 	want.Files = nil
 	for name, write := range map[string]func(*skill.Content) []byte{"Format": skillmd.Format, "Export": skillmd.Export} {
@@ -83,6 +85,7 @@ func TestEveryFieldSurvivesSKILLmd(t *testing.T) {
 }
 
 func TestEveryFieldSurvivesImportTheDatabaseAndExport(t *testing.T) {
+	t.Parallel()
 	storetest.Each(t, func(t *testing.T, db string) {
 		want, from := everyField(t), rig.Start(t, server.Config{DB: db, NoSeeds: true})
 		input := []client.ImportSkillInput{client.NewImportSkillInput(want)}
@@ -105,6 +108,7 @@ func TestEveryFieldSurvivesImportTheDatabaseAndExport(t *testing.T) {
 }
 
 func TestEveryFieldButFilesAndFrontmatterCanBeCreatedUpdatedAndCleared(t *testing.T) {
+	t.Parallel()
 	want, s := everyField(t).Content, rig.Start(t, server.Config{})
 	want.Files, want.Frontmatter = nil, ""
 	var input rig.Vars

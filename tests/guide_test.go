@@ -12,6 +12,7 @@ import (
 )
 
 func TestTheGuidesCommandsDoWhatItSays(t *testing.T) {
+	t.Parallel()
 	address := fmt.Sprint("127.0.0.1:", rig.FreePort(t))
 	u := newcomer(t, "SKILLGRAPH_ADDR="+address, "SKILLGRAPH_URL="+address)
 	u.check(os.MkdirAll(filepath.Dir(u.program), 0o700))

@@ -74,6 +74,7 @@ func hookFill(c rig.Caller, from, to int, description string) {
 }
 
 func TestTheHookListsDescriptionsThenNamesThenACountWithinEachBudget(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{NoSeeds: true})
 	description, total := strings.Repeat("Mix a glaze, 釉薬. ", 30), 0
 	for _, c := range []struct {
@@ -100,6 +101,7 @@ func TestTheHookListsDescriptionsThenNamesThenACountWithinEachBudget(t *testing.
 }
 
 func TestTheHookShowsNoUserOnlySkillAndNobodyElsesPrivateOne(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{NoSeeds: true})
 	ada, bob := s.User("ada", skill.Editor), s.User("bob", skill.Reader)
 	ada.Create("deploy", "Ship it.", "Go.", "userOnly", true)
@@ -113,6 +115,7 @@ func TestTheHookShowsNoUserOnlySkillAndNobodyElsesPrivateOne(t *testing.T) {
 }
 
 func TestTheHookAnnouncesEachChangeOnceToEachConversation(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{NoSeeds: true})
 	edited, gone := s.Create("kiln", "Fire pots.", "Hot."), s.Create("wheel", "Throw pots.", "Spin.")
 	s.Create("slip", "Pour slip.", "Call pour_slip.", "toolWhitelist", []string{"pour_slip"})
@@ -142,6 +145,7 @@ func TestTheHookAnnouncesEachChangeOnceToEachConversation(t *testing.T) {
 }
 
 func TestAResumedConversationHearsOfWhatChangedMeanwhile(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{NoSeeds: true})
 	id, c := s.Create("kiln", "Fire pots.", "Hot."), hookOpen(t, s.Caller, "claude-code")
 	c.start("startup")
@@ -157,6 +161,7 @@ func TestAResumedConversationHearsOfWhatChangedMeanwhile(t *testing.T) {
 }
 
 func TestTheHookOffersEachMatchOnceUntilTheConversationIsCompacted(t *testing.T) {
+	t.Parallel()
 	c := hookOpen(t, rig.Start(t, server.Config{}).Caller, "claude-code")
 	const task = "write the release notes and changelog for the new version"
 	c.start("startup")
@@ -169,6 +174,7 @@ func TestTheHookOffersEachMatchOnceUntilTheConversationIsCompacted(t *testing.T)
 }
 
 func TestAPromptOfAnyShapeStillBringsTheNews(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{NoSeeds: true})
 	id, c := s.Create("kiln", "Fire pots.", "Hot."), hookOpen(t, s.Caller, "pi")
 	c.start("startup")
@@ -179,6 +185,7 @@ func TestAPromptOfAnyShapeStillBringsTheNews(t *testing.T) {
 }
 
 func TestASlashTokenDeliversTheSkillOrSaysHowToGetALongOne(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{})
 	s.Create("Kiln Firing", "Fire pots.", "Call list_skills first.", "userOnly", true, "slash", "fire")
 	s.Create("Long One", "Take a while.", strings.Repeat("Wait. ", 2000), "userFacing", true)
@@ -193,6 +200,7 @@ func TestASlashTokenDeliversTheSkillOrSaysHowToGetALongOne(t *testing.T) {
 }
 
 func TestAConversationThatMissedTheListGetsItWithItsNextPromptWithinTheBudget(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{})
 	s.Create("fire", "Fire pots.", strings.Repeat("Heat. ", 400), "userFacing", true)
 	hookFill(s.Caller, 0, 600, "Mix.")
@@ -208,6 +216,7 @@ func TestAConversationThatMissedTheListGetsItWithItsNextPromptWithinTheBudget(t 
 }
 
 func TestAPromptIsKeptNeitherInTheServersLogNorOnDisk(t *testing.T) {
+	t.Parallel()
 	log, err := os.Create(filepath.Join(t.TempDir(), "log"))
 	if err != nil {
 		t.Fatal(err)
@@ -227,6 +236,7 @@ func TestAPromptIsKeptNeitherInTheServersLogNorOnDisk(t *testing.T) {
 }
 
 func TestTheHookCommandAnswersWithTheSavedLogin(t *testing.T) {
+	t.Parallel()
 	u := installLogin(t, rig.Start(t, server.Config{}).User("ada", skill.Reader))
 	var answer rig.Reply
 	rig.Eventually(t, "an answer, which a busy machine can cost the hook", func() bool {
@@ -237,6 +247,7 @@ func TestTheHookCommandAnswersWithTheSavedLogin(t *testing.T) {
 }
 
 func TestTheHookExitsZeroWithNoAnswerWhateverGoesWrong(t *testing.T) {
+	t.Parallel()
 	mock := func(handler http.HandlerFunc) string {
 		s := httptest.NewServer(handler)
 		t.Cleanup(s.Close)
@@ -267,6 +278,7 @@ func TestTheHookExitsZeroWithNoAnswerWhateverGoesWrong(t *testing.T) {
 }
 
 func TestTheHookEndsThoughItsInputNeverDoes(t *testing.T) {
+	t.Parallel()
 	u := installNewUser(t)
 	command := u.command("hook", "pi")
 	_, err := command.StdinPipe()

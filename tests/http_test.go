@@ -31,6 +31,7 @@ const (
 func queryPath(query string) string { return "/graphql?query=" + url.QueryEscape(query) }
 
 func TestRequestsThatCannotRunHaveTheRightStatus(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{})
 	const strict = "application/graphql-response+json"
 	for name, c := range map[string]struct {
@@ -58,6 +59,7 @@ func TestRequestsThatCannotRunHaveTheRightStatus(t *testing.T) {
 }
 
 func TestAnotherOriginCanNeitherReadNorWrite(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{})
 	for name, headers := range map[string][]string{
 		"another site":           {"Origin", "https://evil.example"},
@@ -90,6 +92,7 @@ func TestAnotherOriginCanNeitherReadNorWrite(t *testing.T) {
 }
 
 func TestOthersAreServedOnlyOnceATokenExists(t *testing.T) {
+	t.Parallel()
 	config := server.Config{Addr: "127.0.0.1:0", BehindProxy: true, DB: storetest.SQLite(t), Log: slog.New(slog.DiscardHandler)}
 	everywhere := config
 	everywhere.Addr, everywhere.BehindProxy = ":0", false
@@ -109,6 +112,7 @@ func TestOthersAreServedOnlyOnceATokenExists(t *testing.T) {
 }
 
 func TestTLSIsServedFromACertificateAndKey(t *testing.T) {
+	t.Parallel()
 	issuer := httptest.NewTLSServer(nil)
 	defer issuer.Close()
 	key, err := x509.MarshalPKCS8PrivateKey(issuer.TLS.Certificates[0].PrivateKey)
@@ -131,6 +135,7 @@ func TestTLSIsServedFromACertificateAndKey(t *testing.T) {
 }
 
 func TestTheCacheNeverGivesAStaleOrForeignAnswer(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{PublicRead: true})
 	admin, ann := s.User("root", skill.Admin), s.User("ann", skill.Reader)
 	id := admin.Create("shared", "Shared.", "first")
@@ -162,6 +167,7 @@ func TestTheCacheNeverGivesAStaleOrForeignAnswer(t *testing.T) {
 }
 
 func TestTheCacheIsBoundedInBytes(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{})
 	s.Create("large", "Large.", strings.Repeat("x", 500_000))
 	for i := range 50 {
@@ -173,6 +179,7 @@ func TestTheCacheIsBoundedInBytes(t *testing.T) {
 }
 
 func TestAGetAnswersIfNoneMatchUntilTheAnswerChanges(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{})
 	etag := s.Get(queryPath(versionQuery)).Header.Get("Etag")
 	if reply := s.Get(queryPath(versionQuery), "If-None-Match", `"other", W/`+etag); reply.Status != http.StatusNotModified || reply.Body != "" {
@@ -185,6 +192,7 @@ func TestAGetAnswersIfNoneMatchUntilTheAnswerChanges(t *testing.T) {
 }
 
 func TestACallerPastItsRateIsToldWhenToRetry(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{Rate: 0.01})
 	ann, bob := s.User("ann", skill.Reader), s.User("bob", skill.Reader) // each has now used its one request
 	if reply := ann.Ask(versionQuery, nil); reply.Status != http.StatusTooManyRequests || reply.Header.Get("Retry-After") != "100" {
@@ -196,6 +204,7 @@ func TestACallerPastItsRateIsToldWhenToRetry(t *testing.T) {
 }
 
 func TestTheTokensThatAReaderMakesShareOneBudget(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{NoSeeds: true})
 	ann := s.User("ann", skill.Reader)
 	first, second := newToken(ann, `user: "ann", role: READER, readOnly: true`), newToken(ann, `user: "ann", role: READER, readOnly: true`)
@@ -208,6 +217,7 @@ func TestTheTokensThatAReaderMakesShareOneBudget(t *testing.T) {
 }
 
 func TestFailedLoginsAreLimitedWithoutLockingOthersOut(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{})
 	ann := s.User("ann", skill.Reader)
 	s.Token = "sgt_wrong"
@@ -216,6 +226,7 @@ func TestFailedLoginsAreLimitedWithoutLockingOthersOut(t *testing.T) {
 }
 
 func TestNoTaskOrTokenIsLogged(t *testing.T) {
+	t.Parallel()
 	var log bytes.Buffer
 	s := rig.Start(t, server.Config{Log: slog.New(slog.NewJSONHandler(&log, &slog.HandlerOptions{Level: slog.LevelDebug}))})
 	ann := s.User("ann", skill.Admin)
@@ -229,6 +240,7 @@ func TestNoTaskOrTokenIsLogged(t *testing.T) {
 }
 
 func TestShutdownFinishesARequestInProgress(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{})
 	conn, err := net.Dial("tcp", strings.TrimPrefix(s.URL, "http://"))
 	if err != nil {

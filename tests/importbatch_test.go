@@ -18,6 +18,7 @@ func writeManySkills(d syncDesk) (count int, name func(int) string) {
 }
 
 func TestALongImportReportsEverySkillInOrderAndTheLastVersion(t *testing.T) {
+	t.Parallel()
 	d := syncStart(t)
 	count, name := writeManySkills(d)
 	report := rig.Reply{Body: d.must("import", "many", "--json")}
@@ -29,6 +30,7 @@ func TestALongImportReportsEverySkillInOrderAndTheLastVersion(t *testing.T) {
 }
 
 func TestALongImportSendsNothingAfterARequestFailsAndReportsWhatWentBefore(t *testing.T) {
+	t.Parallel()
 	d := syncStart(t)
 	writeManySkills(d)
 	var requests atomic.Int32

@@ -26,6 +26,7 @@ func zipOf(t *testing.T, namesAndTexts ...string) string {
 }
 
 func TestImportNamesTheCauseOfEachOddFile(t *testing.T) {
+	t.Parallel()
 	u := installNewUser(t)
 	document := func(name string) string { return "---\nname: " + name + "\ndescription: About it.\n---\nText." }
 	for path, text := range map[string]string{
@@ -49,6 +50,7 @@ func TestImportNamesTheCauseOfEachOddFile(t *testing.T) {
 }
 
 func TestToolYAMLAsPeoplePasteItIsReadOrItsFaultNamed(t *testing.T) {
+	t.Parallel()
 	u := installNewUser(t)
 	path := filepath.Join(u.project, "tools.yaml")
 	for _, text := range []string{"```yaml\ntools:\n  - name: a\n    cli_command: b c\n```\n", "tools:\n\u00a0\u00a0-\u00a0name:\u00a0a\n\u00a0\u00a0\u00a0\u00a0cli_command: b c\n"} {
@@ -63,6 +65,7 @@ func TestToolYAMLAsPeoplePasteItIsReadOrItsFaultNamed(t *testing.T) {
 }
 
 func TestStrictLintNotesKeysOutsideTheFormatAndStillPasses(t *testing.T) {
+	t.Parallel()
 	u := installNewUser(t)
 	u.write(filepath.Join(u.project, "a/SKILL.md"), "---\nname: a\ndescription: About it.\nversion: one\n---\nText.")
 	assertContains(t, u.must("lint", "a", "--strict"), `SKILL.md:4: note: the format's reference validator rejects the top-level key "version"`, "0 warnings")
@@ -70,6 +73,7 @@ func TestStrictLintNotesKeysOutsideTheFormatAndStillPasses(t *testing.T) {
 }
 
 func TestEveryCommandThatSavesTextWarnsOfACredential(t *testing.T) {
+	t.Parallel()
 	d, token := syncStart(t), "ghp_"+strings.Repeat("aB3", 12)
 	d.write(d.at("kiln.md"), "---\nname: kiln\ndescription: Fire.\n---\nUse "+token)
 	out := d.must("edit", "kiln", "--file", "kiln.md")

@@ -62,6 +62,7 @@ func lineOf(name string, layers []string) int {
 }
 
 func TestImportsOnlyPointDown(t *testing.T) {
+	t.Parallel()
 	list := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`,
 		"./internal/...", "./graph/...", "./ent/...", "./seeds")
 	list.Dir = rig.Root()

@@ -110,6 +110,7 @@ func installSame[T any](t *testing.T, got, want T) {
 }
 
 func TestInstallIsRepeatableAndUninstallLeavesNoFile(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct{ name, project, hook, skills string }{
 		{"claude-code", "false", ".claude/settings.json", ".claude"},
 		{"claude-code", "true", ".claude/settings.json", ".claude"},
@@ -151,6 +152,7 @@ func TestInstallIsRepeatableAndUninstallLeavesNoFile(t *testing.T) {
 }
 
 func TestInstallAndUninstallKeepSettingsByteForByte(t *testing.T) {
+	t.Parallel()
 	u := installNewUser(t)
 	path := filepath.Join(u.home, ".claude", "settings.json")
 	for name, original := range map[string]string{
@@ -184,6 +186,7 @@ func TestInstallAndUninstallKeepSettingsByteForByte(t *testing.T) {
 }
 
 func TestARuleThatASecondInstallPutsBackMakesNoOtherTheUsersOwn(t *testing.T) {
+	t.Parallel()
 	u := installNewUser(t)
 	path := filepath.Join(u.home, ".claude", "settings.json")
 	u.must("install", "claude-code", "--allow")
@@ -194,6 +197,7 @@ func TestARuleThatASecondInstallPutsBackMakesNoOtherTheUsersOwn(t *testing.T) {
 }
 
 func TestUninstallKeepsWhatWasAddedBesideTheHook(t *testing.T) {
+	t.Parallel()
 	u := installNewUser(t)
 	path := filepath.Join(u.home, ".codex", "hooks.json")
 	u.write(path, `{"hooks": {"SessionStart": [{"hooks": [{"command": "mine"} , {"command": "skillgraph hook codex"}]}]}}`)
@@ -202,6 +206,7 @@ func TestUninstallKeepsWhatWasAddedBesideTheHook(t *testing.T) {
 }
 
 func TestALinkedSettingsFileStaysALinkWithItsMode(t *testing.T) {
+	t.Parallel()
 	for _, original := range []string{"{\n  \"model\": \"opus\"\n}\n", ""} {
 		u := installNewUser(t)
 		link, file := filepath.Join(u.home, ".claude", "settings.json"), filepath.Join(u.home, "dotfiles.json")
@@ -226,6 +231,7 @@ func TestALinkedSettingsFileStaysALinkWithItsMode(t *testing.T) {
 }
 
 func TestInstallChangesNothingWhereItCannotReadTheFile(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct{ name, path, text, reason string }{
 		{"claude-code", ".claude/settings.json", `{"model": "opus"`, "not valid JSON"},
 		{"claude-code", ".claude/settings.json", `[]`, "not a JSON object"},
@@ -249,6 +255,7 @@ func TestInstallChangesNothingWhereItCannotReadTheFile(t *testing.T) {
 }
 
 func TestTheHookCommandSurvivesSpacesAndQuotesAndFollowsAMove(t *testing.T) {
+	t.Parallel()
 	u := installNewUser(t)
 	u.must("install", "claude-code")
 	moved := filepath.Join(u.home, `Ada's "best" $tools & more`, "skillgraph")
@@ -268,6 +275,7 @@ func TestTheHookCommandSurvivesSpacesAndQuotesAndFollowsAMove(t *testing.T) {
 }
 
 func TestAProjectGetsNoTokenAndNoPathOfTheInstaller(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{NoSeeds: true})
 	ada, u := s.User("ada", skill.Editor), installNewUser(t)
 	for _, name := range harness.Names() {
@@ -283,6 +291,7 @@ func TestAProjectGetsNoTokenAndNoPathOfTheInstaller(t *testing.T) {
 }
 
 func TestTheSharedSkillGoesWithTheLastAgentUnlessItWasEdited(t *testing.T) {
+	t.Parallel()
 	u := installNewUser(t)
 	path := filepath.Join(u.home, ".agents", "skills", "skillgraph", "SKILL.md")
 	u.must("install", "codex")
@@ -301,6 +310,7 @@ func TestTheSharedSkillGoesWithTheLastAgentUnlessItWasEdited(t *testing.T) {
 }
 
 func TestInstallFollowsAnAgentsMovedFolder(t *testing.T) {
+	t.Parallel()
 	u := installNewUser(t)
 	u.env = append(u.env, "CLAUDE_CONFIG_DIR="+u.project)
 	u.must("install", "claude-code")
@@ -309,6 +319,7 @@ func TestInstallFollowsAnAgentsMovedFolder(t *testing.T) {
 }
 
 func TestDoctorNamesEachFaultOfAnInstallAndInstallMendsIt(t *testing.T) {
+	t.Parallel()
 	u := installNewUser(t)
 	assertContains(t, u.must("doctor"), "local (admin)", "none is connected")
 	path := filepath.Join(u.home, ".codex", "hooks.json")
@@ -338,6 +349,7 @@ func TestDoctorNamesEachFaultOfAnInstallAndInstallMendsIt(t *testing.T) {
 }
 
 func TestDoctorTellsABadTokenFromADeadServer(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{NoSeeds: true})
 	u := installLogin(t, s.User("ada", skill.Editor))
 	assertContains(t, u.must("doctor"), "ada (editor)")

@@ -57,6 +57,7 @@ func pastTheLimits() map[string]string {
 }
 
 func TestInputPastALimitIsRefusedWithinBoundedMemory(t *testing.T) {
+	t.Parallel()
 	s := rig.Spawn(t, storetest.SQLite(t))
 	id := s.Create("large", "Large.", strings.Repeat("word ", 200_000))
 	for i := range 30 {
@@ -92,6 +93,7 @@ func expectWithinAGibibyte(t *testing.T, s rig.Caller) {
 }
 
 func TestWhatClientsReallySendIsWithinTheLimits(t *testing.T) {
+	t.Parallel()
 	s := rig.Spawn(t, storetest.SQLite(t))
 	s.Must(introspection.Query, nil)
 	s.Must("{"+numbered(`a#: skill(name: "web-research") { name instructions toolCommands { tool command } } `, 200)+"}", nil)

@@ -79,6 +79,7 @@ func mcpJSON(value any) string {
 }
 
 func TestMCPServesExactlyTheBuiltInTools(t *testing.T) {
+	t.Parallel()
 	mcpEachTransport(t, func(t *testing.T, dial mcpDial) {
 		s := dial(t, rig.Start(t, server.Config{NoSeeds: true}).Caller)
 		own, err := seeds.OwnTools()
@@ -99,6 +100,7 @@ func TestMCPServesExactlyTheBuiltInTools(t *testing.T) {
 }
 
 func TestMCPDeliversSkillsForTheAgentAudience(t *testing.T) {
+	t.Parallel()
 	mcpEachTransport(t, func(t *testing.T, dial mcpDial) {
 		registry := rig.Start(t, server.Config{})
 		syncPublish(registry.Caller, "kiln", "Hot.", "notes.md", "100% sure", "cone.bin", "\x00\xff")
@@ -119,6 +121,7 @@ func TestMCPDeliversSkillsForTheAgentAudience(t *testing.T) {
 }
 
 func TestMCPListsAPageAtATime(t *testing.T) {
+	t.Parallel()
 	mcpEachTransport(t, func(t *testing.T, dial mcpDial) {
 		registry := rig.Start(t, server.Config{NoSeeds: true})
 		hookFill(registry.Caller, 0, 101, "Mix.")
@@ -133,6 +136,7 @@ func TestMCPListsAPageAtATime(t *testing.T) {
 }
 
 func TestMCPSaysWhatIsWrongWithACall(t *testing.T) {
+	t.Parallel()
 	mcpEachTransport(t, func(t *testing.T, dial mcpDial) {
 		s := dial(t, rig.Start(t, server.Config{}).Caller)
 		assertContains(t, s.call("get_skill", rig.Vars{"name": "release-note"}), "failed: NOT_FOUND", "release-notes")
@@ -145,6 +149,7 @@ func TestMCPSaysWhatIsWrongWithACall(t *testing.T) {
 }
 
 func TestMCPWritesOnlyWhatTheCallersRoleAllows(t *testing.T) {
+	t.Parallel()
 	mcpEachTransport(t, func(t *testing.T, dial mcpDial) {
 		registry := rig.Start(t, server.Config{NoSeeds: true, PublicRead: true})
 		editor, reader := dial(t, registry.User("ada", skill.Editor)), dial(t, registry.User("bob", skill.Reader))
@@ -177,6 +182,7 @@ func TestMCPWritesOnlyWhatTheCallersRoleAllows(t *testing.T) {
 }
 
 func TestMCPOffersUserFacingSkillsAsPrompts(t *testing.T) {
+	t.Parallel()
 	mcpEachTransport(t, func(t *testing.T, dial mcpDial) {
 		registry := rig.Start(t, server.Config{NoSeeds: true})
 		s := dial(t, registry.Caller)
@@ -203,6 +209,7 @@ func TestMCPOffersUserFacingSkillsAsPrompts(t *testing.T) {
 }
 
 func TestMCPNeedsATokenAndOffersNoStream(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{NoSeeds: true})
 	ada := s.User("ada", skill.Reader)
 	refused := s.Send(http.MethodPost, "/mcp", `{"jsonrpc": "2.0", "id": 1, "method": "tools/list"}`)
@@ -216,6 +223,7 @@ func TestMCPNeedsATokenAndOffersNoStream(t *testing.T) {
 }
 
 func TestTheStdioBridgeOutlivesARestartOfTheServer(t *testing.T) {
+	t.Parallel()
 	registry := rig.Start(t, server.Config{})
 	s, name := mcpOverStdio(t, registry.Caller), rig.Vars{"name": "release-notes"}
 	registry.Stop()
@@ -225,6 +233,7 @@ func TestTheStdioBridgeOutlivesARestartOfTheServer(t *testing.T) {
 }
 
 func TestMCPWalksTheGraphAndDeliversOldRevisions(t *testing.T) {
+	t.Parallel()
 	registry := rig.Start(t, server.Config{NoSeeds: true})
 	syncPublish(registry.Caller, "kiln", "Hot.", "notes.md", "cone 6")
 	syncPublish(registry.Caller, "kiln", "Hotter.", "notes.md", "cone 10")

@@ -37,6 +37,7 @@ func mcpAuthor(t *testing.T) (mcpSession, func() rig.Reply) {
 }
 
 func TestSavingTheDeliveredTextOverMCPLosesNothing(t *testing.T) {
+	t.Parallel()
 	s, stored := mcpAuthor(t)
 	want := strings.Replace(stored().Body, "Load it.", "Load it slowly.", 1)
 	_, delivered, _ := strings.Cut(s.call("get_skill", rig.Vars{"name": "kiln"}), "Description: Fire pots.\n\n")
@@ -55,6 +56,7 @@ func TestSavingTheDeliveredTextOverMCPLosesNothing(t *testing.T) {
 }
 
 func TestARenameOverMCPNeverOverwritesAnotherSkill(t *testing.T) {
+	t.Parallel()
 	s, stored := mcpAuthor(t)
 	s.call("save_skill", rig.Vars{"markdown": "---\nname: oven\ndescription: Bake.\n---\nKnead."})
 	renamed := func(name string) string { return strings.Replace(mcpKiln, "name: kiln", "name: "+name, 1) }
@@ -67,6 +69,7 @@ func TestARenameOverMCPNeverOverwritesAnotherSkill(t *testing.T) {
 }
 
 func TestMCPReadsAFileInAnEnvelopeWithoutHiddenCharactersAndInParts(t *testing.T) {
+	t.Parallel()
 	registry := rig.Start(t, server.Config{NoSeeds: true})
 	long := strings.Repeat("釉", 20_000) + "."
 	syncPublish(registry.Caller, "kiln", long, "odd.md", "a\x1b[31mb\u202ec\U000e0041", "long.md", long)

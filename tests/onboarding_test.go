@@ -45,6 +45,7 @@ func (u *installUser) shell(code int, script string) string {
 }
 
 func TestTheInstallScriptTakesOnlyAnArchiveThatHasItsChecksum(t *testing.T) {
+	t.Parallel()
 	u, name := newcomer(t), "skillgraph-test-"+runtime.GOOS+"-"+runtime.GOARCH
 	u.write(filepath.Join(u.project, name, "skillgraph"), "#!/bin/sh\necho skillgraph packed\n")
 	u.shell(0, "tar -czf "+name+".tar.gz "+name)
@@ -90,6 +91,7 @@ func recipe(t *testing.T, name string) string {
 }
 
 func TestTheCIRecipesPublishPruneAndCatchAnEditedCopy(t *testing.T) {
+	t.Parallel()
 	db := storetest.SQLite(t)
 	_, token, err := server.Operator(db).CreateToken(t.Context(), skill.TokenRequest{User: "ci", Role: skill.Editor})
 	if err != nil {

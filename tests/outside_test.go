@@ -66,6 +66,7 @@ func follow(t *testing.T, folder string) string {
 const auditOutput = "scan clean\nRules.util\nutil\nRules."
 
 func TestPathsOutOfASkillsFolderWorkAfterGet(t *testing.T) {
+	t.Parallel()
 	d := outsidePlugin(t)
 	folder := d.folder("audit")
 	installSame(t, follow(t, folder), auditOutput)
@@ -76,6 +77,7 @@ func TestPathsOutOfASkillsFolderWorkAfterGet(t *testing.T) {
 }
 
 func TestPathsOutOfASkillsFolderWorkAfterSyncUntilItLeaves(t *testing.T) {
+	t.Parallel()
 	d := outsidePlugin(t)
 	d.must("sync", "out", "audit")
 	installSame(t, follow(t, d.at("out/audit")), auditOutput)
@@ -88,6 +90,7 @@ func TestPathsOutOfASkillsFolderWorkAfterSyncUntilItLeaves(t *testing.T) {
 }
 
 func TestWhatASkillKeepsFromOutsideSurvivesAnExportAndAnEdit(t *testing.T) {
+	t.Parallel()
 	d := outsidePlugin(t)
 	d.must("export", "out")
 	assertContains(t, d.must("import", "out"), "0 created, 0 updated, 4 unchanged")
@@ -97,6 +100,7 @@ func TestWhatASkillKeepsFromOutsideSurvivesAnExportAndAnEdit(t *testing.T) {
 }
 
 func TestSkillsThatRequireEachOtherLieSideBySideUnderTheNamesThatTheirPathsUse(t *testing.T) {
+	t.Parallel()
 	d := syncStart(t)
 	syncPublish(d.server.Caller, "ping", "Run cat ../Pong_Back/pong.md\nRun cat ../../other/skills/kiln/SKILL.md\n", "ping.md", "ping")
 	syncPublish(d.server.Caller, "pong-back", "Run cat ../ping/ping.md\n", "pong.md", "pong")
@@ -106,6 +110,7 @@ func TestSkillsThatRequireEachOtherLieSideBySideUnderTheNamesThatTheirPathsUse(t
 }
 
 func TestAServerCannotMakeGetWriteOutsideTheCache(t *testing.T) {
+	t.Parallel()
 	d := syncStart(t)
 	up := strings.Repeat("../", 40)
 	for _, layout := range []rig.Vars{
@@ -128,6 +133,7 @@ func TestAServerCannotMakeGetWriteOutsideTheCache(t *testing.T) {
 }
 
 func TestImportKeepsWhatAScriptReachesInAnyUsualWay(t *testing.T) {
+	t.Parallel()
 	d := syncStart(t)
 	needed := []string{"shlib/n.sh", "scripts/data/t.json", "jslib/k.js", "package.json", "scripts/dyn.py", "tools/run.py", "sh3/c.sh", "docs/other guide.md", "docs/a(1).md"}
 	for _, path := range needed {
@@ -150,6 +156,7 @@ func TestImportKeepsWhatAScriptReachesInAnyUsualWay(t *testing.T) {
 }
 
 func TestASkillsOwnFolderNamedOutsideStaysWhereItIs(t *testing.T) {
+	t.Parallel()
 	d := syncStart(t)
 	syncPublish(d.server.Caller, "own", "Run cat _outside/mine.md", "_outside/mine.md", "mine")
 	installSame(t, follow(t, d.folder("own")), "mine")
@@ -157,6 +164,7 @@ func TestASkillsOwnFolderNamedOutsideStaysWhereItIs(t *testing.T) {
 }
 
 func TestSavingOverTheBridgePutsPlaceholdersBackAndRefusesTheEnvelope(t *testing.T) {
+	t.Parallel()
 	d := syncStart(t)
 	syncPublish(d.server.Caller, "kiln", "Run ${CLAUDE_SKILL_DIR}/a.sh", "a.sh", "")
 	s := mcpConnect(t, &mcp.CommandTransport{Command: d.command("mcp")})
@@ -168,6 +176,7 @@ func TestSavingOverTheBridgePutsPlaceholdersBackAndRefusesTheEnvelope(t *testing
 }
 
 func TestSyncCheckCoversTheFoldersThatScriptsRunFromAndTheirRunBits(t *testing.T) {
+	t.Parallel()
 	d := outsidePlugin(t)
 	d.must("sync", "out")
 	d.must("sync", "out", "--check")
@@ -178,6 +187,7 @@ func TestSyncCheckCoversTheFoldersThatScriptsRunFromAndTheirRunBits(t *testing.T
 }
 
 func TestASyncedCopyIsNeverSavedOverItsSource(t *testing.T) {
+	t.Parallel()
 	d := outsidePlugin(t)
 	d.must("sync", "out")
 	assertContains(t, d.exits(1, "edit", "base", "--file", "out/base/SKILL.md"), "not the skill's source")
@@ -186,6 +196,7 @@ func TestASyncedCopyIsNeverSavedOverItsSource(t *testing.T) {
 }
 
 func TestAScriptInAnotherEncodingIsReadForPathsAndCredentials(t *testing.T) {
+	t.Parallel()
 	d := syncStart(t)
 	const key = "AKIAQWERTYUIOPASDFGH"
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(". ../_shared/env.ps1 # " + key)
@@ -200,6 +211,7 @@ func TestAScriptInAnotherEncodingIsReadForPathsAndCredentials(t *testing.T) {
 }
 
 func TestAPluginsArchiveHasWhatItsScriptsLookForBesideThem(t *testing.T) {
+	t.Parallel()
 	data := outsidePlugin(t).server.Get("/collections/commons/plugin.zip").Body
 	archive, err := zip.NewReader(strings.NewReader(data), int64(len(data)))
 	if err != nil {
@@ -210,6 +222,7 @@ func TestAPluginsArchiveHasWhatItsScriptsLookForBesideThem(t *testing.T) {
 }
 
 func TestAFetchSaysWhenARequiredSkillIsGone(t *testing.T) {
+	t.Parallel()
 	d := outsidePlugin(t)
 	assertLacks(t, d.must("get", "audit"), "does not have")
 	d.must("archive", "acme-lib")
@@ -218,6 +231,7 @@ func TestAFetchSaysWhenARequiredSkillIsGone(t *testing.T) {
 }
 
 func TestSkillsThatWantDifferentSharedFilesAreWarnedOfEachTime(t *testing.T) {
+	t.Parallel()
 	d := syncStart(t)
 	for _, team := range []string{"one", "two"} {
 		d.write(d.at(team+"/"+team+"/SKILL.md"), "---\nname: "+team+"\ndescription: Runs.\n---\nRun ../_shared/lib.sh")
@@ -231,6 +245,7 @@ func TestSkillsThatWantDifferentSharedFilesAreWarnedOfEachTime(t *testing.T) {
 }
 
 func TestAPluginBringsWhatItsSkillsRequireOfOtherCollections(t *testing.T) {
+	t.Parallel()
 	d := syncStart(t)
 	d.must("collection", "create", "pay")
 	d.server.Create("ledger", "Books.", "Run ../kiln/scripts/fire.sh", "collection", "pay")

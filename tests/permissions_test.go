@@ -251,6 +251,7 @@ func rootOf(field string) (kind, name string) {
 }
 
 func TestThePermissionTablesCoverEveryFieldAndRoute(t *testing.T) {
+	t.Parallel()
 	var listed []string
 	for _, row := range fieldRights {
 		_, name := rootOf(row.field)
@@ -399,6 +400,7 @@ func (tr trial) tryRoutes(t *testing.T) {
 }
 
 func TestEachCallerMayDoExactlyWhatTheTablesSay(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct {
 		name       string
 		has        right

@@ -13,6 +13,7 @@ import (
 )
 
 func TestAFreshCloneWithALockGetsTheSameBytesWhateverHappenedSince(t *testing.T) {
+	t.Parallel()
 	d, deploy := scopeStart(t)
 	d.server.Must(`mutation { putRule(input: {id: "heat", agent: "Call heat.", cli: "Run heat."}) { id } }`, nil)
 	d.server.SetBody(deploy, "Use the ledger.\n\n<!-- rule: heat -->\n")
@@ -57,6 +58,7 @@ func TestAFreshCloneWithALockGetsTheSameBytesWhateverHappenedSince(t *testing.T)
 }
 
 func TestAPinThatCannotBeDeliveredIsAnErrorThatNamesItsMend(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		spoil func(d syncDesk, lock string) string
 		want  string
@@ -86,6 +88,7 @@ func TestAPinThatCannotBeDeliveredIsAnErrorThatNamesItsMend(t *testing.T) {
 }
 
 func TestWhatTheServerSendsIsCheckedAgainstTheLock(t *testing.T) {
+	t.Parallel()
 	d, _ := scopeStart(t)
 	d.must("pin")
 	for _, swap := range [][2]string{{"ledger", "bakery"}, {`"instructions":"Use`, `"instructions":"Lose`}} {
@@ -97,6 +100,7 @@ func TestWhatTheServerSendsIsCheckedAgainstTheLock(t *testing.T) {
 }
 
 func TestSyncCheckWritesNothingAndDoesNotTrustTheFolder(t *testing.T) {
+	t.Parallel()
 	d, _ := scopeStart(t)
 	assertContains(t, d.exits(1, "sync", "out", "--check"), "2 missing")
 	installSame(t, d.visible(), []string{"skillgraph.yaml"})
@@ -108,6 +112,7 @@ func TestSyncCheckWritesNothingAndDoesNotTrustTheFolder(t *testing.T) {
 }
 
 func TestEditingInAPinnedProjectStartsFromTheNewestRevision(t *testing.T) {
+	t.Parallel()
 	d, deploy := scopeStart(t)
 	d.must("pin", "deploy")
 	d.server.SetBody(deploy, "Newer.")
@@ -119,6 +124,7 @@ func TestEditingInAPinnedProjectStartsFromTheNewestRevision(t *testing.T) {
 }
 
 func TestPinningTwiceChangesNothingAndPinsOutsideTheManifestAreNamed(t *testing.T) {
+	t.Parallel()
 	d, _ := scopeStart(t)
 	d.must("collection", "create", "vault", "--members-only")
 	d.server.Create("keys", "Keys.", "Turn them.", "collection", "vault")
@@ -138,6 +144,7 @@ func TestPinningTwiceChangesNothingAndPinsOutsideTheManifestAreNamed(t *testing.
 }
 
 func TestPinAndSyncSayWhenAnotherTeamsSkillHasTheNameOfARequiredOne(t *testing.T) {
+	t.Parallel()
 	d, _ := scopeStart(t)
 	d.server.Create("ship", "Ship.", "Run ../deploy/run.sh", "collection", "mobile")
 	d.must("use", "mobile")
@@ -147,6 +154,7 @@ func TestPinAndSyncSayWhenAnotherTeamsSkillHasTheNameOfARequiredOne(t *testing.T
 }
 
 func TestAnAgentInAPinnedProjectIsLedToTheNewestRevisionToEditIt(t *testing.T) {
+	t.Parallel()
 	d, deploy := scopeStart(t)
 	d.must("pin", "deploy")
 	d.server.Must(`mutation($id: ID!) { updateSkill(id: $id, input: {body: "Newer.", notFor: "Rollbacks."}) { version } }`, rig.Vars{"id": deploy})
@@ -157,6 +165,7 @@ func TestAnAgentInAPinnedProjectIsLedToTheNewestRevisionToEditIt(t *testing.T) {
 }
 
 func TestAPinHoldsWhenASkillThatTheManifestNamesIsMoved(t *testing.T) {
+	t.Parallel()
 	d, _ := scopeStart(t)
 	d.server.Create("sign", "Sign a build.", "Use the key.", "collection", "mobile")
 	d.must("use", "mobile:sign")
@@ -170,6 +179,7 @@ func TestAPinHoldsWhenASkillThatTheManifestNamesIsMoved(t *testing.T) {
 }
 
 func TestAPinnedNameStillLeadsToTheHistoryOfARenamedSkill(t *testing.T) {
+	t.Parallel()
 	d, deploy := scopeStart(t)
 	d.must("pin", "deploy")
 	d.server.Must(`mutation($id: ID!) { updateSkill(id: $id, input: {name: "rollout"}) { version } }`, rig.Vars{"id": deploy})

@@ -52,6 +52,7 @@ func surfaces(c rig.Caller, id string) map[string]string {
 }
 
 func TestAPrivateSkillLeavesNoTraceUntilItIsPromoted(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{})
 	ann, bob := s.User("ann", skill.Editor), s.User("bob", skill.Admin)
 	const unknownID = "sk_0000000000000000"
@@ -121,6 +122,7 @@ func collectionSurfaces(c rig.Caller, id string) map[string]string {
 }
 
 func TestAMembersOnlyCollectionLeavesNoTraceForAnyoneElse(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{})
 	ann, bob := s.User("ann", skill.Editor), s.User("bob", skill.Editor)
 	const unknownID = "sk_0000000000000000"

@@ -17,6 +17,7 @@ import (
 )
 
 func TestReplicasThatStartTogetherMigrateAndSeedOnce(t *testing.T) {
+	t.Parallel()
 	storetest.Each(t, func(t *testing.T, db string) {
 		var starting sync.WaitGroup
 		for range 4 {
@@ -36,6 +37,7 @@ func TestReplicasThatStartTogetherMigrateAndSeedOnce(t *testing.T) {
 }
 
 func TestAWriteReachesEveryReplicaAndItsWriterAtOnce(t *testing.T) {
+	t.Parallel()
 	storetest.Each(t, func(t *testing.T, db string) {
 		one, two := rig.Start(t, server.Config{DB: db}), rig.Start(t, server.Config{DB: db})
 		socket := two.Subscribe(rig.Modern, rig.Changes)
@@ -52,6 +54,7 @@ func TestAWriteReachesEveryReplicaAndItsWriterAtOnce(t *testing.T) {
 }
 
 func TestEverythingMovesFromSQLiteToPostgres(t *testing.T) {
+	t.Parallel()
 	target, from := storetest.Postgres(t), rig.Start(t, server.Config{})
 	ann := from.User("ann", skill.Admin)
 	ann.SetBody(ann.Create("mine", "Private.", "first", "layer", "PRIVATE"), "second")
@@ -71,6 +74,7 @@ func TestEverythingMovesFromSQLiteToPostgres(t *testing.T) {
 }
 
 func TestAPausedReplicaNoticesThatABackupWasRestored(t *testing.T) {
+	t.Parallel()
 	db, backup, ctx := storetest.Postgres(t), storetest.SQLite(t), t.Context()
 	other := rig.Start(t, server.Config{DB: db})
 	admin, leaver := other.User("admin", skill.Admin), other.User("leaver", skill.Reader)

@@ -12,6 +12,7 @@ import (
 )
 
 func TestSyncRemembersItsChoice(t *testing.T) {
+	t.Parallel()
 	d := syncStart(t)
 	wheel := d.server.Create("wheel", "Throw.", "Spin.")
 	d.server.Create("slip", "Pour.", "Pour.")
@@ -29,6 +30,7 @@ func TestSyncRemembersItsChoice(t *testing.T) {
 }
 
 func TestSyncKeepsAnEditMadeWhileItDownloads(t *testing.T) {
+	t.Parallel()
 	for path, reason := range map[string]string{"kiln/notes.md": "notes.md was edited here", "kiln/mine.md": "1 updated"} {
 		d := syncStart(t)
 		d.must("sync", ".")
@@ -45,6 +47,7 @@ func TestSyncKeepsAnEditMadeWhileItDownloads(t *testing.T) {
 }
 
 func TestSyncWarnsOfAMembersOnlySkillInAProjectOnly(t *testing.T) {
+	t.Parallel()
 	d := syncStart(t)
 	d.server.Must(`mutation { a: createCollection(name: "vault", input: {visibility: MEMBERS}) { name } b: createCollection(name: "yard") { name } }`, nil)
 	d.server.Create("keys", "Ours.", "Secret.", "collection", "vault")
@@ -57,6 +60,7 @@ func TestSyncWarnsOfAMembersOnlySkillInAProjectOnly(t *testing.T) {
 }
 
 func TestSyncWarnsOfAPrivateSkillInAProjectOnly(t *testing.T) {
+	t.Parallel()
 	d := syncStart(t)
 	d.server.Create("diary", "Mine.", "Secret.", "layer", "PRIVATE")
 	out := d.must("sync", ".claude/skills")
@@ -66,6 +70,7 @@ func TestSyncWarnsOfAPrivateSkillInAProjectOnly(t *testing.T) {
 }
 
 func TestASkillComesBackToWhatItsRemovalLeft(t *testing.T) {
+	t.Parallel()
 	for path, left := range map[string]int{"kiln/scripts/__pycache__/a.pyc": 0, "kiln/out.txt": 1} {
 		d := syncStart(t)
 		d.must("sync", ".")
@@ -80,6 +85,7 @@ func TestASkillComesBackToWhatItsRemovalLeft(t *testing.T) {
 }
 
 func TestACloneWithOtherLineEndingsIsNotEditedAndItsPathsHold(t *testing.T) {
+	t.Parallel()
 	d := syncStart(t)
 	syncPublish(d.server.Caller, "kiln", "Run ${CLAUDE_SKILL_DIR}/a.sh\n", "a.sh", "one\ntwo\n")
 	d.check(os.MkdirAll(d.at("one/.git"), 0o700))
@@ -101,6 +107,7 @@ func TestACloneWithOtherLineEndingsIsNotEditedAndItsPathsHold(t *testing.T) {
 }
 
 func TestImportPassesOverWhatSyncAndInstallWrote(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{})
 	u := installLogin(t, s.Caller)
 	syncPublish(s.Caller, "parent", "See parts/kid/SKILL.md", "parts/kid/SKILL.md", "---\nname: kid\n---\nOld.")
@@ -113,6 +120,7 @@ func TestImportPassesOverWhatSyncAndInstallWrote(t *testing.T) {
 }
 
 func TestAFolderNameFindsItsSkillAndCannotBeTaken(t *testing.T) {
+	t.Parallel()
 	d := syncStart(t)
 	const create = `mutation($name: String!) { createSkill(input: {name: $name, description: "d", body: ""}) { version } }`
 	d.server.Create("周报整理", "Weekly.", "Report.")
@@ -128,6 +136,7 @@ func TestAFolderNameFindsItsSkillAndCannotBeTaken(t *testing.T) {
 }
 
 func TestInstallersGetMetadataAsItWasWrittenAndNoNameThatBreaksAURL(t *testing.T) {
+	t.Parallel()
 	d := syncStart(t)
 	d.write(d.at("in/SKILL.md"), "---\nname: inner\ndescription: In.\nmetadata:\n  internal: true\n  acme: {team: [a]}\n---\nGo.")
 	d.write(d.at("in/c#.md"), "C#")
@@ -143,6 +152,7 @@ func TestInstallersGetMetadataAsItWasWrittenAndNoNameThatBreaksAURL(t *testing.T
 }
 
 func TestFileMakesItsFolderAndHintsAtANearName(t *testing.T) {
+	t.Parallel()
 	d := syncStart(t)
 	d.must("file", "kiln", "./scripts/fire.sh", "-o", "a/b/fire.sh")
 	installSame(t, d.read(d.at("a/b/fire.sh")), "echo one")
@@ -151,6 +161,7 @@ func TestFileMakesItsFolderAndHintsAtANearName(t *testing.T) {
 }
 
 func TestJSONOutputEscapesWhatCouldSteerATerminalAndLosesNothing(t *testing.T) {
+	t.Parallel()
 	d := syncStart(t)
 	const body = "a\u009b31m b\u202e c\U000e0041 d\x7f é"
 	d.server.Create("odd", "Odd.", body)

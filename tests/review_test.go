@@ -81,6 +81,7 @@ func newReviewTeam(t *testing.T, config server.Config) reviewTeam {
 var proposalID = regexp.MustCompile(`pr_\w+`)
 
 func TestOnlyAnApprovedChangeReachesAnotherUsersHook(t *testing.T) {
+	t.Parallel()
 	storetest.Each(t, func(t *testing.T, db string) {
 		team := newReviewTeam(t, server.Config{DB: db})
 		rae, mia := installLogin(t, team.rae), installLogin(t, team.mia)
@@ -117,6 +118,7 @@ func TestOnlyAnApprovedChangeReachesAnotherUsersHook(t *testing.T) {
 }
 
 func TestAProposalLeavesNoTraceUntilItIsApproved(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{})
 	ann, bob, mia := s.User("ann", skill.Reader), s.User("bob", skill.Reader), s.User("mia", skill.Editor)
 	mia.Create("hub", "Links.", "See the `quokka-plan` skill.")
@@ -152,6 +154,7 @@ func TestAProposalLeavesNoTraceUntilItIsApproved(t *testing.T) {
 }
 
 func TestAnApprovalFailsOnceAnythingThatWasShownHasMoved(t *testing.T) {
+	t.Parallel()
 	team := newReviewTeam(t, server.Config{})
 	first := proposeEdit(team.rae, team.kiln, "Call `fire_it`.")
 	try := `query($id: String!) { findSkill(ref: $id) { body } }`
@@ -172,6 +175,7 @@ func TestAnApprovalFailsOnceAnythingThatWasShownHasMoved(t *testing.T) {
 }
 
 func TestAReviewerHearsOfProposalsAndOthersDoNot(t *testing.T) {
+	t.Parallel()
 	team := newReviewTeam(t, server.Config{})
 	const query = `subscription { e: proposalsChanged { action actor title state } }`
 	otto := team.User("otto", skill.Reader)
@@ -184,6 +188,7 @@ func TestAReviewerHearsOfProposalsAndOthersDoNot(t *testing.T) {
 }
 
 func TestAnAgentProposesOverMCPAndCannotApprove(t *testing.T) {
+	t.Parallel()
 	team := newReviewTeam(t, server.Config{})
 	agent, reader := mcpOverHTTP(t, team.mia), mcpOverStdio(t, team.rae)
 	assertContains(t, agent.call("save_skill", rig.Vars{"name": "kiln", "expected_revision": 1, "markdown": "Skip the review."}), "Nothing has changed yet", "change kiln")
@@ -203,6 +208,7 @@ func TestAnAgentProposesOverMCPAndCannotApprove(t *testing.T) {
 }
 
 func TestARepeatedImportTakesBackANewSkillThatLeftTheSource(t *testing.T) {
+	t.Parallel()
 	team := newReviewTeam(t, server.Config{})
 	mia, root := installLogin(t, team.mia), installLogin(t, team.root)
 	write := func(name, text string) { mia.write(filepath.Join(mia.project, "all", name, "SKILL.md"), text) }
@@ -226,6 +232,7 @@ func TestARepeatedImportTakesBackANewSkillThatLeftTheSource(t *testing.T) {
 }
 
 func TestAReviewNamesEachRequirementThatReviewDoesNotCover(t *testing.T) {
+	t.Parallel()
 	team := newReviewTeam(t, server.Config{})
 	rae, mia := installLogin(t, team.rae), installLogin(t, team.mia)
 	mia.must("collection", "create", "loose")

@@ -108,6 +108,7 @@ var reviewCommands = []string{
 }
 
 func TestTheReviewTablesCoverEveryWrite(t *testing.T) {
+	t.Parallel()
 	for _, field := range graph.NewExecutor(nil).Schema().Mutation.Fields {
 		if reviewMutations[field.Name] == nil {
 			t.Errorf("the mutation %s is missing from reviewMutations", field.Name)
@@ -229,6 +230,7 @@ func (g *siege) tryOtherSurfaces() {
 }
 
 func TestNoWriteOfAnyRoleChangesAReviewedCollection(t *testing.T) {
+	t.Parallel()
 	for _, held := range []string{"team", "commons"} {
 		for name, role := range map[string]skill.Role{"reader": skill.Reader, "editor": skill.Editor, "maintainer": skill.Editor, "admin": skill.Admin} {
 			t.Run(held+"/"+name, func(t *testing.T) {

@@ -45,6 +45,7 @@ func (u *installUser) converse(event, prompt string) string {
 }
 
 func TestEachTeamsSkillReachesOnlyItsOwnRepositoryOnEverySurface(t *testing.T) {
+	t.Parallel()
 	d, _ := scopeStart(t)
 	mobile := d.in(t.TempDir())
 	mobile.must("use", "mobile")
@@ -83,6 +84,7 @@ func TestEachTeamsSkillReachesOnlyItsOwnRepositoryOnEverySurface(t *testing.T) {
 }
 
 func TestOutsideAProjectEveryCollectionIsAtHand(t *testing.T) {
+	t.Parallel()
 	d, _ := scopeStart(t)
 	u := d.in(t.TempDir())
 	out := u.must("list")
@@ -103,6 +105,7 @@ func TestOutsideAProjectEveryCollectionIsAtHand(t *testing.T) {
 }
 
 func TestUseAndUnuseEditTheManifest(t *testing.T) {
+	t.Parallel()
 	d, _ := scopeStart(t)
 	d.server.Create("signing", "Sign.", "See ../deploy/SKILL.md and ../keys/SKILL.md.", "collection", "mobile")
 	d.server.Create("keys", "Keys.", "Keep.", "collection", "mobile")
@@ -121,6 +124,7 @@ func TestUseAndUnuseEditTheManifest(t *testing.T) {
 }
 
 func TestAMistakeOrAMissingCollectionNeverWidensTheScopeNorBreaksATurn(t *testing.T) {
+	t.Parallel()
 	d, _ := scopeStart(t)
 	d.server.Create("deploy", "The general one.", "Anywhere.")
 	d.must("sync", "out")
@@ -154,6 +158,7 @@ func TestAMistakeOrAMissingCollectionNeverWidensTheScopeNorBreaksATurn(t *testin
 }
 
 func TestAScopesSubscriberAndHookHearOnlyOfTheirOwnSkills(t *testing.T) {
+	t.Parallel()
 	d, deploy := scopeStart(t)
 	socket := d.server.Subscribe(rig.Modern, `subscription { skillsChanged(scope: {collections: ["payments"]}) { version added changed removed } }`)
 	socket.Next()
@@ -175,6 +180,7 @@ func TestAScopesSubscriberAndHookHearOnlyOfTheirOwnSkills(t *testing.T) {
 }
 
 func TestTheConsoleShowsAndKeepsCollections(t *testing.T) {
+	t.Parallel()
 	d, deploy := scopeStart(t)
 	out := d.server.Get("/?collection=mobile").Body
 	assertContains(t, out, "app store", `[&#34;mobile&#34;]`)
@@ -188,6 +194,7 @@ func TestTheConsoleShowsAndKeepsCollections(t *testing.T) {
 }
 
 func TestDeletingACollectionNamesTheSkillsOutsideThatUseIt(t *testing.T) {
+	t.Parallel()
 	d, _ := scopeStart(t)
 	d.server.Create("release", "Release.", "Then use the mobile:deploy skill.")
 	d.server.Create("sign", "Sign.", "Then use the mobile:deploy skill.", "collection", "mobile")
@@ -196,6 +203,7 @@ func TestDeletingACollectionNamesTheSkillsOutsideThatUseIt(t *testing.T) {
 }
 
 func TestEvalTakesAnyNameOfASkillAndWarnsOfAnUnknownOne(t *testing.T) {
+	t.Parallel()
 	d, _ := scopeStart(t)
 	for name, want := range map[string][]string{"payments:deploy": {"Hit@1 1.000"}, "mobile:deploy": {"Hit@1 0.000"}, "deplyo": {"Hit@1 0.000", `did you mean "deploy"`}} {
 		d.write(d.at("cases.jsonl"), `{"query": "ship a build", "relevant": ["`+name+`"]}`)
@@ -204,6 +212,7 @@ func TestEvalTakesAnyNameOfASkillAndWarnsOfAnUnknownOne(t *testing.T) {
 }
 
 func TestAnAgentDoesNotSaveToACommonsThatItsProjectLeavesOut(t *testing.T) {
+	t.Parallel()
 	d, _ := scopeStart(t)
 	s := mcpConnect(t, &mcp.StreamableClientTransport{Endpoint: d.server.URL + "/mcp?collections=mobile&commons=false"})
 	const markdown = "---\nname: sign\ndescription: Sign a build.\n---\nUse the key."

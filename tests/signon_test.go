@@ -30,6 +30,7 @@ type signOnDesk struct {
 }
 
 func startProvider(t *testing.T) (issuer string) {
+	storetest.SkipIfShort(t)
 	dir := filepath.Join(rig.Root(), "tests", "provider")
 	_, err := os.Stat(filepath.Join(dir, "node_modules"))
 	storetest.Require(t, err == nil, "the provider that `make test-provider` installs")
@@ -91,6 +92,7 @@ func (d signOnDesk) refused(reason string) {
 }
 
 func TestSingleSignOnRefusesWhatIsNotOfThisSignIn(t *testing.T) {
+	t.Parallel()
 	d := newSignOnDesk(t)
 	expectCode(t, d.Ask(versionQuery, nil), "UNAUTHENTICATED") // though no token exists yet
 	for account, reason := range map[string]string{"wrong-nonce": "nonce", "wrong-audience": "audience", "wrong-issuer": "issuer", "expired": "expired"} {
@@ -109,6 +111,7 @@ func TestSingleSignOnRefusesWhatIsNotOfThisSignIn(t *testing.T) {
 }
 
 func TestGroupsGiveAndTakeRolesAndMembershipsOnAnyReplica(t *testing.T) {
+	t.Parallel()
 	d := newSignOnDesk(t)
 	root := d.User("root", skill.Admin)
 	root.Must(`mutation { createCollection(name: "pottery", input: {visibility: MEMBERS}) { name } }`, nil)
@@ -148,6 +151,7 @@ func TestGroupsGiveAndTakeRolesAndMembershipsOnAnyReplica(t *testing.T) {
 }
 
 func TestAnIdentityTakesOverAUserOnlyOnceAnAdminLinksThem(t *testing.T) {
+	t.Parallel()
 	d := newSignOnDesk(t)
 	admin, ann := installLogin(t, d.User("root", skill.Admin)), d.User("ann", skill.Reader)
 	ann.Create("diary", "Private.", "", "layer", "PRIVATE")
@@ -169,6 +173,7 @@ func TestAnIdentityTakesOverAUserOnlyOnceAnAdminLinksThem(t *testing.T) {
 }
 
 func TestAddingSomeoneWhoHasNotSignedInDoesNotTakeTheirName(t *testing.T) {
+	t.Parallel()
 	d := newSignOnDesk(t)
 	admin := installLogin(t, d.User("root", skill.Admin))
 	admin.must("collection", "create", "clay")

@@ -66,6 +66,7 @@ func (u *installUser) provenance(ref, field string) string {
 }
 
 func TestImportFromGitRecordsTheSourceAndPullFollowsIt(t *testing.T) {
+	t.Parallel()
 	u := installNewUser(t)
 	r := newRepository(u, "skills")
 	r.skill("skills/deploy", "deploy", "Ship it.")
@@ -95,6 +96,7 @@ func TestImportFromGitRecordsTheSourceAndPullFollowsIt(t *testing.T) {
 }
 
 func TestPruneArchivesWhatLeftThatSourceAndNothingElse(t *testing.T) {
+	t.Parallel()
 	d := syncStart(t)
 	r, other := newRepository(d.installUser, "a"), newRepository(d.installUser, "b")
 	for _, name := range []string{"stays", "goes", "breaks", "named", "moved"} {
@@ -132,6 +134,7 @@ func TestPruneArchivesWhatLeftThatSourceAndNothingElse(t *testing.T) {
 }
 
 func TestASkillFromAnotherSourceIsAConflictAndOneWithoutIsAdopted(t *testing.T) {
+	t.Parallel()
 	u := installNewUser(t)
 	a, b := newRepository(u, "a"), newRepository(u, "b")
 	a.skill("one/deploy", "deploy", "Ship the ledger.")
@@ -160,6 +163,7 @@ func TestASkillFromAnotherSourceIsAConflictAndOneWithoutIsAdopted(t *testing.T) 
 }
 
 func TestAMovedSkillFollowsItsSourceAndIsNotMadeAgain(t *testing.T) {
+	t.Parallel()
 	u := installNewUser(t)
 	r := newRepository(u, "a")
 	r.skill("deploy", "deploy", "Ship.")
@@ -177,6 +181,7 @@ func TestAMovedSkillFollowsItsSourceAndIsNotMadeAgain(t *testing.T) {
 }
 
 func TestByPluginMakesACollectionOfEach(t *testing.T) {
+	t.Parallel()
 	u := installNewUser(t)
 	r := newRepository(u, "market")
 	r.write(filepath.Join(r.dir, ".claude-plugin/marketplace.json"), `{"plugins": [
@@ -197,6 +202,7 @@ func TestByPluginMakesACollectionOfEach(t *testing.T) {
 }
 
 func TestImportObeysGitsIgnoreRulesAndNamesWhatTheyLeaveOut(t *testing.T) {
+	t.Parallel()
 	u := installNewUser(t)
 	r := newRepository(u, "a")
 	r.skill("mail", "mail", "Send.")
@@ -221,6 +227,7 @@ func TestImportObeysGitsIgnoreRulesAndNamesWhatTheyLeaveOut(t *testing.T) {
 }
 
 func TestImportFollowsALinkThatIsASkillsFolderButNotInAFetchedRepository(t *testing.T) {
+	t.Parallel()
 	u := installNewUser(t)
 	r := newRepository(u, "a")
 	target := filepath.Join(u.home, ".agents/skills/pdf")
@@ -235,6 +242,7 @@ func TestImportFollowsALinkThatIsASkillsFolderButNotInAFetchedRepository(t *test
 }
 
 func TestNamesThatDifferOnlyInTheirSignsDoNotReplaceEachOther(t *testing.T) {
+	t.Parallel()
 	u := installNewUser(t)
 	for folder, name := range map[string]string{"a": "C++", "b": `"C#"`, "c": "c++"} {
 		u.write(filepath.Join(u.project, folder, "SKILL.md"), "---\nname: "+name+"\ndescription: Code.\n---\nWrite it.")
@@ -245,6 +253,7 @@ func TestNamesThatDifferOnlyInTheirSignsDoNotReplaceEachOther(t *testing.T) {
 }
 
 func TestASparseCheckoutPrunesNothingThatItLeavesOut(t *testing.T) {
+	t.Parallel()
 	u := installNewUser(t)
 	r := newRepository(u, "mono")
 	for _, name := range []string{"here", "there", "gone"} {
@@ -259,6 +268,7 @@ func TestASparseCheckoutPrunesNothingThatItLeavesOut(t *testing.T) {
 }
 
 func TestARenameOrAPruneThroughGitSaysWhatStillUsesTheSkill(t *testing.T) {
+	t.Parallel()
 	u := installNewUser(t)
 	r := newRepository(u, "a")
 	r.skill("top", "top", "Read ../base/SKILL.md and ../old/SKILL.md")
@@ -279,6 +289,7 @@ func TestARenameOrAPruneThroughGitSaysWhatStillUsesTheSkill(t *testing.T) {
 }
 
 func TestAZipIsImportedUnderItsIgnoreRulesAsItsFolderWouldBe(t *testing.T) {
+	t.Parallel()
 	u := installNewUser(t)
 	needGit(u)
 	u.write(filepath.Join(u.project, "mail.zip"), zipOf(t,
@@ -294,6 +305,7 @@ func TestAZipIsImportedUnderItsIgnoreRulesAsItsFolderWouldBe(t *testing.T) {
 }
 
 func TestPullNeverUndoesAChangeOfRefOrASlashCommand(t *testing.T) {
+	t.Parallel()
 	u := installNewUser(t)
 	r := newRepository(u, "skills")
 	r.skill("fix", "fix", "Fix $ARGUMENTS once.")

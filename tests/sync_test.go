@@ -68,6 +68,7 @@ func (d syncDesk) mock(edit func(operation, answer string) string) string {
 }
 
 func TestSyncWritesNativeFoldersInTheCLIForm(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{})
 	syncPublish(s.Caller, "Kiln Firing", "Call list_skills.\n\n<!-- rule: archiving -->\n", "scripts/fire.sh", "echo one")
 	d := syncDesk{installLogin(t, s.Caller), s}
@@ -84,6 +85,7 @@ func TestSyncWritesNativeFoldersInTheCLIForm(t *testing.T) {
 }
 
 func TestSyncFetchesOnlyWhatChanged(t *testing.T) {
+	t.Parallel()
 	d := syncStart(t)
 	syncPublish(d.server.Caller, "wheel", "Spin.", "a.md", "A")
 	d.must("sync", ".")
@@ -101,6 +103,7 @@ func TestSyncFetchesOnlyWhatChanged(t *testing.T) {
 }
 
 func TestSyncLeavesAFolderWholeRatherThanLoseSomeonesWork(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct{ path, reason string }{
 		"an edited file":            {"kiln/notes.md", "notes.md was edited here"},
 		"a file that is now taken":  {"kiln/New.md", "New.md was added here"},
@@ -120,6 +123,7 @@ func TestSyncLeavesAFolderWholeRatherThanLoseSomeonesWork(t *testing.T) {
 }
 
 func TestSyncCarriesAddedFilesThroughAnUpdateAndARemoval(t *testing.T) {
+	t.Parallel()
 	d := syncStart(t)
 	d.must("sync", ".")
 	d.write(d.at("kiln/scripts/mine.sh"), "mine")
@@ -137,6 +141,7 @@ func TestSyncCarriesAddedFilesThroughAnUpdateAndARemoval(t *testing.T) {
 }
 
 func TestSyncRemovesOnlyItsOwnUneditedFolders(t *testing.T) {
+	t.Parallel()
 	d := syncStart(t)
 	for _, name := range []string{"edited", "moved"} {
 		syncPublish(d.server.Caller, name, "Body.", "docs/a.md", "A")
@@ -160,6 +165,7 @@ func TestSyncRemovesOnlyItsOwnUneditedFolders(t *testing.T) {
 }
 
 func TestSyncRecoversFromASwapThatWasCutShortAtAnyStep(t *testing.T) {
+	t.Parallel()
 	const draft, old = ".skillgraph-new-kiln", ".skillgraph-old-kiln"
 	for name, cut := range map[string]func(d syncDesk){
 		"while drafting": func(d syncDesk) { d.write(d.at(draft+"/half"), "") },
@@ -183,6 +189,7 @@ func TestSyncRecoversFromASwapThatWasCutShortAtAnyStep(t *testing.T) {
 }
 
 func TestAFileThatArrivesWrongLeavesTheOldFolderWhole(t *testing.T) {
+	t.Parallel()
 	d := syncStart(t)
 	d.must("sync", ".")
 	before := d.files(d.project)
@@ -193,6 +200,7 @@ func TestAFileThatArrivesWrongLeavesTheOldFolderWhole(t *testing.T) {
 }
 
 func TestAServerCannotMakeSyncOrExportWriteOutsideASkillsFolder(t *testing.T) {
+	t.Parallel()
 	d := syncStart(t)
 	swap := func(from, to string) string {
 		quoted, _ := json.Marshal(to) // a string
@@ -210,6 +218,7 @@ func TestAServerCannotMakeSyncOrExportWriteOutsideASkillsFolder(t *testing.T) {
 }
 
 func TestABundledFileCannotPassForTheRecord(t *testing.T) {
+	t.Parallel()
 	d := syncStart(t)
 	syncPublish(d.server.Caller, "kiln", "Hot.", ".skillgraph-record.json/x", "x")
 	syncPublish(d.server.Caller, "wheel", "Spin.", ".skillgraph-record.json", `{"by": "sync", "name": "wheel"}`)
@@ -219,6 +228,7 @@ func TestABundledFileCannotPassForTheRecord(t *testing.T) {
 }
 
 func TestSyncWatchFollowsEditsToolCommandsRemovalsAndARestart(t *testing.T) {
+	t.Parallel()
 	d := syncStart(t)
 	var output bytes.Buffer
 	watch := d.command("sync", ".", "--watch")

@@ -63,6 +63,7 @@ func withoutRanking(value any) any {
 }
 
 func TestAReleasedClientGetsTheSameAnswersFromItsUpgradedDatabase(t *testing.T) {
+	t.Parallel()
 	for _, from := range []storetest.Release{storetest.Ed93d1b, storetest.Bab93ac} {
 		t.Run(string(from), func(t *testing.T) {
 			from.Each(t, func(t *testing.T, db string) { replay(t, db, releasedCalls(t, from)) })
@@ -95,6 +96,7 @@ func replay(t *testing.T, db string, calls []call) {
 }
 
 func TestTheOpenProposalOfAnUpgradedDatabaseCanBeApproved(t *testing.T) {
+	t.Parallel()
 	storetest.Bab93ac.Each(t, func(t *testing.T, db string) {
 		ann := installLogin(t, rig.Start(t, server.Config{DB: db}).User("ann", skill.Editor))
 		id := proposalID.FindString(ann.must("proposal", "list"))
@@ -104,6 +106,7 @@ func TestTheOpenProposalOfAnUpgradedDatabaseCanBeApproved(t *testing.T) {
 }
 
 func TestAnUpgradeKeepsTheVersionAndMakesOldRevisionsUsable(t *testing.T) {
+	t.Parallel()
 	storetest.Ed93d1b.Each(t, func(t *testing.T, db string) {
 		s, list := rig.Start(t, server.Config{DB: db}), releasedCalls(t, storetest.Ed93d1b)[3]
 		s.Token = list.Token

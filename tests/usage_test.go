@@ -32,6 +32,7 @@ func (u *installUser) prompts(session, prompt string) (told string) {
 }
 
 func TestUsesAddUpAcrossReplicasAndOutliveAShutdownWithoutMovingTheLog(t *testing.T) {
+	t.Parallel()
 	storetest.Each(t, func(t *testing.T, db string) {
 		one, two := rig.Start(t, server.Config{DB: db}), rig.Start(t, server.Config{DB: db})
 		ann, bob := one.User("ann", skill.Admin), two.User("bob", skill.Reader)
@@ -55,6 +56,7 @@ func TestUsesAddUpAcrossReplicasAndOutliveAShutdownWithoutMovingTheLog(t *testin
 }
 
 func TestAReportHasNothingOfSkillsThatItsReaderDoesNotSee(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{NoSeeds: true})
 	ann, bob, root := s.User("ann", skill.Editor), s.User("bob", skill.Editor), s.User("root", skill.Admin)
 	ann.Must(`mutation { createCollection(name: "vault", input: {visibility: MEMBERS}) { name } }`, nil)
@@ -76,6 +78,7 @@ func TestAReportHasNothingOfSkillsThatItsReaderDoesNotSee(t *testing.T) {
 }
 
 func TestUsageAnswersWhatIsUsedPassedOverUnusedAndPinnedOld(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{NoSeeds: true})
 	kiln := s.Create("kiln-firing", "Fire stoneware in the kiln.", "Hot.", "userFacing", true, "slash", "fire")
 	s.Create("wheel-throwing", "Throw clay on the wheel.", "Spin.")
@@ -109,6 +112,7 @@ func TestUsageAnswersWhatIsUsedPassedOverUnusedAndPinnedOld(t *testing.T) {
 }
 
 func TestAServerWithoutUsageCountsNothing(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{NoUsage: true})
 	u := installLogin(t, s.Caller)
 	u.must("get", "release-notes")
@@ -116,6 +120,7 @@ func TestAServerWithoutUsageCountsNothing(t *testing.T) {
 }
 
 func TestAFetchInAnOutageIsCountedLater(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{})
 	u := installLogin(t, s.Caller)
 	u.must("path", "release-notes")
@@ -129,6 +134,7 @@ func TestAFetchInAnOutageIsCountedLater(t *testing.T) {
 }
 
 func TestDescriptionsGoToTheProjectsOwnAndTheMostUsedSkills(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{NoSeeds: true})
 	hookFill(s.Caller, 0, 150, strings.Repeat("Mix a glaze. ", 30))
 	s.Must(`mutation { createCollection(name: "studio") { name } }`, nil)
@@ -143,6 +149,7 @@ func TestDescriptionsGoToTheProjectsOwnAndTheMostUsedSkills(t *testing.T) {
 }
 
 func TestTheHookHintsAtWeakMatchesUnlessTheManifestRaisesTheFloor(t *testing.T) {
+	t.Parallel()
 	u := installLogin(t, rig.Start(t, server.Config{}).Caller)
 	u.prompts("one", "hello")
 	assertContains(t, u.prompts("one", "write the release notes"), `follow it.\n- release-notes: `, `yourself:\n- Writing a Spec: `)
@@ -156,6 +163,7 @@ func TestTheHookHintsAtWeakMatchesUnlessTheManifestRaisesTheFloor(t *testing.T) 
 }
 
 func TestPromptsAreKeptOnlyIfServerAndProjectAgreeAndChangeNothingUntilAccepted(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{NoSeeds: true, KeepPrompts: 48 * time.Hour})
 	ann, bob := s.User("ann", skill.Editor), s.User("bob", skill.Reader)
 	ann.Create("kiln", "Fire stoneware.", "Hot.")
@@ -199,6 +207,7 @@ func TestPromptsAreKeptOnlyIfServerAndProjectAgreeAndChangeNothingUntilAccepted(
 }
 
 func TestKeptPromptsOfAMembersOnlyProjectAreForItsMembers(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{NoSeeds: true, KeepPrompts: time.Hour})
 	ann, bob := s.User("ann", skill.Editor), s.User("bob", skill.Editor)
 	ann.Must(`mutation { createCollection(name: "vault", input: {visibility: MEMBERS}) { name } }`, nil)
@@ -209,6 +218,7 @@ func TestKeptPromptsOfAMembersOnlyProjectAreForItsMembers(t *testing.T) {
 }
 
 func TestFeaturedSkillsComeFromTheCacheUntilACountChanges(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{NoSeeds: true})
 	s.Create("ash", "Ash.", "")
 	s.Create("zinc", "Zinc.", "")

@@ -18,6 +18,7 @@ func newToken(c rig.Caller, arguments string) rig.Caller {
 }
 
 func TestDisablingAUserEndsAllTheirTokensAndSocketsOnEveryReplica(t *testing.T) {
+	t.Parallel()
 	config := server.Config{DB: storetest.Postgres(t), NoSeeds: true}
 	here, there := rig.Start(t, config), rig.Start(t, config)
 	admin := installLogin(t, here.User("root", skill.Admin))
@@ -39,6 +40,7 @@ func TestDisablingAUserEndsAllTheirTokensAndSocketsOnEveryReplica(t *testing.T) 
 }
 
 func TestTheLastAdminIsNotLockedOutByAccident(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{NoSeeds: true})
 	root := s.User("root", skill.Admin)
 	newToken(root, `user: "root", role: ADMIN, readOnly: true`)
@@ -53,6 +55,7 @@ func TestTheLastAdminIsNotLockedOutByAccident(t *testing.T) {
 }
 
 func TestPeopleSeeAndRevokeOnlyTheirOwnTokens(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{NoSeeds: true})
 	bob, old := s.User("bob", skill.Editor), s.User("ann", skill.Reader)
 	ann := installLogin(t, s.User("ann", skill.Reader))
@@ -66,6 +69,7 @@ func TestPeopleSeeAndRevokeOnlyTheirOwnTokens(t *testing.T) {
 }
 
 func TestANarrowedTokenKeepsToItsPlaceAndCannotApprove(t *testing.T) {
+	t.Parallel()
 	team := newReviewTeam(t, server.Config{})
 	team.root.Must(`mutation { a: createCollection(name: "ci") { name } b: createCollection(name: "vault", input: {visibility: MEMBERS}) { name } }`, nil)
 	private := team.root.Create("diary", "d", "", "layer", "PRIVATE")
@@ -94,6 +98,7 @@ func TestANarrowedTokenKeepsToItsPlaceAndCannotApprove(t *testing.T) {
 }
 
 func TestTheHookSaysOnceHowToLogIn(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{NoSeeds: true})
 	root, ann := s.User("root", skill.Admin), s.User("ann", skill.Reader)
 	missing, ended := hookOpen(t, s.Caller, "codex"), hookOpen(t, ann, "claude-code")

@@ -18,6 +18,7 @@ import (
 )
 
 func TestAWebhookGetsEachMessageSignedFromOneReplicaAndAgainAfterAFailure(t *testing.T) {
+	t.Parallel()
 	type delivery struct {
 		header http.Header
 		body   string

@@ -22,6 +22,7 @@ func eachProtocol(t *testing.T, test func(t *testing.T, protocol string)) {
 }
 
 func TestASubscriberGetsTheVersionAtOnceAndAtEachChange(t *testing.T) {
+	t.Parallel()
 	eachProtocol(t, func(t *testing.T, protocol string) {
 		s := rig.Start(t, server.Config{})
 		socket := s.Subscribe(protocol, rig.Changes)
@@ -41,6 +42,7 @@ func TestASubscriberGetsTheVersionAtOnceAndAtEachChange(t *testing.T) {
 }
 
 func TestQueriesAndMutationsTravelOverAWebsocket(t *testing.T) {
+	t.Parallel()
 	eachProtocol(t, func(t *testing.T, protocol string) {
 		socket := rig.Start(t, server.Config{}).Subscribe(protocol, createQuery)
 		if reply := socket.Next(); reply.At("payload.extensions.position") == "" {
@@ -55,6 +57,7 @@ func TestQueriesAndMutationsTravelOverAWebsocket(t *testing.T) {
 }
 
 func TestAStoppedSubscriptionFreesItsID(t *testing.T) {
+	t.Parallel()
 	socket := rig.Start(t, server.Config{}).Subscribe(rig.Modern, rig.Changes)
 	socket.Next()
 	socket.Write(rig.Vars{"type": "complete", "id": "1"})
@@ -65,6 +68,7 @@ func TestAStoppedSubscriptionFreesItsID(t *testing.T) {
 }
 
 func TestABrokenProtocolClosesTheSocketWithItsCode(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{})
 	for code, message := range map[int]rig.Vars{
 		4409: {"type": "subscribe", "id": "1", "payload": rig.Vars{"query": rig.Changes}},
@@ -86,6 +90,7 @@ func TestABrokenProtocolClosesTheSocketWithItsCode(t *testing.T) {
 }
 
 func TestASocketRunsABoundedNumberOfOperations(t *testing.T) {
+	t.Parallel()
 	socket := rig.Start(t, server.Config{}).Subscribe(rig.Modern, rig.Changes)
 	for id := 2; id <= 33; id++ {
 		expect(t, socket.Next(), "type", "next")
@@ -95,6 +100,7 @@ func TestASocketRunsABoundedNumberOfOperations(t *testing.T) {
 }
 
 func TestAStalledReaderHoldsUpNobodyAndThenGetsTheNewestState(t *testing.T) {
+	t.Parallel()
 	s := rig.Start(t, server.Config{})
 	id := s.Create("one", "The first.", "")
 	large := "subscription { skillsChanged { version " + numbered(strings.Repeat("a", 20_000)+"#: version ", 3) + "} }"
@@ -122,6 +128,7 @@ func TestAStalledReaderHoldsUpNobodyAndThenGetsTheNewestState(t *testing.T) {
 }
 
 func TestASocketClosesWhenItsCredentialEnds(t *testing.T) {
+	t.Parallel()
 	eachProtocol(t, func(t *testing.T, protocol string) {
 		s := rig.Start(t, server.Config{})
 		closes := func(c rig.Caller, when string, end func()) {
@@ -142,6 +149,7 @@ func TestASocketClosesWhenItsCredentialEnds(t *testing.T) {
 	})
 }
 
+// It runs alone, since it counts the goroutines of the whole process.
 func TestShutdownLeavesNoGoroutineBehind(t *testing.T) {
 	defer goleak.VerifyNone(t, goleak.IgnoreCurrent())
 	s := rig.Start(t, server.Config{})

@@ -1,6 +1,7 @@
 package rig
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 )
 
 // Vars are the variables of an operation.
@@ -20,9 +22,20 @@ type Caller struct {
 	T              testing.TB
 	URL            string
 	Token, TokenID string
-	// Transport carries its HTTP requests; nil for the default.
-	Transport http.RoundTripper
+	// Transport carries its HTTP requests; nil for one that tests share.
+	Transport *http.Transport
 }
+
+// newCaller has connections of its own, which a test may close without disturbing others.
+func newCaller(t testing.TB, url string) Caller {
+	c := Caller{T: t, URL: url, Transport: newTransport()}
+	t.Cleanup(c.Transport.CloseIdleConnections)
+	return c
+}
+
+func newTransport() *http.Transport { return &http.Transport{ExpectContinueTimeout: time.Second} }
+
+var sharedTransport = newTransport()
 
 // Reply is an HTTP response, read whole. Its status is 0 if there was none, and its body then says why.
 type Reply struct {
@@ -31,10 +44,7 @@ type Reply struct {
 	Body   string
 }
 
-// HTTP follows no redirect, so that tests see them.
-var HTTP = &http.Client{Timeout: 2 * Patience, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-
-// Send makes a request. The headers come as names and values in turn.
+// Send makes a request, and follows no redirect. The headers come as names and values in turn.
 func (c Caller) Send(method, path, body string, headers ...string) Reply {
 	request, err := http.NewRequestWithContext(context.Background(), method, c.URL+path, strings.NewReader(body))
 	if err != nil {
@@ -48,8 +58,11 @@ func (c Caller) Send(method, path, body string, headers ...string) Reply {
 		request.Header.Set(headers[i], headers[i+1])
 	}
 	request.Host = request.Header.Get("Host")
-	client := *HTTP
-	client.Transport = c.Transport
+	client := http.Client{
+		Transport:     cmp.Or(c.Transport, sharedTransport),
+		Timeout:       2 * Patience,
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
 	response, err := client.Do(request)
 	if err != nil {
 		return Reply{Body: err.Error()}

@@ -44,6 +44,7 @@ func (c *Cluster) NewStandby() *Cluster {
 // newCluster chooses a server's folder and port.
 func newCluster(t testing.TB) *Cluster {
 	t.Helper()
+	storetest.SkipIfShort(t)
 	found, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb") // where Debian keeps it
 	if path, err := exec.LookPath("initdb"); err == nil {
 		path, _ = filepath.EvalSymlinks(path) // the other programs lie beside the real one

@@ -8,8 +8,11 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"sync"
 	"testing"
+
+	"github.com/skillgraph/skillgraph/internal/server/store/storetest"
 )
 
 // Root is the folder of the module.
@@ -29,6 +32,7 @@ var build = sync.OnceValues(func() (string, error) {
 // Binary returns the path of the built program.
 func Binary(t testing.TB) string {
 	t.Helper()
+	storetest.SkipIfShort(t)
 	path, err := build()
 	if err != nil {
 		t.Fatal(err)
@@ -51,13 +55,16 @@ func Spawn(t testing.TB, db string, flags ...string) *Process {
 
 // ServeArguments is the command line that Spawn gives the program.
 func ServeArguments(db string, flags ...string) []string {
-	return append([]string{"serve", "--db", db, "--addr", "127.0.0.1:0", "--log-format", "json"}, flags...)
+	if !slices.Contains(flags, "--addr") {
+		flags = append([]string{"--addr", "127.0.0.1:0"}, flags...)
+	}
+	return append([]string{"serve", "--db", db, "--log-format", "json"}, flags...)
 }
 
 // SpawnCommand is Spawn for a command that ends up running the program with ServeArguments.
 func SpawnCommand(t testing.TB, command *exec.Cmd) *Process {
 	t.Helper()
-	p := &Process{Caller: Caller{T: t}, Cmd: command, ended: make(chan struct{})}
+	p := &Process{Caller: newCaller(t, ""), Cmd: command, ended: make(chan struct{})}
 	stderr, err := command.StderrPipe()
 	if err == nil {
 		err = command.Start()
@@ -100,6 +107,16 @@ func AwaitPrefetch(t testing.TB, home string) {
 	t.Helper()
 	Eventually(t, "a prefetch to end", func() bool {
 		pending, _ := filepath.Glob(filepath.Join(home, ".cache", "skillgraph", "skills", "*", "names", "*", "*.pending"))
-		return len(pending) == 0
+		return len(pending) == 0 && !isNamedByAProcess(filepath.Join(home, ".cache"))
+	})
+}
+
+// isNamedByAProcess reports whether a path is on a running program's command line, where /proc tells.
+// A prefetch has its file of work there, and goes on tidying the cache after it has withdrawn that.
+func isNamedByAProcess(path string) bool {
+	commands, _ := filepath.Glob("/proc/[0-9]*/cmdline")
+	return slices.ContainsFunc(commands, func(file string) bool {
+		command, _ := os.ReadFile(file) // the process may have ended
+		return bytes.Contains(command, []byte(path))
 	})
 }

@@ -32,6 +32,7 @@ func SQLite(t testing.TB) string {
 // Postgres returns the URL of an empty database.
 func Postgres(t testing.TB) string {
 	t.Helper()
+	SkipIfShort(t)
 	server := os.Getenv(PostgresVariable)
 	Require(t, server != "", "a PostgreSQL server in "+PostgresVariable)
 	location, err := url.Parse(server)
@@ -54,6 +55,14 @@ func Postgres(t testing.TB) string {
 	})
 	location.Path = "/" + name
 	return location.String()
+}
+
+// SkipIfShort leaves a test that is slow, or that needs another process, out of `make test-short`.
+func SkipIfShort(t testing.TB) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("this test is not among the short ones")
+	}
 }
 
 // Require skips a test that needs something the machine lacks, so that plain
