@@ -73,7 +73,8 @@ func (f factory) addRegistry(r *registry.Registry) {
 		func() int64 { return r.Health().Position })
 	f.gauge("skills", "Live skills in the commons.", func() int64 { return int64(r.Health().Skills) })
 	uses := func(kind string, value func() int64) {
-		f.counter("skill_uses_total", "Uses of skills that this server counted.", prometheus.Labels{"kind": kind}, value)
+		labels := prometheus.Labels{"kind": kind}
+		f.counter("skill_uses_total", "Uses of skills that this server counted.", labels, value)
 	}
 	uses("suggested", func() int64 { return r.UsageTotals().Suggested })
 	uses("fetched", func() int64 { return r.UsageTotals().Fetched })

@@ -27,7 +27,11 @@ func (s *Server) handler(local bool) (http.Handler, error) {
 	// Some connections are left to probes, and to requests that have yet to show a token.
 	s.budgets = budget.New(budget.Options{Rate: s.config.Rate, Connections: max(1, s.config.MaxConnections*9/10)})
 	g := gate.New(s.registry, s.budgets, gate.Options{
-		Local: local, BehindProxy: s.config.BehindProxy, LimitLocalUser: s.config.LimitLocalUser, PublicURL: s.config.PublicURL, Log: s.config.Log,
+		Local:          local,
+		BehindProxy:    s.config.BehindProxy,
+		LimitLocalUser: s.config.LimitLocalUser,
+		PublicURL:      s.config.PublicURL,
+		Log:            s.config.Log,
 	})
 	s.graphql = gql.New(g, graph.NewExecutor(s.config.Log))
 	metrics := newMetrics(s.registry, s.graphql, s.budgets, s.config.Log)

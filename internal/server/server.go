@@ -120,12 +120,17 @@ func Start(ctx context.Context, config Config) (_ *Server, err error) {
 		return nil, err
 	}
 	s.http = &http.Server{
-		Handler: handler, TLSConfig: certificates, ErrorLog: slog.NewLogLogger(config.Log.Handler(), slog.LevelDebug),
-		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 20 * time.Second, WriteTimeout: 3 * time.Minute, IdleTimeout: 2 * time.Minute,
-		ConnContext: gate.ConnContext, ConnState: gate.ConnState,
-		MaxHeaderBytes: 256 << 10, // a GET holds a whole query, percent-encoded
+		Handler:           handler,
+		TLSConfig:         certificates,
+		ErrorLog:          slog.NewLogLogger(config.Log.Handler(), slog.LevelDebug),
+		ConnContext:       gate.ConnContext,
+		ConnState:         gate.ConnState,
+		ReadHeaderTimeout: 10 * time.Second,
+		ReadTimeout:       20 * time.Second,
+		WriteTimeout:      3 * time.Minute,
+		IdleTimeout:       2 * time.Minute,
+		MaxHeaderBytes:    256 << 10, // a GET holds a whole query, percent-encoded
 	}
-	debug.FreeOSMemory() // loading leaves as much garbage as the snapshot is large
 	go func() { s.failed <- s.serve() }()
 	return s, nil
 }
@@ -183,11 +188,19 @@ func listen(ctx context.Context, addr string) (net.Listener, error) {
 
 func (s *Server) openRegistry(ctx context.Context, local bool) (err error) {
 	options := registry.Options{
-		SkipSeeding: s.config.NoSeeds, PublicRead: s.config.PublicRead, LocalUser: local,
-		Quota: s.config.Quota, Release: s.config.Release, Log: s.config.Log, NoUsage: s.config.NoUsage, KeepPrompts: s.config.KeepPrompts,
+		SkipSeeding:     s.config.NoSeeds,
+		PublicRead:      s.config.PublicRead,
+		LocalUser:       local,
+		Quota:           s.config.Quota,
+		Release:         s.config.Release,
+		Log:             s.config.Log,
+		NoUsage:         s.config.NoUsage,
+		KeepPrompts:     s.config.KeepPrompts,
 		MaxStale:        cmp.Or(s.config.MaxStale, DefaultMaxStale),
 		KeepEndedTokens: cmp.Or(s.config.KeepEndedTokens, DefaultKeepEndedTokens),
-		PublicURL:       s.config.PublicURL, Issuer: s.config.SignOn.Issuer, SignInLifetime: cmp.Or(s.config.SignInLifetime, DefaultSignInLifetime),
+		PublicURL:       s.config.PublicURL,
+		Issuer:          s.config.SignOn.Issuer,
+		SignInLifetime:  cmp.Or(s.config.SignInLifetime, DefaultSignInLifetime),
 	}
 	if model := s.config.Embeddings; model.URL != "" || model.Model != "" {
 		if options.Embeddings, err = embed.New(model); err != nil {
@@ -208,7 +221,8 @@ func (s *Server) openRegistry(ctx context.Context, local bool) (err error) {
 		if store.IsPostgres(s.config.DB) {
 			db = "URL" // it may hold a password
 		}
-		return fmt.Errorf("others could reach %s, and no token exists yet; first run: skillgraph token create --user NAME --role admin --db %s", s.config.Addr, db)
+		return fmt.Errorf("others could reach %s, and no token exists yet; "+
+			"first run: skillgraph token create --user NAME --role admin --db %s", s.config.Addr, db)
 	}
 	return nil
 }
@@ -232,22 +246,9 @@ func Run(ctx context.Context, config Config) error {
 	if err != nil {
 		return err
 	}
+	debug.FreeOSMemory() // loading leaves as much garbage as the snapshot is large
 	go tendScheduler(ctx, s.budgets.Admitted)
-	health := s.registry.Health()
-	config.Log.Info("serving", "url", s.URL(), "db", s.store.String(), "skills", health.Skills, "version", health.Version, "tokens", health.HasTokens)
-	if s.provider != nil && s.provider.Warning() != "" {
-		config.Log.Warn(s.provider.Warning())
-	}
-	if !health.HasTokens && s.provider == nil {
-		admins := "every account on this machine"
-		if gate.KnowsPeers {
-			admins = "every program of your account"
-		}
-		config.Log.Warn("no token exists, so " + admins + " is the admin; make one before you put a proxy or a tunnel in front")
-	}
-	if host, _, _ := net.SplitHostPort(config.Addr); !gate.IsLoopback(host) && config.TLSCert == "" && !config.BehindProxy {
-		config.Log.Warn("tokens will cross the network unencrypted; use --tls-cert and --tls-key, or a proxy with --behind-proxy")
-	}
+	s.logStart()
 	select {
 	case <-ctx.Done():
 	case err = <-s.failed:
@@ -255,6 +256,30 @@ func Run(ctx context.Context, config Config) error {
 	config.Log.Info("shutting down")
 	s.Shutdown()
 	return err
+}
+
+// logStart says where the server is, and warns of a set-up that may be unsafe.
+func (s *Server) logStart() {
+	log := s.config.Log
+	health := s.registry.Health()
+	log.Info("serving", "url", s.URL(), "db", s.store.String(),
+		"skills", health.Skills, "version", health.Version, "tokens", health.HasTokens)
+	if s.provider != nil && s.provider.Warning() != "" {
+		log.Warn(s.provider.Warning())
+	}
+	if !health.HasTokens && s.provider == nil {
+		admins := "every account on this machine"
+		if gate.KnowsPeers {
+			admins = "every program of your account"
+		}
+		log.Warn("no token exists, so " + admins + " is the admin; " +
+			"make one before you put a proxy or a tunnel in front")
+	}
+	host, _, _ := net.SplitHostPort(s.config.Addr)
+	if !gate.IsLoopback(host) && s.config.TLSCert == "" && !s.config.BehindProxy {
+		log.Warn("tokens will cross the network unencrypted; " +
+			"use --tls-cert and --tls-key, or a proxy with --behind-proxy")
+	}
 }
 
 // Shutdown stops listening, lets requests in progress finish, tells websockets to reconnect, and closes the database.

@@ -7,8 +7,9 @@ import (
 )
 
 // mcpAdvice goes in a header's quoted string too, so it has no quote or backslash.
-const mcpAdvice = "Skillgraph needs a token, not OAuth. Run `skillgraph login URL` and add the MCP server as the command " +
-	"`skillgraph mcp`. Or get a token from `skillgraph token create` or an admin, " +
+const mcpAdvice = "Skillgraph needs a token, not OAuth. " +
+	"Run `skillgraph login URL` and add the MCP server as the command `skillgraph mcp`. " +
+	"Or get a token from `skillgraph token create` or an admin, " +
 	"and send the header `Authorization: Bearer TOKEN`."
 
 // HandleMCP is Handle with a challenge that says how to get a token. MCP clients show that, and not the body of a 401.

@@ -24,7 +24,8 @@ func (g *Gate) SameOrigin(next http.Handler) http.Handler {
 	})
 }
 
-// AnyOrigin lets every page read a route, without the cookie of whoever has the page open. It answers the preflight too.
+// AnyOrigin lets every page read a route, without the cookie of whoever has the page open.
+// It answers the preflight too.
 func AnyOrigin(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		header := w.Header()

@@ -105,7 +105,8 @@ func uidFromProc(peer, server netip.AddrPort) (int, error) {
 		return port == uint64(want.Port()) && ip.Equal(want.Addr().AsSlice())
 	}
 	failure := errPeerUnknown
-	for _, table := range []func() (procfs.NetTCP, error){proc.NetTCP, proc.NetTCP6} { //nolint:staticcheck // the fallback
+	//nolint:staticcheck // they are deprecated in favour of sock_diag, which has just failed
+	for _, table := range []func() (procfs.NetTCP, error){proc.NetTCP, proc.NetTCP6} {
 		sockets, err := table()
 		failure = errors.Join(failure, err)
 		for _, s := range sockets {

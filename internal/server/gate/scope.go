@@ -11,7 +11,8 @@ import (
 )
 
 // Scope reads the scope in a URL's query: commons, and the comma-separated lists collections, skills, exclude and pins
-// (ID@REVISION). A parameter that looks like one of those mistyped is refused, since to ignore it would widen the scope.
+// (ID@REVISION). A parameter that looks like one of those mistyped is refused,
+// since to ignore it would widen the scope.
 func Scope(query url.Values) (*skill.Scope, error) {
 	scope := &skill.Scope{}
 	for name, values := range query {

@@ -63,7 +63,8 @@ func (p *Provider) Finish(ctx context.Context, callback string, attempt Attempt,
 	if err != nil {
 		return nil, err
 	}
-	token, err := p.config(provider, callback).Exchange(ctx, answer.Get("code"), oauth2.VerifierOption(attempt.Verifier))
+	config := p.config(provider, callback)
+	token, err := config.Exchange(ctx, answer.Get("code"), oauth2.VerifierOption(attempt.Verifier))
 	if err != nil {
 		return nil, refuse("the provider did not take its code", err)
 	}
@@ -96,7 +97,9 @@ const tooManyGroups = "you are in too many groups for the provider to send the c
 	"an admin can have Entra send only the groups that are assigned to the application, or use app roles"
 
 // verify checks the ID token's signature, issuer, audience, expiry and nonce.
-func (p *Provider) verify(ctx context.Context, provider *oidc.Provider, token *oauth2.Token, a Attempt) (*person, error) {
+func (p *Provider) verify(
+	ctx context.Context, provider *oidc.Provider, token *oauth2.Token, a Attempt,
+) (*person, error) {
 	raw, _ := token.Extra("id_token").(string)
 	id, err := provider.Verifier(&oidc.Config{ClientID: p.options.ClientID}).Verify(ctx, raw)
 	if _, expired := errors.AsType[*oidc.TokenExpiredError](err); expired {

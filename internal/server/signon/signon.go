@@ -68,7 +68,7 @@ func New(options Options) (*Provider, error) {
 	}
 	for _, domain := range options.Domains {
 		if !domainName().MatchString(domain) {
-			return nil, fmt.Errorf("--oidc-domain is %s; write a whole domain, such as example.com", skill.Quote(domain))
+			return nil, fmt.Errorf("--oidc-domain is %s; write a whole domain, like example.com", skill.Quote(domain))
 		}
 	}
 	if len(options.Domains) > 0 && len(options.Grants) == 0 {
@@ -99,7 +99,8 @@ func (p *Provider) Warning() string {
 	case len(p.options.Grants) == 0:
 		return "no --oidc-group or --oidc-domain is given, so single sign-on lets nobody in"
 	case p.admitsEveryone():
-		return "the group * admits everyone with an account at the provider; if people can sign up there, add --oidc-domain"
+		return "the group * admits everyone with an account at the provider; " +
+			"if people can sign up there, add --oidc-domain"
 	}
 	return ""
 }
