@@ -96,7 +96,7 @@ var reviewForms = map[string][2]string{
 	"/collections/{name}":     {"/collections/HELD", "description=d&review=on"},
 
 	"/graphql": {}, "/mcp": {}, "/collections/{name}/members": {}, "/storage": {}, "/account": {}, "/people": {}, "/webhooks": {},
-	"/login": {}, "/logout": {}, "/device": {}, "/auth/device": {}, "/auth/token": {},
+	"/login": {}, "/logout": {}, "/device": {}, "/auth/device": {}, "/auth/token": {}, "/register": {},
 }
 
 var reviewCommands = []string{
