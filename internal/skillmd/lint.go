@@ -148,6 +148,7 @@ func (d *Document) lintLinks(files []skill.File, elsewhere func(path string) boo
 	lines := strings.SplitAfterN(d.text, "\n", d.bodyLine)
 	body := lines[len(lines)-1]
 	line, counted := d.bodyLine, 0
+	messages := map[string]string{} // by destination, since thousands of links can share one long definition
 	walkMarkdown([]byte(body), func(node ast.Node) bool {
 		var destination []byte
 		switch link := node.(type) {
@@ -158,10 +159,17 @@ func (d *Document) lintLinks(files []skill.File, elsewhere func(path string) boo
 		default:
 			return true
 		}
-		if problem := linkProblem(string(destination), files, layout, elsewhere); problem != "" {
+		message, known := messages[string(destination)]
+		if !known {
+			if problem := linkProblem(string(destination), files, layout, elsewhere); problem != "" {
+				message = fmt.Sprintf("the link to %s %s", skill.Quote(string(destination)), problem)
+			}
+			messages[string(destination)] = message
+		}
+		if message != "" {
 			at := max(counted, node.Pos())
 			line, counted = line+strings.Count(body[counted:at], "\n"), at
-			findings = append(findings, Finding{Line: line, Message: fmt.Sprintf("the link to %s %s", skill.Quote(string(destination)), problem)})
+			findings = append(findings, Finding{Line: line, Message: message})
 		}
 		return true
 	})
