@@ -31,8 +31,8 @@ func statusOf(t *testing.T, conn net.Conn) int {
 	return response.StatusCode
 }
 
+// It runs alone, since it must finish before the server drops the first stalled download.
 func TestStalledDownloadsUseUpOnlyTheirOwnCallersMemory(t *testing.T) {
-	t.Parallel()
 	s := rig.Start(t, server.Config{Rate: server.DefaultRate})
 	ann, bob := s.User("ann", skill.Editor), s.User("bob", skill.Reader)
 	file := strings.Repeat("x", 15<<20)
