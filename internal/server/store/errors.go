@@ -39,6 +39,9 @@ func classify(err error) error {
 	case isReadOnly(err):
 		message = "the database is read-only, as during a failover; nothing was saved, so try again shortly"
 	case !isTransient(err):
+		if _, ok := errors.AsType[*skill.Error](err); ok {
+			return err // with whatever wraps it, such as a budget's time to wait
+		}
 		return skill.AsError(err)
 	case errors.Is(err, errCommit):
 		message = "the database failed during the commit; check whether the write was saved before you try again"
