@@ -54,12 +54,12 @@ models:
   Proposal:
     model: github.com/skillgraph/skillgraph/internal/skill.Proposal
     fields: {collection: {resolver: true}, skillId: {resolver: true}, batch: {resolver: true}, rule: {resolver: true}, decidedBy: {resolver: true}}
-  ProposalList: {model: github.com/skillgraph/skillgraph/internal/server/registry.ProposalPage}
+  ProposalList: {model: github.com/skillgraph/skillgraph/internal/server/proposal.Page}
   ProposalEvent: {model: github.com/skillgraph/skillgraph/internal/skill.ProposalEvent}
   Comment: {model: github.com/skillgraph/skillgraph/internal/skill.Comment}
-  Review: {model: github.com/skillgraph/skillgraph/internal/server/registry.Review}
+  Review: {model: github.com/skillgraph/skillgraph/internal/server/proposal.Review}
   Finding: {model: github.com/skillgraph/skillgraph/internal/server/review.Finding}
-  Approval: {model: github.com/skillgraph/skillgraph/internal/server/registry.Approval}
+  Approval: {model: github.com/skillgraph/skillgraph/internal/server/proposal.Approval}
   Change: {model: github.com/skillgraph/skillgraph/internal/skill.Change}
   EntitySchemaInput: {model: github.com/skillgraph/skillgraph/internal/skill.EntitySchema}
   RuleInput: {model: github.com/skillgraph/skillgraph/internal/skill.Rule}
@@ -82,7 +82,8 @@ models:
   TermScore: {model: github.com/skillgraph/skillgraph/internal/server/search.TermScore}
   FieldScore: {model: github.com/skillgraph/skillgraph/internal/server/search.FieldScore}
   MeaningScore: {model: github.com/skillgraph/skillgraph/internal/server/search.MeaningScore}
-  SkillPayload: {model: github.com/skillgraph/skillgraph/internal/server/registry.Saved}
+  SkillPayload: {model: github.com/skillgraph/skillgraph/internal/server/registry.Result}
+  ChangePayload: {model: github.com/skillgraph/skillgraph/internal/server/registry.Result}
   SkillHistory: {model: github.com/skillgraph/skillgraph/internal/server/registry.History}
   ImportPayload: {model: github.com/skillgraph/skillgraph/internal/server/registry.Imported}
   FileContent: {model: github.com/skillgraph/skillgraph/internal/server/registry.FileContent}
@@ -95,14 +96,14 @@ models:
   UseEvent: {model: github.com/skillgraph/skillgraph/internal/skill.UseEvent}
   Counts: {model: github.com/skillgraph/skillgraph/internal/skill.Counts}
   Tally: {model: github.com/skillgraph/skillgraph/internal/skill.Tally}
-  SkillUsage: {model: github.com/skillgraph/skillgraph/internal/server/registry.SkillUsage}
-  StalePin: {model: github.com/skillgraph/skillgraph/internal/server/registry.StalePin}
-  Miss: {model: github.com/skillgraph/skillgraph/internal/server/registry.Miss}
-  SuggestedExample: {model: github.com/skillgraph/skillgraph/internal/server/registry.SuggestedExample}
-  TeachPayload: {model: github.com/skillgraph/skillgraph/internal/server/registry.Taught}
+  SkillUsage: {model: github.com/skillgraph/skillgraph/internal/server/usage.SkillUsage}
+  StalePin: {model: github.com/skillgraph/skillgraph/internal/server/usage.StalePin}
+  Miss: {model: github.com/skillgraph/skillgraph/internal/server/usage.Miss}
+  SuggestedExample: {model: github.com/skillgraph/skillgraph/internal/server/usage.SuggestedExample}
+  TeachPayload: {model: github.com/skillgraph/skillgraph/internal/server/registry.Result}
   Shift: {model: github.com/skillgraph/skillgraph/internal/server/catalog.Shift}
   ExampleScore: {model: github.com/skillgraph/skillgraph/internal/server/search.ExampleScore}
-  Usage: {model: github.com/skillgraph/skillgraph/internal/server/registry.Usage, fields: {unused: {resolver: true}}}
+  Usage: {model: github.com/skillgraph/skillgraph/internal/server/usage.Report, fields: {unused: {resolver: true}}}
   Skill:
     model: github.com/skillgraph/skillgraph/internal/server/catalog.Entry
     fields:

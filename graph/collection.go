@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/skillgraph/skillgraph/internal/server/access"
 	"github.com/skillgraph/skillgraph/internal/server/catalog"
 	"github.com/skillgraph/skillgraph/internal/server/registry"
 	"github.com/skillgraph/skillgraph/internal/skill"
@@ -21,33 +22,34 @@ func (query) Collection(ctx context.Context, name string) (*skill.Collection, er
 }
 
 func (mutation) CreateCollection(ctx context.Context, name string, in *registry.CollectionSettings) (*skill.Collection, error) {
-	return session(ctx).CreateCollection(ctx, name, orZero(in))
+	return session(ctx).Collections().Create(ctx, name, orZero(in))
 }
 
 func (mutation) UpdateCollection(ctx context.Context, name string, in registry.CollectionSettings) (*skill.Collection, error) {
-	return session(ctx).UpdateCollection(ctx, name, in)
+	return session(ctx).Collections().Update(ctx, name, in)
 }
 
 func (mutation) DeleteCollection(ctx context.Context, name string, force bool) (*skill.Collection, error) {
-	return session(ctx).DeleteCollection(ctx, name, force)
+	return session(ctx).Collections().Delete(ctx, name, force)
 }
 
 func (mutation) AddMember(ctx context.Context, collection, user string, maintainer bool) (*skill.Collection, error) {
-	return session(ctx).AddMember(ctx, collection, skill.Member{User: user, Maintainer: maintainer})
+	return session(ctx).Collections().AddMember(ctx, collection, skill.Member{User: user, Maintainer: maintainer})
 }
 
 func (mutation) RemoveMember(ctx context.Context, collection, user string) (*skill.Collection, error) {
-	return session(ctx).RemoveMember(ctx, collection, user)
+	return session(ctx).Collections().RemoveMember(ctx, collection, user)
 }
 
 type collectionFields struct{}
 
 func (collectionFields) MayWrite(ctx context.Context, c *skill.Collection) (bool, error) {
-	return !c.Deleted && session(ctx).MayWrite(c.Location()), nil
+	route, _ := session(ctx).Route(c.Location(), access.Never)
+	return !c.Deleted && route == access.Write, nil
 }
 
 func (collectionFields) MayImport(ctx context.Context, c *skill.Collection) (bool, error) {
-	return !c.Deleted && session(ctx).MayImport(c), nil
+	return !c.Deleted && session(ctx).IsWriter(c), nil
 }
 
 func (collectionFields) Skills(ctx context.Context, c *skill.Collection, first *int, after *string) (*catalog.List, error) {

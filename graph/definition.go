@@ -6,6 +6,8 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 
 	"github.com/skillgraph/skillgraph/graph/model"
+	"github.com/skillgraph/skillgraph/internal/server/access"
+	"github.com/skillgraph/skillgraph/internal/server/registry"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -25,7 +27,12 @@ func (query) Tool(ctx context.Context, name string) (model.Tool, error) {
 }
 
 func (mutation) PutToolNative(ctx context.Context, in model.ToolNativeInput) (*skill.Tool, error) {
-	return session(ctx).PutTool(ctx, in.Name, toolEdit(in))
+	result, err := define(ctx, registry.PutTool(in.Name, toolEdit(in)))
+	return &result.After.Tool, err
+}
+
+func define(ctx context.Context, change registry.DefinitionChange) (*registry.Redefined, error) {
+	return session(ctx).Definitions().Submit(ctx, change, access.Never, "")
 }
 
 func toolEdit(in model.ToolNativeInput) func(*skill.Tool) {
@@ -45,7 +52,8 @@ func assign[T any](to *T, field graphql.Omittable[*T]) {
 }
 
 func (mutation) ArchiveTool(ctx context.Context, name string) (model.Tool, error) {
-	return session(ctx).ArchiveTool(ctx, name)
+	result, err := define(ctx, registry.ArchiveTool(name))
+	return &result.After.Tool, err
 }
 
 type toolFields struct{}
@@ -63,11 +71,11 @@ func (query) Rule(ctx context.Context, id string) (*skill.Rule, error) {
 }
 
 func (mutation) PutRule(ctx context.Context, rule skill.Rule) (*skill.Rule, error) {
-	return &rule, session(ctx).PutRule(ctx, &rule)
+	return &rule, session(ctx).Definitions().PutRule(ctx, &rule)
 }
 
 func (mutation) DeleteRule(ctx context.Context, id string) (*skill.Rule, error) {
-	return session(ctx).DeleteRule(ctx, id)
+	return session(ctx).Definitions().DeleteRule(ctx, id)
 }
 
 func (query) Schemas(ctx context.Context) ([]skill.EntitySchema, error) {
@@ -79,9 +87,11 @@ func (query) Schema(ctx context.Context, name string) (*skill.EntitySchema, erro
 }
 
 func (mutation) PutSchema(ctx context.Context, schema skill.EntitySchema) (*skill.EntitySchema, error) {
-	return &schema, session(ctx).PutSchema(ctx, &schema)
+	result, err := define(ctx, registry.PutSchema(schema))
+	return &result.After.Schema, err
 }
 
 func (mutation) DeleteSchema(ctx context.Context, name string) (*skill.EntitySchema, error) {
-	return session(ctx).DeleteSchema(ctx, name)
+	result, err := define(ctx, registry.DeleteSchema(name))
+	return &result.Before.Schema, err
 }

@@ -54,7 +54,7 @@ type Operation struct {
 	meter    *budget.Meter
 	// A subscription has only a credential, because it must not keep a snapshot alive.
 	session    *registry.Session
-	credential *registry.Credential
+	credential registry.Credential
 
 	// stopped says why the answer is abandoned; nil if it is not.
 	stopped error
@@ -105,7 +105,7 @@ var viewFields = []string{"skill", "findSkill", "skills", "featuredSkills", "too
 
 // Cacheable reports whether the answer that Execute gave is the same for as long as the caller's view and the popularity are.
 func (o *Operation) Cacheable() bool {
-	return o.Kind() == ast.Query && !o.session.ReadProposal() && !slices.ContainsFunc(o.context.Operation.SelectionSet, func(selection ast.Selection) bool {
+	return o.Kind() == ast.Query && !o.session.Uncacheable && !slices.ContainsFunc(o.context.Operation.SelectionSet, func(selection ast.Selection) bool {
 		field, ok := selection.(*ast.Field)
 		return !ok || !slices.Contains(viewFields, field.Name) || field.Arguments.ForName("revision") != nil
 	})
@@ -141,7 +141,7 @@ func extend(response *graphql.Response, key string, value any) {
 }
 
 // Subscribe starts a subscription. Each call of next waits for an event, which is good until the next call; nil ends the stream.
-func (o *Operation) Subscribe(ctx context.Context, credential *registry.Credential) (next func() *graphql.Response) {
+func (o *Operation) Subscribe(ctx context.Context, credential registry.Credential) (next func() *graphql.Response) {
 	o.credential = credential
 	return o.dispatch(ctx)
 }

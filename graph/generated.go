@@ -16,9 +16,11 @@ import (
 	"github.com/99designs/gqlgen/graphql/introspection"
 	"github.com/skillgraph/skillgraph/graph/model"
 	"github.com/skillgraph/skillgraph/internal/server/catalog"
+	"github.com/skillgraph/skillgraph/internal/server/proposal"
 	"github.com/skillgraph/skillgraph/internal/server/registry"
 	"github.com/skillgraph/skillgraph/internal/server/review"
 	"github.com/skillgraph/skillgraph/internal/server/search"
+	"github.com/skillgraph/skillgraph/internal/server/usage"
 	"github.com/skillgraph/skillgraph/internal/skill"
 	gqlparser "github.com/vektah/gqlparser/v2"
 	"github.com/vektah/gqlparser/v2/ast"
@@ -65,6 +67,14 @@ type ComplexityRoot struct {
 		Kind     func(childComplexity int) int
 		Name     func(childComplexity int) int
 		Position func(childComplexity int) int
+	}
+
+	ChangePayload struct {
+		Dependents func(childComplexity int) int
+		Merged     func(childComplexity int) int
+		Proposal   func(childComplexity int) int
+		Skill      func(childComplexity int) int
+		Version    func(childComplexity int) int
 	}
 
 	Collection struct {
@@ -188,9 +198,10 @@ type ComplexityRoot struct {
 
 	Mutation struct {
 		AddMember         func(childComplexity int, collection string, user string, maintainer bool) int
-		ApproveProposals  func(childComplexity int, approvals []registry.Approval, comment *string) int
+		ApproveProposals  func(childComplexity int, approvals []proposal.Approval, comment *string) int
 		ArchiveSkill      func(childComplexity int, id string) int
 		ArchiveTool       func(childComplexity int, name string) int
+		ChangeSkill       func(childComplexity int, id string, markdown *string, files []model.FileChange, baseRevision *int, expectedRevision *int, proposeWhen model.ProposeWhen, note *string) int
 		CommentOnProposal func(childComplexity int, id string, text string, requestChanges bool) int
 		CreateCollection  func(childComplexity int, name string, input *registry.CollectionSettings) int
 		CreateSkill       func(childComplexity int, input map[string]any) int
@@ -222,7 +233,7 @@ type ComplexityRoot struct {
 		ResetSkill        func(childComplexity int, id string) int
 		RestoreSkill      func(childComplexity int, id string, revision int, expectedRevision *int) int
 		RevokeToken       func(childComplexity int, id string, force bool) int
-		TeachSkill        func(childComplexity int, id string, add []string, remove []string, propose bool, note *string) int
+		TeachSkill        func(childComplexity int, id string, add []string, remove []string, propose bool, proposeWhen model.ProposeWhen, note *string) int
 		UnarchiveSkill    func(childComplexity int, id string) int
 		UpdateCollection  func(childComplexity int, name string, input registry.CollectionSettings) int
 		UpdateProposal    func(childComplexity int, id string, markdown *string, note *string) int
@@ -638,21 +649,22 @@ type ImportResultResolver interface {
 	Message(ctx context.Context, obj *registry.ImportResult) (*string, error)
 }
 type MutationResolver interface {
-	CreateSkill(ctx context.Context, input map[string]any) (*registry.Saved, error)
-	UpdateSkill(ctx context.Context, id string, input map[string]any, expectedRevision *int) (*registry.Saved, error)
-	EditSkill(ctx context.Context, id string, markdown string, expectedRevision *int) (*registry.Saved, error)
-	ArchiveSkill(ctx context.Context, id string) (*registry.Saved, error)
-	PruneSkill(ctx context.Context, id string) (*registry.Saved, error)
-	MoveSkill(ctx context.Context, id string, collection string) (*registry.Saved, error)
-	UnarchiveSkill(ctx context.Context, id string) (*registry.Saved, error)
-	DeleteSkill(ctx context.Context, id string, expectedRevision *int) (*registry.Saved, error)
-	RestoreSkill(ctx context.Context, id string, revision int, expectedRevision *int) (*registry.Saved, error)
-	ResetSkill(ctx context.Context, id string) (*registry.Saved, error)
-	PromoteSkill(ctx context.Context, id string, force bool, collection *string, expectedRevision *int, keepFiles bool) (*registry.Saved, error)
+	CreateSkill(ctx context.Context, input map[string]any) (*registry.Result, error)
+	UpdateSkill(ctx context.Context, id string, input map[string]any, expectedRevision *int) (*registry.Result, error)
+	ChangeSkill(ctx context.Context, id string, markdown *string, files []model.FileChange, baseRevision *int, expectedRevision *int, proposeWhen model.ProposeWhen, note *string) (*registry.Result, error)
+	EditSkill(ctx context.Context, id string, markdown string, expectedRevision *int) (*registry.Result, error)
+	ArchiveSkill(ctx context.Context, id string) (*registry.Result, error)
+	PruneSkill(ctx context.Context, id string) (*registry.Result, error)
+	MoveSkill(ctx context.Context, id string, collection string) (*registry.Result, error)
+	UnarchiveSkill(ctx context.Context, id string) (*registry.Result, error)
+	DeleteSkill(ctx context.Context, id string, expectedRevision *int) (*registry.Result, error)
+	RestoreSkill(ctx context.Context, id string, revision int, expectedRevision *int) (*registry.Result, error)
+	ResetSkill(ctx context.Context, id string) (*registry.Result, error)
+	PromoteSkill(ctx context.Context, id string, force bool, collection *string, expectedRevision *int, keepFiles bool) (*registry.Result, error)
 	PurgeSkill(ctx context.Context, id string, revision *int, dryRun bool) (*registry.Purged, error)
 	PurgeUser(ctx context.Context, user string, dryRun bool) (*skill.Storage, error)
 	ImportSkills(ctx context.Context, skills []map[string]any, layer skill.Layer, collection *string, force bool, dryRun bool, propose bool, note *string, batch *string) (*registry.Imported, error)
-	TeachSkill(ctx context.Context, id string, add []string, remove []string, propose bool, note *string) (*registry.Taught, error)
+	TeachSkill(ctx context.Context, id string, add []string, remove []string, propose bool, proposeWhen model.ProposeWhen, note *string) (*registry.Result, error)
 	RecordUse(ctx context.Context, use skill.Use, events []skill.UseEvent, notePins bool, scope *skill.Scope) (int, error)
 	ProposeEdit(ctx context.Context, id string, markdown string, expectedRevision *int, note *string) (*skill.Proposal, error)
 	ProposeCopy(ctx context.Context, id string, revision *int, collection *string, note *string) (*skill.Proposal, error)
@@ -662,7 +674,7 @@ type MutationResolver interface {
 	UpdateProposal(ctx context.Context, id string, markdown *string, note *string) (*skill.Proposal, error)
 	WithdrawProposal(ctx context.Context, id string) (*skill.Proposal, error)
 	CommentOnProposal(ctx context.Context, id string, text string, requestChanges bool) (*skill.Proposal, error)
-	ApproveProposals(ctx context.Context, approvals []registry.Approval, comment *string) ([]skill.Proposal, error)
+	ApproveProposals(ctx context.Context, approvals []proposal.Approval, comment *string) ([]skill.Proposal, error)
 	RejectProposal(ctx context.Context, id string, comment *string) (*skill.Proposal, error)
 	CreateCollection(ctx context.Context, name string, input *registry.CollectionSettings) (*skill.Collection, error)
 	UpdateCollection(ctx context.Context, name string, input registry.CollectionSettings) (*skill.Collection, error)
@@ -695,7 +707,7 @@ type ProposalResolver interface {
 
 	Skill(ctx context.Context, obj *skill.Proposal) (*catalog.Entry, error)
 	Comments(ctx context.Context, obj *skill.Proposal) ([]skill.Comment, error)
-	Review(ctx context.Context, obj *skill.Proposal) (*registry.Review, error)
+	Review(ctx context.Context, obj *skill.Proposal) (*proposal.Review, error)
 }
 type ProposalEventResolver interface {
 	ID(ctx context.Context, obj *skill.ProposalEvent) (string, error)
@@ -717,7 +729,7 @@ type QueryResolver interface {
 	SkillMatch(ctx context.Context, task string, first *int, minConfidence *float64, leaveOut *string, use *skill.Use, scope *skill.Scope) ([]search.Hit[*catalog.Entry], error)
 	Suggestions(ctx context.Context, prompt string, minConfidence *float64, use *skill.Use, scope *skill.Scope) ([]search.Hit[*catalog.Entry], error)
 	FeaturedSkills(ctx context.Context, first int, scope *skill.Scope) ([]catalog.Entry, error)
-	Usage(ctx context.Context, days int, collection *string, skill *string, scope *skill.Scope) (*registry.Usage, error)
+	Usage(ctx context.Context, days int, collection *string, skill *string, scope *skill.Scope) (*usage.Report, error)
 	SkillFile(ctx context.Context, skill string, path string, revision *int, scope *skill.Scope) (*registry.FileContent, error)
 	SkillFiles(ctx context.Context, skill string, paths []string, revision *int, scope *skill.Scope) ([]registry.FileContent, error)
 	BundledFiles(ctx context.Context, of []skill.FilesOf) ([]registry.FileContent, error)
@@ -736,7 +748,7 @@ type QueryResolver interface {
 	Viewer(ctx context.Context) (*model.Viewer, error)
 	Status(ctx context.Context) (*registry.Status, error)
 	Storage(ctx context.Context) (*registry.Storage, error)
-	Proposals(ctx context.Context, states []skill.Action, collection *string, author *string, batch *string, skill *string, first *int, after *string) (*registry.ProposalPage, error)
+	Proposals(ctx context.Context, states []skill.Action, collection *string, author *string, batch *string, skill *string, first *int, after *string) (*proposal.Page, error)
 	Proposal(ctx context.Context, id string) (*skill.Proposal, error)
 	Tokens(ctx context.Context, first *int, after *string) ([]skill.Token, error)
 	Users(ctx context.Context) ([]skill.User, error)
@@ -791,7 +803,7 @@ type ToolNativeResolver interface {
 	CliCommand(ctx context.Context, obj *skill.Tool) (*string, error)
 }
 type UsageResolver interface {
-	Unused(ctx context.Context, obj *registry.Usage, first int, after *string) (*catalog.List, error)
+	Unused(ctx context.Context, obj *usage.Report, first int, after *string) (*catalog.List, error)
 }
 type UserResolver interface {
 	Role(ctx context.Context, obj *skill.User) (*skill.Role, error)
@@ -858,6 +870,37 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Change.Position(childComplexity), true
+
+	case "ChangePayload.dependents":
+		if e.ComplexityRoot.ChangePayload.Dependents == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ChangePayload.Dependents(childComplexity), true
+	case "ChangePayload.merged":
+		if e.ComplexityRoot.ChangePayload.Merged == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ChangePayload.Merged(childComplexity), true
+	case "ChangePayload.proposal":
+		if e.ComplexityRoot.ChangePayload.Proposal == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ChangePayload.Proposal(childComplexity), true
+	case "ChangePayload.skill":
+		if e.ComplexityRoot.ChangePayload.Skill == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ChangePayload.Skill(childComplexity), true
+	case "ChangePayload.version":
+		if e.ComplexityRoot.ChangePayload.Version == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ChangePayload.Version(childComplexity), true
 
 	case "Collection.description":
 		if e.ComplexityRoot.Collection.Description == nil {
@@ -1298,7 +1341,7 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 			return 0, false
 		}
 
-		return e.ComplexityRoot.Mutation.ApproveProposals(childComplexity, args["approvals"].([]registry.Approval), args["comment"].(*string)), true
+		return e.ComplexityRoot.Mutation.ApproveProposals(childComplexity, args["approvals"].([]proposal.Approval), args["comment"].(*string)), true
 	case "Mutation.archiveSkill":
 		if e.ComplexityRoot.Mutation.ArchiveSkill == nil {
 			break
@@ -1321,6 +1364,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Mutation.ArchiveTool(childComplexity, args["name"].(string)), true
+	case "Mutation.changeSkill":
+		if e.ComplexityRoot.Mutation.ChangeSkill == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_changeSkill_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.ChangeSkill(childComplexity, args["id"].(string), args["markdown"].(*string), args["files"].([]model.FileChange), args["baseRevision"].(*int), args["expectedRevision"].(*int), args["proposeWhen"].(model.ProposeWhen), args["note"].(*string)), true
 	case "Mutation.commentOnProposal":
 		if e.ComplexityRoot.Mutation.CommentOnProposal == nil {
 			break
@@ -1672,7 +1726,7 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 			return 0, false
 		}
 
-		return e.ComplexityRoot.Mutation.TeachSkill(childComplexity, args["id"].(string), args["add"].([]string), args["remove"].([]string), args["propose"].(bool), args["note"].(*string)), true
+		return e.ComplexityRoot.Mutation.TeachSkill(childComplexity, args["id"].(string), args["add"].([]string), args["remove"].([]string), args["propose"].(bool), args["proposeWhen"].(model.ProposeWhen), args["note"].(*string)), true
 	case "Mutation.unarchiveSkill":
 		if e.ComplexityRoot.Mutation.UnarchiveSkill == nil {
 			break
@@ -3550,6 +3604,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("CollectionInput", ec.unmarshalInputCollectionInput),
 			graphql.NewInputUnmarshaler("CreateSkillInput", ec.unmarshalInputCreateSkillInput),
 			graphql.NewInputUnmarshaler("EntitySchemaInput", ec.unmarshalInputEntitySchemaInput),
+			graphql.NewInputUnmarshaler("FileChange", ec.unmarshalInputFileChange),
 			graphql.NewInputUnmarshaler("FileInput", ec.unmarshalInputFileInput),
 			graphql.NewInputUnmarshaler("FilesOfSkill", ec.unmarshalInputFilesOfSkill),
 			graphql.NewInputUnmarshaler("HostCommand", ec.unmarshalInputHostCommand),
@@ -3736,6 +3791,18 @@ enum ChangeKind { SKILL TOOL RULE SCHEMA TOKEN COLLECTION PROPOSAL USER WEBHOOK 
 "What an import did with one skill."
 enum ImportOutcome { CREATED UPDATED UNCHANGED REFUSED PROPOSED }
 
+"When a caller accepts a proposal in place of a write."
+enum ProposeWhen {
+  "What cannot be written is FORBIDDEN."
+  NEVER
+  "In a collection that is under review."
+  IF_REVIEWED
+  "Wherever the caller may not write."
+  IF_NEEDED
+  "Even where they may."
+  ALWAYS
+}
+
 "What approving a proposal does. TEACH changes only examples. TOOL and SCHEMA change what a reviewed skill delivers beside its own words."
 enum ProposalKind { CREATE CHANGE RETIRE TEACH TOOL SCHEMA }
 
@@ -3854,14 +3921,34 @@ type Query {
 """
 A response to a mutation carries extensions.position. Send it as the Skillgraph-Position header to read the write on any replica.
 
-In a collection with review, importSkills makes proposals, and any other write of a skill is FORBIDDEN.
+In a collection with review, changeSkill, teachSkill and importSkills make proposals. Any other write of a skill is FORBIDDEN.
 """
 type Mutation {
   "A slug or slash token that a live skill of the layer has is a CONFLICT."
   createSkill(input: CreateSkillInput!): SkillPayload!
   "An expectedRevision that is not the newest is a CONFLICT. An update that changes nothing makes no revision."
   updateSkill(id: ID!, input: UpdateSkillInput!, expectedRevision: Int): SkillPayload!
-  "Replaces the skill's SKILL.md, and keeps its files."
+  """
+  Edits a skill's SKILL.md or files, as the command line, MCP and the console do. Prefer it to editSkill, proposeEdit and updateProposal.
+  What others have saved since baseRevision is merged in. If both changed the same lines, nothing is saved, and the CONFLICT
+  has both sides of each in extensions.unmerged.
+  """
+  changeSkill(
+    "A skill, or a proposal of the caller's."
+    id: ID!
+    "A whole SKILL.md. Without it, that stays, and so do the changes in the caller's open proposal for the skill."
+    markdown: String
+    "Up to 512. Other files stay."
+    files: [FileChange!]
+    "The skill's revision that the edit began from. The default is the newest, or for a proposal its base."
+    baseRevision: Int
+    "Makes it a CONFLICT unless the skill is at this revision, or the proposal at this version."
+    expectedRevision: Int
+    proposeWhen: ProposeWhen! = IF_NEEDED
+    "Goes with a proposal."
+    note: String
+  ): ChangePayload!
+  "Replaces the skill's SKILL.md, and keeps its files. It never merges or proposes."
   editSkill(id: ID!, markdown: String!, expectedRevision: Int): SkillPayload!
   "Takes the skill out of lists and matches, and frees its name."
   archiveSkill(id: ID!): SkillPayload!
@@ -3908,8 +3995,8 @@ type Mutation {
     "Any text. The caller's proposals that have the same one form a batch."
     batch: String
   ): ImportPayload!
-  "Adds and removes example tasks; under review, or with propose, as a proposal. Removing a suggested example dismisses it."
-  teachSkill(id: ID!, add: [String!], remove: [String!], propose: Boolean! = false, note: String): TeachPayload!
+  "Adds and removes example tasks. propose is short for proposeWhen: ALWAYS. Removing a suggested example dismisses it."
+  teachSkill(id: ID!, add: [String!], remove: [String!], propose: Boolean! = false, proposeWhen: ProposeWhen! = IF_REVIEWED, note: String): TeachPayload!
   "Counts up to 200 uses, and returns how many were of skills that the caller sees. For any caller."
   recordUse(
     use: Use!
@@ -3928,13 +4015,13 @@ type Mutation {
   proposeTool(input: ToolNativeInput!, archive: Boolean! = false, note: String): [Proposal!]!
   "The same for putSchema, or without definition deleteSchema."
   proposeSchema(name: String!, description: String! = "", definition: JSON, note: String): [Proposal!]!
-  "Replaces the SKILL.md or the note of the caller's own proposal. New words reopen it."
+  "Replaces the SKILL.md or the note of the caller's own proposal. That reopens it. A SKILL.md is merged as by changeSkill."
   updateProposal(id: ID!, markdown: String, note: String): Proposal!
   "Closes the caller's own proposal, and drops its words."
   withdrawProposal(id: ID!): Proposal!
   "For its author and its reviewers. Only a reviewer may request changes."
   commentOnProposal(id: ID!, text: String!, requestChanges: Boolean! = false): Proposal!
-  "Carries out up to 200 proposals: all, or none. If one or its skill has moved since its digest was read, it is a CONFLICT."
+  "Carries out up to 1,000 proposals: all, or none. If one or its skill has moved since its digest was read, it is a CONFLICT."
   approveProposals(approvals: [Approval!]!, comment: String): [Proposal!]!
   "Closes a proposal. For its reviewers."
   rejectProposal(id: ID!, comment: String): Proposal!
@@ -4289,6 +4376,20 @@ type SkillPayload {
   "The list's version after the write."
   version: String!
   "The live skills that refer to it by a name that the write took away, by archiving, deleting or renaming it."
+  dependents: [Skill!]!
+}
+
+"What became of an edit."
+type ChangePayload {
+  "As it is now; null for a skill that is only proposed."
+  skill: Skill
+  "Null unless the edit waits for review."
+  proposal: Proposal
+  "Whether others' changes were merged in."
+  merged: Boolean!
+  "The list's version afterwards."
+  version: String!
+  "As in SkillPayload."
   dependents: [Skill!]!
 }
 
@@ -5053,6 +5154,18 @@ input ImportSkillInput {
   replaces: ID
 }
 
+"A bundled file to add, replace or remove."
+input FileChange {
+  "Relative to the skill's folder, with forward slashes."
+  path: String!
+  "The file's new bytes. Give this or remove."
+  data: Bytes
+  "Whether it has the run bit. If this is absent, the bit stays."
+  executable: Boolean
+  "Takes the file out."
+  remove: Boolean! = false
+}
+
 "A file to bundle."
 input FileInput {
   "Relative to the skill's folder, with forward slashes."
@@ -5086,6 +5199,22 @@ func (ec *executionContext) childFields_Change(ctx context.Context, field graphq
 		return ec.fieldContext_Change_at(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Change", field.Name)
+}
+
+func (ec *executionContext) childFields_ChangePayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "skill":
+		return ec.fieldContext_ChangePayload_skill(ctx, field)
+	case "proposal":
+		return ec.fieldContext_ChangePayload_proposal(ctx, field)
+	case "merged":
+		return ec.fieldContext_ChangePayload_merged(ctx, field)
+	case "version":
+		return ec.fieldContext_ChangePayload_version(ctx, field)
+	case "dependents":
+		return ec.fieldContext_ChangePayload_dependents(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ChangePayload", field.Name)
 }
 
 func (ec *executionContext) childFields_Collection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -6214,8 +6343,8 @@ func (ec *executionContext) field_Mutation_approveProposals_args(ctx context.Con
 	var err error
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "approvals",
-		func(ctx context.Context, v any) ([]registry.Approval, error) {
-			return ec.unmarshalNApproval2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐApprovalᚄ(ctx, v)
+		func(ctx context.Context, v any) ([]proposal.Approval, error) {
+			return ec.unmarshalNApproval2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋproposalᚐApprovalᚄ(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -6257,6 +6386,68 @@ func (ec *executionContext) field_Mutation_archiveTool_args(ctx context.Context,
 		return nil, err
 	}
 	args["name"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_changeSkill_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNID2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "markdown",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["markdown"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "files",
+		func(ctx context.Context, v any) ([]model.FileChange, error) {
+			return ec.unmarshalOFileChange2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋgraphᚋmodelᚐFileChangeᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["files"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "baseRevision",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["baseRevision"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "expectedRevision",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["expectedRevision"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "proposeWhen",
+		func(ctx context.Context, v any) (model.ProposeWhen, error) {
+			return ec.unmarshalNProposeWhen2githubᚗcomᚋskillgraphᚋskillgraphᚋgraphᚋmodelᚐProposeWhen(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["proposeWhen"] = arg5
+	arg6, err := graphql.ProcessArgField(ctx, rawArgs, "note",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["note"] = arg6
 	return args, nil
 }
 
@@ -7121,14 +7312,22 @@ func (ec *executionContext) field_Mutation_teachSkill_args(ctx context.Context, 
 		return nil, err
 	}
 	args["propose"] = arg3
-	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "note",
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "proposeWhen",
+		func(ctx context.Context, v any) (model.ProposeWhen, error) {
+			return ec.unmarshalNProposeWhen2githubᚗcomᚋskillgraphᚋskillgraphᚋgraphᚋmodelᚐProposeWhen(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["proposeWhen"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "note",
 		func(ctx context.Context, v any) (*string, error) {
 			return ec.unmarshalOString2ᚖstring(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["note"] = arg4
+	args["note"] = arg5
 	return args, nil
 }
 
@@ -8390,6 +8589,148 @@ func (ec *executionContext) _Change_at(ctx context.Context, field graphql.Collec
 }
 func (ec *executionContext) fieldContext_Change_at(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Change", field, false, false, "Time")
+}
+
+func (ec *executionContext) _ChangePayload_skill(ctx context.Context, field graphql.CollectedField, obj *registry.Result) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ChangePayload_skill(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Skill, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *catalog.Entry) graphql.Marshaler {
+			return ec.marshalOSkill2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐEntry(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ChangePayload_skill(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ChangePayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Skill(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _ChangePayload_proposal(ctx context.Context, field graphql.CollectedField, obj *registry.Result) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ChangePayload_proposal(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Proposal, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *skill.Proposal) graphql.Marshaler {
+			return ec.marshalOProposal2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐProposal(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ChangePayload_proposal(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ChangePayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Proposal(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _ChangePayload_merged(ctx context.Context, field graphql.CollectedField, obj *registry.Result) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ChangePayload_merged(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Merged, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ChangePayload_merged(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ChangePayload", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _ChangePayload_version(ctx context.Context, field graphql.CollectedField, obj *registry.Result) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ChangePayload_version(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Version, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ChangePayload_version(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ChangePayload", field, false, false, "String")
+}
+
+func (ec *executionContext) _ChangePayload_dependents(ctx context.Context, field graphql.CollectedField, obj *registry.Result) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ChangePayload_dependents(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Dependents, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*catalog.Entry) graphql.Marshaler {
+			return ec.marshalNSkill2ᚕᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐEntryᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ChangePayload_dependents(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ChangePayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Skill(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _Collection_name(ctx context.Context, field graphql.CollectedField, obj *skill.Collection) (ret graphql.Marshaler) {
@@ -9932,7 +10273,7 @@ func (ec *executionContext) fieldContext_Member_fromGroup(_ context.Context, fie
 	return graphql.NewScalarFieldContext("Member", field, false, false, "Boolean")
 }
 
-func (ec *executionContext) _Miss_words(ctx context.Context, field graphql.CollectedField, obj *registry.Miss) (ret graphql.Marshaler) {
+func (ec *executionContext) _Miss_words(ctx context.Context, field graphql.CollectedField, obj *usage.Miss) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -9955,7 +10296,7 @@ func (ec *executionContext) fieldContext_Miss_words(_ context.Context, field gra
 	return graphql.NewScalarFieldContext("Miss", field, false, false, "String")
 }
 
-func (ec *executionContext) _Miss_count(ctx context.Context, field graphql.CollectedField, obj *registry.Miss) (ret graphql.Marshaler) {
+func (ec *executionContext) _Miss_count(ctx context.Context, field graphql.CollectedField, obj *usage.Miss) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -9978,7 +10319,7 @@ func (ec *executionContext) fieldContext_Miss_count(_ context.Context, field gra
 	return graphql.NewScalarFieldContext("Miss", field, false, false, "Int")
 }
 
-func (ec *executionContext) _Miss_tasks(ctx context.Context, field graphql.CollectedField, obj *registry.Miss) (ret graphql.Marshaler) {
+func (ec *executionContext) _Miss_tasks(ctx context.Context, field graphql.CollectedField, obj *usage.Miss) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -10014,8 +10355,8 @@ func (ec *executionContext) _Mutation_createSkill(ctx context.Context, field gra
 			return ec.Resolvers.Mutation().CreateSkill(ctx, fc.Args["input"].(map[string]any))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *registry.Saved) graphql.Marshaler {
-			return ec.marshalNSkillPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐSaved(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *registry.Result) graphql.Marshaler {
+			return ec.marshalNSkillPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐResult(ctx, selections, v)
 		},
 		true,
 		true,
@@ -10058,8 +10399,8 @@ func (ec *executionContext) _Mutation_updateSkill(ctx context.Context, field gra
 			return ec.Resolvers.Mutation().UpdateSkill(ctx, fc.Args["id"].(string), fc.Args["input"].(map[string]any), fc.Args["expectedRevision"].(*int))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *registry.Saved) graphql.Marshaler {
-			return ec.marshalNSkillPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐSaved(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *registry.Result) graphql.Marshaler {
+			return ec.marshalNSkillPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐResult(ctx, selections, v)
 		},
 		true,
 		true,
@@ -10089,6 +10430,50 @@ func (ec *executionContext) fieldContext_Mutation_updateSkill(ctx context.Contex
 	return fc, nil
 }
 
+func (ec *executionContext) _Mutation_changeSkill(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_changeSkill(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().ChangeSkill(ctx, fc.Args["id"].(string), fc.Args["markdown"].(*string), fc.Args["files"].([]model.FileChange), fc.Args["baseRevision"].(*int), fc.Args["expectedRevision"].(*int), fc.Args["proposeWhen"].(model.ProposeWhen), fc.Args["note"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *registry.Result) graphql.Marshaler {
+			return ec.marshalNChangePayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐResult(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_changeSkill(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ChangePayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_changeSkill_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Mutation_editSkill(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -10102,8 +10487,8 @@ func (ec *executionContext) _Mutation_editSkill(ctx context.Context, field graph
 			return ec.Resolvers.Mutation().EditSkill(ctx, fc.Args["id"].(string), fc.Args["markdown"].(string), fc.Args["expectedRevision"].(*int))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *registry.Saved) graphql.Marshaler {
-			return ec.marshalNSkillPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐSaved(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *registry.Result) graphql.Marshaler {
+			return ec.marshalNSkillPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐResult(ctx, selections, v)
 		},
 		true,
 		true,
@@ -10146,8 +10531,8 @@ func (ec *executionContext) _Mutation_archiveSkill(ctx context.Context, field gr
 			return ec.Resolvers.Mutation().ArchiveSkill(ctx, fc.Args["id"].(string))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *registry.Saved) graphql.Marshaler {
-			return ec.marshalNSkillPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐSaved(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *registry.Result) graphql.Marshaler {
+			return ec.marshalNSkillPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐResult(ctx, selections, v)
 		},
 		true,
 		true,
@@ -10190,8 +10575,8 @@ func (ec *executionContext) _Mutation_pruneSkill(ctx context.Context, field grap
 			return ec.Resolvers.Mutation().PruneSkill(ctx, fc.Args["id"].(string))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *registry.Saved) graphql.Marshaler {
-			return ec.marshalNSkillPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐSaved(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *registry.Result) graphql.Marshaler {
+			return ec.marshalNSkillPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐResult(ctx, selections, v)
 		},
 		true,
 		true,
@@ -10234,8 +10619,8 @@ func (ec *executionContext) _Mutation_moveSkill(ctx context.Context, field graph
 			return ec.Resolvers.Mutation().MoveSkill(ctx, fc.Args["id"].(string), fc.Args["collection"].(string))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *registry.Saved) graphql.Marshaler {
-			return ec.marshalNSkillPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐSaved(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *registry.Result) graphql.Marshaler {
+			return ec.marshalNSkillPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐResult(ctx, selections, v)
 		},
 		true,
 		true,
@@ -10278,8 +10663,8 @@ func (ec *executionContext) _Mutation_unarchiveSkill(ctx context.Context, field 
 			return ec.Resolvers.Mutation().UnarchiveSkill(ctx, fc.Args["id"].(string))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *registry.Saved) graphql.Marshaler {
-			return ec.marshalNSkillPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐSaved(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *registry.Result) graphql.Marshaler {
+			return ec.marshalNSkillPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐResult(ctx, selections, v)
 		},
 		true,
 		true,
@@ -10322,8 +10707,8 @@ func (ec *executionContext) _Mutation_deleteSkill(ctx context.Context, field gra
 			return ec.Resolvers.Mutation().DeleteSkill(ctx, fc.Args["id"].(string), fc.Args["expectedRevision"].(*int))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *registry.Saved) graphql.Marshaler {
-			return ec.marshalNSkillPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐSaved(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *registry.Result) graphql.Marshaler {
+			return ec.marshalNSkillPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐResult(ctx, selections, v)
 		},
 		true,
 		true,
@@ -10366,8 +10751,8 @@ func (ec *executionContext) _Mutation_restoreSkill(ctx context.Context, field gr
 			return ec.Resolvers.Mutation().RestoreSkill(ctx, fc.Args["id"].(string), fc.Args["revision"].(int), fc.Args["expectedRevision"].(*int))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *registry.Saved) graphql.Marshaler {
-			return ec.marshalNSkillPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐSaved(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *registry.Result) graphql.Marshaler {
+			return ec.marshalNSkillPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐResult(ctx, selections, v)
 		},
 		true,
 		true,
@@ -10410,8 +10795,8 @@ func (ec *executionContext) _Mutation_resetSkill(ctx context.Context, field grap
 			return ec.Resolvers.Mutation().ResetSkill(ctx, fc.Args["id"].(string))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *registry.Saved) graphql.Marshaler {
-			return ec.marshalNSkillPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐSaved(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *registry.Result) graphql.Marshaler {
+			return ec.marshalNSkillPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐResult(ctx, selections, v)
 		},
 		true,
 		true,
@@ -10454,8 +10839,8 @@ func (ec *executionContext) _Mutation_promoteSkill(ctx context.Context, field gr
 			return ec.Resolvers.Mutation().PromoteSkill(ctx, fc.Args["id"].(string), fc.Args["force"].(bool), fc.Args["collection"].(*string), fc.Args["expectedRevision"].(*int), fc.Args["keepFiles"].(bool))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *registry.Saved) graphql.Marshaler {
-			return ec.marshalNSkillPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐSaved(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *registry.Result) graphql.Marshaler {
+			return ec.marshalNSkillPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐResult(ctx, selections, v)
 		},
 		true,
 		true,
@@ -10627,11 +11012,11 @@ func (ec *executionContext) _Mutation_teachSkill(ctx context.Context, field grap
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().TeachSkill(ctx, fc.Args["id"].(string), fc.Args["add"].([]string), fc.Args["remove"].([]string), fc.Args["propose"].(bool), fc.Args["note"].(*string))
+			return ec.Resolvers.Mutation().TeachSkill(ctx, fc.Args["id"].(string), fc.Args["add"].([]string), fc.Args["remove"].([]string), fc.Args["propose"].(bool), fc.Args["proposeWhen"].(model.ProposeWhen), fc.Args["note"].(*string))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *registry.Taught) graphql.Marshaler {
-			return ec.marshalNTeachPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐTaught(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *registry.Result) graphql.Marshaler {
+			return ec.marshalNTeachPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐResult(ctx, selections, v)
 		},
 		true,
 		true,
@@ -11067,7 +11452,7 @@ func (ec *executionContext) _Mutation_approveProposals(ctx context.Context, fiel
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().ApproveProposals(ctx, fc.Args["approvals"].([]registry.Approval), fc.Args["comment"].(*string))
+			return ec.Resolvers.Mutation().ApproveProposals(ctx, fc.Args["approvals"].([]proposal.Approval), fc.Args["comment"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []skill.Proposal) graphql.Marshaler {
@@ -12408,8 +12793,8 @@ func (ec *executionContext) _Proposal_review(ctx context.Context, field graphql.
 			return ec.Resolvers.Proposal().Review(ctx, obj)
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *registry.Review) graphql.Marshaler {
-			return ec.marshalNReview2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐReview(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *proposal.Review) graphql.Marshaler {
+			return ec.marshalNReview2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋproposalᚐReview(ctx, selections, v)
 		},
 		true,
 		true,
@@ -12612,7 +12997,7 @@ func (ec *executionContext) fieldContext_ProposalEvent_state(_ context.Context, 
 	return graphql.NewScalarFieldContext("ProposalEvent", field, true, true, "ProposalState")
 }
 
-func (ec *executionContext) _ProposalList_totalCount(ctx context.Context, field graphql.CollectedField, obj *registry.ProposalPage) (ret graphql.Marshaler) {
+func (ec *executionContext) _ProposalList_totalCount(ctx context.Context, field graphql.CollectedField, obj *proposal.Page) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -12635,7 +13020,7 @@ func (ec *executionContext) fieldContext_ProposalList_totalCount(_ context.Conte
 	return graphql.NewScalarFieldContext("ProposalList", field, false, false, "Int")
 }
 
-func (ec *executionContext) _ProposalList_nodes(ctx context.Context, field graphql.CollectedField, obj *registry.ProposalPage) (ret graphql.Marshaler) {
+func (ec *executionContext) _ProposalList_nodes(ctx context.Context, field graphql.CollectedField, obj *proposal.Page) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -12667,7 +13052,7 @@ func (ec *executionContext) fieldContext_ProposalList_nodes(_ context.Context, f
 	return fc, nil
 }
 
-func (ec *executionContext) _ProposalList_pageInfo(ctx context.Context, field graphql.CollectedField, obj *registry.ProposalPage) (ret graphql.Marshaler) {
+func (ec *executionContext) _ProposalList_pageInfo(ctx context.Context, field graphql.CollectedField, obj *proposal.Page) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -13415,8 +13800,8 @@ func (ec *executionContext) _Query_usage(ctx context.Context, field graphql.Coll
 			return ec.Resolvers.Query().Usage(ctx, fc.Args["days"].(int), fc.Args["collection"].(*string), fc.Args["skill"].(*string), fc.Args["scope"].(*skill.Scope))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *registry.Usage) graphql.Marshaler {
-			return ec.marshalNUsage2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐUsage(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *usage.Report) graphql.Marshaler {
+			return ec.marshalNUsage2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋusageᚐReport(ctx, selections, v)
 		},
 		true,
 		true,
@@ -14179,8 +14564,8 @@ func (ec *executionContext) _Query_proposals(ctx context.Context, field graphql.
 			return ec.Resolvers.Query().Proposals(ctx, fc.Args["states"].([]skill.Action), fc.Args["collection"].(*string), fc.Args["author"].(*string), fc.Args["batch"].(*string), fc.Args["skill"].(*string), fc.Args["first"].(*int), fc.Args["after"].(*string))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *registry.ProposalPage) graphql.Marshaler {
-			return ec.marshalNProposalList2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐProposalPage(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *proposal.Page) graphql.Marshaler {
+			return ec.marshalNProposalList2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋproposalᚐPage(ctx, selections, v)
 		},
 		true,
 		true,
@@ -14618,7 +15003,7 @@ func (ec *executionContext) fieldContext_Remnant_revision(_ context.Context, fie
 	return graphql.NewScalarFieldContext("Remnant", field, false, false, "Int")
 }
 
-func (ec *executionContext) _Review_diff(ctx context.Context, field graphql.CollectedField, obj *registry.Review) (ret graphql.Marshaler) {
+func (ec *executionContext) _Review_diff(ctx context.Context, field graphql.CollectedField, obj *proposal.Review) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -14641,7 +15026,7 @@ func (ec *executionContext) fieldContext_Review_diff(_ context.Context, field gr
 	return graphql.NewScalarFieldContext("Review", field, false, false, "String")
 }
 
-func (ec *executionContext) _Review_findings(ctx context.Context, field graphql.CollectedField, obj *registry.Review) (ret graphql.Marshaler) {
+func (ec *executionContext) _Review_findings(ctx context.Context, field graphql.CollectedField, obj *proposal.Review) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -14673,7 +15058,7 @@ func (ec *executionContext) fieldContext_Review_findings(_ context.Context, fiel
 	return fc, nil
 }
 
-func (ec *executionContext) _Review_dependents(ctx context.Context, field graphql.CollectedField, obj *registry.Review) (ret graphql.Marshaler) {
+func (ec *executionContext) _Review_dependents(ctx context.Context, field graphql.CollectedField, obj *proposal.Review) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -14705,7 +15090,7 @@ func (ec *executionContext) fieldContext_Review_dependents(_ context.Context, fi
 	return fc, nil
 }
 
-func (ec *executionContext) _Review_lookalikes(ctx context.Context, field graphql.CollectedField, obj *registry.Review) (ret graphql.Marshaler) {
+func (ec *executionContext) _Review_lookalikes(ctx context.Context, field graphql.CollectedField, obj *proposal.Review) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -14737,7 +15122,7 @@ func (ec *executionContext) fieldContext_Review_lookalikes(_ context.Context, fi
 	return fc, nil
 }
 
-func (ec *executionContext) _Review_broken(ctx context.Context, field graphql.CollectedField, obj *registry.Review) (ret graphql.Marshaler) {
+func (ec *executionContext) _Review_broken(ctx context.Context, field graphql.CollectedField, obj *proposal.Review) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -14769,7 +15154,7 @@ func (ec *executionContext) fieldContext_Review_broken(_ context.Context, field 
 	return fc, nil
 }
 
-func (ec *executionContext) _Review_taken(ctx context.Context, field graphql.CollectedField, obj *registry.Review) (ret graphql.Marshaler) {
+func (ec *executionContext) _Review_taken(ctx context.Context, field graphql.CollectedField, obj *proposal.Review) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -14801,7 +15186,7 @@ func (ec *executionContext) fieldContext_Review_taken(_ context.Context, field g
 	return fc, nil
 }
 
-func (ec *executionContext) _Review_partial(ctx context.Context, field graphql.CollectedField, obj *registry.Review) (ret graphql.Marshaler) {
+func (ec *executionContext) _Review_partial(ctx context.Context, field graphql.CollectedField, obj *proposal.Review) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -16443,7 +16828,7 @@ func (ec *executionContext) fieldContext_SkillMatch_explanation(_ context.Contex
 	return fc, nil
 }
 
-func (ec *executionContext) _SkillPayload_skill(ctx context.Context, field graphql.CollectedField, obj *registry.Saved) (ret graphql.Marshaler) {
+func (ec *executionContext) _SkillPayload_skill(ctx context.Context, field graphql.CollectedField, obj *registry.Result) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -16475,7 +16860,7 @@ func (ec *executionContext) fieldContext_SkillPayload_skill(_ context.Context, f
 	return fc, nil
 }
 
-func (ec *executionContext) _SkillPayload_version(ctx context.Context, field graphql.CollectedField, obj *registry.Saved) (ret graphql.Marshaler) {
+func (ec *executionContext) _SkillPayload_version(ctx context.Context, field graphql.CollectedField, obj *registry.Result) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -16498,7 +16883,7 @@ func (ec *executionContext) fieldContext_SkillPayload_version(_ context.Context,
 	return graphql.NewScalarFieldContext("SkillPayload", field, false, false, "String")
 }
 
-func (ec *executionContext) _SkillPayload_dependents(ctx context.Context, field graphql.CollectedField, obj *registry.Saved) (ret graphql.Marshaler) {
+func (ec *executionContext) _SkillPayload_dependents(ctx context.Context, field graphql.CollectedField, obj *registry.Result) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -16608,7 +16993,7 @@ func (ec *executionContext) fieldContext_SkillReference_skill(_ context.Context,
 	return fc, nil
 }
 
-func (ec *executionContext) _SkillUsage_skill(ctx context.Context, field graphql.CollectedField, obj *registry.SkillUsage) (ret graphql.Marshaler) {
+func (ec *executionContext) _SkillUsage_skill(ctx context.Context, field graphql.CollectedField, obj *usage.SkillUsage) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -16640,7 +17025,7 @@ func (ec *executionContext) fieldContext_SkillUsage_skill(_ context.Context, fie
 	return fc, nil
 }
 
-func (ec *executionContext) _SkillUsage_suggested(ctx context.Context, field graphql.CollectedField, obj *registry.SkillUsage) (ret graphql.Marshaler) {
+func (ec *executionContext) _SkillUsage_suggested(ctx context.Context, field graphql.CollectedField, obj *usage.SkillUsage) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -16663,7 +17048,7 @@ func (ec *executionContext) fieldContext_SkillUsage_suggested(_ context.Context,
 	return graphql.NewScalarFieldContext("SkillUsage", field, false, false, "Int")
 }
 
-func (ec *executionContext) _SkillUsage_fetched(ctx context.Context, field graphql.CollectedField, obj *registry.SkillUsage) (ret graphql.Marshaler) {
+func (ec *executionContext) _SkillUsage_fetched(ctx context.Context, field graphql.CollectedField, obj *usage.SkillUsage) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -16686,7 +17071,7 @@ func (ec *executionContext) fieldContext_SkillUsage_fetched(_ context.Context, f
 	return graphql.NewScalarFieldContext("SkillUsage", field, false, false, "Int")
 }
 
-func (ec *executionContext) _SkillUsage_invoked(ctx context.Context, field graphql.CollectedField, obj *registry.SkillUsage) (ret graphql.Marshaler) {
+func (ec *executionContext) _SkillUsage_invoked(ctx context.Context, field graphql.CollectedField, obj *usage.SkillUsage) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -16709,7 +17094,7 @@ func (ec *executionContext) fieldContext_SkillUsage_invoked(_ context.Context, f
 	return graphql.NewScalarFieldContext("SkillUsage", field, false, false, "Int")
 }
 
-func (ec *executionContext) _SkillUsage_people(ctx context.Context, field graphql.CollectedField, obj *registry.SkillUsage) (ret graphql.Marshaler) {
+func (ec *executionContext) _SkillUsage_people(ctx context.Context, field graphql.CollectedField, obj *usage.SkillUsage) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -16939,7 +17324,7 @@ func (ec *executionContext) fieldContext_Source_plugin(_ context.Context, field 
 	return graphql.NewScalarFieldContext("Source", field, true, true, "String")
 }
 
-func (ec *executionContext) _StalePin_project(ctx context.Context, field graphql.CollectedField, obj *registry.StalePin) (ret graphql.Marshaler) {
+func (ec *executionContext) _StalePin_project(ctx context.Context, field graphql.CollectedField, obj *usage.StalePin) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -16962,7 +17347,7 @@ func (ec *executionContext) fieldContext_StalePin_project(_ context.Context, fie
 	return graphql.NewScalarFieldContext("StalePin", field, false, false, "String")
 }
 
-func (ec *executionContext) _StalePin_lastSeen(ctx context.Context, field graphql.CollectedField, obj *registry.StalePin) (ret graphql.Marshaler) {
+func (ec *executionContext) _StalePin_lastSeen(ctx context.Context, field graphql.CollectedField, obj *usage.StalePin) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -16985,7 +17370,7 @@ func (ec *executionContext) fieldContext_StalePin_lastSeen(_ context.Context, fi
 	return graphql.NewScalarFieldContext("StalePin", field, false, false, "String")
 }
 
-func (ec *executionContext) _StalePin_skill(ctx context.Context, field graphql.CollectedField, obj *registry.StalePin) (ret graphql.Marshaler) {
+func (ec *executionContext) _StalePin_skill(ctx context.Context, field graphql.CollectedField, obj *usage.StalePin) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -17017,7 +17402,7 @@ func (ec *executionContext) fieldContext_StalePin_skill(_ context.Context, field
 	return fc, nil
 }
 
-func (ec *executionContext) _StalePin_revision(ctx context.Context, field graphql.CollectedField, obj *registry.StalePin) (ret graphql.Marshaler) {
+func (ec *executionContext) _StalePin_revision(ctx context.Context, field graphql.CollectedField, obj *usage.StalePin) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -17295,7 +17680,7 @@ func (ec *executionContext) fieldContext_Subscription_proposalsChanged(_ context
 	return fc, nil
 }
 
-func (ec *executionContext) _SuggestedExample_skill(ctx context.Context, field graphql.CollectedField, obj *registry.SuggestedExample) (ret graphql.Marshaler) {
+func (ec *executionContext) _SuggestedExample_skill(ctx context.Context, field graphql.CollectedField, obj *usage.SuggestedExample) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -17327,7 +17712,7 @@ func (ec *executionContext) fieldContext_SuggestedExample_skill(_ context.Contex
 	return fc, nil
 }
 
-func (ec *executionContext) _SuggestedExample_task(ctx context.Context, field graphql.CollectedField, obj *registry.SuggestedExample) (ret graphql.Marshaler) {
+func (ec *executionContext) _SuggestedExample_task(ctx context.Context, field graphql.CollectedField, obj *usage.SuggestedExample) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -17350,7 +17735,7 @@ func (ec *executionContext) fieldContext_SuggestedExample_task(_ context.Context
 	return graphql.NewScalarFieldContext("SuggestedExample", field, false, false, "String")
 }
 
-func (ec *executionContext) _SuggestedExample_count(ctx context.Context, field graphql.CollectedField, obj *registry.SuggestedExample) (ret graphql.Marshaler) {
+func (ec *executionContext) _SuggestedExample_count(ctx context.Context, field graphql.CollectedField, obj *usage.SuggestedExample) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -17465,7 +17850,7 @@ func (ec *executionContext) fieldContext_Tally_invoked(_ context.Context, field 
 	return graphql.NewScalarFieldContext("Tally", field, false, false, "Int")
 }
 
-func (ec *executionContext) _TeachPayload_skill(ctx context.Context, field graphql.CollectedField, obj *registry.Taught) (ret graphql.Marshaler) {
+func (ec *executionContext) _TeachPayload_skill(ctx context.Context, field graphql.CollectedField, obj *registry.Result) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -17497,7 +17882,7 @@ func (ec *executionContext) fieldContext_TeachPayload_skill(_ context.Context, f
 	return fc, nil
 }
 
-func (ec *executionContext) _TeachPayload_proposal(ctx context.Context, field graphql.CollectedField, obj *registry.Taught) (ret graphql.Marshaler) {
+func (ec *executionContext) _TeachPayload_proposal(ctx context.Context, field graphql.CollectedField, obj *registry.Result) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -18313,7 +18698,7 @@ func (ec *executionContext) fieldContext_Turn_learnedSkills(_ context.Context, f
 	return graphql.NewScalarFieldContext("Turn", field, false, false, "String")
 }
 
-func (ec *executionContext) _Usage_counting(ctx context.Context, field graphql.CollectedField, obj *registry.Usage) (ret graphql.Marshaler) {
+func (ec *executionContext) _Usage_counting(ctx context.Context, field graphql.CollectedField, obj *usage.Report) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -18336,7 +18721,7 @@ func (ec *executionContext) fieldContext_Usage_counting(_ context.Context, field
 	return graphql.NewScalarFieldContext("Usage", field, false, false, "Boolean")
 }
 
-func (ec *executionContext) _Usage_since(ctx context.Context, field graphql.CollectedField, obj *registry.Usage) (ret graphql.Marshaler) {
+func (ec *executionContext) _Usage_since(ctx context.Context, field graphql.CollectedField, obj *usage.Report) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -18359,7 +18744,7 @@ func (ec *executionContext) fieldContext_Usage_since(_ context.Context, field gr
 	return graphql.NewScalarFieldContext("Usage", field, false, false, "String")
 }
 
-func (ec *executionContext) _Usage_total(ctx context.Context, field graphql.CollectedField, obj *registry.Usage) (ret graphql.Marshaler) {
+func (ec *executionContext) _Usage_total(ctx context.Context, field graphql.CollectedField, obj *usage.Report) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -18391,7 +18776,7 @@ func (ec *executionContext) fieldContext_Usage_total(_ context.Context, field gr
 	return fc, nil
 }
 
-func (ec *executionContext) _Usage_used(ctx context.Context, field graphql.CollectedField, obj *registry.Usage) (ret graphql.Marshaler) {
+func (ec *executionContext) _Usage_used(ctx context.Context, field graphql.CollectedField, obj *usage.Report) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -18404,8 +18789,8 @@ func (ec *executionContext) _Usage_used(ctx context.Context, field graphql.Colle
 			return obj.Used(fc.Args["first"].(int))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []registry.SkillUsage) graphql.Marshaler {
-			return ec.marshalNSkillUsage2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐSkillUsageᚄ(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v []usage.SkillUsage) graphql.Marshaler {
+			return ec.marshalNSkillUsage2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋusageᚐSkillUsageᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -18435,7 +18820,7 @@ func (ec *executionContext) fieldContext_Usage_used(ctx context.Context, field g
 	return fc, nil
 }
 
-func (ec *executionContext) _Usage_ignored(ctx context.Context, field graphql.CollectedField, obj *registry.Usage) (ret graphql.Marshaler) {
+func (ec *executionContext) _Usage_ignored(ctx context.Context, field graphql.CollectedField, obj *usage.Report) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -18448,8 +18833,8 @@ func (ec *executionContext) _Usage_ignored(ctx context.Context, field graphql.Co
 			return obj.Ignored(fc.Args["first"].(int))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []registry.SkillUsage) graphql.Marshaler {
-			return ec.marshalNSkillUsage2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐSkillUsageᚄ(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v []usage.SkillUsage) graphql.Marshaler {
+			return ec.marshalNSkillUsage2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋusageᚐSkillUsageᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -18479,7 +18864,7 @@ func (ec *executionContext) fieldContext_Usage_ignored(ctx context.Context, fiel
 	return fc, nil
 }
 
-func (ec *executionContext) _Usage_unused(ctx context.Context, field graphql.CollectedField, obj *registry.Usage) (ret graphql.Marshaler) {
+func (ec *executionContext) _Usage_unused(ctx context.Context, field graphql.CollectedField, obj *usage.Report) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -18523,7 +18908,7 @@ func (ec *executionContext) fieldContext_Usage_unused(ctx context.Context, field
 	return fc, nil
 }
 
-func (ec *executionContext) _Usage_days(ctx context.Context, field graphql.CollectedField, obj *registry.Usage) (ret graphql.Marshaler) {
+func (ec *executionContext) _Usage_days(ctx context.Context, field graphql.CollectedField, obj *usage.Report) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -18555,7 +18940,7 @@ func (ec *executionContext) fieldContext_Usage_days(_ context.Context, field gra
 	return fc, nil
 }
 
-func (ec *executionContext) _Usage_projects(ctx context.Context, field graphql.CollectedField, obj *registry.Usage) (ret graphql.Marshaler) {
+func (ec *executionContext) _Usage_projects(ctx context.Context, field graphql.CollectedField, obj *usage.Report) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -18587,7 +18972,7 @@ func (ec *executionContext) fieldContext_Usage_projects(_ context.Context, field
 	return fc, nil
 }
 
-func (ec *executionContext) _Usage_agents(ctx context.Context, field graphql.CollectedField, obj *registry.Usage) (ret graphql.Marshaler) {
+func (ec *executionContext) _Usage_agents(ctx context.Context, field graphql.CollectedField, obj *usage.Report) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -18619,7 +19004,7 @@ func (ec *executionContext) fieldContext_Usage_agents(_ context.Context, field g
 	return fc, nil
 }
 
-func (ec *executionContext) _Usage_revisions(ctx context.Context, field graphql.CollectedField, obj *registry.Usage) (ret graphql.Marshaler) {
+func (ec *executionContext) _Usage_revisions(ctx context.Context, field graphql.CollectedField, obj *usage.Report) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -18651,7 +19036,7 @@ func (ec *executionContext) fieldContext_Usage_revisions(_ context.Context, fiel
 	return fc, nil
 }
 
-func (ec *executionContext) _Usage_stalePins(ctx context.Context, field graphql.CollectedField, obj *registry.Usage) (ret graphql.Marshaler) {
+func (ec *executionContext) _Usage_stalePins(ctx context.Context, field graphql.CollectedField, obj *usage.Report) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -18663,8 +19048,8 @@ func (ec *executionContext) _Usage_stalePins(ctx context.Context, field graphql.
 			return obj.StalePins(ctx)
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []registry.StalePin) graphql.Marshaler {
-			return ec.marshalNStalePin2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐStalePinᚄ(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v []usage.StalePin) graphql.Marshaler {
+			return ec.marshalNStalePin2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋusageᚐStalePinᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -18683,7 +19068,7 @@ func (ec *executionContext) fieldContext_Usage_stalePins(_ context.Context, fiel
 	return fc, nil
 }
 
-func (ec *executionContext) _Usage_misses(ctx context.Context, field graphql.CollectedField, obj *registry.Usage) (ret graphql.Marshaler) {
+func (ec *executionContext) _Usage_misses(ctx context.Context, field graphql.CollectedField, obj *usage.Report) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -18695,8 +19080,8 @@ func (ec *executionContext) _Usage_misses(ctx context.Context, field graphql.Col
 			return obj.Misses(ctx)
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []registry.Miss) graphql.Marshaler {
-			return ec.marshalNMiss2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐMissᚄ(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v []usage.Miss) graphql.Marshaler {
+			return ec.marshalNMiss2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋusageᚐMissᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -18715,7 +19100,7 @@ func (ec *executionContext) fieldContext_Usage_misses(_ context.Context, field g
 	return fc, nil
 }
 
-func (ec *executionContext) _Usage_suggestedExamples(ctx context.Context, field graphql.CollectedField, obj *registry.Usage) (ret graphql.Marshaler) {
+func (ec *executionContext) _Usage_suggestedExamples(ctx context.Context, field graphql.CollectedField, obj *usage.Report) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -18727,8 +19112,8 @@ func (ec *executionContext) _Usage_suggestedExamples(ctx context.Context, field 
 			return obj.SuggestedExamples(ctx)
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []registry.SuggestedExample) graphql.Marshaler {
-			return ec.marshalNSuggestedExample2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐSuggestedExampleᚄ(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v []usage.SuggestedExample) graphql.Marshaler {
+			return ec.marshalNSuggestedExample2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋusageᚐSuggestedExampleᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -20353,8 +20738,8 @@ func (ec *executionContext) fieldContext___Type_isOneOf(_ context.Context, field
 
 // region    **************************** input.gotpl *****************************
 
-func (ec *executionContext) unmarshalInputApproval(ctx context.Context, obj any) (registry.Approval, error) {
-	var it registry.Approval
+func (ec *executionContext) unmarshalInputApproval(ctx context.Context, obj any) (proposal.Approval, error) {
+	var it proposal.Approval
 	if obj == nil {
 		return it, nil
 	}
@@ -20396,8 +20781,8 @@ func (ec *executionContext) unmarshalInputApproval(ctx context.Context, obj any)
 //
 // ctx must come from a gqlgen request; outside one there is no unmarshaler to use
 // and the returned error says so.
-func UnmarshalApproval(ctx context.Context, raw any) (registry.Approval, error) {
-	var out registry.Approval
+func UnmarshalApproval(ctx context.Context, raw any) (proposal.Approval, error) {
+	var out proposal.Approval
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "Approval", raw, &out)
 	return out, err
 }
@@ -20632,6 +21017,73 @@ func (ec *executionContext) unmarshalInputEntitySchemaInput(ctx context.Context,
 func UnmarshalEntitySchemaInput(ctx context.Context, raw any) (skill.EntitySchema, error) {
 	var out skill.EntitySchema
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "EntitySchemaInput", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputFileChange(ctx context.Context, obj any) (model.FileChange, error) {
+	var it model.FileChange
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	if _, present := asMap["remove"]; !present {
+		asMap["remove"] = false
+	}
+
+	fieldsInOrder := [...]string{"path", "data", "executable", "remove"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "path":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("path"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Path = data
+		case "data":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("data"))
+			data, err := ec.unmarshalOBytes2ᚕbyte(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Data = data
+		case "executable":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("executable"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Executable = data
+		case "remove":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("remove"))
+			data, err := ec.unmarshalNBoolean2bool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Remove = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalFileChange unmarshals raw into the FileChange input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalFileChange(ctx context.Context, raw any) (model.FileChange, error) {
+	var out model.FileChange
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "FileChange", raw, &out)
 	return out, err
 }
 
@@ -21763,6 +22215,59 @@ func (ec *executionContext) _Change(ctx context.Context, sel ast.SelectionSet, o
 	return out
 }
 
+var changePayloadImplementors = []string{"ChangePayload"}
+
+func (ec *executionContext) _ChangePayload(ctx context.Context, sel ast.SelectionSet, obj *registry.Result) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, changePayloadImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("ChangePayload")
+		case "skill":
+			out.Values[i] = ec._ChangePayload_skill(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "proposal":
+			out.Values[i] = ec._ChangePayload_proposal(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "merged":
+			out.Values[i] = ec._ChangePayload_merged(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "version":
+			out.Values[i] = ec._ChangePayload_version(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "dependents":
+			out.Values[i] = ec._ChangePayload_dependents(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var collectionImplementors = []string{"Collection"}
 
 func (ec *executionContext) _Collection(ctx context.Context, sel ast.SelectionSet, obj *skill.Collection) graphql.Marshaler {
@@ -22551,7 +23056,7 @@ func (ec *executionContext) _Member(ctx context.Context, sel ast.SelectionSet, o
 
 var missImplementors = []string{"Miss"}
 
-func (ec *executionContext) _Miss(ctx context.Context, sel ast.SelectionSet, obj *registry.Miss) graphql.Marshaler {
+func (ec *executionContext) _Miss(ctx context.Context, sel ast.SelectionSet, obj *usage.Miss) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, missImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -22621,6 +23126,13 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 		case "updateSkill":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_updateSkill(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "changeSkill":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_changeSkill(ctx, field)
 			})
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
@@ -23168,7 +23680,7 @@ func (ec *executionContext) _ProposalEvent(ctx context.Context, sel ast.Selectio
 
 var proposalListImplementors = []string{"ProposalList"}
 
-func (ec *executionContext) _ProposalList(ctx context.Context, sel ast.SelectionSet, obj *registry.ProposalPage) graphql.Marshaler {
+func (ec *executionContext) _ProposalList(ctx context.Context, sel ast.SelectionSet, obj *proposal.Page) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, proposalListImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -23676,7 +24188,7 @@ func (ec *executionContext) _Remnant(ctx context.Context, sel ast.SelectionSet, 
 
 var reviewImplementors = []string{"Review"}
 
-func (ec *executionContext) _Review(ctx context.Context, sel ast.SelectionSet, obj *registry.Review) graphql.Marshaler {
+func (ec *executionContext) _Review(ctx context.Context, sel ast.SelectionSet, obj *proposal.Review) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, reviewImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -24268,7 +24780,7 @@ func (ec *executionContext) _SkillMatch(ctx context.Context, sel ast.SelectionSe
 
 var skillPayloadImplementors = []string{"SkillPayload"}
 
-func (ec *executionContext) _SkillPayload(ctx context.Context, sel ast.SelectionSet, obj *registry.Saved) graphql.Marshaler {
+func (ec *executionContext) _SkillPayload(ctx context.Context, sel ast.SelectionSet, obj *registry.Result) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, skillPayloadImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -24354,7 +24866,7 @@ func (ec *executionContext) _SkillReference(ctx context.Context, sel ast.Selecti
 
 var skillUsageImplementors = []string{"SkillUsage"}
 
-func (ec *executionContext) _SkillUsage(ctx context.Context, sel ast.SelectionSet, obj *registry.SkillUsage) graphql.Marshaler {
+func (ec *executionContext) _SkillUsage(ctx context.Context, sel ast.SelectionSet, obj *usage.SkillUsage) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, skillUsageImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -24508,7 +25020,7 @@ func (ec *executionContext) _Source(ctx context.Context, sel ast.SelectionSet, o
 
 var stalePinImplementors = []string{"StalePin"}
 
-func (ec *executionContext) _StalePin(ctx context.Context, sel ast.SelectionSet, obj *registry.StalePin) graphql.Marshaler {
+func (ec *executionContext) _StalePin(ctx context.Context, sel ast.SelectionSet, obj *usage.StalePin) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, stalePinImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -24669,7 +25181,7 @@ func (ec *executionContext) _Subscription(ctx context.Context, sel ast.Selection
 
 var suggestedExampleImplementors = []string{"SuggestedExample"}
 
-func (ec *executionContext) _SuggestedExample(ctx context.Context, sel ast.SelectionSet, obj *registry.SuggestedExample) graphql.Marshaler {
+func (ec *executionContext) _SuggestedExample(ctx context.Context, sel ast.SelectionSet, obj *usage.SuggestedExample) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, suggestedExampleImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -24760,7 +25272,7 @@ func (ec *executionContext) _Tally(ctx context.Context, sel ast.SelectionSet, ob
 
 var teachPayloadImplementors = []string{"TeachPayload"}
 
-func (ec *executionContext) _TeachPayload(ctx context.Context, sel ast.SelectionSet, obj *registry.Taught) graphql.Marshaler {
+func (ec *executionContext) _TeachPayload(ctx context.Context, sel ast.SelectionSet, obj *registry.Result) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, teachPayloadImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -25126,7 +25638,7 @@ func (ec *executionContext) _Turn(ctx context.Context, sel ast.SelectionSet, obj
 
 var usageImplementors = []string{"Usage"}
 
-func (ec *executionContext) _Usage(ctx context.Context, sel ast.SelectionSet, obj *registry.Usage) graphql.Marshaler {
+func (ec *executionContext) _Usage(ctx context.Context, sel ast.SelectionSet, obj *usage.Report) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, usageImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -25844,18 +26356,18 @@ func (ec *executionContext) marshalNAction2githubᚗcomᚋskillgraphᚋskillgrap
 	return res
 }
 
-func (ec *executionContext) unmarshalNApproval2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐApproval(ctx context.Context, v any) (registry.Approval, error) {
+func (ec *executionContext) unmarshalNApproval2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋproposalᚐApproval(ctx context.Context, v any) (proposal.Approval, error) {
 	res, err := ec.unmarshalInputApproval(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) unmarshalNApproval2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐApprovalᚄ(ctx context.Context, v any) ([]registry.Approval, error) {
+func (ec *executionContext) unmarshalNApproval2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋproposalᚐApprovalᚄ(ctx context.Context, v any) ([]proposal.Approval, error) {
 	vSlice := graphql.CoerceList(v)
 	var err error
-	res := make([]registry.Approval, len(vSlice))
+	res := make([]proposal.Approval, len(vSlice))
 	for i := range vSlice {
 		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
-		res[i], err = ec.unmarshalNApproval2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐApproval(ctx, vSlice[i])
+		res[i], err = ec.unmarshalNApproval2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋproposalᚐApproval(ctx, vSlice[i])
 		if err != nil {
 			return nil, err
 		}
@@ -25928,6 +26440,14 @@ func (ec *executionContext) marshalNChangeKind2githubᚗcomᚋskillgraphᚋskill
 		graphql.AddInvalidNullFromMarshaler(ctx, "ChangeKind!")
 	}
 	return res
+}
+
+func (ec *executionContext) marshalNChangePayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐResult(ctx context.Context, sel ast.SelectionSet, v *registry.Result) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "ChangePayload!")
+		return graphql.Null
+	}
+	return ec._ChangePayload(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalNCollection2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐCollection(ctx context.Context, sel ast.SelectionSet, v skill.Collection) graphql.Marshaler {
@@ -26077,6 +26597,11 @@ func (ec *executionContext) marshalNFile2ᚕgithubᚗcomᚋskillgraphᚋskillgra
 	}
 
 	return ret
+}
+
+func (ec *executionContext) unmarshalNFileChange2githubᚗcomᚋskillgraphᚋskillgraphᚋgraphᚋmodelᚐFileChange(ctx context.Context, v any) (model.FileChange, error) {
+	res, err := ec.unmarshalInputFileChange(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) marshalNFileContent2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐFileContent(ctx context.Context, sel ast.SelectionSet, v registry.FileContent) graphql.Marshaler {
@@ -26419,15 +26944,15 @@ func (ec *executionContext) marshalNMember2ᚕgithubᚗcomᚋskillgraphᚋskillg
 	return ret
 }
 
-func (ec *executionContext) marshalNMiss2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐMiss(ctx context.Context, sel ast.SelectionSet, v registry.Miss) graphql.Marshaler {
+func (ec *executionContext) marshalNMiss2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋusageᚐMiss(ctx context.Context, sel ast.SelectionSet, v usage.Miss) graphql.Marshaler {
 	return ec._Miss(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNMiss2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐMissᚄ(ctx context.Context, sel ast.SelectionSet, v []registry.Miss) graphql.Marshaler {
+func (ec *executionContext) marshalNMiss2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋusageᚐMissᚄ(ctx context.Context, sel ast.SelectionSet, v []usage.Miss) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNMiss2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐMiss(ctx, sel, v[i])
+		return ec.marshalNMiss2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋusageᚐMiss(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -26514,7 +27039,7 @@ func (ec *executionContext) marshalNProposalKind2githubᚗcomᚋskillgraphᚋski
 	return res
 }
 
-func (ec *executionContext) marshalNProposalList2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐProposalPage(ctx context.Context, sel ast.SelectionSet, v *registry.ProposalPage) graphql.Marshaler {
+func (ec *executionContext) marshalNProposalList2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋproposalᚐPage(ctx context.Context, sel ast.SelectionSet, v *proposal.Page) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "ProposalList!")
 		return graphql.Null
@@ -26534,6 +27059,16 @@ func (ec *executionContext) marshalNProposalState2githubᚗcomᚋskillgraphᚋsk
 		graphql.AddInvalidNullFromMarshaler(ctx, "ProposalState!")
 	}
 	return res
+}
+
+func (ec *executionContext) unmarshalNProposeWhen2githubᚗcomᚋskillgraphᚋskillgraphᚋgraphᚋmodelᚐProposeWhen(ctx context.Context, v any) (model.ProposeWhen, error) {
+	var res model.ProposeWhen
+	err := res.UnmarshalGQL(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNProposeWhen2githubᚗcomᚋskillgraphᚋskillgraphᚋgraphᚋmodelᚐProposeWhen(ctx context.Context, sel ast.SelectionSet, v model.ProposeWhen) graphql.Marshaler {
+	return v
 }
 
 func (ec *executionContext) marshalNProvenance2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐEntry(ctx context.Context, sel ast.SelectionSet, v *catalog.Entry) graphql.Marshaler {
@@ -26572,7 +27107,7 @@ func (ec *executionContext) marshalNRemnant2ᚕgithubᚗcomᚋskillgraphᚋskill
 	return ret
 }
 
-func (ec *executionContext) marshalNReview2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐReview(ctx context.Context, sel ast.SelectionSet, v *registry.Review) graphql.Marshaler {
+func (ec *executionContext) marshalNReview2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋproposalᚐReview(ctx context.Context, sel ast.SelectionSet, v *proposal.Review) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "Review!")
 		return graphql.Null
@@ -26755,7 +27290,7 @@ func (ec *executionContext) marshalNSkillMatch2ᚕgithubᚗcomᚋskillgraphᚋsk
 	return ret
 }
 
-func (ec *executionContext) marshalNSkillPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐSaved(ctx context.Context, sel ast.SelectionSet, v *registry.Saved) graphql.Marshaler {
+func (ec *executionContext) marshalNSkillPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐResult(ctx context.Context, sel ast.SelectionSet, v *registry.Result) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "SkillPayload!")
 		return graphql.Null
@@ -26783,15 +27318,15 @@ func (ec *executionContext) marshalNSkillReference2ᚕgithubᚗcomᚋskillgraph�
 	return ret
 }
 
-func (ec *executionContext) marshalNSkillUsage2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐSkillUsage(ctx context.Context, sel ast.SelectionSet, v registry.SkillUsage) graphql.Marshaler {
+func (ec *executionContext) marshalNSkillUsage2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋusageᚐSkillUsage(ctx context.Context, sel ast.SelectionSet, v usage.SkillUsage) graphql.Marshaler {
 	return ec._SkillUsage(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNSkillUsage2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐSkillUsageᚄ(ctx context.Context, sel ast.SelectionSet, v []registry.SkillUsage) graphql.Marshaler {
+func (ec *executionContext) marshalNSkillUsage2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋusageᚐSkillUsageᚄ(ctx context.Context, sel ast.SelectionSet, v []usage.SkillUsage) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNSkillUsage2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐSkillUsage(ctx, sel, v[i])
+		return ec.marshalNSkillUsage2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋusageᚐSkillUsage(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -26843,15 +27378,15 @@ func (ec *executionContext) marshalNSource2ᚕgithubᚗcomᚋskillgraphᚋskillg
 	return ret
 }
 
-func (ec *executionContext) marshalNStalePin2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐStalePin(ctx context.Context, sel ast.SelectionSet, v registry.StalePin) graphql.Marshaler {
+func (ec *executionContext) marshalNStalePin2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋusageᚐStalePin(ctx context.Context, sel ast.SelectionSet, v usage.StalePin) graphql.Marshaler {
 	return ec._StalePin(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNStalePin2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐStalePinᚄ(ctx context.Context, sel ast.SelectionSet, v []registry.StalePin) graphql.Marshaler {
+func (ec *executionContext) marshalNStalePin2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋusageᚐStalePinᚄ(ctx context.Context, sel ast.SelectionSet, v []usage.StalePin) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNStalePin2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐStalePin(ctx, sel, v[i])
+		return ec.marshalNStalePin2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋusageᚐStalePin(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -26922,15 +27457,15 @@ func (ec *executionContext) marshalNString2ᚕstringᚄ(ctx context.Context, sel
 	return ret
 }
 
-func (ec *executionContext) marshalNSuggestedExample2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐSuggestedExample(ctx context.Context, sel ast.SelectionSet, v registry.SuggestedExample) graphql.Marshaler {
+func (ec *executionContext) marshalNSuggestedExample2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋusageᚐSuggestedExample(ctx context.Context, sel ast.SelectionSet, v usage.SuggestedExample) graphql.Marshaler {
 	return ec._SuggestedExample(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNSuggestedExample2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐSuggestedExampleᚄ(ctx context.Context, sel ast.SelectionSet, v []registry.SuggestedExample) graphql.Marshaler {
+func (ec *executionContext) marshalNSuggestedExample2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋusageᚐSuggestedExampleᚄ(ctx context.Context, sel ast.SelectionSet, v []usage.SuggestedExample) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNSuggestedExample2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐSuggestedExample(ctx, sel, v[i])
+		return ec.marshalNSuggestedExample2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋusageᚐSuggestedExample(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -26962,7 +27497,7 @@ func (ec *executionContext) marshalNTally2ᚕgithubᚗcomᚋskillgraphᚋskillgr
 	return ret
 }
 
-func (ec *executionContext) marshalNTeachPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐTaught(ctx context.Context, sel ast.SelectionSet, v *registry.Taught) graphql.Marshaler {
+func (ec *executionContext) marshalNTeachPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐResult(ctx context.Context, sel ast.SelectionSet, v *registry.Result) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "TeachPayload!")
 		return graphql.Null
@@ -27110,7 +27645,7 @@ func (ec *executionContext) unmarshalNUpdateSkillInput2map(ctx context.Context, 
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNUsage2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐUsage(ctx context.Context, sel ast.SelectionSet, v *registry.Usage) graphql.Marshaler {
+func (ec *executionContext) marshalNUsage2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋusageᚐReport(ctx context.Context, sel ast.SelectionSet, v *usage.Report) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "Usage!")
 		return graphql.Null
@@ -27478,6 +28013,24 @@ func (ec *executionContext) marshalOBoolean2ᚖbool(ctx context.Context, sel ast
 	return res
 }
 
+func (ec *executionContext) unmarshalOBytes2ᚕbyte(ctx context.Context, v any) ([]byte, error) {
+	if v == nil {
+		return nil, nil
+	}
+	res, err := model.UnmarshalBytes(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOBytes2ᚕbyte(ctx context.Context, sel ast.SelectionSet, v []byte) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	_ = sel
+	_ = ctx
+	res := model.MarshalBytes(v)
+	return res
+}
+
 func (ec *executionContext) marshalOCollection2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐCollection(ctx context.Context, sel ast.SelectionSet, v *skill.Collection) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
@@ -27530,6 +28083,23 @@ func (ec *executionContext) marshalOExampleScore2ᚖgithubᚗcomᚋskillgraphᚋ
 		return graphql.Null
 	}
 	return ec._ExampleScore(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalOFileChange2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋgraphᚋmodelᚐFileChangeᚄ(ctx context.Context, v any) ([]model.FileChange, error) {
+	if v == nil {
+		return nil, nil
+	}
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]model.FileChange, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNFileChange2githubᚗcomᚋskillgraphᚋskillgraphᚋgraphᚋmodelᚐFileChange(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
 }
 
 func (ec *executionContext) unmarshalOFileInput2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋgraphᚋmodelᚐFileInputᚄ(ctx context.Context, v any) ([]model.FileInput, error) {

@@ -20,14 +20,6 @@ func (query) Changes(ctx context.Context, first, before *int) ([]skill.Change, e
 	return session(ctx).Changes(ctx, or(first, 100), int64(orZero(before)))
 }
 
-func (mutation) RestoreSkill(ctx context.Context, id string, revision int, expectedRevision *int) (*registry.Saved, error) {
-	return session(ctx).RestoreSkill(ctx, id, revision, expectedRevision)
-}
-
-func (mutation) ResetSkill(ctx context.Context, id string) (*registry.Saved, error) {
-	return session(ctx).ResetSkill(ctx, id)
-}
-
 func (mutation) PurgeSkill(ctx context.Context, id string, revision *int, dryRun bool) (*registry.Purged, error) {
 	return session(ctx).Purge(ctx, id, revision, dryRun)
 }

@@ -13,7 +13,7 @@ func (query) SkillMatch(ctx context.Context, task string, first *int, minConfide
 	if err != nil {
 		return nil, err
 	}
-	return matches, s.RecordSearch(use, task, matches)
+	return matches, s.Usage().Searched(use, task, matches)
 }
 
 func (query) Suggestions(ctx context.Context, prompt string, minConfidence *float64, use *skill.Use, _ inUse) ([]catalog.Match, error) {

@@ -4,17 +4,17 @@ import (
 	"context"
 
 	"github.com/skillgraph/skillgraph/internal/server/catalog"
-	"github.com/skillgraph/skillgraph/internal/server/registry"
+	"github.com/skillgraph/skillgraph/internal/server/proposal"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-func (query) Proposals(ctx context.Context, states []skill.ProposalState, collection, author, batch, skillID *string, first *int, after *string) (*registry.ProposalPage, error) {
-	filter := registry.ProposalFilter{States: states, Collection: orZero(collection), Author: orZero(author), Batch: orZero(batch), SkillID: orZero(skillID)}
-	return session(ctx).Proposals(ctx, filter, or(first, 50), orZero(after))
+func (query) Proposals(ctx context.Context, states []skill.ProposalState, collection, author, batch, skillID *string, first *int, after *string) (*proposal.Page, error) {
+	filter := proposal.Filter{States: states, Collection: orZero(collection), Author: orZero(author), Batch: orZero(batch), SkillID: orZero(skillID)}
+	return session(ctx).Proposals().List(ctx, filter, or(first, 50), orZero(after))
 }
 
 func (query) Proposal(ctx context.Context, id string) (*skill.Proposal, error) {
-	return session(ctx).Proposal(ctx, id)
+	return session(ctx).Proposals().Get(ctx, id)
 }
 
 func (subscription) ProposalsChanged(ctx context.Context) (<-chan *skill.ProposalEvent, error) {
@@ -25,7 +25,7 @@ func (subscription) ProposalsChanged(ctx context.Context) (<-chan *skill.Proposa
 		}
 		return skill.Errorf(skill.Unavailable, "the proposals cannot be followed now; subscribe again")
 	}
-	return op.credential.WatchProposals(ctx, op.meter)
+	return proposal.Watch(ctx, op.credential.Credential, op.meter)
 }
 
 type proposalFields struct{}
@@ -51,28 +51,28 @@ func (proposalFields) DecidedBy(_ context.Context, p *skill.Proposal) (*string, 
 }
 
 func (proposalFields) Digest(ctx context.Context, p *skill.Proposal) (string, error) {
-	return session(ctx).ProposalDigest(ctx, p)
+	return session(ctx).Proposals().Digest(ctx, p)
 }
 
 func (proposalFields) Conflict(ctx context.Context, p *skill.Proposal) (*string, error) {
-	conflict, err := session(ctx).Conflict(ctx, p)
+	conflict, err := session(ctx).Proposals().Conflict(ctx, p)
 	return nullable(conflict), err
 }
 
 func (proposalFields) MayDecide(ctx context.Context, p *skill.Proposal) (bool, error) {
-	return session(ctx).MayDecide(p), nil
+	return session(ctx).Proposals().MayDecide(p), nil
 }
 
 func (proposalFields) Skill(ctx context.Context, p *skill.Proposal) (*catalog.Entry, error) {
-	return session(ctx).ProposedSkill(ctx, p)
+	return session(ctx).Proposals().ProposedSkill(ctx, p)
 }
 
 func (proposalFields) Comments(ctx context.Context, p *skill.Proposal) ([]skill.Comment, error) {
-	return session(ctx).Comments(ctx, p)
+	return session(ctx).Proposals().Comments(ctx, p)
 }
 
-func (proposalFields) Review(ctx context.Context, p *skill.Proposal) (*registry.Review, error) {
-	return session(ctx).Review(ctx, p)
+func (proposalFields) Review(ctx context.Context, p *skill.Proposal) (*proposal.Review, error) {
+	return session(ctx).Proposals().Review(ctx, p)
 }
 
 type eventFields struct{}

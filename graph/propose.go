@@ -4,12 +4,25 @@ import (
 	"context"
 
 	"github.com/skillgraph/skillgraph/graph/model"
+	"github.com/skillgraph/skillgraph/internal/server/access"
+	"github.com/skillgraph/skillgraph/internal/server/proposal"
 	"github.com/skillgraph/skillgraph/internal/server/registry"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-func (mutation) ProposeEdit(ctx context.Context, id, markdown string, expectedRevision *int, note *string) (*skill.Proposal, error) {
-	return session(ctx).ProposeEdit(ctx, id, expectedRevision, markdown, orZero(note))
+// propose submits a change as a proposal.
+func propose(ctx context.Context, change registry.Change, note *string) (*skill.Proposal, error) {
+	change.Review, change.Note = access.Always, orZero(note)
+	result, err := submit(ctx, change)
+	if err != nil {
+		return nil, err
+	}
+	return result.Proposal, nil
+}
+
+func (mutation) ProposeEdit(ctx context.Context, id, markdown string, expected *int, note *string) (*skill.Proposal, error) {
+	edit := registry.Edit{Markdown: &markdown}
+	return propose(ctx, registry.Change{ID: id, Action: skill.Updated, Edit: edit, Expected: expected}, note)
 }
 
 func (mutation) ProposeCopy(ctx context.Context, id string, revision *int, collection, note *string) (*skill.Proposal, error) {
@@ -17,37 +30,48 @@ func (mutation) ProposeCopy(ctx context.Context, id string, revision *int, colle
 }
 
 func (mutation) ProposeRetirement(ctx context.Context, id string, note, batch *string) (*skill.Proposal, error) {
-	return session(ctx).ProposeRetirement(ctx, id, orZero(note), orZero(batch))
+	change := registry.Change{ID: id, Action: skill.Archived, Batch: orZero(batch)}
+	if change.Batch != "" {
+		change.Action = skill.Pruned
+	}
+	return propose(ctx, change, note)
 }
 
 func (mutation) ProposeTool(ctx context.Context, in model.ToolNativeInput, archive bool, note *string) ([]skill.Proposal, error) {
+	change := registry.PutTool(in.Name, toolEdit(in))
 	if archive {
-		return session(ctx).ProposeTool(ctx, in.Name, nil, orZero(note))
+		change = registry.ArchiveTool(in.Name)
 	}
-	return session(ctx).ProposeTool(ctx, in.Name, toolEdit(in), orZero(note))
+	result, err := session(ctx).Definitions().Submit(ctx, change, access.Always, orZero(note))
+	return result.Proposals, err
 }
 
 func (mutation) ProposeSchema(ctx context.Context, name, description string, definition *skill.JSON, note *string) ([]skill.Proposal, error) {
-	if definition == nil {
-		return session(ctx).ProposeSchema(ctx, name, nil, orZero(note))
+	change := registry.DeleteSchema(name)
+	if definition != nil {
+		change = registry.PutSchema(skill.EntitySchema{Name: name, Description: description, Definition: *definition})
 	}
-	return session(ctx).ProposeSchema(ctx, name, &skill.EntitySchema{Name: name, Description: description, Definition: *definition}, orZero(note))
+	result, err := session(ctx).Definitions().Submit(ctx, change, access.Always, orZero(note))
+	return result.Proposals, err
 }
 
 func (mutation) UpdateProposal(ctx context.Context, id string, markdown, note *string) (*skill.Proposal, error) {
-	return session(ctx).UpdateProposal(ctx, id, markdown, note)
+	if markdown == nil || !skill.IsProposalID(id) { // which then finds no such proposal
+		return session(ctx).Proposals().SetNote(ctx, id, note)
+	}
+	return propose(ctx, registry.Change{ID: id, Action: skill.Updated, Edit: registry.Edit{Markdown: markdown}}, note)
 }
 
 func (mutation) WithdrawProposal(ctx context.Context, id string) (*skill.Proposal, error) {
-	return session(ctx).WithdrawProposal(ctx, id)
+	return session(ctx).Proposals().Withdraw(ctx, id)
 }
 
 func (mutation) CommentOnProposal(ctx context.Context, id, text string, requestChanges bool) (*skill.Proposal, error) {
-	return session(ctx).CommentOnProposal(ctx, id, text, requestChanges)
+	return session(ctx).Proposals().Comment(ctx, id, text, requestChanges)
 }
 
-func (mutation) ApproveProposals(ctx context.Context, approvals []registry.Approval, comment *string) (all []skill.Proposal, _ error) {
-	approved, err := session(ctx).Approve(ctx, approvals, orZero(comment))
+func (mutation) ApproveProposals(ctx context.Context, approvals []proposal.Approval, comment *string) (all []skill.Proposal, _ error) {
+	approved, err := session(ctx).Proposals().Approve(ctx, approvals, orZero(comment))
 	if err != nil {
 		return nil, err
 	}
@@ -58,5 +82,5 @@ func (mutation) ApproveProposals(ctx context.Context, approvals []registry.Appro
 }
 
 func (mutation) RejectProposal(ctx context.Context, id string, comment *string) (*skill.Proposal, error) {
-	return session(ctx).RejectProposal(ctx, id, orZero(comment))
+	return session(ctx).Proposals().Reject(ctx, id, orZero(comment))
 }

@@ -110,47 +110,6 @@ func (subscription) SkillsChanged(ctx context.Context, includeReferences *bool, 
 	return watch.Changes, nil
 }
 
-func (mutation) CreateSkill(ctx context.Context, in skillInput) (*registry.Saved, error) {
-	layer, _ := in["layer"].(*skill.Layer)
-	collection, _ := in["collection"].(*string)
-	return session(ctx).CreateSkill(ctx, targetOf(orZero(layer), collection), newContent(in))
-}
-
-func (mutation) UpdateSkill(ctx context.Context, id string, in skillInput, expectedRevision *int) (*registry.Saved, error) {
-	if isNull(in, "name") || isNull(in, "description") || isNull(in, "body") {
-		return nil, skill.Errorf(skill.Invalid, "name, description and body cannot be null; leave a field out to keep it")
-	}
-	return session(ctx).UpdateSkill(ctx, id, expectedRevision, func(c *skill.Content) { applyInput(c, in) })
-}
-
-func (mutation) EditSkill(ctx context.Context, id, markdown string, expectedRevision *int) (*registry.Saved, error) {
-	return session(ctx).EditSkill(ctx, id, expectedRevision, markdown)
-}
-
-func (mutation) ArchiveSkill(ctx context.Context, id string) (*registry.Saved, error) {
-	return session(ctx).ArchiveSkill(ctx, id)
-}
-
-func (mutation) PruneSkill(ctx context.Context, id string) (*registry.Saved, error) {
-	return session(ctx).PruneSkill(ctx, id)
-}
-
-func (mutation) MoveSkill(ctx context.Context, id, collection string) (*registry.Saved, error) {
-	return session(ctx).MoveSkill(ctx, id, collection)
-}
-
-func (mutation) UnarchiveSkill(ctx context.Context, id string) (*registry.Saved, error) {
-	return session(ctx).UnarchiveSkill(ctx, id)
-}
-
-func (mutation) DeleteSkill(ctx context.Context, id string, expectedRevision *int) (*registry.Saved, error) {
-	return session(ctx).DeleteSkill(ctx, id, expectedRevision)
-}
-
-func (mutation) PromoteSkill(ctx context.Context, id string, force bool, collection *string, expectedRevision *int, keepFiles bool) (*registry.Saved, error) {
-	return session(ctx).PromoteSkill(ctx, id, registry.Promotion{Collection: orZero(collection), Force: force, ExpectedRevision: expectedRevision, KeepFiles: keepFiles})
-}
-
 type skillFields struct{}
 
 func (skillFields) Description(_ context.Context, e *catalog.Entry, maxLength *int) (string, error) {

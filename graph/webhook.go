@@ -8,11 +8,11 @@ import (
 )
 
 func (query) Webhooks(ctx context.Context) ([]skill.Webhook, error) {
-	return session(ctx).Webhooks(ctx)
+	return session(ctx).Accounts().Webhooks(ctx)
 }
 
 func (mutation) CreateWebhook(ctx context.Context, url string, collection *string) (*model.WebhookPayload, error) {
-	hook, err := session(ctx).CreateWebhook(ctx, url, orZero(collection))
+	hook, err := session(ctx).Accounts().CreateWebhook(ctx, url, orZero(collection))
 	if err != nil {
 		return nil, err
 	}
@@ -20,7 +20,7 @@ func (mutation) CreateWebhook(ctx context.Context, url string, collection *strin
 }
 
 func (mutation) DeleteWebhook(ctx context.Context, id string) (*skill.Webhook, error) {
-	return session(ctx).DeleteWebhook(ctx, id)
+	return session(ctx).Accounts().DeleteWebhook(ctx, id)
 }
 
 type webhookFields struct{}

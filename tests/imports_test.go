@@ -21,9 +21,11 @@ var (
 		"seeds delivery",
 	}
 	serverLayers = []string{
-		"ent budget search embed",
-		"store catalog review",
-		"embedder usage webhook",
+		"ent budget search embed access",
+		"store catalog review merge",
+		"replica embedder webhook",
+		"account publish usage",
+		"proposal",
 		"registry",
 		"graph gate",
 		"gql signon download graphiql",

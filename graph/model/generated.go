@@ -3,9 +3,26 @@
 package model
 
 import (
+	"bytes"
+	"fmt"
+	"io"
+	"strconv"
+
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
+
+// A bundled file to add, replace or remove.
+type FileChange struct {
+	// Relative to the skill's folder, with forward slashes.
+	Path string `json:"path"`
+	// The file's new bytes. Give this or remove.
+	Data []byte `json:"data,omitempty"`
+	// Whether it has the run bit. If this is absent, the bit stays.
+	Executable *bool `json:"executable,omitempty"`
+	// Takes the file out.
+	Remove bool `json:"remove"`
+}
 
 // A file to bundle.
 type FileInput struct {
@@ -62,4 +79,68 @@ type WebhookPayload struct {
 	Webhook *skill.Webhook `json:"webhook"`
 	// The key of its signatures. It is shown this once.
 	Secret string `json:"secret"`
+}
+
+// When a caller accepts a proposal in place of a write.
+type ProposeWhen string
+
+const (
+	// What cannot be written is FORBIDDEN.
+	ProposeWhenNever ProposeWhen = "NEVER"
+	// In a collection that is under review.
+	ProposeWhenIfReviewed ProposeWhen = "IF_REVIEWED"
+	// Wherever the caller may not write.
+	ProposeWhenIfNeeded ProposeWhen = "IF_NEEDED"
+	// Even where they may.
+	ProposeWhenAlways ProposeWhen = "ALWAYS"
+)
+
+var AllProposeWhen = []ProposeWhen{
+	ProposeWhenNever,
+	ProposeWhenIfReviewed,
+	ProposeWhenIfNeeded,
+	ProposeWhenAlways,
+}
+
+func (e ProposeWhen) IsValid() bool {
+	switch e {
+	case ProposeWhenNever, ProposeWhenIfReviewed, ProposeWhenIfNeeded, ProposeWhenAlways:
+		return true
+	}
+	return false
+}
+
+func (e ProposeWhen) String() string {
+	return string(e)
+}
+
+func (e *ProposeWhen) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = ProposeWhen(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid ProposeWhen", str)
+	}
+	return nil
+}
+
+func (e ProposeWhen) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *ProposeWhen) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e ProposeWhen) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
 }

@@ -22,6 +22,8 @@ type Error struct {
 	Message string
 	// InScope says that the scope is at fault, and not what was asked for in it.
 	InScope bool
+	// Unmerged is set if an edit conflicts with another.
+	Unmerged *skill.Unmerged
 	// Problem then says which of its values.
 	Problem skill.ScopeProblem
 }
@@ -47,7 +49,7 @@ func (c *Client) firstError(list gqlerror.List) error {
 	if problem := decoded[*skill.ScopeProblem](list[0].Extensions["scope"]); problem != nil {
 		return c.scopeError(code, *problem)
 	}
-	return &Error{Code: code, Message: list[0].Message}
+	return &Error{Code: code, Message: list[0].Message, Unmerged: decoded[*skill.Unmerged](list[0].Extensions["unmerged"])}
 }
 
 func (c *Client) scopeError(code string, problem skill.ScopeProblem) error {

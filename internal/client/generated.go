@@ -73,7 +73,7 @@ func (v *Approval) GetDigest() string { return v.Digest }
 
 // ApproveProposalsResponse is returned by ApproveProposals on success.
 type ApproveProposalsResponse struct {
-	// Carries out up to 200 proposals: all, or none. If one or its skill has moved since its digest was read, it is a CONFLICT.
+	// Carries out up to 1,000 proposals: all, or none. If one or its skill has moved since its digest was read, it is a CONFLICT.
 	ApproveProposals []Proposal `json:"approveProposals"`
 }
 
@@ -324,6 +324,51 @@ func (v *ArchiveToolResponse) __premarshalJSON() (*__premarshalArchiveToolRespon
 		}
 	}
 	return &retval, nil
+}
+
+// ChangeSkillChangeSkillChangePayload includes the requested fields of the GraphQL type ChangePayload.
+// The GraphQL type's documentation follows.
+//
+// What became of an edit.
+type ChangeSkillChangeSkillChangePayload struct {
+	// Whether others' changes were merged in.
+	Merged bool `json:"merged"`
+	// The list's version afterwards.
+	Version string `json:"version"`
+	// As it is now; null for a skill that is only proposed.
+	Skill *Summary `json:"skill"`
+	// As in SkillPayload.
+	Dependents []Named `json:"dependents"`
+	// Null unless the edit waits for review.
+	Proposal *Proposal `json:"proposal"`
+}
+
+// GetMerged returns ChangeSkillChangeSkillChangePayload.Merged, and is useful for accessing the field via an interface.
+func (v *ChangeSkillChangeSkillChangePayload) GetMerged() bool { return v.Merged }
+
+// GetVersion returns ChangeSkillChangeSkillChangePayload.Version, and is useful for accessing the field via an interface.
+func (v *ChangeSkillChangeSkillChangePayload) GetVersion() string { return v.Version }
+
+// GetSkill returns ChangeSkillChangeSkillChangePayload.Skill, and is useful for accessing the field via an interface.
+func (v *ChangeSkillChangeSkillChangePayload) GetSkill() *Summary { return v.Skill }
+
+// GetDependents returns ChangeSkillChangeSkillChangePayload.Dependents, and is useful for accessing the field via an interface.
+func (v *ChangeSkillChangeSkillChangePayload) GetDependents() []Named { return v.Dependents }
+
+// GetProposal returns ChangeSkillChangeSkillChangePayload.Proposal, and is useful for accessing the field via an interface.
+func (v *ChangeSkillChangeSkillChangePayload) GetProposal() *Proposal { return v.Proposal }
+
+// ChangeSkillResponse is returned by ChangeSkill on success.
+type ChangeSkillResponse struct {
+	// Edits a skill's SKILL.md or files, as the command line, MCP and the console do. Prefer it to editSkill, proposeEdit and updateProposal.
+	// What others have saved since baseRevision is merged in. If both changed the same lines, nothing is saved, and the CONFLICT
+	// has both sides of each in extensions.unmerged.
+	ChangeSkill ChangeSkillChangeSkillChangePayload `json:"changeSkill"`
+}
+
+// GetChangeSkill returns ChangeSkillResponse.ChangeSkill, and is useful for accessing the field via an interface.
+func (v *ChangeSkillResponse) GetChangeSkill() ChangeSkillChangeSkillChangePayload {
+	return v.ChangeSkill
 }
 
 // ChangesSinceResponse is returned by ChangesSince on success.
@@ -709,15 +754,6 @@ type DescribePluginSkillsSkillList struct {
 
 // GetContentDigest returns DescribePluginSkillsSkillList.ContentDigest, and is useful for accessing the field via an interface.
 func (v *DescribePluginSkillsSkillList) GetContentDigest() string { return v.ContentDigest }
-
-// EditSkillResponse is returned by EditSkill on success.
-type EditSkillResponse struct {
-	// Replaces the skill's SKILL.md, and keeps its files.
-	EditSkill Saved `json:"editSkill"`
-}
-
-// GetEditSkill returns EditSkillResponse.EditSkill, and is useful for accessing the field via an interface.
-func (v *EditSkillResponse) GetEditSkill() Saved { return v.EditSkill }
 
 // The fields are those of EntitySchema.
 type EntitySchemaInput struct {
@@ -3226,15 +3262,6 @@ type ProposeCopyResponse struct {
 // GetProposeCopy returns ProposeCopyResponse.ProposeCopy, and is useful for accessing the field via an interface.
 func (v *ProposeCopyResponse) GetProposeCopy() Proposal { return v.ProposeCopy }
 
-// ProposeEditResponse is returned by ProposeEdit on success.
-type ProposeEditResponse struct {
-	// Proposes a new SKILL.md for a shared skill, which keeps its files. Like the next two, it updates the caller's open proposal for that skill.
-	ProposeEdit Proposal `json:"proposeEdit"`
-}
-
-// GetProposeEdit returns ProposeEditResponse.ProposeEdit, and is useful for accessing the field via an interface.
-func (v *ProposeEditResponse) GetProposeEdit() Proposal { return v.ProposeEdit }
-
 // ProposeRetirementResponse is returned by ProposeRetirement on success.
 type ProposeRetirementResponse struct {
 	// Proposes to archive a shared skill. With batch, it is as pruneSkill, for an import with that batch.
@@ -4860,7 +4887,7 @@ func (v *Taught) GetExamples() []string { return v.Examples }
 
 // TeachSkillResponse is returned by TeachSkill on success.
 type TeachSkillResponse struct {
-	// Adds and removes example tasks; under review, or with propose, as a proposal. Removing a suggested example dismisses it.
+	// Adds and removes example tasks. propose is short for proposeWhen: ALWAYS. Removing a suggested example dismisses it.
 	TeachSkill TeachSkillTeachSkillTeachPayload `json:"teachSkill"`
 }
 
@@ -5194,7 +5221,7 @@ func (v *UpdateCollectionResponse) GetUpdateCollection() Collection { return v.U
 
 // UpdateProposalResponse is returned by UpdateProposal on success.
 type UpdateProposalResponse struct {
-	// Replaces the SKILL.md or the note of the caller's own proposal. New words reopen it.
+	// Replaces the SKILL.md or the note of the caller's own proposal. That reopens it. A SKILL.md is merged as by changeSkill.
 	UpdateProposal Proposal `json:"updateProposal"`
 }
 
@@ -5489,6 +5516,34 @@ type __ArchiveToolInput struct {
 // GetName returns __ArchiveToolInput.Name, and is useful for accessing the field via an interface.
 func (v *__ArchiveToolInput) GetName() string { return v.Name }
 
+// __ChangeSkillInput is used internally by genqlient
+type __ChangeSkillInput struct {
+	Id       string `json:"id"`
+	Markdown string `json:"markdown"`
+	Base     *int   `json:"base"`
+	Expected *int   `json:"expected"`
+	When     string `json:"when"`
+	Note     string `json:"note"`
+}
+
+// GetId returns __ChangeSkillInput.Id, and is useful for accessing the field via an interface.
+func (v *__ChangeSkillInput) GetId() string { return v.Id }
+
+// GetMarkdown returns __ChangeSkillInput.Markdown, and is useful for accessing the field via an interface.
+func (v *__ChangeSkillInput) GetMarkdown() string { return v.Markdown }
+
+// GetBase returns __ChangeSkillInput.Base, and is useful for accessing the field via an interface.
+func (v *__ChangeSkillInput) GetBase() *int { return v.Base }
+
+// GetExpected returns __ChangeSkillInput.Expected, and is useful for accessing the field via an interface.
+func (v *__ChangeSkillInput) GetExpected() *int { return v.Expected }
+
+// GetWhen returns __ChangeSkillInput.When, and is useful for accessing the field via an interface.
+func (v *__ChangeSkillInput) GetWhen() string { return v.When }
+
+// GetNote returns __ChangeSkillInput.Note, and is useful for accessing the field via an interface.
+func (v *__ChangeSkillInput) GetNote() string { return v.Note }
+
 // __ChangesSinceInput is used internally by genqlient
 type __ChangesSinceInput struct {
 	Scope *skill.Scope `json:"scope"`
@@ -5656,22 +5711,6 @@ func (v *__DescribePluginInput) GetScope() *skill.Scope { return v.Scope }
 
 // GetName returns __DescribePluginInput.Name, and is useful for accessing the field via an interface.
 func (v *__DescribePluginInput) GetName() string { return v.Name }
-
-// __EditSkillInput is used internally by genqlient
-type __EditSkillInput struct {
-	Id               string `json:"id"`
-	Markdown         string `json:"markdown"`
-	ExpectedRevision int    `json:"expectedRevision"`
-}
-
-// GetId returns __EditSkillInput.Id, and is useful for accessing the field via an interface.
-func (v *__EditSkillInput) GetId() string { return v.Id }
-
-// GetMarkdown returns __EditSkillInput.Markdown, and is useful for accessing the field via an interface.
-func (v *__EditSkillInput) GetMarkdown() string { return v.Markdown }
-
-// GetExpectedRevision returns __EditSkillInput.ExpectedRevision, and is useful for accessing the field via an interface.
-func (v *__EditSkillInput) GetExpectedRevision() int { return v.ExpectedRevision }
 
 // __ExamineProposalInput is used internally by genqlient
 type __ExamineProposalInput struct {
@@ -6289,26 +6328,6 @@ func (v *__ProposeCopyInput) GetCollection() string { return v.Collection }
 // GetNote returns __ProposeCopyInput.Note, and is useful for accessing the field via an interface.
 func (v *__ProposeCopyInput) GetNote() string { return v.Note }
 
-// __ProposeEditInput is used internally by genqlient
-type __ProposeEditInput struct {
-	Id               string `json:"id"`
-	Markdown         string `json:"markdown"`
-	ExpectedRevision int    `json:"expectedRevision"`
-	Note             string `json:"note"`
-}
-
-// GetId returns __ProposeEditInput.Id, and is useful for accessing the field via an interface.
-func (v *__ProposeEditInput) GetId() string { return v.Id }
-
-// GetMarkdown returns __ProposeEditInput.Markdown, and is useful for accessing the field via an interface.
-func (v *__ProposeEditInput) GetMarkdown() string { return v.Markdown }
-
-// GetExpectedRevision returns __ProposeEditInput.ExpectedRevision, and is useful for accessing the field via an interface.
-func (v *__ProposeEditInput) GetExpectedRevision() int { return v.ExpectedRevision }
-
-// GetNote returns __ProposeEditInput.Note, and is useful for accessing the field via an interface.
-func (v *__ProposeEditInput) GetNote() string { return v.Note }
-
 // __ProposeRetirementInput is used internally by genqlient
 type __ProposeRetirementInput struct {
 	Id    string `json:"id"`
@@ -6599,11 +6618,11 @@ func (v *__SlashCommandsInput) GetHost() []HostCommand { return v.Host }
 
 // __TeachSkillInput is used internally by genqlient
 type __TeachSkillInput struct {
-	Id      string   `json:"id"`
-	Add     []string `json:"add"`
-	Remove  []string `json:"remove"`
-	Propose bool     `json:"propose"`
-	Note    string   `json:"note"`
+	Id     string   `json:"id"`
+	Add    []string `json:"add"`
+	Remove []string `json:"remove"`
+	When   string   `json:"when"`
+	Note   string   `json:"note"`
 }
 
 // GetId returns __TeachSkillInput.Id, and is useful for accessing the field via an interface.
@@ -6615,8 +6634,8 @@ func (v *__TeachSkillInput) GetAdd() []string { return v.Add }
 // GetRemove returns __TeachSkillInput.Remove, and is useful for accessing the field via an interface.
 func (v *__TeachSkillInput) GetRemove() []string { return v.Remove }
 
-// GetPropose returns __TeachSkillInput.Propose, and is useful for accessing the field via an interface.
-func (v *__TeachSkillInput) GetPropose() bool { return v.Propose }
+// GetWhen returns __TeachSkillInput.When, and is useful for accessing the field via an interface.
+func (v *__TeachSkillInput) GetWhen() string { return v.When }
 
 // GetNote returns __TeachSkillInput.Note, and is useful for accessing the field via an interface.
 func (v *__TeachSkillInput) GetNote() string { return v.Note }
@@ -6926,6 +6945,117 @@ func ArchiveTool(
 	}
 
 	data_ = &ArchiveToolResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by ChangeSkill.
+const ChangeSkill_Operation = `
+mutation ChangeSkill ($id: ID!, $markdown: String!, $base: Int, $expected: Int, $when: ProposeWhen!, $note: String!) {
+	changeSkill(id: $id, markdown: $markdown, baseRevision: $base, expectedRevision: $expected, proposeWhen: $when, note: $note) {
+		merged
+		version
+		skill {
+			... Summary
+		}
+		dependents {
+			... Named
+		}
+		proposal {
+			... Proposal
+		}
+	}
+}
+fragment Summary on Skill {
+	id
+	name
+	qualifiedName
+	slug
+	description
+	userFacing
+	userOnly
+	slash
+	archived
+	provenance {
+		... Provenance
+	}
+}
+fragment Named on Skill {
+	name
+	qualifiedName
+}
+fragment Proposal on Proposal {
+	id
+	kind
+	title
+	name
+	collection
+	skillId
+	base
+	batch
+	rule
+	author
+	note
+	state
+	version
+	decidedBy
+	createdAt
+	updatedAt
+}
+fragment Provenance on Provenance {
+	origin
+	layer
+	collection
+	author
+	approver
+	revision
+	updatedAt
+	digest
+	wordsDigest
+	source {
+		... Source
+	}
+}
+fragment Source on Source {
+	url
+	ref
+	commit
+	path
+	plugin
+}
+`
+
+func ChangeSkill(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	id string,
+	markdown string,
+	base *int,
+	expected *int,
+	when string,
+	note string,
+) (data_ *ChangeSkillResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ChangeSkill",
+		Query:  ChangeSkill_Operation,
+		Variables: &__ChangeSkillInput{
+			Id:       id,
+			Markdown: markdown,
+			Base:     base,
+			Expected: expected,
+			When:     when,
+			Note:     note,
+		},
+	}
+
+	data_ = &ChangeSkillResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -7705,92 +7835,6 @@ func DescribePlugin(
 	}
 
 	data_ = &DescribePluginResponse{}
-	resp_ := &graphql.Response{Data: data_}
-
-	err_ = client_.MakeRequest(
-		ctx_,
-		req_,
-		resp_,
-	)
-
-	return data_, err_
-}
-
-// The mutation executed by EditSkill.
-const EditSkill_Operation = `
-mutation EditSkill ($id: ID!, $markdown: String!, $expectedRevision: Int!) {
-	editSkill(id: $id, markdown: $markdown, expectedRevision: $expectedRevision) {
-		... Saved
-	}
-}
-fragment Saved on SkillPayload {
-	version
-	skill {
-		... Summary
-	}
-	dependents {
-		... Named
-	}
-}
-fragment Summary on Skill {
-	id
-	name
-	qualifiedName
-	slug
-	description
-	userFacing
-	userOnly
-	slash
-	archived
-	provenance {
-		... Provenance
-	}
-}
-fragment Named on Skill {
-	name
-	qualifiedName
-}
-fragment Provenance on Provenance {
-	origin
-	layer
-	collection
-	author
-	approver
-	revision
-	updatedAt
-	digest
-	wordsDigest
-	source {
-		... Source
-	}
-}
-fragment Source on Source {
-	url
-	ref
-	commit
-	path
-	plugin
-}
-`
-
-func EditSkill(
-	ctx_ context.Context,
-	client_ graphql.Client,
-	id string,
-	markdown string,
-	expectedRevision int,
-) (data_ *EditSkillResponse, err_ error) {
-	req_ := &graphql.Request{
-		OpName: "EditSkill",
-		Query:  EditSkill_Operation,
-		Variables: &__EditSkillInput{
-			Id:               id,
-			Markdown:         markdown,
-			ExpectedRevision: expectedRevision,
-		},
-	}
-
-	data_ = &EditSkillResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -10846,64 +10890,6 @@ func ProposeCopy(
 	return data_, err_
 }
 
-// The mutation executed by ProposeEdit.
-const ProposeEdit_Operation = `
-mutation ProposeEdit ($id: ID!, $markdown: String!, $expectedRevision: Int!, $note: String!) {
-	proposeEdit(id: $id, markdown: $markdown, expectedRevision: $expectedRevision, note: $note) {
-		... Proposal
-	}
-}
-fragment Proposal on Proposal {
-	id
-	kind
-	title
-	name
-	collection
-	skillId
-	base
-	batch
-	rule
-	author
-	note
-	state
-	version
-	decidedBy
-	createdAt
-	updatedAt
-}
-`
-
-func ProposeEdit(
-	ctx_ context.Context,
-	client_ graphql.Client,
-	id string,
-	markdown string,
-	expectedRevision int,
-	note string,
-) (data_ *ProposeEditResponse, err_ error) {
-	req_ := &graphql.Request{
-		OpName: "ProposeEdit",
-		Query:  ProposeEdit_Operation,
-		Variables: &__ProposeEditInput{
-			Id:               id,
-			Markdown:         markdown,
-			ExpectedRevision: expectedRevision,
-			Note:             note,
-		},
-	}
-
-	data_ = &ProposeEditResponse{}
-	resp_ := &graphql.Response{Data: data_}
-
-	err_ = client_.MakeRequest(
-		ctx_,
-		req_,
-		resp_,
-	)
-
-	return data_, err_
-}
-
 // The mutation executed by ProposeRetirement.
 const ProposeRetirement_Operation = `
 mutation ProposeRetirement ($id: ID!, $note: String!, $batch: String!) {
@@ -12090,8 +12076,8 @@ func Status(
 
 // The mutation executed by TeachSkill.
 const TeachSkill_Operation = `
-mutation TeachSkill ($id: ID!, $add: [String!], $remove: [String!], $propose: Boolean!, $note: String!) {
-	teachSkill(id: $id, add: $add, remove: $remove, propose: $propose, note: $note) {
+mutation TeachSkill ($id: ID!, $add: [String!], $remove: [String!], $when: ProposeWhen!, $note: String!) {
+	teachSkill(id: $id, add: $add, remove: $remove, proposeWhen: $when, note: $note) {
 		skill {
 			... Taught
 		}
@@ -12133,18 +12119,18 @@ func TeachSkill(
 	id string,
 	add []string,
 	remove []string,
-	propose bool,
+	when string,
 	note string,
 ) (data_ *TeachSkillResponse, err_ error) {
 	req_ := &graphql.Request{
 		OpName: "TeachSkill",
 		Query:  TeachSkill_Operation,
 		Variables: &__TeachSkillInput{
-			Id:      id,
-			Add:     add,
-			Remove:  remove,
-			Propose: propose,
-			Note:    note,
+			Id:     id,
+			Add:    add,
+			Remove: remove,
+			When:   when,
+			Note:   note,
 		},
 	}
 

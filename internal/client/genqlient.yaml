@@ -18,6 +18,7 @@ bindings:
   ProposalState: {type: string}
   Role: {type: string}
   Visibility: {type: string}
+  ProposeWhen: {type: string}
   Scope: {type: github.com/skillgraph/skillgraph/internal/skill.Scope}
   ImportSkillInput: {type: github.com/skillgraph/skillgraph/internal/client.ImportSkillInput}
   SkillFilter: {type: github.com/skillgraph/skillgraph/internal/skill.Filter}

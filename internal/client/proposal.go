@@ -7,8 +7,8 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-// MaxApprovals is the most proposals that the server lists, or approves, at once.
-const MaxApprovals = 200
+// proposalsPerPage is the most that the server lists at once.
+const proposalsPerPage = 200
 
 // PendingStates are those of a proposal that is not decided.
 var PendingStates = []string{string(skill.Open), string(skill.ChangesRequested)}
@@ -22,7 +22,7 @@ type ProposalFilter struct {
 // Proposals returns all that a filter selects, newest first.
 func (c *Client) Proposals(ctx context.Context, f ProposalFilter) ([]Proposal, error) {
 	all := []Proposal{}
-	for p, err := range paged(MaxApprovals, func(first int, after *string) ([]Proposal, PageInfo, error) {
+	for p, err := range paged(proposalsPerPage, func(first int, after *string) ([]Proposal, PageInfo, error) {
 		response, err := ListProposals(ctx, c, f.States, f.Collection, f.Author, f.Batch, first, after)
 		return response.Proposals.Nodes, response.Proposals.PageInfo, err
 	}) {

@@ -8,7 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/skillgraph/skillgraph/internal/server/registry"
+	"github.com/skillgraph/skillgraph/internal/server/account"
 	"github.com/skillgraph/skillgraph/internal/server/store"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
@@ -18,7 +18,7 @@ type Operator string
 
 // CreateToken makes a token, and the database if need be: this is how the first is made.
 func (o Operator) CreateToken(ctx context.Context, request skill.TokenRequest) (token *skill.Token, secret string, err error) {
-	err = o.with(ctx, func(accounts registry.Accounts) error {
+	err = o.with(ctx, func(accounts account.Accounts) error {
 		token, secret, err = accounts.CreateToken(ctx, request)
 		return err
 	})
@@ -27,7 +27,7 @@ func (o Operator) CreateToken(ctx context.Context, request skill.TokenRequest) (
 
 // Tokens returns every stored token.
 func (o Operator) Tokens(ctx context.Context) (tokens []skill.Token, err error) {
-	err = o.withExisting(ctx, func(accounts registry.Accounts) error {
+	err = o.withExisting(ctx, func(accounts account.Accounts) error {
 		tokens, err = accounts.Tokens(ctx, 0, "")
 		return err
 	})
@@ -36,7 +36,7 @@ func (o Operator) Tokens(ctx context.Context) (tokens []skill.Token, err error) 
 
 // RevokeToken ends a token, and counts its user's others that still work.
 func (o Operator) RevokeToken(ctx context.Context, id string) (token *skill.Token, others int, err error) {
-	err = o.withExisting(ctx, func(accounts registry.Accounts) error {
+	err = o.withExisting(ctx, func(accounts account.Accounts) error {
 		if token, err = accounts.RevokeToken(ctx, id, true); err == nil {
 			others, err = accounts.Others(ctx, token)
 		}
@@ -47,7 +47,7 @@ func (o Operator) RevokeToken(ctx context.Context, id string) (token *skill.Toke
 
 // Users returns every user.
 func (o Operator) Users(ctx context.Context) (users []skill.User, err error) {
-	err = o.withExisting(ctx, func(accounts registry.Accounts) error {
+	err = o.withExisting(ctx, func(accounts account.Accounts) error {
 		users, err = accounts.Users(ctx)
 		return err
 	})
@@ -56,7 +56,7 @@ func (o Operator) Users(ctx context.Context) (users []skill.User, err error) {
 
 // UpdateUser changes a user.
 func (o Operator) UpdateUser(ctx context.Context, name string, change skill.UserChange) (user *skill.User, err error) {
-	err = o.withExisting(ctx, func(accounts registry.Accounts) error {
+	err = o.withExisting(ctx, func(accounts account.Accounts) error {
 		user, err = accounts.UpdateUser(ctx, name, change)
 		return err
 	})
@@ -65,7 +65,7 @@ func (o Operator) UpdateUser(ctx context.Context, name string, change skill.User
 
 // Leftovers returns what needs another person once a user is disabled.
 func (o Operator) Leftovers(ctx context.Context, user string) (all []skill.Leftover, err error) {
-	err = o.withExisting(ctx, func(accounts registry.Accounts) error {
+	err = o.withExisting(ctx, func(accounts account.Accounts) error {
 		all, err = accounts.Leftovers(ctx, user)
 		return err
 	})
@@ -113,19 +113,19 @@ func (o Operator) checkExists() error {
 	return nil
 }
 
-func (o Operator) withExisting(ctx context.Context, fn func(registry.Accounts) error) error {
+func (o Operator) withExisting(ctx context.Context, fn func(account.Accounts) error) error {
 	if err := o.checkExists(); err != nil {
 		return err
 	}
 	return o.with(ctx, fn)
 }
 
-func (o Operator) with(ctx context.Context, fn func(registry.Accounts) error) error {
+func (o Operator) with(ctx context.Context, fn func(account.Accounts) error) error {
 	db, err := store.Open(ctx, string(o))
 	if err != nil {
 		return err
 	}
-	return errors.Join(fn(registry.OperatorAccounts(db)), db.Close())
+	return errors.Join(fn(account.ForOperator(db)), db.Close())
 }
 
 // Recover puts a backup in the database's place.

@@ -23,6 +23,7 @@ import (
 	"github.com/skillgraph/skillgraph/internal/server/gate"
 	"github.com/skillgraph/skillgraph/internal/server/gql"
 	"github.com/skillgraph/skillgraph/internal/server/registry"
+	"github.com/skillgraph/skillgraph/internal/server/replica"
 	"github.com/skillgraph/skillgraph/internal/server/signon"
 	"github.com/skillgraph/skillgraph/internal/server/store"
 	"github.com/skillgraph/skillgraph/seeds"
@@ -187,20 +188,16 @@ func listen(ctx context.Context, addr string) (net.Listener, error) {
 }
 
 func (s *Server) openRegistry(ctx context.Context, local bool) (err error) {
+	config := s.config
 	options := registry.Options{
-		SkipSeeding:     s.config.NoSeeds,
-		PublicRead:      s.config.PublicRead,
-		LocalUser:       local,
-		Quota:           s.config.Quota,
-		Release:         s.config.Release,
-		Log:             s.config.Log,
-		NoUsage:         s.config.NoUsage,
-		KeepPrompts:     s.config.KeepPrompts,
-		MaxStale:        cmp.Or(s.config.MaxStale, DefaultMaxStale),
-		KeepEndedTokens: cmp.Or(s.config.KeepEndedTokens, DefaultKeepEndedTokens),
-		PublicURL:       s.config.PublicURL,
-		Issuer:          s.config.SignOn.Issuer,
-		SignInLifetime:  cmp.Or(s.config.SignInLifetime, DefaultSignInLifetime),
+		Options: replica.Options{
+			PublicRead: config.PublicRead, LocalUser: local, Log: config.Log,
+			MaxStale:        cmp.Or(config.MaxStale, DefaultMaxStale),
+			KeepEndedTokens: cmp.Or(config.KeepEndedTokens, DefaultKeepEndedTokens),
+		},
+		SkipSeeding: config.NoSeeds, Quota: config.Quota, Release: config.Release, PublicURL: config.PublicURL,
+		NoUsage: config.NoUsage, KeepPrompts: config.KeepPrompts,
+		Issuer: config.SignOn.Issuer, SignInLifetime: cmp.Or(config.SignInLifetime, DefaultSignInLifetime),
 	}
 	if model := s.config.Embeddings; model.URL != "" || model.Model != "" {
 		if options.Embeddings, err = embed.New(model); err != nil {
@@ -216,7 +213,7 @@ func (s *Server) openRegistry(ctx context.Context, local bool) (err error) {
 	if s.registry, err = registry.Open(ctx, s.store, options); err != nil {
 		return err
 	}
-	if !local && !s.registry.Health().HasTokens && s.provider == nil {
+	if !local && !s.registry.HasTokens() && s.provider == nil {
 		db := strconv.Quote(s.config.DB)
 		if store.IsPostgres(s.config.DB) {
 			db = "URL" // it may hold a password

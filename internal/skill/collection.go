@@ -126,6 +126,9 @@ func (c *Collection) Name() string { return c.ID.Name() }
 // Location is that of the collection's skills.
 func (c *Collection) Location() Location { return Location{Collection: c.ID} }
 
+// UnderReview reports whether its skills change only through approval. Those of a deleted one can be moved out.
+func (c *Collection) UnderReview() bool { return c.Review && !c.Deleted }
+
 // Member returns a user's membership.
 func (c *Collection) Member(user string) (member Member, found bool) {
 	at, found := slices.BinarySearchFunc(c.Members, user, func(m Member, user string) int { return strings.Compare(m.User, user) })

@@ -27,6 +27,8 @@ type Error struct {
 	Cause   error
 	// Scope is set if the caller's scope is at fault.
 	Scope *ScopeProblem
+	// Unmerged is set if an edit conflicts with another.
+	Unmerged *Unmerged
 }
 
 // Errorf returns an Error with a formatted message.

@@ -10,6 +10,8 @@ import (
 const (
 	MaxNoteBytes = 8 << 10
 	MaxComments  = 200
+	// MaxApprovals is the most proposals that one transaction approves.
+	MaxApprovals = 1000
 )
 
 // ProposalKind says what approval would do.

@@ -169,3 +169,6 @@ const Operator = "(operator)"
 
 // Provider is the actor of a change that a sign-in makes.
 const Provider = "(sign-in)"
+
+// HashSecret is how a secret is stored. It needs no salt or stretching: a secret is 128 random bits.
+func HashSecret(secret string) string { return Digest([]byte(secret)) }

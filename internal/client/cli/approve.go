@@ -24,7 +24,7 @@ func newApproveProposalCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use: "approve ID|BATCH...", Short: "Approve proposals as you last saw them", Args: cobra.MinimumNArgs(1),
 		Long: "Approve proposals as `skillgraph proposal show` last showed them. If one or its skill has changed since, none is approved.\n" +
-			"One that you have not seen is shown first.",
+			"One that you have not seen is shown first. Over 1,000 cannot be approved in one step, so it asks before it takes several.",
 	}
 	opts.flags = command.Flags()
 	opts.comment = addComment(command)
@@ -44,7 +44,7 @@ func (opts *approveProposalOptions) run(ctx context.Context, a *app, c *client.C
 		return usagef("--digest is for one proposal")
 	}
 	var approved []client.Proposal
-	for some := range slices.Chunk(approvals, client.MaxApprovals) {
+	for some := range slices.Chunk(approvals, skill.MaxApprovals) {
 		response, err := client.ApproveProposals(ctx, c, some, *opts.comment)
 		if err != nil {
 			return printDecided(a, approved, err)
@@ -80,7 +80,11 @@ func asShown(ctx context.Context, a *app, c *client.Client, refs []string, confi
 		a.preview("%s\n\n", describeProposal(p))
 		approvals, unseen = append(approvals, client.Approval{Id: id, Digest: p.Digest}), unseen+1
 	}
-	if unseen > 0 && !confirmed {
+	inSteps := len(approvals) > skill.MaxApprovals
+	if inSteps {
+		a.notef("These are approved %d at a time. If one has changed, those of the earlier steps stay approved.", skill.MaxApprovals)
+	}
+	if (unseen > 0 || inSteps) && !confirmed {
 		err = a.confirm("Approve "+count(len(approvals), "proposal")+"?", "nothing was approved")
 	}
 	return approvals, err

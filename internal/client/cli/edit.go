@@ -3,10 +3,12 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"runtime"
+	"strconv"
 
 	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
@@ -19,15 +21,19 @@ import (
 type editOptions struct {
 	review *proposing
 	file   string
+	// base is nil unless it was given.
+	base func() *int
 }
 
 func newEditCommand(a *app) *cobra.Command {
 	opts := &editOptions{}
 	command := newSkillCommand(a, "edit", "Edit a skill's SKILL.md in $EDITOR")
-	command.Long = "Open a skill in $VISUAL or $EDITOR, and save it as a new revision. If the save is refused, your text is kept in a file.\n" +
-		"In a collection with review it becomes a proposal. With a proposal's id, it updates that."
+	command.Long = "Open a skill in $VISUAL or $EDITOR, and save it as a new revision. What others saved meanwhile is merged in.\n" +
+		"If the save is refused, your text is kept in a file.\n" +
+		"Where you may not write, it becomes a proposal. With a proposal's id, it updates that."
 	opts.review = addPropose(command)
 	command.Flags().StringVar(&opts.file, "file", "", "save this file instead of opening an editor; - is standard input")
+	opts.base = ifGiven(command, "base", command.Flags().Int("base", 0, "the `revision` that the file began from (default: the newest)"))
 	return a.authoring(command, opts.run)
 }
 
@@ -38,40 +44,74 @@ func (opts *editOptions) run(ctx context.Context, a *app, c *client.Client, args
 	}
 	s := response.FindSkill
 	if opts.file != "" {
-		return saveFile(ctx, a, c, &s.Summary, opts.file, opts.review)
+		err := opts.save(ctx, a, c, &s.Summary, opts.file)
+		if unmergedOf(err) == nil {
+			return err
+		}
+		return opts.keepDraft(err, &s.Summary, "")
 	}
-	draft, err := writeDraft(s)
+	draft, err := writeDraft(s.Name, s.Markdown)
 	if err != nil {
 		return err
 	}
 	if err = openEditor(a, draft); err == nil {
-		err = saveFile(ctx, a, c, &s.Summary, draft, opts.review)
+		err = opts.save(ctx, a, c, &s.Summary, draft)
 	}
-	if text, _ := os.ReadFile(draft); err == nil || string(text) == s.Markdown {
-		return cmp.Or(err, os.Remove(draft))
+	if text, _ := os.ReadFile(draft); err != nil && string(text) != s.Markdown {
+		return opts.keepDraft(err, &s.Summary, draft)
 	}
-	return keptDraft(ctx, c, err, &s.Summary, draft)
+	return errors.Join(err, os.Remove(draft))
 }
 
-func keptDraft(ctx context.Context, c *client.Client, err error, s *client.Summary, draft string) error {
-	next := "Mend it"
-	if now, failed := client.FindSkill(ctx, c, c.Scope(), s.Id, false); failed == nil && !skill.IsProposalID(s.Id) && now.FindSkill.Provenance.Revision != s.Provenance.Revision {
-		next = fmt.Sprintf("See what changed with `skillgraph diff %s %d`, merge", s.Ref(), s.Provenance.Revision)
+func unmergedOf(err error) *skill.Unmerged {
+	if e, ok := errors.AsType[*client.Error](err); ok {
+		return e.Unmerged
 	}
-	return fmt.Errorf("%w\nYour text is kept in %s\n%s, then run: %s", err, draft, next, shellquote.Join("skillgraph", "edit", s.Ref(), "--file", draft))
+	return nil
+}
+
+// keepDraft says where a refused text is, and how to save it. After a conflict that is the merged text, in a new file.
+// draft is the file that the editor had; empty if the text came from the person's own.
+func (opts *editOptions) keepDraft(refusal error, s *client.Summary, draft string) error {
+	base, advice := opts.baseFor(s), "Mend it"
+	if u := unmergedOf(refusal); u != nil {
+		merged, err := writeDraft(s.Name, u.Markdown)
+		if err != nil {
+			return errors.Join(refusal, err)
+		}
+		_ = os.Remove(draft) // the merged text has all that it had
+		draft, base, refusal = merged, &u.Base, fmt.Errorf("%w%s", refusal, u.Describe())
+		advice = "It has their other changes merged in, and your lines in those places. Bring over what you want of theirs"
+	}
+	again := []string{"skillgraph", "edit", s.Ref(), "--file", draft}
+	if base != nil {
+		again = append(again, "--base", strconv.Itoa(*base))
+	}
+	if opts.review.wanted {
+		again = append(again, "--propose")
+	}
+	return fmt.Errorf("%w\nYour text is kept in %s\n%s, then run: %s", refusal, draft, advice, shellquote.Join(again...))
+}
+
+// baseFor is the skill's revision that the text began from. A proposal knows its own.
+func (opts *editOptions) baseFor(s *client.Summary) *int {
+	if opts.base() != nil || skill.IsProposalID(s.Id) {
+		return opts.base()
+	}
+	return &s.Provenance.Revision
 }
 
 // writeDraft writes where the file will survive a reboot.
-func writeDraft(s *client.GetMarkdownFindSkill) (string, error) {
+func writeDraft(name, markdown string) (string, error) {
 	if err := os.MkdirAll(statePath("drafts"), 0o700); err != nil {
 		return "", err
 	}
-	file, err := os.CreateTemp(statePath("drafts"), skill.FolderName(s.Name)+"-*.md")
+	file, err := os.CreateTemp(statePath("drafts"), skill.FolderName(name)+"-*.md")
 	if err != nil {
 		return "", err
 	}
-	_, err = file.WriteString(s.Markdown)
-	return file.Name(), cmp.Or(err, file.Close())
+	_, err = file.WriteString(markdown)
+	return file.Name(), errors.Join(err, file.Close())
 }
 
 func openEditor(a *app, path string) error {
@@ -87,7 +127,7 @@ func openEditor(a *app, path string) error {
 	return nil
 }
 
-func saveFile(ctx context.Context, a *app, c *client.Client, s *client.Summary, path string, review *proposing) error {
+func (opts *editOptions) save(ctx context.Context, a *app, c *client.Client, s *client.Summary, path string) error {
 	text, err := a.readText(path)
 	if err != nil {
 		return err
@@ -101,21 +141,24 @@ func saveFile(ctx context.Context, a *app, c *client.Client, s *client.Summary, 
 			a.notef("warning: %s", skillmd.CommentsDropped)
 		}
 	}
-	reviewed, err := c.Reviewed(ctx, s.Collection())
-	switch {
-	case err != nil:
-		return err
-	case skill.IsProposalID(s.Id):
-		response, err := client.UpdateProposal(ctx, c, s.Id, &text, unlessEmpty(review.note))
-		return printProposed(a, response.UpdateProposal, err)
-	case reviewed || review.wanted:
-		response, err := client.ProposeEdit(ctx, c, s.Id, text, s.Provenance.Revision, review.note)
-		return printProposed(a, response.ProposeEdit, err)
+	var version *int
+	if skill.IsProposalID(s.Id) {
+		version = &s.Provenance.Revision
 	}
-	response, err := client.EditSkill(ctx, c, s.Id, text, s.Provenance.Revision)
+	response, err := client.ChangeSkill(ctx, c, s.Id, text, opts.baseFor(s), version, opts.review.when(), opts.review.note)
+	if err != nil {
+		return err
+	}
+	changed := response.ChangeSkill
+	if changed.Merged {
+		a.notef("What others saved meanwhile is merged in.")
+	}
+	if changed.Proposal != nil {
+		return printProposed(a, *changed.Proposal, nil)
+	}
 	verb := "Saved"
-	if response.EditSkill.Skill.Provenance.Revision == s.Provenance.Revision {
+	if changed.Skill.Provenance.Revision == s.Provenance.Revision {
 		verb = "Nothing changed in"
 	}
-	return printSaved(a, verb, response.EditSkill, err)
+	return printSaved(a, verb, client.Saved{Skill: *changed.Skill, Version: changed.Version, Dependents: changed.Dependents}, nil)
 }

@@ -26,6 +26,14 @@ type proposing struct {
 	note   string
 }
 
+// when says when a proposal is acceptable. The server decides whether one is needed.
+func (p *proposing) when() string {
+	if p.wanted {
+		return "ALWAYS"
+	}
+	return "IF_NEEDED"
+}
+
 func addPropose(command *cobra.Command) *proposing {
 	var p proposing
 	command.Flags().BoolVar(&p.wanted, "propose", false, "offer the change for review instead of making it")

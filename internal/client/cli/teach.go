@@ -101,7 +101,7 @@ func isPhrase(task string) bool {
 }
 
 func giveLesson(ctx context.Context, a *app, c *client.Client, s *client.Taught, lesson skill.Lesson, p *proposing) error {
-	response, err := client.TeachSkill(ctx, c, s.Id, lesson.Add, lesson.Remove, p.wanted, p.note)
+	response, err := client.TeachSkill(ctx, c, s.Id, lesson.Add, lesson.Remove, p.when(), p.note)
 	if err != nil {
 		return err
 	}

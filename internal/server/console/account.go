@@ -7,21 +7,21 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skillgraph/skillgraph/internal/server/registry"
+	"github.com/skillgraph/skillgraph/internal/server/access"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
 type accountPage struct {
-	registry.Caller
+	access.Caller
 	Tokens      []skill.Token
 	Collections []*skill.Collection
 	// Secret is that of a token that was just made.
 	Secret string
 }
 
-func (v *visit) account() error { return v.showAccount("") }
+func showOwnTokens(v *visit) error { return showAccount(v, "") }
 
-func (v *visit) showAccount(secret string) error {
+func showAccount(v *visit, secret string) error {
 	tokens, err := v.Accounts().OwnTokens(v.r.Context())
 	if err != nil {
 		return err
@@ -30,7 +30,7 @@ func (v *visit) showAccount(secret string) error {
 }
 
 // changeToken revokes a token, or makes a narrowed one.
-func (v *visit) changeToken() error {
+func changeToken(v *visit) error {
 	if v.form.Has("revoke") {
 		if _, err := v.Accounts().RevokeToken(v.r.Context(), v.form.Get("revoke"), false); err != nil {
 			return err
@@ -46,7 +46,7 @@ func (v *visit) changeToken() error {
 	if err != nil {
 		return err
 	}
-	return v.showAccount(secret)
+	return showAccount(v, secret)
 }
 
 type peoplePage struct {
@@ -57,7 +57,7 @@ type peoplePage struct {
 	SignOn       bool
 }
 
-func (v *visit) people() error {
+func showPeople(v *visit) error {
 	users, err := v.Accounts().Users(v.r.Context())
 	if err != nil {
 		return err
@@ -72,7 +72,7 @@ func (v *visit) people() error {
 	return v.render(http.StatusOK, "people", "People", page)
 }
 
-func (v *visit) changeUser() error {
+func changeUser(v *visit) error {
 	change := skill.UserChange{Disabled: new(v.form.Has("disable"))}
 	if v.form.Has("subject") {
 		change = skill.UserChange{Link: &skill.Identity{Subject: strings.TrimSpace(v.form.Get("subject"))}}

@@ -24,10 +24,10 @@ type collectionPage struct {
 
 // writable returns the collections that the caller may write.
 func (v *visit) writable() []*skill.Collection {
-	return slices.DeleteFunc(v.View().Collections(), func(c *skill.Collection) bool { return !v.MayWrite(c.Location()) })
+	return slices.DeleteFunc(v.View().Collections(), func(c *skill.Collection) bool { return !v.mayWrite(c.Location()) })
 }
 
-func (v *visit) collections() error {
+func listCollections(v *visit) error {
 	page := struct {
 		Rows      []collectionRow
 		MayCreate bool
@@ -38,14 +38,14 @@ func (v *visit) collections() error {
 	return v.render(http.StatusOK, "collections", "Collections", page)
 }
 
-func (v *visit) showCollection() error {
+func showCollection(v *visit) error {
 	c, err := v.View().Collection(v.r.PathValue("name"))
 	if err != nil {
 		return err
 	}
 	return v.render(http.StatusOK, "collection", c.Name(), collectionPage{
 		collectionRow: collectionRow{c, v.View().Of(c).Len()}, Sources: v.View().SourcesOf(c),
-		MayWrite: v.MayWrite(c.Location()) || v.mustPropose(c.Location()), MayMaintain: v.MayMaintain(c), URL: v.ownURL(),
+		MayWrite: v.mayWrite(c.Location()) || v.mustPropose(c.Location()), MayMaintain: v.RequireMaintainer(c) == nil, URL: v.ownURL(),
 	})
 }
 
@@ -61,15 +61,18 @@ func (p collectionPage) Was() string {
 	return was.Encode()
 }
 
-// settings returns those that the user changed, so that a stale form undoes nobody else's change.
-func (v *visit) settings() (s registry.CollectionSettings) {
+// changedSettings returns those that the user changed, so that a stale form undoes nobody else's change.
+func changedSettings(v *visit) (s registry.CollectionSettings) {
 	was, _ := url.ParseQuery(v.form.Get("was")) // a form without it changes all
 	changed := func(field string) bool { return len(was) == 0 || was.Get(field) != v.form.Get(field) }
 	if changed("description") {
 		s.Description = new(v.form.Get("description"))
 	}
 	if changed("members-only") {
-		s.Visibility = new(map[bool]skill.Visibility{true: skill.Members, false: skill.Everyone}[v.form.Has("members-only")])
+		s.Visibility = new(skill.Everyone)
+		if v.form.Has("members-only") {
+			s.Visibility = new(skill.Members)
+		}
 	}
 	if changed("review") {
 		s.Review = new(v.form.Has("review"))
@@ -87,21 +90,21 @@ func (v *visit) showChanged(c *skill.Collection, err error) error {
 	return v.done("/collections/" + url.PathEscape(c.Name()))
 }
 
-func (v *visit) createCollection() error {
-	return v.showChanged(v.CreateCollection(v.r.Context(), v.form.Get("name"), v.settings()))
+func createCollection(v *visit) error {
+	return v.showChanged(v.Collections().Create(v.r.Context(), v.form.Get("name"), changedSettings(v)))
 }
 
-func (v *visit) updateCollection() error {
-	return v.showChanged(v.UpdateCollection(v.r.Context(), v.r.PathValue("name"), v.settings()))
+func updateCollection(v *visit) error {
+	return v.showChanged(v.Collections().Update(v.r.Context(), v.r.PathValue("name"), changedSettings(v)))
 }
 
-func (v *visit) changeMember() error {
+func changeMember(v *visit) error {
 	ctx, name, user := v.r.Context(), v.r.PathValue("name"), v.form.Get("user")
 	if v.form.Has("remove") {
-		return v.showChanged(v.RemoveMember(ctx, name, user))
+		return v.showChanged(v.Collections().RemoveMember(ctx, name, user))
 	}
 	if c, err := v.View().Collection(name); err == nil && !v.form.Has("maintainer") && !v.form.Has("demote") && slices.Contains(c.Maintainers(), strings.TrimSpace(user)) {
 		return skill.Errorf(skill.Conflict, "that user is a maintainer already")
 	}
-	return v.showChanged(v.AddMember(ctx, name, skill.Member{User: user, Maintainer: v.form.Has("maintainer")}))
+	return v.showChanged(v.Collections().AddMember(ctx, name, skill.Member{User: user, Maintainer: v.form.Has("maintainer")}))
 }

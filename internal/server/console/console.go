@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"strconv"
 
+	"github.com/skillgraph/skillgraph/internal/server/access"
 	"github.com/skillgraph/skillgraph/internal/server/budget"
 	"github.com/skillgraph/skillgraph/internal/server/gate"
 	"github.com/skillgraph/skillgraph/internal/server/registry"
@@ -120,6 +121,34 @@ func (v *visit) readForm() error {
 func (v *visit) number(field string) int {
 	n, _ := strconv.Atoi(v.form.Get(field)) // anything else reads as absent
 	return n
+}
+
+// submit makes a change to the skill that the address names, and leads to the skill or to the proposal.
+func (v *visit) submit(change registry.Change) error {
+	change.ID = v.r.PathValue("ref")
+	return v.showResult(v.Submit(v.r.Context(), change))
+}
+
+func (v *visit) showResult(result *registry.Result, err error) error {
+	switch {
+	case err != nil:
+		return err
+	case result.Proposal != nil:
+		return v.done(proposalPath(result.Proposal.ID))
+	case v.form.Has("next"):
+		return v.done(v.next())
+	}
+	return v.done(skillPath(result.Skill.ID))
+}
+
+func (v *visit) mayWrite(l skill.Location) bool {
+	route, _ := v.Route(l, access.IfNeeded)
+	return route == access.Write
+}
+
+func (v *visit) mustPropose(l skill.Location) bool {
+	route, _ := v.Route(l, access.IfNeeded)
+	return route == access.Propose
 }
 
 // done sends the browser on after a write.

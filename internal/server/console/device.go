@@ -4,51 +4,51 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/skillgraph/skillgraph/internal/server/account"
 	"github.com/skillgraph/skillgraph/internal/server/gate"
-	"github.com/skillgraph/skillgraph/internal/server/registry"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
 // A terminal logs in by OAuth's device grant, RFC 8628: it gets a code, a person approves that, and it collects a token.
 
-func (v *visit) answerDevice(status int, answer map[string]any) error {
+func answerDevice(v *visit, status int, answer map[string]any) error {
 	v.w.Header().Set("Cache-Control", "no-store")
 	gate.WriteJSON(v.w, status, answer)
 	return nil
 }
 
-func (v *visit) refuseDevice(code string, err error) error {
+func refuseDevice(v *visit, code string, err error) error {
 	v.gate.LogCause(v.r, err)
-	return v.answerDevice(http.StatusBadRequest, map[string]any{"error": code, "error_description": skill.AsError(err).Message})
+	return answerDevice(v, http.StatusBadRequest, map[string]any{"error": code, "error_description": skill.AsError(err).Message})
 }
 
-func (v *visit) startDevice() error {
+func startDevice(v *visit) error {
 	const pollSeconds = 2
 	if v.options.Provider == nil {
 		return errNoSignOn
 	}
-	code, secret, err := v.options.Registry.StartLogin(v.r.Context(), v.gate.Address(v.r))
+	code, secret, err := v.options.Registry.SignOn().StartLogin(v.r.Context(), v.gate.Address(v.r))
 	if err != nil {
-		return v.refuseDevice("temporarily_unavailable", err)
+		return refuseDevice(v, "temporarily_unavailable", err)
 	}
-	return v.answerDevice(http.StatusOK, map[string]any{
+	return answerDevice(v, http.StatusOK, map[string]any{
 		"device_code": secret, "user_code": code, "verification_uri": v.ownURL() + "/device",
-		"expires_in": int(registry.LoginLifetime.Seconds()), "interval": pollSeconds,
+		"expires_in": int(account.LoginLifetime.Seconds()), "interval": pollSeconds,
 	})
 }
 
-func (v *visit) finishDevice() error {
-	switch issued, err := v.options.Registry.FinishLogin(v.r.Context(), v.form.Get("device_code")); {
+func finishDevice(v *visit) error {
+	switch issued, err := v.options.Registry.SignOn().FinishLogin(v.r.Context(), v.form.Get("device_code")); {
 	case skill.Is(err, skill.NotFound):
-		return v.refuseDevice("access_denied", skill.Errorf(skill.NotFound, "the code was refused, or has expired; run `skillgraph login` again"))
+		return refuseDevice(v, "access_denied", skill.Errorf(skill.NotFound, "the code was refused, or has expired; run `skillgraph login` again"))
 	case skill.Is(err, skill.Unavailable):
-		return v.refuseDevice("slow_down", err)
+		return refuseDevice(v, "slow_down", err)
 	case err != nil:
-		return v.refuseDevice("access_denied", err)
+		return refuseDevice(v, "access_denied", err)
 	case issued == nil:
-		return v.answerDevice(http.StatusBadRequest, map[string]any{"error": "authorization_pending"})
+		return answerDevice(v, http.StatusBadRequest, map[string]any{"error": "authorization_pending"})
 	default:
-		return v.answerDevice(http.StatusOK, map[string]any{
+		return answerDevice(v, http.StatusOK, map[string]any{
 			"access_token": issued.Secret, "token_type": "Bearer", "expires_in": int(time.Until(*issued.ExpiresAt).Seconds()),
 		})
 	}
@@ -60,22 +60,22 @@ type devicePage struct {
 	User, Error, Decision string
 }
 
-func (v *visit) showDevice() (err error) {
+func showDevice(v *visit) (err error) {
 	if v.TokenID == "" {
 		return skill.Errorf(skill.Unauthenticated, "sign in first")
 	}
 	status, page := http.StatusOK, devicePage{User: v.User}
 	if code := v.form.Get("code"); code != "" {
-		if page.Login, err = v.WaitingLogin(v.r.Context(), code); err != nil {
+		if page.Login, err = v.Accounts().WaitingLogin(v.r.Context(), code); err != nil {
 			status, page.Error = gate.Status(v.w.Header(), err), explain(err)
 		}
 	}
 	return v.render(status, "device", "Log in a terminal", page)
 }
 
-func (v *visit) decideDevice() error {
+func decideDevice(v *visit) error {
 	approve, page := v.form.Has("approve"), devicePage{Decision: "The terminal was refused."}
-	if err := v.DecideLogin(v.r.Context(), v.form.Get("code"), approve); err != nil {
+	if err := v.Accounts().DecideLogin(v.r.Context(), v.form.Get("code"), approve); err != nil {
 		return err
 	}
 	if approve {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/skillgraph/skillgraph/internal/lazy"
+	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
 // A diffLine reads Text, Changed, Rest. The last two are set where it replaces, or is replaced by, a similar line.
@@ -17,11 +18,6 @@ const mostLines, mostAskedLines = 5000, 100_000
 
 // hunkHeading has how many lines a hunk takes from each side; one, where it does not say.
 var hunkHeading = lazy.Regexp(`^@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@`)
-
-// diffLines parts a unified diff of one text into lines, without its heading.
-func diffLines(diff string) []diffLine {
-	return slices.DeleteFunc(fileDiffLines(diff), func(l diffLine) bool { return l.Kind == "file" })
-}
 
 // fileDiffLines parts a diff of several files.
 func fileDiffLines(diff string) []diffLine { return firstDiffLines(diff, mostLines) }
@@ -88,4 +84,24 @@ func markChange(before, after *diffLine) {
 	for line, words := range map[*diffLine][]string{before: a, after: b} {
 		line.Text, line.Changed, line.Rest = strings.Join(words[:start], ""), strings.Join(words[start:len(words)-end], ""), strings.Join(words[len(words)-end:], "")
 	}
+}
+
+// A conflict is one place in a merge, as a page shows it: my lines as removed, and the other side's as added.
+type conflict struct {
+	skill.MergeConflict
+	Lines []diffLine
+}
+
+func conflictsOf(all []skill.MergeConflict) (shown []conflict) {
+	for _, c := range all {
+		var lines []diffLine
+		for _, side := range []diffLine{{Kind: "removed", Text: c.Yours}, {Kind: "added", Text: c.Theirs}} {
+			for line := range strings.Lines(side.Text) {
+				lines = append(lines, diffLine{Kind: side.Kind, Text: strings.TrimRight(line, "\r\n")})
+			}
+		}
+		markChanges(lines)
+		shown = append(shown, conflict{c, lines})
+	}
+	return shown
 }

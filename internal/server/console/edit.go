@@ -6,10 +6,11 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/skillgraph/skillgraph/internal/server/access"
 	"github.com/skillgraph/skillgraph/internal/server/catalog"
 	"github.com/skillgraph/skillgraph/internal/server/gate"
-	"github.com/skillgraph/skillgraph/internal/server/registry"
-	"github.com/skillgraph/skillgraph/internal/server/review"
+	"github.com/skillgraph/skillgraph/internal/server/merge"
+	"github.com/skillgraph/skillgraph/internal/server/proposal"
 	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/internal/skillmd"
 )
@@ -40,14 +41,15 @@ type editPage struct {
 	Note       string
 
 	Error string
-	// Overtaken says that someone else saved first, and changed the same lines; Theirs is what they changed.
-	Overtaken bool
-	Theirs    []diffLine
-	// Rival is the user's own proposal, if it is that which has changed. Theirs is then what it has.
-	Rival *catalog.Entry
-	// Shelved says that the skill was archived meanwhile. If it was promoted, Successor is the shared skill.
-	Shelved   bool
+	// Unmerged is set if someone else saved first, and changed the same lines.
+	Unmerged *skill.Unmerged
+	// Conflicts are those of a save, or of undoing a change.
+	Conflicts []conflict
+	// Archived says that the skill was archived meanwhile. If it was promoted, Successor is the shared skill.
+	Archived  bool
 	Successor *skill.Skill
+	// Unarchive says that the user has asked to bring it back.
+	Unarchive bool
 
 	Preview  *skillPage
 	Findings []skillmd.Finding
@@ -55,44 +57,44 @@ type editPage struct {
 	Dependents []*catalog.Entry
 }
 
-func (v *visit) showNew() error {
-	return v.showForm(editPage{Markdown: blankSkill, Layer: v.form.Get("layer")}, nil)
+func showNew(v *visit) error {
+	return showForm(v, editPage{Markdown: blankSkill, Layer: v.form.Get("layer")}, nil)
 }
 
-func (v *visit) showEditor() error {
+func showEditor(v *visit) error {
 	e, err := v.fetch()
 	if err != nil {
 		return err
 	}
 	page := editPage{Current: e, Revision: e.Number, File: v.form.Get("file")}
-	if open := v.ownProposal(e); open != nil {
+	if open := ownProposal(v, e); open != nil {
 		page.Current, page.Revision = open, open.Number
 		page.Notice = "You have an open proposal for this skill. This is its text, and saving updates it."
 	}
-	if page.Markdown, err = v.textOf(page.Current, page.File); err != nil {
+	if page.Markdown, err = textOf(v, page.Current, page.File); err != nil {
 		return err
 	}
 	if v.form.Has("undo") {
-		if err := v.undo(&page, e.ID, v.number("undo")); err != nil {
+		if err := undoRevision(v, &page, e.ID, v.number("undo")); err != nil {
 			return err
 		}
 	}
-	return v.showForm(page, nil)
+	return showForm(v, page, nil)
 }
 
 // ownProposal returns the words of the caller's open proposal to change a skill, which another would replace; nil if there is none.
-func (v *visit) ownProposal(e *catalog.Entry) *catalog.Entry {
+func ownProposal(v *visit, e *catalog.Entry) *catalog.Entry {
 	const most = 10 // those of its examples and its rules are among them
 	if skill.IsProposalID(e.ID) || !v.mustPropose(e.Location) {
 		return nil
 	}
-	own, err := v.Proposals(v.r.Context(), registry.ProposalFilter{States: skill.PendingStates, Author: v.User, SkillID: e.ID}, most, "")
+	own, err := v.Proposals().List(v.r.Context(), proposal.Filter{States: skill.PendingStates, Author: v.User, SkillID: e.ID}, most, "")
 	if err != nil {
 		return nil
 	}
 	for _, p := range own.Nodes {
 		if p.ContentID != "" && p.Rule == "" {
-			proposed, _ := v.ProposedSkill(v.r.Context(), &p)
+			proposed, _ := v.Proposals().ProposedSkill(v.r.Context(), &p)
 			return proposed
 		}
 	}
@@ -100,7 +102,7 @@ func (v *visit) ownProposal(e *catalog.Entry) *catalog.Entry {
 }
 
 // textOf returns a skill's SKILL.md, or one of its files, as a browser would send it back.
-func (v *visit) textOf(e *catalog.Entry, path string) (string, error) {
+func textOf(v *visit, e *catalog.Entry, path string) (string, error) {
 	if path == "" {
 		return withNewlines(string(skillmd.Format(e.Content()))), nil
 	}
@@ -117,37 +119,39 @@ func (v *visit) textOf(e *catalog.Entry, path string) (string, error) {
 	return withNewlines(string(file.Data)), nil
 }
 
-func (v *visit) textAt(id string, revision int, path string) (string, error) {
+func textAt(v *visit, id string, revision int, path string) (string, error) {
 	e, err := v.FetchByID(v.r.Context(), id, &revision)
 	if err != nil {
 		return "", err
 	}
-	return v.textOf(e, path)
+	return textOf(v, e, path)
 }
 
 func withNewlines(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }
 
-// undo takes what one revision changed out of the text.
-func (v *visit) undo(page *editPage, id string, revision int) error {
-	after, err := v.textAt(id, revision, page.File)
+// undoRevision takes what one revision changed out of the text.
+func undoRevision(v *visit, page *editPage, id string, revision int) error {
+	after, err := textAt(v, id, revision, page.File)
 	if err != nil {
 		return err
 	}
-	before, err := v.textAt(id, revision-1, page.File)
+	before, err := textAt(v, id, revision-1, page.File)
 	if err != nil {
 		return err
 	}
-	undone, clean := review.Merge(after, page.Markdown, before)
-	page.Markdown = undone
-	page.Notice = fmt.Sprintf("This is the text without what revision %d changed. Nothing is undone until you save, and files that it added or removed stay as they are.", revision)
-	if !clean {
-		page.Notice += " Some of its lines were changed again since, and those stay as they are now."
+	undone, conflicts := merge.Text(after, page.Markdown, before)
+	page.Markdown, page.Conflicts = undone, conflictsOf(conflicts)
+	page.Notice = fmt.Sprintf("This is the text without what revision %d changed. "+
+		"Nothing is undone until you save, and files that it added or removed stay as they are.", revision)
+	if len(conflicts) > 0 {
+		page.Notice = fmt.Sprintf("Revision %d could not be undone in the places below, since they were changed again. "+
+			"The text has those lines as they are now: change them by hand, and then save.", revision)
 	}
 	return nil
 }
 
-// submitted reads the form.
-func (v *visit) submitted() editPage {
+// submittedForm reads the form.
+func submittedForm(v *visit) editPage {
 	return editPage{
 		Markdown: withNewlines(v.form.Get("markdown")), File: v.form.Get("file"), Revision: v.number("revision"),
 		Layer: v.form.Get("layer"), Note: v.form.Get("note"),
@@ -155,27 +159,28 @@ func (v *visit) submitted() editPage {
 }
 
 // showForm shows the user's text with its preview, and why it was not saved if it was not.
-func (v *visit) showForm(page editPage, refusal error) error {
+func showForm(v *visit, page editPage, refusal error) error {
 	status, title, draft := http.StatusOK, "New skill", skill.Skill{Location: skill.Location{Owner: v.User}}
 	if page.Current != nil {
 		title, draft = "Edit "+page.Current.Name, *page.Current.Skill
 	}
-	page.Proposing = skill.IsProposalID(draft.ID) || v.mustPropose(draft.Location)
-	if err := v.RequireWriter(draft.Location); err != nil && !page.Proposing {
+	route, err := v.Route(draft.Location, access.IfNeeded)
+	if err != nil {
 		return err
 	}
+	page.Proposing = skill.IsProposalID(draft.ID) || route == access.Propose
 	if refusal != nil {
 		v.gate.LogCause(v.r, refusal)
 		status, page.Error = gate.Status(v.w.Header(), refusal), explain(refusal)
 	}
 	page.Collections, page.Proposable = v.writable(), v.proposable()
 	if page.File == "" {
-		v.preview(&page, draft)
+		addPreview(v, &page, draft)
 	}
 	return v.render(status, "edit", title, page)
 }
 
-func (v *visit) preview(page *editPage, draft skill.Skill) {
+func addPreview(v *visit, page *editPage, draft skill.Skill) {
 	document, err := skillmd.Parse([]byte(page.Markdown), draft.Name)
 	if err != nil {
 		page.Findings = []skillmd.Finding{{Message: skill.AsError(err).Message, Severe: true}}
@@ -187,7 +192,7 @@ func (v *visit) preview(page *editPage, draft skill.Skill) {
 	if page.Current != nil && page.Current.Slug() != draft.Slug() {
 		page.Dependents = v.View().ReferencedBy(page.Current)
 	}
-	page.Preview, page.Findings = v.skillPage(v.View().Resolve(&draft)), document.Lint(draft.Files)
+	page.Preview, page.Findings = newSkillPage(v, v.View().Resolve(&draft)), document.Lint(draft.Files)
 	if document.HasComments() {
 		page.Findings = append(page.Findings, skillmd.Finding{Message: skillmd.CommentsDropped})
 	}

@@ -48,7 +48,7 @@ func loginPath(r *http.Request) string {
 	return "/login?next=" + url.QueryEscape(r.URL.RequestURI())
 }
 
-func (v *visit) notFound() error {
+func showNotFound(v *visit) error {
 	return skill.Errorf(skill.NotFound, "there is no page at %s", skill.Quote(v.r.URL.Path))
 }
 

@@ -16,12 +16,12 @@ type filePage struct {
 	IsText, IsLong bool
 }
 
-func (v *visit) showFile() error {
+func showFile(v *visit) error {
 	e, err := v.fetch()
 	if err != nil {
 		return err
 	}
-	page := filePage{skillPage: v.skillPage(e)}
+	page := filePage{skillPage: newSkillPage(v, e)}
 	if page.File, err = e.File(v.r.PathValue("path")); err != nil {
 		return err
 	}

@@ -30,7 +30,7 @@ type node struct {
 // Label is as much of the name as fits.
 func (n node) Label() string { return skill.Shorten(n.Name, labelLength) }
 
-func (v *visit) showGraph() error {
+func showGraph(v *visit) error {
 	e, err := v.fetch()
 	if err != nil {
 		return err
@@ -41,7 +41,7 @@ func (v *visit) showGraph() error {
 	}
 	self := skillNode(e, "open this skill")
 	self.Link, self.Class = skillPath(e.ID), "self"
-	columns := [][]node{capped(users), {self}, capped(v.usedBy(e))}
+	columns := [][]node{capped(users), {self}, capped(usersOf(v, e))}
 	page := graphPage{Entry: e, Width: 2*columnWidth + nodeWidth + 8, Height: rowHeight * max(1, len(columns[0]), len(columns[2]))}
 	middle := page.Height / 2
 	for i, column := range columns {
@@ -62,7 +62,7 @@ func skillNode(e *catalog.Entry, kind string) node {
 	return node{Name: e.Name, Kind: kind, Link: skillPath(e.ID) + "/graph"}
 }
 
-func (v *visit) usedBy(e *catalog.Entry) (nodes []node) {
+func usersOf(v *visit, e *catalog.Entry) (nodes []node) {
 	for _, r := range v.View().References(e) {
 		n := node{Name: r.Name, Kind: "missing skill", Class: "missing"}
 		if r.Skill != nil {

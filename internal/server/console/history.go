@@ -31,7 +31,7 @@ type historyPage struct {
 	Before, Older int
 }
 
-func (v *visit) history() error {
+func showHistory(v *visit) error {
 	const page = 20
 	ctx, before := v.r.Context(), v.number("before")
 	history, err := v.History(ctx, v.r.PathValue("ref"), page, before)
@@ -51,12 +51,12 @@ func (v *visit) history() error {
 		earlier = pair.Revisions[1]
 	}
 	restorable := p.PurgedBy == "" && (p.Shown != history.Number || history.Deleted())
-	p.MayRestore, p.MayPropose = restorable && v.MayWrite(history.Location), v.mustPropose(history.Location) && (restorable || history.Archived())
-	p.MayPurge = v.MayPurge(history.Layer()) && !history.Purged()
+	p.MayRestore, p.MayPropose = restorable && v.mayWrite(history.Location), v.mustPropose(history.Location) && (restorable || history.Archived())
+	p.MayPurge = v.RequirePurger(history.Layer()) == nil && !history.Purged()
 	if n := len(history.Revisions); n > 0 && history.Revisions[n-1].Number > 1 {
 		p.Older = history.Revisions[n-1].Number
 	}
-	if p.Proposes = v.mustPropose(history.Location); p.Proposes || v.MayWrite(history.Location) {
+	if p.Proposes = v.mustPropose(history.Location); p.Proposes || v.mayWrite(history.Location) {
 		p.offerUndo(earlier, shown)
 	}
 	if p.Restoring = v.form.Has("restoring"); p.Restoring {
@@ -92,6 +92,6 @@ func (p *historyPage) offerUndo(earlier, shown skill.Revision) {
 	}
 }
 
-func (v *visit) restore() error {
-	return v.showSaved(v.RestoreSkill(v.r.Context(), v.r.PathValue("ref"), v.number("revision"), new(v.number("newest"))))
+func restoreRevision(v *visit) error {
+	return v.submit(registry.Change{Action: skill.Restored, Revision: v.number("revision"), Expected: new(v.number("newest"))})
 }

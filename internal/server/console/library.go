@@ -62,25 +62,25 @@ func (p libraryPage) InScope(name string) bool {
 	return p.Scope != nil && slices.Contains(p.Scope.Collections, name)
 }
 
-func (v *visit) library() (err error) {
+func showLibrary(v *visit) (err error) {
 	page := libraryPage{Task: strings.TrimSpace(v.form.Get("q")), Archived: v.form.Has("archived"), Kinds: kinds, URL: v.ownURL(), Form: url.Values{}}
 	for field, values := range v.form {
 		if values[0] != "" || field == "archived" {
 			page.Form[field] = values
 		}
 	}
-	if err := v.useScope(&page); err != nil {
+	if err := useScope(v, &page); err != nil {
 		return err
 	}
 	page.Collections = v.View().Collections()[1:]
-	page.Fresh = len(page.Collections) == 0 && len(page.Form) == 0 && v.hasOnlyBuiltIns()
-	if err := v.search(&page); err != nil {
+	page.Fresh = len(page.Collections) == 0 && len(page.Form) == 0 && hasOnlyBuiltIns(v)
+	if err := searchLibrary(v, &page); err != nil {
 		return err
 	}
 	return v.render(http.StatusOK, "library", "Library", page)
 }
 
-func (v *visit) hasOnlyBuiltIns() bool {
+func hasOnlyBuiltIns(v *visit) bool {
 	for e := range v.View().Skills() {
 		if e.Origin == skill.UserWritten {
 			return false
@@ -90,7 +90,7 @@ func (v *visit) hasOnlyBuiltIns() bool {
 }
 
 // useScope narrows the page to one collection alone, or else to the scope in its address.
-func (v *visit) useScope(page *libraryPage) (err error) {
+func useScope(v *visit, page *libraryPage) (err error) {
 	if name := page.Form.Get("collection"); name != "" {
 		v.follows = skill.Alone(name)
 	} else if v.follows, err = gate.Scope(page.Form); err != nil {
@@ -105,8 +105,8 @@ func (v *visit) useScope(page *libraryPage) (err error) {
 	return err
 }
 
-// search finds the text among names, and unless the list is narrowed, tries it as a task.
-func (v *visit) search(page *libraryPage) (err error) {
+// searchLibrary finds the text among names, and unless the list is narrowed, tries it as a task.
+func searchLibrary(v *visit, page *libraryPage) (err error) {
 	const besideMatches = 20
 	chosen := kinds[max(0, slices.IndexFunc(kinds, func(k kind) bool { return k.Value == page.Form.Get("kind") }))]
 	options := catalog.ListOptions{Archived: page.Archived, IncludeUserOnly: true, Filter: &chosen.filter}
@@ -120,17 +120,17 @@ func (v *visit) search(page *libraryPage) (err error) {
 		return nil
 	}
 	if v.follows == nil && !skill.ParseRef(page.Task).Qualified {
-		page.Elsewhere = v.findElsewhere(page.Collections, options, besideMatches)
+		page.Elsewhere = findElsewhere(v, page.Collections, options, besideMatches)
 	}
 	if page.Archived || cmp.Or(chosen.Value, options.Filter.Author, page.Form.Get("page")) != "" {
 		return nil
 	}
 	page.Named.Rows = found[:min(len(found), besideMatches)]
-	page.Matches, err = v.match(page.Task)
+	page.Matches, err = matchTask(v, page.Task)
 	return err
 }
 
-func (v *visit) findElsewhere(collections []*skill.Collection, options catalog.ListOptions, most int) (found []*catalog.Entry) {
+func findElsewhere(v *visit, collections []*skill.Collection, options catalog.ListOptions, most int) (found []*catalog.Entry) {
 	for _, c := range collections {
 		more, _ := v.View().Of(c).Filtered(options) // the same filter has just passed
 		if found = append(found, more...); len(found) >= most {

@@ -25,11 +25,11 @@ func (v *visit) next() string {
 	return "/"
 }
 
-func (v *visit) showLogin() error {
+func showLogin(v *visit) error {
 	return v.render(http.StatusOK, "login", "Sign in", loginPage{SignOn: v.options.Provider != nil, Next: v.next()})
 }
 
-func (v *visit) login() error {
+func login(v *visit) error {
 	const month = 30 * 24 * 60 * 60
 	secret := strings.TrimSpace(v.form.Get("token"))
 	if _, err := v.gate.Authenticate(v.r, secret); err != nil {
@@ -43,9 +43,9 @@ func (v *visit) login() error {
 	return v.done(v.next())
 }
 
-func (v *visit) logout() error {
+func logout(v *visit) error {
 	if session, err := v.options.Registry.Authenticate(gate.Secret(v.r)); err == nil {
-		if err := session.SignOut(v.r.Context()); err != nil {
+		if err := session.Accounts().SignOut(v.r.Context()); err != nil {
 			v.gate.LogCause(v.r, err) // the browser forgets the token all the same
 		}
 	}

@@ -30,7 +30,7 @@ type matchRow struct {
 // A reason is a word, an example or the meaning, with the share of the score that it earned.
 type reason struct{ Term, Shares string }
 
-func (v *visit) match(task string) (*matches, error) {
+func matchTask(v *visit, task string) (*matches, error) {
 	given, err := v.Match(v.r.Context(), catalog.MatchOptions{Task: task, First: offered})
 	if err != nil {
 		return nil, err

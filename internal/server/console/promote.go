@@ -20,7 +20,7 @@ type promotePage struct {
 	OnlyTheirs []skill.File
 }
 
-func (v *visit) promote() error {
+func promoteSkill(v *visit) error {
 	p := registry.Promotion{Collection: v.form.Get("collection"), Force: v.form.Has("force"), KeepFiles: v.form.Has("keep-files")}
 	if p.Force {
 		p.ExpectedRevision = new(v.number("revision"))
@@ -28,14 +28,14 @@ func (v *visit) promote() error {
 			*p.ExpectedRevision = 0 // which no skill is at, so the user is asked again
 		}
 	}
-	saved, err := v.PromoteSkill(v.r.Context(), v.r.PathValue("ref"), p)
+	saved, err := v.Promote(v.r.Context(), v.r.PathValue("ref"), p)
 	if skill.Is(err, skill.Conflict) {
-		return v.askToReplace(p, err)
+		return askToReplace(v, p, err)
 	}
-	return v.showSaved(saved, err)
+	return v.showResult(saved, err)
 }
 
-func (v *visit) askToReplace(p registry.Promotion, conflict error) (err error) {
+func askToReplace(v *visit, p registry.Promotion, conflict error) (err error) {
 	page := promotePage{Collection: cmp.Or(p.Collection, skill.CommonsName), Moved: p.Force}
 	if page.Private, err = v.View().ByID(v.r.PathValue("ref")); err != nil {
 		return err

@@ -6,24 +6,26 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skillgraph/skillgraph/internal/server/access"
 	"github.com/skillgraph/skillgraph/internal/server/gate"
+	"github.com/skillgraph/skillgraph/internal/server/proposal"
 	"github.com/skillgraph/skillgraph/internal/server/registry"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
 type proposalsPage struct {
-	*registry.ProposalPage
+	*proposal.Page
 	All, IsAdmin bool
 	Collection   string
 }
 
-func (v *visit) proposals() (err error) {
+func listProposals(v *visit) (err error) {
 	page := proposalsPage{All: v.form.Has("all"), IsAdmin: v.IsAdmin(), Collection: v.form.Get("collection")}
-	filter := registry.ProposalFilter{Collection: page.Collection}
+	filter := proposal.Filter{Collection: page.Collection}
 	if !page.All {
 		filter.States = skill.PendingStates
 	}
-	if page.ProposalPage, err = v.Proposals(v.r.Context(), filter, 50, v.form.Get("after")); err != nil {
+	if page.Page, err = v.Proposals().List(v.r.Context(), filter, 50, v.form.Get("after")); err != nil {
 		return err
 	}
 	return v.render(http.StatusOK, "proposals", "Proposals", page)
@@ -44,7 +46,7 @@ type proposalPage struct {
 }
 
 type shownProposal struct {
-	*registry.Examined
+	*proposal.Examined
 	Lines                  []diffLine
 	MayDecide, Mine, IsCut bool
 }
@@ -52,25 +54,25 @@ type shownProposal struct {
 // MayApprove is false for a proposal that the page does not show whole.
 func (p shownProposal) MayApprove() bool { return p.MayDecide && p.Conflict == "" && !p.IsCut }
 
-func (v *visit) showProposal() error { return v.renderProposal(nil) }
+func showProposal(v *visit) error { return renderProposal(v, nil) }
 
-func (v *visit) renderProposal(refusal error) error {
+func renderProposal(v *visit, refusal error) error {
 	status, page := http.StatusOK, proposalPage{ID: v.r.PathValue("id"), Whole: v.form.Has("whole") && !skill.IsBatchID(v.r.PathValue("id"))}
 	if refusal != nil {
 		v.gate.LogCause(v.r, refusal)
 		status, page.Error, page.Comment = gate.Status(v.w.Header(), refusal), explain(refusal), v.form.Get("comment")
 	}
-	all, err := v.readProposals(&page)
+	all, err := readProposals(v, &page)
 	if err != nil {
 		return err
 	}
 	for _, p := range all {
-		examined, err := v.Examine(v.r.Context(), &p)
+		examined, err := v.Proposals().Examine(v.r.Context(), &p)
 		if err != nil {
 			return err
 		}
-		shown := shownProposal{Examined: examined, MayDecide: v.MayDecide(&p), Mine: p.Author == v.User}
-		if shown.Lines, err = v.proposedLines(examined.Diff, page.Whole); err != nil {
+		shown := shownProposal{Examined: examined, MayDecide: v.Proposals().MayDecide(&p), Mine: p.Author == v.User}
+		if shown.Lines, err = proposedLines(v, examined.Diff, page.Whole); err != nil {
 			return err
 		}
 		shown.IsCut = slices.ContainsFunc(shown.Lines, func(l diffLine) bool { return l.Kind == "cut" })
@@ -82,7 +84,7 @@ func (v *visit) renderProposal(refusal error) error {
 	return v.render(status, "proposal", "Proposal "+page.ID, page)
 }
 
-func (v *visit) proposedLines(diff string, whole bool) ([]diffLine, error) {
+func proposedLines(v *visit, diff string, whole bool) ([]diffLine, error) {
 	if !whole {
 		return fileDiffLines(diff), nil
 	}
@@ -93,16 +95,16 @@ func (v *visit) proposedLines(diff string, whole bool) ([]diffLine, error) {
 	return firstDiffLines(diff, mostAskedLines), nil
 }
 
-func (v *visit) readProposals(page *proposalPage) ([]skill.Proposal, error) {
+func readProposals(v *visit, page *proposalPage) ([]skill.Proposal, error) {
 	const mostOfBatch = 25
 	if !skill.IsBatchID(page.ID) {
-		p, err := v.Proposal(v.r.Context(), page.ID)
+		p, err := v.Proposals().Get(v.r.Context(), page.ID)
 		if err != nil {
 			return nil, err
 		}
 		return []skill.Proposal{*p}, nil
 	}
-	batch, err := v.Proposals(v.r.Context(), registry.ProposalFilter{Batch: page.ID, States: skill.PendingStates}, mostOfBatch, "")
+	batch, err := v.Proposals().List(v.r.Context(), proposal.Filter{Batch: page.ID, States: skill.PendingStates}, mostOfBatch, "")
 	if err != nil {
 		return nil, err
 	}
@@ -110,25 +112,25 @@ func (v *visit) readProposals(page *proposalPage) ([]skill.Proposal, error) {
 	return batch.Nodes, nil
 }
 
-func (v *visit) answerProposal() (err error) {
+func answerProposal(v *visit) (err error) {
 	ctx, id, comment := v.r.Context(), v.r.PathValue("id"), withNewlines(v.form.Get("comment"))
 	switch action := v.form.Get("action"); action {
 	case "approve":
-		var approvals []registry.Approval
+		var approvals []proposal.Approval
 		for _, shown := range v.form["shown"] {
 			id, digest, _ := strings.Cut(shown, " ")
-			approvals = append(approvals, registry.Approval{ID: id, Digest: digest})
+			approvals = append(approvals, proposal.Approval{ID: id, Digest: digest})
 		}
-		_, err = v.Approve(ctx, approvals, comment)
+		_, err = v.Proposals().Approve(ctx, approvals, comment)
 	case "reject":
-		_, err = v.RejectProposal(ctx, id, comment)
+		_, err = v.Proposals().Reject(ctx, id, comment)
 	case "withdraw":
-		_, err = v.WithdrawProposal(ctx, id)
+		_, err = v.Proposals().Withdraw(ctx, id)
 	default:
-		_, err = v.CommentOnProposal(ctx, id, comment, action == "request-changes")
+		_, err = v.Proposals().Comment(ctx, id, comment, action == "request-changes")
 	}
 	if err != nil {
-		return v.renderProposal(err)
+		return renderProposal(v, err)
 	}
 	if v.form.Has("whole") {
 		return v.done(proposalPath(id) + "?whole=1")
@@ -138,46 +140,27 @@ func (v *visit) answerProposal() (err error) {
 
 func proposalPath(id string) string { return "/proposals/" + url.PathEscape(id) }
 
-func (v *visit) showProposed(p *skill.Proposal, err error) error {
+// proposeChange offers to retire a skill or to restore a revision, or offers a private skill to a collection.
+func proposeChange(v *visit) error {
+	change := registry.Change{Action: skill.Archived, Review: access.Always, KeepProposal: true}
+	switch {
+	case v.form.Has("retire"):
+		return v.submit(change)
+	case v.form.Has("revision"):
+		change.Action, change.Revision = skill.Restored, v.number("revision")
+		if v.form.Has("newest") {
+			change.Expected = new(v.number("newest"))
+		}
+		return v.submit(change)
+	}
+	p, err := v.ProposeCopy(v.r.Context(), v.r.PathValue("ref"), nil, v.form.Get("collection"), "")
 	if err != nil {
 		return err
 	}
 	return v.done(proposalPath(p.ID))
 }
 
-// propose offers to retire a skill, or offers its words of some revision to a collection.
-func (v *visit) propose() error {
-	ctx, id := v.r.Context(), v.r.PathValue("ref")
-	switch e := v.View().Newest(id); {
-	case e != nil && v.ownProposal(e) != nil:
-		return skill.Errorf(skill.Conflict, "this would replace your open proposal for %q; withdraw that first", e.Name)
-	case v.form.Has("retire"):
-		return v.showProposed(v.ProposeRetirement(ctx, id, "", ""))
-	case v.form.Has("revision"):
-		if e != nil && v.form.Has("newest") && e.Number != v.number("newest") {
-			return skill.Errorf(skill.Conflict, "%s has saved revision %d meanwhile; reload the page to see it", e.Author, e.Number)
-		}
-		return v.showProposed(v.ProposeCopy(ctx, id, new(v.number("revision")), "", ""))
-	}
-	return v.showProposed(v.ProposeCopy(ctx, id, nil, v.form.Get("collection"), ""))
-}
-
-// checkNotProposed refuses a new skill that would replace the user's open proposal for one of the same name.
-func (v *visit) checkNotProposed(c *skill.Collection, slug string) error {
-	filter := registry.ProposalFilter{States: skill.PendingStates, Author: v.User, Collection: c.Name()}
-	own, err := v.Proposals(v.r.Context(), filter, registry.MaxApprovals, "")
-	if err == nil && slices.ContainsFunc(own.Nodes, func(p skill.Proposal) bool { return p.Kind == skill.NewSkill && skill.Slug(p.Name) == slug }) {
-		return skill.Errorf(skill.Conflict, "you have already proposed a skill named %q there; choose another name, or update that proposal", slug)
-	}
-	return err
-}
-
-// mustPropose reports whether the caller can change what is at a location only by a proposal.
-func (v *visit) mustPropose(l skill.Location) bool {
-	return l.Owner == "" && !v.MayWrite(l) && v.MayPropose(l)
-}
-
-// proposable returns the collections in which that is so.
+// proposable returns the collections that the caller can change only by a proposal.
 func (v *visit) proposable() []*skill.Collection {
 	return slices.DeleteFunc(v.View().Collections(), func(c *skill.Collection) bool { return !v.mustPropose(c.Location()) })
 }

@@ -14,11 +14,11 @@ type purgePage struct {
 }
 
 // showPurge says what a purge would erase, and asks.
-func (v *visit) showPurge() error { return v.runPurge(false) }
+func showPurge(v *visit) error { return runPurge(v, false) }
 
-func (v *visit) purge() error { return v.runPurge(true) }
+func purgeSkill(v *visit) error { return runPurge(v, true) }
 
-func (v *visit) runPurge(confirmed bool) (err error) {
+func runPurge(v *visit, confirmed bool) (err error) {
 	page := purgePage{Done: confirmed}
 	if v.form.Has("revision") {
 		page.Revision = new(v.number("revision"))

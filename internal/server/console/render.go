@@ -11,9 +11,9 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/skillgraph/skillgraph/internal/server/access"
 	"github.com/skillgraph/skillgraph/internal/server/catalog"
 	"github.com/skillgraph/skillgraph/internal/server/gate"
-	"github.com/skillgraph/skillgraph/internal/server/registry"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -36,7 +36,7 @@ var templates = sync.OnceValue(func() *template.Template {
 type frame struct {
 	Title, Section  string
 	Admitted        bool
-	Caller          registry.Caller
+	Caller          access.Caller
 	Version, Digest string
 	// Scope is that of the page's subscription, as JSON.
 	Scope, LoginPath string

@@ -6,7 +6,7 @@ import (
 	"encoding/json"
 	"time"
 
-	"github.com/skillgraph/skillgraph/internal/server/registry"
+	"github.com/skillgraph/skillgraph/internal/server/account"
 	"github.com/skillgraph/skillgraph/internal/server/signon"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
@@ -22,30 +22,30 @@ type attempt struct {
 
 var errNoSignOn = skill.Errorf(skill.NotFound, "this server has no single sign-on")
 
-func (v *visit) callbackURL() string { return v.ownURL() + "/auth/callback" }
+func callbackURL(v *visit) string { return v.ownURL() + "/auth/callback" }
 
 func cookieOf(state string) string { return attemptCookie + skill.HashOf(state).String()[:12] }
 
-func (v *visit) beginSignOn() error {
+func beginSignOn(v *visit) error {
 	if v.options.Provider == nil {
 		return errNoSignOn
 	}
-	return v.sendToProvider(v.options.Provider.Begin)
+	return sendToProvider(v, v.options.Provider.Begin)
 }
 
-func (v *visit) sendToProvider(begin func(context.Context, string) (string, signon.Attempt, error)) error {
+func sendToProvider(v *visit, begin func(context.Context, string) (string, signon.Attempt, error)) error {
 	v.meter.Rest()
-	page, begun, err := begin(v.r.Context(), v.callbackURL())
+	page, begun, err := begin(v.r.Context(), callbackURL(v))
 	if err != nil {
 		return err
 	}
 	data, _ := json.Marshal(attempt{begun, v.next()}) // of plain values
-	v.setCookie(cookieOf(begun.State), base64.RawURLEncoding.EncodeToString(data), int(registry.LoginLifetime.Seconds()))
+	v.setCookie(cookieOf(begun.State), base64.RawURLEncoding.EncodeToString(data), int(account.LoginLifetime.Seconds()))
 	return v.done(page)
 }
 
 // takeAttempt returns the sign-in that the request's state belongs to, once. It is the zero value if this browser began none.
-func (v *visit) takeAttempt() (begun attempt) {
+func takeAttempt(v *visit) (begun attempt) {
 	if cookie, err := v.r.Cookie(cookieOf(v.form.Get("state"))); err == nil {
 		data, _ := base64.RawURLEncoding.DecodeString(cookie.Value)
 		_ = json.Unmarshal(data, &begun)
@@ -54,21 +54,21 @@ func (v *visit) takeAttempt() (begun attempt) {
 	return begun
 }
 
-func (v *visit) finishSignOn() error {
+func finishSignOn(v *visit) error {
 	if v.options.Provider == nil {
 		return errNoSignOn
 	}
-	begun := v.takeAttempt()
+	begun := takeAttempt(v)
 	v.form.Set("next", begun.Next)
 	if begun.MustRetry(v.form) {
-		return v.sendToProvider(v.options.Provider.Retry)
+		return sendToProvider(v, v.options.Provider.Retry)
 	}
 	v.meter.Rest()
-	result, err := v.options.Provider.Finish(v.r.Context(), v.callbackURL(), begun.Attempt, v.form)
+	result, err := v.options.Provider.Finish(v.r.Context(), callbackURL(v), begun.Attempt, v.form)
 	if err != nil {
 		return err
 	}
-	issued, err := v.options.Registry.SignIn(v.r.Context(), result.Arrival)
+	issued, err := v.options.Registry.SignOn().SignIn(v.r.Context(), result.Arrival)
 	if err != nil {
 		return result.Explain(err)
 	}

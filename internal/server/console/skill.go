@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skillgraph/skillgraph/internal/server/access"
 	"github.com/skillgraph/skillgraph/internal/server/catalog"
 	"github.com/skillgraph/skillgraph/internal/server/gate"
 	"github.com/skillgraph/skillgraph/internal/server/registry"
@@ -85,11 +86,11 @@ var notices = map[string]string{
 
 func skillPath(id string) string { return "/skills/" + id }
 
-func (v *visit) skillPage(e *catalog.Entry) *skillPage {
+func newSkillPage(v *visit, e *catalog.Entry) *skillPage {
 	page := &skillPage{Entry: e, Agent: v.form.Get("audience") == "agent", Earlier: v.r.URL.Query().Get("revision") != ""}
 	page.IsProposal = skill.IsProposalID(e.ID)
 	if !page.Earlier && !page.IsProposal {
-		page.MayWrite, page.MayPropose = v.MayWrite(e.Location), v.mustPropose(e.Location) && !e.Archived()
+		page.MayWrite, page.MayPropose = v.mayWrite(e.Location), v.mustPropose(e.Location) && !e.Archived()
 	}
 	if page.MayWrite && !e.Archived() && e.Owner != "" {
 		page.Proposable = v.proposable()
@@ -141,51 +142,32 @@ func errGone(gone *skill.Skill) error {
 	return skill.Errorf(skill.NotFound, "%q was deleted by %s", gone.Name, gone.Author)
 }
 
-func (v *visit) showSkill() error {
+func showSkill(v *visit) error {
 	e, err := v.fetch()
 	if err != nil {
 		return err
 	}
-	page := v.skillPage(e)
+	page := newSkillPage(v, e)
 	if v.form.Get("view") == "source" {
 		page.Source = string(skillmd.Format(e.Content()))
 	}
 	return v.render(http.StatusOK, "skill", e.Name, page)
 }
 
-// teach adds or removes an example.
-func (v *visit) teach() error {
-	e, err := v.View().ByID(v.r.PathValue("ref"))
-	if err != nil {
-		return err
-	}
-	taught, err := v.Teach(v.r.Context(), e.ID, skill.Lesson{Add: v.form["add"], Remove: v.form["remove"]}, v.mustPropose(e.Location), "")
-	switch {
-	case err != nil:
-		return err
-	case taught.Proposal != nil:
-		return v.done(proposalPath(taught.Proposal.ID))
-	case v.form.Has("next"):
-		return v.done(v.next())
-	}
-	return v.done(skillPath(e.ID))
+// teachSkill adds or removes an example.
+func teachSkill(v *visit) error {
+	lesson := skill.Lesson{Add: v.form["add"], Remove: v.form["remove"]}
+	return v.submit(registry.Change{Action: skill.Taught, Lesson: lesson, Review: access.IfNeeded})
 }
 
-func (v *visit) showSaved(saved *registry.Saved, err error) error {
-	if err != nil {
-		return err
-	}
-	return v.done(skillPath(saved.Skill.ID))
+func archiveSkill(v *visit) error {
+	return v.submit(registry.Change{Action: skill.Archived})
 }
 
-func (v *visit) archive() error {
-	return v.showSaved(v.ArchiveSkill(v.r.Context(), v.r.PathValue("ref")))
+func unarchiveSkill(v *visit) error {
+	return v.submit(registry.Change{Action: skill.Unarchived})
 }
 
-func (v *visit) unarchive() error {
-	return v.showSaved(v.UnarchiveSkill(v.r.Context(), v.r.PathValue("ref")))
-}
-
-func (v *visit) move() error {
-	return v.showSaved(v.MoveSkill(v.r.Context(), v.r.PathValue("ref"), v.form.Get("collection")))
+func moveSkill(v *visit) error {
+	return v.submit(registry.Change{Action: skill.Moved, Target: registry.Target{Collection: v.form.Get("collection")}})
 }

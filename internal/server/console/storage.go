@@ -12,7 +12,7 @@ type storagePage struct {
 	Asked string
 }
 
-func (v *visit) storage() error {
+func showStorage(v *visit) error {
 	storage, err := v.Storage(v.r.Context())
 	if err != nil {
 		return err
@@ -20,7 +20,7 @@ func (v *visit) storage() error {
 	return v.render(http.StatusOK, "storage", "Storage", storagePage{Storage: storage, Asked: v.form.Get("user")})
 }
 
-func (v *visit) purgeUser() error {
+func purgeUser(v *visit) error {
 	if _, err := v.PurgeUser(v.r.Context(), v.form.Get("user"), false); err != nil {
 		return err
 	}

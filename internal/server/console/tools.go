@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skillgraph/skillgraph/internal/server/access"
 	"github.com/skillgraph/skillgraph/internal/server/catalog"
+	"github.com/skillgraph/skillgraph/internal/server/registry"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -25,7 +27,7 @@ type toolRow struct {
 	Editable, Saved bool
 }
 
-func (v *visit) tools() error {
+func showTools(v *visit) error {
 	const unfolded = 8
 	usage, page := v.View().ToolUsage(), toolsPage{MayWrite: v.MayDefine()}
 	tools := map[string]skill.Tool{}
@@ -52,26 +54,26 @@ func (v *visit) tools() error {
 	return v.render(http.StatusOK, "tools", "Tools", page)
 }
 
-func (v *visit) saveTool() error {
+func saveTool(v *visit) error {
 	name := strings.TrimSpace(v.form.Get("name"))
-	if err := v.checkToolIsAsShown(name); err != nil {
+	if err := checkToolIsAsShown(v, name); err != nil {
 		return err
 	}
 	edit := func(t *skill.Tool) { t.CLICommand = v.form.Get("command") }
-	_, err := v.PutTool(v.r.Context(), name, edit)
-	if skill.Is(err, skill.Forbidden) && v.MayDefine() { // a reviewed skill delivers it
-		if proposals, _ := v.ProposeTool(v.r.Context(), name, edit, ""); len(proposals) > 0 {
-			return v.done(proposalPath(proposals[0].ID))
-		}
-	}
-	if err != nil {
+	result, err := v.Definitions().Submit(v.r.Context(), registry.PutTool(name, edit), access.IfNeeded, "")
+	switch {
+	case err != nil:
 		return err
+	case len(result.Proposals) > 0:
+		return v.done(proposalPath(result.Proposals[0].ID))
+	case result.Waits:
+		return v.done("/proposals")
 	}
 	return v.done("/tools?saved=" + url.QueryEscape(name) + "#saved")
 }
 
 // checkToolIsAsShown keeps a save from replacing a command that the user has not seen. The form that adds a tool shows none.
-func (v *visit) checkToolIsAsShown(name string) error {
+func checkToolIsAsShown(v *visit, name string) error {
 	tool, _ := v.View().Tool(name) // an unknown one stays zero
 	if tool.CLICommand == "" || tool.CLICommand == v.form.Get("was") || tool.CLICommand == v.form.Get("command") {
 		return nil

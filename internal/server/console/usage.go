@@ -7,12 +7,12 @@ import (
 	"net/http"
 
 	"github.com/skillgraph/skillgraph/internal/server/catalog"
-	"github.com/skillgraph/skillgraph/internal/server/registry"
+	"github.com/skillgraph/skillgraph/internal/server/usage"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
 type usagePage struct {
-	*registry.Usage
+	*usage.Report
 	Span        int
 	Spans       []int
 	Collection  string
@@ -23,12 +23,12 @@ type usagePage struct {
 	Address string
 
 	Chart                   template.HTML
-	MostUsed, Passed        []registry.SkillUsage
+	MostUsed, Passed        []usage.SkillUsage
 	Idle                    *catalog.List
 	Breakdowns              []breakdown
-	Pins                    []registry.StalePin
-	Examples                []registry.SuggestedExample
-	Missed                  []registry.Miss
+	Pins                    []usage.StalePin
+	Examples                []usage.SuggestedExample
+	Missed                  []usage.Miss
 	KeepsPrompts, SeeMisses bool
 }
 
@@ -41,28 +41,28 @@ type breakdown struct {
 
 const usageRows = 20
 
-func (v *visit) usage() (err error) {
+func showUsage(v *visit) (err error) {
 	const usualDays = 30
 	page := usagePage{
 		Span: cmp.Or(v.number("days"), usualDays), Spans: []int{7, usualDays, 90, 365}, Address: v.r.URL.RequestURI(),
 		Collection: v.form.Get("collection"), Collections: v.View().Collections(), KeepsPrompts: v.Status().PromptHours > 0,
 	}
-	if page.Usage, err = v.Usage(v.r.Context(), page.Span, page.Collection, v.form.Get("skill")); err != nil {
+	if page.Report, err = v.Usage().Report(v.r.Context(), page.Span, page.Collection, v.form.Get("skill")); err != nil {
 		return err
 	}
 	if ref := v.form.Get("skill"); ref != "" {
 		page.Skill, _ = v.View().Find(ref) // the report has just found it
 	}
-	if err := v.readCounts(&page); err != nil {
+	if err := readCounts(v, &page); err != nil {
 		return err
 	}
-	if err := v.readLists(&page); err != nil {
+	if err := readLists(v, &page); err != nil {
 		return err
 	}
 	return v.render(http.StatusOK, "usage", "Usage", page)
 }
 
-func (v *visit) readCounts(page *usagePage) error {
+func readCounts(v *visit, page *usagePage) error {
 	days, err := page.Days(v.r.Context())
 	if err != nil {
 		return err
@@ -86,7 +86,7 @@ func (v *visit) readCounts(page *usagePage) error {
 	return nil
 }
 
-func (v *visit) readLists(page *usagePage) (err error) {
+func readLists(v *visit, page *usagePage) (err error) {
 	ctx := v.r.Context()
 	page.MostUsed, _ = page.Used(usageRows) // these fail only for too many rows
 	page.Passed, _ = page.Ignored(usageRows)

@@ -14,26 +14,26 @@ type webhooksPage struct {
 	Secret string
 }
 
-func (v *visit) webhooks() error { return v.showWebhooks("") }
+func listWebhooks(v *visit) error { return showWebhooks(v, "") }
 
-func (v *visit) showWebhooks(secret string) error {
-	all, err := v.Webhooks(v.r.Context())
+func showWebhooks(v *visit, secret string) error {
+	all, err := v.Accounts().Webhooks(v.r.Context())
 	if err != nil {
 		return err
 	}
 	return v.render(http.StatusOK, "webhooks", "Webhooks", webhooksPage{Webhooks: all, Collections: v.View().Collections(), Secret: secret})
 }
 
-func (v *visit) changeWebhook() error {
+func changeWebhook(v *visit) error {
 	if v.form.Has("remove") {
-		if _, err := v.DeleteWebhook(v.r.Context(), v.form.Get("remove")); err != nil {
+		if _, err := v.Accounts().DeleteWebhook(v.r.Context(), v.form.Get("remove")); err != nil {
 			return err
 		}
 		return v.done("/webhooks")
 	}
-	made, err := v.CreateWebhook(v.r.Context(), strings.TrimSpace(v.form.Get("url")), v.form.Get("collection"))
+	made, err := v.Accounts().CreateWebhook(v.r.Context(), strings.TrimSpace(v.form.Get("url")), v.form.Get("collection"))
 	if err != nil {
 		return err
 	}
-	return v.showWebhooks(made.Secret)
+	return showWebhooks(v, made.Secret)
 }

@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/skillgraph/skillgraph/internal/server/access"
 	"github.com/skillgraph/skillgraph/internal/server/budget"
 	"github.com/skillgraph/skillgraph/internal/server/registry"
 	"github.com/skillgraph/skillgraph/internal/skill"
@@ -122,7 +123,7 @@ func (g *Gate) AdmitStranger(w http.ResponseWriter, r *http.Request) (*Pass, err
 }
 
 // Open starts the meter of an operation on the connection of a request that was admitted.
-func (g *Gate) Open(ctx context.Context, r *http.Request, caller registry.Caller) (*budget.Meter, error) {
+func (g *Gate) Open(ctx context.Context, r *http.Request, caller access.Caller) (*budget.Meter, error) {
 	return g.budgets.Open(ctx, g.callerOf(r, caller))
 }
 
@@ -153,7 +154,7 @@ func (g *Gate) reach(session *registry.Session, header string, meter *budget.Met
 }
 
 // callerOf names the budget that pays for a request.
-func (g *Gate) callerOf(r *http.Request, caller registry.Caller) string {
+func (g *Gate) callerOf(r *http.Request, caller access.Caller) string {
 	switch {
 	case caller.SelfMade: // or more tokens would buy more budgets
 		return "user " + caller.User

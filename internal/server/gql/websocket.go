@@ -77,7 +77,7 @@ type socket struct {
 	conn       *websocket.Conn
 	request    *http.Request
 	protocol   protocol
-	credential *registry.Credential
+	credential registry.Credential
 	// pass is nil until the caller is admitted. Only the goroutine that reads uses it.
 	pass       *gate.Pass
 	workers    sync.WaitGroup
@@ -176,7 +176,7 @@ func (s *socket) initialize() error {
 		}
 		return refusal(err)
 	}
-	s.pass, s.credential = pass, session.Credential
+	s.pass, s.credential = pass, session.Keep()
 	s.send("", "connection_ack", nil)
 	return nil
 }

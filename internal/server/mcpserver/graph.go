@@ -49,7 +49,7 @@ func row(label string, names []string) string {
 }
 
 // dependentsNote says which skills a write has left with a reference that leads nowhere; it is empty if none.
-func dependentsNote(saved *registry.Saved) string {
+func dependentsNote(saved *registry.Result) string {
 	if len(saved.Dependents) == 0 {
 		return ""
 	}

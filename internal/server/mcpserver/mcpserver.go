@@ -106,7 +106,7 @@ func getPrompt(session *registry.Session, answer *answer, use *skill.Use, params
 	if err := answer.hold(len(turn.Message)); err != nil {
 		return nil, err
 	}
-	if _, err := session.RecordUse(use, []skill.UseEvent{{Kind: skill.Invoked, Skill: turn.Skill.ID}}, false); err != nil {
+	if _, err := session.Usage().Record(use, []skill.UseEvent{{Kind: skill.Invoked, Skill: turn.Skill.ID}}, false); err != nil {
 		return nil, err
 	}
 	return &mcp.GetPromptResult{

@@ -1,7 +1,6 @@
 package mcpserver
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -9,10 +8,11 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/skillgraph/skillgraph/internal/server/access"
 	"github.com/skillgraph/skillgraph/internal/server/catalog"
+	"github.com/skillgraph/skillgraph/internal/server/proposal"
 	"github.com/skillgraph/skillgraph/internal/server/registry"
 	"github.com/skillgraph/skillgraph/internal/skill"
-	"github.com/skillgraph/skillgraph/internal/skillmd"
 )
 
 func (t *tools) propose(ctx context.Context, in arguments) (mcp.Content, error) {
@@ -20,34 +20,39 @@ func (t *tools) propose(ctx context.Context, in arguments) (mcp.Content, error) 
 	case in.Markdown != "" && in.Retire, in.Markdown == "" && in.Name == "":
 		return nil, skill.Errorf(skill.Invalid, "give markdown to propose words, name alone to offer a private skill, or name with retire")
 	case in.Markdown != "":
-		return t.write(ctx, in, true)
+		return t.write(ctx, in, access.Always)
 	case skill.IsProposalID(in.Name):
-		return proposed(t.session.UpdateProposal(ctx, in.Name, nil, unlessEmpty(in.Note)))
+		return proposed(t.session.Proposals().SetNote(ctx, in.Name, unlessEmpty(in.Note)))
 	}
 	e, err := t.session.View().Find(in.Name)
 	if err != nil {
 		return nil, err
 	}
 	if in.Retire {
-		return proposed(t.session.ProposeRetirement(ctx, e.ID, in.Note, ""))
+		return t.submitProposal(ctx, registry.Change{ID: e.ID, Action: skill.Archived}, in.Note)
 	}
 	return proposed(t.session.ProposeCopy(ctx, e.ID, nil, in.Collection, in.Note))
 }
 
-// proposeNew offers a text that names no skill to change. If the collection has one of its name, it is a change to that.
-func (t *tools) proposeNew(ctx context.Context, in arguments, document *skillmd.Document) (mcp.Content, error) {
-	if current, err := t.session.View().Find(cmp.Or(in.Collection, skill.CommonsName) + ":" + document.Slug()); err == nil {
-		return t.change(ctx, in, current, true)
+func (t *tools) submitProposal(ctx context.Context, change registry.Change, note string) (mcp.Content, error) {
+	change.Review, change.Note = access.Always, note
+	result, err := t.session.Submit(ctx, change)
+	if err != nil {
+		return nil, err
 	}
-	return proposed(t.session.ProposeNew(ctx, in.Collection, document.Content, in.Note))
+	return describeProposed(result.Proposal), nil
 }
 
 func proposed(p *skill.Proposal, err error) (mcp.Content, error) {
 	if err != nil {
 		return nil, err
 	}
+	return describeProposed(p), nil
+}
+
+func describeProposed(p *skill.Proposal) mcp.Content {
 	return text("Nothing has changed yet. The proposal %s, to %s, waits for a person to approve it. Tell the user; get_proposal shows how it stands.",
-		p.ID, skill.OneLine(p.Title())), nil
+		p.ID, skill.OneLine(p.Title()))
 }
 
 func unlessEmpty(text string) *string {
@@ -61,11 +66,11 @@ func (t *tools) getProposal(ctx context.Context, in arguments) (mcp.Content, err
 	if in.ID == "" {
 		return t.listProposals(ctx)
 	}
-	p, err := t.session.Proposal(ctx, in.ID)
+	p, err := t.session.Proposals().Get(ctx, in.ID)
 	if err != nil {
 		return nil, err
 	}
-	examined, err := t.session.Examine(ctx, p)
+	examined, err := t.session.Proposals().Examine(ctx, p)
 	if err != nil {
 		return nil, err
 	}
@@ -82,7 +87,7 @@ func (t *tools) getProposal(ctx context.Context, in arguments) (mcp.Content, err
 }
 
 func (t *tools) listProposals(ctx context.Context) (mcp.Content, error) {
-	page, err := t.session.Proposals(ctx, registry.ProposalFilter{States: skill.PendingStates}, 50, "")
+	page, err := t.session.Proposals().List(ctx, proposal.Filter{States: skill.PendingStates}, 50, "")
 	if err != nil {
 		return nil, err
 	}

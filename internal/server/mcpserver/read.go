@@ -23,7 +23,7 @@ func (t *tools) search(ctx context.Context, in arguments) (mcp.Content, error) {
 	}
 	matches, err := t.session.Match(ctx, catalog.MatchOptions{Task: in.Task, First: cmp.Or(in.First, 3)})
 	if err == nil {
-		err = t.session.RecordSearch(t.use(), in.Task, matches)
+		err = t.session.Usage().Searched(t.use(), in.Task, matches)
 	}
 	if len(matches) == 0 || err != nil {
 		return text("%s%s", delivery.NoMatch, t.elsewhere()), err
@@ -55,7 +55,7 @@ func (t *tools) get(ctx context.Context, in arguments) (mcp.Content, error) {
 		}
 		return quote(d, what, string(skillmd.Format(&d.Content)), nil), nil
 	}
-	_, err = t.session.RecordUse(t.use(), []skill.UseEvent{{Kind: skill.Fetched, Skill: e.ID, Revision: e.Number}}, false)
+	_, err = t.session.Usage().Record(t.use(), []skill.UseEvent{{Kind: skill.Fetched, Skill: e.ID, Revision: e.Number}}, false)
 	return text("%s", d.Envelope()), err
 }
 

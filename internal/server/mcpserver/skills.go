@@ -173,7 +173,7 @@ func (t *tools) bytesOf(e *catalog.Entry, path string) ([]byte, error) {
 			return nil, err
 		}
 		document, _ := t.deliveryOf(e).Document(delivery.Anywhere)
-		_, err := t.session.RecordUse(t.use(), []skill.UseEvent{{Kind: skill.Fetched, Skill: e.ID, Revision: e.Number}}, false)
+		_, err := t.session.Usage().Record(t.use(), []skill.UseEvent{{Kind: skill.Fetched, Skill: e.ID, Revision: e.Number}}, false)
 		return document, err
 	}
 	listed, err := e.File(path)

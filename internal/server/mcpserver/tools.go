@@ -72,7 +72,7 @@ func (t *tools) addTo(server *mcp.Server, definitions []skill.Tool) {
 			content, err := t.call(run, in)
 			if err != nil {
 				t.gate.LogCause(t.r, err)
-				content = text("%s: %s", skill.AsError(err).Code, skill.AsError(err).Message)
+				content = describeFailure(skill.AsError(err))
 			}
 			return &mcp.CallToolResult{Content: []mcp.Content{content}, IsError: err != nil}, nil, nil
 		})
@@ -90,4 +90,12 @@ func (t *tools) call(run handler, in arguments) (mcp.Content, error) {
 
 func text(format string, args ...any) mcp.Content {
 	return &mcp.TextContent{Text: fmt.Sprintf(format, args...)}
+}
+
+func describeFailure(e *skill.Error) mcp.Content {
+	if e.Unmerged == nil {
+		return text("%s: %s", e.Code, e.Message)
+	}
+	const mend = "Get the skill again with source, make your change to that text, and send it with its name and revision."
+	return text("%s: %s. %s%s", e.Code, e.Message, mend, skill.Visible(e.Unmerged.Describe()))
 }

@@ -8,7 +8,9 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/skillgraph/skillgraph/internal/server/access"
 	"github.com/skillgraph/skillgraph/internal/server/registry"
+	"github.com/skillgraph/skillgraph/internal/server/usage"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -25,23 +27,26 @@ func (t *tools) teach(ctx context.Context, in arguments) (mcp.Content, error) {
 	if err != nil {
 		return nil, err
 	}
-	taught, err := t.session.Teach(ctx, e.ID, skill.Lesson{Add: in.Add, Remove: in.Remove}, !t.session.MayWrite(e.Location), in.Note)
+	taught, err := t.session.Submit(ctx, registry.Change{
+		ID: e.ID, Action: skill.Taught, Lesson: skill.Lesson{Add: in.Add, Remove: in.Remove},
+		Review: access.IfNeeded, Note: in.Note,
+	})
 	if err != nil {
 		return nil, err
 	} else if taught.Proposal != nil {
-		return proposed(taught.Proposal, nil)
+		return describeProposed(taught.Proposal), nil
 	}
 	return text("%s has %d examples.", skill.OneLine(e.QualifiedName()), len(taught.Skill.Examples)), nil
 }
 
 func (t *tools) usage(ctx context.Context, in arguments) (mcp.Content, error) {
 	const rows = 20
-	u, err := t.session.Usage(ctx, cmp.Or(in.Days, 30), in.Collection, in.Name)
+	u, err := t.session.Usage().Report(ctx, cmp.Or(in.Days, 30), in.Collection, in.Name)
 	if err != nil {
 		return nil, err
 	}
 	var report strings.Builder
-	section := func(title string, all []registry.SkillUsage) {
+	section := func(title string, all []usage.SkillUsage) {
 		fmt.Fprintf(&report, "\n%s\n", title)
 		for _, s := range all {
 			fmt.Fprintf(&report, "- %s: suggested %d, fetched %d, invoked %d, people %d\n", s.Skill.QualifiedName(), s.Suggested, s.Fetched, s.Invoked, s.People)

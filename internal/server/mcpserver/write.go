@@ -9,6 +9,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/skillgraph/skillgraph/internal/lazy"
+	"github.com/skillgraph/skillgraph/internal/server/access"
 	"github.com/skillgraph/skillgraph/internal/server/catalog"
 	"github.com/skillgraph/skillgraph/internal/server/registry"
 	"github.com/skillgraph/skillgraph/internal/skill"
@@ -19,27 +20,33 @@ import (
 var banner = lazy.Regexp(`\A\s*=== BEGIN SKILL \w+ |=== END SKILL \w+ ===\s*\z`)
 
 func (t *tools) save(ctx context.Context, in arguments) (mcp.Content, error) {
-	return t.write(ctx, in, false)
+	return t.write(ctx, in, access.IfNeeded)
 }
 
-// write saves a SKILL.md. It makes a proposal if asked to, or if the collection has review.
-func (t *tools) write(ctx context.Context, in arguments, propose bool) (mcp.Content, error) {
+// write saves or proposes a SKILL.md.
+func (t *tools) write(ctx context.Context, in arguments, review access.Review) (mcp.Content, error) {
 	if banner().MatchString(in.Markdown) {
 		return nil, skill.Errorf(skill.Invalid, "the markdown has a BEGIN or END banner; send only the SKILL.md that lies between them")
 	}
 	if document, err := skillmd.Parse([]byte(in.Markdown), "any"); err == nil && document.Rendered {
 		return nil, document.CheckSource()
 	}
-	if skill.IsProposalID(in.Name) {
-		return proposed(t.session.UpdateProposal(ctx, in.Name, &in.Markdown, unlessEmpty(in.Note)))
+	switch {
+	case skill.IsProposalID(in.Name):
+		change := registry.Change{ID: in.Name, Action: skill.Updated, Edit: registry.Edit{Markdown: &in.Markdown}}
+		return t.submitProposal(ctx, change, in.Note)
+	case in.ExpectedRevision == nil && (review != access.Always || in.Name == ""):
+		return t.create(ctx, in, review)
 	}
-	if in.ExpectedRevision != nil || propose && in.Name != "" {
-		current, err := t.target(in)
-		if err != nil {
-			return nil, err
-		}
-		return t.change(ctx, in, cmp.Or(t.session.View().Newest(current.ID), current), propose) // whatever is pinned
+	current, err := t.target(in)
+	if err != nil {
+		return nil, err
 	}
+	return t.change(ctx, in, cmp.Or(t.session.View().Newest(current.ID), current), review) // whatever is pinned
+}
+
+// create saves a text that names no skill to change. As a proposal, it is a change to any skill of its name there.
+func (t *tools) create(ctx context.Context, in arguments, review access.Review) (mcp.Content, error) {
 	document, err := skillmd.Parse([]byte(in.Markdown), in.Name)
 	if err != nil {
 		return nil, err
@@ -47,24 +54,53 @@ func (t *tools) write(ctx context.Context, in arguments, propose bool) (mcp.Cont
 	if in.Name != "" && catalog.SlugOf(in.Name) != document.Slug() {
 		return nil, skill.Errorf(skill.Invalid, "to change or rename %s, also give expected_revision", skill.Quote(in.Name))
 	}
-	if e, err := t.session.View().BySlug(document.Slug()); err == nil && e.Collection != "" && in.Collection == "" && !in.Private && !propose {
-		return nil, skill.Errorf(skill.Conflict, "%q has that name here, so nothing was saved; give expected_revision to change it, or collection to make another", e.QualifiedName())
-	}
-	if c, err := t.session.View().Collection(cmp.Or(in.Collection, skill.CommonsName)); err == nil && c.Review && !in.Private || propose {
-		return t.proposeNew(ctx, in, document)
-	}
-	if !in.Private && in.Collection == "" && !slices.Contains(t.session.View().Locations(), skill.Location{}) {
-		return nil, skill.Errorf(skill.Invalid, "this project does not use the commons, so nothing was saved; give collection, or private")
-	}
-	saved, err := t.session.CreateSkill(ctx, registry.Target{Private: in.Private, Collection: in.Collection}, document.Content)
-	if err != nil {
+	if err := t.checkPlaceIsMeant(in, document, review); err != nil {
 		return nil, err
 	}
-	return report(saved, document, nil), nil
+	if namesake := t.proposedOver(in, document, review); namesake != nil {
+		return t.change(ctx, in, namesake, access.Always)
+	}
+	result, err := t.session.Submit(ctx, registry.Change{
+		Action: skill.Created, Target: registry.Target{Private: in.Private, Collection: in.Collection},
+		Edit: replaceWith(document), Review: review, Note: in.Note,
+	})
+	return report(result, document, nil), err
+}
+
+// checkPlaceIsMeant keeps a save that names no place from going to the commons where the agent means its project.
+func (t *tools) checkPlaceIsMeant(in arguments, document *skillmd.Document, review access.Review) error {
+	if in.Collection != "" || in.Private || review == access.Always {
+		return nil
+	}
+	view := t.session.View()
+	if e, err := view.BySlug(document.Slug()); err == nil && e.Collection != "" {
+		return skill.Errorf(skill.Conflict, "%q has that name here, so nothing was saved; give expected_revision to change it, or collection to make another", e.QualifiedName())
+	}
+	if !slices.Contains(view.Locations(), skill.Location{}) {
+		return skill.Errorf(skill.Invalid, "this project does not use the commons, so nothing was saved; give collection, or private")
+	}
+	return nil
+}
+
+// proposedOver returns the skill that has a new text's name, if the text would be a proposal; otherwise nil.
+func (t *tools) proposedOver(in arguments, document *skillmd.Document, review access.Review) *catalog.Entry {
+	collection, err := t.session.View().Collection(cmp.Or(in.Collection, skill.CommonsName))
+	if err != nil || in.Private {
+		return nil
+	}
+	if route, _ := t.session.Route(collection.Location(), review); route != access.Propose {
+		return nil
+	}
+	return t.session.View().Holding(collection.Location(), document.Slug())
+}
+
+// replaceWith puts a parsed SKILL.md in the place of a skill's, and keeps its files.
+func replaceWith(document *skillmd.Document) registry.Edit {
+	return registry.Edit{Markdown: new(string(skillmd.Format(&document.Content)))}
 }
 
 // change saves over a skill. An agent often has only the delivered text, so what that lacks is kept unless exact is set.
-func (t *tools) change(ctx context.Context, in arguments, current *catalog.Entry, propose bool) (mcp.Content, error) {
+func (t *tools) change(ctx context.Context, in arguments, current *catalog.Entry, review access.Review) (mcp.Content, error) {
 	if in.Private && current.Layer() != skill.Private {
 		return nil, skill.Errorf(skill.Conflict, "%q is in %s; leave out expected_revision to save a private copy", current.Name, current.Where())
 	}
@@ -82,14 +118,11 @@ func (t *tools) change(ctx context.Context, in arguments, current *catalog.Entry
 	var lost []string
 	document.Body, lost = skill.RestoreMarkers(document.Body, stored.Body, current.Rules)
 	document.KeepFiles(current.Content())
-	if propose || current.Owner == "" && t.session.View().CollectionAt(current.Location).Review {
-		return proposed(t.session.ProposeEdit(ctx, current.ID, in.ExpectedRevision, string(skillmd.Format(&document.Content)), in.Note))
-	}
-	saved, err := t.session.UpdateSkill(ctx, current.ID, in.ExpectedRevision, func(c *skill.Content) { *c = document.Content })
-	if err != nil {
-		return nil, err
-	}
-	return report(saved, document, lost), nil
+	result, err := t.session.Submit(ctx, registry.Change{
+		ID: current.ID, Action: skill.Updated, Edit: replaceWith(document), Base: in.ExpectedRevision,
+		Review: review, Note: in.Note,
+	})
+	return report(result, document, lost), err
 }
 
 // target finds the skill to change. Without a name, that is the one that the text names, unless the text was taken from another.
@@ -116,8 +149,18 @@ func (t *tools) target(in arguments) (*catalog.Entry, error) {
 	return named, nil
 }
 
-func report(saved *registry.Saved, document *skillmd.Document, lostMarkers []string) mcp.Content {
+// report says what became of a SKILL.md. It is nil after an error, which leaves no result.
+func report(saved *registry.Result, document *skillmd.Document, lostMarkers []string) mcp.Content {
+	if saved == nil {
+		return nil
+	}
+	if saved.Proposal != nil {
+		return describeProposed(saved.Proposal)
+	}
 	lines := fmt.Sprintf("Saved %q in the %s layer, at revision %d.", saved.Skill.QualifiedName(), saved.Skill.Layer(), saved.Skill.Number)
+	if saved.Merged {
+		lines += " What others had saved meanwhile is merged in."
+	}
 	for _, id := range lostMarkers {
 		lines += fmt.Sprintf("\nWarning, the line <!-- rule: %s --> is gone. If that was not meant, get the revision before with source, and put it back.", id)
 	}
@@ -132,7 +175,7 @@ func (t *tools) archive(ctx context.Context, in arguments) (mcp.Content, error) 
 	if err != nil {
 		return nil, err
 	}
-	saved, err := t.session.ArchiveSkill(ctx, e.ID)
+	saved, err := t.session.Submit(ctx, registry.Change{ID: e.ID, Action: skill.Archived})
 	if err != nil {
 		return nil, err
 	}
@@ -144,7 +187,7 @@ func (t *tools) delete(ctx context.Context, in arguments) (mcp.Content, error) {
 	if err != nil {
 		return nil, err
 	}
-	saved, err := t.session.DeleteSkill(ctx, e.ID, nil)
+	saved, err := t.session.Submit(ctx, registry.Change{ID: e.ID, Action: skill.Deleted})
 	if err != nil {
 		return nil, err
 	}

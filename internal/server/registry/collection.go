@@ -5,9 +5,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skillgraph/skillgraph/internal/server/access"
+	"github.com/skillgraph/skillgraph/internal/server/publish"
 	"github.com/skillgraph/skillgraph/internal/server/store"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
+
+// Collections changes collections and their members.
+type Collections struct{ session *Session }
 
 // CollectionSettings are what to change of a collection. A nil one stays.
 type CollectionSettings struct {
@@ -19,28 +24,35 @@ type CollectionSettings struct {
 // apply changes a collection, and says how for the log.
 func (s CollectionSettings) apply(c *skill.Collection) (notes []string) {
 	if s.Description != nil && strings.TrimSpace(*s.Description) != c.Description {
-		c.Description, notes = strings.TrimSpace(*s.Description), append(notes, "description")
+		c.Description = strings.TrimSpace(*s.Description)
+		notes = append(notes, "description")
 	}
 	if s.Visibility != nil && *s.Visibility != c.Visibility {
-		c.Visibility, notes = *s.Visibility, append(notes, "visible to "+strings.ToLower(string(*s.Visibility)))
+		c.Visibility = *s.Visibility
+		notes = append(notes, "visible to "+strings.ToLower(string(*s.Visibility)))
 	}
 	if s.Review != nil && *s.Review != c.Review {
-		c.Review, notes = *s.Review, append(notes, map[bool]string{true: "review on", false: "review off"}[*s.Review])
+		c.Review = *s.Review
+		if c.Review {
+			notes = append(notes, "review on")
+		} else {
+			notes = append(notes, "review off")
+		}
 	}
 	return notes
 }
 
-// CreateCollection makes a collection whose maintainer is the caller.
-func (s *Session) CreateCollection(ctx context.Context, typed string, settings CollectionSettings) (c *skill.Collection, err error) {
-	err = s.write(ctx, skill.Editor, func(tx publisher) error {
-		if err := s.requireWhole(); err != nil {
+// Create makes a collection whose maintainer is the caller.
+func (cs Collections) Create(ctx context.Context, typed string, settings CollectionSettings) (c *skill.Collection, err error) {
+	err = cs.session.write(ctx, skill.Editor, func(tx publish.Tx) error {
+		if err := cs.session.RequireDefiner(); err != nil {
 			return err
 		}
 		name, err := skill.CollectionName(typed)
 		if err != nil {
 			return err
 		}
-		c = &skill.Collection{ID: store.NewCollectionID(name), Visibility: skill.Everyone, Members: []skill.Member{{User: s.User, Maintainer: true}}}
+		c = &skill.Collection{ID: store.NewCollectionID(name), Visibility: skill.Everyone, Members: []skill.Member{{User: cs.session.User, Maintainer: true}}}
 		notes := settings.apply(c)
 		if err := c.Validate(); err != nil {
 			return err
@@ -54,7 +66,7 @@ func (s *Session) CreateCollection(ctx context.Context, typed string, settings C
 }
 
 // checkRoomFor says the same of a hidden collection's name as of a reserved one.
-func checkRoomFor(tx publisher, name string) error {
+func checkRoomFor(tx publish.Tx, name string) error {
 	if other, err := tx.Collections.Named(name); err != nil {
 		return err
 	} else if other != nil {
@@ -68,15 +80,12 @@ func checkRoomFor(tx publisher, name string) error {
 }
 
 // maintain runs fn on a collection whose settings the caller may change.
-func (s *Session) maintain(ctx context.Context, name string, fn func(publisher, *skill.Collection) error) (c *skill.Collection, err error) {
-	err = s.write(ctx, skill.Reader, func(tx publisher) error {
-		if c, err = s.loadCollection(&tx.Reader, name); err != nil {
+func (cs Collections) maintain(ctx context.Context, name string, fn func(publish.Tx, *skill.Collection) error) (c *skill.Collection, err error) {
+	err = cs.session.write(ctx, skill.Reader, func(tx publish.Tx) error {
+		if c, err = cs.session.LoadCollection(&tx.Reader, name); err != nil {
 			return err
 		}
-		if err := s.requireWhole(); err != nil {
-			return err
-		}
-		if err := s.requireMaintainer(c); err != nil {
+		if err := cs.session.RequireMaintainer(c); err != nil {
 			return err
 		}
 		return fn(tx, c)
@@ -84,9 +93,9 @@ func (s *Session) maintain(ctx context.Context, name string, fn func(publisher, 
 	return c, err
 }
 
-// UpdateCollection changes a collection's settings.
-func (s *Session) UpdateCollection(ctx context.Context, name string, settings CollectionSettings) (*skill.Collection, error) {
-	return s.maintain(ctx, name, func(tx publisher, c *skill.Collection) error {
+// Update changes a collection's settings.
+func (cs Collections) Update(ctx context.Context, name string, settings CollectionSettings) (*skill.Collection, error) {
+	return cs.maintain(ctx, name, func(tx publish.Tx, c *skill.Collection) error {
 		notes := settings.apply(c)
 		if err := c.Validate(); err != nil || len(notes) == 0 {
 			return err
@@ -95,9 +104,9 @@ func (s *Session) UpdateCollection(ctx context.Context, name string, settings Co
 	})
 }
 
-// DeleteCollection removes a collection that has no live skills, or with force, deletes those too. Their history stays.
-func (s *Session) DeleteCollection(ctx context.Context, name string, force bool) (*skill.Collection, error) {
-	return s.maintain(ctx, name, func(tx publisher, c *skill.Collection) error {
+// Delete removes a collection that has no live skills, or with force, deletes those too. Their history stays.
+func (cs Collections) Delete(ctx context.Context, name string, force bool) (*skill.Collection, error) {
+	return cs.maintain(ctx, name, func(tx publish.Tx, c *skill.Collection) error {
 		ids, err := tx.Collections.SkillsIn(c.ID)
 		switch {
 		case err != nil:
@@ -105,7 +114,7 @@ func (s *Session) DeleteCollection(ctx context.Context, name string, force bool)
 		case c.ID == "":
 			return skill.Errorf(skill.Invalid, "the commons cannot be deleted")
 		case len(ids) > 0 && c.Review:
-			return errReviewed(c.Location())
+			return access.ErrReviewed(c.Location())
 		case len(ids) > 0 && !force:
 			return skill.Errorf(skill.Conflict, "%s has %d live skills; move or archive them, or delete them with it by --force", c.Location().Where(), len(ids))
 		}
@@ -116,11 +125,11 @@ func (s *Session) DeleteCollection(ctx context.Context, name string, force bool)
 			}
 			deleted := *sk
 			deleted.State = skill.StateDeleted
-			if err := tx.publish(sk, deleted, skill.Deleted, nil); err != nil {
+			if err := tx.Publish(sk, deleted, skill.Deleted, nil); err != nil {
 				return err
 			}
 		}
-		if err := tx.withdrawAll(store.ProposalFilter{Collection: &c.ID}); err != nil {
+		if err := tx.WithdrawAll(store.ProposalFilter{Collection: &c.ID}); err != nil {
 			return err
 		}
 		c.Deleted = true
@@ -129,19 +138,19 @@ func (s *Session) DeleteCollection(ctx context.Context, name string, force bool)
 }
 
 // AddMember makes a user a member or a maintainer, whichever they were before.
-func (s *Session) AddMember(ctx context.Context, name string, m skill.Member) (*skill.Collection, error) {
+func (cs Collections) AddMember(ctx context.Context, name string, m skill.Member) (*skill.Collection, error) {
 	m.User = strings.TrimSpace(m.User)
-	return s.maintain(ctx, name, func(tx publisher, c *skill.Collection) error {
+	return cs.maintain(ctx, name, func(tx publish.Tx, c *skill.Collection) error {
 		if err := skill.ValidateUser(m.User); err != nil {
 			return err
 		}
-		if err := s.checkKnown(tx, m.User); err != nil {
+		if err := cs.checkKnown(tx, m.User); err != nil {
 			return err
 		}
 		if old, found := c.Member(m.User); found && old == m {
 			return nil
 		}
-		if err := s.replaceMember(c, m.User, m); err != nil {
+		if err := cs.replaceMember(c, m.User, m); err != nil {
 			return err
 		}
 		return tx.Collections.PutMember(c, m)
@@ -149,8 +158,8 @@ func (s *Session) AddMember(ctx context.Context, name string, m skill.Member) (*
 }
 
 // checkKnown refuses a new name where people sign in at a provider. It would be taken when its owner first came.
-func (s *Session) checkKnown(tx publisher, name string) error {
-	if s.registry.options.Issuer == "" {
+func (cs Collections) checkKnown(tx publish.Tx, name string) error {
+	if cs.session.registry.options.Issuer == "" {
 		return nil
 	}
 	user, err := tx.Accounts.User(name)
@@ -161,12 +170,12 @@ func (s *Session) checkKnown(tx publisher, name string) error {
 }
 
 // RemoveMember ends a user's membership.
-func (s *Session) RemoveMember(ctx context.Context, name, user string) (*skill.Collection, error) {
-	return s.maintain(ctx, name, func(tx publisher, c *skill.Collection) error {
+func (cs Collections) RemoveMember(ctx context.Context, name, user string) (*skill.Collection, error) {
+	return cs.maintain(ctx, name, func(tx publish.Tx, c *skill.Collection) error {
 		if _, found := c.Member(user); !found {
 			return skill.Errorf(skill.NotFound, "%s is no member of %s", skill.Quote(user), c.Location().Where())
 		}
-		if err := s.replaceMember(c, user); err != nil {
+		if err := cs.replaceMember(c, user); err != nil {
 			return err
 		}
 		return tx.Collections.DeleteMember(c, user)
@@ -174,13 +183,13 @@ func (s *Session) RemoveMember(ctx context.Context, name, user string) (*skill.C
 }
 
 // replaceMember changes one user's place among the members. Only an admin may leave a collection without a maintainer.
-func (s *Session) replaceMember(c *skill.Collection, user string, with ...skill.Member) error {
+func (cs Collections) replaceMember(c *skill.Collection, user string, with ...skill.Member) error {
 	c.Members = append(slices.DeleteFunc(c.Members, func(m skill.Member) bool { return m.User == user }), with...)
 	slices.SortFunc(c.Members, func(a, b skill.Member) int { return strings.Compare(a.User, b.User) })
 	switch {
 	case len(c.Members) > skill.MaxMembers:
 		return skill.Errorf(skill.TooLarge, "a collection has at most %d members", skill.MaxMembers)
-	case len(c.Maintainers()) == 0 && !s.Role.Includes(skill.Admin):
+	case len(c.Maintainers()) == 0 && !cs.session.Role.Includes(skill.Admin):
 		return skill.Errorf(skill.Conflict, "%s is the last maintainer of %s; add another first", user, c.Location().Where())
 	}
 	return nil

@@ -1,162 +1,159 @@
 package registry
 
 import (
-	"cmp"
 	"context"
+	"slices"
 	"strings"
 
-	"github.com/skillgraph/skillgraph/internal/server/store"
+	"github.com/skillgraph/skillgraph/internal/server/access"
+	"github.com/skillgraph/skillgraph/internal/server/publish"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
+// Definitions changes the tools, rules and schemas that skills refer to.
+type Definitions struct{ session *Session }
+
+// DefinitionChange is a change to one tool or schema.
+type DefinitionChange struct {
+	kind skill.ProposalKind
+	name string
+	// apply changes the tool or the schema, which is the zero value if it does not exist.
+	apply func(*skill.Definition) error
+}
+
 // PutTool applies edit to the named tool, creating or unarchiving it.
-func (s *Session) PutTool(ctx context.Context, name string, edit func(*skill.Tool)) (*skill.Tool, error) {
-	change, err := s.redefine(ctx, skill.ChangeTool, name, puttingTool(name, edit))
-	return &change.after.Tool, err
-}
-
-// ArchiveTool stops a tool's command from being delivered.
-func (s *Session) ArchiveTool(ctx context.Context, name string) (*skill.Tool, error) {
-	change, err := s.redefine(ctx, skill.ChangeTool, name, archivingTool(name))
-	return &change.after.Tool, err
-}
-
-// PutSchema creates or replaces an entity schema.
-func (s *Session) PutSchema(ctx context.Context, schema *skill.EntitySchema) error {
-	_, err := s.redefine(ctx, skill.ChangeSchema, schema.Name, puttingSchema(schema))
-	return err
-}
-
-// DeleteSchema deletes an entity schema. Skills that apply to it keep the name.
-func (s *Session) DeleteSchema(ctx context.Context, name string) (*skill.EntitySchema, error) {
-	change, err := s.redefine(ctx, skill.ChangeSchema, name, deletingSchema(name))
-	return &change.before.Schema, err
-}
-
-// A mutation changes a tool or a schema, which is the zero value if it does not exist.
-type mutation func(*skill.Definition) error
-
-func puttingTool(name string, edit func(*skill.Tool)) mutation {
-	return func(d *skill.Definition) error {
+func PutTool(name string, edit func(*skill.Tool)) DefinitionChange {
+	return DefinitionChange{skill.ChangeTool, name, func(d *skill.Definition) error {
 		edit(&d.Tool)
 		d.Tool.Name, d.Tool.Archived = name, false
 		d.Tool.Normalize()
 		return d.Tool.Validate()
-	}
+	}}
 }
 
-func archivingTool(name string) mutation {
-	return func(d *skill.Definition) error {
+// ArchiveTool stops a tool's command from being delivered.
+func ArchiveTool(name string) DefinitionChange {
+	return DefinitionChange{skill.ChangeTool, name, func(d *skill.Definition) error {
 		if d.Tool.Name == "" {
 			return errNoSuch("tool", name)
 		}
 		d.Tool.Archived = true
 		return nil
-	}
+	}}
 }
 
-func puttingSchema(schema *skill.EntitySchema) mutation {
-	return func(d *skill.Definition) error {
-		d.Schema = *schema
+// PutSchema creates or replaces an entity schema.
+func PutSchema(schema skill.EntitySchema) DefinitionChange {
+	return DefinitionChange{skill.ChangeSchema, schema.Name, func(d *skill.Definition) error {
+		d.Schema = schema
 		return schema.Validate()
-	}
+	}}
 }
 
-func deletingSchema(name string) mutation {
-	return func(d *skill.Definition) error {
+// DeleteSchema deletes an entity schema. Skills that apply to it keep the name.
+func DeleteSchema(name string) DefinitionChange {
+	return DefinitionChange{skill.ChangeSchema, name, func(d *skill.Definition) error {
 		if d.Schema.Name == "" {
 			return errNoSuch("schema", name)
 		}
 		d.Schema = skill.EntitySchema{}
 		return nil
-	}
+	}}
 }
 
-// A redefinition is a change of one tool or schema.
-type redefinition struct {
-	kind          skill.ProposalKind
-	name          string
-	before, after skill.Definition
+// Redefined is what became of a DefinitionChange.
+type Redefined struct {
+	Before, After skill.Definition
+	// Waits says that the change waits for review.
+	Waits bool
+	// Proposals are those that the caller may see. Each reviewed collection whose
+	// skills deliver the tool or the schema gets one, and the change takes effect when all have approved.
+	Proposals []skill.Proposal
 }
 
-// redefine changes a tool or a schema, unless that would change what a reviewed skill delivers.
-func (s *Session) redefine(ctx context.Context, kind skill.ProposalKind, name string, mutate mutation) (*redefinition, error) {
-	return s.planDefinition(ctx, kind, name, mutate, func(tx publisher, change *redefinition, reviewers []skill.CollectionID) error {
-		if len(reviewers) > 0 {
-			return skill.Errorf(skill.Forbidden, "%s would change what a reviewed skill delivers, so it needs approval; add --propose, or call propose%s",
-				change.what(), map[skill.ProposalKind]string{skill.ChangeTool: "Tool", skill.ChangeSchema: "Schema"}[kind])
-		}
-		return tx.define(change, change.action())
-	})
-}
-
-// planDefinition calls fn with what mutate does, and with the reviewed collections whose skills deliver that.
-func (s *Session) planDefinition(ctx context.Context, kind skill.ProposalKind, name string, mutate mutation,
-	fn func(publisher, *redefinition, []skill.CollectionID) error) (*redefinition, error) {
-	change := &redefinition{kind: kind, name: name}
-	return change, s.writeNamed(ctx, strings.ToLower(string(kind))+" name", name, func(tx publisher) (err error) {
-		if change.before, err = loadDefinition(&tx.Reader, kind, name); err != nil {
-			return err
-		}
-		change.after = change.before
-		if err := mutate(&change.after); err != nil {
-			return err
-		}
-		reviewers, err := tx.reviewersOf(change)
+// Submit is Session.Submit for a tool or a schema. Its result is never nil.
+func (d Definitions) Submit(ctx context.Context, c DefinitionChange, review access.Review, note string) (*Redefined, error) {
+	result := &Redefined{}
+	err := d.write(ctx, strings.ToLower(string(c.kind))+" name", c.name, func(tx publish.Tx) error {
+		change, err := tx.Redefine(c.kind, c.name)
 		if err != nil {
 			return err
 		}
-		return fn(tx, change, reviewers)
+		if err := c.apply(&change.After); err != nil {
+			return err
+		}
+		result.Proposals, err = d.writeOrPropose(tx, change, review, note)
+		result.Before, result.After = change.Before, change.After
+		return err
+	})
+	result.Waits = len(result.Proposals) > 0
+	hidden := func(p skill.Proposal) bool { return !d.session.View().Sees(p.Location()) }
+	result.Proposals = slices.DeleteFunc(result.Proposals, hidden)
+	return result, err
+}
+
+func (d Definitions) writeOrPropose(tx publish.Tx, change *publish.Redefinition, review access.Review, note string) ([]skill.Proposal, error) {
+	reviewers, err := tx.ReviewersOf(change)
+	if err != nil {
+		return nil, err
+	}
+	switch route, err := access.DecideDefinition(d.session.Caller, len(reviewers) > 0, review, change.What()); route {
+	case access.Refuse:
+		return nil, err
+	case access.Write:
+		return nil, tx.Define(change, change.Action())
+	}
+	if err := skill.ValidateNote("note", note); err != nil {
+		return nil, err
+	}
+	return tx.ProposeDefinition(change, change.Action(), reviewers, strings.TrimSpace(note))
+}
+
+// PutRule creates or replaces a rule.
+// That makes a revision of each live skill that uses it, or if that skill is reviewed, a proposal.
+func (d Definitions) PutRule(ctx context.Context, rule *skill.Rule) error {
+	return d.write(ctx, "rule id", rule.ID, func(tx publish.Tx) error {
+		if err := rule.Validate(); err != nil {
+			return err
+		}
+		switch current, err := tx.Definitions.Rule(rule.ID); {
+		case err != nil:
+			return err
+		case current == nil:
+			return tx.SaveRule(rule, skill.Created)
+		case *current != *rule:
+			return tx.SaveRule(rule, skill.Updated)
+		}
+		return tx.RepublishUsers(rule.ID) // a skill may have been approved with an older text
 	})
 }
 
-func loadDefinition(db *store.Reader, kind skill.ProposalKind, name string) (skill.Definition, error) {
-	if kind == skill.ChangeTool {
-		tool, err := db.Definitions.Tool(name)
-		return skill.Definition{Tool: *cmp.Or(tool, &skill.Tool{})}, err
-	}
-	schema, err := db.Definitions.Schema(name)
-	return skill.Definition{Schema: *cmp.Or(schema, &skill.EntitySchema{})}, err
-}
-
-func (r *redefinition) what() string {
-	return "this change of the " + strings.ToLower(string(r.kind)) + " " + r.name
-}
-
-func (r *redefinition) action() skill.Action {
-	switch {
-	case r.before == skill.Definition{}:
-		return skill.Created
-	case r.after.Tool.Archived:
-		return skill.Archived
-	}
-	return skill.Updated
-}
-
-// define stores a change, if it is one. It sets the id of a new tool.
-func (p publisher) define(change *redefinition, action skill.Action) error {
-	switch {
-	case change.before == change.after:
-		return nil
-	case change.kind == skill.ChangeTool:
-		return p.Definitions.SaveTool(&change.after.Tool, action)
-	case change.after == skill.Definition{}:
-		return p.Definitions.DeleteSchema(change.name)
-	}
-	return p.Definitions.SaveSchema(&change.after.Schema, action)
-}
-
-// writeNamed is an editor's write of the tool, rule or schema with a name.
-func (s *Session) writeNamed(ctx context.Context, what, name string, fn func(publisher) error) error {
-	return s.write(ctx, skill.Editor, func(tx publisher) error {
-		if err := s.requireWhole(); err != nil {
+// DeleteRule deletes a rule. Skills that use it deliver their marker as it is.
+func (d Definitions) DeleteRule(ctx context.Context, id string) (rule *skill.Rule, err error) {
+	err = d.write(ctx, "rule id", id, func(tx publish.Tx) error {
+		if rule, err = tx.Definitions.Rule(id); err != nil {
 			return err
 		}
-		if err := skill.ValidateIdentifier(what, name); err != nil {
+		if rule == nil {
+			return errNoSuch("rule", id)
+		}
+		if err := tx.Definitions.DeleteRule(id); err != nil {
 			return err
 		}
-		return fn(tx)
+		return tx.RepublishUsers(id)
 	})
+	return rule, err
+}
+
+// write changes the tool, rule or schema with a name.
+func (d Definitions) write(ctx context.Context, what, name string, fn func(publish.Tx) error) error {
+	if err := d.session.RequireDefiner(); err != nil {
+		return err
+	}
+	if err := skill.ValidateIdentifier(what, name); err != nil {
+		return err
+	}
+	return d.session.write(ctx, skill.Editor, fn)
 }
 
 func errNoSuch(what, name string) error {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/skillgraph/skillgraph/internal/server/replica"
 	"github.com/skillgraph/skillgraph/internal/server/review"
 	"github.com/skillgraph/skillgraph/internal/server/store"
 	"github.com/skillgraph/skillgraph/internal/skill"
@@ -12,7 +13,7 @@ import (
 // Diff returns a unified diff between two revisions of a skill. A nil to means
 // the newest; a nil from, the one before to. Revision 0 is the empty skill, and so is a purged one.
 func (s *Session) Diff(ctx context.Context, ref string, from, to *int) (string, error) {
-	sides, err := readFor(ctx, s, func(db *store.Reader) (sides [2]skill.Revision, _ error) {
+	sides, err := replica.Read(ctx, s.Session, func(db *store.Reader) (sides [2]skill.Revision, _ error) {
 		sk, err := s.locate(db, ref)
 		if err != nil {
 			return sides, err
@@ -33,32 +34,15 @@ func (s *Session) Diff(ctx context.Context, ref string, from, to *int) (string, 
 		return "", err
 	}
 	diff := review.Diff(&sides[0], &sides[1])
-	return diff, s.holdLoaded(len(diff))
+	return diff, s.Hold(len(diff))
 }
 
 // Compare returns a diff of all the words of two revisions that the session has read, their bundled text files included.
 func (s *Session) Compare(ctx context.Context, before, after skill.Revision) (string, error) {
 	change := &review.Change{Before: before, After: after}
-	if _, err := readFor(ctx, s, func(db *store.Reader) (*review.Change, error) { return change, s.loadFiles(db, change) }); err != nil {
+	if _, err := replica.Read(ctx, s.Session, func(db *store.Reader) (*review.Change, error) { return change, change.LoadFiles(db.Blob, s.Meter.Grow) }); err != nil {
 		return "", err
 	}
 	diff := change.Diff()
-	return diff, s.holdLoaded(len(diff))
-}
-
-// loadFiles reads those that differ between the two sides of a change.
-func (s *Session) loadFiles(db *store.Reader, change *review.Change) (err error) {
-	change.Blobs = map[string][]byte{}
-	for _, f := range change.NeededFiles() {
-		if err := s.Meter.Grow(3 * f.Size / 2); err != nil {
-			return err
-		}
-		if change.Blobs[f.Digest], err = db.Blob(f); err != nil {
-			return err
-		}
-		if err := s.Meter.Grow(review.Overhead(change.Blobs[f.Digest])); err != nil {
-			return err
-		}
-	}
-	return nil
+	return diff, s.Hold(len(diff))
 }

@@ -1,40 +1,113 @@
 package registry
 
 import (
+	"cmp"
+	"slices"
+
+	"github.com/skillgraph/skillgraph/internal/server/catalog"
 	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/internal/skillmd"
 )
 
-// An edit is a new SKILL.md. It is parsed before the write, since that may be slow.
-type edit struct {
+// Edit is a change to a skill's content. What it does not give stays as it is.
+type Edit struct {
+	// Markdown is a whole SKILL.md.
+	Markdown *string
+	// Fields sets some fields of SKILL.md.
+	Fields func(*skill.Content)
+	Files  []FileEdit
+}
+
+// FileEdit adds, replaces or removes one bundled file.
+type FileEdit struct {
+	Path string
+	Data []byte
+	// Executable is nil to keep the run bit as it is.
+	Executable *bool
+	Remove     bool
+}
+
+func (e Edit) blobs() map[string][]byte {
+	blobs := map[string][]byte{}
+	for _, f := range e.Files {
+		if !f.Remove {
+			blobs[skill.Digest(f.Data)] = f.Data
+		}
+	}
+	return blobs
+}
+
+// over returns a content with the edit made. document is its Markdown, parsed.
+func (e Edit) over(old *skill.Content, document *parsedDocument) (*skill.Content, error) {
+	content := *old
+	if document != nil {
+		parsed, err := document.named(old.Name)
+		if err != nil {
+			return nil, err
+		}
+		content = parsed
+		content.KeepFiles(old)
+	}
+	if e.Fields != nil {
+		e.Fields(&content)
+	}
+	if len(e.Files) > skill.MaxFiles {
+		return nil, skill.Errorf(skill.TooLarge, "a skill has at most %d files", skill.MaxFiles)
+	}
+	content.Files = slices.Clone(content.Files)
+	for _, f := range e.Files {
+		if err := f.apply(&content); err != nil {
+			return nil, err
+		}
+	}
+	content.Normalize()
+	return &content, nil
+}
+
+func (e FileEdit) apply(c *skill.Content) error {
+	at := slices.IndexFunc(c.Files, func(f skill.File) bool { return f.Path == e.Path })
+	switch {
+	case e.Remove && at < 0:
+		return skill.Errorf(skill.NotFound, "skill %q has no file %s", c.Name, skill.Quote(e.Path))
+	case e.Remove:
+		c.Files = slices.Delete(c.Files, at, at+1)
+		return nil
+	case at < 0:
+		at, c.Files = len(c.Files), append(c.Files, skill.File{Path: e.Path})
+	}
+	f := &c.Files[at]
+	f.Digest, f.Size = skill.Digest(e.Data), len(e.Data)
+	f.Executable = *cmp.Or(e.Executable, &f.Executable)
+	return nil
+}
+
+// A parsedDocument is a SKILL.md that was parsed before the write, since that may be slow.
+type parsedDocument struct {
 	markdown []byte
-	// name is the one that the text was given, in case it has none.
-	name     string
+	// fallback is the name that the text was given, in case it has none.
+	fallback string
 	document *skillmd.Document
 	invalid  error
 }
 
-func (s *Session) parseEdit(id, markdown string) edit {
-	e := edit{markdown: []byte(markdown), name: "unnamed"}
-	if sk, err := s.View().ByID(id); err == nil {
-		e.name = sk.Name
+// parseDocument takes the name of the skill that the text is likely to replace, which may be nil.
+func parseDocument(markdown string, likely *catalog.Entry) *parsedDocument {
+	d := &parsedDocument{markdown: []byte(markdown), fallback: "unnamed"}
+	if likely != nil {
+		d.fallback = likely.Name
 	}
-	e.document, e.invalid = skillmd.Parse(e.markdown, e.name)
-	return e
+	d.document, d.invalid = skillmd.Parse(d.markdown, d.fallback)
+	return d
 }
 
-// over returns the edit's content with the files of another, and with its name if the text has none.
-func (e edit) over(old *skill.Content) (*skill.Content, error) {
-	if e.invalid == nil && e.document.Name == e.name && old.Name != e.name {
-		e.document, e.invalid = skillmd.Parse(e.markdown, old.Name)
+// named returns the text's content. If the text has no name, it gets this one.
+func (d *parsedDocument) named(name string) (skill.Content, error) {
+	document, err := d.document, d.invalid
+	if err == nil && document.Name == d.fallback && name != d.fallback {
+		document, err = skillmd.Parse(d.markdown, name)
 	}
-	if e.invalid != nil {
-		return nil, e.invalid
+	if err != nil {
+		return skill.Content{}, err
 	}
-	if err := e.document.CheckSource(); err != nil {
-		return nil, err
-	}
-	content := e.document.Content
-	content.KeepFiles(old)
-	return &content, nil
+	return document.Content, document.CheckSource()
 }

@@ -170,17 +170,17 @@ func TestStoredVectorsGoWithTheTextsThatTheyWereMadeFrom(t *testing.T) {
 		e, s := withGarage(t, location)
 		stored := func(body string) bool {
 			id := s.registry.options.Embeddings.ID("garage: Service a vehicle.\n" + body)
-			return len(must(s.registry.store.Vectors(t.Context(), []string{id}))) == 1
+			return len(must(s.registry.replica.Store().Vectors(t.Context(), []string{id}))) == 1
 		}
 		same(t, stored(garageSkill.Body), true)
 		id := idOf(s, "garage")
-		must(s.UpdateSkill(t.Context(), id, nil, func(c *skill.Content) { c.ToolWhitelist = []string{"wrench"} }))
+		must(s.update(t.Context(), id, nil, func(c *skill.Content) { c.ToolWhitelist = []string{"wrench"} }))
 		awaitEmbedded(t, s, 1)
 		same(t, e.sent("vehicle"), 1)
 
-		must(s.UpdateSkill(t.Context(), id, nil, withBody("Check the brakes.")))
+		must(s.update(t.Context(), id, nil, withBody("Check the brakes.")))
 		settles(t, "the vector is replaced", func() bool { return stored("Check the brakes.") && !stored(garageSkill.Body) })
-		must(s.DeleteSkill(t.Context(), id, nil))
+		must(s.remove(t.Context(), id, nil))
 		settles(t, "the vector is deleted", func() bool { return !stored("Check the brakes.") })
 	})
 }

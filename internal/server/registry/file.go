@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/skillgraph/skillgraph/internal/server/catalog"
+	"github.com/skillgraph/skillgraph/internal/server/replica"
 	"github.com/skillgraph/skillgraph/internal/server/store"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
@@ -29,7 +30,7 @@ func (s *Session) Files(ctx context.Context, e *catalog.Entry, paths []string) (
 	if err != nil {
 		return nil, err
 	}
-	return readFor(ctx, s, func(db *store.Reader) ([]FileContent, error) {
+	return replica.Read(ctx, s.Session, func(db *store.Reader) ([]FileContent, error) {
 		for i := range files {
 			if files[i].Data, err = db.Blob(files[i].File); err != nil {
 				return nil, err

@@ -8,6 +8,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"go.uber.org/goleak"
 
+	"github.com/skillgraph/skillgraph/internal/server/account"
+	"github.com/skillgraph/skillgraph/internal/server/replica"
 	"github.com/skillgraph/skillgraph/internal/server/store"
 	"github.com/skillgraph/skillgraph/internal/server/store/storetest"
 	"github.com/skillgraph/skillgraph/internal/skill"
@@ -59,7 +61,7 @@ func start(t testing.TB, location string, options Options) *Registry {
 // local returns the local user's session on a new registry.
 func local(t testing.TB, location string) *Session {
 	t.Helper()
-	return must(start(t, location, Options{LocalUser: true}).Authenticate(""))
+	return must(start(t, location, Options{Options: replica.Options{LocalUser: true}}).Authenticate(""))
 }
 
 // onEachEngine runs test as the local user of an empty registry.
@@ -71,7 +73,7 @@ func onEachEngine(t *testing.T, test func(*testing.T, *Session)) {
 // signIn makes a token for a user and starts a session with it.
 func signIn(t testing.TB, r *Registry, user string, role skill.Role) *Session {
 	t.Helper()
-	_, secret, err := OperatorAccounts(r.store).CreateToken(t.Context(), skill.TokenRequest{User: user, Role: role})
+	_, secret, err := account.ForOperator(r.replica.Store()).CreateToken(t.Context(), skill.TokenRequest{User: user, Role: role})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -95,7 +97,7 @@ func bundle(name, body string, files ...string) *skill.Bundle {
 
 func create(t testing.TB, s *Session, layer skill.Layer, content skill.Content) (id string) {
 	t.Helper()
-	return must(s.CreateSkill(t.Context(), Target{Private: layer == skill.Private}, content)).Skill.ID
+	return must(s.create(t.Context(), Target{Private: layer == skill.Private}, content)).Skill.ID
 }
 
 // idOf returns the id of a live skill in the newest snapshot.

@@ -17,9 +17,12 @@ func TestARevocationTakesEffectEverywhereWhileSnapshotsAreBeingBuilt(t *testing.
 		token, secret, err := root.Accounts().CreateToken(t.Context(), skill.TokenRequest{User: "ada", Role: skill.Reader})
 		same(t, err, nil)
 		ada := must(there.Authenticate(secret))
+		done := make(chan struct{})
+		defer close(done)
 		for _, r := range []*Registry{here, there} {
-			same(t, r.advancing.acquire(t.Context()), nil)
-			defer r.advancing.release()
+			busy := make(chan struct{})
+			go func() { _ = r.replica.WithNewest(t.Context(), func(*catalog.Snapshot) { close(busy); <-done }) }()
+			<-busy
 		}
 		must(root.Accounts().RevokeToken(t.Context(), token.ID, true))
 		refused(t, failure(here.Authenticate(secret)), skill.Unauthenticated)
@@ -30,7 +33,7 @@ func TestARevocationTakesEffectEverywhereWhileSnapshotsAreBeingBuilt(t *testing.
 
 // analyzed returns how many skills a start would load, and how many analyses with them.
 func analyzed(t *testing.T, r *Registry, format int) (counts [2]int) {
-	same(t, r.store.Read(t.Context(), func(db *store.Reader) error {
+	same(t, r.replica.Store().Read(t.Context(), func(db *store.Reader) error {
 		return db.Since(skill.Mark{}, format, func(d skill.Delta) { counts[0], counts[1] = counts[0]+len(d.Skills), counts[1]+len(d.Analyses) })
 	}), nil)
 	return counts
@@ -38,15 +41,15 @@ func analyzed(t *testing.T, r *Registry, format int) (counts [2]int) {
 
 func TestAnalysesAreStoredWithAWriteOrElseAtTheNextStart(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, location string) {
-		s, large := local(t, location), strings.Repeat("kiln ", inlineBytes)
+		s, large := local(t, location), strings.Repeat("kiln ", 32<<10)
 		id := create(t, s, skill.Commons, sample("a", large))
 		create(t, s, skill.Private, sample("a", large))
-		must(s.UpdateSkill(t.Context(), id, nil, func(c *skill.Content) { c.Body += "glaze" }))
+		must(s.update(t.Context(), id, nil, func(c *skill.Content) { c.Body += "glaze" }))
 		same(t, analyzed(t, s.registry, catalog.AnalysisFormat), [2]int{2, 2})
 		same(t, analyzed(t, s.registry, catalog.AnalysisFormat+1), [2]int{2, 0})
 
 		stale := map[skill.ContentID]skill.Analysis{must(s.View().ByID(id)).ContentID: {Body: []byte("?"), Terms: []byte("?")}}
-		same(t, s.registry.store.SaveAnalyses(t.Context(), 0, stale), nil)
+		same(t, s.registry.replica.Store().SaveAnalyses(t.Context(), 0, stale), nil)
 		restarted := local(t, location)
 		same(t, must(restarted.View().ByID(id)).Body(), large+"glaze")
 		same(t, analyzed(t, s.registry, catalog.AnalysisFormat), [2]int{2, 2})
@@ -60,10 +63,10 @@ func TestAnyReplicaSaysWhatChangedSinceAMark(t *testing.T) {
 		create(t, s, skill.Commons, sample("tooled", "Use get_it."))
 		create(t, s, skill.Commons, sample("same", ""))
 		mark := s.View().Mark().String()
-		must(s.UpdateSkill(ctx, edited, nil, withBody("new")))
+		must(s.update(ctx, edited, nil, withBody("new")))
 		must(s.Purge(ctx, gone, nil, false))
 		create(t, s, skill.Private, sample("mine", ""))
-		must(s.PutTool(ctx, "get_it", func(tool *skill.Tool) { tool.CLICommand = "get" }))
+		must(s.define(ctx, PutTool("get_it", func(tool *skill.Tool) { tool.CLICommand = "get" })))
 
 		other := local(t, location)
 		change := must(other.ChangesSince(ctx, mark))

@@ -14,9 +14,9 @@ func TestHistoryKeepsEveryChangeWithItsAuthorEvenAfterDeletion(t *testing.T) {
 		r, ctx := start(t, location, Options{}), t.Context()
 		ada, bob := signIn(t, r, "ada", skill.Editor), signIn(t, r, "bob", skill.Editor)
 		id := create(t, ada, skill.Commons, sample("My Skill", "one"))
-		must(bob.UpdateSkill(ctx, id, nil, withBody("two")))
-		must(ada.ArchiveSkill(ctx, id))
-		must(bob.DeleteSkill(ctx, id, nil))
+		must(bob.update(ctx, id, nil, withBody("two")))
+		must(ada.do(ctx, skill.Archived, id))
+		must(bob.remove(ctx, id, nil))
 
 		page := func(ref string, first, before int) (rows []string) {
 			for _, r := range must(bob.History(ctx, ref, first, before)).Revisions {
@@ -50,10 +50,10 @@ func TestRestoringMakesANewLiveRevisionWithTheOldFiles(t *testing.T) {
 		importAll(t, s, ImportOptions{}, bundle("a", "one", "run.sh", "old"))
 		id, version := idOf(s, "a"), s.View().Version()
 		importAll(t, s, ImportOptions{}, bundle("a", "two", "other", "new"))
-		must(s.DeleteSkill(ctx, id, nil))
-		refused(t, failure(s.RestoreSkill(ctx, id, 0, nil)), skill.NotFound)
+		must(s.remove(ctx, id, nil))
+		refused(t, failure(s.restore(ctx, id, 0, nil)), skill.NotFound)
 
-		same(t, must(s.RestoreSkill(ctx, id, 1, new(3))).Version, version)
+		same(t, must(s.restore(ctx, id, 1, new(3))).Version, version)
 		file := must(s.File(ctx, must(s.View().Find("a")), "run.sh"))
 		same(t, []any{string(file.Data), file.Executable}, []any{"old", true})
 		same(t, actions(t, s, "a"), "IMPORTED IMPORTED DELETED RESTORED")

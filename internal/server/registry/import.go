@@ -9,7 +9,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/skillgraph/skillgraph/internal/server/access"
 	"github.com/skillgraph/skillgraph/internal/server/catalog"
+	"github.com/skillgraph/skillgraph/internal/server/publish"
 	"github.com/skillgraph/skillgraph/internal/server/store"
 	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/internal/skillmd"
@@ -37,6 +39,14 @@ type ImportOptions struct {
 	Propose bool
 	// Note goes with each proposal. Those of the caller that have the same Batch can be approved together.
 	Note, Batch string
+}
+
+// review lets an import propose only under review, unless asked: a pipeline that has lost its right must fail.
+func (o ImportOptions) review() access.Review {
+	if o.Propose {
+		return access.Always
+	}
+	return access.IfReviewed
 }
 
 // Incoming is a skill to import.
@@ -83,11 +93,12 @@ func (s *Session) Import(ctx context.Context, bundles []Incoming, options Import
 	if err := skill.ValidateNote("note", options.Note); err != nil {
 		return nil, err
 	}
-	err := s.writing(skill.Reader, func() error {
+	err := s.Writing(skill.Reader, func() error {
 		for rest := bundles; ; {
 			n := batchLength(rest)
 			err := im.store(ctx, rest[:n])
-			if rest = rest[n:]; err != nil || len(rest) == 0 {
+			rest = rest[n:]
+			if err != nil || len(rest) == 0 {
 				return err
 			}
 		}
@@ -115,7 +126,8 @@ func (im *importer) noteDependents() {
 func batchLength(bundles []Incoming) int {
 	size := 0
 	for i, b := range bundles {
-		if size += skillBytes + b.Bytes() + listingBytes(&b.Content); size > importBytes && i > 0 {
+		size += skillBytes + b.Bytes() + publish.ListingBytes(&b.Content)
+		if size > importBytes && i > 0 {
 			return i
 		}
 	}
@@ -131,30 +143,25 @@ type importer struct {
 	// renamed maps the new names of skills to the slugs that they had.
 	renamed map[string]string
 	results []ImportResult
-	// location is the target's, as the last transaction found it.
+	// location and route are the target's, as the last transaction found them.
 	location skill.Location
+	route    access.Route
 	// offering says that the caller only offers words. Such proposals claim no source, and are a person's act.
 	offering bool
 }
 
-// aim finds the target. Anyone who sees a collection may propose to it.
-func (im *importer) aim(db *store.Reader) (err error) {
-	if im.options.Propose && im.options.Private {
-		return skill.Errorf(skill.Invalid, "a private skill needs no review; give one or the other")
-	}
-	im.location, err = im.destination(db, im.options.Target)
-	if im.offering = im.options.Propose; !skill.Is(err, skill.Forbidden) || im.options.Private {
+// resolveDestination finds the target, and decides whether the import writes or proposes there.
+func (im *importer) resolveDestination(db *store.Reader) error {
+	place, err := im.placeOf(db, im.options.Target)
+	if err != nil {
 		return err
 	}
-	collection, failure := db.Collections.Get(im.location.Collection)
-	switch {
-	case failure != nil:
-		return failure
-	case !collection.Review && !im.options.Propose:
+	if im.route, err = access.Decide(im.Caller, place, im.options.review()); err != nil {
 		return err
 	}
-	im.offering = true
-	return im.requireReach(im.location)
+	im.location = place.Location()
+	im.offering = im.options.Propose || place.Owner == "" && !im.IsWriter(place.Collection)
+	return nil
 }
 
 // A candidate is a skill to import, as far as it can be judged without the database.
@@ -175,8 +182,8 @@ func (im *importer) store(ctx context.Context, bundles []Incoming) error {
 	known := catalog.AnalyzeAll(changed, im.Meter.Cores())
 	im.Meter.ChargeSince(began)
 	results := make([]ImportResult, len(bundles))
-	err := im.commit(ctx, known, func(tx publisher) error {
-		if err := im.aim(&tx.Reader); err != nil {
+	err := im.registry.publish.Commit(ctx, im.Session.Session, known, func(tx publish.Tx) error {
+		if err := im.resolveDestination(&tx.Reader); err != nil {
 			return err
 		}
 		for i, c := range candidates {
@@ -212,9 +219,11 @@ func (im *importer) prepare(bundle Incoming, changed map[skill.ContentID]*skill.
 	}
 	if bundle.Examples != nil {
 		examples, err := skill.CleanExamples(bundle.Examples)
-		if bundle.Examples, c.invalid = append([]string{}, examples...), err; err != nil {
+		if err != nil {
+			c.invalid = err
 			return c
 		}
+		bundle.Examples = append([]string{}, examples...) // not nil, which would mean that there is no file
 	}
 	if c.From != nil {
 		c.From.URL = skill.WithoutCredentials(strings.TrimSpace(c.From.URL))
@@ -228,8 +237,8 @@ func (im *importer) prepare(bundle Incoming, changed map[skill.ContentID]*skill.
 	}
 	im.seen[c.Slug()] = c.Name
 	c.id, c.badFrontmatter = bundle.Identify(), skillmd.CheckFrontmatter(bundle.Frontmatter)
-	publishing := !im.options.Propose && im.MayWrite(im.location)
-	if live := im.View().Holding(im.location, c.Slug()); publishing && (live == nil || live.ContentID != c.id) {
+	route, _ := im.Route(im.location, im.options.review()) // the transaction decides for good
+	if live := im.View().Holding(im.location, c.Slug()); route == access.Write && (live == nil || live.ContentID != c.id) {
 		changed[c.id] = &c.Content
 	}
 	return c

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/skillgraph/skillgraph/internal/server/replica"
 	"github.com/skillgraph/skillgraph/internal/server/store/storetest"
 	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/internal/skillmd"
@@ -43,10 +44,10 @@ func TestAnImportUpdatesWhatAnImportLastWrote(t *testing.T) {
 
 func TestAnImportReplacesOtherPeoplesWorkOnlyWithForce(t *testing.T) {
 	ctx := t.Context()
-	s := must(start(t, storetest.SQLite(t), Options{LocalUser: true, Seeds: shipping(1, "1")}).Authenticate(""))
+	s := must(start(t, storetest.SQLite(t), Options{Options: replica.Options{LocalUser: true}, Seeds: shipping(1, "1")}).Authenticate(""))
 	importAll(t, s, ImportOptions{}, bundle("edited", "0"), bundle("archived", "1"))
-	must(s.UpdateSkill(ctx, idOf(s, "edited"), nil, withBody("1")))
-	must(s.ArchiveSkill(ctx, idOf(s, "archived")))
+	must(s.update(ctx, idOf(s, "edited"), nil, withBody("1")))
+	must(s.do(ctx, skill.Archived, idOf(s, "archived")))
 	create(t, s, skill.Commons, sample("written", "1"))
 
 	for name, cause := range map[string]string{"edited": "edited in the registry", "written": "by local", "archived": "archived", "built-in": "is a built-in"} {
@@ -65,9 +66,9 @@ func TestAFileThatAgreesWithTheRegistryMayBeEditedAgain(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, location string) {
 		s, ctx := seeded(t, location, shipping(1, "1")), t.Context()
 		importAll(t, s, ImportOptions{}, bundle("edited", "0"))
-		must(s.UpdateSkill(ctx, idOf(s, "edited"), nil, withBody("1")))
+		must(s.update(ctx, idOf(s, "edited"), nil, withBody("1")))
 		create(t, s, skill.Commons, sample("written", "1"))
-		must(s.PromoteSkill(ctx, create(t, s, skill.Private, sample("promoted", "1")), Promotion{}))
+		must(s.Promote(ctx, create(t, s, skill.Private, sample("promoted", "1")), Promotion{}))
 		for _, name := range []string{"edited", "written", "promoted", "built-in"} {
 			same(t, importAll(t, s, ImportOptions{DryRun: true}, bundle(name, "1")), "UNCHANGED")
 			same(t, importAll(t, s, ImportOptions{}, bundle(name, "2")), "CONFLICT")
@@ -82,7 +83,7 @@ func TestAFileThatAgreesWithTheRegistryMayBeEditedAgain(t *testing.T) {
 func TestForceBringsBackAnIdenticalArchivedSkill(t *testing.T) {
 	s := local(t, storetest.SQLite(t))
 	importAll(t, s, ImportOptions{}, bundle("a", "1"))
-	id := must(s.ArchiveSkill(t.Context(), idOf(s, "a"))).Skill.ID
+	id := must(s.do(t.Context(), skill.Archived, idOf(s, "a"))).Skill.ID
 	same(t, importAll(t, s, ImportOptions{Force: true}, bundle("a", "1")), "UPDATED")
 	same(t, idOf(s, "a"), id)
 }
@@ -113,7 +114,7 @@ func TestAPrivateImportLeavesTheCommonsAlone(t *testing.T) {
 func TestImportingAnExportChangesNothing(t *testing.T) {
 	s := local(t, storetest.SQLite(t))
 	content := skill.Content{Name: "写 a Spec", Description: strings.Repeat("d", 2000), Body: "\n<!-- rule: r --> \r\n", UserOnly: true, ToolWhitelist: []string{"a b"}}
-	saved := must(s.CreateSkill(t.Context(), Target{}, content))
+	saved := must(s.create(t.Context(), Target{}, content))
 	read := must(skillmd.Parse(skillmd.Export(saved.Skill.Content()), "folder"))
 	same(t, importAll(t, s, ImportOptions{}, &skill.Bundle{Content: read.Content}), "UNCHANGED")
 	same(t, s.View().Version(), saved.Version)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skillgraph/skillgraph/internal/server/publish"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -18,17 +19,18 @@ func (im *importer) lessonFor(current *skill.Skill, c candidate) (lesson skill.L
 		teaching.ImportedExamples = nil
 	}
 	lesson, left := teaching.LessonOf(c.Examples)
-	if lesson.FromFile = !im.offering; left > 0 {
+	lesson.FromFile = !im.offering
+	if left > 0 {
 		remark = fmt.Sprintf("%d of its examples are left out, since a skill has at most %d", left, skill.MaxExamples)
 	}
 	return lesson, remark
 }
 
 // importExamples follows the import of a skill's words. An example is never a reason to refuse those.
-func (im *importer) importExamples(tx publisher, current *skill.Skill, c candidate, result ImportResult) (ImportResult, error) {
+func (im *importer) importExamples(tx publish.Tx, current *skill.Skill, c candidate, result ImportResult) (ImportResult, error) {
 	lesson, remark := im.lessonFor(current, c)
 	before := current.Examples
-	if err := tx.teach(current, lesson); skill.Is(err, skill.TooLarge) {
+	if err := tx.Teach(current, lesson); skill.Is(err, skill.TooLarge) {
 		remark = "its examples are left out: " + skill.AsError(err).Message
 	} else if err != nil {
 		return result, err
@@ -41,7 +43,7 @@ func (im *importer) importExamples(tx publisher, current *skill.Skill, c candida
 }
 
 // proposeExamples is importExamples under review, for a skill whose words are the approved ones.
-func (im *importer) proposeExamples(tx publisher, current *skill.Skill, c candidate, result ImportResult) (ImportResult, error) {
+func (im *importer) proposeExamples(tx publish.Tx, current *skill.Skill, c candidate, result ImportResult) (ImportResult, error) {
 	if c.Examples == nil {
 		return result, nil
 	}
@@ -49,11 +51,12 @@ func (im *importer) proposeExamples(tx publisher, current *skill.Skill, c candid
 	if im.offering && lesson.Empty() {
 		return result, nil
 	}
-	proposal, err := tx.proposeLesson(current, lesson, im.options.Note, skill.BatchID(im.User, im.options.Batch))
+	proposal, err := tx.ProposeLesson(current, lesson, im.options.Note, skill.BatchID(im.User, im.options.Batch))
 	if proposal == nil || err != nil {
 		return result, err
 	}
-	if result = (ImportResult{Outcome: Proposed, Message: joinRemarks("only its examples differ", remark)}); !im.options.DryRun {
+	result = ImportResult{Outcome: Proposed, Message: joinRemarks("only its examples differ", remark)}
+	if !im.options.DryRun {
 		result.Proposal = proposal
 	}
 	return result, nil

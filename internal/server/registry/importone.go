@@ -3,13 +3,14 @@ package registry
 import (
 	"fmt"
 	"slices"
-	"strings"
 
+	"github.com/skillgraph/skillgraph/internal/server/access"
+	"github.com/skillgraph/skillgraph/internal/server/publish"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
 // importOne refuses a skill before it writes any of it.
-func (im *importer) importOne(tx publisher, c candidate) (ImportResult, error) {
+func (im *importer) importOne(tx publish.Tx, c candidate) (ImportResult, error) {
 	if c.invalid != nil {
 		return ImportResult{}, c.invalid
 	}
@@ -20,33 +21,49 @@ func (im *importer) importOne(tx publisher, c candidate) (ImportResult, error) {
 	if err != nil {
 		return ImportResult{}, err
 	}
-	force := im.options.Force
-	if c.From != nil && c.From.Unpublished() && current.Source != nil && !current.Source.Unpublished() {
-		c.From = nil // the better source stays
-	}
-	same := current.ContentID == c.id && (!current.Archived() || !force && !im.options.Propose && !current.Pruned())
-	switch reviewed, err := tx.isReviewed(current.Location); {
-	case err != nil:
+	route, err := im.routeOf(tx, current, c.Name)
+	if err != nil {
 		return ImportResult{}, err
-	case reviewed || im.offering:
-		return im.proposeOne(tx, current, c, same)
-	case same:
+	}
+	step := planImport(current, c, im.options, im.offering)
+	c.From = step.from
+	switch {
+	case route == access.Propose:
+		return im.proposeOne(tx, current, c, step)
+	case step.same:
 		result, err := im.unchanged(tx, current, c.From)
-		if err != nil || isForeign(current, c.From) && !force {
+		if err != nil || isForeign(current, c.From) && !im.options.Force {
 			return result, err
 		}
 		return im.importExamples(tx, current, c, result)
-	}
-	if reason, mend := importConflict(current, c); reason != "" && !force {
-		return ImportResult{}, skill.Errorf(skill.Conflict, "%s; %s--force replaces it, and its history stays", reason, mend)
-	}
-	if c.badFrontmatter != nil {
+	case step.conflict != "" && !im.options.Force:
+		return ImportResult{}, skill.Errorf(skill.Conflict, "%s; %s--force replaces it, and its history stays", step.conflict, step.mend)
+	case c.badFrontmatter != nil:
 		return ImportResult{}, c.badFrontmatter
 	}
-	result := ImportResult{Outcome: Created}
+	return im.publishOne(tx, current, c)
+}
+
+// routeOf is the import's route, unless the skill has been moved to another collection.
+func (im *importer) routeOf(tx publish.Tx, sk *skill.Skill, name string) (access.Route, error) {
+	if sk.Location == im.location {
+		return im.route, nil
+	}
+	place, err := placeAt(&tx.Reader, sk.Location)
+	if err != nil {
+		return access.Refuse, err
+	}
+	if !im.IsWriter(place.Collection) {
+		return access.Refuse, skill.Errorf(skill.Conflict, "%q was moved out of %s; take it out of this source, or make a new copy here with --force", name, im.location.Where())
+	}
+	return access.Decide(im.Caller, place, im.options.review())
+}
+
+func (im *importer) publishOne(tx publish.Tx, current *skill.Skill, c candidate) (result ImportResult, err error) {
+	result = ImportResult{Outcome: Created}
 	if current.ID != "" {
 		if current, err = tx.Skill(current.ID); err != nil {
-			return ImportResult{}, err
+			return result, err
 		}
 		result = ImportResult{Outcome: Updated, Message: remarks(current, c)}
 		if current.Slug() != c.Slug() {
@@ -54,42 +71,17 @@ func (im *importer) importOne(tx publisher, c candidate) (ImportResult, error) {
 		}
 	}
 	next := current.With(c.Content)
-	next.State, next.Imported, next.Commit = skill.StateLive, c.id, ""
-	setSource(&next, c.From, im.location)
-	if err := tx.publish(current, next, skill.Imported, c.Blobs); err != nil {
+	next.State, next.Imported, next.Commit = current.Following(skill.Imported), c.id, ""
+	publish.SetSource(&next, c.From, im.location)
+	if err := tx.Publish(current, next, skill.Imported, c.Blobs); err != nil {
 		return result, err
 	}
 	return im.importExamples(tx, current, c, result)
 }
 
-// setSource records where an import into a location read a skill.
-func setSource(sk *skill.Skill, from *skill.Sourced, into skill.Location) {
-	if from == nil {
-		return
-	}
-	isMoved := sk.Source != nil && sk.ImportedInto != sk.Collection
-	sk.Source, sk.SourcePath, sk.Commit = new(from.Source), from.Path, from.Commit
-	if !isMoved || from.Dir != from.Path && sk.Location == into { // a pull of the one folder does not take it over
-		sk.ImportedInto = into.Collection
-	}
-	narrowSource(sk)
-}
-
-// narrowSource makes a moved skill's source its own folder, so that a pull of its new collection brings nothing else.
-func narrowSource(sk *skill.Skill) {
-	if sk.Source != nil && sk.ImportedInto != sk.Collection {
-		sk.Source = &skill.Source{URL: sk.Source.URL, Ref: sk.Source.Ref, Dir: sk.SourcePath}
-	}
-}
-
-// isForeign reports whether a skill came from another repository than an import does. One without a source is anyone's.
-func isForeign(sk *skill.Skill, from *skill.Sourced) bool {
-	return sk.Source != nil && from != nil && sk.Source.Unpublished() == from.Unpublished() && !skill.SameRepository(sk.Source.URL, from.URL)
-}
-
 // unchanged records that the file and the registry agree, whoever wrote the skill last. The file's next change then loses nobody's work.
 // A newer commit is not recorded, since the words are in the older one too.
-func (im *importer) unchanged(tx publisher, current *skill.Skill, from *skill.Sourced) (ImportResult, error) {
+func (im *importer) unchanged(tx publish.Tx, current *skill.Skill, from *skill.Sourced) (ImportResult, error) {
 	result := ImportResult{Outcome: Unchanged}
 	if current.Archived() {
 		result.Message = "it is archived in the registry and stays so; --force brings it back"
@@ -99,14 +91,14 @@ func (im *importer) unchanged(tx publisher, current *skill.Skill, from *skill.So
 		return result, nil
 	}
 	next := *current
-	setSource(&next, from, im.location)
+	publish.SetSource(&next, from, im.location)
 	if was, now := current.Sourced(), next.Sourced(); now != nil && (was == nil || was.Source != now.Source || was.Path != now.Path || was.Commit == "" && now.Commit != "") {
 		whole, err := tx.Skill(current.ID)
 		if err != nil {
 			return result, err
 		}
 		whole.Imported = whole.ContentID
-		setSource(whole, from, im.location)
+		publish.SetSource(whole, from, im.location)
 		return result, tx.SaveSource(whole)
 	}
 	if current.Imported == current.ContentID {
@@ -141,7 +133,7 @@ func droppedFiles(before, after *skill.Content) string {
 // target returns the skill that an import would write over, or a new one.
 // In a collection that includes an archived skill: a pipeline must not undo a teammate's decision in silence.
 // One that left another source has given up its name.
-func (im *importer) target(tx publisher, c candidate) (*skill.Skill, error) {
+func (im *importer) target(tx publish.Tx, c candidate) (*skill.Skill, error) {
 	current, err := tx.Namesake(im.location, c.Slug())
 	if err != nil || current != nil && current.Live() {
 		return current, err
@@ -162,7 +154,7 @@ func (im *importer) target(tx publisher, c candidate) (*skill.Skill, error) {
 }
 
 // movedAway finds the skill if it was moved since an import brought it here. A new copy would undo the move, which may have hidden it.
-func (im *importer) movedAway(tx publisher, c candidate) (*skill.Skill, error) {
+func (im *importer) movedAway(tx publish.Tx, c candidate) (*skill.Skill, error) {
 	if c.From == nil || im.location.Owner != "" || im.options.Force {
 		return nil, nil
 	}
@@ -171,34 +163,5 @@ func (im *importer) movedAway(tx publisher, c candidate) (*skill.Skill, error) {
 	if err != nil || at < 0 {
 		return nil, err
 	}
-	if err := im.authorize(&tx.Reader, moved[at].Location); skill.Is(err, skill.Forbidden) {
-		return nil, skill.Errorf(skill.Conflict, "%q was moved out of %s; take it out of this source, or make a new copy here with --force", c.Name, im.location.Where())
-	} else if err != nil {
-		return nil, err
-	}
 	return &moved[at], nil
 }
-
-// importConflict says why an import should not replace a skill, and any mend but force.
-// The reason is empty if the skill is new, or holds what an import from that source brought last.
-func importConflict(current *skill.Skill, c candidate) (reason, mend string) {
-	switch from := c.From; {
-	case current.ID == "":
-		return "", ""
-	case current.Slug() == c.Slug() && signsOf(current.Name) != signsOf(c.Name):
-		return fmt.Sprintf("%q and %q have the same slug, %q", c.Name, current.QualifiedName(), c.Slug()), "rename one, or "
-	case isForeign(current, from):
-		return fmt.Sprintf("%q came from %s, and this one is from %s", current.QualifiedName(), current.Source.URL, from.URL),
-			"import it into a collection of its own with --collection, or "
-	case current.Archived() && !current.Pruned():
-		return fmt.Sprintf("%q was archived in the registry by %s", current.Name, current.Author), ""
-	case current.Imported == current.ContentID:
-		return "", ""
-	case current.Origin == skill.BuiltIn:
-		return fmt.Sprintf("%q is a built-in skill and this one differs", current.Name), ""
-	}
-	return fmt.Sprintf("%q was edited in the registry or promoted (revision %d, by %s) and this one differs", current.Name, current.Number, current.Author), ""
-}
-
-// signsOf counts what tells C, C++ and C# apart, which a slug does not.
-func signsOf(name string) [2]int { return [2]int{strings.Count(name, "+"), strings.Count(name, "#")} }

@@ -3,14 +3,14 @@ package registry
 import (
 	"cmp"
 	"fmt"
-	"strings"
 
+	"github.com/skillgraph/skillgraph/internal/server/publish"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
 // proposeOne is importOne as a proposal. What would refuse a direct import is only remarked on, since a reviewer will look.
-func (im *importer) proposeOne(tx publisher, current *skill.Skill, c candidate, same bool) (result ImportResult, err error) {
-	if same {
+func (im *importer) proposeOne(tx publish.Tx, current *skill.Skill, c candidate, step importStep) (result ImportResult, err error) {
+	if step.same {
 		if result, err = im.withdrawImported(tx, current); err != nil {
 			return result, err
 		}
@@ -19,18 +19,18 @@ func (im *importer) proposeOne(tx publisher, current *skill.Skill, c candidate, 
 	if c.badFrontmatter != nil {
 		return result, c.badFrontmatter
 	}
-	d := draft{current: current, content: &c.Content, blobs: c.Blobs, action: writeOf(current), note: im.options.Note}
-	d.batch, d.automatic = skill.BatchID(im.User, im.options.Batch), !im.options.Propose && !im.options.Force
+	d := publish.Draft{Current: current, Content: &c.Content, Blobs: c.Blobs, Action: writeOf(current), Note: im.options.Note}
+	d.Batch, d.Automatic = skill.BatchID(im.User, im.options.Batch), !im.options.Propose && !im.options.Force
 	if current.ID != "" {
-		if d.current, err = tx.Skill(current.ID); err != nil {
+		if d.Current, err = tx.Skill(current.ID); err != nil {
 			return result, err
 		}
-		result.Message = droppedFiles(&d.current.Content, &c.Content)
+		result.Message = droppedFiles(&d.Current.Content, &c.Content)
 	}
 	if !im.offering {
-		d.action, d.details = skill.Imported, skill.ProposalDetails{From: c.From, ImportedInto: im.location.Collection}
-		if reason, _ := importConflict(current, c); reason != "" {
-			result.Message, d.note = reason, cmp.Or(d.note, reason)
+		d.Action, d.Details = skill.Imported, skill.ProposalDetails{From: c.From, ImportedInto: im.location.Collection}
+		if step.conflict != "" {
+			result.Message, d.Note = step.conflict, cmp.Or(d.Note, step.conflict)
 		}
 	}
 	overtaken, err := overtakenRemark(tx, current)
@@ -38,8 +38,8 @@ func (im *importer) proposeOne(tx publisher, current *skill.Skill, c candidate, 
 		return result, err
 	}
 	result.Message = joinRemarks(result.Message, overtaken)
-	d.details.Lesson, _ = im.lessonFor(current, c)
-	proposal, err := tx.propose(d)
+	d.Details.Lesson, _ = im.lessonFor(current, c)
+	proposal, err := tx.Propose(d)
 	switch {
 	case err != nil:
 		return result, err
@@ -47,18 +47,15 @@ func (im *importer) proposeOne(tx publisher, current *skill.Skill, c candidate, 
 		const remark = "these words were rejected by %s in %s; --force proposes them again"
 		return ImportResult{Outcome: Unchanged, Message: fmt.Sprintf(remark, proposal.DecidedBy, proposal.ID)}, nil
 	case !im.options.DryRun:
-		if result.Proposal = proposal; im.options.Batch == "" { // a client that knows nothing of review prints only the message
-			result.Message = strings.TrimSuffix("it waits for review as "+proposal.ID+"; "+result.Message, "; ")
-		}
+		result.Proposal = proposal
 	}
 	result.Outcome = Proposed
 	return result, nil
 }
 
 // overtakenRemark warns that a skill has changed since the actor's pending proposal. A folder is proposed as it is, and not merged.
-func overtakenRemark(tx publisher, current *skill.Skill) (string, error) {
-	earlier, err := tx.earlierProposals(current, current.Name)
-	pending := firstPending(earlier)
+func overtakenRemark(tx publish.Tx, current *skill.Skill) (string, error) {
+	pending, err := tx.PendingProposal(current, current.Name)
 	if pending == nil || current.ID == "" || pending.Base == current.Number {
 		return "", err
 	}
@@ -67,16 +64,15 @@ func overtakenRemark(tx publisher, current *skill.Skill) (string, error) {
 }
 
 // withdrawImported ends the importer's proposal for a skill whose file has the approved words again.
-func (im *importer) withdrawImported(tx publisher, current *skill.Skill) (ImportResult, error) {
+func (im *importer) withdrawImported(tx publish.Tx, current *skill.Skill) (ImportResult, error) {
 	result := ImportResult{Outcome: Unchanged}
 	if current.Archived() {
 		result.Message = "it is archived in the registry and stays so; --force proposes to bring it back"
 	}
-	earlier, err := tx.earlierProposals(current, current.Name)
-	pending := firstPending(earlier)
+	pending, err := tx.PendingProposal(current, current.Name)
 	if err != nil || pending == nil || pending.Action != skill.Imported && pending.Action != skill.Pruned {
 		return result, err
 	}
 	result.Message = "it has the approved words again, so " + pending.ID + " is withdrawn"
-	return result, tx.withdraw(pending)
+	return result, tx.Withdraw(pending)
 }

@@ -34,14 +34,15 @@ func (s *Session) Turn(ctx context.Context, message string, host []catalog.HostC
 		return turn, err
 	}
 	if turn != nil {
-		_, err = s.RecordUse(use, []skill.UseEvent{{Kind: skill.Invoked, Skill: turn.Skill.ID}}, true)
+		_, err = s.Usage().Record(use, []skill.UseEvent{{Kind: skill.Invoked, Skill: turn.Skill.ID}}, true)
 		return turn, err
 	}
 	matches, err := s.Match(ctx, catalog.MatchOptions{Task: message, First: catalog.LearnedSkillsCount})
 	if err != nil {
 		return nil, err
 	}
-	return &catalog.Turn{Message: message, LearnedSkills: s.View().LearnedSkills(matches, audience)}, s.recordSuggestions(use, message, matches)
+	turn = &catalog.Turn{Message: message, LearnedSkills: s.View().LearnedSkills(matches, audience)}
+	return turn, s.Usage().Suggested(use, message, matches)
 }
 
 // The bits of Session.signals.
@@ -61,3 +62,32 @@ func (s *Session) MatchedBy() string {
 	}
 	return ""
 }
+
+// maxSuggestions is how many lines a prompt is worth.
+const maxSuggestions = 3
+
+// Suggest is Match for what a person typed: by default it also gives weaker candidates. With a use, they are counted.
+func (s *Session) Suggest(ctx context.Context, prompt string, floor *float64, use *skill.Use) ([]catalog.Match, error) {
+	matches, err := s.Match(ctx, catalog.MatchOptions{Task: prompt, First: maxSuggestions, MinConfidence: floor, Typed: true})
+	if err != nil {
+		return nil, err
+	}
+	return matches, s.Usage().Suggested(use, prompt, matches)
+}
+
+// Featured returns the skills that a short list should describe.
+func (s *Session) Featured(first int) ([]*catalog.Entry, error) {
+	if err := catalog.CheckCount(first, skill.MaxPage); err != nil {
+		return nil, err
+	}
+	if s.popularity == nil {
+		s.popularity = s.registry.usage.Popularity()
+	}
+	return s.View().Featured(first, s.popularity.Taken), nil
+}
+
+// PopularityUsed returns the counts by which Featured has ordered skills for this session; nil if it has not.
+func (s *Session) PopularityUsed() *skill.Popularity { return s.popularity }
+
+// Popularity returns the newest counts.
+func (s *Session) Popularity() *skill.Popularity { return s.registry.usage.Popularity() }

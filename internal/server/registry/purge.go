@@ -7,7 +7,9 @@ import (
 
 	"github.com/skillgraph/skillgraph/internal/server/catalog"
 	"github.com/skillgraph/skillgraph/internal/server/embed"
+	"github.com/skillgraph/skillgraph/internal/server/publish"
 	"github.com/skillgraph/skillgraph/internal/server/store"
+	"github.com/skillgraph/skillgraph/internal/server/usage"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -37,12 +39,12 @@ type Remnant struct {
 // An admin may purge a shared skill, and an owner their private one.
 func (s *Session) Purge(ctx context.Context, id string, revision *int, dryRun bool) (*Purged, error) {
 	var p purge
-	err := s.write(ctx, skill.Reader, func(tx publisher) (err error) {
+	err := s.write(ctx, skill.Reader, func(tx publish.Tx) (err error) {
 		p = purge{tx: tx.Tx, viewer: s.Viewer(), seen: map[string]bool{}}
-		if p.skill, err = s.load(&tx.Reader, id, true); err != nil {
+		if p.skill, err = s.LoadSkill(&tx.Reader, id); err != nil {
 			return err
 		}
-		if err := s.require(purgerOf(p.skill.Layer())); err != nil {
+		if err := s.RequirePurger(p.skill.Layer()); err != nil {
 			return err
 		}
 		if err := checkPurge(tx, p.skill, revision); err != nil {
@@ -54,7 +56,7 @@ func (s *Session) Purge(ctx context.Context, id string, revision *int, dryRun bo
 			return errDryRun
 		}
 		if revision == nil {
-			if err := forgetPrompts(tx, p.skill.ID); err != nil {
+			if err := usage.ForgetPrompts(tx.Tx, p.skill.ID); err != nil {
 				return err
 			}
 		}
@@ -72,25 +74,13 @@ func (s *Session) Purge(ctx context.Context, id string, revision *int, dryRun bo
 }
 
 // checkPurge refuses a purge that would retire a reviewed skill.
-func checkPurge(tx publisher, sk *skill.Skill, revision *int) error {
-	reviewed, err := tx.isReviewed(sk.Location)
+func checkPurge(tx publish.Tx, sk *skill.Skill, revision *int) error {
+	reviewed, err := tx.IsReviewed(sk.Location)
 	if err != nil || !reviewed || revision != nil || !sk.Live() {
 		return err
 	}
 	return skill.Errorf(skill.Forbidden, "%s has review on, and %q is live; retire it first with `skillgraph propose --retire`, "+
 		"or if it cannot wait, turn review off, which is logged", sk.Where(), sk.Name)
-}
-
-// MayPurge reports whether the caller may erase the skills that they see in a layer.
-func (c Caller) MayPurge(layer skill.Layer) bool {
-	return !c.Narrowed() && c.Role.Includes(purgerOf(layer))
-}
-
-func purgerOf(layer skill.Layer) skill.Role {
-	if layer == skill.Private {
-		return skill.Reader
-	}
-	return skill.Admin
 }
 
 // A purge is one in progress.

@@ -44,8 +44,8 @@ func TestAPurgedRevisionLeavesNoTraceAndTheRestWhole(t *testing.T) {
 		id := idOf(s, "a")
 		document := catalog.DocumentOf(&leaky().Content)
 		vectors := []string{"model-" + embed.TextID(document.Passage()), "model-" + embed.TextID(secret), "model-other"}
-		same(t, s.registry.store.SaveVectors(ctx, map[string][]float32{vectors[0]: {1}, vectors[1]: {1}, vectors[2]: {1}}), nil)
-		must(s.ArchiveSkill(ctx, id))
+		same(t, s.registry.replica.Store().SaveVectors(ctx, map[string][]float32{vectors[0]: {1}, vectors[1]: {1}, vectors[2]: {1}}), nil)
+		must(s.do(ctx, skill.Archived, id))
 		refused(t, failure(s.Purge(ctx, id, new(1), false)), skill.Conflict, "save a clean revision")
 		importAll(t, s, ImportOptions{Force: true}, bundle("a", "clean", "shared.txt", "harmless"))
 
@@ -54,12 +54,12 @@ func TestAPurgedRevisionLeavesNoTraceAndTheRestWhole(t *testing.T) {
 		same(t, holdsSecret(t, location), true)
 		same(t, must(s.Purge(ctx, id, new(1), false)), want)
 		same(t, holdsSecret(t, location), false)
-		same(t, must(s.registry.store.Vectors(ctx, vectors)), map[string][]float32{"model-other": {1}})
+		same(t, must(s.registry.replica.Store().Vectors(ctx, vectors)), map[string][]float32{"model-other": {1}})
 
 		same(t, must(s.Changes(ctx, 1, 0))[0].Action, skill.Purged)
 		same(t, actions(t, s, "a"), "IMPORTED ARCHIVED IMPORTED")
 		refused(t, failure(s.Fetch(ctx, "a", new(2))), skill.NotFound, "purged by local")
-		refused(t, failure(s.RestoreSkill(ctx, id, 1, nil)), skill.NotFound, "purged")
+		refused(t, failure(s.restore(ctx, id, 1, nil)), skill.NotFound, "purged")
 		same(t, strings.HasPrefix(must(s.Diff(ctx, "a", nil, nil)), "--- revision 2 (purged)"), true)
 		same(t, string(must(s.File(ctx, must(s.View().Find("a")), "shared.txt")).Data), "harmless")
 		same(t, importAll(t, s, ImportOptions{}, bundle("a", "cleaner")), "UPDATED")
@@ -72,7 +72,7 @@ func TestAPurgedSkillTakesThePrivateCopyThatItWasPromotedFrom(t *testing.T) {
 		ada, root := signIn(t, r, "ada", skill.Editor), signIn(t, r, "root", skill.Admin)
 		importAll(t, ada, ImportOptions{Target: Target{Private: true}}, leaky())
 		private := idOf(ada, "a")
-		id := must(ada.PromoteSkill(ctx, private, Promotion{})).Skill.ID
+		id := must(ada.Promote(ctx, private, Promotion{})).Skill.ID
 		create(t, ada, skill.Commons, sample("user", "../a/SKILL.md"))
 		refused(t, failure(ada.Purge(ctx, id, nil, false)), skill.Forbidden)
 		refused(t, failure(root.Purge(ctx, private, nil, false)), skill.NotFound)
@@ -120,6 +120,6 @@ func TestAPurgedBuiltInStaysAwayUntilItIsReset(t *testing.T) {
 	id := must(s.Purge(t.Context(), idOf(s, "built-in"), nil, false)).ID
 	s = seeded(t, location, shipping(2, "two"))
 	same(t, len(listing(s)), 0)
-	must(s.ResetSkill(t.Context(), id))
+	must(s.do(t.Context(), skill.Reset, id))
 	same(t, delivered(t, s, "built-in", nil), "2 BUILT_IN local two")
 }

@@ -22,10 +22,10 @@ func TestAQuotaCountsTextFilesAndHistoryUntilTheyArePurged(t *testing.T) {
 		same(t, importAll(t, ada, private, bundle("a", text, "file", file)), "CREATED")
 		same(t, kibibytes(t, ada), 40+100+1)
 		id := idOf(ada, "a")
-		must(ada.UpdateSkill(ctx, id, nil, withBody(text+"!")))
+		must(ada.update(ctx, id, nil, withBody(text+"!")))
 		same(t, kibibytes(t, ada), 2*41+100+1) // each revision lists its file
 
-		refused(t, failure(ada.UpdateSkill(ctx, id, nil, withBody(text+"?"))), skill.TooLarge, "183 KiB", "quota of 200 KiB", "purge")
+		refused(t, failure(ada.update(ctx, id, nil, withBody(text+"?"))), skill.TooLarge, "183 KiB", "quota of 200 KiB", "purge")
 		same(t, importAll(t, ada, private, bundle("b", text), bundle("c", "small")), "TOO_LARGE CREATED")
 		create(t, ada, skill.Commons, sample("shared", text))
 		create(t, bob, skill.Private, sample("a", text))
@@ -33,7 +33,7 @@ func TestAQuotaCountsTextFilesAndHistoryUntilTheyArePurged(t *testing.T) {
 
 		must(ada.Purge(ctx, id, new(1), false))
 		same(t, kibibytes(t, ada), 41+100+1)
-		must(ada.DeleteSkill(ctx, id, nil))
+		must(ada.remove(ctx, id, nil))
 		same(t, kibibytes(t, ada), 41+100+2)
 		must(ada.Purge(ctx, id, nil, false))
 		same(t, kibibytes(t, ada), 1)
@@ -57,8 +57,8 @@ func TestWhatIsPastALoweredQuotaStaysUsableAndAnAdminCanFreeIt(t *testing.T) {
 		id := create(t, signIn(t, start(t, location, Options{}), "ada", skill.Reader), skill.Private, sample("a", secret))
 		r := start(t, location, Options{Quota: 1})
 		ada, root := signIn(t, r, "ada", skill.Reader), signIn(t, r, "root", skill.Admin)
-		must(ada.ArchiveSkill(ctx, id))
-		must(ada.UnarchiveSkill(ctx, id))
+		must(ada.do(ctx, skill.Archived, id))
+		must(ada.do(ctx, skill.Unarchived, id))
 		same(t, listing(ada), map[string]string{"a": secret})
 
 		taken := must(root.Storage(ctx)).Users
@@ -74,7 +74,7 @@ func TestWhatIsPastALoweredQuotaStaysUsableAndAnAdminCanFreeIt(t *testing.T) {
 func TestAnUpgradeCountsWhatIsStoredAlready(t *testing.T) {
 	storetest.Ed93d1b.Each(t, func(t *testing.T, location string) {
 		users := must(signIn(t, start(t, location, Options{}), "root", skill.Admin).Storage(t.Context())).Users
-		if len(users) == 0 || users[0].Bytes <= revisionBytes {
+		if len(users) == 0 || users[0].Bytes <= 1024 {
 			t.Errorf("got %+v", users)
 		}
 	})

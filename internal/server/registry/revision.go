@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/skillgraph/skillgraph/internal/server/catalog"
+	"github.com/skillgraph/skillgraph/internal/server/replica"
 	"github.com/skillgraph/skillgraph/internal/server/store"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
@@ -13,7 +14,7 @@ import (
 // revision whole, even of an archived or deleted skill, with today's tool commands and schemas.
 func (s *Session) Fetch(ctx context.Context, ref string, number *int) (*catalog.Entry, error) {
 	if skill.IsProposalID(ref) {
-		return s.fetchProposed(ctx, ref, number)
+		return s.Proposals().Fetch(ctx, ref, number)
 	}
 	if number == nil {
 		return s.View().Find(ref)
@@ -27,16 +28,16 @@ func (s *Session) Fetch(ctx context.Context, ref string, number *int) (*catalog.
 // FetchByID is Fetch for an id alone, which also finds an archived skill.
 func (s *Session) FetchByID(ctx context.Context, id string, number *int) (*catalog.Entry, error) {
 	if skill.IsProposalID(id) {
-		return s.fetchProposed(ctx, id, number)
+		return s.Proposals().Fetch(ctx, id, number)
 	}
 	if e, err := s.View().ByID(id); number == nil || err == nil && e.Number == *number {
 		return e, err
 	}
-	return s.fetchRevision(ctx, *number, func(db *store.Reader) (*skill.Skill, error) { return s.load(db, id, true) })
+	return s.fetchRevision(ctx, *number, func(db *store.Reader) (*skill.Skill, error) { return s.LoadSkill(db, id) })
 }
 
 func (s *Session) fetchRevision(ctx context.Context, number int, find func(*store.Reader) (*skill.Skill, error)) (*catalog.Entry, error) {
-	sk, err := readFor(ctx, s, func(db *store.Reader) (*skill.Skill, error) {
+	sk, err := replica.Read(ctx, s.Session, func(db *store.Reader) (*skill.Skill, error) {
 		newest, err := find(db)
 		if err != nil {
 			return nil, err

@@ -13,7 +13,7 @@ const marked = "<!-- rule: rule -->"
 
 func putRule(t testing.TB, s *Session, text string) {
 	t.Helper()
-	same(t, s.PutRule(t.Context(), &skill.Rule{ID: "rule", CLI: text}), nil)
+	same(t, s.Definitions().PutRule(t.Context(), &skill.Rule{ID: "rule", CLI: text}), nil)
 }
 
 // delivered is the provenance and the instructions of a revision.
@@ -31,7 +31,7 @@ func TestAnEarlierRevisionComesWithItsFilesAndRulesOfThatTime(t *testing.T) {
 		digest := must(s.View().Find("a")).Digest()
 		putRule(t, s, "second")
 		importAll(t, s, ImportOptions{}, bundle("a", "plain", "run.sh", "new"))
-		must(s.DeleteSkill(ctx, idOf(s, "a"), nil))
+		must(s.remove(ctx, idOf(s, "a"), nil))
 
 		for i, want := range []string{marked, "first", "second", "plain"} {
 			same(t, delivered(t, s, "a", new(i+1)), fmt.Sprint(i+1, " USER local ", want))
@@ -54,7 +54,7 @@ func TestAChangedRuleIsARevisionByItsEditorOfEachLiveSkillThatUsesIt(t *testing.
 		ada, bob := signIn(t, r, "ada", skill.Editor), signIn(t, r, "bob", skill.Editor)
 		create(t, bob, skill.Private, sample("private", marked))
 		create(t, bob, skill.Commons, sample("fenced", "```\n"+marked+"\n```"))
-		retired := must(bob.ArchiveSkill(ctx, create(t, bob, skill.Commons, sample("retired", marked)))).Skill.ID
+		retired := must(bob.do(ctx, skill.Archived, create(t, bob, skill.Commons, sample("retired", marked)))).Skill.ID
 
 		putRule(t, ada, "hers")
 		putRule(t, bob, "hers")
@@ -63,12 +63,12 @@ func TestAChangedRuleIsARevisionByItsEditorOfEachLiveSkillThatUsesIt(t *testing.
 		same(t, delivered(t, bob, "private", nil), "2 USER ada hers")
 		same(t, actions(t, bob, "fenced"), "CREATED")
 		same(t, delivered(t, bob, retired, nil), "2 USER bob shipped")
-		must(bob.UnarchiveSkill(ctx, retired))
+		must(bob.do(ctx, skill.Unarchived, retired))
 		same(t, delivered(t, bob, retired, nil), "3 USER bob hers")
 
-		must(bob.ResetSkill(ctx, idOf(bob, "built-in")))
+		must(bob.do(ctx, skill.Reset, idOf(bob, "built-in")))
 		same(t, delivered(t, bob, "built-in", nil), "2 BUILT_IN_EDITED ada hers")
-		must(bob.DeleteRule(ctx, "rule"))
+		must(bob.Definitions().DeleteRule(ctx, "rule"))
 		same(t, delivered(t, bob, "built-in", nil), "3 BUILT_IN_EDITED bob "+marked)
 		putRule(t, ada, "shipped")
 		same(t, delivered(t, bob, "built-in", nil), "4 BUILT_IN ada shipped")
@@ -85,13 +85,13 @@ func TestAWriteNamesTheSkillsThatItLeavesWithoutATarget(t *testing.T) {
 	s, ctx := local(t, storetest.SQLite(t)), t.Context()
 	id := create(t, s, skill.Commons, sample("base", ""))
 	create(t, s, skill.Commons, sample("user", "../base/SKILL.md"))
-	rename := func(name string) *Saved {
-		return must(s.UpdateSkill(ctx, id, nil, func(c *skill.Content) { c.Name = name }))
+	rename := func(name string) *Result {
+		return must(s.update(ctx, id, nil, func(c *skill.Content) { c.Name = name }))
 	}
 	same(t, len(rename("Base").Dependents), 0)
 	same(t, rename("other").Dependents[0].Name, "user")
 	same(t, len(rename("base").Dependents), 0)
-	same(t, len(must(s.ArchiveSkill(ctx, create(t, s, skill.Private, sample("base", "")))).Dependents), 0)
-	same(t, must(s.ArchiveSkill(ctx, id)).Dependents[0].Name, "user")
-	same(t, must(s.DeleteSkill(ctx, id, nil)).Dependents[0].Name, "user")
+	same(t, len(must(s.do(ctx, skill.Archived, create(t, s, skill.Private, sample("base", "")))).Dependents), 0)
+	same(t, must(s.do(ctx, skill.Archived, id)).Dependents[0].Name, "user")
+	same(t, must(s.remove(ctx, id, nil)).Dependents[0].Name, "user")
 }

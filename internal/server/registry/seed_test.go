@@ -3,6 +3,7 @@ package registry
 import (
 	"testing"
 
+	"github.com/skillgraph/skillgraph/internal/server/replica"
 	"github.com/skillgraph/skillgraph/internal/server/store/storetest"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
@@ -22,7 +23,7 @@ func shipping(generation int, text string, more ...string) skill.Seeds {
 
 func seeded(t testing.TB, location string, seeds skill.Seeds) *Session {
 	t.Helper()
-	return must(start(t, location, Options{LocalUser: true, Seeds: seeds}).Authenticate(""))
+	return must(start(t, location, Options{Options: replica.Options{LocalUser: true}, Seeds: seeds}).Authenticate(""))
 }
 
 // texts returns the text of each live built-in that shipping makes: skill, tool, rule and schema.
@@ -53,22 +54,22 @@ func TestUntouchedBuiltInsFollowTheShippedTextForwardOnly(t *testing.T) {
 func TestEditedBuiltInsStayAsTheirUserLeftThem(t *testing.T) {
 	location, ctx := storetest.SQLite(t), t.Context()
 	s := seeded(t, location, shipping(1, "one"))
-	same(t, must(s.UpdateSkill(ctx, idOf(s, "built-in"), nil, withBody("mine"))).Skill.Origin, skill.BuiltInEdited)
-	must(s.PutTool(ctx, "tool", func(tool *skill.Tool) { tool.CLICommand = "mine" }))
-	same(t, s.PutRule(ctx, &skill.Rule{ID: "rule", CLI: "mine"}), nil)
-	same(t, s.PutSchema(ctx, &skill.EntitySchema{Name: "schema", Description: "mine", Definition: "{}"}), nil)
+	same(t, must(s.update(ctx, idOf(s, "built-in"), nil, withBody("mine"))).Skill.Origin, skill.BuiltInEdited)
+	must(s.define(ctx, PutTool("tool", func(tool *skill.Tool) { tool.CLICommand = "mine" })))
+	same(t, s.Definitions().PutRule(ctx, &skill.Rule{ID: "rule", CLI: "mine"}), nil)
+	same(t, failure(s.define(ctx, PutSchema(skill.EntitySchema{Name: "schema", Description: "mine", Definition: "{}"}))), nil)
 	same(t, texts(seeded(t, location, shipping(2, "two"))), []string{"mine", "mine", "mine", "mine"})
 }
 
 func TestRemovedAndRenamedBuiltInsDoNotComeBack(t *testing.T) {
 	location, ctx := storetest.SQLite(t), t.Context()
 	s := seeded(t, location, shipping(1, "one", "archived", "renamed"))
-	must(s.DeleteSkill(ctx, idOf(s, "built-in"), nil))
-	must(s.ArchiveSkill(ctx, idOf(s, "archived")))
-	must(s.UpdateSkill(ctx, idOf(s, "renamed"), nil, func(c *skill.Content) { c.Name = "mine" }))
-	must(s.ArchiveTool(ctx, "tool"))
-	must(s.DeleteRule(ctx, "rule"))
-	must(s.DeleteSchema(ctx, "schema"))
+	must(s.remove(ctx, idOf(s, "built-in"), nil))
+	must(s.do(ctx, skill.Archived, idOf(s, "archived")))
+	must(s.update(ctx, idOf(s, "renamed"), nil, func(c *skill.Content) { c.Name = "mine" }))
+	must(s.define(ctx, ArchiveTool("tool")))
+	must(s.Definitions().DeleteRule(ctx, "rule"))
+	must(s.define(ctx, DeleteSchema("schema")))
 	for generation, text := range []string{"one", "two"} {
 		s = seeded(t, location, shipping(generation+1, text, "archived", "renamed"))
 		same(t, texts(s), []string{"", "", "", ""})
@@ -87,11 +88,11 @@ func TestResetBringsBackTheShippedTextAndItFollowsAgain(t *testing.T) {
 	location, ctx := storetest.SQLite(t), t.Context()
 	s := seeded(t, location, shipping(1, "one"))
 	id := idOf(s, "built-in")
-	must(s.UpdateSkill(ctx, id, nil, withBody("mine")))
-	must(s.DeleteSkill(ctx, id, nil))
-	refused(t, failure(s.ResetSkill(ctx, create(t, s, skill.Commons, sample("own", "")))), skill.Invalid, "not a built-in")
+	must(s.update(ctx, id, nil, withBody("mine")))
+	must(s.remove(ctx, id, nil))
+	refused(t, failure(s.do(ctx, skill.Reset, create(t, s, skill.Commons, sample("own", "")))), skill.Invalid, "not a built-in")
 
-	reset := must(seeded(t, location, shipping(2, "two")).ResetSkill(ctx, id)).Skill
+	reset := must(seeded(t, location, shipping(2, "two")).do(ctx, skill.Reset, id)).Skill
 	same(t, []any{reset.Body(), reset.Origin, reset.Live()}, []any{"two", skill.BuiltIn, true})
 	same(t, listing(seeded(t, location, shipping(3, "three")))["built-in"], "three")
 }
@@ -99,8 +100,8 @@ func TestResetBringsBackTheShippedTextAndItFollowsAgain(t *testing.T) {
 func TestResetClearsTheEditedMarkWhenAnEditWasShippedLater(t *testing.T) {
 	location := storetest.SQLite(t)
 	s := seeded(t, location, shipping(1, "one"))
-	id := must(s.UpdateSkill(t.Context(), idOf(s, "built-in"), nil, withBody("two"))).Skill.ID
-	same(t, must(seeded(t, location, shipping(2, "two")).ResetSkill(t.Context(), id)).Skill.Origin, skill.BuiltIn)
+	id := must(s.update(t.Context(), idOf(s, "built-in"), nil, withBody("two"))).Skill.ID
+	same(t, must(seeded(t, location, shipping(2, "two")).do(t.Context(), skill.Reset, id)).Skill.Origin, skill.BuiltIn)
 }
 
 func TestSkippingSeedsLeavesTheDatabaseEmpty(t *testing.T) {

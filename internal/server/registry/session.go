@@ -3,143 +3,68 @@ package registry
 import (
 	"context"
 	"sync/atomic"
-	"time"
 
-	"github.com/skillgraph/skillgraph/internal/server/budget"
-	"github.com/skillgraph/skillgraph/internal/server/catalog"
-	"github.com/skillgraph/skillgraph/internal/server/store"
+	"github.com/skillgraph/skillgraph/internal/server/account"
+	"github.com/skillgraph/skillgraph/internal/server/proposal"
+	"github.com/skillgraph/skillgraph/internal/server/publish"
+	"github.com/skillgraph/skillgraph/internal/server/replica"
+	"github.com/skillgraph/skillgraph/internal/server/usage"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-var (
-	errNoToken      = skill.Errorf(skill.Unauthenticated, "this needs a token; run `skillgraph login`, or send it as a bearer token")
-	errUnknownToken = skill.Errorf(skill.Unauthenticated, "this server does not know the token; check it, or run `skillgraph login` again")
-	errNewRole      = skill.Errorf(skill.Unavailable, "your role has just changed; try again")
-)
-
-// Credential is a caller's proof of who they are. It holds no snapshot, so a connection may keep it.
-type Credential struct {
-	Caller
-	registry *Registry
-	// hash is that of the caller's token; empty without one.
-	hash string
-}
-
-// Session is one caller's access for one request. Its reads all see the same snapshot, until it writes.
+// Session is one caller's access for one request. Only Authenticate makes one, so no transport can skip the check.
 type Session struct {
-	*Credential
-	// Meter is what the request is charged to; nil if to nobody. The transport sets it, and closes it.
-	Meter *budget.Meter
-	// NoHints leaves near names out of errors that nobody will read.
-	NoHints bool
-
-	state atomic.Pointer[state]
-	// scoped is the view of the scope in use; nil for the default one.
-	scoped   *catalog.View
-	position atomic.Int64
+	*replica.Session
+	registry *Registry
 	// signals gathers what the session's matches went by.
-	signals      atomic.Uint32
-	readProposal bool
-	popularity   *skill.Popularity
+	signals    atomic.Uint32
+	popularity *skill.Popularity
 }
 
 // Authenticate starts a session for the holder of a token; secret is empty for a caller without one.
 func (r *Registry) Authenticate(secret string) (*Session, error) {
-	c := &Credential{registry: r}
-	if secret != "" {
-		c.hash = hashSecret(secret)
-		if r.tokens.Load().token(c.hash) == nil && r.unknownTokens.Allow() {
-			_ = r.unlessDown(r.refreshTokens) // another process may have just made it; if this fails, it stays unknown
-		}
-	}
-	var err error
-	if c.Caller, err = r.identify(c.hash); err != nil {
-		return nil, err
-	}
-	return c.Renew()
+	return r.session(r.replica.Authenticate(secret))
 }
 
-func (r *Registry) identify(hash string) (Caller, error) {
-	tokens := r.tokens.Load()
-	switch token := tokens.token(hash); {
-	case token != nil:
-		now := time.Now()
-		if err := token.Check(now); err != nil {
-			return Caller{}, err
-		}
-		r.tokenUses.note(token, now)
-		return Caller{User: token.User, Role: token.Role, TokenID: token.ID, SelfMade: token.SelfMade, Narrowing: token.Narrowing}, nil
-	case hash != "":
-		return Caller{}, errUnknownToken
-	case r.options.LocalUser && tokens.byHash.Len() == 0:
-		return Caller{User: skill.LocalUser, Role: skill.Admin}, nil
-	case r.options.PublicRead:
-		return Caller{}, nil
+func (r *Registry) session(s *replica.Session, err error) (*Session, error) {
+	if err != nil {
+		return nil, err
 	}
-	return Caller{}, errNoToken
+	return &Session{Session: s, registry: r}, nil
 }
+
+// Credential is what a connection keeps between its requests. It holds no snapshot.
+type Credential struct {
+	*replica.Credential
+	registry *Registry
+}
+
+// Keep returns the session's credential.
+func (s *Session) Keep() Credential { return Credential{s.Credential, s.registry} }
 
 // Renew starts a session on the newest snapshot, if the credential is still good.
-func (c *Credential) Renew() (*Session, error) {
-	now := c.registry.state.Load()
-	if err := c.check(); err != nil {
-		return nil, err
-	}
-	s := &Session{Credential: c}
-	s.state.Store(now)
-	return s, nil
+func (c Credential) Renew() (*Session, error) { return c.registry.session(c.Credential.Renew()) }
+
+// Renew is Credential.Renew.
+func (s *Session) Renew() (*Session, error) { return s.Keep().Renew() }
+
+// Accounts is the tokens, users and webhooks that the caller may manage.
+func (s *Session) Accounts() account.Accounts {
+	return account.For(s.Session, s.registry.options.Issuer)
 }
 
-// check fails unless the credential still means the same caller.
-func (c *Credential) check() error {
-	caller, err := c.registry.identify(c.hash)
-	switch {
-	case err != nil || caller == c.Caller:
-		return err
-	case c.hash != "":
-		return errNewRole
-	}
-	return errNoToken
+// Proposals is those that the caller has made or may review.
+func (s *Session) Proposals() proposal.Queue { return proposal.For(s.Session, s.registry.publish) }
+
+// Usage counts the caller's uses, and reports to them.
+func (s *Session) Usage() usage.Counter { return s.registry.usage.For(s.Session) }
+
+// Collections changes collections and their members.
+func (s *Session) Collections() Collections { return Collections{s} }
+
+// Definitions changes tools, rules and schemas.
+func (s *Session) Definitions() Definitions { return Definitions{s} }
+
+func (s *Session) write(ctx context.Context, needed skill.Role, fn func(publish.Tx) error) error {
+	return s.registry.publish.Write(ctx, s.Session, needed, fn)
 }
-
-// View is what the caller sees, in the scope that is in use.
-func (s *Session) View() *catalog.View {
-	view := s.scoped
-	if view == nil {
-		view = s.Unscoped()
-	}
-	if s.NoHints {
-		return view.WithoutHints()
-	}
-	return view
-}
-
-// Unscoped is what the caller sees without a scope. Callers who see the same have the same one.
-func (s *Session) Unscoped() *catalog.View { return s.state.Load().View(s.Viewer()) }
-
-// Use puts a scope, which may be nil, in use until the next call or the next write.
-func (s *Session) Use(ctx context.Context, scope *skill.Scope) (err error) {
-	if s.scoped = nil; !scope.IsDefault() {
-		s.scoped, err = s.In(ctx, scope)
-	}
-	return err
-}
-
-// In returns what the caller sees in a scope.
-func (s *Session) In(ctx context.Context, scope *skill.Scope) (*catalog.View, error) {
-	return s.state.Load().Scoped(s.Viewer(), scope, func(pins []skill.Pin) ([]skill.Skill, error) {
-		if err := s.Meter.Check(); err != nil {
-			return nil, err
-		}
-		return readFor(ctx, s, func(db *store.Reader) ([]skill.Skill, error) { return db.Pinned(s.Viewer(), pins) })
-	})
-}
-
-// Serial identifies the session's snapshot within this process. A later snapshot has a greater one.
-func (s *Session) Serial() uint64 { return s.state.Load().serial }
-
-// Outdated is closed once a newer snapshot has replaced the session's.
-func (s *Session) Outdated() <-chan struct{} { return s.state.Load().replaced }
-
-// Position is the place in the change log of the session's last write; 0 if it made none.
-func (s *Session) Position() int64 { return s.position.Load() }

@@ -2,9 +2,33 @@ package registry
 
 import (
 	"math"
+	"time"
 
 	"github.com/skillgraph/skillgraph/internal/server/catalog"
+	"github.com/skillgraph/skillgraph/internal/skill"
 )
+
+// Health describes the registry to probes and metrics.
+type Health struct {
+	DatabaseUp bool
+	// CurrentAt is when the snapshot was last known to be current.
+	CurrentAt time.Time
+	Position  int64
+	Version   string
+	Skills    int
+	// Embeddings is nil without an embedding model.
+	Embeddings *EmbeddingStatus
+}
+
+// Health reports on the commons and the database, without touching the database.
+func (r *Registry) Health() Health {
+	now, _ := r.replica.Newest()
+	commons := now.View(skill.Viewer{})
+	return Health{
+		DatabaseUp: r.replica.Writable(), CurrentAt: r.replica.CurrentAt(), Position: now.Position(),
+		Version: commons.Version(), Skills: commons.Len(), Embeddings: r.embeddingStatus(commons),
+	}
+}
 
 // Status is how the server is doing, as one caller may know it.
 type Status struct {
@@ -31,7 +55,7 @@ type EmbeddingStatus struct {
 func (s *Session) Status() *Status {
 	r := s.registry
 	return &Status{
-		Release: r.options.Release, DatabaseUp: r.databaseUp() && r.store.Writable(), Embeddings: r.embeddingStatus(s.View()),
+		Release: r.options.Release, DatabaseUp: r.replica.Writable(), Embeddings: r.embeddingStatus(s.View()),
 		CountsUsage: r.usage != nil, PromptHours: int(math.Ceil(r.usage.KeepsPrompts().Hours())),
 	}
 }

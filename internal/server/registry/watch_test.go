@@ -22,7 +22,7 @@ func TestASlowReaderHoldsUpNobodyAndGetsTheNewestStateAsOneChange(t *testing.T) 
 			create(t, s, skill.Commons, sample(name, ""))
 			same(t, (<-quick).Added, []string{name})
 		}
-		must(s.DeleteSkill(ctx, idOf(s, "b"), nil))
+		must(s.remove(ctx, idOf(s, "b"), nil))
 		synctest.Wait()
 		same(t, <-slow, &catalog.ListChange{Version: s.View().Version(), ContentDigest: s.View().ContentDigest(), Added: []string{"a", "c"}})
 	})
@@ -37,7 +37,7 @@ func TestAWatchIsSilentAboutWhatItsCallerDoesNotSee(t *testing.T) {
 		<-plain
 		<-deep
 		create(t, ada, skill.Private, sample("secret", "Use `tidy`."))
-		must(ada.PutTool(ctx, "tidy", func(tool *skill.Tool) { tool.CLICommand = "make tidy" }))
+		must(ada.define(ctx, PutTool("tidy", func(tool *skill.Tool) { tool.CLICommand = "make tidy" })))
 		change := <-deep
 		same(t, [][]string{change.Added, change.Changed}, [][]string{nil, {"a"}})
 		synctest.Wait()
@@ -68,11 +68,11 @@ func TestAWriteThroughOneRegistryReachesAnother(t *testing.T) {
 		id := create(t, here, skill.Commons, sample("a", "1"))
 		same(t, (<-changes).Version, here.View().Version())
 
-		must(here.UpdateSkill(ctx, id, nil, withBody("2")))
-		refused(t, failure(there.UpdateSkill(ctx, id, new(1), withBody("lost"))), skill.Conflict)
+		must(here.update(ctx, id, nil, withBody("2")))
+		refused(t, failure(there.update(ctx, id, new(1), withBody("lost"))), skill.Conflict)
 		same(t, listing(there), map[string]string{"a": "2"})
 
-		must(here.UpdateSkill(ctx, id, nil, withBody("3")))
+		must(here.update(ctx, id, nil, withBody("3")))
 		same(t, there.registry.Reach(here.Position(), nil), nil)
 		same(t, listing(there), map[string]string{"a": "3"})
 
@@ -91,8 +91,8 @@ func TestConcurrentWritesThroughTwoRegistriesLoseNothing(t *testing.T) {
 		for i := range writers {
 			group.Go(func() {
 				s := must(replicas[i%2].Renew())
-				must(s.UpdateSkill(t.Context(), id, nil, func(c *skill.Content) { c.Body += "x" }))
-				if _, err := s.CreateSkill(t.Context(), Target{}, sample("contested", fmt.Sprint(i))); err != nil && !skill.Is(err, skill.Conflict) {
+				must(s.update(t.Context(), id, nil, func(c *skill.Content) { c.Body += "x" }))
+				if _, err := s.create(t.Context(), Target{}, sample("contested", fmt.Sprint(i))); err != nil && !skill.Is(err, skill.Conflict) {
 					t.Error(err)
 				}
 				same(t, len(listing(s)), 2)

@@ -70,8 +70,24 @@ func (c *Change) changedFiles() (changed []filePair) {
 	return changed
 }
 
-// NeededFiles returns those whose bytes Blobs must hold. Of a file that is removed, only the name is shown.
-func (c *Change) NeededFiles() (files []skill.File) {
+// LoadFiles fills Blobs. reserve is told of the memory that comparing and showing each file will take.
+func (c *Change) LoadFiles(read func(skill.File) ([]byte, error), reserve func(bytes int) error) error {
+	c.Blobs = map[string][]byte{}
+	for _, f := range c.neededFiles() {
+		data, err := read(f)
+		if err != nil {
+			return err
+		}
+		if err := reserve(3*len(data)/2 + overhead(data)); err != nil {
+			return err
+		}
+		c.Blobs[f.Digest] = data
+	}
+	return nil
+}
+
+// neededFiles returns those whose bytes Blobs must hold. Of a file that is removed, only the name is shown.
+func (c *Change) neededFiles() (files []skill.File) {
 	for _, pair := range c.changedFiles() {
 		if pair.after.Path != "" {
 			files = append(files, pair.after)
@@ -83,8 +99,8 @@ func (c *Change) NeededFiles() (files []skill.File) {
 	return files
 }
 
-// Overhead is about the memory that showing a file takes, beyond its own bytes. It is high for many short lines, and for what must be spelled out.
-func Overhead(data []byte) (total int) {
+// overhead is about the memory that showing a file takes, beyond its own bytes. It is high for many short lines, and for what must be spelled out.
+func overhead(data []byte) (total int) {
 	const perControl, perWide = 48, 4
 	for _, b := range data {
 		switch {
@@ -134,7 +150,10 @@ func (c *Change) fileDiff(pair filePair) (diff string) {
 		return fmt.Sprintf("File %s is removed\n", pair.path)
 	}
 	if pair.before.Executable != pair.after.Executable {
-		diff = fmt.Sprintf("File %s is %s executable\n", pair.path, map[bool]string{true: "now", false: "no longer"}[pair.after.Executable])
+		diff = fmt.Sprintf("File %s is no longer executable\n", pair.path)
+		if pair.after.Executable {
+			diff = fmt.Sprintf("File %s is now executable\n", pair.path)
+		}
 	}
 	before, wasText := c.text(pair.before)
 	after, isText := c.text(pair.after)

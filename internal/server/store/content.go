@@ -37,9 +37,14 @@ func (r *Reader) Blob(f skill.File) ([]byte, error) {
 	return row.Data, nil
 }
 
-// putBlobs stores the bytes that are not yet stored.
-func (tx *Tx) putBlobs(blobs map[string][]byte) error {
-	for digest, data := range blobs {
+// putBlobs stores the bytes of some files, unless they are stored. It passes over blobs that no file has.
+func (tx *Tx) putBlobs(files []skill.File, blobs map[string][]byte) error {
+	for _, f := range files {
+		digest := f.Digest
+		data, given := blobs[digest]
+		if !given {
+			continue
+		}
 		exists, err := tx.ent.Blob.Query().Where(blob.ID(digest)).Exist(tx.ctx)
 		if err != nil {
 			return err
@@ -66,7 +71,7 @@ func (tx *Tx) PutContent(id skill.ContentID, c *skill.Content, blobs map[string]
 	if err := tx.ent.Content.Create().SetID(string(id)).SetHeader(headerOf(c)).SetBody(c.Body).Exec(tx.ctx); err != nil {
 		return err
 	}
-	if err := tx.putBlobs(blobs); err != nil {
+	if err := tx.putBlobs(c.Files, blobs); err != nil {
 		return err
 	}
 	if err := tx.putFiles(id, c.Files); err != nil {

@@ -142,3 +142,12 @@ func (s *Store) write(ctx context.Context, actor string, fn func(*Tx) error) (sk
 
 // rollback ends a transaction that was not committed. After a failure the connection is dropped, which ends it too.
 func rollback(tx *ent.Tx) { _ = tx.Rollback() }
+
+// Get is Store.Read for a function that returns a value.
+func Get[T any](ctx context.Context, from *Store, fn func(*Reader) (T, error)) (value T, err error) {
+	err = from.Read(ctx, func(db *Reader) error {
+		value, err = fn(db)
+		return err
+	})
+	return value, err
+}

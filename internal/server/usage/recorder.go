@@ -1,4 +1,5 @@
-// Package usage counts what is done with skills, and writes the counts in batches. Counting never waits for the database.
+// Package usage counts what is done with skills, writes the counts in batches, and reports on them.
+// Counting never waits for the database.
 package usage
 
 import (

@@ -1,0 +1,185 @@
+package proposal
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/skillgraph/skillgraph/internal/server/catalog"
+	"github.com/skillgraph/skillgraph/internal/server/replica"
+	"github.com/skillgraph/skillgraph/internal/server/review"
+	"github.com/skillgraph/skillgraph/internal/server/search"
+	"github.com/skillgraph/skillgraph/internal/server/store"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+// Review is what a reviewer should know of a proposal.
+type Review struct {
+	Diff     string
+	Findings []review.Finding
+	// Dependents are the live skills that refer to the skill, or that deliver the tool or schema.
+	Dependents []*catalog.Entry
+	// Lookalikes are the skills that match the proposed description, so that a task could get either.
+	// The type is catalog.Match, spelled out: given an alias here, gqlgen writes either name at random.
+	Lookalikes []search.Hit[*catalog.Entry]
+	catalog.Shifts
+}
+
+// Examined is a proposal with all that a page about it shows.
+type Examined struct {
+	*skill.Proposal
+	*Review
+	Digest, Conflict string
+	Comments         []skill.Comment
+}
+
+// Examine gathers that for a proposal that the session has read.
+func (q Queue) Examine(ctx context.Context, p *skill.Proposal) (_ *Examined, err error) {
+	e := &Examined{Proposal: p}
+	if e.Digest, err = q.Digest(ctx, p); err != nil {
+		return nil, err
+	}
+	if e.Review, err = q.Review(ctx, p); err != nil {
+		return nil, err
+	}
+	if e.Conflict, err = q.Conflict(ctx, p); err != nil {
+		return nil, err
+	}
+	e.Comments, err = q.Comments(ctx, p)
+	return e, err
+}
+
+// mostDependents bounds a review's list of them.
+const mostDependents = 100
+
+// Review examines a proposal that the session has read, against the revision that it was made from.
+func (q Queue) Review(ctx context.Context, p *skill.Proposal) (*Review, error) {
+	if p.State == skill.Withdrawn {
+		return &Review{}, nil
+	}
+	r, view := &Review{}, q.session.View()
+	if p.OfDefinition() {
+		r.Diff = review.DefinitionDiff(p.Name, p.Before, p.After)
+		r.Dependents = view.Using(skill.Kind(p.Kind), p.Name)
+	} else if p.Kind == skill.TeachSkill {
+		return r, q.reviewExamples(ctx, p, view.Newest(p.SkillID), r)
+	} else if err := q.reviewSkill(ctx, p, r); err != nil {
+		return nil, err
+	}
+	r.Dependents = r.Dependents[:min(mostDependents, len(r.Dependents))]
+	return r, q.session.Hold(len(r.Diff))
+}
+
+func (q Queue) reviewSkill(ctx context.Context, p *skill.Proposal, r *Review) error {
+	proposed, err := q.ProposedSkill(ctx, p)
+	if err != nil {
+		return err
+	}
+	change, err := replica.Read(ctx, q.session, func(db *store.Reader) (*review.Change, error) { return q.loadChange(db, p, proposed) })
+	if err != nil {
+		return err
+	}
+	r.Diff = change.Diff()
+	if err := q.session.Meter.Check(); err != nil {
+		return err
+	}
+	r.Findings = change.Findings()
+	view := q.session.View()
+	if current := view.Newest(p.SkillID); current != nil {
+		r.Dependents = view.ReferencedBy(current)
+	} else {
+		r.Dependents = view.Dependents(p.Location(), skill.Slug(p.Name))
+	}
+	if proposed == nil || !p.Pending() {
+		return q.reviewExamples(ctx, p, nil, r)
+	}
+	home, err := q.homeOf(ctx, p)
+	if err != nil {
+		return err
+	}
+	r.Findings = append(unreviewedRequirements(home, proposed), r.Findings...)
+	r.Lookalikes = lookalikes(home, p, proposed)
+	return q.reviewExamples(ctx, p, proposed, r)
+}
+
+// reviewExamples adds the proposal's lesson to the diff, and tries the examples with the proposed words, which may be nil.
+func (q Queue) reviewExamples(ctx context.Context, p *skill.Proposal, words *catalog.Entry, r *Review) error {
+	r.Diff += review.LessonDiff(p.Lesson)
+	r.Findings = append(review.LessonFindings(p.Lesson), r.Findings...)
+	if words == nil || !p.Pending() {
+		return nil
+	}
+	view, err := q.homeOf(ctx, p)
+	if err != nil {
+		return err
+	}
+	current, teaching := view.Newest(p.SkillID), skill.Teaching{}
+	if current != nil {
+		teaching = current.Teaching
+	}
+	if current != nil && current.Archived() {
+		current = nil
+	}
+	r.Shifts = view.Shifts(current, words.Taught(teaching.After(p.Lesson)))
+	return nil
+}
+
+// homeOf returns the view in which a proposed skill would be matched: its collection, over the commons.
+func (q Queue) homeOf(ctx context.Context, p *skill.Proposal) (*catalog.View, error) {
+	scope := skill.Alone(p.Collection.Name())
+	scope.Commons = new(true)
+	return q.session.In(ctx, scope)
+}
+
+// loadChange reads both sides of a proposal. A skill that is not live, or that the caller no longer sees, counts as empty.
+func (q Queue) loadChange(db *store.Reader, p *skill.Proposal, proposed *catalog.Entry) (*review.Change, error) {
+	change := &review.Change{}
+	if proposed != nil {
+		change.After = proposed.Revision
+		change.After.Content = *proposed.Content()
+	}
+	sk, err := db.SkillSeenBy(q.session.Viewer(), p.SkillID)
+	if err != nil {
+		return nil, err
+	}
+	if sk != nil && p.Base > 0 && (sk.Live() || !p.Pending()) {
+		if change.Before, err = db.RevisionRecord(sk, p.Base); err != nil {
+			return nil, err
+		}
+	}
+	return change, change.LoadFiles(db.Blob, q.session.Meter.Grow)
+}
+
+// unreviewedRequirements notes the skills that a reviewed one would have its agents follow, and that come or change without review.
+func unreviewedRequirements(view *catalog.View, proposed *catalog.Entry) (found []review.Finding) {
+	if !view.CollectionAt(proposed.Location).Review {
+		return nil
+	}
+	note := func(format, name string) {
+		found = append(found, review.Finding{Kind: review.Unreviewed, File: skill.DocumentName, Message: fmt.Sprintf(format, name)})
+	}
+	for _, e := range view.Requirements(proposed) {
+		if !view.CollectionAt(e.Location).Review {
+			note("it requires %s, which can change without review", e.QualifiedName())
+		}
+	}
+	for _, name := range view.Unmet(proposed) {
+		// For a skill of the commons, COLLECTION:NAME falls back to NAME in any collection.
+		if location, _, qualified := view.Split(name); !qualified || proposed.Collection == "" || !view.CollectionAt(location).Review {
+			note("it requires %q, which is no skill now; unless this collection gets one, one from outside could come with it", name)
+		}
+	}
+	return found
+}
+
+// lookalikes matches the proposed description where the skill would be.
+func lookalikes(view *catalog.View, p *skill.Proposal, proposed *catalog.Entry) []catalog.Match {
+	const most = 5
+	if proposed.UserOnly {
+		return nil
+	}
+	task := proposed.Name + " " + skill.Shorten(proposed.Description, 1000)
+	matches := view.Match(catalog.MatchOptions{Task: task, First: most + 1})
+	matches = slices.DeleteFunc(matches, func(m catalog.Match) bool { return m.Item.ID == p.SkillID })
+	return matches[:min(most, len(matches))]
+}

@@ -1,0 +1,104 @@
+// Package publish changes skills inside a transaction. Every revision is made by its Publish,
+// and every proposal by its Propose. It does not ask who may: its callers have asked package access.
+package publish
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/skillgraph/skillgraph/internal/server/access"
+	"github.com/skillgraph/skillgraph/internal/server/catalog"
+	"github.com/skillgraph/skillgraph/internal/server/replica"
+	"github.com/skillgraph/skillgraph/internal/server/store"
+	"github.com/skillgraph/skillgraph/internal/skill"
+)
+
+// Config is what every write of a server shares.
+type Config struct {
+	// Seeds are the built-ins that this binary ships.
+	Seeds *skill.Seeds
+	// Quota is the most bytes that one user's private skills and proposals may take; 0 is no limit.
+	Quota int64
+}
+
+// Tx is a write in progress.
+type Tx struct {
+	*store.Tx
+	seeds    *skill.Seeds
+	analyses Analyses
+	quota    *quota
+	folders  folders
+	// reviewed remembers which collections are under review.
+	reviewed map[skill.CollectionID]bool
+	// approved is the proposal that is being carried out; nil for a direct write.
+	approved *skill.Proposal
+	// WithNewest calls a function with a snapshot of the database as the write found it.
+	WithNewest func(func(*catalog.Snapshot)) error
+}
+
+func (c Config) begin(ctx context.Context, r *replica.Replica, tx *store.Tx, known Analyses) Tx {
+	return Tx{
+		Tx: tx, seeds: c.Seeds, analyses: known, quota: &quota{limit: c.Quota},
+		folders: folders{}, reviewed: map[skill.CollectionID]bool{},
+		WithNewest: func(fn func(*catalog.Snapshot)) error { return r.WithNewest(ctx, fn) },
+	}
+}
+
+// Write runs fn as one transaction, for a caller with at least the needed role, and returns once reads see it.
+// fn runs again, from the start, if it publishes a content that first has to be analyzed.
+func (c Config) Write(ctx context.Context, s *replica.Session, needed skill.Role, fn func(Tx) error) error {
+	return s.Writing(needed, func() error { return c.Commit(ctx, s, Analyses{}, fn) })
+}
+
+// Commit is Write inside Session.Writing, for a caller who may have analyzed some contents already.
+func (c Config) Commit(ctx context.Context, s *replica.Session, known Analyses, fn func(Tx) error) error {
+	for {
+		err := s.Commit(ctx, func(tx *store.Tx) error { return fn(c.begin(ctx, s.Replica(), tx, known)) })
+		lacking, ok := errors.AsType[notAnalyzed](err)
+		if !ok {
+			return err
+		}
+		began := time.Now()
+		known.Add(lacking.id, lacking.content)
+		s.Meter.ChargeSince(began)
+	}
+}
+
+// Seed writes the built-ins that are new, and those that nobody has touched since an earlier generation.
+func (c Config) Seed(ctx context.Context, r *replica.Replica) error {
+	return r.WriteAs(ctx, skill.SeedAuthor, func(tx *store.Tx) error { return seed(c.begin(ctx, r, tx, Analyses{})) })
+}
+
+// IsReviewed reports whether the skills at a location change only through approval.
+func (p Tx) IsReviewed(l skill.Location) (bool, error) {
+	if l.Owner != "" {
+		return false, nil
+	}
+	if reviewed, known := p.reviewed[l.Collection]; known {
+		return reviewed, nil
+	}
+	c, err := p.Collections.Get(l.Collection)
+	if err != nil {
+		return false, err
+	}
+	p.reviewed[c.ID] = c.UnderReview()
+	return c.UnderReview(), nil
+}
+
+// guardReview keeps the promise of review even if a caller has forgotten to ask: only an approval changes such a skill.
+func (p Tx) guardReview(locations ...skill.Location) error {
+	if p.approved != nil {
+		return nil
+	}
+	for _, l := range locations {
+		reviewed, err := p.IsReviewed(l)
+		if err != nil {
+			return err
+		}
+		if reviewed {
+			return access.ErrReviewed(l)
+		}
+	}
+	return nil
+}
