@@ -67,6 +67,7 @@ models:
   Provenance: {model: github.com/skillgraph/skillgraph/internal/server/catalog.Entry, fields: {revision: {fieldName: Number}, updatedAt: {fieldName: CreatedAt}, collection: {resolver: true}, source: {resolver: true}, approver: {resolver: true}}}
   SkillReference: {model: github.com/skillgraph/skillgraph/internal/server/catalog.Reference}
   PurgePayload: {model: github.com/skillgraph/skillgraph/internal/server/registry.Purged}
+  Remedy: {model: github.com/skillgraph/skillgraph/internal/skill.Remedy}
   Remnant: {model: github.com/skillgraph/skillgraph/internal/server/registry.Remnant}
   CreateSkillInput: {model: "map[string]any"}
   UpdateSkillInput: {model: "map[string]any"}

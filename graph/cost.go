@@ -27,7 +27,7 @@ var fieldCosts = byField(map[int][]string{
 		"Source.ref", "Source.commit", "Source.plugin",
 		"Revision.approver", "Revision.purgedBy", "Revision.markdown",
 		"Collection.mayWrite", "Collection.mayImport",
-		"ImportResult.code", "ImportResult.message",
+		"ImportResult.code", "ImportResult.message", "Remedy.kind",
 		"Proposal.collection", "Proposal.skillId", "Proposal.batch", "Proposal.rule",
 		"Proposal.mayDecide", "Proposal.decidedBy",
 		"ProposalEvent.id", "ProposalEvent.title", "ProposalEvent.collection", "ProposalEvent.state",
@@ -42,7 +42,7 @@ var fieldCosts = byField(map[int][]string{
 	},
 	databaseCost: {
 		"Query.skillFile", "Query.skillHistory", "Query.skillDiff", "Query.skillsChangedSince", "Query.changes",
-		"Query.storage", "Query.proposals", "Query.proposal",
+		"Query.storage", "Query.importRoute", "Query.proposals", "Query.proposal",
 		"Query.tokens", "Query.users", "Query.leftovers", "Query.webhooks",
 		"Collection.sources", "Token.others", "Mutation.proposeCopy",
 		"Proposal.comments", "Proposal.conflict", "Proposal.digest", "Proposal.skill",

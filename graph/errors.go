@@ -36,13 +36,7 @@ func Failure(err error) *graphql.Response {
 func withCode(e *gqlerror.Error) *gqlerror.Error {
 	message, extensions := e.Message, map[string]any{"code": skill.Invalid}
 	if known, ok := errors.AsType[*skill.Error](e); ok {
-		message, extensions["code"] = known.Message, known.Code
-		if known.Scope != nil {
-			extensions["scope"] = known.Scope
-		}
-		if known.Unmerged != nil {
-			extensions["unmerged"] = known.Unmerged
-		}
+		message, extensions = known.Message, known.Extensions()
 	}
 	return &gqlerror.Error{Message: skill.Shorten(message, maxMessageLength), Path: e.Path, Locations: e.Locations, Extensions: extensions}
 }

@@ -44,6 +44,7 @@ type ResolverRoot interface {
 	ProposalEvent() ProposalEventResolver
 	Provenance() ProvenanceResolver
 	Query() QueryResolver
+	Remedy() RemedyResolver
 	Revision() RevisionResolver
 	Rule() RuleResolver
 	Skill() SkillResolver
@@ -163,6 +164,7 @@ type ComplexityRoot struct {
 		Name     func(childComplexity int) int
 		Outcome  func(childComplexity int) int
 		Proposal func(childComplexity int) int
+		Remedy   func(childComplexity int) int
 	}
 
 	Leftover struct {
@@ -318,6 +320,7 @@ type ComplexityRoot struct {
 		Collections        func(childComplexity int) int
 		FeaturedSkills     func(childComplexity int, first int, scope *skill.Scope) int
 		FindSkill          func(childComplexity int, ref string, archived *bool, revision *int, scope *skill.Scope) int
+		ImportRoute        func(childComplexity int, layer skill.Layer, collection *string, propose bool) int
 		Leftovers          func(childComplexity int, user string) int
 		Proposal           func(childComplexity int, id string) int
 		Proposals          func(childComplexity int, states []skill.Action, collection *string, author *string, batch *string, skill *string, first *int, after *string) int
@@ -345,6 +348,11 @@ type ComplexityRoot struct {
 		Users              func(childComplexity int) int
 		Viewer             func(childComplexity int) int
 		Webhooks           func(childComplexity int) int
+	}
+
+	Remedy struct {
+		Kind    func(childComplexity int) int
+		Subject func(childComplexity int) int
 	}
 
 	Remnant struct {
@@ -736,6 +744,7 @@ type QueryResolver interface {
 	SkillHistory(ctx context.Context, skill string, first *int, before *int, scope *skill.Scope) (*registry.History, error)
 	SkillDiff(ctx context.Context, skill string, from *int, to *int, scope *skill.Scope) (string, error)
 	Collections(ctx context.Context) ([]skill.Collection, error)
+	ImportRoute(ctx context.Context, layer skill.Layer, collection *string, propose bool) (model.Route, error)
 	Collection(ctx context.Context, name string) (*skill.Collection, error)
 	Tools(ctx context.Context, archived *bool) ([]model.Tool, error)
 	Tool(ctx context.Context, name string) (model.Tool, error)
@@ -755,6 +764,9 @@ type QueryResolver interface {
 	Leftovers(ctx context.Context, user string) ([]skill.Leftover, error)
 	Webhooks(ctx context.Context) ([]skill.Webhook, error)
 	Changes(ctx context.Context, first *int, before *int) ([]skill.Change, error)
+}
+type RemedyResolver interface {
+	Kind(ctx context.Context, obj *skill.Remedy) (string, error)
 }
 type RevisionResolver interface {
 	Approver(ctx context.Context, obj *skill.Revision) (*string, error)
@@ -1218,6 +1230,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.ImportResult.Proposal(childComplexity), true
+	case "ImportResult.remedy":
+		if e.ComplexityRoot.ImportResult.Remedy == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ImportResult.Remedy(childComplexity), true
 
 	case "Leftover.id":
 		if e.ComplexityRoot.Leftover.ID == nil {
@@ -2167,6 +2185,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Query.FindSkill(childComplexity, args["ref"].(string), args["archived"].(*bool), args["revision"].(*int), args["scope"].(*skill.Scope)), true
+	case "Query.importRoute":
+		if e.ComplexityRoot.Query.ImportRoute == nil {
+			break
+		}
+
+		args, err := ec.field_Query_importRoute_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.ImportRoute(childComplexity, args["layer"].(skill.Layer), args["collection"].(*string), args["propose"].(bool)), true
 
 	case "Query.leftovers":
 		if e.ComplexityRoot.Query.Leftovers == nil {
@@ -2430,6 +2459,19 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Query.Webhooks(childComplexity), true
+
+	case "Remedy.kind":
+		if e.ComplexityRoot.Remedy.Kind == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Remedy.Kind(childComplexity), true
+	case "Remedy.subject":
+		if e.ComplexityRoot.Remedy.Subject == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Remedy.Subject(childComplexity), true
 
 	case "Remnant.part":
 		if e.ComplexityRoot.Remnant.Part == nil {
@@ -3873,6 +3915,8 @@ type Query {
   skillDiff(skill: String!, from: Int, to: Int, scope: Scope): String!
   "Those that the caller sees: the commons, and then the others by name."
   collections: [Collection!]!
+  "What importSkills would do with the same arguments. It fails as the import would, so that a client can ask before it reads anything."
+  importRoute(layer: Layer! = COMMONS, collection: String, propose: Boolean! = false): Route!
   "One collection."
   collection(name: String!): Collection
   "The live or the archived tools, sorted by name."
@@ -4469,6 +4513,14 @@ type Revision {
   files: [File!]!
 }
 
+"How a change takes effect."
+enum Route {
+  "At once."
+  WRITE
+  "When a reviewer approves it."
+  PROPOSE
+}
+
 "The result of an import."
 type ImportPayload {
   "One for each skill, in the order given."
@@ -4487,8 +4539,18 @@ type ImportResult {
   code: String
   "The cause of a refusal, or a remark."
   message: String
+  "What can be done about that; null if the message says all."
+  remedy: Remedy
   "What was proposed; null otherwise, and in a dry run."
   proposal: Proposal
+}
+
+"A way forward, for a client to word in its own terms. An error has it in extensions.remedy."
+type Remedy {
+  "Such as FORCE, PROPOSE or LOG_IN. More kinds may come."
+  kind: String!
+  "The name or the id of what it acts on; empty if it needs none."
+  subject: String!
 }
 
 "A change to a collection that takes effect when a reviewer approves it."
@@ -5387,6 +5449,8 @@ func (ec *executionContext) childFields_ImportResult(ctx context.Context, field 
 		return ec.fieldContext_ImportResult_code(ctx, field)
 	case "message":
 		return ec.fieldContext_ImportResult_message(ctx, field)
+	case "remedy":
+		return ec.fieldContext_ImportResult_remedy(ctx, field)
 	case "proposal":
 		return ec.fieldContext_ImportResult_proposal(ctx, field)
 	}
@@ -5591,6 +5655,16 @@ func (ec *executionContext) childFields_PurgePayload(ctx context.Context, field 
 		return ec.fieldContext_PurgePayload_version(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type PurgePayload", field.Name)
+}
+
+func (ec *executionContext) childFields_Remedy(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "kind":
+		return ec.fieldContext_Remedy_kind(ctx, field)
+	case "subject":
+		return ec.fieldContext_Remedy_subject(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Remedy", field.Name)
 }
 
 func (ec *executionContext) childFields_Remnant(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -7592,6 +7666,36 @@ func (ec *executionContext) field_Query_findSkill_args(ctx context.Context, rawA
 		return nil, err
 	}
 	args["scope"] = arg3
+	return args, nil
+}
+
+func (ec *executionContext) field_Query_importRoute_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "layer",
+		func(ctx context.Context, v any) (skill.Layer, error) {
+			return ec.unmarshalNLayer2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐLayer(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["layer"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "collection",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["collection"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "propose",
+		func(ctx context.Context, v any) (bool, error) {
+			return ec.unmarshalNBoolean2bool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["propose"] = arg2
 	return args, nil
 }
 
@@ -9913,6 +10017,38 @@ func (ec *executionContext) _ImportResult_message(ctx context.Context, field gra
 }
 func (ec *executionContext) fieldContext_ImportResult_message(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("ImportResult", field, true, true, "String")
+}
+
+func (ec *executionContext) _ImportResult_remedy(ctx context.Context, field graphql.CollectedField, obj *registry.ImportResult) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ImportResult_remedy(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Remedy, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *skill.Remedy) graphql.Marshaler {
+			return ec.marshalORemedy2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐRemedy(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ImportResult_remedy(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ImportResult",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Remedy(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _ImportResult_proposal(ctx context.Context, field graphql.CollectedField, obj *registry.ImportResult) (ret graphql.Marshaler) {
@@ -14083,6 +14219,50 @@ func (ec *executionContext) fieldContext_Query_collections(_ context.Context, fi
 	return fc, nil
 }
 
+func (ec *executionContext) _Query_importRoute(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_importRoute(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().ImportRoute(ctx, fc.Args["layer"].(skill.Layer), fc.Args["collection"].(*string), fc.Args["propose"].(bool))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v model.Route) graphql.Marshaler {
+			return ec.marshalNRoute2githubᚗcomᚋskillgraphᚋskillgraphᚋgraphᚋmodelᚐRoute(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Query_importRoute(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return nil, errors.New("field of type Route does not have child fields")
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_importRoute_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Query_collection(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -14909,6 +15089,52 @@ func (ec *executionContext) fieldContext_Query___schema(_ context.Context, field
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _Remedy_kind(ctx context.Context, field graphql.CollectedField, obj *skill.Remedy) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Remedy_kind(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Remedy().Kind(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Remedy_kind(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Remedy", field, true, true, "String")
+}
+
+func (ec *executionContext) _Remedy_subject(ctx context.Context, field graphql.CollectedField, obj *skill.Remedy) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Remedy_subject(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Subject, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Remedy_subject(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Remedy", field, false, false, "String")
 }
 
 func (ec *executionContext) _Remnant_part(ctx context.Context, field graphql.CollectedField, obj *registry.Remnant) (ret graphql.Marshaler) {
@@ -22855,6 +23081,11 @@ func (ec *executionContext) _ImportResult(ctx context.Context, sel ast.Selection
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
+		case "remedy":
+			out.Values[i] = ec._ImportResult_remedy(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		case "proposal":
 			out.Values[i] = ec._ImportResult_proposal(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
@@ -23974,6 +24205,13 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "importRoute":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Query_importRoute(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "collection":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Query_collection(ctx, field)
@@ -24118,6 +24356,44 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Query___schema(ctx, field)
 			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var remedyImplementors = []string{"Remedy"}
+
+func (ec *executionContext) _Remedy(ctx context.Context, sel ast.SelectionSet, obj *skill.Remedy) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, remedyImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Remedy")
+		case "kind":
+			out.Values[i] = ec._Remedy_kind(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "subject":
+			out.Values[i] = ec._Remedy_subject(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -27149,6 +27425,16 @@ func (ec *executionContext) marshalNRole2githubᚗcomᚋskillgraphᚋskillgraph�
 	return res
 }
 
+func (ec *executionContext) unmarshalNRoute2githubᚗcomᚋskillgraphᚋskillgraphᚋgraphᚋmodelᚐRoute(ctx context.Context, v any) (model.Route, error) {
+	var res model.Route
+	err := res.UnmarshalGQL(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNRoute2githubᚗcomᚋskillgraphᚋskillgraphᚋgraphᚋmodelᚐRoute(ctx context.Context, sel ast.SelectionSet, v model.Route) graphql.Marshaler {
+	return v
+}
+
 func (ec *executionContext) marshalNRule2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐRule(ctx context.Context, sel ast.SelectionSet, v skill.Rule) graphql.Marshaler {
 	return ec._Rule(ctx, sel, &v)
 }
@@ -28309,6 +28595,13 @@ func (ec *executionContext) marshalOProposalState2ᚕgithubᚗcomᚋskillgraph�
 	}
 
 	return ret
+}
+
+func (ec *executionContext) marshalORemedy2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐRemedy(ctx context.Context, sel ast.SelectionSet, v *skill.Remedy) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._Remedy(ctx, sel, v)
 }
 
 func (ec *executionContext) unmarshalORole2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐRole(ctx context.Context, v any) (*skill.Role, error) {

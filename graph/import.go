@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/skillgraph/skillgraph/graph/model"
+	"github.com/skillgraph/skillgraph/internal/server/access"
 	"github.com/skillgraph/skillgraph/internal/server/registry"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
@@ -16,6 +17,15 @@ func (mutation) ImportSkills(ctx context.Context, skills []skillInput, layer ski
 	return session(ctx).Import(ctx, incoming, registry.ImportOptions{
 		Target: targetOf(layer, collection), Force: force, DryRun: dryRun, Propose: propose, Note: orZero(note), Batch: orZero(batch),
 	})
+}
+
+func (query) ImportRoute(ctx context.Context, layer skill.Layer, collection *string, propose bool) (model.Route, error) {
+	options := registry.ImportOptions{Target: targetOf(layer, collection), Propose: propose}
+	route, err := session(ctx).ImportRoute(ctx, options)
+	if route == access.Propose {
+		return model.RoutePropose, err
+	}
+	return model.RouteWrite, err
 }
 
 func incomingOf(in skillInput) registry.Incoming {
@@ -43,3 +53,7 @@ func (importResultFields) Code(_ context.Context, r *registry.ImportResult) (*st
 func (importResultFields) Message(_ context.Context, r *registry.ImportResult) (*string, error) {
 	return nullable(r.Message), nil
 }
+
+type remedyFields struct{}
+
+func (remedyFields) Kind(_ context.Context, r *skill.Remedy) (string, error) { return string(r.Kind), nil }

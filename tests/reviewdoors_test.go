@@ -20,6 +20,7 @@ var reviewMutations = map[string][]string{
 	"createSkill":       {`(input: {name: "new", description: "d", body: "", collection: "HELD"}) { version }`},
 	"updateSkill":       {`(id: "KEPT", input: {body: "Skip it."}) { version }`, `(id: "OFFER", input: {body: "Skip it."}) { version }`},
 	"editSkill":         {`(id: "KEPT", markdown: "Skip it.") { version }`},
+	"changeSkill":       {`(id: "KEPT", markdown: "Skip it.") { version }`},
 	"archiveSkill":      {`(id: "KEPT") { version }`},
 	"pruneSkill":        {`(id: "KEPT") { version }`},
 	"unarchiveSkill":    {`(id: "SHELVED") { version }`},
@@ -63,7 +64,7 @@ var reviewMutations = map[string][]string{
 
 // directWrites must also be FORBIDDEN, with the way forward.
 var directWrites = []string{
-	"createSkill", "updateSkill", "editSkill", "archiveSkill", "pruneSkill", "unarchiveSkill", "deleteSkill", "restoreSkill", "promoteSkill", "moveSkill",
+	"createSkill", "updateSkill", "editSkill", "changeSkill", "archiveSkill", "pruneSkill", "unarchiveSkill", "deleteSkill", "restoreSkill", "promoteSkill", "moveSkill",
 	"putToolNative", "archiveTool", "putSchema", "deleteSchema",
 }
 

@@ -144,3 +144,61 @@ func (e ProposeWhen) MarshalJSON() ([]byte, error) {
 	e.MarshalGQL(&buf)
 	return buf.Bytes(), nil
 }
+
+// How a change takes effect.
+type Route string
+
+const (
+	// At once.
+	RouteWrite Route = "WRITE"
+	// When a reviewer approves it.
+	RoutePropose Route = "PROPOSE"
+)
+
+var AllRoute = []Route{
+	RouteWrite,
+	RoutePropose,
+}
+
+func (e Route) IsValid() bool {
+	switch e {
+	case RouteWrite, RoutePropose:
+		return true
+	}
+	return false
+}
+
+func (e Route) String() string {
+	return string(e)
+}
+
+func (e *Route) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = Route(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid Route", str)
+	}
+	return nil
+}
+
+func (e Route) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *Route) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e Route) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}

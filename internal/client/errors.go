@@ -49,7 +49,11 @@ func (c *Client) firstError(list gqlerror.List) error {
 	if problem := decoded[*skill.ScopeProblem](list[0].Extensions["scope"]); problem != nil {
 		return c.scopeError(code, *problem)
 	}
-	return &Error{Code: code, Message: list[0].Message, Unmerged: decoded[*skill.Unmerged](list[0].Extensions["unmerged"])}
+	return &Error{
+		Code:     code,
+		Message:  WithAdvice(list[0].Message, decoded[*skill.Remedy](list[0].Extensions["remedy"])),
+		Unmerged: decoded[*skill.Unmerged](list[0].Extensions["unmerged"]),
+	}
 }
 
 func (c *Client) scopeError(code string, problem skill.ScopeProblem) error {

@@ -1746,6 +1746,8 @@ type ImportResult struct {
 	Code *string `json:"code"`
 	// The cause of a refusal, or a remark.
 	Message *string `json:"message"`
+	// What can be done about that; null if the message says all.
+	Remedy *skill.Remedy `json:"remedy"`
 	// What was proposed; null otherwise, and in a dry run.
 	Proposal *ImportResultProposal `json:"proposal"`
 }
@@ -1761,6 +1763,9 @@ func (v *ImportResult) GetCode() *string { return v.Code }
 
 // GetMessage returns ImportResult.Message, and is useful for accessing the field via an interface.
 func (v *ImportResult) GetMessage() *string { return v.Message }
+
+// GetRemedy returns ImportResult.Remedy, and is useful for accessing the field via an interface.
+func (v *ImportResult) GetRemedy() *skill.Remedy { return v.Remedy }
 
 // GetProposal returns ImportResult.Proposal, and is useful for accessing the field via an interface.
 func (v *ImportResult) GetProposal() *ImportResultProposal { return v.Proposal }
@@ -1781,6 +1786,32 @@ func (v *ImportResultProposal) GetId() string { return v.Id }
 
 // GetBatch returns ImportResultProposal.Batch, and is useful for accessing the field via an interface.
 func (v *ImportResultProposal) GetBatch() *string { return v.Batch }
+
+// ImportRouteResponse is returned by ImportRoute on success.
+type ImportRouteResponse struct {
+	// What importSkills would do with the same arguments. It fails as the import would, so that a client can ask before it reads anything.
+	ImportRoute string `json:"importRoute"`
+	// Who the server takes the caller for.
+	Viewer ImportRouteViewer `json:"viewer"`
+}
+
+// GetImportRoute returns ImportRouteResponse.ImportRoute, and is useful for accessing the field via an interface.
+func (v *ImportRouteResponse) GetImportRoute() string { return v.ImportRoute }
+
+// GetViewer returns ImportRouteResponse.Viewer, and is useful for accessing the field via an interface.
+func (v *ImportRouteResponse) GetViewer() ImportRouteViewer { return v.Viewer }
+
+// ImportRouteViewer includes the requested fields of the GraphQL type Viewer.
+// The GraphQL type's documentation follows.
+//
+// The caller.
+type ImportRouteViewer struct {
+	// Null for an anonymous reader. On a server without tokens it is local.
+	User *string `json:"user"`
+}
+
+// GetUser returns ImportRouteViewer.User, and is useful for accessing the field via an interface.
+func (v *ImportRouteViewer) GetUser() *string { return v.User }
 
 // ImportSkillsImportSkillsImportPayload includes the requested fields of the GraphQL type ImportPayload.
 // The GraphQL type's documentation follows.
@@ -1809,27 +1840,6 @@ type ImportSkillsResponse struct {
 func (v *ImportSkillsResponse) GetImportSkills() ImportSkillsImportSkillsImportPayload {
 	return v.ImportSkills
 }
-
-// IsReviewedCollection includes the requested fields of the GraphQL type Collection.
-// The GraphQL type's documentation follows.
-//
-// A named set of skills. Slugs and slash tokens are unique within one.
-type IsReviewedCollection struct {
-	// Whether its skills change only when a proposal is approved.
-	Review bool `json:"review"`
-}
-
-// GetReview returns IsReviewedCollection.Review, and is useful for accessing the field via an interface.
-func (v *IsReviewedCollection) GetReview() bool { return v.Review }
-
-// IsReviewedResponse is returned by IsReviewed on success.
-type IsReviewedResponse struct {
-	// One collection.
-	Collection *IsReviewedCollection `json:"collection"`
-}
-
-// GetCollection returns IsReviewedResponse.Collection, and is useful for accessing the field via an interface.
-func (v *IsReviewedResponse) GetCollection() *IsReviewedCollection { return v.Collection }
 
 // Leftover includes the requested fields of the GraphQL type Leftover.
 // The GraphQL type's documentation follows.
@@ -5968,6 +5978,22 @@ func (v *__GetUsageInput) GetSkill() string { return v.Skill }
 // GetFirst returns __GetUsageInput.First, and is useful for accessing the field via an interface.
 func (v *__GetUsageInput) GetFirst() int { return v.First }
 
+// __ImportRouteInput is used internally by genqlient
+type __ImportRouteInput struct {
+	Layer      string  `json:"layer"`
+	Collection *string `json:"collection"`
+	Propose    bool    `json:"propose"`
+}
+
+// GetLayer returns __ImportRouteInput.Layer, and is useful for accessing the field via an interface.
+func (v *__ImportRouteInput) GetLayer() string { return v.Layer }
+
+// GetCollection returns __ImportRouteInput.Collection, and is useful for accessing the field via an interface.
+func (v *__ImportRouteInput) GetCollection() *string { return v.Collection }
+
+// GetPropose returns __ImportRouteInput.Propose, and is useful for accessing the field via an interface.
+func (v *__ImportRouteInput) GetPropose() bool { return v.Propose }
+
 // __ImportSkillsInput is used internally by genqlient
 type __ImportSkillsInput struct {
 	Skills     []ImportSkillInput `json:"skills"`
@@ -6003,14 +6029,6 @@ func (v *__ImportSkillsInput) GetNote() string { return v.Note }
 
 // GetBatch returns __ImportSkillsInput.Batch, and is useful for accessing the field via an interface.
 func (v *__ImportSkillsInput) GetBatch() string { return v.Batch }
-
-// __IsReviewedInput is used internally by genqlient
-type __IsReviewedInput struct {
-	Name string `json:"name"`
-}
-
-// GetName returns __IsReviewedInput.Name, and is useful for accessing the field via an interface.
-func (v *__IsReviewedInput) GetName() string { return v.Name }
 
 // __ListChangesInput is used internally by genqlient
 type __ListChangesInput struct {
@@ -9239,6 +9257,45 @@ func GetUsage(
 	return data_, err_
 }
 
+// The query executed by ImportRoute.
+const ImportRoute_Operation = `
+query ImportRoute ($layer: Layer!, $collection: String, $propose: Boolean!) {
+	importRoute(layer: $layer, collection: $collection, propose: $propose)
+	viewer {
+		user
+	}
+}
+`
+
+func ImportRoute(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	layer string,
+	collection *string,
+	propose bool,
+) (data_ *ImportRouteResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ImportRoute",
+		Query:  ImportRoute_Operation,
+		Variables: &__ImportRouteInput{
+			Layer:      layer,
+			Collection: collection,
+			Propose:    propose,
+		},
+	}
+
+	data_ = &ImportRouteResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The mutation executed by ImportSkills.
 const ImportSkills_Operation = `
 mutation ImportSkills ($skills: [ImportSkillInput!]!, $layer: Layer!, $collection: String, $force: Boolean!, $dryRun: Boolean!, $propose: Boolean!, $note: String!, $batch: String!) {
@@ -9249,6 +9306,10 @@ mutation ImportSkills ($skills: [ImportSkillInput!]!, $layer: Layer!, $collectio
 			outcome
 			code
 			message
+			remedy {
+				kind
+				subject
+			}
 			proposal {
 				id
 				batch
@@ -9286,40 +9347,6 @@ func ImportSkills(
 	}
 
 	data_ = &ImportSkillsResponse{}
-	resp_ := &graphql.Response{Data: data_}
-
-	err_ = client_.MakeRequest(
-		ctx_,
-		req_,
-		resp_,
-	)
-
-	return data_, err_
-}
-
-// The query executed by IsReviewed.
-const IsReviewed_Operation = `
-query IsReviewed ($name: String!) {
-	collection(name: $name) {
-		review
-	}
-}
-`
-
-func IsReviewed(
-	ctx_ context.Context,
-	client_ graphql.Client,
-	name string,
-) (data_ *IsReviewedResponse, err_ error) {
-	req_ := &graphql.Request{
-		OpName: "IsReviewed",
-		Query:  IsReviewed_Operation,
-		Variables: &__IsReviewedInput{
-			Name: name,
-		},
-	}
-
-	data_ = &IsReviewedResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(

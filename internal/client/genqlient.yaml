@@ -19,6 +19,8 @@ bindings:
   Role: {type: string}
   Visibility: {type: string}
   ProposeWhen: {type: string}
+  Route: {type: string}
+  Remedy: {type: github.com/skillgraph/skillgraph/internal/skill.Remedy}
   Scope: {type: github.com/skillgraph/skillgraph/internal/skill.Scope}
   ImportSkillInput: {type: github.com/skillgraph/skillgraph/internal/client.ImportSkillInput}
   SkillFilter: {type: github.com/skillgraph/skillgraph/internal/skill.Filter}

@@ -34,15 +34,6 @@ func (c *Client) Proposals(ctx context.Context, f ProposalFilter) ([]Proposal, e
 	return all, nil
 }
 
-// Reviewed reports whether a collection has review on. A private layer, whose name is empty, never has.
-func (c *Client) Reviewed(ctx context.Context, collection string) (bool, error) {
-	if collection == "" {
-		return false, nil
-	}
-	response, err := IsReviewed(ctx, c, collection)
-	return err == nil && response.Collection.Review, err
-}
-
 // ProposalEvent is something that happened to a proposal.
 type ProposalEvent struct {
 	Action     string    `json:"action"`

@@ -27,6 +27,8 @@ type Error struct {
 	Cause   error
 	// Scope is set if the caller's scope is at fault.
 	Scope *ScopeProblem
+	// Remedy is nil if the message says all.
+	Remedy *Remedy
 	// Unmerged is set if an edit conflicts with another.
 	Unmerged *Unmerged
 }
@@ -44,6 +46,21 @@ func (e *Error) Error() string {
 }
 
 func (e *Error) Unwrap() error { return e.Cause }
+
+// Extensions is what a client is told beside the message, in GraphQL's shape.
+func (e *Error) Extensions() map[string]any {
+	extensions := map[string]any{"code": e.Code}
+	if e.Scope != nil {
+		extensions["scope"] = e.Scope
+	}
+	if e.Remedy != nil {
+		extensions["remedy"] = e.Remedy
+	}
+	if e.Unmerged != nil {
+		extensions["unmerged"] = e.Unmerged
+	}
+	return extensions
+}
 
 // AsError returns the Error in err's chain. Any other failure becomes an
 // INTERNAL one, so that a driver's text never reaches a caller.

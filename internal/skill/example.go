@@ -98,7 +98,7 @@ func CleanExamples(tasks []string) (clean []string, _ error) {
 // CheckExampleCount fails if a skill cannot have so many.
 func CheckExampleCount(n int) error {
 	if n > MaxExamples {
-		return Errorf(TooLarge, "a skill has at most %d examples; `skillgraph unteach` removes some", MaxExamples)
+		return RemedyRemoveExamples.Errorf(TooLarge, "a skill has at most %d examples", MaxExamples)
 	}
 	return nil
 }

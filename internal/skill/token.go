@@ -146,17 +146,17 @@ func (t *Token) Validate() error {
 
 // Check reports why the token is not good at the given time.
 func (t *Token) Check(now time.Time) error {
-	mend := "ask an admin for a new one"
+	if t.Live(now) {
+		return nil
+	}
+	ended := "has expired"
+	if t.RevokedAt != nil {
+		ended = "was revoked"
+	}
 	if t.SSO {
-		mend = "sign in again, or run `skillgraph login`"
+		return RemedyLogIn.Errorf(Unauthenticated, "the token %s; sign in again", ended)
 	}
-	switch {
-	case t.RevokedAt != nil:
-		return Errorf(Unauthenticated, "the token was revoked; %s", mend)
-	case !t.Live(now):
-		return Errorf(Unauthenticated, "the token has expired; %s", mend)
-	}
-	return nil
+	return Errorf(Unauthenticated, "the token %s; ask an admin for a new one", ended)
 }
 
 // Live reports whether the token is good at the given time.

@@ -93,7 +93,11 @@ func execute(ctx context.Context, root *cobra.Command, args []string) (*cobra.Co
 
 // report prints an error for people, and with --json also in the API's shape.
 func (s *streams) report(err error) {
-	s.notef("skillgraph: %s", err)
+	message := err.Error()
+	if local, ok := errors.AsType[*skill.Error](err); ok { // from a database that the command opened itself
+		message = client.WithAdvice(message, local.Remedy)
+	}
+	s.notef("skillgraph: %s", message)
 	if !s.json {
 		return
 	}
@@ -103,7 +107,8 @@ func (s *streams) report(err error) {
 	} else if local, ok := errors.AsType[*skill.Error](err); ok {
 		code = string(local.Code)
 	}
-	_ = s.writeJSON(map[string]any{"errors": []any{map[string]any{"message": err.Error(), "extensions": map[string]string{"code": code}}}})
+	failure := map[string]any{"message": message, "extensions": map[string]string{"code": code}}
+	_ = s.writeJSON(map[string]any{"errors": []any{failure}})
 }
 
 func newRootCommand(a *app) *cobra.Command {

@@ -3,7 +3,6 @@ package importer
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"strings"
 
 	"github.com/skillgraph/skillgraph/internal/client"
@@ -23,6 +22,7 @@ type batch struct {
 	collection string
 	// absent says that the collection does not exist, so that nothing can be sent.
 	absent       bool
+	target       destination
 	inputs       []client.ImportSkillInput
 	paths        []string
 	files, bytes int
@@ -51,7 +51,7 @@ func (b *batch) add(ctx context.Context, c *candidate, bundle *skill.Bundle) err
 	}
 	input := client.NewImportSkillInput(bundle)
 	input.Source, input.Replaces = c.from, c.replaces
-	b.inputs, b.paths = append(b.inputs, input), append(b.paths, c.folder.Path())
+	b.inputs, b.paths = append(b.inputs, input), append(b.paths, c.file)
 	b.bytes, b.files = b.bytes+size, b.files+len(bundle.Files)
 	return nil
 }
@@ -88,7 +88,7 @@ func (b *batch) collect() error {
 	b.pending = nil
 	for i, result := range r.results {
 		if result.Message != nil {
-			result.Message = new(r.paths[i] + ": " + *result.Message)
+			result.Message = new(r.paths[i] + ": " + client.WithAdvice(*result.Message, result.Remedy))
 		}
 		b.Results = append(b.Results, Result{result, r.paths[i], b.collection})
 	}
@@ -104,19 +104,10 @@ func (b *batch) send(ctx context.Context, key string, inputs []client.ImportSkil
 		}
 		return results, "", nil
 	}
-	layer, collection := skill.Commons, &b.collection
-	if b.Private {
-		layer = skill.Private
-	}
-	response, err := client.ImportSkills(ctx, b.Client, append([]client.ImportSkillInput{}, inputs...), string(layer), collection, b.Force, b.DryRun,
-		b.Propose, b.Note, key)
-	switch {
-	case client.HasCode(err, skill.Forbidden) && !b.Private:
-		return nil, "", fmt.Errorf("%w; --private imports into your own layer", err)
-	case client.HasCode(err, skill.NotFound):
-		return nil, "", fmt.Errorf("%w\n`skillgraph collection create %s` makes it", err, skill.Slug(b.collection))
-	case err != nil:
-		return nil, "", err
+	response, err := client.ImportSkills(ctx, b.Client, append([]client.ImportSkillInput{}, inputs...),
+		b.layer(), &b.collection, b.Force, b.DryRun, b.Propose, b.Note, key)
+	if err != nil {
+		return nil, "", b.withAdvice(err, b.collection)
 	}
 	return response.ImportSkills.Results, response.ImportSkills.Version, nil
 }

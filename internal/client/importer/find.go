@@ -275,3 +275,19 @@ func (f *Finder) addSkill(s found) {
 		f.seen[key], f.skills = true, append(f.skills, s)
 	}
 }
+
+// sources returns those that were read, each once.
+func (f *Finder) sources() []skill.Source {
+	if f.sourcesRead == nil {
+		seen := map[skill.Source]bool{}
+		for _, s := range f.skills {
+			if s.from != nil && !seen[s.from.Source] {
+				seen[s.from.Source] = true
+				f.sourcesRead = append(f.sourcesRead, s.from.Source)
+			}
+		}
+	}
+	return f.sourcesRead
+}
+
+func (f *Finder) coverage() coverage { return coverage{sources: f.sources(), plugin: f.Plugin} }

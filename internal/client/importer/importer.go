@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/skillgraph/skillgraph/internal/client"
@@ -51,11 +53,8 @@ type Importer struct {
 	Progress func()
 	// unread says that some skill or folder could not be read, so that one which is missing may not have left.
 	unread bool
-}
-
-// Check reports a missing server, collection or right, so that it is known before anything is read.
-func (im *Importer) Check(ctx context.Context) error {
-	return (&batch{Importer: im, collection: im.Collection}).flush(ctx)
+	// destinations has the answers of the server, by collection.
+	destinations map[string]destination
 }
 
 // Run publishes each skill, whole or not at all.
@@ -93,7 +92,7 @@ func (im *Importer) read() (accepted []*candidate) {
 	var all []*candidate
 	for _, s := range im.skills {
 		if document := im.readOne(s.folder); document != nil {
-			all = append(all, &candidate{found: s, Document: document})
+			all = append(all, &candidate{found: s, file: s.folder.Path(), Document: document})
 		}
 	}
 	for _, namesakes := range byName(all) {
@@ -140,19 +139,19 @@ func (im *Importer) reject(name string, err error) {
 // publish sends the skills of one group. Its collection is absent in a dry run that would have made it.
 func (im *Importer) publish(ctx context.Context, group string, candidates []*candidate, absent bool) error {
 	b := &batch{Importer: im, collection: cmp.Or(group, im.Collection), absent: absent}
-	read := candidates
-	var left []client.Summary
-	if !absent {
-		var err error
-		if candidates, left, err = b.compare(ctx, group, candidates); err != nil {
-			return err
-		}
+	p, err := b.plan(ctx, group, candidates)
+	if err != nil {
+		return err
 	}
-	for _, c := range candidates {
+	im.Warnings = append(im.Warnings, p.warnings...)
+	for _, refusal := range p.refused {
+		im.reject(refusal.name, refusal.Finding)
+	}
+	for _, c := range p.send {
 		im.Progress()
 		if c.LacksCommand && !c.UserFacing {
 			const message = "it takes arguments but is no slash command; add user_facing: true, or import with --slash-commands"
-			im.Warnings = append(im.Warnings, skillmd.Finding{File: c.folder.Path(), Message: message})
+			im.Warnings = append(im.Warnings, skillmd.Finding{File: c.file, Message: message})
 		}
 		bundle, skipped, err := c.folder.Bundle(c.Content)
 		if err != nil {
@@ -161,7 +160,7 @@ func (im *Importer) publish(ctx context.Context, group string, candidates []*can
 		}
 		im.Warnings = append(append(im.Warnings, skipped...), c.folder.Dangers(c.Document, bundle)...)
 		if group != "" {
-			im.warnOfOtherPlugins(c, bundle, candidates)
+			im.warnOfOtherPlugins(c, bundle, p.send)
 		}
 		if err := b.add(ctx, c, bundle); err != nil {
 			return err
@@ -170,10 +169,65 @@ func (im *Importer) publish(ctx context.Context, group string, candidates []*can
 	if err := b.flush(ctx); err != nil {
 		return err
 	}
-	if err := b.withdrawLeft(ctx, read); err != nil {
+	if err := b.withdrawLeft(ctx, candidates); err != nil {
 		return err
 	}
-	return b.leave(ctx, left)
+	return b.leave(ctx, p.left)
+}
+
+// plan fetches what the batch's collection holds, and compares a group's candidates with it.
+func (b *batch) plan(ctx context.Context, group string, candidates []*candidate) (*plan, error) {
+	if b.absent {
+		return &plan{send: candidates}, nil
+	}
+	var err error
+	if b.target, err = b.destination(ctx, b.collection); err != nil {
+		return nil, err
+	}
+	if len(b.sources()) == 0 {
+		return &plan{send: candidates}, nil
+	}
+	scope := skill.Alone(cmp.Or(b.collection, skill.CommonsName))
+	if b.Private {
+		scope = &skill.Scope{Commons: new(false)}
+	}
+	stored, err := b.Client.In(scope).ListAll(ctx, 0, false, true)
+	if err != nil {
+		return nil, err
+	}
+	p := newPlan(b.reading(group, candidates), candidates, stored.Nodes)
+	bodies := map[string]string{}
+	for _, s := range p.toCompare() {
+		response, err := client.GetSkill(ctx, b.Client, nil, s.Id, false, string(skill.CLI))
+		if err != nil {
+			return nil, err
+		}
+		bodies[s.Id] = response.FindSkill.Body
+	}
+	p.pairByText(bodies)
+	return p, nil
+}
+
+// reading describes what was read for a group, of which some candidates came.
+func (f *Finder) reading(group string, candidates []*candidate) reading {
+	r := reading{coverage: f.coverage(), force: f.Force, keepCommands: f.keepCommands, unread: map[string]bool{}}
+	r.holdsSkill = func(folder string) bool {
+		_, err := os.Stat(filepath.Join(folder, skill.DocumentName))
+		return err == nil
+	}
+	for _, folder := range f.withheld {
+		r.unread[folder] = true
+	}
+	accepted := map[*skillmd.Folder]bool{}
+	for _, c := range candidates {
+		accepted[c.folder] = true
+	}
+	for _, s := range f.skills {
+		if s.from != nil && s.collection == group && !accepted[s.folder] {
+			r.unread[s.from.Path] = true
+		}
+	}
+	return r
 }
 
 // warnOfOtherPlugins names the skills that a plugin's skill reaches by a path, and that go to another collection.
@@ -182,7 +236,7 @@ func (im *Importer) warnOfOtherPlugins(c *candidate, bundle *skill.Bundle, plugi
 	for _, folder := range slices.Sorted(maps.Keys(layout.Skills)) {
 		if !slices.ContainsFunc(plugin, func(other *candidate) bool { return other.Slug() == skill.Slug(layout.Skills[folder]) }) {
 			message := folder + " is a skill of another plugin, so paths into it work only in a project that uses both collections"
-			im.Warnings = append(im.Warnings, skillmd.Finding{File: c.folder.Path(), Message: message})
+			im.Warnings = append(im.Warnings, skillmd.Finding{File: c.file, Message: message})
 		}
 	}
 }

@@ -13,6 +13,8 @@ import (
 type candidate struct {
 	found
 	*skillmd.Document
+	// file is the path of its SKILL.md, for messages.
+	file string
 	// replaces is the id of the skill that it is under a new name.
 	replaces string
 }
@@ -24,7 +26,7 @@ func (f *Finder) Lint() []skillmd.Finding {
 	for _, s := range f.skills {
 		findings = append(findings, s.folder.Lint()...)
 		if document, err := s.folder.Read(); err == nil {
-			all = append(all, &candidate{found: s, Document: document})
+			all = append(all, &candidate{found: s, file: s.folder.Path(), Document: document})
 		}
 	}
 	for _, namesakes := range byName(all) {
@@ -60,7 +62,7 @@ func clashes(namesakes []*candidate) (findings []skillmd.Finding) {
 		}
 	}
 	for i, c := range namesakes {
-		finding := skillmd.Finding{File: c.folder.Path(), Message: "skipped: it is a copy of " + namesakes[0].folder.Path()}
+		finding := skillmd.Finding{File: c.file, Message: "skipped: it is a copy of " + namesakes[0].folder.Path()}
 		if other := slices.IndexFunc(prints, func(p string) bool { return p != prints[i] }); other >= 0 {
 			finding.Message = clash(c, namesakes[other])
 			finding.Line, finding.Code, finding.Severe = 1, skill.Conflict, true

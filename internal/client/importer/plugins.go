@@ -52,7 +52,7 @@ func (im *Importer) prepareCollections(ctx context.Context, groups map[string][]
 			continue
 		}
 		for _, c := range groups[name] {
-			im.reject(c.Name, skillmd.Finding{File: c.folder.Path(), Message: err.Error(), Code: skill.Conflict})
+			im.reject(c.Name, skillmd.Finding{File: c.file, Message: err.Error(), Code: skill.Conflict})
 		}
 		delete(groups, name)
 	}
@@ -60,4 +60,6 @@ func (im *Importer) prepareCollections(ctx context.Context, groups map[string][]
 }
 
 // hadPlugin reports whether a collection's source is a plugin of a repository that is being imported.
-func (im *Importer) hadPlugin(s client.Source) bool { return s.Plugin != nil && im.covers(s.Sourced()) }
+func (im *Importer) hadPlugin(s client.Source) bool {
+	return s.Plugin != nil && im.coverage().covers(s.Sourced())
+}

@@ -2,7 +2,6 @@ package importer
 
 import (
 	"cmp"
-	"context"
 	"slices"
 
 	"github.com/skillgraph/skillgraph/internal/client"
@@ -10,57 +9,69 @@ import (
 )
 
 const (
-	// leastLikeness is the share of its text that a skill keeps when it is renamed and its folder is too.
-	leastLikeness = 0.6
-	// mostCompared bounds the skills that are fetched to be compared.
-	mostCompared = 200
+	// minLikeness is the share of its text that a skill keeps when it is renamed and its folder is too.
+	minLikeness = 0.6
+	// maxCompared bounds the skills that are fetched to be compared.
+	maxCompared = 200
 )
 
-// linkRenames pairs new names with skills that seem to have left: first by their folders, and then by their text. It returns the unpaired skills.
-func (im *Importer) linkRenames(ctx context.Context, fresh []*candidate, left []client.Summary) ([]client.Summary, error) {
-	paired := map[string]bool{}
-	sameSource := func(c *candidate, s client.Summary) bool {
-		return c.replaces == "" && !paired[s.Id] && c.from != nil && skill.SameRepository(c.from.URL, s.Provenance.Source.Url)
-	}
-	for _, s := range left {
-		if at := slices.IndexFunc(fresh, func(c *candidate) bool {
-			return c.from != nil && c.from.Path == s.Provenance.Source.Path && sameSource(c, s)
-		}); at >= 0 {
-			fresh[at].replaces, paired[s.Id] = s.Id, true
+// mayReplace reports whether a new name could be that of a skill that seems to have left.
+func (c *candidate) mayReplace(s client.Summary) bool {
+	return c.replaces == "" && c.from != nil && skill.SameRepository(c.from.URL, s.Provenance.Source.Url)
+}
+
+// pairByFolder takes a new name in the folder of a skill that has left for that skill's.
+func (p *plan) pairByFolder() {
+	p.left = slices.DeleteFunc(p.left, func(s client.Summary) bool {
+		for _, c := range p.fresh {
+			if c.mayReplace(s) && c.from.Path == s.Provenance.Source.Path {
+				c.replaces = s.Id
+				return true
+			}
+		}
+		return false
+	})
+}
+
+// toCompare returns the skills whose bodies pairByText needs.
+func (p *plan) toCompare() (skills []client.Summary) {
+	for _, s := range p.left[:min(len(p.left), maxCompared)] {
+		if slices.ContainsFunc(p.fresh, func(c *candidate) bool { return c.mayReplace(s) }) {
+			skills = append(skills, s)
 		}
 	}
+	return skills
+}
+
+// pairByText takes a new name for that of the most alike skill that has left. bodies has theirs by id.
+func (p *plan) pairByText(bodies map[string]string) {
 	type pairing struct {
-		c        *candidate
-		s        client.Summary
+		renamed  *candidate
+		old      client.Summary
 		likeness float64
 	}
 	var pairings []pairing
 	lines := map[*candidate]map[string]bool{}
-	for _, s := range left[:min(len(left), mostCompared)] {
-		if !slices.ContainsFunc(fresh, func(c *candidate) bool { return sameSource(c, s) }) {
-			continue
-		}
-		response, err := client.GetSkill(ctx, im.Client, nil, s.Id, false, string(skill.CLI))
-		if err != nil {
-			return nil, err
-		}
-		old := skill.Lines(s.Description, response.FindSkill.Body)
-		for _, c := range fresh {
+	for _, s := range p.toCompare() {
+		old := skill.Lines(s.Description, bodies[s.Id])
+		for _, c := range p.fresh {
 			if lines[c] == nil {
 				lines[c] = skill.Lines(c.Description, c.Body)
 			}
-			if like := likeness(old, lines[c]); like >= leastLikeness {
+			if like := likeness(old, lines[c]); like >= minLikeness {
 				pairings = append(pairings, pairing{c, s, like})
 			}
 		}
 	}
 	slices.SortStableFunc(pairings, func(a, b pairing) int { return cmp.Compare(b.likeness, a.likeness) })
-	for _, p := range pairings {
-		if sameSource(p.c, p.s) {
-			p.c.replaces, paired[p.s.Id] = p.s.Id, true
+	paired := map[string]bool{}
+	for _, pair := range pairings {
+		if !paired[pair.old.Id] && pair.renamed.mayReplace(pair.old) {
+			pair.renamed.replaces = pair.old.Id
+			paired[pair.old.Id] = true
 		}
 	}
-	return slices.DeleteFunc(left, func(s client.Summary) bool { return paired[s.Id] }), nil
+	p.left = slices.DeleteFunc(p.left, func(s client.Summary) bool { return paired[s.Id] })
 }
 
 // likeness is the share of the longer of two texts that lies in lines which both have.

@@ -9,7 +9,7 @@ import (
 )
 
 // ErrNoToken refuses an anonymous caller.
-var ErrNoToken = skill.Errorf(skill.Unauthenticated, "this needs a token; run `skillgraph login`, or send it as a bearer token")
+var ErrNoToken = skill.RemedyLogIn.Errorf(skill.Unauthenticated, "this needs a token, sent as a bearer token")
 
 // Caller is who a session acts for. The zero value is an anonymous reader of the commons.
 type Caller struct {

@@ -64,7 +64,7 @@ func Decide(c Caller, at Place, review Review) (Route, error) {
 	case review == IfNeeded:
 		return Propose, nil
 	}
-	return Refuse, skill.Errorf(skill.Forbidden, "%s; `skillgraph propose` offers a change for review", notWriter)
+	return Refuse, skill.RemedyPropose.Errorf(skill.Forbidden, "%s; a change can still be proposed", notWriter)
 }
 
 // DecideDefinition is Decide for a tool or a schema. reviewed says that the change would alter what a reviewed skill
@@ -75,7 +75,7 @@ func DecideDefinition(c Caller, reviewed bool, review Review, what string) (Rout
 	}
 	switch {
 	case reviewed && review == Never:
-		return Refuse, skill.Errorf(skill.Forbidden, "%s would change what a reviewed skill delivers, so it needs approval; add --propose", what)
+		return Refuse, skill.RemedyProposeDefinition.Errorf(skill.Forbidden, "%s would change what a reviewed skill delivers, so it needs approval; propose it", what)
 	case reviewed:
 		return Propose, nil
 	case review == Always:
@@ -86,8 +86,7 @@ func DecideDefinition(c Caller, reviewed bool, review Review, what string) (Rout
 
 // ErrReviewed refuses a direct write to a collection that is under review.
 func ErrReviewed(l skill.Location) error {
-	return skill.Errorf(skill.Forbidden, "%s has review on, so its skills change only when a proposal is approved; "+
-		"`skillgraph propose` offers a new skill, a change, an earlier revision (--revision) or a retirement (--retire)", l.Where())
+	return skill.RemedyPropose.Errorf(skill.Forbidden, "%s has review on, so its skills change only when a proposal is approved", l.Where())
 }
 
 // IsWriter reports whether the caller could write a collection if it had no review.

@@ -47,7 +47,7 @@ func get[T any](ctx context.Context, a Accounts, fn func(*store.Reader) (T, erro
 func (a Accounts) visibleCollection(tx *store.Tx, name string) (*skill.Collection, error) {
 	c, err := tx.Collections.Named(catalog.SlugOf(name))
 	if err == nil && (c == nil || !c.VisibleTo(a.caller.Viewer())) {
-		return nil, skill.Errorf(skill.NotFound, "no collection is named %s; `skillgraph collection list` shows them", skill.Quote(name))
+		return nil, skill.RemedyList.Of("collection").Errorf(skill.NotFound, "no collection is named %s", skill.Quote(name))
 	}
 	return c, err
 }
@@ -83,9 +83,9 @@ func (a Accounts) keepingAdmin(ctx context.Context, force bool, fn func(*store.T
 		case err != nil:
 			return err
 		case !skill.HasAdmin(after, tx.Now()):
-			return skill.Errorf(skill.Conflict, "that would leave no admin with a token that works; make another admin's token first, or add --force")
+			return skill.RemedyForce.Errorf(skill.Conflict, "that would leave no admin with a token that works; make another admin's token first, or force it")
 		case skill.HasAdmin(before, tomorrow) && !skill.HasAdmin(after, tomorrow):
-			return skill.Errorf(skill.Conflict, "that would leave no admin with a token that lasts a day; make one that does first, or add --force")
+			return skill.RemedyForce.Errorf(skill.Conflict, "that would leave no admin with a token that lasts a day; make one that does first, or force it")
 		}
 		return nil
 	})

@@ -65,7 +65,7 @@ func userFor(tx *store.Tx, arrival skill.Arrival) (*skill.User, error) {
 	case err != nil || user != nil || arrival.Role == "":
 		return user, err
 	}
-	const mend = "an admin can link your subject, %[2]s, to a name; the command is `skillgraph user set NAME --link %[2]s`"
+	const mend = "an admin can link your subject, %[2]s, to a name"
 	if skill.ValidateUser(arrival.Name) != nil {
 		return nil, skill.Errorf(skill.Forbidden, "%[1]s cannot be a user's name here; "+mend, skill.Quote(arrival.Name), arrival.Subject)
 	}

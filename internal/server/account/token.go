@@ -7,8 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/kballard/go-shellquote"
-
 	"github.com/skillgraph/skillgraph/internal/server/catalog"
 	"github.com/skillgraph/skillgraph/internal/server/store"
 	"github.com/skillgraph/skillgraph/internal/skill"
@@ -72,7 +70,7 @@ func (a Accounts) limitToOwn(tx *store.Tx, token *skill.Token) error {
 		return err
 	}
 	if token.User != a.caller.User || !token.Narrowed() || !a.caller.Role.Includes(token.Role) {
-		return skill.Errorf(skill.Forbidden, "%s; for yourself, you can make a token with --read-only or --collection, in your own role or a lower one",
+		return skill.RemedyNarrowToken.Errorf(skill.Forbidden, "%s; for yourself, you can make a token that is read-only or for one collection, in your own role or a lower one",
 			a.caller.Require(skill.Admin))
 	}
 	own, err := tx.Accounts.Token(a.caller.TokenID)
@@ -105,7 +103,7 @@ func issue(tx *store.Tx, token *skill.Token) (string, error) {
 	if user, err := tx.Accounts.User(token.User); err != nil {
 		return "", err
 	} else if user != nil && user.Disabled {
-		return "", skill.Errorf(skill.Conflict, "%s is disabled; `skillgraph user enable %s` comes first", user.Name, shellquote.Join(user.Name))
+		return "", skill.RemedyEnableUser.Of(user.Name).Errorf(skill.Conflict, "%s is disabled, and must be enabled first", user.Name)
 	}
 	return secret, tx.Accounts.CreateToken(token)
 }
@@ -178,9 +176,9 @@ func (a Accounts) RevokeToken(ctx context.Context, id string, force bool) (token
 			return err
 		case token != nil && a.manages(token):
 		case a.caller.IsAdmin(): // the id is not quoted: it may be a secret, pasted by mistake
-			return skill.Errorf(skill.NotFound, "no token has that id; `skillgraph token list` shows the ids")
+			return skill.RemedyList.Of("token").Errorf(skill.NotFound, "no token has that id")
 		default:
-			return skill.Errorf(skill.Forbidden, "that is none of the tokens that `skillgraph token list` shows you; %s", a.caller.Require(skill.Admin))
+			return skill.RemedyList.Of("token").Errorf(skill.Forbidden, "that is none of the tokens that you manage; %s", a.caller.Require(skill.Admin))
 		}
 		if token.RevokedAt != nil {
 			return nil

@@ -50,7 +50,7 @@ func findUser(tx *store.Tx, name string, create bool) (*skill.User, error) {
 	}
 	user, err := tx.Accounts.User(name)
 	if err == nil && user == nil {
-		return nil, skill.Errorf(skill.NotFound, "no user is named %s; `skillgraph user list` shows them", skill.Quote(name))
+		return nil, skill.RemedyList.Of("user").Errorf(skill.NotFound, "no user is named %s", skill.Quote(name))
 	}
 	return user, err
 }
@@ -104,7 +104,7 @@ func (a Accounts) link(tx *store.Tx, user *skill.User, id skill.Identity) error 
 		return unlink(tx, user)
 	}
 	if id.Issuer = cmp.Or(id.Issuer, a.issuer); id.Issuer == "" {
-		return skill.Errorf(skill.Invalid, "no sign-in provider is known here; name it with --issuer")
+		return skill.RemedyNameIssuer.Errorf(skill.Invalid, "no sign-in provider is known here, so give its issuer")
 	}
 	if err := id.Validate(); err != nil || id == user.Identity {
 		return err

@@ -48,7 +48,7 @@ func (a Accounts) DeleteWebhook(ctx context.Context, id string) (hook *skill.Web
 		if hook, err = tx.Accounts.Webhook(id); err != nil {
 			return err
 		} else if hook == nil {
-			return skill.Errorf(skill.NotFound, "no webhook has that id; `skillgraph webhook list` shows the ids")
+			return skill.RemedyList.Of("webhook").Errorf(skill.NotFound, "no webhook has that id")
 		}
 		return tx.Accounts.DeleteWebhook(hook)
 	})

@@ -22,7 +22,7 @@ func (v *View) WithoutHints() *View {
 
 func (v *View) notFound(ref string) error {
 	if e := v.archived(ref); e != nil {
-		return skill.Errorf(skill.NotFound, "no live skill is named %s; one is archived, and `skillgraph unarchive %s` brings it back", skill.Quote(ref), e.Qualify(e.slug))
+		return skill.RemedyUnarchive.Of(e.Qualify(e.slug)).Errorf(skill.NotFound, "no live skill is named %s; one is archived", skill.Quote(ref))
 	}
 	if location, slug, ok := v.Split(ref); ok && len(v.elsewhere(slug)) == 0 {
 		return v.unknownLike("skill", ref, slug, func(yield func(slug, name string) bool) {

@@ -56,7 +56,7 @@ func (b *builder) checkPin(pin skill.Pin, e *Entry) error {
 	}
 	switch head := b.Newest(pin.Skill); {
 	case e == nil && head == nil:
-		return refuse(skill.NotFound, "no skill that you can see has the pinned id %s; the pin may be from another registry, or the skill may be for members whom you are not among (`skillgraph doctor` says who you are)", skill.Quote(pin.Skill))
+		return refuse(skill.NotFound, "no skill that you can see has the pinned id %s; the pin may be from another registry, or the skill may be for members whom you are not among", skill.Quote(pin.Skill))
 	case e == nil:
 		return refuse(skill.NotFound, "%q has no revision %d; its newest is %d", head.QualifiedName(), pin.Revision, head.Number)
 	case e.Number != pin.Revision:

@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/skillgraph/skillgraph/internal/lazy"
 	"github.com/skillgraph/skillgraph/internal/server/gate"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
@@ -61,12 +59,8 @@ func explain(err error) string {
 	return sentence(e.Message)
 }
 
-var terminalAdvice = lazy.Regexp("`skillgraph |(?:^| )--[a-z]")
-
-// sentence makes one of a message, without its clauses about the command line.
-func sentence(message string) string {
-	clauses := strings.Split(message, "; ")
-	text := strings.Join(slices.Concat(clauses[:1], slices.DeleteFunc(clauses[1:], terminalAdvice().MatchString)), "; ")
+// sentence makes one of a message.
+func sentence(text string) string {
 	first, size := utf8.DecodeRuneInString(text)
 	if word, _, _ := strings.Cut(text, " "); !strings.Contains(word, "_") { // an id keeps its case
 		first = unicode.ToUpper(first)

@@ -38,7 +38,7 @@ func Status(header http.Header, err error) int {
 func WriteError(w http.ResponseWriter, err error) {
 	e := skill.AsError(err)
 	WriteJSON(w, Status(w.Header(), err), map[string]any{
-		"errors": []any{map[string]any{"message": e.Message, "extensions": map[string]any{"code": e.Code}}},
+		"errors": []any{map[string]any{"message": e.Message, "extensions": e.Extensions()}},
 	})
 }
 

@@ -83,7 +83,7 @@ func (q Queue) checkApprovals(tx publish.Tx, approvals []Approval) (all []*skill
 			return nil, err
 		}
 		if a.Digest != digestOf(p, proposed) {
-			return nil, skill.Errorf(skill.Conflict, "%s has changed since you saw it; look at it again with `skillgraph proposal show %[1]s`", p.ID)
+			return nil, skill.RemedyShowProposal.Of(p.ID).Errorf(skill.Conflict, "%s has changed since you saw it; look at it again", p.ID)
 		}
 		if !slices.ContainsFunc(all, func(other *skill.Proposal) bool { return other.ID == p.ID }) {
 			all = append(all, p)

@@ -115,7 +115,7 @@ func (q Queue) Load(db *store.Reader, id string) (*skill.Proposal, *skill.Collec
 			return p, collection, err
 		}
 	}
-	return nil, nil, skill.Errorf(skill.NotFound, "you have made or may review no proposal with the id %s; `skillgraph proposal list` shows those", skill.Quote(id))
+	return nil, nil, skill.RemedyList.Of("proposal").Errorf(skill.NotFound, "you have made or may review no proposal with the id %s", skill.Quote(id))
 }
 
 // Comments returns those of a proposal that the session has read, oldest first.

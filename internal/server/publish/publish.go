@@ -131,7 +131,7 @@ func (p Tx) checkClashes(sk *skill.Skill) error {
 		if c, err := p.Collections.Get(sk.Collection); err != nil {
 			return err
 		} else if c.Deleted {
-			return skill.Errorf(skill.Conflict, "%s was deleted; `skillgraph move %s COLLECTION` puts the skill in another", sk.Where(), sk.ID)
+			return skill.RemedyMove.Of(sk.ID).Errorf(skill.Conflict, "%s was deleted; move the skill to another", sk.Where())
 		}
 	}
 	other, err := p.Rival(sk)

@@ -116,7 +116,7 @@ func (cs Collections) Delete(ctx context.Context, name string, force bool) (*ski
 		case len(ids) > 0 && c.Review:
 			return access.ErrReviewed(c.Location())
 		case len(ids) > 0 && !force:
-			return skill.Errorf(skill.Conflict, "%s has %d live skills; move or archive them, or delete them with it by --force", c.Location().Where(), len(ids))
+			return skill.RemedyForce.Errorf(skill.Conflict, "%s has %d live skills; move or archive them, or force it to delete them too", c.Location().Where(), len(ids))
 		}
 		for _, id := range ids {
 			sk, err := tx.Skill(id)

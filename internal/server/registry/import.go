@@ -12,6 +12,7 @@ import (
 	"github.com/skillgraph/skillgraph/internal/server/access"
 	"github.com/skillgraph/skillgraph/internal/server/catalog"
 	"github.com/skillgraph/skillgraph/internal/server/publish"
+	"github.com/skillgraph/skillgraph/internal/server/replica"
 	"github.com/skillgraph/skillgraph/internal/server/store"
 	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/internal/skillmd"
@@ -64,8 +65,14 @@ type ImportResult struct {
 	Outcome Outcome
 	Code    skill.Code
 	Message string
+	// Remedy is nil if the message says all.
+	Remedy *skill.Remedy
 	// Proposal is set when it was proposed, unless in a dry run.
 	Proposal *skill.Proposal
+}
+
+func (r *ImportResult) remark(message string, remedy skill.Remedy) {
+	r.Message, r.Remedy = message, &remedy
 }
 
 // Imported holds a result for each skill, in the order given, and the list's version afterwards.
@@ -108,6 +115,15 @@ func (s *Session) Import(ctx context.Context, bundles []Incoming, options Import
 	}
 	im.noteDependents()
 	return &Imported{Results: im.results, Version: s.View().Version()}, nil
+}
+
+// ImportRoute says whether Import would write or propose, or returns the error with which it would refuse.
+func (s *Session) ImportRoute(ctx context.Context, options ImportOptions) (access.Route, error) {
+	im := importer{Session: s, options: options}
+	return replica.Read(ctx, s.Session, func(db *store.Reader) (access.Route, error) {
+		err := im.resolveDestination(db)
+		return im.route, err
+	})
 }
 
 // noteDependents names the skills that still refer to a renamed one by its old name.
@@ -193,7 +209,7 @@ func (im *importer) store(ctx context.Context, bundles []Incoming) error {
 				if !slices.Contains([]skill.Code{skill.Invalid, skill.TooLarge, skill.Conflict}, refusal.Code) {
 					return err
 				}
-				result = ImportResult{Outcome: Refused, Code: refusal.Code, Message: refusal.Message}
+				result = ImportResult{Outcome: Refused, Code: refusal.Code, Message: refusal.Message, Remedy: refusal.Remedy}
 			}
 			result.Name = skill.Shorten(c.Name, skill.MaxNameLength)
 			results[i] = result

@@ -37,7 +37,7 @@ func (im *importer) importOne(tx publish.Tx, c candidate) (ImportResult, error) 
 		}
 		return im.importExamples(tx, current, c, result)
 	case step.conflict != "" && !im.options.Force:
-		return ImportResult{}, skill.Errorf(skill.Conflict, "%s; %s--force replaces it, and its history stays", step.conflict, step.mend)
+		return ImportResult{}, step.remedy.Errorf(skill.Conflict, "%s; forcing replaces it, and its history stays", step.conflict)
 	case c.badFrontmatter != nil:
 		return ImportResult{}, c.badFrontmatter
 	}
@@ -54,7 +54,7 @@ func (im *importer) routeOf(tx publish.Tx, sk *skill.Skill, name string) (access
 		return access.Refuse, err
 	}
 	if !im.IsWriter(place.Collection) {
-		return access.Refuse, skill.Errorf(skill.Conflict, "%q was moved out of %s; take it out of this source, or make a new copy here with --force", name, im.location.Where())
+		return access.Refuse, skill.RemedyForce.Errorf(skill.Conflict, "%q was moved out of %s; take it out of this source, or force a new copy here", name, im.location.Where())
 	}
 	return access.Decide(im.Caller, place, im.options.review())
 }
@@ -84,10 +84,11 @@ func (im *importer) publishOne(tx publish.Tx, current *skill.Skill, c candidate)
 func (im *importer) unchanged(tx publish.Tx, current *skill.Skill, from *skill.Sourced) (ImportResult, error) {
 	result := ImportResult{Outcome: Unchanged}
 	if current.Archived() {
-		result.Message = "it is archived in the registry and stays so; --force brings it back"
+		result.remark("it is archived in the registry and stays so, unless the import is forced", skill.RemedyForce.Of(""))
 	}
 	if isForeign(current, from) && !im.options.Force {
-		result.Message = "it is the same as that from " + current.Source.URL + ", which stays its source; --force changes that"
+		result.remark("it is the same as that from "+current.Source.URL+", which stays its source unless the import is forced",
+			skill.RemedyForce.Of(""))
 		return result, nil
 	}
 	next := *current

@@ -13,8 +13,9 @@ type importStep struct {
 	same bool
 	// from is the source to record; nil to leave the skill's as it is.
 	from *skill.Sourced
-	// conflict says why the skill should not be replaced unasked, and mend what to do instead of forcing it.
-	conflict, mend string
+	// conflict says why the skill should not be replaced unasked, and remedy what to do about it.
+	conflict string
+	remedy   skill.RemedyKind
 }
 
 // planImport compares a candidate with the skill that it would replace, which has no id if it is new. It is pure.
@@ -27,7 +28,10 @@ func planImport(current *skill.Skill, c candidate, options ImportOptions, offeri
 	revives := current.Pruned() || current.Archived() && (options.Force || options.Propose)
 	step := importStep{same: current.ContentID == c.id && !revives, from: c.From}
 	if !step.same && !offering {
-		step.conflict, step.mend = importConflict(current, c)
+		step.conflict, step.remedy = importConflict(current, c), skill.RemedyForce
+		if isForeign(current, c.From) {
+			step.remedy = skill.RemedyOwnCollection
+		}
 	}
 	return step
 }
@@ -37,25 +41,24 @@ func isForeign(sk *skill.Skill, from *skill.Sourced) bool {
 	return sk.Source != nil && from != nil && sk.Source.Unpublished() == from.Unpublished() && !skill.SameRepository(sk.Source.URL, from.URL)
 }
 
-// importConflict says why an import should not replace a skill, and any mend but force.
+// importConflict says why an import should not replace a skill.
 // The reason is empty if the skill is new, or holds what an import from that source brought last.
-func importConflict(current *skill.Skill, c candidate) (reason, mend string) {
+func importConflict(current *skill.Skill, c candidate) string {
 	switch from := c.From; {
 	case current.ID == "":
-		return "", ""
+		return ""
 	case current.Slug() == c.Slug() && signsOf(current.Name) != signsOf(c.Name):
-		return fmt.Sprintf("%q and %q have the same slug, %q", c.Name, current.QualifiedName(), c.Slug()), "rename one, or "
+		return fmt.Sprintf("%q and %q have the same slug, %q, so one should be renamed", c.Name, current.QualifiedName(), c.Slug())
 	case isForeign(current, from):
-		return fmt.Sprintf("%q came from %s, and this one is from %s", current.QualifiedName(), current.Source.URL, from.URL),
-			"import it into a collection of its own with --collection, or "
+		return fmt.Sprintf("%q came from %s, and this one is from %s", current.QualifiedName(), current.Source.URL, from.URL)
 	case current.Archived() && !current.Pruned():
-		return fmt.Sprintf("%q was archived in the registry by %s", current.Name, current.Author), ""
+		return fmt.Sprintf("%q was archived in the registry by %s", current.Name, current.Author)
 	case current.Imported == current.ContentID:
-		return "", ""
+		return ""
 	case current.Origin == skill.BuiltIn:
-		return fmt.Sprintf("%q is a built-in skill and this one differs", current.Name), ""
+		return fmt.Sprintf("%q is a built-in skill and this one differs", current.Name)
 	}
-	return fmt.Sprintf("%q was edited in the registry or promoted (revision %d, by %s) and this one differs", current.Name, current.Number, current.Author), ""
+	return fmt.Sprintf("%q was edited in the registry or promoted (revision %d, by %s) and this one differs", current.Name, current.Number, current.Author)
 }
 
 // signsOf counts what tells C, C++ and C# apart, which a slug does not.

@@ -44,8 +44,10 @@ func (im *importer) proposeOne(tx publish.Tx, current *skill.Skill, c candidate,
 	case err != nil:
 		return result, err
 	case proposal.State == skill.Rejected:
-		const remark = "these words were rejected by %s in %s; --force proposes them again"
-		return ImportResult{Outcome: Unchanged, Message: fmt.Sprintf(remark, proposal.DecidedBy, proposal.ID)}, nil
+		result = ImportResult{Outcome: Unchanged}
+		const remark = "this content was rejected by %s in %s, and only a forced import proposes it again"
+		result.remark(fmt.Sprintf(remark, proposal.DecidedBy, proposal.ID), skill.RemedyForce.Of(""))
+		return result, nil
 	case !im.options.DryRun:
 		result.Proposal = proposal
 	}
@@ -59,20 +61,20 @@ func overtakenRemark(tx publish.Tx, current *skill.Skill) (string, error) {
 	if pending == nil || current.ID == "" || pending.Base == current.Number {
 		return "", err
 	}
-	const remark = "%s made revision %d meanwhile, and this undoes what your folder lacks of that; check `skillgraph proposal show %s`"
+	const remark = "%s made revision %d meanwhile, and this undoes what your folder lacks of that; check the diff of %s"
 	return fmt.Sprintf(remark, current.Author, current.Number, pending.ID), nil
 }
 
-// withdrawImported ends the importer's proposal for a skill whose file has the approved words again.
+// withdrawImported ends the importer's proposal for a skill whose file has the approved content again.
 func (im *importer) withdrawImported(tx publish.Tx, current *skill.Skill) (ImportResult, error) {
 	result := ImportResult{Outcome: Unchanged}
 	if current.Archived() {
-		result.Message = "it is archived in the registry and stays so; --force proposes to bring it back"
+		result.remark("it is archived in the registry and stays so; a forced import proposes to bring it back", skill.RemedyForce.Of(""))
 	}
 	pending, err := tx.PendingProposal(current, current.Name)
 	if err != nil || pending == nil || pending.Action != skill.Imported && pending.Action != skill.Pruned {
 		return result, err
 	}
-	result.Message = "it has the approved words again, so " + pending.ID + " is withdrawn"
+	result = ImportResult{Outcome: Unchanged, Message: "it has the approved content again, so " + pending.ID + " is withdrawn"}
 	return result, tx.Withdraw(pending)
 }

@@ -79,7 +79,7 @@ func checkPurge(tx publish.Tx, sk *skill.Skill, revision *int) error {
 	if err != nil || !reviewed || revision != nil || !sk.Live() {
 		return err
 	}
-	return skill.Errorf(skill.Forbidden, "%s has review on, and %q is live; retire it first with `skillgraph propose --retire`, "+
+	return skill.RemedyPropose.Errorf(skill.Forbidden, "%s has review on, and %q is live; propose to retire it first, "+
 		"or if it cannot wait, turn review off, which is logged", sk.Where(), sk.Name)
 }
 

@@ -64,7 +64,7 @@ func (s *Session) Promote(ctx context.Context, id string, p Promotion) (*Result,
 func (p Promotion) carryOut(tx publish.Tx, private, shared *skill.Skill) error {
 	if shared.ID != "" {
 		if !p.Force && shared.ContentID != private.ContentID {
-			return skill.Errorf(skill.Conflict, "%s already has a different %q (revision %d, by %s); --force replaces it, and its history stays",
+			return skill.RemedyForce.Errorf(skill.Conflict, "%s already has a different %q (revision %d, by %s); forcing replaces it, and its history stays",
 				shared.Where(), shared.Name, shared.Number, shared.Author)
 		}
 		if err := checkRevision(shared, p.ExpectedRevision); err != nil {

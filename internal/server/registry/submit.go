@@ -132,7 +132,7 @@ func (s *submission) write() error {
 // move needs the right to write both collections.
 func (s *submission) move(next *skill.Skill) (err error) {
 	if next.Owner != "" {
-		return skill.Errorf(skill.Invalid, "%q is private, and a move would show all its history; `skillgraph promote --collection` shares its newest text", next.Name)
+		return skill.RemedyPromote.Errorf(skill.Invalid, "%q is private, and a move would show all its history; promoting it shares only its newest text", next.Name)
 	}
 	next.Location, err = s.session.destination(&s.tx.Reader, s.Target, access.Never)
 	publish.NarrowSource(next)

@@ -48,7 +48,7 @@ func dismiss(tx publish.Tx, sk *skill.Skill, lesson skill.Lesson, suggested []st
 				return lesson, err
 			}
 		} else if !sk.Has(task) {
-			return lesson, skill.Errorf(skill.NotFound, "%q has no example %s; `skillgraph teach %s` lists them", sk.Name, skill.Quote(task), sk.Qualify(sk.Slug()))
+			return lesson, skill.RemedyShowExamples.Of(sk.Qualify(sk.Slug())).Errorf(skill.NotFound, "%q has no example %s", sk.Name, skill.Quote(task))
 		}
 	}
 	lesson.Remove = slices.DeleteFunc(lesson.Remove, func(task string) bool { return !sk.Has(task) })

@@ -13,7 +13,7 @@ import (
 )
 
 var (
-	errUnknownToken = skill.Errorf(skill.Unauthenticated, "this server does not know the token; check it, or run `skillgraph login` again")
+	errUnknownToken = skill.RemedyLogIn.Errorf(skill.Unauthenticated, "this server does not know the token; check it")
 	errNewRole      = skill.Errorf(skill.Unavailable, "your role has just changed; try again")
 )
 

@@ -46,7 +46,7 @@ func (r *Reader) RevisionRecord(s *skill.Skill, number int) (skill.Revision, err
 func (r *Reader) Revision(s *skill.Skill, number int) (skill.Revision, error) {
 	found, err := r.RevisionRecord(s, number)
 	if err == nil && found.Purged() {
-		err = skill.Errorf(skill.NotFound, "revision %d of %q was purged by %s; `skillgraph history %s` lists the others", number, s.Name, found.PurgedBy, s.ID)
+		err = skill.RemedyShowHistory.Of(s.ID).Errorf(skill.NotFound, "revision %d of %q was purged by %s", number, s.Name, found.PurgedBy)
 	}
 	return found, err
 }
