@@ -260,11 +260,11 @@ func (s *Server) logStart() {
 	log := s.config.Log
 	health := s.registry.Health()
 	log.Info("serving", "url", s.URL(), "db", s.store.String(),
-		"skills", health.Skills, "version", health.Version, "tokens", health.HasTokens)
+		"skills", health.Skills, "version", health.Version, "tokens", s.registry.HasTokens())
 	if s.provider != nil && s.provider.Warning() != "" {
 		log.Warn(s.provider.Warning())
 	}
-	if !health.HasTokens && s.provider == nil {
+	if !s.registry.HasTokens() && s.provider == nil {
 		admins := "every account on this machine"
 		if gate.KnowsPeers {
 			admins = "every program of your account"

@@ -136,7 +136,7 @@ func (t *tools) target(in arguments) (*catalog.Entry, error) {
 		return nil, err
 	}
 	if in.Collection != "" {
-		document.Name = in.Collection + ":" + document.Name
+		document.Name = skill.RefIn(in.Collection, document.Name).String()
 	}
 	named, err := view.Find(document.Name)
 	if err != nil {

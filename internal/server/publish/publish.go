@@ -2,7 +2,6 @@ package publish
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/skillgraph/skillgraph/internal/server/catalog"
 	"github.com/skillgraph/skillgraph/internal/server/store"
@@ -80,12 +79,12 @@ func (p Tx) check(current, next *skill.Skill) error {
 
 // checkPrefix refuses a new name that lists would show as that of a reviewed collection's skill.
 func (p Tx) checkPrefix(current, next *skill.Skill) error {
-	prefix, _, qualified := strings.Cut(next.Name, ":")
+	ref := skill.ParseRef(next.Name)
 	kept := current.ID != "" && current.Name == next.Name && current.Location == next.Location
-	if !qualified || kept || !next.Live() || next.Location != (skill.Location{}) {
+	if !ref.Qualified || kept || !next.Live() || next.Location != (skill.Location{}) {
 		return nil
 	}
-	c, err := p.Collections.Named(skill.Slug(prefix))
+	c, err := p.Collections.Named(skill.Slug(ref.Collection))
 	if err != nil || c == nil || c.ID == "" || !c.Review || !c.VisibleTo(skill.Viewer{User: p.Actor()}) {
 		return err
 	}

@@ -215,7 +215,7 @@ func (s *submission) checkMerged(merger *merge.Contents, merged *skill.Content, 
 	}
 	return &skill.Error{
 		Code: skill.Conflict, Unmerged: unmerged,
-		Message: fmt.Sprintf("nothing was saved: your change to %s conflicts with %s", first.File, with),
+		Message: fmt.Sprintf("your change to %s conflicts with %s, and was not saved", first.File, with),
 	}
 }
 
