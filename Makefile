@@ -3,7 +3,7 @@ BUILD = CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X main.version=$(VERSI
 PLATFORMS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 GRAPHIQL = internal/server/graphiql/assets
 # The docs and what they link to, which go in each release archive.
-MANUAL = README.md docs schema.graphql deploy internal/client/install/skill/references/cli.md
+MANUAL = README.md CHANGELOG.md docs schema.graphql deploy internal/client/install/skill/references/cli.md
 
 .PHONY: run build test test-short test-provider test-race test-harness test-conformance lint generate verify migration bench-data bench soak dist
 

@@ -64,10 +64,15 @@ func New(address, token string) (*Client, error) {
 }
 
 // BaseURL returns a server's address in one form, however it was typed.
+// Without a scheme, only this machine is reached over plain HTTP, since requests carry a token.
 func BaseURL(address string) (string, error) {
 	address = strings.TrimSpace(address)
 	if !strings.Contains(address, "://") {
-		address = "http://" + address
+		scheme := "https://"
+		if isLocal("http://" + address) {
+			scheme = "http://"
+		}
+		address = scheme + address
 	}
 	u, err := url.Parse(address)
 	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" || u.User != nil || u.RawQuery != "" {
@@ -184,4 +189,14 @@ func (c *connection) post(ctx context.Context, body []byte) (*http.Response, err
 			return nil, fmt.Errorf("wait for the rate limit: %w", ctx.Err())
 		}
 	}
+}
+
+// isLocal reports whether a URL leads to this machine.
+func isLocal(address string) bool {
+	u, err := url.Parse(address)
+	if err != nil {
+		return false
+	}
+	ip := net.ParseIP(u.Hostname())
+	return strings.EqualFold(u.Hostname(), "localhost") || ip.IsLoopback() || ip.IsUnspecified()
 }

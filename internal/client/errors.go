@@ -74,11 +74,11 @@ func (c *connection) unreachable(ctx context.Context, err error) error {
 		return c.blocked(sandbox())
 	case !ok || dial.Op != "dial":
 		return &Error{Code: unavailable, Message: fmt.Sprintf("the request to %s failed: %v", c.url, err)}
-	case errors.Is(err, fs.ErrPermission), errors.Is(err, syscall.ENETUNREACH) && c.isLocal():
+	case errors.Is(err, fs.ErrPermission), errors.Is(err, syscall.ENETUNREACH) && isLocal(c.url):
 		return c.blocked("a sandbox")
 	case unknownHost || errors.Is(err, syscall.ENETUNREACH) || dial.Timeout():
 		return &Error{Code: unavailable, Message: fmt.Sprintf("%s cannot be reached (%v); check the URL, the network, and any sandbox that this command runs in", c.url, dial.Err)}
-	case !c.isLocal():
+	case !isLocal(c.url):
 		return &Error{Code: unavailable, Message: fmt.Sprintf("no server answers at %s; check the URL, and that the server runs", c.url)}
 	}
 	return &Error{Code: unavailable, Message: fmt.Sprintf("no server answers at %s; start one with `skillgraph serve`, or name yours with --url or `skillgraph login`", c.url)}
@@ -99,10 +99,6 @@ func (c *connection) blocked(by string) error {
 	return &Error{Code: unavailable, Message: fmt.Sprintf("%s keeps this command from %s; ask to run it outside the sandbox", by, c.url)}
 }
 
-func (c *connection) isLocal() bool {
-	u, _ := url.Parse(c.url) // BaseURL made it
-	return u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback()
-}
 
 func (c *connection) unexpected(answer *http.Response) error {
 	target, notRedirect := answer.Location()

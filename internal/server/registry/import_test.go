@@ -53,7 +53,7 @@ func TestAnImportReplacesOtherPeoplesWorkOnlyWithForce(t *testing.T) {
 	for name, cause := range map[string]string{"edited": "edited in the registry", "written": "by local", "archived": "archived", "built-in": "is a built-in"} {
 		before := listing(s)
 		result := must(s.Import(ctx, []Incoming{{Bundle: bundle(name, "2")}}, ImportOptions{})).Results[0]
-		refused(t, skill.Errorf(result.Code, "%s", result.Message), skill.Conflict, name, cause, "--force")
+		refused(t, skill.Errorf(result.Code, "%s", result.Message), skill.Conflict, name, cause, "forcing replaces it")
 		same(t, listing(s), before)
 
 		same(t, importAll(t, s, ImportOptions{Force: true}, bundle(name, "2")), "UPDATED")

@@ -25,7 +25,7 @@ func TestAQuotaCountsTextFilesAndHistoryUntilTheyArePurged(t *testing.T) {
 		must(ada.update(ctx, id, nil, withBody(text+"!")))
 		same(t, kibibytes(t, ada), 2*41+100+1) // each revision lists its file
 
-		refused(t, failure(ada.update(ctx, id, nil, withBody(text+"?"))), skill.TooLarge, "183 KiB", "quota of 200 KiB", "purge")
+		refused(t, failure(ada.update(ctx, id, nil, withBody(text+"?"))), skill.TooLarge, "183 KiB", "quota of 200 KiB", "purging")
 		same(t, importAll(t, ada, private, bundle("b", text), bundle("c", "small")), "TOO_LARGE CREATED")
 		create(t, ada, skill.Commons, sample("shared", text))
 		create(t, bob, skill.Private, sample("a", text))

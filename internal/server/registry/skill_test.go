@@ -117,7 +117,7 @@ func TestPromotingOverADifferentSkillNeedsForce(t *testing.T) {
 	must(s.Promote(ctx, create(t, s, skill.Private, sample("a", "team's")), Promotion{}))
 
 	private := create(t, s, skill.Private, sample("a", "mine"))
-	refused(t, failure(s.Promote(ctx, private, Promotion{})), skill.Conflict, "force")
+	refused(t, failure(s.Promote(ctx, private, Promotion{})), skill.Conflict, "forcing")
 	same(t, idOf(s, "a"), private)
 	must(s.Promote(ctx, private, Promotion{Force: true}))
 	same(t, []string{idOf(s, "a"), listing(s)["a"], actions(t, s, "a")}, []string{shared, "mine", "CREATED PROMOTED"})
