@@ -17241,6 +17241,7 @@ type TokenMutation struct {
 	self_made       *bool
 	label           *string
 	created_by      *string
+	parent_id       *string
 	last_used_at    *time.Time
 	clearedFields   map[string]struct{}
 	user            *string
@@ -17812,6 +17813,42 @@ func (m *TokenMutation) ResetCreatedBy() {
 	m.created_by = nil
 }
 
+// SetParentID sets the "parent_id" field.
+func (m *TokenMutation) SetParentID(s string) {
+	m.parent_id = &s
+}
+
+// ParentID returns the value of the "parent_id" field in the mutation.
+func (m *TokenMutation) ParentID() (r string, exists bool) {
+	v := m.parent_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldParentID returns the old "parent_id" field's value of the Token entity.
+// If the Token object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TokenMutation) OldParentID(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldParentID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldParentID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldParentID: %w", err)
+	}
+	return oldValue.ParentID, nil
+}
+
+// ResetParentID resets all changes to the "parent_id" field.
+func (m *TokenMutation) ResetParentID() {
+	m.parent_id = nil
+}
+
 // SetLastUsedAt sets the "last_used_at" field.
 func (m *TokenMutation) SetLastUsedAt(t time.Time) {
 	m.last_used_at = &t
@@ -17935,7 +17972,7 @@ func (m *TokenMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *TokenMutation) Fields() []string {
-	fields := make([]string, 0, 13)
+	fields := make([]string, 0, 14)
 	if m.hash != nil {
 		fields = append(fields, token.FieldHash)
 	}
@@ -17972,6 +18009,9 @@ func (m *TokenMutation) Fields() []string {
 	if m.created_by != nil {
 		fields = append(fields, token.FieldCreatedBy)
 	}
+	if m.parent_id != nil {
+		fields = append(fields, token.FieldParentID)
+	}
 	if m.last_used_at != nil {
 		fields = append(fields, token.FieldLastUsedAt)
 	}
@@ -18007,6 +18047,8 @@ func (m *TokenMutation) Field(name string) (ent.Value, bool) {
 		return m.Label()
 	case token.FieldCreatedBy:
 		return m.CreatedBy()
+	case token.FieldParentID:
+		return m.ParentID()
 	case token.FieldLastUsedAt:
 		return m.LastUsedAt()
 	}
@@ -18042,6 +18084,8 @@ func (m *TokenMutation) OldField(ctx context.Context, name string) (ent.Value, e
 		return m.OldLabel(ctx)
 	case token.FieldCreatedBy:
 		return m.OldCreatedBy(ctx)
+	case token.FieldParentID:
+		return m.OldParentID(ctx)
 	case token.FieldLastUsedAt:
 		return m.OldLastUsedAt(ctx)
 	}
@@ -18136,6 +18180,13 @@ func (m *TokenMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetCreatedBy(v)
+		return nil
+	case token.FieldParentID:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetParentID(v)
 		return nil
 	case token.FieldLastUsedAt:
 		v, ok := value.(time.Time)
@@ -18249,6 +18300,9 @@ func (m *TokenMutation) ResetField(name string) error {
 		return nil
 	case token.FieldCreatedBy:
 		m.ResetCreatedBy()
+		return nil
+	case token.FieldParentID:
+		m.ResetParentID()
 		return nil
 	case token.FieldLastUsedAt:
 		m.ResetLastUsedAt()

@@ -106,6 +106,10 @@ func init() {
 	tokenDescCreatedBy := tokenFields[12].Descriptor()
 	// token.DefaultCreatedBy holds the default value on creation for the created_by field.
 	token.DefaultCreatedBy = tokenDescCreatedBy.Default.(string)
+	// tokenDescParentID is the schema descriptor for parent_id field.
+	tokenDescParentID := tokenFields[13].Descriptor()
+	// token.DefaultParentID holds the default value on creation for the parent_id field.
+	token.DefaultParentID = tokenDescParentID.Default.(string)
 	userFields := schema.User{}.Fields()
 	_ = userFields
 	// userDescDisabled is the schema descriptor for disabled field.

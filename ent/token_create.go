@@ -160,6 +160,20 @@ func (_c *TokenCreate) SetNillableCreatedBy(v *string) *TokenCreate {
 	return _c
 }
 
+// SetParentID sets the "parent_id" field.
+func (_c *TokenCreate) SetParentID(v string) *TokenCreate {
+	_c.mutation.SetParentID(v)
+	return _c
+}
+
+// SetNillableParentID sets the "parent_id" field if the given value is not nil.
+func (_c *TokenCreate) SetNillableParentID(v *string) *TokenCreate {
+	if v != nil {
+		_c.SetParentID(*v)
+	}
+	return _c
+}
+
 // SetLastUsedAt sets the "last_used_at" field.
 func (_c *TokenCreate) SetLastUsedAt(v time.Time) *TokenCreate {
 	_c.mutation.SetLastUsedAt(v)
@@ -250,6 +264,10 @@ func (_c *TokenCreate) defaults() {
 		v := token.DefaultCreatedBy
 		_c.mutation.SetCreatedBy(v)
 	}
+	if _, ok := _c.mutation.ParentID(); !ok {
+		v := token.DefaultParentID
+		_c.mutation.SetParentID(v)
+	}
 }
 
 // check runs all checks and user-defined validators on the builder.
@@ -283,6 +301,9 @@ func (_c *TokenCreate) check() error {
 	}
 	if _, ok := _c.mutation.CreatedBy(); !ok {
 		return &ValidationError{Name: "created_by", err: errors.New(`ent: missing required field "Token.created_by"`)}
+	}
+	if _, ok := _c.mutation.ParentID(); !ok {
+		return &ValidationError{Name: "parent_id", err: errors.New(`ent: missing required field "Token.parent_id"`)}
 	}
 	if len(_c.mutation.UserIDs()) == 0 {
 		return &ValidationError{Name: "user", err: errors.New(`ent: missing required edge "Token.user"`)}
@@ -366,6 +387,10 @@ func (_c *TokenCreate) createSpec() (*Token, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.CreatedBy(); ok {
 		_spec.SetField(token.FieldCreatedBy, field.TypeString, value)
 		_node.CreatedBy = value
+	}
+	if value, ok := _c.mutation.ParentID(); ok {
+		_spec.SetField(token.FieldParentID, field.TypeString, value)
+		_node.ParentID = value
 	}
 	if value, ok := _c.mutation.LastUsedAt(); ok {
 		_spec.SetField(token.FieldLastUsedAt, field.TypeTime, value)
@@ -534,6 +559,9 @@ func (u *TokenUpsertOne) UpdateNewValues() *TokenUpsertOne {
 		}
 		if _, exists := u.create.mutation.CreatedBy(); exists {
 			s.SetIgnore(token.FieldCreatedBy)
+		}
+		if _, exists := u.create.mutation.ParentID(); exists {
+			s.SetIgnore(token.FieldParentID)
 		}
 	}))
 	return u
@@ -834,6 +862,9 @@ func (u *TokenUpsertBulk) UpdateNewValues() *TokenUpsertBulk {
 			}
 			if _, exists := b.mutation.CreatedBy(); exists {
 				s.SetIgnore(token.FieldCreatedBy)
+			}
+			if _, exists := b.mutation.ParentID(); exists {
+				s.SetIgnore(token.FieldParentID)
 			}
 		}
 	}))

@@ -153,3 +153,15 @@ func TestWhatASignedInAdminMakesForThemselvesFollowsTheSignInAndIsNeverRaised(t 
 	expect(t, ci.Must(`{ tokens { expiresAt createdBy } }`, nil), "data.tokens", `[{"createdBy":"eve","expiresAt":null}]`)
 	expect(t, l.root.Must(`{ webhooks { stopped } }`, nil), "data.webhooks.0.stopped", "true")
 }
+
+func TestRevokingATokenEndsThoseThatWereMadeWithIt(t *testing.T) {
+	t.Parallel()
+	s := rig.Start(t, server.Config{NoSeeds: true})
+	root, leaked, other := s.User("root", skill.Admin), s.User("eve", skill.Editor), s.User("eve", skill.Editor)
+	made := newToken(leaked, `user: "eve", role: READER, readOnly: true`)
+	kept := newToken(other, `user: "eve", role: READER, readOnly: true`)
+	first := other.Must(`{ tokens { id } }`, nil).At("data.tokens.0.id")
+	root.Must(`mutation($id: ID!) { revokeToken(id: $id) { id } }`, rig.Vars{"id": first})
+	expectCode(t, made.Ask(`{ viewer { user } }`, nil), "UNAUTHENTICATED")
+	expectCode(t, kept.Ask(`{ viewer { user } }`, nil), "")
+}

@@ -108,3 +108,32 @@ func TestALargeBatchIsApprovedWholeOrNotAtAll(t *testing.T) {
 	assertContains(t, reviewer.exits(1, "proposal", "approve", batch), "has gained a skill")
 	expect(t, ann.Must(`{ skills { totalCount } }`, nil), "data.skills.totalCount", "1")
 }
+
+func TestASecondEditKeepsWhatTheOpenProposalHas(t *testing.T) {
+	t.Parallel()
+	s := rig.Start(t, server.Config{NoSeeds: true})
+	id := s.User("ann", skill.Editor).Create("kiln", "d", "a\nb\nc\n")
+	bob := s.User("bob", skill.Reader)
+	expectCode(t, changeSkill(bob, rig.Vars{"id": id, "base": 1, "markdown": kilnWith("X\nb\nc\n")}), "")
+	expect(t, changeSkill(bob, rig.Vars{"id": id, "base": 1, "markdown": kilnWith("a\nb\nY\n")}),
+		"data.c.proposal.skill.body", "X\nb\nY\n")
+	expectCode(t, changeSkill(bob, rig.Vars{"id": id, "base": 1, "markdown": kilnWith("Z\nb\nc\n")}), "CONFLICT")
+}
+
+func TestEditingAProposalUndoesNoRetirementAndReplacesNoNamesake(t *testing.T) {
+	t.Parallel()
+	s := rig.Start(t, server.Config{NoSeeds: true})
+	ann, bob := s.User("ann", skill.Editor), s.User("bob", skill.Reader)
+	id := ann.Create("kiln", "d", "a\n")
+	change := changeSkill(bob, rig.Vars{"id": id, "markdown": kilnWith("b\n")}).At("data.c.proposal.id")
+	ann.Must(`mutation($id: ID!) { archiveSkill(id: $id) { version } }`, rig.Vars{"id": id})
+	expectCode(t, changeSkill(bob, rig.Vars{"id": change, "markdown": kilnWith("c\n")}), "CONFLICT")
+
+	const glaze = "---\nname: glaze\ndescription: d\n---\n\nMine.\n"
+	fresh := bob.Must(`mutation { importSkills(propose: true, skills: [{name: "glaze", description: "d", body: "Mein."}]) {
+		results { proposal { id } } } }`, nil).At("data.importSkills.results.0.proposal.id")
+	ann.Create("glaze", "d", "Theirs.\n")
+	expect(t, changeSkill(bob, rig.Vars{"id": fresh, "markdown": glaze}),
+		"errors.0.extensions.unmerged.conflicts.0.theirs", "Theirs.\n")
+	expect(t, changeSkill(bob, rig.Vars{"id": fresh, "markdown": glaze, "base": 1}), "data.c.proposal.base", "1")
+}

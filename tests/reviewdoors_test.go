@@ -64,7 +64,7 @@ var reviewMutations = map[string][]string{
 
 // directWrites must also be FORBIDDEN, with the way forward.
 var directWrites = []string{
-	"createSkill", "updateSkill", "editSkill", "changeSkill", "archiveSkill", "pruneSkill", "unarchiveSkill", "deleteSkill", "restoreSkill", "promoteSkill", "moveSkill",
+	"createSkill", "updateSkill", "editSkill", "archiveSkill", "pruneSkill", "unarchiveSkill", "deleteSkill", "restoreSkill", "promoteSkill", "moveSkill",
 	"putToolNative", "archiveTool", "putSchema", "deleteSchema",
 }
 

@@ -661,6 +661,7 @@ var (
 		{Name: "self_made", Type: field.TypeBool, Default: false},
 		{Name: "label", Type: field.TypeString, Default: ""},
 		{Name: "created_by", Type: field.TypeString, Default: ""},
+		{Name: "parent_id", Type: field.TypeString, Default: ""},
 		{Name: "last_used_at", Type: field.TypeTime, Nullable: true},
 		{Name: "user_name", Type: field.TypeString},
 	}
@@ -672,7 +673,7 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "tokens_users_tokens",
-				Columns:    []*schema.Column{TokensColumns[13]},
+				Columns:    []*schema.Column{TokensColumns[14]},
 				RefColumns: []*schema.Column{UsersColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
@@ -681,7 +682,7 @@ var (
 			{
 				Name:    "token_user_name",
 				Unique:  false,
-				Columns: []*schema.Column{TokensColumns[13]},
+				Columns: []*schema.Column{TokensColumns[14]},
 			},
 		},
 	}

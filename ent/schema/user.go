@@ -48,6 +48,7 @@ func (Token) Fields() []ent.Field {
 		field.Bool("self_made").Default(false).Immutable(),
 		field.String("label").Default("").Immutable(),
 		field.String("created_by").Default("").Immutable(),
+		field.String("parent_id").Default("").Immutable().Comment("The token that this one ends with."),
 		field.Time("last_used_at").Optional().Nillable(),
 	}
 }

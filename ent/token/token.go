@@ -36,6 +36,8 @@ const (
 	FieldLabel = "label"
 	// FieldCreatedBy holds the string denoting the created_by field in the database.
 	FieldCreatedBy = "created_by"
+	// FieldParentID holds the string denoting the parent_id field in the database.
+	FieldParentID = "parent_id"
 	// FieldLastUsedAt holds the string denoting the last_used_at field in the database.
 	FieldLastUsedAt = "last_used_at"
 	// EdgeUser holds the string denoting the user edge name in mutations.
@@ -66,6 +68,7 @@ var Columns = []string{
 	FieldSelfMade,
 	FieldLabel,
 	FieldCreatedBy,
+	FieldParentID,
 	FieldLastUsedAt,
 }
 
@@ -92,6 +95,8 @@ var (
 	DefaultLabel string
 	// DefaultCreatedBy holds the default value on creation for the "created_by" field.
 	DefaultCreatedBy string
+	// DefaultParentID holds the default value on creation for the "parent_id" field.
+	DefaultParentID string
 )
 
 // OrderOption defines the ordering options for the Token queries.
@@ -160,6 +165,11 @@ func ByLabel(opts ...sql.OrderTermOption) OrderOption {
 // ByCreatedBy orders the results by the created_by field.
 func ByCreatedBy(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldCreatedBy, opts...).ToFunc()
+}
+
+// ByParentID orders the results by the parent_id field.
+func ByParentID(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldParentID, opts...).ToFunc()
 }
 
 // ByLastUsedAt orders the results by the last_used_at field.

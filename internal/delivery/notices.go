@@ -25,6 +25,8 @@ const (
 	quoted
 	// installed is the SKILL.md of a folder that an agent loads by itself.
 	installed
+	// cached is a SKILL.md in the cache, where a path or a long fetch sends an agent.
+	cached
 
 	// toFollow has the forms that hand an agent the instructions as text.
 	toFollow = fetched | invoked | offered
@@ -36,7 +38,7 @@ var notices = []struct {
 	forms form
 	text  func(reading) string
 }{
-	{toFollow | quoted, unapproved},
+	{toFollow | quoted | cached, unapproved},
 	{fetched | invoked, placeholders},
 	{fetched | invoked, folderOnDisk},
 	{fetched | invoked, pluginRootOnDisk},

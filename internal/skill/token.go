@@ -59,6 +59,8 @@ type Token struct {
 	Label string
 	// CreatedBy is the user who made it, or else Operator or Provider.
 	CreatedBy string
+	// Parent is the id of the token that its user made it with, if it is to end with that one.
+	Parent string
 	// LastUsedAt is right to about a minute; nil if no use is known.
 	LastUsedAt *time.Time
 }
@@ -77,6 +79,7 @@ type TokenRequest struct {
 
 // Inherit makes a token end no later than the one that it was made with, and follow the same sign-in.
 func (t *Token) Inherit(parent *Token) {
+	t.Parent = parent.ID
 	t.SSO = parent.SSO
 	if parent.ExpiresAt != nil && (t.ExpiresAt == nil || t.ExpiresAt.After(*parent.ExpiresAt)) {
 		t.ExpiresAt = parent.ExpiresAt

@@ -73,7 +73,7 @@ func unmergedOf(err error) *skill.Unmerged {
 // keepDraft says where a refused text is, and how to save it. After a conflict that is the merged text, in a new file.
 // draft is the file that the editor had; empty if the text came from the person's own.
 func (opts *editOptions) keepDraft(refusal error, s *client.Summary, draft string) error {
-	base, advice := opts.baseFor(s), "Mend it"
+	ref, base, advice := s.Ref(), opts.baseFor(s), "Mend it"
 	if u := unmergedOf(refusal); u != nil {
 		merged, err := writeDraft(s.Name, u.Markdown)
 		if err != nil {
@@ -81,9 +81,10 @@ func (opts *editOptions) keepDraft(refusal error, s *client.Summary, draft strin
 		}
 		_ = os.Remove(draft) // the merged text has all that it had
 		draft, base, refusal = merged, &u.Base, fmt.Errorf("%w%s", refusal, u.Describe())
+		ref = cmp.Or(u.Proposal, ref)
 		advice = "It has their other changes merged in, and your lines in those places. Bring over what you want of theirs"
 	}
-	again := []string{"skillgraph", "edit", s.Ref(), "--file", draft}
+	again := []string{"skillgraph", "edit", ref, "--file", draft}
 	if base != nil {
 		again = append(again, "--base", strconv.Itoa(*base))
 	}
@@ -93,9 +94,9 @@ func (opts *editOptions) keepDraft(refusal error, s *client.Summary, draft strin
 	return fmt.Errorf("%w\nYour text is kept in %s\n%s, then run: %s", refusal, draft, advice, shellquote.Join(again...))
 }
 
-// baseFor is the skill's revision that the text began from. A proposal knows its own.
+// baseFor is the skill's revision that the text began from. A proposal knows its own, and a file's is not known.
 func (opts *editOptions) baseFor(s *client.Summary) *int {
-	if opts.base() != nil || skill.IsProposalID(s.Id) {
+	if opts.base() != nil || opts.file != "" || skill.IsProposalID(s.Id) {
 		return opts.base()
 	}
 	return &s.Provenance.Revision

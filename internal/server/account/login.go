@@ -71,6 +71,13 @@ func (a Accounts) waitingLogin(db *store.Reader, code string) (*skill.Login, err
 	if err := a.caller.RequireWhole(); err != nil {
 		return nil, err
 	}
+	own, err := db.Accounts.Token(a.caller.TokenID)
+	if err != nil {
+		return nil, err
+	}
+	if own != nil && !own.RisesWithUser() { // the terminal's token would, and so could outrank it
+		return nil, skill.Errorf(skill.Forbidden, "this token cannot log in a terminal; sign in first")
+	}
 	login, err := db.Accounts.LoginWithCode(formatCode(code))
 	if err == nil && (login == nil || login.ApprovedWith != "" || time.Now().After(login.ExpiresAt)) {
 		return nil, errNoLogin

@@ -167,7 +167,7 @@ func (a Accounts) manages(t *skill.Token) bool {
 	return a.caller.IsAdmin() || t.ID == a.caller.TokenID || t.User == a.caller.User && !a.caller.Narrowed()
 }
 
-// RevokeToken ends a token, and closes the websockets that it opened.
+// RevokeToken ends a token and those that its user made with it, and closes the websockets that they opened.
 func (a Accounts) RevokeToken(ctx context.Context, id string, force bool) (token *skill.Token, err error) {
 	err = a.keepingAdmin(ctx, force, func(tx *store.Tx) error {
 		token, err = tx.Accounts.Token(id)
@@ -180,12 +180,31 @@ func (a Accounts) RevokeToken(ctx context.Context, id string, force bool) (token
 		default:
 			return skill.RemedyList.Of("token").Errorf(skill.Forbidden, "that is none of the tokens that you manage; %s", a.caller.Require(skill.Admin))
 		}
-		if token.RevokedAt != nil {
-			return nil
-		}
-		return tx.Accounts.RevokeToken(token)
+		return revokeWithDescendants(tx, token)
 	})
 	return token, err
+}
+
+// revokeWithDescendants leaves whoever held a leaked token nothing that they made with it.
+func revokeWithDescendants(tx *store.Tx, token *skill.Token) error {
+	if token.RevokedAt == nil {
+		if err := tx.Accounts.RevokeToken(token); err != nil {
+			return err
+		}
+	}
+	all, err := tx.Accounts.Tokens(store.TokenFilter{User: token.User})
+	if err != nil {
+		return err
+	}
+	children := map[string][]skill.Token{}
+	for _, t := range all {
+		children[t.Parent] = append(children[t.Parent], t)
+	}
+	descendants := children[token.ID]
+	for i := 0; i < len(descendants); i++ {
+		descendants = append(descendants, children[descendants[i].ID]...)
+	}
+	return revoke(tx, slices.DeleteFunc(descendants, func(t skill.Token) bool { return !t.Live(tx.Now()) }))
 }
 
 // Others counts the working tokens of a token's user, beside that one.

@@ -12,31 +12,9 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-// loader reads the files of skills that the session's view has.
-func loader(ctx context.Context, session *registry.Session) delivery.Loader {
-	view := session.View()
-	return func(files []delivery.File) error {
-		for i, f := range files {
-			if f.Loaded() {
-				continue
-			}
-			e, err := view.ByID(f.Origin.Skill)
-			if err != nil {
-				return err
-			}
-			read, err := session.File(ctx, e, f.Origin.Path)
-			if err != nil {
-				return err
-			}
-			files[i].Data = read.Data
-		}
-		return nil
-	}
-}
-
 // skillArchive returns a skill's folder as a zip.
 func skillArchive(ctx context.Context, session *registry.Session, e *catalog.Entry) ([]byte, error) {
-	load := loader(ctx, session)
+	load := registry.Loader(ctx, session)
 	files, err := session.View().Delivery(e, skill.CLI).FolderFiles(delivery.Anywhere, load)
 	if err != nil {
 		return nil, err

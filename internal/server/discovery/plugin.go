@@ -93,7 +93,7 @@ func servePlugin(w http.ResponseWriter, r *http.Request, session *registry.Sessi
 		return skill.Errorf(skill.TooLarge, format, c.Name())
 	}
 
-	plugin, load := delivery.NewPlugin(manifestOf(c, view)), loader(r.Context(), session)
+	plugin, load := delivery.NewPlugin(manifestOf(c, view)), registry.Loader(r.Context(), session)
 	for e := range view.Skills() {
 		if err := session.Meter.Grow(e.Size()); err != nil {
 			return err

@@ -29,13 +29,13 @@ func (t *tools) propose(ctx context.Context, in arguments) (mcp.Content, error) 
 		return nil, err
 	}
 	if in.Retire {
-		return t.submitProposal(ctx, registry.Change{ID: e.ID, Action: skill.Archived}, in.Note)
+		return t.proposeRetirement(ctx, e.ID, in.Note)
 	}
 	return proposed(t.session.ProposeCopy(ctx, e.ID, nil, in.Collection, in.Note))
 }
 
-func (t *tools) submitProposal(ctx context.Context, change registry.Change, note string) (mcp.Content, error) {
-	change.Review, change.Note = access.Always, note
+func (t *tools) proposeRetirement(ctx context.Context, id, note string) (mcp.Content, error) {
+	change := registry.Change{ID: id, Action: skill.Archived, Review: access.Always, Note: note}
 	result, err := t.session.Submit(ctx, change)
 	if err != nil {
 		return nil, err

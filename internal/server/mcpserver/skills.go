@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -13,6 +14,7 @@ import (
 	"github.com/skillgraph/skillgraph/internal/mcpext"
 	"github.com/skillgraph/skillgraph/internal/server/catalog"
 	"github.com/skillgraph/skillgraph/internal/server/gate"
+	"github.com/skillgraph/skillgraph/internal/server/registry"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -120,10 +122,14 @@ func (t *tools) manifest(e *catalog.Entry, at mcpext.Reading) (mcpext.Skill, err
 	if err := t.answer.hold(e.Size() + fileBytes*len(e.Files)); err != nil {
 		return mcpext.Skill{}, err
 	}
-	document, frontmatter := t.deliveryOf(e).Document(delivery.Anywhere)
+	d := t.deliveryOf(e)
+	files, err := d.FolderFiles(delivery.Anywhere, registry.Loader(t.r.Context(), t.session))
+	if err != nil {
+		return mcpext.Skill{}, err
+	}
+	_, frontmatter := d.Document(delivery.Anywhere)
 	s := mcpext.Skill{URI: at.URI(skill.DocumentName), Frontmatter: frontmatter}
-	s.Resources = []mcpext.Resource{{URI: s.URI, Digest: skill.Digest(document), Size: len(document)}}
-	for _, f := range e.Files {
+	for _, f := range files {
 		s.Resources = append(s.Resources, mcpext.Resource{URI: at.URI(f.Path), Digest: f.Digest, Size: f.Size})
 	}
 	return s, nil
@@ -167,25 +173,26 @@ func (t *tools) readResource(uri string) (mcp.Result, error) {
 	return &mcp.ReadResourceResult{Cacheable: mcpext.Complete().Cacheable, Contents: []*mcp.ResourceContents{contents}}, nil
 }
 
+// bytesOf returns one of the files that the skill's manifest lists.
 func (t *tools) bytesOf(e *catalog.Entry, path string) ([]byte, error) {
+	load := registry.Loader(t.r.Context(), t.session)
+	files, err := t.deliveryOf(e).FolderFiles(delivery.Anywhere, load)
+	if err != nil {
+		return nil, err
+	}
+	at := slices.IndexFunc(files, func(f delivery.File) bool { return f.Path == path })
+	if at < 0 {
+		return nil, skill.Errorf(skill.NotFound, "the skill %q has no file %s", e.Name, skill.Quote(path))
+	}
+	if err := t.answer.hold(files[at].Size); err != nil {
+		return nil, err
+	}
+	if err := load(files[at : at+1]); err != nil {
+		return nil, err
+	}
 	if path == skill.DocumentName {
-		if err := t.answer.hold(e.Size()); err != nil {
-			return nil, err
-		}
-		document, _ := t.deliveryOf(e).Document(delivery.Anywhere)
-		_, err := t.session.Usage().Record(t.use(), []skill.UseEvent{{Kind: skill.Fetched, Skill: e.ID, Revision: e.Number}}, false)
-		return document, err
+		fetch := skill.UseEvent{Kind: skill.Fetched, Skill: e.ID, Revision: e.Number}
+		_, err = t.session.Usage().Record(t.use(), []skill.UseEvent{fetch}, false)
 	}
-	listed, err := e.File(path)
-	if err == nil {
-		err = t.answer.hold(listed.Size)
-	}
-	if err != nil {
-		return nil, err
-	}
-	file, err := t.session.File(t.r.Context(), e, listed.Path)
-	if err != nil {
-		return nil, err
-	}
-	return file.Data, nil
+	return files[at].Data, err
 }

@@ -33,8 +33,11 @@ func (t *tools) write(ctx context.Context, in arguments, review access.Review) (
 	}
 	switch {
 	case skill.IsProposalID(in.Name):
-		change := registry.Change{ID: in.Name, Action: skill.Updated, Edit: registry.Edit{Markdown: &in.Markdown}}
-		return t.submitProposal(ctx, change, in.Note)
+		proposed, err := t.session.Fetch(ctx, in.Name, nil)
+		if err != nil {
+			return nil, err
+		}
+		return t.change(ctx, in, proposed, access.Always)
 	case in.ExpectedRevision == nil && (review != access.Always || in.Name == ""):
 		return t.create(ctx, in, review)
 	}
@@ -118,10 +121,15 @@ func (t *tools) change(ctx context.Context, in arguments, current *catalog.Entry
 	var lost []string
 	document.Body, lost = skill.RestoreMarkers(document.Body, stored.Body, current.Rules)
 	document.KeepFiles(current.Content())
-	result, err := t.session.Submit(ctx, registry.Change{
-		ID: current.ID, Action: skill.Updated, Edit: replaceWith(document), Base: in.ExpectedRevision,
-		Review: review, Note: in.Note,
-	})
+	change := registry.Change{
+		ID: current.ID, Action: skill.Updated, Edit: replaceWith(document), Review: review, Note: in.Note,
+	}
+	if skill.IsProposalID(current.ID) { // its version stands for a revision
+		change.Expected = in.ExpectedRevision
+	} else {
+		change.Base = in.ExpectedRevision
+	}
+	result, err := t.session.Submit(ctx, change)
 	return report(result, document, lost), err
 }
 

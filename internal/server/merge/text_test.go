@@ -159,7 +159,10 @@ func TestNoChangeIsLostOrUndoneWithoutAConflictThatShowsIt(t *testing.T) {
 		for line := range strings.Lines(base + mine + theirs) {
 			has := func(lines map[string]int) bool { _, ok := lines[line]; return ok }
 			want, _ := choose(has(inBase), has(inMine), has(inTheirs))
-			if line != "\n" && (has(inMerged) != want && !has(inShown) || inMerged[line] < 0) {
+			// As in git, a line that both sides added can come twice, if blank lines let its place be read in two ways.
+			addedByBoth := has(inMine) && has(inTheirs) && !has(inBase)
+			doubled := inMerged[line] < 0 && !addedByBoth
+			if line != "\n" && (has(inMerged) != want && !has(inShown) || doubled) {
 				t.Fatalf("seed %d: %q is wrong in\n%s\nwith %+v", seed, line, merged, conflicts)
 			}
 		}

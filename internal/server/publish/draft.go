@@ -46,7 +46,7 @@ func (p Tx) Propose(d Draft) (*skill.Proposal, error) {
 	}
 	if pending != nil {
 		next.Note, next.Batch = cmp.Or(next.Note, pending.Note), cmp.Or(next.Batch, pending.Batch)
-		if pending.Asks(next) && pending.Base == next.Base && (d.Automatic || pending.Note == next.Note && pending.State == skill.Open) {
+		if isSameVersion(pending, next) && (d.Automatic || pending.Note == next.Note && pending.State == skill.Open) {
 			return pending, nil
 		}
 	}
@@ -59,6 +59,14 @@ func (p Tx) Propose(d Draft) (*skill.Proposal, error) {
 		}
 	}
 	return next, p.saveOver(pending, next)
+}
+
+// isSameVersion reports whether an approval of one proposal may stand for the other.
+// The commit does not count, since the same content is in both.
+func isSameVersion(a, b *skill.Proposal) bool {
+	sameSource := a.From == nil && b.From == nil ||
+		a.From != nil && b.From != nil && a.From.Source == b.From.Source && a.From.Path == b.From.Path
+	return a.Asks(b) && a.Base == b.Base && sameSource
 }
 
 // proposalOf checks a draft as its approval would.
@@ -176,7 +184,7 @@ func (p Tx) saveOver(pending, next *skill.Proposal) error {
 		return p.Proposals.Save(next, skill.Created)
 	}
 	next.ID, next.CreatedAt, next.Version = pending.ID, pending.CreatedAt, pending.Version
-	if !pending.Asks(next) || pending.Base != next.Base {
+	if !isSameVersion(pending, next) {
 		next.Version++
 	}
 	if err := p.Proposals.Save(next, skill.Updated); err != nil {

@@ -28,8 +28,7 @@ type Change struct {
 
 	// Review says when a proposal is acceptable in place of a write.
 	Review access.Review
-	// KeepProposal says that the caller has not seen any open proposal of theirs for the skill, so the change must not
-	// replace one: an edit is merged into it, and anything else is refused.
+	// KeepProposal refuses a change that would replace an open proposal of the caller's, and not be merged into it.
 	KeepProposal bool
 	// Note goes with a proposal. Batch is the key of the import that prunes the skill.
 	Note, Batch string

@@ -3,6 +3,7 @@ package registry
 import (
 	"context"
 
+	"github.com/skillgraph/skillgraph/internal/delivery"
 	"github.com/skillgraph/skillgraph/internal/server/catalog"
 	"github.com/skillgraph/skillgraph/internal/server/replica"
 	"github.com/skillgraph/skillgraph/internal/server/store"
@@ -57,4 +58,26 @@ func chooseFiles(e *catalog.Entry, paths []string) (files []FileContent, _ error
 		files = append(files, FileContent{File: f})
 	}
 	return files, nil
+}
+
+// Loader reads the files of skills that the session's view has.
+func Loader(ctx context.Context, session *Session) delivery.Loader {
+	view := session.View()
+	return func(files []delivery.File) error {
+		for i, f := range files {
+			if f.Loaded() {
+				continue
+			}
+			e, err := view.ByID(f.Origin.Skill)
+			if err != nil {
+				return err
+			}
+			read, err := session.File(ctx, e, f.Origin.Path)
+			if err != nil {
+				return err
+			}
+			files[i].Data = read.Data
+		}
+		return nil
+	}
 }

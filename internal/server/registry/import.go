@@ -119,6 +119,9 @@ func (s *Session) Import(ctx context.Context, bundles []Incoming, options Import
 
 // ImportRoute says whether Import would write or propose, or returns the error with which it would refuse.
 func (s *Session) ImportRoute(ctx context.Context, options ImportOptions) (access.Route, error) {
+	if err := s.Require(skill.Reader); err != nil {
+		return access.Refuse, err
+	}
 	im := importer{Session: s, options: options}
 	return replica.Read(ctx, s.Session, func(db *store.Reader) (access.Route, error) {
 		err := im.resolveDestination(db)

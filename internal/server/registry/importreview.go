@@ -1,8 +1,9 @@
 package registry
 
 import (
-	"cmp"
 	"fmt"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/skillgraph/skillgraph/internal/server/publish"
 	"github.com/skillgraph/skillgraph/internal/skill"
@@ -30,7 +31,8 @@ func (im *importer) proposeOne(tx publish.Tx, current *skill.Skill, c candidate,
 	if !im.offering {
 		d.Action, d.Details = skill.Imported, skill.ProposalDetails{From: c.From, ImportedInto: im.location.Collection}
 		if step.conflict != "" {
-			result.Message, d.Note = step.conflict, cmp.Or(d.Note, step.conflict)
+			result.Message = step.conflict
+			d.Note = strings.TrimSpace(skill.Shorten(step.conflict+"\n\n"+d.Note, skill.MaxNoteBytes/utf8.UTFMax))
 		}
 	}
 	overtaken, err := overtakenRemark(tx, current)

@@ -19,8 +19,8 @@ import (
 func (s *submission) editSkill(open *skill.Proposal) (*skill.Content, error) {
 	head, merger := &s.current.Content, s.newMerger()
 	number := *cmp.Or(s.Base, &s.current.Number)
-	if s.current.Archived() && number != s.current.Number && !s.Unarchive {
-		return nil, ErrArchivedMeanwhile
+	if err := s.checkNotArchivedSince(number); err != nil {
+		return nil, err
 	}
 	base, err := s.contentAt(number)
 	if err != nil {
@@ -44,6 +44,14 @@ func (s *submission) editSkill(open *skill.Proposal) (*skill.Content, error) {
 		}
 	}
 	return edited, s.checkMerged(merger, edited, open)
+}
+
+// checkNotArchivedSince keeps an edit from undoing, unasked, a retirement that came after the revision it began from.
+func (s *submission) checkNotArchivedSince(base int) error {
+	if s.current.Archived() && base != s.current.Number && !s.Unarchive {
+		return ErrArchivedMeanwhile
+	}
+	return nil
 }
 
 // join merges an edit of the newest revision with the changes of an open proposal.
@@ -80,19 +88,22 @@ func (s *submission) editProposal() error {
 	}
 	s.current = &skill.Skill{Location: p.Location()}
 	if p.SkillID != "" {
-		if s.current, err = s.session.LoadSkill(&s.tx.Reader, p.SkillID); err != nil {
+		if s.current, err = s.session.loadFor(&s.tx.Reader, p.SkillID, skill.Updated); err != nil {
 			return err
 		}
 	}
 	if s.current.Location != p.Location() {
 		return publish.ErrMoved(p)
 	}
+	if err := s.checkNotArchivedSince(p.Base); err != nil {
+		return err
+	}
 	content, err := s.editProposed(p)
 	if err != nil {
 		return err
 	}
-	if p.SkillID == "" { // a skill of its name may have been approved since
-		if s.current, err = liveOrNew(s.tx, p.Location(), content.Slug()); err != nil {
+	if p.SkillID == "" {
+		if content, err = s.meetNamesake(p, content); err != nil {
 			return err
 		}
 	}
@@ -101,6 +112,22 @@ func (s *submission) editProposal() error {
 		Details: skill.ProposalDetails{Lesson: p.Lesson}, Note: s.Note, Replaces: p,
 	})
 	return err
+}
+
+// meetNamesake makes a proposed new skill a change to any skill that has taken its name since. The two have no
+// common base, so all that differs is a conflict, until the caller gives that skill's revision as the Base.
+func (s *submission) meetNamesake(p *skill.Proposal, content *skill.Content) (_ *skill.Content, err error) {
+	if s.current, err = liveOrNew(s.tx, p.Location(), content.Slug()); err != nil {
+		return nil, err
+	}
+	if s.current.ID == "" || s.Base != nil && *s.Base == s.current.Number {
+		return content, nil
+	}
+	merger := s.newMerger()
+	if content, err = merger.Merge(nil, content, &s.current.Content); err != nil {
+		return nil, err
+	}
+	return content, s.checkMerged(merger, content, p)
 }
 
 // editProposed returns a proposal's content with the edit made, and with all that the skill has changed since.
@@ -206,7 +233,7 @@ func (s *submission) checkMerged(merger *merge.Contents, merged *skill.Content, 
 	if own != nil {
 		unmerged.Proposal, unmerged.Version = own.ID, own.Version
 		if own.Base == s.current.Number || s.current.ID == "" {
-			with = fmt.Sprintf("your proposal %s, which has changed meanwhile", own.ID)
+			with = "what your open proposal " + own.ID + " has now"
 		}
 	}
 	first := merger.Conflicts[0]

@@ -180,9 +180,9 @@ func (s *submission) propose() (err error) {
 }
 
 // proposalToJoin returns the caller's open proposal if an edit is to be merged into it.
-// An edit that gives no SKILL.md is only a part of the skill, so it never replaces a proposal.
+// Only a whole SKILL.md without a Base replaces one: any other edit is a part, or began from the published skill.
 func (s *submission) proposalToJoin() (*skill.Proposal, error) {
-	if s.Action != skill.Updated || s.Edit.Markdown != nil && !s.KeepProposal {
+	if s.Action != skill.Updated || s.Edit.Markdown != nil && s.Base == nil {
 		return nil, nil
 	}
 	open, err := s.tx.PendingProposal(s.current, s.current.Name)

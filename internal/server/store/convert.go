@@ -91,7 +91,7 @@ func toToken(row *ent.Token) skill.Token {
 		ID: row.ID, User: row.UserName, Role: skill.Role(row.Role), Hash: row.Hash,
 		CreatedAt: row.CreatedAt.UTC(), ExpiresAt: inUTC(row.ExpiresAt), RevokedAt: inUTC(row.RevokedAt),
 		Narrowing: skill.Narrowing{ReadOnly: row.ReadOnly, Only: row.OnlyCollection}, SSO: row.SSO, SelfMade: row.SelfMade,
-		Label: row.Label, CreatedBy: row.CreatedBy, LastUsedAt: inUTC(row.LastUsedAt),
+		Label: row.Label, CreatedBy: row.CreatedBy, Parent: row.ParentID, LastUsedAt: inUTC(row.LastUsedAt),
 	}
 }
 

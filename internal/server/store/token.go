@@ -84,6 +84,7 @@ func (tx AccountWriter) CreateToken(t *skill.Token) error {
 	t.ID, t.CreatedBy = newID("tk"), tx.actor
 	err := tx.ent.Token.Create().SetID(t.ID).SetHash(t.Hash).SetUserName(t.User).SetRole(string(t.Role)).
 		SetCreatedAt(t.CreatedAt).SetNillableExpiresAt(t.ExpiresAt).SetLabel(t.Label).SetCreatedBy(t.CreatedBy).
+		SetParentID(t.Parent).
 		SetReadOnly(t.ReadOnly).SetOnlyCollection(t.Only).SetSSO(t.SSO).SetSelfMade(t.SelfMade).Exec(tx.ctx)
 	if err != nil {
 		return err

@@ -2,7 +2,7 @@ DROP INDEX "proposal_author";
 DROP INDEX "proposal_subject";
 CREATE INDEX "proposal_subject_state_collection_id_author" ON "proposals" ("subject", "state", "collection_id", "author");
 CREATE INDEX "proposal_author_bytes" ON "proposals" ("author", "bytes");
-ALTER TABLE "tokens" ADD COLUMN "label" character varying NOT NULL DEFAULT '', ADD COLUMN "created_by" character varying NOT NULL DEFAULT '', ADD COLUMN "last_used_at" timestamptz NULL;
+ALTER TABLE "tokens" ADD COLUMN "label" character varying NOT NULL DEFAULT '', ADD COLUMN "created_by" character varying NOT NULL DEFAULT '', ADD COLUMN "parent_id" character varying NOT NULL DEFAULT '', ADD COLUMN "last_used_at" timestamptz NULL;
 ALTER TABLE "users" ADD COLUMN "fixed_role" character varying NOT NULL DEFAULT '';
 ALTER TABLE "webhooks" ADD COLUMN "created_by" character varying NOT NULL DEFAULT '', ADD COLUMN "stopped" boolean NOT NULL DEFAULT false;
 CREATE TABLE "project_scopes" ("id" character varying NOT NULL, "project" character varying NOT NULL, "collections" text NOT NULL, "day" bigint NOT NULL, PRIMARY KEY ("id"));

@@ -4,6 +4,7 @@ CREATE INDEX "proposal_subject_state_collection_id_author" ON "proposals" ("subj
 CREATE INDEX "proposal_author_bytes" ON "proposals" ("author", "bytes");
 ALTER TABLE "tokens" ADD COLUMN "label" text NOT NULL DEFAULT ('');
 ALTER TABLE "tokens" ADD COLUMN "created_by" text NOT NULL DEFAULT ('');
+ALTER TABLE "tokens" ADD COLUMN "parent_id" text NOT NULL DEFAULT ('');
 ALTER TABLE "tokens" ADD COLUMN "last_used_at" datetime NULL;
 ALTER TABLE "users" ADD COLUMN "fixed_role" text NOT NULL DEFAULT ('');
 ALTER TABLE "webhooks" ADD COLUMN "created_by" text NOT NULL DEFAULT ('');
