@@ -34,7 +34,8 @@ func Failure(err error) *graphql.Response {
 // withCode gives an error its code and its safe message. Every resolver's failure
 // is a skill.Error, so any other comes from reading the query or its arguments.
 func withCode(e *gqlerror.Error) *gqlerror.Error {
-	message, extensions := e.Message, map[string]any{"code": skill.Invalid}
+	message := e.Message
+	extensions := map[string]any{"code": skill.Invalid}
 	if known, ok := errors.AsType[*skill.Error](e); ok {
 		message, extensions = known.Message, known.Extensions()
 	}

@@ -84,7 +84,8 @@ func weightOf(value any) int {
 
 // InterceptField runs every resolver. Once the operation is stopped it runs none, and the whole answer is replaced.
 func (limits) InterceptField(ctx context.Context, next graphql.Resolver) (any, error) {
-	op, field := operationOf(ctx), graphql.GetFieldContext(ctx)
+	op := operationOf(ctx)
+	field := graphql.GetFieldContext(ctx)
 	if field.Object == "SkillListChange" || field.Object == "ProposalEvent" {
 		op.meter.WorkWhenDue() // a subscription has no slot while it waits for its event
 	}

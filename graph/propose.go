@@ -12,7 +12,8 @@ import (
 
 // propose submits a change as a proposal.
 func propose(ctx context.Context, change registry.Change, note *string) (*skill.Proposal, error) {
-	change.Review, change.Note = access.Always, orZero(note)
+	change.Review = access.Always
+	change.Note = orZero(note)
 	result, err := submit(ctx, change)
 	if err != nil {
 		return nil, err

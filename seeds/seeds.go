@@ -2,7 +2,6 @@
 package seeds
 
 import (
-	"cmp"
 	"embed"
 	"encoding/json"
 	"fmt"
@@ -23,18 +22,25 @@ var files embed.FS
 // Load returns the built-ins.
 func Load() (skill.Seeds, error) {
 	seeds := skill.Seeds{Generation: Generation}
-	err := cmp.Or(
-		each("skills/*/SKILL.md", func(name string, data []byte) error {
-			document, err := skillmd.Parse(data, path.Base(path.Dir(name)))
-			if err == nil {
-				seeds.Skills = append(seeds.Skills, document.Content)
-			}
-			return err
-		}),
-		each("tools/*.yaml", func(_ string, data []byte) error { return appendTools(&seeds.Tools, data) }),
-		each("rules.yaml", func(_ string, data []byte) error { return decode(data, &seeds.Rules) }),
-		each("schemas.yaml", func(_ string, data []byte) error { return decode(data, &seeds.Schemas) }),
-	)
+	err := each("skills/*/SKILL.md", func(name string, data []byte) error {
+		document, err := skillmd.Parse(data, path.Base(path.Dir(name)))
+		if err == nil {
+			seeds.Skills = append(seeds.Skills, document.Content)
+		}
+		return err
+	})
+	if err != nil {
+		return seeds, err
+	}
+	err = each("tools/*.yaml", func(_ string, data []byte) error { return appendTools(&seeds.Tools, data) })
+	if err != nil {
+		return seeds, err
+	}
+	err = each("rules.yaml", func(_ string, data []byte) error { return decode(data, &seeds.Rules) })
+	if err != nil {
+		return seeds, err
+	}
+	err = each("schemas.yaml", func(_ string, data []byte) error { return decode(data, &seeds.Schemas) })
 	return seeds, err
 }
 

@@ -19,7 +19,8 @@ type logOptions struct {
 }
 
 func serveCommand() *cobra.Command {
-	config, logging := server.Config{Release: release(), Quota: server.DefaultQuota, SignInLifetime: server.DefaultSignInLifetime}, logOptions{}
+	config := server.Config{Release: release(), Quota: server.DefaultQuota, SignInLifetime: server.DefaultSignInLifetime}
+	logging := logOptions{}
 	command := &cobra.Command{
 		Use: "serve", Short: "Run the registry", Args: cobra.NoArgs,
 		Long: "Run the registry: the console at /, GraphQL at /graphql, GraphiQL at /graphiql and MCP at /mcp.\n" +
@@ -41,7 +42,8 @@ func serveCommand() *cobra.Command {
 			return nil
 		},
 		RunE: func(command *cobra.Command, _ []string) error {
-			config.DB, config.Log = databaseOr(config.DB), logging.logger(command.ErrOrStderr())
+			config.DB = databaseOr(config.DB)
+			config.Log = logging.logger(command.ErrOrStderr())
 			config.LimitLocalUser = command.Flags().Changed("rate-limit")
 			config.Embeddings.Key = os.Getenv("SKILLGRAPH_EMBEDDINGS_KEY")
 			config.SignOn.ClientSecret = os.Getenv("SKILLGRAPH_OIDC_CLIENT_SECRET")

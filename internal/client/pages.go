@@ -132,7 +132,8 @@ func (c *Client) OutsideUsers(ctx context.Context, collection string) ([]Named, 
 		if err != nil {
 			return nil, err
 		}
-		inside[s.QualifiedName], users = true, append(users, s.ReferencedBy...)
+		inside[s.QualifiedName] = true
+		users = append(users, s.ReferencedBy...)
 	}
 	slices.SortFunc(users, func(a, b Named) int { return strings.Compare(a.QualifiedName, b.QualifiedName) })
 	return slices.DeleteFunc(slices.Compact(users), func(user Named) bool { return inside[user.QualifiedName] }), nil

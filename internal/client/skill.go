@@ -86,7 +86,9 @@ func (s *Skill) Delivery(audience skill.Audience) *delivery.Delivery {
 	}
 	fetched.Examples = s.Examples
 	if from := s.Provenance.Source.Sourced(); from != nil {
-		fetched.Source, fetched.SourcePath, fetched.Commit = &from.Source, from.Path, from.Commit
+		fetched.Source = &from.Source
+		fetched.SourcePath = from.Path
+		fetched.Commit = from.Commit
 	}
 
 	var links delivery.Links

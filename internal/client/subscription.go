@@ -31,7 +31,8 @@ type subscription[Event any] struct {
 // follow runs a subscription until ctx ends or the server refuses the caller. It reconnects by itself.
 func follow[Event any](ctx context.Context, c *Client, s subscription[Event], onLost func(error)) error {
 	pause := &backoff.ExponentialBackOff{InitialInterval: 100 * time.Millisecond, RandomizationFactor: 0.5, Multiplier: 2, MaxInterval: 3 * time.Second}
-	lost, onEvent := false, s.onEvent
+	lost := false
+	onEvent := s.onEvent
 	s.onEvent = func(event Event) error {
 		err := onEvent(event)
 		if err == nil {

@@ -97,7 +97,8 @@ func (d *Delivery) banner() string {
 
 func (d *Delivery) filesSection() string {
 	const maxListedOnDisk = 20
-	files, opening := d.Files, d.howToRead()
+	files := d.Files
+	opening := d.howToRead()
 	if d.Folder != nil {
 		opening = "They are in the skill's folder."
 	}

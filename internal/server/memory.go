@@ -15,7 +15,10 @@ import (
 func tendMemory(ctx context.Context) {
 	const interval, idleBytes, burstBytes = time.Second, 1 << 20, 64 << 20
 	allocated := func() uint64 { return runtimeMetric("/gc/heap/allocs:bytes") }
-	for released, before, tick := allocated(), allocated(), time.Tick(interval); ; {
+	released := allocated()
+	before := allocated()
+	tick := time.Tick(interval)
+	for {
 		paceCollector()
 		select {
 		case <-ctx.Done():

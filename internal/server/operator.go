@@ -37,7 +37,8 @@ func (o Operator) Tokens(ctx context.Context) (tokens []skill.Token, err error) 
 // RevokeToken ends a token, and counts its user's others that still work.
 func (o Operator) RevokeToken(ctx context.Context, id string) (token *skill.Token, others int, err error) {
 	err = o.withExisting(ctx, func(accounts account.Accounts) error {
-		if token, err = accounts.RevokeToken(ctx, id, true); err == nil {
+		token, err = accounts.RevokeToken(ctx, id, true)
+		if err == nil {
 			others, err = accounts.Others(ctx, token)
 		}
 		return err

@@ -101,7 +101,8 @@ func serveHealth(w http.ResponseWriter, _ *http.Request) {
 // serveReadiness stays ready without the database, because reads go on and every replica
 // would leave the load balancer at once. With ?writes, ready means that writes work too.
 func (s *Server) serveReadiness(w http.ResponseWriter, r *http.Request) {
-	status, body := http.StatusOK, map[string]string{"status": "ok", "database": "up"}
+	status := http.StatusOK
+	body := map[string]string{"status": "ok", "database": "up"}
 	if !s.registry.Health().DatabaseUp {
 		body = map[string]string{"status": "degraded", "database": "down"}
 		if r.URL.Query().Has("writes") {

@@ -42,7 +42,8 @@ var (
 // readPaths finds ../NAME/…, and a longer way up that ends at NAME/SKILL.md.
 func (s *referenceSet) readPaths(l line) {
 	for _, m := range upwardPath().FindAllStringSubmatch(l.text, MaxReferences) {
-		up, target := m[1], strings.TrimRight(m[2], ".")
+		up := m[1]
+		target := strings.TrimRight(m[2], ".")
 		folder, inside, _ := strings.Cut(target, "/")
 		switch {
 		case strings.HasPrefix(up, "..."): // an ellipsis
@@ -76,7 +77,9 @@ func (s *referenceSet) readQualified(text string, cites func(before, name string
 		for end < len(text) && inSlug(text[end]) {
 			end++
 		}
-		collection, name, after := text[start:at], text[at+1:end], text[end:]
+		collection := text[start:at]
+		name := text[at+1 : end]
+		after := text[end:]
 		if startsWithLetter(collection) && startsWithLetter(name) && endsName(after) && cites(text[:start], name) {
 			s.add(Reference{Name: text[start:end], Tentative: true})
 		}
@@ -115,7 +118,8 @@ func (s *referenceSet) readQuoted(text string) {
 	}
 	const reach = 240
 	for start, end := range skillWords(text) {
-		if s.skillWords++; s.skillWords > MaxReferences {
+		s.skillWords++
+		if s.skillWords > MaxReferences {
 			return
 		}
 		var names string

@@ -48,7 +48,8 @@ func (l Lesson) Bytes() int64 { return int64(len(strings.Join(slices.Concat(l.Ad
 
 // After returns the teaching as a lesson leaves it.
 func (t Teaching) After(l Lesson) Teaching {
-	if t.Examples = joined(without(t.Examples, l.Remove), l.Add); l.FromFile {
+	t.Examples = joined(without(t.Examples, l.Remove), l.Add)
+	if l.FromFile {
 		t.ImportedExamples = joined(without(t.ImportedExamples, l.Remove), l.Add)
 	}
 	return t
@@ -82,7 +83,8 @@ func CleanExamples(tasks []string) (clean []string, _ error) {
 		if err := validateText("example", task); err != nil {
 			return nil, err
 		}
-		switch task = OneLine(task); {
+		task = OneLine(task)
+		switch {
 		case utf8.RuneCountInString(task) > MaxExampleLength:
 			return nil, Errorf(TooLarge, "the example %s is longer than %d characters; keep the request, and drop the details", Quote(task), MaxExampleLength)
 		case task != "" && !holds(clean, task):

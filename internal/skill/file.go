@@ -92,11 +92,13 @@ func (c *Content) File(name string) (File, error) {
 // skillAt returns the skill that a path seems to lead into, and the rest of the path.
 func (c *Content) skillAt(name string) (other, rest string) {
 	layout, _ := c.Layout()
-	if other, rest = layout.SkillAt(name); other != "" {
+	other, rest = layout.SkillAt(name)
+	if other != "" {
 		return other, rest
 	}
 	levels, beside := SplitUp(path.Clean(name))
-	if other, rest, _ = strings.Cut(beside, "/"); levels != 1 || rest == "" {
+	other, rest, _ = strings.Cut(beside, "/")
+	if levels != 1 || rest == "" {
 		return "", ""
 	}
 	return other, rest
@@ -116,7 +118,8 @@ func (c *Content) storedPath(name string) string {
 // nearFile returns the path of a file that differs in case, in its folder, or by a typo; empty if there is none.
 func (c *Content) nearFile(name string) (nearest string) {
 	const mostEdits = 2
-	wanted, best := foldPath(strings.ReplaceAll(name, `\`, "/")), 2*mostEdits+2
+	wanted := foldPath(strings.ReplaceAll(name, `\`, "/"))
+	best := 2*mostEdits + 2
 	for _, f := range c.Files {
 		have := foldPath(f.Path)
 		distance := 2 * levenshtein.ComputeDistance(path.Base(wanted), path.Base(have))
@@ -154,7 +157,8 @@ func validateFiles(files []File) error {
 			return err
 		}
 		for at := f.Path; at != "."; at = path.Dir(at) {
-			mine, key := claim{at, at != f.Path}, foldPath(at)
+			mine := claim{at, at != f.Path}
+			key := foldPath(at)
 			if other, ok := taken[key]; ok && (other != mine || !mine.folder) {
 				return Errorf(Invalid, "the paths %q and %q collide: they are one name where case is ignored; rename one", other.path, at)
 			}

@@ -77,7 +77,8 @@ func (c *Content) SetLayout(l Layout) bool {
 		metadata = map[string]any{}
 	}
 	text, _ := json.Marshal(l) // of plain values
-	metadata[LayoutKey], frontmatter["metadata"] = string(text), metadata
+	metadata[LayoutKey] = string(text)
+	frontmatter["metadata"] = metadata
 	c.Frontmatter, _ = NewJSON(frontmatter)
 	return true
 }

@@ -26,7 +26,8 @@ func lines(markdown string) iter.Seq[line] {
 			text := strings.TrimRight(whole, " \t\r\n")
 			if f := fenceIn(text); f != nil {
 				before := open
-				if open = open.after(f[1], f[2], f[3]); open != before {
+				open = open.after(f[1], f[2], f[3])
+				if open != before {
 					at += len(whole)
 					continue
 				}

@@ -34,7 +34,8 @@ func filterBit(word string) uint64 {
 func (m Mentions) With(names ...string) Mentions {
 	next := Mentions{byFirstWord: &btree.Map[string, []string]{}, filter: new([filterBits / 64]uint64)}
 	if m.filter != nil {
-		next.byFirstWord, *next.filter = m.byFirstWord.Copy(), *m.filter
+		next.byFirstWord = m.byFirstWord.Copy()
+		*next.filter = *m.filter
 	}
 	for _, name := range names {
 		first := name[:wordLength(name)]

@@ -67,7 +67,8 @@ func mentionAt(line string, at []int) (m PathMention, ok bool) {
 		m.End = m.Middle
 		return m, true
 	}
-	if m.Path = line[from:m.End]; path.Base(m.Path) != ".." {
+	m.Path = line[from:m.End]
+	if path.Base(m.Path) != ".." {
 		m.Path = strings.TrimRight(m.Path, ".") // that of the sentence
 		m.End = from + len(m.Path)
 	}
@@ -134,7 +135,8 @@ func (c *Content) Flatten(instructions, dir string) string {
 	return replacePaths(instructions, func(m PathMention) (string, int) {
 		target := layout.Resolve(m)
 		moved, isMoved := c.movedTo(layout, target)
-		switch isMoved = isMoved && recorded; {
+		isMoved = isMoved && recorded
+		switch {
 		case m.Anchor == Upward && !isMoved:
 			return "", m.Start
 		case m.Anchor == SkillDir && !isMoved:

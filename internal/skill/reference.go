@@ -129,7 +129,8 @@ func (s *referenceSet) add(r Reference) {
 			s.bySlug = map[string]int{}
 		}
 		s.bySlug[slug] = len(s.list)
-		r.Kind, r.Name = KindSkill, strings.Clone(r.Name) // a clone, so that the text can be freed
+		r.Kind = KindSkill
+		r.Name = strings.Clone(r.Name) // a clone, so that the text can be freed
 		s.list = append(s.list, r)
 	}
 }

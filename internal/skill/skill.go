@@ -85,7 +85,8 @@ func Distinct(names []string) []string {
 	var kept []string
 	seen := map[string]bool{"": true}
 	for _, name := range names {
-		if name = strings.TrimSpace(name); !seen[name] {
+		name = strings.TrimSpace(name)
+		if !seen[name] {
 			seen[name] = true
 			kept = append(kept, name)
 		}

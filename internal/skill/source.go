@@ -68,7 +68,8 @@ func SameRepository(a, b string) bool { return repositoryOf(a) == repositoryOf(b
 
 func repositoryOf(url string) string {
 	if m := remote().FindStringSubmatch(url); m != nil {
-		if url = m[1] + m[2] + "/" + strings.TrimLeft(m[3], "/"); m[1]+m[2] != "" {
+		url = m[1] + m[2] + "/" + strings.TrimLeft(m[3], "/")
+		if m[1]+m[2] != "" {
 			url = strings.ToLower(url) // as the usual hosts treat it
 		}
 	}

@@ -48,7 +48,8 @@ func OneLine(text string) string {
 func Shorten(text string, limit int) string {
 	count, cut := 0, 0
 	for at := range text {
-		if count++; count == limit {
+		count++
+		if count == limit {
 			cut = at
 		} else if count > limit {
 			return strings.TrimRightFunc(text[:cut], unicode.IsSpace) + "…"

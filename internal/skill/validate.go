@@ -86,7 +86,8 @@ func (c *Content) validateSize() error {
 	case len(ruleMarkers(c.Body)) > MaxRuleMarkers:
 		return Errorf(TooLarge, "the body has more than %d rule markers", MaxRuleMarkers)
 	}
-	if total = c.Bytes(); total > MaxSkillBytes {
+	total = c.Bytes()
+	if total > MaxSkillBytes {
 		return Errorf(TooLarge, "the skill is %d bytes with its files; the limit is 16 MiB", total)
 	}
 	return nil

@@ -38,7 +38,8 @@ func (b *bundler) add(dir string, above []fs.FileInfo) error {
 		b.nested = append(b.nested, dir)
 		return nil
 	}
-	if b.folders++; b.folders > 4*skill.MaxFiles {
+	b.folders++
+	if b.folders > 4*skill.MaxFiles {
 		return b.locate(skill.Errorf(skill.TooLarge, "the skill has more than %d folders", 4*skill.MaxFiles))
 	}
 	for _, entry := range entries {
@@ -73,7 +74,8 @@ func (b *bundler) statOwn(name string) (fs.FileInfo, string) {
 func (b *bundler) addNested() error {
 	for at := slices.IndexFunc(b.nested, b.linksTo); at >= 0; at = slices.IndexFunc(b.nested, b.linksTo) {
 		dir := b.nested[at]
-		b.nested, b.linked = slices.Delete(b.nested, at, at+1), append(b.linked, dir)
+		b.nested = slices.Delete(b.nested, at, at+1)
+		b.linked = append(b.linked, dir)
 		if err := b.add(dir, nil); err != nil {
 			return err
 		}
@@ -119,7 +121,8 @@ func (b *bundler) addFile(name, inSkill string, info fs.FileInfo) error {
 	if err != nil {
 		return err
 	}
-	if b.room -= len(data); b.room < 0 {
+	b.room -= len(data)
+	if b.room < 0 {
 		return b.locate(skill.Errorf(skill.TooLarge, "with %s the skill is larger than the limit of 16 MiB", inSkill))
 	}
 	b.bundle.Attach(inSkill, data, info.Mode()&0o111 != 0)

@@ -53,6 +53,8 @@ func (f *Folder) heedCodex(d *Document) {
 	}
 	if data, err := f.tree.read(name, limit); err == nil && forbidsImplicitUse(data) {
 		invocable, given := d.Frontmatter.Object()[keyUserInvocable].(bool)
-		d.UserOnly, d.UserFacing, d.LacksCommand = true, d.UserFacing || invocable || !given, false
+		d.UserOnly = true
+		d.UserFacing = d.UserFacing || invocable || !given
+		d.LacksCommand = false
 	}
 }

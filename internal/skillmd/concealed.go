@@ -11,7 +11,8 @@ import (
 
 // HiddenCharacters finds the first on each line of a text. One that pasting can leave behind is not severe.
 func HiddenCharacters(text string) (findings []Finding) {
-	number, counts := 0, map[bool]int{}
+	number := 0
+	counts := map[bool]int{}
 	for line := range strings.Lines(text) {
 		number++
 		at, severe := strings.IndexFunc(line, alwaysConcealed), true

@@ -12,7 +12,9 @@ func IsQuickToParse(source []byte) bool {
 	var b block
 	for line := range bytes.Lines(source) {
 		if len(bytes.TrimSpace(line)) == 0 {
-			steps, nodes, b = steps+b.steps(), nodes+b.nodes(), block{}
+			steps += b.steps()
+			nodes += b.nodes()
+			b = block{}
 		}
 		b.add(line)
 	}
@@ -23,7 +25,8 @@ func IsQuickToParse(source []byte) bool {
 type block struct{ length, lines, marks, columns int64 }
 
 func (b *block) add(line []byte) {
-	b.length, b.lines = b.length+int64(len(line)), b.lines+1
+	b.length += int64(len(line))
+	b.lines++
 	b.columns = max(b.columns, int64(bytes.Count(line, []byte("|"))))
 	for _, c := range line {
 		switch c {

@@ -55,7 +55,8 @@ func (b *bundler) takeExamples() error {
 		finding.File = b.tree.show(path.Join(b.dir(), file.Path))
 		return finding
 	}
-	b.bundle.Examples, b.bundle.Files = append(b.bundle.Examples, examples...), slices.Delete(b.bundle.Files, at, at+1)
+	b.bundle.Examples = append(b.bundle.Examples, examples...)
+	b.bundle.Files = slices.Delete(b.bundle.Files, at, at+1)
 	if !slices.ContainsFunc(b.bundle.Files, func(f skill.File) bool { return f.Digest == file.Digest }) {
 		delete(b.bundle.Blobs, file.Digest)
 	}

@@ -63,7 +63,8 @@ func (d *Document) interpret(folder string) error {
 		d.Body = tidyBody(d.Body)
 	}
 
-	d.ownFiles, d.Rendered = asNames(f.takeMetadata(keyOwnFiles)), f.takeMetadata(keyRendered) != nil
+	d.ownFiles = asNames(f.takeMetadata(keyOwnFiles))
+	d.Rendered = f.takeMetadata(keyRendered) != nil
 	d.interpretName(f, folder)
 	d.interpretDescription(f)
 	for _, key := range fieldKeys {

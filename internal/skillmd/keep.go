@@ -23,7 +23,8 @@ func (o *outside) keep(target string, folderToo bool) (reason string) {
 		return reason
 	}
 	for _, name := range slices.Sorted(maps.Keys(taken)) {
-		o.files[name], o.unread = taken[name], append(o.unread, name)
+		o.files[name] = taken[name]
+		o.unread = append(o.unread, name)
 		o.room -= len(taken[name].data)
 	}
 	return ""
@@ -45,7 +46,8 @@ func (o *outside) gather(name string, folderToo bool, taken map[string]outsideFi
 		if err != nil {
 			return "it cannot be read"
 		}
-		if *room -= len(data); *room < 0 || len(o.bundle.Files)+len(o.files)+len(taken) >= skill.MaxFiles {
+		*room -= len(data)
+		if *room < 0 || len(o.bundle.Files)+len(o.files)+len(taken) >= skill.MaxFiles {
 			return tooLarge
 		}
 		taken[name] = outsideFile{data, info.Mode()&0o111 != 0}
@@ -54,7 +56,8 @@ func (o *outside) gather(name string, folderToo bool, taken map[string]outsideFi
 		return "it is a folder"
 	}
 	entries, err := fs.ReadDir(o.tree.files, name)
-	if *room -= 4 << 10; err != nil || depth == deepest || *room < 0 { // so that a loop of links ends
+	*room -= 4 << 10 // so that a loop of links ends
+	if err != nil || depth == deepest || *room < 0 {
 		return tooLarge
 	}
 	for _, entry := range entries {
@@ -82,7 +85,8 @@ func (o *outside) record() {
 		layout.Skills[skill.Relative(o.dir(), dir)] = name
 	}
 	usual, _ := o.bundle.Layout()
-	if layout.Home = skill.Relative(o.top, o.dir()); layout.Home == "." {
+	layout.Home = skill.Relative(o.top, o.dir())
+	if layout.Home == "." {
 		layout.Home = skill.FolderName(o.bundle.Name)
 	}
 	if len(o.files) == 0 && !o.unusual && layout.PluginRoot == usual.PluginRoot && strings.HasSuffix("/"+usual.Home, "/"+layout.Home) {
@@ -105,7 +109,10 @@ func (o *outside) attach(layout skill.Layout) {
 		o.note("nothing outside its folder was kept, because its metadata is not a map, or a folder's name cannot be written safely")
 	} else if err := with.Validate(); err != nil {
 		o.note("nothing outside its folder was kept, because %s", skill.AsError(err).Message)
-	} else if *o.bundle = with; len(places) > 0 {
-		o.note("kept from outside its folder, for all who can read the skill: %s", skill.ListNames(places, len(places)))
+	} else {
+		*o.bundle = with
+		if len(places) > 0 {
+			o.note("kept from outside its folder, for all who can read the skill: %s", skill.ListNames(places, len(places)))
+		}
 	}
 }

@@ -77,7 +77,8 @@ func strictEntries(text string, firstLine int) ([]entry, error) {
 		key, node := mapping.Content[i], mapping.Content[i+1]
 		e := entry{key: key.Value, line: firstLine + key.Line - 1}
 		var ok bool
-		if e.value, ok = budget.value(node, 0); !ok {
+		e.value, ok = budget.value(node, 0)
+		if !ok {
 			return nil, refusal(skill.TooLarge, "", e.line, "the frontmatter nests too deeply, or its aliases expand too far")
 		}
 		if isProse(e.key) && node.Kind == yaml.ScalarNode && e.value != nil {

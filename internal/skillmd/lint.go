@@ -168,7 +168,8 @@ func (d *Document) lintLinks(files []skill.File, elsewhere func(path string) boo
 		}
 		if message != "" {
 			at := max(counted, node.Pos())
-			line, counted = line+strings.Count(body[counted:at], "\n"), at
+			line += strings.Count(body[counted:at], "\n")
+			counted = at
 			findings = append(findings, Finding{Line: line, Message: message})
 		}
 		return true

@@ -6,7 +6,8 @@ import "github.com/skillgraph/skillgraph/internal/skill"
 // Unlike an export it leaves the values under metadata as they are, since installers obey some, such as internal: true.
 func Native(content skill.Content, procedure string) (document []byte, frontmatter map[string]any) {
 	stored := tidyBody(content.Body)
-	content.Description, content.Body = skill.Visible(content.Description), tidyBody(procedure)
+	content.Description = skill.Visible(content.Description)
+	content.Body = tidyBody(procedure)
 	f := ownFields(&content)
 	if content.Body != stored {
 		f.metadata[keyRendered] = "true"

@@ -96,7 +96,8 @@ func (o *outside) takePackageFile(script string) {
 func (o *outside) foldersAbove(script string, climbs bool) (dirs []string) {
 	const levels = 3
 	for dir, n := path.Dir(script), 0; climbs && dir != "." && n < levels; n++ {
-		if dir = path.Dir(dir); !o.isOwn(dir) {
+		dir = path.Dir(dir)
+		if !o.isOwn(dir) {
 			dirs = append(dirs, dir)
 		}
 	}

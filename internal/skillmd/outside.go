@@ -135,7 +135,8 @@ func (o *outside) followFromPlugin(n need) {
 		o.pluginRoot = o.dir()
 	}
 	if o.pluginRoot != "" {
-		if n.from = o.pluginRoot; o.exists(n.from, o.whole(n)) {
+		n.from = o.pluginRoot
+		if o.exists(n.from, o.whole(n)) {
 			o.usesPlugin = true
 		}
 		o.follow(n)
@@ -192,7 +193,8 @@ var pathTail = lazy.Regexp(`^/[\pL\pN_./-]*[\pL\pN_]`)
 func (o *outside) follow(n need) {
 	n.path = o.whole(n)
 	levels, _ := skill.SplitUp(path.Clean(n.path))
-	via, target := path.Join(n.from, strings.Repeat("../", levels)), o.find(n.from, n.path)
+	via := path.Join(n.from, strings.Repeat("../", levels))
+	target := o.find(n.from, n.path)
 	_, isAbove := skill.Within(target, o.dir())
 	switch clean := path.Join(n.from, n.path); {
 	case !fs.ValidPath(clean):

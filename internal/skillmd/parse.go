@@ -170,7 +170,8 @@ func (d *Document) readHeader(text string) (string, error) {
 		d.header = unfencedHeader(d.text)
 		return text, nil
 	}
-	firstLine, rest := lineAt(text, opening[1]), text[opening[1]:]
+	firstLine := lineAt(text, opening[1])
+	rest := text[opening[1]:]
 	closing := closingFence().FindStringIndex(rest)
 	switch {
 	case closing == nil:

@@ -40,7 +40,8 @@ var (
 
 // noteStray names a file that lies in no skill, and that looks like one.
 func (t *Tree) noteStray(name string) {
-	base, extension := path.Base(name), strings.ToLower(path.Ext(name))
+	base := path.Base(name)
+	extension := strings.ToLower(path.Ext(name))
 	switch {
 	case extension == ".skill" || extension == ".zip" && t.holdsSkill(name):
 		t.Skipped = append(t.Skipped, t.skipped(name, "it is a packed skill; name it on the command line to import it"))

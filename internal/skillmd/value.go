@@ -26,7 +26,8 @@ func newBudget(sourceLimit int) *budget { return &budget{2 * sourceLimit} }
 // value converts a node to what JSON can hold, keeping numbers as they were written. It fails past the budget.
 func (b *budget) value(node *yaml.Node, depth int) (value any, ok bool) {
 	const deepest = 64
-	if b.bytes -= len(node.Value) + 1; b.bytes < 0 || depth > deepest {
+	b.bytes -= len(node.Value) + 1
+	if b.bytes < 0 || depth > deepest {
 		return nil, false
 	}
 	switch node.Kind {
@@ -37,7 +38,8 @@ func (b *budget) value(node *yaml.Node, depth int) (value any, ok bool) {
 	case yaml.SequenceNode:
 		list := make([]any, len(node.Content))
 		for i, item := range node.Content {
-			if list[i], ok = b.value(item, depth+1); !ok {
+			list[i], ok = b.value(item, depth+1)
+			if !ok {
 				return nil, false
 			}
 		}
@@ -190,7 +192,8 @@ func splitNames(text string) (names []string) {
 		}
 		return depth == 0 && strings.ContainsRune(" ,，、[]", r)
 	}) {
-		if name = strings.Trim(name, `"'`); name != "-" {
+		name = strings.Trim(name, `"'`)
+		if name != "-" {
 			names = append(names, name)
 		}
 	}

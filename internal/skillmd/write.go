@@ -31,7 +31,8 @@ func Export(c *skill.Content) []byte {
 	var encoded []string
 	for key, value := range f.metadata {
 		if _, isText := value.(string); !isText { // the format allows only strings here
-			f.metadata[key], encoded = encodeJSON(value), append(encoded, key)
+			f.metadata[key] = encodeJSON(value)
+			encoded = append(encoded, key)
 		}
 	}
 	if len(encoded) > 0 {
@@ -73,7 +74,8 @@ func (f fields) writeStandard(c *skill.Content) []byte {
 			delete(f.top, key)
 		}
 	}
-	name, description := skill.FolderName(c.Name), skill.Shorten(c.Description, maxDescription)
+	name := skill.FolderName(c.Name)
+	description := skill.Shorten(c.Description, maxDescription)
 	f.top[keyName], f.top[keyDescription] = name, description
 	if name != c.Name {
 		f.metadata[keyOriginalName] = c.Name
@@ -163,7 +165,11 @@ func (f fields) write(body string) []byte {
 	file := bytes.NewBufferString("---\n")
 	encoder := yaml.NewEncoder(file)
 	encoder.SetIndent(2)
-	if err := cmp.Or(encoder.Encode(toMapping(f.top, keys)), encoder.Close()); err != nil {
+	err := encoder.Encode(toMapping(f.top, keys))
+	if err == nil {
+		err = encoder.Close()
+	}
+	if err != nil {
 		panic("skillmd: validated content cannot be written: " + err.Error())
 	}
 	file.WriteString("---\n")

@@ -42,7 +42,8 @@ func tidyEntry(f *zip.File) (problem string) {
 	if path.IsAbs(name) || strings.Contains("/"+name+"/", "/../") {
 		return fmt.Sprintf("the entry %s points outside the archive", skill.Quote(f.Name))
 	}
-	if f.Name = path.Clean(name); strings.HasSuffix(name, "/") {
+	f.Name = path.Clean(name)
+	if strings.HasSuffix(name, "/") {
 		f.Name += "/"
 	}
 	return ""

@@ -122,7 +122,8 @@ func (c Cache) fetchInTime(ctx context.Context, w Wanted) (*client.Skill, error)
 
 // fetch asks the server for a skill, and checks it against its pin. It forgets one that the server does not have.
 func (c Cache) fetch(ctx context.Context, w Wanted) (s *client.Skill, err error) {
-	scope, audience := c.Client.Scope(), string(c.Audience)
+	scope := c.Client.Scope()
+	audience := string(c.Audience)
 	if w.Revision == nil {
 		response, failure := client.GetSkill(ctx, c.Client, scope, w.Ref, w.Archived, audience)
 		s, err = response.FindSkill, failure

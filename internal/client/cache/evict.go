@@ -177,7 +177,8 @@ func (c Cache) forget(ctx context.Context, w Wanted) {
 		return
 	}
 
-	ids, ref := []string{named}, skill.ParseRef(w.Ref).Canonical()
+	ids := []string{named}
+	ref := skill.ParseRef(w.Ref).Canonical()
 	for _, one := range x.copies() {
 		for _, s := range one.skills {
 			if s.answersTo(ref) && !w.Archived {

@@ -41,7 +41,8 @@ func (c Cache) keepAndTrim(ctx context.Context, s *client.Skill, w Wanted) *Copy
 
 // keep puts a skill on disk unless it is there. It takes the skills that s requires from known, or else fetches them.
 func (c Cache) keep(ctx context.Context, s *client.Skill, w Wanted, known skillsByID) (_ *Copy, built bool) {
-	x, kept := c.index(), c.newCopy(s, w)
+	x := c.index()
+	kept := c.newCopy(s, w)
 	if kept.Problem != nil {
 		return kept, false
 	}
@@ -79,7 +80,8 @@ func (c Cache) build(ctx context.Context, kept *Copy, top string, known skillsBy
 		if err := skilldir.Admit(d); err != nil {
 			return nil, err
 		}
-		skills, required = append(skills, heldOf(s)), append(required, d)
+		skills = append(skills, heldOf(s))
+		required = append(required, d)
 	}
 	fetched, err := json.Marshal(kept.Fetched)
 	if err != nil {

@@ -137,7 +137,8 @@ func (x index) lookUp(w Wanted) (top string, checkedAt time.Time) {
 // In a sandbox that may fail, which only ages the copy.
 func (x index) remember(root string, w Wanted, s *client.Skill, top string) {
 	touch(filepath.Join(top, manifestName))
-	idKey, folder := Wanted{Ref: s.Id, Revision: w.Revision}.key(), x.shared
+	idKey := Wanted{Ref: s.Id, Revision: w.Revision}.key()
+	folder := x.shared
 	if slices.ContainsFunc(s.References, func(r client.Reference) bool { return r.Required }) {
 		folder = x.own // another scope may give it other skills
 	}

@@ -58,7 +58,8 @@ func (c Cache) updatePlugin(ctx context.Context, collection, dir string) (*plugi
 		return &last, nil
 	}
 
-	record, plugin := &pluginRecord{Manifest: manifest}, delivery.NewPlugin(manifest)
+	record := &pluginRecord{Manifest: manifest}
+	plugin := delivery.NewPlugin(manifest)
 	for s, err := range c.Client.FetchAll(ctx, skill.CLI) {
 		if err != nil {
 			return nil, err
@@ -73,7 +74,8 @@ func (c Cache) updatePlugin(ctx context.Context, collection, dir string) (*plugi
 		record.Skills = append(record.Skills, heldOf(s))
 	}
 	files, clashes := plugin.Files()
-	record.Files, record.Clashes = delivery.Listing(files), clashes
+	record.Files = delivery.Listing(files)
+	record.Clashes = clashes
 
 	load := func(some []delivery.File) error {
 		skilldir.Reuse(some, dir)

@@ -59,7 +59,8 @@ func (p Prefetch) keys() (keys []string) {
 
 // Holds reports whether a suggested skill is cached as it is now. That counts as a check of the copy.
 func (c Cache) Holds(s *client.Suggestion) bool {
-	x, w := c.index(), Wanted{Ref: s.Name}
+	x := c.index()
+	w := Wanted{Ref: s.Name}
 	top, _ := x.lookUp(w)
 	current := treeName(c.Audience, s.Id, s.Provenance.Revision, s.Provenance.Digest, s.Requirements)
 	if top != filepath.Join(x.dir(c.Root), current) {
@@ -83,7 +84,8 @@ func (c Cache) ClaimLibrary(skills int, digest string) bool {
 	if skills > SmallLibrary {
 		return false
 	}
-	file, text := c.index().ownPath(libraryKey), "digest "+digest
+	file := c.index().ownPath(libraryKey)
+	text := "digest " + digest
 	have, _ := os.ReadFile(file)
 	if info, err := os.Stat(file); err == nil && string(have) == text && time.Since(info.ModTime()) < checkedFor {
 		return false

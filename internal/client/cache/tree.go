@@ -143,7 +143,8 @@ func (d Disk) trim(spared string) {
 		return
 	}
 	_ = locked(root, func() error {
-		room, trimmed := d.Limit, map[string]bool{}
+		room := d.Limit
+		trimmed := map[string]bool{}
 		for _, t := range byLastUse(root) {
 			room -= t.size
 			if filepath.Base(t.top) != spared && (room < 0 || time.Since(t.usedAt) > unusedFor) {
@@ -171,7 +172,8 @@ func byLastUse(root string) (trees []storedTree) {
 		t := storedTree{top: top}
 		info, err := os.Stat(filepath.Join(top, manifestName))
 		if m := readManifest(top); m != nil && err == nil {
-			t.size, t.usedAt = diskSize(m.Files), info.ModTime()
+			t.size = diskSize(m.Files)
+			t.usedAt = info.ModTime()
 		}
 		trees = append(trees, t)
 	}

@@ -78,7 +78,8 @@ func asShown(ctx context.Context, a *app, c *client.Client, refs []string, confi
 			return []client.Approval{{Id: id, Digest: p.Digest}}, nil
 		}
 		a.preview("%s\n\n", describeProposal(p))
-		approvals, unseen = append(approvals, client.Approval{Id: id, Digest: p.Digest}), unseen+1
+		approvals = append(approvals, client.Approval{Id: id, Digest: p.Digest})
+		unseen++
 	}
 	inSteps := len(approvals) > skill.MaxApprovals
 	if inSteps {

@@ -63,6 +63,7 @@ func startPrefetch(c *client.Client, file string) error {
 		return err
 	}
 	command := exec.Command(self, "prefetch", file) //nolint:noctx // it outlives this run
-	command.Env, command.Dir = append(os.Environ(), c.Environment()...), filepath.Dir(self)
+	command.Env = append(os.Environ(), c.Environment()...)
+	command.Dir = filepath.Dir(self)
 	return startDetached(command)
 }

@@ -199,7 +199,8 @@ const variableKey = "variable"
 // FromEnvironment lets a SKILLGRAPH_* variable stand in for each of the named flags.
 func FromEnvironment(flags *pflag.FlagSet, names ...string) {
 	for _, name := range names {
-		flag, variable := flags.Lookup(name), "SKILLGRAPH_"+strings.ToUpper(strings.ReplaceAll(name, "-", "_"))
+		flag := flags.Lookup(name)
+		variable := "SKILLGRAPH_" + strings.ToUpper(strings.ReplaceAll(name, "-", "_"))
 		flag.Usage += " [$" + variable + "]"
 		flag.Annotations = map[string][]string{variableKey: {variable}}
 	}

@@ -25,7 +25,8 @@ func checkScope(ctx context.Context, a *app, c *client.Client) (checks []check) 
 	}
 	root := "."
 	if p != nil {
-		root, checks = p.Dir, append(checkManifest(ctx, c, p), checkPins(ctx, c, p)...)
+		root = p.Dir
+		checks = append(checkManifest(ctx, c, p), checkPins(ctx, c, p)...)
 		if note := unchosenNote(ctx, c, p); note != "" {
 			checks = append(checks, check{"pins", true, note})
 		}

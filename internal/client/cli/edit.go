@@ -54,7 +54,8 @@ func (opts *editOptions) run(ctx context.Context, a *app, c *client.Client, args
 	if err != nil {
 		return err
 	}
-	if err = openEditor(a, draft); err == nil {
+	err = openEditor(a, draft)
+	if err == nil {
 		err = opts.save(ctx, a, c, &s.Summary, draft)
 	}
 	if text, _ := os.ReadFile(draft); err != nil && string(text) != s.Markdown {
@@ -73,15 +74,19 @@ func unmergedOf(err error) *skill.Unmerged {
 // keepDraft says where a refused text is, and how to save it. After a conflict that is the merged text, in a new file.
 // draft is the file that the editor had; empty if the text came from the person's own.
 func (opts *editOptions) keepDraft(refusal error, s *client.Summary, draft string) error {
-	ref, base, advice := s.Ref(), opts.baseFor(s), "Mend it"
+	ref := s.Ref()
+	base := opts.baseFor(s)
+	advice := "Mend it"
 	if u := unmergedOf(refusal); u != nil {
 		merged, err := writeDraft(s.Name, u.Markdown)
 		if err != nil {
 			return errors.Join(refusal, err)
 		}
 		_ = os.Remove(draft) // the merged text has all that it had
-		draft, base, refusal = merged, &u.Base, fmt.Errorf("%w%s", refusal, u.Describe())
+		draft = merged
+		base = &u.Base
 		ref = cmp.Or(u.Proposal, ref)
+		refusal = fmt.Errorf("%w%s", refusal, u.Describe())
 		advice = "It has their other changes merged in, and your lines in those places. Bring over what you want of theirs"
 	}
 	again := []string{"skillgraph", "edit", ref, "--file", draft}

@@ -180,14 +180,17 @@ func readCases(a *app, path string) (cases []evalCase, err error) {
 }
 
 func (e *evaluation) add(ec evalCase, response *client.RankSkillsResponse) {
-	miss, found, triggered := evalMiss{evalCase: ec}, 0, false
+	miss := evalMiss{evalCase: ec}
+	found := 0
+	triggered := false
 	for _, m := range slices.Concat(response.Offered, response.Suggestions) {
 		miss.Offered = cmp.Or(miss.Offered, m.Skill.Name)
 		triggered = triggered || slices.Contains(ec.wanted, m.Skill.Id)
 	}
 	for i, m := range slices.Backward(response.Ranked) {
 		if slices.Contains(ec.wanted, m.Skill.Id) {
-			miss.Rank, found = i+1, found+1
+			miss.Rank = i + 1
+			found++
 		}
 	}
 	if len(ec.Relevant) == 0 {

@@ -46,7 +46,8 @@ type fetchOptions struct {
 // fetching makes a command of what is done with a fetched skill. If it delivers the skill's words, that counts as a use.
 func fetching(a *app, command *cobra.Command, delivers bool, run func(*cache.Copy) error) *cobra.Command {
 	var o fetchOptions
-	command.Args, command.ValidArgsFunction = cobra.MinimumNArgs(1), a.completeSkills
+	command.Args = cobra.MinimumNArgs(1)
+	command.ValidArgsFunction = a.completeSkills
 	addAudience(command, &o.audience)
 	command.Flags().BoolVar(&o.archived, "archived", false, "look among archived skills")
 	o.revision = addRevision(command, "this revision, even of an archived or deleted skill (default: the newest)")

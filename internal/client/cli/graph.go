@@ -80,7 +80,8 @@ func graphSkill(ctx context.Context, a *app, c *client.Client, ref string, o gra
 		return err
 	}
 	s := response.FindSkill
-	centre, edges := node{skill.KindSkill, s.QualifiedName}, edgesFrom(&s.Node)
+	centre := node{skill.KindSkill, s.QualifiedName}
+	edges := edgesFrom(&s.Node)
 	if o.broken {
 		return a.print(s, func() { printGraph(a, o.format, brokenOnly(edges), &centre, nothingBroken) })
 	}
@@ -118,7 +119,8 @@ func graphLibrary(ctx context.Context, a *app, c *client.Client, o graphOptions)
 				own = brokenOnly(own)
 			}
 			if len(own) > 0 {
-				linked, edges = append(linked, s), append(edges, own...)
+				linked = append(linked, s)
+				edges = append(edges, own...)
 			}
 		}
 	}

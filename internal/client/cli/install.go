@@ -100,11 +100,15 @@ func installAll(a *app, targets []install.Target, project, allow bool) error {
 		}
 		if failure == nil {
 			installed, err := target.Install(self, arguments...)
-			written, notices, failure = append(written, installed...), append(notices, advice), err
+			written = append(written, installed...)
+			notices = append(notices, advice)
+			failure = err
 		}
 		err = errors.Join(err, failure)
 		if failure == nil {
-			results, done, notices = addResults(results, written), append(done, target.Name), append(notices, target.Notice())
+			results = addResults(results, written)
+			done = append(done, target.Name)
+			notices = append(notices, target.Notice())
 		}
 	}
 	if done == nil {

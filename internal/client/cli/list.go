@@ -103,7 +103,8 @@ func listEach(ctx context.Context, a *app, c *client.Client, o listOptions) (joi
 		}
 		joined.Version = skill.HashOf(joined.Version, list.Version).String()[:len(list.Version)]
 		joined.ContentDigest = skill.HashOf(joined.ContentDigest, list.ContentDigest).String()[:len(list.Version)]
-		joined.Nodes, joined.TotalCount = append(joined.Nodes, list.Nodes...), joined.TotalCount+list.TotalCount
+		joined.Nodes = append(joined.Nodes, list.Nodes...)
+		joined.TotalCount += list.TotalCount
 		if o.limit > 0 {
 			joined.Nodes = joined.Nodes[:min(o.limit, len(joined.Nodes))]
 		}

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -88,7 +87,8 @@ func closing(a *app, command *cobra.Command, end func(context.Context, *client.C
 		var ended []client.Proposal
 		for i := 0; i < len(ids) && err == nil; i++ {
 			var p client.Proposal
-			if p, err = end(ctx, c, ids[i]); err == nil {
+			p, err = end(ctx, c, ids[i])
+			if err == nil {
 				ended = append(ended, p)
 			}
 		}
@@ -101,11 +101,15 @@ func printDecided(a *app, decided []client.Proposal, stopped error) error {
 	if stopped != nil && a.json {
 		return stopped
 	}
-	return cmp.Or(stopped, a.print(decided, func() {
+	err := a.print(decided, func() {
 		for _, p := range decided {
 			a.printf("%-9s %s, to %s", inWords(p.State), p.Id, skill.OneLine(p.Title))
 		}
-	}))
+	})
+	if stopped != nil {
+		return stopped
+	}
+	return err
 }
 
 func addComment(command *cobra.Command) *string {

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -41,14 +40,19 @@ func runShowProposal(ctx context.Context, a *app, c *client.Client, args []strin
 	if !skill.IsBatchID(args[0]) {
 		shown = all[0]
 	}
-	return cmp.Or(a.print(shown, func() {
+	printErr := a.print(shown, func() {
 		for _, p := range all {
 			a.printf("%s\n\n", describeProposal(p))
 		}
 		if slices.ContainsFunc(all, func(p *client.Examined) bool { return p.MayDecide && p.Conflict == nil }) {
 			a.notef("To approve what is shown: skillgraph proposal approve %s", args[0])
 		}
-	}), rememberShown(c, all))
+	})
+	err = rememberShown(c, all)
+	if printErr != nil {
+		return printErr
+	}
+	return err
 }
 
 // shownPath is the file with a proposal's digest as it was last shown.

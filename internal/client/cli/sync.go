@@ -146,8 +146,10 @@ func checkSync(ctx context.Context, a *app, mirrors ...dirsync.Mirror) error {
 		if err != nil {
 			return err
 		}
-		all.Version, all.Results = checked.Version, append(all.Results, checked.Results...)
-		all.Unknown, all.Clashes = append(all.Unknown, checked.Unknown...), append(all.Clashes, checked.Clashes...)
+		all.Version = checked.Version
+		all.Results = append(all.Results, checked.Results...)
+		all.Unknown = append(all.Unknown, checked.Unknown...)
+		all.Clashes = append(all.Clashes, checked.Clashes...)
 	}
 	noteProblems(a, &all)
 	err := a.print(all, func() { a.printf("%s; version %s", printResults(a, all.Results, false), all.Version) })

@@ -220,7 +220,8 @@ func (f *roleFlag) String() string { return strings.ToLower(string(*f)) }
 func (f *roleFlag) Type() string   { return "reader|editor|admin" }
 
 func (f *roleFlag) Set(text string) error {
-	if *f = roleFlag(strings.ToUpper(text)); !skill.Role(*f).Includes(skill.Reader) {
+	*f = roleFlag(strings.ToUpper(text))
+	if !skill.Role(*f).Includes(skill.Reader) {
 		return usagef("it must be reader, editor or admin")
 	}
 	return nil

@@ -134,7 +134,8 @@ func printSuggestedExamples(a *app, all []client.SuggestedExample) {
 
 func listUnused(ctx context.Context, a *app, c *client.Client, o usageOptions) error {
 	a.cache(c, skill.CLI).ReportLeft(ctx)
-	all, counting := client.List{Nodes: []client.Summary{}}, true
+	all := client.List{Nodes: []client.Summary{}}
+	counting := true
 	for more := true; more; more = all.PageInfo.HasNextPage {
 		response, err := client.ListUnused(ctx, c, int(o.since), o.collection, client.MaxPage, all.PageInfo.EndCursor)
 		if err != nil {

@@ -64,7 +64,8 @@ func (e Export) writeAll(ctx context.Context) ([]skilldir.Result, error) {
 		if err := skilldir.Admit(d); err != nil {
 			return nil, fmt.Errorf("export %q: %w", d.Name, err)
 		}
-		target, files := e.folderOf(d.Name), d.SourceFiles()
+		target := e.folderOf(d.Name)
+		files := d.SourceFiles()
 		err := queue.add(ctx, target, files, func() error {
 			result, err := e.write(target, files)
 			if err != nil {

@@ -99,7 +99,8 @@ func (s *selection) qualified(chosen []string) []string {
 func (s *selection) add(listed client.Summary, qualified bool) {
 	one := selected{Name: listed.Name, ID: listed.Id}
 	if qualified && listed.QualifiedName != listed.Name {
-		one.Name, one.Qualified = listed.QualifiedName, true
+		one.Name = listed.QualifiedName
+		one.Qualified = true
 	} else if s.All {
 		return
 	}
@@ -122,7 +123,8 @@ func (s *selection) among(all []client.Summary) (live []client.Summary) {
 
 // in finds the skill by its name, or else by its id or its folder.
 func (s selected) in(all []client.Summary) (client.Summary, bool) {
-	slug, ref := skill.Slug(s.Name), skill.ParseRef(s.Name).Canonical()
+	slug := skill.Slug(s.Name)
+	ref := skill.ParseRef(s.Name).Canonical()
 	at := slices.IndexFunc(all, func(listed client.Summary) bool {
 		return listed.Slug == slug || ref == skill.RefIn(listed.Collection(), listed.Slug)
 	})

@@ -144,7 +144,8 @@ func (p *pass) writeWanted(ctx context.Context) error {
 	results := map[string]skilldir.Result{}
 	var stale []string
 	for _, s := range p.wanted {
-		folder, target := skill.FolderName(s.Name), p.folderOf(s.Name)
+		folder := skill.FolderName(s.Name)
+		target := p.folderOf(s.Name)
 		if other, taken := p.holders[folder]; taken {
 			const format = "%q has the folder that %q would; rename one"
 			results[s.Id] = skilldir.NewResult(target, skilldir.Skipped, format, other, s.Name)

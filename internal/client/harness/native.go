@@ -29,7 +29,8 @@ func (h *Harness) NativeSkill(dir, name string) string {
 	if qualified {
 		name = bare
 	} else {
-		plugin, folders = "", h.SkillFolders(dir)
+		plugin = ""
+		folders = h.SkillFolders(dir)
 	}
 	if !filepath.IsLocal(name) {
 		return ""

@@ -42,14 +42,17 @@ func briefing(opening *client.OpenConversationResponse, room int) string {
 		rest = append(rest, s.Name)
 	}
 	rest = skill.Distinct(rest)
-	names, forNames := len(strings.Join(rest, ", ")), room/2
+	names := len(strings.Join(rest, ", "))
+	forNames := room / 2
 	for _, s := range opening.FeaturedSkills {
 		names -= len(s.Name) + len(", ")
 		line := row(s.Name, s.Description, descriptionLength)
 		if len(line)+min(names, forNames) > room {
 			break
 		}
-		rows, rest, room = append(rows, line), rest[1:], room-len(line)
+		rows = append(rows, line)
+		rest = rest[1:]
+		room -= len(line)
 	}
 	for _, name := range rest {
 		room -= len(name) + len(", ")
@@ -104,9 +107,11 @@ func (m *memory) newMatches(matches []client.CheckPromptSuggestionsSkillMatch) (
 		switch name := match.Skill.Name; {
 		case slices.Contains(m.Matched, name):
 		case match.Confidence >= sureConfidence:
-			m.Matched, sure = append(m.Matched, name), append(sure, &match.Skill)
+			m.Matched = append(m.Matched, name)
+			sure = append(sure, &match.Skill)
 		case !slices.Contains(m.Hinted, name):
-			m.Hinted, weak = append(m.Hinted, name), append(weak, &match.Skill)
+			m.Hinted = append(m.Hinted, name)
+			weak = append(weak, &match.Skill)
 		}
 	}
 	return sure, weak

@@ -98,7 +98,8 @@ func (r *reply) brief(ctx context.Context, e *harness.Event) (string, error) {
 }
 
 func (r *reply) converse(ctx context.Context, e *harness.Event) (string, error) {
-	m, began := r.memory, time.Now()
+	m := r.memory
+	began := time.Now()
 	ctx, cancel := context.WithTimeout(ctx, m.Start.patienceAfter(r.Patience, began))
 	defer cancel()
 	text, err := r.answer(ctx, e)

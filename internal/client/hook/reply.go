@@ -111,7 +111,8 @@ func (r *reply) open(ctx context.Context, room int) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	list, m := &response.Skills, r.memory
+	list := &response.Skills
+	m := r.memory
 	// A resumed conversation holds skills as they were, so its next prompt announces what changed meanwhile.
 	m.Listed = true
 	if m.Digest == "" {

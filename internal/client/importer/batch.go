@@ -50,9 +50,12 @@ func (b *batch) add(ctx context.Context, c *candidate, bundle *skill.Bundle) err
 		}
 	}
 	input := client.NewImportSkillInput(bundle)
-	input.Source, input.Replaces = c.from, c.replaces
-	b.inputs, b.paths = append(b.inputs, input), append(b.paths, c.file)
-	b.bytes, b.files = b.bytes+size, b.files+len(bundle.Files)
+	input.Source = c.from
+	input.Replaces = c.replaces
+	b.inputs = append(b.inputs, input)
+	b.paths = append(b.paths, c.file)
+	b.bytes += size
+	b.files += len(bundle.Files)
 	return nil
 }
 
@@ -69,7 +72,10 @@ func (b *batch) start(ctx context.Context) error {
 	if err := b.collect(); err != nil {
 		return err
 	}
-	key, inputs, paths, pending := b.key(), b.inputs, b.paths, make(chan reply, 1)
+	key := b.key()
+	inputs := b.inputs
+	paths := b.paths
+	pending := make(chan reply, 1)
 	go func() {
 		results, version, err := b.send(ctx, key, inputs)
 		pending <- reply{paths, results, version, err}

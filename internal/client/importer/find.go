@@ -86,7 +86,8 @@ func (f *Finder) skip(where, format string, args ...any) {
 
 // Add finds the skills at a path, or at URL#REF.
 func (f *Finder) Add(ctx context.Context, location string) error {
-	if f.Path = path.Clean(filepath.ToSlash(f.Path)); !fs.ValidPath(f.Path) {
+	f.Path = path.Clean(filepath.ToSlash(f.Path))
+	if !fs.ValidPath(f.Path) {
 		return skill.Errorf(skill.Invalid, "the folder %s does not lie inside the source", skill.Quote(f.Path))
 	}
 	remote, isRemote := source.ParseRemote(location)
@@ -127,7 +128,11 @@ func (f *Finder) AddFetched(remote source.Remote, fetched *source.Fetched, dir s
 	label := strings.TrimSuffix(skill.WithoutCredentials(remote.URL)+"/"+dir, "/.")
 	root := filepath.Join(fetched.Root, dir)
 	if resolved, err := filepath.EvalSymlinks(root); err != nil || resolved != root || !fs.ValidPath(dir) {
-		f.refuse(label, "the repository has no such folder, or it is a link%s", map[bool]string{true: archiveByHand}[f.Prune])
+		advice := ""
+		if f.Prune {
+			advice = archiveByHand
+		}
+		f.refuse(label, "the repository has no such folder, or it is a link%s", advice)
 		return
 	}
 	before := f.met + len(f.Refused)
@@ -222,7 +227,8 @@ func (f *Finder) addTree(location string, options skillmd.Options, locate func(*
 		return nil
 	}
 	f.closers = append(f.closers, tree)
-	f.Skipped, f.Refused = append(f.Skipped, tree.Skipped...), append(f.Refused, tree.Refused...)
+	f.Skipped = append(f.Skipped, tree.Skipped...)
+	f.Refused = append(f.Refused, tree.Refused...)
 	var market *source.Marketplace
 	if label := cmp.Or(options.Label, location); f.ByPlugin {
 		if market, err = source.ReadMarketplace(location); err != nil {
@@ -271,8 +277,10 @@ func (f *Finder) addSkill(s found) {
 	if f.seen == nil {
 		f.seen = map[[2]string]bool{}
 	}
-	if f.met++; !f.seen[key] {
-		f.seen[key], f.skills = true, append(f.skills, s)
+	f.met++
+	if !f.seen[key] {
+		f.seen[key] = true
+		f.skills = append(f.skills, s)
 	}
 }
 

@@ -42,7 +42,8 @@ func byName(all []*candidate) (groups [][]*candidate) {
 		key := [2]string{c.collection, c.Slug()}
 		at, ok := places[key]
 		if !ok {
-			at, groups = len(groups), append(groups, nil)
+			at = len(groups)
+			groups = append(groups, nil)
 			places[key] = at
 		}
 		groups[at] = append(groups[at], c)
@@ -65,7 +66,9 @@ func clashes(namesakes []*candidate) (findings []skillmd.Finding) {
 		finding := skillmd.Finding{File: c.file, Message: "skipped: it is a copy of " + namesakes[0].folder.Path()}
 		if other := slices.IndexFunc(prints, func(p string) bool { return p != prints[i] }); other >= 0 {
 			finding.Message = clash(c, namesakes[other])
-			finding.Line, finding.Code, finding.Severe = 1, skill.Conflict, true
+			finding.Line = 1
+			finding.Code = skill.Conflict
+			finding.Severe = true
 		} else if i == 0 {
 			continue
 		}

@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -38,7 +37,8 @@ func (im *Importer) prepareCollections(ctx context.Context, groups map[string][]
 		case exists:
 			continue
 		case im.DryRun:
-			absent[name], err = true, nil
+			absent[name] = true
+			err = nil
 		default:
 			_, err = client.CreateCollection(ctx, im.Client, name, client.CollectionInput{})
 			if client.HasCode(err, skill.Conflict) {
@@ -46,8 +46,12 @@ func (im *Importer) prepareCollections(ctx context.Context, groups map[string][]
 			}
 		}
 		if client.IsOutage(err) || ctx.Err() != nil {
-			return nil, cmp.Or(err, ctx.Err())
-		} else if err == nil {
+			if err == nil {
+				err = ctx.Err()
+			}
+			return nil, err
+		}
+		if err == nil {
 			im.Collections = append(im.Collections, name)
 			continue
 		}

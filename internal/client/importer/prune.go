@@ -53,7 +53,8 @@ func (b *batch) prune(ctx context.Context, gone *Left) error {
 		return err
 	}
 	response, err := client.PruneSkill(ctx, b.Client, gone.ID)
-	b.Version, gone.Dependents = response.PruneSkill.Version, response.PruneSkill.Dependents
+	b.Version = response.PruneSkill.Version
+	gone.Dependents = response.PruneSkill.Dependents
 	return err
 }
 

@@ -28,7 +28,9 @@ func Pull(ctx context.Context, c *client.Client, collections []client.Collection
 				report.Warnings = append(report.Warnings, skillmd.Finding{File: s.URL, Message: "skipped: it is a name and no URL; import its folder again"})
 				continue
 			}
-			options.Collection, options.Plugin, options.ByPlugin = collection.Name, s.Plugin, s.Plugin != ""
+			options.Collection = collection.Name
+			options.Plugin = s.Plugin
+			options.ByPlugin = s.Plugin != ""
 			im := &Importer{Finder: &Finder{Options: options}, Report: report, Client: c, Progress: func() {}}
 			if err := im.Check(ctx); err != nil {
 				return err
@@ -49,7 +51,8 @@ func Pull(ctx context.Context, c *client.Client, collections []client.Collection
 			}
 			im.AddFetched(remote, fetched[remote], s.Path)
 			err := im.Run(ctx)
-			if im.Close(); err != nil {
+			im.Close()
+			if err != nil {
 				return err
 			}
 		}

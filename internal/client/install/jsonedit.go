@@ -82,7 +82,8 @@ func removeValue(container *hujson.Value, value hujson.ValueTrimmed) {
 }
 
 func removeAt(container *hujson.Value, i int) {
-	entries, next := entriesOf(container), closingOf(container)
+	entries := entriesOf(container)
+	next := closingOf(container)
 	gone := entries[i]
 	if i+1 < len(entries) {
 		next = &entries[i+1].start.BeforeExtra
@@ -90,7 +91,8 @@ func removeAt(container *hujson.Value, i int) {
 	*next = keepComments(gone.start.BeforeExtra, keepComments(gone.value.AfterExtra, *next))
 	if i > 0 && i+1 == len(entries) { // the new last value takes over whether there is a trailing comma
 		last := entries[i-1].value
-		*next, last.AfterExtra = keepComments(last.AfterExtra, *next), nil
+		*next = keepComments(last.AfterExtra, *next)
+		last.AfterExtra = nil
 		if gone.value.AfterExtra != nil {
 			last.AfterExtra = hujson.Extra{}
 		}

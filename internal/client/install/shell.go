@@ -21,11 +21,13 @@ func joinCommand(words []string, windows bool) string {
 	if !windows {
 		return shellquote.Join(words...)
 	}
-	prefix, quoted := "", make([]string, len(words))
+	prefix := ""
+	quoted := make([]string, len(words))
 	for i, word := range words {
 		quoted[i] = word
 		if !plainWord().MatchString(word) {
-			prefix, quoted[i] = callOperator, "'"+strings.ReplaceAll(word, "'", "''")+"'"
+			prefix = callOperator
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", "''") + "'"
 		}
 	}
 	return prefix + strings.Join(quoted, " ")

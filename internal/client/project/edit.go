@@ -19,7 +19,8 @@ func (m *Manifest) Add(key, name string) (added bool, _ error) {
 	if slices.ContainsFunc(m.Names(key), func(have string) bool { return skill.SameName(have, name) }) {
 		return false, nil
 	}
-	want, written := append(m.Names(key), name), scalar(name)
+	want := append(m.Names(key), name)
+	written := scalar(name)
 	switch l, given := m.lists[key]; {
 	case !given:
 		m.append(key + ":\n  - " + written)
@@ -48,17 +49,20 @@ var (
 // Remove takes the names that match from under a key, and returns them. A comment beside one stays.
 func (m *Manifest) Remove(key string, matches func(name string) bool) (removed []string, _ error) {
 	for {
-		l, names := m.lists[key], m.Names(key)
+		l := m.lists[key]
+		names := m.Names(key)
 		at := slices.IndexFunc(names, matches)
 		if at < 0 {
 			return removed, nil
 		}
 		removed = append(removed, names[at])
 		from, to := m.start(l.items[at]), m.end(l.items[at])
-		lineStart, lineEnd := strings.LastIndexByte(m.text[:from], '\n')+1, m.lineEnd(to)
+		lineStart := strings.LastIndexByte(m.text[:from], '\n') + 1
+		lineEnd := m.lineEnd(to)
 		switch after := commaAfter().FindString(m.text[to:]); {
 		case l.value.Kind == yaml.SequenceNode && l.value.Style&yaml.FlowStyle == 0:
-			from, to = lineStart+strings.LastIndexByte(m.text[lineStart:from], '-'), lineEnd-len(strings.TrimLeft(m.text[to:lineEnd], " \t"))
+			from = lineStart + strings.LastIndexByte(m.text[lineStart:from], '-')
+			to = lineEnd - len(strings.TrimLeft(m.text[to:lineEnd], " \t"))
 		case after != "":
 			to += len(after)
 		default:

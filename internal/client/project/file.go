@@ -45,7 +45,8 @@ func readFile(path string) (file, error) {
 	if err != nil {
 		return f, f.located(err)
 	}
-	f.crlf, f.text = strings.Contains(text, "\r\n"), strings.ReplaceAll(text, "\r\n", "\n")
+	f.crlf = strings.Contains(text, "\r\n")
+	f.text = strings.ReplaceAll(text, "\r\n", "\n")
 	if strings.Contains(f.text, "```") || strings.ContainsFunc(f.text, func(r rune) bool { return r > unicode.MaxASCII }) {
 		f.text = skillmd.Unpaste(f.text)
 	}

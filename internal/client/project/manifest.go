@@ -57,13 +57,16 @@ func (m *Manifest) Names(key string) (names []string) {
 func (m *Manifest) Commons() bool { return skill.Allows(m.commons) }
 
 func (m *Manifest) parse() error {
-	m.lists, m.commons, m.settings = map[string]list{}, nil, client.Project{}
+	m.lists = map[string]list{}
+	m.commons = nil
+	m.settings = client.Project{}
 	nodes, err := m.mapping()
 	if err != nil {
 		return err
 	}
 	for pair := range slices.Chunk(nodes, 2) {
-		l, name := list{key: pair[0], value: pair[1]}, strings.ReplaceAll(strings.ToLower(pair[0].Value), "-", "_")
+		l := list{key: pair[0], value: pair[1]}
+		name := strings.ReplaceAll(strings.ToLower(pair[0].Value), "-", "_")
 		if first, given := m.lists[name]; given {
 			return m.refuse(l.key.Line, "%s is also given on line %d; join the two", name, first.key.Line)
 		}

@@ -85,7 +85,8 @@ func examine(ctx context.Context, c *client.Client, pin Pin) (Stale, error) {
 	stale := Stale{Pin: pin}
 	_, problem := client.ListSkills(ctx, c, &skill.Scope{Pins: []skill.Pin{{Skill: pin.ID, Revision: pin.Revision, Digest: pin.Digest}}}, 0, nil, false, false, nil)
 	if refusal, ok := errors.AsType[*client.Error](problem); ok && refusal.InScope {
-		stale.State, stale.Problem = Broken, refusal.Message
+		stale.State = Broken
+		stale.Problem = refusal.Message
 	} else if problem != nil {
 		return stale, problem
 	}

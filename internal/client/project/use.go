@@ -27,7 +27,8 @@ type Change struct {
 
 // Use puts a collection or a skill in the scope. c has no scope.
 func (p *Project) Use(ctx context.Context, c *client.Client, name string) (Change, error) {
-	m, qualified := p.Manifest, skill.ParseRef(name).Qualified
+	m := p.Manifest
+	qualified := skill.ParseRef(name).Qualified
 	collection, noCollection := client.GetCollection(ctx, c, name)
 	switch {
 	case qualified || client.HasCode(noCollection, skill.NotFound):

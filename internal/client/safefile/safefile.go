@@ -63,7 +63,8 @@ func (d *Dir) Write(name string, data []byte) error {
 	if d.kind == Shared {
 		next.mode = 0o666
 		if old, err := os.Stat(path); err == nil {
-			next.mode, next.exactMode = old.Mode().Perm(), true
+			next.mode = old.Mode().Perm()
+			next.exactMode = true
 		}
 	}
 	// The draft's name is fixed, so that this write removes any that a killed process left.

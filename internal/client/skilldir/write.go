@@ -93,7 +93,8 @@ func (o Options) mode() fs.FileMode {
 // writeDraft holds the bytes of only some of the files at a time.
 func (o Options) writeDraft(draft string, files []delivery.File) error {
 	for len(files) > 0 {
-		count, bytes := 1, files[0].Size
+		count := 1
+		bytes := files[0].Size
 		for count < len(files) && bytes+files[count].Size <= skill.MaxSkillBytes {
 			bytes += files[count].Size
 			count++
@@ -142,7 +143,9 @@ func (o Options) carryOver(old, draft string) (obstacle string, _ error) {
 		_ = os.MkdirAll(filepath.Join(draft, name), o.mode()) // an empty one gives way to a file of the skill
 	}
 	for _, name := range found.Foreign {
-		from, to, link := filepath.Join(old, name), filepath.Join(draft, name), os.Link
+		from := filepath.Join(old, name)
+		to := filepath.Join(draft, name)
+		link := os.Link
 		if target, err := os.Readlink(from); err == nil { // macOS would link the file behind it
 			from, link = target, os.Symlink
 		}

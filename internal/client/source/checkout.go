@@ -219,7 +219,8 @@ func (l *Local) status(root, part string, options ...string) (*checkout, error) 
 			c.ignored[name] = true
 			continue
 		}
-		c.changed, c.untracked[name] = append(c.changed, name), strings.HasPrefix(entry, "??")
+		c.changed = append(c.changed, name)
+		c.untracked[name] = strings.HasPrefix(entry, "??")
 	}
 	return c, nil
 }

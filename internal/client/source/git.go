@@ -30,7 +30,8 @@ func gitWithWarnings(ctx context.Context, dir string, args ...string) (out, warn
 		"-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false", "-c", "advice.detachedHead=false",
 	}
 	command := exec.CommandContext(ctx, "git", append(settings, args...)...)
-	command.Dir, command.Env = dir, environment()
+	command.Dir = dir
+	command.Env = environment()
 	var stdout, stderr strings.Builder
 	command.Stdout, command.Stderr = &stdout, &stderr
 	err := command.Run()

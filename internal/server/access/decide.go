@@ -53,7 +53,8 @@ func Decide(c Caller, at Place, review Review) (Route, error) {
 		}
 		return Write, nil
 	}
-	reviewed, notWriter := at.Collection.UnderReview(), c.requireWriter(at.Collection)
+	reviewed := at.Collection.UnderReview()
+	notWriter := c.requireWriter(at.Collection)
 	switch {
 	case reviewed && review == Never:
 		return Refuse, ErrReviewed(at.Location())

@@ -93,7 +93,8 @@ func checkDailyTokens(tx *store.Tx, user string) error {
 // issue stores a token, and returns its secret.
 func issue(tx *store.Tx, token *skill.Token) (string, error) {
 	secret := "sgt_" + rand.Text()
-	token.Hash, token.CreatedAt = skill.HashSecret(secret), tx.Now()
+	token.Hash = skill.HashSecret(secret)
+	token.CreatedAt = tx.Now()
 	if token.ExpiresAt != nil {
 		token.ExpiresAt = new(token.ExpiresAt.UTC().Truncate(time.Microsecond))
 	}

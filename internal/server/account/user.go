@@ -103,7 +103,8 @@ func (a Accounts) link(tx *store.Tx, user *skill.User, id skill.Identity) error 
 	if id.Subject == "" {
 		return unlink(tx, user)
 	}
-	if id.Issuer = cmp.Or(id.Issuer, a.issuer); id.Issuer == "" {
+	id.Issuer = cmp.Or(id.Issuer, a.issuer)
+	if id.Issuer == "" {
 		return skill.RemedyNameIssuer.Errorf(skill.Invalid, "no sign-in provider is known here, so give its issuer")
 	}
 	if err := id.Validate(); err != nil || id == user.Identity {
@@ -131,6 +132,7 @@ func unlink(tx *store.Tx, user *skill.User) error {
 		return err
 	}
 	user.Tokens = slices.DeleteFunc(user.Tokens, func(t skill.Token) bool { return t.SSO })
-	user.Identity, user.FixedRole = skill.Identity{}, ""
+	user.Identity = skill.Identity{}
+	user.FixedRole = ""
 	return tx.Accounts.SaveUser(user, "unlinked")
 }

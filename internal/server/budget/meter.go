@@ -70,7 +70,8 @@ func (m *Meter) Work() error {
 	if err := m.enter(compute, m.account.maxWait); err != nil {
 		return err
 	}
-	m.working, m.since = true, time.Now()
+	m.working = true
+	m.since = time.Now()
 	if err := m.account.checkWork(); err != nil { // the requests before it in the queue may have used up the share
 		m.Rest()
 		return err
@@ -90,7 +91,8 @@ func (m *Meter) WorkWhenDue() {
 func (m *Meter) resume() {
 	select {
 	case m.account.lanes[compute] <- struct{}{}:
-		m.working, m.since = true, time.Now()
+		m.working = true
+		m.since = time.Now()
 	case <-m.ctx.Done():
 	}
 }

@@ -16,9 +16,11 @@ import (
 func drawDays(tallies []skill.Tally, span int) (template.HTML, error) {
 	span = max(2, span)
 	first := skill.DayOf(time.Now()) - skill.Day(span-1)
-	byDay, most := map[string]skill.Counts{}, int64(1)
+	byDay := map[string]skill.Counts{}
+	most := int64(1)
 	for _, t := range tallies {
-		byDay[t.Key], most = t.Counts, max(most, t.Suggested, t.Fetched, t.Invoked)
+		byDay[t.Key] = t.Counts
+		most = max(most, t.Suggested, t.Fetched, t.Invoked)
 	}
 	line := func(class string, count func(skill.Counts) int64) chartdraw.Series {
 		series := chartdraw.ContinuousSeries{Style: chartdraw.Style{ClassName: "line " + class}}
@@ -28,7 +30,9 @@ func drawDays(tallies []skill.Tally, span int) (template.HTML, error) {
 		}
 		return series
 	}
-	axis, blank, hidden := chartdraw.Style{ClassName: "axis"}, chartdraw.Style{ClassName: "blank"}, chartdraw.Hidden()
+	axis := chartdraw.Style{ClassName: "axis"}
+	blank := chartdraw.Style{ClassName: "blank"}
+	hidden := chartdraw.Hidden()
 	chart := chartdraw.Chart{
 		Width: 900, Height: 240, Canvas: blank,
 		Background:     chartdraw.Style{ClassName: "blank", Padding: chartdraw.Box{Top: 20, Left: 24, Right: 30, Bottom: 16}},

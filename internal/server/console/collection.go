@@ -99,7 +99,9 @@ func updateCollection(v *visit) error {
 }
 
 func changeMember(v *visit) error {
-	ctx, name, user := v.r.Context(), v.r.PathValue("name"), v.form.Get("user")
+	ctx := v.r.Context()
+	name := v.r.PathValue("name")
+	user := v.form.Get("user")
 	if v.form.Has("remove") {
 		return v.showChanged(v.Collections().RemoveMember(ctx, name, user))
 	}

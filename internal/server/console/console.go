@@ -88,7 +88,8 @@ func (c *console) page(handle func(*visit) error) http.Handler {
 
 func (v *visit) serve(pass *gate.Pass, handle func(*visit) error) {
 	defer pass.Close()
-	v.w, v.meter = pass, pass.Meter
+	v.w = pass
+	v.meter = pass.Meter
 	err := v.readForm()
 	if err == nil {
 		err = v.meter.Work()
@@ -102,7 +103,8 @@ func (v *visit) serve(pass *gate.Pass, handle func(*visit) error) {
 }
 
 func (v *visit) readForm() error {
-	if v.form = v.r.URL.Query(); v.r.Method != http.MethodPost {
+	v.form = v.r.URL.Query()
+	if v.r.Method != http.MethodPost {
 		return nil
 	}
 	if v.r.ContentLength < 0 || v.r.ContentLength > maxFormBytes {

@@ -64,17 +64,20 @@ func showDevice(v *visit) (err error) {
 	if v.TokenID == "" {
 		return skill.Errorf(skill.Unauthenticated, "sign in first")
 	}
-	status, page := http.StatusOK, devicePage{User: v.User}
+	status := http.StatusOK
+	page := devicePage{User: v.User}
 	if code := v.form.Get("code"); code != "" {
 		if page.Login, err = v.Accounts().WaitingLogin(v.r.Context(), code); err != nil {
-			status, page.Error = gate.Status(v.w.Header(), err), explain(err)
+			status = gate.Status(v.w.Header(), err)
+			page.Error = explain(err)
 		}
 	}
 	return v.render(status, "device", "Log in a terminal", page)
 }
 
 func decideDevice(v *visit) error {
-	approve, page := v.form.Has("approve"), devicePage{Decision: "The terminal was refused."}
+	approve := v.form.Has("approve")
+	page := devicePage{Decision: "The terminal was refused."}
 	if err := v.Accounts().DecideLogin(v.r.Context(), v.form.Get("code"), approve); err != nil {
 		return err
 	}

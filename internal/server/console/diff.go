@@ -34,10 +34,12 @@ func firstDiffLines(diff string, most int) (lines []diffLine) {
 		case hunk != nil:
 			before, _ := strconv.Atoi(cmp.Or(hunk[1], "1"))
 			after, _ := strconv.Atoi(cmp.Or(hunk[2], "1"))
-			lines, left = append(lines, diffLine{Kind: "gap", Text: line[1:]}), before+after
+			lines = append(lines, diffLine{Kind: "gap", Text: line[1:]})
+			left = before + after
 		case left > 0 && kinds[line[0]] != "":
 			lines = append(lines, diffLine{Kind: kinds[line[0]], Text: line[1:]})
-			if left--; line[0] == ' ' {
+			left--
+			if line[0] == ' ' {
 				left--
 			}
 		case !strings.HasPrefix(line, "--- "):
@@ -82,7 +84,9 @@ func markChange(before, after *diffLine) {
 		return
 	}
 	for line, words := range map[*diffLine][]string{before: a, after: b} {
-		line.Text, line.Changed, line.Rest = strings.Join(words[:start], ""), strings.Join(words[start:len(words)-end], ""), strings.Join(words[len(words)-end:], "")
+		line.Text = strings.Join(words[:start], "")
+		line.Changed = strings.Join(words[start:len(words)-end], "")
+		line.Rest = strings.Join(words[len(words)-end:], "")
 	}
 }
 

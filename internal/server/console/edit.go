@@ -68,7 +68,8 @@ func showEditor(v *visit) error {
 	}
 	page := editPage{Current: e, Revision: e.Number, File: v.form.Get("file")}
 	if open := ownProposal(v, e); open != nil {
-		page.Current, page.Revision = open, open.Number
+		page.Current = open
+		page.Revision = open.Number
 		page.Notice = "You have an open proposal for this skill. This is its text, and saving updates it."
 	}
 	if page.Markdown, err = textOf(v, page.Current, page.File); err != nil {
@@ -112,7 +113,8 @@ func textOf(v *visit, e *catalog.Entry, path string) (string, error) {
 	} else if file.Size > skill.MaxDocumentBytes || !skill.IsText(string(file.Data)) {
 		return "", skill.Errorf(skill.Invalid, "only a text file of up to 1 MiB can be edited here; change %q by an import", path)
 	}
-	returns, pairs := bytes.Count(file.Data, []byte("\r")), bytes.Count(file.Data, []byte("\r\n"))
+	returns := bytes.Count(file.Data, []byte("\r"))
+	pairs := bytes.Count(file.Data, []byte("\r\n"))
 	if returns > 0 && (pairs != returns || pairs != bytes.Count(file.Data, []byte("\n"))) {
 		return "", skill.Errorf(skill.Invalid, "%q mixes line endings, which a browser would not keep; change it by an import", path)
 	}
@@ -140,7 +142,8 @@ func undoRevision(v *visit, page *editPage, id string, revision int) error {
 		return err
 	}
 	undone, conflicts := merge.Text(after, page.Markdown, before)
-	page.Markdown, page.Conflicts = undone, conflictsOf(conflicts)
+	page.Markdown = undone
+	page.Conflicts = conflictsOf(conflicts)
 	page.Notice = fmt.Sprintf("This is the text without what revision %d changed. "+
 		"Nothing is undone until you save, and files that it added or removed stay as they are.", revision)
 	if len(conflicts) > 0 {
@@ -160,7 +163,9 @@ func submittedForm(v *visit) editPage {
 
 // showForm shows the user's text with its preview, and why it was not saved if it was not.
 func showForm(v *visit, page editPage, refusal error) error {
-	status, title, draft := http.StatusOK, "New skill", skill.Skill{Location: skill.Location{Owner: v.User}}
+	status := http.StatusOK
+	title := "New skill"
+	draft := skill.Skill{Location: skill.Location{Owner: v.User}}
 	if page.Current != nil {
 		title, draft = "Edit "+page.Current.Name, *page.Current.Skill
 	}
@@ -171,9 +176,11 @@ func showForm(v *visit, page editPage, refusal error) error {
 	page.Proposing = skill.IsProposalID(draft.ID) || route == access.Propose
 	if refusal != nil {
 		v.gate.LogCause(v.r, refusal)
-		status, page.Error = gate.Status(v.w.Header(), refusal), explain(refusal)
+		status = gate.Status(v.w.Header(), refusal)
+		page.Error = explain(refusal)
 	}
-	page.Collections, page.Proposable = v.writable(), v.proposable()
+	page.Collections = v.writable()
+	page.Proposable = v.proposable()
 	if page.File == "" {
 		addPreview(v, &page, draft)
 	}
@@ -187,12 +194,14 @@ func addPreview(v *visit, page *editPage, draft skill.Skill) {
 		return
 	}
 	document.KeepFiles(&draft.Content)
-	draft.Content, draft.Number = document.Content, 0
+	draft.Content = document.Content
+	draft.Number = 0
 	draft.Rules = v.View().RulesNamedBy(draft.Body)
 	if page.Current != nil && page.Current.Slug() != draft.Slug() {
 		page.Dependents = v.View().ReferencedBy(page.Current)
 	}
-	page.Preview, page.Findings = newSkillPage(v, v.View().Resolve(&draft)), document.Lint(draft.Files)
+	page.Preview = newSkillPage(v, v.View().Resolve(&draft))
+	page.Findings = document.Lint(draft.Files)
 	if document.HasComments() {
 		page.Findings = append(page.Findings, skillmd.Finding{Message: skillmd.CommentsDropped})
 	}

@@ -26,12 +26,14 @@ func showFile(v *visit) error {
 		return err
 	}
 	page.Download = "/files" + strings.TrimPrefix(page.Address("/"+page.File.Path), "/skills")
-	if page.IsLong = page.File.Size > skill.MaxDocumentBytes; !page.IsLong {
+	page.IsLong = page.File.Size > skill.MaxDocumentBytes
+	if !page.IsLong {
 		file, err := v.File(v.r.Context(), e, page.File.Path)
 		if err != nil {
 			return err
 		}
-		if page.IsText = !slices.Contains(file.Data, 0); page.IsText {
+		page.IsText = !slices.Contains(file.Data, 0)
+		if page.IsText {
 			page.Text = string(file.Data)
 		}
 	}

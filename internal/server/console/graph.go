@@ -40,14 +40,16 @@ func showGraph(v *visit) error {
 		users = append(users, skillNode(from, "refers to it"))
 	}
 	self := skillNode(e, "open this skill")
-	self.Link, self.Class = skillPath(e.ID), "self"
+	self.Link = skillPath(e.ID)
+	self.Class = "self"
 	columns := [][]node{capped(users), {self}, capped(usersOf(v, e))}
 	page := graphPage{Entry: e, Width: 2*columnWidth + nodeWidth + 8, Height: rowHeight * max(1, len(columns[0]), len(columns[2]))}
 	middle := page.Height / 2
 	for i, column := range columns {
 		for row, n := range column {
 			centre := middle + (2*row+1-len(column))*rowHeight/2
-			n.X, n.Y = 4+i*columnWidth, centre-nodeHeight/2
+			n.X = 4 + i*columnWidth
+			n.Y = centre - nodeHeight/2
 			n.Edge = [...]string{curve(n.X+nodeWidth, centre, middle), "", curve(n.X-columnWidth+nodeWidth, middle, centre)}[i]
 			page.Nodes = append(page.Nodes, n)
 		}
@@ -69,7 +71,8 @@ func usersOf(v *visit, e *catalog.Entry) (nodes []node) {
 			n = skillNode(r.Skill, "skill")
 		}
 		if r.Required {
-			n.Kind, n.Class = n.Kind+", required", n.Class+" required"
+			n.Kind += ", required"
+			n.Class += " required"
 		}
 		nodes = append(nodes, n)
 	}

@@ -33,7 +33,8 @@ type historyPage struct {
 
 func showHistory(v *visit) error {
 	const page = 20
-	ctx, before := v.r.Context(), v.number("before")
+	ctx := v.r.Context()
+	before := v.number("before")
 	history, err := v.History(ctx, v.r.PathValue("ref"), page, before)
 	if err != nil {
 		return err
@@ -46,20 +47,25 @@ func showHistory(v *visit) error {
 	} else if len(pair.Revisions) == 0 || pair.Revisions[0].Number != p.Shown {
 		return skill.Errorf(skill.NotFound, "%q has no revision %d; its newest is %d", history.Name, p.Shown, history.Number)
 	}
-	shown, earlier := pair.Revisions[0], skill.Revision{}
-	if p.PurgedBy = shown.PurgedBy; len(pair.Revisions) > 1 {
+	shown := pair.Revisions[0]
+	earlier := skill.Revision{}
+	p.PurgedBy = shown.PurgedBy
+	if len(pair.Revisions) > 1 {
 		earlier = pair.Revisions[1]
 	}
 	restorable := p.PurgedBy == "" && (p.Shown != history.Number || history.Deleted())
-	p.MayRestore, p.MayPropose = restorable && v.mayWrite(history.Location), v.mustPropose(history.Location) && (restorable || history.Archived())
+	p.MayRestore = restorable && v.mayWrite(history.Location)
+	p.MayPropose = v.mustPropose(history.Location) && (restorable || history.Archived())
 	p.MayPurge = v.RequirePurger(history.Layer()) == nil && !history.Purged()
 	if n := len(history.Revisions); n > 0 && history.Revisions[n-1].Number > 1 {
 		p.Older = history.Revisions[n-1].Number
 	}
-	if p.Proposes = v.mustPropose(history.Location); p.Proposes || v.mayWrite(history.Location) {
+	p.Proposes = v.mustPropose(history.Location)
+	if p.Proposes || v.mayWrite(history.Location) {
 		p.offerUndo(earlier, shown)
 	}
-	if p.Restoring = v.form.Has("restoring"); p.Restoring {
+	p.Restoring = v.form.Has("restoring")
+	if p.Restoring {
 		newest, err := v.History(ctx, history.ID, 1, 0)
 		if err != nil {
 			return err

@@ -110,7 +110,8 @@ func searchLibrary(v *visit, page *libraryPage) (err error) {
 	const besideMatches = 20
 	chosen := kinds[max(0, slices.IndexFunc(kinds, func(k kind) bool { return k.Value == page.Form.Get("kind") }))]
 	options := catalog.ListOptions{Archived: page.Archived, IncludeUserOnly: true, Filter: &chosen.filter}
-	options.Filter.Name, options.Filter.Author = skill.Shorten(page.Task, skill.MaxNameLength), page.Form.Get("author")
+	options.Filter.Name = skill.Shorten(page.Task, skill.MaxNameLength)
+	options.Filter.Author = page.Form.Get("author")
 	found, err := v.View().Filtered(options)
 	if err != nil {
 		return err
@@ -133,7 +134,8 @@ func searchLibrary(v *visit, page *libraryPage) (err error) {
 func findElsewhere(v *visit, collections []*skill.Collection, options catalog.ListOptions, most int) (found []*catalog.Entry) {
 	for _, c := range collections {
 		more, _ := v.View().Of(c).Filtered(options) // the same filter has just passed
-		if found = append(found, more...); len(found) >= most {
+		found = append(found, more...)
+		if len(found) >= most {
 			return found[:most]
 		}
 	}

@@ -26,7 +26,8 @@ func anchorOf(heading string) string {
 
 func (ids headingIDs) Generate(heading []byte, _ ast.NodeKind) []byte {
 	id := anchorOf(string(heading))
-	if ids[id]++; ids[id] > 1 {
+	ids[id]++
+	if ids[id] > 1 {
 		id = fmt.Sprint(id, "-", ids[id]-1)
 	}
 	return []byte(id)

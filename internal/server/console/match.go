@@ -43,7 +43,8 @@ func matchTask(v *visit, task string) (*matches, error) {
 	found := &matches{WordsOnly: v.MatchedBy() == "words", More: len(nearest) == fewMatches && shown == fewMatches}
 	listed := map[string]bool{}
 	for _, m := range given {
-		found.Offered, listed[m.Item.ID] = append(found.Offered, rowOf(m)), true
+		found.Offered = append(found.Offered, rowOf(m))
+		listed[m.Item.ID] = true
 	}
 	for _, m := range nearest {
 		if !listed[m.Item.ID] {

@@ -57,10 +57,13 @@ func (p shownProposal) MayApprove() bool { return p.MayDecide && p.Conflict == "
 func showProposal(v *visit) error { return renderProposal(v, nil) }
 
 func renderProposal(v *visit, refusal error) error {
-	status, page := http.StatusOK, proposalPage{ID: v.r.PathValue("id"), Whole: v.form.Has("whole") && !skill.IsBatchID(v.r.PathValue("id"))}
+	status := http.StatusOK
+	page := proposalPage{ID: v.r.PathValue("id"), Whole: v.form.Has("whole") && !skill.IsBatchID(v.r.PathValue("id"))}
 	if refusal != nil {
 		v.gate.LogCause(v.r, refusal)
-		status, page.Error, page.Comment = gate.Status(v.w.Header(), refusal), explain(refusal), v.form.Get("comment")
+		status = gate.Status(v.w.Header(), refusal)
+		page.Error = explain(refusal)
+		page.Comment = v.form.Get("comment")
 	}
 	all, err := readProposals(v, &page)
 	if err != nil {
@@ -113,7 +116,9 @@ func readProposals(v *visit, page *proposalPage) ([]skill.Proposal, error) {
 }
 
 func answerProposal(v *visit) (err error) {
-	ctx, id, comment := v.r.Context(), v.r.PathValue("id"), withNewlines(v.form.Get("comment"))
+	ctx := v.r.Context()
+	id := v.r.PathValue("id")
+	comment := withNewlines(v.form.Get("comment"))
 	switch action := v.form.Get("action"); action {
 	case "approve":
 		var approvals []proposal.Approval
@@ -147,7 +152,8 @@ func proposeChange(v *visit) error {
 	case v.form.Has("retire"):
 		return v.submit(change)
 	case v.form.Has("revision"):
-		change.Action, change.Revision = skill.Restored, v.number("revision")
+		change.Action = skill.Restored
+		change.Revision = v.number("revision")
 		if v.form.Has("newest") {
 			change.Expected = new(v.number("newest"))
 		}

@@ -50,11 +50,15 @@ func (v *visit) render(status int, name, title string, data any) error {
 		if v.follows != nil {
 			scoped, _ := v.In(v.r.Context(), v.follows) // the page says what is wrong with it
 			scope, _ := json.Marshal(v.follows)
-			view, f.Scope = cmp.Or(scoped, view), string(scope)
+			view = cmp.Or(scoped, view)
+			f.Scope = string(scope)
 		}
-		f.Caller, f.Version, f.Digest = v.Caller, view.Version(), view.ContentDigest()
+		f.Caller = v.Caller
+		f.Version = view.Version()
+		f.Digest = view.ContentDigest()
 	}
-	body, page := gate.Buffer{Meter: v.meter}, gate.Buffer{Meter: v.meter}
+	body := gate.Buffer{Meter: v.meter}
+	page := gate.Buffer{Meter: v.meter}
 	if err := templates().ExecuteTemplate(&body, name+".html", data); err != nil {
 		return err
 	}

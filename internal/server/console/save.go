@@ -30,12 +30,15 @@ func saveNew(v *visit) error {
 
 // saveChange submits the editor's change, and shows the text again if that is refused.
 func saveChange(v *visit, page editPage, change registry.Change) error {
-	change.Review, change.KeepProposal, change.Note = access.IfNeeded, true, page.Note
+	change.Review = access.IfNeeded
+	change.KeepProposal = true
+	change.Note = page.Note
 	result, err := v.Submit(v.r.Context(), change)
 	switch {
 	case errors.Is(err, registry.ErrArchivedMeanwhile):
 		page.Current = cmp.Or(v.View().Newest(change.ID), page.Current)
-		page.Archived, page.Successor = true, successorOf(v, page.Current, page.Revision)
+		page.Archived = true
+		page.Successor = successorOf(v, page.Current, page.Revision)
 		return showForm(v, page, err)
 	case err != nil:
 		page.showUnmerged(skill.AsError(err).Unmerged)
@@ -51,7 +54,8 @@ func (p *editPage) showUnmerged(u *skill.Unmerged) {
 	if u == nil {
 		return
 	}
-	p.Unmerged, p.Conflicts = u, conflictsOf(u.Conflicts)
+	p.Unmerged = u
+	p.Conflicts = conflictsOf(u.Conflicts)
 	if p.File == "" {
 		p.Markdown = u.Markdown
 	} else if text, merged := u.Files[p.File]; merged {
@@ -61,7 +65,8 @@ func (p *editPage) showUnmerged(u *skill.Unmerged) {
 
 // savedPath leads to what was saved, and has its page say what else the save did.
 func savedPath(id string, page editPage, merged bool) string {
-	link, query := url.URL{Path: skillPath(id)}, url.Values{}
+	link := url.URL{Path: skillPath(id)}
+	query := url.Values{}
 	if merged {
 		query.Add("notice", "merged")
 	}
@@ -82,7 +87,8 @@ func saveEdit(v *visit) (err error) {
 	if v.form.Has("successor") { // the text goes to the skill that the edited one became at this revision
 		page.Revision = v.number("successor")
 	}
-	if page.Current, err = v.FetchByID(v.r.Context(), v.r.PathValue("ref"), nil); skill.Is(err, skill.NotFound) && !v.form.Has("preview") {
+	page.Current, err = v.FetchByID(v.r.Context(), v.r.PathValue("ref"), nil)
+	if skill.Is(err, skill.NotFound) && !v.form.Has("preview") {
 		return carryOver(v, page, err)
 	} else if err != nil {
 		return err
@@ -127,7 +133,8 @@ func editOf(v *visit, page editPage) (registry.Edit, error) {
 // carryOver offers another place for a text whose own is gone: the skill that its proposal became, or else a new private one.
 func carryOver(v *visit, page editPage, gone error) error {
 	if p, err := v.Proposals().Get(v.r.Context(), v.r.PathValue("ref")); err == nil && p.State == skill.Approved {
-		if page.Current = v.View().Newest(p.SkillID); page.Current != nil {
+		page.Current = v.View().Newest(p.SkillID)
+		if page.Current != nil {
 			page.Revision = p.Base + 1 // the one that the approval made
 			return showForm(v, page, skill.Errorf(skill.Conflict, "%s approved your proposal meanwhile; save again to offer this as a further change", p.DecidedBy))
 		}

@@ -90,7 +90,8 @@ func newSkillPage(v *visit, e *catalog.Entry) *skillPage {
 	page := &skillPage{Entry: e, Agent: v.form.Get("audience") == "agent", Earlier: v.r.URL.Query().Get("revision") != ""}
 	page.IsProposal = skill.IsProposalID(e.ID)
 	if !page.Earlier && !page.IsProposal {
-		page.MayWrite, page.MayPropose = v.mayWrite(e.Location), v.mustPropose(e.Location) && !e.Archived()
+		page.MayWrite = v.mayWrite(e.Location)
+		page.MayPropose = v.mustPropose(e.Location) && !e.Archived()
 	}
 	if page.MayWrite && !e.Archived() && e.Owner != "" {
 		page.Proposable = v.proposable()
@@ -101,8 +102,10 @@ func newSkillPage(v *visit, e *catalog.Entry) *skillPage {
 	for _, name := range skill.Distinct(v.form["notice"]) {
 		page.Notices = skill.Distinct(append(page.Notices, notices[name]))
 	}
-	page.MayTeach, page.Counted = (page.MayWrite || page.MayPropose) && !e.Archived() && !e.UserOnly, v.User != "" && !page.IsProposal
-	page.References, page.ReferencedBy = v.View().References(e), v.View().ReferencedBy(e)
+	page.MayTeach = (page.MayWrite || page.MayPropose) && !e.Archived() && !e.UserOnly
+	page.Counted = v.User != "" && !page.IsProposal
+	page.References = v.View().References(e)
+	page.ReferencedBy = v.View().ReferencedBy(e)
 	audience := skill.CLI
 	if page.Agent {
 		audience = skill.Agent

@@ -29,7 +29,8 @@ type toolRow struct {
 
 func showTools(v *visit) error {
 	const unfolded = 8
-	usage, page := v.View().ToolUsage(), toolsPage{MayWrite: v.MayDefine()}
+	usage := v.View().ToolUsage()
+	page := toolsPage{MayWrite: v.MayDefine()}
 	tools := map[string]skill.Tool{}
 	for name := range usage {
 		tools[name], _ = v.View().Tool(name) // an unknown one stays zero
@@ -39,7 +40,8 @@ func showTools(v *visit) error {
 	}
 	for name, tool := range tools {
 		row := toolRow{Tool: tool, Skills: usage[name], Uses: len(usage[name]), Saved: name == v.form.Get("saved")}
-		row.Name, row.Editable = name, page.MayWrite && skill.ValidateIdentifier("", name) == nil
+		row.Name = name
+		row.Editable = page.MayWrite && skill.ValidateIdentifier("", name) == nil
 		if row.Uses > 0 && (tool.CLICommand == "" || tool.Archived) {
 			page.Gaps = append(page.Gaps, row)
 		} else {
@@ -48,7 +50,8 @@ func showTools(v *visit) error {
 	}
 	slices.SortFunc(page.Gaps, func(a, b toolRow) int { return cmp.Or(b.Uses-a.Uses, strings.Compare(a.Name, b.Name)) })
 	slices.SortFunc(page.Tools, func(a, b toolRow) int { return strings.Compare(a.Name, b.Name) })
-	if page.GapCount = len(page.Gaps); page.GapCount > unfolded {
+	page.GapCount = len(page.Gaps)
+	if page.GapCount > unfolded {
 		page.Gaps, page.MoreGaps = page.Gaps[:unfolded], page.Gaps[unfolded:]
 	}
 	return v.render(http.StatusOK, "tools", "Tools", page)

@@ -100,7 +100,8 @@ func readLists(v *visit, page *usagePage) (err error) {
 		return err
 	}
 	page.Missed, err = page.Misses(ctx)
-	if page.SeeMisses = err == nil && page.Skill == nil; skill.Is(err, skill.Forbidden) {
+	page.SeeMisses = err == nil && page.Skill == nil
+	if skill.Is(err, skill.Forbidden) {
 		return nil
 	}
 	return err

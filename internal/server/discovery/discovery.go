@@ -30,7 +30,8 @@ func Routes(release string) map[string]gate.Route {
 		legacyBase + "index.json":        x.serve(legacyBase, legacyIndex),
 		legacyBase + "{name}/{path...}":  serveFile,
 	} {
-		routes["GET "+path], routes["GET /collections/{collection}"+path] = inCollection(route), inCollection(route)
+		routes["GET "+path] = inCollection(route)
+		routes["GET /collections/{collection}"+path] = inCollection(route)
 	}
 	return routes
 }

@@ -116,7 +116,9 @@ func legacyIndex(_ *http.Request, session *registry.Session) ([]byte, error) {
 }
 
 func (x *indexes) currentIndex(r *http.Request, session *registry.Session) ([]byte, error) {
-	entries, collection, base := listed(session), collectionOf(session), currentBase
+	entries := listed(session)
+	collection := collectionOf(session)
+	base := currentBase
 	if collection != "" {
 		base = "/collections/" + url.PathEscape(collection.Name()) + currentBase
 	}

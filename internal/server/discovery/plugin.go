@@ -37,7 +37,8 @@ func serveMarketplace(w http.ResponseWriter, session *registry.Session, base *ur
 	commands = commands || base.Scheme != "https" || gate.IsLoopback(base.Hostname())
 	var plugins []map[string]any
 	for _, c := range session.View().Collections() {
-		view, name := session.View().Of(c), c.ID.Name()
+		view := session.View().Of(c)
+		name := c.ID.Name()
 		if view.Len() == 0 {
 			continue
 		}
@@ -93,7 +94,8 @@ func servePlugin(w http.ResponseWriter, r *http.Request, session *registry.Sessi
 		return skill.Errorf(skill.TooLarge, format, c.Name())
 	}
 
-	plugin, load := delivery.NewPlugin(manifestOf(c, view)), registry.Loader(r.Context(), session)
+	plugin := delivery.NewPlugin(manifestOf(c, view))
+	load := registry.Loader(r.Context(), session)
 	for e := range view.Skills() {
 		if err := session.Meter.Grow(e.Size()); err != nil {
 			return err

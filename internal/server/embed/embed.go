@@ -174,7 +174,8 @@ func (c *Client) oneByOne(ctx context.Context, texts []string) ([][]float32, err
 	vectors := make([][]float32, len(texts))
 	for i, text := range texts {
 		var err error
-		if vectors[i], err = c.fit(ctx, c.options.DocumentPrefix, text, start); errors.Is(err, ErrRefused) {
+		vectors[i], err = c.fit(ctx, c.options.DocumentPrefix, text, start)
+		if errors.Is(err, ErrRefused) {
 			_, err = c.Ping(ctx)
 		}
 		if err != nil {

@@ -93,7 +93,8 @@ func (m *Model) watch(ctx context.Context) {
 		case err == nil && logged:
 			m.log.Info("the embeddings endpoint is back")
 		}
-		if logged = err != nil; err == nil {
+		logged = err != nil
+		if err == nil {
 			select {
 			case err = <-m.failures:
 			case <-ctx.Done():
@@ -135,7 +136,8 @@ func (m *Model) ping(ctx context.Context) error {
 
 func newPauses() *backoff.ExponentialBackOff {
 	pauses := backoff.NewExponentialBackOff()
-	pauses.InitialInterval, pauses.MaxInterval = 100*time.Millisecond, 15*time.Second
+	pauses.InitialInterval = 100 * time.Millisecond
+	pauses.MaxInterval = 15 * time.Second
 	return pauses
 }
 

@@ -38,14 +38,16 @@ func (w *worker) follow(ctx context.Context, newest Newest) {
 		if ctx.Err() != nil {
 			return
 		}
-		pings, retry := w.pings, (<-chan time.Time)(nil)
+		pings := w.pings
+		retry := (<-chan time.Time)(nil)
 		if err == nil {
 			pauses.Reset()
 		} else {
 			if !failing {
 				w.log.Warn("some skills are not embedded yet, and are found by their words meanwhile", "error", err)
 			}
-			replaced, retry = nil, time.After(max(pauses.NextBackOff(), embed.RetryAfter(err)))
+			replaced = nil
+			retry = time.After(max(pauses.NextBackOff(), embed.RetryAfter(err)))
 			if w.signature != nil && w.up.Load() {
 				pings = nil // the endpoint answers pings already, so another is no reason to try sooner
 			}
@@ -161,9 +163,11 @@ func (w *worker) compute(ctx context.Context, passages []search.Passage) error {
 		w.askForPing(err)
 		return err
 	}
-	made, accepted := make([]*search.Vector, len(vectors)), map[string][]float32{}
+	made := make([]*search.Vector, len(vectors))
+	accepted := map[string][]float32{}
 	for i, values := range vectors {
-		if made[i] = search.NewVector(w.client.ID(texts[i]), values); made[i].Usable() {
+		made[i] = search.NewVector(w.client.ID(texts[i]), values)
+		if made[i].Usable() {
 			accepted[made[i].ID] = values
 		} else {
 			w.noteRefusal()
@@ -185,7 +189,8 @@ func (w *worker) noteRefusal() {
 	if time.Since(w.refusedAt) > 2*w.refusedPause {
 		w.refusedPause = 0 // those before it were embedded in the end
 	}
-	w.refusedAt, w.refusedPause = time.Now(), min(time.Hour, max(2*time.Second, 2*w.refusedPause))
+	w.refusedAt = time.Now()
+	w.refusedPause = min(time.Hour, max(2*time.Second, 2*w.refusedPause))
 	w.retryRefused = time.After(w.refusedPause)
 	w.log.Warn("the embeddings endpoint gave no vector for a text; its skill is found by words alone", "retry_in", w.refusedPause)
 }
@@ -206,7 +211,8 @@ func (w *worker) checkModel(ctx context.Context, now *catalog.Snapshot) error {
 		return err
 	}
 	signature := search.NewVector(id, w.unchecked)
-	staleRows, staleMemory := differ(search.NewVector(id, stored[id]), signature), differ(w.signature, signature)
+	staleRows := differ(search.NewVector(id, stored[id]), signature)
+	staleMemory := differ(w.signature, signature)
 	if staleRows {
 		w.log.Warn("the embeddings endpoint serves another model under the same name; embedding everything again")
 		ours, _ := embed.SplitID(id)
@@ -220,7 +226,8 @@ func (w *worker) checkModel(ctx context.Context, now *catalog.Snapshot) error {
 	if err := w.store.SaveVectors(ctx, map[string][]float32{id: w.unchecked}); err != nil {
 		return err
 	}
-	w.signature, w.unchecked = signature, nil
+	w.signature = signature
+	w.unchecked = nil
 	return nil
 }
 

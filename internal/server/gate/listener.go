@@ -116,7 +116,8 @@ func (c *conn) awaitHeaderSlot() error {
 	for c.unbilledBytes.Load() > smallHeaderBytes && c.admitted.Load() == 0 {
 		select {
 		case <-ticks:
-			ticks, slots = nil, c.listener.headerSlots
+			ticks = nil
+			slots = c.listener.headerSlots
 		case slots <- struct{}{}:
 			c.hasSlot.Store(true)
 			return nil

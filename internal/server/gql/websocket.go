@@ -156,7 +156,8 @@ func (s *socket) initialize() error {
 	m, err := s.read()
 	const maxPings = 10 // nobody pays for them yet
 	for pings := 0; err == nil && (m.Type == "ping" || m.Type == "pong") && pings < maxPings; pings++ {
-		if err = s.handle(context.Background(), m); err == nil {
+		err = s.handle(context.Background(), m)
+		if err == nil {
 			m, err = s.read()
 		}
 	}
@@ -176,7 +177,8 @@ func (s *socket) initialize() error {
 		}
 		return refusal(err)
 	}
-	s.pass, s.credential = pass, session.Keep()
+	s.pass = pass
+	s.credential = session.Keep()
 	s.send("", "connection_ack", nil)
 	return nil
 }

@@ -34,7 +34,8 @@ func Page(w http.ResponseWriter, _ *http.Request) {
 		if _, err := fs.Stat(files, local); err == nil {
 			a.URL = "/graphiql/" + local
 		} else {
-			a.URL, sources = cdn+"/npm/"+a.URL, "'self' "+cdn
+			a.URL = cdn + "/npm/" + a.URL
+			sources = "'self' " + cdn
 		}
 		assets[i] = a
 	}

@@ -51,7 +51,8 @@ func (t *tools) addTo(server *mcp.Server, definitions []skill.Tool) {
 	reads := map[string]handler{"search_skills": t.search, "get_skill": t.get, "list_skills": t.list, "read_skill_file": t.readFile, "get_skill_graph": t.graph}
 	var writes map[string]handler // none approves: that is for a person
 	if t.session.User != "" {
-		reads["get_proposal"], reads["get_skill_usage"] = t.getProposal, t.usage
+		reads["get_proposal"] = t.getProposal
+		reads["get_skill_usage"] = t.usage
 	}
 	if t.session.User != "" && !t.session.ReadOnly {
 		writes = map[string]handler{"save_skill": t.save, "propose_skill": t.propose, "teach_skill": t.teach, "archive_skill": t.archive, "delete_skill": t.delete}

@@ -39,7 +39,9 @@ func (m *Contents) Merge(base, mine, theirs *skill.Content) (*skill.Content, err
 }
 
 func (m *Contents) document(base, mine, theirs *skill.Content) skill.Content {
-	baseText, myText, theirText := "", string(skillmd.Format(mine)), string(skillmd.Format(theirs))
+	baseText := ""
+	myText := string(skillmd.Format(mine))
+	theirText := string(skillmd.Format(theirs))
 	if base != nil {
 		baseText = string(skillmd.Format(base))
 	}
@@ -118,7 +120,8 @@ func (m *Contents) file(path string, from *skill.Content, mine, theirs skill.Fil
 		return merged, nil
 	}
 	data := []byte(m.text(path, texts[0], texts[1], texts[2]))
-	merged.Digest, merged.Size = skill.Digest(data), len(data)
+	merged.Digest = skill.Digest(data)
+	merged.Size = len(data)
 	m.Blobs[merged.Digest] = data
 	return merged, nil
 }

@@ -18,7 +18,8 @@ func Text(base, mine, theirs string) (merged string, conflicts []skill.MergeConf
 		return only, nil
 	}
 	m := merger{base: linesOf(base), mine: side{lines: linesOf(mine)}, theirs: side{lines: linesOf(theirs)}}
-	m.mine.hunks, m.theirs.hunks = diff(m.base, m.mine.lines), diff(m.base, m.theirs.lines)
+	m.mine.hunks = diff(m.base, m.mine.lines)
+	m.theirs.hunks = diff(m.base, m.theirs.lines)
 	for len(m.mine.hunks)+len(m.theirs.hunks) > 0 {
 		m.mergeNextRegion()
 	}
@@ -76,7 +77,8 @@ func (s *side) start() int {
 // take consumes the side's next change, and returns the line of the base at which it ends.
 func (s *side) take() int {
 	h := s.hunks[0]
-	s.hunks, s.shift = s.hunks[1:], h.ReplEnd-h.End
+	s.hunks = s.hunks[1:]
+	s.shift = h.ReplEnd - h.End
 	return h.End
 }
 
@@ -92,8 +94,10 @@ func (m *merger) mergeNextRegion() {
 		}
 	}
 	base := m.base[start:end]
-	mine, theirs := m.mine.lines[mineStart:end+m.mine.shift], m.theirs.lines[theirStart:end+m.theirs.shift]
-	m.merged, m.done = append(m.merged, m.base[m.done:start]...), end
+	mine := m.mine.lines[mineStart : end+m.mine.shift]
+	theirs := m.theirs.lines[theirStart : end+m.theirs.shift]
+	m.merged = append(m.merged, m.base[m.done:start]...)
+	m.done = end
 	if slices.Equal(mine, base) {
 		m.merged = append(m.merged, theirs...)
 		return

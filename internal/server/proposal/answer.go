@@ -15,7 +15,8 @@ func (q Queue) Reject(ctx context.Context, id, comment string) (*skill.Proposal,
 		if err := q.checkDecision(c, p); err != nil {
 			return err
 		}
-		p.State, p.DecidedBy = skill.Rejected, q.session.User
+		p.State = skill.Rejected
+		p.DecidedBy = q.session.User
 		if err := tx.Record(p, skill.Rejected, comment); err != nil {
 			return err
 		}
@@ -49,7 +50,8 @@ func (q Queue) Comment(ctx context.Context, id, text string, requestChanges bool
 			if err := q.checkDecision(c, p); err != nil {
 				return err
 			}
-			action, p.State = skill.ChangesRequested, skill.ChangesRequested
+			action = skill.ChangesRequested
+			p.State = skill.ChangesRequested
 		}
 		switch count, err := tx.Proposals.CountComments(p.ID); {
 		case err != nil:
@@ -73,7 +75,8 @@ func (q Queue) SetNote(ctx context.Context, id string, note *string) (*skill.Pro
 		if err := skill.ValidateNote("note", text); err != nil || text == p.Note && p.State == skill.Open {
 			return err
 		}
-		p.Note, p.State = text, skill.Open
+		p.Note = text
+		p.State = skill.Open
 		return tx.Proposals.Save(p, skill.Updated)
 	})
 }

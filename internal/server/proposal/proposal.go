@@ -51,7 +51,8 @@ func (q Queue) List(ctx context.Context, filter Filter, first int, after string)
 		if page.TotalCount, err = db.Proposals.Count(where); err != nil {
 			return page, err
 		}
-		where.After, where.Limit = after, first+1
+		where.After = after
+		where.Limit = first + 1
 		page.Nodes, err = db.Proposals.List(where)
 		return page, err
 	})

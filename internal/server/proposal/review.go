@@ -57,7 +57,8 @@ func (q Queue) Review(ctx context.Context, p *skill.Proposal) (*Review, error) {
 	if p.State == skill.Withdrawn {
 		return &Review{}, nil
 	}
-	r, view := &Review{}, q.session.View()
+	r := &Review{}
+	view := q.session.View()
 	if p.OfDefinition() {
 		r.Diff = review.DefinitionDiff(p.Name, p.Before, p.After)
 		r.Dependents = view.Using(skill.Kind(p.Kind), p.Name)
@@ -113,7 +114,8 @@ func (q Queue) reviewExamples(ctx context.Context, p *skill.Proposal, words *cat
 	if err != nil {
 		return err
 	}
-	current, teaching := view.Newest(p.SkillID), skill.Teaching{}
+	current := view.Newest(p.SkillID)
+	teaching := skill.Teaching{}
 	if current != nil {
 		teaching = current.Teaching
 	}

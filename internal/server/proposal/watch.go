@@ -17,11 +17,13 @@ func Watch(ctx context.Context, c *replica.Credential, meter *budget.Meter) (<-c
 		return nil, err
 	}
 	now, _ := c.Replica().Newest()
-	events, position := make(chan *skill.ProposalEvent), now.Position()
+	events := make(chan *skill.ProposalEvent)
+	position := now.Position()
 	go func() {
 		defer close(events)
 		for c.Check() == nil {
-			news, recheck := c.Replica().ProposalNews(), c.Recheck()
+			news := c.Replica().ProposalNews()
+			recheck := c.Recheck()
 			next, err := sendEvents(ctx, c, meter, position, events)
 			if err != nil {
 				return

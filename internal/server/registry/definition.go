@@ -25,7 +25,8 @@ type DefinitionChange struct {
 func PutTool(name string, edit func(*skill.Tool)) DefinitionChange {
 	return DefinitionChange{skill.ChangeTool, name, func(d *skill.Definition) error {
 		edit(&d.Tool)
-		d.Tool.Name, d.Tool.Archived = name, false
+		d.Tool.Name = name
+		d.Tool.Archived = false
 		d.Tool.Normalize()
 		return d.Tool.Validate()
 	}}

@@ -73,10 +73,12 @@ func (e FileEdit) apply(c *skill.Content) error {
 		c.Files = slices.Delete(c.Files, at, at+1)
 		return nil
 	case at < 0:
-		at, c.Files = len(c.Files), append(c.Files, skill.File{Path: e.Path})
+		at = len(c.Files)
+		c.Files = append(c.Files, skill.File{Path: e.Path})
 	}
 	f := &c.Files[at]
-	f.Digest, f.Size = skill.Digest(e.Data), len(e.Data)
+	f.Digest = skill.Digest(e.Data)
+	f.Size = len(e.Data)
 	f.Executable = *cmp.Or(e.Executable, &f.Executable)
 	return nil
 }
@@ -102,7 +104,8 @@ func parseDocument(markdown string, likely *catalog.Entry) *parsedDocument {
 
 // named returns the text's content. If the text has no name, it gets this one.
 func (d *parsedDocument) named(name string) (skill.Content, error) {
-	document, err := d.document, d.invalid
+	document := d.document
+	err := d.invalid
 	if err == nil && document.Name == d.fallback && name != d.fallback {
 		document, err = skillmd.Parse(d.markdown, name)
 	}

@@ -72,7 +72,8 @@ type ImportResult struct {
 }
 
 func (r *ImportResult) remark(message string, remedy skill.Remedy) {
-	r.Message, r.Remedy = message, &remedy
+	r.Message = message
+	r.Remedy = &remedy
 }
 
 // Imported holds a result for each skill, in the order given, and the list's version afterwards.
@@ -193,7 +194,8 @@ type candidate struct {
 
 // store imports some skills in one transaction. It does all the slow work before it takes the lock.
 func (im *importer) store(ctx context.Context, bundles []Incoming) error {
-	began, changed := time.Now(), map[skill.ContentID]*skill.Content{}
+	began := time.Now()
+	changed := map[skill.ContentID]*skill.Content{}
 	candidates := make([]candidate, len(bundles))
 	for i, bundle := range bundles {
 		candidates[i] = im.prepare(bundle, changed)
@@ -233,7 +235,8 @@ func (im *importer) store(ctx context.Context, bundles []Incoming) error {
 func (im *importer) prepare(bundle Incoming, changed map[skill.ContentID]*skill.Content) candidate {
 	c := candidate{Incoming: bundle}
 	bundle.Normalize()
-	if c.invalid = bundle.Validate(); c.invalid != nil {
+	c.invalid = bundle.Validate()
+	if c.invalid != nil {
 		return c
 	}
 	if bundle.Examples != nil {
@@ -246,7 +249,8 @@ func (im *importer) prepare(bundle Incoming, changed map[skill.ContentID]*skill.
 	}
 	if c.From != nil {
 		c.From.URL = skill.WithoutCredentials(strings.TrimSpace(c.From.URL))
-		if c.invalid = c.From.Validate(); c.invalid != nil {
+		c.invalid = c.From.Validate()
+		if c.invalid != nil {
 			return c
 		}
 	}
@@ -255,7 +259,8 @@ func (im *importer) prepare(bundle Incoming, changed map[skill.ContentID]*skill.
 		return c
 	}
 	im.seen[c.Slug()] = c.Name
-	c.id, c.badFrontmatter = bundle.Identify(), skillmd.CheckFrontmatter(bundle.Frontmatter)
+	c.id = bundle.Identify()
+	c.badFrontmatter = skillmd.CheckFrontmatter(bundle.Frontmatter)
 	route, _ := im.Route(im.location, im.options.review()) // the transaction decides for good
 	if live := im.View().Holding(im.location, c.Slug()); route == access.Write && (live == nil || live.ContentID != c.id) {
 		changed[c.id] = &c.Content

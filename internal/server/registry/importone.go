@@ -71,7 +71,9 @@ func (im *importer) publishOne(tx publish.Tx, current *skill.Skill, c candidate)
 		}
 	}
 	next := current.With(c.Content)
-	next.State, next.Imported, next.Commit = current.Following(skill.Imported), c.id, ""
+	next.State = current.Following(skill.Imported)
+	next.Imported = c.id
+	next.Commit = ""
 	publish.SetSource(&next, c.From, im.location)
 	if err := tx.Publish(current, next, skill.Imported, c.Blobs); err != nil {
 		return result, err

@@ -28,7 +28,8 @@ func planImport(current *skill.Skill, c candidate, options ImportOptions, offeri
 	revives := current.Pruned() || current.Archived() && (options.Force || options.Propose)
 	step := importStep{same: current.ContentID == c.id && !revives, from: c.From}
 	if !step.same && !offering {
-		step.conflict, step.remedy = importConflict(current, c), skill.RemedyForce
+		step.conflict = importConflict(current, c)
+		step.remedy = skill.RemedyForce
 		if isForeign(current, c.From) {
 			step.remedy = skill.RemedyOwnCollection
 		}

@@ -3,7 +3,6 @@ package registry
 import (
 	"fmt"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/skillgraph/skillgraph/internal/server/publish"
 	"github.com/skillgraph/skillgraph/internal/skill"
@@ -21,7 +20,8 @@ func (im *importer) proposeOne(tx publish.Tx, current *skill.Skill, c candidate,
 		return result, c.badFrontmatter
 	}
 	d := publish.Draft{Current: current, Content: &c.Content, Blobs: c.Blobs, Action: writeOf(current), Note: im.options.Note}
-	d.Batch, d.Automatic = skill.BatchID(im.User, im.options.Batch), !im.options.Propose && !im.options.Force
+	d.Batch = skill.BatchID(im.User, im.options.Batch)
+	d.Automatic = !im.options.Propose && !im.options.Force
 	if current.ID != "" {
 		if d.Current, err = tx.Skill(current.ID); err != nil {
 			return result, err
@@ -29,10 +29,13 @@ func (im *importer) proposeOne(tx publish.Tx, current *skill.Skill, c candidate,
 		result.Message = droppedFiles(&d.Current.Content, &c.Content)
 	}
 	if !im.offering {
-		d.Action, d.Details = skill.Imported, skill.ProposalDetails{From: c.From, ImportedInto: im.location.Collection}
+		d.Action = skill.Imported
+		d.Details = skill.ProposalDetails{From: c.From, ImportedInto: im.location.Collection}
 		if step.conflict != "" {
 			result.Message = step.conflict
-			d.Note = strings.TrimSpace(skill.Shorten(step.conflict+"\n\n"+d.Note, skill.MaxNoteBytes/utf8.UTFMax))
+			if note := strings.TrimSpace(d.Note + "\n\n" + step.conflict); len(note) <= skill.MaxNoteBytes {
+				d.Note = note // so that the reviewer is told too
+			}
 		}
 	}
 	overtaken, err := overtakenRemark(tx, current)

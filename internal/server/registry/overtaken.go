@@ -17,7 +17,8 @@ import (
 // editSkill returns the skill's content with the edit made, and with all that has been saved since its Base.
 // open is a proposal of the caller's whose changes are kept too, or nil.
 func (s *submission) editSkill(open *skill.Proposal) (*skill.Content, error) {
-	head, merger := &s.current.Content, s.newMerger()
+	head := &s.current.Content
+	merger := s.newMerger()
 	number := *cmp.Or(s.Base, &s.current.Number)
 	if err := s.checkNotArchivedSince(number); err != nil {
 		return nil, err

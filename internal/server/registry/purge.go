@@ -66,7 +66,9 @@ func (s *Session) Purge(ctx context.Context, id string, revision *int, dryRun bo
 		return nil, err
 	}
 	view := s.View()
-	p.result.ID, p.result.Name, p.result.Version = p.skill.ID, p.skill.Name, view.Version()
+	p.result.ID = p.skill.ID
+	p.result.Name = p.skill.Name
+	p.result.Version = view.Version()
 	if revision == nil {
 		p.result.Dependents = view.ReferencedBy(view.Resolve(p.skill))
 	}
@@ -128,7 +130,8 @@ func (p *purge) choose(number *int) (selection store.Selection, err error) {
 	if err != nil {
 		return selection, err
 	}
-	if selection.Content = chosen.ContentID; chosen.ContentID != p.skill.ContentID {
+	selection.Content = chosen.ContentID
+	if chosen.ContentID != p.skill.ContentID {
 		return selection, nil
 	}
 	for _, rule := range chosen.Rules {

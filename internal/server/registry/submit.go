@@ -97,7 +97,8 @@ func (s *submission) run() error {
 // load finds the skill, or makes an empty one, and returns its place.
 func (s *submission) load() (place access.Place, err error) {
 	if s.Action == skill.Created {
-		if place, err = s.session.placeOf(&s.tx.Reader, s.Target); err == nil {
+		place, err = s.session.placeOf(&s.tx.Reader, s.Target)
+		if err == nil {
 			s.current = &skill.Skill{Location: place.Location()}
 		}
 		return place, err
@@ -165,13 +166,15 @@ func (s *submission) propose() (err error) {
 			return err
 		}
 	case skill.Pruned:
-		draft.Batch, draft.Automatic = skill.BatchID(s.session.User, s.Batch), true
+		draft.Batch = skill.BatchID(s.session.User, s.Batch)
+		draft.Automatic = true
 	case skill.Archived:
 	default:
 		return skill.Errorf(skill.Invalid, "only content, examples or a retirement can be proposed")
 	}
 	if joined != nil {
-		draft.Replaces, draft.Details.Lesson = joined, joined.Lesson
+		draft.Replaces = joined
+		draft.Details.Lesson = joined.Lesson
 	} else if err := s.checkReplacesNothing(draft.Content); err != nil {
 		return err
 	}

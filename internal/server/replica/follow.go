@@ -85,7 +85,8 @@ func (r *Replica) advanceFor(ctx context.Context, writer *budget.Meter) error {
 	defer r.advancing.release()
 	defer writer.ChargeSince(time.Now())
 	old := r.state.Load()
-	next, changed := old.Snapshot, news{}
+	next := old.Snapshot
+	changed := news{}
 	err := r.eachDelta(ctx, old.Mark(), func(delta skill.Delta) {
 		r.completeAnalyses(ctx, &delta)
 		next = next.Advance(delta)
@@ -101,7 +102,8 @@ func (r *Replica) advanceFor(ctx context.Context, writer *budget.Meter) error {
 	defer r.swapping.Unlock()
 	r.noteCurrent()
 	if r.state.Load().Restricted() {
-		next, changed.everything = next.WithRestriction(false), true
+		next = next.WithRestriction(false)
+		changed.everything = true
 	}
 	if next != old.Snapshot {
 		r.swap(next, changed)

@@ -38,7 +38,8 @@ func (s *editSignals) listen(l *listener, at []skill.Location) {
 		s.listeners = map[skill.Location]map[*listener]bool{}
 	}
 	for _, location := range l.at {
-		if delete(s.listeners[location], l); len(s.listeners[location]) == 0 {
+		delete(s.listeners[location], l)
+		if len(s.listeners[location]) == 0 {
 			delete(s.listeners, location)
 		}
 	}

@@ -37,7 +37,8 @@ func (t *tokenSet) token(hash string) *heldToken {
 
 func (t *tokenSet) after(delta skill.TokenDelta) *tokenSet {
 	next := newTokenSet()
-	if next.mark = delta.Mark; !delta.Whole {
+	next.mark = delta.Mark
+	if !delta.Whole {
 		next.byHash = t.byHash.Copy()
 	}
 	mayEnd := delta.Whole
@@ -65,7 +66,8 @@ func (r *Replica) refreshTokens(ctx context.Context) error {
 	r.reachedAt.Store(time.Now().UnixNano())
 	if delta.Mark != old.mark {
 		next := old.after(delta)
-		if r.tokens.Store(next); next.recheck != old.recheck {
+		r.tokens.Store(next)
+		if next.recheck != old.recheck {
 			close(old.recheck)
 		}
 	}

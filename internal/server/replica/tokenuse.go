@@ -74,7 +74,8 @@ func (r *Replica) dropEndedTokens() {
 // tendTokens runs until the replica closes.
 func (r *Replica) tendTokens() {
 	r.dropEndedTokens()
-	flushes, drops := time.Tick(useFlushEvery), time.Tick(dropEvery)
+	flushes := time.Tick(useFlushEvery)
+	drops := time.Tick(dropEvery)
 	for {
 		select {
 		case <-flushes:

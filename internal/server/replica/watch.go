@@ -1,7 +1,6 @@
 package replica
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"sync/atomic"
@@ -21,7 +20,12 @@ type Watch struct {
 }
 
 // Err says why the scope could not be served; nil if Changes closed for another reason.
-func (w *Watch) Err() error { return *cmp.Or(w.failure.Load(), new(error)) }
+func (w *Watch) Err() error {
+	if err := w.failure.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
 
 // Watch sends the list's version at once, and then each change of it. Making the views is charged to meter.
 func (c *Credential) Watch(ctx context.Context, meter *budget.Meter, scope *skill.Scope, includeReferences bool) *Watch {

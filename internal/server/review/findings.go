@@ -25,7 +25,8 @@ type findings struct {
 }
 
 func (f *findings) add(kind Kind, file string, line int, message string) {
-	switch f.count[kind]++; {
+	f.count[kind]++
+	switch {
 	case f.count[kind] <= mostOfAKind:
 		f.all = append(f.all, Finding{Kind: kind, File: file, Line: line, Message: skill.OneLine(message)})
 	case f.count[kind] == mostOfAKind+1:
@@ -106,7 +107,8 @@ func (f *findings) newLines(file, before, after string) {
 	var fresh strings.Builder // the text, with its old lines blank
 	number := 0
 	for line := range strings.Lines(after) {
-		if number++; oldLines[line] {
+		number++
+		if oldLines[line] {
 			fresh.WriteByte('\n')
 			continue
 		}

@@ -20,7 +20,9 @@ func unified(beforeLabel, afterLabel, before, after string) string {
 		if !strings.HasPrefix(after, line) {
 			break
 		}
-		before, after, skipped = before[len(line):], after[len(line):], skipped+1
+		before = before[len(line):]
+		after = after[len(line):]
+		skipped++
 	}
 	for before != "" && lastLine(before) == lastLine(after) {
 		n := len(lastLine(before))

@@ -49,7 +49,8 @@ func (b *Baseline) Cosine(task *Vector) (mean float64, ok bool) {
 	for i := range b.cells {
 		vector := b.cells[i].Load()
 		if cosine, ok := task.Cosine(vector); ok {
-			mean, count = mean+cosine, count+1
+			mean += cosine
+			count++
 		} else if vector == nil || vector.Usable() {
 			return 0, false
 		}
@@ -64,7 +65,8 @@ func (b *Baseline) stretch(unrelated float64) float64 {
 	for i := range b.cells {
 		for j := range i {
 			if cosine, ok := b.cells[i].Load().Cosine(b.cells[j].Load()); ok {
-				distance, pairs = distance+1-cosine, pairs+1
+				distance = distance + 1 - cosine
+				pairs++
 			}
 		}
 	}

@@ -52,13 +52,15 @@ func (p *profile) read(t *tokenizer, doc *Document) {
 	p.brevity = math.Pow(1+float64(len(doc.Body))/shortBodyBytes, -lengthPenalty)
 	p.readExamples(t, doc.Examples)
 	sortFrom(8, p.occurrences)
-	if p.dilution = 1; p.taught != nil {
+	p.dilution = 1
+	if p.taught != nil {
 		p.dilute()
 	}
 }
 
 func (p *profile) readExamples(t *tokenizer, examples []string) {
-	if p.taught = nil; len(examples) > 0 {
+	p.taught = nil
+	if len(examples) > 0 {
 		p.taught = map[term]taughtTerm{}
 	}
 	f := &fields[exampleField]

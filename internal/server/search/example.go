@@ -50,7 +50,8 @@ func (p *part[T]) scoreExamples(q *query, scores *[maxSegment]float32) {
 	for i := range p.sketches {
 		if s := &p.sketches[i]; most[s.shared(&asked)] > s.needed && s.slot != last {
 			_, earned := nearest(p.members[s.slot].examples, q)
-			scores[s.slot], last = scores[s.slot]+float32(earned), s.slot
+			scores[s.slot] += float32(earned)
+			last = s.slot
 		}
 	}
 }
@@ -87,7 +88,8 @@ func (e example) likeness(q *query) float64 {
 	var weight, shared float64
 	for i := range q.stems {
 		if slices.Contains(e, q.stems[i].term) {
-			weight, shared = weight+q.stems[i].share, shared+1
+			weight += q.stems[i].share
+			shared++
 		}
 	}
 	return math.Sqrt(weight * shared / float64(max(1, len(e))))

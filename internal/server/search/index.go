@@ -50,7 +50,8 @@ func (x Index[T]) Edit(remove []string, add []Addition[T]) Index[T] {
 			p = p.compacted()
 		}
 		for n := len(parts); n > 0 && parts[n-1].shouldMerge(&p); n-- {
-			p, parts = merge(parts[n-1], p), parts[:n-1]
+			p = merge(parts[n-1], p)
+			parts = parts[:n-1]
 		}
 		if p.live() > 0 {
 			parts = append(parts, p)
@@ -104,7 +105,8 @@ func (x Index[T]) Only(groups, names []string) (only Index[T]) {
 		for _, slot := range p.slotsOf(names) {
 			kept.add(slot)
 		}
-		if p = p.only(&kept); p.live() > 0 {
+		p = p.only(&kept)
+		if p.live() > 0 {
 			only.parts = append(only.parts, p)
 		}
 	}
@@ -157,11 +159,13 @@ func build[T Item](additions []Addition[T]) (parts []part[T]) {
 	additions = slices.Clone(additions)
 	slices.SortStableFunc(additions, func(a, b Addition[T]) int { return strings.Compare(a.Group, b.Group) })
 	for len(additions) > 0 {
-		n, size := 1, additions[0].Terms.Len()
+		n := 1
+		size := additions[0].Terms.Len()
 		for ; n < min(len(additions), maxSegment) && size+additions[n].Terms.Len() <= maxPostings; n++ {
 			size += additions[n].Terms.Len()
 		}
-		parts, additions = append(parts, part[T]{segment: buildSegment(additions[:n])}), additions[n:]
+		parts = append(parts, part[T]{segment: buildSegment(additions[:n])})
+		additions = additions[n:]
 	}
 	return parts
 }

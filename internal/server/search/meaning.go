@@ -169,11 +169,13 @@ func (x Index[T]) weighMeaning(m *Meaning, w *workspace) meaning {
 	for i, p := range x.parts {
 		for slot := range p.members {
 			if p.has(slot) {
-				best, percents = max(best, w.scores[i][slot]), percents+p.members[slot].coverage
+				best = max(best, w.scores[i][slot])
+				percents += p.members[slot].coverage
 			}
 		}
 	}
-	coverage, sureness := float64(percents)/float64(100*max(1, x.Len())), min(1, float64(best)/sureScore)
+	coverage := float64(percents) / float64(100*max(1, x.Len()))
+	sureness := min(1, float64(best)/sureScore)
 	wordsShare := 1 - (leastMeaning + (mostMeaning-leastMeaning)*coverage*coverage)
 	weight := nearnessWorth * m.Baseline.stretch(unrelated) * (1 - wordsShare*sureness*sureness)
 	return meaning{task: m.Task, unrelated: unrelated, wordsShare: wordsShare, weight: weight}

@@ -73,7 +73,8 @@ func (p *part[T]) narrow(postings []posting, yield func([]posting)) (live int) {
 		live = len(postings)
 		yield(postings)
 	case len(p.runs)*postingsPerRun > len(postings):
-		if live = len(postings) - p.gone.countAmong(postings); live > 0 {
+		live = len(postings) - p.gone.countAmong(postings)
+		if live > 0 {
 			yield(postings)
 		}
 	default:
@@ -81,7 +82,8 @@ func (p *part[T]) narrow(postings []posting, yield func([]posting)) (live int) {
 			postings = postings[firstFrom(postings, r.from, len(p.members)):]
 			n := firstFrom(postings, r.to, len(p.members))
 			yield(postings[:n])
-			live, postings = live+n, postings[n:]
+			live += n
+			postings = postings[n:]
 		}
 	}
 	return live
@@ -102,9 +104,11 @@ func merge[T Item](a, b part[T]) part[T] {
 	entries := make([]entry, 0, len(left)+len(right))
 	for len(left) > 0 && len(right) > 0 {
 		if left[0] < right[0] {
-			entries, left = append(entries, left[0]), left[1:]
+			entries = append(entries, left[0])
+			left = left[1:]
 		} else {
-			entries, right = append(entries, right[0]), right[1:]
+			entries = append(entries, right[0])
+			right = right[1:]
 		}
 	}
 	return part[T]{segment: newSegment(members, append(append(entries, left...), right...))}

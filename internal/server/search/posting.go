@@ -73,7 +73,8 @@ func sortFrom[T ~uint64](low int, values []T) {
 		}
 		var sum int32
 		for digit, count := range starts {
-			starts[digit], sum = sum, sum+count
+			starts[digit] = sum
+			sum += count
 		}
 		for _, value := range from {
 			at := &starts[value>>shift%(1<<digitBits)]

@@ -145,7 +145,8 @@ func (x Index[T]) findSpans(w *workspace, term int) (holders, named int) {
 		postings := w.buckets[term*len(x.parts)+i].postings
 		inName := countInName(postings)
 		n := x.parts[i].narrow(postings[:inName], add)
-		holders, named = holders+n+x.parts[i].narrow(postings[inName:], add), named+n
+		holders += n + x.parts[i].narrow(postings[inName:], add)
+		named += n
 	}
 	return holders, named
 }
@@ -174,7 +175,8 @@ func (x Index[T]) weigh(w *workspace, typed bool) *query {
 			t.weight *= between(1, fillerShare, w.shortness)
 		}
 		if t.term.kind() == stem && t.impliedBy == nil {
-			total, q.stems = total+t.weight, append(q.stems, queryStem{t.term, t.weight})
+			total += t.weight
+			q.stems = append(q.stems, queryStem{t.term, t.weight})
 		}
 	}
 	gain, padding := searchGain, 0.0

@@ -40,7 +40,8 @@ func (x Index[T]) Rank(q Query) []Hit[T] {
 	}
 	w := workspaces.Get().(*workspace)
 	defer w.release()
-	if w.read(q.Task); q.TypedFloor {
+	w.read(q.Task)
+	if q.TypedFloor {
 		q.Floor = between(typedFloor, shortTypedFloor, w.shortness)
 	}
 	best := ranking[T]{query: x.weigh(w, q.Typed), limit: q.Limit, bar: leastScore(q.Floor)}
@@ -123,12 +124,14 @@ func (r *ranking[T]) consider(p *part[T], scores *[maxSegment]float32) {
 	meaning := &r.query.meaning
 	for slot := 0; ; slot++ {
 		// Meaning adds at most its weight, which spares most vectors a comparison.
-		if slot += firstReaching(scores[slot:len(p.members)], r.bar-meaning.weight); slot == len(p.members) {
+		slot += firstReaching(scores[slot:len(p.members)], r.bar-meaning.weight)
+		if slot == len(p.members) {
 			return
 		} else if !p.has(slot) {
 			continue
 		}
-		m, words := &p.members[slot], scores[slot]
+		m := &p.members[slot]
+		words := scores[slot]
 		similarity, embedded := meaning.similarity(m.vector)
 		share, earned := meaning.shares(similarity, embedded)
 		if score := share*float64(words) + earned; score >= r.bar {
@@ -159,7 +162,8 @@ func (r *ranking[T]) offer(hit Hit[T]) {
 	for at > 0 && (r.hits[at-1].score < hit.score || r.hits[at-1].score == hit.score && r.hits[at-1].name > hit.name) {
 		at--
 	}
-	if r.hits = slices.Insert(r.hits, at, hit); len(r.hits) >= r.limit {
+	r.hits = slices.Insert(r.hits, at, hit)
+	if len(r.hits) >= r.limit {
 		r.hits = r.hits[:r.limit]
 		r.bar = max(r.bar, r.hits[r.limit-1].score)
 	}

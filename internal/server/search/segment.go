@@ -50,7 +50,8 @@ func buildSegment[T Item](additions []Addition[T]) *segment[T] {
 	for _, a := range additions {
 		size += a.Terms.Len()
 	}
-	members, entries := make([]member[T], len(additions)), make([]entry, 0, size)
+	members := make([]member[T], len(additions))
+	entries := make([]entry, 0, size)
 	for slot, a := range additions {
 		terms := a.Terms.decode()
 		members[slot] = member[T]{item: a.Item, name: a.Name, group: a.Group, exclusion: terms.exclusion(), examples: terms.examples(), vector: new(cell), coverage: int(terms.Coverage)}

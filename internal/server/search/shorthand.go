@@ -89,7 +89,8 @@ type implication struct {
 
 // implied holds the shorthand by stem, or for two words by their pair.
 var implied = sync.OnceValue(func() map[term][]implication {
-	all, t := map[term][]implication{}, newTokenizer()
+	all := map[term][]implication{}
+	t := newTokenizer()
 	for line := range strings.Lines(strings.TrimSpace(shorthand)) {
 		typed, meant, _ := strings.Cut(line, ":")
 		var stems []occurrence

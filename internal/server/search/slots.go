@@ -27,7 +27,8 @@ func (s *slotSet) gaps(size int) (runs []run) {
 			if !open {
 				ending = ^word
 			}
-			if bit += bits.TrailingZeros64(ending >> bit); bit >= 64 || i*64+bit >= size {
+			bit += bits.TrailingZeros64(ending >> bit)
+			if bit >= 64 || i*64+bit >= size {
 				break
 			}
 			if open {

@@ -55,7 +55,9 @@ func (a *Analyzer) Analyze(doc *Document) Terms {
 	})
 	if doc.NotFor != "" {
 		wanted, unwanted := termsOf(a.tokenizer, doc.Name+"\n"+doc.Description), termsOf(a.tokenizer, doc.NotFor)
-		header.HasNotFor, header.Wanted, header.Unwanted = 1, uint32(len(wanted)), uint32(len(unwanted))
+		header.HasNotFor = 1
+		header.Wanted = uint32(len(wanted))
+		header.Unwanted = uint32(len(unwanted))
 		for _, t := range slices.Concat(wanted, unwanted) {
 			first = appendRecord(first, t, 0)
 		}
@@ -88,7 +90,8 @@ func (t Terms) decode() (d decodedTerms) {
 	_, _ = binary.Decode(t, binary.LittleEndian, &d.termsHeader) // Analyze wrote it
 	d.others = t[headerBytes:]
 	take := func(records uint32) (list []byte) {
-		list, d.others = d.others[:records*recordBytes], d.others[records*recordBytes:]
+		list = d.others[:records*recordBytes]
+		d.others = d.others[records*recordBytes:]
 		return list
 	}
 	d.named = take(d.Named)

@@ -61,7 +61,8 @@ func newTokenizer() *tokenizer { return &tokenizer{words: map[string]wordTerms{}
 
 // scan calls emit with each word of text and each pair of words that only stop words and punctuation part.
 func (t *tokenizer) scan(text string, emit func(occurrence)) {
-	t.emit, t.last = emit, occurrence{}
+	t.emit = emit
+	t.last = occurrence{}
 	for at := 0; at < len(text); {
 		r, size := utf8.DecodeRuneInString(text[at:])
 		class := classOf(r)
@@ -146,7 +147,8 @@ func (t *tokenizer) identifier(word string) {
 		return
 	}
 	t.word(word)
-	whole, start := t.last, 0
+	whole := t.last
+	start := 0
 	for at := 1; at < len(word); at++ {
 		if startsPart(word, at) {
 			if start == 0 {

@@ -32,7 +32,9 @@ func HasSubject(text string) bool { return len(subjectOf(newTokenizer(), text)) 
 
 // Topics groups tasks. Each group has those that are left with the word that most of them share. It returns the largest few.
 func Topics(tasks []string, most int) (topics []Topic) {
-	t, subjects, left := newTokenizer(), make([]subject, len(tasks)), map[term]int{}
+	t := newTokenizer()
+	subjects := make([]subject, len(tasks))
+	left := map[term]int{}
 	for i, task := range tasks {
 		subjects[i] = subjectOf(t, task)
 		for stem := range subjects[i] {
@@ -41,15 +43,20 @@ func Topics(tasks []string, most int) (topics []Topic) {
 	}
 	for len(topics) < most && len(left) > 0 {
 		shared := slices.MinFunc(slices.Collect(maps.Keys(left)), byCount(left))
-		topic, counts, words := Topic{}, map[term]int{}, subject{}
+		topic := Topic{}
+		counts := map[term]int{}
+		words := subject{}
 		for i, s := range subjects {
 			if s[shared] == "" {
 				continue
 			}
-			topic.Tasks, subjects[i] = append(topic.Tasks, tasks[i]), nil
+			topic.Tasks = append(topic.Tasks, tasks[i])
+			subjects[i] = nil
 			maps.Copy(words, s)
 			for stem := range s {
-				if counts[stem], left[stem] = counts[stem]+1, left[stem]-1; left[stem] == 0 {
+				counts[stem]++
+				left[stem]--
+				if left[stem] == 0 {
 					delete(left, stem)
 				}
 			}

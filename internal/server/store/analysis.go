@@ -86,7 +86,8 @@ func putAnalyses(ctx context.Context, table *ent.AnalysisClient, format int, all
 	// In order of id, so that two replicas cannot deadlock.
 	for ids := range slices.Chunk(slices.Sorted(maps.Keys(all)), perStatement) {
 		rows := table.MapCreateBulk(ids, func(create *ent.AnalysisCreate, i int) {
-			id, a := string(ids[i]), all[ids[i]]
+			id := string(ids[i])
+			a := all[ids[i]]
 			create.SetID(id).SetContentID(id).SetFormat(format).SetBody(a.Body).SetTerms(a.Terms)
 		})
 		if err := rows.OnConflictColumns(analysis.FieldID).UpdateNewValues().Exec(ctx); err != nil {

@@ -14,8 +14,11 @@ import (
 func toIdentity(row *ent.Skill) skill.Skill {
 	s := skill.Skill{ID: row.ID, State: skill.State(row.State), Seed: row.Seed}
 	s.Location = skill.Location{Owner: row.Owner, Collection: skill.CollectionID(row.CollectionID)}
-	s.Source, s.SourcePath, s.ImportedInto = toSource(row.Edges.Source), row.SourcePath, skill.CollectionID(row.ImportedInto)
-	s.Name, s.Imported = row.Name, skill.ContentID(row.ImportedID)
+	s.Source = toSource(row.Edges.Source)
+	s.SourcePath = row.SourcePath
+	s.ImportedInto = skill.CollectionID(row.ImportedInto)
+	s.Name = row.Name
+	s.Imported = skill.ContentID(row.ImportedID)
 	s.Teaching = decodeTeaching(row.Teaching)
 	return s
 }

@@ -31,12 +31,14 @@ func (r *Reader) Since(mark skill.Mark, format int, apply func(skill.Delta)) err
 	if err != nil {
 		return err
 	}
-	delta, keys := skill.Delta{Mark: newest}, map[skill.Kind][]string{}
+	delta := skill.Delta{Mark: newest}
+	keys := map[skill.Kind][]string{}
 	for _, row := range rows {
 		keys[skill.Kind(row.Kind)] = append(keys[skill.Kind(row.Kind)], row.Key)
 		delta.Purged = delta.Purged || skill.Action(row.Action) == skill.Purged
 	}
-	delta.TokensChanged, delta.ProposalsChanged = len(keys[skill.KindToken]) > 0, len(keys[skill.KindProposal]) > 0
+	delta.TokensChanged = len(keys[skill.KindToken]) > 0
+	delta.ProposalsChanged = len(keys[skill.KindProposal]) > 0
 	if err := r.Definitions.loadDefinitions(&delta, keys); err != nil {
 		return err
 	}
@@ -81,7 +83,8 @@ func (r *Reader) everything(newest skill.Mark, format int, apply func(skill.Delt
 
 // TokensSince is Since for tokens, which are followed apart so that no content can delay a revocation.
 func (r *Reader) TokensSince(mark skill.Mark) (delta skill.TokenDelta, err error) {
-	if delta.Mark, err = r.Mark(); err != nil || delta.Mark == mark {
+	delta.Mark, err = r.Mark()
+	if err != nil || delta.Mark == mark {
 		return delta, err
 	}
 	continues, err := r.hasEntry(mark)

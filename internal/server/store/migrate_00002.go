@@ -52,7 +52,8 @@ func (c *converter) exec(statement string, args ...any) (rows int64) {
 		return 0
 	}
 	result, err := c.tx.ExecContext(c.ctx, statement, args...)
-	if c.err = err; err == nil {
+	c.err = err
+	if err == nil {
 		rows, c.err = result.RowsAffected()
 	}
 	return rows

@@ -75,12 +75,16 @@ func (s settings) readHosts(list string) error {
 		if err != nil {
 			host = strings.Trim(address, "[]")
 		}
-		if host, err = url.PathUnescape(host); err != nil || strings.Trim(port, "0123456789") != "" {
+		host, err = url.PathUnescape(host)
+		if err != nil || strings.Trim(port, "0123456789") != "" {
 			return errMalformedURL
 		}
-		hosts, ports, anyPort = append(hosts, host), append(ports, cmp.Or(port, "5432")), anyPort || port != ""
+		hosts = append(hosts, host)
+		ports = append(ports, cmp.Or(port, "5432"))
+		anyPort = anyPort || port != ""
 	}
-	if s["host"] = strings.Join(hosts, ","); anyPort {
+	s["host"] = strings.Join(hosts, ",")
+	if anyPort {
 		s["port"] = strings.Join(ports, ",")
 	}
 	return nil
@@ -140,7 +144,8 @@ func (l libpqSetting) check(where, value string) error {
 // chooseTLS lets a URL that says nothing of TLS do without it, if the server is on this machine and has none. Any other needs it.
 func (s settings) chooseTLS() error {
 	if s["ssl"] == "true" { // as JDBC writes it
-		s["sslmode"], s["ssl"] = cmp.Or(s["sslmode"], "require"), ""
+		s["sslmode"] = cmp.Or(s["sslmode"], "require")
+		s["ssl"] = ""
 	}
 	config, err := pq.NewConfig(s.String())
 	if err != nil {

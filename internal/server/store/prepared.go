@@ -28,7 +28,8 @@ type preparingTx struct {
 }
 
 func (p *preparingTx) prepare(query string) (statement *sql.Stmt, err error) {
-	if statement = p.prepared[query]; statement == nil {
+	statement = p.prepared[query]
+	if statement == nil {
 		statement, err = p.tx.PrepareContext(context.Background(), query)
 		p.prepared[query] = statement
 	}

@@ -120,8 +120,10 @@ func toProposal(row *ent.Proposal) (skill.Proposal, error) {
 
 // Save stores a proposal, whose content must be stored, and logs an action on it. It sets its id if it is new.
 func (tx ProposalWriter) Save(p *skill.Proposal, action skill.Action) error {
-	if p.UpdatedAt = tx.now; p.ID == "" {
-		p.ID, p.CreatedAt = newID("pr"), tx.now
+	p.UpdatedAt = tx.now
+	if p.ID == "" {
+		p.ID = newID("pr")
+		p.CreatedAt = tx.now
 	}
 	details, _ := json.Marshal(p.ProposalDetails) // of plain values
 	row := tx.ent.Proposal.Create().SetID(p.ID).SetCollectionID(string(p.Collection)).SetKind(string(p.Kind))

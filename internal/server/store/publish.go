@@ -29,8 +29,12 @@ func (tx *Tx) Publish(s *skill.Skill, p Publication) error {
 		return err
 	}
 	s.Number++
-	s.Action, s.Author, s.CreatedAt, s.PurgedBy = p.Action, tx.actor, tx.now, ""
-	if s.Approver = ""; p.Author != "" {
+	s.Action = p.Action
+	s.Author = tx.actor
+	s.CreatedAt = tx.now
+	s.PurgedBy = ""
+	s.Approver = ""
+	if p.Author != "" {
 		s.Author, s.Approver = p.Author, tx.actor
 	}
 	if err := tx.putSkillRow(s, p.Bytes+p.FileBytes); err != nil {

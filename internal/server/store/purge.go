@@ -80,12 +80,20 @@ func (tx *Tx) unlinkProposals(id string, s Selection) error {
 	}
 	proposals, err := tx.Proposals.proposals(query)
 	for i := 0; i < len(proposals) && err == nil; i++ {
-		p, action := &proposals[i], skill.Purged
+		p := &proposals[i]
+		action := skill.Purged
 		if p.Pending() {
-			p.State, p.DecidedBy, action = skill.Withdrawn, tx.actor, skill.Withdrawn
+			p.State = skill.Withdrawn
+			p.DecidedBy = tx.actor
+			action = skill.Withdrawn
 		}
-		p.ContentID, p.Rules, p.Lesson, p.Note, p.Bytes = "", nil, skill.Lesson{}, "", 0
-		if err = tx.deleteAll(tx.ent.Comment.Delete().Where(comment.ProposalID(p.ID))); err == nil {
+		p.ContentID = ""
+		p.Rules = nil
+		p.Lesson = skill.Lesson{}
+		p.Note = ""
+		p.Bytes = 0
+		err = tx.deleteAll(tx.ent.Comment.Delete().Where(comment.ProposalID(p.ID)))
+		if err == nil {
 			err = tx.Proposals.Save(p, action)
 		}
 	}

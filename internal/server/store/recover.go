@@ -179,11 +179,13 @@ func (r *recovery) keepRows(ctx context.Context, name string) (err error) {
 	if r.Kept, err = filepath.Abs(name); err != nil {
 		return err
 	}
-	if _, err = Copy(ctx, r.target.location, r.Kept); err == nil {
+	_, err = Copy(ctx, r.target.location, r.Kept)
+	if err == nil {
 		return nil
 	}
 	_ = os.Remove(r.Kept)
-	if r.Kept = ""; skill.Is(err, skill.NotFound) { // it has tables, and no rows
+	r.Kept = ""
+	if skill.Is(err, skill.NotFound) { // it has tables, and no rows
 		return nil
 	}
 	return fmt.Errorf("what %s holds could not be kept, so nothing was changed; recover into a new, empty database: %w", r.target, err)

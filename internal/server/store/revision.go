@@ -24,7 +24,8 @@ func (r *Reader) Revisions(s *skill.Skill, from, limit int) (revisions []skill.R
 			if err := r.loaded(one.TextBytes()); err != nil {
 				return nil, err
 			}
-			revisions, from = append(revisions, one), one.Number-1
+			revisions = append(revisions, one)
+			from = one.Number - 1
 		}
 	}
 	return revisions, nil

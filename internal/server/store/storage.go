@@ -55,7 +55,8 @@ func (r *Reader) storage(users func(column string) func(*sql.Selector)) ([]skill
 	}
 	for _, row := range append(proposals, comments...) {
 		total := byUser[row.Author]
-		total.User, total.ProposedBytes = row.Author, total.ProposedBytes+row.Sum
+		total.User = row.Author
+		total.ProposedBytes += row.Sum
 		byUser[row.Author] = total
 	}
 	return slices.Collect(maps.Values(byUser)), nil

@@ -81,7 +81,8 @@ func (tx AccountWriter) CreateToken(t *skill.Token) error {
 	if _, err := tx.EnsureUser(t.User); err != nil {
 		return err
 	}
-	t.ID, t.CreatedBy = newID("tk"), tx.actor
+	t.ID = newID("tk")
+	t.CreatedBy = tx.actor
 	err := tx.ent.Token.Create().SetID(t.ID).SetHash(t.Hash).SetUserName(t.User).SetRole(string(t.Role)).
 		SetCreatedAt(t.CreatedAt).SetNillableExpiresAt(t.ExpiresAt).SetLabel(t.Label).SetCreatedBy(t.CreatedBy).
 		SetParentID(t.Parent).

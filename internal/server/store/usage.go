@@ -53,7 +53,8 @@ func (tx UsageWriter) addTallies(tallies map[skill.TallyKey]skill.Counts) error 
 	})
 	for keys := range slices.Chunk(slices.Collect(maps.Keys(tallies)), chunk) {
 		rows := tx.ent.Tally.MapCreateBulk(keys, func(row *ent.TallyCreate, i int) {
-			key, counts := keys[i], tallies[keys[i]]
+			key := keys[i]
+			counts := tallies[keys[i]]
 			row.SetID(skill.HashOf(key.Day.String(), key.Skill, strconv.Itoa(key.Revision), key.Project, key.Agent).String())
 			row.SetDay(int(key.Day)).SetSkillID(key.Skill).SetRevision(key.Revision).SetProject(key.Project).SetAgent(key.Agent)
 			row.SetSuggested(counts.Suggested).SetFetched(counts.Fetched).SetInvoked(counts.Invoked)
@@ -209,7 +210,8 @@ func (r UsageReader) EachProject(since skill.Day, visit func(skill.ProjectPins) 
 		rows, err := r.ent.Project.Query().Where(project.DayGTE(int(since))).Order(project.ByID()).Offset(offset).Limit(page).All(r.ctx)
 		for i := 0; i < len(rows) && err == nil; i++ {
 			p := skill.ProjectPins{Project: rows[i].ID, Day: skill.Day(rows[i].Day)}
-			if err = json.Unmarshal([]byte(rows[i].Pins), &p.Pins); err == nil {
+			err = json.Unmarshal([]byte(rows[i].Pins), &p.Pins)
+			if err == nil {
 				err = visit(p)
 			}
 		}

@@ -31,8 +31,11 @@ func toWebhook(row *ent.Webhook) skill.Webhook {
 
 // CreateWebhook stores one that hears of what happens from now on, and sets its id.
 func (tx AccountWriter) CreateWebhook(w *skill.Webhook) error {
-	w.ID, w.CreatedBy, w.CreatedAt = newID("wh"), tx.actor, tx.now
-	w.NotBefore, w.Position = tx.now, tx.mark.Position
+	w.ID = newID("wh")
+	w.CreatedBy = tx.actor
+	w.CreatedAt = tx.now
+	w.NotBefore = tx.now
+	w.Position = tx.mark.Position
 	row := tx.ent.Webhook.Create().SetID(w.ID).SetURL(w.URL).SetSecret(w.Secret).SetOnlyCollection(w.Only)
 	row.SetCreatedAt(w.CreatedAt).SetCreatedBy(w.CreatedBy)
 	row.SetPosition(w.Position).SetNotBefore(w.NotBefore).SetFailures(0).SetLastError("")

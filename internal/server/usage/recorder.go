@@ -68,7 +68,9 @@ func newBatch() skill.UsageBatch {
 // allowanceOf needs the lock.
 func (r *Recorder) allowanceOf(user string) *allowance {
 	if today := skill.DayOf(time.Now()); today != r.today {
-		r.today, r.allowances, r.reported = today, map[string]*allowance{}, map[string]report{}
+		r.today = today
+		r.allowances = map[string]*allowance{}
+		r.reported = map[string]report{}
 	}
 	if r.allowances[user] == nil {
 		r.allowances[user] = &allowance{tallies: map[uint64]bool{}, projects: map[string]bool{}, scopes: map[uint64]bool{}}
@@ -113,7 +115,8 @@ func (r *Recorder) NoteScope(user string, scope skill.ProjectScope) bool {
 	if len(allowed.scopes) >= dailyScopes || len(r.pending.Scopes) >= mostScopes {
 		return false
 	}
-	allowed.scopes[sum], r.pending.Scopes[scope] = true, r.today
+	allowed.scopes[sum] = true
+	r.pending.Scopes[scope] = r.today
 	return true
 }
 
@@ -125,12 +128,14 @@ func (r *Recorder) NotePins(user, project string, pins []skill.Pin) {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	allowed, last := r.allowanceOf(user), r.reported[project]
+	allowed := r.allowanceOf(user)
+	last := r.reported[project]
 	switch {
 	case last.sum == sum && time.Since(last.at) < pinsFresh:
 	case len(r.pending.Pins) >= mostProjects || len(allowed.projects) >= dailyProjects && !allowed.projects[project]:
 	default:
-		allowed.projects[project], r.reported[project] = true, report{sum, time.Now()}
+		allowed.projects[project] = true
+		r.reported[project] = report{sum, time.Now()}
 		r.pending.Pins[project] = skill.ProjectPins{Project: project, Day: r.today, Pins: pins}
 	}
 }
@@ -141,7 +146,8 @@ func (r *Recorder) Keep(user, project string, task skill.KeptTask) {
 	defer r.mu.Unlock()
 	if allowed := r.allowanceOf(user); allowed.tasks < dailyTasks && len(r.pending.Tasks) < mostTasks {
 		allowed.tasks++
-		task.At, task.Chain = time.Now().Truncate(time.Microsecond), skill.HashOf(user, project).String()
+		task.At = time.Now().Truncate(time.Microsecond)
+		task.Chain = skill.HashOf(user, project).String()
 		r.pending.Tasks = append(r.pending.Tasks, task)
 	}
 }
@@ -177,7 +183,8 @@ func (r *Recorder) Popularity() *skill.Popularity {
 func (r *Recorder) take() (batch skill.UsageBatch) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	batch, r.pending = r.pending, newBatch()
+	batch = r.pending
+	r.pending = newBatch()
 	return batch
 }
 

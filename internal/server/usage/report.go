@@ -65,7 +65,8 @@ func (c Counter) Report(ctx context.Context, days int, collection, ref string) (
 	people, err := replica.Read(ctx, c.session, func(db *store.Reader) (map[string]int, error) { return db.Usage.People(filter.Since) })
 	for _, t := range tallies {
 		if e := c.session.View().Newest(t.Key); e != nil {
-			u.Total, u.used = u.Total.Plus(t.Counts), append(u.used, SkillUsage{e, t.Counts, people[e.ID]})
+			u.Total = u.Total.Plus(t.Counts)
+			u.used = append(u.used, SkillUsage{e, t.Counts, people[e.ID]})
 		}
 	}
 	slices.SortFunc(u.used, func(a, b SkillUsage) int {

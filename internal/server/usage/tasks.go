@@ -17,7 +17,8 @@ func Answer(tasks []skill.KeptTask) (prompts []skill.KeptTask) {
 	last := map[string]int{}
 	for _, t := range tasks {
 		if t.Skill == "" {
-			last[t.Chain], prompts = len(prompts), append(prompts, t)
+			last[t.Chain] = len(prompts)
+			prompts = append(prompts, t)
 		} else if at, asked := last[t.Chain]; asked && t.At.Sub(prompts[at].At) <= followsWithin {
 			prompts[at].Skill = cmp.Or(prompts[at].Skill, t.Skill)
 		}
@@ -40,7 +41,8 @@ func Pairings(prompts []skill.KeptTask) (all []Pairing) {
 		}
 		key := [2]string{t.Skill, strings.ToLower(t.Text)}
 		if _, known := places[key]; !known {
-			places[key], all = len(all), append(all, Pairing{Task: t.Text, SkillID: t.Skill})
+			places[key] = len(all)
+			all = append(all, Pairing{Task: t.Text, SkillID: t.Skill})
 		}
 		all[places[key]].Count++
 	}

@@ -35,7 +35,8 @@ func New(options Options) *Recorder {
 
 // Run writes until ctx ends, and once more then.
 func (r *Recorder) Run(ctx context.Context) {
-	flushes, tidies := time.Tick(flushEvery), time.Tick(tidyEvery)
+	flushes := time.Tick(flushEvery)
+	tidies := time.Tick(tidyEvery)
 	work := context.WithoutCancel(ctx) // a batch that is cut off at its commit would be lost
 	for r.attempt(ctx, r.tidy); ; {
 		select {

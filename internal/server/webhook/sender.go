@@ -5,7 +5,6 @@
 package webhook
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -47,7 +46,8 @@ func (s *Sender) Run(ctx context.Context, news func() <-chan struct{}) {
 	defer workers.Wait()
 	var running sync.Map
 	for {
-		changed, retry := news(), never
+		changed := news()
+		retry := never
 		var hooks []skill.Webhook
 		if s.Store.Read(ctx, func(db *store.Reader) (err error) { hooks, err = db.Accounts.Webhooks(); return err }) != nil {
 			retry = lease
@@ -100,8 +100,12 @@ func (s *Sender) step(ctx context.Context, client *http.Client, id string) (time
 	var hook *skill.Webhook
 	var next batch
 	err := s.Store.Read(ctx, func(db *store.Reader) (err error) {
-		if hook, err = db.Accounts.Webhook(id); hook == nil || hook.Stopped {
-			return cmp.Or(err, errEnded)
+		hook, err = db.Accounts.Webhook(id)
+		if hook == nil || hook.Stopped {
+			if err != nil {
+				return err
+			}
+			return errEnded
 		}
 		next, err = nextBatch(db, hook)
 		return err
@@ -151,7 +155,8 @@ func nextBatch(db *store.Reader, hook *skill.Webhook) (batch, error) {
 		if !e.At.Equal(first.At) || e.Action != first.Action || e.Proposal.Collection != first.Proposal.Collection {
 			break
 		}
-		next.events, next.end = append(next.events, e), e.Position
+		next.events = append(next.events, e)
+		next.end = e.Position
 	}
 	collection, err := db.Collections.Get(first.Proposal.Collection)
 	if err != nil || !hook.Hears(collection) {
@@ -167,7 +172,8 @@ func (s *Sender) claim(ctx context.Context, hook *skill.Webhook) (won bool, _ er
 		if err != nil || now == nil || now.Stopped || now.Position != hook.Position || !now.NotBefore.Equal(hook.NotBefore) {
 			return err
 		}
-		won, hook.NotBefore = true, tx.Now().Add(lease)
+		won = true
+		hook.NotBefore = tx.Now().Add(lease)
 		return tx.Accounts.SaveProgress(hook)
 	})
 	return won && err == nil, err
@@ -181,13 +187,17 @@ func (s *Sender) advance(hook *skill.Webhook, sent batch, failure error) {
 	case len(sent.events) == 0:
 		hook.Position = sent.end
 	case failure == nil:
-		hook.Position, hook.Failures, hook.LastError = sent.end, 0, ""
+		hook.Position = sent.end
+		hook.Failures = 0
+		hook.LastError = ""
 	case time.Since(sent.events[0].At) > giveUpAfter:
-		hook.Position, hook.LastError = sent.end, failure.Error()
+		hook.Position = sent.end
+		hook.LastError = failure.Error()
 		s.Log.Error("a webhook's message was dropped after a day of failures", "webhook", hook.ID, "error", failure)
 	default:
 		hook.NotBefore = time.Now().UTC().Add(max(answer.retryAfter, backoff(hook.Failures)))
-		hook.Failures, hook.LastError = hook.Failures+1, failure.Error()
+		hook.Failures++
+		hook.LastError = failure.Error()
 		s.Log.Warn("a webhook failed, and will be tried again", "webhook", hook.ID, "error", failure)
 	}
 }
