@@ -9,7 +9,7 @@ import (
 	"entgo.io/ent/schema/index"
 )
 
-// Skill is a skill's identity and state. Its words are those of its head revision.
+// Skill is a skill's identity and state. Its content is that of its head revision.
 // A deleted skill keeps its row, for its history.
 type Skill struct{ ent.Schema }
 
@@ -58,7 +58,7 @@ func (Skill) Indexes() []ent.Index {
 	}
 }
 
-// Revision fixes all the words that a fetch delivers. A purged one has no content and no rule texts.
+// Revision fixes all the content that a fetch delivers. A purged one has no content and no rule texts.
 type Revision struct{ ent.Schema }
 
 // Fields of a revision.

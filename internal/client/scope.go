@@ -75,7 +75,7 @@ func (c *Client) PinOf(id string) *skill.Pin {
 	return nil
 }
 
-// CheckPin fails unless a fetched skill has the words that its pin, if it has one, was made of. It does not take the server's word for that.
+// CheckPin fails unless a fetched skill has the content that its pin, if it has one, was made of. It does not take the server's word for that.
 func (c *Client) CheckPin(s *Skill, audience skill.Audience) error {
 	pin := c.PinOf(s.Id)
 	if pin == nil || pin.Digest == "" {

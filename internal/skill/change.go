@@ -102,7 +102,7 @@ type Delta struct {
 	Mark
 	// Whole says that the delta describes everything, and what came before is to be forgotten.
 	Whole bool
-	// Purged says that words were erased, so no copy of an earlier revision may be kept.
+	// Purged says that content was erased, so no copy of an earlier revision may be kept.
 	Purged bool
 	// TokensChanged and ProposalsChanged say that the log has news of those too.
 	TokensChanged, ProposalsChanged bool

@@ -43,9 +43,9 @@ func ArgumentsOf(frontmatter JSON) (a Arguments) {
 		return a
 	}
 	keys := frontmatter.Object()
-	const mostNames = 20
+	const maxNames = 20
 	a.Names = strings.Fields(strings.Join(listedNames(keys["arguments"]), " "))
-	a.Names = a.Names[:min(mostNames, len(a.Names))]
+	a.Names = a.Names[:min(maxNames, len(a.Names))]
 	a.Declared = len(a.Names) > 0 || keys["argument-hint"] != nil
 	return a
 }

@@ -117,9 +117,9 @@ func (c *Content) storedPath(name string) string {
 
 // nearFile returns the path of a file that differs in case, in its folder, or by a typo; empty if there is none.
 func (c *Content) nearFile(name string) (nearest string) {
-	const mostEdits = 2
+	const maxEdits = 2
 	wanted := foldPath(strings.ReplaceAll(name, `\`, "/"))
-	best := 2*mostEdits + 2
+	best := 2*maxEdits + 2
 	for _, f := range c.Files {
 		have := foldPath(f.Path)
 		distance := 2 * levenshtein.ComputeDistance(path.Base(wanted), path.Base(have))

@@ -57,9 +57,9 @@ func (j *JSON) UnmarshalJSON(data []byte) (err error) {
 
 // Indented is the value as a person reads it. One that may nest so deeply that its indentation would take megabytes stays on one line.
 func (j JSON) Indented() string {
-	const most = 4 << 20
-	mostDepth := strings.Count(string(j), "[") + strings.Count(string(j), "{")
-	if mostLines := 2*mostDepth + strings.Count(string(j), ","); mostDepth*mostLines > most {
+	const maxIndentBytes = 4 << 20
+	maxDepth := strings.Count(string(j), "[") + strings.Count(string(j), "{")
+	if maxLines := 2*maxDepth + strings.Count(string(j), ","); maxDepth*maxLines > maxIndentBytes {
 		return string(j)
 	}
 	var text bytes.Buffer

@@ -47,7 +47,7 @@ type Proposal struct {
 	// SkillID is empty for a skill that does not exist yet. Base is the revision that the proposal was made against.
 	SkillID string
 	Base    int
-	// ContentID and Rules are the proposed words. They are gone once it is withdrawn or purged.
+	// ContentID and Rules are the proposed content. They are gone once it is withdrawn or purged.
 	ContentID ContentID
 	Rules     []Rule
 	// Action is that of the revision that approval makes.

@@ -2,7 +2,7 @@ package skill
 
 import "time"
 
-// Revision is a skill as one change left it. It fixes all the words that a fetch delivers.
+// Revision is a skill as one change left it. It fixes all the content that a fetch delivers.
 type Revision struct {
 	Content
 	ContentID ContentID
@@ -18,18 +18,18 @@ type Revision struct {
 	Approver string
 	// Commit is the one in the skill's source that the content came from; empty if none.
 	Commit string
-	// PurgedBy is who erased the revision's words; empty if nobody did. A purged revision has only the skill's name.
+	// PurgedBy is who erased the revision's content; empty if nobody did. A purged revision has only the skill's name.
 	PurgedBy string
 }
 
-// Purged reports whether the revision's words were erased.
+// Purged reports whether the revision's content was erased.
 func (r *Revision) Purged() bool { return r.PurgedBy != "" }
 
 // WordsDigest covers all that the revision fixes: its content, with its files, and its rules' texts. Lock files hold it: never change it.
 func (r *Revision) WordsDigest() string {
-	words := string(r.ContentID)
+	covered := string(r.ContentID)
 	for _, rule := range r.Rules {
-		words += "\n" + rule.Fingerprint()
+		covered += "\n" + rule.Fingerprint()
 	}
-	return Digest([]byte(words))
+	return Digest([]byte(covered))
 }

@@ -23,7 +23,7 @@ const (
 	Private Layer = "PRIVATE"
 )
 
-// Origin says whose words a skill holds.
+// Origin says whose content a skill holds.
 type Origin string
 
 // The origins of a skill.

@@ -27,7 +27,7 @@ type Sourced struct {
 	Source
 	// Path is the skill's folder in the source.
 	Path string `json:"path"`
-	// Commit is the one that the words came from. It is empty if they are in none.
+	// Commit is the one that the content came from. It is empty if the content is in none.
 	Commit string `json:"commit,omitempty"`
 }
 

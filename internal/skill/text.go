@@ -60,8 +60,8 @@ func Shorten(text string, limit int) string {
 
 // ListNames joins the first few names, and counts the rest of a total.
 func ListNames(names []string, total int) string {
-	const most = 10
-	shown := names[:min(most, len(names))]
+	const maxShown = 10
+	shown := names[:min(maxShown, len(names))]
 	text := OneLine(strings.Join(shown, ", "))
 	if total > len(shown) {
 		text += fmt.Sprintf(" and %d more", total-len(shown))

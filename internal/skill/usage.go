@@ -75,7 +75,7 @@ func (c Counts) Plus(o Counts) Counts {
 	return Counts{c.Suggested + o.Suggested, c.Fetched + o.Fetched, c.Invoked + o.Invoked}
 }
 
-// Taken is how often the skill's words reached an agent.
+// Taken is how often the skill's content reached an agent.
 func (c Counts) Taken() int64 { return c.Fetched + c.Invoked }
 
 // TallyKey is what uses are counted by. It does not say who.

@@ -19,7 +19,7 @@ func HiddenCharacters(text string) (findings []Finding) {
 		if at < 0 {
 			at, severe = firstConcealed(line), false
 		}
-		if at >= 0 && counts[severe] < mostDangers {
+		if at >= 0 && counts[severe] < maxDangers {
 			counts[severe]++
 			r, _ := utf8.DecodeRuneInString(line[at:])
 			message := fmt.Sprintf("hidden character %U: a model reads what a reviewer cannot see", r)

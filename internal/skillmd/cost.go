@@ -6,8 +6,8 @@ import "bytes"
 // block's length times its markup, so a megabyte of unclosed brackets would take minutes.
 // Its memory grows with the lines and the markup, and in a table with the rows times the widest.
 func IsQuickToParse(source []byte) bool {
-	const mostSteps = 300_000_000 // half a second at worst
-	const mostNodes = 200_000     // 40 MB at worst
+	const maxSteps = 300_000_000 // half a second at worst
+	const maxNodes = 200_000     // 40 MB at worst
 	var steps, nodes int64
 	var b block
 	for line := range bytes.Lines(source) {
@@ -18,7 +18,7 @@ func IsQuickToParse(source []byte) bool {
 		}
 		b.add(line)
 	}
-	return steps+b.steps() <= mostSteps && nodes+b.nodes() <= mostNodes
+	return steps+b.steps() <= maxSteps && nodes+b.nodes() <= maxNodes
 }
 
 // A block measures the lines between two blank ones.

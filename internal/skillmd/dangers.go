@@ -35,8 +35,8 @@ var credentials = sync.OnceValue(func() []credential {
 	}
 })
 
-// mostDangers bounds the findings of each kind in one text.
-const mostDangers = 200
+// maxDangers bounds the findings of each kind in one text.
+const maxDangers = 200
 
 // Dangers finds the credentials and the hidden characters in a text.
 func Dangers(text string) []Finding {
@@ -50,7 +50,7 @@ func Credentials(text string) (findings []Finding) {
 	for line := range strings.Lines(text) {
 		number++
 		for _, c := range present {
-			if len(findings) < mostDangers && slices.ContainsFunc(c.pattern.FindAllString(line, -1), looksReal) {
+			if len(findings) < maxDangers && slices.ContainsFunc(c.pattern.FindAllString(line, -1), looksReal) {
 				findings = append(findings, Finding{Line: number, Message: "this looks like " + c.kind + "; remove it and revoke it", Severe: true})
 			}
 		}

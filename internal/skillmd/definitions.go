@@ -24,9 +24,9 @@ func ParseValue(data []byte) (skill.JSON, error) {
 		return "", err
 	}
 	text = Unpaste(text)
-	const mostBrackets = 50_000 // the parser of JSON with comments recurses without a bound
-	if strings.Count(text, "[")+strings.Count(text, "{") > mostBrackets {
-		return "", skill.Errorf(skill.TooLarge, "the file has more than %d lists and objects", mostBrackets)
+	const maxBrackets = 50_000 // the parser of JSON with comments recurses without a bound
+	if strings.Count(text, "[")+strings.Count(text, "{") > maxBrackets {
+		return "", skill.Errorf(skill.TooLarge, "the file has more than %d lists and objects", maxBrackets)
 	}
 	// JSON never goes to YAML, which would reject its surrogate pairs and read its comments as keys.
 	if standard, err := hujson.Standardize([]byte(text + "\n")); err == nil {

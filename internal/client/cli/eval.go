@@ -97,11 +97,11 @@ func (opts *evalOptions) run(ctx context.Context, a *app, c *client.Client, args
 	return nil
 }
 
-func atLeast(a *app, figure string, value, least float64) bool {
-	if value < least {
-		a.notef("skillgraph: %s is %.3f, below the threshold of %v", figure, value, least)
+func atLeast(a *app, figure string, value, threshold float64) bool {
+	if value < threshold {
+		a.notef("skillgraph: %s is %.3f, below the threshold of %v", figure, value, threshold)
 	}
-	return value >= least
+	return value >= threshold
 }
 
 func evalCases(ctx context.Context, a *app, c *client.Client, args []string) (cases []evalCase, _ error) {

@@ -43,7 +43,7 @@ type fetchOptions struct {
 	revision func() *int
 }
 
-// fetching makes a command of what is done with a fetched skill. If it delivers the skill's words, that counts as a use.
+// fetching makes a command of what is done with a fetched skill. If it delivers the skill's content, that counts as a use.
 func fetching(a *app, command *cobra.Command, delivers bool, run func(*cache.Copy) error) *cobra.Command {
 	var o fetchOptions
 	command.Args = cobra.MinimumNArgs(1)

@@ -108,9 +108,9 @@ func (s *streams) readText(path string) (string, error) {
 // message joins the words of a task or message; a lone "-" is standard input.
 func (s *streams) message(words []string) (string, error) {
 	if len(words) == 1 && words[0] == "-" {
-		const most = 8 << 20
-		data, err := s.readAtMost(s.in, most+1)
-		if len(data) > most {
+		const maxMessageBytes = 8 << 20
+		data, err := s.readAtMost(s.in, maxMessageBytes+1)
+		if len(data) > maxMessageBytes {
 			return "", skill.Errorf(skill.TooLarge, "standard input is larger than the limit of 8 MiB")
 		}
 		return string(data), err

@@ -35,8 +35,8 @@ func (e *Event) SkillNames() []string {
 func (e *Event) DollarNames() []string { return firstGroups(dollarName(), e.Prompt) }
 
 func firstGroups(pattern *regexp.Regexp, text string) (found []string) {
-	const most = 10
-	for _, match := range pattern.FindAllStringSubmatch(text, most) {
+	const maxMatches = 10
+	for _, match := range pattern.FindAllStringSubmatch(text, maxMatches) {
 		found = append(found, match[1])
 	}
 	return skill.Distinct(found)

@@ -36,12 +36,12 @@ func (r *reply) claim(e *harness.Event) (ours bool) {
 		if ours {
 			claims = append(claims, mine)
 		}
-		return json.Marshal(claims[max(0, len(claims)-mostClaims):])
+		return json.Marshal(claims[max(0, len(claims)-maxClaims):])
 	})
 	return ours
 }
 
-const mostClaims = 32
+const maxClaims = 32
 
 // fingerprint tells the events of a few seconds apart, and is too short to give a prompt away.
 func fingerprint(parts ...string) string { return skill.HashOf(parts...).String()[:5] }

@@ -15,7 +15,7 @@ type State string
 
 // The states of a pin that is not current.
 const (
-	// Outdated has a newer revision with other words.
+	// Outdated has a newer revision with other content.
 	Outdated State = "outdated"
 	// Retired is archived or deleted. Its pin still holds.
 	Retired State = "retired"

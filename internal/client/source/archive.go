@@ -10,8 +10,8 @@ import (
 	"strings"
 )
 
-// mostRuleBytes bounds the .gitignore files of one archive, together.
-const mostRuleBytes = 1 << 20
+// maxRuleBytes bounds the .gitignore files of one archive, together.
+const maxRuleBytes = 1 << 20
 
 // IgnoredIn returns Ignores for the paths in an archive; nil if that has no .gitignore.
 func (l *Local) IgnoredIn(archive fs.FS) func(name string) bool {
@@ -56,7 +56,7 @@ func writeOutline(dir string, archive fs.FS, names []string) error {
 		return err
 	}
 	defer root.Close()
-	room := int64(mostRuleBytes)
+	room := int64(maxRuleBytes)
 	for _, name := range names {
 		var rules []byte
 		if info, err := fs.Stat(archive, name); err == nil && isRules(name) {

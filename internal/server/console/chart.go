@@ -17,10 +17,10 @@ func drawDays(tallies []skill.Tally, span int) (template.HTML, error) {
 	span = max(2, span)
 	first := skill.DayOf(time.Now()) - skill.Day(span-1)
 	byDay := map[string]skill.Counts{}
-	most := int64(1)
+	highest := int64(1)
 	for _, t := range tallies {
 		byDay[t.Key] = t.Counts
-		most = max(most, t.Suggested, t.Fetched, t.Invoked)
+		highest = max(highest, t.Suggested, t.Fetched, t.Invoked)
 	}
 	line := func(class string, count func(skill.Counts) int64) chartdraw.Series {
 		series := chartdraw.ContinuousSeries{Style: chartdraw.Style{ClassName: "line " + class}}
@@ -37,7 +37,7 @@ func drawDays(tallies []skill.Tally, span int) (template.HTML, error) {
 		Width: 900, Height: 240, Canvas: blank,
 		Background:     chartdraw.Style{ClassName: "blank", Padding: chartdraw.Box{Top: 20, Left: 24, Right: 30, Bottom: 16}},
 		XAxis:          chartdraw.XAxis{Style: axis, TickStyle: axis, Ticks: dayTicks(first, span), GridMajorStyle: hidden, GridMinorStyle: hidden},
-		YAxis:          chartdraw.YAxis{Style: axis, TickStyle: axis, Ticks: countTicks(most), Zero: chartdraw.GridLine{Style: hidden}, GridMajorStyle: hidden, GridMinorStyle: hidden},
+		YAxis:          chartdraw.YAxis{Style: axis, TickStyle: axis, Ticks: countTicks(highest), Zero: chartdraw.GridLine{Style: hidden}, GridMajorStyle: hidden, GridMinorStyle: hidden},
 		YAxisSecondary: chartdraw.YAxis{Style: hidden, GridMajorStyle: hidden, GridMinorStyle: hidden},
 		Series: []chartdraw.Series{
 			line("suggested", func(c skill.Counts) int64 { return c.Suggested }),
@@ -61,12 +61,12 @@ func dayTicks(first skill.Day, span int) (ticks []chartdraw.Tick) {
 	return ticks
 }
 
-// countTicks returns a few round numbers, from 0 to most or more.
-func countTicks(most int64) (ticks []chartdraw.Tick) {
+// countTicks returns a few round numbers, from 0 to highest or more.
+func countTicks(highest int64) (ticks []chartdraw.Tick) {
 	const steps = 4
-	least := math.Ceil(float64(most) / steps)
-	unit := math.Pow(10, math.Floor(math.Log10(least)))
-	step := unit * math.Ceil(least/unit)
+	minStep := math.Ceil(float64(highest) / steps)
+	unit := math.Pow(10, math.Floor(math.Log10(minStep)))
+	step := unit * math.Ceil(minStep/unit)
 	for i := range steps + 1 {
 		ticks = append(ticks, chartdraw.Tick{Value: float64(i) * step, Label: strconv.Itoa(i * int(step))})
 	}

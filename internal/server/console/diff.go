@@ -13,23 +13,23 @@ import (
 // A diffLine reads Text, Changed, Rest. The last two are set where it replaces, or is replaced by, a similar line.
 type diffLine struct{ Kind, Text, Changed, Rest string }
 
-// mostLines bounds a diff on a page, and mostAskedLines one that a reviewer has asked to see whole.
-const mostLines, mostAskedLines = 5000, 100_000
+// maxLines bounds a diff on a page, and maxAskedLines one that a reviewer has asked to see whole.
+const maxLines, maxAskedLines = 5000, 100_000
 
 // hunkHeading has how many lines a hunk takes from each side; one, where it does not say.
 var hunkHeading = lazy.Regexp(`^@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@`)
 
 // fileDiffLines parts a diff of several files.
-func fileDiffLines(diff string) []diffLine { return firstDiffLines(diff, mostLines) }
+func fileDiffLines(diff string) []diffLine { return firstDiffLines(diff, maxLines) }
 
 // firstDiffLines counts each hunk's lines, so that none can pass for a heading.
-func firstDiffLines(diff string, most int) (lines []diffLine) {
+func firstDiffLines(diff string, limit int) (lines []diffLine) {
 	kinds := map[byte]string{'+': "added", '-': "removed", ' ': "same"}
 	left := 0 // of the hunk's lines, with each that is on both sides counted twice
-	for i, line := range strings.SplitN(diff, "\n", most+1) {
+	for i, line := range strings.SplitN(diff, "\n", limit+1) {
 		switch hunk := hunkHeading().FindStringSubmatch(line); {
 		case line == "" || line[0] == '\\':
-		case i == most:
+		case i == limit:
 			lines = append(lines, diffLine{Kind: "cut"})
 		case hunk != nil:
 			before, _ := strconv.Atoi(cmp.Or(hunk[1], "1"))

@@ -83,13 +83,13 @@ func showEditor(v *visit) error {
 	return showForm(v, page, nil)
 }
 
-// ownProposal returns the words of the caller's open proposal to change a skill, which another would replace; nil if there is none.
+// ownProposal returns the content of the caller's open proposal to change a skill, which another would replace; nil if there is none.
 func ownProposal(v *visit, e *catalog.Entry) *catalog.Entry {
-	const most = 10 // those of its examples and its rules are among them
+	const maxOwnProposals = 10 // those of its examples and its rules are among them
 	if skill.IsProposalID(e.ID) || !v.mustPropose(e.Location) {
 		return nil
 	}
-	own, err := v.Proposals().List(v.r.Context(), proposal.Filter{States: skill.PendingStates, Author: v.User, SkillID: e.ID}, most, "")
+	own, err := v.Proposals().List(v.r.Context(), proposal.Filter{States: skill.PendingStates, Author: v.User, SkillID: e.ID}, maxOwnProposals, "")
 	if err != nil {
 		return nil
 	}

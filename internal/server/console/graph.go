@@ -11,7 +11,7 @@ import (
 // A skill's neighbourhood is three columns: the skills that refer to it, the skill, and what it uses.
 const (
 	nodeWidth, nodeHeight, rowHeight, columnWidth = 230, 44, 54, 330
-	mostInColumn, labelLength                     = 25, 26
+	maxInColumn, labelLength                      = 25, 26
 )
 
 type graphPage struct {
@@ -89,10 +89,10 @@ func usersOf(v *visit, e *catalog.Entry) (nodes []node) {
 }
 
 func capped(nodes []node) []node {
-	if len(nodes) <= mostInColumn {
+	if len(nodes) <= maxInColumn {
 		return nodes
 	}
-	return append(nodes[:mostInColumn], node{Name: fmt.Sprintf("and %d more", len(nodes)-mostInColumn), Class: "definition"})
+	return append(nodes[:maxInColumn], node{Name: fmt.Sprintf("and %d more", len(nodes)-maxInColumn), Class: "definition"})
 }
 
 // curve crosses the gap that starts at x.

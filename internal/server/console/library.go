@@ -131,12 +131,12 @@ func searchLibrary(v *visit, page *libraryPage) (err error) {
 	return err
 }
 
-func findElsewhere(v *visit, collections []*skill.Collection, options catalog.ListOptions, most int) (found []*catalog.Entry) {
+func findElsewhere(v *visit, collections []*skill.Collection, options catalog.ListOptions, limit int) (found []*catalog.Entry) {
 	for _, c := range collections {
 		more, _ := v.View().Of(c).Filtered(options) // the same filter has just passed
 		found = append(found, more...)
-		if len(found) >= most {
-			return found[:most]
+		if len(found) >= limit {
+			return found[:limit]
 		}
 	}
 	return found

@@ -8,9 +8,9 @@ import (
 )
 
 const (
-	// offered is how many matches an agent gets unless it asks for more; a person sees fewMatches, or on request mostMatches.
-	offered, fewMatches, mostMatches = 3, 10, 50
-	shownTerms                       = 6
+	// offered is how many matches an agent gets unless it asks for more; a person sees fewMatches, or on request maxMatches.
+	offered, fewMatches, maxMatches = 3, 10, 50
+	shownTerms                      = 6
 )
 
 // matches is what a task finds.
@@ -37,7 +37,7 @@ func matchTask(v *visit, task string) (*matches, error) {
 	}
 	shown := fewMatches
 	if v.form.Has("more") {
-		shown = mostMatches
+		shown = maxMatches
 	}
 	nearest, err := v.Match(v.r.Context(), catalog.MatchOptions{Task: task, First: shown, MinConfidence: new(0.0)})
 	found := &matches{WordsOnly: v.MatchedBy() == "words", More: len(nearest) == fewMatches && shown == fewMatches}

@@ -48,7 +48,7 @@ func askToReplace(v *visit, p registry.Promotion, conflict error) (err error) {
 	if page.Shared == nil || p.Force && page.Shared.Number == *p.ExpectedRevision { // the conflict is of another kind
 		return conflict
 	}
-	before, after := wordsOf(page.Shared), wordsOf(page.Private)
+	before, after := revisionWithBody(page.Shared), revisionWithBody(page.Private)
 	after.Content = registry.Promotion{KeepFiles: true}.ContentOver(&after.Content, &before.Content)
 	page.OnlyTheirs = after.Files[len(page.Private.Files):]
 	diff, err := v.Compare(v.r.Context(), before, after)
@@ -59,8 +59,8 @@ func askToReplace(v *visit, p registry.Promotion, conflict error) (err error) {
 	return v.render(http.StatusConflict, "promote", "Replace "+page.Shared.Name, page)
 }
 
-// wordsOf returns a skill's revision with its body.
-func wordsOf(e *catalog.Entry) skill.Revision {
+// revisionWithBody returns a skill's revision with its body.
+func revisionWithBody(e *catalog.Entry) skill.Revision {
 	r := e.Revision
 	r.Content = *e.Content()
 	return r

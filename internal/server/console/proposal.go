@@ -92,14 +92,14 @@ func proposedLines(v *visit, diff string, whole bool) ([]diffLine, error) {
 		return fileDiffLines(diff), nil
 	}
 	const lineBytes = 200
-	if err := v.Meter.Reserve(lineBytes * int64(min(strings.Count(diff, "\n"), mostAskedLines))); err != nil {
+	if err := v.Meter.Reserve(lineBytes * int64(min(strings.Count(diff, "\n"), maxAskedLines))); err != nil {
 		return nil, err
 	}
-	return firstDiffLines(diff, mostAskedLines), nil
+	return firstDiffLines(diff, maxAskedLines), nil
 }
 
 func readProposals(v *visit, page *proposalPage) ([]skill.Proposal, error) {
-	const mostOfBatch = 25
+	const maxBatchProposals = 25
 	if !skill.IsBatchID(page.ID) {
 		p, err := v.Proposals().Get(v.r.Context(), page.ID)
 		if err != nil {
@@ -107,7 +107,7 @@ func readProposals(v *visit, page *proposalPage) ([]skill.Proposal, error) {
 		}
 		return []skill.Proposal{*p}, nil
 	}
-	batch, err := v.Proposals().List(v.r.Context(), proposal.Filter{Batch: page.ID, States: skill.PendingStates}, mostOfBatch, "")
+	batch, err := v.Proposals().List(v.r.Context(), proposal.Filter{Batch: page.ID, States: skill.PendingStates}, maxBatchProposals, "")
 	if err != nil {
 		return nil, err
 	}

@@ -146,7 +146,7 @@ func carryOver(v *visit, page editPage, gone error) error {
 	return showForm(v, page, skill.Errorf(skill.NotFound, "what you were editing is gone; save again to keep your text as a new skill, which will have none of its files"))
 }
 
-// successorOf returns the shared skill that a private one was promoted to, at the revision that has the words of the one that was edited.
+// successorOf returns the shared skill that a private one was promoted to, at the revision that has the content of the one that was edited.
 func successorOf(v *visit, private *catalog.Entry, edited int) *skill.Skill {
 	base, err := v.FetchByID(v.r.Context(), private.ID, &edited)
 	if err != nil || private.Action != skill.Promoted {

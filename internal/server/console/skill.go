@@ -69,7 +69,7 @@ func (p *skillPage) Keys() (keys []key) {
 	return keys
 }
 
-// isLayoutAlone reports whether metadata is a layout as an import writes one, with no other words in it.
+// isLayoutAlone reports whether metadata is a layout as an import writes one, with nothing else in it.
 func (p *skillPage) isLayoutAlone(metadata any) bool {
 	keys, _ := metadata.(map[string]any)
 	layout, recorded := p.Layout()

@@ -39,7 +39,7 @@ func (d *knownDigests) of(ctx context.Context, session *registry.Session, entrie
 }
 
 func servedDigest(ctx context.Context, session *registry.Session, e *catalog.Entry) (string, error) {
-	// Each skill is a piece of work of its own, between which the caller's other requests get a turn.
+	// Each skill is a piece of work of its own, between which the caller's other requests get a slot.
 	defer session.Meter.WorkWhenDue()
 	defer session.Meter.Sent()
 	if err := session.Meter.Check(); err != nil {

@@ -15,8 +15,8 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-// mostArchiveBytes leaves room in an answer for the files as they are read, and for the zip's own entries.
-const mostArchiveBytes = budget.MaxAnswerBytes / 2
+// maxArchiveBytes leaves room in an answer for the files as they are read, and for the zip's own entries.
+const maxArchiveBytes = budget.MaxAnswerBytes / 2
 
 // PluginRoutes returns those of a Claude Code marketplace, which has a plugin for each collection that the caller sees.
 func PluginRoutes(g *gate.Gate) map[string]gate.Route {
@@ -45,7 +45,7 @@ func serveMarketplace(w http.ResponseWriter, session *registry.Session, base *ur
 		manifest := manifestOf(c, view)
 		plugin := map[string]any{"name": manifest.Name, "description": manifest.Description, "version": manifest.Version}
 		plugin["source"] = map[string]string{"source": "archive", "url": base.JoinPath("collections", name, "plugin.zip").String()}
-		if commands || sizeOf(view) > mostArchiveBytes || c.ID != "" && requiresOthers(view) {
+		if commands || sizeOf(view) > maxArchiveBytes || c.ID != "" && requiresOthers(view) {
 			delete(plugin, "version") // Claude Code compares the folder
 			plugin["source"] = map[string]string{"source": "command", "command": shellquote.Join("skillgraph", "plugin", name, "--url", base.String())}
 		}
@@ -88,7 +88,7 @@ func servePlugin(w http.ResponseWriter, r *http.Request, session *registry.Sessi
 		}
 	}
 	view := session.View()
-	if sizeOf(view) > mostArchiveBytes {
+	if sizeOf(view) > maxArchiveBytes {
 		const format = "the collection is larger than 20 MiB, the limit for an archive; " +
 			"`skillgraph plugin %s` writes it as a folder"
 		return skill.Errorf(skill.TooLarge, format, c.Name())

@@ -38,12 +38,12 @@ func (t *tools) graph(_ context.Context, in arguments) (mcp.Content, error) {
 }
 
 func row(label string, names []string) string {
-	const most = 100
+	const maxNames = 100
 	switch {
 	case len(names) == 0:
 		return label + ": none\n"
-	case len(names) > most:
-		return fmt.Sprintf("%s: %s and %d more\n", label, strings.Join(names[:most], ", "), len(names)-most)
+	case len(names) > maxNames:
+		return fmt.Sprintf("%s: %s and %d more\n", label, strings.Join(names[:maxNames], ", "), len(names)-maxNames)
 	}
 	return label + ": " + strings.Join(names, ", ") + "\n"
 }

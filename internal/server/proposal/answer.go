@@ -9,7 +9,7 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-// Reject closes a proposal. Its words stay, so that an import does not offer them again.
+// Reject closes a proposal. Its content stays, so that an import does not offer it again.
 func (q Queue) Reject(ctx context.Context, id, comment string) (*skill.Proposal, error) {
 	return q.change(ctx, id, func(tx publish.Tx, p *skill.Proposal, c *skill.Collection) error {
 		if err := q.checkDecision(c, p); err != nil {
@@ -24,7 +24,7 @@ func (q Queue) Reject(ctx context.Context, id, comment string) (*skill.Proposal,
 	})
 }
 
-// Withdraw closes a pending or rejected proposal and erases its words. That is for its author, or an admin.
+// Withdraw closes a pending or rejected proposal and erases its content. That is for its author, or an admin.
 func (q Queue) Withdraw(ctx context.Context, id string) (*skill.Proposal, error) {
 	return q.change(ctx, id, func(tx publish.Tx, p *skill.Proposal, _ *skill.Collection) error {
 		switch {

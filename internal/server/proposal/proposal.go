@@ -141,7 +141,7 @@ func (q Queue) Conflict(ctx context.Context, p *skill.Proposal) (string, error) 
 	return "", err
 }
 
-// ProposedSkill returns what a fetch would deliver after a proposal, under the proposal's id. It is nil if that has no words.
+// ProposedSkill returns what a fetch would deliver after a proposal, under the proposal's id. It is nil if that has no content.
 func (q Queue) ProposedSkill(ctx context.Context, p *skill.Proposal) (*catalog.Entry, error) {
 	return replica.Read(ctx, q.session, func(db *store.Reader) (*catalog.Entry, error) { return proposedSkill(db, q.session.View(), p) })
 }
@@ -156,11 +156,11 @@ func proposedSkill(db *store.Reader, view *catalog.View, p *skill.Proposal) (*ca
 	} else if content == nil {
 		return nil, skill.Errorf(skill.Conflict, "%s has just changed; ask again", p.ID)
 	}
-	words := skill.Revision{
+	revision := skill.Revision{
 		Content: *content, ContentID: p.ContentID, Rules: p.Rules,
 		Number: p.Version, Action: p.Action, Origin: skill.UserWritten, Author: p.Author, CreatedAt: p.UpdatedAt,
 	}
-	return view.Resolve(&skill.Skill{ID: p.ID, Location: p.Location(), Revision: words}), nil
+	return view.Resolve(&skill.Skill{ID: p.ID, Location: p.Location(), Revision: revision}), nil
 }
 
 // Fetch returns the skill that a proposal would make, so that it can be tried. Its version stands for a revision.
@@ -181,17 +181,17 @@ func (q Queue) Fetch(ctx context.Context, id string, version *int) (*catalog.Ent
 	return q.ProposedSkill(ctx, p)
 }
 
-// Digest is what an approval must name. It changes with the proposal's words, with what they
-// were made against, and with the tool commands and schemas that they would deliver.
+// Digest is what an approval must name. It changes with the proposal's content, with what that
+// was made against, and with the tool commands and schemas that it would deliver.
 func (q Queue) Digest(ctx context.Context, p *skill.Proposal) (string, error) {
 	proposed, err := q.ProposedSkill(ctx, p)
 	return digestOf(p, proposed), err
 }
 
 func digestOf(p *skill.Proposal, proposed *catalog.Entry) string {
-	words := ""
+	contentDigest := ""
 	if proposed != nil {
-		words = proposed.Digest()
+		contentDigest = proposed.Digest()
 	}
-	return skill.HashOf(p.ID, strconv.Itoa(p.Version), strconv.Itoa(p.Base), words).String()
+	return skill.HashOf(p.ID, strconv.Itoa(p.Version), strconv.Itoa(p.Base), contentDigest).String()
 }

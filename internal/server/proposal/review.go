@@ -49,8 +49,8 @@ func (q Queue) Examine(ctx context.Context, p *skill.Proposal) (_ *Examined, err
 	return e, err
 }
 
-// mostDependents bounds a review's list of them.
-const mostDependents = 100
+// maxDependents bounds a review's list of them.
+const maxDependents = 100
 
 // Review examines a proposal that the session has read, against the revision that it was made from.
 func (q Queue) Review(ctx context.Context, p *skill.Proposal) (*Review, error) {
@@ -67,7 +67,7 @@ func (q Queue) Review(ctx context.Context, p *skill.Proposal) (*Review, error) {
 	} else if err := q.reviewSkill(ctx, p, r); err != nil {
 		return nil, err
 	}
-	r.Dependents = r.Dependents[:min(mostDependents, len(r.Dependents))]
+	r.Dependents = r.Dependents[:min(maxDependents, len(r.Dependents))]
 	return r, q.session.Hold(len(r.Diff))
 }
 
@@ -103,11 +103,11 @@ func (q Queue) reviewSkill(ctx context.Context, p *skill.Proposal, r *Review) er
 	return q.reviewExamples(ctx, p, proposed, r)
 }
 
-// reviewExamples adds the proposal's lesson to the diff, and tries the examples with the proposed words, which may be nil.
-func (q Queue) reviewExamples(ctx context.Context, p *skill.Proposal, words *catalog.Entry, r *Review) error {
+// reviewExamples adds the proposal's lesson to the diff, and tries the examples with the proposed content, which may be nil.
+func (q Queue) reviewExamples(ctx context.Context, p *skill.Proposal, proposed *catalog.Entry, r *Review) error {
 	r.Diff += review.LessonDiff(p.Lesson)
 	r.Findings = append(review.LessonFindings(p.Lesson), r.Findings...)
-	if words == nil || !p.Pending() {
+	if proposed == nil || !p.Pending() {
 		return nil
 	}
 	view, err := q.homeOf(ctx, p)
@@ -122,7 +122,7 @@ func (q Queue) reviewExamples(ctx context.Context, p *skill.Proposal, words *cat
 	if current != nil && current.Archived() {
 		current = nil
 	}
-	r.Shifts = view.Shifts(current, words.Taught(teaching.After(p.Lesson)))
+	r.Shifts = view.Shifts(current, proposed.Taught(teaching.After(p.Lesson)))
 	return nil
 }
 
@@ -176,12 +176,12 @@ func unreviewedRequirements(view *catalog.View, proposed *catalog.Entry) (found 
 
 // lookalikes matches the proposed description where the skill would be.
 func lookalikes(view *catalog.View, p *skill.Proposal, proposed *catalog.Entry) []catalog.Match {
-	const most = 5
+	const maxSimilar = 5
 	if proposed.UserOnly {
 		return nil
 	}
 	task := proposed.Name + " " + skill.Shorten(proposed.Description, 1000)
-	matches := view.Match(catalog.MatchOptions{Task: task, First: most + 1})
+	matches := view.Match(catalog.MatchOptions{Task: task, First: maxSimilar + 1})
 	matches = slices.DeleteFunc(matches, func(m catalog.Match) bool { return m.Item.ID == p.SkillID })
-	return matches[:min(most, len(matches))]
+	return matches[:min(maxSimilar, len(matches))]
 }

@@ -51,10 +51,10 @@ func (s *Session) ChangesSince(ctx context.Context, mark string) (*catalog.ListC
 	if err != nil {
 		return nil, err
 	}
-	const mostEntries = 2 * skill.MaxPage
+	const maxEntries = 2 * skill.MaxPage
 	view := s.View()
 	return replica.Read(ctx, s.Session, func(db *store.Reader) (*catalog.ListChange, error) {
-		log, ok, err := db.ChangesBetween(view.Watched(), since, view.Mark().Position, mostEntries)
+		log, ok, err := db.ChangesBetween(view.Watched(), since, view.Mark().Position, maxEntries)
 		if !ok {
 			return nil, err
 		}

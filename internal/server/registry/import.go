@@ -166,7 +166,7 @@ type importer struct {
 	// location and route are the target's, as the last transaction found them.
 	location skill.Location
 	route    access.Route
-	// offering says that the caller only offers words. Such proposals claim no source, and are a person's act.
+	// offering says that the caller only offers content. Such proposals claim no source, and are a person's act.
 	offering bool
 }
 

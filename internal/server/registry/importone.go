@@ -82,7 +82,7 @@ func (im *importer) publishOne(tx publish.Tx, current *skill.Skill, c candidate)
 }
 
 // unchanged records that the file and the registry agree, whoever wrote the skill last. The file's next change then loses nobody's work.
-// A newer commit is not recorded, since the words are in the older one too.
+// A newer commit is not recorded, since the content is in the older one too.
 func (im *importer) unchanged(tx publish.Tx, current *skill.Skill, from *skill.Sourced) (ImportResult, error) {
 	result := ImportResult{Outcome: Unchanged}
 	if current.Archived() {

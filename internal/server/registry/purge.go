@@ -35,7 +35,7 @@ type Remnant struct {
 	Revision           int
 }
 
-// Purge erases the words of a revision and of the skill's others that have the same, or with no revision, of all.
+// Purge erases the content of a revision and of the skill's others that have the same, or with no revision, of all.
 // An admin may purge a shared skill, and an owner their private one.
 func (s *Session) Purge(ctx context.Context, id string, revision *int, dryRun bool) (*Purged, error) {
 	var p purge
@@ -121,7 +121,7 @@ func (p *purge) unlink(revision *int) error {
 	return p.findRemnants(contents, selection.Rules)
 }
 
-// choose picks the revisions that hold the words of the numbered one, without the head's.
+// choose picks the revisions that hold the content of the numbered one, without the head's.
 func (p *purge) choose(number *int) (selection store.Selection, err error) {
 	if number == nil {
 		return selection, nil
@@ -146,7 +146,7 @@ func (p *purge) choose(number *int) (selection store.Selection, err error) {
 	return selection, nil
 }
 
-// unlinkCopies erases the same words from the archived copy that a promotion left in its author's layer.
+// unlinkCopies erases the same content from the archived copy that a promotion left in its author's layer.
 func (p *purge) unlinkCopies(copies []skill.Skill, selection store.Selection, contents []skill.ContentID) error {
 	for _, private := range copies {
 		for _, selection.Content = range contents {

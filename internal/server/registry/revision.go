@@ -56,7 +56,7 @@ func (s *Session) fetchRevision(ctx context.Context, number int, find func(*stor
 }
 
 // locate finds the skill that the caller means by ref, even if it is archived or deleted.
-// Of several such with one name, it is the one that changed last. It may lack its words, but for the name.
+// Of several such with one name, it is the one that changed last. It may lack its content, but for the name.
 func (s *Session) locate(db *store.Reader, ref string) (*skill.Skill, error) {
 	live, notFound := s.View().Find(ref)
 	if notFound == nil {

@@ -64,8 +64,8 @@ func (s *Session) PurgeUser(ctx context.Context, user string, dryRun bool) (free
 
 // purgeSome erases a few of a user's private skills, so that others can write in between.
 func purgeSome(tx *store.Tx, user string) (more bool, err error) {
-	const mostSkills, mostBytes = 200, 4 << 20
-	skills, err := tx.StoredSkills(user, mostSkills, mostBytes)
+	const maxSkills, maxBytes = 200, 4 << 20
+	skills, err := tx.StoredSkills(user, maxSkills, maxBytes)
 	if err != nil {
 		return false, err
 	}

@@ -42,7 +42,7 @@ func (c *Credential) Watch(ctx context.Context, meter *budget.Meter, scope *skil
 
 // stack returns the layers of a scope in the newest snapshot, and the signal that there is a newer one.
 func (c *Credential) stack(ctx context.Context, scope *skill.Scope) (*catalog.Stack, <-chan struct{}, error) {
-	session := &Session{Credential: c} // without the meter, whose turns and memory belong to another goroutine
+	session := &Session{Credential: c} // without the meter, whose slots and memory belong to another goroutine
 	session.state.Store(c.replica.state.Load())
 	if err := session.Use(ctx, scope); err != nil {
 		return nil, nil, err

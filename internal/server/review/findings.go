@@ -10,8 +10,8 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skillmd"
 )
 
-// mostOfAKind bounds the findings of each kind, so that many of one cannot crowd out another.
-const mostOfAKind = 30
+// maxPerKind bounds the findings of each kind, so that many of one cannot crowd out another.
+const maxPerKind = 30
 
 var (
 	link       = lazy.Regexp(`(?i)\b(?:https?|s?ftp|wss?|ssh|git)://[^\s<>"'` + "`" + `)\]]+`)
@@ -27,14 +27,14 @@ type findings struct {
 func (f *findings) add(kind Kind, file string, line int, message string) {
 	f.count[kind]++
 	switch {
-	case f.count[kind] <= mostOfAKind:
+	case f.count[kind] <= maxPerKind:
 		f.all = append(f.all, Finding{Kind: kind, File: file, Line: line, Message: skill.OneLine(message)})
-	case f.count[kind] == mostOfAKind+1:
+	case f.count[kind] == maxPerKind+1:
 		f.all = append(f.all, Finding{Kind: kind, File: file, Message: "there are more of this kind, which are not listed"})
 	}
 }
 
-// Findings returns what is newly risky in the proposed words, and then what the linter says of them.
+// Findings returns what is newly risky in the proposed content, and then what the linter says of it.
 func (c *Change) Findings() []Finding {
 	if c.After.ContentID == "" {
 		return nil

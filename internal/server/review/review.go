@@ -21,7 +21,7 @@ type Change struct {
 	Blobs map[string][]byte
 }
 
-// Finding is something in the proposed words that deserves a look.
+// Finding is something in the proposed content that deserves a look.
 type Finding struct {
 	Kind Kind
 	File string
@@ -33,7 +33,7 @@ type Finding struct {
 // Kind sorts findings.
 type Kind string
 
-// Lint is what the linter says of the proposed words. Each of the others is a risk that the skill did not have before.
+// Lint is what the linter says of the proposed content. Each of the others is a risk that the skill did not have before.
 const (
 	Lint            Kind = "LINT"
 	Script          Kind = "SCRIPT"

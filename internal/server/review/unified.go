@@ -7,12 +7,12 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 )
 
-const mostLines = 50_000
+const maxLines = 50_000
 
 // unified compares two texts, each of which is empty or ends in a line break.
 // Comparing takes hundreds of bytes for each line, so texts of very many get one hunk, from their first difference to their last.
 func unified(beforeLabel, afterLabel, before, after string) string {
-	if before == after || strings.Count(before, "\n")+strings.Count(after, "\n") <= mostLines {
+	if before == after || strings.Count(before, "\n")+strings.Count(after, "\n") <= maxLines {
 		return udiff.Unified(beforeLabel, afterLabel, before, after)
 	}
 	skipped := 0

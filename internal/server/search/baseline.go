@@ -71,7 +71,7 @@ func (b *Baseline) stretch(unrelated float64) float64 {
 		}
 	}
 	if distance <= 0 {
-		return mostStretch
+		return maxStretch
 	}
-	return min(mostStretch, (1-unrelated)*pairs/distance)
+	return min(maxStretch, (1-unrelated)*pairs/distance)
 }

@@ -191,5 +191,5 @@ func lowering(wanted, unwanted float64) float64 {
 	if unwanted <= wanted {
 		return 1
 	}
-	return notForLeast + (notForMost-notForLeast)*wanted/unwanted
+	return minNotForFactor + (maxNotForFactor-minNotForFactor)*wanted/unwanted
 }

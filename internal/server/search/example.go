@@ -30,7 +30,7 @@ type sketched struct {
 func sketchAll[T Item](members []member[T]) (all []sketched) {
 	for slot := range members {
 		for _, e := range members[slot].examples {
-			s := sketched{slot: int32(slot), needed: leastLikeness * leastLikeness * float32(len(e))}
+			s := sketched{slot: int32(slot), needed: minLikeness * minLikeness * float32(len(e))}
 			for _, t := range e {
 				s.add(t)
 			}
@@ -45,10 +45,10 @@ func (p *part[T]) scoreExamples(q *query, scores *[maxSegment]float32) {
 	if len(p.sketches) == 0 {
 		return
 	}
-	asked, most := q.sketch()
+	asked, bounds := q.sketch()
 	last := int32(-1)
 	for i := range p.sketches {
-		if s := &p.sketches[i]; most[s.shared(&asked)] > s.needed && s.slot != last {
+		if s := &p.sketches[i]; bounds[s.shared(&asked)] > s.needed && s.slot != last {
 			_, earned := nearest(p.members[s.slot].examples, q)
 			scores[s.slot] += float32(earned)
 			last = s.slot
@@ -57,7 +57,7 @@ func (p *part[T]) scoreExamples(q *query, scores *[maxSegment]float32) {
 }
 
 // sketch returns that of the task, and for each number of shared bits, the most that as many stems times their share can be.
-func (q *query) sketch() (s sketch, most [257]float32) {
+func (q *query) sketch() (s sketch, bounds [257]float32) {
 	shares := make([]float64, len(q.stems))
 	for i, stem := range q.stems {
 		s.add(stem.term)
@@ -68,15 +68,15 @@ func (q *query) sketch() (s sketch, most [257]float32) {
 	var sum float64
 	for n, share := range shares {
 		sum -= share
-		most[max(1, n+1-len(shares)+distinct)] = float32(float64(n+1) * sum) // several stems may have one bit
+		bounds[max(1, n+1-len(shares)+distinct)] = float32(float64(n+1) * sum) // several stems may have one bit
 	}
-	return s, most
+	return s, bounds
 }
 
 // nearest returns the place of the example that is most like a task, and what that earns. It earns 0 if none is near.
 func nearest(examples []example, q *query) (at int, earned float64) {
 	for i, e := range examples {
-		if score := nearExampleWorth * (e.likeness(q) - leastLikeness) / (1 - leastLikeness); score > earned {
+		if score := nearExampleWorth * (e.likeness(q) - minLikeness) / (1 - minLikeness); score > earned {
 			at, earned = i, score
 		}
 	}

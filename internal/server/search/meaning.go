@@ -176,7 +176,7 @@ func (x Index[T]) weighMeaning(m *Meaning, w *workspace) meaning {
 	}
 	coverage := float64(percents) / float64(100*max(1, x.Len()))
 	sureness := min(1, float64(best)/sureScore)
-	wordsShare := 1 - (leastMeaning + (mostMeaning-leastMeaning)*coverage*coverage)
+	wordsShare := 1 - (minMeaning + (maxMeaning-minMeaning)*coverage*coverage)
 	weight := nearnessWorth * m.Baseline.stretch(unrelated) * (1 - wordsShare*sureness*sureness)
 	return meaning{task: m.Task, unrelated: unrelated, wordsShare: wordsShare, weight: weight}
 }

@@ -84,7 +84,7 @@ func TestNotForLowersItsParaphraseAndAttractsNone(t *testing.T) {
 	q.Floor, q.Limit = 0, 1
 	hit := expect(t, x, q, "accounts")[0]
 	checkExplanation(t, hit)
-	if hit.notFor > notForMost {
+	if hit.notFor > maxNotForFactor {
 		t.Errorf("a paraphrase of not_for has the factor %v", hit.notFor)
 	}
 }

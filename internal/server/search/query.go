@@ -63,8 +63,8 @@ var workspaces = sync.Pool{New: func() any {
 
 // release returns the workspace to the pool, unless a long task or many new words have made it large.
 func (w *workspace) release() {
-	const mostTerms, mostWords = 512, 20_000
-	if len(w.terms) <= mostTerms && len(w.tokenizer.words) <= mostWords {
+	const maxTerms, maxWords = 512, 20_000
+	if len(w.terms) <= maxTerms && len(w.tokenizer.words) <= maxWords {
 		clear(w.places)
 		clear(w.buckets) // they would keep old segments alive
 		clear(w.spans)

@@ -44,7 +44,7 @@ func (x Index[T]) Rank(q Query) []Hit[T] {
 	if q.TypedFloor {
 		q.Floor = between(typedFloor, shortTypedFloor, w.shortness)
 	}
-	best := ranking[T]{query: x.weigh(w, q.Typed), limit: q.Limit, bar: leastScore(q.Floor)}
+	best := ranking[T]{query: x.weigh(w, q.Typed), limit: q.Limit, bar: minScore(q.Floor)}
 	x.scoreWords(best.query, w)
 	best.query.meaning = x.weighMeaning(q.Meaning, w)
 	for i := range x.parts {
@@ -104,8 +104,8 @@ func confidence(score float64) float64 {
 	return score * score / (score*score + evenScore*evenScore)
 }
 
-// leastScore is a little below the score that has a confidence, and above 0.
-func leastScore(confidence float64) float64 {
+// minScore is a little below the score that has a confidence, and above 0.
+func minScore(confidence float64) float64 {
 	const rounding = 0.999
 	return max(math.SmallestNonzeroFloat64, evenScore*math.Sqrt(rounding*confidence/(1-rounding*confidence)))
 }

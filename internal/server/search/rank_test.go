@@ -120,7 +120,7 @@ func TestNotForLowersANearerRequestAndAttractsNone(t *testing.T) {
 
 	expect(t, without, Query{Task: "search local folders"}, "research", "shell")
 	lowered := expect(t, with, Query{Task: "search local folders"}, "shell", "research")[1]
-	if factor := lowered.Explanation().NotForFactor; factor < notForLeast || factor > notForMost {
+	if factor := lowered.Explanation().NotForFactor; factor < minNotForFactor || factor > maxNotForFactor {
 		t.Errorf("not_for's factor is %v", factor)
 	}
 	checkExplanation(t, lowered)

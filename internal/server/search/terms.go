@@ -38,8 +38,8 @@ type Analyzer struct {
 
 // Analyze reads a document.
 func (a *Analyzer) Analyze(doc *Document) Terms {
-	const mostWords = 100_000
-	if a.tokenizer == nil || len(a.tokenizer.words) > mostWords {
+	const maxWords = 100_000
+	if a.tokenizer == nil || len(a.tokenizer.words) > maxWords {
 		a.tokenizer = newTokenizer()
 	}
 	header := termsHeader{Coverage: uint32(doc.coverage())}

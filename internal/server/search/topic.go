@@ -31,7 +31,7 @@ func subjectOf(t *tokenizer, task string) subject {
 func HasSubject(text string) bool { return len(subjectOf(newTokenizer(), text)) > 0 }
 
 // Topics groups tasks. Each group has those that are left with the word that most of them share. It returns the largest few.
-func Topics(tasks []string, most int) (topics []Topic) {
+func Topics(tasks []string, limit int) (topics []Topic) {
 	t := newTokenizer()
 	subjects := make([]subject, len(tasks))
 	left := map[term]int{}
@@ -41,7 +41,7 @@ func Topics(tasks []string, most int) (topics []Topic) {
 			left[stem]++
 		}
 	}
-	for len(topics) < most && len(left) > 0 {
+	for len(topics) < limit && len(left) > 0 {
 		shared := slices.MinFunc(slices.Collect(maps.Keys(left)), byCount(left))
 		topic := Topic{}
 		counts := map[term]int{}

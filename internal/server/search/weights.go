@@ -60,20 +60,20 @@ const (
 	// About 1 in 12 prompts that need no skill reaches these floors, which are for long prompts and for short ones.
 	typedFloor, shortTypedFloor = 0.42, 0.22
 
-	// A request nearer to not_for keeps notForMost of its score if barely so, and notForLeast if only not_for fits.
-	notForLeast, notForMost = 0.1, 0.6
+	// A request nearer to not_for keeps maxNotForFactor of its score if barely so, and minNotForFactor if only not_for fits.
+	minNotForFactor, maxNotForFactor = 0.1, 0.6
 
 	// passageBytes is how much of a document is embedded: about what a small model reads.
 	passageBytes = 1000
-	// Meaning's share of a score runs from leastMeaning, where the model read little of each
-	// document and words know better, to mostMeaning, where it read all.
-	leastMeaning, mostMeaning = 0.17, 0.6
+	// Meaning's share of a score runs from minMeaning, where the model read little of each
+	// document and words know better, to maxMeaning, where it read all.
+	minMeaning, maxMeaning = 0.17, 0.6
 	// As the best score by words falls from sureScore to 0, meaning takes over, so that a pure paraphrase can pass the floor.
 	sureScore = 0.42
 	// nearnessWorth puts nearness on the scale of words, so that off-topic requests pass the floor no more often.
 	nearnessWorth = 1.15
-	// mostStretch is a little more than E5 needs, whose tasks and documents have different prefixes.
-	mostStretch = 1.4
+	// maxStretch is a little more than E5 needs, whose tasks and documents have different prefixes.
+	maxStretch = 1.4
 	// sameCosine is reached only by texts that a model cannot tell apart.
 	sameCosine = 0.999
 )
@@ -100,6 +100,6 @@ const (
 	recurrencePower = 1.5
 	// Examples let a document meet more tasks by chance. It loses by this power of how much they add to it, so that it crowds out no other.
 	dilutionPower = 0.3
-	// An example earns nearExampleWorth as its likeness to the task rises from leastLikeness to 1.
-	nearExampleWorth, leastLikeness = 0.6, 0.45
+	// An example earns nearExampleWorth as its likeness to the task rises from minLikeness to 1.
+	nearExampleWorth, minLikeness = 0.6, 0.45
 )

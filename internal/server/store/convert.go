@@ -29,7 +29,7 @@ func toSkill(row *ent.Skill) (s skill.Skill, err error) {
 	return s, err
 }
 
-// toRevisionRecord returns a revision without its words.
+// toRevisionRecord returns a revision without its content.
 func toRevisionRecord(row *ent.Revision) skill.Revision {
 	return skill.Revision{
 		ContentID: skill.ContentID(row.ContentID), Number: row.Number, Action: skill.Action(row.Action), Origin: skill.Origin(row.Origin),
@@ -37,7 +37,7 @@ func toRevisionRecord(row *ent.Revision) skill.Revision {
 	}
 }
 
-// toRevision returns a revision with the words that were loaded. Without them it has its skill's name.
+// toRevision returns a revision with the content that was loaded. Without any, it has its skill's name.
 func toRevision(row *ent.Revision, skillName string) (r skill.Revision, err error) {
 	r = toRevisionRecord(row)
 	r.Name = skillName

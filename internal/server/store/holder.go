@@ -12,7 +12,7 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-// HolderOfContent returns a revision that has a content and that someone may see, as its skill without its words.
+// HolderOfContent returns a revision that has a content and that someone may see, as its skill without that content.
 // Failing that it returns such a proposal, as a skill that has the proposal's id and name.
 func (r *Reader) HolderOfContent(v skill.Viewer, id skill.ContentID) (*skill.Skill, error) {
 	return r.holder(v, revision.ContentID(string(id)), proposal.ContentID(string(id)))

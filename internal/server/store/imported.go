@@ -23,14 +23,14 @@ func (tx *Tx) SaveSource(s *skill.Skill) error {
 	return tx.logSkill(skill.Imported, s, s.Listing())
 }
 
-// MovedAway returns the skills with a slug that were imported into a collection, and are in another now. They lack their words.
+// MovedAway returns the skills with a slug that were imported into a collection, and are in another now. They lack their content.
 func (r *Reader) MovedAway(from skill.CollectionID, slug string) (moved []skill.Skill, _ error) {
 	rows, err := r.ent.Skill.Query().Where(
 		entskill.SlugID(symbolID(skill.KindSkill, slug)), entskill.Owner(""), notDeleted(),
 		entskill.SourceIDNotNil(), entskill.ImportedInto(string(from)),
 	).WithSource().WithHead().All(r.ctx)
 	for _, row := range rows {
-		if s, _ := toSkill(row); s.Collection != from { // without words, that cannot fail
+		if s, _ := toSkill(row); s.Collection != from { // without content, that cannot fail
 			moved = append(moved, s)
 		}
 	}

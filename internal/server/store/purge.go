@@ -37,8 +37,8 @@ func (s Selection) of(id string) []predicate.Revision {
 	return where
 }
 
-// Unlink takes the words from revisions of a skill, and returns those revisions, oldest first, without their words.
-// A skill whose newest revision is among them is deleted. The words stay stored until DeleteUnused.
+// Unlink takes the content from revisions of a skill, and returns those revisions, oldest first, without their content.
+// A skill whose newest revision is among them is deleted. The content stays stored until DeleteUnused.
 func (tx *Tx) Unlink(s *skill.Skill, selection Selection) ([]skill.Revision, error) {
 	rows, err := tx.ent.Revision.Query().Where(selection.of(s.ID)...).Order(revision.ByNumber()).All(tx.ctx)
 	if err != nil || len(rows) == 0 {
@@ -68,7 +68,7 @@ func (tx *Tx) Unlink(s *skill.Skill, selection Selection) ([]skill.Revision, err
 	return convertAll(rows, toRevisionRecord), tx.logSkill(skill.Purged, s, s.Listing())
 }
 
-// unlinkProposals takes the same words from the skill's proposals, with their notes and comments, which may quote them.
+// unlinkProposals takes the same content from the skill's proposals, with their notes and comments, which may quote it.
 // One that was still pending is withdrawn.
 func (tx *Tx) unlinkProposals(id string, s Selection) error {
 	query := tx.ent.Proposal.Query().Where(proposal.SkillID(id))

@@ -11,7 +11,7 @@ func (r *Reader) Revisions(s *skill.Skill, from, limit int) (revisions []skill.R
 	const perQuery = 5 // so that their memory is counted before it is much
 	for len(revisions) < limit && from > 0 {
 		query := r.ent.Revision.Query().Where(revision.SkillID(s.ID), revision.NumberLTE(from))
-		withWords(query)
+		withContent(query)
 		rows, err := query.Order(ent.Desc(revision.FieldNumber)).Limit(min(perQuery, limit-len(revisions))).All(r.ctx)
 		if err != nil || len(rows) == 0 {
 			return revisions, err

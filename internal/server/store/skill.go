@@ -17,7 +17,7 @@ import (
 
 // Skill returns the skill with an id, even a deleted one. Like every lookup of one thing, it is nil if there is none.
 func (r *Reader) Skill(id string) (*skill.Skill, error) {
-	return r.firstSkill(r.ent.Skill.Query().Where(entskill.ID(id)).WithHead(withWords))
+	return r.firstSkill(r.ent.Skill.Query().Where(entskill.ID(id)).WithHead(withContent))
 }
 
 // SkillSeenBy is Skill for an id that someone typed. One that they may not know of is nil too.
@@ -25,7 +25,7 @@ func (r *Reader) SkillSeenBy(v skill.Viewer, id string) (*skill.Skill, error) {
 	if !skill.IsText(id) { // PostgreSQL would reject the query
 		return nil, nil
 	}
-	return r.firstSkill(r.ent.Skill.Query().Where(entskill.ID(id), seenBy(v)).WithHead(withWords))
+	return r.firstSkill(r.ent.Skill.Query().Where(entskill.ID(id), seenBy(v)).WithHead(withContent))
 }
 
 // Pinned returns the skills that someone may know of, each as it was at a pin's revision, in no order.
@@ -39,7 +39,7 @@ func (r *Reader) Pinned(v skill.Viewer, pins []skill.Pin) ([]skill.Skill, error)
 	return r.asOfRevisions(r.ent.Revision.Query().Where(revision.IDIn(ids...), revision.HasSkillWith(seenBy(v))))
 }
 
-// EarlierHolders returns a page of the revisions of a collection's skills that only a pin can deliver, and whose words hold a name.
+// EarlierHolders returns a page of the revisions of a collection's skills that only a pin can deliver, and whose content holds a name.
 func (r *Reader) EarlierHolders(id skill.CollectionID, name string, offset, limit int) ([]skill.Skill, error) {
 	inContent := revision.HasContentWith(content.Or(content.BodyContains(name), content.HeaderContains(name)))
 	return r.asOfRevisions(r.ent.Revision.Query().Order(revision.ByID()).Offset(offset).Limit(limit).Where(
@@ -51,7 +51,7 @@ func (r *Reader) EarlierHolders(id skill.CollectionID, name string, offset, limi
 
 // asOfRevisions returns the skill of each revision, as it was then.
 func (r *Reader) asOfRevisions(query *ent.RevisionQuery) ([]skill.Skill, error) {
-	withWords(query)
+	withContent(query)
 	rows, err := query.WithSkill(func(s *ent.SkillQuery) { s.WithSource() }).All(r.ctx)
 	if err != nil {
 		return nil, err
@@ -71,11 +71,11 @@ func (r *Reader) asOfRevisions(query *ent.RevisionQuery) ([]skill.Skill, error) 
 
 // SeededSkill returns the skill that began as the built-in with a slug.
 func (r *Reader) SeededSkill(seed string) (*skill.Skill, error) {
-	return r.firstSkill(r.ent.Skill.Query().Where(entskill.Seed(seed)).WithHead(withWords))
+	return r.firstSkill(r.ent.Skill.Query().Where(entskill.Seed(seed)).WithHead(withContent))
 }
 
 // Namesake returns the live skill of a layer that has a slug, or else the one that had it and changed last.
-// Of its words it has only the name: Skill reads the rest.
+// Of its content it has only the name: Skill reads the rest.
 func (r *Reader) Namesake(l skill.Location, slug string) (*skill.Skill, error) {
 	query := r.ent.Skill.Query().Where(entskill.SlugID(symbolID(skill.KindSkill, slug)), at(l))
 	rows, err := query.WithSource().WithHead().All(r.ctx)
@@ -132,7 +132,7 @@ func (r *Reader) firstSkill(query *ent.SkillQuery) (*skill.Skill, error) {
 
 func notDeleted() predicate.Skill { return entskill.StateNotIn(texts(skill.DeletedStates)...) }
 
-// withWords loads all that a revision delivers.
-func withWords(query *ent.RevisionQuery) {
+// withContent loads all that a revision delivers.
+func withContent(query *ent.RevisionQuery) {
 	query.WithContent(func(c *ent.ContentQuery) { c.WithFiles() }).WithRuleTexts()
 }

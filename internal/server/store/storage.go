@@ -62,7 +62,7 @@ func (r *Reader) storage(users func(column string) func(*sql.Selector)) ([]skill
 	return slices.Collect(maps.Values(byUser)), nil
 }
 
-// StoredSkills returns up to limit of a user's private skills that still have words, and stops once they take some bytes.
+// StoredSkills returns up to limit of a user's private skills that still have content, and stops once they take some bytes.
 // Each has only its identity and its name.
 func (r *Reader) StoredSkills(user string, limit int, bytes int64) ([]skill.Skill, error) {
 	rows, err := r.ent.Skill.Query().Where(entskill.Owner(user), entskill.StoredBytesGT(0)).Limit(limit).All(r.ctx)

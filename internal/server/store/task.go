@@ -11,8 +11,8 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-// mostTasks bounds those that are kept. The oldest make room.
-const mostTasks = 20_000
+// maxTasks bounds those that are kept. The oldest make room.
+const maxTasks = 20_000
 
 func (tx UsageWriter) addTasks(tasks []skill.KeptTask) error {
 	for some := range slices.Chunk(tasks, chunk) {
@@ -28,7 +28,7 @@ func (tx UsageWriter) addTasks(tasks []skill.KeptTask) error {
 	if len(tasks) == 0 {
 		return nil
 	}
-	last, err := tx.ent.Task.Query().Order(task.ByAt(sql.OrderDesc())).Offset(mostTasks - 1).Select(task.FieldAt).First(tx.ctx)
+	last, err := tx.ent.Task.Query().Order(task.ByAt(sql.OrderDesc())).Offset(maxTasks - 1).Select(task.FieldAt).First(tx.ctx)
 	if err != nil {
 		return ent.MaskNotFound(err)
 	}
@@ -54,7 +54,7 @@ func (tx UsageWriter) DeleteTasksBefore(t time.Time) error {
 	return err
 }
 
-// ForgetTask erases the words of each kept prompt that has them. The rows stay, so that their fetches follow no earlier prompt.
+// ForgetTask erases the text of each kept prompt that has it. The rows stay, so that their fetches follow no earlier prompt.
 func (tx UsageWriter) ForgetTask(text string) error {
 	tx.purged = true
 	return tx.ent.Task.Update().Where(task.TextEqualFold(text)).SetText("").Exec(tx.ctx)

@@ -20,8 +20,8 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-// mostProjects bounds those whose pins are known. The ones that were heard from longest ago make room.
-const mostProjects = 1000
+// maxProjects bounds those whose pins are known. The ones that were heard from longest ago make room.
+const maxProjects = 1000
 
 // Add adds a batch to what is stored. It is not logged.
 func (tx UsageWriter) Add(b *skill.UsageBatch) error {
@@ -116,7 +116,7 @@ func (tx UsageWriter) putPins(projects map[string]skill.ProjectPins) (err error)
 			return err
 		}
 	}
-	oldest, err := tx.ent.Project.Query().Order(project.ByDay(sql.OrderDesc())).Offset(mostProjects).IDs(tx.ctx)
+	oldest, err := tx.ent.Project.Query().Order(project.ByDay(sql.OrderDesc())).Offset(maxProjects).IDs(tx.ctx)
 	if err == nil && len(oldest) > 0 {
 		_, err = tx.ent.Project.Delete().Where(project.IDIn(oldest...)).Exec(tx.ctx)
 	}

@@ -30,7 +30,7 @@ type SuggestedExample struct {
 
 // Misses returns the largest groups. They are for editors.
 func (u *Report) Misses(ctx context.Context) (misses []Miss, _ error) {
-	const mostGroups, mostTasks = 50, 5
+	const maxGroups, maxTasks = 50, 5
 	if err := u.counter.session.Require(skill.Editor); err != nil {
 		return nil, err
 	}
@@ -42,18 +42,18 @@ func (u *Report) Misses(ctx context.Context) (misses []Miss, _ error) {
 			tasks = append(tasks, t.Text)
 		}
 	}
-	for _, topic := range search.Topics(tasks, mostGroups) {
+	for _, topic := range search.Topics(tasks, maxGroups) {
 		distinct := skill.Distinct(topic.Tasks)
-		misses = append(misses, Miss{Words: topic.Words, Count: len(topic.Tasks), Tasks: distinct[:min(mostTasks, len(distinct))]})
+		misses = append(misses, Miss{Words: topic.Words, Count: len(topic.Tasks), Tasks: distinct[:min(maxTasks, len(distinct))]})
 	}
 	return misses, err
 }
 
 // SuggestedExamples returns those for the skills that the caller maintains, most frequent first.
 func (u *Report) SuggestedExamples(ctx context.Context) ([]SuggestedExample, error) {
-	const most = 200
+	const maxExamples = 200
 	all, err := u.counter.suggestedExamples(ctx, u.filter.Since, u.covers)
-	return all[:min(most, len(all))], err
+	return all[:min(maxExamples, len(all))], err
 }
 
 func (c Counter) suggestedExamples(ctx context.Context, since skill.Day, wanted func(*catalog.Entry) bool) (all []SuggestedExample, _ error) {
@@ -88,8 +88,8 @@ func (c Counter) keptPrompts(ctx context.Context, since skill.Day) ([]skill.Kept
 	if kept == 0 {
 		return nil, nil
 	}
-	const mostBytes = 12 << 20 // of all that are kept
-	if err := c.session.Meter.Reserve(mostBytes); err != nil {
+	const maxBytes = 12 << 20 // of all that are kept
+	if err := c.session.Meter.Reserve(maxBytes); err != nil {
 		return nil, err
 	}
 	tasks, err := replica.Read(ctx, c.session, func(db *store.Reader) ([]skill.KeptTask, error) { return db.Usage.Tasks(time.Now().Add(-kept)) })

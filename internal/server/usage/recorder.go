@@ -15,8 +15,8 @@ import (
 
 const (
 	// These bound what waits for the database. Past them, uses go uncounted.
-	mostTallies, mostProjects, mostTasks = 50_000, 200, 5000
-	mostScopes                           = 2000
+	maxTallies, maxProjects, maxTasks = 50_000, 200, 5000
+	maxScopes                         = 2000
 	// These bound what one user adds to the database in a day, on one replica.
 	dailyTallies, dailyProjects, dailyTasks = 2000, 50, 2000
 	dailyScopes                             = 200
@@ -91,13 +91,13 @@ func (r *Recorder) Count(user string, use *skill.Use, kind skill.UseKind, id str
 	}
 	r.totals = r.totals.Plus(skill.CountOf(kind))
 	r.add(key, skill.CountOf(kind))
-	if user != "" && kind != skill.Suggested && len(r.pending.Visits) < mostTallies {
+	if user != "" && kind != skill.Suggested && len(r.pending.Visits) < maxTallies {
 		r.pending.Visits[skill.Visit{Skill: id, Person: skill.HashOf(id, user).String()}] = r.today
 	}
 }
 
 func (r *Recorder) add(key skill.TallyKey, counts skill.Counts) {
-	if sum, known := r.pending.Tallies[key]; known || len(r.pending.Tallies) < mostTallies {
+	if sum, known := r.pending.Tallies[key]; known || len(r.pending.Tallies) < maxTallies {
 		r.pending.Tallies[key] = sum.Plus(counts)
 	}
 }
@@ -112,7 +112,7 @@ func (r *Recorder) NoteScope(user string, scope skill.ProjectScope) bool {
 	if allowed.scopes[sum] {
 		return true
 	}
-	if len(allowed.scopes) >= dailyScopes || len(r.pending.Scopes) >= mostScopes {
+	if len(allowed.scopes) >= dailyScopes || len(r.pending.Scopes) >= maxScopes {
 		return false
 	}
 	allowed.scopes[sum] = true
@@ -132,7 +132,7 @@ func (r *Recorder) NotePins(user, project string, pins []skill.Pin) {
 	last := r.reported[project]
 	switch {
 	case last.sum == sum && time.Since(last.at) < pinsFresh:
-	case len(r.pending.Pins) >= mostProjects || len(allowed.projects) >= dailyProjects && !allowed.projects[project]:
+	case len(r.pending.Pins) >= maxProjects || len(allowed.projects) >= dailyProjects && !allowed.projects[project]:
 	default:
 		allowed.projects[project] = true
 		r.reported[project] = report{sum, time.Now()}
@@ -144,7 +144,7 @@ func (r *Recorder) NotePins(user, project string, pins []skill.Pin) {
 func (r *Recorder) Keep(user, project string, task skill.KeptTask) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if allowed := r.allowanceOf(user); allowed.tasks < dailyTasks && len(r.pending.Tasks) < mostTasks {
+	if allowed := r.allowanceOf(user); allowed.tasks < dailyTasks && len(r.pending.Tasks) < maxTasks {
 		allowed.tasks++
 		task.At = time.Now().Truncate(time.Microsecond)
 		task.Chain = skill.HashOf(user, project).String()
@@ -197,12 +197,12 @@ func (r *Recorder) putBack(batch skill.UsageBatch) {
 	for key, counts := range since.Tallies {
 		r.add(key, counts)
 	}
-	if len(batch.Visits) < mostTallies {
+	if len(batch.Visits) < maxTallies {
 		maps.Copy(batch.Visits, since.Visits)
 	}
 	maps.Copy(batch.Scopes, since.Scopes) // none may be lost while its counts are kept
-	if len(batch.Pins) < mostProjects {
+	if len(batch.Pins) < maxProjects {
 		maps.Copy(batch.Pins, since.Pins)
 	}
-	r.pending.Tasks = slices.Concat(batch.Tasks, since.Tasks[:min(len(since.Tasks), mostTasks-len(batch.Tasks))])
+	r.pending.Tasks = slices.Concat(batch.Tasks, since.Tasks[:min(len(since.Tasks), maxTasks-len(batch.Tasks))])
 }

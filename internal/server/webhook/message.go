@@ -9,7 +9,7 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-// A message is the body of a request. It never holds a skill's words, a note or a comment.
+// A message is the body of a request. It never holds a skill's content, a note or a comment.
 type message struct {
 	// ID is the same for every try. It holds the whole mark, since positions repeat after a backup is restored.
 	ID   string `json:"id"`
@@ -60,9 +60,9 @@ func newMessage(hook *skill.Webhook, events []skill.ProposalEvent, publicURL str
 }
 
 func (m message) summary(verb string) string {
-	const mostLines = 10
+	const maxLines = 10
 	var lines []string
-	for _, p := range m.Proposals[:min(mostLines, len(m.Proposals))] {
+	for _, p := range m.Proposals[:min(maxLines, len(m.Proposals))] {
 		lines = append(lines, fmt.Sprintf("%s (%s)", p.Title, cmp.Or(p.URL, "skillgraph proposal show "+p.ID)))
 	}
 	if len(m.Proposals) == 1 {

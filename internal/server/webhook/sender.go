@@ -24,9 +24,9 @@ const (
 	lease = 2 * requestTimeout
 	// A failed message is tried again after firstRetry, then twice as long each time up to longestRetry, until it is giveUpAfter old.
 	firstRetry, longestRetry, giveUpAfter = time.Second, time.Hour, 24 * time.Hour
-	// mostEvents bounds one message.
-	mostEvents = 200
-	never      = time.Duration(math.MaxInt64)
+	// maxEvents bounds one message.
+	maxEvents = 200
+	never     = time.Duration(math.MaxInt64)
 )
 
 // Sender sends the messages of a database's webhooks.
@@ -146,7 +146,7 @@ type batch struct {
 // nextBatch returns the webhook's next run of events that one write made, with one action, in one collection.
 func nextBatch(db *store.Reader, hook *skill.Webhook) (batch, error) {
 	next := batch{end: hook.Position}
-	events, err := db.Proposals.Events(hook.Position, mostEvents)
+	events, err := db.Proposals.Events(hook.Position, maxEvents)
 	if err != nil || len(events) == 0 {
 		return next, err
 	}
