@@ -11,14 +11,14 @@ import (
 )
 
 func (query) Collections(ctx context.Context) (all []skill.Collection, _ error) {
-	for _, c := range session(ctx).View().Collections() {
+	for _, c := range session(ctx).View().Collections().All() {
 		all = append(all, *c)
 	}
 	return all, nil
 }
 
 func (query) Collection(ctx context.Context, name string) (*skill.Collection, error) {
-	return session(ctx).View().Collection(name)
+	return session(ctx).View().Collections().Named(name)
 }
 
 func (mutation) CreateCollection(ctx context.Context, name string, in *registry.CollectionSettings) (*skill.Collection, error) {
@@ -54,11 +54,11 @@ func (collectionFields) MayImport(ctx context.Context, c *skill.Collection) (boo
 
 func (collectionFields) Skills(ctx context.Context, c *skill.Collection, first *int, after *string) (*catalog.List, error) {
 	options := catalog.ListOptions{First: or(first, defaultPage), After: orZero(after), IncludeUserOnly: true, WithDescriptions: selectsWholeDescriptions(ctx)}
-	return session(ctx).View().Of(c).List(options)
+	return session(ctx).View().Collections().View(c).List(options)
 }
 
 func (collectionFields) Sources(ctx context.Context, c *skill.Collection) (sources []skill.Sourced, _ error) {
-	for _, source := range session(ctx).View().SourcesOf(c) {
+	for _, source := range session(ctx).View().Collections().SourcesOf(c) {
 		sources = append(sources, skill.Sourced{Source: source, Path: cmp.Or(source.Dir, ".")})
 	}
 	return sources, nil

@@ -12,7 +12,7 @@ import (
 )
 
 func (query) Tools(ctx context.Context, archived *bool) ([]model.Tool, error) {
-	return asInterfaces(session(ctx).View().Tools(orZero(archived))), nil
+	return asInterfaces(session(ctx).View().Definitions().Tools(orZero(archived))), nil
 }
 
 func asInterfaces(tools []skill.Tool) (values []model.Tool) {
@@ -23,7 +23,7 @@ func asInterfaces(tools []skill.Tool) (values []model.Tool) {
 }
 
 func (query) Tool(ctx context.Context, name string) (model.Tool, error) {
-	return pointer(session(ctx).View().Tool(name))
+	return pointer(session(ctx).View().Definitions().Tool(name))
 }
 
 func (mutation) PutToolNative(ctx context.Context, in model.ToolNativeInput) (*skill.Tool, error) {
@@ -63,11 +63,11 @@ func (toolFields) CliCommand(_ context.Context, t *skill.Tool) (*string, error) 
 }
 
 func (query) Rules(ctx context.Context) ([]skill.Rule, error) {
-	return session(ctx).View().Rules(), nil
+	return session(ctx).View().Definitions().Rules(), nil
 }
 
 func (query) Rule(ctx context.Context, id string) (*skill.Rule, error) {
-	return pointer(session(ctx).View().Rule(id))
+	return pointer(session(ctx).View().Definitions().Rule(id))
 }
 
 func (mutation) PutRule(ctx context.Context, rule skill.Rule) (*skill.Rule, error) {
@@ -79,11 +79,11 @@ func (mutation) DeleteRule(ctx context.Context, id string) (*skill.Rule, error) 
 }
 
 func (query) Schemas(ctx context.Context) ([]skill.EntitySchema, error) {
-	return session(ctx).View().Schemas(), nil
+	return session(ctx).View().Definitions().Schemas(), nil
 }
 
 func (query) Schema(ctx context.Context, name string) (*skill.EntitySchema, error) {
-	return pointer(session(ctx).View().Schema(name))
+	return pointer(session(ctx).View().Definitions().Schema(name))
 }
 
 func (mutation) PutSchema(ctx context.Context, schema skill.EntitySchema) (*skill.EntitySchema, error) {

@@ -21,7 +21,7 @@ func (query) Suggestions(ctx context.Context, prompt string, minConfidence *floa
 }
 
 func (query) SlashCommands(ctx context.Context, host []catalog.HostCommand, _ inUse) ([]catalog.SlashCommand, error) {
-	return session(ctx).View().SlashCommands(host)
+	return session(ctx).View().Chat().SlashCommands(host)
 }
 
 func (query) Turn(ctx context.Context, message string, host []catalog.HostCommand, audience *skill.Audience, use *skill.Use, _ inUse) (*catalog.Turn, error) {

@@ -9,19 +9,19 @@ import (
 )
 
 func (skillFields) Tools(ctx context.Context, e *catalog.Entry) ([]model.Tool, error) {
-	return asInterfaces(session(ctx).View().ToolsOf(e)), nil
+	return asInterfaces(session(ctx).View().Definitions().ToolsOf(e)), nil
 }
 
 func (skillFields) References(ctx context.Context, e *catalog.Entry) ([]catalog.Reference, error) {
-	return session(ctx).View().References(e), nil
+	return session(ctx).View().Graph().References(e), nil
 }
 
 func (skillFields) Requirements(ctx context.Context, e *catalog.Entry) ([]catalog.Entry, error) {
-	return values(session(ctx).View().Requirements(e)), nil
+	return values(session(ctx).View().Graph().Requirements(e)), nil
 }
 
 func (skillFields) ReferencedBy(ctx context.Context, e *catalog.Entry) ([]catalog.Entry, error) {
-	return values(session(ctx).View().ReferencedBy(e)), nil
+	return values(session(ctx).View().Graph().ReferencedBy(e)), nil
 }
 
 func values(entries []*catalog.Entry) (skills []catalog.Entry) {
@@ -48,5 +48,5 @@ func (schemaFields) Skills(ctx context.Context, s *skill.EntitySchema, first *in
 }
 
 func skillsUsing(ctx context.Context, kind skill.Kind, name string, first *int, after *string) (*catalog.List, error) {
-	return session(ctx).View().ListUsing(kind, name, or(first, defaultPage), orZero(after))
+	return session(ctx).View().Graph().ListUsing(kind, name, or(first, defaultPage), orZero(after))
 }

@@ -161,7 +161,7 @@ func TestMCPWritesOnlyWhatTheCallersRoleAllows(t *testing.T) {
 			t.Errorf("an anonymous reader is offered %s", mcpJSON(tools))
 		}
 		assertContains(t, anonymous.call("save_skill", rig.Vars{"markdown": document("Mine.")}), "refused: ")
-		assertContains(t, reader.call("save_skill", rig.Vars{"markdown": document("Mine.")}), "failed: FORBIDDEN")
+		assertContains(t, reader.call("save_skill", rig.Vars{"markdown": document("Mine.")}), "waits for a person")
 
 		assertContains(t, editor.call("save_skill", rig.Vars{"markdown": document("Hot.")}), "revision 1")
 		assertContains(t, editor.call("save_skill", rig.Vars{"markdown": document("Again.")}), "failed: CONFLICT")

@@ -76,6 +76,7 @@ func replay(t *testing.T, db string, calls []call) {
 	written := false
 	normalize := func(answer string) (value any) {
 		answer = release.ReplaceAllString(answer, `"release":""`)
+		answer = strings.ReplaceAll(answer, "--force replaces it", "forcing replaces it") // the API names no flag now
 		if written {
 			answer = madeUp.ReplaceAllString(answer, "")
 		}

@@ -116,7 +116,7 @@ func serveCommands(w http.ResponseWriter, r *http.Request, session *registry.Ses
 	if err := gate.UseScope(r, session); err != nil {
 		return err
 	}
-	menu, err := session.View().SlashCommands(nil)
+	menu, err := session.View().Chat().SlashCommands(nil)
 	if err != nil {
 		return err
 	}

@@ -35,7 +35,7 @@ func snapshotOf(contents []skill.Content) *catalog.Snapshot {
 func rankerOf(snapshot *catalog.Snapshot, meanings map[string]*search.Meaning) ranker {
 	view := snapshot.View(skill.Viewer{})
 	return func(task string, first int, floor float64) (names []string) {
-		for _, match := range view.Match(catalog.MatchOptions{Task: task, First: first, MinConfidence: &floor, Meaning: meanings[task]}) {
+		for _, match := range view.Ranking().Match(catalog.MatchOptions{Task: task, First: first, MinConfidence: &floor, Meaning: meanings[task]}) {
 			names = append(names, match.Item.Name)
 		}
 		return names

@@ -20,13 +20,13 @@ func BenchmarkRankingTyped(b *testing.B) {
 			var wanted, first, suggested, unwanted, silent float64
 			for _, r := range typedPrompts(b, set.prompts) {
 				right := func(m catalog.Match) bool { return r.answeredBy(m.Item.Name) }
-				offered := view.Match(catalog.MatchOptions{Task: r.Query, First: 3, Typed: true})
+				offered := view.Ranking().Match(catalog.MatchOptions{Task: r.Query, First: 3, Typed: true})
 				if len(r.Relevant) == 0 {
 					unwanted, silent = unwanted+1, silent+oneIf(len(offered) == 0)
 					continue
 				}
 				wanted, suggested = wanted+1, suggested+oneIf(slices.ContainsFunc(offered, right))
-				first += oneIf(slices.ContainsFunc(view.Match(catalog.MatchOptions{Task: r.Query, First: 1, MinConfidence: new(0.0)}), right))
+				first += oneIf(slices.ContainsFunc(view.Ranking().Match(catalog.MatchOptions{Task: r.Query, First: 1, MinConfidence: new(0.0)}), right))
 			}
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(first/wanted, "Hit@1")
@@ -41,7 +41,7 @@ func BenchmarkRankingKeywords(b *testing.B) {
 	skills := library(b, "library")
 	view := snapshotOf(skills).View(skill.Viewer{})
 	finds := func(task string, typed bool) float64 {
-		return oneIf(len(view.Match(catalog.MatchOptions{Task: task, First: 1, Typed: typed})) > 0)
+		return oneIf(len(view.Ranking().Match(catalog.MatchOptions{Task: task, First: 1, Typed: typed})) > 0)
 	}
 	var searched, typed, chatter, answered float64
 	for _, c := range skills {

@@ -131,7 +131,7 @@ func ids(entries []*Entry) string {
 }
 
 func matched(v *View, task string) (entries []*Entry) {
-	for _, m := range v.Match(MatchOptions{Task: task, First: skill.MaxMatches, MinConfidence: new(0.0)}) {
+	for _, m := range v.Ranking().Match(MatchOptions{Task: task, First: skill.MaxMatches, MinConfidence: new(0.0)}) {
 		entries = append(entries, m.Item)
 	}
 	return entries

@@ -90,15 +90,15 @@ type recentEdit struct {
 
 // recentWith returns the recent edits of the layer after one more.
 func (l *layer) recentWith(edit *layerEdit) []recentEdit {
-	const mostEdits, mostSlugs = 16, 2 * skill.MaxPage
-	if len(edit.remove)+len(edit.add) > mostSlugs {
+	const maxEdits, maxSlugs = 16, 2 * skill.MaxPage
+	if len(edit.remove)+len(edit.add) > maxSlugs {
 		return nil
 	}
 	last := recentEdit{from: l.totals.digest}
 	for _, e := range slices.Concat(edit.remove, edit.add) {
 		last.slugs = append(last.slugs, e.slug)
 	}
-	return append(slices.Clone(l.recent[max(0, len(l.recent)+1-mostEdits):]), last)
+	return append(slices.Clone(l.recent[max(0, len(l.recent)+1-maxEdits):]), last)
 }
 
 // slugsDifferingFrom returns some slugs, among which are all whose skill is not the same in an earlier layer.
@@ -108,7 +108,8 @@ func (l *layer) slugsDifferingFrom(old *layer) (slugs []string) {
 		return nil
 	}
 	for _, edit := range slices.Backward(l.recent) {
-		if slugs = append(slugs, edit.slugs...); edit.from == old.totals.digest {
+		slugs = append(slugs, edit.slugs...)
+		if edit.from == old.totals.digest {
 			return slugs
 		}
 	}

@@ -57,21 +57,21 @@ func (v *View) Sees(l skill.Location) bool {
 	return c != nil && c.VisibleTo(v.viewer)
 }
 
-// SeesEveryCollection reports whether none, live or deleted, is hidden from the viewer.
-func (v *View) SeesEveryCollection() bool {
-	for _, c := range v.snapshot.collections.byID {
-		if !c.VisibleTo(v.viewer) {
+// SeesAll reports whether none, live or deleted, is hidden from the viewer.
+func (cs Collections) SeesAll() bool {
+	for _, c := range cs.view.snapshot.collections.byID {
+		if !c.VisibleTo(cs.view.viewer) {
 			return false
 		}
 	}
 	return true
 }
 
-// Collections returns the live ones that the viewer sees: the commons, and then the others by name.
-func (v *View) Collections() []*skill.Collection {
+// All returns the live ones that the viewer sees: the commons, and then the others by name.
+func (cs Collections) All() []*skill.Collection {
 	var seen []*skill.Collection
-	for _, c := range v.snapshot.collections.byName {
-		if c.VisibleTo(v.viewer) {
+	for _, c := range cs.view.snapshot.collections.byName {
+		if c.VisibleTo(cs.view.viewer) {
 			seen = append(seen, c)
 		}
 	}
@@ -81,18 +81,18 @@ func (v *View) Collections() []*skill.Collection {
 	return seen
 }
 
-// Collection returns the live one that a person means by a name.
-func (v *View) Collection(name string) (*skill.Collection, error) {
-	if c := v.collectionNamed(SlugOf(name)); c != nil {
+// Named returns the live one that a person means by a name.
+func (cs Collections) Named(name string) (*skill.Collection, error) {
+	if c := cs.lookUp(SlugOf(name)); c != nil {
 		return c, nil
 	}
-	return nil, v.UnknownCollection(name)
+	return nil, cs.Unknown(name)
 }
 
-// UnknownCollection is the error for a name that no collection has, as far as the viewer may know.
-func (v *View) UnknownCollection(name string) error {
-	return v.unknown("collection", name, func(yield func(slug, name string) bool) {
-		for _, c := range v.Collections() {
+// Unknown is the error for a name that no collection has, as far as the viewer may know.
+func (cs Collections) Unknown(name string) error {
+	return cs.view.hinter().unknown("collection", name, func(yield func(slug, name string) bool) {
+		for _, c := range cs.All() {
 			if !yield(c.Name(), c.Name()) {
 				return
 			}
@@ -100,44 +100,44 @@ func (v *View) UnknownCollection(name string) error {
 	})
 }
 
-// CollectionAt returns the collection of a location that the viewer sees. For a private layer that is the commons.
-func (v *View) CollectionAt(l skill.Location) *skill.Collection {
-	return cmp.Or(v.snapshot.collections.byID[l.Collection], &skill.Collection{ID: l.Collection, Visibility: skill.Members})
+// At returns the collection of a location that the viewer sees. For a private layer that is the commons.
+func (cs Collections) At(l skill.Location) *skill.Collection {
+	return cmp.Or(cs.view.snapshot.collections.byID[l.Collection], &skill.Collection{ID: l.Collection, Visibility: skill.Members})
 }
 
-func (v *View) collectionNamed(name string) *skill.Collection {
-	if c := v.snapshot.collections.byName[name]; c != nil && c.VisibleTo(v.viewer) {
+func (cs Collections) lookUp(name string) *skill.Collection {
+	if c := cs.view.snapshot.collections.byName[name]; c != nil && c.VisibleTo(cs.view.viewer) {
 		return c
 	}
 	return nil
 }
 
 // LocationNamed returns what a slug means before a colon.
-func (v *View) LocationNamed(name string) (_ skill.Location, found bool) {
-	if name == skill.PrivateName && v.viewer.Owner() != "" {
-		return skill.Location{Owner: v.viewer.User}, true
+func (cs Collections) LocationNamed(name string) (_ skill.Location, found bool) {
+	if name == skill.PrivateName && cs.view.viewer.Owner() != "" {
+		return skill.Location{Owner: cs.view.viewer.User}, true
 	}
-	if c := v.collectionNamed(name); c != nil {
+	if c := cs.lookUp(name); c != nil {
 		return c.Location(), true
 	}
 	return skill.Location{}, false
 }
 
-// Of returns the view of one collection's skills, and no others. It is empty if the viewer no longer sees the collection.
-func (v *View) Of(c *skill.Collection) *View {
+// View returns the view of one collection's skills, and no others. It is empty if the viewer no longer sees the collection.
+func (cs Collections) View(c *skill.Collection) *View {
 	scope := skill.Alone(c.Name())
-	if live := v.collectionNamed(c.Name()); live == nil || live.ID != c.ID {
+	if live := cs.lookUp(c.Name()); live == nil || live.ID != c.ID {
 		scope.Collections = nil
 	}
-	view, _ := v.snapshot.Scoped(v.viewer, scope, nil) // that scope names nothing unknown
+	view, _ := cs.view.snapshot.Scoped(cs.view.viewer, scope, nil) // that scope names nothing unknown
 	return view
 }
 
 // SourcesOf returns those that a collection's live skills came from, sorted.
-func (v *View) SourcesOf(c *skill.Collection) []skill.Source {
+func (cs Collections) SourcesOf(c *skill.Collection) []skill.Source {
 	sources := map[skill.Source]bool{}
-	v.snapshot.layer(c.Location()).bySlug.Scan(func(_ string, e *Entry) bool {
-		if e.Source != nil && v.Sees(e.Location) {
+	cs.view.snapshot.layer(c.Location()).bySlug.Scan(func(_ string, e *Entry) bool {
+		if e.Source != nil && cs.view.Sees(e.Location) {
 			sources[*e.Source] = true
 		}
 		return true

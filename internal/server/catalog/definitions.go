@@ -94,27 +94,27 @@ func (d *definitions) toolsOf(e *Entry, body string) []string {
 }
 
 // Tools returns the live or the archived tools, sorted by name.
-func (v *View) Tools(archived bool) []skill.Tool {
-	return slices.DeleteFunc(v.snapshot.definitions.tools.Values(), func(t skill.Tool) bool { return t.Archived != archived })
+func (d Dictionary) Tools(archived bool) []skill.Tool {
+	return slices.DeleteFunc(d.view.snapshot.definitions.tools.Values(), func(t skill.Tool) bool { return t.Archived != archived })
 }
 
 // Tool returns the tool with a name, archived or not.
-func (v *View) Tool(name string) (skill.Tool, error) {
-	return named(v, v.snapshot.definitions.tools, "tool", name)
+func (d Dictionary) Tool(name string) (skill.Tool, error) {
+	return named(d.view, d.view.snapshot.definitions.tools, "tool", name)
 }
 
 // Rules returns the rules, sorted by id.
-func (v *View) Rules() []skill.Rule { return v.snapshot.definitions.rules.Values() }
+func (d Dictionary) Rules() []skill.Rule { return d.view.snapshot.definitions.rules.Values() }
 
 // Rule returns the rule with an id.
-func (v *View) Rule(id string) (skill.Rule, error) {
-	return named(v, v.snapshot.definitions.rules, "rule", id)
+func (d Dictionary) Rule(id string) (skill.Rule, error) {
+	return named(d.view, d.view.snapshot.definitions.rules, "rule", id)
 }
 
 // RulesNamedBy returns today's text of each rule that a body has a marker for.
-func (v *View) RulesNamedBy(body string) (rules []skill.Rule) {
+func (d Dictionary) RulesNamedBy(body string) (rules []skill.Rule) {
 	for _, id := range skill.RuleIDs(body) {
-		if rule, ok := v.snapshot.definitions.rules.Get(id); ok {
+		if rule, ok := d.view.snapshot.definitions.rules.Get(id); ok {
 			rules = append(rules, rule)
 		}
 	}
@@ -122,11 +122,13 @@ func (v *View) RulesNamedBy(body string) (rules []skill.Rule) {
 }
 
 // Schemas returns the entity schemas, sorted by name.
-func (v *View) Schemas() []skill.EntitySchema { return v.snapshot.definitions.schemas.Values() }
+func (d Dictionary) Schemas() []skill.EntitySchema {
+	return d.view.snapshot.definitions.schemas.Values()
+}
 
 // Schema returns the entity schema with a name.
-func (v *View) Schema(name string) (skill.EntitySchema, error) {
-	return named(v, v.snapshot.definitions.schemas, "schema", name)
+func (d Dictionary) Schema(name string) (skill.EntitySchema, error) {
+	return named(d.view, d.view.snapshot.definitions.schemas, "schema", name)
 }
 
 func named[V any](v *View, all *btree.Map[string, V], what, name string) (V, error) {
@@ -134,7 +136,7 @@ func named[V any](v *View, all *btree.Map[string, V], what, name string) (V, err
 	if ok {
 		return value, nil
 	}
-	return value, v.unknown(what, name, func(yield func(slug, name string) bool) {
+	return value, v.hinter().unknown(what, name, func(yield func(slug, name string) bool) {
 		all.Scan(func(name string, _ V) bool { return yield(skill.Slug(name), name) })
 	})
 }

@@ -42,6 +42,6 @@ func TestToolUsageCoversMentionsAndWhitelistsOfTheCallersSkills(t *testing.T) {
 	usage := newLibrary(
 		stored("", "a", withBody("route_clarify")), stored("bob", "b", withBody("route_clarify")),
 		stored("", "c", func(s *skill.Skill) { s.ToolWhitelist = []string{"Bash(ls)", "route_clarify"} }),
-	).View(as("ada")).ToolUsage()
+	).View(as("ada")).Graph().ToolUsage()
 	same(t, []string{ids(usage["route_clarify"]), ids(usage["Bash"])}, []string{"/a /c", "/c"})
 }

@@ -8,7 +8,7 @@ import (
 // Delivery returns a skill for an audience, with its references as the view resolves them.
 func (v *View) Delivery(e *Entry, audience skill.Audience) *delivery.Delivery {
 	links := delivery.Links{Commands: e.ToolCommands, Schemas: e.Schemas}
-	for _, r := range v.References(e) {
+	for _, r := range v.Graph().References(e) {
 		links.References = append(links.References,
 			delivery.Reference{Name: r.Name, Required: r.Required, Found: r.Skill != nil})
 	}
@@ -18,10 +18,10 @@ func (v *View) Delivery(e *Entry, audience skill.Audience) *delivery.Delivery {
 }
 
 // LearnedSkills returns the block that offers matches to a model; nil if there are none.
-func (v *View) LearnedSkills(matches []Match, audience skill.Audience) *string {
+func (chat Chat) LearnedSkills(matches []Match, audience skill.Audience) *string {
 	offers := make([]*delivery.Delivery, len(matches))
 	for i, m := range matches {
-		offers[i] = v.Delivery(m.Item, audience)
+		offers[i] = chat.view.Delivery(m.Item, audience)
 	}
 	if block := delivery.LearnedSkills(offers); block != "" {
 		return &block

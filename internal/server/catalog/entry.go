@@ -29,7 +29,8 @@ type Entry struct {
 // newEntry works out what depends on the skill alone. If packed is set, that is how it keeps the body.
 func newEntry(s skill.Skill, packed []byte) *Entry {
 	e := &Entry{Skill: &s, slug: s.Slug(), command: s.Command(), RuleMarkers: skill.RuleIDs(s.Body), references: referencesOf(&s)}
-	if e.folder = skill.FolderName(s.Name); e.folder == e.slug {
+	e.folder = skill.FolderName(s.Name)
+	if e.folder == e.slug {
 		e.folder = e.slug // one copy
 	}
 	e.body = &body{size: len(s.Body), packed: packed}

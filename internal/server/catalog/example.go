@@ -34,9 +34,9 @@ type trial struct {
 }
 
 // Shifts tries the view's examples with proposed in the place of current, which is nil for a new skill.
-func (v *View) Shifts(current, proposed *Entry) (shifts Shifts) {
-	t := trial{current: current, proposed: proposed, before: v.index(), after: v.index(), room: trialBytes}
-	for _, replaced := range []*Entry{current, v.withSlug(proposed.slug)} {
+func (rk Ranking) Shifts(current, proposed *Entry) (shifts Shifts) {
+	t := trial{current: current, proposed: proposed, before: rk.view.index(), after: rk.view.index(), room: trialBytes}
+	for _, replaced := range []*Entry{current, rk.view.withSlug(proposed.slug)} {
 		if replaced != nil && replaced.indexName() != proposed.indexName() {
 			t.after = t.after.Without([]string{replaced.indexName()})
 		}
@@ -51,7 +51,7 @@ func (v *View) Shifts(current, proposed *Entry) (shifts Shifts) {
 			}
 		}
 	}
-	for e := range v.all(false, "") {
+	for e := range rk.view.all(false, "") {
 		if e != current && e.Name != proposed.Name {
 			shifts.Taken = append(shifts.Taken, t.takenFrom(e)...)
 		}

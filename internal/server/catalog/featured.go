@@ -10,12 +10,12 @@ import (
 
 // Featured returns the skills that most deserve a place in a model's context: first the scope's own, which are all but
 // those of the commons that it does not name. Then come the most used, and then the rest by name.
-func (v *View) Featured(first int, uses map[string]int64) []*Entry {
+func (rk Ranking) Featured(first int, uses map[string]int64) []*Entry {
 	var own, used, rest []*Entry
-	for e := range v.all(false, "") {
+	for e := range rk.view.all(false, "") {
 		switch {
 		case e.UserOnly:
-		case e.Location != (skill.Location{}) || v.isNamed(e):
+		case e.Location != (skill.Location{}) || rk.isNamed(e):
 			own = append(own, e)
 		case uses[e.ID] > 0:
 			used = append(used, e)
@@ -30,8 +30,8 @@ func (v *View) Featured(first int, uses map[string]int64) []*Entry {
 	return all[:min(first, len(all))]
 }
 
-func (v *View) isNamed(e *Entry) bool {
-	_, named := v.named.bySlug.Get(e.slug)
+func (rk Ranking) isNamed(e *Entry) bool {
+	_, named := rk.view.named.bySlug.Get(e.slug)
 	return named
 }
 

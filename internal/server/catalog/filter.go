@@ -37,8 +37,8 @@ func (v *View) filter(o ListOptions) (found []*Entry, key func(*Entry) string, _
 	}
 	name := o.Filter.Name
 	if ref := skill.ParseRef(name); ref.Qualified {
-		if c := v.collectionNamed(skill.Slug(ref.Collection)); c != nil {
-			v, name = v.Of(c), ref.Name
+		if c := v.Collections().lookUp(skill.Slug(ref.Collection)); c != nil {
+			v, name = v.Collections().View(c), ref.Name
 		}
 	}
 	candidates := func(yield func(*Entry) bool) {
@@ -110,14 +110,14 @@ func (q nameQuery) exactFit(slug string) fit {
 
 // typoFit allows a word of five letters one typo, and one of nine two.
 func (q nameQuery) typoFit(slug string) fit {
-	const mostWords, lettersPerTypo, mostTypos = 8, 4, 2
-	if len(q.words) > mostWords {
+	const maxWords, lettersPerTypo, maxTypos = 8, 4, 2
+	if len(q.words) > maxWords {
 		return noFit
 	}
 	_, letters := lettersOf(slug)
 	total := 0
 	for _, word := range q.words {
-		allowed := min(mostTypos, (utf8.RuneCountInString(word)-1)/lettersPerTypo)
+		allowed := min(maxTypos, (utf8.RuneCountInString(word)-1)/lettersPerTypo)
 		if _, wanted := lettersOf(word); bits.OnesCount64(wanted&^letters) > allowed || len(word) > len(slug)+utf8.UTFMax*allowed {
 			return noFit
 		}

@@ -31,14 +31,14 @@ func referencesOf(s *skill.Skill) (all []reference) {
 }
 
 // References returns the skills that e refers to, each once, in order of appearance.
-func (v *View) References(e *Entry) []Reference {
+func (gr Graph) References(e *Entry) []Reference {
 	var found []Reference
 	for _, r := range e.references {
-		target := v.target(e, r)
+		target := gr.target(e, r)
 		earlier := slices.IndexFunc(found, func(f Reference) bool { return target != nil && f.Skill == target })
 		switch {
 		case target != nil && e.isOrHides(target):
-		case target == nil && r.Tentative && !v.meantArchived(e, r):
+		case target == nil && r.Tentative && !gr.meantArchived(e, r):
 		case earlier >= 0:
 			found[earlier].Required = found[earlier].Required || r.Required
 		default:
@@ -49,14 +49,14 @@ func (v *View) References(e *Entry) []Reference {
 }
 
 // Requirements returns the live skills that e requires, and those that they require, nearest first.
-func (v *View) Requirements(e *Entry) []*Entry {
+func (gr Graph) Requirements(e *Entry) []*Entry {
 	found := []*Entry{e}
 	for i := 0; i < len(found); i++ {
 		for _, r := range found[i].references {
 			if !r.Required || len(found) > skill.MaxRequirements {
 				continue
 			}
-			if target := v.target(found[i], r); target != nil && !e.isOrHides(target) && !slices.Contains(found, target) {
+			if target := gr.target(found[i], r); target != nil && !e.isOrHides(target) && !slices.Contains(found, target) {
 				found = append(found, target)
 			}
 		}
@@ -65,9 +65,9 @@ func (v *View) Requirements(e *Entry) []*Entry {
 }
 
 // Unmet returns the first names that e requires and that no live skill has. Some may be those of packages or programs.
-func (v *View) Unmet(e *Entry) (names []string) {
+func (gr Graph) Unmet(e *Entry) (names []string) {
 	for _, r := range e.references {
-		if r.Required && len(names) < skill.MaxRequirements && v.target(e, r) == nil {
+		if r.Required && len(names) < skill.MaxRequirements && gr.target(e, r) == nil {
 			names = append(names, r.Name)
 		}
 	}
@@ -81,70 +81,70 @@ func (e *Entry) isOrHides(other *Entry) bool {
 
 // target returns the live skill that a reference means; nil if there is none.
 // A skill may have the whole name "ce:review". Otherwise that is in the collection "ce", and without such a one it is "review".
-func (v *View) target(from *Entry, r reference) *Entry {
+func (gr Graph) target(from *Entry, r reference) *Entry {
 	name := r.keys[len(r.keys)-1]
-	if whole := v.near(from, r.keys[0]); len(r.keys) == 1 || whole != nil && !v.displaces(whole, r.Name) {
+	if whole := gr.near(from, r.keys[0]); len(r.keys) == 1 || whole != nil && !gr.view.displaces(whole, r.Name) {
 		return whole
 	}
-	if location, ok := v.LocationNamed(r.collection); ok {
-		if e := v.at(location, name); e != nil || from.Collection != "" {
+	if location, ok := gr.view.Collections().LocationNamed(r.collection); ok {
+		if e := gr.view.at(location, name); e != nil || from.Collection != "" {
 			return e
 		}
 	}
-	return v.near(from, name)
+	return gr.near(from, name)
 }
 
 // near looks for a slug in a skill's own collection, then in the scope, then in the commons. A private skill hides one of the commons.
-func (v *View) near(from *Entry, slug string) *Entry {
-	own := v.at(skill.Location{Collection: from.Collection}, slug)
+func (gr Graph) near(from *Entry, slug string) *Entry {
+	own := gr.view.at(skill.Location{Collection: from.Collection}, slug)
 	if own != nil && from.Collection != "" {
 		return own
 	}
-	inScope := v.withSlugOrFolder(slug)
+	inScope := gr.view.withSlugOrFolder(slug)
 	switch {
 	case from.Collection != "":
-		return cmp.Or(inScope, v.at(skill.Location{}, slug))
+		return cmp.Or(inScope, gr.view.at(skill.Location{}, slug))
 	case inScope != nil && (inScope.Collection == "" || from.Owner != ""):
 		return inScope
 	}
 	return cmp.Or(own, inScope) // its own is the commons
 }
 
-func (v *View) meantArchived(from *Entry, r reference) bool {
-	layers := append(slices.Clone(v.layers), v.snapshot.layer(from.Location))
-	return v.archived(r.Name) != nil || slices.ContainsFunc(r.keys, func(slug string) bool { return lastArchived(layers, slug) != nil })
+func (gr Graph) meantArchived(from *Entry, r reference) bool {
+	layers := append(slices.Clone(gr.view.layers), gr.view.snapshot.layer(from.Location))
+	return gr.view.archived(r.Name) != nil || slices.ContainsFunc(r.keys, func(slug string) bool { return lastArchived(layers, slug) != nil })
 }
 
 // ReferencedBy returns the live skills that refer to e, in order of name.
 // For a skill that is not live, they are those that name it in vain.
-func (v *View) ReferencedBy(e *Entry) []*Entry {
-	newest := v.withID(e.ID)
+func (gr Graph) ReferencedBy(e *Entry) []*Entry {
+	newest := gr.view.withID(e.ID)
 	if newest == nil || newest.Archived() {
 		e = cmp.Or(newest, e)
-		return v.Dependents(e.Location, e.slug)
+		return gr.Dependents(e.Location, e.slug)
 	}
-	return v.referring(newest.slug, func(from *Entry, r reference) bool { return from.ID != e.ID && v.target(from, r) == newest })
+	return gr.referring(newest.slug, func(from *Entry, r reference) bool { return from.ID != e.ID && gr.target(from, r) == newest })
 }
 
 // Dependents returns the live skills that refer in vain to a slug that a location once had.
-func (v *View) Dependents(location skill.Location, slug string) []*Entry {
-	return v.referring(slug, func(from *Entry, r reference) bool {
+func (gr Graph) Dependents(location skill.Location, slug string) []*Entry {
+	return gr.referring(slug, func(from *Entry, r reference) bool {
 		couldMean := location.Collection == "" || from.Collection == location.Collection || r.collection == location.Collection.Name()
-		return couldMean && v.target(from, r) == nil
+		return couldMean && gr.target(from, r) == nil
 	})
 }
 
-func (v *View) referring(slug string, means func(from *Entry, r reference) bool) []*Entry {
-	return slices.DeleteFunc(v.Using(skill.KindSkill, slug), func(from *Entry) bool {
+func (gr Graph) referring(slug string, means func(from *Entry, r reference) bool) []*Entry {
+	return slices.DeleteFunc(gr.Using(skill.KindSkill, slug), func(from *Entry) bool {
 		return !slices.ContainsFunc(from.references, func(r reference) bool { return slices.Contains(r.keys, slug) && means(from, r) })
 	})
 }
 
 // Using returns the live skills, of every collection that the viewer sees, that use the name of a tool, rule or schema, in order of name.
-func (v *View) Using(kind skill.Kind, name string) []*Entry {
+func (gr Graph) Using(kind skill.Kind, name string) []*Entry {
 	var found []*Entry
-	for e := range v.snapshot.links.to(kind, name) {
-		if v.shows(e) {
+	for e := range gr.view.snapshot.links.to(kind, name) {
+		if gr.shows(e) {
 			found = append(found, e)
 		}
 	}
@@ -152,10 +152,10 @@ func (v *View) Using(kind skill.Kind, name string) []*Entry {
 }
 
 // ToolUsage is Using for every tool that a live skill mentions, and for every name on a whitelist, known or not.
-func (v *View) ToolUsage() map[string][]*Entry {
+func (gr Graph) ToolUsage() map[string][]*Entry {
 	usage := map[string][]*Entry{}
-	for link := range v.snapshot.links.ofKind(skill.KindTool) {
-		if v.shows(link.from) {
+	for link := range gr.view.snapshot.links.ofKind(skill.KindTool) {
+		if gr.shows(link.from) {
 			usage[link.name] = append(usage[link.name], link.from)
 		}
 	}
@@ -166,10 +166,10 @@ func (v *View) ToolUsage() map[string][]*Entry {
 }
 
 // ToolsOf returns the registry's tools that e lists or names, archived ones too, sorted by name.
-func (v *View) ToolsOf(e *Entry) []skill.Tool {
+func (d Dictionary) ToolsOf(e *Entry) []skill.Tool {
 	var tools []skill.Tool
 	for _, name := range e.tools {
-		if tool, ok := v.snapshot.definitions.tools.Get(name); ok {
+		if tool, ok := d.view.snapshot.definitions.tools.Get(name); ok {
 			tools = append(tools, tool)
 		}
 	}
@@ -177,11 +177,11 @@ func (v *View) ToolsOf(e *Entry) []skill.Tool {
 }
 
 // shows reports whether e is a live skill that the viewer sees, and that no private one hides.
-func (v *View) shows(e *Entry) bool {
-	if !e.Live() || !v.Sees(e.Location) {
+func (gr Graph) shows(e *Entry) bool {
+	if !e.Live() || !gr.view.Sees(e.Location) {
 		return false
 	}
-	winner := v.withSlug(e.slug)
+	winner := gr.view.withSlug(e.slug)
 	return e.Location != (skill.Location{}) || winner == nil || winner.Owner == ""
 }
 

@@ -13,7 +13,7 @@ import (
 // references writes each as name>id, with ! after a required one.
 func references(v *View, e *Entry) string {
 	var all []string
-	for _, r := range v.References(e) {
+	for _, r := range v.Graph().References(e) {
 		text := r.Name + ">"
 		if r.Skill != nil {
 			text += r.Skill.ID
@@ -38,35 +38,35 @@ func TestAReferenceLeadsToWhatTheCallerWouldFetch(t *testing.T) {
 	main := must(l.View(as("")).Find("main"))
 	same(t, references(l.View(as("bob")), main), "shared>/shared! secret>!")
 	same(t, references(l.View(as("ada")), main), "shared>ada/shared! secret>ada/secret!")
-	same(t, ids(l.View(as("bob")).ReferencedBy(main)), "")
-	same(t, ids(l.View(as("ada")).ReferencedBy(main)), "ada/secret")
-	same(t, ids(l.View(as("ada")).ReferencedBy(must(l.View(as("ada")).ByID("/shared")))), "")
+	same(t, ids(l.View(as("bob")).Graph().ReferencedBy(main)), "")
+	same(t, ids(l.View(as("ada")).Graph().ReferencedBy(main)), "ada/secret")
+	same(t, ids(l.View(as("ada")).Graph().ReferencedBy(must(l.View(as("ada")).ByID("/shared")))), "")
 }
 
 func TestAWholeNameWinsOverItsPartAfterTheColon(t *testing.T) {
 	l := newLibrary(stored("", "main", withBody("Use ce:review.")), stored("", "review"))
-	same(t, ids(l.View(as("")).ReferencedBy(must(l.View(as("")).Find("review")))), "/main")
+	same(t, ids(l.View(as("")).Graph().ReferencedBy(must(l.View(as("")).Find("review")))), "/main")
 	l.put(stored("", "ce:review"))
 	same(t, references(l.View(as("")), must(l.View(as("")).Find("main"))), "ce:review>/ce:review")
-	same(t, ids(l.View(as("")).ReferencedBy(must(l.View(as("")).Find("review")))), "")
+	same(t, ids(l.View(as("")).Graph().ReferencedBy(must(l.View(as("")).Find("review")))), "")
 }
 
 func TestASkillThatIsGoneKeepsItsDependents(t *testing.T) {
 	l := newLibrary(stored("", "main", withBody("Run ../lib/util.py.")), stored("", "lib"), stored("", "old", archived, withBody("../lib/SKILL.md")))
-	same(t, ids(l.View(as("")).Dependents(skill.Location{}, "lib")), "")
+	same(t, ids(l.View(as("")).Graph().Dependents(skill.Location{}, "lib")), "")
 	l.edit("/lib", archived)
 	v := l.View(as(""))
-	same(t, []string{ids(v.Dependents(skill.Location{}, "lib")), ids(v.ReferencedBy(must(v.ByID("/lib"))))}, []string{"/main", "/main"})
+	same(t, []string{ids(v.Graph().Dependents(skill.Location{}, "lib")), ids(v.Graph().ReferencedBy(must(v.ByID("/lib"))))}, []string{"/main", "/main"})
 	same(t, references(v, must(v.Find("main"))), "lib>!")
 }
 
 func TestTheUsersOfAToolComeInPagesAndFollowANewTool(t *testing.T) {
 	l := newLibrary(stored("", "b", withBody("new_tool")), stored("", "a", userOnly, withBody("new_tool")), stored("", "c", withBody("new_tool")), stored("bob", "d", withBody("new_tool")))
 	l.refer(func(r *skill.Definitions) { r.Tools = append(r.Tools, skill.Tool{Name: "new_tool"}) })
-	first := must(l.View(as("ada")).ListUsing(skill.KindTool, "new_tool", 2, ""))
-	second := must(l.View(as("ada")).ListUsing(skill.KindTool, "new_tool", 2, *first.PageInfo().EndCursor))
+	first := must(l.View(as("ada")).Graph().ListUsing(skill.KindTool, "new_tool", 2, ""))
+	second := must(l.View(as("ada")).Graph().ListUsing(skill.KindTool, "new_tool", 2, *first.PageInfo().EndCursor))
 	same(t, []any{first.TotalCount(), ids(first.Nodes()), ids(second.Nodes()), second.PageInfo().HasNextPage}, []any{3, "/a /b", "/c", false})
-	same(t, must(l.View(as("")).ListUsing(skill.KindTool, "unused", 2, "")).TotalCount(), 0)
+	same(t, must(l.View(as("")).Graph().ListUsing(skill.KindTool, "unused", 2, "")).TotalCount(), 0)
 }
 
 func TestAfterAPurgeTheSnapshotHoldsNoEarlierRevision(t *testing.T) {

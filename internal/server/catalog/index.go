@@ -67,15 +67,15 @@ func (edit *indexEdit) of(matchable bool) (remove []string, add []search.Additio
 type selection struct{ groups, shown, hidden []string }
 
 // join returns the index of the view's skills. It shares the postings of the snapshot, and of the earlier revisions that are pinned.
-func (v *View) join(earlier []search.Index[*Entry]) search.Index[*Entry] {
+func (rk Ranking) join(earlier []search.Index[*Entry]) search.Index[*Entry] {
 	var joined []search.Index[*Entry]
-	for key, s := range v.selections() {
-		x, _ := v.snapshot.indexes.Get(key)
+	for key, s := range rk.selections() {
+		x, _ := rk.view.snapshot.indexes.Get(key)
 		joined = append(joined, x.matchable.Only(s.groups, s.shown).Without(s.hidden))
 	}
 	var unshown []string
-	for _, e := range v.pinned {
-		if v.withSlug(e.slug) != e {
+	for _, e := range rk.view.pinned {
+		if rk.view.withSlug(e.slug) != e {
 			unshown = append(unshown, revisionKey(e))
 		}
 	}
@@ -83,9 +83,9 @@ func (v *View) join(earlier []search.Index[*Entry]) search.Index[*Entry] {
 }
 
 // selections returns them by the keys of their indexes.
-func (v *View) selections() map[string]*selection {
+func (rk Ranking) selections() map[string]*selection {
 	all := map[string]*selection{}
-	for i, l := range v.layers {
+	for i, l := range rk.view.layers {
 		if !l.picked {
 			s := ensure(all, indexKeyOf(l.location))
 			s.groups = append(s.groups, string(l.location.Collection))
@@ -93,16 +93,16 @@ func (v *View) selections() map[string]*selection {
 		}
 		// A newest revision is in its location's index, whichever layer shows it.
 		l.bySlug.Scan(func(slug string, e *Entry) bool {
-			if !v.hidden[layerSlug{i, slug}] && e == v.Newest(e.ID) {
+			if !rk.view.hidden[layerSlug{i, slug}] && e == rk.view.Newest(e.ID) {
 				s := ensure(all, indexKeyOf(e.Location))
 				s.shown = append(s.shown, e.indexName())
 			}
 			return true
 		})
 	}
-	for at := range v.hidden {
-		l := v.layers[at.layer]
-		if e, _ := l.bySlug.Get(at.slug); !l.picked && v.withSlug(at.slug) != e {
+	for at := range rk.view.hidden {
+		l := rk.view.layers[at.layer]
+		if e, _ := l.bySlug.Get(at.slug); !l.picked && rk.view.withSlug(at.slug) != e {
 			s := all[indexKeyOf(l.location)]
 			s.hidden = append(s.hidden, e.indexName())
 		}

@@ -21,8 +21,8 @@ type ListOptions struct {
 	Filter *skill.Filter
 	// WithDescriptions says that whole descriptions are to be sent, so that very long ones end the page early.
 	WithDescriptions bool
-	// MostBytes, if set, ends the page once its skills' texts come to that.
-	MostBytes int
+	// MaxBytes, if set, ends the page once its skills' texts come to that.
+	MaxBytes int
 }
 
 // pageDescriptionBytes is some twenty times what the descriptions of a full page usually take.
@@ -67,8 +67,8 @@ func (v *View) List(options ListOptions) (*List, error) {
 }
 
 // ListUsing returns a page of the live skills that use the name of a tool, rule or schema, user-only ones included.
-func (v *View) ListUsing(kind skill.Kind, name string, first int, after string) (*List, error) {
-	return v.ListOf(v.Using(kind, name), first, after)
+func (gr Graph) ListUsing(kind skill.Kind, name string, first int, after string) (*List, error) {
+	return gr.view.ListOf(gr.Using(kind, name), first, after)
 }
 
 // ListOf returns a page of some skills, in order of name.
@@ -124,15 +124,16 @@ func (l *List) TotalCount() (count int) {
 // Nodes is the skills on this page.
 func (l *List) Nodes() []*Entry {
 	l.gather.Do(func() {
-		size, limit := 0, cmp.Or(l.options.MostBytes, pageDescriptionBytes)
+		size, limit := 0, cmp.Or(l.options.MaxBytes, pageDescriptionBytes)
 		for e := range l.rest() {
 			if !l.includes(e) {
 				continue
 			}
-			if l.more = len(l.nodes) == l.options.First || size > limit; l.more {
+			l.more = len(l.nodes) == l.options.First || size > limit
+			if l.more {
 				return
 			}
-			if l.options.MostBytes > 0 {
+			if l.options.MaxBytes > 0 {
 				size += e.Size()
 			} else if l.options.WithDescriptions {
 				size += len(e.Description)

@@ -33,25 +33,25 @@ func (o MatchOptions) Validate() error {
 }
 
 // Match ranks the view's skills for a task, best first. The options must be valid.
-func (v *View) Match(options MatchOptions) []Match {
+func (rk Ranking) Match(options MatchOptions) []Match {
 	query := search.Query{Task: options.Task, Limit: options.First, Floor: search.DefaultFloor, Typed: options.Typed, TypedFloor: options.Typed, Meaning: options.Meaning}
 	if options.MinConfidence != nil {
 		query.Floor, query.TypedFloor = *options.MinConfidence, false
 	}
-	index := v.index()
-	if e := options.LeaveOut; e != nil && e == v.withSlug(e.slug) && e == v.Newest(e.ID) {
+	index := rk.view.index()
+	if e := options.LeaveOut; e != nil && e == rk.view.withSlug(e.slug) && e == rk.view.Newest(e.ID) {
 		index = untaught(index, e, skill.OneLine(options.Task))
 	}
 	matches := index.Rank(query)
 	for i := range matches {
-		matches[i].Item = v.withID(matches[i].Item.ID) // with today's tools and schemas
+		matches[i].Item = rk.view.withID(matches[i].Item.ID) // with today's tools and schemas
 	}
 	return matches
 }
 
 // Embedded counts the skills that the view can match, those of them that have a vector, and those that the model refused.
-func (v *View) Embedded() (embedded, refused, total int) {
-	for passage := range v.index().Passages() {
+func (rk Ranking) Embedded() (embedded, refused, total int) {
+	for passage := range rk.view.index().Passages() {
 		switch vector := passage.Load(); {
 		case passage.NotFor || vector == nil:
 		case vector.Usable():
@@ -60,7 +60,7 @@ func (v *View) Embedded() (embedded, refused, total int) {
 			refused++
 		}
 	}
-	return embedded, refused, v.index().Len()
+	return embedded, refused, rk.view.index().Len()
 }
 
 // Passages yields the texts to embed of every skill that anyone can match, private ones included.

@@ -65,7 +65,8 @@ func (n namesakes) update(l skill.Location, edit *layerEdit) {
 func (n namesakes) onlyHolder(slug string) (holder skill.CollectionID, alone bool) {
 	count := 0
 	for holder = range under(n.holders, slug) {
-		if count++; count > 1 {
+		count++
+		if count > 1 {
 			break
 		}
 	}

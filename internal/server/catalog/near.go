@@ -20,30 +20,30 @@ func (v *View) WithoutHints() *View {
 	return &terse
 }
 
-func (v *View) notFound(ref string) error {
-	if e := v.archived(ref); e != nil {
+func (h hinter) notFound(ref string) error {
+	if e := h.view.archived(ref); e != nil {
 		return skill.RemedyUnarchive.Of(e.Qualify(e.slug)).Errorf(skill.NotFound, "no live skill is named %s; one is archived", skill.Quote(ref))
 	}
-	if location, slug, ok := v.Split(ref); ok && len(v.elsewhere(slug)) == 0 {
-		return v.unknownLike("skill", ref, slug, func(yield func(slug, name string) bool) {
-			v.snapshot.layer(location).bySlug.Scan(func(slug string, e *Entry) bool { return yield(slug, e.QualifiedName()) })
+	if location, slug, ok := h.view.Split(ref); ok && len(h.elsewhere(slug)) == 0 {
+		return h.unknownLike("skill", ref, slug, func(yield func(slug, name string) bool) {
+			h.view.snapshot.layer(location).bySlug.Scan(func(slug string, e *Entry) bool { return yield(slug, e.QualifiedName()) })
 		})
 	}
 	name := skill.ParseRef(ref).Name
-	switch others := v.elsewhere(SlugOf(name)); {
-	case len(others) == 0 || v.withSlug(SlugOf(ref)) != nil: // the latter is here, in another spelling
+	switch others := h.elsewhere(SlugOf(name)); {
+	case len(others) == 0 || h.view.withSlug(SlugOf(ref)) != nil: // the latter is here, in another spelling
 	case name == ref:
 		return skill.Errorf(skill.NotFound, "no skill here is named %s; ask for it with its collection: %s", skill.Quote(ref), skill.ListNames(others, len(others)))
 	default:
 		return skill.Errorf(skill.NotFound, "no skill is named %s; did you mean %s?", skill.Quote(ref), skill.ListNames(others, len(others)))
 	}
-	return v.unknown("skill", ref, v.candidates)
+	return h.unknown("skill", ref, h.candidates)
 }
 
 // elsewhere names, each with its collection, the shared skills with a slug that the viewer sees.
-func (v *View) elsewhere(slug string) (names []string) {
-	for id := range under(v.snapshot.namesakes.holders, slug) {
-		if v.Sees(skill.Location{Collection: id}) {
+func (h hinter) elsewhere(slug string) (names []string) {
+	for id := range under(h.view.snapshot.namesakes.holders, slug) {
+		if h.view.Sees(skill.Location{Collection: id}) {
 			names = append(names, skill.RefIn(id.Name(), slug).String())
 		}
 	}
@@ -51,14 +51,14 @@ func (v *View) elsewhere(slug string) (names []string) {
 }
 
 // candidates yields the slug and the name of each skill in the view, and then of those in the other collections.
-func (v *View) candidates(yield func(slug, name string) bool) {
-	for i, l := range v.layers {
-		l.bySlug.Scan(func(slug string, e *Entry) bool { return v.hidden[layerSlug{i, slug}] || yield(slug, e.Name) })
+func (h hinter) candidates(yield func(slug, name string) bool) {
+	for i, l := range h.view.layers {
+		l.bySlug.Scan(func(slug string, e *Entry) bool { return h.view.hidden[layerSlug{i, slug}] || yield(slug, e.Name) })
 	}
-	inScope := v.Locations()
-	for _, c := range v.Collections() {
+	inScope := h.view.Locations()
+	for _, c := range h.view.Collections().All() {
 		if c.ID != "" && !slices.Contains(inScope, c.Location()) {
-			v.snapshot.layer(c.Location()).bySlug.Scan(func(slug string, e *Entry) bool { return yield(slug, e.QualifiedName()) })
+			h.view.snapshot.layer(c.Location()).bySlug.Scan(func(slug string, e *Entry) bool { return yield(slug, e.QualifiedName()) })
 		}
 	}
 }
@@ -74,19 +74,19 @@ func slugsAndNames(entries iter.Seq[*Entry]) iter.Seq2[string, string] {
 }
 
 // unknown quotes a name that matched nothing, and offers up to three near ones.
-func (v *View) unknown(what, name string, candidates iter.Seq2[string, string]) error {
-	return v.unknownLike(what, name, name, candidates)
+func (h hinter) unknown(what, name string, candidates iter.Seq2[string, string]) error {
+	return h.unknownLike(what, name, name, candidates)
 }
 
 // unknownLike offers the names that are near one part of the name.
-func (v *View) unknownLike(what, name, part string, candidates iter.Seq2[string, string]) error {
+func (h hinter) unknownLike(what, name, part string, candidates iter.Seq2[string, string]) error {
 	hint := ""
-	if !v.noHints {
+	if !h.view.noHints {
 		if near := nearest(part, candidates); len(near) > 0 {
 			hint = "; did you mean " + strings.Join(near, ", ") + "?"
 		}
 	}
-	return v.missing(skill.Errorf(skill.NotFound, "no %s is named %s%s", what, skill.Quote(name), hint))
+	return h.missing(skill.Errorf(skill.NotFound, "no %s is named %s%s", what, skill.Quote(name), hint))
 }
 
 type nearName struct {

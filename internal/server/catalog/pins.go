@@ -85,7 +85,9 @@ func (b *builder) pinEarlier(pins []skill.Pin, load Loader) error {
 		if len(skills) < len(some) {
 			return nil // checkPin names the first that is missing, which is among these
 		}
-		if total, b.loadedBytes = total+loaded, b.loadedBytes+loaded; total > maxEarlierBytes {
+		total += loaded
+		b.loadedBytes += loaded
+		if total > maxEarlierBytes {
 			break
 		}
 	}

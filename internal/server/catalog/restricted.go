@@ -23,8 +23,8 @@ const withheldNotice = "this server has lost its database, and serves no private
 
 // missing returns the error for something that was not found. While skills are withheld it may well exist,
 // and a client must not take it for removed.
-func (v *View) missing(notFound error) error {
-	if !v.viewer.Withheld {
+func (h hinter) missing(notFound error) error {
+	if !h.view.viewer.Withheld {
 		return notFound
 	}
 	return skill.Errorf(skill.Unavailable, "%s; %s", withheldNotice, skill.AsError(notFound).Message)

@@ -71,7 +71,7 @@ func (b *builder) build(load Loader) (*View, error) {
 	}
 	b.sum()
 	view, earlier := b.View, b.earlier
-	view.index = sync.OnceValue(func() search.Index[*Entry] { return view.join(earlier) })
+	view.index = sync.OnceValue(func() search.Index[*Entry] { return view.Ranking().join(earlier) })
 	return view, nil
 }
 
@@ -83,7 +83,7 @@ func (b *builder) stack() error {
 	}
 	b.layers = append(b.layers, b.named)
 	for _, name := range b.scope.Collections {
-		c, err := b.Collection(name)
+		c, err := b.Collections().Named(name)
 		if err == nil {
 			b.addLayer(c.Location())
 		} else if !b.leavesOut(skill.InCollections, name) {
@@ -120,7 +120,7 @@ func (b *builder) name(ref string) error {
 	case e == nil && b.leavesOut(skill.InSkills, ref):
 		return nil
 	case e == nil:
-		return skill.ScopeError(skill.NotFound, skill.InSkills, ref, skill.AsError(b.notFound(ref)).Message)
+		return skill.ScopeError(skill.NotFound, skill.InSkills, ref, skill.AsError(b.hinter().notFound(ref)).Message)
 	case e.Archived():
 		b.excluded[e.slug] = true
 		b.warn(skill.InSkills, ref, fmt.Sprintf("%q is archived, so it is left out", e.QualifiedName()))
@@ -150,9 +150,9 @@ func (b *builder) exclude(ref string) {
 	}
 	slug := SlugOf(ref)
 	b.excluded[slug] = true
-	const mostWarnings = 5 // each looks for near names
-	if len(b.warnings) < mostWarnings && b.chosen(ref) == nil && len(b.elsewhere(slug)) == 0 {
-		b.warn(skill.InExclude, ref, "this excludes nothing: "+skill.AsError(b.notFound(ref)).Message)
+	const maxWarnings = 5 // each looks for near names
+	if len(b.warnings) < maxWarnings && b.chosen(ref) == nil && len(b.hinter().elsewhere(slug)) == 0 {
+		b.warn(skill.InExclude, ref, "this excludes nothing: "+skill.AsError(b.hinter().notFound(ref)).Message)
 	}
 }
 
@@ -175,7 +175,10 @@ func (b *builder) hide() {
 	for _, l := range b.layers {
 		if l.picked || l.location.Owner != "" {
 			l.bySlug.Scan(func(slug string, _ *Entry) bool { slugs[slug] = true; return true })
-		} else if shared++; shared > 1 {
+			continue
+		}
+		shared++
+		if shared > 1 {
 			for slug := range under(b.snapshot.namesakes.contested, string(l.location.Collection)) {
 				slugs[slug] = true
 			}
@@ -220,7 +223,7 @@ func (b *builder) addRequired() {
 			if !r.Required {
 				continue
 			}
-			e := b.target(waiting[0], r)
+			e := b.Graph().target(waiting[0], r)
 			b.watchFor(waiting[0], r, e)
 			if e != nil && !b.excluded[e.slug] && !b.excludedIDs[e.ID] && b.withSlug(e.slug) == nil && b.pinned[e.ID] == nil {
 				b.required.add(e)
@@ -233,7 +236,7 @@ func (b *builder) addRequired() {
 // watchFor watches each location in which a reference may find its skill. target is the one that it finds now, or nil.
 func (b *builder) watchFor(from *Entry, r reference, target *Entry) {
 	b.watch(from.Location)
-	named, qualified := b.LocationNamed(r.collection)
+	named, qualified := b.Collections().LocationNamed(r.collection)
 	if qualified {
 		b.watch(named)
 	}

@@ -127,7 +127,7 @@ func described(v *View) (seen sight) {
 	for e := range v.Skills() {
 		seen.Fetched = append(seen.Fetched, fmt.Sprint(e.ID, e.Number, e.Body(), must(v.Find(e.Name)) == e))
 	}
-	for _, m := range v.Match(MatchOptions{Task: "deploy the kernel garden", First: 10, MinConfidence: new(0.0)}) {
+	for _, m := range v.Ranking().Match(MatchOptions{Task: "deploy the kernel garden", First: 10, MinConfidence: new(0.0)}) {
 		seen.Matches, seen.Confidences = append(seen.Matches, fmt.Sprint(m.Item.ID, m.Item.Number)), append(seen.Confidences, m.Confidence)
 	}
 	return seen
@@ -175,8 +175,8 @@ func TestAReferenceMeansItsOwnCollectionsSkillFirstAndBringsItIntoTheScope(t *te
 	view := must(w.in("bob", skill.Scope{Collections: []string{"pay"}, Skills: []string{"ios:release"}, Commons: new(false)}))
 	same(t, references(view, must(view.Find("release"))), "signing>ios/signing! tests>ios/tests pay:tests>pay/tests")
 	same(t, ids(slices.Collect(view.Skills())), "ios/release ios/signing pay/tests")
-	same(t, ids(view.ReferencedBy(must(view.Find("ios:tests")))), "ios/release")
-	same(t, ids(view.ReferencedBy(must(view.Find("commons:tests")))), "")
+	same(t, ids(view.Graph().ReferencedBy(must(view.Find("ios:tests")))), "ios/release")
+	same(t, ids(view.Graph().ReferencedBy(must(view.Find("commons:tests")))), "")
 }
 
 func TestANameWithAColonKeepsItsSkillWhenACollectionTakesItsFirstPart(t *testing.T) {
@@ -209,7 +209,7 @@ func TestAScopeKeepsItsPinsWhenAnotherIndexesItsOwnFirst(t *testing.T) {
 	for _, name := range []string{"garden", "deploy"} {
 		scope := pinning(name)
 		scope.Exclude = []string{"nothing"} // so that its view is built anew
-		match := must(w.in("bob", scope)).Match(MatchOptions{Task: name, First: 1, MinConfidence: new(0.0)})[0]
+		match := must(w.in("bob", scope)).Ranking().Match(MatchOptions{Task: name, First: 1, MinConfidence: new(0.0)})[0]
 		same(t, fmt.Sprint(match.Item.ID, " ", match.Item.Number), "/"+name+" 1")
 	}
 }

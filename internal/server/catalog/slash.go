@@ -63,7 +63,7 @@ func newHostCommands(host []HostCommand) (hostCommands, error) {
 
 // owner decides who has a token, for the menu and for dispatch alike. The
 // command's kind is empty if nobody does; the entry is set if a stored skill does.
-func (v *View) owner(token string, host hostCommands) (SlashCommand, *Entry) {
+func (chat Chat) owner(token string, host hostCommands) (SlashCommand, *Entry) {
 	command := SlashCommand{Name: token, Usage: "/" + token + " [input]"}
 	if hosted, ok := host[token]; ok {
 		command.Kind, command.Description = hosted.Kind, hosted.Description
@@ -74,7 +74,7 @@ func (v *View) owner(token string, host hostCommands) (SlashCommand, *Entry) {
 	if command.Kind != "" {
 		return command, nil
 	}
-	e := v.withCommand(token)
+	e := chat.view.withCommand(token)
 	if e == nil {
 		return command, nil
 	}
@@ -83,15 +83,15 @@ func (v *View) owner(token string, host hostCommands) (SlashCommand, *Entry) {
 }
 
 // qualifiedCommand returns the skill that /COLLECTION:TOKEN runs; nil if none.
-func (v *View) qualifiedCommand(typed string) *Entry {
-	location, token, ok := v.Split(typed)
+func (chat Chat) qualifiedCommand(typed string) *Entry {
+	location, token, ok := chat.view.Split(typed)
 	if !ok || token == "" {
 		return nil
 	}
-	if pin, ok := v.pins.byCommand.Get(token); ok && pin.Location == location {
+	if pin, ok := chat.view.pins.byCommand.Get(token); ok && pin.Location == location {
 		return pin
 	}
-	if e, ok := v.snapshot.layer(location).byCommand.Get(token); ok && v.pinned[e.ID] == nil {
+	if e, ok := chat.view.snapshot.layer(location).byCommand.Get(token); ok && chat.view.pinned[e.ID] == nil {
 		return e
 	}
 	return nil
@@ -99,22 +99,22 @@ func (v *View) qualifiedCommand(typed string) *Entry {
 
 // SlashCommands returns the menu: the host's commands and the user-facing
 // skills, by kind and then name, without those that lose their token.
-func (v *View) SlashCommands(host []HostCommand) ([]SlashCommand, error) {
+func (chat Chat) SlashCommands(host []HostCommand) ([]SlashCommand, error) {
 	hosted, err := newHostCommands(host)
 	if err != nil {
 		return nil, err
 	}
 	menu := []SlashCommand{}
 	for token := range hosted {
-		command, _ := v.owner(token, hosted)
+		command, _ := chat.owner(token, hosted)
 		menu = append(menu, command)
 	}
 	var tokens []string
-	for _, l := range v.layers {
+	for _, l := range chat.view.layers {
 		tokens = append(tokens, l.byCommand.Keys()...)
 	}
 	for _, token := range skill.Distinct(tokens) {
-		if command, e := v.owner(token, hosted); e != nil {
+		if command, e := chat.owner(token, hosted); e != nil {
 			menu = append(menu, command)
 		}
 	}

@@ -150,7 +150,8 @@ func (d *definitions) prepare(delta *skill.Delta) []search.Addition[*Entry] {
 			sk.Body = unpack(analysis.Body)
 		}
 		e := newEntry(sk, analysis.Body)
-		if e.body.inSlab = cores > 0; e.body.inSlab {
+		e.body.inSlab = cores > 0
+		if e.body.inSlab {
 			e.body.packed = bodies.keep(analysis.Body)
 		}
 		prepared[i] = search.Addition[*Entry]{Item: d.resolve(*e, sk.Body), Terms: taughtTerms(e, analysis.Terms)}

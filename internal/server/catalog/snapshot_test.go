@@ -113,17 +113,17 @@ func sights(s *Snapshot) (all []sight) {
 	for _, user := range users {
 		v := s.View(as(user))
 		seen := sight{
-			Version: v.Version(), Digest: v.ContentDigest(), Menu: must(v.SlashCommands(nil)),
+			Version: v.Version(), Digest: v.ContentDigest(), Menu: must(v.Chat().SlashCommands(nil)),
 			Live: pages(v, ListOptions{First: 2, IncludeUserOnly: true}), Archived: pages(v, ListOptions{First: 2, Archived: true}),
 			Counts: []int{v.Len(), must(v.List(ListOptions{})).TotalCount()},
 		}
 		for e := range v.Skills() {
 			seen.Fetched = append(seen.Fetched, fmt.Sprint(e.ID, e.Digest(), e.Instructions(skill.CLI), e.ToolCommands, e.Schemas))
-			seen.Graph = append(seen.Graph, references(v, e), ids(v.ReferencedBy(e)), fmt.Sprint(v.ToolsOf(e)))
+			seen.Graph = append(seen.Graph, references(v, e), ids(v.Graph().ReferencedBy(e)), fmt.Sprint(v.Definitions().ToolsOf(e)))
 		}
-		seen.Graph = append(seen.Graph, ids(v.Using(skill.KindTool, "old_tool")), ids(v.Using(skill.KindRule, "tidy")), ids(v.Using(skill.KindSchema, "spec")))
+		seen.Graph = append(seen.Graph, ids(v.Graph().Using(skill.KindTool, "old_tool")), ids(v.Graph().Using(skill.KindRule, "tidy")), ids(v.Graph().Using(skill.KindSchema, "spec")))
 		for _, task := range []string{"deploy the kernel", "violin invoice garden"} {
-			for _, m := range v.Match(MatchOptions{Task: task, First: 10, MinConfidence: new(0.0)}) {
+			for _, m := range v.Ranking().Match(MatchOptions{Task: task, First: 10, MinConfidence: new(0.0)}) {
 				seen.Matches, seen.Confidences = append(seen.Matches, m.Item.ID), append(seen.Confidences, m.Confidence)
 			}
 		}

@@ -19,7 +19,7 @@ type Turn struct {
 }
 
 // Dispatch prepares a message that starts with a slash. For an ordinary message it returns nil.
-func (v *View) Dispatch(message string, host []HostCommand, audience skill.Audience) (*Turn, error) {
+func (chat Chat) Dispatch(message string, host []HostCommand, audience skill.Audience) (*Turn, error) {
 	hosted, err := newHostCommands(host)
 	if err != nil {
 		return nil, err
@@ -32,9 +32,9 @@ func (v *View) Dispatch(message string, host []HostCommand, audience skill.Audie
 	if strings.ContainsAny(typed, `/\`) { // a path
 		return turn, nil
 	}
-	command, e := v.owner(SlugOf(typed), hosted)
-	qualified := v.qualifiedCommand(typed)
-	if e != nil && (v.displaces(e, typed) || qualified != nil && e.Owner == "" && v.isReviewed(qualified.Location)) {
+	command, e := chat.owner(SlugOf(typed), hosted)
+	qualified := chat.qualifiedCommand(typed)
+	if e != nil && (chat.view.displaces(e, typed) || qualified != nil && e.Owner == "" && chat.view.Collections().isReviewed(qualified.Location)) {
 		e, command.Kind = nil, ""
 	}
 	if qualified != nil && command.Kind == "" {
@@ -44,7 +44,7 @@ func (v *View) Dispatch(message string, host []HostCommand, audience skill.Audie
 		turn.Owner = &command.Kind
 	}
 	if e != nil {
-		turn.Skill, turn.Message = e, v.Delivery(e, audience).Directive(input)
+		turn.Skill, turn.Message = e, chat.view.Delivery(e, audience).Directive(input)
 	}
 	return turn, nil
 }

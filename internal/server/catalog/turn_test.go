@@ -13,7 +13,7 @@ func TestMenuAndDispatchAgreeOnWhoOwnsAToken(t *testing.T) {
 		stored("", "hidden", slash("")), stored("ada", "hidden"), stored("", "old", slash(""), archived), stored("", "manual", userOnly),
 	).View(as("ada"))
 	host := []HostCommand{{"Ship", Subagent, "loses"}, {"ship", Workflow, "wins"}, {"review", Subagent, "r"}, {"plan", Workflow, "loses"}, {"plan", Goal, "p"}}
-	menu := must(v.SlashCommands(host))
+	menu := must(v.Chat().SlashCommands(host))
 	same(t, menu, []SlashCommand{
 		{"plan", Goal, "p", "/plan [input]"}, {"ship", Workflow, "wins", "/ship [input]"}, {"review", Subagent, "r", "/review [input]"},
 		{"manual", Skill, "About manual.", "/manual [input]"}, {"notes", Skill, "About mine.", "/notes [input]"},
@@ -21,7 +21,7 @@ func TestMenuAndDispatchAgreeOnWhoOwnsAToken(t *testing.T) {
 	})
 	for _, command := range append(menu, SlashCommand{Name: "goal", Kind: Goal}) {
 		message := "/" + command.Name + " now"
-		turn := must(v.Dispatch(message, host, skill.CLI))
+		turn := must(v.Chat().Dispatch(message, host, skill.CLI))
 		same(t, turn.Owner, &command.Kind)
 		if command.Kind == Skill {
 			same(t, turn.Skill.Description, command.Description)
@@ -30,9 +30,9 @@ func TestMenuAndDispatchAgreeOnWhoOwnsAToken(t *testing.T) {
 		}
 	}
 	for _, message := range []string{"/plain", "/hidden", "/old", "/team", "/unknown x", "/web/research", `/web\research`, "//manual", "/", "/ manual"} {
-		same(t, must(v.Dispatch(message, host, skill.CLI)), &Turn{Message: message})
+		same(t, must(v.Chat().Dispatch(message, host, skill.CLI)), &Turn{Message: message})
 	}
-	same(t, must(v.Dispatch("please /manual", host, skill.CLI)), nil)
+	same(t, must(v.Chat().Dispatch("please /manual", host, skill.CLI)), nil)
 }
 
 func TestASlashCommandBecomesTheExactDirective(t *testing.T) {
@@ -45,13 +45,13 @@ func TestASlashCommandBecomesTheExactDirective(t *testing.T) {
 		"/web-research\none\n  a/b \n": directive + "\nInput: one\n  a/b\n",
 		"/web-research\u3000調べて":       directive + "\nInput: 調べて\n",
 	} {
-		same(t, must(v.Dispatch(message, nil, skill.Agent)).Message, want)
+		same(t, must(v.Chat().Dispatch(message, nil, skill.Agent)).Message, want)
 	}
 }
 
 func TestAHostCommandNeedsANameAndAKind(t *testing.T) {
 	for _, command := range []HostCommand{{Name: "/", Kind: Goal}, {Name: "a", Kind: "MACRO"}} {
-		if _, err := Empty().View(as("")).SlashCommands([]HostCommand{command}); !skill.Is(err, skill.Invalid) {
+		if _, err := Empty().View(as("")).Chat().SlashCommands([]HostCommand{command}); !skill.Is(err, skill.Invalid) {
 			t.Errorf("%+v gave %v", command, err)
 		}
 	}

@@ -41,7 +41,7 @@ func (v *View) ByID(id string) (*Entry, error) {
 	if e := v.withID(id); e != nil {
 		return e, nil
 	}
-	return nil, v.missing(skill.Errorf(skill.NotFound, "no skill has the id %s", skill.Quote(id)))
+	return nil, v.hinter().missing(skill.Errorf(skill.NotFound, "no skill has the id %s", skill.Quote(id)))
 }
 
 // ByName returns the live skill with exactly that name, which may follow its collection's.
@@ -61,7 +61,7 @@ func (v *View) exactly(ref string, of func(*Entry) string) (*Entry, error) {
 	if e := v.qualified(ref); e != nil && of(e) == skill.ParseRef(ref).Name {
 		return e, nil
 	}
-	return nil, v.notFound(ref)
+	return nil, v.hinter().notFound(ref)
 }
 
 // Find returns the skill that a person means by ref: an id, a name, a slug, the name of its folder, or COLLECTION:NAME.
@@ -69,7 +69,7 @@ func (v *View) Find(ref string) (*Entry, error) {
 	if e := v.lookUp(ref); e != nil {
 		return e, nil
 	}
-	return nil, v.notFound(ref)
+	return nil, v.hinter().notFound(ref)
 }
 
 func (v *View) lookUp(ref string) *Entry {
@@ -91,7 +91,7 @@ func (v *View) lookUp(ref string) *Entry {
 // It may answer only if that is its very name, and the collection has no such skill, live or retired.
 func (v *View) displaces(whole *Entry, ref string) bool {
 	location, slug, ok := v.Split(ref)
-	if !ok || !v.isReviewed(location) || whole.Owner != "" || whole.Location == location {
+	if !ok || !v.Collections().isReviewed(location) || whole.Owner != "" || whole.Location == location {
 		return false
 	}
 	retired := lastArchived([]*layer{v.snapshot.layer(location)}, slug)
@@ -100,8 +100,8 @@ func (v *View) displaces(whole *Entry, ref string) bool {
 }
 
 // isReviewed reports whether a location is a named collection that is under review.
-func (v *View) isReviewed(l skill.Location) bool {
-	return l.Collection != "" && v.CollectionAt(l).Review
+func (cs Collections) isReviewed(l skill.Location) bool {
+	return l.Collection != "" && cs.At(l).Review
 }
 
 // Split reads COLLECTION:NAME. It is not ok unless the viewer sees that collection.
@@ -110,7 +110,7 @@ func (v *View) Split(ref string) (_ skill.Location, slug string, ok bool) {
 	if !parsed.Qualified {
 		return skill.Location{}, "", false
 	}
-	location, ok := v.LocationNamed(SlugOf(parsed.Collection))
+	location, ok := v.Collections().LocationNamed(SlugOf(parsed.Collection))
 	return location, SlugOf(parsed.Name), ok
 }
 
@@ -148,7 +148,7 @@ func (v *View) FindArchived(ref string) (*Entry, error) {
 	if e := v.archived(ref); e != nil {
 		return e, nil
 	}
-	return nil, v.unknown("archived skill", ref, slugsAndNames(v.all(true, "")))
+	return nil, v.hinter().unknown("archived skill", ref, slugsAndNames(v.all(true, "")))
 }
 
 func (v *View) archived(ref string) *Entry {

@@ -60,9 +60,9 @@ func TestNothingRevealsSomeoneElsesPrivateSkill(t *testing.T) {
 				all = append(all, fmt.Sprint(err))
 			}
 		}
-		match := v.Match(MatchOptions{Task: "secret plan", First: 5, MinConfidence: new(0.0)})
-		return append(all, fmt.Sprint(v.Version(), v.ContentDigest(), v.Len(), len(match), match[0].Confidence, must(v.SlashCommands(nil)),
-			pages(v, ListOptions{First: 9}), pages(v, ListOptions{First: 9, Archived: true}), must(v.Dispatch("/secret-plan", nil, skill.CLI))))
+		match := v.Ranking().Match(MatchOptions{Task: "secret plan", First: 5, MinConfidence: new(0.0)})
+		return append(all, fmt.Sprint(v.Version(), v.ContentDigest(), v.Len(), len(match), match[0].Confidence, must(v.Chat().SlashCommands(nil)),
+			pages(v, ListOptions{First: 9}), pages(v, ListOptions{First: 9, Archived: true}), must(v.Chat().Dispatch("/secret-plan", nil, skill.CLI))))
 	}
 	l := newLibrary(stored("", "plan"), stored("bob", "notes"))
 	before := learn(l)

@@ -26,7 +26,7 @@ func showAccount(v *visit, secret string) error {
 	if err != nil {
 		return err
 	}
-	return v.render(http.StatusOK, "account", "Your tokens", accountPage{Caller: v.Caller, Tokens: tokens, Collections: v.View().Collections(), Secret: secret})
+	return v.render(http.StatusOK, "account", "Your tokens", accountPage{Caller: v.Caller, Tokens: tokens, Collections: v.View().Collections().All(), Secret: secret})
 }
 
 // changeToken revokes a token, or makes a narrowed one.

@@ -196,9 +196,9 @@ func addPreview(v *visit, page *editPage, draft skill.Skill) {
 	document.KeepFiles(&draft.Content)
 	draft.Content = document.Content
 	draft.Number = 0
-	draft.Rules = v.View().RulesNamedBy(draft.Body)
+	draft.Rules = v.View().Definitions().RulesNamedBy(draft.Body)
 	if page.Current != nil && page.Current.Slug() != draft.Slug() {
-		page.Dependents = v.View().ReferencedBy(page.Current)
+		page.Dependents = v.View().Graph().ReferencedBy(page.Current)
 	}
 	page.Preview = newSkillPage(v, v.View().Resolve(&draft))
 	page.Findings = document.Lint(draft.Files)

@@ -36,7 +36,7 @@ func showGraph(v *visit) error {
 		return err
 	}
 	var users []node
-	for _, from := range v.View().ReferencedBy(e) {
+	for _, from := range v.View().Graph().ReferencedBy(e) {
 		users = append(users, skillNode(from, "refers to it"))
 	}
 	self := skillNode(e, "open this skill")
@@ -65,7 +65,7 @@ func skillNode(e *catalog.Entry, kind string) node {
 }
 
 func usersOf(v *visit, e *catalog.Entry) (nodes []node) {
-	for _, r := range v.View().References(e) {
+	for _, r := range v.View().Graph().References(e) {
 		n := node{Name: r.Name, Kind: "missing skill", Class: "missing"}
 		if r.Skill != nil {
 			n = skillNode(r.Skill, "skill")
@@ -76,7 +76,7 @@ func usersOf(v *visit, e *catalog.Entry) (nodes []node) {
 		}
 		nodes = append(nodes, n)
 	}
-	for _, tool := range v.View().ToolsOf(e) {
+	for _, tool := range v.View().Definitions().ToolsOf(e) {
 		nodes = append(nodes, node{Name: tool.Name, Kind: "tool", Link: "/tools#tool-" + tool.Name, Class: "definition"})
 	}
 	for _, rule := range e.Rules {

@@ -72,7 +72,7 @@ func showLibrary(v *visit) (err error) {
 	if err := useScope(v, &page); err != nil {
 		return err
 	}
-	page.Collections = v.View().Collections()[1:]
+	page.Collections = v.View().Collections().All()[1:]
 	page.Fresh = len(page.Collections) == 0 && len(page.Form) == 0 && hasOnlyBuiltIns(v)
 	if err := searchLibrary(v, &page); err != nil {
 		return err
@@ -133,7 +133,7 @@ func searchLibrary(v *visit, page *libraryPage) (err error) {
 
 func findElsewhere(v *visit, collections []*skill.Collection, options catalog.ListOptions, limit int) (found []*catalog.Entry) {
 	for _, c := range collections {
-		more, _ := v.View().Of(c).Filtered(options) // the same filter has just passed
+		more, _ := v.View().Collections().View(c).Filtered(options) // the same filter has just passed
 		found = append(found, more...)
 		if len(found) >= limit {
 			return found[:limit]

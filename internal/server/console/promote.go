@@ -40,7 +40,7 @@ func askToReplace(v *visit, p registry.Promotion, conflict error) (err error) {
 	if page.Private, err = v.View().ByID(v.r.PathValue("ref")); err != nil {
 		return err
 	}
-	c, err := v.View().Collection(page.Collection)
+	c, err := v.View().Collections().Named(page.Collection)
 	if err != nil {
 		return err
 	}

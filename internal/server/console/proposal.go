@@ -168,5 +168,5 @@ func proposeChange(v *visit) error {
 
 // proposable returns the collections that the caller can change only by a proposal.
 func (v *visit) proposable() []*skill.Collection {
-	return slices.DeleteFunc(v.View().Collections(), func(c *skill.Collection) bool { return !v.mustPropose(c.Location()) })
+	return slices.DeleteFunc(v.View().Collections().All(), func(c *skill.Collection) bool { return !v.mustPropose(c.Location()) })
 }

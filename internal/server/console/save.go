@@ -152,7 +152,7 @@ func successorOf(v *visit, private *catalog.Entry, edited int) *skill.Skill {
 	if err != nil || private.Action != skill.Promoted {
 		return nil
 	}
-	for _, c := range v.View().Collections() {
+	for _, c := range v.View().Collections().All() {
 		shared := v.View().Holding(c.Location(), private.Slug())
 		if shared == nil {
 			continue

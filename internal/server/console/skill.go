@@ -104,8 +104,8 @@ func newSkillPage(v *visit, e *catalog.Entry) *skillPage {
 	}
 	page.MayTeach = (page.MayWrite || page.MayPropose) && !e.Archived() && !e.UserOnly
 	page.Counted = v.User != "" && !page.IsProposal
-	page.References = v.View().References(e)
-	page.ReferencedBy = v.View().ReferencedBy(e)
+	page.References = v.View().Graph().References(e)
+	page.ReferencedBy = v.View().Graph().ReferencedBy(e)
 	audience := skill.CLI
 	if page.Agent {
 		audience = skill.Agent

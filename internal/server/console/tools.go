@@ -29,13 +29,13 @@ type toolRow struct {
 
 func showTools(v *visit) error {
 	const unfolded = 8
-	usage := v.View().ToolUsage()
+	usage := v.View().Graph().ToolUsage()
 	page := toolsPage{MayWrite: v.MayDefine()}
 	tools := map[string]skill.Tool{}
 	for name := range usage {
-		tools[name], _ = v.View().Tool(name) // an unknown one stays zero
+		tools[name], _ = v.View().Definitions().Tool(name) // an unknown one stays zero
 	}
-	for _, tool := range v.View().Tools(false) {
+	for _, tool := range v.View().Definitions().Tools(false) {
 		tools[tool.Name] = tool
 	}
 	for name, tool := range tools {
@@ -77,7 +77,7 @@ func saveTool(v *visit) error {
 
 // checkToolIsAsShown keeps a save from replacing a command that the user has not seen. The form that adds a tool shows none.
 func checkToolIsAsShown(v *visit, name string) error {
-	tool, _ := v.View().Tool(name) // an unknown one stays zero
+	tool, _ := v.View().Definitions().Tool(name) // an unknown one stays zero
 	if tool.CLICommand == "" || tool.CLICommand == v.form.Get("was") || tool.CLICommand == v.form.Get("command") {
 		return nil
 	} else if !v.form.Has("was") {

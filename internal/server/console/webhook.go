@@ -21,7 +21,7 @@ func showWebhooks(v *visit, secret string) error {
 	if err != nil {
 		return err
 	}
-	return v.render(http.StatusOK, "webhooks", "Webhooks", webhooksPage{Webhooks: all, Collections: v.View().Collections(), Secret: secret})
+	return v.render(http.StatusOK, "webhooks", "Webhooks", webhooksPage{Webhooks: all, Collections: v.View().Collections().All(), Secret: secret})
 }
 
 func changeWebhook(v *visit) error {

@@ -42,8 +42,8 @@ func inCollection(route gate.Route) gate.Route {
 			return err
 		}
 		view := session.View()
-		if mayBeForeignPage(r, session) && view.CollectionAt(view.Locations()[0]).Visibility == skill.Members {
-			return view.UnknownCollection(r.PathValue("collection"))
+		if mayBeForeignPage(r, session) && view.Collections().At(view.Locations()[0]).Visibility == skill.Members {
+			return view.Collections().Unknown(r.PathValue("collection"))
 		}
 		return route(w, r, session)
 	}

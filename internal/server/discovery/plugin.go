@@ -36,8 +36,8 @@ func serveMarketplace(w http.ResponseWriter, session *registry.Session, base *ur
 	// Claude Code takes an archive only over HTTPS, and not from this machine.
 	commands = commands || base.Scheme != "https" || gate.IsLoopback(base.Hostname())
 	var plugins []map[string]any
-	for _, c := range session.View().Collections() {
-		view := session.View().Of(c)
+	for _, c := range session.View().Collections().All() {
+		view := session.View().Collections().View(c)
 		name := c.ID.Name()
 		if view.Len() == 0 {
 			continue
@@ -73,7 +73,7 @@ func sizeOf(view *catalog.View) (bytes int) {
 // requiresOthers reports whether a collection's skills need some of another, which its archive lacks.
 func requiresOthers(view *catalog.View) bool {
 	for e := range view.Skills() {
-		if slices.ContainsFunc(view.Requirements(e), func(required *catalog.Entry) bool { return required.Location != e.Location }) {
+		if slices.ContainsFunc(view.Graph().Requirements(e), func(required *catalog.Entry) bool { return required.Location != e.Location }) {
 			return true
 		}
 	}
@@ -81,7 +81,7 @@ func requiresOthers(view *catalog.View) bool {
 }
 
 func servePlugin(w http.ResponseWriter, r *http.Request, session *registry.Session) error {
-	c := session.View().CollectionAt(session.View().Locations()[0])
+	c := session.View().Collections().At(session.View().Locations()[0])
 	if !mayBeForeignPage(r, session) { // a required skill may be for members only
 		if err := session.Use(r.Context(), delivery.PluginScope(c.Name())); err != nil {
 			return err

@@ -19,7 +19,7 @@ func (t *tools) graph(_ context.Context, in arguments) (mcp.Content, error) {
 		return nil, err
 	}
 	var required, mentioned, tools []string
-	for _, r := range view.References(e) {
+	for _, r := range view.Graph().References(e) {
 		name := r.Name + " (missing)"
 		if r.Skill != nil {
 			name = r.Skill.QualifiedName()
@@ -30,11 +30,11 @@ func (t *tools) graph(_ context.Context, in arguments) (mcp.Content, error) {
 			mentioned = append(mentioned, name)
 		}
 	}
-	for _, tool := range view.ToolsOf(e) {
+	for _, tool := range view.Definitions().ToolsOf(e) {
 		tools = append(tools, tool.Name)
 	}
 	rows := row("Requires", required) + row("Mentions", mentioned) + row("Tools", tools)
-	return text("%s\n%s%s", e.Name, rows, row("Referred to by", catalog.Names(view.ReferencedBy(e)))), nil
+	return text("%s\n%s%s", e.Name, rows, row("Referred to by", catalog.Names(view.Graph().ReferencedBy(e)))), nil
 }
 
 func row(label string, names []string) string {

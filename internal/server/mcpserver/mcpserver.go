@@ -86,7 +86,7 @@ func prompts(session *registry.Session, answer *answer, use *skill.Use) mcp.Midd
 }
 
 func listPrompts(session *registry.Session, answer *answer, arguments []*mcp.PromptArgument) ([]*mcp.Prompt, error) {
-	menu, err := session.View().SlashCommands(nil)
+	menu, err := session.View().Chat().SlashCommands(nil)
 	list := make([]*mcp.Prompt, len(menu))
 	for i, command := range menu {
 		const promptBytes, argumentBytes = 200, 16
@@ -99,7 +99,7 @@ func listPrompts(session *registry.Session, answer *answer, arguments []*mcp.Pro
 }
 
 func getPrompt(session *registry.Session, answer *answer, use *skill.Use, params *mcp.GetPromptParams) (mcp.Result, error) {
-	turn, err := session.View().Dispatch("/"+strings.Join(strings.Fields(skill.Shorten(params.Name, 2*skill.MaxNameLength)), "-")+" "+mcpext.Input(params.Arguments), nil, skill.Agent)
+	turn, err := session.View().Chat().Dispatch("/"+strings.Join(strings.Fields(skill.Shorten(params.Name, 2*skill.MaxNameLength)), "-")+" "+mcpext.Input(params.Arguments), nil, skill.Agent)
 	if err != nil || turn.Skill == nil {
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "no user-facing skill has the command " + skill.Quote(params.Name)}
 	}

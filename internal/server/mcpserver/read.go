@@ -76,8 +76,8 @@ func (t *tools) elsewhere() string {
 	view := t.session.View()
 	inScope := view.Locations()
 	var names []string
-	for _, c := range view.Collections() {
-		if !slices.Contains(inScope, c.Location()) && view.Of(c).Len() > 0 {
+	for _, c := range view.Collections().All() {
+		if !slices.Contains(inScope, c.Location()) && view.Collections().View(c).Len() > 0 {
 			names = append(names, c.Name())
 		}
 	}

@@ -69,7 +69,7 @@ func (t *tools) protocolError(err error) error {
 // page returns some of the skills that a host can be offered. User-only ones are left out, since it may show all to its model.
 func (t *tools) page(cursor string) (entries []*catalog.Entry, next string, _ error) {
 	view := t.session.View()
-	list, err := view.List(catalog.ListOptions{First: skillsPage, After: cursor, MostBytes: skillsPageBytes})
+	list, err := view.List(catalog.ListOptions{First: skillsPage, After: cursor, MaxBytes: skillsPageBytes})
 	if err != nil {
 		return nil, "", err
 	}

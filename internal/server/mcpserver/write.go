@@ -87,7 +87,7 @@ func (t *tools) checkPlaceIsMeant(in arguments, document *skillmd.Document, revi
 
 // proposedOver returns the skill that has a new text's name, if the text would be a proposal; otherwise nil.
 func (t *tools) proposedOver(in arguments, document *skillmd.Document, review access.Review) *catalog.Entry {
-	collection, err := t.session.View().Collection(cmp.Or(in.Collection, skill.CommonsName))
+	collection, err := t.session.View().Collections().Named(cmp.Or(in.Collection, skill.CommonsName))
 	if err != nil || in.Private {
 		return nil
 	}

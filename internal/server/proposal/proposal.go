@@ -76,7 +76,7 @@ func (q Queue) visibleProposals(f Filter) (where store.ProposalFilter, _ error) 
 		}
 	}
 	reader := &store.ProposalViewer{User: q.session.User}
-	for _, c := range q.session.View().Collections() {
+	for _, c := range q.session.View().Collections().All() {
 		reader.Sees = append(reader.Sees, c.ID)
 		if q.session.RequireReviewer(c) == nil {
 			reader.Reviews = append(reader.Reviews, c.ID)
@@ -84,7 +84,7 @@ func (q Queue) visibleProposals(f Filter) (where store.ProposalFilter, _ error) 
 	}
 	where = store.ProposalFilter{States: slices.Compact(slices.Sorted(slices.Values(f.States))), Author: f.Author, Batch: f.Batch, SkillID: f.SkillID, Viewer: reader}
 	if f.Collection != "" {
-		c, err := q.session.View().Collection(f.Collection)
+		c, err := q.session.View().Collections().Named(f.Collection)
 		if err != nil {
 			return where, err
 		}
@@ -126,7 +126,7 @@ func (q Queue) Comments(ctx context.Context, p *skill.Proposal) ([]skill.Comment
 
 // MayDecide reports whether the caller may approve or reject a proposal that the session has read.
 func (q Queue) MayDecide(p *skill.Proposal) bool {
-	return p.Pending() && q.checkDecision(q.session.View().CollectionAt(p.Location()), p) == nil
+	return p.Pending() && q.checkDecision(q.session.View().Collections().At(p.Location()), p) == nil
 }
 
 // Conflict says why a pending proposal cannot be approved as it is; empty if it can.

@@ -61,7 +61,7 @@ func (q Queue) Review(ctx context.Context, p *skill.Proposal) (*Review, error) {
 	view := q.session.View()
 	if p.OfDefinition() {
 		r.Diff = review.DefinitionDiff(p.Name, p.Before, p.After)
-		r.Dependents = view.Using(skill.Kind(p.Kind), p.Name)
+		r.Dependents = view.Graph().Using(skill.Kind(p.Kind), p.Name)
 	} else if p.Kind == skill.TeachSkill {
 		return r, q.reviewExamples(ctx, p, view.Newest(p.SkillID), r)
 	} else if err := q.reviewSkill(ctx, p, r); err != nil {
@@ -87,9 +87,9 @@ func (q Queue) reviewSkill(ctx context.Context, p *skill.Proposal, r *Review) er
 	r.Findings = change.Findings()
 	view := q.session.View()
 	if current := view.Newest(p.SkillID); current != nil {
-		r.Dependents = view.ReferencedBy(current)
+		r.Dependents = view.Graph().ReferencedBy(current)
 	} else {
-		r.Dependents = view.Dependents(p.Location(), skill.Slug(p.Name))
+		r.Dependents = view.Graph().Dependents(p.Location(), skill.Slug(p.Name))
 	}
 	if proposed == nil || !p.Pending() {
 		return q.reviewExamples(ctx, p, nil, r)
@@ -122,7 +122,7 @@ func (q Queue) reviewExamples(ctx context.Context, p *skill.Proposal, proposed *
 	if current != nil && current.Archived() {
 		current = nil
 	}
-	r.Shifts = view.Shifts(current, proposed.Taught(teaching.After(p.Lesson)))
+	r.Shifts = view.Ranking().Shifts(current, proposed.Taught(teaching.After(p.Lesson)))
 	return nil
 }
 
@@ -154,20 +154,20 @@ func (q Queue) loadChange(db *store.Reader, p *skill.Proposal, proposed *catalog
 
 // unreviewedRequirements notes the skills that a reviewed one would have its agents follow, and that come or change without review.
 func unreviewedRequirements(view *catalog.View, proposed *catalog.Entry) (found []review.Finding) {
-	if !view.CollectionAt(proposed.Location).Review {
+	if !view.Collections().At(proposed.Location).Review {
 		return nil
 	}
 	note := func(format, name string) {
 		found = append(found, review.Finding{Kind: review.Unreviewed, File: skill.DocumentName, Message: fmt.Sprintf(format, name)})
 	}
-	for _, e := range view.Requirements(proposed) {
-		if !view.CollectionAt(e.Location).Review {
+	for _, e := range view.Graph().Requirements(proposed) {
+		if !view.Collections().At(e.Location).Review {
 			note("it requires %s, which can change without review", e.QualifiedName())
 		}
 	}
-	for _, name := range view.Unmet(proposed) {
+	for _, name := range view.Graph().Unmet(proposed) {
 		// For a skill of the commons, COLLECTION:NAME falls back to NAME in any collection.
-		if location, _, qualified := view.Split(name); !qualified || proposed.Collection == "" || !view.CollectionAt(location).Review {
+		if location, _, qualified := view.Split(name); !qualified || proposed.Collection == "" || !view.Collections().At(location).Review {
 			note("it requires %q, which is no skill now; unless this collection gets one, one from outside could come with it", name)
 		}
 	}
@@ -181,7 +181,7 @@ func lookalikes(view *catalog.View, p *skill.Proposal, proposed *catalog.Entry) 
 		return nil
 	}
 	task := proposed.Name + " " + skill.Shorten(proposed.Description, 1000)
-	matches := view.Match(catalog.MatchOptions{Task: task, First: maxSimilar + 1})
+	matches := view.Ranking().Match(catalog.MatchOptions{Task: task, First: maxSimilar + 1})
 	matches = slices.DeleteFunc(matches, func(m catalog.Match) bool { return m.Item.ID == p.SkillID })
 	return matches[:min(maxSimilar, len(matches))]
 }

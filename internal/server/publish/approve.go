@@ -106,7 +106,7 @@ func (p Tx) carryOut(proposal *skill.Proposal) (sk *skill.Skill, err error) {
 }
 
 // rebaseOthers moves a skill's pending proposals to its new revision, where that loses nothing:
-// a rule's text and the skill's own words do not overlap.
+// a rule's text and the skill's own content do not overlap.
 func (p Tx) rebaseOthers(sk *skill.Skill, approved *skill.Proposal) error {
 	others, err := p.Proposals.List(store.ProposalFilter{SkillID: sk.ID, Collection: &sk.Collection, States: skill.PendingStates})
 	for i := 0; i < len(others) && err == nil; i++ {
@@ -142,7 +142,8 @@ func (p Tx) Record(proposal *skill.Proposal, action skill.Action, said string) e
 	if err := skill.ValidateNote("comment", said); err != nil {
 		return err
 	}
-	if said = strings.TrimSpace(said); said != "" {
+	said = strings.TrimSpace(said)
+	if said != "" {
 		if err := p.Proposals.AddComment(proposal.ID, action, said, commentBytes(said)); err != nil {
 			return err
 		}

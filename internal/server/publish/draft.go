@@ -172,7 +172,7 @@ func (p Tx) charge(d Draft, replaced, next *skill.Proposal) error {
 	return p.quota.take(p.Tx, next.Author, more)
 }
 
-// recordBytes is what a proposal takes without its words.
+// recordBytes is what a proposal takes without its content.
 func recordBytes(p *skill.Proposal) int64 {
 	return revisionBytes + int64(len(p.Note)) + p.Lesson.Bytes()
 }
@@ -193,12 +193,12 @@ func (p Tx) saveOver(pending, next *skill.Proposal) error {
 	return p.DeleteIfUnused(pending.ContentID)
 }
 
-// Withdraw closes a proposal, which may be nil, and erases its note and the words that only it has.
+// Withdraw closes a proposal, which may be nil, and erases its note and the content that only it has.
 func (p Tx) Withdraw(proposal *skill.Proposal) error {
 	if proposal == nil {
 		return nil
 	}
-	words := proposal.ContentID
+	content := proposal.ContentID
 	proposal.State, proposal.DecidedBy = skill.Withdrawn, p.Actor()
 	proposal.ContentID, proposal.Rules, proposal.Lesson, proposal.Note = "", nil, skill.Lesson{}, ""
 	proposal.Bytes = min(proposal.Bytes, recordBytes(proposal))
@@ -206,7 +206,7 @@ func (p Tx) Withdraw(proposal *skill.Proposal) error {
 	if err := p.Proposals.Save(proposal, skill.Withdrawn); err != nil {
 		return err
 	}
-	return p.DeleteIfUnused(words)
+	return p.DeleteIfUnused(content)
 }
 
 // WithdrawAll withdraws the pending proposals that a filter selects.

@@ -31,7 +31,7 @@ func (p Tx) Publish(current *skill.Skill, next skill.Skill, action skill.Action,
 			return err
 		}
 	}
-	// A skill that is put away keeps its words. Any other takes today's rules.
+	// A skill that is archived keeps its rules' texts. Any other takes today's rules.
 	if next.Live() || edited {
 		if next.Rules, err = p.rulesOf(&next); err != nil {
 			return err
@@ -60,7 +60,8 @@ func (p Tx) Publish(current *skill.Skill, next skill.Skill, action skill.Action,
 // check identifies next's content, and fails unless next could take current's place.
 func (p Tx) check(current, next *skill.Skill) error {
 	next.Normalize()
-	if next.ContentID = next.Identify(); next.ContentID != current.ContentID {
+	next.ContentID = next.Identify()
+	if next.ContentID != current.ContentID {
 		if err := next.Validate(); err != nil {
 			return err
 		}
@@ -144,7 +145,7 @@ func (p Tx) checkClashes(sk *skill.Skill) error {
 	return skill.Errorf(skill.Conflict, "%q cannot take /%s, which runs the skill %q; set another slash", sk.Name, sk.Command(), other.Name)
 }
 
-// originOf says whose words a skill holds. A built-in is untouched only while its content and each of its rules are.
+// originOf says whose content a skill holds. A built-in is untouched only while its content and each of its rules are.
 func (p Tx) originOf(sk *skill.Skill) (skill.Origin, error) {
 	if sk.Seed == "" {
 		return skill.UserWritten, nil

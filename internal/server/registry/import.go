@@ -96,7 +96,7 @@ func (s *Session) Import(ctx context.Context, bundles []Incoming, options Import
 	im := importer{Session: s, options: options, seen: map[string]string{}, renamed: map[string]string{}, location: skill.Location{Owner: s.User}}
 	im.options.Batch = cmp.Or(options.Batch, rand.Text())
 	if !options.Private {
-		im.location, _ = s.View().LocationNamed(catalog.SlugOf(options.Collection)) // a guess, which only saves work
+		im.location, _ = s.View().Collections().LocationNamed(catalog.SlugOf(options.Collection)) // a guess, which only saves work
 	}
 	if err := skill.ValidateNote("note", options.Note); err != nil {
 		return nil, err
@@ -137,7 +137,7 @@ func (im *importer) noteDependents() {
 		if !renamed {
 			continue
 		}
-		if names := catalog.Names(im.View().Dependents(im.location, slug)); names != nil {
+		if names := catalog.Names(im.View().Graph().Dependents(im.location, slug)); names != nil {
 			im.results[i].Message = joinRemarks(result.Message, "its old name is still used by "+skill.ListNames(names, len(names)))
 		}
 	}

@@ -24,12 +24,12 @@ func (s *Session) Match(ctx context.Context, options catalog.MatchOptions) ([]ca
 		}
 		s.signals.Or(signal)
 	}
-	return s.View().Match(options), nil
+	return s.View().Ranking().Match(options), nil
 }
 
 // Turn prepares a chat message: it runs a slash command's skill, or offers the skills that fit an ordinary message. With a use, that is counted.
 func (s *Session) Turn(ctx context.Context, message string, host []catalog.HostCommand, audience skill.Audience, use *skill.Use) (*catalog.Turn, error) {
-	turn, err := s.View().Dispatch(message, host, audience)
+	turn, err := s.View().Chat().Dispatch(message, host, audience)
 	if err != nil || turn != nil && turn.Skill == nil {
 		return turn, err
 	}
@@ -41,7 +41,7 @@ func (s *Session) Turn(ctx context.Context, message string, host []catalog.HostC
 	if err != nil {
 		return nil, err
 	}
-	turn = &catalog.Turn{Message: message, LearnedSkills: s.View().LearnedSkills(matches, audience)}
+	turn = &catalog.Turn{Message: message, LearnedSkills: s.View().Chat().LearnedSkills(matches, audience)}
 	return turn, s.Usage().Suggested(use, message, matches)
 }
 
@@ -83,7 +83,7 @@ func (s *Session) Featured(first int) ([]*catalog.Entry, error) {
 	if s.popularity == nil {
 		s.popularity = s.registry.usage.Popularity()
 	}
-	return s.View().Featured(first, s.popularity.Taken), nil
+	return s.View().Ranking().Featured(first, s.popularity.Taken), nil
 }
 
 // PopularityUsed returns the counts by which Featured has ordered skills for this session; nil if it has not.

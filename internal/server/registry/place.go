@@ -19,7 +19,7 @@ type Target struct {
 // Route is what Submit would do with a change at a location, as far as the snapshot knows.
 // It is for a page that should not offer a form in vain.
 func (s *Session) Route(l skill.Location, review access.Review) (access.Route, error) {
-	return access.Decide(s.Caller, access.Place{Owner: l.Owner, Collection: s.View().CollectionAt(l)}, review)
+	return access.Decide(s.Caller, access.Place{Owner: l.Owner, Collection: s.View().Collections().At(l)}, review)
 }
 
 // placeAt reads the settings of a location that the caller sees.

@@ -70,7 +70,7 @@ func (s *Session) Purge(ctx context.Context, id string, revision *int, dryRun bo
 	p.result.Name = p.skill.Name
 	p.result.Version = view.Version()
 	if revision == nil {
-		p.result.Dependents = view.ReferencedBy(view.Resolve(p.skill))
+		p.result.Dependents = view.Graph().ReferencedBy(view.Resolve(p.skill))
 	}
 	return &p.result, nil
 }

@@ -28,9 +28,9 @@ func seeded(t testing.TB, location string, seeds skill.Seeds) *Session {
 
 // texts returns the text of each live built-in that shipping makes: skill, tool, rule and schema.
 func texts(s *Session) []string {
-	tool, _ := s.View().Tool("tool")
-	rule, _ := s.View().Rule("rule")
-	schema, _ := s.View().Schema("schema")
+	tool, _ := s.View().Definitions().Tool("tool")
+	rule, _ := s.View().Definitions().Rule("rule")
+	schema, _ := s.View().Definitions().Schema("schema")
 	if tool.Archived {
 		tool.CLICommand = ""
 	}

@@ -65,6 +65,6 @@ func (r *Registry) embeddingStatus(view *catalog.View) *EmbeddingStatus {
 		return nil
 	}
 	status := &EmbeddingStatus{Model: r.options.Embeddings.Model(), EndpointUp: r.model.Up(), Problem: r.model.Problem()}
-	status.Embedded, status.Refused, status.Total = view.Embedded()
+	status.Embedded, status.Refused, status.Total = view.Ranking().Embedded()
 	return status
 }

@@ -31,7 +31,7 @@ func (s *Session) Submit(ctx context.Context, change Change) (*Result, error) {
 		result.Skill = view.Resolve(done.current)
 	}
 	if done.former.ID != "" && done.proposal == nil {
-		result.Dependents = view.Dependents(done.former.Location, done.former.Slug())
+		result.Dependents = view.Graph().Dependents(done.former.Location, done.former.Slug())
 	}
 	return result, nil
 }

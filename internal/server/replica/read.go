@@ -37,7 +37,7 @@ func (s *Session) Hold(bytes int) error { return s.Meter.Grow(bytes / 2) }
 func (s *Session) LoadCollection(db *store.Reader, name string) (*skill.Collection, error) {
 	collection, err := db.Collections.Named(catalog.SlugOf(name))
 	if err == nil && (collection == nil || !collection.VisibleTo(s.Viewer())) {
-		return nil, s.View().UnknownCollection(name)
+		return nil, s.View().Collections().Unknown(name)
 	}
 	return collection, err
 }

@@ -13,7 +13,7 @@ import (
 // A project's name is for those who see every collection that it has used.
 func (u *Report) projectNamer(ctx context.Context) (func(project string) string, error) {
 	view := u.counter.session.View()
-	if view.SeesEveryCollection() {
+	if view.Collections().SeesAll() {
 		return func(project string) string { return project }, nil
 	}
 	scopes, err := replica.Read(ctx, u.counter.session, func(db *store.Reader) ([]skill.ProjectScope, error) { return db.Usage.ProjectScopes() })

@@ -64,7 +64,7 @@ func (c Counter) suggestedExamples(ctx context.Context, since skill.Day, wanted 
 		if e == nil || !wanted(e) || e.Archived() || e.UserOnly || e.Has(p.Task) {
 			continue
 		}
-		if e.Owner != "" || c.session.RequireReviewer(view.CollectionAt(e.Location)) == nil {
+		if e.Owner != "" || c.session.RequireReviewer(view.Collections().At(e.Location)) == nil {
 			all = append(all, SuggestedExample{Skill: e, Task: p.Task, Count: p.Count})
 		}
 	}

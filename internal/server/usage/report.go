@@ -85,7 +85,7 @@ func (c Counter) tallyFilter(days int, collection, ref string) (f store.TallyFil
 	}
 	f = store.TallyFilter{Since: skill.DayOf(time.Now()) - skill.Day(days-1), Viewer: new(c.session.Viewer())}
 	if collection != "" {
-		found, err := c.session.View().Collection(collection)
+		found, err := c.session.View().Collections().Named(collection)
 		if err != nil {
 			return f, err
 		}
