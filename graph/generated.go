@@ -3787,7 +3787,7 @@ enum Visibility {
   MEMBERS
 }
 
-"Whose words a skill holds."
+"Whose content a skill holds."
 enum Origin {
   "The text that Skillgraph ships."
   BUILT_IN
@@ -3819,7 +3819,7 @@ enum Action {
   MOVED
   "The skill was archived because it left its source."
   PRUNED
-  "Words were erased. It is in the change log, and makes no revision."
+  "Content was erased. It is in the change log, and makes no revision."
   PURGED
   "A skill's examples changed. Likewise."
   TAUGHT
@@ -3845,7 +3845,7 @@ enum ProposeWhen {
   ALWAYS
 }
 
-"What approving a proposal does. TEACH changes only examples. TOOL and SCHEMA change what a reviewed skill delivers beside its own words."
+"What approving a proposal does. TEACH changes only examples. TOOL and SCHEMA change what a reviewed skill delivers beside its own content."
 enum ProposalKind { CREATE CHANGE RETIRE TEACH TOOL SCHEMA }
 
 "What was done with a skill: a hook offered it, an agent got it, or a person ran its slash command."
@@ -3854,7 +3854,7 @@ enum UseKind { SUGGESTED FETCHED INVOKED }
 "Where a proposal stands. In the first two it can be updated and approved."
 enum ProposalState { OPEN CHANGES_REQUESTED APPROVED REJECTED WITHDRAWN }
 
-"LINT is what the linter says of the proposed words. Each of the others is a risk that the skill did not have before."
+"LINT is what the linter says of the proposed content. Each of the others is a risk that the skill did not have before."
 enum FindingKind { LINT SCRIPT BINARY URL ALLOWED_TOOLS COMMAND CREDENTIAL HIDDEN_CHARACTER INVOCATION UNREVIEWED_DEPENDENCY }
 
 "COLLECTION:NAME finds a skill in any collection that the caller sees, whatever the scope. A plain name keeps to the scope."
@@ -4019,8 +4019,8 @@ type Mutation {
     keepFiles: Boolean! = false
   ): SkillPayload!
   """
-  Erases words for good: those of a revision and of the skill's others that have the same, or without revision, the whole skill's.
-  A revision with the words of the newest is a CONFLICT. For admins, and for the owner of a private skill.
+  Erases content for good: that of a revision and of the skill's others that have the same, or without revision, the whole skill's.
+  A revision with the content of the newest is a CONFLICT. For admins, and for the owner of a private skill.
   """
   purgeSkill(id: ID!, revision: Int, dryRun: Boolean! = false): PurgePayload!
   "Erases all of a user's private skills for good, and returns what they took. For admins, and for that user."
@@ -4061,7 +4061,7 @@ type Mutation {
   proposeSchema(name: String!, description: String! = "", definition: JSON, note: String): [Proposal!]!
   "Replaces the SKILL.md or the note of the caller's own proposal. That reopens it. A SKILL.md is merged as by changeSkill."
   updateProposal(id: ID!, markdown: String, note: String): Proposal!
-  "Closes the caller's own proposal, and drops its words."
+  "Closes the caller's own proposal, and drops its content."
   withdrawProposal(id: ID!): Proposal!
   "For its author and its reviewers. Only a reviewer may request changes."
   commentOnProposal(id: ID!, text: String!, requestChanges: Boolean! = false): Proposal!
@@ -4193,7 +4193,7 @@ type SkillReference {
 
 "Where a skill's text came from."
 type Provenance {
-  "Whose words they are."
+  "Whose content it is."
   origin: Origin!
   "Who sees the skill."
   layer: Layer!
@@ -4221,7 +4221,7 @@ type Source {
   url: String!
   "The branch, tag or commit that was asked for; null for the default branch."
   ref: String
-  "The commit that this revision's words came from; null if they are in none."
+  "The commit that this revision's content came from; null if it is in none."
   commit: String
   "A folder in the repository."
   path: String!
@@ -4443,7 +4443,7 @@ type PurgePayload {
   id: ID!
   "Its newest name, which stays in its history and in the change log."
   name: String!
-  "The revisions that lost their words, oldest first."
+  "The revisions that lost their content, oldest first."
   revisions: [Int!]!
   "Up to 50 of their parts that stay stored, because another revision that the caller can see has them too."
   remnants: [Remnant!]!
@@ -4503,7 +4503,7 @@ type Revision {
   approver: String
   "When."
   createdAt: Time!
-  "Who erased its words; null if nobody did."
+  "Who erased its content; null if nobody did."
   purgedBy: String
   "The skill's name then; for a purged revision, its newest."
   name: String!
@@ -4555,7 +4555,7 @@ type Remedy {
 
 "A change to a collection that takes effect when a reviewer approves it."
 type Proposal {
-  "skill, findSkill and skillFiles take it too, so that its words can be tried."
+  "skill, findSkill and skillFiles take it too, so that its content can be tried."
   id: ID!
   "What approving it does."
   kind: ProposalKind!
@@ -4581,7 +4581,7 @@ type Proposal {
   state: ProposalState!
   "Starts at 1, and rises whenever what is proposed changes."
   version: Int!
-  "What an approval must name. It covers the words, their base, and the tool commands and schemas that they deliver."
+  "What an approval must name. It covers the content, its base, and the tool commands and schemas that it delivers."
   digest: String!
   "Why it cannot be approved as it is; null if it can."
   conflict: String
@@ -4593,7 +4593,7 @@ type Proposal {
   createdAt: Time!
   "When something last happened to it."
   updatedAt: Time!
-  "The proposed words, under the proposal's id; null if it has none."
+  "The proposed content, under the proposal's id; null if it has none."
   skill: Skill
   "Oldest first."
   comments: [Comment!]!
@@ -4617,7 +4617,7 @@ type Comment {
   author: String!
   "COMMENTED, or what they did as they said it."
   action: Action!
-  "Their words."
+  "What they said."
   text: String!
   "When."
   createdAt: Time!
@@ -4757,7 +4757,7 @@ type SuggestedExample {
   count: Int!
 }
 
-"Something in the proposed words that deserves a look."
+"Something in the proposed content that deserves a look."
 type Finding {
   "Its sort."
   kind: FindingKind!

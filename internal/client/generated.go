@@ -548,7 +548,7 @@ type Comment struct {
 	Author string `json:"author"`
 	// COMMENTED, or what they did as they said it.
 	Action string `json:"action"`
-	// Their words.
+	// What they said.
 	Text string `json:"text"`
 	// When.
 	CreatedAt time.Time `json:"createdAt"`
@@ -786,7 +786,7 @@ func (v *ExamineProposalResponse) GetProposal() *Examined { return v.Proposal }
 // A change to a collection that takes effect when a reviewer approves it.
 type Examined struct {
 	Proposal `json:"-"`
-	// What an approval must name. It covers the words, their base, and the tool commands and schemas that they deliver.
+	// What an approval must name. It covers the content, its base, and the tool commands and schemas that it delivers.
 	Digest string `json:"digest"`
 	// Why it cannot be approved as it is; null if it can.
 	Conflict *string `json:"conflict"`
@@ -1775,7 +1775,7 @@ func (v *ImportResult) GetProposal() *ImportResultProposal { return v.Proposal }
 //
 // A change to a collection that takes effect when a reviewer approves it.
 type ImportResultProposal struct {
-	// skill, findSkill and skillFiles take it too, so that its words can be tried.
+	// skill, findSkill and skillFiles take it too, so that its content can be tried.
 	Id string `json:"id"`
 	// Shared by the proposals of one import, or of one change of a rule, tool or schema.
 	Batch *string `json:"batch"`
@@ -3181,7 +3181,7 @@ func (v *PromoteSkillResponse) GetPromoteSkill() Saved { return v.PromoteSkill }
 //
 // A change to a collection that takes effect when a reviewer approves it.
 type Proposal struct {
-	// skill, findSkill and skillFiles take it too, so that its words can be tried.
+	// skill, findSkill and skillFiles take it too, so that its content can be tried.
 	Id string `json:"id"`
 	// What approving it does.
 	Kind string `json:"kind"`
@@ -3304,7 +3304,7 @@ func (v *ProposeToolResponse) GetProposeTool() []Proposal { return v.ProposeTool
 //
 // Where a skill's text came from.
 type Provenance struct {
-	// Whose words they are.
+	// Whose content it is.
 	Origin string `json:"origin"`
 	// Who sees the skill.
 	Layer string `json:"layer"`
@@ -3367,8 +3367,8 @@ func (v *PruneSkillResponse) GetPruneSkill() Saved { return v.PruneSkill }
 
 // PurgeSkillResponse is returned by PurgeSkill on success.
 type PurgeSkillResponse struct {
-	// Erases words for good: those of a revision and of the skill's others that have the same, or without revision, the whole skill's.
-	// A revision with the words of the newest is a CONFLICT. For admins, and for the owner of a private skill.
+	// Erases content for good: that of a revision and of the skill's others that have the same, or without revision, the whole skill's.
+	// A revision with the content of the newest is a CONFLICT. For admins, and for the owner of a private skill.
 	PurgeSkill Purged `json:"purgeSkill"`
 }
 
@@ -3393,7 +3393,7 @@ type Purged struct {
 	Id string `json:"id"`
 	// Its newest name, which stays in its history and in the change log.
 	Name string `json:"name"`
-	// The revisions that lost their words, oldest first.
+	// The revisions that lost their content, oldest first.
 	Revisions []int `json:"revisions"`
 	// The list's version afterwards.
 	Version string `json:"version"`
@@ -3742,7 +3742,7 @@ func (v *Review) GetPartial() bool { return v.Partial }
 // ReviewFindingsFinding includes the requested fields of the GraphQL type Finding.
 // The GraphQL type's documentation follows.
 //
-// Something in the proposed words that deserves a look.
+// Something in the proposed content that deserves a look.
 type ReviewFindingsFinding struct {
 	// Its sort.
 	Kind string `json:"kind"`
@@ -4380,7 +4380,7 @@ type SkillHistorySkillHistoryRevisionsRevision struct {
 	CreatedAt time.Time `json:"createdAt"`
 	// The skill's name then; for a purged revision, its newest.
 	Name string `json:"name"`
-	// Who erased its words; null if nobody did.
+	// Who erased its content; null if nobody did.
 	PurgedBy *string `json:"purgedBy"`
 }
 
@@ -4501,7 +4501,7 @@ type Source struct {
 	Url string `json:"url"`
 	// The branch, tag or commit that was asked for; null for the default branch.
 	Ref *string `json:"ref"`
-	// The commit that this revision's words came from; null if they are in none.
+	// The commit that this revision's content came from; null if it is in none.
 	Commit *string `json:"commit"`
 	// A folder in the repository.
 	Path string `json:"path"`
@@ -5475,7 +5475,7 @@ func (v *Webhook) GetLastError() *string { return v.LastError }
 
 // WithdrawProposalResponse is returned by WithdrawProposal on success.
 type WithdrawProposalResponse struct {
-	// Closes the caller's own proposal, and drops its words.
+	// Closes the caller's own proposal, and drops its content.
 	WithdrawProposal Proposal `json:"withdrawProposal"`
 }
 
