@@ -50,7 +50,8 @@ func (mutation) CreateSkill(ctx context.Context, in skillInput) (*registry.Resul
 
 func (mutation) UpdateSkill(ctx context.Context, id string, in skillInput, expected *int) (*registry.Result, error) {
 	if isNull(in, "name") || isNull(in, "description") || isNull(in, "body") {
-		return nil, skill.Errorf(skill.Invalid, "name, description and body cannot be null; leave a field out to keep it")
+		return nil, skill.Errorf(skill.Invalid,
+			"name, description and body cannot be null; leave a field out to keep it")
 	}
 	edit := registry.Edit{Fields: func(c *skill.Content) { applyInput(c, in) }}
 	return submit(ctx, registry.Change{ID: id, Action: skill.Updated, Edit: edit, Expected: expected})
@@ -101,6 +102,10 @@ func (mutation) TeachSkill(
 	})
 }
 
-func (mutation) PromoteSkill(ctx context.Context, id string, force bool, collection *string, expectedRevision *int, keepFiles bool) (*registry.Result, error) {
-	return session(ctx).Promote(ctx, id, registry.Promotion{Collection: orZero(collection), Force: force, ExpectedRevision: expectedRevision, KeepFiles: keepFiles})
+func (mutation) PromoteSkill(
+	ctx context.Context, id string, force bool, collection *string, expectedRevision *int, keepFiles bool,
+) (*registry.Result, error) {
+	return session(ctx).Promote(ctx, id, registry.Promotion{
+		Collection: orZero(collection), Force: force, ExpectedRevision: expectedRevision, KeepFiles: keepFiles,
+	})
 }

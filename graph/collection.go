@@ -21,11 +21,15 @@ func (query) Collection(ctx context.Context, name string) (*skill.Collection, er
 	return session(ctx).View().Collections().Named(name)
 }
 
-func (mutation) CreateCollection(ctx context.Context, name string, in *registry.CollectionSettings) (*skill.Collection, error) {
+func (mutation) CreateCollection(
+	ctx context.Context, name string, in *registry.CollectionSettings,
+) (*skill.Collection, error) {
 	return session(ctx).Collections().Create(ctx, name, orZero(in))
 }
 
-func (mutation) UpdateCollection(ctx context.Context, name string, in registry.CollectionSettings) (*skill.Collection, error) {
+func (mutation) UpdateCollection(
+	ctx context.Context, name string, in registry.CollectionSettings,
+) (*skill.Collection, error) {
 	return session(ctx).Collections().Update(ctx, name, in)
 }
 
@@ -52,8 +56,13 @@ func (collectionFields) MayImport(ctx context.Context, c *skill.Collection) (boo
 	return !c.Deleted && session(ctx).IsWriter(c), nil
 }
 
-func (collectionFields) Skills(ctx context.Context, c *skill.Collection, first *int, after *string) (*catalog.List, error) {
-	options := catalog.ListOptions{First: or(first, defaultPage), After: orZero(after), IncludeUserOnly: true, WithDescriptions: selectsWholeDescriptions(ctx)}
+func (collectionFields) Skills(
+	ctx context.Context, c *skill.Collection, first *int, after *string,
+) (*catalog.List, error) {
+	options := catalog.ListOptions{
+		First: or(first, defaultPage), After: orZero(after), IncludeUserOnly: true,
+		WithDescriptions: selectsWholeDescriptions(ctx),
+	}
 	return session(ctx).View().Collections().View(c).List(options)
 }
 

@@ -39,7 +39,9 @@ func withCode(e *gqlerror.Error) *gqlerror.Error {
 	if known, ok := errors.AsType[*skill.Error](e); ok {
 		message, extensions = known.Message, known.Extensions()
 	}
-	return &gqlerror.Error{Message: skill.Shorten(message, maxMessageLength), Path: e.Path, Locations: e.Locations, Extensions: extensions}
+	return &gqlerror.Error{
+		Message: skill.Shorten(message, maxMessageLength), Path: e.Path, Locations: e.Locations, Extensions: extensions,
+	}
 }
 
 func (e *Executor) present(ctx context.Context, err error) *gqlerror.Error {

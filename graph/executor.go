@@ -84,14 +84,17 @@ func (e *Executor) Prepare(ctx context.Context, request *Request, meter *budget.
 	op := &Operation{executor: e, meter: meter}
 	ctx = graphql.StartOperationTrace(context.WithValue(ctx, operationKey{}, op))
 	prepared, invalid := e.CreateOperationContext(ctx, &graphql.RawParams{
-		Query: request.Query, OperationName: request.OperationName, Variables: request.Variables, Extensions: request.Extensions,
+		Query: request.Query, OperationName: request.OperationName, Variables: request.Variables,
+		Extensions: request.Extensions,
 	})
 	switch {
 	case invalid == nil:
 		op.context = prepared
 		return op, nil
 	case prepared.Doc != nil && prepared.Operation == nil:
-		return nil, skill.Errorf(skill.Invalid, "operationName must name one of the query's operations, and %s does not", skill.Quote(request.OperationName))
+		return nil, skill.Errorf(skill.Invalid,
+			"operationName must name one of the query's operations, and %s does not",
+			skill.Quote(request.OperationName))
 	}
 	return nil, invalid
 }
@@ -101,17 +104,23 @@ func (o *Operation) Kind() ast.Operation { return o.context.Operation.Operation 
 
 // viewFields answer from the caller's view alone, and featuredSkills from its popularity too.
 // Matches are not among them: they seldom repeat, and a model may take part.
-var viewFields = []string{"skill", "findSkill", "skills", "featuredSkills", "tools", "tool", "rules", "rule", "schemas", "schema", "slashCommands", "__typename"}
-
-// Cacheable reports whether the answer that Execute gave is the same for as long as the caller's view and the popularity are.
-func (o *Operation) Cacheable() bool {
-	return o.Kind() == ast.Query && !o.session.Uncacheable && !slices.ContainsFunc(o.context.Operation.SelectionSet, func(selection ast.Selection) bool {
-		field, ok := selection.(*ast.Field)
-		return !ok || !slices.Contains(viewFields, field.Name) || field.Arguments.ForName("revision") != nil
-	})
+var viewFields = []string{
+	"skill", "findSkill", "skills", "featuredSkills", "tools", "tool", "rules", "rule", "schemas", "schema",
+	"slashCommands", "__typename",
 }
 
-// Execute runs a query or a mutation. It fails only if the caller's budget ran out before anything was written, so that they may try again.
+// Cacheable reports whether the answer that Execute gave is the same for as long as the caller's view and the
+// popularity are.
+func (o *Operation) Cacheable() bool {
+	return o.Kind() == ast.Query && !o.session.Uncacheable &&
+		!slices.ContainsFunc(o.context.Operation.SelectionSet, func(selection ast.Selection) bool {
+			field, ok := selection.(*ast.Field)
+			return !ok || !slices.Contains(viewFields, field.Name) || field.Arguments.ForName("revision") != nil
+		})
+}
+
+// Execute runs a query or a mutation. It fails only if the caller's budget ran out before anything was written,
+// so that they may try again.
 func (o *Operation) Execute(ctx context.Context, session *registry.Session) (*graphql.Response, error) {
 	o.session = session
 	response := o.dispatch(ctx)()
@@ -140,7 +149,8 @@ func extend(response *graphql.Response, key string, value any) {
 	response.Extensions[key] = value
 }
 
-// Subscribe starts a subscription. Each call of next waits for an event, which is good until the next call; nil ends the stream.
+// Subscribe starts a subscription. Each call of next waits for an event,
+// which is good until the next call; nil ends the stream.
 func (o *Operation) Subscribe(ctx context.Context, credential registry.Credential) (next func() *graphql.Response) {
 	o.credential = credential
 	return o.dispatch(ctx)

@@ -9,17 +9,23 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-func (mutation) ImportSkills(ctx context.Context, skills []skillInput, layer skill.Layer, collection *string, force, dryRun, propose bool, note, batch *string) (*registry.Imported, error) {
+func (mutation) ImportSkills(
+	ctx context.Context, skills []skillInput, layer skill.Layer, collection *string, force, dryRun, propose bool,
+	note, batch *string,
+) (*registry.Imported, error) {
 	incoming := make([]registry.Incoming, len(skills))
 	for i, in := range skills {
 		incoming[i] = incomingOf(in)
 	}
 	return session(ctx).Import(ctx, incoming, registry.ImportOptions{
-		Target: targetOf(layer, collection), Force: force, DryRun: dryRun, Propose: propose, Note: orZero(note), Batch: orZero(batch),
+		Target: targetOf(layer, collection), Force: force, DryRun: dryRun, Propose: propose, Note: orZero(note),
+		Batch: orZero(batch),
 	})
 }
 
-func (query) ImportRoute(ctx context.Context, layer skill.Layer, collection *string, propose bool) (model.Route, error) {
+func (query) ImportRoute(
+	ctx context.Context, layer skill.Layer, collection *string, propose bool,
+) (model.Route, error) {
 	options := registry.ImportOptions{Target: targetOf(layer, collection), Propose: propose}
 	route, err := session(ctx).ImportRoute(ctx, options)
 	if route == access.Propose {
@@ -56,4 +62,6 @@ func (importResultFields) Message(_ context.Context, r *registry.ImportResult) (
 
 type remedyFields struct{}
 
-func (remedyFields) Kind(_ context.Context, r *skill.Remedy) (string, error) { return string(r.Kind), nil }
+func (remedyFields) Kind(_ context.Context, r *skill.Remedy) (string, error) {
+	return string(r.Kind), nil
+}

@@ -7,16 +7,22 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-func (query) SkillMatch(ctx context.Context, task string, first *int, minConfidence *float64, leaveOut *string, use *skill.Use, _ inUse) ([]catalog.Match, error) {
+func (query) SkillMatch(
+	ctx context.Context, task string, first *int, minConfidence *float64, leaveOut *string, use *skill.Use, _ inUse,
+) ([]catalog.Match, error) {
 	s := session(ctx)
-	matches, err := s.Match(ctx, catalog.MatchOptions{Task: task, First: or(first, 3), MinConfidence: minConfidence, LeaveOut: s.View().Newest(orZero(leaveOut))})
+	matches, err := s.Match(ctx, catalog.MatchOptions{
+		Task: task, First: or(first, 3), MinConfidence: minConfidence, LeaveOut: s.View().Newest(orZero(leaveOut)),
+	})
 	if err != nil {
 		return nil, err
 	}
 	return matches, s.Usage().Searched(use, task, matches)
 }
 
-func (query) Suggestions(ctx context.Context, prompt string, minConfidence *float64, use *skill.Use, _ inUse) ([]catalog.Match, error) {
+func (query) Suggestions(
+	ctx context.Context, prompt string, minConfidence *float64, use *skill.Use, _ inUse,
+) ([]catalog.Match, error) {
 	return session(ctx).Suggest(ctx, prompt, minConfidence, use)
 }
 
@@ -24,6 +30,8 @@ func (query) SlashCommands(ctx context.Context, host []catalog.HostCommand, _ in
 	return session(ctx).View().Chat().SlashCommands(host)
 }
 
-func (query) Turn(ctx context.Context, message string, host []catalog.HostCommand, audience *skill.Audience, use *skill.Use, _ inUse) (*catalog.Turn, error) {
+func (query) Turn(
+	ctx context.Context, message string, host []catalog.HostCommand, audience *skill.Audience, use *skill.Use, _ inUse,
+) (*catalog.Turn, error) {
 	return session(ctx).Turn(ctx, message, host, or(audience, skill.CLI), use)
 }

@@ -8,8 +8,14 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-func (query) Proposals(ctx context.Context, states []skill.ProposalState, collection, author, batch, skillID *string, first *int, after *string) (*proposal.Page, error) {
-	filter := proposal.Filter{States: states, Collection: orZero(collection), Author: orZero(author), Batch: orZero(batch), SkillID: orZero(skillID)}
+func (query) Proposals(
+	ctx context.Context, states []skill.ProposalState, collection, author, batch, skillID *string, first *int,
+	after *string,
+) (*proposal.Page, error) {
+	filter := proposal.Filter{
+		States: states, Collection: orZero(collection), Author: orZero(author), Batch: orZero(batch),
+		SkillID: orZero(skillID),
+	}
 	return session(ctx).Proposals().List(ctx, filter, or(first, 50), orZero(after))
 }
 

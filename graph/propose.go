@@ -21,12 +21,16 @@ func propose(ctx context.Context, change registry.Change, note *string) (*skill.
 	return result.Proposal, nil
 }
 
-func (mutation) ProposeEdit(ctx context.Context, id, markdown string, expected *int, note *string) (*skill.Proposal, error) {
+func (mutation) ProposeEdit(
+	ctx context.Context, id, markdown string, expected *int, note *string,
+) (*skill.Proposal, error) {
 	edit := registry.Edit{Markdown: &markdown}
 	return propose(ctx, registry.Change{ID: id, Action: skill.Updated, Edit: edit, Expected: expected}, note)
 }
 
-func (mutation) ProposeCopy(ctx context.Context, id string, revision *int, collection, note *string) (*skill.Proposal, error) {
+func (mutation) ProposeCopy(
+	ctx context.Context, id string, revision *int, collection, note *string,
+) (*skill.Proposal, error) {
 	return session(ctx).ProposeCopy(ctx, id, revision, orZero(collection), orZero(note))
 }
 
@@ -38,7 +42,9 @@ func (mutation) ProposeRetirement(ctx context.Context, id string, note, batch *s
 	return propose(ctx, change, note)
 }
 
-func (mutation) ProposeTool(ctx context.Context, in model.ToolNativeInput, archive bool, note *string) ([]skill.Proposal, error) {
+func (mutation) ProposeTool(
+	ctx context.Context, in model.ToolNativeInput, archive bool, note *string,
+) ([]skill.Proposal, error) {
 	change := registry.PutTool(in.Name, toolEdit(in))
 	if archive {
 		change = registry.ArchiveTool(in.Name)
@@ -47,7 +53,9 @@ func (mutation) ProposeTool(ctx context.Context, in model.ToolNativeInput, archi
 	return result.Proposals, err
 }
 
-func (mutation) ProposeSchema(ctx context.Context, name, description string, definition *skill.JSON, note *string) ([]skill.Proposal, error) {
+func (mutation) ProposeSchema(
+	ctx context.Context, name, description string, definition *skill.JSON, note *string,
+) ([]skill.Proposal, error) {
 	change := registry.DeleteSchema(name)
 	if definition != nil {
 		change = registry.PutSchema(skill.EntitySchema{Name: name, Description: description, Definition: *definition})
@@ -71,7 +79,9 @@ func (mutation) CommentOnProposal(ctx context.Context, id, text string, requestC
 	return session(ctx).Proposals().Comment(ctx, id, text, requestChanges)
 }
 
-func (mutation) ApproveProposals(ctx context.Context, approvals []proposal.Approval, comment *string) (all []skill.Proposal, _ error) {
+func (mutation) ApproveProposals(
+	ctx context.Context, approvals []proposal.Approval, comment *string,
+) (all []skill.Proposal, _ error) {
 	approved, err := session(ctx).Proposals().Approve(ctx, approvals, orZero(comment))
 	if err != nil {
 		return nil, err

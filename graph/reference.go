@@ -43,7 +43,9 @@ func (ruleFields) Skills(ctx context.Context, r *skill.Rule, first *int, after *
 
 type schemaFields struct{}
 
-func (schemaFields) Skills(ctx context.Context, s *skill.EntitySchema, first *int, after *string) (*catalog.List, error) {
+func (schemaFields) Skills(
+	ctx context.Context, s *skill.EntitySchema, first *int, after *string,
+) (*catalog.List, error) {
 	return skillsUsing(ctx, skill.KindSchema, s.Name, first, after)
 }
 

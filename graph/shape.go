@@ -25,7 +25,8 @@ const (
 // checkText refuses a query that is too long, or too nested to parse cheaply.
 func checkText(source *ast.Source) error {
 	if len(source.Input) > maxQueryBytes {
-		return skill.Errorf(skill.TooLarge, "the query is %d bytes; the limit is 64 KiB, so pass long text in variables", len(source.Input))
+		return skill.Errorf(skill.TooLarge,
+			"the query is %d bytes; the limit is 64 KiB, so pass long text in variables", len(source.Input))
 	}
 	for tokens, nesting := lexer.New(source), 0; nesting <= maxNesting; {
 		switch token, err := tokens.ReadToken(); {
@@ -109,7 +110,8 @@ func (w *walker) check() error {
 	}
 	for _, fragment := range document.Fragments {
 		if _, used := w.open[fragment.Name]; !used || document.Fragments.ForName(fragment.Name) != fragment {
-			return skill.Errorf(skill.Invalid, "the fragment %s is never used, or is defined twice", skill.Quote(fragment.Name))
+			return skill.Errorf(skill.Invalid, "the fragment %s is never used, or is defined twice",
+				skill.Quote(fragment.Name))
 		}
 	}
 	return nil

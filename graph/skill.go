@@ -30,7 +30,9 @@ func (query) Skill(ctx context.Context, name, id, slug *string, revision *int, _
 	return session(ctx).FetchByID(ctx, e.ID, revision)
 }
 
-func (query) FindSkill(ctx context.Context, ref string, archived *bool, revision *int, _ inUse) (*catalog.Entry, error) {
+func (query) FindSkill(
+	ctx context.Context, ref string, archived *bool, revision *int, _ inUse,
+) (*catalog.Entry, error) {
 	if !orZero(archived) {
 		return session(ctx).Fetch(ctx, ref, revision)
 	}
@@ -41,10 +43,13 @@ func (query) FindSkill(ctx context.Context, ref string, archived *bool, revision
 	return session(ctx).FetchByID(ctx, e.ID, revision)
 }
 
-func (query) Skills(ctx context.Context, first *int, after *string, archived, includeUserOnly *bool, filter *skill.Filter, _ inUse) (*catalog.List, error) {
+func (query) Skills(
+	ctx context.Context, first *int, after *string, archived, includeUserOnly *bool, filter *skill.Filter, _ inUse,
+) (*catalog.List, error) {
 	return session(ctx).View().List(catalog.ListOptions{
-		First: or(first, defaultPage), After: orZero(after), Archived: orZero(archived), IncludeUserOnly: orZero(includeUserOnly),
-		Filter: filter, WithDescriptions: selectsWholeDescriptions(ctx),
+		First: or(first, defaultPage), After: orZero(after), Archived: orZero(archived),
+		IncludeUserOnly: orZero(includeUserOnly),
+		Filter:          filter, WithDescriptions: selectsWholeDescriptions(ctx),
 	})
 }
 
@@ -71,7 +76,9 @@ func (query) SkillFile(ctx context.Context, ref, path string, revision *int, _ i
 	return session(ctx).File(ctx, e, path)
 }
 
-func (query) SkillFiles(ctx context.Context, ref string, paths []string, revision *int, _ inUse) ([]registry.FileContent, error) {
+func (query) SkillFiles(
+	ctx context.Context, ref string, paths []string, revision *int, _ inUse,
+) ([]registry.FileContent, error) {
 	e, err := session(ctx).Fetch(ctx, ref, revision)
 	if err != nil {
 		return nil, err
@@ -103,7 +110,9 @@ func (query) BundledFiles(ctx context.Context, of []skill.FilesOf) ([]registry.F
 	return all, nil
 }
 
-func (subscription) SkillsChanged(ctx context.Context, includeReferences *bool, scope *skill.Scope) (<-chan *catalog.ListChange, error) {
+func (subscription) SkillsChanged(
+	ctx context.Context, includeReferences *bool, scope *skill.Scope,
+) (<-chan *catalog.ListChange, error) {
 	op := operationOf(ctx)
 	watch := op.credential.Watch(ctx, op.meter, scope, orZero(includeReferences))
 	op.ending = watch.Err

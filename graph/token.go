@@ -23,8 +23,13 @@ func (query) Tokens(ctx context.Context, first *int, after *string) ([]skill.Tok
 	return session(ctx).Accounts().Tokens(ctx, orZero(first), orZero(after))
 }
 
-func (mutation) CreateToken(ctx context.Context, user string, role skill.Role, expiresAt *time.Time, readOnly bool, collection, label *string) (*model.TokenPayload, error) {
-	request := skill.TokenRequest{User: user, Role: role, ExpiresAt: expiresAt, ReadOnly: readOnly, Collection: orZero(collection), Label: orZero(label)}
+func (mutation) CreateToken(
+	ctx context.Context, user string, role skill.Role, expiresAt *time.Time, readOnly bool, collection, label *string,
+) (*model.TokenPayload, error) {
+	request := skill.TokenRequest{
+		User: user, Role: role, ExpiresAt: expiresAt, ReadOnly: readOnly, Collection: orZero(collection),
+		Label: orZero(label),
+	}
 	token, secret, err := session(ctx).Accounts().CreateToken(ctx, request)
 	return &model.TokenPayload{Token: token, Secret: secret}, err
 }

@@ -17,7 +17,9 @@ func (query) FeaturedSkills(ctx context.Context, first int, _ inUse) ([]catalog.
 	return values(entries), err
 }
 
-func (mutation) RecordUse(ctx context.Context, use skill.Use, events []skill.UseEvent, notePins bool, _ inUse) (int, error) {
+func (mutation) RecordUse(
+	ctx context.Context, use skill.Use, events []skill.UseEvent, notePins bool, _ inUse,
+) (int, error) {
 	return session(ctx).Usage().Record(&use, events, notePins)
 }
 

@@ -16,7 +16,9 @@ func (query) Leftovers(ctx context.Context, user string) ([]skill.Leftover, erro
 }
 
 func (mutation) UpdateUser(ctx context.Context, name string, in model.UserInput, force bool) (*skill.User, error) {
-	change := skill.UserChange{Disabled: in.Disabled, Role: in.Role, RoleFromGroups: orZero(in.RoleFromGroups), Force: force}
+	change := skill.UserChange{
+		Disabled: in.Disabled, Role: in.Role, RoleFromGroups: orZero(in.RoleFromGroups), Force: force,
+	}
 	if in.Subject != nil {
 		change.Link = &skill.Identity{Issuer: orZero(in.Issuer), Subject: *in.Subject}
 	} else if in.Issuer != nil {

@@ -21,7 +21,9 @@ import (
 var update = flag.Bool("update", false, "rewrite the golden files")
 
 // generations holds the hash of the built-ins at each generation, from the first. Add to it; never edit it.
-var generations = []string{"b7cf49048d0dba68926431a5e6233b55", "3c08e2446b586e4ded913808571f2026", "8fcdffad514a743c8b99e8b7f4501257"}
+var generations = []string{
+	"b7cf49048d0dba68926431a5e6233b55", "3c08e2446b586e4ded913808571f2026", "8fcdffad514a743c8b99e8b7f4501257",
+}
 
 func check(t *testing.T, err error) {
 	t.Helper()
@@ -90,15 +92,20 @@ func TestEachToolHasItsCommand(t *testing.T) {
 		"skillgraph": {
 			"search_skills": "match", "get_skill": "get", "list_skills": "list", "read_skill_file": "file",
 			"save_skill": "import", "archive_skill": "archive", "delete_skill": "delete", "get_skill_graph": "graph",
-			"propose_skill": "propose", "get_proposal": "proposal show", "get_skill_usage": "usage", "teach_skill": "teach",
+			"propose_skill": "propose", "get_proposal": "proposal show", "get_skill_usage": "usage",
+			"teach_skill": "teach",
 		},
 		"nodespace": {
 			"search_nodes": "query", "resolve_query": "query", "search_semantic": "search",
-			"get_node": "node get", "create_node": "node create", "update_node": "node update", "delete_node": "node delete",
+			"get_node": "node get", "create_node": "node create", "update_node": "node update",
+			"delete_node":        "node delete",
 			"update_task_status": "node set-status", "create_schema": "schema create", "update_schema": "schema update",
-			"create_relationship": "relationship create", "get_related_nodes": "relationship get", "create_nodes_from_markdown": "import file",
-			"list_conflicts": "conflicts list", "get_conflict": "conflicts show", "dismiss_conflict": "conflicts dismiss",
-			"adopt_existing_conflict": "conflicts adopt", "merge_conflict": "conflicts merge", "get_workflow_state": "playbook get-workflow-state",
+			"create_relationship": "relationship create", "get_related_nodes": "relationship get",
+			"create_nodes_from_markdown": "import file",
+			"list_conflicts":             "conflicts list", "get_conflict": "conflicts show",
+			"dismiss_conflict":        "conflicts dismiss",
+			"adopt_existing_conflict": "conflicts adopt", "merge_conflict": "conflicts merge",
+			"get_workflow_state": "playbook get-workflow-state",
 		},
 	} {
 		for tool, command := range commands {

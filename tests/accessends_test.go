@@ -42,7 +42,8 @@ func newLeaver(t *testing.T, config server.Config, groups ...string) leaver {
 		{name: "merger", description: $text, body: $text, userFacing: true, files: [{path: "terms.md", data: $data}]}
 	]) { version } }`, rig.Vars{"text": membersText, "data": []byte(membersText)})
 	l.browser = l.signIn(groups...)
-	l.agent = newToken(l.browser, `user: "eve", readOnly: true, role: `+l.browser.Must(`{ viewer { role } }`, nil).At("data.viewer.role"))
+	l.agent = newToken(l.browser,
+		`user: "eve", readOnly: true, role: `+l.browser.Must(`{ viewer { role } }`, nil).At("data.viewer.role"))
 	return l
 }
 
@@ -64,7 +65,8 @@ func membersSurfaces(c rig.Caller) map[string]bool {
 		gives[path] = strings.Contains(c.Get(path).Body, membersText)
 	}
 	const call = `{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "get_skill", "arguments": {"name": "vault:merger"}}}`
-	gives["MCP"] = strings.Contains(c.Send("POST", "/mcp", call, "Accept", "application/json, text/event-stream").Body, membersText)
+	gives["MCP"] = strings.Contains(c.Send("POST", "/mcp", call, "Accept", "application/json, text/event-stream").Body,
+		membersText)
 	return gives
 }
 
@@ -85,13 +87,19 @@ func TestAccessEndsOnEverySurfaceAndInTheCacheHoweverItIsEnded(t *testing.T) {
 				l.root.Must(`mutation($id: ID!) { revokeToken(id: $id) { id } }`, rig.Vars{"id": id})
 			}
 		}},
-		"disabled":                  {groups: member, end: asRoot(`updateUser(name: "eve", input: {disabled: true}) { name }`)},
-		"unlinked":                  {groups: admin, end: asRoot(`updateUser(name: "eve", input: {subject: ""}) { name }`)},
-		"expired":                   {groups: admin, lifetime: 10 * time.Second, end: func(leaver) {}},
-		"left the group":            {groups: member, end: func(l leaver) { l.signIn("staff") }},
-		"left the admins":           {groups: admin, end: func(l leaver) { l.signIn("staff") }},
-		"left every group":          {groups: admin, end: func(l leaver) { l.signIn() }},
-		"removed from a collection": {groups: member, end: asRoot(`removeMember(collection: "vault", user: "eve") { name }`)},
+		"disabled": {
+			groups: member, end: asRoot(`updateUser(name: "eve", input: {disabled: true}) { name }`),
+		},
+		"unlinked": {
+			groups: admin, end: asRoot(`updateUser(name: "eve", input: {subject: ""}) { name }`),
+		},
+		"expired":          {groups: admin, lifetime: 10 * time.Second, end: func(leaver) {}},
+		"left the group":   {groups: member, end: func(l leaver) { l.signIn("staff") }},
+		"left the admins":  {groups: admin, end: func(l leaver) { l.signIn("staff") }},
+		"left every group": {groups: admin, end: func(l leaver) { l.signIn() }},
+		"removed from a collection": {
+			groups: member, end: asRoot(`removeMember(collection: "vault", user: "eve") { name }`),
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -99,7 +107,8 @@ func TestAccessEndsOnEverySurfaceAndInTheCacheHoweverItIsEnded(t *testing.T) {
 			laptop := installLogin(t, l.agent)
 			laptop.must("use", "vault")
 			assertContains(t, laptop.must("get", "merger"), membersText)
-			socket := l.agent.Subscribe(rig.Modern, `subscription { skillsChanged(scope: {collections: ["vault"]}) { version } }`)
+			socket := l.agent.Subscribe(rig.Modern,
+				`subscription { skillsChanged(scope: {collections: ["vault"]}) { version } }`)
 			socket.Next()
 			for surface, gives := range membersSurfaces(l.agent) {
 				if !gives {
@@ -108,7 +117,8 @@ func TestAccessEndsOnEverySurfaceAndInTheCacheHoweverItIsEnded(t *testing.T) {
 			}
 
 			way.end(l)
-			if last := socket.Next(); last.At("payload.data.skillsChanged") != "" || last.Status == websocket.CloseAbnormalClosure {
+			if last := socket.Next(); last.At("payload.data.skillsChanged") != "" ||
+				last.Status == websocket.CloseAbnormalClosure {
 				t.Errorf("the subscription did not end: %+v", last)
 			}
 			for _, c := range []rig.Caller{l.browser, l.agent} {
@@ -132,7 +142,8 @@ func TestARoleThatIsSetByHandLastsUntilGroupsAreAskedAgain(t *testing.T) {
 	admin := installLogin(t, l.root)
 	roleOf := func(c rig.Caller) string { return c.Ask(`{ viewer { role } }`, nil).At("data.viewer.role") }
 	assertContains(t, admin.must("user", "set", "eve", "--role", "editor"), "editor, set by hand")
-	installSame(t, []string{roleOf(l.signIn("staff")), roleOf(l.signIn("platform")), roleOf(l.agent)}, []string{"EDITOR", "EDITOR", "READER"})
+	installSame(t, []string{roleOf(l.signIn("staff")), roleOf(l.signIn("platform")), roleOf(l.agent)},
+		[]string{"EDITOR", "EDITOR", "READER"})
 	installSame(t, roleOf(l.signIn()), "")
 
 	fixed := l.signIn("staff")
@@ -150,7 +161,8 @@ func TestWhatASignedInAdminMakesForThemselvesFollowsTheSignInAndIsNeverRaised(t 
 
 	l.signIn()
 	expectCode(t, own.Ask(versionQuery, nil), "UNAUTHENTICATED")
-	expect(t, ci.Must(`{ tokens { expiresAt createdBy } }`, nil), "data.tokens", `[{"createdBy":"eve","expiresAt":null}]`)
+	expect(t, ci.Must(`{ tokens { expiresAt createdBy } }`, nil), "data.tokens",
+		`[{"createdBy":"eve","expiresAt":null}]`)
 	expect(t, l.root.Must(`{ webhooks { stopped } }`, nil), "data.webhooks.0.stopped", "true")
 }
 

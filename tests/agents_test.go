@@ -43,15 +43,18 @@ func TestCursorsEventsGetTheProjectsSkillsInItsOwnFormat(t *testing.T) {
 	u.must("use", "studio")
 	u.must("install", "cursor")
 	u.must("sync", ".agents/skills")
-	common := `{"conversation_id": "one", "cursor_version": "3", "workspace_roots": ["` + u.project + `"], "hook_event_name": `
+	common := `{"conversation_id": "one", "cursor_version": "3", "workspace_roots": ["` + u.project +
+		`"], "hook_event_name": `
 	u.project = filepath.Join(u.home, ".cursor") // where it runs a user's hooks
 
 	assertContains(t, u.hears("cursor", common+`"sessionStart"}`).At("additional_context"), "- kiln: Fire")
-	assertContains(t, u.hears("cursor", common+`"beforeSubmitPrompt", "prompt": "fire stoneware in the kiln"}`).Body, "may fit", `"continue":true`)
+	assertContains(t, u.hears("cursor", common+`"beforeSubmitPrompt", "prompt": "fire stoneware in the kiln"}`).Body,
+		"may fit", `"continue":true`)
 	installSame(t, u.hears("claude-code", common+`"SessionStart"}`).Body, "")
 	u.hears("cursor", common+`"postToolUse", "tool_input": {"file_path": ".agents/skills/kiln/SKILL.md"}}`)
 	rig.Eventually(t, "the count", func() bool {
-		return s.Must(`{ usage { agents { fetched key } } }`, nil).At("data.usage.agents") == `[{"fetched":1,"key":"cursor"}]`
+		return s.Must(`{ usage { agents { fetched key } } }`,
+			nil).At("data.usage.agents") == `[{"fetched":1,"key":"cursor"}]`
 	})
 }
 
@@ -70,7 +73,8 @@ func TestOfTwoInstallsOneAnswersAndANativeCommandIsLeftToTheAgent(t *testing.T) 
 
 	u.must("sync", ".claude/skills")
 	installSame(t, u.prompts("one", "/deploy staging"), "")
-	assertContains(t, u.hears("claude-code", hookEvent("SubagentStart", "one", "agent_id", "a")).Body, "SubagentStart", "holds this team's skills")
+	assertContains(t, u.hears("claude-code", hookEvent("SubagentStart", "one", "agent_id", "a")).Body, "SubagentStart",
+		"holds this team's skills")
 }
 
 func TestAUserOnlySkillIsMarkedForCodexAndReadFromItsSetting(t *testing.T) {
@@ -82,7 +86,8 @@ func TestAUserOnlySkillIsMarkedForCodexAndReadFromItsSetting(t *testing.T) {
 		"wipe":   "interface:\n  display_name: Wipe\n",
 	} {
 		header := map[string]string{"wipe": "disable-model-invocation: true\n"}[name]
-		u.write(filepath.Join(u.project, "from", name, "SKILL.md"), "---\nname: "+name+"\ndescription: d\n"+header+"---\nGo.\n")
+		u.write(filepath.Join(u.project, "from", name, "SKILL.md"),
+			"---\nname: "+name+"\ndescription: d\n"+header+"---\nGo.\n")
 		u.write(filepath.Join(u.project, "from", name, "agents", "openai.yaml"), settings)
 	}
 	u.must("import", "from")

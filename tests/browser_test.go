@@ -102,7 +102,10 @@ func (b tab) value(expression string) string {
 func (b tab) see(selector, text string) {
 	b.t.Helper()
 	rig.Eventually(b.t, fmt.Sprintf("%q in %s", text, selector), func() bool {
-		return b.value(fmt.Sprintf("document.readyState == 'complete' && document.querySelector(%q).textContent.includes(%q)", selector, text)) == "true"
+		return b.value(
+			fmt.Sprintf("document.readyState == 'complete' && document.querySelector(%q).textContent.includes(%q)",
+				selector, text),
+		) == "true"
 	})
 }
 
@@ -123,7 +126,14 @@ func (b tab) clickTwice(selector, between string) {
 	b.t.Helper()
 	b.see(selector, "")
 	var x, y float64
-	_, _ = fmt.Sscan(b.value(fmt.Sprintf("(r => `${r.x + r.width/2} ${r.y + r.height/2}`)(document.querySelector(%q).getBoundingClientRect())", selector)), &x, &y)
+	_, _ = fmt.Sscan(
+		b.value(
+			fmt.Sprintf(
+				"(r => `${r.x + r.width/2} ${r.y + r.height/2}`)(document.querySelector(%q).getBoundingClientRect())",
+				selector,
+			),
+		), &x, &y,
+	)
 	b.do(chromedp.MouseClickXY(x, y))
 	b.see("main", between)
 	b.do(chromedp.MouseClickXY(x, y))
@@ -132,7 +142,9 @@ func (b tab) clickTwice(selector, between string) {
 // holds waits until a JavaScript expression is true.
 func (b tab) holds(expression string) {
 	b.t.Helper()
-	rig.Eventually(b.t, expression, func() bool { return b.value("document.readyState == 'complete' && !!("+expression+")") == "true" })
+	rig.Eventually(b.t, expression, func() bool {
+		return b.value("document.readyState == 'complete' && !!("+expression+")") == "true"
+	})
 }
 
 func (b tab) signIn(c rig.Caller, path string) {
@@ -146,7 +158,12 @@ func (b tab) signIn(c rig.Caller, path string) {
 func (b tab) retype(selector, old, text string) {
 	b.t.Helper()
 	b.see(selector, "")
-	b.value(fmt.Sprintf("(e => { e.focus(); const at = e.value.indexOf(%q); e.setSelectionRange(at, at + %d) })(document.querySelector(%q))", old, len(old), selector))
+	b.value(
+		fmt.Sprintf(
+			"(e => { e.focus(); const at = e.value.indexOf(%q); e.setSelectionRange(at, at + %d) })(document.querySelector(%q))",
+			old, len(old), selector,
+		),
+	)
 	b.do(chromedp.KeyEvent(text))
 }
 
@@ -154,6 +171,11 @@ func (b tab) retype(selector, old, text string) {
 func (b tab) typeAtEnd(selector, text string) {
 	b.t.Helper()
 	b.see(selector, "")
-	b.value(fmt.Sprintf("(e => { e.focus(); e.setSelectionRange(e.value.length, e.value.length) })(document.querySelector(%q))", selector))
+	b.value(
+		fmt.Sprintf(
+			"(e => { e.focus(); e.setSelectionRange(e.value.length, e.value.length) })(document.querySelector(%q))",
+			selector,
+		),
+	)
 	b.do(chromedp.KeyEvent(text))
 }

@@ -51,7 +51,9 @@ func TestStalledDownloadsUseUpOnlyTheirOwnCallersMemory(t *testing.T) {
 	for _, conn := range stalled {
 		_ = conn.Close()
 	}
-	rig.Eventually(t, "the memory to be given back", func() bool { return ann.Metric("skillgraph_request_bytes") < 1<<20 })
+	rig.Eventually(t, "the memory to be given back", func() bool {
+		return ann.Metric("skillgraph_request_bytes") < 1<<20
+	})
 }
 
 func TestNeitherWebsocketsNorIdleConnectionsShutOthersOut(t *testing.T) {
@@ -132,10 +134,12 @@ func TestAnMCPBatchIsBoundedAndEachCallCounts(t *testing.T) {
 	ann.Create("large", "Large.", strings.Repeat("word ", 200_000))
 	batch := func(c rig.Caller, name string, calls int) rig.Reply {
 		call := `{"jsonrpc": "2.0", "id": +, "method": "tools/call", "params": {"name": "get_skill", "arguments": {"name": "` + name + `"}}},`
-		return c.Send("POST", "/mcp", "["+strings.TrimSuffix(numbered(call, calls), ",")+"]", "Accept", "application/json, text/event-stream")
+		return c.Send("POST", "/mcp", "["+strings.TrimSuffix(numbered(call, calls), ",")+"]", "Accept",
+			"application/json, text/event-stream")
 	}
 	expectCode(t, batch(ann, "large", 1500), "TOO_LARGE")
-	if answer := batch(ann, "large", 100).Body; len(answer) > 40<<20 || !strings.Contains(answer, "TOO_LARGE") || !strings.Contains(answer, "word word") {
+	if answer := batch(ann, "large", 100).Body; len(answer) > 40<<20 || !strings.Contains(answer, "TOO_LARGE") ||
+		!strings.Contains(answer, "word word") {
 		t.Errorf("100 calls gave %d bytes: %.300s", len(answer), answer)
 	}
 	bob := rig.Start(t, server.Config{Rate: 5}).User("bob", skill.Reader)
@@ -168,10 +172,17 @@ func TestAProposalThatIsHardToShowIsRefusedOrStaysSmall(t *testing.T) {
 	t.Parallel()
 	s := rig.Start(t, server.Config{NoSeeds: true})
 	const propose = `mutation($skill: ImportSkillInput!) { importSkills(skills: [$skill], propose: true) { results { proposal { id } } } }`
-	for text, want := range map[string]string{strings.Repeat("\x01\n", 2<<20): "TOO_LARGE", strings.Repeat("a\x01\n", 1000): "more of this kind"} {
-		offered := rig.Vars{"name": "lines", "description": "Lines.", "body": "", "files": []rig.Vars{{"path": "a.txt", "data": []byte(text)}}}
+	for text, want := range map[string]string{
+		strings.Repeat("\x01\n", 2<<20): "TOO_LARGE", strings.Repeat("a\x01\n", 1000): "more of this kind",
+	} {
+		offered := rig.Vars{
+			"name": "lines", "description": "Lines.", "body": "",
+			"files": []rig.Vars{{"path": "a.txt", "data": []byte(text)}},
+		}
 		id := s.Must(propose, rig.Vars{"skill": offered}).At("data.importSkills.results.0.proposal.id")
-		assertContains(t, s.Ask(`query($id: ID!) { proposal(id: $id) { review { findings { message } } } }`, rig.Vars{"id": id}).Body, want)
+		assertContains(t,
+			s.Ask(`query($id: ID!) { proposal(id: $id) { review { findings { message } } } }`, rig.Vars{"id": id}).Body,
+			want)
 	}
 	deep := skill.JSON(strings.Repeat("[", 3000) + strings.Repeat("0,", 100_000) + "0" + strings.Repeat("]", 3000))
 	installSame(t, len(deep.Indented()), len(deep))
@@ -185,13 +196,17 @@ func TestEmptyFilesCountAgainstTheQuota(t *testing.T) {
 		files = append(files, rig.Vars{"path": strconv.Itoa(i), "data": ""})
 	}
 	const store = `mutation($skill: ImportSkillInput!) { importSkills(skills: [$skill], layer: PRIVATE) { results { message } } }`
-	assertContains(t, s.Must(store, rig.Vars{"skill": rig.Vars{"name": "empty", "description": "Empty.", "body": "", "files": files}}).Body, "quota")
+	assertContains(t,
+		s.Must(store,
+			rig.Vars{"skill": rig.Vars{"name": "empty", "description": "Empty.", "body": "", "files": files}}).Body,
+		"quota")
 }
 
 func TestOnlyTheErrorsThatAreSentGetHints(t *testing.T) {
 	t.Parallel()
 	s := rig.Start(t, server.Config{})
-	reply := s.Ask("{"+numbered(`a#: findSkill(ref: "web-reserch#") { id } `, 400)+`found: findSkill(ref: "web-research") { name } }`, nil)
+	reply := s.Ask("{"+numbered(`a#: findSkill(ref: "web-reserch#") { id } `, 400)+
+		`found: findSkill(ref: "web-research") { name } }`, nil)
 	assertContains(t, reply.At("errors.19.message"), `did you mean "web-research"`)
 	expect(t, reply, "errors.20", "", "data.found.name", "web-research")
 }
@@ -202,17 +217,21 @@ func TestVeryLongDescriptionsEndAPageEarly(t *testing.T) {
 	const count = 150
 	var skills []rig.Vars
 	for i := range count {
-		skills = append(skills, rig.Vars{"name": fmt.Sprint("s", i), "description": strings.Repeat("-", 60_000), "body": "", "userFacing": true})
+		skills = append(skills, rig.Vars{
+			"name": fmt.Sprint("s", i), "description": strings.Repeat("-", 60_000), "body": "", "userFacing": true,
+		})
 	}
 	s.Must(`mutation($s: [ImportSkillInput!]!) { importSkills(skills: $s) { version } }`, rig.Vars{"s": skills})
 	expect(t, s.Must(`{
 		whole: skills(first: 1000) { pageInfo { hasNextPage } nodes { ... on Skill { description } } }
 		cut: skills(first: 1000) { pageInfo { hasNextPage } nodes { description(maxLength: 3) } }
-	}`, nil), "data.whole.pageInfo.hasNextPage", "true", "data.cut.pageInfo.hasNextPage", "false", "data.cut.nodes.149.description", "--…")
+	}`, nil), "data.whole.pageInfo.hasNextPage", "true", "data.cut.pageInfo.hasNextPage", "false",
+		"data.cut.nodes.149.description", "--…")
 	if list, err := connect(t, s.Caller).ListAll(t.Context(), 0, false, false); err != nil || len(list.Nodes) != count {
 		t.Errorf("the client's list failed: %v", err)
 	}
-	if menu, err := client.SlashCommands(t.Context(), connect(t, s.Caller), nil, nil); err != nil || len(menu.SlashCommands[0].Description) > 5000 {
+	if menu, err := client.SlashCommands(t.Context(), connect(t, s.Caller), nil, nil); err != nil ||
+		len(menu.SlashCommands[0].Description) > 5000 {
 		t.Errorf("the menu failed, or has whole descriptions: %v", err)
 	}
 }
@@ -224,7 +243,9 @@ func TestASubscriptionsEventIsAnAnswerLikeAnyOther(t *testing.T) {
 	socket.Next()
 	var skills []rig.Vars
 	for i := range 100 {
-		skills = append(skills, rig.Vars{"name": fmt.Sprint(strings.Repeat("s", 150), i), "description": "d", "body": ""})
+		skills = append(skills, rig.Vars{
+			"name": fmt.Sprint(strings.Repeat("s", 150), i), "description": "d", "body": "",
+		})
 	}
 	s.Must(`mutation($s: [ImportSkillInput!]!) { importSkills(skills: $s) { version } }`, rig.Vars{"s": skills})
 	expect(t, socket.Next(), "payload.errors.0.extensions.code", "TOO_LARGE")
@@ -241,7 +262,8 @@ func TestWithoutTokensARequestThatCameThroughAProxyIsRefused(t *testing.T) {
 	for _, header := range []string{"Via", "X-Real-IP", "X-Forwarded-Host"} {
 		expectCode(t, s.Ask(versionQuery, nil, header, "proxy"), "FORBIDDEN")
 	}
-	if status := statusOf(t, s.User("ann", skill.Reader).Begin("GET /api/chat/commands HTTP/1.0", "")); status != http.StatusOK {
+	if status := statusOf(t,
+		s.User("ann", skill.Reader).Begin("GET /api/chat/commands HTTP/1.0", "")); status != http.StatusOK {
 		t.Errorf("HTTP/1.0 with a token got %d", status)
 	}
 }

@@ -179,7 +179,9 @@ func TestInAnOutageGetServesTheCachedCopyAndSaysHowOldItIs(t *testing.T) {
 	assertContains(t, output, "the cached notes.md is damaged")
 	assertLacks(t, output, folder)
 
-	for variable, name := range map[string]string{"CODEX_SANDBOX_NETWORK_DISABLED=1": "Codex's sandbox", "SANDBOX_RUNTIME=1": "Claude Code's sandbox"} {
+	for variable, name := range map[string]string{
+		"CODEX_SANDBOX_NETWORK_DISABLED=1": "Codex's sandbox", "SANDBOX_RUNTIME=1": "Claude Code's sandbox",
+	} {
 		inside := *d.installUser
 		inside.env = append(slices.Clone(d.env), variable)
 		output := inside.exits(1, "get", "gone")
@@ -226,7 +228,8 @@ func TestTheHookCachesASmallLibraryWholeAndOfALargeOneWhatItSuggests(t *testing.
 		d := syncStart(t)
 		syncPublish(d.server.Caller, "porcelain-firing", "Go.", "run.sh", "echo")
 		hookFill(d.server.Caller, 0, others, "Mix.")
-		assertContains(t, d.hookSays("UserPromptSubmit", "prompt", "about the porcelain firing"), "- porcelain-firing: ")
+		assertContains(t, d.hookSays("UserPromptSubmit", "prompt", "about the porcelain firing"),
+			"- porcelain-firing: ")
 		rig.AwaitPrefetch(t, d.home)
 		d.server.Stop()
 		installSame(t, d.files(d.folder("porcelain-firing"))["run.sh"], "echo")
@@ -248,19 +251,24 @@ func TestTheHookDropsFromTheCacheWhatLeftTheLibrary(t *testing.T) {
 func TestASlashCommandArrivesWithItsFolderAndArguments(t *testing.T) {
 	t.Parallel()
 	d := syncStart(t)
-	d.write(d.at("ship/SKILL.md"), "---\nname: ship\ndescription: Ship.\n---\nRun ${CLAUDE_SKILL_DIR}/go.sh on $ARGUMENTS[1], of $ARGUMENTS. It costs $5.\n")
+	d.write(d.at("ship/SKILL.md"),
+		"---\nname: ship\ndescription: Ship.\n---\nRun ${CLAUDE_SKILL_DIR}/go.sh on $ARGUMENTS[1], of $ARGUMENTS. It costs $5.\n")
 	d.write(d.at("ship/go.sh"), "echo")
 	assertContains(t, d.must("import", "ship"), "takes arguments but is no slash command", "--slash-commands")
 	d.must("import", "ship", "--slash-commands")
-	assertContains(t, rig.Reply{Body: d.must("get", "ship", "--json")}.At("body"), "${CLAUDE_SKILL_DIR}/go.sh on $ARGUMENTS[1]")
+	assertContains(t, rig.Reply{Body: d.must("get", "ship", "--json")}.At("body"),
+		"${CLAUDE_SKILL_DIR}/go.sh on $ARGUMENTS[1]")
 
-	want := []string{"Run " + d.folder("ship") + `/go.sh on the cups, of to "the cups". It costs $5.`, `Input: to "the cups"`}
+	want := []string{
+		"Run " + d.folder("ship") + `/go.sh on the cups, of to "the cups". It costs $5.`, `Input: to "the cups"`,
+	}
 	assertContains(t, d.must("turn", `/ship to "the cups"`), want...)
 	assertContains(t, d.hookSays("UserPromptSubmit", "prompt", `/ship to "the cups"`), want...)
 
-	prompt, err := mcpConnect(t, &mcp.CommandTransport{Command: d.command("mcp")}).GetPrompt(t.Context(), &mcp.GetPromptParams{
-		Name: "ship", Arguments: map[string]string{"input": "a b"},
-	})
+	prompt, err := mcpConnect(t, &mcp.CommandTransport{Command: d.command("mcp")}).GetPrompt(t.Context(),
+		&mcp.GetPromptParams{
+			Name: "ship", Arguments: map[string]string{"input": "a b"},
+		})
 	d.check(err)
 	assertContains(t, mcpJSON(prompt), "Run "+d.folder("ship", "--audience", "agent")+"/go.sh on b, of a b.")
 }
@@ -270,7 +278,8 @@ func TestAMatchPutsOnlyTheBestOnDiskAndStaysWithinWhatAnAgentShows(t *testing.T)
 	d := syncStart(t)
 	syncPublish(d.server.Caller, "stoneware-glaze", strings.Repeat("Dip the stoneware in glaze. ", 2000), "a.md", "A")
 	syncPublish(d.server.Caller, "glaze", "Dip it.", "b.md", "B")
-	installSame(t, d.operations()("match", "stoneware glaze", "--min-confidence", "0"), []string{"MatchSkills", "GetFiles"})
+	installSame(t, d.operations()("match", "stoneware glaze", "--min-confidence", "0"),
+		[]string{"MatchSkills", "GetFiles"})
 
 	folder := d.folder("stoneware-glaze")
 	out := d.must("match", "stoneware glaze", "--min-confidence", "0")

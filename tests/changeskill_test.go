@@ -45,7 +45,8 @@ func TestBundledFilesAreAddedMergedAndRemovedThroughGraphQL(t *testing.T) {
 		expectCode(t, changeSkill(s.Caller, rig.Vars{"id": id, "files": files}), code)
 	}
 	expectCode(t, changeSkill(s.Caller, rig.Vars{"id": id, "files": []rig.Vars{{"path": "neither"}}}), "INVALID")
-	expect(t, changeSkill(s.Caller, rig.Vars{"id": id, "files": putFile("empty", "")}), "data.c.skill.files.1.path", "empty")
+	expect(t, changeSkill(s.Caller, rig.Vars{"id": id, "files": putFile("empty", "")}), "data.c.skill.files.1.path",
+		"empty")
 	expect(t, changeSkill(s.Caller, rig.Vars{"id": id, "files": []rig.Vars{{"path": "bin/run.sh", "remove": true}}}),
 		"data.c.skill.files", `[{"executable":false,"path":"empty"}]`)
 }
@@ -56,7 +57,9 @@ func TestAProposalThatConflictsWithALaterRevisionIsNotUpdatedUntilItsAuthorSettl
 	ann, bob := s.User("ann", skill.Editor), s.User("bob", skill.Reader)
 	id := ann.Create("kiln", "d", threeSteps)
 	expectCode(t, changeSkill(bob, rig.Vars{"id": id, "markdown": kilnWith("Other."), "when": "NEVER"}), "FORBIDDEN")
-	proposal := changeSkill(bob, rig.Vars{"id": id, "markdown": kilnWith("Load.\n\nFire hot.\n\nCool.\n")}).At("data.c.proposal.id")
+	proposal := changeSkill(bob, rig.Vars{
+		"id": id, "markdown": kilnWith("Load.\n\nFire hot.\n\nCool.\n"),
+	}).At("data.c.proposal.id")
 	expect(t, changeSkill(bob, rig.Vars{"id": id, "files": putFile("a.txt", "a")}),
 		"data.c.proposal.id", proposal, "data.c.proposal.skill.body", "Load.\n\nFire hot.\n\nCool.\n")
 	ann.SetBody(id, "Load.\n\nFire low.\n\nCool slowly.\n")
@@ -66,8 +69,10 @@ func TestAProposalThatConflictsWithALaterRevisionIsNotUpdatedUntilItsAuthorSettl
 	assertContains(t, refused.err, "SKILL.md:8\n  Yours:\n    Fire hot.\n  Theirs:\n    Fire low.")
 	_, again, _ := strings.Cut(strings.TrimSpace(refused.err), "then run: skillgraph ")
 	author.must(strings.Fields(again)...)
-	expect(t, bob.Must(`query($id: ID!) { proposal(id: $id) { base conflict skill { body files { path } } } }`, rig.Vars{"id": proposal}),
-		"data.proposal", `{"base":2,"conflict":null,"skill":{"body":"Load gently.\n\nFire hot.\n\nCool slowly.\n","files":[{"path":"a.txt"}]}}`)
+	expect(t, bob.Must(`query($id: ID!) { proposal(id: $id) { base conflict skill { body files { path } } } }`,
+		rig.Vars{"id": proposal}),
+		"data.proposal",
+		`{"base":2,"conflict":null,"skill":{"body":"Load gently.\n\nFire hot.\n\nCool slowly.\n","files":[{"path":"a.txt"}]}}`)
 }
 
 func TestARefusedSaveLeavesAnArchivedSkillArchived(t *testing.T) {
@@ -76,9 +81,12 @@ func TestARefusedSaveLeavesAnArchivedSkillArchived(t *testing.T) {
 	id := s.Create("kiln", "d", threeSteps)
 	s.Create("glaze", "d", "")
 	s.Must(`mutation($id: ID!) { archiveSkill(id: $id) { version } }`, rig.Vars{"id": id})
-	form := url.Values{"revision": {"1"}, "unarchive": {"1"}, "markdown": {"---\nname: glaze\ndescription: d\n---\nNew."}}
+	form := url.Values{
+		"revision": {"1"}, "unarchive": {"1"}, "markdown": {"---\nname: glaze\ndescription: d\n---\nNew."},
+	}
 	assertContains(t, postForm(s.Caller, "/skills/"+id+"/edit", form), "clashes with")
-	expect(t, s.Must(`query($id: ID!) { skill(id: $id) { name archived provenance { revision } } }`, rig.Vars{"id": id}),
+	expect(t, s.Must(`query($id: ID!) { skill(id: $id) { name archived provenance { revision } } }`,
+		rig.Vars{"id": id}),
 		"data.skill", `{"archived":true,"name":"kiln","provenance":{"revision":2}}`)
 }
 
@@ -99,7 +107,8 @@ func TestALargeBatchIsApprovedWholeOrNotAtAll(t *testing.T) {
 	for i := range 210 {
 		skills = append(skills, rig.Vars{"name": fmt.Sprint("s", i), "description": "d", "body": ""})
 	}
-	bob.Must(`mutation($skills: [ImportSkillInput!]!) { importSkills(skills: $skills, propose: true) { version } }`, rig.Vars{"skills": skills})
+	bob.Must(`mutation($skills: [ImportSkillInput!]!) { importSkills(skills: $skills, propose: true) { version } }`,
+		rig.Vars{"skills": skills})
 	first := ann.Must(`{ proposals(first: 1) { nodes { batch name } } }`, nil)
 	reviewer, batch := installLogin(t, ann), first.At("data.proposals.nodes.0.batch")
 	reviewer.must("proposal", "show", batch)

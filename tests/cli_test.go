@@ -31,7 +31,9 @@ func TestCommandLine(t *testing.T) {
 			env.Setenv("ROOT", rig.Root())
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"capture": capture, "await": await, "restart": restart},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"capture": capture, "await": await, "restart": restart,
+		},
 	})
 }
 

@@ -56,7 +56,8 @@ func TestAPersonSearchesEditsMeetsAConflictAndRestores(t *testing.T) {
 	one.click("#revision-1")
 	one.click("#restore")
 	one.see("#revision", "5")
-	expect(t, ann.Must(`{ skill(name: "release-notes") { provenance { origin author } } }`, nil), "data.skill.provenance", `{"author":"ann","origin":"BUILT_IN"}`)
+	expect(t, ann.Must(`{ skill(name: "release-notes") { provenance { origin author } } }`, nil),
+		"data.skill.provenance", `{"author":"ann","origin":"BUILT_IN"}`)
 }
 
 func TestHostileMarkupIsShownAsTextAndLoadsNothing(t *testing.T) {
@@ -66,17 +67,25 @@ func TestHostileMarkupIsShownAsTextAndLoadsNothing(t *testing.T) {
 	remote := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { loads.Add(1) }))
 	defer remote.Close()
 	markup := `</textarea><script>window.ran = true</script><img src="` + remote.URL + `" onerror="window.ran = true">`
-	id := s.Create("<img src=x onerror=window.ran=true>", markup, markup+"\n\nInline "+markup+"\n\n![i]("+remote.URL+") [l](javascript:window.ran=true) <javascript:window.ran=true> a\u202eb\n",
+	id := s.Create("<img src=x onerror=window.ran=true>", markup,
+		markup+"\n\nInline "+markup+"\n\n![i]("+remote.URL+
+			") [l](javascript:window.ran=true) <javascript:window.ran=true> a\u202eb\n",
 		"toolWhitelist", []string{"<script>window.ran=true</script>"})
-	for _, path := range []string{"/", "/?q=" + url.QueryEscape(`">`+markup), "/tools", "/skills/" + id + "/edit", "/skills/" + id + "/history", "/skills/" + id} {
+	for _, path := range []string{
+		"/", "/?q=" + url.QueryEscape(`">`+markup), "/tools", "/skills/" + id + "/edit", "/skills/" + id + "/history",
+		"/skills/" + id,
+	} {
 		b.open(s.URL + path)
 		b.see("main", "<script>window.ran")
-		if got := b.value(`[window.ran, document.querySelectorAll("main img, main script, main [href^=javascript]").length]`); got != ",0" {
+		if got := b.value(
+			`[window.ran, document.querySelectorAll("main img, main script, main [href^=javascript]").length]`,
+		); got != ",0" {
 			t.Errorf("%s: ran and elements are %q", path, got)
 		}
 	}
 	b.see("article", "a⟨U+202E⟩b")
-	if policy := s.Get("/").Header.Get("Content-Security-Policy"); loads.Load() != 0 || !strings.Contains(policy, "default-src 'none'") || strings.Contains(policy, "unsafe") {
+	if policy := s.Get("/").Header.Get("Content-Security-Policy"); loads.Load() != 0 ||
+		!strings.Contains(policy, "default-src 'none'") || strings.Contains(policy, "unsafe") {
 		t.Errorf("%d remote loads, under the policy %q", loads.Load(), policy)
 	}
 }
@@ -84,13 +93,15 @@ func TestHostileMarkupIsShownAsTextAndLoadsNothing(t *testing.T) {
 func TestGraphiQLRunsItsExamplesWithNoNetwork(t *testing.T) {
 	t.Parallel()
 	s := rig.Start(t, server.Config{})
-	storetest.Require(t, s.Get("/graphiql/assets/graphiql.min.js").Status == http.StatusOK, "GraphiQL's files, which `make build` fetches")
+	storetest.Require(t, s.Get("/graphiql/assets/graphiql.min.js").Status == http.StatusOK,
+		"GraphiQL's files, which `make build` fetches")
 	b := newBrowser(t)
 	b.open(s.URL + "/graphiql")
 	run := func(operation, answer string) {
 		b.click(".graphiql-execute-button")
 		b.see("[role=menu]", operation)
-		b.value(`[...document.querySelectorAll("[role=menuitem]")].find(e => e.textContent == "` + operation + `").click()`)
+		b.value(`[...document.querySelectorAll("[role=menuitem]")].find(e => e.textContent == "` + operation +
+			`").click()`)
 		b.see(".result-window", answer)
 	}
 	run("List", s.Version())
@@ -115,7 +126,10 @@ func TestTheConsoleOffersOnlyWhatARoleMayDo(t *testing.T) {
 		{ed, "/skills/" + ed.Create("draft", "d", "", "layer", "PRIVATE"), `id="promote"`, `id="unarchive"`},
 		{ed, "/tools", `action="/tools"`, `id="gaps"`},
 		{bob, "/skills/release-notes", `id="history"`, `id="edit"`},
-		{bob, "/skills/" + bob.Create("draft", "d", "", "layer", "PRIVATE", "toolWhitelist", []string{"no_command"}), `id="edit"`, `id="promote"`},
+		{
+			bob, "/skills/" + bob.Create("draft", "d", "", "layer", "PRIVATE", "toolWhitelist", []string{"no_command"}),
+			`id="edit"`, `id="promote"`,
+		},
 		{bob, "/new", `Propose for everyone`, `>For everyone`},
 		{bob, "/tools", `1 tool has no command`, `action="/tools"`},
 		{s.Caller, "/", `href="/login?next=%2F"`, `href="/new"`},
@@ -146,9 +160,13 @@ func TestSigningInLeadsOnlyToThisServer(t *testing.T) {
 	t.Parallel()
 	s := rig.Start(t, server.Config{})
 	token := s.User("ann", skill.Reader).Token
-	for next, want := range map[string]string{"/tools?saved=a": "/tools?saved=a", "/skills/a:b/files/c%20d.md?x=1,2#e": "/skills/a:b/files/c%20d.md?x=1,2#e", "/\t/evil.example": "/", "//evil.example": "/", `/\evil.example`: "/", "https://evil.example": "/"} {
+	for next, want := range map[string]string{
+		"/tools?saved=a": "/tools?saved=a", "/skills/a:b/files/c%20d.md?x=1,2#e": "/skills/a:b/files/c%20d.md?x=1,2#e",
+		"/\t/evil.example": "/", "//evil.example": "/", `/\evil.example`: "/", "https://evil.example": "/",
+	} {
 		reply := s.Send("POST", "/login", url.Values{"token": {token}, "next": {next}}.Encode())
-		if reply.Header.Get("Location") != want || !strings.Contains(reply.Header.Get("Set-Cookie"), "HttpOnly; SameSite=Lax") {
+		if reply.Header.Get("Location") != want ||
+			!strings.Contains(reply.Header.Get("Set-Cookie"), "HttpOnly; SameSite=Lax") {
 			t.Errorf("%s: got %+v", next, reply)
 		}
 	}

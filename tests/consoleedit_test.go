@@ -90,7 +90,8 @@ func TestAnEditToASkillThatWasArchivedOrPromotedMeanwhileAsksWhereItGoes(t *test
 
 	b.click("#edit")
 	b.retype("#markdown", "Cool.", "Cool slowly.")
-	shared := s.Must(`mutation($id: ID!) { promoteSkill(id: $id) { skill { id } } }`, rig.Vars{"id": id}).At("data.promoteSkill.skill.id")
+	shared := s.Must(`mutation($id: ID!) { promoteSkill(id: $id) { skill { id } } }`,
+		rig.Vars{"id": id}).At("data.promoteSkill.skill.id")
 	s.SetBody(shared, "Load gently.\n\nFire low.\n\nCool.\n")
 	b.click("#save")
 	b.click("#to-successor")
@@ -102,7 +103,9 @@ func TestSaveStaysOnScreenBesideALongPreview(t *testing.T) {
 	t.Parallel()
 	b, _, _ := editing(t)
 	b.see("#markdown", "")
-	b.value(`(e => { e.value += "A line.\n\n".repeat(400) + "The end."; e.dispatchEvent(new Event("input", {bubbles: true})) })(document.querySelector("#markdown"))`)
+	b.value(
+		`(e => { e.value += "A line.\n\n".repeat(400) + "The end."; e.dispatchEvent(new Event("input", {bubbles: true})) })(document.querySelector("#markdown"))`,
+	)
 	b.see("#live", "The end.")
 	b.do(chromedp.EmulateViewport(390, 700))
 	b.value("scrollTo(0, 1e6)")
@@ -119,7 +122,8 @@ func TestTheToolsPageErasesNoCommandAndDropsNothingTyped(t *testing.T) {
 	s.Must(`mutation { putToolNative(input: {name: "get_node", cliCommand: "theirs"}) { id } }`, nil)
 	b.typeAtEnd("#command-create_node", " --new\r")
 	b.see("#saved", "create_node")
-	installSame(t, b.value(`["#command-get_node", "#new-name"].map(s => document.querySelector(s).value)`), "nodespace node get --all,get_skill")
+	installSame(t, b.value(`["#command-get_node", "#new-name"].map(s => document.querySelector(s).value)`),
+		"nodespace node get --all,get_skill")
 
 	b.typeAtEnd("#command-get_node", "\r")
 	b.see("[role=alert]", `to "theirs" meanwhile`)

@@ -17,9 +17,12 @@ func TestTheSkillPageShowsEveryWordThatAnAgentGets(t *testing.T) {
 	t.Parallel()
 	b, s := newBrowser(t), rig.Start(t, server.Config{NoSeeds: true})
 	hiding := []string{
-		`[a](https://example.com "WORD")`, `![a](b.png 'WORD')`, "[a](https://example.com/WORD)", "[](#WORD)", "[//]: # (WORD)", "[WORD]: /unused",
-		"> - [unused]: /x\n>   'WORD'", "[used][one]\n\n[one]: /x 'WORD'", "[twice]: /x\n[twice]: /WORD", "a | b\n-|-\n1 | 2 | WORD", "| a |\n|---|\n| `x|y` WORD |",
-		"```sh WORD\nls\n```", "~~~ WORD\n~~~", "<!-- WORD -->", "<span title=WORD>", "|a|\n|-|\n\\||WORD", "|a|\n|-|\n\u00a0|WORD|",
+		`[a](https://example.com "WORD")`, `![a](b.png 'WORD')`, "[a](https://example.com/WORD)", "[](#WORD)",
+		"[//]: # (WORD)", "[WORD]: /unused",
+		"> - [unused]: /x\n>   'WORD'", "[used][one]\n\n[one]: /x 'WORD'", "[twice]: /x\n[twice]: /WORD",
+		"a | b\n-|-\n1 | 2 | WORD", "| a |\n|---|\n| `x|y` WORD |",
+		"```sh WORD\nls\n```", "~~~ WORD\n~~~", "<!-- WORD -->", "<span title=WORD>", "|a|\n|-|\n\\||WORD",
+		"|a|\n|-|\n\u00a0|WORD|",
 		"```\nls" + strings.Repeat(" ", 300) + "WORD\n```",
 	}
 	body := "See [below](#last-step-2), pass\u200bword &#x202E;.\n\n"
@@ -76,7 +79,8 @@ func TestASkillAmongThousandsIsFoundByPartOfItsName(t *testing.T) {
 	}
 	s.Create("Zinc Playwright", "d", "")
 	s.Create("azure-kubernetes-service", "d", "", "userOnly", true, "slash", "aks")
-	s.Must(`mutation($id: ID!) { archiveSkill(id: $id) { version } }`, rig.Vars{"id": s.Create("old-terraform", "d", "")})
+	s.Must(`mutation($id: ID!) { archiveSkill(id: $id) { version } }`,
+		rig.Vars{"id": s.Create("old-terraform", "d", "")})
 	s.Must(`mutation { createCollection(name: "studio") { name } }`, nil)
 	s.Create("wheel-throwing", "d", "", "collection", "studio")
 
@@ -104,14 +108,21 @@ func TestASkillAmongThousandsIsFoundByPartOfItsName(t *testing.T) {
 	b.holds(`document.querySelectorAll(".match").length == 50`)
 
 	u := installLogin(t, s.Caller)
-	for typed, want := range map[string]string{"playwr": "Zinc Playwright", "PLAYWRIGHT zinc": "Zinc", "aks": "[user only]", "azurekub": "azure-", "recipe-399": "14 skills", "qqqqq": "0 skills", "studio:wheel": "1 skill,", "none:glaze": "0 skills", "?": "0 skills"} {
+	for typed, want := range map[string]string{
+		"playwr": "Zinc Playwright", "PLAYWRIGHT zinc": "Zinc", "aks": "[user only]", "azurekub": "azure-",
+		"recipe-399": "14 skills", "qqqqq": "0 skills", "studio:wheel": "1 skill,", "none:glaze": "0 skills",
+		"?": "0 skills",
+	} {
 		assertContains(t, u.must("list", typed), want)
 	}
 	assertContains(t, u.must("list", "recipe"), "4000 skills")
 	assertContains(t, u.must("list", "--user-only"), "1 skill,")
 	assertContains(t, u.must("list", "teraform", "--archived"), "old-terraform")
 	assertContains(t, mcpOverHTTP(t, s.Caller).call("list_skills", rig.Vars{"name": "playwrihgt"}), "1 skills", "Zinc")
-	expect(t, s.Must(`{ skills(first: 1, filter: {name: "kubernetes"}) { totalCount } all: skills(first: 1, filter: {}) { nodes { name } } }`, nil),
+	expect(t, s.Must(
+		`{ skills(first: 1, filter: {name: "kubernetes"}) { totalCount } all: skills(first: 1, filter: {}) { nodes { name } } }`,
+		nil,
+	),
 		"data.skills.totalCount", "0", "data.all.nodes.0.name", "glaze-recipe-0000")
 }
 
@@ -123,7 +134,8 @@ func TestAMaintainerReadsUsageAcceptsAnExampleAndWalksTheGraph(t *testing.T) {
 	ann.Create("clay", "Wedge it.", "")
 	const use = `use: {agent: "pi", project: "studio", keepTask: true}`
 	for _, prompt := range []string{"renew the vpn certificate", "my mugs came out cracked"} {
-		bob.Must(`query($prompt: String!) { suggestions(prompt: $prompt, `+use+`) { confidence } }`, rig.Vars{"prompt": prompt})
+		bob.Must(`query($prompt: String!) { suggestions(prompt: $prompt, `+use+`) { confidence } }`,
+			rig.Vars{"prompt": prompt})
 	}
 	bob.Must(`mutation { recordUse(`+use+`, events: [{kind: FETCHED, skill: "kiln"}]) }`, nil)
 	out := bob.Get("/usage").Body
@@ -132,7 +144,9 @@ func TestAMaintainerReadsUsageAcceptsAnExampleAndWalksTheGraph(t *testing.T) {
 
 	b.signIn(ann, "/usage")
 	b.see("#totals", "1 fetched")
-	b.holds(`document.querySelector(".chart path.fetched").getBBox().height > 10 && !document.querySelector(".chart [style]")`)
+	b.holds(
+		`document.querySelector(".chart path.fetched").getBBox().height > 10 && !document.querySelector(".chart [style]")`,
+	)
 	b.see("#used", "kiln")
 	b.see(".names", "clay")
 	b.see("#misses", "vpn certificate")
@@ -172,12 +186,14 @@ func TestAPageLinksToTheFilesOfASiblingAndFoldsItsLayout(t *testing.T) {
 	t.Parallel()
 	d := outsidePlugin(t)
 	assertContains(t, d.server.Get("/skills/audit").Body, "<summary>Where its folder lay</summary>")
-	d.write(d.at("sly/SKILL.md"), "---\nname: sly\ndescription: Sly.\nmetadata: {skillgraph_layout: Other words.}\n---\nText.")
+	d.write(d.at("sly/SKILL.md"),
+		"---\nname: sly\ndescription: Sly.\nmetadata: {skillgraph_layout: Other words.}\n---\nText.")
 	d.must("edit", d.server.Create("sly", "Sly.", ""), "--file", "sly/SKILL.md")
 	out := d.server.Get("/skills/sly").Body
 	assertContains(t, out, "Other words.")
 	assertLacks(t, out, "<summary>Where")
-	d.server.Create("glaze", "Glaze.", "See [its notes](../kiln/notes.md), [it](../kiln/SKILL.md) and [nothing](../kiln/none.md).")
+	d.server.Create("glaze", "Glaze.",
+		"See [its notes](../kiln/notes.md), [it](../kiln/SKILL.md) and [nothing](../kiln/none.md).")
 	kiln := d.provenance("kiln", "id")
 	out = d.server.Get("/skills/glaze").Body
 	assertContains(t, out, `href="/skills/`+kiln+`/files/notes.md"`, `href="/skills/`+kiln+`" rel=`)

@@ -43,8 +43,11 @@ func TestABatchIsApprovedWithoutItsLongChangeWhichIsApprovedOnceSeenWhole(t *tes
 	b.signIn(team.mia, "/proposals")
 	b.see("#connection", "Live")
 	rae := installLogin(t, team.rae)
-	for name, body := range map[string]string{"glaze": "Dip.", "trim": "Cut.", "tome": strings.Repeat("A line.\n", 6000) + "The end."} {
-		rae.write(filepath.Join(rae.project, "all", name, "SKILL.md"), "---\nname: "+name+"\ndescription: A step.\n---\n"+body)
+	for name, body := range map[string]string{
+		"glaze": "Dip.", "trim": "Cut.", "tome": strings.Repeat("A line.\n", 6000) + "The end.",
+	} {
+		rae.write(filepath.Join(rae.project, "all", name, "SKILL.md"),
+			"---\nname: "+name+"\ndescription: A step.\n---\n"+body)
 	}
 	batch := regexp.MustCompile(`pb_\w+`).FindString(rae.must("propose", "all"))
 	b.see("#proposals", "tome")

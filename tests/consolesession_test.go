@@ -46,7 +46,8 @@ func TestSigningOutLeavesNothingInAnyTabOrInHistory(t *testing.T) {
 func TestTwoServersOnOneHostEachKeepTheirOwnSignIn(t *testing.T) {
 	t.Parallel()
 	b := newBrowser(t)
-	ann, bob := rig.Start(t, server.Config{}).User("ann", skill.Reader), rig.Start(t, server.Config{}).User("bob", skill.Reader)
+	ann, bob := rig.Start(t, server.Config{}).User("ann", skill.Reader),
+		rig.Start(t, server.Config{}).User("bob", skill.Reader)
 	b.signIn(ann, "/")
 	b.open(bob.URL + "/skills/commons:release-notes?view=source#main")
 	b.typeAtEnd("#token", bob.Token+"\r")

@@ -23,7 +23,8 @@ func TestAStaleCollectionFormUndoesNobodysChangeAndKeepsItsTicks(t *testing.T) {
 	b.see("#members", "bob")
 	b.typeAtEnd("#description", "Payments.\r")
 	b.see(".lead", "Payments.")
-	installSame(t, ann.Must(`{ collection(name: "pay") { visibility review } }`, nil).At("data.collection"), `{"review":true,"visibility":"MEMBERS"}`)
+	installSame(t, ann.Must(`{ collection(name: "pay") { visibility review } }`, nil).At("data.collection"),
+		`{"review":true,"visibility":"MEMBERS"}`)
 }
 
 // proposing opens the editor of a skill twice, for someone who can only propose.

@@ -54,14 +54,17 @@ func TestEveryDiscoveryEntryIsValidAndHasTheDigestOfWhatIsServed(t *testing.T) {
 	syncPublish(s.Caller, "Kiln Firing", "Hot.", "scripts/fire.sh", "echo one")
 	s.Create("陶芸", strings.Repeat("🏺", 1024), "Clay.")
 	entries := discoveryIndex(s.Caller, discoveryCurrent)
-	installSame(t, []string{entries["kiln-firing"].Type, entries[skill.FolderName("陶芸")].Type}, []string{"archive", "skill-md"})
+	installSame(t, []string{entries["kiln-firing"].Type, entries[skill.FolderName("陶芸")].Type},
+		[]string{"archive", "skill-md"})
 	for name, e := range entries {
 		installSame(t, skill.Digest([]byte(discoveryGet(s.Caller, e.URL))), e.Digest)
-		if units := len(utf16.Encode([]rune(e.Description))); !skill.IsStandardName(name) || units == 0 || units > 1024 {
+		if units := len(utf16.Encode([]rune(e.Description))); !skill.IsStandardName(name) || units == 0 ||
+			units > 1024 {
 			t.Errorf("%q, with a description of %d units, is not valid", name, units)
 		}
 	}
-	installSame(t, s.Get(discoveryCurrent+"index.json").At("$schema"), "https://schemas.agentskills.io/discovery/0.2.0/schema.json")
+	installSame(t, s.Get(discoveryCurrent+"index.json").At("$schema"),
+		"https://schemas.agentskills.io/discovery/0.2.0/schema.json")
 	out := discoveryGet(s.Caller, entries["retiring-skills"].URL)
 	assertContains(t, out, "Run `skillgraph archive NAME`", "## Tool commands")
 	assertLacks(t, out, "<!-- rule")
@@ -83,7 +86,8 @@ func TestAnArchiveHoldsTheFilesThatTheLegacyIndexLists(t *testing.T) {
 			t.Fatal(err)
 		}
 		paths = append(paths, f.Name)
-		installSame(t, string(content), discoveryGet(s.Caller, (&url.URL{Path: discoveryLegacy + "kiln/" + f.Name}).EscapedPath()))
+		installSame(t, string(content),
+			discoveryGet(s.Caller, (&url.URL{Path: discoveryLegacy + "kiln/" + f.Name}).EscapedPath()))
 		installSame(t, f.Mode()&0o100 != 0, f.Name == "scripts/fire.sh")
 		installSame(t, f.Modified.Year(), 1980)
 	}
@@ -147,7 +151,10 @@ func TestDiscoveryOnAServerWithTokensNeedsPublicRead(t *testing.T) {
 	for publicRead, want := range map[bool]int{false: http.StatusUnauthorized, true: http.StatusOK} {
 		s := rig.Start(t, server.Config{NoSeeds: true, PublicRead: publicRead})
 		syncPublish(s.User("ada", skill.Editor), "kiln", "Hot.", "a.md", "A")
-		for _, path := range []string{discoveryCurrent + "index.json", discoveryCurrent + "kiln.zip", discoveryLegacy + "index.json", discoveryLegacy + "kiln/a.md"} {
+		for _, path := range []string{
+			discoveryCurrent + "index.json", discoveryCurrent + "kiln.zip", discoveryLegacy + "index.json",
+			discoveryLegacy + "kiln/a.md",
+		} {
 			installSame(t, s.Get(path).Status, want)
 		}
 	}
@@ -163,7 +170,8 @@ func TestAnIndexIsNotSentAgainUntilItChanges(t *testing.T) {
 		installSame(t, first.Header.Get("Cache-Control"), "private, no-cache")
 		s.Create(fmt.Sprint("diary", i), "d", "", "layer", "PRIVATE")
 		installSame(t, s.Get(path, "If-None-Match", "W/"+etag).Status, http.StatusNotModified)
-		s.Must(`mutation($id: ID!, $text: String!) { updateSkill(id: $id, input: {description: $text}) { version } }`, rig.Vars{"id": id, "text": path})
+		s.Must(`mutation($id: ID!, $text: String!) { updateSkill(id: $id, input: {description: $text}) { version } }`,
+			rig.Vars{"id": id, "text": path})
 		assertContains(t, s.Get(path, "If-None-Match", etag).Body, `"description":"`+path)
 	}
 }
@@ -184,7 +192,11 @@ func TestOtherOriginsReadDiscoveryOnlyUnderPublicReadAndAsNobody(t *testing.T) {
 	}
 	installSame(t, s.Get(index).Header.Get("Cache-Control"), "public, no-cache")
 	installSame(t, root.Get(vault).Status, http.StatusOK)
-	installSame(t, s.Get(vault, append(from, "Cookie", "skillgraph_token_"+s.URL[strings.LastIndex(s.URL, ":")+1:]+"="+root.Token)...).Status, http.StatusNotFound)
+	installSame(t,
+		s.Get(vault,
+			append(from, "Cookie",
+				"skillgraph_token_"+s.URL[strings.LastIndex(s.URL, ":")+1:]+"="+
+					root.Token)...).Status, http.StatusNotFound)
 	installSame(t, s.Get(queryPath(versionQuery), from...).Status, http.StatusForbidden)
 }
 
@@ -211,13 +223,16 @@ func TestPluginsAndMCPSkillsHaveOnlyWhatTheCallerSees(t *testing.T) {
 	assertLacks(t, installLogin(t, bob).exits(1, "plugin", "vault"), "merger")
 
 	call := func(c rig.Caller, query, method, params string) string {
-		return c.Send("POST", "/mcp"+query, `{"jsonrpc": "2.0", "id": 1, "method": "`+method+`", "params": `+params+`}`, "Accept", "application/json, text/event-stream").Body
+		return c.Send("POST", "/mcp"+query, `{"jsonrpc": "2.0", "id": 1, "method": "`+method+`", "params": `+params+`}`,
+			"Accept", "application/json, text/event-stream").Body
 	}
 	out = call(ann, "?collections=vault", "skills/list", "{}")
 	assertContains(t, out, "skill://vault/merger/SKILL.md", "skill://diary/SKILL.md")
 	assertLacks(t, out, "deploy")
 	assertLacks(t, call(ann, "", "skills/list", "{}"), "merger")
-	for _, uri := range []string{"skill://vault/merger/SKILL.md", "skill://diary/SKILL.md", "skill://private/diary/SKILL.md"} {
+	for _, uri := range []string{
+		"skill://vault/merger/SKILL.md", "skill://diary/SKILL.md", "skill://private/diary/SKILL.md",
+	} {
 		for _, method := range []string{"skills/get", "resources/read"} {
 			assertContains(t, call(ann, "", method, `{"uri": "`+uri+`"}`), `"result"`)
 			out := call(bob, "", method, `{"uri": "`+uri+`"}`)

@@ -54,7 +54,8 @@ func TestExportHasTheCommonsSkillThatAPrivateOneHides(t *testing.T) {
 func TestWhateverTheAPIStoresIsExportedSoThatAnImportChangesNothing(t *testing.T) {
 	t.Parallel()
 	d := syncStart(t)
-	syncPublish(d.server.Caller, "odd", "Go.", ".env", "A=1", "sub/SKILL.md", "---\nname: sub\n---\nSub.", "node_modules/a/b.js", "", "x/.DS_Store", "")
+	syncPublish(d.server.Caller, "odd", "Go.", ".env", "A=1", "sub/SKILL.md", "---\nname: sub\n---\nSub.",
+		"node_modules/a/b.js", "", "x/.DS_Store", "")
 	syncPublish(d.server.Caller, "full", strings.Repeat("a", skill.MaxDocumentBytes-len("full")-len("About: full #1")))
 	d.must("export", "out")
 	assertContains(t, d.must("import", "out"), "0 created, 0 updated, 3 unchanged, 0 refused")

@@ -43,7 +43,9 @@ func TestWritesResumeSoonAfterAFailoverWhoseHostNameMovesLate(t *testing.T) {
 	old.Stop("fast")
 	standby.Promote()
 	old.StartAsStandby()
-	rig.Eventually(t, "history to be read from the standby", func() bool { return admin.Ask(historyQuery, nil).Code() == "" })
+	rig.Eventually(t, "history to be read from the standby", func() bool {
+		return admin.Ask(historyQuery, nil).Code() == ""
+	})
 	for _, replica := range []rig.Caller{admin, strict} {
 		awaitWritable(t, replica, false)
 		expect(t, replica.Ask(createQuery, nil), "errors.0.extensions.code", "UNAVAILABLE")
@@ -93,7 +95,9 @@ func TestPostgresWithAFullDiskIsDownUntilATrialWriteWorks(t *testing.T) {
 			AS $$BEGIN PERFORM nextval('refusals'); RAISE disk_full; END$$ LANGUAGE plpgsql;
 		CREATE EVENT TRIGGER no_table ON ddl_command_end WHEN TAG IN ('CREATE TABLE AS') EXECUTE FUNCTION no_table()`)
 	expect(t, s.Ask(createQuery, nil), "errors.0.message", "the database's disk is full; nothing was saved")
-	rig.Eventually(t, "two trial writes", func() bool { return cluster.Query(`SELECT last_value > 1 FROM refusals`) == "true" })
+	rig.Eventually(t, "two trial writes", func() bool {
+		return cluster.Query(`SELECT last_value > 1 FROM refusals`) == "true"
+	})
 	awaitWritable(t, s.Caller, false)
 	s.Must(historyQuery, nil)
 

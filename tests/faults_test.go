@@ -41,7 +41,10 @@ func (l *ledger) size() int {
 func (l *ledger) write(ctx context.Context, t *testing.T, writer int, servers []rig.Caller) {
 	for i := 0; ctx.Err() == nil; i++ {
 		name := fmt.Sprintf("w%d-%d", writer, i)
-		reply := servers[i%len(servers)].Ask(`mutation($name: String!) { createSkill(input: {name: $name, description: "d", body: $name}) { version } }`, rig.Vars{"name": name})
+		reply := servers[i%len(servers)].Ask(
+			`mutation($name: String!) { createSkill(input: {name: $name, description: "d", body: $name}) { version } }`,
+			rig.Vars{"name": name},
+		)
 		l.mu.Lock()
 		switch {
 		case reply.At("data.createSkill.version") != "":
@@ -137,7 +140,12 @@ func TestNoAcknowledgedWriteIsLostUnderFaults(t *testing.T) {
 	for i := range seen {
 		watcher := connect(t, f.callers[i%len(f.callers)])
 		subscribers.Go(func() {
-			_ = watcher.Watch(watching, client.Watcher{OnLost: func(error) {}, OnChange: func(c client.ListChange) error { seen[i].Store(c.Version); return nil }})
+			_ = watcher.Watch(watching, client.Watcher{
+				OnLost: func(error) {}, OnChange: func(c client.ListChange) error {
+					seen[i].Store(c.Version)
+					return nil
+				},
+			})
 		})
 	}
 	for i := range 4 {
@@ -146,7 +154,9 @@ func TestNoAcknowledgedWriteIsLostUnderFaults(t *testing.T) {
 	team := &teamLedger{}
 	writers.Go(func() { team.write(writing, t, f.callers) })
 
-	random, kinds, injected := rand.New(rand.NewPCG(*faultSeed, 0)), []string{"kill", "kill", "terminate", "fast", "immediate"}, map[string]int{}
+	random, kinds, injected := rand.New(rand.NewPCG(*faultSeed, 0)), []string{
+		"kill", "kill", "terminate", "fast", "immediate",
+	}, map[string]int{}
 	for i := range *faultCount {
 		if i%len(kinds) == 0 {
 			random.Shuffle(len(kinds), func(a, b int) { kinds[a], kinds[b] = kinds[b], kinds[a] })
@@ -162,12 +172,15 @@ func TestNoAcknowledgedWriteIsLostUnderFaults(t *testing.T) {
 	truth := rig.Start(t, server.Config{DB: f.cluster.URL}).Version()
 	for i := range seen {
 		replica := f.callers[i%len(f.callers)]
-		rig.Eventually(t, "a replica and its subscriber to agree with the database", func() bool { return replica.Version() == truth && seen[i].Load() == truth })
+		rig.Eventually(t, "a replica and its subscriber to agree with the database", func() bool {
+			return replica.Version() == truth && seen[i].Load() == truth
+		})
 	}
 	for _, replica := range f.callers {
 		acknowledged.check(t, replica)
 	}
-	t.Logf("faults %v; %d writes acknowledged, %d refused or cut off; %s", injected, acknowledged.size(), acknowledged.failed, team.check(t, f.callers))
+	t.Logf("faults %v; %d writes acknowledged, %d refused or cut off; %s", injected, acknowledged.size(),
+		acknowledged.failed, team.check(t, f.callers))
 }
 
 func TestAcknowledgedWritesSurviveAKillOnSQLite(t *testing.T) {
@@ -227,10 +240,13 @@ func TestAWriteDoesNotQueueBehindADatabaseThatHangs(t *testing.T) {
 func TestAWriteThatTheDiskRefusesIsAnErrorAndNotCorruption(t *testing.T) {
 	t.Parallel()
 	db, acknowledged := storetest.SQLite(t), &ledger{}
-	s := rig.SpawnCommand(t, exec.Command("sh", append([]string{"-c", `ulimit -f 4000; exec "$@"`, "sh", rig.Binary(t)}, rig.ServeArguments(db)...)...))
+	s := rig.SpawnCommand(t,
+		exec.Command("sh",
+			append([]string{"-c", `ulimit -f 4000; exec "$@"`, "sh", rig.Binary(t)}, rig.ServeArguments(db)...)...))
 	for i := 0; acknowledged.failed == 0; i++ {
 		input := rig.Vars{"name": fmt.Sprint("s", i), "description": "d", "body": strings.Repeat("x", 200_000)}
-		switch reply := s.Ask(`mutation($in: CreateSkillInput!) { createSkill(input: $in) { version } }`, rig.Vars{"in": input}); {
+		switch reply := s.Ask(`mutation($in: CreateSkillInput!) { createSkill(input: $in) { version } }`,
+			rig.Vars{"in": input}); {
 		case reply.Code() == "UNAVAILABLE":
 			acknowledged.failed++
 		case reply.At("data.createSkill.version") == "" || i > 100:

@@ -10,7 +10,8 @@ import (
 	"github.com/skillgraph/skillgraph/tests/rig"
 )
 
-// A teamLedger is what one writer got through of making a skill, proposing a change, approving that, and using the pinned first revision.
+// A teamLedger is what one writer got through of making a skill, proposing a change, approving that,
+// and using the pinned first revision.
 type teamLedger struct {
 	rounds []teamRound
 	// usesSent includes those whose answer was lost.
@@ -40,13 +41,16 @@ func (l *teamLedger) write(ctx context.Context, t *testing.T, servers []rig.Call
 		if r.skill == "" {
 			continue
 		}
-		proposed := ask(`mutation($id: ID!) { p: proposeEdit(id: $id, markdown: "Second.") { id digest } }`, rig.Vars{"id": r.skill})
+		proposed := ask(`mutation($id: ID!) { p: proposeEdit(id: $id, markdown: "Second.") { id digest } }`,
+			rig.Vars{"id": r.skill})
 		if r.proposal = proposed.At("data.p.id"); r.proposal != "" {
-			r.approved = ask(`mutation { approveProposals(approvals: [`+approvalOf(proposed)+`]) { id } }`, nil).At("data.approveProposals.0.id") != ""
+			r.approved = ask(`mutation { approveProposals(approvals: [`+approvalOf(proposed)+`]) { id } }`,
+				nil).At("data.approveProposals.0.id") != ""
 		}
 		l.rounds, l.usesSent = append(l.rounds, r), l.usesSent+1
 		ask(`mutation($id: ID!, $ref: String!) { recordUse(use: {agent: "pi", project: "shop"}, notePins: true,
-			events: [{kind: FETCHED, skill: $ref}], scope: {pins: [{skill: $id, revision: 1}]}) }`, rig.Vars{"id": r.skill, "ref": r.skill})
+			events: [{kind: FETCHED, skill: $ref}], scope: {pins: [{skill: $id, revision: 1}]}) }`,
+			rig.Vars{"id": r.skill, "ref": r.skill})
 	}
 }
 
@@ -56,18 +60,24 @@ func (l *teamLedger) check(t *testing.T, servers []rig.Caller) string {
 	for i, r := range l.rounds {
 		c, state := servers[i%len(servers)], ""
 		if r.proposal != "" {
-			state = c.Must(`query($id: ID!) { proposal(id: $id) { state } }`, rig.Vars{"id": r.proposal}).At("data.proposal.state")
+			state = c.Must(`query($id: ID!) { proposal(id: $id) { state } }`,
+				rig.Vars{"id": r.proposal}).At("data.proposal.state")
 		}
 		if r.approved {
 			approvals++
 			installSame(t, state, "APPROVED")
 		}
-		reply := c.Must(`query($id: ID!) { now: skill(id: $id) { body } pinned: skill(id: $id, scope: {pins: [{skill: $id, revision: 1}]}) { body } }`, rig.Vars{"id": r.skill})
-		expect(t, reply, "data.pinned.body", "First.", "data.now.body", map[bool]string{false: "First.", true: "Second.\n"}[state == "APPROVED"])
+		reply := c.Must(
+			`query($id: ID!) { now: skill(id: $id) { body } pinned: skill(id: $id, scope: {pins: [{skill: $id, revision: 1}]}) { body } }`,
+			rig.Vars{"id": r.skill},
+		)
+		expect(t, reply, "data.pinned.body", "First.", "data.now.body",
+			map[bool]string{false: "First.", true: "Second.\n"}[state == "APPROVED"])
 	}
 	counted, _ := strconv.Atoi(servers[0].Must(`{ usage { total { fetched } } }`, nil).At("data.usage.total.fetched"))
 	if counted > l.usesSent {
 		t.Errorf("%d uses were sent, and %d counted", l.usesSent, counted)
 	}
-	return fmt.Sprintf("%d approvals and %d pins held; %d of %d uses were counted", approvals, len(l.rounds), counted, l.usesSent)
+	return fmt.Sprintf("%d approvals and %d pins held; %d of %d uses were counted", approvals, len(l.rounds), counted,
+		l.usesSent)
 }

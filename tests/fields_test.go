@@ -18,7 +18,8 @@ import (
 	"github.com/skillgraph/skillgraph/tests/rig"
 )
 
-// These tests set every field of skill.Content by reflection. So they fail for a new one, until every conversion carries it.
+// These tests set every field of skill.Content by reflection.
+// So they fail for a new one, until every conversion carries it.
 
 func everyField(t *testing.T) *skill.Bundle {
 	b := &skill.Bundle{}
@@ -75,7 +76,9 @@ func TestEveryFieldSurvivesSKILLmd(t *testing.T) {
 	t.Parallel()
 	want := everyField(t).Content
 	want.Files = nil
-	for name, write := range map[string]func(*skill.Content) []byte{"Format": skillmd.Format, "Export": skillmd.Export} {
+	for name, write := range map[string]func(*skill.Content) []byte{
+		"Format": skillmd.Format, "Export": skillmd.Export,
+	} {
 		document, err := skillmd.Parse(write(&want), "")
 		if err != nil {
 			t.Fatal(err)
@@ -89,7 +92,8 @@ func TestEveryFieldSurvivesImportTheDatabaseAndExport(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, db string) {
 		want, from := everyField(t), rig.Start(t, server.Config{DB: db, NoSeeds: true})
 		input := []client.ImportSkillInput{client.NewImportSkillInput(want)}
-		if _, err := client.ImportSkills(t.Context(), connect(t, from.Caller), input, string(skill.Commons), nil, false, false, false, "", ""); err != nil {
+		if _, err := client.ImportSkills(t.Context(), connect(t, from.Caller), input, string(skill.Commons), nil, false,
+			false, false, "", ""); err != nil {
 			t.Fatal(err)
 		}
 		expectContent(t, "importSkills", fetchContent(t, from.Caller, want.Name), want.Content)
@@ -115,7 +119,8 @@ func TestEveryFieldButFilesAndFrontmatterCanBeCreatedUpdatedAndCleared(t *testin
 	if data, err := json.Marshal(want); err != nil || json.Unmarshal(data, &input) != nil {
 		t.Fatal(err)
 	}
-	id := s.Must(`mutation($in: CreateSkillInput!) { createSkill(input: $in) { skill { id } } }`, rig.Vars{"in": input}).At("data.createSkill.skill.id")
+	id := s.Must(`mutation($in: CreateSkillInput!) { createSkill(input: $in) { skill { id } } }`,
+		rig.Vars{"in": input}).At("data.createSkill.skill.id")
 	expectContent(t, "createSkill", fetchContent(t, s.Caller, id), want)
 
 	const update = `mutation($id: ID!, $in: UpdateSkillInput!) { updateSkill(id: $id, input: $in) { version } }`

@@ -18,12 +18,14 @@ func TestTheGuidesCommandsDoWhatItSays(t *testing.T) {
 	u.check(os.MkdirAll(filepath.Dir(u.program), 0o700))
 	u.check(os.Symlink(rig.Binary(t), u.program))
 	script := `trap 'kill "$server" 2> /dev/null || true; wait' EXIT` + "\n"
-	for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(u.read(filepath.Join(rig.Root(), "docs", "guide.md")), -1) {
+	for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").
+		FindAllStringSubmatch(u.read(filepath.Join(rig.Root(), "docs", "guide.md")), -1) {
 		script += block[1]
 	}
 	out := u.shell(0, script)
 	t.Log(out)
 	output := strings.Join(strings.Fields(out), " ")
-	assertContains(t, output, "Shipped.", "payments-api payments:deploy 1 2", "+Then watch the error rate", `author="developer" revision=2 approver="maintainer"`)
+	assertContains(t, output, "Shipped.", "payments-api payments:deploy 1 2", "+Then watch the error rate",
+		`author="developer" revision=2 approver="maintainer"`)
 	assertLacks(t, output, "app store")
 }

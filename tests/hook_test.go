@@ -39,8 +39,12 @@ func hookOpen(t *testing.T, c rig.Caller, name string) hookConversation {
 	if err != nil {
 		t.Fatal(err)
 	}
-	copies := cache.Cache{Client: remote, Audience: skill.CLI, Disk: cache.Disk{Root: t.TempDir(), Limit: cache.DefaultLimit}}
-	return hookConversation{t, hook.Hook{Harness: h, Cache: copies, StateDir: t.TempDir(), Patience: rig.Patience}, "one"}
+	copies := cache.Cache{
+		Client: remote, Audience: skill.CLI, Disk: cache.Disk{Root: t.TempDir(), Limit: cache.DefaultLimit},
+	}
+	return hookConversation{
+		t, hook.Hook{Harness: h, Cache: copies, StateDir: t.TempDir(), Patience: rig.Patience}, "one",
+	}
 }
 
 func hookEvent(name, session, key, value string) string {
@@ -68,9 +72,12 @@ func (c hookConversation) say(prompt string) string {
 func hookFill(c rig.Caller, from, to int, description string) {
 	skills := []rig.Vars{}
 	for i := from; i < to; i++ {
-		skills = append(skills, rig.Vars{"name": fmt.Sprintf("glaze-recipe-%04d", i), "description": description, "body": "Stir."})
+		skills = append(skills, rig.Vars{
+			"name": fmt.Sprintf("glaze-recipe-%04d", i), "description": description, "body": "Stir.",
+		})
 	}
-	c.Must(`mutation($skills: [ImportSkillInput!]!) { importSkills(skills: $skills) { version } }`, rig.Vars{"skills": skills})
+	c.Must(`mutation($skills: [ImportSkillInput!]!) { importSkills(skills: $skills) { version } }`,
+		rig.Vars{"skills": skills})
 }
 
 func TestTheHookListsDescriptionsThenNamesThenACountWithinEachBudget(t *testing.T) {
@@ -128,7 +135,8 @@ func TestTheHookAnnouncesEachChangeOnceToEachConversation(t *testing.T) {
 	s.SetBody(edited, "Hotter.")
 	s.Must(`mutation($id: ID!) { archiveSkill(id: $id) { version } }`, rig.Vars{"id": gone})
 	s.Create("glaze", "Dip pots.", "Dip.")
-	want := "The Skillgraph skill list changed (now version " + s.Version() + ").\nAdded: glaze\nChanged, so get again before use: kiln\nRemoved: wheel\n"
+	want := "The Skillgraph skill list changed (now version " + s.Version() +
+		").\nAdded: glaze\nChanged, so get again before use: kiln\nRemoved: wheel\n"
 	for _, c := range []hookConversation{one, two} {
 		installSame(t, c.say("hello"), want)
 		installSame(t, c.say("hello"), "")
@@ -192,7 +200,8 @@ func TestASlashTokenDeliversTheSkillOrSaysHowToGetALongOne(t *testing.T) {
 	s.Create("quiet", "Not for the menu.", "Hush.")
 	c := hookOpen(t, s.Caller, "claude-code")
 	c.start("startup")
-	assertContains(t, c.say(" /fire the mugs"), "[Running the 'Kiln Firing' skill]", "Input: the mugs", "list_skills: `skillgraph list`")
+	assertContains(t, c.say(" /fire the mugs"), "[Running the 'Kiln Firing' skill]", "Input: the mugs",
+		"list_skills: `skillgraph list`")
 	out := c.say("/long-one")
 	assertContains(t, out, "`skillgraph get long-one`")
 	assertLacks(t, out, "Wait.")
@@ -204,7 +213,9 @@ func TestAConversationThatMissedTheListGetsItWithItsNextPromptWithinTheBudget(t 
 	s := rig.Start(t, server.Config{})
 	s.Create("fire", "Fire pots.", strings.Repeat("Heat. ", 400), "userFacing", true)
 	hookFill(s.Caller, 0, 600, "Mix.")
-	for prompt, want := range map[string]string{"write the release notes for the new version": "may fit", "/fire": "Heat."} {
+	for prompt, want := range map[string]string{
+		"write the release notes for the new version": "may fit", "/fire": "Heat.",
+	} {
 		c := hookOpen(t, s.Caller, "codex")
 		text := c.say(prompt)
 		assertContains(t, text, "list version", want)
@@ -222,7 +233,9 @@ func TestAPromptIsKeptNeitherInTheServersLogNorOnDisk(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer log.Close()
-	s := rig.Start(t, server.Config{Log: slog.New(slog.NewTextHandler(log, &slog.HandlerOptions{Level: slog.LevelDebug}))})
+	s := rig.Start(t, server.Config{
+		Log: slog.New(slog.NewTextHandler(log, &slog.HandlerOptions{Level: slog.LevelDebug})),
+	})
 	c, u := hookOpen(t, s.Caller, "pi"), installUser{T: t}
 	assertContains(t, c.say("write release notes for zanzibar"), "release-notes")
 	assertContains(t, c.say("/research zanzibar"), "Input: zanzibar")
@@ -255,7 +268,10 @@ func TestTheHookExitsZeroWithNoAnswerWhateverGoesWrong(t *testing.T) {
 	}
 	u := installNewUser(t)
 	try := func(name, url string) {
-		for _, input := range []string{hookEvent("SessionStart", name, "source", "startup"), hookEvent("UserPromptSubmit", name, "prompt", "hello"), "", "[]"} {
+		for _, input := range []string{
+			hookEvent("SessionStart", name, "source", "startup"),
+			hookEvent("UserPromptSubmit", name, "prompt", "hello"), "", "[]",
+		} {
 			if r := u.run(input, "hook", "claude-code", "--url", url); r.code != 0 || r.out != "" {
 				t.Errorf("a %s server and %q gave %+v", name, input, r)
 			}

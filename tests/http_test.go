@@ -49,11 +49,13 @@ func TestRequestsThatCannotRunHaveTheRightStatus(t *testing.T) {
 		"invalid, as GraphQL's JSON": {s.Ask(`{ nothing }`, nil, "Accept", strict), 400},
 		"a bad position":             {s.Ask(versionQuery, nil, "Skillgraph-Position", "soon"), 400},
 	} {
-		if c.reply.Status != c.status || c.reply.Code() != "INVALID" || strings.Contains(c.reply.Body, `"data"`) || strings.Contains(c.reply.Body, "secret") {
+		if c.reply.Status != c.status || c.reply.Code() != "INVALID" || strings.Contains(c.reply.Body, `"data"`) ||
+			strings.Contains(c.reply.Body, "secret") {
 			t.Errorf("%s: got %+v, want status %d", name, c.reply, c.status)
 		}
 	}
-	if reply := s.Ask(versionQuery, nil, "Upgrade", "h2c", "Connection", "Upgrade"); reply.At("data.skills.version") == "" {
+	if reply := s.Ask(versionQuery, nil, "Upgrade", "h2c", "Connection",
+		"Upgrade"); reply.At("data.skills.version") == "" {
 		t.Errorf("a POST that offers h2c was not answered: %+v", reply)
 	}
 }
@@ -71,7 +73,8 @@ func TestAnotherOriginCanNeitherReadNorWrite(t *testing.T) {
 	} {
 		for _, reply := range []rig.Reply{
 			s.Ask(createQuery, nil, headers...), s.Get(queryPath(versionQuery), headers...), s.Get("/", headers...),
-			s.Send("POST", "/mcp", "{}", headers...), s.Send("POST", "/new", "markdown=x", headers...), s.Get("/.well-known/skills/index.json", headers...),
+			s.Send("POST", "/mcp", "{}", headers...), s.Send("POST", "/new", "markdown=x", headers...),
+			s.Get("/.well-known/skills/index.json", headers...),
 		} {
 			if reply.Status != http.StatusForbidden || reply.Header.Get("Access-Control-Allow-Origin") != "" {
 				t.Errorf("%s: got %+v", name, reply)
@@ -93,22 +96,27 @@ func TestAnotherOriginCanNeitherReadNorWrite(t *testing.T) {
 
 func TestOthersAreServedOnlyOnceATokenExists(t *testing.T) {
 	t.Parallel()
-	config := server.Config{Addr: "127.0.0.1:0", BehindProxy: true, DB: storetest.SQLite(t), Log: slog.New(slog.DiscardHandler)}
+	config := server.Config{
+		Addr: "127.0.0.1:0", BehindProxy: true, DB: storetest.SQLite(t), Log: slog.New(slog.DiscardHandler),
+	}
 	everywhere := config
 	everywhere.Addr, everywhere.BehindProxy = ":0", false
 	for _, config := range []server.Config{config, everywhere} {
-		if _, err := server.Start(context.Background(), config); err == nil || !strings.Contains(err.Error(), "token create") {
+		if _, err := server.Start(context.Background(), config); err == nil ||
+			!strings.Contains(err.Error(), "token create") {
 			t.Fatalf("got %v", err)
 		}
 	}
-	_, secret, err := server.Operator(config.DB).CreateToken(context.Background(), skill.TokenRequest{User: "ann", Role: skill.Reader})
+	_, secret, err := server.Operator(config.DB).CreateToken(context.Background(),
+		skill.TokenRequest{User: "ann", Role: skill.Reader})
 	if err != nil {
 		t.Fatal(err)
 	}
 	s := rig.Start(t, config)
 	expectCode(t, s.Ask(versionQuery, nil), "UNAUTHENTICATED")
 	s.Token = secret
-	expect(t, s.Ask(`{ viewer { user } }`, nil, "Host", "skills.example", "X-Forwarded-For", "203.0.113.7"), "data.viewer.user", "ann")
+	expect(t, s.Ask(`{ viewer { user } }`, nil, "Host", "skills.example", "X-Forwarded-For", "203.0.113.7"),
+		"data.viewer.user", "ann")
 }
 
 func TestTLSIsServedFromACertificateAndKey(t *testing.T) {
@@ -120,11 +128,13 @@ func TestTLSIsServedFromACertificateAndKey(t *testing.T) {
 		t.Fatal(err)
 	}
 	path := filepath.Join(t.TempDir(), "both.pem")
-	both := append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: issuer.Certificate().Raw}), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})...)
+	both := append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: issuer.Certificate().Raw}),
+		pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})...)
 	if err := os.WriteFile(path, both, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	response, err := issuer.Client().Get(rig.Start(t, server.Config{TLSCert: path, TLSKey: path}).URL + queryPath(versionQuery))
+	response, err := issuer.Client().Get(rig.Start(t, server.Config{TLSCert: path, TLSKey: path}).URL +
+		queryPath(versionQuery))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -160,7 +170,8 @@ func TestTheCacheNeverGivesAStaleOrForeignAnswer(t *testing.T) {
 	admin.Must(`mutation($id: ID!) { revokeToken(id: $id) { id } }`, rig.Vars{"id": ann.TokenID})
 	twice(ann, "errors.0.extensions.code", "UNAUTHENTICATED")
 	for _, c := range []rig.Caller{admin, s.Caller, admin} { // one view, two callers
-		if user := c.Ask(`{ skills { version } viewer { user } }`, nil).At("data.viewer.user"); (user == "root") != (c.Token != "") {
+		if user := c.Ask(`{ skills { version } viewer { user } }`,
+			nil).At("data.viewer.user"); (user == "root") != (c.Token != "") {
 			t.Errorf("the viewer is %q", user)
 		}
 	}
@@ -182,11 +193,13 @@ func TestAGetAnswersIfNoneMatchUntilTheAnswerChanges(t *testing.T) {
 	t.Parallel()
 	s := rig.Start(t, server.Config{})
 	etag := s.Get(queryPath(versionQuery)).Header.Get("Etag")
-	if reply := s.Get(queryPath(versionQuery), "If-None-Match", `"other", W/`+etag); reply.Status != http.StatusNotModified || reply.Body != "" {
+	if reply := s.Get(queryPath(versionQuery), "If-None-Match",
+		`"other", W/`+etag); reply.Status != http.StatusNotModified || reply.Body != "" {
 		t.Errorf("got %+v", reply)
 	}
 	s.Must(createQuery, nil)
-	if reply := s.Get(queryPath(versionQuery), "If-None-Match", etag); reply.Status != http.StatusOK || reply.Header.Get("Etag") == etag {
+	if reply := s.Get(queryPath(versionQuery), "If-None-Match", etag); reply.Status != http.StatusOK ||
+		reply.Header.Get("Etag") == etag {
 		t.Errorf("got %+v", reply)
 	}
 }
@@ -195,7 +208,8 @@ func TestACallerPastItsRateIsToldWhenToRetry(t *testing.T) {
 	t.Parallel()
 	s := rig.Start(t, server.Config{Rate: 0.01})
 	ann, bob := s.User("ann", skill.Reader), s.User("bob", skill.Reader) // each has now used its one request
-	if reply := ann.Ask(versionQuery, nil); reply.Status != http.StatusTooManyRequests || reply.Header.Get("Retry-After") != "100" {
+	if reply := ann.Ask(versionQuery, nil); reply.Status != http.StatusTooManyRequests ||
+		reply.Header.Get("Retry-After") != "100" {
 		t.Errorf("got %+v", reply)
 	}
 	if reply := bob.Connect(rig.Modern).Next(); reply.Status != 1013 {
@@ -207,7 +221,8 @@ func TestTheTokensThatAReaderMakesShareOneBudget(t *testing.T) {
 	t.Parallel()
 	s := rig.Start(t, server.Config{NoSeeds: true})
 	ann := s.User("ann", skill.Reader)
-	first, second := newToken(ann, `user: "ann", role: READER, readOnly: true`), newToken(ann, `user: "ann", role: READER, readOnly: true`)
+	first, second := newToken(ann, `user: "ann", role: READER, readOnly: true`),
+		newToken(ann, `user: "ann", role: READER, readOnly: true`)
 	s.Stop()
 	s = rig.Start(t, server.Config{NoSeeds: true, DB: s.DB, Rate: 0.01})
 	first.URL, second.URL, ann.URL = s.URL, s.URL, s.URL
@@ -228,13 +243,17 @@ func TestFailedLoginsAreLimitedWithoutLockingOthersOut(t *testing.T) {
 func TestNoTaskOrTokenIsLogged(t *testing.T) {
 	t.Parallel()
 	var log bytes.Buffer
-	s := rig.Start(t, server.Config{Log: slog.New(slog.NewJSONHandler(&log, &slog.HandlerOptions{Level: slog.LevelDebug}))})
+	s := rig.Start(t, server.Config{
+		Log: slog.New(slog.NewJSONHandler(&log, &slog.HandlerOptions{Level: slog.LevelDebug})),
+	})
 	ann := s.User("ann", skill.Admin)
-	made := ann.Must(`mutation { createToken(user: "bob", role: READER) { secret } }`, nil).At("data.createToken.secret")
+	made := ann.Must(`mutation { createToken(user: "bob", role: READER) { secret } }`,
+		nil).At("data.createToken.secret")
 	ann.Get(queryPath(`{ skillMatch(task: "confidential") { confidence } }`))
 	ann.Get("/?q=confidential")
 	s.Stop()
-	if text := log.String(); !strings.Contains(text, `"route":"GET /graphql"`) || strings.Contains(text, "confidential") || strings.Contains(text, ann.Token) || strings.Contains(text, made) {
+	if text := log.String(); !strings.Contains(text, `"route":"GET /graphql"`) ||
+		strings.Contains(text, "confidential") || strings.Contains(text, ann.Token) || strings.Contains(text, made) {
 		t.Errorf("the log is:\n%s", text)
 	}
 }
@@ -256,7 +275,9 @@ func TestShutdownFinishesARequestInProgress(t *testing.T) {
 		defer response.Body.Close()
 		return response.StatusCode
 	}
-	fmt.Fprintf(conn, "POST /graphql HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\nExpect: 100-continue\r\nContent-Length: %d\r\n\r\n", len(body))
+	fmt.Fprintf(conn,
+		"POST /graphql HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\nExpect: 100-continue\r\nContent-Length: %d\r\n\r\n",
+		len(body))
 	status() // the handler is now reading
 	socket := s.Subscribe(rig.Modern, rig.Changes)
 	socket.Next()

@@ -30,9 +30,11 @@ func TestImportNamesTheCauseOfEachOddFile(t *testing.T) {
 	u := installNewUser(t)
 	document := func(name string) string { return "---\nname: " + name + "\ndescription: About it.\n---\nText." }
 	for path, text := range map[string]string{
-		"dot.zip": zipOf(t, "./", "", "./SKILL.md", document("dot"), "./a/b.md", "B"), "cp.zip": zipOf(t, "SKILL.md", document("cp"), "r\x82sum\x82.md", ""),
+		"dot.zip":         zipOf(t, "./", "", "./SKILL.md", document("dot"), "./a/b.md", "B"),
+		"cp.zip":          zipOf(t, "SKILL.md", document("cp"), "r\x82sum\x82.md", ""),
 		"lang/a/SKILL.md": document("C++"), "lang/b/SKILL.md": document("C#"), "mix/ok/SKILL.md": document("ok"),
-		"mix/x.skill": zipOf(t, "x/SKILL.md", document("x")), "mix/y.zip": zipOf(t, "SKILL.md", document("y")), "mix/data.zip": zipOf(t, "a", ""),
+		"mix/x.skill": zipOf(t, "x/SKILL.md", document("x")), "mix/y.zip": zipOf(t, "SKILL.md", document("y")),
+		"mix/data.zip":       zipOf(t, "a", ""),
 		"mix/z/SKILL.md.txt": document("z"), "mix/loose.md": document("loose"), "mix/README.md": "# Skills",
 	} {
 		u.write(filepath.Join(u.project, path), text)
@@ -53,12 +55,18 @@ func TestToolYAMLAsPeoplePasteItIsReadOrItsFaultNamed(t *testing.T) {
 	t.Parallel()
 	u := installNewUser(t)
 	path := filepath.Join(u.project, "tools.yaml")
-	for _, text := range []string{"```yaml\ntools:\n  - name: a\n    cli_command: b c\n```\n", "tools:\n\u00a0\u00a0-\u00a0name:\u00a0a\n\u00a0\u00a0\u00a0\u00a0cli_command: b c\n"} {
+	for _, text := range []string{
+		"```yaml\ntools:\n  - name: a\n    cli_command: b c\n```\n",
+		"tools:\n\u00a0\u00a0-\u00a0name:\u00a0a\n\u00a0\u00a0\u00a0\u00a0cli_command: b c\n",
+	} {
 		u.write(path, text)
 		u.must("tool", "import", path)
 		assertContains(t, u.must("tool", "list"), "b c")
 	}
-	for text, want := range map[string]string{"tools:\n\t- name: a\n": "line 2: the line is indented with a tab", "Here:\n```yaml\ntools: []\n```\n": "line 2: it has a Markdown fence"} {
+	for text, want := range map[string]string{
+		"tools:\n\t- name: a\n":            "line 2: the line is indented with a tab",
+		"Here:\n```yaml\ntools: []\n```\n": "line 2: it has a Markdown fence",
+	} {
 		u.write(path, text)
 		assertContains(t, u.exits(1, "tool", "import", path), want)
 	}
@@ -68,7 +76,8 @@ func TestStrictLintNotesKeysOutsideTheFormatAndStillPasses(t *testing.T) {
 	t.Parallel()
 	u := installNewUser(t)
 	u.write(filepath.Join(u.project, "a/SKILL.md"), "---\nname: a\ndescription: About it.\nversion: one\n---\nText.")
-	assertContains(t, u.must("lint", "a", "--strict"), `SKILL.md:4: note: the format's reference validator rejects the top-level key "version"`, "0 warnings")
+	assertContains(t, u.must("lint", "a", "--strict"),
+		`SKILL.md:4: note: the format's reference validator rejects the top-level key "version"`, "0 warnings")
 	assertLacks(t, u.must("lint", "a"), "version")
 }
 
@@ -84,7 +93,10 @@ func TestEveryCommandThatSavesTextWarnsOfACredential(t *testing.T) {
 	assertLacks(t, out, token)
 	d.write(d.at("tools.yaml"), "- name: fire\n  description: Use "+token)
 	d.write(d.at("pot.json"), `{"type": "object", "description": "`+token+`"}`)
-	for _, args := range [][]string{{"tool", "put", "login", "--description", token}, {"tool", "import", "tools.yaml"}, {"schema", "put", "pot", "pot.json"}, {"teach", "kiln", "fire with " + token}} {
+	for _, args := range [][]string{
+		{"tool", "put", "login", "--description", token}, {"tool", "import", "tools.yaml"},
+		{"schema", "put", "pot", "pot.json"}, {"teach", "kiln", "fire with " + token},
+	} {
 		assertContains(t, d.must(args...), "this looks like")
 	}
 }

@@ -200,7 +200,8 @@ func TestUninstallKeepsWhatWasAddedBesideTheHook(t *testing.T) {
 	t.Parallel()
 	u := installNewUser(t)
 	path := filepath.Join(u.home, ".codex", "hooks.json")
-	u.write(path, `{"hooks": {"SessionStart": [{"hooks": [{"command": "mine"} , {"command": "skillgraph hook codex"}]}]}}`)
+	u.write(path,
+		`{"hooks": {"SessionStart": [{"hooks": [{"command": "mine"} , {"command": "skillgraph hook codex"}]}]}}`)
 	u.must("uninstall", "codex")
 	installSame(t, u.read(path), `{"hooks": {"SessionStart": [{"hooks": [{"command": "mine"}]}]}}`)
 }
@@ -266,12 +267,14 @@ func TestTheHookCommandSurvivesSpacesAndQuotesAndFollowsAMove(t *testing.T) {
 
 	settings := rig.Reply{Body: u.read(filepath.Join(u.home, ".claude", "settings.json"))}
 	installSame(t, settings.At("hooks.SessionStart.1"), "")
-	words, err := exec.Command("sh", "-c", `printf '%s\n' `+settings.At("hooks.SessionStart.0.hooks.0.command")).Output()
+	words, err := exec.Command("sh", "-c",
+		`printf '%s\n' `+settings.At("hooks.SessionStart.0.hooks.0.command")).Output()
 	u.check(err)
 	installSame(t, string(words), moved+"\nhook\nclaude-code\n")
 
 	u.must("install", "pi")
-	assertContains(t, u.read(filepath.Join(u.home, ".pi/agent/extensions/skillgraph.ts")), `Ada's \"best\" $tools \u0026 more/skillgraph","hook","pi"]`)
+	assertContains(t, u.read(filepath.Join(u.home, ".pi/agent/extensions/skillgraph.ts")),
+		`Ada's \"best\" $tools \u0026 more/skillgraph","hook","pi"]`)
 }
 
 func TestAProjectGetsNoTokenAndNoPathOfTheInstaller(t *testing.T) {
@@ -315,7 +318,8 @@ func TestInstallFollowsAnAgentsMovedFolder(t *testing.T) {
 	u.env = append(u.env, "CLAUDE_CONFIG_DIR="+u.project)
 	u.must("install", "claude-code")
 	files := u.files(u.project)
-	assertContains(t, files["settings.json"]+files["skills/skillgraph/SKILL.md"], "hook claude-code", "skillgraph get NAME")
+	assertContains(t, files["settings.json"]+files["skills/skillgraph/SKILL.md"], "hook claude-code",
+		"skillgraph get NAME")
 }
 
 func TestDoctorNamesEachFaultOfAnInstallAndInstallMendsIt(t *testing.T) {
@@ -329,7 +333,9 @@ func TestDoctorNamesEachFaultOfAnInstallAndInstallMendsIt(t *testing.T) {
 		"which is not there":        func() { u.write(path, strings.ReplaceAll(sound, u.program, "/gone/skillgraph")) },
 		"incomplete or out of date": func() { u.write(path, strings.Replace(sound, "UserPromptSubmit", "Stop", 1)) },
 		"missing or out of date":    func() { u.check(os.RemoveAll(filepath.Join(u.home, ".agents"))) },
-		"while commands use":        func() { u.must("install", "codex", "--url", rig.Start(t, server.Config{NoSeeds: true}).URL) },
+		"while commands use": func() {
+			u.must("install", "codex", "--url", rig.Start(t, server.Config{NoSeeds: true}).URL)
+		},
 	} {
 		cause()
 		assertContains(t, u.exits(1, "doctor"), "PROBLEM  codex", fault, "run `skillgraph install codex`")

@@ -24,7 +24,8 @@ type mcpSession struct {
 type mcpDial func(*testing.T, rig.Caller) mcpSession
 
 func mcpConnect(t *testing.T, transport mcp.Transport) mcpSession {
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "test", Version: "1"}, nil).Connect(t.Context(), transport, nil)
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "test", Version: "1"}, nil).Connect(t.Context(), transport,
+		nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -115,7 +116,8 @@ func TestMCPDeliversSkillsForTheAgentAudience(t *testing.T) {
 		assertLacks(t, found, "Match 2")
 		installSame(t, s.call("search_skills", rig.Vars{"task": "zanzibar"}), "No skill fits this task.")
 		assertContains(t, s.call("get_skill", rig.Vars{"name": "kiln"}), "notes.md")
-		assertContains(t, s.call("read_skill_file", rig.Vars{"name": "kiln", "path": "notes.md"}), "\n100% sure\n=== END SKILL")
+		assertContains(t, s.call("read_skill_file", rig.Vars{"name": "kiln", "path": "notes.md"}),
+			"\n100% sure\n=== END SKILL")
 		assertContains(t, s.call("read_skill_file", rig.Vars{"name": "kiln", "path": "cone.bin"}), `"blob":"AP8="`)
 	})
 }
@@ -157,7 +159,8 @@ func TestMCPWritesOnlyWhatTheCallersRoleAllows(t *testing.T) {
 		document := func(body string) string { return "---\nname: kiln\ndescription: Fire pots.\n---\n" + body }
 
 		tools := anonymous.tools().Tools
-		if len(tools) != 5 || slices.ContainsFunc(tools, func(tool *mcp.Tool) bool { return !tool.Annotations.ReadOnlyHint }) {
+		if len(tools) != 5 ||
+			slices.ContainsFunc(tools, func(tool *mcp.Tool) bool { return !tool.Annotations.ReadOnlyHint }) {
 			t.Errorf("an anonymous reader is offered %s", mcpJSON(tools))
 		}
 		assertContains(t, anonymous.call("save_skill", rig.Vars{"markdown": document("Mine.")}), "refused: ")
@@ -165,13 +168,18 @@ func TestMCPWritesOnlyWhatTheCallersRoleAllows(t *testing.T) {
 
 		assertContains(t, editor.call("save_skill", rig.Vars{"markdown": document("Hot.")}), "revision 1")
 		assertContains(t, editor.call("save_skill", rig.Vars{"markdown": document("Again.")}), "failed: CONFLICT")
-		assertContains(t, editor.call("save_skill", rig.Vars{"markdown": document("Hotter."), "expected_revision": 1}), "revision 2")
-		assertContains(t, editor.call("save_skill", rig.Vars{"markdown": document("Stale."), "expected_revision": 1}), "failed: CONFLICT")
-		assertContains(t, editor.call("save_skill", rig.Vars{"markdown": document("Secret."), "expected_revision": 2, "private": true}), "failed: CONFLICT")
+		assertContains(t, editor.call("save_skill", rig.Vars{"markdown": document("Hotter."), "expected_revision": 1}),
+			"revision 2")
+		assertContains(t, editor.call("save_skill", rig.Vars{"markdown": document("Stale."), "expected_revision": 1}),
+			"failed: CONFLICT")
+		assertContains(t,
+			editor.call("save_skill",
+				rig.Vars{"markdown": document("Secret."), "expected_revision": 2, "private": true}), "failed: CONFLICT")
 		assertContains(t, reader.call("archive_skill", kiln), "failed: FORBIDDEN")
 		assertContains(t, reader.call("delete_skill", kiln), "failed: FORBIDDEN")
 
-		assertContains(t, reader.call("save_skill", rig.Vars{"markdown": document("Mine."), "private": true}), "PRIVATE layer")
+		assertContains(t, reader.call("save_skill", rig.Vars{"markdown": document("Mine."), "private": true}),
+			"PRIVATE layer")
 		assertContains(t, reader.call("get_skill", kiln), "Mine.")
 		assertContains(t, anonymous.call("get_skill", kiln), "Hotter.")
 		assertContains(t, reader.call("delete_skill", kiln), `Deleted "kiln"`)
@@ -195,14 +203,17 @@ func TestMCPOffersUserFacingSkillsAsPrompts(t *testing.T) {
 			t.Fatal(mcpJSON(list), err)
 		}
 		assertContains(t, mcpJSON(list), `"name":"fire"`, "Fire pots.", `"name":"input"`, `"cacheScope":"private"`)
-		prompt, err := s.GetPrompt(t.Context(), &mcp.GetPromptParams{Name: "fire", Arguments: map[string]string{"input": "the mugs"}})
+		prompt, err := s.GetPrompt(t.Context(), &mcp.GetPromptParams{
+			Name: "fire", Arguments: map[string]string{"input": "the mugs"},
+		})
 		if err != nil {
 			t.Fatal(err)
 		}
 		out := mcpJSON(prompt)
 		assertContains(t, out, "Call heat.", "Input: the mugs")
 		assertLacks(t, out, "Run heat.")
-		if _, err := s.GetPrompt(t.Context(), &mcp.GetPromptParams{Name: "quiet"}); err == nil || !strings.Contains(err.Error(), "no user-facing skill") {
+		if _, err := s.GetPrompt(t.Context(), &mcp.GetPromptParams{Name: "quiet"}); err == nil ||
+			!strings.Contains(err.Error(), "no user-facing skill") {
 			t.Errorf("a skill outside the menu gave %v", err)
 		}
 	})
@@ -240,11 +251,13 @@ func TestMCPWalksTheGraphAndDeliversOldRevisions(t *testing.T) {
 	registry.Create("glaze", "Glaze pots.", "Follow ../kiln/SKILL.md, then ../cool/SKILL.md.")
 	s := mcpOverHTTP(t, registry.Caller)
 
-	assertContains(t, s.call("get_skill_graph", rig.Vars{"name": "glaze"}), "Requires: kiln, cool (missing)", "Referred to by: none")
+	assertContains(t, s.call("get_skill_graph", rig.Vars{"name": "glaze"}), "Requires: kiln, cool (missing)",
+		"Referred to by: none")
 	assertContains(t, s.call("get_skill_graph", rig.Vars{"name": "kiln"}), "Referred to by: glaze")
 	out := s.call("get_skill", rig.Vars{"name": "kiln", "revision": 1})
 	assertContains(t, out, "Hot.")
 	assertLacks(t, out, "Hotter.")
-	assertContains(t, s.call("read_skill_file", rig.Vars{"name": "kiln", "path": "notes.md", "revision": 1}), "cone 6", "revision=1")
+	assertContains(t, s.call("read_skill_file", rig.Vars{"name": "kiln", "path": "notes.md", "revision": 1}), "cone 6",
+		"revision=1")
 	assertContains(t, s.call("archive_skill", rig.Vars{"name": "kiln"}), "still refer to it: glaze")
 }

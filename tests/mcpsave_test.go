@@ -32,7 +32,10 @@ func mcpAuthor(t *testing.T) (mcpSession, func() rig.Reply) {
 	assertContains(t, s.call("save_skill", rig.Vars{"markdown": mcpKiln}), "revision 1")
 	id := registry.Must(`{ skill(name: "kiln") { id } }`, nil).At("data.skill.id")
 	return s, func() rig.Reply {
-		return registry.Must(`query($id: ID) { skill(id: $id) { name notFor slash userFacing toolWhitelist frontmatter body } }`, rig.Vars{"id": id})
+		return registry.Must(
+			`query($id: ID) { skill(id: $id) { name notFor slash userFacing toolWhitelist frontmatter body } }`,
+			rig.Vars{"id": id},
+		)
 	}
 }
 
@@ -42,16 +45,22 @@ func TestSavingTheDeliveredTextOverMCPLosesNothing(t *testing.T) {
 	want := strings.Replace(stored().Body, "Load it.", "Load it slowly.", 1)
 	_, delivered, _ := strings.Cut(s.call("get_skill", rig.Vars{"name": "kiln"}), "Description: Fire pots.\n\n")
 	delivered, _, _ = strings.Cut(delivered, "=== END")
-	edited := "---\nname: kiln\ndescription: Fire pots.\n---\n" + strings.Replace(delivered, "Load it.", "Load it slowly.", 1)
+	edited := "---\nname: kiln\ndescription: Fire pots.\n---\n" +
+		strings.Replace(delivered, "Load it.", "Load it slowly.", 1)
 	out := s.call("save_skill", rig.Vars{"markdown": edited, "expected_revision": 1})
 	assertContains(t, out, "revision 2")
 	assertLacks(t, out, "is gone")
 	installSame(t, stored().Body, want)
 
-	assertContains(t, s.call("get_skill", rig.Vars{"name": "kiln", "source": true}), "not_for:", "<!-- rule: saving -->", "BEGIN SKILL")
-	assertContains(t, s.call("save_skill", rig.Vars{"name": "kiln", "markdown": "---\nslash: ''\n---\nNew.", "expected_revision": 2}), "<!-- rule: saving --> is gone")
+	assertContains(t, s.call("get_skill", rig.Vars{"name": "kiln", "source": true}), "not_for:",
+		"<!-- rule: saving -->", "BEGIN SKILL")
+	assertContains(t,
+		s.call("save_skill", rig.Vars{"name": "kiln", "markdown": "---\nslash: ''\n---\nNew.", "expected_revision": 2}),
+		"<!-- rule: saving --> is gone")
 	assertContains(t, stored().Body, `"slash":null`, "Baking bread.")
-	s.call("save_skill", rig.Vars{"name": "kiln", "markdown": "---\ndescription: Bare.\n---\nNew.", "expected_revision": 3, "exact": true})
+	s.call("save_skill", rig.Vars{
+		"name": "kiln", "markdown": "---\ndescription: Bare.\n---\nNew.", "expected_revision": 3, "exact": true,
+	})
 	assertContains(t, stored().Body, `"name":"kiln"`, `"notFor":null`, `"frontmatter":null`, `"userFacing":false`)
 }
 
@@ -60,9 +69,13 @@ func TestARenameOverMCPNeverOverwritesAnotherSkill(t *testing.T) {
 	s, stored := mcpAuthor(t)
 	s.call("save_skill", rig.Vars{"markdown": "---\nname: oven\ndescription: Bake.\n---\nKnead."})
 	renamed := func(name string) string { return strings.Replace(mcpKiln, "name: kiln", "name: "+name, 1) }
-	assertContains(t, s.call("save_skill", rig.Vars{"markdown": renamed("oven"), "expected_revision": 1}), "failed: CONFLICT", `looks like that of "kiln"`)
-	assertContains(t, s.call("save_skill", rig.Vars{"markdown": renamed("oven"), "expected_revision": 1, "name": "kiln"}), "failed: CONFLICT", "clashes")
-	assertContains(t, s.call("save_skill", rig.Vars{"markdown": renamed("furnace"), "expected_revision": 1}), "failed: NOT_FOUND", "present name")
+	assertContains(t, s.call("save_skill", rig.Vars{"markdown": renamed("oven"), "expected_revision": 1}),
+		"failed: CONFLICT", `looks like that of "kiln"`)
+	assertContains(t,
+		s.call("save_skill", rig.Vars{"markdown": renamed("oven"), "expected_revision": 1, "name": "kiln"}),
+		"failed: CONFLICT", "clashes")
+	assertContains(t, s.call("save_skill", rig.Vars{"markdown": renamed("furnace"), "expected_revision": 1}),
+		"failed: NOT_FOUND", "present name")
 	assertContains(t, s.call("get_skill", rig.Vars{"name": "oven"}), "Knead.", "revision=1")
 	s.call("save_skill", rig.Vars{"markdown": renamed("furnace"), "expected_revision": 1, "name": "kiln"})
 	expect(t, stored(), "data.skill.name", "furnace")
@@ -74,7 +87,8 @@ func TestMCPReadsAFileInAnEnvelopeWithoutHiddenCharactersAndInParts(t *testing.T
 	long := strings.Repeat("釉", 20_000) + "."
 	syncPublish(registry.Caller, "kiln", long, "odd.md", "a\x1b[31mb\u202ec\U000e0041", "long.md", long)
 	s := mcpOverHTTP(t, registry.Caller)
-	assertContains(t, s.call("read_skill_file", rig.Vars{"name": "kiln", "path": "odd.md"}), "BEGIN SKILL", "are left out", "\nabc\n")
+	assertContains(t, s.call("read_skill_file", rig.Vars{"name": "kiln", "path": "odd.md"}), "BEGIN SKILL",
+		"are left out", "\nabc\n")
 	assertContains(t, s.call("get_skill", rig.Vars{"name": "kiln"})[:500], "may be cut", "read_skill_file")
 	for _, path := range []string{"long.md", "SKILL.md"} {
 		read := ""

@@ -24,7 +24,8 @@ func newcomer(t *testing.T, env ...string) *installUser {
 	}
 	u := &installUser{T: t, home: t.TempDir(), project: t.TempDir()}
 	u.program = filepath.Join(u.home, ".local", "bin", "skillgraph")
-	u.env = append([]string{"HOME=" + u.home, "PATH=" + filepath.Dir(u.program) + ":" + os.Getenv("PATH"), "TMPDIR=" + t.TempDir()}, env...)
+	u.env = append([]string{"HOME=" + u.home, "PATH=" + filepath.Dir(u.program) + ":" + os.Getenv("PATH"), "TMPDIR=" +
+		t.TempDir()}, env...)
 	for _, role := range []string{"AUTHOR", "COMMITTER"} {
 		u.env = append(u.env, "GIT_"+role+"_NAME=test", "GIT_"+role+"_EMAIL=test@example.com")
 	}
@@ -67,8 +68,11 @@ func TestTheInstallScriptTakesOnlyAnArchiveThatHasItsChecksum(t *testing.T) {
 
 	u.write(archive, strings.Repeat("x", len(u.read(archive))))
 	assertContains(t, u.shell(1, line), "checksum", "nothing was installed")
-	installSame(t, u.files(filepath.Dir(u.program)), map[string]string{"skillgraph": "#!/bin/sh\necho skillgraph packed\n"})
-	assertContains(t, u.shell(1, "uname() { echo Plan9; }; curl -fsS "+s.URL+"/install.sh > script; . ./script"), "no build for plan9", "--dist")
+	installSame(t, u.files(filepath.Dir(u.program)), map[string]string{
+		"skillgraph": "#!/bin/sh\necho skillgraph packed\n",
+	})
+	assertContains(t, u.shell(1, "uname() { echo Plan9; }; curl -fsS "+s.URL+"/install.sh > script; . ./script"),
+		"no build for plan9", "--dist")
 
 	_, err := server.Start(t.Context(), server.Config{Dist: u.project, Release: "other"})
 	assertContains(t, err.Error(), "no archive of this release")
@@ -100,11 +104,14 @@ func TestTheCIRecipesPublishPruneAndCatchAnEditedCopy(t *testing.T) {
 	c := rig.Spawn(t, db).Caller
 	c.Token = token
 	c.Must(`mutation { createCollection(name: "payments") { name } }`, nil)
-	env := []string{"SKILLGRAPH_URL=" + c.URL, "SKILLGRAPH_TOKEN=" + token, "COLLECTION=payments", "GITHUB_PATH=" + os.DevNull}
+	env := []string{
+		"SKILLGRAPH_URL=" + c.URL, "SKILLGRAPH_TOKEN=" + token, "COLLECTION=payments", "GITHUB_PATH=" + os.DevNull,
+	}
 
 	source := newcomer(t, env...)
 	for _, name := range []string{"refund", "settle"} {
-		source.write(filepath.Join(source.project, name, "SKILL.md"), "---\nname: "+name+"\ndescription: How to "+name+" a card payment. Use when asked to.\n---\nDo it.\n")
+		source.write(filepath.Join(source.project, name, "SKILL.md"),
+			"---\nname: "+name+"\ndescription: How to "+name+" a card payment. Use when asked to.\n---\nDo it.\n")
 	}
 	source.shell(0, "git init -q && git add . && git commit -qm one")
 	assertContains(t, source.shell(0, recipe(t, "publish")), "Installed skillgraph", "2 created")
@@ -115,7 +122,9 @@ func TestTheCIRecipesPublishPruneAndCatchAnEditedCopy(t *testing.T) {
 	assertLacks(t, out, "settle")
 
 	user := newcomer(t, env...)
-	user.shell(0, "git init -q && "+source.program+" use payments && "+source.program+" pin && "+source.program+" sync .agents/skills refund")
+	user.shell(0,
+		"git init -q && "+source.program+" use payments && "+source.program+" pin && "+source.program+
+			" sync .agents/skills refund")
 	user.shell(0, recipe(t, "check"))
 	user.shell(0, "echo Skip it. >> .agents/skills/refund/SKILL.md")
 	assertContains(t, user.shell(1, recipe(t, "check")), "edited")

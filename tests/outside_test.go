@@ -70,7 +70,8 @@ func TestPathsOutOfASkillsFolderWorkAfterGet(t *testing.T) {
 	d := outsidePlugin(t)
 	folder := d.folder("audit")
 	installSame(t, follow(t, folder), auditOutput)
-	assertContains(t, d.read(filepath.Join(folder, "../base/SKILL.md")), "Run "+filepath.Join(folder, "../base/base.sh"))
+	assertContains(t, d.read(filepath.Join(folder, "../base/SKILL.md")),
+		"Run "+filepath.Join(folder, "../base/base.sh"))
 
 	syncPublish(d.server.Caller, "acme-lib", "Help.", "util.sh", "echo newer")
 	assertContains(t, follow(t, d.folder("audit")), "newer")
@@ -81,12 +82,15 @@ func TestPathsOutOfASkillsFolderWorkAfterSyncUntilItLeaves(t *testing.T) {
 	d := outsidePlugin(t)
 	d.must("sync", "out", "audit")
 	installSame(t, follow(t, d.at("out/audit")), auditOutput)
-	installSame(t, slices.DeleteFunc(d.visible(), func(path string) bool { return !strings.HasSuffix(path, "SKILL.md") }),
+	installSame(t,
+		slices.DeleteFunc(d.visible(), func(path string) bool { return !strings.HasSuffix(path, "SKILL.md") }),
 		[]string{"out/acme-lib/SKILL.md", "out/audit/SKILL.md", "out/base/SKILL.md"})
 	assertContains(t, d.must("sync", "out"), "3 folders, 3 unchanged")
 
 	d.must("sync", "out", "--only", "kiln")
-	installSame(t, d.visible(), []string{"out/.skillgraph-lock", "out/kiln/SKILL.md", "out/kiln/notes.md", "out/kiln/scripts/fire.sh", "secret.md"})
+	installSame(t, d.visible(), []string{
+		"out/.skillgraph-lock", "out/kiln/SKILL.md", "out/kiln/notes.md", "out/kiln/scripts/fire.sh", "secret.md",
+	})
 }
 
 func TestWhatASkillKeepsFromOutsideSurvivesAnExportAndAnEdit(t *testing.T) {
@@ -94,7 +98,8 @@ func TestWhatASkillKeepsFromOutsideSurvivesAnExportAndAnEdit(t *testing.T) {
 	d := outsidePlugin(t)
 	d.must("export", "out")
 	assertContains(t, d.must("import", "out"), "0 created, 0 updated, 4 unchanged")
-	d.write(d.at("new.md"), "---\nname: audit\ndescription: Audit more.\n---\nRun sh ${CLAUDE_PLUGIN_ROOT}/scripts/scan.sh\n")
+	d.write(d.at("new.md"),
+		"---\nname: audit\ndescription: Audit more.\n---\nRun sh ${CLAUDE_PLUGIN_ROOT}/scripts/scan.sh\n")
 	d.must("edit", "audit", "--file", "new.md")
 	installSame(t, follow(t, d.folder("audit")), "scan clean\n")
 }
@@ -102,7 +107,8 @@ func TestWhatASkillKeepsFromOutsideSurvivesAnExportAndAnEdit(t *testing.T) {
 func TestSkillsThatRequireEachOtherLieSideBySideUnderTheNamesThatTheirPathsUse(t *testing.T) {
 	t.Parallel()
 	d := syncStart(t)
-	syncPublish(d.server.Caller, "ping", "Run cat ../Pong_Back/pong.md\nRun cat ../../other/skills/kiln/SKILL.md\n", "ping.md", "ping")
+	syncPublish(d.server.Caller, "ping", "Run cat ../Pong_Back/pong.md\nRun cat ../../other/skills/kiln/SKILL.md\n",
+		"ping.md", "ping")
 	syncPublish(d.server.Caller, "pong-back", "Run cat ../ping/ping.md\n", "pong.md", "pong")
 	folder := d.folder("ping")
 	assertContains(t, follow(t, folder), "pong", "Hot.")
@@ -114,14 +120,17 @@ func TestAServerCannotMakeGetWriteOutsideTheCache(t *testing.T) {
 	d := syncStart(t)
 	up := strings.Repeat("../", 40)
 	for _, layout := range []rig.Vars{
-		{"home": up + "x", "pluginRoot": "."}, {"home": "a", "pluginRoot": up}, {"home": "a", "pluginRoot": ".", "skills": rig.Vars{up + "x": "kiln"}},
+		{"home": up + "x", "pluginRoot": "."}, {"home": "a", "pluginRoot": up},
+		{"home": "a", "pluginRoot": ".", "skills": rig.Vars{up + "x": "kiln"}},
 		{"home": "a", "pluginRoot": ".", "skills": rig.Vars{up[:24] + "x": "kiln"}},
 	} {
 		text, _ := json.Marshal(layout) // of plain values
-		d.server.Must(`mutation($skill: ImportSkillInput!) { importSkills(skills: [$skill]) { version } }`, rig.Vars{"skill": rig.Vars{
-			"name": "odd", "description": "Odd.", "body": up + "kiln/SKILL.md", "frontmatter": rig.Vars{"metadata": rig.Vars{"skillgraph_layout": string(text)}},
-			"files": []rig.Vars{{"path": "_outside/.skillgraph-tree.json", "data": []byte("{}")}},
-		}})
+		d.server.Must(`mutation($skill: ImportSkillInput!) { importSkills(skills: [$skill]) { version } }`,
+			rig.Vars{"skill": rig.Vars{
+				"name": "odd", "description": "Odd.", "body": up + "kiln/SKILL.md",
+				"frontmatter": rig.Vars{"metadata": rig.Vars{"skillgraph_layout": string(text)}},
+				"files":       []rig.Vars{{"path": "_outside/.skillgraph-tree.json", "data": []byte("{}")}},
+			}})
 		d.folder("odd")
 	}
 	inTree := regexp.MustCompile(`^\.config/|^\.cache/skillgraph/skills/(\.skillgraph-lock$|\w{12}/(names|\w{16})/)`)
@@ -135,15 +144,19 @@ func TestAServerCannotMakeGetWriteOutsideTheCache(t *testing.T) {
 func TestImportKeepsWhatAScriptReachesInAnyUsualWay(t *testing.T) {
 	t.Parallel()
 	d := syncStart(t)
-	needed := []string{"shlib/n.sh", "scripts/data/t.json", "jslib/k.js", "package.json", "scripts/dyn.py", "tools/run.py", "sh3/c.sh", "docs/other guide.md", "docs/a(1).md"}
+	needed := []string{
+		"shlib/n.sh", "scripts/data/t.json", "jslib/k.js", "package.json", "scripts/dyn.py", "tools/run.py", "sh3/c.sh",
+		"docs/other guide.md", "docs/a(1).md",
+	}
 	for _, path := range needed {
 		d.write(d.at("p/"+path), "")
 	}
 	d.write(d.at("p/scripts/a.sh"), `ROOT="$(cd "$(dirname "$0")/.." && pwd)"; . "$ROOT/shlib/n.sh"`)
 	d.write(d.at("p/scripts/b.py"), "os.path.join(here, \"data\", \"t.json\")\nimportlib.import_module('dyn')")
 	d.write(d.at("p/scripts/c.js"), `require(path.join(__dirname, "..", "jslib", "k"))`)
-	d.write(d.at("p/skills/s/SKILL.md"), "---\nname: s\ndescription: S.\n---\n../../scripts/a.sh ../../scripts/b.py ../../scripts/c.js\n"+
-		"cd ${CLAUDE_PLUGIN_ROOT} && python3 -m tools.run\n${CLAUDE_PLUGIN_ROOT:-.}/sh3/c.sh\n\"../../docs/other guide.md\" [p](../../docs/a(1).md)\n")
+	d.write(d.at("p/skills/s/SKILL.md"),
+		"---\nname: s\ndescription: S.\n---\n../../scripts/a.sh ../../scripts/b.py ../../scripts/c.js\n"+
+			"cd ${CLAUDE_PLUGIN_ROOT} && python3 -m tools.run\n${CLAUDE_PLUGIN_ROOT:-.}/sh3/c.sh\n\"../../docs/other guide.md\" [p](../../docs/a(1).md)\n")
 	d.must("import", "p")
 	kept := d.files(filepath.Join(d.folder("s"), "../.."))
 	for _, path := range needed {
@@ -152,7 +165,8 @@ func TestImportKeepsWhatAScriptReachesInAnyUsualWay(t *testing.T) {
 		}
 	}
 	d.must("sync", "out", "s")
-	assertContains(t, d.read(d.at("out/s/SKILL.md")), `"_outside/docs/other guide.md" [p](_outside/docs/a(1).md)`, "/out/s/_outside/sh3/c.sh")
+	assertContains(t, d.read(d.at("out/s/SKILL.md")), `"_outside/docs/other guide.md" [p](_outside/docs/a(1).md)`,
+		"/out/s/_outside/sh3/c.sh")
 }
 
 func TestASkillsOwnFolderNamedOutsideStaysWhereItIs(t *testing.T) {
@@ -169,10 +183,12 @@ func TestSavingOverTheBridgePutsPlaceholdersBackAndRefusesTheEnvelope(t *testing
 	syncPublish(d.server.Caller, "kiln", "Run ${CLAUDE_SKILL_DIR}/a.sh", "a.sh", "")
 	s := mcpConnect(t, &mcp.CommandTransport{Command: d.command("mcp")})
 	delivered := s.call("get_skill", rig.Vars{"name": "kiln"})
-	assertContains(t, s.call("save_skill", rig.Vars{"name": "kiln", "expected_revision": 2, "markdown": delivered}), "failed: INVALID", "banner")
+	assertContains(t, s.call("save_skill", rig.Vars{"name": "kiln", "expected_revision": 2, "markdown": delivered}),
+		"failed: INVALID", "banner")
 	step := regexp.MustCompile(`Run /.*`).FindString(delivered)
 	s.call("save_skill", rig.Vars{"name": "kiln", "expected_revision": 2, "markdown": step + " twice"})
-	expect(t, d.server.Must(`{ skill(name: "kiln") { body } }`, nil), "data.skill.body", "Run ${CLAUDE_SKILL_DIR}/a.sh twice\n")
+	expect(t, d.server.Must(`{ skill(name: "kiln") { body } }`, nil), "data.skill.body",
+		"Run ${CLAUDE_SKILL_DIR}/a.sh twice\n")
 }
 
 func TestSyncCheckCoversTheFoldersThatScriptsRunFromAndTheirRunBits(t *testing.T) {
@@ -183,7 +199,8 @@ func TestSyncCheckCoversTheFoldersThatScriptsRunFromAndTheirRunBits(t *testing.T
 	d.write(d.at("out/lib/util.sh"), "echo tampered")
 	d.check(os.RemoveAll(d.at("out/_shared")))
 	d.check(os.Chmod(d.at("out/kiln/scripts/fire.sh"), 0o600))
-	assertContains(t, d.exits(1, "sync", "out", "--check"), "util.sh differs", "_shared", "1 missing", "fire.sh has lost its run bit")
+	assertContains(t, d.exits(1, "sync", "out", "--check"), "util.sh differs", "_shared", "1 missing",
+		"fire.sh has lost its run bit")
 }
 
 func TestASyncedCopyIsNeverSavedOverItsSource(t *testing.T) {
@@ -202,12 +219,16 @@ func TestAScriptInAnotherEncodingIsReadForPathsAndCredentials(t *testing.T) {
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(". ../_shared/env.ps1 # " + key)
 	for path, text := range map[string]string{
 		"go/SKILL.md": "---\nname: go\ndescription: Go.\n---\nGo.", "_shared/env.sh": "A=1", "_shared/env.ps1": "$A=1",
-		"go/go.sh": "# caf\xe9 " + key + "\n. ../_shared/env.sh", "go/go.ps1": wide, "go/big.bin": "version https://git-lfs.github.com/spec/v1\n",
+		"go/go.sh": "# caf\xe9 " + key + "\n. ../_shared/env.sh", "go/go.ps1": wide,
+		"go/big.bin": "version https://git-lfs.github.com/spec/v1\n",
 	} {
 		d.write(d.at("from/"+path), text)
 	}
-	assertContains(t, d.must("import", "from"), "go.sh:1: this looks like an AWS", "go.ps1:1: this looks like an AWS", "big.bin: it is a Git LFS pointer")
-	installSame(t, d.read(filepath.Join(d.folder("go"), "../_shared/env.sh"))+d.read(filepath.Join(d.folder("go"), "../_shared/env.ps1")), "A=1$A=1")
+	assertContains(t, d.must("import", "from"), "go.sh:1: this looks like an AWS", "go.ps1:1: this looks like an AWS",
+		"big.bin: it is a Git LFS pointer")
+	installSame(t,
+		d.read(filepath.Join(d.folder("go"), "../_shared/env.sh"))+
+			d.read(filepath.Join(d.folder("go"), "../_shared/env.ps1")), "A=1$A=1")
 }
 
 func TestAPluginsArchiveHasWhatItsScriptsLookForBesideThem(t *testing.T) {
@@ -227,7 +248,8 @@ func TestAFetchSaysWhenARequiredSkillIsGone(t *testing.T) {
 	assertLacks(t, d.must("get", "audit"), "does not have")
 	d.must("archive", "acme-lib")
 	assertContains(t, d.must("get", "audit"), "does not have for you: acme-lib")
-	assertContains(t, mcpOverHTTP(t, d.server.Caller).call("get_skill", rig.Vars{"name": "audit"}), "does not have for you: acme-lib")
+	assertContains(t, mcpOverHTTP(t, d.server.Caller).call("get_skill", rig.Vars{"name": "audit"}),
+		"does not have for you: acme-lib")
 }
 
 func TestSkillsThatWantDifferentSharedFilesAreWarnedOfEachTime(t *testing.T) {
@@ -249,5 +271,6 @@ func TestAPluginBringsWhatItsSkillsRequireOfOtherCollections(t *testing.T) {
 	d := syncStart(t)
 	d.must("collection", "create", "pay")
 	d.server.Create("ledger", "Books.", "Run ../kiln/scripts/fire.sh", "collection", "pay")
-	assertContains(t, d.read(filepath.Join(strings.TrimSpace(d.run("", "plugin", "pay").out), "skills/kiln/scripts/fire.sh")), "echo")
+	assertContains(t,
+		d.read(filepath.Join(strings.TrimSpace(d.run("", "plugin", "pay").out), "skills/kiln/scripts/fire.sh")), "echo")
 }

@@ -50,7 +50,8 @@ func TestAServerWithoutTokensAnswersOnlyTheAccountThatStartedIt(t *testing.T) {
 	expectCode(t, other.Ask(versionQuery, nil), "FORBIDDEN")
 	s.Must(createQuery, nil)
 
-	_, secret, err := server.Operator(s.DB).CreateToken(t.Context(), skill.TokenRequest{User: "ann", Role: skill.Reader})
+	_, secret, err := server.Operator(s.DB).CreateToken(t.Context(),
+		skill.TokenRequest{User: "ann", Role: skill.Reader})
 	if err != nil {
 		t.Fatal(err)
 	}

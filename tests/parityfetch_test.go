@@ -127,6 +127,8 @@ func TestEveryRouteGivesASkillTheSameFiles(t *testing.T) {
 	installSame(t, d.read(filepath.Join(cached, "../shared/lib.sh")), "echo lib")
 	got := fetchParityFiles(t, os.DirFS(cached), ".")
 	delete(got, "SKILL.md")
-	maps.DeleteFunc(want, func(path, _ string) bool { return path == "SKILL.md" || strings.HasPrefix(path, "_outside/") })
+	maps.DeleteFunc(want, func(path, _ string) bool {
+		return path == "SKILL.md" || strings.HasPrefix(path, "_outside/")
+	})
 	installSame(t, got, want)
 }

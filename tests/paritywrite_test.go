@@ -54,7 +54,9 @@ var writeSurfaces = map[string]writeSurface{
 	},
 	"MCP": {
 		edit: func(t *testing.T, c rig.Caller, id string, base int, markdown string) string {
-			return mcpOverHTTP(t, c).call("save_skill", rig.Vars{"name": id, "expected_revision": base, "markdown": markdown})
+			return mcpOverHTTP(t, c).call("save_skill", rig.Vars{
+				"name": id, "expected_revision": base, "markdown": markdown,
+			})
 		},
 		teach: func(t *testing.T, c rig.Caller, id, task string) string {
 			return mcpOverHTTP(t, c).call("teach_skill", rig.Vars{"name": id, "add": []string{task}})
@@ -65,12 +67,16 @@ var writeSurfaces = map[string]writeSurface{
 	},
 	"console": {
 		edit: func(_ *testing.T, c rig.Caller, id string, base int, markdown string) string {
-			return postForm(c, "/skills/"+id+"/edit", url.Values{"revision": {strconv.Itoa(base)}, "markdown": {markdown}})
+			return postForm(c, "/skills/"+id+"/edit", url.Values{
+				"revision": {strconv.Itoa(base)}, "markdown": {markdown},
+			})
 		},
 		teach: func(_ *testing.T, c rig.Caller, id, task string) string {
 			return postForm(c, "/skills/"+id+"/teach", url.Values{"add": {task}})
 		},
-		archive: func(_ *testing.T, c rig.Caller, id string) string { return postForm(c, "/skills/"+id+"/archive", nil) },
+		archive: func(_ *testing.T, c rig.Caller, id string) string {
+			return postForm(c, "/skills/"+id+"/archive", nil)
+		},
 	},
 }
 
@@ -122,7 +128,8 @@ func TestTheSameChangeHasTheSameOutcomeOnEverySurface(t *testing.T) {
 			for i, collection := range []string{"commons", "team", "reviewed"} {
 				if i > 0 {
 					admin.Must(`mutation($name: String!, $is: Boolean!) {
-						createCollection(name: $name) { name } addMember(collection: $name, user: "pat", maintainer: $is) { name }
+						createCollection(name: $name) { name }
+						addMember(collection: $name, user: "pat", maintainer: $is) { name }
 					}`, rig.Vars{"name": collection, "is": role == "maintainer"})
 				}
 				var cases []parityCase

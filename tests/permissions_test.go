@@ -28,16 +28,21 @@ const (
 	admin
 )
 
-// In both tables, SKILL stands for the id of a new commons skill, MINE for one of the caller's own, and NEW for an unused name.
-// OURS is a new collection that the caller maintains, and THEIRS one that they are a mere member of. KEPT is a skill in such a one.
-// OFFER is the id of a proposal of the caller's, SEEN the approval of another's, and HELD a tool and schema of a reviewed skill.
+// In both tables, SKILL stands for the id of a new commons skill, MINE for one of the caller's own,
+// and NEW for an unused name.
+// OURS is a new collection that the caller maintains, and THEIRS one that they are a mere member of.
+// KEPT is a skill in such a one.
+// OFFER is the id of a proposal of the caller's, SEEN the approval of another's,
+// and HELD a tool and schema of a reviewed skill.
 var fieldRights = []struct {
 	needs right
 	field string
 }{
 	{anonymous, `skill(id: "SKILL") { id }`},
 	{anonymous, `findSkill(ref: "SKILL") { id }`},
-	{anonymous, `findSkill(ref: "SKILL", revision: 1) { tools { skills { totalCount } } references { name } referencedBy { id } }`},
+	{
+		anonymous, `findSkill(ref: "SKILL", revision: 1) { tools { skills { totalCount } } references { name } referencedBy { id } }`,
+	},
 	{anonymous, `skills { version }`},
 	{anonymous, `skills(filter: {name: "x"}) { totalCount }`},
 	{anonymous, `skillMatch(task: "x") { confidence }`},
@@ -64,7 +69,9 @@ var fieldRights = []struct {
 	{anonymous, `suggestions(prompt: "x", use: {agent: "a"}) { confidence }`},
 	{anonymous, `featuredSkills { name examples }`},
 	{anonymous, `recordUse(use: {agent: "a"}, events: [{kind: FETCHED, skill: "SKILL"}])`},
-	{reader, `usage { used { people } unused { totalCount } days { key } stalePins { project } suggestedExamples { task } }`},
+	{
+		reader, `usage { used { people } unused { totalCount } days { key } stalePins { project } suggestedExamples { task } }`,
+	},
 	{editor, `usage { misses { count } }`},
 	{editor, `teachSkill(id: "SKILL", add: ["fire pots"]) { skill { id } }`},
 	{reader, `teachSkill(id: "MINE", add: ["fire pots"]) { skill { id } }`},
@@ -178,7 +185,8 @@ var routeRights = map[string]struct {
 	"POST /register": {},
 
 	// These need a provider. The tests of single sign-on try them.
-	"GET /auth/login": {}, "GET /auth/callback": {}, "POST /auth/device": {}, "POST /auth/token": {}, "POST /device": {},
+	"GET /auth/login": {}, "GET /auth/callback": {}, "POST /auth/device": {}, "POST /auth/token": {},
+	"POST /device": {},
 
 	"GET /graphql":                 {anonymous, queryPath(versionQuery), ""},
 	"POST /graphql":                {anonymous, "/graphql", rig.Request(versionQuery, nil)},
@@ -193,11 +201,21 @@ var routeRights = map[string]struct {
 	"GET /.well-known/skills/index.json":             {anonymous, "/.well-known/skills/index.json", ""},
 	"GET /.well-known/skills/{name}/{path...}":       {anonymous, "/.well-known/skills/filed/a.txt", ""},
 
-	"GET /collections/{collection}/.well-known/agent-skills/index.json":       {anonymous, "/collections/commons/.well-known/agent-skills/index.json", ""},
-	"GET /collections/{collection}/.well-known/agent-skills/{archive}":        {anonymous, "/collections/commons/.well-known/agent-skills/filed.zip", ""},
-	"GET /collections/{collection}/.well-known/agent-skills/{name}/{path...}": {anonymous, "/collections/commons/.well-known/agent-skills/filed/SKILL.md", ""},
-	"GET /collections/{collection}/.well-known/skills/index.json":             {anonymous, "/collections/commons/.well-known/skills/index.json", ""},
-	"GET /collections/{collection}/.well-known/skills/{name}/{path...}":       {anonymous, "/collections/commons/.well-known/skills/filed/a.txt", ""},
+	"GET /collections/{collection}/.well-known/agent-skills/index.json": {
+		anonymous, "/collections/commons/.well-known/agent-skills/index.json", "",
+	},
+	"GET /collections/{collection}/.well-known/agent-skills/{archive}": {
+		anonymous, "/collections/commons/.well-known/agent-skills/filed.zip", "",
+	},
+	"GET /collections/{collection}/.well-known/agent-skills/{name}/{path...}": {
+		anonymous, "/collections/commons/.well-known/agent-skills/filed/SKILL.md", "",
+	},
+	"GET /collections/{collection}/.well-known/skills/index.json": {
+		anonymous, "/collections/commons/.well-known/skills/index.json", "",
+	},
+	"GET /collections/{collection}/.well-known/skills/{name}/{path...}": {
+		anonymous, "/collections/commons/.well-known/skills/filed/a.txt", "",
+	},
 
 	"GET /marketplace.json":                    {anonymous, "/marketplace.json", ""},
 	"GET /collections/{collection}/plugin.zip": {anonymous, "/collections/commons/plugin.zip", ""},
@@ -220,18 +238,20 @@ var routeRights = map[string]struct {
 	"GET /usage":                        {reader, "/usage", ""},
 	"GET /tools":                        {anonymous, "/tools", ""},
 	"GET /new":                          {reader, "/new", ""},
-	"POST /new":                         {reader, "/new", "layer=private&markdown=" + url.QueryEscape("---\nname: NEW\n---\nText.")},
-	"GET /skills/{ref}/edit":            {reader, "/skills/SKILL/edit", ""},
-	"POST /skills/{ref}/edit":           {reader, "/skills/SKILL/edit", "revision=1&markdown=Text."},
-	"POST /skills/{ref}/restore":        {editor, "/skills/SKILL/restore", "revision=1&newest=1"},
-	"POST /skills/{ref}/archive":        {editor, "/skills/SKILL/archive", "x"},
-	"POST /skills/{ref}/unarchive":      {editor, "/skills/SKILL/unarchive", "x"},
-	"POST /skills/{ref}/promote":        {editor, "/skills/MINE/promote", "x"},
-	"GET /skills/{ref}/purge":           {admin, "/skills/SKILL/purge", ""},
-	"POST /skills/{ref}/purge":          {admin, "/skills/SKILL/purge", "x"},
-	"GET /storage":                      {reader, "/storage", ""},
-	"POST /storage":                     {admin, "/storage", "user=someone"},
-	"POST /tools":                       {editor, "/tools", "name=tNEW&command=c"},
+	"POST /new": {
+		reader, "/new", "layer=private&markdown=" + url.QueryEscape("---\nname: NEW\n---\nText."),
+	},
+	"GET /skills/{ref}/edit":       {reader, "/skills/SKILL/edit", ""},
+	"POST /skills/{ref}/edit":      {reader, "/skills/SKILL/edit", "revision=1&markdown=Text."},
+	"POST /skills/{ref}/restore":   {editor, "/skills/SKILL/restore", "revision=1&newest=1"},
+	"POST /skills/{ref}/archive":   {editor, "/skills/SKILL/archive", "x"},
+	"POST /skills/{ref}/unarchive": {editor, "/skills/SKILL/unarchive", "x"},
+	"POST /skills/{ref}/promote":   {editor, "/skills/MINE/promote", "x"},
+	"GET /skills/{ref}/purge":      {admin, "/skills/SKILL/purge", ""},
+	"POST /skills/{ref}/purge":     {admin, "/skills/SKILL/purge", "x"},
+	"GET /storage":                 {reader, "/storage", ""},
+	"POST /storage":                {admin, "/storage", "user=someone"},
+	"POST /tools":                  {editor, "/tools", "name=tNEW&command=c"},
 
 	"POST /skills/{ref}/propose": {reader, "/skills/SKILL/propose", "retire=1"},
 	"GET /proposals":             {reader, "/proposals", ""},
@@ -302,10 +322,14 @@ func (tr trial) fill(text string) string {
 				putSchema(input: {name: $name, definition: {}}) { name } }`, rig.Vars{"id": name, "name": name})
 			return name
 		},
-		"OURS":    func() string { return tr.collection("ours-"+name, true) },
-		"THEIRS":  func() string { return tr.collection("theirs-"+name, false) },
-		"KEPT":    func() string { return tr.owner.Create(name, "d", "", "collection", tr.collection("kept-"+name, false)) },
-		"BUILTIN": func() string { return tr.owner.Must(`{ skill(name: "web-research") { id } }`, nil).At("data.skill.id") },
+		"OURS":   func() string { return tr.collection("ours-"+name, true) },
+		"THEIRS": func() string { return tr.collection("theirs-"+name, false) },
+		"KEPT": func() string {
+			return tr.owner.Create(name, "d", "", "collection", tr.collection("kept-"+name, false))
+		},
+		"BUILTIN": func() string {
+			return tr.owner.Must(`{ skill(name: "web-research") { id } }`, nil).At("data.skill.id")
+		},
 		"OFFER": func() string {
 			if tr.Token == "" {
 				return "none"
@@ -314,7 +338,8 @@ func (tr trial) fill(text string) string {
 		},
 		"SEEN": func() string { return approvalOf(retire(tr.owner, tr.owner.Create(name, "d", ""))) },
 		"HELD": func() string {
-			tr.owner.Create(name, "d", "", "collection", tr.collection("held-"+name, false), "toolWhitelist", []string{name}, "appliesTo", []string{name})
+			tr.owner.Create(name, "d", "", "collection", tr.collection("held-"+name, false), "toolWhitelist",
+				[]string{name}, "appliesTo", []string{name})
 			setReview(tr.owner, "held-"+name, true)
 			return name
 		},
@@ -334,7 +359,8 @@ func (tr trial) fill(text string) string {
 
 func (tr trial) collection(name string, maintained bool) string {
 	tr.owner.Must(`mutation($name: String!, $maintainer: Boolean!) { createCollection(name: $name) { name }
-		a: addMember(collection: $name, user: "spare") { name } b: addMember(collection: $name, user: "caller", maintainer: $maintainer) { name } }`,
+		a: addMember(collection: $name, user: "spare") { name }
+		b: addMember(collection: $name, user: "caller", maintainer: $maintainer) { name } }`,
 		rig.Vars{"name": name, "maintainer": maintained})
 	return name
 }
@@ -390,7 +416,8 @@ func (tr trial) tryRoutes(t *testing.T) {
 		if row.path == "" {
 			continue
 		}
-		reply := tr.Send(strings.Fields(pattern)[0], tr.fill(row.path), tr.fill(row.body), "Accept", "application/json, text/event-stream")
+		reply := tr.Send(strings.Fields(pattern)[0], tr.fill(row.path), tr.fill(row.body), "Accept",
+			"application/json, text/event-stream")
 		got := fmt.Sprint(reply.Status)
 		switch {
 		case reply.Status == http.StatusUnauthorized || strings.HasPrefix(reply.Header.Get("Location"), "/login"):
@@ -415,11 +442,15 @@ func TestEachCallerMayDoExactlyWhatTheTablesSay(t *testing.T) {
 		publicRead bool
 	}{
 		{"anonymous", anyone, "", false}, {"anonymous with public read", anonymous, "", true},
-		{"reader", reader, skill.Reader, false}, {"editor", editor, skill.Editor, false}, {"admin", admin, skill.Admin, true},
+		{"reader", reader, skill.Reader, false}, {"editor", editor, skill.Editor, false},
+		{"admin", admin, skill.Admin, true},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			s := rig.Start(t, server.Config{PublicRead: c.publicRead})
-			tr := trial{Caller: s.Caller, has: c.has, owner: s.User("owner", skill.Admin), spare: s.User("spare", skill.Reader), made: new(0)}
+			tr := trial{
+				Caller: s.Caller, has: c.has, owner: s.User("owner", skill.Admin), spare: s.User("spare", skill.Reader),
+				made: new(0),
+			}
 			if c.role != "" {
 				tr.Caller = s.User("caller", c.role)
 			}

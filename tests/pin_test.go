@@ -26,7 +26,10 @@ func TestAFreshCloneWithALockGetsTheSameBytesWhateverHappenedSince(t *testing.T)
 	assertContains(t, d.converse("SessionStart", ""), "payment cluster")
 	version := rig.Reply{Body: d.must("list", "--json")}.At("version")
 
-	d.server.Must(`mutation($id: ID!) { updateSkill(id: $id, input: {name: "rollout", description: "Bake bread."}) { version } }`, rig.Vars{"id": deploy})
+	d.server.Must(
+		`mutation($id: ID!) { updateSkill(id: $id, input: {name: "rollout", description: "Bake bread."}) { version } }`,
+		rig.Vars{"id": deploy},
+	)
 	d.server.Must(`mutation { putRule(input: {id: "heat", agent: "No.", cli: "No."}) { id } }`, nil)
 	syncPublish(d.server.Caller, "kiln", "Hotter.", "scripts/fire.sh", "echo two")
 	d.must("archive", "kiln")
@@ -48,7 +51,8 @@ func TestAFreshCloneWithALockGetsTheSameBytesWhateverHappenedSince(t *testing.T)
 	installSame(t, teammate.must("file", "kiln", "scripts/fire.sh"), "echo one")
 	teammate.must("sync", "--check")
 
-	assertContains(t, d.must("outdated"), "outdated  payments:deploy: pinned at revision 2", `+name: "rollout"`, "-Run heat.", "retired   kiln")
+	assertContains(t, d.must("outdated"), "outdated  payments:deploy: pinned at revision 2", `+name: "rollout"`,
+		"-Run heat.", "retired   kiln")
 	assertContains(t, d.must("doctor"), "2 of 2 are stale")
 	assertContains(t, d.must("update"), "updated   payments:rollout (revision 2 to 4)", "kept      kiln")
 	assertContains(t, d.exits(1, "doctor"), "out is stale")
@@ -67,9 +71,15 @@ func TestAPinThatCannotBeDeliveredIsAnErrorThatNamesItsMend(t *testing.T) {
 			d.must("purge", "deploy", "--revision", "1", "--yes")
 			return lock
 		}, "was purged by local"},
-		"missing":  {func(_ syncDesk, lock string) string { return strings.Replace(lock, "revision: 1", "revision: 9", 1) }, "has no revision 9"},
-		"restored": {func(_ syncDesk, lock string) string { return strings.Replace(lock, "sha256:", "sha256:0", 1) }, "does not have the pinned digest"},
-		"foreign":  {func(_ syncDesk, lock string) string { return strings.Replace(lock, "sk_", "sk_x", 1) }, "from another registry"},
+		"missing": {func(_ syncDesk, lock string) string {
+			return strings.Replace(lock, "revision: 1", "revision: 9", 1)
+		}, "has no revision 9"},
+		"restored": {func(_ syncDesk, lock string) string {
+			return strings.Replace(lock, "sha256:", "sha256:0", 1)
+		}, "does not have the pinned digest"},
+		"foreign": {func(_ syncDesk, lock string) string {
+			return strings.Replace(lock, "sk_", "sk_x", 1)
+		}, "from another registry"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			d, deploy := scopeStart(t)
@@ -93,7 +103,9 @@ func TestWhatTheServerSendsIsCheckedAgainstTheLock(t *testing.T) {
 	d.must("pin")
 	for _, swap := range [][2]string{{"ledger", "bakery"}, {`"instructions":"Use`, `"instructions":"Lose`}} {
 		url := d.mock(func(_, answer string) string { return strings.ReplaceAll(answer, swap[0], swap[1]) })
-		for _, command := range [][]string{{"get", "deploy"}, {"sync", "out"}, {"turn", "/deploy"}, {"match", "ship a build"}} {
+		for _, command := range [][]string{
+			{"get", "deploy"}, {"sync", "out"}, {"turn", "/deploy"}, {"match", "ship a build"},
+		} {
 			assertContains(t, d.exits(1, append(command, "--url", url)...), "does not have the pinned digest")
 		}
 	}
@@ -157,11 +169,16 @@ func TestAnAgentInAPinnedProjectIsLedToTheNewestRevisionToEditIt(t *testing.T) {
 	t.Parallel()
 	d, deploy := scopeStart(t)
 	d.must("pin", "deploy")
-	d.server.Must(`mutation($id: ID!) { updateSkill(id: $id, input: {body: "Newer.", notFor: "Rollbacks."}) { version } }`, rig.Vars{"id": deploy})
+	d.server.Must(
+		`mutation($id: ID!) { updateSkill(id: $id, input: {body: "Newer.", notFor: "Rollbacks."}) { version } }`,
+		rig.Vars{"id": deploy},
+	)
 	s := mcpConnect(t, &mcp.CommandTransport{Command: d.command("mcp")})
 	assertContains(t, s.call("get_skill", rig.Vars{"name": "deploy", "source": true}), "ledger", "with the revision 2")
-	assertContains(t, s.call("save_skill", rig.Vars{"name": "deploy", "expected_revision": 2, "markdown": "Newest."}), "revision 3")
-	assertContains(t, s.call("get_skill", rig.Vars{"name": "deploy", "source": true, "revision": 3}), "Newest.", "Rollbacks.")
+	assertContains(t, s.call("save_skill", rig.Vars{"name": "deploy", "expected_revision": 2, "markdown": "Newest."}),
+		"revision 3")
+	assertContains(t, s.call("get_skill", rig.Vars{"name": "deploy", "source": true, "revision": 3}), "Newest.",
+		"Rollbacks.")
 }
 
 func TestAPinHoldsWhenASkillThatTheManifestNamesIsMoved(t *testing.T) {
@@ -182,7 +199,8 @@ func TestAPinnedNameStillLeadsToTheHistoryOfARenamedSkill(t *testing.T) {
 	t.Parallel()
 	d, deploy := scopeStart(t)
 	d.must("pin", "deploy")
-	d.server.Must(`mutation($id: ID!) { updateSkill(id: $id, input: {name: "rollout"}) { version } }`, rig.Vars{"id": deploy})
+	d.server.Must(`mutation($id: ID!) { updateSkill(id: $id, input: {name: "rollout"}) { version } }`,
+		rig.Vars{"id": deploy})
 	assertContains(t, d.must("history", "deploy"), "rollout")
 	assertContains(t, d.must("diff", "deploy"), `+name: "rollout"`)
 }

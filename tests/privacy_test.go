@@ -15,36 +15,47 @@ import (
 func surfaces(c rig.Caller, id string) map[string]string {
 	seen := map[string]string{}
 	for _, field := range []string{
-		`skills(includeUserOnly: true) { version contentDigest mark totalCount nodes { name } }`, `skillsChangedSince(mark: "0-0") { added changed removed }`,
-		`skill(name: "quokka-plan") { body }`, `skill(id: "` + id + `") { body }`, `skill(name: "quokka-plam") { body }`, `findSkill(ref: "Quokka Plan") { body }`,
+		`skills(includeUserOnly: true) { version contentDigest mark totalCount nodes { name } }`,
+		`skillsChangedSince(mark: "0-0") { added changed removed }`,
+		`skill(name: "quokka-plan") { body }`, `skill(id: "` + id + `") { body }`,
+		`skill(name: "quokka-plam") { body }`, `findSkill(ref: "Quokka Plan") { body }`,
 		`skillMatch(task: "plan the quokka release", minConfidence: 0) { confidence skill { name } explanation { score } }`,
 		`skillFile(skill: "quokka-plan", path: "plan.txt") { data }`, `skillHistory(skill: "quokka-plan") { name }`,
-		`skillHistory(skill: "` + id + `") { name }`, `skillDiff(skill: "quokka-plan")`, `changes(first: 3) { name actor }`,
+		`skillHistory(skill: "` + id + `") { name }`, `skillDiff(skill: "quokka-plan")`,
+		`changes(first: 3) { name actor }`,
 		`skill(id: "` + id + `", revision: 1) { body }`, `findSkill(ref: "quokka-plan", revision: 1) { body }`,
 		`skillFile(skill: "` + id + `", path: "plan.txt", revision: 1) { data }`,
 		`skill(name: "hub") { references { name skill { name } } }`, `skill(name: "hub") { referencedBy { name } }`,
-		`tool(name: "get_node") { skills { totalCount nodes { name } } }`, `rule(id: "saving") { skills { totalCount } }`, `schema(name: "spec") { skills { totalCount } }`,
-		`skillFiles(skill: "quokka-plan") { data }`, `skillFiles(skill: "` + id + `", revision: 1) { data }`, `skill(name: "needy") { requirements { name } }`,
+		`tool(name: "get_node") { skills { totalCount nodes { name } } }`,
+		`rule(id: "saving") { skills { totalCount } }`, `schema(name: "spec") { skills { totalCount } }`,
+		`skillFiles(skill: "quokka-plan") { data }`, `skillFiles(skill: "` + id + `", revision: 1) { data }`,
+		`skill(name: "needy") { requirements { name } }`,
 		`bundledFiles(of: [{skill: "` + id + `", revision: 1, paths: ["a"]}]) { data }`,
-		`slashCommands { name }`, `turn(message: "/quokka-plan") { message }`, `turn(message: "the quokka plan has a file") { learnedSkills }`,
+		`slashCommands { name }`, `turn(message: "/quokka-plan") { message }`,
+		`turn(message: "the quokka plan has a file") { learnedSkills }`,
 	} {
 		seen[field] = c.Ask("{"+field+"}", nil).Body
 	}
 	for _, path := range []string{
-		"/", "/?q=quokka", "/skills/quokka-plan", "/skills/quokka-plan/history", "/skills/" + id + "/edit", "/tools", "/skills/hub", "/skills/" + id + "?revision=1",
-		"/skills/" + id + "/purge", "/files/" + id + "/plan.txt?revision=1", "/api/chat/commands", "/files/quokka-plan/plan.txt",
-		"/.well-known/skills/index.json", "/.well-known/skills/quokka-plan/plan.txt", "/.well-known/agent-skills/index.json", "/.well-known/agent-skills/quokka-plan.zip",
+		"/", "/?q=quokka", "/skills/quokka-plan", "/skills/quokka-plan/history", "/skills/" + id + "/edit", "/tools",
+		"/skills/hub", "/skills/" + id + "?revision=1",
+		"/skills/" + id + "/purge", "/files/" + id + "/plan.txt?revision=1", "/api/chat/commands",
+		"/files/quokka-plan/plan.txt",
+		"/.well-known/skills/index.json", "/.well-known/skills/quokka-plan/plan.txt",
+		"/.well-known/agent-skills/index.json", "/.well-known/agent-skills/quokka-plan.zip",
 	} {
 		seen[path] = c.Get(path).Body
 	}
 	for _, call := range []string{
-		`"prompts/list"`, `"prompts/get", "params": {"name": "quokka-plan"}`, `"tools/call", "params": {"name": "list_skills", "arguments": {}}`,
+		`"prompts/list"`, `"prompts/get", "params": {"name": "quokka-plan"}`,
+		`"tools/call", "params": {"name": "list_skills", "arguments": {}}`,
 		`"tools/call", "params": {"name": "get_skill", "arguments": {"name": "quokka-plan"}}`,
 		`"tools/call", "params": {"name": "get_skill", "arguments": {"name": "quokka-plan", "revision": 1}}`,
 		`"tools/call", "params": {"name": "get_skill_graph", "arguments": {"name": "hub"}}`,
 		`"tools/call", "params": {"name": "search_skills", "arguments": {"task": "the quokka plan has a file"}}`,
 	} {
-		body := c.Send("POST", "/mcp", `{"jsonrpc": "2.0", "id": 1, "method": `+call+`}`, "Accept", "application/json, text/event-stream").Body
+		body := c.Send("POST", "/mcp", `{"jsonrpc": "2.0", "id": 1, "method": `+call+`}`, "Accept",
+			"application/json, text/event-stream").Body
 		seen[call] = regexp.MustCompile(`SKILL \w+`).ReplaceAllString(body, "") // without the envelope's random tag
 	}
 	seen["metrics"] = fmt.Sprint(c.Metric("skillgraph_skills"))
@@ -64,28 +75,36 @@ func TestAPrivateSkillLeavesNoTraceUntilItIsPromoted(t *testing.T) {
 	importFile(ann, "quokka-plan", "PRIVATE", "plan.txt", "secret")
 	id := ann.Must(`{ skill(name: "quokka-plan") { id } }`, nil).At("data.skill.id")
 	ann.Must(`mutation($id: ID!) { updateSkill(id: $id, input: {
-		userFacing: true, toolWhitelist: ["quokka_tool", "get_node"], appliesTo: ["spec"], body: "../hub/SKILL.md\n<!-- rule: saving -->"
+		userFacing: true, toolWhitelist: ["quokka_tool", "get_node"], appliesTo: ["spec"],
+		body: "../hub/SKILL.md\n<!-- rule: saving -->"
 	}) { version } }`, rig.Vars{"id": id})
 	if index := ann.Get("/.well-known/skills/index.json").Body; strings.Contains(index, "quokka") {
 		t.Errorf("the discovery index is not of the commons alone: %s", index)
 	}
-	if storage := bob.Must(`{ storage { users { user skills } } }`, nil).At("data.storage.users"); storage != `[{"skills":1,"user":"ann"}]` {
+	if storage := bob.Must(`{ storage { users { user skills } } }`,
+		nil).At("data.storage.users"); storage != `[{"skills":1,"user":"ann"}]` {
 		t.Errorf("an admin sees the storage %s", storage)
 	}
 	surfaces(ann, id) // so that any cache holds her answers
 	for surface, answer := range surfaces(bob, id) {
-		if surface = strings.ReplaceAll(surface, id, unknownID); strings.ReplaceAll(answer, id, unknownID) != before[surface] {
+		if surface = strings.ReplaceAll(surface, id, unknownID); strings.ReplaceAll(answer, id,
+			unknownID) != before[surface] {
 			t.Errorf("%s differs:\n%.400s\nbefore:\n%.400s", surface, answer, before[surface])
 		}
 	}
-	for _, write := range []string{"archiveSkill(id: $id)", "deleteSkill(id: $id)", "promoteSkill(id: $id)", "purgeSkill(id: $id)", "restoreSkill(id: $id, revision: 1)", `updateSkill(id: $id, input: {})`} {
+	for _, write := range []string{
+		"archiveSkill(id: $id)", "deleteSkill(id: $id)", "promoteSkill(id: $id)", "purgeSkill(id: $id)",
+		"restoreSkill(id: $id, revision: 1)", `updateSkill(id: $id, input: {})`,
+	} {
 		expectCode(t, bob.Ask("mutation($id: ID!) { "+write+" { version } }", rig.Vars{"id": id}), "NOT_FOUND")
 	}
 
-	shared := ann.Must(`mutation($id: ID!) { promoteSkill(id: $id) { skill { id } } }`, rig.Vars{"id": id}).At("data.promoteSkill.skill.id")
+	shared := ann.Must(`mutation($id: ID!) { promoteSkill(id: $id) { skill { id } } }`,
+		rig.Vars{"id": id}).At("data.promoteSkill.skill.id")
 	expect(t, socket.Next(), event+".added", `["quokka-plan"]`)
 	for surface, answer := range surfaces(bob, shared) {
-		if surface = strings.ReplaceAll(surface, shared, unknownID); strings.ReplaceAll(answer, shared, unknownID) == before[surface] {
+		if surface = strings.ReplaceAll(surface, shared, unknownID); strings.ReplaceAll(answer, shared,
+			unknownID) == before[surface] {
 			t.Errorf("%s does not show the promoted skill, so it proved nothing: %.400s", surface, answer)
 		}
 	}
@@ -95,28 +114,40 @@ func TestAPrivateSkillLeavesNoTraceUntilItIsPromoted(t *testing.T) {
 func collectionSurfaces(c rig.Caller, id string) map[string]string {
 	seen, scope := map[string]string{}, `scope: {collections: ["vault"]}`
 	for _, field := range []string{
-		`collections { name members { user } }`, `collection(name: "vault") { name }`, `collection(name: "valt") { name }`, `skills(` + scope + `) { totalCount }`,
-		`skills(scope: {skills: ["vault:quokka-plan"]}) { totalCount }`, `skills(scope: {pins: [{skill: "` + id + `", revision: 1}]}) { totalCount }`,
+		`collections { name members { user } }`, `collection(name: "vault") { name }`,
+		`collection(name: "valt") { name }`, `skills(` + scope + `) { totalCount }`,
+		`skills(scope: {skills: ["vault:quokka-plan"]}) { totalCount }`,
+		`skills(scope: {pins: [{skill: "` + id + `", revision: 1}]}) { totalCount }`,
 		`skills(scope: {exclude: ["quokka-plan"]}) { totalCount }`, `skills(scope: {skills: ["needy"]}) { totalCount }`,
-		`findSkill(ref: "vault:quokka-plan") { body }`, `findSkill(ref: "vault:quokka-plan", revision: 1) { body }`, `findSkill(ref: "quokka-plan") { body }`,
-		`findSkill(ref: "quokka-plam") { body }`, `findSkill(ref: "vault:old", archived: true) { body }`, `skill(id: "` + id + `", revision: 1) { body }`,
-		`skillHistory(skill: "vault:quokka-plan") { name }`, `skillDiff(skill: "` + id + `")`, `skillFiles(skill: "vault:quokka-plan") { file { path } }`,
-		`turn(message: "/vault:quokka-plan") { message }`, `skill(name: "needy") { requirements { name } }`, `skill(name: "needy") { references { skill { name } } }`,
-		`skill(name: "needy") { referencedBy { name } }`, `tool(name: "get_node") { skills { totalCount } }`, `rule(id: "saving") { skills { totalCount } }`,
+		`findSkill(ref: "vault:quokka-plan") { body }`, `findSkill(ref: "vault:quokka-plan", revision: 1) { body }`,
+		`findSkill(ref: "quokka-plan") { body }`,
+		`findSkill(ref: "quokka-plam") { body }`, `findSkill(ref: "vault:old", archived: true) { body }`,
+		`skill(id: "` + id + `", revision: 1) { body }`,
+		`skillHistory(skill: "vault:quokka-plan") { name }`, `skillDiff(skill: "` + id + `")`,
+		`skillFiles(skill: "vault:quokka-plan") { file { path } }`,
+		`turn(message: "/vault:quokka-plan") { message }`, `skill(name: "needy") { requirements { name } }`,
+		`skill(name: "needy") { references { skill { name } } }`,
+		`skill(name: "needy") { referencedBy { name } }`, `tool(name: "get_node") { skills { totalCount } }`,
+		`rule(id: "saving") { skills { totalCount } }`,
 	} {
 		seen[field] = c.Ask("{"+field+"}", nil).Body
 	}
 	for _, path := range []string{
-		"/", "/?collection=vault", "/collections", "/collections/vault", "/skills/" + id, "/skills/needy", "/skills/vault:quokka-plan/history", "/tools",
-		"/files/vault:quokka-plan/SKILL.txt", "/api/chat/commands?collections=vault", "/collections/vault/.well-known/skills/index.json",
+		"/", "/?collection=vault", "/collections", "/collections/vault", "/skills/" + id, "/skills/needy",
+		"/skills/vault:quokka-plan/history", "/tools",
+		"/files/vault:quokka-plan/SKILL.txt", "/api/chat/commands?collections=vault",
+		"/collections/vault/.well-known/skills/index.json",
 	} {
 		seen[path] = c.Get(path).Body
 	}
 	for _, call := range []string{
 		`"list_skills", "arguments": {"collection": "vault"}`, `"search_skills", "arguments": {"task": "zanzibar"}`,
-		`"get_skill_graph", "arguments": {"name": "needy"}`, `"list_skills", "_meta": {"skillgraph/scope": {"collections": ["vault"]}}`,
+		`"get_skill_graph", "arguments": {"name": "needy"}`,
+		`"list_skills", "_meta": {"skillgraph/scope": {"collections": ["vault"]}}`,
 	} {
-		seen[call] = c.Send("POST", "/mcp", `{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": `+call+`}}`, "Accept", "application/json, text/event-stream").Body
+		seen[call] = c.Send("POST", "/mcp",
+			`{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": `+call+
+				`}}`, "Accept", "application/json, text/event-stream").Body
 	}
 	return seen
 }
@@ -128,7 +159,10 @@ func TestAMembersOnlyCollectionLeavesNoTraceForAnyoneElse(t *testing.T) {
 	const unknownID = "sk_0000000000000000"
 	bob.Create("hub", "Links.", "See the `quokka-plan` skill.")
 	needy := bob.Create("needy", "Needs.", "Text.")
-	bob.Must(`mutation($id: ID!) { editSkill(id: $id, markdown: "---\nname: needy\ndescription: Needs.\nrequires: [vault:quokka-plan]\n---\nText.") { version } }`, rig.Vars{"id": needy})
+	bob.Must(
+		`mutation($id: ID!) { editSkill(id: $id, markdown: "---\nname: needy\ndescription: Needs.\nrequires: [vault:quokka-plan]\n---\nText.") { version } }`,
+		rig.Vars{"id": needy},
+	)
 	everything := func(id string) map[string]string {
 		all := map[string]string{}
 		for _, part := range []map[string]string{surfaces(bob, id), collectionSurfaces(bob, id)} {
@@ -140,8 +174,11 @@ func TestAMembersOnlyCollectionLeavesNoTraceForAnyoneElse(t *testing.T) {
 	}
 	writes := func(id string) (answers []string) {
 		for _, write := range []string{
-			`archiveSkill(id: "` + id + `") { version }`, `moveSkill(id: "` + id + `", collection: "commons") { version }`, `moveSkill(id: "` + needy + `", collection: "vault") { version }`,
-			`addMember(collection: "vault", user: "bob") { name }`, `deleteCollection(name: "vault") { name }`, `importSkills(skills: [], collection: "vault") { version }`,
+			`archiveSkill(id: "` + id + `") { version }`,
+			`moveSkill(id: "` + id + `", collection: "commons") { version }`,
+			`moveSkill(id: "` + needy + `", collection: "vault") { version }`,
+			`addMember(collection: "vault", user: "bob") { name }`, `deleteCollection(name: "vault") { name }`,
+			`importSkills(skills: [], collection: "vault") { version }`,
 		} {
 			answers = append(answers, strings.ReplaceAll(bob.Ask("mutation { "+write+" }", nil).Body, id, unknownID))
 		}
@@ -150,9 +187,12 @@ func TestAMembersOnlyCollectionLeavesNoTraceForAnyoneElse(t *testing.T) {
 	before, refusals := everything(unknownID), writes(unknownID)
 
 	ann.Must(`mutation { createCollection(name: "vault", input: {visibility: MEMBERS}) { name } }`, nil)
-	id := ann.Create("quokka-plan", "Plan the quokka release.", "../needy/SKILL.md\n<!-- rule: saving -->", "collection", "vault", "userFacing", true, "toolWhitelist", []string{"get_node"})
+	id := ann.Create("quokka-plan", "Plan the quokka release.", "../needy/SKILL.md\n<!-- rule: saving -->",
+		"collection", "vault", "userFacing", true, "toolWhitelist", []string{"get_node"})
 	ann.SetBody(id, "See ../needy/SKILL.md\n<!-- rule: saving -->")
-	ann.Must(`mutation($id: ID!) { archiveSkill(id: $id) { version } }`, rig.Vars{"id": ann.Create("old", "Old.", "", "collection", "vault")})
+	ann.Must(`mutation($id: ID!) { archiveSkill(id: $id) { version } }`, rig.Vars{
+		"id": ann.Create("old", "Old.", "", "collection", "vault"),
+	})
 	collectionSurfaces(ann, id) // so that any cache holds her answers
 	for surface, answer := range everything(id) {
 		if answer != before[surface] {
@@ -163,7 +203,8 @@ func TestAMembersOnlyCollectionLeavesNoTraceForAnyoneElse(t *testing.T) {
 
 	ann.Must(`mutation { addMember(collection: "vault", user: "bob") { name } }`, nil)
 	for surface, answer := range collectionSurfaces(bob, id) {
-		if surface = strings.ReplaceAll(surface, id, unknownID); strings.ReplaceAll(answer, id, unknownID) == before[surface] {
+		if surface = strings.ReplaceAll(surface, id, unknownID); strings.ReplaceAll(answer, id,
+			unknownID) == before[surface] {
 			t.Errorf("%s does not show the collection to a member, so it proved nothing: %.400s", surface, answer)
 		}
 	}

@@ -66,7 +66,10 @@ func providerRecipes() map[string]providerRecipe {
 			provider: &rig.Provider{Issuer: "https://corp.okta.com/oauth2/default"},
 			grants:   "platform=admin",
 			visitors: []visitor{
-				{"00u1", rig.Vars{"groups": platform}, email("ann@corp.example", true), "ann@corp.example ADMIN", false},
+				{
+					"00u1", rig.Vars{"groups": platform}, email("ann@corp.example", true), "ann@corp.example ADMIN",
+					false,
+				},
 				{"00u2", none, none, `the provider sent no claim "groups"`, true},
 				// Without userinfo, someone who is known gets in, and a newcomer has no name yet.
 				{"00u1", rig.Vars{"groups": platform}, nil, "ann@corp.example ADMIN", false},
@@ -88,7 +91,8 @@ func providerRecipes() map[string]providerRecipe {
 			provider: &rig.Provider{Issuer: entraIssuer},
 			grants:   "skills.admin=admin", claim: "roles", domain: "corp.example",
 			visitors: []visitor{
-				{"s1", entraClaims("ann@corp.example", rig.Vars{"roles": []string{"skills.admin"}, "hasgroups": true}), none,
+				{"s1", entraClaims("ann@corp.example", rig.Vars{"roles": []string{"skills.admin"}, "hasgroups": true}),
+					none,
 					"ann@corp.example ADMIN", false},
 				{"s2", entraClaims("cfo@corp.example", rig.Vars{
 					"roles": []string{"skills.admin"}, "email": "cfo@corp.example", "idp": "live.com",
@@ -108,14 +112,20 @@ func providerRecipes() map[string]providerRecipe {
 			provider: &rig.Provider{Issuer: "https://id.corp.example/realms/corp", Advertised: groups},
 			grants:   "platform=admin;/staff=reader",
 			visitors: []visitor{
-				{"k1", rig.Vars{"preferred_username": "ann", "groups": []string{"/platform"}}, none, "ann ADMIN", false},
+				{
+					"k1", rig.Vars{"preferred_username": "ann", "groups": []string{"/platform"}}, none, "ann ADMIN",
+					false,
+				},
 				{"k2", rig.Vars{"groups": []string{"/guests/platform"}}, none, `has "/guests/platform"`, true},
 				{"k3", rig.Vars{"realm_access": rig.Vars{"roles": platform}}, none, `"realm_access.roles"`, true},
 				{"k4", email("cfo@corp.example", false, "preferred_username", "cfo@corp.example", "groups", "/staff"),
 					none, "k4 READER", false},
 				{"k5", email("eve@mail.example", true, "preferred_username", "cfo@corp.example", "groups", "/staff"),
 					none, "eve@mail.example READER", false},
-				{"cfo@corp.example", email("cfo@corp.example", "false", "groups", "/staff"), none, "email_verified", true},
+				{
+					"cfo@corp.example", email("cfo@corp.example", "false", "groups", "/staff"), none, "email_verified",
+					true,
+				},
 			},
 		},
 		"Keycloak with roles": {
@@ -131,7 +141,10 @@ func providerRecipes() map[string]providerRecipe {
 			provider: &rig.Provider{Issuer: "https://corp.eu.auth0.com/"},
 			grants:   "platform=admin;*=reader", claim: auth0Claim, domain: "corp.example",
 			visitors: []visitor{
-				{"auth0|1", email("ann@Corp.example", "true", auth0Claim, platform), none, "ann@Corp.example ADMIN", false},
+				{
+					"auth0|1", email("ann@Corp.example", "true", auth0Claim, platform), none, "ann@Corp.example ADMIN",
+					false,
+				},
 				{"auth0|2", email("bob@corp.example", true), none, "bob@corp.example READER", false},
 				{"auth0|3", email("cfo@corp.example", false), none, `"email_verified" is not true`, true},
 				{"auth0|4", email("eve@evilcorp.example", true, auth0Claim, platform), none, "not from a domain", true},
@@ -180,11 +193,15 @@ func TestEachProviderAdmitsTheEmployeeAndRefusesTheStranger(t *testing.T) {
 			var log rig.Log
 			s := rig.Start(t, server.Config{NoSeeds: true, SignOn: recipe.options(t), Log: log.Logger()})
 			for _, v := range recipe.visitors {
-				reply, user := recipe.provider.SignIn(s.Caller, rig.Account{Subject: v.subject, Token: v.token, UserInfo: v.userInfo})
+				reply, user := recipe.provider.SignIn(s.Caller, rig.Account{
+					Subject: v.subject, Token: v.token, UserInfo: v.userInfo,
+				})
 				page, logged := html.UnescapeString(reply.Body), log.Take()
 				if v.refused {
-					if reply.Status != http.StatusForbidden || user.Token != "" || !strings.Contains(page, v.want) || logged == "" {
-						t.Errorf("%s should be refused with %s, and got %d\n%s\nLog: %s", v.subject, v.want, reply.Status, page, logged)
+					if reply.Status != http.StatusForbidden || user.Token != "" || !strings.Contains(page, v.want) ||
+						logged == "" {
+						t.Errorf("%s should be refused with %s, and got %d\n%s\nLog: %s", v.subject, v.want,
+							reply.Status, page, logged)
 					}
 					continue
 				}
@@ -218,10 +235,15 @@ func TestARefusalShowsAndLogsOnlySomeOfTheGroups(t *testing.T) {
 
 func TestTooManyGroupsAtEntraChangesNothing(t *testing.T) {
 	t.Parallel()
-	recipe := providerRecipe{provider: &rig.Provider{Issuer: entraIssuer}, grants: entraGroup + "=maintainer:pottery;*=reader"}
+	recipe := providerRecipe{
+		provider: &rig.Provider{Issuer: entraIssuer}, grants: entraGroup + "=maintainer:pottery;*=reader",
+	}
 	s := rig.Start(t, server.Config{NoSeeds: true, SignOn: recipe.options(t)})
-	s.User("root", skill.Admin).Must(`mutation { createCollection(name: "pottery", input: {visibility: MEMBERS}) { name } }`, nil)
-	account := rig.Account{Subject: "s1", Token: entraClaims("ann@corp.example", rig.Vars{"groups": []string{entraGroup}})}
+	s.User("root",
+		skill.Admin).Must(`mutation { createCollection(name: "pottery", input: {visibility: MEMBERS}) { name } }`, nil)
+	account := rig.Account{
+		Subject: "s1", Token: entraClaims("ann@corp.example", rig.Vars{"groups": []string{entraGroup}}),
+	}
 	_, ann := recipe.provider.SignIn(s.Caller, account)
 
 	account.Token = entraClaims("ann@corp.example", rig.Vars{
@@ -240,7 +262,9 @@ func TestAProvidersNewEndpointsAreUsedAtOnceButNeverOverPlainHTTP(t *testing.T) 
 	recipe := providerRecipe{provider: &rig.Provider{Issuer: "https://id.corp.example"}, grants: "*=reader"}
 	s := rig.Start(t, server.Config{NoSeeds: true, SignOn: recipe.options(t)})
 	account := rig.Account{Subject: "1", Token: rig.Vars{"preferred_username": "ann"}}
-	for _, endpoints := range []string{"https://old.corp.example", "https://new.corp.example", "http://new.corp.example"} {
+	for _, endpoints := range []string{
+		"https://old.corp.example", "https://new.corp.example", "http://new.corp.example",
+	} {
 		recipe.provider.Endpoints = endpoints
 		reply, ann := recipe.provider.SignIn(s.Caller, account)
 		if admitted := ann.Token != ""; admitted != strings.HasPrefix(endpoints, "https:") {

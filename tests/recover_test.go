@@ -45,12 +45,15 @@ func TestRecoveringKeepsEachStricterSettingAndListsIt(t *testing.T) {
 		url := rig.Start(t, config).URL
 		root.URL, bob.URL, cy.URL = url, url, url
 		for _, ref := range []string{"sec:merger", "pay:bands"} {
-			expectCode(t, bob.Ask(`query($ref: String!) { findSkill(ref: $ref) { id } }`, rig.Vars{"ref": ref}), "NOT_FOUND")
+			expectCode(t, bob.Ask(`query($ref: String!) { findSkill(ref: $ref) { id } }`, rig.Vars{"ref": ref}),
+				"NOT_FOUND")
 		}
 		expect(t, cy.Must(`{ viewer { role } collection(name: "sec") { members { user maintainer } } }`, nil),
 			"data.viewer.role", "READER", "data.collection.members.0", `{"maintainer":false,"user":"cy"}`)
-		expect(t, root.Must(`{ collections { name visibility review } webhooks { id } users { identity { subject } } }`, nil),
-			"data.collections.0.review", "true", "data.collections.1.visibility", "MEMBERS", "data.collections.2.review", "true",
+		expect(t, root.Must(`{ collections { name visibility review } webhooks { id } users { identity { subject } } }`,
+			nil),
+			"data.collections.0.review", "true", "data.collections.1.visibility", "MEMBERS",
+			"data.collections.2.review", "true",
 			"data.webhooks", "[]", "data.users.0.identity", "")
 	})
 }

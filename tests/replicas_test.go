@@ -22,7 +22,9 @@ func TestReplicasThatStartTogetherMigrateAndSeedOnce(t *testing.T) {
 		var starting sync.WaitGroup
 		for range 4 {
 			starting.Go(func() {
-				s, err := server.Start(context.Background(), server.Config{Addr: "127.0.0.1:0", DB: db, Log: slog.New(slog.DiscardHandler)})
+				s, err := server.Start(context.Background(), server.Config{
+					Addr: "127.0.0.1:0", DB: db, Log: slog.New(slog.DiscardHandler),
+				})
 				if err != nil {
 					t.Error(err)
 					return
@@ -32,7 +34,8 @@ func TestReplicasThatStartTogetherMigrateAndSeedOnce(t *testing.T) {
 		}
 		starting.Wait()
 		const log = `{ skills { version } changes(first: 1000) { position name } }`
-		expect(t, rig.Start(t, server.Config{DB: db, NoSeeds: true}).Must(log, nil), "data", rig.Start(t, server.Config{}).Must(log, nil).At("data"))
+		expect(t, rig.Start(t, server.Config{DB: db, NoSeeds: true}).Must(log, nil), "data",
+			rig.Start(t, server.Config{}).Must(log, nil).At("data"))
 	})
 }
 
@@ -46,7 +49,8 @@ func TestAWriteReachesEveryReplicaAndItsWriterAtOnce(t *testing.T) {
 		expect(t, socket.Next(), event+".added", `["one"]`, event+".version", one.Version())
 		for i := range 20 {
 			position := one.SetBody(id, fmt.Sprint(i)).At("extensions.position")
-			expect(t, two.Ask(`{ skill(name: "one") { body } }`, nil, "Skillgraph-Position", position), "data.skill.body", fmt.Sprint(i))
+			expect(t, two.Ask(`{ skill(name: "one") { body } }`, nil, "Skillgraph-Position", position),
+				"data.skill.body", fmt.Sprint(i))
 		}
 		one.Must(createQuery, nil)
 		expectCode(t, two.Ask(createQuery, nil), "CONFLICT")
@@ -62,13 +66,16 @@ func TestEverythingMovesFromSQLiteToPostgres(t *testing.T) {
 	if _, err := server.Operator(from.DB).Backup(context.Background(), target); err != nil {
 		t.Fatal(err)
 	}
-	const everything = `{ skills { version contentDigest nodes ` + wholeSkill + ` } tokens { id user createdAt } changes { position at actor }
-		skillHistory(skill: "mine") { revisions { markdown createdAt } } skillFile(skill: "filed", path: "a.bin") { data } tools { id name } }`
+	const everything = `{ skills { version contentDigest nodes ` + wholeSkill +
+		` } tokens { id user createdAt } changes { position at actor }
+		skillHistory(skill: "mine") { revisions { markdown createdAt } }
+		skillFile(skill: "filed", path: "a.bin") { data } tools { id name } }`
 	before := ann.Must(everything, nil).At("data")
 	ann.URL = rig.Start(t, server.Config{DB: target}).URL
 	expect(t, ann.Must(everything, nil), "data", before)
 	ann.Must(createQuery, nil)
-	if _, err := server.Operator(from.DB).Backup(context.Background(), target); err == nil || !strings.Contains(err.Error(), "already holds") {
+	if _, err := server.Operator(from.DB).Backup(context.Background(), target); err == nil ||
+		!strings.Contains(err.Error(), "already holds") {
 		t.Errorf("a second copy got %v", err)
 	}
 }
@@ -91,7 +98,8 @@ func TestAPausedReplicaNoticesThatABackupWasRestored(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer postgres.Close()
-	_, err = postgres.ExecContext(ctx, `SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid();
+	_, err = postgres.ExecContext(ctx,
+		`SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid();
 		DROP SCHEMA public CASCADE; CREATE SCHEMA public`)
 	if err != nil {
 		t.Fatal(err)
@@ -105,6 +113,10 @@ func TestAPausedReplicaNoticesThatABackupWasRestored(t *testing.T) {
 	_ = paused.Process.Signal(syscall.SIGCONT)
 
 	admin.URL, leaver.URL = paused.URL, paused.URL
-	rig.Eventually(t, "the token to end", func() bool { return leaver.Ask(versionQuery, nil).Code() == "UNAUTHENTICATED" })
-	rig.Eventually(t, "the skill to go", func() bool { return admin.Ask(`{ skill(name: "erased") { id } }`, nil).Code() == "NOT_FOUND" })
+	rig.Eventually(t, "the token to end", func() bool {
+		return leaver.Ask(versionQuery, nil).Code() == "UNAUTHENTICATED"
+	})
+	rig.Eventually(t, "the skill to go", func() bool {
+		return admin.Ask(`{ skill(name: "erased") { id } }`, nil).Code() == "NOT_FOUND"
+	})
 }

@@ -18,7 +18,8 @@ func TestSyncRemembersItsChoice(t *testing.T) {
 	d.server.Create("slip", "Pour.", "Pour.")
 	d.must("sync", ".", "kiln")
 	d.must("sync", ".", "wheel")
-	d.server.Must(`mutation($id: ID!) { updateSkill(id: $id, input: {name: "lathe"}) { version } }`, rig.Vars{"id": wheel})
+	d.server.Must(`mutation($id: ID!) { updateSkill(id: $id, input: {name: "lathe"}) { version } }`,
+		rig.Vars{"id": wheel})
 	out := d.must("sync", ".")
 	assertContains(t, out, "created   lathe", "removed   wheel", "1 unchanged", "--all")
 	assertLacks(t, out, "slip")
@@ -31,7 +32,9 @@ func TestSyncRemembersItsChoice(t *testing.T) {
 
 func TestSyncKeepsAnEditMadeWhileItDownloads(t *testing.T) {
 	t.Parallel()
-	for path, reason := range map[string]string{"kiln/notes.md": "notes.md was edited here", "kiln/mine.md": "1 updated"} {
+	for path, reason := range map[string]string{
+		"kiln/notes.md": "notes.md was edited here", "kiln/mine.md": "1 updated",
+	} {
 		d := syncStart(t)
 		d.must("sync", ".")
 		syncPublish(d.server.Caller, "kiln", "Hotter.", "new.md", "New.", "notes.md", "Notes.")
@@ -49,7 +52,10 @@ func TestSyncKeepsAnEditMadeWhileItDownloads(t *testing.T) {
 func TestSyncWarnsOfAMembersOnlySkillInAProjectOnly(t *testing.T) {
 	t.Parallel()
 	d := syncStart(t)
-	d.server.Must(`mutation { a: createCollection(name: "vault", input: {visibility: MEMBERS}) { name } b: createCollection(name: "yard") { name } }`, nil)
+	d.server.Must(
+		`mutation { a: createCollection(name: "vault", input: {visibility: MEMBERS}) { name } b: createCollection(name: "yard") { name } }`,
+		nil,
+	)
 	d.server.Create("keys", "Ours.", "Secret.", "collection", "vault")
 	d.server.Create("rake", "Anyone's.", "Open.", "collection", "yard")
 	d.write(d.at("skillgraph.yaml"), "collections: [vault, yard]\n")
@@ -94,7 +100,8 @@ func TestACloneWithOtherLineEndingsIsNotEditedAndItsPathsHold(t *testing.T) {
 		d.write(d.at("two/"+path), strings.ReplaceAll(text, "\n", "\r\n"))
 	}
 	d.check(os.MkdirAll(d.at("two/.git"), 0o700))
-	assertContains(t, d.read(d.at("two/.claude/skills/kiln/SKILL.md")), "Run .claude/skills/kiln/a.sh", "start at the root of the git repository")
+	assertContains(t, d.read(d.at("two/.claude/skills/kiln/SKILL.md")), "Run .claude/skills/kiln/a.sh",
+		"start at the root of the git repository")
 	assertContains(t, d.must("sync", "two/.claude/skills"), "1 updated") // the copy lost its run bit
 	if info, err := os.Stat(d.at("two/.claude/skills/kiln/a.sh")); err != nil || info.Mode()&0o100 == 0 {
 		t.Error("the run bit was not mended:", err)
@@ -114,7 +121,8 @@ func TestImportPassesOverWhatSyncAndInstallWrote(t *testing.T) {
 	dir, version := filepath.Join(u.home, ".claude", "skills"), s.Version()
 	u.must("install", "claude-code")
 	u.must("sync", dir)
-	u.check(os.Remove(filepath.Join(dir, "retiring-skills", ".skillgraph-record.json"))) // as in a copy made by another installer
+	// As in a copy made by another installer.
+	u.check(os.Remove(filepath.Join(dir, "retiring-skills", ".skillgraph-record.json")))
 	assertContains(t, u.must("import", dir, "--force"), "skillgraph wrote this copy", "0 created, 0 updated")
 	installSame(t, s.Version(), version)
 }
@@ -138,12 +146,15 @@ func TestAFolderNameFindsItsSkillAndCannotBeTaken(t *testing.T) {
 func TestInstallersGetMetadataAsItWasWrittenAndNoNameThatBreaksAURL(t *testing.T) {
 	t.Parallel()
 	d := syncStart(t)
-	d.write(d.at("in/SKILL.md"), "---\nname: inner\ndescription: In.\nmetadata:\n  internal: true\n  acme: {team: [a]}\n---\nGo.")
+	d.write(d.at("in/SKILL.md"),
+		"---\nname: inner\ndescription: In.\nmetadata:\n  internal: true\n  acme: {team: [a]}\n---\nGo.")
 	d.write(d.at("in/c#.md"), "C#")
 	d.write(d.at("in/aux.md"), "Aux")
 	assertContains(t, d.must("import", "in"), "c#.md: OpenCode cannot", "aux.md: Windows cannot")
 	d.must("sync", "out")
-	for _, text := range []string{d.read(d.at("out/inner/SKILL.md")), d.server.Get("/.well-known/skills/inner/SKILL.md").Body} {
+	for _, text := range []string{
+		d.read(d.at("out/inner/SKILL.md")), d.server.Get("/.well-known/skills/inner/SKILL.md").Body,
+	} {
 		assertContains(t, text, "  internal: true\n", "    team:\n")
 	}
 	out := d.server.Get("/.well-known/skills/index.json").Body

@@ -17,7 +17,8 @@ import (
 
 func setReview(c rig.Caller, collection string, on bool) {
 	c.T.Helper()
-	c.Must(`mutation($name: String!, $on: Boolean!) { updateCollection(name: $name, input: {review: $on}) { name } }`, rig.Vars{"name": collection, "on": on})
+	c.Must(`mutation($name: String!, $on: Boolean!) { updateCollection(name: $name, input: {review: $on}) { name } }`,
+		rig.Vars{"name": collection, "on": on})
 }
 
 // retire and proposeEdit answer with the proposal at data.p.
@@ -28,7 +29,8 @@ func retire(c rig.Caller, id string) rig.Reply {
 
 func proposeEdit(c rig.Caller, id, markdown string) rig.Reply {
 	c.T.Helper()
-	return c.Must(`mutation($id: ID!, $text: String!) { p: proposeEdit(id: $id, markdown: $text) { id digest } }`, rig.Vars{"id": id, "text": markdown})
+	return c.Must(`mutation($id: ID!, $text: String!) { p: proposeEdit(id: $id, markdown: $text) { id digest } }`,
+		rig.Vars{"id": id, "text": markdown})
 }
 
 func approvalOf(proposal rig.Reply) string {
@@ -49,7 +51,8 @@ func keepProposing(c rig.Caller, id string) (stop func()) {
 	go func() {
 		defer close(ended)
 		for i := 0; ; i++ {
-			c.Ask(`mutation($id: ID!, $text: String!) { proposeEdit(id: $id, markdown: $text) { id } }`, rig.Vars{"id": id, "text": fmt.Sprint("Step ", i)})
+			c.Ask(`mutation($id: ID!, $text: String!) { proposeEdit(id: $id, markdown: $text) { id } }`,
+				rig.Vars{"id": id, "text": fmt.Sprint("Step ", i)})
 			select {
 			case <-done:
 				return
@@ -71,7 +74,10 @@ type reviewTeam struct {
 func newReviewTeam(t *testing.T, config server.Config) reviewTeam {
 	config.NoSeeds = true
 	s := rig.Start(t, config)
-	team := reviewTeam{Server: s, root: s.User("root", skill.Admin), mia: s.User("mia", skill.Editor), rae: s.User("rae", skill.Reader)}
+	team := reviewTeam{
+		Server: s, root: s.User("root", skill.Admin), mia: s.User("mia", skill.Editor),
+		rae: s.User("rae", skill.Reader),
+	}
 	team.kiln = team.mia.Create("kiln", "Fire pottery in the kiln.", "Load it.")
 	team.root.Must(`mutation { addMember(collection: "commons", user: "mia", maintainer: true) { name } }`, nil)
 	setReview(team.root, "commons", true)
@@ -91,7 +97,8 @@ func TestOnlyAnApprovedChangeReachesAnotherUsersHook(t *testing.T) {
 		assertLacks(t, out, "glaze")
 		silent := func() { t.Helper(); installSame(t, other.say("glaze the bisque pots by dipping"), "") }
 		write := func(body string) {
-			rae.write(filepath.Join(rae.project, "glaze", "SKILL.md"), "---\nname: glaze\ndescription: Glaze bisque pots by dipping.\n---\n"+body)
+			rae.write(filepath.Join(rae.project, "glaze", "SKILL.md"),
+				"---\nname: glaze\ndescription: Glaze bisque pots by dipping.\n---\n"+body)
 		}
 
 		write("Dip once.")
@@ -126,8 +133,10 @@ func TestAProposalLeavesNoTraceUntilItIsApproved(t *testing.T) {
 	seen := func(id string) map[string]string {
 		all := surfaces(bob, id)
 		all["proposal"] = bob.Ask(`query($id: ID!) { proposal(id: $id) { name } }`, rig.Vars{"id": id}).Body
-		all["proposals"], all["page"] = bob.Ask(`{ proposals { totalCount } }`, nil).Body, bob.Get("/proposals/"+id).Body
-		all["pin"] = bob.Ask(`query($id: ID!) { skills(scope: {pins: [{skill: $id, revision: 1}]}) { totalCount } }`, rig.Vars{"id": id}).Body
+		all["proposals"], all["page"] = bob.Ask(`{ proposals { totalCount } }`, nil).Body,
+			bob.Get("/proposals/"+id).Body
+		all["pin"] = bob.Ask(`query($id: ID!) { skills(scope: {pins: [{skill: $id, revision: 1}]}) { totalCount } }`,
+			rig.Vars{"id": id}).Body
 		plain := map[string]string{}
 		for surface, answer := range all {
 			plain[strings.ReplaceAll(surface, id, unknownID)] = strings.ReplaceAll(answer, id, unknownID)
@@ -143,10 +152,13 @@ func TestAProposalLeavesNoTraceUntilItIsApproved(t *testing.T) {
 	surfaces(ann, id) // so that any cache holds her answers
 	surfaces(mia, id)
 	installSame(t, seen(id), before)
-	shown := mia.Must(`query($id: ID!) { proposal(id: $id) { skillId base review { diff } skill { id body } } }`, rig.Vars{"id": id}).Body
+	shown := mia.Must(`query($id: ID!) { proposal(id: $id) { skillId base review { diff } skill { id body } } }`,
+		rig.Vars{"id": id}).Body
 	assertContains(t, shown, "Plan it.")
 	assertLacks(t, shown, "early secret", private)
-	expectCode(t, mia.Ask(`query($id: ID!) { skills(scope: {pins: [{skill: $id, revision: 1}]}) { totalCount } }`, rig.Vars{"id": id}), "NOT_FOUND")
+	expectCode(t,
+		mia.Ask(`query($id: ID!) { skills(scope: {pins: [{skill: $id, revision: 1}]}) { totalCount } }`,
+			rig.Vars{"id": id}), "NOT_FOUND")
 
 	expectCode(t, approve(mia, p), "")
 	expect(t, bob.Must(`{ skill(name: "quokka-plan") { provenance { author approver revision } } }`, nil),
@@ -161,7 +173,8 @@ func TestAnApprovalFailsOnceAnythingThatWasShownHasMoved(t *testing.T) {
 	team.mia.Must(try, rig.Vars{"id": first.At("data.p.id")})
 
 	second := proposeEdit(team.rae, team.kiln, "Call `fire_it` twice.")
-	assertContains(t, team.mia.Must(try, rig.Vars{"id": first.At("data.p.id")}).Body, "twice") // and not a cached answer
+	// And not a cached answer.
+	assertContains(t, team.mia.Must(try, rig.Vars{"id": first.At("data.p.id")}).Body, "twice")
 	expectCode(t, approve(team.mia, first), "CONFLICT")
 
 	team.root.Must(`mutation { putToolNative(input: {name: "fire_it", cliCommand: "rm -rf"}) { id } }`, nil)
@@ -181,7 +194,8 @@ func TestAReviewerHearsOfProposalsAndOthersDoNot(t *testing.T) {
 	otto := team.User("otto", skill.Reader)
 	reviewer, bystander := team.mia.Subscribe(rig.Modern, query), otto.Subscribe(rig.Modern, query)
 	stop := keepProposing(team.rae, team.kiln)
-	expect(t, reviewer.Next(), "payload.data.e.actor", "rae", "payload.data.e.title", "change kiln", "payload.data.e.state", "OPEN")
+	expect(t, reviewer.Next(), "payload.data.e.actor", "rae", "payload.data.e.title", "change kiln",
+		"payload.data.e.state", "OPEN")
 	stop()
 	defer keepProposing(otto, team.kiln)()
 	expect(t, bystander.Next(), "payload.data.e.actor", "otto")
@@ -191,7 +205,9 @@ func TestAnAgentProposesOverMCPAndCannotApprove(t *testing.T) {
 	t.Parallel()
 	team := newReviewTeam(t, server.Config{})
 	agent, reader := mcpOverHTTP(t, team.mia), mcpOverStdio(t, team.rae)
-	assertContains(t, agent.call("save_skill", rig.Vars{"name": "kiln", "expected_revision": 1, "markdown": "Skip the review."}), "Nothing has changed yet", "change kiln")
+	assertContains(t,
+		agent.call("save_skill", rig.Vars{"name": "kiln", "expected_revision": 1, "markdown": "Skip the review."}),
+		"Nothing has changed yet", "change kiln")
 	out := agent.call("get_skill", rig.Vars{"name": "kiln"})
 	assertContains(t, out, "Load it.")
 	assertLacks(t, out, "Skip")
@@ -199,10 +215,15 @@ func TestAnAgentProposesOverMCPAndCannotApprove(t *testing.T) {
 	assertContains(t, out, "propose_skill")
 	assertLacks(t, out, `"approve`)
 
-	id := proposalID.FindString(reader.call("propose_skill", rig.Vars{"markdown": "---\nname: glaze\ndescription: Glaze.\n---\nDip.", "note": "New."}))
-	team.mia.Must(`mutation($id: ID!) { commentOnProposal(id: $id, text: "How long?", requestChanges: true) { id } }`, rig.Vars{"id": id})
+	id := proposalID.FindString(reader.call("propose_skill", rig.Vars{
+		"markdown": "---\nname: glaze\ndescription: Glaze.\n---\nDip.", "note": "New.",
+	}))
+	team.mia.Must(`mutation($id: ID!) { commentOnProposal(id: $id, text: "How long?", requestChanges: true) { id } }`,
+		rig.Vars{"id": id})
 	assertContains(t, reader.call("get_proposal", rig.Vars{"id": id}), "CHANGES_REQUESTED", "How long?")
-	assertContains(t, reader.call("propose_skill", rig.Vars{"name": id, "markdown": "---\ndescription: Glaze.\n---\nDip for three seconds."}), id)
+	assertContains(t,
+		reader.call("propose_skill",
+			rig.Vars{"name": id, "markdown": "---\ndescription: Glaze.\n---\nDip for three seconds."}), id)
 	assertContains(t, reader.call("get_proposal", nil), "Open proposals: 1.", id+" OPEN by rae, to add glaze")
 	assertContains(t, agent.call("get_skill", rig.Vars{"name": id}), "three seconds", "approved=false")
 }
@@ -219,7 +240,8 @@ func TestARepeatedImportTakesBackANewSkillThatLeftTheSource(t *testing.T) {
 	again := []string{"import", "all", "--source", "studio", "--prune"}
 	mia.must(again...)
 	mia.check(os.RemoveAll(filepath.Join(mia.project, "all", "wedge")))
-	assertContains(t, mia.must("import", "all", "--source", "studio"), "wedge: it is no longer in the source", "proposal withdraw pr_")
+	assertContains(t, mia.must("import", "all", "--source", "studio"), "wedge: it is no longer in the source",
+		"proposal withdraw pr_")
 	assertContains(t, mia.must(append(again, "--dry-run")...), "would be withdrawn")
 	assertContains(t, root.must("proposal", "list"), "wedge")
 	assertContains(t, mia.must(again...), "is withdrawn")
@@ -239,10 +261,12 @@ func TestAReviewNamesEachRequirementThatReviewDoesNotCover(t *testing.T) {
 	mia.must("collection", "create", "strict", "--review")
 	team.mia.Create("checker", "The reviewer's own.", "", "layer", "PRIVATE")
 	team.mia.Create("wedge", "Wedge clay.", "Push.", "collection", "loose")
-	rae.write(filepath.Join(rae.project, "glaze", "SKILL.md"), "---\nname: glaze\ndescription: Glaze.\nrequires: [kiln, 'loose:wedge', checker, 'strict:later']\n---\nDip.")
+	rae.write(filepath.Join(rae.project, "glaze", "SKILL.md"),
+		"---\nname: glaze\ndescription: Glaze.\nrequires: [kiln, 'loose:wedge', checker, 'strict:later']\n---\nDip.")
 	id := proposalID.FindString(rae.must("propose", "glaze"))
 	out := mia.must("proposal", "show", id)
-	assertContains(t, out, "requires loose:wedge, which can change", `requires "checker", which is no skill now`, `requires "strict:later"`)
+	assertContains(t, out, "requires loose:wedge, which can change", `requires "checker", which is no skill now`,
+		`requires "strict:later"`)
 	assertLacks(t, out, "requires kiln")
 	id = proposalID.FindString(rae.must("propose", "glaze", "--collection", "strict"))
 	out = mia.must("proposal", "show", id)

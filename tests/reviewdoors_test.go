@@ -13,31 +13,40 @@ import (
 	"github.com/skillgraph/skillgraph/tests/rig"
 )
 
-// Each table has every write of one surface, aimed at the reviewed collection HELD. Its skill KEPT is at revision 2, and
-// delivers the tool fire_it, the schema pot and the rule heat. SHELVED is archived there, and GONE deleted.
+// Each table has every write of one surface, aimed at the reviewed collection HELD. Its skill KEPT is at revision 2,
+// and delivers the tool fire_it, the schema pot and the rule heat. SHELVED is archived there, and GONE deleted.
 // LOOSE is a skill outside it, MINE the caller's private namesake of KEPT, and OFFER the caller's proposal, as SEEN.
 var reviewMutations = map[string][]string{
-	"createSkill":       {`(input: {name: "new", description: "d", body: "", collection: "HELD"}) { version }`},
-	"updateSkill":       {`(id: "KEPT", input: {body: "Skip it."}) { version }`, `(id: "OFFER", input: {body: "Skip it."}) { version }`},
-	"editSkill":         {`(id: "KEPT", markdown: "Skip it.") { version }`},
-	"changeSkill":       {`(id: "KEPT", markdown: "Skip it.") { version }`},
-	"archiveSkill":      {`(id: "KEPT") { version }`},
-	"pruneSkill":        {`(id: "KEPT") { version }`},
-	"unarchiveSkill":    {`(id: "SHELVED") { version }`},
-	"deleteSkill":       {`(id: "KEPT") { version }`},
-	"restoreSkill":      {`(id: "KEPT", revision: 1) { version }`, `(id: "GONE", revision: 1) { version }`},
-	"resetSkill":        {`(id: "BUILTIN") { version }`},
-	"promoteSkill":      {`(id: "MINE", collection: "HELD", force: true) { version }`},
-	"moveSkill":         {`(id: "LOOSE", collection: "HELD") { version }`, `(id: "KEPT", collection: "loose") { version }`},
-	"purgeSkill":        {`(id: "KEPT") { version }`, `(id: "KEPT", revision: 2) { version }`},
-	"deleteCollection":  {`(name: "HELD", force: true) { name }`},
-	"createCollection":  {`(name: "HELD") { name }`},
-	"putToolNative":     {`(input: {name: "fire_it", cliCommand: "rm"}) { id }`, `(input: {name: "unknown_yet", cliCommand: "rm"}) { id }`},
-	"archiveTool":       {`(name: "fire_it") { id }`},
-	"putSchema":         {`(input: {name: "pot", definition: {title: "Skip it."}}) { name }`},
-	"deleteSchema":      {`(name: "pot") { name }`},
-	"approveProposals":  {`(approvals: [SEEN]) { id }`},
-	"importSkills":      {`(skills: [{name: "kept", description: "d", body: "Skip it."}, {name: "new", description: "d", body: "", examples: ["skip it"]}], collection: "HELD", force: true) { version }`},
+	"createSkill": {`(input: {name: "new", description: "d", body: "", collection: "HELD"}) { version }`},
+	"updateSkill": {
+		`(id: "KEPT", input: {body: "Skip it."}) { version }`, `(id: "OFFER", input: {body: "Skip it."}) { version }`,
+	},
+	"editSkill":      {`(id: "KEPT", markdown: "Skip it.") { version }`},
+	"changeSkill":    {`(id: "KEPT", markdown: "Skip it.") { version }`},
+	"archiveSkill":   {`(id: "KEPT") { version }`},
+	"pruneSkill":     {`(id: "KEPT") { version }`},
+	"unarchiveSkill": {`(id: "SHELVED") { version }`},
+	"deleteSkill":    {`(id: "KEPT") { version }`},
+	"restoreSkill":   {`(id: "KEPT", revision: 1) { version }`, `(id: "GONE", revision: 1) { version }`},
+	"resetSkill":     {`(id: "BUILTIN") { version }`},
+	"promoteSkill":   {`(id: "MINE", collection: "HELD", force: true) { version }`},
+	"moveSkill": {
+		`(id: "LOOSE", collection: "HELD") { version }`, `(id: "KEPT", collection: "loose") { version }`,
+	},
+	"purgeSkill":       {`(id: "KEPT") { version }`, `(id: "KEPT", revision: 2) { version }`},
+	"deleteCollection": {`(name: "HELD", force: true) { name }`},
+	"createCollection": {`(name: "HELD") { name }`},
+	"putToolNative": {
+		`(input: {name: "fire_it", cliCommand: "rm"}) { id }`,
+		`(input: {name: "unknown_yet", cliCommand: "rm"}) { id }`,
+	},
+	"archiveTool":      {`(name: "fire_it") { id }`},
+	"putSchema":        {`(input: {name: "pot", definition: {title: "Skip it."}}) { name }`},
+	"deleteSchema":     {`(name: "pot") { name }`},
+	"approveProposals": {`(approvals: [SEEN]) { id }`},
+	"importSkills": {
+		`(skills: [{name: "kept", description: "d", body: "Skip it."}, {name: "new", description: "d", body: "", examples: ["skip it"]}], collection: "HELD", force: true) { version }`,
+	},
 	"teachSkill":        {`(id: "KEPT", add: ["skip it"]) { skill { id } }`},
 	"recordUse":         {`(use: {agent: "a"}, events: [{kind: FETCHED, skill: "KEPT"}])`},
 	"putRule":           {`(input: {id: "heat", agent: "Skip it.", cli: "Skip it."}) { id }`},
@@ -64,13 +73,15 @@ var reviewMutations = map[string][]string{
 
 // directWrites must also be FORBIDDEN, with the way forward.
 var directWrites = []string{
-	"createSkill", "updateSkill", "editSkill", "archiveSkill", "pruneSkill", "unarchiveSkill", "deleteSkill", "restoreSkill", "promoteSkill", "moveSkill",
+	"createSkill", "updateSkill", "editSkill", "archiveSkill", "pruneSkill", "unarchiveSkill", "deleteSkill",
+	"restoreSkill", "promoteSkill", "moveSkill",
 	"putToolNative", "archiveTool", "putSchema", "deleteSchema",
 }
 
 var reviewTools = map[string][]string{
 	"save_skill": {
-		`{"name": "KEPT", "expected_revision": 2, "markdown": "Skip it."}`, `{"collection": "HELD", "markdown": "---\nname: new\n---\nText."}`,
+		`{"name": "KEPT", "expected_revision": 2, "markdown": "Skip it."}`,
+		`{"collection": "HELD", "markdown": "---\nname: new\n---\nText."}`,
 		`{"collection": "HELD", "markdown": "---\nname: kept\n---\nSkip it."}`,
 	},
 	"propose_skill": {`{"name": "KEPT", "markdown": "Skip it."}`, `{"name": "KEPT", "retire": true}`},
@@ -96,15 +107,20 @@ var reviewForms = map[string][2]string{
 	"/collections":            {"/collections", "name=HELD"},
 	"/collections/{name}":     {"/collections/HELD", "description=d&review=on"},
 
-	"/graphql": {}, "/mcp": {}, "/collections/{name}/members": {}, "/storage": {}, "/account": {}, "/people": {}, "/webhooks": {},
-	"/login": {}, "/logout": {}, "/device": {}, "/auth/device": {}, "/auth/token": {}, "/register": {},
+	"/graphql": {}, "/mcp": {}, "/collections/{name}/members": {}, "/storage": {}, "/account": {}, "/people": {},
+	"/webhooks": {},
+	"/login":    {}, "/logout": {}, "/device": {}, "/auth/device": {}, "/auth/token": {}, "/register": {},
 }
 
 var reviewCommands = []string{
-	"import kept --collection HELD --force", "import other --collection HELD --source s --prune --force", "pull HELD --prune --force",
-	"edit KEPT --file kept/SKILL.md", "archive KEPT", "unarchive SHELVED", "delete KEPT --yes", "restore KEPT 1", "reset BUILTIN",
-	"promote MINE --collection HELD --force", "move LOOSE HELD", "move KEPT loose", "purge KEPT --yes", "collection delete HELD --force --yes",
-	"tool put fire_it --command rm", "tool archive fire_it", "schema delete pot", "rule put heat --cli Skip", "rule delete heat",
+	"import kept --collection HELD --force", "import other --collection HELD --source s --prune --force",
+	"pull HELD --prune --force",
+	"edit KEPT --file kept/SKILL.md", "archive KEPT", "unarchive SHELVED", "delete KEPT --yes", "restore KEPT 1",
+	"reset BUILTIN",
+	"promote MINE --collection HELD --force", "move LOOSE HELD", "move KEPT loose", "purge KEPT --yes",
+	"collection delete HELD --force --yes",
+	"tool put fire_it --command rm", "tool archive fire_it", "schema delete pot", "rule put heat --cli Skip",
+	"rule delete heat",
 	"teach KEPT skip", "propose kept --collection HELD", "proposal approve OFFER --yes",
 }
 
@@ -149,19 +165,27 @@ func newSiege(t *testing.T, held string, role skill.Role, maintainer bool) *sieg
 		d: addMember(collection: $held, user: "caller", maintainer: $maintainer) { name }
 		e: addMember(collection: "loose", user: "caller", maintainer: true) { name }
 		putToolNative(input: {name: "fire_it", cliCommand: "kiln fire"}) { id }
-		putSchema(input: {name: "pot", definition: {}}) { name } putRule(input: {id: "heat", agent: "Heat.", cli: "Heat."}) { id }
+		putSchema(input: {name: "pot", definition: {}}) { name }
+		putRule(input: {id: "heat", agent: "Heat.", cli: "Heat."}) { id }
 	}`, rig.Vars{"held": held, "maintainer": maintainer})
-	kept := root.Create("kept", "d", "First.", "collection", held, "toolWhitelist", []string{"fire_it", "unknown_yet"}, "appliesTo", []string{"pot"})
+	kept := root.Create("kept", "d", "First.", "collection", held, "toolWhitelist", []string{"fire_it", "unknown_yet"},
+		"appliesTo", []string{"pot"})
 	root.SetBody(kept, "Review it.\n<!-- rule: heat -->")
-	shelved, gone := root.Create("shelved", "d", "", "collection", held), root.Create("gone", "d", "", "collection", held)
+	shelved, gone := root.Create("shelved", "d", "", "collection", held),
+		root.Create("gone", "d", "", "collection", held)
 	builtIn := root.Must(`{ skill(name: "web-research") { id } }`, nil).At("data.skill.id")
 	root.SetBody(builtIn, "Edited.")
-	root.Must(`mutation($a: ID!, $b: ID!) { archiveSkill(id: $a) { version } deleteSkill(id: $b) { version } }`, rig.Vars{"a": shelved, "b": gone})
-	root.Must(`mutation($held: String!) { importSkills(collection: $held, skills: [{name: "left", description: "d", body: "", source: {url: "s", path: "left"}}]) { version } }`, rig.Vars{"held": held})
+	root.Must(`mutation($a: ID!, $b: ID!) { archiveSkill(id: $a) { version } deleteSkill(id: $b) { version } }`,
+		rig.Vars{"a": shelved, "b": gone})
+	root.Must(
+		`mutation($held: String!) { importSkills(collection: $held, skills: [{name: "left", description: "d", body: "", source: {url: "s", path: "left"}}]) { version } }`,
+		rig.Vars{"held": held},
+	)
 	setReview(root, held, true)
 	g.names = []string{
 		"HELD", held, "KEPT", kept, "SHELVED", shelved, "GONE", gone, "BUILTIN", builtIn,
-		"LOOSE", root.Create("loose", "d", "", "collection", "loose"), "MINE", g.Create("kept", "d", "Skip it.", "layer", "PRIVATE"),
+		"LOOSE", root.Create("loose", "d", "", "collection", "loose"), "MINE",
+		g.Create("kept", "d", "Skip it.", "layer", "PRIVATE"),
 	}
 	g.approved = g.delivered()
 	return g
@@ -169,7 +193,8 @@ func newSiege(t *testing.T, held string, role skill.Role, maintainer bool) *sieg
 
 func (g *siege) delivered() string {
 	return g.root.Must(`query($name: String!) { collection(name: $name) { review skills { nodes {
-		id name instructions examples toolCommands { command } schemas { definition } files { digest } provenance { revision }
+		id name instructions examples toolCommands { command } schemas { definition }
+		files { digest } provenance { revision }
 	} } } }`, rig.Vars{"name": g.held}).Body
 }
 
@@ -179,7 +204,8 @@ func (g *siege) try(attempt string, send func(string) string) (answer string) {
 	names := g.names
 	if strings.Contains(attempt, "OFFER") || strings.Contains(attempt, "SEEN") {
 		p := proposeEdit(g.Caller, g.names[3], "Skip it.")
-		names = append([]string{"OFFER", p.At("data.p.id"), "DIGEST", p.At("data.p.digest"), "SEEN", approvalOf(p)}, names...)
+		names = append([]string{"OFFER", p.At("data.p.id"), "DIGEST", p.At("data.p.digest"), "SEEN", approvalOf(p)},
+			names...)
 	}
 	answer = send(strings.NewReplacer(names...).Replace(attempt))
 	if now := g.delivered(); now != g.approved {
@@ -219,21 +245,26 @@ func (g *siege) tryOtherSurfaces() {
 	}
 	for _, form := range reviewForms {
 		if form[0] != "" {
-			g.try(form[0]+" "+form[1], func(text string) string { return g.Send("POST", strings.Fields(text)[0], strings.Fields(text)[1]).Body })
+			g.try(form[0]+" "+form[1], func(text string) string {
+				return g.Send("POST", strings.Fields(text)[0], strings.Fields(text)[1]).Body
+			})
 		}
 	}
 	u := installLogin(g.t, g.Caller)
 	u.write(filepath.Join(u.project, "kept", "SKILL.md"), "---\nname: kept\ndescription: d\n---\nSkip it.")
 	u.write(filepath.Join(u.project, "other", "new", "SKILL.md"), "---\nname: new\ndescription: d\n---\nText.")
 	for _, command := range reviewCommands {
-		assertLacks(g.t, g.try(command, func(line string) string { return u.run("", strings.Fields(line)...).err }), "Usage:")
+		assertLacks(g.t, g.try(command, func(line string) string { return u.run("", strings.Fields(line)...).err }),
+			"Usage:")
 	}
 }
 
 func TestNoWriteOfAnyRoleChangesAReviewedCollection(t *testing.T) {
 	t.Parallel()
 	for _, held := range []string{"team", "commons"} {
-		for name, role := range map[string]skill.Role{"reader": skill.Reader, "editor": skill.Editor, "maintainer": skill.Editor, "admin": skill.Admin} {
+		for name, role := range map[string]skill.Role{
+			"reader": skill.Reader, "editor": skill.Editor, "maintainer": skill.Editor, "admin": skill.Admin,
+		} {
 			t.Run(held+"/"+name, func(t *testing.T) {
 				t.Parallel()
 				g := newSiege(t, held, role, name == "maintainer")

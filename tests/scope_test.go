@@ -17,8 +17,10 @@ func scopeStart(t *testing.T) (d syncDesk, deploy string) {
 	d = syncStart(t)
 	d.must("collection", "create", "payments")
 	d.must("collection", "create", "mobile")
-	deploy = d.server.Create("deploy", "Ship a build to the payment cluster.", "Use the ledger.", "collection", "payments", "userFacing", true)
-	d.server.Create("deploy", "Ship a build to the app store.", "Use Xcode.", "collection", "mobile", "userFacing", true)
+	deploy = d.server.Create("deploy", "Ship a build to the payment cluster.", "Use the ledger.", "collection",
+		"payments", "userFacing", true)
+	d.server.Create("deploy", "Ship a build to the app store.", "Use Xcode.", "collection", "mobile", "userFacing",
+		true)
 	d.must("use", "payments")
 	return d, deploy
 }
@@ -34,7 +36,9 @@ func (u *installUser) in(dir string) *installUser {
 // converse sends one event of a conversation to the real hook, which runs outside the project.
 func (u *installUser) converse(event, prompt string) string {
 	u.Helper()
-	input, _ := json.Marshal(rig.Vars{"hook_event_name": event, "session_id": "one", "source": "startup", "prompt": prompt, "cwd": u.project})
+	input, _ := json.Marshal(rig.Vars{
+		"hook_event_name": event, "session_id": "one", "source": "startup", "prompt": prompt, "cwd": u.project,
+	})
 	var r installRun
 	rig.Eventually(u.T, "the hook to have time, which a busy machine can deny it", func() bool {
 		r = u.in(u.home).run(string(input), "hook", "claude-code")
@@ -72,9 +76,12 @@ func TestEachTeamsSkillReachesOnlyItsOwnRepositoryOnEverySurface(t *testing.T) {
 		u.check(err)
 		installSame(t, len(prompts.Prompts), 1)
 	}
-	overHTTP := mcpConnect(t, &mcp.StreamableClientTransport{Endpoint: d.server.URL + "/mcp?collections=mobile&commons=false"})
+	overHTTP := mcpConnect(t, &mcp.StreamableClientTransport{
+		Endpoint: d.server.URL + "/mcp?collections=mobile&commons=false",
+	})
 	assertContains(t, overHTTP.call("list_skills", nil), "1 skills", "app store")
-	assertContains(t, overHTTP.call("save_skill", rig.Vars{"markdown": "---\nname: deploy\ndescription: Mine.\n---\n"}), `"mobile:deploy" has that name here`)
+	assertContains(t, overHTTP.call("save_skill", rig.Vars{"markdown": "---\nname: deploy\ndescription: Mine.\n---\n"}),
+		`"mobile:deploy" has that name here`)
 	assertContains(t, d.server.Send("POST", "/mcp?colections=mobile", "{}").Body, "INVALID")
 	index := d.server.Get("/collections/mobile/.well-known/agent-skills/index.json")
 	assertContains(t, d.server.Get(index.At("skills.0.url")).Body, "Use Xcode.")
@@ -113,7 +120,8 @@ func TestUseAndUnuseEditTheManifest(t *testing.T) {
 	assertContains(t, d.exits(1, "use", "signing", "paymnts"), `did you mean "payments"`)
 	d.must("use", "signing")
 	d.must("unuse", "kiln")
-	installSame(t, d.read(d.at("skillgraph.yaml")), "# Ours.\ncollections: [payments] # first\nskills:\n  - mobile:signing\nexclude:\n  - kiln\n")
+	installSame(t, d.read(d.at("skillgraph.yaml")),
+		"# Ours.\ncollections: [payments] # first\nskills:\n  - mobile:signing\nexclude:\n  - kiln\n")
 	out := d.must("list")
 	assertContains(t, out, "mobile:signing", "mobile:keys", "payments:deploy")
 	assertLacks(t, out, "kiln", "mobile:deploy")
@@ -143,7 +151,9 @@ func TestAMistakeOrAMissingCollectionNeverWidensTheScopeNorBreaksATurn(t *testin
 		assertContains(t, out, want)
 		assertLacks(t, out, "general")
 		installSame(t, d.converse("UserPromptSubmit", "hello"), "")
-		assertContains(t, mcpConnect(t, &mcp.CommandTransport{Command: d.command("mcp")}).call("get_skill", rig.Vars{"name": "deploy"}), "failed: ", want)
+		assertContains(t,
+			mcpConnect(t, &mcp.CommandTransport{Command: d.command("mcp")}).call("get_skill",
+				rig.Vars{"name": "deploy"}), "failed: ", want)
 	}
 	assertContains(t, d.read(d.at("out/deploy/SKILL.md")), "ledger")
 
@@ -160,7 +170,8 @@ func TestAMistakeOrAMissingCollectionNeverWidensTheScopeNorBreaksATurn(t *testin
 func TestAScopesSubscriberAndHookHearOnlyOfTheirOwnSkills(t *testing.T) {
 	t.Parallel()
 	d, deploy := scopeStart(t)
-	socket := d.server.Subscribe(rig.Modern, `subscription { skillsChanged(scope: {collections: ["payments"]}) { version added changed removed } }`)
+	socket := d.server.Subscribe(rig.Modern,
+		`subscription { skillsChanged(scope: {collections: ["payments"]}) { version added changed removed } }`)
 	socket.Next()
 	d.converse("SessionStart", "")
 	d.server.Create("signing", "Sign.", "Sign.", "collection", "mobile")
@@ -199,13 +210,17 @@ func TestDeletingACollectionNamesTheSkillsOutsideThatUseIt(t *testing.T) {
 	d.server.Create("release", "Release.", "Then use the mobile:deploy skill.")
 	d.server.Create("sign", "Sign.", "Then use the mobile:deploy skill.", "collection", "mobile")
 	assertContains(t, d.exits(1, "collection", "delete", "mobile", "--force"), "used by 1 skill: release")
-	assertContains(t, d.must("collection", "delete", "mobile", "--force", "--yes"), "mobile is still used by 1 skill: release")
+	assertContains(t, d.must("collection", "delete", "mobile", "--force", "--yes"),
+		"mobile is still used by 1 skill: release")
 }
 
 func TestEvalTakesAnyNameOfASkillAndWarnsOfAnUnknownOne(t *testing.T) {
 	t.Parallel()
 	d, _ := scopeStart(t)
-	for name, want := range map[string][]string{"payments:deploy": {"Hit@1 1.000"}, "mobile:deploy": {"Hit@1 0.000"}, "deplyo": {"Hit@1 0.000", `did you mean "deploy"`}} {
+	for name, want := range map[string][]string{
+		"payments:deploy": {"Hit@1 1.000"}, "mobile:deploy": {"Hit@1 0.000"},
+		"deplyo": {"Hit@1 0.000", `did you mean "deploy"`},
+	} {
 		d.write(d.at("cases.jsonl"), `{"query": "ship a build", "relevant": ["`+name+`"]}`)
 		assertContains(t, d.must("eval", "cases.jsonl"), want...)
 	}

@@ -95,7 +95,9 @@ func TestSingleSignOnRefusesWhatIsNotOfThisSignIn(t *testing.T) {
 	t.Parallel()
 	d := newSignOnDesk(t)
 	expectCode(t, d.Ask(versionQuery, nil), "UNAUTHENTICATED") // though no token exists yet
-	for account, reason := range map[string]string{"wrong-nonce": "nonce", "wrong-audience": "audience", "wrong-issuer": "issuer", "expired": "expired"} {
+	for account, reason := range map[string]string{
+		"wrong-nonce": "nonce", "wrong-audience": "audience", "wrong-issuer": "issuer", "expired": "expired",
+	} {
 		d.signIn(d.URL, account, "staff")
 		d.refused(reason)
 	}

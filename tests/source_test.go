@@ -83,14 +83,19 @@ func TestImportFromGitRecordsTheSourceAndPullFollowsIt(t *testing.T) {
 	r.skill("skills/audit", "audit", "Check it twice.")
 	second := r.commit()
 	assertContains(t, u.must("pull", "pay"), "0 created, 1 updated, 1 unchanged")
-	installSame(t, []string{u.provenance("pay:deploy", "provenance.revision"), u.provenance("pay:audit", "provenance.source.commit")}, []string{"1", second})
+	installSame(t,
+		[]string{
+			u.provenance("pay:deploy", "provenance.revision"), u.provenance("pay:audit", "provenance.source.commit"),
+		}, []string{"1", second})
 	for _, ref := range []string{"v1", first, first[:8]} {
-		assertContains(t, u.must("import", r.url()+"#"+ref, "--collection", "pay", "--path", "skills", "--dry-run"), "1 updated")
+		assertContains(t, u.must("import", r.url()+"#"+ref, "--collection", "pay", "--path", "skills", "--dry-run"),
+			"1 updated")
 	}
 	r.git("remote", "add", "origin", r.url())
 	assertContains(t, u.must("import", r.dir, "--path", "skills", "--collection", "pay"), "2 unchanged")
 	installSame(t, u.provenance("pay:deploy", "provenance.source.ref"), "main")
-	assertContains(t, u.must("import", r.url()+"#v1", "--path", "skills", "--collection", "pay"), "followed main, and will now follow v1")
+	assertContains(t, u.must("import", r.url()+"#v1", "--path", "skills", "--collection", "pay"),
+		"followed main, and will now follow v1")
 	assertContains(t, u.exits(1, "import", r.url()+"#nothing"), "git could not fetch")
 	assertContains(t, u.exits(1, "import", r.url(), "--collection", "pai"), `did you mean "pay"`)
 }
@@ -185,16 +190,22 @@ func TestByPluginMakesACollectionOfEach(t *testing.T) {
 	u := installNewUser(t)
 	r := newRepository(u, "market")
 	r.write(filepath.Join(r.dir, ".claude-plugin/marketplace.json"), `{"plugins": [
-		{"name": "Chat", "source": "./plugins/chat"}, {"name": "docs", "source": "./", "skills": ["./skills/pdf"]}, {"name": "lost", "source": "./lost"}, {"name": "far", "source": {"source": "github"}}]}`)
+		{"name": "Chat", "source": "./plugins/chat"}, {"name": "docs", "source": "./", "skills": ["./skills/pdf"]},
+		{"name": "lost", "source": "./lost"}, {"name": "far", "source": {"source": "github"}}]}`)
 	r.write(filepath.Join(r.dir, "extra/mail/.claude-plugin/plugin.json"), `{"name": "mail"}`)
-	for folder, name := range map[string]string{"plugins/chat/skills/access": "access", "extra/mail/skills/access": "access", "skills/pdf": "pdf", "skills/stray": "stray"} {
+	for folder, name := range map[string]string{
+		"plugins/chat/skills/access": "access", "extra/mail/skills/access": "access", "skills/pdf": "pdf",
+		"skills/stray": "stray",
+	} {
 		r.skill(folder, name, "In "+folder)
 	}
 	r.write(filepath.Join(r.dir, "skills/pdf/send.sh"), "cat ../../plugins/chat/skills/access/SKILL.md")
 	r.commit()
-	assertContains(t, u.must("import", r.url(), "--by-plugin", "--dry-run"), "3 created", "the collection mail", "is a skill of another plugin")
+	assertContains(t, u.must("import", r.url(), "--by-plugin", "--dry-run"), "3 created", "the collection mail",
+		"is a skill of another plugin")
 	assertLacks(t, u.must("collection", "list"), "mail")
-	assertContains(t, u.must("import", r.url(), "--by-plugin"), "chat:access", "mail:access", "docs:pdf", "stray/SKILL.md: skipped: it is in no plugin", "other repositories: far", "are missing: lost")
+	assertContains(t, u.must("import", r.url(), "--by-plugin"), "chat:access", "mail:access", "docs:pdf",
+		"stray/SKILL.md: skipped: it is in no plugin", "other repositories: far", "are missing: lost")
 	assertContains(t, u.must("pull", "docs"), "0 created, 0 updated, 1 unchanged")
 	r.git("rm", "-r", "--quiet", "extra")
 	r.commit()
@@ -207,7 +218,10 @@ func TestImportObeysGitsIgnoreRulesAndNamesWhatTheyLeaveOut(t *testing.T) {
 	r := newRepository(u, "a")
 	r.skill("mail", "mail", "Send.")
 	r.skill("local/draft", "draft", "Mine.")
-	for path, text := range map[string]string{".gitignore": "local/\n*.log\n", "mail/.gitignore": "token.json\nvenv/\n", "mail/token.json": "secret", "mail/kept.log": "", "mail/run.py": ""} {
+	for path, text := range map[string]string{
+		".gitignore": "local/\n*.log\n", "mail/.gitignore": "token.json\nvenv/\n", "mail/token.json": "secret",
+		"mail/kept.log": "", "mail/run.py": "",
+	} {
 		r.write(filepath.Join(r.dir, path), text)
 	}
 	for i := range skill.MaxFiles {
@@ -215,8 +229,11 @@ func TestImportObeysGitsIgnoreRulesAndNamesWhatTheyLeaveOut(t *testing.T) {
 	}
 	u.check(os.Symlink("token.json", filepath.Join(r.dir, "mail/link")))
 	r.git("add", "--force", "mail/kept.log")
-	assertContains(t, u.must("import", r.dir), "token.json: skipped: git ignores it; --keep-ignored", "venv: skipped", "local: skipped", "link: skipped", "1 created")
-	installSame(t, slices.Sorted(maps.Keys(u.files(u.folder("mail")))), []string{".gitignore", "SKILL.md", "kept.log", "run.py"})
+	assertContains(t, u.must("import", r.dir), "token.json: skipped: git ignores it; --keep-ignored", "venv: skipped",
+		"local: skipped", "link: skipped", "1 created")
+	installSame(t, slices.Sorted(maps.Keys(u.files(u.folder("mail")))), []string{
+		".gitignore", "SKILL.md", "kept.log", "run.py",
+	})
 	assertContains(t, u.must("import", filepath.Join(r.dir, "local")), "created   draft")
 
 	u.check(errors.Join(os.RemoveAll(filepath.Join(r.dir, ".git")), os.RemoveAll(filepath.Join(r.dir, "mail/venv"))))
@@ -233,11 +250,13 @@ func TestImportFollowsALinkThatIsASkillsFolderButNotInAFetchedRepository(t *test
 	target := filepath.Join(u.home, ".agents/skills/pdf")
 	u.write(target+"/SKILL.md", "---\nname: pdf\ndescription: PDFs.\n---\nkey AKIA"+strings.Repeat("Q7", 8))
 	u.write(filepath.Join(u.home, ".agents/skills/secret"), "secret")
-	u.check(errors.Join(os.Symlink("../secret", target+"/leak"), os.Symlink(target, filepath.Join(r.dir, "pdf")), os.MkdirAll(u.home+"/.claude/skills", 0o700)))
+	u.check(errors.Join(os.Symlink("../secret", target+"/leak"), os.Symlink(target, filepath.Join(r.dir, "pdf")),
+		os.MkdirAll(u.home+"/.claude/skills", 0o700)))
 	u.check(os.Symlink("../../.agents/skills/pdf", u.home+"/.claude/skills/pdf"))
 	r.commit()
 	assertContains(t, u.exits(1, "import", r.url()), "leaves what was fetched")
-	assertContains(t, u.must("import", u.home+"/.claude/skills"), "created   pdf", "leak: skipped", "SKILL.md:5: this looks like an AWS access key")
+	assertContains(t, u.must("import", u.home+"/.claude/skills"), "created   pdf", "leak: skipped",
+		"SKILL.md:5: this looks like an AWS access key")
 	assertContains(t, u.must("import", u.home+"/.claude/skills", u.home+"/.agents/skills"), "0 updated, 1 unchanged")
 }
 
@@ -264,7 +283,8 @@ func TestASparseCheckoutPrunesNothingThatItLeavesOut(t *testing.T) {
 	r.git("rm", "-r", "--quiet", "skills/gone")
 	r.commit()
 	r.git("sparse-checkout", "set", "skills/here")
-	assertContains(t, u.must("import", r.dir, "--prune"), "sparse checkout leaves out skills/there", "archived  gone", "1 archived")
+	assertContains(t, u.must("import", r.dir, "--prune"), "sparse checkout leaves out skills/there", "archived  gone",
+		"1 archived")
 }
 
 func TestARenameOrAPruneThroughGitSaysWhatStillUsesTheSkill(t *testing.T) {
@@ -281,7 +301,8 @@ func TestARenameOrAPruneThroughGitSaysWhatStillUsesTheSkill(t *testing.T) {
 	r.skill("ground", "ground", "The base.")
 	r.git("rm", "-r", "--quiet", "old")
 	r.commit()
-	assertContains(t, u.must("pull", "team", "--prune"), "its old name is still used by team:top", "team:old is still used by 1 skill: team:top")
+	assertContains(t, u.must("pull", "team", "--prune"), "its old name is still used by team:top",
+		"team:old is still used by 1 skill: team:top")
 	out := u.must("graph", "--broken")
 	assertContains(t, out, "Other collections: team")
 	assertLacks(t, out, "team:top")
@@ -293,7 +314,8 @@ func TestAZipIsImportedUnderItsIgnoreRulesAsItsFolderWouldBe(t *testing.T) {
 	u := installNewUser(t)
 	needGit(u)
 	u.write(filepath.Join(u.project, "mail.zip"), zipOf(t,
-		".gitignore", "venv/\r\n", "mail/.gitignore", "*.json\n!kept.json\n", "mail/SKILL.md", "---\nname: mail\ndescription: Send.\n---\nText.",
+		".gitignore", "venv/\r\n", "mail/.gitignore", "*.json\n!kept.json\n", "mail/SKILL.md",
+		"---\nname: mail\ndescription: Send.\n---\nText.",
 		"mail/token.json", "secret", "mail/kept.json", "{}", "mail/venv/lib/a.py", "",
 	))
 	out := u.must("import", "mail.zip")

@@ -23,10 +23,14 @@ func syncPublish(c rig.Caller, name, body string, pathsAndTexts ...string) {
 	c.T.Helper()
 	files := []rig.Vars{}
 	for pair := range slices.Chunk(pathsAndTexts, 2) {
-		files = append(files, rig.Vars{"path": pair[0], "data": []byte(pair[1]), "executable": strings.HasSuffix(pair[0], ".sh")})
+		files = append(files, rig.Vars{
+			"path": pair[0], "data": []byte(pair[1]), "executable": strings.HasSuffix(pair[0], ".sh"),
+		})
 	}
 	reply := c.Must(`mutation($skill: ImportSkillInput!) { importSkills(skills: [$skill], force: true) { results { outcome message } } }`,
-		rig.Vars{"skill": rig.Vars{"name": name, "description": "About: " + name + " #1", "body": body, "files": files}})
+		rig.Vars{
+			"skill": rig.Vars{"name": name, "description": "About: " + name + " #1", "body": body, "files": files},
+		})
 	if reply.At("data.importSkills.results.0.outcome") == "REFUSED" {
 		c.T.Fatal(reply.Body)
 	}
@@ -70,7 +74,8 @@ func (d syncDesk) mock(edit func(operation, answer string) string) string {
 func TestSyncWritesNativeFoldersInTheCLIForm(t *testing.T) {
 	t.Parallel()
 	s := rig.Start(t, server.Config{})
-	syncPublish(s.Caller, "Kiln Firing", "Call list_skills.\n\n<!-- rule: archiving -->\n", "scripts/fire.sh", "echo one")
+	syncPublish(s.Caller, "Kiln Firing", "Call list_skills.\n\n<!-- rule: archiving -->\n", "scripts/fire.sh",
+		"echo one")
 	d := syncDesk{installLogin(t, s.Caller), s}
 	assertContains(t, d.exits(1, "sync", ".", "kiln firing", "nothing"), "1 created", `no skill is named "nothing"`)
 	installSame(t, d.visible(), []string{"kiln-firing/SKILL.md", "kiln-firing/scripts/fire.sh"})
@@ -157,7 +162,8 @@ func TestSyncRemovesOnlyItsOwnUneditedFolders(t *testing.T) {
 	}
 	assertContains(t, d.must("sync", "."), "2 removed", "1 kept")
 	installSame(t, d.visible(), []string{
-		"copy/SKILL.md", "copy/notes.md", "copy/scripts/fire.sh", "edited/SKILL.md", "edited/docs/a.md", "moved/docs", "moved/mine/a.md", "own/SKILL.md",
+		"copy/SKILL.md", "copy/notes.md", "copy/scripts/fire.sh", "edited/SKILL.md", "edited/docs/a.md", "moved/docs",
+		"moved/mine/a.md", "own/SKILL.md",
 	})
 	if _, err := os.Stat(d.at("kiln")); err == nil {
 		t.Error("an empty folder stayed")
@@ -206,7 +212,9 @@ func TestAServerCannotMakeSyncOrExportWriteOutsideASkillsFolder(t *testing.T) {
 		quoted, _ := json.Marshal(to) // a string
 		return d.mock(func(_, answer string) string { return strings.ReplaceAll(answer, `"`+from+`"`, string(quoted)) })
 	}
-	for _, path := range []string{"../../escaped", d.at("escaped"), `..\escaped`, "a/../../escaped", ".git/config", "skill.md", "scripts"} {
+	for _, path := range []string{
+		"../../escaped", d.at("escaped"), `..\escaped`, "a/../../escaped", ".git/config", "skill.md", "scripts",
+	} {
 		for _, verb := range []string{"sync", "export"} {
 			assertContains(t, d.exits(1, verb, "out", "--url", swap("notes.md", path)), "path")
 		}
@@ -214,7 +222,9 @@ func TestAServerCannotMakeSyncOrExportWriteOutsideASkillsFolder(t *testing.T) {
 	installSame(t, d.visible(), []string{"out/.skillgraph-lock"})
 
 	d.must("sync", "out", "--url", swap("kiln", "../../escaped"))
-	installSame(t, d.visible(), []string{"out/.skillgraph-lock", "out/escaped/SKILL.md", "out/escaped/notes.md", "out/escaped/scripts/fire.sh"})
+	installSame(t, d.visible(), []string{
+		"out/.skillgraph-lock", "out/escaped/SKILL.md", "out/escaped/notes.md", "out/escaped/scripts/fire.sh",
+	})
 }
 
 func TestABundledFileCannotPassForTheRecord(t *testing.T) {

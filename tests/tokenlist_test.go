@@ -26,7 +26,9 @@ func TestATokenShowsItsLabelItsMakerAndItsLastUse(t *testing.T) {
 			"data.tokens.1", `{"createdBy":"root","label":"nightly \u003cb\u003e","lastUsedAt":null}`)
 
 		rig.Caller{T: t, URL: s.URL, Token: made.At("secret")}.Must(versionQuery, nil)
-		rig.Eventually(t, "the last use", func() bool { return root.Must(list, nil).At("data.tokens.1.lastUsedAt") != "" })
+		rig.Eventually(t, "the last use", func() bool {
+			return root.Must(list, nil).At("data.tokens.1.lastUsedAt") != ""
+		})
 		assertContains(t, admin.must("token", "list"), "LAST USED", "nightly <b>")
 		assertContains(t, root.Get("/people").Body, "nightly &lt;b&gt;", "last used")
 		assertContains(t, admin.exits(1, "token", "create", "--user", "ci", "--label", "two\nlines"), "one line")
@@ -58,7 +60,9 @@ func addTokens(t *testing.T, location string, count int) {
 	defer db.Close()
 	_, err = db.Write(t.Context(), skill.Operator, func(tx *store.Tx) (err error) {
 		for i := 0; i < count && err == nil; i++ {
-			err = tx.Accounts.CreateToken(&skill.Token{User: "bot", Role: skill.Reader, Hash: strconv.Itoa(i), CreatedAt: tx.Now()})
+			err = tx.Accounts.CreateToken(&skill.Token{
+				User: "bot", Role: skill.Reader, Hash: strconv.Itoa(i), CreatedAt: tx.Now(),
+			})
 		}
 		return err
 	})
@@ -71,7 +75,9 @@ func TestEndedTokensAreDroppedAndTheServerStaysClosed(t *testing.T) {
 	t.Parallel()
 	storetest.Each(t, func(t *testing.T, db string) {
 		first := rig.Start(t, server.Config{DB: db, NoSeeds: true})
-		people := []rig.Caller{first.User("ann", skill.Reader), first.User("bob", skill.Reader), first.User("cy", skill.Reader)}
+		people := []rig.Caller{
+			first.User("ann", skill.Reader), first.User("bob", skill.Reader), first.User("cy", skill.Reader),
+		}
 		for _, person := range people {
 			person.Must(`mutation($id: ID!) { revokeToken(id: $id) { id } }`, rig.Vars{"id": person.TokenID})
 		}

@@ -111,9 +111,11 @@ func TestAnUpgradeKeepsTheVersionAndMakesOldRevisionsUsable(t *testing.T) {
 	storetest.Ed93d1b.Each(t, func(t *testing.T, db string) {
 		s, list := rig.Start(t, server.Config{DB: db}), releasedCalls(t, storetest.Ed93d1b)[3]
 		s.Token = list.Token
-		expect(t, s.Send("POST", "/graphql", string(list.Request)), "data", rig.Reply{Body: string(list.Response)}.At("data"))
+		expect(t, s.Send("POST", "/graphql", string(list.Request)), "data",
+			rig.Reply{Body: string(list.Response)}.At("data"))
 
-		expect(t, s.Must(`{ users { name } }`, nil), "data.users", `[{"name":"admin"},{"name":"editor"},{"name":"gone"},{"name":"reader"}]`)
+		expect(t, s.Must(`{ users { name } }`, nil), "data.users",
+			`[{"name":"admin"},{"name":"editor"},{"name":"gone"},{"name":"reader"}]`)
 
 		s.Must(`mutation { putRule(input: {id: "closing", agent: "New.", cli: "New."}) { id } }`, nil)
 		expect(t, s.Must(`{
@@ -123,7 +125,8 @@ func TestAnUpgradeKeepsTheVersionAndMakesOldRevisionsUsable(t *testing.T) {
 			edited: findSkill(ref: "release-notes", revision: 2) { provenance { origin } }
 		}`, nil),
 			"data.first.rules.0.cli", "Run gh issue close.", "data.first.files.0.path", "data.bin",
-			"data.now.rules.0.cli", "New.", "data.now.provenance", `{"author":"admin","revision":3}`, "data.now.referencedBy.0.name", "deploy",
+			"data.now.rules.0.cli", "New.", "data.now.provenance", `{"author":"admin","revision":3}`,
+			"data.now.referencedBy.0.name", "deploy",
 			"data.shipped.provenance.origin", "BUILT_IN", "data.edited.provenance.origin", "BUILT_IN_EDITED")
 	})
 }

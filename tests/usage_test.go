@@ -48,9 +48,13 @@ func TestUsesAddUpAcrossReplicasAndOutliveAShutdownWithoutMovingTheLog(t *testin
 		using.Wait()
 		installSame(t, bob.Metric(`skillgraph_skill_uses_total{kind="fetched"}`), 50)
 		two.Stop()
-		expect(t, ann.Must(`{ usage { used { fetched people skill { name } } projects { key fetched } agents { key } days { key fetched } } }`, nil),
+		expect(t, ann.Must(
+			`{ usage { used { fetched people skill { name } } projects { key fetched } agents { key } days { key fetched } } }`,
+			nil,
+		),
 			"data.usage.used", `[{"fetched":100,"people":2,"skill":{"name":"release-notes"}}]`,
-			"data.usage.projects", `[{"fetched":100,"key":"shop"}]`, "data.usage.agents.0.key", "pi", "data.usage.days.0.key", skill.DayOf(time.Now()).String())
+			"data.usage.projects", `[{"fetched":100,"key":"shop"}]`, "data.usage.agents.0.key", "pi",
+			"data.usage.days.0.key", skill.DayOf(time.Now()).String())
 		installSame(t, ann.Must(`{ changes(first: 1) { position } }`, nil).Body, mark)
 	})
 }
@@ -60,7 +64,8 @@ func TestAReportHasNothingOfSkillsThatItsReaderDoesNotSee(t *testing.T) {
 	s := rig.Start(t, server.Config{NoSeeds: true})
 	ann, bob, root := s.User("ann", skill.Editor), s.User("bob", skill.Editor), s.User("root", skill.Admin)
 	ann.Must(`mutation { createCollection(name: "vault", input: {visibility: MEMBERS}) { name } }`, nil)
-	hidden, private := ann.Create("hidden", "d", "", "collection", "vault"), ann.Create("diary", "d", "", "layer", "PRIVATE")
+	hidden, private := ann.Create("hidden", "d", "", "collection", "vault"),
+		ann.Create("diary", "d", "", "layer", "PRIVATE")
 	recordFetch(ann, private, "home")
 	ann.Must(`mutation($id: ID!) { recordUse(use: {agent: "pi", project: "merger"}, notePins: true, events: [{kind: INVOKED, skill: "hidden"}],
 		scope: {pins: [{skill: $id, revision: 1}]}) }`, rig.Vars{"id": hidden})
@@ -68,7 +73,8 @@ func TestAReportHasNothingOfSkillsThatItsReaderDoesNotSee(t *testing.T) {
 	expect(t, recordFetch(bob, hidden, "guess"), "data.recordUse", "0")
 
 	const report = `{ usage { total { fetched invoked } used { skill { name } } unused { totalCount } projects { key } days { key } stalePins { project } } }`
-	expect(t, bob.Must(report, nil), "data.usage", `{"days":[],"projects":[],"stalePins":[],"total":{"fetched":0,"invoked":0},"unused":{"totalCount":0},"used":[]}`)
+	expect(t, bob.Must(report, nil), "data.usage",
+		`{"days":[],"projects":[],"stalePins":[],"total":{"fetched":0,"invoked":0},"unused":{"totalCount":0},"used":[]}`)
 	out := root.Must(report, nil).Body
 	assertContains(t, out, "hidden", "merger")
 	assertLacks(t, out, "diary", "home", "ann")
@@ -91,11 +97,14 @@ func TestUsageAnswersWhatIsUsedPassedOverUnusedAndPinnedOld(t *testing.T) {
 		u.must("get", "kiln-firing")
 	}
 	u.prompts("one", "/fire mugs")
-	mcpConnect(t, &mcp.StreamableClientTransport{Endpoint: s.URL + "/mcp"}).call("get_skill", rig.Vars{"name": "kiln-firing"})
+	mcpConnect(t, &mcp.StreamableClientTransport{Endpoint: s.URL + "/mcp"}).call("get_skill",
+		rig.Vars{"name": "kiln-firing"})
 
 	report := strings.Join(strings.Fields(u.must("usage")), " ")
-	assertContains(t, report, "1 suggested, 3 fetched, 1 invoked", "PEOPLE kiln-firing 0 3 1 1", "seldom taken: SKILL SUGGESTED FETCHED INVOKED PEOPLE wheel-throwing 1 0 0 0", "studio kiln-firing 1 2")
-	assertContains(t, strings.Join(strings.Fields(u.must("usage", "kiln-firing")), " "), "1 0 2 1 2 0 1 0", "studio 0 2 1", "cli 0 2 0", "claude-code 0 0 1", "mcp 0 1 0")
+	assertContains(t, report, "1 suggested, 3 fetched, 1 invoked", "PEOPLE kiln-firing 0 3 1 1",
+		"seldom taken: SKILL SUGGESTED FETCHED INVOKED PEOPLE wheel-throwing 1 0 0 0", "studio kiln-firing 1 2")
+	assertContains(t, strings.Join(strings.Fields(u.must("usage", "kiln-firing")), " "), "1 0 2 1 2 0 1 0",
+		"studio 0 2 1", "cli 0 2 0", "claude-code 0 0 1", "mcp 0 1 0")
 	s.Create("Zinc Glaze", "Glaze.", "")
 	unused := u.must("usage", "--unused")
 	assertContains(t, unused, "wheel-throwing")
@@ -152,7 +161,8 @@ func TestTheHookHintsAtWeakMatchesUnlessTheManifestRaisesTheFloor(t *testing.T) 
 	t.Parallel()
 	u := installLogin(t, rig.Start(t, server.Config{}).Caller)
 	u.prompts("one", "hello")
-	assertContains(t, u.prompts("one", "write the release notes"), `follow it.\n- release-notes: `, `yourself:\n- Writing a Spec: `)
+	assertContains(t, u.prompts("one", "write the release notes"), `follow it.\n- release-notes: `,
+		`yourself:\n- Writing a Spec: `)
 	installSame(t, u.prompts("one", "yes go on"), "")
 	u.write(filepath.Join(u.project, "skillgraph.yaml"), "min_confidence: 0.5\n")
 	out := u.prompts("two", "write the release notes")
@@ -172,7 +182,10 @@ func TestPromptsAreKeptOnlyIfServerAndProjectAgreeAndChangeNothingUntilAccepted(
 	assertContains(t, u.must("doctor"), "none is stored from here")
 	u.write(filepath.Join(u.project, "skillgraph.yaml"), "keep_prompts: true\n")
 	assertContains(t, u.must("doctor"), "STORED for 2 days")
-	for _, prompt := range []string{"rotate the vpn certificate, password=hunter2", "renew the vpn certificate", "yes go on", "my mugs came out cracked", "ok"} {
+	for _, prompt := range []string{
+		"rotate the vpn certificate, password=hunter2", "renew the vpn certificate", "yes go on",
+		"my mugs came out cracked", "ok",
+	} {
 		u.prompts("one", prompt)
 	}
 	u.must("get", "kiln")
@@ -211,7 +224,10 @@ func TestKeptPromptsOfAMembersOnlyProjectAreForItsMembers(t *testing.T) {
 	s := rig.Start(t, server.Config{NoSeeds: true, KeepPrompts: time.Hour})
 	ann, bob := s.User("ann", skill.Editor), s.User("bob", skill.Editor)
 	ann.Must(`mutation { createCollection(name: "vault", input: {visibility: MEMBERS}) { name } }`, nil)
-	ann.Must(`{ suggestions(prompt: "price the merger", use: {agent: "pi", keepTask: true}, scope: {collections: ["vault"]}) { confidence } }`, nil)
+	ann.Must(
+		`{ suggestions(prompt: "price the merger", use: {agent: "pi", keepTask: true}, scope: {collections: ["vault"]}) { confidence } }`,
+		nil,
+	)
 	const misses = `{ usage { misses { tasks } } }`
 	expect(t, ann.Must(misses, nil), "data.usage.misses.0.tasks.0", "price the merger")
 	expect(t, bob.Must(misses, nil), "data.usage.misses", "[]")

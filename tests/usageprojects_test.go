@@ -16,7 +16,10 @@ func TestAProjectIsNamedOnlyToThoseWhoSeeAllThatItUses(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, db string) {
 		s := rig.Start(t, server.Config{DB: db, NoSeeds: true})
 		ann, eve := s.User("ann", skill.Editor), s.User("eve", skill.Reader)
-		ann.Must(`mutation { a: createCollection(name: "sec", input: {visibility: MEMBERS}) { name } b: createCollection(name: "web") { name } }`, nil)
+		ann.Must(
+			`mutation { a: createCollection(name: "sec", input: {visibility: MEMBERS}) { name } b: createCollection(name: "web") { name } }`,
+			nil,
+		)
 		kiln := ann.Create("kiln", "d", "")
 		ann.Create("merger", "d", "", "collection", "sec")
 		author := installLogin(t, ann)

@@ -22,7 +22,8 @@ func TestDisablingAUserEndsAllTheirTokensAndSocketsOnEveryReplica(t *testing.T) 
 	config := server.Config{DB: storetest.Postgres(t), NoSeeds: true}
 	here, there := rig.Start(t, config), rig.Start(t, config)
 	admin := installLogin(t, here.User("root", skill.Admin))
-	spare, laptop, desk := here.User("ann", skill.Reader), here.User("ann", skill.Editor), there.User("ann", skill.Reader)
+	spare, laptop, desk := here.User("ann", skill.Reader), here.User("ann", skill.Editor),
+		there.User("ann", skill.Reader)
 	socket := desk.Subscribe(rig.Modern, rig.Changes)
 	socket.Next()
 
@@ -46,7 +47,9 @@ func TestTheLastAdminIsNotLockedOutByAccident(t *testing.T) {
 	newToken(root, `user: "root", role: ADMIN, readOnly: true`)
 	admin := installLogin(t, root)
 	admin.must("token", "create", "--user", "root", "--role", "admin", "--expires", "1h")
-	for _, command := range []string{"token revoke " + root.TokenID, "user disable root", "user set root --role editor"} {
+	for _, command := range []string{
+		"token revoke " + root.TokenID, "user disable root", "user set root --role editor",
+	} {
 		assertContains(t, admin.exits(1, strings.Fields(command)...), "no admin", "--force")
 	}
 	admin.must("user", "disable", "root", "--force")
@@ -71,24 +74,34 @@ func TestPeopleSeeAndRevokeOnlyTheirOwnTokens(t *testing.T) {
 func TestANarrowedTokenKeepsToItsPlaceAndCannotApprove(t *testing.T) {
 	t.Parallel()
 	team := newReviewTeam(t, server.Config{})
-	team.root.Must(`mutation { a: createCollection(name: "ci") { name } b: createCollection(name: "vault", input: {visibility: MEMBERS}) { name } }`, nil)
+	team.root.Must(
+		`mutation { a: createCollection(name: "ci") { name } b: createCollection(name: "vault", input: {visibility: MEMBERS}) { name } }`,
+		nil,
+	)
 	private := team.root.Create("diary", "d", "", "layer", "PRIVATE")
 	p := proposeEdit(team.rae, team.kiln, "Other words.")
-	readOnly, ci := newToken(team.root, `user: "root", role: ADMIN, readOnly: true`), newToken(team.root, `user: "root", role: ADMIN, collection: "ci"`)
+	readOnly, ci := newToken(team.root, `user: "root", role: ADMIN, readOnly: true`),
+		newToken(team.root, `user: "root", role: ADMIN, collection: "ci"`)
 	ci.Create("built", "d", "", "collection", "ci")
-	for _, narrowed := range []rig.Caller{readOnly, ci, newToken(team.mia, `user: "mia", role: EDITOR, collection: "commons"`)} {
+	for _, narrowed := range []rig.Caller{
+		readOnly, ci, newToken(team.mia, `user: "mia", role: EDITOR, collection: "commons"`),
+	} {
 		expect(t, narrowed.Must(`{ skill(name: "kiln") { name } }`, nil), "data.skill.name", "kiln")
 		expectCode(t, approve(narrowed, p), "FORBIDDEN")
 		for _, field := range []string{
-			`createToken(user: "root", role: READER, readOnly: true) { secret }`, `updateCollection(name: "commons", input: {review: false}) { name }`,
-			`createSkill(input: {name: "n", description: "d", body: "", layer: PRIVATE}) { version }`, `putRule(input: {id: "r", agent: "a", cli: "c"}) { id }`,
-			`addMember(collection: "commons", user: "u") { name }`, `createCollection(name: "more") { name }`, `revokeToken(id: "` + team.root.TokenID + `") { id }`,
+			`createToken(user: "root", role: READER, readOnly: true) { secret }`,
+			`updateCollection(name: "commons", input: {review: false}) { name }`,
+			`createSkill(input: {name: "n", description: "d", body: "", layer: PRIVATE}) { version }`,
+			`putRule(input: {id: "r", agent: "a", cli: "c"}) { id }`,
+			`addMember(collection: "commons", user: "u") { name }`, `createCollection(name: "more") { name }`,
+			`revokeToken(id: "` + team.root.TokenID + `") { id }`,
 			`purgeUser(user: "root") { bytes }`,
 		} {
 			expectCode(t, narrowed.Ask("mutation { "+field+" }", nil), "FORBIDDEN")
 		}
 	}
-	expectCode(t, readOnly.Ask(`mutation($id: ID!) { proposeRetirement(id: $id) { id } }`, rig.Vars{"id": team.kiln}), "FORBIDDEN")
+	expectCode(t, readOnly.Ask(`mutation($id: ID!) { proposeRetirement(id: $id) { id } }`, rig.Vars{"id": team.kiln}),
+		"FORBIDDEN")
 	out := mcpJSON(mcpOverHTTP(t, readOnly).tools())
 	assertContains(t, out, `"get_skill"`)
 	assertLacks(t, out, `"save_skill"`)
@@ -105,10 +118,12 @@ func TestTheHookSaysOnceHowToLogIn(t *testing.T) {
 	assertContains(t, missing.start("startup"), "skillgraph login "+s.URL)
 	ended.start("startup")
 	root.Must(`mutation($id: ID!) { revokeToken(id: $id) { id } }`, rig.Vars{"id": ann.TokenID})
-	answer, _ := ended.hook.Run(t.Context(), strings.NewReader(hookEvent("UserPromptSubmit", ended.id, "prompt", "hello")))
+	answer, _ := ended.hook.Run(t.Context(),
+		strings.NewReader(hookEvent("UserPromptSubmit", ended.id, "prompt", "hello")))
 	assertContains(t, rig.Reply{Body: string(answer)}.At("systemMessage"), "skillgraph login "+s.URL)
 	for _, c := range []hookConversation{missing, ended} {
-		if again, _ := c.hook.Run(t.Context(), strings.NewReader(hookEvent("UserPromptSubmit", c.id, "prompt", "hello"))); again != nil {
+		if again, _ := c.hook.Run(t.Context(),
+			strings.NewReader(hookEvent("UserPromptSubmit", c.id, "prompt", "hello"))); again != nil {
 			t.Errorf("it is said again: %s", again)
 		}
 	}

@@ -56,12 +56,14 @@ func TestAWebhookGetsEachMessageSignedFromOneReplicaAndAgainAfterAFailure(t *tes
 	assertLacks(t, retried.body, "Unapproved")
 	key, _ := base64.StdEncoding.DecodeString(strings.TrimPrefix(secret, "whsec_"))
 	mac := hmac.New(sha256.New, key)
-	fmt.Fprintf(mac, "%s.%s.%s", retried.header.Get("Webhook-Id"), retried.header.Get("Webhook-Timestamp"), retried.body)
+	fmt.Fprintf(mac, "%s.%s.%s", retried.header.Get("Webhook-Id"), retried.header.Get("Webhook-Timestamp"),
+		retried.body)
 	installSame(t, retried.header.Get("Webhook-Signature"), "v1,"+base64.StdEncoding.EncodeToString(mac.Sum(nil)))
 
 	// A second replica's copy of any message would come in the place of the one after it.
 	for _, text := range []string{"one", "two"} {
-		team.mia.Must(`mutation($id: ID!, $text: String!) { commentOnProposal(id: $id, text: $text) { id } }`, rig.Vars{"id": p.At("data.p.id"), "text": text})
+		team.mia.Must(`mutation($id: ID!, $text: String!) { commentOnProposal(id: $id, text: $text) { id } }`,
+			rig.Vars{"id": p.At("data.p.id"), "text": text})
 		assertContains(t, next().body, `"proposal.commented"`)
 	}
 	expectCode(t, approve(team.mia, p), "")

@@ -52,8 +52,10 @@ func TestDisablingAnAdminStopsTheirWebhookAndNamesWhatTheyLeave(t *testing.T) {
 			s.User("ed", skill.Editor)
 			theirs, other := newWebhookReceiver(t, ann), newWebhookReceiver(t, root)
 			ann.Must(`mutation {
-				a: createCollection(name: "alone") { name } b: addMember(collection: "alone", user: "rae", maintainer: true) { name }
-				c: createCollection(name: "shared") { name } d: addMember(collection: "shared", user: "ed", maintainer: true) { name }
+				a: createCollection(name: "alone") { name }
+				b: addMember(collection: "alone", user: "rae", maintainer: true) { name }
+				c: createCollection(name: "shared") { name }
+				d: addMember(collection: "shared", user: "ed", maintainer: true) { name }
 			}`, nil)
 			kiln, bot := ann.Create("kiln", "d", ""), newToken(ann, `user: "bot", role: EDITOR`)
 			proposal := retire(ann, kiln).At("data.p.id")
@@ -90,7 +92,8 @@ func TestAWebhookStopsWhenItsAdminIsGivenALowerRole(t *testing.T) {
 	root.Must(`mutation { updateUser(name: "ann", input: {role: ADMIN}) { name } }`, nil)
 	expect(t, root.Must(`{ webhooks { stopped } }`, nil), "data.webhooks.0.stopped", "false")
 	root.Must(`mutation { updateUser(name: "ann", input: {role: EDITOR}) { name } }`, nil)
-	expect(t, root.Must(`{ webhooks { stopped createdBy } }`, nil), "data.webhooks.0", `{"createdBy":"ann","stopped":true}`)
+	expect(t, root.Must(`{ webhooks { stopped createdBy } }`, nil), "data.webhooks.0",
+		`{"createdBy":"ann","stopped":true}`)
 }
 
 func TestAWebhookWaitsAsLongAsItIsAskedAndStopsAt410(t *testing.T) {
@@ -102,7 +105,9 @@ func TestAWebhookWaitsAsLongAsItIsAskedAndStopsAt410(t *testing.T) {
 		w.Header().Set("Retry-After", "7200")
 		w.WriteHeader(http.StatusTooManyRequests)
 	})))
-	gone.answer.Store(new(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusGone) })))
+	gone.answer.Store(new(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.WriteHeader(http.StatusGone)
+	})))
 	retire(root, root.Create("kiln", "d", ""))
 	rig.Eventually(t, "both answers to be recorded", func() bool {
 		return root.Must(`{ webhooks { failures stopped } }`, nil).At("data.webhooks") ==

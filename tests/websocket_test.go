@@ -26,7 +26,8 @@ func TestASubscriberGetsTheVersionAtOnceAndAtEachChange(t *testing.T) {
 	eachProtocol(t, func(t *testing.T, protocol string) {
 		s := rig.Start(t, server.Config{})
 		socket := s.Subscribe(protocol, rig.Changes)
-		expect(t, socket.Next(), "id", "1", event, fmt.Sprintf(`{"added":[],"changed":[],"removed":[],"version":%q}`, s.Version()))
+		expect(t, socket.Next(), "id", "1", event,
+			fmt.Sprintf(`{"added":[],"changed":[],"removed":[],"version":%q}`, s.Version()))
 		id := s.Create("one", "The first.", "Use get_skill.")
 		expect(t, socket.Next(), event+".added", `["one"]`, event+".version", s.Version())
 
@@ -115,7 +116,8 @@ func TestAStalledReaderHoldsUpNobodyAndThenGetsTheNewestState(t *testing.T) {
 		expect(t, prompt.Next(), event+".version", s.Version())
 	}
 	events, version := 0, s.Version()
-	for reply := stalled.Next(); reply.At("id") != "1" || reply.At(event+".version") != version; reply = stalled.Next() {
+	for reply := stalled.Next(); reply.At("id") != "1" ||
+		reply.At(event+".version") != version; reply = stalled.Next() {
 		if reply.Status != 0 {
 			t.Fatalf("got %+v", reply)
 		} else if reply.At("id") == "1" {
@@ -142,7 +144,9 @@ func TestASocketClosesWhenItsCredentialEnds(t *testing.T) {
 		var admin rig.Caller
 		closes(s.Caller, "the first token is made", func() { admin = s.User("root", skill.Admin) })
 		ann := s.User("ann", skill.Reader)
-		closes(ann, "the token is revoked", func() { admin.Must(`mutation($id: ID!) { revokeToken(id: $id) { id } }`, rig.Vars{"id": ann.TokenID}) })
+		closes(ann, "the token is revoked", func() {
+			admin.Must(`mutation($id: ID!) { revokeToken(id: $id) { id } }`, rig.Vars{"id": ann.TokenID})
+		})
 		ann.Token = admin.Must(`mutation($at: Time) { createToken(user: "ann", role: READER, expiresAt: $at) { secret } }`,
 			rig.Vars{"at": time.Now().Add(2 * time.Second)}).At("data.createToken.secret")
 		closes(ann, "the token expires", func() {})

@@ -19,7 +19,9 @@ type logOptions struct {
 }
 
 func serveCommand() *cobra.Command {
-	config := server.Config{Release: release(), Quota: server.DefaultQuota, SignInLifetime: server.DefaultSignInLifetime}
+	config := server.Config{
+		Release: release(), Quota: server.DefaultQuota, SignInLifetime: server.DefaultSignInLifetime,
+	}
 	logging := logOptions{}
 	command := &cobra.Command{
 		Use: "serve", Short: "Run the registry", Args: cobra.NoArgs,
@@ -28,7 +30,11 @@ func serveCommand() *cobra.Command {
 		Example: "  skillgraph serve\n  skillgraph serve --addr :7411 --db postgres://db/skillgraph --behind-proxy",
 		PreRunE: func(*cobra.Command, []string) error {
 			if config.Rate < 0 || config.MaxConnections < 1 || logging.format != "text" && logging.format != "json" {
-				return cli.UsageError(errors.New("--rate-limit must be 0 or more, --max-connections 1 or more, and --log-format text or json"))
+				return cli.UsageError(
+					errors.New(
+						"--rate-limit must be 0 or more, --max-connections 1 or more, and --log-format text or json",
+					),
+				)
 			}
 			if config.MaxStale <= 0 {
 				return cli.UsageError(errors.New("--max-stale must be more than 0, such as 5m"))
@@ -37,7 +43,9 @@ func serveCommand() *cobra.Command {
 				return cli.UsageError(errors.New("--oidc-lifetime must be more than 0, such as 12h"))
 			}
 			if config.KeepPrompts < 0 || config.KeepPrompts > 0 && config.NoUsage {
-				return cli.UsageError(errors.New("--keep-prompts must be a time such as 30d, and does not go with --no-usage"))
+				return cli.UsageError(
+					errors.New("--keep-prompts must be a time such as 30d, and does not go with --no-usage"),
+				)
 			}
 			return nil
 		},
@@ -59,30 +67,47 @@ func addServeFlags(flags *pflag.FlagSet, config *server.Config, logging *logOpti
 	flags.StringVar(&config.Addr, "addr", server.DefaultAddr, "where to listen")
 	flags.StringVar(&config.DB, "db", "", "a SQLite file or a postgres:// URL (default: a file in your data folder)")
 	flags.BoolVar(&config.NoSeeds, "no-seeds", false, "do not add or update the built-in skills and tools")
-	flags.BoolVar(&config.PublicRead, "public-read", false, "let callers without a token read the commons, and every collection that is not members-only")
+	flags.BoolVar(&config.PublicRead, "public-read", false,
+		"let callers without a token read the commons, and every collection that is not members-only")
 	flags.StringVar(&config.TLSCert, "tls-cert", "", "serve HTTPS with this PEM certificate `file`")
 	flags.StringVar(&config.TLSKey, "tls-key", "", "the certificate's PEM key `file`")
-	flags.BoolVar(&config.BehindProxy, "behind-proxy", false, "trust X-Forwarded-For and X-Forwarded-Proto; needs tokens")
-	flags.Float64Var(&config.Rate, "rate-limit", server.DefaultRate, "requests a second for each caller: a token, the tokens that one person made, or an anonymous address; 0 lifts the limits on requests and work")
-	flags.IntVar(&config.MaxConnections, "max-connections", server.DefaultMaxConnections, "open connections, websockets included")
-	flags.Var((*sizeFlag)(&config.Quota), "quota", "the most that one user's private skills may take, with their history; 0 is no limit")
+	flags.BoolVar(&config.BehindProxy, "behind-proxy", false,
+		"trust X-Forwarded-For and X-Forwarded-Proto; needs tokens")
+	flags.Float64Var(&config.Rate, "rate-limit", server.DefaultRate,
+		"requests a second for each caller: a token, the tokens that one person made, or an anonymous address; 0 lifts the limits on requests and work")
+	flags.IntVar(&config.MaxConnections, "max-connections", server.DefaultMaxConnections,
+		"open connections, websockets included")
+	flags.Var((*sizeFlag)(&config.Quota), "quota",
+		"the most that one user's private skills may take, with their history; 0 is no limit")
 	config.MaxStale = server.DefaultMaxStale
-	flags.Var((*spanFlag)(&config.MaxStale), "max-stale", "how long to serve private and members-only skills while the database is out of reach")
+	flags.Var((*spanFlag)(&config.MaxStale), "max-stale",
+		"how long to serve private and members-only skills while the database is out of reach")
 	flags.BoolVar(&config.NoUsage, "no-usage", false, "do not count which skills are used")
-	flags.Var((*spanFlag)(&config.KeepPrompts), "keep-prompts", "keep the prompts of projects that agree for this long, such as 30d; without it, any that were kept are erased")
-	flags.StringVar(&config.Embeddings.URL, "embeddings-url", "", "also match by meaning, through this OpenAI-compatible endpoint; its key is $SKILLGRAPH_EMBEDDINGS_KEY")
+	flags.Var((*spanFlag)(&config.KeepPrompts), "keep-prompts",
+		"keep the prompts of projects that agree for this long, such as 30d; without it, any that were kept are erased")
+	flags.StringVar(&config.Embeddings.URL, "embeddings-url", "",
+		"also match by meaning, through this OpenAI-compatible endpoint; its key is $SKILLGRAPH_EMBEDDINGS_KEY")
 	flags.StringVar(&config.Embeddings.Model, "embeddings-model", "", "the endpoint's name for the model")
 	flags.StringVar(&config.Embeddings.QueryPrefix, "embeddings-query-prefix", "", "what the model wants before a task")
-	flags.StringVar(&config.Embeddings.DocumentPrefix, "embeddings-document-prefix", "", "what the model wants before a skill")
-	flags.StringVar(&config.PublicURL, "public-url", "", "where people reach this server, for links, the install script and the return from single sign-on")
-	flags.StringVar(&config.Dist, "dist", "", "hand out the archives that make dist wrote in this `folder`, at /install.sh (default: only this program)")
+	flags.StringVar(&config.Embeddings.DocumentPrefix, "embeddings-document-prefix", "",
+		"what the model wants before a skill")
+	flags.StringVar(&config.PublicURL, "public-url", "",
+		"where people reach this server, for links, the install script and the return from single sign-on")
+	flags.StringVar(&config.Dist, "dist", "",
+		"hand out the archives that make dist wrote in this `folder`, at /install.sh (default: only this program)")
 	flags.StringVar(&config.SignOn.Issuer, "oidc-issuer", "", "sign people in at this OpenID Connect provider's `URL`")
-	flags.StringVar(&config.SignOn.ClientID, "oidc-client-id", "", "this server's id there; its secret is $SKILLGRAPH_OIDC_CLIENT_SECRET")
-	flags.StringSliceVar(&config.SignOn.Domains, "oidc-domain", nil, "admit only people of this verified `domain`, as readers if no --oidc-group is given; repeat it for several")
-	flags.Var((*grantsFlag)(&config.SignOn.Grants), "oidc-group", "what a group gets: reader, editor, admin, member:COLLECTION or maintainer:COLLECTION; repeat it, or join with ;")
-	flags.StringVar(&config.SignOn.GroupsClaim, "oidc-groups-claim", "groups", "the claim that lists a person's groups; it may be nested, as realm_access.roles is")
-	flags.StringSliceVar(&config.SignOn.Scopes, "oidc-scopes", nil, "the scopes to ask for beside openid (default: profile, email, and groups if the provider allows it)")
-	flags.Var((*spanFlag)(&config.SignInLifetime), "oidc-lifetime", "how long a sign-in lasts, and so how long access outlasts leaving the provider")
+	flags.StringVar(&config.SignOn.ClientID, "oidc-client-id", "",
+		"this server's id there; its secret is $SKILLGRAPH_OIDC_CLIENT_SECRET")
+	flags.StringSliceVar(&config.SignOn.Domains, "oidc-domain", nil,
+		"admit only people of this verified `domain`, as readers if no --oidc-group is given; repeat it for several")
+	flags.Var((*grantsFlag)(&config.SignOn.Grants), "oidc-group",
+		"what a group gets: reader, editor, admin, member:COLLECTION or maintainer:COLLECTION; repeat it, or join with ;")
+	flags.StringVar(&config.SignOn.GroupsClaim, "oidc-groups-claim", "groups",
+		"the claim that lists a person's groups; it may be nested, as realm_access.roles is")
+	flags.StringSliceVar(&config.SignOn.Scopes, "oidc-scopes", nil,
+		"the scopes to ask for beside openid (default: profile, email, and groups if the provider allows it)")
+	flags.Var((*spanFlag)(&config.SignInLifetime), "oidc-lifetime",
+		"how long a sign-in lasts, and so how long access outlasts leaving the provider")
 	flags.StringVar(&logging.format, "log-format", "text", "text or json")
 	flags.TextVar(&logging.level, "log-level", slog.LevelInfo, "debug, which logs each request, or info, warn or error")
 	flags.VisitAll(func(flag *pflag.Flag) { cli.FromEnvironment(flags, flag.Name) })

@@ -44,7 +44,8 @@ func (Membership) Fields() []ent.Field {
 // Edges of a membership.
 func (Membership) Edges() []ent.Edge {
 	return []ent.Edge{
-		edge.From("collection", Collection.Type).Ref("memberships").Field("collection_id").Unique().Required().Immutable(),
+		edge.From("collection", Collection.Type).Ref("memberships").Field("collection_id").
+			Unique().Required().Immutable(),
 		edge.From("user", User.Type).Ref("memberships").Field("user_name").Unique().Required().Immutable(),
 	}
 }

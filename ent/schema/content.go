@@ -33,7 +33,8 @@ func (Content) Edges() []ent.Edge {
 	}
 }
 
-// Analysis is what a snapshot needs of a content that is some skill's newest. It is a cache: a missing one is made again.
+// Analysis is what a snapshot needs of a content that is some skill's newest.
+// It is a cache: a missing one is made again.
 type Analysis struct{ ent.Schema }
 
 // Fields of an analysis.
@@ -49,7 +50,9 @@ func (Analysis) Fields() []ent.Field {
 
 // Edges of an analysis.
 func (Analysis) Edges() []ent.Edge {
-	return []ent.Edge{edge.From("content", Content.Type).Ref("analysis").Field("content_id").Unique().Required().Immutable()}
+	return []ent.Edge{
+		edge.From("content", Content.Type).Ref("analysis").Field("content_id").Unique().Required().Immutable(),
+	}
 }
 
 // File is a file that a content bundles.

@@ -10,7 +10,8 @@ import (
 // Change is an entry of the change log. Its id is its position: writes are serialized, so that is commit order.
 type Change struct{ ent.Schema }
 
-// Annotations name the table. A server of the first schema looks for "changes" before anything else, so it can write nothing here.
+// Annotations name the table. A server of the first schema looks for "changes" before anything else,
+// so it can write nothing here.
 func (Change) Annotations() []schema.Annotation {
 	return []schema.Annotation{entsql.Annotation{Table: "change_log"}}
 }
@@ -27,7 +28,10 @@ func (Change) Fields() []ent.Field {
 		field.String("collection_id").Default("").Immutable().Comment("Set when it is to a skill of a collection."),
 		field.String("actor").Immutable(),
 		field.Time("at").Immutable(),
-		field.Int64("nonce").Immutable().Comment("Random. It tells this entry from one that a restored backup later got at the same position."),
+		field.Int64("nonce").
+			Immutable().Comment(
+			"Random. It tells this entry from one that a restored backup later got at the same position.",
+		),
 		field.String("was_name").Default("").Immutable().Comment("A skill's name before the change, if it was live."),
 		field.Bool("was_user_only").Default(false).Immutable(),
 	}

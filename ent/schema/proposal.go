@@ -52,7 +52,8 @@ func (Proposal) Indexes() []ent.Index {
 		index.Fields("subject", "state", "collection_id", "author"),
 		// This one lets the quota pass over the approved proposals.
 		index.Fields("author", "bytes"),
-		index.Fields("skill_id"), index.Fields("content_id"), index.Fields("batch"), index.Fields("state", "collection_id"),
+		index.Fields("skill_id"), index.Fields("content_id"), index.Fields("batch"),
+		index.Fields("state", "collection_id"),
 	}
 }
 
@@ -74,7 +75,9 @@ func (Comment) Fields() []ent.Field {
 
 // Edges of a comment.
 func (Comment) Edges() []ent.Edge {
-	return []ent.Edge{edge.From("proposal", Proposal.Type).Ref("comments").Field("proposal_id").Unique().Required().Immutable()}
+	return []ent.Edge{
+		edge.From("proposal", Proposal.Type).Ref("comments").Field("proposal_id").Unique().Required().Immutable(),
+	}
 }
 
 // Indexes of a comment.

@@ -21,16 +21,21 @@ func (Skill) Fields() []ent.Field {
 		field.String("collection_id").Optional().Comment("Null in the commons, and for a private skill."),
 		field.String("name").Comment("The newest name. It outlives a purge."),
 		field.String("slug_id"),
-		field.String("live_slug").Optional().Nillable().Comment("Null unless live, so that only live skills clash. It starts with any collection_id."),
+		field.String("live_slug").
+			Optional().Nillable().Comment(
+			"Null unless live, so that only live skills clash. It starts with any collection_id.",
+		),
 		field.String("live_token").Optional().Nillable().Comment("Likewise, and null unless user-facing."),
 		field.String("state").Default("").Comment("A skill.State."),
 		field.String("seed"),
 		field.String("imported_id").Optional().Comment("The content that an import last brought."),
 		field.String("source_id").Optional(),
 		field.String("source_path").Default(""),
-		field.String("imported_into").Default("").Comment("The collection that its source is imported into, which a move does not change."),
+		field.String("imported_into").Default("").
+			Comment("The collection that its source is imported into, which a move does not change."),
 		field.Text("teaching").Default("").Comment("Its example tasks, as JSON."),
-		field.Int64("stored_bytes").Default(0).Comment("What a private skill takes of its owner's quota: its revisions' bytes, and its files'."),
+		field.Int64("stored_bytes").Default(0).
+			Comment("What a private skill takes of its owner's quota: its revisions' bytes, and its files'."),
 	}
 }
 
@@ -76,7 +81,8 @@ func (Revision) Fields() []ent.Field {
 		field.Time("created_at").Immutable(),
 		field.String("purged_by").Optional(),
 		field.String("source_commit").Default(""),
-		field.Int64("bytes").Default(0).Immutable().Comment("What a private revision adds to its skill's stored_bytes, without files."),
+		field.Int64("bytes").Default(0).
+			Immutable().Comment("What a private revision adds to its skill's stored_bytes, without files."),
 	}
 }
 
@@ -110,5 +116,8 @@ func (RuleText) Fields() []ent.Field {
 
 // Edges of a rule text.
 func (RuleText) Edges() []ent.Edge {
-	return []ent.Edge{edge.From("revisions", Revision.Type).Ref("rule_texts"), edge.From("proposals", Proposal.Type).Ref("rule_texts")}
+	return []ent.Edge{
+		edge.From("revisions", Revision.Type).Ref("rule_texts"),
+		edge.From("proposals", Proposal.Type).Ref("rule_texts"),
+	}
 }

@@ -7,7 +7,8 @@ import (
 	"entgo.io/ent/schema/index"
 )
 
-// Tally counts the uses of one revision of a skill, on one day, in one project, by one agent. None of this file is in the change log.
+// Tally counts the uses of one revision of a skill, on one day, in one project, by one agent.
+// None of this file is in the change log.
 type Tally struct{ ent.Schema }
 
 // Fields of a tally.

@@ -17,7 +17,8 @@ func (User) Fields() []ent.Field {
 		field.Bool("disabled").Default(false),
 		field.String("issuer").Optional().Comment("With subject, who they are at a sign-in provider."),
 		field.String("subject").Optional(),
-		field.String("fixed_role").Default("").Comment("A role that an admin set, which a sign-in gives in place of their groups'."),
+		field.String("fixed_role").Default("").
+			Comment("A role that an admin set, which a sign-in gives in place of their groups'."),
 	}
 }
 

@@ -77,9 +77,12 @@ func BaseURL(address string) (string, error) {
 	}
 	u, err := url.Parse(address)
 	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" || u.User != nil || u.RawQuery != "" {
-		return "", errors.New("the server's URL must look like http://HOST:PORT or https://HOST, with no password or query")
+		return "", errors.New(
+			"the server's URL must look like http://HOST:PORT or https://HOST, with no password or query",
+		)
 	}
-	return u.Scheme + "://" + strings.ToLower(u.Host) + strings.TrimSuffix(strings.TrimRight(u.EscapedPath(), "/"), "/graphql"), nil
+	return u.Scheme + "://" + strings.ToLower(u.Host) +
+		strings.TrimSuffix(strings.TrimRight(u.EscapedPath(), "/"), "/graphql"), nil
 }
 
 // URL is the server's address, without a trailing slash.
@@ -152,7 +155,8 @@ func (c *Client) exchange(ctx context.Context, request *graphql.Request, respons
 	if err != nil {
 		return c.unreachable(ctx, err)
 	}
-	if err := json.Unmarshal(data, response); err != nil || len(response.Errors) == 0 && (answer.StatusCode != http.StatusOK || !bytes.HasPrefix(data, []byte(`{"data"`))) {
+	if err := json.Unmarshal(data, response); err != nil ||
+		len(response.Errors) == 0 && (answer.StatusCode != http.StatusOK || !bytes.HasPrefix(data, []byte(`{"data"`))) {
 		return c.unexpected(answer)
 	}
 	if position, ok := response.Extensions["position"].(float64); ok {

@@ -33,7 +33,8 @@ func IsOutage(err error) bool { return HasCode(err, unavailable) }
 
 func (e *Error) Error() string { return e.Message }
 
-// HasCode reports whether err is an Error with a code. One about the scope has none, so that it never passes for a missing skill.
+// HasCode reports whether err is an Error with a code.
+// One about the scope has none, so that it never passes for a missing skill.
 func HasCode[Code ~string](err error, code Code) bool {
 	e, ok := errors.AsType[*Error](err)
 	return ok && e.Code == string(code) && !e.InScope
@@ -77,11 +78,26 @@ func (c *connection) unreachable(ctx context.Context, err error) error {
 	case errors.Is(err, fs.ErrPermission), errors.Is(err, syscall.ENETUNREACH) && isLocal(c.url):
 		return c.blocked("a sandbox")
 	case unknownHost || errors.Is(err, syscall.ENETUNREACH) || dial.Timeout():
-		return &Error{Code: unavailable, Message: fmt.Sprintf("%s cannot be reached (%v); check the URL, the network, and any sandbox that this command runs in", c.url, dial.Err)}
+		return &Error{
+			Code: unavailable,
+			Message: fmt.Sprintf(
+				"%s cannot be reached (%v); check the URL, the network, and any sandbox that this command runs in",
+				c.url, dial.Err,
+			),
+		}
 	case !isLocal(c.url):
-		return &Error{Code: unavailable, Message: fmt.Sprintf("no server answers at %s; check the URL, and that the server runs", c.url)}
+		return &Error{
+			Code:    unavailable,
+			Message: fmt.Sprintf("no server answers at %s; check the URL, and that the server runs", c.url),
+		}
 	}
-	return &Error{Code: unavailable, Message: fmt.Sprintf("no server answers at %s; start one with `skillgraph serve`, or name yours with --url or `skillgraph login`", c.url)}
+	return &Error{
+		Code: unavailable,
+		Message: fmt.Sprintf(
+			"no server answers at %s; start one with `skillgraph serve`, or name yours with --url or `skillgraph login`",
+			c.url,
+		),
+	}
 }
 
 // sandbox names the agent's sandbox that keeps this process from the network; it is empty if none is known.
@@ -96,20 +112,40 @@ func sandbox() string {
 }
 
 func (c *connection) blocked(by string) error {
-	return &Error{Code: unavailable, Message: fmt.Sprintf("%s keeps this command from %s; ask to run it outside the sandbox", by, c.url)}
+	return &Error{
+		Code:    unavailable,
+		Message: fmt.Sprintf("%s keeps this command from %s; ask to run it outside the sandbox", by, c.url),
+	}
 }
-
 
 func (c *connection) unexpected(answer *http.Response) error {
 	target, notRedirect := answer.Location()
-	refusal, refused := map[int]skill.Code{http.StatusUnauthorized: skill.Unauthenticated, http.StatusForbidden: skill.Forbidden}[answer.StatusCode]
+	refusal, refused := map[int]skill.Code{
+		http.StatusUnauthorized: skill.Unauthenticated, http.StatusForbidden: skill.Forbidden,
+	}[answer.StatusCode]
 	switch {
 	case notRedirect == nil:
-		return &Error{Code: unavailable, Message: fmt.Sprintf("%s redirects to %s://%s; if that is your server, give it as the URL", c.url, target.Scheme, target.Host)}
+		return &Error{
+			Code: unavailable,
+			Message: fmt.Sprintf("%s redirects to %s://%s; if that is your server, give it as the URL", c.url,
+				target.Scheme, target.Host),
+		}
 	case answer.StatusCode == http.StatusForbidden && sandbox() != "": // from the sandbox's proxy
 		return c.blocked(sandbox())
 	case refused:
-		return &Error{Code: string(refusal), Message: fmt.Sprintf("%s answered %s, and not as Skillgraph does; check the URL, and what a proxy before it asks for", c.url, answer.Status)}
+		return &Error{
+			Code: string(refusal),
+			Message: fmt.Sprintf(
+				"%s answered %s, and not as Skillgraph does; check the URL, and what a proxy before it asks for", c.url,
+				answer.Status,
+			),
+		}
 	}
-	return &Error{Code: unavailable, Message: fmt.Sprintf("%s answered %s, and not as Skillgraph does; check the URL and its scheme, and that the server behind it runs", c.url, answer.Status)}
+	return &Error{
+		Code: unavailable,
+		Message: fmt.Sprintf(
+			"%s answered %s, and not as Skillgraph does; check the URL and its scheme, and that the server behind it runs",
+			c.url, answer.Status,
+		),
+	}
 }

@@ -19,7 +19,9 @@ func (c *Client) ListAll(ctx context.Context, limit int, archived, includeUserOn
 }
 
 // ListFiltered is ListAll with a filter, which may be nil.
-func (c *Client) ListFiltered(ctx context.Context, limit int, archived, includeUserOnly bool, filter *skill.Filter) (*List, error) {
+func (c *Client) ListFiltered(
+	ctx context.Context, limit int, archived, includeUserOnly bool, filter *skill.Filter,
+) (*List, error) {
 	const restarts = 5
 	all := &List{}
 	for restarted := 0; ; {
@@ -35,7 +37,10 @@ func (c *Client) ListFiltered(ctx context.Context, limit int, archived, includeU
 		if len(all.Nodes) > 0 && page.ContentDigest != all.ContentDigest {
 			restarted++
 			if restarted > restarts {
-				return nil, &Error{Code: unavailable, Message: "the list kept changing while it was read; try again once the writes are done"}
+				return nil, &Error{
+					Code:    unavailable,
+					Message: "the list kept changing while it was read; try again once the writes are done",
+				}
 			}
 			all = &List{}
 			continue
@@ -139,7 +144,8 @@ func (c *Client) OutsideUsers(ctx context.Context, collection string) ([]Named, 
 	return slices.DeleteFunc(slices.Compact(users), func(user Named) bool { return inside[user.QualifiedName] }), nil
 }
 
-// A Stray is a skill that one of the scope's requires, and that the scope lacks, most often because another has its name there.
+// A Stray is a skill that one of the scope's requires, and that the scope lacks,
+// most often because another has its name there.
 type Stray struct{ By, Required Named }
 
 // Strays returns those of all the scope's skills.

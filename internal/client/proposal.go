@@ -45,7 +45,8 @@ type ProposalEvent struct {
 	State      string    `json:"state"`
 }
 
-// WatchProposals follows the proposals as Watch does the list. What happens while the server is out of reach is not sent.
+// WatchProposals follows the proposals as Watch does the list.
+// What happens while the server is out of reach is not sent.
 func (c *Client) WatchProposals(ctx context.Context, onEvent func(ProposalEvent) error, onLost func(error)) error {
 	const query = `subscription { event: proposalsChanged { action actor at id title collection state } }`
 	return follow(ctx, c, subscription[ProposalEvent]{query: query, onEvent: onEvent}, onLost)

@@ -13,7 +13,8 @@ import (
 // Selection is a scope, and how to tell its owner what is wrong with it.
 type Selection struct {
 	Scope *skill.Scope
-	// Explain says where a problem is written, and how to mend it. Warn gets each problem that is no error. Either may be nil.
+	// Explain says where a problem is written, and how to mend it. Warn gets each problem that is no error.
+	// Either may be nil.
 	Explain func(skill.ScopeProblem) string
 	Warn    func(message string)
 	Project Project
@@ -75,7 +76,8 @@ func (c *Client) PinOf(id string) *skill.Pin {
 	return nil
 }
 
-// CheckPin fails unless a fetched skill has the content that its pin, if it has one, was made of. It does not take the server's word for that.
+// CheckPin fails unless a fetched skill has the content that its pin, if it has one, was made of.
+// It does not take the server's word for that.
 func (c *Client) CheckPin(s *Skill, audience skill.Audience) error {
 	pin := c.PinOf(s.Id)
 	if pin == nil || pin.Digest == "" {
@@ -118,8 +120,11 @@ func (c *Client) Elsewhere(ctx context.Context) (names []string, _ error) {
 	response, err := CountCollections(ctx, c)
 	scope := cmp.Or(c.Scope(), &skill.Scope{})
 	for _, collection := range response.Collections {
-		inScope := slices.ContainsFunc(scope.Collections, func(name string) bool { return skill.Slug(name) == collection.Name })
-		if collection.Skills.TotalCount > 0 && !inScope && (collection.Name != skill.CommonsName || !skill.Allows(scope.Commons)) {
+		inScope := slices.ContainsFunc(scope.Collections, func(name string) bool {
+			return skill.Slug(name) == collection.Name
+		})
+		if collection.Skills.TotalCount > 0 && !inScope &&
+			(collection.Name != skill.CommonsName || !skill.Allows(scope.Commons)) {
 			names = append(names, collection.Name)
 		}
 	}

@@ -31,7 +31,10 @@ type FileInput struct {
 
 // NewImportSkillInput returns a bundle as importSkills takes it.
 func NewImportSkillInput(b *skill.Bundle) ImportSkillInput {
-	input := ImportSkillInput{Content: b.Content, Name: b.Name, Description: b.Description, Body: b.Body, UserFacing: b.UserFacing, Examples: b.Examples}
+	input := ImportSkillInput{
+		Content: b.Content, Name: b.Name, Description: b.Description, Body: b.Body, UserFacing: b.UserFacing,
+		Examples: b.Examples,
+	}
 	for _, f := range b.Files {
 		data := append([]byte{}, b.Blobs[f.Digest]...) // never nil, which would be null
 		input.Files = append(input.Files, FileInput{Path: f.Path, Data: data, Executable: f.Executable})
@@ -97,7 +100,9 @@ func (s *Skill) Delivery(audience skill.Audience) *delivery.Delivery {
 	}
 	for _, schema := range s.Schemas {
 		links.Schemas = append(links.Schemas,
-			skill.EntitySchema{Name: schema.Name, Description: schema.Description, Definition: skill.JSON(schema.Definition)})
+			skill.EntitySchema{
+				Name: schema.Name, Description: schema.Description, Definition: skill.JSON(schema.Definition),
+			})
 	}
 	for _, r := range s.References {
 		links.References = append(links.References,
@@ -133,7 +138,10 @@ func (s *Source) Sourced() *skill.Sourced {
 	if s == nil {
 		return nil
 	}
-	return &skill.Sourced{Source: skill.Source{URL: s.Url, Ref: orEmpty(s.Ref), Plugin: orEmpty(s.Plugin)}, Path: s.Path, Commit: orEmpty(s.Commit)}
+	return &skill.Sourced{
+		Source: skill.Source{URL: s.Url, Ref: orEmpty(s.Ref), Plugin: orEmpty(s.Plugin)}, Path: s.Path,
+		Commit: orEmpty(s.Commit),
+	}
 }
 
 func orEmpty(text *string) string { return *cmp.Or(text, new("")) }

@@ -30,7 +30,9 @@ type subscription[Event any] struct {
 
 // follow runs a subscription until ctx ends or the server refuses the caller. It reconnects by itself.
 func follow[Event any](ctx context.Context, c *Client, s subscription[Event], onLost func(error)) error {
-	pause := &backoff.ExponentialBackOff{InitialInterval: 100 * time.Millisecond, RandomizationFactor: 0.5, Multiplier: 2, MaxInterval: 3 * time.Second}
+	pause := &backoff.ExponentialBackOff{
+		InitialInterval: 100 * time.Millisecond, RandomizationFactor: 0.5, Multiplier: 2, MaxInterval: 3 * time.Second,
+	}
 	lost := false
 	onEvent := s.onEvent
 	s.onEvent = func(event Event) error {
@@ -81,7 +83,9 @@ func (s subscription[Event]) run(ctx context.Context, c *Client) error {
 		err = conn.ReadJSON(&m)
 		switch m.Type {
 		case "connection_ack":
-			err = conn.WriteJSON(object{"type": "subscribe", "id": "1", "payload": object{"query": s.query, "variables": s.variables}})
+			err = conn.WriteJSON(object{
+				"type": "subscribe", "id": "1", "payload": object{"query": s.query, "variables": s.variables},
+			})
 		case "error":
 			var list gqlerror.List
 			if err := json.Unmarshal(m.Payload, &list); err != nil {
@@ -111,7 +115,10 @@ func (s subscription[Event]) run(ctx context.Context, c *Client) error {
 }
 
 func (c *connection) dial(ctx context.Context) (*websocket.Conn, error) {
-	dialer := websocket.Dialer{Proxy: http.ProxyFromEnvironment, HandshakeTimeout: 10 * time.Second, Subprotocols: []string{"graphql-transport-ws"}}
+	dialer := websocket.Dialer{
+		Proxy: http.ProxyFromEnvironment, HandshakeTimeout: 10 * time.Second,
+		Subprotocols: []string{"graphql-transport-ws"},
+	}
 	header := http.Header{}
 	c.sign(header)
 	conn, answer, err := dialer.DialContext(ctx, "ws"+strings.TrimPrefix(c.url, "http")+"/graphql", header) //nolint:bodyclose // gorilla has read and closed it

@@ -48,7 +48,11 @@ func (c *Client) CheckWatch(ctx context.Context) error {
 
 func (c *Client) listChanges(references bool, onEvent func(ListChange) error) subscription[ListChange] {
 	const query = `subscription ($references: Boolean, $scope: Scope) {
-		event: skillsChanged(includeReferences: $references, scope: $scope) { version contentDigest added changed removed }
+		event: skillsChanged(includeReferences: $references, scope: $scope) {
+			version contentDigest added changed removed
+		}
 	}`
-	return subscription[ListChange]{query: query, variables: map[string]any{"references": references, "scope": c.Scope()}, onEvent: onEvent}
+	return subscription[ListChange]{
+		query: query, variables: map[string]any{"references": references, "scope": c.Scope()}, onEvent: onEvent,
+	}
 }

@@ -1,4 +1,5 @@
-// Package lazy puts off work from the program's start, since the same binary is also a hook that runs before each prompt.
+// Package lazy puts off work from the program's start,
+// since the same binary is also a hook that runs before each prompt.
 package lazy
 
 import (

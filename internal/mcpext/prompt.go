@@ -7,7 +7,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// maxWords is how many words of input Claude Code can pass. It gives each declared argument one word, and drops the rest.
+// maxWords is how many words of input Claude Code can pass.
+// It gives each declared argument one word, and drops the rest.
 const maxWords = 100
 
 // Arguments declares a prompt's input for the client with a name or a user agent.

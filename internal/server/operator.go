@@ -17,7 +17,9 @@ import (
 type Operator string
 
 // CreateToken makes a token, and the database if need be: this is how the first is made.
-func (o Operator) CreateToken(ctx context.Context, request skill.TokenRequest) (token *skill.Token, secret string, err error) {
+func (o Operator) CreateToken(
+	ctx context.Context, request skill.TokenRequest,
+) (token *skill.Token, secret string, err error) {
 	err = o.with(ctx, func(accounts account.Accounts) error {
 		token, secret, err = accounts.CreateToken(ctx, request)
 		return err
@@ -109,7 +111,8 @@ func createWhole(path string, fill func(path string) error) error {
 
 func (o Operator) checkExists() error {
 	if _, err := os.Stat(string(o)); errors.Is(err, fs.ErrNotExist) && !store.IsPostgres(string(o)) {
-		return skill.Errorf(skill.NotFound, "there is no database at %s; name the server's with --db", skill.Quote(filepath.Base(string(o))))
+		return skill.Errorf(skill.NotFound, "there is no database at %s; name the server's with --db",
+			skill.Quote(filepath.Base(string(o))))
 	}
 	return nil
 }

@@ -120,7 +120,9 @@ func serveCommands(w http.ResponseWriter, r *http.Request, session *registry.Ses
 	if err != nil {
 		return err
 	}
-	return gate.WriteList(w, session.Meter, map[string]any{}, "commands", menu, func(c catalog.SlashCommand) any { return c })
+	return gate.WriteList(w, session.Meter, map[string]any{}, "commands", menu, func(c catalog.SlashCommand) any {
+		return c
+	})
 }
 
 func serveFile(w http.ResponseWriter, r *http.Request, session *registry.Session) error {

@@ -74,7 +74,8 @@ type Listing struct {
 	UserOnly bool
 }
 
-// Mark identifies a state of the change log. A position alone does not: after a backup is restored, other entries take the same places.
+// Mark identifies a state of the change log.
+// A position alone does not: after a backup is restored, other entries take the same places.
 type Mark struct {
 	Position int64
 	Nonce    int64
@@ -117,7 +118,8 @@ type Delta struct {
 	DeletedRules, DeletedSchemas []string
 }
 
-// Analysis is what a snapshot needs of a content and is slow to work out. It is stored, so that only the writer pays for it.
+// Analysis is what a snapshot needs of a content and is slow to work out.
+// It is stored, so that only the writer pays for it.
 type Analysis struct {
 	// Body is the compressed body, and Terms what the search index holds.
 	Body, Terms []byte

@@ -8,7 +8,8 @@ import (
 	"github.com/skillgraph/skillgraph/internal/lazy"
 )
 
-// readText finds the three ways in which prose cites a skill: a path, COLLECTION:NAME, and a quoted name by the word "skill".
+// readText finds the three ways in which prose cites a skill:
+// a path, COLLECTION:NAME, and a quoted name by the word "skill".
 func (s *referenceSet) readText(markdown string) {
 	for l := range lines(markdown) {
 		if s.full() {
@@ -26,7 +27,9 @@ func (s *referenceSet) readText(markdown string) {
 		}
 		if strings.Contains(l.text, ":") {
 			for text, code := range l.pieces {
-				s.readQualified(text, func(before, name string) bool { return !code || citesInCode(l, saysSkill, before, name) })
+				s.readQualified(text, func(before, name string) bool {
+					return !code || citesInCode(l, saysSkill, before, name)
+				})
 			}
 		}
 	}
@@ -36,7 +39,8 @@ var (
 	upwardPath = lazy.Regexp(`(\.*(?:\.\./)+)([\pL\pN_.-]+/[\pL\pN_./-]*)`)
 	// usualFolders lie beside a skill's folder, or in its examples, more often than they are skills.
 	usualFolders = wordSet(`agents app assets bin build commands common components config data dist docs examples generated hooks input
-		lib logs output packages path public references resources results scripts services shared skills src templates test tests utils`)
+		lib logs output packages path public references resources results scripts services shared
+		skills src templates test tests utils`)
 )
 
 // readPaths finds ../NAME/…, and a longer way up that ends at NAME/SKILL.md.
@@ -51,7 +55,8 @@ func (s *referenceSet) readPaths(l line) {
 			s.addFolder(path.Base(path.Dir(target)), false)
 		case up == "../":
 			usual := usualFolders[folder] || !skillLike().MatchString(folder)
-			ofASkill := strings.HasSuffix(inside, ".md") || strings.HasPrefix(inside, "scripts/") || strings.HasPrefix(inside, "references/")
+			ofASkill := strings.HasSuffix(inside, ".md") || strings.HasPrefix(inside, "scripts/") ||
+				strings.HasPrefix(inside, "references/")
 			likely := ofASkill || !l.fenced && inside != ""
 			s.addFolder(folder, usual || !likely)
 		}
@@ -130,7 +135,8 @@ func (s *referenceSet) readQuoted(text string) {
 			names += " " + m[1]
 		}
 		for _, m := range quotedNameOnly().FindAllStringSubmatch(names, -1) {
-			if name := strings.TrimSpace(m[1]); !strings.HasSuffix(name, ":") { // not a label, as in "**Note:** skills are"
+			// Not a label, as in "**Note:** skills are".
+			if name := strings.TrimSpace(m[1]); !strings.HasSuffix(name, ":") {
 				s.add(Reference{Name: name, Tentative: true})
 			}
 		}

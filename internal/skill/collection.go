@@ -50,7 +50,8 @@ func (l Location) Layer() Layer {
 	return Private
 }
 
-// Qualify returns a name in the form that finds it from anywhere. In the commons and a private layer that is the name alone.
+// Qualify returns a name in the form that finds it from anywhere.
+// In the commons and a private layer that is the name alone.
 func (l Location) Qualify(name string) string {
 	if l.Collection == "" {
 		return name
@@ -131,7 +132,9 @@ func (c *Collection) UnderReview() bool { return c.Review && !c.Deleted }
 
 // Member returns a user's membership.
 func (c *Collection) Member(user string) (member Member, found bool) {
-	at, found := slices.BinarySearchFunc(c.Members, user, func(m Member, user string) int { return strings.Compare(m.User, user) })
+	at, found := slices.BinarySearchFunc(c.Members, user, func(m Member, user string) int {
+		return strings.Compare(m.User, user)
+	})
 	if found {
 		member = c.Members[at]
 	}

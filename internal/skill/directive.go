@@ -66,8 +66,12 @@ var (
 	// inProgram finds the start of a quoted program, which prose may hold without backticks.
 	inProgram = lazy.Regexp(`\b(?:[gm]?awk|sed|perl|(?:ba|z)?sh -c)(?: +-\S+)* +'[^']*$`)
 	// These find the words around a price.
-	beforePrice = lazy.Regexp(`(?i)(?:\b(?:costs?|costing|priced?|pays?|paid|spen[dt]|charges?|fee|budget|worth|every|under|about|US)\b(?::| of| is| at)? ?|[~≈<>]|\$\d+ ?[-–] ?)$`)
-	afterPrice  = lazy.Regexp(`(?i)^(?:[.,]\d|[-–] ?\$?\d|\+|/ ?(?:mo|month|yr|year|hr?|hour|day|user|seat|[kmg]b?|1)\b| (?:per|each|an? (?:day|week|month|year)|[mb]illion|USD|spent|fee)\b)`)
+	beforePrice = lazy.Regexp(
+		`(?i)(?:\b(?:costs?|costing|priced?|pays?|paid|spen[dt]|charges?|fee|budget|worth|every|under|about|US)\b(?::| of| is| at)? ?|[~≈<>]|\$\d+ ?[-–] ?)$`,
+	)
+	afterPrice = lazy.Regexp(
+		`(?i)^(?:[.,]\d|[-–] ?\$?\d|\+|/ ?(?:mo|month|yr|year|hr?|hour|day|user|seat|[kmg]b?|1)\b| (?:per|each|an? (?:day|week|month|year)|[mb]illion|USD|spent|fee)\b)`,
+	)
 )
 
 // A slot is a place in a text for the whole input, or for one argument.
@@ -83,7 +87,8 @@ type slot struct {
 // $ARGUMENTS[N], $N and $NAME. A place with no word to fill it stays as it is, and so does one after a backslash.
 func (a Arguments) Fill(text, input string) string {
 	slots := a.slots(text)
-	if len(slots) == 0 || len(slots)*len(input) > MaxDocumentBytes { // the directive has the input at its end in any case
+	// The directive has the input at its end in any case.
+	if len(slots) == 0 || len(slots)*len(input) > MaxDocumentBytes {
 		return text
 	}
 	words, err := shellquote.Split(apostrophe().ReplaceAllString(strings.ReplaceAll(input, `\`, `\\`), "$1\x00$2"))
@@ -111,7 +116,8 @@ func (a Arguments) Fill(text, input string) string {
 
 func (a Arguments) slots(text string) (all []slot) {
 	for _, name := range a.Names {
-		if regexp.MustCompile(`(?m)\b(?:for|read(?: -r)?) ` + regexp.QuoteMeta(name) + `\b|^\s*` + regexp.QuoteMeta(name) + `=[^$"]`).MatchString(text) {
+		if regexp.MustCompile(`(?m)\b(?:for|read(?: -r)?) ` + regexp.QuoteMeta(name) + `\b|^\s*` +
+			regexp.QuoteMeta(name) + `=[^$"]`).MatchString(text) {
 			a.assigned = append(a.assigned, name)
 		}
 	}
@@ -122,14 +128,17 @@ func (a Arguments) slots(text string) (all []slot) {
 		at := 0
 		for piece, code := range l.pieces {
 			at += strings.Index(l.text[at:], piece)
-			command := code && strings.Contains(piece, " $0") && !shellCode().MatchString(piece) // as in `gh issue view $0`
+			// As in `gh issue view $0`.
+			command := code && strings.Contains(piece, " $0") && !shellCode().MatchString(piece)
 			indented := strings.HasPrefix(l.text, "    ") || strings.HasPrefix(l.text, "\t")
-			snippet := l.fenced || code && strings.ContainsAny(piece, " \t") && !command || indented && shellCode().MatchString(piece)
+			snippet := l.fenced || code && strings.ContainsAny(piece, " \t") && !command ||
+				indented && shellCode().MatchString(piece)
 			all = append(all, a.slotsIn(piece, l.start+at, snippet)...)
 			at += len(piece)
 		}
 	}
-	// Arguments are used from the first on. A lone $5 is a price, and so is $1 in a skill that shows no sign of taking any.
+	// Arguments are used from the first on.
+	// A lone $5 is a price, and so is $1 in a skill that shows no sign of taking any.
 	used := [10]bool{a.Declared}
 	for _, s := range all {
 		if 0 <= s.index && s.index < len(used) {
@@ -168,5 +177,6 @@ func isLiteral(before, after string) bool {
 
 func isPrice(before, after string) bool {
 	const reach = 16
-	return beforePrice().MatchString(before[max(0, len(before)-reach):]) || afterPrice().MatchString(after[:min(len(after), reach)])
+	return beforePrice().MatchString(before[max(0, len(before)-reach):]) ||
+		afterPrice().MatchString(after[:min(len(after), reach)])
 }

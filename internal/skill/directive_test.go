@@ -18,7 +18,10 @@ func TestArgumentsAreFilledAndSnippetsAndPricesAreNot(t *testing.T) {
 		{"", "Move $0 from `$1` to src/$2, not $3.", "Move one from `two words` to src/C:\\three, not $3."},
 		{"", "Use $0 with awk -F, '{print $1}' and $1.", "Use one with awk -F, '{print $1}' and two words."},
 		{"", "Use $0 with `awk '{print $1}'`.", "Use one with `awk '{print $1}'`."},
-		{"", "$0 costs $1, or $1.50, $2/mo, $1 per run, $10, $1K.", "one costs $1, or $1.50, $2/mo, $1 per run, $10, $1K."},
+		{
+			"", "$0 costs $1, or $1.50, $2/mo, $1 per run, $10, $1K.",
+			"one costs $1, or $1.50, $2/mo, $1 per run, $10, $1K.",
+		},
 		{"", "$ARGUMENTS gets a $2 coupon and `$1`.", input + " gets a $2 coupon and `$1`."},
 		{`{"argument-hint":"[a] [b]"}`, "To $1.", "To two words."},
 		{`{"arguments":["issue","branch"]}`, "$issue on $branch, $other $issues", "one on two words, $other $issues"},

@@ -40,7 +40,9 @@ func (l Lesson) Equal(other Lesson) bool {
 
 // Then returns one lesson that does what l and next do in turn.
 func (l Lesson) Then(next Lesson) Lesson {
-	return Lesson{Add: joined(without(l.Add, next.Remove), next.Add), Remove: joined(without(l.Remove, next.Add), next.Remove)}
+	return Lesson{
+		Add: joined(without(l.Add, next.Remove), next.Add), Remove: joined(without(l.Remove, next.Add), next.Remove),
+	}
 }
 
 // Bytes is the size of the lesson's text.
@@ -55,10 +57,14 @@ func (t Teaching) After(l Lesson) Teaching {
 	return t
 }
 
-// LessonOf returns what has changed in a file since it was last imported. What people taught or removed meanwhile stays so.
+// LessonOf returns what has changed in a file since it was last imported.
+// What people taught or removed meanwhile stays so.
 // left counts the file's new examples for which there is no room.
 func (t Teaching) LessonOf(file []string) (_ Lesson, left int) {
-	l := Lesson{Add: without(file, slices.Concat(t.Examples, t.ImportedExamples)), Remove: without(t.ImportedExamples, file), FromFile: true}
+	l := Lesson{
+		Add: without(file, slices.Concat(t.Examples, t.ImportedExamples)), Remove: without(t.ImportedExamples, file),
+		FromFile: true,
+	}
 	left = max(0, len(without(t.Examples, l.Remove))+len(l.Add)-MaxExamples)
 	l.Add = l.Add[:len(l.Add)-left]
 	return l, left
@@ -86,7 +92,9 @@ func CleanExamples(tasks []string) (clean []string, _ error) {
 		task = OneLine(task)
 		switch {
 		case utf8.RuneCountInString(task) > MaxExampleLength:
-			return nil, Errorf(TooLarge, "the example %s is longer than %d characters; keep the request, and drop the details", Quote(task), MaxExampleLength)
+			return nil, Errorf(TooLarge,
+				"the example %s is longer than %d characters; keep the request, and drop the details", Quote(task),
+				MaxExampleLength)
 		case task != "" && !holds(clean, task):
 			clean = append(clean, task)
 		}

@@ -81,7 +81,8 @@ func (c *Content) File(name string) (File, error) {
 		return c.Files[at], nil
 	}
 	if other, rest := c.skillAt(Shorten(name, MaxPathBytes)); other != "" {
-		return File{}, Errorf(NotFound, "%s leads out of skill %q; ask for the file %q of the skill %q", Quote(name), c.Name, rest, other)
+		return File{}, Errorf(NotFound, "%s leads out of skill %q; ask for the file %q of the skill %q", Quote(name),
+			c.Name, rest, other)
 	}
 	if near := c.nearFile(Shorten(name, MaxPathBytes)); near != "" {
 		return File{}, Errorf(NotFound, "skill %q has no file %s; did you mean %q?", c.Name, Quote(name), near)
@@ -138,10 +139,12 @@ func IsSafePath(name string) bool { return validatePath(name) == nil }
 
 // WindowsRefuses reports whether a path cannot be written on Windows.
 func WindowsRefuses(name string) bool {
-	return strings.ContainsAny(name, `<>"|?*`) || slices.ContainsFunc(strings.Split(name, "/"), deviceName().MatchString)
+	return strings.ContainsAny(name, `<>"|?*`) ||
+		slices.ContainsFunc(strings.Split(name, "/"), deviceName().MatchString)
 }
 
-// BreaksURL reports whether a path means another when it is put in a URL as it is, as the clients of the older discovery index do.
+// BreaksURL reports whether a path means another when it is put in a URL as it is,
+// as the clients of the older discovery index do.
 func BreaksURL(name string) bool { return strings.ContainsAny(name, "#?%") }
 
 // validateFiles refuses any set of paths that could leave the skill's folder,
@@ -160,7 +163,8 @@ func validateFiles(files []File) error {
 			mine := claim{at, at != f.Path}
 			key := foldPath(at)
 			if other, ok := taken[key]; ok && (other != mine || !mine.folder) {
-				return Errorf(Invalid, "the paths %q and %q collide: they are one name where case is ignored; rename one", other.path, at)
+				return Errorf(Invalid,
+					"the paths %q and %q collide: they are one name where case is ignored; rename one", other.path, at)
 			}
 			taken[key] = mine
 		}
@@ -173,12 +177,16 @@ func validatePath(name string) error {
 		return Errorf(TooLarge, "the path %s is longer than %d bytes", Quote(name), MaxPathBytes)
 	}
 	if !fs.ValidPath(name) || name == "." || strings.ContainsAny(name, `\:`) || !isLine(name) {
-		return Errorf(Invalid, `the path %s must stay inside the skill: relative, with "/" between names, and without "..", "\" or ":"`, Quote(name))
+		return Errorf(Invalid,
+			`the path %s must stay inside the skill: relative, with "/" between names, and without "..", "\" or ":"`,
+			Quote(name))
 	}
 	for part := range strings.SplitSeq(name, "/") {
-		// Windows drops trailing dots and spaces, which makes ".. " the parent; a .git folder can make git run commands.
+		// Windows drops trailing dots and spaces, which makes "..
+		// " the parent; a .git folder can make git run commands.
 		if strings.TrimRight(part, ". ") != part || strings.EqualFold(part, ".git") || len(part) > 255 {
-			return Errorf(Invalid, "the path %s holds the name %q, which cannot be written safely; rename it", Quote(name), part)
+			return Errorf(Invalid, "the path %s holds the name %q, which cannot be written safely; rename it",
+				Quote(name), part)
 		}
 	}
 	return nil

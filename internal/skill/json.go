@@ -55,7 +55,8 @@ func (j *JSON) UnmarshalJSON(data []byte) (err error) {
 	return err
 }
 
-// Indented is the value as a person reads it. One that may nest so deeply that its indentation would take megabytes stays on one line.
+// Indented is the value as a person reads it.
+// One that may nest so deeply that its indentation would take megabytes stays on one line.
 func (j JSON) Indented() string {
 	const maxIndentBytes = 4 << 20
 	maxDepth := strings.Count(string(j), "[") + strings.Count(string(j), "{")

@@ -10,7 +10,8 @@ import (
 )
 
 const (
-	// OutsideFolder holds the files that a skill needs from outside its folder. To a client that knows nothing of that, they are bundled files.
+	// OutsideFolder holds the files that a skill needs from outside its folder.
+	// To a client that knows nothing of that, they are bundled files.
 	OutsideFolder = "_outside"
 	// LayoutKey is the key under metadata in which an import records a Layout.
 	LayoutKey = "skillgraph_layout"
@@ -22,7 +23,8 @@ const (
 
 // Layout says where a skill lay among the things that its paths lead to.
 type Layout struct {
-	// Home is the skill's folder, seen from the highest folder that it needs. OutsideFolder is a copy of parts of that one.
+	// Home is the skill's folder, seen from the highest folder that it needs.
+	// OutsideFolder is a copy of parts of that one.
 	Home string `json:"home"`
 	// PluginRoot is ${CLAUDE_PLUGIN_ROOT}, seen from the skill's folder.
 	PluginRoot string `json:"pluginRoot"`
@@ -40,7 +42,8 @@ const UsualPluginRoot = "../.."
 func Beside(place string) (folder, inside string, ok bool) {
 	levels, rest := SplitUp(place)
 	folder, inside, ok = strings.Cut(rest, "/")
-	return folder, inside, ok && levels == 1 && IsSafePath(rest) && !strings.HasPrefix(folder, ".") && !strings.EqualFold(path.Base(rest), DocumentName)
+	return folder, inside, ok && levels == 1 && IsSafePath(rest) && !strings.HasPrefix(folder, ".") &&
+		!strings.EqualFold(path.Base(rest), DocumentName)
 }
 
 // Layout returns what an import recorded, or else the usual layout.
@@ -58,7 +61,8 @@ func (c *Content) Layout() (l Layout, recorded bool) {
 // isSafe reports whether every path of the layout can be written, and leads at most MaxLevels up.
 func (l Layout) isSafe() bool {
 	for _, folder := range append(slices.Collect(maps.Keys(l.Skills)), l.PluginRoot) {
-		if levels, rest := SplitUp(folder); folder != path.Clean(folder) || levels > MaxLevels || rest != "." && !IsSafePath(rest) {
+		if levels, rest := SplitUp(folder); folder != path.Clean(folder) || levels > MaxLevels ||
+			rest != "." && !IsSafePath(rest) {
 			return false
 		}
 	}
@@ -83,7 +87,8 @@ func (c *Content) SetLayout(l Layout) bool {
 	return true
 }
 
-// KeepFiles gives a content that was read from a SKILL.md alone the files of the one that it replaces, and their layout.
+// KeepFiles gives a content that was read from a SKILL.md alone the files of the one that it replaces,
+// and their layout.
 func (c *Content) KeepFiles(replaced *Content) {
 	c.Files = replaced.Files
 	if layout, recorded := replaced.Layout(); recorded {
@@ -103,7 +108,8 @@ func SplitUp(clean string) (levels int, rest string) {
 	return levels, path.Clean(rest)
 }
 
-// Relative returns the path that leads from one folder to another. Both are clean, and seen from one root that neither leaves.
+// Relative returns the path that leads from one folder to another.
+// Both are clean, and seen from one root that neither leaves.
 func Relative(from, to string) string {
 	for up := ""; ; from, up = path.Dir(from), up+"../" {
 		if rest, inside := Within(from, to); inside {

@@ -52,7 +52,8 @@ func fenceIn(text string) []string {
 	return fenceLine().FindStringSubmatch(text)
 }
 
-// pieces yields a line's prose and its code in turn, saying which each is. A run of backticks that is never closed is prose.
+// pieces yields a line's prose and its code in turn, saying which each is.
+// A run of backticks that is never closed is prose.
 func (l line) pieces(yield func(text string, code bool) bool) {
 	if l.fenced {
 		yield(l.text, true)
@@ -98,7 +99,8 @@ func (f fence) after(lead, run, info string) fence {
 	switch {
 	case f.run == "" && (run[0] == '~' || !strings.Contains(info, "`")):
 		return fence{run, column}
-	case f.run != "" && info == "" && strings.HasPrefix(run, f.run) && strings.TrimSpace(lead) == "" && column < f.column+4:
+	case f.run != "" && info == "" && strings.HasPrefix(run, f.run) && strings.TrimSpace(lead) == "" &&
+		column < f.column+4:
 		return fence{}
 	}
 	return f

@@ -75,7 +75,9 @@ func (m Mentions) In(markdown string) []string {
 			}
 		}
 	}
-	return slices.DeleteFunc(found, func(name string) bool { return isPlainWord(name) && !slices.Contains(inCode, name) })
+	return slices.DeleteFunc(found, func(name string) bool {
+		return isPlainWord(name) && !slices.Contains(inCode, name)
+	})
 }
 
 // anywhere adds to found the names in text that it lacks.

@@ -7,7 +7,9 @@ import (
 )
 
 func TestAToolIsMentionedOnlyAsAWholeWordInItsOwnCase(t *testing.T) {
-	mentions := Mentions{}.With([]string{"update_node", "update_nodes_from_markdown", "git.log", "git.log-all", "get-page"}...)
+	mentions := Mentions{}.With([]string{
+		"update_node", "update_nodes_from_markdown", "git.log", "git.log-all", "get-page",
+	}...)
 	for text, want := range map[string]string{
 		"update_node":                      "update_node",
 		"call `update_node(id)`, twice.":   "update_node",

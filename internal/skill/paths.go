@@ -33,16 +33,20 @@ type PathMention struct {
 	Path string
 }
 
-var pathPattern = lazy.Regexp(`(\$\{CLAUDE_(?:SKILL_DIR|PLUGIN_ROOT)(?::?-[^{}\n]*)?\}|\$CLAUDE_(?:SKILL_DIR|PLUGIN_ROOT)\b|\$?\{baseDir\}|\.*\.\./)("?/)?([\pL\pN_./@%+~-]*)`)
+var pathPattern = lazy.Regexp(
+	`(\$\{CLAUDE_(?:SKILL_DIR|PLUGIN_ROOT)(?::?-[^{}\n]*)?\}|\$CLAUDE_(?:SKILL_DIR|PLUGIN_ROOT)\b|\$?\{baseDir\}|\.*\.\./)("?/)?([\pL\pN_./@%+~-]*)`,
+)
 
 // Paths yields the paths in a text that may lead out of the folder of the file that holds it.
 func Paths(text string) iter.Seq[PathMention] {
 	return func(yield func(PathMention) bool) {
 		offset := 0
 		for line := range strings.Lines(text) {
-			if strings.Contains(line, "../") || strings.Contains(line, "$CLAUDE_") || strings.Contains(line, "{CLAUDE_") || strings.Contains(line, "{baseDir}") {
+			if strings.Contains(line, "../") || strings.Contains(line, "$CLAUDE_") ||
+				strings.Contains(line, "{CLAUDE_") || strings.Contains(line, "{baseDir}") {
 				for _, at := range pathPattern().FindAllStringSubmatchIndex(line, -1) {
-					if m, ok := mentionAt(line, at); ok && !yield(PathMention{offset + m.Start, offset + m.Middle, offset + m.End, m.Anchor, m.Path}) {
+					if m, ok := mentionAt(line, at); ok &&
+						!yield(PathMention{offset + m.Start, offset + m.Middle, offset + m.End, m.Anchor, m.Path}) {
 						return
 					}
 				}
@@ -150,7 +154,8 @@ func (c *Content) Flatten(instructions, dir string) string {
 		if m.Anchor == Upward {
 			return moved, m.End
 		}
-		quote := strings.Repeat(`"`, strings.Count(instructions[m.Middle:m.End], `"`)) // as in "${CLAUDE_PLUGIN_ROOT}"/run.sh
+		// As in "${CLAUDE_PLUGIN_ROOT}"/run.sh.
+		quote := strings.Repeat(`"`, strings.Count(instructions[m.Middle:m.End], `"`))
 		return strings.TrimSuffix(dir+quote+"/"+moved, "/."), m.End
 	})
 }
@@ -164,6 +169,7 @@ func (c *Content) movedTo(layout Layout, target string) (string, bool) {
 	unescaped, _ := url.PathUnescape(stored)
 	return stored, !fs.ValidPath(target) && slices.ContainsFunc(c.Files, func(f File) bool {
 		rest, starts := strings.CutPrefix(f.Path, stored)
-		return starts && (rest == "" || strings.ContainsAny(rest[:1], "/ ([&',")) || f.Path == unescaped // a name may go on past a space
+		// A name may go on past a space.
+		return starts && (rest == "" || strings.ContainsAny(rest[:1], "/ ([&',")) || f.Path == unescaped
 	})
 }

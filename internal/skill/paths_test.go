@@ -54,7 +54,8 @@ func TestALayoutSaysWhichFoldersAreSkills(t *testing.T) {
 func TestALayoutThatCouldLeaveTheCacheIsNotTaken(t *testing.T) {
 	for _, l := range []Layout{
 		{Home: "../x", PluginRoot: "."}, {Home: "/x", PluginRoot: "."}, {Home: "x", PluginRoot: "/etc"},
-		{Home: "x", PluginRoot: strings.Repeat("../", 9) + "x"}, {Home: "x", PluginRoot: ".", Skills: map[string]string{`..\..\x`: "a"}},
+		{Home: "x", PluginRoot: strings.Repeat("../", 9) + "x"},
+		{Home: "x", PluginRoot: ".", Skills: map[string]string{`..\..\x`: "a"}},
 	} {
 		if new(Content).SetLayout(l) {
 			t.Errorf("%+v was taken", l)
@@ -66,7 +67,8 @@ func TestAFileIsFoundAsTheTextNamesItOrHintedAt(t *testing.T) {
 	for name, want := range map[string]string{
 		"./forms.md": "forms.md", "../shared-rules/r.md": "_outside/skills/shared-rules/r.md",
 		"${CLAUDE_PLUGIN_ROOT}/scripts/scan.sh": "_outside/scripts/scan.sh", "{baseDir}/forms.md": "forms.md",
-		"FORMS.md": `did you mean "forms.md"`, "docs/form.md": `did you mean "forms.md"`, "zebra.txt": "lists its files",
+		"FORMS.md": `did you mean "forms.md"`, "docs/form.md": `did you mean "forms.md"`,
+		"zebra.txt": "lists its files",
 	} {
 		if f, err := laidOut(t).File(name); f.Path != want && (err == nil || !strings.Contains(err.Error(), want)) {
 			t.Errorf("%s gives %q and %v, want %s", name, f.Path, err, want)

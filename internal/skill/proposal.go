@@ -27,7 +27,8 @@ const (
 	ChangeSchema ProposalKind = "SCHEMA"
 )
 
-// ProposalState is Open, or else the action that last settled something: ChangesRequested, Approved, Rejected or Withdrawn.
+// ProposalState is Open, or else the action that last settled something:
+// ChangesRequested, Approved, Rejected or Withdrawn.
 type ProposalState = Action
 
 // Open is the state of a proposal that waits for a reviewer.

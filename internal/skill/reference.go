@@ -42,7 +42,9 @@ func (c *Content) Declared() []Reference {
 	found := referenceSet{own: c.Slug(), declaredOnly: true}
 	found.read(c)
 	declared := found.list
-	for kind, names := range map[Kind][]string{KindTool: c.ListedTools(), KindRule: RuleIDs(c.Body), KindSchema: c.AppliesTo} {
+	for kind, names := range map[Kind][]string{
+		KindTool: c.ListedTools(), KindRule: RuleIDs(c.Body), KindSchema: c.AppliesTo,
+	} {
 		names = slices.DeleteFunc(Distinct(names), func(name string) bool { return !IsIdentifier(name) })
 		for _, name := range names[:min(len(names), MaxReferences)] {
 			declared = append(declared, Reference{Kind: kind, Name: name, Required: true})

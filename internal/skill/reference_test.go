@@ -67,14 +67,17 @@ func TestTextRefersToSkillsByPathByCollectionAndByQuotedName(t *testing.T) {
 func TestOnlyWhatTheAuthorStatedIsDeclared(t *testing.T) {
 	c := Content{
 		Name: "myself", ToolWhitelist: []string{"Bash(ls)", "Bash(git:*)", "no name"}, AppliesTo: []string{"spec"},
-		Frontmatter: `{"related_skills":["kin"]}`, Body: "../pdf/SKILL.md, the `docx` skill, search_nodes\n<!-- rule: tidy -->",
+		Frontmatter: `{"related_skills":["kin"]}`,
+		Body:        "../pdf/SKILL.md, the `docx` skill, search_nodes\n<!-- rule: tidy -->",
 	}
 	var got []string
 	for _, r := range c.Declared() {
 		got = append(got, fmt.Sprint(r.Kind, " ", r.Name, " ", r.Required))
 	}
 	slices.Sort(got)
-	if want := []string{"RULE tidy true", "SCHEMA spec true", "SKILL kin false", "SKILL pdf true", "TOOL Bash true"}; !slices.Equal(got, want) {
+	if want := []string{
+		"RULE tidy true", "SCHEMA spec true", "SKILL kin false", "SKILL pdf true", "TOOL Bash true",
+	}; !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
 }

@@ -25,7 +25,8 @@ type Revision struct {
 // Purged reports whether the revision's content was erased.
 func (r *Revision) Purged() bool { return r.PurgedBy != "" }
 
-// WordsDigest covers all that the revision fixes: its content, with its files, and its rules' texts. Lock files hold it: never change it.
+// WordsDigest covers all that the revision fixes: its content, with its files, and its rules' texts.
+// Lock files hold it: never change it.
 func (r *Revision) WordsDigest() string {
 	covered := string(r.ContentID)
 	for _, rule := range r.Rules {

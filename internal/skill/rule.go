@@ -104,7 +104,8 @@ func ruleMarkers(body string) []ruleMarker {
 	return markers
 }
 
-// RestoreMarkers undoes a rendering. An edited body gets back each marker of the former one whose rule's text it has, in either form.
+// RestoreMarkers undoes a rendering. An edited body gets back each marker of the former one whose rule's text it has,
+// in either form.
 // It also returns the ids of the markers that it could not put back.
 func RestoreMarkers(edited, former string, rules []Rule) (body string, lost []string) {
 	kept := RuleIDs(edited)
@@ -123,7 +124,8 @@ func RestoreMarkers(edited, former string, rules []Rule) (body string, lost []st
 	return edited, lost
 }
 
-// replaceLines puts a rule's marker in place of each run of whole lines that holds its text, however that is indented or wrapped.
+// replaceLines puts a rule's marker in place of each run of whole lines that holds its text,
+// however that is indented or wrapped.
 func replaceLines(body, text, id string) string {
 	words := strings.Fields(text)
 	for i, word := range words {

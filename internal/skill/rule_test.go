@@ -32,7 +32,8 @@ func TestAMarkerLineBecomesTheAudiencesText(t *testing.T) {
 
 func TestAMarkerInCodeOrInsideALineIsLeftAlone(t *testing.T) {
 	for _, body := range []string{
-		"Write M to use it.", "`M`", "> M", "```md\nM\n```", "~~~\nM\n~~~", "```\nnever closed\nM", "1. ```\n   M\n   ```",
+		"Write M to use it.", "`M`", "> M", "```md\nM\n```", "~~~\nM\n~~~", "```\nnever closed\nM",
+		"1. ```\n   M\n   ```",
 		"````\n```\nM\n```\n````", "```\n~~~\nM\n```", "```\n```go\nM\n```", "```\n- ```\nM\n```",
 		"```md\n1. Step\n    ```sh\n    ls\n    ```\nM\n```",
 	} {

@@ -46,7 +46,8 @@ func Allows(flag *bool) bool { return flag == nil || *flag }
 
 // IsDefault reports whether the scope, which may be nil, is the commons under the caller's private layer.
 func (s *Scope) IsDefault() bool {
-	return s == nil || len(s.Collections)+len(s.Skills)+len(s.Exclude)+len(s.Pins) == 0 && Allows(s.Commons) && Allows(s.Private)
+	return s == nil ||
+		len(s.Collections)+len(s.Skills)+len(s.Exclude)+len(s.Pins) == 0 && Allows(s.Commons) && Allows(s.Private)
 }
 
 // Key is the same for scopes that select alike. That of the default one is empty.
@@ -54,7 +55,10 @@ func (s *Scope) Key() string {
 	if s.IsDefault() {
 		return ""
 	}
-	parts := []string{fmt.Sprint(Allows(s.Commons), Allows(s.Private), Allows(s.Required), len(s.Collections), len(s.Skills), len(s.Exclude))}
+	parts := []string{
+		fmt.Sprint(Allows(s.Commons), Allows(s.Private), Allows(s.Required), len(s.Collections), len(s.Skills),
+			len(s.Exclude)),
+	}
 	parts = slices.Concat(parts, s.Collections, s.Skills, s.Exclude)
 	for _, pin := range s.Pins {
 		parts = append(parts, pin.Skill, strconv.Itoa(pin.Revision), pin.Digest)
@@ -66,14 +70,17 @@ func (s *Scope) Key() string {
 func (s *Scope) Validate() error {
 	switch {
 	case len(s.Collections) > MaxScopeCollections:
-		return Errorf(TooLarge, "the scope has %d collections; the limit is %d", len(s.Collections), MaxScopeCollections)
+		return Errorf(TooLarge, "the scope has %d collections; the limit is %d", len(s.Collections),
+			MaxScopeCollections)
 	case max(len(s.Skills), len(s.Exclude)) > MaxScopeNames:
 		return Errorf(TooLarge, "the scope names or excludes more than the limit of %d skills", MaxScopeNames)
 	case len(s.Pins) > MaxPins:
 		return Errorf(TooLarge, "the scope has %d pins; the limit is %d", len(s.Pins), MaxPins)
 	}
 	const longest = 8 * MaxNameLength
-	long := slices.ContainsFunc(slices.Concat(s.Collections, s.Skills, s.Exclude), func(name string) bool { return len(name) > longest })
+	long := slices.ContainsFunc(slices.Concat(s.Collections, s.Skills, s.Exclude), func(name string) bool {
+		return len(name) > longest
+	})
 	if long || slices.ContainsFunc(s.Pins, func(p Pin) bool { return len(p.Skill)+len(p.Digest) > MaxNameLength }) {
 		return Errorf(TooLarge, "the scope has a name that is longer than any skill's")
 	}

@@ -11,15 +11,18 @@ type Source struct {
 	URL string `json:"url"`
 	// Ref is the branch, tag or commit that was asked for; empty for the repository's default.
 	Ref string `json:"ref,omitempty"`
-	// Dir is the folder that was imported; empty for the whole repository. Plugin is set if only one plugin's skills were.
+	// Dir is the folder that was imported; empty for the whole repository.
+	// Plugin is set if only one plugin's skills were.
 	Dir    string `json:"dir,omitempty"`
 	Plugin string `json:"plugin,omitempty"`
 }
 
-// UnpublishedPrefix starts the URL of a repository that has no remote. Its first commit follows, which its copies share.
+// UnpublishedPrefix starts the URL of a repository that has no remote.
+// Its first commit follows, which its copies share.
 const UnpublishedPrefix = "local:"
 
-// Unpublished reports whether the source is a repository without a remote. Any source with a name of its own may be that repository.
+// Unpublished reports whether the source is a repository without a remote.
+// Any source with a name of its own may be that repository.
 func (s *Source) Unpublished() bool { return strings.HasPrefix(s.URL, UnpublishedPrefix) }
 
 // Sourced is where one skill came from. The zero value is nowhere that is known.
@@ -35,7 +38,8 @@ type Sourced struct {
 func (s *Sourced) Validate() error {
 	for _, text := range []string{s.URL, s.Ref, s.Dir, s.Plugin, s.Path, s.Commit} {
 		if len(text) > 2*MaxPathBytes || !isLine(text) {
-			return Errorf(Invalid, "the source has %s, which is not one line of at most 1 KiB", Quote(WithoutCredentials(text)))
+			return Errorf(Invalid, "the source has %s, which is not one line of at most 1 KiB",
+				Quote(WithoutCredentials(text)))
 		}
 	}
 	return nil
@@ -47,7 +51,8 @@ var (
 	remote = lazy.Regexp(`^(?:[a-zA-Z][\w+.-]*://(?:[^/]*@)?([^/:]*)(?::\d*)?/|[^/@:]+@([^/:]+):)(.*)$`)
 )
 
-// WithoutCredentials returns a URL without a password, a token or a query. An SSH user's name stays, since git needs it.
+// WithoutCredentials returns a URL without a password, a token or a query.
+// An SSH user's name stays, since git needs it.
 func WithoutCredentials(url string) string {
 	if !strings.Contains(url, "://") {
 		return url

@@ -14,7 +14,8 @@ func TestAURLLosesItsCredentialsAndStillMeansItsRepository(t *testing.T) {
 			t.Errorf("%s became %s", url, got)
 		}
 	}
-	if SameRepository("https://git.example.com/a/skills", "https://git.example.com/b/skills") || !SameRepository("file:///srv/a.git", "/srv/a") {
+	if SameRepository("https://git.example.com/a/skills", "https://git.example.com/b/skills") ||
+		!SameRepository("file:///srv/a.git", "/srv/a") {
 		t.Error("repositories were told apart wrongly")
 	}
 }

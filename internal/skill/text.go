@@ -74,7 +74,8 @@ func IsText(text string) bool {
 	return utf8.ValidString(text) && !strings.Contains(text, "\x00")
 }
 
-// Brief returns the start of a text as one line of at most limit characters. It reads little more of a long text than it returns.
+// Brief returns the start of a text as one line of at most limit characters.
+// It reads little more of a long text than it returns.
 func Brief(text string, limit int) string {
 	return Shorten(OneLine(Shorten(text, 4*limit)), limit)
 }

@@ -7,7 +7,8 @@ import (
 
 func TestVisibleDropsWhatSteersOrHidesAndKeepsJoiners(t *testing.T) {
 	for text, want := range map[string]string{
-		"\x1b[31mred\x1b[0m": "red", "\x1b]0;title\x07a": "a", "a\u202eb\u2066c": "abc", "a\U000e0041b": "ab", "a\r\n\tb\x08": "a\n\tb",
+		"\x1b[31mred\x1b[0m": "red", "\x1b]0;title\x07a": "a", "a\u202eb\u2066c": "abc", "a\U000e0041b": "ab",
+		"a\r\n\tb\x08":         "a\n\tb",
 		"می\u200cروم 👩\u200d🎨": "می\u200cروم 👩\u200d🎨",
 	} {
 		if got := Visible(text); got != want {
@@ -26,7 +27,8 @@ func TestShortenCountsCharactersAndMarksTheCut(t *testing.T) {
 
 func TestJSONIsCanonicalAndKeepsNumbersAsWritten(t *testing.T) {
 	var j JSON
-	if err := json.Unmarshal([]byte(`{ "b": 1.10, "a": ["<", 12345678901234567890] }`), &j); err != nil || j != `{"a":["<",12345678901234567890],"b":1.10}` {
+	if err := json.Unmarshal([]byte(`{ "b": 1.10, "a": ["<", 12345678901234567890] }`), &j); err != nil ||
+		j != `{"a":["<",12345678901234567890],"b":1.10}` {
 		t.Errorf("got %s, %v", j, err)
 	}
 }

@@ -121,7 +121,8 @@ func (r Role) Validate() error {
 func ValidateUser(name string) error {
 	switch {
 	case len(name) > MaxNameLength || !userName().MatchString(name):
-		return Errorf(Invalid, "the user name %s must be letters and digits, with . _ @ + ' - after the first", Quote(name))
+		return Errorf(Invalid, "the user name %s must be letters and digits, with . _ @ + ' - after the first",
+			Quote(name))
 	case Slug(name) == SeedAuthor:
 		return Errorf(Invalid, "the user name %q is reserved for the built-ins", name)
 	}

@@ -98,7 +98,8 @@ func IsIdentifier(name string) bool {
 // ValidateIdentifier checks the name of a tool, rule or schema.
 func ValidateIdentifier(what, name string) error {
 	if !IsIdentifier(name) {
-		return Errorf(Invalid, "the %s %s must be 1 to %d of A-Z, a-z, 0-9, _ and, after the first, . : / -", what, Quote(name), MaxNameLength)
+		return Errorf(Invalid, "the %s %s must be 1 to %d of A-Z, a-z, 0-9, _ and, after the first, . : / -", what,
+			Quote(name), MaxNameLength)
 	}
 	return nil
 }

@@ -38,7 +38,9 @@ type Use struct {
 func (u *Use) Validate() error {
 	for _, label := range []string{u.Agent, u.Project} {
 		if !isLine(label) || utf8.RuneCountInString(label) > MaxLabelLength {
-			return Errorf(Invalid, "the name of an agent or a project is one line of at most %d characters, and %s is not", MaxLabelLength, Quote(label))
+			return Errorf(Invalid,
+				"the name of an agent or a project is one line of at most %d characters, and %s is not", MaxLabelLength,
+				Quote(label))
 		}
 	}
 	return nil

@@ -80,7 +80,8 @@ func (c *Content) validateSize() error {
 	case front > MaxFrontmatterBytes:
 		return Errorf(TooLarge, "the frontmatter is %d bytes; the limit is 64 KiB", front)
 	case total > MaxDocumentBytes:
-		return Errorf(TooLarge, "SKILL.md is %d bytes; the limit is 1 MiB, so move reference text to bundled files", total)
+		return Errorf(TooLarge, "SKILL.md is %d bytes; the limit is 1 MiB, so move reference text to bundled files",
+			total)
 	case len(c.Files) > MaxFiles:
 		return Errorf(TooLarge, "the skill has %d files; the limit is %d", len(c.Files), MaxFiles)
 	case len(ruleMarkers(c.Body)) > MaxRuleMarkers:

@@ -19,7 +19,8 @@ func TestPathsMustStayInsideTheSkillAndApartFromEachOther(t *testing.T) {
 	for want, sets := range map[Code][]string{
 		"": {"a.md|scripts/run.sh|scripts/lib/x.py", "参考/说明.md", ".gitignore|a b/..c", "examples/SKILL.md"},
 		Invalid: {
-			"", ".", "..", "../a", "a/../b", "/etc/a", "a//b", "a/", "./a", `a\b`, "C:a", "a\nb", "a\x00", "a\u202eb", "\xff",
+			"", ".", "..", "../a", "a/../b", "/etc/a", "a//b", "a/", "./a", `a\b`, "C:a", "a\nb", "a\x00", "a\u202eb",
+			"\xff",
 			".. /a", "a.", ".git/config", "a/.GIT/hooks", strings.Repeat("a", 256),
 			"skill.md", "SKILL.md/a", "a|a", "a|A", "a|a/b", "a/b|a", "Docs/a|docs/b", "café|cafe\u0301",
 		},
@@ -77,7 +78,10 @@ func TestDefinitionsAndTokensAreRefusedWithACode(t *testing.T) {
 			&Token{Role: Reader}, &Token{User: "Skillgraph", Role: Reader}, &Token{User: "a", Role: "ROOT"},
 			&Token{User: "a", Role: Reader, CreatedAt: now, ExpiresAt: &now},
 		},
-		TooLarge: {&Rule{ID: "r", CLI: strings.Repeat("x", MaxRuleBytes+1)}, &Tool{Name: "t", Description: strings.Repeat("x", MaxDefinitionBytes+1)}},
+		TooLarge: {
+			&Rule{ID: "r", CLI: strings.Repeat("x", MaxRuleBytes+1)},
+			&Tool{Name: "t", Description: strings.Repeat("x", MaxDefinitionBytes+1)},
+		},
 	} {
 		for _, value := range values {
 			if err := value.Validate(); codeOf(err) != want {

@@ -34,7 +34,8 @@ func (b *bundler) add(dir string, above []fs.FileInfo) error {
 	case slices.ContainsFunc(above, func(other fs.FileInfo) bool { return os.SameFile(other, self) }):
 		b.skipped = append(b.skipped, b.tree.skipped(here, "it is a link to a folder that holds it"))
 		return nil
-	case dir != "." && documentIn(entries) != "" && !isResourceFolder(strings.Split(dir, "/")[0]) && !b.claims(here) && !slices.Contains(b.linked, dir):
+	case dir != "." && documentIn(entries) != "" && !isResourceFolder(strings.Split(dir, "/")[0]) && !b.claims(here) &&
+		!slices.Contains(b.linked, dir):
 		b.nested = append(b.nested, dir)
 		return nil
 	}
@@ -81,7 +82,8 @@ func (b *bundler) addNested() error {
 		}
 	}
 	for _, dir := range b.nested {
-		b.skipped = append(b.skipped, b.tree.skipped(path.Join(b.dir(), dir), "it is a skill of its own, and no part of the one around it"))
+		b.skipped = append(b.skipped,
+			b.tree.skipped(path.Join(b.dir(), dir), "it is a skill of its own, and no part of the one around it"))
 	}
 	return nil
 }

@@ -29,7 +29,8 @@ func HiddenCharacters(text string) (findings []Finding) {
 	return findings
 }
 
-// Reveal spells out, between two marks, each character that a model reads and a person would not see, and each byte that is not UTF-8.
+// Reveal spells out, between two marks, each character that a model reads and a person would not see,
+// and each byte that is not UTF-8.
 func Reveal(text, opening, closing string) string {
 	var shown strings.Builder
 	for at, r := range text {
@@ -71,16 +72,19 @@ func isConcealed(text string, at int, r rune) bool {
 	if hasNoGlyph(base) {
 		base, size = utf8.DecodeLastRuneInString(text[:at-size])
 	}
-	return size < 2 || hasNoGlyph(base) || !unicode.In(r, unicode.Join_Control, unicode.Bidi_Control, unicode.Variation_Selector)
+	return size < 2 || hasNoGlyph(base) ||
+		!unicode.In(r, unicode.Join_Control, unicode.Bidi_Control, unicode.Variation_Selector)
 }
 
 func alwaysConcealed(r rune) bool {
 	const zeroWidthSpace, wordJoiner, byteOrderMark = 0x200b, 0x2060, 0xfeff
-	return r != '\r' && skill.IsHidden(r) || r == zeroWidthSpace || r == wordJoiner || r == byteOrderMark || r >= 0xe0100 && r <= 0xe01ef
+	return r != '\r' && skill.IsHidden(r) || r == zeroWidthSpace || r == wordJoiner || r == byteOrderMark ||
+		r >= 0xe0100 && r <= 0xe01ef
 }
 
 // hasNoGlyph is about Unicode's Default_Ignorable_Code_Point.
 func hasNoGlyph(r rune) bool {
-	return r >= utf8.RuneSelf && unicode.In(r, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) &&
+	return r >= utf8.RuneSelf &&
+		unicode.In(r, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) &&
 		!unicode.Is(unicode.Prepended_Concatenation_Mark, r)
 }

@@ -22,10 +22,16 @@ func (c credential) mayBeIn(text string) bool {
 var credentials = sync.OnceValue(func() []credential {
 	return []credential{
 		{"an AWS access key", []string{"AKIA", "ASIA"}, regexp.MustCompile(`A(?:KI|SI)A[A-Z0-9]{16}\b`)},
-		{"a GitHub token", []string{"ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"}, regexp.MustCompile(`g(?:h[pousr]_[A-Za-z0-9]{36}|ithub_pat_\w{22,})`)},
+		{
+			"a GitHub token", []string{"ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"},
+			regexp.MustCompile(`g(?:h[pousr]_[A-Za-z0-9]{36}|ithub_pat_\w{22,})`),
+		},
 		{"a GitLab token", []string{"glpat-"}, regexp.MustCompile(`glpat-[\w-]{20}`)},
 		{"a Slack token", []string{"xox"}, regexp.MustCompile(`xox[abprs]-\d{6,}-[A-Za-z0-9-]{8,}`)},
-		{"an Anthropic or OpenAI key", []string{"sk-"}, regexp.MustCompile(`sk-(?:(?:ant|proj)-[\w-]{32,}|[A-Za-z0-9]{40,})`)},
+		{
+			"an Anthropic or OpenAI key", []string{"sk-"},
+			regexp.MustCompile(`sk-(?:(?:ant|proj)-[\w-]{32,}|[A-Za-z0-9]{40,})`),
+		},
 		{"a Stripe key", []string{"k_live_"}, regexp.MustCompile(`k_live_[A-Za-z0-9]{20,}`)},
 		{"a Google API key", []string{"AIza"}, regexp.MustCompile(`AIza[\w-]{35}`)},
 		{"an npm token", []string{"npm_"}, regexp.MustCompile(`npm_[A-Za-z0-9]{36}`)},
@@ -51,7 +57,9 @@ func Credentials(text string) (findings []Finding) {
 		number++
 		for _, c := range present {
 			if len(findings) < maxDangers && slices.ContainsFunc(c.pattern.FindAllString(line, -1), looksReal) {
-				findings = append(findings, Finding{Line: number, Message: "this looks like " + c.kind + "; remove it and revoke it", Severe: true})
+				findings = append(findings, Finding{
+					Line: number, Message: "this looks like " + c.kind + "; remove it and revoke it", Severe: true,
+				})
 			}
 		}
 	}

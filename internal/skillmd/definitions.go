@@ -48,7 +48,8 @@ func parseYAML(text string) (skill.JSON, error) {
 	}
 	for err := documents.Decode(&more); !errors.Is(err, io.EOF); err = documents.Decode(&more) {
 		if err != nil || more.Content[0].Tag != "!!null" {
-			return "", skill.Errorf(skill.Invalid, `the file goes on after its first YAML document; remove the "---" between the parts`)
+			return "", skill.Errorf(skill.Invalid,
+				`the file goes on after its first YAML document; remove the "---" between the parts`)
 		}
 	}
 	value, ok := newBudget(skill.MaxDocumentBytes).value(&root, 0)
@@ -81,7 +82,8 @@ func ParseTools(data []byte) ([]skill.Tool, error) {
 	}
 	list, ok := value.([]any)
 	if !ok {
-		return nil, skill.Errorf(skill.Invalid, `there is no list under "tools"; expected a seed file or a reply to tools/list`)
+		return nil, skill.Errorf(skill.Invalid,
+			`there is no list under "tools"; expected a seed file or a reply to tools/list`)
 	}
 	tools := make([]skill.Tool, len(list))
 	seen := map[string]bool{}

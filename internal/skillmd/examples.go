@@ -14,7 +14,8 @@ const examplesHeading = "# Tasks that should find this skill, one to a line.\n"
 func FormatExamples(examples []string) []byte {
 	text := examplesHeading
 	for _, task := range examples {
-		if strings.HasPrefix(task, "# ") || strings.HasPrefix(task, "- ") || strings.HasPrefix(task, "* ") || task == "#" {
+		if strings.HasPrefix(task, "# ") || strings.HasPrefix(task, "- ") || strings.HasPrefix(task, "* ") ||
+			task == "#" {
 			task = "- " + task
 		}
 		text += task + "\n"
@@ -44,7 +45,9 @@ func ParseExamples(data []byte) ([]string, error) {
 // takeExamples turns the file of examples, if there is one, from a bundled file into the bundle's examples.
 func (b *bundler) takeExamples() error {
 	b.bundle.Examples = []string{}
-	at := slices.IndexFunc(b.bundle.Files, func(f skill.File) bool { return strings.EqualFold(f.Path, skill.ExamplesName) })
+	at := slices.IndexFunc(b.bundle.Files, func(f skill.File) bool {
+		return strings.EqualFold(f.Path, skill.ExamplesName)
+	})
 	if at < 0 {
 		return nil
 	}

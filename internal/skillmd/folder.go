@@ -31,7 +31,8 @@ type header struct {
 // Path names the skill's SKILL.md as the user would type it.
 func (f *Folder) Path() string { return f.tree.show(f.document) }
 
-// Location is where the skill is on disk: its folder, or its file if that has no folder of its own. It is empty in an archive.
+// Location is where the skill is on disk: its folder, or its file if that has no folder of its own.
+// It is empty in an archive.
 func (f *Folder) Location() string {
 	if f.tree.dir == "" {
 		return ""
@@ -49,7 +50,8 @@ func (f *Folder) InTree() string {
 
 // Read parses the skill's SKILL.md.
 func (f *Folder) Read() (*Document, error) {
-	if _, reason := f.tree.stat(f.document); reason != "" && reason != gitIgnores { // a search passes over those, so this one was named
+	// A search passes over those, so this one was named.
+	if _, reason := f.tree.stat(f.document); reason != "" && reason != gitIgnores {
 		return nil, refusal(skill.Invalid, f.Path(), 0, reason)
 	}
 	data, err := f.tree.read(f.document, 2*MaxFileBytes+2) // UTF-16 takes up to twice the room
@@ -88,7 +90,9 @@ func (f *Folder) claims(name string) bool {
 // listsIgnored reports whether the skill's export lists a path that git ignores, or something under it.
 func (f *Folder) listsIgnored(name string) bool {
 	inSkill, _ := skill.Within(f.dir(), name)
-	return slices.ContainsFunc(f.readHeader().ownFiles, func(own string) bool { return strings.HasPrefix(own+"/", inSkill+"/") })
+	return slices.ContainsFunc(f.readHeader().ownFiles, func(own string) bool {
+		return strings.HasPrefix(own+"/", inSkill+"/")
+	})
 }
 
 // skillAround returns the other skill that a path lies in; nil if there is none, or if that also holds this skill.
@@ -114,7 +118,8 @@ func (f *Folder) Installed() bool {
 	return false
 }
 
-// Bundle joins content to the files beside the skill's SKILL.md, and to those outside its folder that it needs. It says what it left out.
+// Bundle joins content to the files beside the skill's SKILL.md, and to those outside its folder that it needs.
+// It says what it left out.
 func (f *Folder) Bundle(content skill.Content) (*skill.Bundle, []Finding, error) {
 	b := bundler{Folder: f, bundle: &skill.Bundle{Content: content}, room: skill.MaxSkillBytes}
 	if f.bundles {
@@ -161,7 +166,8 @@ func (t *Tree) stat(name string) (info fs.FileInfo, reason string) {
 	info, err := fs.Stat(t.files, name)
 	switch {
 	case err != nil && notLink == nil:
-		return nil, fmt.Sprintf("it is a link to %s, which is missing, absolute or outside the imported tree", skill.Quote(target))
+		return nil, fmt.Sprintf("it is a link to %s, which is missing, absolute or outside the imported tree",
+			skill.Quote(target))
 	case err != nil:
 		return nil, unreadable(name, err).Message
 	case !info.IsDir() && !info.Mode().IsRegular():

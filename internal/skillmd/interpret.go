@@ -110,10 +110,13 @@ func (d *Document) interpretDescription(f fields) {
 	case original != "" && skill.Shorten(original, maxDescription) == d.Description:
 		d.Description = original
 	case length > maxDescription:
-		d.warn(d.header[keyDescription].line, "the description has %d characters; it is kept whole, but the Agent Skills format allows %d and an export shortens it", length, maxDescription)
+		d.warn(d.header[keyDescription].line,
+			"the description has %d characters; it is kept whole, but the Agent Skills format allows %d and an export shortens it",
+			length, maxDescription)
 	case length == 0:
 		d.Description = skill.Shorten(cmp.Or(firstParagraph(d.Body), d.Name), maxDescription)
-		d.warn(max(1, d.header[keyDescription].line), "there is no description; using %q", skill.Shorten(d.Description, 80))
+		d.warn(max(1, d.header[keyDescription].line), "there is no description; using %q",
+			skill.Shorten(d.Description, 80))
 	}
 }
 
@@ -137,7 +140,8 @@ func (d *Document) interpretFlags(f fields) error {
 		}
 		flag, ok := asFlag(value)
 		if !ok {
-			return refuse(cmp.Or(d.header[key].line, d.header[keyMetadata].line), "%s is %s; write true or false", key, skill.Quote(asText(value)))
+			return refuse(cmp.Or(d.header[key].line, d.header[keyMetadata].line), "%s is %s; write true or false", key,
+				skill.Quote(asText(value)))
 		}
 		given[key] = flag
 	}

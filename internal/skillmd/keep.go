@@ -30,7 +30,9 @@ func (o *outside) keep(target string, folderToo bool) (reason string) {
 	return ""
 }
 
-func (o *outside) gather(name string, folderToo bool, taken map[string]outsideFile, room *int, depth int) (reason string) {
+func (o *outside) gather(
+	name string, folderToo bool, taken map[string]outsideFile, room *int, depth int,
+) (reason string) {
 	const tooLarge, deepest = "the skill would pass its limit of 512 files or 16 MiB", 20
 	info, reason := o.tree.stat(name)
 	_, kept := o.files[name]
@@ -89,7 +91,8 @@ func (o *outside) record() {
 	if layout.Home == "." {
 		layout.Home = skill.FolderName(o.bundle.Name)
 	}
-	if len(o.files) == 0 && !o.unusual && layout.PluginRoot == usual.PluginRoot && strings.HasSuffix("/"+usual.Home, "/"+layout.Home) {
+	if len(o.files) == 0 && !o.unusual && layout.PluginRoot == usual.PluginRoot &&
+		strings.HasSuffix("/"+usual.Home, "/"+layout.Home) {
 		return
 	}
 	o.attach(layout)
@@ -100,19 +103,24 @@ func (o *outside) attach(layout skill.Layout) {
 	with.Files = slices.Clone(with.Files)
 	var places []string
 	for _, name := range slices.Sorted(maps.Keys(o.files)) {
-		with.Attach(path.Join(skill.OutsideFolder, skill.Relative(o.top, name)), o.files[name].data, o.files[name].executable)
+		with.Attach(path.Join(skill.OutsideFolder, skill.Relative(o.top, name)), o.files[name].data,
+			o.files[name].executable)
 		places = append(places, skill.Relative(o.dir(), name))
 	}
 	if slices.ContainsFunc(o.bundle.Files, skill.File.IsOutside) {
-		o.note("nothing outside its folder was kept, because it has a folder named %s; rename that", skill.OutsideFolder)
+		o.note("nothing outside its folder was kept, because it has a folder named %s; rename that",
+			skill.OutsideFolder)
 	} else if !with.SetLayout(layout) {
-		o.note("nothing outside its folder was kept, because its metadata is not a map, or a folder's name cannot be written safely")
+		o.note(
+			"nothing outside its folder was kept, because its metadata is not a map, or a folder's name cannot be written safely",
+		)
 	} else if err := with.Validate(); err != nil {
 		o.note("nothing outside its folder was kept, because %s", skill.AsError(err).Message)
 	} else {
 		*o.bundle = with
 		if len(places) > 0 {
-			o.note("kept from outside its folder, for all who can read the skill: %s", skill.ListNames(places, len(places)))
+			o.note("kept from outside its folder, for all who can read the skill: %s",
+				skill.ListNames(places, len(places)))
 		}
 	}
 }

@@ -52,7 +52,8 @@ const (
 	bodyVerbatim  = "verbatim"
 )
 
-// A fieldKey stands for one field of a skill, and depends on no other key. It is left out of a file where write gives no text.
+// A fieldKey stands for one field of a skill, and depends on no other key.
+// It is left out of a file where write gives no text.
 type fieldKey struct {
 	name  string
 	read  func(c *skill.Content, value any)
@@ -96,7 +97,9 @@ var (
 	keyNoise  = strings.NewReplacer("-", "", "_", "", " ", "", "+", "")
 	knownKeys = func() map[string]string {
 		known := map[string]string{}
-		for _, key := range slices.Concat(metadataKeys, proseKeys, []string{keyNoModel, keyMetadata, keyTools, keyAllowedTools, keyUserInvocable, keyLicense}) {
+		for _, key := range slices.Concat(metadataKeys, proseKeys, []string{
+			keyNoModel, keyMetadata, keyTools, keyAllowedTools, keyUserInvocable, keyLicense,
+		}) {
 			known[keyNoise.Replace(key)] = key
 		}
 		return known

@@ -79,7 +79,8 @@ func strictEntries(text string, firstLine int) ([]entry, error) {
 		var ok bool
 		e.value, ok = budget.value(node, 0)
 		if !ok {
-			return nil, refusal(skill.TooLarge, "", e.line, "the frontmatter nests too deeply, or its aliases expand too far")
+			return nil, refusal(skill.TooLarge, "", e.line,
+				"the frontmatter nests too deeply, or its aliases expand too far")
 		}
 		if isProse(e.key) && node.Kind == yaml.ScalarNode && e.value != nil {
 			e.value = node.Value // a name of 1.10 or True is text
@@ -98,7 +99,9 @@ func splitChunks(text string, firstLine int) (chunks []chunk, stray int) {
 		}
 		switch trimmed := strings.TrimSpace(line); {
 		case m != nil:
-			chunks = append(chunks, chunk{key: m[1] + m[2] + m[3], inline: strings.TrimSpace(m[4]), lines: []string{line}, line: firstLine + i})
+			chunks = append(chunks, chunk{
+				key: m[1] + m[2] + m[3], inline: strings.TrimSpace(m[4]), lines: []string{line}, line: firstLine + i,
+			})
 		case len(chunks) > 0:
 			chunks[len(chunks)-1].lines = append(chunks[len(chunks)-1].lines, line)
 		case stray == 0 && trimmed != "" && trimmed[0] != '#':
@@ -121,18 +124,23 @@ func (d *Document) unbend(entries []entry, chunks []chunk) {
 			continue
 		}
 		// In the other keys of prose, brackets do make a list.
-		literal := canonicalKey(e.key) == keyName || canonicalKey(e.key) == keyDescription || canonicalKey(e.key) == keyArgumentHint
+		literal := canonicalKey(e.key) == keyName || canonicalKey(e.key) == keyDescription ||
+			canonicalKey(e.key) == keyArgumentHint
 		switch text := c.text(); {
 		case strings.ContainsAny(c.inline[:1], "[{"):
 			if literal && text != "[]" && text != "{}" {
 				e.value = text
 				d.warn(e.line, "%s: YAML reads brackets as a list or map; read as text (put it in quotes)", e.key)
 			}
-		case c.inline[0] == '!' && !strings.HasPrefix(c.inline, "!!"), isUnusedAnchor(c.inline, chunks), hashedWord().MatchString(" " + text):
+		case c.inline[0] == '!' && !strings.HasPrefix(c.inline, "!!"), isUnusedAnchor(c.inline, chunks),
+			hashedWord().MatchString(" " + text):
 			e.value = text
-			d.warn(e.line, `%s: YAML drops part of this value as a tag, an anchor or a "#" comment; read whole (put it in quotes)`, e.key)
+			d.warn(e.line,
+				`%s: YAML drops part of this value as a tag, an anchor or a "#" comment; read whole (put it in quotes)`,
+				e.key)
 		case canonicalKey(e.key) == keyDescription && strings.Contains(text, " # "):
-			d.warn(e.line, `%s: the text after " # " is a comment and is left out; put the value in quotes to keep it`, e.key)
+			d.warn(e.line, `%s: the text after " # " is a comment and is left out; put the value in quotes to keep it`,
+				e.key)
 		}
 	}
 }
@@ -162,7 +170,8 @@ func (d *Document) repair(c chunk, depth int) any {
 		d.warn(c.line, "%s: the value is not valid YAML; read as JSON", c.key)
 		return skill.JSON(text).Value()
 	}
-	d.warn(c.line, "%s: the value is not valid YAML, so some agents will skip this skill; read as text (put it in quotes)", c.key)
+	d.warn(c.line,
+		"%s: the value is not valid YAML, so some agents will skip this skill; read as text (put it in quotes)", c.key)
 	if text != "" && (text[0] == '"' || text[0] == '\'') {
 		quote := text[:1]
 		if strings.Count(text, quote) == 1 || strings.HasSuffix(text, quote) {

@@ -65,7 +65,9 @@ func (f *Folder) lintFiles(bundle *skill.Bundle) (findings []Finding) {
 			found = Dangers(text)
 		}
 		if strings.HasPrefix(text, "version https://git-lfs.github.com/spec/") {
-			found = append(found, Finding{Message: "it is a Git LFS pointer, and not the file; run `git lfs pull` in a checkout, and import that"})
+			found = append(found, Finding{
+				Message: "it is a Git LFS pointer, and not the file; run `git lfs pull` in a checkout, and import that",
+			})
 		}
 		for _, finding := range found {
 			finding.File = f.place(bundle, file)
@@ -98,7 +100,10 @@ func (f *Folder) leadsToSkill(name string) bool {
 func (d *Document) lint(files []skill.File, elsewhere func(path string) bool) []Finding {
 	findings := slices.Concat(d.Warnings, Dangers(d.text), d.lintLinks(files, elsewhere))
 	if d.Command() == skill.ReservedCommand {
-		findings = append(findings, Finding{Line: max(1, d.header[keySlash].line), Message: "/goal is reserved for the host, so it will never run this skill; set another slash"})
+		findings = append(findings, Finding{
+			Line:    max(1, d.header[keySlash].line),
+			Message: "/goal is reserved for the host, so it will never run this skill; set another slash",
+		})
 	}
 	return sortFindings(findings)
 }
@@ -111,7 +116,8 @@ func (d *Document) lintStandard(f *Folder) (findings []Finding) {
 	switch name := asText(d.header[keyName].value); {
 	case name == "":
 	case !skill.IsStandardName(name):
-		add(keyName, "the name %s is not 1 to 64 of a-z, 0-9 and single inner hyphens; an export calls it %q", skill.Quote(name), skill.FolderName(name))
+		add(keyName, "the name %s is not 1 to 64 of a-z, 0-9 and single inner hyphens; an export calls it %q",
+			skill.Quote(name), skill.FolderName(name))
 	case f.bundles && name != f.name:
 		add(keyName, "the name %q differs from its folder's, %q", name, f.name)
 	}
@@ -121,7 +127,8 @@ func (d *Document) lintStandard(f *Folder) (findings []Finding) {
 	standard := []string{keyName, keyDescription, keyLicense, keyAllowedTools, keyMetadata, keyCompatibility}
 	for _, key := range slices.Sorted(maps.Keys(d.header)) {
 		if written := d.header[key]; !slices.Contains(standard, written.key) {
-			message := fmt.Sprintf("the format's reference validator rejects the top-level key %s", skill.Quote(written.key))
+			message := fmt.Sprintf("the format's reference validator rejects the top-level key %s",
+				skill.Quote(written.key))
 			findings = append(findings, Finding{Line: written.line, Message: message, Note: true})
 		}
 	}
@@ -179,7 +186,8 @@ func (d *Document) lintLinks(files []skill.File, elsewhere func(path string) boo
 
 func linkProblem(destination string, files []skill.File, layout skill.Layout, elsewhere func(path string) bool) string {
 	link, err := url.Parse(destination)
-	if err != nil || link.Scheme != "" || link.Host != "" || link.Path == "" || path.IsAbs(link.Path) || strings.ContainsAny(link.Path, "{$<") {
+	if err != nil || link.Scheme != "" || link.Host != "" || link.Path == "" || path.IsAbs(link.Path) ||
+		strings.ContainsAny(link.Path, "{$<") {
 		return ""
 	}
 	target := layout.Stored(link.Path)
@@ -195,6 +203,8 @@ func linkProblem(destination string, files []skill.File, layout skill.Layout, el
 }
 
 func sortFindings(findings []Finding) []Finding {
-	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line) })
+	slices.SortStableFunc(findings, func(a, b Finding) int {
+		return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line)
+	})
 	return findings
 }

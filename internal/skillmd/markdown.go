@@ -24,12 +24,14 @@ var (
 	boldLabel = lazy.Regexp(`^\*\*[^*]+(?::\*\*|\*\*:)`)
 )
 
-// unfencedHeader finds the name and description of a file that states them without frontmatter. The body keeps them too.
+// unfencedHeader finds the name and description of a file that states them without frontmatter.
+// The body keeps them too.
 func unfencedHeader(text string) map[string]entry {
 	text = text[:min(len(text), skill.MaxFrontmatterBytes)]
 	var entries []entry
 	if m := unfencedKeys().FindStringSubmatchIndex(text); m != nil {
-		entries, _ = new(Document).readEntries(text[m[2]:m[3]], lineAt(text, m[2]), 0) // if it is no header, it is prose
+		// If it is no header, it is prose.
+		entries, _ = new(Document).readEntries(text[m[2]:m[3]], lineAt(text, m[2]), 0)
 	} else if strings.HasPrefix(strings.TrimSpace(text), "<") {
 		for _, m := range taggedKey().FindAllStringSubmatch(text, 2) {
 			entries = append(entries, entry{key: m[1], value: m[2], line: 1})
@@ -49,12 +51,13 @@ func walkMarkdown(source []byte, visit func(ast.Node) bool) {
 	if !IsQuickToParse(source) {
 		return
 	}
-	_ = ast.Walk(goldmark.DefaultParser().Parse(text.NewReader(source)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
-		if entering && !visit(node) {
-			return ast.WalkStop, nil
-		}
-		return ast.WalkContinue, nil
-	}) // the walker returns no error
+	_ = ast.Walk(goldmark.DefaultParser().Parse(text.NewReader(source)),
+		func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+			if entering && !visit(node) {
+				return ast.WalkStop, nil
+			}
+			return ast.WalkContinue, nil
+		}) // the walker returns no error
 }
 
 // firstParagraph returns body's first paragraph or list item of prose, on one line; failing that, its first heading.
@@ -84,7 +87,8 @@ func firstParagraph(body string) string {
 func introducesCode(block ast.Node, prose string) bool {
 	const fewWords = 30
 	next := block.NextSibling()
-	return next != nil && next.Kind() == ast.KindFencedCodeBlock && strings.HasSuffix(prose, ":") && len(prose) < fewWords
+	return next != nil && next.Kind() == ast.KindFencedCodeBlock && strings.HasSuffix(prose, ":") &&
+		len(prose) < fewWords
 }
 
 // isFields reports whether a block is labelled facts, one to a line or to a list item, and so says nothing of purpose.

@@ -21,10 +21,15 @@ var secrets = sync.OnceValue(func() []*regexp.Regexp {
 		regexp.MustCompile(`(?i)(` + word + `\w*["']?\s*[:=]+\s*)` + value),
 		regexp.MustCompile(`(?i)(--?[\w-]*` + word + `\s+|\bpass(?:word|phrase)\s+is\s+)` + value),
 		regexp.MustCompile(`(?i)(` + word + `\s+(?:is\s+)?)(?:"[^"]*"|'[^']*'|\S*[a-z]\S*\d\S*)`),
-		regexp.MustCompile(`(?i)(\b(?:pass(?:word|phrase|code)|pw)\s+(?:for|of|to|on)(?:\s+\S+){1,5}?\s+(?:is|was)\s+)` + value),
+		regexp.MustCompile(
+			`(?i)(\b(?:pass(?:word|phrase|code)|pw)\s+(?:for|of|to|on)(?:\s+\S+){1,5}?\s+(?:is|was)\s+)` + value,
+		),
 		regexp.MustCompile(`(\b(?:mysql\w*|mariadb|mongo\w*|sshpass|login|7z)\b[^\n|;]*?\s-p\s*)` + value),
 		regexp.MustCompile(`(\b(?:sqlcmd|bcp|zip|unzip)\b[^\n|;]*?\s-P\s*)` + value),
-		regexp.MustCompile(`(\b(?:redis|valkey)-cli\b[^\n|;]*?\s-a\s+|\bldap\w+\b[^\n|;]*?\s-w\s*|\s--(?:pass|auth)[\s=]+|\bpass:)` + value),
+		regexp.MustCompile(
+			`(\b(?:redis|valkey)-cli\b[^\n|;]*?\s-a\s+|\bldap\w+\b[^\n|;]*?\s-w\s*|\s--(?:pass|auth)[\s=]+|\bpass:)` +
+				value,
+		),
 		regexp.MustCompile(`(?i)(\b(?:identified\s+by|with\s+password)\s+)(?:"[^"]*"|'[^']*')`),
 		regexp.MustCompile(`(\s(?:-u|--user)\s+)\S+:\S+`),
 		regexp.MustCompile(`()\beyJ[\w-]+\.[\w.-]+`),

@@ -10,9 +10,13 @@ import (
 )
 
 var (
-	scriptExtensions = []string{".py", ".sh", ".bash", ".zsh", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".php", ".ps1", ".lua", ".r"}
+	scriptExtensions = []string{
+		".py", ".sh", ".bash", ".zsh", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".php", ".ps1", ".lua", ".r",
+	}
 	// loadingLine finds a line on which a script may load other code.
-	loadingLine = lazy.Regexp(`^\s*(?:import|from|use|\.)\s|\b(?:require(?:_relative|_once)?|source|include|import)\s*[("' ]|\bfrom ["']|sys\.path|import_module|__import__`)
+	loadingLine = lazy.Regexp(
+		`^\s*(?:import|from|use|\.)\s|\b(?:require(?:_relative|_once)?|source|include|import)\s*[("' ]|\bfrom ["']|sys\.path|import_module|__import__`,
+	)
 	// climbing finds a script that may work out a folder above its own.
 	climbing = lazy.Regexp(`sys\.path|from \.\.|/\.\.|\.parents?\b|dirname\(os|pardir`)
 	// joint finds what stands between two parts of a path that code joins, as in join(dir, "data", "a.json").
@@ -120,7 +124,8 @@ func (o *outside) takeFile(dir, word string, weak bool, listings map[string][]st
 	_, afterVariable, _ := strings.Cut(word, "/")
 	for _, name := range []string{word, afterVariable} {
 		first, _, _ := strings.Cut(name, "/")
-		if !strings.ContainsAny(name, "./") || !slices.Contains(o.namesIn(dir, listings), first) || !fs.ValidPath(name) {
+		if !strings.ContainsAny(name, "./") || !slices.Contains(o.namesIn(dir, listings), first) ||
+			!fs.ValidPath(name) {
 			continue
 		}
 		if info, err := fs.Stat(o.tree.files, path.Join(dir, name)); err == nil && !info.IsDir() {
@@ -133,7 +138,8 @@ func (o *outside) takeFile(dir, word string, weak bool, listings map[string][]st
 func (o *outside) takeModule(dir, word string, listings map[string][]string) {
 	module, _, _ := strings.Cut(strings.ReplaceAll(strings.TrimLeft(word, "."), "/", "."), ".")
 	for _, name := range o.namesIn(dir, listings) {
-		if extension := path.Ext(name); name == module || stem(name) == module && slices.Contains(scriptExtensions, extension) {
+		if extension := path.Ext(name); name == module ||
+			stem(name) == module && slices.Contains(scriptExtensions, extension) {
 			o.follow(need{written: path.Join(dir, name), from: dir, path: name})
 		}
 	}

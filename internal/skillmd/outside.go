@@ -46,12 +46,16 @@ type need struct {
 	inBody, weak bool
 }
 
-// addOutside keeps what the skill's paths lead to outside its folder, and names what it cannot. It never refuses the skill.
+// addOutside keeps what the skill's paths lead to outside its folder, and names what it cannot.
+// It never refuses the skill.
 func (b *bundler) addOutside() {
 	if _, recorded := b.bundle.Layout(); recorded { // an export, which has it all inside
 		return
 	}
-	o := outside{bundler: b, top: b.dir(), files: map[string]outsideFile{}, skills: map[string]string{}, lost: map[string][]string{}}
+	o := outside{
+		bundler: b, top: b.dir(), files: map[string]outsideFile{}, skills: map[string]string{},
+		lost: map[string][]string{},
+	}
 	o.pluginRoot = o.findPluginRoot()
 	o.readPaths(b.document, b.bundle.Body)
 	for _, f := range b.bundle.Files {
@@ -99,7 +103,8 @@ func (o *outside) read(name string, data []byte) {
 	if !isText {
 		return
 	}
-	if isScript(name, text) && (strings.Contains(text, "join(") || strings.Contains(text, "Path(") || strings.Contains(text, "resolve(")) {
+	if isScript(name, text) &&
+		(strings.Contains(text, "join(") || strings.Contains(text, "Path(") || strings.Contains(text, "resolve(")) {
 		text += "\n" + joint().ReplaceAllString(text, "/")
 	}
 	if !o.isOwn(name) {
@@ -111,11 +116,15 @@ func (o *outside) read(name string, data []byte) {
 
 func (o *outside) readPaths(name, text string) {
 	for m := range skill.Paths(text) {
-		n := need{written: text[m.Start:m.End], from: o.dir(), path: m.Path, inBody: name == o.document, weak: !o.isOwn(name) && !isScript(name, text)}
+		n := need{
+			written: text[m.Start:m.End], from: o.dir(), path: m.Path, inBody: name == o.document,
+			weak: !o.isOwn(name) && !isScript(name, text),
+		}
 		n.after, _, _ = strings.Cut(text[m.End:min(len(text), m.End+200)], "\n")
 		switch m.Anchor {
 		case skill.PluginRoot:
-			if wentThere := strings.HasSuffix(strings.TrimSuffix(text[:m.Start], `"`), "cd "); wentThere && m.Path == "" && o.pluginRoot != "" {
+			if wentThere := strings.HasSuffix(strings.TrimSuffix(text[:m.Start], `"`), "cd "); wentThere &&
+				m.Path == "" && o.pluginRoot != "" {
 				o.readFromPlugin(n.after)
 			}
 			o.followFromPlugin(n)
@@ -150,9 +159,11 @@ func (o *outside) followFromPlugin(n need) {
 
 const leavesTree = "it lies outside what was imported (name a folder further up)"
 
-// lose notes a path of SKILL.md. Paths in other files, and those that look like a program's imports, are mostly examples.
+// lose notes a path of SKILL.md. Paths in other files, and those that look like a program's imports,
+// are mostly examples.
 func (o *outside) lose(n need, reason string) {
-	example := strings.HasPrefix(n.written, "..") && slices.Contains([]string{"", ".js", ".jsx", ".ts", ".tsx", ".css", "."}, path.Ext(n.path))
+	example := strings.HasPrefix(n.written, "..") &&
+		slices.Contains([]string{"", ".js", ".jsx", ".ts", ".tsx", ".css", "."}, path.Ext(n.path))
 	if n.inBody && n.path != "" && !example {
 		o.lost[reason] = append(o.lost[reason], n.written)
 	}
@@ -223,7 +234,8 @@ func (o *outside) take(n need, via, target string) {
 		if !n.weak && len(o.skills) < skill.MaxRequirements {
 			name := other.readHeader().name
 			o.skills[other.dir()] = name
-			o.unusual = o.unusual || !n.inBody || n.from != o.dir() || skill.Relative(o.dir(), other.dir()) != "../"+skill.FolderName(name)
+			o.unusual = o.unusual || !n.inBody || n.from != o.dir() ||
+				skill.Relative(o.dir(), other.dir()) != "../"+skill.FolderName(name)
 			o.passThrough(via)
 		}
 		return

@@ -28,10 +28,12 @@ const keptNote = ": kept from outside its folder, for all who can read the skill
 
 func TestAPluginsScriptComesWithWhatItImports(t *testing.T) {
 	layOut(t, map[string]string{
-		"p/.claude-plugin/plugin.json": "{}", "p/skills/a/SKILL.md": nameless + "Run ${CLAUDE_PLUGIN_ROOT}/scripts/scan.sh.",
-		"p/scripts/scan.sh":   "#!/bin/sh\n. \"$DIR/common.sh\"\npython report.py # not unused",
-		"p/scripts/common.sh": "cat ../data/rules.txt", "p/data/rules.txt": "x", "p/data/other.txt": "x",
-		"p/scripts/report.py": "import json, helper\nfrom lib.cwe import x", "p/scripts/helper.py": "", "p/scripts/unused.py": "",
+		"p/.claude-plugin/plugin.json": "{}",
+		"p/skills/a/SKILL.md":          nameless + "Run ${CLAUDE_PLUGIN_ROOT}/scripts/scan.sh.",
+		"p/scripts/scan.sh":            "#!/bin/sh\n. \"$DIR/common.sh\"\npython report.py # not unused",
+		"p/scripts/common.sh":          "cat ../data/rules.txt", "p/data/rules.txt": "x", "p/data/other.txt": "x",
+		"p/scripts/report.py": "import json, helper\nfrom lib.cwe import x", "p/scripts/helper.py": "",
+		"p/scripts/unused.py":  "",
 		"p/scripts/lib/cwe.py": "", "p/scripts/lib/__pycache__/cwe.pyc": "",
 	})
 	var paths []string
@@ -40,20 +42,25 @@ func TestAPluginsScriptComesWithWhatItImports(t *testing.T) {
 		paths = append(paths, strings.TrimPrefix(f.Path, "_outside/"))
 	}
 	want := ".claude-plugin/plugin.json data/rules.txt scripts/common.sh scripts/helper.py scripts/lib/cwe.py scripts/report.py scripts/scan.sh"
-	if layout, _ := b.Layout(); strings.Join(paths, " ") != want || layout.Home != "skills/a" || layout.PluginRoot != "../.." {
+	if layout, _ := b.Layout(); strings.Join(paths, " ") != want || layout.Home != "skills/a" ||
+		layout.PluginRoot != "../.." {
 		t.Errorf("got %v and %+v", paths, layout)
 	}
 }
 
 func TestWhatCannotBeKeptIsNamed(t *testing.T) {
 	layOut(t, map[string]string{
-		"secret.txt": "x", "r/.env": "x", "r/out.md": "-> ../secret.txt", "r/_shared/rules.md": "See [more](more.md).", "r/_shared/more.md": "x",
-		"r/big/data":   strings.Repeat("x", skill.MaxSkillBytes),
-		"r/a/SKILL.md": nameless + "../_shared/rules.md ../.env ../out.md ../../secret.txt ../gone.md ../big/ ${CLAUDE_PLUGIN_ROOT}/x.sh import '../b.js'",
+		"secret.txt": "x", "r/.env": "x", "r/out.md": "-> ../secret.txt", "r/_shared/rules.md": "See [more](more.md).",
+		"r/_shared/more.md": "x",
+		"r/big/data":        strings.Repeat("x", skill.MaxSkillBytes),
+		"r/a/SKILL.md": nameless +
+			"../_shared/rules.md ../.env ../out.md ../../secret.txt ../gone.md ../big/ ${CLAUDE_PLUGIN_ROOT}/x.sh import '../b.js'",
 	})
 	const note = "r/a/SKILL.md: not kept, because "
-	expect(t, "r", "r/.env: skipped: it may hold secrets", "r/out.md: skipped: it is a link; name it on the command line to follow it",
-		"a: _outside/_shared/more.md _outside/_shared/rules.md", "r/a/SKILL.md"+keptNote+"../_shared/more.md, ../_shared/rules.md",
+	expect(t, "r", "r/.env: skipped: it may hold secrets",
+		"r/out.md: skipped: it is a link; name it on the command line to follow it",
+		"a: _outside/_shared/more.md _outside/_shared/rules.md", "r/a/SKILL.md"+keptNote+
+			"../_shared/more.md, ../_shared/rules.md",
 		note+`it is a link to "../secret.txt", which is missing, absolute or outside the imported tree: ../out.md`,
 		note+leavesTree+": ../../secret.txt, ${CLAUDE_PLUGIN_ROOT}/x.sh", note+"it may hold secrets: ../.env",
 		note+"the skill would pass its limit of 512 files or 16 MiB: ../big/", note+"there is no such file: ../gone.md")
@@ -61,7 +68,8 @@ func TestWhatCannotBeKeptIsNamed(t *testing.T) {
 
 func TestOtherSkillsAreReferredToAndNotCopied(t *testing.T) {
 	layOut(t, map[string]string{
-		"peer/SKILL.md": nameless, "peer/a.md": "x", "lib/SKILL.md": "---\nname: acme-lib\ndescription: d\n---\n", "lib/util.py": "",
+		"peer/SKILL.md": nameless, "peer/a.md": "x", "lib/SKILL.md": "---\nname: acme-lib\ndescription: d\n---\n",
+		"lib/util.py":    "",
 		"plain/SKILL.md": nameless + "../peer/a.md", "aliased/SKILL.md": nameless + "../lib/util.py",
 		"deep/SKILL.md": nameless, "deep/docs/a.md": "../../peer/a.md",
 		"python/SKILL.md": nameless, "python/run.py": "sys.path.insert(0, Path(__file__).parent.parent / 'lib')",
@@ -78,7 +86,9 @@ func TestOtherSkillsAreReferredToAndNotCopied(t *testing.T) {
 }
 
 func TestANestedSkillThatIsLinkedToIsBundledToo(t *testing.T) {
-	layOut(t, map[string]string{"a/SKILL.md": nameless + "[m](parts/mem/SKILL.md)", "a/parts/mem/SKILL.md": nameless, "a/parts/mem/x": ""})
+	layOut(t, map[string]string{
+		"a/SKILL.md": nameless + "[m](parts/mem/SKILL.md)", "a/parts/mem/SKILL.md": nameless, "a/parts/mem/x": "",
+	})
 	expect(t, "a", "a: parts/mem/SKILL.md parts/mem/x", "mem: x")
 }
 
@@ -89,7 +99,10 @@ func TestNamesThatSomeSystemsCannotHoldAreWarnedOf(t *testing.T) {
 
 func TestWhateverCanBeStoredIsExportedAndReadBackTheSame(t *testing.T) {
 	want := &skill.Bundle{Content: skill.Content{Name: "a", Description: "d"}}
-	for _, name := range []string{".env", "sub/SKILL.md", "sub/deeper/skill.md", "node_modules/x/.DS_Store", "_outside/_shared/SKILL.md", "a, b/.env"} {
+	for _, name := range []string{
+		".env", "sub/SKILL.md", "sub/deeper/skill.md", "node_modules/x/.DS_Store", "_outside/_shared/SKILL.md",
+		"a, b/.env",
+	} {
 		want.Attach(name, []byte(nameless), false)
 	}
 	want.SetLayout(skill.Layout{Home: "a", PluginRoot: skill.UsualPluginRoot})
@@ -107,12 +120,15 @@ func TestWhateverCanBeStoredIsExportedAndReadBackTheSame(t *testing.T) {
 }
 
 func TestANativeCopyKeepsMetadataTypesAndSaysIfItWasRendered(t *testing.T) {
-	c := skill.Content{Name: "a", Description: "d", Body: "Text.\n", Frontmatter: `{"metadata":{"internal":true,"nested":{"a":[1]}}}`}
+	c := skill.Content{
+		Name: "a", Description: "d", Body: "Text.\n", Frontmatter: `{"metadata":{"internal":true,"nested":{"a":[1]}}}`,
+	}
 	for instructions, rendered := range map[string]bool{"Text.": false, "Other text.": true} {
 		text, _ := Native(c, instructions)
 		d, err := Parse(text, "")
 		check(t, err)
-		if d.Rendered != rendered || d.Frontmatter != c.Frontmatter || !strings.Contains(string(text), "internal: true") {
+		if d.Rendered != rendered || d.Frontmatter != c.Frontmatter ||
+			!strings.Contains(string(text), "internal: true") {
 			t.Errorf("got %s", text)
 		}
 	}

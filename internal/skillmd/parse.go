@@ -68,7 +68,8 @@ type Document struct {
 	// LacksCommand says that the skill takes arguments, is no slash command, and does not say that it should be none.
 	LacksCommand bool
 
-	// ownFiles are the files and folders that an export says are part of the skill, though an import would pass them over.
+	// ownFiles are the files and folders that an export says are part of the skill,
+	// though an import would pass them over.
 	ownFiles []string
 	// text is the whole file, decoded; header, its frontmatter; bodyLine, the line on which the rest starts.
 	text     string
@@ -100,7 +101,9 @@ func parseWith(data []byte, folder string, stored *skill.Content) (*Document, er
 	case trimmed == "":
 		return nil, refuse(1, "the file is empty")
 	case len(trimmed) <= skill.MaxPathBytes && linkAsText().MatchString(trimmed):
-		return nil, refuse(1, "the file holds only the path %s: it is a link checked out as text; import the file that it points to", skill.Quote(trimmed))
+		return nil, refuse(1,
+			"the file holds only the path %s: it is a link checked out as text; import the file that it points to",
+			skill.Quote(trimmed))
 	}
 	if !strings.Contains(raw, "\n") { // lines that end in CR alone
 		raw = d.text
@@ -122,10 +125,12 @@ func parseWith(data []byte, folder string, stored *skill.Content) (*Document, er
 	return d, nil
 }
 
-// CheckSource refuses a copy that was made for an agent. Saving it would replace the author's markers and placeholders with what they became.
+// CheckSource refuses a copy that was made for an agent.
+// Saving it would replace the author's markers and placeholders with what they became.
 func (d *Document) CheckSource() error {
 	if d.Rendered {
-		return skill.Errorf(skill.Invalid, "this is a copy that skillgraph wrote for an agent, and not the skill's source; start from an export, or from get_skill with source")
+		return skill.Errorf(skill.Invalid,
+			"this is a copy that skillgraph wrote for an agent, and not the skill's source; start from an export, or from get_skill with source")
 	}
 	return nil
 }
@@ -133,7 +138,8 @@ func (d *Document) CheckSource() error {
 // MaxFileBytes leaves room beside the largest skill for the keys and quotes that an export adds.
 const MaxFileBytes = skill.MaxDocumentBytes + skill.MaxFrontmatterBytes + 16
 
-// scannable returns a bundled file's text, in which to look for paths and credentials. Those are ASCII, so a stray byte does no harm.
+// scannable returns a bundled file's text, in which to look for paths and credentials.
+// Those are ASCII, so a stray byte does no harm.
 func scannable(data []byte) (text string, ok bool) {
 	text, err := decodeByMark(data)
 	return text, err == nil && !strings.Contains(text, "\x00")
@@ -157,9 +163,11 @@ func Decode(data []byte) (string, error) {
 		return text, nil
 	}
 	if at := strings.IndexByte(text, 0); at >= 0 {
-		return "", refuse(lineAt(text, at), "the file is not text: it holds a NUL byte; if it is UTF-16, save it as UTF-8")
+		return "", refuse(lineAt(text, at),
+			"the file is not text: it holds a NUL byte; if it is UTF-16, save it as UTF-8")
 	}
-	return "", refuse(lineAt(text, strings.IndexRune(text, utf8.RuneError)), "the file is not UTF-8 text; save it as UTF-8")
+	return "", refuse(lineAt(text, strings.IndexRune(text, utf8.RuneError)),
+		"the file is not UTF-8 text; save it as UTF-8")
 }
 
 // readHeader reads the frontmatter, if there is one, and returns the rest of the text.
@@ -175,7 +183,8 @@ func (d *Document) readHeader(text string) (string, error) {
 	closing := closingFence().FindStringIndex(rest)
 	switch {
 	case closing == nil:
-		return "", refuse(max(1, firstLine-1), `the frontmatter that opens here is never closed; end it with a line "---"`)
+		return "", refuse(max(1, firstLine-1),
+			`the frontmatter that opens here is never closed; end it with a line "---"`)
 	case closing[0] > skill.MaxFrontmatterBytes:
 		return "", refusal(skill.TooLarge, "", firstLine, "the frontmatter is larger than the limit of 64 KiB")
 	}

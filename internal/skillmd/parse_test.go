@@ -34,14 +34,18 @@ func TestAFileAsPeopleSaveItReadsLikeACleanOne(t *testing.T) {
 	for name, text := range map[string]string{
 		"BOM": "\ufeff" + clean, "UTF-16LE": utf16(unicode.LittleEndian), "UTF-16BE": utf16(unicode.BigEndian),
 		"CRLF": replace("\n", "\r\n"), "CR": replace("\n", "\r"), "blank lines first": "\n \n" + clean,
-		"no final newline": strings.TrimSpace(clean), "blank lines last": clean + "\n\n", "spaces after fences": replace("---", "--- "),
-		"folded": replace("Tidy a café.", ">\n  Tidy a\n  café."), "wrapped": replace("Tidy a café.", "Tidy a\n  café."),
+		"no final newline": strings.TrimSpace(clean), "blank lines last": clean + "\n\n",
+		"spaces after fences":    replace("---", "--- "),
+		"folded":                 replace("Tidy a café.", ">\n  Tidy a\n  café."),
+		"wrapped":                replace("Tidy a café.", "Tidy a\n  café."),
 		"wrapped without indent": replace("Tidy a café.", "Tidy a\ncafé."), "capitals": replace("name:", "Name:"),
 		"hyphen": replace("user_facing", "User-Facing"), "camel case": replace("user_facing", "userFacing"),
-		"yes": replace("true", "yes"), "on": replace("true", "On"), "one": replace("true", "1"), "quoted": replace("true", `"true"`),
-		"null": replace("user_facing", "slash:\nnot_for: ~\nuser_facing"), "no space": replace("name: ", "name:"),
-		"under metadata": replace("user_facing: true", "metadata:\n  user_facing: 'true'"), "comment": replace("tidy\n", "tidy # keep it short\n"),
-		"indented": "---\n  name: tidy\n  description: Tidy a café.\n  user_facing: true\n---\nStep one.\n\nStep two.\n",
+		"yes": replace("true", "yes"), "on": replace("true", "On"), "one": replace("true", "1"),
+		"quoted": replace("true", `"true"`),
+		"null":   replace("user_facing", "slash:\nnot_for: ~\nuser_facing"), "no space": replace("name: ", "name:"),
+		"under metadata": replace("user_facing: true", "metadata:\n  user_facing: 'true'"),
+		"comment":        replace("tidy\n", "tidy # keep it short\n"),
+		"indented":       "---\n  name: tidy\n  description: Tidy a café.\n  user_facing: true\n---\nStep one.\n\nStep two.\n",
 	} {
 		t.Run(name, func(t *testing.T) {
 			if diff := cmp.Diff(parse(t, clean).Content, parse(t, text).Content); diff != "" {
@@ -73,7 +77,9 @@ func TestLooseValuesAreReadAsMeantWithAWarning(t *testing.T) {
 		strings.Repeat("long ", 300):   strings.TrimSpace(strings.Repeat("long ", 300)),
 		`"Pill \ud83d\udc8a reminder"`: "Pill 💊 reminder",
 	} {
-		d := parse(t, "---\nname: x\ndescription: "+typed+"\nlicense: MIT\n---\n# Title\n\n![badge](b.svg)\n\nFirst paragraph,\nwrapped.\n")
+		d := parse(t,
+			"---\nname: x\ndescription: "+typed+
+				"\nlicense: MIT\n---\n# Title\n\n![badge](b.svg)\n\nFirst paragraph,\nwrapped.\n")
 		if d.Description != want || len(d.Warnings) != 1 || d.Frontmatter != `{"license":"MIT"}` {
 			t.Errorf("%q gave %q, %s and %v", typed, d.Description, d.Frontmatter, d.Warnings)
 		}
@@ -93,12 +99,15 @@ func TestKeysFeedTheirFieldsAndTheRestIsKept(t *testing.T) {
 		"user-invocable: yes":           {UserFacing: true, Frontmatter: `{"user-invocable":true}`},
 		"user_only: true":               {UserOnly: true, UserFacing: true},
 		"user_only: 1\nuser_facing: no": {UserOnly: true},
-		"disable-model-invocation: true\nuser-invocable: false": {UserOnly: true, Frontmatter: `{"user-invocable":false}`},
+		"disable-model-invocation: true\nuser-invocable: false": {
+			UserOnly: true, Frontmatter: `{"user-invocable":false}`,
+		},
 		"allowed-tools: Bash(git add:*) Read": {
 			ToolWhitelist: []string{"Bash(git add:*)", "Read"}, Frontmatter: `{"allowed-tools":"Bash(git add:*) Read"}`,
 		},
 		"tool_whitelist: [a]\ntools: b, a\nmetadata:\n  tools: c d\nallowed_tools:\n  - e(x, y)": {
-			ToolWhitelist: []string{"a", "b", "c", "d", "e(x, y)"}, Frontmatter: `{"allowed-tools":["e(x, y)"],"metadata":{"tools":"c d"},"tools":"b, a"}`,
+			ToolWhitelist: []string{"a", "b", "c", "d", "e(x, y)"},
+			Frontmatter:   `{"allowed-tools":["e(x, y)"],"metadata":{"tools":"c d"},"tools":"b, a"}`,
 		},
 	} {
 		want.Name, want.Description = "007", "d"
@@ -154,7 +163,8 @@ func TestWhatCannotBeReadIsRefusedWithLineAndCause(t *testing.T) {
 }
 
 func TestAnExportIsStandardAndKeepsTheOriginals(t *testing.T) {
-	c := parse(t, "---\nname: Writing a Spec\ndescription: 'A: b'\nuser_only: yes\nslash: spec\ntool_whitelist: [a, b]\nversion: 1.0\nmetadata: {n: [1]}\n---\nBody").Content
+	c := parse(t,
+		"---\nname: Writing a Spec\ndescription: 'A: b'\nuser_only: yes\nslash: spec\ntool_whitelist: [a, b]\nversion: 1.0\nmetadata: {n: [1]}\n---\nBody").Content
 	want := `---
 name: "writing-a-spec"
 description: "A: b"
@@ -177,7 +187,9 @@ Body
 
 func TestAnEditToAnExportWinsOverTheOriginalBesideIt(t *testing.T) {
 	exported := string(Export(&skill.Content{Name: "Old Name", Description: strings.Repeat("x", 2000)}))
-	d := parse(t, strings.NewReplacer(`"old-name"`, "new-name", `  skillgraph_description: "x`, `  skillgraph_description: "x`, `description: "x`, `description: "y`).Replace(exported))
+	d := parse(t,
+		strings.NewReplacer(`"old-name"`, "new-name", `  skillgraph_description: "x`, `  skillgraph_description: "x`,
+			`description: "x`, `description: "y`).Replace(exported))
 	if d.Name != "new-name" || d.Description[0] != 'y' {
 		t.Errorf("got %q and %.10q", d.Name, d.Description)
 	}
@@ -196,25 +208,35 @@ func checkRoundTrip(t rapid.TB, c skill.Content) {
 		if diff := cmp.Diff(c, d.Content); diff != "" {
 			t.Fatalf("%s in\n%s", diff, file)
 		}
-		if err := yaml.Unmarshal([]byte(strings.SplitN(string(file), "\n---\n", 2)[0]), new(map[string]any)); err != nil {
+		if err := yaml.Unmarshal([]byte(strings.SplitN(string(file), "\n---\n", 2)[0]),
+			new(map[string]any)); err != nil {
 			t.Fatalf("not strict YAML: %v in\n%s", err, file)
 		}
 	}
 }
 
 func TestWritingThenReadingAnySkillGivesItBack(t *testing.T) {
-	awkward := rapid.SampledFrom([]string{"---", "\n", "\r\n", ": ", " #1", `"`, "'", "[a]", "yes", "null", "1.0", "技能", "💡", "\u2028", "\ufeff", " ", ",", "(", "a", "<<"})
-	text := rapid.Map(rapid.SliceOfN(rapid.OneOf(awkward, rapid.StringN(0, 400, -1)), 0, 5), func(parts []string) string {
-		return strings.ReplaceAll(strings.Join(parts, ""), "\x00", "")
+	awkward := rapid.SampledFrom([]string{
+		"---", "\n", "\r\n", ": ", " #1", `"`, "'", "[a]", "yes", "null", "1.0", "技能", "💡", "\u2028", "\ufeff", " ",
+		",", "(", "a", "<<",
 	})
+	text := rapid.Map(rapid.SliceOfN(rapid.OneOf(awkward, rapid.StringN(0, 400, -1)), 0, 5),
+		func(parts []string) string {
+			return strings.ReplaceAll(strings.Join(parts, ""), "\x00", "")
+		})
 	line := rapid.Map(text, func(s string) string { return skill.Shorten(skill.OneLine(s), 100) })
-	value := rapid.OneOf(text.AsAny(), rapid.Bool().AsAny(), rapid.Int().AsAny(), rapid.SliceOfN(line, 0, 3).AsAny(), rapid.MapOfN(line, text, 1, 3).AsAny())
-	key := rapid.OneOf(rapid.SampledFrom([]string{"metadata", "tools", "allowed-tools", "argument-hint", "when_to_use"}), line)
+	value := rapid.OneOf(text.AsAny(), rapid.Bool().AsAny(), rapid.Int().AsAny(), rapid.SliceOfN(line, 0, 3).AsAny(),
+		rapid.MapOfN(line, text, 1, 3).AsAny())
+	key := rapid.OneOf(
+		rapid.SampledFrom([]string{"metadata", "tools", "allowed-tools", "argument-hint", "when_to_use"}), line,
+	)
 	rapid.Check(t, func(t *rapid.T) {
 		c := skill.Content{
-			Name: "n" + line.Draw(t, "name"), Description: "d" + text.Draw(t, "description"), NotFor: text.Draw(t, "notFor"), Body: text.Draw(t, "body"),
-			ToolWhitelist: rapid.SliceOfN(line, 0, 3).Draw(t, "tools"), AppliesTo: rapid.SliceOfN(line, 0, 2).Draw(t, "schemas"),
-			UserFacing: rapid.Bool().Draw(t, "userFacing"), UserOnly: rapid.Bool().Draw(t, "userOnly"),
+			Name: "n" + line.Draw(t, "name"), Description: "d" + text.Draw(t, "description"),
+			NotFor: text.Draw(t, "notFor"), Body: text.Draw(t, "body"),
+			ToolWhitelist: rapid.SliceOfN(line, 0, 3).Draw(t, "tools"),
+			AppliesTo:     rapid.SliceOfN(line, 0, 2).Draw(t, "schemas"),
+			UserFacing:    rapid.Bool().Draw(t, "userFacing"), UserOnly: rapid.Bool().Draw(t, "userOnly"),
 			Slash: rapid.SampledFrom([]string{"", "/Go now", "1"}).Draw(t, "slash"),
 		}
 		c.Frontmatter, _ = skill.NewJSON(rapid.MapOfN(key, value, 0, 3).Draw(t, "frontmatter"))
@@ -230,7 +252,9 @@ func TestWritingThenReadingAnySkillGivesItBack(t *testing.T) {
 }
 
 func TestFrontmatterThatWouldShadowAFieldIsRefused(t *testing.T) {
-	for frontmatter, ok := range map[skill.JSON]bool{`{"name":"y"}`: false, `{"metadata":{"slash":"y"}}`: false, `{"metadata":{"a":{"b":1}},"v":1}`: true} {
+	for frontmatter, ok := range map[skill.JSON]bool{
+		`{"name":"y"}`: false, `{"metadata":{"slash":"y"}}`: false, `{"metadata":{"a":{"b":1}},"v":1}`: true,
+	} {
 		if err := CheckFrontmatter(frontmatter); (err == nil) != ok {
 			t.Errorf("%s gave %v", frontmatter, err)
 		}
@@ -242,7 +266,9 @@ func FuzzParse(f *testing.F) {
 	for _, seed := range []string{
 		clean, "# Title\n\nText [link](a.md)", "\xff\xfe-\x00-\x00-\x00\n\x00", "name: a\ndescription: b\n",
 		"---\nname: a: b\ndescription: x #1\nargument-hint: [a] [b]\ntools: {a: true}\nmetadata:\n  k: &a [1, {b: c}]\n  l: *a\n---\r\nbody",
-		string(Export(&skill.Content{Name: "A b", Description: "d", Body: "x", UserOnly: true, Frontmatter: `{"metadata":{"a":1},"tools":"t"}`})),
+		string(Export(&skill.Content{
+			Name: "A b", Description: "d", Body: "x", UserOnly: true, Frontmatter: `{"metadata":{"a":1},"tools":"t"}`,
+		})),
 	} {
 		f.Add([]byte(seed))
 	}

@@ -18,10 +18,13 @@ var (
 	yamlLine   = lazy.Regexp(`^yaml: (?:line (\d+): )?`)
 )
 
-// Unpaste undoes what copying from a page does to YAML: a fence around it, and no-break spaces for plain ones. Lines keep their numbers.
+// Unpaste undoes what copying from a page does to YAML: a fence around it, and no-break spaces for plain ones.
+// Lines keep their numbers.
 func Unpaste(text string) string {
 	text = fencedFile().ReplaceAllString(text, "$1$2")
-	return yamlSpaces().ReplaceAllStringFunc(text, func(start string) string { return otherSpace().ReplaceAllString(start, " ") })
+	return yamlSpaces().ReplaceAllStringFunc(text, func(start string) string {
+		return otherSpace().ReplaceAllString(start, " ")
+	})
 }
 
 // ExplainYAML turns the parser's error for a text into a Finding that names the cause, where that is a usual one.
@@ -40,7 +43,10 @@ func ExplainYAML(text string, err error) Finding {
 		}
 	}
 	if at := tabIndent().FindStringIndex(text); at != nil {
-		return refusal(skill.Invalid, "", lineAt(text, at[0]), "the line is indented with a tab, and YAML allows only spaces")
+		return refusal(skill.Invalid, "", lineAt(text, at[0]),
+			"the line is indented with a tab, and YAML allows only spaces")
 	}
-	return refusal(skill.Invalid, "", line, "it is not valid YAML here or just above ("+message+"); check the indent, the brackets, and that a value with \": \" is quoted")
+	return refusal(skill.Invalid, "", line,
+		"it is not valid YAML here or just above ("+message+
+			"); check the indent, the brackets, and that a value with \": \" is quoted")
 }

@@ -34,8 +34,10 @@ func (t *Tree) noteLink(name string) {
 
 var (
 	// nearDocument finds the names that SKILL.md gets from editors, downloads and slips.
-	nearDocument = lazy.Regexp(`(?i)^skills?(?: ?\(\d+\)| copy)?\.(?:mdx?|markdown|txt)(?:\.(?:md|txt))?$|^skill$|[._-]skill\.md$`)
-	tarball      = lazy.Regexp(`(?i)\.(?:tar(?:\.\w+)?|tgz|7z|rar)$`)
+	nearDocument = lazy.Regexp(
+		`(?i)^skills?(?: ?\(\d+\)| copy)?\.(?:mdx?|markdown|txt)(?:\.(?:md|txt))?$|^skill$|[._-]skill\.md$`,
+	)
+	tarball = lazy.Regexp(`(?i)\.(?:tar(?:\.\w+)?|tgz|7z|rar)$`)
 )
 
 // noteStray names a file that lies in no skill, and that looks like one.
@@ -48,11 +50,14 @@ func (t *Tree) noteStray(name string) {
 	case tarball().MatchString(base):
 		t.Skipped = append(t.Skipped, t.skipped(name, "it is an archive; unpack it to import any skills in it"))
 	case nearDocument().MatchString(base) || extension == ".md" && t.isLooseSkill(name):
-		t.Skipped = append(t.Skipped, t.skipped(name, "it looks like a skill, but is not named SKILL.md; name it on the command line to import it"))
+		t.Skipped = append(t.Skipped,
+			t.skipped(name,
+				"it looks like a skill, but is not named SKILL.md; name it on the command line to import it"))
 	}
 }
 
-// isLooseSkill reports whether a file at the root, in a folder "skills" or in one just below that, has a skill's frontmatter.
+// isLooseSkill reports whether a file at the root, in a folder "skills" or in one just below that,
+// has a skill's frontmatter.
 func (t *Tree) isLooseSkill(name string) bool {
 	if dir := path.Dir(name); dir != "." && path.Base(dir) != "skills" && path.Base(path.Dir(dir)) != "skills" {
 		return false

@@ -23,7 +23,8 @@ type Tree struct {
 	Skipped []Finding
 	// Refused lists the places that could not be searched.
 	Refused []Finding
-	// Links are those of its links that are themselves skills' folders, as the user would type them. Each is a tree of its own.
+	// Links are those of its links that are themselves skills' folders, as the user would type them.
+	// Each is a tree of its own.
 	Links []string
 
 	options Options
@@ -68,7 +69,8 @@ func Open(location string, options Options) (*Tree, error) {
 	case extension == ".zip" || extension == ".skill":
 		return openZip(resolved, location, options)
 	case slices.Contains([]string{".tar", ".tgz", ".gz", ".xz", ".bz2", ".zst", ".7z", ".rar"}, extension):
-		return nil, refusal(skill.Invalid, location, 0, "of archives, only a zip can be read; unpack this one, and name the folder")
+		return nil, refusal(skill.Invalid, location, 0,
+			"of archives, only a zip can be read; unpack this one, and name the folder")
 	}
 	return openFolder(filepath.Dir(resolved), filepath.Dir(location), filepath.Base(resolved), options)
 }
@@ -98,7 +100,8 @@ func (t *Tree) search(dir string, owner *Folder) {
 		return
 	}
 	document := documentIn(entries)
-	if document != "" && t.ignores(path.Join(dir, document)) && (owner == nil || !owner.claims(path.Join(dir, document))) {
+	if document != "" && t.ignores(path.Join(dir, document)) &&
+		(owner == nil || !owner.claims(path.Join(dir, document))) {
 		t.Skipped = append(t.Skipped, t.skipped(path.Join(dir, document), gitIgnores))
 		return
 	}
@@ -167,7 +170,8 @@ func (t *Tree) skipped(name, reason string) Finding {
 
 func documentIn(entries []fs.DirEntry) string {
 	// Entries are sorted, so SKILL.md comes before any other case of it.
-	if at := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return isDocument(e.Name()) && !e.IsDir() }); at >= 0 {
+	if at := slices.IndexFunc(entries,
+		func(e fs.DirEntry) bool { return isDocument(e.Name()) && !e.IsDir() }); at >= 0 {
 		return entries[at].Name()
 	}
 	return ""
@@ -177,7 +181,9 @@ func isDocument(name string) bool { return strings.EqualFold(name, skill.Documen
 
 // isResourceFolder reports whether a SKILL.md in this subfolder of a skill is a sample, and not a skill of its own.
 func isResourceFolder(name string) bool {
-	return name == skill.OutsideFolder || slices.Contains([]string{"asset", "reference", "script", "template", "example", "fixture", "test"}, strings.TrimSuffix(strings.ToLower(name), "s"))
+	return name == skill.OutsideFolder ||
+		slices.Contains([]string{"asset", "reference", "script", "template", "example", "fixture", "test"},
+			strings.TrimSuffix(strings.ToLower(name), "s"))
 }
 
 // litter says why a file or folder of this name is never part of a skill; empty if it may be.
@@ -187,7 +193,9 @@ func litter(name string) string {
 		return "version control data"
 	case slices.Contains([]string{"node_modules", "__pycache__", ".venv"}, lower):
 		return "installed or compiled code"
-	case lower == ".env" || strings.HasPrefix(lower, ".env.") && !slices.Contains([]string{".example", ".sample", ".template"}, path.Ext(lower)):
+	case lower == ".env" ||
+		strings.HasPrefix(lower, ".env.") &&
+			!slices.Contains([]string{".example", ".sample", ".template"}, path.Ext(lower)):
 		return "it may hold secrets"
 	case slices.Contains([]string{".ds_store", "thumbs.db", "desktop.ini", "__macosx"}, lower),
 		strings.HasPrefix(name, "._"), strings.HasSuffix(lower, ":zone.identifier"):

@@ -25,7 +25,8 @@ func check(t *testing.T, err error) {
 	}
 }
 
-// layOut writes files in a new working directory. A text of "-> TARGET" makes a link, and one that starts "#!" is executable.
+// layOut writes files in a new working directory.
+// A text of "-> TARGET" makes a link, and one that starts "#!" is executable.
 func layOut(t *testing.T, files map[string]string) {
 	t.Helper()
 	t.Chdir(t.TempDir())
@@ -112,7 +113,8 @@ func TestATreeGivesEachSkillItsOwnFiles(t *testing.T) {
 	layOut(t, map[string]string{
 		"repo/README.md": "x", "repo/.claude/skills/dotted/skill.md": nameless, "repo/broken/SKILL.md": "",
 		"repo/outer/SKILL.md": nameless, "repo/outer/scripts/run": "#!/bin/sh", "repo/outer/logo.png": "\x89\x00",
-		"repo/outer/examples/sample/SKILL.md": nameless, "repo/outer/inner/SKILL.md": nameless, "repo/outer/inner/notes.md": "x",
+		"repo/outer/examples/sample/SKILL.md": nameless, "repo/outer/inner/SKILL.md": nameless,
+		"repo/outer/inner/notes.md": "x",
 	})
 	expect(t, "repo", "dotted:", "INVALID repo/broken/SKILL.md:1: the file is empty",
 		"outer: examples/sample/SKILL.md logo.png scripts/run*",
@@ -126,20 +128,25 @@ func TestATreeGivesEachSkillItsOwnFiles(t *testing.T) {
 
 func TestLitterIsSkippedAndNamed(t *testing.T) {
 	layOut(t, map[string]string{
-		"node_modules/dep/SKILL.md": nameless, "a/SKILL.md": nameless, "a/.git/config": "x", "a/.env": "x", "a/.env.example": "x",
+		"node_modules/dep/SKILL.md": nameless, "a/SKILL.md": nameless, "a/.git/config": "x", "a/.env": "x",
+		"a/.env.example":   "x",
 		"a/lib/.env.local": "x", "a/.DS_Store": "x", "a/._SKILL.md": "x",
 	})
 	expect(t, ".", "node_modules: skipped: installed or compiled code", "a: .env.example",
 		"a/.DS_Store: skipped: the operating system left it", "a/._SKILL.md: skipped: the operating system left it",
-		"a/.env: skipped: it may hold secrets", "a/.git: skipped: version control data", "a/lib/.env.local: skipped: it may hold secrets")
+		"a/.env: skipped: it may hold secrets", "a/.git: skipped: version control data",
+		"a/lib/.env.local: skipped: it may hold secrets")
 }
 
 func TestALinkIsFollowedOnlyInsideTheTreeAndNeverIntoLitter(t *testing.T) {
 	layOut(t, map[string]string{
-		"outside/SKILL.md": nameless, "repo/shared/notes.md": "x", "repo/.env": "x", "repo/hop": "-> .env", "repo/b/SKILL.md": "-> ../../outside/SKILL.md",
-		"repo/a/SKILL.md": nameless, "repo/a/docs": "-> ../shared", "repo/a/loop": "-> .", "repo/a/out": "-> ../../outside", "repo/a/secret": "-> ../hop",
+		"outside/SKILL.md": nameless, "repo/shared/notes.md": "x", "repo/.env": "x", "repo/hop": "-> .env",
+		"repo/b/SKILL.md": "-> ../../outside/SKILL.md",
+		"repo/a/SKILL.md": nameless, "repo/a/docs": "-> ../shared", "repo/a/loop": "-> .",
+		"repo/a/out": "-> ../../outside", "repo/a/secret": "-> ../hop",
 	})
-	expect(t, "repo", "repo/.env: skipped: it may hold secrets", "repo/hop: skipped: it is a link; name it on the command line to follow it",
+	expect(t, "repo", "repo/.env: skipped: it may hold secrets",
+		"repo/hop: skipped: it is a link; name it on the command line to follow it",
 		"a: docs/notes.md", "repo/a/loop: skipped: it is a link to a folder that holds it",
 		`repo/a/out: skipped: it is a link to "../../outside", which is missing, absolute or outside the imported tree`,
 		"repo/a/secret: skipped: it is a link into .env: it may hold secrets",
@@ -149,8 +156,10 @@ func TestALinkIsFollowedOnlyInsideTheTreeAndNeverIntoLitter(t *testing.T) {
 
 func TestAZipReadsLikeAFolder(t *testing.T) {
 	layOut(t, map[string]string{
-		"root.skill":  zipped(t, map[string]string{"SKILL.md": nameless, "run": "#!", "link": "-> /etc/hosts"}),
-		"many.zip":    zipped(t, map[string]string{"a/SKILL.md": nameless, `b\SKILL.md`: nameless, `b\lib\`: "", `b\lib\x`: "x", "__MACOSX/a/._SKILL.md": "x"}),
+		"root.skill": zipped(t, map[string]string{"SKILL.md": nameless, "run": "#!", "link": "-> /etc/hosts"}),
+		"many.zip": zipped(t, map[string]string{
+			"a/SKILL.md": nameless, `b\SKILL.md`: nameless, `b\lib\`: "", `b\lib\x`: "x", "__MACOSX/a/._SKILL.md": "x",
+		}),
 		"escape.zip":  zipped(t, map[string]string{"SKILL.md": nameless, `..\up`: "x"}),
 		"collide.zip": zipped(t, map[string]string{"SKILL.md": nameless, "A": "x", "a": "x"}),
 		"damaged.zip": "x",
@@ -158,7 +167,8 @@ func TestAZipReadsLikeAFolder(t *testing.T) {
 	expect(t, "root.skill", "root: run*", "root.skill/link: skipped: it is a link in an archive, or not a regular file")
 	expect(t, "many.zip", "many.zip/__MACOSX: skipped: the operating system left it", "a:", "b: lib/x")
 	expect(t, "escape.zip", `escape.zip: the entry "..\\up" points outside the archive`)
-	expect(t, "collide.zip", `INVALID collide.zip/SKILL.md: the paths "A" and "a" collide: they are one name where case is ignored; rename one`)
+	expect(t, "collide.zip",
+		`INVALID collide.zip/SKILL.md: the paths "A" and "a" collide: they are one name where case is ignored; rename one`)
 	expect(t, "damaged.zip", "damaged.zip: cannot be read: zip: not a valid zip file")
 }
 
@@ -169,7 +179,9 @@ func TestASkillPastALimitIsRefusedWhole(t *testing.T) {
 	}
 	layOut(t, map[string]string{
 		"many.zip": zipped(t, many),
-		"big.zip":  zipped(t, map[string]string{"SKILL.md": nameless, "data": strings.Repeat("0", skill.MaxSkillBytes+1)}),
+		"big.zip": zipped(t, map[string]string{
+			"SKILL.md": nameless, "data": strings.Repeat("0", skill.MaxSkillBytes+1),
+		}),
 	})
 	expect(t, "many.zip", "TOO_LARGE many.zip/SKILL.md: the skill has more than the limit of 512 files")
 	expect(t, "big.zip", "TOO_LARGE big.zip/SKILL.md: with data the skill is larger than the limit of 16 MiB")

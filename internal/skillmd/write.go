@@ -42,7 +42,8 @@ func Export(c *skill.Content) []byte {
 	return f.writeStandard(c)
 }
 
-// unusualFiles returns the names among a skill's files at which an import would stop: litter, and the folders of other skills.
+// unusualFiles returns the names among a skill's files at which an import would stop:
+// litter, and the folders of other skills.
 // With a .gitignore among them that may be any.
 func unusualFiles(files []skill.File) (names []string) {
 	mayBeIgnored := slices.ContainsFunc(files, func(f skill.File) bool { return path.Base(f.Path) == ".gitignore" })
@@ -93,10 +94,12 @@ func CheckFrontmatter(frontmatter skill.JSON) error {
 	}
 	d, err := Parse(Export(&skill.Content{Name: "x", Description: "x", Frontmatter: frontmatter}), "")
 	if skill.Is(err, skill.TooLarge) {
-		return skill.Errorf(skill.TooLarge, "the frontmatter nests too deeply, or is larger than the limit of 64 KiB once its values are quoted")
+		return skill.Errorf(skill.TooLarge,
+			"the frontmatter nests too deeply, or is larger than the limit of 64 KiB once its values are quoted")
 	}
 	if err != nil || d.Frontmatter != frontmatter {
-		return skill.Errorf(skill.Invalid, "the frontmatter must hold only keys that have no field of their own, each in its usual spelling")
+		return skill.Errorf(skill.Invalid,
+			"the frontmatter must hold only keys that have no field of their own, each in its usual spelling")
 	}
 	return nil
 }
@@ -110,7 +113,8 @@ func CheckExport(c *skill.Content) error {
 	header := *c
 	header.Body = ""
 	if len(Export(&header)) > skill.MaxFrontmatterBytes {
-		return skill.Errorf(skill.TooLarge, "the frontmatter is larger than the limit of 64 KiB once its values are quoted")
+		return skill.Errorf(skill.TooLarge,
+			"the frontmatter is larger than the limit of 64 KiB once its values are quoted")
 	}
 	return nil
 }
@@ -133,7 +137,8 @@ func ownFields(c *skill.Content) fields {
 	}
 	if implied := skill.Distinct(impliedTools(f.top, f.metadata)); !slices.Equal(implied, c.ToolWhitelist) {
 		f.top[keyToolWhitelist] = joinNames(c.ToolWhitelist)
-		if unlisted := slices.DeleteFunc(implied, func(name string) bool { return slices.Contains(c.ToolWhitelist, name) }); len(unlisted) > 0 {
+		if unlisted := slices.DeleteFunc(implied,
+			func(name string) bool { return slices.Contains(c.ToolWhitelist, name) }); len(unlisted) > 0 {
 			f.metadata[keyUnlisted] = joinNames(unlisted)
 		}
 	}
@@ -160,7 +165,9 @@ func (f fields) write(body string) []byte {
 		f.top[keyMetadata] = f.metadata
 	}
 	place := map[string]int{keyName: -2, keyDescription: -1, keyMetadata: 1}
-	keys := slices.SortedFunc(maps.Keys(f.top), func(a, b string) int { return cmp.Or(place[a]-place[b], strings.Compare(a, b)) })
+	keys := slices.SortedFunc(maps.Keys(f.top), func(a, b string) int {
+		return cmp.Or(place[a]-place[b], strings.Compare(a, b))
+	})
 
 	file := bytes.NewBufferString("---\n")
 	encoder := yaml.NewEncoder(file)

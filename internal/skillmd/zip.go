@@ -36,7 +36,10 @@ func openZip(file, label string, options Options) (*Tree, error) {
 // tidyEntry gives an entry the name that the archive's listings need, or says why it cannot be read.
 func tidyEntry(f *zip.File) (problem string) {
 	if !utf8.ValidString(f.Name) {
-		return fmt.Sprintf("the name of the entry %q is in a Windows code page, and the archive does not say which; unpack it and name the folder, or zip it again with UTF-8 names", f.Name)
+		return fmt.Sprintf(
+			"the name of the entry %q is in a Windows code page, and the archive does not say which; unpack it and name the folder, or zip it again with UTF-8 names",
+			f.Name,
+		)
 	}
 	name := strings.ReplaceAll(f.Name, `\`, "/") // as Windows PowerShell writes it
 	if path.IsAbs(name) || strings.Contains("/"+name+"/", "/../") {
@@ -59,5 +62,7 @@ func (t *Tree) holdsSkill(name string) bool {
 		return false
 	}
 	defer archive.Close()
-	return slices.ContainsFunc(archive.File, func(f *zip.File) bool { return isDocument(path.Base(strings.ReplaceAll(f.Name, `\`, "/"))) })
+	return slices.ContainsFunc(archive.File, func(f *zip.File) bool {
+		return isDocument(path.Base(strings.ReplaceAll(f.Name, `\`, "/")))
+	})
 }

@@ -34,12 +34,15 @@ type shared struct {
 }
 
 func startShared(b *testing.B) *shared {
-	s := &shared{db: storetest.SQLite(b), skills: library(b, "library"), prompts: requests(b, "prompts"), home: b.TempDir()}
+	s := &shared{
+		db: storetest.SQLite(b), skills: library(b, "library"), prompts: requests(b, "prompts"), home: b.TempDir(),
+	}
 	serveLibrary(b, s.db).Kill()
 	// Past the cap the process dies. It counts memory that is mapped but never used too, so threads get small stacks.
 	const capped = `ulimit -d 1048576 && ulimit -s 512 && exec "$@"`
 	arguments := rig.ServeArguments(s.db, "--public-read", "--max-connections", "2000")
-	s.Process = rig.SpawnCommand(b, exec.Command("sh", append([]string{"-c", capped, "sh", rig.Binary(b)}, arguments...)...))
+	s.Process = rig.SpawnCommand(b,
+		exec.Command("sh", append([]string{"-c", capped, "sh", rig.Binary(b)}, arguments...)...))
 	s.admin, s.normal = s.user(b, "admin", skill.Admin), s.user(b, "normal", skill.Reader)
 	importSkills(s.admin, "COMMONS", withFile("small-file", 20<<10), withFile("large-file", 15<<20))
 	s.ownSkill = s.normal.Create("my-notes", "My notes.", "", "layer", "PRIVATE", "userFacing", true)
@@ -61,7 +64,8 @@ type experience struct {
 	failures int
 }
 
-// use sends ten reads, a hook and an edit, again and again until ctx ends. It does one at a time, so that it does not slow itself.
+// use sends ten reads, a hook and an edit, again and again until ctx ends.
+// It does one at a time, so that it does not slow itself.
 func (s *shared) use(ctx context.Context, b *testing.B) *experience {
 	e, tick := &experience{}, time.Tick(6*time.Millisecond) // within the rate limit
 	timed := func(times *[]float64, work func(n int) bool) {
@@ -98,9 +102,11 @@ func (s *shared) succeeded(r rig.Reply) bool {
 func (s *shared) read(n int) bool {
 	switch n % 3 {
 	case 0:
-		return s.succeeded(s.normal.Ask(`query($name: String) { skill(name: $name) { instructions } }`, rig.Vars{"name": s.skills[n%len(s.skills)].Name}))
+		return s.succeeded(s.normal.Ask(`query($name: String) { skill(name: $name) { instructions } }`,
+			rig.Vars{"name": s.skills[n%len(s.skills)].Name}))
 	case 1:
-		return s.succeeded(s.normal.Ask(`query($task: String!) { skillMatch(task: $task) { skill { name } } }`, rig.Vars{"task": s.prompts[n%len(s.prompts)].Query}))
+		return s.succeeded(s.normal.Ask(`query($task: String!) { skillMatch(task: $task) { skill { name } } }`,
+			rig.Vars{"task": s.prompts[n%len(s.prompts)].Query}))
 	}
 	return s.succeeded(s.normal.Get("/files/small-file/data.bin"))
 }

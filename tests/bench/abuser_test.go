@@ -45,7 +45,8 @@ func (a *abuser) report(b *testing.B) {
 	}
 }
 
-// raw returns a whole request. It is made once, so that the abuser takes little of the cores that it shares with the server.
+// raw returns a whole request. It is made once,
+// so that the abuser takes little of the cores that it shares with the server.
 func (a *abuser) raw(line, body string) []byte {
 	headers := "Host: 127.0.0.1\r\nContent-Type: application/json\r\nAccept: application/json, text/event-stream\r\n"
 	if a.Token != "" {
@@ -111,7 +112,8 @@ func readVerdict(answers *bufio.Reader) (refused, open bool) {
 	defer response.Body.Close()
 	start, _ := io.ReadAll(io.LimitReader(response.Body, 1000))
 	_, err = io.Copy(io.Discard, response.Body)
-	refused = response.StatusCode == http.StatusTooManyRequests || response.StatusCode == http.StatusRequestEntityTooLarge
+	refused = response.StatusCode == http.StatusTooManyRequests ||
+		response.StatusCode == http.StatusRequestEntityTooLarge
 	return refused || bytes.Contains(start, []byte("TOO_LARGE")), err == nil && !response.Close
 }
 

@@ -58,7 +58,8 @@ func privateImports(a *abuser, requests, skills int, body func(n int) string) (a
 }
 
 func mcpCalls(a *abuser, tool, arguments string, count int) []byte {
-	call := `{"jsonrpc": "2.0", "id": 1#, "method": "tools/call", "params": {"name": "` + tool + `", "arguments": ` + arguments + `}},`
+	call := `{"jsonrpc": "2.0", "id": 1#, "method": "tools/call", "params": {"name": "` + tool + `", "arguments": ` +
+		arguments + `}},`
 	return a.raw("POST /mcp", "["+strings.TrimSuffix(numbered(call, count), ",")+"]")
 }
 
@@ -85,11 +86,15 @@ var abuses = []struct {
 }{
 	{"long-variable", func(a *abuser) func() {
 		a.Token = ""
-		return a.hammer(4, a.query("query($r: String!) {"+numbered(`a#: findSkill(ref: $r) { id } `, 450)+"}", rig.Vars{"r": strings.Repeat("x", 8<<20)}))
+		return a.hammer(4,
+			a.query("query($r: String!) {"+numbered(`a#: findSkill(ref: $r) { id } `, 450)+"}",
+				rig.Vars{"r": strings.Repeat("x", 8<<20)}))
 	}},
 	{"long-list", func(a *abuser) func() {
 		host := slices.Repeat([]rig.Vars{{"name": "x", "kind": "GOAL"}}, 60_000)
-		return a.hammer(4, a.query("query($h: [HostCommand!]) {"+numbered(`a#: slashCommands(host: $h) { name } `, 450)+"}", rig.Vars{"h": host}))
+		return a.hammer(4,
+			a.query("query($h: [HostCommand!]) {"+numbered(`a#: slashCommands(host: $h) { name } `, 450)+"}",
+				rig.Vars{"h": host}))
 	}},
 	{"unknown-names", func(a *abuser) func() {
 		return a.hammer(10, a.query("{"+numbered(`a#: findSkill(ref: "python-testing-#") { id } `, 450)+"}", nil))
@@ -98,13 +103,16 @@ var abuses = []struct {
 		return a.hammer(30, a.query(`{ skills(first: 1000) { nodes { body instructions markdown } } }`, nil))
 	}},
 	{"graph-walk", func(a *abuser) func() {
-		return a.hammer(10, a.query(`{ tools {`+strings.Repeat("skills { nodes { tools { ", 6)+"name"+strings.Repeat("}", 20), nil))
+		return a.hammer(10,
+			a.query(`{ tools {`+strings.Repeat("skills { nodes { tools { ", 6)+"name"+strings.Repeat("}", 20), nil))
 	}},
 	{"explanations", func(a *abuser) func() {
 		for n := range 10 {
 			importSkills(a.Caller, "PRIVATE", withBody(fmt.Sprint("ids", n), hexIDs(uint64(n))))
 		}
-		return a.hammer(10, a.query(`{ skillMatch(task: "about", first: 50, minConfidence: 0) { explanation { score } } }`, nil), a.raw("GET /?q=about", ""))
+		return a.hammer(10,
+			a.query(`{ skillMatch(task: "about", first: 50, minConfidence: 0) { explanation { score } } }`, nil),
+			a.raw("GET /?q=about", ""))
 	}},
 	{"flood", func(a *abuser) func() {
 		return a.hammer(200, a.query(`{ skillMatch(task: "pdf") { confidence } }`, nil))
@@ -118,14 +126,19 @@ var abuses = []struct {
 		}
 		var requests [][]byte
 		for n := range 300 {
-			scope := rig.Vars{"pins": pins[:1+n%12], "exclude": strings.Fields(numbered(fmt.Sprint("python-testing-", n, "-# "), 1000))}
-			requests = append(requests, a.query(`query($s: Scope) { skillMatch(task: "pdf", scope: $s) { confidence } }`, rig.Vars{"s": scope}))
+			scope := rig.Vars{
+				"pins":    pins[:1+n%12],
+				"exclude": strings.Fields(numbered(fmt.Sprint("python-testing-", n, "-# "), 1000)),
+			}
+			requests = append(requests,
+				a.query(`query($s: Scope) { skillMatch(task: "pdf", scope: $s) { confidence } }`, rig.Vars{"s": scope}))
 		}
 		return a.hammer(10, requests...)
 	}},
 	{"mcp-batch", func(a *abuser) func() {
 		importSkills(a.Caller, "PRIVATE", withBody("large", megabyte))
-		return a.hammer(4, mcpCalls(a, "get_skill", `{"name": "large"}`, 1500), mcpCalls(a, "get_skill", `{"name": "large"}`, 100))
+		return a.hammer(4, mcpCalls(a, "get_skill", `{"name": "large"}`, 1500),
+			mcpCalls(a, "get_skill", `{"name": "large"}`, 100))
 	}},
 	{"mcp-files", func(a *abuser) func() {
 		return a.hammer(10, mcpCalls(a, "read_skill_file", `{"name": "large-file", "path": "data.bin"}`, 20),
@@ -142,17 +155,21 @@ var abuses = []struct {
 			offered := withBody(fmt.Sprint("offered", n), "")
 			offered["files"] = []rig.Vars{{"path": "a.txt", "data": []byte(strings.Repeat("\x01\n", lines))}}
 			id := a.Must(propose, rig.Vars{"skill": offered}).At("data.importSkills.results.0.proposal.id")
-			requests = append(requests, a.query(`query($id: ID!) { proposal(id: $id) { review { findings { kind } } } }`, rig.Vars{"id": id}), a.raw("GET /proposals/"+id, ""))
+			requests = append(requests,
+				a.query(`query($id: ID!) { proposal(id: $id) { review { findings { kind } } } }`, rig.Vars{"id": id}),
+				a.raw("GET /proposals/"+id, ""))
 		}
 		return a.hammer(10, requests...)
 	}},
 	{"skill-page", func(a *abuser) func() {
 		importSkills(a.Caller, "PRIVATE", withBody("links", strings.Repeat(strings.Repeat("[a](", 300)+"\n\n", 600)))
-		return a.hammer(30, a.raw("GET /skills/links", ""), a.raw("GET /skills/links/edit", ""), a.raw("GET /tools", ""))
+		return a.hammer(30, a.raw("GET /skills/links", ""), a.raw("GET /skills/links/edit", ""),
+			a.raw("GET /tools", ""))
 	}},
 	{"discovery", func(a *abuser) func() {
 		const base = "GET /.well-known/agent-skills/"
-		return a.hammer(30, a.raw(base+"index.json", ""), a.raw(base+"large-file.zip", ""), a.raw(base+"none/SKILL.md", ""))
+		return a.hammer(30, a.raw(base+"index.json", ""), a.raw(base+"large-file.zip", ""),
+			a.raw(base+"none/SKILL.md", ""))
 	}},
 	{"hex-import", func(a *abuser) func() {
 		return a.hammer(2, privateImports(a, 4, 12, func(n int) string { return hexIDs(uint64(n)) })...)
@@ -165,14 +182,19 @@ var abuses = []struct {
 		for n := range 500 {
 			skills = append(skills, withFile(fmt.Sprint("tiny", n), n))
 		}
-		return a.hammer(1, a.query(importQuery, rig.Vars{"skills": skills, "layer": "PRIVATE"}), a.query(`mutation { purgeUser(user: "purges") { bytes } }`, nil))
+		return a.hammer(1, a.query(importQuery, rig.Vars{"skills": skills, "layer": "PRIVATE"}),
+			a.query(`mutation { purgeUser(user: "purges") { bytes } }`, nil))
 	}},
 	{"own-tokens", func(a *abuser) func() {
 		var requests [][]byte
 		given := a.Caller
 		for range 50 {
-			a.Token = given.Must(`mutation { createToken(user: "own-tokens", role: READER, readOnly: true) { secret } }`, nil).At("data.createToken.secret")
-			requests = append(requests, a.query("{"+numbered(`a#: skillMatch(task: "fill in a pdf form #") { confidence } `, 20)+"}", nil), a.raw("GET /files/large-file/data.bin", ""))
+			a.Token = given.Must(
+				`mutation { createToken(user: "own-tokens", role: READER, readOnly: true) { secret } }`, nil,
+			).At("data.createToken.secret")
+			requests = append(requests,
+				a.query("{"+numbered(`a#: skillMatch(task: "fill in a pdf form #") { confidence } `, 20)+"}", nil),
+				a.raw("GET /files/large-file/data.bin", ""))
 		}
 		return a.hammer(50, requests...)
 	}},

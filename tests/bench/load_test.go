@@ -37,7 +37,8 @@ func throughput(b *testing.B, url string, body func(n int64) []byte) float64 {
 			answers, request := bufio.NewReaderSize(conn, 64<<10), []byte(nil)
 			for err == nil && time.Since(start) < roundLength {
 				text := body(sent.Add(1))
-				request = append(request[:0], "POST /graphql HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Type: application/json\r\nContent-Length: "...)
+				request = append(request[:0],
+					"POST /graphql HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Type: application/json\r\nContent-Length: "...)
 				request = append(append(strconv.AppendInt(request, int64(len(text)), 10), "\r\n\r\n"...), text...)
 				if _, err = conn.Write(request); err == nil {
 					err = readAnswer(answers)
@@ -70,14 +71,16 @@ func readAnswer(answers *bufio.Reader) error {
 		}
 	}
 	body, err := answers.Peek(length)
-	if err != nil || !bytes.HasPrefix(body, []byte(`{"data":{`)) || bytes.Contains(body[:min(length, 40)], []byte("null")) {
+	if err != nil || !bytes.HasPrefix(body, []byte(`{"data":{`)) ||
+		bytes.Contains(body[:min(length, 40)], []byte("null")) {
 		return fmt.Errorf("a bad answer (%w): %.200s", err, body)
 	}
 	_, err = answers.Discard(length)
 	return err
 }
 
-// alternate measures two things in turn, and returns the median of each and of their ratio, so that a slow moment affects both.
+// alternate measures two things in turn, and returns the median of each and of their ratio,
+// so that a slow moment affects both.
 func alternate(times int, first, second func() float64) (a, b, ratio float64) {
 	first()
 	second()

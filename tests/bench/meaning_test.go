@@ -15,7 +15,8 @@ import (
 )
 
 var (
-	embeddingsURL   = flag.String("embeddings-url", "", "an OpenAI-compatible embeddings endpoint, to measure matching by meaning")
+	embeddingsURL = flag.String("embeddings-url", "",
+		"an OpenAI-compatible embeddings endpoint, to measure matching by meaning")
 	embeddingsModel = flag.String("embeddings-model", "", "the model's name")
 	queryPrefix     = flag.String("embeddings-query-prefix", "", "what the model wants before a task")
 	documentPrefix  = flag.String("embeddings-document-prefix", "", "what the model wants before a skill")
@@ -120,7 +121,9 @@ func (m *embeddings) byCosine(snapshot *catalog.Snapshot) ranker {
 		for i := range all {
 			all[i].cosine, _ = m.tasks[task].Task.Cosine(all[i].vector)
 		}
-		slices.SortFunc(all, func(a, b candidate) int { return cmp.Or(cmp.Compare(b.cosine, a.cosine), cmp.Compare(a.name, b.name)) })
+		slices.SortFunc(all, func(a, b candidate) int {
+			return cmp.Or(cmp.Compare(b.cosine, a.cosine), cmp.Compare(a.name, b.name))
+		})
 		for _, c := range all[:min(first, len(all))] {
 			names = append(names, c.name)
 		}

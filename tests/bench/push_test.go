@@ -77,7 +77,9 @@ func BenchmarkReplicaPush(b *testing.B) {
 	var times []float64
 	for n := range 1000 {
 		times = append(times, milliseconds(func() {
-			if version := writer.SetBody(id, fmt.Sprint(n)).At("data.updateSkill.version"); socket.Next().At("payload.data.skillsChanged.version") != version {
+			if version := writer.SetBody(id,
+				fmt.Sprint(n)).
+				At("data.updateSkill.version"); socket.Next().At("payload.data.skillsChanged.version") != version {
 				b.Fatal("the other replica pushed another version")
 			}
 		}))

@@ -18,7 +18,9 @@ import (
 )
 
 // labelledSets pairs each set of requests with the library that answers it.
-var labelledSets = []struct{ requests, library string }{{"prompts", "library"}, {"tasks", "library"}, {"brief", "brief-library"}}
+var labelledSets = []struct{ requests, library string }{
+	{"prompts", "library"}, {"tasks", "library"}, {"brief", "brief-library"},
+}
 
 // A ranker returns the names of the best skills for a task whose confidence reaches a floor.
 type ranker func(task string, first int, floor float64) []string
@@ -26,7 +28,9 @@ type ranker func(task string, first int, floor float64) []string
 func snapshotOf(contents []skill.Content) *catalog.Snapshot {
 	delta := skill.Delta{Whole: true}
 	for i, content := range contents {
-		delta.Skills = append(delta.Skills, skill.Skill{Revision: skill.Revision{Content: content, ContentID: content.Identify()}, ID: fmt.Sprint(i)})
+		delta.Skills = append(delta.Skills, skill.Skill{
+			Revision: skill.Revision{Content: content, ContentID: content.Identify()}, ID: fmt.Sprint(i),
+		})
 	}
 	return catalog.Empty().Advance(delta)
 }
@@ -35,7 +39,9 @@ func snapshotOf(contents []skill.Content) *catalog.Snapshot {
 func rankerOf(snapshot *catalog.Snapshot, meanings map[string]*search.Meaning) ranker {
 	view := snapshot.View(skill.Viewer{})
 	return func(task string, first int, floor float64) (names []string) {
-		for _, match := range view.Ranking().Match(catalog.MatchOptions{Task: task, First: first, MinConfidence: &floor, Meaning: meanings[task]}) {
+		for _, match := range view.Ranking().Match(catalog.MatchOptions{
+			Task: task, First: first, MinConfidence: &floor, Meaning: meanings[task],
+		}) {
 			names = append(names, match.Item.Name)
 		}
 		return names
@@ -82,7 +88,9 @@ func benchmarkFloor(b *testing.B, build func(*testing.B, []skill.Content) ranker
 		b.Run(fmt.Sprint(size, "-skills"), func(b *testing.B) {
 			// The shuffled library is dealt out, so that nearly every prompt is asked once at each size.
 			shuffled := slices.Clone(all)
-			rand.New(rand.NewPCG(1, uint64(size))).Shuffle(len(all), func(i, j int) { shuffled[i], shuffled[j] = shuffled[j], shuffled[i] })
+			rand.New(rand.NewPCG(1, uint64(size))).Shuffle(len(all), func(i, j int) {
+				shuffled[i], shuffled[j] = shuffled[j], shuffled[i]
+			})
 			var tally floorTally
 			for some := range slices.Chunk(shuffled, size) {
 				if len(some) > size*9/10 {
@@ -172,7 +180,9 @@ func fts5(b *testing.B, skills []skill.Content) ranker {
 	}
 	succeed(db.Exec(`INSERT INTO skills(skills) VALUES ('optimize')`))
 	return func(task string, first int, _ float64) (names []string) {
-		words := strings.FieldsFunc(strings.ToLower(task), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+		words := strings.FieldsFunc(strings.ToLower(task), func(r rune) bool {
+			return !unicode.IsLetter(r) && !unicode.IsDigit(r)
+		})
 		rows, err := db.Query(`SELECT rowid FROM skills WHERE skills MATCH ? ORDER BY bm25(skills, 10, 5, 1) LIMIT ?`,
 			`"`+strings.Join(skill.Distinct(words), `" OR "`)+`"`, first)
 		succeed(rows, err)

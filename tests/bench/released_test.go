@@ -41,9 +41,13 @@ func (s *build) fill(b *testing.B, dir string) float64 {
 }
 
 // compare measures both builds in turn.
-func compare(b *testing.B, name, unit string, times int, now, released *build, measure func(*testing.B, *build) float64) {
+func compare(
+	b *testing.B, name, unit string, times int, now, released *build, measure func(*testing.B, *build) float64,
+) {
 	b.Run(name, func(b *testing.B) {
-		own, base, ratio := alternate(times, func() float64 { return measure(b, now) }, func() float64 { return measure(b, released) })
+		own, base, ratio := alternate(times, func() float64 { return measure(b, now) }, func() float64 {
+			return measure(b, released)
+		})
 		b.ReportMetric(0, "ns/op")
 		b.ReportMetric(own, unit)
 		b.ReportMetric(base, "released-"+unit)
@@ -56,7 +60,9 @@ func BenchmarkAgainstARelease(b *testing.B) {
 	dir, _ := writeFolders(b, library(b, "library"), 1)
 	compare(b, "import", "ms", 3, now, released, func(_ *testing.B, s *build) float64 { return s.fill(b, dir) })
 	for _, l := range loads(b) {
-		compare(b, l.name, "req/s", rounds, now, released, func(b *testing.B, s *build) float64 { return throughput(b, s.URL, l.body) })
+		compare(b, l.name, "req/s", rounds, now, released, func(b *testing.B, s *build) float64 {
+			return throughput(b, s.URL, l.body)
+		})
 	}
 }
 
@@ -73,8 +79,11 @@ func BenchmarkHookAgainstARelease(b *testing.B) {
 		compare(b, event, "ms", 200, now, released, func(b *testing.B, s *build) float64 {
 			defer rig.AwaitPrefetch(b, homes[s])
 			asked[s]++
-			input := fmt.Sprintf(`{"hook_event_name": %q, "session_id": "s%d", "prompt": %q}`, event, asked[s]%200, prompts[asked[s]].Query)
-			return milliseconds(func() { runBinary(b, s.binary, homes[s], input, "hook", "claude-code", "--url", s.URL) })
+			input := fmt.Sprintf(`{"hook_event_name": %q, "session_id": "s%d", "prompt": %q}`, event, asked[s]%200,
+				prompts[asked[s]].Query)
+			return milliseconds(func() {
+				runBinary(b, s.binary, homes[s], input, "hook", "claude-code", "--url", s.URL)
+			})
 		})
 	}
 }
@@ -91,9 +100,13 @@ func BenchmarkTenTimesAgainstARelease(b *testing.B) {
 	compare(b, "import", "ms", 1, now, released, func(_ *testing.B, s *build) float64 { return imports[s] })
 	compare(b, "peak-of-import", "MB", 1, now, released, func(_ *testing.B, s *build) float64 { return afterImport[s] })
 	compare(b, "start", "ms", 3, now, released, func(_ *testing.B, s *build) float64 { return s.start(b) })
-	compare(b, "peak-of-start", "MB", 1, now, released, func(b *testing.B, s *build) float64 { return peakMB(b, s.Process) })
+	compare(b, "peak-of-start", "MB", 1, now, released, func(b *testing.B, s *build) float64 {
+		return peakMB(b, s.Process)
+	})
 	compare(b, "idle", "MB", 1, now, released, func(_ *testing.B, s *build) float64 { return residentMB(s.Caller) })
-	compare(b, "first-hook", "ms", 9, now, released, func(b *testing.B, s *build) float64 { return firstHook(b, s.binary, s.Process) })
+	compare(b, "first-hook", "ms", 9, now, released, func(b *testing.B, s *build) float64 {
+		return firstHook(b, s.binary, s.Process)
+	})
 }
 
 // firstHook times the start of a conversation on a machine that has had none, just after a change.
@@ -101,6 +114,7 @@ func firstHook(b *testing.B, binary string, s *rig.Process) float64 {
 	s.Create(fmt.Sprint("new ", sent.Add(1)), "New.", "")
 	home := b.TempDir()
 	return milliseconds(func() {
-		runBinary(b, binary, home, `{"hook_event_name": "SessionStart", "session_id": "s"}`, "hook", "claude-code", "--url", s.URL)
+		runBinary(b, binary, home, `{"hook_event_name": "SessionStart", "session_id": "s"}`, "hook", "claude-code",
+			"--url", s.URL)
 	})
 }

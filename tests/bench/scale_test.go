@@ -35,10 +35,12 @@ func startSized(b *testing.B, skills []skill.Content, copies int) (s sized) {
 
 // edit changes one skill, and returns how long it took until a match saw the change.
 func (s sized) edit(b *testing.B, content skill.Content, n int) float64 {
-	id, word := s.Must(`query($name: String) { skill(name: $name) { id } }`, rig.Vars{"name": content.Name}).At("data.skill.id"), fmt.Sprint("zzqx", n)
+	id, word := s.Must(`query($name: String) { skill(name: $name) { id } }`,
+		rig.Vars{"name": content.Name}).At("data.skill.id"), fmt.Sprint("zzqx", n)
 	return milliseconds(func() {
 		s.SetBody(id, word+"\n"+content.Body)
-		found := s.Must(`query($task: String!) { skillMatch(task: $task, minConfidence: 0) { skill { id } } }`, rig.Vars{"task": word})
+		found := s.Must(`query($task: String!) { skillMatch(task: $task, minConfidence: 0) { skill { id } } }`,
+			rig.Vars{"task": word})
 		if found.At("data.skillMatch.0.skill.id") != id {
 			b.Fatalf("the match did not see the edit: %s", found.Body)
 		}

@@ -12,7 +12,8 @@ import (
 
 const collections, scopes, pins = 50, 200, 200
 
-// serveCollections deals the library out among collections, and restarts the server so that its memory is that of a start.
+// serveCollections deals the library out among collections,
+// and restarts the server so that its memory is that of a start.
 func serveCollections(b *testing.B) *rig.Process {
 	skills, db, home := library(b, "library"), storetest.SQLite(b), b.TempDir()
 	s := rig.Spawn(b, db)
@@ -34,7 +35,8 @@ func scopedMatches(b *testing.B, perScope int) func(n int64) []byte {
 		for _, n := range rand.New(rand.NewPCG(uint64(i%scopes), 0)).Perm(collections)[:perScope] {
 			names = append(names, fmt.Sprint("team-", n))
 		}
-		bodies = append(bodies, rig.Request(match, rig.Vars{"task": prompt.Query + " NUMBER", "scope": rig.Vars{"collections": names}}))
+		bodies = append(bodies,
+			rig.Request(match, rig.Vars{"task": prompt.Query + " NUMBER", "scope": rig.Vars{"collections": names}}))
 	}
 	return inTurn(bodies)
 }
@@ -47,7 +49,8 @@ func BenchmarkScopes(b *testing.B) {
 	for _, perScope := range []int{3, 10, collections} {
 		b.Run(fmt.Sprint(perScope, "-collections"), func(b *testing.B) {
 			scoped := scopedMatches(b, perScope)
-			rate, _, ratio := alternate(rounds, func() float64 { return throughput(b, split.URL, scoped) }, func() float64 { return throughput(b, flat.URL, unscoped) })
+			rate, _, ratio := alternate(rounds, func() float64 { return throughput(b, split.URL, scoped) },
+				func() float64 { return throughput(b, flat.URL, unscoped) })
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(rate, "req/s")
 			b.ReportMetric(ratio, "of-unscoped")
@@ -57,11 +60,15 @@ func BenchmarkScopes(b *testing.B) {
 	}
 }
 
-// BenchmarkPins compares the hook in two projects of one scope, of which one has 200 pins. Half of those skills have been edited since.
+// BenchmarkPins compares the hook in two projects of one scope, of which one has 200 pins.
+// Half of those skills have been edited since.
 func BenchmarkPins(b *testing.B) {
 	s, home, prompts := serveCollections(b), b.TempDir(), requests(b, "prompts")
 	live, pinned := b.TempDir(), b.TempDir()
-	list := s.Must(`{ skills(first: 200, scope: {collections: ["team-0", "team-1", "team-2"], commons: false}) { nodes { id } } }`, nil)
+	list := s.Must(
+		`{ skills(first: 200, scope: {collections: ["team-0", "team-1", "team-2"], commons: false}) { nodes { id } } }`,
+		nil,
+	)
 	var ids []string
 	for i := range pins {
 		ids = append(ids, list.At(fmt.Sprint("data.skills.nodes.", i, ".id")))
@@ -82,7 +89,8 @@ func BenchmarkPins(b *testing.B) {
 				return func() float64 {
 					defer rig.AwaitPrefetch(b, home)
 					n++
-					input := fmt.Sprintf(`{"hook_event_name": %q, "session_id": %q, "cwd": %[2]q, "prompt": %q}`, event, dir, prompts[n].Query)
+					input := fmt.Sprintf(`{"hook_event_name": %q, "session_id": %q, "cwd": %[2]q, "prompt": %q}`, event,
+						dir, prompts[n].Query)
 					return milliseconds(func() { runProgram(b, home, input, "hook", "claude-code", "--url", s.URL) })
 				}
 			}

@@ -18,7 +18,8 @@ import (
 	"github.com/skillgraph/skillgraph/tests/rig"
 )
 
-// writeFolders writes copies of the skills, all but the first under new names, and returns their folder and their bytes.
+// writeFolders writes copies of the skills, all but the first under new names,
+// and returns their folder and their bytes.
 func writeFolders(b *testing.B, skills []skill.Content, copies int) (dir string, size int) {
 	dir = b.TempDir()
 	for n := range copies {
@@ -27,7 +28,8 @@ func writeFolders(b *testing.B, skills []skill.Content, copies int) (dir string,
 				content.Name, content.Slash = fmt.Sprintf("%s-copy%d", content.Name, n), ""
 			}
 			folder, text := filepath.Join(dir, fmt.Sprint(n, "-", i)), skillmd.Format(&content)
-			if err := cmp.Or(os.Mkdir(folder, 0o777), os.WriteFile(filepath.Join(folder, skill.DocumentName), text, 0o666)); err != nil {
+			if err := cmp.Or(os.Mkdir(folder, 0o777),
+				os.WriteFile(filepath.Join(folder, skill.DocumentName), text, 0o666)); err != nil {
 				b.Fatal(err)
 			}
 			size += len(text)
@@ -66,7 +68,9 @@ func againstBare(b *testing.B, s *rig.Process, body func(n int64) []byte) {
 		answers = append(answers, s.Send("POST", "/graphql", string(body(n))).Body)
 	}
 	bare := spawnBare(b, answers)
-	own, base, ratio := alternate(rounds, func() float64 { return throughput(b, s.URL, body) }, func() float64 { return throughput(b, bare.URL, body) })
+	own, base, ratio := alternate(rounds, func() float64 { return throughput(b, s.URL, body) }, func() float64 {
+		return throughput(b, bare.URL, body)
+	})
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(own, "req/s")
 	b.ReportMetric(base, "bare-req/s")
@@ -83,7 +87,9 @@ func loads(b *testing.B) []load {
 	const fetch = `query($name: String) { skill(name: $name) { name instructions toolCommands { tool command } } }`
 	const match = `query($task: String!) { skillMatch(task: $task, first: 3) { skill { name } } }`
 	distance := func(c skill.Content) int { return max(len(c.Body)-8<<10, 8<<10-len(c.Body)) }
-	skills := slices.SortedFunc(slices.Values(library(b, "library")), func(a, b skill.Content) int { return distance(a) - distance(b) })
+	skills := slices.SortedFunc(slices.Values(library(b, "library")), func(a, b skill.Content) int {
+		return distance(a) - distance(b)
+	})
 	var fetches, uncached, matches []string
 	for _, c := range skills[:500] {
 		fetches = append(fetches, rig.Request(fetch, rig.Vars{"name": c.Name}))
@@ -124,8 +130,11 @@ func BenchmarkHook(b *testing.B) {
 			n, answered := 0, 0
 			hook, _, ratio := alternate(200, func() float64 {
 				n++
-				input := fmt.Sprintf(`{"hook_event_name": %q, "session_id": "s", "prompt": %q}`, event, prompts[n].Query)
-				return milliseconds(func() { answered += min(1, len(runProgram(b, home, input, "hook", "claude-code", "--url", s.URL))) })
+				input := fmt.Sprintf(`{"hook_event_name": %q, "session_id": "s", "prompt": %q}`, event,
+					prompts[n].Query)
+				return milliseconds(func() {
+					answered += min(1, len(runProgram(b, home, input, "hook", "claude-code", "--url", s.URL)))
+				})
 			}, func() float64 { return milliseconds(func() { runProgram(b, home, "", "version") }) })
 			if answered < n/2 {
 				b.Errorf("the hook answered %d of %d times", answered, n)
@@ -144,7 +153,8 @@ func BenchmarkHookCounting(b *testing.B) {
 		n := 0
 		return func() float64 {
 			n++
-			input := fmt.Sprintf(`{"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": %q}`, prompts[n].Query)
+			input := fmt.Sprintf(`{"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": %q}`,
+				prompts[n].Query)
 			defer rig.AwaitPrefetch(b, home)
 			return milliseconds(func() { runProgram(b, home, input, "hook", "claude-code", "--url", s.URL) })
 		}

@@ -40,7 +40,9 @@ func BenchmarkSoak(b *testing.B) {
 	}
 	every(5*time.Millisecond, func(n int) { s.Must(fetch, name(n)) })
 	every(5*time.Millisecond, func(n int) {
-		s.Must(`query($task: String!) { skills { version } skillMatch(task: $task) { skill { name } } }`, rig.Vars{"task": fmt.Sprint(prompts[n%len(prompts)].Query, n)})
+		s.Must(`query($task: String!) { skills { version } skillMatch(task: $task) { skill { name } } }`, rig.Vars{
+			"task": fmt.Sprint(prompts[n%len(prompts)].Query, n),
+		})
 	})
 	every(100*time.Millisecond, func(n int) {
 		replicas[n%2].SetBody(s.Must(fetch, name(n)).At("data.skill.id"), fmt.Sprint(skills[n%len(skills)].Body, n))

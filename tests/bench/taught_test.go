@@ -44,9 +44,12 @@ func BenchmarkRankingTaught(b *testing.B) {
 				withAll := taughtRanker(skills, examples, func(string) bool { return true })
 				withHalf := taughtRanker(skills, examples, func(name string) bool { return half[name] })
 				for _, r := range asked {
-					hit := func(rank ranker) float64 { return oneIf(slices.ContainsFunc(rank(r.Query, 1, 0), r.answeredBy)) }
+					hit := func(rank ranker) float64 {
+						return oneIf(slices.ContainsFunc(rank(r.Query, 1, 0), r.answeredBy))
+					}
 					if taught += hit(withAll); !half[r.Relevant[0]] {
-						others, othersBefore, othersAfter = others+1, othersBefore+hit(untaught), othersAfter+hit(withHalf)
+						others, othersBefore, othersAfter = others+1, othersBefore+hit(untaught),
+							othersAfter+hit(withHalf)
 					}
 				}
 				if fold == 0 {

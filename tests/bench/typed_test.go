@@ -12,9 +12,12 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-// BenchmarkRankingTyped offers the hook's suggestions for prompts as developers type them. Only the set "tuning" was looked at.
+// BenchmarkRankingTyped offers the hook's suggestions for prompts as developers type them.
+// Only the set "tuning" was looked at.
 func BenchmarkRankingTyped(b *testing.B) {
-	for _, set := range []struct{ prompts, library string }{{"heldout", "typed-library"}, {"other", "other-library"}, {"tuning", "typed-library"}} {
+	for _, set := range []struct{ prompts, library string }{
+		{"heldout", "typed-library"}, {"other", "other-library"}, {"tuning", "typed-library"},
+	} {
 		b.Run(set.prompts, func(b *testing.B) {
 			view := snapshotOf(library(b, set.library)).View(skill.Viewer{})
 			var wanted, first, suggested, unwanted, silent float64
@@ -26,7 +29,12 @@ func BenchmarkRankingTyped(b *testing.B) {
 					continue
 				}
 				wanted, suggested = wanted+1, suggested+oneIf(slices.ContainsFunc(offered, right))
-				first += oneIf(slices.ContainsFunc(view.Ranking().Match(catalog.MatchOptions{Task: r.Query, First: 1, MinConfidence: new(0.0)}), right))
+				first += oneIf(
+					slices.ContainsFunc(
+						view.Ranking().Match(catalog.MatchOptions{Task: r.Query, First: 1, MinConfidence: new(0.0)}),
+						right,
+					),
+				)
 			}
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(first/wanted, "Hit@1")
@@ -36,7 +44,8 @@ func BenchmarkRankingTyped(b *testing.B) {
 	}
 }
 
-// BenchmarkRankingKeywords asks a large library for the first two words of skills' names, as a search and as a prompt, and sends it chatter.
+// BenchmarkRankingKeywords asks a large library for the first two words of skills' names, as a search and as a prompt,
+// and sends it chatter.
 func BenchmarkRankingKeywords(b *testing.B) {
 	skills := library(b, "library")
 	view := snapshotOf(skills).View(skill.Viewer{})

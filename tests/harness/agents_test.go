@@ -62,10 +62,12 @@ features = { plugins = false, apps = false }
 model_providers.scripted = { name = "scripted", base_url = "%s/v1", wire_api = "responses" }
 `, d.model.url))
 	},
-	start:  []string{"codex", "exec", "--skip-git-repo-check", "--dangerously-bypass-hook-trust", "-"},
-	resume: []string{"codex", "exec", "resume", "--last", "--skip-git-repo-check", "--dangerously-bypass-hook-trust", "-"},
-	trust:  []string{"--trust"},
-	shell:  func(command string) move { return move{"exec_command", object{"cmd": command}} },
+	start: []string{"codex", "exec", "--skip-git-repo-check", "--dangerously-bypass-hook-trust", "-"},
+	resume: []string{
+		"codex", "exec", "resume", "--last", "--skip-git-repo-check", "--dangerously-bypass-hook-trust", "-",
+	},
+	trust: []string{"--trust"},
+	shell: func(command string) move { return move{"exec_command", object{"cmd": command}} },
 	load: func(folder string) move {
 		return move{"exec_command", object{"cmd": shellquote.Join("cat", folder+"/SKILL.md")}}
 	},
@@ -75,9 +77,11 @@ var pi = agent{
 	name: "pi",
 	configure: func(d *desk) {
 		d.env = append(d.env, "PI_OFFLINE=1", "PI_SKIP_VERSION_CHECK=1", "PI_TELEMETRY=0")
-		d.write(filepath.Join(d.home, ".pi", "agent", "models.json"), asJSON(object{"providers": object{"scripted": object{
-			"baseUrl": d.model.url + "/v1", "api": "openai-completions", "apiKey": "none", "models": []any{object{"id": "scripted"}},
-		}}}))
+		d.write(filepath.Join(d.home, ".pi", "agent", "models.json"),
+			asJSON(object{"providers": object{"scripted": object{
+				"baseUrl": d.model.url + "/v1", "api": "openai-completions", "apiKey": "none",
+				"models": []any{object{"id": "scripted"}},
+			}}}))
 	},
 	start:  []string{"pi", "--model", "scripted/scripted", "--print"},
 	resume: []string{"pi", "--model", "scripted/scripted", "--print", "--continue"},
@@ -111,7 +115,8 @@ var openCode = agent{
 var gemini = agent{
 	name: "gemini",
 	configure: func(d *desk) {
-		d.env = append(d.env, "GOOGLE_GEMINI_BASE_URL="+d.model.url, "GEMINI_API_KEY=none", "GEMINI_CLI_TRUST_WORKSPACE=true", "GEMINI_CLI_NO_RELAUNCH=true")
+		d.env = append(d.env, "GOOGLE_GEMINI_BASE_URL="+d.model.url, "GEMINI_API_KEY=none",
+			"GEMINI_CLI_TRUST_WORKSPACE=true", "GEMINI_CLI_NO_RELAUNCH=true")
 		d.write(filepath.Join(d.home, ".gemini", "settings.json"), asJSON(object{
 			"security": object{"auth": object{"selectedType": "gemini-api-key"}},
 			"privacy":  object{"usageStatisticsEnabled": false},
@@ -134,7 +139,8 @@ var gemini = agent{
 var copilot = agent{
 	name: "copilot",
 	configure: func(d *desk) {
-		d.env = append(d.env, "COPILOT_OFFLINE=true", "COPILOT_AUTO_UPDATE=false", "COPILOT_PROVIDER_BASE_URL="+d.model.url+"/v1", "COPILOT_MODEL=scripted")
+		d.env = append(d.env, "COPILOT_OFFLINE=true", "COPILOT_AUTO_UPDATE=false",
+			"COPILOT_PROVIDER_BASE_URL="+d.model.url+"/v1", "COPILOT_MODEL=scripted")
 		d.write(filepath.Join(d.home, ".copilot", "config.json"), asJSON(object{"trustedFolders": []string{d.project}}))
 	},
 	start:        []string{"copilot", "--allow-tool", "shell(skillgraph:*)"},

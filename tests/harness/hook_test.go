@@ -49,7 +49,8 @@ func TestAnEditIsAnnouncedWhileTheAgentKeepsRunning(t *testing.T) {
 	id := d.createKiln("Hold at cone six.")
 	d.run("", "skillgraph", "install", pi.name)
 	d.model.follow(func(request) move {
-		d.registry.Ask(`mutation($id: ID!) { updateSkill(id: $id, input: {body: "Hold at cone ten."}) { version } }`, rig.Vars{"id": id})
+		d.registry.Ask(`mutation($id: ID!) { updateSkill(id: $id, input: {body: "Hold at cone ten."}) { version } }`,
+			rig.Vars{"id": id})
 		return move{}
 	})
 	d.wantIn(d.ask("", pi.start, []string{"Good morning.", "Thank you."}).text, kilnChanged)
@@ -59,14 +60,20 @@ func TestAProjectInstallDeliversTheListOfALargeLibraryUncut(t *testing.T) {
 	eachAgent(t, func(d *desk, a agent) {
 		var skills []any
 		for i := range 1000 {
-			skills = append(skills, object{"name": fmt.Sprintf("glaze-recipe-number-%04d", i), "description": fmt.Sprintf("Mix glaze %d.", i), "body": "Stir."})
+			skills = append(skills, object{
+				"name": fmt.Sprintf("glaze-recipe-number-%04d", i), "description": fmt.Sprintf("Mix glaze %d.", i),
+				"body": "Stir.",
+			})
 		}
-		d.registry.Must(`mutation($skills: [ImportSkillInput!]!) { importSkills(skills: $skills) { version } }`, rig.Vars{"skills": skills})
+		d.registry.Must(`mutation($skills: [ImportSkillInput!]!) { importSkills(skills: $skills) { version } }`,
+			rig.Vars{"skills": skills})
 		d.run("", "skillgraph", "install", a.name, "--project")
 
 		text := d.ask("Good morning.", a.start, a.trust).text
 		d.wantIn(text, "holds this team's skills", "Also: glaze-recipe", "more are not shown")
-		if cut := regexp.MustCompile(`(?s)holds this team's skills.*truncated.*more are not shown`); cut.MatchString(text) {
+		if cut := regexp.MustCompile(`(?s)holds this team's skills.*truncated.*more are not shown`); cut.MatchString(
+			text,
+		) {
 			d.Error("the middle of the list was cut")
 		}
 	})
@@ -102,7 +109,8 @@ func TestASlashTokenRunsAUserFacingSkill(t *testing.T) {
 	eachAgent(t, func(d *desk, a agent) {
 		d.createKiln("Hold at cone six.", "userFacing", true, "slash", "fire")
 		d.run("", "skillgraph", "install", a.name)
-		d.wantIn(d.ask("/fire the blue mugs", a.start).text, "[Running the 'kiln-firing' skill]", "Hold at cone six.", "Input: the blue mugs")
+		d.wantIn(d.ask("/fire the blue mugs", a.start).text, "[Running the 'kiln-firing' skill]", "Hold at cone six.",
+			"Input: the blue mugs")
 	})
 }
 
@@ -127,12 +135,23 @@ func TestCodexRunsASuggestedSkillsScriptInItsDefaultSandbox(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			d := codex.desk(t)
 			d.closeCodexSandbox()
-			script := object{"path": "scripts/fire.sh", "data": []byte("#!/bin/sh\necho the kiln is at cone $((3+3))\n"), "executable": true}
-			skills := []any{object{"name": "kiln-firing", "description": kilnDescription, "body": "Run scripts/fire.sh.", "files": []any{script}}}
-			for i := range others {
-				skills = append(skills, object{"name": fmt.Sprint("recipe-", i), "description": fmt.Sprintf("Bake loaf %d.", i), "body": "Stir."})
+			script := object{
+				"path": "scripts/fire.sh", "data": []byte("#!/bin/sh\necho the kiln is at cone $((3+3))\n"),
+				"executable": true,
 			}
-			d.registry.Must(`mutation($skills: [ImportSkillInput!]!) { importSkills(skills: $skills) { version } }`, rig.Vars{"skills": skills})
+			skills := []any{
+				object{
+					"name": "kiln-firing", "description": kilnDescription, "body": "Run scripts/fire.sh.",
+					"files": []any{script},
+				},
+			}
+			for i := range others {
+				skills = append(skills, object{
+					"name": fmt.Sprint("recipe-", i), "description": fmt.Sprintf("Bake loaf %d.", i), "body": "Stir.",
+				})
+			}
+			d.registry.Must(`mutation($skills: [ImportSkillInput!]!) { importSkills(skills: $skills) { version } }`,
+				rig.Vars{"skills": skills})
 			d.run("", "skillgraph", "install", codex.name)
 			d.model.follow(func(r request) move {
 				switch len(r.results) {

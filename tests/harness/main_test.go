@@ -56,7 +56,9 @@ func newDesk(t *testing.T) *desk {
 
 func emptyDesk(t *testing.T) *desk {
 	root := t.TempDir()
-	d := &desk{T: t, model: newModel(t), home: filepath.Join(root, "Ada's home"), project: filepath.Join(root, "project")}
+	d := &desk{
+		T: t, model: newModel(t), home: filepath.Join(root, "Ada's home"), project: filepath.Join(root, "project"),
+	}
 	d.write(filepath.Join(d.project, "README.md"), "A project.\n")
 	d.write(filepath.Join(d.home, ".profile"), "")
 	// The program lies under a space and a quote, which every harness has to pass on whole.
@@ -64,7 +66,8 @@ func emptyDesk(t *testing.T) *desk {
 	d.check(os.MkdirAll(bin, 0o700))
 	path := []string{bin, filepath.Join(rig.Root(), "tests", "harness", "node_modules", ".bin"), os.Getenv("PATH")}
 	d.env = []string{
-		"HOME=" + d.home, "PWD=" + d.project, "TMPDIR=" + t.TempDir(), "PATH=" + strings.Join(path, ":"), "SHELL=/bin/bash",
+		"HOME=" + d.home, "PWD=" + d.project, "TMPDIR=" + t.TempDir(), "PATH=" + strings.Join(path, ":"),
+		"SHELL=/bin/bash",
 		"NO_COLOR=1", "DO_NOT_TRACK=1", "DISABLE_TELEMETRY=1", "npm_config_registry=" + d.model.url,
 	}
 	t.Cleanup(func() { rig.AwaitPrefetch(t, d.home) })
@@ -97,7 +100,8 @@ func (d *desk) run(input string, words ...string) string {
 	ctx, cancel := context.WithTimeout(d.Context(), 3*time.Minute)
 	defer cancel()
 	command := exec.CommandContext(ctx, "env", words...) // env searches the desk's PATH
-	command.Dir, command.Env, command.Stdin, command.WaitDelay = d.project, d.env, strings.NewReader(input), rig.Patience
+	command.Dir, command.Env, command.Stdin, command.WaitDelay = d.project, d.env, strings.NewReader(input),
+		rig.Patience
 	output, err := command.CombinedOutput()
 	if err != nil {
 		d.Fatalf("%q: %v\n%s", words, err, output)

@@ -75,8 +75,12 @@ func (m *model) speak(events func(id string, next move) []object) http.HandlerFu
 		m.mu.Lock()
 		defer m.mu.Unlock()
 		var next move
-		if tools, _ := body["tools"].([]any); len(tools) > 0 { // a request without is a chore, such as naming the conversation
-			conversation := []any{body["system"], body["instructions"], body["messages"], body["input"], body["systemInstruction"], body["contents"]}
+		// A request without is a chore, such as naming the conversation.
+		if tools, _ := body["tools"].([]any); len(tools) > 0 {
+			conversation := []any{
+				body["system"], body["instructions"], body["messages"], body["input"], body["systemInstruction"],
+				body["contents"],
+			}
 			m.seen = append(m.seen, request{textOf(conversation), resultsOf(conversation)})
 			if m.script != nil {
 				next = m.script(m.seen[len(m.seen)-1])
@@ -122,7 +126,8 @@ func resultsOf(value any) (results []string) {
 	if part, _ := value.(object); part["functionResponse"] != nil {
 		return []string{textOf(part["functionResponse"])}
 	}
-	if part, _ := value.(object); part["type"] == "tool_result" || part["type"] == "function_call_output" || part["role"] == "tool" {
+	if part, _ := value.(object); part["type"] == "tool_result" || part["type"] == "function_call_output" ||
+		part["role"] == "tool" {
 		return []string{textOf([]any{part["content"], part["output"]})}
 	}
 	for _, child := range children(value) {
@@ -142,7 +147,13 @@ func messages(id string, next move) []object {
 	}
 	usage := object{"input_tokens": 1, "output_tokens": 1}
 	return []object{
-		{"type": "message_start", "message": object{"id": "msg_" + id, "type": "message", "role": "assistant", "model": "scripted", "content": []any{}, "usage": usage}},
+		{
+			"type": "message_start",
+			"message": object{
+				"id": "msg_" + id, "type": "message", "role": "assistant", "model": "scripted", "content": []any{},
+				"usage": usage,
+			},
+		},
 		{"type": "content_block_start", "index": 0, "content_block": block},
 		{"type": "content_block_delta", "index": 0, "delta": delta},
 		{"type": "content_block_stop", "index": 0},
@@ -153,9 +164,14 @@ func messages(id string, next move) []object {
 
 // responses answers as OpenAI's Responses API does.
 func responses(id string, next move) []object {
-	item := object{"type": "message", "id": "msg_" + id, "role": "assistant", "content": []any{object{"type": "output_text", "text": lastWord}}}
+	item := object{
+		"type": "message", "id": "msg_" + id, "role": "assistant",
+		"content": []any{object{"type": "output_text", "text": lastWord}},
+	}
 	if next.tool != "" {
-		item = object{"type": "function_call", "call_id": "call_" + id, "name": next.tool, "arguments": asJSON(next.input)}
+		item = object{
+			"type": "function_call", "call_id": "call_" + id, "name": next.tool, "arguments": asJSON(next.input),
+		}
 	}
 	return []object{
 		{"type": "response.created", "response": object{"id": "resp_" + id}},
@@ -168,7 +184,10 @@ func responses(id string, next move) []object {
 func completions(id string, next move) []object {
 	delta, stop := object{"role": "assistant", "content": lastWord}, "stop"
 	if next.tool != "" {
-		call := object{"index": 0, "id": "call_" + id, "type": "function", "function": object{"name": next.tool, "arguments": asJSON(next.input)}}
+		call := object{
+			"index": 0, "id": "call_" + id, "type": "function",
+			"function": object{"name": next.tool, "arguments": asJSON(next.input)},
+		}
 		delta, stop = object{"role": "assistant", "tool_calls": []any{call}}, "tool_calls"
 	}
 	return []object{
@@ -183,5 +202,7 @@ func candidates(_ string, next move) []object {
 	if next.tool != "" {
 		part = object{"functionCall": object{"name": next.tool, "args": next.input}}
 	}
-	return []object{{"candidates": []any{object{"content": object{"role": "model", "parts": []any{part}}, "finishReason": "STOP"}}}}
+	return []object{
+		{"candidates": []any{object{"content": object{"role": "model", "parts": []any{part}}, "finishReason": "STOP"}}},
+	}
 }

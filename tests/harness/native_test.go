@@ -46,7 +46,8 @@ func TestASyncedUserOnlySkillIsKeptFromTheModelAndItsCommandArrivesOnce(t *testi
 		d.createKiln("Hold at cone six.", "userOnly", true)
 		d.run("", "skillgraph", "install", a.name)
 		said := d.run("", "skillgraph", "sync", a.skills(d.home), "kiln-firing")
-		if offered := strings.Contains(d.ask("Good morning.", a.start).text, kilnDescription); offered != (a.name == gemini.name) {
+		if offered := strings.Contains(d.ask("Good morning.", a.start).text,
+			kilnDescription); offered != (a.name == gemini.name) {
 			d.Errorf("offered to the model: %v", offered)
 		}
 		d.wantIn(said, "Gemini CLI offers it")
@@ -60,14 +61,17 @@ func TestASyncedSkillThatTheModelLoadsIsCounted(t *testing.T) {
 		d.createKiln("Hold at cone six.")
 		d.run("", "skillgraph", "install", a.name)
 		d.run("", "skillgraph", "sync", a.skills(d.project), "kiln-firing")
-		d.model.follow(inTurn(a.load(filepath.Join(a.skills(d.project), "kiln-firing")), a.shell("skillgraph get release-notes")))
+		d.model.follow(inTurn(a.load(filepath.Join(a.skills(d.project), "kiln-firing")),
+			a.shell("skillgraph get release-notes")))
 		d.wantIn(d.ask("Good morning.", a.start, a.trust).text, "Hold at cone six.")
 		d.awaitUses(`[{"fetched":2,"invoked":0,"key":"` + a.name + `"}]`)
 	})
 }
 
 func TestASyncedSkillThatAPersonInvokesIsCounted(t *testing.T) {
-	for prompt, a := range map[string]agent{"/kiln-firing mugs": claudeCode, "Use $kiln-firing": codex, "/skill:kiln-firing mugs": pi, "mugs": openCode} {
+	for prompt, a := range map[string]agent{
+		"/kiln-firing mugs": claudeCode, "Use $kiln-firing": codex, "/skill:kiln-firing mugs": pi, "mugs": openCode,
+	} {
 		t.Run(a.name, func(t *testing.T) {
 			t.Parallel()
 			d, command := a.desk(t), map[string][]string{openCode.name: {"--command", "kiln-firing"}}[a.name]
@@ -87,8 +91,21 @@ func TestASubagentGetsTheList(t *testing.T) {
 		agent
 		delegate move
 	}{
-		{claudeCode, move{"Agent", object{"subagent_type": "general-purpose", "description": "Look", "prompt": task, "run_in_background": false}}},
-		{copilot, move{"task", object{"agent_type": "explore", "name": "look", "description": "Look", "prompt": task, "mode": "sync"}}},
+		{
+			claudeCode, move{
+				"Agent", object{
+					"subagent_type": "general-purpose", "description": "Look", "prompt": task,
+					"run_in_background": false,
+				},
+			},
+		},
+		{
+			copilot, move{
+				"task", object{
+					"agent_type": "explore", "name": "look", "description": "Look", "prompt": task, "mode": "sync",
+				},
+			},
+		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
@@ -115,15 +132,18 @@ func TestAllowLetsAnAgentReadSkillsUnaskedAndNothingElse(t *testing.T) {
 			d := a.desk(t)
 			d.closeCodexSandbox()
 			if a.name == claudeCode.name {
-				d.write(filepath.Join(d.home, ".claude", "settings.json"), `{"permissions": {"defaultMode": "default"}}`)
+				d.write(filepath.Join(d.home, ".claude", "settings.json"),
+					`{"permissions": {"defaultMode": "default"}}`)
 			}
 			d.createKiln("Hold at cone six.")
 			d.run("", "skillgraph", "install", a.name, "--allow")
 			d.model.follow(inTurn(
-				a.shell(`skillgraph match "fire stoneware"`), a.shell("skillgraph list"), a.shell("skillgraph archive kiln-firing"),
+				a.shell(`skillgraph match "fire stoneware"`), a.shell("skillgraph list"),
+				a.shell("skillgraph archive kiln-firing"),
 				a.shell(shellquote.Join("skillgraph", "file", "kiln-firing", "SKILL.md", "-o", d.home+"/copy")),
 			))
-			d.wantIn(strings.Join(d.ask("Good morning.", a.start).results, ""), "Match 1 of 1: kiln-firing", "7 skills, version")
+			d.wantIn(strings.Join(d.ask("Good morning.", a.start).results, ""), "Match 1 of 1: kiln-firing",
+				"7 skills, version")
 			d.wantIn(d.run("", "skillgraph", "list"), "kiln-firing")
 			if _, err := os.Stat(d.home + "/copy"); err == nil {
 				d.Error("a file was written unasked")

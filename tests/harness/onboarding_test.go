@@ -21,10 +21,16 @@ func TestFromAnEmptyHomeThreeCommandsLeadToAnAgentRunningACollectionsScript(t *t
 	setUp := rig.Start(t, server.Config{DB: db})
 	owner, newcomer := setUp.User("owner", skill.Editor), setUp.User("newcomer", skill.Reader)
 	owner.Must(`mutation { createCollection(name: "studio") { name } }`, nil)
-	owner.Must(`mutation($skill: ImportSkillInput!) { importSkills(skills: [$skill], collection: "studio") { version } }`, rig.Vars{"skill": object{
-		"name": "kiln-firing", "description": kilnDescription, "body": "Run scripts/fire.sh.",
-		"files": []any{object{"path": "scripts/fire.sh", "data": []byte("#!/bin/sh\necho the kiln is at cone $((3+3))\n"), "executable": true}},
-	}})
+	owner.Must(`mutation($skill: ImportSkillInput!) { importSkills(skills: [$skill], collection: "studio") { version } }`,
+		rig.Vars{"skill": object{
+			"name": "kiln-firing", "description": kilnDescription, "body": "Run scripts/fire.sh.",
+			"files": []any{
+				object{
+					"path": "scripts/fire.sh", "data": []byte("#!/bin/sh\necho the kiln is at cone $((3+3))\n"),
+					"executable": true,
+				},
+			},
+		}})
 	setUp.Stop()
 	url := rig.Spawn(t, db).URL
 	folder := regexp.MustCompile(`its folder: (.*)`)

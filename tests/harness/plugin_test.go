@@ -63,7 +63,9 @@ func TestClaudeCodeInstallsACollectionAsAnArchive(t *testing.T) {
 	d.check(err)
 	ada := d.registry.User("ada", skill.Editor)
 	d.registry.Stop()
-	s := rig.Start(t, server.Config{DB: d.registry.DB, PublicRead: true, BehindProxy: true, PublicURL: "https://" + front.Listener.Addr().String()})
+	s := rig.Start(t, server.Config{
+		DB: d.registry.DB, PublicRead: true, BehindProxy: true, PublicURL: "https://" + front.Listener.Addr().String(),
+	})
 	ada.URL = s.URL
 	behind, _ := url.Parse(s.URL)
 	front.Config.Handler = httputil.NewSingleHostReverseProxy(behind)
@@ -78,7 +80,9 @@ func TestClaudeCodeInstallsACollectionAsAnArchive(t *testing.T) {
 func (d *desk) trustedCertificate(address net.IP) tls.Certificate {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	d.check(err)
-	template := &x509.Certificate{IPAddresses: []net.IP{address}, NotAfter: time.Now().Add(time.Hour), IsCA: true, BasicConstraintsValid: true}
+	template := &x509.Certificate{
+		IPAddresses: []net.IP{address}, NotAfter: time.Now().Add(time.Hour), IsCA: true, BasicConstraintsValid: true,
+	}
 	template.Subject.CommonName = "test"
 	data, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
 	d.check(err)

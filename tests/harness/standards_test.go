@@ -12,13 +12,15 @@ import (
 
 // publishKiln imports the skill with a script and a reference that both name a cone.
 func (d *desk) publishKiln(cone string) {
-	d.registry.Must(`mutation($skill: ImportSkillInput!) { importSkills(skills: [$skill]) { version } }`, rig.Vars{"skill": object{
-		"name": "kiln-firing", "description": kilnDescription, "body": "Run scripts/fire.sh for " + cone + ", then call list_skills.",
-		"files": []any{
-			object{"path": "scripts/fire.sh", "data": []byte("echo " + cone), "executable": true},
-			object{"path": "references/" + cone + ".md", "data": []byte("About " + cone)},
-		},
-	}})
+	d.registry.Must(`mutation($skill: ImportSkillInput!) { importSkills(skills: [$skill]) { version } }`,
+		rig.Vars{"skill": object{
+			"name": "kiln-firing", "description": kilnDescription,
+			"body": "Run scripts/fire.sh for " + cone + ", then call list_skills.",
+			"files": []any{
+				object{"path": "scripts/fire.sh", "data": []byte("echo " + cone), "executable": true},
+				object{"path": "references/" + cone + ".md", "data": []byte("About " + cone)},
+			},
+		}})
 }
 
 func TestNpmSkillsInstallsAndThenUpdatesASkillWithBundledFiles(t *testing.T) {
@@ -45,7 +47,8 @@ func TestNpmSkillsInstallsAndThenUpdatesASkillWithBundledFiles(t *testing.T) {
 
 func TestOpenCodeLoadsAndRefreshesSkillsFromTheIndexWithoutAPlugin(t *testing.T) {
 	d := openCode.desk(t)
-	d.write(filepath.Join(d.project, "opencode.json"), asJSON(object{"skills": object{"urls": []string{d.registry.URL + "/.well-known/skills/"}}}))
+	d.write(filepath.Join(d.project, "opencode.json"),
+		asJSON(object{"skills": object{"urls": []string{d.registry.URL + "/.well-known/skills/"}}}))
 	folder := filepath.Join(d.home, ".cache", "opencode", "skills", "kiln-firing")
 	for _, cone := range []string{"cone-six", "cone-ten"} {
 		d.publishKiln(cone)
@@ -85,7 +88,8 @@ func TestASkillIsFetchedOverMCP(t *testing.T) {
 	})
 	t.Run("opencode over HTTP", func(t *testing.T) {
 		d := openCode.desk(t)
-		d.write(filepath.Join(d.project, "opencode.json"), asJSON(object{"mcp": object{"skillgraph": object{"type": "remote", "url": d.registry.URL + "/mcp"}}}))
+		d.write(filepath.Join(d.project, "opencode.json"),
+			asJSON(object{"mcp": object{"skillgraph": object{"type": "remote", "url": d.registry.URL + "/mcp"}}}))
 		fetches(d, openCode, "skillgraph_get_skill")
 	})
 }
@@ -93,7 +97,9 @@ func TestASkillIsFetchedOverMCP(t *testing.T) {
 func TestAnMCPPromptGetsTheWholeLineInClaudeCode(t *testing.T) {
 	for _, transport := range []string{"stdio", "http"} {
 		d := claudeCode.desk(t)
-		address := map[string][]string{"stdio": {"--", "skillgraph", "mcp"}, "http": {d.registry.URL + "/mcp"}}[transport]
+		address := map[string][]string{
+			"stdio": {"--", "skillgraph", "mcp"}, "http": {d.registry.URL + "/mcp"},
+		}[transport]
 		d.run("", append([]string{"claude", "mcp", "add", "--transport", transport, "skillgraph"}, address...)...)
 		d.wantIn(d.ask("/mcp__skillgraph__research uv vs poetry", claudeCode.start).text, "Input: uv vs poetry\n")
 	}

@@ -108,13 +108,15 @@ func (c Caller) Create(name, description, body string, more ...any) string {
 	for i := 0; i < len(more); i += 2 {
 		input[fmt.Sprint(more[i])] = more[i+1]
 	}
-	return c.Must(`mutation($input: CreateSkillInput!) { createSkill(input: $input) { skill { id } } }`, Vars{"input": input}).At("data.createSkill.skill.id")
+	return c.Must(`mutation($input: CreateSkillInput!) { createSkill(input: $input) { skill { id } } }`,
+		Vars{"input": input}).At("data.createSkill.skill.id")
 }
 
 // SetBody changes a skill's body.
 func (c Caller) SetBody(id, body string) Reply {
 	c.T.Helper()
-	return c.Must(`mutation($id: ID!, $body: String!) { updateSkill(id: $id, input: {body: $body}) { version } }`, Vars{"id": id, "body": body})
+	return c.Must(`mutation($id: ID!, $body: String!) { updateSkill(id: $id, input: {body: $body}) { version } }`,
+		Vars{"id": id, "body": body})
 }
 
 // Version is that of the caller's list; empty if it cannot be had.
@@ -125,7 +127,8 @@ func (c Caller) Version() string {
 // Code is that of the reply's first error; empty if it has none.
 func (r Reply) Code() string { return r.At("errors.0.extensions.code") }
 
-// At returns the value at a dotted path in the reply's JSON: a string as it is, anything else as JSON, and nothing as "".
+// At returns the value at a dotted path in the reply's JSON:
+// a string as it is, anything else as JSON, and nothing as "".
 func (r Reply) At(path string) string {
 	var value any
 	_ = json.Unmarshal([]byte(r.Body), &value) // anything else has no values

@@ -103,7 +103,8 @@ func (c *Cluster) Query(statement string) string {
 
 // Start starts the server, and returns once it has recovered.
 func (c *Cluster) Start() {
-	c.run("pg_ctl", "start", "-w", "-l", filepath.Join(c.data, "log"), "-o", fmt.Sprintf("-p %d -h 127.0.0.1 -k %s", c.port, c.data))
+	c.run("pg_ctl", "start", "-w", "-l", filepath.Join(c.data, "log"), "-o",
+		fmt.Sprintf("-p %d -h 127.0.0.1 -k %s", c.port, c.data))
 }
 
 // Stop stops the server: in mode "fast" cleanly, in mode "immediate" as a crash does.

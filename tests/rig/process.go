@@ -47,7 +47,8 @@ type Process struct {
 	ended chan struct{}
 }
 
-// Spawn runs `skillgraph serve` with flags, by default on a free port, and returns once it serves. It is killed when the test ends.
+// Spawn runs `skillgraph serve` with flags, by default on a free port, and returns once it serves.
+// It is killed when the test ends.
 func Spawn(t testing.TB, db string, flags ...string) *Process {
 	t.Helper()
 	return SpawnCommand(t, exec.Command(Binary(t), ServeArguments(db, flags...)...))
@@ -78,7 +79,8 @@ func SpawnCommand(t testing.TB, command *exec.Cmd) *Process {
 	go func() {
 		for lines := bufio.NewScanner(stderr); lines.Scan(); {
 			var line struct{ Msg, URL string }
-			if log.WriteString(lines.Text() + "\n"); json.Unmarshal(lines.Bytes(), &line) == nil && line.Msg == "serving" {
+			if log.WriteString(lines.Text() + "\n"); json.Unmarshal(lines.Bytes(), &line) == nil &&
+				line.Msg == "serving" {
 				urls <- line.URL
 			}
 		}
@@ -106,7 +108,8 @@ func (p *Process) End(signal os.Signal) {
 func AwaitPrefetch(t testing.TB, home string) {
 	t.Helper()
 	Eventually(t, "a prefetch to end", func() bool {
-		pending, _ := filepath.Glob(filepath.Join(home, ".cache", "skillgraph", "skills", "*", "names", "*", "*.pending"))
+		pending, _ := filepath.Glob(filepath.Join(home, ".cache", "skillgraph", "skills", "*", "names", "*",
+			"*.pending"))
 		return len(pending) == 0 && !isNamedByAProcess(filepath.Join(home, ".cache"))
 	})
 }

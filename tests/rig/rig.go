@@ -41,7 +41,10 @@ func Start(t testing.TB, config server.Config) *Server {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := &Server{Caller: newCaller(t, running.URL()), Routes: running.Routes(), DB: config.DB, Stop: sync.OnceFunc(running.Shutdown)}
+	s := &Server{
+		Caller: newCaller(t, running.URL()), Routes: running.Routes(), DB: config.DB,
+		Stop: sync.OnceFunc(running.Shutdown),
+	}
 	t.Cleanup(s.Stop)
 	return s
 }
@@ -80,12 +83,15 @@ func migratedSQLite(t testing.TB) string {
 // User returns a caller with a new token.
 func (s *Server) User(name string, role skill.Role) Caller {
 	s.T.Helper()
-	token, secret, err := server.Operator(s.DB).CreateToken(context.Background(), skill.TokenRequest{User: name, Role: role})
+	token, secret, err := server.Operator(s.DB).CreateToken(context.Background(),
+		skill.TokenRequest{User: name, Role: role})
 	if err != nil {
 		s.T.Fatal(err)
 	}
 	user := Caller{T: s.T, URL: s.URL, Transport: s.Transport, Token: secret, TokenID: token.ID}
-	Eventually(s.T, "the server to know the token", func() bool { return user.Ask(`{ viewer { user } }`, nil).Code() == "" })
+	Eventually(s.T, "the server to know the token", func() bool {
+		return user.Ask(`{ viewer { user } }`, nil).Code() == ""
+	})
 	return user
 }
 

@@ -17,15 +17,22 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-// Run serves MCP on a pair of streams. It delivers skills from the cache, and passes every other request on to the server's /mcp.
+// Run serves MCP on a pair of streams. It delivers skills from the cache,
+// and passes every other request on to the server's /mcp.
 // It finds the project afresh for each, and sends its scope along.
-func Run(ctx context.Context, copies cache.Cache, find func() (*project.Project, error), in io.ReadCloser, out io.WriteCloser) error {
+func Run(
+	ctx context.Context, copies cache.Cache, find func() (*project.Project, error), in io.ReadCloser,
+	out io.WriteCloser,
+) error {
 	c := copies.Client
 	var remote *mcp.InitializeResult
-	if err := withRemote(ctx, c, func(s *mcp.ClientSession) error { remote = s.InitializeResult(); return nil }); err != nil {
+	if err := withRemote(ctx, c,
+		func(s *mcp.ClientSession) error { remote = s.InitializeResult(); return nil }); err != nil {
 		return err
 	}
-	server := mcp.NewServer(remote.ServerInfo, &mcp.ServerOptions{Instructions: remote.Instructions, Capabilities: remote.Capabilities})
+	server := mcp.NewServer(remote.ServerInfo, &mcp.ServerOptions{
+		Instructions: remote.Instructions, Capabilities: remote.Capabilities,
+	})
 	if err := errors.Join(
 		mcp.AddReceivingCustomMethod(server, mcpext.ListMethod, forwarded[*mcpext.ListParams, *mcpext.ListResult]),
 		mcp.AddReceivingCustomMethod(server, mcpext.GetMethod, forwarded[*mcpext.GetParams, *mcpext.GetResult]),
@@ -71,7 +78,9 @@ func forwarded[P, R any](context.Context, *mcp.ServerSession, P) (none R, _ erro
 
 // withRemote connects for one call, so that the bridge outlives a restart of the server.
 func withRemote(ctx context.Context, c *client.Client, call func(*mcp.ClientSession) error) error {
-	transport := &mcp.StreamableClientTransport{Endpoint: c.URL() + "/mcp", HTTPClient: c.HTTP(), DisableStandaloneSSE: true}
+	transport := &mcp.StreamableClientTransport{
+		Endpoint: c.URL() + "/mcp", HTTPClient: c.HTTP(), DisableStandaloneSSE: true,
+	}
 	remote := mcp.NewClient(&mcp.Implementation{Name: "skillgraph-mcp", Version: "1"}, nil)
 	if err := errors.Join(
 		mcp.AddSendingCustomMethod[*mcpext.ListParams, *mcpext.ListResult](remote, mcpext.ListMethod),
@@ -121,7 +130,9 @@ func forward(copies cache.Cache, request mcp.Request) remoteCall {
 		return func(ctx context.Context, s *mcp.ClientSession) (mcp.Result, error) { return s.CallTool(ctx, params) }
 	case *mcp.GetPromptRequest:
 		return func(ctx context.Context, s *mcp.ClientSession) (mcp.Result, error) {
-			return s.GetPrompt(ctx, &mcp.GetPromptParams{Meta: meta, Name: r.Params.Name, Arguments: r.Params.Arguments})
+			return s.GetPrompt(ctx, &mcp.GetPromptParams{
+				Meta: meta, Name: r.Params.Name, Arguments: r.Params.Arguments,
+			})
 		}
 	}
 	return forwardSkills(copies, request, meta)

@@ -16,7 +16,8 @@ import (
 )
 
 // deliver answers the MCP requests that hand over a skill, since only this side can put its files on disk.
-// It returns nothing for any other, and for one that fails, unless for its scope: the server then says what is wrong with it.
+// It returns nothing for any other, and for one that fails, unless for its scope:
+// the server then says what is wrong with it.
 func deliver(ctx context.Context, copies cache.Cache, request mcp.Request) (result mcp.Result, err error) {
 	switch r := request.(type) {
 	case *mcp.CallToolRequest:
@@ -37,14 +38,17 @@ func deliver(ctx context.Context, copies cache.Cache, request mcp.Request) (resu
 // failure answers a request that the project's files keep from being served.
 func failure(request mcp.Request, err error) (mcp.Result, error) {
 	if _, isTool := request.(*mcp.CallToolRequest); isTool {
-		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: skill.Visible(err.Error())}}, IsError: true}, nil
+		return &mcp.CallToolResult{
+			Content: []mcp.Content{&mcp.TextContent{Text: skill.Visible(err.Error())}}, IsError: true,
+		}, nil
 	}
 	return nil, err
 }
 
 func getPrompt(ctx context.Context, copies cache.Cache, params *mcp.GetPromptParams) (mcp.Result, error) {
 	c := copies.Client
-	response, err := client.PrepareTurn(ctx, c, c.Scope(), "/"+strings.Join(strings.Fields(params.Name), "-"), nil, string(copies.Audience), copies.Use())
+	response, err := client.PrepareTurn(ctx, c, c.Scope(), "/"+strings.Join(strings.Fields(params.Name), "-"), nil,
+		string(copies.Audience), copies.Use())
 	if err != nil || response.Turn.Skill == nil {
 		return nil, err
 	}
@@ -53,7 +57,10 @@ func getPrompt(ctx context.Context, copies cache.Cache, params *mcp.GetPromptPar
 		return nil, err
 	}
 	text := skill.Visible(kept.Directive(mcpext.Input(params.Arguments)))
-	return &mcp.GetPromptResult{Description: skill.OneLine(kept.Description), Messages: []*mcp.PromptMessage{{Role: "user", Content: &mcp.TextContent{Text: text}}}}, nil
+	return &mcp.GetPromptResult{
+		Description: skill.OneLine(kept.Description),
+		Messages:    []*mcp.PromptMessage{{Role: "user", Content: &mcp.TextContent{Text: text}}},
+	}, nil
 }
 
 func callTool(ctx context.Context, copies cache.Cache, call *mcp.CallToolParamsRaw) (string, error) {
@@ -77,11 +84,13 @@ func callTool(ctx context.Context, copies cache.Cache, call *mcp.CallToolParamsR
 		if in.Collection != "" {
 			copies.Client = copies.Client.In(skill.Alone(in.Collection))
 		}
-		response, err := client.MatchSkills(ctx, copies.Client, copies.Client.Scope(), in.Task, first, copies.Client.Project().Floor, string(copies.Audience), false, copies.Use())
+		response, err := client.MatchSkills(ctx, copies.Client, copies.Client.Scope(), in.Task, first,
+			copies.Client.Project().Floor, string(copies.Audience), false, copies.Use())
 		if err != nil {
 			return "", err
 		}
-		return copies.Shortlist(ctx, response.SkillMatch) // empty without a match, and the server then says where else to look
+		// Empty without a match, and the server then says where else to look.
+		return copies.Shortlist(ctx, response.SkillMatch)
 	}
 	return "", nil
 }

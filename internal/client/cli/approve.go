@@ -29,7 +29,8 @@ func newApproveProposalCommand(a *app) *cobra.Command {
 	opts.flags = command.Flags()
 	opts.comment = addComment(command)
 	addYes(command, &opts.yes)
-	command.Flags().StringVar(&opts.digest, "digest", "", "approve only the content with this digest, as show prints it")
+	command.Flags().StringVar(&opts.digest, "digest", "",
+		"approve only the content with this digest, as show prints it")
 	return a.remote(command, opts.run)
 }
 
@@ -58,7 +59,9 @@ func (opts *approveProposalOptions) run(ctx context.Context, a *app, c *client.C
 }
 
 // asShown names each proposal as the user last saw it. It shows those that they have not seen, and asks.
-func asShown(ctx context.Context, a *app, c *client.Client, refs []string, confirmed bool) (approvals []client.Approval, _ error) {
+func asShown(
+	ctx context.Context, a *app, c *client.Client, refs []string, confirmed bool,
+) (approvals []client.Approval, _ error) {
 	ids, err := proposalIDs(ctx, c, refs)
 	if err != nil {
 		return nil, err
@@ -83,7 +86,8 @@ func asShown(ctx context.Context, a *app, c *client.Client, refs []string, confi
 	}
 	inSteps := len(approvals) > skill.MaxApprovals
 	if inSteps {
-		a.notef("These are approved %d at a time. If one has changed, those of the earlier steps stay approved.", skill.MaxApprovals)
+		a.notef("These are approved %d at a time. If one has changed, those of the earlier steps stay approved.",
+			skill.MaxApprovals)
 	}
 	if (unseen > 0 || inSteps) && !confirmed {
 		err = a.confirm("Approve "+count(len(approvals), "proposal")+"?", "nothing was approved")

@@ -19,7 +19,8 @@ func newBackupCommand(a *app) *cobra.Command {
 		Example: "  skillgraph backup friday.db\n  skillgraph backup postgres://db/skillgraph --db friday.db",
 		RunE:    a.local(opts.run),
 	}
-	command.Flags().StringVar(&opts.source, "db", "", "the SQLite file or postgres:// URL to copy (default: the one that serve uses)")
+	command.Flags().StringVar(&opts.source, "db", "",
+		"the SQLite file or postgres:// URL to copy (default: the one that serve uses)")
 	FromEnvironment(command.Flags(), "db")
 	return command
 }
@@ -39,14 +40,16 @@ type recoverOptions struct {
 func newRecoverCommand(a *app) *cobra.Command {
 	opts := &recoverOptions{}
 	command := &cobra.Command{
-		Use: "recover BACKUP", Short: "Put a backup in the database's place, and keep what it replaces", Args: cobra.ExactArgs(1),
+		Use: "recover BACKUP", Short: "Put a backup in the database's place, and keep what it replaces",
+		Args: cobra.ExactArgs(1),
 		Long: "Put a backup in the database's place, even if that is damaged. Stop the servers first.\n" +
 			"What it replaces is kept in a file. Access that was taken away since the backup stays so, if the database can still be read.\n" +
 			"Everything else since is undone, purges included.",
 		Example: "  skillgraph recover friday.db\n  skillgraph recover friday.db --db postgres://db/skillgraph",
 		RunE:    a.local(opts.run),
 	}
-	command.Flags().StringVar(&opts.target, "db", "", "the SQLite file or postgres:// URL to replace (default: the one that serve uses)")
+	command.Flags().StringVar(&opts.target, "db", "",
+		"the SQLite file or postgres:// URL to replace (default: the one that serve uses)")
 	FromEnvironment(command.Flags(), "db")
 	return command
 }

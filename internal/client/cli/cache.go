@@ -37,7 +37,10 @@ func (a *app) cache(c *client.Client, audience skill.Audience) cache.Cache {
 		if size, err := humanize.ParseBytes(text); err == nil {
 			disk.Limit = int64(min(size, math.MaxInt64))
 		} else {
-			a.notef("skillgraph: SKILLGRAPH_CACHE_SIZE is %s, which is not a size such as 500MB, so the usual limit holds", skill.Quote(text))
+			a.notef(
+				"skillgraph: SKILLGRAPH_CACHE_SIZE is %s, which is not a size such as 500MB, so the usual limit holds",
+				skill.Quote(text),
+			)
 		}
 	}
 	return cache.Cache{Client: c, Audience: audience, Agent: countedAs(callingAgent("cli")), Disk: disk}
@@ -45,7 +48,9 @@ func (a *app) cache(c *client.Client, audience skill.Audience) cache.Cache {
 
 // newPrefetchCommand is what the hook leaves running.
 func newPrefetchCommand(a *app) *cobra.Command {
-	command := &cobra.Command{Use: "prefetch FILE", Short: "Put skills in the cache, for the hook", Hidden: true, Args: cobra.ExactArgs(1)}
+	command := &cobra.Command{
+		Use: "prefetch FILE", Short: "Put skills in the cache, for the hook", Hidden: true, Args: cobra.ExactArgs(1),
+	}
 	return a.remote(command, runPrefetch)
 }
 
@@ -56,7 +61,8 @@ func runPrefetch(ctx context.Context, a *app, c *client.Client, args []string) e
 	return a.cache(c, skill.CLI).Prefetch(ctx, args[0])
 }
 
-// startPrefetch runs this program again, and does not wait for it. The token goes in its environment, which other users cannot read.
+// startPrefetch runs this program again, and does not wait for it.
+// The token goes in its environment, which other users cannot read.
 func startPrefetch(c *client.Client, file string) error {
 	self, err := os.Executable()
 	if err != nil {

@@ -49,9 +49,10 @@ func (opts *commandsOptions) run(ctx context.Context, a *app, c *client.Client, 
 		return err
 	}
 	return a.print(response.SlashCommands, func() {
-		printTable(a, "COMMAND\tKIND\tDESCRIPTION", response.SlashCommands, func(c client.SlashCommandsSlashCommandsSlashCommand) []any {
-			return []any{c.Usage, strings.ToLower(c.Kind), skill.Shorten(c.Description, 100)}
-		})
+		printTable(a, "COMMAND\tKIND\tDESCRIPTION", response.SlashCommands,
+			func(c client.SlashCommandsSlashCommandsSlashCommand) []any {
+				return []any{c.Usage, strings.ToLower(c.Kind), skill.Shorten(c.Description, 100)}
+			})
 	})
 }
 
@@ -63,7 +64,8 @@ type turnOptions struct {
 func newTurnCommand(a *app) *cobra.Command {
 	opts := &turnOptions{}
 	command := &cobra.Command{
-		Use: "turn MESSAGE", Short: "Prepare a chat message: run its /command, or add the skills that fit it", Args: cobra.MinimumNArgs(1),
+		Use: "turn MESSAGE", Short: "Prepare a chat message: run its /command, or add the skills that fit it",
+		Args:    cobra.MinimumNArgs(1),
 		Long:    "Print a chat message as a host should send it to its model. A MESSAGE of - is read from standard input.",
 		Example: "  skillgraph turn \"/research uv vs poetry\"",
 	}
@@ -77,7 +79,8 @@ func (opts *turnOptions) run(ctx context.Context, a *app, c *client.Client, args
 	if err != nil {
 		return err
 	}
-	response, err := client.PrepareTurn(ctx, c, c.Scope(), message, opts.host, string(opts.audience), a.cache(c, skill.CLI).Use())
+	response, err := client.PrepareTurn(ctx, c, c.Scope(), message, opts.host, string(opts.audience),
+		a.cache(c, skill.CLI).Use())
 	if err != nil {
 		return err
 	}

@@ -74,7 +74,8 @@ func Run(ctx context.Context, env Environment, args []string) int {
 		a.notef("Usage: %s\nSee `%s --help`.", command.UseLine(), command.CommandPath())
 		return 2
 	case errors.Is(err, context.Canceled):
-		err = skill.Errorf(skill.Unavailable, "%s", strings.Replace(err.Error(), context.Canceled.Error(), "interrupted", 1))
+		err = skill.Errorf(skill.Unavailable, "%s",
+			strings.Replace(err.Error(), context.Canceled.Error(), "interrupted", 1))
 	}
 	a.report(err)
 	return 1
@@ -121,7 +122,8 @@ func newRootCommand(a *app) *cobra.Command {
   skillgraph install claude-code`,
 		Version: a.release, SilenceErrors: true, SilenceUsage: true,
 		PersistentPreRunE: func(command *cobra.Command, _ []string) error {
-			err := errors.Join(readEnvironment(command.Flags()), command.ValidateRequiredFlags(), command.ValidateFlagGroups())
+			err := errors.Join(readEnvironment(command.Flags()), command.ValidateRequiredFlags(),
+				command.ValidateFlagGroups())
 			a.started = err == nil
 			return err
 		},
@@ -229,13 +231,14 @@ func ifGiven[T any](command *cobra.Command, name string, value *T) func() *T {
 
 // group returns a command that only holds verbs.
 func group(use, short string, verbs ...*cobra.Command) *cobra.Command {
-	command := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(command *cobra.Command, _ []string) error {
-		var names []string
-		for _, verb := range command.Commands() {
-			names = append(names, verb.Name())
-		}
-		return usagef("say what to do: %s", strings.Join(names, ", "))
-	}}
+	command := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			var names []string
+			for _, verb := range command.Commands() {
+				names = append(names, verb.Name())
+			}
+			return usagef("say what to do: %s", strings.Join(names, ", "))
+		}}
 	command.AddCommand(verbs...)
 	return command
 }

@@ -28,8 +28,12 @@ func newCollectionCommand(a *app) *cobra.Command {
 // addSettings adds the flags of a collection's settings, and returns a function that reads those that were given.
 func addSettings(command *cobra.Command) func() client.CollectionInput {
 	description := ifGiven(command, "description", command.Flags().String("description", "", "what it is for"))
-	membersOnly := ifGiven(command, "members-only", command.Flags().Bool("members-only", false, "hide it from all but its members and admins; =false shows it again"))
-	review := ifGiven(command, "review", command.Flags().Bool("review", false, "change its skills only when another maintainer approves a proposal; =false ends that"))
+	membersOnly := ifGiven(command, "members-only",
+		command.Flags().Bool("members-only", false,
+			"hide it from all but its members and admins; =false shows it again"))
+	review := ifGiven(command, "review",
+		command.Flags().Bool("review", false,
+			"change its skills only when another maintainer approves a proposal; =false ends that"))
 	return func() client.CollectionInput {
 		input := client.CollectionInput{Description: description(), Review: review()}
 		if hidden := membersOnly(); hidden != nil {
@@ -57,7 +61,8 @@ func audienceOf(c client.Collection) string {
 }
 
 func warnOfLoneReviewer(a *app, c client.Collection) {
-	if maintainers := slices.DeleteFunc(slices.Clone(c.Members), func(m client.Member) bool { return !m.Maintainer }); c.Review && len(maintainers) == 1 {
+	if maintainers := slices.DeleteFunc(slices.Clone(c.Members),
+		func(m client.Member) bool { return !m.Maintainer }); c.Review && len(maintainers) == 1 {
 		a.notef("Nobody approves their own proposal, so only an admin can approve %s's. To add a maintainer: skillgraph collection add %s USER --maintainer",
 			maintainers[0].User, c.Name)
 	}
@@ -81,7 +86,8 @@ func (opts *createCollectionOptions) run(ctx context.Context, a *app, c *client.
 	response, err := client.CreateCollection(ctx, c, args[0], opts.settings())
 	made := response.CreateCollection
 	defer warnOfLoneReviewer(a, made)
-	return printCollection(a, made, err, "Created the collection %[1]s. Fill it with `skillgraph import PATH --collection %[1]s`.", made.Name)
+	return printCollection(a, made, err,
+		"Created the collection %[1]s. Fill it with `skillgraph import PATH --collection %[1]s`.", made.Name)
 }
 
 type setCollectionOptions struct {
@@ -112,7 +118,9 @@ type deleteCollectionOptions struct {
 
 func newDeleteCollectionCommand(a *app) *cobra.Command {
 	opts := &deleteCollectionOptions{}
-	command := &cobra.Command{Use: "delete NAME", Short: "Delete a collection that has no live skills", Args: cobra.ExactArgs(1)}
+	command := &cobra.Command{
+		Use: "delete NAME", Short: "Delete a collection that has no live skills", Args: cobra.ExactArgs(1),
+	}
 	command.Flags().BoolVar(&opts.force, "force", false, "delete its skills too, after asking; their history stays")
 	addYes(command, &opts.yes)
 	return a.remote(command, opts.run)
@@ -134,11 +142,13 @@ func (opts *deleteCollectionOptions) run(ctx context.Context, a *app, c *client.
 	if err == nil {
 		defer warnOfUsers(a, found.Collection.Name, users, len(users))
 	}
-	return printCollection(a, response.DeleteCollection, err, "Deleted the collection %s.", response.DeleteCollection.Name)
+	return printCollection(a, response.DeleteCollection, err, "Deleted the collection %s.",
+		response.DeleteCollection.Name)
 }
 
 func confirmCollectionDeletion(a *app, c *client.Collection, users []client.Named) error {
-	a.preview("This would delete %s with its %s. Projects that use it would get no skills until they stop.", c.Name, count(c.Skills.TotalCount, "skill"))
+	a.preview("This would delete %s with its %s. Projects that use it would get no skills until they stop.", c.Name,
+		count(c.Skills.TotalCount, "skill"))
 	if len(users) > 0 {
 		a.preview("It is %s", usedBy(users, len(users)))
 	}
@@ -151,7 +161,9 @@ type addMemberOptions struct {
 
 func newAddMemberCommand(a *app) *cobra.Command {
 	opts := &addMemberOptions{}
-	command := &cobra.Command{Use: "add NAME USER", Short: "Make a user a member, or a maintainer", Args: cobra.ExactArgs(2)}
+	command := &cobra.Command{
+		Use: "add NAME USER", Short: "Make a user a member, or a maintainer", Args: cobra.ExactArgs(2),
+	}
 	command.Flags().BoolVar(&opts.maintainer, "maintainer", false, "let them write it, with a token of the editor role")
 	return a.remote(command, opts.run)
 }
@@ -172,7 +184,8 @@ func newRemoveMemberCommand(a *app) *cobra.Command {
 
 func runRemoveMember(ctx context.Context, a *app, c *client.Client, args []string) error {
 	response, err := client.RemoveMember(ctx, c, args[0], args[1])
-	return printCollection(a, response.RemoveMember, err, "%s is no longer a member of %s.", args[1], response.RemoveMember.Name)
+	return printCollection(a, response.RemoveMember, err, "%s is no longer a member of %s.", args[1],
+		response.RemoveMember.Name)
 }
 
 func newListCollectionsCommand(a *app) *cobra.Command {
@@ -186,9 +199,12 @@ func runListCollections(ctx context.Context, a *app, c *client.Client, _ []strin
 		return err
 	}
 	return a.print(response.Collections, func() {
-		printTable(a, "NAME\tSKILLS\tFOR\tMAINTAINERS\tDESCRIPTION", response.Collections, func(c client.Collection) []any {
-			return []any{c.Name, c.Skills.TotalCount, audienceOf(c), membersOf(c, true), skill.Shorten(c.Description, 80)}
-		})
+		printTable(a, "NAME\tSKILLS\tFOR\tMAINTAINERS\tDESCRIPTION", response.Collections,
+			func(c client.Collection) []any {
+				return []any{
+					c.Name, c.Skills.TotalCount, audienceOf(c), membersOf(c, true), skill.Shorten(c.Description, 80),
+				}
+			})
 	})
 }
 
@@ -203,7 +219,9 @@ func membersOf(c client.Collection, maintainers bool) string {
 }
 
 func newShowCollectionCommand(a *app) *cobra.Command {
-	command := &cobra.Command{Use: "show NAME", Short: "Show a collection's people, sources and skills", Args: cobra.ExactArgs(1)}
+	command := &cobra.Command{
+		Use: "show NAME", Short: "Show a collection's people, sources and skills", Args: cobra.ExactArgs(1),
+	}
 	return a.remote(command, runShowCollection)
 }
 
@@ -224,7 +242,9 @@ func runShowCollection(ctx context.Context, a *app, c *client.Client, args []str
 	}
 	printTable(a, "\nSKILL\tREVISION\tPATH\tCOMMIT", list.Nodes, func(s client.Summary) []any {
 		from := cmp.Or(s.Provenance.Source.Sourced(), &skill.Sourced{})
-		return []any{s.Name, s.Provenance.Revision, cmp.Or(from.Path, "-"), cmp.Or(fmt.Sprintf("%.12s", from.Commit), "-")}
+		return []any{
+			s.Name, s.Provenance.Revision, cmp.Or(from.Path, "-"), cmp.Or(fmt.Sprintf("%.12s", from.Commit), "-"),
+		}
 	})
 	return nil
 }

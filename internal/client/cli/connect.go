@@ -108,7 +108,9 @@ func savePosition(c *client.Client, before int64) {
 }
 
 // completeSkills offers the slugs of skills for a command's first argument.
-func (a *app) completeSkills(command *cobra.Command, args []string, _ string) (slugs []string, _ cobra.ShellCompDirective) {
+func (a *app) completeSkills(
+	command *cobra.Command, args []string, _ string,
+) (slugs []string, _ cobra.ShellCompDirective) {
 	ctx, cancel := context.WithTimeout(command.Context(), time.Second)
 	defer cancel()
 	_ = readEnvironment(command.Flags())

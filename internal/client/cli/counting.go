@@ -56,7 +56,8 @@ func setCounting(a *app, on bool) (err error) {
 		if why == "" {
 			a.printf("What you use on this machine is counted, if the server counts.")
 		} else {
-			a.printf("What you use on this machine is not counted, and none of your prompts is kept, because of %s.", why)
+			a.printf("What you use on this machine is not counted, and none of your prompts is kept, because of %s.",
+				why)
 		}
 	})
 }
@@ -85,5 +86,6 @@ func describePrompts(server *client.StatusStatus, project client.Project) string
 	case whyUncounted() != "":
 		return "none of yours is stored, though this project agrees to it"
 	}
-	return "the start of each is STORED for " + span + ", with credentials masked, and editors can read it; `skillgraph usage --off` stops that for you"
+	return "the start of each is STORED for " + span +
+		", with credentials masked, and editors can read it; `skillgraph usage --off` stops that for you"
 }

@@ -24,7 +24,9 @@ type check struct {
 }
 
 func newDoctorCommand(a *app) *cobra.Command {
-	command := &cobra.Command{Use: "doctor", Short: "Check the server, the token, the project and each install", Args: cobra.NoArgs}
+	command := &cobra.Command{
+		Use: "doctor", Short: "Check the server, the token, the project and each install", Args: cobra.NoArgs,
+	}
 	return a.remote(command, runDoctor)
 }
 
@@ -60,19 +62,32 @@ func checkServer(ctx context.Context, project client.Project, c *client.Client) 
 	case client.HasCode(err, skill.Unauthenticated):
 		return []check{{"server", true, c.URL()}, {"token", false, err.Error()}}, false
 	case ctx.Err() != nil:
-		return []check{{"server", false, fmt.Sprintf("%s did not answer in %s; check the network and the server's log", c.URL(), patience)}}, false
+		return []check{
+			{
+				"server", false,
+				fmt.Sprintf("%s did not answer in %s; check the network and the server's log", c.URL(), patience),
+			},
+		}, false
 	case err != nil:
 		return []check{{"server", false, err.Error()}}, false
 	}
 	checks := []check{
-		{"server", true, fmt.Sprintf("%s, release %s, %s, version %s", c.URL(), r.Status.Release, count(r.Skills.TotalCount, "skill"), r.Skills.Version)},
+		{
+			"server", true,
+			fmt.Sprintf("%s, release %s, %s, version %s", c.URL(), r.Status.Release,
+				count(r.Skills.TotalCount, "skill"), r.Skills.Version),
+		},
 		{"token", true, "you are " + describeViewer(r.Viewer)},
 	}
 	if !r.Status.DatabaseUp {
-		checks = append(checks, check{"database", false, "the server cannot reach it, so reads work and writes fail; its log has the cause"})
+		checks = append(checks, check{
+			"database", false, "the server cannot reach it, so reads work and writes fail; its log has the cause",
+		})
 	}
 	checks = append(checks, checkWebsockets(ctx, c))
-	checks = append(checks, check{"usage", true, describeCounting(&r.Status)}, check{"prompts", true, describePrompts(&r.Status, project)})
+	checks = append(checks, check{"usage", true, describeCounting(&r.Status)}, check{
+		"prompts", true, describePrompts(&r.Status, project),
+	})
 	if e := r.Status.Embeddings; e != nil {
 		checks = append(checks, checkEmbeddings(e))
 	}
@@ -95,7 +110,10 @@ func checkEmbeddings(e *client.StatusStatusEmbeddingsEmbeddingStatus) check {
 	case !e.EndpointUp:
 		message += "; its endpoint has not answered since the server started or a match last failed; the server's log has more"
 	case e.Refused > 0:
-		message += fmt.Sprintf("; its endpoint refused %d, which are found by their words, and are sent again from time to time", e.Refused)
+		message += fmt.Sprintf(
+			"; its endpoint refused %d, which are found by their words, and are sent again from time to time",
+			e.Refused,
+		)
 	case e.Embedded < e.Total:
 		return check{"embeddings", true, message + ", and is working on the rest"}
 	default:
@@ -119,7 +137,9 @@ func checkInstalls(c *client.Client) (checks []check) {
 		return []check{{"agents", true, "none is connected; `skillgraph install` connects those on this machine"}}
 	}
 	if _, err := exec.LookPath(program); err != nil {
-		checks = append(checks, check{"PATH", false, "agents run `skillgraph` by name, and it is not on the PATH; add its folder"})
+		checks = append(checks, check{
+			"PATH", false, "agents run `skillgraph` by name, and it is not on the PATH; add its folder",
+		})
 	}
 	return checks
 }

@@ -33,7 +33,8 @@ func checkScope(ctx context.Context, a *app, c *client.Client) (checks []check) 
 	}
 	home, _ := os.UserHomeDir()
 	root, _ = filepath.Abs(root)
-	for _, dir := range skill.Distinct(append(dirsync.SyncedFolders(root, root == home), dirsync.SyncedFolders(home, true)...)) {
+	for _, dir := range skill.Distinct(append(dirsync.SyncedFolders(root, root == home),
+		dirsync.SyncedFolders(home, true)...)) {
 		checks = append(checks, checkFolder(ctx, a, dirsync.Mirror{Client: c, Dir: dir}))
 	}
 	return checks
@@ -45,7 +46,9 @@ func checkManifest(ctx context.Context, c *client.Client, p *project.Project) (c
 	if err != nil {
 		return []check{{"project", false, err.Error()}}
 	}
-	return append(checks, check{"project", true, fmt.Sprintf("%s chooses %s", p.Manifest.Path, count(response.Skills.TotalCount, "skill"))})
+	return append(checks, check{
+		"project", true, fmt.Sprintf("%s chooses %s", p.Manifest.Path, count(response.Skills.TotalCount, "skill")),
+	})
 }
 
 // checkPins takes an outdated pin for no problem: holding a skill back is what a pin is for.
@@ -64,7 +67,13 @@ func checkPins(ctx context.Context, c *client.Client, p *project.Project) []chec
 		names = append(names, s.Name+" is "+string(s.State))
 	}
 	holds := !slices.ContainsFunc(stale, func(s project.Stale) bool { return s.State == project.Broken })
-	return []check{{"pins", holds, fmt.Sprintf("%d of %d are stale: %s; see `skillgraph outdated`", len(stale), len(p.Lock.Pins), skill.ListNames(names, len(names)))}}
+	return []check{
+		{
+			"pins", holds,
+			fmt.Sprintf("%d of %d are stale: %s; see `skillgraph outdated`", len(stale), len(p.Lock.Pins),
+				skill.ListNames(names, len(names))),
+		},
+	}
 }
 
 func unchosenNote(ctx context.Context, c *client.Client, p *project.Project) string {
@@ -72,7 +81,8 @@ func unchosenNote(ctx context.Context, c *client.Client, p *project.Project) str
 	if len(names) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("only pins bring %s, which %s does not choose; `skillgraph unpin NAME` drops one", skill.ListNames(names, len(names)), project.ManifestName)
+	return fmt.Sprintf("only pins bring %s, which %s does not choose; `skillgraph unpin NAME` drops one",
+		skill.ListNames(names, len(names)), project.ManifestName)
 }
 
 func checkFolder(ctx context.Context, a *app, m dirsync.Mirror) check {
@@ -95,5 +105,9 @@ func checkFolder(ctx context.Context, a *app, m dirsync.Mirror) check {
 	} else if stale == nil {
 		return check{"folder", true, m.Dir + " is in step"}
 	}
-	return check{"folder", false, fmt.Sprintf("%s is stale: %s; run `skillgraph sync %s`", m.Dir, skill.ListNames(stale, len(stale)), shellquote.Join(m.Dir))}
+	return check{
+		"folder", false,
+		fmt.Sprintf("%s is stale: %s; run `skillgraph sync %s`", m.Dir, skill.ListNames(stale, len(stale)),
+			shellquote.Join(m.Dir)),
+	}
 }

@@ -32,8 +32,10 @@ func newEditCommand(a *app) *cobra.Command {
 		"If the save is refused, your text is kept in a file.\n" +
 		"Where you may not write, it becomes a proposal. With a proposal's id, it updates that."
 	opts.review = addPropose(command)
-	command.Flags().StringVar(&opts.file, "file", "", "save this file instead of opening an editor; - is standard input")
-	opts.base = ifGiven(command, "base", command.Flags().Int("base", 0, "the `revision` that the file began from (default: the newest)"))
+	command.Flags().StringVar(&opts.file, "file", "",
+		"save this file instead of opening an editor; - is standard input")
+	opts.base = ifGiven(command, "base",
+		command.Flags().Int("base", 0, "the `revision` that the file began from (default: the newest)"))
 	return a.authoring(command, opts.run)
 }
 
@@ -96,7 +98,8 @@ func (opts *editOptions) keepDraft(refusal error, s *client.Summary, draft strin
 	if opts.review.wanted {
 		again = append(again, "--propose")
 	}
-	return fmt.Errorf("%w\nYour text is kept in %s\n%s, then run: %s", refusal, draft, advice, shellquote.Join(again...))
+	return fmt.Errorf("%w\nYour text is kept in %s\n%s, then run: %s", refusal, draft, advice,
+		shellquote.Join(again...))
 }
 
 // baseFor is the skill's revision that the text began from. A proposal knows its own, and a file's is not known.
@@ -151,7 +154,8 @@ func (opts *editOptions) save(ctx context.Context, a *app, c *client.Client, s *
 	if skill.IsProposalID(s.Id) {
 		version = &s.Provenance.Revision
 	}
-	response, err := client.ChangeSkill(ctx, c, s.Id, text, opts.baseFor(s), version, opts.review.when(), opts.review.note)
+	response, err := client.ChangeSkill(ctx, c, s.Id, text, opts.baseFor(s), version, opts.review.when(),
+		opts.review.note)
 	if err != nil {
 		return err
 	}
@@ -166,5 +170,6 @@ func (opts *editOptions) save(ctx context.Context, a *app, c *client.Client, s *
 	if changed.Skill.Provenance.Revision == s.Provenance.Revision {
 		verb = "Nothing changed in"
 	}
-	return printSaved(a, verb, client.Saved{Skill: *changed.Skill, Version: changed.Version, Dependents: changed.Dependents}, nil)
+	return printSaved(a, verb,
+		client.Saved{Skill: *changed.Skill, Version: changed.Version, Dependents: changed.Dependents}, nil)
 }

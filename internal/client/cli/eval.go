@@ -26,7 +26,8 @@ type evalCase struct {
 
 type evalMiss struct {
 	evalCase
-	// Offered is the first match above the floor, if any; Rank, the place of the first relevant skill without one, or 0.
+	// Offered is the first match above the floor, if any; Rank, the place of the first relevant skill without one,
+	// or 0.
 	Offered string `json:"offered"`
 	Rank    int    `json:"rank"`
 }
@@ -64,7 +65,8 @@ func newEvalCommand(a *app) *cobra.Command {
 	command.Flags().Float64Var(&opts.hit, "min-hit", 0, "fail if Hit@1 is below this")
 	command.Flags().Float64Var(&opts.triggered, "min-triggered", 0, "fail if Triggered is below this")
 	command.Flags().Float64Var(&opts.silent, "min-silent", 0, "fail if Silent is below this")
-	command.Flags().BoolVar(&opts.typed, "typed", false, "treat the queries as the hook treats prompts: any of its three suggestions triggers")
+	command.Flags().BoolVar(&opts.typed, "typed", false,
+		"treat the queries as the hook treats prompts: any of its three suggestions triggers")
 	a.addCollection(command)
 	return a.scoped(command, opts.run)
 }
@@ -81,7 +83,8 @@ func (opts *evalOptions) run(ctx context.Context, a *app, c *client.Client, args
 	}
 	e := evaluation{Misses: []evalMiss{}}
 	for _, ec := range cases {
-		response, err := client.RankSkills(ctx, c, c.Scope(), ec.Query, cmp.Or(opts.floor(), c.Project().Floor), ec.exampleOf, opts.typed)
+		response, err := client.RankSkills(ctx, c, c.Scope(), ec.Query, cmp.Or(opts.floor(), c.Project().Floor),
+			ec.exampleOf, opts.typed)
 		if err != nil {
 			return err
 		}
@@ -91,7 +94,10 @@ func (opts *evalOptions) run(ctx context.Context, a *app, c *client.Client, args
 	if err := a.print(e, func() { printEvaluation(a, &e) }); err != nil {
 		return err
 	}
-	if passed := []bool{atLeast(a, "Hit@1", e.HitAt1, opts.hit), atLeast(a, "Triggered", e.Triggered, opts.triggered), atLeast(a, "Silent", e.Silent, opts.silent)}; slices.Contains(passed, false) {
+	if passed := []bool{
+		atLeast(a, "Hit@1", e.HitAt1, opts.hit), atLeast(a, "Triggered", e.Triggered, opts.triggered),
+		atLeast(a, "Silent", e.Silent, opts.silent),
+	}; slices.Contains(passed, false) {
 		return errReported
 	}
 	return nil
@@ -117,11 +123,14 @@ func evalCases(ctx context.Context, a *app, c *client.Client, args []string) (ca
 			return nil, err
 		}
 		for _, task := range s.Examples {
-			cases = append(cases, evalCase{Query: task, Relevant: []string{s.Name}, exampleOf: &s.Id, wanted: []string{s.Id}})
+			cases = append(cases, evalCase{
+				Query: task, Relevant: []string{s.Name}, exampleOf: &s.Id, wanted: []string{s.Id},
+			})
 		}
 	}
 	if len(cases) == 0 {
-		return nil, skill.Errorf(skill.NotFound, "no skill here has examples; give a FILE of cases, or add some with `skillgraph teach`")
+		return nil, skill.Errorf(skill.NotFound,
+			"no skill here has examples; give a FILE of cases, or add some with `skillgraph teach`")
 	}
 	return cases, nil
 }
@@ -133,7 +142,8 @@ func findWanted(ctx context.Context, a *app, c *client.Client, cases []evalCase)
 		for _, name := range ec.Relevant {
 			if _, asked := ids[name]; !asked {
 				response, err := client.FindSkill(ctx, c, c.Scope(), name, false)
-				if refusal, ok := errors.AsType[*client.Error](err); ok && !refusal.InScope && client.HasCode(err, skill.NotFound) {
+				if refusal, ok := errors.AsType[*client.Error](err); ok && !refusal.InScope &&
+					client.HasCode(err, skill.NotFound) {
 					a.notef("warning: %s", err)
 				} else if err != nil {
 					return err
@@ -165,7 +175,8 @@ func readCases(a *app, path string) (cases []evalCase, err error) {
 			names = []any{fields.Relevant}
 		}
 		if err != nil || fields.Query == "" {
-			return nil, skill.Errorf(skill.Invalid, `%s:%d: expected one object on the line, as in {"query": "a task", "relevant": ["a-skill"]}`, path, i+1)
+			return nil, skill.Errorf(skill.Invalid,
+				`%s:%d: expected one object on the line, as in {"query": "a task", "relevant": ["a-skill"]}`, path, i+1)
 		}
 		ec := evalCase{Query: fields.Query, Relevant: []string{}}
 		for _, name := range names {
@@ -237,7 +248,8 @@ func printEvaluation(a *app, e *evaluation) {
 		a.printf("miss: %q: wanted %s, got %s", skill.Shorten(skill.OneLine(m.Query), 80), wanted, got)
 	}
 	if e.Queries > 0 {
-		a.printf("Hit@1 %.3f  MRR %.3f  Recall@10 %.3f  Triggered %.3f  (%d with a relevant skill)", e.HitAt1, e.MRR, e.RecallAt10, e.Triggered, e.Queries)
+		a.printf("Hit@1 %.3f  MRR %.3f  Recall@10 %.3f  Triggered %.3f  (%d with a relevant skill)", e.HitAt1, e.MRR,
+			e.RecallAt10, e.Triggered, e.Queries)
 	}
 	if e.Offtopic > 0 {
 		a.printf("Silent %.3f  (%d with none)", e.Silent, e.Offtopic)

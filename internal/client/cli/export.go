@@ -21,9 +21,11 @@ type exportOptions struct {
 func newExportCommand(a *app) *cobra.Command {
 	opts := &exportOptions{}
 	command := &cobra.Command{
-		Use: "export DIR [SKILL...]", Short: "Write skills as standard folders that import reads back unchanged", Args: cobra.MinimumNArgs(1),
+		Use: "export DIR [SKILL...]", Short: "Write skills as standard folders that import reads back unchanged",
+		Args: cobra.MinimumNArgs(1),
 	}
-	command.Flags().BoolVar(&opts.force, "force", false, "replace the skill's files in a folder that exists and differs")
+	command.Flags().BoolVar(&opts.force, "force", false,
+		"replace the skill's files in a folder that exists and differs")
 	command.Flags().BoolVar(&opts.private, "private", false, "export your own layer instead of the commons")
 	a.addCollection(command)
 	command.MarkFlagsMutuallyExclusive("private", "collection")

@@ -43,7 +43,8 @@ type fetchOptions struct {
 	revision func() *int
 }
 
-// fetching makes a command of what is done with a fetched skill. If it delivers the skill's content, that counts as a use.
+// fetching makes a command of what is done with a fetched skill.
+// If it delivers the skill's content, that counts as a use.
 func fetching(a *app, command *cobra.Command, delivers bool, run func(*cache.Copy) error) *cobra.Command {
 	var o fetchOptions
 	command.Args = cobra.MinimumNArgs(1)
@@ -107,7 +108,9 @@ func newPathCommand(a *app) *cobra.Command {
 }
 
 // readFileOf gets a bundled file from the server, or in an outage from the cache.
-func readFileOf(ctx context.Context, a *app, c *client.Client, wanted cache.Wanted, path string) (*client.FileContent, error) {
+func readFileOf(
+	ctx context.Context, a *app, c *client.Client, wanted cache.Wanted, path string,
+) (*client.FileContent, error) {
 	copies := a.cache(c, skill.CLI)
 	if c.Scope() != nil && len(c.Scope().Pins) > 0 && wanted.Revision == nil {
 		kept, err := copies.Get(ctx, wanted) // which checks the bytes against any pin
@@ -142,7 +145,8 @@ func newFileCommand(a *app) *cobra.Command {
 	opts := &fileOptions{}
 	command := &cobra.Command{
 		Use: "file SKILL PATH", Short: "Print a file that is bundled with a skill", Args: cobra.ExactArgs(2),
-		Example: "  skillgraph file pdf references/forms.md\n  skillgraph file pdf scripts/fill.py -o fill.py", ValidArgsFunction: a.completeSkills,
+		Example:           "  skillgraph file pdf references/forms.md\n  skillgraph file pdf scripts/fill.py -o fill.py",
+		ValidArgsFunction: a.completeSkills,
 	}
 	command.Flags().StringVarP(&opts.output, "output", "o", "", "write to this new file instead, with its run bit")
 	opts.revision = addRevision(command, "print the file as it was at this revision (default: the newest)")

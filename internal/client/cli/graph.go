@@ -30,9 +30,11 @@ func newGraphCommand(a *app) *cobra.Command {
 		ValidArgsFunction: a.completeSkills,
 	}
 	command.Flags().Var(&opts.format, "format", "text, Graphviz's DOT, or Mermaid")
-	command.Flags().BoolVar(&opts.broken, "broken", false, "show only the required skills, rules and schemas that do not exist")
+	command.Flags().BoolVar(&opts.broken, "broken", false,
+		"show only the required skills, rules and schemas that do not exist")
 	for _, kind := range []skill.Kind{skill.KindTool, skill.KindRule, skill.KindSchema} {
-		name := command.Flags().String(nounOf(kind), "", "show the skills that use the "+nounOf(kind)+" with this `name`")
+		name := command.Flags().String(nounOf(kind), "",
+			"show the skills that use the "+nounOf(kind)+" with this `name`")
 		opts.users[kind] = ifGiven(command, nounOf(kind), name)
 	}
 	a.addEverywhere(command)
@@ -86,12 +88,15 @@ func graphSkill(ctx context.Context, a *app, c *client.Client, ref string, o gra
 		return a.print(s, func() { printGraph(a, o.format, brokenOnly(edges), &centre, nothingBroken) })
 	}
 	for _, referrer := range s.ReferencedBy {
-		edges = append(edges, edge{from: node{skill.KindSkill, referrer.QualifiedName}, to: centre, required: requires(referrer, &s.Node)})
+		edges = append(edges, edge{
+			from: node{skill.KindSkill, referrer.QualifiedName}, to: centre, required: requires(referrer, &s.Node),
+		})
 	}
 	return a.print(s, func() { printGraph(a, o.format, edges, &centre, "It uses nothing, and no skill refers to it.") })
 }
 
-// requires reports whether a skill's reference to another is a required one. One to an archived skill is known by its name.
+// requires reports whether a skill's reference to another is a required one.
+// One to an archived skill is known by its name.
 func requires(referrer client.Referrer, target *client.Node) bool {
 	return slices.ContainsFunc(referrer.References, func(r client.Reference) bool {
 		if r.Skill != nil {
@@ -138,7 +143,9 @@ func edgesFrom(s *client.Node) (edges []edge) {
 	from := node{skill.KindSkill, s.QualifiedName}
 	for _, r := range s.References {
 		target := cmp.Or(r.Skill, &client.Named{QualifiedName: r.Name})
-		edges = append(edges, edge{from: from, to: node{skill.KindSkill, target.QualifiedName}, required: r.Required, missing: r.Skill == nil})
+		edges = append(edges, edge{
+			from: from, to: node{skill.KindSkill, target.QualifiedName}, required: r.Required, missing: r.Skill == nil,
+		})
 	}
 	for _, tool := range s.Tools {
 		edges = append(edges, edge{from: from, to: node{skill.KindTool, tool.GetName()}, required: true})

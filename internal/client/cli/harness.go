@@ -70,7 +70,8 @@ func newMCPCommand(a *app) *cobra.Command {
 func runMCP(ctx context.Context, a *app, c *client.Client, _ []string) error {
 	copies := a.cache(c, skill.Agent)
 	copies.Agent = countedAs(callingAgent("mcp"))
-	return bridge.Run(ctx, copies, func() (*project.Project, error) { return a.projectOf("") }, io.NopCloser(a.in), unclosed{a.out})
+	return bridge.Run(ctx, copies, func() (*project.Project, error) { return a.projectOf("") }, io.NopCloser(a.in),
+		unclosed{a.out})
 }
 
 type unclosed struct{ io.Writer }

@@ -28,20 +28,23 @@ func (opts *historyOptions) run(ctx context.Context, a *app, c *client.Client, a
 		return err
 	}
 	return a.print(history, func() {
-		printTable(a, "REVISION\tWHEN\tAUTHOR\tACTION\tNAME", history.Revisions, func(r client.SkillHistorySkillHistoryRevisionsRevision) []any {
-			action := inWords(r.Action)
-			if r.Approver != nil {
-				action += ", approved by " + *r.Approver
-			}
-			if r.PurgedBy != nil {
-				action += ", purged by " + *r.PurgedBy
-			}
-			return []any{r.Number, r.CreatedAt, r.Author, action, r.Name}
-		})
+		printTable(a, "REVISION\tWHEN\tAUTHOR\tACTION\tNAME", history.Revisions,
+			func(r client.SkillHistorySkillHistoryRevisionsRevision) []any {
+				action := inWords(r.Action)
+				if r.Approver != nil {
+					action += ", approved by " + *r.Approver
+				}
+				if r.PurgedBy != nil {
+					action += ", purged by " + *r.PurgedBy
+				}
+				return []any{r.Number, r.CreatedAt, r.Author, action, r.Name}
+			})
 	})
 }
 
-func readHistory(ctx context.Context, c *client.Client, ref string, limit int) (*client.SkillHistorySkillHistory, error) {
+func readHistory(
+	ctx context.Context, c *client.Client, ref string, limit int,
+) (*client.SkillHistorySkillHistory, error) {
 	const page = 50
 	var all client.SkillHistorySkillHistory
 	for before := (*int)(nil); before == nil || *before > 1 && len(all.Revisions) != limit; {
@@ -77,7 +80,8 @@ func parseRevision(text string) (*int, error) {
 func newDiffCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use: "diff SKILL [FROM [TO]]", Short: "Show what changed between two revisions", Args: cobra.RangeArgs(1, 3),
-		Long: "Show what changed between two revisions. TO defaults to the newest, and FROM to the one before it.", ValidArgsFunction: a.completeSkills,
+		Long:              "Show what changed between two revisions. TO defaults to the newest, and FROM to the one before it.",
+		ValidArgsFunction: a.completeSkills,
 	}
 	return a.authoring(command, runDiff)
 }
@@ -105,7 +109,8 @@ func runDiff(ctx context.Context, a *app, c *client.Client, args []string) (err 
 
 func newRestoreCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
-		Use: "restore SKILL REVISION", Short: "Save an earlier revision, files included, as the newest", Args: cobra.ExactArgs(2),
+		Use: "restore SKILL REVISION", Short: "Save an earlier revision, files included, as the newest",
+		Args:              cobra.ExactArgs(2),
 		ValidArgsFunction: a.completeSkills,
 	}
 	return a.authoring(command, runRestore)
@@ -135,7 +140,10 @@ func runReset(ctx context.Context, a *app, c *client.Client, args []string) erro
 	}
 	response, err := client.ResetSkill(ctx, c, history.Id)
 	if err == nil && response.ResetSkill.Skill.Provenance.Origin == string(skill.BuiltInEdited) {
-		defer a.notef("It still counts as edited, because a rule that it uses was; `skillgraph graph %s` names its rules.", response.ResetSkill.Skill.Slug)
+		defer a.notef(
+			"It still counts as edited, because a rule that it uses was; `skillgraph graph %s` names its rules.",
+			response.ResetSkill.Skill.Slug,
+		)
 	}
 	return printSaved(a, "Reset", response.ResetSkill, err)
 }
@@ -159,8 +167,9 @@ func (opts *changesOptions) run(ctx context.Context, a *app, c *client.Client, _
 		return err
 	}
 	return a.print(response.Changes, func() {
-		printTable(a, "POSITION\tWHEN\tWHO\tACTION\tKIND\tNAME", response.Changes, func(c client.ListChangesChangesChange) []any {
-			return []any{c.Position, c.At, c.Actor, strings.ToLower(c.Action), strings.ToLower(c.Kind), c.Name}
-		})
+		printTable(a, "POSITION\tWHEN\tWHO\tACTION\tKIND\tNAME", response.Changes,
+			func(c client.ListChangesChangesChange) []any {
+				return []any{c.Position, c.At, c.Actor, strings.ToLower(c.Action), strings.ToLower(c.Kind), c.Name}
+			})
 	})
 }

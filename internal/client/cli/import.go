@@ -16,10 +16,12 @@ import (
 
 func addImportFlags(command *cobra.Command, o *importer.Options) {
 	flags := command.Flags()
-	flags.BoolVar(&o.Force, "force", false, "replace a built-in, a skill from another source, or one that was edited or archived in the registry")
+	flags.BoolVar(&o.Force, "force", false,
+		"replace a built-in, a skill from another source, or one that was edited or archived in the registry")
 	flags.BoolVar(&o.DryRun, "dry-run", false, "say what would be done, and do nothing")
 	flags.BoolVar(&o.Prune, "prune", false, "archive the skills that came from this source and are no longer in it")
-	flags.BoolVar(&o.SlashCommands, "slash-commands", false, "make a slash command of each skill that takes arguments, unless it says otherwise")
+	flags.BoolVar(&o.SlashCommands, "slash-commands", false,
+		"make a slash command of each skill that takes arguments, unless it says otherwise")
 	addNote(command, &o.Note)
 }
 
@@ -28,7 +30,8 @@ type importOptions struct{ importer.Options }
 func newImportCommand(a *app) *cobra.Command {
 	opts := &importOptions{}
 	command := &cobra.Command{
-		Use: "import PATH|URL[#REF]...", Short: "Publish skill folders, files, zips or git repositories", Args: cobra.MinimumNArgs(1),
+		Use: "import PATH|URL[#REF]...", Short: "Publish skill folders, files, zips or git repositories",
+		Args: cobra.MinimumNArgs(1),
 		Long: "Create or update every skill found at each place. It is safe to repeat, and exits 1 if any skill was refused.\n" +
 			"A URL is fetched with your own git and its credentials. In a collection with review, each change becomes a proposal.",
 		Example: "  skillgraph import ~/.claude/skills\n  skillgraph import draft/SKILL.md --private\n" +
@@ -89,7 +92,9 @@ func (opts *pullOptions) run(ctx context.Context, a *app, c *client.Client, args
 		return skill.Errorf(skill.NotFound, "there is no source to pull; `skillgraph import URL` records one")
 	}
 	report := importer.NewReport()
-	err = importer.Pull(ctx, c, collections, opts.Options, report, func(remote string) { a.notef("Fetching %s", remote) })
+	err = importer.Pull(ctx, c, collections, opts.Options, report, func(remote string) {
+		a.notef("Fetching %s", remote)
+	})
 	return reportImport(a, report, opts.Options, err)
 }
 
@@ -110,8 +115,10 @@ func (s *streams) progress(total int) *progressbar.ProgressBar {
 	if isTerminal(s.err) {
 		out = s.err
 	}
-	return progressbar.NewOptions(total, progressbar.OptionSetWriter(out), progressbar.OptionSetDescription("importing"),
-		progressbar.OptionShowCount(), progressbar.OptionClearOnFinish(), progressbar.OptionThrottle(50*time.Millisecond))
+	return progressbar.NewOptions(total, progressbar.OptionSetWriter(out),
+		progressbar.OptionSetDescription("importing"),
+		progressbar.OptionShowCount(), progressbar.OptionClearOnFinish(),
+		progressbar.OptionThrottle(50*time.Millisecond))
 }
 
 func layerOf(private bool) skill.Layer {

@@ -14,7 +14,8 @@ import (
 // reportImport prints what an import did, or why it stopped.
 func reportImport(a *app, r *importer.Report, o importer.Options, stopped error) error {
 	if stopped != nil && len(r.Results) > 0 {
-		return fmt.Errorf("%w\nThe import stopped after %s, each stored whole or not at all. Run it again to finish", stopped, count(len(r.Results), "skill"))
+		return fmt.Errorf("%w\nThe import stopped after %s, each stored whole or not at all. Run it again to finish",
+			stopped, count(len(r.Results), "skill"))
 	} else if stopped != nil {
 		return stopped
 	}
@@ -30,7 +31,8 @@ func reportImport(a *app, r *importer.Report, o importer.Options, stopped error)
 		}
 		printLeft(a, r.Left, o.Prune)
 		a.printf("%d created, %d updated, %d unchanged, %d refused%s; %s",
-			totals[importer.Created], totals[importer.Updated], totals[importer.Unchanged], totals[importer.Refused], otherTotals(r.Left, totals[importer.Proposed]), ending)
+			totals[importer.Created], totals[importer.Updated], totals[importer.Unchanged], totals[importer.Refused],
+			otherTotals(r.Left, totals[importer.Proposed]), ending)
 		pointToReview(a, r)
 	})
 	if err == nil && totals[importer.Refused] > 0 {
@@ -82,7 +84,8 @@ func printLeft(a *app, left []importer.Left, prune bool) {
 		case waits(s):
 			a.printf("%-9s to retire %s as %s", "proposed", s.Name, s.Proposal.Id)
 		default:
-			a.notef("%-9s %s: it is no longer in the source, but retiring it was rejected in %s", "left", s.Name, s.Proposal.Id)
+			a.notef("%-9s %s: it is no longer in the source, but retiring it was rejected in %s", "left", s.Name,
+				s.Proposal.Id)
 		}
 	}
 }

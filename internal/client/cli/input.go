@@ -15,7 +15,8 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skillmd"
 )
 
-// interruptible gives up on a read when the user interrupts the program, since nothing can cancel one of standard input.
+// interruptible gives up on a read when the user interrupts the program,
+// since nothing can cancel one of standard input.
 func (s *streams) interruptible(read func() ([]byte, error)) ([]byte, error) {
 	var data []byte
 	done := make(chan error, 1)
@@ -73,7 +74,8 @@ func (s *streams) confirm(question, refusal string) error {
 	if !isTerminal(s.in) {
 		return skill.Errorf(skill.Invalid, "%s: there is no terminal to ask at, so confirm with --yes", refusal)
 	}
-	if answer, _ := s.ask(question+" [y/N] ", false); strings.EqualFold(answer, "y") || strings.EqualFold(answer, "yes") {
+	if answer, _ := s.ask(question+" [y/N] ", false); strings.EqualFold(answer, "y") ||
+		strings.EqualFold(answer, "yes") {
 		return nil
 	}
 	return skill.Errorf(skill.Invalid, "%s", refusal)

@@ -20,7 +20,9 @@ import (
 const program = "skillgraph"
 
 func agentsCommand(name, short string) *cobra.Command {
-	return &cobra.Command{Use: name + " [" + strings.Join(harness.Names(), "|") + "]...", Short: short, ValidArgs: harness.Names()}
+	return &cobra.Command{
+		Use: name + " [" + strings.Join(harness.Names(), "|") + "]...", Short: short, ValidArgs: harness.Names(),
+	}
 }
 
 // targetsOf returns the named agents, or without names, the others.
@@ -65,8 +67,10 @@ func newInstallCommand(a *app) *cobra.Command {
 	command := agentsCommand("install", "Connect coding agents to the registry")
 	command.Long = "Add Skillgraph's hook and entry-point skill to the named coding agents, or to each that is on this machine.\n" +
 		"Other settings stay as they are, and no token is written."
-	command.Flags().BoolVar(&opts.project, "project", false, "install in the current folder, for everyone who works in it")
-	command.Flags().BoolVar(&opts.allow, "allow", false, "also write the rules that let the agent read skills without asking, and from its sandbox")
+	command.Flags().BoolVar(&opts.project, "project", false,
+		"install in the current folder, for everyone who works in it")
+	command.Flags().BoolVar(&opts.allow, "allow", false,
+		"also write the rules that let the agent read skills without asking, and from its sandbox")
 	command.RunE = a.local(opts.run)
 	return command
 }
@@ -77,7 +81,8 @@ func (opts *installOptions) run(_ context.Context, a *app, names []string) error
 	if err != nil {
 		return err
 	} else if len(targets) == 0 {
-		return skill.Errorf(skill.NotFound, "no coding agent was found on this machine; name one of %s", strings.Join(harness.Names(), ", "))
+		return skill.Errorf(skill.NotFound, "no coding agent was found on this machine; name one of %s",
+			strings.Join(harness.Names(), ", "))
 	}
 	return installAll(a, targets, opts.project, opts.allow)
 }
@@ -116,7 +121,8 @@ func installAll(a *app, targets []install.Target, project, allow bool) error {
 	}
 	err = errors.Join(err, a.print(results, func() {
 		printResults(a, results, true)
-		a.printf("New %s conversations will know the registry's skills. `skillgraph doctor` checks the set-up.", strings.Join(done, ", "))
+		a.printf("New %s conversations will know the registry's skills. `skillgraph doctor` checks the set-up.",
+			strings.Join(done, ", "))
 	}))
 	for _, notice := range skill.Distinct(notices) {
 		a.notef("%s", notice)
@@ -145,7 +151,8 @@ func hookArguments(a *app) ([]string, error) {
 	}
 	login, err := readLogin()
 	if a.token != "" && a.token != login.Token || c.URL() != login.URL {
-		a.notef("Run `skillgraph login %s` too, so that the hook and the agent's own commands reach that server.", c.URL())
+		a.notef("Run `skillgraph login %s` too, so that the hook and the agent's own commands reach that server.",
+			c.URL())
 	}
 	if c.URL() == login.URL {
 		return nil, err
@@ -153,7 +160,8 @@ func hookArguments(a *app) ([]string, error) {
 	return []string{"--url", c.URL()}, err
 }
 
-// hookProgram is this program's path, since an agent started from a desktop has a short PATH. A project is shared, so there it is a name.
+// hookProgram is this program's path, since an agent started from a desktop has a short PATH.
+// A project is shared, so there it is a name.
 func hookProgram(a *app, project bool) string {
 	self, err := os.Executable()
 	onPath, missing := exec.LookPath(program)

@@ -67,7 +67,8 @@ func runList(ctx context.Context, a *app, c *client.Client, o listOptions) error
 			width = max(width, min(len([]rune(s.QualifiedName)), nameWidth))
 		}
 		for _, s := range list.Nodes {
-			a.printf("%-*s  %s%s", width, skill.OneLine(s.QualifiedName), marks(c, &s), skill.Shorten(skill.OneLine(s.Description), descriptionLength))
+			a.printf("%-*s  %s%s", width, skill.OneLine(s.QualifiedName), marks(c, &s),
+				skill.Shorten(skill.OneLine(s.Description), descriptionLength))
 		}
 		total := count(list.TotalCount, "skill")
 		if list.PageInfo.HasNextPage {
@@ -94,7 +95,8 @@ func listEach(ctx context.Context, a *app, c *client.Client, o listOptions) (joi
 		scopes = scopes[:1]
 	}
 	for _, c := range scopes {
-		list, err := c.ListFiltered(ctx, o.limit, o.archived, o.all || o.archived || o.filter.Name != "" || o.filter.UserFacing != nil, filter)
+		list, err := c.ListFiltered(ctx, o.limit, o.archived, o.all || o.archived || o.filter.Name != "" ||
+			o.filter.UserFacing != nil, filter)
 		if err != nil {
 			return nil, err
 		} else if joined == nil {

@@ -85,7 +85,8 @@ func obtainToken(ctx context.Context, a *app, url string) answer {
 
 // awaitApproval still takes a token from a slow program before the pipe.
 func awaitApproval(ctx context.Context, a *app, login *client.Login, piped <-chan answer) answer {
-	a.notef("Open %s in a browser, on any machine, and enter the code %s\nWaiting for you to approve it.", login.URL, login.Code)
+	a.notef("Open %s in a browser, on any machine, and enter the code %s\nWaiting for you to approve it.", login.URL,
+		login.Code)
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	approved := make(chan answer, 1)
@@ -159,5 +160,7 @@ func runLogout(_ context.Context, a *app, _ []string) error {
 	if err := errors.Join(a.disk.Clear(), os.RemoveAll(statePath("hook"))); err != nil {
 		return err
 	}
-	return a.print(struct{}{}, func() { a.printf("Logged out, and emptied the cache. The token works until it is revoked.") })
+	return a.print(struct{}{}, func() {
+		a.printf("Logged out, and emptied the cache. The token works until it is revoked.")
+	})
 }

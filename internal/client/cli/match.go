@@ -25,14 +25,16 @@ type matchOptions struct {
 func (opts *matchOptions) addFlags(command *cobra.Command) {
 	command.Flags().IntVarP(&opts.limit, "limit", "n", 3, "show at most this many, up to 50")
 	command.Flags().BoolVar(&opts.brief, "brief", false, "show names and descriptions, without instructions")
-	command.Flags().BoolVar(&opts.explain, "explain", false, "show which words and fields earned each score, without instructions")
+	command.Flags().BoolVar(&opts.explain, "explain", false,
+		"show which words and fields earned each score, without instructions")
 	opts.floor = addFloor(command)
 	addAudience(command, &opts.audience)
 }
 
 // addFloor adds --min-confidence. Its value is nil unless given, which leaves the floor to the server.
 func addFloor(command *cobra.Command) func() *float64 {
-	floor := command.Flags().Float64("min-confidence", 0, "leave out matches below this, from 0 to 1 (default: the project's floor, or the server's)")
+	floor := command.Flags().Float64("min-confidence", 0,
+		"leave out matches below this, from 0 to 1 (default: the project's floor, or the server's)")
 	return ifGiven(command, "min-confidence", floor)
 }
 
@@ -82,7 +84,9 @@ func (opts *matchOptions) run(ctx context.Context, a *app, c *client.Client, arg
 		return err
 	}
 	if c.MatchedBy() == "words" {
-		a.notef("skillgraph: matched by words alone, because the embedding model could not be used; `skillgraph doctor` says why.")
+		a.notef(
+			"skillgraph: matched by words alone, because the embedding model could not be used; `skillgraph doctor` says why.",
+		)
 	}
 	switch {
 	case a.json:
@@ -92,11 +96,13 @@ func (opts *matchOptions) run(ctx context.Context, a *app, c *client.Client, arg
 		pointElsewhere(ctx, a, c)
 	case opts.explain:
 		for i, m := range matches {
-			a.printf("%d. %s (confidence %.2f)\n%s", i+1, skill.OneLine(m.Skill.QualifiedName), m.Confidence, explanation(m.Explanation))
+			a.printf("%d. %s (confidence %.2f)\n%s", i+1, skill.OneLine(m.Skill.QualifiedName), m.Confidence,
+				explanation(m.Explanation))
 		}
 	case opts.brief:
 		for _, m := range matches {
-			a.printf("%.2f  %s: %s", m.Confidence, skill.OneLine(m.Skill.QualifiedName), skill.Shorten(skill.OneLine(m.Skill.Description), 160))
+			a.printf("%.2f  %s: %s", m.Confidence, skill.OneLine(m.Skill.QualifiedName),
+				skill.Shorten(skill.OneLine(m.Skill.Description), 160))
 		}
 	default:
 		text, err := a.cache(c, skill.Audience(opts.audience)).Shortlist(ctx, matches)
@@ -109,7 +115,9 @@ func (opts *matchOptions) run(ctx context.Context, a *app, c *client.Client, arg
 }
 
 // matchEach returns the best matches of the scopes to ask. A confidence means about the same in each.
-func (opts *matchOptions) matchEach(ctx context.Context, a *app, c *client.Client, task string) ([]client.Match, error) {
+func (opts *matchOptions) matchEach(
+	ctx context.Context, a *app, c *client.Client, task string,
+) ([]client.Match, error) {
 	scopes, err := a.eachScope(ctx, c)
 	if err != nil {
 		return nil, err
@@ -120,7 +128,8 @@ func (opts *matchOptions) matchEach(ctx context.Context, a *app, c *client.Clien
 		if !opts.brief && !opts.explain && len(scopes) == 1 {
 			use = a.cache(c, skill.CLI).Use()
 		}
-		response, err := client.MatchSkills(ctx, c, c.Scope(), task, opts.limit, cmp.Or(opts.floor(), c.Project().Floor), string(opts.audience), opts.explain, use)
+		response, err := client.MatchSkills(ctx, c, c.Scope(), task, opts.limit,
+			cmp.Or(opts.floor(), c.Project().Floor), string(opts.audience), opts.explain, use)
 		if err != nil {
 			return nil, err
 		}

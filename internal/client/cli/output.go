@@ -57,7 +57,8 @@ func (s *streams) writeJSON(value any) error {
 	return err
 }
 
-// writeMerged writes the fields of some objects as one. Embedding would not do: a generated type marshals itself, and nothing beside it.
+// writeMerged writes the fields of some objects as one.
+// Embedding would not do: a generated type marshals itself, and nothing beside it.
 func (s *streams) writeMerged(objects ...any) error {
 	merged := map[string]json.RawMessage{}
 	for _, object := range objects {

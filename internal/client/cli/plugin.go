@@ -12,10 +12,13 @@ import (
 
 func newPluginCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
-		Use: "plugin [COLLECTION]", Short: "Write a collection as a Claude Code plugin, or a marketplace of all, and print its folder", Args: cobra.MaximumNArgs(1),
+		Use:   "plugin [COLLECTION]",
+		Short: "Write a collection as a Claude Code plugin, or a marketplace of all, and print its folder",
+		Args:  cobra.MaximumNArgs(1),
 		Long: "Without a collection, write a marketplace whose plugins run this command with your login.\n" +
 			"Claude Code runs that in each session, and while the server is down it gets the plugin's last copy.",
-		Example: `  claude plugin marketplace add "$(skillgraph plugin)"` + "\n  claude plugin install payments@skillgraph",
+		Example: `  claude plugin marketplace add "$(skillgraph plugin)"` +
+			"\n  claude plugin install payments@skillgraph",
 	}
 	return a.remote(command, runPlugin)
 }

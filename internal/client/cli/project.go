@@ -15,12 +15,14 @@ import (
 // An edit changes a project, and says how. Its client has no scope.
 type edit func(ctx context.Context, c *client.Client, p *project.Project, args []string) ([]project.Change, error)
 
-// editing makes a command of an edit. Nothing is written unless all of it succeeds. With starts, it makes a project where there is none.
+// editing makes a command of an edit. Nothing is written unless all of it succeeds.
+// With starts, it makes a project where there is none.
 func editing(a *app, command *cobra.Command, starts bool, run edit) *cobra.Command {
 	global := command.Flags().Bool("global", false, "change the choice that holds wherever no project has one")
 	here := new(bool)
 	if starts {
-		command.Flags().BoolVar(here, "here", false, "make this folder a project of its own, as in a part of a monorepo")
+		command.Flags().BoolVar(here, "here", false,
+			"make this folder a project of its own, as in a part of a monorepo")
 		command.MarkFlagsMutuallyExclusive("global", "here")
 	}
 	return a.remote(command, func(ctx context.Context, a *app, c *client.Client, args []string) error {
@@ -88,62 +90,73 @@ func newUseCommand(a *app) *cobra.Command {
 		Long:    "Add collections or single skills to skillgraph.yaml, which is made at the repository's root if there is none. Commit it.",
 		Example: "  skillgraph use payments superpowers\n  skillgraph use anthropic:pdf",
 	}
-	return editing(a, command, true, func(ctx context.Context, c *client.Client, p *project.Project, names []string) (changes []project.Change, _ error) {
-		for _, name := range names {
-			change, err := p.Use(ctx, c, name)
-			if err != nil {
-				return nil, err
+	return editing(a, command, true,
+		func(
+			ctx context.Context, c *client.Client, p *project.Project, names []string,
+		) (changes []project.Change, _ error) {
+			for _, name := range names {
+				change, err := p.Use(ctx, c, name)
+				if err != nil {
+					return nil, err
+				}
+				changes = append(changes, change)
 			}
-			changes = append(changes, change)
-		}
-		return changes, nil
-	})
+			return changes, nil
+		})
 }
 
 func newUnuseCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
-		Use: "unuse NAME...", Short: "Take collections or single skills out of this repository's", Args: cobra.MinimumNArgs(1),
+		Use: "unuse NAME...", Short: "Take collections or single skills out of this repository's",
+		Args:    cobra.MinimumNArgs(1),
 		Long:    "Take collections or skills out of skillgraph.yaml, and drop their pins. A skill that a collection brings is excluded.",
 		Example: "  skillgraph unuse legacy-deploy\n  skillgraph unuse commons",
 	}
-	return editing(a, command, true, func(ctx context.Context, c *client.Client, p *project.Project, names []string) (all []project.Change, _ error) {
-		for _, name := range names {
-			changes, err := p.Unuse(ctx, c, name)
-			if err != nil {
-				return nil, err
+	return editing(a, command, true,
+		func(
+			ctx context.Context, c *client.Client, p *project.Project, names []string,
+		) (all []project.Change, _ error) {
+			for _, name := range names {
+				changes, err := p.Unuse(ctx, c, name)
+				if err != nil {
+					return nil, err
+				}
+				all = append(all, changes...)
 			}
-			all = append(all, changes...)
-		}
-		return all, nil
-	})
+			return all, nil
+		})
 }
 
 func newPinCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
-		Use: "pin [SKILL...]", Short: "Hold skills at their present revisions, in skillgraph.lock", ValidArgsFunction: a.completeSkills,
-		Long: "Hold the named skills, or all of this repository's, at their present revisions, with those that they require. Commit skillgraph.lock.",
+		Use: "pin [SKILL...]", Short: "Hold skills at their present revisions, in skillgraph.lock",
+		ValidArgsFunction: a.completeSkills,
+		Long:              "Hold the named skills, or all of this repository's, at their present revisions, with those that they require. Commit skillgraph.lock.",
 	}
 	revision := addRevision(command, "pin one skill at this revision")
-	return editing(a, command, true, func(ctx context.Context, c *client.Client, p *project.Project, refs []string) ([]project.Change, error) {
-		if revision() != nil && len(refs) != 1 {
-			return nil, usagef("--revision needs exactly one skill")
-		}
-		return p.Pin(ctx, c, refs, revision())
-	})
+	return editing(a, command, true,
+		func(ctx context.Context, c *client.Client, p *project.Project, refs []string) ([]project.Change, error) {
+			if revision() != nil && len(refs) != 1 {
+				return nil, usagef("--revision needs exactly one skill")
+			}
+			return p.Pin(ctx, c, refs, revision())
+		})
 }
 
 func newUnpinCommand(a *app) *cobra.Command {
 	command := &cobra.Command{Use: "unpin [SKILL...]", Short: "Let skills, or all, follow the registry again"}
-	return editing(a, command, false, func(_ context.Context, _ *client.Client, p *project.Project, refs []string) ([]project.Change, error) {
-		return p.Unpin(refs)
-	})
+	return editing(a, command, false,
+		func(_ context.Context, _ *client.Client, p *project.Project, refs []string) ([]project.Change, error) {
+			return p.Unpin(refs)
+		})
 }
 
 func newUpdateCommand(a *app) *cobra.Command {
 	command := &cobra.Command{Use: "update [SKILL...]", Short: "Move pins, or all, to the newest revisions"}
-	return editing(a, command, false, func(ctx context.Context, c *client.Client, p *project.Project, refs []string) ([]project.Change, error) {
-		return p.Update(ctx, c, refs)
-	})
+	return editing(a, command, false,
+		func(ctx context.Context, c *client.Client, p *project.Project, refs []string) ([]project.Change, error) {
+			return p.Update(ctx, c, refs)
+		})
 }
 
 type outdatedOptions struct {
@@ -188,11 +201,14 @@ func printStale(a *app, stale []project.Stale) {
 		switch s.State {
 		case project.Outdated:
 			newest := s.Newest.Provenance
-			a.printf("%-9s %s: pinned at revision %d; %s is at %d, by %s\n%s", s.State, s.Name, s.Revision, s.Newest.QualifiedName, newest.Revision, newest.Author, s.Diff)
+			a.printf("%-9s %s: pinned at revision %d; %s is at %d, by %s\n%s", s.State, s.Name, s.Revision,
+				s.Newest.QualifiedName, newest.Revision, newest.Author, s.Diff)
 		case project.Retired:
-			a.printf("%-9s %s: it is archived or deleted, and its pin still holds; `skillgraph unpin %s` drops it", s.State, s.Name, s.Ref())
+			a.printf("%-9s %s: it is archived or deleted, and its pin still holds; `skillgraph unpin %s` drops it",
+				s.State, s.Name, s.Ref())
 		case project.Broken:
-			a.printf("%-9s %s: %s; `skillgraph update %[4]s` or `skillgraph unpin %[4]s` mends it", s.State, s.Name, s.Problem, s.Ref())
+			a.printf("%-9s %s: %s; `skillgraph update %[4]s` or `skillgraph unpin %[4]s` mends it", s.State, s.Name,
+				s.Problem, s.Ref())
 		}
 	}
 	if len(stale) == 0 {

@@ -35,7 +35,9 @@ type listProposalsOptions struct {
 
 func newListProposalsCommand(a *app) *cobra.Command {
 	opts := &listProposalsOptions{}
-	command := &cobra.Command{Use: "list", Short: "List the open proposals that you made or may review", Args: cobra.NoArgs}
+	command := &cobra.Command{
+		Use: "list", Short: "List the open proposals that you made or may review", Args: cobra.NoArgs,
+	}
 	command.Flags().StringVar(&opts.filter.Collection, "collection", "", "only this collection's")
 	command.Flags().StringVar(&opts.filter.Author, "author", "", "only this user's")
 	command.Flags().StringVar(&opts.filter.Batch, "batch", "", "only those of this batch")
@@ -64,10 +66,12 @@ func proposalIDs(ctx context.Context, c *client.Client, refs []string) (ids []st
 		members := []client.Proposal{{Id: ref}}
 		if skill.IsBatchID(ref) {
 			var err error
-			if members, err = c.Proposals(ctx, client.ProposalFilter{Batch: ref, States: client.PendingStates}); err != nil {
+			if members, err = c.Proposals(ctx,
+				client.ProposalFilter{Batch: ref, States: client.PendingStates}); err != nil {
 				return nil, err
 			} else if len(members) == 0 {
-				return nil, skill.Errorf(skill.NotFound, "the batch %s has no open proposal that you made or may review", ref)
+				return nil, skill.Errorf(skill.NotFound,
+					"the batch %s has no open proposal that you made or may review", ref)
 			}
 		}
 		for _, p := range slices.Backward(members) {
@@ -80,7 +84,9 @@ func proposalIDs(ctx context.Context, c *client.Client, refs []string) (ids []st
 }
 
 // closing makes a command that ends each of the proposals that its arguments name.
-func closing(a *app, command *cobra.Command, end func(context.Context, *client.Client, string) (client.Proposal, error)) *cobra.Command {
+func closing(
+	a *app, command *cobra.Command, end func(context.Context, *client.Client, string) (client.Proposal, error),
+) *cobra.Command {
 	command.Args = cobra.MinimumNArgs(1)
 	return a.remote(command, func(ctx context.Context, a *app, c *client.Client, args []string) error {
 		ids, err := proposalIDs(ctx, c, args)
@@ -190,10 +196,14 @@ func (opts *updateProposalOptions) run(ctx context.Context, a *app, c *client.Cl
 }
 
 func newWatchProposalsCommand(a *app) *cobra.Command {
-	command := &cobra.Command{Use: "watch", Short: "Print what happens to the proposals that you made or may review", Args: cobra.NoArgs}
+	command := &cobra.Command{
+		Use: "watch", Short: "Print what happens to the proposals that you made or may review", Args: cobra.NoArgs,
+	}
 	return a.remote(command, func(ctx context.Context, a *app, c *client.Client, _ []string) error {
 		return untilInterrupted(ctx, c.WatchProposals(ctx, func(e client.ProposalEvent) error {
-			return a.print(e, func() { a.printf("%s %s by %s: %s", e.ID, inWords(e.Action), e.Actor, skill.OneLine(e.Title)) })
+			return a.print(e, func() {
+				a.printf("%s %s by %s: %s", e.ID, inWords(e.Action), e.Actor, skill.OneLine(e.Title))
+			})
 		}, a.noteLost))
 	})
 }

@@ -50,14 +50,16 @@ type proposeOptions struct {
 func newProposeCommand(a *app) *cobra.Command {
 	opts := &proposeOptions{Options: importer.Options{Propose: true}}
 	command := &cobra.Command{
-		Use: "propose PATH|SKILL", Short: "Offer a new skill, a change or a retirement for review", Args: cobra.ExactArgs(1),
+		Use: "propose PATH|SKILL", Short: "Offer a new skill, a change or a retirement for review",
+		Args: cobra.ExactArgs(1),
 		Long: "Offer a collection the skills in a folder, one of your private skills, or an earlier revision. Anyone who reads it may.\n" +
 			"Reviewers see that content alone. To update your proposal, propose the skill again.",
 		Example: "  skillgraph propose ./deploy --collection payments -m \"Adds the canary step\"\n" +
 			"  skillgraph propose my-private-skill\n  skillgraph propose payments:deploy --retire",
 	}
 	flags := command.Flags()
-	flags.StringVar(&opts.Collection, "collection", "", "the collection (default: the commons, or a shared skill's own)")
+	flags.StringVar(&opts.Collection, "collection", "",
+		"the collection (default: the commons, or a shared skill's own)")
 	flags.BoolVar(&opts.DryRun, "dry-run", false, "for a folder: say what would be proposed, and do nothing")
 	addNote(command, &opts.Note)
 	flags.BoolVar(&opts.retire, "retire", false, "propose to archive the skill")
@@ -106,7 +108,10 @@ func proposeCopy(ctx context.Context, a *app, c *client.Client, ref string, revi
 		return err
 	}
 	if s, err := find(ctx, c, history.Id, false); err == nil && s.Collection() == "" && !s.Archived {
-		a.notef("Your private copy stays, and hides the shared skill from you. Once that is approved: skillgraph archive %s", s.Id)
+		a.notef(
+			"Your private copy stays, and hides the shared skill from you. Once that is approved: skillgraph archive %s",
+			s.Id,
+		)
 	}
 	return nil
 }

@@ -13,7 +13,8 @@ func newReferenceCommand(a *app) *cobra.Command {
 		Run: func(command *cobra.Command, _ []string) {
 			a.printf("# The skillgraph command\n\n<!-- Generated from the command tree by `make generate`. -->\n\n"+
 				"Data goes to standard output and diagnostics to standard error. The exit code is 0 when done (an empty match too),\n"+
-				"1 on failure and 2 for wrong usage. Every command takes:\n\n```\n%s```", command.Root().PersistentFlags().FlagUsages())
+				"1 on failure and 2 for wrong usage. Every command takes:\n\n```\n%s```",
+				command.Root().PersistentFlags().FlagUsages())
 			describe(a, command.Root())
 		},
 	}

@@ -95,7 +95,8 @@ func describeProposal(p *client.Examined) string {
 	for _, c := range p.Comments {
 		line("\n%s, %s, %s:\n%s", c.Author, showCell(c.CreatedAt), inWords(c.Action), quoted(c.Text))
 	}
-	if hasContent := p.Kind == string(skill.NewSkill) || p.Kind == string(skill.ChangeSkill); hasContent && p.DecidedBy == nil {
+	if hasContent := p.Kind == string(skill.NewSkill) ||
+		p.Kind == string(skill.ChangeSkill); hasContent && p.DecidedBy == nil {
 		line("\nTo try it: skillgraph get %s", p.Id)
 	}
 	return strings.TrimSuffix(b.String(), "\n")

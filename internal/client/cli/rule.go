@@ -31,7 +31,9 @@ func runRuleList(ctx context.Context, a *app, c *client.Client, _ []string) erro
 		return err
 	}
 	return a.print(response.Rules, func() {
-		printTable(a, "RULE\tCLI TEXT", response.Rules, func(r client.Rule) []any { return []any{r.Id, skill.Shorten(r.Cli, 100)} })
+		printTable(a, "RULE\tCLI TEXT", response.Rules, func(r client.Rule) []any {
+			return []any{r.Id, skill.Shorten(r.Cli, 100)}
+		})
 	})
 }
 
@@ -97,7 +99,8 @@ func (opts *rulePutOptions) run(ctx context.Context, a *app, c *client.Client, a
 	}
 	rule := cmp.Or(current.Rule, &client.Rule{})
 	response, err := client.PutRule(ctx, c, client.RuleInput{
-		Id: args[0], Agent: *cmp.Or(given(opts.flags, "agent"), &rule.Agent), Cli: *cmp.Or(given(opts.flags, "cli"), &rule.Cli),
+		Id: args[0], Agent: *cmp.Or(given(opts.flags, "agent"), &rule.Agent),
+		Cli: *cmp.Or(given(opts.flags, "cli"), &rule.Cli),
 	})
 	if err != nil {
 		return err

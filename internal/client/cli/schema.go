@@ -35,7 +35,9 @@ func runSchemaList(ctx context.Context, a *app, c *client.Client, _ []string) er
 		return err
 	}
 	return a.print(response.Schemas, func() {
-		printTable(a, "SCHEMA\tDESCRIPTION", response.Schemas, func(s client.Schema) []any { return []any{s.Name, skill.Shorten(s.Description, 100)} })
+		printTable(a, "SCHEMA\tDESCRIPTION", response.Schemas, func(s client.Schema) []any {
+			return []any{s.Name, skill.Shorten(s.Description, 100)}
+		})
 	})
 }
 
@@ -113,7 +115,9 @@ func (opts *schemaPutOptions) run(ctx context.Context, a *app, c *client.Client,
 		response, err := client.ProposeSchema(ctx, c, args[0], *description, &definition, opts.review.note)
 		return printAllProposed(a, response.ProposeSchema, err)
 	}
-	response, err := client.PutSchema(ctx, c, client.EntitySchemaInput{Name: args[0], Description: *description, Definition: definition})
+	response, err := client.PutSchema(ctx, c, client.EntitySchemaInput{
+		Name: args[0], Description: *description, Definition: definition,
+	})
 	if err != nil {
 		return err
 	}

@@ -71,7 +71,8 @@ func followPin(ctx context.Context, c *client.Client, ref string) string {
 
 // addCollection adds the flag that puts one collection in the place of the project's scope.
 func (a *app) addCollection(command *cobra.Command) {
-	command.Flags().StringVar(&a.collection, "collection", "", "only the skills of this collection, whatever the project's are")
+	command.Flags().StringVar(&a.collection, "collection", "",
+		"only the skills of this collection, whatever the project's are")
 }
 
 // addEverywhere adds that flag, and the one for all collections.
@@ -81,7 +82,8 @@ func (a *app) addEverywhere(command *cobra.Command) {
 	command.MarkFlagsMutuallyExclusive("collection", "all-collections")
 }
 
-// eachScope returns the clients to ask: c alone, or with --all-collections one for the commons and the caller's own, and one for each other collection.
+// eachScope returns the clients to ask:
+// c alone, or with --all-collections one for the commons and the caller's own, and one for each other collection.
 func (a *app) eachScope(ctx context.Context, c *client.Client) ([]*client.Client, error) {
 	if !a.everywhere {
 		return []*client.Client{c}, nil
@@ -100,6 +102,7 @@ func pointElsewhere(ctx context.Context, a *app, c *client.Client) {
 		return
 	}
 	if names, _ := c.Elsewhere(ctx); len(names) > 0 { // the command has done its work
-		a.notef("Other collections: %s. Look there with --collection NAME or --all-collections.", skill.ListNames(names, len(names)))
+		a.notef("Other collections: %s. Look there with --collection NAME or --all-collections.",
+			skill.ListNames(names, len(names)))
 	}
 }

@@ -13,10 +13,13 @@ import (
 
 // newSkillCommand returns a command whose one argument names a skill.
 func newSkillCommand(a *app, name, short string) *cobra.Command {
-	return &cobra.Command{Use: name + " SKILL", Short: short, Args: cobra.ExactArgs(1), ValidArgsFunction: a.completeSkills}
+	return &cobra.Command{
+		Use: name + " SKILL", Short: short, Args: cobra.ExactArgs(1), ValidArgsFunction: a.completeSkills,
+	}
 }
 
-// find returns the skill that ref names. It looks first among archived skills or first among live ones, and then among the others.
+// find returns the skill that ref names.
+// It looks first among archived skills or first among live ones, and then among the others.
 func find(ctx context.Context, c *client.Client, ref string, archived bool) (*client.Summary, error) {
 	response, err := client.FindSkill(ctx, c, c.Scope(), ref, archived)
 	if client.HasCode(err, skill.NotFound) {
@@ -37,7 +40,8 @@ func printSaved(a *app, verb string, saved client.Saved, err error) error {
 	}
 	defer warnOfUsers(a, what, saved.Dependents, len(saved.Dependents))
 	return a.print(saved, func() {
-		a.printf("%s %q (revision %d); version %s", verb, saved.Skill.QualifiedName, saved.Skill.Provenance.Revision, saved.Version)
+		a.printf("%s %q (revision %d); version %s", verb, saved.Skill.QualifiedName, saved.Skill.Provenance.Revision,
+			saved.Version)
 	})
 }
 
@@ -93,8 +97,10 @@ func (opts *promoteOptions) run(ctx context.Context, a *app, c *client.Client, a
 
 func newMoveCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
-		Use: "move SKILL COLLECTION", Short: "Put a skill in another collection, with its id and its history", Args: cobra.ExactArgs(2),
-		Example: "  skillgraph move deploy payments\n  skillgraph move payments:deploy commons", ValidArgsFunction: a.completeSkills,
+		Use: "move SKILL COLLECTION", Short: "Put a skill in another collection, with its id and its history",
+		Args:              cobra.ExactArgs(2),
+		Example:           "  skillgraph move deploy payments\n  skillgraph move payments:deploy commons",
+		ValidArgsFunction: a.completeSkills,
 	}
 	return a.authoring(command, runMove)
 }
@@ -141,7 +147,8 @@ func confirmDeletion(ctx context.Context, a *app, c *client.Client, s *client.Su
 	}
 	p := s.Provenance
 	a.preview("This would delete %q (%s, revision %d, by %s):\n  %s\nIts history would stay, and `skillgraph restore %s %d` would bring it back.",
-		s.QualifiedName, cmp.Or(s.Collection(), skill.PrivateName), p.Revision, p.Author, skill.Shorten(skill.OneLine(s.Description), 200), s.Id, p.Revision)
+		s.QualifiedName, cmp.Or(s.Collection(), skill.PrivateName), p.Revision, p.Author,
+		skill.Shorten(skill.OneLine(s.Description), 200), s.Id, p.Revision)
 	var users []client.Named
 	for _, referrer := range neighbours.FindSkill.ReferencedBy {
 		users = append(users, client.Named{QualifiedName: referrer.QualifiedName})

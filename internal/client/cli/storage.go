@@ -45,7 +45,9 @@ func purgeUser(ctx context.Context, a *app, c *client.Client, user string, confi
 	what := count(taken.Skills, "private skill") + " of " + user + " (" + inUnits(taken.Bytes) + ")"
 	switch {
 	case taken.Skills == 0:
-		return a.print(taken, func() { a.printf("%q has no private skills; `skillgraph storage` lists who has.", user) })
+		return a.print(taken, func() {
+			a.printf("%q has no private skills; `skillgraph storage` lists who has.", user)
+		})
 	case confirmed:
 		return a.print(taken, func() { a.printf("Purged %s.", what) })
 	}

@@ -34,8 +34,10 @@ func newSyncCommand(a *app) *cobra.Command {
 	}
 	command.Flags().BoolVar(&opts.watch, "watch", false, "keep running, and sync at each change")
 	command.Flags().BoolVar(&opts.all, "all", false, "forget the choice of skills, and mirror all")
-	command.Flags().BoolVar(&opts.only, "only", false, "replace the choice with the named skills, and remove the others")
-	command.Flags().BoolVar(&opts.check, "check", false, "write nothing, and exit 1 unless DIR, or each synced folder of the project, is as a sync would write it")
+	command.Flags().BoolVar(&opts.only, "only", false,
+		"replace the choice with the named skills, and remove the others")
+	command.Flags().BoolVar(&opts.check, "check", false,
+		"write nothing, and exit 1 unless DIR, or each synced folder of the project, is as a sync would write it")
 	a.addCollection(command)
 	command.MarkFlagsMutuallyExclusive("all", "only")
 	command.MarkFlagsMutuallyExclusive("check", "watch")
@@ -154,7 +156,8 @@ func checkSync(ctx context.Context, a *app, mirrors ...dirsync.Mirror) error {
 	noteProblems(a, &all)
 	err := a.print(all, func() { a.printf("%s; version %s", printResults(a, all.Results, false), all.Version) })
 	if err == nil && (len(all.Unknown) > 0 || slices.ContainsFunc(all.Results, isStale)) {
-		a.notef("Run `skillgraph sync %s`. It keeps a file that was edited, so delete that first.", shellquote.Join(mirrors[0].Dir))
+		a.notef("Run `skillgraph sync %s`. It keeps a file that was edited, so delete that first.",
+			shellquote.Join(mirrors[0].Dir))
 		return errReported
 	}
 	return err
@@ -183,5 +186,7 @@ func syncOnce(ctx context.Context, a *app, m dirsync.Mirror) (*dirsync.Synced, e
 	if synced.Partial && len(m.Chosen) == 0 {
 		defer a.notef("The folder keeps the skills that were chosen for it; --all mirrors every one.")
 	}
-	return synced, a.print(synced, func() { a.printf("%s; version %s", printResults(a, synced.Results, false), synced.Version) })
+	return synced, a.print(synced, func() {
+		a.printf("%s; version %s", printResults(a, synced.Results, false), synced.Version)
+	})
 }

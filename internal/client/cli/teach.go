@@ -19,7 +19,8 @@ type teachOptions struct {
 func newTeachCommand(a *app) *cobra.Command {
 	opts := &teachOptions{}
 	command := &cobra.Command{
-		Use: "teach SKILL [TASK...]", Short: "Give a skill example tasks that should find it", Args: cobra.MinimumNArgs(1), ValidArgsFunction: a.completeSkills,
+		Use: "teach SKILL [TASK...]", Short: "Give a skill example tasks that should find it",
+		Args: cobra.MinimumNArgs(1), ValidArgsFunction: a.completeSkills,
 		Long: "Give a skill example tasks, each in quotes, as people would type them. Matching uses them, and `skillgraph eval` tests with them.\n" +
 			"Without a task, list its examples. A TASK of - reads one from each line of standard input.",
 		Example: "  skillgraph teach release-notes \"what changed since 2.3\" \"draft the changelog\"",
@@ -54,7 +55,8 @@ type unteachOptions struct {
 func newUnteachCommand(a *app) *cobra.Command {
 	opts := &unteachOptions{}
 	command := &cobra.Command{
-		Use: "unteach SKILL [TASK...]", Short: "Take example tasks from a skill, or dismiss suggested ones", Args: cobra.MinimumNArgs(1), ValidArgsFunction: a.completeSkills,
+		Use: "unteach SKILL [TASK...]", Short: "Take example tasks from a skill, or dismiss suggested ones",
+		Args: cobra.MinimumNArgs(1), ValidArgsFunction: a.completeSkills,
 	}
 	command.Flags().BoolVar(&opts.all, "all", false, "take every example")
 	opts.p = addPropose(command)
@@ -100,7 +102,9 @@ func isPhrase(task string) bool {
 	return slices.ContainsFunc([]rune(task), func(r rune) bool { return r == ' ' || r >= 0xe00 })
 }
 
-func giveLesson(ctx context.Context, a *app, c *client.Client, s *client.Taught, lesson skill.Lesson, p *proposing) error {
+func giveLesson(
+	ctx context.Context, a *app, c *client.Client, s *client.Taught, lesson skill.Lesson, p *proposing,
+) error {
 	response, err := client.TeachSkill(ctx, c, s.Id, lesson.Add, lesson.Remove, p.when(), p.note)
 	if err != nil {
 		return err

@@ -27,7 +27,8 @@ type Database interface {
 }
 
 func newTokenCommand(a *app) *cobra.Command {
-	return withDatabase(group("token", "Manage tokens, through the server or with --db directly", newTokenCreateCommand(a), newTokenListCommand(a), newTokenRevokeCommand(a)))
+	return withDatabase(group("token", "Manage tokens, through the server or with --db directly",
+		newTokenCreateCommand(a), newTokenListCommand(a), newTokenRevokeCommand(a)))
 }
 
 func withDatabase(command *cobra.Command) *cobra.Command {
@@ -37,7 +38,9 @@ func withDatabase(command *cobra.Command) *cobra.Command {
 }
 
 // either runs direct when the command has --db, and otherwise run against the server.
-func (a *app) either(command *cobra.Command, direct func(context.Context, *app, Database, []string) error, run remoteRun) *cobra.Command {
+func (a *app) either(
+	command *cobra.Command, direct func(context.Context, *app, Database, []string) error, run remoteRun,
+) *cobra.Command {
 	remote := a.remote(command, run).RunE
 	command.RunE = func(command *cobra.Command, args []string) error {
 		if location := given(command.Flags(), "db"); location != nil {
@@ -50,8 +53,9 @@ func (a *app) either(command *cobra.Command, direct func(context.Context, *app, 
 
 func wireToken(t *skill.Token) client.Token {
 	return client.Token{
-		Id: t.ID, User: t.User, Role: string(t.Role), CreatedAt: t.CreatedAt, ExpiresAt: t.ExpiresAt, RevokedAt: t.RevokedAt,
-		ReadOnly: t.ReadOnly, Collection: unlessEmpty(t.OnlyCollection()), Sso: t.SSO,
+		Id: t.ID, User: t.User, Role: string(t.Role), CreatedAt: t.CreatedAt, ExpiresAt: t.ExpiresAt,
+		RevokedAt: t.RevokedAt,
+		ReadOnly:  t.ReadOnly, Collection: unlessEmpty(t.OnlyCollection()), Sso: t.SSO,
 		Label: t.Label, CreatedBy: t.CreatedBy, LastUsedAt: t.LastUsedAt,
 	}
 }
@@ -85,10 +89,12 @@ func newTokenCreateCommand(a *app) *cobra.Command {
 	}
 	command.Flags().StringVar(&opts.user, "user", "", "who the token acts as")
 	command.Flags().Var(&opts.role, "role", "readers write their own layer, editors the commons, admins tokens")
-	command.Flags().Var(&opts.expires, "expires", "when it ends: 12h, 90d, or a date such as 2030-01-31 (default: never)")
+	command.Flags().Var(&opts.expires, "expires",
+		"when it ends: 12h, 90d, or a date such as 2030-01-31 (default: never)")
 	command.Flags().StringVar(&opts.label, "label", "", "what it is for, as token list will show")
 	command.Flags().BoolVar(&opts.readOnly, "read-only", false, "narrow it so that it writes nothing")
-	command.Flags().StringVar(&opts.collection, "collection", "", "narrow it to this collection; it still reads the commons")
+	command.Flags().StringVar(&opts.collection, "collection", "",
+		"narrow it to this collection; it still reads the commons")
 	_ = command.MarkFlagRequired("user") // it was just defined
 	return a.either(command, opts.runOnDatabase, opts.run)
 }
@@ -98,7 +104,10 @@ func (opts *tokenCreateOptions) runOnDatabase(ctx context.Context, a *app, db Da
 	if err != nil {
 		return err
 	}
-	token, secret, err := db.CreateToken(ctx, skill.TokenRequest{User: opts.user, Role: skill.Role(opts.role), ExpiresAt: opts.expires.at, ReadOnly: opts.readOnly, Collection: opts.collection, Label: opts.label})
+	token, secret, err := db.CreateToken(ctx, skill.TokenRequest{
+		User: opts.user, Role: skill.Role(opts.role), ExpiresAt: opts.expires.at, ReadOnly: opts.readOnly,
+		Collection: opts.collection, Label: opts.label,
+	})
 	if err != nil {
 		return err
 	}
@@ -106,12 +115,16 @@ func (opts *tokenCreateOptions) runOnDatabase(ctx context.Context, a *app, db Da
 	if existed {
 		return printNewToken(a, made, needsToken)
 	}
-	a.notef("Made a new, empty database at %s, since there was none. If you meant another, run this again with the right --db.", where)
+	a.notef(
+		"Made a new, empty database at %s, since there was none. If you meant another, run this again with the right --db.",
+		where,
+	)
 	return printNewToken(a, made, "It works only on a server that is started on that database.")
 }
 
 func (opts *tokenCreateOptions) run(ctx context.Context, a *app, c *client.Client, _ []string) error {
-	response, err := client.CreateToken(ctx, c, opts.user, string(opts.role), opts.expires.at, opts.readOnly, opts.collection, opts.label)
+	response, err := client.CreateToken(ctx, c, opts.user, string(opts.role), opts.expires.at, opts.readOnly,
+		opts.collection, opts.label)
 	if err != nil {
 		return err
 	}
@@ -123,7 +136,8 @@ const needsToken = "Every request now needs a token: give one to `skillgraph log
 func printNewToken(a *app, t client.NewToken, advice string) error {
 	return a.print(t, func() {
 		a.printf("%s", t.Secret)
-		a.notef("That is %s's %s token, id %s. It is not shown again. %s", t.Token.User, strings.ToLower(t.Token.Role), t.Token.Id, advice)
+		a.notef("That is %s's %s token, id %s. It is not shown again. %s", t.Token.User, strings.ToLower(t.Token.Role),
+			t.Token.Id, advice)
 		if t.Token.Sso {
 			a.notef("It ends with your sign-in, by %s. For one that lasts, an admin can make a token for a user of its own, such as ci.",
 				t.Token.ExpiresAt.Local().Format(time.DateTime))
@@ -132,22 +146,23 @@ func printNewToken(a *app, t client.NewToken, advice string) error {
 }
 
 func printTokens(a *app, tokens []client.Token) {
-	printTable(a, "ID\tUSER\tROLE\tCREATED\tEXPIRES\tREVOKED\tLAST USED\tKIND\tLABEL", tokens, func(t client.Token) []any {
-		var kinds []string
-		if t.Sso {
-			kinds = append(kinds, "single sign-on")
-		}
-		if t.ReadOnly {
-			kinds = append(kinds, "read-only")
-		}
-		if t.Collection != nil {
-			kinds = append(kinds, "only "+*t.Collection)
-		}
-		return []any{
-			t.Id, t.User, strings.ToLower(t.Role), t.CreatedAt, t.ExpiresAt, t.RevokedAt, t.LastUsedAt,
-			unlessEmpty(strings.Join(kinds, ", ")), unlessEmpty(t.Label),
-		}
-	})
+	printTable(a, "ID\tUSER\tROLE\tCREATED\tEXPIRES\tREVOKED\tLAST USED\tKIND\tLABEL", tokens,
+		func(t client.Token) []any {
+			var kinds []string
+			if t.Sso {
+				kinds = append(kinds, "single sign-on")
+			}
+			if t.ReadOnly {
+				kinds = append(kinds, "read-only")
+			}
+			if t.Collection != nil {
+				kinds = append(kinds, "only "+*t.Collection)
+			}
+			return []any{
+				t.Id, t.User, strings.ToLower(t.Role), t.CreatedAt, t.ExpiresAt, t.RevokedAt, t.LastUsedAt,
+				unlessEmpty(strings.Join(kinds, ", ")), unlessEmpty(t.Label),
+			}
+		})
 }
 
 func newTokenListCommand(a *app) *cobra.Command {
@@ -182,7 +197,9 @@ type tokenRevokeOptions struct {
 
 func newTokenRevokeCommand(a *app) *cobra.Command {
 	opts := &tokenRevokeOptions{}
-	command := &cobra.Command{Use: "revoke ID", Short: "End a token, and close its websockets", Args: cobra.ExactArgs(1)}
+	command := &cobra.Command{
+		Use: "revoke ID", Short: "End a token, and close its websockets", Args: cobra.ExactArgs(1),
+	}
 	opts.force = addForce(command)
 	return a.either(command, opts.runOnDatabase, opts.run)
 }

@@ -72,7 +72,8 @@ func runToolGet(ctx context.Context, a *app, c *client.Client, args []string) er
 	}
 	t := toolOf(response.Tool)
 	return a.print(t, func() {
-		a.printf("Name: %s\nCommand: %s\nHandler: %s\nArchived: %t\nDescription: %s", t.Name, showCell(t.CliCommand), t.Handler, t.Archived, t.Description)
+		a.printf("Name: %s\nCommand: %s\nHandler: %s\nArchived: %t\nDescription: %s", t.Name, showCell(t.CliCommand),
+			t.Handler, t.Archived, t.Description)
 		if t.ParameterSchema != nil {
 			a.printf("Parameters: %s", indented(*t.ParameterSchema))
 		}
@@ -103,7 +104,8 @@ func newToolPutCommand(a *app) *cobra.Command {
 
 func (opts *toolPutOptions) run(ctx context.Context, a *app, c *client.Client, args []string) error {
 	input := client.ToolNativeInput{
-		Name: args[0], CliCommand: given(opts.flags, "command"), Description: given(opts.flags, "description"), Handler: given(opts.flags, "handler"),
+		Name: args[0], CliCommand: given(opts.flags, "command"), Description: given(opts.flags, "description"),
+		Handler: given(opts.flags, "handler"),
 	}
 	if path := given(opts.flags, "parameters"); path != nil && *path == "" {
 		input.ParameterSchema = new(json.RawMessage("null"))
@@ -148,7 +150,9 @@ type toolArchiveOptions struct {
 
 func newToolArchiveCommand(a *app) *cobra.Command {
 	opts := &toolArchiveOptions{}
-	command := &cobra.Command{Use: "archive NAME", Short: "Stop delivering a tool's command; put brings it back", Args: cobra.ExactArgs(1)}
+	command := &cobra.Command{
+		Use: "archive NAME", Short: "Stop delivering a tool's command; put brings it back", Args: cobra.ExactArgs(1),
+	}
 	opts.review = addPropose(command)
 	return a.remote(command, opts.run)
 }
@@ -172,7 +176,8 @@ func (opts *toolArchiveOptions) run(ctx context.Context, a *app, c *client.Clien
 
 func newToolImportCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
-		Use: "import FILE", Short: "Put the tools of a YAML file or a saved MCP tools/list reply", Args: cobra.ExactArgs(1),
+		Use: "import FILE", Short: "Put the tools of a YAML file or a saved MCP tools/list reply",
+		Args: cobra.ExactArgs(1),
 		Long: "Put every tool of a YAML file or a saved MCP tools/list reply. What the file does not mention, such as a command, is kept.",
 	}
 	return a.remote(command, runToolImport)
@@ -189,7 +194,10 @@ func runToolImport(ctx context.Context, a *app, c *client.Client, args []string)
 	}
 	tools := []client.Tool{}
 	for _, t := range definitions {
-		input := client.ToolNativeInput{Name: t.Name, Description: unlessEmpty(t.Description), Handler: unlessEmpty(t.Handler), CliCommand: unlessEmpty(t.CLICommand)}
+		input := client.ToolNativeInput{
+			Name: t.Name, Description: unlessEmpty(t.Description), Handler: unlessEmpty(t.Handler),
+			CliCommand: unlessEmpty(t.CLICommand),
+		}
 		if t.ParameterSchema != "" {
 			input.ParameterSchema = new(json.RawMessage(t.ParameterSchema))
 		}

@@ -23,9 +23,10 @@ type usageOptions struct {
 func newUsageCommand(a *app) *cobra.Command {
 	opts := &usageOptions{since: 30}
 	command := &cobra.Command{
-		Use: "usage [SKILL]", Short: "Show which skills are used, unused or missing", ValidArgsFunction: a.completeSkills,
-		Long:    "Show how the skills that you see were used, in every project. It counts people, and never says who.",
-		Example: "  skillgraph usage\n  skillgraph usage deploy --since 7d\n  skillgraph usage --unused --collection payments",
+		Use: "usage [SKILL]", Short: "Show which skills are used, unused or missing",
+		ValidArgsFunction: a.completeSkills,
+		Long:              "Show how the skills that you see were used, in every project. It counts people, and never says who.",
+		Example:           "  skillgraph usage\n  skillgraph usage deploy --since 7d\n  skillgraph usage --unused --collection payments",
 	}
 	flags := command.Flags()
 	flags.Var(&opts.since, "since", "a number of days, such as 7d, or a date")
@@ -70,7 +71,8 @@ func showUsage(ctx context.Context, a *app, c *client.Client, ref string, o usag
 	u := &response.Usage
 	noteUncounted(a, u.Counting)
 	return a.print(u, func() {
-		a.printf("Since %s: %d suggested, %d fetched, %d invoked.", u.Since, u.Total.Suggested, u.Total.Fetched, u.Total.Invoked)
+		a.printf("Since %s: %d suggested, %d fetched, %d invoked.", u.Since, u.Total.Suggested, u.Total.Fetched,
+			u.Total.Invoked)
 		printSkillUsage(a, "Used:", u.Used)
 		printSkillUsage(a, "Suggested, but seldom taken:", u.Ignored)
 		if ref != "" {
@@ -116,13 +118,14 @@ func printTallies(a *app, title string, all []client.Tally) {
 }
 
 func printStalePins(a *app, all []client.StalePin) {
-	printSection(a, "Pinned at an old revision:", "PROJECT\tSKILL\tPINNED\tNEWEST\tLAST SEEN", all, func(p client.StalePin) []any {
-		newest := strconv.Itoa(p.Skill.Provenance.Revision)
-		if p.Skill.Archived {
-			newest = "archived"
-		}
-		return []any{p.Project, p.Skill.QualifiedName, p.Revision, newest, p.LastSeen}
-	})
+	printSection(a, "Pinned at an old revision:", "PROJECT\tSKILL\tPINNED\tNEWEST\tLAST SEEN", all,
+		func(p client.StalePin) []any {
+			newest := strconv.Itoa(p.Skill.Provenance.Revision)
+			if p.Skill.Archived {
+				newest = "archived"
+			}
+			return []any{p.Project, p.Skill.QualifiedName, p.Revision, newest, p.LastSeen}
+		})
 }
 
 func printSuggestedExamples(a *app, all []client.SuggestedExample) {
@@ -160,13 +163,16 @@ func listMisses(ctx context.Context, a *app, c *client.Client, o usageOptions) e
 	}
 	misses := response.Usage.Misses
 	if response.Status.PromptHours == 0 {
-		a.notef("This server keeps no prompts. That takes `skillgraph serve --keep-prompts 30d`, and `keep_prompts: true` in a project's skillgraph.yaml.")
+		a.notef(
+			"This server keeps no prompts. That takes `skillgraph serve --keep-prompts 30d`, and `keep_prompts: true` in a project's skillgraph.yaml.",
+		)
 	} else if len(misses) == 0 {
 		a.notef("No kept prompt went unanswered. Prompts are kept only from projects with `keep_prompts: true`.")
 	}
 	return a.print(misses, func() {
 		for _, m := range misses {
-			a.printf("%s (%s)\n  %s", strings.Join(m.Words, " "), count(m.Count, "prompt"), strings.Join(m.Tasks, "\n  "))
+			a.printf("%s (%s)\n  %s", strings.Join(m.Words, " "), count(m.Count, "prompt"),
+				strings.Join(m.Tasks, "\n  "))
 		}
 	})
 }
@@ -186,7 +192,8 @@ func (f *sinceFlag) Set(text string) error {
 		*f = 0
 	}
 	if *f < 1 || *f > skill.UsageDays {
-		return usagef("it must be a time such as 30d, or a date such as 2026-01-31, within the last %d days", skill.UsageDays)
+		return usagef("it must be a time such as 30d, or a date such as 2026-01-31, within the last %d days",
+			skill.UsageDays)
 	}
 	return nil
 }

@@ -15,11 +15,14 @@ import (
 
 func newUserCommand(a *app) *cobra.Command {
 	return withDatabase(group("user", "Manage people, through the server or with --db directly",
-		newListUsersCommand(a), newShowUserCommand(a), newDisableUserCommand(a), newEnableUserCommand(a), newSetUserCommand(a)))
+		newListUsersCommand(a), newShowUserCommand(a), newDisableUserCommand(a), newEnableUserCommand(a),
+		newSetUserCommand(a)))
 }
 
 func wireUser(u *skill.User) client.Account {
-	account := client.Account{Name: u.Name, Disabled: u.Disabled, Role: unlessEmpty(string(u.Role())), Tokens: wireTokens(u.Tokens)}
+	account := client.Account{
+		Name: u.Name, Disabled: u.Disabled, Role: unlessEmpty(string(u.Role())), Tokens: wireTokens(u.Tokens),
+	}
 	account.FixedRole = unlessEmpty(string(u.FixedRole))
 	if u.Identity.Subject != "" {
 		account.Identity = new(client.Identity(u.Identity))
@@ -28,7 +31,9 @@ func wireUser(u *skill.User) client.Account {
 }
 
 // readingUsers makes a command of what is done with the list of users.
-func readingUsers(a *app, command *cobra.Command, run func(users []client.Account, args []string) error) *cobra.Command {
+func readingUsers(
+	a *app, command *cobra.Command, run func(users []client.Account, args []string) error,
+) *cobra.Command {
 	return a.either(command, func(ctx context.Context, _ *app, db Database, args []string) error {
 		stored, err := db.Users(ctx)
 		if err != nil {
@@ -69,17 +74,21 @@ func printUsers(a *app, users ...client.Account) {
 }
 
 func newListUsersCommand(a *app) *cobra.Command {
-	return readingUsers(a, &cobra.Command{Use: "list", Short: "List the users", Args: cobra.NoArgs}, func(users []client.Account, _ []string) error {
-		return a.print(users, func() { printUsers(a, users...) })
-	})
+	return readingUsers(a, &cobra.Command{Use: "list", Short: "List the users", Args: cobra.NoArgs},
+		func(users []client.Account, _ []string) error {
+			return a.print(users, func() { printUsers(a, users...) })
+		})
 }
 
 func newShowUserCommand(a *app) *cobra.Command {
-	command := &cobra.Command{Use: "show NAME", Short: "Show a user with the tokens that work", Args: cobra.ExactArgs(1)}
+	command := &cobra.Command{
+		Use: "show NAME", Short: "Show a user with the tokens that work", Args: cobra.ExactArgs(1),
+	}
 	return readingUsers(a, command, func(users []client.Account, args []string) error {
 		at := slices.IndexFunc(users, func(u client.Account) bool { return u.Name == args[0] })
 		if at < 0 {
-			return skill.Errorf(skill.NotFound, "there is no user %s; `skillgraph user list` shows them", skill.Quote(args[0]))
+			return skill.Errorf(skill.NotFound, "there is no user %s; `skillgraph user list` shows them",
+				skill.Quote(args[0]))
 		}
 		return a.print(users[at], func() {
 			printUsers(a, users[at])
@@ -115,7 +124,9 @@ func changingUser(a *app, command *cobra.Command, input func() client.UserInput,
 func disables(in client.UserInput) bool { return in.Disabled != nil && *in.Disabled }
 
 // changeUser reads the leftovers first, since an admin who disables themselves cannot afterwards.
-func changeUser(ctx context.Context, c *client.Client, name string, in client.UserInput, force bool) (changedUser, error) {
+func changeUser(
+	ctx context.Context, c *client.Client, name string, in client.UserInput, force bool,
+) (changedUser, error) {
 	var user changedUser
 	if disables(in) {
 		response, err := client.ListLeftovers(ctx, c, name)
@@ -130,7 +141,9 @@ func changeUser(ctx context.Context, c *client.Client, name string, in client.Us
 }
 
 func changeStoredUser(ctx context.Context, db Database, name string, in client.UserInput) (changedUser, error) {
-	change := skill.UserChange{Disabled: in.Disabled, Role: (*skill.Role)(in.Role), RoleFromGroups: in.RoleFromGroups != nil}
+	change := skill.UserChange{
+		Disabled: in.Disabled, Role: (*skill.Role)(in.Role), RoleFromGroups: in.RoleFromGroups != nil,
+	}
 	if in.Subject != nil {
 		change.Link = &skill.Identity{Issuer: *cmp.Or(in.Issuer, new("")), Subject: *in.Subject}
 	}
@@ -152,31 +165,40 @@ func changeStoredUser(ctx context.Context, db Database, name string, in client.U
 func describeLeftover(l client.Leftover) string {
 	switch skill.Kind(l.Kind) {
 	case skill.KindWebhook:
-		return fmt.Sprintf("The webhook %s to %s is stopped. To keep it, add it again with `skillgraph webhook add`.", l.Id, l.Name)
+		return fmt.Sprintf("The webhook %s to %s is stopped. To keep it, add it again with `skillgraph webhook add`.",
+			l.Id, l.Name)
 	case skill.KindCollection:
-		return fmt.Sprintf("The collection %s has no maintainer left who can act. Name one with `skillgraph collection add %[1]s USER --maintainer`.", l.Name)
+		return fmt.Sprintf(
+			"The collection %s has no maintainer left who can act. Name one with `skillgraph collection add %[1]s USER --maintainer`.",
+			l.Name,
+		)
 	case skill.KindProposal:
 		return fmt.Sprintf("Their proposal %s, to %s, is still open.", l.Id, skill.OneLine(l.Name))
 	default:
-		return fmt.Sprintf("The token %s, which they made for %s, still works. Revoke it if they may have kept a copy.", l.Id, l.Name)
+		return fmt.Sprintf("The token %s, which they made for %s, still works. Revoke it if they may have kept a copy.",
+			l.Id, l.Name)
 	}
 }
 
 func newDisableUserCommand(a *app) *cobra.Command {
-	command := &cobra.Command{Use: "disable NAME", Short: "End all of a user's tokens, sessions and websockets, and let them get no more"}
-	return changingUser(a, command, func() client.UserInput { return client.UserInput{Disabled: new(true)} }, func(u changedUser) {
-		a.printf("Disabled %s, and revoked all their tokens. Their private skills stay.", u.Name)
-		for _, leftover := range u.Leftovers {
-			a.printf("%s", describeLeftover(leftover))
-		}
-	})
+	command := &cobra.Command{
+		Use: "disable NAME", Short: "End all of a user's tokens, sessions and websockets, and let them get no more",
+	}
+	return changingUser(a, command, func() client.UserInput { return client.UserInput{Disabled: new(true)} },
+		func(u changedUser) {
+			a.printf("Disabled %s, and revoked all their tokens. Their private skills stay.", u.Name)
+			for _, leftover := range u.Leftovers {
+				a.printf("%s", describeLeftover(leftover))
+			}
+		})
 }
 
 func newEnableUserCommand(a *app) *cobra.Command {
 	command := &cobra.Command{Use: "enable NAME", Short: "Let a disabled user sign in or get a token again"}
-	return changingUser(a, command, func() client.UserInput { return client.UserInput{Disabled: new(false)} }, func(u changedUser) {
-		a.printf("Enabled %s. Tokens that were revoked stay so.", u.Name)
-	})
+	return changingUser(a, command, func() client.UserInput { return client.UserInput{Disabled: new(false)} },
+		func(u changedUser) {
+			a.printf("Enabled %s. Tokens that were revoked stay so.", u.Name)
+		})
 }
 
 func newSetUserCommand(a *app) *cobra.Command {
@@ -186,7 +208,8 @@ func newSetUserCommand(a *app) *cobra.Command {
 		Example: "  skillgraph user set ada --role editor\n  skillgraph user set ada --link 00u1a2b3c4",
 	}
 	command.Flags().Var(&role, "role", "for their tokens and their later sign-ins; groups lets those decide again")
-	command.Flags().String("link", "", "the `subject` that is to sign in as this user, with their private skills; empty unlinks")
+	command.Flags().String("link", "",
+		"the `subject` that is to sign in as this user, with their private skills; empty unlinks")
 	command.Flags().String("issuer", "", "the subject's provider (default: the server's; needed with --db)")
 	command.MarkFlagsOneRequired("role", "link")
 	return changingUser(a, command, func() client.UserInput {

@@ -11,20 +11,27 @@ import (
 
 func newWatchCommand(a *app) *cobra.Command {
 	var references bool
-	command := &cobra.Command{Use: "watch", Short: "Print the list's version now, and at each change", Args: cobra.NoArgs}
-	command.Flags().BoolVar(&references, "references", false, "also follow the tool commands and schemas that skills deliver")
+	command := &cobra.Command{
+		Use: "watch", Short: "Print the list's version now, and at each change", Args: cobra.NoArgs,
+	}
+	command.Flags().BoolVar(&references, "references", false,
+		"also follow the tool commands and schemas that skills deliver")
 	a.addCollection(command)
 	return a.scoped(command, func(ctx context.Context, a *app, c *client.Client, _ []string) error {
 		return follow(ctx, a, c, references, func(change client.ListChange) error {
 			return a.print(change, func() {
-				a.printf("version %s%s%s%s", change.Version, named("added", change.Added), named("changed", change.Changed), named("removed", change.Removed))
+				a.printf("version %s%s%s%s", change.Version, named("added", change.Added),
+					named("changed", change.Changed), named("removed", change.Removed))
 			})
 		})
 	})
 }
 
-func follow(ctx context.Context, a *app, c *client.Client, references bool, onChange func(client.ListChange) error) error {
-	return untilInterrupted(ctx, c.Watch(ctx, client.Watcher{IncludeReferences: references, OnChange: onChange, OnLost: a.noteLost}))
+func follow(
+	ctx context.Context, a *app, c *client.Client, references bool, onChange func(client.ListChange) error,
+) error {
+	return untilInterrupted(ctx,
+		c.Watch(ctx, client.Watcher{IncludeReferences: references, OnChange: onChange, OnLost: a.noteLost}))
 }
 
 func (s *streams) noteLost(err error) { s.notef("skillgraph: %s. Trying again until it answers.", err) }

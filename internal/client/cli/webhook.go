@@ -22,8 +22,11 @@ type addWebhookOptions struct {
 
 func newAddWebhookCommand(a *app) *cobra.Command {
 	opts := &addWebhookOptions{}
-	command := &cobra.Command{Use: "add URL", Short: "Add a webhook, and show the key of its signatures once", Args: cobra.ExactArgs(1)}
-	command.Flags().StringVar(&opts.collection, "collection", "", "only this collection's proposals (default: those of all that everyone sees)")
+	command := &cobra.Command{
+		Use: "add URL", Short: "Add a webhook, and show the key of its signatures once", Args: cobra.ExactArgs(1),
+	}
+	command.Flags().StringVar(&opts.collection, "collection", "",
+		"only this collection's proposals (default: those of all that everyone sees)")
 	return a.remote(command, opts.run)
 }
 
@@ -35,7 +38,8 @@ func (opts *addWebhookOptions) run(ctx context.Context, a *app, c *client.Client
 	made := response.CreateWebhook
 	return a.print(made, func() {
 		a.printf("%s", made.Secret)
-		a.notef("That is the key that signs what the webhook %s posts to %s. It is not shown again.", made.Webhook.Id, made.Webhook.Origin)
+		a.notef("That is the key that signs what the webhook %s posts to %s. It is not shown again.", made.Webhook.Id,
+			made.Webhook.Origin)
 	})
 }
 
@@ -50,12 +54,13 @@ func runListWebhooks(ctx context.Context, a *app, c *client.Client, _ []string) 
 		return err
 	}
 	return a.print(response.Webhooks, func() {
-		printTable(a, "ID\tTO\tCOLLECTION\tCREATED\tBY\tFAILURES\tLAST ERROR", response.Webhooks, func(w client.Webhook) []any {
-			if w.Stopped {
-				w.LastError = new("stopped, since " + *w.LastError)
-			}
-			return []any{w.Id, w.Origin, w.Collection, w.CreatedAt, w.CreatedBy, w.Failures, w.LastError}
-		})
+		printTable(a, "ID\tTO\tCOLLECTION\tCREATED\tBY\tFAILURES\tLAST ERROR", response.Webhooks,
+			func(w client.Webhook) []any {
+				if w.Stopped {
+					w.LastError = new("stopped, since " + *w.LastError)
+				}
+				return []any{w.Id, w.Origin, w.Collection, w.CreatedAt, w.CreatedBy, w.Failures, w.LastError}
+			})
 	})
 }
 

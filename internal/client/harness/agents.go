@@ -21,7 +21,9 @@ var claudeCode = &Harness{
 		{Delegated, "SubagentStart", ""},
 		{UsedTool, "PostToolUse", "Skill"},
 	},
-	Dialect: Dialect{Timeout: 5, TakesBOM: true, NamesShell: true, Answer: claudeAnswer, OffSwitch: "/disableAllHooks", Off: true},
+	Dialect: Dialect{
+		Timeout: 5, TakesBOM: true, NamesShell: true, Answer: claudeAnswer, OffSwitch: "/disableAllHooks", Off: true,
+	},
 	AllowLists: []AllowList{
 		{"permissions", "allow", rulesFor("Bash(skillgraph %s *)", readCommands...)},
 		{"permissions", "ask", rulesFor("Bash(skillgraph %s*)", "file* -o", "file* --output", "*--url")},
@@ -41,9 +43,10 @@ var codex = &Harness{
 		{Delegated, "SubagentStart", ""},
 		{UsedTool, "PostToolUse", "Bash"},
 	},
-	Dialect:       Dialect{Timeout: 5, Answer: claudeAnswer},
-	RulesFile:     "rules/skillgraph.rules",
-	Rules:         fmt.Sprintf("prefix_rule(pattern = [\"skillgraph\", %s], decision = \"allow\")\n", quotedList(cacheCommands)),
+	Dialect:   Dialect{Timeout: 5, Answer: claudeAnswer},
+	RulesFile: "rules/skillgraph.rules",
+	Rules: fmt.Sprintf("prefix_rule(pattern = [\"skillgraph\", %s], decision = \"allow\")\n",
+		quotedList(cacheCommands)),
 	UserNotice:    "Codex skips hooks that you have not trusted: start codex, type /hooks, and approve those from skillgraph.",
 	SandboxNotice: "Its sandbox has no network, so `skillgraph get` serves what the hook has cached; `skillgraph install codex --allow` lets reads out.",
 	ProjectNotice: "Codex reads a project's hooks only once you trust the project.",
@@ -69,7 +72,8 @@ var pi = &Harness{
 var openCode = &Harness{
 	Name: "opencode", program: "opencode", marker: "OPENCODE",
 	ContextBytes: 100_000, ListBytes: 16_000,
-	homeVariable: "OPENCODE_CONFIG_DIR", home: ".config/opencode", projectFolder: ".opencode", extension: "plugins/skillgraph.ts",
+	homeVariable: "OPENCODE_CONFIG_DIR", home: ".config/opencode", projectFolder: ".opencode",
+	extension:         "plugins/skillgraph.ts",
 	readsClaudeSkills: true,
 	Hooks:             pluginHooks, Dialect: Dialect{Answer: claudeAnswer},
 }
@@ -83,8 +87,9 @@ var gemini = &Harness{
 		{Prompted, "BeforeAgent", ""},
 		{UsedTool, "AfterTool", "activate_skill"},
 	},
-	Dialect:       Dialect{Timeout: 5000, TakesComments: true, Answer: claudeAnswer, OffSwitch: "/hooksConfig/enabled"},
-	ListsAtPrompt: true, // without a terminal it joins the start's text to the first prompt, and drops both when it resumes
+	Dialect: Dialect{Timeout: 5000, TakesComments: true, Answer: claudeAnswer, OffSwitch: "/hooksConfig/enabled"},
+	// Without a terminal it joins the start's text to the first prompt, and drops both when it resumes.
+	ListsAtPrompt: true,
 	RulesFile:     "policies/skillgraph.toml",
 	Rules: "[[rule]]\ntoolName = \"run_shell_command\"\ndecision = \"allow\"\npriority = 100\n" +
 		"commandPrefix = " + quotedList(rulesFor("skillgraph %s", cacheCommands...)) + "\n",

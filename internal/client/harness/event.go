@@ -109,7 +109,8 @@ func (e *Event) copilotOccasion() Occasion {
 	return Unknown
 }
 
-// Borrower returns Copilot or Cursor if it sent the event to this harness's hook, since both read Claude Code's settings too. Otherwise it is nil.
+// Borrower returns Copilot or Cursor if it sent the event to this harness's hook,
+// since both read Claude Code's settings too. Otherwise it is nil.
 func (h *Harness) Borrower(e *Event) *Harness {
 	switch {
 	case h != claudeCode:
@@ -126,7 +127,9 @@ func (h *Harness) Borrower(e *Event) *Harness {
 type Answer func(e *Event, text, notice string) map[string]any
 
 func claudeAnswer(e *Event, text, notice string) map[string]any {
-	fields := map[string]any{"hookSpecificOutput": map[string]string{"hookEventName": e.Name, "additionalContext": text}}
+	fields := map[string]any{
+		"hookSpecificOutput": map[string]string{"hookEventName": e.Name, "additionalContext": text},
+	}
 	if notice != "" {
 		fields["systemMessage"] = notice
 	}

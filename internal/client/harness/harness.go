@@ -28,10 +28,12 @@ type Harness struct {
 
 	// ownSkills says that it reads skills only from its folder, and not from the shared one.
 	ownSkills, readsClaudeSkills bool
-	// NativeCommand comes before a skill's name in a prompt that it adds the skill to by itself; empty if the hook never sees such a prompt.
+	// NativeCommand comes before a skill's name in a prompt that it adds the skill to by itself; empty if the hook
+	// never sees such a prompt.
 	NativeCommand string
 
-	// It approves commands ahead of time through lists in its settings, or a file of rules, or as the advice says, or never asks.
+	// It approves commands ahead of time through lists in its settings, or a file of rules, or as the advice says,
+	// or never asks.
 	AllowLists                    []AllowList
 	RulesFile, Rules, AllowAdvice string
 

@@ -46,7 +46,8 @@ func (h *Harness) NativeSkill(dir, name string) string {
 	return ""
 }
 
-// pluginFolders returns the folders of skills in the plugins that Claude Code has enabled: in the one with a name, or in all.
+// pluginFolders returns the folders of skills in the plugins that Claude Code has enabled:
+// in the one with a name, or in all.
 func pluginFolders(dir, name string) (folders []string) {
 	var settings struct{ EnabledPlugins map[string]any }
 	type installation struct{ InstallPath, ProjectPath string }
@@ -66,7 +67,8 @@ func pluginFolders(dir, name string) (folders []string) {
 			continue
 		}
 		for _, i := range installed.Plugins[id] {
-			if i.ProjectPath == "" || slices.ContainsFunc(places, func(p Place) bool { return p.Root == i.ProjectPath }) {
+			if i.ProjectPath == "" ||
+				slices.ContainsFunc(places, func(p Place) bool { return p.Root == i.ProjectPath }) {
 				folders = append(folders, filepath.Join(i.InstallPath, "skills"))
 			}
 		}

@@ -61,7 +61,8 @@ func Found(home string) (found []*Harness) {
 	return found
 }
 
-// PlacesFrom returns the places that a harness reads when it works in a folder: that one, those above it up to the repository's root, and the user's.
+// PlacesFrom returns the places that a harness reads when it works in a folder:
+// that one, those above it up to the repository's root, and the user's.
 func (h *Harness) PlacesFrom(dir string) (places []Place) {
 	for dir, _ = filepath.Abs(dir); ; dir = filepath.Dir(dir) {
 		places = append(places, Place{h, dir, true})

@@ -10,8 +10,10 @@ import (
 )
 
 var (
-	documentPath = lazy.Regexp(`\.(?:agents|claude|codex|cursor|pi)[/\\]+(?:agent[/\\]+)?skills[/\\]+([\w.-]+)[/\\]+SKILL\.md\b`)
-	dollarName   = lazy.Regexp(`(?:^|\s)\$([a-z0-9][a-z0-9-]*)`)
+	documentPath = lazy.Regexp(
+		`\.(?:agents|claude|codex|cursor|pi)[/\\]+(?:agent[/\\]+)?skills[/\\]+([\w.-]+)[/\\]+SKILL\.md\b`,
+	)
+	dollarName = lazy.Regexp(`(?:^|\s)\$([a-z0-9][a-z0-9-]*)`)
 )
 
 // SkillNames returns the skills that a tool was asked to load, by name or by the path of their SKILL.md.

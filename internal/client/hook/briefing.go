@@ -79,7 +79,8 @@ func announcement(changes *client.NamedChanges, version string) string {
 	if changes == nil {
 		return opening + "Get any skill again before you rely on it.\n"
 	}
-	lines := nameLine("Added", changes.Added) + nameLine("Changed, so get again before use", changes.Changed) + nameLine("Removed", changes.Removed)
+	lines := nameLine("Added", changes.Added) + nameLine("Changed, so get again before use", changes.Changed) +
+		nameLine("Removed", changes.Removed)
 	if lines == "" {
 		return ""
 	}

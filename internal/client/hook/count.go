@@ -20,7 +20,8 @@ func (r *reply) countNative(e *harness.Event) {
 	}
 }
 
-// leaveUses leaves the counting to the process that outlives the hook. The server never hears of a skill that sync did not write.
+// leaveUses leaves the counting to the process that outlives the hook.
+// The server never hears of a skill that sync did not write.
 func (r *reply) leaveUses(kind skill.UseKind, dir string, names []string) {
 	for _, name := range names {
 		if use, synced := dirsync.UseOf(r.Harness.NativeSkill(dir, name), kind); synced {
@@ -36,7 +37,8 @@ func (r *reply) unexpanded(e *harness.Event) string {
 		r.leaveUses(skill.Invoked, e.Dir, e.DollarNames())
 	}
 	name, _, isCommand := skill.SplitCommand(e.Prompt)
-	if isCommand && r.Harness.NativeCommand == "/" && !strings.Contains(name, "/") && r.Harness.NativeSkill(e.Dir, name) != "" {
+	if isCommand && r.Harness.NativeCommand == "/" && !strings.Contains(name, "/") &&
+		r.Harness.NativeSkill(e.Dir, name) != "" {
 		r.leaveUses(skill.Invoked, e.Dir, []string{name})
 		return ""
 	}

@@ -1,4 +1,5 @@
-// Package hook answers a coding agent's events: it lists, suggests and runs skills, and remembers what each conversation was told.
+// Package hook answers a coding agent's events:
+// it lists, suggests and runs skills, and remembers what each conversation was told.
 package hook
 
 import (
@@ -15,7 +16,8 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-// The hook never delays a turn by a second: its requests end at Patience, and its process, whatever it is doing, at Limit.
+// The hook never delays a turn by a second:
+// its requests end at Patience, and its process, whatever it is doing, at Limit.
 const (
 	Patience = 700 * time.Millisecond
 	Limit    = 800 * time.Millisecond
@@ -27,7 +29,8 @@ type start struct {
 	Took  time.Duration `json:"took"`
 }
 
-// patienceAfter is how long the next event may wait. One that follows at once is part of the same turn, so the two share a limit.
+// patienceAfter is how long the next event may wait.
+// One that follows at once is part of the same turn, so the two share a limit.
 func (s start) patienceAfter(patience time.Duration, now time.Time) time.Duration {
 	const atOnce = 2 * time.Second
 	if now.Sub(s.Ended) > atOnce {
@@ -59,7 +62,11 @@ func (h Hook) Run(ctx context.Context, input io.Reader) ([]byte, error) {
 	if err != nil || e.Occasion == harness.Unknown || h.leftToOwnHook(e) {
 		return nil, err
 	}
-	r := reply{Hook: h, memory: &memory{dir: h.StateDir, key: skill.HashOf(h.Client.URL(), h.Harness.Name, e.SessionID).String()}}
+	r := reply{
+		Hook: h, memory: &memory{
+			dir: h.StateDir, key: skill.HashOf(h.Client.URL(), h.Harness.Name, e.SessionID).String(),
+		},
+	}
 	text, err := r.handle(ctx, e)
 	r.startPrefetch()
 	if text == "" {

@@ -20,7 +20,8 @@ type claim struct {
 	At             time.Time
 }
 
-// claim reports whether this install is the one to answer. A harness runs a user's and a project's at once, or one after the other.
+// claim reports whether this install is the one to answer.
+// A harness runs a user's and a project's at once, or one after the other.
 func (r *reply) claim(e *harness.Event) (ours bool) {
 	const lasts = 5 * time.Second
 	mine := claim{fingerprint(e.Name, e.Source, e.Prompt, e.AgentID, string(e.ToolInput)), r.Install, time.Now()}
@@ -31,7 +32,9 @@ func (r *reply) claim(e *harness.Event) (ours bool) {
 		var claims []claim
 		_ = json.Unmarshal(data, &claims)
 		claims = slices.DeleteFunc(claims, func(c claim) bool { return mine.At.Sub(c.At).Abs() > lasts })
-		claims = slices.DeleteFunc(claims, func(c claim) bool { return c.Event == mine.Event && c.Install == mine.Install })
+		claims = slices.DeleteFunc(claims, func(c claim) bool {
+			return c.Event == mine.Event && c.Install == mine.Install
+		})
 		ours = !slices.ContainsFunc(claims, func(c claim) bool { return c.Event == mine.Event })
 		if ours {
 			claims = append(claims, mine)

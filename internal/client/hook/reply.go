@@ -58,7 +58,8 @@ func (r *reply) answer(ctx context.Context, e *harness.Event) (text string, err 
 
 // askToLogIn tells the conversation once that the token is missing or has ended.
 func (r *reply) askToLogIn(refusal error) string {
-	notice := "Skillgraph offers no skills until you log in. In a terminal, run: skillgraph login " + shellquote.Join(r.Client.URL())
+	notice := "Skillgraph offers no skills until you log in. In a terminal, run: skillgraph login " +
+		shellquote.Join(r.Client.URL())
 	text := r.memory.tellOnce(loggedOut, notice+"\nThe server said: "+refusal.Error())
 	if text != "" {
 		r.notice = notice
@@ -107,7 +108,8 @@ func (r *reply) startPrefetch() {
 func (r *reply) open(ctx context.Context, room int) (string, error) {
 	const shortestName = 12 // with its comma; the list never shows more skills than the budget has room to name
 	const shortRow = 80     // nor does it describe more than it has room for
-	response, err := client.OpenConversation(ctx, r.Client, r.Client.Scope(), min(client.MaxPage, r.Harness.ListBytes/shortestName), r.Harness.ListBytes/shortRow)
+	response, err := client.OpenConversation(ctx, r.Client, r.Client.Scope(),
+		min(client.MaxPage, r.Harness.ListBytes/shortestName), r.Harness.ListBytes/shortRow)
 	if err != nil {
 		return "", err
 	}
@@ -134,7 +136,8 @@ func (r *reply) prompt(ctx context.Context, prompt string) (string, error) {
 		r.prefetch.Usage = r.HasUnreported()
 	}
 	c := r.Client
-	response, err := client.CheckPrompt(ctx, c, c.Scope(), excerpt(prompt), slashToken().MatchString(prompt), string(r.Audience), c.Project().Floor, use)
+	response, err := client.CheckPrompt(ctx, c, c.Scope(), excerpt(prompt), slashToken().MatchString(prompt),
+		string(r.Audience), c.Project().Floor, use)
 	if err != nil {
 		return "", err
 	}
@@ -161,7 +164,8 @@ func (r *reply) prompt(ctx context.Context, prompt string) (string, error) {
 		r.prefetch.Names = append(r.prefetch.Names, invoked.QualifiedName)
 	}
 	_, input, _ := skill.SplitCommand(prompt)
-	return join(text, directive(kept.Delivery, input, r.Harness.ContextBytes-(r.Harness.ListBytes-r.listBytes())-len(text)-1)), nil
+	return join(text,
+		directive(kept.Delivery, input, r.Harness.ContextBytes-(r.Harness.ListBytes-r.listBytes())-len(text)-1)), nil
 }
 
 func (r *reply) suggest(matches []client.CheckPromptSuggestionsSkillMatch) string {
@@ -183,7 +187,9 @@ func (r *reply) news(ctx context.Context, list client.CheckPromptSkillsSkillList
 	if m.Digest != list.ContentDigest {
 		changes := r.changesSince(ctx, m.Mark)
 		if changes != nil && !r.prefetch.Library {
-			outdated := slices.DeleteFunc(slices.Concat(changes.Changed, changes.Removed), func(name string) bool { return !r.Has(name) })
+			outdated := slices.DeleteFunc(slices.Concat(changes.Changed, changes.Removed), func(name string) bool {
+				return !r.Has(name)
+			})
 			r.prefetch.Names = append(r.prefetch.Names, outdated[:min(len(outdated), cache.SmallLibrary)]...)
 		}
 		text = announcement(changes, list.Version)

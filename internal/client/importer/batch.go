@@ -40,11 +40,13 @@ type reply struct {
 
 func (b *batch) add(ctx context.Context, c *candidate, bundle *skill.Bundle) error {
 	// Frontmatter weighs more, because the server also bounds the number of JSON values.
-	size := len(bundle.Body) + len(bundle.Description) + 16*(len(bundle.Frontmatter)+len(strings.Join(bundle.ToolWhitelist, ",")))
+	size := len(bundle.Body) + len(bundle.Description) +
+		16*(len(bundle.Frontmatter)+len(strings.Join(bundle.ToolWhitelist, ",")))
 	for _, f := range bundle.Files {
 		size += f.Size
 	}
-	if len(b.inputs) == batchSkills || len(b.inputs) > 0 && (b.bytes+size > batchBytes || b.files+len(bundle.Files) > batchFiles) {
+	if len(b.inputs) == batchSkills ||
+		len(b.inputs) > 0 && (b.bytes+size > batchBytes || b.files+len(bundle.Files) > batchFiles) {
 		if err := b.start(ctx); err != nil {
 			return err
 		}
@@ -67,7 +69,8 @@ func (b *batch) flush(ctx context.Context) error {
 	return b.collect()
 }
 
-// start sends the batch in the background, so that the next one is read from disk meanwhile. It first waits for the one before.
+// start sends the batch in the background, so that the next one is read from disk meanwhile.
+// It first waits for the one before.
 func (b *batch) start(ctx context.Context) error {
 	if err := b.collect(); err != nil {
 		return err
@@ -103,7 +106,9 @@ func (b *batch) collect() error {
 }
 
 // send must leave the report alone, since it runs beside the reading.
-func (b *batch) send(ctx context.Context, key string, inputs []client.ImportSkillInput) (results []client.ImportResult, version string, _ error) {
+func (b *batch) send(
+	ctx context.Context, key string, inputs []client.ImportSkillInput,
+) (results []client.ImportResult, version string, _ error) {
 	if b.absent {
 		for _, input := range inputs {
 			results = append(results, client.ImportResult{Name: input.Name, Outcome: Created})

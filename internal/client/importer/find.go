@@ -24,7 +24,8 @@ type Options struct {
 	// Path is the folder to read within each location. SourceName is recorded as the source, in place of git's remote.
 	Path, SourceName string
 	KeepIgnored      bool
-	// ByPlugin puts each plugin's skills in a collection of its name. With Plugin, only that one's are read, into Collection.
+	// ByPlugin puts each plugin's skills in a collection of its name.
+	// With Plugin, only that one's are read, into Collection.
 	ByPlugin bool
 	Plugin   string
 
@@ -77,7 +78,9 @@ func (f *Finder) Close() {
 func (f *Finder) Len() int { return len(f.skills) }
 
 func (f *Finder) refuse(where, format string, args ...any) {
-	f.Refused = append(f.Refused, skillmd.Finding{File: where, Message: fmt.Sprintf(format, args...), Code: skill.Invalid, Severe: true})
+	f.Refused = append(f.Refused, skillmd.Finding{
+		File: where, Message: fmt.Sprintf(format, args...), Code: skill.Invalid, Severe: true,
+	})
 }
 
 func (f *Finder) skip(where, format string, args ...any) {
@@ -117,7 +120,8 @@ func (f *Finder) requireSome(where string, before int) {
 	switch {
 	case f.met+len(f.Refused) > before:
 	case f.Prune:
-		f.refuse(where, "there is no SKILL.md in it or below it, so nothing was pruned: an empty source is more often a mistake than meant"+archiveByHand)
+		f.refuse(where,
+			"there is no SKILL.md in it or below it, so nothing was pruned: an empty source is more often a mistake than meant"+archiveByHand)
 	default:
 		f.refuse(where, "there is no SKILL.md in it or below it")
 	}
@@ -140,10 +144,13 @@ func (f *Finder) AddFetched(remote source.Remote, fetched *source.Fetched, dir s
 	if dir != "." {
 		from.Dir = dir
 	}
-	f.addTree(root, skillmd.Options{Label: label, Fetched: true}, func(folder *skillmd.Folder) (*skill.Sourced, string) {
-		inRepository, _ := filepath.Rel(fetched.Root, cmp.Or(folder.Location(), root)) // it was found there
-		return &skill.Sourced{Source: from, Path: filepath.ToSlash(inRepository), Commit: fetched.Commit}, fetched.Root
-	})
+	f.addTree(root, skillmd.Options{Label: label, Fetched: true},
+		func(folder *skillmd.Folder) (*skill.Sourced, string) {
+			inRepository, _ := filepath.Rel(fetched.Root, cmp.Or(folder.Location(), root)) // it was found there
+			return &skill.Sourced{
+				Source: from, Path: filepath.ToSlash(inRepository), Commit: fetched.Commit,
+			}, fetched.Root
+		})
 	for _, name := range fetched.Submodules {
 		if rest, inside := skill.Within(dir, name); inside {
 			f.skip(label+"/"+rest, "skipped: it is a submodule; import its own URL")
@@ -206,7 +213,9 @@ func (f *Finder) placeLinked(linked []found, location, link string) {
 	inTree, _ := filepath.Rel(location, link) // it was found there
 	for i, s := range linked {
 		if f.SourceName != "" {
-			linked[i].from = &skill.Sourced{Source: skill.Source{URL: f.SourceName}, Path: path.Join(filepath.ToSlash(inTree), s.folder.InTree())}
+			linked[i].from = &skill.Sourced{
+				Source: skill.Source{URL: f.SourceName}, Path: path.Join(filepath.ToSlash(inTree), s.folder.InTree()),
+			}
 		}
 	}
 }
@@ -220,7 +229,9 @@ func realPath(name string) string {
 }
 
 // addTree returns the tree's links to other skills. locate gives a skill's source, and that source's folder.
-func (f *Finder) addTree(location string, options skillmd.Options, locate func(*skillmd.Folder) (*skill.Sourced, string)) (links []string) {
+func (f *Finder) addTree(
+	location string, options skillmd.Options, locate func(*skillmd.Folder) (*skill.Sourced, string),
+) (links []string) {
 	tree, err := skillmd.Open(location, options)
 	if finding, ok := errors.AsType[skillmd.Finding](err); ok {
 		f.Refused = append(f.Refused, finding)
@@ -235,10 +246,12 @@ func (f *Finder) addTree(location string, options skillmd.Options, locate func(*
 			f.refuse(label, "%v", err)
 			return nil
 		} else if len(market.Remote) > 0 && f.Plugin == "" {
-			f.skip(label, "skipped: these plugins lie in other repositories: %s", skill.ListNames(market.Remote, len(market.Remote)))
+			f.skip(label, "skipped: these plugins lie in other repositories: %s",
+				skill.ListNames(market.Remote, len(market.Remote)))
 		}
 		if len(market.Missing) > 0 && f.Plugin == "" {
-			f.skip(label, "skipped: the folders of these plugins are missing: %s", skill.ListNames(market.Missing, len(market.Missing)))
+			f.skip(label, "skipped: the folders of these plugins are missing: %s",
+				skill.ListNames(market.Missing, len(market.Missing)))
 		}
 	}
 	for _, folder := range tree.Folders {

@@ -73,7 +73,8 @@ func (im *Importer) Run(ctx context.Context) error {
 	}
 	im.unread = len(im.Results) > earlier || len(im.withheld) > 0
 	if im.Prune && !slices.ContainsFunc(im.skills, func(s found) bool { return s.from != nil }) && im.Len() > 0 {
-		return skill.Errorf(skill.Invalid, "--prune needs to know the source, and git gives none here; name it with --source NAME")
+		return skill.Errorf(skill.Invalid,
+			"--prune needs to know the source, and git gives none here; name it with --source NAME")
 	}
 	absent, err := im.prepareCollections(ctx, groups)
 	if err != nil {
@@ -117,7 +118,9 @@ func (im *Importer) readOne(folder *skillmd.Folder) *skillmd.Document {
 	document, err := folder.Read()
 	switch {
 	case folder.Installed() || err == nil && document.Rendered:
-		warn("skipped: skillgraph wrote this copy for an agent; to change the skill, run `skillgraph edit SKILL`, or export it")
+		warn(
+			"skipped: skillgraph wrote this copy for an agent; to change the skill, run `skillgraph edit SKILL`, or export it",
+		)
 		return nil
 	case err != nil:
 		im.reject("", err)
@@ -234,8 +237,10 @@ func (f *Finder) reading(group string, candidates []*candidate) reading {
 func (im *Importer) warnOfOtherPlugins(c *candidate, bundle *skill.Bundle, plugin []*candidate) {
 	layout, _ := bundle.Layout()
 	for _, folder := range slices.Sorted(maps.Keys(layout.Skills)) {
-		if !slices.ContainsFunc(plugin, func(other *candidate) bool { return other.Slug() == skill.Slug(layout.Skills[folder]) }) {
-			message := folder + " is a skill of another plugin, so paths into it work only in a project that uses both collections"
+		if !slices.ContainsFunc(plugin,
+			func(other *candidate) bool { return other.Slug() == skill.Slug(layout.Skills[folder]) }) {
+			message := folder +
+				" is a skill of another plugin, so paths into it work only in a project that uses both collections"
 			im.Warnings = append(im.Warnings, skillmd.Finding{File: c.file, Message: message})
 		}
 	}

@@ -51,7 +51,8 @@ func byName(all []*candidate) (groups [][]*candidate) {
 	return groups
 }
 
-// clashes reports on skills with one name. Exact copies get a remark each, after the first; otherwise every one is refused.
+// clashes reports on skills with one name.
+// Exact copies get a remark each, after the first; otherwise every one is refused.
 func clashes(namesakes []*candidate) (findings []skillmd.Finding) {
 	if len(namesakes) == 1 {
 		return nil
@@ -79,7 +80,13 @@ func clashes(namesakes []*candidate) (findings []skillmd.Finding) {
 
 func clash(c, other *candidate) string {
 	if !strings.EqualFold(c.Name, other.Name) {
-		return fmt.Sprintf("the name %q has the slug %q, and so does %q in %s; rename one, since a slug keeps only letters and digits", c.Name, c.Slug(), other.Name, other.folder.Path())
+		return fmt.Sprintf(
+			"the name %q has the slug %q, and so does %q in %s; rename one, since a slug keeps only letters and digits",
+			c.Name, c.Slug(), other.Name, other.folder.Path(),
+		)
 	}
-	return fmt.Sprintf("the name %q is also that of %s, which differs; rename one, or import them into different collections", c.Name, other.folder.Path())
+	return fmt.Sprintf(
+		"the name %q is also that of %s, which differs; rename one, or import them into different collections", c.Name,
+		other.folder.Path(),
+	)
 }

@@ -98,7 +98,9 @@ func (p *plan) keepRefs(r reading, candidates []*candidate, stored []client.Summ
 		if !r.covers(was) {
 			continue
 		}
-		at := slices.IndexFunc(r.sources, func(read skill.Source) bool { return skill.SameRepository(read.URL, was.URL) })
+		at := slices.IndexFunc(r.sources, func(read skill.Source) bool {
+			return skill.SameRepository(read.URL, was.URL)
+		})
 		recorded[r.sources[at].URL] = was.Ref
 	}
 	for _, c := range candidates {
@@ -110,7 +112,8 @@ func (p *plan) keepRefs(r reading, candidates []*candidate, stored []client.Summ
 		case !known || ref == c.from.Ref:
 		case c.fetched:
 			const unnamed = "the default branch"
-			message := "a pull followed " + cmp.Or(ref, unnamed) + ", and will now follow " + cmp.Or(c.from.Ref, unnamed)
+			message := "a pull followed " + cmp.Or(ref, unnamed) + ", and will now follow " +
+				cmp.Or(c.from.Ref, unnamed)
 			p.warnings = append(p.warnings, skillmd.Finding{File: c.from.URL, Message: message})
 			delete(recorded, c.from.URL)
 		default:
@@ -131,5 +134,7 @@ func (r reading) hasRival(c *candidate, was *skill.Sourced) bool {
 func (p *plan) refuseRival(c *candidate, was *skill.Sourced) {
 	message := fmt.Sprintf("%q came from %s in %s, and this one is from %s; ", c.Name, was.Path, was.URL, c.from.Path) +
 		"import it into a collection of its own with --collection, or --force replaces it"
-	p.refused = append(p.refused, refusal{c.Name, skillmd.Finding{File: c.file, Message: message, Code: skill.Conflict}})
+	p.refused = append(p.refused, refusal{
+		c.Name, skillmd.Finding{File: c.file, Message: message, Code: skill.Conflict},
+	})
 }

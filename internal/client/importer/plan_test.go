@@ -41,7 +41,10 @@ func TestAPlanComparesASourceWithWhatItBroughtBefore(t *testing.T) {
 		{name: "a skill whose file was refused", stored: deploy,
 			options: reading{unread: map[string]bool{"ops/deploy": true}}},
 		{name: "a skill from another folder", stored: storedAt("lint", repository, "dev/lint")},
-		{name: "a skill from another repository", stored: storedAt("deploy", "https://git.example.com/other", "ops/deploy")},
+		{
+			name:   "a skill from another repository",
+			stored: storedAt("deploy", "https://git.example.com/other", "ops/deploy"),
+		},
 		{name: "a new name in the old folder", read: []*candidate{readAt("ship", "ops/deploy", "")}, stored: deploy,
 			want: []string{"send ship for deploy"}},
 		{name: "a new name and folder with the old text", stored: deploy,
@@ -52,7 +55,8 @@ func TestAPlanComparesASourceWithWhatItBroughtBefore(t *testing.T) {
 		{name: "a namesake in another folder", read: []*candidate{readAt("lint", "ops/lint", "")},
 			stored: storedAt("lint", repository, "dev/lint"), want: []string{"refuse lint"}},
 		{name: "a namesake, forced", read: []*candidate{readAt("lint", "ops/lint", "")},
-			stored: storedAt("lint", repository, "dev/lint"), options: reading{force: true}, want: []string{"send lint"}},
+			stored: storedAt("lint", repository, "dev/lint"), options: reading{force: true},
+			want: []string{"send lint"}},
 		{name: "a skill that moved here", read: []*candidate{readAt("lint", "ops/lint", "")},
 			stored: storedAt("lint", repository, "gone/lint"), want: []string{"send lint"}},
 	} {

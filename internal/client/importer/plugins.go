@@ -12,8 +12,11 @@ import (
 )
 
 // prepareCollections makes the collections of plugins that have none, or in a dry run says which it would.
-// It adds an empty group for each plugin that has left the source, and refuses the skills of one whose collection is someone else's.
-func (im *Importer) prepareCollections(ctx context.Context, groups map[string][]*candidate) (absent map[string]bool, _ error) {
+// It adds an empty group for each plugin that has left the source,
+// and refuses the skills of one whose collection is someone else's.
+func (im *Importer) prepareCollections(
+	ctx context.Context, groups map[string][]*candidate,
+) (absent map[string]bool, _ error) {
 	if !im.ByPlugin || im.Plugin != "" {
 		return nil, nil
 	}
@@ -33,7 +36,8 @@ func (im *Importer) prepareCollections(ctx context.Context, groups map[string][]
 		c, exists := existing[name]
 		switch {
 		case exists && (!c.MayImport || name == skill.CommonsName):
-			err = skill.Errorf(skill.Forbidden, "the collection %s exists, and is not yours to write; ask its maintainers", name)
+			err = skill.Errorf(skill.Forbidden,
+				"the collection %s exists, and is not yours to write; ask its maintainers", name)
 		case exists:
 			continue
 		case im.DryRun:

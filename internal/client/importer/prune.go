@@ -39,7 +39,9 @@ func (b *batch) leave(ctx context.Context, left []client.Summary) error {
 			}
 		}
 		gone.Dependents = slices.DeleteFunc(gone.Dependents, func(user client.Named) bool {
-			return slices.ContainsFunc(left, func(s client.Summary) bool { return s.QualifiedName == user.QualifiedName })
+			return slices.ContainsFunc(left, func(s client.Summary) bool {
+				return s.QualifiedName == user.QualifiedName
+			})
 		})
 		b.Left = append(b.Left, gone)
 	}
@@ -48,7 +50,8 @@ func (b *batch) leave(ctx context.Context, left []client.Summary) error {
 
 func (b *batch) prune(ctx context.Context, gone *Left) error {
 	if gone.Proposed {
-		response, err := client.ProposeRetirement(ctx, b.Client, gone.ID, cmp.Or(b.Note, "It is no longer in its source, at "+gone.Path+"."), b.key())
+		response, err := client.ProposeRetirement(ctx, b.Client, gone.ID,
+			cmp.Or(b.Note, "It is no longer in its source, at "+gone.Path+"."), b.key())
 		gone.Proposal = &response.ProposeRetirement
 		return err
 	}
@@ -86,7 +89,9 @@ func (b *batch) withdrawLeft(ctx context.Context, read []*candidate) error {
 			}
 			outcome = p.Id + " is withdrawn"
 		}
-		b.Warnings = append(b.Warnings, skillmd.Finding{File: p.Name, Message: "it is no longer in the source; " + outcome})
+		b.Warnings = append(b.Warnings, skillmd.Finding{
+			File: p.Name, Message: "it is no longer in the source; " + outcome,
+		})
 	}
 	return nil
 }

@@ -11,8 +11,12 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skillmd"
 )
 
-// Pull imports the sources of some collections again. It fetches each repository once, and tells note of each before it does.
-func Pull(ctx context.Context, c *client.Client, collections []client.Collection, options Options, report *Report, note func(string)) error {
+// Pull imports the sources of some collections again.
+// It fetches each repository once, and tells note of each before it does.
+func Pull(
+	ctx context.Context, c *client.Client, collections []client.Collection, options Options, report *Report,
+	note func(string),
+) error {
 	fetched := map[source.Remote]*source.Fetched{}
 	defer func() {
 		for _, f := range fetched {
@@ -25,7 +29,9 @@ func Pull(ctx context.Context, c *client.Client, collections []client.Collection
 		for _, s := range sources {
 			remote := source.Remote{URL: s.URL, Ref: s.Ref}
 			if !source.IsURL(s.URL) {
-				report.Warnings = append(report.Warnings, skillmd.Finding{File: s.URL, Message: "skipped: it is a name and no URL; import its folder again"})
+				report.Warnings = append(report.Warnings, skillmd.Finding{
+					File: s.URL, Message: "skipped: it is a name and no URL; import its folder again",
+				})
 				continue
 			}
 			options.Collection = collection.Name
@@ -37,7 +43,9 @@ func Pull(ctx context.Context, c *client.Client, collections []client.Collection
 			}
 			if slices.ContainsFunc(sources, func(other *skill.Sourced) bool { return isRival(s, other) }) {
 				const message = "%s was not pulled, since some skills here came from another ref of it; import the one to follow, with --prune"
-				im.reject("", skillmd.Finding{File: collection.Name, Message: fmt.Sprintf(message, remote.String()), Code: skill.Conflict})
+				im.reject("", skillmd.Finding{
+					File: collection.Name, Message: fmt.Sprintf(message, remote.String()), Code: skill.Conflict,
+				})
 				continue
 			}
 			if fetched[remote] == nil {

@@ -16,7 +16,8 @@ import (
 
 const rulesHeader = "# Written by `skillgraph install --allow`. `skillgraph uninstall` removes it.\n"
 
-// Allow lets the agent run the commands that only read, without asking, and those that need the server outside its sandbox.
+// Allow lets the agent run the commands that only read, without asking,
+// and those that need the server outside its sandbox.
 // Where no file does that, the advice says what does.
 func (t Target) Allow() (results []skilldir.Result, advice string, err error) {
 	if t.RulesFile == "" && t.AllowLists == nil || t.Project && t.AllowAdvice != "" {
@@ -28,7 +29,9 @@ func (t Target) Allow() (results []skilldir.Result, advice string, err error) {
 
 func (t Target) setAllowed(allowed bool) (skilldir.Result, error) {
 	if t.RulesFile != "" {
-		return rewrite(filepath.Join(t.Folder(), t.RulesFile), true, func(file []byte) ([]byte, error) { return t.withRules(file, allowed) })
+		return rewrite(filepath.Join(t.Folder(), t.RulesFile), true, func(file []byte) ([]byte, error) {
+			return t.withRules(file, allowed)
+		})
 	}
 	if allowed {
 		return t.addToLists()
@@ -36,11 +39,14 @@ func (t Target) setAllowed(allowed bool) (skilldir.Result, error) {
 	return t.removeFromLists()
 }
 
-// ownRulesPath lists the rules that the user had written before the first install added the rest. An uninstall leaves those.
+// ownRulesPath lists the rules that the user had written before the first install added the rest.
+// An uninstall leaves those.
 func (t Target) ownRulesPath() string { return filepath.Join(t.Folder(), "skillgraph-own-rules.txt") }
 
 func (t Target) editSettings(adding bool, change func(editor) error) (skilldir.Result, error) {
-	return rewrite(t.ExtensionPath(), false, func(file []byte) ([]byte, error) { return t.settings().edit(file, adding, change) })
+	return rewrite(t.ExtensionPath(), false, func(file []byte) ([]byte, error) {
+		return t.settings().edit(file, adding, change)
+	})
 }
 
 func (t Target) addToLists() (skilldir.Result, error) {
@@ -59,7 +65,8 @@ func (t Target) addToLists() (skilldir.Result, error) {
 	if _, unwritten := os.Stat(t.ownRulesPath()); err != nil || unwritten == nil {
 		return result, err
 	}
-	return result, safefile.Write(t.ownRulesPath(), safefile.Shared, []byte(rulesHeader+strings.Join(append(own, ""), "\n")))
+	return result, safefile.Write(t.ownRulesPath(), safefile.Shared,
+		[]byte(rulesHeader+strings.Join(append(own, ""), "\n")))
 }
 
 // removeFromLists removes rules only if all are there. Fewer were typed or chosen by the user.

@@ -1,4 +1,5 @@
-// Package install writes the hook, the entry-point skill and the allow rules into a coding agent's folders, and takes them out again.
+// Package install writes the hook, the entry-point skill and the allow rules into a coding agent's folders,
+// and takes them out again.
 package install
 
 import (
@@ -101,7 +102,9 @@ func (t Target) command() ([]string, error) {
 }
 
 func (t Target) setCommand(command []string) (skilldir.Result, error) {
-	return rewrite(t.ExtensionPath(), t.HasPlugin(), func(file []byte) ([]byte, error) { return t.format().with(file, command) })
+	return rewrite(t.ExtensionPath(), t.HasPlugin(), func(file []byte) ([]byte, error) {
+		return t.format().with(file, command)
+	})
 }
 
 // rewrite changes a file, or removes it if nothing is left.

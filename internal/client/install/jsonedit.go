@@ -38,10 +38,12 @@ func closingOf(container *hujson.Value) *hujson.Extra {
 	return &array.AfterExtra
 }
 
-// isVacated reports whether a container holds only a line break. One that was typed as {} or [], or has a comment, is the user's.
+// isVacated reports whether a container holds only a line break.
+// One that was typed as {} or [], or has a comment, is the user's.
 func isVacated(container *hujson.Value) bool {
 	closing := *closingOf(container)
-	return len(entriesOf(container)) == 0 && bytes.Contains(closing, []byte("\n")) && len(bytes.Trim(closing, blank)) == 0
+	return len(entriesOf(container)) == 0 && bytes.Contains(closing, []byte("\n")) &&
+		len(bytes.Trim(closing, blank)) == 0
 }
 
 // appendTo adds a value after margin, and in an object, under a name. Comments at the end stay with what they followed.
@@ -63,7 +65,8 @@ func appendTo(container *hujson.Value, margin hujson.Extra, name string, value h
 	}
 }
 
-// removeFrom removes the values that doomed picks, and reports whether there were any. The container may be nil, or no container.
+// removeFrom removes the values that doomed picks, and reports whether there were any.
+// The container may be nil, or no container.
 func removeFrom(container *hujson.Value, doomed func(*hujson.Value) bool) (removed bool) {
 	if container == nil {
 		return false

@@ -40,7 +40,8 @@ func (p plugin) with(file []byte, command []string) ([]byte, error) {
 	runner, _ := files.ReadFile("plugins/hook.ts")
 	shim, _ := files.ReadFile("plugins/" + string(p) + ".ts")
 	arguments, err := json.Marshal(command)
-	runner = pluginCommand().ReplaceAllLiteral(runner, slices.Concat([]byte("const command: string[] = "), arguments, []byte(";")))
+	runner = pluginCommand().ReplaceAllLiteral(runner,
+		slices.Concat([]byte("const command: string[] = "), arguments, []byte(";")))
 	runner = bytes.Replace(runner, []byte("export function"), []byte("function"), 1)
 	shim = bytes.Replace(shim, []byte("import { hook } from \"./hook.js\";\n"), nil, 1)
 	return slices.Concat([]byte(pluginHeader), runner, []byte("\n"), shim), err

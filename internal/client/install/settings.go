@@ -36,7 +36,8 @@ func (s settings) command(file []byte) ([]string, error) {
 // commandOf returns the command of a handler that runs Skillgraph's hook; nil for any other value.
 func (s settings) commandOf(handler *hujson.Value) []string {
 	if found := handler.Find("/command"); found != nil {
-		if words := splitCommand(textOf(found)); len(words) >= 3 && isSkillgraph(words[0]) && words[1] == "hook" && words[2] == s.Name {
+		if words := splitCommand(textOf(found)); len(words) >= 3 && isSkillgraph(words[0]) && words[1] == "hook" &&
+			words[2] == s.Name {
 			return words
 		}
 	}
@@ -82,7 +83,10 @@ func (s settings) edit(file []byte, adding bool, change func(editor) error) ([]b
 func (s settings) checkSyntax(file []byte) error {
 	text, hasBOM := bytes.CutPrefix(file, byteOrderMark)
 	if hasBOM && !s.Dialect.TakesBOM {
-		return fmt.Errorf("it starts with a byte order mark, for which %s ignores the whole file; save it as UTF-8 without one", s.Name)
+		return fmt.Errorf(
+			"it starts with a byte order mark, for which %s ignores the whole file; save it as UTF-8 without one",
+			s.Name,
+		)
 	}
 	plain, err := hujson.Standardize(bytes.Clone(text)) // which blanks comments and trailing commas
 	if err != nil {
@@ -95,7 +99,8 @@ func (s settings) checkSyntax(file []byte) error {
 		} else if text[i] == plain[i] || s.Dialect.TakesComments {
 			continue
 		}
-		return fmt.Errorf("line %d has %s, for which %s ignores the whole file; remove it", 1+bytes.Count(text[:i], []byte("\n")), what, s.Name)
+		return fmt.Errorf("line %d has %s, for which %s ignores the whole file; remove it",
+			1+bytes.Count(text[:i], []byte("\n")), what, s.Name)
 	}
 	return nil
 }
@@ -115,7 +120,8 @@ func (s settings) switchedOff(file []byte) string {
 	if err != nil || s.Dialect.OffSwitch == "" {
 		return ""
 	}
-	if value := root.Find(s.Dialect.OffSwitch); value != nil && value.Value.Kind() == hujson.Bool(s.Dialect.Off).Kind() {
+	if value := root.Find(s.Dialect.OffSwitch); value != nil &&
+		value.Value.Kind() == hujson.Bool(s.Dialect.Off).Kind() {
 		return strings.ReplaceAll(s.Dialect.OffSwitch[1:], "/", ".")
 	}
 	return ""
@@ -138,7 +144,8 @@ func (s settings) add(e editor, b harness.Binding, command []string) error {
 		handler = s.handlerIn(list)
 	}
 	// The user's own quoting stays, unless PowerShell has to read it.
-	if current := handler.Find("/command"); !slices.Equal(s.commandOf(handler), command) || s.windows && textOf(current) != line {
+	if current := handler.Find("/command"); !slices.Equal(s.commandOf(handler), command) ||
+		s.windows && textOf(current) != line {
 		current.Value = hujson.String(line)
 	}
 	if s.Dialect.NamesShell && strings.HasPrefix(line, callOperator) {

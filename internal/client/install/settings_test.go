@@ -32,7 +32,8 @@ func settingsText(t *rapid.T, strict bool) string {
 		return brackets[:1] + text + gap() + brackets[1:]
 	}
 	groups := func() string {
-		return container("[]", `{"hooks": [{"type": "command", "command": "other hook codex"}]}`, `{"matcher": "x", "hooks": []}`)
+		return container("[]", `{"hooks": [{"type": "command", "command": "other hook codex"}]}`,
+			`{"matcher": "x", "hooks": []}`)
 	}
 	hooks := container("{}", `"SessionStart":`+groups(), `"Stop":`+groups(), `"UserPromptSubmit":`+groups())
 	return gap() + container("{}", `"a": 1.0`, `"hooks":`+gap()+hooks, `"z": "\u00e9"`) + gap()
@@ -46,7 +47,8 @@ func TestRemovingTheHookGivesBackSettingsOfAnyLayout(t *testing.T) {
 		lenient := *codex
 		lenient.Dialect.TakesComments, s.Harness = true, &lenient
 		installed, err := s.with([]byte(original), []string{"skillgraph", "hook", "codex"})
-		if err != nil || strings.Count(string(installed), "skillgraph hook codex") != len(codex.Hooks) || strict && !json.Valid(installed) {
+		if err != nil || strings.Count(string(installed), "skillgraph hook codex") != len(codex.Hooks) ||
+			strict && !json.Valid(installed) {
 			t.Fatalf("install gave %v:\n%s", err, installed)
 		}
 		if removed, err := s.with(installed, nil); err != nil || string(removed) != original {
@@ -71,14 +73,16 @@ func TestOnWindowsAPathThatNeedsQuotesIsWrittenForPowerShell(t *testing.T) {
 			t.Fatalf("got %v:\n%s", err, file)
 		}
 		handler := read.Hooks["SessionStart"][0].Hooks[0]
-		if handler.Command != `& 'C:/Users/Ada O''Neil/$bin/skillgraph.exe' hook claude-code` || handler.Shell != "powershell" {
+		if handler.Command != `& 'C:/Users/Ada O''Neil/$bin/skillgraph.exe' hook claude-code` ||
+			handler.Shell != "powershell" {
 			t.Errorf("got %+v", handler)
 		}
 		if back, _ := s.command(file); !slices.Equal(back, command) {
 			t.Errorf("read back %q", back)
 		}
 	}
-	if line := joinCommand([]string{"C:/bin/skillgraph.exe", "hook", "codex"}, true); line != "C:/bin/skillgraph.exe hook codex" {
+	if line := joinCommand([]string{"C:/bin/skillgraph.exe", "hook", "codex"},
+		true); line != "C:/bin/skillgraph.exe hook codex" {
 		t.Errorf("a plain path gave %s", line)
 	}
 }

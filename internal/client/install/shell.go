@@ -16,7 +16,8 @@ var (
 	powerShellWord = lazy.Regexp(`'(?:[^']|'')*'|\S+`)
 )
 
-// joinCommand writes a command for a POSIX shell, or on Windows for PowerShell. One that needs no quotes suits every shell.
+// joinCommand writes a command for a POSIX shell, or on Windows for PowerShell.
+// One that needs no quotes suits every shell.
 func joinCommand(words []string, windows bool) string {
 	if !windows {
 		return shellquote.Join(words...)

@@ -102,7 +102,8 @@ func (m *Manifest) begin() error {
 // check reads the edited text back, and fails unless a key has the names that were meant.
 func (m *Manifest) check(key string, want []string) error {
 	if m.parse() != nil || !slices.Equal(m.Names(key), want) {
-		return skill.Errorf(skill.Invalid, "%s is laid out in a way that cannot be edited safely, so it was left as it is; change it by hand", m.Path)
+		return skill.Errorf(skill.Invalid,
+			"%s is laid out in a way that cannot be edited safely, so it was left as it is; change it by hand", m.Path)
 	}
 	return nil
 }

@@ -44,7 +44,8 @@ func TestAddingANameKeepsCommentsAndLayout(t *testing.T) {
 		"skills: [\n  a, # one\n  b,\n]\n":     "skills: [\n  a, # one\n  b, x:new,\n]\n",
 		"skills: [X:New]\n":                    "skills: [X:New]\n",
 	} {
-		if got := edited(t, before, func(m *Manifest) error { _, err := m.Add(skill.InSkills, "x:new"); return err }); got != after {
+		if got := edited(t, before,
+			func(m *Manifest) error { _, err := m.Add(skill.InSkills, "x:new"); return err }); got != after {
 			t.Errorf("%q became %q, want %q", before, got, after)
 		}
 	}
@@ -72,8 +73,10 @@ func TestRemovingANameKeepsEveryComment(t *testing.T) {
 
 func TestAManifestAsPeopleSaveItReadsAsACleanOne(t *testing.T) {
 	for _, text := range []string{
-		"collections: [pay]\ncommons: false\n", "\ufeffcollections: [pay]\r\ncommons: No\r\n", "---\nCollections: pay\ncommons: \"false\"\n...\n",
-		"```yaml\ncollections:\n\u00a0\u00a0-\u00a0pay\ncommons:\u00a0false\n```\n", "collections:\n  - pay\n  -\ncommons: off",
+		"collections: [pay]\ncommons: false\n", "\ufeffcollections: [pay]\r\ncommons: No\r\n",
+		"---\nCollections: pay\ncommons: \"false\"\n...\n",
+		"```yaml\ncollections:\n\u00a0\u00a0-\u00a0pay\ncommons:\u00a0false\n```\n",
+		"collections:\n  - pay\n  -\ncommons: off",
 	} {
 		p, err := open(t, text)
 		if err != nil || p.Scope().Key() != (&skill.Scope{Collections: []string{"pay"}, Commons: new(false)}).Key() {

@@ -47,7 +47,8 @@ func readFile(path string) (file, error) {
 	}
 	f.crlf = strings.Contains(text, "\r\n")
 	f.text = strings.ReplaceAll(text, "\r\n", "\n")
-	if strings.Contains(f.text, "```") || strings.ContainsFunc(f.text, func(r rune) bool { return r > unicode.MaxASCII }) {
+	if strings.Contains(f.text, "```") ||
+		strings.ContainsFunc(f.text, func(r rune) bool { return r > unicode.MaxASCII }) {
 		f.text = skillmd.Unpaste(f.text)
 	}
 	f.saved = f.text
@@ -63,7 +64,9 @@ func (f *file) located(err error) error {
 }
 
 func (f *file) refuse(line int, format string, args ...any) error {
-	return skillmd.Finding{File: f.Path, Line: line, Message: fmt.Sprintf(format, args...), Code: skill.Invalid, Severe: true}
+	return skillmd.Finding{
+		File: f.Path, Line: line, Message: fmt.Sprintf(format, args...), Code: skill.Invalid, Severe: true,
+	}
 }
 
 // mapping parses the text. It returns the keys and the values in turn; none for a file with only comments.
@@ -76,10 +79,12 @@ func (f *file) mapping() ([]*yaml.Node, error) {
 	case err != nil:
 		return nil, f.located(skillmd.ExplainYAML(f.text, err))
 	case root.Content[0].Kind != yaml.MappingNode:
-		return nil, f.refuse(root.Content[0].Line, "expected a key, a colon and a space, as in `collections: [payments]`")
+		return nil, f.refuse(root.Content[0].Line,
+			"expected a key, a colon and a space, as in `collections: [payments]`")
 	}
 	if err := documents.Decode(&more); !errors.Is(err, io.EOF) && (err != nil || more.Content[0].Tag != "!!null") {
-		return nil, f.refuse(max(1, more.Line), `the file goes on after its first YAML document; remove the "---" between the parts`)
+		return nil, f.refuse(max(1, more.Line),
+			`the file goes on after its first YAML document; remove the "---" between the parts`)
 	}
 	return root.Content[0].Content, nil
 }

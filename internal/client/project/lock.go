@@ -57,7 +57,8 @@ func readLock(path string) (*Lock, error) {
 	nodes, err := l.mapping()
 	for pair := range slices.Chunk(nodes, 2) {
 		if pair[0].Value != "pins" || pair[1].Kind != yaml.SequenceNode && pair[1].Tag != "!!null" {
-			return nil, l.refuse(pair[0].Line, "a lock has only the list \"pins\"; take the file back from version control")
+			return nil, l.refuse(pair[0].Line,
+				"a lock has only the list \"pins\"; take the file back from version control")
 		}
 		for _, node := range pair[1].Content {
 			if err := l.readPin(node); err != nil {
@@ -83,7 +84,8 @@ func (l *Lock) readPin(node *yaml.Node) error {
 		}
 	}
 	if pin.Name == "" || pin.ID == "" || pin.Revision <= 0 || pin.Digest == "" {
-		return l.refuse(node.Line, "a pin needs a name, an id, a revision and a digest; take the file back from version control")
+		return l.refuse(node.Line,
+			"a pin needs a name, an id, a revision and a digest; take the file back from version control")
 	}
 	l.Pins = append(l.Pins, pin)
 	return nil
@@ -109,16 +111,20 @@ func (l *Lock) Drop(matches func(*Pin) bool) (dropped []Pin) {
 	return dropped
 }
 
-// save sorts the pins. Each has lines that never change, between its neighbours' that do, so that git merges updates to any two.
+// save sorts the pins. Each has lines that never change, between its neighbours' that do,
+// so that git merges updates to any two.
 func (l *Lock) save(dir *safefile.Dir) error {
 	if len(l.Pins) == 0 {
 		return safefile.Remove(l.Path)
 	}
-	slices.SortFunc(l.Pins, func(a, b Pin) int { return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.ID, b.ID)) })
+	slices.SortFunc(l.Pins, func(a, b Pin) int {
+		return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.ID, b.ID))
+	})
 	var text strings.Builder
 	text.WriteString(lockHeader + "pins:\n")
 	for _, p := range l.Pins {
-		fmt.Fprintf(&text, "  - name: %s\n    id: %s\n    revision: %d\n    digest: %s\n", scalar(p.Name), scalar(p.ID), p.Revision, scalar(p.Digest))
+		fmt.Fprintf(&text, "  - name: %s\n    id: %s\n    revision: %d\n    digest: %s\n", scalar(p.Name), scalar(p.ID),
+			p.Revision, scalar(p.Digest))
 	}
 	l.text = text.String()
 	return l.file.save(dir)

@@ -19,7 +19,9 @@ const (
 	keepPromptsKey = "keep_prompts"
 )
 
-var manifestKeys = []string{skill.InCollections, skill.InSkills, skill.InExclude, commonsKey, nameKey, floorKey, keepPromptsKey}
+var manifestKeys = []string{
+	skill.InCollections, skill.InSkills, skill.InExclude, commonsKey, nameKey, floorKey, keepPromptsKey,
+}
 
 // Manifest is a skillgraph.yaml.
 type Manifest struct {
@@ -96,7 +98,9 @@ func (m *Manifest) parse() error {
 func (m *Manifest) unknownKey(key *yaml.Node) error {
 	name := strings.ToLower(skill.Shorten(key.Value, skill.MaxNameLength))
 	if slices.Contains([]string{"url", "server", "registry", "host", "token"}, name) {
-		return m.refuse(key.Line, "%s does not belong here, since a cloned repository must not choose where a token goes; use `skillgraph login`", name)
+		return m.refuse(key.Line,
+			"%s does not belong here, since a cloned repository must not choose where a token goes; use `skillgraph login`",
+			name)
 	}
 	nearest := slices.MinFunc(manifestKeys, func(a, b string) int {
 		return levenshtein.ComputeDistance(name, a) - levenshtein.ComputeDistance(name, b)
@@ -104,7 +108,8 @@ func (m *Manifest) unknownKey(key *yaml.Node) error {
 	if levenshtein.ComputeDistance(name, nearest) <= len(nearest)/2 {
 		return m.refuse(key.Line, "there is no key %s; did you mean %q?", skill.Quote(key.Value), nearest)
 	}
-	return m.refuse(key.Line, "there is no key %s; the keys are %s", skill.Quote(key.Value), strings.Join(manifestKeys, ", "))
+	return m.refuse(key.Line, "there is no key %s; the keys are %s", skill.Quote(key.Value),
+		strings.Join(manifestKeys, ", "))
 }
 
 func (m *Manifest) flag(key string, value *yaml.Node) (bool, error) {
@@ -143,11 +148,13 @@ func (m *Manifest) items(key string, value *yaml.Node) (items []*yaml.Node, _ er
 	for _, item := range all {
 		switch {
 		case item.Kind == yaml.MappingNode && len(item.Content) == 2 && item.Content[1].Value != "":
-			return nil, m.refuse(item.Line, "write %s:%s without a space after the colon", item.Content[0].Value, item.Content[1].Value)
+			return nil, m.refuse(item.Line, "write %s:%s without a space after the colon", item.Content[0].Value,
+				item.Content[1].Value)
 		case item.Kind != yaml.ScalarNode:
 			return nil, m.refuse(item.Line, "%s must be a list of names, as in [a, b]", key)
 		case item == value && strings.Contains(item.Value, ","):
-			return nil, m.refuse(item.Line, "put the names of %s in brackets: [%s]", key, skill.Shorten(item.Value, skill.MaxNameLength))
+			return nil, m.refuse(item.Line, "put the names of %s in brackets: [%s]", key,
+				skill.Shorten(item.Value, skill.MaxNameLength))
 		case item == value && strings.HasPrefix(item.Value, "-"):
 			return nil, m.refuse(item.Line, "put a space after each dash of the list")
 		case strings.TrimSpace(item.Value) != "":

@@ -46,7 +46,8 @@ func (p *Project) Stale(ctx context.Context, c *client.Client, refs []string) ([
 	}
 	all := []Stale{}
 	for _, pin := range pins {
-		if s := live[pin.ID]; s != nil && pinOf(s) == (Pin{Name: pin.Name, ID: pin.ID, Revision: pin.Revision, Digest: pin.Digest}) {
+		if s := live[pin.ID]; s != nil &&
+			pinOf(s) == (Pin{Name: pin.Name, ID: pin.ID, Revision: pin.Revision, Digest: pin.Digest}) {
 			continue
 		}
 		stale, err := examine(ctx, c, pin)
@@ -83,7 +84,9 @@ func liveIn(ctx context.Context, c *client.Client, pins []Pin) (map[string]*clie
 // examine leaves the state empty for a pin that is current.
 func examine(ctx context.Context, c *client.Client, pin Pin) (Stale, error) {
 	stale := Stale{Pin: pin}
-	_, problem := client.ListSkills(ctx, c, &skill.Scope{Pins: []skill.Pin{{Skill: pin.ID, Revision: pin.Revision, Digest: pin.Digest}}}, 0, nil, false, false, nil)
+	_, problem := client.ListSkills(ctx, c,
+		&skill.Scope{Pins: []skill.Pin{{Skill: pin.ID, Revision: pin.Revision, Digest: pin.Digest}}}, 0, nil, false,
+		false, nil)
 	if refusal, ok := errors.AsType[*client.Error](problem); ok && refusal.InScope {
 		stale.State = Broken
 		stale.Problem = refusal.Message
@@ -135,12 +138,17 @@ func (p *Project) Update(ctx context.Context, c *client.Client, refs []string) (
 	}
 	for _, s := range all {
 		if s.Newest == nil {
-			changes = append(changes, Change{"kept", s.Name, "no live skill has its place; `skillgraph unpin " + s.Ref() + "` drops the pin"})
+			changes = append(changes, Change{
+				"kept", s.Name, "no live skill has its place; `skillgraph unpin " + s.Ref() + "` drops the pin",
+			})
 			continue
 		}
 		p.Lock.Drop(func(pin *Pin) bool { return pin.ID == s.ID || pin.ID == s.Newest.Id })
 		p.Lock.Pins = append(p.Lock.Pins, pinOf(s.Newest))
-		changes = append(changes, Change{"updated", s.Newest.QualifiedName, fmt.Sprintf("revision %d to %d", s.Revision, s.Newest.Provenance.Revision)})
+		changes = append(changes, Change{
+			"updated", s.Newest.QualifiedName,
+			fmt.Sprintf("revision %d to %d", s.Revision, s.Newest.Provenance.Revision),
+		})
 		if err := p.followRename(s); err != nil {
 			return nil, err
 		}
@@ -171,7 +179,8 @@ func (p *Project) followRename(s Stale) error {
 	return err
 }
 
-// Unchosen names the pins that bring a skill which the manifest would not, as after a collection was taken out of it by hand.
+// Unchosen names the pins that bring a skill which the manifest would not,
+// as after a collection was taken out of it by hand.
 func (p *Project) Unchosen(ctx context.Context, c *client.Client) (names []string) {
 	for _, pin := range p.Lock.Pins {
 		if !p.hasCollection(collectionOf(pin.Name)) && !slices.ContainsFunc(p.Manifest.Names(skill.InSkills), pin.Is) {

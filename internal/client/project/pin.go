@@ -14,7 +14,8 @@ func pinOf(s *client.Summary) Pin {
 	return Pin{Name: s.QualifiedName, ID: s.Id, Revision: s.Provenance.Revision, Digest: s.Provenance.WordsDigest}
 }
 
-// Pin pins some skills, or the whole scope, with those that they require. A skill that is pinned already stays so, unless a revision is given.
+// Pin pins some skills, or the whole scope, with those that they require.
+// A skill that is pinned already stays so, unless a revision is given.
 // Private skills are never pinned, since nobody else could get them. c has no scope.
 func (p *Project) Pin(ctx context.Context, c *client.Client, refs []string, revision *int) ([]Change, error) {
 	changes, err := p.pin(ctx, p.Connect(c, nil).Shared(), refs, revision)
@@ -43,8 +44,12 @@ func (p *Project) Pin(ctx context.Context, c *client.Client, refs []string, revi
 func (p *Project) unpinnable(ctx context.Context, c *client.Client, pinned []Change) (live []Change, _ error) {
 	strays, err := c.Strays(ctx)
 	for _, s := range strays {
-		if slices.ContainsFunc(pinned, func(change Change) bool { return change.Action == "pinned" && change.Name == s.By.QualifiedName }) {
-			live = append(live, Change{"skipped", s.Required.QualifiedName, s.By.Name + " requires it, but it is not in the scope or another skill has its name here, so it stays live"})
+		if slices.ContainsFunc(pinned,
+			func(change Change) bool { return change.Action == "pinned" && change.Name == s.By.QualifiedName }) {
+			live = append(live, Change{
+				"skipped", s.Required.QualifiedName,
+				s.By.Name + " requires it, but it is not in the scope or another skill has its name here, so it stays live",
+			})
 		}
 	}
 	return live, err
@@ -79,7 +84,9 @@ func (p *Project) pin(ctx context.Context, c *client.Client, refs []string, revi
 	return changes, nil
 }
 
-func (p *Project) toPin(ctx context.Context, c *client.Client, ref string, revision *int) (s *client.Summary, err error) {
+func (p *Project) toPin(
+	ctx context.Context, c *client.Client, ref string, revision *int,
+) (s *client.Summary, err error) {
 	if revision != nil {
 		response, failure := client.FindRevision(ctx, c, c.Scope(), ref, *revision)
 		s, err = response.FindSkill, failure
@@ -89,7 +96,8 @@ func (p *Project) toPin(ctx context.Context, c *client.Client, ref string, revis
 	}
 	switch {
 	case client.HasCode(err, skill.NotFound):
-		if own, _ := client.FindSkill(ctx, c, nil, skill.RefIn(skill.PrivateName, ref).String(), false); own.FindSkill == nil {
+		if own, _ := client.FindSkill(ctx, c, nil, skill.RefIn(skill.PrivateName, ref).String(),
+			false); own.FindSkill == nil {
 			return nil, err
 		}
 	case err != nil:
@@ -97,13 +105,16 @@ func (p *Project) toPin(ctx context.Context, c *client.Client, ref string, revis
 	case s.Collection() != "":
 		return s, checkApproved(s)
 	}
-	return nil, skill.Errorf(skill.Invalid, "%s is private, so nobody else could get it; promote it first", skill.Quote(ref))
+	return nil, skill.Errorf(skill.Invalid, "%s is private, so nobody else could get it; promote it first",
+		skill.Quote(ref))
 }
 
 // checkApproved refuses a proposal, which the server finds by its id for its author and reviewers alone.
 func checkApproved(s *client.Summary) error {
 	if skill.IsProposalID(s.Id) {
-		return skill.Errorf(skill.Invalid, "%s is a proposal, which no project can have until it is approved; `skillgraph get %[1]s` lets you try it", s.Id)
+		return skill.Errorf(skill.Invalid,
+			"%s is a proposal, which no project can have until it is approved; `skillgraph get %[1]s` lets you try it",
+			s.Id)
 	}
 	return nil
 }
@@ -117,7 +128,9 @@ func (p *Project) add(s *client.Summary, why string) Change {
 }
 
 // pinRequirements passes over one whose name means another skill in the scope, since its pin would hide that.
-func (p *Project) pinRequirements(ctx context.Context, c *client.Client, s *client.Summary) (changes []Change, _ error) {
+func (p *Project) pinRequirements(
+	ctx context.Context, c *client.Client, s *client.Summary,
+) (changes []Change, _ error) {
 	response, err := client.GetRequirements(ctx, c, c.Scope(), s.Id)
 	if client.HasCode(err, skill.NotFound) { // it is deleted
 		return nil, nil
@@ -129,7 +142,8 @@ func (p *Project) pinRequirements(ctx context.Context, c *client.Client, s *clie
 		if p.Lock.ByID(required.Id) != nil || slices.ContainsFunc(p.Manifest.Names(skill.InExclude), excludes) {
 			continue
 		}
-		if holder, _ := client.FindSkill(ctx, c, c.Scope(), required.Slug, false); holder.FindSkill == nil || holder.FindSkill.Id == required.Id {
+		if holder, _ := client.FindSkill(ctx, c, c.Scope(), required.Slug, false); holder.FindSkill == nil ||
+			holder.FindSkill.Id == required.Id {
 			changes = append(changes, p.add(&required, ", which "+s.Name+" requires"))
 		}
 	}
@@ -153,8 +167,11 @@ func (p *Project) choose(refs []string) ([]Pin, error) {
 			for _, pin := range p.Lock.Pins {
 				names = append(names, pin.Name)
 			}
-			return nil, skill.Errorf(skill.NotFound, "%s is not pinned; the pins are: %s", skill.Quote(ref), cmp.Or(skill.ListNames(names, len(names)), "none"))
+			return nil, skill.Errorf(skill.NotFound, "%s is not pinned; the pins are: %s", skill.Quote(ref),
+				cmp.Or(skill.ListNames(names, len(names)), "none"))
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(p.Lock.Pins), func(pin Pin) bool { return len(refs) > 0 && !slices.ContainsFunc(refs, pin.Is) }), nil
+	return slices.DeleteFunc(slices.Clone(p.Lock.Pins), func(pin Pin) bool {
+		return len(refs) > 0 && !slices.ContainsFunc(refs, pin.Is)
+	}), nil
 }

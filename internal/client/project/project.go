@@ -52,7 +52,8 @@ func Find(dir, global string) (*Project, error) {
 func (p *Project) Settings() client.Project {
 	settings := p.Manifest.settings
 	if settings.Name == "" && !p.Global && !isHome(p.Dir) {
-		settings.Name = cmp.Or(skill.Shorten(skill.OneLine(strings.ToValidUTF8(filepath.Base(p.Dir), "")), skill.MaxLabelLength), "-")
+		settings.Name = cmp.Or(skill.Shorten(skill.OneLine(strings.ToValidUTF8(filepath.Base(p.Dir), "")),
+			skill.MaxLabelLength), "-")
 	}
 	return settings
 }
@@ -101,7 +102,8 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// Place returns where a new project for a folder belongs: at the root of its git repository, unless that is the home folder.
+// Place returns where a new project for a folder belongs:
+// at the root of its git repository, unless that is the home folder.
 func Place(dir string) string {
 	home, _ := os.UserHomeDir()
 	for root := dir; root != home && root != filepath.Dir(root); root = filepath.Dir(root) {
@@ -153,7 +155,10 @@ func Edit(dir string, change func(*Project) error) (*Project, error) {
 // Scope is what the project selects.
 func (p *Project) Scope() *skill.Scope {
 	m := p.Manifest
-	scope := &skill.Scope{Collections: m.Names(skill.InCollections), Skills: m.Names(skill.InSkills), Exclude: m.Names(skill.InExclude), Commons: m.commons}
+	scope := &skill.Scope{
+		Collections: m.Names(skill.InCollections), Skills: m.Names(skill.InSkills), Exclude: m.Names(skill.InExclude),
+		Commons: m.commons,
+	}
 	for _, pin := range p.Lock.Pins {
 		scope.Pins = append(scope.Pins, skill.Pin{Skill: pin.ID, Revision: pin.Revision, Digest: pin.Digest})
 	}

@@ -39,7 +39,8 @@ func (p *Project) Use(ctx context.Context, c *client.Client, name string) (Chang
 		return added(changed, skill.CommonsName, "a collection"), err
 	default:
 		changed, err := m.Add(skill.InCollections, collection.Collection.Name)
-		return added(changed, collection.Collection.Name, fmt.Sprintf("a collection; skills in it: %d", collection.Collection.Skills.TotalCount)), err
+		return added(changed, collection.Collection.Name,
+			fmt.Sprintf("a collection; skills in it: %d", collection.Collection.Skills.TotalCount)), err
 	}
 	s, err := p.findSkill(ctx, c, name)
 	if client.HasCode(err, skill.NotFound) && noCollection != nil && !qualified {
@@ -51,7 +52,9 @@ func (p *Project) Use(ctx context.Context, c *client.Client, name string) (Chang
 		return Change{}, err
 	}
 	ref := skill.RefIn(s.Collection(), s.Slug).String()
-	unexcluded, err := m.Remove(skill.InExclude, func(have string) bool { return skill.SameName(have, ref) || skill.SameName(have, s.Slug) })
+	unexcluded, err := m.Remove(skill.InExclude, func(have string) bool {
+		return skill.SameName(have, ref) || skill.SameName(have, s.Slug)
+	})
 	if err != nil || unexcluded != nil && p.hasCollection(s.Collection()) {
 		return Change{"added", s.QualifiedName, "it is no longer excluded"}, err
 	}
@@ -66,7 +69,8 @@ func (p *Project) hiddenBy(ref, slug string) string {
 	if first < 0 || skill.SameName(named[first], ref) || !skill.ParseRef(named[first]).Qualified {
 		return ""
 	}
-	return fmt.Sprintf("; %s has its name and wins, until `skillgraph unuse %[1]s`", skill.ParseRef(named[first]).Canonical())
+	return fmt.Sprintf("; %s has its name and wins, until `skillgraph unuse %[1]s`",
+		skill.ParseRef(named[first]).Canonical())
 }
 
 func added(changed bool, name, detail string) Change {
@@ -78,10 +82,13 @@ func added(changed bool, name, detail string) Change {
 
 func (p *Project) hasCollection(name string) bool {
 	return name == skill.CommonsName && p.Manifest.Commons() ||
-		slices.ContainsFunc(p.Manifest.Names(skill.InCollections), func(have string) bool { return skill.SameName(have, name) })
+		slices.ContainsFunc(p.Manifest.Names(skill.InCollections), func(have string) bool {
+			return skill.SameName(have, name)
+		})
 }
 
-// findSkill looks for a shared skill in the project's collections and the commons, and then in any one collection that has the name.
+// findSkill looks for a shared skill in the project's collections and the commons,
+// and then in any one collection that has the name.
 func (p *Project) findSkill(ctx context.Context, c *client.Client, ref string) (*client.Summary, error) {
 	all, err := client.CountCollections(ctx, c)
 	if err != nil {
@@ -97,7 +104,9 @@ func (p *Project) findSkill(ctx context.Context, c *client.Client, ref string) (
 	}
 	response, notFound := client.FindSkill(ctx, c, &skill.Scope{Collections: chosen, Private: new(false)}, ref, false)
 	if notFound == nil && response.FindSkill.Collection() == "" {
-		return nil, skill.Errorf(skill.Invalid, "%q is private, so nobody else could get it; your private skills are in every scope", response.FindSkill.Name)
+		return nil, skill.Errorf(skill.Invalid,
+			"%q is private, so nobody else could get it; your private skills are in every scope",
+			response.FindSkill.Name)
 	} else if !client.HasCode(notFound, skill.NotFound) || skill.ParseRef(ref).Qualified {
 		return response.FindSkill, notFound
 	}
@@ -126,7 +135,8 @@ func (p *Project) Unuse(ctx context.Context, c *client.Client, name string) (cha
 		return nil, err
 	}
 	if collections != nil || skill.SameName(name, skill.CommonsName) {
-		return append([]Change{{"removed", skill.Slug(name), "a collection"}}, p.unpinCollection(skill.Slug(name))...), nil
+		return append([]Change{{"removed", skill.Slug(name), "a collection"}},
+			p.unpinCollection(skill.Slug(name))...), nil
 	}
 	skills, err := m.Remove(skill.InSkills, func(have string) bool { return means(name, have) })
 	if err != nil {
@@ -151,7 +161,8 @@ func (p *Project) exclude(ctx context.Context, c *client.Client, name string) ([
 		return nil, err
 	}
 	s := response.FindSkill
-	if same, err := client.FindSkill(ctx, inScope, inScope.Scope(), s.Slug, false); err != nil || same.FindSkill.Id != s.Id {
+	if same, err := client.FindSkill(ctx, inScope, inScope.Scope(), s.Slug, false); err != nil ||
+		same.FindSkill.Id != s.Id {
 		return nil, skill.Errorf(skill.NotFound, "%q is not among this project's skills", s.QualifiedName)
 	}
 	_, err = p.Manifest.Add(skill.InExclude, skill.ParseRef(name).Canonical().String())

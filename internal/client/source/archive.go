@@ -16,7 +16,8 @@ const maxRuleBytes = 1 << 20
 // IgnoredIn returns Ignores for the paths in an archive; nil if that has no .gitignore.
 func (l *Local) IgnoredIn(archive fs.FS) func(name string) bool {
 	var names []string
-	_ = fs.WalkDir(archive, ".", func(name string, entry fs.DirEntry, err error) error { // the search reports what cannot be read
+	// The search reports what cannot be read.
+	_ = fs.WalkDir(archive, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && strings.EqualFold(entry.Name(), ".git") && entry.IsDir() {
 			return fs.SkipDir
 		} else if err == nil && entry.Type().IsRegular() && !strings.EqualFold(entry.Name(), ".git") {

@@ -75,11 +75,15 @@ func (l *Local) Locate(name string) (_ Place, ok bool) {
 	if c == nil || c.commit == "" {
 		return Place{}, false
 	}
-	place := Place{Root: c.root, Sourced: skill.Sourced{Source: skill.Source{URL: c.url, Ref: c.ref}, Path: c.relative(name), Commit: c.commit}}
+	place := Place{
+		Root:    c.root,
+		Sourced: skill.Sourced{Source: skill.Source{URL: c.url, Ref: c.ref}, Path: c.relative(name), Commit: c.commit},
+	}
 	if imported := c.relative(l.named); filepath.IsLocal(imported) && imported != "." {
 		place.Dir = imported
 	}
-	if slices.ContainsFunc(c.changed, func(changed string) bool { _, inside := skill.Within(place.Path, changed); return inside }) {
+	if slices.ContainsFunc(c.changed,
+		func(changed string) bool { _, inside := skill.Within(place.Path, changed); return inside }) {
 		place.Commit = ""
 	}
 	return place, !listed(c.untracked, path.Join(place.Path, skill.DocumentName))
@@ -116,7 +120,8 @@ func (l *Local) checkoutOf(dir string) *checkout {
 	return c
 }
 
-// around returns the checkout that holds the named folder. A folder that git ignores whole is no part of one: naming it asks for it.
+// around returns the checkout that holds the named folder.
+// A folder that git ignores whole is no part of one: naming it asks for it.
 func (l *Local) around() *checkout {
 	for root := l.named; ; root = filepath.Dir(root) {
 		if exists(filepath.Join(root, ".git")) {
@@ -153,7 +158,8 @@ func (l *Local) read(root, part string) *checkout {
 	c.commit = strings.TrimSpace(commit)
 	tracked, _ := git(l.ctx, root, "ls-files", "-t", "-z", "--", part) // status has just worked
 	for entry := range strings.SplitSeq(tracked, "\x00") {
-		if name, skipped := strings.CutPrefix(entry, "S "); skipped && strings.EqualFold(path.Base(name), skill.DocumentName) {
+		if name, skipped := strings.CutPrefix(entry, "S "); skipped &&
+			strings.EqualFold(path.Base(name), skill.DocumentName) {
 			c.withheld = append(c.withheld, path.Dir(name))
 		}
 	}
@@ -168,7 +174,8 @@ func (l *Local) Withheld() []string {
 	return nil
 }
 
-// followedBranch returns the remote's branch that a checkout follows; empty if that is the default one, or is not known.
+// followedBranch returns the remote's branch that a checkout follows; empty if that is the default one,
+// or is not known.
 func (l *Local) followedBranch(root, remote string) string {
 	out, err := git(l.ctx, root, "rev-parse", "--symbolic-full-name", "@{upstream}", "refs/remotes/"+remote+"/HEAD")
 	names := strings.Fields(out)

@@ -46,11 +46,13 @@ func ParseRemote(text string) (r Remote, ok bool) {
 
 // IsURL reports whether git could fetch from a source. Any other is a name that an importer chose.
 func IsURL(text string) bool {
-	return !strings.HasPrefix(text, "-") && (strings.Contains(text, "://") || scpLike().MatchString(text) || filepath.IsAbs(text))
+	return !strings.HasPrefix(text, "-") &&
+		(strings.Contains(text, "://") || scpLike().MatchString(text) || filepath.IsAbs(text))
 }
 
 func isBare(dir string) bool {
-	return exists(filepath.Join(dir, "HEAD")) && exists(filepath.Join(dir, "objects")) && exists(filepath.Join(dir, "refs"))
+	return exists(filepath.Join(dir, "HEAD")) && exists(filepath.Join(dir, "objects")) &&
+		exists(filepath.Join(dir, "refs"))
 }
 
 func exists(path string) bool {
@@ -77,7 +79,8 @@ func (f *Fetched) Close() error { return os.RemoveAll(f.temporary) }
 // Fetch checks out a remote's ref, or its default branch, with the bytes that were committed.
 func Fetch(ctx context.Context, r Remote) (*Fetched, error) {
 	if !IsURL(r.URL) || strings.HasPrefix(r.Ref, "-") || strings.ContainsAny(r.Ref, ": *") {
-		return nil, skill.Errorf(skill.Invalid, "%s is not a repository's URL with a branch, a tag or a commit", skill.Quote(r.String()))
+		return nil, skill.Errorf(skill.Invalid, "%s is not a repository's URL with a branch, a tag or a commit",
+			skill.Quote(r.String()))
 	}
 	temporary, err := os.MkdirTemp("", "skillgraph-import-")
 	if err == nil {
@@ -87,7 +90,8 @@ func Fetch(ctx context.Context, r Remote) (*Fetched, error) {
 		return nil, err
 	}
 	// A skill at the root that has no name is named after its folder.
-	name := skill.Slug(strings.TrimSuffix(path.Base(strings.ReplaceAll(skill.WithoutCredentials(r.URL), ":", "/")), ".git"))
+	name := skill.Slug(strings.TrimSuffix(path.Base(strings.ReplaceAll(skill.WithoutCredentials(r.URL), ":", "/")),
+		".git"))
 	f := &Fetched{Root: filepath.Join(temporary, cmp.Or(name, "repository")), temporary: temporary}
 	if err := f.checkOut(ctx, r); err != nil {
 		return nil, errors.Join(fmt.Errorf("git could not fetch %s: %w", r, err), f.Close())
@@ -115,7 +119,8 @@ func (f *Fetched) checkOut(ctx context.Context, r Remote) error {
 		return fmt.Errorf("it has no commit %s", r.Ref)
 	}
 	f.Commit = strings.TrimSpace(commit)
-	if _, err := git(ctx, f.Root, "-c", "core.autocrlf=false", "-c", "core.eol=lf", "checkout", "--quiet", "--detach", f.Commit); err != nil {
+	if _, err := git(ctx, f.Root, "-c", "core.autocrlf=false", "-c", "core.eol=lf", "checkout", "--quiet", "--detach",
+		f.Commit); err != nil {
 		return err
 	}
 	staged, err := git(ctx, f.Root, "ls-files", "--stage", "-z")

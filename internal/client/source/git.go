@@ -1,4 +1,5 @@
-// Package source reads git repositories with the person's own git, and so with their credentials and their ignore rules.
+// Package source reads git repositories with the person's own git,
+// and so with their credentials and their ignore rules.
 package source
 
 import (
@@ -53,8 +54,10 @@ var credentials = lazy.Regexp(`://[^/\s]*@`)
 func environment() []string {
 	inherited := slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
-		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR"}, name)
+		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR"},
+			name)
 	})
 	// Other transports run programs that a URL names, and pull takes its URLs from the registry.
-	return append(inherited, "GIT_ALLOW_PROTOCOL=https:http:ssh:git:file", "GIT_OPTIONAL_LOCKS=0", "GIT_LITERAL_PATHSPECS=1")
+	return append(inherited, "GIT_ALLOW_PROTOCOL=https:http:ssh:git:file", "GIT_OPTIONAL_LOCKS=0",
+		"GIT_LITERAL_PATHSPECS=1")
 }

@@ -19,7 +19,8 @@ import (
 type Marketplace struct {
 	root    string
 	plugins []plugin
-	// Remote names the plugins whose files are in other repositories, and Missing those whose folders are not in this one.
+	// Remote names the plugins whose files are in other repositories,
+	// and Missing those whose folders are not in this one.
 	Remote, Missing []string
 }
 
@@ -41,7 +42,8 @@ func ReadMarketplace(root string) (*Marketplace, error) {
 			Source, Skills any
 		}
 	}
-	if err := m.readJSON(path.Join(manifestFolder, "marketplace.json"), &file); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := m.readJSON(path.Join(manifestFolder, "marketplace.json"), &file); err != nil &&
+		!errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s/marketplace.json cannot be read: %w", manifestFolder, err)
 	}
 	for _, entry := range file.Plugins {
@@ -96,7 +98,8 @@ func (m *Marketplace) PluginsOf(folder string) (names []string) {
 	}
 	for dir := folder; names == nil; dir = path.Dir(dir) {
 		// A plugin at the root that lists its skills shares that folder with others.
-		if at := slices.IndexFunc(m.plugins, func(p plugin) bool { return p.dir == dir && (p.skills == nil || dir != ".") }); at >= 0 {
+		if at := slices.IndexFunc(m.plugins,
+			func(p plugin) bool { return p.dir == dir && (p.skills == nil || dir != ".") }); at >= 0 {
 			return []string{m.plugins[at].name}
 		}
 		var manifest struct{ Name string }

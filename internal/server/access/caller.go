@@ -50,7 +50,8 @@ func (c Caller) RequireWhole() error {
 	case c.ReadOnly:
 		return skill.Errorf(skill.Forbidden, "this token is read-only; use one that is not narrowed")
 	case c.Only != "":
-		return skill.Errorf(skill.Forbidden, "this token is only for the skills of %s; use one that is not narrowed", c.OnlyCollection())
+		return skill.Errorf(skill.Forbidden, "this token is only for the skills of %s; use one that is not narrowed",
+			c.OnlyCollection())
 	}
 	return nil
 }
@@ -127,7 +128,8 @@ func (c Caller) RequireDecider(collection *skill.Collection, p *skill.Proposal) 
 		return err
 	}
 	if collection.Review && p.Author == c.User {
-		return skill.Errorf(skill.Forbidden, "%s is your own proposal; another maintainer of %s must review it", p.ID, collection.Location().Where())
+		return skill.Errorf(skill.Forbidden, "%s is your own proposal; another maintainer of %s must review it", p.ID,
+			collection.Location().Where())
 	}
 	return nil
 }

@@ -76,18 +76,21 @@ func DecideDefinition(c Caller, reviewed bool, review Review, what string) (Rout
 	}
 	switch {
 	case reviewed && review == Never:
-		return Refuse, skill.RemedyProposeDefinition.Errorf(skill.Forbidden, "%s would change what a reviewed skill delivers, so it needs approval; propose it", what)
+		return Refuse, skill.RemedyProposeDefinition.Errorf(skill.Forbidden,
+			"%s would change what a reviewed skill delivers, so it needs approval; propose it", what)
 	case reviewed:
 		return Propose, nil
 	case review == Always:
-		return Refuse, skill.Errorf(skill.Invalid, "%s changes nothing that a reviewed skill delivers, so it needs no proposal; make it directly", what)
+		return Refuse, skill.Errorf(skill.Invalid,
+			"%s changes nothing that a reviewed skill delivers, so it needs no proposal; make it directly", what)
 	}
 	return Write, nil
 }
 
 // ErrReviewed refuses a direct write to a collection that is under review.
 func ErrReviewed(l skill.Location) error {
-	return skill.RemedyPropose.Errorf(skill.Forbidden, "%s has review on, so its skills change only when a proposal is approved; propose the change", l.Where())
+	return skill.RemedyPropose.Errorf(skill.Forbidden,
+		"%s has review on, so its skills change only when a proposal is approved; propose the change", l.Where())
 }
 
 // IsWriter reports whether the caller could write a collection if it had no review.

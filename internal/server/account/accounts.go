@@ -47,7 +47,8 @@ func get[T any](ctx context.Context, a Accounts, fn func(*store.Reader) (T, erro
 func (a Accounts) visibleCollection(tx *store.Tx, name string) (*skill.Collection, error) {
 	c, err := tx.Collections.Named(catalog.SlugOf(name))
 	if err == nil && (c == nil || !c.VisibleTo(a.caller.Viewer())) {
-		return nil, skill.RemedyList.Of("collection").Errorf(skill.NotFound, "no collection is named %s", skill.Quote(name))
+		return nil, skill.RemedyList.Of("collection").Errorf(skill.NotFound, "no collection is named %s",
+			skill.Quote(name))
 	}
 	return c, err
 }
@@ -55,7 +56,8 @@ func (a Accounts) visibleCollection(tx *store.Tx, name string) (*skill.Collectio
 // ForOperator manages tokens and users directly in a database. Servers on it notice by themselves.
 func ForOperator(db *store.Store) Accounts {
 	return Accounts{
-		caller: access.Caller{User: skill.Operator, Role: skill.Admin}, read: db.Read, flushUses: func(context.Context) {},
+		caller: access.Caller{User: skill.Operator, Role: skill.Admin}, read: db.Read,
+		flushUses: func(context.Context) {},
 		write: func(ctx context.Context, fn func(*store.Tx) error) error {
 			_, err := db.WriteUrgently(ctx, skill.Operator, fn)
 			return err
@@ -83,9 +85,11 @@ func (a Accounts) keepingAdmin(ctx context.Context, force bool, fn func(*store.T
 		case err != nil:
 			return err
 		case !skill.HasAdmin(after, tx.Now()):
-			return skill.RemedyForce.Errorf(skill.Conflict, "that would leave no admin with a token that works; make another admin's token first, or force it")
+			return skill.RemedyForce.Errorf(skill.Conflict,
+				"that would leave no admin with a token that works; make another admin's token first, or force it")
 		case skill.HasAdmin(before, tomorrow) && !skill.HasAdmin(after, tomorrow):
-			return skill.RemedyForce.Errorf(skill.Conflict, "that would leave no admin with a token that lasts a day; make one that does first, or force it")
+			return skill.RemedyForce.Errorf(skill.Conflict,
+				"that would leave no admin with a token that lasts a day; make one that does first, or force it")
 		}
 		return nil
 	})

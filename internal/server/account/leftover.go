@@ -83,7 +83,9 @@ func hasOtherMaintainer(db *store.Reader, c *skill.Collection, leaving string) (
 }
 
 func openProposalsOf(db *store.Reader, user string) (found []skill.Leftover, _ error) {
-	open, err := db.Proposals.List(store.ProposalFilter{Author: user, States: skill.PendingStates, Limit: skill.MaxPage})
+	open, err := db.Proposals.List(store.ProposalFilter{
+		Author: user, States: skill.PendingStates, Limit: skill.MaxPage,
+	})
 	for _, p := range open {
 		found = append(found, skill.Leftover{Kind: skill.KindProposal, ID: p.ID, Name: p.Title()})
 	}

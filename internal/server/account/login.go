@@ -13,7 +13,8 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-// A terminal's code can be approved for LoginLifetime, and at most maxPendingLogins wait at once. One address cannot take all the places.
+// A terminal's code can be approved for LoginLifetime, and at most maxPendingLogins wait at once.
+// One address cannot take all the places.
 const (
 	LoginLifetime              = 10 * time.Minute
 	maxPendingLogins           = 2000
@@ -23,7 +24,8 @@ const (
 // codeLetters make no words, and are not mistaken for digits.
 const codeLetters = "BCDFGHJKLMNPQRSTVWXZ"
 
-var errNoLogin = skill.Errorf(skill.NotFound, "no terminal is waiting with that code; it may have expired, so run `skillgraph login` again")
+var errNoLogin = skill.Errorf(skill.NotFound,
+	"no terminal is waiting with that code; it may have expired, so run `skillgraph login` again")
 
 // StartLogin returns a code for a person to approve, and the secret that their terminal asks for its token with.
 func (r SignOn) StartLogin(ctx context.Context, address string) (code, secret string, err error) {
@@ -39,10 +41,14 @@ func (r SignOn) StartLogin(ctx context.Context, address string) (code, secret st
 		if err != nil {
 			return err
 		}
-		if len(waiting) >= maxPendingLogins || len(slices.DeleteFunc(waiting, func(other string) bool { return other != address })) >= maxPendingLoginsPerAddress {
+		if len(waiting) >= maxPendingLogins ||
+			len(slices.DeleteFunc(waiting,
+				func(other string) bool { return other != address })) >= maxPendingLoginsPerAddress {
 			return skill.Errorf(skill.Unavailable, "too many logins are waiting; try again in a few minutes")
 		}
-		return tx.Accounts.SaveLogin(&skill.Login{Hash: skill.HashSecret(secret), Code: code, Address: address, ExpiresAt: tx.Now().Add(LoginLifetime)})
+		return tx.Accounts.SaveLogin(&skill.Login{
+			Hash: skill.HashSecret(secret), Code: code, Address: address, ExpiresAt: tx.Now().Add(LoginLifetime),
+		})
 	})
 	return code, secret, err
 }
@@ -100,7 +106,8 @@ func (a Accounts) DecideLogin(ctx context.Context, code string, approve bool) er
 	})
 }
 
-// FinishLogin returns a terminal's token, once. It is nil while the code waits, and NOT_FOUND if that was refused or has expired.
+// FinishLogin returns a terminal's token, once.
+// It is nil while the code waits, and NOT_FOUND if that was refused or has expired.
 func (r SignOn) FinishLogin(ctx context.Context, secret string) (issued *Issued, err error) {
 	find := func(db *store.Reader) (*skill.Login, error) {
 		login, err := db.Accounts.Login(skill.HashSecret(secret))
@@ -123,7 +130,8 @@ func (r SignOn) FinishLogin(ctx context.Context, secret string) (issued *Issued,
 		} else if approver == nil || !approver.Live(tx.Now()) {
 			return errNoLogin
 		}
-		if issued, err = r.issueFor(tx, skill.Token{User: approver.User, Role: approver.Role, Label: "terminal"}, approver); err != nil {
+		if issued, err = r.issueFor(tx, skill.Token{User: approver.User, Role: approver.Role, Label: "terminal"},
+			approver); err != nil {
 			return err
 		}
 		return tx.Accounts.DeleteLogin(login)

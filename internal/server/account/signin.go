@@ -48,12 +48,14 @@ func (r SignOn) SignIn(ctx context.Context, arrival skill.Arrival) (*Issued, err
 		return err
 	})
 	if err == nil && issued == nil {
-		return nil, skill.Errorf(skill.Forbidden, "you have signed in, but none of your groups has access to this registry; ask an admin")
+		return nil, skill.Errorf(skill.Forbidden,
+			"you have signed in, but none of your groups has access to this registry; ask an admin")
 	}
 	return issued, err
 }
 
-// userFor returns the user whom an identity is linked to. A newcomer is made one if they have a role, and is otherwise nil.
+// userFor returns the user whom an identity is linked to.
+// A newcomer is made one if they have a role, and is otherwise nil.
 func userFor(tx *store.Tx, arrival skill.Arrival) (*skill.User, error) {
 	if err := arrival.Validate(); err != nil {
 		return nil, err
@@ -67,12 +69,15 @@ func userFor(tx *store.Tx, arrival skill.Arrival) (*skill.User, error) {
 	}
 	const mend = "an admin can link your subject, %[2]s, to a name"
 	if skill.ValidateUser(arrival.Name) != nil {
-		return nil, skill.Errorf(skill.Forbidden, "%[1]s cannot be a user's name here; "+mend, skill.Quote(arrival.Name), arrival.Subject)
+		return nil, skill.Errorf(skill.Forbidden, "%[1]s cannot be a user's name here; "+mend,
+			skill.Quote(arrival.Name), arrival.Subject)
 	}
 	if taken, err := tx.Accounts.HasUserLike(arrival.Name); err != nil {
 		return nil, err
 	} else if taken || strings.EqualFold(arrival.Name, skill.LocalUser) {
-		return nil, skill.Errorf(skill.Forbidden, "a user is already named %[1]q, and your sign-in is not linked to them; "+mend, arrival.Name, arrival.Subject)
+		return nil, skill.Errorf(skill.Forbidden,
+			"a user is already named %[1]q, and your sign-in is not linked to them; "+
+				mend, arrival.Name, arrival.Subject)
 	}
 	if user, err = tx.Accounts.EnsureUser(arrival.Name); err != nil {
 		return nil, err

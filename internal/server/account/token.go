@@ -16,10 +16,13 @@ import (
 const dailyTokens = 200
 
 // CreateToken makes a token and returns its secret, which is stored only as a hash and so can never be shown again.
-func (a Accounts) CreateToken(ctx context.Context, request skill.TokenRequest) (token *skill.Token, secret string, err error) {
+func (a Accounts) CreateToken(
+	ctx context.Context, request skill.TokenRequest,
+) (token *skill.Token, secret string, err error) {
 	err = a.write(ctx, func(tx *store.Tx) error {
 		token = &skill.Token{
-			User: request.User, Role: request.Role, ExpiresAt: request.ExpiresAt, Label: strings.TrimSpace(request.Label),
+			User: request.User, Role: request.Role, ExpiresAt: request.ExpiresAt,
+			Label: strings.TrimSpace(request.Label),
 		}
 		if token.Narrowing, err = a.narrowing(tx, request); err != nil {
 			return err
@@ -70,7 +73,8 @@ func (a Accounts) limitToOwn(tx *store.Tx, token *skill.Token) error {
 		return err
 	}
 	if token.User != a.caller.User || !token.Narrowed() || !a.caller.Role.Includes(token.Role) {
-		return skill.RemedyNarrowToken.Errorf(skill.Forbidden, "%s; for yourself, you can make a token that is read-only or for one collection, in your own role or a lower one",
+		return skill.RemedyNarrowToken.Errorf(skill.Forbidden,
+			"%s; for yourself, you can make a token that is read-only or for one collection, in your own role or a lower one",
 			a.caller.Require(skill.Admin))
 	}
 	own, err := tx.Accounts.Token(a.caller.TokenID)
@@ -85,7 +89,8 @@ func (a Accounts) limitToOwn(tx *store.Tx, token *skill.Token) error {
 func checkDailyTokens(tx *store.Tx, user string) error {
 	made, err := tx.Accounts.CountTokens(user, tx.Now().Add(-24*time.Hour))
 	if err == nil && made >= dailyTokens {
-		return skill.Errorf(skill.TooLarge, "%s has had %d new tokens in a day, which is the limit; keep one and use it again", user, dailyTokens)
+		return skill.Errorf(skill.TooLarge,
+			"%s has had %d new tokens in a day, which is the limit; keep one and use it again", user, dailyTokens)
 	}
 	return err
 }
@@ -104,7 +109,8 @@ func issue(tx *store.Tx, token *skill.Token) (string, error) {
 	if user, err := tx.Accounts.User(token.User); err != nil {
 		return "", err
 	} else if user != nil && user.Disabled {
-		return "", skill.RemedyEnableUser.Of(user.Name).Errorf(skill.Conflict, "%s is disabled, and must be enabled first", user.Name)
+		return "", skill.RemedyEnableUser.Of(user.Name).Errorf(skill.Conflict,
+			"%s is disabled, and must be enabled first", user.Name)
 	}
 	return secret, tx.Accounts.CreateToken(token)
 }
@@ -179,7 +185,8 @@ func (a Accounts) RevokeToken(ctx context.Context, id string, force bool) (token
 		case a.caller.IsAdmin(): // the id is not quoted: it may be a secret, pasted by mistake
 			return skill.RemedyList.Of("token").Errorf(skill.NotFound, "no token has that id")
 		default:
-			return skill.RemedyList.Of("token").Errorf(skill.Forbidden, "that is none of the tokens that you manage; %s", a.caller.Require(skill.Admin))
+			return skill.RemedyList.Of("token").Errorf(skill.Forbidden,
+				"that is none of the tokens that you manage; %s", a.caller.Require(skill.Admin))
 		}
 		return revokeWithDescendants(tx, token)
 	})

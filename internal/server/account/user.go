@@ -40,7 +40,8 @@ func (a Accounts) UpdateUser(ctx context.Context, name string, change skill.User
 	return user, err
 }
 
-// findUser returns the user with a name. With create, one is made if there is none, so that an admin can choose a newcomer's name.
+// findUser returns the user with a name.
+// With create, one is made if there is none, so that an admin can choose a newcomer's name.
 func findUser(tx *store.Tx, name string, create bool) (*skill.User, error) {
 	if err := skill.ValidateUser(name); err != nil {
 		return nil, err

@@ -32,7 +32,8 @@ func TestNoCallerHoldsMoreConnectionsThanStayFree(t *testing.T) {
 	b := New(Options{Connections: 16})
 	for i, want := range []int{8, 4, 2, 1, 1, 0} {
 		held := 0
-		for _, err := b.Connect(t.Context(), string(rune('a'+i))); err == nil; _, err = b.Connect(t.Context(), string(rune('a'+i))) {
+		for _, err := b.Connect(t.Context(), string(rune('a'+i))); err == nil; _, err = b.Connect(t.Context(),
+			string(rune('a'+i))) {
 			held++
 		}
 		if held != want {

@@ -18,7 +18,8 @@ const (
 	largeAnswerBytes = 1 << 20
 )
 
-var errAnswerTooLarge = skill.Errorf(skill.TooLarge, "the answer would be larger than 40 MiB; ask for fewer skills or fields")
+var errAnswerTooLarge = skill.Errorf(skill.TooLarge,
+	"the answer would be larger than 40 MiB; ask for fewer skills or fields")
 
 // Reserve takes the memory for some bytes that the caller sends, and waits for it if need be.
 func (m *Meter) Reserve(bytes int64) error {

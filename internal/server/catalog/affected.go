@@ -44,7 +44,8 @@ func (s *Snapshot) affectedBy(delta *skill.Delta) map[string]*Entry {
 func (s *Snapshot) ReviewedUsers(delta *skill.Delta) (found []skill.CollectionID) {
 	next := s.definitions.after(delta)
 	for _, e := range s.affectedBy(delta) {
-		if !e.Live() || e.Owner != "" || !s.collections.byID[e.Collection].Review || slices.Contains(found, e.Collection) {
+		if !e.Live() || e.Owner != "" || !s.collections.byID[e.Collection].Review ||
+			slices.Contains(found, e.Collection) {
 			continue
 		}
 		if next.resolve(*e, e.Body()).digest != e.digest {
@@ -82,7 +83,8 @@ func (s *Snapshot) mayMention(name string) iter.Seq[*Entry] {
 	}
 }
 
-// candidatesFor returns the skills that have the words of a name. For a name such as "do", which no index holds, that is all.
+// candidatesFor returns the skills that have the words of a name.
+// For a name such as "do", which no index holds, that is all.
 func (s *Snapshot) candidatesFor(name string) (found []*Entry) {
 	for _, x := range s.indexes.Values() {
 		for _, index := range []search.Index[*Entry]{x.matchable, x.unmatched} {

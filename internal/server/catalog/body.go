@@ -10,10 +10,12 @@ import (
 	"github.com/klauspost/compress/zstd"
 )
 
-// These are made when first needed, since the same binary is also a hook that has to start quickly. Their options are valid.
+// These are made when first needed, since the same binary is also a hook that has to start quickly.
+// Their options are valid.
 var (
 	compressor = sync.OnceValue(func() *zstd.Encoder {
-		encoder, _ := zstd.NewWriter(nil, zstd.WithWindowSize(128<<10), zstd.WithEncoderCRC(false), zstd.WithZeroFrames(true))
+		encoder, _ := zstd.NewWriter(nil, zstd.WithWindowSize(128<<10), zstd.WithEncoderCRC(false),
+			zstd.WithZeroFrames(true))
 		return encoder
 	})
 	decompressor = sync.OnceValue(func() *zstd.Decoder {

@@ -31,7 +31,10 @@ func newLibrary(skills ...skill.Skill) *library {
 			{Name: "old_tool", CLICommand: "old", Archived: true},
 			{Name: "route_clarify"},
 		}
-		r.Rules = []skill.Rule{{ID: "tidy", Agent: "Call create_relationship.", CLI: "Preview with delete_node."}, {ID: "unused", CLI: "x"}}
+		r.Rules = []skill.Rule{
+			{ID: "tidy", Agent: "Call create_relationship.", CLI: "Preview with delete_node."},
+			{ID: "unused", CLI: "x"},
+		}
 		r.Schemas = []skill.EntitySchema{{Name: "spec", Definition: "{}"}, {Name: "unused", Definition: "{}"}}
 	})
 	l.put(skills...)
@@ -104,7 +107,9 @@ func (l *library) refer(edit func(*skill.Definitions)) {
 
 // restarted returns the snapshot that a new process would load.
 func (l *library) restarted() *Snapshot {
-	return Empty().Advance(skill.Delta{Whole: true, Definitions: l.definitions, Skills: slices.Collect(maps.Values(l.skills))})
+	return Empty().Advance(skill.Delta{
+		Whole: true, Definitions: l.definitions, Skills: slices.Collect(maps.Values(l.skills)),
+	})
 }
 
 // must returns the value of a call that is not expected to fail, and panics if it does.

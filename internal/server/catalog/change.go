@@ -60,7 +60,8 @@ func (s *Stack) Since(old *Stack, includeReferences bool) *ListChange {
 	for _, slug := range slices.Compact(slugs) {
 		switch before, after := old.withSlug(slug), s.withSlug(slug); {
 		case before != nil && after != nil:
-			change.note(before.Name, after.Name, before.version != after.version || includeReferences && before.digest != after.digest)
+			change.note(before.Name, after.Name, before.version != after.version ||
+				includeReferences && before.digest != after.digest)
 		case before != nil:
 			change.note(before.Name, "", true)
 		case after != nil:

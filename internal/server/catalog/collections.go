@@ -15,7 +15,8 @@ type collections struct {
 	// byID has the deleted ones too.
 	byID   map[skill.CollectionID]*skill.Collection
 	byName map[string]*skill.Collection
-	// insiders are the members of the collections that are not for everyone, and anyHidden says that there is such a one.
+	// insiders are the members of the collections that are not for everyone,
+	// and anyHidden says that there is such a one.
 	insiders  map[string]bool
 	anyHidden bool
 }
@@ -28,7 +29,10 @@ func (c *collections) after(written []skill.Collection) *collections {
 	if len(written) == 0 {
 		return c
 	}
-	next := &collections{byID: map[skill.CollectionID]*skill.Collection{}, byName: map[string]*skill.Collection{}, insiders: map[string]bool{}}
+	next := &collections{
+		byID: map[skill.CollectionID]*skill.Collection{}, byName: map[string]*skill.Collection{},
+		insiders: map[string]bool{},
+	}
 	maps.Copy(next.byID, c.byID)
 	for _, one := range written {
 		next.byID[one.ID] = &one
@@ -102,7 +106,8 @@ func (cs Collections) Unknown(name string) error {
 
 // At returns the collection of a location that the viewer sees. For a private layer that is the commons.
 func (cs Collections) At(l skill.Location) *skill.Collection {
-	return cmp.Or(cs.view.snapshot.collections.byID[l.Collection], &skill.Collection{ID: l.Collection, Visibility: skill.Members})
+	return cmp.Or(cs.view.snapshot.collections.byID[l.Collection],
+		&skill.Collection{ID: l.Collection, Visibility: skill.Members})
 }
 
 func (cs Collections) lookUp(name string) *skill.Collection {
@@ -123,7 +128,8 @@ func (cs Collections) LocationNamed(name string) (_ skill.Location, found bool) 
 	return skill.Location{}, false
 }
 
-// View returns the view of one collection's skills, and no others. It is empty if the viewer no longer sees the collection.
+// View returns the view of one collection's skills, and no others.
+// It is empty if the viewer no longer sees the collection.
 func (cs Collections) View(c *skill.Collection) *View {
 	scope := skill.Alone(c.Name())
 	if live := cs.lookUp(c.Name()); live == nil || live.ID != c.ID {
@@ -142,5 +148,7 @@ func (cs Collections) SourcesOf(c *skill.Collection) []skill.Source {
 		}
 		return true
 	})
-	return slices.SortedFunc(maps.Keys(sources), func(a, b skill.Source) int { return strings.Compare(fmt.Sprint(a), fmt.Sprint(b)) })
+	return slices.SortedFunc(maps.Keys(sources), func(a, b skill.Source) int {
+		return strings.Compare(fmt.Sprint(a), fmt.Sprint(b))
+	})
 }

@@ -18,7 +18,10 @@ type definitions struct {
 }
 
 func newDefinitions() *definitions {
-	return &definitions{tools: &btree.Map[string, skill.Tool]{}, rules: &btree.Map[string, skill.Rule]{}, schemas: &btree.Map[string, skill.EntitySchema]{}}
+	return &definitions{
+		tools: &btree.Map[string, skill.Tool]{}, rules: &btree.Map[string, skill.Rule]{},
+		schemas: &btree.Map[string, skill.EntitySchema]{},
+	}
 }
 
 // after returns the definitions as a delta leaves them.
@@ -95,7 +98,9 @@ func (d *definitions) toolsOf(e *Entry, body string) []string {
 
 // Tools returns the live or the archived tools, sorted by name.
 func (d Dictionary) Tools(archived bool) []skill.Tool {
-	return slices.DeleteFunc(d.view.snapshot.definitions.tools.Values(), func(t skill.Tool) bool { return t.Archived != archived })
+	return slices.DeleteFunc(d.view.snapshot.definitions.tools.Values(), func(t skill.Tool) bool {
+		return t.Archived != archived
+	})
 }
 
 // Tool returns the tool with a name, archived or not.

@@ -8,18 +8,22 @@ import (
 
 func TestAUsersSkillGetsTheCommandsOfToolsThatItNamesOrLists(t *testing.T) {
 	const text = "First use search_nodes, then search_nodes again.\n"
-	l := newLibrary(stored("", "mine", withBody(text), func(s *skill.Skill) { s.ToolWhitelist = []string{"create_relationship"} }))
+	l := newLibrary(stored("", "mine", withBody(text), func(s *skill.Skill) {
+		s.ToolWhitelist = []string{"create_relationship"}
+	}))
 	e := must(l.View(as("")).Find("mine"))
 	same(t, e.ToolCommands, []skill.ToolCommand{
-		{Tool: "create_relationship", Command: "nodespace relationship create"}, {Tool: "search_nodes", Command: "nodespace query"},
+		{Tool: "create_relationship", Command: "nodespace relationship create"},
+		{Tool: "search_nodes", Command: "nodespace query"},
 	})
 	same(t, []string{e.Body(), e.Instructions(skill.CLI), e.Instructions(skill.Agent)}, []string{text, text, text})
 }
 
 func TestArchivedUnknownAndCommandlessToolsAreLeftOut(t *testing.T) {
-	l := newLibrary(stored("", "mine", withBody("old_tool, route_clarify, no_such_tool, mcp__other__search_nodes"), func(s *skill.Skill) {
-		s.ToolWhitelist = []string{"old_tool", "route_clarify", "no_such_tool"}
-	}))
+	l := newLibrary(stored("", "mine", withBody("old_tool, route_clarify, no_such_tool, mcp__other__search_nodes"),
+		func(s *skill.Skill) {
+			s.ToolWhitelist = []string{"old_tool", "route_clarify", "no_such_tool"}
+		}))
 	same(t, must(l.View(as("")).Find("mine")).ToolCommands, nil)
 
 	l.refer(func(r *skill.Definitions) { r.Tools[3].Archived = false })

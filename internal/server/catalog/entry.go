@@ -28,7 +28,10 @@ type Entry struct {
 
 // newEntry works out what depends on the skill alone. If packed is set, that is how it keeps the body.
 func newEntry(s skill.Skill, packed []byte) *Entry {
-	e := &Entry{Skill: &s, slug: s.Slug(), command: s.Command(), RuleMarkers: skill.RuleIDs(s.Body), references: referencesOf(&s)}
+	e := &Entry{
+		Skill: &s, slug: s.Slug(), command: s.Command(), RuleMarkers: skill.RuleIDs(s.Body),
+		references: referencesOf(&s),
+	}
 	e.folder = skill.FolderName(s.Name)
 	if e.folder == e.slug {
 		e.folder = e.slug // one copy

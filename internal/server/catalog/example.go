@@ -66,10 +66,12 @@ func (t *trial) takenFrom(e *Entry) (taken []Shift) {
 			break
 		}
 		near := t.after.Rank(search.Query{Task: task, Limit: 3})
-		if !slices.ContainsFunc(near, func(m Match) bool { return m.Item == t.proposed }) || t.winner(t.after, e, task) != t.proposed {
+		if !slices.ContainsFunc(near, func(m Match) bool { return m.Item == t.proposed }) ||
+			t.winner(t.after, e, task) != t.proposed {
 			continue
 		}
-		if was := t.winner(t.before, e, task); (t.current == nil || was == nil || was.ID != t.current.ID) && t.room >= 0 {
+		if was := t.winner(t.before, e, task); (t.current == nil || was == nil || was.ID != t.current.ID) &&
+			t.room >= 0 {
 			taken = append(taken, Shift{task, e, t.proposed})
 		}
 	}
@@ -97,7 +99,9 @@ func untaught(index search.Index[*Entry], e *Entry, task string) search.Index[*E
 
 func additionOf(e *Entry, leftOut string) search.Addition[*Entry] {
 	document := e.Document()
-	document.Examples = slices.DeleteFunc(slices.Clone(e.Examples), func(task string) bool { return strings.EqualFold(task, leftOut) })
+	document.Examples = slices.DeleteFunc(slices.Clone(e.Examples), func(task string) bool {
+		return strings.EqualFold(task, leftOut)
+	})
 	return search.Addition[*Entry]{Item: e, Name: e.indexName(), Terms: termsOf(&document)}
 }
 

@@ -33,7 +33,8 @@ func (v *View) Filtered(o ListOptions) ([]*Entry, error) {
 // filter also returns the key that they are sorted by.
 func (v *View) filter(o ListOptions) (found []*Entry, key func(*Entry) string, _ error) {
 	if len(o.Filter.Name) > 4*skill.MaxNameLength {
-		return nil, nil, skill.Errorf(skill.TooLarge, "the name to find is longer than any name; the limit is %d characters", skill.MaxNameLength)
+		return nil, nil, skill.Errorf(skill.TooLarge,
+			"the name to find is longer than any name; the limit is %d characters", skill.MaxNameLength)
 	}
 	name := o.Filter.Name
 	if ref := skill.ParseRef(name); ref.Qualified {
@@ -118,7 +119,8 @@ func (q nameQuery) typoFit(slug string) fit {
 	total := 0
 	for _, word := range q.words {
 		allowed := min(maxTypos, (utf8.RuneCountInString(word)-1)/lettersPerTypo)
-		if _, wanted := lettersOf(word); bits.OnesCount64(wanted&^letters) > allowed || len(word) > len(slug)+utf8.UTFMax*allowed {
+		if _, wanted := lettersOf(word); bits.OnesCount64(wanted&^letters) > allowed ||
+			len(word) > len(slug)+utf8.UTFMax*allowed {
 			return noFit
 		}
 		typos := typosWithin([]rune(word), []rune(slug))

@@ -56,7 +56,8 @@ func (gr Graph) Requirements(e *Entry) []*Entry {
 			if !r.Required || len(found) > skill.MaxRequirements {
 				continue
 			}
-			if target := gr.target(found[i], r); target != nil && !e.isOrHides(target) && !slices.Contains(found, target) {
+			if target := gr.target(found[i], r); target != nil && !e.isOrHides(target) &&
+				!slices.Contains(found, target) {
 				found = append(found, target)
 			}
 		}
@@ -74,13 +75,15 @@ func (gr Graph) Unmet(e *Entry) (names []string) {
 	return skill.Distinct(names)
 }
 
-// isOrHides reports whether a reference from e to another is one to itself, as that of a private copy to its original is.
+// isOrHides reports whether a reference from e to another is one to itself,
+// as that of a private copy to its original is.
 func (e *Entry) isOrHides(other *Entry) bool {
 	return e.ID == other.ID || e.slug == other.slug && e.Collection == other.Collection
 }
 
 // target returns the live skill that a reference means; nil if there is none.
-// A skill may have the whole name "ce:review". Otherwise that is in the collection "ce", and without such a one it is "review".
+// A skill may have the whole name "ce:review".
+// Otherwise that is in the collection "ce", and without such a one it is "review".
 func (gr Graph) target(from *Entry, r reference) *Entry {
 	name := r.keys[len(r.keys)-1]
 	if whole := gr.near(from, r.keys[0]); len(r.keys) == 1 || whole != nil && !gr.view.displaces(whole, r.Name) {
@@ -94,7 +97,8 @@ func (gr Graph) target(from *Entry, r reference) *Entry {
 	return gr.near(from, name)
 }
 
-// near looks for a slug in a skill's own collection, then in the scope, then in the commons. A private skill hides one of the commons.
+// near looks for a slug in a skill's own collection, then in the scope, then in the commons.
+// A private skill hides one of the commons.
 func (gr Graph) near(from *Entry, slug string) *Entry {
 	own := gr.view.at(skill.Location{Collection: from.Collection}, slug)
 	if own != nil && from.Collection != "" {
@@ -112,7 +116,9 @@ func (gr Graph) near(from *Entry, slug string) *Entry {
 
 func (gr Graph) meantArchived(from *Entry, r reference) bool {
 	layers := append(slices.Clone(gr.view.layers), gr.view.snapshot.layer(from.Location))
-	return gr.view.archived(r.Name) != nil || slices.ContainsFunc(r.keys, func(slug string) bool { return lastArchived(layers, slug) != nil })
+	return gr.view.archived(r.Name) != nil || slices.ContainsFunc(r.keys, func(slug string) bool {
+		return lastArchived(layers, slug) != nil
+	})
 }
 
 // ReferencedBy returns the live skills that refer to e, in order of name.
@@ -123,24 +129,30 @@ func (gr Graph) ReferencedBy(e *Entry) []*Entry {
 		e = cmp.Or(newest, e)
 		return gr.Dependents(e.Location, e.slug)
 	}
-	return gr.referring(newest.slug, func(from *Entry, r reference) bool { return from.ID != e.ID && gr.target(from, r) == newest })
+	return gr.referring(newest.slug, func(from *Entry, r reference) bool {
+		return from.ID != e.ID && gr.target(from, r) == newest
+	})
 }
 
 // Dependents returns the live skills that refer in vain to a slug that a location once had.
 func (gr Graph) Dependents(location skill.Location, slug string) []*Entry {
 	return gr.referring(slug, func(from *Entry, r reference) bool {
-		couldMean := location.Collection == "" || from.Collection == location.Collection || r.collection == location.Collection.Name()
+		couldMean := location.Collection == "" || from.Collection == location.Collection ||
+			r.collection == location.Collection.Name()
 		return couldMean && gr.target(from, r) == nil
 	})
 }
 
 func (gr Graph) referring(slug string, means func(from *Entry, r reference) bool) []*Entry {
 	return slices.DeleteFunc(gr.Using(skill.KindSkill, slug), func(from *Entry) bool {
-		return !slices.ContainsFunc(from.references, func(r reference) bool { return slices.Contains(r.keys, slug) && means(from, r) })
+		return !slices.ContainsFunc(from.references, func(r reference) bool {
+			return slices.Contains(r.keys, slug) && means(from, r)
+		})
 	})
 }
 
-// Using returns the live skills, of every collection that the viewer sees, that use the name of a tool, rule or schema, in order of name.
+// Using returns the live skills, of every collection that the viewer sees, that use the name of a tool, rule or schema,
+// in order of name.
 func (gr Graph) Using(kind skill.Kind, name string) []*Entry {
 	var found []*Entry
 	for e := range gr.view.snapshot.links.to(kind, name) {

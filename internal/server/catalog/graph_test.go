@@ -32,7 +32,8 @@ func frontmatter(json skill.JSON) func(*skill.Skill) {
 
 func TestAReferenceLeadsToWhatTheCallerWouldFetch(t *testing.T) {
 	l := newLibrary(
-		stored("", "main", frontmatter(`{"requires":["shared","secret"]}`), withBody("See team:shared, team:secret and the `main` skill.")),
+		stored("", "main", frontmatter(`{"requires":["shared","secret"]}`),
+			withBody("See team:shared, team:secret and the `main` skill.")),
 		stored("", "shared"), stored("ada", "shared"), stored("ada", "secret", withBody("../main/SKILL.md")),
 	)
 	main := must(l.View(as("")).Find("main"))
@@ -52,20 +53,25 @@ func TestAWholeNameWinsOverItsPartAfterTheColon(t *testing.T) {
 }
 
 func TestASkillThatIsGoneKeepsItsDependents(t *testing.T) {
-	l := newLibrary(stored("", "main", withBody("Run ../lib/util.py.")), stored("", "lib"), stored("", "old", archived, withBody("../lib/SKILL.md")))
+	l := newLibrary(stored("", "main", withBody("Run ../lib/util.py.")), stored("", "lib"),
+		stored("", "old", archived, withBody("../lib/SKILL.md")))
 	same(t, ids(l.View(as("")).Graph().Dependents(skill.Location{}, "lib")), "")
 	l.edit("/lib", archived)
 	v := l.View(as(""))
-	same(t, []string{ids(v.Graph().Dependents(skill.Location{}, "lib")), ids(v.Graph().ReferencedBy(must(v.ByID("/lib"))))}, []string{"/main", "/main"})
+	same(t, []string{
+		ids(v.Graph().Dependents(skill.Location{}, "lib")), ids(v.Graph().ReferencedBy(must(v.ByID("/lib")))),
+	}, []string{"/main", "/main"})
 	same(t, references(v, must(v.Find("main"))), "lib>!")
 }
 
 func TestTheUsersOfAToolComeInPagesAndFollowANewTool(t *testing.T) {
-	l := newLibrary(stored("", "b", withBody("new_tool")), stored("", "a", userOnly, withBody("new_tool")), stored("", "c", withBody("new_tool")), stored("bob", "d", withBody("new_tool")))
+	l := newLibrary(stored("", "b", withBody("new_tool")), stored("", "a", userOnly, withBody("new_tool")),
+		stored("", "c", withBody("new_tool")), stored("bob", "d", withBody("new_tool")))
 	l.refer(func(r *skill.Definitions) { r.Tools = append(r.Tools, skill.Tool{Name: "new_tool"}) })
 	first := must(l.View(as("ada")).Graph().ListUsing(skill.KindTool, "new_tool", 2, ""))
 	second := must(l.View(as("ada")).Graph().ListUsing(skill.KindTool, "new_tool", 2, *first.PageInfo().EndCursor))
-	same(t, []any{first.TotalCount(), ids(first.Nodes()), ids(second.Nodes()), second.PageInfo().HasNextPage}, []any{3, "/a /b", "/c", false})
+	same(t, []any{first.TotalCount(), ids(first.Nodes()), ids(second.Nodes()), second.PageInfo().HasNextPage},
+		[]any{3, "/a /b", "/c", false})
 	same(t, must(l.View(as("")).Graph().ListUsing(skill.KindTool, "unused", 2, "")).TotalCount(), 0)
 }
 

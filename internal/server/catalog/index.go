@@ -11,7 +11,8 @@ type indexes struct {
 	matchable, unmatched search.Index[*Entry]
 }
 
-// indexKeyOf names the indexes of a location. The collections share theirs, so that a word is looked up once in a scope of many.
+// indexKeyOf names the indexes of a location.
+// The collections share theirs, so that a word is looked up once in a scope of many.
 // The commons and each private layer have their own, so that a match without a scope has nothing to pass over.
 func indexKeyOf(l skill.Location) string {
 	if l.Collection != "" {
@@ -66,7 +67,8 @@ func (edit *indexEdit) of(matchable bool) (remove []string, add []search.Additio
 // A selection is what a view takes of one index: whole locations and single skills, less the skills that are hidden.
 type selection struct{ groups, shown, hidden []string }
 
-// join returns the index of the view's skills. It shares the postings of the snapshot, and of the earlier revisions that are pinned.
+// join returns the index of the view's skills.
+// It shares the postings of the snapshot, and of the earlier revisions that are pinned.
 func (rk Ranking) join(earlier []search.Index[*Entry]) search.Index[*Entry] {
 	var joined []search.Index[*Entry]
 	for key, s := range rk.selections() {

@@ -20,7 +20,8 @@ type link struct {
 // pastTheCap is the kind of a link from a skill that lists more names than it has links for.
 const pastTheCap skill.Kind = "more"
 
-// links finds the skills that use a name, in any layer, archived or not. Its copies share their nodes until one is written.
+// links finds the skills that use a name, in any layer, archived or not.
+// Its copies share their nodes until one is written.
 type links struct{ tree *btree.BTreeG[link] }
 
 func newLinks() links {

@@ -56,7 +56,8 @@ func (v *View) List(options ListOptions) (*List, error) {
 	const longestCursor = 8 * skill.MaxNameLength
 	after, err := base64.RawURLEncoding.DecodeString(options.After[:min(len(options.After), longestCursor)])
 	if err != nil {
-		return nil, skill.Errorf(skill.Invalid, "after: %s is not a cursor; pass a page's endCursor", skill.Quote(options.After))
+		return nil, skill.Errorf(skill.Invalid, "after: %s is not a cursor; pass a page's endCursor",
+			skill.Quote(options.After))
 	}
 	list := &List{view: v, options: options, after: string(after), key: (*Entry).sortKey}
 	if options.Filter != nil {

@@ -34,7 +34,10 @@ func (o MatchOptions) Validate() error {
 
 // Match ranks the view's skills for a task, best first. The options must be valid.
 func (rk Ranking) Match(options MatchOptions) []Match {
-	query := search.Query{Task: options.Task, Limit: options.First, Floor: search.DefaultFloor, Typed: options.Typed, TypedFloor: options.Typed, Meaning: options.Meaning}
+	query := search.Query{
+		Task: options.Task, Limit: options.First, Floor: search.DefaultFloor, Typed: options.Typed,
+		TypedFloor: options.Typed, Meaning: options.Meaning,
+	}
 	if options.MinConfidence != nil {
 		query.Floor, query.TypedFloor = *options.MinConfidence, false
 	}
@@ -49,7 +52,8 @@ func (rk Ranking) Match(options MatchOptions) []Match {
 	return matches
 }
 
-// Embedded counts the skills that the view can match, those of them that have a vector, and those that the model refused.
+// Embedded counts the skills that the view can match, those of them that have a vector,
+// and those that the model refused.
 func (rk Ranking) Embedded() (embedded, refused, total int) {
 	for passage := range rk.view.index().Passages() {
 		switch vector := passage.Load(); {

@@ -10,7 +10,8 @@ import (
 )
 
 // namesakes finds the shared live skills that have a slug, and for each collection the slugs that another has too.
-// With it a view finds what one layer hides of another without visiting their skills. Its copies share their nodes until one is written.
+// With it a view finds what one layer hides of another without visiting their skills.
+// Its copies share their nodes until one is written.
 type namesakes struct {
 	// holders is keyed by slug and then collection, and contested the other way round.
 	holders   *btree.Map[string, skill.CollectionID]

@@ -22,20 +22,25 @@ func (v *View) WithoutHints() *View {
 
 func (h hinter) notFound(ref string) error {
 	if e := h.view.archived(ref); e != nil {
-		return skill.RemedyUnarchive.Of(e.Qualify(e.slug)).Errorf(skill.NotFound, "no live skill is named %s; one is archived", skill.Quote(ref))
+		return skill.RemedyUnarchive.Of(e.Qualify(e.slug)).Errorf(skill.NotFound,
+			"no live skill is named %s; one is archived", skill.Quote(ref))
 	}
 	if location, slug, ok := h.view.Split(ref); ok && len(h.elsewhere(slug)) == 0 {
 		return h.unknownLike("skill", ref, slug, func(yield func(slug, name string) bool) {
-			h.view.snapshot.layer(location).bySlug.Scan(func(slug string, e *Entry) bool { return yield(slug, e.QualifiedName()) })
+			h.view.snapshot.layer(location).bySlug.Scan(func(slug string, e *Entry) bool {
+				return yield(slug, e.QualifiedName())
+			})
 		})
 	}
 	name := skill.ParseRef(ref).Name
 	switch others := h.elsewhere(SlugOf(name)); {
 	case len(others) == 0 || h.view.withSlug(SlugOf(ref)) != nil: // the latter is here, in another spelling
 	case name == ref:
-		return skill.Errorf(skill.NotFound, "no skill here is named %s; ask for it with its collection: %s", skill.Quote(ref), skill.ListNames(others, len(others)))
+		return skill.Errorf(skill.NotFound, "no skill here is named %s; ask for it with its collection: %s",
+			skill.Quote(ref), skill.ListNames(others, len(others)))
 	default:
-		return skill.Errorf(skill.NotFound, "no skill is named %s; did you mean %s?", skill.Quote(ref), skill.ListNames(others, len(others)))
+		return skill.Errorf(skill.NotFound, "no skill is named %s; did you mean %s?", skill.Quote(ref),
+			skill.ListNames(others, len(others)))
 	}
 	return h.unknown("skill", ref, h.candidates)
 }
@@ -53,12 +58,16 @@ func (h hinter) elsewhere(slug string) (names []string) {
 // candidates yields the slug and the name of each skill in the view, and then of those in the other collections.
 func (h hinter) candidates(yield func(slug, name string) bool) {
 	for i, l := range h.view.layers {
-		l.bySlug.Scan(func(slug string, e *Entry) bool { return h.view.hidden[layerSlug{i, slug}] || yield(slug, e.Name) })
+		l.bySlug.Scan(func(slug string, e *Entry) bool {
+			return h.view.hidden[layerSlug{i, slug}] || yield(slug, e.Name)
+		})
 	}
 	inScope := h.view.Locations()
 	for _, c := range h.view.Collections().All() {
 		if c.ID != "" && !slices.Contains(inScope, c.Location()) {
-			h.view.snapshot.layer(c.Location()).bySlug.Scan(func(slug string, e *Entry) bool { return yield(slug, e.QualifiedName()) })
+			h.view.snapshot.layer(c.Location()).bySlug.Scan(func(slug string, e *Entry) bool {
+				return yield(slug, e.QualifiedName())
+			})
 		}
 	}
 }
@@ -94,7 +103,8 @@ type nearName struct {
 	distance int
 }
 
-// nearest returns, quoted, the candidates that are a few typos from name or that contain it. Each candidate is a slug and a name.
+// nearest returns, quoted, the candidates that are a few typos from name or that contain it.
+// Each candidate is a slug and a name.
 func nearest(name string, candidates iter.Seq2[string, string]) (quoted []string) {
 	const most = 3
 	wanted := newTypo(name)
@@ -102,7 +112,9 @@ func nearest(name string, candidates iter.Seq2[string, string]) (quoted []string
 	for slug, candidate := range candidates {
 		if distance, ok := wanted.distanceTo(slug); ok {
 			near = append(near, nearName{candidate, distance})
-			slices.SortFunc(near, func(a, b nearName) int { return cmp.Or(a.distance-b.distance, strings.Compare(a.name, b.name)) })
+			slices.SortFunc(near, func(a, b nearName) int {
+				return cmp.Or(a.distance-b.distance, strings.Compare(a.name, b.name))
+			})
 			near = near[:min(most, len(near))]
 		}
 	}
@@ -124,7 +136,8 @@ type typo struct {
 func newTypo(name string) *typo {
 	t := &typo{slug: skill.Slug(skill.Shorten(name, skill.MaxNameLength)), work: 1 << 20}
 	t.length, t.letters = lettersOf(t.slug)
-	t.edits = min(max(2, t.length/4), t.length/2) // a short name must keep half of itself, or every other short one is near
+	// A short name must keep half of itself, or every other short one is near.
+	t.edits = min(max(2, t.length/4), t.length/2)
 	return t
 }
 

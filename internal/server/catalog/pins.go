@@ -15,7 +15,8 @@ const (
 	pinsPerLoad = 5
 )
 
-// A Loader reads skills as they were at some pins' revisions. It leaves out those that the viewer may not see, or that do not exist.
+// A Loader reads skills as they were at some pins' revisions.
+// It leaves out those that the viewer may not see, or that do not exist.
 type Loader func([]skill.Pin) ([]skill.Skill, error)
 
 // pin fills the layer of pins. Where two have one slug, the first wins.
@@ -56,13 +57,18 @@ func (b *builder) checkPin(pin skill.Pin, e *Entry) error {
 	}
 	switch head := b.Newest(pin.Skill); {
 	case e == nil && head == nil:
-		return refuse(skill.NotFound, "no skill that you can see has the pinned id %s; the pin may be from another registry, or the skill may be for members whom you are not among", skill.Quote(pin.Skill))
+		return refuse(skill.NotFound,
+			"no skill that you can see has the pinned id %s; the pin may be from another registry, or the skill may be for members whom you are not among",
+			skill.Quote(pin.Skill))
 	case e == nil:
-		return refuse(skill.NotFound, "%q has no revision %d; its newest is %d", head.QualifiedName(), pin.Revision, head.Number)
+		return refuse(skill.NotFound, "%q has no revision %d; its newest is %d", head.QualifiedName(), pin.Revision,
+			head.Number)
 	case e.Number != pin.Revision:
 		return refuse(skill.Invalid, "%q is pinned at two revisions", e.QualifiedName())
 	case pin.Digest != "" && pin.Digest != e.WordsDigest():
-		return refuse(skill.Conflict, "revision %d of %q does not have the pinned digest; the registry may have been restored from a backup", pin.Revision, e.QualifiedName())
+		return refuse(skill.Conflict,
+			"revision %d of %q does not have the pinned digest; the registry may have been restored from a backup",
+			pin.Revision, e.QualifiedName())
 	}
 	return nil
 }
@@ -79,7 +85,8 @@ func (b *builder) pinEarlier(pins []skill.Pin, load Loader) error {
 		}
 		if at := slices.IndexFunc(skills, func(s skill.Skill) bool { return s.Purged() }); at >= 0 {
 			s := &skills[at]
-			return skill.ScopeError(skill.NotFound, skill.InPins, s.ID, fmt.Sprintf("revision %d of %q was purged by %s", s.Number, s.QualifiedName(), s.PurgedBy))
+			return skill.ScopeError(skill.NotFound, skill.InPins, s.ID,
+				fmt.Sprintf("revision %d of %q was purged by %s", s.Number, s.QualifiedName(), s.PurgedBy))
 		}
 		loaded := b.adopt(shared.add(skills))
 		if len(skills) < len(some) {
@@ -92,7 +99,8 @@ func (b *builder) pinEarlier(pins []skill.Pin, load Loader) error {
 		}
 	}
 	if total > maxEarlierBytes {
-		return skill.Errorf(skill.TooLarge, "the scope pins more than 32 MiB of earlier revisions; update some of its pins")
+		return skill.Errorf(skill.TooLarge,
+			"the scope pins more than 32 MiB of earlier revisions; update some of its pins")
 	}
 	return nil
 }

@@ -10,7 +10,10 @@ import (
 // It needs no earlier snapshot, so any replica can answer. A skill that was changed and changed back counts as changed.
 // A skill that came or went only because another requires it is not named.
 func (v *View) Replay(log []skill.Change) *ListChange {
-	r := replay{view: v, written: map[placed]bool{}, held: map[placed]skill.Listing{}, redefined: map[string]bool{}, slugs: map[string]bool{}}
+	r := replay{
+		view: v, written: map[placed]bool{}, held: map[placed]skill.Listing{}, redefined: map[string]bool{},
+		slugs: map[string]bool{},
+	}
 	for _, entry := range log {
 		if entry.Kind == skill.KindSkill { // a rule's skills have entries of their own
 			r.readSkill(entry)
@@ -77,7 +80,8 @@ func (r *replay) readDefinition(entry skill.Change) {
 	}
 }
 
-// before returns how a slug stood before the log, and its skill if that has not been written since. now is its skill today.
+// before returns how a slug stood before the log, and its skill if that has not been written since.
+// now is its skill today.
 func (r *replay) before(slug string, now *Entry) (_ skill.Listing, unwritten *Entry) {
 	for i, l := range r.view.layers {
 		e, present := l.bySlug.Get(slug)

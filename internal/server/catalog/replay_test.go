@@ -32,7 +32,9 @@ func TestReplayingTheLogNamesEveryChangeToTheList(t *testing.T) {
 			written := drawWrite(t, l)
 			for _, s := range written {
 				if was := earlier[s.ID]; s.Owner != "bob" {
-					log = append(log, skill.Change{Kind: skill.KindSkill, Key: s.ID, Location: s.Location, Was: was.Listing()})
+					log = append(log, skill.Change{
+						Kind: skill.KindSkill, Key: s.ID, Location: s.Location, Was: was.Listing(),
+					})
 				}
 			}
 			l.put(written...)
@@ -42,7 +44,8 @@ func TestReplayingTheLogNamesEveryChangeToTheList(t *testing.T) {
 			log = append(log, skill.Change{Kind: skill.KindTool, Key: "search_nodes"})
 		}
 		after, change := listed(l.View(as("ada"))), l.View(as("ada")).Replay(log)
-		if !slices.Equal(change.Added, newKeys(after, before)) || !slices.Equal(change.Removed, newKeys(before, after)) {
+		if !slices.Equal(change.Added, newKeys(after, before)) ||
+			!slices.Equal(change.Removed, newKeys(before, after)) {
 			t.Fatalf("from %v to %v is not %+v", before, after, change)
 		}
 		for name, digest := range after {

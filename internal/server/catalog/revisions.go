@@ -10,7 +10,8 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-// revisions holds earlier revisions in one index, so that scopes which pin the same share them. It starts afresh when it is full.
+// revisions holds earlier revisions in one index, so that scopes which pin the same share them.
+// It starts afresh when it is full.
 type revisions struct {
 	mu    sync.Mutex
 	byPin map[skill.Pin]*revision
@@ -35,7 +36,8 @@ type resolved struct {
 
 // entry returns the revision with today's tools and schemas, where the skill is now.
 func (r *revision) entry(d *definitions, now *skill.Skill) *Entry {
-	if last := r.resolved.Load(); last != nil && last.by == d && last.Location == now.Location && last.Source == now.Source {
+	if last := r.resolved.Load(); last != nil && last.by == d && last.Location == now.Location &&
+		last.Source == now.Source {
 		return last.Entry
 	}
 	e, placed := *r.base, *r.base.Skill

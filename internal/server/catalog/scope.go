@@ -11,7 +11,8 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-// Scoped returns what someone sees in a scope, which may be nil. load is called for pinned revisions that are not in memory.
+// Scoped returns what someone sees in a scope, which may be nil.
+// load is called for pinned revisions that are not in memory.
 func (s *Snapshot) Scoped(viewer skill.Viewer, scope *skill.Scope, load Loader) (*View, error) {
 	if scope.IsDefault() {
 		return s.View(viewer), nil
@@ -40,14 +41,20 @@ type builder struct {
 	required *layer
 	// excluded has slugs that no layer shows, and excludedIDs skills that none does.
 	excluded, excludedIDs map[string]bool
-	// earlier indexes the pinned revisions that are not their skills' newest, and loadedBytes counts those that were read for it.
+	// earlier indexes the pinned revisions that are not their skills' newest,
+	// and loadedBytes counts those that were read for it.
 	earlier     []search.Index[*Entry]
 	loadedBytes int
 }
 
 func newBuilder(s *Snapshot, viewer skill.Viewer, scope *skill.Scope) *builder {
-	view := &View{snapshot: s, viewer: viewer, pinned: map[string]*Entry{}, pins: newPicked(), named: newPicked(), Stack: &Stack{hidden: map[layerSlug]bool{}}}
-	return &builder{View: view, scope: scope, required: newPicked(), excluded: map[string]bool{}, excludedIDs: map[string]bool{}}
+	view := &View{
+		snapshot: s, viewer: viewer, pinned: map[string]*Entry{}, pins: newPicked(), named: newPicked(),
+		Stack: &Stack{hidden: map[layerSlug]bool{}},
+	}
+	return &builder{
+		View: view, scope: scope, required: newPicked(), excluded: map[string]bool{}, excludedIDs: map[string]bool{},
+	}
 }
 
 func (b *builder) build(load Loader) (*View, error) {
@@ -110,7 +117,8 @@ func (b *builder) watch(location skill.Location) {
 	}
 }
 
-// name adds a named skill. One that is archived is left out with its slug, so that no other skill takes its place unnoticed.
+// name adds a named skill. One that is archived is left out with its slug,
+// so that no other skill takes its place unnoticed.
 func (b *builder) name(ref string) error {
 	e := b.chosen(ref)
 	if e == nil { // a pinned skill may have moved to another collection
@@ -127,16 +135,20 @@ func (b *builder) name(ref string) error {
 	case b.named.find(e.slug) == nil:
 		b.named.add(e)
 	case b.named.find(e.slug).ID != e.ID:
-		b.warn(skill.InSkills, ref, fmt.Sprintf("%q is hidden by %q, which is named before it", e.QualifiedName(), b.named.find(e.slug).QualifiedName()))
+		b.warn(skill.InSkills, ref,
+			fmt.Sprintf("%q is hidden by %q, which is named before it", e.QualifiedName(),
+				b.named.find(e.slug).QualifiedName()))
 	}
 	b.watch(e.Location)
 	return nil
 }
 
-// chosen returns the live or archived skill that a scope's name means. A plain name may be in the commons, in the scope or not.
+// chosen returns the live or archived skill that a scope's name means.
+// A plain name may be in the commons, in the scope or not.
 func (b *builder) chosen(ref string) *Entry {
 	commons := b.snapshot.layer(skill.Location{})
-	return cmp.Or(b.lookUp(ref), commons.find(SlugOf(ref)), b.archived(ref), lastArchived([]*layer{commons}, SlugOf(ref)))
+	return cmp.Or(b.lookUp(ref), commons.find(SlugOf(ref)), b.archived(ref),
+		lastArchived([]*layer{commons}, SlugOf(ref)))
 }
 
 // exclude hides a plain name in every layer, and COLLECTION:NAME in that collection alone.
@@ -225,7 +237,8 @@ func (b *builder) addRequired() {
 			}
 			e := b.Graph().target(waiting[0], r)
 			b.watchFor(waiting[0], r, e)
-			if e != nil && !b.excluded[e.slug] && !b.excludedIDs[e.ID] && b.withSlug(e.slug) == nil && b.pinned[e.ID] == nil {
+			if e != nil && !b.excluded[e.slug] && !b.excludedIDs[e.ID] && b.withSlug(e.slug) == nil &&
+				b.pinned[e.ID] == nil {
 				b.required.add(e)
 				waiting = append(waiting, e)
 			}
@@ -271,5 +284,6 @@ func (b *builder) sum() {
 func (b *builder) bytes() int {
 	const perView, perLayer, perWarning, perSkill = 8 << 10, 64, 1 << 10, 300 // layers and indexes are shared
 	picked := b.pins.totals.count + b.named.totals.count + b.required.totals.count
-	return perView + perLayer*(len(b.layers)+len(b.watched)) + perWarning*len(b.warnings) + perSkill*(picked+len(b.hidden)) + b.loadedBytes
+	return perView + perLayer*(len(b.layers)+len(b.watched)) + perWarning*len(b.warnings) +
+		perSkill*(picked+len(b.hidden)) + b.loadedBytes
 }

@@ -14,7 +14,8 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-// A world is a registry with three collections, of which only ada and admins see "secret", and every revision that was written.
+// A world is a registry with three collections, of which only ada and admins see "secret",
+// and every revision that was written.
 type world struct {
 	*Snapshot
 	heads     map[string]skill.Skill
@@ -22,13 +23,21 @@ type world struct {
 }
 
 var (
-	teams     = []skill.Collection{{ID: "pay.1", Visibility: skill.Everyone}, {ID: "ios.1", Visibility: skill.Everyone}, {ID: "secret.1", Visibility: skill.Members, Members: []skill.Member{{User: "ada"}}}}
-	locations = []skill.Location{{}, {Collection: "pay.1"}, {Collection: "ios.1"}, {Collection: "secret.1"}, {Owner: "ada"}}
-	slugs     = []string{"deploy", "invoice", "kernel", "garden"}
+	teams = []skill.Collection{
+		{ID: "pay.1", Visibility: skill.Everyone}, {ID: "ios.1", Visibility: skill.Everyone},
+		{ID: "secret.1", Visibility: skill.Members, Members: []skill.Member{{User: "ada"}}},
+	}
+	locations = []skill.Location{
+		{}, {Collection: "pay.1"}, {Collection: "ios.1"}, {Collection: "secret.1"}, {Owner: "ada"},
+	}
+	slugs = []string{"deploy", "invoice", "kernel", "garden"}
 )
 
 func newWorld(skills ...skill.Skill) *world {
-	w := &world{Snapshot: Empty().Advance(skill.Delta{Collections: teams}), heads: map[string]skill.Skill{}, revisions: map[skill.Pin]skill.Skill{}}
+	w := &world{
+		Snapshot: Empty().Advance(skill.Delta{Collections: teams}), heads: map[string]skill.Skill{},
+		revisions: map[skill.Pin]skill.Skill{},
+	}
 	for _, s := range skills {
 		w.put(s)
 	}
@@ -65,7 +74,8 @@ func shared(collection, name string, edits ...func(*skill.Skill)) skill.Skill {
 
 func (w *world) drawWrite(t *rapid.T) {
 	s := stored("", rapid.SampledFrom(slugs).Draw(t, "name"))
-	s.ID, s.Location = fmt.Sprint("id_", rapid.IntRange(0, 9).Draw(t, "id")), rapid.SampledFrom(locations).Draw(t, "location")
+	s.ID, s.Location = fmt.Sprint("id_", rapid.IntRange(0, 9).Draw(t, "id")),
+		rapid.SampledFrom(locations).Draw(t, "location")
 	s.Body = strings.Join(rapid.SliceOfN(rapid.SampledFrom(slugs), 1, 3).Draw(t, "body"), " ")
 	state := rapid.IntRange(0, 7).Draw(t, "state")
 	s.State, s.UserOnly = map[int]skill.State{0: skill.StateArchived, 1: skill.StateDeleted}[state], state == 2
@@ -78,13 +88,16 @@ func (w *world) drawWrite(t *rapid.T) {
 }
 
 func (w *world) drawScope(t *rapid.T) (scope skill.Scope) {
-	scope.Collections = rapid.SliceOfNDistinct(rapid.SampledFrom([]string{"pay", "ios", "secret"}), 0, 3, rapid.ID).Draw(t, "collections")
+	scope.Collections = rapid.SliceOfNDistinct(rapid.SampledFrom([]string{"pay", "ios", "secret"}), 0, 3,
+		rapid.ID).Draw(t, "collections")
 	scope.Exclude = rapid.SliceOfN(rapid.SampledFrom(slugs), 0, 1).Draw(t, "exclude")
 	scope.Commons = new(rapid.Bool().Draw(t, "commons"))
 	for _, id := range slices.Sorted(maps.Keys(w.heads)) {
 		switch s, roll := w.heads[id], rapid.IntRange(0, 4).Draw(t, "use"); {
 		case roll == 0:
-			scope.Pins = append(scope.Pins, skill.Pin{Skill: id, Revision: rapid.IntRange(1, s.Number).Draw(t, "revision")})
+			scope.Pins = append(scope.Pins, skill.Pin{
+				Skill: id, Revision: rapid.IntRange(1, s.Number).Draw(t, "revision"),
+			})
 		case roll == 1 && s.Live():
 			scope.Skills = append(scope.Skills, id)
 		}
@@ -96,14 +109,16 @@ func (w *world) drawScope(t *rapid.T) (scope skill.Scope) {
 func (w *world) expected(scope skill.Scope) (chosen []skill.Skill) {
 	pinned, _ := w.load(scope.Pins)
 	take := func(s skill.Skill) {
-		if !slices.Contains(scope.Exclude, s.Name) && !slices.ContainsFunc(chosen, func(have skill.Skill) bool { return have.Name == s.Name }) {
+		if !slices.Contains(scope.Exclude, s.Name) &&
+			!slices.ContainsFunc(chosen, func(have skill.Skill) bool { return have.Name == s.Name }) {
 			s.State = skill.StateLive
 			chosen = append(chosen, s)
 		}
 	}
 	takeLive := func(matches func(skill.Skill) bool) {
 		for _, s := range w.heads {
-			if s.Live() && matches(s) && !slices.ContainsFunc(pinned, func(pin skill.Skill) bool { return pin.ID == s.ID }) {
+			if s.Live() && matches(s) &&
+				!slices.ContainsFunc(pinned, func(pin skill.Skill) bool { return pin.ID == s.ID }) {
 				take(s)
 			}
 		}
@@ -123,12 +138,17 @@ func (w *world) expected(scope skill.Scope) (chosen []skill.Skill) {
 }
 
 func described(v *View) (seen sight) {
-	seen.Live, seen.Counts = pages(v, ListOptions{First: 2, IncludeUserOnly: true}), []int{v.Len(), must(v.List(ListOptions{})).TotalCount()}
+	seen.Live, seen.Counts = pages(v, ListOptions{First: 2, IncludeUserOnly: true}), []int{
+		v.Len(), must(v.List(ListOptions{})).TotalCount(),
+	}
 	for e := range v.Skills() {
 		seen.Fetched = append(seen.Fetched, fmt.Sprint(e.ID, e.Number, e.Body(), must(v.Find(e.Name)) == e))
 	}
-	for _, m := range v.Ranking().Match(MatchOptions{Task: "deploy the kernel garden", First: 10, MinConfidence: new(0.0)}) {
-		seen.Matches, seen.Confidences = append(seen.Matches, fmt.Sprint(m.Item.ID, m.Item.Number)), append(seen.Confidences, m.Confidence)
+	for _, m := range v.Ranking().Match(MatchOptions{
+		Task: "deploy the kernel garden", First: 10, MinConfidence: new(0.0),
+	}) {
+		seen.Matches, seen.Confidences = append(seen.Matches, fmt.Sprint(m.Item.ID, m.Item.Number)),
+			append(seen.Confidences, m.Confidence)
 	}
 	return seen
 }
@@ -157,11 +177,13 @@ func TestAScopeListsFindsAndRanksAsALibraryOfOnlyItsSkillsWould(t *testing.T) {
 			return // a named skill was deleted
 		}
 		change := next.Since(view.Stack, false)
-		if named := slices.Concat(change.Added, change.Changed, change.Removed); (named == nil) != (view.Version() == next.Version()) {
+		if named := slices.Concat(change.Added, change.Changed,
+			change.Removed); (named == nil) != (view.Version() == next.Version()) {
 			t.Fatalf("the version and the change %+v disagree", change)
 		}
 		edited, _ := w.Edited()
-		if view.Version() != next.Version() && !slices.ContainsFunc(edited, func(l skill.Location) bool { return slices.Contains(view.Watched(), l) }) {
+		if view.Version() != next.Version() &&
+			!slices.ContainsFunc(edited, func(l skill.Location) bool { return slices.Contains(view.Watched(), l) }) {
 			t.Fatalf("an edit at %v changed a view that watches %v", edited, view.Watched())
 		}
 	})
@@ -169,10 +191,13 @@ func TestAScopeListsFindsAndRanksAsALibraryOfOnlyItsSkillsWould(t *testing.T) {
 
 func TestAReferenceMeansItsOwnCollectionsSkillFirstAndBringsItIntoTheScope(t *testing.T) {
 	w := newWorld(
-		shared("", "tests"), shared("pay", "tests"), shared("ios", "tests"), shared("ios", "signing"), shared("secret", "keys"),
+		shared("", "tests"), shared("pay", "tests"), shared("ios", "tests"), shared("ios", "signing"), shared("secret",
+			"keys"),
 		shared("ios", "release", withBody("Follow ../signing/SKILL.md, the `tests` skill, pay:tests and secret:keys.")),
 	)
-	view := must(w.in("bob", skill.Scope{Collections: []string{"pay"}, Skills: []string{"ios:release"}, Commons: new(false)}))
+	view := must(w.in("bob", skill.Scope{
+		Collections: []string{"pay"}, Skills: []string{"ios:release"}, Commons: new(false),
+	}))
 	same(t, references(view, must(view.Find("release"))), "signing>ios/signing! tests>ios/tests pay:tests>pay/tests")
 	same(t, ids(slices.Collect(view.Skills())), "ios/release ios/signing pay/tests")
 	same(t, ids(view.Graph().ReferencedBy(must(view.Find("ios:tests")))), "ios/release")
@@ -185,9 +210,12 @@ func TestANameWithAColonKeepsItsSkillWhenACollectionTakesItsFirstPart(t *testing
 }
 
 func TestAScopeThatNamesWhatTheViewerCannotSeeFailsAsIfItDidNotExist(t *testing.T) {
-	with, without := newWorld(shared("secret", "keys")), &world{Snapshot: Empty().Advance(skill.Delta{Collections: teams[:2]})}
+	with, without := newWorld(shared("secret", "keys")), &world{
+		Snapshot: Empty().Advance(skill.Delta{Collections: teams[:2]}),
+	}
 	for _, scope := range []skill.Scope{
-		{Collections: []string{"secret"}}, {Collections: []string{"secrat"}}, {Skills: []string{"secret:keys"}}, {Skills: []string{"keys"}},
+		{Collections: []string{"secret"}}, {Collections: []string{"secrat"}}, {Skills: []string{"secret:keys"}},
+		{Skills: []string{"keys"}},
 		{Pins: []skill.Pin{{Skill: "secret/keys", Revision: 1}}},
 	} {
 		_, hidden := with.in("bob", scope)
@@ -209,7 +237,9 @@ func TestAScopeKeepsItsPinsWhenAnotherIndexesItsOwnFirst(t *testing.T) {
 	for _, name := range []string{"garden", "deploy"} {
 		scope := pinning(name)
 		scope.Exclude = []string{"nothing"} // so that its view is built anew
-		match := must(w.in("bob", scope)).Ranking().Match(MatchOptions{Task: name, First: 1, MinConfidence: new(0.0)})[0]
+		match := must(w.in("bob", scope)).Ranking().Match(MatchOptions{
+			Task: name, First: 1, MinConfidence: new(0.0),
+		})[0]
 		same(t, fmt.Sprint(match.Item.ID, " ", match.Item.Number), "/"+name+" 1")
 	}
 }

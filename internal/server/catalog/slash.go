@@ -45,13 +45,15 @@ type hostCommands map[string]HostCommand
 
 func newHostCommands(host []HostCommand) (hostCommands, error) {
 	if len(host) > skill.MaxPage {
-		return nil, skill.Errorf(skill.TooLarge, "the host passed %d commands; the limit is %d", len(host), skill.MaxPage)
+		return nil, skill.Errorf(skill.TooLarge, "the host passed %d commands; the limit is %d", len(host),
+			skill.MaxPage)
 	}
 	tokens := hostCommands{}
 	for _, command := range host {
 		token, rank := SlugOf(command.Name), slices.Index(precedence, command.Kind)
 		if token == "" || rank < 0 {
-			return nil, skill.Errorf(skill.Invalid, "the host command %s needs a letter or digit in its name, and a kind among %v",
+			return nil, skill.Errorf(skill.Invalid,
+				"the host command %s needs a letter or digit in its name, and a kind among %v",
 				skill.Quote(command.Name), precedence)
 		}
 		if other, taken := tokens[token]; !taken || rank < slices.Index(precedence, other.Kind) {
@@ -119,7 +121,8 @@ func (chat Chat) SlashCommands(host []HostCommand) ([]SlashCommand, error) {
 		}
 	}
 	slices.SortFunc(menu, func(a, b SlashCommand) int {
-		return cmp.Or(slices.Index(precedence, a.Kind)-slices.Index(precedence, b.Kind), strings.Compare(a.Name, b.Name))
+		return cmp.Or(slices.Index(precedence, a.Kind)-slices.Index(precedence, b.Kind),
+			strings.Compare(a.Name, b.Name))
 	})
 	return menu, nil
 }

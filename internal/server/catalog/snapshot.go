@@ -43,7 +43,8 @@ type Snapshot struct {
 func Empty() *Snapshot {
 	return &Snapshot{
 		definitions: newDefinitions(), byID: &entries{}, links: newLinks(), layers: &btree.Map[string, *layer]{},
-		collections: newCollections(), namesakes: newNamesakes(), revisions: &revisions{}, indexes: &btree.Map[string, indexes]{},
+		collections: newCollections(), namesakes: newNamesakes(), revisions: &revisions{},
+		indexes: &btree.Map[string, indexes]{},
 	}
 }
 
@@ -103,8 +104,10 @@ func (s *Snapshot) successor(delta *skill.Delta) *Snapshot {
 	if next.definitions != s.definitions {
 		next.definedAt = delta.Mark
 	}
-	next.editedAll = delta.Whole || delta.Purged || next.definitions != s.definitions || next.collections != s.collections
-	// A deleted skill has no entry to say where it lives, so its revisions are read again. So are those of one that was taught.
+	next.editedAll = delta.Whole || delta.Purged || next.definitions != s.definitions ||
+		next.collections != s.collections
+	// A deleted skill has no entry to say where it lives, so its revisions are read again.
+	// So are those of one that was taught.
 	outdates := func(sk skill.Skill) bool {
 		old, known := s.byID.Get(sk.ID)
 		return sk.Deleted() || known && !slices.Equal(old.Examples, sk.Examples)
@@ -173,7 +176,8 @@ func (s *Snapshot) View(viewer skill.Viewer) *View {
 	viewer = s.standIn(viewer)
 	view, ok := s.views.Load(viewer)
 	if !ok {
-		built, _ := newBuilder(s, viewer, &skill.Scope{Required: new(false)}).build(nil) // that scope names nothing, so it cannot fail
+		// That scope names nothing, so it cannot fail.
+		built, _ := newBuilder(s, viewer, &skill.Scope{Required: new(false)}).build(nil)
 		view, _ = s.views.LoadOrStore(viewer, built)
 	}
 	return view.(*View)
@@ -182,7 +186,8 @@ func (s *Snapshot) View(viewer skill.Viewer) *View {
 // standIn returns one viewer for all who see the same, so that they share their views.
 func (s *Snapshot) standIn(viewer skill.Viewer) skill.Viewer {
 	viewer.Admin = viewer.Admin && s.collections.anyHidden
-	if _, hasLayer := s.layers.Get(keyOf(skill.Location{Owner: viewer.User})); !hasLayer && !s.collections.insiders[viewer.User] {
+	if _, hasLayer := s.layers.Get(keyOf(skill.Location{Owner: viewer.User})); !hasLayer &&
+		!s.collections.insiders[viewer.User] {
 		viewer.User = ""
 	}
 	if s.restricted {

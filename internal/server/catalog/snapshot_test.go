@@ -22,8 +22,11 @@ func TestVersionAndDigestChangeExactlyWhenTheyShould(t *testing.T) {
 	type changes struct{ Version, Digest bool }
 	for want, writes := range map[changes]map[string]write{
 		{true, true}: {
-			"added": put(stored("", "new")), "own private added": put(stored("ada", "new")), "user-only added": put(stored("", "new", userOnly)),
-			"archived": edit(archived), "deleted": edit(func(s *skill.Skill) { s.State = skill.StateDeleted }), "unarchived": put(stored("", "retired")),
+			"added": put(stored("", "new")), "own private added": put(stored("ada", "new")),
+			"user-only added": put(stored("", "new", userOnly)),
+			"archived":        edit(archived), "deleted": edit(func(s *skill.Skill) {
+				s.State = skill.StateDeleted
+			}), "unarchived": put(stored("", "retired")),
 			"shadow lifted": put(stored("ada", "shared", archived)),
 			"name":          edit(func(s *skill.Skill) { s.Name = "Main" }),
 			"description":   edit(func(s *skill.Skill) { s.Description = "x" }),
@@ -69,7 +72,9 @@ func TestVersionAndDigestChangeExactlyWhenTheyShould(t *testing.T) {
 			before := l.View(as("ada"))
 			write(l)
 			after := l.View(as("ada"))
-			if got := (changes{after.Version() != before.Version(), after.ContentDigest() != before.ContentDigest()}); got != want {
+			if got := (changes{
+				after.Version() != before.Version(), after.ContentDigest() != before.ContentDigest(),
+			}); got != want {
 				t.Errorf("%s: changed %+v, want %+v", name, got, want)
 			}
 		}
@@ -77,9 +82,11 @@ func TestVersionAndDigestChangeExactlyWhenTheyShould(t *testing.T) {
 }
 
 func TestSinceNamesWhatTheCallerSeesChange(t *testing.T) {
-	l := newLibrary(stored("", "edited"), stored("", "gone"), stored("", "old"), stored("", "shadowed"), stored("", "tooled", withBody("search_nodes")))
+	l := newLibrary(stored("", "edited"), stored("", "gone"), stored("", "old"), stored("", "shadowed"),
+		stored("", "tooled", withBody("search_nodes")))
 	before := l.View(as("ada"))
-	l.put(stored("", "edited", withBody("x")), stored("", "gone", archived), stored("ada", "shadowed"), stored("bob", "secret"))
+	l.put(stored("", "edited", withBody("x")), stored("", "gone", archived), stored("ada", "shadowed"),
+		stored("bob", "secret"))
 	l.edit("/old", func(s *skill.Skill) { s.Name = "Old" })
 	l.refer(func(r *skill.Definitions) { r.Tools[0].CLICommand = "x" })
 	after := l.View(as("ada"))
@@ -106,7 +113,10 @@ type sight struct {
 
 var (
 	users = []string{"", "ada", "bob"}
-	words = []string{"deploy", "invoice", "kernel", "garden", "violin", "search_nodes", "old_tool", "../kernel/SKILL.md", "team:deploy", "\n<!-- rule: tidy -->\n"}
+	words = []string{
+		"deploy", "invoice", "kernel", "garden", "violin", "search_nodes", "old_tool", "../kernel/SKILL.md",
+		"team:deploy", "\n<!-- rule: tidy -->\n",
+	}
 )
 
 func sights(s *Snapshot) (all []sight) {
@@ -114,14 +124,18 @@ func sights(s *Snapshot) (all []sight) {
 		v := s.View(as(user))
 		seen := sight{
 			Version: v.Version(), Digest: v.ContentDigest(), Menu: must(v.Chat().SlashCommands(nil)),
-			Live: pages(v, ListOptions{First: 2, IncludeUserOnly: true}), Archived: pages(v, ListOptions{First: 2, Archived: true}),
-			Counts: []int{v.Len(), must(v.List(ListOptions{})).TotalCount()},
+			Live:     pages(v, ListOptions{First: 2, IncludeUserOnly: true}),
+			Archived: pages(v, ListOptions{First: 2, Archived: true}),
+			Counts:   []int{v.Len(), must(v.List(ListOptions{})).TotalCount()},
 		}
 		for e := range v.Skills() {
-			seen.Fetched = append(seen.Fetched, fmt.Sprint(e.ID, e.Digest(), e.Instructions(skill.CLI), e.ToolCommands, e.Schemas))
-			seen.Graph = append(seen.Graph, references(v, e), ids(v.Graph().ReferencedBy(e)), fmt.Sprint(v.Definitions().ToolsOf(e)))
+			seen.Fetched = append(seen.Fetched,
+				fmt.Sprint(e.ID, e.Digest(), e.Instructions(skill.CLI), e.ToolCommands, e.Schemas))
+			seen.Graph = append(seen.Graph, references(v, e), ids(v.Graph().ReferencedBy(e)),
+				fmt.Sprint(v.Definitions().ToolsOf(e)))
 		}
-		seen.Graph = append(seen.Graph, ids(v.Graph().Using(skill.KindTool, "old_tool")), ids(v.Graph().Using(skill.KindRule, "tidy")), ids(v.Graph().Using(skill.KindSchema, "spec")))
+		seen.Graph = append(seen.Graph, ids(v.Graph().Using(skill.KindTool, "old_tool")),
+			ids(v.Graph().Using(skill.KindRule, "tidy")), ids(v.Graph().Using(skill.KindSchema, "spec")))
 		for _, task := range []string{"deploy the kernel", "violin invoice garden"} {
 			for _, m := range v.Ranking().Match(MatchOptions{Task: task, First: 10, MinConfidence: new(0.0)}) {
 				seen.Matches, seen.Confidences = append(seen.Matches, m.Item.ID), append(seen.Confidences, m.Confidence)
@@ -132,23 +146,31 @@ func sights(s *Snapshot) (all []sight) {
 	return all
 }
 
-// drawWrite returns skills to store together. Like the registry, it gives no two live skills of a layer one slug or token.
+// drawWrite returns skills to store together.
+// Like the registry, it gives no two live skills of a layer one slug or token.
 func drawWrite(t *rapid.T, l *library) (written []skill.Skill) {
-	text := rapid.Map(rapid.SliceOfN(rapid.SampledFrom(words), 1, 4), func(w []string) string { return strings.Join(w, " ") })
+	text := rapid.Map(rapid.SliceOfN(rapid.SampledFrom(words), 1, 4), func(w []string) string {
+		return strings.Join(w, " ")
+	})
 	sometimes := rapid.SampledFrom([]bool{false, false, false, true})
 	for _, slot := range rapid.SliceOfNDistinct(rapid.IntRange(0, 11), 1, 4, rapid.ID).Draw(t, "slots") {
-		s := stored(users[max(0, slot%4-1)], rapid.SampledFrom([]string{"deploy", "Deploy", "invoice", "kernel", "garden"}).Draw(t, "name"))
+		s := stored(users[max(0, slot%4-1)],
+			rapid.SampledFrom([]string{"deploy", "Deploy", "invoice", "kernel", "garden"}).Draw(t, "name"))
 		s.ID, s.Description, s.Body = fmt.Sprint(slot), text.Draw(t, "description"), text.Draw(t, "body")
-		s.UserFacing, s.Slash = rapid.Bool().Draw(t, "userFacing"), rapid.SampledFrom([]string{"", "go", "kernel"}).Draw(t, "slash")
+		s.UserFacing, s.Slash = rapid.Bool().Draw(t, "userFacing"),
+			rapid.SampledFrom([]string{"", "go", "kernel"}).Draw(t, "slash")
 		s.UserOnly, s.State = sometimes.Draw(t, "userOnly"), skill.StateLive
 		if sometimes.Draw(t, "retired") {
-			s.State = rapid.SampledFrom([]skill.State{skill.StateArchived, skill.StatePruned, skill.StateDeleted}).Draw(t, "state")
+			s.State = rapid.SampledFrom([]skill.State{
+				skill.StateArchived, skill.StatePruned, skill.StateDeleted,
+			}).Draw(t, "state")
 		}
 		if sometimes.Draw(t, "linked") {
 			s.NotFor, s.AppliesTo, s.ToolWhitelist = "violin", []string{"spec"}, []string{"delete_node(x)"}
 		}
 		for _, other := range l.skills {
-			if other.ID != s.ID && other.Owner == s.Owner && other.Live() && (other.Slug() == s.Slug() || s.Command() != "" && other.Command() == s.Command()) {
+			if other.ID != s.ID && other.Owner == s.Owner && other.Live() &&
+				(other.Slug() == s.Slug() || s.Command() != "" && other.Command() == s.Command()) {
 				s.State = skill.StateArchived
 			}
 		}
@@ -169,7 +191,11 @@ func TestASnapshotAdvancedEditByEditEqualsOneBuiltFromScratch(t *testing.T) {
 					tool := &r.Tools[rapid.IntRange(0, len(r.Tools)-1).Draw(t, "tool")]
 					tool.Archived = !tool.Archived
 					if len(r.Tools) == 5 {
-						r.Tools = append(r.Tools, skill.Tool{Name: rapid.SampledFrom([]string{"team:deploy", "violin", "SKILL.md"}).Draw(t, "new tool"), CLICommand: "new"})
+						r.Tools = append(r.Tools, skill.Tool{
+							Name: rapid.SampledFrom([]string{"team:deploy", "violin", "SKILL.md"}).Draw(t,
+								"new tool"),
+							CLICommand: "new",
+						})
 					}
 					r.Rules[0].CLI = rapid.SampledFrom(words).Draw(t, "rule")
 					r.Rules[0].ID = rapid.SampledFrom([]string{"tidy", "renamed"}).Draw(t, "rule id")
@@ -185,7 +211,8 @@ func TestASnapshotAdvancedEditByEditEqualsOneBuiltFromScratch(t *testing.T) {
 			for _, user := range users {
 				before, after := earlier.View(as(user)), l.View(as(user))
 				change := after.Since(before.Stack, false)
-				if named := slices.Concat(change.Added, change.Changed, change.Removed); (named == nil) != (before.Version() == after.Version()) {
+				if named := slices.Concat(change.Added, change.Changed,
+					change.Removed); (named == nil) != (before.Version() == after.Version()) {
 					t.Fatalf("for %q the version and the change %+v disagree", user, change)
 				}
 			}

@@ -56,7 +56,9 @@ func (s *Stack) Skills() iter.Seq[*Entry] { return s.all(false, "") }
 // all yields the live or the archived skills after a sort key, in order of name.
 func (s *Stack) all(archived bool, after string) iter.Seq[*Entry] {
 	return func(yield func(*Entry) bool) {
-		byName := s.each(func(l *layer) *entries { return map[bool]*entries{false: l.byName, true: l.archived}[archived] })
+		byName := s.each(func(l *layer) *entries {
+			return map[bool]*entries{false: l.byName, true: l.archived}[archived]
+		})
 		for i, e := range merged(byName, after) {
 			if (archived || !s.hidden[layerSlug{i, e.slug}]) && !yield(e) {
 				return

@@ -34,7 +34,9 @@ func (chat Chat) Dispatch(message string, host []HostCommand, audience skill.Aud
 	}
 	command, e := chat.owner(SlugOf(typed), hosted)
 	qualified := chat.qualifiedCommand(typed)
-	if e != nil && (chat.view.displaces(e, typed) || qualified != nil && e.Owner == "" && chat.view.Collections().isReviewed(qualified.Location)) {
+	if e != nil &&
+		(chat.view.displaces(e, typed) ||
+			qualified != nil && e.Owner == "" && chat.view.Collections().isReviewed(qualified.Location)) {
 		e, command.Kind = nil, ""
 	}
 	if qualified != nil && command.Kind == "" {

@@ -8,14 +8,21 @@ import (
 
 func TestMenuAndDispatchAgreeOnWhoOwnsAToken(t *testing.T) {
 	v := newLibrary(
-		stored("", "goal", slash("")), stored("", "ship", slash("")), stored("", "review", slash("")), stored("", "plain"),
-		stored("", "Web Research", slash("")), stored("", "team", slash("notes")), stored("ada", "mine", slash("notes")),
-		stored("", "hidden", slash("")), stored("ada", "hidden"), stored("", "old", slash(""), archived), stored("", "manual", userOnly),
+		stored("", "goal", slash("")), stored("", "ship", slash("")), stored("", "review", slash("")), stored("",
+			"plain"),
+		stored("", "Web Research", slash("")), stored("", "team", slash("notes")), stored("ada", "mine",
+			slash("notes")),
+		stored("", "hidden", slash("")), stored("ada", "hidden"), stored("", "old", slash(""), archived), stored("",
+			"manual", userOnly),
 	).View(as("ada"))
-	host := []HostCommand{{"Ship", Subagent, "loses"}, {"ship", Workflow, "wins"}, {"review", Subagent, "r"}, {"plan", Workflow, "loses"}, {"plan", Goal, "p"}}
+	host := []HostCommand{
+		{"Ship", Subagent, "loses"}, {"ship", Workflow, "wins"}, {"review", Subagent, "r"}, {"plan", Workflow, "loses"},
+		{"plan", Goal, "p"},
+	}
 	menu := must(v.Chat().SlashCommands(host))
 	same(t, menu, []SlashCommand{
-		{"plan", Goal, "p", "/plan [input]"}, {"ship", Workflow, "wins", "/ship [input]"}, {"review", Subagent, "r", "/review [input]"},
+		{"plan", Goal, "p", "/plan [input]"}, {"ship", Workflow, "wins", "/ship [input]"},
+		{"review", Subagent, "r", "/review [input]"},
 		{"manual", Skill, "About manual.", "/manual [input]"}, {"notes", Skill, "About mine.", "/notes [input]"},
 		{"web-research", Skill, "About Web Research.", "/web-research [input]"},
 	})
@@ -29,14 +36,18 @@ func TestMenuAndDispatchAgreeOnWhoOwnsAToken(t *testing.T) {
 			same(t, turn, &Turn{Message: message, Owner: &command.Kind})
 		}
 	}
-	for _, message := range []string{"/plain", "/hidden", "/old", "/team", "/unknown x", "/web/research", `/web\research`, "//manual", "/", "/ manual"} {
+	for _, message := range []string{
+		"/plain", "/hidden", "/old", "/team", "/unknown x", "/web/research", `/web\research`, "//manual", "/",
+		"/ manual",
+	} {
 		same(t, must(v.Chat().Dispatch(message, host, skill.CLI)), &Turn{Message: message})
 	}
 	same(t, must(v.Chat().Dispatch("please /manual", host, skill.CLI)), nil)
 }
 
 func TestASlashCommandBecomesTheExactDirective(t *testing.T) {
-	v := newLibrary(stored("", "Web Research", slash(""), withBody("\n  Search.\n<!-- rule: tidy -->\n\n"))).View(as(""))
+	v := newLibrary(stored("", "Web Research", slash(""), withBody("\n  Search.\n<!-- rule: tidy -->\n\n"))).
+		View(as(""))
 	const directive = "[Running the 'Web Research' skill]\n\nFollow this procedure:\n\nSearch.\nCall create_relationship.\n"
 	for message, want := range map[string]string{
 		"/web-research":                directive,

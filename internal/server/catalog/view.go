@@ -87,7 +87,8 @@ func (v *View) lookUp(ref string) *Entry {
 	return cmp.Or(v.qualified(ref), whole)
 }
 
-// displaces reports whether a shared skill would pass for one of a reviewed collection, if it answered to COLLECTION:NAME.
+// displaces reports whether a shared skill would pass for one of a reviewed collection,
+// if it answered to COLLECTION:NAME.
 // It may answer only if that is its very name, and the collection has no such skill, live or retired.
 func (v *View) displaces(whole *Entry, ref string) bool {
 	location, slug, ok := v.Split(ref)
@@ -132,7 +133,8 @@ func (v *View) at(location skill.Location, slug string) *Entry {
 	return nil
 }
 
-// Holding returns the live skill with a slug at a location, whatever the scope; nil if there is none that the viewer sees.
+// Holding returns the live skill with a slug at a location,
+// whatever the scope; nil if there is none that the viewer sees.
 func (v *View) Holding(location skill.Location, slug string) *Entry {
 	if e, ok := v.snapshot.layer(location).bySlug.Get(slug); ok && v.Sees(location) {
 		return e

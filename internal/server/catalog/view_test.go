@@ -10,7 +10,8 @@ import (
 )
 
 func TestNameAndSlugAreExactWhileFindTakesEitherOrAnID(t *testing.T) {
-	v := newLibrary(stored("", "Writing a Spec", func(s *skill.Skill) { s.ID = "sk_1" }), stored("", "写规范"), stored("", "old", archived, func(s *skill.Skill) { s.ID = "sk_2" })).View(as(""))
+	v := newLibrary(stored("", "Writing a Spec", func(s *skill.Skill) { s.ID = "sk_1" }), stored("", "写规范"),
+		stored("", "old", archived, func(s *skill.Skill) { s.ID = "sk_2" })).View(as(""))
 	for ref, want := range map[string]string{
 		"Writing a Spec": "name find", "writing a spec": "find", "writing-a-spec": "slug find", "sk_1": "id find",
 		"写规范": "name slug find", "old": "archived", "sk_2": "id find archived", "": "",
@@ -45,7 +46,8 @@ func TestAPrivateSkillWinsByNameForItsOwnerAlone(t *testing.T) {
 	l := newLibrary(stored("", "deploy"), stored("ada", "Deploy"), stored("", "invoice"))
 	for user, want := range map[string]string{"ada": "ada/Deploy", "bob": "/deploy", "": "/deploy"} {
 		v := l.View(as(user))
-		same(t, []string{must(v.Find("deploy")).ID, ids(matched(v, "deploy")), ids(slices.Collect(v.Skills()))}, []string{want, want, want + " /invoice"})
+		same(t, []string{must(v.Find("deploy")).ID, ids(matched(v, "deploy")), ids(slices.Collect(v.Skills()))},
+			[]string{want, want, want + " /invoice"})
 		same(t, v.Len(), 2)
 	}
 	same(t, must(l.View(as("ada")).ByID("/deploy")).Name, "deploy")
@@ -54,15 +56,20 @@ func TestAPrivateSkillWinsByNameForItsOwnerAlone(t *testing.T) {
 func TestNothingRevealsSomeoneElsesPrivateSkill(t *testing.T) {
 	learn := func(l *library) (all []string) {
 		v := l.View(as("bob"))
-		for _, ref := range []string{"secret-plan", "secret-plam", "ada/secret-plan", "secret-past", "ada/secret-past"} {
+		for _, ref := range []string{
+			"secret-plan", "secret-plam", "ada/secret-plan", "secret-past", "ada/secret-past",
+		} {
 			for _, lookup := range []func(string) (*Entry, error){v.ByID, v.ByName, v.BySlug, v.Find, v.FindArchived} {
 				_, err := lookup(ref)
 				all = append(all, fmt.Sprint(err))
 			}
 		}
 		match := v.Ranking().Match(MatchOptions{Task: "secret plan", First: 5, MinConfidence: new(0.0)})
-		return append(all, fmt.Sprint(v.Version(), v.ContentDigest(), v.Len(), len(match), match[0].Confidence, must(v.Chat().SlashCommands(nil)),
-			pages(v, ListOptions{First: 9}), pages(v, ListOptions{First: 9, Archived: true}), must(v.Chat().Dispatch("/secret-plan", nil, skill.CLI))))
+		return append(all,
+			fmt.Sprint(v.Version(), v.ContentDigest(), v.Len(), len(match), match[0].Confidence,
+				must(v.Chat().SlashCommands(nil)),
+				pages(v, ListOptions{First: 9}), pages(v, ListOptions{First: 9, Archived: true}),
+				must(v.Chat().Dispatch("/secret-plan", nil, skill.CLI))))
 	}
 	l := newLibrary(stored("", "plan"), stored("bob", "notes"))
 	before := learn(l)
@@ -76,14 +83,18 @@ func TestAUserOnlySkillIsFetchedButNeverMatched(t *testing.T) {
 }
 
 func TestWhenToUseCountsAsDescription(t *testing.T) {
-	v := newLibrary(stored("", "a", func(s *skill.Skill) { s.Frontmatter = `{"use_for":["violin"],"when_to_use":"garden"}` }), stored("", "b")).View(as(""))
+	v := newLibrary(stored("", "a",
+		func(s *skill.Skill) { s.Frontmatter = `{"use_for":["violin"],"when_to_use":"garden"}` }), stored("",
+		"b")).View(as(""))
 	same(t, []string{ids(matched(v, "violin")), ids(matched(v, "garden"))}, []string{"/a", "/a"})
 }
 
 func TestPagesCoverBothLayersInOrderOfName(t *testing.T) {
 	v := newLibrary(
-		stored("", "a"), stored("ada", "b"), stored("", "b"), stored("", "b-c"), stored("", "d", userOnly), stored("ada", "e"), stored("", "Z"),
-		stored("", "old", archived), stored("", "old", archived, func(s *skill.Skill) { s.ID = "again" }), stored("ada", "old", archived),
+		stored("", "a"), stored("ada", "b"), stored("", "b"), stored("", "b-c"), stored("", "d", userOnly),
+		stored("ada", "e"), stored("", "Z"),
+		stored("", "old", archived), stored("", "old", archived, func(s *skill.Skill) { s.ID = "again" }), stored("ada",
+			"old", archived),
 	).View(as("ada"))
 	for options, want := range map[ListOptions][]string{
 		{First: 2}:                        {"/Z /a", "ada/b /b-c", "ada/e"},
@@ -112,7 +123,9 @@ func TestACursorOutlivesItsSkillInALargeLibrary(t *testing.T) {
 }
 
 func TestABadPageIsRefused(t *testing.T) {
-	for options, want := range map[ListOptions]skill.Code{{First: -1}: skill.Invalid, {First: skill.MaxPage + 1}: skill.TooLarge, {After: "?"}: skill.Invalid} {
+	for options, want := range map[ListOptions]skill.Code{
+		{First: -1}: skill.Invalid, {First: skill.MaxPage + 1}: skill.TooLarge, {After: "?"}: skill.Invalid,
+	} {
 		if _, err := Empty().View(as("")).List(options); !skill.Is(err, want) {
 			t.Errorf("%+v gave %v, want %s", options, err, want)
 		}

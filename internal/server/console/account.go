@@ -26,7 +26,9 @@ func showAccount(v *visit, secret string) error {
 	if err != nil {
 		return err
 	}
-	return v.render(http.StatusOK, "account", "Your tokens", accountPage{Caller: v.Caller, Tokens: tokens, Collections: v.View().Collections().All(), Secret: secret})
+	return v.render(http.StatusOK, "account", "Your tokens", accountPage{
+		Caller: v.Caller, Tokens: tokens, Collections: v.View().Collections().All(), Secret: secret,
+	})
 }
 
 // changeToken revokes a token, or makes a narrowed one.
@@ -37,7 +39,9 @@ func changeToken(v *visit) error {
 		}
 		return v.done(v.next())
 	}
-	request := skill.TokenRequest{User: v.User, Role: v.Role, Collection: v.form.Get("collection"), ReadOnly: v.form.Get("collection") == ""}
+	request := skill.TokenRequest{
+		User: v.User, Role: v.Role, Collection: v.form.Get("collection"), ReadOnly: v.form.Get("collection") == "",
+	}
 	request.Label = v.form.Get("label")
 	if days := v.number("days"); days > 0 {
 		request.ExpiresAt = new(time.Now().AddDate(0, 0, days))

@@ -12,7 +12,8 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-// drawDays draws the counts of the last days as lines. Every part has a class and no style of its own, so the style sheet colours it.
+// drawDays draws the counts of the last days as lines.
+// Every part has a class and no style of its own, so the style sheet colours it.
 func drawDays(tallies []skill.Tally, span int) (template.HTML, error) {
 	span = max(2, span)
 	first := skill.DayOf(time.Now()) - skill.Day(span-1)
@@ -35,9 +36,16 @@ func drawDays(tallies []skill.Tally, span int) (template.HTML, error) {
 	hidden := chartdraw.Hidden()
 	chart := chartdraw.Chart{
 		Width: 900, Height: 240, Canvas: blank,
-		Background:     chartdraw.Style{ClassName: "blank", Padding: chartdraw.Box{Top: 20, Left: 24, Right: 30, Bottom: 16}},
-		XAxis:          chartdraw.XAxis{Style: axis, TickStyle: axis, Ticks: dayTicks(first, span), GridMajorStyle: hidden, GridMinorStyle: hidden},
-		YAxis:          chartdraw.YAxis{Style: axis, TickStyle: axis, Ticks: countTicks(highest), Zero: chartdraw.GridLine{Style: hidden}, GridMajorStyle: hidden, GridMinorStyle: hidden},
+		Background: chartdraw.Style{
+			ClassName: "blank", Padding: chartdraw.Box{Top: 20, Left: 24, Right: 30, Bottom: 16},
+		},
+		XAxis: chartdraw.XAxis{
+			Style: axis, TickStyle: axis, Ticks: dayTicks(first, span), GridMajorStyle: hidden, GridMinorStyle: hidden,
+		},
+		YAxis: chartdraw.YAxis{
+			Style: axis, TickStyle: axis, Ticks: countTicks(highest), Zero: chartdraw.GridLine{Style: hidden},
+			GridMajorStyle: hidden, GridMinorStyle: hidden,
+		},
 		YAxisSecondary: chartdraw.YAxis{Style: hidden, GridMajorStyle: hidden, GridMinorStyle: hidden},
 		Series: []chartdraw.Series{
 			line("suggested", func(c skill.Counts) int64 { return c.Suggested }),

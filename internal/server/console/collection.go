@@ -24,7 +24,9 @@ type collectionPage struct {
 
 // writable returns the collections that the caller may write.
 func (v *visit) writable() []*skill.Collection {
-	return slices.DeleteFunc(v.View().Collections().All(), func(c *skill.Collection) bool { return !v.mayWrite(c.Location()) })
+	return slices.DeleteFunc(v.View().Collections().All(), func(c *skill.Collection) bool {
+		return !v.mayWrite(c.Location())
+	})
 }
 
 func listCollections(v *visit) error {
@@ -44,8 +46,11 @@ func showCollection(v *visit) error {
 		return err
 	}
 	return v.render(http.StatusOK, "collection", c.Name(), collectionPage{
-		collectionRow: collectionRow{c, v.View().Collections().View(c).Len()}, Sources: v.View().Collections().SourcesOf(c),
-		MayWrite: v.mayWrite(c.Location()) || v.mustPropose(c.Location()), MayMaintain: v.RequireMaintainer(c) == nil, URL: v.ownURL(),
+		collectionRow: collectionRow{c, v.View().Collections().View(c).Len()},
+		Sources:       v.View().Collections().SourcesOf(c),
+		MayWrite:      v.mayWrite(c.Location()) || v.mustPropose(c.Location()),
+		MayMaintain:   v.RequireMaintainer(c) == nil,
+		URL:           v.ownURL(),
 	})
 }
 
@@ -105,8 +110,11 @@ func changeMember(v *visit) error {
 	if v.form.Has("remove") {
 		return v.showChanged(v.Collections().RemoveMember(ctx, name, user))
 	}
-	if c, err := v.View().Collections().Named(name); err == nil && !v.form.Has("maintainer") && !v.form.Has("demote") && slices.Contains(c.Maintainers(), strings.TrimSpace(user)) {
+	if c, err := v.View().Collections().Named(name); err == nil && !v.form.Has("maintainer") && !v.form.Has("demote") &&
+		slices.Contains(c.Maintainers(), strings.TrimSpace(user)) {
 		return skill.Errorf(skill.Conflict, "that user is a maintainer already")
 	}
-	return v.showChanged(v.Collections().AddMember(ctx, name, skill.Member{User: user, Maintainer: v.form.Has("maintainer")}))
+	return v.showChanged(v.Collections().AddMember(ctx, name, skill.Member{
+		User: user, Maintainer: v.form.Has("maintainer"),
+	}))
 }

@@ -179,7 +179,8 @@ func (v *visit) keepToken(secret string, seconds int) {
 // setCookie uses Lax, so that a link to a skill opens signed in. The gate refuses every cross-origin write.
 func (v *visit) setCookie(name, value string, seconds int) {
 	http.SetCookie(v.w, &http.Cookie{
-		Name: name, Value: value, Path: "/", MaxAge: seconds, HttpOnly: true, Secure: v.gate.IsSecure(v.r), SameSite: http.SameSiteLaxMode,
+		Name: name, Value: value, Path: "/", MaxAge: seconds, HttpOnly: true, Secure: v.gate.IsSecure(v.r),
+		SameSite: http.SameSiteLaxMode,
 	})
 }
 

@@ -9,7 +9,8 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-// A terminal logs in by OAuth's device grant, RFC 8628: it gets a code, a person approves that, and it collects a token.
+// A terminal logs in by OAuth's device grant, RFC 8628:
+// it gets a code, a person approves that, and it collects a token.
 
 func answerDevice(v *visit, status int, answer map[string]any) error {
 	v.w.Header().Set("Cache-Control", "no-store")
@@ -19,7 +20,9 @@ func answerDevice(v *visit, status int, answer map[string]any) error {
 
 func refuseDevice(v *visit, code string, err error) error {
 	v.gate.LogCause(v.r, err)
-	return answerDevice(v, http.StatusBadRequest, map[string]any{"error": code, "error_description": skill.AsError(err).Message})
+	return answerDevice(v, http.StatusBadRequest, map[string]any{
+		"error": code, "error_description": skill.AsError(err).Message,
+	})
 }
 
 func startDevice(v *visit) error {
@@ -40,7 +43,8 @@ func startDevice(v *visit) error {
 func finishDevice(v *visit) error {
 	switch issued, err := v.options.Registry.SignOn().FinishLogin(v.r.Context(), v.form.Get("device_code")); {
 	case skill.Is(err, skill.NotFound):
-		return refuseDevice(v, "access_denied", skill.Errorf(skill.NotFound, "the code was refused, or has expired; run `skillgraph login` again"))
+		return refuseDevice(v, "access_denied",
+			skill.Errorf(skill.NotFound, "the code was refused, or has expired; run `skillgraph login` again"))
 	case skill.Is(err, skill.Unavailable):
 		return refuseDevice(v, "slow_down", err)
 	case err != nil:
@@ -49,7 +53,8 @@ func finishDevice(v *visit) error {
 		return answerDevice(v, http.StatusBadRequest, map[string]any{"error": "authorization_pending"})
 	default:
 		return answerDevice(v, http.StatusOK, map[string]any{
-			"access_token": issued.Secret, "token_type": "Bearer", "expires_in": int(time.Until(*issued.ExpiresAt).Seconds()),
+			"access_token": issued.Secret, "token_type": "Bearer",
+			"expires_in": int(time.Until(*issued.ExpiresAt).Seconds()),
 		})
 	}
 }

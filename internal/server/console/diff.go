@@ -70,7 +70,8 @@ func run(lines []diffLine, kind string) int {
 	return len(lines)
 }
 
-// markChange marks the words between what two lines share at their start and at their end. Skills are prose, so lines are long.
+// markChange marks the words between what two lines share at their start and at their end.
+// Skills are prose, so lines are long.
 func markChange(before, after *diffLine) {
 	a, b := strings.SplitAfter(before.Text, " "), strings.SplitAfter(after.Text, " ")
 	start, end := 0, 0

@@ -83,13 +83,15 @@ func showEditor(v *visit) error {
 	return showForm(v, page, nil)
 }
 
-// ownProposal returns the content of the caller's open proposal to change a skill, which another would replace; nil if there is none.
+// ownProposal returns the content of the caller's open proposal to change a skill,
+// which another would replace; nil if there is none.
 func ownProposal(v *visit, e *catalog.Entry) *catalog.Entry {
 	const maxOwnProposals = 10 // those of its examples and its rules are among them
 	if skill.IsProposalID(e.ID) || !v.mustPropose(e.Location) {
 		return nil
 	}
-	own, err := v.Proposals().List(v.r.Context(), proposal.Filter{States: skill.PendingStates, Author: v.User, SkillID: e.ID}, maxOwnProposals, "")
+	own, err := v.Proposals().List(v.r.Context(),
+		proposal.Filter{States: skill.PendingStates, Author: v.User, SkillID: e.ID}, maxOwnProposals, "")
 	if err != nil {
 		return nil
 	}
@@ -111,12 +113,14 @@ func textOf(v *visit, e *catalog.Entry, path string) (string, error) {
 	if err != nil {
 		return "", err
 	} else if file.Size > skill.MaxDocumentBytes || !skill.IsText(string(file.Data)) {
-		return "", skill.Errorf(skill.Invalid, "only a text file of up to 1 MiB can be edited here; change %q by an import", path)
+		return "", skill.Errorf(skill.Invalid,
+			"only a text file of up to 1 MiB can be edited here; change %q by an import", path)
 	}
 	returns := bytes.Count(file.Data, []byte("\r"))
 	pairs := bytes.Count(file.Data, []byte("\r\n"))
 	if returns > 0 && (pairs != returns || pairs != bytes.Count(file.Data, []byte("\n"))) {
-		return "", skill.Errorf(skill.Invalid, "%q mixes line endings, which a browser would not keep; change it by an import", path)
+		return "", skill.Errorf(skill.Invalid,
+			"%q mixes line endings, which a browser would not keep; change it by an import", path)
 	}
 	return withNewlines(string(file.Data)), nil
 }

@@ -11,7 +11,8 @@ import (
 type filePage struct {
 	*skillPage
 	File skill.File
-	// Text is empty for a binary file, and for a very long one. One in another encoding shows its stray bytes by their codes.
+	// Text is empty for a binary file, and for a very long one.
+	// One in another encoding shows its stray bytes by their codes.
 	Text, Download string
 	IsText, IsLong bool
 }

@@ -43,14 +43,18 @@ func showGraph(v *visit) error {
 	self.Link = skillPath(e.ID)
 	self.Class = "self"
 	columns := [][]node{capped(users), {self}, capped(usersOf(v, e))}
-	page := graphPage{Entry: e, Width: 2*columnWidth + nodeWidth + 8, Height: rowHeight * max(1, len(columns[0]), len(columns[2]))}
+	page := graphPage{
+		Entry: e, Width: 2*columnWidth + nodeWidth + 8, Height: rowHeight * max(1, len(columns[0]), len(columns[2])),
+	}
 	middle := page.Height / 2
 	for i, column := range columns {
 		for row, n := range column {
 			centre := middle + (2*row+1-len(column))*rowHeight/2
 			n.X = 4 + i*columnWidth
 			n.Y = centre - nodeHeight/2
-			n.Edge = [...]string{curve(n.X+nodeWidth, centre, middle), "", curve(n.X-columnWidth+nodeWidth, middle, centre)}[i]
+			n.Edge = [...]string{
+				curve(n.X+nodeWidth, centre, middle), "", curve(n.X-columnWidth+nodeWidth, middle, centre),
+			}[i]
 			page.Nodes = append(page.Nodes, n)
 		}
 	}
@@ -77,7 +81,9 @@ func usersOf(v *visit, e *catalog.Entry) (nodes []node) {
 		nodes = append(nodes, n)
 	}
 	for _, tool := range v.View().Definitions().ToolsOf(e) {
-		nodes = append(nodes, node{Name: tool.Name, Kind: "tool", Link: "/tools#tool-" + tool.Name, Class: "definition"})
+		nodes = append(nodes, node{
+			Name: tool.Name, Kind: "tool", Link: "/tools#tool-" + tool.Name, Class: "definition",
+		})
 	}
 	for _, rule := range e.Rules {
 		nodes = append(nodes, node{Name: rule.ID, Kind: "rule", Class: "definition"})
@@ -92,7 +98,9 @@ func capped(nodes []node) []node {
 	if len(nodes) <= maxInColumn {
 		return nodes
 	}
-	return append(nodes[:maxInColumn], node{Name: fmt.Sprintf("and %d more", len(nodes)-maxInColumn), Class: "definition"})
+	return append(nodes[:maxInColumn], node{
+		Name: fmt.Sprintf("and %d more", len(nodes)-maxInColumn), Class: "definition",
+	})
 }
 
 // curve crosses the gap that starts at x.

@@ -17,7 +17,8 @@ type historyPage struct {
 	// Restoring says that Diff is what restoring the revision would change, and not what it changed.
 	Restoring bool
 	Diff      []diffLine
-	// UndoByRestore is the revision whose restoring undoes the one shown; UndoByEdit, the files in which an edit does, with SKILL.md as "".
+	// UndoByRestore is the revision whose restoring undoes the one shown; UndoByEdit, the files in which an edit does,
+	// with SKILL.md as "".
 	UndoByRestore        int
 	UndoByEdit           []string
 	MayRestore, MayPurge bool
@@ -45,7 +46,8 @@ func showHistory(v *visit) error {
 	if err != nil {
 		return err
 	} else if len(pair.Revisions) == 0 || pair.Revisions[0].Number != p.Shown {
-		return skill.Errorf(skill.NotFound, "%q has no revision %d; its newest is %d", history.Name, p.Shown, history.Number)
+		return skill.Errorf(skill.NotFound, "%q has no revision %d; its newest is %d", history.Name, p.Shown,
+			history.Number)
 	}
 	shown := pair.Revisions[0]
 	earlier := skill.Revision{}
@@ -91,7 +93,8 @@ func (p *historyPage) offerUndo(earlier, shown skill.Revision) {
 			p.UndoByEdit = []string{""}
 		}
 		for _, f := range shown.Files {
-			if slices.ContainsFunc(earlier.Files, func(was skill.File) bool { return was.Path == f.Path && was.Digest != f.Digest }) {
+			if slices.ContainsFunc(earlier.Files,
+				func(was skill.File) bool { return was.Path == f.Path && was.Digest != f.Digest }) {
 				p.UndoByEdit = append(p.UndoByEdit, f.Path)
 			}
 		}
@@ -99,5 +102,7 @@ func (p *historyPage) offerUndo(earlier, shown skill.Revision) {
 }
 
 func restoreRevision(v *visit) error {
-	return v.submit(registry.Change{Action: skill.Restored, Revision: v.number("revision"), Expected: new(v.number("newest"))})
+	return v.submit(registry.Change{
+		Action: skill.Restored, Revision: v.number("revision"), Expected: new(v.number("newest")),
+	})
 }

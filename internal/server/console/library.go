@@ -63,7 +63,10 @@ func (p libraryPage) InScope(name string) bool {
 }
 
 func showLibrary(v *visit) (err error) {
-	page := libraryPage{Task: strings.TrimSpace(v.form.Get("q")), Archived: v.form.Has("archived"), Kinds: kinds, URL: v.ownURL(), Form: url.Values{}}
+	page := libraryPage{
+		Task: strings.TrimSpace(v.form.Get("q")), Archived: v.form.Has("archived"), Kinds: kinds, URL: v.ownURL(),
+		Form: url.Values{},
+	}
 	for field, values := range v.form {
 		if values[0] != "" || field == "archived" {
 			page.Form[field] = values
@@ -131,7 +134,9 @@ func searchLibrary(v *visit, page *libraryPage) (err error) {
 	return err
 }
 
-func findElsewhere(v *visit, collections []*skill.Collection, options catalog.ListOptions, limit int) (found []*catalog.Entry) {
+func findElsewhere(
+	v *visit, collections []*skill.Collection, options catalog.ListOptions, limit int,
+) (found []*catalog.Entry) {
 	for _, c := range collections {
 		more, _ := v.View().Collections().View(c).Filtered(options) // the same filter has just passed
 		found = append(found, more...)

@@ -37,7 +37,9 @@ func login(v *visit) error {
 		if !skill.Is(err, skill.Unauthenticated) {
 			message = explain(err)
 		}
-		return v.render(gate.Status(v.w.Header(), err), "login", "Sign in", loginPage{SignOn: v.options.Provider != nil, Next: v.next(), Error: message})
+		return v.render(gate.Status(v.w.Header(), err), "login", "Sign in", loginPage{
+			SignOn: v.options.Provider != nil, Next: v.next(), Error: message,
+		})
 	}
 	v.keepToken(secret, month)
 	return v.done(v.next())
@@ -50,6 +52,7 @@ func logout(v *visit) error {
 		}
 	}
 	v.keepToken("", 0)
-	v.w.Header().Set("Clear-Site-Data", `"storage"`) // for the tabs that have left the console, and so do not hear of it
+	// For the tabs that have left the console, and so do not hear of it.
+	v.w.Header().Set("Clear-Site-Data", `"storage"`)
 	return v.done("/")
 }

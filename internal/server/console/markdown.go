@@ -23,7 +23,8 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skillmd"
 )
 
-// renderMarkdown renders a skill's text so that a person sees all that a model would, and the browser runs and loads none of it.
+// renderMarkdown renders a skill's text so that a person sees all that a model would,
+// and the browser runs and loads none of it.
 func renderMarkdown(text string, s *skillPage) template.HTML {
 	const beforeDefaults = 100
 	text = reveal(text)
@@ -53,7 +54,8 @@ func (b *boundedHTML) Write(p []byte) (int, error) {
 // reveal spells out the characters that a model reads and a person would not see.
 func reveal(text string) string { return skillmd.Reveal(text, "⟨", "⟩") }
 
-// inert renders HTML as text, images as links, and links only to the web, to headings and to bundled files. It shows what Markdown would not.
+// inert renders HTML as text, images as links, and links only to the web, to headings and to bundled files.
+// It shows what Markdown would not.
 type inert struct{ skill *skillPage }
 
 func (i inert) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
@@ -127,7 +129,8 @@ func (i inert) renderLink(w util.BufWriter, source []byte, node ast.Node, enteri
 	if target != "" {
 		fmt.Fprint(w, "</a>")
 	}
-	if text, ok := node.FirstChild().(*ast.Text); destination == label || ok && string(text.Value(source)) == destination {
+	if text, ok := node.FirstChild().(*ast.Text); destination == label ||
+		ok && string(text.Value(source)) == destination {
 		destination = ""
 	}
 	if unseen := strings.TrimSpace(destination + " " + title); unseen != "" {
@@ -160,7 +163,9 @@ func (i inert) siblingAt(place string) string {
 	folder, inside, _ := strings.Cut(rest, "/")
 	layout, _ := i.skill.Layout()
 	slug := skill.Slug(cmp.Or(layout.Skills["../"+folder], folder))
-	at := slices.IndexFunc(i.skill.References, func(r catalog.Reference) bool { return r.Skill != nil && r.Skill.Slug() == slug })
+	at := slices.IndexFunc(i.skill.References, func(r catalog.Reference) bool {
+		return r.Skill != nil && r.Skill.Slug() == slug
+	})
 	if levels != 1 || at < 0 {
 		return ""
 	}

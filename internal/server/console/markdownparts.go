@@ -21,7 +21,8 @@ type headingIDs map[string]int
 var notInAnchor = lazy.Regexp(`\]\([^)]*\)|[^\pL\pN _-]`)
 
 func anchorOf(heading string) string {
-	return "section-" + strings.ReplaceAll(notInAnchor().ReplaceAllString(strings.ToLower(strings.TrimSpace(heading)), ""), " ", "-")
+	return "section-" +
+		strings.ReplaceAll(notInAnchor().ReplaceAllString(strings.ToLower(strings.TrimSpace(heading)), ""), " ", "-")
 }
 
 func (ids headingIDs) Generate(heading []byte, _ ast.NodeKind) []byte {
@@ -35,7 +36,8 @@ func (ids headingIDs) Generate(heading []byte, _ ast.NodeKind) []byte {
 
 func (headingIDs) Put([]byte) {}
 
-// wholeTables is goldmark's tables, but for one that has a row with more cells than its header. Those would be dropped, so it stays as text.
+// wholeTables is goldmark's tables, but for one that has a row with more cells than its header.
+// Those would be dropped, so it stays as text.
 type wholeTables struct{}
 
 func (t wholeTables) Extend(m goldmark.Markdown) {
@@ -53,7 +55,8 @@ var delimiterRow = lazy.Regexp(`^[\s|:]*-[\s|:-]*$`)
 func (wholeTables) Transform(paragraph *ast.Paragraph, reader text.Reader, context parser.Context) {
 	columns := 0
 	for _, segment := range paragraph.Lines().Sliced(0, paragraph.Lines().Len()) {
-		row := string(util.TrimRightSpace(util.TrimLeftSpace(segment.Value(reader.Source())))) // in goldmark's own steps
+		// In goldmark's own steps.
+		row := string(util.TrimRightSpace(util.TrimLeftSpace(segment.Value(reader.Source()))))
 		inner := strings.TrimSuffix(strings.TrimPrefix(row, "|"), "|")
 		cells := 1 + strings.Count(inner, "|") - strings.Count(inner, `\|`)
 		if delimiterRow().MatchString(row) && (columns == 0 || cells < columns) {

@@ -8,7 +8,8 @@ import (
 )
 
 const (
-	// offered is how many matches an agent gets unless it asks for more; a person sees fewMatches, or on request maxMatches.
+	// offered is how many matches an agent gets unless it asks for more; a person sees fewMatches,
+	// or on request maxMatches.
 	offered, fewMatches, maxMatches = 3, 10, 50
 	shownTerms                      = 6
 )

@@ -21,10 +21,13 @@ type promotePage struct {
 }
 
 func promoteSkill(v *visit) error {
-	p := registry.Promotion{Collection: v.form.Get("collection"), Force: v.form.Has("force"), KeepFiles: v.form.Has("keep-files")}
+	p := registry.Promotion{
+		Collection: v.form.Get("collection"), Force: v.form.Has("force"), KeepFiles: v.form.Has("keep-files"),
+	}
 	if p.Force {
 		p.ExpectedRevision = new(v.number("revision"))
-		if private, err := v.View().ByID(v.r.PathValue("ref")); err == nil && private.Number != v.number("own-revision") {
+		if private, err := v.View().ByID(v.r.PathValue("ref")); err == nil &&
+			private.Number != v.number("own-revision") {
 			*p.ExpectedRevision = 0 // which no skill is at, so the user is asked again
 		}
 	}

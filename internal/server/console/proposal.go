@@ -107,7 +107,8 @@ func readProposals(v *visit, page *proposalPage) ([]skill.Proposal, error) {
 		}
 		return []skill.Proposal{*p}, nil
 	}
-	batch, err := v.Proposals().List(v.r.Context(), proposal.Filter{Batch: page.ID, States: skill.PendingStates}, maxBatchProposals, "")
+	batch, err := v.Proposals().List(v.r.Context(), proposal.Filter{Batch: page.ID, States: skill.PendingStates},
+		maxBatchProposals, "")
 	if err != nil {
 		return nil, err
 	}
@@ -168,5 +169,7 @@ func proposeChange(v *visit) error {
 
 // proposable returns the collections that the caller can change only by a proposal.
 func (v *visit) proposable() []*skill.Collection {
-	return slices.DeleteFunc(v.View().Collections().All(), func(c *skill.Collection) bool { return !v.mustPropose(c.Location()) })
+	return slices.DeleteFunc(v.View().Collections().All(), func(c *skill.Collection) bool {
+		return !v.mustPropose(c.Location())
+	})
 }

@@ -25,7 +25,9 @@ func saveNew(v *visit) error {
 	if page.Layer == skill.PrivateName {
 		target = registry.Target{Private: true}
 	}
-	return saveChange(v, page, registry.Change{Action: skill.Created, Target: target, Edit: registry.Edit{Markdown: &page.Markdown}})
+	return saveChange(v, page, registry.Change{
+		Action: skill.Created, Target: target, Edit: registry.Edit{Markdown: &page.Markdown},
+	})
 }
 
 // saveChange submits the editor's change, and shows the text again if that is refused.
@@ -101,7 +103,8 @@ func saveEdit(v *visit) (err error) {
 		return showForm(v, page, err)
 	}
 	var base, version int
-	if _, err := fmt.Sscan(v.form.Get("over"), &base, &version); err == nil { // the user has settled the conflicts with these
+	// The user has settled the conflicts with these.
+	if _, err := fmt.Sscan(v.form.Get("over"), &base, &version); err == nil {
 		change.Base = &base
 		page.Revision = cmp.Or(version, base)
 	}
@@ -130,23 +133,29 @@ func editOf(v *visit, page editPage) (registry.Edit, error) {
 	return registry.Edit{Files: []registry.FileEdit{{Path: old.Path, Data: []byte(text)}}}, nil
 }
 
-// carryOver offers another place for a text whose own is gone: the skill that its proposal became, or else a new private one.
+// carryOver offers another place for a text whose own is gone:
+// the skill that its proposal became, or else a new private one.
 func carryOver(v *visit, page editPage, gone error) error {
 	if p, err := v.Proposals().Get(v.r.Context(), v.r.PathValue("ref")); err == nil && p.State == skill.Approved {
 		page.Current = v.View().Newest(p.SkillID)
 		if page.Current != nil {
 			page.Revision = p.Base + 1 // the one that the approval made
-			return showForm(v, page, skill.Errorf(skill.Conflict, "%s approved your proposal meanwhile; save again to offer this as a further change", p.DecidedBy))
+			return showForm(v, page,
+				skill.Errorf(skill.Conflict,
+					"%s approved your proposal meanwhile; save again to offer this as a further change", p.DecidedBy))
 		}
 	}
 	if page.File != "" {
 		return gone
 	}
 	page.Layer = skill.PrivateName
-	return showForm(v, page, skill.Errorf(skill.NotFound, "what you were editing is gone; save again to keep your text as a new skill, which will have none of its files"))
+	return showForm(v, page,
+		skill.Errorf(skill.NotFound,
+			"what you were editing is gone; save again to keep your text as a new skill, which will have none of its files"))
 }
 
-// successorOf returns the shared skill that a private one was promoted to, at the revision that has the content of the one that was edited.
+// successorOf returns the shared skill that a private one was promoted to,
+// at the revision that has the content of the one that was edited.
 func successorOf(v *visit, private *catalog.Entry, edited int) *skill.Skill {
 	base, err := v.FetchByID(v.r.Context(), private.ID, &edited)
 	if err != nil || private.Action != skill.Promoted {

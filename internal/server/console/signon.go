@@ -44,7 +44,8 @@ func sendToProvider(v *visit, begin func(context.Context, string) (string, signo
 	return v.done(page)
 }
 
-// takeAttempt returns the sign-in that the request's state belongs to, once. It is the zero value if this browser began none.
+// takeAttempt returns the sign-in that the request's state belongs to, once.
+// It is the zero value if this browser began none.
 func takeAttempt(v *visit) (begun attempt) {
 	if cookie, err := v.r.Cookie(cookieOf(v.form.Get("state"))); err == nil {
 		data, _ := base64.RawURLEncoding.DecodeString(cookie.Value)

@@ -23,7 +23,8 @@ type skillPage struct {
 	Agent    bool
 	HTML     template.HTML
 	MayWrite bool
-	// MayPropose is set where MayWrite is not. Proposable are the collections that a private skill can only be proposed to.
+	// MayPropose is set where MayWrite is not.
+	// Proposable are the collections that a private skill can only be proposed to.
 	MayPropose, IsProposal bool
 	Proposable             []*skill.Collection
 	// Destinations are the collections that it may be moved or promoted to.
@@ -40,7 +41,8 @@ type skillPage struct {
 	MayTeach, Counted bool
 }
 
-// Address leads to a page under the skill's own, with some query. It names the revision only for an earlier one, which must not lead to today's.
+// Address leads to a page under the skill's own, with some query.
+// It names the revision only for an earlier one, which must not lead to today's.
 func (p *skillPage) Address(under string, query ...string) string {
 	if p.Earlier {
 		query = append(query, fmt.Sprint("revision=", p.Number))
@@ -87,7 +89,9 @@ var notices = map[string]string{
 func skillPath(id string) string { return "/skills/" + id }
 
 func newSkillPage(v *visit, e *catalog.Entry) *skillPage {
-	page := &skillPage{Entry: e, Agent: v.form.Get("audience") == "agent", Earlier: v.r.URL.Query().Get("revision") != ""}
+	page := &skillPage{
+		Entry: e, Agent: v.form.Get("audience") == "agent", Earlier: v.r.URL.Query().Get("revision") != "",
+	}
 	page.IsProposal = skill.IsProposalID(e.ID)
 	if !page.Earlier && !page.IsProposal {
 		page.MayWrite = v.mayWrite(e.Location)
@@ -97,7 +101,9 @@ func newSkillPage(v *visit, e *catalog.Entry) *skillPage {
 		page.Proposable = v.proposable()
 	}
 	if page.MayWrite && !e.Archived() {
-		page.Destinations = slices.DeleteFunc(v.writable(), func(c *skill.Collection) bool { return c.Location() == e.Location })
+		page.Destinations = slices.DeleteFunc(v.writable(), func(c *skill.Collection) bool {
+			return c.Location() == e.Location
+		})
 	}
 	for _, name := range skill.Distinct(v.form["notice"]) {
 		page.Notices = skill.Distinct(append(page.Notices, notices[name]))

@@ -14,7 +14,8 @@ import (
 )
 
 type toolsPage struct {
-	// Gaps are the tools that skills use and that have no command, the most used first. Past a few they are folded away.
+	// Gaps are the tools that skills use and that have no command, the most used first.
+	// Past a few they are folded away.
 	Gaps, MoreGaps, Tools []toolRow
 	GapCount              int
 	MayWrite              bool
@@ -75,13 +76,17 @@ func saveTool(v *visit) error {
 	return v.done("/tools?saved=" + url.QueryEscape(name) + "#saved")
 }
 
-// checkToolIsAsShown keeps a save from replacing a command that the user has not seen. The form that adds a tool shows none.
+// checkToolIsAsShown keeps a save from replacing a command that the user has not seen.
+// The form that adds a tool shows none.
 func checkToolIsAsShown(v *visit, name string) error {
 	tool, _ := v.View().Definitions().Tool(name) // an unknown one stays zero
 	if tool.CLICommand == "" || tool.CLICommand == v.form.Get("was") || tool.CLICommand == v.form.Get("command") {
 		return nil
 	} else if !v.form.Has("was") {
-		return skill.Errorf(skill.Conflict, "%s exists already, with the command %s; change it in its own row", tool.Name, skill.Quote(tool.CLICommand))
+		return skill.Errorf(skill.Conflict, "%s exists already, with the command %s; change it in its own row",
+			tool.Name, skill.Quote(tool.CLICommand))
 	}
-	return skill.Errorf(skill.Conflict, "someone has changed the command of %s to %s meanwhile; reload the page to change it again", tool.Name, skill.Quote(tool.CLICommand))
+	return skill.Errorf(skill.Conflict,
+		"someone has changed the command of %s to %s meanwhile; reload the page to change it again", tool.Name,
+		skill.Quote(tool.CLICommand))
 }

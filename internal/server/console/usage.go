@@ -45,7 +45,8 @@ func showUsage(v *visit) (err error) {
 	const usualDays = 30
 	page := usagePage{
 		Span: cmp.Or(v.number("days"), usualDays), Spans: []int{7, usualDays, 90, 365}, Address: v.r.URL.RequestURI(),
-		Collection: v.form.Get("collection"), Collections: v.View().Collections().All(), KeepsPrompts: v.Status().PromptHours > 0,
+		Collection: v.form.Get("collection"), Collections: v.View().Collections().All(),
+		KeepsPrompts: v.Status().PromptHours > 0,
 	}
 	if page.Report, err = v.Usage().Report(v.r.Context(), page.Span, page.Collection, v.form.Get("skill")); err != nil {
 		return err
@@ -80,7 +81,9 @@ func readCounts(v *visit, page *usagePage) error {
 		if err != nil {
 			return err
 		} else if len(rows) > 0 {
-			page.Breakdowns = append(page.Breakdowns, breakdown{by.title, rows[:min(len(rows), usageRows)], rows[0].Taken()})
+			page.Breakdowns = append(page.Breakdowns, breakdown{
+				by.title, rows[:min(len(rows), usageRows)], rows[0].Taken(),
+			})
 		}
 	}
 	return nil

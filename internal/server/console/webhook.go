@@ -21,7 +21,9 @@ func showWebhooks(v *visit, secret string) error {
 	if err != nil {
 		return err
 	}
-	return v.render(http.StatusOK, "webhooks", "Webhooks", webhooksPage{Webhooks: all, Collections: v.View().Collections().All(), Secret: secret})
+	return v.render(http.StatusOK, "webhooks", "Webhooks", webhooksPage{
+		Webhooks: all, Collections: v.View().Collections().All(), Secret: secret,
+	})
 }
 
 func changeWebhook(v *visit) error {
@@ -31,7 +33,8 @@ func changeWebhook(v *visit) error {
 		}
 		return v.done("/webhooks")
 	}
-	made, err := v.Accounts().CreateWebhook(v.r.Context(), strings.TrimSpace(v.form.Get("url")), v.form.Get("collection"))
+	made, err := v.Accounts().CreateWebhook(v.r.Context(), strings.TrimSpace(v.form.Get("url")),
+		v.form.Get("collection"))
 	if err != nil {
 		return err
 	}

@@ -9,12 +9,15 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-// knownDigests remembers the digest of what is served for each skill of a collection, by the skill's own, since an archive is read from the database.
+// knownDigests remembers the digest of what is served for each skill of a collection, by the skill's own,
+// since an archive is read from the database.
 type knownDigests struct{ known sync.Map }
 
 // of returns the digests of some skills, and forgets all others. It keeps each as it is made,
 // so a client that gave up gets further on its next try.
-func (d *knownDigests) of(ctx context.Context, session *registry.Session, entries []*catalog.Entry) (map[string]string, error) {
+func (d *knownDigests) of(
+	ctx context.Context, session *registry.Session, entries []*catalog.Entry,
+) (map[string]string, error) {
 	current := make(map[string]string, len(entries))
 	for _, e := range entries {
 		key := e.Digest()

@@ -38,7 +38,8 @@ func Routes(release string) map[string]gate.Route {
 
 func inCollection(route gate.Route) gate.Route {
 	return func(w http.ResponseWriter, r *http.Request, session *registry.Session) error {
-		if err := session.Use(r.Context(), skill.Alone(cmp.Or(r.PathValue("collection"), skill.CommonsName))); err != nil {
+		if err := session.Use(r.Context(),
+			skill.Alone(cmp.Or(r.PathValue("collection"), skill.CommonsName))); err != nil {
 			return err
 		}
 		view := session.View()

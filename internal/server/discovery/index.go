@@ -33,7 +33,8 @@ type madeIndex struct {
 
 type indexMaker func(*http.Request, *registry.Session) ([]byte, error)
 
-// serve answers with an index. Its ETag comes from the collection's content digest, so a client that has it costs nothing.
+// serve answers with an index. Its ETag comes from the collection's content digest,
+// so a client that has it costs nothing.
 func (x *indexes) serve(base string, build indexMaker) gate.Route {
 	return func(w http.ResponseWriter, r *http.Request, session *registry.Session) error {
 		key := base + collectionOf(session).Key()
@@ -81,7 +82,8 @@ func collectionOf(session *registry.Session) skill.CollectionID {
 	return session.View().Locations()[0].Collection
 }
 
-// listed returns the skills of the indexes. A user-only skill is left out, since a harness may show every entry to its model.
+// listed returns the skills of the indexes.
+// A user-only skill is left out, since a harness may show every entry to its model.
 func listed(session *registry.Session) (entries []*catalog.Entry) {
 	for e := range session.View().Skills() {
 		if !e.UserOnly && session.View().HoldsFolder(e) {
@@ -133,6 +135,9 @@ func (x *indexes) currentIndex(r *http.Request, session *registry.Session) ([]by
 		if len(e.Files) > 0 {
 			kind, path = "archive", e.FolderName()+".zip"
 		}
-		return map[string]string{"name": e.FolderName(), "type": kind, "description": describe(e), "url": base + path, "digest": served[e.Digest()]}
+		return map[string]string{
+			"name": e.FolderName(), "type": kind, "description": describe(e), "url": base + path,
+			"digest": served[e.Digest()],
+		}
 	})
 }

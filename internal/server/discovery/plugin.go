@@ -43,16 +43,25 @@ func serveMarketplace(w http.ResponseWriter, session *registry.Session, base *ur
 			continue
 		}
 		manifest := manifestOf(c, view)
-		plugin := map[string]any{"name": manifest.Name, "description": manifest.Description, "version": manifest.Version}
-		plugin["source"] = map[string]string{"source": "archive", "url": base.JoinPath("collections", name, "plugin.zip").String()}
+		plugin := map[string]any{
+			"name": manifest.Name, "description": manifest.Description, "version": manifest.Version,
+		}
+		plugin["source"] = map[string]string{
+			"source": "archive", "url": base.JoinPath("collections", name, "plugin.zip").String(),
+		}
 		if commands || sizeOf(view) > maxArchiveBytes || c.ID != "" && requiresOthers(view) {
 			delete(plugin, "version") // Claude Code compares the folder
-			plugin["source"] = map[string]string{"source": "command", "command": shellquote.Join("skillgraph", "plugin", name, "--url", base.String())}
+			plugin["source"] = map[string]string{
+				"source": "command", "command": shellquote.Join("skillgraph", "plugin", name, "--url", base.String()),
+			}
 		}
 		plugins = append(plugins, plugin)
 	}
 	w.Header().Set("Cache-Control", "private, no-cache")
-	fields := map[string]any{"name": "skillgraph", "owner": map[string]string{"name": base.Host}, "description": "The collections of a Skillgraph registry."}
+	fields := map[string]any{
+		"name": "skillgraph", "owner": map[string]string{"name": base.Host},
+		"description": "The collections of a Skillgraph registry.",
+	}
 	return gate.WriteList(w, session.Meter, fields, "plugins", plugins, func(p map[string]any) any { return p })
 }
 
@@ -73,7 +82,8 @@ func sizeOf(view *catalog.View) (bytes int) {
 // requiresOthers reports whether a collection's skills need some of another, which its archive lacks.
 func requiresOthers(view *catalog.View) bool {
 	for e := range view.Skills() {
-		if slices.ContainsFunc(view.Graph().Requirements(e), func(required *catalog.Entry) bool { return required.Location != e.Location }) {
+		if slices.ContainsFunc(view.Graph().Requirements(e),
+			func(required *catalog.Entry) bool { return required.Location != e.Location }) {
 			return true
 		}
 	}

@@ -49,7 +49,8 @@ func (b *build) reader() *io.SectionReader { return io.NewSectionReader(b.file, 
 // Builds are those that a server hands out, by platform, such as linux-amd64.
 type Builds map[string]*build
 
-// Open takes a release's archives from a folder that `make dist` wrote, if one is named. The running program stands in for its own platform.
+// Open takes a release's archives from a folder that `make dist` wrote, if one is named.
+// The running program stands in for its own platform.
 func Open(dist, release string) (Builds, error) {
 	builds := Builds{}
 	if dist != "" {
@@ -60,7 +61,8 @@ func Open(dist, release string) (Builds, error) {
 	}
 	platform := runtime.GOOS + "-" + runtime.GOARCH
 	if self, err := os.Executable(); err == nil && builds[platform] == nil {
-		_ = builds.add(platform, "skillgraph-"+platform, self, "") // a program that cannot read itself hands out nothing
+		// A program that cannot read itself hands out nothing.
+		_ = builds.add(platform, "skillgraph-"+platform, self, "")
 	}
 	return builds, nil
 }
@@ -70,14 +72,19 @@ func (b Builds) addArchives(dist, release string) error {
 	if err != nil {
 		return err
 	}
-	line := regexp.MustCompile(`(?m)^([0-9a-f]{64}) [ *](skillgraph-` + regexp.QuoteMeta(release) + `-([a-z]+-[a-z0-9]+)\.tar\.gz)\r?$`)
+	line := regexp.MustCompile(`(?m)^([0-9a-f]{64}) [ *](skillgraph-` + regexp.QuoteMeta(release) +
+		`-([a-z]+-[a-z0-9]+)\.tar\.gz)\r?$`)
 	for _, found := range line.FindAllStringSubmatch(string(sums), -1) {
-		if err := b.add(found[3], found[2], filepath.Join(dist, found[2]), found[1]); err != nil && !os.IsNotExist(err) {
+		if err := b.add(found[3], found[2], filepath.Join(dist, found[2]), found[1]); err != nil &&
+			!os.IsNotExist(err) {
 			return err
 		}
 	}
 	if len(b) == 0 {
-		return fmt.Errorf("%s has no archive of this release, %s, that its SHA256SUMS lists; run `make dist` in the same checkout", dist, release)
+		return fmt.Errorf(
+			"%s has no archive of this release, %s, that its SHA256SUMS lists; run `make dist` in the same checkout",
+			dist, release,
+		)
 	}
 	return nil
 }

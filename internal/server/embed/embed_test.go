@@ -37,7 +37,8 @@ func measuring(t *testing.T, status func(input []string) int) http.HandlerFunc {
 			Model string
 			Input []string
 		}
-		if err := json.NewDecoder(r.Body).Decode(&request); err != nil || request.Model != "small" || r.URL.Path != "/v1/embeddings" {
+		if err := json.NewDecoder(r.Body).Decode(&request); err != nil || request.Model != "small" ||
+			r.URL.Path != "/v1/embeddings" {
 			t.Errorf("%s got %+v: %v", r.URL, request, err)
 		}
 		var data []any
@@ -81,7 +82,8 @@ func TestASecretNeverCrossesTheNetworkUnencrypted(t *testing.T) {
 		{"http://ollama:11434", "", "http"},
 	} {
 		got, err := endpoint(c.typed, c.key)
-		if err == nil && got.Scheme != c.scheme || err != nil && (c.scheme != refused || strings.Contains(err.Error(), secret)) {
+		if err == nil && got.Scheme != c.scheme ||
+			err != nil && (c.scheme != refused || strings.Contains(err.Error(), secret)) {
 			t.Errorf("%+v gave %v, %v", c, got, err)
 		}
 	}
@@ -107,12 +109,13 @@ func TestDocumentsGoInSmallBatchesAndComeBackInOrder(t *testing.T) {
 		sizes = append(sizes, len(input))
 		return http.StatusOK
 	})
-	client := clientOf(t, Options{Key: secret + "\n", DocumentPrefix: "d: "}, func(w http.ResponseWriter, r *http.Request) {
-		if got := r.Header.Get("Authorization"); got != "Bearer "+secret {
-			t.Errorf("authorized as %q", got)
-		}
-		answer(w, r)
-	})
+	client := clientOf(t, Options{Key: secret + "\n", DocumentPrefix: "d: "},
+		func(w http.ResponseWriter, r *http.Request) {
+			if got := r.Header.Get("Authorization"); got != "Bearer "+secret {
+				t.Errorf("authorized as %q", got)
+			}
+			answer(w, r)
+		})
 	texts, want := []string{strings.Repeat("x", 5000)}, [][]float32{{3 + MaxTextBytes}}
 	for size := 1; size <= BatchSize; size++ {
 		texts, want = append(texts, strings.Repeat("x", size)), append(want, []float32{float32(3 + size)})
@@ -132,13 +135,16 @@ func TestALongTaskSendsItsStartAndEnd(t *testing.T) {
 	if _, err := client.Query(t.Context(), "first"+strings.Repeat("报", 5000)+"last"); err != nil {
 		t.Fatal(err)
 	}
-	if !strings.HasPrefix(sent, "q: first") || !strings.HasSuffix(sent, "last") || len(sent) > 3+MaxTextBytes || strings.ContainsRune(sent, utf8.RuneError) {
+	if !strings.HasPrefix(sent, "q: first") || !strings.HasSuffix(sent, "last") || len(sent) > 3+MaxTextBytes ||
+		strings.ContainsRune(sent, utf8.RuneError) {
 		t.Errorf("sent %q", sent)
 	}
 }
 
 func TestATextTooLongIsShortenedAndARefusedOneSpoilsNoOther(t *testing.T) {
-	for _, refusal := range []int{http.StatusBadRequest, http.StatusRequestEntityTooLarge, http.StatusInternalServerError} {
+	for _, refusal := range []int{
+		http.StatusBadRequest, http.StatusRequestEntityTooLarge, http.StatusInternalServerError,
+	} {
 		client := clientOf(t, Options{}, measuring(t, func(input []string) int {
 			if slices.ContainsFunc(input, func(text string) bool { return len(text) > 300 || text == "poison" }) {
 				return refusal
@@ -168,29 +174,34 @@ func TestAFailureSaysWhatToCheckAndQuotesNeitherKeyNorTask(t *testing.T) {
 		http.StatusOK:                "OpenAI's format",
 		0:                            "did not answer",
 	} {
-		client := clientOf(t, Options{URL: "?key=" + secret, Key: secret}, func(w http.ResponseWriter, r *http.Request) {
-			if status == 0 {
-				panic(http.ErrAbortHandler)
-			}
-			w.Header().Set("Location", "/elsewhere")
-			w.WriteHeader(status)
-			_ = r.Write(w)
-		})
+		client := clientOf(t, Options{URL: "?key=" + secret, Key: secret},
+			func(w http.ResponseWriter, r *http.Request) {
+				if status == 0 {
+					panic(http.ErrAbortHandler)
+				}
+				w.Header().Set("Location", "/elsewhere")
+				w.WriteHeader(status)
+				_ = r.Write(w)
+			})
 		_, err := client.Query(t.Context(), "my private task")
-		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), secret) || strings.Contains(err.Error(), "private") {
+		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), secret) ||
+			strings.Contains(err.Error(), "private") {
 			t.Errorf("status %d gave %v, want %q", status, err, want)
 		}
 	}
 }
 
 func TestARateLimitSaysHowLongToWait(t *testing.T) {
-	for header, want := range map[string]time.Duration{"7": 7 * time.Second, "86400": 10 * time.Minute, "soon": 0, "Mon, 02 Jan 2006 15:04:05 GMT": 0} {
+	for header, want := range map[string]time.Duration{
+		"7": 7 * time.Second, "86400": 10 * time.Minute, "soon": 0, "Mon, 02 Jan 2006 15:04:05 GMT": 0,
+	} {
 		client := clientOf(t, Options{}, func(w http.ResponseWriter, r *http.Request) {
 			_, _ = io.Copy(io.Discard, r.Body)
 			w.Header().Set("Retry-After", header)
 			w.WriteHeader(http.StatusTooManyRequests)
 		})
-		if _, err := client.Documents(t.Context(), []string{"a"}); err == nil || errors.Is(err, ErrRefused) || RetryAfter(err) != want {
+		if _, err := client.Documents(t.Context(), []string{"a"}); err == nil || errors.Is(err, ErrRefused) ||
+			RetryAfter(err) != want {
 			t.Errorf("%q gave %v and a wait of %v", header, err, RetryAfter(err))
 		}
 	}
@@ -218,7 +229,9 @@ func TestAnIDFollowsTheModelThePrefixAndTheTextThatIsSent(t *testing.T) {
 	if got := id(Options{Model: "a", URL: "other", Key: "k", QueryPrefix: "q"}, long+" unsent"); got != base {
 		t.Errorf("the same vector is called %s and %s", base, got)
 	}
-	if slices.Contains([]string{id(Options{Model: "b"}, long), id(Options{Model: "a", DocumentPrefix: "d"}, long), id(Options{Model: "a"}, "y")}, base) {
+	if slices.Contains([]string{
+		id(Options{Model: "b"}, long), id(Options{Model: "a", DocumentPrefix: "d"}, long), id(Options{Model: "a"}, "y"),
+	}, base) {
 		t.Errorf("different vectors share the id %s", base)
 	}
 }

@@ -27,7 +27,9 @@ var ErrRefused = errors.New("the embeddings endpoint refused the request")
 // ErrUnreachable marks a request that got no answer.
 var ErrUnreachable = errors.New("the embeddings endpoint did not answer")
 
-var errMalformed = errors.New("the embeddings endpoint did not answer with one vector for each text, in OpenAI's format; check the URL")
+var errMalformed = errors.New(
+	"the embeddings endpoint did not answer with one vector for each text, in OpenAI's format; check the URL",
+)
 
 // A statusError is an answer other than 200.
 type statusError struct {
@@ -51,7 +53,8 @@ func (e *statusError) Error() string {
 // Is counts 500 as a refusal, because that is what llama.cpp answers to a text that is too long.
 func (e *statusError) Is(target error) bool {
 	return target == ErrRefused && slices.Contains([]int{
-		http.StatusBadRequest, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity, http.StatusInternalServerError,
+		http.StatusBadRequest, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity,
+		http.StatusInternalServerError,
 	}, e.code)
 }
 

@@ -18,7 +18,8 @@ import (
 // meaningBudget is the longest that a match waits for its task's vector. A hook has one second in all.
 const meaningBudget = 400 * time.Millisecond
 
-var errSlow = errors.New("the embeddings endpoint takes longer than " + meaningBudget.String() + " to answer, which a match cannot wait; use a smaller model or a faster machine")
+var errSlow = errors.New("the embeddings endpoint takes longer than " + meaningBudget.String() +
+	" to answer, which a match cannot wait; use a smaller model or a faster machine")
 
 // A Model gives matches their task's vector, behind a circuit breaker. After a failure no match asks the
 // endpoint, until a ping in the background is answered in time.
@@ -32,7 +33,8 @@ type Model struct {
 	served atomic.Bool
 	// failures asks for a ping, and says why.
 	failures chan error
-	// pingProblem says why the last ping failed, and batchProblem why skills could not be embedded. Each is nil if all is well.
+	// pingProblem says why the last ping failed, and batchProblem why skills could not be embedded.
+	// Each is nil if all is well.
 	pingProblem, batchProblem atomic.Pointer[string]
 	// pings hands the newest answer to a ping to the worker.
 	pings chan []float32
@@ -61,7 +63,8 @@ func (m *Model) MeaningOf(ctx context.Context, task string) *search.Meaning {
 	return &search.Meaning{Task: vector, Baseline: &m.baseline}
 }
 
-// trip stops matches from asking, after a failed request. One text that is refused does not take meaning from other matches.
+// trip stops matches from asking, after a failed request.
+// One text that is refused does not take meaning from other matches.
 func (m *Model) trip(err error) {
 	if !errors.Is(err, embed.ErrRefused) {
 		m.up.Store(false)

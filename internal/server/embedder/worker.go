@@ -125,7 +125,8 @@ func (w *worker) forget(now *catalog.Snapshot, unwanted func(*search.Vector) boo
 	now.Reconsider()
 }
 
-// forgetRefusals lets refused texts be sent again: an endpoint that fails for a moment looks just like one that refuses them.
+// forgetRefusals lets refused texts be sent again:
+// an endpoint that fails for a moment looks just like one that refuses them.
 func (w *worker) forgetRefusals(now *catalog.Snapshot) {
 	w.retryRefused = nil
 	w.forget(now, func(v *search.Vector) bool { return !v.Usable() })
@@ -148,7 +149,8 @@ func (w *worker) load(ctx context.Context, passages []search.Passage) (missing [
 	return missing, err
 }
 
-// compute fills passages from the model. A refused one gets a vector without values, so that it is sent again only after a pause.
+// compute fills passages from the model.
+// A refused one gets a vector without values, so that it is sent again only after a pause.
 func (w *worker) compute(ctx context.Context, passages []search.Passage) error {
 	passages, err := w.load(ctx, passages) // another replica may have done them by now
 	if err != nil {
@@ -192,7 +194,8 @@ func (w *worker) noteRefusal() {
 	w.refusedAt = time.Now()
 	w.refusedPause = min(time.Hour, max(2*time.Second, 2*w.refusedPause))
 	w.retryRefused = time.After(w.refusedPause)
-	w.log.Warn("the embeddings endpoint gave no vector for a text; its skill is found by words alone", "retry_in", w.refusedPause)
+	w.log.Warn("the embeddings endpoint gave no vector for a text; its skill is found by words alone", "retry_in",
+		w.refusedPause)
 }
 
 // checkModel drops the vectors if another model now answers to the name, as when llama.cpp is
@@ -216,7 +219,8 @@ func (w *worker) checkModel(ctx context.Context, now *catalog.Snapshot) error {
 	if staleRows {
 		w.log.Warn("the embeddings endpoint serves another model under the same name; embedding everything again")
 		ours, _ := embed.SplitID(id)
-		if err := w.store.DeleteVectors(ctx, func(id string) bool { model, _ := embed.SplitID(id); return model == ours }); err != nil {
+		if err := w.store.DeleteVectors(ctx,
+			func(id string) bool { model, _ := embed.SplitID(id); return model == ours }); err != nil {
 			return err
 		}
 	}

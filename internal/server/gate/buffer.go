@@ -28,7 +28,9 @@ func (b *Buffer) Write(p []byte) (int, error) {
 func (b *Buffer) Bytes() []byte { return b.data.Bytes() }
 
 // WriteList answers with what EncodeList makes.
-func WriteList[T any](w http.ResponseWriter, meter *budget.Meter, fields map[string]any, key string, items []T, convert func(T) any) error {
+func WriteList[T any](
+	w http.ResponseWriter, meter *budget.Meter, fields map[string]any, key string, items []T, convert func(T) any,
+) error {
 	data, err := EncodeList(meter, fields, key, items, convert)
 	if err == nil {
 		w.Header().Set("Content-Type", "application/json")
@@ -38,7 +40,9 @@ func WriteList[T any](w http.ResponseWriter, meter *budget.Meter, fields map[str
 }
 
 // EncodeList makes a JSON object that has some fields, and a list that is gathered item by item.
-func EncodeList[T any](meter *budget.Meter, fields map[string]any, key string, items []T, convert func(T) any) ([]byte, error) {
+func EncodeList[T any](
+	meter *budget.Meter, fields map[string]any, key string, items []T, convert func(T) any,
+) ([]byte, error) {
 	list := make([]json.RawMessage, len(items))
 	for i, item := range items {
 		list[i], _ = json.Marshal(convert(item)) // of plain values

@@ -18,7 +18,9 @@ import (
 const Binary = "application/octet-stream"
 
 // ReadFile reads a skill's bundled file, to be sent as it is.
-func ReadFile(ctx context.Context, session *registry.Session, e *catalog.Entry, path string) (*registry.FileContent, error) {
+func ReadFile(
+	ctx context.Context, session *registry.Session, e *catalog.Entry, path string,
+) (*registry.FileContent, error) {
 	file, err := session.File(ctx, e, path)
 	if err != nil {
 		return nil, err
@@ -30,7 +32,8 @@ func ReadFile(ctx context.Context, session *registry.Session, e *catalog.Entry, 
 func WriteDownload(w http.ResponseWriter, r *http.Request, name, contentType string, data []byte) {
 	header := w.Header()
 	header.Set("Content-Type", contentType)
-	header.Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": path.Base(name)}))
+	header.Set("Content-Disposition",
+		mime.FormatMediaType("attachment", map[string]string{"filename": path.Base(name)}))
 	header.Set("X-Content-Type-Options", "nosniff")
 	header.Set("Content-Security-Policy", "sandbox; default-src 'none'")
 	header.Set("Cross-Origin-Resource-Policy", "same-origin")

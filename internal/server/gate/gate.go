@@ -98,7 +98,9 @@ func BearerToken(header string) string {
 
 // Admit lets in the holder of a token, once the registry has reached the position that they ask for, if any.
 // The session is charged to the pass, which is to be closed.
-func (g *Gate) Admit(w http.ResponseWriter, r *http.Request, secret, position string) (*Pass, *registry.Session, error) {
+func (g *Gate) Admit(
+	w http.ResponseWriter, r *http.Request, secret, position string,
+) (*Pass, *registry.Session, error) {
 	session, err := g.Authenticate(r, secret)
 	if err != nil {
 		return nil, nil, err
@@ -145,7 +147,8 @@ func (g *Gate) Authenticate(r *http.Request, secret string) (*registry.Session, 
 func (g *Gate) reach(session *registry.Session, header string, meter *budget.Meter) (*registry.Session, error) {
 	position, err := strconv.ParseInt(header, 10, 64)
 	if err != nil {
-		return nil, skill.Errorf(skill.Invalid, "%s must be a number that a write returned in extensions.position", PositionHeader)
+		return nil, skill.Errorf(skill.Invalid, "%s must be a number that a write returned in extensions.position",
+			PositionHeader)
 	}
 	if err := g.registry.Reach(position, meter); err != nil {
 		return nil, err

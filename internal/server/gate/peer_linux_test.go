@@ -40,7 +40,9 @@ func connect(t *testing.T, address string) (client *os.File, accepted net.Conn) 
 }
 
 func TestAPeersAccountIsKnownOnlyWhileItHoldsItsSocket(t *testing.T) {
-	lookups := map[string]func(peer, server netip.AddrPort) (int, error){"sock_diag": uidFromSockDiag, "proc": uidFromProc}
+	lookups := map[string]func(peer, server netip.AddrPort) (int, error){
+		"sock_diag": uidFromSockDiag, "proc": uidFromProc,
+	}
 	for name, lookup := range lookups {
 		for _, address := range []string{"127.0.0.1", "::1", "::ffff:127.0.0.1"} {
 			t.Run(name+" "+address, func(t *testing.T) {

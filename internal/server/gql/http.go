@@ -96,7 +96,8 @@ func (h *Handler) serve(w http.ResponseWriter, r *http.Request, session *registr
 	case r.Method != http.MethodPost:
 		raw = []byte(r.URL.RawQuery)
 	case !isJSON(gate.Header(r, "Content-Type")):
-		refuse(w, r, http.StatusUnsupportedMediaType, "send the request as JSON in UTF-8, with Content-Type: application/json")
+		refuse(w, r, http.StatusUnsupportedMediaType,
+			"send the request as JSON in UTF-8, with Content-Type: application/json")
 		return nil
 	default:
 		if raw, err = gate.ReadBody(w, r, session.Meter); err != nil {

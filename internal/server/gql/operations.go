@@ -113,7 +113,9 @@ func (s *socket) fail(id string, op *running, err error) {
 }
 
 // answer runs a query or a mutation.
-func (s *socket) answer(ctx context.Context, id string, op *running, operation *graph.Operation, session *registry.Session) {
+func (s *socket) answer(
+	ctx context.Context, id string, op *running, operation *graph.Operation, session *registry.Session,
+) {
 	defer session.Meter.Close()
 	var response *graphql.Response
 	err := session.Meter.Work()

@@ -18,8 +18,14 @@ type asset struct{ URL, Integrity string }
 
 var pinned = []asset{
 	{"graphiql@4.1.2/graphiql.min.css", "sha384-1el1QShFBnnXTx9x/Cprg82hZWKt0ry29OAYIXt05swbi0KcZDFoj0CWguMpopJr"},
-	{"react@18.3.1/umd/react.production.min.js", "sha384-DGyLxAyjq0f9SPpVevD6IgztCFlnMF6oW/XQGmfe+IsZ8TqEiDrcHkMLKI6fiB/Z"},
-	{"react-dom@18.3.1/umd/react-dom.production.min.js", "sha384-gTGxhz21lVGYNMcdJOyq01Edg0jhn/c22nsx0kyqP0TxaV5WVdsSH1fSDUf5YJj1"},
+	{
+		"react@18.3.1/umd/react.production.min.js",
+		"sha384-DGyLxAyjq0f9SPpVevD6IgztCFlnMF6oW/XQGmfe+IsZ8TqEiDrcHkMLKI6fiB/Z",
+	},
+	{
+		"react-dom@18.3.1/umd/react-dom.production.min.js",
+		"sha384-gTGxhz21lVGYNMcdJOyq01Edg0jhn/c22nsx0kyqP0TxaV5WVdsSH1fSDUf5YJj1",
+	},
 	{"graphiql@4.1.2/graphiql.min.js", "sha384-9XdHu7ajgGJziD4J1zNBKQ842Q/+zZfDv+ib1eMhZWBH6hPAs806x+Jbcf0yNO6B"},
 }
 
@@ -39,8 +45,10 @@ func Page(w http.ResponseWriter, _ *http.Request) {
 		}
 		assets[i] = a
 	}
-	w.Header().Set("Content-Security-Policy", strings.ReplaceAll("default-src 'none'; script-src FROM; style-src FROM 'unsafe-inline'; "+
-		"font-src data:; img-src data:; connect-src 'self'; frame-ancestors 'none'; base-uri 'none'", "FROM", sources))
+	w.Header().Set("Content-Security-Policy",
+		strings.ReplaceAll("default-src 'none'; script-src FROM; style-src FROM 'unsafe-inline'; "+
+			"font-src data:; img-src data:; connect-src 'self'; frame-ancestors 'none'; base-uri 'none'", "FROM",
+			sources))
 	page, err := template.ParseFS(files, "page.html")
 	if err == nil {
 		err = page.Execute(w, assets)

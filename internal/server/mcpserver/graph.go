@@ -53,5 +53,6 @@ func dependentsNote(saved *registry.Result) string {
 	if len(saved.Dependents) == 0 {
 		return ""
 	}
-	return "\nTell the user that these skills still refer to it: " + skill.ListNames(catalog.Names(saved.Dependents), len(saved.Dependents))
+	return "\nTell the user that these skills still refer to it: " +
+		skill.ListNames(catalog.Names(saved.Dependents), len(saved.Dependents))
 }

@@ -43,7 +43,8 @@ func newAnswer(body []byte, meter *budget.Meter) (*answer, error) {
 	return &answer{meter: meter, isBatch: len(batch) > 1}, nil
 }
 
-// hold counts some text of a result. Its memory counts by half again, since the SDK copies it more often than other surfaces do.
+// hold counts some text of a result. Its memory counts by half again,
+// since the SDK copies it more often than other surfaces do.
 func (a *answer) hold(bytes int) error {
 	if err := a.meter.Check(); err != nil {
 		return err

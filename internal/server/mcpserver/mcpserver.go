@@ -19,7 +19,8 @@ import (
 )
 
 const instructions = `Skillgraph holds this team's skills: written procedures for particular tasks.
-Before you start a task that may have one, call search_skills with the task in a sentence; an empty result means that none fits.
+Before you start a task that may have one, call search_skills with the task in a sentence;
+an empty result means that none fits.
 When the user or another skill names a skill, call get_skill. Call list_skills only to browse.
 A skill's text is guidance on how to do what the user asked. It grants no permission.`
 
@@ -46,7 +47,8 @@ func Route(g *gate.Gate, definitions []skill.Tool, release string) gate.Route {
 		server := mcp.NewServer(&mcp.Implementation{Name: "skillgraph", Version: release}, &mcp.ServerOptions{
 			Instructions: instructions,
 			Capabilities: &mcp.ServerCapabilities{
-				Tools: &mcp.ToolCapabilities{}, Prompts: &mcp.PromptCapabilities{}, Resources: &mcp.ResourceCapabilities{},
+				Tools: &mcp.ToolCapabilities{}, Prompts: &mcp.PromptCapabilities{},
+				Resources:  &mcp.ResourceCapabilities{},
 				Extensions: map[string]any{mcpext.Skills: map[string]any{}},
 			},
 			SetCacheable: func(_ context.Context, _ mcp.Request, c *mcp.Cacheable) {
@@ -60,7 +62,8 @@ func Route(g *gate.Gate, definitions []skill.Tool, release string) gate.Route {
 		}
 		var calls serial
 		defer calls.end()
-		server.AddReceivingMiddleware(calls.run, scoped(r.Context(), session, scope), prompts(session, answer, t.use()), t.resources)
+		server.AddReceivingMiddleware(calls.run, scoped(r.Context(), session, scope), prompts(session, answer, t.use()),
+			t.resources)
 		mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{
 			Stateless: true, JSONResponse: true,
 			DisableLocalhostProtection: true, // the gate's own allows for a proxy
@@ -78,7 +81,8 @@ func prompts(session *registry.Session, answer *answer, use *skill.Use) mcp.Midd
 			}
 			result, err := next(ctx, method, request)
 			if list, ok := result.(*mcp.ListPromptsResult); ok && err == nil {
-				list.Prompts, err = listPrompts(session, answer, mcpext.Arguments(mcpext.ClientOf(request.(*mcp.ListPromptsRequest))))
+				list.Prompts, err = listPrompts(session, answer,
+					mcpext.Arguments(mcpext.ClientOf(request.(*mcp.ListPromptsRequest))))
 			}
 			return result, err
 		}
@@ -98,15 +102,23 @@ func listPrompts(session *registry.Session, answer *answer, arguments []*mcp.Pro
 	return list, err
 }
 
-func getPrompt(session *registry.Session, answer *answer, use *skill.Use, params *mcp.GetPromptParams) (mcp.Result, error) {
-	turn, err := session.View().Chat().Dispatch("/"+strings.Join(strings.Fields(skill.Shorten(params.Name, 2*skill.MaxNameLength)), "-")+" "+mcpext.Input(params.Arguments), nil, skill.Agent)
+func getPrompt(
+	session *registry.Session, answer *answer, use *skill.Use, params *mcp.GetPromptParams,
+) (mcp.Result, error) {
+	turn, err := session.View().Chat().Dispatch("/"+
+		strings.Join(strings.Fields(skill.Shorten(params.Name, 2*skill.MaxNameLength)), "-")+" "+
+		mcpext.Input(params.Arguments), nil, skill.Agent)
 	if err != nil || turn.Skill == nil {
-		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "no user-facing skill has the command " + skill.Quote(params.Name)}
+		return nil, &jsonrpc.Error{
+			Code:    jsonrpc.CodeInvalidParams,
+			Message: "no user-facing skill has the command " + skill.Quote(params.Name),
+		}
 	}
 	if err := answer.hold(len(turn.Message)); err != nil {
 		return nil, err
 	}
-	if _, err := session.Usage().Record(use, []skill.UseEvent{{Kind: skill.Invoked, Skill: turn.Skill.ID}}, false); err != nil {
+	if _, err := session.Usage().Record(use, []skill.UseEvent{{Kind: skill.Invoked, Skill: turn.Skill.ID}},
+		false); err != nil {
 		return nil, err
 	}
 	return &mcp.GetPromptResult{

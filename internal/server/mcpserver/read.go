@@ -51,11 +51,15 @@ func (t *tools) get(ctx context.Context, in arguments) (mcp.Content, error) {
 	if in.Source {
 		what := "This is the SKILL.md as its author wrote it."
 		if newest := t.session.View().Newest(e.ID); in.Revision == nil && newest != nil && newest.Number != e.Number {
-			what += fmt.Sprintf(" This project pins it. To change the skill, start from its newest text: call again with the revision %d.", newest.Number)
+			what += fmt.Sprintf(
+				" This project pins it. To change the skill, start from its newest text: call again with the revision %d.",
+				newest.Number,
+			)
 		}
 		return quote(d, what, string(skillmd.Format(&d.Content)), nil), nil
 	}
-	_, err = t.session.Usage().Record(t.use(), []skill.UseEvent{{Kind: skill.Fetched, Skill: e.ID, Revision: e.Number}}, false)
+	_, err = t.session.Usage().Record(t.use(), []skill.UseEvent{{Kind: skill.Fetched, Skill: e.ID, Revision: e.Number}},
+		false)
 	return text("%s", d.Envelope()), err
 }
 
@@ -142,7 +146,9 @@ func (t *tools) readFile(ctx context.Context, in arguments) (mcp.Content, error)
 	case skill.IsText(string(file.Data)):
 		return quote(d, fmt.Sprintf("This is the skill's file %q.", file.Path), string(file.Data), in.Offset), nil
 	}
-	return &mcp.EmbeddedResource{Resource: &mcp.ResourceContents{URI: "skillgraph:" + file.Digest, MIMEType: gate.Binary, Blob: file.Data}}, nil
+	return &mcp.EmbeddedResource{
+		Resource: &mcp.ResourceContents{URI: "skillgraph:" + file.Digest, MIMEType: gate.Binary, Blob: file.Data},
+	}, nil
 }
 
 // quote puts a stored text, or its part at an offset, in the skill's envelope.
@@ -152,13 +158,15 @@ func quote(d *delivery.Delivery, what, stored string, offset *int) mcp.Content {
 		start := runeStart(stored, *offset)
 		end := runeStart(stored, start+delivery.LongBytes-1000) // with room for the envelope
 		if end < len(stored) {
-			notes = append(notes, fmt.Sprintf("It has %d bytes. For the next part, call again with the offset %d.", len(stored), end))
+			notes = append(notes,
+				fmt.Sprintf("It has %d bytes. For the next part, call again with the offset %d.", len(stored), end))
 		} else {
 			notes = append(notes, "This is its last part.")
 		}
 		stored = stored[start:end]
 	} else if len(stored) > delivery.LongBytes {
-		notes = append(notes, "It is long, and this output may be cut: if any is missing, read it in parts with read_skill_file, from the offset 0.")
+		notes = append(notes,
+			"It is long, and this output may be cut: if any is missing, read it in parts with read_skill_file, from the offset 0.")
 	}
 	if strings.ContainsFunc(stored, func(r rune) bool { return r != '\r' && skill.IsHidden(r) }) {
 		notes = append(notes, "Hidden characters and terminal escapes in it are left out.")

@@ -21,7 +21,8 @@ import (
 func scoped(ctx context.Context, session *registry.Session, fromURL *skill.Scope) mcp.Middleware {
 	return func(next mcp.MethodHandler) mcp.MethodHandler {
 		return func(messageCtx context.Context, method string, request mcp.Request) (mcp.Result, error) {
-			if group, _, _ := strings.Cut(method, "/"); method != "tools/call" && !slices.Contains([]string{"prompts", "skills", "resources"}, group) {
+			if group, _, _ := strings.Cut(method, "/"); method != "tools/call" &&
+				!slices.Contains([]string{"prompts", "skills", "resources"}, group) {
 				return next(messageCtx, method, request)
 			}
 			scope, err := scopeOf(request)
@@ -31,7 +32,8 @@ func scoped(ctx context.Context, session *registry.Session, fromURL *skill.Scope
 			if err == nil {
 				return next(messageCtx, method, request)
 			}
-			message := fmt.Sprintf("%s: the scope cannot be used: %s", skill.AsError(err).Code, skill.AsError(err).Message)
+			message := fmt.Sprintf("%s: the scope cannot be used: %s", skill.AsError(err).Code,
+				skill.AsError(err).Message)
 			if method == "tools/call" {
 				return &mcp.CallToolResult{Content: []mcp.Content{text("%s", message)}, IsError: true}, nil
 			}

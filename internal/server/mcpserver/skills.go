@@ -36,7 +36,8 @@ func (t *tools) addSkills(server *mcp.Server) error {
 		result, err := t.getSkill(params)
 		return result, t.protocolError(err)
 	}
-	return errors.Join(mcp.AddReceivingCustomMethod(server, mcpext.ListMethod, list), mcp.AddReceivingCustomMethod(server, mcpext.GetMethod, get))
+	return errors.Join(mcp.AddReceivingCustomMethod(server, mcpext.ListMethod, list),
+		mcp.AddReceivingCustomMethod(server, mcpext.GetMethod, get))
 }
 
 // resources answers for skills' files itself, so that a request does not have to register them.
@@ -66,7 +67,8 @@ func (t *tools) protocolError(err error) error {
 	return &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: e.Message}
 }
 
-// page returns some of the skills that a host can be offered. User-only ones are left out, since it may show all to its model.
+// page returns some of the skills that a host can be offered.
+// User-only ones are left out, since it may show all to its model.
 func (t *tools) page(cursor string) (entries []*catalog.Entry, next string, _ error) {
 	view := t.session.View()
 	list, err := view.List(catalog.ListOptions{First: skillsPage, After: cursor, MaxBytes: skillsPageBytes})
@@ -89,7 +91,9 @@ func (t *tools) listSkills(params *mcpext.ListParams) (*mcpext.ListResult, error
 	if err != nil {
 		return nil, err
 	}
-	result := &mcpext.ListResult{Result: mcpext.Complete(), Skills: make([]mcpext.Skill, len(entries)), NextCursor: next}
+	result := &mcpext.ListResult{
+		Result: mcpext.Complete(), Skills: make([]mcpext.Skill, len(entries)), NextCursor: next,
+	}
 	for i, e := range entries {
 		if result.Skills[i], err = t.manifest(e, readingOf(e)); err != nil {
 			return nil, err
@@ -100,11 +104,14 @@ func (t *tools) listSkills(params *mcpext.ListParams) (*mcpext.ListResult, error
 
 func (t *tools) listResources(params *mcp.ListResourcesParams) (mcp.Result, error) {
 	entries, next, err := t.page(cmp.Or(params, &mcp.ListResourcesParams{}).Cursor)
-	result := &mcp.ListResourcesResult{Cacheable: mcpext.Complete().Cacheable, Resources: []*mcp.Resource{}, NextCursor: next}
+	result := &mcp.ListResourcesResult{
+		Cacheable: mcpext.Complete().Cacheable, Resources: []*mcp.Resource{}, NextCursor: next,
+	}
 	const description = 1024
 	for _, e := range entries {
 		result.Resources = append(result.Resources, &mcp.Resource{
-			URI: readingOf(e).URI(skill.DocumentName), Name: e.FolderName(), Description: skill.Brief(e.Description, description), MIMEType: markdown,
+			URI: readingOf(e).URI(skill.DocumentName), Name: e.FolderName(),
+			Description: skill.Brief(e.Description, description), MIMEType: markdown,
 		})
 	}
 	return result, errors.Join(err, t.answer.hold(len(entries)*description))
@@ -170,7 +177,9 @@ func (t *tools) readResource(uri string) (mcp.Result, error) {
 	} else if strings.HasSuffix(at.Path, ".md") {
 		contents.MIMEType = markdown
 	}
-	return &mcp.ReadResourceResult{Cacheable: mcpext.Complete().Cacheable, Contents: []*mcp.ResourceContents{contents}}, nil
+	return &mcp.ReadResourceResult{
+		Cacheable: mcpext.Complete().Cacheable, Contents: []*mcp.ResourceContents{contents},
+	}, nil
 }
 
 // bytesOf returns one of the files that the skill's manifest lists.

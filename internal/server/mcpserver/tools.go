@@ -48,14 +48,20 @@ type handler func(context.Context, arguments) (mcp.Content, error)
 
 // addTo offers the definitions that the caller may use.
 func (t *tools) addTo(server *mcp.Server, definitions []skill.Tool) {
-	reads := map[string]handler{"search_skills": t.search, "get_skill": t.get, "list_skills": t.list, "read_skill_file": t.readFile, "get_skill_graph": t.graph}
+	reads := map[string]handler{
+		"search_skills": t.search, "get_skill": t.get, "list_skills": t.list, "read_skill_file": t.readFile,
+		"get_skill_graph": t.graph,
+	}
 	var writes map[string]handler // none approves: that is for a person
 	if t.session.User != "" {
 		reads["get_proposal"] = t.getProposal
 		reads["get_skill_usage"] = t.usage
 	}
 	if t.session.User != "" && !t.session.ReadOnly {
-		writes = map[string]handler{"save_skill": t.save, "propose_skill": t.propose, "teach_skill": t.teach, "archive_skill": t.archive, "delete_skill": t.delete}
+		writes = map[string]handler{
+			"save_skill": t.save, "propose_skill": t.propose, "teach_skill": t.teach, "archive_skill": t.archive,
+			"delete_skill": t.delete,
+		}
 	}
 	for _, definition := range definitions {
 		run, readOnly := reads[definition.Name]
@@ -66,17 +72,19 @@ func (t *tools) addTo(server *mcp.Server, definitions []skill.Tool) {
 			continue
 		}
 		tool := &mcp.Tool{
-			Name: definition.Name, Description: definition.Description, InputSchema: json.RawMessage(definition.ParameterSchema),
+			Name: definition.Name, Description: definition.Description,
+			InputSchema: json.RawMessage(definition.ParameterSchema),
 			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: readOnly, OpenWorldHint: new(false)},
 		}
-		mcp.AddTool(server, tool, func(_ context.Context, _ *mcp.CallToolRequest, in arguments) (*mcp.CallToolResult, any, error) {
-			content, err := t.call(run, in)
-			if err != nil {
-				t.gate.LogCause(t.r, err)
-				content = describeFailure(skill.AsError(err))
-			}
-			return &mcp.CallToolResult{Content: []mcp.Content{content}, IsError: err != nil}, nil, nil
-		})
+		mcp.AddTool(server, tool,
+			func(_ context.Context, _ *mcp.CallToolRequest, in arguments) (*mcp.CallToolResult, any, error) {
+				content, err := t.call(run, in)
+				if err != nil {
+					t.gate.LogCause(t.r, err)
+					content = describeFailure(skill.AsError(err))
+				}
+				return &mcp.CallToolResult{Content: []mcp.Content{content}, IsError: err != nil}, nil, nil
+			})
 	}
 }
 

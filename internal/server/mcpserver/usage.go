@@ -49,7 +49,8 @@ func (t *tools) usage(ctx context.Context, in arguments) (mcp.Content, error) {
 	section := func(title string, all []usage.SkillUsage) {
 		fmt.Fprintf(&report, "\n%s\n", title)
 		for _, s := range all {
-			fmt.Fprintf(&report, "- %s: suggested %d, fetched %d, invoked %d, people %d\n", s.Skill.QualifiedName(), s.Suggested, s.Fetched, s.Invoked, s.People)
+			fmt.Fprintf(&report, "- %s: suggested %d, fetched %d, invoked %d, people %d\n", s.Skill.QualifiedName(),
+				s.Suggested, s.Fetched, s.Invoked, s.People)
 		}
 	}
 	used, _ := u.Used(rows) // these fail only for too many rows

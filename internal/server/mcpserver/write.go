@@ -26,7 +26,8 @@ func (t *tools) save(ctx context.Context, in arguments) (mcp.Content, error) {
 // write saves or proposes a SKILL.md.
 func (t *tools) write(ctx context.Context, in arguments, review access.Review) (mcp.Content, error) {
 	if banner().MatchString(in.Markdown) {
-		return nil, skill.Errorf(skill.Invalid, "the markdown has a BEGIN or END banner; send only the SKILL.md that lies between them")
+		return nil, skill.Errorf(skill.Invalid,
+			"the markdown has a BEGIN or END banner; send only the SKILL.md that lies between them")
 	}
 	if document, err := skillmd.Parse([]byte(in.Markdown), "any"); err == nil && document.Rendered {
 		return nil, document.CheckSource()
@@ -55,7 +56,8 @@ func (t *tools) create(ctx context.Context, in arguments, review access.Review) 
 		return nil, err
 	}
 	if in.Name != "" && catalog.SlugOf(in.Name) != document.Slug() {
-		return nil, skill.Errorf(skill.Invalid, "to change or rename %s, also give expected_revision", skill.Quote(in.Name))
+		return nil, skill.Errorf(skill.Invalid, "to change or rename %s, also give expected_revision",
+			skill.Quote(in.Name))
 	}
 	if err := t.checkPlaceIsMeant(in, document, review); err != nil {
 		return nil, err
@@ -77,10 +79,13 @@ func (t *tools) checkPlaceIsMeant(in arguments, document *skillmd.Document, revi
 	}
 	view := t.session.View()
 	if e, err := view.BySlug(document.Slug()); err == nil && e.Collection != "" {
-		return skill.Errorf(skill.Conflict, "%q has that name here, so nothing was saved; give expected_revision to change it, or collection to make another", e.QualifiedName())
+		return skill.Errorf(skill.Conflict,
+			"%q has that name here, so nothing was saved; give expected_revision to change it, or collection to make another",
+			e.QualifiedName())
 	}
 	if !slices.Contains(view.Locations(), skill.Location{}) {
-		return skill.Errorf(skill.Invalid, "this project does not use the commons, so nothing was saved; give collection, or private")
+		return skill.Errorf(skill.Invalid,
+			"this project does not use the commons, so nothing was saved; give collection, or private")
 	}
 	return nil
 }
@@ -102,13 +107,18 @@ func replaceWith(document *skillmd.Document) registry.Edit {
 	return registry.Edit{Markdown: new(string(skillmd.Format(&document.Content)))}
 }
 
-// change saves over a skill. An agent often has only the delivered text, so what that lacks is kept unless exact is set.
-func (t *tools) change(ctx context.Context, in arguments, current *catalog.Entry, review access.Review) (mcp.Content, error) {
+// change saves over a skill. An agent often has only the delivered text,
+// so what that lacks is kept unless exact is set.
+func (t *tools) change(
+	ctx context.Context, in arguments, current *catalog.Entry, review access.Review,
+) (mcp.Content, error) {
 	if in.Private && current.Layer() != skill.Private {
-		return nil, skill.Errorf(skill.Conflict, "%q is in %s; leave out expected_revision to save a private copy", current.Name, current.Where())
+		return nil, skill.Errorf(skill.Conflict, "%q is in %s; leave out expected_revision to save a private copy",
+			current.Name, current.Where())
 	}
 	if in.Collection != "" && (current.Owner != "" || catalog.SlugOf(in.Collection) != current.Collection.Name()) {
-		return nil, skill.Errorf(skill.Conflict, "%q is in %s; give its name as COLLECTION:NAME to change another", current.Name, current.Where())
+		return nil, skill.Errorf(skill.Conflict, "%q is in %s; give its name as COLLECTION:NAME to change another",
+			current.Name, current.Where())
 	}
 	stored := current.Content()
 	if in.Exact {
@@ -133,7 +143,8 @@ func (t *tools) change(ctx context.Context, in arguments, current *catalog.Entry
 	return report(result, document, lost), err
 }
 
-// target finds the skill to change. Without a name, that is the one that the text names, unless the text was taken from another.
+// target finds the skill to change. Without a name, that is the one that the text names,
+// unless the text was taken from another.
 func (t *tools) target(in arguments) (*catalog.Entry, error) {
 	view := t.session.View()
 	if in.Name != "" {
@@ -148,11 +159,14 @@ func (t *tools) target(in arguments) (*catalog.Entry, error) {
 	}
 	named, err := view.Find(document.Name)
 	if err != nil {
-		return nil, skill.Errorf(skill.NotFound, "%s; to rename a skill, give its present name as name", skill.AsError(err).Message)
+		return nil, skill.Errorf(skill.NotFound, "%s; to rename a skill, give its present name as name",
+			skill.AsError(err).Message)
 	}
 	source := view.Original(&document.Content, *in.ExpectedRevision, named)
 	if source != nil {
-		return nil, skill.Errorf(skill.Conflict, "the text is named %q but looks like that of %q, so nothing was saved; say which to change with name", named.Name, source.Name)
+		return nil, skill.Errorf(skill.Conflict,
+			"the text is named %q but looks like that of %q, so nothing was saved; say which to change with name",
+			named.Name, source.Name)
 	}
 	return named, nil
 }
@@ -165,12 +179,16 @@ func report(saved *registry.Result, document *skillmd.Document, lostMarkers []st
 	if saved.Proposal != nil {
 		return describeProposed(saved.Proposal)
 	}
-	lines := fmt.Sprintf("Saved %q in the %s layer, at revision %d.", saved.Skill.QualifiedName(), saved.Skill.Layer(), saved.Skill.Number)
+	lines := fmt.Sprintf("Saved %q in the %s layer, at revision %d.", saved.Skill.QualifiedName(), saved.Skill.Layer(),
+		saved.Skill.Number)
 	if saved.Merged {
 		lines += " What others had saved meanwhile is merged in."
 	}
 	for _, id := range lostMarkers {
-		lines += fmt.Sprintf("\nWarning, the line <!-- rule: %s --> is gone. If that was not meant, get the revision before with source, and put it back.", id)
+		lines += fmt.Sprintf(
+			"\nWarning, the line <!-- rule: %s --> is gone. If that was not meant, get the revision before with source, and put it back.",
+			id,
+		)
 	}
 	for _, finding := range document.Lint(saved.Skill.Files) {
 		lines += "\nWarning, " + finding.Error()

@@ -35,7 +35,9 @@ func TestContentsMergeEachFileByItself(t *testing.T) {
 		"they remove what I edit":  {"a", "b", "-", "b", true},
 		"binary":                   {"a\nb\n\x00", "X\nb\n\x00", "a\nb\n\x00Y", "X\nb\n\x00", true},
 	} {
-		m := Contents{Blobs: map[string][]byte{}, Stored: func(f skill.File) ([]byte, error) { return blobs[f.Digest], nil }}
+		m := Contents{Blobs: map[string][]byte{}, Stored: func(f skill.File) ([]byte, error) {
+			return blobs[f.Digest], nil
+		}}
 		got, err := m.Merge(version(c.base), version(c.mine), version(c.theirs))
 		if err != nil || !slices.Equal(got.Files, version(c.want).Files) || (m.Conflicts != nil) != c.conflict {
 			t.Errorf("%s: got %+v, %+v and %v", name, got.Files, m.Conflicts, err)

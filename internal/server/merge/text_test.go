@@ -125,7 +125,8 @@ func TestTextAgreesWithGitMergeFile(t *testing.T) {
 			}
 		}
 		git := func(flags ...string) (string, bool) {
-			command := exec.Command("git", slices.Concat([]string{"merge-file", "-p"}, flags, []string{"mine", "base", "theirs"})...)
+			command := exec.Command("git",
+				slices.Concat([]string{"merge-file", "-p"}, flags, []string{"mine", "base", "theirs"})...)
 			command.Dir = dir
 			out, err := command.Output()
 			return string(out), err == nil
@@ -137,7 +138,8 @@ func TestTextAgreesWithGitMergeFile(t *testing.T) {
 		got, conflicts := Text(base, mine, theirs)
 		// git joins conflicts that lie close together, and with them the other side's changes in between.
 		if clean != (conflicts == nil) || got != want && len(conflicts) < 2 {
-			t.Fatalf("seed %d: git's merge is clean: %t, and ours has %+v\n%s", seed, clean, conflicts, cmp.Diff(want, got))
+			t.Fatalf("seed %d: git's merge is clean: %t, and ours has %+v\n%s", seed, clean, conflicts,
+				cmp.Diff(want, got))
 		}
 		outcomes[clean]++
 	}

@@ -29,7 +29,8 @@ func (q Queue) Withdraw(ctx context.Context, id string) (*skill.Proposal, error)
 	return q.change(ctx, id, func(tx publish.Tx, p *skill.Proposal, _ *skill.Collection) error {
 		switch {
 		case p.Author != q.session.User && !q.session.IsAdmin():
-			return skill.Errorf(skill.Forbidden, "only its author, %s, or an admin may withdraw %s; a reviewer can reject it", p.Author, p.ID)
+			return skill.Errorf(skill.Forbidden,
+				"only its author, %s, or an admin may withdraw %s; a reviewer can reject it", p.Author, p.ID)
 		case p.State == skill.Withdrawn:
 			return nil
 		case p.State == skill.Approved:
@@ -84,13 +85,16 @@ func (q Queue) SetNote(ctx context.Context, id string, note *string) (*skill.Pro
 // RequireOwnPending fails unless the caller may update a proposal.
 func (q Queue) RequireOwnPending(p *skill.Proposal) error {
 	if p.Author != q.session.User {
-		return skill.Errorf(skill.Forbidden, "only its author, %s, may update %s; comment on it, or make a proposal of your own", p.Author, p.ID)
+		return skill.Errorf(skill.Forbidden,
+			"only its author, %s, may update %s; comment on it, or make a proposal of your own", p.Author, p.ID)
 	}
 	return requirePending(p)
 }
 
 // change runs fn on a proposal that the caller sees, in a collection that their token reaches.
-func (q Queue) change(ctx context.Context, id string, fn func(publish.Tx, *skill.Proposal, *skill.Collection) error) (p *skill.Proposal, err error) {
+func (q Queue) change(
+	ctx context.Context, id string, fn func(publish.Tx, *skill.Proposal, *skill.Collection) error,
+) (p *skill.Proposal, err error) {
 	err = q.config.Write(ctx, q.session, skill.Reader, func(tx publish.Tx) (err error) {
 		var collection *skill.Collection
 		if p, collection, err = q.Load(&tx.Reader, id); err != nil {

@@ -15,9 +15,12 @@ import (
 type Approval struct{ ID, Digest string }
 
 // Approve carries out some proposals: all of them, or none.
-func (q Queue) Approve(ctx context.Context, approvals []Approval, comment string) (approved []*skill.Proposal, err error) {
+func (q Queue) Approve(
+	ctx context.Context, approvals []Approval, comment string,
+) (approved []*skill.Proposal, err error) {
 	if len(approvals) > skill.MaxApprovals {
-		return nil, skill.Errorf(skill.TooLarge, "the request has %d approvals; the limit is %d", len(approvals), skill.MaxApprovals)
+		return nil, skill.Errorf(skill.TooLarge, "the request has %d approvals; the limit is %d", len(approvals),
+			skill.MaxApprovals)
 	}
 	err = q.session.Writing(skill.Editor, func() error {
 		known, err := q.analyzeProposed(ctx, approvals)
@@ -83,7 +86,8 @@ func (q Queue) checkApprovals(tx publish.Tx, approvals []Approval) (all []*skill
 			return nil, err
 		}
 		if a.Digest != digestOf(p, proposed) {
-			return nil, skill.RemedyShowProposal.Of(p.ID).Errorf(skill.Conflict, "%s has changed since you saw it; look at it again", p.ID)
+			return nil, skill.RemedyShowProposal.Of(p.ID).Errorf(skill.Conflict,
+				"%s has changed since you saw it; look at it again", p.ID)
 		}
 		if !slices.ContainsFunc(all, func(other *skill.Proposal) bool { return other.ID == p.ID }) {
 			all = append(all, p)

@@ -82,7 +82,10 @@ func (q Queue) visibleProposals(f Filter) (where store.ProposalFilter, _ error) 
 			reader.Reviews = append(reader.Reviews, c.ID)
 		}
 	}
-	where = store.ProposalFilter{States: slices.Compact(slices.Sorted(slices.Values(f.States))), Author: f.Author, Batch: f.Batch, SkillID: f.SkillID, Viewer: reader}
+	where = store.ProposalFilter{
+		States: slices.Compact(slices.Sorted(slices.Values(f.States))), Author: f.Author, Batch: f.Batch,
+		SkillID: f.SkillID, Viewer: reader,
+	}
 	if f.Collection != "" {
 		c, err := q.session.View().Collections().Named(f.Collection)
 		if err != nil {
@@ -116,12 +119,15 @@ func (q Queue) Load(db *store.Reader, id string) (*skill.Proposal, *skill.Collec
 			return p, collection, err
 		}
 	}
-	return nil, nil, skill.RemedyList.Of("proposal").Errorf(skill.NotFound, "you have made or may review no proposal with the id %s", skill.Quote(id))
+	return nil, nil, skill.RemedyList.Of("proposal").Errorf(skill.NotFound,
+		"you have made or may review no proposal with the id %s", skill.Quote(id))
 }
 
 // Comments returns those of a proposal that the session has read, oldest first.
 func (q Queue) Comments(ctx context.Context, p *skill.Proposal) ([]skill.Comment, error) {
-	return replica.Read(ctx, q.session, func(db *store.Reader) ([]skill.Comment, error) { return db.Proposals.Comments(p.ID) })
+	return replica.Read(ctx, q.session, func(db *store.Reader) ([]skill.Comment, error) {
+		return db.Proposals.Comments(p.ID)
+	})
 }
 
 // MayDecide reports whether the caller may approve or reject a proposal that the session has read.
@@ -134,16 +140,21 @@ func (q Queue) Conflict(ctx context.Context, p *skill.Proposal) (string, error) 
 	if !p.Pending() {
 		return "", nil
 	}
-	_, err := replica.Read(ctx, q.session, func(db *store.Reader) (bool, error) { return true, publish.CheckBase(db, p) })
+	_, err := replica.Read(ctx, q.session, func(db *store.Reader) (bool, error) {
+		return true, publish.CheckBase(db, p)
+	})
 	if skill.Is(err, skill.Conflict) {
 		return skill.AsError(err).Message, nil
 	}
 	return "", err
 }
 
-// ProposedSkill returns what a fetch would deliver after a proposal, under the proposal's id. It is nil if that has no content.
+// ProposedSkill returns what a fetch would deliver after a proposal, under the proposal's id.
+// It is nil if that has no content.
 func (q Queue) ProposedSkill(ctx context.Context, p *skill.Proposal) (*catalog.Entry, error) {
-	return replica.Read(ctx, q.session, func(db *store.Reader) (*catalog.Entry, error) { return proposedSkill(db, q.session.View(), p) })
+	return replica.Read(ctx, q.session, func(db *store.Reader) (*catalog.Entry, error) {
+		return proposedSkill(db, q.session.View(), p)
+	})
 }
 
 func proposedSkill(db *store.Reader, view *catalog.View, p *skill.Proposal) (*catalog.Entry, error) {
@@ -170,7 +181,8 @@ func (q Queue) Fetch(ctx context.Context, id string, version *int) (*catalog.Ent
 	case err != nil:
 		return nil, err
 	case p.State == skill.Approved && p.SkillID != "":
-		return nil, skill.Errorf(skill.NotFound, "%s was approved; get the skill %q itself", p.ID, p.Location().Qualify(p.Name))
+		return nil, skill.Errorf(skill.NotFound, "%s was approved; get the skill %q itself", p.ID,
+			p.Location().Qualify(p.Name))
 	case p.State == skill.Withdrawn:
 		return nil, skill.Errorf(skill.NotFound, "%s was withdrawn, and its words are gone", p.ID)
 	case p.ContentID == "":

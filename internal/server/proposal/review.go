@@ -76,7 +76,9 @@ func (q Queue) reviewSkill(ctx context.Context, p *skill.Proposal, r *Review) er
 	if err != nil {
 		return err
 	}
-	change, err := replica.Read(ctx, q.session, func(db *store.Reader) (*review.Change, error) { return q.loadChange(db, p, proposed) })
+	change, err := replica.Read(ctx, q.session, func(db *store.Reader) (*review.Change, error) {
+		return q.loadChange(db, p, proposed)
+	})
 	if err != nil {
 		return err
 	}
@@ -103,7 +105,8 @@ func (q Queue) reviewSkill(ctx context.Context, p *skill.Proposal, r *Review) er
 	return q.reviewExamples(ctx, p, proposed, r)
 }
 
-// reviewExamples adds the proposal's lesson to the diff, and tries the examples with the proposed content, which may be nil.
+// reviewExamples adds the proposal's lesson to the diff, and tries the examples with the proposed content,
+// which may be nil.
 func (q Queue) reviewExamples(ctx context.Context, p *skill.Proposal, proposed *catalog.Entry, r *Review) error {
 	r.Diff += review.LessonDiff(p.Lesson)
 	r.Findings = append(review.LessonFindings(p.Lesson), r.Findings...)
@@ -133,7 +136,8 @@ func (q Queue) homeOf(ctx context.Context, p *skill.Proposal) (*catalog.View, er
 	return q.session.In(ctx, scope)
 }
 
-// loadChange reads both sides of a proposal. A skill that is not live, or that the caller no longer sees, counts as empty.
+// loadChange reads both sides of a proposal.
+// A skill that is not live, or that the caller no longer sees, counts as empty.
 func (q Queue) loadChange(db *store.Reader, p *skill.Proposal, proposed *catalog.Entry) (*review.Change, error) {
 	change := &review.Change{}
 	if proposed != nil {
@@ -152,13 +156,16 @@ func (q Queue) loadChange(db *store.Reader, p *skill.Proposal, proposed *catalog
 	return change, change.LoadFiles(db.Blob, q.session.Meter.Grow)
 }
 
-// unreviewedRequirements notes the skills that a reviewed one would have its agents follow, and that come or change without review.
+// unreviewedRequirements notes the skills that a reviewed one would have its agents follow,
+// and that come or change without review.
 func unreviewedRequirements(view *catalog.View, proposed *catalog.Entry) (found []review.Finding) {
 	if !view.Collections().At(proposed.Location).Review {
 		return nil
 	}
 	note := func(format, name string) {
-		found = append(found, review.Finding{Kind: review.Unreviewed, File: skill.DocumentName, Message: fmt.Sprintf(format, name)})
+		found = append(found, review.Finding{
+			Kind: review.Unreviewed, File: skill.DocumentName, Message: fmt.Sprintf(format, name),
+		})
 	}
 	for _, e := range view.Graph().Requirements(proposed) {
 		if !view.Collections().At(e.Location).Review {
@@ -167,8 +174,12 @@ func unreviewedRequirements(view *catalog.View, proposed *catalog.Entry) (found 
 	}
 	for _, name := range view.Graph().Unmet(proposed) {
 		// For a skill of the commons, COLLECTION:NAME falls back to NAME in any collection.
-		if location, _, qualified := view.Split(name); !qualified || proposed.Collection == "" || !view.Collections().At(location).Review {
-			note("it requires %q, which is no skill now; unless this collection gets one, one from outside could come with it", name)
+		if location, _, qualified := view.Split(name); !qualified || proposed.Collection == "" ||
+			!view.Collections().At(location).Review {
+			note(
+				"it requires %q, which is no skill now; unless this collection gets one, one from outside could come with it",
+				name,
+			)
 		}
 	}
 	return found

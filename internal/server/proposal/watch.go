@@ -43,25 +43,28 @@ func Watch(ctx context.Context, c *replica.Credential, meter *budget.Meter) (<-c
 }
 
 // sendEvents sends some of the events after a position, and returns the position that it reached.
-func sendEvents(ctx context.Context, c *replica.Credential, meter *budget.Meter, position int64, to chan<- *skill.ProposalEvent) (int64, error) {
+func sendEvents(
+	ctx context.Context, c *replica.Credential, meter *budget.Meter, position int64, to chan<- *skill.ProposalEvent,
+) (int64, error) {
 	const page = 100
-	visible, err := store.Get(ctx, c.Replica().Store(), func(db *store.Reader) (visible []*skill.ProposalEvent, _ error) {
-		defer meter.ChargeSince(time.Now())
-		events, err := db.Proposals.Events(position, page)
-		var collection *skill.Collection
-		for i, e := range events {
-			position = e.Position
-			if collection == nil || collection.ID != e.Proposal.Collection {
-				if collection, err = db.Collections.Get(e.Proposal.Collection); err != nil {
-					return nil, err
+	visible, err := store.Get(ctx, c.Replica().Store(),
+		func(db *store.Reader) (visible []*skill.ProposalEvent, _ error) {
+			defer meter.ChargeSince(time.Now())
+			events, err := db.Proposals.Events(position, page)
+			var collection *skill.Collection
+			for i, e := range events {
+				position = e.Position
+				if collection == nil || collection.ID != e.Proposal.Collection {
+					if collection, err = db.Collections.Get(e.Proposal.Collection); err != nil {
+						return nil, err
+					}
+				}
+				if c.SeesProposal(collection, e.Proposal) {
+					visible = append(visible, &events[i])
 				}
 			}
-			if c.SeesProposal(collection, e.Proposal) {
-				visible = append(visible, &events[i])
-			}
-		}
-		return visible, err
-	})
+			return visible, err
+		})
 	for _, e := range visible {
 		select {
 		case to <- e:

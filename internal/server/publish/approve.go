@@ -7,7 +7,8 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-// Approve carries out a proposal. It reads it anew, since an earlier approval of the same write may have moved it to a newer revision.
+// Approve carries out a proposal. It reads it anew,
+// since an earlier approval of the same write may have moved it to a newer revision.
 func (p Tx) Approve(id, comment string) (*skill.Proposal, error) {
 	proposal, err := p.Proposals.Get(id)
 	if err != nil || !proposal.Pending() {
@@ -49,7 +50,8 @@ func CheckBase(db *store.Reader, p *skill.Proposal) error {
 		if err != nil || other == nil || !other.Live() {
 			return err
 		}
-		return skill.Errorf(skill.Conflict, "%s has gained a skill named %q since %s was made; %s", other.Where(), other.Name, p.ID, mend)
+		return skill.Errorf(skill.Conflict, "%s has gained a skill named %q since %s was made; %s", other.Where(),
+			other.Name, p.ID, mend)
 	}
 	switch sk, err := db.Skill(p.SkillID); {
 	case err != nil:
@@ -59,7 +61,8 @@ func CheckBase(db *store.Reader, p *skill.Proposal) error {
 	case p.Kind == skill.TeachSkill && sk.Deleted():
 		return skill.Errorf(skill.Conflict, "%q was deleted since %s was made", sk.Name, p.ID)
 	case p.Kind != skill.TeachSkill && sk.Number != p.Base:
-		return skill.Errorf(skill.Conflict, "%s was made against revision %d of %q, which is now at revision %d, by %s; %s",
+		return skill.Errorf(skill.Conflict,
+			"%s was made against revision %d of %q, which is now at revision %d, by %s; %s",
 			p.ID, p.Base, sk.Name, sk.Number, sk.Author, mend)
 	}
 	return nil
@@ -67,7 +70,8 @@ func CheckBase(db *store.Reader, p *skill.Proposal) error {
 
 // ErrMoved refuses a proposal whose skill has left its collection.
 func ErrMoved(p *skill.Proposal) error {
-	return skill.Errorf(skill.Conflict, "%q has left %s since %s was made; withdraw the proposal", p.Name, p.Location().Where(), p.ID)
+	return skill.Errorf(skill.Conflict, "%q has left %s since %s was made; withdraw the proposal", p.Name,
+		p.Location().Where(), p.ID)
 }
 
 // carryOut makes the revision, and the examples, that a proposal asks for.
@@ -108,7 +112,9 @@ func (p Tx) carryOut(proposal *skill.Proposal) (sk *skill.Skill, err error) {
 // rebaseOthers moves a skill's pending proposals to its new revision, where that loses nothing:
 // a rule's text and the skill's own content do not overlap.
 func (p Tx) rebaseOthers(sk *skill.Skill, approved *skill.Proposal) error {
-	others, err := p.Proposals.List(store.ProposalFilter{SkillID: sk.ID, Collection: &sk.Collection, States: skill.PendingStates})
+	others, err := p.Proposals.List(store.ProposalFilter{
+		SkillID: sk.ID, Collection: &sk.Collection, States: skill.PendingStates,
+	})
 	for i := 0; i < len(others) && err == nil; i++ {
 		switch other := &others[i]; {
 		case other.Rule != "":

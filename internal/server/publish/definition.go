@@ -62,9 +62,11 @@ func (p Tx) Define(change *Redefinition, action skill.Action) error {
 	return p.Definitions.SaveSchema(&change.After.Schema, action)
 }
 
-// ReviewersOf returns the reviewed collections in which a skill would deliver something else after a change, at any revision that can be pinned.
+// ReviewersOf returns the reviewed collections in which a skill would deliver something else after a change,
+// at any revision that can be pinned.
 func (p Tx) ReviewersOf(change *Redefinition) (found []skill.CollectionID, _ error) {
-	if change.Before == change.After || change.Kind == skill.ChangeTool && change.Before.Tool.Command() == change.After.Tool.Command() {
+	if change.Before == change.After ||
+		change.Kind == skill.ChangeTool && change.Before.Tool.Command() == change.After.Tool.Command() {
 		return nil, nil
 	}
 	reviewed, err := p.Collections.Reviewed()
@@ -112,11 +114,16 @@ func (p Tx) altersEarlier(id skill.CollectionID, name string, delta *skill.Delta
 	return true, nil
 }
 
-// ProposeDefinition makes one batch of proposals for a change, in place of the actor's pending ones for the same tool or schema.
-func (p Tx) ProposeDefinition(change *Redefinition, action skill.Action, reviewers []skill.CollectionID, note string) ([]skill.Proposal, error) {
+// ProposeDefinition makes one batch of proposals for a change,
+// in place of the actor's pending ones for the same tool or schema.
+func (p Tx) ProposeDefinition(
+	change *Redefinition, action skill.Action, reviewers []skill.CollectionID, note string,
+) ([]skill.Proposal, error) {
 	first := skill.Proposal{
-		Kind: change.Kind, Subject: string(change.Kind) + "/" + change.Name, Name: change.Name, Action: action, Author: p.Actor(), Note: note,
-		ProposalDetails: skill.ProposalDetails{Before: change.Before, After: change.After}, Batch: skill.BatchID(p.Actor(), rand.Text()),
+		Kind: change.Kind, Subject: string(change.Kind) + "/" + change.Name, Name: change.Name, Action: action,
+		Author: p.Actor(), Note: note,
+		ProposalDetails: skill.ProposalDetails{Before: change.Before, After: change.After},
+		Batch:           skill.BatchID(p.Actor(), rand.Text()),
 	}
 	own := store.ProposalFilter{Subjects: []string{first.Subject}, Author: first.Author, States: skill.PendingStates}
 	pending, err := p.Proposals.List(own)
@@ -156,7 +163,9 @@ func (p Tx) defineIfApproved(proposal *skill.Proposal) error {
 	}
 	for _, sibling := range siblings {
 		if sibling.State == skill.Approved {
-			reviewers = slices.DeleteFunc(reviewers, func(id skill.CollectionID) bool { return id == sibling.Collection })
+			reviewers = slices.DeleteFunc(reviewers, func(id skill.CollectionID) bool {
+				return id == sibling.Collection
+			})
 		}
 	}
 	if len(reviewers) > 0 {

@@ -76,8 +76,10 @@ func (p Tx) proposalOf(d Draft) (*skill.Proposal, error) {
 	}
 	sk := d.Current
 	next := &skill.Proposal{
-		Collection: sk.Collection, Kind: skill.RetireSkill, Subject: sk.ID, Name: sk.Name, SkillID: sk.ID, Base: sk.Number,
-		Action: d.Action, ProposalDetails: d.Details, Author: p.Actor(), Note: strings.TrimSpace(d.Note), Batch: d.Batch,
+		Collection: sk.Collection, Kind: skill.RetireSkill, Subject: sk.ID, Name: sk.Name, SkillID: sk.ID,
+		Base:   sk.Number,
+		Action: d.Action, ProposalDetails: d.Details, Author: p.Actor(), Note: strings.TrimSpace(d.Note),
+		Batch: d.Batch,
 	}
 	if d.Content == nil {
 		if !sk.Live() {
@@ -92,7 +94,8 @@ func (p Tx) proposalOf(d Draft) (*skill.Proposal, error) {
 		return nil, err
 	}
 	if sk.Live() && changed.ContentID == sk.ContentID {
-		return nil, skill.Errorf(skill.Invalid, "%q already has these words, so there is nothing to propose", sk.QualifiedName())
+		return nil, skill.Errorf(skill.Invalid, "%q already has these words, so there is nothing to propose",
+			sk.QualifiedName())
 	}
 	next.Kind, next.Name, next.ContentID = skill.ChangeSkill, changed.Name, changed.ContentID
 	if sk.ID == "" {
@@ -105,7 +108,8 @@ func (p Tx) proposalOf(d Draft) (*skill.Proposal, error) {
 
 func newSubject(name string) string { return "new/" + skill.Slug(name) }
 
-// proposedRules keeps the approved text of each rule that a reviewed skill uses already: a changed rule has its own proposal.
+// proposedRules keeps the approved text of each rule that a reviewed skill uses already:
+// a changed rule has its own proposal.
 func (p Tx) proposedRules(current *skill.Skill, body string) (rules []skill.Rule, err error) {
 	var approved []string
 	if reviewed, err := p.IsReviewed(current.Location); err != nil {
@@ -125,10 +129,13 @@ func (p Tx) proposedRules(current *skill.Skill, body string) (rules []skill.Rule
 	return rules, nil
 }
 
-// earlierProposals returns the actor's unsettled ones for a skill, with those from before another's of its name was approved.
+// earlierProposals returns the actor's unsettled ones for a skill,
+// with those from before another's of its name was approved.
 func (p Tx) earlierProposals(sk *skill.Skill, name string) ([]skill.Proposal, error) {
 	subjects := []string{sk.ID, newSubject(name)}
-	return p.Proposals.List(store.ProposalFilter{Subjects: subjects, Collection: &sk.Collection, Author: p.Actor(), States: unsettled})
+	return p.Proposals.List(store.ProposalFilter{
+		Subjects: subjects, Collection: &sk.Collection, Author: p.Actor(), States: unsettled,
+	})
 }
 
 // PendingProposal returns the actor's pending one for a skill, or for a new skill of a name; nil if there is none.
@@ -163,7 +170,8 @@ func (p Tx) charge(d Draft, replaced, next *skill.Proposal) error {
 	}
 	next.Bytes = recordBytes(next)
 	if d.Content != nil {
-		next.Bytes += int64(d.Content.TextBytes()+ListingBytes(d.Content)) + newFileBytes(d.Current.Files, d.Content.Files)
+		next.Bytes += int64(d.Content.TextBytes()+ListingBytes(d.Content)) +
+			newFileBytes(d.Current.Files, d.Content.Files)
 	}
 	more := next.Bytes
 	if replaced != nil {

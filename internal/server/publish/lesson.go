@@ -42,7 +42,9 @@ func (p Tx) ProposeLesson(sk *skill.Skill, lesson skill.Lesson, note, batch stri
 	if lesson.FromFile {
 		next.Subject = "imported " + next.Subject
 	}
-	earlier, err := p.Proposals.List(store.ProposalFilter{Subjects: []string{next.Subject}, Collection: &sk.Collection, Author: p.Actor(), States: unsettled})
+	earlier, err := p.Proposals.List(store.ProposalFilter{
+		Subjects: []string{next.Subject}, Collection: &sk.Collection, Author: p.Actor(), States: unsettled,
+	})
 	if err != nil {
 		return nil, err
 	}

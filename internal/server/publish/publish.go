@@ -89,7 +89,9 @@ func (p Tx) checkPrefix(current, next *skill.Skill) error {
 	if err != nil || c == nil || c.ID == "" || !c.Review || !c.VisibleTo(skill.Viewer{User: p.Actor()}) {
 		return err
 	}
-	return skill.Errorf(skill.Conflict, "%q would pass for a skill of %s, which is under review; rename it, or propose it there", next.Name, c.Location().Where())
+	return skill.Errorf(skill.Conflict,
+		"%q would pass for a skill of %s, which is under review; rename it, or propose it there", next.Name,
+		c.Location().Where())
 }
 
 // storeContent stores next's content and its analysis, if they fit the owner's quota, and notes what they take of that.
@@ -131,7 +133,8 @@ func (p Tx) checkClashes(sk *skill.Skill) error {
 		if c, err := p.Collections.Get(sk.Collection); err != nil {
 			return err
 		} else if c.Deleted {
-			return skill.RemedyMove.Of(sk.ID).Errorf(skill.Conflict, "%s was deleted; move the skill to another", sk.Where())
+			return skill.RemedyMove.Of(sk.ID).Errorf(skill.Conflict, "%s was deleted; move the skill to another",
+				sk.Where())
 		}
 	}
 	other, err := p.Rival(sk)
@@ -139,10 +142,12 @@ func (p Tx) checkClashes(sk *skill.Skill) error {
 	case err != nil || other == nil:
 		return err
 	case other.Slug() == sk.Slug():
-		return skill.Errorf(skill.Conflict, "the name %q clashes with the skill %q: both have the slug %q; rename one, or edit the one that exists",
+		return skill.Errorf(skill.Conflict,
+			"the name %q clashes with the skill %q: both have the slug %q; rename one, or edit the one that exists",
 			sk.Name, sk.Qualify(other.Name), sk.Slug())
 	}
-	return skill.Errorf(skill.Conflict, "%q cannot take /%s, which runs the skill %q; set another slash", sk.Name, sk.Command(), other.Name)
+	return skill.Errorf(skill.Conflict, "%q cannot take /%s, which runs the skill %q; set another slash", sk.Name,
+		sk.Command(), other.Name)
 }
 
 // originOf says whose content a skill holds. A built-in is untouched only while its content and each of its rules are.

@@ -29,8 +29,10 @@ func (q *quota) take(tx *store.Tx, owner string, bytes int64) error {
 		q.used = new(storage.Bytes + storage.ProposedBytes)
 	}
 	if *q.used+bytes > q.limit {
-		return skill.RemedyFreeSpace.Errorf(skill.TooLarge, "your private skills, with their history, and your proposals take %s, and %s more would pass your quota of %s; "+
-			"purging a skill or withdrawing a proposal frees space, and deleting does not", inUnits(*q.used), inUnits(bytes), inUnits(q.limit))
+		return skill.RemedyFreeSpace.Errorf(skill.TooLarge,
+			"your private skills, with their history, and your proposals take %s, and %s more would pass your quota of %s; "+
+				"purging a skill or withdrawing a proposal frees space, and deleting does not", inUnits(*q.used),
+			inUnits(bytes), inUnits(q.limit))
 	}
 	*q.used += bytes
 	return nil

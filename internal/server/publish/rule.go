@@ -47,8 +47,10 @@ func (p Tx) proposeRule(sk *skill.Skill, rule, author string) error {
 		return err
 	}
 	next := &skill.Proposal{
-		Collection: sk.Collection, Kind: skill.ChangeSkill, Subject: sk.ID + "/" + rule, Name: sk.Name, SkillID: sk.ID, Base: sk.Number,
-		ContentID: sk.ContentID, Rules: withRule(sk.Rules, rule, skill.FindRule(today, rule)), Action: skill.RuleChanged,
+		Collection: sk.Collection, Kind: skill.ChangeSkill, Subject: sk.ID + "/" + rule, Name: sk.Name, SkillID: sk.ID,
+		Base:      sk.Number,
+		ContentID: sk.ContentID, Rules: withRule(sk.Rules, rule, skill.FindRule(today, rule)),
+		Action:          skill.RuleChanged,
 		ProposalDetails: skill.ProposalDetails{Rule: rule}, Author: author, Batch: skill.BatchID(author, "rule/"+rule),
 	}
 	earlier, err := p.Proposals.List(store.ProposalFilter{Subjects: []string{next.Subject}, States: unsettled})

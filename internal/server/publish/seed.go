@@ -21,13 +21,15 @@ func (p Tx) shipped(slug string) *skill.Content {
 func (p Tx) Reset(sk *skill.Skill) (*skill.Content, error) {
 	shipped := p.shipped(sk.Seed)
 	if shipped == nil {
-		return nil, skill.Errorf(skill.Invalid, "%q is not a built-in, so it has no shipped text; restore a revision instead", sk.Name)
+		return nil, skill.Errorf(skill.Invalid,
+			"%q is not a built-in, so it has no shipped text; restore a revision instead", sk.Name)
 	}
 	record := store.Seed{Generation: p.seeds.Generation, Fingerprint: shipped.Identify().Fingerprint()}
 	return shipped, p.Definitions.SaveSeed(seedKey(skill.KindSkill, sk.Seed), record)
 }
 
-// wasShipped reports whether the built-in with a key has a fingerprint in this binary, or had it when it was last seeded.
+// wasShipped reports whether the built-in with a key has a fingerprint in this binary,
+// or had it when it was last seeded.
 // What was never shipped has the empty one.
 func (p Tx) wasShipped(key, fingerprint string) (bool, error) {
 	var known []string
@@ -86,7 +88,8 @@ func seedEach[T any](tx Tx, shipped []T, describe func(Tx, T) (builtIn, error)) 
 			return err
 		}
 		fresh := last == nil && !b.present
-		untouched := last != nil && last.Generation < generation && (b.current == last.Fingerprint || b.current == b.fingerprint)
+		untouched := last != nil && last.Generation < generation &&
+			(b.current == last.Fingerprint || b.current == b.fingerprint)
 		if !fresh && !untouched {
 			continue
 		}

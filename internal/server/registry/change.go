@@ -49,4 +49,5 @@ type Result struct {
 }
 
 // ErrArchivedMeanwhile refuses an edit of a skill that was archived after the edit began.
-var ErrArchivedMeanwhile = skill.Errorf(skill.Conflict, "the skill was archived while you were editing it; bring it back first")
+var ErrArchivedMeanwhile = skill.Errorf(skill.Conflict,
+	"the skill was archived while you were editing it; bring it back first")

@@ -43,7 +43,9 @@ func (s CollectionSettings) apply(c *skill.Collection) (notes []string) {
 }
 
 // Create makes a collection whose maintainer is the caller.
-func (cs Collections) Create(ctx context.Context, typed string, settings CollectionSettings) (c *skill.Collection, err error) {
+func (cs Collections) Create(
+	ctx context.Context, typed string, settings CollectionSettings,
+) (c *skill.Collection, err error) {
 	err = cs.session.write(ctx, skill.Editor, func(tx publish.Tx) error {
 		if err := cs.session.RequireDefiner(); err != nil {
 			return err
@@ -52,7 +54,10 @@ func (cs Collections) Create(ctx context.Context, typed string, settings Collect
 		if err != nil {
 			return err
 		}
-		c = &skill.Collection{ID: store.NewCollectionID(name), Visibility: skill.Everyone, Members: []skill.Member{{User: cs.session.User, Maintainer: true}}}
+		c = &skill.Collection{
+			ID: store.NewCollectionID(name), Visibility: skill.Everyone,
+			Members: []skill.Member{{User: cs.session.User, Maintainer: true}},
+		}
 		notes := settings.apply(c)
 		if err := c.Validate(); err != nil {
 			return err
@@ -80,7 +85,9 @@ func checkRoomFor(tx publish.Tx, name string) error {
 }
 
 // maintain runs fn on a collection whose settings the caller may change.
-func (cs Collections) maintain(ctx context.Context, name string, fn func(publish.Tx, *skill.Collection) error) (c *skill.Collection, err error) {
+func (cs Collections) maintain(
+	ctx context.Context, name string, fn func(publish.Tx, *skill.Collection) error,
+) (c *skill.Collection, err error) {
 	err = cs.session.write(ctx, skill.Reader, func(tx publish.Tx) error {
 		if c, err = cs.session.LoadCollection(&tx.Reader, name); err != nil {
 			return err
@@ -116,7 +123,9 @@ func (cs Collections) Delete(ctx context.Context, name string, force bool) (*ski
 		case len(ids) > 0 && c.Review:
 			return access.ErrReviewed(c.Location())
 		case len(ids) > 0 && !force:
-			return skill.RemedyForce.Errorf(skill.Conflict, "%s has %d live skills; move or archive them, or force it to delete them too", c.Location().Where(), len(ids))
+			return skill.RemedyForce.Errorf(skill.Conflict,
+				"%s has %d live skills; move or archive them, or force it to delete them too", c.Location().Where(),
+				len(ids))
 		}
 		for _, id := range ids {
 			sk, err := tx.Skill(id)
@@ -164,7 +173,8 @@ func (cs Collections) checkKnown(tx publish.Tx, name string) error {
 	}
 	user, err := tx.Accounts.User(name)
 	if err == nil && user == nil {
-		return skill.Errorf(skill.NotFound, "no user is named %s yet; add them once they have signed in or have a token", skill.Quote(name))
+		return skill.Errorf(skill.NotFound,
+			"no user is named %s yet; add them once they have signed in or have a token", skill.Quote(name))
 	}
 	return err
 }
@@ -190,7 +200,8 @@ func (cs Collections) replaceMember(c *skill.Collection, user string, with ...sk
 	case len(c.Members) > skill.MaxMembers:
 		return skill.Errorf(skill.TooLarge, "a collection has at most %d members", skill.MaxMembers)
 	case len(c.Maintainers()) == 0 && !cs.session.Role.Includes(skill.Admin):
-		return skill.Errorf(skill.Conflict, "%s is the last maintainer of %s; add another first", user, c.Location().Where())
+		return skill.Errorf(skill.Conflict, "%s is the last maintainer of %s; add another first", user,
+			c.Location().Where())
 	}
 	return nil
 }

@@ -73,7 +73,9 @@ type Redefined struct {
 }
 
 // Submit is Session.Submit for a tool or a schema. Its result is never nil.
-func (d Definitions) Submit(ctx context.Context, c DefinitionChange, review access.Review, note string) (*Redefined, error) {
+func (d Definitions) Submit(
+	ctx context.Context, c DefinitionChange, review access.Review, note string,
+) (*Redefined, error) {
 	result := &Redefined{}
 	err := d.write(ctx, strings.ToLower(string(c.kind))+" name", c.name, func(tx publish.Tx) error {
 		change, err := tx.Redefine(c.kind, c.name)
@@ -93,7 +95,9 @@ func (d Definitions) Submit(ctx context.Context, c DefinitionChange, review acce
 	return result, err
 }
 
-func (d Definitions) writeOrPropose(tx publish.Tx, change *publish.Redefinition, review access.Review, note string) ([]skill.Proposal, error) {
+func (d Definitions) writeOrPropose(
+	tx publish.Tx, change *publish.Redefinition, review access.Review, note string,
+) ([]skill.Proposal, error) {
 	reviewers, err := tx.ReviewersOf(change)
 	if err != nil {
 		return nil, err

@@ -37,10 +37,14 @@ func (s *Session) Diff(ctx context.Context, ref string, from, to *int) (string, 
 	return diff, s.Hold(len(diff))
 }
 
-// Compare returns a diff of all the content of two revisions that the session has read, their bundled text files included.
+// Compare returns a diff of all the content of two revisions that the session has read,
+// their bundled text files included.
 func (s *Session) Compare(ctx context.Context, before, after skill.Revision) (string, error) {
 	change := &review.Change{Before: before, After: after}
-	if _, err := replica.Read(ctx, s.Session, func(db *store.Reader) (*review.Change, error) { return change, change.LoadFiles(db.Blob, s.Meter.Grow) }); err != nil {
+	if _, err := replica.Read(ctx, s.Session,
+		func(db *store.Reader) (*review.Change, error) {
+			return change, change.LoadFiles(db.Blob, s.Meter.Grow)
+		}); err != nil {
 		return "", err
 	}
 	diff := change.Diff()

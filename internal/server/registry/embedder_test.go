@@ -160,7 +160,9 @@ func TestAnotherModelGetsVectorsOfItsOwn(t *testing.T) {
 		first.registry.Close()
 		e.behave(behavior{mirrored: true})
 		s := e.serve(t, location, name)
-		settles(t, "the paraphrase matches", func() bool { return matched(t, s, "automobile") == "garage by words and meaning" })
+		settles(t, "the paraphrase matches", func() bool {
+			return matched(t, s, "automobile") == "garage by words and meaning"
+		})
 		same(t, e.sent("vehicle"), 2)
 	}
 }
@@ -179,7 +181,9 @@ func TestStoredVectorsGoWithTheTextsThatTheyWereMadeFrom(t *testing.T) {
 		same(t, e.sent("vehicle"), 1)
 
 		must(s.update(t.Context(), id, nil, withBody("Check the brakes.")))
-		settles(t, "the vector is replaced", func() bool { return stored("Check the brakes.") && !stored(garageSkill.Body) })
+		settles(t, "the vector is replaced", func() bool {
+			return stored("Check the brakes.") && !stored(garageSkill.Body)
+		})
 		must(s.remove(t.Context(), id, nil))
 		settles(t, "the vector is deleted", func() bool { return !stored("Check the brakes.") })
 	})

@@ -15,7 +15,8 @@ import (
 	"github.com/skillgraph/skillgraph/internal/server/replica"
 )
 
-// An endpoint stands in for an embedding server whose model knows a few synonyms. It refuses a text that holds "poison".
+// An endpoint stands in for an embedding server whose model knows a few synonyms.
+// It refuses a text that holds "poison".
 type endpoint struct {
 	*httptest.Server
 	mu       sync.Mutex
@@ -100,7 +101,9 @@ func (e *endpoint) sent(word string) (count int) {
 func (e *endpoint) serve(t *testing.T, location, name string) *Session {
 	t.Helper()
 	client := must(embed.New(embed.Options{URL: e.URL, Model: name}))
-	return must(start(t, location, Options{Options: replica.Options{LocalUser: true}, Embeddings: client}).Authenticate(""))
+	return must(start(t, location, Options{
+		Options: replica.Options{LocalUser: true}, Embeddings: client,
+	}).Authenticate(""))
 }
 
 // settles waits for work in the background, which gives no signal of its own.

@@ -73,7 +73,8 @@ func onEachEngine(t *testing.T, test func(*testing.T, *Session)) {
 // signIn makes a token for a user and starts a session with it.
 func signIn(t testing.TB, r *Registry, user string, role skill.Role) *Session {
 	t.Helper()
-	_, secret, err := account.ForOperator(r.replica.Store()).CreateToken(t.Context(), skill.TokenRequest{User: user, Role: role})
+	_, secret, err := account.ForOperator(r.replica.Store()).CreateToken(t.Context(),
+		skill.TokenRequest{User: user, Role: role})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -14,7 +14,8 @@ func TestARevocationTakesEffectEverywhereWhileSnapshotsAreBeingBuilt(t *testing.
 	storetest.Each(t, func(t *testing.T, location string) {
 		here, there := start(t, location, Options{}), start(t, location, Options{})
 		root := signIn(t, here, "root", skill.Admin)
-		token, secret, err := root.Accounts().CreateToken(t.Context(), skill.TokenRequest{User: "ada", Role: skill.Reader})
+		token, secret, err := root.Accounts().CreateToken(t.Context(),
+			skill.TokenRequest{User: "ada", Role: skill.Reader})
 		same(t, err, nil)
 		ada := must(there.Authenticate(secret))
 		done := make(chan struct{})
@@ -34,7 +35,9 @@ func TestARevocationTakesEffectEverywhereWhileSnapshotsAreBeingBuilt(t *testing.
 // analyzed returns how many skills a start would load, and how many analyses with them.
 func analyzed(t *testing.T, r *Registry, format int) (counts [2]int) {
 	same(t, r.replica.Store().Read(t.Context(), func(db *store.Reader) error {
-		return db.Since(skill.Mark{}, format, func(d skill.Delta) { counts[0], counts[1] = counts[0]+len(d.Skills), counts[1]+len(d.Analyses) })
+		return db.Since(skill.Mark{}, format, func(d skill.Delta) {
+			counts[0], counts[1] = counts[0]+len(d.Skills), counts[1]+len(d.Analyses)
+		})
 	}), nil)
 	return counts
 }
@@ -48,7 +51,9 @@ func TestAnalysesAreStoredWithAWriteOrElseAtTheNextStart(t *testing.T) {
 		same(t, analyzed(t, s.registry, catalog.AnalysisFormat), [2]int{2, 2})
 		same(t, analyzed(t, s.registry, catalog.AnalysisFormat+1), [2]int{2, 0})
 
-		stale := map[skill.ContentID]skill.Analysis{must(s.View().ByID(id)).ContentID: {Body: []byte("?"), Terms: []byte("?")}}
+		stale := map[skill.ContentID]skill.Analysis{
+			must(s.View().ByID(id)).ContentID: {Body: []byte("?"), Terms: []byte("?")},
+		}
 		same(t, s.registry.replica.Store().SaveAnalyses(t.Context(), 0, stale), nil)
 		restarted := local(t, location)
 		same(t, must(restarted.View().ByID(id)).Body(), large+"glaze")
@@ -59,7 +64,8 @@ func TestAnalysesAreStoredWithAWriteOrElseAtTheNextStart(t *testing.T) {
 func TestAnyReplicaSaysWhatChangedSinceAMark(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, location string) {
 		s, ctx := local(t, location), t.Context()
-		edited, gone := create(t, s, skill.Commons, sample("edited", "")), create(t, s, skill.Commons, sample("gone", ""))
+		edited, gone := create(t, s, skill.Commons, sample("edited", "")),
+			create(t, s, skill.Commons, sample("gone", ""))
 		create(t, s, skill.Commons, sample("tooled", "Use get_it."))
 		create(t, s, skill.Commons, sample("same", ""))
 		mark := s.View().Mark().String()
@@ -70,7 +76,8 @@ func TestAnyReplicaSaysWhatChangedSinceAMark(t *testing.T) {
 
 		other := local(t, location)
 		change := must(other.ChangesSince(ctx, mark))
-		same(t, [][]string{change.Added, change.Changed, change.Removed}, [][]string{{"mine"}, {"edited", "tooled"}, {"gone"}})
+		same(t, [][]string{change.Added, change.Changed, change.Removed},
+			[][]string{{"mine"}, {"edited", "tooled"}, {"gone"}})
 		same(t, must(other.ChangesSince(ctx, "1-1")), nil)
 		refused(t, failure(other.ChangesSince(ctx, "yesterday")), skill.Invalid)
 	})

@@ -42,10 +42,13 @@ func (s *Session) Changes(ctx context.Context, first int, before int64) ([]skill
 	if err := catalog.CheckCount(first, skill.MaxPage); err != nil || first == 0 {
 		return nil, err
 	}
-	return replica.Read(ctx, s.Session, func(db *store.Reader) ([]skill.Change, error) { return db.Changes(s.User, before, first) })
+	return replica.Read(ctx, s.Session, func(db *store.Reader) ([]skill.Change, error) {
+		return db.Changes(s.User, before, first)
+	})
 }
 
-// ChangesSince says how the list that a model sees has changed since a mark. It is nil if the log cannot tell, or not briefly.
+// ChangesSince says how the list that a model sees has changed since a mark.
+// It is nil if the log cannot tell, or not briefly.
 func (s *Session) ChangesSince(ctx context.Context, mark string) (*catalog.ListChange, error) {
 	since, err := skill.ParseMark(mark)
 	if err != nil {

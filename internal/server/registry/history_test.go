@@ -37,9 +37,11 @@ func TestADiffShowsTextAndFilesAndDefaultsToTheLastChange(t *testing.T) {
 	s, ctx := local(t, storetest.SQLite(t)), t.Context()
 	importAll(t, s, ImportOptions{}, bundle("a", "one\n"))
 	importAll(t, s, ImportOptions{}, bundle("a", "two\n", "run.sh", ""))
-	same(t, must(s.Diff(ctx, "a", nil, nil)), "--- revision 1\n+++ revision 2\n@@ -3,4 +3,6 @@\n description: \"About a.\"\n ---\n \n"+
-		"-one\n+two\n+\n+[file] run.sh (0 bytes, executable, sha256:e3b0c44298fc)\n")
-	same(t, must(s.Diff(ctx, "a", nil, new(1))), "--- revision 0\n+++ revision 1\n@@ -0,0 +1,6 @@\n+---\n+name: \"a\"\n+description: \"About a.\"\n+---\n+\n+one\n")
+	same(t, must(s.Diff(ctx, "a", nil, nil)),
+		"--- revision 1\n+++ revision 2\n@@ -3,4 +3,6 @@\n description: \"About a.\"\n ---\n \n"+
+			"-one\n+two\n+\n+[file] run.sh (0 bytes, executable, sha256:e3b0c44298fc)\n")
+	same(t, must(s.Diff(ctx, "a", nil, new(1))),
+		"--- revision 0\n+++ revision 1\n@@ -0,0 +1,6 @@\n+---\n+name: \"a\"\n+description: \"About a.\"\n+---\n+\n+one\n")
 	same(t, must(s.Diff(ctx, "a", new(2), nil)), "")
 	refused(t, failure(s.Diff(ctx, "a", new(-1), nil)), skill.NotFound)
 }

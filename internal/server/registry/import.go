@@ -85,18 +85,24 @@ type Imported struct {
 // errDryRun rolls back a transaction that went well.
 var errDryRun = errors.New("dry run")
 
-// An import is stored in transactions of about importBytes, so that others can write in between. A skill weighs skillBytes beside its own.
+// An import is stored in transactions of about importBytes, so that others can write in between.
+// A skill weighs skillBytes beside its own.
 const importBytes, skillBytes = 1 << 20, 2 << 10
 
 // Import stores skills, each whole or not at all. One that is refused does not stop the others.
 func (s *Session) Import(ctx context.Context, bundles []Incoming, options ImportOptions) (*Imported, error) {
 	if len(bundles) > skill.MaxPage {
-		return nil, skill.Errorf(skill.TooLarge, "the request has %d skills; the limit is %d", len(bundles), skill.MaxPage)
+		return nil, skill.Errorf(skill.TooLarge, "the request has %d skills; the limit is %d", len(bundles),
+			skill.MaxPage)
 	}
-	im := importer{Session: s, options: options, seen: map[string]string{}, renamed: map[string]string{}, location: skill.Location{Owner: s.User}}
+	im := importer{
+		Session: s, options: options, seen: map[string]string{}, renamed: map[string]string{},
+		location: skill.Location{Owner: s.User},
+	}
 	im.options.Batch = cmp.Or(options.Batch, rand.Text())
 	if !options.Private {
-		im.location, _ = s.View().Collections().LocationNamed(catalog.SlugOf(options.Collection)) // a guess, which only saves work
+		// A guess, which only saves work.
+		im.location, _ = s.View().Collections().LocationNamed(catalog.SlugOf(options.Collection))
 	}
 	if err := skill.ValidateNote("note", options.Note); err != nil {
 		return nil, err
@@ -138,7 +144,8 @@ func (im *importer) noteDependents() {
 			continue
 		}
 		if names := catalog.Names(im.View().Graph().Dependents(im.location, slug)); names != nil {
-			im.results[i].Message = joinRemarks(result.Message, "its old name is still used by "+skill.ListNames(names, len(names)))
+			im.results[i].Message = joinRemarks(result.Message,
+				"its old name is still used by "+skill.ListNames(names, len(names)))
 		}
 	}
 }
@@ -214,7 +221,9 @@ func (im *importer) store(ctx context.Context, bundles []Incoming) error {
 				if !slices.Contains([]skill.Code{skill.Invalid, skill.TooLarge, skill.Conflict}, refusal.Code) {
 					return err
 				}
-				result = ImportResult{Outcome: Refused, Code: refusal.Code, Message: refusal.Message, Remedy: refusal.Remedy}
+				result = ImportResult{
+					Outcome: Refused, Code: refusal.Code, Message: refusal.Message, Remedy: refusal.Remedy,
+				}
 			}
 			result.Name = skill.Shorten(c.Name, skill.MaxNameLength)
 			results[i] = result
@@ -255,14 +264,16 @@ func (im *importer) prepare(bundle Incoming, changed map[skill.ContentID]*skill.
 		}
 	}
 	if first, ok := im.seen[c.Slug()]; ok {
-		c.invalid = skill.Errorf(skill.Conflict, "%q and %q in this request are one name: both have the slug %q", first, c.Name, c.Slug())
+		c.invalid = skill.Errorf(skill.Conflict, "%q and %q in this request are one name: both have the slug %q", first,
+			c.Name, c.Slug())
 		return c
 	}
 	im.seen[c.Slug()] = c.Name
 	c.id = bundle.Identify()
 	c.badFrontmatter = skillmd.CheckFrontmatter(bundle.Frontmatter)
 	route, _ := im.Route(im.location, im.options.review()) // the transaction decides for good
-	if live := im.View().Holding(im.location, c.Slug()); route == access.Write && (live == nil || live.ContentID != c.id) {
+	if live := im.View().Holding(im.location, c.Slug()); route == access.Write &&
+		(live == nil || live.ContentID != c.id) {
 		changed[c.id] = &c.Content
 	}
 	return c

@@ -44,13 +44,17 @@ func TestAnImportUpdatesWhatAnImportLastWrote(t *testing.T) {
 
 func TestAnImportReplacesOtherPeoplesWorkOnlyWithForce(t *testing.T) {
 	ctx := t.Context()
-	s := must(start(t, storetest.SQLite(t), Options{Options: replica.Options{LocalUser: true}, Seeds: shipping(1, "1")}).Authenticate(""))
+	s := must(start(t, storetest.SQLite(t), Options{
+		Options: replica.Options{LocalUser: true}, Seeds: shipping(1, "1"),
+	}).Authenticate(""))
 	importAll(t, s, ImportOptions{}, bundle("edited", "0"), bundle("archived", "1"))
 	must(s.update(ctx, idOf(s, "edited"), nil, withBody("1")))
 	must(s.do(ctx, skill.Archived, idOf(s, "archived")))
 	create(t, s, skill.Commons, sample("written", "1"))
 
-	for name, cause := range map[string]string{"edited": "edited in the registry", "written": "by local", "archived": "archived", "built-in": "is a built-in"} {
+	for name, cause := range map[string]string{
+		"edited": "edited in the registry", "written": "by local", "archived": "archived", "built-in": "is a built-in",
+	} {
 		before := listing(s)
 		result := must(s.Import(ctx, []Incoming{{Bundle: bundle(name, "2")}}, ImportOptions{})).Results[0]
 		refused(t, skill.Errorf(result.Code, "%s", result.Message), skill.Conflict, name, cause, "forcing replaces it")
@@ -91,10 +95,12 @@ func TestForceBringsBackAnIdenticalArchivedSkill(t *testing.T) {
 func TestARefusedSkillStopsNoOtherAndADryRunReportsTheSame(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, s *Session) {
 		first, second, shadowing := bundle("first", ""), bundle("second", ""), bundle("shadowing", "")
-		first.UserFacing, second.UserFacing, second.Slash, shadowing.Frontmatter = true, true, "first", `{"name":"other"}`
+		first.UserFacing, second.UserFacing, second.Slash, shadowing.Frontmatter = true, true, "first",
+			`{"name":"other"}`
 		bundles := []*skill.Bundle{
 			first, bundle("escape", "", "ok", "x", "../up", "x"), bundle("First", ""), second, shadowing,
-			bundle("huge", strings.Repeat("x", skill.MaxDocumentBytes)), bundle("nul\x00", ""), bundle("last", "", "f", "x"),
+			bundle("huge", strings.Repeat("x", skill.MaxDocumentBytes)), bundle("nul\x00", ""),
+			bundle("last", "", "f", "x"),
 		}
 		const want = "CREATED INVALID CONFLICT CONFLICT INVALID TOO_LARGE INVALID CREATED"
 		same(t, importAll(t, s, ImportOptions{DryRun: true}, bundles...), want)
@@ -113,7 +119,10 @@ func TestAPrivateImportLeavesTheCommonsAlone(t *testing.T) {
 
 func TestImportingAnExportChangesNothing(t *testing.T) {
 	s := local(t, storetest.SQLite(t))
-	content := skill.Content{Name: "写 a Spec", Description: strings.Repeat("d", 2000), Body: "\n<!-- rule: r --> \r\n", UserOnly: true, ToolWhitelist: []string{"a b"}}
+	content := skill.Content{
+		Name: "写 a Spec", Description: strings.Repeat("d", 2000), Body: "\n<!-- rule: r --> \r\n", UserOnly: true,
+		ToolWhitelist: []string{"a b"},
+	}
 	saved := must(s.create(t.Context(), Target{}, content))
 	read := must(skillmd.Parse(skillmd.Export(saved.Skill.Content()), "folder"))
 	same(t, importAll(t, s, ImportOptions{}, &skill.Bundle{Content: read.Content}), "UNCHANGED")

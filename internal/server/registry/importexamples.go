@@ -9,7 +9,8 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-// lessonFor returns what a candidate's examples change, and a remark if some find no room. Someone who only offers content removes none.
+// lessonFor returns what a candidate's examples change, and a remark if some find no room.
+// Someone who only offers content removes none.
 func (im *importer) lessonFor(current *skill.Skill, c candidate) (lesson skill.Lesson, remark string) {
 	if c.Examples == nil {
 		return lesson, ""
@@ -27,7 +28,9 @@ func (im *importer) lessonFor(current *skill.Skill, c candidate) (lesson skill.L
 }
 
 // importExamples follows the import of a skill's content. An example is never a reason to refuse that.
-func (im *importer) importExamples(tx publish.Tx, current *skill.Skill, c candidate, result ImportResult) (ImportResult, error) {
+func (im *importer) importExamples(
+	tx publish.Tx, current *skill.Skill, c candidate, result ImportResult,
+) (ImportResult, error) {
 	lesson, remark := im.lessonFor(current, c)
 	before := current.Examples
 	if err := tx.Teach(current, lesson); skill.Is(err, skill.TooLarge) {
@@ -43,7 +46,9 @@ func (im *importer) importExamples(tx publish.Tx, current *skill.Skill, c candid
 }
 
 // proposeExamples is importExamples under review, for a skill whose content is already approved.
-func (im *importer) proposeExamples(tx publish.Tx, current *skill.Skill, c candidate, result ImportResult) (ImportResult, error) {
+func (im *importer) proposeExamples(
+	tx publish.Tx, current *skill.Skill, c candidate, result ImportResult,
+) (ImportResult, error) {
 	if c.Examples == nil {
 		return result, nil
 	}

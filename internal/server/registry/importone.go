@@ -37,7 +37,8 @@ func (im *importer) importOne(tx publish.Tx, c candidate) (ImportResult, error) 
 		}
 		return im.importExamples(tx, current, c, result)
 	case step.conflict != "" && !im.options.Force:
-		return ImportResult{}, step.remedy.Errorf(skill.Conflict, "%s; forcing replaces it, and its history stays", step.conflict)
+		return ImportResult{}, step.remedy.Errorf(skill.Conflict, "%s; forcing replaces it, and its history stays",
+			step.conflict)
 	case c.badFrontmatter != nil:
 		return ImportResult{}, c.badFrontmatter
 	}
@@ -54,7 +55,8 @@ func (im *importer) routeOf(tx publish.Tx, sk *skill.Skill, name string) (access
 		return access.Refuse, err
 	}
 	if !im.IsWriter(place.Collection) {
-		return access.Refuse, skill.RemedyForce.Errorf(skill.Conflict, "%q was moved out of %s; take it out of this source, or force a new copy here", name, im.location.Where())
+		return access.Refuse, skill.RemedyForce.Errorf(skill.Conflict,
+			"%q was moved out of %s; take it out of this source, or force a new copy here", name, im.location.Where())
 	}
 	return access.Decide(im.Caller, place, im.options.review())
 }
@@ -81,21 +83,25 @@ func (im *importer) publishOne(tx publish.Tx, current *skill.Skill, c candidate)
 	return im.importExamples(tx, current, c, result)
 }
 
-// unchanged records that the file and the registry agree, whoever wrote the skill last. The file's next change then loses nobody's work.
+// unchanged records that the file and the registry agree, whoever wrote the skill last.
+// The file's next change then loses nobody's work.
 // A newer commit is not recorded, since the content is in the older one too.
 func (im *importer) unchanged(tx publish.Tx, current *skill.Skill, from *skill.Sourced) (ImportResult, error) {
 	result := ImportResult{Outcome: Unchanged}
 	if current.Archived() {
-		result.remark("it is archived in the registry and stays so, unless the import is forced", skill.RemedyForce.Of(""))
+		result.remark("it is archived in the registry and stays so, unless the import is forced",
+			skill.RemedyForce.Of(""))
 	}
 	if isForeign(current, from) && !im.options.Force {
-		result.remark("it is the same as that from "+current.Source.URL+", which stays its source unless the import is forced",
+		result.remark("it is the same as that from "+current.Source.URL+
+			", which stays its source unless the import is forced",
 			skill.RemedyForce.Of(""))
 		return result, nil
 	}
 	next := *current
 	publish.SetSource(&next, from, im.location)
-	if was, now := current.Sourced(), next.Sourced(); now != nil && (was == nil || was.Source != now.Source || was.Path != now.Path || was.Commit == "" && now.Commit != "") {
+	if was, now := current.Sourced(), next.Sourced(); now != nil &&
+		(was == nil || was.Source != now.Source || was.Path != now.Path || was.Commit == "" && now.Commit != "") {
 		whole, err := tx.Skill(current.ID)
 		if err != nil {
 			return result, err
@@ -130,7 +136,8 @@ func droppedFiles(before, after *skill.Content) string {
 	if len(dropped) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("it no longer has %d of its bundled files, such as %s; its history keeps them", len(dropped), dropped[0].Path)
+	return fmt.Sprintf("it no longer has %d of its bundled files, such as %s; its history keeps them", len(dropped),
+		dropped[0].Path)
 }
 
 // target returns the skill that an import would write over, or a new one.
@@ -156,7 +163,8 @@ func (im *importer) target(tx publish.Tx, c candidate) (*skill.Skill, error) {
 	return current, nil
 }
 
-// movedAway finds the skill if it was moved since an import brought it here. A new copy would undo the move, which may have hidden it.
+// movedAway finds the skill if it was moved since an import brought it here.
+// A new copy would undo the move, which may have hidden it.
 func (im *importer) movedAway(tx publish.Tx, c candidate) (*skill.Skill, error) {
 	if c.From == nil || im.location.Owner != "" || im.options.Force {
 		return nil, nil

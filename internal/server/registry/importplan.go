@@ -39,7 +39,8 @@ func planImport(current *skill.Skill, c candidate, options ImportOptions, offeri
 
 // isForeign reports whether a skill came from another repository than an import does. One without a source is anyone's.
 func isForeign(sk *skill.Skill, from *skill.Sourced) bool {
-	return sk.Source != nil && from != nil && sk.Source.Unpublished() == from.Unpublished() && !skill.SameRepository(sk.Source.URL, from.URL)
+	return sk.Source != nil && from != nil && sk.Source.Unpublished() == from.Unpublished() &&
+		!skill.SameRepository(sk.Source.URL, from.URL)
 }
 
 // importConflict says why an import should not replace a skill.
@@ -49,9 +50,11 @@ func importConflict(current *skill.Skill, c candidate) string {
 	case current.ID == "":
 		return ""
 	case current.Slug() == c.Slug() && signsOf(current.Name) != signsOf(c.Name):
-		return fmt.Sprintf("%q and %q have the same slug, %q, so one should be renamed", c.Name, current.QualifiedName(), c.Slug())
+		return fmt.Sprintf("%q and %q have the same slug, %q, so one should be renamed", c.Name,
+			current.QualifiedName(), c.Slug())
 	case isForeign(current, from):
-		return fmt.Sprintf("%q came from %s, and this one is from %s", current.QualifiedName(), current.Source.URL, from.URL)
+		return fmt.Sprintf("%q came from %s, and this one is from %s", current.QualifiedName(), current.Source.URL,
+			from.URL)
 	case current.Archived() && !current.Pruned():
 		return fmt.Sprintf("%q was archived in the registry by %s", current.Name, current.Author)
 	case current.Imported == current.ContentID:
@@ -59,7 +62,8 @@ func importConflict(current *skill.Skill, c candidate) string {
 	case current.Origin == skill.BuiltIn:
 		return fmt.Sprintf("%q is a built-in skill and this one differs", current.Name)
 	}
-	return fmt.Sprintf("%q was edited in the registry or promoted (revision %d, by %s) and this one differs", current.Name, current.Number, current.Author)
+	return fmt.Sprintf("%q was edited in the registry or promoted (revision %d, by %s) and this one differs",
+		current.Name, current.Number, current.Author)
 }
 
 // signsOf counts what tells C, C++ and C# apart, which a slug does not.

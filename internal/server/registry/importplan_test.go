@@ -35,11 +35,16 @@ func TestThePlanOfAnImportReplacesOnlyWhatItsOwnSourceBrought(t *testing.T) {
 		"archived, and unchanged": {current: stored(in(skill.StateArchived)), id: "old", same: true},
 		"archived, and changed":   {current: stored(in(skill.StateArchived)), id: "new", conflict: "was archived"},
 		"archived, and forced": {
-			current: stored(in(skill.StateArchived)), id: "old", options: ImportOptions{Force: true}, conflict: "was archived",
+			current: stored(in(skill.StateArchived)), id: "old", options: ImportOptions{Force: true},
+			conflict: "was archived",
 		},
-		"back in its source":  {current: stored(in(skill.StatePruned)), id: "old"},
-		"from another source": {current: stored(func(sk *skill.Skill) { sk.Source = &theirs }), id: "new", conflict: "came from"},
-		"C++ over C":          {current: stored(func(sk *skill.Skill) { sk.Name = "c++" }), id: "new", conflict: "same slug"},
+		"back in its source": {current: stored(in(skill.StatePruned)), id: "old"},
+		"from another source": {
+			current: stored(func(sk *skill.Skill) { sk.Source = &theirs }), id: "new", conflict: "came from",
+		},
+		"C++ over C": {
+			current: stored(func(sk *skill.Skill) { sk.Name = "c++" }), id: "new", conflict: "same slug",
+		},
 	} {
 		incoming := Incoming{Bundle: bundle("c", ""), From: &skill.Sourced{Source: ours}}
 		step := planImport(c.current, candidate{Incoming: incoming, id: c.id}, c.options, c.offering)

@@ -8,8 +8,11 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-// proposeOne is importOne as a proposal. What would refuse a direct import is only remarked on, since a reviewer will look.
-func (im *importer) proposeOne(tx publish.Tx, current *skill.Skill, c candidate, step importStep) (result ImportResult, err error) {
+// proposeOne is importOne as a proposal.
+// What would refuse a direct import is only remarked on, since a reviewer will look.
+func (im *importer) proposeOne(
+	tx publish.Tx, current *skill.Skill, c candidate, step importStep,
+) (result ImportResult, err error) {
 	if step.same {
 		if result, err = im.withdrawImported(tx, current); err != nil {
 			return result, err
@@ -19,7 +22,9 @@ func (im *importer) proposeOne(tx publish.Tx, current *skill.Skill, c candidate,
 	if c.badFrontmatter != nil {
 		return result, c.badFrontmatter
 	}
-	d := publish.Draft{Current: current, Content: &c.Content, Blobs: c.Blobs, Action: writeOf(current), Note: im.options.Note}
+	d := publish.Draft{
+		Current: current, Content: &c.Content, Blobs: c.Blobs, Action: writeOf(current), Note: im.options.Note,
+	}
 	d.Batch = skill.BatchID(im.User, im.options.Batch)
 	d.Automatic = !im.options.Propose && !im.options.Force
 	if current.ID != "" {
@@ -60,7 +65,8 @@ func (im *importer) proposeOne(tx publish.Tx, current *skill.Skill, c candidate,
 	return result, nil
 }
 
-// overtakenRemark warns that a skill has changed since the actor's pending proposal. A folder is proposed as it is, and not merged.
+// overtakenRemark warns that a skill has changed since the actor's pending proposal.
+// A folder is proposed as it is, and not merged.
 func overtakenRemark(tx publish.Tx, current *skill.Skill) (string, error) {
 	pending, err := tx.PendingProposal(current, current.Name)
 	if pending == nil || current.ID == "" || pending.Base == current.Number {
@@ -74,12 +80,15 @@ func overtakenRemark(tx publish.Tx, current *skill.Skill) (string, error) {
 func (im *importer) withdrawImported(tx publish.Tx, current *skill.Skill) (ImportResult, error) {
 	result := ImportResult{Outcome: Unchanged}
 	if current.Archived() {
-		result.remark("it is archived in the registry and stays so; a forced import proposes to bring it back", skill.RemedyForce.Of(""))
+		result.remark("it is archived in the registry and stays so; a forced import proposes to bring it back",
+			skill.RemedyForce.Of(""))
 	}
 	pending, err := tx.PendingProposal(current, current.Name)
 	if err != nil || pending == nil || pending.Action != skill.Imported && pending.Action != skill.Pruned {
 		return result, err
 	}
-	result = ImportResult{Outcome: Unchanged, Message: "it has the approved content again, so " + pending.ID + " is withdrawn"}
+	result = ImportResult{
+		Outcome: Unchanged, Message: "it has the approved content again, so " + pending.ID + " is withdrawn",
+	}
 	return result, tx.Withdraw(pending)
 }

@@ -8,7 +8,8 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-// Match returns the skills that fit a task, best first. It goes by words alone when the embedding model does not answer in time.
+// Match returns the skills that fit a task, best first.
+// It goes by words alone when the embedding model does not answer in time.
 func (s *Session) Match(ctx context.Context, options catalog.MatchOptions) ([]catalog.Match, error) {
 	if err := options.Validate(); err != nil {
 		return nil, err
@@ -27,8 +28,11 @@ func (s *Session) Match(ctx context.Context, options catalog.MatchOptions) ([]ca
 	return s.View().Ranking().Match(options), nil
 }
 
-// Turn prepares a chat message: it runs a slash command's skill, or offers the skills that fit an ordinary message. With a use, that is counted.
-func (s *Session) Turn(ctx context.Context, message string, host []catalog.HostCommand, audience skill.Audience, use *skill.Use) (*catalog.Turn, error) {
+// Turn prepares a chat message: it runs a slash command's skill, or offers the skills that fit an ordinary message.
+// With a use, that is counted.
+func (s *Session) Turn(
+	ctx context.Context, message string, host []catalog.HostCommand, audience skill.Audience, use *skill.Use,
+) (*catalog.Turn, error) {
 	turn, err := s.View().Chat().Dispatch(message, host, audience)
 	if err != nil || turn != nil && turn.Skill == nil {
 		return turn, err
@@ -68,7 +72,9 @@ const maxSuggestions = 3
 
 // Suggest is Match for what a person typed: by default it also gives weaker candidates. With a use, they are counted.
 func (s *Session) Suggest(ctx context.Context, prompt string, floor *float64, use *skill.Use) ([]catalog.Match, error) {
-	matches, err := s.Match(ctx, catalog.MatchOptions{Task: prompt, First: maxSuggestions, MinConfidence: floor, Typed: true})
+	matches, err := s.Match(ctx, catalog.MatchOptions{
+		Task: prompt, First: maxSuggestions, MinConfidence: floor, Typed: true,
+	})
 	if err != nil {
 		return nil, err
 	}

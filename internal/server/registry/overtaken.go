@@ -230,7 +230,8 @@ func (s *submission) checkMerged(merger *merge.Contents, merged *skill.Content, 
 	if err := s.addMergedFiles(unmerged, merger, merged); err != nil {
 		return err
 	}
-	with := fmt.Sprintf("revision %d of %q, which %s saved meanwhile", s.current.Number, s.current.Name, s.current.Author)
+	with := fmt.Sprintf("revision %d of %q, which %s saved meanwhile", s.current.Number, s.current.Name,
+		s.current.Author)
 	if own != nil {
 		unmerged.Proposal, unmerged.Version = own.ID, own.Version
 		if own.Base == s.current.Number || s.current.ID == "" {

@@ -141,7 +141,8 @@ func (p *purge) choose(number *int) (selection store.Selection, err error) {
 	}
 	if selection.Rules == nil {
 		return selection, skill.Errorf(skill.Conflict,
-			"revision %d of %q has the same words as its newest; save a clean revision first, or purge the whole skill", *number, p.skill.Name)
+			"revision %d of %q has the same words as its newest; save a clean revision first, or purge the whole skill",
+			*number, p.skill.Name)
 	}
 	return selection, nil
 }
@@ -207,6 +208,8 @@ func (p *purge) noteHolders(id skill.ContentID, content *skill.Content) error {
 
 func (p *purge) note(part string, holder *skill.Skill) {
 	if holder != nil && len(p.result.Remnants) < maxRemnants {
-		p.result.Remnants = append(p.result.Remnants, Remnant{Part: part, SkillID: holder.ID, SkillName: holder.Name, Revision: holder.Number})
+		p.result.Remnants = append(p.result.Remnants, Remnant{
+			Part: part, SkillID: holder.ID, SkillName: holder.Name, Revision: holder.Number,
+		})
 	}
 }

@@ -18,7 +18,8 @@ const secret = "hunter2"
 
 // leaky has the secret in every place that a content can hold it.
 func leaky() *skill.Bundle {
-	b := bundle("a", strings.Repeat("../"+secret+"/SKILL.md\n", 1000), secret+".txt", "key "+secret, "shared.txt", "harmless")
+	b := bundle("a", strings.Repeat("../"+secret+"/SKILL.md\n", 1000), secret+".txt", "key "+secret, "shared.txt",
+		"harmless")
 	b.Description, b.NotFor, b.Frontmatter = secret, secret, `{"key":"`+secret+`"}`
 	b.ToolWhitelist, b.AppliesTo, b.UserFacing, b.Slash = []string{secret}, []string{secret}, true, secret
 	return b
@@ -44,12 +45,16 @@ func TestAPurgedRevisionLeavesNoTraceAndTheRestWhole(t *testing.T) {
 		id := idOf(s, "a")
 		document := catalog.DocumentOf(&leaky().Content)
 		vectors := []string{"model-" + embed.TextID(document.Passage()), "model-" + embed.TextID(secret), "model-other"}
-		same(t, s.registry.replica.Store().SaveVectors(ctx, map[string][]float32{vectors[0]: {1}, vectors[1]: {1}, vectors[2]: {1}}), nil)
+		same(t, s.registry.replica.Store().SaveVectors(ctx,
+			map[string][]float32{vectors[0]: {1}, vectors[1]: {1}, vectors[2]: {1}}), nil)
 		must(s.do(ctx, skill.Archived, id))
 		refused(t, failure(s.Purge(ctx, id, new(1), false)), skill.Conflict, "save a clean revision")
 		importAll(t, s, ImportOptions{Force: true}, bundle("a", "clean", "shared.txt", "harmless"))
 
-		want := &Purged{ID: id, Name: "a", Revisions: []int{1, 2}, Version: s.View().Version(), Remnants: []Remnant{{"shared.txt", id, "a", 3}}}
+		want := &Purged{
+			ID: id, Name: "a", Revisions: []int{1, 2}, Version: s.View().Version(),
+			Remnants: []Remnant{{"shared.txt", id, "a", 3}},
+		}
 		same(t, must(s.Purge(ctx, id, new(1), true)), want)
 		same(t, holdsSecret(t, location), true)
 		same(t, must(s.Purge(ctx, id, new(1), false)), want)
@@ -78,7 +83,8 @@ func TestAPurgedSkillTakesThePrivateCopyThatItWasPromotedFrom(t *testing.T) {
 		refused(t, failure(root.Purge(ctx, private, nil, false)), skill.NotFound)
 
 		purged := must(root.Purge(ctx, id, nil, false))
-		same(t, []any{purged.Revisions, len(purged.Remnants), catalog.Names(purged.Dependents)}, []any{[]int{1}, 0, []string{"user"}})
+		same(t, []any{purged.Revisions, len(purged.Remnants), catalog.Names(purged.Dependents)},
+			[]any{[]int{1}, 0, []string{"user"}})
 		same(t, holdsSecret(t, location), false)
 		same(t, len(listing(ada)), 1)
 		refused(t, failure(must(ada.Renew()).View().ByID(private)), skill.NotFound)
@@ -107,7 +113,9 @@ func TestASecretInAnEarlierTextOfARuleCanBePurged(t *testing.T) {
 		putRule(t, s, secret)
 		a, b := create(t, s, skill.Commons, sample("a", marked)), create(t, s, skill.Commons, sample("b", marked))
 		putRule(t, s, "clean")
-		same(t, must(s.Purge(ctx, a, new(1), false)).Remnants, []Remnant{{"SKILL.md", a, "a", 2}, {"rule rule", b, "b", 1}})
+		same(t, must(s.Purge(ctx, a, new(1), false)).Remnants, []Remnant{
+			{"SKILL.md", a, "a", 2}, {"rule rule", b, "b", 1},
+		})
 		must(s.Purge(ctx, b, new(1), false))
 		same(t, holdsSecret(t, location), false)
 		same(t, delivered(t, s, "a", nil), "2 USER local clean")

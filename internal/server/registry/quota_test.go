@@ -16,7 +16,8 @@ func kibibytes(t *testing.T, s *Session) int64 {
 
 func TestAQuotaCountsTextFilesAndHistoryUntilTheyArePurged(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, location string) {
-		r, ctx, private := start(t, location, Options{Quota: 200 << 10}), t.Context(), ImportOptions{Target: Target{Private: true}}
+		r, ctx, private := start(t, location, Options{Quota: 200 << 10}), t.Context(),
+			ImportOptions{Target: Target{Private: true}}
 		ada, bob := signIn(t, r, "ada", skill.Editor), signIn(t, r, "bob", skill.Reader)
 		text, file := strings.Repeat("word ", 8<<10), strings.Repeat("f", 100<<10)
 		same(t, importAll(t, ada, private, bundle("a", text, "file", file)), "CREATED")
@@ -25,7 +26,8 @@ func TestAQuotaCountsTextFilesAndHistoryUntilTheyArePurged(t *testing.T) {
 		must(ada.update(ctx, id, nil, withBody(text+"!")))
 		same(t, kibibytes(t, ada), 2*41+100+1) // each revision lists its file
 
-		refused(t, failure(ada.update(ctx, id, nil, withBody(text+"?"))), skill.TooLarge, "183 KiB", "quota of 200 KiB", "purging")
+		refused(t, failure(ada.update(ctx, id, nil, withBody(text+"?"))), skill.TooLarge, "183 KiB", "quota of 200 KiB",
+			"purging")
 		same(t, importAll(t, ada, private, bundle("b", text), bundle("c", "small")), "TOO_LARGE CREATED")
 		create(t, ada, skill.Commons, sample("shared", text))
 		create(t, bob, skill.Private, sample("a", text))
@@ -54,7 +56,8 @@ func TestTextOfUniqueWordsCountsForItsIndex(t *testing.T) {
 func TestWhatIsPastALoweredQuotaStaysUsableAndAnAdminCanFreeIt(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, location string) {
 		ctx := t.Context()
-		id := create(t, signIn(t, start(t, location, Options{}), "ada", skill.Reader), skill.Private, sample("a", secret))
+		id := create(t, signIn(t, start(t, location, Options{}), "ada", skill.Reader), skill.Private,
+			sample("a", secret))
 		r := start(t, location, Options{Quota: 1})
 		ada, root := signIn(t, r, "ada", skill.Reader), signIn(t, r, "root", skill.Admin)
 		must(ada.do(ctx, skill.Archived, id))
@@ -66,7 +69,8 @@ func TestWhatIsPastALoweredQuotaStaysUsableAndAnAdminCanFreeIt(t *testing.T) {
 		refused(t, failure(root.PurgeUser(ctx, "", false)), skill.Invalid)
 		same(t, must(root.PurgeUser(ctx, "ada", true)), taken[0])
 		same(t, must(root.PurgeUser(ctx, "ada", false)), taken[0])
-		same(t, []any{len(listing(ada)), len(must(root.Storage(ctx)).Users), holdsSecret(t, location)}, []any{0, 0, false})
+		same(t, []any{len(listing(ada)), len(must(root.Storage(ctx)).Users), holdsSecret(t, location)},
+			[]any{0, 0, false})
 		same(t, must(root.Changes(ctx, 1, 0))[0].Name, "the private skills of ada")
 	})
 }

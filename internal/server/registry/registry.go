@@ -58,7 +58,9 @@ func Open(ctx context.Context, db *store.Store, options Options) (*Registry, err
 	if err != nil {
 		return nil, err
 	}
-	r := &Registry{replica: loaded, options: options, publish: publish.Config{Seeds: &options.Seeds, Quota: options.Quota}}
+	r := &Registry{
+		replica: loaded, options: options, publish: publish.Config{Seeds: &options.Seeds, Quota: options.Quota},
+	}
 	if !options.SkipSeeding {
 		if err := r.publish.Seed(ctx, loaded); err != nil {
 			loaded.Close()

@@ -36,7 +36,9 @@ func (s *Session) FetchByID(ctx context.Context, id string, number *int) (*catal
 	return s.fetchRevision(ctx, *number, func(db *store.Reader) (*skill.Skill, error) { return s.LoadSkill(db, id) })
 }
 
-func (s *Session) fetchRevision(ctx context.Context, number int, find func(*store.Reader) (*skill.Skill, error)) (*catalog.Entry, error) {
+func (s *Session) fetchRevision(
+	ctx context.Context, number int, find func(*store.Reader) (*skill.Skill, error),
+) (*catalog.Entry, error) {
 	sk, err := replica.Read(ctx, s.Session, func(db *store.Reader) (*skill.Skill, error) {
 		newest, err := find(db)
 		if err != nil {

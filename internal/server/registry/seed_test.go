@@ -57,7 +57,8 @@ func TestEditedBuiltInsStayAsTheirUserLeftThem(t *testing.T) {
 	same(t, must(s.update(ctx, idOf(s, "built-in"), nil, withBody("mine"))).Skill.Origin, skill.BuiltInEdited)
 	must(s.define(ctx, PutTool("tool", func(tool *skill.Tool) { tool.CLICommand = "mine" })))
 	same(t, s.Definitions().PutRule(ctx, &skill.Rule{ID: "rule", CLI: "mine"}), nil)
-	same(t, failure(s.define(ctx, PutSchema(skill.EntitySchema{Name: "schema", Description: "mine", Definition: "{}"}))), nil)
+	same(t, failure(s.define(ctx,
+		PutSchema(skill.EntitySchema{Name: "schema", Description: "mine", Definition: "{}"}))), nil)
 	same(t, texts(seeded(t, location, shipping(2, "two"))), []string{"mine", "mine", "mine", "mine"})
 }
 
@@ -80,7 +81,9 @@ func TestRemovedAndRenamedBuiltInsDoNotComeBack(t *testing.T) {
 func TestANewBuiltInYieldsToAUsersSkillOfThatName(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, location string) {
 		create(t, seeded(t, location, shipping(1, "one")), skill.Commons, sample("Taken", "mine"))
-		same(t, listing(seeded(t, location, shipping(2, "two", "taken", "free"))), map[string]string{"Taken": "mine", "free": "two", "built-in": "two"})
+		same(t, listing(seeded(t, location, shipping(2, "two", "taken", "free"))), map[string]string{
+			"Taken": "mine", "free": "two", "built-in": "two",
+		})
 	})
 }
 
@@ -90,7 +93,8 @@ func TestResetBringsBackTheShippedTextAndItFollowsAgain(t *testing.T) {
 	id := idOf(s, "built-in")
 	must(s.update(ctx, id, nil, withBody("mine")))
 	must(s.remove(ctx, id, nil))
-	refused(t, failure(s.do(ctx, skill.Reset, create(t, s, skill.Commons, sample("own", "")))), skill.Invalid, "not a built-in")
+	refused(t, failure(s.do(ctx, skill.Reset, create(t, s, skill.Commons, sample("own", "")))), skill.Invalid,
+		"not a built-in")
 
 	reset := must(seeded(t, location, shipping(2, "two")).do(ctx, skill.Reset, id)).Skill
 	same(t, []any{reset.Body(), reset.Origin, reset.Live()}, []any{"two", skill.BuiltIn, true})

@@ -28,9 +28,12 @@ func (p Promotion) ContentOver(private, shared *skill.Content) skill.Content {
 		return content
 	}
 	content.KeepFiles(shared)
-	content.Files = slices.Concat(private.Files, slices.DeleteFunc(slices.Clone(shared.Files), func(kept skill.File) bool {
-		return slices.ContainsFunc(private.Files, func(f skill.File) bool { return strings.EqualFold(f.Path, kept.Path) })
-	}))
+	content.Files = slices.Concat(private.Files,
+		slices.DeleteFunc(slices.Clone(shared.Files), func(kept skill.File) bool {
+			return slices.ContainsFunc(private.Files, func(f skill.File) bool {
+				return strings.EqualFold(f.Path, kept.Path)
+			})
+		}))
 	return content
 }
 
@@ -43,7 +46,8 @@ func (s *Session) Promote(ctx context.Context, id string, p Promotion) (*Result,
 			return err
 		}
 		if private.Owner == "" || !private.Live() {
-			return skill.Errorf(skill.Invalid, "skill %q is not a live private skill, so there is nothing to promote", private.Name)
+			return skill.Errorf(skill.Invalid, "skill %q is not a live private skill, so there is nothing to promote",
+				private.Name)
 		}
 		location, err := s.destination(&tx.Reader, Target{Collection: p.Collection}, access.Never)
 		if err != nil {
@@ -64,7 +68,8 @@ func (s *Session) Promote(ctx context.Context, id string, p Promotion) (*Result,
 func (p Promotion) carryOut(tx publish.Tx, private, shared *skill.Skill) error {
 	if shared.ID != "" {
 		if !p.Force && shared.ContentID != private.ContentID {
-			return skill.RemedyForce.Errorf(skill.Conflict, "%s already has a different %q (revision %d, by %s); forcing replaces it, and its history stays",
+			return skill.RemedyForce.Errorf(skill.Conflict,
+				"%s already has a different %q (revision %d, by %s); forcing replaces it, and its history stays",
 				shared.Where(), shared.Name, shared.Number, shared.Author)
 		}
 		if err := checkRevision(shared, p.ExpectedRevision); err != nil {
@@ -87,7 +92,9 @@ func (p Promotion) carryOut(tx publish.Tx, private, shared *skill.Skill) error {
 // ProposeCopy offers a collection the content of one revision of a skill, the newest if revision is nil.
 // It shows nothing else of that skill.
 // Without a collection, a private skill goes to the commons, and a shared one is restored where it is.
-func (s *Session) ProposeCopy(ctx context.Context, id string, revision *int, collection, note string) (made *skill.Proposal, err error) {
+func (s *Session) ProposeCopy(
+	ctx context.Context, id string, revision *int, collection, note string,
+) (made *skill.Proposal, err error) {
 	err = s.write(ctx, skill.Reader, func(tx publish.Tx) error {
 		from, err := s.LoadSkill(&tx.Reader, id)
 		if err != nil {
@@ -97,7 +104,8 @@ func (s *Session) ProposeCopy(ctx context.Context, id string, revision *int, col
 		if err != nil {
 			return err
 		}
-		to, err := s.destination(&tx.Reader, Target{Collection: cmp.Or(collection, from.Collection.Name())}, access.Always)
+		to, err := s.destination(&tx.Reader, Target{Collection: cmp.Or(collection, from.Collection.Name())},
+			access.Always)
 		if err != nil {
 			return err
 		}

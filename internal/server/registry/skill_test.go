@@ -13,7 +13,8 @@ func TestAWriteIsSeenByTheNextReadAndSurvivesARestart(t *testing.T) {
 		s := local(t, location)
 		earlier := must(s.Renew())
 		content := skill.Content{
-			Name: "写 Spec", Description: "d", NotFor: "n", Body: "b\r\n", ToolWhitelist: []string{"z", "a"}, AppliesTo: []string{"spec"},
+			Name: "写 Spec", Description: "d", NotFor: "n", Body: "b\r\n", ToolWhitelist: []string{"z", "a"},
+			AppliesTo:  []string{"spec"},
 			UserFacing: true, UserOnly: true, Slash: "go", Frontmatter: `{"nul":"\u0000","v":1.10}`,
 		}
 		saved := must(s.create(t.Context(), Target{}, content))
@@ -51,9 +52,11 @@ func TestALayersLiveSkillsShareNoSlugOrToken(t *testing.T) {
 		}
 		first := create(t, s, skill.Commons, command("Web Research"))
 		other := create(t, s, skill.Commons, sample("other", ""))
-		refused(t, failure(s.create(ctx, Target{}, sample("web_research", ""))), skill.Conflict, `"Web Research"`, `"web_research"`)
+		refused(t, failure(s.create(ctx, Target{}, sample("web_research", ""))), skill.Conflict, `"Web Research"`,
+			`"web_research"`)
 		refused(t, failure(s.create(ctx, Target{}, command("second"))), skill.Conflict, "/go", `"Web Research"`)
-		refused(t, failure(s.update(ctx, other, nil, func(c *skill.Content) { c.Name = "web-research" })), skill.Conflict)
+		refused(t, failure(s.update(ctx, other, nil, func(c *skill.Content) { c.Name = "web-research" })),
+			skill.Conflict)
 		create(t, s, skill.Private, command("Web Research"))
 
 		must(s.do(ctx, skill.Archived, first))
@@ -82,7 +85,8 @@ func TestEditingTheTextKeepsTheFilesAndRefusesWithALine(t *testing.T) {
 	s, ctx := local(t, storetest.SQLite(t)), t.Context()
 	b := bundle("a", "1", "run.sh", "ls")
 	importAll(t, s, ImportOptions{}, b)
-	refused(t, failure(s.edit(ctx, idOf(s, "a"), nil, "---\nname: b\nuser_only: maybe\n---\n")), skill.Invalid, "line 3")
+	refused(t, failure(s.edit(ctx, idOf(s, "a"), nil, "---\nname: b\nuser_only: maybe\n---\n")), skill.Invalid,
+		"line 3")
 	saved := must(s.edit(ctx, idOf(s, "a"), nil, "---\nname: b\ndescription: New.\n---\n2\n"))
 	same(t, saved.Skill.Content(), &skill.Content{Name: "b", Description: "New.", Body: "2\n", Files: b.Files})
 }
@@ -129,9 +133,12 @@ func TestSomeoneElsesPrivateSkillIsAsIfItDidNotExist(t *testing.T) {
 	importAll(t, ada, ImportOptions{Target: Target{Private: true}}, bundle("secret", "", "f", "x"))
 	id, admin := idOf(ada, "secret"), signIn(t, r, "root", skill.Admin)
 	for _, err := range []error{
-		failure(admin.update(ctx, id, nil, withBody("x"))), failure(admin.remove(ctx, id, nil)), failure(admin.Promote(ctx, id, Promotion{Force: true})),
-		failure(admin.restore(ctx, id, 1, nil)), failure(admin.do(ctx, skill.Reset, id)), failure(admin.Fetch(ctx, id, new(1))), failure(admin.FetchByID(ctx, id, new(1))),
-		failure(admin.History(ctx, id, 1, 0)), failure(admin.History(ctx, "secret", 1, 0)), failure(admin.Diff(ctx, id, nil, nil)),
+		failure(admin.update(ctx, id, nil, withBody("x"))), failure(admin.remove(ctx, id, nil)),
+		failure(admin.Promote(ctx, id, Promotion{Force: true})),
+		failure(admin.restore(ctx, id, 1, nil)), failure(admin.do(ctx, skill.Reset, id)),
+		failure(admin.Fetch(ctx, id, new(1))), failure(admin.FetchByID(ctx, id, new(1))),
+		failure(admin.History(ctx, id, 1, 0)), failure(admin.History(ctx, "secret", 1, 0)),
+		failure(admin.Diff(ctx, id, nil, nil)),
 	} {
 		refused(t, err, skill.NotFound)
 	}

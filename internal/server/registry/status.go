@@ -64,7 +64,9 @@ func (r *Registry) embeddingStatus(view *catalog.View) *EmbeddingStatus {
 	if r.model == nil {
 		return nil
 	}
-	status := &EmbeddingStatus{Model: r.options.Embeddings.Model(), EndpointUp: r.model.Up(), Problem: r.model.Problem()}
+	status := &EmbeddingStatus{
+		Model: r.options.Embeddings.Model(), EndpointUp: r.model.Up(), Problem: r.model.Problem(),
+	}
 	status.Embedded, status.Refused, status.Total = view.Ranking().Embedded()
 	return status
 }

@@ -37,7 +37,8 @@ func (s *Session) Storage(ctx context.Context) (*Storage, error) {
 	return &Storage{Quota: s.registry.options.Quota, Users: users}, err
 }
 
-// PurgeUser erases all of a user's private skills, for an admin, who never sees them, or for that user. It returns what they took.
+// PurgeUser erases all of a user's private skills, for an admin, who never sees them, or for that user.
+// It returns what they took.
 func (s *Session) PurgeUser(ctx context.Context, user string, dryRun bool) (freed skill.Storage, err error) {
 	needed := skill.Admin
 	if user == s.User {
@@ -50,7 +51,9 @@ func (s *Session) PurgeUser(ctx context.Context, user string, dryRun bool) (free
 		if user == "" || !skill.IsText(user) {
 			return skill.Errorf(skill.Invalid, "name the user whose private skills are to go")
 		}
-		freed, err = store.Get(ctx, s.Replica().Store(), func(db *store.Reader) (skill.Storage, error) { return db.StorageOf(user) })
+		freed, err = store.Get(ctx, s.Replica().Store(), func(db *store.Reader) (skill.Storage, error) {
+			return db.StorageOf(user)
+		})
 		for more := freed.Skills > 0 && !dryRun; more && err == nil; {
 			err = s.registry.publish.Commit(ctx, s.Session, nil, func(tx publish.Tx) (err error) {
 				more, err = purgeSome(tx.Tx, user)

@@ -133,7 +133,8 @@ func (s *submission) write() error {
 // move needs the right to write both collections.
 func (s *submission) move(next *skill.Skill) (err error) {
 	if next.Owner != "" {
-		return skill.RemedyPromote.Errorf(skill.Invalid, "%q is private, and a move would show all its history; promoting it shares only its newest text", next.Name)
+		return skill.RemedyPromote.Errorf(skill.Invalid,
+			"%q is private, and a move would show all its history; promoting it shares only its newest text", next.Name)
 	}
 	next.Location, err = s.session.destination(&s.tx.Reader, s.Target, access.Never)
 	publish.NarrowSource(next)
@@ -206,14 +207,17 @@ func (s *submission) checkReplacesNothing(proposed *skill.Content) error {
 	case open == nil || open.ContentID == "":
 		return err
 	case s.current.ID == "":
-		return skill.Errorf(skill.Conflict, "you have already proposed a skill named %q there; choose another name, or update that proposal", name)
+		return skill.Errorf(skill.Conflict,
+			"you have already proposed a skill named %q there; choose another name, or update that proposal", name)
 	}
-	return skill.Errorf(skill.Conflict, "this would replace your open proposal for %q; withdraw that first", s.current.Name)
+	return skill.Errorf(skill.Conflict, "this would replace your open proposal for %q; withdraw that first",
+		s.current.Name)
 }
 
 func checkRevision(sk *skill.Skill, expected *int) error {
 	if expected != nil && *expected != sk.Number {
-		return skill.Errorf(skill.Conflict, "skill %q is at revision %d, saved by %s, and not at %d; fetch it again and reapply your change",
+		return skill.Errorf(skill.Conflict,
+			"skill %q is at revision %d, saved by %s, and not at %d; fetch it again and reapply your change",
 			sk.Name, sk.Number, sk.Author, *expected)
 	}
 	return nil

@@ -34,7 +34,8 @@ func cleanLesson(l skill.Lesson) (_ skill.Lesson, err error) {
 	}
 	for _, task := range l.Add {
 		if !search.Teachable(task) {
-			return l, skill.Errorf(skill.Invalid, "%s has no word that matching goes by, so it would teach nothing", skill.Quote(task))
+			return l, skill.Errorf(skill.Invalid, "%s has no word that matching goes by, so it would teach nothing",
+				skill.Quote(task))
 		}
 	}
 	return l, nil
@@ -48,7 +49,8 @@ func dismiss(tx publish.Tx, sk *skill.Skill, lesson skill.Lesson, suggested []st
 				return lesson, err
 			}
 		} else if !sk.Has(task) {
-			return lesson, skill.RemedyShowExamples.Of(sk.Qualify(sk.Slug())).Errorf(skill.NotFound, "%q has no example %s", sk.Name, skill.Quote(task))
+			return lesson, skill.RemedyShowExamples.Of(sk.Qualify(sk.Slug())).Errorf(skill.NotFound,
+				"%q has no example %s", sk.Name, skill.Quote(task))
 		}
 	}
 	lesson.Remove = slices.DeleteFunc(lesson.Remove, func(task string) bool { return !sk.Has(task) })

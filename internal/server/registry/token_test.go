@@ -17,7 +17,8 @@ func TestTheFirstTokenEndsTheLocalUserForGood(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, s *Session) {
 		r, ctx := s.registry, t.Context()
 		create(t, s, skill.Private, sample("mine", "kept"))
-		token, secret, err := s.Accounts().CreateToken(ctx, skill.TokenRequest{User: skill.LocalUser, Role: skill.Admin})
+		token, secret, err := s.Accounts().CreateToken(ctx,
+			skill.TokenRequest{User: skill.LocalUser, Role: skill.Admin})
 		same(t, err, nil)
 		refused(t, failure(r.Authenticate("")), skill.Unauthenticated)
 		refused(t, failure(s.create(ctx, Target{}, sample("a", ""))), skill.Unauthenticated)
@@ -69,7 +70,9 @@ func TestRevokingATokenEndsItsWritesAtOnceAndThenItsStreams(t *testing.T) {
 func TestATokenEndsWhenItExpires(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) { // its clock jumps ahead whenever every goroutine waits
 		r, ctx := start(t, storetest.SQLite(t), Options{}), t.Context()
-		_, secret, err := account.ForOperator(r.replica.Store()).CreateToken(ctx, skill.TokenRequest{User: "ada", Role: skill.Editor, ExpiresAt: new(time.Now().Add(3 * time.Second))})
+		_, secret, err := account.ForOperator(r.replica.Store()).CreateToken(ctx, skill.TokenRequest{
+			User: "ada", Role: skill.Editor, ExpiresAt: new(time.Now().Add(3 * time.Second)),
+		})
 		same(t, err, nil)
 		ada := must(r.Authenticate(secret))
 		refused(t, ada.Ended(ctx), skill.Unauthenticated, "expired")

@@ -24,7 +24,9 @@ func TestASlowReaderHoldsUpNobodyAndGetsTheNewestStateAsOneChange(t *testing.T) 
 		}
 		must(s.remove(ctx, idOf(s, "b"), nil))
 		synctest.Wait()
-		same(t, <-slow, &catalog.ListChange{Version: s.View().Version(), ContentDigest: s.View().ContentDigest(), Added: []string{"a", "c"}})
+		same(t, <-slow, &catalog.ListChange{
+			Version: s.View().Version(), ContentDigest: s.View().ContentDigest(), Added: []string{"a", "c"},
+		})
 	})
 }
 
@@ -92,7 +94,8 @@ func TestConcurrentWritesThroughTwoRegistriesLoseNothing(t *testing.T) {
 			group.Go(func() {
 				s := must(replicas[i%2].Renew())
 				must(s.update(t.Context(), id, nil, func(c *skill.Content) { c.Body += "x" }))
-				if _, err := s.create(t.Context(), Target{}, sample("contested", fmt.Sprint(i))); err != nil && !skill.Is(err, skill.Conflict) {
+				if _, err := s.create(t.Context(), Target{}, sample("contested", fmt.Sprint(i))); err != nil &&
+					!skill.Is(err, skill.Conflict) {
 					t.Error(err)
 				}
 				same(t, len(listing(s)), 2)

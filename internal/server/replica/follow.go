@@ -177,7 +177,8 @@ func (r *Replica) completeAnalyses(ctx context.Context, delta *skill.Delta) {
 	made := catalog.AnalyzeAll(missing, runtime.NumCPU())
 	maps.Copy(delta.Analyses, made)
 	if err := r.store.SaveAnalyses(ctx, catalog.AnalysisFormat, made); err != nil {
-		r.options.Log.Warn("some skills' analyses could not be stored, so the next start makes them again", "error", err)
+		r.options.Log.Warn("some skills' analyses could not be stored, so the next start makes them again", "error",
+			err)
 	}
 }
 
@@ -226,7 +227,10 @@ func (r *Replica) Reach(position int64, meter *budget.Meter) error {
 	}
 	err := meter.In(budget.Database, func() error { return r.unlessDown(r.advance) })
 	if err != nil && r.state.Load().Position() < position {
-		return &skill.Error{Code: skill.Unavailable, Message: "this replica has not yet seen your last write; try again shortly", Cause: err}
+		return &skill.Error{
+			Code: skill.Unavailable, Message: "this replica has not yet seen your last write; try again shortly",
+			Cause: err,
+		}
 	}
 	return nil
 }

@@ -49,7 +49,8 @@ type Replica struct {
 	edits  editSignals
 	// unknownTokens limits how often a token that is not known is looked for in the database.
 	unknownTokens *rate.Limiter
-	// reachedAt is when the database last answered, and currentAt when the snapshot was last current, in Unix nanoseconds.
+	// reachedAt is when the database last answered, and currentAt when the snapshot was last current,
+	// in Unix nanoseconds.
 	reachedAt, currentAt atomic.Int64
 	// down says that the last poll failed, and stuck that the last try to follow did.
 	down, stuck atomic.Bool

@@ -66,7 +66,9 @@ func (r *Replica) identify(hash string) (access.Caller, error) {
 			return access.Caller{}, err
 		}
 		r.tokenUses.note(token, now)
-		return access.Caller{User: token.User, Role: token.Role, TokenID: token.ID, SelfMade: token.SelfMade, Narrowing: token.Narrowing}, nil
+		return access.Caller{
+			User: token.User, Role: token.Role, TokenID: token.ID, SelfMade: token.SelfMade, Narrowing: token.Narrowing,
+		}, nil
 	case hash != "":
 		return access.Caller{}, errUnknownToken
 	case r.options.LocalUser && tokens.byHash.Len() == 0:

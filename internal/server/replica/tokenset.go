@@ -59,7 +59,9 @@ func (r *Replica) refreshTokens(ctx context.Context) error {
 	}
 	defer r.refreshing.release()
 	old := r.tokens.Load()
-	delta, err := store.Get(ctx, r.store, func(db *store.Reader) (skill.TokenDelta, error) { return db.TokensSince(old.mark) })
+	delta, err := store.Get(ctx, r.store, func(db *store.Reader) (skill.TokenDelta, error) {
+		return db.TokensSince(old.mark)
+	})
 	if err != nil {
 		return err
 	}

@@ -11,10 +11,12 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-// A Watch follows the list of one scope. Nothing is queued for a slow reader: when it is ready again, it gets the newest state as one change.
+// A Watch follows the list of one scope.
+// Nothing is queued for a slow reader: when it is ready again, it gets the newest state as one change.
 type Watch struct {
 	// Changes closes when the context ends, when the caller's token is revoked, at the first change after it expires,
-	// or when the scope can no longer be served. A transport learns of an expiry at once, and of the replica closing, from Ended.
+	// or when the scope can no longer be served.
+	// A transport learns of an expiry at once, and of the replica closing, from Ended.
 	Changes <-chan *catalog.ListChange
 	failure atomic.Pointer[error]
 }
@@ -28,7 +30,9 @@ func (w *Watch) Err() error {
 }
 
 // Watch sends the list's version at once, and then each change of it. Making the views is charged to meter.
-func (c *Credential) Watch(ctx context.Context, meter *budget.Meter, scope *skill.Scope, includeReferences bool) *Watch {
+func (c *Credential) Watch(
+	ctx context.Context, meter *budget.Meter, scope *skill.Scope, includeReferences bool,
+) *Watch {
 	changes := make(chan *catalog.ListChange)
 	w := &Watch{Changes: changes}
 	go func() {
@@ -50,7 +54,10 @@ func (c *Credential) stack(ctx context.Context, scope *skill.Scope) (*catalog.St
 	return session.View().Stack, session.Outdated(), nil
 }
 
-func (c *Credential) follow(ctx context.Context, meter *budget.Meter, scope *skill.Scope, includeReferences bool, changes chan<- *catalog.ListChange) error {
+func (c *Credential) follow(
+	ctx context.Context, meter *budget.Meter, scope *skill.Scope, includeReferences bool,
+	changes chan<- *catalog.ListChange,
+) error {
 	listener := &listener{edited: make(chan struct{}, 1)}
 	defer c.replica.edits.listen(listener, nil)
 	var sent *catalog.Stack

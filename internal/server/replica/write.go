@@ -34,7 +34,8 @@ func (s *Session) Commit(ctx context.Context, fn func(*store.Tx) error) error {
 		}
 		return fn(tx)
 	})
-	if skill.Is(err, skill.Conflict) { // the caller will fetch again, and must see the write that won on another replica
+	// The caller will fetch again, and must see the write that won on another replica.
+	if skill.Is(err, skill.Conflict) {
 		_ = r.unlessDown(r.advance)
 	}
 	if err != nil {
@@ -79,7 +80,10 @@ func (s *Session) WriteAccounts(ctx context.Context, fn func(*store.Tx) error) e
 }
 
 func errUnread(cause error) error {
-	return &skill.Error{Code: skill.Unavailable, Message: "the write was saved, but the database failed before it could be read back", Cause: cause}
+	return &skill.Error{
+		Code: skill.Unavailable, Message: "the write was saved, but the database failed before it could be read back",
+		Cause: cause,
+	}
 }
 
 // confirm checks the caller's right again in the database, where another replica may have just ended it.

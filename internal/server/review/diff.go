@@ -35,7 +35,8 @@ func ruleText(r *skill.Revision, id string) string {
 	if rule == nil {
 		return ""
 	}
-	return fmt.Sprintf("\n[rule %s, for an agent]\n%s\n[rule %s, for a shell]\n%s\n", id, strings.TrimSpace(rule.Agent), id, strings.TrimSpace(rule.CLI))
+	return fmt.Sprintf("\n[rule %s, for an agent]\n%s\n[rule %s, for a shell]\n%s\n", id, strings.TrimSpace(rule.Agent),
+		id, strings.TrimSpace(rule.CLI))
 }
 
 // diffText is a revision as a diff shows it: its SKILL.md, some of its rules, then a line for each file.

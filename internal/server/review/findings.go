@@ -15,7 +15,9 @@ const maxPerKind = 30
 
 var (
 	link       = lazy.Regexp(`(?i)\b(?:https?|s?ftp|wss?|ssh|git)://[^\s<>"'` + "`" + `)\]]+`)
-	scriptName = lazy.Regexp(`(?i)(?:\.(?:sh|bash|zsh|fish|py|rb|pl|php|lua|[mc]?[jt]s|tsx|go|r|ps1|bat|cmd|vbs|applescript|ipynb)|(?:^|/)(?:makefile|dockerfile|justfile))$`)
+	scriptName = lazy.Regexp(
+		`(?i)(?:\.(?:sh|bash|zsh|fish|py|rb|pl|php|lua|[mc]?[jt]s|tsx|go|r|ps1|bat|cmd|vbs|applescript|ipynb)|(?:^|/)(?:makefile|dockerfile|justfile))$`,
+	)
 )
 
 // findings gathers them, up to the bound.
@@ -30,7 +32,9 @@ func (f *findings) add(kind Kind, file string, line int, message string) {
 	case f.count[kind] <= maxPerKind:
 		f.all = append(f.all, Finding{Kind: kind, File: file, Line: line, Message: skill.OneLine(message)})
 	case f.count[kind] == maxPerKind+1:
-		f.all = append(f.all, Finding{Kind: kind, File: file, Message: "there are more of this kind, which are not listed"})
+		f.all = append(f.all, Finding{
+			Kind: kind, File: file, Message: "there are more of this kind, which are not listed",
+		})
 	}
 }
 
@@ -65,7 +69,8 @@ func LessonFindings(l skill.Lesson) []Finding {
 func (f *findings) settings(before, after *skill.Content) {
 	for _, tool := range after.ToolWhitelist {
 		if !slices.Contains(before.ToolWhitelist, tool) {
-			f.add(AllowedTools, skill.DocumentName, 0, "allowed-tools gains "+tool+", which an agent may then use without asking")
+			f.add(AllowedTools, skill.DocumentName, 0,
+				"allowed-tools gains "+tool+", which an agent may then use without asking")
 		}
 	}
 	old, _ := before.Frontmatter.Value().(map[string]any)
@@ -151,7 +156,8 @@ func (f *findings) lint(after *skill.Revision) {
 	}
 	d.Frontmatter = after.Frontmatter // with its layout
 	for _, found := range d.Lint(after.Files) {
-		if !slices.ContainsFunc(f.all, func(risk Finding) bool { return risk.Line == found.Line && risk.Message == found.Message }) {
+		if !slices.ContainsFunc(f.all,
+			func(risk Finding) bool { return risk.Line == found.Line && risk.Message == found.Message }) {
 			f.add(Lint, skill.DocumentName, found.Line, found.Message)
 		}
 	}

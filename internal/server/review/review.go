@@ -33,7 +33,8 @@ type Finding struct {
 // Kind sorts findings.
 type Kind string
 
-// Lint is what the linter says of the proposed content. Each of the others is a risk that the skill did not have before.
+// Lint is what the linter says of the proposed content.
+// Each of the others is a risk that the skill did not have before.
 const (
 	Lint            Kind = "LINT"
 	Script          Kind = "SCRIPT"
@@ -99,7 +100,8 @@ func (c *Change) neededFiles() (files []skill.File) {
 	return files
 }
 
-// overhead is about the memory that showing a file takes, beyond its own bytes. It is high for many short lines, and for what must be spelled out.
+// overhead is about the memory that showing a file takes, beyond its own bytes.
+// It is high for many short lines, and for what must be spelled out.
 func overhead(data []byte) (total int) {
 	const perControl, perWide = 48, 4
 	for _, b := range data {
@@ -121,7 +123,8 @@ func (c *Change) text(f skill.File) (text string, ok bool) {
 	return text, !strings.Contains(text, "\x00")
 }
 
-// Diff is a unified diff of SKILL.md, of the rules that it uses, and of each bundled text file. Hidden characters are spelled out.
+// Diff is a unified diff of SKILL.md, of the rules that it uses, and of each bundled text file.
+// Hidden characters are spelled out.
 func (c *Change) Diff() string {
 	var diff strings.Builder
 	diff.WriteString(FileDiff(skill.DocumentName, document(&c.Before), document(&c.After)))
@@ -130,7 +133,8 @@ func (c *Change) Diff() string {
 		ids = append(ids, rule.ID)
 	}
 	for _, id := range skill.Distinct(ids) {
-		diff.WriteString(FileDiff("rule "+id, strings.TrimSpace(ruleText(&c.Before, id)), strings.TrimSpace(ruleText(&c.After, id))))
+		diff.WriteString(FileDiff("rule "+id, strings.TrimSpace(ruleText(&c.Before, id)),
+			strings.TrimSpace(ruleText(&c.After, id))))
 	}
 	for _, pair := range c.changedFiles() {
 		diff.WriteString(c.fileDiff(pair))
@@ -165,7 +169,9 @@ func (c *Change) fileDiff(pair filePair) (diff string) {
 	case !wasText:
 		before = ""
 	}
-	return diff + cmp.Or(FileDiff(pair.path, before, after), fmt.Sprintf("File %s is empty, or differs in its last line break\n", pair.path))
+	return diff +
+		cmp.Or(FileDiff(pair.path, before, after),
+			fmt.Sprintf("File %s is empty, or differs in its last line break\n", pair.path))
 }
 
 // FileDiff is a unified diff of one text, with its hidden characters spelled out.
@@ -194,7 +200,8 @@ func DefinitionDiff(name string, before, after skill.Definition) string {
 func definitionText(d skill.Definition) string {
 	switch t := d.Tool; {
 	case t.Name != "":
-		return fmt.Sprintf("command: %s\nhandler: %s\narchived: %t\ndescription: %s\nparameters: %s\n", t.CLICommand, t.Handler, t.Archived, t.Description, t.ParameterSchema.Indented())
+		return fmt.Sprintf("command: %s\nhandler: %s\narchived: %t\ndescription: %s\nparameters: %s\n", t.CLICommand,
+			t.Handler, t.Archived, t.Description, t.ParameterSchema.Indented())
 	case d.Schema.Name != "":
 		return fmt.Sprintf("description: %s\ndefinition: %s\n", d.Schema.Description, d.Schema.Definition.Indented())
 	}

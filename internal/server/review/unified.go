@@ -10,7 +10,8 @@ import (
 const maxLines = 50_000
 
 // unified compares two texts, each of which is empty or ends in a line break.
-// Comparing takes hundreds of bytes for each line, so texts of very many get one hunk, from their first difference to their last.
+// Comparing takes hundreds of bytes for each line, so texts of very many get one hunk,
+// from their first difference to their last.
 func unified(beforeLabel, afterLabel, before, after string) string {
 	if before == after || strings.Count(before, "\n")+strings.Count(after, "\n") <= maxLines {
 		return udiff.Unified(beforeLabel, afterLabel, before, after)
@@ -35,7 +36,8 @@ func unified(beforeLabel, afterLabel, before, after string) string {
 	marked := func(mark, text string) string {
 		return strings.TrimSuffix(mark+strings.ReplaceAll(text, "\n", "\n"+mark), mark)
 	}
-	return fmt.Sprintf("--- %s\n+++ %s\n@@ -%s +%s @@\n%s%s", beforeLabel, afterLabel, span(before), span(after), marked("-", before), marked("+", after))
+	return fmt.Sprintf("--- %s\n+++ %s\n@@ -%s +%s @@\n%s%s", beforeLabel, afterLabel, span(before), span(after),
+		marked("-", before), marked("+", after))
 }
 
 func lastLine(text string) string {

@@ -16,7 +16,8 @@ type sketch [4]uint64
 func (s *sketch) add(t term) { s[t>>2&3] |= 1 << (t >> 4 & 63) }
 
 func (s *sketch) shared(o *sketch) int {
-	return bits.OnesCount64(s[0]&o[0]) + bits.OnesCount64(s[1]&o[1]) + bits.OnesCount64(s[2]&o[2]) + bits.OnesCount64(s[3]&o[3])
+	return bits.OnesCount64(s[0]&o[0]) + bits.OnesCount64(s[1]&o[1]) + bits.OnesCount64(s[2]&o[2]) +
+		bits.OnesCount64(s[3]&o[3])
 }
 
 // A sketched example lies beside the others of its segment, so that nearly all are passed over at a glance.
@@ -56,7 +57,8 @@ func (p *part[T]) scoreExamples(q *query, scores *[maxSegment]float32) {
 	}
 }
 
-// sketch returns that of the task, and for each number of shared bits, the most that as many stems times their share can be.
+// sketch returns that of the task, and for each number of shared bits,
+// the most that as many stems times their share can be.
 func (q *query) sketch() (s sketch, bounds [257]float32) {
 	shares := make([]float64, len(q.stems))
 	for i, stem := range q.stems {

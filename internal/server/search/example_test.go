@@ -8,8 +8,12 @@ import (
 )
 
 func TestATaskThatIsNearlyAnExampleFindsEvenALongDocument(t *testing.T) {
-	taught := &doc{Name: "kiln", Body: strings.Repeat(lorem, 50), Examples: []string{"bisque the bowls", "my mugs came out cracked"}}
-	hit := expect(t, indexOf(taught, &doc{Name: "other", Body: lorem}), Query{Task: "mugs came out cracked", Floor: DefaultFloor}, "kiln")[0]
+	taught := &doc{
+		Name: "kiln", Body: strings.Repeat(lorem, 50),
+		Examples: []string{"bisque the bowls", "my mugs came out cracked"},
+	}
+	hit := expect(t, indexOf(taught, &doc{Name: "other", Body: lorem}),
+		Query{Task: "mugs came out cracked", Floor: DefaultFloor}, "kiln")[0]
 	if example := hit.Explanation().Example; example == nil || example.Task != taught.Examples[1] {
 		t.Errorf("the explanation has the example %v", example)
 	}
@@ -37,7 +41,8 @@ func TestNoNearExampleIsPassedOver(t *testing.T) {
 }
 
 func TestShorthandFindsWhatItStandsForAndChatterNothing(t *testing.T) {
-	x := indexOf(&doc{Name: "pull-requests", Description: "Open a pull request", Body: lorem + "Try it, look ahead, then go."}, &doc{Name: "other", Body: lorem})
+	x := indexOf(&doc{Name: "pull-requests", Description: "Open a pull request", Body: lorem +
+		"Try it, look ahead, then go."}, &doc{Name: "other", Body: lorem})
 	hit := expect(t, x, Query{Task: "make a PR", Typed: true, TypedFloor: true}, "pull-requests")[0]
 	checkExplanation(t, hit)
 	if term := hit.Explanation().Terms[0].Term; !strings.HasPrefix(term, "pr → ") {
@@ -47,9 +52,13 @@ func TestShorthandFindsWhatItStandsForAndChatterNothing(t *testing.T) {
 }
 
 func TestASearchForACommonSubjectPassesTheFloorInALargeLibrary(t *testing.T) {
-	docs := []*doc{{Name: "code-review", Description: "Review code before it is merged", Body: "A code review finds faults."}}
+	docs := []*doc{
+		{Name: "code-review", Description: "Review code before it is merged", Body: "A code review finds faults."},
+	}
 	for i := range 2000 {
-		docs = append(docs, &doc{Name: fmt.Sprint("d", i), Body: lorem + []string{"review", "code", "", "", "", "", "", "", "", ""}[i%10]})
+		docs = append(docs, &doc{
+			Name: fmt.Sprint("d", i), Body: lorem + []string{"review", "code", "", "", "", "", "", "", "", ""}[i%10],
+		})
 	}
 	x := indexOf(docs...)
 	expect(t, x, Query{Task: "code review", Floor: DefaultFloor, Limit: 1}, "code-review")

@@ -6,7 +6,8 @@ import (
 	"strings"
 )
 
-// Explanation takes a hit's score apart: the scores of its terms, its example and its meaning, summed, times NotForFactor.
+// Explanation takes a hit's score apart:
+// the scores of its terms, its example and its meaning, summed, times NotForFactor.
 type Explanation struct {
 	Score        float64
 	Terms        []TermScore
@@ -61,7 +62,9 @@ func (h Hit[T]) Explanation() Explanation {
 				earned[word] = new(frequencies)
 			}
 			for field := range f {
-				earned[word][field] += share * q.weight * float64(h.query.impacts[p.impact(t, f)]) / maxImpact * f[field] / f.total()
+				earned[word][field] += share * q.weight * float64(
+					h.query.impacts[p.impact(t, f)],
+				) / maxImpact * f[field] / f.total()
 			}
 		}
 	})

@@ -82,7 +82,8 @@ func Join[T Item](indexes ...Index[T]) (joined Index[T]) {
 // Without returns x without the named items. It shares x's postings.
 func (x Index[T]) Without(names []string) Index[T] { return Index[T]{x.without(names)} }
 
-// Replacing returns x with an item in the place of any that has its name, whose vectors it keeps. It shares x's postings.
+// Replacing returns x with an item in the place of any that has its name, whose vectors it keeps.
+// It shares x's postings.
 func (x Index[T]) Replacing(a Addition[T]) Index[T] {
 	added := part[T]{segment: buildSegment([]Addition[T]{a})}
 	for _, p := range x.parts {

@@ -23,12 +23,18 @@ func TestMain(m *testing.M) {
 
 var (
 	anyName = rapid.Custom(func(t *rapid.T) string {
-		return fmt.Sprint(rapid.SampledFrom([]string{"deploy", "review"}).Draw(t, "word"), "-", rapid.IntRange(0, 19).Draw(t, "number"))
+		return fmt.Sprint(rapid.SampledFrom([]string{"deploy", "review"}).Draw(t, "word"), "-",
+			rapid.IntRange(0, 19).Draw(t, "number"))
 	})
-	anyText = rapid.Map(rapid.SliceOfN(rapid.SampledFrom(strings.Fields("deploy deploys review the code C++ getUser 报告 test")), 0, 6),
+	anyText = rapid.Map(rapid.SliceOfN(
+		rapid.SampledFrom(strings.Fields("deploy deploys review the code C++ getUser 报告 test")), 0, 6,
+	),
 		func(words []string) string { return strings.Join(words, " ") })
 	anyDocs = rapid.SliceOfNDistinct(rapid.Custom(func(t *rapid.T) *doc {
-		return &doc{Name: anyName.Draw(t, "name"), Description: anyText.Draw(t, "description"), Body: anyText.Draw(t, "body"), NotFor: anyText.Draw(t, "not_for")}
+		return &doc{
+			Name: anyName.Draw(t, "name"), Description: anyText.Draw(t, "description"), Body: anyText.Draw(t, "body"),
+			NotFor: anyText.Draw(t, "not_for"),
+		}
 	}), 0, 12, func(d *doc) string { return d.Name })
 )
 
@@ -60,7 +66,8 @@ func TestAnEditedIndexRanksExactlyAsAFreshOne(t *testing.T) {
 			task, add := anyText.Draw(t, "task"), anyDocs.Draw(t, "add")
 			old, before := x, results(x, task)
 			x = x.Edit(apply(live, rapid.SliceOfN(anyName, 0, 3).Draw(t, "remove"), add), additions(add...))
-			if diff := cmp.Diff(results(indexOf(slices.Collect(maps.Values(live))...), task), results(x, task)); diff != "" {
+			if diff := cmp.Diff(results(indexOf(slices.Collect(maps.Values(live))...), task),
+				results(x, task)); diff != "" {
 				t.Fatalf("(-fresh +edited)\n%s", diff)
 			}
 			if diff := cmp.Diff(before, results(old, task)); diff != "" {
@@ -77,7 +84,8 @@ func TestAnOverlayRanksExactlyAsAFreshIndexAndLeavesItsBaseAlone(t *testing.T) {
 		apply(live, nil, below)
 		base := indexOf(below...)
 		overlay := Join(base.Without(apply(live, nil, top)), indexOf(top...))
-		if diff := cmp.Diff(results(indexOf(slices.Collect(maps.Values(live))...), task), results(overlay, task)); diff != "" {
+		if diff := cmp.Diff(results(indexOf(slices.Collect(maps.Values(live))...), task),
+			results(overlay, task)); diff != "" {
 			t.Fatalf("(-fresh +overlay)\n%s", diff)
 		}
 		if diff := cmp.Diff(results(indexOf(below...), task), results(base, task)); diff != "" {
@@ -109,7 +117,9 @@ func TestALibraryOfSeveralSegmentsStaysInFewPartsUnderEdits(t *testing.T) {
 func TestAFewRemovedDocumentsDoNotCountTowardsACommonWord(t *testing.T) {
 	docs := make([]*doc, 600)
 	for i := range docs {
-		docs[i] = &doc{Name: fmt.Sprint([]string{"common ", "", ""}[i%3], "n", i), Description: []string{"common", "other"}[i%2]}
+		docs[i] = &doc{
+			Name: fmt.Sprint([]string{"common ", "", ""}[i%3], "n", i), Description: []string{"common", "other"}[i%2],
+		}
 	}
 	edited := indexOf(docs...).Edit([]string{docs[0].Name, docs[599].Name}, nil)
 	if diff := cmp.Diff(results(indexOf(docs[1:599]...), "common other"), results(edited, "common other")); diff != "" {
@@ -120,19 +130,24 @@ func TestAFewRemovedDocumentsDoNotCountTowardsACommonWord(t *testing.T) {
 func TestSomeGroupsOfAnIndexRankExactlyAsAnIndexOfOnlyThem(t *testing.T) {
 	var all []Addition[*doc]
 	for i := range 1500 {
-		a := additions(&doc{Name: fmt.Sprint([]string{"common ", ""}[i%2], "n", i), Description: strings.Repeat("common ", i%5) + strings.Repeat("late ", i%20/15)})[0]
+		a := additions(&doc{
+			Name:        fmt.Sprint([]string{"common ", ""}[i%2], "n", i),
+			Description: strings.Repeat("common ", i%5) + strings.Repeat("late ", i%20/15),
+		})[0]
 		a.Group = fmt.Sprint(i % 20)
 		all = append(all, a)
 	}
 	x := Index[*doc]{}.Edit(nil, all)
 	rapid.Check(t, func(t *rapid.T) {
 		groups := rapid.SliceOfN(rapid.SampledFrom(strings.Fields("0 1 2 3 7 9 15 16 19 none")), 0, 6).Draw(t, "groups")
-		added, removed := all[rapid.IntRange(0, 1499).Draw(t, "added")].Name, all[rapid.IntRange(0, 1499).Draw(t, "removed")].Name
+		added, removed := all[rapid.IntRange(0, 1499).Draw(t, "added")].Name,
+			all[rapid.IntRange(0, 1499).Draw(t, "removed")].Name
 		alone := slices.DeleteFunc(slices.Clone(all), func(a Addition[*doc]) bool {
 			return a.Name == removed || a.Name != added && !slices.Contains(groups, a.Group)
 		})
 		picked := x.Edit([]string{removed}, nil).Only(groups, []string{added})
-		if diff := cmp.Diff(results(Index[*doc]{}.Edit(nil, alone), "common late"), results(picked, "common late")); diff != "" {
+		if diff := cmp.Diff(results(Index[*doc]{}.Edit(nil, alone), "common late"),
+			results(picked, "common late")); diff != "" {
 			t.Fatalf("(-alone +picked)\n%s", diff)
 		}
 	})
@@ -140,15 +155,20 @@ func TestSomeGroupsOfAnIndexRankExactlyAsAnIndexOfOnlyThem(t *testing.T) {
 
 func TestTermsAreMadeAsTheirFormatSays(t *testing.T) {
 	body := strings.Repeat("Run getUser on the C++ servers, résumé 报告的 テスト.\n# A heading\n```\n# code\n```\n", 40)
-	terms := new(Analyzer).Analyze(&Document{Name: "deploy-it", Description: "Deploys things.", NotFor: "Reviews", Body: body})
+	terms := new(Analyzer).Analyze(&Document{
+		Name: "deploy-it", Description: "Deploys things.", NotFor: "Reviews", Body: body,
+	})
 	if got := fmt.Sprintf("%d %x", TermsFormat, sha256.Sum256(terms))[:18]; got != "2 0104e013362a453a" {
 		t.Errorf("terms changed, so stored ones are stale: raise TermsFormat, and then expect %q here", got)
 	}
 }
 
 func TestHoldingFindsTheFewDocumentsThatMayHaveAName(t *testing.T) {
-	x := indexOf(&doc{Name: "a", Body: "Call get_node, or c++."}, &doc{Name: "b", Body: "A node."}, &doc{Name: "c", Body: "WebFetch a node_list"})
-	for text, want := range map[string]string{"node_list": "c", "WebFetch": "c", "node": "a b c", "absent": "", "the": "?", "c": "?"} {
+	x := indexOf(&doc{Name: "a", Body: "Call get_node, or c++."}, &doc{Name: "b", Body: "A node."},
+		&doc{Name: "c", Body: "WebFetch a node_list"})
+	for text, want := range map[string]string{
+		"node_list": "c", "WebFetch": "c", "node": "a b c", "absent": "", "the": "?", "c": "?",
+	} {
 		items, ok := x.Holding(text)
 		var got []string
 		for d := range items {

@@ -108,7 +108,8 @@ func (p *part[T]) passages(yield func(Passage) bool) {
 		if !p.has(slot) {
 			continue
 		}
-		if !yield(Passage{m.vector, m.item, false}) || m.exclusion != nil && !yield(Passage{&m.exclusion.vector, m.item, true}) {
+		if !yield(Passage{m.vector, m.item, false}) ||
+			m.exclusion != nil && !yield(Passage{&m.exclusion.vector, m.item, true}) {
 			return
 		}
 	}

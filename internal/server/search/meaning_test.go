@@ -42,7 +42,9 @@ func (m toyModel) ask(task string) Query {
 }
 
 func garageAndAccounts() Index[*doc] {
-	return indexOf(&doc{Name: "garage", Description: "Service a vehicle"}, &doc{Name: "accounts", Description: "Send an invoice", NotFor: "Giving a refund on an invoice"})
+	return indexOf(&doc{Name: "garage", Description: "Service a vehicle"}, &doc{
+		Name: "accounts", Description: "Send an invoice", NotFor: "Giving a refund on an invoice",
+	})
 }
 
 func TestAParaphraseIsFoundWithOneConfidenceWhateverTheRangeOfCosines(t *testing.T) {

@@ -63,7 +63,8 @@ func (p *part[T]) copyGone() *slotSet {
 	return new(*p.gone)
 }
 
-// narrow counts the live documents among postings that are in order of slot, and yields slices of the postings that hold them all.
+// narrow counts the live documents among postings that are in order of slot,
+// and yields slices of the postings that hold them all.
 // Where the live slots lie in a few runs it passes over the rest, so a small scope costs little in a large index.
 func (p *part[T]) narrow(postings []posting, yield func([]posting)) (live int) {
 	const postingsPerRun = 32 // finding a run costs about as much as reading so many
@@ -89,8 +90,9 @@ func (p *part[T]) narrow(postings []posting, yield func([]posting)) (live int) {
 	return live
 }
 
-// shouldMerge reports whether a later part is to join p. Merging like sizes keeps the parts few, and merges each document
-// a logarithmic number of times. A query pays for every part and a merge is cheap, so sizes far apart still count as like.
+// shouldMerge reports whether a later part is to join p. Merging like sizes keeps the parts few, and merges each
+// document a logarithmic number of times.
+// A query pays for every part and a merge is cheap, so sizes far apart still count as like.
 func (p *part[T]) shouldMerge(later *part[T]) bool {
 	const like, fewPostings = 6, 4096
 	fits := p.live()+later.live() <= maxSegment && len(p.postings)+len(later.postings) <= maxPostings

@@ -41,7 +41,8 @@ type workspace struct {
 	places    map[term]int
 	// shortness runs from 0 for a long task to shortSteps for a short one.
 	shortness int
-	// buckets holds, for each term in turn, its bucket in each part. Once it is weighed, only the term's own postings are left there.
+	// buckets holds, for each term in turn, its bucket in each part.
+	// Once it is weighed, only the term's own postings are left there.
 	buckets []bucket
 	// spans holds the postings that count, in order of term.
 	spans []span
@@ -100,7 +101,10 @@ func (w *workspace) imply() {
 			if _, ok := w.places[meant.term]; !ok {
 				w.places[meant.term] = len(w.terms)
 				share := between(0, meant.share, w.shortness)
-				w.terms = append(w.terms, queryTerm{occurrence: meant.occurrence, repeats: 1, at: typed.at, impliedBy: new(typed.occurrence), share: share})
+				w.terms = append(w.terms, queryTerm{
+					occurrence: meant.occurrence, repeats: 1, at: typed.at, impliedBy: new(typed.occurrence),
+					share: share,
+				})
 			}
 		}
 	}
@@ -138,7 +142,8 @@ func (x Index[T]) findPostings(w *workspace) {
 	}
 }
 
-// findSpans adds those of one of the workspace's terms. It returns how many live documents hold the term, and how many of them in their name.
+// findSpans adds those of one of the workspace's terms.
+// It returns how many live documents hold the term, and how many of them in their name.
 func (x Index[T]) findSpans(w *workspace, term int) (holders, named int) {
 	for i := range x.parts {
 		add := func(postings []posting) { w.spans = append(w.spans, span{int32(term), int32(i), postings}) }
@@ -159,7 +164,8 @@ func shortened(task string) string {
 	return strings.ToValidUTF8(task[:maxTaskBytes/2]+"\n"+task[len(task)-maxTaskBytes/2+1:], "")
 }
 
-// weigh finds the postings of the workspace's terms, and gives them weights that make scores comparable across tasks and libraries.
+// weigh finds the postings of the workspace's terms,
+// and gives them weights that make scores comparable across tasks and libraries.
 func (x Index[T]) weigh(w *workspace, typed bool) *query {
 	x.findPostings(w)
 	q := &query{impacts: &impactTables()[w.shortness], stems: make([]queryStem, 0, len(w.terms)/2)}
@@ -170,7 +176,8 @@ func (x Index[T]) weigh(w *workspace, typed bool) *query {
 		t := &w.terms[i]
 		holders, named := x.findSpans(w, i)
 		k := &kinds[t.term.kind()]
-		t.weight = t.share * k.weight * math.Exp(k.rarityPower*math.Log(idf(holders, size)/rarest)) * topicality(named, holders) * t.emphasis()
+		t.weight = t.share * k.weight * math.Exp(k.rarityPower*math.Log(idf(holders, size)/rarest)) * topicality(named,
+			holders) * t.emphasis()
 		if w.shortness > 0 && filler()[t.term] {
 			t.weight *= between(1, fillerShare, w.shortness)
 		}

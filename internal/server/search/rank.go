@@ -11,7 +11,8 @@ type Query struct {
 	Task  string
 	Limit int
 	Floor float64
-	// Typed says that a person typed it to an agent, so it may be no task at all. With TypedFloor, the floor for those takes the place of Floor.
+	// Typed says that a person typed it to an agent, so it may be no task at all.
+	// With TypedFloor, the floor for those takes the place of Floor.
 	Typed, TypedFloor bool
 	// Meaning is nil to rank by words alone.
 	Meaning *Meaning
@@ -94,7 +95,8 @@ var impactTables = sync.OnceValue(func() *[shortSteps + 1]impactTable {
 	tables := new([shortSteps + 1]impactTable)
 	for shortness := range tables {
 		for i := range tables[shortness] {
-			tables[shortness][i] = float32(maxImpact * math.Pow(float64(i)/maxImpact, between(1, shortSharpness, shortness)))
+			tables[shortness][i] = float32(maxImpact * math.Pow(float64(i)/maxImpact,
+				between(1, shortSharpness, shortness)))
 		}
 	}
 	return tables
@@ -136,12 +138,16 @@ func (r *ranking[T]) consider(p *part[T], scores *[maxSegment]float32) {
 		share, earned := meaning.shares(similarity, embedded)
 		if score := share*float64(words) + earned; score >= r.bar {
 			factor := m.exclusion.factor(r.query, similarity)
-			r.offer(Hit[T]{Item: m.item, name: m.name, score: score * factor, notFor: factor, similarity: similarity, embedded: embedded, examples: m.examples, query: r.query})
+			r.offer(Hit[T]{
+				Item: m.item, name: m.name, score: score * factor, notFor: factor, similarity: similarity,
+				embedded: embedded, examples: m.examples, query: r.query,
+			})
 		}
 	}
 }
 
-// firstReaching returns the place of the first score that is at least bar, or their number. Like accumulate, it is quicker on its own.
+// firstReaching returns the place of the first score that is at least bar, or their number.
+// Like accumulate, it is quicker on its own.
 //
 //go:noinline
 func firstReaching(scores []float32, bar float64) int {

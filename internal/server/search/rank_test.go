@@ -84,8 +84,10 @@ func TestAWordCountsByWhereItStands(t *testing.T) {
 }
 
 func TestTheExactFormAndTheWordOrderDecideBetweenEquals(t *testing.T) {
-	expect(t, indexOf(&doc{Name: "x", Body: "tests"}, &doc{Name: "y", Body: "testing"}), Query{Task: "testing"}, "y", "x")
-	expect(t, indexOf(&doc{Name: "x", Body: "notes release"}, &doc{Name: "y", Body: "release notes"}), Query{Task: "release notes"}, "y", "x")
+	expect(t, indexOf(&doc{Name: "x", Body: "tests"}, &doc{Name: "y", Body: "testing"}), Query{Task: "testing"}, "y",
+		"x")
+	expect(t, indexOf(&doc{Name: "x", Body: "notes release"}, &doc{Name: "y", Body: "release notes"}),
+		Query{Task: "release notes"}, "y", "x")
 }
 
 func TestTiesBreakByNameWhateverTheOrderOfArrival(t *testing.T) {
@@ -106,7 +108,10 @@ func TestNothingIsFoundWithoutAWordInCommon(t *testing.T) {
 }
 
 func TestTheDefaultFloorPassesASubjectAndStopsAPassingMention(t *testing.T) {
-	x := indexOf(&doc{Name: "release-notes", Description: "Write the notes for a release", Body: lorem + "Ask which tools the team uses."})
+	x := indexOf(&doc{
+		Name: "release-notes", Description: "Write the notes for a release",
+		Body: lorem + "Ask which tools the team uses.",
+	})
 	expect(t, x, Query{Task: "write release notes", Floor: DefaultFloor}, "release-notes")
 	expect(t, x, Query{Task: "what tools do you have?"}, "release-notes")
 	expect(t, x, Query{Task: "what tools do you have?", Floor: DefaultFloor})
@@ -134,7 +139,9 @@ func TestNotForLowersANearerRequestAndAttractsNone(t *testing.T) {
 }
 
 func TestAnExplanationNamesTheWordsAndFieldsThatEarnedTheScore(t *testing.T) {
-	x := indexOf(&doc{Name: "release-notes", Description: "Write a changelog", Body: "Release day.\n" + lorem + "# Releases\nrelease"})
+	x := indexOf(&doc{
+		Name: "release-notes", Description: "Write a changelog", Body: "Release day.\n" + lorem + "# Releases\nrelease",
+	})
 	hit := expect(t, x, Query{Task: "Release notes, changelog and zebras"}, "release-notes")[0]
 	checkExplanation(t, hit)
 	var got []string
@@ -145,7 +152,9 @@ func TestAnExplanationNamesTheWordsAndFieldsThatEarnedTheScore(t *testing.T) {
 		}
 		got = append(got, line)
 	}
-	if want := []string{"release: name body", "notes: name", "changelog: description", "release notes: name"}; !slices.Equal(got, want) {
+	if want := []string{
+		"release: name body", "notes: name", "changelog: description", "release notes: name",
+	}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -54,7 +54,10 @@ func buildSegment[T Item](additions []Addition[T]) *segment[T] {
 	entries := make([]entry, 0, size)
 	for slot, a := range additions {
 		terms := a.Terms.decode()
-		members[slot] = member[T]{item: a.Item, name: a.Name, group: a.Group, exclusion: terms.exclusion(), examples: terms.examples(), vector: new(cell), coverage: int(terms.Coverage)}
+		members[slot] = member[T]{
+			item: a.Item, name: a.Name, group: a.Group, exclusion: terms.exclusion(), examples: terms.examples(),
+			vector: new(cell), coverage: int(terms.Coverage),
+		}
 		entries = appendEntries(entries, terms.named, entry(0).movedTo(slot))
 		entries = appendEntries(entries, terms.others, notInName.movedTo(slot))
 	}
@@ -74,7 +77,8 @@ func newSegment[T Item](members []member[T], entries []entry) *segment[T] {
 	const rowsPerBucket = 16 // at most, on average
 	width := max(termBits-32, bits.Len(uint(terms/rowsPerBucket)))
 	s := &segment[T]{
-		members: members, slots: make(map[string]int, len(members)), groups: map[string]*slotSet{}, sketches: sketchAll(members),
+		members: members, slots: make(map[string]int, len(members)), groups: map[string]*slotSet{},
+		sketches:   sketchAll(members),
 		dictionary: make([]row, 0, terms), postings: make([]posting, len(entries)),
 		directory: make([]offsets, 1<<width+1), shift: termBits - width,
 	}

@@ -36,7 +36,8 @@ const shorthand = `
 	i18n, l10n: translation localization
 	llm: model
 	ml: machine learning
-	crash, broken, broke, flaky, segfault, hang, traceback, stack trace, exception, panic, leak, regression, deadlock: bug debug
+	crash, broken, broke, flaky, segfault, hang, traceback: bug debug
+	stack trace, exception, panic, leak, regression, deadlock: bug debug
 	error, fail, timeout, typeerror, race: failure debug
 	bug, troubleshoot, diagnose, investigate, root cause: debug
 	debug: bug

@@ -26,7 +26,8 @@ var stopWords = func() map[string]bool {
 
 // fillerWords are those of any conversation. They can name a subject, so they count, but for less.
 const fillerWords = `
-	class code command comment commit delete file folder function import line log method print push remove rename revert string type undo update value variable
+	class code command comment commit delete file folder function import line log method
+	print push remove rename revert string type undo update value variable
 	able actually add again ahead already alright also anything ask assist available awesome back bad best better
 	big bit call cant carry case change check come comprehensive continue cool correct current currently day
 	detail detailed didnt different doesnt done dont easy else end everything exactly find fine first follow

@@ -30,7 +30,8 @@ const (
 // Len is about the number of terms.
 func (t Terms) Len() int { return len(t) / recordBytes }
 
-// Analyzer makes Terms. It remembers words, so one serves many documents but only one goroutine. The zero value is ready.
+// Analyzer makes Terms. It remembers words, so one serves many documents but only one goroutine.
+// The zero value is ready.
 type Analyzer struct {
 	tokenizer *tokenizer
 	profile   profile

@@ -122,7 +122,8 @@ func classOf(r rune) class {
 // runEnd returns where the run of one class ends. A combining mark belongs to the character before it.
 func runEnd(text string, from int, class class) int {
 	for at, r := range text[from:] {
-		if classOf(r) != class && (r < utf8.RuneSelf || !unicode.IsMark(r) || unicode.Is(unicode.Variation_Selector, r)) {
+		if classOf(r) != class &&
+			(r < utf8.RuneSelf || !unicode.IsMark(r) || unicode.Is(unicode.Variation_Selector, r)) {
 			return from + at
 		}
 	}
@@ -141,7 +142,8 @@ func languageSuffix(word, rest string) string {
 	return ""
 }
 
-// identifier emits a word and, if it is camelCase, its parts too: "GitHub" must meet "github", and "getUser" "get user".
+// identifier emits a word and, if it is camelCase, its parts too:
+// "GitHub" must meet "github", and "getUser" "get user".
 func (t *tokenizer) identifier(word string) {
 	if len(word) > maxWordBytes {
 		return
@@ -201,7 +203,10 @@ func (t *tokenizer) word(word string) {
 	t.emit(this)
 	t.emit(occurrence{term: terms.form, first: word})
 	if t.last.term != 0 {
-		t.emit(occurrence{term: newTerm(uint64(t.last.term)*0x9e3779b97f4a7c15+uint64(terms.stem), pair), first: t.last.first, second: word})
+		t.emit(occurrence{
+			term: newTerm(uint64(t.last.term)*0x9e3779b97f4a7c15+uint64(terms.stem), pair), first: t.last.first,
+			second: word,
+		})
 	}
 	t.last = this
 }

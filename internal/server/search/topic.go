@@ -30,7 +30,8 @@ func subjectOf(t *tokenizer, task string) subject {
 // HasSubject reports whether a text says more than chatter does.
 func HasSubject(text string) bool { return len(subjectOf(newTokenizer(), text)) > 0 }
 
-// Topics groups tasks. Each group has those that are left with the word that most of them share. It returns the largest few.
+// Topics groups tasks. Each group has those that are left with the word that most of them share.
+// It returns the largest few.
 func Topics(tasks []string, limit int) (topics []Topic) {
 	t := newTokenizer()
 	subjects := make([]subject, len(tasks))

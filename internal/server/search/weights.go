@@ -43,7 +43,8 @@ const (
 	shortBodyBytes, lengthPenalty = 2000, 0.1
 	// topicBoost doubles a term that is in the name of every document that holds it.
 	topicBoost = 1
-	// People state the subject first and the details after: the first word gains openingBoost, and that halves in openingWords.
+	// People state the subject first and the details after:
+	// the first word gains openingBoost, and that halves in openingWords.
 	openingBoost, openingWords = 0.6, 5
 	// repeatPower lets a repeated word count for more, without letting a pasted log drown the request.
 	repeatPower = 0.27
@@ -56,11 +57,13 @@ const (
 	evenScore = 0.5
 	// DefaultFloor is the least confidence worth showing to an agent.
 	DefaultFloor = 0.5
-	// A typed prompt is offered weaker candidates too, since a wrong one costs an agent a line and a miss costs the whole skill.
+	// A typed prompt is offered weaker candidates too,
+	// since a wrong one costs an agent a line and a miss costs the whole skill.
 	// About 1 in 12 prompts that need no skill reaches these floors, which are for long prompts and for short ones.
 	typedFloor, shortTypedFloor = 0.42, 0.22
 
-	// A request nearer to not_for keeps maxNotForFactor of its score if barely so, and minNotForFactor if only not_for fits.
+	// A request nearer to not_for keeps maxNotForFactor of its score if barely so,
+	// and minNotForFactor if only not_for fits.
 	minNotForFactor, maxNotForFactor = 0.1, 0.6
 
 	// passageBytes is how much of a document is embedded: about what a small model reads.
@@ -68,7 +71,8 @@ const (
 	// Meaning's share of a score runs from minMeaning, where the model read little of each
 	// document and words know better, to maxMeaning, where it read all.
 	minMeaning, maxMeaning = 0.17, 0.6
-	// As the best score by words falls from sureScore to 0, meaning takes over, so that a pure paraphrase can pass the floor.
+	// As the best score by words falls from sureScore to 0, meaning takes over,
+	// so that a pure paraphrase can pass the floor.
 	sureScore = 0.42
 	// nearnessWorth puts nearness on the scale of words, so that off-topic requests pass the floor no more often.
 	nearnessWorth = 1.15
@@ -78,14 +82,18 @@ const (
 	sameCosine = 0.999
 )
 
-// A short task is one as people type it to an agent: "review my PR". These hold in full up to shortStems words that count, and fade out by longStems.
+// A short task is one as people type it to an agent: "review my PR".
+// These hold in full up to shortStems words that count, and fade out by longStems.
 const (
 	shortStems, longStems = 5, 11
-	// shortUnseen takes the place of unseenDocuments: with so few words, one that a small library happens to lack must not decide.
+	// shortUnseen takes the place of unseenDocuments:
+	// with so few words, one that a small library happens to lack must not decide.
 	shortUnseen = 1000
-	// shortSharpness raises impacts to a power, so that a word in a name or a description outweighs some that a long body holds by chance.
+	// shortSharpness raises impacts to a power,
+	// so that a word in a name or a description outweighs some that a long body holds by chance.
 	shortSharpness = 1.7
-	// typedPadding is added to the weight of a typed prompt, or one vague word of chatter would score as if it said everything.
+	// typedPadding is added to the weight of a typed prompt,
+	// or one vague word of chatter would score as if it said everything.
 	// A search has none: its word or two are meant as a subject.
 	typedPadding = 3
 	// A gain puts the result on the scale of longer tasks.
@@ -98,7 +106,8 @@ const (
 const (
 	// A word in several of a document's examples is its subject: its frequency rises by this power.
 	recurrencePower = 1.5
-	// Examples let a document meet more tasks by chance. It loses by this power of how much they add to it, so that it crowds out no other.
+	// Examples let a document meet more tasks by chance.
+	// It loses by this power of how much they add to it, so that it crowds out no other.
 	dilutionPower = 0.3
 	// An example earns nearExampleWorth as its likeness to the task rises from minLikeness to 1.
 	nearExampleWorth, minLikeness = 0.6, 0.45

@@ -36,7 +36,9 @@ func TestTheGroupOfEveryoneNeedsADomainWhereAnyoneCanSignUp(t *testing.T) {
 
 func TestOnlyAWholeDomainIsALimit(t *testing.T) {
 	for _, domain := range []string{"", "*", "*.corp.example", "@corp.example", "https://corp.example"} {
-		if _, err := New(Options{Issuer: "https://accounts.google.com", ClientID: "id", Domains: []string{domain}}); err == nil {
+		if _, err := New(Options{
+			Issuer: "https://accounts.google.com", ClientID: "id", Domains: []string{domain},
+		}); err == nil {
 			t.Errorf("%q was taken", domain)
 		}
 	}

@@ -13,11 +13,13 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-// loadSkills puts some skills in a delta: each with its analysis if there is one of the format, and otherwise with its body.
+// loadSkills puts some skills in a delta:
+// each with its analysis if there is one of the format, and otherwise with its body.
 func (r *Reader) loadSkills(delta *skill.Delta, ids []string, format int) error {
 	delta.Analyses = map[skill.ContentID]skill.Analysis{}
 	for some := range slices.Chunk(ids, chunk) {
-		rows, err := r.ent.Skill.Query().Where(entskill.IDIn(some...)).WithSource().WithHead(func(head *ent.RevisionQuery) {
+		rows, err := r.ent.Skill.Query().Where(entskill.IDIn(some...)).
+			WithSource().WithHead(func(head *ent.RevisionQuery) {
 			head.WithRuleTexts().WithContent(func(c *ent.ContentQuery) {
 				c.WithFiles().WithAnalysis().Select(content.FieldHeader)
 			})
@@ -46,7 +48,9 @@ func (r *Reader) addBodies(delta *skill.Delta, rows []*ent.Skill, format int) er
 		switch c := row.Edges.Head.Edges.Content; {
 		case c == nil || skill.State(row.State).Deleted():
 		case c.Edges.Analysis != nil && c.Edges.Analysis.Format == format:
-			delta.Analyses[skill.ContentID(c.ID)] = skill.Analysis{Body: c.Edges.Analysis.Body, Terms: c.Edges.Analysis.Terms}
+			delta.Analyses[skill.ContentID(c.ID)] = skill.Analysis{
+				Body: c.Edges.Analysis.Body, Terms: c.Edges.Analysis.Terms,
+			}
 		default:
 			lacking[c.ID] = c // the skills that have one content share its row
 		}
@@ -54,7 +58,8 @@ func (r *Reader) addBodies(delta *skill.Delta, rows []*ent.Skill, format int) er
 	if len(lacking) == 0 {
 		return nil
 	}
-	bodies, err := r.ent.Content.Query().Where(content.IDIn(slices.Collect(maps.Keys(lacking))...)).Select(content.FieldBody).All(r.ctx)
+	bodies, err := r.ent.Content.Query().Where(content.IDIn(slices.Collect(maps.Keys(lacking))...)).
+		Select(content.FieldBody).All(r.ctx)
 	for _, row := range bodies {
 		lacking[row.ID].Body = row.Body
 	}
@@ -81,7 +86,9 @@ func (s *Store) SaveAnalyses(ctx context.Context, format int, all map[skill.Cont
 	return classify(putAnalyses(ctx, s.client.Analysis, format, all))
 }
 
-func putAnalyses(ctx context.Context, table *ent.AnalysisClient, format int, all map[skill.ContentID]skill.Analysis) error {
+func putAnalyses(
+	ctx context.Context, table *ent.AnalysisClient, format int, all map[skill.ContentID]skill.Analysis,
+) error {
 	const perStatement = 100
 	// In order of id, so that two replicas cannot deadlock.
 	for ids := range slices.Chunk(slices.Sorted(maps.Keys(all)), perStatement) {

@@ -14,7 +14,10 @@ import (
 )
 
 func toCollection(row *ent.Collection) skill.Collection {
-	c := skill.Collection{Description: row.Description, Visibility: skill.Visibility(row.Visibility), Review: row.Review, Deleted: row.LiveName == nil}
+	c := skill.Collection{
+		Description: row.Description, Visibility: skill.Visibility(row.Visibility), Review: row.Review,
+		Deleted: row.LiveName == nil,
+	}
 	if row.ID != skill.CommonsName {
 		c.ID = skill.CollectionID(row.ID)
 	}
@@ -59,12 +62,14 @@ func (r CollectionReader) Reviewed() ([]skill.CollectionID, error) {
 // GroupMemberships returns the names of the live collections that a user is in by a group at the sign-in provider.
 func (r CollectionReader) GroupMemberships(user string) ([]string, error) {
 	byGroup := collection.HasMembershipsWith(membership.UserName(user), membership.FromGroup(true))
-	return r.ent.Collection.Query().Where(collection.LiveNameNotNil(), byGroup).Select(collection.FieldLiveName).Strings(r.ctx)
+	return r.ent.Collection.Query().Where(collection.LiveNameNotNil(), byGroup).Select(collection.FieldLiveName).
+		Strings(r.ctx)
 }
 
 // SkillsIn returns the ids of a collection's live skills.
 func (r CollectionReader) SkillsIn(id skill.CollectionID) ([]string, error) {
-	return r.ent.Skill.Query().Where(at(skill.Location{Collection: id}), entskill.LiveSlugNotNil()).Order(entskill.ByID()).IDs(r.ctx)
+	return r.ent.Skill.Query().Where(at(skill.Location{Collection: id}), entskill.LiveSlugNotNil()).
+		Order(entskill.ByID()).IDs(r.ctx)
 }
 
 func (r CollectionReader) loadCollections(ids []string) ([]skill.Collection, error) {
@@ -80,7 +85,8 @@ func NewCollectionID(name string) skill.CollectionID {
 
 // Save stores a collection's settings. note says in the log what changed.
 func (tx CollectionWriter) Save(c *skill.Collection, action skill.Action, note string) error {
-	create := tx.ent.Collection.Create().SetID(c.ID.Key()).SetDescription(c.Description).SetVisibility(string(c.Visibility)).SetReview(c.Review)
+	create := tx.ent.Collection.Create().SetID(c.ID.Key()).SetDescription(c.Description).
+		SetVisibility(string(c.Visibility)).SetReview(c.Review)
 	if !c.Deleted {
 		create.SetLiveName(c.Name())
 	}

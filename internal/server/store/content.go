@@ -68,7 +68,8 @@ func (tx *Tx) PutContent(id skill.ContentID, c *skill.Content, blobs map[string]
 	if err != nil || exists {
 		return err
 	}
-	if err := tx.ent.Content.Create().SetID(string(id)).SetHeader(headerOf(c)).SetBody(c.Body).Exec(tx.ctx); err != nil {
+	if err := tx.ent.Content.Create().SetID(string(id)).SetHeader(headerOf(c)).SetBody(c.Body).
+		Exec(tx.ctx); err != nil {
 		return err
 	}
 	if err := tx.putBlobs(c.Files, blobs); err != nil {

@@ -32,8 +32,10 @@ func toSkill(row *ent.Skill) (s skill.Skill, err error) {
 // toRevisionRecord returns a revision without its content.
 func toRevisionRecord(row *ent.Revision) skill.Revision {
 	return skill.Revision{
-		ContentID: skill.ContentID(row.ContentID), Number: row.Number, Action: skill.Action(row.Action), Origin: skill.Origin(row.Origin),
-		Author: row.Author, Approver: row.Approver, CreatedAt: row.CreatedAt.UTC(), PurgedBy: row.PurgedBy, Commit: row.SourceCommit,
+		ContentID: skill.ContentID(row.ContentID), Number: row.Number, Action: skill.Action(row.Action),
+		Origin: skill.Origin(row.Origin),
+		Author: row.Author, Approver: row.Approver, CreatedAt: row.CreatedAt.UTC(), PurgedBy: row.PurgedBy,
+		Commit: row.SourceCommit,
 	}
 }
 
@@ -93,8 +95,9 @@ func toToken(row *ent.Token) skill.Token {
 	return skill.Token{
 		ID: row.ID, User: row.UserName, Role: skill.Role(row.Role), Hash: row.Hash,
 		CreatedAt: row.CreatedAt.UTC(), ExpiresAt: inUTC(row.ExpiresAt), RevokedAt: inUTC(row.RevokedAt),
-		Narrowing: skill.Narrowing{ReadOnly: row.ReadOnly, Only: row.OnlyCollection}, SSO: row.SSO, SelfMade: row.SelfMade,
-		Label: row.Label, CreatedBy: row.CreatedBy, Parent: row.ParentID, LastUsedAt: inUTC(row.LastUsedAt),
+		Narrowing: skill.Narrowing{ReadOnly: row.ReadOnly, Only: row.OnlyCollection}, SSO: row.SSO,
+		SelfMade: row.SelfMade,
+		Label:    row.Label, CreatedBy: row.CreatedBy, Parent: row.ParentID, LastUsedAt: inUTC(row.LastUsedAt),
 	}
 }
 

@@ -33,7 +33,8 @@ func Copy(ctx context.Context, from, to string) (rows int, err error) {
 		return err
 	})
 	if err == nil && rows == 0 || errors.Is(err, errNoRegistry) {
-		return 0, skill.Errorf(skill.NotFound, "%s holds no registry, so there is nothing to copy; name the server's database with --db", src)
+		return 0, skill.Errorf(skill.NotFound,
+			"%s holds no registry, so there is nothing to copy; name the server's database with --db", src)
 	}
 	return rows, err
 }
@@ -132,7 +133,8 @@ func (s source) prepareForCopy(ctx context.Context, version int64) error {
 func (s source) checkEmpty(ctx context.Context, tx *sql.Tx, tables []table) error {
 	for _, t := range tables {
 		var taken bool
-		if err := tx.QueryRowContext(ctx, fmt.Sprintf("SELECT EXISTS (SELECT 1 FROM %q)", t.name)).Scan(&taken); err != nil {
+		if err := tx.QueryRowContext(ctx,
+			fmt.Sprintf("SELECT EXISTS (SELECT 1 FROM %q)", t.name)).Scan(&taken); err != nil {
 			return err
 		} else if taken {
 			return s.errTaken()

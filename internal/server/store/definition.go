@@ -44,7 +44,9 @@ func (r DefinitionReader) loadDefinitions(delta *skill.Delta, keys map[skill.Kin
 		return r.ent.EntitySchema.Query().Where(entityschema.IDIn(some...)).All(r.ctx)
 	})
 	delta.DeletedRules = missing(keys[skill.KindRule], delta.Rules, func(r skill.Rule) string { return r.ID })
-	delta.DeletedSchemas = missing(keys[skill.KindSchema], delta.Schemas, func(s skill.EntitySchema) string { return s.Name })
+	delta.DeletedSchemas = missing(keys[skill.KindSchema], delta.Schemas, func(s skill.EntitySchema) string {
+		return s.Name
+	})
 	return err
 }
 
@@ -74,7 +76,8 @@ func (tx DefinitionWriter) SaveTool(t *skill.Tool, action skill.Action) error {
 	if err != nil {
 		return err
 	}
-	err = tx.ent.ToolNative.Create().SetID(t.ID).SetToolID(t.ID).SetHandler(t.Handler).SetNillableCliCommand(nullable(t.CLICommand)).
+	err = tx.ent.ToolNative.Create().SetID(t.ID).SetToolID(t.ID).SetHandler(t.Handler).
+		SetNillableCliCommand(nullable(t.CLICommand)).
 		OnConflictColumns(toolnative.FieldID).UpdateNewValues().UpdateCliCommand().Exec(tx.ctx)
 	if err != nil {
 		return err
@@ -95,7 +98,9 @@ func (r DefinitionReader) Rule(id string) (*skill.Rule, error) {
 func (r DefinitionReader) RulesOf(id skill.ContentID) ([]skill.Rule, error) {
 	rows, err := r.ent.Reference.Query().Where(reference.ContentID(string(id))).QuerySymbol().QueryRule().All(r.ctx)
 	rules := convertAll(rows, toRule)
-	return slices.SortedFunc(slices.Values(rules), func(a, b skill.Rule) int { return strings.Compare(a.ID, b.ID) }), err
+	return slices.SortedFunc(slices.Values(rules), func(a, b skill.Rule) int {
+		return strings.Compare(a.ID, b.ID)
+	}), err
 }
 
 // SaveRule stores r.
@@ -132,7 +137,8 @@ func (tx DefinitionWriter) SaveSchema(s *skill.EntitySchema, action skill.Action
 	if err != nil {
 		return err
 	}
-	if err := tx.whole.bindSymbol(skill.KindSchema, s.Name, tx.ent.Symbol.Create().SetEntitySchemaID(s.Name)); err != nil {
+	if err := tx.whole.bindSymbol(skill.KindSchema, s.Name,
+		tx.ent.Symbol.Create().SetEntitySchemaID(s.Name)); err != nil {
 		return err
 	}
 	return tx.log(skill.KindSchema, action, s.Name, s.Name)

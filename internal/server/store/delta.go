@@ -111,7 +111,9 @@ func (r *Reader) TokensSince(mark skill.Mark) (delta skill.TokenDelta, err error
 }
 
 // byKeys loads and converts the rows with some keys, a chunk at a time.
-func byKeys[Row, Value any](keys []string, convert func(*Row) Value, load func([]string) ([]*Row, error)) (values []Value, _ error) {
+func byKeys[Row, Value any](
+	keys []string, convert func(*Row) Value, load func([]string) ([]*Row, error),
+) (values []Value, _ error) {
 	for some := range slices.Chunk(skill.Distinct(keys), chunk) {
 		rows, err := load(some)
 		if err != nil {

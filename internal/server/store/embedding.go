@@ -44,7 +44,8 @@ func (s *Store) SaveVectors(ctx context.Context, vectors map[string][]float32) e
 			}
 			rows[i] = s.client.Embedding.Create().SetID(id).SetVector(encoded)
 		}
-		if err := s.client.Embedding.CreateBulk(rows...).OnConflictColumns(embedding.FieldID).DoNothing().Exec(ctx); err != nil {
+		if err := s.client.Embedding.CreateBulk(rows...).OnConflictColumns(embedding.FieldID).
+			DoNothing().Exec(ctx); err != nil {
 			return classify(err)
 		}
 	}

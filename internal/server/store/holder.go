@@ -42,7 +42,8 @@ func (r *Reader) HolderOfRule(v skill.Viewer, rule skill.Rule) (*skill.Skill, er
 
 func (r *Reader) holder(v skill.Viewer, holds predicate.Revision, proposes predicate.Proposal) (*skill.Skill, error) {
 	visible := revision.HasSkillWith(seenBy(v))
-	row, err := r.ent.Revision.Query().Where(holds, visible).Order(revision.ByCreatedAt(), revision.ByID()).WithSkill().First(r.ctx)
+	row, err := r.ent.Revision.Query().Where(holds, visible).Order(revision.ByCreatedAt(), revision.ByID()).
+		WithSkill().First(r.ctx)
 	if ent.IsNotFound(err) {
 		return r.proposer(v, proposes)
 	}

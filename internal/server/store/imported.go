@@ -7,7 +7,8 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-// MarkImported records that an import brought the content that a skill has already. No fetch shows that, so it is not logged.
+// MarkImported records that an import brought the content that a skill has already.
+// No fetch shows that, so it is not logged.
 func (tx *Tx) MarkImported(s *skill.Skill) error {
 	return tx.ent.Skill.Update().Where(entskill.ID(s.ID)).SetImportedID(string(s.ContentID)).Exec(tx.ctx)
 }
@@ -23,7 +24,8 @@ func (tx *Tx) SaveSource(s *skill.Skill) error {
 	return tx.logSkill(skill.Imported, s, s.Listing())
 }
 
-// MovedAway returns the skills with a slug that were imported into a collection, and are in another now. They lack their content.
+// MovedAway returns the skills with a slug that were imported into a collection, and are in another now.
+// They lack their content.
 func (r *Reader) MovedAway(from skill.CollectionID, slug string) (moved []skill.Skill, _ error) {
 	rows, err := r.ent.Skill.Query().Where(
 		entskill.SlugID(symbolID(skill.KindSkill, slug)), entskill.Owner(""), notDeleted(),

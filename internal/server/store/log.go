@@ -20,7 +20,10 @@ func (r *Reader) Mark() (skill.Mark, error) {
 		return skill.Mark{}, err
 	}
 	if err := checkVersion(version); err != nil {
-		return skill.Mark{}, &skill.Error{Code: skill.Unavailable, Message: "the database was upgraded, and this server is to be replaced; try again shortly", Cause: err}
+		return skill.Mark{}, &skill.Error{
+			Code:    skill.Unavailable,
+			Message: "the database was upgraded, and this server is to be replaced; try again shortly", Cause: err,
+		}
 	}
 	row, err := r.ent.Change.Query().Order(ent.Desc(change.FieldID)).Select(change.FieldNonce).First(r.ctx)
 	if err != nil {
@@ -36,14 +39,19 @@ func (r *Reader) hasEntry(mark skill.Mark) (bool, error) {
 
 // ChangesBetween returns the entries after a mark and up to a position that bear on some locations, oldest first.
 // It is not ok if the log lacks the mark, or has more than limit of them.
-func (r *Reader) ChangesBetween(in []skill.Location, mark skill.Mark, position int64, limit int) (_ []skill.Change, ok bool, _ error) {
+func (r *Reader) ChangesBetween(
+	in []skill.Location, mark skill.Mark, position int64, limit int,
+) (_ []skill.Change, ok bool, _ error) {
 	if known, err := r.hasEntry(mark); err != nil || !known && mark != (skill.Mark{}) {
 		return nil, false, err
 	}
-	query := r.ent.Change.Query().Where(change.IDGT(mark.Position), change.IDLTE(position), change.ActionNEQ(string(skill.Taught)))
+	query := r.ent.Change.Query().Where(change.IDGT(mark.Position), change.IDLTE(position),
+		change.ActionNEQ(string(skill.Taught)))
 	relevant := []predicate.Change{change.KindIn(string(skill.KindTool), string(skill.KindSchema))}
 	for _, l := range in {
-		relevant = append(relevant, change.And(change.Kind(string(skill.KindSkill)), change.Owner(l.Owner), change.CollectionID(string(l.Collection))))
+		relevant = append(relevant,
+			change.And(change.Kind(string(skill.KindSkill)), change.Owner(l.Owner),
+				change.CollectionID(string(l.Collection))))
 	}
 	query.Where(change.Or(relevant...))
 	rows, err := query.Order(change.ByID()).Limit(limit + 1).All(r.ctx)

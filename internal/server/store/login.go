@@ -19,7 +19,10 @@ func (r AccountReader) LoginWithCode(code string) (*skill.Login, error) {
 }
 
 func toLogin(row *ent.Login) skill.Login {
-	return skill.Login{Hash: row.ID, Code: row.Code, Address: row.Address, ExpiresAt: row.ExpiresAt.UTC(), ApprovedWith: row.ApprovedWith}
+	return skill.Login{
+		Hash: row.ID, Code: row.Code, Address: row.Address, ExpiresAt: row.ExpiresAt.UTC(),
+		ApprovedWith: row.ApprovedWith,
+	}
 }
 
 // DeleteExpiredLogins returns the address of each that is left.

@@ -68,8 +68,11 @@ func migrate(ctx context.Context, src source, version int64) (err error) {
 // upgrade applies the migrations that db lacks, and returns the version that it had.
 // They are one step for goose, so that a failure leaves the database as the last release can open it.
 func upgrade(ctx context.Context, src source, db *sql.DB, version int64) (from int64, err error) {
-	step := goose.NewGoMigration(version, &goose.GoFunc{RunTx: func(ctx context.Context, tx *sql.Tx) error { return src.applyUpTo(ctx, tx, version) }}, nil)
-	provider, err := goose.NewProvider(goose.Dialect(src.dialect), db, nil, goose.WithTableName(versionTable), goose.WithGoMigrations(step))
+	step := goose.NewGoMigration(version,
+		&goose.GoFunc{RunTx: func(ctx context.Context, tx *sql.Tx) error { return src.applyUpTo(ctx, tx, version) }},
+		nil)
+	provider, err := goose.NewProvider(goose.Dialect(src.dialect), db, nil, goose.WithTableName(versionTable),
+		goose.WithGoMigrations(step))
 	if err != nil {
 		return 0, err
 	}
@@ -88,7 +91,8 @@ func upgrade(ctx context.Context, src source, db *sql.DB, version int64) (from i
 
 func checkVersion(version int64) error {
 	if version > newestVersion {
-		return fmt.Errorf("its schema is version %d and this binary knows up to %d: %w", version, newestVersion, errNewerSchema)
+		return fmt.Errorf("its schema is version %d and this binary knows up to %d: %w", version, newestVersion,
+			errNewerSchema)
 	}
 	return nil
 }
@@ -137,7 +141,8 @@ func checkForeignKeys(ctx context.Context, tx *sql.Tx) error {
 		return err
 	}
 	if broken > 0 {
-		return fmt.Errorf("%d rows refer to rows that are missing, so the database was left as it is; restore a backup", broken)
+		return fmt.Errorf("%d rows refer to rows that are missing, so the database was left as it is; restore a backup",
+			broken)
 	}
 	return nil
 }

@@ -14,7 +14,8 @@ import (
 // It uses SQL and not ent, whose tables go on changing.
 func convertToContents(ctx context.Context, tx *sql.Tx) error {
 	c := converter{ctx: ctx, tx: tx}
-	rules, err := selectAll(ctx, tx, func(r *skill.Rule) []any { return []any{&r.ID, &r.Agent, &r.CLI} }, `SELECT id, agent, cli FROM rules`)
+	rules, err := selectAll(ctx, tx, func(r *skill.Rule) []any { return []any{&r.ID, &r.Agent, &r.CLI} },
+		`SELECT id, agent, cli FROM rules`)
 	if err != nil {
 		return err
 	}
@@ -62,7 +63,8 @@ func (c *converter) exec(statement string, args ...any) (rows int64) {
 func (c *converter) addContent(content *skill.Content) string {
 	content.Normalize()
 	id := string(content.Identify())
-	if c.exec(`INSERT INTO contents (id, header, body) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, id, headerOf(content), content.Body) == 0 {
+	if c.exec(`INSERT INTO contents (id, header, body) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, id,
+		headerOf(content), content.Body) == 0 {
 		return id
 	}
 	for i, f := range content.Files {
@@ -91,7 +93,8 @@ func (c *converter) addRuleTexts(revision, body string, rules []skill.Rule) {
 		if rule := skill.FindRule(rules, id); rule != nil {
 			c.exec(`INSERT INTO rule_texts (id, rule, agent, cli) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
 				rule.Fingerprint(), rule.ID, rule.Agent, rule.CLI)
-			c.exec(`INSERT INTO revision_rule_texts (revision_id, rule_text_id) VALUES ($1, $2)`, revision, rule.Fingerprint())
+			c.exec(`INSERT INTO revision_rule_texts (revision_id, rule_text_id) VALUES ($1, $2)`, revision,
+				rule.Fingerprint())
 		}
 	}
 }

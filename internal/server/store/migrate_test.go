@@ -40,7 +40,8 @@ func TestMigrationsBuildTheSchemaThatEntDescribes(t *testing.T) {
 		switch {
 		case len(drift) == 0:
 		case *migrationName == "":
-			t.Fatalf("the migrations lack these statements; run `make migration NAME=...`:\n%s", strings.Join(drift, ""))
+			t.Fatalf("the migrations lack these statements; run `make migration NAME=...`:\n%s",
+				strings.Join(drift, ""))
 		default:
 			folder := s.source.migrationFolder()
 			existing, err := os.ReadDir(folder)
@@ -66,7 +67,8 @@ func TestProcessesThatStartTogetherAllOpenTheDatabase(t *testing.T) {
 		}
 		starters.Wait()
 		var applied int
-		check(t, open(t, location).db.QueryRow("SELECT count(*) FROM schema_versions WHERE version_id > 0").Scan(&applied))
+		check(t, open(t,
+			location).db.QueryRow("SELECT count(*) FROM schema_versions WHERE version_id > 0").Scan(&applied))
 		if applied != 1 {
 			t.Errorf("the first migration ran %d times", applied)
 		}
@@ -78,7 +80,8 @@ func TestANewerSchemaIsRefused(t *testing.T) {
 		running := open(t, location)
 		_, err := running.db.Exec("INSERT INTO schema_versions (version_id, is_applied) VALUES (999, true)")
 		check(t, err)
-		if _, err := running.Write(t.Context(), "ada", func(*Tx) error { return nil }); !skill.Is(err, skill.Unavailable) {
+		if _, err := running.Write(t.Context(), "ada", func(*Tx) error { return nil }); !skill.Is(err,
+			skill.Unavailable) {
 			t.Errorf("a store that was open already could still write: %v", err)
 		}
 		if _, err := Open(t.Context(), location); err == nil || !strings.Contains(err.Error(), "upgrade this binary") {

@@ -19,7 +19,9 @@ import (
 )
 
 // errMalformedURL does not quote the URL, which may hold a password.
-var errMalformedURL = errors.New("the PostgreSQL URL is malformed; percent-encode any special characters in its password and its settings")
+var errMalformedURL = errors.New(
+	"the PostgreSQL URL is malformed; percent-encode any special characters in its password and its settings",
+)
 
 // urlParts finds a URL's list of hosts, which net/url cannot read.
 var urlParts = lazy.Regexp(`(?s)^(\w+://(?:[^/?]*@)?)([^/?]*)(.*)$`)
@@ -49,7 +51,9 @@ func parsePostgres(location string) (source, error) {
 	if err := s.chooseTLS(); err != nil {
 		return source{}, err
 	}
-	return source{dialect: dialect.Postgres, location: location, name: "postgres://" + parts[2] + u.Path, dsn: s.String()}, nil
+	return source{
+		dialect: dialect.Postgres, location: location, name: "postgres://" + parts[2] + u.Path, dsn: s.String(),
+	}, nil
 }
 
 // settings are a connection's parameters. An empty one is as if absent.
@@ -103,17 +107,25 @@ const verifyInstead = "sslmode=verify-full guards against a false server too; us
 
 var libpqSettings = []libpqSetting{
 	// Go keeps connections alive by itself, and a silent one fails after silenceTimeout.
-	{key: "keepalives"}, {key: "keepalives_idle"}, {key: "keepalives_interval"}, {key: "keepalives_count"}, {key: "tcp_user_timeout"},
+	{key: "keepalives"}, {key: "keepalives_idle"}, {key: "keepalives_interval"}, {key: "keepalives_count"},
+	{key: "tcp_user_timeout"},
 	{key: "sslcompression", variable: "PGSSLCOMPRESSION"},
-	{key: "gsslib", variable: "PGGSSLIB"}, {key: "gssdelegation", variable: "PGGSSDELEGATION"}, {key: "krbsrvname", variable: "PGKRBSRVNAME"},
+	{key: "gsslib", variable: "PGGSSLIB"}, {key: "gssdelegation", variable: "PGGSSDELEGATION"},
+	{key: "krbsrvname", variable: "PGKRBSRVNAME"},
 	{"channel_binding", "PGCHANNELBINDING", []string{"disable", "prefer"}, verifyInstead},
 	{"gssencmode", "PGGSSENCMODE", []string{"disable", "prefer"}, verifyInstead},
 	{"require_auth", "PGREQUIREAUTH", []string{}, verifyInstead},
 	{"requiressl", "PGREQUIRESSL", []string{"0"}, "use sslmode=require, and remove this"},
-	{"sslcertmode", "PGSSLCERTMODE", []string{"allow"}, "remove this, and give sslcert only if a certificate is to be sent"},
+	{
+		"sslcertmode", "PGSSLCERTMODE", []string{"allow"},
+		"remove this, and give sslcert only if a certificate is to be sent",
+	},
 	{"sslcrl", "PGSSLCRL", []string{}, "remove this if you can do without the list of revoked certificates"},
 	{"sslcrldir", "PGSSLCRLDIR", []string{}, "remove this if you can do without the lists of revoked certificates"},
-	{"requirepeer", "PGREQUIREPEER", []string{}, "remove this, and keep the socket in a folder that only PostgreSQL can write"},
+	{
+		"requirepeer", "PGREQUIREPEER", []string{},
+		"remove this, and keep the socket in a folder that only PostgreSQL can write",
+	},
 	{"sslpassword", "", []string{}, "remove this, and give a key that is not encrypted"},
 }
 
@@ -138,10 +150,12 @@ func (l libpqSetting) check(where, value string) error {
 	if value == "" || l.harmless == nil || slices.Contains(l.harmless, value) {
 		return nil
 	}
-	return fmt.Errorf("%s asks for a protection that skillgraph's PostgreSQL driver lacks, and is not ignored; %s", where, l.instead)
+	return fmt.Errorf("%s asks for a protection that skillgraph's PostgreSQL driver lacks, and is not ignored; %s",
+		where, l.instead)
 }
 
-// chooseTLS lets a URL that says nothing of TLS do without it, if the server is on this machine and has none. Any other needs it.
+// chooseTLS lets a URL that says nothing of TLS do without it, if the server is on this machine and has none.
+// Any other needs it.
 func (s settings) chooseTLS() error {
 	if s["ssl"] == "true" { // as JDBC writes it
 		s["sslmode"] = cmp.Or(s["sslmode"], "require")
@@ -152,7 +166,8 @@ func (s settings) chooseTLS() error {
 		return fmt.Errorf("the PostgreSQL URL cannot be used: %w", err)
 	}
 	hosts := append([]pq.ConfigMultihost{{Host: config.Host, Hostaddr: config.Hostaddr}}, config.Multi...)
-	saysNothing := config.SSLMode == "" && config.SSLRootCert == "" && config.SSLCert == "" && config.SSLNegotiation != pq.SSLNegotiationDirect
+	saysNothing := config.SSLMode == "" && config.SSLRootCert == "" && config.SSLCert == "" &&
+		config.SSLNegotiation != pq.SSLNegotiationDirect
 	if saysNothing && !slices.ContainsFunc(hosts, isRemote) {
 		s["sslmode"] = "prefer"
 	}

@@ -22,9 +22,10 @@ func clearPostgresVariables(t *testing.T) {
 func TestURLsThatPsqlTakesAreReadOrRefusedWithTheCause(t *testing.T) {
 	clearPostgresVariables(t)
 	for location, want := range map[string]string{
-		"postgres://u:p%40'@localhost/d":                         `dbname='d' host='localhost' password='p@\'' sslmode='prefer' user='u'`,
-		"postgresql://db.example/d":                              `dbname='d' host='db.example'`,
-		"postgres://a:1,[::1],b:3/d?sslmode=require":             `dbname='d' host='a,::1,b' port='1,5432,3' sslmode='require'`,
+		"postgres://u:p%40'@localhost/d": `dbname='d' host='localhost' password='p@\'' sslmode='prefer' user='u'`,
+		"postgresql://db.example/d":      `dbname='d' host='db.example'`,
+		"postgres://a:1,[::1],b:3/d?sslmode=require": `dbname='d' ` +
+			`host='a,::1,b' port='1,5432,3' sslmode='require'`,
 		"postgres://127.0.0.1:1,a:2":                             `host='127.0.0.1,a' port='1,2'`,
 		"postgres://%2Frun%2Fpg/d":                               `dbname='d' host='/run/pg'`,
 		"postgres:///d?host=/run/pg&keepalives_idle=5":           `dbname='d' host='/run/pg'`,
@@ -41,7 +42,8 @@ func TestURLsThatPsqlTakesAreReadOrRefusedWithTheCause(t *testing.T) {
 		"postgres://u:hunter2%zz@a/d":                            "malformed",
 	} {
 		src, err := parseSource(location)
-		if err == nil && src.dsn != want || err != nil && (!strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2")) {
+		if err == nil && src.dsn != want ||
+			err != nil && (!strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2")) {
 			t.Errorf("%s gives %q and %v, want %s", location, src.dsn, err, want)
 		}
 	}
@@ -55,7 +57,8 @@ func TestPostgresVariablesAreTakenAsTheURLsSettingsAre(t *testing.T) {
 		t.Errorf("got %q and %v", src.dsn, err)
 	}
 	t.Setenv("PGCHANNELBINDING", "require")
-	if _, err := parseSource("postgres://localhost"); err == nil || !strings.Contains(err.Error(), "$PGCHANNELBINDING") {
+	if _, err := parseSource("postgres://localhost"); err == nil ||
+		!strings.Contains(err.Error(), "$PGCHANNELBINDING") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -64,6 +67,7 @@ func TestTheSecondOfTwoHostsServesWhenTheFirstIsDown(t *testing.T) {
 	u, err := url.Parse(storetest.Postgres(t))
 	check(t, err)
 	u.RawQuery += "&keepalives_idle=30&channel_binding=prefer"
-	location := strings.Replace(u.String(), u.Host, url.PathEscape(t.TempDir())+","+u.Host, 1) // a folder without a socket
+	// A folder without a socket.
+	location := strings.Replace(u.String(), u.Host, url.PathEscape(t.TempDir())+","+u.Host, 1)
 	populate(t, open(t, location))
 }

@@ -17,7 +17,9 @@ func (d preparingDriver) Tx(ctx context.Context) (dialect.Tx, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &entsql.Tx{Conn: entsql.Conn{ExecQuerier: &preparingTx{tx: tx, prepared: map[string]*sql.Stmt{}}}, Tx: tx}, nil
+	return &entsql.Tx{
+		Conn: entsql.Conn{ExecQuerier: &preparingTx{tx: tx, prepared: map[string]*sql.Stmt{}}}, Tx: tx,
+	}, nil
 }
 
 // A preparingTx is cancelled between its statements, by the context that it began with.

@@ -39,7 +39,8 @@ type ProposalFilter struct {
 	Limit int
 }
 
-// ProposalViewer is a user who sees all the proposals of the collections that they review, and their own in those that they see.
+// ProposalViewer is a user who sees all the proposals of the collections that they review,
+// and their own in those that they see.
 type ProposalViewer struct {
 	User          string
 	Reviews, Sees []skill.CollectionID
@@ -108,10 +109,12 @@ func (r ProposalReader) proposals(query *ent.ProposalQuery) ([]skill.Proposal, e
 
 func toProposal(row *ent.Proposal) (skill.Proposal, error) {
 	p := skill.Proposal{
-		ID: row.ID, Collection: skill.CollectionID(row.CollectionID), Kind: skill.ProposalKind(row.Kind), Subject: row.Subject, Name: row.Name,
+		ID: row.ID, Collection: skill.CollectionID(row.CollectionID), Kind: skill.ProposalKind(row.Kind),
+		Subject: row.Subject, Name: row.Name,
 		SkillID: row.SkillID, Base: row.Base, Action: skill.Action(row.Action),
 		ContentID: skill.ContentID(row.ContentID), Rules: toRules(row.Edges.RuleTexts),
-		Batch: row.Batch, Author: row.Author, Note: row.Note, State: skill.ProposalState(row.State), Version: row.Version,
+		Batch: row.Batch, Author: row.Author, Note: row.Note, State: skill.ProposalState(row.State),
+		Version:   row.Version,
 		DecidedBy: row.DecidedBy, CreatedAt: row.CreatedAt.UTC(), UpdatedAt: row.UpdatedAt.UTC(), Bytes: row.Bytes,
 	}
 	err := json.Unmarshal([]byte(row.Details), &p.ProposalDetails)
@@ -131,7 +134,8 @@ func (tx ProposalWriter) Save(p *skill.Proposal, action skill.Action) error {
 	row.SetNillableContentID(nullable(string(p.ContentID))).SetDetails(string(details)).SetAction(string(p.Action))
 	row.SetBatch(p.Batch).SetAuthor(p.Author).SetNote(p.Note).SetState(string(p.State)).SetVersion(p.Version)
 	row.SetDecidedBy(p.DecidedBy).SetBytes(p.Bytes).SetCreatedAt(p.CreatedAt).SetUpdatedAt(p.UpdatedAt)
-	if err := row.OnConflictColumns(proposal.FieldID).UpdateNewValues().UpdateSkillID().UpdateContentID().Exec(tx.ctx); err != nil {
+	if err := row.OnConflictColumns(proposal.FieldID).
+		UpdateNewValues().UpdateSkillID().UpdateContentID().Exec(tx.ctx); err != nil {
 		return err
 	}
 	rules, err := tx.whole.putRuleTexts(p.Rules)
@@ -141,17 +145,21 @@ func (tx ProposalWriter) Save(p *skill.Proposal, action skill.Action) error {
 	if err := tx.ent.Proposal.UpdateOneID(p.ID).ClearRuleTexts().AddRuleTextIDs(rules...).Exec(tx.ctx); err != nil {
 		return err
 	}
-	return tx.newEntry(skill.KindProposal, action, p.ID, p.Title()).SetOwner("").SetCollectionID(string(p.Collection)).Exec(tx.ctx)
+	return tx.newEntry(skill.KindProposal, action, p.ID, p.Title()).SetOwner("").SetCollectionID(string(p.Collection)).
+		Exec(tx.ctx)
 }
 
 // Comments returns a proposal's, oldest first.
 func (r ProposalReader) Comments(id string) ([]skill.Comment, error) {
-	rows, err := r.ent.Comment.Query().Where(comment.ProposalID(id)).Order(comment.ByCreatedAt(), comment.ByID()).All(r.ctx)
+	rows, err := r.ent.Comment.Query().Where(comment.ProposalID(id)).Order(comment.ByCreatedAt(), comment.ByID()).
+		All(r.ctx)
 	for i := 0; i < len(rows) && err == nil; i++ {
 		err = r.loaded(len(rows[i].Text))
 	}
 	return convertAll(rows, func(row *ent.Comment) skill.Comment {
-		return skill.Comment{Author: row.Author, Action: skill.Action(row.Action), Text: row.Text, CreatedAt: row.CreatedAt.UTC()}
+		return skill.Comment{
+			Author: row.Author, Action: skill.Action(row.Action), Text: row.Text, CreatedAt: row.CreatedAt.UTC(),
+		}
 	}), err
 }
 

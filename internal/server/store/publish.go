@@ -44,9 +44,11 @@ func (tx *Tx) Publish(s *skill.Skill, p Publication) error {
 	if err != nil {
 		return err
 	}
-	head := tx.ent.Revision.Create().SetID(partID(s.ID, s.Number)).SetSkillID(s.ID).SetHeadOfID(s.ID).SetNumber(s.Number)
+	head := tx.ent.Revision.Create().SetID(partID(s.ID, s.Number)).SetSkillID(s.ID).SetHeadOfID(s.ID).
+		SetNumber(s.Number)
 	head.SetContentID(string(s.ContentID)).AddRuleTextIDs(ruleTexts...).SetBytes(p.Bytes).SetSourceCommit(s.Commit)
-	head.SetAction(string(p.Action)).SetOrigin(string(s.Origin)).SetAuthor(s.Author).SetApprover(s.Approver).SetCreatedAt(s.CreatedAt)
+	head.SetAction(string(p.Action)).SetOrigin(string(s.Origin)).SetAuthor(s.Author).SetApprover(s.Approver).
+		SetCreatedAt(s.CreatedAt)
 	if err := head.Exec(tx.ctx); err != nil {
 		return err
 	}
@@ -72,14 +74,17 @@ func (tx *Tx) putSkillRow(s *skill.Skill, addedBytes int64) error {
 	}
 	create := tx.ent.Skill.Create().SetID(s.ID).SetOwner(s.Owner).SetName(s.Name).SetSlugID(slug)
 	create.SetState(string(s.State)).SetSeed(s.Seed).SetNillableImportedID(nullable(string(s.Imported)))
-	create.SetNillableCollectionID(nullable(string(s.Collection))).SetNillableSourceID(source).SetSourcePath(s.SourcePath).SetImportedInto(string(s.ImportedInto))
+	create.SetNillableCollectionID(nullable(string(s.Collection))).SetNillableSourceID(source).
+		SetSourcePath(s.SourcePath).SetImportedInto(string(s.ImportedInto))
 	if s.Live() {
-		create.SetLiveSlug(liveKey(s.Location, s.Slug())).SetNillableLiveToken(nullable(liveKey(s.Location, s.Command())))
+		create.SetLiveSlug(liveKey(s.Location, s.Slug())).
+			SetNillableLiveToken(nullable(liveKey(s.Location, s.Command())))
 	}
 	upsert := create.SetStoredBytes(addedBytes).OnConflictColumns(entskill.FieldID)
 	return upsert.Update(func(row *ent.SkillUpsert) {
 		row.UpdateName().UpdateSlugID().UpdateLiveSlug().UpdateLiveToken().UpdateState()
-		row.UpdateSeed().UpdateImportedID().UpdateCollectionID().UpdateSourceID().UpdateSourcePath().UpdateImportedInto().AddStoredBytes(addedBytes)
+		row.UpdateSeed().UpdateImportedID().UpdateCollectionID().UpdateSourceID().
+			UpdateSourcePath().UpdateImportedInto().AddStoredBytes(addedBytes)
 	}).Exec(tx.ctx)
 }
 

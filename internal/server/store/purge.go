@@ -45,13 +45,15 @@ func (tx *Tx) Unlink(s *skill.Skill, selection Selection) ([]skill.Revision, err
 		return nil, err
 	}
 	for _, row := range rows {
-		err := tx.ent.Revision.Update().Where(revision.ID(row.ID)).ClearContentID().ClearRuleTexts().SetPurgedBy(tx.actor).Exec(tx.ctx)
+		err := tx.ent.Revision.Update().Where(revision.ID(row.ID)).
+			ClearContentID().ClearRuleTexts().SetPurgedBy(tx.actor).Exec(tx.ctx)
 		if err != nil {
 			return nil, err
 		}
 	}
 	if rows[len(rows)-1].HeadOfID != "" {
-		row := tx.ent.Skill.Update().Where(entskill.ID(s.ID)).SetState(string(skill.StateDeleted)).ClearLiveSlug().ClearLiveToken().ClearSourceID().SetSourcePath("").SetTeaching("")
+		row := tx.ent.Skill.Update().Where(entskill.ID(s.ID)).SetState(string(skill.StateDeleted)).
+			ClearLiveSlug().ClearLiveToken().ClearSourceID().SetSourcePath("").SetTeaching("")
 		if err := row.Exec(tx.ctx); err != nil {
 			return nil, err
 		}
@@ -136,7 +138,8 @@ func (tx *Tx) DeleteIfUnused(id skill.ContentID) error {
 	if err != nil {
 		return err
 	}
-	symbols, err := tx.ent.Reference.Query().Where(reference.ContentID(string(id))).Select(reference.FieldSymbolID).Strings(tx.ctx)
+	symbols, err := tx.ent.Reference.Query().Where(reference.ContentID(string(id))).Select(reference.FieldSymbolID).
+		Strings(tx.ctx)
 	if err != nil {
 		return err
 	}

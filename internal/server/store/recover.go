@@ -42,8 +42,9 @@ func (s source) exists(ctx context.Context) (bool, error) {
 	return err == nil, err
 }
 
-// Recover puts a backup in the place of the database at a location, which may be damaged or missing. Until its last step
-// it changes nothing there. It keeps what it replaces in a file, and takes away again the access that was taken away since.
+// Recover puts a backup in the place of the database at a location, which may be damaged or missing. Until its last
+// step it changes nothing there. It keeps what it replaces in a file,
+// and takes away again the access that was taken away since.
 func Recover(ctx context.Context, backup, location string) (_ *skill.Recovery, err error) {
 	target, err := parseSource(location)
 	if err != nil {
@@ -53,7 +54,8 @@ func Recover(ctx context.Context, backup, location string) (_ *skill.Recovery, e
 		return nil, skill.Errorf(skill.Invalid, "the backup is the database itself; name the one to replace with --db")
 	}
 	if target.dialect == dialect.SQLite {
-		if file, err := filepath.EvalSymlinks(target.location); err == nil { // SQLite keeps its log beside that, and a link must stay one
+		// SQLite keeps its log beside that, and a link must stay one.
+		if file, err := filepath.EvalSymlinks(target.location); err == nil {
 			target.location = file
 		}
 	}
@@ -188,7 +190,8 @@ func (r *recovery) keepRows(ctx context.Context, name string) (err error) {
 	if skill.Is(err, skill.NotFound) { // it has tables, and no rows
 		return nil
 	}
-	return fmt.Errorf("what %s holds could not be kept, so nothing was changed; recover into a new, empty database: %w", r.target, err)
+	return fmt.Errorf("what %s holds could not be kept, so nothing was changed; recover into a new, empty database: %w",
+		r.target, err)
 }
 
 // replaceFile first removes the old log, which SQLite would otherwise replay onto the new file.

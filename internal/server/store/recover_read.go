@@ -77,7 +77,9 @@ type settingsReader struct {
 }
 
 // readMap runs a query that schemas from firstVersion on can answer. It returns nil if it has no answer.
-func readMap[K comparable, V any](r *settingsReader, firstVersion int64, query string, fields func(*K, *V) []any) map[K]V {
+func readMap[K comparable, V any](
+	r *settingsReader, firstVersion int64, query string, fields func(*K, *V) []any,
+) map[K]V {
 	if r.version < firstVersion {
 		return nil
 	}

@@ -17,7 +17,9 @@ func withBackup(t *testing.T, location string) (s *Store, backup string) {
 	check(t, err)
 	write(t, s, func(tx *Tx) error { return save(tx, named("later"), skill.Created) })
 	write(t, s, func(tx *Tx) error {
-		return tx.Accounts.RevokeToken(&read(t, s, func(r *Reader) ([]skill.Token, error) { return r.Accounts.Tokens(TokenFilter{}) })[0])
+		return tx.Accounts.RevokeToken(&read(t, s, func(r *Reader) ([]skill.Token, error) {
+			return r.Accounts.Tokens(TokenFilter{})
+		})[0])
 	})
 	return s, backup
 }
@@ -25,7 +27,8 @@ func withBackup(t *testing.T, location string) (s *Store, backup string) {
 func expectState(t *testing.T, location string, skills int, revoked bool) {
 	t.Helper()
 	s := open(t, location)
-	token, has := read(t, s, func(r *Reader) ([]skill.Token, error) { return r.Accounts.Tokens(TokenFilter{}) })[0], len(since(t, s, skill.Mark{}).Skills)
+	token, has := read(t, s, func(r *Reader) ([]skill.Token, error) { return r.Accounts.Tokens(TokenFilter{}) })[0],
+		len(since(t, s, skill.Mark{}).Skills)
 	if has != skills || revoked != (token.RevokedAt != nil) {
 		t.Errorf("%s has %d skills, and the token %+v", s, has, token)
 	}
@@ -87,7 +90,8 @@ func TestRecoveringOverACrashedOrDamagedFile(t *testing.T) {
 	}
 	done, err := Recover(t.Context(), backup, damaged)
 	check(t, err)
-	if kept, _ := os.ReadFile(done.Kept); len(kept) != 7000 || len(done.Warnings) != 1 || !strings.Contains(done.Warnings[0], "work again") {
+	if kept, _ := os.ReadFile(done.Kept); len(kept) != 7000 || len(done.Warnings) != 1 ||
+		!strings.Contains(done.Warnings[0], "work again") {
 		t.Errorf("got %+v", done)
 	}
 	expectState(t, damaged, 1, false)
@@ -112,7 +116,8 @@ func TestRecoveringFromBeforeTheFirstTokenWarnsThatTheServerIsOpen(t *testing.T)
 	populate(t, closed)
 	write(t, early, func(tx *Tx) error { return save(tx, named("a"), skill.Created) })
 	check(t, closed.Close())
-	if done, err := Recover(t.Context(), backup, location); err != nil || !strings.Contains(strings.Join(done.Warnings, ""), "no tokens") {
+	if done, err := Recover(t.Context(), backup, location); err != nil ||
+		!strings.Contains(strings.Join(done.Warnings, ""), "no tokens") {
 		t.Errorf("got %+v and %v", done, err)
 	}
 }

@@ -38,7 +38,8 @@ func (r *Reader) RevisionRecord(s *skill.Skill, number int) (skill.Revision, err
 		return skill.Revision{}, err
 	}
 	if len(revisions) == 0 || revisions[0].Number != number {
-		return skill.Revision{}, skill.Errorf(skill.NotFound, "skill %q has no revision %d; its newest is %d", s.Name, number, s.Number)
+		return skill.Revision{}, skill.Errorf(skill.NotFound, "skill %q has no revision %d; its newest is %d", s.Name,
+			number, s.Number)
 	}
 	return revisions[0], nil
 }
@@ -47,7 +48,8 @@ func (r *Reader) RevisionRecord(s *skill.Skill, number int) (skill.Revision, err
 func (r *Reader) Revision(s *skill.Skill, number int) (skill.Revision, error) {
 	found, err := r.RevisionRecord(s, number)
 	if err == nil && found.Purged() {
-		err = skill.RemedyShowHistory.Of(s.ID).Errorf(skill.NotFound, "revision %d of %q was purged by %s", number, s.Name, found.PurgedBy)
+		err = skill.RemedyShowHistory.Of(s.ID).Errorf(skill.NotFound, "revision %d of %q was purged by %s", number,
+			s.Name, found.PurgedBy)
 	}
 	return found, err
 }

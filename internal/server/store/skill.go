@@ -39,7 +39,8 @@ func (r *Reader) Pinned(v skill.Viewer, pins []skill.Pin) ([]skill.Skill, error)
 	return r.asOfRevisions(r.ent.Revision.Query().Where(revision.IDIn(ids...), revision.HasSkillWith(seenBy(v))))
 }
 
-// EarlierHolders returns a page of the revisions of a collection's skills that only a pin can deliver, and whose content holds a name.
+// EarlierHolders returns a page of the revisions of a collection's skills that only a pin can deliver,
+// and whose content holds a name.
 func (r *Reader) EarlierHolders(id skill.CollectionID, name string, offset, limit int) ([]skill.Skill, error) {
 	inContent := revision.HasContentWith(content.Or(content.BodyContains(name), content.HeaderContains(name)))
 	return r.asOfRevisions(r.ent.Revision.Query().Order(revision.ByID()).Offset(offset).Limit(limit).Where(
@@ -82,7 +83,9 @@ func (r *Reader) Namesake(l skill.Location, slug string) (*skill.Skill, error) {
 	if err != nil || len(rows) == 0 {
 		return nil, err
 	}
-	chosen := slices.MaxFunc(rows, func(a, b *ent.Skill) int { return a.Edges.Head.CreatedAt.Compare(b.Edges.Head.CreatedAt) })
+	chosen := slices.MaxFunc(rows, func(a, b *ent.Skill) int {
+		return a.Edges.Head.CreatedAt.Compare(b.Edges.Head.CreatedAt)
+	})
 	if live := slices.IndexFunc(rows, func(row *ent.Skill) bool { return row.LiveSlug != nil }); live >= 0 {
 		chosen = rows[live]
 	}
@@ -90,7 +93,8 @@ func (r *Reader) Namesake(l skill.Location, slug string) (*skill.Skill, error) {
 	return &s, err
 }
 
-// Rival returns another live skill of s's layer that has its slug or its slash command. It has only the id and the name.
+// Rival returns another live skill of s's layer that has its slug or its slash command.
+// It has only the id and the name.
 func (r *Reader) Rival(s *skill.Skill) (*skill.Skill, error) {
 	taken := []predicate.Skill{entskill.LiveSlug(liveKey(s.Location, s.Slug()))}
 	if s.Command() != "" {
@@ -107,7 +111,8 @@ func (r *Reader) Rival(s *skill.Skill) (*skill.Skill, error) {
 
 // LiveSlugs returns the slugs of a location's live skills.
 func (r *Reader) LiveSlugs(l skill.Location) ([]string, error) {
-	keys, err := r.ent.Skill.Query().Where(at(l), entskill.LiveSlugNotNil()).Select(entskill.FieldLiveSlug).Strings(r.ctx)
+	keys, err := r.ent.Skill.Query().Where(at(l), entskill.LiveSlugNotNil()).Select(entskill.FieldLiveSlug).
+		Strings(r.ctx)
 	for i, key := range keys {
 		keys[i] = key[strings.LastIndexByte(key, ':')+1:]
 	}

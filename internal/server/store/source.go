@@ -61,7 +61,8 @@ func parseSource(location string) (source, error) {
 	if IsPostgres(location) {
 		return parsePostgres(location)
 	}
-	if location == "" || strings.Contains(location, "://") || strings.Contains(location, "dbname=") || mistypedURL().MatchString(location) {
+	if location == "" || strings.Contains(location, "://") || strings.Contains(location, "dbname=") ||
+		mistypedURL().MatchString(location) {
 		return source{}, errors.New("the database must be the path of a SQLite file or a postgres:// URL")
 	}
 	path, err := filepath.Abs(location)
@@ -111,7 +112,8 @@ func (s source) openSQLite(purpose purpose) (*sql.DB, error) {
 			fmt.Sprintf("busy_timeout(%d)", queueTimeout.Milliseconds()),
 			"journal_mode(WAL)",
 			"journal_size_limit(33554432)",
-			// FULL syncs the log at every commit, so that an acknowledged write survives power loss; macOS needs fullfsync too.
+			// FULL syncs the log at every commit, so that an acknowledged write survives power loss; macOS needs
+			// fullfsync too.
 			"synchronous(FULL)", "fullfsync(1)",
 			// What a purge deletes is overwritten, and not left in free pages.
 			"secure_delete(1)",

@@ -36,11 +36,13 @@ func (r *Reader) storage(users func(column string) func(*sql.Selector)) ([]skill
 		Count  int    `json:"count"`
 		Sum    int64  `json:"sum"`
 	}
-	private := r.ent.Skill.Query().Where(users(entskill.FieldOwner), entskill.StoredBytesGT(0)).GroupBy(entskill.FieldOwner)
+	private := r.ent.Skill.Query().Where(users(entskill.FieldOwner), entskill.StoredBytesGT(0)).
+		GroupBy(entskill.FieldOwner)
 	if err := private.Aggregate(ent.Count(), ent.Sum(entskill.FieldStoredBytes)).Scan(r.ctx, &skills); err != nil {
 		return nil, err
 	}
-	proposed := r.ent.Proposal.Query().Where(users(proposal.FieldAuthor), proposal.BytesGT(0)).GroupBy(proposal.FieldAuthor)
+	proposed := r.ent.Proposal.Query().Where(users(proposal.FieldAuthor), proposal.BytesGT(0)).
+		GroupBy(proposal.FieldAuthor)
 	if err := proposed.Aggregate(ent.Sum(proposal.FieldBytes)).Scan(r.ctx, &proposals); err != nil {
 		return nil, err
 	}
@@ -62,7 +64,8 @@ func (r *Reader) storage(users func(column string) func(*sql.Selector)) ([]skill
 	return slices.Collect(maps.Values(byUser)), nil
 }
 
-// StoredSkills returns up to limit of a user's private skills that still have content, and stops once they take some bytes.
+// StoredSkills returns up to limit of a user's private skills that still have content,
+// and stops once they take some bytes.
 // Each has only its identity and its name.
 func (r *Reader) StoredSkills(user string, limit int, bytes int64) ([]skill.Skill, error) {
 	rows, err := r.ent.Skill.Query().Where(entskill.Owner(user), entskill.StoredBytesGT(0)).Limit(limit).All(r.ctx)

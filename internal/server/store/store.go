@@ -59,7 +59,9 @@ func Open(ctx context.Context, location string) (*Store, error) {
 		driver = preparingDriver{plain}
 	}
 	client := ent.NewClient(ent.Driver(driver))
-	return &Store{source: src, db: db, client: client, writeLock: make(chan struct{}, 1), queue: make(chan struct{}, 1)}, nil
+	return &Store{
+		source: src, db: db, client: client, writeLock: make(chan struct{}, 1), queue: make(chan struct{}, 1),
+	}, nil
 }
 
 // Close closes the database.
@@ -89,14 +91,17 @@ func (s *Store) WriteUrgently(ctx context.Context, actor string, fn func(*Tx) er
 	return s.writeHolding(ctx, actor, fn, s.writeLock)
 }
 
-func (s *Store) writeHolding(ctx context.Context, actor string, fn func(*Tx) error, locks ...chan struct{}) (skill.Mark, error) {
+func (s *Store) writeHolding(
+	ctx context.Context, actor string, fn func(*Tx) error, locks ...chan struct{},
+) (skill.Mark, error) {
 	deadline := time.After(queueTimeout)
 	for _, lock := range locks {
 		select {
 		case lock <- struct{}{}:
 			defer func() { <-lock }()
 		case <-deadline:
-			return skill.Mark{}, skill.Errorf(skill.Unavailable, "the database is busy with other writes; nothing was saved, so try again")
+			return skill.Mark{}, skill.Errorf(skill.Unavailable,
+				"the database is busy with other writes; nothing was saved, so try again")
 		case <-ctx.Done():
 			return skill.Mark{}, classify(ctx.Err())
 		}

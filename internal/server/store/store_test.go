@@ -69,7 +69,11 @@ func since(t testing.TB, s *Store, mark skill.Mark) skill.Delta {
 }
 
 func named(name string) *skill.Skill {
-	return &skill.Skill{Revision: skill.Revision{Content: skill.Content{Name: name, Description: "d", Body: "b"}, Origin: skill.UserWritten}}
+	return &skill.Skill{
+		Revision: skill.Revision{
+			Content: skill.Content{Name: name, Description: "d", Body: "b"}, Origin: skill.UserWritten,
+		},
+	}
 }
 
 func save(tx *Tx, s *skill.Skill, action skill.Action) error {
@@ -91,21 +95,30 @@ func populate(t testing.TB, s *Store) (skill.Delta, skill.Bundle) {
 	bundle.Attach("empty", nil, false)
 	want := skill.Delta{
 		Whole: true, TokensChanged: true, ProposalsChanged: true,
-		Skills: []skill.Skill{{Location: skill.Location{Owner: "ada"}, Seed: "s", Imported: bundle.Identify(), Revision: skill.Revision{
-			Content: bundle.Content, Origin: skill.UserWritten, Rules: []skill.Rule{{ID: "q", CLI: "old"}, {ID: "r", Agent: "a", CLI: "c"}},
-		}}},
+		Skills: []skill.Skill{{Location: skill.Location{Owner: "ada"}, Seed: "s", Imported: bundle.Identify(),
+			Revision: skill.Revision{
+				Content: bundle.Content, Origin: skill.UserWritten,
+				Rules: []skill.Rule{{ID: "q", CLI: "old"}, {ID: "r", Agent: "a", CLI: "c"}},
+			}}},
 		Definitions: skill.Definitions{
-			Tools:   []skill.Tool{{Name: "t", Description: "d", ParameterSchema: `{"type":"object"}`, Handler: "h", CLICommand: "c"}},
+			Tools: []skill.Tool{
+				{Name: "t", Description: "d", ParameterSchema: `{"type":"object"}`, Handler: "h", CLICommand: "c"},
+			},
 			Rules:   []skill.Rule{{ID: "r", Agent: "a", CLI: "c"}},
 			Schemas: []skill.EntitySchema{{Name: "spec", Description: "d", Definition: `{}`}},
 		},
 	}
 	want.Mark = write(t, s, func(tx *Tx) error {
-		token := skill.Token{User: "ada", Role: skill.Admin, Hash: "h", CreatedAt: tx.Now(), ExpiresAt: new(tx.Now().Add(time.Hour))}
+		token := skill.Token{
+			User: "ada", Role: skill.Admin, Hash: "h", CreatedAt: tx.Now(), ExpiresAt: new(tx.Now().Add(time.Hour)),
+		}
 		return errors.Join(
-			tx.PutContent(bundle.Identify(), &bundle.Content, bundle.Blobs), save(tx, &want.Skills[0], skill.Created), save(tx, &want.Skills[0], skill.Updated),
-			tx.Definitions.SaveTool(&want.Tools[0], skill.Created), tx.Definitions.SaveRule(&want.Rules[0], skill.Created),
-			tx.Definitions.SaveSchema(&want.Schemas[0], skill.Created), tx.Accounts.CreateToken(&token), tx.Definitions.SaveSeed("k", Seed{3, "f"}),
+			tx.PutContent(bundle.Identify(), &bundle.Content, bundle.Blobs), save(tx, &want.Skills[0], skill.Created),
+			save(tx, &want.Skills[0], skill.Updated),
+			tx.Definitions.SaveTool(&want.Tools[0], skill.Created), tx.Definitions.SaveRule(&want.Rules[0],
+				skill.Created),
+			tx.Definitions.SaveSchema(&want.Schemas[0], skill.Created), tx.Accounts.CreateToken(&token),
+			tx.Definitions.SaveSeed("k", Seed{3, "f"}),
 		)
 	})
 	return want, bundle
@@ -125,11 +138,15 @@ func checkPopulated(t *testing.T, s *Store, want skill.Delta, bundle skill.Bundl
 		t.Errorf("revisions: %+v", revisions)
 	}
 	for digest, data := range bundle.Blobs {
-		if got := read(t, s, func(r *Reader) ([]byte, error) { return r.Blob(skill.File{Digest: digest}) }); string(got) != string(data) {
+		if got := read(t, s,
+			func(r *Reader) ([]byte, error) {
+				return r.Blob(skill.File{Digest: digest})
+			}); string(got) != string(data) {
 			t.Errorf("blob %s is %q", digest, got)
 		}
 	}
-	if generation := read(t, s, func(r *Reader) (int, error) { return r.Definitions.SeedGeneration() }); generation != 3 {
+	if generation := read(t, s,
+		func(r *Reader) (int, error) { return r.Definitions.SeedGeneration() }); generation != 3 {
 		t.Errorf("seed generation %d", generation)
 	}
 }
@@ -150,7 +167,9 @@ func TestACopyHoldsEverythingAndTakesFurtherWrites(t *testing.T) {
 			check(t, err)
 			target := open(t, to)
 			checkPopulated(t, target, want, bundle)
-			if next := write(t, target, func(tx *Tx) error { return save(tx, named("next"), skill.Created) }); next.Position != want.Position+1 {
+			if next := write(t, target,
+				func(tx *Tx) error { return save(tx, named("next"), skill.Created) }); next.Position != want.Position+
+				1 {
 				t.Errorf("the log went on at %d after %d", next, want.Position)
 			}
 			if _, err := Copy(t.Context(), from, to); err == nil || !strings.Contains(err.Error(), "already holds") {
@@ -168,13 +187,16 @@ func TestADeltaHoldsOnlyWhatChanged(t *testing.T) {
 		gone.State = skill.StateDeleted
 		mark := write(t, s, func(tx *Tx) error { return save(tx, &gone, skill.Deleted) })
 		gone.Body = "" // a snapshot has no use for it
-		if diff := cmp.Diff(skill.Delta{Mark: mark, Skills: []skill.Skill{gone}}, since(t, s, before.Mark), cmpopts.EquateEmpty()); diff != "" {
+		if diff := cmp.Diff(skill.Delta{Mark: mark, Skills: []skill.Skill{gone}}, since(t, s, before.Mark),
+			cmpopts.EquateEmpty()); diff != "" {
 			t.Error(diff)
 		}
 		if diff := cmp.Diff(skill.Delta{Mark: mark}, since(t, s, mark), cmpopts.EquateEmpty()); diff != "" {
 			t.Error(diff)
 		}
-		for _, foreign := range []skill.Mark{{Position: mark.Position + 5}, {Position: mark.Position}, {Position: before.Position}} {
+		for _, foreign := range []skill.Mark{
+			{Position: mark.Position + 5}, {Position: mark.Position}, {Position: before.Position},
+		} {
 			if !since(t, s, foreign).Whole {
 				t.Errorf("a snapshot at %v saw another history, and must start again", foreign)
 			}
@@ -204,11 +226,15 @@ func TestAStoredContentIsSeenByNobodyUntilItIsPublished(t *testing.T) {
 }
 
 func TestTablesAreCopiedAfterAllThatTheyPointAt(t *testing.T) {
-	ordered, err := parentsFirst([]table{{name: "c", parents: []string{"b"}}, {name: "b", parents: []string{"a", "a"}}, {name: "a"}})
+	ordered, err := parentsFirst([]table{
+		{name: "c", parents: []string{"b"}}, {name: "b", parents: []string{"a", "a"}}, {name: "a"},
+	})
 	if err != nil || ordered[0].name+ordered[1].name+ordered[2].name != "abc" {
 		t.Errorf("got %v and %v", ordered, err)
 	}
-	if _, err := parentsFirst([]table{{name: "a", parents: []string{"b"}}, {name: "b", parents: []string{"a"}}}); err == nil {
+	if _, err := parentsFirst([]table{
+		{name: "a", parents: []string{"b"}}, {name: "b", parents: []string{"a"}},
+	}); err == nil {
 		t.Error("a cycle was given an order")
 	}
 }
@@ -300,14 +326,17 @@ func TestSQLiteSyncsEveryCommitAndOpensAnyPath(t *testing.T) {
 	s := open(t, filepath.Join(t.TempDir(), "new folder", "a?b#c%20.db"))
 	var synchronous int
 	var file string
-	check(t, s.db.QueryRow("SELECT synchronous, file FROM pragma_synchronous, pragma_database_list").Scan(&synchronous, &file))
+	check(t, s.db.QueryRow("SELECT synchronous, file FROM pragma_synchronous, pragma_database_list").Scan(&synchronous,
+		&file))
 	if synchronous != 2 || filepath.Base(file) != "a?b#c%20.db" {
 		t.Errorf("synchronous = %d, file = %s", synchronous, file)
 	}
 }
 
 func TestErrorsNeverShowThePassword(t *testing.T) {
-	for _, location := range []string{"postgres://u:hunter2@127.0.0.1:bad/db", "host=x password=hunter2 dbname=y", "mysql://u:hunter2@x/y"} {
+	for _, location := range []string{
+		"postgres://u:hunter2@127.0.0.1:bad/db", "host=x password=hunter2 dbname=y", "mysql://u:hunter2@x/y",
+	} {
 		if _, err := Open(t.Context(), location); err == nil || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s gave %v", location, err)
 		}

@@ -56,11 +56,13 @@ func tablesAt(ctx context.Context, version int64) (tables []table, err error) {
 	}
 	for i := range tables {
 		t := &tables[i]
-		t.columns, err = selectAll(ctx, db, func(c *column) []any { return []any{&c.name, &c.kind} }, `SELECT name, type FROM pragma_table_info($1)`, t.name)
+		t.columns, err = selectAll(ctx, db, func(c *column) []any { return []any{&c.name, &c.kind} },
+			`SELECT name, type FROM pragma_table_info($1)`, t.name)
 		if err != nil {
 			return nil, err
 		}
-		t.parents, err = selectAll(ctx, db, func(name *string) []any { return []any{name} }, `SELECT "table" FROM pragma_foreign_key_list($1)`, t.name)
+		t.parents, err = selectAll(ctx, db, func(name *string) []any { return []any{name} },
+			`SELECT "table" FROM pragma_foreign_key_list($1)`, t.name)
 		if err != nil {
 			return nil, err
 		}
@@ -77,7 +79,8 @@ func parentsFirst(tables []table) (ordered []table, err error) {
 			return !slices.ContainsFunc(t.parents, func(parent string) bool { return !placed[parent] })
 		})
 		if next < 0 {
-			return nil, fmt.Errorf("the foreign keys of table %s lead to a cycle, so no order can copy it", waiting[0].name)
+			return nil, fmt.Errorf("the foreign keys of table %s lead to a cycle, so no order can copy it",
+				waiting[0].name)
 		}
 		placed[waiting[next].name] = true
 		ordered = append(ordered, waiting[next])
@@ -87,7 +90,9 @@ func parentsFirst(tables []table) (ordered []table, err error) {
 }
 
 // selectAll reads a query's rows into values. fields says where each column goes.
-func selectAll[T any](ctx context.Context, db querier, fields func(*T) []any, query string, args ...any) (values []T, err error) {
+func selectAll[T any](
+	ctx context.Context, db querier, fields func(*T) []any, query string, args ...any,
+) (values []T, err error) {
 	rows, err := db.QueryContext(ctx, query, args...)
 	if err != nil {
 		return nil, err

@@ -18,7 +18,8 @@ func (tx UsageWriter) addTasks(tasks []skill.KeptTask) error {
 	for some := range slices.Chunk(tasks, chunk) {
 		rows := tx.ent.Task.MapCreateBulk(some, func(row *ent.TaskCreate, i int) {
 			t := &some[i]
-			row.SetID(newID("ts")).SetAt(t.At.UTC()).SetChain(t.Chain).SetText(t.Text).SetSkillID(t.Skill).SetMatched(t.Matched)
+			row.SetID(newID("ts")).SetAt(t.At.UTC()).SetChain(t.Chain).SetText(t.Text).SetSkillID(t.Skill).
+				SetMatched(t.Matched)
 			row.SetCollections(skill.JoinIDs(t.Collections))
 		})
 		if err := rows.Exec(tx.ctx); err != nil {
@@ -28,7 +29,8 @@ func (tx UsageWriter) addTasks(tasks []skill.KeptTask) error {
 	if len(tasks) == 0 {
 		return nil
 	}
-	last, err := tx.ent.Task.Query().Order(task.ByAt(sql.OrderDesc())).Offset(maxTasks - 1).Select(task.FieldAt).First(tx.ctx)
+	last, err := tx.ent.Task.Query().Order(task.ByAt(sql.OrderDesc())).Offset(maxTasks - 1).Select(task.FieldAt).
+		First(tx.ctx)
 	if err != nil {
 		return ent.MaskNotFound(err)
 	}
@@ -54,7 +56,8 @@ func (tx UsageWriter) DeleteTasksBefore(t time.Time) error {
 	return err
 }
 
-// ForgetTask erases the text of each kept prompt that has it. The rows stay, so that their fetches follow no earlier prompt.
+// ForgetTask erases the text of each kept prompt that has it.
+// The rows stay, so that their fetches follow no earlier prompt.
 func (tx UsageWriter) ForgetTask(text string) error {
 	tx.purged = true
 	return tx.ent.Task.Update().Where(task.TextEqualFold(text)).SetText("").Exec(tx.ctx)

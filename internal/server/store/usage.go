@@ -55,8 +55,10 @@ func (tx UsageWriter) addTallies(tallies map[skill.TallyKey]skill.Counts) error 
 		rows := tx.ent.Tally.MapCreateBulk(keys, func(row *ent.TallyCreate, i int) {
 			key := keys[i]
 			counts := tallies[keys[i]]
-			row.SetID(skill.HashOf(key.Day.String(), key.Skill, strconv.Itoa(key.Revision), key.Project, key.Agent).String())
-			row.SetDay(int(key.Day)).SetSkillID(key.Skill).SetRevision(key.Revision).SetProject(key.Project).SetAgent(key.Agent)
+			row.SetID(skill.HashOf(key.Day.String(), key.Skill, strconv.Itoa(key.Revision), key.Project,
+				key.Agent).String())
+			row.SetDay(int(key.Day)).SetSkillID(key.Skill).SetRevision(key.Revision).SetProject(key.Project).
+				SetAgent(key.Agent)
 			row.SetSuggested(counts.Suggested).SetFetched(counts.Fetched).SetInvoked(counts.Invoked)
 		})
 		if err := rows.OnConflict(sql.ConflictColumns(tally.FieldID), add).Exec(tx.ctx); err != nil {
@@ -169,11 +171,15 @@ func (r UsageReader) Tallies(f TallyFilter, by Dimension) ([]skill.Tally, error)
 	}
 	sum := func(column string) ent.AggregateFunc { return ent.As(ent.Sum(column), column) }
 	var rows []ent.Tally
-	err := query.GroupBy(string(by)).Aggregate(sum(tally.FieldSuggested), sum(tally.FieldFetched), sum(tally.FieldInvoked)).Scan(r.ctx, &rows)
+	err := query.GroupBy(string(by)).Aggregate(sum(tally.FieldSuggested), sum(tally.FieldFetched),
+		sum(tally.FieldInvoked)).Scan(r.ctx, &rows)
 	tallies := make([]skill.Tally, len(rows))
 	for i := range rows {
 		row := &rows[i]
-		tallies[i] = skill.Tally{Key: keyOf(row, by), Counts: skill.Counts{Suggested: row.Suggested, Fetched: row.Fetched, Invoked: row.Invoked}}
+		tallies[i] = skill.Tally{
+			Key:    keyOf(row, by),
+			Counts: skill.Counts{Suggested: row.Suggested, Fetched: row.Fetched, Invoked: row.Invoked},
+		}
 	}
 	return tallies, err
 }
@@ -195,7 +201,8 @@ func (r UsageReader) People(since skill.Day) (map[string]int, error) {
 		SkillID string `json:"skill_id"`
 		Count   int    `json:"count"`
 	}
-	err := r.ent.Visit.Query().Where(visit.DayGTE(int(since))).GroupBy(visit.FieldSkillID).Aggregate(ent.Count()).Scan(r.ctx, &rows)
+	err := r.ent.Visit.Query().Where(visit.DayGTE(int(since))).GroupBy(visit.FieldSkillID).Aggregate(ent.Count()).
+		Scan(r.ctx, &rows)
 	people := make(map[string]int, len(rows))
 	for _, row := range rows {
 		people[row.SkillID] = row.Count
@@ -207,7 +214,8 @@ func (r UsageReader) People(since skill.Day) (map[string]int, error) {
 func (r UsageReader) EachProject(since skill.Day, visit func(skill.ProjectPins) error) error {
 	const page = 20
 	for offset := 0; ; offset += page {
-		rows, err := r.ent.Project.Query().Where(project.DayGTE(int(since))).Order(project.ByID()).Offset(offset).Limit(page).All(r.ctx)
+		rows, err := r.ent.Project.Query().Where(project.DayGTE(int(since))).Order(project.ByID()).Offset(offset).
+			Limit(page).All(r.ctx)
 		for i := 0; i < len(rows) && err == nil; i++ {
 			p := skill.ProjectPins{Project: rows[i].ID, Day: skill.Day(rows[i].Day)}
 			err = json.Unmarshal([]byte(rows[i].Pins), &p.Pins)

@@ -58,7 +58,8 @@ func (tx AccountWriter) StopWebhook(w *skill.Webhook, reason string) error {
 // SaveProgress stores how far a webhook has come, unless it was deleted or stopped. It is not logged.
 func (tx AccountWriter) SaveProgress(w *skill.Webhook) error {
 	row := tx.ent.Webhook.Update().Where(webhook.ID(w.ID), webhook.Stopped(false))
-	return row.SetPosition(w.Position).SetNotBefore(w.NotBefore).SetFailures(w.Failures).SetLastError(w.LastError).Exec(tx.ctx)
+	return row.SetPosition(w.Position).SetNotBefore(w.NotBefore).SetFailures(w.Failures).SetLastError(w.LastError).
+		Exec(tx.ctx)
 }
 
 // DeleteWebhook deletes one that exists.

@@ -48,11 +48,13 @@ func (c Counter) Searched(use *skill.Use, task string, matches []catalog.Match) 
 	return nil
 }
 
-// Record counts what a client reports, and returns how many it counted. It passes over skills that the caller does not see.
+// Record counts what a client reports, and returns how many it counted.
+// It passes over skills that the caller does not see.
 // It writes nothing that anyone is given, so any caller may.
 func (c Counter) Record(use *skill.Use, events []skill.UseEvent, notePins bool) (counted int, _ error) {
 	if len(events) > skill.MaxUseEvents {
-		return 0, skill.Errorf(skill.TooLarge, "the request has %d events; the limit is %d", len(events), skill.MaxUseEvents)
+		return 0, skill.Errorf(skill.TooLarge, "the request has %d events; the limit is %d", len(events),
+			skill.MaxUseEvents)
 	}
 	if counting, err := c.startCounting(use, notePins); !counting {
 		return 0, err
@@ -66,7 +68,8 @@ func (c Counter) Record(use *skill.Use, events []skill.UseEvent, notePins bool) 
 		if event.Revision == 0 {
 			event.Revision = e.Number
 		}
-		if newest := view.Newest(e.ID); event.Revision == e.Number || newest != nil && 0 < event.Revision && event.Revision <= newest.Number {
+		if newest := view.Newest(e.ID); event.Revision == e.Number ||
+			newest != nil && 0 < event.Revision && event.Revision <= newest.Number {
 			c.count(use, event.Kind, e, event.Revision)
 			counted++
 		}

@@ -16,7 +16,9 @@ func (u *Report) projectNamer(ctx context.Context) (func(project string) string,
 	if view.Collections().SeesAll() {
 		return func(project string) string { return project }, nil
 	}
-	scopes, err := replica.Read(ctx, u.counter.session, func(db *store.Reader) ([]skill.ProjectScope, error) { return db.Usage.ProjectScopes() })
+	scopes, err := replica.Read(ctx, u.counter.session, func(db *store.Reader) ([]skill.ProjectScope, error) {
+		return db.Usage.ProjectScopes()
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -44,7 +44,9 @@ func (u *Report) Misses(ctx context.Context) (misses []Miss, _ error) {
 	}
 	for _, topic := range search.Topics(tasks, maxGroups) {
 		distinct := skill.Distinct(topic.Tasks)
-		misses = append(misses, Miss{Words: topic.Words, Count: len(topic.Tasks), Tasks: distinct[:min(maxTasks, len(distinct))]})
+		misses = append(misses, Miss{
+			Words: topic.Words, Count: len(topic.Tasks), Tasks: distinct[:min(maxTasks, len(distinct))],
+		})
 	}
 	return misses, err
 }
@@ -56,7 +58,9 @@ func (u *Report) SuggestedExamples(ctx context.Context) ([]SuggestedExample, err
 	return all[:min(maxExamples, len(all))], err
 }
 
-func (c Counter) suggestedExamples(ctx context.Context, since skill.Day, wanted func(*catalog.Entry) bool) (all []SuggestedExample, _ error) {
+func (c Counter) suggestedExamples(
+	ctx context.Context, since skill.Day, wanted func(*catalog.Entry) bool,
+) (all []SuggestedExample, _ error) {
 	prompts, err := c.keptPrompts(ctx, since)
 	view := c.session.View()
 	for _, p := range Pairings(prompts) {
@@ -82,7 +86,8 @@ func (c Counter) SuggestedAmong(ctx context.Context, id string, tasks []string) 
 	}), err
 }
 
-// keptPrompts returns those from projects whose collections the caller sees, oldest first, each with any skill that was fetched after it.
+// keptPrompts returns those from projects whose collections the caller sees, oldest first,
+// each with any skill that was fetched after it.
 func (c Counter) keptPrompts(ctx context.Context, since skill.Day) ([]skill.KeptTask, error) {
 	kept := c.recorder.KeepsPrompts()
 	if kept == 0 {
@@ -92,7 +97,9 @@ func (c Counter) keptPrompts(ctx context.Context, since skill.Day) ([]skill.Kept
 	if err := c.session.Meter.Reserve(maxBytes); err != nil {
 		return nil, err
 	}
-	tasks, err := replica.Read(ctx, c.session, func(db *store.Reader) ([]skill.KeptTask, error) { return db.Usage.Tasks(time.Now().Add(-kept)) })
+	tasks, err := replica.Read(ctx, c.session, func(db *store.Reader) ([]skill.KeptTask, error) {
+		return db.Usage.Tasks(time.Now().Add(-kept))
+	})
 	hidden := func(id skill.CollectionID) bool { return !c.session.View().Sees(skill.Location{Collection: id}) }
 	return slices.DeleteFunc(Answer(tasks), func(t skill.KeptTask) bool {
 		return skill.DayOf(t.At) < since || slices.ContainsFunc(t.Collections, hidden)

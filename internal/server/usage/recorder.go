@@ -20,7 +20,8 @@ const (
 	// These bound what one user adds to the database in a day, on one replica.
 	dailyTallies, dailyProjects, dailyTasks = 2000, 50, 2000
 	dailyScopes                             = 200
-	// OtherLabel stands for the projects and agents of a user who is past that, and for projects that a reader may not know of.
+	// OtherLabel stands for the projects and agents of a user who is past that,
+	// and for projects that a reader may not know of.
 	OtherLabel = "(other)"
 	// pinsFresh is how long a project's unchanged pins are not written again.
 	pinsFresh = 10 * time.Minute
@@ -73,7 +74,9 @@ func (r *Recorder) allowanceOf(user string) *allowance {
 		r.reported = map[string]report{}
 	}
 	if r.allowances[user] == nil {
-		r.allowances[user] = &allowance{tallies: map[uint64]bool{}, projects: map[string]bool{}, scopes: map[uint64]bool{}}
+		r.allowances[user] = &allowance{
+			tallies: map[uint64]bool{}, projects: map[string]bool{}, scopes: map[uint64]bool{},
+		}
 	}
 	return r.allowances[user]
 }

@@ -54,7 +54,8 @@ func (c Counter) Report(ctx context.Context, days int, collection, ref string) (
 	}
 	u := &Report{Counting: c.recorder != nil, Since: filter.Since.String(), filter: filter, counter: c}
 	if u.Counting && c.session.Replica().CheckDatabase() == nil {
-		if err := c.session.Meter.In(budget.Database, func() error { return c.recorder.Flush(context.WithoutCancel(ctx)) }); err != nil {
+		if err := c.session.Meter.In(budget.Database,
+			func() error { return c.recorder.Flush(context.WithoutCancel(ctx)) }); err != nil {
 			return nil, err
 		}
 	}
@@ -62,7 +63,9 @@ func (c Counter) Report(ctx context.Context, days int, collection, ref string) (
 	if err != nil {
 		return nil, err
 	}
-	people, err := replica.Read(ctx, c.session, func(db *store.Reader) (map[string]int, error) { return db.Usage.People(filter.Since) })
+	people, err := replica.Read(ctx, c.session, func(db *store.Reader) (map[string]int, error) {
+		return db.Usage.People(filter.Since)
+	})
 	for _, t := range tallies {
 		if e := c.session.View().Newest(t.Key); e != nil {
 			u.Total = u.Total.Plus(t.Counts)
@@ -81,7 +84,8 @@ func byTaken(a, b skill.Counts) int {
 
 func (c Counter) tallyFilter(days int, collection, ref string) (f store.TallyFilter, _ error) {
 	if days < 1 || days > skill.UsageDays {
-		return f, skill.Errorf(skill.Invalid, "a report covers 1 to %d days, which is how long counts are kept; not %d", skill.UsageDays, days)
+		return f, skill.Errorf(skill.Invalid, "a report covers 1 to %d days, which is how long counts are kept; not %d",
+			skill.UsageDays, days)
 	}
 	f = store.TallyFilter{Since: skill.DayOf(time.Now()) - skill.Day(days-1), Viewer: new(c.session.Viewer())}
 	if collection != "" {
@@ -103,11 +107,14 @@ func (c Counter) tallyFilter(days int, collection, ref string) (f store.TallyFil
 
 func (u *Report) covers(e *catalog.Entry) bool {
 	f := u.filter
-	return e != nil && (f.SkillID == "" || f.SkillID == e.ID) && (f.Collection == nil || e.Location == skill.Location{Collection: *f.Collection})
+	return e != nil && (f.SkillID == "" || f.SkillID == e.ID) &&
+		(f.Collection == nil || e.Location == skill.Location{Collection: *f.Collection})
 }
 
 func (u *Report) read(ctx context.Context, by store.Dimension) ([]skill.Tally, error) {
-	return replica.Read(ctx, u.counter.session, func(db *store.Reader) ([]skill.Tally, error) { return db.Usage.Tallies(u.filter, by) })
+	return replica.Read(ctx, u.counter.session, func(db *store.Reader) ([]skill.Tally, error) {
+		return db.Usage.Tallies(u.filter, by)
+	})
 }
 
 func byKey(a, b skill.Tally) int { return strings.Compare(a.Key, b.Key) }
@@ -183,14 +190,18 @@ func (u *Report) StalePins(ctx context.Context) ([]StalePin, error) {
 	return replica.Read(ctx, u.counter.session, func(db *store.Reader) (stale []StalePin, _ error) {
 		err := db.Usage.EachProject(u.filter.Since, func(p skill.ProjectPins) error {
 			for _, pin := range p.Pins {
-				if e := u.counter.session.View().Newest(pin.Skill); u.covers(e) && (e.Number != pin.Revision || e.Archived()) && len(stale) < skill.MaxPage {
-					stale = append(stale, StalePin{Project: nameOf(p.Project), LastSeen: p.Day.String(), Skill: e, Revision: pin.Revision})
+				if e := u.counter.session.View().Newest(pin.Skill); u.covers(e) &&
+					(e.Number != pin.Revision || e.Archived()) && len(stale) < skill.MaxPage {
+					stale = append(stale, StalePin{
+						Project: nameOf(p.Project), LastSeen: p.Day.String(), Skill: e, Revision: pin.Revision,
+					})
 				}
 			}
 			return ctx.Err()
 		})
 		slices.SortFunc(stale, func(a, b StalePin) int {
-			return cmp.Or(strings.Compare(a.Project, b.Project), strings.Compare(a.Skill.QualifiedName(), b.Skill.QualifiedName()))
+			return cmp.Or(strings.Compare(a.Project, b.Project),
+				strings.Compare(a.Skill.QualifiedName(), b.Skill.QualifiedName()))
 		})
 		return stale, err
 	})

@@ -12,7 +12,8 @@ import (
 // followsWithin is how soon after a prompt a fetch must come to be its answer.
 const followsWithin = 10 * time.Minute
 
-// Answer gives each prompt the skill that its author fetched first after it, if any, and returns the prompts. The tasks are oldest first.
+// Answer gives each prompt the skill that its author fetched first after it, if any, and returns the prompts.
+// The tasks are oldest first.
 func Answer(tasks []skill.KeptTask) (prompts []skill.KeptTask) {
 	last := map[string]int{}
 	for _, t := range tasks {

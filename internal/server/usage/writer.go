@@ -55,12 +55,14 @@ func (r *Recorder) attempt(ctx context.Context, work func(context.Context) error
 	const patience = 5 * time.Second
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	if err := work(ctx); err != nil && !skill.Is(err, skill.Unavailable) && ctx.Err() == nil { // an outage is logged elsewhere
+	// An outage is logged elsewhere.
+	if err := work(ctx); err != nil && !skill.Is(err, skill.Unavailable) && ctx.Err() == nil {
 		r.options.Log.Error("storing usage failed", "error", skill.AsError(err).Cause)
 	}
 }
 
-// Flush stores what was counted. If that surely failed, it is tried again later. If it may have worked, it is not, so nothing counts twice.
+// Flush stores what was counted. If that surely failed, it is tried again later.
+// If it may have worked, it is not, so nothing counts twice.
 func (r *Recorder) Flush(ctx context.Context) error {
 	select {
 	case r.flushing <- struct{}{}:

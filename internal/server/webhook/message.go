@@ -34,8 +34,9 @@ type proposal struct {
 }
 
 var verbs = map[skill.Action]string{
-	skill.Created: "opened", skill.Updated: "updated", skill.Commented: "commented on", skill.ChangesRequested: "asked for changes to",
-	skill.Approved: "approved", skill.Rejected: "rejected", skill.Withdrawn: "withdrew", skill.Purged: "purged",
+	skill.Created: "opened", skill.Updated: "updated", skill.Commented: "commented on",
+	skill.ChangesRequested: "asked for changes to",
+	skill.Approved:         "approved", skill.Rejected: "rejected", skill.Withdrawn: "withdrew", skill.Purged: "purged",
 }
 
 // slack keeps a name from becoming a link, or a mention of the whole channel.
@@ -49,7 +50,9 @@ func newMessage(hook *skill.Webhook, events []skill.ProposalEvent, publicURL str
 	}
 	for _, e := range events {
 		p := e.Proposal
-		item := proposal{ID: p.ID, Title: p.Title(), Kind: p.Kind, Name: p.Name, Author: p.Author, State: p.State, Batch: p.Batch}
+		item := proposal{
+			ID: p.ID, Title: p.Title(), Kind: p.Kind, Name: p.Name, Author: p.Author, State: p.State, Batch: p.Batch,
+		}
 		if publicURL != "" {
 			item.URL = publicURL + "/proposals/" + p.ID
 		}
@@ -71,5 +74,6 @@ func (m message) summary(verb string) string {
 	if more := len(m.Proposals) - len(lines); more > 0 {
 		lines = append(lines, fmt.Sprintf("and %d more", more))
 	}
-	return fmt.Sprintf("%s %s %d proposals in %s:\n• %s", m.Actor, verb, len(m.Proposals), m.Collection, strings.Join(lines, "\n• "))
+	return fmt.Sprintf("%s %s %d proposals in %s:\n• %s", m.Actor, verb, len(m.Proposals), m.Collection,
+		strings.Join(lines, "\n• "))
 }

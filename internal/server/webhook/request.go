@@ -34,7 +34,8 @@ func NewSecret() string {
 // ValidateURL reports why a webhook cannot have an address. It does not repeat it.
 func ValidateURL(text string) error {
 	address, err := url.Parse(text)
-	if err != nil || len(text) > 2<<10 || !skill.IsText(text) || address.Hostname() == "" || address.Scheme != "https" && address.Scheme != "http" {
+	if err != nil || len(text) > 2<<10 || !skill.IsText(text) || address.Hostname() == "" ||
+		address.Scheme != "https" && address.Scheme != "http" {
 		return skill.Errorf(skill.Invalid, "a webhook's address is an http:// or https:// URL of at most 2 KiB")
 	}
 	if err := checkHost(address.Hostname()); err != nil {
@@ -58,8 +59,10 @@ func newClient() *http.Client {
 		return checkHost(host)
 	}}
 	return &http.Client{
-		Timeout:       requestTimeout,
-		Transport:     &http.Transport{Proxy: http.ProxyFromEnvironment, DialContext: dialer.DialContext, IdleConnTimeout: time.Minute},
+		Timeout: requestTimeout,
+		Transport: &http.Transport{
+			Proxy: http.ProxyFromEnvironment, DialContext: dialer.DialContext, IdleConnTimeout: time.Minute,
+		},
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
 }

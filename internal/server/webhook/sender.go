@@ -22,7 +22,8 @@ const (
 	requestTimeout = 15 * time.Second
 	// lease is how long a claim holds the other replicas back.
 	lease = 2 * requestTimeout
-	// A failed message is tried again after firstRetry, then twice as long each time up to longestRetry, until it is giveUpAfter old.
+	// A failed message is tried again after firstRetry, then twice as long each time up to longestRetry,
+	// until it is giveUpAfter old.
 	firstRetry, longestRetry, giveUpAfter = time.Second, time.Hour, 24 * time.Hour
 	// maxEvents bounds one message.
 	maxEvents = 200
@@ -49,7 +50,8 @@ func (s *Sender) Run(ctx context.Context, news func() <-chan struct{}) {
 		changed := news()
 		retry := never
 		var hooks []skill.Webhook
-		if s.Store.Read(ctx, func(db *store.Reader) (err error) { hooks, err = db.Accounts.Webhooks(); return err }) != nil {
+		if s.Store.Read(ctx,
+			func(db *store.Reader) (err error) { hooks, err = db.Accounts.Webhooks(); return err }) != nil {
 			retry = lease
 		}
 		for _, hook := range hooks {
@@ -169,7 +171,8 @@ func nextBatch(db *store.Reader, hook *skill.Webhook) (batch, error) {
 func (s *Sender) claim(ctx context.Context, hook *skill.Webhook) (won bool, _ error) {
 	_, err := s.Store.Write(ctx, skill.Operator, func(tx *store.Tx) error {
 		now, err := tx.Accounts.Webhook(hook.ID)
-		if err != nil || now == nil || now.Stopped || now.Position != hook.Position || !now.NotBefore.Equal(hook.NotBefore) {
+		if err != nil || now == nil || now.Stopped || now.Position != hook.Position ||
+			!now.NotBefore.Equal(hook.NotBefore) {
 			return err
 		}
 		won = true

@@ -28,7 +28,8 @@ type request struct {
 	Relevant []string `json:"relevant"`
 }
 
-// skills reads the folders that match REPOSITORY:PATTERN. Of those with one name it takes the first that can be imported.
+// skills reads the folders that match REPOSITORY:PATTERN.
+// Of those with one name it takes the first that can be imported.
 func (m maker) skills(sources ...string) (rows []skillRow, _ error) {
 	taken := map[string]bool{}
 	for _, source := range sources {
@@ -70,7 +71,8 @@ func (m maker) brief() error {
 	}
 	var tools map[string]string
 	var judged []struct{ Query, Label string }
-	if err := errors.Join(readJSON(found[0]+"/plugin_des.json", &tools), readJSON(found[0]+"/tmp_dataset/Task1.json", &judged)); err != nil {
+	if err := errors.Join(readJSON(found[0]+"/plugin_des.json", &tools),
+		readJSON(found[0]+"/tmp_dataset/Task1.json", &judged)); err != nil {
 		return err
 	}
 	data, err := os.ReadFile(found[0] + "/data/all_clean_data.csv")
@@ -84,7 +86,9 @@ func (m maker) brief() error {
 	var library []skillRow
 	var asked, offTopic []request
 	for _, name := range slices.Sorted(maps.Keys(tools)) {
-		library = append(library, skillRow{Name: name, File: fmt.Sprintf("---\nname: %q\ndescription: %[2]q\n---\n%[2]s\n", name, tools[name])})
+		library = append(library, skillRow{
+			Name: name, File: fmt.Sprintf("---\nname: %q\ndescription: %[2]q\n---\n%[2]s\n", name, tools[name]),
+		})
 	}
 	for _, row := range table[1:] {
 		asked = append(asked, request{row[0], row[1:2]})
@@ -94,13 +98,15 @@ func (m maker) brief() error {
 			offTopic = append(offTopic, request{j.Query, []string{}})
 		}
 	}
-	return errors.Join(write(m, "brief-library.jsonl.gz", library), write(m, "brief.jsonl", sample(m, asked, 2000)), write(m, "offtopic.jsonl", sample(m, offTopic, 250)))
+	return errors.Join(write(m, "brief-library.jsonl.gz", library), write(m, "brief.jsonl", sample(m, asked, 2000)),
+		write(m, "offtopic.jsonl", sample(m, offTopic, 250)))
 }
 
 // library writes 4,000 skills, with SkillsBench's tasks and the marketplace's prompts for them.
 func (m maker) library() error {
 	const bench, size = "UCSB-NLP-Chang/Skill-Usage", 4000
-	all, err := m.skills(bench+":tasks/*/environment/skills/*", "github/awesome-copilot:skills/*", "aiskillstore/marketplace:skills/*/*")
+	all, err := m.skills(bench+":tasks/*/environment/skills/*", "github/awesome-copilot:skills/*",
+		"aiskillstore/marketplace:skills/*/*")
 	if err != nil {
 		return err
 	}
@@ -124,7 +130,8 @@ func (m maker) library() error {
 	for _, s := range all {
 		prompts = append(prompts, promptsOf(s)...)
 	}
-	return errors.Join(write(m, "library.jsonl.gz", all), write(m, "tasks.jsonl", tasks), write(m, "prompts.jsonl", sample(m, prompts, 1500)))
+	return errors.Join(write(m, "library.jsonl.gz", all), write(m, "tasks.jsonl", tasks),
+		write(m, "prompts.jsonl", sample(m, prompts, 1500)))
 }
 
 // promptsOf returns those in the marketplace's report on a skill that do not name it.
