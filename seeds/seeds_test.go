@@ -136,7 +136,7 @@ func TestOwnToolsAreSkillgraphsAndDescribeTheirParameters(t *testing.T) {
 
 func TestTheMenuOffersResearchAndReleaseNotes(t *testing.T) {
 	_, view := load(t)
-	menu, err := view.SlashCommands(nil)
+	menu, err := view.Chat().SlashCommands(nil)
 	if err != nil || len(menu) != 2 || menu[0].Name != "release-notes" || menu[1].Name != "research" {
 		t.Errorf("got %+v and %v", menu, err)
 	}

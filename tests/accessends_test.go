@@ -82,10 +82,8 @@ func TestAccessEndsOnEverySurfaceAndInTheCacheHoweverItIsEnded(t *testing.T) {
 		end      func(leaver)
 	}{
 		"revoked": {groups: member, end: func(l leaver) {
-			for range 2 {
-				id := l.root.Must(`{ users { tokens { id } } }`, nil).At("data.users.0.tokens.0.id")
-				l.root.Must(`mutation($id: ID!) { revokeToken(id: $id) { id } }`, rig.Vars{"id": id})
-			}
+			id := l.root.Must(`{ users { tokens { id } } }`, nil).At("data.users.0.tokens.0.id")
+			l.root.Must(`mutation($id: ID!) { revokeToken(id: $id) { id } }`, rig.Vars{"id": id})
 		}},
 		"disabled": {
 			groups: member, end: asRoot(`updateUser(name: "eve", input: {disabled: true}) { name }`),

@@ -35,11 +35,11 @@ func TestALongImportSendsNothingAfterARequestFailsAndReportsWhatWentBefore(t *te
 	writeManySkills(d)
 	var requests atomic.Int32
 	url := d.mock(func(operation, answer string) string {
-		if operation == "ImportSkills" && requests.Add(1) == 3 { // the first only checks
+		if operation == "ImportSkills" && requests.Add(1) == 2 {
 			return `{"errors": [{"message": "the disk is full", "extensions": {"code": "INTERNAL"}}]}`
 		}
 		return answer
 	})
 	assertContains(t, d.exits(1, "import", "many", "--url", url), "stopped after 200 skills", "the disk is full")
-	installSame(t, requests.Load(), int32(3))
+	installSame(t, requests.Load(), int32(2))
 }

@@ -124,10 +124,17 @@ var gemini = agent{
 			"model":    object{"name": "gemini-2.5-pro"},
 			"tools":    object{"useRipgrep": false},
 		}))
-		d.write(filepath.Join(d.home, ".gemini", "policies", "own.toml"), `rule = [
-			{ toolName = "activate_skill", decision = "allow", priority = 1 },
-			{ toolName = "run_shell_command", commandPrefix = ["skillgraph get", "skillgraph list"], decision = "allow", priority = 1 },
-		]`)
+		d.write(filepath.Join(d.home, ".gemini", "policies", "own.toml"), `
+			[[rule]]
+			toolName = "activate_skill"
+			decision = "allow"
+			priority = 1
+
+			[[rule]]
+			toolName = "run_shell_command"
+			commandPrefix = ["skillgraph get", "skillgraph list"]
+			decision = "allow"
+			priority = 1`)
 	},
 	start:        []string{"gemini"},
 	resume:       []string{"gemini", "--resume", "latest"},
