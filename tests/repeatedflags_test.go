@@ -2,6 +2,7 @@ package tests
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -24,7 +25,7 @@ func TestAFlagWithOneValueRefusesASecondInEveryCommand(t *testing.T) {
 			continue
 		}
 		// The unknown flag keeps the command from running.
-		args := append(command[:len(command):len(command)], flag[1]+"=a", flag[1]+"=b", "--no-such-flag")
+		args := slices.Concat(command, []string{flag[1] + "=a", flag[1] + "=b", "--no-such-flag"})
 		refused := strings.Contains(u.exits(2, args...), flag[1]+" takes one value")
 		if refused == isList.MatchString(line) {
 			t.Errorf("%q: refused is %t", args, refused)

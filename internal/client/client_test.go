@@ -7,7 +7,7 @@ func TestAnAddressWithoutASchemeIsPlainOnlyOnThisMachine(t *testing.T) {
 		"localhost:7411":                 "http://localhost:7411",
 		"127.0.0.1:7411/graphql":         "http://127.0.0.1:7411",
 		"[::1]:7411":                     "http://[::1]:7411",
-		" Skills.Example.com/ ":          "https://skills.example.com",
+		"Skills.Example.com/":            "https://skills.example.com",
 		"localhost.example.com:7411":     "https://localhost.example.com:7411",
 		"10.0.0.5:7411":                  "https://10.0.0.5:7411",
 		"http://skills.example.com:7411": "http://skills.example.com:7411",

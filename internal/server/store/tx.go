@@ -42,24 +42,28 @@ type (
 	UsageReader struct{ *reading }
 )
 
-// Each of these writes what its reader reads.
 type (
+	// AccountWriter writes what AccountReader reads.
 	AccountWriter struct {
 		AccountReader
 		*writing
 	}
+	// CollectionWriter writes what CollectionReader reads.
 	CollectionWriter struct {
 		CollectionReader
 		*writing
 	}
+	// DefinitionWriter writes what DefinitionReader reads.
 	DefinitionWriter struct {
 		DefinitionReader
 		*writing
 	}
+	// ProposalWriter writes what ProposalReader reads.
 	ProposalWriter struct {
 		ProposalReader
 		*writing
 	}
+	// UsageWriter writes what UsageReader reads.
 	UsageWriter struct {
 		UsageReader
 		*writing

@@ -44,8 +44,9 @@ var slack = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
 
 func newMessage(hook *skill.Webhook, events []skill.ProposalEvent, publicURL string) message {
 	first := events[0]
+	mark := first.Mark // unlike a position, it does not come again after a recovery
 	m := message{
-		ID: hook.ID + "_" + first.Mark.String(), Type: "proposal." + strings.ToLower(string(first.Action)),
+		ID: hook.ID + "_" + mark.String(), Type: "proposal." + strings.ToLower(string(first.Action)),
 		Timestamp: first.At, Actor: first.Actor, Collection: first.Proposal.Collection.Name(),
 	}
 	for _, e := range events {
