@@ -10,11 +10,10 @@ import (
 
 // advice words each remedy for a terminal. SUBJECT stands for its subject.
 var advice = map[skill.RemedyKind]string{
-	skill.RemedyLogIn:         "run `skillgraph login`",
-	skill.RemedyForce:         "--force does that",
-	skill.RemedyOwnCollection: "--force does that, or import it into a collection of its own with --collection",
-	skill.RemedyPropose: "`skillgraph propose` offers a new skill, a change, " +
-		"an earlier revision (--revision) or a retirement (--retire)",
+	skill.RemedyLogIn:             "run `skillgraph login`",
+	skill.RemedyForce:             "--force does that",
+	skill.RemedyOwnCollection:     "--force does that, or import it into a collection of its own with --collection",
+	skill.RemedyPropose:           "run `skillgraph propose`, which also takes --revision and --retire",
 	skill.RemedyProposeDefinition: "--propose does that",
 	skill.RemedyPromote:           "run `skillgraph promote --collection`",
 	skill.RemedyMove:              "run `skillgraph move SUBJECT COLLECTION`",

@@ -90,7 +90,7 @@ func DecideDefinition(c Caller, reviewed bool, review Review, what string) (Rout
 // ErrReviewed refuses a direct write to a collection that is under review.
 func ErrReviewed(l skill.Location) error {
 	return skill.RemedyPropose.Errorf(skill.Forbidden,
-		"%s has review on, so its skills change only when a proposal is approved; propose the change", l.Where())
+		"%s has review on, so a change to its skills must be proposed and approved", l.Where())
 }
 
 // IsWriter reports whether the caller could write a collection if it had no review.
