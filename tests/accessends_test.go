@@ -175,3 +175,11 @@ func TestRevokingATokenEndsThoseThatWereMadeWithIt(t *testing.T) {
 	expectCode(t, made.Ask(`{ viewer { user } }`, nil), "UNAUTHENTICATED")
 	expectCode(t, kept.Ask(`{ viewer { user } }`, nil), "")
 }
+
+func TestATokenThatKeepsItsRoleCannotLogInATerminal(t *testing.T) {
+	t.Parallel()
+	l := newLeaver(t, server.Config{}, "staff", "platform")
+	const page, refusal = "/device?code=BCDF-GHJK", "cannot log in a terminal"
+	assertContains(t, newToken(l.browser, `user: "eve", role: READER`).Get(page).Body, refusal)
+	assertContains(t, l.browser.Get(page).Body, "terminal is waiting with that code")
+}

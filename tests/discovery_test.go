@@ -241,3 +241,16 @@ func TestPluginsAndMCPSkillsHaveOnlyWhatTheCallerSees(t *testing.T) {
 		}
 	}
 }
+
+func TestMCPGivesAUserOnlySkillTheFileThatKeepsCodexFromStartingIt(t *testing.T) {
+	t.Parallel()
+	s := rig.Start(t, server.Config{NoSeeds: true})
+	s.Create("kiln", "Fire pots.", "Load it.", "userFacing", true, "userOnly", true)
+	const settings = "skill://kiln/agents/openai.yaml"
+	call := func(method, uri string) string {
+		request := `{"jsonrpc": "2.0", "id": 1, "method": "` + method + `", "params": {"uri": "` + uri + `"}}`
+		return s.Send("POST", "/mcp", request, "Accept", "application/json, text/event-stream").Body
+	}
+	assertContains(t, call("skills/get", "skill://kiln/SKILL.md"), settings)
+	assertContains(t, call("resources/read", settings), "allow_implicit_invocation: false")
+}
