@@ -1,6 +1,7 @@
 package tests
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -8,7 +9,6 @@ import (
 	"github.com/gorilla/websocket"
 
 	"github.com/skillgraph/skillgraph/internal/server"
-	"github.com/skillgraph/skillgraph/internal/server/store/storetest"
 	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/tests/rig"
 )
@@ -30,6 +30,15 @@ func (l leaver) signIn(groups ...string) rig.Caller {
 }
 
 func newLeaver(t *testing.T, config server.Config, groups ...string) leaver {
+	l := newEmployer(t, config)
+	if err := l.arrive(groups); err != nil {
+		t.Fatal(err)
+	}
+	return l
+}
+
+// newEmployer starts a server with a members-only skill. The leaver has yet to arrive.
+func newEmployer(t *testing.T, config server.Config) leaver {
 	recipe := providerRecipe{
 		provider: &rig.Provider{Issuer: "https://id.corp.example"},
 		grants:   "staff=reader;deals=member:vault;platform=admin",
@@ -41,10 +50,43 @@ func newLeaver(t *testing.T, config server.Config, groups ...string) leaver {
 	l.root.Must(`mutation($text: String!, $data: Bytes!) { importSkills(collection: "vault", skills: [
 		{name: "merger", description: $text, body: $text, userFacing: true, files: [{path: "terms.md", data: $data}]}
 	]) { version } }`, rig.Vars{"text": membersText, "data": []byte(membersText)})
-	l.browser = l.signIn(groups...)
-	l.agent = newToken(l.browser,
-		`user: "eve", readOnly: true, role: `+l.browser.Must(`{ viewer { role } }`, nil).At("data.viewer.role"))
 	return l
+}
+
+// arrive signs in, and makes the agent's token.
+func (l *leaver) arrive(groups []string) error {
+	l.browser = l.signIn(groups...)
+	made := l.browser.Ask(`mutation($role: Role!) { t: createToken(user: "eve", readOnly: true, role: $role) { secret } }`,
+		rig.Vars{"role": l.browser.Ask(`{ viewer { role } }`, nil).At("data.viewer.role")})
+	if made.Code() != "" {
+		return fmt.Errorf("the agent got no token: %s", made.Body)
+	}
+	l.agent = l.browser
+	l.agent.Token = made.At("data.t.secret")
+	return nil
+}
+
+// work arrives, gets the members-only skill on every surface and on a laptop, and subscribes to its changes.
+func (l *leaver) work(groups []string, laptop *installUser) (*rig.Socket, error) {
+	if err := l.arrive(groups); err != nil {
+		return nil, err
+	}
+	var r installRun
+	for _, args := range [][]string{
+		{"login", l.agent.URL, "--token", l.agent.Token}, {"use", "vault"}, {"get", "merger"},
+	} {
+		if r = laptop.run("", args...); r.code != 0 {
+			return nil, fmt.Errorf("%s failed: %s", args[0], r.err)
+		}
+	}
+	gives := membersSurfaces(l.agent)
+	gives["get"] = strings.Contains(r.out, membersText)
+	for surface := range gives {
+		if !gives[surface] {
+			return nil, fmt.Errorf("%s gives nothing even before", surface)
+		}
+	}
+	return l.agent.TrySubscribe(rig.Modern, `subscription { skillsChanged(scope: {collections: ["vault"]}) { version } }`)
 }
 
 // membersSurfaces returns, by name, whether each way to the members-only skill gives its text.
@@ -77,9 +119,9 @@ func TestAccessEndsOnEverySurfaceAndInTheCacheHoweverItIsEnded(t *testing.T) {
 		return func(l leaver) { l.root.Must("mutation { "+mutation+" }", nil) }
 	}
 	for name, way := range map[string]struct {
-		groups   []string
-		lifetime time.Duration
-		end      func(leaver)
+		groups []string
+		// end is nil where the sign-in runs out.
+		end func(leaver)
 	}{
 		"revoked": {groups: member, end: func(l leaver) {
 			id := l.root.Must(`{ users { tokens { id } } }`, nil).At("data.users.0.tokens.0.id")
@@ -91,7 +133,7 @@ func TestAccessEndsOnEverySurfaceAndInTheCacheHoweverItIsEnded(t *testing.T) {
 		"unlinked": {
 			groups: admin, end: asRoot(`updateUser(name: "eve", input: {subject: ""}) { name }`),
 		},
-		"expired":          {groups: admin, lifetime: 10 * time.Second, end: func(leaver) {}},
+		"expired":          {groups: admin},
 		"left the group":   {groups: member, end: func(l leaver) { l.signIn("staff") }},
 		"left the admins":  {groups: admin, end: func(l leaver) { l.signIn("staff") }},
 		"left every group": {groups: admin, end: func(l leaver) { l.signIn() }},
@@ -101,21 +143,24 @@ func TestAccessEndsOnEverySurfaceAndInTheCacheHoweverItIsEnded(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			l := newLeaver(t, server.Config{DB: storetest.SQLite(t), SignInLifetime: way.lifetime}, way.groups...)
-			laptop := installLogin(t, l.agent)
-			laptop.must("use", "vault")
-			assertContains(t, laptop.must("get", "merger"), membersText)
-			socket := l.agent.Subscribe(rig.Modern,
-				`subscription { skillsChanged(scope: {collections: ["vault"]}) { version } }`)
-			socket.Next()
-			for surface, gives := range membersSurfaces(l.agent) {
-				if !gives {
-					t.Fatalf("%s gives nothing even before", surface)
-				}
+			var l leaver
+			var laptop *installUser
+			var socket *rig.Socket
+			setUp := func(lifetime time.Duration) (err error) {
+				l, laptop = newEmployer(t, server.Config{SignInLifetime: lifetime}), installLoggedOut(t)
+				socket, err = l.work(way.groups, laptop)
+				return err
+			}
+			var due time.Duration
+			if way.end == nil {
+				due = rig.BeforeExpiry(t, setUp)
+			} else if err := setUp(0); err != nil {
+				t.Fatal(err)
+			} else {
+				way.end(l)
 			}
 
-			way.end(l)
-			if last := socket.Next(); last.At("payload.data.skillsChanged") != "" ||
+			if last := socket.NextAfter(due); last.At("payload.data.skillsChanged") != "" ||
 				last.Status == websocket.CloseAbnormalClosure {
 				t.Errorf("the subscription did not end: %+v", last)
 			}

@@ -10,14 +10,14 @@ import (
 	"github.com/skillgraph/skillgraph/tests/rig"
 )
 
-// hears sends an event until the hook has answered, which a busy machine can keep it from.
-func (u *installUser) hears(agent, event string) (reply rig.Reply) {
-	rig.Eventually(u.T, "the hook", func() bool {
-		r := u.run(event, "hook", agent)
-		reply.Body = r.out
-		return r.err == ""
-	})
-	return reply
+// hears sends an event to the real hook, which must not fail.
+func (u *installUser) hears(agent, event string) rig.Reply {
+	u.Helper()
+	r := u.run(event, "hook", agent)
+	if r.err != "" {
+		u.Fatalf("the hook failed: %s", r.err)
+	}
+	return rig.Reply{Body: r.out}
 }
 
 func TestInstallWithoutANameTakesTheAgentsOnTheMachine(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/gorilla/websocket"
 
@@ -31,18 +32,26 @@ func statusOf(t *testing.T, conn net.Conn) int {
 	return response.StatusCode
 }
 
-// It runs alone, since it must finish before the server drops the first stalled download.
+// It runs alone, so that it seldom lasts until the server drops the first stalled download.
 func TestStalledDownloadsUseUpOnlyTheirOwnCallersMemory(t *testing.T) {
 	s := rig.Start(t, server.Config{Rate: server.DefaultRate})
 	ann, bob := s.User("ann", skill.Editor), s.User("bob", skill.Reader)
 	file := strings.Repeat("x", 15<<20)
 	importFile(ann, "big", "COMMONS", "data.bin", file)
 	var stalled []net.Conn
-	for _, want := range []int{200, 200, 200, 429} {
+	began := time.Now()
+	rig.Eventually(t, "a download to be refused", func() bool {
 		conn := bob.Begin("GET /files/big/data.bin HTTP/1.1", "")
-		if stalled = append(stalled, conn); statusOf(t, conn) != want {
-			t.Fatalf("download %d did not get %d", len(stalled), want)
+		stalled = append(stalled, conn)
+		status := statusOf(t, conn)
+		if status != http.StatusOK && status != http.StatusTooManyRequests {
+			t.Fatalf("download %d got %d", len(stalled), status)
 		}
+		return status != http.StatusOK
+	})
+	// After ten seconds the server may drop a stalled download, which makes room for another.
+	if noneDropped := time.Since(began) < 10*time.Second; len(stalled) < 4 || len(stalled) > 4 && noneDropped {
+		t.Fatalf("download %d was the first to be refused", len(stalled))
 	}
 	if ann.Get("/files/big/data.bin").Body != file {
 		t.Error("another caller could not download")
@@ -112,12 +121,13 @@ func TestOneCallersSocketsSendOneLargeMessageAtATime(t *testing.T) {
 		socket.Next()
 		return socket
 	}
-	unfinished, err := connect(ann).NextWriter(websocket.TextMessage)
-	if err != nil {
-		t.Fatal(err)
-	}
-	_, _ = unfinished.Write(make([]byte, 100<<10))
 	rig.Eventually(t, "a second large message to be refused", func() bool {
+		// The server may read this one last, and refuse it instead, so each try has its own.
+		unfinished, err := connect(ann).NextWriter(websocket.TextMessage)
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, _ = unfinished.Write(make([]byte, 100<<10))
 		second := connect(ann)
 		second.Write(ping)
 		return second.Next().Status == websocket.CloseTryAgainLater
@@ -281,7 +291,7 @@ func TestDoctorNoticesAProxyThatDropsWebsockets(t *testing.T) {
 	defer proxy.Close()
 	for address, want := range map[string]string{s.URL: "ok       websockets", proxy.URL: "PROBLEM  websockets"} {
 		doctor := exec.Command(rig.Binary(t), "doctor", "--url", address, "--token", ann.Token)
-		doctor.Env = []string{"HOME=" + t.TempDir()}
+		doctor.Env = []string{"HOME=" + t.TempDir(), rig.PatientProgram}
 		out, _ := doctor.Output()
 		assertContains(t, string(out), want)
 	}

@@ -1,6 +1,7 @@
 package tests
 
 import (
+	"crypto/rand"
 	"fmt"
 	"io/fs"
 	"os"
@@ -209,17 +210,10 @@ func TestARefusedTokenNeverFallsBackAndAnotherUserHasTheirOwnCache(t *testing.T)
 	assertContains(t, u.must("get", "diary"), "Secret.")
 }
 
-// hookSays runs the real hook until it answers, which a busy machine can keep it from.
-func (u *installUser) hookSays(event, key, value string) (text string) {
+// hookSays returns what the real hook tells a new conversation.
+func (u *installUser) hookSays(event, key, value string) string {
 	u.Helper()
-	n := 0
-	rig.Eventually(u.T, "the hook to answer", func() bool {
-		n++
-		answer := u.run(hookEvent(event, fmt.Sprint(value, n), key, value), "hook", "codex").out
-		text = rig.Reply{Body: answer}.At("hookSpecificOutput.additionalContext")
-		return text != ""
-	})
-	return text
+	return u.hears("codex", hookEvent(event, rand.Text(), key, value)).At("hookSpecificOutput.additionalContext")
 }
 
 func TestTheHookCachesASmallLibraryWholeAndOfALargeOneWhatItSuggests(t *testing.T) {

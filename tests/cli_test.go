@@ -27,6 +27,7 @@ func TestCommandLine(t *testing.T) {
 			env.Setenv("PATH", programs+string(os.PathListSeparator)+env.Getenv("PATH"))
 			env.Setenv("HOME", filepath.Join(env.WorkDir, "home"))
 			env.Setenv("SKILLGRAPH_URL", s.URL)
+			env.Vars = append(env.Vars, rig.PatientProgram)
 			env.Setenv("DB", s.DB)
 			env.Setenv("ROOT", rig.Root())
 			return nil

@@ -102,7 +102,7 @@ func TestEveryFieldSurvivesImportTheDatabaseAndExport(t *testing.T) {
 		folder := filepath.Join(home, "exported")
 		for _, args := range [][]string{{"export", folder, "--url", from.URL}, {"import", folder, "--url", to.URL}} {
 			command := exec.Command(rig.Binary(t), args...)
-			command.Env = []string{"HOME=" + home}
+			command.Env = []string{"HOME=" + home, rig.PatientProgram}
 			if out, err := command.CombinedOutput(); err != nil {
 				t.Fatalf("%s: %v: %s", args[0], err, out)
 			}

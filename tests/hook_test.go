@@ -251,12 +251,7 @@ func TestAPromptIsKeptNeitherInTheServersLogNorOnDisk(t *testing.T) {
 func TestTheHookCommandAnswersWithTheSavedLogin(t *testing.T) {
 	t.Parallel()
 	u := installLogin(t, rig.Start(t, server.Config{}).User("ada", skill.Reader))
-	var answer rig.Reply
-	rig.Eventually(t, "an answer, which a busy machine can cost the hook", func() bool {
-		answer.Body = u.run(hookEvent("SessionStart", "one", "source", "startup"), "hook", "codex").out
-		return answer.Body != ""
-	})
-	assertContains(t, answer.At("hookSpecificOutput.additionalContext"), "- release-notes: ")
+	assertContains(t, u.hookSays("SessionStart", "source", "startup"), "- release-notes: ")
 }
 
 func TestTheHookExitsZeroWithNoAnswerWhateverGoesWrong(t *testing.T) {
@@ -266,7 +261,7 @@ func TestTheHookExitsZeroWithNoAnswerWhateverGoesWrong(t *testing.T) {
 		t.Cleanup(s.Close)
 		return s.URL
 	}
-	u := installNewUser(t)
+	u := installNewUser(t).withUsualPatience()
 	try := func(name, url string) {
 		for _, input := range []string{
 			hookEvent("SessionStart", name, "source", "startup"),
@@ -295,7 +290,7 @@ func TestTheHookExitsZeroWithNoAnswerWhateverGoesWrong(t *testing.T) {
 
 func TestTheHookEndsThoughItsInputNeverDoes(t *testing.T) {
 	t.Parallel()
-	u := installNewUser(t)
+	u := installNewUser(t).withUsualPatience()
 	command := u.command("hook", "pi")
 	_, err := command.StdinPipe()
 	u.check(err)

@@ -14,8 +14,10 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/skillgraph/skillgraph/internal/server"
 	"github.com/skillgraph/skillgraph/internal/server/store/storetest"
@@ -207,11 +209,14 @@ func TestAGetAnswersIfNoneMatchUntilTheAnswerChanges(t *testing.T) {
 func TestACallerPastItsRateIsToldWhenToRetry(t *testing.T) {
 	t.Parallel()
 	s := rig.Start(t, server.Config{Rate: 0.01})
-	ann, bob := s.User("ann", skill.Reader), s.User("bob", skill.Reader) // each has now used its one request
-	if reply := ann.Ask(versionQuery, nil); reply.Status != http.StatusTooManyRequests ||
-		reply.Header.Get("Retry-After") != "100" {
+	began := time.Now()
+	ann := s.User("ann", skill.Reader) // who has now used her one request
+	reply := ann.Ask(versionQuery, nil)
+	wait, _ := strconv.ParseFloat(reply.Header.Get("Retry-After"), 64)
+	if reply.Status != http.StatusTooManyRequests || wait > 100 || wait < 100-time.Since(began).Seconds() {
 		t.Errorf("got %+v", reply)
 	}
+	bob := s.User("bob", skill.Reader)
 	if reply := bob.Connect(rig.Modern).Next(); reply.Status != 1013 {
 		t.Errorf("the websocket got %+v", reply)
 	}

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -29,10 +30,21 @@ type installRun struct {
 }
 
 func installLogin(t *testing.T, c rig.Caller) *installUser {
-	u := &installUser{T: t, program: rig.Binary(t), home: t.TempDir(), project: t.TempDir()}
-	u.env = []string{"HOME=" + u.home, "PATH=" + filepath.Dir(u.program), "TMPDIR=" + t.TempDir()}
-	t.Cleanup(func() { rig.AwaitPrefetch(t, u.home) })
+	u := installLoggedOut(t)
 	u.must("login", c.URL, "--token", c.Token)
+	return u
+}
+
+func installLoggedOut(t *testing.T) *installUser {
+	u := &installUser{T: t, program: rig.Binary(t), home: t.TempDir(), project: t.TempDir()}
+	u.env = []string{"HOME=" + u.home, "PATH=" + filepath.Dir(u.program), "TMPDIR=" + t.TempDir(), rig.PatientProgram}
+	t.Cleanup(func() { rig.AwaitPrefetch(t, u.home) })
+	return u
+}
+
+// withUsualPatience makes the program give up as soon as it does outside the tests.
+func (u *installUser) withUsualPatience() *installUser {
+	u.env = slices.DeleteFunc(u.env, func(variable string) bool { return variable == rig.PatientProgram })
 	return u
 }
 

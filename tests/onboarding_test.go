@@ -25,7 +25,7 @@ func newcomer(t *testing.T, env ...string) *installUser {
 	u := &installUser{T: t, home: t.TempDir(), project: t.TempDir()}
 	u.program = filepath.Join(u.home, ".local", "bin", "skillgraph")
 	u.env = append([]string{"HOME=" + u.home, "PATH=" + filepath.Dir(u.program) + ":" + os.Getenv("PATH"), "TMPDIR=" +
-		t.TempDir()}, env...)
+		t.TempDir(), rig.PatientProgram}, env...)
 	for _, role := range []string{"AUTHOR", "COMMITTER"} {
 		u.env = append(u.env, "GIT_"+role+"_NAME=test", "GIT_"+role+"_EMAIL=test@example.com")
 	}

@@ -26,7 +26,7 @@ func postForm(c rig.Caller, path string, form url.Values) string {
 // runAs runs a command with a caller's token, and a home of its own.
 func runAs(t *testing.T, c rig.Caller, input string, args ...string) string {
 	u := &installUser{T: t, program: rig.Binary(t), home: t.TempDir(), project: t.TempDir()}
-	u.env = []string{"HOME=" + u.home, "SKILLGRAPH_URL=" + c.URL, "SKILLGRAPH_TOKEN=" + c.Token}
+	u.env = []string{"HOME=" + u.home, "SKILLGRAPH_URL=" + c.URL, "SKILLGRAPH_TOKEN=" + c.Token, rig.PatientProgram}
 	r := u.run(input, args...)
 	return r.out + r.err
 }

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -39,11 +38,7 @@ func (u *installUser) converse(event, prompt string) string {
 	input, _ := json.Marshal(rig.Vars{
 		"hook_event_name": event, "session_id": "one", "source": "startup", "prompt": prompt, "cwd": u.project,
 	})
-	var r installRun
-	rig.Eventually(u.T, "the hook to have time, which a busy machine can deny it", func() bool {
-		r = u.in(u.home).run(string(input), "hook", "claude-code")
-		return !strings.Contains(r.err, "deadline") && !strings.Contains(r.err, "too long")
-	})
+	r := u.in(u.home).run(string(input), "hook", "claude-code")
 	installSame(u.T, r.code, 0)
 	return rig.Reply{Body: r.out}.At("hookSpecificOutput.additionalContext")
 }

@@ -12,7 +12,7 @@ import (
 func TestACutOffReplicaServesOnlyWhatIsForEveryoneUntilItsDatabaseIsBack(t *testing.T) {
 	t.Parallel()
 	cluster := rig.NewCluster(t)
-	s := rig.Start(t, server.Config{DB: cluster.URL, NoSeeds: true, MaxStale: time.Second})
+	s := rig.Start(t, server.Config{DB: cluster.URL, NoSeeds: true})
 	bob, root := s.User("bob", skill.Editor), s.User("root", skill.Admin)
 	bob.Must(
 		`mutation { a: createCollection(name: "sec", input: {visibility: MEMBERS}) { name } b: createCollection(name: "web") { name } }`,
@@ -27,12 +27,25 @@ func TestACutOffReplicaServesOnlyWhatIsForEveryoneUntilItsDatabaseIsBack(t *test
 		`", revision: 1}]}) { nodes { name } } }`
 	all := bob.Must(list, nil).At("data.skills.nodes")
 	assertContains(t, all, "merger", "diary")
-	bob.Must(fetch, rig.Vars{"ref": merger}) // so that the cache of answers has it
+	whole := bob.Version()
+	s.Stop()
+
+	// On a slow machine this replica may withhold skills for a moment before the outage too.
+	s = rig.Start(t, server.Config{DB: cluster.URL, NoSeeds: true, MaxStale: time.Second})
+	bob.URL, root.URL = s.URL, s.URL
+	rig.Eventually(t, "the cache of answers to have the skill", func() bool {
+		return bob.Ask(fetch, rig.Vars{"ref": merger}).Code() == ""
+	})
 	socket := bob.Subscribe(rig.Modern, rig.Changes)
-	socket.Next()
+	for reply := socket.Next(); reply.At(event+".version") != whole; reply = socket.Next() {
+		if reply.Status != 0 {
+			t.Fatalf("the socket closed: %+v", reply)
+		}
+	}
 
 	cluster.Stop("immediate")
-	expect(t, socket.Next(), "payload.data.skillsChanged.removed", `["diary"]`)
+	expect(t, socket.Next(), event+".removed", `["diary"]`)
+	rig.Eventually(t, "the replica to withhold skills", func() bool { return bob.Version() != whole })
 	for _, c := range []rig.Caller{bob, root} {
 		for _, ref := range []string{merger, "sec:merger", diary, "diary"} {
 			expectCode(t, c.Ask(fetch, rig.Vars{"ref": ref}), "UNAVAILABLE")
@@ -49,5 +62,5 @@ func TestACutOffReplicaServesOnlyWhatIsForEveryoneUntilItsDatabaseIsBack(t *test
 
 	cluster.Start()
 	expect(t, socket.Next(), "payload.data.skillsChanged.added", `["diary"]`)
-	expect(t, bob.Must(list, nil), "data.skills.nodes", all)
+	rig.Eventually(t, "the whole list", func() bool { return bob.Must(list, nil).At("data.skills.nodes") == all })
 }

@@ -21,14 +21,10 @@ func recordFetch(c rig.Caller, ref, project string) rig.Reply {
 		rig.Vars{"ref": ref, "project": project})
 }
 
-// prompts runs the hook command until it has answered, which a busy machine can keep it from.
-func (u *installUser) prompts(session, prompt string) (told string) {
-	rig.Eventually(u.T, "the hook", func() bool {
-		r := u.run(hookEvent("UserPromptSubmit", session, "prompt", prompt), "hook", "claude-code")
-		told = r.out
-		return r.err == ""
-	})
-	return told
+// prompts sends a prompt to the real hook, and returns its answer.
+func (u *installUser) prompts(session, prompt string) string {
+	u.Helper()
+	return u.hears("claude-code", hookEvent("UserPromptSubmit", session, "prompt", prompt)).Body
 }
 
 func TestUsesAddUpAcrossReplicasAndOutliveAShutdownWithoutMovingTheLog(t *testing.T) {
@@ -37,6 +33,7 @@ func TestUsesAddUpAcrossReplicasAndOutliveAShutdownWithoutMovingTheLog(t *testin
 		one, two := rig.Start(t, server.Config{DB: db}), rig.Start(t, server.Config{DB: db})
 		ann, bob := one.User("ann", skill.Admin), two.User("bob", skill.Reader)
 		mark := ann.Must(`{ changes(first: 1) { position } }`, nil).Body
+		firstDay := skill.DayOf(time.Now()).String()
 		var using sync.WaitGroup
 		for _, c := range []rig.Caller{ann, ann, bob, bob} {
 			using.Go(func() {
@@ -48,13 +45,15 @@ func TestUsesAddUpAcrossReplicasAndOutliveAShutdownWithoutMovingTheLog(t *testin
 		using.Wait()
 		installSame(t, bob.Metric(`skillgraph_skill_uses_total{kind="fetched"}`), 50)
 		two.Stop()
-		expect(t, ann.Must(
+		report := ann.Must(
 			`{ usage { used { fetched people skill { name } } projects { key fetched } agents { key } days { key fetched } } }`,
 			nil,
-		),
-			"data.usage.used", `[{"fetched":100,"people":2,"skill":{"name":"release-notes"}}]`,
-			"data.usage.projects", `[{"fetched":100,"key":"shop"}]`, "data.usage.agents.0.key", "pi",
-			"data.usage.days.0.key", skill.DayOf(time.Now()).String())
+		)
+		expect(t, report, "data.usage.used", `[{"fetched":100,"people":2,"skill":{"name":"release-notes"}}]`,
+			"data.usage.projects", `[{"fetched":100,"key":"shop"}]`, "data.usage.agents.0.key", "pi")
+		if day := report.At("data.usage.days.0.key"); day != firstDay && day != skill.DayOf(time.Now()).String() {
+			t.Errorf("the uses were counted on %q", day)
+		}
 		installSame(t, ann.Must(`{ changes(first: 1) { position } }`, nil).Body, mark)
 	})
 }

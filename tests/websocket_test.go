@@ -110,9 +110,10 @@ func TestAStalledReaderHoldsUpNobodyAndThenGetsTheNewestState(t *testing.T) {
 		stalled.Run(fmt.Sprint(i), large)
 	}
 	prompt.Next()
-	const edits = 40
-	for i := range edits {
-		s.SetBody(id, fmt.Sprint(i))
+	// The server drops a reader that stalls for ten seconds, so a slow machine makes fewer edits.
+	edits := 0
+	for began := time.Now(); edits < 10 || edits < 40 && time.Since(began) < 2*time.Second; edits++ {
+		s.SetBody(id, fmt.Sprint(edits))
 		expect(t, prompt.Next(), event+".version", s.Version())
 	}
 	events, version := 0, s.Version()
@@ -147,9 +148,16 @@ func TestASocketClosesWhenItsCredentialEnds(t *testing.T) {
 		closes(ann, "the token is revoked", func() {
 			admin.Must(`mutation($id: ID!) { revokeToken(id: $id) { id } }`, rig.Vars{"id": ann.TokenID})
 		})
-		ann.Token = admin.Must(`mutation($at: Time) { createToken(user: "ann", role: READER, expiresAt: $at) { secret } }`,
-			rig.Vars{"at": time.Now().Add(2 * time.Second)}).At("data.createToken.secret")
-		closes(ann, "the token expires", func() {})
+		var socket *rig.Socket
+		lifetime := rig.BeforeExpiry(t, func(lifetime time.Duration) (err error) {
+			const create = `mutation($at: Time) { createToken(user: "ann", role: READER, expiresAt: $at) { secret } }`
+			ann.Token = admin.Ask(create, rig.Vars{"at": time.Now().Add(lifetime)}).At("data.createToken.secret")
+			socket, err = ann.TrySubscribe(protocol, rig.Changes)
+			return err
+		})
+		if reply := socket.NextAfter(lifetime); reply.Status != 4403 {
+			t.Errorf("when the token expires: got %+v", reply)
+		}
 	})
 }
 

@@ -67,7 +67,7 @@ func emptyDesk(t *testing.T) *desk {
 	path := []string{bin, filepath.Join(rig.Root(), "tests", "harness", "node_modules", ".bin"), os.Getenv("PATH")}
 	d.env = []string{
 		"HOME=" + d.home, "PWD=" + d.project, "TMPDIR=" + t.TempDir(), "PATH=" + strings.Join(path, ":"),
-		"SHELL=/bin/bash",
+		"SHELL=/bin/bash", rig.PatientProgram,
 		"NO_COLOR=1", "DO_NOT_TRACK=1", "DISABLE_TELEMETRY=1", "npm_config_registry=" + d.model.url,
 	}
 	t.Cleanup(func() { rig.AwaitPrefetch(t, d.home) })

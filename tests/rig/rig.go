@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/skillgraph/skillgraph/internal/client"
 	"github.com/skillgraph/skillgraph/internal/server"
 	"github.com/skillgraph/skillgraph/internal/server/store"
 	"github.com/skillgraph/skillgraph/internal/server/store/storetest"
@@ -18,7 +19,10 @@ import (
 )
 
 // Patience bounds every wait for something that should happen at once.
-const Patience = 30 * time.Second
+const Patience = 2 * time.Minute
+
+// PatientProgram is the variable that makes the built program wait as long as the tests do.
+var PatientProgram = client.PatienceVariable + "=" + Patience.String()
 
 // Server is the production wiring, running in this process. As a Caller it has no token.
 type Server struct {

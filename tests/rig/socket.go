@@ -2,6 +2,7 @@ package rig
 
 import (
 	"errors"
+	"fmt"
 	"net/http"
 	"strings"
 	"time"
@@ -66,9 +67,12 @@ func (s *Socket) Run(id, query string) {
 func (s *Socket) Write(message Vars) { _ = s.WriteJSON(message) }
 
 // Next returns the next message but for keep-alives. Once the socket is closed, it has the close code as its status.
-func (s *Socket) Next() Reply {
+func (s *Socket) Next() Reply { return s.NextAfter(0) }
+
+// NextAfter is Next for a message that is only due after some time.
+func (s *Socket) NextAfter(due time.Duration) Reply {
 	for {
-		_ = s.SetReadDeadline(time.Now().Add(Patience))
+		_ = s.SetReadDeadline(time.Now().Add(due + Patience))
 		_, data, err := s.ReadMessage()
 		if closed, ok := errors.AsType[*websocket.CloseError](err); ok {
 			return Reply{Status: closed.Code, Body: closed.Text}
@@ -79,4 +83,19 @@ func (s *Socket) Next() Reply {
 			return Reply{Body: string(data)}
 		}
 	}
+}
+
+// TrySubscribe is Subscribe for a token that may have ended. It also reads the first event.
+func (c Caller) TrySubscribe(protocol, query string) (*Socket, error) {
+	c.T.Helper()
+	s := c.Connect(protocol)
+	reply := s.Next()
+	if reply.At("type") == "connection_ack" {
+		s.Run("1", query)
+		reply = s.Next()
+	}
+	if reply.At("payload.data") == "" {
+		return nil, fmt.Errorf("expected the first event, got %+v", reply)
+	}
+	return s, nil
 }

@@ -106,7 +106,7 @@ func (c Cache) Shortlist(ctx context.Context, matches []client.Match) (string, e
 
 // fetchInTime does not wait long for a silent server if there is a copy to fall back on.
 func (c Cache) fetchInTime(ctx context.Context, w Wanted) (*client.Skill, error) {
-	const patience = 5 * time.Second
+	patience := client.Patience(5 * time.Second)
 	if top, _ := c.index().lookUp(w); top == "" {
 		return c.fetch(ctx, w)
 	}

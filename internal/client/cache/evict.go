@@ -58,7 +58,7 @@ func (c Cache) Review(ctx context.Context) { c.account().review(ctx, true) }
 
 // review asks which collections the caller sees, if the account has a skill of any, and evicts the others.
 func (a account) review(ctx context.Context, afterRefusal bool) {
-	const patience = 5 * time.Second
+	patience := client.Patience(5 * time.Second)
 	inCollection := func(s held) bool { return s.Collection != "" && s.Collection != skill.CommonsName }
 	if !slices.ContainsFunc(a.copies(), func(c stored) bool { return slices.ContainsFunc(c.skills, inCollection) }) {
 		return

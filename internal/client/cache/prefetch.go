@@ -117,7 +117,7 @@ func (c Cache) Withdraw(p Prefetch, file string) {
 func (x index) awaitPrefetch(ctx context.Context, key string) {
 	pending := func(key string) bool {
 		info, err := os.Stat(x.ownPath(key + pendingSuffix))
-		return err == nil && time.Since(info.ModTime()).Abs() < pendingFor
+		return err == nil && time.Since(info.ModTime()).Abs() < client.Patience(pendingFor)
 	}
 	for (pending(key) || pending(libraryKey)) && ctx.Err() == nil {
 		time.Sleep(20 * time.Millisecond)

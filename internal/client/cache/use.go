@@ -40,7 +40,7 @@ func (c Cache) Use() *skill.Use {
 // A failure is nobody's problem, so it is not returned.
 func (c Cache) Report(ctx context.Context, events ...skill.UseEvent) {
 	if use := c.Use(); use != nil {
-		ctx, cancel := context.WithTimeout(ctx, reportPatience)
+		ctx, cancel := context.WithTimeout(ctx, client.Patience(reportPatience))
 		defer cancel()
 		_, _ = client.RecordUse(ctx, c.Client, c.Client.Scope(), *use, append([]skill.UseEvent{}, events...), true)
 	}

@@ -111,7 +111,7 @@ func savePosition(c *client.Client, before int64) {
 func (a *app) completeSkills(
 	command *cobra.Command, args []string, _ string,
 ) (slugs []string, _ cobra.ShellCompDirective) {
-	ctx, cancel := context.WithTimeout(command.Context(), time.Second)
+	ctx, cancel := context.WithTimeout(command.Context(), client.Patience(time.Second))
 	defer cancel()
 	_ = readEnvironment(command.Flags())
 	c, err := a.connect()

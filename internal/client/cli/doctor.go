@@ -54,7 +54,7 @@ func runDoctor(ctx context.Context, a *app, c *client.Client, _ []string) error 
 
 // checkServer also reports whether the server answers, and takes the token.
 func checkServer(ctx context.Context, project client.Project, c *client.Client) (_ []check, signedIn bool) {
-	const patience = 5 * time.Second
+	patience := client.Patience(5 * time.Second)
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	r, err := client.Status(ctx, c)

@@ -40,7 +40,7 @@ func runHook(ctx context.Context, a *app, args []string) error {
 			copies := a.cache(c, skill.CLI)
 			copies.Agent = countedAs(h.Name)
 			answer, err = hook.Hook{
-				Harness: h, Cache: copies, StateDir: statePath("hook"), Patience: hook.Patience,
+				Harness: h, Cache: copies, StateDir: statePath("hook"), Patience: client.Patience(hook.Patience),
 				Install:    os.Args[0], // a user's install runs a path, and a project's a name
 				Background: func(file string) error { return startPrefetch(c, file) }, Project: a.projectOf,
 			}.Run(ctx, a.in)
@@ -50,7 +50,7 @@ func runHook(ctx context.Context, a *app, args []string) error {
 	select {
 	case err = <-done:
 		_, _ = a.out.Write(answer)
-	case <-time.After(hook.Limit):
+	case <-time.After(client.Patience(hook.Limit)):
 		err = errors.New("it took too long")
 	}
 	if err != nil {

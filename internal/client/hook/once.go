@@ -23,7 +23,7 @@ type claim struct {
 // claim reports whether this install is the one to answer.
 // A harness runs a user's and a project's at once, or one after the other.
 func (r *reply) claim(e *harness.Event) (ours bool) {
-	const lasts = 5 * time.Second
+	lasts := max(5*time.Second, r.Patience)
 	mine := claim{fingerprint(e.Name, e.Source, e.Prompt, e.AgentID, string(e.ToolInput)), r.Install, time.Now()}
 	ours = true // also where no claim can be written
 	// Claims last for seconds, and each event writes one, so the file is changed in place. A torn one has none.

@@ -6,6 +6,7 @@ import (
 	"context"
 	"log/slog"
 	"sync"
+	"time"
 
 	"github.com/skillgraph/skillgraph/internal/server/catalog"
 	"github.com/skillgraph/skillgraph/internal/server/embed"
@@ -13,8 +14,12 @@ import (
 )
 
 // New returns the model behind a client. It gives no vector until it runs.
-func New(client *embed.Client, log *slog.Logger) *Model {
-	return &Model{client: client, log: log, failures: make(chan error, 1), pings: make(chan []float32, 1)}
+// A match waits at most budget for its vector; 0 means the usual time.
+func New(client *embed.Client, budget time.Duration, log *slog.Logger) *Model {
+	return &Model{
+		client: client, budget: cmp.Or(budget, usualBudget), log: log,
+		failures: make(chan error, 1), pings: make(chan []float32, 1),
+	}
 }
 
 // Newest returns the newest snapshot, and a channel that is closed when another replaces it.

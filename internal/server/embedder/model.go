@@ -15,16 +15,14 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-// meaningBudget is the longest that a match waits for its task's vector. A hook has one second in all.
-const meaningBudget = 400 * time.Millisecond
-
-var errSlow = errors.New("the embeddings endpoint takes longer than " + meaningBudget.String() +
-	" to answer, which a match cannot wait; use a smaller model or a faster machine")
+// usualBudget is the longest that a match waits for its task's vector. A hook has one second in all.
+const usualBudget = 400 * time.Millisecond
 
 // A Model gives matches their task's vector, behind a circuit breaker. After a failure no match asks the
 // endpoint, until a ping in the background is answered in time.
 type Model struct {
 	client   *embed.Client
+	budget   time.Duration
 	log      *slog.Logger
 	baseline search.Baseline
 
@@ -45,7 +43,7 @@ func (m *Model) MeaningOf(ctx context.Context, task string) *search.Meaning {
 	if !m.up.Load() || strings.TrimSpace(task) == "" {
 		return nil
 	}
-	budget, cancel := context.WithTimeout(ctx, meaningBudget)
+	budget, cancel := context.WithTimeout(ctx, m.budget)
 	defer cancel()
 	values, err := m.client.Query(budget, task)
 	if err != nil {
@@ -131,8 +129,9 @@ func (m *Model) ping(ctx context.Context) error {
 	default:
 	}
 	m.pings <- values
-	if time.Since(began) > meaningBudget {
-		return errSlow
+	if time.Since(began) > m.budget {
+		return errors.New("the embeddings endpoint takes longer than " + m.budget.String() +
+			" to answer, which a match cannot wait; use a smaller model or a faster machine")
 	}
 	return nil
 }

@@ -66,7 +66,11 @@ func TestWithTheEndpointStoppedMatchesAndWritesGoOn(t *testing.T) {
 }
 
 func TestOnlyTheFirstMatchWaitsForASilentEndpoint(t *testing.T) {
-	e, s := withGarage(t, storetest.SQLite(t))
+	e := newEndpoint(t)
+	e.budget = 0
+	s := e.serve(t, storetest.SQLite(t), "toy")
+	create(t, s, skill.Commons, garageSkill)
+	awaitEmbedded(t, s, 1)
 	e.behave(behavior{hanging: true})
 	same(t, matched(t, s, "garage"), "garage by words")
 	for range 5 {

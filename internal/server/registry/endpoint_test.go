@@ -22,6 +22,8 @@ type endpoint struct {
 	mu       sync.Mutex
 	received []string
 	behavior behavior
+	// budget is how long the matches of its registries wait. It is long unless a test is about that wait.
+	budget time.Duration
 }
 
 type behavior struct {
@@ -33,7 +35,7 @@ type behavior struct {
 }
 
 func newEndpoint(t *testing.T) *endpoint {
-	e := &endpoint{}
+	e := &endpoint{budget: time.Minute}
 	e.Server = httptest.NewServer(e)
 	t.Cleanup(e.Close)
 	return e
@@ -102,7 +104,7 @@ func (e *endpoint) serve(t *testing.T, location, name string) *Session {
 	t.Helper()
 	client := must(embed.New(embed.Options{URL: e.URL, Model: name}))
 	return must(start(t, location, Options{
-		Options: replica.Options{LocalUser: true}, Embeddings: client,
+		Options: replica.Options{LocalUser: true}, Embeddings: client, MeaningBudget: e.budget,
 	}).Authenticate(""))
 }
 

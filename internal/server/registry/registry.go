@@ -39,6 +39,8 @@ type Options struct {
 	Release string
 	// Embeddings is the model that matches by meaning; nil to match by words alone.
 	Embeddings *embed.Client
+	// MeaningBudget is how long a match waits for that model; 0 for the usual time.
+	MeaningBudget time.Duration
 }
 
 // Registry serves one database.
@@ -82,7 +84,7 @@ func (r *Registry) startWorkers(db *store.Store) {
 		r.replica.Go(r.usage.Run)
 	}
 	if options.Embeddings != nil {
-		r.model = embedder.New(options.Embeddings, options.Log)
+		r.model = embedder.New(options.Embeddings, options.MeaningBudget, options.Log)
 		r.replica.Go(func(ctx context.Context) { r.model.Run(ctx, db, r.replica.Newest) })
 	}
 }
