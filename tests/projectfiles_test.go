@@ -49,3 +49,33 @@ func TestAWriteThatFindsNoRoomLeavesEveryFileAsItWas(t *testing.T) {
 		installSame(t, d.files(d.project), project)
 	}
 }
+
+func TestEveryEditJoinsAConflictInTheLockAndPinAloneDoesNothingElse(t *testing.T) {
+	t.Parallel()
+	d := syncStart(t)
+	lock := d.at("skillgraph.lock")
+	var sides []string
+	for _, name := range []string{"ash", "bisque", "clay"} {
+		syncPublish(d.server.Caller, name, "Go.")
+		d.must("pin", name)
+		_, entry, _ := strings.Cut(d.read(lock), "pins:\n")
+		sides = append(sides, entry)
+		d.must("unpin")
+	}
+	conflict := "pins:\n<<<<<<< HEAD\n" + sides[0] + "=======\n" + sides[1] + ">>>>>>> topic\n"
+	for command, pins := range map[string]int{
+		"pin": 2, "pin clay": 3, "update": 2, "unpin ash": 1, "use clay": 2, "unuse bisque": 1,
+	} {
+		d.write(lock, conflict)
+		d.write(d.at("skillgraph.yaml"), "")
+		assertContains(t, d.exits(1, "list"), "skillgraph.lock:2:", "`skillgraph pin` joins both sides")
+		assertContains(t, d.must(strings.Fields(command)...), "joined    skillgraph.lock")
+		installSame(t, strings.Count(d.read(lock), "- name: "), pins)
+		assertContains(t, d.must("list"), "kiln")
+	}
+	d.write(lock, conflict)
+	d.exits(1, "pin", "unknown")
+	installSame(t, d.read(lock), conflict)
+	d.server.Stop()
+	assertContains(t, d.must("pin"), "joined")
+}

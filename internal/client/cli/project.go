@@ -31,13 +31,14 @@ func editing(a *app, command *cobra.Command, starts bool, run edit) *cobra.Comma
 			return err
 		}
 		var changes []project.Change
-		p, err := project.Edit(dir, func(p *project.Project) (err error) {
+		p, err := project.Edit(ctx, dir, func(p *project.Project) (err error) {
 			changes, err = run(ctx, c, p, args)
 			return err
 		})
 		if err != nil {
 			return err
 		}
+		changes = slices.Concat(p.Joined, changes)
 		p.Global = dir == globalDir()
 		if p.Settings().Name != "" {
 			a.cache(p.Connect(c, nil), skill.CLI).Report(ctx)
@@ -131,13 +132,17 @@ func newPinCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use: "pin [SKILL...]", Short: "Hold skills at their present revisions, in skillgraph.lock",
 		ValidArgsFunction: a.completeSkills,
-		Long:              "Hold the named skills, or all of this repository's, at their present revisions, with those that they require. Commit skillgraph.lock.",
+		Long: "Hold the named skills, or all of this repository's, at their present revisions, with those that they require. Commit skillgraph.lock.\n" +
+			"If git left a conflict in the lock, pin without a name joins both sides and does nothing else.",
 	}
 	revision := addRevision(command, "pin one skill at this revision")
 	return editing(a, command, true,
 		func(ctx context.Context, c *client.Client, p *project.Project, refs []string) ([]project.Change, error) {
 			if revision() != nil && len(refs) != 1 {
 				return nil, usagef("--revision needs exactly one skill")
+			}
+			if p.Joined != nil && len(refs) == 0 {
+				return nil, nil
 			}
 			return p.Pin(ctx, c, refs, revision())
 		})

@@ -22,7 +22,7 @@ func edited(t *testing.T, text string, edit func(*Manifest) error) string {
 	t.Helper()
 	p, err := open(t, text)
 	if err == nil {
-		p, err = Edit(p.Dir, func(p *Project) error { return edit(p.Manifest) })
+		p, err = Edit(t.Context(), p.Dir, func(p *Project) error { return edit(p.Manifest) })
 	}
 	if err != nil {
 		t.Fatalf("%q: %v", text, err)

@@ -89,6 +89,16 @@ func (f *file) mapping() ([]*yaml.Node, error) {
 	return root.Content[0].Content, nil
 }
 
+func (f *file) flag(key string, value *yaml.Node) (bool, error) {
+	switch strings.ToLower(value.Value) {
+	case "true", "yes", "on":
+		return true, nil
+	case "false", "no", "off":
+		return false, nil
+	}
+	return false, f.refuse(value.Line, "%s is %s; write true or false", key, skill.Quote(value.Value))
+}
+
 func (f *file) save(dir *safefile.Dir) error {
 	if f.text == f.saved {
 		return nil

@@ -15,10 +15,21 @@ import (
 
 const lockHeader = "# Written by `skillgraph pin`, `update` and `unpin`. Commit it.\n"
 
+const (
+	pinsKey     = "pins"
+	completeKey = "complete"
+)
+
+// redoMerge is the advice for a lock that was merged badly.
+const redoMerge = "if a merge is under way, `git checkout --merge " + LockName +
+	"` brings the conflict back and `skillgraph pin` joins it; otherwise take the file back from version control"
+
 // Lock is a skillgraph.lock.
 type Lock struct {
 	file
-	Pins []Pin
+	// Complete says that the whole scope was pinned, so a skill that comes later stays out until it is pinned too.
+	Complete bool
+	Pins     []Pin
 }
 
 // Pin is one skill of a lock.
@@ -48,28 +59,87 @@ func collectionOf(name string) string {
 	return skill.ParseRef(name).OrIn(skill.CommonsName).Canonical().Collection
 }
 
-func readLock(path string) (*Lock, error) {
-	f, err := readFile(path)
-	if err != nil {
-		return nil, err
-	}
-	l := &Lock{file: f}
-	nodes, err := l.mapping()
-	for pair := range slices.Chunk(nodes, 2) {
-		if pair[0].Value != "pins" || pair[1].Kind != yaml.SequenceNode && pair[1].Tag != "!!null" {
-			return nil, l.refuse(pair[0].Line,
-				"a lock has only the list \"pins\"; take the file back from version control")
+// load reads the pins from the text. It refuses any trace of a merge, so that it never reads one side alone.
+func (l *Lock) load() error {
+	if line := l.firstMarker(); line > 0 {
+		if _, err := l.splitConflicts(); err != nil {
+			return err
 		}
-		for _, node := range pair[1].Content {
-			if err := l.readPin(node); err != nil {
-				return nil, err
+		return l.refuse(line, "it has a conflict from a git merge; `skillgraph pin` joins both sides")
+	}
+	if err := l.parse(); err != nil {
+		return err
+	}
+	first, second := l.repeated()
+	const advice = "is also pinned on line %d; delete one of the two entries"
+	switch {
+	case first == nil:
+		return nil
+	case first.ID == second.ID:
+		return l.refuse(second.line, "the skill %s "+advice, first.ID, first.line)
+	}
+	return l.refuse(second.line, "%s "+advice, skill.Quote(first.Name), first.line)
+}
+
+// repeated returns two pins that have the same skill or the same name; nil if there are none.
+func (l *Lock) repeated() (first, second *Pin) {
+	byID, byName := make(map[string]*Pin, len(l.Pins)), make(map[string]*Pin, len(l.Pins))
+	for i := range l.Pins {
+		pin := &l.Pins[i]
+		if earlier := cmp.Or(byID[pin.ID], byName[pin.Name]); earlier != nil {
+			return earlier, pin
+		}
+		byID[pin.ID], byName[pin.Name] = pin, pin
+	}
+	return nil, nil
+}
+
+func (l *Lock) parse() error {
+	nodes, err := l.mapping()
+	if err != nil {
+		return err
+	}
+	if err := l.checkKeys(nodes); err != nil {
+		return err
+	}
+	for pair := range slices.Chunk(nodes, 2) {
+		switch key, value := pair[0], pair[1]; {
+		case key.Value == completeKey:
+			if l.Complete, err = l.flag(completeKey, value); err != nil {
+				return err
+			}
+		case key.Value != pinsKey || value.Kind != yaml.SequenceNode && value.Tag != "!!null":
+			return l.refuse(key.Line, "a lock has only %q and the list %q; take the file back from version control",
+				completeKey, pinsKey)
+		default:
+			for _, node := range value.Content {
+				if err := l.readPin(node); err != nil {
+					return err
+				}
 			}
 		}
 	}
-	return l, err
+	return nil
+}
+
+// checkKeys refuses a mapping, given as its keys and values in turn, that has a key twice.
+func (l *Lock) checkKeys(nodes []*yaml.Node) error {
+	lines := map[string]int{}
+	for pair := range slices.Chunk(nodes, 2) {
+		key := pair[0]
+		if line, given := lines[key.Value]; given {
+			return l.refuse(key.Line, "%s is also given on line %d; %s", skill.Brief(key.Value, skill.MaxNameLength),
+				line, redoMerge)
+		}
+		lines[key.Value] = key.Line
+	}
+	return nil
 }
 
 func (l *Lock) readPin(node *yaml.Node) error {
+	if err := l.checkKeys(node.Content); err != nil {
+		return err
+	}
 	pin := Pin{line: node.Line}
 	for i := 0; i+1 < len(node.Content); i += 2 {
 		switch value := node.Content[i+1].Value; node.Content[i].Value {
@@ -84,8 +154,7 @@ func (l *Lock) readPin(node *yaml.Node) error {
 		}
 	}
 	if pin.Name == "" || pin.ID == "" || pin.Revision <= 0 || pin.Digest == "" {
-		return l.refuse(node.Line,
-			"a pin needs a name, an id, a revision and a digest; take the file back from version control")
+		return l.refuse(node.Line, "a pin needs a name, an id, a revision and a digest; %s", redoMerge)
 	}
 	l.Pins = append(l.Pins, pin)
 	return nil
@@ -111,21 +180,39 @@ func (l *Lock) Drop(matches func(*Pin) bool) (dropped []Pin) {
 	return dropped
 }
 
-// save sorts the pins. Each has lines that never change, between its neighbours' that do,
-// so that git merges updates to any two.
 func (l *Lock) save(dir *safefile.Dir) error {
-	if len(l.Pins) == 0 {
+	if len(l.Pins) == 0 && !l.Complete {
 		return safefile.Remove(l.Path)
 	}
+	l.text = l.format()
+	return l.file.save(dir)
+}
+
+// checkSavable refuses to write a lock that could not be read again.
+func (l *Lock) checkSavable() error {
+	if first, second := l.repeated(); first != nil {
+		return skill.Errorf(skill.Conflict,
+			"the skills %s and %s would both be pinned as %s; `skillgraph unpin %[1]s` drops the first", first.ID,
+			second.ID, skill.Quote(first.Name))
+	}
+	return nil
+}
+
+// format sorts the pins. Each has lines that never change, between its neighbours' that do, so that git merges
+// updates to any two. The line "pins:" parts the first from "complete" in the same way.
+func (l *Lock) format() string {
 	slices.SortFunc(l.Pins, func(a, b Pin) int {
 		return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.ID, b.ID))
 	})
 	var text strings.Builder
-	text.WriteString(lockHeader + "pins:\n")
+	text.WriteString(lockHeader)
+	if l.Complete {
+		text.WriteString(completeKey + ": true\n")
+	}
+	text.WriteString(pinsKey + ":\n")
 	for _, p := range l.Pins {
 		fmt.Fprintf(&text, "  - name: %s\n    id: %s\n    revision: %d\n    digest: %s\n", scalar(p.Name), scalar(p.ID),
 			p.Revision, scalar(p.Digest))
 	}
-	l.text = text.String()
-	return l.file.save(dir)
+	return text.String()
 }

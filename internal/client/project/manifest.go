@@ -43,6 +43,9 @@ func readManifest(path string) (*Manifest, error) {
 	if err != nil {
 		return nil, err
 	}
+	if line := f.firstMarker(); line > 0 {
+		return nil, f.refuse(line, "it has git's conflict markers; keep the lines that you want, and delete the markers")
+	}
 	m := &Manifest{file: f}
 	return m, m.parse()
 }
@@ -110,16 +113,6 @@ func (m *Manifest) unknownKey(key *yaml.Node) error {
 	}
 	return m.refuse(key.Line, "there is no key %s; the keys are %s", skill.Quote(key.Value),
 		strings.Join(manifestKeys, ", "))
-}
-
-func (m *Manifest) flag(key string, value *yaml.Node) (bool, error) {
-	switch strings.ToLower(value.Value) {
-	case "true", "yes", "on":
-		return true, nil
-	case "false", "no", "off":
-		return false, nil
-	}
-	return false, m.refuse(value.Line, "%s is %s; write true or false", key, skill.Quote(value.Value))
 }
 
 func (m *Manifest) readFloor(value *yaml.Node) error {

@@ -3,6 +3,7 @@ package project
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -26,6 +27,8 @@ type Project struct {
 	Lock     *Lock
 	// Global says that it holds wherever a folder has no project.
 	Global bool
+	// Joined says how Edit resolved a conflict in the lock; nil if there was none.
+	Joined []Change
 }
 
 // Find returns the project that a folder lies in, or else the one in the folder global. It is nil if there is neither.
@@ -115,28 +118,45 @@ func Place(dir string) string {
 }
 
 // read returns the project in a folder.
-func read(dir string) (p *Project, err error) {
-	p = &Project{Dir: dir}
-	p.Manifest, err = readManifest(filepath.Join(dir, ManifestName))
-	if err != nil {
-		return nil, err
+func read(dir string) (*Project, error) {
+	p, err := readFiles(dir)
+	if err == nil {
+		err = p.Lock.load()
 	}
-	p.Lock, err = readLock(filepath.Join(dir, LockName))
 	if err != nil {
 		return nil, err
 	}
 	return p, nil
 }
 
+// readFiles leaves the lock's text unparsed.
+func readFiles(dir string) (*Project, error) {
+	manifest, err := readManifest(filepath.Join(dir, ManifestName))
+	if err != nil {
+		return nil, err
+	}
+	lock, err := readFile(filepath.Join(dir, LockName))
+	return &Project{Dir: dir, Manifest: manifest, Lock: &Lock{file: lock}}, err
+}
+
 // Edit reads the project in a folder, changes it, and writes the files that changed. Other edits wait meanwhile.
-// It starts a manifest if there is none. Nothing is written if change fails.
-func Edit(dir string, change func(*Project) error) (*Project, error) {
+// It first joins the sides of a conflict in the lock, and starts a manifest if there is none.
+// Nothing is written if change fails.
+func Edit(ctx context.Context, dir string, change func(*Project) error) (*Project, error) {
 	locked, err := safefile.Lock(dir, safefile.Shared)
 	if err != nil {
 		return nil, err
 	}
 	defer locked.Unlock()
-	p, err := read(dir)
+	p, err := readFiles(dir)
+	if err != nil {
+		return nil, err
+	}
+	if p.Lock.firstMarker() > 0 {
+		p.Joined, err = p.Lock.join(ctx)
+	} else {
+		err = p.Lock.load()
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -144,6 +164,9 @@ func Edit(dir string, change func(*Project) error) (*Project, error) {
 		return nil, err
 	}
 	if err := change(p); err != nil {
+		return nil, err
+	}
+	if err := p.Lock.checkSavable(); err != nil {
 		return nil, err
 	}
 	if err := p.Manifest.save(locked); err != nil {
