@@ -66,6 +66,11 @@ models:
   Revision: {model: github.com/skillgraph/skillgraph/internal/skill.Revision, fields: {purgedBy: {resolver: true}, approver: {resolver: true}}}
   Provenance: {model: github.com/skillgraph/skillgraph/internal/server/catalog.Entry, fields: {revision: {fieldName: Number}, updatedAt: {fieldName: CreatedAt}, collection: {resolver: true}, source: {resolver: true}, approver: {resolver: true}}}
   SkillReference: {model: github.com/skillgraph/skillgraph/internal/server/catalog.Reference}
+  SkillState: {model: github.com/skillgraph/skillgraph/internal/skill.Standing}
+  Deprecation: {model: github.com/skillgraph/skillgraph/internal/skill.Deprecation}
+  Recall: {model: github.com/skillgraph/skillgraph/internal/skill.Recall, fields: {collection: {resolver: true}}}
+  RecallPayload: {model: github.com/skillgraph/skillgraph/internal/server/registry.Recalled}
+  RecalledCopy: {model: github.com/skillgraph/skillgraph/internal/server/registry.Copy}
   PurgePayload: {model: github.com/skillgraph/skillgraph/internal/server/registry.Purged}
   Remedy: {model: github.com/skillgraph/skillgraph/internal/skill.Remedy}
   Remnant: {model: github.com/skillgraph/skillgraph/internal/server/registry.Remnant}
@@ -108,6 +113,8 @@ models:
   Skill:
     model: github.com/skillgraph/skillgraph/internal/server/catalog.Entry
     fields:
+      name: {fieldName: ListedName}
+      state: {fieldName: Standing}
       description: {resolver: true}
       notFor: {resolver: true}
       slash: {resolver: true}

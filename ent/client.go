@@ -29,6 +29,7 @@ import (
 	"github.com/skillgraph/skillgraph/ent/project"
 	"github.com/skillgraph/skillgraph/ent/projectscope"
 	"github.com/skillgraph/skillgraph/ent/proposal"
+	"github.com/skillgraph/skillgraph/ent/recall"
 	"github.com/skillgraph/skillgraph/ent/reference"
 	"github.com/skillgraph/skillgraph/ent/revision"
 	"github.com/skillgraph/skillgraph/ent/rule"
@@ -82,6 +83,8 @@ type Client struct {
 	ProjectScope *ProjectScopeClient
 	// Proposal is the client for interacting with the Proposal builders.
 	Proposal *ProposalClient
+	// Recall is the client for interacting with the Recall builders.
+	Recall *RecallClient
 	// Reference is the client for interacting with the Reference builders.
 	Reference *ReferenceClient
 	// Revision is the client for interacting with the Revision builders.
@@ -139,6 +142,7 @@ func (c *Client) init() {
 	c.Project = NewProjectClient(c.config)
 	c.ProjectScope = NewProjectScopeClient(c.config)
 	c.Proposal = NewProposalClient(c.config)
+	c.Recall = NewRecallClient(c.config)
 	c.Reference = NewReferenceClient(c.config)
 	c.Revision = NewRevisionClient(c.config)
 	c.Rule = NewRuleClient(c.config)
@@ -261,6 +265,7 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		Project:      NewProjectClient(cfg),
 		ProjectScope: NewProjectScopeClient(cfg),
 		Proposal:     NewProposalClient(cfg),
+		Recall:       NewRecallClient(cfg),
 		Reference:    NewReferenceClient(cfg),
 		Revision:     NewRevisionClient(cfg),
 		Rule:         NewRuleClient(cfg),
@@ -310,6 +315,7 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		Project:      NewProjectClient(cfg),
 		ProjectScope: NewProjectScopeClient(cfg),
 		Proposal:     NewProposalClient(cfg),
+		Recall:       NewRecallClient(cfg),
 		Reference:    NewReferenceClient(cfg),
 		Revision:     NewRevisionClient(cfg),
 		Rule:         NewRuleClient(cfg),
@@ -357,9 +363,9 @@ func (c *Client) Use(hooks ...Hook) {
 	for _, n := range []interface{ Use(...Hook) }{
 		c.Analysis, c.Blob, c.Change, c.Collection, c.Comment, c.Content, c.Embedding,
 		c.EntitySchema, c.File, c.Login, c.Membership, c.Project, c.ProjectScope,
-		c.Proposal, c.Reference, c.Revision, c.Rule, c.RuleText, c.Seed, c.Skill,
-		c.Source, c.Symbol, c.Tally, c.Task, c.Token, c.Tool, c.ToolNative, c.User,
-		c.Visit, c.Webhook,
+		c.Proposal, c.Recall, c.Reference, c.Revision, c.Rule, c.RuleText, c.Seed,
+		c.Skill, c.Source, c.Symbol, c.Tally, c.Task, c.Token, c.Tool, c.ToolNative,
+		c.User, c.Visit, c.Webhook,
 	} {
 		n.Use(hooks...)
 	}
@@ -371,9 +377,9 @@ func (c *Client) Intercept(interceptors ...Interceptor) {
 	for _, n := range []interface{ Intercept(...Interceptor) }{
 		c.Analysis, c.Blob, c.Change, c.Collection, c.Comment, c.Content, c.Embedding,
 		c.EntitySchema, c.File, c.Login, c.Membership, c.Project, c.ProjectScope,
-		c.Proposal, c.Reference, c.Revision, c.Rule, c.RuleText, c.Seed, c.Skill,
-		c.Source, c.Symbol, c.Tally, c.Task, c.Token, c.Tool, c.ToolNative, c.User,
-		c.Visit, c.Webhook,
+		c.Proposal, c.Recall, c.Reference, c.Revision, c.Rule, c.RuleText, c.Seed,
+		c.Skill, c.Source, c.Symbol, c.Tally, c.Task, c.Token, c.Tool, c.ToolNative,
+		c.User, c.Visit, c.Webhook,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -410,6 +416,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.ProjectScope.mutate(ctx, m)
 	case *ProposalMutation:
 		return c.Proposal.mutate(ctx, m)
+	case *RecallMutation:
+		return c.Recall.mutate(ctx, m)
 	case *ReferenceMutation:
 		return c.Reference.mutate(ctx, m)
 	case *RevisionMutation:
@@ -2629,6 +2637,155 @@ func (c *ProposalClient) mutate(ctx context.Context, m *ProposalMutation) (Value
 	}
 }
 
+// RecallClient is a client for the Recall schema.
+type RecallClient struct {
+	config
+}
+
+// NewRecallClient returns a client for the Recall from the given config.
+func NewRecallClient(c config) *RecallClient {
+	return &RecallClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `recall.Hooks(f(g(h())))`.
+func (c *RecallClient) Use(hooks ...Hook) {
+	c.hooks.Recall = append(c.hooks.Recall, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `recall.Intercept(f(g(h())))`.
+func (c *RecallClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Recall = append(c.inters.Recall, interceptors...)
+}
+
+// Create returns a builder for creating a Recall entity.
+func (c *RecallClient) Create() *RecallCreate {
+	mutation := newRecallMutation(c.config, OpCreate)
+	return &RecallCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Recall entities.
+func (c *RecallClient) CreateBulk(builders ...*RecallCreate) *RecallCreateBulk {
+	return &RecallCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *RecallClient) MapCreateBulk(slice any, setFunc func(*RecallCreate, int)) *RecallCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &RecallCreateBulk{err: fmt.Errorf("calling to RecallClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*RecallCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &RecallCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Recall.
+func (c *RecallClient) Update() *RecallUpdate {
+	mutation := newRecallMutation(c.config, OpUpdate)
+	return &RecallUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *RecallClient) UpdateOne(_m *Recall) *RecallUpdateOne {
+	mutation := newRecallMutation(c.config, OpUpdateOne, withRecall(_m))
+	return &RecallUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *RecallClient) UpdateOneID(id string) *RecallUpdateOne {
+	mutation := newRecallMutation(c.config, OpUpdateOne, withRecallID(id))
+	return &RecallUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Recall.
+func (c *RecallClient) Delete() *RecallDelete {
+	mutation := newRecallMutation(c.config, OpDelete)
+	return &RecallDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *RecallClient) DeleteOne(_m *Recall) *RecallDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *RecallClient) DeleteOneID(id string) *RecallDeleteOne {
+	builder := c.Delete().Where(recall.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &RecallDeleteOne{builder}
+}
+
+// Query returns a query builder for Recall.
+func (c *RecallClient) Query() *RecallQuery {
+	return &RecallQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeRecall},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Recall entity by its id.
+func (c *RecallClient) Get(ctx context.Context, id string) (*Recall, error) {
+	return c.Query().Where(recall.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *RecallClient) GetX(ctx context.Context, id string) *Recall {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// QuerySkill queries the skill edge of a Recall.
+func (c *RecallClient) QuerySkill(_m *Recall) *SkillQuery {
+	query := (&SkillClient{config: c.config}).Query()
+	query.path = func(context.Context) (fromV *sql.Selector, _ error) {
+		id := _m.ID
+		step := sqlgraph.NewStep(
+			sqlgraph.From(recall.Table, recall.FieldID, id),
+			sqlgraph.To(skill.Table, skill.FieldID),
+			sqlgraph.Edge(sqlgraph.M2O, true, recall.SkillTable, recall.SkillColumn),
+		)
+		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
+		return fromV, nil
+	}
+	return query
+}
+
+// Hooks returns the client hooks.
+func (c *RecallClient) Hooks() []Hook {
+	return c.hooks.Recall
+}
+
+// Interceptors returns the client interceptors.
+func (c *RecallClient) Interceptors() []Interceptor {
+	return c.inters.Recall
+}
+
+func (c *RecallClient) mutate(ctx context.Context, m *RecallMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&RecallCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&RecallUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&RecallUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&RecallDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Recall mutation op: %q", m.Op())
+	}
+}
+
 // ReferenceClient is a client for the Reference schema.
 type ReferenceClient struct {
 	config
@@ -3587,6 +3744,22 @@ func (c *SkillClient) QueryProposals(_m *Skill) *ProposalQuery {
 			sqlgraph.From(skill.Table, skill.FieldID, id),
 			sqlgraph.To(proposal.Table, proposal.FieldID),
 			sqlgraph.Edge(sqlgraph.O2M, false, skill.ProposalsTable, skill.ProposalsColumn),
+		)
+		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
+		return fromV, nil
+	}
+	return query
+}
+
+// QueryRecalls queries the recalls edge of a Skill.
+func (c *SkillClient) QueryRecalls(_m *Skill) *RecallQuery {
+	query := (&RecallClient{config: c.config}).Query()
+	query.path = func(context.Context) (fromV *sql.Selector, _ error) {
+		id := _m.ID
+		step := sqlgraph.NewStep(
+			sqlgraph.From(skill.Table, skill.FieldID, id),
+			sqlgraph.To(recall.Table, recall.FieldID),
+			sqlgraph.Edge(sqlgraph.O2M, false, skill.RecallsTable, skill.RecallsColumn),
 		)
 		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
 		return fromV, nil
@@ -5225,15 +5398,15 @@ func (c *WebhookClient) mutate(ctx context.Context, m *WebhookMutation) (Value, 
 type (
 	hooks struct {
 		Analysis, Blob, Change, Collection, Comment, Content, Embedding, EntitySchema,
-		File, Login, Membership, Project, ProjectScope, Proposal, Reference, Revision,
-		Rule, RuleText, Seed, Skill, Source, Symbol, Tally, Task, Token, Tool,
-		ToolNative, User, Visit, Webhook []ent.Hook
+		File, Login, Membership, Project, ProjectScope, Proposal, Recall, Reference,
+		Revision, Rule, RuleText, Seed, Skill, Source, Symbol, Tally, Task, Token,
+		Tool, ToolNative, User, Visit, Webhook []ent.Hook
 	}
 	inters struct {
 		Analysis, Blob, Change, Collection, Comment, Content, Embedding, EntitySchema,
-		File, Login, Membership, Project, ProjectScope, Proposal, Reference, Revision,
-		Rule, RuleText, Seed, Skill, Source, Symbol, Tally, Task, Token, Tool,
-		ToolNative, User, Visit, Webhook []ent.Interceptor
+		File, Login, Membership, Project, ProjectScope, Proposal, Recall, Reference,
+		Revision, Rule, RuleText, Seed, Skill, Source, Symbol, Tally, Task, Token,
+		Tool, ToolNative, User, Visit, Webhook []ent.Interceptor
 	}
 )
 

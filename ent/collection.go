@@ -5,6 +5,7 @@ package ent
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/sql"
@@ -25,6 +26,10 @@ type Collection struct {
 	Visibility string `json:"visibility,omitempty"`
 	// Review holds the value of the "review" field.
 	Review bool `json:"review,omitempty"`
+	// When review was last turned on, if that is known.
+	ReviewedAt time.Time `json:"reviewed_at,omitempty"`
+	// Required holds the value of the "required" field.
+	Required bool `json:"required,omitempty"`
 	// Edges holds the relations/edges for other nodes in the graph.
 	// The values are being populated by the CollectionQuery when eager-loading is set.
 	Edges        CollectionEdges `json:"edges"`
@@ -65,10 +70,12 @@ func (*Collection) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case collection.FieldReview:
+		case collection.FieldReview, collection.FieldRequired:
 			values[i] = new(sql.NullBool)
 		case collection.FieldID, collection.FieldLiveName, collection.FieldDescription, collection.FieldVisibility:
 			values[i] = new(sql.NullString)
+		case collection.FieldReviewedAt:
+			values[i] = new(sql.NullTime)
 		default:
 			values[i] = new(sql.UnknownType)
 		}
@@ -114,6 +121,18 @@ func (_m *Collection) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field review", values[i])
 			} else if value.Valid {
 				_m.Review = value.Bool
+			}
+		case collection.FieldReviewedAt:
+			if value, ok := values[i].(*sql.NullTime); !ok {
+				return fmt.Errorf("unexpected type %T for field reviewed_at", values[i])
+			} else if value.Valid {
+				_m.ReviewedAt = value.Time
+			}
+		case collection.FieldRequired:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field required", values[i])
+			} else if value.Valid {
+				_m.Required = value.Bool
 			}
 		default:
 			_m.selectValues.Set(columns[i], values[i])
@@ -174,6 +193,12 @@ func (_m *Collection) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("review=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Review))
+	builder.WriteString(", ")
+	builder.WriteString("reviewed_at=")
+	builder.WriteString(_m.ReviewedAt.Format(time.ANSIC))
+	builder.WriteString(", ")
+	builder.WriteString("required=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Required))
 	builder.WriteByte(')')
 	return builder.String()
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"entgo.io/ent/dialect"
 	"entgo.io/ent/dialect/sql"
@@ -60,6 +61,34 @@ func (_c *CollectionCreate) SetReview(v bool) *CollectionCreate {
 func (_c *CollectionCreate) SetNillableReview(v *bool) *CollectionCreate {
 	if v != nil {
 		_c.SetReview(*v)
+	}
+	return _c
+}
+
+// SetReviewedAt sets the "reviewed_at" field.
+func (_c *CollectionCreate) SetReviewedAt(v time.Time) *CollectionCreate {
+	_c.mutation.SetReviewedAt(v)
+	return _c
+}
+
+// SetNillableReviewedAt sets the "reviewed_at" field if the given value is not nil.
+func (_c *CollectionCreate) SetNillableReviewedAt(v *time.Time) *CollectionCreate {
+	if v != nil {
+		_c.SetReviewedAt(*v)
+	}
+	return _c
+}
+
+// SetRequired sets the "required" field.
+func (_c *CollectionCreate) SetRequired(v bool) *CollectionCreate {
+	_c.mutation.SetRequired(v)
+	return _c
+}
+
+// SetNillableRequired sets the "required" field if the given value is not nil.
+func (_c *CollectionCreate) SetNillableRequired(v *bool) *CollectionCreate {
+	if v != nil {
+		_c.SetRequired(*v)
 	}
 	return _c
 }
@@ -139,6 +168,10 @@ func (_c *CollectionCreate) defaults() {
 		v := collection.DefaultReview
 		_c.mutation.SetReview(v)
 	}
+	if _, ok := _c.mutation.Required(); !ok {
+		v := collection.DefaultRequired
+		_c.mutation.SetRequired(v)
+	}
 }
 
 // check runs all checks and user-defined validators on the builder.
@@ -151,6 +184,9 @@ func (_c *CollectionCreate) check() error {
 	}
 	if _, ok := _c.mutation.Review(); !ok {
 		return &ValidationError{Name: "review", err: errors.New(`ent: missing required field "Collection.review"`)}
+	}
+	if _, ok := _c.mutation.Required(); !ok {
+		return &ValidationError{Name: "required", err: errors.New(`ent: missing required field "Collection.required"`)}
 	}
 	return nil
 }
@@ -203,6 +239,14 @@ func (_c *CollectionCreate) createSpec() (*Collection, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.Review(); ok {
 		_spec.SetField(collection.FieldReview, field.TypeBool, value)
 		_node.Review = value
+	}
+	if value, ok := _c.mutation.ReviewedAt(); ok {
+		_spec.SetField(collection.FieldReviewedAt, field.TypeTime, value)
+		_node.ReviewedAt = value
+	}
+	if value, ok := _c.mutation.Required(); ok {
+		_spec.SetField(collection.FieldRequired, field.TypeBool, value)
+		_node.Required = value
 	}
 	if nodes := _c.mutation.SkillsIDs(); len(nodes) > 0 {
 		edge := &sqlgraph.EdgeSpec{
@@ -342,6 +386,36 @@ func (u *CollectionUpsert) UpdateReview() *CollectionUpsert {
 	return u
 }
 
+// SetReviewedAt sets the "reviewed_at" field.
+func (u *CollectionUpsert) SetReviewedAt(v time.Time) *CollectionUpsert {
+	u.Set(collection.FieldReviewedAt, v)
+	return u
+}
+
+// UpdateReviewedAt sets the "reviewed_at" field to the value that was provided on create.
+func (u *CollectionUpsert) UpdateReviewedAt() *CollectionUpsert {
+	u.SetExcluded(collection.FieldReviewedAt)
+	return u
+}
+
+// ClearReviewedAt clears the value of the "reviewed_at" field.
+func (u *CollectionUpsert) ClearReviewedAt() *CollectionUpsert {
+	u.SetNull(collection.FieldReviewedAt)
+	return u
+}
+
+// SetRequired sets the "required" field.
+func (u *CollectionUpsert) SetRequired(v bool) *CollectionUpsert {
+	u.Set(collection.FieldRequired, v)
+	return u
+}
+
+// UpdateRequired sets the "required" field to the value that was provided on create.
+func (u *CollectionUpsert) UpdateRequired() *CollectionUpsert {
+	u.SetExcluded(collection.FieldRequired)
+	return u
+}
+
 // UpdateNewValues updates the mutable fields using the new values that were set on create except the ID field.
 // Using this option is equivalent to using:
 //
@@ -450,6 +524,41 @@ func (u *CollectionUpsertOne) SetReview(v bool) *CollectionUpsertOne {
 func (u *CollectionUpsertOne) UpdateReview() *CollectionUpsertOne {
 	return u.Update(func(s *CollectionUpsert) {
 		s.UpdateReview()
+	})
+}
+
+// SetReviewedAt sets the "reviewed_at" field.
+func (u *CollectionUpsertOne) SetReviewedAt(v time.Time) *CollectionUpsertOne {
+	return u.Update(func(s *CollectionUpsert) {
+		s.SetReviewedAt(v)
+	})
+}
+
+// UpdateReviewedAt sets the "reviewed_at" field to the value that was provided on create.
+func (u *CollectionUpsertOne) UpdateReviewedAt() *CollectionUpsertOne {
+	return u.Update(func(s *CollectionUpsert) {
+		s.UpdateReviewedAt()
+	})
+}
+
+// ClearReviewedAt clears the value of the "reviewed_at" field.
+func (u *CollectionUpsertOne) ClearReviewedAt() *CollectionUpsertOne {
+	return u.Update(func(s *CollectionUpsert) {
+		s.ClearReviewedAt()
+	})
+}
+
+// SetRequired sets the "required" field.
+func (u *CollectionUpsertOne) SetRequired(v bool) *CollectionUpsertOne {
+	return u.Update(func(s *CollectionUpsert) {
+		s.SetRequired(v)
+	})
+}
+
+// UpdateRequired sets the "required" field to the value that was provided on create.
+func (u *CollectionUpsertOne) UpdateRequired() *CollectionUpsertOne {
+	return u.Update(func(s *CollectionUpsert) {
+		s.UpdateRequired()
 	})
 }
 
@@ -728,6 +837,41 @@ func (u *CollectionUpsertBulk) SetReview(v bool) *CollectionUpsertBulk {
 func (u *CollectionUpsertBulk) UpdateReview() *CollectionUpsertBulk {
 	return u.Update(func(s *CollectionUpsert) {
 		s.UpdateReview()
+	})
+}
+
+// SetReviewedAt sets the "reviewed_at" field.
+func (u *CollectionUpsertBulk) SetReviewedAt(v time.Time) *CollectionUpsertBulk {
+	return u.Update(func(s *CollectionUpsert) {
+		s.SetReviewedAt(v)
+	})
+}
+
+// UpdateReviewedAt sets the "reviewed_at" field to the value that was provided on create.
+func (u *CollectionUpsertBulk) UpdateReviewedAt() *CollectionUpsertBulk {
+	return u.Update(func(s *CollectionUpsert) {
+		s.UpdateReviewedAt()
+	})
+}
+
+// ClearReviewedAt clears the value of the "reviewed_at" field.
+func (u *CollectionUpsertBulk) ClearReviewedAt() *CollectionUpsertBulk {
+	return u.Update(func(s *CollectionUpsert) {
+		s.ClearReviewedAt()
+	})
+}
+
+// SetRequired sets the "required" field.
+func (u *CollectionUpsertBulk) SetRequired(v bool) *CollectionUpsertBulk {
+	return u.Update(func(s *CollectionUpsert) {
+		s.SetRequired(v)
+	})
+}
+
+// UpdateRequired sets the "required" field to the value that was provided on create.
+func (u *CollectionUpsertBulk) UpdateRequired() *CollectionUpsertBulk {
+	return u.Update(func(s *CollectionUpsert) {
+		s.UpdateRequired()
 	})
 }
 

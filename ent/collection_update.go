@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
@@ -87,6 +88,40 @@ func (_u *CollectionUpdate) SetReview(v bool) *CollectionUpdate {
 func (_u *CollectionUpdate) SetNillableReview(v *bool) *CollectionUpdate {
 	if v != nil {
 		_u.SetReview(*v)
+	}
+	return _u
+}
+
+// SetReviewedAt sets the "reviewed_at" field.
+func (_u *CollectionUpdate) SetReviewedAt(v time.Time) *CollectionUpdate {
+	_u.mutation.SetReviewedAt(v)
+	return _u
+}
+
+// SetNillableReviewedAt sets the "reviewed_at" field if the given value is not nil.
+func (_u *CollectionUpdate) SetNillableReviewedAt(v *time.Time) *CollectionUpdate {
+	if v != nil {
+		_u.SetReviewedAt(*v)
+	}
+	return _u
+}
+
+// ClearReviewedAt clears the value of the "reviewed_at" field.
+func (_u *CollectionUpdate) ClearReviewedAt() *CollectionUpdate {
+	_u.mutation.ClearReviewedAt()
+	return _u
+}
+
+// SetRequired sets the "required" field.
+func (_u *CollectionUpdate) SetRequired(v bool) *CollectionUpdate {
+	_u.mutation.SetRequired(v)
+	return _u
+}
+
+// SetNillableRequired sets the "required" field if the given value is not nil.
+func (_u *CollectionUpdate) SetNillableRequired(v *bool) *CollectionUpdate {
+	if v != nil {
+		_u.SetRequired(*v)
 	}
 	return _u
 }
@@ -218,6 +253,15 @@ func (_u *CollectionUpdate) sqlSave(ctx context.Context) (_node int, err error) 
 	}
 	if value, ok := _u.mutation.Review(); ok {
 		_spec.SetField(collection.FieldReview, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.ReviewedAt(); ok {
+		_spec.SetField(collection.FieldReviewedAt, field.TypeTime, value)
+	}
+	if _u.mutation.ReviewedAtCleared() {
+		_spec.ClearField(collection.FieldReviewedAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.Required(); ok {
+		_spec.SetField(collection.FieldRequired, field.TypeBool, value)
 	}
 	if _u.mutation.SkillsCleared() {
 		edge := &sqlgraph.EdgeSpec{
@@ -391,6 +435,40 @@ func (_u *CollectionUpdateOne) SetNillableReview(v *bool) *CollectionUpdateOne {
 	return _u
 }
 
+// SetReviewedAt sets the "reviewed_at" field.
+func (_u *CollectionUpdateOne) SetReviewedAt(v time.Time) *CollectionUpdateOne {
+	_u.mutation.SetReviewedAt(v)
+	return _u
+}
+
+// SetNillableReviewedAt sets the "reviewed_at" field if the given value is not nil.
+func (_u *CollectionUpdateOne) SetNillableReviewedAt(v *time.Time) *CollectionUpdateOne {
+	if v != nil {
+		_u.SetReviewedAt(*v)
+	}
+	return _u
+}
+
+// ClearReviewedAt clears the value of the "reviewed_at" field.
+func (_u *CollectionUpdateOne) ClearReviewedAt() *CollectionUpdateOne {
+	_u.mutation.ClearReviewedAt()
+	return _u
+}
+
+// SetRequired sets the "required" field.
+func (_u *CollectionUpdateOne) SetRequired(v bool) *CollectionUpdateOne {
+	_u.mutation.SetRequired(v)
+	return _u
+}
+
+// SetNillableRequired sets the "required" field if the given value is not nil.
+func (_u *CollectionUpdateOne) SetNillableRequired(v *bool) *CollectionUpdateOne {
+	if v != nil {
+		_u.SetRequired(*v)
+	}
+	return _u
+}
+
 // AddSkillIDs adds the "skills" edge to the Skill entity by IDs.
 func (_u *CollectionUpdateOne) AddSkillIDs(ids ...string) *CollectionUpdateOne {
 	_u.mutation.AddSkillIDs(ids...)
@@ -548,6 +626,15 @@ func (_u *CollectionUpdateOne) sqlSave(ctx context.Context) (_node *Collection, 
 	}
 	if value, ok := _u.mutation.Review(); ok {
 		_spec.SetField(collection.FieldReview, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.ReviewedAt(); ok {
+		_spec.SetField(collection.FieldReviewedAt, field.TypeTime, value)
+	}
+	if _u.mutation.ReviewedAtCleared() {
+		_spec.ClearField(collection.FieldReviewedAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.Required(); ok {
+		_spec.SetField(collection.FieldRequired, field.TypeBool, value)
 	}
 	if _u.mutation.SkillsCleared() {
 		edge := &sqlgraph.EdgeSpec{

@@ -26,6 +26,7 @@ import (
 	"github.com/skillgraph/skillgraph/ent/project"
 	"github.com/skillgraph/skillgraph/ent/projectscope"
 	"github.com/skillgraph/skillgraph/ent/proposal"
+	"github.com/skillgraph/skillgraph/ent/recall"
 	"github.com/skillgraph/skillgraph/ent/reference"
 	"github.com/skillgraph/skillgraph/ent/revision"
 	"github.com/skillgraph/skillgraph/ent/rule"
@@ -116,6 +117,7 @@ func checkColumn(t, c string) error {
 			project.Table:      project.ValidColumn,
 			projectscope.Table: projectscope.ValidColumn,
 			proposal.Table:     proposal.ValidColumn,
+			recall.Table:       recall.ValidColumn,
 			reference.Table:    reference.ValidColumn,
 			revision.Table:     revision.ValidColumn,
 			rule.Table:         rule.ValidColumn,

@@ -26,6 +26,7 @@ import (
 	"github.com/skillgraph/skillgraph/ent/project"
 	"github.com/skillgraph/skillgraph/ent/projectscope"
 	"github.com/skillgraph/skillgraph/ent/proposal"
+	"github.com/skillgraph/skillgraph/ent/recall"
 	"github.com/skillgraph/skillgraph/ent/reference"
 	"github.com/skillgraph/skillgraph/ent/revision"
 	"github.com/skillgraph/skillgraph/ent/rule"
@@ -67,6 +68,7 @@ const (
 	TypeProject      = "Project"
 	TypeProjectScope = "ProjectScope"
 	TypeProposal     = "Proposal"
+	TypeRecall       = "Recall"
 	TypeReference    = "Reference"
 	TypeRevision     = "Revision"
 	TypeRule         = "Rule"
@@ -2012,6 +2014,8 @@ type CollectionMutation struct {
 	description        *string
 	visibility         *string
 	review             *bool
+	reviewed_at        *time.Time
+	required           *bool
 	clearedFields      map[string]struct{}
 	skills             map[string]struct{}
 	removedskills      map[string]struct{}
@@ -2285,6 +2289,91 @@ func (m *CollectionMutation) ResetReview() {
 	m.review = nil
 }
 
+// SetReviewedAt sets the "reviewed_at" field.
+func (m *CollectionMutation) SetReviewedAt(t time.Time) {
+	m.reviewed_at = &t
+}
+
+// ReviewedAt returns the value of the "reviewed_at" field in the mutation.
+func (m *CollectionMutation) ReviewedAt() (r time.Time, exists bool) {
+	v := m.reviewed_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldReviewedAt returns the old "reviewed_at" field's value of the Collection entity.
+// If the Collection object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *CollectionMutation) OldReviewedAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldReviewedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldReviewedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldReviewedAt: %w", err)
+	}
+	return oldValue.ReviewedAt, nil
+}
+
+// ClearReviewedAt clears the value of the "reviewed_at" field.
+func (m *CollectionMutation) ClearReviewedAt() {
+	m.reviewed_at = nil
+	m.clearedFields[collection.FieldReviewedAt] = struct{}{}
+}
+
+// ReviewedAtCleared returns if the "reviewed_at" field was cleared in this mutation.
+func (m *CollectionMutation) ReviewedAtCleared() bool {
+	_, ok := m.clearedFields[collection.FieldReviewedAt]
+	return ok
+}
+
+// ResetReviewedAt resets all changes to the "reviewed_at" field.
+func (m *CollectionMutation) ResetReviewedAt() {
+	m.reviewed_at = nil
+	delete(m.clearedFields, collection.FieldReviewedAt)
+}
+
+// SetRequired sets the "required" field.
+func (m *CollectionMutation) SetRequired(b bool) {
+	m.required = &b
+}
+
+// Required returns the value of the "required" field in the mutation.
+func (m *CollectionMutation) Required() (r bool, exists bool) {
+	v := m.required
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldRequired returns the old "required" field's value of the Collection entity.
+// If the Collection object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *CollectionMutation) OldRequired(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldRequired is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldRequired requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldRequired: %w", err)
+	}
+	return oldValue.Required, nil
+}
+
+// ResetRequired resets all changes to the "required" field.
+func (m *CollectionMutation) ResetRequired() {
+	m.required = nil
+}
+
 // AddSkillIDs adds the "skills" edge to the Skill entity by ids.
 func (m *CollectionMutation) AddSkillIDs(ids ...string) {
 	if m.skills == nil {
@@ -2427,7 +2516,7 @@ func (m *CollectionMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *CollectionMutation) Fields() []string {
-	fields := make([]string, 0, 4)
+	fields := make([]string, 0, 6)
 	if m.live_name != nil {
 		fields = append(fields, collection.FieldLiveName)
 	}
@@ -2439,6 +2528,12 @@ func (m *CollectionMutation) Fields() []string {
 	}
 	if m.review != nil {
 		fields = append(fields, collection.FieldReview)
+	}
+	if m.reviewed_at != nil {
+		fields = append(fields, collection.FieldReviewedAt)
+	}
+	if m.required != nil {
+		fields = append(fields, collection.FieldRequired)
 	}
 	return fields
 }
@@ -2456,6 +2551,10 @@ func (m *CollectionMutation) Field(name string) (ent.Value, bool) {
 		return m.Visibility()
 	case collection.FieldReview:
 		return m.Review()
+	case collection.FieldReviewedAt:
+		return m.ReviewedAt()
+	case collection.FieldRequired:
+		return m.Required()
 	}
 	return nil, false
 }
@@ -2473,6 +2572,10 @@ func (m *CollectionMutation) OldField(ctx context.Context, name string) (ent.Val
 		return m.OldVisibility(ctx)
 	case collection.FieldReview:
 		return m.OldReview(ctx)
+	case collection.FieldReviewedAt:
+		return m.OldReviewedAt(ctx)
+	case collection.FieldRequired:
+		return m.OldRequired(ctx)
 	}
 	return nil, fmt.Errorf("unknown Collection field %s", name)
 }
@@ -2510,6 +2613,20 @@ func (m *CollectionMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetReview(v)
 		return nil
+	case collection.FieldReviewedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetReviewedAt(v)
+		return nil
+	case collection.FieldRequired:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetRequired(v)
+		return nil
 	}
 	return fmt.Errorf("unknown Collection field %s", name)
 }
@@ -2543,6 +2660,9 @@ func (m *CollectionMutation) ClearedFields() []string {
 	if m.FieldCleared(collection.FieldLiveName) {
 		fields = append(fields, collection.FieldLiveName)
 	}
+	if m.FieldCleared(collection.FieldReviewedAt) {
+		fields = append(fields, collection.FieldReviewedAt)
+	}
 	return fields
 }
 
@@ -2559,6 +2679,9 @@ func (m *CollectionMutation) ClearField(name string) error {
 	switch name {
 	case collection.FieldLiveName:
 		m.ClearLiveName()
+		return nil
+	case collection.FieldReviewedAt:
+		m.ClearReviewedAt()
 		return nil
 	}
 	return fmt.Errorf("unknown Collection nullable field %s", name)
@@ -2579,6 +2702,12 @@ func (m *CollectionMutation) ResetField(name string) error {
 		return nil
 	case collection.FieldReview:
 		m.ResetReview()
+		return nil
+	case collection.FieldReviewedAt:
+		m.ResetReviewedAt()
+		return nil
+	case collection.FieldRequired:
+		m.ResetRequired()
 		return nil
 	}
 	return fmt.Errorf("unknown Collection field %s", name)
@@ -9385,6 +9514,716 @@ func (m *ProposalMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown Proposal edge %s", name)
 }
 
+// RecallMutation represents an operation that mutates the Recall nodes in the graph.
+type RecallMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *string
+	digest        *string
+	name          *string
+	revisions     *string
+	reason        *string
+	actor         *string
+	at            *time.Time
+	clearedFields map[string]struct{}
+	skill         *string
+	clearedskill  bool
+	done          bool
+	oldValue      func(context.Context) (*Recall, error)
+	predicates    []predicate.Recall
+}
+
+var _ ent.Mutation = (*RecallMutation)(nil)
+
+// recallOption allows management of the mutation configuration using functional options.
+type recallOption func(*RecallMutation)
+
+// newRecallMutation creates new mutation for the Recall entity.
+func newRecallMutation(c config, op Op, opts ...recallOption) *RecallMutation {
+	m := &RecallMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeRecall,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withRecallID sets the ID field of the mutation.
+func withRecallID(id string) recallOption {
+	return func(m *RecallMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *Recall
+		)
+		m.oldValue = func(ctx context.Context) (*Recall, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().Recall.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withRecall sets the old Recall of the mutation.
+func withRecall(node *Recall) recallOption {
+	return func(m *RecallMutation) {
+		m.oldValue = func(context.Context) (*Recall, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m RecallMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m RecallMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of Recall entities.
+func (m *RecallMutation) SetID(id string) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *RecallMutation) ID() (id string, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *RecallMutation) IDs(ctx context.Context) ([]string, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []string{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().Recall.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetSkillID sets the "skill_id" field.
+func (m *RecallMutation) SetSkillID(s string) {
+	m.skill = &s
+}
+
+// SkillID returns the value of the "skill_id" field in the mutation.
+func (m *RecallMutation) SkillID() (r string, exists bool) {
+	v := m.skill
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSkillID returns the old "skill_id" field's value of the Recall entity.
+// If the Recall object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RecallMutation) OldSkillID(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSkillID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSkillID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSkillID: %w", err)
+	}
+	return oldValue.SkillID, nil
+}
+
+// ResetSkillID resets all changes to the "skill_id" field.
+func (m *RecallMutation) ResetSkillID() {
+	m.skill = nil
+}
+
+// SetDigest sets the "digest" field.
+func (m *RecallMutation) SetDigest(s string) {
+	m.digest = &s
+}
+
+// Digest returns the value of the "digest" field in the mutation.
+func (m *RecallMutation) Digest() (r string, exists bool) {
+	v := m.digest
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldDigest returns the old "digest" field's value of the Recall entity.
+// If the Recall object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RecallMutation) OldDigest(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldDigest is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldDigest requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldDigest: %w", err)
+	}
+	return oldValue.Digest, nil
+}
+
+// ResetDigest resets all changes to the "digest" field.
+func (m *RecallMutation) ResetDigest() {
+	m.digest = nil
+}
+
+// SetName sets the "name" field.
+func (m *RecallMutation) SetName(s string) {
+	m.name = &s
+}
+
+// Name returns the value of the "name" field in the mutation.
+func (m *RecallMutation) Name() (r string, exists bool) {
+	v := m.name
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldName returns the old "name" field's value of the Recall entity.
+// If the Recall object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RecallMutation) OldName(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldName is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldName requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldName: %w", err)
+	}
+	return oldValue.Name, nil
+}
+
+// ResetName resets all changes to the "name" field.
+func (m *RecallMutation) ResetName() {
+	m.name = nil
+}
+
+// SetRevisions sets the "revisions" field.
+func (m *RecallMutation) SetRevisions(s string) {
+	m.revisions = &s
+}
+
+// Revisions returns the value of the "revisions" field in the mutation.
+func (m *RecallMutation) Revisions() (r string, exists bool) {
+	v := m.revisions
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldRevisions returns the old "revisions" field's value of the Recall entity.
+// If the Recall object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RecallMutation) OldRevisions(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldRevisions is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldRevisions requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldRevisions: %w", err)
+	}
+	return oldValue.Revisions, nil
+}
+
+// ResetRevisions resets all changes to the "revisions" field.
+func (m *RecallMutation) ResetRevisions() {
+	m.revisions = nil
+}
+
+// SetReason sets the "reason" field.
+func (m *RecallMutation) SetReason(s string) {
+	m.reason = &s
+}
+
+// Reason returns the value of the "reason" field in the mutation.
+func (m *RecallMutation) Reason() (r string, exists bool) {
+	v := m.reason
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldReason returns the old "reason" field's value of the Recall entity.
+// If the Recall object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RecallMutation) OldReason(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldReason is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldReason requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldReason: %w", err)
+	}
+	return oldValue.Reason, nil
+}
+
+// ResetReason resets all changes to the "reason" field.
+func (m *RecallMutation) ResetReason() {
+	m.reason = nil
+}
+
+// SetActor sets the "actor" field.
+func (m *RecallMutation) SetActor(s string) {
+	m.actor = &s
+}
+
+// Actor returns the value of the "actor" field in the mutation.
+func (m *RecallMutation) Actor() (r string, exists bool) {
+	v := m.actor
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldActor returns the old "actor" field's value of the Recall entity.
+// If the Recall object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RecallMutation) OldActor(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldActor is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldActor requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldActor: %w", err)
+	}
+	return oldValue.Actor, nil
+}
+
+// ResetActor resets all changes to the "actor" field.
+func (m *RecallMutation) ResetActor() {
+	m.actor = nil
+}
+
+// SetAt sets the "at" field.
+func (m *RecallMutation) SetAt(t time.Time) {
+	m.at = &t
+}
+
+// At returns the value of the "at" field in the mutation.
+func (m *RecallMutation) At() (r time.Time, exists bool) {
+	v := m.at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldAt returns the old "at" field's value of the Recall entity.
+// If the Recall object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RecallMutation) OldAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldAt: %w", err)
+	}
+	return oldValue.At, nil
+}
+
+// ResetAt resets all changes to the "at" field.
+func (m *RecallMutation) ResetAt() {
+	m.at = nil
+}
+
+// ClearSkill clears the "skill" edge to the Skill entity.
+func (m *RecallMutation) ClearSkill() {
+	m.clearedskill = true
+	m.clearedFields[recall.FieldSkillID] = struct{}{}
+}
+
+// SkillCleared reports if the "skill" edge to the Skill entity was cleared.
+func (m *RecallMutation) SkillCleared() bool {
+	return m.clearedskill
+}
+
+// SkillIDs returns the "skill" edge IDs in the mutation.
+// Note that IDs always returns len(IDs) <= 1 for unique edges, and you should use
+// SkillID instead. It exists only for internal usage by the builders.
+func (m *RecallMutation) SkillIDs() (ids []string) {
+	if id := m.skill; id != nil {
+		ids = append(ids, *id)
+	}
+	return
+}
+
+// ResetSkill resets all changes to the "skill" edge.
+func (m *RecallMutation) ResetSkill() {
+	m.skill = nil
+	m.clearedskill = false
+}
+
+// Where appends a list predicates to the RecallMutation builder.
+func (m *RecallMutation) Where(ps ...predicate.Recall) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the RecallMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *RecallMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.Recall, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *RecallMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *RecallMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (Recall).
+func (m *RecallMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *RecallMutation) Fields() []string {
+	fields := make([]string, 0, 7)
+	if m.skill != nil {
+		fields = append(fields, recall.FieldSkillID)
+	}
+	if m.digest != nil {
+		fields = append(fields, recall.FieldDigest)
+	}
+	if m.name != nil {
+		fields = append(fields, recall.FieldName)
+	}
+	if m.revisions != nil {
+		fields = append(fields, recall.FieldRevisions)
+	}
+	if m.reason != nil {
+		fields = append(fields, recall.FieldReason)
+	}
+	if m.actor != nil {
+		fields = append(fields, recall.FieldActor)
+	}
+	if m.at != nil {
+		fields = append(fields, recall.FieldAt)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *RecallMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case recall.FieldSkillID:
+		return m.SkillID()
+	case recall.FieldDigest:
+		return m.Digest()
+	case recall.FieldName:
+		return m.Name()
+	case recall.FieldRevisions:
+		return m.Revisions()
+	case recall.FieldReason:
+		return m.Reason()
+	case recall.FieldActor:
+		return m.Actor()
+	case recall.FieldAt:
+		return m.At()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *RecallMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case recall.FieldSkillID:
+		return m.OldSkillID(ctx)
+	case recall.FieldDigest:
+		return m.OldDigest(ctx)
+	case recall.FieldName:
+		return m.OldName(ctx)
+	case recall.FieldRevisions:
+		return m.OldRevisions(ctx)
+	case recall.FieldReason:
+		return m.OldReason(ctx)
+	case recall.FieldActor:
+		return m.OldActor(ctx)
+	case recall.FieldAt:
+		return m.OldAt(ctx)
+	}
+	return nil, fmt.Errorf("unknown Recall field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *RecallMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case recall.FieldSkillID:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSkillID(v)
+		return nil
+	case recall.FieldDigest:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetDigest(v)
+		return nil
+	case recall.FieldName:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetName(v)
+		return nil
+	case recall.FieldRevisions:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetRevisions(v)
+		return nil
+	case recall.FieldReason:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetReason(v)
+		return nil
+	case recall.FieldActor:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetActor(v)
+		return nil
+	case recall.FieldAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetAt(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Recall field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *RecallMutation) AddedFields() []string {
+	return nil
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *RecallMutation) AddedField(name string) (ent.Value, bool) {
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *RecallMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	}
+	return fmt.Errorf("unknown Recall numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *RecallMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *RecallMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *RecallMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown Recall nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *RecallMutation) ResetField(name string) error {
+	switch name {
+	case recall.FieldSkillID:
+		m.ResetSkillID()
+		return nil
+	case recall.FieldDigest:
+		m.ResetDigest()
+		return nil
+	case recall.FieldName:
+		m.ResetName()
+		return nil
+	case recall.FieldRevisions:
+		m.ResetRevisions()
+		return nil
+	case recall.FieldReason:
+		m.ResetReason()
+		return nil
+	case recall.FieldActor:
+		m.ResetActor()
+		return nil
+	case recall.FieldAt:
+		m.ResetAt()
+		return nil
+	}
+	return fmt.Errorf("unknown Recall field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *RecallMutation) AddedEdges() []string {
+	edges := make([]string, 0, 1)
+	if m.skill != nil {
+		edges = append(edges, recall.EdgeSkill)
+	}
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *RecallMutation) AddedIDs(name string) []ent.Value {
+	switch name {
+	case recall.EdgeSkill:
+		if id := m.skill; id != nil {
+			return []ent.Value{*id}
+		}
+	}
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *RecallMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 1)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *RecallMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *RecallMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 1)
+	if m.clearedskill {
+		edges = append(edges, recall.EdgeSkill)
+	}
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *RecallMutation) EdgeCleared(name string) bool {
+	switch name {
+	case recall.EdgeSkill:
+		return m.clearedskill
+	}
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *RecallMutation) ClearEdge(name string) error {
+	switch name {
+	case recall.EdgeSkill:
+		m.ClearSkill()
+		return nil
+	}
+	return fmt.Errorf("unknown Recall unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *RecallMutation) ResetEdge(name string) error {
+	switch name {
+	case recall.EdgeSkill:
+		m.ResetSkill()
+		return nil
+	}
+	return fmt.Errorf("unknown Recall edge %s", name)
+}
+
 // ReferenceMutation represents an operation that mutates the Reference nodes in the graph.
 type ReferenceMutation struct {
 	config
@@ -12713,6 +13552,7 @@ type SkillMutation struct {
 	live_slug         *string
 	live_token        *string
 	state             *string
+	named_at          *time.Time
 	seed              *string
 	source_path       *string
 	imported_into     *string
@@ -12728,6 +13568,9 @@ type SkillMutation struct {
 	proposals         map[string]struct{}
 	removedproposals  map[string]struct{}
 	clearedproposals  bool
+	recalls           map[string]struct{}
+	removedrecalls    map[string]struct{}
+	clearedrecalls    bool
 	head              *string
 	clearedhead       bool
 	imported          *string
@@ -13134,6 +13977,55 @@ func (m *SkillMutation) OldState(ctx context.Context) (v string, err error) {
 // ResetState resets all changes to the "state" field.
 func (m *SkillMutation) ResetState() {
 	m.state = nil
+}
+
+// SetNamedAt sets the "named_at" field.
+func (m *SkillMutation) SetNamedAt(t time.Time) {
+	m.named_at = &t
+}
+
+// NamedAt returns the value of the "named_at" field in the mutation.
+func (m *SkillMutation) NamedAt() (r time.Time, exists bool) {
+	v := m.named_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldNamedAt returns the old "named_at" field's value of the Skill entity.
+// If the Skill object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SkillMutation) OldNamedAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldNamedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldNamedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldNamedAt: %w", err)
+	}
+	return oldValue.NamedAt, nil
+}
+
+// ClearNamedAt clears the value of the "named_at" field.
+func (m *SkillMutation) ClearNamedAt() {
+	m.named_at = nil
+	m.clearedFields[skill.FieldNamedAt] = struct{}{}
+}
+
+// NamedAtCleared returns if the "named_at" field was cleared in this mutation.
+func (m *SkillMutation) NamedAtCleared() bool {
+	_, ok := m.clearedFields[skill.FieldNamedAt]
+	return ok
+}
+
+// ResetNamedAt resets all changes to the "named_at" field.
+func (m *SkillMutation) ResetNamedAt() {
+	m.named_at = nil
+	delete(m.clearedFields, skill.FieldNamedAt)
 }
 
 // SetSeed sets the "seed" field.
@@ -13569,6 +14461,60 @@ func (m *SkillMutation) ResetProposals() {
 	m.removedproposals = nil
 }
 
+// AddRecallIDs adds the "recalls" edge to the Recall entity by ids.
+func (m *SkillMutation) AddRecallIDs(ids ...string) {
+	if m.recalls == nil {
+		m.recalls = make(map[string]struct{})
+	}
+	for i := range ids {
+		m.recalls[ids[i]] = struct{}{}
+	}
+}
+
+// ClearRecalls clears the "recalls" edge to the Recall entity.
+func (m *SkillMutation) ClearRecalls() {
+	m.clearedrecalls = true
+}
+
+// RecallsCleared reports if the "recalls" edge to the Recall entity was cleared.
+func (m *SkillMutation) RecallsCleared() bool {
+	return m.clearedrecalls
+}
+
+// RemoveRecallIDs removes the "recalls" edge to the Recall entity by IDs.
+func (m *SkillMutation) RemoveRecallIDs(ids ...string) {
+	if m.removedrecalls == nil {
+		m.removedrecalls = make(map[string]struct{})
+	}
+	for i := range ids {
+		delete(m.recalls, ids[i])
+		m.removedrecalls[ids[i]] = struct{}{}
+	}
+}
+
+// RemovedRecalls returns the removed IDs of the "recalls" edge to the Recall entity.
+func (m *SkillMutation) RemovedRecallsIDs() (ids []string) {
+	for id := range m.removedrecalls {
+		ids = append(ids, id)
+	}
+	return
+}
+
+// RecallsIDs returns the "recalls" edge IDs in the mutation.
+func (m *SkillMutation) RecallsIDs() (ids []string) {
+	for id := range m.recalls {
+		ids = append(ids, id)
+	}
+	return
+}
+
+// ResetRecalls resets all changes to the "recalls" edge.
+func (m *SkillMutation) ResetRecalls() {
+	m.recalls = nil
+	m.clearedrecalls = false
+	m.removedrecalls = nil
+}
+
 // SetHeadID sets the "head" edge to the Revision entity by id.
 func (m *SkillMutation) SetHeadID(id string) {
 	m.head = &id
@@ -13723,7 +14669,7 @@ func (m *SkillMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *SkillMutation) Fields() []string {
-	fields := make([]string, 0, 14)
+	fields := make([]string, 0, 15)
 	if m.owner != nil {
 		fields = append(fields, skill.FieldOwner)
 	}
@@ -13744,6 +14690,9 @@ func (m *SkillMutation) Fields() []string {
 	}
 	if m.state != nil {
 		fields = append(fields, skill.FieldState)
+	}
+	if m.named_at != nil {
+		fields = append(fields, skill.FieldNamedAt)
 	}
 	if m.seed != nil {
 		fields = append(fields, skill.FieldSeed)
@@ -13788,6 +14737,8 @@ func (m *SkillMutation) Field(name string) (ent.Value, bool) {
 		return m.LiveToken()
 	case skill.FieldState:
 		return m.State()
+	case skill.FieldNamedAt:
+		return m.NamedAt()
 	case skill.FieldSeed:
 		return m.Seed()
 	case skill.FieldImportedID:
@@ -13825,6 +14776,8 @@ func (m *SkillMutation) OldField(ctx context.Context, name string) (ent.Value, e
 		return m.OldLiveToken(ctx)
 	case skill.FieldState:
 		return m.OldState(ctx)
+	case skill.FieldNamedAt:
+		return m.OldNamedAt(ctx)
 	case skill.FieldSeed:
 		return m.OldSeed(ctx)
 	case skill.FieldImportedID:
@@ -13896,6 +14849,13 @@ func (m *SkillMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetState(v)
+		return nil
+	case skill.FieldNamedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetNamedAt(v)
 		return nil
 	case skill.FieldSeed:
 		v, ok := value.(string)
@@ -14000,6 +14960,9 @@ func (m *SkillMutation) ClearedFields() []string {
 	if m.FieldCleared(skill.FieldLiveToken) {
 		fields = append(fields, skill.FieldLiveToken)
 	}
+	if m.FieldCleared(skill.FieldNamedAt) {
+		fields = append(fields, skill.FieldNamedAt)
+	}
 	if m.FieldCleared(skill.FieldImportedID) {
 		fields = append(fields, skill.FieldImportedID)
 	}
@@ -14028,6 +14991,9 @@ func (m *SkillMutation) ClearField(name string) error {
 		return nil
 	case skill.FieldLiveToken:
 		m.ClearLiveToken()
+		return nil
+	case skill.FieldNamedAt:
+		m.ClearNamedAt()
 		return nil
 	case skill.FieldImportedID:
 		m.ClearImportedID()
@@ -14064,6 +15030,9 @@ func (m *SkillMutation) ResetField(name string) error {
 	case skill.FieldState:
 		m.ResetState()
 		return nil
+	case skill.FieldNamedAt:
+		m.ResetNamedAt()
+		return nil
 	case skill.FieldSeed:
 		m.ResetSeed()
 		return nil
@@ -14091,7 +15060,7 @@ func (m *SkillMutation) ResetField(name string) error {
 
 // AddedEdges returns all edge names that were set/added in this mutation.
 func (m *SkillMutation) AddedEdges() []string {
-	edges := make([]string, 0, 7)
+	edges := make([]string, 0, 8)
 	if m.slug != nil {
 		edges = append(edges, skill.EdgeSlug)
 	}
@@ -14100,6 +15069,9 @@ func (m *SkillMutation) AddedEdges() []string {
 	}
 	if m.proposals != nil {
 		edges = append(edges, skill.EdgeProposals)
+	}
+	if m.recalls != nil {
+		edges = append(edges, skill.EdgeRecalls)
 	}
 	if m.head != nil {
 		edges = append(edges, skill.EdgeHead)
@@ -14136,6 +15108,12 @@ func (m *SkillMutation) AddedIDs(name string) []ent.Value {
 			ids = append(ids, id)
 		}
 		return ids
+	case skill.EdgeRecalls:
+		ids := make([]ent.Value, 0, len(m.recalls))
+		for id := range m.recalls {
+			ids = append(ids, id)
+		}
+		return ids
 	case skill.EdgeHead:
 		if id := m.head; id != nil {
 			return []ent.Value{*id}
@@ -14158,12 +15136,15 @@ func (m *SkillMutation) AddedIDs(name string) []ent.Value {
 
 // RemovedEdges returns all edge names that were removed in this mutation.
 func (m *SkillMutation) RemovedEdges() []string {
-	edges := make([]string, 0, 7)
+	edges := make([]string, 0, 8)
 	if m.removedrevisions != nil {
 		edges = append(edges, skill.EdgeRevisions)
 	}
 	if m.removedproposals != nil {
 		edges = append(edges, skill.EdgeProposals)
+	}
+	if m.removedrecalls != nil {
+		edges = append(edges, skill.EdgeRecalls)
 	}
 	return edges
 }
@@ -14184,13 +15165,19 @@ func (m *SkillMutation) RemovedIDs(name string) []ent.Value {
 			ids = append(ids, id)
 		}
 		return ids
+	case skill.EdgeRecalls:
+		ids := make([]ent.Value, 0, len(m.removedrecalls))
+		for id := range m.removedrecalls {
+			ids = append(ids, id)
+		}
+		return ids
 	}
 	return nil
 }
 
 // ClearedEdges returns all edge names that were cleared in this mutation.
 func (m *SkillMutation) ClearedEdges() []string {
-	edges := make([]string, 0, 7)
+	edges := make([]string, 0, 8)
 	if m.clearedslug {
 		edges = append(edges, skill.EdgeSlug)
 	}
@@ -14199,6 +15186,9 @@ func (m *SkillMutation) ClearedEdges() []string {
 	}
 	if m.clearedproposals {
 		edges = append(edges, skill.EdgeProposals)
+	}
+	if m.clearedrecalls {
+		edges = append(edges, skill.EdgeRecalls)
 	}
 	if m.clearedhead {
 		edges = append(edges, skill.EdgeHead)
@@ -14225,6 +15215,8 @@ func (m *SkillMutation) EdgeCleared(name string) bool {
 		return m.clearedrevisions
 	case skill.EdgeProposals:
 		return m.clearedproposals
+	case skill.EdgeRecalls:
+		return m.clearedrecalls
 	case skill.EdgeHead:
 		return m.clearedhead
 	case skill.EdgeImported:
@@ -14272,6 +15264,9 @@ func (m *SkillMutation) ResetEdge(name string) error {
 		return nil
 	case skill.EdgeProposals:
 		m.ResetProposals()
+		return nil
+	case skill.EdgeRecalls:
+		m.ResetRecalls()
 		return nil
 	case skill.EdgeHead:
 		m.ResetHead()

@@ -38,6 +38,10 @@ func init() {
 	collectionDescReview := collectionFields[4].Descriptor()
 	// collection.DefaultReview holds the default value on creation for the review field.
 	collection.DefaultReview = collectionDescReview.Default.(bool)
+	// collectionDescRequired is the schema descriptor for required field.
+	collectionDescRequired := collectionFields[6].Descriptor()
+	// collection.DefaultRequired holds the default value on creation for the required field.
+	collection.DefaultRequired = collectionDescRequired.Default.(bool)
 	membershipFields := schema.Membership{}.Fields()
 	_ = membershipFields
 	// membershipDescFromGroup is the schema descriptor for from_group field.
@@ -65,19 +69,19 @@ func init() {
 	// skill.DefaultState holds the default value on creation for the state field.
 	skill.DefaultState = skillDescState.Default.(string)
 	// skillDescSourcePath is the schema descriptor for source_path field.
-	skillDescSourcePath := skillFields[11].Descriptor()
+	skillDescSourcePath := skillFields[12].Descriptor()
 	// skill.DefaultSourcePath holds the default value on creation for the source_path field.
 	skill.DefaultSourcePath = skillDescSourcePath.Default.(string)
 	// skillDescImportedInto is the schema descriptor for imported_into field.
-	skillDescImportedInto := skillFields[12].Descriptor()
+	skillDescImportedInto := skillFields[13].Descriptor()
 	// skill.DefaultImportedInto holds the default value on creation for the imported_into field.
 	skill.DefaultImportedInto = skillDescImportedInto.Default.(string)
 	// skillDescTeaching is the schema descriptor for teaching field.
-	skillDescTeaching := skillFields[13].Descriptor()
+	skillDescTeaching := skillFields[14].Descriptor()
 	// skill.DefaultTeaching holds the default value on creation for the teaching field.
 	skill.DefaultTeaching = skillDescTeaching.Default.(string)
 	// skillDescStoredBytes is the schema descriptor for stored_bytes field.
-	skillDescStoredBytes := skillFields[14].Descriptor()
+	skillDescStoredBytes := skillFields[15].Descriptor()
 	// skill.DefaultStoredBytes holds the default value on creation for the stored_bytes field.
 	skill.DefaultStoredBytes = skillDescStoredBytes.Default.(int64)
 	tokenFields := schema.Token{}.Fields()

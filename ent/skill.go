@@ -5,9 +5,11 @@ package ent
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/sql"
+
 	"github.com/skillgraph/skillgraph/ent/collection"
 	"github.com/skillgraph/skillgraph/ent/content"
 	"github.com/skillgraph/skillgraph/ent/revision"
@@ -35,6 +37,8 @@ type Skill struct {
 	LiveToken *string `json:"live_token,omitempty"`
 	// A skill.State.
 	State string `json:"state,omitempty"`
+	// When it last became the live holder of its name, if that is known.
+	NamedAt time.Time `json:"named_at,omitempty"`
 	// Seed holds the value of the "seed" field.
 	Seed string `json:"seed,omitempty"`
 	// The content that an import last brought.
@@ -63,6 +67,8 @@ type SkillEdges struct {
 	Revisions []*Revision `json:"revisions,omitempty"`
 	// Proposals holds the value of the proposals edge.
 	Proposals []*Proposal `json:"proposals,omitempty"`
+	// Recalls holds the value of the recalls edge.
+	Recalls []*Recall `json:"recalls,omitempty"`
 	// Head holds the value of the head edge.
 	Head *Revision `json:"head,omitempty"`
 	// Imported holds the value of the imported edge.
@@ -73,7 +79,7 @@ type SkillEdges struct {
 	Source *Source `json:"source,omitempty"`
 	// loadedTypes holds the information for reporting if a
 	// type was loaded (or requested) in eager-loading or not.
-	loadedTypes [7]bool
+	loadedTypes [8]bool
 }
 
 // SlugOrErr returns the Slug value or an error if the edge
@@ -105,12 +111,21 @@ func (e SkillEdges) ProposalsOrErr() ([]*Proposal, error) {
 	return nil, &NotLoadedError{edge: "proposals"}
 }
 
+// RecallsOrErr returns the Recalls value or an error if the edge
+// was not loaded in eager-loading.
+func (e SkillEdges) RecallsOrErr() ([]*Recall, error) {
+	if e.loadedTypes[3] {
+		return e.Recalls, nil
+	}
+	return nil, &NotLoadedError{edge: "recalls"}
+}
+
 // HeadOrErr returns the Head value or an error if the edge
 // was not loaded in eager-loading, or loaded but was not found.
 func (e SkillEdges) HeadOrErr() (*Revision, error) {
 	if e.Head != nil {
 		return e.Head, nil
-	} else if e.loadedTypes[3] {
+	} else if e.loadedTypes[4] {
 		return nil, &NotFoundError{label: revision.Label}
 	}
 	return nil, &NotLoadedError{edge: "head"}
@@ -121,7 +136,7 @@ func (e SkillEdges) HeadOrErr() (*Revision, error) {
 func (e SkillEdges) ImportedOrErr() (*Content, error) {
 	if e.Imported != nil {
 		return e.Imported, nil
-	} else if e.loadedTypes[4] {
+	} else if e.loadedTypes[5] {
 		return nil, &NotFoundError{label: content.Label}
 	}
 	return nil, &NotLoadedError{edge: "imported"}
@@ -132,7 +147,7 @@ func (e SkillEdges) ImportedOrErr() (*Content, error) {
 func (e SkillEdges) CollectionOrErr() (*Collection, error) {
 	if e.Collection != nil {
 		return e.Collection, nil
-	} else if e.loadedTypes[5] {
+	} else if e.loadedTypes[6] {
 		return nil, &NotFoundError{label: collection.Label}
 	}
 	return nil, &NotLoadedError{edge: "collection"}
@@ -143,7 +158,7 @@ func (e SkillEdges) CollectionOrErr() (*Collection, error) {
 func (e SkillEdges) SourceOrErr() (*Source, error) {
 	if e.Source != nil {
 		return e.Source, nil
-	} else if e.loadedTypes[6] {
+	} else if e.loadedTypes[7] {
 		return nil, &NotFoundError{label: source.Label}
 	}
 	return nil, &NotLoadedError{edge: "source"}
@@ -158,6 +173,8 @@ func (*Skill) scanValues(columns []string) ([]any, error) {
 			values[i] = new(sql.NullInt64)
 		case skill.FieldID, skill.FieldOwner, skill.FieldCollectionID, skill.FieldName, skill.FieldSlugID, skill.FieldLiveSlug, skill.FieldLiveToken, skill.FieldState, skill.FieldSeed, skill.FieldImportedID, skill.FieldSourceID, skill.FieldSourcePath, skill.FieldImportedInto, skill.FieldTeaching:
 			values[i] = new(sql.NullString)
+		case skill.FieldNamedAt:
+			values[i] = new(sql.NullTime)
 		default:
 			values[i] = new(sql.UnknownType)
 		}
@@ -222,6 +239,12 @@ func (_m *Skill) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field state", values[i])
 			} else if value.Valid {
 				_m.State = value.String
+			}
+		case skill.FieldNamedAt:
+			if value, ok := values[i].(*sql.NullTime); !ok {
+				return fmt.Errorf("unexpected type %T for field named_at", values[i])
+			} else if value.Valid {
+				_m.NamedAt = value.Time
 			}
 		case skill.FieldSeed:
 			if value, ok := values[i].(*sql.NullString); !ok {
@@ -293,6 +316,11 @@ func (_m *Skill) QueryProposals() *ProposalQuery {
 	return NewSkillClient(_m.config).QueryProposals(_m)
 }
 
+// QueryRecalls queries the "recalls" edge of the Skill entity.
+func (_m *Skill) QueryRecalls() *RecallQuery {
+	return NewSkillClient(_m.config).QueryRecalls(_m)
+}
+
 // QueryHead queries the "head" edge of the Skill entity.
 func (_m *Skill) QueryHead() *RevisionQuery {
 	return NewSkillClient(_m.config).QueryHead(_m)
@@ -360,6 +388,9 @@ func (_m *Skill) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("state=")
 	builder.WriteString(_m.State)
+	builder.WriteString(", ")
+	builder.WriteString("named_at=")
+	builder.WriteString(_m.NamedAt.Format(time.ANSIC))
 	builder.WriteString(", ")
 	builder.WriteString("seed=")
 	builder.WriteString(_m.Seed)

@@ -6,14 +6,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"entgo.io/ent/dialect"
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
+
 	"github.com/skillgraph/skillgraph/ent/collection"
 	"github.com/skillgraph/skillgraph/ent/content"
 	"github.com/skillgraph/skillgraph/ent/proposal"
+	"github.com/skillgraph/skillgraph/ent/recall"
 	"github.com/skillgraph/skillgraph/ent/revision"
 	"github.com/skillgraph/skillgraph/ent/skill"
 	"github.com/skillgraph/skillgraph/ent/source"
@@ -98,6 +101,20 @@ func (_c *SkillCreate) SetState(v string) *SkillCreate {
 func (_c *SkillCreate) SetNillableState(v *string) *SkillCreate {
 	if v != nil {
 		_c.SetState(*v)
+	}
+	return _c
+}
+
+// SetNamedAt sets the "named_at" field.
+func (_c *SkillCreate) SetNamedAt(v time.Time) *SkillCreate {
+	_c.mutation.SetNamedAt(v)
+	return _c
+}
+
+// SetNillableNamedAt sets the "named_at" field if the given value is not nil.
+func (_c *SkillCreate) SetNillableNamedAt(v *time.Time) *SkillCreate {
+	if v != nil {
+		_c.SetNamedAt(*v)
 	}
 	return _c
 }
@@ -231,6 +248,21 @@ func (_c *SkillCreate) AddProposals(v ...*Proposal) *SkillCreate {
 		ids[i] = v[i].ID
 	}
 	return _c.AddProposalIDs(ids...)
+}
+
+// AddRecallIDs adds the "recalls" edge to the Recall entity by IDs.
+func (_c *SkillCreate) AddRecallIDs(ids ...string) *SkillCreate {
+	_c.mutation.AddRecallIDs(ids...)
+	return _c
+}
+
+// AddRecalls adds the "recalls" edges to the Recall entity.
+func (_c *SkillCreate) AddRecalls(v ...*Recall) *SkillCreate {
+	ids := make([]string, len(v))
+	for i := range v {
+		ids[i] = v[i].ID
+	}
+	return _c.AddRecallIDs(ids...)
 }
 
 // SetHeadID sets the "head" edge to the Revision entity by ID.
@@ -412,6 +444,10 @@ func (_c *SkillCreate) createSpec() (*Skill, *sqlgraph.CreateSpec) {
 		_spec.SetField(skill.FieldState, field.TypeString, value)
 		_node.State = value
 	}
+	if value, ok := _c.mutation.NamedAt(); ok {
+		_spec.SetField(skill.FieldNamedAt, field.TypeTime, value)
+		_node.NamedAt = value
+	}
 	if value, ok := _c.mutation.Seed(); ok {
 		_spec.SetField(skill.FieldSeed, field.TypeString, value)
 		_node.Seed = value
@@ -474,6 +510,22 @@ func (_c *SkillCreate) createSpec() (*Skill, *sqlgraph.CreateSpec) {
 			Bidi:    false,
 			Target: &sqlgraph.EdgeTarget{
 				IDSpec: sqlgraph.NewFieldSpec(proposal.FieldID, field.TypeString),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_spec.Edges = append(_spec.Edges, edge)
+	}
+	if nodes := _c.mutation.RecallsIDs(); len(nodes) > 0 {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2M,
+			Inverse: false,
+			Table:   skill.RecallsTable,
+			Columns: []string{skill.RecallsColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(recall.FieldID, field.TypeString),
 			},
 		}
 		for _, k := range nodes {
@@ -699,6 +751,24 @@ func (u *SkillUpsert) SetState(v string) *SkillUpsert {
 // UpdateState sets the "state" field to the value that was provided on create.
 func (u *SkillUpsert) UpdateState() *SkillUpsert {
 	u.SetExcluded(skill.FieldState)
+	return u
+}
+
+// SetNamedAt sets the "named_at" field.
+func (u *SkillUpsert) SetNamedAt(v time.Time) *SkillUpsert {
+	u.Set(skill.FieldNamedAt, v)
+	return u
+}
+
+// UpdateNamedAt sets the "named_at" field to the value that was provided on create.
+func (u *SkillUpsert) UpdateNamedAt() *SkillUpsert {
+	u.SetExcluded(skill.FieldNamedAt)
+	return u
+}
+
+// ClearNamedAt clears the value of the "named_at" field.
+func (u *SkillUpsert) ClearNamedAt() *SkillUpsert {
+	u.SetNull(skill.FieldNamedAt)
 	return u
 }
 
@@ -968,6 +1038,27 @@ func (u *SkillUpsertOne) SetState(v string) *SkillUpsertOne {
 func (u *SkillUpsertOne) UpdateState() *SkillUpsertOne {
 	return u.Update(func(s *SkillUpsert) {
 		s.UpdateState()
+	})
+}
+
+// SetNamedAt sets the "named_at" field.
+func (u *SkillUpsertOne) SetNamedAt(v time.Time) *SkillUpsertOne {
+	return u.Update(func(s *SkillUpsert) {
+		s.SetNamedAt(v)
+	})
+}
+
+// UpdateNamedAt sets the "named_at" field to the value that was provided on create.
+func (u *SkillUpsertOne) UpdateNamedAt() *SkillUpsertOne {
+	return u.Update(func(s *SkillUpsert) {
+		s.UpdateNamedAt()
+	})
+}
+
+// ClearNamedAt clears the value of the "named_at" field.
+func (u *SkillUpsertOne) ClearNamedAt() *SkillUpsertOne {
+	return u.Update(func(s *SkillUpsert) {
+		s.ClearNamedAt()
 	})
 }
 
@@ -1421,6 +1512,27 @@ func (u *SkillUpsertBulk) SetState(v string) *SkillUpsertBulk {
 func (u *SkillUpsertBulk) UpdateState() *SkillUpsertBulk {
 	return u.Update(func(s *SkillUpsert) {
 		s.UpdateState()
+	})
+}
+
+// SetNamedAt sets the "named_at" field.
+func (u *SkillUpsertBulk) SetNamedAt(v time.Time) *SkillUpsertBulk {
+	return u.Update(func(s *SkillUpsert) {
+		s.SetNamedAt(v)
+	})
+}
+
+// UpdateNamedAt sets the "named_at" field to the value that was provided on create.
+func (u *SkillUpsertBulk) UpdateNamedAt() *SkillUpsertBulk {
+	return u.Update(func(s *SkillUpsert) {
+		s.UpdateNamedAt()
+	})
+}
+
+// ClearNamedAt clears the value of the "named_at" field.
+func (u *SkillUpsertBulk) ClearNamedAt() *SkillUpsertBulk {
+	return u.Update(func(s *SkillUpsert) {
+		s.ClearNamedAt()
 	})
 }
 

@@ -12,10 +12,12 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
+
 	"github.com/skillgraph/skillgraph/ent/collection"
 	"github.com/skillgraph/skillgraph/ent/content"
 	"github.com/skillgraph/skillgraph/ent/predicate"
 	"github.com/skillgraph/skillgraph/ent/proposal"
+	"github.com/skillgraph/skillgraph/ent/recall"
 	"github.com/skillgraph/skillgraph/ent/revision"
 	"github.com/skillgraph/skillgraph/ent/skill"
 	"github.com/skillgraph/skillgraph/ent/source"
@@ -32,6 +34,7 @@ type SkillQuery struct {
 	withSlug       *SymbolQuery
 	withRevisions  *RevisionQuery
 	withProposals  *ProposalQuery
+	withRecalls    *RecallQuery
 	withHead       *RevisionQuery
 	withImported   *ContentQuery
 	withCollection *CollectionQuery
@@ -131,6 +134,28 @@ func (_q *SkillQuery) QueryProposals() *ProposalQuery {
 			sqlgraph.From(skill.Table, skill.FieldID, selector),
 			sqlgraph.To(proposal.Table, proposal.FieldID),
 			sqlgraph.Edge(sqlgraph.O2M, false, skill.ProposalsTable, skill.ProposalsColumn),
+		)
+		fromU = sqlgraph.SetNeighbors(_q.driver.Dialect(), step)
+		return fromU, nil
+	}
+	return query
+}
+
+// QueryRecalls chains the current query on the "recalls" edge.
+func (_q *SkillQuery) QueryRecalls() *RecallQuery {
+	query := (&RecallClient{config: _q.config}).Query()
+	query.path = func(ctx context.Context) (fromU *sql.Selector, err error) {
+		if err := _q.prepareQuery(ctx); err != nil {
+			return nil, err
+		}
+		selector := _q.sqlQuery(ctx)
+		if err := selector.Err(); err != nil {
+			return nil, err
+		}
+		step := sqlgraph.NewStep(
+			sqlgraph.From(skill.Table, skill.FieldID, selector),
+			sqlgraph.To(recall.Table, recall.FieldID),
+			sqlgraph.Edge(sqlgraph.O2M, false, skill.RecallsTable, skill.RecallsColumn),
 		)
 		fromU = sqlgraph.SetNeighbors(_q.driver.Dialect(), step)
 		return fromU, nil
@@ -421,6 +446,7 @@ func (_q *SkillQuery) Clone() *SkillQuery {
 		withSlug:       _q.withSlug.Clone(),
 		withRevisions:  _q.withRevisions.Clone(),
 		withProposals:  _q.withProposals.Clone(),
+		withRecalls:    _q.withRecalls.Clone(),
 		withHead:       _q.withHead.Clone(),
 		withImported:   _q.withImported.Clone(),
 		withCollection: _q.withCollection.Clone(),
@@ -461,6 +487,17 @@ func (_q *SkillQuery) WithProposals(opts ...func(*ProposalQuery)) *SkillQuery {
 		opt(query)
 	}
 	_q.withProposals = query
+	return _q
+}
+
+// WithRecalls tells the query-builder to eager-load the nodes that are connected to
+// the "recalls" edge. The optional arguments are used to configure the query builder of the edge.
+func (_q *SkillQuery) WithRecalls(opts ...func(*RecallQuery)) *SkillQuery {
+	query := (&RecallClient{config: _q.config}).Query()
+	for _, opt := range opts {
+		opt(query)
+	}
+	_q.withRecalls = query
 	return _q
 }
 
@@ -586,10 +623,11 @@ func (_q *SkillQuery) sqlAll(ctx context.Context, hooks ...queryHook) ([]*Skill,
 	var (
 		nodes       = []*Skill{}
 		_spec       = _q.querySpec()
-		loadedTypes = [7]bool{
+		loadedTypes = [8]bool{
 			_q.withSlug != nil,
 			_q.withRevisions != nil,
 			_q.withProposals != nil,
+			_q.withRecalls != nil,
 			_q.withHead != nil,
 			_q.withImported != nil,
 			_q.withCollection != nil,
@@ -631,6 +669,13 @@ func (_q *SkillQuery) sqlAll(ctx context.Context, hooks ...queryHook) ([]*Skill,
 		if err := _q.loadProposals(ctx, query, nodes,
 			func(n *Skill) { n.Edges.Proposals = []*Proposal{} },
 			func(n *Skill, e *Proposal) { n.Edges.Proposals = append(n.Edges.Proposals, e) }); err != nil {
+			return nil, err
+		}
+	}
+	if query := _q.withRecalls; query != nil {
+		if err := _q.loadRecalls(ctx, query, nodes,
+			func(n *Skill) { n.Edges.Recalls = []*Recall{} },
+			func(n *Skill, e *Recall) { n.Edges.Recalls = append(n.Edges.Recalls, e) }); err != nil {
 			return nil, err
 		}
 	}
@@ -735,6 +780,36 @@ func (_q *SkillQuery) loadProposals(ctx context.Context, query *ProposalQuery, n
 	}
 	query.Where(predicate.Proposal(func(s *sql.Selector) {
 		s.Where(sql.InValues(s.C(skill.ProposalsColumn), fks...))
+	}))
+	neighbors, err := query.All(ctx)
+	if err != nil {
+		return err
+	}
+	for _, n := range neighbors {
+		fk := n.SkillID
+		node, ok := nodeids[fk]
+		if !ok {
+			return fmt.Errorf(`unexpected referenced foreign-key "skill_id" returned %v for node %v`, fk, n.ID)
+		}
+		assign(node, n)
+	}
+	return nil
+}
+func (_q *SkillQuery) loadRecalls(ctx context.Context, query *RecallQuery, nodes []*Skill, init func(*Skill), assign func(*Skill, *Recall)) error {
+	fks := make([]driver.Value, 0, len(nodes))
+	nodeids := make(map[string]*Skill)
+	for i := range nodes {
+		fks = append(fks, nodes[i].ID)
+		nodeids[nodes[i].ID] = nodes[i]
+		if init != nil {
+			init(nodes[i])
+		}
+	}
+	if len(query.ctx.Fields) > 0 {
+		query.ctx.AppendFieldOnce(recall.FieldSkillID)
+	}
+	query.Where(predicate.Recall(func(s *sql.Selector) {
+		s.Where(sql.InValues(s.C(skill.RecallsColumn), fks...))
 	}))
 	neighbors, err := query.All(ctx)
 	if err != nil {

@@ -6,14 +6,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
+
 	"github.com/skillgraph/skillgraph/ent/collection"
 	"github.com/skillgraph/skillgraph/ent/content"
 	"github.com/skillgraph/skillgraph/ent/predicate"
 	"github.com/skillgraph/skillgraph/ent/proposal"
+	"github.com/skillgraph/skillgraph/ent/recall"
 	"github.com/skillgraph/skillgraph/ent/revision"
 	"github.com/skillgraph/skillgraph/ent/skill"
 	"github.com/skillgraph/skillgraph/ent/source"
@@ -146,6 +149,26 @@ func (_u *SkillUpdate) SetNillableState(v *string) *SkillUpdate {
 	if v != nil {
 		_u.SetState(*v)
 	}
+	return _u
+}
+
+// SetNamedAt sets the "named_at" field.
+func (_u *SkillUpdate) SetNamedAt(v time.Time) *SkillUpdate {
+	_u.mutation.SetNamedAt(v)
+	return _u
+}
+
+// SetNillableNamedAt sets the "named_at" field if the given value is not nil.
+func (_u *SkillUpdate) SetNillableNamedAt(v *time.Time) *SkillUpdate {
+	if v != nil {
+		_u.SetNamedAt(*v)
+	}
+	return _u
+}
+
+// ClearNamedAt clears the value of the "named_at" field.
+func (_u *SkillUpdate) ClearNamedAt() *SkillUpdate {
+	_u.mutation.ClearNamedAt()
 	return _u
 }
 
@@ -301,6 +324,21 @@ func (_u *SkillUpdate) AddProposals(v ...*Proposal) *SkillUpdate {
 	return _u.AddProposalIDs(ids...)
 }
 
+// AddRecallIDs adds the "recalls" edge to the Recall entity by IDs.
+func (_u *SkillUpdate) AddRecallIDs(ids ...string) *SkillUpdate {
+	_u.mutation.AddRecallIDs(ids...)
+	return _u
+}
+
+// AddRecalls adds the "recalls" edges to the Recall entity.
+func (_u *SkillUpdate) AddRecalls(v ...*Recall) *SkillUpdate {
+	ids := make([]string, len(v))
+	for i := range v {
+		ids[i] = v[i].ID
+	}
+	return _u.AddRecallIDs(ids...)
+}
+
 // SetHeadID sets the "head" edge to the Revision entity by ID.
 func (_u *SkillUpdate) SetHeadID(id string) *SkillUpdate {
 	_u.mutation.SetHeadID(id)
@@ -386,6 +424,27 @@ func (_u *SkillUpdate) RemoveProposals(v ...*Proposal) *SkillUpdate {
 		ids[i] = v[i].ID
 	}
 	return _u.RemoveProposalIDs(ids...)
+}
+
+// ClearRecalls clears all "recalls" edges to the Recall entity.
+func (_u *SkillUpdate) ClearRecalls() *SkillUpdate {
+	_u.mutation.ClearRecalls()
+	return _u
+}
+
+// RemoveRecallIDs removes the "recalls" edge to Recall entities by IDs.
+func (_u *SkillUpdate) RemoveRecallIDs(ids ...string) *SkillUpdate {
+	_u.mutation.RemoveRecallIDs(ids...)
+	return _u
+}
+
+// RemoveRecalls removes "recalls" edges to Recall entities.
+func (_u *SkillUpdate) RemoveRecalls(v ...*Recall) *SkillUpdate {
+	ids := make([]string, len(v))
+	for i := range v {
+		ids[i] = v[i].ID
+	}
+	return _u.RemoveRecallIDs(ids...)
 }
 
 // ClearHead clears the "head" edge to the Revision entity.
@@ -479,6 +538,12 @@ func (_u *SkillUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if value, ok := _u.mutation.State(); ok {
 		_spec.SetField(skill.FieldState, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.NamedAt(); ok {
+		_spec.SetField(skill.FieldNamedAt, field.TypeTime, value)
+	}
+	if _u.mutation.NamedAtCleared() {
+		_spec.ClearField(skill.FieldNamedAt, field.TypeTime)
 	}
 	if value, ok := _u.mutation.Seed(); ok {
 		_spec.SetField(skill.FieldSeed, field.TypeString, value)
@@ -610,6 +675,51 @@ func (_u *SkillUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 			Bidi:    false,
 			Target: &sqlgraph.EdgeTarget{
 				IDSpec: sqlgraph.NewFieldSpec(proposal.FieldID, field.TypeString),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_spec.Edges.Add = append(_spec.Edges.Add, edge)
+	}
+	if _u.mutation.RecallsCleared() {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2M,
+			Inverse: false,
+			Table:   skill.RecallsTable,
+			Columns: []string{skill.RecallsColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(recall.FieldID, field.TypeString),
+			},
+		}
+		_spec.Edges.Clear = append(_spec.Edges.Clear, edge)
+	}
+	if nodes := _u.mutation.RemovedRecallsIDs(); len(nodes) > 0 && !_u.mutation.RecallsCleared() {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2M,
+			Inverse: false,
+			Table:   skill.RecallsTable,
+			Columns: []string{skill.RecallsColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(recall.FieldID, field.TypeString),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_spec.Edges.Clear = append(_spec.Edges.Clear, edge)
+	}
+	if nodes := _u.mutation.RecallsIDs(); len(nodes) > 0 {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2M,
+			Inverse: false,
+			Table:   skill.RecallsTable,
+			Columns: []string{skill.RecallsColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(recall.FieldID, field.TypeString),
 			},
 		}
 		for _, k := range nodes {
@@ -869,6 +979,26 @@ func (_u *SkillUpdateOne) SetNillableState(v *string) *SkillUpdateOne {
 	return _u
 }
 
+// SetNamedAt sets the "named_at" field.
+func (_u *SkillUpdateOne) SetNamedAt(v time.Time) *SkillUpdateOne {
+	_u.mutation.SetNamedAt(v)
+	return _u
+}
+
+// SetNillableNamedAt sets the "named_at" field if the given value is not nil.
+func (_u *SkillUpdateOne) SetNillableNamedAt(v *time.Time) *SkillUpdateOne {
+	if v != nil {
+		_u.SetNamedAt(*v)
+	}
+	return _u
+}
+
+// ClearNamedAt clears the value of the "named_at" field.
+func (_u *SkillUpdateOne) ClearNamedAt() *SkillUpdateOne {
+	_u.mutation.ClearNamedAt()
+	return _u
+}
+
 // SetSeed sets the "seed" field.
 func (_u *SkillUpdateOne) SetSeed(v string) *SkillUpdateOne {
 	_u.mutation.SetSeed(v)
@@ -1021,6 +1151,21 @@ func (_u *SkillUpdateOne) AddProposals(v ...*Proposal) *SkillUpdateOne {
 	return _u.AddProposalIDs(ids...)
 }
 
+// AddRecallIDs adds the "recalls" edge to the Recall entity by IDs.
+func (_u *SkillUpdateOne) AddRecallIDs(ids ...string) *SkillUpdateOne {
+	_u.mutation.AddRecallIDs(ids...)
+	return _u
+}
+
+// AddRecalls adds the "recalls" edges to the Recall entity.
+func (_u *SkillUpdateOne) AddRecalls(v ...*Recall) *SkillUpdateOne {
+	ids := make([]string, len(v))
+	for i := range v {
+		ids[i] = v[i].ID
+	}
+	return _u.AddRecallIDs(ids...)
+}
+
 // SetHeadID sets the "head" edge to the Revision entity by ID.
 func (_u *SkillUpdateOne) SetHeadID(id string) *SkillUpdateOne {
 	_u.mutation.SetHeadID(id)
@@ -1106,6 +1251,27 @@ func (_u *SkillUpdateOne) RemoveProposals(v ...*Proposal) *SkillUpdateOne {
 		ids[i] = v[i].ID
 	}
 	return _u.RemoveProposalIDs(ids...)
+}
+
+// ClearRecalls clears all "recalls" edges to the Recall entity.
+func (_u *SkillUpdateOne) ClearRecalls() *SkillUpdateOne {
+	_u.mutation.ClearRecalls()
+	return _u
+}
+
+// RemoveRecallIDs removes the "recalls" edge to Recall entities by IDs.
+func (_u *SkillUpdateOne) RemoveRecallIDs(ids ...string) *SkillUpdateOne {
+	_u.mutation.RemoveRecallIDs(ids...)
+	return _u
+}
+
+// RemoveRecalls removes "recalls" edges to Recall entities.
+func (_u *SkillUpdateOne) RemoveRecalls(v ...*Recall) *SkillUpdateOne {
+	ids := make([]string, len(v))
+	for i := range v {
+		ids[i] = v[i].ID
+	}
+	return _u.RemoveRecallIDs(ids...)
 }
 
 // ClearHead clears the "head" edge to the Revision entity.
@@ -1229,6 +1395,12 @@ func (_u *SkillUpdateOne) sqlSave(ctx context.Context) (_node *Skill, err error)
 	}
 	if value, ok := _u.mutation.State(); ok {
 		_spec.SetField(skill.FieldState, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.NamedAt(); ok {
+		_spec.SetField(skill.FieldNamedAt, field.TypeTime, value)
+	}
+	if _u.mutation.NamedAtCleared() {
+		_spec.ClearField(skill.FieldNamedAt, field.TypeTime)
 	}
 	if value, ok := _u.mutation.Seed(); ok {
 		_spec.SetField(skill.FieldSeed, field.TypeString, value)
@@ -1360,6 +1532,51 @@ func (_u *SkillUpdateOne) sqlSave(ctx context.Context) (_node *Skill, err error)
 			Bidi:    false,
 			Target: &sqlgraph.EdgeTarget{
 				IDSpec: sqlgraph.NewFieldSpec(proposal.FieldID, field.TypeString),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_spec.Edges.Add = append(_spec.Edges.Add, edge)
+	}
+	if _u.mutation.RecallsCleared() {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2M,
+			Inverse: false,
+			Table:   skill.RecallsTable,
+			Columns: []string{skill.RecallsColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(recall.FieldID, field.TypeString),
+			},
+		}
+		_spec.Edges.Clear = append(_spec.Edges.Clear, edge)
+	}
+	if nodes := _u.mutation.RemovedRecallsIDs(); len(nodes) > 0 && !_u.mutation.RecallsCleared() {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2M,
+			Inverse: false,
+			Table:   skill.RecallsTable,
+			Columns: []string{skill.RecallsColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(recall.FieldID, field.TypeString),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_spec.Edges.Clear = append(_spec.Edges.Clear, edge)
+	}
+	if nodes := _u.mutation.RecallsIDs(); len(nodes) > 0 {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2M,
+			Inverse: false,
+			Table:   skill.RecallsTable,
+			Columns: []string{skill.RecallsColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(recall.FieldID, field.TypeString),
 			},
 		}
 		for _, k := range nodes {

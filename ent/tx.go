@@ -42,6 +42,8 @@ type Tx struct {
 	ProjectScope *ProjectScopeClient
 	// Proposal is the client for interacting with the Proposal builders.
 	Proposal *ProposalClient
+	// Recall is the client for interacting with the Recall builders.
+	Recall *RecallClient
 	// Reference is the client for interacting with the Reference builders.
 	Reference *ReferenceClient
 	// Revision is the client for interacting with the Revision builders.
@@ -219,6 +221,7 @@ func (tx *Tx) init() {
 	tx.Project = NewProjectClient(tx.config)
 	tx.ProjectScope = NewProjectScopeClient(tx.config)
 	tx.Proposal = NewProposalClient(tx.config)
+	tx.Recall = NewRecallClient(tx.config)
 	tx.Reference = NewReferenceClient(tx.config)
 	tx.Revision = NewRevisionClient(tx.config)
 	tx.Rule = NewRuleClient(tx.config)

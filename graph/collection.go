@@ -76,10 +76,15 @@ func (collectionFields) Sources(ctx context.Context, c *skill.Collection) (sourc
 type provenanceFields struct{}
 
 func (provenanceFields) Collection(_ context.Context, e *catalog.Entry) (*string, error) {
-	if e.Owner != "" {
-		return nil, nil
+	return collectionName(e.Location), nil
+}
+
+// collectionName is nil for a private layer.
+func collectionName(l skill.Location) *string {
+	if l.Owner != "" {
+		return nil
 	}
-	return new(e.Collection.Name()), nil
+	return new(l.Collection.Name())
 }
 
 func (provenanceFields) Source(_ context.Context, e *catalog.Entry) (*skill.Sourced, error) {

@@ -24,6 +24,7 @@ var fieldCosts = byField(map[int][]string{
 		"Subscription.skillsChanged", "Subscription.proposalsChanged",
 		"Skill.description", "Skill.notFor", "Skill.markdown", "Skill.tools", "Skill.slash", "Skill.provenance",
 		"Provenance.collection", "Provenance.source", "Provenance.approver",
+		"Skill.required", "Recall.collection", "Recall.required", "Query.recallsVersion",
 		"Source.ref", "Source.commit", "Source.plugin",
 		"Revision.approver", "Revision.purgedBy", "Revision.markdown",
 		"Collection.mayWrite", "Collection.mayImport",
@@ -49,13 +50,13 @@ var fieldCosts = byField(map[int][]string{
 		"Usage.days", "Usage.projects", "Usage.agents", "Usage.revisions", "Usage.unused",
 	},
 	rankingCost: {
-		"Query.skillMatch", "Query.suggestions", "Query.featuredSkills", "Query.turn", "Mutation.recordUse",
+		"Query.recalls", "Query.skillMatch", "Query.suggestions", "Query.featuredSkills", "Query.turn", "Mutation.recordUse",
 	},
 	5 * databaseCost:  {"Query.skillFiles", "Query.usage", "Usage.stalePins", "Mutation.teachSkill"},
 	40 * databaseCost: {"Query.bundledFiles"},
 	10 * databaseCost: {
 		"SkillMatch.explanation", "Proposal.review", "Usage.misses", "Usage.suggestedExamples",
-		"Mutation.purgeSkill", "Mutation.purgeUser", "Mutation.approveProposals",
+		"Mutation.purgeSkill", "Mutation.purgeUser", "Mutation.approveProposals", "Mutation.recallSkill",
 	},
 })
 

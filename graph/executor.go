@@ -106,7 +106,7 @@ func (o *Operation) Kind() ast.Operation { return o.context.Operation.Operation 
 // Matches are not among them: they seldom repeat, and a model may take part.
 var viewFields = []string{
 	"skill", "findSkill", "skills", "featuredSkills", "tools", "tool", "rules", "rule", "schemas", "schema",
-	"slashCommands", "__typename",
+	"slashCommands", "recalls", "recallsVersion", "__typename",
 }
 
 // Cacheable reports whether the answer that Execute gave is the same for as long as the caller's view and the

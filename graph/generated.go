@@ -44,6 +44,7 @@ type ResolverRoot interface {
 	ProposalEvent() ProposalEventResolver
 	Provenance() ProvenanceResolver
 	Query() QueryResolver
+	Recall() RecallResolver
 	Remedy() RemedyResolver
 	Revision() RevisionResolver
 	Rule() RuleResolver
@@ -84,6 +85,7 @@ type ComplexityRoot struct {
 		MayWrite    func(childComplexity int) int
 		Members     func(childComplexity int) int
 		Name        func(childComplexity int) int
+		Required    func(childComplexity int) int
 		Review      func(childComplexity int) int
 		Skills      func(childComplexity int, first *int, after *string) int
 		Sources     func(childComplexity int) int
@@ -101,6 +103,11 @@ type ComplexityRoot struct {
 		Fetched   func(childComplexity int) int
 		Invoked   func(childComplexity int) int
 		Suggested func(childComplexity int) int
+	}
+
+	Deprecation struct {
+		Reason    func(childComplexity int) int
+		Successor func(childComplexity int) int
 	}
 
 	EmbeddingStatus struct {
@@ -214,8 +221,11 @@ type ComplexityRoot struct {
 		DeleteSchema      func(childComplexity int, name string) int
 		DeleteSkill       func(childComplexity int, id string, expectedRevision *int) int
 		DeleteWebhook     func(childComplexity int, id string) int
+		DeprecateSkill    func(childComplexity int, id string, reason string, successor *string, proposeWhen model.ProposeWhen, note *string, scope *skill.Scope) int
 		EditSkill         func(childComplexity int, id string, markdown string, expectedRevision *int) int
 		ImportSkills      func(childComplexity int, skills []map[string]any, layer skill.Layer, collection *string, force bool, dryRun bool, propose bool, note *string, batch *string) int
+		LiftDeprecation   func(childComplexity int, id string, proposeWhen model.ProposeWhen, note *string) int
+		LiftRecall        func(childComplexity int, id string, revision *int, proposeWhen model.ProposeWhen, note *string) int
 		MoveSkill         func(childComplexity int, id string, collection string) int
 		PromoteSkill      func(childComplexity int, id string, force bool, collection *string, expectedRevision *int, keepFiles bool) int
 		ProposeCopy       func(childComplexity int, id string, revision *int, collection *string, note *string) int
@@ -229,6 +239,7 @@ type ComplexityRoot struct {
 		PutRule           func(childComplexity int, input skill.Rule) int
 		PutSchema         func(childComplexity int, input skill.EntitySchema) int
 		PutToolNative     func(childComplexity int, input model.ToolNativeInput) int
+		RecallSkill       func(childComplexity int, id string, reason string, revision *int, restore bool, dryRun bool) int
 		RecordUse         func(childComplexity int, use skill.Use, events []skill.UseEvent, notePins bool, scope *skill.Scope) int
 		RejectProposal    func(childComplexity int, id string, comment *string) int
 		RemoveMember      func(childComplexity int, collection string, user string) int
@@ -324,6 +335,8 @@ type ComplexityRoot struct {
 		Leftovers          func(childComplexity int, user string) int
 		Proposal           func(childComplexity int, id string) int
 		Proposals          func(childComplexity int, states []skill.Action, collection *string, author *string, batch *string, skill *string, first *int, after *string) int
+		Recalls            func(childComplexity int) int
+		RecallsVersion     func(childComplexity int) int
 		Rule               func(childComplexity int, id string) int
 		Rules              func(childComplexity int) int
 		Schema             func(childComplexity int, name string) int
@@ -348,6 +361,34 @@ type ComplexityRoot struct {
 		Users              func(childComplexity int) int
 		Viewer             func(childComplexity int) int
 		Webhooks           func(childComplexity int) int
+	}
+
+	Recall struct {
+		At            func(childComplexity int) int
+		By            func(childComplexity int) int
+		Collection    func(childComplexity int) int
+		Message       func(childComplexity int) int
+		Names         func(childComplexity int) int
+		QualifiedName func(childComplexity int) int
+		Reason        func(childComplexity int) int
+		Required      func(childComplexity int) int
+		Revisions     func(childComplexity int) int
+		SkillID       func(childComplexity int) int
+		Whole         func(childComplexity int) int
+	}
+
+	RecallPayload struct {
+		Copies   func(childComplexity int) int
+		Proposal func(childComplexity int) int
+		Recall   func(childComplexity int) int
+		Restored func(childComplexity int) int
+		Version  func(childComplexity int) int
+	}
+
+	RecalledCopy struct {
+		ID       func(childComplexity int) int
+		Name     func(childComplexity int) int
+		Recalled func(childComplexity int) int
 	}
 
 	Remedy struct {
@@ -382,6 +423,7 @@ type ComplexityRoot struct {
 		Name      func(childComplexity int) int
 		Number    func(childComplexity int) int
 		PurgedBy  func(childComplexity int) int
+		Recall    func(childComplexity int) int
 	}
 
 	Rule struct {
@@ -401,25 +443,30 @@ type ComplexityRoot struct {
 		AppliesTo     func(childComplexity int) int
 		Archived      func(childComplexity int) int
 		Body          func(childComplexity int) int
+		Deprecation   func(childComplexity int) int
 		Description   func(childComplexity int, maxLength *int) int
 		Examples      func(childComplexity int) int
 		Files         func(childComplexity int) int
 		Frontmatter   func(childComplexity int) int
 		ID            func(childComplexity int) int
 		Instructions  func(childComplexity int, audience skill.Audience) int
+		ListedName    func(childComplexity int) int
 		Markdown      func(childComplexity int) int
-		Name          func(childComplexity int) int
 		NotFor        func(childComplexity int) int
+		Notices       func(childComplexity int) int
 		Provenance    func(childComplexity int) int
 		QualifiedName func(childComplexity int) int
+		Recall        func(childComplexity int) int
 		ReferencedBy  func(childComplexity int) int
 		References    func(childComplexity int) int
+		Required      func(childComplexity int) int
 		Requirements  func(childComplexity int) int
 		RuleMarkers   func(childComplexity int) int
 		Rules         func(childComplexity int) int
 		Schemas       func(childComplexity int) int
 		Slash         func(childComplexity int) int
 		Slug          func(childComplexity int) int
+		Standing      func(childComplexity int) int
 		ToolCommands  func(childComplexity int) int
 		ToolWhitelist func(childComplexity int) int
 		Tools         func(childComplexity int) int
@@ -582,6 +629,7 @@ type ComplexityRoot struct {
 		LearnedSkills func(childComplexity int) int
 		Message       func(childComplexity int) int
 		Owner         func(childComplexity int) int
+		Refusal       func(childComplexity int) int
 		Skill         func(childComplexity int) int
 	}
 
@@ -669,6 +717,10 @@ type MutationResolver interface {
 	RestoreSkill(ctx context.Context, id string, revision int, expectedRevision *int) (*registry.Result, error)
 	ResetSkill(ctx context.Context, id string) (*registry.Result, error)
 	PromoteSkill(ctx context.Context, id string, force bool, collection *string, expectedRevision *int, keepFiles bool) (*registry.Result, error)
+	RecallSkill(ctx context.Context, id string, reason string, revision *int, restore bool, dryRun bool) (*registry.Recalled, error)
+	LiftRecall(ctx context.Context, id string, revision *int, proposeWhen model.ProposeWhen, note *string) (*registry.Result, error)
+	DeprecateSkill(ctx context.Context, id string, reason string, successor *string, proposeWhen model.ProposeWhen, note *string, scope *skill.Scope) (*registry.Result, error)
+	LiftDeprecation(ctx context.Context, id string, proposeWhen model.ProposeWhen, note *string) (*registry.Result, error)
 	PurgeSkill(ctx context.Context, id string, revision *int, dryRun bool) (*registry.Purged, error)
 	PurgeUser(ctx context.Context, user string, dryRun bool) (*skill.Storage, error)
 	ImportSkills(ctx context.Context, skills []map[string]any, layer skill.Layer, collection *string, force bool, dryRun bool, propose bool, note *string, batch *string) (*registry.Imported, error)
@@ -743,6 +795,8 @@ type QueryResolver interface {
 	BundledFiles(ctx context.Context, of []skill.FilesOf) ([]registry.FileContent, error)
 	SkillHistory(ctx context.Context, skill string, first *int, before *int, scope *skill.Scope) (*registry.History, error)
 	SkillDiff(ctx context.Context, skill string, from *int, to *int, scope *skill.Scope) (string, error)
+	Recalls(ctx context.Context) ([]skill.Recall, error)
+	RecallsVersion(ctx context.Context) (string, error)
 	Collections(ctx context.Context) ([]skill.Collection, error)
 	ImportRoute(ctx context.Context, layer skill.Layer, collection *string, propose bool) (model.Route, error)
 	Collection(ctx context.Context, name string) (*skill.Collection, error)
@@ -764,6 +818,10 @@ type QueryResolver interface {
 	Leftovers(ctx context.Context, user string) ([]skill.Leftover, error)
 	Webhooks(ctx context.Context) ([]skill.Webhook, error)
 	Changes(ctx context.Context, first *int, before *int) ([]skill.Change, error)
+}
+type RecallResolver interface {
+	Collection(ctx context.Context, obj *skill.Recall) (*string, error)
+	Required(ctx context.Context, obj *skill.Recall) (bool, error)
 }
 type RemedyResolver interface {
 	Kind(ctx context.Context, obj *skill.Remedy) (string, error)
@@ -792,6 +850,7 @@ type SkillResolver interface {
 
 	Slash(ctx context.Context, obj *catalog.Entry) (*string, error)
 
+	Required(ctx context.Context, obj *catalog.Entry) (bool, error)
 	Provenance(ctx context.Context, obj *catalog.Entry) (*catalog.Entry, error)
 }
 type SourceResolver interface {
@@ -944,6 +1003,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Collection.Name(childComplexity), true
+	case "Collection.required":
+		if e.ComplexityRoot.Collection.Required == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Collection.Required(childComplexity), true
 	case "Collection.review":
 		if e.ComplexityRoot.Collection.Review == nil {
 			break
@@ -1017,6 +1082,19 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Counts.Suggested(childComplexity), true
+
+	case "Deprecation.reason":
+		if e.ComplexityRoot.Deprecation.Reason == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Deprecation.Reason(childComplexity), true
+	case "Deprecation.successor":
+		if e.ComplexityRoot.Deprecation.Successor == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Deprecation.Successor(childComplexity), true
 
 	case "EmbeddingStatus.embedded":
 		if e.ComplexityRoot.EmbeddingStatus.Embedded == nil {
@@ -1503,6 +1581,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Mutation.DeleteWebhook(childComplexity, args["id"].(string)), true
+	case "Mutation.deprecateSkill":
+		if e.ComplexityRoot.Mutation.DeprecateSkill == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_deprecateSkill_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.DeprecateSkill(childComplexity, args["id"].(string), args["reason"].(string), args["successor"].(*string), args["proposeWhen"].(model.ProposeWhen), args["note"].(*string), args["scope"].(*skill.Scope)), true
 	case "Mutation.editSkill":
 		if e.ComplexityRoot.Mutation.EditSkill == nil {
 			break
@@ -1525,6 +1614,28 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Mutation.ImportSkills(childComplexity, args["skills"].([]map[string]any), args["layer"].(skill.Layer), args["collection"].(*string), args["force"].(bool), args["dryRun"].(bool), args["propose"].(bool), args["note"].(*string), args["batch"].(*string)), true
+	case "Mutation.liftDeprecation":
+		if e.ComplexityRoot.Mutation.LiftDeprecation == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_liftDeprecation_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.LiftDeprecation(childComplexity, args["id"].(string), args["proposeWhen"].(model.ProposeWhen), args["note"].(*string)), true
+	case "Mutation.liftRecall":
+		if e.ComplexityRoot.Mutation.LiftRecall == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_liftRecall_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.LiftRecall(childComplexity, args["id"].(string), args["revision"].(*int), args["proposeWhen"].(model.ProposeWhen), args["note"].(*string)), true
 	case "Mutation.moveSkill":
 		if e.ComplexityRoot.Mutation.MoveSkill == nil {
 			break
@@ -1668,6 +1779,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Mutation.PutToolNative(childComplexity, args["input"].(model.ToolNativeInput)), true
+	case "Mutation.recallSkill":
+		if e.ComplexityRoot.Mutation.RecallSkill == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_recallSkill_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.RecallSkill(childComplexity, args["id"].(string), args["reason"].(string), args["revision"].(*int), args["restore"].(bool), args["dryRun"].(bool)), true
 	case "Mutation.recordUse":
 		if e.ComplexityRoot.Mutation.RecordUse == nil {
 			break
@@ -2230,6 +2352,18 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Query.Proposals(childComplexity, args["states"].([]skill.Action), args["collection"].(*string), args["author"].(*string), args["batch"].(*string), args["skill"].(*string), args["first"].(*int), args["after"].(*string)), true
+	case "Query.recalls":
+		if e.ComplexityRoot.Query.Recalls == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Query.Recalls(childComplexity), true
+	case "Query.recallsVersion":
+		if e.ComplexityRoot.Query.RecallsVersion == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Query.RecallsVersion(childComplexity), true
 	case "Query.rule":
 		if e.ComplexityRoot.Query.Rule == nil {
 			break
@@ -2460,6 +2594,123 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.Query.Webhooks(childComplexity), true
 
+	case "Recall.at":
+		if e.ComplexityRoot.Recall.At == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Recall.At(childComplexity), true
+	case "Recall.by":
+		if e.ComplexityRoot.Recall.By == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Recall.By(childComplexity), true
+	case "Recall.collection":
+		if e.ComplexityRoot.Recall.Collection == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Recall.Collection(childComplexity), true
+	case "Recall.message":
+		if e.ComplexityRoot.Recall.Message == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Recall.Message(childComplexity), true
+	case "Recall.names":
+		if e.ComplexityRoot.Recall.Names == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Recall.Names(childComplexity), true
+	case "Recall.qualifiedName":
+		if e.ComplexityRoot.Recall.QualifiedName == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Recall.QualifiedName(childComplexity), true
+	case "Recall.reason":
+		if e.ComplexityRoot.Recall.Reason == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Recall.Reason(childComplexity), true
+	case "Recall.required":
+		if e.ComplexityRoot.Recall.Required == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Recall.Required(childComplexity), true
+	case "Recall.revisions":
+		if e.ComplexityRoot.Recall.Revisions == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Recall.Revisions(childComplexity), true
+	case "Recall.skillId":
+		if e.ComplexityRoot.Recall.SkillID == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Recall.SkillID(childComplexity), true
+	case "Recall.whole":
+		if e.ComplexityRoot.Recall.Whole == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Recall.Whole(childComplexity), true
+
+	case "RecallPayload.copies":
+		if e.ComplexityRoot.RecallPayload.Copies == nil {
+			break
+		}
+
+		return e.ComplexityRoot.RecallPayload.Copies(childComplexity), true
+	case "RecallPayload.proposal":
+		if e.ComplexityRoot.RecallPayload.Proposal == nil {
+			break
+		}
+
+		return e.ComplexityRoot.RecallPayload.Proposal(childComplexity), true
+	case "RecallPayload.recall":
+		if e.ComplexityRoot.RecallPayload.Recall == nil {
+			break
+		}
+
+		return e.ComplexityRoot.RecallPayload.Recall(childComplexity), true
+	case "RecallPayload.restored":
+		if e.ComplexityRoot.RecallPayload.Restored == nil {
+			break
+		}
+
+		return e.ComplexityRoot.RecallPayload.Restored(childComplexity), true
+	case "RecallPayload.version":
+		if e.ComplexityRoot.RecallPayload.Version == nil {
+			break
+		}
+
+		return e.ComplexityRoot.RecallPayload.Version(childComplexity), true
+
+	case "RecalledCopy.id":
+		if e.ComplexityRoot.RecalledCopy.ID == nil {
+			break
+		}
+
+		return e.ComplexityRoot.RecalledCopy.ID(childComplexity), true
+	case "RecalledCopy.name":
+		if e.ComplexityRoot.RecalledCopy.Name == nil {
+			break
+		}
+
+		return e.ComplexityRoot.RecalledCopy.Name(childComplexity), true
+	case "RecalledCopy.recalled":
+		if e.ComplexityRoot.RecalledCopy.Recalled == nil {
+			break
+		}
+
+		return e.ComplexityRoot.RecalledCopy.Recalled(childComplexity), true
+
 	case "Remedy.kind":
 		if e.ComplexityRoot.Remedy.Kind == nil {
 			break
@@ -2595,6 +2846,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Revision.PurgedBy(childComplexity), true
+	case "Revision.recall":
+		if e.ComplexityRoot.Revision.Recall == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Revision.Recall(childComplexity), true
 
 	case "Rule.agent":
 		if e.ComplexityRoot.Rule.Agent == nil {
@@ -2663,6 +2920,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Skill.Body(childComplexity), true
+	case "Skill.deprecation":
+		if e.ComplexityRoot.Skill.Deprecation == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Skill.Deprecation(childComplexity), true
 	case "Skill.description":
 		if e.ComplexityRoot.Skill.Description == nil {
 			break
@@ -2709,24 +2972,30 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Skill.Instructions(childComplexity, args["audience"].(skill.Audience)), true
+	case "Skill.name":
+		if e.ComplexityRoot.Skill.ListedName == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Skill.ListedName(childComplexity), true
 	case "Skill.markdown":
 		if e.ComplexityRoot.Skill.Markdown == nil {
 			break
 		}
 
 		return e.ComplexityRoot.Skill.Markdown(childComplexity), true
-	case "Skill.name":
-		if e.ComplexityRoot.Skill.Name == nil {
-			break
-		}
-
-		return e.ComplexityRoot.Skill.Name(childComplexity), true
 	case "Skill.notFor":
 		if e.ComplexityRoot.Skill.NotFor == nil {
 			break
 		}
 
 		return e.ComplexityRoot.Skill.NotFor(childComplexity), true
+	case "Skill.notices":
+		if e.ComplexityRoot.Skill.Notices == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Skill.Notices(childComplexity), true
 	case "Skill.provenance":
 		if e.ComplexityRoot.Skill.Provenance == nil {
 			break
@@ -2739,6 +3008,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Skill.QualifiedName(childComplexity), true
+	case "Skill.recall":
+		if e.ComplexityRoot.Skill.Recall == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Skill.Recall(childComplexity), true
 	case "Skill.referencedBy":
 		if e.ComplexityRoot.Skill.ReferencedBy == nil {
 			break
@@ -2751,6 +3026,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Skill.References(childComplexity), true
+	case "Skill.required":
+		if e.ComplexityRoot.Skill.Required == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Skill.Required(childComplexity), true
 	case "Skill.requirements":
 		if e.ComplexityRoot.Skill.Requirements == nil {
 			break
@@ -2787,6 +3068,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Skill.Slug(childComplexity), true
+	case "Skill.state":
+		if e.ComplexityRoot.Skill.Standing == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Skill.Standing(childComplexity), true
 	case "Skill.toolCommands":
 		if e.ComplexityRoot.Skill.ToolCommands == nil {
 			break
@@ -3395,6 +3682,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Turn.Owner(childComplexity), true
+	case "Turn.refusal":
+		if e.ComplexityRoot.Turn.Refusal == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Turn.Refusal(childComplexity), true
 	case "Turn.skill":
 		if e.ComplexityRoot.Turn.Skill == nil {
 			break
@@ -3797,6 +4090,17 @@ enum Origin {
   USER
 }
 
+"How a skill stands now, whichever of its revisions is delivered."
+enum SkillState {
+  LIVE
+  "It is not listed or matched for a model. It can be fetched, with a notice."
+  DEPRECATED
+  ARCHIVED
+  DELETED
+  "Its newest content was taken back."
+  RECALLED
+}
+
 "Who runs a slash command. On a shared token, the earlier kind wins."
 enum CommandKind { GOAL WORKFLOW SUBAGENT SKILL }
 
@@ -3819,6 +4123,12 @@ enum Action {
   MOVED
   "The skill was archived because it left its source."
   PRUNED
+  "A recall was ended."
+  LIFTED
+  "Content was taken back. It is in the change log, and makes no revision."
+  RECALLED
+  "A collection became required, or ceased to be."
+  REQUIRED
   "Content was erased. It is in the change log, and makes no revision."
   PURGED
   "A skill's examples changed. Likewise."
@@ -3845,8 +4155,8 @@ enum ProposeWhen {
   ALWAYS
 }
 
-"What approving a proposal does. TEACH changes only examples. TOOL and SCHEMA change what a reviewed skill delivers beside its own content."
-enum ProposalKind { CREATE CHANGE RETIRE TEACH TOOL SCHEMA }
+"What approving a proposal does. TEACH changes only examples, and LIFT ends a recall. TOOL and SCHEMA change what a reviewed skill delivers beside its own content."
+enum ProposalKind { CREATE CHANGE RETIRE TEACH LIFT TOOL SCHEMA }
 
 "What was done with a skill: a hook offered it, an agent got it, or a person ran its slash command."
 enum UseKind { SUGGESTED FETCHED INVOKED }
@@ -3879,6 +4189,7 @@ type Query {
   """
   Sorted by name, by code point; with a filter, even an empty one, by how well the name fits and then without regard to case.
   The version is that of the whole scope, whatever the other arguments. first is at most 1,000.
+  includeUserOnly adds the skills that are kept from a model: user-only and deprecated ones.
   """
   skills(first: Int = 100, after: String, archived: Boolean = false, includeUserOnly: Boolean = false, filter: SkillFilter, scope: Scope): SkillList!
   """
@@ -3913,6 +4224,10 @@ type Query {
   skillHistory(skill: String!, first: Int = 20, before: Int, scope: Scope): SkillHistory!
   "A unified diff of two revisions. to defaults to the newest, and from to the one before to; 0 is the empty skill, and so is a purged one."
   skillDiff(skill: String!, from: Int, to: Int, scope: Scope): String!
+  "All that the caller may know of, whatever the scope, oldest first. A client uses them to drop its copies."
+  recalls: [Recall!]!
+  "Changes whenever recalls does, and is cheap to ask for at every turn. It is empty while there are none."
+  recallsVersion: String!
   "Those that the caller sees: the commons, and then the others by name."
   collections: [Collection!]!
   "What importSkills would do with the same arguments. It fails as the import would, so that a client can ask before it reads anything."
@@ -4019,7 +4334,36 @@ type Mutation {
     keepFiles: Boolean! = false
   ): SkillPayload!
   """
-  Erases content for good: that of a revision and of the skill's others that have the same, or without revision, the whole skill's.
+  Takes content back at once, even under review. No route delivers it from then on, and importing it again is a CONFLICT.
+  For admins, for the maintainers of the skill's collection, and for the owner of a private skill.
+  """
+  recallSkill(
+    id: ID!
+    "Up to 500 characters. Everyone who asks for the skill is told it."
+    reason: String!
+    "Recalls only this revision's content. Without it, all revisions are recalled, or with restore the newest."
+    revision: Int
+    "Makes the last revision that is not recalled the newest. Under review that is proposed."
+    restore: Boolean! = false
+    dryRun: Boolean! = false
+  ): RecallPayload!
+  "Ends the skill's last recall, or that of one revision. It is a change like any other, so under review it is proposed."
+  liftRecall(id: ID!, revision: Int, proposeWhen: ProposeWhen! = IF_NEEDED, note: String): ChangePayload!
+  "Writes deprecated and replaced_by in a live skill's frontmatter, as an edit. An import keeps them."
+  deprecateSkill(
+    id: ID!
+    "Up to 500 characters."
+    reason: String!
+    "The skill to use instead: one of the same collection, or else as findSkill reads it in the scope."
+    successor: String
+    proposeWhen: ProposeWhen! = IF_NEEDED
+    note: String
+    scope: Scope
+  ): ChangePayload!
+  "Takes those keys out again."
+  liftDeprecation(id: ID!, proposeWhen: ProposeWhen! = IF_NEEDED, note: String): ChangePayload!
+  """
+  Erases content for good, and recalls it: that of a revision and of the skill's others that have the same, or without revision, the whole skill's.
   A revision with the content of the newest is a CONFLICT. For admins, and for the owner of a private skill.
   """
   purgeSkill(id: ID!, revision: Int, dryRun: Boolean! = false): PurgePayload!
@@ -4127,7 +4471,7 @@ type Subscription {
 type Skill {
   "Stays the same through renames."
   id: ID!
-  "Free text."
+  "Free text. In a list or a match it is COLLECTION:NAME if the name alone means another skill in the scope."
   name: String!
   "COLLECTION:NAME. In the commons and a private layer it is the name alone."
   qualifiedName: String!
@@ -4177,8 +4521,76 @@ type Skill {
   slash: String
   "Whether it is out of lists and matches."
   archived: Boolean!
+  "How the skill stands now. A pin may deliver a revision of one that is no longer live."
+  state: SkillState!
+  "Null unless its newest revision is deprecated."
+  deprecation: Deprecation
+  "What a reader must be told before the instructions, such as that the skill is deprecated or has a new name."
+  notices: [String!]!
+  "Set if this content was recalled. Such a skill appears only among archived ones and in results of writes, with nothing but its name."
+  recall: Recall
+  "Whether its collection is required."
+  required: Boolean!
   "Where the text came from."
   provenance: Provenance!
+}
+
+"Why a skill should no longer be used."
+type Deprecation {
+  "It may be empty."
+  reason: String!
+  "The name of the skill to use instead; empty if there is none."
+  successor: String!
+}
+
+"Content that was taken back."
+type Recall {
+  "The skill's id."
+  skillId: ID!
+  "Its name now, as COLLECTION:NAME."
+  qualifiedName: String!
+  "The name of its collection, which may be commons; null for a private skill."
+  collection: String
+  "Whether that collection is required."
+  required: Boolean!
+  "The names under which the content was delivered."
+  names: [String!]!
+  "The revisions that have the content, in order."
+  revisions: [Int!]!
+  "Whether it took the skill itself, and no new revision has replaced that."
+  whole: Boolean!
+  "Why."
+  reason: String!
+  "Who recalled it."
+  by: String!
+  "When."
+  at: Time!
+  "All that in one sentence."
+  message: String!
+}
+
+"What a recall did; in a dry run, what it would."
+type RecallPayload {
+  "That of the skill."
+  recall: Recall!
+  "The other skills that the caller sees and that have the same content."
+  copies: [RecalledCopy!]!
+  "The revision that takes the place of the recalled one; null if none does."
+  restored: Int
+  "Set if restoring that waits for review."
+  proposal: Proposal
+  "The list's version afterwards."
+  version: String!
+}
+
+"Another skill that has recalled content."
+type RecalledCopy {
+  "The skill's id."
+  id: ID!
+  "COLLECTION:NAME."
+  name: String!
+  "Whether the recall reached it. It does wherever the caller may recall, and an admin's reaches everyone's private skills too."
+  recalled: Boolean!
 }
 
 "One skill's reference to another."
@@ -4241,6 +4653,8 @@ type Collection {
   members: [Member!]!
   "Whether its skills change only when a proposal is approved."
   review: Boolean!
+  "Whether it comes first in every scope of those who see it."
+  required: Boolean!
   "Whether the caller may write its skills directly."
   mayWrite: Boolean!
   "Whether the caller may import into it, which under review makes proposals."
@@ -4505,6 +4919,8 @@ type Revision {
   createdAt: Time!
   "Who erased its content; null if nobody did."
   purgedBy: String
+  "Null unless its content was recalled. Only reviewers then get its markdown and files."
+  recall: Recall
   "The skill's name then; for a purged revision, its newest."
   name: String!
   "Its whole SKILL.md then; empty if it was purged."
@@ -4847,6 +5263,8 @@ type Turn {
   skill: Skill
   "The <learned_skills> block for an ordinary message; null when nothing is relevant."
   learnedSkills: String
+  "Why the skill that has the command cannot be run, such as that it was recalled. Show it, and do not send the message."
+  refusal: String
 }
 
 "The caller."
@@ -5027,11 +5445,11 @@ type Change {
 }
 
 """
-A choice among the skills that the caller may see. The first of these that has a slug wins: pins, the caller's private skills,
-named skills, the collections in their order, the commons, and last the skills that the pinned, named and collections' ones require.
-
+A choice among the skills that the caller may see. The first of these that has a slug gets it: the required collections, pins, the caller's
+private skills, named skills, the collections in their order, the commons, and last the skills that the pinned, named and collections' ones
+require. A later collection's skill with that slug is listed and matched as COLLECTION:NAME.
 A collection, a skill or a pin that cannot be found is an error, whose extensions.scope has the field and the value.
-What has no effect is in the response's extensions.scopeWarnings.
+What has no effect, and what was recalled, is in the response's extensions.scopeWarnings.
 """
 input Scope {
   "Up to 200 names."
@@ -5046,8 +5464,12 @@ input Scope {
   pins: [Pin!]
   "Whether the caller's private skills are in it."
   private: Boolean = true
-  "Whether required skills are added."
+  "Whether the skills that its skills require are added."
   required: Boolean = true
+  "Whether the required collections come first. If it is absent, it follows required. Turn it off only to read one collection alone."
+  requiredCollections: Boolean
+  "Whether the collections and the commons bring only skills that are pinned or named, so that no new one enters."
+  locked: Boolean! = false
 }
 
 "Where a request comes from. Only a request that has one is counted."
@@ -5079,6 +5501,8 @@ input Pin {
   revision: Int!
   "If it is given, a revision with another wordsDigest is a CONFLICT."
   digest: String
+  "COLLECTION:NAME. With it, a pin that cannot be served is a warning and costs only its skill, whose name no other gets."
+  name: String
 }
 
 "Some of the files that one revision of a skill has."
@@ -5096,6 +5520,8 @@ input CollectionInput {
   description: String
   visibility: Visibility
   review: Boolean
+  "For admins."
+  required: Boolean
 }
 
 "A proposal as the reviewer saw it."
@@ -5291,6 +5717,8 @@ func (ec *executionContext) childFields_Collection(ctx context.Context, field gr
 		return ec.fieldContext_Collection_members(ctx, field)
 	case "review":
 		return ec.fieldContext_Collection_review(ctx, field)
+	case "required":
+		return ec.fieldContext_Collection_required(ctx, field)
 	case "mayWrite":
 		return ec.fieldContext_Collection_mayWrite(ctx, field)
 	case "mayImport":
@@ -5327,6 +5755,16 @@ func (ec *executionContext) childFields_Counts(ctx context.Context, field graphq
 		return ec.fieldContext_Counts_invoked(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Counts", field.Name)
+}
+
+func (ec *executionContext) childFields_Deprecation(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "reason":
+		return ec.fieldContext_Deprecation_reason(ctx, field)
+	case "successor":
+		return ec.fieldContext_Deprecation_successor(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Deprecation", field.Name)
 }
 
 func (ec *executionContext) childFields_EmbeddingStatus(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -5657,6 +6095,62 @@ func (ec *executionContext) childFields_PurgePayload(ctx context.Context, field 
 	return nil, fmt.Errorf("no field named %q was found under type PurgePayload", field.Name)
 }
 
+func (ec *executionContext) childFields_Recall(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "skillId":
+		return ec.fieldContext_Recall_skillId(ctx, field)
+	case "qualifiedName":
+		return ec.fieldContext_Recall_qualifiedName(ctx, field)
+	case "collection":
+		return ec.fieldContext_Recall_collection(ctx, field)
+	case "required":
+		return ec.fieldContext_Recall_required(ctx, field)
+	case "names":
+		return ec.fieldContext_Recall_names(ctx, field)
+	case "revisions":
+		return ec.fieldContext_Recall_revisions(ctx, field)
+	case "whole":
+		return ec.fieldContext_Recall_whole(ctx, field)
+	case "reason":
+		return ec.fieldContext_Recall_reason(ctx, field)
+	case "by":
+		return ec.fieldContext_Recall_by(ctx, field)
+	case "at":
+		return ec.fieldContext_Recall_at(ctx, field)
+	case "message":
+		return ec.fieldContext_Recall_message(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Recall", field.Name)
+}
+
+func (ec *executionContext) childFields_RecallPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "recall":
+		return ec.fieldContext_RecallPayload_recall(ctx, field)
+	case "copies":
+		return ec.fieldContext_RecallPayload_copies(ctx, field)
+	case "restored":
+		return ec.fieldContext_RecallPayload_restored(ctx, field)
+	case "proposal":
+		return ec.fieldContext_RecallPayload_proposal(ctx, field)
+	case "version":
+		return ec.fieldContext_RecallPayload_version(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type RecallPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_RecalledCopy(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_RecalledCopy_id(ctx, field)
+	case "name":
+		return ec.fieldContext_RecalledCopy_name(ctx, field)
+	case "recalled":
+		return ec.fieldContext_RecalledCopy_recalled(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type RecalledCopy", field.Name)
+}
+
 func (ec *executionContext) childFields_Remedy(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "kind":
@@ -5715,6 +6209,8 @@ func (ec *executionContext) childFields_Revision(ctx context.Context, field grap
 		return ec.fieldContext_Revision_createdAt(ctx, field)
 	case "purgedBy":
 		return ec.fieldContext_Revision_purgedBy(ctx, field)
+	case "recall":
+		return ec.fieldContext_Revision_recall(ctx, field)
 	case "name":
 		return ec.fieldContext_Revision_name(ctx, field)
 	case "markdown":
@@ -5805,6 +6301,16 @@ func (ec *executionContext) childFields_Skill(ctx context.Context, field graphql
 		return ec.fieldContext_Skill_slash(ctx, field)
 	case "archived":
 		return ec.fieldContext_Skill_archived(ctx, field)
+	case "state":
+		return ec.fieldContext_Skill_state(ctx, field)
+	case "deprecation":
+		return ec.fieldContext_Skill_deprecation(ctx, field)
+	case "notices":
+		return ec.fieldContext_Skill_notices(ctx, field)
+	case "recall":
+		return ec.fieldContext_Skill_recall(ctx, field)
+	case "required":
+		return ec.fieldContext_Skill_required(ctx, field)
 	case "provenance":
 		return ec.fieldContext_Skill_provenance(ctx, field)
 	}
@@ -6113,6 +6619,8 @@ func (ec *executionContext) childFields_Turn(ctx context.Context, field graphql.
 		return ec.fieldContext_Turn_skill(ctx, field)
 	case "learnedSkills":
 		return ec.fieldContext_Turn_learnedSkills(ctx, field)
+	case "refusal":
+		return ec.fieldContext_Turn_refusal(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Turn", field.Name)
 }
@@ -6753,6 +7261,60 @@ func (ec *executionContext) field_Mutation_deleteWebhook_args(ctx context.Contex
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_deprecateSkill_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNID2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "reason",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["reason"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "successor",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["successor"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "proposeWhen",
+		func(ctx context.Context, v any) (model.ProposeWhen, error) {
+			return ec.unmarshalNProposeWhen2githubᚗcomᚋskillgraphᚋskillgraphᚋgraphᚋmodelᚐProposeWhen(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["proposeWhen"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "note",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["note"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "scope",
+		func(ctx context.Context, v any) (*skill.Scope, error) {
+			return ec.unmarshalOScope2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐScope(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["scope"] = arg5
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_editSkill_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -6850,6 +7412,74 @@ func (ec *executionContext) field_Mutation_importSkills_args(ctx context.Context
 		return nil, err
 	}
 	args["batch"] = arg7
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_liftDeprecation_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNID2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "proposeWhen",
+		func(ctx context.Context, v any) (model.ProposeWhen, error) {
+			return ec.unmarshalNProposeWhen2githubᚗcomᚋskillgraphᚋskillgraphᚋgraphᚋmodelᚐProposeWhen(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["proposeWhen"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "note",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["note"] = arg2
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_liftRecall_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNID2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "revision",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["revision"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "proposeWhen",
+		func(ctx context.Context, v any) (model.ProposeWhen, error) {
+			return ec.unmarshalNProposeWhen2githubᚗcomᚋskillgraphᚋskillgraphᚋgraphᚋmodelᚐProposeWhen(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["proposeWhen"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "note",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["note"] = arg3
 	return args, nil
 }
 
@@ -7200,6 +7830,52 @@ func (ec *executionContext) field_Mutation_putToolNative_args(ctx context.Contex
 		return nil, err
 	}
 	args["input"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_recallSkill_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNID2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "reason",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["reason"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "revision",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["revision"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "restore",
+		func(ctx context.Context, v any) (bool, error) {
+			return ec.unmarshalNBoolean2bool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["restore"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "dryRun",
+		func(ctx context.Context, v any) (bool, error) {
+			return ec.unmarshalNBoolean2bool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["dryRun"] = arg4
 	return args, nil
 }
 
@@ -8961,6 +9637,29 @@ func (ec *executionContext) fieldContext_Collection_review(_ context.Context, fi
 	return graphql.NewScalarFieldContext("Collection", field, false, false, "Boolean")
 }
 
+func (ec *executionContext) _Collection_required(ctx context.Context, field graphql.CollectedField, obj *skill.Collection) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Collection_required(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Required, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Collection_required(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Collection", field, false, false, "Boolean")
+}
+
 func (ec *executionContext) _Collection_mayWrite(ctx context.Context, field graphql.CollectedField, obj *skill.Collection) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -9242,6 +9941,52 @@ func (ec *executionContext) _Counts_invoked(ctx context.Context, field graphql.C
 }
 func (ec *executionContext) fieldContext_Counts_invoked(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Counts", field, false, false, "Int")
+}
+
+func (ec *executionContext) _Deprecation_reason(ctx context.Context, field graphql.CollectedField, obj *skill.Deprecation) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Deprecation_reason(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Reason, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Deprecation_reason(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Deprecation", field, false, false, "String")
+}
+
+func (ec *executionContext) _Deprecation_successor(ctx context.Context, field graphql.CollectedField, obj *skill.Deprecation) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Deprecation_successor(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Successor, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Deprecation_successor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Deprecation", field, false, false, "String")
 }
 
 func (ec *executionContext) _EmbeddingStatus_model(ctx context.Context, field graphql.CollectedField, obj *registry.EmbeddingStatus) (ret graphql.Marshaler) {
@@ -11000,6 +11745,182 @@ func (ec *executionContext) fieldContext_Mutation_promoteSkill(ctx context.Conte
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Mutation_promoteSkill_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_recallSkill(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_recallSkill(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().RecallSkill(ctx, fc.Args["id"].(string), fc.Args["reason"].(string), fc.Args["revision"].(*int), fc.Args["restore"].(bool), fc.Args["dryRun"].(bool))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *registry.Recalled) graphql.Marshaler {
+			return ec.marshalNRecallPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐRecalled(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_recallSkill(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_RecallPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_recallSkill_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_liftRecall(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_liftRecall(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().LiftRecall(ctx, fc.Args["id"].(string), fc.Args["revision"].(*int), fc.Args["proposeWhen"].(model.ProposeWhen), fc.Args["note"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *registry.Result) graphql.Marshaler {
+			return ec.marshalNChangePayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐResult(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_liftRecall(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ChangePayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_liftRecall_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_deprecateSkill(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_deprecateSkill(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().DeprecateSkill(ctx, fc.Args["id"].(string), fc.Args["reason"].(string), fc.Args["successor"].(*string), fc.Args["proposeWhen"].(model.ProposeWhen), fc.Args["note"].(*string), fc.Args["scope"].(*skill.Scope))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *registry.Result) graphql.Marshaler {
+			return ec.marshalNChangePayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐResult(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_deprecateSkill(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ChangePayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_deprecateSkill_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_liftDeprecation(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_liftDeprecation(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().LiftDeprecation(ctx, fc.Args["id"].(string), fc.Args["proposeWhen"].(model.ProposeWhen), fc.Args["note"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *registry.Result) graphql.Marshaler {
+			return ec.marshalNChangePayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐResult(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_liftDeprecation(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ChangePayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_liftDeprecation_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -14187,6 +15108,61 @@ func (ec *executionContext) fieldContext_Query_skillDiff(ctx context.Context, fi
 	return fc, nil
 }
 
+func (ec *executionContext) _Query_recalls(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_recalls(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Query().Recalls(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []skill.Recall) graphql.Marshaler {
+			return ec.marshalNRecall2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐRecallᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Query_recalls(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Recall(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_recallsVersion(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_recallsVersion(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Query().RecallsVersion(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Query_recallsVersion(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Query", field, true, true, "String")
+}
+
 func (ec *executionContext) _Query_collections(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -15091,6 +16067,470 @@ func (ec *executionContext) fieldContext_Query___schema(_ context.Context, field
 	return fc, nil
 }
 
+func (ec *executionContext) _Recall_skillId(ctx context.Context, field graphql.CollectedField, obj *skill.Recall) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Recall_skillId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.SkillID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNID2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Recall_skillId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Recall", field, false, false, "ID")
+}
+
+func (ec *executionContext) _Recall_qualifiedName(ctx context.Context, field graphql.CollectedField, obj *skill.Recall) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Recall_qualifiedName(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.QualifiedName(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Recall_qualifiedName(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Recall", field, true, false, "String")
+}
+
+func (ec *executionContext) _Recall_collection(ctx context.Context, field graphql.CollectedField, obj *skill.Recall) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Recall_collection(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Recall().Collection(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Recall_collection(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Recall", field, true, true, "String")
+}
+
+func (ec *executionContext) _Recall_required(ctx context.Context, field graphql.CollectedField, obj *skill.Recall) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Recall_required(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Recall().Required(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Recall_required(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Recall", field, true, true, "Boolean")
+}
+
+func (ec *executionContext) _Recall_names(ctx context.Context, field graphql.CollectedField, obj *skill.Recall) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Recall_names(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Names(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Recall_names(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Recall", field, true, false, "String")
+}
+
+func (ec *executionContext) _Recall_revisions(ctx context.Context, field graphql.CollectedField, obj *skill.Recall) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Recall_revisions(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Revisions(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []int) graphql.Marshaler {
+			return ec.marshalNInt2ᚕintᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Recall_revisions(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Recall", field, true, false, "Int")
+}
+
+func (ec *executionContext) _Recall_whole(ctx context.Context, field graphql.CollectedField, obj *skill.Recall) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Recall_whole(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Whole(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Recall_whole(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Recall", field, true, false, "Boolean")
+}
+
+func (ec *executionContext) _Recall_reason(ctx context.Context, field graphql.CollectedField, obj *skill.Recall) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Recall_reason(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Reason, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Recall_reason(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Recall", field, false, false, "String")
+}
+
+func (ec *executionContext) _Recall_by(ctx context.Context, field graphql.CollectedField, obj *skill.Recall) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Recall_by(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.By, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Recall_by(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Recall", field, false, false, "String")
+}
+
+func (ec *executionContext) _Recall_at(ctx context.Context, field graphql.CollectedField, obj *skill.Recall) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Recall_at(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.At, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalNTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Recall_at(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Recall", field, false, false, "Time")
+}
+
+func (ec *executionContext) _Recall_message(ctx context.Context, field graphql.CollectedField, obj *skill.Recall) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Recall_message(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Message(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Recall_message(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Recall", field, true, false, "String")
+}
+
+func (ec *executionContext) _RecallPayload_recall(ctx context.Context, field graphql.CollectedField, obj *registry.Recalled) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RecallPayload_recall(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Recall, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *skill.Recall) graphql.Marshaler {
+			return ec.marshalNRecall2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐRecall(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RecallPayload_recall(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "RecallPayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Recall(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _RecallPayload_copies(ctx context.Context, field graphql.CollectedField, obj *registry.Recalled) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RecallPayload_copies(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Copies, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []registry.Copy) graphql.Marshaler {
+			return ec.marshalNRecalledCopy2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐCopyᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RecallPayload_copies(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "RecallPayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_RecalledCopy(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _RecallPayload_restored(ctx context.Context, field graphql.CollectedField, obj *registry.Recalled) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RecallPayload_restored(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Restored, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *int) graphql.Marshaler {
+			return ec.marshalOInt2ᚖint(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_RecallPayload_restored(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RecallPayload", field, false, false, "Int")
+}
+
+func (ec *executionContext) _RecallPayload_proposal(ctx context.Context, field graphql.CollectedField, obj *registry.Recalled) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RecallPayload_proposal(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Proposal, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *skill.Proposal) graphql.Marshaler {
+			return ec.marshalOProposal2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐProposal(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_RecallPayload_proposal(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "RecallPayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Proposal(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _RecallPayload_version(ctx context.Context, field graphql.CollectedField, obj *registry.Recalled) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RecallPayload_version(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Version, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RecallPayload_version(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RecallPayload", field, false, false, "String")
+}
+
+func (ec *executionContext) _RecalledCopy_id(ctx context.Context, field graphql.CollectedField, obj *registry.Copy) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RecalledCopy_id(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNID2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RecalledCopy_id(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RecalledCopy", field, false, false, "ID")
+}
+
+func (ec *executionContext) _RecalledCopy_name(ctx context.Context, field graphql.CollectedField, obj *registry.Copy) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RecalledCopy_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RecalledCopy_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RecalledCopy", field, false, false, "String")
+}
+
+func (ec *executionContext) _RecalledCopy_recalled(ctx context.Context, field graphql.CollectedField, obj *registry.Copy) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RecalledCopy_recalled(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Recalled, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RecalledCopy_recalled(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RecalledCopy", field, false, false, "Boolean")
+}
+
 func (ec *executionContext) _Remedy_kind(ctx context.Context, field graphql.CollectedField, obj *skill.Remedy) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -15573,6 +17013,38 @@ func (ec *executionContext) fieldContext_Revision_purgedBy(_ context.Context, fi
 	return graphql.NewScalarFieldContext("Revision", field, true, true, "String")
 }
 
+func (ec *executionContext) _Revision_recall(ctx context.Context, field graphql.CollectedField, obj *skill.Revision) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Revision_recall(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Recall, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *skill.Recall) graphql.Marshaler {
+			return ec.marshalORecall2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐRecall(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Revision_recall(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Revision",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Recall(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Revision_name(ctx context.Context, field graphql.CollectedField, obj *skill.Revision) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -15883,7 +17355,7 @@ func (ec *executionContext) _Skill_name(ctx context.Context, field graphql.Colle
 			return ec.fieldContext_Skill_name(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Name, nil
+			return obj.ListedName(), nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
@@ -15894,7 +17366,7 @@ func (ec *executionContext) _Skill_name(ctx context.Context, field graphql.Colle
 	)
 }
 func (ec *executionContext) fieldContext_Skill_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("Skill", field, false, false, "String")
+	return graphql.NewScalarFieldContext("Skill", field, true, false, "String")
 }
 
 func (ec *executionContext) _Skill_qualifiedName(ctx context.Context, field graphql.CollectedField, obj *catalog.Entry) (ret graphql.Marshaler) {
@@ -16561,6 +18033,139 @@ func (ec *executionContext) _Skill_archived(ctx context.Context, field graphql.C
 }
 func (ec *executionContext) fieldContext_Skill_archived(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Skill", field, true, false, "Boolean")
+}
+
+func (ec *executionContext) _Skill_state(ctx context.Context, field graphql.CollectedField, obj *catalog.Entry) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Skill_state(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Standing, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v skill.Standing) graphql.Marshaler {
+			return ec.marshalNSkillState2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐStanding(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Skill_state(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Skill", field, false, false, "SkillState")
+}
+
+func (ec *executionContext) _Skill_deprecation(ctx context.Context, field graphql.CollectedField, obj *catalog.Entry) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Skill_deprecation(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Deprecation, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *skill.Deprecation) graphql.Marshaler {
+			return ec.marshalODeprecation2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐDeprecation(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Skill_deprecation(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Skill",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Deprecation(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Skill_notices(ctx context.Context, field graphql.CollectedField, obj *catalog.Entry) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Skill_notices(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Notices(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Skill_notices(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Skill", field, true, false, "String")
+}
+
+func (ec *executionContext) _Skill_recall(ctx context.Context, field graphql.CollectedField, obj *catalog.Entry) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Skill_recall(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Recall, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *skill.Recall) graphql.Marshaler {
+			return ec.marshalORecall2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐRecall(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Skill_recall(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Skill",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Recall(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Skill_required(ctx context.Context, field graphql.CollectedField, obj *catalog.Entry) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Skill_required(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Skill().Required(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Skill_required(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Skill", field, true, true, "Boolean")
 }
 
 func (ec *executionContext) _Skill_provenance(ctx context.Context, field graphql.CollectedField, obj *catalog.Entry) (ret graphql.Marshaler) {
@@ -18924,6 +20529,29 @@ func (ec *executionContext) fieldContext_Turn_learnedSkills(_ context.Context, f
 	return graphql.NewScalarFieldContext("Turn", field, false, false, "String")
 }
 
+func (ec *executionContext) _Turn_refusal(ctx context.Context, field graphql.CollectedField, obj *catalog.Turn) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Turn_refusal(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Refusal, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Turn_refusal(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Turn", field, false, false, "String")
+}
+
 func (ec *executionContext) _Usage_counting(ctx context.Context, field graphql.CollectedField, obj *usage.Report) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -21024,7 +22652,7 @@ func (ec *executionContext) unmarshalInputCollectionInput(ctx context.Context, o
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"description", "visibility", "review"}
+	fieldsInOrder := [...]string{"description", "visibility", "review", "required"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -21052,6 +22680,13 @@ func (ec *executionContext) unmarshalInputCollectionInput(ctx context.Context, o
 				return it, err
 			}
 			it.Review = data
+		case "required":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("required"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Required = data
 		}
 	}
 	return it, nil
@@ -21630,7 +23265,7 @@ func (ec *executionContext) unmarshalInputPin(ctx context.Context, obj any) (ski
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"skill", "revision", "digest"}
+	fieldsInOrder := [...]string{"skill", "revision", "digest", "name"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -21658,6 +23293,13 @@ func (ec *executionContext) unmarshalInputPin(ctx context.Context, obj any) (ski
 				return it, err
 			}
 			it.Digest = data
+		case "name":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("name"))
+			data, err := ec.unmarshalOString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Name = data
 		}
 	}
 	return it, nil
@@ -21751,8 +23393,11 @@ func (ec *executionContext) unmarshalInputScope(ctx context.Context, obj any) (s
 	if _, present := asMap["required"]; !present {
 		asMap["required"] = true
 	}
+	if _, present := asMap["locked"]; !present {
+		asMap["locked"] = false
+	}
 
-	fieldsInOrder := [...]string{"collections", "skills", "exclude", "commons", "pins", "private", "required"}
+	fieldsInOrder := [...]string{"collections", "skills", "exclude", "commons", "pins", "private", "required", "requiredCollections", "locked"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -21808,6 +23453,20 @@ func (ec *executionContext) unmarshalInputScope(ctx context.Context, obj any) (s
 				return it, err
 			}
 			it.Required = data
+		case "requiredCollections":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("requiredCollections"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.RequiredCollections = data
+		case "locked":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("locked"))
+			data, err := ec.unmarshalNBoolean2bool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Locked = data
 		}
 	}
 	return it, nil
@@ -22530,6 +24189,11 @@ func (ec *executionContext) _Collection(ctx context.Context, sel ast.SelectionSe
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "required":
+			out.Values[i] = ec._Collection_required(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "mayWrite":
 			out.Values[i] = ec._Collection_mayWrite(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -22638,6 +24302,44 @@ func (ec *executionContext) _Counts(ctx context.Context, sel ast.SelectionSet, o
 			}
 		case "invoked":
 			out.Values[i] = ec._Counts_invoked(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var deprecationImplementors = []string{"Deprecation"}
+
+func (ec *executionContext) _Deprecation(ctx context.Context, sel ast.SelectionSet, obj *skill.Deprecation) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, deprecationImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Deprecation")
+		case "reason":
+			out.Values[i] = ec._Deprecation_reason(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "successor":
+			out.Values[i] = ec._Deprecation_successor(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -23431,6 +25133,34 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "recallSkill":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_recallSkill(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "liftRecall":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_liftRecall(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "deprecateSkill":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_deprecateSkill(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "liftDeprecation":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_liftDeprecation(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "purgeSkill":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_purgeSkill(ctx, field)
@@ -24198,6 +25928,20 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "recalls":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Query_recalls(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "recallsVersion":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Query_recallsVersion(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "collections":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Query_collections(ctx, field)
@@ -24356,6 +26100,185 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Query___schema(ctx, field)
 			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var recallImplementors = []string{"Recall"}
+
+func (ec *executionContext) _Recall(ctx context.Context, sel ast.SelectionSet, obj *skill.Recall) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, recallImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Recall")
+		case "skillId":
+			out.Values[i] = ec._Recall_skillId(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "qualifiedName":
+			out.Values[i] = ec._Recall_qualifiedName(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "collection":
+			out.Values[i] = ec._Recall_collection(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "required":
+			out.Values[i] = ec._Recall_required(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "names":
+			out.Values[i] = ec._Recall_names(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "revisions":
+			out.Values[i] = ec._Recall_revisions(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "whole":
+			out.Values[i] = ec._Recall_whole(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "reason":
+			out.Values[i] = ec._Recall_reason(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "by":
+			out.Values[i] = ec._Recall_by(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "at":
+			out.Values[i] = ec._Recall_at(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "message":
+			out.Values[i] = ec._Recall_message(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var recallPayloadImplementors = []string{"RecallPayload"}
+
+func (ec *executionContext) _RecallPayload(ctx context.Context, sel ast.SelectionSet, obj *registry.Recalled) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, recallPayloadImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("RecallPayload")
+		case "recall":
+			out.Values[i] = ec._RecallPayload_recall(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "copies":
+			out.Values[i] = ec._RecallPayload_copies(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "restored":
+			out.Values[i] = ec._RecallPayload_restored(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "proposal":
+			out.Values[i] = ec._RecallPayload_proposal(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "version":
+			out.Values[i] = ec._RecallPayload_version(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var recalledCopyImplementors = []string{"RecalledCopy"}
+
+func (ec *executionContext) _RecalledCopy(ctx context.Context, sel ast.SelectionSet, obj *registry.Copy) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, recalledCopyImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("RecalledCopy")
+		case "id":
+			out.Values[i] = ec._RecalledCopy_id(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "name":
+			out.Values[i] = ec._RecalledCopy_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "recalled":
+			out.Values[i] = ec._RecalledCopy_recalled(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -24563,6 +26486,11 @@ func (ec *executionContext) _Revision(ctx context.Context, sel ast.SelectionSet,
 			}
 		case "purgedBy":
 			out.Values[i] = ec._Revision_purgedBy(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "recall":
+			out.Values[i] = ec._Revision_recall(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
@@ -24827,6 +26755,31 @@ func (ec *executionContext) _Skill(ctx context.Context, sel ast.SelectionSet, ob
 			}
 		case "archived":
 			out.Values[i] = ec._Skill_archived(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "state":
+			out.Values[i] = ec._Skill_state(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "deprecation":
+			out.Values[i] = ec._Skill_deprecation(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "notices":
+			out.Values[i] = ec._Skill_notices(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "recall":
+			out.Values[i] = ec._Skill_recall(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "required":
+			out.Values[i] = ec._Skill_required(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -25892,6 +27845,11 @@ func (ec *executionContext) _Turn(ctx context.Context, sel ast.SelectionSet, obj
 			}
 		case "learnedSkills":
 			out.Values[i] = ec._Turn_learnedSkills(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "refusal":
+			out.Values[i] = ec._Turn_refusal(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
@@ -27363,6 +29321,62 @@ func (ec *executionContext) marshalNPurgePayload2ᚖgithubᚗcomᚋskillgraphᚋ
 	return ec._PurgePayload(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalNRecall2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐRecall(ctx context.Context, sel ast.SelectionSet, v skill.Recall) graphql.Marshaler {
+	return ec._Recall(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNRecall2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐRecallᚄ(ctx context.Context, sel ast.SelectionSet, v []skill.Recall) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNRecall2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐRecall(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNRecall2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐRecall(ctx context.Context, sel ast.SelectionSet, v *skill.Recall) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "Recall!")
+		return graphql.Null
+	}
+	return ec._Recall(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNRecallPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐRecalled(ctx context.Context, sel ast.SelectionSet, v *registry.Recalled) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "RecallPayload!")
+		return graphql.Null
+	}
+	return ec._RecallPayload(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNRecalledCopy2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐCopy(ctx context.Context, sel ast.SelectionSet, v registry.Copy) graphql.Marshaler {
+	return ec._RecalledCopy(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNRecalledCopy2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐCopyᚄ(ctx context.Context, sel ast.SelectionSet, v []registry.Copy) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNRecalledCopy2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐCopy(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
 func (ec *executionContext) marshalNRemnant2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐRemnant(ctx context.Context, sel ast.SelectionSet, v registry.Remnant) graphql.Marshaler {
 	return ec._Remnant(ctx, sel, &v)
 }
@@ -27602,6 +29616,21 @@ func (ec *executionContext) marshalNSkillReference2ᚕgithubᚗcomᚋskillgraph�
 	}
 
 	return ret
+}
+
+func (ec *executionContext) unmarshalNSkillState2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐStanding(ctx context.Context, v any) (skill.Standing, error) {
+	tmp, err := model.UnmarshalString(v)
+	res := skill.Standing(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNSkillState2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐStanding(ctx context.Context, sel ast.SelectionSet, v skill.Standing) graphql.Marshaler {
+	_ = sel
+	res := model.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "SkillState!")
+	}
+	return res
 }
 
 func (ec *executionContext) marshalNSkillUsage2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋusageᚐSkillUsage(ctx context.Context, sel ast.SelectionSet, v usage.SkillUsage) graphql.Marshaler {
@@ -28350,6 +30379,13 @@ func (ec *executionContext) marshalOCommandKind2ᚖgithubᚗcomᚋskillgraphᚋs
 	return res
 }
 
+func (ec *executionContext) marshalODeprecation2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐDeprecation(ctx context.Context, sel ast.SelectionSet, v *skill.Deprecation) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._Deprecation(ctx, sel, v)
+}
+
 func (ec *executionContext) marshalOEmbeddingStatus2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐEmbeddingStatus(ctx context.Context, sel ast.SelectionSet, v *registry.EmbeddingStatus) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
@@ -28595,6 +30631,13 @@ func (ec *executionContext) marshalOProposalState2ᚕgithubᚗcomᚋskillgraph�
 	}
 
 	return ret
+}
+
+func (ec *executionContext) marshalORecall2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐRecall(ctx context.Context, sel ast.SelectionSet, v *skill.Recall) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._Recall(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalORemedy2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐRemedy(ctx context.Context, sel ast.SelectionSet, v *skill.Remedy) graphql.Marshaler {

@@ -27,7 +27,7 @@ func (mutation) PurgeSkill(ctx context.Context, id string, revision *int, dryRun
 type revisionFields struct{}
 
 func (revisionFields) Markdown(_ context.Context, r *skill.Revision) (string, error) {
-	if r.Purged() {
+	if r.Blank() {
 		return "", nil
 	}
 	return string(skillmd.Format(&r.Content)), nil

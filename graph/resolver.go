@@ -20,6 +20,7 @@ func (root) Provenance() ProvenanceResolver       { return provenanceFields{} }
 func (root) Source() SourceResolver               { return sourceFields{} }
 func (root) Collection() CollectionResolver       { return collectionFields{} }
 func (root) Revision() RevisionResolver           { return revisionFields{} }
+func (root) Recall() RecallResolver               { return recallFields{} }
 func (root) Remedy() RemedyResolver               { return remedyFields{} }
 func (root) ImportResult() ImportResultResolver   { return importResultFields{} }
 func (root) ToolNative() ToolNativeResolver       { return toolFields{} }

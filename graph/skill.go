@@ -38,7 +38,7 @@ func (query) FindSkill(
 	}
 	e, err := session(ctx).View().FindArchived(ref)
 	if err != nil || revision == nil {
-		return e, err
+		return catalog.Deliverable(e, err)
 	}
 	return session(ctx).FetchByID(ctx, e.ID, revision)
 }

@@ -20,6 +20,10 @@ const (
 	FieldVisibility = "visibility"
 	// FieldReview holds the string denoting the review field in the database.
 	FieldReview = "review"
+	// FieldReviewedAt holds the string denoting the reviewed_at field in the database.
+	FieldReviewedAt = "reviewed_at"
+	// FieldRequired holds the string denoting the required field in the database.
+	FieldRequired = "required"
 	// EdgeSkills holds the string denoting the skills edge name in mutations.
 	EdgeSkills = "skills"
 	// EdgeMemberships holds the string denoting the memberships edge name in mutations.
@@ -49,6 +53,8 @@ var Columns = []string{
 	FieldDescription,
 	FieldVisibility,
 	FieldReview,
+	FieldReviewedAt,
+	FieldRequired,
 }
 
 // ValidColumn reports if the column name is valid (part of the table columns).
@@ -64,6 +70,8 @@ func ValidColumn(column string) bool {
 var (
 	// DefaultReview holds the default value on creation for the "review" field.
 	DefaultReview bool
+	// DefaultRequired holds the default value on creation for the "required" field.
+	DefaultRequired bool
 )
 
 // OrderOption defines the ordering options for the Collection queries.
@@ -92,6 +100,16 @@ func ByVisibility(opts ...sql.OrderTermOption) OrderOption {
 // ByReview orders the results by the review field.
 func ByReview(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldReview, opts...).ToFunc()
+}
+
+// ByReviewedAt orders the results by the reviewed_at field.
+func ByReviewedAt(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldReviewedAt, opts...).ToFunc()
+}
+
+// ByRequired orders the results by the required field.
+func ByRequired(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldRequired, opts...).ToFunc()
 }
 
 // BySkillsCount orders the results by skills count.

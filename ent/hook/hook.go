@@ -177,6 +177,18 @@ func (f ProposalFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, er
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.ProposalMutation", m)
 }
 
+// The RecallFunc type is an adapter to allow the use of ordinary
+// function as Recall mutator.
+type RecallFunc func(context.Context, *ent.RecallMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f RecallFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.RecallMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.RecallMutation", m)
+}
+
 // The ReferenceFunc type is an adapter to allow the use of ordinary
 // function as Reference mutator.
 type ReferenceFunc func(context.Context, *ent.ReferenceMutation) (ent.Value, error)

@@ -70,6 +70,8 @@ var (
 		{Name: "description", Type: field.TypeString},
 		{Name: "visibility", Type: field.TypeString},
 		{Name: "review", Type: field.TypeBool, Default: false},
+		{Name: "reviewed_at", Type: field.TypeTime, Nullable: true},
+		{Name: "required", Type: field.TypeBool, Default: false},
 	}
 	// CollectionsTable holds the schema information for the "collections" table.
 	CollectionsTable = &schema.Table{
@@ -337,6 +339,43 @@ var (
 			},
 		},
 	}
+	// RecallsColumns holds the columns for the "recalls" table.
+	RecallsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString},
+		{Name: "digest", Type: field.TypeString},
+		{Name: "name", Type: field.TypeString},
+		{Name: "revisions", Type: field.TypeString, Size: 2147483647},
+		{Name: "reason", Type: field.TypeString, Size: 2147483647},
+		{Name: "actor", Type: field.TypeString},
+		{Name: "at", Type: field.TypeTime},
+		{Name: "skill_id", Type: field.TypeString},
+	}
+	// RecallsTable holds the schema information for the "recalls" table.
+	RecallsTable = &schema.Table{
+		Name:       "recalls",
+		Columns:    RecallsColumns,
+		PrimaryKey: []*schema.Column{RecallsColumns[0]},
+		ForeignKeys: []*schema.ForeignKey{
+			{
+				Symbol:     "recalls_skills_recalls",
+				Columns:    []*schema.Column{RecallsColumns[7]},
+				RefColumns: []*schema.Column{SkillsColumns[0]},
+				OnDelete:   schema.NoAction,
+			},
+		},
+		Indexes: []*schema.Index{
+			{
+				Name:    "recall_skill_id",
+				Unique:  false,
+				Columns: []*schema.Column{RecallsColumns[7]},
+			},
+			{
+				Name:    "recall_digest",
+				Unique:  false,
+				Columns: []*schema.Column{RecallsColumns[1]},
+			},
+		},
+	}
 	// ContentReferencesColumns holds the columns for the "content_references" table.
 	ContentReferencesColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeString},
@@ -475,6 +514,7 @@ var (
 		{Name: "live_slug", Type: field.TypeString, Nullable: true},
 		{Name: "live_token", Type: field.TypeString, Nullable: true},
 		{Name: "state", Type: field.TypeString, Default: ""},
+		{Name: "named_at", Type: field.TypeTime, Nullable: true},
 		{Name: "seed", Type: field.TypeString},
 		{Name: "source_path", Type: field.TypeString, Default: ""},
 		{Name: "imported_into", Type: field.TypeString, Default: ""},
@@ -493,25 +533,25 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "skills_collections_skills",
-				Columns:    []*schema.Column{SkillsColumns[11]},
+				Columns:    []*schema.Column{SkillsColumns[12]},
 				RefColumns: []*schema.Column{CollectionsColumns[0]},
 				OnDelete:   schema.SetNull,
 			},
 			{
 				Symbol:     "skills_contents_imported_by",
-				Columns:    []*schema.Column{SkillsColumns[12]},
+				Columns:    []*schema.Column{SkillsColumns[13]},
 				RefColumns: []*schema.Column{ContentsColumns[0]},
 				OnDelete:   schema.SetNull,
 			},
 			{
 				Symbol:     "skills_sources_skills",
-				Columns:    []*schema.Column{SkillsColumns[13]},
+				Columns:    []*schema.Column{SkillsColumns[14]},
 				RefColumns: []*schema.Column{SourcesColumns[0]},
 				OnDelete:   schema.SetNull,
 			},
 			{
 				Symbol:     "skills_symbols_skills",
-				Columns:    []*schema.Column{SkillsColumns[14]},
+				Columns:    []*schema.Column{SkillsColumns[15]},
 				RefColumns: []*schema.Column{SymbolsColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
@@ -530,12 +570,12 @@ var (
 			{
 				Name:    "skill_slug_id_owner",
 				Unique:  false,
-				Columns: []*schema.Column{SkillsColumns[14], SkillsColumns[1]},
+				Columns: []*schema.Column{SkillsColumns[15], SkillsColumns[1]},
 			},
 			{
 				Name:    "skill_imported_id",
 				Unique:  false,
-				Columns: []*schema.Column{SkillsColumns[12]},
+				Columns: []*schema.Column{SkillsColumns[13]},
 			},
 		},
 	}
@@ -840,6 +880,7 @@ var (
 		ProjectsTable,
 		ProjectScopesTable,
 		ProposalsTable,
+		RecallsTable,
 		ContentReferencesTable,
 		RevisionsTable,
 		RulesTable,
@@ -873,6 +914,7 @@ func init() {
 	MembershipsTable.ForeignKeys[1].RefTable = UsersTable
 	ProposalsTable.ForeignKeys[0].RefTable = ContentsTable
 	ProposalsTable.ForeignKeys[1].RefTable = SkillsTable
+	RecallsTable.ForeignKeys[0].RefTable = SkillsTable
 	ContentReferencesTable.ForeignKeys[0].RefTable = ContentsTable
 	ContentReferencesTable.ForeignKeys[1].RefTable = SymbolsTable
 	ContentReferencesTable.Annotation = &entsql.Annotation{

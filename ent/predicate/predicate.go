@@ -48,6 +48,9 @@ type ProjectScope func(*sql.Selector)
 // Proposal is the predicate function for proposal builders.
 type Proposal func(*sql.Selector)
 
+// Recall is the predicate function for recall builders.
+type Recall func(*sql.Selector)
+
 // Reference is the predicate function for reference builders.
 type Reference func(*sql.Selector)
 

@@ -19,6 +19,8 @@ func (Collection) Fields() []ent.Field {
 		field.String("description"),
 		field.String("visibility"),
 		field.Bool("review").Default(false),
+		field.Time("reviewed_at").Optional().Comment("When review was last turned on, if that is known."),
+		field.Bool("required").Default(false),
 	}
 }
 

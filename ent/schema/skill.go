@@ -27,6 +27,7 @@ func (Skill) Fields() []ent.Field {
 		),
 		field.String("live_token").Optional().Nillable().Comment("Likewise, and null unless user-facing."),
 		field.String("state").Default("").Comment("A skill.State."),
+		field.Time("named_at").Optional().Comment("When it last became the live holder of its name, if that is known."),
 		field.String("seed"),
 		field.String("imported_id").Optional().Comment("The content that an import last brought."),
 		field.String("source_id").Optional(),
@@ -45,6 +46,7 @@ func (Skill) Edges() []ent.Edge {
 		edge.From("slug", Symbol.Type).Ref("skills").Field("slug_id").Unique().Required(),
 		edge.To("revisions", Revision.Type),
 		edge.To("proposals", Proposal.Type),
+		edge.To("recalls", Recall.Type),
 		// The revision holds this key, so that no two tables point at each other.
 		edge.To("head", Revision.Type).Unique(),
 		edge.From("imported", Content.Type).Ref("imported_by").Field("imported_id").Unique(),

@@ -26,6 +26,8 @@ const (
 	FieldLiveToken = "live_token"
 	// FieldState holds the string denoting the state field in the database.
 	FieldState = "state"
+	// FieldNamedAt holds the string denoting the named_at field in the database.
+	FieldNamedAt = "named_at"
 	// FieldSeed holds the string denoting the seed field in the database.
 	FieldSeed = "seed"
 	// FieldImportedID holds the string denoting the imported_id field in the database.
@@ -46,6 +48,8 @@ const (
 	EdgeRevisions = "revisions"
 	// EdgeProposals holds the string denoting the proposals edge name in mutations.
 	EdgeProposals = "proposals"
+	// EdgeRecalls holds the string denoting the recalls edge name in mutations.
+	EdgeRecalls = "recalls"
 	// EdgeHead holds the string denoting the head edge name in mutations.
 	EdgeHead = "head"
 	// EdgeImported holds the string denoting the imported edge name in mutations.
@@ -77,6 +81,13 @@ const (
 	ProposalsInverseTable = "proposals"
 	// ProposalsColumn is the table column denoting the proposals relation/edge.
 	ProposalsColumn = "skill_id"
+	// RecallsTable is the table that holds the recalls relation/edge.
+	RecallsTable = "recalls"
+	// RecallsInverseTable is the table name for the Recall entity.
+	// It exists in this package in order to avoid circular dependency with the "recall" package.
+	RecallsInverseTable = "recalls"
+	// RecallsColumn is the table column denoting the recalls relation/edge.
+	RecallsColumn = "skill_id"
 	// HeadTable is the table that holds the head relation/edge.
 	HeadTable = "revisions"
 	// HeadInverseTable is the table name for the Revision entity.
@@ -117,6 +128,7 @@ var Columns = []string{
 	FieldLiveSlug,
 	FieldLiveToken,
 	FieldState,
+	FieldNamedAt,
 	FieldSeed,
 	FieldImportedID,
 	FieldSourceID,
@@ -192,6 +204,11 @@ func ByState(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldState, opts...).ToFunc()
 }
 
+// ByNamedAt orders the results by the named_at field.
+func ByNamedAt(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldNamedAt, opts...).ToFunc()
+}
+
 // BySeed orders the results by the seed field.
 func BySeed(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldSeed, opts...).ToFunc()
@@ -262,6 +279,20 @@ func ByProposals(term sql.OrderTerm, terms ...sql.OrderTerm) OrderOption {
 	}
 }
 
+// ByRecallsCount orders the results by recalls count.
+func ByRecallsCount(opts ...sql.OrderTermOption) OrderOption {
+	return func(s *sql.Selector) {
+		sqlgraph.OrderByNeighborsCount(s, newRecallsStep(), opts...)
+	}
+}
+
+// ByRecalls orders the results by recalls terms.
+func ByRecalls(term sql.OrderTerm, terms ...sql.OrderTerm) OrderOption {
+	return func(s *sql.Selector) {
+		sqlgraph.OrderByNeighborTerms(s, newRecallsStep(), append([]sql.OrderTerm{term}, terms...)...)
+	}
+}
+
 // ByHeadField orders the results by head field.
 func ByHeadField(field string, opts ...sql.OrderTermOption) OrderOption {
 	return func(s *sql.Selector) {
@@ -308,6 +339,13 @@ func newProposalsStep() *sqlgraph.Step {
 		sqlgraph.From(Table, FieldID),
 		sqlgraph.To(ProposalsInverseTable, FieldID),
 		sqlgraph.Edge(sqlgraph.O2M, false, ProposalsTable, ProposalsColumn),
+	)
+}
+func newRecallsStep() *sqlgraph.Step {
+	return sqlgraph.NewStep(
+		sqlgraph.From(Table, FieldID),
+		sqlgraph.To(RecallsInverseTable, FieldID),
+		sqlgraph.Edge(sqlgraph.O2M, false, RecallsTable, RecallsColumn),
 	)
 }
 func newHeadStep() *sqlgraph.Step {

@@ -3,8 +3,11 @@
 package skill
 
 import (
+	"time"
+
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
+
 	"github.com/skillgraph/skillgraph/ent/predicate"
 )
 
@@ -96,6 +99,11 @@ func LiveToken(v string) predicate.Skill {
 // State applies equality check predicate on the "state" field. It's identical to StateEQ.
 func State(v string) predicate.Skill {
 	return predicate.Skill(sql.FieldEQ(FieldState, v))
+}
+
+// NamedAt applies equality check predicate on the "named_at" field. It's identical to NamedAtEQ.
+func NamedAt(v time.Time) predicate.Skill {
+	return predicate.Skill(sql.FieldEQ(FieldNamedAt, v))
 }
 
 // Seed applies equality check predicate on the "seed" field. It's identical to SeedEQ.
@@ -618,6 +626,56 @@ func StateContainsFold(v string) predicate.Skill {
 	return predicate.Skill(sql.FieldContainsFold(FieldState, v))
 }
 
+// NamedAtEQ applies the EQ predicate on the "named_at" field.
+func NamedAtEQ(v time.Time) predicate.Skill {
+	return predicate.Skill(sql.FieldEQ(FieldNamedAt, v))
+}
+
+// NamedAtNEQ applies the NEQ predicate on the "named_at" field.
+func NamedAtNEQ(v time.Time) predicate.Skill {
+	return predicate.Skill(sql.FieldNEQ(FieldNamedAt, v))
+}
+
+// NamedAtIn applies the In predicate on the "named_at" field.
+func NamedAtIn(vs ...time.Time) predicate.Skill {
+	return predicate.Skill(sql.FieldIn(FieldNamedAt, vs...))
+}
+
+// NamedAtNotIn applies the NotIn predicate on the "named_at" field.
+func NamedAtNotIn(vs ...time.Time) predicate.Skill {
+	return predicate.Skill(sql.FieldNotIn(FieldNamedAt, vs...))
+}
+
+// NamedAtGT applies the GT predicate on the "named_at" field.
+func NamedAtGT(v time.Time) predicate.Skill {
+	return predicate.Skill(sql.FieldGT(FieldNamedAt, v))
+}
+
+// NamedAtGTE applies the GTE predicate on the "named_at" field.
+func NamedAtGTE(v time.Time) predicate.Skill {
+	return predicate.Skill(sql.FieldGTE(FieldNamedAt, v))
+}
+
+// NamedAtLT applies the LT predicate on the "named_at" field.
+func NamedAtLT(v time.Time) predicate.Skill {
+	return predicate.Skill(sql.FieldLT(FieldNamedAt, v))
+}
+
+// NamedAtLTE applies the LTE predicate on the "named_at" field.
+func NamedAtLTE(v time.Time) predicate.Skill {
+	return predicate.Skill(sql.FieldLTE(FieldNamedAt, v))
+}
+
+// NamedAtIsNil applies the IsNil predicate on the "named_at" field.
+func NamedAtIsNil() predicate.Skill {
+	return predicate.Skill(sql.FieldIsNull(FieldNamedAt))
+}
+
+// NamedAtNotNil applies the NotNil predicate on the "named_at" field.
+func NamedAtNotNil() predicate.Skill {
+	return predicate.Skill(sql.FieldNotNull(FieldNamedAt))
+}
+
 // SeedEQ applies the EQ predicate on the "seed" field.
 func SeedEQ(v string) predicate.Skill {
 	return predicate.Skill(sql.FieldEQ(FieldSeed, v))
@@ -1129,6 +1187,29 @@ func HasProposals() predicate.Skill {
 func HasProposalsWith(preds ...predicate.Proposal) predicate.Skill {
 	return predicate.Skill(func(s *sql.Selector) {
 		step := newProposalsStep()
+		sqlgraph.HasNeighborsWith(s, step, func(s *sql.Selector) {
+			for _, p := range preds {
+				p(s)
+			}
+		})
+	})
+}
+
+// HasRecalls applies the HasEdge predicate on the "recalls" edge.
+func HasRecalls() predicate.Skill {
+	return predicate.Skill(func(s *sql.Selector) {
+		step := sqlgraph.NewStep(
+			sqlgraph.From(Table, FieldID),
+			sqlgraph.Edge(sqlgraph.O2M, false, RecallsTable, RecallsColumn),
+		)
+		sqlgraph.HasNeighbors(s, step)
+	})
+}
+
+// HasRecallsWith applies the HasEdge predicate on the "recalls" edge with a given conditions (other predicates).
+func HasRecallsWith(preds ...predicate.Recall) predicate.Skill {
+	return predicate.Skill(func(s *sql.Selector) {
+		step := newRecallsStep()
 		sqlgraph.HasNeighborsWith(s, step, func(s *sql.Selector) {
 			for _, p := range preds {
 				p(s)

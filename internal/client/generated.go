@@ -371,6 +371,28 @@ func (v *ChangeSkillResponse) GetChangeSkill() ChangeSkillChangeSkillChangePaylo
 	return v.ChangeSkill
 }
 
+// Changed includes the GraphQL fields of ChangePayload requested by the fragment Changed.
+// The GraphQL type's documentation follows.
+//
+// What became of an edit.
+type Changed struct {
+	// The list's version afterwards.
+	Version string `json:"version"`
+	// As it is now; null for a skill that is only proposed.
+	Skill *Summary `json:"skill"`
+	// Null unless the edit waits for review.
+	Proposal *Proposal `json:"proposal"`
+}
+
+// GetVersion returns Changed.Version, and is useful for accessing the field via an interface.
+func (v *Changed) GetVersion() string { return v.Version }
+
+// GetSkill returns Changed.Skill, and is useful for accessing the field via an interface.
+func (v *Changed) GetSkill() *Summary { return v.Skill }
+
+// GetProposal returns Changed.Proposal, and is useful for accessing the field via an interface.
+func (v *Changed) GetProposal() *Proposal { return v.Proposal }
+
 // ChangesSinceResponse is returned by ChangesSince on success.
 type ChangesSinceResponse struct {
 	// How the list, without user-only skills, has changed since it had a mark. changed may name a skill that was changed back.
@@ -385,7 +407,10 @@ func (v *ChangesSinceResponse) GetSkillsChangedSince() *NamedChanges { return v.
 type CheckPromptResponse struct {
 	// Sorted by name, by code point; with a filter, even an empty one, by how well the name fits and then without regard to case.
 	// The version is that of the whole scope, whatever the other arguments. first is at most 1,000.
+	// includeUserOnly adds the skills that are kept from a model: user-only and deprecated ones.
 	Skills CheckPromptSkillsSkillList `json:"skills"`
+	// Changes whenever recalls does, and is cheap to ask for at every turn. It is empty while there are none.
+	RecallsVersion string `json:"recallsVersion"`
 	// Up to three skills worth a line, for what a person typed to an agent. Its default floor is below skillMatch's. With use, they count as suggested.
 	Suggestions []CheckPromptSuggestionsSkillMatch `json:"suggestions"`
 	// Prepares a chat message for the host's ordinary turn. With use, what it invokes or suggests is counted.
@@ -394,6 +419,9 @@ type CheckPromptResponse struct {
 
 // GetSkills returns CheckPromptResponse.Skills, and is useful for accessing the field via an interface.
 func (v *CheckPromptResponse) GetSkills() CheckPromptSkillsSkillList { return v.Skills }
+
+// GetRecallsVersion returns CheckPromptResponse.RecallsVersion, and is useful for accessing the field via an interface.
+func (v *CheckPromptResponse) GetRecallsVersion() string { return v.RecallsVersion }
 
 // GetSuggestions returns CheckPromptResponse.Suggestions, and is useful for accessing the field via an interface.
 func (v *CheckPromptResponse) GetSuggestions() []CheckPromptSuggestionsSkillMatch {
@@ -452,9 +480,14 @@ func (v *CheckPromptSuggestionsSkillMatch) GetSkill() Suggestion { return v.Skil
 //
 // A chat message, prepared.
 type CheckPromptTurn struct {
+	// Why the skill that has the command cannot be run, such as that it was recalled. Show it, and do not send the message.
+	Refusal *string `json:"refusal"`
 	// The skill that was invoked.
 	Skill *Skill `json:"skill"`
 }
+
+// GetRefusal returns CheckPromptTurn.Refusal, and is useful for accessing the field via an interface.
+func (v *CheckPromptTurn) GetRefusal() *string { return v.Refusal }
 
 // GetSkill returns CheckPromptTurn.Skill, and is useful for accessing the field via an interface.
 func (v *CheckPromptTurn) GetSkill() *Skill { return v.Skill }
@@ -472,6 +505,8 @@ type Collection struct {
 	Visibility string `json:"visibility"`
 	// Whether its skills change only when a proposal is approved.
 	Review bool `json:"review"`
+	// Whether it comes first in every scope of those who see it.
+	Required bool `json:"required"`
 	// Whether the caller may write its skills directly.
 	MayWrite bool `json:"mayWrite"`
 	// Whether the caller may import into it, which under review makes proposals.
@@ -496,6 +531,9 @@ func (v *Collection) GetVisibility() string { return v.Visibility }
 // GetReview returns Collection.Review, and is useful for accessing the field via an interface.
 func (v *Collection) GetReview() bool { return v.Review }
 
+// GetRequired returns Collection.Required, and is useful for accessing the field via an interface.
+func (v *Collection) GetRequired() bool { return v.Required }
+
 // GetMayWrite returns Collection.MayWrite, and is useful for accessing the field via an interface.
 func (v *Collection) GetMayWrite() bool { return v.MayWrite }
 
@@ -516,6 +554,8 @@ type CollectionInput struct {
 	Description *string `json:"description"`
 	Visibility  *string `json:"visibility"`
 	Review      *bool   `json:"review"`
+	// For admins.
+	Required *bool `json:"required"`
 }
 
 // GetDescription returns CollectionInput.Description, and is useful for accessing the field via an interface.
@@ -526,6 +566,9 @@ func (v *CollectionInput) GetVisibility() *string { return v.Visibility }
 
 // GetReview returns CollectionInput.Review, and is useful for accessing the field via an interface.
 func (v *CollectionInput) GetReview() *bool { return v.Review }
+
+// GetRequired returns CollectionInput.Required, and is useful for accessing the field via an interface.
+func (v *CollectionInput) GetRequired() *bool { return v.Required }
 
 // CollectionSkillsSkillList includes the requested fields of the GraphQL type SkillList.
 // The GraphQL type's documentation follows.
@@ -711,6 +754,32 @@ type DeleteWebhookResponse struct {
 // GetDeleteWebhook returns DeleteWebhookResponse.DeleteWebhook, and is useful for accessing the field via an interface.
 func (v *DeleteWebhookResponse) GetDeleteWebhook() Webhook { return v.DeleteWebhook }
 
+// DeprecateSkillResponse is returned by DeprecateSkill on success.
+type DeprecateSkillResponse struct {
+	// Writes deprecated and replaced_by in a live skill's frontmatter, as an edit. An import keeps them.
+	DeprecateSkill Changed `json:"deprecateSkill"`
+}
+
+// GetDeprecateSkill returns DeprecateSkillResponse.DeprecateSkill, and is useful for accessing the field via an interface.
+func (v *DeprecateSkillResponse) GetDeprecateSkill() Changed { return v.DeprecateSkill }
+
+// Deprecation includes the requested fields of the GraphQL type Deprecation.
+// The GraphQL type's documentation follows.
+//
+// Why a skill should no longer be used.
+type Deprecation struct {
+	// It may be empty.
+	Reason string `json:"reason"`
+	// The name of the skill to use instead; empty if there is none.
+	Successor string `json:"successor"`
+}
+
+// GetReason returns Deprecation.Reason, and is useful for accessing the field via an interface.
+func (v *Deprecation) GetReason() string { return v.Reason }
+
+// GetSuccessor returns Deprecation.Successor, and is useful for accessing the field via an interface.
+func (v *Deprecation) GetSuccessor() string { return v.Successor }
+
 // DescribePluginCollection includes the requested fields of the GraphQL type Collection.
 // The GraphQL type's documentation follows.
 //
@@ -732,6 +801,7 @@ func (v *DescribePluginCollection) GetDescription() string { return v.Descriptio
 type DescribePluginResponse struct {
 	// Sorted by name, by code point; with a filter, even an empty one, by how well the name fits and then without regard to case.
 	// The version is that of the whole scope, whatever the other arguments. first is at most 1,000.
+	// includeUserOnly adds the skills that are kept from a model: user-only and deprecated ones.
 	Skills DescribePluginSkillsSkillList `json:"skills"`
 	// One collection.
 	Collection *DescribePluginCollection `json:"collection"`
@@ -1076,6 +1146,7 @@ func (v *ExplanationTermsTermScoreFieldsFieldScore) GetScore() float64 { return 
 type FetchSkillsResponse struct {
 	// Sorted by name, by code point; with a filter, even an empty one, by how well the name fits and then without regard to case.
 	// The version is that of the whole scope, whatever the other arguments. first is at most 1,000.
+	// includeUserOnly adds the skills that are kept from a model: user-only and deprecated ones.
 	Skills FetchSkillsSkillsSkillList `json:"skills"`
 }
 
@@ -1272,6 +1343,15 @@ func (v *GetMarkdownFindSkill) GetSlash() *string { return v.Summary.Slash }
 // GetArchived returns GetMarkdownFindSkill.Archived, and is useful for accessing the field via an interface.
 func (v *GetMarkdownFindSkill) GetArchived() bool { return v.Summary.Archived }
 
+// GetState returns GetMarkdownFindSkill.State, and is useful for accessing the field via an interface.
+func (v *GetMarkdownFindSkill) GetState() skill.Standing { return v.Summary.State }
+
+// GetRequired returns GetMarkdownFindSkill.Required, and is useful for accessing the field via an interface.
+func (v *GetMarkdownFindSkill) GetRequired() bool { return v.Summary.Required }
+
+// GetDeprecation returns GetMarkdownFindSkill.Deprecation, and is useful for accessing the field via an interface.
+func (v *GetMarkdownFindSkill) GetDeprecation() *Deprecation { return v.Summary.Deprecation }
+
 // GetProvenance returns GetMarkdownFindSkill.Provenance, and is useful for accessing the field via an interface.
 func (v *GetMarkdownFindSkill) GetProvenance() Provenance { return v.Summary.Provenance }
 
@@ -1321,6 +1401,12 @@ type __premarshalGetMarkdownFindSkill struct {
 
 	Archived bool `json:"archived"`
 
+	State skill.Standing `json:"state"`
+
+	Required bool `json:"required"`
+
+	Deprecation *Deprecation `json:"deprecation"`
+
 	Provenance Provenance `json:"provenance"`
 }
 
@@ -1345,6 +1431,9 @@ func (v *GetMarkdownFindSkill) __premarshalJSON() (*__premarshalGetMarkdownFindS
 	retval.UserOnly = v.Summary.UserOnly
 	retval.Slash = v.Summary.Slash
 	retval.Archived = v.Summary.Archived
+	retval.State = v.Summary.State
+	retval.Required = v.Summary.Required
+	retval.Deprecation = v.Summary.Deprecation
 	retval.Provenance = v.Summary.Provenance
 	return &retval, nil
 }
@@ -1366,6 +1455,56 @@ type GetNeighboursResponse struct {
 
 // GetFindSkill returns GetNeighboursResponse.FindSkill, and is useful for accessing the field via an interface.
 func (v *GetNeighboursResponse) GetFindSkill() *Neighbours { return v.FindSkill }
+
+// GetNewestTextResponse is returned by GetNewestText on success.
+type GetNewestTextResponse struct {
+	// The revisions, below the number before, of a live, archived or deleted skill. first is at most 50.
+	SkillHistory GetNewestTextSkillHistory `json:"skillHistory"`
+}
+
+// GetSkillHistory returns GetNewestTextResponse.SkillHistory, and is useful for accessing the field via an interface.
+func (v *GetNewestTextResponse) GetSkillHistory() GetNewestTextSkillHistory { return v.SkillHistory }
+
+// GetNewestTextSkillHistory includes the requested fields of the GraphQL type SkillHistory.
+// The GraphQL type's documentation follows.
+//
+// A page of a skill's history.
+type GetNewestTextSkillHistory struct {
+	// The skill's id, which restoreSkill takes.
+	Id string `json:"id"`
+	// Newest first.
+	Revisions []GetNewestTextSkillHistoryRevisionsRevision `json:"revisions"`
+}
+
+// GetId returns GetNewestTextSkillHistory.Id, and is useful for accessing the field via an interface.
+func (v *GetNewestTextSkillHistory) GetId() string { return v.Id }
+
+// GetRevisions returns GetNewestTextSkillHistory.Revisions, and is useful for accessing the field via an interface.
+func (v *GetNewestTextSkillHistory) GetRevisions() []GetNewestTextSkillHistoryRevisionsRevision {
+	return v.Revisions
+}
+
+// GetNewestTextSkillHistoryRevisionsRevision includes the requested fields of the GraphQL type Revision.
+// The GraphQL type's documentation follows.
+//
+// A skill as one change left it.
+type GetNewestTextSkillHistoryRevisionsRevision struct {
+	// Starts at 1.
+	Number int `json:"number"`
+	// The skill's name then; for a purged revision, its newest.
+	Name string `json:"name"`
+	// Its whole SKILL.md then; empty if it was purged.
+	Markdown string `json:"markdown"`
+}
+
+// GetNumber returns GetNewestTextSkillHistoryRevisionsRevision.Number, and is useful for accessing the field via an interface.
+func (v *GetNewestTextSkillHistoryRevisionsRevision) GetNumber() int { return v.Number }
+
+// GetName returns GetNewestTextSkillHistoryRevisionsRevision.Name, and is useful for accessing the field via an interface.
+func (v *GetNewestTextSkillHistoryRevisionsRevision) GetName() string { return v.Name }
+
+// GetMarkdown returns GetNewestTextSkillHistoryRevisionsRevision.Markdown, and is useful for accessing the field via an interface.
+func (v *GetNewestTextSkillHistoryRevisionsRevision) GetMarkdown() string { return v.Markdown }
 
 // GetRequirementsFindSkill includes the requested fields of the GraphQL type Skill.
 // The GraphQL type's documentation follows.
@@ -1864,6 +2003,24 @@ func (v *Leftover) GetId() string { return v.Id }
 // GetName returns Leftover.Name, and is useful for accessing the field via an interface.
 func (v *Leftover) GetName() string { return v.Name }
 
+// LiftDeprecationResponse is returned by LiftDeprecation on success.
+type LiftDeprecationResponse struct {
+	// Takes those keys out again.
+	LiftDeprecation Changed `json:"liftDeprecation"`
+}
+
+// GetLiftDeprecation returns LiftDeprecationResponse.LiftDeprecation, and is useful for accessing the field via an interface.
+func (v *LiftDeprecationResponse) GetLiftDeprecation() Changed { return v.LiftDeprecation }
+
+// LiftRecallResponse is returned by LiftRecall on success.
+type LiftRecallResponse struct {
+	// Ends the skill's last recall, or that of one revision. It is a change like any other, so under review it is proposed.
+	LiftRecall Changed `json:"liftRecall"`
+}
+
+// GetLiftRecall returns LiftRecallResponse.LiftRecall, and is useful for accessing the field via an interface.
+func (v *LiftRecallResponse) GetLiftRecall() Changed { return v.LiftRecall }
+
 // List includes the GraphQL fields of SkillList requested by the fragment List.
 // The GraphQL type's documentation follows.
 //
@@ -1964,6 +2121,7 @@ func (v *ListCollectionsResponse) GetCollections() []Collection { return v.Colle
 type ListExamplesResponse struct {
 	// Sorted by name, by code point; with a filter, even an empty one, by how well the name fits and then without regard to case.
 	// The version is that of the whole scope, whatever the other arguments. first is at most 1,000.
+	// includeUserOnly adds the skills that are kept from a model: user-only and deprecated ones.
 	Skills ListExamplesSkillsSkillList `json:"skills"`
 }
 
@@ -2038,6 +2196,7 @@ func (v *ListMissesUsage) GetMisses() []Miss { return v.Misses }
 type ListNodesResponse struct {
 	// Sorted by name, by code point; with a filter, even an empty one, by how well the name fits and then without regard to case.
 	// The version is that of the whole scope, whatever the other arguments. first is at most 1,000.
+	// includeUserOnly adds the skills that are kept from a model: user-only and deprecated ones.
 	Skills ListNodesSkillsSkillList `json:"skills"`
 }
 
@@ -2087,10 +2246,25 @@ type ListProposalsResponse struct {
 // GetProposals returns ListProposalsResponse.Proposals, and is useful for accessing the field via an interface.
 func (v *ListProposalsResponse) GetProposals() ListProposalsProposalsProposalList { return v.Proposals }
 
+// ListRecallsResponse is returned by ListRecalls on success.
+type ListRecallsResponse struct {
+	// Changes whenever recalls does, and is cheap to ask for at every turn. It is empty while there are none.
+	RecallsVersion string `json:"recallsVersion"`
+	// All that the caller may know of, whatever the scope, oldest first. A client uses them to drop its copies.
+	Recalls []Recall `json:"recalls"`
+}
+
+// GetRecallsVersion returns ListRecallsResponse.RecallsVersion, and is useful for accessing the field via an interface.
+func (v *ListRecallsResponse) GetRecallsVersion() string { return v.RecallsVersion }
+
+// GetRecalls returns ListRecallsResponse.Recalls, and is useful for accessing the field via an interface.
+func (v *ListRecallsResponse) GetRecalls() []Recall { return v.Recalls }
+
 // ListReferrersResponse is returned by ListReferrers on success.
 type ListReferrersResponse struct {
 	// Sorted by name, by code point; with a filter, even an empty one, by how well the name fits and then without regard to case.
 	// The version is that of the whole scope, whatever the other arguments. first is at most 1,000.
+	// includeUserOnly adds the skills that are kept from a model: user-only and deprecated ones.
 	Skills ListReferrersSkillsSkillList `json:"skills"`
 }
 
@@ -2118,6 +2292,7 @@ func (v *ListReferrersSkillsSkillList) GetPageInfo() PageInfo { return v.PageInf
 type ListRequirementsResponse struct {
 	// Sorted by name, by code point; with a filter, even an empty one, by how well the name fits and then without regard to case.
 	// The version is that of the whole scope, whatever the other arguments. first is at most 1,000.
+	// includeUserOnly adds the skills that are kept from a model: user-only and deprecated ones.
 	Skills ListRequirementsSkillsSkillList `json:"skills"`
 }
 
@@ -2163,6 +2338,7 @@ func (v *ListSchemasResponse) GetSchemas() []Schema { return v.Schemas }
 type ListSkillsResponse struct {
 	// Sorted by name, by code point; with a filter, even an empty one, by how well the name fits and then without regard to case.
 	// The version is that of the whole scope, whatever the other arguments. first is at most 1,000.
+	// includeUserOnly adds the skills that are kept from a model: user-only and deprecated ones.
 	Skills List `json:"skills"`
 }
 
@@ -2584,7 +2760,7 @@ func (v *MoveSkillResponse) GetMoveSkill() Saved { return v.MoveSkill }
 //
 // A written procedure for an agent.
 type Named struct {
-	// Free text.
+	// Free text. In a list or a match it is COLLECTION:NAME if the name alone means another skill in the scope.
 	Name string `json:"name"`
 	// COLLECTION:NAME. In the commons and a private layer it is the name alone.
 	QualifiedName string `json:"qualifiedName"`
@@ -2776,7 +2952,7 @@ func (v *NewToken) GetSecret() string { return v.Secret }
 type Node struct {
 	// Stays the same through renames.
 	Id string `json:"id"`
-	// Free text.
+	// Free text. In a list or a match it is COLLECTION:NAME if the name alone means another skill in the scope.
 	Name string `json:"name"`
 	// COLLECTION:NAME. In the commons and a private layer it is the name alone.
 	QualifiedName string `json:"qualifiedName"`
@@ -3039,7 +3215,7 @@ func (v *NodeToolsToolNative) GetName() string { return v.Name }
 //
 // A written procedure for an agent.
 type OpenConversationFeaturedSkillsSkill struct {
-	// Free text.
+	// Free text. In a list or a match it is COLLECTION:NAME if the name alone means another skill in the scope.
 	Name string `json:"name"`
 	// What the skill does and when to use it. With maxLength, it is cut to so many characters, the last an ellipsis.
 	Description string `json:"description"`
@@ -3055,13 +3231,19 @@ func (v *OpenConversationFeaturedSkillsSkill) GetDescription() string { return v
 type OpenConversationResponse struct {
 	// Sorted by name, by code point; with a filter, even an empty one, by how well the name fits and then without regard to case.
 	// The version is that of the whole scope, whatever the other arguments. first is at most 1,000.
+	// includeUserOnly adds the skills that are kept from a model: user-only and deprecated ones.
 	Skills OpenConversationSkillsSkillList `json:"skills"`
+	// Changes whenever recalls does, and is cheap to ask for at every turn. It is empty while there are none.
+	RecallsVersion string `json:"recallsVersion"`
 	// The skills that a short list should describe: the scope's own, then the most used, then by name. first is at most 1,000.
 	FeaturedSkills []OpenConversationFeaturedSkillsSkill `json:"featuredSkills"`
 }
 
 // GetSkills returns OpenConversationResponse.Skills, and is useful for accessing the field via an interface.
 func (v *OpenConversationResponse) GetSkills() OpenConversationSkillsSkillList { return v.Skills }
+
+// GetRecallsVersion returns OpenConversationResponse.RecallsVersion, and is useful for accessing the field via an interface.
+func (v *OpenConversationResponse) GetRecallsVersion() string { return v.RecallsVersion }
 
 // GetFeaturedSkills returns OpenConversationResponse.FeaturedSkills, and is useful for accessing the field via an interface.
 func (v *OpenConversationResponse) GetFeaturedSkills() []OpenConversationFeaturedSkillsSkill {
@@ -3107,7 +3289,7 @@ func (v *OpenConversationSkillsSkillList) GetNodes() []OpenConversationSkillsSki
 //
 // A written procedure for an agent.
 type OpenConversationSkillsSkillListNodesSkill struct {
-	// Free text.
+	// Free text. In a list or a match it is COLLECTION:NAME if the name alone means another skill in the scope.
 	Name string `json:"name"`
 }
 
@@ -3151,6 +3333,8 @@ type PrepareTurnTurn struct {
 	Owner *string `json:"owner"`
 	// The <learned_skills> block for an ordinary message; null when nothing is relevant.
 	LearnedSkills *string `json:"learnedSkills"`
+	// Why the skill that has the command cannot be run, such as that it was recalled. Show it, and do not send the message.
+	Refusal *string `json:"refusal"`
 	// The skill that was invoked.
 	Skill *Skill `json:"skill"`
 }
@@ -3163,6 +3347,9 @@ func (v *PrepareTurnTurn) GetOwner() *string { return v.Owner }
 
 // GetLearnedSkills returns PrepareTurnTurn.LearnedSkills, and is useful for accessing the field via an interface.
 func (v *PrepareTurnTurn) GetLearnedSkills() *string { return v.LearnedSkills }
+
+// GetRefusal returns PrepareTurnTurn.Refusal, and is useful for accessing the field via an interface.
+func (v *PrepareTurnTurn) GetRefusal() *string { return v.Refusal }
 
 // GetSkill returns PrepareTurnTurn.Skill, and is useful for accessing the field via an interface.
 func (v *PrepareTurnTurn) GetSkill() *Skill { return v.Skill }
@@ -3367,7 +3554,7 @@ func (v *PruneSkillResponse) GetPruneSkill() Saved { return v.PruneSkill }
 
 // PurgeSkillResponse is returned by PurgeSkill on success.
 type PurgeSkillResponse struct {
-	// Erases content for good: that of a revision and of the skill's others that have the same, or without revision, the whole skill's.
+	// Erases content for good, and recalls it: that of a revision and of the skill's others that have the same, or without revision, the whole skill's.
 	// A revision with the content of the newest is a CONFLICT. For admins, and for the owner of a private skill.
 	PurgeSkill Purged `json:"purgeSkill"`
 }
@@ -3513,7 +3700,7 @@ func (v *Ranked) GetSkill() RankedSkill { return v.Skill }
 type RankedSkill struct {
 	// Stays the same through renames.
 	Id string `json:"id"`
-	// Free text.
+	// Free text. In a list or a match it is COLLECTION:NAME if the name alone means another skill in the scope.
 	Name string `json:"name"`
 }
 
@@ -3522,6 +3709,132 @@ func (v *RankedSkill) GetId() string { return v.Id }
 
 // GetName returns RankedSkill.Name, and is useful for accessing the field via an interface.
 func (v *RankedSkill) GetName() string { return v.Name }
+
+// Recall includes the GraphQL fields of Recall requested by the fragment Recall.
+// The GraphQL type's documentation follows.
+//
+// Content that was taken back.
+type Recall struct {
+	// The skill's id.
+	SkillId string `json:"skillId"`
+	// Its name now, as COLLECTION:NAME.
+	QualifiedName string `json:"qualifiedName"`
+	// The name of its collection, which may be commons; null for a private skill.
+	Collection *string `json:"collection"`
+	// Whether that collection is required.
+	Required bool `json:"required"`
+	// The names under which the content was delivered.
+	Names []string `json:"names"`
+	// The revisions that have the content, in order.
+	Revisions []int `json:"revisions"`
+	// Whether it took the skill itself, and no new revision has replaced that.
+	Whole bool `json:"whole"`
+	// Why.
+	Reason string `json:"reason"`
+	// Who recalled it.
+	By string `json:"by"`
+	// When.
+	At time.Time `json:"at"`
+	// All that in one sentence.
+	Message string `json:"message"`
+}
+
+// GetSkillId returns Recall.SkillId, and is useful for accessing the field via an interface.
+func (v *Recall) GetSkillId() string { return v.SkillId }
+
+// GetQualifiedName returns Recall.QualifiedName, and is useful for accessing the field via an interface.
+func (v *Recall) GetQualifiedName() string { return v.QualifiedName }
+
+// GetCollection returns Recall.Collection, and is useful for accessing the field via an interface.
+func (v *Recall) GetCollection() *string { return v.Collection }
+
+// GetRequired returns Recall.Required, and is useful for accessing the field via an interface.
+func (v *Recall) GetRequired() bool { return v.Required }
+
+// GetNames returns Recall.Names, and is useful for accessing the field via an interface.
+func (v *Recall) GetNames() []string { return v.Names }
+
+// GetRevisions returns Recall.Revisions, and is useful for accessing the field via an interface.
+func (v *Recall) GetRevisions() []int { return v.Revisions }
+
+// GetWhole returns Recall.Whole, and is useful for accessing the field via an interface.
+func (v *Recall) GetWhole() bool { return v.Whole }
+
+// GetReason returns Recall.Reason, and is useful for accessing the field via an interface.
+func (v *Recall) GetReason() string { return v.Reason }
+
+// GetBy returns Recall.By, and is useful for accessing the field via an interface.
+func (v *Recall) GetBy() string { return v.By }
+
+// GetAt returns Recall.At, and is useful for accessing the field via an interface.
+func (v *Recall) GetAt() time.Time { return v.At }
+
+// GetMessage returns Recall.Message, and is useful for accessing the field via an interface.
+func (v *Recall) GetMessage() string { return v.Message }
+
+// RecallSkillResponse is returned by RecallSkill on success.
+type RecallSkillResponse struct {
+	// Takes content back at once, even under review. No route delivers it from then on, and importing it again is a CONFLICT.
+	// For admins, for the maintainers of the skill's collection, and for the owner of a private skill.
+	RecallSkill Recalled `json:"recallSkill"`
+}
+
+// GetRecallSkill returns RecallSkillResponse.RecallSkill, and is useful for accessing the field via an interface.
+func (v *RecallSkillResponse) GetRecallSkill() Recalled { return v.RecallSkill }
+
+// Recalled includes the requested fields of the GraphQL type RecallPayload.
+// The GraphQL type's documentation follows.
+//
+// What a recall did; in a dry run, what it would.
+type Recalled struct {
+	// The revision that takes the place of the recalled one; null if none does.
+	Restored *int `json:"restored"`
+	// The list's version afterwards.
+	Version string `json:"version"`
+	// The other skills that the caller sees and that have the same content.
+	Copies []RecalledCopiesRecalledCopy `json:"copies"`
+	// That of the skill.
+	Recall Recall `json:"recall"`
+	// Set if restoring that waits for review.
+	Proposal *Proposal `json:"proposal"`
+}
+
+// GetRestored returns Recalled.Restored, and is useful for accessing the field via an interface.
+func (v *Recalled) GetRestored() *int { return v.Restored }
+
+// GetVersion returns Recalled.Version, and is useful for accessing the field via an interface.
+func (v *Recalled) GetVersion() string { return v.Version }
+
+// GetCopies returns Recalled.Copies, and is useful for accessing the field via an interface.
+func (v *Recalled) GetCopies() []RecalledCopiesRecalledCopy { return v.Copies }
+
+// GetRecall returns Recalled.Recall, and is useful for accessing the field via an interface.
+func (v *Recalled) GetRecall() Recall { return v.Recall }
+
+// GetProposal returns Recalled.Proposal, and is useful for accessing the field via an interface.
+func (v *Recalled) GetProposal() *Proposal { return v.Proposal }
+
+// RecalledCopiesRecalledCopy includes the requested fields of the GraphQL type RecalledCopy.
+// The GraphQL type's documentation follows.
+//
+// Another skill that has recalled content.
+type RecalledCopiesRecalledCopy struct {
+	// The skill's id.
+	Id string `json:"id"`
+	// COLLECTION:NAME.
+	Name string `json:"name"`
+	// Whether the recall reached it. It does wherever the caller may recall, and an admin's reaches everyone's private skills too.
+	Recalled bool `json:"recalled"`
+}
+
+// GetId returns RecalledCopiesRecalledCopy.Id, and is useful for accessing the field via an interface.
+func (v *RecalledCopiesRecalledCopy) GetId() string { return v.Id }
+
+// GetName returns RecalledCopiesRecalledCopy.Name, and is useful for accessing the field via an interface.
+func (v *RecalledCopiesRecalledCopy) GetName() string { return v.Name }
+
+// GetRecalled returns RecalledCopiesRecalledCopy.Recalled, and is useful for accessing the field via an interface.
+func (v *RecalledCopiesRecalledCopy) GetRecalled() bool { return v.Recalled }
 
 // RecordUseResponse is returned by RecordUse on success.
 type RecordUseResponse struct {
@@ -3576,7 +3889,7 @@ func (v *Referred) GetReferencedBy() []Named { return v.ReferencedBy }
 //
 // A written procedure for an agent.
 type Referrer struct {
-	// Free text.
+	// Free text. In a list or a match it is COLLECTION:NAME if the name alone means another skill in the scope.
 	Name string `json:"name"`
 	// COLLECTION:NAME. In the commons and a private layer it is the name alone.
 	QualifiedName string `json:"qualifiedName"`
@@ -4121,6 +4434,8 @@ type Skill struct {
 	Frontmatter *json.RawMessage `json:"frontmatter"`
 	// Tasks that it should be matched to. They lie beside the revisions, and are in no version or digest.
 	Examples []string `json:"examples"`
+	// What a reader must be told before the instructions, such as that the skill is deprecated or has a new name.
+	Notices []string `json:"notices"`
 	// The body with each rule marker replaced by that audience's form.
 	Instructions string `json:"instructions"`
 	// The command of each live tool that the skill lists or names, sorted by tool.
@@ -4154,6 +4469,9 @@ func (v *Skill) GetFrontmatter() *json.RawMessage { return v.Frontmatter }
 
 // GetExamples returns Skill.Examples, and is useful for accessing the field via an interface.
 func (v *Skill) GetExamples() []string { return v.Examples }
+
+// GetNotices returns Skill.Notices, and is useful for accessing the field via an interface.
+func (v *Skill) GetNotices() []string { return v.Notices }
 
 // GetInstructions returns Skill.Instructions, and is useful for accessing the field via an interface.
 func (v *Skill) GetInstructions() string { return v.Instructions }
@@ -4203,6 +4521,15 @@ func (v *Skill) GetSlash() *string { return v.Summary.Slash }
 // GetArchived returns Skill.Archived, and is useful for accessing the field via an interface.
 func (v *Skill) GetArchived() bool { return v.Summary.Archived }
 
+// GetState returns Skill.State, and is useful for accessing the field via an interface.
+func (v *Skill) GetState() skill.Standing { return v.Summary.State }
+
+// GetRequired returns Skill.Required, and is useful for accessing the field via an interface.
+func (v *Skill) GetRequired() bool { return v.Summary.Required }
+
+// GetDeprecation returns Skill.Deprecation, and is useful for accessing the field via an interface.
+func (v *Skill) GetDeprecation() *Deprecation { return v.Summary.Deprecation }
+
 // GetProvenance returns Skill.Provenance, and is useful for accessing the field via an interface.
 func (v *Skill) GetProvenance() Provenance { return v.Summary.Provenance }
 
@@ -4244,6 +4571,8 @@ type __premarshalSkill struct {
 
 	Examples []string `json:"examples"`
 
+	Notices []string `json:"notices"`
+
 	Instructions string `json:"instructions"`
 
 	ToolCommands []SkillToolCommandsToolCommand `json:"toolCommands"`
@@ -4276,6 +4605,12 @@ type __premarshalSkill struct {
 
 	Archived bool `json:"archived"`
 
+	State skill.Standing `json:"state"`
+
+	Required bool `json:"required"`
+
+	Deprecation *Deprecation `json:"deprecation"`
+
 	Provenance Provenance `json:"provenance"`
 }
 
@@ -4296,6 +4631,7 @@ func (v *Skill) __premarshalJSON() (*__premarshalSkill, error) {
 	retval.AppliesTo = v.AppliesTo
 	retval.Frontmatter = v.Frontmatter
 	retval.Examples = v.Examples
+	retval.Notices = v.Notices
 	retval.Instructions = v.Instructions
 	retval.ToolCommands = v.ToolCommands
 	retval.Rules = v.Rules
@@ -4312,6 +4648,9 @@ func (v *Skill) __premarshalJSON() (*__premarshalSkill, error) {
 	retval.UserOnly = v.Summary.UserOnly
 	retval.Slash = v.Summary.Slash
 	retval.Archived = v.Summary.Archived
+	retval.State = v.Summary.State
+	retval.Required = v.Summary.Required
+	retval.Deprecation = v.Summary.Deprecation
 	retval.Provenance = v.Summary.Provenance
 	return &retval, nil
 }
@@ -4382,6 +4721,8 @@ type SkillHistorySkillHistoryRevisionsRevision struct {
 	Name string `json:"name"`
 	// Who erased its content; null if nobody did.
 	PurgedBy *string `json:"purgedBy"`
+	// Null unless its content was recalled. Only reviewers then get its markdown and files.
+	Recall *SkillHistorySkillHistoryRevisionsRevisionRecall `json:"recall"`
 }
 
 // GetNumber returns SkillHistorySkillHistoryRevisionsRevision.Number, and is useful for accessing the field via an interface.
@@ -4404,6 +4745,28 @@ func (v *SkillHistorySkillHistoryRevisionsRevision) GetName() string { return v.
 
 // GetPurgedBy returns SkillHistorySkillHistoryRevisionsRevision.PurgedBy, and is useful for accessing the field via an interface.
 func (v *SkillHistorySkillHistoryRevisionsRevision) GetPurgedBy() *string { return v.PurgedBy }
+
+// GetRecall returns SkillHistorySkillHistoryRevisionsRevision.Recall, and is useful for accessing the field via an interface.
+func (v *SkillHistorySkillHistoryRevisionsRevision) GetRecall() *SkillHistorySkillHistoryRevisionsRevisionRecall {
+	return v.Recall
+}
+
+// SkillHistorySkillHistoryRevisionsRevisionRecall includes the requested fields of the GraphQL type Recall.
+// The GraphQL type's documentation follows.
+//
+// Content that was taken back.
+type SkillHistorySkillHistoryRevisionsRevisionRecall struct {
+	// Who recalled it.
+	By string `json:"by"`
+	// Why.
+	Reason string `json:"reason"`
+}
+
+// GetBy returns SkillHistorySkillHistoryRevisionsRevisionRecall.By, and is useful for accessing the field via an interface.
+func (v *SkillHistorySkillHistoryRevisionsRevisionRecall) GetBy() string { return v.By }
+
+// GetReason returns SkillHistorySkillHistoryRevisionsRevisionRecall.Reason, and is useful for accessing the field via an interface.
+func (v *SkillHistorySkillHistoryRevisionsRevisionRecall) GetReason() string { return v.Reason }
 
 // SkillToolCommandsToolCommand includes the requested fields of the GraphQL type ToolCommand.
 // The GraphQL type's documentation follows.
@@ -4593,6 +4956,7 @@ type StatusResponse struct {
 	Status StatusStatus `json:"status"`
 	// Sorted by name, by code point; with a filter, even an empty one, by how well the name fits and then without regard to case.
 	// The version is that of the whole scope, whatever the other arguments. first is at most 1,000.
+	// includeUserOnly adds the skills that are kept from a model: user-only and deprecated ones.
 	Skills StatusSkillsSkillList `json:"skills"`
 }
 
@@ -4737,7 +5101,7 @@ func (v *SuggestedExample) GetSkill() Named { return v.Skill }
 type Suggestion struct {
 	// Stays the same through renames.
 	Id string `json:"id"`
-	// Free text.
+	// Free text. In a list or a match it is COLLECTION:NAME if the name alone means another skill in the scope.
 	Name string `json:"name"`
 	// What the skill does and when to use it. With maxLength, it is cut to so many characters, the last an ellipsis.
 	Description string `json:"description"`
@@ -4786,7 +5150,7 @@ func (v *SuggestionProvenance) GetDigest() string { return v.Digest }
 type Summary struct {
 	// Stays the same through renames.
 	Id string `json:"id"`
-	// Free text.
+	// Free text. In a list or a match it is COLLECTION:NAME if the name alone means another skill in the scope.
 	Name string `json:"name"`
 	// COLLECTION:NAME. In the commons and a private layer it is the name alone.
 	QualifiedName string `json:"qualifiedName"`
@@ -4802,6 +5166,12 @@ type Summary struct {
 	Slash *string `json:"slash"`
 	// Whether it is out of lists and matches.
 	Archived bool `json:"archived"`
+	// How the skill stands now. A pin may deliver a revision of one that is no longer live.
+	State skill.Standing `json:"state"`
+	// Whether its collection is required.
+	Required bool `json:"required"`
+	// Null unless its newest revision is deprecated.
+	Deprecation *Deprecation `json:"deprecation"`
 	// Where the text came from.
 	Provenance Provenance `json:"provenance"`
 }
@@ -4832,6 +5202,15 @@ func (v *Summary) GetSlash() *string { return v.Slash }
 
 // GetArchived returns Summary.Archived, and is useful for accessing the field via an interface.
 func (v *Summary) GetArchived() bool { return v.Archived }
+
+// GetState returns Summary.State, and is useful for accessing the field via an interface.
+func (v *Summary) GetState() skill.Standing { return v.State }
+
+// GetRequired returns Summary.Required, and is useful for accessing the field via an interface.
+func (v *Summary) GetRequired() bool { return v.Required }
+
+// GetDeprecation returns Summary.Deprecation, and is useful for accessing the field via an interface.
+func (v *Summary) GetDeprecation() *Deprecation { return v.Deprecation }
 
 // GetProvenance returns Summary.Provenance, and is useful for accessing the field via an interface.
 func (v *Summary) GetProvenance() Provenance { return v.Provenance }
@@ -4870,7 +5249,7 @@ func (v *Tally) GetInvoked() int { return v.Invoked }
 type Taught struct {
 	// Stays the same through renames.
 	Id string `json:"id"`
-	// Free text.
+	// Free text. In a list or a match it is COLLECTION:NAME if the name alone means another skill in the scope.
 	Name string `json:"name"`
 	// COLLECTION:NAME. In the commons and a private layer it is the name alone.
 	QualifiedName string `json:"qualifiedName"`
@@ -5710,6 +6089,34 @@ type __DeleteWebhookInput struct {
 // GetId returns __DeleteWebhookInput.Id, and is useful for accessing the field via an interface.
 func (v *__DeleteWebhookInput) GetId() string { return v.Id }
 
+// __DeprecateSkillInput is used internally by genqlient
+type __DeprecateSkillInput struct {
+	Scope     *skill.Scope `json:"scope"`
+	Id        string       `json:"id"`
+	Reason    string       `json:"reason"`
+	Successor string       `json:"successor"`
+	When      string       `json:"when"`
+	Note      string       `json:"note"`
+}
+
+// GetScope returns __DeprecateSkillInput.Scope, and is useful for accessing the field via an interface.
+func (v *__DeprecateSkillInput) GetScope() *skill.Scope { return v.Scope }
+
+// GetId returns __DeprecateSkillInput.Id, and is useful for accessing the field via an interface.
+func (v *__DeprecateSkillInput) GetId() string { return v.Id }
+
+// GetReason returns __DeprecateSkillInput.Reason, and is useful for accessing the field via an interface.
+func (v *__DeprecateSkillInput) GetReason() string { return v.Reason }
+
+// GetSuccessor returns __DeprecateSkillInput.Successor, and is useful for accessing the field via an interface.
+func (v *__DeprecateSkillInput) GetSuccessor() string { return v.Successor }
+
+// GetWhen returns __DeprecateSkillInput.When, and is useful for accessing the field via an interface.
+func (v *__DeprecateSkillInput) GetWhen() string { return v.When }
+
+// GetNote returns __DeprecateSkillInput.Note, and is useful for accessing the field via an interface.
+func (v *__DeprecateSkillInput) GetNote() string { return v.Note }
+
 // __DescribePluginInput is used internally by genqlient
 type __DescribePluginInput struct {
 	Scope *skill.Scope `json:"scope"`
@@ -5874,6 +6281,18 @@ func (v *__GetNeighboursInput) GetRef() string { return v.Ref }
 // GetArchived returns __GetNeighboursInput.Archived, and is useful for accessing the field via an interface.
 func (v *__GetNeighboursInput) GetArchived() bool { return v.Archived }
 
+// __GetNewestTextInput is used internally by genqlient
+type __GetNewestTextInput struct {
+	Scope *skill.Scope `json:"scope"`
+	Skill string       `json:"skill"`
+}
+
+// GetScope returns __GetNewestTextInput.Scope, and is useful for accessing the field via an interface.
+func (v *__GetNewestTextInput) GetScope() *skill.Scope { return v.Scope }
+
+// GetSkill returns __GetNewestTextInput.Skill, and is useful for accessing the field via an interface.
+func (v *__GetNewestTextInput) GetSkill() string { return v.Skill }
+
 // __GetRequirementsInput is used internally by genqlient
 type __GetRequirementsInput struct {
 	Scope *skill.Scope `json:"scope"`
@@ -6029,6 +6448,42 @@ func (v *__ImportSkillsInput) GetNote() string { return v.Note }
 
 // GetBatch returns __ImportSkillsInput.Batch, and is useful for accessing the field via an interface.
 func (v *__ImportSkillsInput) GetBatch() string { return v.Batch }
+
+// __LiftDeprecationInput is used internally by genqlient
+type __LiftDeprecationInput struct {
+	Id   string `json:"id"`
+	When string `json:"when"`
+	Note string `json:"note"`
+}
+
+// GetId returns __LiftDeprecationInput.Id, and is useful for accessing the field via an interface.
+func (v *__LiftDeprecationInput) GetId() string { return v.Id }
+
+// GetWhen returns __LiftDeprecationInput.When, and is useful for accessing the field via an interface.
+func (v *__LiftDeprecationInput) GetWhen() string { return v.When }
+
+// GetNote returns __LiftDeprecationInput.Note, and is useful for accessing the field via an interface.
+func (v *__LiftDeprecationInput) GetNote() string { return v.Note }
+
+// __LiftRecallInput is used internally by genqlient
+type __LiftRecallInput struct {
+	Id       string `json:"id"`
+	Revision *int   `json:"revision"`
+	When     string `json:"when"`
+	Note     string `json:"note"`
+}
+
+// GetId returns __LiftRecallInput.Id, and is useful for accessing the field via an interface.
+func (v *__LiftRecallInput) GetId() string { return v.Id }
+
+// GetRevision returns __LiftRecallInput.Revision, and is useful for accessing the field via an interface.
+func (v *__LiftRecallInput) GetRevision() *int { return v.Revision }
+
+// GetWhen returns __LiftRecallInput.When, and is useful for accessing the field via an interface.
+func (v *__LiftRecallInput) GetWhen() string { return v.When }
+
+// GetNote returns __LiftRecallInput.Note, and is useful for accessing the field via an interface.
+func (v *__LiftRecallInput) GetNote() string { return v.Note }
 
 // __ListChangesInput is used internally by genqlient
 type __ListChangesInput struct {
@@ -6482,6 +6937,30 @@ func (v *__RankSkillsInput) GetLeaveOut() *string { return v.LeaveOut }
 // GetTyped returns __RankSkillsInput.Typed, and is useful for accessing the field via an interface.
 func (v *__RankSkillsInput) GetTyped() bool { return v.Typed }
 
+// __RecallSkillInput is used internally by genqlient
+type __RecallSkillInput struct {
+	Id       string `json:"id"`
+	Reason   string `json:"reason"`
+	Revision *int   `json:"revision"`
+	Restore  bool   `json:"restore"`
+	DryRun   bool   `json:"dryRun"`
+}
+
+// GetId returns __RecallSkillInput.Id, and is useful for accessing the field via an interface.
+func (v *__RecallSkillInput) GetId() string { return v.Id }
+
+// GetReason returns __RecallSkillInput.Reason, and is useful for accessing the field via an interface.
+func (v *__RecallSkillInput) GetReason() string { return v.Reason }
+
+// GetRevision returns __RecallSkillInput.Revision, and is useful for accessing the field via an interface.
+func (v *__RecallSkillInput) GetRevision() *int { return v.Revision }
+
+// GetRestore returns __RecallSkillInput.Restore, and is useful for accessing the field via an interface.
+func (v *__RecallSkillInput) GetRestore() bool { return v.Restore }
+
+// GetDryRun returns __RecallSkillInput.DryRun, and is useful for accessing the field via an interface.
+func (v *__RecallSkillInput) GetDryRun() bool { return v.DryRun }
+
 // __RecordUseInput is used internally by genqlient
 type __RecordUseInput struct {
 	Scope    *skill.Scope     `json:"scope"`
@@ -6742,6 +7221,7 @@ fragment Collection on Collection {
 	description
 	visibility
 	review
+	required
 	mayWrite
 	mayImport
 	members {
@@ -6874,6 +7354,12 @@ fragment Summary on Skill {
 	userOnly
 	slash
 	archived
+	state
+	required
+	deprecation {
+		reason
+		successor
+	}
 	provenance {
 		... Provenance
 	}
@@ -7001,6 +7487,12 @@ fragment Summary on Skill {
 	userOnly
 	slash
 	archived
+	state
+	required
+	deprecation {
+		reason
+		successor
+	}
 	provenance {
 		... Provenance
 	}
@@ -7135,6 +7627,7 @@ query CheckPrompt ($scope: Scope, $prompt: String!, $slash: Boolean!, $audience:
 		mark
 		totalCount
 	}
+	recallsVersion
 	suggestions(prompt: $prompt, minConfidence: $minConfidence, use: $use, scope: $scope) @skip(if: $slash) {
 		confidence
 		skill {
@@ -7142,6 +7635,7 @@ query CheckPrompt ($scope: Scope, $prompt: String!, $slash: Boolean!, $audience:
 		}
 	}
 	turn(message: $prompt, use: $use, scope: $scope) @include(if: $slash) {
+		refusal
 		skill {
 			... Skill
 		}
@@ -7167,6 +7661,7 @@ fragment Skill on Skill {
 	appliesTo
 	frontmatter
 	examples
+	notices
 	instructions(audience: $audience)
 	toolCommands {
 		tool
@@ -7206,6 +7701,12 @@ fragment Summary on Skill {
 	userOnly
 	slash
 	archived
+	state
+	required
+	deprecation {
+		reason
+		successor
+	}
 	provenance {
 		... Provenance
 	}
@@ -7396,6 +7897,7 @@ fragment Collection on Collection {
 	description
 	visibility
 	review
+	required
 	mayWrite
 	mayImport
 	members {
@@ -7568,6 +8070,7 @@ fragment Collection on Collection {
 	description
 	visibility
 	review
+	required
 	mayWrite
 	mayImport
 	members {
@@ -7722,6 +8225,12 @@ fragment Summary on Skill {
 	userOnly
 	slash
 	archived
+	state
+	required
+	deprecation {
+		reason
+		successor
+	}
 	provenance {
 		... Provenance
 	}
@@ -7813,6 +8322,118 @@ func DeleteWebhook(
 	}
 
 	data_ = &DeleteWebhookResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by DeprecateSkill.
+const DeprecateSkill_Operation = `
+mutation DeprecateSkill ($scope: Scope, $id: ID!, $reason: String!, $successor: String!, $when: ProposeWhen!, $note: String!) {
+	deprecateSkill(id: $id, reason: $reason, successor: $successor, proposeWhen: $when, note: $note, scope: $scope) {
+		... Changed
+	}
+}
+fragment Changed on ChangePayload {
+	version
+	skill {
+		... Summary
+	}
+	proposal {
+		... Proposal
+	}
+}
+fragment Summary on Skill {
+	id
+	name
+	qualifiedName
+	slug
+	description
+	userFacing
+	userOnly
+	slash
+	archived
+	state
+	required
+	deprecation {
+		reason
+		successor
+	}
+	provenance {
+		... Provenance
+	}
+}
+fragment Proposal on Proposal {
+	id
+	kind
+	title
+	name
+	collection
+	skillId
+	base
+	batch
+	rule
+	author
+	note
+	state
+	version
+	decidedBy
+	createdAt
+	updatedAt
+}
+fragment Provenance on Provenance {
+	origin
+	layer
+	collection
+	author
+	approver
+	revision
+	updatedAt
+	digest
+	wordsDigest
+	source {
+		... Source
+	}
+}
+fragment Source on Source {
+	url
+	ref
+	commit
+	path
+	plugin
+}
+`
+
+func DeprecateSkill(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	scope *skill.Scope,
+	id string,
+	reason string,
+	successor string,
+	when string,
+	note string,
+) (data_ *DeprecateSkillResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "DeprecateSkill",
+		Query:  DeprecateSkill_Operation,
+		Variables: &__DeprecateSkillInput{
+			Scope:     scope,
+			Id:        id,
+			Reason:    reason,
+			Successor: successor,
+			When:      when,
+			Note:      note,
+		},
+	}
+
+	data_ = &DeprecateSkillResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -7986,6 +8607,7 @@ fragment Skill on Skill {
 	appliesTo
 	frontmatter
 	examples
+	notices
 	instructions(audience: $audience)
 	toolCommands {
 		tool
@@ -8021,6 +8643,12 @@ fragment Summary on Skill {
 	userOnly
 	slash
 	archived
+	state
+	required
+	deprecation {
+		reason
+		successor
+	}
 	provenance {
 		... Provenance
 	}
@@ -8131,6 +8759,12 @@ fragment Summary on Skill {
 	userOnly
 	slash
 	archived
+	state
+	required
+	deprecation {
+		reason
+		successor
+	}
 	provenance {
 		... Provenance
 	}
@@ -8204,6 +8838,12 @@ fragment Summary on Skill {
 	userOnly
 	slash
 	archived
+	state
+	required
+	deprecation {
+		reason
+		successor
+	}
 	provenance {
 		... Provenance
 	}
@@ -8306,6 +8946,7 @@ fragment Collection on Collection {
 	description
 	visibility
 	review
+	required
 	mayWrite
 	mayImport
 	members {
@@ -8505,6 +9146,12 @@ fragment Summary on Skill {
 	userOnly
 	slash
 	archived
+	state
+	required
+	deprecation {
+		reason
+		successor
+	}
 	provenance {
 		... Provenance
 	}
@@ -8636,6 +9283,47 @@ func GetNeighbours(
 	return data_, err_
 }
 
+// The query executed by GetNewestText.
+const GetNewestText_Operation = `
+query GetNewestText ($scope: Scope, $skill: String!) {
+	skillHistory(skill: $skill, first: 1, scope: $scope) {
+		id
+		revisions {
+			number
+			name
+			markdown
+		}
+	}
+}
+`
+
+func GetNewestText(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	scope *skill.Scope,
+	skill string,
+) (data_ *GetNewestTextResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "GetNewestText",
+		Query:  GetNewestText_Operation,
+		Variables: &__GetNewestTextInput{
+			Scope: scope,
+			Skill: skill,
+		},
+	}
+
+	data_ = &GetNewestTextResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The query executed by GetRequirements.
 const GetRequirements_Operation = `
 query GetRequirements ($scope: Scope, $ref: String!) {
@@ -8655,6 +9343,12 @@ fragment Summary on Skill {
 	userOnly
 	slash
 	archived
+	state
+	required
+	deprecation {
+		reason
+		successor
+	}
 	provenance {
 		... Provenance
 	}
@@ -8724,6 +9418,7 @@ fragment Skill on Skill {
 	appliesTo
 	frontmatter
 	examples
+	notices
 	instructions(audience: $audience)
 	toolCommands {
 		tool
@@ -8755,6 +9450,12 @@ fragment Summary on Skill {
 	userOnly
 	slash
 	archived
+	state
+	required
+	deprecation {
+		reason
+		successor
+	}
 	provenance {
 		... Provenance
 	}
@@ -8943,6 +9644,7 @@ fragment Skill on Skill {
 	appliesTo
 	frontmatter
 	examples
+	notices
 	instructions(audience: $audience)
 	toolCommands {
 		tool
@@ -8974,6 +9676,12 @@ fragment Summary on Skill {
 	userOnly
 	slash
 	archived
+	state
+	required
+	deprecation {
+		reason
+		successor
+	}
 	provenance {
 		... Provenance
 	}
@@ -9358,6 +10066,220 @@ func ImportSkills(
 	return data_, err_
 }
 
+// The mutation executed by LiftDeprecation.
+const LiftDeprecation_Operation = `
+mutation LiftDeprecation ($id: ID!, $when: ProposeWhen!, $note: String!) {
+	liftDeprecation(id: $id, proposeWhen: $when, note: $note) {
+		... Changed
+	}
+}
+fragment Changed on ChangePayload {
+	version
+	skill {
+		... Summary
+	}
+	proposal {
+		... Proposal
+	}
+}
+fragment Summary on Skill {
+	id
+	name
+	qualifiedName
+	slug
+	description
+	userFacing
+	userOnly
+	slash
+	archived
+	state
+	required
+	deprecation {
+		reason
+		successor
+	}
+	provenance {
+		... Provenance
+	}
+}
+fragment Proposal on Proposal {
+	id
+	kind
+	title
+	name
+	collection
+	skillId
+	base
+	batch
+	rule
+	author
+	note
+	state
+	version
+	decidedBy
+	createdAt
+	updatedAt
+}
+fragment Provenance on Provenance {
+	origin
+	layer
+	collection
+	author
+	approver
+	revision
+	updatedAt
+	digest
+	wordsDigest
+	source {
+		... Source
+	}
+}
+fragment Source on Source {
+	url
+	ref
+	commit
+	path
+	plugin
+}
+`
+
+func LiftDeprecation(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	id string,
+	when string,
+	note string,
+) (data_ *LiftDeprecationResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "LiftDeprecation",
+		Query:  LiftDeprecation_Operation,
+		Variables: &__LiftDeprecationInput{
+			Id:   id,
+			When: when,
+			Note: note,
+		},
+	}
+
+	data_ = &LiftDeprecationResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by LiftRecall.
+const LiftRecall_Operation = `
+mutation LiftRecall ($id: ID!, $revision: Int, $when: ProposeWhen!, $note: String!) {
+	liftRecall(id: $id, revision: $revision, proposeWhen: $when, note: $note) {
+		... Changed
+	}
+}
+fragment Changed on ChangePayload {
+	version
+	skill {
+		... Summary
+	}
+	proposal {
+		... Proposal
+	}
+}
+fragment Summary on Skill {
+	id
+	name
+	qualifiedName
+	slug
+	description
+	userFacing
+	userOnly
+	slash
+	archived
+	state
+	required
+	deprecation {
+		reason
+		successor
+	}
+	provenance {
+		... Provenance
+	}
+}
+fragment Proposal on Proposal {
+	id
+	kind
+	title
+	name
+	collection
+	skillId
+	base
+	batch
+	rule
+	author
+	note
+	state
+	version
+	decidedBy
+	createdAt
+	updatedAt
+}
+fragment Provenance on Provenance {
+	origin
+	layer
+	collection
+	author
+	approver
+	revision
+	updatedAt
+	digest
+	wordsDigest
+	source {
+		... Source
+	}
+}
+fragment Source on Source {
+	url
+	ref
+	commit
+	path
+	plugin
+}
+`
+
+func LiftRecall(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	id string,
+	revision *int,
+	when string,
+	note string,
+) (data_ *LiftRecallResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "LiftRecall",
+		Query:  LiftRecall_Operation,
+		Variables: &__LiftRecallInput{
+			Id:       id,
+			Revision: revision,
+			When:     when,
+			Note:     note,
+		},
+	}
+
+	data_ = &LiftRecallResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The query executed by ListAccounts.
 const ListAccounts_Operation = `
 query ListAccounts {
@@ -9468,6 +10390,7 @@ fragment Collection on Collection {
 	description
 	visibility
 	review
+	required
 	mayWrite
 	mayImport
 	members {
@@ -9795,6 +10718,50 @@ func ListProposals(
 	return data_, err_
 }
 
+// The query executed by ListRecalls.
+const ListRecalls_Operation = `
+query ListRecalls {
+	recallsVersion
+	recalls {
+		... Recall
+	}
+}
+fragment Recall on Recall {
+	skillId
+	qualifiedName
+	collection
+	required
+	names
+	revisions
+	whole
+	reason
+	by
+	at
+	message
+}
+`
+
+func ListRecalls(
+	ctx_ context.Context,
+	client_ graphql.Client,
+) (data_ *ListRecallsResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ListRecalls",
+		Query:  ListRecalls_Operation,
+	}
+
+	data_ = &ListRecallsResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The query executed by ListReferrers.
 const ListReferrers_Operation = `
 query ListReferrers ($scope: Scope, $first: Int!, $after: String) {
@@ -9997,6 +10964,12 @@ fragment Summary on Skill {
 	userOnly
 	slash
 	archived
+	state
+	required
+	deprecation {
+		reason
+		successor
+	}
 	provenance {
 		... Provenance
 	}
@@ -10189,6 +11162,12 @@ fragment Summary on Skill {
 	userOnly
 	slash
 	archived
+	state
+	required
+	deprecation {
+		reason
+		successor
+	}
 	provenance {
 		... Provenance
 	}
@@ -10343,6 +11322,7 @@ fragment Skill on Skill {
 	appliesTo
 	frontmatter
 	examples
+	notices
 	instructions(audience: $audience)
 	toolCommands {
 		tool
@@ -10394,6 +11374,12 @@ fragment Summary on Skill {
 	userOnly
 	slash
 	archived
+	state
+	required
+	deprecation {
+		reason
+		successor
+	}
 	provenance {
 		... Provenance
 	}
@@ -10519,6 +11505,12 @@ fragment Summary on Skill {
 	userOnly
 	slash
 	archived
+	state
+	required
+	deprecation {
+		reason
+		successor
+	}
 	provenance {
 		... Provenance
 	}
@@ -10589,6 +11581,7 @@ query OpenConversation ($scope: Scope, $named: Int!, $described: Int!) {
 			name
 		}
 	}
+	recallsVersion
 	featuredSkills(first: $described, scope: $scope) {
 		name
 		description(maxLength: 800)
@@ -10632,6 +11625,7 @@ query PrepareTurn ($scope: Scope, $message: String!, $host: [HostCommand!], $aud
 		message
 		owner
 		learnedSkills
+		refusal
 		skill {
 			... Skill
 		}
@@ -10645,6 +11639,7 @@ fragment Skill on Skill {
 	appliesTo
 	frontmatter
 	examples
+	notices
 	instructions(audience: $audience)
 	toolCommands {
 		tool
@@ -10676,6 +11671,12 @@ fragment Summary on Skill {
 	userOnly
 	slash
 	archived
+	state
+	required
+	deprecation {
+		reason
+		successor
+	}
 	provenance {
 		... Provenance
 	}
@@ -10797,6 +11798,12 @@ fragment Summary on Skill {
 	userOnly
 	slash
 	archived
+	state
+	required
+	deprecation {
+		reason
+		successor
+	}
 	provenance {
 		... Provenance
 	}
@@ -11113,6 +12120,12 @@ fragment Summary on Skill {
 	userOnly
 	slash
 	archived
+	state
+	required
+	deprecation {
+		reason
+		successor
+	}
 	provenance {
 		... Provenance
 	}
@@ -11443,6 +12456,91 @@ func RankSkills(
 	return data_, err_
 }
 
+// The mutation executed by RecallSkill.
+const RecallSkill_Operation = `
+mutation RecallSkill ($id: ID!, $reason: String!, $revision: Int, $restore: Boolean!, $dryRun: Boolean!) {
+	recallSkill(id: $id, reason: $reason, revision: $revision, restore: $restore, dryRun: $dryRun) {
+		restored
+		version
+		copies {
+			id
+			name
+			recalled
+		}
+		recall {
+			... Recall
+		}
+		proposal {
+			... Proposal
+		}
+	}
+}
+fragment Recall on Recall {
+	skillId
+	qualifiedName
+	collection
+	required
+	names
+	revisions
+	whole
+	reason
+	by
+	at
+	message
+}
+fragment Proposal on Proposal {
+	id
+	kind
+	title
+	name
+	collection
+	skillId
+	base
+	batch
+	rule
+	author
+	note
+	state
+	version
+	decidedBy
+	createdAt
+	updatedAt
+}
+`
+
+func RecallSkill(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	id string,
+	reason string,
+	revision *int,
+	restore bool,
+	dryRun bool,
+) (data_ *RecallSkillResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "RecallSkill",
+		Query:  RecallSkill_Operation,
+		Variables: &__RecallSkillInput{
+			Id:       id,
+			Reason:   reason,
+			Revision: revision,
+			Restore:  restore,
+			DryRun:   dryRun,
+		},
+	}
+
+	data_ = &RecallSkillResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The mutation executed by RecordUse.
 const RecordUse_Operation = `
 mutation RecordUse ($scope: Scope, $use: Use!, $events: [UseEvent!]!, $notePins: Boolean!) {
@@ -11547,6 +12645,7 @@ fragment Collection on Collection {
 	description
 	visibility
 	review
+	required
 	mayWrite
 	mayImport
 	members {
@@ -11623,6 +12722,12 @@ fragment Summary on Skill {
 	userOnly
 	slash
 	archived
+	state
+	required
+	deprecation {
+		reason
+		successor
+	}
 	provenance {
 		... Provenance
 	}
@@ -11705,6 +12810,12 @@ fragment Summary on Skill {
 	userOnly
 	slash
 	archived
+	state
+	required
+	deprecation {
+		reason
+		successor
+	}
 	provenance {
 		... Provenance
 	}
@@ -11977,6 +13088,10 @@ query SkillHistory ($scope: Scope, $skill: String!, $first: Int!, $before: Int) 
 			createdAt
 			name
 			purgedBy
+			recall {
+				by
+				reason
+			}
 		}
 	}
 }
@@ -12255,6 +13370,12 @@ fragment Summary on Skill {
 	userOnly
 	slash
 	archived
+	state
+	required
+	deprecation {
+		reason
+		successor
+	}
 	provenance {
 		... Provenance
 	}
@@ -12323,6 +13444,7 @@ fragment Collection on Collection {
 	description
 	visibility
 	review
+	required
 	mayWrite
 	mayImport
 	members {

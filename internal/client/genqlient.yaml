@@ -16,6 +16,7 @@ bindings:
   Origin: {type: string}
   ProposalKind: {type: string}
   ProposalState: {type: string}
+  SkillState: {type: github.com/skillgraph/skillgraph/internal/skill.Standing}
   Role: {type: string}
   Visibility: {type: string}
   ProposeWhen: {type: string}

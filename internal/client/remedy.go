@@ -18,6 +18,7 @@ var advice = map[skill.RemedyKind]string{
 	skill.RemedyPromote:           "run `skillgraph promote --collection`",
 	skill.RemedyMove:              "run `skillgraph move SUBJECT COLLECTION`",
 	skill.RemedyUnarchive:         "`skillgraph unarchive SUBJECT` brings it back",
+	skill.RemedyLift:              "`skillgraph recall SUBJECT --lift` does that",
 	skill.RemedyFreeSpace:         "run `skillgraph purge SKILL` or `skillgraph proposal withdraw`",
 	skill.RemedyRemoveExamples:    "`skillgraph unteach` removes some",
 	skill.RemedyNarrowToken:       "add --read-only or --collection",

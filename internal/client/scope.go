@@ -53,7 +53,9 @@ func (c *Client) Adjusted(change func(*skill.Scope)) *Client {
 }
 
 // Unpinned returns a client that sees the newest revisions.
-func (c *Client) Unpinned() *Client { return c.Adjusted(func(s *skill.Scope) { s.Pins = nil }) }
+func (c *Client) Unpinned() *Client {
+	return c.Adjusted(func(s *skill.Scope) { s.Pins, s.Locked = nil, false })
+}
 
 // Shared returns a client that does not see the caller's private skills, and so sees what those hide.
 func (c *Client) Shared() *Client { return c.Adjusted(func(s *skill.Scope) { s.Private = new(false) }) }
@@ -80,7 +82,7 @@ func (c *Client) PinOf(id string) *skill.Pin {
 // It does not take the server's word for that.
 func (c *Client) CheckPin(s *Skill, audience skill.Audience) error {
 	pin := c.PinOf(s.Id)
-	if pin == nil || pin.Digest == "" {
+	if pin == nil || pin.Digest == "" || s.Required && s.Provenance.Revision != pin.Revision { // no pin holds that back
 		return nil
 	}
 	revision := s.revision()

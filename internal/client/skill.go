@@ -45,7 +45,7 @@ func NewImportSkillInput(b *skill.Bundle) ImportSkillInput {
 // Content returns what the author of a fetched skill wrote.
 func (s *Skill) Content() skill.Content {
 	c := skill.Content{
-		Name:          s.Name,
+		Name:          s.OwnName(),
 		Description:   s.Description,
 		NotFor:        orEmpty(s.NotFor),
 		Body:          s.Body,
@@ -94,7 +94,7 @@ func (s *Skill) Delivery(audience skill.Audience) *delivery.Delivery {
 		fetched.Commit = from.Commit
 	}
 
-	var links delivery.Links
+	links := delivery.Links{Standing: s.Notices}
 	for _, c := range s.ToolCommands {
 		links.Commands = append(links.Commands, skill.ToolCommand(c))
 	}
@@ -120,6 +120,17 @@ func (s *Summary) location() skill.Location {
 		return skill.Location{}
 	}
 	return skill.Location{Collection: skill.CollectionID(s.Collection())}
+}
+
+// Aliased reports whether a list or a match gave the skill under its qualified name, since another has its own.
+func (s *Summary) Aliased() bool { return skill.Slug(s.Name) != s.Slug }
+
+// OwnName is the name that the skill's author gave it.
+func (s *Summary) OwnName() string {
+	if s.Aliased() {
+		return skill.ParseRef(s.Name).Name
+	}
+	return s.Name
 }
 
 // Collection is the name of the skill's collection; empty for a private skill.

@@ -9,11 +9,14 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-// Links are what a skill's names lead to, as one reader sees the registry now.
+// Links are what a skill's names lead to, and how the skill stands,
+// as one reader sees the registry now.
 type Links struct {
 	Commands   []skill.ToolCommand
 	Schemas    []skill.EntitySchema
 	References []Reference
+	// Standing has the notices of what has become of the skill. The registry words them, and every form has them.
+	Standing []string
 }
 
 // A Reference is one to another skill. Found says that the reader can get that skill.
@@ -43,6 +46,8 @@ type Delivery struct {
 	Audience skill.Audience
 	// Instructions is the body, with each rule in the audience's form.
 	Instructions string
+	// Alias is the name that the skill goes by where its own means another; empty if that is not so.
+	Alias string
 	// ByRevision says that the reader asked for this revision by its number. The name may mean other files by now.
 	ByRevision bool
 }

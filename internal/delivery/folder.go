@@ -2,6 +2,7 @@ package delivery
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/internal/skillmd"
@@ -26,7 +27,12 @@ func (d *Delivery) Document(dir string) (document []byte, frontmatter map[string
 	for _, notice := range (reading{Delivery: d, form: installed, dir: dir}).notices() {
 		instructions += "\n" + notice + "\n"
 	}
-	return skillmd.Native(d.Content, d.withSections(instructions))
+	if len(d.Standing) > 0 {
+		instructions = paragraphs(strings.Join(d.Standing, "\n"), instructions)
+	}
+	content := d.Content
+	content.UserOnly = d.Unlisted() // which is how an agent keeps a skill of its own from its model
+	return skillmd.Native(content, d.withSections(instructions))
 }
 
 // FolderFiles returns the files of the skill's folder in a folder of skills. dir is as for Document.
@@ -34,7 +40,7 @@ func (d *Delivery) Document(dir string) (document []byte, frontmatter map[string
 func (d *Delivery) FolderFiles(dir string, load Loader) ([]File, error) {
 	document, _ := d.Document(dir)
 	files := append([]File{NewFile(skill.DocumentName, document)}, d.bundled()...)
-	if !d.UserOnly {
+	if !d.Unlisted() {
 		return files, nil
 	}
 	// Codex takes that setting from a file of its own, which the skill may have already.

@@ -1,6 +1,7 @@
 package delivery
 
 import (
+	"cmp"
 	"fmt"
 	"html"
 	"regexp"
@@ -56,7 +57,7 @@ func (d *Delivery) learnedProcedure() string {
 func (d *Delivery) learnedItem(text string) string {
 	text = skill.Shorten(skill.OneLine(d.Description), learnedDescription) + "\n\n" + skill.Visible(text)
 	text = blockTag().ReplaceAllStringFunc(text, escapeTag)
-	return fmt.Sprintf("<skill name=\"%s\">\n%s\n</skill>\n", html.EscapeString(d.Name), text)
+	return fmt.Sprintf("<skill name=\"%s\">\n%s\n</skill>\n", html.EscapeString(cmp.Or(d.Alias, d.Name)), text)
 }
 
 func escapeTag(start string) string {

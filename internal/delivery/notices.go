@@ -65,6 +65,9 @@ type reading struct {
 }
 
 func (r reading) notices() (lines []string) {
+	if r.form != installed { // which has them before its instructions, and the others after
+		lines = slices.Clone(r.Standing)
+	}
 	for _, n := range notices {
 		if n.forms&r.form == 0 {
 			continue

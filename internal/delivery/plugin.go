@@ -34,7 +34,7 @@ func NewManifest(collection, description, contentDigest string) Manifest {
 // PluginScope selects the skills of a collection's plugin: its own, and those that they require.
 func PluginScope(collection string) *skill.Scope {
 	scope := skill.Alone(collection)
-	scope.Required = new(true)
+	scope.Required, scope.RequiredCollections = new(true), new(false) // each of those is a plugin of its own
 	return scope
 }
 

@@ -42,9 +42,14 @@ const (
 	Moved       Action = "MOVED"
 	// Pruned archives a skill because it left its source. An import brings such a one back.
 	Pruned Action = "PRUNED"
+	// Lifted ends a recall. It makes a revision only if that brings the skill back.
+	Lifted Action = "LIFTED"
 	// These are only in the change log: they make no revision.
-	Purged Action = "PURGED"
-	Taught Action = "TAUGHT"
+	TakenBack Action = "RECALLED"
+	Purged    Action = "PURGED"
+	Taught    Action = "TAUGHT"
+	// Mandated makes a collection required, or ends that.
+	Mandated Action = "REQUIRED"
 	// These happen only to proposals.
 	Commented        Action = "COMMENTED"
 	ChangesRequested Action = "CHANGES_REQUESTED"
@@ -111,11 +116,21 @@ type Delta struct {
 	Skills []Skill
 	// Analyses holds those of the skills' contents that are known. A skill that has one here needs no body.
 	Analyses map[ContentID]Analysis
+	// Recalls holds all those of each of the skills, by its id.
+	Recalls map[string][]Recall
+	// FormerNames holds the names that skills gave up, oldest first.
+	FormerNames []FormerName
 	// Collections holds those that were written, deleted ones included.
 	Collections []Collection
 	// Definitions holds those that were written.
 	Definitions
 	DeletedRules, DeletedSchemas []string
+}
+
+// FormerName is one that a skill had at a location, until it was renamed or moved.
+type FormerName struct {
+	Location
+	Name, SkillID string
 }
 
 // Analysis is what a snapshot needs of a content and is slow to work out.

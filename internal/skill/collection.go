@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 )
 
@@ -86,6 +87,10 @@ type Collection struct {
 	Visibility  Visibility
 	// Review says that its skills change only when a proposal is approved.
 	Review bool
+	// ReviewedAt is when review was last turned on; zero if that is not known.
+	ReviewedAt time.Time
+	// Required puts it first in every scope of those who see it.
+	Required bool
 	// Members is sorted by user.
 	Members []Member
 	// A deleted collection still decides who may read its skills' history.
@@ -169,6 +174,8 @@ func (c *Collection) Validate() error {
 		return Errorf(Invalid, "the description must be one line of text")
 	case c.ID == "" && c.Visibility != Everyone:
 		return Errorf(Invalid, "the commons is for everyone; move its skills to a collection to hide them")
+	case c.ID == "" && c.Required:
+		return Errorf(Invalid, "the commons cannot be required, since every editor writes it; use a collection")
 	}
 	return nil
 }

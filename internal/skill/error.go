@@ -18,6 +18,8 @@ const (
 	TooLarge        Code = "TOO_LARGE"
 	Unavailable     Code = "UNAVAILABLE"
 	Internal        Code = "INTERNAL"
+	// Recalled refuses content that was taken back. The message has the reason.
+	Recalled Code = "RECALLED"
 )
 
 // Error is a failure whose Message is safe to show to the caller. Cause is for the log only.

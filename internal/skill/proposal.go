@@ -23,6 +23,7 @@ const (
 	ChangeSkill  ProposalKind = "CHANGE"
 	RetireSkill  ProposalKind = "RETIRE"
 	TeachSkill   ProposalKind = "TEACH"
+	LiftRecall   ProposalKind = "LIFT"
 	ChangeTool   ProposalKind = "TOOL"
 	ChangeSchema ProposalKind = "SCHEMA"
 )
@@ -75,6 +76,8 @@ type ProposalDetails struct {
 	ImportedInto CollectionID `json:"importedInto,omitempty"`
 	// Rule is the id of the rule whose change made the proposal.
 	Rule string `json:"rule,omitempty"`
+	// Lifts are the contents whose recall is to end.
+	Lifts []RecalledContent `json:"lifts,omitempty"`
 	// Lesson changes the skill's examples.
 	Lesson Lesson `json:"lesson,omitzero"`
 	// Before and After are the tool or the schema.
@@ -128,7 +131,8 @@ func (p *Proposal) Pending() bool { return slices.Contains(PendingStates, p.Stat
 // Asks reports whether two proposals for one subject would have the same result.
 func (p *Proposal) Asks(other *Proposal) bool {
 	return p.Kind == other.Kind && p.ContentID == other.ContentID && slices.Equal(p.Rules, other.Rules) &&
-		p.After == other.After && p.Lesson.Equal(other.Lesson)
+		p.After == other.After && p.Lesson.Equal(other.Lesson) &&
+		slices.EqualFunc(p.Lifts, other.Lifts, func(a, b RecalledContent) bool { return a.ID == b.ID })
 }
 
 // OfDefinition reports whether the proposal is for a tool or a schema.
@@ -146,6 +150,8 @@ func (p *Proposal) Title() string {
 		return "add " + name
 	case p.Kind == RetireSkill:
 		return "retire " + name
+	case p.Kind == LiftRecall:
+		return "lift the recall of " + name
 	case p.Kind == TeachSkill:
 		return "change the examples of " + name
 	case p.OfDefinition():

@@ -23,6 +23,7 @@ const (
 	RemedyPromote           RemedyKind = "PROMOTE"
 	RemedyMove              RemedyKind = "MOVE"
 	RemedyUnarchive         RemedyKind = "UNARCHIVE"
+	RemedyLift              RemedyKind = "LIFT"
 	RemedyFreeSpace         RemedyKind = "FREE_SPACE"
 	RemedyRemoveExamples    RemedyKind = "REMOVE_EXAMPLES"
 	RemedyNarrowToken       RemedyKind = "NARROW_TOKEN"

@@ -20,6 +20,8 @@ type Revision struct {
 	Commit string
 	// PurgedBy is who erased the revision's content; empty if nobody did. A purged revision has only the skill's name.
 	PurgedBy string
+	// Recall is set, where a reader is to be shown the revision, if its content was recalled.
+	Recall *Recall
 }
 
 // Purged reports whether the revision's content was erased.
@@ -34,3 +36,12 @@ func (r *Revision) WordsDigest() string {
 	}
 	return Digest([]byte(covered))
 }
+
+// Withhold leaves the revision only what names it.
+func (r *Revision) Withhold() {
+	r.Content = Content{Name: r.Name, UserFacing: r.UserFacing, UserOnly: r.UserOnly, Slash: r.Slash}
+	r.Rules = nil
+}
+
+// Blank reports whether the revision has no content to show: it is that of no skill, or was purged, or is withheld.
+func (r *Revision) Blank() bool { return r.Description == "" }

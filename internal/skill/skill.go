@@ -3,6 +3,7 @@ package skill
 
 import (
 	"strings"
+	"time"
 )
 
 // Audience is the kind of reader that instructions are rendered for.
@@ -43,6 +44,8 @@ type Skill struct {
 	Location
 	Teaching
 	State
+	// NamedAt is when it last became the live holder of its name at its location; zero if that is not known.
+	NamedAt time.Time
 	// Seed is the slug of the built-in that this skill began as.
 	Seed string
 	// Imported is the content that an import last brought here.
@@ -77,7 +80,7 @@ func (s *Skill) Listing() Listing {
 	if !s.Live() {
 		return Listing{}
 	}
-	return Listing{Name: s.Name, UserOnly: s.UserOnly}
+	return Listing{Name: s.Name, UserOnly: s.Unlisted()}
 }
 
 // Distinct trims names and drops blank and repeated ones, keeping the order.

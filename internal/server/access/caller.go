@@ -119,6 +119,19 @@ func (c Caller) RequireReviewer(collection *skill.Collection) error {
 	return c.requireMaintainerRole(collection)
 }
 
+// RequireRecaller fails unless the caller may take a skill back, which needs no review.
+func (c Caller) RequireRecaller(at Place) error {
+	if err := c.RequireReach(at.Location()); err != nil || at.Owner != "" {
+		return err
+	}
+	return c.RequireReviewer(at.Collection)
+}
+
+// ReadsRecalled reports whether the caller may still read a recalled revision, in its skill's history.
+func (c Caller) ReadsRecalled(at Place) bool {
+	return at.Owner != "" || c.RequireReviewer(at.Collection) == nil
+}
+
 // RequireDecider fails unless the caller may approve or reject a proposal of a collection.
 func (c Caller) RequireDecider(collection *skill.Collection, p *skill.Proposal) error {
 	if err := c.RequireWhole(); err != nil {

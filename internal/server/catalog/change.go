@@ -60,12 +60,12 @@ func (s *Stack) Since(old *Stack, includeReferences bool) *ListChange {
 	for _, slug := range slices.Compact(slugs) {
 		switch before, after := old.withSlug(slug), s.withSlug(slug); {
 		case before != nil && after != nil:
-			change.note(before.Name, after.Name, before.version != after.version ||
-				includeReferences && before.digest != after.digest)
+			changed := before.version != after.version || includeReferences && before.digest != after.digest
+			change.note(before.ListedName(), after.ListedName(), changed)
 		case before != nil:
-			change.note(before.Name, "", true)
+			change.note(before.ListedName(), "", true)
 		case after != nil:
-			change.note("", after.Name, true)
+			change.note("", after.ListedName(), true)
 		}
 	}
 	return change.sorted()

@@ -19,6 +19,8 @@ type collections struct {
 	// and anyHidden says that there is such a one.
 	insiders  map[string]bool
 	anyHidden bool
+	// required has the live ones that come first in every scope, in order of name.
+	required []skill.CollectionID
 }
 
 func newCollections() *collections {
@@ -41,6 +43,9 @@ func (c *collections) after(written []skill.Collection) *collections {
 		if !one.Deleted {
 			next.byName[one.Name()] = one
 		}
+		if one.Required && !one.Deleted {
+			next.required = append(next.required, one.ID)
+		}
 		if one.Visibility == skill.Everyone {
 			continue
 		}
@@ -49,6 +54,7 @@ func (c *collections) after(written []skill.Collection) *collections {
 			next.insiders[m.User] = true
 		}
 	}
+	slices.SortFunc(next.required, func(a, b skill.CollectionID) int { return strings.Compare(a.Name(), b.Name()) })
 	return next
 }
 

@@ -7,14 +7,16 @@ import (
 
 // Delivery returns a skill for an audience, with its references as the view resolves them.
 func (v *View) Delivery(e *Entry, audience skill.Audience) *delivery.Delivery {
-	links := delivery.Links{Commands: e.ToolCommands, Schemas: e.Schemas}
+	links := delivery.Links{Commands: e.ToolCommands, Schemas: e.Schemas, Standing: e.Notices()}
 	for _, r := range v.Graph().References(e) {
 		links.References = append(links.References,
 			delivery.Reference{Name: r.Name, Required: r.Required, Found: r.Skill != nil})
 	}
 	whole := *e.Skill
 	whole.Body = e.Body()
-	return delivery.New(whole, links, audience)
+	d := delivery.New(whole, links, audience)
+	d.Alias = e.alias
+	return d
 }
 
 // LearnedSkills returns the block that offers matches to a model; nil if there are none.
@@ -40,5 +42,9 @@ func (v *View) FolderHolder(ref, folder string) *Entry {
 
 // HoldsFolder reports whether a skill is the holder of its own folder.
 func (v *View) HoldsFolder(e *Entry) bool {
-	return e.folder == e.Name || v.FolderHolder(e.Qualify(e.folder), e.folder) == e
+	if e.folder == e.Name {
+		return true
+	}
+	holder := v.FolderHolder(e.Qualify(e.folder), e.folder)
+	return holder != nil && holder.ID == e.ID
 }

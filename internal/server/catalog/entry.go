@@ -1,6 +1,9 @@
 package catalog
 
 import (
+	"cmp"
+
+	"github.com/skillgraph/skillgraph/internal/delivery"
 	"github.com/skillgraph/skillgraph/internal/server/search"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
@@ -16,6 +19,15 @@ type Entry struct {
 	RuleMarkers []string
 	// Superseded marks an earlier revision that a scope pins.
 	Superseded bool
+	// Standing and Deprecation are those of the skill as it is now, whichever revision this is.
+	Standing    skill.Standing
+	Deprecation *skill.Deprecation
+
+	// alias is set in a copy that a list or a match gives, if the skill's own name means another in the scope.
+	// askedAs is set in one that was found by a former name.
+	alias, askedAs string
+	// unlisted is Content.Unlisted.
+	unlisted bool
 
 	body                  *body
 	slug, command, folder string
@@ -27,11 +39,19 @@ type Entry struct {
 }
 
 // newEntry works out what depends on the skill alone. If packed is set, that is how it keeps the body.
+// The entry of a recalled revision has none of its content, so no route can deliver that by mistake.
 func newEntry(s skill.Skill, packed []byte) *Entry {
+	if s.Recall != nil {
+		s.Withhold()
+		packed = nil
+	}
 	e := &Entry{
 		Skill: &s, slug: s.Slug(), command: s.Command(), RuleMarkers: skill.RuleIDs(s.Body),
 		references: referencesOf(&s),
 	}
+	e.Deprecation = s.Content.Deprecation()
+	e.Standing = s.State.Standing(e.Deprecation != nil)
+	e.unlisted = s.UserOnly || e.Deprecation != nil
 	e.folder = skill.FolderName(s.Name)
 	if e.folder == e.slug {
 		e.folder = e.slug // one copy
@@ -42,6 +62,24 @@ func newEntry(s skill.Skill, packed []byte) *Entry {
 	}
 	s.Body = ""
 	return e
+}
+
+// ListedName is the name by which the scope that gave the entry knows the skill.
+func (e *Entry) ListedName() string { return cmp.Or(e.alias, e.Name) }
+
+// Unlisted reports whether the skill is kept out of what a model is offered.
+func (e *Entry) Unlisted() bool { return e.unlisted }
+
+// Notices say what has become of the skill. Whoever delivers it passes them on.
+func (e *Entry) Notices() []string {
+	notices := []string{}
+	if e.askedAs != "" {
+		notices = append(notices, delivery.RenameNotice(e.askedAs, e.QualifiedName()))
+	}
+	if notice := delivery.StandingNotice(e.Standing, e.Deprecation); notice != "" {
+		notices = append(notices, notice)
+	}
+	return notices
 }
 
 // FolderName is the name of the skill's folder on disk.
@@ -90,5 +128,5 @@ func (e *Entry) Document() search.Document {
 	return document
 }
 
-// matchable reports whether a match may offer the skill.
+// matchable reports whether a task is ranked against the skill. A deprecated one leads to its successor.
 func (e *Entry) matchable() bool { return !e.Archived() && !e.UserOnly }

@@ -14,7 +14,7 @@ func (rk Ranking) Featured(first int, uses map[string]int64) []*Entry {
 	var own, used, rest []*Entry
 	for e := range rk.view.all(false, "") {
 		switch {
-		case e.UserOnly:
+		case e.unlisted:
 		case e.Location != (skill.Location{}) || rk.isNamed(e):
 			own = append(own, e)
 		case uses[e.ID] > 0:

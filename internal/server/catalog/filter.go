@@ -44,7 +44,7 @@ func (v *View) filter(o ListOptions) (found []*Entry, key func(*Entry) string, _
 	}
 	candidates := func(yield func(*Entry) bool) {
 		for e := range v.all(o.Archived, "") {
-			shown := o.IncludeUserOnly || !e.UserOnly || o.Filter.UserOnly != nil
+			shown := o.IncludeUserOnly || !e.unlisted || o.Filter.UserOnly != nil
 			if shown && o.Filter.Passes(e.Skill) && !yield(e) {
 				return
 			}

@@ -65,26 +65,40 @@ func (gr Graph) Requirements(e *Entry) []*Entry {
 	return found[1:]
 }
 
-// Unmet returns the first names that e requires and that no live skill has. Some may be those of packages or programs.
-func (gr Graph) Unmet(e *Entry) (names []string) {
-	for _, r := range e.references {
-		if r.Required && len(names) < skill.MaxRequirements && gr.target(e, r) == nil {
-			names = append(names, r.Name)
-		}
-	}
-	return skill.Distinct(names)
-}
-
 // isOrHides reports whether a reference from e to another is one to itself,
 // as that of a private copy to its original is.
 func (e *Entry) isOrHides(other *Entry) bool {
 	return e.ID == other.ID || e.slug == other.slug && e.Collection == other.Collection
 }
 
-// target returns the live skill that a reference means; nil if there is none.
+// target returns the live skill that a reference leads to, by its name or a former one; nil if there is none.
+func (gr Graph) target(from *Entry, r reference) *Entry {
+	e := gr.named(from, r)
+	if e == nil {
+		e = gr.renamed(from, r)
+	}
+	if e != nil && r.Required && !gr.binds(from, e) {
+		return nil
+	}
+	return e
+}
+
+// renamed returns the live skill whose former name a reference has; nil if there is none.
+func (gr Graph) renamed(from *Entry, r reference) *Entry {
+	locations := []skill.Location{from.Location, {}}
+	if named, ok := gr.view.Collections().LocationNamed(r.collection); ok {
+		locations = []skill.Location{named}
+	}
+	if e := gr.view.formerly(locations, r.keys[len(r.keys)-1]); e != nil && e.Live() && !r.Tentative {
+		return e
+	}
+	return nil
+}
+
+// named returns the live skill that has a reference's name; nil if there is none.
 // A skill may have the whole name "ce:review".
 // Otherwise that is in the collection "ce", and without such a one it is "review".
-func (gr Graph) target(from *Entry, r reference) *Entry {
+func (gr Graph) named(from *Entry, r reference) *Entry {
 	name := r.keys[len(r.keys)-1]
 	if whole := gr.near(from, r.keys[0]); len(r.keys) == 1 || whole != nil && !gr.view.displaces(whole, r.Name) {
 		return whole
@@ -106,6 +120,8 @@ func (gr Graph) near(from *Entry, slug string) *Entry {
 	}
 	inScope := gr.view.withSlugOrFolder(slug)
 	switch {
+	case own == nil && (gr.view.barred[slug] != nil || gr.view.snapshot.layer(from.Location).recalledAs(slug) != nil):
+		return nil // no other skill takes the place of one that was taken back
 	case from.Collection != "":
 		return cmp.Or(inScope, gr.view.at(skill.Location{}, slug))
 	case inScope != nil && (inScope.Collection == "" || from.Owner != ""):
@@ -129,17 +145,21 @@ func (gr Graph) ReferencedBy(e *Entry) []*Entry {
 		e = cmp.Or(newest, e)
 		return gr.Dependents(e.Location, e.slug)
 	}
-	return gr.referring(newest.slug, func(from *Entry, r reference) bool {
-		return from.ID != e.ID && gr.target(from, r) == newest
-	})
+	var found []*Entry
+	for _, slug := range slices.AppendSeq([]string{newest.slug}, under(gr.view.snapshot.formerNames.bySkill, e.ID)) {
+		found = append(found, gr.referring(slug, func(from *Entry, r reference) bool {
+			return from.ID != e.ID && gr.target(from, r) == newest
+		})...)
+	}
+	return slices.Compact(sortByName(found))
 }
 
-// Dependents returns the live skills that refer in vain to a slug that a location once had.
+// Dependents returns the live skills that refer to a slug that a location once had, and that no skill has for them.
 func (gr Graph) Dependents(location skill.Location, slug string) []*Entry {
 	return gr.referring(slug, func(from *Entry, r reference) bool {
 		couldMean := location.Collection == "" || from.Collection == location.Collection ||
 			r.collection == location.Collection.Name()
-		return couldMean && gr.target(from, r) == nil
+		return couldMean && gr.named(from, r) == nil
 	})
 }
 

@@ -77,7 +77,7 @@ func (rk Ranking) join(earlier []search.Index[*Entry]) search.Index[*Entry] {
 	}
 	var unshown []string
 	for _, e := range rk.view.pinned {
-		if rk.view.withSlug(e.slug) != e {
+		if !rk.view.has(e) {
 			unshown = append(unshown, revisionKey(e))
 		}
 	}
@@ -88,6 +88,9 @@ func (rk Ranking) join(earlier []search.Index[*Entry]) search.Index[*Entry] {
 func (rk Ranking) selections() map[string]*selection {
 	all := map[string]*selection{}
 	for i, l := range rk.view.layers {
+		if l.closed {
+			continue
+		}
 		if !l.picked {
 			s := ensure(all, indexKeyOf(l.location))
 			s.groups = append(s.groups, string(l.location.Collection))
@@ -95,7 +98,7 @@ func (rk Ranking) selections() map[string]*selection {
 		}
 		// A newest revision is in its location's index, whichever layer shows it.
 		l.bySlug.Scan(func(slug string, e *Entry) bool {
-			if !rk.view.hidden[layerSlug{i, slug}] && e == rk.view.Newest(e.ID) {
+			if !rk.view.hidden[layerSlug{i, slug}] && !e.Superseded {
 				s := ensure(all, indexKeyOf(e.Location))
 				s.shown = append(s.shown, e.indexName())
 			}
@@ -104,13 +107,16 @@ func (rk Ranking) selections() map[string]*selection {
 	}
 	for at := range rk.view.hidden {
 		l := rk.view.layers[at.layer]
-		if e, _ := l.bySlug.Get(at.slug); !l.picked && rk.view.withSlug(at.slug) != e {
+		if e, _ := l.bySlug.Get(at.slug); !l.picked && !rk.view.offers(e) {
 			s := all[indexKeyOf(l.location)]
 			s.hidden = append(s.hidden, e.indexName())
 		}
 	}
 	return all
 }
+
+// offers reports whether a skill's newest revision is in the scope, through whichever layer.
+func (v *View) offers(newest *Entry) bool { return v.has(newest) && !v.withID(newest.ID).Superseded }
 
 // ensure returns the value of a key, which it makes if there is none.
 func ensure[K comparable, V any](m map[K]*V, key K) *V {

@@ -17,6 +17,8 @@ type layer struct {
 	location skill.Location
 	// A picked layer has no location.
 	picked bool
+	// A closed layer stands for a location in a locked scope. It has none of its live skills.
+	closed bool
 	// These hold the live skills.
 	byName, bySlug, byCommand *entries
 	// byFolder holds those whose folder is not their slug.
@@ -25,7 +27,9 @@ type layer struct {
 	requiring *entries
 	// Archived skills may share a name, so their keys end in their ids.
 	archived, archivedBySlug *entries
-	totals                   totals
+	// recalled holds those of them that only a recall keeps from being live, keyed as archivedBySlug is.
+	recalled *entries
+	totals   totals
 	// mark is that of the snapshot in which the layer last changed.
 	mark skill.Mark
 	// recent holds its last few edits, oldest first.
@@ -35,21 +39,24 @@ type layer struct {
 // totals describes a set of live skills in a form that one skill can be added to or taken from.
 type totals struct {
 	version, digest skill.Hash
-	count, userOnly int
+	count, unlisted int
 }
 
 func (t totals) plus(o totals) totals {
-	return totals{t.version.Plus(o.version), t.digest.Plus(o.digest), t.count + o.count, t.userOnly + o.userOnly}
+	return totals{t.version.Plus(o.version), t.digest.Plus(o.digest), t.count + o.count, t.unlisted + o.unlisted}
 }
 
 func (t totals) minus(o totals) totals {
-	return totals{t.version.Minus(o.version), t.digest.Minus(o.digest), t.count - o.count, t.userOnly - o.userOnly}
+	return totals{t.version.Minus(o.version), t.digest.Minus(o.digest), t.count - o.count, t.unlisted - o.unlisted}
 }
 
 func (e *Entry) totals() totals {
 	t := totals{version: e.version, digest: e.digest, count: 1}
-	if e.UserOnly {
-		t.userOnly = 1
+	if e.alias != "" { // so that two namesakes cannot swap places unnoticed
+		t.version, t.digest = skill.HashOf(e.version.String()), skill.HashOf(e.digest.String())
+	}
+	if e.unlisted {
+		t.unlisted = 1
 	}
 	return t
 }
@@ -59,13 +66,13 @@ func (e *Entry) sortKey() string {
 	if e.Archived() {
 		return e.Name + "\x00" + e.ID
 	}
-	return e.Name
+	return e.ListedName()
 }
 
 func newLayer(location skill.Location) *layer {
 	return &layer{
 		location: location, byName: &entries{}, bySlug: &entries{}, byCommand: &entries{}, byFolder: &entries{},
-		requiring: &entries{}, archived: &entries{}, archivedBySlug: &entries{},
+		requiring: &entries{}, archived: &entries{}, archivedBySlug: &entries{}, recalled: &entries{},
 	}
 }
 
@@ -73,6 +80,22 @@ func newPicked() *layer {
 	l := newLayer(skill.Location{})
 	l.picked = true
 	return l
+}
+
+// withoutLive returns the closed layer of the same location.
+func (l *layer) withoutLive() *layer {
+	closed := *noLayer
+	closed.location, closed.picked, closed.closed = l.location, false, true
+	closed.archived, closed.archivedBySlug = l.archived, l.archivedBySlug
+	return &closed
+}
+
+// recalledAs returns a recalled skill that has a slug; nil if there is none.
+func (l *layer) recalledAs(slug string) *Entry {
+	for e := range under(l.recalled, slug) {
+		return e
+	}
+	return nil
 }
 
 // find returns the live skill with a slug, or else with that folder; nil if there is none.
@@ -91,7 +114,7 @@ type layerEdit struct{ remove, add []*Entry }
 func (l *layer) after(edit *layerEdit, delta *skill.Delta) *layer {
 	next := &layer{byName: l.byName.Copy(), bySlug: l.bySlug.Copy(), byCommand: l.byCommand.Copy(), totals: l.totals}
 	next.byFolder, next.archived, next.archivedBySlug = l.byFolder.Copy(), l.archived.Copy(), l.archivedBySlug.Copy()
-	next.location, next.requiring = l.location, l.requiring.Copy()
+	next.location, next.requiring, next.recalled = l.location, l.requiring.Copy(), l.recalled.Copy()
 	next.mark, next.recent = delta.Mark, l.recentWith(edit)
 	for _, e := range edit.remove {
 		next.remove(e)
@@ -105,7 +128,8 @@ func (l *layer) after(edit *layerEdit, delta *skill.Delta) *layer {
 func (l *layer) remove(e *Entry) {
 	if e.Archived() {
 		l.archived.Delete(e.sortKey())
-		l.archivedBySlug.Delete(e.slug + "\x00" + e.ID)
+		l.archivedBySlug.Delete(pair(e.slug, e.ID))
+		l.recalled.Delete(pair(e.slug, e.ID))
 		return
 	}
 	l.byName.Delete(e.Name)
@@ -121,7 +145,10 @@ func (l *layer) remove(e *Entry) {
 func (l *layer) add(e *Entry) {
 	if e.Archived() {
 		l.archived.Set(e.sortKey(), e)
-		l.archivedBySlug.Set(e.slug+"\x00"+e.ID, e)
+		l.archivedBySlug.Set(pair(e.slug, e.ID), e)
+		if e.State.Recalled() {
+			l.recalled.Set(pair(e.slug, e.ID), e)
+		}
 		return
 	}
 	l.byName.Set(e.Name, e)

@@ -119,7 +119,7 @@ func (l *List) TotalCount() (count int) {
 	case l.options.IncludeUserOnly:
 		return l.view.totals.count
 	}
-	return l.view.totals.count - l.view.totals.userOnly
+	return l.view.totals.count - l.view.totals.unlisted
 }
 
 // Nodes is the skills on this page.
@@ -165,4 +165,4 @@ func (l *List) rest() iter.Seq[*Entry] {
 	return slices.Values(l.chosen[start:])
 }
 
-func (l *List) includes(e *Entry) bool { return l.options.IncludeUserOnly || !e.UserOnly }
+func (l *List) includes(e *Entry) bool { return l.options.IncludeUserOnly || !e.unlisted }

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/skillgraph/skillgraph/internal/server/search"
 	"github.com/skillgraph/skillgraph/internal/skill"
@@ -45,9 +46,23 @@ func (rk Ranking) Match(options MatchOptions) []Match {
 	if e := options.LeaveOut; e != nil && e == rk.view.withSlug(e.slug) && e == rk.view.Newest(e.ID) {
 		index = untaught(index, e, skill.OneLine(options.Task))
 	}
-	matches := index.Rank(query)
-	for i := range matches {
-		matches[i].Item = rk.view.withID(matches[i].Item.ID) // with today's tools and schemas
+	hits := index.Rank(query)
+	matches := rk.offers(hits)
+	if len(matches) < len(hits) && len(hits) == query.Limit { // others may take the places of deprecated skills
+		query.Limit += skill.MaxMatches
+		matches = rk.offers(index.Rank(query))
+	}
+	return matches[:min(len(matches), options.First)]
+}
+
+// offers turns the index's hits into matches, each skill once.
+func (rk Ranking) offers(hits []Match) []Match {
+	matches := hits[:0]
+	for _, hit := range hits {
+		hit.Item = rk.offerFor(rk.view.withID(hit.Item.ID)) // with today's tools and schemas
+		if hit.Item != nil && !slices.ContainsFunc(matches, func(m Match) bool { return m.Item.ID == hit.Item.ID }) {
+			matches = append(matches, hit)
+		}
 	}
 	return matches
 }

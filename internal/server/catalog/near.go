@@ -21,7 +21,12 @@ func (v *View) WithoutHints() *View {
 }
 
 func (h hinter) notFound(ref string) error {
-	if e := h.view.archived(ref); e != nil {
+	if b := h.view.barrierOf(ref); b != nil {
+		return b.err
+	}
+	if e := h.view.archived(ref); e != nil && e.Recall != nil {
+		return e.Recall.Err()
+	} else if e != nil {
 		return skill.RemedyUnarchive.Of(e.Qualify(e.slug)).Errorf(skill.NotFound,
 			"no live skill is named %s; one is archived", skill.Quote(ref))
 	}
@@ -35,6 +40,10 @@ func (h hinter) notFound(ref string) error {
 	name := skill.ParseRef(ref).Name
 	switch others := h.elsewhere(SlugOf(name)); {
 	case len(others) == 0 || h.view.withSlug(SlugOf(ref)) != nil: // the latter is here, in another spelling
+	case name == ref && h.view.locked:
+		return skill.Errorf(skill.NotFound,
+			"the project's lock has no skill named %s; update the lock, or ask for it with its collection: %s",
+			skill.Quote(ref), skill.ListNames(others, len(others)))
 	case name == ref:
 		return skill.Errorf(skill.NotFound, "no skill here is named %s; ask for it with its collection: %s",
 			skill.Quote(ref), skill.ListNames(others, len(others)))

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -19,15 +20,10 @@ const (
 // It leaves out those that the viewer may not see, or that do not exist.
 type Loader func([]skill.Pin) ([]skill.Skill, error)
 
-// pin fills the layer of pins. Where two have one slug, the first wins.
+// pin fills the layer of pins. Where two have one slug, the first gets it.
 func (b *builder) pin(load Loader) error {
+	pins := slices.DeleteFunc(slices.Clone(b.scope.Pins), b.setsAside)
 	var earlier []skill.Pin
-	pins := b.scope.Pins
-	if b.viewer.Withheld {
-		pins = slices.DeleteFunc(slices.Clone(pins), func(pin skill.Pin) bool {
-			return b.Newest(pin.Skill) == nil && b.leavesOut(skill.InPins, pin.Skill)
-		})
-	}
 	for _, pin := range pins {
 		if head := b.Newest(pin.Skill); head != nil && head.Number == pin.Revision && head.Live() {
 			b.pinned[pin.Skill] = head
@@ -39,16 +35,75 @@ func (b *builder) pin(load Loader) error {
 		return err
 	}
 	for _, pin := range pins {
-		e := b.pinned[pin.Skill]
-		if err := b.checkPin(pin, e); err != nil {
+		if err := b.checkPin(pin, b.pinned[pin.Skill]); err != nil && pin.Name == "" {
 			return err
+		} else if err != nil {
+			b.barPin(pin, skill.AsError(err).Code, skill.AsError(err).Message)
 		}
-		if b.pins.find(e.slug) == nil {
+	}
+	b.stackPins(pins)
+	return nil
+}
+
+// setsAside deals with a pin whose revision need not be read, and reports whether it did.
+func (b *builder) setsAside(pin skill.Pin) bool {
+	head := b.Newest(pin.Skill)
+	if head != nil && head.Live() && b.Collections().At(head.Location).Required {
+		if !b.isRequired(head.Location) { // so its collection does not bring it
+			b.addNamed(head)
+		}
+		if head.Number != pin.Revision {
+			b.warn(skill.InPins, pin.Skill, fmt.Sprintf(
+				"%q cannot be held back, because its collection is required; the newest revision is used",
+				head.QualifiedName()))
+		}
+		return true
+	}
+	if r := b.Recalls().ofRevision(pin.Skill, pin.Revision); r != nil {
+		b.barRecalledPin(pin, r)
+		return true
+	}
+	return head == nil && b.leavesOut(skill.InPins, pin.Skill)
+}
+
+// stackPins adds the good pins. A locked scope stands for its collections, so their order decides between namesakes.
+func (b *builder) stackPins(pins []skill.Pin) {
+	var good []*Entry
+	for _, pin := range pins {
+		if e := b.pinned[pin.Skill]; e != nil {
+			good = append(good, e)
+		}
+	}
+	if b.locked {
+		locations := b.Locations()
+		slices.SortStableFunc(good, func(x, y *Entry) int {
+			return slices.Index(locations, x.Location) - slices.Index(locations, y.Location)
+		})
+	}
+	for _, e := range good {
+		if first := b.pins.find(e.slug); first == nil {
 			b.pins.add(e)
+		} else if first != e {
+			b.runnersUp[e.slug] = append(b.runnersUp[e.slug], e)
 		}
 		b.watch(e.Location) // it may be moved out of sight
 	}
-	return nil
+}
+
+func (b *builder) barRecalledPin(pin skill.Pin, r *skill.Recall) {
+	pin.Name = cmp.Or(pin.Name, r.QualifiedName())
+	b.barPin(pin, skill.Recalled, r.Message())
+	b.watch(r.Location)
+}
+
+// barPin makes a pin that cannot be served cost the scope that skill alone.
+func (b *builder) barPin(pin skill.Pin, code skill.Code, message string) {
+	delete(b.pinned, pin.Skill)
+	b.bar(pin.Skill, skill.ParseRef(pin.Name), skill.ScopeError(code, skill.InPins, pin.Skill, message))
+	b.addWarning(skill.ScopeProblem{Field: skill.InPins, Value: pin.Skill, Message: message, Code: code})
+	if head := b.Newest(pin.Skill); head != nil {
+		b.watch(head.Location)
+	}
 }
 
 func (b *builder) checkPin(pin skill.Pin, e *Entry) error {
@@ -56,6 +111,7 @@ func (b *builder) checkPin(pin skill.Pin, e *Entry) error {
 		return skill.ScopeError(code, skill.InPins, pin.Skill, fmt.Sprintf(format, args...))
 	}
 	switch head := b.Newest(pin.Skill); {
+	case b.barred[pin.Skill] != nil: // as it was read
 	case e == nil && head == nil:
 		return refuse(skill.NotFound,
 			"no skill that you can see has the pinned id %s; the pin may be from another registry, or the skill may be for members whom you are not among",
@@ -83,13 +139,9 @@ func (b *builder) pinEarlier(pins []skill.Pin, load Loader) error {
 		if err != nil {
 			return err
 		}
-		if at := slices.IndexFunc(skills, func(s skill.Skill) bool { return s.Purged() }); at >= 0 {
-			s := &skills[at]
-			return skill.ScopeError(skill.NotFound, skill.InPins, s.ID,
-				fmt.Sprintf("revision %d of %q was purged by %s", s.Number, s.QualifiedName(), s.PurgedBy))
-		}
-		loaded := b.adopt(shared.add(skills))
-		if len(skills) < len(some) {
+		incomplete := len(skills) < len(some)
+		loaded := b.adopt(shared.add(slices.DeleteFunc(skills, b.barsRead)))
+		if incomplete && slices.ContainsFunc(some, func(pin skill.Pin) bool { return pin.Name == "" }) {
 			return nil // checkPin names the first that is missing, which is among these
 		}
 		total += loaded
@@ -105,17 +157,26 @@ func (b *builder) pinEarlier(pins []skill.Pin, load Loader) error {
 	return nil
 }
 
+// barsRead bars the pin of a revision that turns out to be purged, or to have been made of recalled content.
+func (b *builder) barsRead(s skill.Skill) bool {
+	pin := skill.Pin{Skill: s.ID, Name: s.QualifiedName()}
+	if r := b.Recalls().Covering(s.ID, s.ContentID); r != nil {
+		b.barRecalledPin(pin, r)
+	} else if s.Purged() {
+		b.barPin(pin, skill.Recalled,
+			fmt.Sprintf("revision %d of %q was purged by %s", s.Number, s.QualifiedName(), s.PurgedBy))
+	}
+	return b.barred[s.ID] != nil
+}
+
 // adopt pins some revisions of an index, and returns their size.
 func (b *builder) adopt(found []*revision, index search.Index[*Entry]) (bytes int) {
 	var keys []string
 	for _, r := range found {
-		keys = append(keys, revisionKey(r.base))
-		now := r.base.Skill // as the database had it, for a deleted skill
-		if head, ok := b.snapshot.byID.Get(r.base.ID); ok {
-			now = head.Skill
-		}
-		if b.Sees(now.Location) {
-			b.pinned[r.base.ID] = r.entry(b.snapshot.definitions, now)
+		head, _ := b.snapshot.byID.Get(r.base.ID) // nil for a deleted skill, whose place is as the database had it
+		if b.Sees(cmp.Or(head, r.base).Location) && !b.barsRead(*r.base.Skill) {
+			b.pinned[r.base.ID] = r.entry(b.snapshot.definitions, head)
+			keys = append(keys, revisionKey(r.base))
 			bytes += r.weight
 		}
 	}

@@ -31,6 +31,7 @@ func (v *View) Replay(log []skill.Change) *ListChange {
 			change.note(listedName(before), listedName(after.Listing()), after != unwritten || r.redefined[slug])
 		}
 	}
+	r.noteAliases(change)
 	return change.sorted()
 }
 
@@ -80,6 +81,20 @@ func (r *replay) readDefinition(entry skill.Change) {
 	}
 }
 
+// noteAliases names the written skills that go by their qualified names.
+func (r *replay) noteAliases(change *ListChange) {
+	for id, e := range r.view.aliases {
+		if !r.written[placed{e.Location, id}] || e.unlisted {
+			continue
+		}
+		if _, had := r.held[placed{e.Location, e.slug}]; had {
+			change.note(e.alias, e.alias, true)
+		} else {
+			change.note("", e.alias, true)
+		}
+	}
+}
+
 // before returns how a slug stood before the log, and its skill if that has not been written since.
 // now is its skill today.
 func (r *replay) before(slug string, now *Entry) (_ skill.Listing, unwritten *Entry) {
@@ -89,7 +104,7 @@ func (r *replay) before(slug string, now *Entry) (_ skill.Listing, unwritten *En
 		if l.picked && present {
 			location = e.Location
 		}
-		if now == nil && r.view.hidden[layerSlug{i, slug}] || l.picked && !present { // excluded, or not picked
+		if now == nil && r.view.hidden[layerSlug{i, slug}] || l.closed || l.picked && !present { // not in the scope
 			continue
 		}
 		if was, ok := r.held[placed{location, slug}]; ok && l != r.view.pins {

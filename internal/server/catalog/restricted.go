@@ -10,7 +10,7 @@ func (s *Snapshot) WithRestriction(restricted bool) *Snapshot {
 	return &Snapshot{
 		mark: s.mark, definitions: s.definitions, byID: s.byID, links: s.links, collections: s.collections,
 		namesakes: s.namesakes, layers: s.layers, indexes: s.indexes, definedAt: s.definedAt, revisions: s.revisions,
-		restricted: restricted,
+		recalls: s.recalls, formerNames: s.formerNames, mandatedAt: s.mandatedAt, restricted: restricted,
 	}
 }
 

@@ -32,19 +32,32 @@ type revision struct {
 type resolved struct {
 	*Entry
 	by *definitions
+	// head has the number and the standing of the skill's newest revision.
+	head string
 }
 
-// entry returns the revision with today's tools and schemas, where the skill is now.
-func (r *revision) entry(d *definitions, now *skill.Skill) *Entry {
-	if last := r.resolved.Load(); last != nil && last.by == d && last.Location == now.Location &&
-		last.Source == now.Source {
+// entry returns the revision with today's tools and schemas, where and as the skill is now.
+// head is its newest revision; nil if it is deleted.
+func (r *revision) entry(d *definitions, head *Entry) *Entry {
+	now, state := cmp.Or(head, r.base), ""
+	if head != nil {
+		state = fmt.Sprint(head.Number, head.Standing)
+	}
+	if last := r.resolved.Load(); last != nil && last.by == d && last.head == state && last.Source == now.Source {
 		return last.Entry
 	}
 	e, placed := *r.base, *r.base.Skill
 	placed.Location, placed.Source, placed.SourcePath = now.Location, now.Source, now.SourcePath
-	e.Skill = &placed
+	placed.NamedAt = now.NamedAt
+	e.Skill, e.Standing, e.Deprecation = &placed, skill.StandingDeleted, nil
+	if head != nil {
+		e.Standing, e.Deprecation = head.Standing, head.Deprecation
+	}
 	made := d.resolve(e, e.Body())
-	r.resolved.Store(&resolved{made, d})
+	if notices := made.Notices(); len(notices) > 0 { // so that copies are written again, with them
+		made.digest = skill.HashOf(append(notices, made.Digest())...)
+	}
+	r.resolved.Store(&resolved{made, d, state})
 	return made
 }
 
@@ -56,15 +69,15 @@ func (rs *revisions) find(pins []skill.Pin) (found []*revision, _ search.Index[*
 	defer rs.mu.Unlock()
 	seen := map[skill.Pin]bool{}
 	for _, pin := range pins {
-		pin.Digest = ""
-		switch r := rs.byPin[pin]; {
-		case seen[pin]:
+		key := skill.Pin{Skill: pin.Skill, Revision: pin.Revision}
+		switch r := rs.byPin[key]; {
+		case seen[key]:
 		case r != nil:
 			found = append(found, r)
 		default:
 			missing = append(missing, pin)
 		}
-		seen[pin] = true
+		seen[key] = true
 	}
 	return found, rs.index, missing
 }

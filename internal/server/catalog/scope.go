@@ -1,9 +1,6 @@
 package catalog
 
 import (
-	"cmp"
-	"fmt"
-	"maps"
 	"slices"
 	"sync"
 
@@ -20,7 +17,7 @@ func (s *Snapshot) Scoped(viewer skill.Viewer, scope *skill.Scope, load Loader) 
 	if err := scope.Validate(); err != nil {
 		return nil, err
 	}
-	key := viewKey{s.standIn(viewer), scope.Key()}
+	key := viewKey{s.standIn(viewer), scope.Key(), scope.NamesKey()}
 	if view := s.scoped.get(key); view != nil {
 		return view, nil
 	}
@@ -37,10 +34,14 @@ func (s *Snapshot) Scoped(viewer skill.Viewer, scope *skill.Scope, load Loader) 
 type builder struct {
 	*View
 	scope *skill.Scope
-	// required is the layer of the skills that the scope's skills require.
-	required *layer
-	// excluded has slugs that no layer shows, and excludedIDs skills that none does.
-	excluded, excludedIDs map[string]bool
+	// needed is the layer of the skills that the scope's skills require, and aliased that of View.aliases.
+	needed, aliased *layer
+	// requiredLayers counts the first layers, which are those of required collections.
+	requiredLayers int
+	// reserved has the slugs of chosen skills that the scope cannot have. No other skill gets one.
+	reserved map[string]bool
+	// runnersUp has, by slug, the pinned and named skills that came after another with theirs.
+	runnersUp map[string][]*Entry
 	// earlier indexes the pinned revisions that are not their skills' newest,
 	// and loadedBytes counts those that were read for it.
 	earlier     []search.Index[*Entry]
@@ -50,18 +51,21 @@ type builder struct {
 func newBuilder(s *Snapshot, viewer skill.Viewer, scope *skill.Scope) *builder {
 	view := &View{
 		snapshot: s, viewer: viewer, pinned: map[string]*Entry{}, pins: newPicked(), named: newPicked(),
-		Stack: &Stack{hidden: map[layerSlug]bool{}},
+		aliases: map[string]*Entry{}, barred: map[string]*barrier{}, locked: scope.Locked,
+		excluded: map[string]bool{}, excludedIDs: map[string]bool{}, Stack: &Stack{hidden: map[layerSlug]bool{}},
 	}
+	view.recallsVersion = sync.OnceValue(view.Recalls().sum)
 	return &builder{
-		View: view, scope: scope, required: newPicked(), excluded: map[string]bool{}, excludedIDs: map[string]bool{},
+		View: view, scope: scope, needed: newPicked(), aliased: newPicked(),
+		reserved: map[string]bool{}, runnersUp: map[string][]*Entry{},
 	}
 }
 
 func (b *builder) build(load Loader) (*View, error) {
-	if err := b.pin(load); err != nil {
+	if err := b.stack(); err != nil {
 		return nil, err
 	}
-	if err := b.stack(); err != nil {
+	if err := b.pin(load); err != nil {
 		return nil, err
 	}
 	for _, name := range b.scope.Skills {
@@ -72,9 +76,9 @@ func (b *builder) build(load Loader) (*View, error) {
 	for _, name := range b.scope.Exclude {
 		b.exclude(name)
 	}
-	b.hide()
+	b.awardSlugs()
 	if skill.Allows(b.scope.Required) {
-		b.addRequired()
+		b.addNeeded()
 	}
 	b.sum()
 	view, earlier := b.View, b.earlier
@@ -82,9 +86,16 @@ func (b *builder) build(load Loader) (*View, error) {
 	return view, nil
 }
 
-// stack puts the layers in order: pins, private, named skills, the collections, the commons, and what those require.
+// stack puts the layers in order: the required collections, pins, private, named skills, the other collections,
+// the commons, and what those require.
 func (b *builder) stack() error {
-	b.layers = []*layer{b.pins}
+	for _, id := range b.snapshot.collections.required {
+		if location := (skill.Location{Collection: id}); b.scope.AddsRequiredCollections() && b.Sees(location) {
+			b.addLayer(location)
+		}
+	}
+	b.requiredLayers = len(b.layers)
+	b.layers = append(b.layers, b.pins)
 	if skill.Allows(b.scope.Private) && b.viewer.Owner() != "" {
 		b.addLayer(skill.Location{Owner: b.viewer.User})
 	}
@@ -100,15 +111,25 @@ func (b *builder) stack() error {
 	if skill.Allows(b.scope.Commons) {
 		b.addLayer(skill.Location{})
 	}
-	b.layers = append(b.layers, b.required)
+	b.layers = append(b.layers, b.needed, b.aliased)
 	return nil
 }
 
 func (b *builder) addLayer(location skill.Location) {
-	if !slices.ContainsFunc(b.layers, func(l *layer) bool { return !l.picked && l.location == location }) {
-		b.layers = append(b.layers, b.snapshot.layer(location))
-		b.watch(location)
+	if slices.ContainsFunc(b.layers, func(l *layer) bool { return !l.picked && l.location == location }) {
+		return
 	}
+	l := b.snapshot.layer(location)
+	if b.locked && location.Owner == "" && !b.isRequired(location) {
+		l = l.withoutLive()
+	}
+	b.layers = append(b.layers, l)
+	b.watch(location)
+}
+
+// isRequired reports whether the skills at a location are in the scope whatever it says.
+func (b *builder) isRequired(l skill.Location) bool {
+	return b.scope.AddsRequiredCollections() && slices.Contains(b.snapshot.collections.required, l.Collection)
 }
 
 func (b *builder) watch(location skill.Location) {
@@ -117,112 +138,26 @@ func (b *builder) watch(location skill.Location) {
 	}
 }
 
-// name adds a named skill. One that is archived is left out with its slug,
-// so that no other skill takes its place unnoticed.
-func (b *builder) name(ref string) error {
-	e := b.chosen(ref)
-	if e == nil { // a pinned skill may have moved to another collection
-		e = b.pins.find(SlugOf(skill.ParseRef(ref).Name))
-	}
-	switch {
-	case e == nil && b.leavesOut(skill.InSkills, ref):
-		return nil
-	case e == nil:
-		return skill.ScopeError(skill.NotFound, skill.InSkills, ref, skill.AsError(b.hinter().notFound(ref)).Message)
-	case e.Archived():
-		b.excluded[e.slug] = true
-		b.warn(skill.InSkills, ref, fmt.Sprintf("%q is archived, so it is left out", e.QualifiedName()))
-	case b.named.find(e.slug) == nil:
-		b.named.add(e)
-	case b.named.find(e.slug).ID != e.ID:
-		b.warn(skill.InSkills, ref,
-			fmt.Sprintf("%q is hidden by %q, which is named before it", e.QualifiedName(),
-				b.named.find(e.slug).QualifiedName()))
-	}
-	b.watch(e.Location)
-	return nil
-}
-
-// chosen returns the live or archived skill that a scope's name means.
-// A plain name may be in the commons, in the scope or not.
-func (b *builder) chosen(ref string) *Entry {
-	commons := b.snapshot.layer(skill.Location{})
-	return cmp.Or(b.lookUp(ref), commons.find(SlugOf(ref)), b.archived(ref),
-		lastArchived([]*layer{commons}, SlugOf(ref)))
-}
-
-// exclude hides a plain name in every layer, and COLLECTION:NAME in that collection alone.
-func (b *builder) exclude(ref string) {
-	if location, _, qualified := b.Split(ref); qualified {
-		b.watch(location)
-	}
-	if e := cmp.Or(b.withID(ref), b.qualified(ref)); e != nil {
-		b.excludedIDs[e.ID] = true
-		return
-	}
-	slug := SlugOf(ref)
-	b.excluded[slug] = true
-	const maxWarnings = 5 // each looks for near names
-	if len(b.warnings) < maxWarnings && b.chosen(ref) == nil && len(b.hinter().elsewhere(slug)) == 0 {
-		b.warn(skill.InExclude, ref, "this excludes nothing: "+skill.AsError(b.hinter().notFound(ref)).Message)
-	}
-}
-
 func (b *builder) warn(field, value, message string) {
+	b.addWarning(skill.ScopeProblem{Field: field, Value: value, Message: message})
+}
+
+func (b *builder) addWarning(problem skill.ScopeProblem) {
 	const most = 20
 	if len(b.warnings) < most {
-		b.warnings = append(b.warnings, skill.ScopeProblem{Field: field, Value: value, Message: message})
+		b.warnings = append(b.warnings, problem)
 	}
 }
 
-// hide finds the skills that lose their slugs.
-func (b *builder) hide() {
-	slugs := maps.Clone(b.excluded)
-	for _, id := range slices.Concat(slices.Collect(maps.Keys(b.pinned)), slices.Collect(maps.Keys(b.excludedIDs))) {
-		if e := b.Newest(id); e != nil {
-			slugs[e.slug] = true
-		}
-	}
-	shared := 0
-	for _, l := range b.layers {
-		if l.picked || l.location.Owner != "" {
-			l.bySlug.Scan(func(slug string, _ *Entry) bool { slugs[slug] = true; return true })
-			continue
-		}
-		shared++
-		if shared > 1 {
-			for slug := range under(b.snapshot.namesakes.contested, string(l.location.Collection)) {
-				slugs[slug] = true
-			}
-		}
-	}
-	for slug := range slugs {
-		b.award(slug)
-	}
-}
-
-// award gives a slug to the first layer that may have it, and hides it in the others.
-func (b *builder) award(slug string) {
-	taken := b.excluded[slug]
-	for i, l := range b.layers {
-		switch e, ok := l.bySlug.Get(slug); {
-		case !ok:
-		case taken || b.excludedIDs[e.ID] || l != b.pins && b.pinned[e.ID] != nil:
-			b.hidden[layerSlug{i, slug}] = true
-		default:
-			taken = true
-		}
-	}
-}
-
-// addRequired adds the skills that those of the scope require, where their slugs are free.
+// addNeeded adds the skills that those of the scope require, where their slugs are free.
 // What the commons and the private layer require stays outside, as it does without a scope. A pin does not change that.
-func (b *builder) addRequired() {
+// A locked scope has pinned what its pins require.
+func (b *builder) addNeeded() {
 	var waiting []*Entry
 	for i, l := range b.layers {
 		if l.picked || l.location.Collection != "" {
 			l.requiring.Scan(func(slug string, e *Entry) bool {
-				onlyPinned := l == b.pins && e.Location == (skill.Location{}) && b.named.find(slug) == nil
+				onlyPinned := l == b.pins && (b.locked || e.Location == skill.Location{} && b.named.find(slug) == nil)
 				if !b.hidden[layerSlug{i, slug}] && !onlyPinned {
 					waiting = append(waiting, e)
 				}
@@ -237,9 +172,8 @@ func (b *builder) addRequired() {
 			}
 			e := b.Graph().target(waiting[0], r)
 			b.watchFor(waiting[0], r, e)
-			if e != nil && !b.excluded[e.slug] && !b.excludedIDs[e.ID] && b.withSlug(e.slug) == nil &&
-				b.pinned[e.ID] == nil {
-				b.required.add(e)
+			if e != nil && !b.drops(b.needed, e) && !b.reserved[e.slug] && b.withSlug(e.slug) == nil {
+				b.needed.add(e)
 				waiting = append(waiting, e)
 			}
 		}
@@ -273,6 +207,9 @@ func (b *builder) sum() {
 	if len(b.pinned) > 0 {
 		b.mark = b.snapshot.definedAt
 	}
+	if b.snapshot.mandatedAt.Position > b.mark.Position {
+		b.mark = b.snapshot.mandatedAt
+	}
 	for _, location := range b.watched {
 		if mark := b.snapshot.layer(location).mark; mark.Position > b.mark.Position {
 			b.mark = mark
@@ -283,7 +220,7 @@ func (b *builder) sum() {
 // bytes is about the memory that the view keeps alive.
 func (b *builder) bytes() int {
 	const perView, perLayer, perWarning, perSkill = 8 << 10, 64, 1 << 10, 300 // layers and indexes are shared
-	picked := b.pins.totals.count + b.named.totals.count + b.required.totals.count
+	picked := b.pins.totals.count + b.named.totals.count + b.needed.totals.count + 2*len(b.aliases) + len(b.barred)
 	return perView + perLayer*(len(b.layers)+len(b.watched)) + perWarning*len(b.warnings) +
 		perSkill*(picked+len(b.hidden)) + b.loadedBytes
 }

@@ -23,14 +23,17 @@ type Snapshot struct {
 	links       links
 	collections *collections
 	namesakes   namesakes
+	recalls     recalls
+	formerNames formerNames
 	layers      *btree.Map[string, *layer]
 	indexes     *btree.Map[string, indexes]
 	// edited has the locations whose layers differ from those of the snapshot before.
 	edited []skill.Location
 	// editedAll says that any view may differ, since a collection, a tool or a schema was written.
 	editedAll bool
-	// definedAt is the mark at which the last of those was.
-	definedAt skill.Mark
+	// definedAt is the mark at which a tool or a schema last was, and mandatedAt that at which the required
+	// collections last changed.
+	definedAt, mandatedAt skill.Mark
 	// revisions holds the earlier revisions that scopes have pinned. Later snapshots share it.
 	revisions  *revisions
 	restricted bool
@@ -44,7 +47,7 @@ func Empty() *Snapshot {
 	return &Snapshot{
 		definitions: newDefinitions(), byID: &entries{}, links: newLinks(), layers: &btree.Map[string, *layer]{},
 		collections: newCollections(), namesakes: newNamesakes(), revisions: &revisions{},
-		indexes: &btree.Map[string, indexes]{},
+		indexes: &btree.Map[string, indexes]{}, recalls: newRecalls(), formerNames: newFormerNames(),
 	}
 }
 
@@ -99,7 +102,11 @@ func (s *Snapshot) successor(delta *skill.Delta) *Snapshot {
 	next := &Snapshot{
 		mark: delta.Mark, definitions: s.definitions.after(delta), collections: s.collections.after(delta.Collections),
 		byID: s.byID.Copy(), links: s.links.copy(), layers: s.layers.Copy(), namesakes: s.namesakes.copy(),
-		definedAt: s.definedAt, revisions: s.revisions, indexes: s.indexes.Copy(),
+		definedAt: s.definedAt, revisions: s.revisions, indexes: s.indexes.Copy(), mandatedAt: s.mandatedAt,
+		recalls: s.recalls.after(delta), formerNames: s.formerNames.after(delta.FormerNames),
+	}
+	if !slices.Equal(next.collections.required, s.collections.required) {
+		next.mandatedAt = delta.Mark
 	}
 	if next.definitions != s.definitions {
 		next.definedAt = delta.Mark
@@ -147,13 +154,18 @@ func (d *definitions) prepare(delta *skill.Delta) []search.Addition[*Entry] {
 			return
 		}
 		analysis, known := delta.Analyses[sk.ContentID]
+		sk.Recall = covering(delta.Recalls[sk.ID], sk.ContentID)
+		if sk.Recall != nil {
+			sk.Withhold()
+			known = false
+		}
 		if !known {
 			analysis = Analyze(&sk.Content)
 		} else {
 			sk.Body = unpack(analysis.Body)
 		}
 		e := newEntry(sk, analysis.Body)
-		e.body.inSlab = cores > 0
+		e.body.inSlab = cores > 0 && sk.Recall == nil
 		if e.body.inSlab {
 			e.body.packed = bodies.keep(analysis.Body)
 		}
@@ -171,13 +183,14 @@ func (s *Snapshot) layer(location skill.Location) *layer {
 	return newLayer(location)
 }
 
-// View returns what someone sees without a scope: the commons under their own private skills.
+// View returns what someone sees without a scope: the commons, under their own private skills and the
+// required collections.
 func (s *Snapshot) View(viewer skill.Viewer) *View {
 	viewer = s.standIn(viewer)
 	view, ok := s.views.Load(viewer)
 	if !ok {
 		// That scope names nothing, so it cannot fail.
-		built, _ := newBuilder(s, viewer, &skill.Scope{Required: new(false)}).build(nil)
+		built, _ := newBuilder(s, viewer, &skill.Scope{}).build(nil)
 		view, _ = s.views.LoadOrStore(viewer, built)
 	}
 	return view.(*View)

@@ -16,6 +16,8 @@ type Turn struct {
 	Owner         *CommandKind
 	Skill         *Entry
 	LearnedSkills *string
+	// Refusal says why the skill that has the command cannot be run; nil if that is not so.
+	Refusal *string
 }
 
 // Dispatch prepares a message that starts with a slash. For an ordinary message it returns nil.
@@ -42,6 +44,11 @@ func (chat Chat) Dispatch(message string, host []HostCommand, audience skill.Aud
 	if qualified != nil && command.Kind == "" {
 		e, command.Kind = qualified, Skill
 	}
+	if command.Kind == "" {
+		if e, turn.Refusal = chat.displaced(typed); e != nil {
+			command.Kind = Skill
+		}
+	}
 	if command.Kind != "" {
 		turn.Owner = &command.Kind
 	}
@@ -49,4 +56,25 @@ func (chat Chat) Dispatch(message string, host []HostCommand, audience skill.Aud
 		turn.Skill, turn.Message = e, chat.view.Delivery(e, audience).Directive(input)
 	}
 	return turn, nil
+}
+
+// displaced explains a command that nobody has: it is a skill's former name, or that of one which cannot be delivered.
+func (chat Chat) displaced(typed string) (_ *Entry, refusal *string) {
+	view := chat.view.WithoutHints()
+	for _, l := range view.layers {
+		l.recalled.Scan(func(_ string, e *Entry) bool {
+			if e.command == SlugOf(typed) {
+				refusal = new(e.Recall.Message())
+			}
+			return refusal == nil
+		})
+	}
+	switch e, err := view.Follow(typed); {
+	case refusal != nil:
+	case err == nil && e.askedAs != "" && e.command != "":
+		return e, nil
+	case skill.Is(err, skill.Recalled) || err != nil && view.barrierOf(typed) != nil:
+		refusal = new(skill.AsError(err).Message)
+	}
+	return nil, refusal
 }

@@ -18,7 +18,15 @@ type View struct {
 	pins   *layer
 	// named is the layer of the skills that the scope names.
 	named *layer
-	index func() search.Index[*Entry]
+	// aliases has, by id, the skills that are listed by their qualified names, since an earlier one has their own.
+	aliases map[string]*Entry
+	// barred has the error for each id and slug of a skill that the scope chose and cannot have.
+	barred map[string]*barrier
+	// excluded has slugs that no layer shows, and excludedIDs skills that none does. A required collection is exempt.
+	excluded, excludedIDs map[string]bool
+	locked                bool
+	recallsVersion        func() string
+	index                 func() search.Index[*Entry]
 	// warnings say what in the scope has no effect.
 	warnings []skill.ScopeProblem
 	// noHints leaves the near names out of errors.
@@ -28,18 +36,38 @@ type View struct {
 // Warnings say what in the scope has no effect.
 func (v *View) Warnings() []skill.ScopeProblem { return v.warnings }
 
-// Resolve returns what a fetch of s would deliver in this view.
+// Resolve returns what a fetch of s would deliver in this view. If s was recalled, that is only its name.
 func (v *View) Resolve(s *skill.Skill) *Entry {
-	if e, ok := v.snapshot.byID.Get(s.ID); ok && e.Number == s.Number && e.ContentID == s.ContentID {
-		return e
+	head, known := v.snapshot.byID.Get(s.ID)
+	if known && head.Number == s.Number && head.ContentID == s.ContentID {
+		return head
 	}
-	return v.snapshot.definitions.resolve(*newEntry(*s, nil), s.Body)
+	sk := *s
+	sk.Recall = v.Recalls().Covering(s.ID, s.ContentID)
+	e := newEntry(sk, nil)
+	if known {
+		e.Standing, e.Deprecation = head.Standing, head.Deprecation
+	} else if !s.Live() {
+		e.Standing = skill.StandingDeleted
+	}
+	return v.snapshot.definitions.resolve(*e, e.Body())
+}
+
+// Deliverable passes on what a lookup found, unless that was recalled.
+func Deliverable(e *Entry, err error) (*Entry, error) {
+	if err == nil && e.Recall != nil {
+		return nil, e.Recall.Err()
+	}
+	return e, err
 }
 
 // ByID returns a skill, even one that is archived, hidden by another, or outside the scope.
 func (v *View) ByID(id string) (*Entry, error) {
 	if e := v.withID(id); e != nil {
-		return e, nil
+		return Deliverable(e, nil)
+	}
+	if b := v.barred[id]; b != nil {
+		return nil, b.err
 	}
 	return nil, v.hinter().missing(skill.Errorf(skill.NotFound, "no skill has the id %s", skill.Quote(id)))
 }
@@ -61,13 +89,13 @@ func (v *View) exactly(ref string, of func(*Entry) string) (*Entry, error) {
 	if e := v.qualified(ref); e != nil && of(e) == skill.ParseRef(ref).Name {
 		return e, nil
 	}
-	return nil, v.hinter().notFound(ref)
+	return v.orRenamed(ref, v.hinter().notFound(ref))
 }
 
 // Find returns the skill that a person means by ref: an id, a name, a slug, the name of its folder, or COLLECTION:NAME.
 func (v *View) Find(ref string) (*Entry, error) {
 	if e := v.lookUp(ref); e != nil {
-		return e, nil
+		return Deliverable(e, nil)
 	}
 	return nil, v.hinter().notFound(ref)
 }
@@ -92,6 +120,9 @@ func (v *View) lookUp(ref string) *Entry {
 // It may answer only if that is its very name, and the collection has no such skill, live or retired.
 func (v *View) displaces(whole *Entry, ref string) bool {
 	location, slug, ok := v.Split(ref)
+	if ok && whole.Location != location && v.Collections().At(location).Required && v.at(location, slug) != nil {
+		return true // not even a private skill hides one of a required collection
+	}
 	if !ok || !v.Collections().isReviewed(location) || whole.Owner != "" || whole.Location == location {
 		return false
 	}
@@ -127,7 +158,7 @@ func (v *View) at(location skill.Location, slug string) *Entry {
 	if pin := v.pins.find(slug); pin != nil && pin.Location == location {
 		return pin
 	}
-	if e := v.snapshot.layer(location).find(slug); e != nil {
+	if e := v.snapshot.layer(location).find(slug); e != nil && v.barred[e.ID] == nil {
 		return cmp.Or(v.pinned[e.ID], e)
 	}
 	return nil
@@ -143,6 +174,7 @@ func (v *View) Holding(location skill.Location, slug string) *Entry {
 }
 
 // FindArchived is Find among archived skills. Of several with one name, it returns the one archived last.
+// A recalled skill is among them, with only its name.
 func (v *View) FindArchived(ref string) (*Entry, error) {
 	if e := v.Newest(ref); e != nil && e.Archived() {
 		return e, nil
@@ -163,7 +195,31 @@ func (v *View) archived(ref string) *Entry {
 	return nil
 }
 
-func (v *View) withID(id string) *Entry { return cmp.Or(v.pinned[id], v.Newest(id)) }
+func (v *View) withID(id string) *Entry {
+	if v.barred[id] != nil {
+		return nil
+	}
+	return cmp.Or(v.pinned[id], v.Newest(id))
+}
+
+// has reports whether a skill is in the scope, by its own name or its qualified one.
+func (v *View) has(e *Entry) bool {
+	holder := v.withSlug(e.slug)
+	return holder != nil && holder.ID == e.ID || v.aliases[e.ID] != nil
+}
+
+// admits reports whether another name may lead a reader to a skill, which need not be in the scope.
+func (v *View) admits(e *Entry) bool {
+	return v.has(e) || !v.locked && !v.excluded[e.slug] && !v.excludedIDs[e.ID]
+}
+
+// listed returns a skill under a name that finds it in the scope.
+func (v *View) listed(e *Entry) *Entry {
+	if holder := v.withSlug(e.slug); holder != nil && holder.ID == e.ID {
+		return holder
+	}
+	return aliasOf(e)
+}
 
 // Newest returns the live or archived skill with an id, whatever is pinned; nil if the viewer sees none.
 func (v *View) Newest(id string) *Entry {

@@ -12,6 +12,7 @@ const viewCacheBytes = 32 << 20
 type viewKey struct {
 	viewer skill.Viewer
 	scope  string
+	names  skill.Hash
 }
 
 type viewCache struct {

@@ -60,6 +60,9 @@ func find(session *registry.Session, folder string) (*catalog.Entry, error) {
 	if e := session.View().FolderHolder(folder, folder); e != nil && !e.UserOnly {
 		return e, nil
 	}
+	if _, err := session.View().WithoutHints().Find(folder); skill.Is(err, skill.Recalled) {
+		return nil, err
+	}
 	return nil, skill.Errorf(skill.NotFound, "the index has no skill named %s", skill.Quote(folder))
 }
 

@@ -83,10 +83,10 @@ func collectionOf(session *registry.Session) skill.CollectionID {
 }
 
 // listed returns the skills of the indexes.
-// A user-only skill is left out, since a harness may show every entry to its model.
+// A user-only or deprecated skill is left out, since a harness may show every entry to its model.
 func listed(session *registry.Session) (entries []*catalog.Entry) {
 	for e := range session.View().Skills() {
-		if !e.UserOnly && session.View().HoldsFolder(e) {
+		if !e.Unlisted() && session.View().HoldsFolder(e) {
 			entries = append(entries, e)
 		}
 	}

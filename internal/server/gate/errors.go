@@ -12,6 +12,7 @@ import (
 
 var statuses = map[skill.Code]int{
 	skill.NotFound:        http.StatusNotFound,
+	skill.Recalled:        http.StatusGone,
 	skill.Invalid:         http.StatusBadRequest,
 	skill.Conflict:        http.StatusConflict,
 	skill.Unauthenticated: http.StatusUnauthorized,

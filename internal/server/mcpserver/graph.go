@@ -14,7 +14,7 @@ import (
 
 func (t *tools) graph(_ context.Context, in arguments) (mcp.Content, error) {
 	view := t.session.View()
-	e, err := view.Find(in.Name)
+	e, err := view.Follow(in.Name)
 	if err != nil {
 		return nil, err
 	}

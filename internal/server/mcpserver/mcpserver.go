@@ -108,6 +108,9 @@ func getPrompt(
 	turn, err := session.View().Chat().Dispatch("/"+
 		strings.Join(strings.Fields(skill.Shorten(params.Name, 2*skill.MaxNameLength)), "-")+" "+
 		mcpext.Input(params.Arguments), nil, skill.Agent)
+	if err == nil && turn.Refusal != nil {
+		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: *turn.Refusal}
+	}
 	if err != nil || turn.Skill == nil {
 		return nil, &jsonrpc.Error{
 			Code:    jsonrpc.CodeInvalidParams,

@@ -106,7 +106,7 @@ func (t *tools) list(ctx context.Context, in arguments) (mcp.Content, error) {
 	}
 	var rows strings.Builder
 	for _, e := range list.Nodes() {
-		name := e.Name
+		name := e.ListedName()
 		if in.Collection != "" { // the plain name may mean another skill
 			name = e.QualifiedName()
 		}

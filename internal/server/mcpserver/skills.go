@@ -61,7 +61,7 @@ func (t *tools) protocolError(err error) error {
 	}
 	t.gate.LogCause(t.r, err)
 	e := skill.AsError(err)
-	if e.Code == skill.NotFound || e.Code == skill.Invalid {
+	if e.Code == skill.NotFound || e.Code == skill.Invalid || e.Code == skill.Recalled {
 		return &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: e.Message}
 	}
 	return &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: e.Message}
@@ -146,6 +146,9 @@ func (t *tools) resolve(uri string) (*catalog.Entry, mcpext.Reading, error) {
 	for _, r := range mcpext.Readings(uri) {
 		if e := t.session.View().FolderHolder(r.Ref(), r.Folder); e != nil {
 			return e, r, nil
+		}
+		if _, err := t.session.View().WithoutHints().Find(r.Ref()); skill.Is(err, skill.Recalled) {
+			return nil, r, err
 		}
 	}
 	return nil, mcpext.Reading{}, skill.Errorf(skill.NotFound, "no skill has the URI %s", skill.Quote(uri))

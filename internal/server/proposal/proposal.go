@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/skillgraph/skillgraph/internal/server/access"
 	"github.com/skillgraph/skillgraph/internal/server/catalog"
 	"github.com/skillgraph/skillgraph/internal/server/publish"
 	"github.com/skillgraph/skillgraph/internal/server/replica"
@@ -150,8 +151,11 @@ func (q Queue) Conflict(ctx context.Context, p *skill.Proposal) (string, error) 
 }
 
 // ProposedSkill returns what a fetch would deliver after a proposal, under the proposal's id.
-// It is nil if that has no content.
+// It is nil if that has no content, or if that was recalled and the caller is no reviewer.
 func (q Queue) ProposedSkill(ctx context.Context, p *skill.Proposal) (*catalog.Entry, error) {
+	if q.withholds(p, p.ContentID) {
+		return nil, nil
+	}
 	return replica.Read(ctx, q.session, func(db *store.Reader) (*catalog.Entry, error) {
 		return proposedSkill(db, q.session.View(), p)
 	})
@@ -190,7 +194,17 @@ func (q Queue) Fetch(ctx context.Context, id string, version *int) (*catalog.Ent
 	case version != nil && *version != p.Version:
 		return nil, skill.Errorf(skill.NotFound, "%s is at version %d, and earlier ones are not kept", p.ID, p.Version)
 	}
+	if r := q.session.View().Recalls().OfContent(p.ContentID); r != nil {
+		return nil, r.Err()
+	}
 	return q.ProposedSkill(ctx, p)
+}
+
+// withholds reports whether the caller may not read a content of a proposal, or of its skill, since it was recalled.
+func (q Queue) withholds(p *skill.Proposal, id skill.ContentID) bool {
+	view := q.session.View()
+	return view.Recalls().OfContent(id) != nil &&
+		!q.session.ReadsRecalled(access.Place{Collection: view.Collections().At(p.Location())})
 }
 
 // Digest is what an approval must name. It changes with the proposal's content, with what that

@@ -148,38 +148,37 @@ func (q Queue) loadChange(db *store.Reader, p *skill.Proposal, proposed *catalog
 	if err != nil {
 		return nil, err
 	}
-	if sk != nil && p.Base > 0 && (sk.Live() || !p.Pending()) {
-		if change.Before, err = db.RevisionRecord(sk, p.Base); err != nil {
-			return nil, err
+	switch {
+	case sk == nil:
+	case p.Kind == skill.LiftRecall: // the newest of what would come back
+		back := skill.Recall{Contents: p.Lifts}
+		change.After, err = db.RevisionRecord(sk, slices.Max(append(back.Revisions(), 1)))
+	case p.Base > 0 && (sk.Live() || !p.Pending()):
+		change.Before, err = db.RevisionRecord(sk, p.Base)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, side := range []*skill.Revision{&change.Before, &change.After} {
+		if q.withholds(p, side.ContentID) {
+			side.Withhold()
 		}
 	}
 	return change, change.LoadFiles(db.Blob, q.session.Meter.Grow)
 }
 
 // unreviewedRequirements notes the skills that a reviewed one would have its agents follow,
-// and that come or change without review.
+// and that change without review.
 func unreviewedRequirements(view *catalog.View, proposed *catalog.Entry) (found []review.Finding) {
 	if !view.Collections().At(proposed.Location).Review {
 		return nil
 	}
-	note := func(format, name string) {
-		found = append(found, review.Finding{
-			Kind: review.Unreviewed, File: skill.DocumentName, Message: fmt.Sprintf(format, name),
-		})
-	}
 	for _, e := range view.Graph().Requirements(proposed) {
 		if !view.Collections().At(e.Location).Review {
-			note("it requires %s, which can change without review", e.QualifiedName())
-		}
-	}
-	for _, name := range view.Graph().Unmet(proposed) {
-		// For a skill of the commons, COLLECTION:NAME falls back to NAME in any collection.
-		if location, _, qualified := view.Split(name); !qualified || proposed.Collection == "" ||
-			!view.Collections().At(location).Review {
-			note(
-				"it requires %q, which is no skill now; unless this collection gets one, one from outside could come with it",
-				name,
-			)
+			found = append(found, review.Finding{
+				Kind: review.Unreviewed, File: skill.DocumentName,
+				Message: fmt.Sprintf("it requires %s, which can change without review", e.QualifiedName()),
+			})
 		}
 	}
 	return found
@@ -188,7 +187,7 @@ func unreviewedRequirements(view *catalog.View, proposed *catalog.Entry) (found 
 // lookalikes matches the proposed description where the skill would be.
 func lookalikes(view *catalog.View, p *skill.Proposal, proposed *catalog.Entry) []catalog.Match {
 	const maxSimilar = 5
-	if proposed.UserOnly {
+	if proposed.Unlisted() {
 		return nil
 	}
 	task := proposed.Name + " " + skill.Shorten(proposed.Description, 1000)

@@ -87,6 +87,9 @@ func (p Tx) carryOut(proposal *skill.Proposal) (sk *skill.Skill, err error) {
 	if proposal.Kind == skill.TeachSkill {
 		return sk, p.Teach(sk, proposal.Lesson)
 	}
+	if proposal.Kind == skill.LiftRecall {
+		return sk, p.Barring().Lift(sk, proposal.Lifts)
+	}
 	next := *sk
 	next.State = skill.StateLive.Following(proposal.Action)
 	if proposal.ContentID != "" {

@@ -49,12 +49,24 @@ func (p Tx) Publish(current *skill.Skill, next skill.Skill, action skill.Action,
 	if !reworded && next.Location == current.Location && next.State == current.State && next.Origin == current.Origin {
 		return nil
 	}
+	if takesName(current, &next) {
+		next.NamedAt = p.Now()
+	}
+	if edited && current.Imported == current.ContentID && next.SameButForDeprecation(&current.Content) {
+		next.Imported = next.ContentID // that is no edit which a later import would lose
+	}
 	replaced := current.ContentID
 	*current = next
 	if err := p.Tx.Publish(current, publication); err != nil || !edited || replaced == "" {
 		return err
 	}
 	return p.DropAnalysis(replaced)
+}
+
+// takesName reports whether a skill becomes the live holder of its name. A recalled one had never given that up.
+func takesName(current, next *skill.Skill) bool {
+	held := current.ID != "" && (current.Live() || current.State.Recalled())
+	return next.Live() && (!held || current.Location != next.Location || current.Slug() != next.Slug())
 }
 
 // check identifies next's content, and fails unless next could take current's place.
@@ -66,6 +78,11 @@ func (p Tx) check(current, next *skill.Skill) error {
 			return err
 		}
 		if err := skillmd.CheckExport(&next.Content); err != nil {
+			return err
+		}
+	}
+	if edited := next.ContentID != current.ContentID; edited || next.Live() && !current.Live() {
+		if err := p.Barring().Check(next, edited); err != nil {
 			return err
 		}
 	}

@@ -31,6 +31,8 @@ type Tx struct {
 	folders  folders
 	// reviewed remembers which collections are under review.
 	reviewed map[skill.CollectionID]bool
+	// viewer is who writes, as far as that decides which recalls they may know of.
+	viewer skill.Viewer
 	// approved is the proposal that is being carried out; nil for a direct write.
 	approved *skill.Proposal
 	// WithNewest calls a function with a snapshot of the database as the write found it.
@@ -54,7 +56,11 @@ func (c Config) Write(ctx context.Context, s *replica.Session, needed skill.Role
 // Commit is Write inside Session.Writing, for a caller who may have analyzed some contents already.
 func (c Config) Commit(ctx context.Context, s *replica.Session, known Analyses, fn func(Tx) error) error {
 	for {
-		err := s.Commit(ctx, func(tx *store.Tx) error { return fn(c.begin(ctx, s.Replica(), tx, known)) })
+		err := s.Commit(ctx, func(tx *store.Tx) error {
+			p := c.begin(ctx, s.Replica(), tx, known)
+			p.viewer = s.Viewer()
+			return fn(p)
+		})
 		lacking, ok := errors.AsType[notAnalyzed](err)
 		if !ok {
 			return err

@@ -10,11 +10,11 @@ import (
 type Change struct {
 	// ID is that of the skill, or of a proposal of the caller's that is to be edited. A new skill has none.
 	ID string
-	// Action is Created, Updated, Restored, Reset, Archived, Pruned, Unarchived, Deleted, Moved or Taught.
+	// Action is Created, Updated, Restored, Reset, Archived, Pruned, Unarchived, Deleted, Moved, Taught or Lifted.
 	Action skill.Action
 	// Target is where Created and Moved put the skill.
 	Target Target
-	// Edit is for Created and Updated, Revision for Restored, and Lesson for Taught.
+	// Edit is for Created and Updated, Revision for Restored and Lifted, and Lesson for Taught.
 	Edit     Edit
 	Revision int
 	Lesson   skill.Lesson
@@ -26,6 +26,8 @@ type Change struct {
 	// Unarchive lets an edit bring back a skill that was archived after its Base.
 	Unarchive bool
 
+	// OnlyLive refuses the change unless the skill is live. Otherwise an edit revives one that was recalled.
+	OnlyLive bool
 	// Review says when a proposal is acceptable in place of a write.
 	Review access.Review
 	// KeepProposal refuses a change that would replace an open proposal of the caller's, and not be merged into it.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/skillgraph/skillgraph/internal/server/access"
 	"github.com/skillgraph/skillgraph/internal/server/publish"
@@ -19,10 +20,11 @@ type CollectionSettings struct {
 	Description *string
 	Visibility  *skill.Visibility
 	Review      *bool
+	Required    *bool
 }
 
 // apply changes a collection, and says how for the log.
-func (s CollectionSettings) apply(c *skill.Collection) (notes []string) {
+func (s CollectionSettings) apply(c *skill.Collection, now time.Time) (notes []string) {
 	if s.Description != nil && strings.TrimSpace(*s.Description) != c.Description {
 		c.Description = strings.TrimSpace(*s.Description)
 		notes = append(notes, "description")
@@ -34,12 +36,31 @@ func (s CollectionSettings) apply(c *skill.Collection) (notes []string) {
 	if s.Review != nil && *s.Review != c.Review {
 		c.Review = *s.Review
 		if c.Review {
+			c.ReviewedAt = now
 			notes = append(notes, "review on")
 		} else {
 			notes = append(notes, "review off")
 		}
 	}
+	if s.Required != nil && *s.Required != c.Required {
+		c.Required = *s.Required
+		if c.Required {
+			notes = append(notes, "required")
+		} else {
+			notes = append(notes, "no longer required")
+		}
+	}
 	return notes
+}
+
+// checkMandate leaves it to admins to decide whom a required collection reaches. after is nil for a deletion.
+func (cs Collections) checkMandate(before, after *skill.Collection) error {
+	kept := after != nil && before.Required == after.Required && before.Visibility == after.Visibility
+	if kept || !before.Required && (after == nil || !after.Required) || cs.session.IsAdmin() {
+		return nil
+	}
+	return skill.Errorf(skill.Forbidden,
+		"only an admin may make a collection required, end that, or hide or delete a required one")
 }
 
 // Create makes a collection whose maintainer is the caller.
@@ -58,8 +79,11 @@ func (cs Collections) Create(
 			ID: store.NewCollectionID(name), Visibility: skill.Everyone,
 			Members: []skill.Member{{User: cs.session.User, Maintainer: true}},
 		}
-		notes := settings.apply(c)
+		notes := settings.apply(c, tx.Now())
 		if err := c.Validate(); err != nil {
+			return err
+		}
+		if err := cs.checkMandate(&skill.Collection{}, c); err != nil {
 			return err
 		}
 		if err := checkRoomFor(tx, name); err != nil {
@@ -103,17 +127,28 @@ func (cs Collections) maintain(
 // Update changes a collection's settings.
 func (cs Collections) Update(ctx context.Context, name string, settings CollectionSettings) (*skill.Collection, error) {
 	return cs.maintain(ctx, name, func(tx publish.Tx, c *skill.Collection) error {
-		notes := settings.apply(c)
+		before := *c
+		notes := settings.apply(c, tx.Now())
 		if err := c.Validate(); err != nil || len(notes) == 0 {
 			return err
 		}
-		return tx.Collections.Save(c, skill.Updated, strings.Join(notes, ", "))
+		if err := cs.checkMandate(&before, c); err != nil {
+			return err
+		}
+		action := skill.Updated
+		if c.Required != before.Required {
+			action = skill.Mandated
+		}
+		return tx.Collections.Save(c, action, strings.Join(notes, ", "))
 	})
 }
 
 // Delete removes a collection that has no live skills, or with force, deletes those too. Their history stays.
 func (cs Collections) Delete(ctx context.Context, name string, force bool) (*skill.Collection, error) {
 	return cs.maintain(ctx, name, func(tx publish.Tx, c *skill.Collection) error {
+		if err := cs.checkMandate(c, nil); err != nil {
+			return err
+		}
 		ids, err := tx.Collections.SkillsIn(c.ID)
 		switch {
 		case err != nil:

@@ -11,7 +11,8 @@ import (
 )
 
 // Diff returns a unified diff between two revisions of a skill. A nil to means
-// the newest; a nil from, the one before to. Revision 0 is the empty skill, and so is a purged one.
+// the newest; a nil from, the one before to. Revision 0 is the empty skill, and so is a purged one,
+// and for all but reviewers a recalled one.
 func (s *Session) Diff(ctx context.Context, ref string, from, to *int) (string, error) {
 	sides, err := replica.Read(ctx, s.Session, func(db *store.Reader) (sides [2]skill.Revision, _ error) {
 		sk, err := s.locate(db, ref)
@@ -27,6 +28,7 @@ func (s *Session) Diff(ctx context.Context, ref string, from, to *int) (string, 
 			if sides[i], err = db.RevisionRecord(sk, number); err != nil {
 				return sides, err
 			}
+			s.screen(sk, &sides[i])
 		}
 		return sides, nil
 	})

@@ -20,6 +20,7 @@ type History struct {
 }
 
 // History returns revisions below the number before (0 for the newest) of a live, archived or deleted skill.
+// Only reviewers get the content of one that was recalled.
 func (s *Session) History(ctx context.Context, ref string, first, before int) (*History, error) {
 	if err := catalog.CheckCount(first, MaxRevisions); err != nil {
 		return nil, err
@@ -30,6 +31,9 @@ func (s *Session) History(ctx context.Context, ref string, first, before int) (*
 			return nil, err
 		}
 		revisions, err := db.Revisions(sk, cmp.Or(before, sk.Number+1)-1, first)
+		for i := range revisions {
+			s.screen(sk, &revisions[i])
+		}
 		return &History{Skill: sk, Revisions: revisions}, err
 	})
 }

@@ -21,6 +21,9 @@ func (im *importer) importOne(tx publish.Tx, c candidate) (ImportResult, error) 
 	if err != nil {
 		return ImportResult{}, err
 	}
+	if c, err = heedRetirement(tx, current, c); err != nil {
+		return ImportResult{}, err
+	}
 	route, err := im.routeOf(tx, current, c.Name)
 	if err != nil {
 		return ImportResult{}, err

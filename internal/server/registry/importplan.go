@@ -55,6 +55,8 @@ func importConflict(current *skill.Skill, c candidate) string {
 	case isForeign(current, from):
 		return fmt.Sprintf("%q came from %s, and this one is from %s", current.QualifiedName(), current.Source.URL,
 			from.URL)
+	case current.State.Recalled(): // whoever wrote that content, it is not worth keeping
+		return ""
 	case current.Archived() && !current.Pruned():
 		return fmt.Sprintf("%q was archived in the registry by %s", current.Name, current.Author)
 	case current.Imported == current.ContentID:

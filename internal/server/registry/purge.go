@@ -104,6 +104,9 @@ func (p *purge) unlink(revision *int) error {
 	if err != nil {
 		return err
 	}
+	if err := p.recall(selection); err != nil {
+		return err
+	}
 	erased, err := p.tx.Unlink(p.skill, selection)
 	if err != nil || len(erased) == 0 {
 		return err
@@ -119,6 +122,25 @@ func (p *purge) unlink(revision *int) error {
 		return err
 	}
 	return p.findRemnants(contents, selection.Rules)
+}
+
+// recall remembers what is to be erased, so that no import brings it back and clients drop their copies.
+// A private skill leaves nothing behind, and a rule's text is not a content.
+func (p *purge) recall(selection store.Selection) error {
+	if p.skill.Owner != "" || selection.Rules != nil {
+		return nil
+	}
+	held, err := p.tx.Recalls.ContentsOf(p.skill.ID)
+	r := &skill.Recall{Reason: skill.PurgeReason, By: p.tx.Actor(), At: p.tx.Now()}
+	for _, c := range held {
+		if selection.Content == "" || c.ID == selection.Content {
+			r.Contents = append(r.Contents, c.RecalledContent)
+		}
+	}
+	if err != nil || r.Contents == nil {
+		return err
+	}
+	return p.tx.Recalls.Add(new(*p.skill), r)
 }
 
 // choose picks the revisions that hold the content of the numbered one, without the head's.

@@ -10,14 +10,15 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-// Fetch returns the live skill that the caller means by ref. Given a number, it returns that
-// revision whole, even of an archived or deleted skill, with today's tool commands and schemas.
+// Fetch returns the live skill that the caller means by ref, or whose former name that is. Given a number, it returns
+// that revision whole, even of an archived or deleted skill, with today's tool commands and schemas.
+// It never returns content that was recalled.
 func (s *Session) Fetch(ctx context.Context, ref string, number *int) (*catalog.Entry, error) {
 	if skill.IsProposalID(ref) {
 		return s.Proposals().Fetch(ctx, ref, number)
 	}
 	if number == nil {
-		return s.View().Find(ref)
+		return s.View().Follow(ref)
 	}
 	if e, err := s.View().WithoutHints().Find(ref); err == nil && e.Number == *number {
 		return e, nil
@@ -54,13 +55,13 @@ func (s *Session) fetchRevision(
 	if err != nil {
 		return nil, err
 	}
-	return s.View().Resolve(sk), nil
+	return catalog.Deliverable(s.View().Resolve(sk), nil)
 }
 
 // locate finds the skill that the caller means by ref, even if it is archived or deleted.
 // Of several such with one name, it is the one that changed last. It may lack its content, but for the name.
 func (s *Session) locate(db *store.Reader, ref string) (*skill.Skill, error) {
-	live, notFound := s.View().Find(ref)
+	live, notFound := s.View().Follow(ref)
 	if notFound == nil {
 		if head := s.Unscoped().Newest(live.ID); head != nil {
 			return head.Skill, nil

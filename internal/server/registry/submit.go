@@ -85,7 +85,14 @@ func (s *submission) run() error {
 	if err := checkRevision(s.current, s.Expected); err != nil {
 		return err
 	}
+	if err := s.checkEditable(place); err != nil {
+		return err
+	}
 	switch {
+	case s.OnlyLive && !s.current.Live():
+		return skill.Errorf(skill.Conflict, "%q is no longer live", s.current.QualifiedName())
+	case s.Action == skill.Lifted:
+		return s.lift(route)
 	case s.Action == skill.Taught:
 		return s.teach(route)
 	case route == access.Propose:

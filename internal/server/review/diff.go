@@ -19,6 +19,9 @@ func diffLabel(r *skill.Revision) string {
 	if r.Purged() {
 		return fmt.Sprintf("revision %d (purged)", r.Number)
 	}
+	if r.Recall != nil {
+		return fmt.Sprintf("revision %d (recalled)", r.Number)
+	}
 	return fmt.Sprintf("revision %d", r.Number)
 }
 
@@ -41,7 +44,7 @@ func ruleText(r *skill.Revision, id string) string {
 
 // diffText is a revision as a diff shows it: its SKILL.md, some of its rules, then a line for each file.
 func diffText(r *skill.Revision, rules []string) string {
-	if r.ContentID == "" {
+	if r.Blank() {
 		return ""
 	}
 	var text strings.Builder

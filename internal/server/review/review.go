@@ -143,7 +143,7 @@ func (c *Change) Diff() string {
 }
 
 func document(r *skill.Revision) string {
-	if r.ContentID == "" {
+	if r.Blank() {
 		return ""
 	}
 	return string(skillmd.Format(&r.Content))

@@ -17,7 +17,15 @@ import (
 // each with its analysis if there is one of the format, and otherwise with its body.
 func (r *Reader) loadSkills(delta *skill.Delta, ids []string, format int) error {
 	delta.Analyses = map[skill.ContentID]skill.Analysis{}
+	delta.Recalls = map[string][]skill.Recall{}
 	for some := range slices.Chunk(ids, chunk) {
+		recalls, err := r.Recalls.OfSkills(some...)
+		if err != nil {
+			return err
+		}
+		for _, one := range recalls {
+			delta.Recalls[one.SkillID] = append(delta.Recalls[one.SkillID], one)
+		}
 		rows, err := r.ent.Skill.Query().Where(entskill.IDIn(some...)).
 			WithSource().WithHead(func(head *ent.RevisionQuery) {
 			head.WithRuleTexts().WithContent(func(c *ent.ContentQuery) {

@@ -16,7 +16,7 @@ import (
 func toCollection(row *ent.Collection) skill.Collection {
 	c := skill.Collection{
 		Description: row.Description, Visibility: skill.Visibility(row.Visibility), Review: row.Review,
-		Deleted: row.LiveName == nil,
+		ReviewedAt: row.ReviewedAt.UTC(), Required: row.Required, Deleted: row.LiveName == nil,
 	}
 	if row.ID != skill.CommonsName {
 		c.ID = skill.CollectionID(row.ID)
@@ -86,12 +86,13 @@ func NewCollectionID(name string) skill.CollectionID {
 // Save stores a collection's settings. note says in the log what changed.
 func (tx CollectionWriter) Save(c *skill.Collection, action skill.Action, note string) error {
 	create := tx.ent.Collection.Create().SetID(c.ID.Key()).SetDescription(c.Description).
-		SetVisibility(string(c.Visibility)).SetReview(c.Review)
+		SetVisibility(string(c.Visibility)).SetReview(c.Review).SetRequired(c.Required).
+		SetNillableReviewedAt(nullable(c.ReviewedAt))
 	if !c.Deleted {
 		create.SetLiveName(c.Name())
 	}
 	err := create.OnConflictColumns(collection.FieldID).Update(func(row *ent.CollectionUpsert) {
-		row.UpdateLiveName().UpdateDescription().UpdateVisibility().UpdateReview()
+		row.UpdateLiveName().UpdateDescription().UpdateVisibility().UpdateReview().UpdateReviewedAt().UpdateRequired()
 	}).Exec(tx.ctx)
 	if err != nil {
 		return err

@@ -12,7 +12,7 @@ import (
 
 // toIdentity returns a skill without a revision, but for its name.
 func toIdentity(row *ent.Skill) skill.Skill {
-	s := skill.Skill{ID: row.ID, State: skill.State(row.State), Seed: row.Seed}
+	s := skill.Skill{ID: row.ID, State: skill.State(row.State), Seed: row.Seed, NamedAt: row.NamedAt.UTC()}
 	s.Location = skill.Location{Owner: row.Owner, Collection: skill.CollectionID(row.CollectionID)}
 	s.Source = toSource(row.Edges.Source)
 	s.SourcePath = row.SourcePath
@@ -133,10 +133,10 @@ func found[Row, Value any](row *Row, err error, convert func(*Row) Value) (*Valu
 	return new(convert(row)), nil
 }
 
-// nullable stores the empty string as NULL.
-func nullable(text string) *string {
-	if text == "" {
+// nullable stores a zero value as NULL.
+func nullable[T comparable](value T) *T {
+	if value == *new(T) {
 		return nil
 	}
-	return &text
+	return &value
 }

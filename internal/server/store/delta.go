@@ -5,6 +5,7 @@ import (
 
 	"github.com/skillgraph/skillgraph/ent"
 	"github.com/skillgraph/skillgraph/ent/change"
+	entskill "github.com/skillgraph/skillgraph/ent/skill"
 	"github.com/skillgraph/skillgraph/ent/token"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
@@ -45,6 +46,9 @@ func (r *Reader) Since(mark skill.Mark, format int, apply func(skill.Delta)) err
 	if delta.Collections, err = r.Collections.loadCollections(keys[skill.KindCollection]); err != nil {
 		return err
 	}
+	if delta.FormerNames, err = r.formerNames(mark.Position); err != nil {
+		return err
+	}
 	if err := r.loadSkills(&delta, skill.Distinct(keys[skill.KindSkill]), format); err != nil {
 		return err
 	}
@@ -66,8 +70,11 @@ func (r *Reader) everything(newest skill.Mark, format int, apply func(skill.Delt
 		return err
 	}
 	delta.Collections = convertAll(collections, toCollection)
+	if delta.FormerNames, err = r.formerNames(0); err != nil {
+		return err
+	}
 	apply(delta)
-	ids, err := r.ent.Skill.Query().Where(notDeleted()).IDs(r.ctx)
+	ids, err := r.ent.Skill.Query().Where(entskill.Or(notDeleted(), entskill.HasRecalls())).IDs(r.ctx)
 	if err != nil {
 		return err
 	}

@@ -2,6 +2,9 @@ package store
 
 import (
 	"math/rand/v2"
+	"slices"
+
+	"entgo.io/ent/dialect/sql"
 
 	"github.com/skillgraph/skillgraph/ent"
 	"github.com/skillgraph/skillgraph/ent/change"
@@ -38,7 +41,8 @@ func (r *Reader) hasEntry(mark skill.Mark) (bool, error) {
 }
 
 // ChangesBetween returns the entries after a mark and up to a position that bear on some locations, oldest first.
-// It is not ok if the log lacks the mark, or has more than limit of them.
+// It is not ok if the log lacks the mark, or has more than limit of them, or a collection became required
+// or ceased to be.
 func (r *Reader) ChangesBetween(
 	in []skill.Location, mark skill.Mark, position int64, limit int,
 ) (_ []skill.Change, ok bool, _ error) {
@@ -47,7 +51,9 @@ func (r *Reader) ChangesBetween(
 	}
 	query := r.ent.Change.Query().Where(change.IDGT(mark.Position), change.IDLTE(position),
 		change.ActionNEQ(string(skill.Taught)))
-	relevant := []predicate.Change{change.KindIn(string(skill.KindTool), string(skill.KindSchema))}
+	relevant := []predicate.Change{
+		change.KindIn(string(skill.KindTool), string(skill.KindSchema)), change.Action(string(skill.Mandated)),
+	}
 	for _, l := range in {
 		relevant = append(relevant,
 			change.And(change.Kind(string(skill.KindSkill)), change.Owner(l.Owner),
@@ -55,7 +61,19 @@ func (r *Reader) ChangesBetween(
 	}
 	query.Where(change.Or(relevant...))
 	rows, err := query.Order(change.ByID()).Limit(limit + 1).All(r.ctx)
-	return convertAll(rows, toChange), len(rows) <= limit, err
+	restacked := slices.ContainsFunc(rows, func(row *ent.Change) bool { return row.Action == string(skill.Mandated) })
+	return convertAll(rows, toChange), len(rows) <= limit && !restacked, err
+}
+
+// formerNames returns those that skills gave up after a position, oldest first.
+func (r *Reader) formerNames(after int64) ([]skill.FormerName, error) {
+	renamed := func(s *sql.Selector) { s.Where(sql.ColumnsNEQ(s.C(change.FieldWasName), s.C(change.FieldName))) }
+	rows, err := r.ent.Change.Query().
+		Where(change.IDGT(after), change.WasNameNEQ(""), change.Or(change.Action(string(skill.Moved)), renamed)).
+		Order(change.ByID()).All(r.ctx)
+	return convertAll(rows, func(row *ent.Change) skill.FormerName {
+		return skill.FormerName{Location: toChange(row).Location, Name: row.WasName, SkillID: row.Key}
+	}), err
 }
 
 // Changes returns up to limit entries before a position (0 for the newest), newest

@@ -76,13 +76,14 @@ func (tx *Tx) putSkillRow(s *skill.Skill, addedBytes int64) error {
 	create.SetState(string(s.State)).SetSeed(s.Seed).SetNillableImportedID(nullable(string(s.Imported)))
 	create.SetNillableCollectionID(nullable(string(s.Collection))).SetNillableSourceID(source).
 		SetSourcePath(s.SourcePath).SetImportedInto(string(s.ImportedInto))
+	create.SetNillableNamedAt(nullable(s.NamedAt))
 	if s.Live() {
 		create.SetLiveSlug(liveKey(s.Location, s.Slug())).
 			SetNillableLiveToken(nullable(liveKey(s.Location, s.Command())))
 	}
 	upsert := create.SetStoredBytes(addedBytes).OnConflictColumns(entskill.FieldID)
 	return upsert.Update(func(row *ent.SkillUpsert) {
-		row.UpdateName().UpdateSlugID().UpdateLiveSlug().UpdateLiveToken().UpdateState()
+		row.UpdateName().UpdateSlugID().UpdateLiveSlug().UpdateLiveToken().UpdateState().UpdateNamedAt()
 		row.UpdateSeed().UpdateImportedID().UpdateCollectionID().UpdateSourceID().
 			UpdateSourcePath().UpdateImportedInto().AddStoredBytes(addedBytes)
 	}).Exec(tx.ctx)

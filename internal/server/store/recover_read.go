@@ -25,11 +25,20 @@ type accessSettings struct {
 	// hiddenSkills has the name of the members-only collection that each is in.
 	hiddenSkills map[string]string
 	fixedRoles   map[string]skill.Role
+	// required has the keys of the required collections.
+	required map[string]bool
+	// recalls has one for each recalled content, by the id of its row.
+	recalls map[string]recallSetting
 }
 
 type tokenSetting struct {
 	role    skill.Role
 	revoked bool
+}
+
+type recallSetting struct {
+	skill.Recall
+	content skill.RecalledContent
 }
 
 type userSetting struct {
@@ -65,6 +74,11 @@ func readAccessSettings(ctx context.Context, src source) (*accessSettings, error
 		WHERE kind = 'TOKEN' AND action = 'REVOKED' OR kind = 'WEBHOOK' AND action = 'DELETED'`, keyAndValue[bool])
 	s.stoppedWebhooks = readMap(r, 8, "SELECT id, last_error FROM webhooks WHERE stopped", keyAndValue[string])
 	s.fixedRoles = readMap(r, 8, "SELECT id, fixed_role FROM users", keyAndValue[skill.Role])
+	s.required = readMap(r, 9, "SELECT id, required FROM collections", keyAndValue[bool])
+	s.recalls = readMap(r, 9, "SELECT id, skill_id, digest, name, reason, actor, at FROM recalls",
+		func(id *string, c *recallSetting) []any {
+			return []any{id, &c.SkillID, &c.content.ID, &c.content.Name, &c.Reason, &c.By, &c.At}
+		})
 	return s, r.err
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/skillgraph/skillgraph/ent/collection"
+	"github.com/skillgraph/skillgraph/ent/recall"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -20,7 +21,8 @@ func (r *recovery) restrict(ctx context.Context, draft string, replaced *accessS
 	}
 	_, err = db.Write(ctx, skill.Operator, func(tx *Tx) error {
 		t := restriction{recovery: r, tx: tx, replaced: replaced}
-		for _, step := range []func() error{t.tokens, t.users, t.collections, t.webhooks, t.warnOfMovedSkills} {
+		steps := []func() error{t.tokens, t.users, t.collections, t.webhooks, t.recalls, t.warnOfMovedSkills}
+		for _, step := range steps {
 			if err := step(); err != nil {
 				return err
 			}
@@ -166,6 +168,10 @@ func (r restriction) settings(c *skill.Collection) error {
 		c.Review = true
 		notes = append(notes, "has review on")
 	}
+	if r.replaced.required[c.ID.Key()] && !c.Required && !c.Deleted {
+		c.Required = true
+		notes = append(notes, "is required")
+	}
 	if notes == nil {
 		return nil
 	}
@@ -218,6 +224,41 @@ func (r restriction) webhooks() error {
 		}
 	}
 	return nil
+}
+
+// recalls keeps each recall, also of a content that the backup lacks, so that no import brings that back.
+func (r restriction) recalls() error {
+	for _, id := range slices.Sorted(maps.Keys(r.replaced.recalls)) {
+		since := r.replaced.recalls[id]
+		sk, err := r.tx.Skill(since.SkillID)
+		if err != nil {
+			return err
+		}
+		if sk == nil {
+			r.warn("%q is not in the backup, so its recall is forgotten, and an import could bring it back",
+				since.content.Name)
+		} else if err := r.recall(sk, id, since); err != nil {
+			return err
+		}
+	}
+	r.Restrictions, r.Warnings = append([]string{}, skill.Distinct(r.Restrictions)...), slices.Compact(r.Warnings)
+	return nil
+}
+
+func (r restriction) recall(sk *skill.Skill, id string, since recallSetting) error {
+	if known, err := r.tx.ent.Recall.Query().Where(recall.ID(id)).Exist(r.tx.ctx); known || err != nil {
+		return err
+	}
+	held, err := r.tx.Recalls.ContentsOf(sk.ID)
+	if err != nil {
+		return err
+	}
+	if at := slices.IndexFunc(held, func(c HeldContent) bool { return c.ID == since.content.ID }); at >= 0 {
+		since.content = held[at].RecalledContent
+	}
+	since.Contents, since.At = []skill.RecalledContent{since.content}, since.At.UTC()
+	r.kept("what %s recalled of %q stays recalled", since.By, sk.QualifiedName())
+	return r.tx.Recalls.Add(sk, &since.Recall)
 }
 
 // warnOfMovedSkills names those that were moved out of sight since the backup. A move is a revision, and so is undone.

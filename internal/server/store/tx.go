@@ -15,6 +15,7 @@ type Reader struct {
 	Collections CollectionReader
 	Definitions DefinitionReader
 	Proposals   ProposalReader
+	Recalls     RecallReader
 	Usage       UsageReader
 }
 
@@ -26,6 +27,7 @@ type Tx struct {
 	Collections CollectionWriter
 	Definitions DefinitionWriter
 	Proposals   ProposalWriter
+	Recalls     RecallWriter
 	Usage       UsageWriter
 }
 
@@ -38,6 +40,8 @@ type (
 	DefinitionReader struct{ *reading }
 	// ProposalReader reads proposals and their comments.
 	ProposalReader struct{ *reading }
+	// RecallReader reads recalls, and finds the revisions that one would cover.
+	RecallReader struct{ *reading }
 	// UsageReader reads counts and kept prompts.
 	UsageReader struct{ *reading }
 )
@@ -61,6 +65,11 @@ type (
 	// ProposalWriter writes what ProposalReader reads.
 	ProposalWriter struct {
 		ProposalReader
+		*writing
+	}
+	// RecallWriter writes what RecallReader reads.
+	RecallWriter struct {
+		RecallReader
 		*writing
 	}
 	// UsageWriter writes what UsageReader reads.
@@ -92,7 +101,10 @@ type writing struct {
 
 func newReader(ctx context.Context, tx *ent.Tx) *Reader {
 	r := &reading{ctx: ctx, ent: tx}
-	return &Reader{r, AccountReader{r}, CollectionReader{r}, DefinitionReader{r}, ProposalReader{r}, UsageReader{r}}
+	return &Reader{
+		r, AccountReader{r}, CollectionReader{r}, DefinitionReader{r}, ProposalReader{r}, RecallReader{r},
+		UsageReader{r},
+	}
 }
 
 func newTx(ctx context.Context, tx *ent.Tx, actor string) *Tx {
@@ -105,6 +117,7 @@ func newTx(ctx context.Context, tx *ent.Tx, actor string) *Tx {
 		Collections: CollectionWriter{r.Collections, w},
 		Definitions: DefinitionWriter{r.Definitions, w},
 		Proposals:   ProposalWriter{r.Proposals, w},
+		Recalls:     RecallWriter{r.Recalls, w},
 		Usage:       UsageWriter{r.Usage, w},
 	}
 	return w.whole
