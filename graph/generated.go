@@ -316,12 +316,13 @@ type ComplexityRoot struct {
 	}
 
 	PurgePayload struct {
-		Dependents func(childComplexity int) int
-		ID         func(childComplexity int) int
-		Name       func(childComplexity int) int
-		Remnants   func(childComplexity int) int
-		Revisions  func(childComplexity int) int
-		Version    func(childComplexity int) int
+		Dependents  func(childComplexity int) int
+		ID          func(childComplexity int) int
+		Name        func(childComplexity int) int
+		Remnants    func(childComplexity int) int
+		RemnantsCut func(childComplexity int) int
+		Revisions   func(childComplexity int) int
+		Version     func(childComplexity int) int
 	}
 
 	Query struct {
@@ -397,10 +398,11 @@ type ComplexityRoot struct {
 	}
 
 	Remnant struct {
-		Part      func(childComplexity int) int
-		Revision  func(childComplexity int) int
-		SkillID   func(childComplexity int) int
-		SkillName func(childComplexity int) int
+		Credential func(childComplexity int) int
+		Part       func(childComplexity int) int
+		Revision   func(childComplexity int) int
+		SkillID    func(childComplexity int) int
+		SkillName  func(childComplexity int) int
 	}
 
 	Review struct {
@@ -2233,6 +2235,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.PurgePayload.Remnants(childComplexity), true
+	case "PurgePayload.remnantsCut":
+		if e.ComplexityRoot.PurgePayload.RemnantsCut == nil {
+			break
+		}
+
+		return e.ComplexityRoot.PurgePayload.RemnantsCut(childComplexity), true
 	case "PurgePayload.revisions":
 		if e.ComplexityRoot.PurgePayload.Revisions == nil {
 			break
@@ -2724,6 +2732,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.Remedy.Subject(childComplexity), true
 
+	case "Remnant.credential":
+		if e.ComplexityRoot.Remnant.Credential == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Remnant.Credential(childComplexity), true
 	case "Remnant.part":
 		if e.ComplexityRoot.Remnant.Part == nil {
 			break
@@ -4859,23 +4873,27 @@ type PurgePayload {
   name: String!
   "The revisions that lost their content, oldest first."
   revisions: [Int!]!
-  "Up to 50 of their parts that stay stored, because another revision that the caller can see has them too."
+  "Up to 200 places where their parts or credentials stay stored, in revisions and proposals that the caller can see. Credentials come first."
   remnants: [Remnant!]!
+  "Whether there may be more such places than the list has."
+  remnantsCut: Boolean!
   "The live skills that refer to a skill that was erased whole."
   dependents: [Skill!]!
   "The list's version afterwards."
   version: String!
 }
 
-"A part of a purged revision that another one has too."
+"A part of a purged revision, or a credential from that part, that another revision or a proposal has too."
 type Remnant {
   "SKILL.md, the path of a file, or the word rule and a rule's id."
   part: String!
+  "The kind of credential that stays, such as a GitHub token; null if the whole part stays."
+  credential: String
   "The skill that has it, or the proposal."
   skillId: ID!
   "That skill's newest name."
   skillName: String!
-  "Its first revision that has it; 0 for a proposal."
+  "The revision that has it; 0 for a proposal."
   revision: Int!
 }
 
@@ -6087,6 +6105,8 @@ func (ec *executionContext) childFields_PurgePayload(ctx context.Context, field 
 		return ec.fieldContext_PurgePayload_revisions(ctx, field)
 	case "remnants":
 		return ec.fieldContext_PurgePayload_remnants(ctx, field)
+	case "remnantsCut":
+		return ec.fieldContext_PurgePayload_remnantsCut(ctx, field)
 	case "dependents":
 		return ec.fieldContext_PurgePayload_dependents(ctx, field)
 	case "version":
@@ -6165,6 +6185,8 @@ func (ec *executionContext) childFields_Remnant(ctx context.Context, field graph
 	switch field.Name {
 	case "part":
 		return ec.fieldContext_Remnant_part(ctx, field)
+	case "credential":
+		return ec.fieldContext_Remnant_credential(ctx, field)
 	case "skillId":
 		return ec.fieldContext_Remnant_skillId(ctx, field)
 	case "skillName":
@@ -14481,6 +14503,29 @@ func (ec *executionContext) fieldContext_PurgePayload_remnants(_ context.Context
 	return fc, nil
 }
 
+func (ec *executionContext) _PurgePayload_remnantsCut(ctx context.Context, field graphql.CollectedField, obj *registry.Purged) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_PurgePayload_remnantsCut(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.RemnantsCut, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_PurgePayload_remnantsCut(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("PurgePayload", field, false, false, "Boolean")
+}
+
 func (ec *executionContext) _PurgePayload_dependents(ctx context.Context, field graphql.CollectedField, obj *registry.Purged) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -16597,6 +16642,29 @@ func (ec *executionContext) _Remnant_part(ctx context.Context, field graphql.Col
 	)
 }
 func (ec *executionContext) fieldContext_Remnant_part(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Remnant", field, false, false, "String")
+}
+
+func (ec *executionContext) _Remnant_credential(ctx context.Context, field graphql.CollectedField, obj *registry.Remnant) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Remnant_credential(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Credential, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Remnant_credential(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Remnant", field, false, false, "String")
 }
 
@@ -25791,6 +25859,11 @@ func (ec *executionContext) _PurgePayload(ctx context.Context, sel ast.Selection
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "remnantsCut":
+			out.Values[i] = ec._PurgePayload_remnantsCut(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "dependents":
 			out.Values[i] = ec._PurgePayload_dependents(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -26351,6 +26424,11 @@ func (ec *executionContext) _Remnant(ctx context.Context, sel ast.SelectionSet, 
 		case "part":
 			out.Values[i] = ec._Remnant_part(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "credential":
+			out.Values[i] = ec._Remnant_credential(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
 		case "skillId":

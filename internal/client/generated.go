@@ -3584,7 +3584,9 @@ type Purged struct {
 	Revisions []int `json:"revisions"`
 	// The list's version afterwards.
 	Version string `json:"version"`
-	// Up to 50 of their parts that stay stored, because another revision that the caller can see has them too.
+	// Whether there may be more such places than the list has.
+	RemnantsCut bool `json:"remnantsCut"`
+	// Up to 200 places where their parts or credentials stay stored, in revisions and proposals that the caller can see. Credentials come first.
 	Remnants []PurgedRemnantsRemnant `json:"remnants"`
 	// The live skills that refer to a skill that was erased whole.
 	Dependents []Named `json:"dependents"`
@@ -3602,6 +3604,9 @@ func (v *Purged) GetRevisions() []int { return v.Revisions }
 // GetVersion returns Purged.Version, and is useful for accessing the field via an interface.
 func (v *Purged) GetVersion() string { return v.Version }
 
+// GetRemnantsCut returns Purged.RemnantsCut, and is useful for accessing the field via an interface.
+func (v *Purged) GetRemnantsCut() bool { return v.RemnantsCut }
+
 // GetRemnants returns Purged.Remnants, and is useful for accessing the field via an interface.
 func (v *Purged) GetRemnants() []PurgedRemnantsRemnant { return v.Remnants }
 
@@ -3611,20 +3616,25 @@ func (v *Purged) GetDependents() []Named { return v.Dependents }
 // PurgedRemnantsRemnant includes the requested fields of the GraphQL type Remnant.
 // The GraphQL type's documentation follows.
 //
-// A part of a purged revision that another one has too.
+// A part of a purged revision, or a credential from that part, that another revision or a proposal has too.
 type PurgedRemnantsRemnant struct {
 	// SKILL.md, the path of a file, or the word rule and a rule's id.
 	Part string `json:"part"`
+	// The kind of credential that stays, such as a GitHub token; null if the whole part stays.
+	Credential *string `json:"credential"`
 	// The skill that has it, or the proposal.
 	SkillId string `json:"skillId"`
 	// That skill's newest name.
 	SkillName string `json:"skillName"`
-	// Its first revision that has it; 0 for a proposal.
+	// The revision that has it; 0 for a proposal.
 	Revision int `json:"revision"`
 }
 
 // GetPart returns PurgedRemnantsRemnant.Part, and is useful for accessing the field via an interface.
 func (v *PurgedRemnantsRemnant) GetPart() string { return v.Part }
+
+// GetCredential returns PurgedRemnantsRemnant.Credential, and is useful for accessing the field via an interface.
+func (v *PurgedRemnantsRemnant) GetCredential() *string { return v.Credential }
 
 // GetSkillId returns PurgedRemnantsRemnant.SkillId, and is useful for accessing the field via an interface.
 func (v *PurgedRemnantsRemnant) GetSkillId() string { return v.SkillId }
@@ -12190,8 +12200,10 @@ mutation PurgeSkill ($id: ID!, $revision: Int, $dryRun: Boolean!) {
 		name
 		revisions
 		version
+		remnantsCut
 		remnants {
 			part
+			credential
 			skillId
 			skillName
 			revision

@@ -18,6 +18,8 @@ func (c credential) mayBeIn(text string) bool {
 	return slices.ContainsFunc(c.marks, func(mark string) bool { return strings.Contains(text, mark) })
 }
 
+const privateKey = "a private key"
+
 // credentials are the formats whose issuers give them a fixed prefix, so that a match is seldom wrong.
 var credentials = sync.OnceValue(func() []credential {
 	return []credential{
@@ -37,7 +39,7 @@ var credentials = sync.OnceValue(func() []credential {
 		{"an npm token", []string{"npm_"}, regexp.MustCompile(`npm_[A-Za-z0-9]{36}`)},
 		{"a Hugging Face token", []string{"hf_"}, regexp.MustCompile(`hf_[A-Za-z]{34}\b`)},
 		{"a Skillgraph token", []string{"sgt_"}, regexp.MustCompile(`sgt_[A-Z2-7]{26}`)},
-		{"a private key", []string{"PRIVATE KEY"}, regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----`)},
+		{privateKey, []string{"PRIVATE KEY"}, regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----`)},
 	}
 })
 

@@ -3,7 +3,9 @@ package cli
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -78,25 +80,39 @@ func confirmPurge(ctx context.Context, a *app, c *client.Client, id string, revi
 	return a.confirm("Purge it?", "nothing was purged")
 }
 
-func describePurge(p *client.Purged) string {
-	numbers := make([]string, len(p.Revisions))
-	for i, number := range p.Revisions {
-		numbers[i] = strconv.Itoa(number)
-	}
-	noun := "revisions"
-	if len(numbers) == 1 {
-		noun = "revision"
-	}
-	return fmt.Sprintf("%s %s of %q", noun, skill.ListNames(numbers, len(numbers)), p.Name)
+func describePurge(p *client.Purged) string { return describeRevisions(p.Revisions, p.Name) }
+
+func describeRevisions(numbers []int, name string) string {
+	return fmt.Sprintf("%s of %q", skill.DescribeRevisions(numbers), name)
 }
 
+// warnOfRemnants gives the revisions of one skill that hold the same thing in one line.
 func warnOfRemnants(a *app, p *client.Purged) {
+	type line struct{ what, id, name string }
+	var lines []line
+	revisions := map[line][]int{}
 	for _, r := range p.Remnants {
-		holder := fmt.Sprintf("revision %d of", r.Revision)
-		if skill.IsProposalID(r.SkillId) {
-			holder = "a proposal for"
+		l := line{r.Part, r.SkillId, r.SkillName}
+		if r.Credential != nil {
+			l.what = *r.Credential + " from " + r.Part
 		}
-		a.notef("warning: %s stays stored, because %s %q (%s) has it too", r.Part, holder, r.SkillName, r.SkillId)
+		if revisions[l] == nil {
+			lines = append(lines, l)
+		}
+		revisions[l] = append(revisions[l], r.Revision)
+	}
+	for _, l := range lines {
+		numbers := slices.Compact(slices.Sorted(slices.Values(revisions[l])))
+		holder, verb := describeRevisions(numbers, l.name), "has"
+		if skill.IsProposalID(l.id) {
+			holder = fmt.Sprintf("a proposal for %q", l.name)
+		} else if len(numbers) > 1 {
+			verb = "have"
+		}
+		a.notef("warning: %s stays stored, because %s (%s) %s it too", l.what, holder, l.id, verb)
+	}
+	if p.RemnantsCut {
+		a.notef("warning: the search for what stays stored reached its limit, so there may be more")
 	}
 	warnOfUsers(a, strconv.Quote(p.Name), p.Dependents, len(p.Dependents))
 }

@@ -76,16 +76,9 @@ func (q Queue) visibleProposals(f Filter) (where store.ProposalFilter, _ error) 
 			return where, skill.Errorf(skill.Invalid, "%s is no name or id", skill.Quote(text))
 		}
 	}
-	reader := &store.ProposalViewer{User: q.session.User}
-	for _, c := range q.session.View().Collections().All() {
-		reader.Sees = append(reader.Sees, c.ID)
-		if q.session.RequireReviewer(c) == nil {
-			reader.Reviews = append(reader.Reviews, c.ID)
-		}
-	}
 	where = store.ProposalFilter{
 		States: slices.Compact(slices.Sorted(slices.Values(f.States))), Author: f.Author, Batch: f.Batch,
-		SkillID: f.SkillID, Viewer: reader,
+		SkillID: f.SkillID, Viewer: q.Viewer(),
 	}
 	if f.Collection != "" {
 		c, err := q.session.View().Collections().Named(f.Collection)
@@ -220,4 +213,16 @@ func digestOf(p *skill.Proposal, proposed *catalog.Entry) string {
 		contentDigest = proposed.Digest()
 	}
 	return skill.HashOf(p.ID, strconv.Itoa(p.Version), strconv.Itoa(p.Base), contentDigest).String()
+}
+
+// Viewer says which proposals the caller may see.
+func (q Queue) Viewer() *store.ProposalViewer {
+	reader := &store.ProposalViewer{User: q.session.User}
+	for _, c := range q.session.View().Collections().All() {
+		reader.Sees = append(reader.Sees, c.ID)
+		if q.session.RequireReviewer(c) == nil {
+			reader.Reviews = append(reader.Reviews, c.ID)
+		}
+	}
+	return reader
 }

@@ -13,38 +13,33 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-// maxRemnants bounds the report of a purge.
-const maxRemnants = 50
-
 // Purged is what a purge erased, and what it could not.
 type Purged struct {
 	ID, Name  string
 	Revisions []int
-	// Remnants are the erased parts that another revision, which the caller can see, has too.
-	Remnants []Remnant
+	// Remnants are the erased parts and credentials that other revisions or proposals, which the caller sees, have too.
+	// RemnantsCut says that there may be more.
+	Remnants    []Remnant
+	RemnantsCut bool
 	// Dependents are the live skills that refer to a skill that was erased whole.
 	Dependents []*catalog.Entry
 	Version    string
 }
 
-// Remnant is a part of a purged revision that stays stored.
-type Remnant struct {
-	// Part is SKILL.md, a file's path, or "rule" and a rule's id.
-	Part               string
-	SkillID, SkillName string
-	Revision           int
-}
-
 // Purge erases the content of a revision and of the skill's others that have the same, or with no revision, of all.
 // An admin may purge a shared skill, and an owner their private one.
 func (s *Session) Purge(ctx context.Context, id string, revision *int, dryRun bool) (*Purged, error) {
+	if err := s.Require(skill.Reader); err != nil {
+		return nil, err
+	}
+	remnants, err := s.searchForLeaks(ctx, id, revision)
+	if err != nil {
+		return nil, err
+	}
 	var p purge
-	err := s.write(ctx, skill.Reader, func(tx publish.Tx) (err error) {
-		p = purge{tx: tx.Tx, viewer: s.Viewer(), seen: map[string]bool{}}
-		if p.skill, err = s.LoadSkill(&tx.Reader, id); err != nil {
-			return err
-		}
-		if err := s.RequirePurger(p.skill.Layer()); err != nil {
+	err = s.write(ctx, skill.Reader, func(tx publish.Tx) (err error) {
+		p = purge{tx: tx.Tx, remnants: remnants}
+		if p.skill, err = s.loadToPurge(&tx.Reader, id); err != nil {
 			return err
 		}
 		if err := checkPurge(tx, p.skill, revision); err != nil {
@@ -68,11 +63,21 @@ func (s *Session) Purge(ctx context.Context, id string, revision *int, dryRun bo
 	view := s.View()
 	p.result.ID = p.skill.ID
 	p.result.Name = p.skill.Name
+	p.result.Remnants, p.result.RemnantsCut = remnants.result()
 	p.result.Version = view.Version()
 	if revision == nil {
 		p.result.Dependents = view.Graph().ReferencedBy(view.Resolve(p.skill))
 	}
 	return &p.result, nil
+}
+
+// loadToPurge returns a skill that the caller may purge.
+func (s *Session) loadToPurge(db *store.Reader, id string) (*skill.Skill, error) {
+	sk, err := s.LoadSkill(db, id)
+	if err != nil {
+		return nil, err
+	}
+	return sk, s.RequirePurger(sk.Layer())
 }
 
 // checkPurge refuses a purge that would retire a reviewed skill.
@@ -87,16 +92,14 @@ func checkPurge(tx publish.Tx, sk *skill.Skill, revision *int) error {
 
 // A purge is one in progress.
 type purge struct {
-	tx     *store.Tx
-	viewer skill.Viewer
-	skill  *skill.Skill
-	result Purged
-	// seen holds the digests of the files that were looked for.
-	seen map[string]bool
+	tx       *store.Tx
+	skill    *skill.Skill
+	result   Purged
+	remnants *remnantSearch
 }
 
 func (p *purge) unlink(revision *int) error {
-	selection, err := p.choose(revision)
+	selection, err := chooseToPurge(&p.tx.Reader, p.skill, revision)
 	if err != nil {
 		return err
 	}
@@ -143,28 +146,28 @@ func (p *purge) recall(selection store.Selection) error {
 	return p.tx.Recalls.Add(new(*p.skill), r)
 }
 
-// choose picks the revisions that hold the content of the numbered one, without the head's.
-func (p *purge) choose(number *int) (selection store.Selection, err error) {
+// chooseToPurge picks the revisions that hold the content of the numbered one, without the head's.
+func chooseToPurge(db *store.Reader, sk *skill.Skill, number *int) (selection store.Selection, err error) {
 	if number == nil {
 		return selection, nil
 	}
-	chosen, err := p.tx.Revision(p.skill, *number)
+	chosen, err := db.Revision(sk, *number)
 	if err != nil {
 		return selection, err
 	}
 	selection.Content = chosen.ContentID
-	if chosen.ContentID != p.skill.ContentID {
+	if chosen.ContentID != sk.ContentID {
 		return selection, nil
 	}
 	for _, rule := range chosen.Rules {
-		if !slices.Contains(p.skill.Rules, rule) {
+		if !slices.Contains(sk.Rules, rule) {
 			selection.Rules = append(selection.Rules, rule)
 		}
 	}
 	if selection.Rules == nil {
 		return selection, skill.Errorf(skill.Conflict,
 			"revision %d of %q has the same words as its newest; save a clean revision first, or purge the whole skill",
-			*number, p.skill.Name)
+			*number, sk.Name)
 	}
 	return selection, nil
 }
@@ -183,6 +186,10 @@ func (p *purge) unlinkCopies(copies []skill.Skill, selection store.Selection, co
 
 // findRemnants reads each erased content for the last time. It notes who else holds its parts, and deletes its vectors.
 func (p *purge) findRemnants(contents []skill.ContentID, rules []skill.Rule) error {
+	db := &p.tx.Reader
+	if err := p.remnants.noteLeaks(db); err != nil {
+		return err
+	}
 	passages := map[string]bool{}
 	for _, id := range contents {
 		content, err := p.tx.Content(id)
@@ -192,46 +199,17 @@ func (p *purge) findRemnants(contents []skill.ContentID, rules []skill.Rule) err
 		document := catalog.DocumentOf(content)
 		passages[embed.TextID(document.Passage())] = true
 		passages[embed.TextID(document.NotFor)] = true
-		if err := p.noteHolders(id, content); err != nil {
+		if err := p.remnants.noteContent(db, id, content); err != nil {
 			return err
 		}
 	}
 	for _, rule := range rules {
-		holder, err := p.tx.HolderOfRule(p.viewer, rule)
-		if err != nil {
+		if err := p.remnants.note(db, "rule "+rule.ID, nil, store.HoldingRule(rule)); err != nil {
 			return err
 		}
-		p.note("rule "+rule.ID, holder)
 	}
 	return p.tx.DeleteVectors(func(id string) bool {
 		_, text := embed.SplitID(id)
 		return passages[text]
 	})
-}
-
-func (p *purge) noteHolders(id skill.ContentID, content *skill.Content) error {
-	holder, err := p.tx.HolderOfContent(p.viewer, id)
-	if err != nil {
-		return err
-	}
-	p.note(skill.DocumentName, holder)
-	for _, f := range content.Files {
-		if f.Size == 0 || p.seen[f.Digest] || len(p.result.Remnants) == maxRemnants {
-			continue
-		}
-		p.seen[f.Digest] = true
-		if holder, err = p.tx.HolderOfBlob(p.viewer, f.Digest); err != nil {
-			return err
-		}
-		p.note(f.Path, holder)
-	}
-	return nil
-}
-
-func (p *purge) note(part string, holder *skill.Skill) {
-	if holder != nil && len(p.result.Remnants) < maxRemnants {
-		p.result.Remnants = append(p.result.Remnants, Remnant{
-			Part: part, SkillID: holder.ID, SkillName: holder.Name, Revision: holder.Number,
-		})
-	}
 }

@@ -53,7 +53,7 @@ func TestAPurgedRevisionLeavesNoTraceAndTheRestWhole(t *testing.T) {
 
 		want := &Purged{
 			ID: id, Name: "a", Revisions: []int{1, 2}, Version: s.View().Version(),
-			Remnants: []Remnant{{"shared.txt", id, "a", 3}},
+			Remnants: []Remnant{{"shared.txt", nil, id, "a", 3}},
 		}
 		same(t, must(s.Purge(ctx, id, new(1), true)), want)
 		same(t, holdsSecret(t, location), true)
@@ -99,7 +99,7 @@ func TestAPurgeNeitherHarmsNorRevealsSomeoneElsesCopy(t *testing.T) {
 	importAll(t, root, ImportOptions{}, leaky())
 	shared := idOf(root, "a")
 	importAll(t, bob, ImportOptions{Target: Target{Private: true}}, leaky())
-	same(t, must(bob.Purge(ctx, idOf(bob, "a"), nil, false)).Remnants[0], Remnant{"SKILL.md", shared, "a", 1})
+	same(t, must(bob.Purge(ctx, idOf(bob, "a"), nil, false)).Remnants[0], Remnant{"SKILL.md", nil, shared, "a", 1})
 	same(t, delivered(t, root, "a", nil), "1 USER root "+leaky().Body)
 
 	importAll(t, bob, ImportOptions{Target: Target{Private: true}}, leaky())
@@ -114,7 +114,7 @@ func TestASecretInAnEarlierTextOfARuleCanBePurged(t *testing.T) {
 		a, b := create(t, s, skill.Commons, sample("a", marked)), create(t, s, skill.Commons, sample("b", marked))
 		putRule(t, s, "clean")
 		same(t, must(s.Purge(ctx, a, new(1), false)).Remnants, []Remnant{
-			{"SKILL.md", a, "a", 2}, {"rule rule", b, "b", 1},
+			{"SKILL.md", nil, a, "a", 2}, {"rule rule", nil, b, "b", 1},
 		})
 		must(s.Purge(ctx, b, new(1), false))
 		same(t, holdsSecret(t, location), false)

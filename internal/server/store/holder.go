@@ -12,16 +12,55 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-// HolderOfContent returns a revision that has a content and that someone may see, as its skill without that content.
-// Failing that it returns such a proposal, as a skill that has the proposal's id and name.
-func (r *Reader) HolderOfContent(v skill.Viewer, id skill.ContentID) (*skill.Skill, error) {
-	return r.holder(v, revision.ContentID(string(id)), proposal.ContentID(string(id)))
+// A Holder is a revision or a proposal that holds something.
+type Holder struct {
+	// ID and Name are the skill's, or the proposal's. Revision is 0 for a proposal.
+	ID, Name string
+	Revision int
 }
 
-// HolderOfBlob is HolderOfContent for the bytes of a file.
-func (r *Reader) HolderOfBlob(v skill.Viewer, digest string) (*skill.Skill, error) {
-	has := contentAmong(file.Table, sql.EQ(file.FieldBlobID, digest))
-	return r.holder(v, has, has)
+// A Holding picks the revisions and the proposals that hold something.
+type Holding struct {
+	revisions predicate.Revision
+	proposals predicate.Proposal
+}
+
+// An Onlooker is who holders are named to.
+type Onlooker struct {
+	Skills    skill.Viewer
+	Proposals *ProposalViewer
+}
+
+func (o Onlooker) sees() Holding {
+	return Holding{
+		revision.HasSkillWith(seenBy(o.Skills)), proposal.And(ProposalFilter{Viewer: o.Proposals}.where()...),
+	}
+}
+
+// HoldingContent picks those that have a content.
+func HoldingContent(id skill.ContentID) Holding {
+	return Holding{revision.ContentID(string(id)), proposal.ContentID(string(id))}
+}
+
+// HoldingBlob picks those that have a file with some bytes.
+func HoldingBlob(digest string) Holding {
+	has := contentWithBlob(digest)
+	return Holding{has, has}
+}
+
+// HoldingRule picks those that have a text of a rule.
+func HoldingRule(rule skill.Rule) Holding {
+	is := ruletext.ID(rule.Fingerprint())
+	return Holding{revision.HasRuleTextsWith(is), proposal.HasRuleTextsWith(is)}
+}
+
+// contentWithBlob picks the rows whose content has a file with one of some digests.
+func contentWithBlob(digests ...string) func(*sql.Selector) {
+	values := make([]any, len(digests))
+	for i, digest := range digests {
+		values[i] = digest
+	}
+	return contentAmong(file.Table, sql.In(file.FieldBlobID, values...))
 }
 
 // contentAmong picks the rows whose content is that of some rows of another table.
@@ -34,35 +73,24 @@ func contentAmong(table string, where *sql.Predicate) func(*sql.Selector) {
 	}
 }
 
-// HolderOfRule is HolderOfContent for a text of a rule.
-func (r *Reader) HolderOfRule(v skill.Viewer, rule skill.Rule) (*skill.Skill, error) {
-	is := ruletext.ID(rule.Fingerprint())
-	return r.holder(v, revision.HasRuleTextsWith(is), proposal.HasRuleTextsWith(is))
-}
-
-func (r *Reader) holder(v skill.Viewer, holds predicate.Revision, proposes predicate.Proposal) (*skill.Skill, error) {
-	visible := revision.HasSkillWith(seenBy(v))
-	row, err := r.ent.Revision.Query().Where(holds, visible).Order(revision.ByCreatedAt(), revision.ByID()).
-		WithSkill().First(r.ctx)
-	if ent.IsNotFound(err) {
-		return r.proposer(v, proposes)
+// Holders returns at most limit of those that someone may see: the revisions, oldest first, and then the proposals.
+func (r *Reader) Holders(o Onlooker, h Holding, limit int) (holders []Holder, _ error) {
+	seen := o.sees()
+	revisions, err := r.ent.Revision.Query().Where(h.revisions, seen.revisions).
+		Order(revision.ByCreatedAt(), revision.ByNumber(), revision.ByID()).WithSkill().Limit(limit).All(r.ctx)
+	if err != nil {
+		return nil, err
 	}
-	return found(row, err, func(row *ent.Revision) skill.Skill {
-		s := toIdentity(row.Edges.Skill)
-		s.Number = row.Number
-		return s
+	holders = convertAll(revisions, func(row *ent.Revision) Holder {
+		return Holder{row.SkillID, row.Edges.Skill.Name, row.Number}
 	})
-}
-
-func (r *Reader) proposer(v skill.Viewer, proposes predicate.Proposal) (*skill.Skill, error) {
-	query := r.ent.Proposal.Query().Where(proposes)
-	if !v.Admin {
-		query.Where(proposal.Author(v.User))
+	if len(holders) == limit {
+		return holders, nil
 	}
-	row, err := query.Order(proposal.ByID()).First(r.ctx)
-	return found(row, err, func(row *ent.Proposal) skill.Skill {
-		s := skill.Skill{ID: row.ID}
-		s.Name = row.Name
-		return s
-	})
+	proposals, err := r.ent.Proposal.Query().Where(h.proposals, seen.proposals).Order(proposal.ByID()).
+		Limit(limit-len(holders)).Select(proposal.FieldID, proposal.FieldName).All(r.ctx)
+	for _, row := range proposals {
+		holders = append(holders, Holder{ID: row.ID, Name: row.Name})
+	}
+	return holders, err
 }
