@@ -82,8 +82,17 @@ func confirmPurge(ctx context.Context, a *app, c *client.Client, id string, revi
 
 func describePurge(p *client.Purged) string { return describeRevisions(p.Revisions, p.Name) }
 
-func describeRevisions(numbers []int, name string) string {
-	return fmt.Sprintf("%s of %q", skill.DescribeRevisions(numbers), name)
+// describeRevisions gives every number, however many there are.
+func describeRevisions(revisions []int, name string) string {
+	numbers := make([]string, len(revisions))
+	for i, number := range revisions {
+		numbers[i] = strconv.Itoa(number)
+	}
+	noun := "revisions"
+	if len(numbers) == 1 {
+		noun = "revision"
+	}
+	return fmt.Sprintf("%s %s of %q", noun, strings.Join(numbers, ", "), name)
 }
 
 // warnOfRemnants gives the revisions of one skill that hold the same thing in one line.
