@@ -82,7 +82,7 @@ models:
   SkillListChange: {model: github.com/skillgraph/skillgraph/internal/server/catalog.ListChange}
   PageInfo: {model: github.com/skillgraph/skillgraph/internal/server/catalog.PageInfo}
   SlashCommand: {model: github.com/skillgraph/skillgraph/internal/server/catalog.SlashCommand}
-  Turn: {model: github.com/skillgraph/skillgraph/internal/server/catalog.Turn}
+  Turn: {model: github.com/skillgraph/skillgraph/internal/server/catalog.Turn, fields: {message: {resolver: true}, learnedSkills: {resolver: true}}}
   HostCommand: {model: github.com/skillgraph/skillgraph/internal/server/catalog.HostCommand}
   MatchExplanation: {model: github.com/skillgraph/skillgraph/internal/server/search.Explanation}
   TermScore: {model: github.com/skillgraph/skillgraph/internal/server/search.TermScore}
@@ -104,6 +104,11 @@ models:
   Tally: {model: github.com/skillgraph/skillgraph/internal/skill.Tally}
   SkillUsage: {model: github.com/skillgraph/skillgraph/internal/server/usage.SkillUsage}
   StalePin: {model: github.com/skillgraph/skillgraph/internal/server/usage.StalePin}
+  Impact: {model: github.com/skillgraph/skillgraph/internal/server/usage.Impact}
+  Reliance: {model: github.com/skillgraph/skillgraph/internal/server/usage.Reliance}
+  RelianceList: {model: github.com/skillgraph/skillgraph/internal/server/usage.Reliances}
+  Audit: {model: github.com/skillgraph/skillgraph/internal/server/audit.Page}
+  Receipt: {model: github.com/skillgraph/skillgraph/internal/skill.Receipt}
   Miss: {model: github.com/skillgraph/skillgraph/internal/server/usage.Miss}
   SuggestedExample: {model: github.com/skillgraph/skillgraph/internal/server/usage.SuggestedExample}
   TeachPayload: {model: github.com/skillgraph/skillgraph/internal/server/registry.Result}
@@ -117,6 +122,8 @@ models:
       state: {fieldName: Standing}
       description: {resolver: true}
       notFor: {resolver: true}
+      body: {resolver: true}
+      instructions: {resolver: true}
       slash: {resolver: true}
       provenance: {resolver: true}
       tools: {resolver: true}

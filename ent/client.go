@@ -30,6 +30,7 @@ import (
 	"github.com/skillgraph/skillgraph/ent/projectscope"
 	"github.com/skillgraph/skillgraph/ent/proposal"
 	"github.com/skillgraph/skillgraph/ent/recall"
+	"github.com/skillgraph/skillgraph/ent/receipt"
 	"github.com/skillgraph/skillgraph/ent/reference"
 	"github.com/skillgraph/skillgraph/ent/revision"
 	"github.com/skillgraph/skillgraph/ent/rule"
@@ -85,6 +86,8 @@ type Client struct {
 	Proposal *ProposalClient
 	// Recall is the client for interacting with the Recall builders.
 	Recall *RecallClient
+	// Receipt is the client for interacting with the Receipt builders.
+	Receipt *ReceiptClient
 	// Reference is the client for interacting with the Reference builders.
 	Reference *ReferenceClient
 	// Revision is the client for interacting with the Revision builders.
@@ -143,6 +146,7 @@ func (c *Client) init() {
 	c.ProjectScope = NewProjectScopeClient(c.config)
 	c.Proposal = NewProposalClient(c.config)
 	c.Recall = NewRecallClient(c.config)
+	c.Receipt = NewReceiptClient(c.config)
 	c.Reference = NewReferenceClient(c.config)
 	c.Revision = NewRevisionClient(c.config)
 	c.Rule = NewRuleClient(c.config)
@@ -266,6 +270,7 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		ProjectScope: NewProjectScopeClient(cfg),
 		Proposal:     NewProposalClient(cfg),
 		Recall:       NewRecallClient(cfg),
+		Receipt:      NewReceiptClient(cfg),
 		Reference:    NewReferenceClient(cfg),
 		Revision:     NewRevisionClient(cfg),
 		Rule:         NewRuleClient(cfg),
@@ -316,6 +321,7 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		ProjectScope: NewProjectScopeClient(cfg),
 		Proposal:     NewProposalClient(cfg),
 		Recall:       NewRecallClient(cfg),
+		Receipt:      NewReceiptClient(cfg),
 		Reference:    NewReferenceClient(cfg),
 		Revision:     NewRevisionClient(cfg),
 		Rule:         NewRuleClient(cfg),
@@ -363,9 +369,9 @@ func (c *Client) Use(hooks ...Hook) {
 	for _, n := range []interface{ Use(...Hook) }{
 		c.Analysis, c.Blob, c.Change, c.Collection, c.Comment, c.Content, c.Embedding,
 		c.EntitySchema, c.File, c.Login, c.Membership, c.Project, c.ProjectScope,
-		c.Proposal, c.Recall, c.Reference, c.Revision, c.Rule, c.RuleText, c.Seed,
-		c.Skill, c.Source, c.Symbol, c.Tally, c.Task, c.Token, c.Tool, c.ToolNative,
-		c.User, c.Visit, c.Webhook,
+		c.Proposal, c.Recall, c.Receipt, c.Reference, c.Revision, c.Rule, c.RuleText,
+		c.Seed, c.Skill, c.Source, c.Symbol, c.Tally, c.Task, c.Token, c.Tool,
+		c.ToolNative, c.User, c.Visit, c.Webhook,
 	} {
 		n.Use(hooks...)
 	}
@@ -377,9 +383,9 @@ func (c *Client) Intercept(interceptors ...Interceptor) {
 	for _, n := range []interface{ Intercept(...Interceptor) }{
 		c.Analysis, c.Blob, c.Change, c.Collection, c.Comment, c.Content, c.Embedding,
 		c.EntitySchema, c.File, c.Login, c.Membership, c.Project, c.ProjectScope,
-		c.Proposal, c.Recall, c.Reference, c.Revision, c.Rule, c.RuleText, c.Seed,
-		c.Skill, c.Source, c.Symbol, c.Tally, c.Task, c.Token, c.Tool, c.ToolNative,
-		c.User, c.Visit, c.Webhook,
+		c.Proposal, c.Recall, c.Receipt, c.Reference, c.Revision, c.Rule, c.RuleText,
+		c.Seed, c.Skill, c.Source, c.Symbol, c.Tally, c.Task, c.Token, c.Tool,
+		c.ToolNative, c.User, c.Visit, c.Webhook,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -418,6 +424,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Proposal.mutate(ctx, m)
 	case *RecallMutation:
 		return c.Recall.mutate(ctx, m)
+	case *ReceiptMutation:
+		return c.Receipt.mutate(ctx, m)
 	case *ReferenceMutation:
 		return c.Reference.mutate(ctx, m)
 	case *RevisionMutation:
@@ -2783,6 +2791,139 @@ func (c *RecallClient) mutate(ctx context.Context, m *RecallMutation) (Value, er
 		return (&RecallDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
 	default:
 		return nil, fmt.Errorf("ent: unknown Recall mutation op: %q", m.Op())
+	}
+}
+
+// ReceiptClient is a client for the Receipt schema.
+type ReceiptClient struct {
+	config
+}
+
+// NewReceiptClient returns a client for the Receipt from the given config.
+func NewReceiptClient(c config) *ReceiptClient {
+	return &ReceiptClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `receipt.Hooks(f(g(h())))`.
+func (c *ReceiptClient) Use(hooks ...Hook) {
+	c.hooks.Receipt = append(c.hooks.Receipt, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `receipt.Intercept(f(g(h())))`.
+func (c *ReceiptClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Receipt = append(c.inters.Receipt, interceptors...)
+}
+
+// Create returns a builder for creating a Receipt entity.
+func (c *ReceiptClient) Create() *ReceiptCreate {
+	mutation := newReceiptMutation(c.config, OpCreate)
+	return &ReceiptCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Receipt entities.
+func (c *ReceiptClient) CreateBulk(builders ...*ReceiptCreate) *ReceiptCreateBulk {
+	return &ReceiptCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *ReceiptClient) MapCreateBulk(slice any, setFunc func(*ReceiptCreate, int)) *ReceiptCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &ReceiptCreateBulk{err: fmt.Errorf("calling to ReceiptClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*ReceiptCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &ReceiptCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Receipt.
+func (c *ReceiptClient) Update() *ReceiptUpdate {
+	mutation := newReceiptMutation(c.config, OpUpdate)
+	return &ReceiptUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *ReceiptClient) UpdateOne(_m *Receipt) *ReceiptUpdateOne {
+	mutation := newReceiptMutation(c.config, OpUpdateOne, withReceipt(_m))
+	return &ReceiptUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *ReceiptClient) UpdateOneID(id string) *ReceiptUpdateOne {
+	mutation := newReceiptMutation(c.config, OpUpdateOne, withReceiptID(id))
+	return &ReceiptUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Receipt.
+func (c *ReceiptClient) Delete() *ReceiptDelete {
+	mutation := newReceiptMutation(c.config, OpDelete)
+	return &ReceiptDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *ReceiptClient) DeleteOne(_m *Receipt) *ReceiptDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *ReceiptClient) DeleteOneID(id string) *ReceiptDeleteOne {
+	builder := c.Delete().Where(receipt.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &ReceiptDeleteOne{builder}
+}
+
+// Query returns a query builder for Receipt.
+func (c *ReceiptClient) Query() *ReceiptQuery {
+	return &ReceiptQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeReceipt},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Receipt entity by its id.
+func (c *ReceiptClient) Get(ctx context.Context, id string) (*Receipt, error) {
+	return c.Query().Where(receipt.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *ReceiptClient) GetX(ctx context.Context, id string) *Receipt {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *ReceiptClient) Hooks() []Hook {
+	return c.hooks.Receipt
+}
+
+// Interceptors returns the client interceptors.
+func (c *ReceiptClient) Interceptors() []Interceptor {
+	return c.inters.Receipt
+}
+
+func (c *ReceiptClient) mutate(ctx context.Context, m *ReceiptMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&ReceiptCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&ReceiptUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&ReceiptUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&ReceiptDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Receipt mutation op: %q", m.Op())
 	}
 }
 
@@ -5398,15 +5539,15 @@ func (c *WebhookClient) mutate(ctx context.Context, m *WebhookMutation) (Value, 
 type (
 	hooks struct {
 		Analysis, Blob, Change, Collection, Comment, Content, Embedding, EntitySchema,
-		File, Login, Membership, Project, ProjectScope, Proposal, Recall, Reference,
-		Revision, Rule, RuleText, Seed, Skill, Source, Symbol, Tally, Task, Token,
-		Tool, ToolNative, User, Visit, Webhook []ent.Hook
+		File, Login, Membership, Project, ProjectScope, Proposal, Recall, Receipt,
+		Reference, Revision, Rule, RuleText, Seed, Skill, Source, Symbol, Tally, Task,
+		Token, Tool, ToolNative, User, Visit, Webhook []ent.Hook
 	}
 	inters struct {
 		Analysis, Blob, Change, Collection, Comment, Content, Embedding, EntitySchema,
-		File, Login, Membership, Project, ProjectScope, Proposal, Recall, Reference,
-		Revision, Rule, RuleText, Seed, Skill, Source, Symbol, Tally, Task, Token,
-		Tool, ToolNative, User, Visit, Webhook []ent.Interceptor
+		File, Login, Membership, Project, ProjectScope, Proposal, Recall, Receipt,
+		Reference, Revision, Rule, RuleText, Seed, Skill, Source, Symbol, Tally, Task,
+		Token, Tool, ToolNative, User, Visit, Webhook []ent.Interceptor
 	}
 )
 

@@ -27,6 +27,7 @@ import (
 	"github.com/skillgraph/skillgraph/ent/projectscope"
 	"github.com/skillgraph/skillgraph/ent/proposal"
 	"github.com/skillgraph/skillgraph/ent/recall"
+	"github.com/skillgraph/skillgraph/ent/receipt"
 	"github.com/skillgraph/skillgraph/ent/reference"
 	"github.com/skillgraph/skillgraph/ent/revision"
 	"github.com/skillgraph/skillgraph/ent/rule"
@@ -118,6 +119,7 @@ func checkColumn(t, c string) error {
 			projectscope.Table: projectscope.ValidColumn,
 			proposal.Table:     proposal.ValidColumn,
 			recall.Table:       recall.ValidColumn,
+			receipt.Table:      receipt.ValidColumn,
 			reference.Table:    reference.ValidColumn,
 			revision.Table:     revision.ValidColumn,
 			rule.Table:         rule.ValidColumn,

@@ -27,6 +27,7 @@ import (
 	"github.com/skillgraph/skillgraph/ent/projectscope"
 	"github.com/skillgraph/skillgraph/ent/proposal"
 	"github.com/skillgraph/skillgraph/ent/recall"
+	"github.com/skillgraph/skillgraph/ent/receipt"
 	"github.com/skillgraph/skillgraph/ent/reference"
 	"github.com/skillgraph/skillgraph/ent/revision"
 	"github.com/skillgraph/skillgraph/ent/rule"
@@ -69,6 +70,7 @@ const (
 	TypeProjectScope = "ProjectScope"
 	TypeProposal     = "Proposal"
 	TypeRecall       = "Recall"
+	TypeReceipt      = "Receipt"
 	TypeReference    = "Reference"
 	TypeRevision     = "Revision"
 	TypeRule         = "Rule"
@@ -6961,7 +6963,9 @@ type ProjectMutation struct {
 	op            Op
 	typ           string
 	id            *string
+	name          *string
 	pins          *string
+	named         *string
 	day           *int
 	addday        *int
 	clearedFields map[string]struct{}
@@ -7074,6 +7078,42 @@ func (m *ProjectMutation) IDs(ctx context.Context) ([]string, error) {
 	}
 }
 
+// SetName sets the "name" field.
+func (m *ProjectMutation) SetName(s string) {
+	m.name = &s
+}
+
+// Name returns the value of the "name" field in the mutation.
+func (m *ProjectMutation) Name() (r string, exists bool) {
+	v := m.name
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldName returns the old "name" field's value of the Project entity.
+// If the Project object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ProjectMutation) OldName(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldName is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldName requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldName: %w", err)
+	}
+	return oldValue.Name, nil
+}
+
+// ResetName resets all changes to the "name" field.
+func (m *ProjectMutation) ResetName() {
+	m.name = nil
+}
+
 // SetPins sets the "pins" field.
 func (m *ProjectMutation) SetPins(s string) {
 	m.pins = &s
@@ -7108,6 +7148,42 @@ func (m *ProjectMutation) OldPins(ctx context.Context) (v string, err error) {
 // ResetPins resets all changes to the "pins" field.
 func (m *ProjectMutation) ResetPins() {
 	m.pins = nil
+}
+
+// SetNamed sets the "named" field.
+func (m *ProjectMutation) SetNamed(s string) {
+	m.named = &s
+}
+
+// Named returns the value of the "named" field in the mutation.
+func (m *ProjectMutation) Named() (r string, exists bool) {
+	v := m.named
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldNamed returns the old "named" field's value of the Project entity.
+// If the Project object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ProjectMutation) OldNamed(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldNamed is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldNamed requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldNamed: %w", err)
+	}
+	return oldValue.Named, nil
+}
+
+// ResetNamed resets all changes to the "named" field.
+func (m *ProjectMutation) ResetNamed() {
+	m.named = nil
 }
 
 // SetDay sets the "day" field.
@@ -7200,9 +7276,15 @@ func (m *ProjectMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *ProjectMutation) Fields() []string {
-	fields := make([]string, 0, 2)
+	fields := make([]string, 0, 4)
+	if m.name != nil {
+		fields = append(fields, project.FieldName)
+	}
 	if m.pins != nil {
 		fields = append(fields, project.FieldPins)
+	}
+	if m.named != nil {
+		fields = append(fields, project.FieldNamed)
 	}
 	if m.day != nil {
 		fields = append(fields, project.FieldDay)
@@ -7215,8 +7297,12 @@ func (m *ProjectMutation) Fields() []string {
 // schema.
 func (m *ProjectMutation) Field(name string) (ent.Value, bool) {
 	switch name {
+	case project.FieldName:
+		return m.Name()
 	case project.FieldPins:
 		return m.Pins()
+	case project.FieldNamed:
+		return m.Named()
 	case project.FieldDay:
 		return m.Day()
 	}
@@ -7228,8 +7314,12 @@ func (m *ProjectMutation) Field(name string) (ent.Value, bool) {
 // database failed.
 func (m *ProjectMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
 	switch name {
+	case project.FieldName:
+		return m.OldName(ctx)
 	case project.FieldPins:
 		return m.OldPins(ctx)
+	case project.FieldNamed:
+		return m.OldNamed(ctx)
 	case project.FieldDay:
 		return m.OldDay(ctx)
 	}
@@ -7241,12 +7331,26 @@ func (m *ProjectMutation) OldField(ctx context.Context, name string) (ent.Value,
 // type.
 func (m *ProjectMutation) SetField(name string, value ent.Value) error {
 	switch name {
+	case project.FieldName:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetName(v)
+		return nil
 	case project.FieldPins:
 		v, ok := value.(string)
 		if !ok {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetPins(v)
+		return nil
+	case project.FieldNamed:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetNamed(v)
 		return nil
 	case project.FieldDay:
 		v, ok := value.(int)
@@ -7319,8 +7423,14 @@ func (m *ProjectMutation) ClearField(name string) error {
 // It returns an error if the field is not defined in the schema.
 func (m *ProjectMutation) ResetField(name string) error {
 	switch name {
+	case project.FieldName:
+		m.ResetName()
+		return nil
 	case project.FieldPins:
 		m.ResetPins()
+		return nil
+	case project.FieldNamed:
+		m.ResetNamed()
 		return nil
 	case project.FieldDay:
 		m.ResetDay()
@@ -7384,6 +7494,7 @@ type ProjectScopeMutation struct {
 	typ           string
 	id            *string
 	project       *string
+	project_key   *string
 	collections   *string
 	day           *int
 	addday        *int
@@ -7533,6 +7644,42 @@ func (m *ProjectScopeMutation) ResetProject() {
 	m.project = nil
 }
 
+// SetProjectKey sets the "project_key" field.
+func (m *ProjectScopeMutation) SetProjectKey(s string) {
+	m.project_key = &s
+}
+
+// ProjectKey returns the value of the "project_key" field in the mutation.
+func (m *ProjectScopeMutation) ProjectKey() (r string, exists bool) {
+	v := m.project_key
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldProjectKey returns the old "project_key" field's value of the ProjectScope entity.
+// If the ProjectScope object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ProjectScopeMutation) OldProjectKey(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldProjectKey is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldProjectKey requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldProjectKey: %w", err)
+	}
+	return oldValue.ProjectKey, nil
+}
+
+// ResetProjectKey resets all changes to the "project_key" field.
+func (m *ProjectScopeMutation) ResetProjectKey() {
+	m.project_key = nil
+}
+
 // SetCollections sets the "collections" field.
 func (m *ProjectScopeMutation) SetCollections(s string) {
 	m.collections = &s
@@ -7659,9 +7806,12 @@ func (m *ProjectScopeMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *ProjectScopeMutation) Fields() []string {
-	fields := make([]string, 0, 3)
+	fields := make([]string, 0, 4)
 	if m.project != nil {
 		fields = append(fields, projectscope.FieldProject)
+	}
+	if m.project_key != nil {
+		fields = append(fields, projectscope.FieldProjectKey)
 	}
 	if m.collections != nil {
 		fields = append(fields, projectscope.FieldCollections)
@@ -7679,6 +7829,8 @@ func (m *ProjectScopeMutation) Field(name string) (ent.Value, bool) {
 	switch name {
 	case projectscope.FieldProject:
 		return m.Project()
+	case projectscope.FieldProjectKey:
+		return m.ProjectKey()
 	case projectscope.FieldCollections:
 		return m.Collections()
 	case projectscope.FieldDay:
@@ -7694,6 +7846,8 @@ func (m *ProjectScopeMutation) OldField(ctx context.Context, name string) (ent.V
 	switch name {
 	case projectscope.FieldProject:
 		return m.OldProject(ctx)
+	case projectscope.FieldProjectKey:
+		return m.OldProjectKey(ctx)
 	case projectscope.FieldCollections:
 		return m.OldCollections(ctx)
 	case projectscope.FieldDay:
@@ -7713,6 +7867,13 @@ func (m *ProjectScopeMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetProject(v)
+		return nil
+	case projectscope.FieldProjectKey:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetProjectKey(v)
 		return nil
 	case projectscope.FieldCollections:
 		v, ok := value.(string)
@@ -7794,6 +7955,9 @@ func (m *ProjectScopeMutation) ResetField(name string) error {
 	switch name {
 	case projectscope.FieldProject:
 		m.ResetProject()
+		return nil
+	case projectscope.FieldProjectKey:
+		m.ResetProjectKey()
 		return nil
 	case projectscope.FieldCollections:
 		m.ResetCollections()
@@ -10222,6 +10386,797 @@ func (m *RecallMutation) ResetEdge(name string) error {
 		return nil
 	}
 	return fmt.Errorf("unknown Recall edge %s", name)
+}
+
+// ReceiptMutation represents an operation that mutates the Receipt nodes in the graph.
+type ReceiptMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *string
+	skill_id      *string
+	revision      *int
+	addrevision   *int
+	user_name     *string
+	token_id      *string
+	first_at      *int64
+	addfirst_at   *int64
+	last_at       *int64
+	addlast_at    *int64
+	expires_at    *int64
+	addexpires_at *int64
+	clearedFields map[string]struct{}
+	done          bool
+	oldValue      func(context.Context) (*Receipt, error)
+	predicates    []predicate.Receipt
+}
+
+var _ ent.Mutation = (*ReceiptMutation)(nil)
+
+// receiptOption allows management of the mutation configuration using functional options.
+type receiptOption func(*ReceiptMutation)
+
+// newReceiptMutation creates new mutation for the Receipt entity.
+func newReceiptMutation(c config, op Op, opts ...receiptOption) *ReceiptMutation {
+	m := &ReceiptMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeReceipt,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withReceiptID sets the ID field of the mutation.
+func withReceiptID(id string) receiptOption {
+	return func(m *ReceiptMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *Receipt
+		)
+		m.oldValue = func(ctx context.Context) (*Receipt, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().Receipt.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withReceipt sets the old Receipt of the mutation.
+func withReceipt(node *Receipt) receiptOption {
+	return func(m *ReceiptMutation) {
+		m.oldValue = func(context.Context) (*Receipt, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m ReceiptMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m ReceiptMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of Receipt entities.
+func (m *ReceiptMutation) SetID(id string) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *ReceiptMutation) ID() (id string, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *ReceiptMutation) IDs(ctx context.Context) ([]string, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []string{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().Receipt.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetSkillID sets the "skill_id" field.
+func (m *ReceiptMutation) SetSkillID(s string) {
+	m.skill_id = &s
+}
+
+// SkillID returns the value of the "skill_id" field in the mutation.
+func (m *ReceiptMutation) SkillID() (r string, exists bool) {
+	v := m.skill_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSkillID returns the old "skill_id" field's value of the Receipt entity.
+// If the Receipt object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ReceiptMutation) OldSkillID(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSkillID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSkillID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSkillID: %w", err)
+	}
+	return oldValue.SkillID, nil
+}
+
+// ResetSkillID resets all changes to the "skill_id" field.
+func (m *ReceiptMutation) ResetSkillID() {
+	m.skill_id = nil
+}
+
+// SetRevision sets the "revision" field.
+func (m *ReceiptMutation) SetRevision(i int) {
+	m.revision = &i
+	m.addrevision = nil
+}
+
+// Revision returns the value of the "revision" field in the mutation.
+func (m *ReceiptMutation) Revision() (r int, exists bool) {
+	v := m.revision
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldRevision returns the old "revision" field's value of the Receipt entity.
+// If the Receipt object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ReceiptMutation) OldRevision(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldRevision is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldRevision requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldRevision: %w", err)
+	}
+	return oldValue.Revision, nil
+}
+
+// AddRevision adds i to the "revision" field.
+func (m *ReceiptMutation) AddRevision(i int) {
+	if m.addrevision != nil {
+		*m.addrevision += i
+	} else {
+		m.addrevision = &i
+	}
+}
+
+// AddedRevision returns the value that was added to the "revision" field in this mutation.
+func (m *ReceiptMutation) AddedRevision() (r int, exists bool) {
+	v := m.addrevision
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetRevision resets all changes to the "revision" field.
+func (m *ReceiptMutation) ResetRevision() {
+	m.revision = nil
+	m.addrevision = nil
+}
+
+// SetUserName sets the "user_name" field.
+func (m *ReceiptMutation) SetUserName(s string) {
+	m.user_name = &s
+}
+
+// UserName returns the value of the "user_name" field in the mutation.
+func (m *ReceiptMutation) UserName() (r string, exists bool) {
+	v := m.user_name
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldUserName returns the old "user_name" field's value of the Receipt entity.
+// If the Receipt object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ReceiptMutation) OldUserName(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldUserName is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldUserName requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldUserName: %w", err)
+	}
+	return oldValue.UserName, nil
+}
+
+// ResetUserName resets all changes to the "user_name" field.
+func (m *ReceiptMutation) ResetUserName() {
+	m.user_name = nil
+}
+
+// SetTokenID sets the "token_id" field.
+func (m *ReceiptMutation) SetTokenID(s string) {
+	m.token_id = &s
+}
+
+// TokenID returns the value of the "token_id" field in the mutation.
+func (m *ReceiptMutation) TokenID() (r string, exists bool) {
+	v := m.token_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldTokenID returns the old "token_id" field's value of the Receipt entity.
+// If the Receipt object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ReceiptMutation) OldTokenID(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldTokenID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldTokenID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldTokenID: %w", err)
+	}
+	return oldValue.TokenID, nil
+}
+
+// ResetTokenID resets all changes to the "token_id" field.
+func (m *ReceiptMutation) ResetTokenID() {
+	m.token_id = nil
+}
+
+// SetFirstAt sets the "first_at" field.
+func (m *ReceiptMutation) SetFirstAt(i int64) {
+	m.first_at = &i
+	m.addfirst_at = nil
+}
+
+// FirstAt returns the value of the "first_at" field in the mutation.
+func (m *ReceiptMutation) FirstAt() (r int64, exists bool) {
+	v := m.first_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldFirstAt returns the old "first_at" field's value of the Receipt entity.
+// If the Receipt object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ReceiptMutation) OldFirstAt(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldFirstAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldFirstAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldFirstAt: %w", err)
+	}
+	return oldValue.FirstAt, nil
+}
+
+// AddFirstAt adds i to the "first_at" field.
+func (m *ReceiptMutation) AddFirstAt(i int64) {
+	if m.addfirst_at != nil {
+		*m.addfirst_at += i
+	} else {
+		m.addfirst_at = &i
+	}
+}
+
+// AddedFirstAt returns the value that was added to the "first_at" field in this mutation.
+func (m *ReceiptMutation) AddedFirstAt() (r int64, exists bool) {
+	v := m.addfirst_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetFirstAt resets all changes to the "first_at" field.
+func (m *ReceiptMutation) ResetFirstAt() {
+	m.first_at = nil
+	m.addfirst_at = nil
+}
+
+// SetLastAt sets the "last_at" field.
+func (m *ReceiptMutation) SetLastAt(i int64) {
+	m.last_at = &i
+	m.addlast_at = nil
+}
+
+// LastAt returns the value of the "last_at" field in the mutation.
+func (m *ReceiptMutation) LastAt() (r int64, exists bool) {
+	v := m.last_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldLastAt returns the old "last_at" field's value of the Receipt entity.
+// If the Receipt object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ReceiptMutation) OldLastAt(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldLastAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldLastAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldLastAt: %w", err)
+	}
+	return oldValue.LastAt, nil
+}
+
+// AddLastAt adds i to the "last_at" field.
+func (m *ReceiptMutation) AddLastAt(i int64) {
+	if m.addlast_at != nil {
+		*m.addlast_at += i
+	} else {
+		m.addlast_at = &i
+	}
+}
+
+// AddedLastAt returns the value that was added to the "last_at" field in this mutation.
+func (m *ReceiptMutation) AddedLastAt() (r int64, exists bool) {
+	v := m.addlast_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetLastAt resets all changes to the "last_at" field.
+func (m *ReceiptMutation) ResetLastAt() {
+	m.last_at = nil
+	m.addlast_at = nil
+}
+
+// SetExpiresAt sets the "expires_at" field.
+func (m *ReceiptMutation) SetExpiresAt(i int64) {
+	m.expires_at = &i
+	m.addexpires_at = nil
+}
+
+// ExpiresAt returns the value of the "expires_at" field in the mutation.
+func (m *ReceiptMutation) ExpiresAt() (r int64, exists bool) {
+	v := m.expires_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldExpiresAt returns the old "expires_at" field's value of the Receipt entity.
+// If the Receipt object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ReceiptMutation) OldExpiresAt(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldExpiresAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldExpiresAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldExpiresAt: %w", err)
+	}
+	return oldValue.ExpiresAt, nil
+}
+
+// AddExpiresAt adds i to the "expires_at" field.
+func (m *ReceiptMutation) AddExpiresAt(i int64) {
+	if m.addexpires_at != nil {
+		*m.addexpires_at += i
+	} else {
+		m.addexpires_at = &i
+	}
+}
+
+// AddedExpiresAt returns the value that was added to the "expires_at" field in this mutation.
+func (m *ReceiptMutation) AddedExpiresAt() (r int64, exists bool) {
+	v := m.addexpires_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetExpiresAt resets all changes to the "expires_at" field.
+func (m *ReceiptMutation) ResetExpiresAt() {
+	m.expires_at = nil
+	m.addexpires_at = nil
+}
+
+// Where appends a list predicates to the ReceiptMutation builder.
+func (m *ReceiptMutation) Where(ps ...predicate.Receipt) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the ReceiptMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *ReceiptMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.Receipt, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *ReceiptMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *ReceiptMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (Receipt).
+func (m *ReceiptMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *ReceiptMutation) Fields() []string {
+	fields := make([]string, 0, 7)
+	if m.skill_id != nil {
+		fields = append(fields, receipt.FieldSkillID)
+	}
+	if m.revision != nil {
+		fields = append(fields, receipt.FieldRevision)
+	}
+	if m.user_name != nil {
+		fields = append(fields, receipt.FieldUserName)
+	}
+	if m.token_id != nil {
+		fields = append(fields, receipt.FieldTokenID)
+	}
+	if m.first_at != nil {
+		fields = append(fields, receipt.FieldFirstAt)
+	}
+	if m.last_at != nil {
+		fields = append(fields, receipt.FieldLastAt)
+	}
+	if m.expires_at != nil {
+		fields = append(fields, receipt.FieldExpiresAt)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *ReceiptMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case receipt.FieldSkillID:
+		return m.SkillID()
+	case receipt.FieldRevision:
+		return m.Revision()
+	case receipt.FieldUserName:
+		return m.UserName()
+	case receipt.FieldTokenID:
+		return m.TokenID()
+	case receipt.FieldFirstAt:
+		return m.FirstAt()
+	case receipt.FieldLastAt:
+		return m.LastAt()
+	case receipt.FieldExpiresAt:
+		return m.ExpiresAt()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *ReceiptMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case receipt.FieldSkillID:
+		return m.OldSkillID(ctx)
+	case receipt.FieldRevision:
+		return m.OldRevision(ctx)
+	case receipt.FieldUserName:
+		return m.OldUserName(ctx)
+	case receipt.FieldTokenID:
+		return m.OldTokenID(ctx)
+	case receipt.FieldFirstAt:
+		return m.OldFirstAt(ctx)
+	case receipt.FieldLastAt:
+		return m.OldLastAt(ctx)
+	case receipt.FieldExpiresAt:
+		return m.OldExpiresAt(ctx)
+	}
+	return nil, fmt.Errorf("unknown Receipt field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *ReceiptMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case receipt.FieldSkillID:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSkillID(v)
+		return nil
+	case receipt.FieldRevision:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetRevision(v)
+		return nil
+	case receipt.FieldUserName:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetUserName(v)
+		return nil
+	case receipt.FieldTokenID:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetTokenID(v)
+		return nil
+	case receipt.FieldFirstAt:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetFirstAt(v)
+		return nil
+	case receipt.FieldLastAt:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetLastAt(v)
+		return nil
+	case receipt.FieldExpiresAt:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetExpiresAt(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Receipt field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *ReceiptMutation) AddedFields() []string {
+	var fields []string
+	if m.addrevision != nil {
+		fields = append(fields, receipt.FieldRevision)
+	}
+	if m.addfirst_at != nil {
+		fields = append(fields, receipt.FieldFirstAt)
+	}
+	if m.addlast_at != nil {
+		fields = append(fields, receipt.FieldLastAt)
+	}
+	if m.addexpires_at != nil {
+		fields = append(fields, receipt.FieldExpiresAt)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *ReceiptMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case receipt.FieldRevision:
+		return m.AddedRevision()
+	case receipt.FieldFirstAt:
+		return m.AddedFirstAt()
+	case receipt.FieldLastAt:
+		return m.AddedLastAt()
+	case receipt.FieldExpiresAt:
+		return m.AddedExpiresAt()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *ReceiptMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case receipt.FieldRevision:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddRevision(v)
+		return nil
+	case receipt.FieldFirstAt:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddFirstAt(v)
+		return nil
+	case receipt.FieldLastAt:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddLastAt(v)
+		return nil
+	case receipt.FieldExpiresAt:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddExpiresAt(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Receipt numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *ReceiptMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *ReceiptMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *ReceiptMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown Receipt nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *ReceiptMutation) ResetField(name string) error {
+	switch name {
+	case receipt.FieldSkillID:
+		m.ResetSkillID()
+		return nil
+	case receipt.FieldRevision:
+		m.ResetRevision()
+		return nil
+	case receipt.FieldUserName:
+		m.ResetUserName()
+		return nil
+	case receipt.FieldTokenID:
+		m.ResetTokenID()
+		return nil
+	case receipt.FieldFirstAt:
+		m.ResetFirstAt()
+		return nil
+	case receipt.FieldLastAt:
+		m.ResetLastAt()
+		return nil
+	case receipt.FieldExpiresAt:
+		m.ResetExpiresAt()
+		return nil
+	}
+	return fmt.Errorf("unknown Receipt field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *ReceiptMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *ReceiptMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *ReceiptMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *ReceiptMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *ReceiptMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *ReceiptMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *ReceiptMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown Receipt unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *ReceiptMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown Receipt edge %s", name)
 }
 
 // ReferenceMutation represents an operation that mutates the Reference nodes in the graph.
@@ -16696,6 +17651,7 @@ type TallyMutation struct {
 	revision      *int
 	addrevision   *int
 	project       *string
+	project_key   *string
 	agent         *string
 	suggested     *int64
 	addsuggested  *int64
@@ -16999,6 +17955,42 @@ func (m *TallyMutation) ResetProject() {
 	m.project = nil
 }
 
+// SetProjectKey sets the "project_key" field.
+func (m *TallyMutation) SetProjectKey(s string) {
+	m.project_key = &s
+}
+
+// ProjectKey returns the value of the "project_key" field in the mutation.
+func (m *TallyMutation) ProjectKey() (r string, exists bool) {
+	v := m.project_key
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldProjectKey returns the old "project_key" field's value of the Tally entity.
+// If the Tally object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TallyMutation) OldProjectKey(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldProjectKey is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldProjectKey requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldProjectKey: %w", err)
+	}
+	return oldValue.ProjectKey, nil
+}
+
+// ResetProjectKey resets all changes to the "project_key" field.
+func (m *TallyMutation) ResetProjectKey() {
+	m.project_key = nil
+}
+
 // SetAgent sets the "agent" field.
 func (m *TallyMutation) SetAgent(s string) {
 	m.agent = &s
@@ -17264,7 +18256,7 @@ func (m *TallyMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *TallyMutation) Fields() []string {
-	fields := make([]string, 0, 8)
+	fields := make([]string, 0, 9)
 	if m.day != nil {
 		fields = append(fields, tally.FieldDay)
 	}
@@ -17276,6 +18268,9 @@ func (m *TallyMutation) Fields() []string {
 	}
 	if m.project != nil {
 		fields = append(fields, tally.FieldProject)
+	}
+	if m.project_key != nil {
+		fields = append(fields, tally.FieldProjectKey)
 	}
 	if m.agent != nil {
 		fields = append(fields, tally.FieldAgent)
@@ -17305,6 +18300,8 @@ func (m *TallyMutation) Field(name string) (ent.Value, bool) {
 		return m.Revision()
 	case tally.FieldProject:
 		return m.Project()
+	case tally.FieldProjectKey:
+		return m.ProjectKey()
 	case tally.FieldAgent:
 		return m.Agent()
 	case tally.FieldSuggested:
@@ -17330,6 +18327,8 @@ func (m *TallyMutation) OldField(ctx context.Context, name string) (ent.Value, e
 		return m.OldRevision(ctx)
 	case tally.FieldProject:
 		return m.OldProject(ctx)
+	case tally.FieldProjectKey:
+		return m.OldProjectKey(ctx)
 	case tally.FieldAgent:
 		return m.OldAgent(ctx)
 	case tally.FieldSuggested:
@@ -17374,6 +18373,13 @@ func (m *TallyMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetProject(v)
+		return nil
+	case tally.FieldProjectKey:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetProjectKey(v)
 		return nil
 	case tally.FieldAgent:
 		v, ok := value.(string)
@@ -17526,6 +18532,9 @@ func (m *TallyMutation) ResetField(name string) error {
 		return nil
 	case tally.FieldProject:
 		m.ResetProject()
+		return nil
+	case tally.FieldProjectKey:
+		m.ResetProjectKey()
 		return nil
 	case tally.FieldAgent:
 		m.ResetAgent()

@@ -15,10 +15,14 @@ import (
 type Project struct {
 	config `json:"-"`
 	// ID of the ent.
-	// Its name.
+	// Its key, or its name if it has no key.
 	ID string `json:"id,omitempty"`
+	// Empty if it has no key.
+	Name string `json:"name,omitempty"`
 	// JSON.
 	Pins string `json:"pins,omitempty"`
+	// Skills' ids, with spaces between them.
+	Named string `json:"named,omitempty"`
 	// Day holds the value of the "day" field.
 	Day          int `json:"day,omitempty"`
 	selectValues sql.SelectValues
@@ -31,7 +35,7 @@ func (*Project) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case project.FieldDay:
 			values[i] = new(sql.NullInt64)
-		case project.FieldID, project.FieldPins:
+		case project.FieldID, project.FieldName, project.FieldPins, project.FieldNamed:
 			values[i] = new(sql.NullString)
 		default:
 			values[i] = new(sql.UnknownType)
@@ -54,11 +58,23 @@ func (_m *Project) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.ID = value.String
 			}
+		case project.FieldName:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field name", values[i])
+			} else if value.Valid {
+				_m.Name = value.String
+			}
 		case project.FieldPins:
 			if value, ok := values[i].(*sql.NullString); !ok {
 				return fmt.Errorf("unexpected type %T for field pins", values[i])
 			} else if value.Valid {
 				_m.Pins = value.String
+			}
+		case project.FieldNamed:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field named", values[i])
+			} else if value.Valid {
+				_m.Named = value.String
 			}
 		case project.FieldDay:
 			if value, ok := values[i].(*sql.NullInt64); !ok {
@@ -102,8 +118,14 @@ func (_m *Project) String() string {
 	var builder strings.Builder
 	builder.WriteString("Project(")
 	builder.WriteString(fmt.Sprintf("id=%v, ", _m.ID))
+	builder.WriteString("name=")
+	builder.WriteString(_m.Name)
+	builder.WriteString(", ")
 	builder.WriteString("pins=")
 	builder.WriteString(_m.Pins)
+	builder.WriteString(", ")
+	builder.WriteString("named=")
+	builder.WriteString(_m.Named)
 	builder.WriteString(", ")
 	builder.WriteString("day=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Day))

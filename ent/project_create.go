@@ -22,9 +22,37 @@ type ProjectCreate struct {
 	conflict []sql.ConflictOption
 }
 
+// SetName sets the "name" field.
+func (_c *ProjectCreate) SetName(v string) *ProjectCreate {
+	_c.mutation.SetName(v)
+	return _c
+}
+
+// SetNillableName sets the "name" field if the given value is not nil.
+func (_c *ProjectCreate) SetNillableName(v *string) *ProjectCreate {
+	if v != nil {
+		_c.SetName(*v)
+	}
+	return _c
+}
+
 // SetPins sets the "pins" field.
 func (_c *ProjectCreate) SetPins(v string) *ProjectCreate {
 	_c.mutation.SetPins(v)
+	return _c
+}
+
+// SetNamed sets the "named" field.
+func (_c *ProjectCreate) SetNamed(v string) *ProjectCreate {
+	_c.mutation.SetNamed(v)
+	return _c
+}
+
+// SetNillableNamed sets the "named" field if the given value is not nil.
+func (_c *ProjectCreate) SetNillableNamed(v *string) *ProjectCreate {
+	if v != nil {
+		_c.SetNamed(*v)
+	}
 	return _c
 }
 
@@ -47,6 +75,7 @@ func (_c *ProjectCreate) Mutation() *ProjectMutation {
 
 // Save creates the Project in the database.
 func (_c *ProjectCreate) Save(ctx context.Context) (*Project, error) {
+	_c.defaults()
 	return withHooks(ctx, _c.sqlSave, _c.mutation, _c.hooks)
 }
 
@@ -72,10 +101,28 @@ func (_c *ProjectCreate) ExecX(ctx context.Context) {
 	}
 }
 
+// defaults sets the default values of the builder before save.
+func (_c *ProjectCreate) defaults() {
+	if _, ok := _c.mutation.Name(); !ok {
+		v := project.DefaultName
+		_c.mutation.SetName(v)
+	}
+	if _, ok := _c.mutation.Named(); !ok {
+		v := project.DefaultNamed
+		_c.mutation.SetNamed(v)
+	}
+}
+
 // check runs all checks and user-defined validators on the builder.
 func (_c *ProjectCreate) check() error {
+	if _, ok := _c.mutation.Name(); !ok {
+		return &ValidationError{Name: "name", err: errors.New(`ent: missing required field "Project.name"`)}
+	}
 	if _, ok := _c.mutation.Pins(); !ok {
 		return &ValidationError{Name: "pins", err: errors.New(`ent: missing required field "Project.pins"`)}
+	}
+	if _, ok := _c.mutation.Named(); !ok {
+		return &ValidationError{Name: "named", err: errors.New(`ent: missing required field "Project.named"`)}
 	}
 	if _, ok := _c.mutation.Day(); !ok {
 		return &ValidationError{Name: "day", err: errors.New(`ent: missing required field "Project.day"`)}
@@ -116,9 +163,17 @@ func (_c *ProjectCreate) createSpec() (*Project, *sqlgraph.CreateSpec) {
 		_node.ID = id
 		_spec.ID.Value = id
 	}
+	if value, ok := _c.mutation.Name(); ok {
+		_spec.SetField(project.FieldName, field.TypeString, value)
+		_node.Name = value
+	}
 	if value, ok := _c.mutation.Pins(); ok {
 		_spec.SetField(project.FieldPins, field.TypeString, value)
 		_node.Pins = value
+	}
+	if value, ok := _c.mutation.Named(); ok {
+		_spec.SetField(project.FieldNamed, field.TypeString, value)
+		_node.Named = value
 	}
 	if value, ok := _c.mutation.Day(); ok {
 		_spec.SetField(project.FieldDay, field.TypeInt, value)
@@ -131,7 +186,7 @@ func (_c *ProjectCreate) createSpec() (*Project, *sqlgraph.CreateSpec) {
 // of the `INSERT` statement. For example:
 //
 //	client.Project.Create().
-//		SetPins(v).
+//		SetName(v).
 //		OnConflict(
 //			// Update the row with the new values
 //			// the was proposed for insertion.
@@ -140,7 +195,7 @@ func (_c *ProjectCreate) createSpec() (*Project, *sqlgraph.CreateSpec) {
 //		// Override some of the fields with custom
 //		// update values.
 //		Update(func(u *ent.ProjectUpsert) {
-//			SetPins(v+v).
+//			SetName(v+v).
 //		}).
 //		Exec(ctx)
 func (_c *ProjectCreate) OnConflict(opts ...sql.ConflictOption) *ProjectUpsertOne {
@@ -176,6 +231,18 @@ type (
 	}
 )
 
+// SetName sets the "name" field.
+func (u *ProjectUpsert) SetName(v string) *ProjectUpsert {
+	u.Set(project.FieldName, v)
+	return u
+}
+
+// UpdateName sets the "name" field to the value that was provided on create.
+func (u *ProjectUpsert) UpdateName() *ProjectUpsert {
+	u.SetExcluded(project.FieldName)
+	return u
+}
+
 // SetPins sets the "pins" field.
 func (u *ProjectUpsert) SetPins(v string) *ProjectUpsert {
 	u.Set(project.FieldPins, v)
@@ -185,6 +252,18 @@ func (u *ProjectUpsert) SetPins(v string) *ProjectUpsert {
 // UpdatePins sets the "pins" field to the value that was provided on create.
 func (u *ProjectUpsert) UpdatePins() *ProjectUpsert {
 	u.SetExcluded(project.FieldPins)
+	return u
+}
+
+// SetNamed sets the "named" field.
+func (u *ProjectUpsert) SetNamed(v string) *ProjectUpsert {
+	u.Set(project.FieldNamed, v)
+	return u
+}
+
+// UpdateNamed sets the "named" field to the value that was provided on create.
+func (u *ProjectUpsert) UpdateNamed() *ProjectUpsert {
+	u.SetExcluded(project.FieldNamed)
 	return u
 }
 
@@ -254,6 +333,20 @@ func (u *ProjectUpsertOne) Update(set func(*ProjectUpsert)) *ProjectUpsertOne {
 	return u
 }
 
+// SetName sets the "name" field.
+func (u *ProjectUpsertOne) SetName(v string) *ProjectUpsertOne {
+	return u.Update(func(s *ProjectUpsert) {
+		s.SetName(v)
+	})
+}
+
+// UpdateName sets the "name" field to the value that was provided on create.
+func (u *ProjectUpsertOne) UpdateName() *ProjectUpsertOne {
+	return u.Update(func(s *ProjectUpsert) {
+		s.UpdateName()
+	})
+}
+
 // SetPins sets the "pins" field.
 func (u *ProjectUpsertOne) SetPins(v string) *ProjectUpsertOne {
 	return u.Update(func(s *ProjectUpsert) {
@@ -265,6 +358,20 @@ func (u *ProjectUpsertOne) SetPins(v string) *ProjectUpsertOne {
 func (u *ProjectUpsertOne) UpdatePins() *ProjectUpsertOne {
 	return u.Update(func(s *ProjectUpsert) {
 		s.UpdatePins()
+	})
+}
+
+// SetNamed sets the "named" field.
+func (u *ProjectUpsertOne) SetNamed(v string) *ProjectUpsertOne {
+	return u.Update(func(s *ProjectUpsert) {
+		s.SetNamed(v)
+	})
+}
+
+// UpdateNamed sets the "named" field to the value that was provided on create.
+func (u *ProjectUpsertOne) UpdateNamed() *ProjectUpsertOne {
+	return u.Update(func(s *ProjectUpsert) {
+		s.UpdateNamed()
 	})
 }
 
@@ -346,6 +453,7 @@ func (_c *ProjectCreateBulk) Save(ctx context.Context) ([]*Project, error) {
 	for i := range _c.builders {
 		func(i int, root context.Context) {
 			builder := _c.builders[i]
+			builder.defaults()
 			var mut Mutator = MutateFunc(func(ctx context.Context, m Mutation) (Value, error) {
 				mutation, ok := m.(*ProjectMutation)
 				if !ok {
@@ -424,7 +532,7 @@ func (_c *ProjectCreateBulk) ExecX(ctx context.Context) {
 //		// Override some of the fields with custom
 //		// update values.
 //		Update(func(u *ent.ProjectUpsert) {
-//			SetPins(v+v).
+//			SetName(v+v).
 //		}).
 //		Exec(ctx)
 func (_c *ProjectCreateBulk) OnConflict(opts ...sql.ConflictOption) *ProjectUpsertBulk {
@@ -503,6 +611,20 @@ func (u *ProjectUpsertBulk) Update(set func(*ProjectUpsert)) *ProjectUpsertBulk 
 	return u
 }
 
+// SetName sets the "name" field.
+func (u *ProjectUpsertBulk) SetName(v string) *ProjectUpsertBulk {
+	return u.Update(func(s *ProjectUpsert) {
+		s.SetName(v)
+	})
+}
+
+// UpdateName sets the "name" field to the value that was provided on create.
+func (u *ProjectUpsertBulk) UpdateName() *ProjectUpsertBulk {
+	return u.Update(func(s *ProjectUpsert) {
+		s.UpdateName()
+	})
+}
+
 // SetPins sets the "pins" field.
 func (u *ProjectUpsertBulk) SetPins(v string) *ProjectUpsertBulk {
 	return u.Update(func(s *ProjectUpsert) {
@@ -514,6 +636,20 @@ func (u *ProjectUpsertBulk) SetPins(v string) *ProjectUpsertBulk {
 func (u *ProjectUpsertBulk) UpdatePins() *ProjectUpsertBulk {
 	return u.Update(func(s *ProjectUpsert) {
 		s.UpdatePins()
+	})
+}
+
+// SetNamed sets the "named" field.
+func (u *ProjectUpsertBulk) SetNamed(v string) *ProjectUpsertBulk {
+	return u.Update(func(s *ProjectUpsert) {
+		s.SetNamed(v)
+	})
+}
+
+// UpdateNamed sets the "named" field to the value that was provided on create.
+func (u *ProjectUpsertBulk) UpdateNamed() *ProjectUpsertBulk {
+	return u.Update(func(s *ProjectUpsert) {
+		s.UpdateNamed()
 	})
 }
 

@@ -27,6 +27,20 @@ func (_u *ProjectUpdate) Where(ps ...predicate.Project) *ProjectUpdate {
 	return _u
 }
 
+// SetName sets the "name" field.
+func (_u *ProjectUpdate) SetName(v string) *ProjectUpdate {
+	_u.mutation.SetName(v)
+	return _u
+}
+
+// SetNillableName sets the "name" field if the given value is not nil.
+func (_u *ProjectUpdate) SetNillableName(v *string) *ProjectUpdate {
+	if v != nil {
+		_u.SetName(*v)
+	}
+	return _u
+}
+
 // SetPins sets the "pins" field.
 func (_u *ProjectUpdate) SetPins(v string) *ProjectUpdate {
 	_u.mutation.SetPins(v)
@@ -37,6 +51,20 @@ func (_u *ProjectUpdate) SetPins(v string) *ProjectUpdate {
 func (_u *ProjectUpdate) SetNillablePins(v *string) *ProjectUpdate {
 	if v != nil {
 		_u.SetPins(*v)
+	}
+	return _u
+}
+
+// SetNamed sets the "named" field.
+func (_u *ProjectUpdate) SetNamed(v string) *ProjectUpdate {
+	_u.mutation.SetNamed(v)
+	return _u
+}
+
+// SetNillableNamed sets the "named" field if the given value is not nil.
+func (_u *ProjectUpdate) SetNillableNamed(v *string) *ProjectUpdate {
+	if v != nil {
+		_u.SetNamed(*v)
 	}
 	return _u
 }
@@ -103,8 +131,14 @@ func (_u *ProjectUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 			}
 		}
 	}
+	if value, ok := _u.mutation.Name(); ok {
+		_spec.SetField(project.FieldName, field.TypeString, value)
+	}
 	if value, ok := _u.mutation.Pins(); ok {
 		_spec.SetField(project.FieldPins, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.Named(); ok {
+		_spec.SetField(project.FieldNamed, field.TypeString, value)
 	}
 	if value, ok := _u.mutation.Day(); ok {
 		_spec.SetField(project.FieldDay, field.TypeInt, value)
@@ -132,6 +166,20 @@ type ProjectUpdateOne struct {
 	mutation *ProjectMutation
 }
 
+// SetName sets the "name" field.
+func (_u *ProjectUpdateOne) SetName(v string) *ProjectUpdateOne {
+	_u.mutation.SetName(v)
+	return _u
+}
+
+// SetNillableName sets the "name" field if the given value is not nil.
+func (_u *ProjectUpdateOne) SetNillableName(v *string) *ProjectUpdateOne {
+	if v != nil {
+		_u.SetName(*v)
+	}
+	return _u
+}
+
 // SetPins sets the "pins" field.
 func (_u *ProjectUpdateOne) SetPins(v string) *ProjectUpdateOne {
 	_u.mutation.SetPins(v)
@@ -142,6 +190,20 @@ func (_u *ProjectUpdateOne) SetPins(v string) *ProjectUpdateOne {
 func (_u *ProjectUpdateOne) SetNillablePins(v *string) *ProjectUpdateOne {
 	if v != nil {
 		_u.SetPins(*v)
+	}
+	return _u
+}
+
+// SetNamed sets the "named" field.
+func (_u *ProjectUpdateOne) SetNamed(v string) *ProjectUpdateOne {
+	_u.mutation.SetNamed(v)
+	return _u
+}
+
+// SetNillableNamed sets the "named" field if the given value is not nil.
+func (_u *ProjectUpdateOne) SetNillableNamed(v *string) *ProjectUpdateOne {
+	if v != nil {
+		_u.SetNamed(*v)
 	}
 	return _u
 }
@@ -238,8 +300,14 @@ func (_u *ProjectUpdateOne) sqlSave(ctx context.Context) (_node *Project, err er
 			}
 		}
 	}
+	if value, ok := _u.mutation.Name(); ok {
+		_spec.SetField(project.FieldName, field.TypeString, value)
+	}
 	if value, ok := _u.mutation.Pins(); ok {
 		_spec.SetField(project.FieldPins, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.Named(); ok {
+		_spec.SetField(project.FieldNamed, field.TypeString, value)
 	}
 	if value, ok := _u.mutation.Day(); ok {
 		_spec.SetField(project.FieldDay, field.TypeInt, value)

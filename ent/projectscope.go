@@ -19,6 +19,8 @@ type ProjectScope struct {
 	ID string `json:"id,omitempty"`
 	// Project holds the value of the "project" field.
 	Project string `json:"project,omitempty"`
+	// ProjectKey holds the value of the "project_key" field.
+	ProjectKey string `json:"project_key,omitempty"`
 	// Ids, with spaces between them.
 	Collections string `json:"collections,omitempty"`
 	// The last on which it was used.
@@ -33,7 +35,7 @@ func (*ProjectScope) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case projectscope.FieldDay:
 			values[i] = new(sql.NullInt64)
-		case projectscope.FieldID, projectscope.FieldProject, projectscope.FieldCollections:
+		case projectscope.FieldID, projectscope.FieldProject, projectscope.FieldProjectKey, projectscope.FieldCollections:
 			values[i] = new(sql.NullString)
 		default:
 			values[i] = new(sql.UnknownType)
@@ -61,6 +63,12 @@ func (_m *ProjectScope) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field project", values[i])
 			} else if value.Valid {
 				_m.Project = value.String
+			}
+		case projectscope.FieldProjectKey:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field project_key", values[i])
+			} else if value.Valid {
+				_m.ProjectKey = value.String
 			}
 		case projectscope.FieldCollections:
 			if value, ok := values[i].(*sql.NullString); !ok {
@@ -112,6 +120,9 @@ func (_m *ProjectScope) String() string {
 	builder.WriteString(fmt.Sprintf("id=%v, ", _m.ID))
 	builder.WriteString("project=")
 	builder.WriteString(_m.Project)
+	builder.WriteString(", ")
+	builder.WriteString("project_key=")
+	builder.WriteString(_m.ProjectKey)
 	builder.WriteString(", ")
 	builder.WriteString("collections=")
 	builder.WriteString(_m.Collections)

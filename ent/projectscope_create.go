@@ -28,6 +28,20 @@ func (_c *ProjectScopeCreate) SetProject(v string) *ProjectScopeCreate {
 	return _c
 }
 
+// SetProjectKey sets the "project_key" field.
+func (_c *ProjectScopeCreate) SetProjectKey(v string) *ProjectScopeCreate {
+	_c.mutation.SetProjectKey(v)
+	return _c
+}
+
+// SetNillableProjectKey sets the "project_key" field if the given value is not nil.
+func (_c *ProjectScopeCreate) SetNillableProjectKey(v *string) *ProjectScopeCreate {
+	if v != nil {
+		_c.SetProjectKey(*v)
+	}
+	return _c
+}
+
 // SetCollections sets the "collections" field.
 func (_c *ProjectScopeCreate) SetCollections(v string) *ProjectScopeCreate {
 	_c.mutation.SetCollections(v)
@@ -53,6 +67,7 @@ func (_c *ProjectScopeCreate) Mutation() *ProjectScopeMutation {
 
 // Save creates the ProjectScope in the database.
 func (_c *ProjectScopeCreate) Save(ctx context.Context) (*ProjectScope, error) {
+	_c.defaults()
 	return withHooks(ctx, _c.sqlSave, _c.mutation, _c.hooks)
 }
 
@@ -78,10 +93,21 @@ func (_c *ProjectScopeCreate) ExecX(ctx context.Context) {
 	}
 }
 
+// defaults sets the default values of the builder before save.
+func (_c *ProjectScopeCreate) defaults() {
+	if _, ok := _c.mutation.ProjectKey(); !ok {
+		v := projectscope.DefaultProjectKey
+		_c.mutation.SetProjectKey(v)
+	}
+}
+
 // check runs all checks and user-defined validators on the builder.
 func (_c *ProjectScopeCreate) check() error {
 	if _, ok := _c.mutation.Project(); !ok {
 		return &ValidationError{Name: "project", err: errors.New(`ent: missing required field "ProjectScope.project"`)}
+	}
+	if _, ok := _c.mutation.ProjectKey(); !ok {
+		return &ValidationError{Name: "project_key", err: errors.New(`ent: missing required field "ProjectScope.project_key"`)}
 	}
 	if _, ok := _c.mutation.Collections(); !ok {
 		return &ValidationError{Name: "collections", err: errors.New(`ent: missing required field "ProjectScope.collections"`)}
@@ -128,6 +154,10 @@ func (_c *ProjectScopeCreate) createSpec() (*ProjectScope, *sqlgraph.CreateSpec)
 	if value, ok := _c.mutation.Project(); ok {
 		_spec.SetField(projectscope.FieldProject, field.TypeString, value)
 		_node.Project = value
+	}
+	if value, ok := _c.mutation.ProjectKey(); ok {
+		_spec.SetField(projectscope.FieldProjectKey, field.TypeString, value)
+		_node.ProjectKey = value
 	}
 	if value, ok := _c.mutation.Collections(); ok {
 		_spec.SetField(projectscope.FieldCollections, field.TypeString, value)
@@ -198,6 +228,18 @@ func (u *ProjectScopeUpsert) SetProject(v string) *ProjectScopeUpsert {
 // UpdateProject sets the "project" field to the value that was provided on create.
 func (u *ProjectScopeUpsert) UpdateProject() *ProjectScopeUpsert {
 	u.SetExcluded(projectscope.FieldProject)
+	return u
+}
+
+// SetProjectKey sets the "project_key" field.
+func (u *ProjectScopeUpsert) SetProjectKey(v string) *ProjectScopeUpsert {
+	u.Set(projectscope.FieldProjectKey, v)
+	return u
+}
+
+// UpdateProjectKey sets the "project_key" field to the value that was provided on create.
+func (u *ProjectScopeUpsert) UpdateProjectKey() *ProjectScopeUpsert {
+	u.SetExcluded(projectscope.FieldProjectKey)
 	return u
 }
 
@@ -293,6 +335,20 @@ func (u *ProjectScopeUpsertOne) UpdateProject() *ProjectScopeUpsertOne {
 	})
 }
 
+// SetProjectKey sets the "project_key" field.
+func (u *ProjectScopeUpsertOne) SetProjectKey(v string) *ProjectScopeUpsertOne {
+	return u.Update(func(s *ProjectScopeUpsert) {
+		s.SetProjectKey(v)
+	})
+}
+
+// UpdateProjectKey sets the "project_key" field to the value that was provided on create.
+func (u *ProjectScopeUpsertOne) UpdateProjectKey() *ProjectScopeUpsertOne {
+	return u.Update(func(s *ProjectScopeUpsert) {
+		s.UpdateProjectKey()
+	})
+}
+
 // SetCollections sets the "collections" field.
 func (u *ProjectScopeUpsertOne) SetCollections(v string) *ProjectScopeUpsertOne {
 	return u.Update(func(s *ProjectScopeUpsert) {
@@ -385,6 +441,7 @@ func (_c *ProjectScopeCreateBulk) Save(ctx context.Context) ([]*ProjectScope, er
 	for i := range _c.builders {
 		func(i int, root context.Context) {
 			builder := _c.builders[i]
+			builder.defaults()
 			var mut Mutator = MutateFunc(func(ctx context.Context, m Mutation) (Value, error) {
 				mutation, ok := m.(*ProjectScopeMutation)
 				if !ok {
@@ -553,6 +610,20 @@ func (u *ProjectScopeUpsertBulk) SetProject(v string) *ProjectScopeUpsertBulk {
 func (u *ProjectScopeUpsertBulk) UpdateProject() *ProjectScopeUpsertBulk {
 	return u.Update(func(s *ProjectScopeUpsert) {
 		s.UpdateProject()
+	})
+}
+
+// SetProjectKey sets the "project_key" field.
+func (u *ProjectScopeUpsertBulk) SetProjectKey(v string) *ProjectScopeUpsertBulk {
+	return u.Update(func(s *ProjectScopeUpsert) {
+		s.SetProjectKey(v)
+	})
+}
+
+// UpdateProjectKey sets the "project_key" field to the value that was provided on create.
+func (u *ProjectScopeUpsertBulk) UpdateProjectKey() *ProjectScopeUpsertBulk {
+	return u.Update(func(s *ProjectScopeUpsert) {
+		s.UpdateProjectKey()
 	})
 }
 

@@ -41,6 +41,20 @@ func (_u *ProjectScopeUpdate) SetNillableProject(v *string) *ProjectScopeUpdate 
 	return _u
 }
 
+// SetProjectKey sets the "project_key" field.
+func (_u *ProjectScopeUpdate) SetProjectKey(v string) *ProjectScopeUpdate {
+	_u.mutation.SetProjectKey(v)
+	return _u
+}
+
+// SetNillableProjectKey sets the "project_key" field if the given value is not nil.
+func (_u *ProjectScopeUpdate) SetNillableProjectKey(v *string) *ProjectScopeUpdate {
+	if v != nil {
+		_u.SetProjectKey(*v)
+	}
+	return _u
+}
+
 // SetCollections sets the "collections" field.
 func (_u *ProjectScopeUpdate) SetCollections(v string) *ProjectScopeUpdate {
 	_u.mutation.SetCollections(v)
@@ -120,6 +134,9 @@ func (_u *ProjectScopeUpdate) sqlSave(ctx context.Context) (_node int, err error
 	if value, ok := _u.mutation.Project(); ok {
 		_spec.SetField(projectscope.FieldProject, field.TypeString, value)
 	}
+	if value, ok := _u.mutation.ProjectKey(); ok {
+		_spec.SetField(projectscope.FieldProjectKey, field.TypeString, value)
+	}
 	if value, ok := _u.mutation.Collections(); ok {
 		_spec.SetField(projectscope.FieldCollections, field.TypeString, value)
 	}
@@ -159,6 +176,20 @@ func (_u *ProjectScopeUpdateOne) SetProject(v string) *ProjectScopeUpdateOne {
 func (_u *ProjectScopeUpdateOne) SetNillableProject(v *string) *ProjectScopeUpdateOne {
 	if v != nil {
 		_u.SetProject(*v)
+	}
+	return _u
+}
+
+// SetProjectKey sets the "project_key" field.
+func (_u *ProjectScopeUpdateOne) SetProjectKey(v string) *ProjectScopeUpdateOne {
+	_u.mutation.SetProjectKey(v)
+	return _u
+}
+
+// SetNillableProjectKey sets the "project_key" field if the given value is not nil.
+func (_u *ProjectScopeUpdateOne) SetNillableProjectKey(v *string) *ProjectScopeUpdateOne {
+	if v != nil {
+		_u.SetProjectKey(*v)
 	}
 	return _u
 }
@@ -271,6 +302,9 @@ func (_u *ProjectScopeUpdateOne) sqlSave(ctx context.Context) (_node *ProjectSco
 	}
 	if value, ok := _u.mutation.Project(); ok {
 		_spec.SetField(projectscope.FieldProject, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.ProjectKey(); ok {
+		_spec.SetField(projectscope.FieldProjectKey, field.TypeString, value)
 	}
 	if value, ok := _u.mutation.Collections(); ok {
 		_spec.SetField(projectscope.FieldCollections, field.TypeString, value)

@@ -6,9 +6,12 @@ import (
 	"github.com/skillgraph/skillgraph/ent/change"
 	"github.com/skillgraph/skillgraph/ent/collection"
 	"github.com/skillgraph/skillgraph/ent/membership"
+	"github.com/skillgraph/skillgraph/ent/project"
+	"github.com/skillgraph/skillgraph/ent/projectscope"
 	"github.com/skillgraph/skillgraph/ent/revision"
 	"github.com/skillgraph/skillgraph/ent/schema"
 	"github.com/skillgraph/skillgraph/ent/skill"
+	"github.com/skillgraph/skillgraph/ent/tally"
 	"github.com/skillgraph/skillgraph/ent/token"
 	"github.com/skillgraph/skillgraph/ent/user"
 	"github.com/skillgraph/skillgraph/ent/webhook"
@@ -48,6 +51,22 @@ func init() {
 	membershipDescFromGroup := membershipFields[4].Descriptor()
 	// membership.DefaultFromGroup holds the default value on creation for the from_group field.
 	membership.DefaultFromGroup = membershipDescFromGroup.Default.(bool)
+	projectFields := schema.Project{}.Fields()
+	_ = projectFields
+	// projectDescName is the schema descriptor for name field.
+	projectDescName := projectFields[1].Descriptor()
+	// project.DefaultName holds the default value on creation for the name field.
+	project.DefaultName = projectDescName.Default.(string)
+	// projectDescNamed is the schema descriptor for named field.
+	projectDescNamed := projectFields[3].Descriptor()
+	// project.DefaultNamed holds the default value on creation for the named field.
+	project.DefaultNamed = projectDescNamed.Default.(string)
+	projectscopeFields := schema.ProjectScope{}.Fields()
+	_ = projectscopeFields
+	// projectscopeDescProjectKey is the schema descriptor for project_key field.
+	projectscopeDescProjectKey := projectscopeFields[2].Descriptor()
+	// projectscope.DefaultProjectKey holds the default value on creation for the project_key field.
+	projectscope.DefaultProjectKey = projectscopeDescProjectKey.Default.(string)
 	revisionFields := schema.Revision{}.Fields()
 	_ = revisionFields
 	// revisionDescApprover is the schema descriptor for approver field.
@@ -84,6 +103,12 @@ func init() {
 	skillDescStoredBytes := skillFields[15].Descriptor()
 	// skill.DefaultStoredBytes holds the default value on creation for the stored_bytes field.
 	skill.DefaultStoredBytes = skillDescStoredBytes.Default.(int64)
+	tallyFields := schema.Tally{}.Fields()
+	_ = tallyFields
+	// tallyDescProjectKey is the schema descriptor for project_key field.
+	tallyDescProjectKey := tallyFields[5].Descriptor()
+	// tally.DefaultProjectKey holds the default value on creation for the project_key field.
+	tally.DefaultProjectKey = tallyDescProjectKey.Default.(string)
 	tokenFields := schema.Token{}.Fields()
 	_ = tokenFields
 	// tokenDescReadOnly is the schema descriptor for read_only field.

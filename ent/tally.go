@@ -26,6 +26,8 @@ type Tally struct {
 	Revision int `json:"revision,omitempty"`
 	// Project holds the value of the "project" field.
 	Project string `json:"project,omitempty"`
+	// ProjectKey holds the value of the "project_key" field.
+	ProjectKey string `json:"project_key,omitempty"`
 	// Agent holds the value of the "agent" field.
 	Agent string `json:"agent,omitempty"`
 	// Suggested holds the value of the "suggested" field.
@@ -67,7 +69,7 @@ func (*Tally) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case tally.FieldDay, tally.FieldRevision, tally.FieldSuggested, tally.FieldFetched, tally.FieldInvoked:
 			values[i] = new(sql.NullInt64)
-		case tally.FieldID, tally.FieldSkillID, tally.FieldProject, tally.FieldAgent:
+		case tally.FieldID, tally.FieldSkillID, tally.FieldProject, tally.FieldProjectKey, tally.FieldAgent:
 			values[i] = new(sql.NullString)
 		default:
 			values[i] = new(sql.UnknownType)
@@ -113,6 +115,12 @@ func (_m *Tally) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field project", values[i])
 			} else if value.Valid {
 				_m.Project = value.String
+			}
+		case tally.FieldProjectKey:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field project_key", values[i])
+			} else if value.Valid {
+				_m.ProjectKey = value.String
 			}
 		case tally.FieldAgent:
 			if value, ok := values[i].(*sql.NullString); !ok {
@@ -190,6 +198,9 @@ func (_m *Tally) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("project=")
 	builder.WriteString(_m.Project)
+	builder.WriteString(", ")
+	builder.WriteString("project_key=")
+	builder.WriteString(_m.ProjectKey)
 	builder.WriteString(", ")
 	builder.WriteString("agent=")
 	builder.WriteString(_m.Agent)

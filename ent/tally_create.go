@@ -47,6 +47,20 @@ func (_c *TallyCreate) SetProject(v string) *TallyCreate {
 	return _c
 }
 
+// SetProjectKey sets the "project_key" field.
+func (_c *TallyCreate) SetProjectKey(v string) *TallyCreate {
+	_c.mutation.SetProjectKey(v)
+	return _c
+}
+
+// SetNillableProjectKey sets the "project_key" field if the given value is not nil.
+func (_c *TallyCreate) SetNillableProjectKey(v *string) *TallyCreate {
+	if v != nil {
+		_c.SetProjectKey(*v)
+	}
+	return _c
+}
+
 // SetAgent sets the "agent" field.
 func (_c *TallyCreate) SetAgent(v string) *TallyCreate {
 	_c.mutation.SetAgent(v)
@@ -89,6 +103,7 @@ func (_c *TallyCreate) Mutation() *TallyMutation {
 
 // Save creates the Tally in the database.
 func (_c *TallyCreate) Save(ctx context.Context) (*Tally, error) {
+	_c.defaults()
 	return withHooks(ctx, _c.sqlSave, _c.mutation, _c.hooks)
 }
 
@@ -114,6 +129,14 @@ func (_c *TallyCreate) ExecX(ctx context.Context) {
 	}
 }
 
+// defaults sets the default values of the builder before save.
+func (_c *TallyCreate) defaults() {
+	if _, ok := _c.mutation.ProjectKey(); !ok {
+		v := tally.DefaultProjectKey
+		_c.mutation.SetProjectKey(v)
+	}
+}
+
 // check runs all checks and user-defined validators on the builder.
 func (_c *TallyCreate) check() error {
 	if _, ok := _c.mutation.Day(); !ok {
@@ -127,6 +150,9 @@ func (_c *TallyCreate) check() error {
 	}
 	if _, ok := _c.mutation.Project(); !ok {
 		return &ValidationError{Name: "project", err: errors.New(`ent: missing required field "Tally.project"`)}
+	}
+	if _, ok := _c.mutation.ProjectKey(); !ok {
+		return &ValidationError{Name: "project_key", err: errors.New(`ent: missing required field "Tally.project_key"`)}
 	}
 	if _, ok := _c.mutation.Agent(); !ok {
 		return &ValidationError{Name: "agent", err: errors.New(`ent: missing required field "Tally.agent"`)}
@@ -190,6 +216,10 @@ func (_c *TallyCreate) createSpec() (*Tally, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.Project(); ok {
 		_spec.SetField(tally.FieldProject, field.TypeString, value)
 		_node.Project = value
+	}
+	if value, ok := _c.mutation.ProjectKey(); ok {
+		_spec.SetField(tally.FieldProjectKey, field.TypeString, value)
+		_node.ProjectKey = value
 	}
 	if value, ok := _c.mutation.Agent(); ok {
 		_spec.SetField(tally.FieldAgent, field.TypeString, value)
@@ -333,6 +363,18 @@ func (u *TallyUpsert) SetProject(v string) *TallyUpsert {
 // UpdateProject sets the "project" field to the value that was provided on create.
 func (u *TallyUpsert) UpdateProject() *TallyUpsert {
 	u.SetExcluded(tally.FieldProject)
+	return u
+}
+
+// SetProjectKey sets the "project_key" field.
+func (u *TallyUpsert) SetProjectKey(v string) *TallyUpsert {
+	u.Set(tally.FieldProjectKey, v)
+	return u
+}
+
+// UpdateProjectKey sets the "project_key" field to the value that was provided on create.
+func (u *TallyUpsert) UpdateProjectKey() *TallyUpsert {
+	u.SetExcluded(tally.FieldProjectKey)
 	return u
 }
 
@@ -520,6 +562,20 @@ func (u *TallyUpsertOne) UpdateProject() *TallyUpsertOne {
 	})
 }
 
+// SetProjectKey sets the "project_key" field.
+func (u *TallyUpsertOne) SetProjectKey(v string) *TallyUpsertOne {
+	return u.Update(func(s *TallyUpsert) {
+		s.SetProjectKey(v)
+	})
+}
+
+// UpdateProjectKey sets the "project_key" field to the value that was provided on create.
+func (u *TallyUpsertOne) UpdateProjectKey() *TallyUpsertOne {
+	return u.Update(func(s *TallyUpsert) {
+		s.UpdateProjectKey()
+	})
+}
+
 // SetAgent sets the "agent" field.
 func (u *TallyUpsertOne) SetAgent(v string) *TallyUpsertOne {
 	return u.Update(func(s *TallyUpsert) {
@@ -654,6 +710,7 @@ func (_c *TallyCreateBulk) Save(ctx context.Context) ([]*Tally, error) {
 	for i := range _c.builders {
 		func(i int, root context.Context) {
 			builder := _c.builders[i]
+			builder.defaults()
 			var mut Mutator = MutateFunc(func(ctx context.Context, m Mutation) (Value, error) {
 				mutation, ok := m.(*TallyMutation)
 				if !ok {
@@ -878,6 +935,20 @@ func (u *TallyUpsertBulk) SetProject(v string) *TallyUpsertBulk {
 func (u *TallyUpsertBulk) UpdateProject() *TallyUpsertBulk {
 	return u.Update(func(s *TallyUpsert) {
 		s.UpdateProject()
+	})
+}
+
+// SetProjectKey sets the "project_key" field.
+func (u *TallyUpsertBulk) SetProjectKey(v string) *TallyUpsertBulk {
+	return u.Update(func(s *TallyUpsert) {
+		s.SetProjectKey(v)
+	})
+}
+
+// UpdateProjectKey sets the "project_key" field to the value that was provided on create.
+func (u *TallyUpsertBulk) UpdateProjectKey() *TallyUpsertBulk {
+	return u.Update(func(s *TallyUpsert) {
+		s.UpdateProjectKey()
 	})
 }
 

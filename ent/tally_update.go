@@ -98,6 +98,20 @@ func (_u *TallyUpdate) SetNillableProject(v *string) *TallyUpdate {
 	return _u
 }
 
+// SetProjectKey sets the "project_key" field.
+func (_u *TallyUpdate) SetProjectKey(v string) *TallyUpdate {
+	_u.mutation.SetProjectKey(v)
+	return _u
+}
+
+// SetNillableProjectKey sets the "project_key" field if the given value is not nil.
+func (_u *TallyUpdate) SetNillableProjectKey(v *string) *TallyUpdate {
+	if v != nil {
+		_u.SetProjectKey(*v)
+	}
+	return _u
+}
+
 // SetAgent sets the "agent" field.
 func (_u *TallyUpdate) SetAgent(v string) *TallyUpdate {
 	_u.mutation.SetAgent(v)
@@ -253,6 +267,9 @@ func (_u *TallyUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	if value, ok := _u.mutation.Project(); ok {
 		_spec.SetField(tally.FieldProject, field.TypeString, value)
 	}
+	if value, ok := _u.mutation.ProjectKey(); ok {
+		_spec.SetField(tally.FieldProjectKey, field.TypeString, value)
+	}
 	if value, ok := _u.mutation.Agent(); ok {
 		_spec.SetField(tally.FieldAgent, field.TypeString, value)
 	}
@@ -389,6 +406,20 @@ func (_u *TallyUpdateOne) SetProject(v string) *TallyUpdateOne {
 func (_u *TallyUpdateOne) SetNillableProject(v *string) *TallyUpdateOne {
 	if v != nil {
 		_u.SetProject(*v)
+	}
+	return _u
+}
+
+// SetProjectKey sets the "project_key" field.
+func (_u *TallyUpdateOne) SetProjectKey(v string) *TallyUpdateOne {
+	_u.mutation.SetProjectKey(v)
+	return _u
+}
+
+// SetNillableProjectKey sets the "project_key" field if the given value is not nil.
+func (_u *TallyUpdateOne) SetNillableProjectKey(v *string) *TallyUpdateOne {
+	if v != nil {
+		_u.SetProjectKey(*v)
 	}
 	return _u
 }
@@ -577,6 +608,9 @@ func (_u *TallyUpdateOne) sqlSave(ctx context.Context) (_node *Tally, err error)
 	}
 	if value, ok := _u.mutation.Project(); ok {
 		_spec.SetField(tally.FieldProject, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.ProjectKey(); ok {
+		_spec.SetField(tally.FieldProjectKey, field.TypeString, value)
 	}
 	if value, ok := _u.mutation.Agent(); ok {
 		_spec.SetField(tally.FieldAgent, field.TypeString, value)

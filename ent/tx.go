@@ -44,6 +44,8 @@ type Tx struct {
 	Proposal *ProposalClient
 	// Recall is the client for interacting with the Recall builders.
 	Recall *RecallClient
+	// Receipt is the client for interacting with the Receipt builders.
+	Receipt *ReceiptClient
 	// Reference is the client for interacting with the Reference builders.
 	Reference *ReferenceClient
 	// Revision is the client for interacting with the Revision builders.
@@ -222,6 +224,7 @@ func (tx *Tx) init() {
 	tx.ProjectScope = NewProjectScopeClient(tx.config)
 	tx.Proposal = NewProposalClient(tx.config)
 	tx.Recall = NewRecallClient(tx.config)
+	tx.Receipt = NewReceiptClient(tx.config)
 	tx.Reference = NewReferenceClient(tx.config)
 	tx.Revision = NewRevisionClient(tx.config)
 	tx.Rule = NewRuleClient(tx.config)

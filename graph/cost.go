@@ -23,6 +23,7 @@ var fieldCosts = byField(map[int][]string{
 		"Query.tools", "Query.rules", "Query.rule", "Query.schemas", "Query.schema", "Query.viewer", "Query.status",
 		"Subscription.skillsChanged", "Subscription.proposalsChanged",
 		"Skill.description", "Skill.notFor", "Skill.markdown", "Skill.tools", "Skill.slash", "Skill.provenance",
+		"Skill.body", "Skill.instructions", "Turn.message", "Turn.learnedSkills",
 		"Provenance.collection", "Provenance.source", "Provenance.approver",
 		"Skill.required", "Recall.collection", "Recall.required", "Query.recallsVersion",
 		"Source.ref", "Source.commit", "Source.plugin",
@@ -52,7 +53,10 @@ var fieldCosts = byField(map[int][]string{
 	rankingCost: {
 		"Query.recalls", "Query.skillMatch", "Query.suggestions", "Query.featuredSkills", "Query.turn", "Mutation.recordUse",
 	},
-	5 * databaseCost:  {"Query.skillFiles", "Query.usage", "Usage.stalePins", "Mutation.teachSkill"},
+	5 * databaseCost: {
+		"Query.skillFiles", "Query.usage", "Query.skillImpact", "Query.skillAudit", "Mutation.teachSkill",
+		"Usage.stalePins", "Usage.yetToMove", "Usage.impact",
+	},
 	40 * databaseCost: {"Query.bundledFiles"},
 	10 * databaseCost: {
 		"SkillMatch.explanation", "Proposal.review", "Usage.misses", "Usage.suggestedExamples",

@@ -15,6 +15,7 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/99designs/gqlgen/graphql/introspection"
 	"github.com/skillgraph/skillgraph/graph/model"
+	"github.com/skillgraph/skillgraph/internal/server/audit"
 	"github.com/skillgraph/skillgraph/internal/server/catalog"
 	"github.com/skillgraph/skillgraph/internal/server/proposal"
 	"github.com/skillgraph/skillgraph/internal/server/registry"
@@ -53,6 +54,7 @@ type ResolverRoot interface {
 	Subscription() SubscriptionResolver
 	Token() TokenResolver
 	ToolNative() ToolNativeResolver
+	Turn() TurnResolver
 	Usage() UsageResolver
 	User() UserResolver
 	Webhook() WebhookResolver
@@ -62,6 +64,16 @@ type DirectiveRoot struct {
 }
 
 type ComplexityRoot struct {
+	Audit struct {
+		LostAt     func(childComplexity int) int
+		Nodes      func(childComplexity int) int
+		PageInfo   func(childComplexity int) int
+		Recording  func(childComplexity int) int
+		SkillID    func(childComplexity int) int
+		SkillName  func(childComplexity int) int
+		TotalCount func(childComplexity int) int
+	}
+
 	Change struct {
 		Action   func(childComplexity int) int
 		Actor    func(childComplexity int) int
@@ -158,6 +170,18 @@ type ComplexityRoot struct {
 	Identity struct {
 		Issuer  func(childComplexity int) int
 		Subject func(childComplexity int) int
+	}
+
+	Impact struct {
+		Counting    func(childComplexity int) int
+		MentionedBy func(childComplexity int) int
+		People      func(childComplexity int) int
+		Projects    func(childComplexity int) int
+		RequiredBy  func(childComplexity int) int
+		Retired     func(childComplexity int) int
+		Since       func(childComplexity int) int
+		SkillID     func(childComplexity int) int
+		SkillName   func(childComplexity int) int
 	}
 
 	ImportPayload struct {
@@ -343,10 +367,12 @@ type ComplexityRoot struct {
 		Schema             func(childComplexity int, name string) int
 		Schemas            func(childComplexity int) int
 		Skill              func(childComplexity int, name *string, id *string, slug *string, revision *int, scope *skill.Scope) int
+		SkillAudit         func(childComplexity int, skill string, since *time.Time, first int, after *string, scope *skill.Scope) int
 		SkillDiff          func(childComplexity int, skill string, from *int, to *int, scope *skill.Scope) int
 		SkillFile          func(childComplexity int, skill string, path string, revision *int, scope *skill.Scope) int
 		SkillFiles         func(childComplexity int, skill string, paths []string, revision *int, scope *skill.Scope) int
 		SkillHistory       func(childComplexity int, skill string, first *int, before *int, scope *skill.Scope) int
+		SkillImpact        func(childComplexity int, skill string, scope *skill.Scope) int
 		SkillMatch         func(childComplexity int, task string, first *int, minConfidence *float64, leaveOut *string, use *skill.Use, scope *skill.Scope) int
 		Skills             func(childComplexity int, first *int, after *string, archived *bool, includeUserOnly *bool, filter *skill.Filter, scope *skill.Scope) int
 		SkillsChangedSince func(childComplexity int, mark string, scope *skill.Scope) int
@@ -390,6 +416,30 @@ type ComplexityRoot struct {
 		ID       func(childComplexity int) int
 		Name     func(childComplexity int) int
 		Recalled func(childComplexity int) int
+	}
+
+	Receipt struct {
+		FirstAt  func(childComplexity int) int
+		LastAt   func(childComplexity int) int
+		Revision func(childComplexity int) int
+		TokenID  func(childComplexity int) int
+		User     func(childComplexity int) int
+	}
+
+	Reliance struct {
+		LastSeen  func(childComplexity int) int
+		Named     func(childComplexity int) int
+		Pinned    func(childComplexity int) int
+		Project   func(childComplexity int) int
+		Retired   func(childComplexity int) int
+		SkillID   func(childComplexity int) int
+		SkillName func(childComplexity int) int
+		Taken     func(childComplexity int) int
+	}
+
+	RelianceList struct {
+		Nodes      func(childComplexity int) int
+		TotalCount func(childComplexity int) int
 	}
 
 	Remedy struct {
@@ -451,7 +501,7 @@ type ComplexityRoot struct {
 		Files         func(childComplexity int) int
 		Frontmatter   func(childComplexity int) int
 		ID            func(childComplexity int) int
-		Instructions  func(childComplexity int, audience skill.Audience) int
+		Instructions  func(childComplexity int, audience *skill.Audience) int
 		ListedName    func(childComplexity int) int
 		Markdown      func(childComplexity int) int
 		NotFor        func(childComplexity int) int
@@ -549,6 +599,7 @@ type ComplexityRoot struct {
 	}
 
 	Status struct {
+		AuditHours  func(childComplexity int) int
 		CountsUsage func(childComplexity int) int
 		DatabaseUp  func(childComplexity int) int
 		Embeddings  func(childComplexity int) int
@@ -640,6 +691,7 @@ type ComplexityRoot struct {
 		Counting          func(childComplexity int) int
 		Days              func(childComplexity int) int
 		Ignored           func(childComplexity int, first int) int
+		Impact            func(childComplexity int) int
 		Misses            func(childComplexity int) int
 		Projects          func(childComplexity int) int
 		Revisions         func(childComplexity int) int
@@ -649,6 +701,7 @@ type ComplexityRoot struct {
 		Total             func(childComplexity int) int
 		Unused            func(childComplexity int, first int, after *string) int
 		Used              func(childComplexity int, first int) int
+		YetToMove         func(childComplexity int) int
 	}
 
 	User struct {
@@ -792,6 +845,8 @@ type QueryResolver interface {
 	Suggestions(ctx context.Context, prompt string, minConfidence *float64, use *skill.Use, scope *skill.Scope) ([]search.Hit[*catalog.Entry], error)
 	FeaturedSkills(ctx context.Context, first int, scope *skill.Scope) ([]catalog.Entry, error)
 	Usage(ctx context.Context, days int, collection *string, skill *string, scope *skill.Scope) (*usage.Report, error)
+	SkillImpact(ctx context.Context, skill string, scope *skill.Scope) (*usage.Impact, error)
+	SkillAudit(ctx context.Context, skill string, since *time.Time, first int, after *string, scope *skill.Scope) (*audit.Page, error)
 	SkillFile(ctx context.Context, skill string, path string, revision *int, scope *skill.Scope) (*registry.FileContent, error)
 	SkillFiles(ctx context.Context, skill string, paths []string, revision *int, scope *skill.Scope) ([]registry.FileContent, error)
 	BundledFiles(ctx context.Context, of []skill.FilesOf) ([]registry.FileContent, error)
@@ -842,6 +897,8 @@ type SkillResolver interface {
 	Description(ctx context.Context, obj *catalog.Entry, maxLength *int) (string, error)
 	NotFor(ctx context.Context, obj *catalog.Entry) (*string, error)
 
+	Body(ctx context.Context, obj *catalog.Entry) (string, error)
+	Instructions(ctx context.Context, obj *catalog.Entry, audience *skill.Audience) (string, error)
 	Markdown(ctx context.Context, obj *catalog.Entry) (string, error)
 
 	Tools(ctx context.Context, obj *catalog.Entry) ([]model.Tool, error)
@@ -875,6 +932,11 @@ type ToolNativeResolver interface {
 
 	CliCommand(ctx context.Context, obj *skill.Tool) (*string, error)
 }
+type TurnResolver interface {
+	Message(ctx context.Context, obj *catalog.Turn) (string, error)
+
+	LearnedSkills(ctx context.Context, obj *catalog.Turn) (*string, error)
+}
 type UsageResolver interface {
 	Unused(ctx context.Context, obj *usage.Report, first int, after *string) (*catalog.List, error)
 }
@@ -906,6 +968,49 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 	ec := newExecutionContext(nil, e, nil)
 	_ = ec
 	switch typeName + "." + field {
+
+	case "Audit.lostAt":
+		if e.ComplexityRoot.Audit.LostAt == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Audit.LostAt(childComplexity), true
+	case "Audit.nodes":
+		if e.ComplexityRoot.Audit.Nodes == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Audit.Nodes(childComplexity), true
+	case "Audit.pageInfo":
+		if e.ComplexityRoot.Audit.PageInfo == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Audit.PageInfo(childComplexity), true
+	case "Audit.recording":
+		if e.ComplexityRoot.Audit.Recording == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Audit.Recording(childComplexity), true
+	case "Audit.skillId":
+		if e.ComplexityRoot.Audit.SkillID == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Audit.SkillID(childComplexity), true
+	case "Audit.skillName":
+		if e.ComplexityRoot.Audit.SkillName == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Audit.SkillName(childComplexity), true
+	case "Audit.totalCount":
+		if e.ComplexityRoot.Audit.TotalCount == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Audit.TotalCount(childComplexity), true
 
 	case "Change.action":
 		if e.ComplexityRoot.Change.Action == nil {
@@ -1266,6 +1371,61 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Identity.Subject(childComplexity), true
+
+	case "Impact.counting":
+		if e.ComplexityRoot.Impact.Counting == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Impact.Counting(childComplexity), true
+	case "Impact.mentionedBy":
+		if e.ComplexityRoot.Impact.MentionedBy == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Impact.MentionedBy(childComplexity), true
+	case "Impact.people":
+		if e.ComplexityRoot.Impact.People == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Impact.People(childComplexity), true
+	case "Impact.projects":
+		if e.ComplexityRoot.Impact.Projects == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Impact.Projects(childComplexity), true
+	case "Impact.requiredBy":
+		if e.ComplexityRoot.Impact.RequiredBy == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Impact.RequiredBy(childComplexity), true
+	case "Impact.retired":
+		if e.ComplexityRoot.Impact.Retired == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Impact.Retired(childComplexity), true
+	case "Impact.since":
+		if e.ComplexityRoot.Impact.Since == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Impact.Since(childComplexity), true
+	case "Impact.skillId":
+		if e.ComplexityRoot.Impact.SkillID == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Impact.SkillID(childComplexity), true
+	case "Impact.skillName":
+		if e.ComplexityRoot.Impact.SkillName == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Impact.SkillName(childComplexity), true
 
 	case "ImportPayload.results":
 		if e.ComplexityRoot.ImportPayload.Results == nil {
@@ -2417,6 +2577,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Query.Skill(childComplexity, args["name"].(*string), args["id"].(*string), args["slug"].(*string), args["revision"].(*int), args["scope"].(*skill.Scope)), true
+	case "Query.skillAudit":
+		if e.ComplexityRoot.Query.SkillAudit == nil {
+			break
+		}
+
+		args, err := ec.field_Query_skillAudit_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.SkillAudit(childComplexity, args["skill"].(string), args["since"].(*time.Time), args["first"].(int), args["after"].(*string), args["scope"].(*skill.Scope)), true
 	case "Query.skillDiff":
 		if e.ComplexityRoot.Query.SkillDiff == nil {
 			break
@@ -2461,6 +2632,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Query.SkillHistory(childComplexity, args["skill"].(string), args["first"].(*int), args["before"].(*int), args["scope"].(*skill.Scope)), true
+	case "Query.skillImpact":
+		if e.ComplexityRoot.Query.SkillImpact == nil {
+			break
+		}
+
+		args, err := ec.field_Query_skillImpact_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.SkillImpact(childComplexity, args["skill"].(string), args["scope"].(*skill.Scope)), true
 	case "Query.skillMatch":
 		if e.ComplexityRoot.Query.SkillMatch == nil {
 			break
@@ -2718,6 +2900,99 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.RecalledCopy.Recalled(childComplexity), true
+
+	case "Receipt.firstAt":
+		if e.ComplexityRoot.Receipt.FirstAt == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Receipt.FirstAt(childComplexity), true
+	case "Receipt.lastAt":
+		if e.ComplexityRoot.Receipt.LastAt == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Receipt.LastAt(childComplexity), true
+	case "Receipt.revision":
+		if e.ComplexityRoot.Receipt.Revision == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Receipt.Revision(childComplexity), true
+	case "Receipt.tokenId":
+		if e.ComplexityRoot.Receipt.TokenID == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Receipt.TokenID(childComplexity), true
+	case "Receipt.user":
+		if e.ComplexityRoot.Receipt.User == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Receipt.User(childComplexity), true
+
+	case "Reliance.lastSeen":
+		if e.ComplexityRoot.Reliance.LastSeen == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Reliance.LastSeen(childComplexity), true
+	case "Reliance.named":
+		if e.ComplexityRoot.Reliance.Named == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Reliance.Named(childComplexity), true
+	case "Reliance.pinned":
+		if e.ComplexityRoot.Reliance.Pinned == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Reliance.Pinned(childComplexity), true
+	case "Reliance.project":
+		if e.ComplexityRoot.Reliance.Project == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Reliance.Project(childComplexity), true
+	case "Reliance.retired":
+		if e.ComplexityRoot.Reliance.Retired == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Reliance.Retired(childComplexity), true
+	case "Reliance.skillId":
+		if e.ComplexityRoot.Reliance.SkillID == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Reliance.SkillID(childComplexity), true
+	case "Reliance.skillName":
+		if e.ComplexityRoot.Reliance.SkillName == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Reliance.SkillName(childComplexity), true
+	case "Reliance.taken":
+		if e.ComplexityRoot.Reliance.Taken == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Reliance.Taken(childComplexity), true
+
+	case "RelianceList.nodes":
+		if e.ComplexityRoot.RelianceList.Nodes == nil {
+			break
+		}
+
+		return e.ComplexityRoot.RelianceList.Nodes(childComplexity), true
+	case "RelianceList.totalCount":
+		if e.ComplexityRoot.RelianceList.TotalCount == nil {
+			break
+		}
+
+		return e.ComplexityRoot.RelianceList.TotalCount(childComplexity), true
 
 	case "Remedy.kind":
 		if e.ComplexityRoot.Remedy.Kind == nil {
@@ -2985,7 +3260,7 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 			return 0, false
 		}
 
-		return e.ComplexityRoot.Skill.Instructions(childComplexity, args["audience"].(skill.Audience)), true
+		return e.ComplexityRoot.Skill.Instructions(childComplexity, args["audience"].(*skill.Audience)), true
 	case "Skill.name":
 		if e.ComplexityRoot.Skill.ListedName == nil {
 			break
@@ -3381,6 +3656,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.StalePin.Skill(childComplexity), true
 
+	case "Status.auditHours":
+		if e.ComplexityRoot.Status.AuditHours == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Status.AuditHours(childComplexity), true
 	case "Status.countsUsage":
 		if e.ComplexityRoot.Status.CountsUsage == nil {
 			break
@@ -3738,6 +4019,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Usage.Ignored(childComplexity, args["first"].(int)), true
+	case "Usage.impact":
+		if e.ComplexityRoot.Usage.Impact == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Usage.Impact(childComplexity), true
 	case "Usage.misses":
 		if e.ComplexityRoot.Usage.Misses == nil {
 			break
@@ -3802,6 +4089,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Usage.Used(childComplexity, args["first"].(int)), true
+	case "Usage.yetToMove":
+		if e.ComplexityRoot.Usage.YetToMove == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Usage.YetToMove(childComplexity), true
 
 	case "User.disabled":
 		if e.ComplexityRoot.User.Disabled == nil {
@@ -4226,8 +4519,19 @@ type Query {
   suggestions(prompt: String!, minConfidence: Float, use: Use, scope: Scope): [SkillMatch!]!
   "The skills that a short list should describe: the scope's own, then the most used, then by name. first is at most 1,000."
   featuredSkills(first: Int! = 50, scope: Scope): [Skill!]!
-  "How the skills that the caller sees were used in the last 1 to 400 days: all, a collection's, or one. The scope only says what a plain name means."
+  "How the skills that the caller sees were used in the last 1 to 400 days: all, a collection's, or one in any state. The scope only says what a plain name means."
   usage(days: Int! = 30, collection: String, skill: String, scope: Scope): Usage!
+  "What relies on a skill in any state, by what was heard in the last 30 days. Ask it before archiving, deleting or moving one."
+  skillImpact(skill: String!, scope: Scope): Impact!
+  "Who was delivered a skill in any state, newest first. For admins. first is at most 1,000."
+  skillAudit(
+    skill: String!
+    "Without it, all that is kept."
+    since: Time
+    first: Int! = 100
+    after: String
+    scope: Scope
+  ): Audit!
   "A bundled file with its bytes. skill and revision are read as findSkill reads them."
   skillFile(skill: String!, path: String!, revision: Int, scope: Scope): FileContent!
   "Several bundled files in one request: those at up to 512 paths, or all."
@@ -5093,7 +5397,7 @@ type TeachPayload {
   proposal: Proposal
 }
 
-"How skills were used. It never says by whom."
+"How skills were used. It does not say by whom: only skillAudit does."
 type Usage {
   "Whether the server counts now."
   counting: Boolean!
@@ -5105,11 +5409,11 @@ type Usage {
   used(first: Int! = 100): [SkillUsage!]!
   "Those taken less than a fifth as often as they were suggested, most suggested first."
   ignored(first: Int! = 100): [SkillUsage!]!
-  "The live skills that were neither fetched nor invoked."
+  "The live skills that were neither fetched nor invoked, and that no such skill requires, directly or through others."
   unused(first: Int! = 100, after: String): SkillList!
   "The days on which anything was counted, in order."
   days: [Tally!]!
-  "Most used first, as are the next two. The empty key is for uses outside a project, and (other) for projects that use a collection which the caller cannot see."
+  "Most used first, as are the next two. The empty key is for uses outside a project, and (other) for projects that use a collection which the caller cannot see. Projects with one name are NAME#KEY, with the start of Use.projectKey."
   projects: [Tally!]!
   "By agent."
   agents: [Tally!]!
@@ -5117,6 +5421,10 @@ type Usage {
   revisions: [Tally!]!
   "Up to 1,000 pins of an earlier revision or an archived skill, by project."
   stalePins: [StalePin!]!
+  "The projects that still pin or name a retired skill, or that took it after it was retired."
+  yetToMove: RelianceList!
+  "What relies on the skill, in the report's days. Null unless the report is of one."
+  impact: Impact
   "Up to 50 groups of the kept prompts that found nothing, largest first. For editors."
   misses: [Miss!]!
   "Up to 200 kept prompts after which a skill that the caller maintains was fetched."
@@ -5169,6 +5477,88 @@ type StalePin {
   skill: Skill!
   "The one that is pinned."
   revision: Int!
+}
+
+"What relies on a skill."
+type Impact {
+  "The skill's id."
+  skillId: ID!
+  "Its newest qualified name."
+  skillName: String!
+  "How it was retired: deprecated, archived, recalled, deleted or purged. Empty if it was not."
+  retired: String!
+  "Whether the server counts now. If it does not, projects may be missing."
+  counting: Boolean!
+  "The first day that people and projects cover, in UTC, as YYYY-MM-DD."
+  since: String!
+  "How many users fetched or invoked it."
+  people: Int!
+  "The live skills that require it, sorted by name."
+  requiredBy: [Skill!]!
+  "Those that only mention it."
+  mentionedBy: [Skill!]!
+  "The projects that name it, pin it, or fetched or invoked it."
+  projects: RelianceList!
+}
+
+"Projects' ties to skills."
+type RelianceList {
+  "How many there are."
+  totalCount: Int!
+  "The first 1,000, by project and then by skill."
+  nodes: [Reliance!]!
+}
+
+"How one project relies on one skill."
+type Reliance {
+  "The project's name, or (other), as in Usage.projects."
+  project: String!
+  "The skill's id."
+  skillId: ID!
+  "Its newest qualified name."
+  skillName: String!
+  "As in Impact."
+  retired: String!
+  "Whether the project's manifest has it under skills."
+  named: Boolean!
+  "The revision that the project pins; 0 if it pins none."
+  pinned: Int!
+  "How often it was fetched or invoked there."
+  taken: Int!
+  "The last day on which any of that was heard."
+  lastSeen: String!
+}
+
+"A page of the record of who was delivered a skill."
+type Audit {
+  "Whether this server records deliveries now. If it does not, these are records from when it did."
+  recording: Boolean!
+  "The skill's id."
+  skillId: ID!
+  "Its newest qualified name."
+  skillName: String!
+  "The last time in the period at which a server had no room to record a delivery, of any skill; null if all were recorded."
+  lostAt: Time
+  "The number of receipts on all pages."
+  totalCount: Int!
+  "This page."
+  nodes: [Receipt!]!
+  "How to get the next page."
+  pageInfo: PageInfo!
+}
+
+"The deliveries of one revision to one token within one hour of the clock."
+type Receipt {
+  "Empty for a caller without a token."
+  user: String!
+  "The token's id; empty if there was none."
+  tokenId: String!
+  "The revision whose text or files were delivered."
+  revision: Int!
+  "The first of those deliveries."
+  firstAt: Time!
+  "The last."
+  lastAt: Time!
 }
 
 "Kept prompts on one subject, for which no skill was found or fetched."
@@ -5303,6 +5693,8 @@ type Status {
   countsUsage: Boolean!
   "How long the prompts of projects that agree are kept; 0 if none is."
   promptHours: Int!
+  "How long the record of who was delivered which skill is kept; 0 if none is made."
+  auditHours: Int!
   "Null unless the server has an embedding model."
   embeddings: EmbeddingStatus
 }
@@ -5496,6 +5888,8 @@ input Use {
   agent: String!
   "The project's, likewise."
   project: String! = ""
+  "Tells projects with one name apart, and is the same in all clones of one: 16 to 64 lower-case hex digits."
+  projectKey: String! = ""
   "The names of the skills that the conversation has had suggested. They are not counted again."
   offered: [String!]
   "Whether the project agrees to its prompts being kept. The server must agree too."
@@ -5688,6 +6082,26 @@ var parsedSchema = gqlparser.MustLoadSchema(sources...)
 // childFields_* functions provide shared child field context lookups.
 // Each function is generated once per unique object type, deduplicating the
 // switch statements that were previously inlined in every fieldContext_* function.
+
+func (ec *executionContext) childFields_Audit(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "recording":
+		return ec.fieldContext_Audit_recording(ctx, field)
+	case "skillId":
+		return ec.fieldContext_Audit_skillId(ctx, field)
+	case "skillName":
+		return ec.fieldContext_Audit_skillName(ctx, field)
+	case "lostAt":
+		return ec.fieldContext_Audit_lostAt(ctx, field)
+	case "totalCount":
+		return ec.fieldContext_Audit_totalCount(ctx, field)
+	case "nodes":
+		return ec.fieldContext_Audit_nodes(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_Audit_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Audit", field.Name)
+}
 
 func (ec *executionContext) childFields_Change(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
@@ -5883,6 +6297,30 @@ func (ec *executionContext) childFields_Identity(ctx context.Context, field grap
 		return ec.fieldContext_Identity_subject(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Identity", field.Name)
+}
+
+func (ec *executionContext) childFields_Impact(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "skillId":
+		return ec.fieldContext_Impact_skillId(ctx, field)
+	case "skillName":
+		return ec.fieldContext_Impact_skillName(ctx, field)
+	case "retired":
+		return ec.fieldContext_Impact_retired(ctx, field)
+	case "counting":
+		return ec.fieldContext_Impact_counting(ctx, field)
+	case "since":
+		return ec.fieldContext_Impact_since(ctx, field)
+	case "people":
+		return ec.fieldContext_Impact_people(ctx, field)
+	case "requiredBy":
+		return ec.fieldContext_Impact_requiredBy(ctx, field)
+	case "mentionedBy":
+		return ec.fieldContext_Impact_mentionedBy(ctx, field)
+	case "projects":
+		return ec.fieldContext_Impact_projects(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Impact", field.Name)
 }
 
 func (ec *executionContext) childFields_ImportPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -6169,6 +6607,54 @@ func (ec *executionContext) childFields_RecalledCopy(ctx context.Context, field 
 		return ec.fieldContext_RecalledCopy_recalled(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type RecalledCopy", field.Name)
+}
+
+func (ec *executionContext) childFields_Receipt(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "user":
+		return ec.fieldContext_Receipt_user(ctx, field)
+	case "tokenId":
+		return ec.fieldContext_Receipt_tokenId(ctx, field)
+	case "revision":
+		return ec.fieldContext_Receipt_revision(ctx, field)
+	case "firstAt":
+		return ec.fieldContext_Receipt_firstAt(ctx, field)
+	case "lastAt":
+		return ec.fieldContext_Receipt_lastAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Receipt", field.Name)
+}
+
+func (ec *executionContext) childFields_Reliance(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "project":
+		return ec.fieldContext_Reliance_project(ctx, field)
+	case "skillId":
+		return ec.fieldContext_Reliance_skillId(ctx, field)
+	case "skillName":
+		return ec.fieldContext_Reliance_skillName(ctx, field)
+	case "retired":
+		return ec.fieldContext_Reliance_retired(ctx, field)
+	case "named":
+		return ec.fieldContext_Reliance_named(ctx, field)
+	case "pinned":
+		return ec.fieldContext_Reliance_pinned(ctx, field)
+	case "taken":
+		return ec.fieldContext_Reliance_taken(ctx, field)
+	case "lastSeen":
+		return ec.fieldContext_Reliance_lastSeen(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Reliance", field.Name)
+}
+
+func (ec *executionContext) childFields_RelianceList(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "totalCount":
+		return ec.fieldContext_RelianceList_totalCount(ctx, field)
+	case "nodes":
+		return ec.fieldContext_RelianceList_nodes(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type RelianceList", field.Name)
 }
 
 func (ec *executionContext) childFields_Remedy(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -6493,6 +6979,8 @@ func (ec *executionContext) childFields_Status(ctx context.Context, field graphq
 		return ec.fieldContext_Status_countsUsage(ctx, field)
 	case "promptHours":
 		return ec.fieldContext_Status_promptHours(ctx, field)
+	case "auditHours":
+		return ec.fieldContext_Status_auditHours(ctx, field)
 	case "embeddings":
 		return ec.fieldContext_Status_embeddings(ctx, field)
 	}
@@ -6671,6 +7159,10 @@ func (ec *executionContext) childFields_Usage(ctx context.Context, field graphql
 		return ec.fieldContext_Usage_revisions(ctx, field)
 	case "stalePins":
 		return ec.fieldContext_Usage_stalePins(ctx, field)
+	case "yetToMove":
+		return ec.fieldContext_Usage_yetToMove(ctx, field)
+	case "impact":
+		return ec.fieldContext_Usage_impact(ctx, field)
 	case "misses":
 		return ec.fieldContext_Usage_misses(ctx, field)
 	case "suggestedExamples":
@@ -8515,6 +9007,52 @@ func (ec *executionContext) field_Query_schema_args(ctx context.Context, rawArgs
 	return args, nil
 }
 
+func (ec *executionContext) field_Query_skillAudit_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "skill",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["skill"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "since",
+		func(ctx context.Context, v any) (*time.Time, error) {
+			return ec.unmarshalOTime2ᚖtimeᚐTime(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["since"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "scope",
+		func(ctx context.Context, v any) (*skill.Scope, error) {
+			return ec.unmarshalOScope2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐScope(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["scope"] = arg4
+	return args, nil
+}
+
 func (ec *executionContext) field_Query_skillDiff_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -8664,6 +9202,28 @@ func (ec *executionContext) field_Query_skillHistory_args(ctx context.Context, r
 		return nil, err
 	}
 	args["scope"] = arg3
+	return args, nil
+}
+
+func (ec *executionContext) field_Query_skillImpact_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "skill",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["skill"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "scope",
+		func(ctx context.Context, v any) (*skill.Scope, error) {
+			return ec.unmarshalOScope2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐScope(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["scope"] = arg1
 	return args, nil
 }
 
@@ -9077,8 +9637,8 @@ func (ec *executionContext) field_Skill_instructions_args(ctx context.Context, r
 	var err error
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "audience",
-		func(ctx context.Context, v any) (skill.Audience, error) {
-			return ec.unmarshalOAudience2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐAudience(ctx, v)
+		func(ctx context.Context, v any) (*skill.Audience, error) {
+			return ec.unmarshalOAudience2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐAudience(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -9254,6 +9814,185 @@ func (ec *executionContext) field___Type_inputFields_args(ctx context.Context, r
 // endregion ***************************** args.gotpl *****************************
 
 // region    **************************** field.gotpl *****************************
+
+func (ec *executionContext) _Audit_recording(ctx context.Context, field graphql.CollectedField, obj *audit.Page) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Audit_recording(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Recording, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Audit_recording(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Audit", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _Audit_skillId(ctx context.Context, field graphql.CollectedField, obj *audit.Page) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Audit_skillId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.SkillID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNID2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Audit_skillId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Audit", field, false, false, "ID")
+}
+
+func (ec *executionContext) _Audit_skillName(ctx context.Context, field graphql.CollectedField, obj *audit.Page) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Audit_skillName(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.SkillName, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Audit_skillName(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Audit", field, false, false, "String")
+}
+
+func (ec *executionContext) _Audit_lostAt(ctx context.Context, field graphql.CollectedField, obj *audit.Page) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Audit_lostAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.LostAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *time.Time) graphql.Marshaler {
+			return ec.marshalOTime2ᚖtimeᚐTime(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Audit_lostAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Audit", field, false, false, "Time")
+}
+
+func (ec *executionContext) _Audit_totalCount(ctx context.Context, field graphql.CollectedField, obj *audit.Page) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Audit_totalCount(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.TotalCount, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Audit_totalCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Audit", field, false, false, "Int")
+}
+
+func (ec *executionContext) _Audit_nodes(ctx context.Context, field graphql.CollectedField, obj *audit.Page) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Audit_nodes(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Nodes, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []skill.Receipt) graphql.Marshaler {
+			return ec.marshalNReceipt2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐReceiptᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Audit_nodes(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Audit",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Receipt(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Audit_pageInfo(ctx context.Context, field graphql.CollectedField, obj *audit.Page) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Audit_pageInfo(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.PageInfo, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v catalog.PageInfo) graphql.Marshaler {
+			return ec.marshalNPageInfo2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐPageInfo(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Audit_pageInfo(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Audit",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_PageInfo(ctx, field)
+		},
+	}
+	return fc, nil
+}
 
 func (ec *executionContext) _Change_position(ctx context.Context, field graphql.CollectedField, obj *skill.Change) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
@@ -10637,6 +11376,240 @@ func (ec *executionContext) _Identity_subject(ctx context.Context, field graphql
 }
 func (ec *executionContext) fieldContext_Identity_subject(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Identity", field, false, false, "String")
+}
+
+func (ec *executionContext) _Impact_skillId(ctx context.Context, field graphql.CollectedField, obj *usage.Impact) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Impact_skillId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.SkillID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNID2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Impact_skillId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Impact", field, false, false, "ID")
+}
+
+func (ec *executionContext) _Impact_skillName(ctx context.Context, field graphql.CollectedField, obj *usage.Impact) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Impact_skillName(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.SkillName, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Impact_skillName(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Impact", field, false, false, "String")
+}
+
+func (ec *executionContext) _Impact_retired(ctx context.Context, field graphql.CollectedField, obj *usage.Impact) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Impact_retired(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Retired, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Impact_retired(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Impact", field, false, false, "String")
+}
+
+func (ec *executionContext) _Impact_counting(ctx context.Context, field graphql.CollectedField, obj *usage.Impact) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Impact_counting(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Counting, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Impact_counting(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Impact", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _Impact_since(ctx context.Context, field graphql.CollectedField, obj *usage.Impact) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Impact_since(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Since, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Impact_since(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Impact", field, false, false, "String")
+}
+
+func (ec *executionContext) _Impact_people(ctx context.Context, field graphql.CollectedField, obj *usage.Impact) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Impact_people(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.People, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Impact_people(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Impact", field, false, false, "Int")
+}
+
+func (ec *executionContext) _Impact_requiredBy(ctx context.Context, field graphql.CollectedField, obj *usage.Impact) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Impact_requiredBy(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.RequiredBy, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*catalog.Entry) graphql.Marshaler {
+			return ec.marshalNSkill2ᚕᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐEntryᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Impact_requiredBy(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Impact",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Skill(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Impact_mentionedBy(ctx context.Context, field graphql.CollectedField, obj *usage.Impact) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Impact_mentionedBy(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.MentionedBy, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*catalog.Entry) graphql.Marshaler {
+			return ec.marshalNSkill2ᚕᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐEntryᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Impact_mentionedBy(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Impact",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Skill(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Impact_projects(ctx context.Context, field graphql.CollectedField, obj *usage.Impact) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Impact_projects(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Projects, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *usage.Reliances) graphql.Marshaler {
+			return ec.marshalNRelianceList2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋusageᚐReliances(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Impact_projects(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Impact",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_RelianceList(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _ImportPayload_results(ctx context.Context, field graphql.CollectedField, obj *registry.Imported) (ret graphql.Marshaler) {
@@ -14933,6 +15906,94 @@ func (ec *executionContext) fieldContext_Query_usage(ctx context.Context, field 
 	return fc, nil
 }
 
+func (ec *executionContext) _Query_skillImpact(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_skillImpact(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().SkillImpact(ctx, fc.Args["skill"].(string), fc.Args["scope"].(*skill.Scope))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *usage.Impact) graphql.Marshaler {
+			return ec.marshalNImpact2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋusageᚐImpact(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Query_skillImpact(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Impact(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_skillImpact_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_skillAudit(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_skillAudit(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().SkillAudit(ctx, fc.Args["skill"].(string), fc.Args["since"].(*time.Time), fc.Args["first"].(int), fc.Args["after"].(*string), fc.Args["scope"].(*skill.Scope))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *audit.Page) graphql.Marshaler {
+			return ec.marshalNAudit2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋauditᚐPage(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Query_skillAudit(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Audit(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_skillAudit_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Query_skillFile(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -16576,6 +17637,360 @@ func (ec *executionContext) fieldContext_RecalledCopy_recalled(_ context.Context
 	return graphql.NewScalarFieldContext("RecalledCopy", field, false, false, "Boolean")
 }
 
+func (ec *executionContext) _Receipt_user(ctx context.Context, field graphql.CollectedField, obj *skill.Receipt) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Receipt_user(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.User, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Receipt_user(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Receipt", field, false, false, "String")
+}
+
+func (ec *executionContext) _Receipt_tokenId(ctx context.Context, field graphql.CollectedField, obj *skill.Receipt) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Receipt_tokenId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.TokenID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Receipt_tokenId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Receipt", field, false, false, "String")
+}
+
+func (ec *executionContext) _Receipt_revision(ctx context.Context, field graphql.CollectedField, obj *skill.Receipt) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Receipt_revision(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Revision, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Receipt_revision(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Receipt", field, false, false, "Int")
+}
+
+func (ec *executionContext) _Receipt_firstAt(ctx context.Context, field graphql.CollectedField, obj *skill.Receipt) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Receipt_firstAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.FirstAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalNTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Receipt_firstAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Receipt", field, false, false, "Time")
+}
+
+func (ec *executionContext) _Receipt_lastAt(ctx context.Context, field graphql.CollectedField, obj *skill.Receipt) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Receipt_lastAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.LastAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalNTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Receipt_lastAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Receipt", field, false, false, "Time")
+}
+
+func (ec *executionContext) _Reliance_project(ctx context.Context, field graphql.CollectedField, obj *usage.Reliance) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Reliance_project(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Project, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Reliance_project(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Reliance", field, false, false, "String")
+}
+
+func (ec *executionContext) _Reliance_skillId(ctx context.Context, field graphql.CollectedField, obj *usage.Reliance) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Reliance_skillId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.SkillID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNID2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Reliance_skillId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Reliance", field, false, false, "ID")
+}
+
+func (ec *executionContext) _Reliance_skillName(ctx context.Context, field graphql.CollectedField, obj *usage.Reliance) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Reliance_skillName(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.SkillName, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Reliance_skillName(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Reliance", field, false, false, "String")
+}
+
+func (ec *executionContext) _Reliance_retired(ctx context.Context, field graphql.CollectedField, obj *usage.Reliance) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Reliance_retired(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Retired, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Reliance_retired(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Reliance", field, false, false, "String")
+}
+
+func (ec *executionContext) _Reliance_named(ctx context.Context, field graphql.CollectedField, obj *usage.Reliance) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Reliance_named(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Named, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Reliance_named(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Reliance", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _Reliance_pinned(ctx context.Context, field graphql.CollectedField, obj *usage.Reliance) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Reliance_pinned(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Pinned, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Reliance_pinned(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Reliance", field, false, false, "Int")
+}
+
+func (ec *executionContext) _Reliance_taken(ctx context.Context, field graphql.CollectedField, obj *usage.Reliance) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Reliance_taken(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Taken, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Reliance_taken(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Reliance", field, false, false, "Int")
+}
+
+func (ec *executionContext) _Reliance_lastSeen(ctx context.Context, field graphql.CollectedField, obj *usage.Reliance) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Reliance_lastSeen(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.LastSeen, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Reliance_lastSeen(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Reliance", field, false, false, "String")
+}
+
+func (ec *executionContext) _RelianceList_totalCount(ctx context.Context, field graphql.CollectedField, obj *usage.Reliances) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RelianceList_totalCount(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.TotalCount, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RelianceList_totalCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RelianceList", field, false, false, "Int")
+}
+
+func (ec *executionContext) _RelianceList_nodes(ctx context.Context, field graphql.CollectedField, obj *usage.Reliances) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RelianceList_nodes(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Nodes, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []usage.Reliance) graphql.Marshaler {
+			return ec.marshalNReliance2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋusageᚐRelianceᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RelianceList_nodes(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "RelianceList",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Reliance(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Remedy_kind(ctx context.Context, field graphql.CollectedField, obj *skill.Remedy) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -17582,7 +18997,7 @@ func (ec *executionContext) _Skill_body(ctx context.Context, field graphql.Colle
 			return ec.fieldContext_Skill_body(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Body(), nil
+			return ec.Resolvers.Skill().Body(ctx, obj)
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
@@ -17593,7 +19008,7 @@ func (ec *executionContext) _Skill_body(ctx context.Context, field graphql.Colle
 	)
 }
 func (ec *executionContext) fieldContext_Skill_body(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("Skill", field, true, false, "String")
+	return graphql.NewScalarFieldContext("Skill", field, true, true, "String")
 }
 
 func (ec *executionContext) _Skill_instructions(ctx context.Context, field graphql.CollectedField, obj *catalog.Entry) (ret graphql.Marshaler) {
@@ -17606,7 +19021,7 @@ func (ec *executionContext) _Skill_instructions(ctx context.Context, field graph
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return obj.Instructions(fc.Args["audience"].(skill.Audience)), nil
+			return ec.Resolvers.Skill().Instructions(ctx, obj, fc.Args["audience"].(*skill.Audience))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
@@ -17621,7 +19036,7 @@ func (ec *executionContext) fieldContext_Skill_instructions(ctx context.Context,
 		Object:     "Skill",
 		Field:      field,
 		IsMethod:   true,
-		IsResolver: false,
+		IsResolver: true,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return nil, errors.New("field of type String does not have child fields")
 		},
@@ -19416,6 +20831,29 @@ func (ec *executionContext) fieldContext_Status_promptHours(_ context.Context, f
 	return graphql.NewScalarFieldContext("Status", field, false, false, "Int")
 }
 
+func (ec *executionContext) _Status_auditHours(ctx context.Context, field graphql.CollectedField, obj *registry.Status) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Status_auditHours(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.AuditHours, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Status_auditHours(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Status", field, false, false, "Int")
+}
+
 func (ec *executionContext) _Status_embeddings(ctx context.Context, field graphql.CollectedField, obj *registry.Status) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -20505,7 +21943,7 @@ func (ec *executionContext) _Turn_message(ctx context.Context, field graphql.Col
 			return ec.fieldContext_Turn_message(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Message, nil
+			return ec.Resolvers.Turn().Message(ctx, obj)
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
@@ -20516,7 +21954,7 @@ func (ec *executionContext) _Turn_message(ctx context.Context, field graphql.Col
 	)
 }
 func (ec *executionContext) fieldContext_Turn_message(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("Turn", field, false, false, "String")
+	return graphql.NewScalarFieldContext("Turn", field, true, true, "String")
 }
 
 func (ec *executionContext) _Turn_owner(ctx context.Context, field graphql.CollectedField, obj *catalog.Turn) (ret graphql.Marshaler) {
@@ -20583,7 +22021,7 @@ func (ec *executionContext) _Turn_learnedSkills(ctx context.Context, field graph
 			return ec.fieldContext_Turn_learnedSkills(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.LearnedSkills, nil
+			return ec.Resolvers.Turn().LearnedSkills(ctx, obj)
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
@@ -20594,7 +22032,7 @@ func (ec *executionContext) _Turn_learnedSkills(ctx context.Context, field graph
 	)
 }
 func (ec *executionContext) fieldContext_Turn_learnedSkills(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("Turn", field, false, false, "String")
+	return graphql.NewScalarFieldContext("Turn", field, true, true, "String")
 }
 
 func (ec *executionContext) _Turn_refusal(ctx context.Context, field graphql.CollectedField, obj *catalog.Turn) (ret graphql.Marshaler) {
@@ -20985,6 +22423,70 @@ func (ec *executionContext) fieldContext_Usage_stalePins(_ context.Context, fiel
 		IsResolver: false,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_StalePin(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Usage_yetToMove(ctx context.Context, field graphql.CollectedField, obj *usage.Report) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Usage_yetToMove(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.YetToMove(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *usage.Reliances) graphql.Marshaler {
+			return ec.marshalNRelianceList2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋusageᚐReliances(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Usage_yetToMove(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Usage",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_RelianceList(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Usage_impact(ctx context.Context, field graphql.CollectedField, obj *usage.Report) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Usage_impact(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Impact(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *usage.Impact) graphql.Marshaler {
+			return ec.marshalOImpact2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋusageᚐImpact(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Usage_impact(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Usage",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Impact(ctx, field)
 		},
 	}
 	return fc, nil
@@ -23896,11 +25398,14 @@ func (ec *executionContext) unmarshalInputUse(ctx context.Context, obj any) (ski
 	if _, present := asMap["project"]; !present {
 		asMap["project"] = ""
 	}
+	if _, present := asMap["projectKey"]; !present {
+		asMap["projectKey"] = ""
+	}
 	if _, present := asMap["keepTask"]; !present {
 		asMap["keepTask"] = false
 	}
 
-	fieldsInOrder := [...]string{"agent", "project", "offered", "keepTask"}
+	fieldsInOrder := [...]string{"agent", "project", "projectKey", "offered", "keepTask"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -23921,6 +25426,13 @@ func (ec *executionContext) unmarshalInputUse(ctx context.Context, obj any) (ski
 				return it, err
 			}
 			it.Project = data
+		case "projectKey":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("projectKey"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ProjectKey = data
 		case "offered":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("offered"))
 			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
@@ -24109,6 +25621,69 @@ func (ec *executionContext) _Tool(ctx context.Context, sel ast.SelectionSet, obj
 // endregion ************************** interface.gotpl ***************************
 
 // region    **************************** object.gotpl ****************************
+
+var auditImplementors = []string{"Audit"}
+
+func (ec *executionContext) _Audit(ctx context.Context, sel ast.SelectionSet, obj *audit.Page) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, auditImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Audit")
+		case "recording":
+			out.Values[i] = ec._Audit_recording(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "skillId":
+			out.Values[i] = ec._Audit_skillId(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "skillName":
+			out.Values[i] = ec._Audit_skillName(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "lostAt":
+			out.Values[i] = ec._Audit_lostAt(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "totalCount":
+			out.Values[i] = ec._Audit_totalCount(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "nodes":
+			out.Values[i] = ec._Audit_nodes(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "pageInfo":
+			out.Values[i] = ec._Audit_pageInfo(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
 
 var changeImplementors = []string{"Change"}
 
@@ -24762,6 +26337,79 @@ func (ec *executionContext) _Identity(ctx context.Context, sel ast.SelectionSet,
 			}
 		case "subject":
 			out.Values[i] = ec._Identity_subject(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var impactImplementors = []string{"Impact"}
+
+func (ec *executionContext) _Impact(ctx context.Context, sel ast.SelectionSet, obj *usage.Impact) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, impactImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Impact")
+		case "skillId":
+			out.Values[i] = ec._Impact_skillId(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "skillName":
+			out.Values[i] = ec._Impact_skillName(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "retired":
+			out.Values[i] = ec._Impact_retired(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "counting":
+			out.Values[i] = ec._Impact_counting(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "since":
+			out.Values[i] = ec._Impact_since(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "people":
+			out.Values[i] = ec._Impact_people(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "requiredBy":
+			out.Values[i] = ec._Impact_requiredBy(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "mentionedBy":
+			out.Values[i] = ec._Impact_mentionedBy(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "projects":
+			out.Values[i] = ec._Impact_projects(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -25966,6 +27614,20 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "skillImpact":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Query_skillImpact(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "skillAudit":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Query_skillAudit(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "skillFile":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Query_skillFile(ctx, field)
@@ -26352,6 +28014,165 @@ func (ec *executionContext) _RecalledCopy(ctx context.Context, sel ast.Selection
 			}
 		case "recalled":
 			out.Values[i] = ec._RecalledCopy_recalled(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var receiptImplementors = []string{"Receipt"}
+
+func (ec *executionContext) _Receipt(ctx context.Context, sel ast.SelectionSet, obj *skill.Receipt) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, receiptImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Receipt")
+		case "user":
+			out.Values[i] = ec._Receipt_user(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "tokenId":
+			out.Values[i] = ec._Receipt_tokenId(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "revision":
+			out.Values[i] = ec._Receipt_revision(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "firstAt":
+			out.Values[i] = ec._Receipt_firstAt(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "lastAt":
+			out.Values[i] = ec._Receipt_lastAt(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var relianceImplementors = []string{"Reliance"}
+
+func (ec *executionContext) _Reliance(ctx context.Context, sel ast.SelectionSet, obj *usage.Reliance) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, relianceImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Reliance")
+		case "project":
+			out.Values[i] = ec._Reliance_project(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "skillId":
+			out.Values[i] = ec._Reliance_skillId(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "skillName":
+			out.Values[i] = ec._Reliance_skillName(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "retired":
+			out.Values[i] = ec._Reliance_retired(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "named":
+			out.Values[i] = ec._Reliance_named(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "pinned":
+			out.Values[i] = ec._Reliance_pinned(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "taken":
+			out.Values[i] = ec._Reliance_taken(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "lastSeen":
+			out.Values[i] = ec._Reliance_lastSeen(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var relianceListImplementors = []string{"RelianceList"}
+
+func (ec *executionContext) _RelianceList(ctx context.Context, sel ast.SelectionSet, obj *usage.Reliances) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, relianceListImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("RelianceList")
+		case "totalCount":
+			out.Values[i] = ec._RelianceList_totalCount(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "nodes":
+			out.Values[i] = ec._RelianceList_nodes(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -27404,6 +29225,11 @@ func (ec *executionContext) _Status(ctx context.Context, sel ast.SelectionSet, o
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "auditHours":
+			out.Values[i] = ec._Status_auditHours(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "embeddings":
 			out.Values[i] = ec._Status_embeddings(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
@@ -28012,6 +29838,16 @@ func (ec *executionContext) _Usage(ctx context.Context, sel ast.SelectionSet, ob
 		case "stalePins":
 			out.Values[i] = ec._Usage_stalePins(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "yetToMove":
+			out.Values[i] = ec._Usage_yetToMove(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "impact":
+			out.Values[i] = ec._Usage_impact(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
 		case "misses":
@@ -28687,6 +30523,14 @@ func (ec *executionContext) unmarshalNApproval2ᚕgithubᚗcomᚋskillgraphᚋsk
 	return res, nil
 }
 
+func (ec *executionContext) marshalNAudit2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋauditᚐPage(ctx context.Context, sel ast.SelectionSet, v *audit.Page) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "Audit!")
+		return graphql.Null
+	}
+	return ec._Audit(ctx, sel, v)
+}
+
 func (ec *executionContext) unmarshalNBoolean2bool(ctx context.Context, v any) (bool, error) {
 	res, err := graphql.UnmarshalBoolean(v)
 	return res, graphql.ErrorOnPath(ctx, err)
@@ -29063,6 +30907,14 @@ func (ec *executionContext) marshalNID2ᚕstringᚄ(ctx context.Context, sel ast
 	}
 
 	return ret
+}
+
+func (ec *executionContext) marshalNImpact2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋusageᚐImpact(ctx context.Context, sel ast.SelectionSet, v *usage.Impact) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "Impact!")
+		return graphql.Null
+	}
+	return ec._Impact(ctx, sel, v)
 }
 
 func (ec *executionContext) unmarshalNImportOutcome2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐOutcome(ctx context.Context, v any) (registry.Outcome, error) {
@@ -29453,6 +31305,54 @@ func (ec *executionContext) marshalNRecalledCopy2ᚕgithubᚗcomᚋskillgraphᚋ
 	}
 
 	return ret
+}
+
+func (ec *executionContext) marshalNReceipt2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐReceipt(ctx context.Context, sel ast.SelectionSet, v skill.Receipt) graphql.Marshaler {
+	return ec._Receipt(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNReceipt2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐReceiptᚄ(ctx context.Context, sel ast.SelectionSet, v []skill.Receipt) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNReceipt2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐReceipt(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNReliance2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋusageᚐReliance(ctx context.Context, sel ast.SelectionSet, v usage.Reliance) graphql.Marshaler {
+	return ec._Reliance(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNReliance2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋusageᚐRelianceᚄ(ctx context.Context, sel ast.SelectionSet, v []usage.Reliance) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNReliance2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋusageᚐReliance(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNRelianceList2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋusageᚐReliances(ctx context.Context, sel ast.SelectionSet, v *usage.Reliances) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "RelianceList!")
+		return graphql.Null
+	}
+	return ec._RelianceList(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalNRemnant2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐRemnant(ctx context.Context, sel ast.SelectionSet, v registry.Remnant) graphql.Marshaler {
@@ -30346,18 +32246,6 @@ func (ec *executionContext) marshalN__TypeKind2string(ctx context.Context, sel a
 	return res
 }
 
-func (ec *executionContext) unmarshalOAudience2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐAudience(ctx context.Context, v any) (skill.Audience, error) {
-	res, err := model.UnmarshalAudience(v)
-	return res, graphql.ErrorOnPath(ctx, err)
-}
-
-func (ec *executionContext) marshalOAudience2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐAudience(ctx context.Context, sel ast.SelectionSet, v skill.Audience) graphql.Marshaler {
-	_ = sel
-	_ = ctx
-	res := model.MarshalAudience(v)
-	return res
-}
-
 func (ec *executionContext) unmarshalOAudience2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐAudience(ctx context.Context, v any) (*skill.Audience, error) {
 	if v == nil {
 		return nil, nil
@@ -30576,6 +32464,13 @@ func (ec *executionContext) marshalOIdentity2ᚖgithubᚗcomᚋskillgraphᚋskil
 		return graphql.Null
 	}
 	return ec._Identity(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOImpact2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋusageᚐImpact(ctx context.Context, sel ast.SelectionSet, v *usage.Impact) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._Impact(ctx, sel, v)
 }
 
 func (ec *executionContext) unmarshalOInt2ᚖint(ctx context.Context, v any) (*int, error) {

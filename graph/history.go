@@ -5,7 +5,6 @@ import (
 
 	"github.com/skillgraph/skillgraph/internal/server/registry"
 	"github.com/skillgraph/skillgraph/internal/skill"
-	"github.com/skillgraph/skillgraph/internal/skillmd"
 )
 
 func (query) SkillHistory(ctx context.Context, ref string, first, before *int, _ inUse) (*registry.History, error) {
@@ -25,13 +24,6 @@ func (mutation) PurgeSkill(ctx context.Context, id string, revision *int, dryRun
 }
 
 type revisionFields struct{}
-
-func (revisionFields) Markdown(_ context.Context, r *skill.Revision) (string, error) {
-	if r.Blank() {
-		return "", nil
-	}
-	return string(skillmd.Format(&r.Content)), nil
-}
 
 func (revisionFields) PurgedBy(_ context.Context, r *skill.Revision) (*string, error) {
 	return nullable(r.PurgedBy), nil

@@ -29,6 +29,7 @@ func (root) EntitySchema() EntitySchemaResolver   { return schemaFields{} }
 func (root) Proposal() ProposalResolver           { return proposalFields{} }
 func (root) ProposalEvent() ProposalEventResolver { return eventFields{} }
 func (root) Token() TokenResolver                 { return tokenFields{} }
+func (root) Turn() TurnResolver                   { return turnFields{} }
 func (root) Usage() UsageResolver                 { return usageFields{} }
 func (root) User() UserResolver                   { return userFields{} }
 func (root) Webhook() WebhookResolver             { return webhookFields{} }

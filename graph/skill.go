@@ -8,7 +8,6 @@ import (
 	"github.com/skillgraph/skillgraph/internal/server/catalog"
 	"github.com/skillgraph/skillgraph/internal/server/registry"
 	"github.com/skillgraph/skillgraph/internal/skill"
-	"github.com/skillgraph/skillgraph/internal/skillmd"
 )
 
 func (query) Skill(ctx context.Context, name, id, slug *string, revision *int, _ inUse) (*catalog.Entry, error) {
@@ -134,10 +133,6 @@ func (skillFields) NotFor(_ context.Context, e *catalog.Entry) (*string, error) 
 
 func (skillFields) Slash(_ context.Context, e *catalog.Entry) (*string, error) {
 	return nullable(e.Slash), nil
-}
-
-func (skillFields) Markdown(_ context.Context, e *catalog.Entry) (string, error) {
-	return string(skillmd.Format(e.Content())), nil
 }
 
 func (skillFields) Provenance(_ context.Context, e *catalog.Entry) (*catalog.Entry, error) {

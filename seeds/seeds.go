@@ -14,7 +14,7 @@ import (
 
 // Generation must rise with every change to a file here, or databases that
 // are already seeded will not follow. A test holds the two together.
-const Generation = 3
+const Generation = 4
 
 //go:embed skills tools *.yaml
 var files embed.FS

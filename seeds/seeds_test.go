@@ -23,6 +23,7 @@ var update = flag.Bool("update", false, "rewrite the golden files")
 // generations holds the hash of the built-ins at each generation, from the first. Add to it; never edit it.
 var generations = []string{
 	"b7cf49048d0dba68926431a5e6233b55", "3c08e2446b586e4ded913808571f2026", "8fcdffad514a743c8b99e8b7f4501257",
+	"c045345f7c9c151323b2d045b290f415",
 }
 
 func check(t *testing.T, err error) {

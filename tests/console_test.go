@@ -204,5 +204,7 @@ func TestAPersonWalksTheGraphReadsAnEarlierRevisionAndPurgesIt(t *testing.T) {
 
 	b.open(s.URL + "/skills/base")
 	b.click("#archive")
+	b.see("#impact", "user")
+	b.click("#confirm")
 	b.see("#dependents", "user")
 }

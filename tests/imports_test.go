@@ -24,7 +24,7 @@ var (
 		"ent budget search embed access",
 		"store catalog review merge",
 		"replica embedder webhook",
-		"account publish usage",
+		"account publish usage audit",
 		"proposal",
 		"registry",
 		"graph gate",

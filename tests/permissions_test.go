@@ -72,6 +72,9 @@ var fieldRights = []struct {
 	{
 		reader, `usage { used { people } unused { totalCount } days { key } stalePins { project } suggestedExamples { task } }`,
 	},
+	{reader, `usage(skill: "SKILL") { impact { people } yetToMove { totalCount } }`},
+	{reader, `skillImpact(skill: "SKILL") { requiredBy { id } projects { totalCount } }`},
+	{admin, `skillAudit(skill: "SKILL") { nodes { user } }`},
 	{editor, `usage { misses { count } }`},
 	{editor, `teachSkill(id: "SKILL", add: ["fire pots"]) { skill { id } }`},
 	{reader, `teachSkill(id: "MINE", add: ["fire pots"]) { skill { id } }`},
@@ -235,6 +238,7 @@ var routeRights = map[string]struct {
 	"GET /skills/{ref}/graph":           {anonymous, "/skills/SKILL/graph", ""},
 	"GET /skills/{ref}/files/{path...}": {anonymous, "/skills/filed/files/a.txt", ""},
 	"POST /skills/{ref}/teach":          {reader, "/skills/SKILL/teach", "add=fire+pots"},
+	"GET /skills/{ref}/audit":           {admin, "/skills/SKILL/audit", ""},
 	"GET /usage":                        {reader, "/usage", ""},
 	"GET /tools":                        {anonymous, "/tools", ""},
 	"GET /new":                          {reader, "/new", ""},

@@ -193,7 +193,7 @@ func TestTheConsoleShowsAndKeepsCollections(t *testing.T) {
 	assertLacks(t, out, "kiln")
 	d.server.Send("POST", "/collections", "name=Risk&members-only=on&description=%3Cb%3E")
 	d.server.Send("POST", "/collections/risk/members", "user=ann&maintainer=on")
-	d.server.Send("POST", "/skills/"+deploy+"/move", "collection=risk")
+	d.server.Send("POST", "/skills/"+deploy+"/move", "collection=risk&confirm=1")
 	assertContains(t, d.server.Get("/collections/risk").Body, "members only", "ann", "its 1 skill<", "&lt;b&gt;")
 	assertContains(t, d.must("collection", "show", "risk"), "Maintainers: ann, local", "deploy")
 	assertContains(t, d.exits(1, "collection", "delete", "risk"), "--force")

@@ -42,6 +42,9 @@ func serveCommand() *cobra.Command {
 			if config.SignInLifetime <= 0 {
 				return cli.UsageError(errors.New("--oidc-lifetime must be more than 0, such as 12h"))
 			}
+			if config.Audit < 0 {
+				return cli.UsageError(errors.New("--audit must be a time such as 90d"))
+			}
 			if config.KeepPrompts < 0 || config.KeepPrompts > 0 && config.NoUsage {
 				return cli.UsageError(
 					errors.New("--keep-prompts must be a time such as 30d, and does not go with --no-usage"),
@@ -85,6 +88,8 @@ func addServeFlags(flags *pflag.FlagSet, config *server.Config, logging *logOpti
 	flags.BoolVar(&config.NoUsage, "no-usage", false, "do not count which skills are used")
 	flags.Var((*spanFlag)(&config.KeepPrompts), "keep-prompts",
 		"keep the prompts of projects that agree for this long, such as 30d; without it, any that were kept are erased")
+	flags.Var((*spanFlag)(&config.Audit), "audit",
+		"record who is delivered which revision, and keep that for this long, such as 90d")
 	flags.StringVar(&config.Embeddings.URL, "embeddings-url", "",
 		"also match by meaning, through this OpenAI-compatible endpoint; its key is $SKILLGRAPH_EMBEDDINGS_KEY")
 	flags.StringVar(&config.Embeddings.Model, "embeddings-model", "", "the endpoint's name for the model")

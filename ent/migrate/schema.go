@@ -243,7 +243,9 @@ var (
 	// ProjectsColumns holds the columns for the "projects" table.
 	ProjectsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeString},
+		{Name: "name", Type: field.TypeString, Default: ""},
 		{Name: "pins", Type: field.TypeString, Size: 2147483647},
+		{Name: "named", Type: field.TypeString, Size: 2147483647, Default: ""},
 		{Name: "day", Type: field.TypeInt},
 	}
 	// ProjectsTable holds the schema information for the "projects" table.
@@ -256,6 +258,7 @@ var (
 	ProjectScopesColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeString},
 		{Name: "project", Type: field.TypeString},
+		{Name: "project_key", Type: field.TypeString, Default: ""},
 		{Name: "collections", Type: field.TypeString, Size: 2147483647},
 		{Name: "day", Type: field.TypeInt},
 	}
@@ -373,6 +376,35 @@ var (
 				Name:    "recall_digest",
 				Unique:  false,
 				Columns: []*schema.Column{RecallsColumns[1]},
+			},
+		},
+	}
+	// ReceiptsColumns holds the columns for the "receipts" table.
+	ReceiptsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString},
+		{Name: "skill_id", Type: field.TypeString},
+		{Name: "revision", Type: field.TypeInt},
+		{Name: "user_name", Type: field.TypeString},
+		{Name: "token_id", Type: field.TypeString},
+		{Name: "first_at", Type: field.TypeInt64},
+		{Name: "last_at", Type: field.TypeInt64},
+		{Name: "expires_at", Type: field.TypeInt64},
+	}
+	// ReceiptsTable holds the schema information for the "receipts" table.
+	ReceiptsTable = &schema.Table{
+		Name:       "receipts",
+		Columns:    ReceiptsColumns,
+		PrimaryKey: []*schema.Column{ReceiptsColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "receipt_skill_id_first_at",
+				Unique:  false,
+				Columns: []*schema.Column{ReceiptsColumns[1], ReceiptsColumns[5]},
+			},
+			{
+				Name:    "receipt_expires_at",
+				Unique:  false,
+				Columns: []*schema.Column{ReceiptsColumns[7]},
 			},
 		},
 	}
@@ -632,6 +664,7 @@ var (
 		{Name: "day", Type: field.TypeInt},
 		{Name: "revision", Type: field.TypeInt},
 		{Name: "project", Type: field.TypeString},
+		{Name: "project_key", Type: field.TypeString, Default: ""},
 		{Name: "agent", Type: field.TypeString},
 		{Name: "suggested", Type: field.TypeInt64},
 		{Name: "fetched", Type: field.TypeInt64},
@@ -646,7 +679,7 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "tallies_skills_skill",
-				Columns:    []*schema.Column{TalliesColumns[8]},
+				Columns:    []*schema.Column{TalliesColumns[9]},
 				RefColumns: []*schema.Column{SkillsColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
@@ -660,7 +693,7 @@ var (
 			{
 				Name:    "tally_skill_id_day",
 				Unique:  false,
-				Columns: []*schema.Column{TalliesColumns[8], TalliesColumns[1]},
+				Columns: []*schema.Column{TalliesColumns[9], TalliesColumns[1]},
 			},
 		},
 	}
@@ -881,6 +914,7 @@ var (
 		ProjectScopesTable,
 		ProposalsTable,
 		RecallsTable,
+		ReceiptsTable,
 		ContentReferencesTable,
 		RevisionsTable,
 		RulesTable,

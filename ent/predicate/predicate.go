@@ -51,6 +51,9 @@ type Proposal func(*sql.Selector)
 // Recall is the predicate function for recall builders.
 type Recall func(*sql.Selector)
 
+// Receipt is the predicate function for receipt builders.
+type Receipt func(*sql.Selector)
+
 // Reference is the predicate function for reference builders.
 type Reference func(*sql.Selector)
 

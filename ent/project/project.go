@@ -11,8 +11,12 @@ const (
 	Label = "project"
 	// FieldID holds the string denoting the id field in the database.
 	FieldID = "id"
+	// FieldName holds the string denoting the name field in the database.
+	FieldName = "name"
 	// FieldPins holds the string denoting the pins field in the database.
 	FieldPins = "pins"
+	// FieldNamed holds the string denoting the named field in the database.
+	FieldNamed = "named"
 	// FieldDay holds the string denoting the day field in the database.
 	FieldDay = "day"
 	// Table holds the table name of the project in the database.
@@ -22,7 +26,9 @@ const (
 // Columns holds all SQL columns for project fields.
 var Columns = []string{
 	FieldID,
+	FieldName,
 	FieldPins,
+	FieldNamed,
 	FieldDay,
 }
 
@@ -36,6 +42,13 @@ func ValidColumn(column string) bool {
 	return false
 }
 
+var (
+	// DefaultName holds the default value on creation for the "name" field.
+	DefaultName string
+	// DefaultNamed holds the default value on creation for the "named" field.
+	DefaultNamed string
+)
+
 // OrderOption defines the ordering options for the Project queries.
 type OrderOption func(*sql.Selector)
 
@@ -44,9 +57,19 @@ func ByID(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldID, opts...).ToFunc()
 }
 
+// ByName orders the results by the name field.
+func ByName(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldName, opts...).ToFunc()
+}
+
 // ByPins orders the results by the pins field.
 func ByPins(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldPins, opts...).ToFunc()
+}
+
+// ByNamed orders the results by the named field.
+func ByNamed(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldNamed, opts...).ToFunc()
 }
 
 // ByDay orders the results by the day field.

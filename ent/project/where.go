@@ -62,14 +62,89 @@ func IDContainsFold(id string) predicate.Project {
 	return predicate.Project(sql.FieldContainsFold(FieldID, id))
 }
 
+// Name applies equality check predicate on the "name" field. It's identical to NameEQ.
+func Name(v string) predicate.Project {
+	return predicate.Project(sql.FieldEQ(FieldName, v))
+}
+
 // Pins applies equality check predicate on the "pins" field. It's identical to PinsEQ.
 func Pins(v string) predicate.Project {
 	return predicate.Project(sql.FieldEQ(FieldPins, v))
 }
 
+// Named applies equality check predicate on the "named" field. It's identical to NamedEQ.
+func Named(v string) predicate.Project {
+	return predicate.Project(sql.FieldEQ(FieldNamed, v))
+}
+
 // Day applies equality check predicate on the "day" field. It's identical to DayEQ.
 func Day(v int) predicate.Project {
 	return predicate.Project(sql.FieldEQ(FieldDay, v))
+}
+
+// NameEQ applies the EQ predicate on the "name" field.
+func NameEQ(v string) predicate.Project {
+	return predicate.Project(sql.FieldEQ(FieldName, v))
+}
+
+// NameNEQ applies the NEQ predicate on the "name" field.
+func NameNEQ(v string) predicate.Project {
+	return predicate.Project(sql.FieldNEQ(FieldName, v))
+}
+
+// NameIn applies the In predicate on the "name" field.
+func NameIn(vs ...string) predicate.Project {
+	return predicate.Project(sql.FieldIn(FieldName, vs...))
+}
+
+// NameNotIn applies the NotIn predicate on the "name" field.
+func NameNotIn(vs ...string) predicate.Project {
+	return predicate.Project(sql.FieldNotIn(FieldName, vs...))
+}
+
+// NameGT applies the GT predicate on the "name" field.
+func NameGT(v string) predicate.Project {
+	return predicate.Project(sql.FieldGT(FieldName, v))
+}
+
+// NameGTE applies the GTE predicate on the "name" field.
+func NameGTE(v string) predicate.Project {
+	return predicate.Project(sql.FieldGTE(FieldName, v))
+}
+
+// NameLT applies the LT predicate on the "name" field.
+func NameLT(v string) predicate.Project {
+	return predicate.Project(sql.FieldLT(FieldName, v))
+}
+
+// NameLTE applies the LTE predicate on the "name" field.
+func NameLTE(v string) predicate.Project {
+	return predicate.Project(sql.FieldLTE(FieldName, v))
+}
+
+// NameContains applies the Contains predicate on the "name" field.
+func NameContains(v string) predicate.Project {
+	return predicate.Project(sql.FieldContains(FieldName, v))
+}
+
+// NameHasPrefix applies the HasPrefix predicate on the "name" field.
+func NameHasPrefix(v string) predicate.Project {
+	return predicate.Project(sql.FieldHasPrefix(FieldName, v))
+}
+
+// NameHasSuffix applies the HasSuffix predicate on the "name" field.
+func NameHasSuffix(v string) predicate.Project {
+	return predicate.Project(sql.FieldHasSuffix(FieldName, v))
+}
+
+// NameEqualFold applies the EqualFold predicate on the "name" field.
+func NameEqualFold(v string) predicate.Project {
+	return predicate.Project(sql.FieldEqualFold(FieldName, v))
+}
+
+// NameContainsFold applies the ContainsFold predicate on the "name" field.
+func NameContainsFold(v string) predicate.Project {
+	return predicate.Project(sql.FieldContainsFold(FieldName, v))
 }
 
 // PinsEQ applies the EQ predicate on the "pins" field.
@@ -135,6 +210,71 @@ func PinsEqualFold(v string) predicate.Project {
 // PinsContainsFold applies the ContainsFold predicate on the "pins" field.
 func PinsContainsFold(v string) predicate.Project {
 	return predicate.Project(sql.FieldContainsFold(FieldPins, v))
+}
+
+// NamedEQ applies the EQ predicate on the "named" field.
+func NamedEQ(v string) predicate.Project {
+	return predicate.Project(sql.FieldEQ(FieldNamed, v))
+}
+
+// NamedNEQ applies the NEQ predicate on the "named" field.
+func NamedNEQ(v string) predicate.Project {
+	return predicate.Project(sql.FieldNEQ(FieldNamed, v))
+}
+
+// NamedIn applies the In predicate on the "named" field.
+func NamedIn(vs ...string) predicate.Project {
+	return predicate.Project(sql.FieldIn(FieldNamed, vs...))
+}
+
+// NamedNotIn applies the NotIn predicate on the "named" field.
+func NamedNotIn(vs ...string) predicate.Project {
+	return predicate.Project(sql.FieldNotIn(FieldNamed, vs...))
+}
+
+// NamedGT applies the GT predicate on the "named" field.
+func NamedGT(v string) predicate.Project {
+	return predicate.Project(sql.FieldGT(FieldNamed, v))
+}
+
+// NamedGTE applies the GTE predicate on the "named" field.
+func NamedGTE(v string) predicate.Project {
+	return predicate.Project(sql.FieldGTE(FieldNamed, v))
+}
+
+// NamedLT applies the LT predicate on the "named" field.
+func NamedLT(v string) predicate.Project {
+	return predicate.Project(sql.FieldLT(FieldNamed, v))
+}
+
+// NamedLTE applies the LTE predicate on the "named" field.
+func NamedLTE(v string) predicate.Project {
+	return predicate.Project(sql.FieldLTE(FieldNamed, v))
+}
+
+// NamedContains applies the Contains predicate on the "named" field.
+func NamedContains(v string) predicate.Project {
+	return predicate.Project(sql.FieldContains(FieldNamed, v))
+}
+
+// NamedHasPrefix applies the HasPrefix predicate on the "named" field.
+func NamedHasPrefix(v string) predicate.Project {
+	return predicate.Project(sql.FieldHasPrefix(FieldNamed, v))
+}
+
+// NamedHasSuffix applies the HasSuffix predicate on the "named" field.
+func NamedHasSuffix(v string) predicate.Project {
+	return predicate.Project(sql.FieldHasSuffix(FieldNamed, v))
+}
+
+// NamedEqualFold applies the EqualFold predicate on the "named" field.
+func NamedEqualFold(v string) predicate.Project {
+	return predicate.Project(sql.FieldEqualFold(FieldNamed, v))
+}
+
+// NamedContainsFold applies the ContainsFold predicate on the "named" field.
+func NamedContainsFold(v string) predicate.Project {
+	return predicate.Project(sql.FieldContainsFold(FieldNamed, v))
 }
 
 // DayEQ applies the EQ predicate on the "day" field.

@@ -13,6 +13,8 @@ const (
 	FieldID = "id"
 	// FieldProject holds the string denoting the project field in the database.
 	FieldProject = "project"
+	// FieldProjectKey holds the string denoting the project_key field in the database.
+	FieldProjectKey = "project_key"
 	// FieldCollections holds the string denoting the collections field in the database.
 	FieldCollections = "collections"
 	// FieldDay holds the string denoting the day field in the database.
@@ -25,6 +27,7 @@ const (
 var Columns = []string{
 	FieldID,
 	FieldProject,
+	FieldProjectKey,
 	FieldCollections,
 	FieldDay,
 }
@@ -39,6 +42,11 @@ func ValidColumn(column string) bool {
 	return false
 }
 
+var (
+	// DefaultProjectKey holds the default value on creation for the "project_key" field.
+	DefaultProjectKey string
+)
+
 // OrderOption defines the ordering options for the ProjectScope queries.
 type OrderOption func(*sql.Selector)
 
@@ -50,6 +58,11 @@ func ByID(opts ...sql.OrderTermOption) OrderOption {
 // ByProject orders the results by the project field.
 func ByProject(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldProject, opts...).ToFunc()
+}
+
+// ByProjectKey orders the results by the project_key field.
+func ByProjectKey(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldProjectKey, opts...).ToFunc()
 }
 
 // ByCollections orders the results by the collections field.

@@ -67,6 +67,11 @@ func Project(v string) predicate.ProjectScope {
 	return predicate.ProjectScope(sql.FieldEQ(FieldProject, v))
 }
 
+// ProjectKey applies equality check predicate on the "project_key" field. It's identical to ProjectKeyEQ.
+func ProjectKey(v string) predicate.ProjectScope {
+	return predicate.ProjectScope(sql.FieldEQ(FieldProjectKey, v))
+}
+
 // Collections applies equality check predicate on the "collections" field. It's identical to CollectionsEQ.
 func Collections(v string) predicate.ProjectScope {
 	return predicate.ProjectScope(sql.FieldEQ(FieldCollections, v))
@@ -140,6 +145,71 @@ func ProjectEqualFold(v string) predicate.ProjectScope {
 // ProjectContainsFold applies the ContainsFold predicate on the "project" field.
 func ProjectContainsFold(v string) predicate.ProjectScope {
 	return predicate.ProjectScope(sql.FieldContainsFold(FieldProject, v))
+}
+
+// ProjectKeyEQ applies the EQ predicate on the "project_key" field.
+func ProjectKeyEQ(v string) predicate.ProjectScope {
+	return predicate.ProjectScope(sql.FieldEQ(FieldProjectKey, v))
+}
+
+// ProjectKeyNEQ applies the NEQ predicate on the "project_key" field.
+func ProjectKeyNEQ(v string) predicate.ProjectScope {
+	return predicate.ProjectScope(sql.FieldNEQ(FieldProjectKey, v))
+}
+
+// ProjectKeyIn applies the In predicate on the "project_key" field.
+func ProjectKeyIn(vs ...string) predicate.ProjectScope {
+	return predicate.ProjectScope(sql.FieldIn(FieldProjectKey, vs...))
+}
+
+// ProjectKeyNotIn applies the NotIn predicate on the "project_key" field.
+func ProjectKeyNotIn(vs ...string) predicate.ProjectScope {
+	return predicate.ProjectScope(sql.FieldNotIn(FieldProjectKey, vs...))
+}
+
+// ProjectKeyGT applies the GT predicate on the "project_key" field.
+func ProjectKeyGT(v string) predicate.ProjectScope {
+	return predicate.ProjectScope(sql.FieldGT(FieldProjectKey, v))
+}
+
+// ProjectKeyGTE applies the GTE predicate on the "project_key" field.
+func ProjectKeyGTE(v string) predicate.ProjectScope {
+	return predicate.ProjectScope(sql.FieldGTE(FieldProjectKey, v))
+}
+
+// ProjectKeyLT applies the LT predicate on the "project_key" field.
+func ProjectKeyLT(v string) predicate.ProjectScope {
+	return predicate.ProjectScope(sql.FieldLT(FieldProjectKey, v))
+}
+
+// ProjectKeyLTE applies the LTE predicate on the "project_key" field.
+func ProjectKeyLTE(v string) predicate.ProjectScope {
+	return predicate.ProjectScope(sql.FieldLTE(FieldProjectKey, v))
+}
+
+// ProjectKeyContains applies the Contains predicate on the "project_key" field.
+func ProjectKeyContains(v string) predicate.ProjectScope {
+	return predicate.ProjectScope(sql.FieldContains(FieldProjectKey, v))
+}
+
+// ProjectKeyHasPrefix applies the HasPrefix predicate on the "project_key" field.
+func ProjectKeyHasPrefix(v string) predicate.ProjectScope {
+	return predicate.ProjectScope(sql.FieldHasPrefix(FieldProjectKey, v))
+}
+
+// ProjectKeyHasSuffix applies the HasSuffix predicate on the "project_key" field.
+func ProjectKeyHasSuffix(v string) predicate.ProjectScope {
+	return predicate.ProjectScope(sql.FieldHasSuffix(FieldProjectKey, v))
+}
+
+// ProjectKeyEqualFold applies the EqualFold predicate on the "project_key" field.
+func ProjectKeyEqualFold(v string) predicate.ProjectScope {
+	return predicate.ProjectScope(sql.FieldEqualFold(FieldProjectKey, v))
+}
+
+// ProjectKeyContainsFold applies the ContainsFold predicate on the "project_key" field.
+func ProjectKeyContainsFold(v string) predicate.ProjectScope {
+	return predicate.ProjectScope(sql.FieldContainsFold(FieldProjectKey, v))
 }
 
 // CollectionsEQ applies the EQ predicate on the "collections" field.

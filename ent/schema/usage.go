@@ -19,6 +19,7 @@ func (Tally) Fields() []ent.Field {
 		field.String("skill_id"),
 		field.Int("revision"),
 		field.String("project"),
+		field.String("project_key").Default(""),
 		field.String("agent"),
 		field.Int64("suggested"),
 		field.Int64("fetched"),
@@ -48,14 +49,16 @@ func (Visit) Fields() []ent.Field {
 	}
 }
 
-// Project is what a project pinned when it was last heard from.
+// Project is what a project pinned and named when it was last heard from.
 type Project struct{ ent.Schema }
 
 // Fields of a project.
 func (Project) Fields() []ent.Field {
 	return []ent.Field{
-		field.String("id").Immutable().Comment("Its name."),
+		field.String("id").Immutable().Comment("Its key, or its name if it has no key."),
+		field.String("name").Default("").Comment("Empty if it has no key."),
 		field.Text("pins").Comment("JSON."),
+		field.Text("named").Default("").Comment("Skills' ids, with spaces between them."),
 		field.Int("day"),
 	}
 }
@@ -68,6 +71,7 @@ func (ProjectScope) Fields() []ent.Field {
 	return []ent.Field{
 		field.String("id").Immutable().Comment("A hash of the project and the collections."),
 		field.String("project"),
+		field.String("project_key").Default(""),
 		field.Text("collections").Comment("Ids, with spaces between them."),
 		field.Int("day").Comment("The last on which it was used."),
 	}

@@ -20,6 +20,8 @@ const (
 	FieldRevision = "revision"
 	// FieldProject holds the string denoting the project field in the database.
 	FieldProject = "project"
+	// FieldProjectKey holds the string denoting the project_key field in the database.
+	FieldProjectKey = "project_key"
 	// FieldAgent holds the string denoting the agent field in the database.
 	FieldAgent = "agent"
 	// FieldSuggested holds the string denoting the suggested field in the database.
@@ -48,6 +50,7 @@ var Columns = []string{
 	FieldSkillID,
 	FieldRevision,
 	FieldProject,
+	FieldProjectKey,
 	FieldAgent,
 	FieldSuggested,
 	FieldFetched,
@@ -63,6 +66,11 @@ func ValidColumn(column string) bool {
 	}
 	return false
 }
+
+var (
+	// DefaultProjectKey holds the default value on creation for the "project_key" field.
+	DefaultProjectKey string
+)
 
 // OrderOption defines the ordering options for the Tally queries.
 type OrderOption func(*sql.Selector)
@@ -90,6 +98,11 @@ func ByRevision(opts ...sql.OrderTermOption) OrderOption {
 // ByProject orders the results by the project field.
 func ByProject(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldProject, opts...).ToFunc()
+}
+
+// ByProjectKey orders the results by the project_key field.
+func ByProjectKey(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldProjectKey, opts...).ToFunc()
 }
 
 // ByAgent orders the results by the agent field.

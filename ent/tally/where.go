@@ -83,6 +83,11 @@ func Project(v string) predicate.Tally {
 	return predicate.Tally(sql.FieldEQ(FieldProject, v))
 }
 
+// ProjectKey applies equality check predicate on the "project_key" field. It's identical to ProjectKeyEQ.
+func ProjectKey(v string) predicate.Tally {
+	return predicate.Tally(sql.FieldEQ(FieldProjectKey, v))
+}
+
 // Agent applies equality check predicate on the "agent" field. It's identical to AgentEQ.
 func Agent(v string) predicate.Tally {
 	return predicate.Tally(sql.FieldEQ(FieldAgent, v))
@@ -311,6 +316,71 @@ func ProjectEqualFold(v string) predicate.Tally {
 // ProjectContainsFold applies the ContainsFold predicate on the "project" field.
 func ProjectContainsFold(v string) predicate.Tally {
 	return predicate.Tally(sql.FieldContainsFold(FieldProject, v))
+}
+
+// ProjectKeyEQ applies the EQ predicate on the "project_key" field.
+func ProjectKeyEQ(v string) predicate.Tally {
+	return predicate.Tally(sql.FieldEQ(FieldProjectKey, v))
+}
+
+// ProjectKeyNEQ applies the NEQ predicate on the "project_key" field.
+func ProjectKeyNEQ(v string) predicate.Tally {
+	return predicate.Tally(sql.FieldNEQ(FieldProjectKey, v))
+}
+
+// ProjectKeyIn applies the In predicate on the "project_key" field.
+func ProjectKeyIn(vs ...string) predicate.Tally {
+	return predicate.Tally(sql.FieldIn(FieldProjectKey, vs...))
+}
+
+// ProjectKeyNotIn applies the NotIn predicate on the "project_key" field.
+func ProjectKeyNotIn(vs ...string) predicate.Tally {
+	return predicate.Tally(sql.FieldNotIn(FieldProjectKey, vs...))
+}
+
+// ProjectKeyGT applies the GT predicate on the "project_key" field.
+func ProjectKeyGT(v string) predicate.Tally {
+	return predicate.Tally(sql.FieldGT(FieldProjectKey, v))
+}
+
+// ProjectKeyGTE applies the GTE predicate on the "project_key" field.
+func ProjectKeyGTE(v string) predicate.Tally {
+	return predicate.Tally(sql.FieldGTE(FieldProjectKey, v))
+}
+
+// ProjectKeyLT applies the LT predicate on the "project_key" field.
+func ProjectKeyLT(v string) predicate.Tally {
+	return predicate.Tally(sql.FieldLT(FieldProjectKey, v))
+}
+
+// ProjectKeyLTE applies the LTE predicate on the "project_key" field.
+func ProjectKeyLTE(v string) predicate.Tally {
+	return predicate.Tally(sql.FieldLTE(FieldProjectKey, v))
+}
+
+// ProjectKeyContains applies the Contains predicate on the "project_key" field.
+func ProjectKeyContains(v string) predicate.Tally {
+	return predicate.Tally(sql.FieldContains(FieldProjectKey, v))
+}
+
+// ProjectKeyHasPrefix applies the HasPrefix predicate on the "project_key" field.
+func ProjectKeyHasPrefix(v string) predicate.Tally {
+	return predicate.Tally(sql.FieldHasPrefix(FieldProjectKey, v))
+}
+
+// ProjectKeyHasSuffix applies the HasSuffix predicate on the "project_key" field.
+func ProjectKeyHasSuffix(v string) predicate.Tally {
+	return predicate.Tally(sql.FieldHasSuffix(FieldProjectKey, v))
+}
+
+// ProjectKeyEqualFold applies the EqualFold predicate on the "project_key" field.
+func ProjectKeyEqualFold(v string) predicate.Tally {
+	return predicate.Tally(sql.FieldEqualFold(FieldProjectKey, v))
+}
+
+// ProjectKeyContainsFold applies the ContainsFold predicate on the "project_key" field.
+func ProjectKeyContainsFold(v string) predicate.Tally {
+	return predicate.Tally(sql.FieldContainsFold(FieldProjectKey, v))
 }
 
 // AgentEQ applies the EQ predicate on the "agent" field.

@@ -326,6 +326,48 @@ func (v *ArchiveToolResponse) __premarshalJSON() (*__premarshalArchiveToolRespon
 	return &retval, nil
 }
 
+// Audit includes the requested fields of the GraphQL type Audit.
+// The GraphQL type's documentation follows.
+//
+// A page of the record of who was delivered a skill.
+type Audit struct {
+	// Whether this server records deliveries now. If it does not, these are records from when it did.
+	Recording bool `json:"recording"`
+	// The skill's id.
+	SkillId string `json:"skillId"`
+	// Its newest qualified name.
+	SkillName string `json:"skillName"`
+	// The last time in the period at which a server had no room to record a delivery, of any skill; null if all were recorded.
+	LostAt *time.Time `json:"lostAt"`
+	// The number of receipts on all pages.
+	TotalCount int `json:"totalCount"`
+	// This page.
+	Nodes []Receipt `json:"nodes"`
+	// How to get the next page.
+	PageInfo PageInfo `json:"pageInfo"`
+}
+
+// GetRecording returns Audit.Recording, and is useful for accessing the field via an interface.
+func (v *Audit) GetRecording() bool { return v.Recording }
+
+// GetSkillId returns Audit.SkillId, and is useful for accessing the field via an interface.
+func (v *Audit) GetSkillId() string { return v.SkillId }
+
+// GetSkillName returns Audit.SkillName, and is useful for accessing the field via an interface.
+func (v *Audit) GetSkillName() string { return v.SkillName }
+
+// GetLostAt returns Audit.LostAt, and is useful for accessing the field via an interface.
+func (v *Audit) GetLostAt() *time.Time { return v.LostAt }
+
+// GetTotalCount returns Audit.TotalCount, and is useful for accessing the field via an interface.
+func (v *Audit) GetTotalCount() int { return v.TotalCount }
+
+// GetNodes returns Audit.Nodes, and is useful for accessing the field via an interface.
+func (v *Audit) GetNodes() []Receipt { return v.Nodes }
+
+// GetPageInfo returns Audit.PageInfo, and is useful for accessing the field via an interface.
+func (v *Audit) GetPageInfo() PageInfo { return v.PageInfo }
+
 // ChangeSkillChangeSkillChangePayload includes the requested fields of the GraphQL type ChangePayload.
 // The GraphQL type's documentation follows.
 //
@@ -1232,6 +1274,15 @@ type FindSkillResponse struct {
 // GetFindSkill returns FindSkillResponse.FindSkill, and is useful for accessing the field via an interface.
 func (v *FindSkillResponse) GetFindSkill() *Summary { return v.FindSkill }
 
+// GetAuditResponse is returned by GetAudit on success.
+type GetAuditResponse struct {
+	// Who was delivered a skill in any state, newest first. For admins. first is at most 1,000.
+	SkillAudit Audit `json:"skillAudit"`
+}
+
+// GetSkillAudit returns GetAuditResponse.SkillAudit, and is useful for accessing the field via an interface.
+func (v *GetAuditResponse) GetSkillAudit() Audit { return v.SkillAudit }
+
 // GetBundledFilesBundledFilesFileContent includes the requested fields of the GraphQL type FileContent.
 // The GraphQL type's documentation follows.
 //
@@ -1302,6 +1353,15 @@ type GetFilesSkillFilesFileContent struct {
 
 // GetData returns GetFilesSkillFilesFileContent.Data, and is useful for accessing the field via an interface.
 func (v *GetFilesSkillFilesFileContent) GetData() []byte { return v.Data }
+
+// GetImpactResponse is returned by GetImpact on success.
+type GetImpactResponse struct {
+	// What relies on a skill in any state, by what was heard in the last 30 days. Ask it before archiving, deleting or moving one.
+	SkillImpact Impact `json:"skillImpact"`
+}
+
+// GetSkillImpact returns GetImpactResponse.SkillImpact, and is useful for accessing the field via an interface.
+func (v *GetImpactResponse) GetSkillImpact() Impact { return v.SkillImpact }
 
 // GetMarkdownFindSkill includes the requested fields of the GraphQL type Skill.
 // The GraphQL type's documentation follows.
@@ -1829,7 +1889,7 @@ func (v *GetToolToolToolNative) __premarshalJSON() (*__premarshalGetToolToolTool
 
 // GetUsageResponse is returned by GetUsage on success.
 type GetUsageResponse struct {
-	// How the skills that the caller sees were used in the last 1 to 400 days: all, a collection's, or one. The scope only says what a plain name means.
+	// How the skills that the caller sees were used in the last 1 to 400 days: all, a collection's, or one in any state. The scope only says what a plain name means.
 	Usage Usage `json:"usage"`
 }
 
@@ -1871,6 +1931,58 @@ func (v *Identity) GetIssuer() string { return v.Issuer }
 
 // GetSubject returns Identity.Subject, and is useful for accessing the field via an interface.
 func (v *Identity) GetSubject() string { return v.Subject }
+
+// Impact includes the GraphQL fields of Impact requested by the fragment Impact.
+// The GraphQL type's documentation follows.
+//
+// What relies on a skill.
+type Impact struct {
+	// The skill's id.
+	SkillId string `json:"skillId"`
+	// Its newest qualified name.
+	SkillName string `json:"skillName"`
+	// How it was retired: deprecated, archived, recalled, deleted or purged. Empty if it was not.
+	Retired string `json:"retired"`
+	// Whether the server counts now. If it does not, projects may be missing.
+	Counting bool `json:"counting"`
+	// The first day that people and projects cover, in UTC, as YYYY-MM-DD.
+	Since string `json:"since"`
+	// How many users fetched or invoked it.
+	People int `json:"people"`
+	// The live skills that require it, sorted by name.
+	RequiredBy []Named `json:"requiredBy"`
+	// Those that only mention it.
+	MentionedBy []Named `json:"mentionedBy"`
+	// The projects that name it, pin it, or fetched or invoked it.
+	Projects Reliances `json:"projects"`
+}
+
+// GetSkillId returns Impact.SkillId, and is useful for accessing the field via an interface.
+func (v *Impact) GetSkillId() string { return v.SkillId }
+
+// GetSkillName returns Impact.SkillName, and is useful for accessing the field via an interface.
+func (v *Impact) GetSkillName() string { return v.SkillName }
+
+// GetRetired returns Impact.Retired, and is useful for accessing the field via an interface.
+func (v *Impact) GetRetired() string { return v.Retired }
+
+// GetCounting returns Impact.Counting, and is useful for accessing the field via an interface.
+func (v *Impact) GetCounting() bool { return v.Counting }
+
+// GetSince returns Impact.Since, and is useful for accessing the field via an interface.
+func (v *Impact) GetSince() string { return v.Since }
+
+// GetPeople returns Impact.People, and is useful for accessing the field via an interface.
+func (v *Impact) GetPeople() int { return v.People }
+
+// GetRequiredBy returns Impact.RequiredBy, and is useful for accessing the field via an interface.
+func (v *Impact) GetRequiredBy() []Named { return v.RequiredBy }
+
+// GetMentionedBy returns Impact.MentionedBy, and is useful for accessing the field via an interface.
+func (v *Impact) GetMentionedBy() []Named { return v.MentionedBy }
+
+// GetProjects returns Impact.Projects, and is useful for accessing the field via an interface.
+func (v *Impact) GetProjects() Reliances { return v.Projects }
 
 // ImportResult includes the requested fields of the GraphQL type ImportResult.
 // The GraphQL type's documentation follows.
@@ -2158,7 +2270,7 @@ func (v *ListLeftoversResponse) GetLeftovers() []Leftover { return v.Leftovers }
 type ListMissesResponse struct {
 	// How the server is doing.
 	Status ListMissesStatus `json:"status"`
-	// How the skills that the caller sees were used in the last 1 to 400 days: all, a collection's, or one. The scope only says what a plain name means.
+	// How the skills that the caller sees were used in the last 1 to 400 days: all, a collection's, or one in any state. The scope only says what a plain name means.
 	Usage ListMissesUsage `json:"usage"`
 }
 
@@ -2183,7 +2295,7 @@ func (v *ListMissesStatus) GetPromptHours() int { return v.PromptHours }
 // ListMissesUsage includes the requested fields of the GraphQL type Usage.
 // The GraphQL type's documentation follows.
 //
-// How skills were used. It never says by whom.
+// How skills were used. It does not say by whom: only skillAudit does.
 type ListMissesUsage struct {
 	// Up to 50 groups of the kept prompts that found nothing, largest first. For editors.
 	Misses []Miss `json:"misses"`
@@ -2605,7 +2717,7 @@ func (v *ListToolsToolsToolNative) __premarshalJSON() (*__premarshalListToolsToo
 
 // ListUnusedResponse is returned by ListUnused on success.
 type ListUnusedResponse struct {
-	// How the skills that the caller sees were used in the last 1 to 400 days: all, a collection's, or one. The scope only says what a plain name means.
+	// How the skills that the caller sees were used in the last 1 to 400 days: all, a collection's, or one in any state. The scope only says what a plain name means.
 	Usage ListUnusedUsage `json:"usage"`
 }
 
@@ -2615,13 +2727,13 @@ func (v *ListUnusedResponse) GetUsage() ListUnusedUsage { return v.Usage }
 // ListUnusedUsage includes the requested fields of the GraphQL type Usage.
 // The GraphQL type's documentation follows.
 //
-// How skills were used. It never says by whom.
+// How skills were used. It does not say by whom: only skillAudit does.
 type ListUnusedUsage struct {
 	// Whether the server counts now.
 	Counting bool `json:"counting"`
 	// The first day, in UTC, as YYYY-MM-DD.
 	Since string `json:"since"`
-	// The live skills that were neither fetched nor invoked.
+	// The live skills that were neither fetched nor invoked, and that no such skill requires, directly or through others.
 	Unused List `json:"unused"`
 }
 
@@ -3846,6 +3958,38 @@ func (v *RecalledCopiesRecalledCopy) GetName() string { return v.Name }
 // GetRecalled returns RecalledCopiesRecalledCopy.Recalled, and is useful for accessing the field via an interface.
 func (v *RecalledCopiesRecalledCopy) GetRecalled() bool { return v.Recalled }
 
+// Receipt includes the requested fields of the GraphQL type Receipt.
+// The GraphQL type's documentation follows.
+//
+// The deliveries of one revision to one token within one hour of the clock.
+type Receipt struct {
+	// Empty for a caller without a token.
+	User string `json:"user"`
+	// The token's id; empty if there was none.
+	TokenId string `json:"tokenId"`
+	// The revision whose text or files were delivered.
+	Revision int `json:"revision"`
+	// The first of those deliveries.
+	FirstAt time.Time `json:"firstAt"`
+	// The last.
+	LastAt time.Time `json:"lastAt"`
+}
+
+// GetUser returns Receipt.User, and is useful for accessing the field via an interface.
+func (v *Receipt) GetUser() string { return v.User }
+
+// GetTokenId returns Receipt.TokenId, and is useful for accessing the field via an interface.
+func (v *Receipt) GetTokenId() string { return v.TokenId }
+
+// GetRevision returns Receipt.Revision, and is useful for accessing the field via an interface.
+func (v *Receipt) GetRevision() int { return v.Revision }
+
+// GetFirstAt returns Receipt.FirstAt, and is useful for accessing the field via an interface.
+func (v *Receipt) GetFirstAt() time.Time { return v.FirstAt }
+
+// GetLastAt returns Receipt.LastAt, and is useful for accessing the field via an interface.
+func (v *Receipt) GetLastAt() time.Time { return v.LastAt }
+
 // RecordUseResponse is returned by RecordUse on success.
 type RecordUseResponse struct {
 	// Counts up to 200 uses, and returns how many were of skills that the caller sees. For any caller.
@@ -3924,6 +4068,70 @@ type RejectProposalResponse struct {
 
 // GetRejectProposal returns RejectProposalResponse.RejectProposal, and is useful for accessing the field via an interface.
 func (v *RejectProposalResponse) GetRejectProposal() Proposal { return v.RejectProposal }
+
+// Reliance includes the requested fields of the GraphQL type Reliance.
+// The GraphQL type's documentation follows.
+//
+// How one project relies on one skill.
+type Reliance struct {
+	// The project's name, or (other), as in Usage.projects.
+	Project string `json:"project"`
+	// The skill's id.
+	SkillId string `json:"skillId"`
+	// Its newest qualified name.
+	SkillName string `json:"skillName"`
+	// As in Impact.
+	Retired string `json:"retired"`
+	// Whether the project's manifest has it under skills.
+	Named bool `json:"named"`
+	// The revision that the project pins; 0 if it pins none.
+	Pinned int `json:"pinned"`
+	// How often it was fetched or invoked there.
+	Taken int `json:"taken"`
+	// The last day on which any of that was heard.
+	LastSeen string `json:"lastSeen"`
+}
+
+// GetProject returns Reliance.Project, and is useful for accessing the field via an interface.
+func (v *Reliance) GetProject() string { return v.Project }
+
+// GetSkillId returns Reliance.SkillId, and is useful for accessing the field via an interface.
+func (v *Reliance) GetSkillId() string { return v.SkillId }
+
+// GetSkillName returns Reliance.SkillName, and is useful for accessing the field via an interface.
+func (v *Reliance) GetSkillName() string { return v.SkillName }
+
+// GetRetired returns Reliance.Retired, and is useful for accessing the field via an interface.
+func (v *Reliance) GetRetired() string { return v.Retired }
+
+// GetNamed returns Reliance.Named, and is useful for accessing the field via an interface.
+func (v *Reliance) GetNamed() bool { return v.Named }
+
+// GetPinned returns Reliance.Pinned, and is useful for accessing the field via an interface.
+func (v *Reliance) GetPinned() int { return v.Pinned }
+
+// GetTaken returns Reliance.Taken, and is useful for accessing the field via an interface.
+func (v *Reliance) GetTaken() int { return v.Taken }
+
+// GetLastSeen returns Reliance.LastSeen, and is useful for accessing the field via an interface.
+func (v *Reliance) GetLastSeen() string { return v.LastSeen }
+
+// Reliances includes the GraphQL fields of RelianceList requested by the fragment Reliances.
+// The GraphQL type's documentation follows.
+//
+// Projects' ties to skills.
+type Reliances struct {
+	// How many there are.
+	TotalCount int `json:"totalCount"`
+	// The first 1,000, by project and then by skill.
+	Nodes []Reliance `json:"nodes"`
+}
+
+// GetTotalCount returns Reliances.TotalCount, and is useful for accessing the field via an interface.
+func (v *Reliances) GetTotalCount() int { return v.TotalCount }
+
+// GetNodes returns Reliances.Nodes, and is useful for accessing the field via an interface.
+func (v *Reliances) GetNodes() []Reliance { return v.Nodes }
 
 // RemoveMemberResponse is returned by RemoveMember on success.
 type RemoveMemberResponse struct {
@@ -5009,6 +5217,8 @@ type StatusStatus struct {
 	CountsUsage bool `json:"countsUsage"`
 	// How long the prompts of projects that agree are kept; 0 if none is.
 	PromptHours int `json:"promptHours"`
+	// How long the record of who was delivered which skill is kept; 0 if none is made.
+	AuditHours int `json:"auditHours"`
 	// Null unless the server has an embedding model.
 	Embeddings *StatusStatusEmbeddingsEmbeddingStatus `json:"embeddings"`
 }
@@ -5024,6 +5234,9 @@ func (v *StatusStatus) GetCountsUsage() bool { return v.CountsUsage }
 
 // GetPromptHours returns StatusStatus.PromptHours, and is useful for accessing the field via an interface.
 func (v *StatusStatus) GetPromptHours() int { return v.PromptHours }
+
+// GetAuditHours returns StatusStatus.AuditHours, and is useful for accessing the field via an interface.
+func (v *StatusStatus) GetAuditHours() int { return v.AuditHours }
 
 // GetEmbeddings returns StatusStatus.Embeddings, and is useful for accessing the field via an interface.
 func (v *StatusStatus) GetEmbeddings() *StatusStatusEmbeddingsEmbeddingStatus { return v.Embeddings }
@@ -5639,7 +5852,7 @@ func (v *UpdateUserResponse) GetUpdateUser() Account { return v.UpdateUser }
 // Usage includes the requested fields of the GraphQL type Usage.
 // The GraphQL type's documentation follows.
 //
-// How skills were used. It never says by whom.
+// How skills were used. It does not say by whom: only skillAudit does.
 type Usage struct {
 	// Whether the server counts now.
 	Counting bool `json:"counting"`
@@ -5651,11 +5864,11 @@ type Usage struct {
 	Used []SkillUsage `json:"used"`
 	// Those taken less than a fifth as often as they were suggested, most suggested first.
 	Ignored []SkillUsage `json:"ignored"`
-	// The live skills that were neither fetched nor invoked.
+	// The live skills that were neither fetched nor invoked, and that no such skill requires, directly or through others.
 	Unused UsageUnusedSkillList `json:"unused"`
 	// The days on which anything was counted, in order.
 	Days []Tally `json:"days"`
-	// Most used first, as are the next two. The empty key is for uses outside a project, and (other) for projects that use a collection which the caller cannot see.
+	// Most used first, as are the next two. The empty key is for uses outside a project, and (other) for projects that use a collection which the caller cannot see. Projects with one name are NAME#KEY, with the start of Use.projectKey.
 	Projects []Tally `json:"projects"`
 	// By agent.
 	Agents []Tally `json:"agents"`
@@ -5663,6 +5876,10 @@ type Usage struct {
 	Revisions []Tally `json:"revisions"`
 	// Up to 1,000 pins of an earlier revision or an archived skill, by project.
 	StalePins []StalePin `json:"stalePins"`
+	// The projects that still pin or name a retired skill, or that took it after it was retired.
+	YetToMove Reliances `json:"yetToMove"`
+	// What relies on the skill, in the report's days. Null unless the report is of one.
+	Impact *Impact `json:"impact"`
 	// Up to 200 kept prompts after which a skill that the caller maintains was fetched.
 	SuggestedExamples []SuggestedExample `json:"suggestedExamples"`
 }
@@ -5699,6 +5916,12 @@ func (v *Usage) GetRevisions() []Tally { return v.Revisions }
 
 // GetStalePins returns Usage.StalePins, and is useful for accessing the field via an interface.
 func (v *Usage) GetStalePins() []StalePin { return v.StalePins }
+
+// GetYetToMove returns Usage.YetToMove, and is useful for accessing the field via an interface.
+func (v *Usage) GetYetToMove() Reliances { return v.YetToMove }
+
+// GetImpact returns Usage.Impact, and is useful for accessing the field via an interface.
+func (v *Usage) GetImpact() *Impact { return v.Impact }
 
 // GetSuggestedExamples returns Usage.SuggestedExamples, and is useful for accessing the field via an interface.
 func (v *Usage) GetSuggestedExamples() []SuggestedExample { return v.SuggestedExamples }
@@ -6199,6 +6422,30 @@ func (v *__FindSkillInput) GetRef() string { return v.Ref }
 // GetArchived returns __FindSkillInput.Archived, and is useful for accessing the field via an interface.
 func (v *__FindSkillInput) GetArchived() bool { return v.Archived }
 
+// __GetAuditInput is used internally by genqlient
+type __GetAuditInput struct {
+	Scope *skill.Scope `json:"scope"`
+	Skill string       `json:"skill"`
+	Since *time.Time   `json:"since"`
+	First int          `json:"first"`
+	After *string      `json:"after"`
+}
+
+// GetScope returns __GetAuditInput.Scope, and is useful for accessing the field via an interface.
+func (v *__GetAuditInput) GetScope() *skill.Scope { return v.Scope }
+
+// GetSkill returns __GetAuditInput.Skill, and is useful for accessing the field via an interface.
+func (v *__GetAuditInput) GetSkill() string { return v.Skill }
+
+// GetSince returns __GetAuditInput.Since, and is useful for accessing the field via an interface.
+func (v *__GetAuditInput) GetSince() *time.Time { return v.Since }
+
+// GetFirst returns __GetAuditInput.First, and is useful for accessing the field via an interface.
+func (v *__GetAuditInput) GetFirst() int { return v.First }
+
+// GetAfter returns __GetAuditInput.After, and is useful for accessing the field via an interface.
+func (v *__GetAuditInput) GetAfter() *string { return v.After }
+
 // __GetBundledFilesInput is used internally by genqlient
 type __GetBundledFilesInput struct {
 	Of []skill.FilesOf `json:"of"`
@@ -6262,6 +6509,18 @@ func (v *__GetFilesInput) GetPaths() []string { return v.Paths }
 
 // GetRevision returns __GetFilesInput.Revision, and is useful for accessing the field via an interface.
 func (v *__GetFilesInput) GetRevision() int { return v.Revision }
+
+// __GetImpactInput is used internally by genqlient
+type __GetImpactInput struct {
+	Scope *skill.Scope `json:"scope"`
+	Skill string       `json:"skill"`
+}
+
+// GetScope returns __GetImpactInput.Scope, and is useful for accessing the field via an interface.
+func (v *__GetImpactInput) GetScope() *skill.Scope { return v.Scope }
+
+// GetSkill returns __GetImpactInput.Skill, and is useful for accessing the field via an interface.
+func (v *__GetImpactInput) GetSkill() string { return v.Skill }
 
 // __GetMarkdownInput is used internally by genqlient
 type __GetMarkdownInput struct {
@@ -8910,6 +9169,66 @@ func FindSkill(
 	return data_, err_
 }
 
+// The query executed by GetAudit.
+const GetAudit_Operation = `
+query GetAudit ($scope: Scope, $skill: String!, $since: Time, $first: Int!, $after: String) {
+	skillAudit(skill: $skill, since: $since, first: $first, after: $after, scope: $scope) {
+		recording
+		skillId
+		skillName
+		lostAt
+		totalCount
+		nodes {
+			user
+			tokenId
+			revision
+			firstAt
+			lastAt
+		}
+		pageInfo {
+			... PageInfo
+		}
+	}
+}
+fragment PageInfo on PageInfo {
+	hasNextPage
+	endCursor
+}
+`
+
+func GetAudit(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	scope *skill.Scope,
+	skill string,
+	since *time.Time,
+	first int,
+	after *string,
+) (data_ *GetAuditResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "GetAudit",
+		Query:  GetAudit_Operation,
+		Variables: &__GetAuditInput{
+			Scope: scope,
+			Skill: skill,
+			Since: since,
+			First: first,
+			After: after,
+		},
+	}
+
+	data_ = &GetAuditResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The query executed by GetBundledFiles.
 const GetBundledFiles_Operation = `
 query GetBundledFiles ($of: [FilesOfSkill!]!) {
@@ -9127,6 +9446,76 @@ func GetFiles(
 	}
 
 	data_ = &GetFilesResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by GetImpact.
+const GetImpact_Operation = `
+query GetImpact ($scope: Scope, $skill: String!) {
+	skillImpact(skill: $skill, scope: $scope) {
+		... Impact
+	}
+}
+fragment Impact on Impact {
+	skillId
+	skillName
+	retired
+	counting
+	since
+	people
+	requiredBy {
+		... Named
+	}
+	mentionedBy {
+		... Named
+	}
+	projects {
+		... Reliances
+	}
+}
+fragment Named on Skill {
+	name
+	qualifiedName
+}
+fragment Reliances on RelianceList {
+	totalCount
+	nodes {
+		project
+		skillId
+		skillName
+		retired
+		named
+		pinned
+		taken
+		lastSeen
+	}
+}
+`
+
+func GetImpact(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	scope *skill.Scope,
+	skill string,
+) (data_ *GetImpactResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "GetImpact",
+		Query:  GetImpact_Operation,
+		Variables: &__GetImpactInput{
+			Scope: scope,
+			Skill: skill,
+		},
+	}
+
+	data_ = &GetImpactResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -9912,6 +10301,12 @@ query GetUsage ($scope: Scope, $days: Int!, $collection: String!, $skill: String
 				}
 			}
 		}
+		yetToMove {
+			... Reliances
+		}
+		impact {
+			... Impact
+		}
 		suggestedExamples {
 			task
 			count
@@ -9935,6 +10330,36 @@ fragment Tally on Tally {
 	suggested
 	fetched
 	invoked
+}
+fragment Reliances on RelianceList {
+	totalCount
+	nodes {
+		project
+		skillId
+		skillName
+		retired
+		named
+		pinned
+		taken
+		lastSeen
+	}
+}
+fragment Impact on Impact {
+	skillId
+	skillName
+	retired
+	counting
+	since
+	people
+	requiredBy {
+		... Named
+	}
+	mentionedBy {
+		... Named
+	}
+	projects {
+		... Reliances
+	}
 }
 fragment Named on Skill {
 	name
@@ -13191,6 +13616,7 @@ query Status {
 		databaseUp
 		countsUsage
 		promptHours
+		auditHours
 		embeddings {
 			model
 			endpointUp

@@ -24,6 +24,8 @@ type Selection struct {
 type Project struct {
 	// Name is what its uses are counted under.
 	Name string
+	// Key tells it from other projects of that name.
+	Key string
 	// KeepPrompts says that it agrees to its prompts being kept.
 	KeepPrompts bool
 	// Floor is the least confidence of a match; nil for the server's.

@@ -32,6 +32,8 @@ type Local struct {
 	// Problem says why it could not be put there, and Deferred that this was not tried.
 	Problem  error
 	Deferred bool
+	// Inlined says that a list of offers had room for its instructions.
+	Inlined bool
 	// CheckedAt is set if the registry cannot be reached. It is when that last confirmed the copy.
 	CheckedAt time.Time
 	// Unwritable names the bundled files that Windows refuses, if that is the reader's system.

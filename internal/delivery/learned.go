@@ -30,8 +30,9 @@ var blockTag = sync.OnceValue(func() *regexp.Regexp {
 
 // LearnedSkills returns the block that offers matches to a model in a chat turn; it is empty if there are none.
 // Each skill comes whole if that fits the budget, and otherwise as its description and how to get it.
+// It marks the former as Inlined.
 func LearnedSkills(matches []*Delivery) string {
-	items := fit(len(matches), learnedBytes-len(learnedOpening)-len(learnedClosing),
+	items, whole := fit(len(matches), learnedBytes-len(learnedOpening)-len(learnedClosing),
 		func(i int) string { return matches[i].learnedItem("For its instructions, " + matches[i].howToGet()) },
 		func(i int) string {
 			if len(matches[i].Body) > learnedBytes {
@@ -39,6 +40,9 @@ func LearnedSkills(matches []*Delivery) string {
 			}
 			return matches[i].learnedItem(matches[i].learnedProcedure())
 		})
+	for _, i := range whole {
+		matches[i].Inlined = true
+	}
 	if len(items) == 0 {
 		return ""
 	}

@@ -79,6 +79,7 @@ func (f factory) addRegistry(r *registry.Registry) {
 	uses("suggested", func() int64 { return r.UsageTotals().Suggested })
 	uses("fetched", func() int64 { return r.UsageTotals().Fetched })
 	uses("invoked", func() int64 { return r.UsageTotals().Invoked })
+	f.counter("audit_lost_total", "Deliveries that the audit had no room to record.", nil, r.UnauditedDeliveries)
 	if r.Health().Embeddings == nil {
 		return
 	}

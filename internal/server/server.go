@@ -66,6 +66,7 @@ type Config struct {
 	MaxStale        time.Duration
 	NoUsage         bool
 	KeepPrompts     time.Duration
+	Audit           time.Duration
 	// Dist is a folder of release archives to hand out; empty for none.
 	Dist    string
 	Release string
@@ -196,7 +197,7 @@ func (s *Server) openRegistry(ctx context.Context, local bool) (err error) {
 			KeepEndedTokens: cmp.Or(config.KeepEndedTokens, DefaultKeepEndedTokens),
 		},
 		SkipSeeding: config.NoSeeds, Quota: config.Quota, Release: config.Release, PublicURL: config.PublicURL,
-		NoUsage: config.NoUsage, KeepPrompts: config.KeepPrompts,
+		NoUsage: config.NoUsage, KeepPrompts: config.KeepPrompts, Audit: config.Audit,
 		Issuer: config.SignOn.Issuer, SignInLifetime: cmp.Or(config.SignInLifetime, DefaultSignInLifetime),
 	}
 	if model := s.config.Embeddings; model.URL != "" || model.Model != "" {

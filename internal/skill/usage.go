@@ -1,6 +1,7 @@
 package skill
 
 import (
+	"fmt"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -28,6 +29,8 @@ const (
 type Use struct {
 	Agent   string `json:"agent"`
 	Project string `json:"project,omitempty"`
+	// ProjectKey tells projects with one name apart. It may be empty.
+	ProjectKey string `json:"projectKey,omitempty"`
 	// Offered names the skills that the conversation has had suggested, and that are not counted again.
 	Offered []string `json:"offered,omitempty"`
 	// KeepTask says that the project agrees to its prompts being kept.
@@ -43,7 +46,21 @@ func (u *Use) Validate() error {
 				Quote(label))
 		}
 	}
+	const fewest, most = 16, 64
+	key := u.ProjectKey
+	if key != "" && (len(key) < fewest || len(key) > most || strings.Trim(key, "0123456789abcdef") != "") {
+		return Errorf(Invalid, "a project's key is %d to %d lower-case hex digits, and %s is not", fewest, most,
+			Quote(key))
+	}
 	return nil
+}
+
+// ProjectID is the zero value outside a project.
+func (u *Use) ProjectID() ProjectID {
+	if u.Project == "" {
+		return ProjectID{}
+	}
+	return ProjectID{Name: u.Project, Key: u.ProjectKey}
 }
 
 // UseEvent is one use, as a client reports it.
@@ -82,10 +99,11 @@ func (c Counts) Taken() int64 { return c.Fetched + c.Invoked }
 
 // TallyKey is what uses are counted by. It does not say who.
 type TallyKey struct {
-	Day            Day
-	Skill          string
-	Revision       int
-	Project, Agent string
+	Day      Day
+	Skill    string
+	Revision int
+	Project  ProjectID
+	Agent    string
 }
 
 // Tally is the counts of one day, skill, revision, project or agent.
@@ -96,20 +114,6 @@ type Tally struct {
 
 // Visit says that somebody took a skill. Person is a hash, which differs for each skill.
 type Visit struct{ Skill, Person string }
-
-// ProjectPins is what a project pinned when it was last heard from.
-type ProjectPins struct {
-	Project string
-	Day     Day
-	Pins    []Pin
-}
-
-// ProjectScope is the collections that a project used in one request.
-type ProjectScope struct {
-	Project string
-	// Collections holds their ids, as JoinIDs writes them.
-	Collections string
-}
 
 // JoinIDs writes the ids of some collections as one text.
 func JoinIDs(ids []CollectionID) string {
@@ -145,10 +149,23 @@ type KeptTask struct {
 type UsageBatch struct {
 	Tallies map[TallyKey]Counts
 	Visits  map[Visit]Day
-	Pins    map[string]ProjectPins
+	// Choices is by ProjectID.String.
+	Choices map[string]ProjectChoice
 	Scopes  map[ProjectScope]Day
 	Tasks   []KeptTask
 }
 
 // Popularity says how often each skill was taken lately. It is never changed, only replaced.
 type Popularity struct{ Taken map[string]int64 }
+
+// DescribeHours words how long something is kept, in days if those are whole.
+func DescribeHours(hours int) string {
+	n, unit := hours, "hour"
+	if hours%24 == 0 {
+		n, unit = hours/24, "day"
+	}
+	if n != 1 {
+		unit += "s"
+	}
+	return fmt.Sprintf("%d %s", n, unit)
+}

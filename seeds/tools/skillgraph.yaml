@@ -118,19 +118,21 @@ tools:
         days: {type: integer, minimum: 1, maximum: 400, description: "How far back; 30 if absent."}
 
   - name: archive_skill
-    description: Take a skill out of lists and matches. It can be brought back.
+    description: Take a skill out of lists and matches. It can be brought back. Call it with preview first.
     cli_command: skillgraph archive
     parameter_schema:
       type: object
       properties:
         name: *skill
+        preview: &preview {type: boolean, description: "Change nothing, and list the skills and projects that rely on it."}
       required: [name]
 
   - name: delete_skill
-    description: Delete a skill at once, leaving only its history. Ask the user first.
+    description: Delete a skill at once, leaving only its history. Call it with preview first, and ask the user.
     cli_command: skillgraph delete
     parameter_schema:
       type: object
       properties:
         name: *skill
+        preview: *preview
       required: [name]

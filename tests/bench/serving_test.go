@@ -54,9 +54,9 @@ func runBinary(b *testing.B, binary, home, input string, args ...string) string 
 	return string(out)
 }
 
-func serveLibrary(b *testing.B, db string) *rig.Process {
+func serveLibrary(b *testing.B, db string, flags ...string) *rig.Process {
 	dir, _ := writeFolders(b, library(b, "library"), 1)
-	s := rig.Spawn(b, db)
+	s := rig.Spawn(b, db, flags...)
 	runProgram(b, b.TempDir(), "", "import", dir, "--force", "--url", s.URL)
 	return s
 }

@@ -33,7 +33,7 @@ func (c Cache) Use() *skill.Use {
 		return nil
 	}
 	project := c.Client.Project()
-	return &skill.Use{Agent: c.Agent, Project: project.Name, KeepTask: project.KeepPrompts}
+	return &skill.Use{Agent: c.Agent, Project: project.Name, ProjectKey: project.Key, KeepTask: project.KeepPrompts}
 }
 
 // Report tells the server of some uses, and of the project's pins.

@@ -8,6 +8,7 @@ import (
 	"github.com/skillgraph/skillgraph/internal/client"
 	"github.com/skillgraph/skillgraph/internal/client/harness"
 	"github.com/skillgraph/skillgraph/internal/client/safefile"
+	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
 // uncountedPath is the file whose presence turns counting off for this person.
@@ -58,24 +59,26 @@ func setCounting(a *app, on bool) (err error) {
 		} else {
 			a.printf("What you use on this machine is not counted, and none of your prompts is kept, because of %s.",
 				why)
+			a.printf("If the server keeps an audit, that goes on. `skillgraph doctor` says whether it does.")
 		}
 	})
 }
 
-func describeCounting(server *client.StatusStatus) string {
+func describeCounting(server *client.StatusStatus, project client.Project) string {
 	if !server.CountsUsage {
 		return "this server counts none"
 	} else if why := whyUncounted(); why != "" {
 		return "yours is not counted, because of " + why
 	}
-	return "which skills you use is counted, and reports do not name you; `skillgraph usage --off` stops that"
+	where := ""
+	if project.Name != "" {
+		where = ", here as the project " + skill.ProjectID{Name: project.Name, Key: project.Key}.Distinct()
+	}
+	return "which skills you use is counted" + where + ". The counts do not name you; `skillgraph usage --off` stops them"
 }
 
 func describePrompts(server *client.StatusStatus, project client.Project) string {
-	span := count(server.PromptHours, "hour")
-	if server.PromptHours%24 == 0 {
-		span = count(server.PromptHours/24, "day")
-	}
+	span := skill.DescribeHours(server.PromptHours)
 	switch {
 	case server.PromptHours == 0 && project.KeepPrompts:
 		return "none is stored: this project agrees to it, but the server keeps none"

@@ -85,9 +85,12 @@ func checkServer(ctx context.Context, project client.Project, c *client.Client) 
 		})
 	}
 	checks = append(checks, checkWebsockets(ctx, c))
-	checks = append(checks, check{"usage", true, describeCounting(&r.Status)}, check{
+	checks = append(checks, check{"usage", true, describeCounting(&r.Status, project)}, check{
 		"prompts", true, describePrompts(&r.Status, project),
 	})
+	if r.Status.AuditHours > 0 {
+		checks = append(checks, check{"audit", true, describeAudit(&r.Status)})
+	}
 	if e := r.Status.Embeddings; e != nil {
 		checks = append(checks, checkEmbeddings(e))
 	}

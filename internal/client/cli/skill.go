@@ -45,12 +45,27 @@ func printSaved(a *app, verb string, saved client.Saved, err error) error {
 	})
 }
 
-func newArchiveCommand(a *app) *cobra.Command {
-	return a.authoring(newSkillCommand(a, "archive", "Take a skill out of lists and matches"), runArchive)
+// impactOptions are those of a command that asks first if others rely on the skill.
+type impactOptions struct {
+	yes bool
 }
 
-func runArchive(ctx context.Context, a *app, c *client.Client, args []string) error {
+func newImpactOptions(command *cobra.Command) *impactOptions {
+	opts := &impactOptions{}
+	command.Flags().BoolVarP(&opts.yes, "yes", "y", false, "at a terminal, do not ask even if others rely on the skill")
+	return opts
+}
+
+func newArchiveCommand(a *app) *cobra.Command {
+	command := newSkillCommand(a, "archive", "Take a skill out of lists and matches")
+	return a.authoring(command, newImpactOptions(command).archive)
+}
+
+func (opts *impactOptions) archive(ctx context.Context, a *app, c *client.Client, args []string) error {
 	s, err := find(ctx, c, args[0], false)
+	if err == nil {
+		err = warnOfImpact(ctx, a, c, s.Id, opts.yes, "Archive it?")
+	}
 	if err != nil {
 		return err
 	}
@@ -102,11 +117,14 @@ func newMoveCommand(a *app) *cobra.Command {
 		Example:           "  skillgraph move deploy payments\n  skillgraph move payments:deploy commons",
 		ValidArgsFunction: a.completeSkills,
 	}
-	return a.authoring(command, runMove)
+	return a.authoring(command, newImpactOptions(command).move)
 }
 
-func runMove(ctx context.Context, a *app, c *client.Client, args []string) error {
+func (opts *impactOptions) move(ctx context.Context, a *app, c *client.Client, args []string) error {
 	history, err := readHistory(ctx, c, args[0], 1)
+	if err == nil {
+		err = warnOfImpact(ctx, a, c, history.Id, opts.yes, "Move it?")
+	}
 	if err != nil {
 		return err
 	}
@@ -127,7 +145,12 @@ func newDeleteCommand(a *app) *cobra.Command {
 
 func (opts *deleteOptions) run(ctx context.Context, a *app, c *client.Client, args []string) error {
 	s, err := find(ctx, c, args[0], false)
-	if err == nil && !opts.yes {
+	if err != nil {
+		return err
+	}
+	if opts.yes {
+		err = warnOfImpact(ctx, a, c, s.Id, true, "")
+	} else {
 		err = confirmDeletion(ctx, a, c, s)
 	}
 	if err != nil {
@@ -141,20 +164,12 @@ func (opts *deleteOptions) run(ctx context.Context, a *app, c *client.Client, ar
 }
 
 func confirmDeletion(ctx context.Context, a *app, c *client.Client, s *client.Summary) error {
-	neighbours, err := client.GetNeighbours(ctx, c, c.Scope(), s.Id, false)
-	if err != nil {
-		return err
-	}
 	p := s.Provenance
 	a.preview("This would delete %q (%s, revision %d, by %s):\n  %s\nIts history would stay, and `skillgraph restore %s %d` would bring it back.",
 		s.QualifiedName, cmp.Or(s.Collection(), skill.PrivateName), p.Revision, p.Author,
 		skill.Shorten(skill.OneLine(s.Description), 200), s.Id, p.Revision)
-	var users []client.Named
-	for _, referrer := range neighbours.FindSkill.ReferencedBy {
-		users = append(users, client.Named{QualifiedName: referrer.QualifiedName})
-	}
-	if len(users) > 0 {
-		a.preview("It is %s", usedBy(users, len(users)))
+	if err := previewImpact(ctx, a, c, s.Id); err != nil {
+		return err
 	}
 	return a.confirm("Delete it?", "nothing was deleted")
 }

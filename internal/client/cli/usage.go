@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -14,29 +15,33 @@ import (
 )
 
 type usageOptions struct {
-	since                   sinceFlag
-	collection              string
-	limit                   int
-	unused, misses, on, off bool
+	since                        sinceFlag
+	collection                   string
+	limit                        int
+	unused, misses, who, on, off bool
 }
 
 func newUsageCommand(a *app) *cobra.Command {
-	opts := &usageOptions{since: 30}
+	opts := &usageOptions{since: sinceFlag{days: 30}}
 	command := &cobra.Command{
 		Use: "usage [SKILL]", Short: "Show which skills are used, unused or missing",
 		ValidArgsFunction: a.completeSkills,
-		Long:              "Show how the skills that you see were used, in every project. It counts people, and never says who.",
-		Example:           "  skillgraph usage\n  skillgraph usage deploy --since 7d\n  skillgraph usage --unused --collection payments",
+		Long: "Show how the skills that you see were used, in every project. The counts do not say by whom.\n" +
+			"SKILL may be retired. On a server with the audit on, --who tells admins who was delivered it.",
+		Example: "  skillgraph usage\n  skillgraph usage deploy --since 7d\n  skillgraph usage deploy --who\n" +
+			"  skillgraph usage --unused --collection payments",
 	}
 	flags := command.Flags()
-	flags.Var(&opts.since, "since", "a number of days, such as 7d, or a date")
+	flags.Var(&opts.since, "since", "a number of days, such as 7d, or a date; without it, --who shows all")
 	flags.StringVar(&opts.collection, "collection", "", "only the skills of this collection")
 	flags.IntVarP(&opts.limit, "limit", "n", 20, "show at most this many of the used, and of the passed over")
-	flags.BoolVar(&opts.unused, "unused", false, "list the skills that nobody fetched or invoked")
+	flags.BoolVar(&opts.unused, "unused", false, "list the skills that nobody used, and that no used skill requires")
+	flags.BoolVar(&opts.who, "who", false, "list who was delivered which revision of the skill, and when; for admins")
 	flags.BoolVar(&opts.misses, "misses", false, "group the kept prompts that found no skill")
 	flags.BoolVar(&opts.off, "off", false, "stop counting what you use on this machine")
 	flags.BoolVar(&opts.on, "on", false, "count it again")
-	command.MarkFlagsMutuallyExclusive("unused", "misses", "on", "off")
+	command.MarkFlagsMutuallyExclusive("unused", "misses", "who", "on", "off")
+	command.MarkFlagsMutuallyExclusive("who", "limit")
 	return a.remote(command, opts.run)
 }
 
@@ -44,6 +49,10 @@ func (opts *usageOptions) run(ctx context.Context, a *app, c *client.Client, arg
 	switch ref := strings.Join(args, " "); {
 	case ref != "" && (opts.unused || opts.misses || opts.on || opts.off):
 		return usagef("that flag is for all skills, so give no name with it")
+	case ref == "" && opts.who:
+		return usagef("--who is for one skill, so give its name")
+	case opts.since.days > skill.UsageDays && !opts.who:
+		return usagef("--since must be within the last %d days, which is how long counts are kept", skill.UsageDays)
 	case opts.on || opts.off:
 		return setCounting(a, opts.on)
 	case opts.unused:
@@ -64,28 +73,43 @@ func showUsage(ctx context.Context, a *app, c *client.Client, ref string, o usag
 			return err
 		}
 	}
-	response, err := client.GetUsage(ctx, c, c.Scope(), int(o.since), o.collection, ref, o.limit)
+	if o.who {
+		return listReceipts(ctx, a, c, ref, o.since.at)
+	}
+	response, err := client.GetUsage(ctx, c, c.Scope(), o.since.days, o.collection, ref, o.limit)
 	if err != nil {
 		return err
 	}
 	u := &response.Usage
 	noteUncounted(a, u.Counting)
-	return a.print(u, func() {
-		a.printf("Since %s: %d suggested, %d fetched, %d invoked.", u.Since, u.Total.Suggested, u.Total.Fetched,
-			u.Total.Invoked)
-		printSkillUsage(a, "Used:", u.Used)
-		printSkillUsage(a, "Suggested, but seldom taken:", u.Ignored)
-		if ref != "" {
-			printTallies(a, "REVISION", u.Revisions)
-			printTallies(a, "PROJECT", u.Projects)
-			printTallies(a, "AGENT", u.Agents)
-			printTallies(a, "DAY", u.Days)
-		} else if u.Unused.TotalCount > 0 {
-			a.printf("\nUnused: %s. `skillgraph usage --unused` lists them.", count(u.Unused.TotalCount, "skill"))
+	return a.print(u, func() { printUsage(a, u) })
+}
+
+func printUsage(a *app, u *client.Usage) {
+	if u.Impact != nil && u.Impact.Retired != "" {
+		a.printf("%q (%s) is %s.", u.Impact.SkillName, u.Impact.SkillId, u.Impact.Retired)
+	}
+	a.printf("Since %s: %d suggested, %d fetched, %d invoked.", u.Since, u.Total.Suggested, u.Total.Fetched,
+		u.Total.Invoked)
+	printSkillUsage(a, "Used:", u.Used)
+	printSkillUsage(a, "Suggested, but seldom taken:", u.Ignored)
+	if u.Impact != nil {
+		printTallies(a, "REVISION", u.Revisions)
+		printTallies(a, "PROJECT", u.Projects)
+		printTallies(a, "AGENT", u.Agents)
+		printTallies(a, "DAY", u.Days)
+		if lines := describeReferrers(u.Impact); lines != nil {
+			a.printf("\n%s", strings.Join(lines, "\n"))
 		}
-		printStalePins(a, u.StalePins)
-		printSuggestedExamples(a, u.SuggestedExamples)
-	})
+		if u.Impact.Retired == "" {
+			printReliances(a, "Projects that rely on it:", u.Impact.Projects)
+		}
+	} else if u.Unused.TotalCount > 0 {
+		a.printf("\nUnused: %s. `skillgraph usage --unused` lists them.", count(u.Unused.TotalCount, "skill"))
+	}
+	printReliances(a, "Yet to move:", u.YetToMove)
+	printStalePins(a, u.StalePins)
+	printSuggestedExamples(a, u.SuggestedExamples)
 }
 
 func noteUncounted(a *app, counting bool) {
@@ -117,14 +141,12 @@ func printTallies(a *app, title string, all []client.Tally) {
 	})
 }
 
+// printStalePins leaves out the pins of archived skills, which have yet to move.
 func printStalePins(a *app, all []client.StalePin) {
+	all = slices.DeleteFunc(all, func(p client.StalePin) bool { return p.Skill.Archived })
 	printSection(a, "Pinned at an old revision:", "PROJECT\tSKILL\tPINNED\tNEWEST\tLAST SEEN", all,
 		func(p client.StalePin) []any {
-			newest := strconv.Itoa(p.Skill.Provenance.Revision)
-			if p.Skill.Archived {
-				newest = "archived"
-			}
-			return []any{p.Project, p.Skill.QualifiedName, p.Revision, newest, p.LastSeen}
+			return []any{p.Project, p.Skill.QualifiedName, p.Revision, p.Skill.Provenance.Revision, p.LastSeen}
 		})
 }
 
@@ -140,7 +162,7 @@ func listUnused(ctx context.Context, a *app, c *client.Client, o usageOptions) e
 	all := client.List{Nodes: []client.Summary{}}
 	counting := true
 	for more := true; more; more = all.PageInfo.HasNextPage {
-		response, err := client.ListUnused(ctx, c, int(o.since), o.collection, client.MaxPage, all.PageInfo.EndCursor)
+		response, err := client.ListUnused(ctx, c, o.since.days, o.collection, client.MaxPage, all.PageInfo.EndCursor)
 		if err != nil {
 			return err
 		}
@@ -157,7 +179,7 @@ func listUnused(ctx context.Context, a *app, c *client.Client, o usageOptions) e
 }
 
 func listMisses(ctx context.Context, a *app, c *client.Client, o usageOptions) error {
-	response, err := client.ListMisses(ctx, c, int(o.since), o.collection)
+	response, err := client.ListMisses(ctx, c, o.since.days, o.collection)
 	if err != nil {
 		return err
 	}
@@ -177,23 +199,26 @@ func listMisses(ctx context.Context, a *app, c *client.Client, o usageOptions) e
 	})
 }
 
-// A sinceFlag is a number of days, today included.
-type sinceFlag int
+// A sinceFlag is the start of a period.
+type sinceFlag struct {
+	// days includes today.
+	days int
+	// at is nil unless the flag was given.
+	at *time.Time
+}
 
-func (f *sinceFlag) String() string { return strconv.Itoa(int(*f)) + "d" }
+func (f *sinceFlag) String() string { return strconv.Itoa(f.days) + "d" }
 func (f *sinceFlag) Type() string   { return "days|date" }
 
 func (f *sinceFlag) Set(text string) error {
+	*f = sinceFlag{}
 	if date, err := time.Parse(time.DateOnly, text); err == nil {
-		*f = sinceFlag(skill.DayOf(time.Now()) - skill.DayOf(date) + 1)
+		*f = sinceFlag{int(skill.DayOf(time.Now()) - skill.DayOf(date) + 1), &date}
 	} else if span, err := ParseSpan(text); err == nil {
-		*f = sinceFlag(math.Ceil(span.Hours() / 24))
-	} else {
-		*f = 0
+		*f = sinceFlag{int(math.Ceil(span.Hours() / 24)), new(time.Now().Add(-span))}
 	}
-	if *f < 1 || *f > skill.UsageDays {
-		return usagef("it must be a time such as 30d, or a date such as 2026-01-31, within the last %d days",
-			skill.UsageDays)
+	if f.days < 1 {
+		return usagef("it must be a time such as 30d, or a date such as 2026-01-31 that is not in the future")
 	}
 	return nil
 }

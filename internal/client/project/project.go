@@ -58,6 +58,9 @@ func (p *Project) Settings() client.Project {
 		settings.Name = cmp.Or(skill.Shorten(skill.OneLine(strings.ToValidUTF8(filepath.Base(p.Dir), "")),
 			skill.MaxLabelLength), "-")
 	}
+	if settings.Name != "" && !p.Global {
+		settings.Key = keyOf(p.Dir)
+	}
 	return settings
 }
 

@@ -20,15 +20,21 @@ func (v *View) Delivery(e *Entry, audience skill.Audience) *delivery.Delivery {
 }
 
 // LearnedSkills returns the block that offers matches to a model; nil if there are none.
-func (chat Chat) LearnedSkills(matches []Match, audience skill.Audience) *string {
+// whole has the skills whose instructions are in it.
+func (chat Chat) LearnedSkills(matches []Match, audience skill.Audience) (block *string, whole []*skill.Skill) {
 	offers := make([]*delivery.Delivery, len(matches))
 	for i, m := range matches {
 		offers[i] = chat.view.Delivery(m.Item, audience)
 	}
-	if block := delivery.LearnedSkills(offers); block != "" {
-		return &block
+	if text := delivery.LearnedSkills(offers); text != "" {
+		block = &text
 	}
-	return nil
+	for i, offer := range offers {
+		if offer.Inlined {
+			whole = append(whole, matches[i].Item.Skill)
+		}
+	}
+	return block, whole
 }
 
 // FolderHolder returns the skill that ref finds, if it has the folder; nil if not.

@@ -35,15 +35,6 @@ func (rk Ranking) isNamed(e *Entry) bool {
 	return named
 }
 
-// Pins returns those of the scope, without their digests.
-func (v *View) Pins() []skill.Pin {
-	pins := make([]skill.Pin, 0, len(v.pinned))
-	for id, e := range v.pinned {
-		pins = append(pins, skill.Pin{Skill: id, Revision: e.Number})
-	}
-	return pins
-}
-
 // Everything yields the newest revision of each live skill that the viewer sees, whatever the scope.
 func (v *View) Everything() iter.Seq[*Entry] {
 	return func(yield func(*Entry) bool) {

@@ -9,6 +9,9 @@ import (
 
 // This file reads the skills that a scope names or excludes.
 
+// Named returns the ids of the skills that the scope names, even of those that it has to leave out.
+func (v *View) Named() []string { return v.namedIDs }
+
 // name adds a named skill. One that is archived or recalled is left out with its slug,
 // so that no other skill takes its place unnoticed.
 func (b *builder) name(ref string) error {
@@ -33,6 +36,7 @@ func (b *builder) name(ref string) error {
 	default:
 		b.addNamed(e)
 	}
+	b.namedIDs = append(b.namedIDs, e.ID)
 	b.watch(e.Location)
 	return nil
 }
@@ -61,6 +65,7 @@ func (b *builder) nameMissing(ref string) error {
 		if ref == r.SkillID || skill.SameName(ref, r.QualifiedName()) ||
 			skill.SameName(ref, skill.RefIn(r.Collection.Name(), r.Name).String()) {
 			b.barNamed(ref, &r)
+			b.namedIDs = append(b.namedIDs, r.SkillID)
 			return nil
 		}
 	}

@@ -18,6 +18,8 @@ type Turn struct {
 	LearnedSkills *string
 	// Refusal says why the skill that has the command cannot be run; nil if that is not so.
 	Refusal *string
+	// Learned has the skills whose instructions are in LearnedSkills.
+	Learned []*skill.Skill
 }
 
 // Dispatch prepares a message that starts with a slash. For an ordinary message it returns nil.

@@ -17,7 +17,8 @@ type View struct {
 	pinned map[string]*Entry
 	pins   *layer
 	// named is the layer of the skills that the scope names.
-	named *layer
+	named    *layer
+	namedIDs []string
 	// aliases has, by id, the skills that are listed by their qualified names, since an earlier one has their own.
 	aliases map[string]*Entry
 	// barred has the error for each id and slug of a skill that the scope chose and cannot have.

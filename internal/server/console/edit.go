@@ -107,6 +107,7 @@ func ownProposal(v *visit, e *catalog.Entry) *catalog.Entry {
 // textOf returns a skill's SKILL.md, or one of its files, as a browser would send it back.
 func textOf(v *visit, e *catalog.Entry, path string) (string, error) {
 	if path == "" {
+		v.Audit().Delivered(e.Skill)
 		return withNewlines(string(skillmd.Format(e.Content()))), nil
 	}
 	file, err := v.File(v.r.Context(), e, path)

@@ -26,6 +26,8 @@ type historyPage struct {
 	MayPropose bool
 	// Proposes says that any change of the caller's takes one.
 	Proposes bool
+	// Counted says that the caller may read usage, to which a deleted skill has no other link.
+	Counted bool
 	// PurgedBy is who erased the revision shown; empty if nobody did.
 	PurgedBy string
 	// Before is where this page starts, and Older where the next does; 0 for none.
@@ -51,6 +53,7 @@ func showHistory(v *visit) error {
 	}
 	shown := pair.Revisions[0]
 	earlier := skill.Revision{}
+	p.Counted = v.User != ""
 	p.PurgedBy = shown.PurgedBy
 	if len(pair.Revisions) > 1 {
 		earlier = pair.Revisions[1]
@@ -78,6 +81,7 @@ func showHistory(v *visit) error {
 	if err != nil {
 		return err
 	}
+	v.Audit().DeliveredOf(history.Skill, earlier, shown)
 	p.Diff = fileDiffLines(diff)
 	return v.render(http.StatusOK, "history", "History of "+history.Name, p)
 }

@@ -58,6 +58,7 @@ func askToReplace(v *visit, p registry.Promotion, conflict error) (err error) {
 	if err != nil {
 		return err
 	}
+	v.Audit().Delivered(page.Shared.Skill)
 	page.Diff = fileDiffLines(diff)
 	return v.render(http.StatusConflict, "promote", "Replace "+page.Shared.Name, page)
 }

@@ -40,7 +40,9 @@ type frame struct {
 	Version, Digest string
 	// Scope is that of the page's subscription, as JSON.
 	Scope, LoginPath string
-	Body             template.HTML
+	// Audit is how long deliveries stay on record; empty if they are not recorded.
+	Audit string
+	Body  template.HTML
 }
 
 func (v *visit) render(status int, name, title string, data any) error {
@@ -52,6 +54,9 @@ func (v *visit) render(status int, name, title string, data any) error {
 			scope, _ := json.Marshal(v.follows)
 			view = cmp.Or(scoped, view)
 			f.Scope = string(scope)
+		}
+		if hours := v.AuditHours(); hours > 0 {
+			f.Audit = skill.DescribeHours(hours)
 		}
 		f.Caller = v.Caller
 		f.Version = view.Version()

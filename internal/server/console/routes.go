@@ -17,6 +17,7 @@ func Routes(g *gate.Gate, options Options) map[string]http.Handler {
 		"GET /skills/{ref}/graph":           c.page(showGraph),
 		"GET /skills/{ref}/files/{path...}": c.page(showFile),
 		"POST /skills/{ref}/teach":          c.page(teachSkill),
+		"GET /skills/{ref}/audit":           c.page(showAudit),
 		"GET /usage":                        c.page(showUsage),
 		"GET /skills/{ref}/edit":            c.page(showEditor),
 		"POST /skills/{ref}/edit":           c.page(saveEdit),

@@ -157,6 +157,7 @@ func showSkill(v *visit) error {
 		return err
 	}
 	page := newSkillPage(v, e)
+	v.Audit().Delivered(e.Skill)
 	if v.form.Get("view") == "source" {
 		page.Source = string(skillmd.Format(e.Content()))
 	}
@@ -170,7 +171,7 @@ func teachSkill(v *visit) error {
 }
 
 func archiveSkill(v *visit) error {
-	return v.submit(registry.Change{Action: skill.Archived})
+	return v.submitOnceWarned("archive", registry.Change{Action: skill.Archived})
 }
 
 func unarchiveSkill(v *visit) error {
@@ -178,5 +179,6 @@ func unarchiveSkill(v *visit) error {
 }
 
 func moveSkill(v *visit) error {
-	return v.submit(registry.Change{Action: skill.Moved, Target: registry.Target{Collection: v.form.Get("collection")}})
+	target := registry.Target{Collection: v.form.Get("collection")}
+	return v.submitOnceWarned("move", registry.Change{Action: skill.Moved, Target: target})
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"html/template"
 	"net/http"
+	"slices"
 
 	"github.com/skillgraph/skillgraph/internal/server/catalog"
 	"github.com/skillgraph/skillgraph/internal/server/usage"
@@ -17,8 +18,9 @@ type usagePage struct {
 	Spans       []int
 	Collection  string
 	Collections []*skill.Collection
-	// Skill is nil unless the report is of one.
-	Skill *catalog.Entry
+	// Skill is nil unless the report is of one. SeeWho says that the caller may read its audit.
+	Skill  *usage.Impact
+	SeeWho bool
 	// Address is the page's own.
 	Address string
 
@@ -26,6 +28,7 @@ type usagePage struct {
 	MostUsed, Passed        []usage.SkillUsage
 	Idle                    *catalog.List
 	Breakdowns              []breakdown
+	Behind                  *usage.Reliances
 	Pins                    []usage.StalePin
 	Examples                []usage.SuggestedExample
 	Missed                  []usage.Miss
@@ -46,13 +49,13 @@ func showUsage(v *visit) (err error) {
 	page := usagePage{
 		Span: cmp.Or(v.number("days"), usualDays), Spans: []int{7, usualDays, 90, 365}, Address: v.r.URL.RequestURI(),
 		Collection: v.form.Get("collection"), Collections: v.View().Collections().All(),
-		KeepsPrompts: v.Status().PromptHours > 0,
+		KeepsPrompts: v.Status().PromptHours > 0, SeeWho: v.IsAdmin(),
 	}
-	if page.Report, err = v.Usage().Report(v.r.Context(), page.Span, page.Collection, v.form.Get("skill")); err != nil {
+	if page.Report, err = v.UsageReport(v.r.Context(), page.Span, page.Collection, v.form.Get("skill")); err != nil {
 		return err
 	}
-	if ref := v.form.Get("skill"); ref != "" {
-		page.Skill, _ = v.View().Find(ref) // the report has just found it
+	if page.Skill, err = page.Impact(v.r.Context()); err != nil {
+		return err
 	}
 	if err := readCounts(v, &page); err != nil {
 		return err
@@ -93,10 +96,14 @@ func readLists(v *visit, page *usagePage) (err error) {
 	ctx := v.r.Context()
 	page.MostUsed, _ = page.Used(usageRows) // these fail only for too many rows
 	page.Passed, _ = page.Ignored(usageRows)
-	if page.Idle, err = page.Unused(pageSize, v.form.Get("after")); err != nil {
+	if page.Idle, err = page.Unused(ctx, pageSize, v.form.Get("after")); err != nil {
 		return err
 	}
 	if page.Pins, err = page.StalePins(ctx); err != nil {
+		return err
+	}
+	page.Pins = slices.DeleteFunc(page.Pins, func(p usage.StalePin) bool { return p.Skill.Archived() }) // Behind has those
+	if page.Behind, err = page.YetToMove(ctx); err != nil {
 		return err
 	}
 	if page.Examples, err = page.SuggestedExamples(ctx); err != nil {

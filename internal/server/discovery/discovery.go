@@ -78,6 +78,7 @@ func serveArchive(w http.ResponseWriter, r *http.Request, session *registry.Sess
 	}
 	data, err := skillArchive(r.Context(), session, e)
 	if err == nil {
+		session.Audit().Delivered(e.Skill)
 		gate.WriteDownload(w, r, e.FolderName()+".zip", "application/zip", data)
 	}
 	return err
@@ -93,6 +94,7 @@ func serveFile(w http.ResponseWriter, r *http.Request, session *registry.Session
 		if err := session.Meter.Grow(e.Size()); err != nil {
 			return err
 		}
+		session.Audit().Delivered(e.Skill)
 		gate.WriteDownload(w, r, path, "text/markdown; charset=utf-8", document(session, e))
 		return nil
 	}

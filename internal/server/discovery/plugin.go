@@ -120,6 +120,9 @@ func servePlugin(w http.ResponseWriter, r *http.Request, session *registry.Sessi
 	if err != nil {
 		return err
 	}
+	for e := range view.Skills() {
+		session.Audit().Delivered(e.Skill)
+	}
 	gate.WriteDownload(w, r, c.Name()+".zip", "application/zip", data)
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/skillgraph/skillgraph/internal/server/audit"
 	"github.com/skillgraph/skillgraph/internal/server/catalog"
 	"github.com/skillgraph/skillgraph/internal/server/registry"
 	"github.com/skillgraph/skillgraph/internal/skill"
@@ -18,6 +19,7 @@ const (
 	cachedAnswerBytes = 1 << 20
 	// cacheEntryBytes is about what an entry takes beside its request and its body.
 	cacheEntryBytes = 256
+	revisionBytes   = 24
 )
 
 // An answer is a response as it is sent. Only one to a GET has an ETag.
@@ -26,6 +28,8 @@ type answer struct {
 	etag string
 	// popularity is the counts of use that it depends on; nil if it depends on none.
 	popularity *skill.Popularity
+	// delivers has the revisions that the audit is to record whenever it is sent.
+	delivers []audit.Revision
 }
 
 func newAnswer(r *http.Request, body []byte) *answer {
@@ -68,7 +72,9 @@ type cacheKey struct {
 	method, request string
 }
 
-func (k cacheKey) cost(a *answer) int { return cacheEntryBytes + len(k.request) + cap(a.body) }
+func (k cacheKey) cost(a *answer) int {
+	return cacheEntryBytes + len(k.request) + cap(a.body) + revisionBytes*cap(a.delivers)
+}
 
 func (c *cache) get(session *registry.Session, method string, request []byte) *answer {
 	if len(request) > cachedAnswerBytes {
@@ -106,6 +112,7 @@ func (c *cache) put(session *registry.Session, method string, request []byte, a 
 		delete(c.answers, key)
 	}
 	a.popularity = session.PopularityUsed()
+	a.delivers = session.Audit().Revisions()
 	c.bytes += key.cost(a)
 	for other, evicted := range c.answers { // in random order, which needs no bookkeeping on a hit
 		if c.bytes <= cacheBytes {

@@ -109,6 +109,7 @@ func (h *Handler) serve(w http.ResponseWriter, r *http.Request, session *registr
 		if err := session.Meter.Grow(len(answer.body) / 2); err != nil {
 			return err
 		}
+		session.Audit().Repeat(answer.delivers)
 		answer.send(w, r)
 		return nil
 	}

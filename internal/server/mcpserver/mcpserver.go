@@ -124,6 +124,7 @@ func getPrompt(
 		false); err != nil {
 		return nil, err
 	}
+	session.Audit().Delivered(turn.Skill.Skill)
 	return &mcp.GetPromptResult{
 		Description: skill.OneLine(turn.Skill.Description),
 		Messages:    []*mcp.PromptMessage{{Role: "user", Content: &mcp.TextContent{Text: skill.Visible(turn.Message)}}},

@@ -35,7 +35,13 @@ func (t *tools) search(ctx context.Context, in arguments) (mcp.Content, error) {
 		}
 		offers = append(offers, delivery.Match{Delivery: t.deliveryOf(m.Item), Confidence: m.Confidence})
 	}
-	return text("%s", delivery.Shortlist(offers)), nil
+	shortlist := delivery.Shortlist(offers)
+	for i, offer := range offers {
+		if offer.Inlined {
+			t.session.Audit().Delivered(matches[i].Item.Skill)
+		}
+	}
+	return text("%s", shortlist), nil
 }
 
 func (t *tools) get(ctx context.Context, in arguments) (mcp.Content, error) {
@@ -47,6 +53,7 @@ func (t *tools) get(ctx context.Context, in arguments) (mcp.Content, error) {
 		return nil, err
 	}
 	d := t.deliveryOf(e)
+	t.session.Audit().Delivered(e.Skill)
 	d.ByRevision = in.Revision != nil
 	if in.Source {
 		what := "This is the SKILL.md as its author wrote it."
@@ -130,6 +137,7 @@ func (t *tools) readFile(ctx context.Context, in arguments) (mcp.Content, error)
 	}
 	d := t.deliveryOf(e)
 	if in.Path == skill.DocumentName {
+		t.session.Audit().Delivered(e.Skill)
 		return quote(d, "These are the skill's instructions.", d.Procedure(), in.Offset), nil
 	}
 	listed, err := e.File(in.Path)

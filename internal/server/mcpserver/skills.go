@@ -202,6 +202,7 @@ func (t *tools) bytesOf(e *catalog.Entry, path string) ([]byte, error) {
 	if err := load(files[at : at+1]); err != nil {
 		return nil, err
 	}
+	t.session.Audit().Delivered(e.Skill)
 	if path == skill.DocumentName {
 		fetch := skill.UseEvent{Kind: skill.Fetched, Skill: e.ID, Revision: e.Number}
 		_, err = t.session.Usage().Record(t.use(), []skill.UseEvent{fetch}, false)

@@ -29,6 +29,7 @@ type arguments struct {
 	Revision         *int     `json:"revision"`
 	ID               string   `json:"id"`
 	Note             string   `json:"note"`
+	Preview          bool     `json:"preview"`
 	Retire           bool     `json:"retire"`
 	Add              []string `json:"add"`
 	Remove           []string `json:"remove"`

@@ -41,7 +41,7 @@ func (t *tools) teach(ctx context.Context, in arguments) (mcp.Content, error) {
 
 func (t *tools) usage(ctx context.Context, in arguments) (mcp.Content, error) {
 	const rows = 20
-	u, err := t.session.Usage().Report(ctx, cmp.Or(in.Days, 30), in.Collection, in.Name)
+	u, err := t.session.UsageReport(ctx, cmp.Or(in.Days, 30), in.Collection, in.Name)
 	if err != nil {
 		return nil, err
 	}
@@ -55,12 +55,25 @@ func (t *tools) usage(ctx context.Context, in arguments) (mcp.Content, error) {
 	}
 	used, _ := u.Used(rows) // these fail only for too many rows
 	ignored, _ := u.Ignored(rows)
-	unused, _ := u.Unused(rows, "")
+	unused, err := u.Unused(ctx, rows, "")
+	if err != nil {
+		return nil, err
+	}
+	behind, err := u.YetToMove(ctx)
+	if err != nil {
+		return nil, err
+	}
 	section("Most used:", used)
 	section("Suggested, but seldom taken:", ignored)
 	fmt.Fprintf(&report, "\nUnused (%d):\n", unused.TotalCount())
 	for _, e := range unused.Nodes() {
 		fmt.Fprintf(&report, "- %s\n", e.QualifiedName())
 	}
-	return text("Since %s. Each list has at most %d.\n%s", u.Since, rows, &report), t.answer.hold(report.Len())
+	fmt.Fprintf(&report, "\nYet to move from a retired skill (%d):\n", behind.TotalCount)
+	for _, r := range behind.Nodes[:min(rows, len(behind.Nodes))] {
+		fmt.Fprintf(&report, "- %s: %s (%s) is %s\n", r.Project, r.SkillName, r.Retired, r.How())
+	}
+	const format = "Since %s: %d suggested, %d fetched, %d invoked. Each list has at most %d.\n%s"
+	return text(format, u.Since, u.Total.Suggested, u.Total.Fetched, u.Total.Invoked, rows, &report),
+		t.answer.hold(report.Len())
 }

@@ -195,27 +195,3 @@ func report(saved *registry.Result, document *skillmd.Document, lostMarkers []st
 	}
 	return text("%s%s", lines, dependentsNote(saved))
 }
-
-func (t *tools) archive(ctx context.Context, in arguments) (mcp.Content, error) {
-	e, err := t.session.View().Find(in.Name)
-	if err != nil {
-		return nil, err
-	}
-	saved, err := t.session.Submit(ctx, registry.Change{ID: e.ID, Action: skill.Archived})
-	if err != nil {
-		return nil, err
-	}
-	return text("Archived %q.%s", e.QualifiedName(), dependentsNote(saved)), nil
-}
-
-func (t *tools) delete(ctx context.Context, in arguments) (mcp.Content, error) {
-	e, err := t.session.View().Find(in.Name)
-	if err != nil {
-		return nil, err
-	}
-	saved, err := t.session.Submit(ctx, registry.Change{ID: e.ID, Action: skill.Deleted})
-	if err != nil {
-		return nil, err
-	}
-	return text("Deleted %q. Its history stays.%s", e.QualifiedName(), dependentsNote(saved)), nil
-}

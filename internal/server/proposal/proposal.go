@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/skillgraph/skillgraph/internal/server/access"
+	"github.com/skillgraph/skillgraph/internal/server/audit"
 	"github.com/skillgraph/skillgraph/internal/server/catalog"
 	"github.com/skillgraph/skillgraph/internal/server/publish"
 	"github.com/skillgraph/skillgraph/internal/server/replica"
@@ -19,10 +20,13 @@ import (
 type Queue struct {
 	session *replica.Session
 	config  publish.Config
+	trail   *audit.Trail
 }
 
 // For returns a session's queue.
-func For(s *replica.Session, config publish.Config) Queue { return Queue{s, config} }
+func For(s *replica.Session, config publish.Config, trail *audit.Trail) Queue {
+	return Queue{s, config, trail}
+}
 
 // Filter selects among the proposals that a caller may see. A field that is not set selects all.
 type Filter struct {
@@ -149,6 +153,7 @@ func (q Queue) ProposedSkill(ctx context.Context, p *skill.Proposal) (*catalog.E
 	if q.withholds(p, p.ContentID) {
 		return nil, nil
 	}
+	q.trail.Proposed(p)
 	return replica.Read(ctx, q.session, func(db *store.Reader) (*catalog.Entry, error) {
 		return proposedSkill(db, q.session.View(), p)
 	})

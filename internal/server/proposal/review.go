@@ -164,6 +164,11 @@ func (q Queue) loadChange(db *store.Reader, p *skill.Proposal, proposed *catalog
 			side.Withhold()
 		}
 	}
+	if sk != nil && p.Kind == skill.LiftRecall {
+		q.trail.DeliveredOf(sk, change.After)
+	} else if sk != nil {
+		q.trail.DeliveredOf(sk, change.Before)
+	}
 	return change, change.LoadFiles(db.Blob, q.session.Meter.Grow)
 }
 

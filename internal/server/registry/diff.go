@@ -14,9 +14,9 @@ import (
 // the newest; a nil from, the one before to. Revision 0 is the empty skill, and so is a purged one,
 // and for all but reviewers a recalled one.
 func (s *Session) Diff(ctx context.Context, ref string, from, to *int) (string, error) {
-	sides, err := replica.Read(ctx, s.Session, func(db *store.Reader) (sides [2]skill.Revision, _ error) {
-		sk, err := s.locate(db, ref)
-		if err != nil {
+	var sk *skill.Skill
+	sides, err := replica.Read(ctx, s.Session, func(db *store.Reader) (sides [2]skill.Revision, err error) {
+		if sk, err = s.locate(db, ref); err != nil {
 			return sides, err
 		}
 		last := *cmp.Or(to, &sk.Number)
@@ -35,6 +35,7 @@ func (s *Session) Diff(ctx context.Context, ref string, from, to *int) (string, 
 	if err != nil {
 		return "", err
 	}
+	s.trail.DeliveredOf(sk, sides[:]...)
 	diff := review.Diff(&sides[0], &sides[1])
 	return diff, s.Hold(len(diff))
 }

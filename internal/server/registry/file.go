@@ -27,6 +27,14 @@ func (s *Session) File(ctx context.Context, e *catalog.Entry, path string) (*Fil
 
 // Files returns some files of a skill that the session has fetched; all of them if paths is nil.
 func (s *Session) Files(ctx context.Context, e *catalog.Entry, paths []string) ([]FileContent, error) {
+	files, err := s.readFiles(ctx, e, paths)
+	if len(files) > 0 && err == nil {
+		s.trail.Delivered(e.Skill)
+	}
+	return files, err
+}
+
+func (s *Session) readFiles(ctx context.Context, e *catalog.Entry, paths []string) ([]FileContent, error) {
 	files, err := chooseFiles(e, paths)
 	if err != nil {
 		return nil, err
@@ -61,6 +69,7 @@ func chooseFiles(e *catalog.Entry, paths []string) (files []FileContent, _ error
 }
 
 // Loader reads the files of skills that the session's view has.
+// That is no delivery yet, since they may be read only for a digest.
 func Loader(ctx context.Context, session *Session) delivery.Loader {
 	view := session.View()
 	return func(files []delivery.File) error {
@@ -72,11 +81,11 @@ func Loader(ctx context.Context, session *Session) delivery.Loader {
 			if err != nil {
 				return err
 			}
-			read, err := session.File(ctx, e, f.Origin.Path)
+			read, err := session.readFiles(ctx, e, []string{f.Origin.Path})
 			if err != nil {
 				return err
 			}
-			files[i].Data = read.Data
+			files[i].Data = read[0].Data
 		}
 		return nil
 	}

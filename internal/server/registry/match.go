@@ -45,7 +45,8 @@ func (s *Session) Turn(
 	if err != nil {
 		return nil, err
 	}
-	turn = &catalog.Turn{Message: message, LearnedSkills: s.View().Chat().LearnedSkills(matches, audience)}
+	turn = &catalog.Turn{Message: message}
+	turn.LearnedSkills, turn.Learned = s.View().Chat().LearnedSkills(matches, audience)
 	return turn, s.Usage().Suggested(use, message, matches)
 }
 

@@ -242,6 +242,7 @@ func (s *submission) checkMerged(merger *merge.Contents, merged *skill.Content, 
 	if err := s.session.Hold(2 * unmerged.Bytes()); err != nil {
 		return err
 	}
+	s.session.trail.Delivered(s.current)
 	return &skill.Error{
 		Code: skill.Conflict, Unmerged: unmerged,
 		Message: fmt.Sprintf("your change to %s conflicts with %s, and was not saved", first.File, with),

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/skillgraph/skillgraph/internal/server/account"
+	"github.com/skillgraph/skillgraph/internal/server/audit"
 	"github.com/skillgraph/skillgraph/internal/server/budget"
 	"github.com/skillgraph/skillgraph/internal/server/embed"
 	"github.com/skillgraph/skillgraph/internal/server/embedder"
@@ -35,6 +36,8 @@ type Options struct {
 	// NoUsage turns counting off. KeepPrompts is how long the prompts of projects that agree are kept; 0 keeps none.
 	NoUsage     bool
 	KeepPrompts time.Duration
+	// Audit is how long it stays on record who was delivered which revision; 0 records nothing.
+	Audit time.Duration
 	// Release names this binary to clients.
 	Release string
 	// Embeddings is the model that matches by meaning; nil to match by words alone.
@@ -52,6 +55,7 @@ type Registry struct {
 	model *embedder.Model
 	// usage is nil with Options.NoUsage.
 	usage *usage.Recorder
+	audit *audit.Recorder
 }
 
 // Open loads a database, seeds it, and follows other processes' writes until Close.
@@ -83,6 +87,8 @@ func (r *Registry) startWorkers(db *store.Store) {
 		r.usage = usage.New(usage.Options{Store: db, KeepPrompts: options.KeepPrompts, Log: options.Log})
 		r.replica.Go(r.usage.Run)
 	}
+	r.audit = audit.New(audit.Options{Store: db, Keep: options.Audit, Log: options.Log})
+	r.replica.Go(r.audit.Run)
 	if options.Embeddings != nil {
 		r.model = embedder.New(options.Embeddings, options.MeaningBudget, options.Log)
 		r.replica.Go(func(ctx context.Context) { r.model.Run(ctx, db, r.replica.Newest) })
@@ -107,3 +113,6 @@ func (r *Registry) SignOn() account.SignOn {
 
 // UsageTotals is all that this process has counted.
 func (r *Registry) UsageTotals() skill.Counts { return r.usage.Totals() }
+
+// UnauditedDeliveries counts those that this process had no room to record.
+func (r *Registry) UnauditedDeliveries() int64 { return r.audit.Lost() }

@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/skillgraph/skillgraph/internal/server/account"
+	"github.com/skillgraph/skillgraph/internal/server/audit"
 	"github.com/skillgraph/skillgraph/internal/server/proposal"
 	"github.com/skillgraph/skillgraph/internal/server/publish"
 	"github.com/skillgraph/skillgraph/internal/server/replica"
@@ -16,6 +17,7 @@ import (
 type Session struct {
 	*replica.Session
 	registry *Registry
+	trail    audit.Trail
 	// signals gathers what the session's matches went by.
 	signals    atomic.Uint32
 	popularity *skill.Popularity
@@ -30,7 +32,7 @@ func (r *Registry) session(s *replica.Session, err error) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Session{Session: s, registry: r}, nil
+	return &Session{Session: s, registry: r, trail: r.audit.For(s)}, nil
 }
 
 // Credential is what a connection keeps between its requests. It holds no snapshot.
@@ -54,10 +56,16 @@ func (s *Session) Accounts() account.Accounts {
 }
 
 // Proposals is those that the caller has made or may review.
-func (s *Session) Proposals() proposal.Queue { return proposal.For(s.Session, s.registry.publish) }
+func (s *Session) Proposals() proposal.Queue {
+	return proposal.For(s.Session, s.registry.publish, &s.trail)
+}
 
 // Usage counts the caller's uses, and reports to them.
 func (s *Session) Usage() usage.Counter { return s.registry.usage.For(s.Session) }
+
+// Audit records what the caller is delivered. Whatever hands out a skill's text tells it; Files and Diff do that
+// themselves.
+func (s *Session) Audit() *audit.Trail { return &s.trail }
 
 // Collections changes collections and their members.
 func (s *Session) Collections() Collections { return Collections{s} }

@@ -37,6 +37,8 @@ type Status struct {
 	// CountsUsage says that uses are counted. PromptHours is how long prompts are kept, rounded up; 0 if they are not.
 	CountsUsage bool
 	PromptHours int
+	// AuditHours is how long deliveries stay on record, rounded up; 0 if they are not recorded.
+	AuditHours int
 	// Embeddings is nil without an embedding model.
 	Embeddings *EmbeddingStatus
 }
@@ -57,8 +59,12 @@ func (s *Session) Status() *Status {
 	return &Status{
 		Release: r.options.Release, DatabaseUp: r.replica.Writable(), Embeddings: r.embeddingStatus(s.View()),
 		CountsUsage: r.usage != nil, PromptHours: int(math.Ceil(r.usage.KeepsPrompts().Hours())),
+		AuditHours: s.AuditHours(),
 	}
 }
+
+// AuditHours is that of Status, for a page that needs no more of it.
+func (s *Session) AuditHours() int { return int(math.Ceil(s.registry.audit.Keeps().Hours())) }
 
 func (r *Registry) embeddingStatus(view *catalog.View) *EmbeddingStatus {
 	if r.model == nil {

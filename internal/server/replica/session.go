@@ -38,6 +38,7 @@ type Session struct {
 	state atomic.Pointer[state]
 	// scoped is the view of the scope in use; nil for the default one.
 	scoped   *catalog.View
+	scope    *skill.Scope
 	position atomic.Int64
 }
 
@@ -128,8 +129,17 @@ func (s *Session) Use(ctx context.Context, scope *skill.Scope) (err error) {
 	s.scoped = nil
 	if !scope.IsDefault() {
 		s.scoped, err = s.In(ctx, scope)
+		s.scope = scope
 	}
 	return err
+}
+
+// Scope is the one in use, as the caller gave it; nil for the default one.
+func (s *Session) Scope() *skill.Scope {
+	if s.scoped == nil {
+		return nil
+	}
+	return s.scope
 }
 
 // In returns what the caller sees in a scope.

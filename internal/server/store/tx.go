@@ -42,7 +42,7 @@ type (
 	ProposalReader struct{ *reading }
 	// RecallReader reads recalls, and finds the revisions that one would cover.
 	RecallReader struct{ *reading }
-	// UsageReader reads counts and kept prompts.
+	// UsageReader reads counts, kept prompts and the audit.
 	UsageReader struct{ *reading }
 )
 

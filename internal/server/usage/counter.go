@@ -89,12 +89,12 @@ func (c Counter) startCounting(use *skill.Use, wholeScope bool) (bool, error) {
 		return true, nil
 	}
 	collections := collectionsOf(c.session.View())
-	scope := skill.ProjectScope{Project: use.Project, Collections: skill.JoinIDs(collections)}
+	scope := skill.ProjectScope{Project: use.ProjectID(), Collections: skill.JoinIDs(collections)}
 	switch {
 	case (wholeScope || len(collections) > 0) && !c.recorder.NoteScope(c.session.User, scope):
-		use.Project = OtherLabel
+		use.Project, use.ProjectKey = OtherLabel, ""
 	case wholeScope && c.session.User != "":
-		c.recorder.NotePins(c.session.User, use.Project, c.session.View().Pins())
+		c.recorder.NoteChoice(c.session.User, c.choiceOf(use.ProjectID()))
 	}
 	return true, nil
 }
@@ -112,7 +112,7 @@ func collectionsOf(view *catalog.View) (ids []skill.CollectionID) {
 func (c Counter) count(use *skill.Use, kind skill.UseKind, e *catalog.Entry, revision int) {
 	c.recorder.Count(c.session.User, use, kind, e.ID, revision)
 	if kind == skill.Fetched && c.keepsTasks(use) {
-		c.recorder.Keep(c.session.User, use.Project, skill.KeptTask{Skill: e.ID})
+		c.recorder.Keep(c.session.User, use.ProjectID(), skill.KeptTask{Skill: e.ID})
 	}
 }
 
@@ -131,6 +131,6 @@ func (c Counter) keepTask(use *skill.Use, prompt string, matches []catalog.Match
 	task.Matched = len(matches) > 0 && matches[0].Confidence >= search.DefaultFloor
 	task.Collections = collectionsOf(c.session.View())
 	if search.HasSubject(task.Text) {
-		c.recorder.Keep(c.session.User, use.Project, task)
+		c.recorder.Keep(c.session.User, use.ProjectID(), task)
 	}
 }

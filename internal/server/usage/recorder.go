@@ -23,8 +23,8 @@ const (
 	// OtherLabel stands for the projects and agents of a user who is past that,
 	// and for projects that a reader may not know of.
 	OtherLabel = "(other)"
-	// pinsFresh is how long a project's unchanged pins are not written again.
-	pinsFresh = 10 * time.Minute
+	// choiceFresh is how long a project's unchanged choice is not written again.
+	choiceFresh = 10 * time.Minute
 )
 
 // Recorder counts for one server. Its methods that only report also work on a nil one.
@@ -53,7 +53,7 @@ type allowance struct {
 	tasks    int
 }
 
-// A report is a project's pins as they were last queued.
+// A report is a project's choice as it was last queued.
 type report struct {
 	sum uint64
 	at  time.Time
@@ -62,7 +62,7 @@ type report struct {
 func newBatch() skill.UsageBatch {
 	return skill.UsageBatch{
 		Tallies: map[skill.TallyKey]skill.Counts{}, Visits: map[skill.Visit]skill.Day{},
-		Pins: map[string]skill.ProjectPins{}, Scopes: map[skill.ProjectScope]skill.Day{},
+		Choices: map[string]skill.ProjectChoice{}, Scopes: map[skill.ProjectScope]skill.Day{},
 	}
 }
 
@@ -86,11 +86,11 @@ func (r *Recorder) Count(user string, use *skill.Use, kind skill.UseKind, id str
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	allowed := r.allowanceOf(user)
-	key := skill.TallyKey{Day: r.today, Skill: id, Revision: revision, Project: use.Project, Agent: use.Agent}
+	key := skill.TallyKey{Day: r.today, Skill: id, Revision: revision, Project: use.ProjectID(), Agent: use.Agent}
 	if sum := maphash.Comparable(r.seed, key); len(allowed.tallies) < dailyTallies {
 		allowed.tallies[sum] = true
 	} else if !allowed.tallies[sum] {
-		key.Project, key.Agent = OtherLabel, OtherLabel
+		key.Project, key.Agent = skill.ProjectID{Name: OtherLabel}, OtherLabel
 	}
 	r.totals = r.totals.Plus(skill.CountOf(kind))
 	r.add(key, skill.CountOf(kind))
@@ -123,34 +123,39 @@ func (r *Recorder) NoteScope(user string, scope skill.ProjectScope) bool {
 	return true
 }
 
-// NotePins records all that a project pins now.
-func (r *Recorder) NotePins(user, project string, pins []skill.Pin) {
+// NoteChoice records all that a project pins and names now.
+func (r *Recorder) NoteChoice(user string, choice skill.ProjectChoice) {
 	var sum uint64
-	for _, pin := range pins {
+	for _, pin := range choice.Pins {
 		sum += maphash.Comparable(r.seed, pin)
 	}
+	for _, id := range choice.Named {
+		sum += maphash.String(r.seed, id)
+	}
+	project := choice.Project.String()
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	allowed := r.allowanceOf(user)
 	last := r.reported[project]
 	switch {
-	case last.sum == sum && time.Since(last.at) < pinsFresh:
-	case len(r.pending.Pins) >= maxProjects || len(allowed.projects) >= dailyProjects && !allowed.projects[project]:
+	case last.sum == sum && time.Since(last.at) < choiceFresh:
+	case len(r.pending.Choices) >= maxProjects || len(allowed.projects) >= dailyProjects && !allowed.projects[project]:
 	default:
 		allowed.projects[project] = true
 		r.reported[project] = report{sum, time.Now()}
-		r.pending.Pins[project] = skill.ProjectPins{Project: project, Day: r.today, Pins: pins}
+		choice.Day = r.today
+		r.pending.Choices[project] = choice
 	}
 }
 
 // Keep stores a prompt, or a fetch that may follow one. The caller has checked KeepsPrompts.
-func (r *Recorder) Keep(user, project string, task skill.KeptTask) {
+func (r *Recorder) Keep(user string, project skill.ProjectID, task skill.KeptTask) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if allowed := r.allowanceOf(user); allowed.tasks < dailyTasks && len(r.pending.Tasks) < maxTasks {
 		allowed.tasks++
 		task.At = time.Now().Truncate(time.Microsecond)
-		task.Chain = skill.HashOf(user, project).String()
+		task.Chain = skill.HashOf(user, project.String()).String()
 		r.pending.Tasks = append(r.pending.Tasks, task)
 	}
 }
@@ -204,8 +209,8 @@ func (r *Recorder) putBack(batch skill.UsageBatch) {
 		maps.Copy(batch.Visits, since.Visits)
 	}
 	maps.Copy(batch.Scopes, since.Scopes) // none may be lost while its counts are kept
-	if len(batch.Pins) < maxProjects {
-		maps.Copy(batch.Pins, since.Pins)
+	if len(batch.Choices) < maxProjects {
+		maps.Copy(batch.Choices, since.Choices)
 	}
 	r.pending.Tasks = slices.Concat(batch.Tasks, since.Tasks[:min(len(since.Tasks), maxTasks-len(batch.Tasks))])
 }

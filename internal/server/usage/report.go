@@ -23,7 +23,9 @@ type Report struct {
 	// Total is the sum of all.
 	Total skill.Counts
 	// used has the skills with any count, most taken first.
-	used    []SkillUsage
+	used []SkillUsage
+	// subject is nil unless the report is of one skill.
+	subject *skill.Skill
 	filter  store.TallyFilter
 	counter Counter
 }
@@ -36,39 +38,32 @@ type SkillUsage struct {
 	People int
 }
 
-// StalePin is a project's pin of a revision that is not the newest, or of a skill that is archived.
-type StalePin struct {
-	Project, LastSeen string
-	Skill             *catalog.Entry
-	Revision          int
-}
-
-// Report covers the last days: of all skills, or of a collection's, or of one.
-func (c Counter) Report(ctx context.Context, days int, collection, ref string) (*Report, error) {
-	if err := c.session.Require(skill.Reader); err != nil {
+// Report covers the last days: of all skills, or of a collection's, or of one in any state, which the caller sees.
+func (c Counter) Report(ctx context.Context, days int, collection string, subject *skill.Skill) (*Report, error) {
+	if err := c.startReport(ctx); err != nil {
 		return nil, err
 	}
-	filter, err := c.tallyFilter(days, collection, ref)
+	filter, err := c.tallyFilter(days, collection)
 	if err != nil {
 		return nil, err
 	}
-	u := &Report{Counting: c.recorder != nil, Since: filter.Since.String(), filter: filter, counter: c}
-	if u.Counting && c.session.Replica().CheckDatabase() == nil {
-		if err := c.session.Meter.In(budget.Database,
-			func() error { return c.recorder.Flush(context.WithoutCancel(ctx)) }); err != nil {
-			return nil, err
-		}
+	if subject != nil {
+		filter.SkillID = subject.ID
 	}
+	u := &Report{Counting: c.recorder != nil, Since: filter.Since.String(), subject: subject, filter: filter, counter: c}
 	tallies, err := u.read(ctx, store.BySkill)
 	if err != nil {
 		return nil, err
 	}
 	people, err := replica.Read(ctx, c.session, func(db *store.Reader) (map[string]int, error) {
-		return db.Usage.People(filter.Since)
+		return db.Usage.People(filter.Since, filter.SkillID)
 	})
 	for _, t := range tallies {
-		if e := c.session.View().Newest(t.Key); e != nil {
+		e := c.session.View().Newest(t.Key)
+		if e != nil || subject != nil { // which may be deleted
 			u.Total = u.Total.Plus(t.Counts)
+		}
+		if e != nil {
 			u.used = append(u.used, SkillUsage{e, t.Counts, people[e.ID]})
 		}
 	}
@@ -78,11 +73,22 @@ func (c Counter) Report(ctx context.Context, days int, collection, ref string) (
 	return u, err
 }
 
+// startReport checks the caller, and stores what this replica has counted so far.
+func (c Counter) startReport(ctx context.Context) error {
+	if err := c.session.Require(skill.Reader); err != nil {
+		return err
+	}
+	if c.recorder == nil || c.session.Replica().CheckDatabase() != nil {
+		return nil
+	}
+	return c.session.Meter.In(budget.Database, func() error { return c.recorder.Flush(context.WithoutCancel(ctx)) })
+}
+
 func byTaken(a, b skill.Counts) int {
 	return cmp.Or(cmp.Compare(b.Taken(), a.Taken()), cmp.Compare(b.Suggested, a.Suggested))
 }
 
-func (c Counter) tallyFilter(days int, collection, ref string) (f store.TallyFilter, _ error) {
+func (c Counter) tallyFilter(days int, collection string) (f store.TallyFilter, _ error) {
 	if days < 1 || days > skill.UsageDays {
 		return f, skill.Errorf(skill.Invalid, "a report covers 1 to %d days, which is how long counts are kept; not %d",
 			skill.UsageDays, days)
@@ -95,20 +101,15 @@ func (c Counter) tallyFilter(days int, collection, ref string) (f store.TallyFil
 		}
 		f.Collection = &found.ID
 	}
-	if ref != "" {
-		e, err := c.session.View().Find(ref)
-		if err != nil {
-			return f, err
-		}
-		f.SkillID = e.ID
-	}
 	return f, nil
 }
 
-func (u *Report) covers(e *catalog.Entry) bool {
+func (u *Report) covers(e *catalog.Entry) bool { return e != nil && u.coversSkill(e.Skill) }
+
+func (u *Report) coversSkill(s *skill.Skill) bool {
 	f := u.filter
-	return e != nil && (f.SkillID == "" || f.SkillID == e.ID) &&
-		(f.Collection == nil || e.Location == skill.Location{Collection: *f.Collection})
+	return (f.SkillID == "" || f.SkillID == s.ID) &&
+		(f.Collection == nil || s.Location == skill.Location{Collection: *f.Collection})
 }
 
 func (u *Report) read(ctx context.Context, by store.Dimension) ([]skill.Tally, error) {
@@ -164,45 +165,4 @@ func firstOf[T any](all []T, first int) ([]T, error) {
 		return nil, err
 	}
 	return all[:min(first, len(all))], nil
-}
-
-// Unused returns a page of the live skills that nobody fetched or invoked.
-func (u *Report) Unused(first int, after string) (*catalog.List, error) {
-	taken := map[string]bool{}
-	for _, s := range u.used {
-		taken[s.Skill.ID] = s.Taken() > 0
-	}
-	var unused []*catalog.Entry
-	for e := range u.counter.session.View().Everything() {
-		if u.covers(e) && !taken[e.ID] {
-			unused = append(unused, e)
-		}
-	}
-	return u.counter.session.View().ListOf(unused, first, after)
-}
-
-// StalePins returns up to a page of them, by project.
-func (u *Report) StalePins(ctx context.Context) ([]StalePin, error) {
-	nameOf, err := u.projectNamer(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return replica.Read(ctx, u.counter.session, func(db *store.Reader) (stale []StalePin, _ error) {
-		err := db.Usage.EachProject(u.filter.Since, func(p skill.ProjectPins) error {
-			for _, pin := range p.Pins {
-				if e := u.counter.session.View().Newest(pin.Skill); u.covers(e) &&
-					(e.Number != pin.Revision || e.Archived()) && len(stale) < skill.MaxPage {
-					stale = append(stale, StalePin{
-						Project: nameOf(p.Project), LastSeen: p.Day.String(), Skill: e, Revision: pin.Revision,
-					})
-				}
-			}
-			return ctx.Err()
-		})
-		slices.SortFunc(stale, func(a, b StalePin) int {
-			return cmp.Or(strings.Compare(a.Project, b.Project),
-				strings.Compare(a.Skill.QualifiedName(), b.Skill.QualifiedName()))
-		})
-		return stale, err
-	})
 }

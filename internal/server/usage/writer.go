@@ -71,7 +71,7 @@ func (r *Recorder) Flush(ctx context.Context) error {
 		return ctx.Err()
 	}
 	batch := r.take()
-	if len(batch.Tallies)+len(batch.Pins)+len(batch.Scopes)+len(batch.Tasks) == 0 {
+	if len(batch.Tallies)+len(batch.Choices)+len(batch.Scopes)+len(batch.Tasks) == 0 {
 		return nil
 	}
 	_, err := r.options.Store.Write(ctx, skill.SeedAuthor, func(tx *store.Tx) error { return tx.Usage.Add(&batch) })
