@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -30,7 +31,11 @@ func checkScope(ctx context.Context, a *app, c *client.Client) (checks []check) 
 		if note := unchosenNote(ctx, c, p); note != "" {
 			checks = append(checks, check{"pins", true, note})
 		}
+		checks = append(checks, checkNamesakes(ctx, c, p)...)
+	} else {
+		checks = checkDefaultScope(ctx, c)
 	}
+	checks = append(checks, checkRequired(ctx, c)...)
 	home, _ := os.UserHomeDir()
 	root, _ = filepath.Abs(root)
 	for _, dir := range skill.Distinct(append(dirsync.SyncedFolders(root, root == home),
@@ -41,39 +46,89 @@ func checkScope(ctx context.Context, a *app, c *client.Client) (checks []check) 
 }
 
 func checkManifest(ctx context.Context, c *client.Client, p *project.Project) (checks []check) {
-	c = p.Connect(c, func(warning string) { checks = append(checks, check{"project", false, warning}) })
-	response, err := client.ListSkills(ctx, c, c.Scope(), 0, nil, false, true, nil)
+	c = p.Connect(c, func(warning string) {
+		if !strings.HasPrefix(warning, p.Lock.Path) { // checkPins says more of those
+			checks = append(checks, check{"project", false, warning})
+		}
+	})
+	total, err := countSkills(ctx, c)
 	if err != nil {
 		return []check{{"project", false, err.Error()}}
 	}
-	return append(checks, check{
-		"project", true, fmt.Sprintf("%s chooses %s", p.Manifest.Path, count(response.Skills.TotalCount, "skill")),
-	})
+	return append(checks, check{"project", true, fmt.Sprintf("%s chooses %s", p.Manifest.Path, count(total, "skill"))})
 }
 
-// checkPins takes an outdated pin for no problem: holding a skill back is what a pin is for.
-func checkPins(ctx context.Context, c *client.Client, p *project.Project) []check {
-	if len(p.Lock.Pins) == 0 {
-		return nil
+// checkDefaultScope reports a private skill that has the name of a required one.
+func checkDefaultScope(ctx context.Context, c *client.Client) (checks []check) {
+	warn := func(warning string) { checks = append(checks, check{"skills", false, warning}) }
+	if _, err := countSkills(ctx, c.With(client.Selection{Warn: warn})); err != nil {
+		warn(err.Error())
 	}
-	stale, err := p.Stale(ctx, c, nil)
+	return checks
+}
+
+// countSkills always gives a scope, since the server warns only of one that it is given.
+func countSkills(ctx context.Context, c *client.Client) (int, error) {
+	response, err := client.ListSkills(ctx, c, cmp.Or(c.Scope(), &skill.Scope{}), 0, nil, false, true, nil)
+	return response.Skills.TotalCount, err
+}
+
+func checkRequired(ctx context.Context, c *client.Client) []check {
+	response, err := client.ListCollections(ctx, c)
 	if err != nil {
-		return []check{{"pins", false, err.Error()}}
-	} else if len(stale) == 0 {
-		return []check{{"pins", true, count(len(p.Lock.Pins), "pin") + ", all current"}}
+		return []check{{"required", false, err.Error()}}
 	}
 	var names []string
-	for _, s := range stale {
-		names = append(names, s.Name+" is "+string(s.State))
+	for _, collection := range response.Collections {
+		if collection.Required {
+			names = append(names, collection.Name)
+		}
 	}
-	holds := !slices.ContainsFunc(stale, func(s project.Stale) bool { return s.State == project.Broken })
-	return []check{
-		{
-			"pins", holds,
-			fmt.Sprintf("%d of %d are stale: %s; see `skillgraph outdated`", len(stale), len(p.Lock.Pins),
-				skill.ListNames(names, len(names))),
-		},
+	if names == nil {
+		return nil
 	}
+	return []check{{"required", true, "every project has the skills of " + strings.Join(names, ", ")}}
+}
+
+func checkNamesakes(ctx context.Context, c *client.Client, p *project.Project) (checks []check) {
+	for _, note := range p.Namesakes(ctx, c) {
+		checks = append(checks, check{"names", true, note.Name + ": " + note.Detail})
+	}
+	return checks
+}
+
+// checkPins takes an outdated pin or a new skill for no problem: holding those back is what a lock is for.
+func checkPins(ctx context.Context, c *client.Client, p *project.Project) (checks []check) {
+	if p.Lock.Empty() {
+		return nil
+	}
+	all, err := p.Stale(ctx, c, nil)
+	if err != nil {
+		return []check{{"pins", false, err.Error()}}
+	}
+	var stale, fresh []string
+	for _, s := range all {
+		if s.State == project.New {
+			fresh = append(fresh, s.Name)
+			continue
+		}
+		stale = append(stale, s.Name+" is "+string(s.State))
+		holds := s.State != project.Broken && s.State != project.Ignored
+		if s.State != project.Outdated || s.Deprecation != nil {
+			checks = append(checks, check{"pins", holds, s.Name + ": " + describeStale(s)})
+		}
+	}
+	summary := check{"pins", true, count(len(p.Lock.Pins), "pin") + ", all current"}
+	if stale != nil {
+		summary.OK = !slices.ContainsFunc(checks, func(c check) bool { return !c.OK })
+		summary.Message = fmt.Sprintf("%d of %d are stale: %s; see `skillgraph outdated`", len(stale), len(p.Lock.Pins),
+			skill.ListNames(stale, len(stale)))
+	}
+	if fresh != nil {
+		checks = append(checks, check{"pins", true, fmt.Sprintf("the lock keeps out %s until `skillgraph update`: %s",
+			count(len(fresh), "new skill"), skill.ListNames(fresh, len(fresh)))})
+	}
+	return append([]check{summary}, checks...)
 }
 
 func unchosenNote(ctx context.Context, c *client.Client, p *project.Project) string {

@@ -96,13 +96,13 @@ func newUseCommand(a *app) *cobra.Command {
 			ctx context.Context, c *client.Client, p *project.Project, names []string,
 		) (changes []project.Change, _ error) {
 			for _, name := range names {
-				change, err := p.Use(ctx, c, name)
+				used, err := p.Use(ctx, c, name)
 				if err != nil {
 					return nil, err
 				}
-				changes = append(changes, change)
+				changes = append(changes, used...)
 			}
-			return changes, nil
+			return append(changes, p.Namesakes(ctx, c)...), nil
 		})
 }
 
@@ -133,6 +133,7 @@ func newPinCommand(a *app) *cobra.Command {
 		Use: "pin [SKILL...]", Short: "Hold skills at their present revisions, in skillgraph.lock",
 		ValidArgsFunction: a.completeSkills,
 		Long: "Hold the named skills, or all of this repository's, at their present revisions, with those that they require. Commit skillgraph.lock.\n" +
+			"Without a name it also seals the lock, so skills that are added to the registry later stay out until you update.\n" +
 			"If git left a conflict in the lock, pin without a name joins both sides and does nothing else.",
 	}
 	revision := addRevision(command, "pin one skill at this revision")
@@ -151,74 +152,15 @@ func newPinCommand(a *app) *cobra.Command {
 func newUnpinCommand(a *app) *cobra.Command {
 	command := &cobra.Command{Use: "unpin [SKILL...]", Short: "Let skills, or all, follow the registry again"}
 	return editing(a, command, false,
-		func(_ context.Context, _ *client.Client, p *project.Project, refs []string) ([]project.Change, error) {
-			return p.Unpin(refs)
+		func(ctx context.Context, c *client.Client, p *project.Project, refs []string) ([]project.Change, error) {
+			return p.Unpin(ctx, c, refs)
 		})
 }
 
 func newUpdateCommand(a *app) *cobra.Command {
-	command := &cobra.Command{Use: "update [SKILL...]", Short: "Move pins, or all, to the newest revisions"}
+	command := &cobra.Command{Use: "update [SKILL...]", Short: "Move pins, or all, to the newest revisions, and pin new skills"}
 	return editing(a, command, false,
 		func(ctx context.Context, c *client.Client, p *project.Project, refs []string) ([]project.Change, error) {
 			return p.Update(ctx, c, refs)
 		})
-}
-
-type outdatedOptions struct {
-	brief bool
-}
-
-func newOutdatedCommand(a *app) *cobra.Command {
-	opts := &outdatedOptions{}
-	command := &cobra.Command{
-		Use: "outdated [SKILL...]", Short: "Show what has changed in the registry since skills were pinned",
-		Long: "Show what has changed in the registry since skills were pinned. It exits 1 only if a pin can no longer be delivered.",
-	}
-	command.Flags().BoolVar(&opts.brief, "brief", false, "leave out the diffs")
-	return a.remote(command, opts.run)
-}
-
-func (opts *outdatedOptions) run(ctx context.Context, a *app, c *client.Client, refs []string) error {
-	p, err := a.projectOf("")
-	if err != nil {
-		return err
-	} else if p == nil || len(p.Lock.Pins) == 0 {
-		return a.print([]project.Stale{}, func() { a.printf("Nothing is pinned here.") })
-	}
-	if note := unchosenNote(ctx, c, p); note != "" {
-		a.notef("%s", note)
-	}
-	stale, err := p.Stale(ctx, c, refs)
-	if err == nil && !opts.brief {
-		err = project.WithDiffs(ctx, c, stale)
-	}
-	if err == nil {
-		err = a.print(stale, func() { printStale(a, stale) })
-	}
-	if err == nil && slices.ContainsFunc(stale, func(s project.Stale) bool { return s.State == project.Broken }) {
-		return errReported
-	}
-	return err
-}
-
-func printStale(a *app, stale []project.Stale) {
-	for _, s := range stale {
-		switch s.State {
-		case project.Outdated:
-			newest := s.Newest.Provenance
-			a.printf("%-9s %s: pinned at revision %d; %s is at %d, by %s\n%s", s.State, s.Name, s.Revision,
-				s.Newest.QualifiedName, newest.Revision, newest.Author, s.Diff)
-		case project.Retired:
-			a.printf("%-9s %s: it is archived or deleted, and its pin still holds; `skillgraph unpin %s` drops it",
-				s.State, s.Name, s.Ref())
-		case project.Broken:
-			a.printf("%-9s %s: %s; `skillgraph update %[4]s` or `skillgraph unpin %[4]s` mends it", s.State, s.Name,
-				s.Problem, s.Ref())
-		}
-	}
-	if len(stale) == 0 {
-		a.printf("Every pin is current.")
-	} else if slices.ContainsFunc(stale, func(s project.Stale) bool { return s.State == project.Outdated }) {
-		a.notef("`skillgraph update` takes these changes.")
-	}
 }

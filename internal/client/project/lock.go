@@ -48,6 +48,19 @@ func (p *Pin) Ref() string { return skill.ParseRef(p.Name).Canonical().String() 
 // Is reports whether a person means the pin by a name or an id. The name may lack its collection.
 func (p *Pin) Is(ref string) bool { return ref == p.ID || means(ref, p.Name) }
 
+func (p *Pin) inScope() skill.Pin {
+	return skill.Pin{Skill: p.ID, Revision: p.Revision, Digest: p.Digest, Name: p.Name}
+}
+
+// remedy says what to do about a pin that the server refuses with a code, or that has no effect.
+func (p *Pin) remedy(code skill.Code) string {
+	update, unpin := "`skillgraph update "+p.Ref()+"`", "`skillgraph unpin "+p.Ref()+"` drops the pin"
+	if code == skill.Recalled {
+		return update + " pins a good revision if there is one, and " + unpin
+	}
+	return update + " mends it, or " + unpin
+}
+
 // means reports whether what a person typed can mean a name in a project's files.
 func means(typed, name string) bool {
 	ref := skill.ParseRef(name).OrIn(skill.CommonsName)
@@ -160,6 +173,9 @@ func (l *Lock) readPin(node *yaml.Node) error {
 	return nil
 }
 
+// Empty reports whether the lock holds nothing back.
+func (l *Lock) Empty() bool { return len(l.Pins) == 0 && !l.Complete }
+
 // ByID returns a skill's pin; nil if it has none.
 func (l *Lock) ByID(id string) *Pin {
 	if at := slices.IndexFunc(l.Pins, func(p Pin) bool { return p.ID == id }); at >= 0 {
@@ -181,7 +197,7 @@ func (l *Lock) Drop(matches func(*Pin) bool) (dropped []Pin) {
 }
 
 func (l *Lock) save(dir *safefile.Dir) error {
-	if len(l.Pins) == 0 && !l.Complete {
+	if l.Empty() {
 		return safefile.Remove(l.Path)
 	}
 	l.text = l.format()

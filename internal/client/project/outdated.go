@@ -3,7 +3,6 @@ package project
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/skillgraph/skillgraph/internal/client"
@@ -21,6 +20,12 @@ const (
 	Retired State = "retired"
 	// Broken cannot be delivered.
 	Broken State = "broken"
+	// Deprecated has the newest content, which steers people away from the skill.
+	Deprecated State = "deprecated"
+	// Ignored has no effect, because its skill's collection is required.
+	Ignored State = "ignored"
+	// New is not a pin yet, but a skill that a complete lock keeps out.
+	New State = "new"
 )
 
 // Stale is a pin that is not current.
@@ -29,14 +34,38 @@ type Stale struct {
 	State State `json:"state"`
 	// Newest is the live skill that an update would pin; nil if there is none.
 	Newest *client.Summary `json:"newest,omitempty"`
+	// Deprecation is that of the skill's newest revision. Recalled says that a recall or a purge broke the pin.
+	Deprecation *client.Deprecation `json:"deprecation,omitempty"`
+	Recalled    bool                `json:"recalled,omitempty"`
 	// Problem says why a pin is broken. Diff is set by WithDiffs.
 	Problem string `json:"problem,omitempty"`
 	Diff    string `json:"diff,omitempty"`
 }
 
-// Stale returns those of some pins, or of all, that are not current. c has no scope.
+// DeprecationNote words the deprecation, which the pin must have.
+func (s *Stale) DeprecationNote() string {
+	note := "it is deprecated"
+	if s.Deprecation.Reason != "" {
+		note += " (" + s.Deprecation.Reason + ")"
+	}
+	if s.Deprecation.Successor != "" {
+		note += "; use " + s.Deprecation.Successor + " instead"
+	}
+	return note
+}
+
+// Stale returns those of some pins, or of all, that are not current, and then the new skills. c has no scope.
 func (p *Project) Stale(ctx context.Context, c *client.Client, refs []string) ([]Stale, error) {
-	pins, err := p.choose(refs)
+	waiting, err := p.waiting(ctx, c)
+	if refusal, ok := errors.AsType[*client.Error](err); err != nil && (!ok || !refusal.InScope) {
+		return nil, err // a mistake in the manifest must not keep an update from mending it
+	}
+	candidates, fresh := slices.Clone(p.Lock.Pins), map[string]*client.Summary{}
+	for i, s := range waiting {
+		candidates = append(candidates, pinOf(&s))
+		fresh[s.Id] = &waiting[i]
+	}
+	pins, err := choose(candidates, refs)
 	if err != nil {
 		return nil, err
 	}
@@ -46,8 +75,11 @@ func (p *Project) Stale(ctx context.Context, c *client.Client, refs []string) ([
 	}
 	all := []Stale{}
 	for _, pin := range pins {
-		if s := live[pin.ID]; s != nil &&
-			pinOf(s) == (Pin{Name: pin.Name, ID: pin.ID, Revision: pin.Revision, Digest: pin.Digest}) {
+		if s := fresh[pin.ID]; s != nil {
+			all = append(all, Stale{Pin: pin, State: New, Newest: s, Deprecation: s.Deprecation})
+			continue
+		}
+		if s := live[pin.ID]; s != nil && s.Deprecation == nil && s.Provenance.Revision == pin.Revision && pin.hasContentOf(s) {
 			continue
 		}
 		stale, err := examine(ctx, c, pin)
@@ -58,6 +90,10 @@ func (p *Project) Stale(ctx context.Context, c *client.Client, refs []string) ([
 		}
 	}
 	return all, nil
+}
+
+func (p *Pin) hasContentOf(s *client.Summary) bool {
+	return s.Provenance.WordsDigest == p.Digest && s.QualifiedName == p.Name
 }
 
 // liveIn lists the collections of some pins, which for many is quicker than asking for each.
@@ -84,35 +120,48 @@ func liveIn(ctx context.Context, c *client.Client, pins []Pin) (map[string]*clie
 // examine leaves the state empty for a pin that is current.
 func examine(ctx context.Context, c *client.Client, pin Pin) (Stale, error) {
 	stale := Stale{Pin: pin}
-	_, problem := client.ListSkills(ctx, c,
-		&skill.Scope{Pins: []skill.Pin{{Skill: pin.ID, Revision: pin.Revision, Digest: pin.Digest}}}, 0, nil, false,
-		false, nil)
-	if refusal, ok := errors.AsType[*client.Error](problem); ok && refusal.InScope {
-		stale.State = Broken
-		stale.Problem = refusal.Message
-	} else if problem != nil {
-		return stale, problem
+	pinned, err := client.FindSkill(ctx, c, &skill.Scope{Pins: []skill.Pin{pin.inScope()}}, pin.ID, false)
+	if refusal, ok := errors.AsType[*client.Error](err); ok && refusal.InScope {
+		stale.State, stale.Problem = Broken, refusal.Message
+		stale.Recalled = refusal.Code == string(skill.Recalled)
+	} else if err != nil {
+		return stale, err
+	} else {
+		stale.Deprecation = pinned.FindSkill.Deprecation
 	}
-	refs := []string{pin.ID}
-	if stale.State == Broken {
-		refs = append(refs, pin.Name) // as in a lock from another registry
+	stale.Newest, err = findLive(ctx, c, pin.ID)
+	if err == nil && stale.Newest == nil && stale.State == Broken && !stale.Recalled {
+		stale.Newest, err = findLive(ctx, c, pin.Name) // as in a lock from another registry
 	}
-	for _, ref := range refs {
-		response, err := client.FindSkill(ctx, c, &skill.Scope{Private: new(false)}, ref, false)
-		if err != nil && !client.HasCode(err, skill.NotFound) {
-			return stale, err
-		} else if err == nil && !response.FindSkill.Archived && stale.Newest == nil {
-			stale.Newest = response.FindSkill
-		}
+	if stale.Newest != nil {
+		stale.Deprecation = stale.Newest.Deprecation
 	}
-	switch {
+	switch newest := stale.Newest; {
 	case stale.State == Broken:
-	case stale.Newest == nil:
+	case newest == nil:
 		stale.State = Retired
-	case stale.Newest.Provenance.WordsDigest != pin.Digest || stale.Newest.QualifiedName != pin.Name:
+	case newest.Required && newest.Provenance.Revision != pin.Revision:
+		stale.State = Ignored
+	case !pin.hasContentOf(newest):
 		stale.State = Outdated
+	case stale.Deprecation != nil:
+		stale.State = Deprecated
 	}
-	return stale, nil
+	return stale, err
+}
+
+// findLive returns the live shared skill with an id or a name from a lock; nil if there is none.
+func findLive(ctx context.Context, c *client.Client, ref string) (*client.Summary, error) {
+	response, err := client.FindSkill(ctx, c, skill.Alone(skill.CommonsName), ref, false)
+	switch {
+	case client.HasCode(err, skill.NotFound) || client.HasCode(err, skill.Recalled):
+		return nil, nil
+	case err != nil:
+		return nil, err
+	case response.FindSkill.Archived:
+		return nil, nil
+	}
+	return response.FindSkill, nil
 }
 
 // WithDiffs says of each outdated pin what an update would change.
@@ -128,55 +177,6 @@ func WithDiffs(ctx context.Context, c *client.Client, all []Stale) error {
 		all[i].Diff = response.SkillDiff
 	}
 	return nil
-}
-
-// Update moves some pins, or all, to their skills' newest revisions, and pins what those newly require.
-func (p *Project) Update(ctx context.Context, c *client.Client, refs []string) (changes []Change, _ error) {
-	all, err := p.Stale(ctx, c, refs)
-	if err != nil {
-		return nil, err
-	}
-	for _, s := range all {
-		if s.Newest == nil {
-			changes = append(changes, Change{
-				"kept", s.Name, "no live skill has its place; `skillgraph unpin " + s.Ref() + "` drops the pin",
-			})
-			continue
-		}
-		p.Lock.Drop(func(pin *Pin) bool { return pin.ID == s.ID || pin.ID == s.Newest.Id })
-		p.Lock.Pins = append(p.Lock.Pins, pinOf(s.Newest))
-		changes = append(changes, Change{
-			"updated", s.Newest.QualifiedName,
-			fmt.Sprintf("revision %d to %d", s.Revision, s.Newest.Provenance.Revision),
-		})
-		if err := p.followRename(s); err != nil {
-			return nil, err
-		}
-	}
-	inScope := p.Connect(c, nil).Shared().Unpinned()
-	for _, s := range all {
-		if s.Newest == nil {
-			continue
-		}
-		required, err := p.pinRequirements(ctx, inScope, s.Newest)
-		if client.IsOutage(err) { // any other failure is the manifest's, which the next command reports
-			return nil, err
-		}
-		changes = append(changes, required...)
-	}
-	return changes, nil
-}
-
-// followRename keeps the manifest's name for a skill that was renamed or moved.
-func (p *Project) followRename(s Stale) error {
-	if skill.SameName(s.Name, s.Newest.QualifiedName) {
-		return nil
-	}
-	named, err := p.Manifest.Remove(skill.InSkills, s.Is)
-	if named != nil && err == nil {
-		_, err = p.Manifest.Add(skill.InSkills, skill.RefIn(s.Newest.Collection(), s.Newest.Slug).String())
-	}
-	return err
 }
 
 // Unchosen names the pins that bring a skill which the manifest would not,

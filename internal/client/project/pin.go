@@ -3,6 +3,7 @@ package project
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -14,11 +15,11 @@ func pinOf(s *client.Summary) Pin {
 	return Pin{Name: s.QualifiedName, ID: s.Id, Revision: s.Provenance.Revision, Digest: s.Provenance.WordsDigest}
 }
 
-// Pin pins some skills, or the whole scope, with those that they require.
+// Pin pins some skills, with those that they require. Without names it pins the whole scope, and seals the lock.
 // A skill that is pinned already stays so, unless a revision is given.
 // Private skills are never pinned, since nobody else could get them. c has no scope.
 func (p *Project) Pin(ctx context.Context, c *client.Client, refs []string, revision *int) ([]Change, error) {
-	changes, err := p.pin(ctx, p.Connect(c, nil).Shared(), refs, revision)
+	changes, err := p.pin(ctx, p.open(c), refs, revision)
 	if err != nil {
 		return nil, err
 	}
@@ -46,10 +47,7 @@ func (p *Project) unpinnable(ctx context.Context, c *client.Client, pinned []Cha
 	for _, s := range strays {
 		if slices.ContainsFunc(pinned,
 			func(change Change) bool { return change.Action == "pinned" && change.Name == s.By.QualifiedName }) {
-			live = append(live, Change{
-				"skipped", s.Required.QualifiedName,
-				s.By.Name + " requires it, but it is not in the scope or another skill has its name here, so it stays live",
-			})
+			live = append(live, staysLive(s.By.Name, s.Required.QualifiedName))
 		}
 	}
 	return live, err
@@ -57,31 +55,51 @@ func (p *Project) unpinnable(ctx context.Context, c *client.Client, pinned []Cha
 
 func (p *Project) pin(ctx context.Context, c *client.Client, refs []string, revision *int) (changes []Change, _ error) {
 	if len(refs) == 0 {
-		list, err := c.ListAll(ctx, 0, false, true)
-		if err != nil {
-			return nil, err
-		}
-		for i := range list.Nodes {
-			changes = append(changes, p.add(&list.Nodes[i], ""))
-		}
-		return changes, nil
+		return p.pinAll(ctx, c)
 	}
 	for _, ref := range refs {
 		s, err := p.toPin(ctx, c, ref, revision)
 		if err != nil {
 			return nil, err
 		}
+		if s.Required {
+			return nil, requiredError{s.QualifiedName, s.Collection(), "pinned"}
+		}
 		if revision != nil {
 			p.Lock.Drop(func(pin *Pin) bool { return pin.ID == s.Id })
 		}
-		changes = append(changes, p.add(s, ""))
-		required, err := p.pinRequirements(ctx, c, s)
+		pinned, err := p.addWithRequirements(ctx, c, s)
 		if err != nil {
 			return nil, err
 		}
-		changes = append(changes, required...)
+		changes = append(changes, pinned...)
 	}
 	return changes, nil
+}
+
+func (p *Project) pinAll(ctx context.Context, c *client.Client) (changes []Change, _ error) {
+	list, err := c.ListAll(ctx, 0, false, true)
+	if err != nil {
+		return nil, err
+	}
+	var required []string
+	for i, s := range list.Nodes {
+		if s.Required {
+			required = append(required, s.Collection())
+		} else {
+			changes = append(changes, p.add(&list.Nodes[i], ""))
+		}
+	}
+	for _, name := range skill.Distinct(required) {
+		changes = append(changes, Change{"skipped", name, "a required collection, whose skills always follow the registry"})
+	}
+	return append(changes, p.seal()...), nil
+}
+
+func (p *Project) addWithRequirements(ctx context.Context, c *client.Client, s *client.Summary) ([]Change, error) {
+	change := p.add(s, "")
+	required, err := p.pinRequirements(ctx, c, s)
+	return append([]Change{change}, required...), err
 }
 
 func (p *Project) toPin(
@@ -89,6 +107,9 @@ func (p *Project) toPin(
 ) (s *client.Summary, err error) {
 	if revision != nil {
 		response, failure := client.FindRevision(ctx, c, c.Scope(), ref, *revision)
+		if bad, ok := errors.AsType[*client.Error](failure); ok && bad.Problem.Field == skill.InPins {
+			response, failure = client.FindRevision(ctx, c, nil, bad.Problem.Value, *revision) // to replace a bad pin
+		}
 		s, err = response.FindSkill, failure
 	} else {
 		response, failure := client.FindSkill(ctx, c, c.Scope(), ref, false)
@@ -123,11 +144,15 @@ func (p *Project) add(s *client.Summary, why string) Change {
 	if pin := p.Lock.ByID(s.Id); pin != nil {
 		return Change{"unchanged", pin.Name, fmt.Sprint("revision ", pin.Revision)}
 	}
+	if slices.ContainsFunc(p.Lock.Pins, func(pin Pin) bool { return pin.Name == s.QualifiedName }) {
+		return Change{"skipped", s.QualifiedName, "another skill is pinned under this name; unpin that one first"}
+	}
 	p.Lock.Pins = append(p.Lock.Pins, pinOf(s))
 	return Change{"pinned", s.QualifiedName, fmt.Sprint("revision ", s.Provenance.Revision, why)}
 }
 
-// pinRequirements passes over one whose name means another skill in the scope, since its pin would hide that.
+// pinRequirements passes over one whose name means another skill in the scope, since its pin would take that name.
+// In a complete lock it would not, if the manifest has its collection.
 func (p *Project) pinRequirements(
 	ctx context.Context, c *client.Client, s *client.Summary,
 ) (changes []Change, _ error) {
@@ -139,39 +164,66 @@ func (p *Project) pinRequirements(
 	}
 	for _, required := range response.FindSkill.Requirements {
 		excludes := func(name string) bool { return means(name, required.QualifiedName) }
-		if p.Lock.ByID(required.Id) != nil || slices.ContainsFunc(p.Manifest.Names(skill.InExclude), excludes) {
+		if required.Required || p.Lock.ByID(required.Id) != nil ||
+			slices.ContainsFunc(p.Manifest.Names(skill.InExclude), excludes) {
 			continue
 		}
-		if holder, _ := client.FindSkill(ctx, c, c.Scope(), required.Slug, false); holder.FindSkill == nil ||
-			holder.FindSkill.Id == required.Id {
+		holder, _ := client.FindSkill(ctx, c, c.Scope(), required.Slug, false)
+		nameIsFree := holder.FindSkill == nil || holder.FindSkill.Id == required.Id
+		switch chosen := p.hasCollection(required.Collection()); {
+		case nameIsFree || chosen && p.Lock.Complete:
 			changes = append(changes, p.add(&required, ", which "+s.Name+" requires"))
+		case chosen && required.Collection() != skill.CommonsName: // unpinnable names those outside the scope
+			changes = append(changes, staysLive(s.Name, required.QualifiedName))
 		}
 	}
 	return changes, nil
 }
 
-// Unpin drops some pins, or all. It needs no server.
-func (p *Project) Unpin(refs []string) ([]Change, error) {
-	chosen, err := p.choose(refs)
+func staysLive(by, required string) Change {
+	return Change{
+		"skipped", required, by + " requires it, but it is not in the scope or another skill has its name here, so it stays live",
+	}
+}
+
+// Unpin drops some pins, or the whole lock. It needs a server only to keep a skill in a project whose lock is complete.
+func (p *Project) Unpin(ctx context.Context, c *client.Client, refs []string) ([]Change, error) {
+	chosen, err := choose(p.Lock.Pins, refs)
 	if err != nil {
 		return nil, err
 	}
-	return unpinned(p.Lock.Drop(func(pin *Pin) bool { return slices.Contains(chosen, *pin) })), nil
+	before := p.Connect(c, nil).Shared()
+	changes := unpinned(p.Lock.Drop(func(pin *Pin) bool { return slices.Contains(chosen, *pin) }))
+	if !p.Lock.Complete {
+		return changes, nil
+	}
+	if len(refs) == 0 {
+		p.Lock.Complete = false
+		return append(changes, Change{"removed", LockName, "new skills enter the project again"}), nil
+	}
+	for _, pin := range chosen {
+		kept, err := p.keepFollowing(ctx, before, pin)
+		if err != nil {
+			return nil, err
+		}
+		changes = append(changes, kept...)
+	}
+	return changes, nil
 }
 
 // choose returns the pins that some names mean; all, if there are none.
-func (p *Project) choose(refs []string) ([]Pin, error) {
+func choose(pins []Pin, refs []string) ([]Pin, error) {
 	for _, ref := range refs {
-		if !slices.ContainsFunc(p.Lock.Pins, func(pin Pin) bool { return pin.Is(ref) }) {
+		if !slices.ContainsFunc(pins, func(pin Pin) bool { return pin.Is(ref) }) {
 			var names []string
-			for _, pin := range p.Lock.Pins {
+			for _, pin := range pins {
 				names = append(names, pin.Name)
 			}
 			return nil, skill.Errorf(skill.NotFound, "%s is not pinned; the pins are: %s", skill.Quote(ref),
 				cmp.Or(skill.ListNames(names, len(names)), "none"))
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(p.Lock.Pins), func(pin Pin) bool {
+	return slices.DeleteFunc(slices.Clone(pins), func(pin Pin) bool {
 		return len(refs) > 0 && !slices.ContainsFunc(refs, pin.Is)
 	}), nil
 }

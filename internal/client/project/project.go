@@ -183,10 +183,10 @@ func (p *Project) Scope() *skill.Scope {
 	m := p.Manifest
 	scope := &skill.Scope{
 		Collections: m.Names(skill.InCollections), Skills: m.Names(skill.InSkills), Exclude: m.Names(skill.InExclude),
-		Commons: m.commons,
+		Commons: m.commons, Locked: p.Lock.Complete,
 	}
 	for _, pin := range p.Lock.Pins {
-		scope.Pins = append(scope.Pins, skill.Pin{Skill: pin.ID, Revision: pin.Revision, Digest: pin.Digest})
+		scope.Pins = append(scope.Pins, pin.inScope())
 	}
 	return scope
 }
@@ -194,11 +194,13 @@ func (p *Project) Scope() *skill.Scope {
 // Explain says in which line a problem of the scope lies, and how to mend it.
 func (p *Project) Explain(problem skill.ScopeProblem) string {
 	if pin := p.Lock.ByID(problem.Value); problem.Field == skill.InPins && pin != nil {
-		return fmt.Sprintf("%s:%d: %s: %s\n`skillgraph update %[5]s` pins the newest revision of that name, and `skillgraph unpin %[5]s` drops the pin",
-			p.Lock.Path, pin.line, pin.Name, problem.Message, pin.Ref())
+		return fmt.Sprintf("%s:%d: %s: %s\n%s", p.Lock.Path, pin.line, pin.Name, problem.Message, pin.remedy(problem.Code))
 	}
 	for _, item := range p.Manifest.lists[problem.Field].items {
 		if strings.TrimSpace(item.Value) == problem.Value {
+			if problem.Code == skill.Recalled {
+				problem.Message += "\n`skillgraph unuse " + skill.ParseRef(problem.Value).Canonical().String() + "` drops it"
+			}
 			return fmt.Sprintf("%s:%d: %s", p.Manifest.Path, item.Line, problem.Message)
 		}
 	}

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -25,52 +26,84 @@ type Change struct {
 	Detail string `json:"detail,omitempty"`
 }
 
-// Use puts a collection or a skill in the scope. c has no scope.
-func (p *Project) Use(ctx context.Context, c *client.Client, name string) (Change, error) {
-	m := p.Manifest
+// Use puts a collection or a skill in the scope. A complete lock pins what that brings. c has no scope.
+func (p *Project) Use(ctx context.Context, c *client.Client, name string) ([]Change, error) {
 	qualified := skill.ParseRef(name).Qualified
 	collection, noCollection := client.GetCollection(ctx, c, name)
 	switch {
 	case qualified || client.HasCode(noCollection, skill.NotFound):
 	case noCollection != nil:
-		return Change{}, noCollection
-	case collection.Collection.Name == skill.CommonsName:
-		changed, err := m.SetCommons(true)
-		return added(changed, skill.CommonsName, "a collection"), err
+		return nil, noCollection
 	default:
-		changed, err := m.Add(skill.InCollections, collection.Collection.Name)
-		return added(changed, collection.Collection.Name,
-			fmt.Sprintf("a collection; skills in it: %d", collection.Collection.Skills.TotalCount)), err
+		change, err := p.useCollection(collection.Collection)
+		if err != nil {
+			return nil, err
+		}
+		pinned, err := p.admitCollection(ctx, c, collection.Collection.Name)
+		return append([]Change{change}, pinned...), err
 	}
 	s, err := p.findSkill(ctx, c, name)
 	if client.HasCode(err, skill.NotFound) && noCollection != nil && !qualified {
-		return Change{}, fmt.Errorf("%w\nand %s", noCollection, err.Error())
+		return nil, fmt.Errorf("%w\nand %s", noCollection, err.Error())
 	} else if err != nil {
-		return Change{}, err
+		return nil, err
 	}
+	change, err := p.useSkill(s)
+	if err != nil {
+		return nil, err
+	}
+	pinned, err := p.admitSkill(ctx, c, s)
+	return append([]Change{change}, pinned...), err
+}
+
+func (p *Project) useCollection(collection *client.Collection) (Change, error) {
+	if collection.Name == skill.CommonsName {
+		changed, err := p.Manifest.SetCommons(true)
+		return added(changed, skill.CommonsName, "a collection"), err
+	}
+	changed, err := p.Manifest.Add(skill.InCollections, collection.Name)
+	return added(changed, collection.Name, fmt.Sprint("a collection; skills in it: ", collection.Skills.TotalCount)), err
+}
+
+func (p *Project) useSkill(s *client.Summary) (Change, error) {
 	if err := checkApproved(s); err != nil {
 		return Change{}, err
 	}
-	ref := skill.RefIn(s.Collection(), s.Slug).String()
-	unexcluded, err := m.Remove(skill.InExclude, func(have string) bool {
-		return skill.SameName(have, ref) || skill.SameName(have, s.Slug)
+	unexcluded, err := p.Manifest.Remove(skill.InExclude, func(have string) bool {
+		return skill.SameName(have, manifestName(s)) || skill.SameName(have, s.Slug)
 	})
 	if err != nil || unexcluded != nil && p.hasCollection(s.Collection()) {
 		return Change{"added", s.QualifiedName, "it is no longer excluded"}, err
 	}
-	changed, err := m.Add(skill.InSkills, ref)
-	return added(changed, s.QualifiedName, "a skill"+p.hiddenBy(ref, s.Slug)), err
+	changed, err := p.Manifest.Add(skill.InSkills, manifestName(s))
+	return added(changed, s.QualifiedName, "a skill"), err
 }
 
-// hiddenBy remarks on a skill that the manifest names before ref, and that has the same slug.
-func (p *Project) hiddenBy(ref, slug string) string {
-	named := p.Manifest.Names(skill.InSkills)
-	first := slices.IndexFunc(named, func(have string) bool { return means(slug, have) })
-	if first < 0 || skill.SameName(named[first], ref) || !skill.ParseRef(named[first]).Qualified {
-		return ""
+// manifestName is how a manifest names a skill.
+func manifestName(s *client.Summary) string { return skill.RefIn(s.Collection(), s.Slug).String() }
+
+// Namesakes says which of the project's shared skills go by their qualified names, because another has their own.
+// It is nil if the scope cannot be listed, which the next command reports.
+func (p *Project) Namesakes(ctx context.Context, c *client.Client) (notes []Change) {
+	all, err := p.Connect(c, nil).Shared().ListAll(ctx, 0, false, true)
+	if err != nil {
+		return nil
 	}
-	return fmt.Sprintf("; %s has its name and wins, until `skillgraph unuse %[1]s`",
-		skill.ParseRef(named[first]).Canonical())
+	holders := map[string]string{}
+	for _, s := range all.Nodes {
+		if !s.Aliased() {
+			holders[s.Slug] = manifestName(&s)
+		}
+	}
+	for _, s := range all.Nodes {
+		if s.Aliased() {
+			holder := cmp.Or(holders[s.Slug], "a skill that cannot be delivered")
+			notes = append(notes, Change{
+				"kept", manifestName(&s), fmt.Sprintf("it goes by this qualified name, since %s means %s", s.Slug, holder),
+			})
+		}
+	}
+	return notes
 }
 
 func added(changed bool, name, detail string) Change {
@@ -120,60 +153,6 @@ func (p *Project) findSkill(ctx context.Context, c *client.Client, ref string) (
 		return nil, notFound // it names them
 	}
 	return found[0], nil
-}
-
-// Unuse takes a collection or a skill out of the scope, with its pins. A name that the manifest lists needs no server.
-func (p *Project) Unuse(ctx context.Context, c *client.Client, name string) (changes []Change, _ error) {
-	m := p.Manifest
-	if skill.SameName(name, skill.CommonsName) {
-		if _, err := m.SetCommons(false); err != nil {
-			return nil, err
-		}
-	}
-	collections, err := m.Remove(skill.InCollections, func(have string) bool { return skill.SameName(have, name) })
-	if err != nil {
-		return nil, err
-	}
-	if collections != nil || skill.SameName(name, skill.CommonsName) {
-		return append([]Change{{"removed", skill.Slug(name), "a collection"}},
-			p.unpinCollection(skill.Slug(name))...), nil
-	}
-	skills, err := m.Remove(skill.InSkills, func(have string) bool { return means(name, have) })
-	if err != nil {
-		return nil, err
-	}
-	for _, removed := range skills {
-		changes = append(changes, Change{"removed", removed, "a skill"})
-	}
-	changes = append(changes, unpinned(p.Lock.Drop(func(pin *Pin) bool { return pin.Is(name) }))...)
-	excluded, err := p.exclude(ctx, c, name)
-	if err != nil && changes != nil { // it was listed, and nothing else is known to bring it
-		return changes, nil
-	}
-	return append(changes, excluded...), err
-}
-
-// exclude leaves out a skill that the scope's collections bring.
-func (p *Project) exclude(ctx context.Context, c *client.Client, name string) ([]Change, error) {
-	inScope := p.Connect(c, nil).Shared()
-	response, err := client.FindSkill(ctx, inScope, inScope.Scope(), name, false)
-	if err != nil {
-		return nil, err
-	}
-	s := response.FindSkill
-	if same, err := client.FindSkill(ctx, inScope, inScope.Scope(), s.Slug, false); err != nil ||
-		same.FindSkill.Id != s.Id {
-		return nil, skill.Errorf(skill.NotFound, "%q is not among this project's skills", s.QualifiedName)
-	}
-	_, err = p.Manifest.Add(skill.InExclude, skill.ParseRef(name).Canonical().String())
-	return []Change{{"excluded", s.QualifiedName, ""}}, err
-}
-
-// unpinCollection drops the pins of a collection's skills, but for those that the manifest names.
-func (p *Project) unpinCollection(collection string) []Change {
-	return unpinned(p.Lock.Drop(func(pin *Pin) bool {
-		return collectionOf(pin.Name) == collection && !slices.ContainsFunc(p.Manifest.Names(skill.InSkills), pin.Is)
-	}))
 }
 
 func unpinned(pins []Pin) (changes []Change) {

@@ -66,7 +66,8 @@ func (b *builder) setsAside(pin skill.Pin) bool {
 	return head == nil && b.leavesOut(skill.InPins, pin.Skill)
 }
 
-// stackPins adds the good pins. A locked scope stands for its collections, so their order decides between namesakes.
+// stackPins adds the good pins. A locked scope stands for its named skills and its collections,
+// so their order decides between namesakes.
 func (b *builder) stackPins(pins []skill.Pin) {
 	var good []*Entry
 	for _, pin := range pins {
@@ -74,20 +75,34 @@ func (b *builder) stackPins(pins []skill.Pin) {
 			good = append(good, e)
 		}
 	}
+	var namedIn map[string]string
 	if b.locked {
+		namedIn = b.collectionsOfNamed()
 		locations := b.Locations()
 		slices.SortStableFunc(good, func(x, y *Entry) int {
 			return slices.Index(locations, x.Location) - slices.Index(locations, y.Location)
 		})
 	}
 	for _, e := range good {
-		if first := b.pins.find(e.slug); first == nil {
+		collection, isNamed := namedIn[e.slug]
+		if first := b.pins.find(e.slug); first == nil && (!isNamed || collection == e.Collection.Name()) {
 			b.pins.add(e)
 		} else if first != e {
 			b.runnersUp[e.slug] = append(b.runnersUp[e.slug], e)
 		}
 		b.watch(e.Location) // it may be moved out of sight
 	}
+}
+
+// collectionsOfNamed has, by slug, the collection of the first skill that the scope names as COLLECTION:NAME.
+func (b *builder) collectionsOfNamed() map[string]string {
+	collections := map[string]string{}
+	for _, name := range slices.Backward(b.scope.Skills) {
+		if location, slug, ok := b.Split(name); ok && b.snapshot.layer(location).find(slug) != nil {
+			collections[slug] = location.Collection.Name()
+		}
+	}
+	return collections
 }
 
 func (b *builder) barRecalledPin(pin skill.Pin, r *skill.Recall) {
