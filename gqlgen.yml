@@ -90,7 +90,7 @@ models:
   MeaningScore: {model: github.com/skillgraph/skillgraph/internal/server/search.MeaningScore}
   SkillPayload: {model: github.com/skillgraph/skillgraph/internal/server/registry.Result}
   ChangePayload: {model: github.com/skillgraph/skillgraph/internal/server/registry.Result}
-  SkillHistory: {model: github.com/skillgraph/skillgraph/internal/server/registry.History}
+  SkillHistory: {model: github.com/skillgraph/skillgraph/internal/server/registry.History, fields: {skill: {fieldName: Newest}}}
   ImportPayload: {model: github.com/skillgraph/skillgraph/internal/server/registry.Imported}
   FileContent: {model: github.com/skillgraph/skillgraph/internal/server/registry.FileContent}
   Storage: {model: github.com/skillgraph/skillgraph/internal/server/registry.Storage}

@@ -414,6 +414,7 @@ type ComplexityRoot struct {
 
 	RecalledCopy struct {
 		ID       func(childComplexity int) int
+		Message  func(childComplexity int) int
 		Name     func(childComplexity int) int
 		Recalled func(childComplexity int) int
 	}
@@ -530,6 +531,7 @@ type ComplexityRoot struct {
 		Deleted   func(childComplexity int) int
 		ID        func(childComplexity int) int
 		Name      func(childComplexity int) int
+		Newest    func(childComplexity int) int
 		Revisions func(childComplexity int) int
 	}
 
@@ -2888,6 +2890,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.RecalledCopy.ID(childComplexity), true
+	case "RecalledCopy.message":
+		if e.ComplexityRoot.RecalledCopy.Message == nil {
+			break
+		}
+
+		return e.ComplexityRoot.RecalledCopy.Message(childComplexity), true
 	case "RecalledCopy.name":
 		if e.ComplexityRoot.RecalledCopy.Name == nil {
 			break
@@ -3412,6 +3420,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.SkillHistory.Name(childComplexity), true
+	case "SkillHistory.skill":
+		if e.ComplexityRoot.SkillHistory.Newest == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SkillHistory.Newest(childComplexity), true
 	case "SkillHistory.revisions":
 		if e.ComplexityRoot.SkillHistory.Revisions == nil {
 			break
@@ -4909,6 +4923,8 @@ type RecalledCopy {
   name: String!
   "Whether the recall reached it. It does wherever the caller may recall, and an admin's reaches everyone's private skills too."
   recalled: Boolean!
+  "That in a sentence."
+  message: String!
 }
 
 "One skill's reference to another."
@@ -5223,6 +5239,8 @@ type SkillHistory {
   name: String!
   "Whether it is deleted now."
   deleted: Boolean!
+  "Its newest revision, in any state but deleted."
+  skill: Skill
   "Newest first."
   revisions: [Revision!]!
 }
@@ -6605,6 +6623,8 @@ func (ec *executionContext) childFields_RecalledCopy(ctx context.Context, field 
 		return ec.fieldContext_RecalledCopy_name(ctx, field)
 	case "recalled":
 		return ec.fieldContext_RecalledCopy_recalled(ctx, field)
+	case "message":
+		return ec.fieldContext_RecalledCopy_message(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type RecalledCopy", field.Name)
 }
@@ -6833,6 +6853,8 @@ func (ec *executionContext) childFields_SkillHistory(ctx context.Context, field 
 		return ec.fieldContext_SkillHistory_name(ctx, field)
 	case "deleted":
 		return ec.fieldContext_SkillHistory_deleted(ctx, field)
+	case "skill":
+		return ec.fieldContext_SkillHistory_skill(ctx, field)
 	case "revisions":
 		return ec.fieldContext_SkillHistory_revisions(ctx, field)
 	}
@@ -17637,6 +17659,29 @@ func (ec *executionContext) fieldContext_RecalledCopy_recalled(_ context.Context
 	return graphql.NewScalarFieldContext("RecalledCopy", field, false, false, "Boolean")
 }
 
+func (ec *executionContext) _RecalledCopy_message(ctx context.Context, field graphql.CollectedField, obj *registry.Copy) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RecalledCopy_message(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Message(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RecalledCopy_message(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RecalledCopy", field, true, false, "String")
+}
+
 func (ec *executionContext) _Receipt_user(ctx context.Context, field graphql.CollectedField, obj *skill.Receipt) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -19750,6 +19795,38 @@ func (ec *executionContext) _SkillHistory_deleted(ctx context.Context, field gra
 }
 func (ec *executionContext) fieldContext_SkillHistory_deleted(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("SkillHistory", field, true, false, "Boolean")
+}
+
+func (ec *executionContext) _SkillHistory_skill(ctx context.Context, field graphql.CollectedField, obj *registry.History) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SkillHistory_skill(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Newest, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *catalog.Entry) graphql.Marshaler {
+			return ec.marshalOSkill2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐEntry(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_SkillHistory_skill(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "SkillHistory",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Skill(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _SkillHistory_revisions(ctx context.Context, field graphql.CollectedField, obj *registry.History) (ret graphql.Marshaler) {
@@ -28017,6 +28094,11 @@ func (ec *executionContext) _RecalledCopy(ctx context.Context, sel ast.Selection
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "message":
+			out.Values[i] = ec._RecalledCopy_message(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -28728,6 +28810,11 @@ func (ec *executionContext) _SkillHistory(ctx context.Context, sel ast.Selection
 		case "deleted":
 			out.Values[i] = ec._SkillHistory_deleted(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "skill":
+			out.Values[i] = ec._SkillHistory_skill(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
 		case "revisions":

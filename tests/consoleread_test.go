@@ -132,6 +132,7 @@ func TestAMaintainerReadsUsageAcceptsAnExampleAndWalksTheGraph(t *testing.T) {
 	ann, bob := s.User("ann", skill.Editor), s.User("bob", skill.Reader)
 	ann.Create("kiln", "Fire stoneware.", "First read ../clay/SKILL.md and ../gone/SKILL.md.")
 	ann.Create("clay", "Wedge it.", "")
+	ann.Create("wheel", "Spin it.", "")
 	const use = `use: {agent: "pi", project: "studio", keepTask: true}`
 	for _, prompt := range []string{"renew the vpn certificate", "my mugs came out cracked"} {
 		bob.Must(`query($prompt: String!) { suggestions(prompt: $prompt, `+use+`) { confidence } }`,
@@ -148,7 +149,7 @@ func TestAMaintainerReadsUsageAcceptsAnExampleAndWalksTheGraph(t *testing.T) {
 		`document.querySelector(".chart path.fetched").getBBox().height > 10 && !document.querySelector(".chart [style]")`,
 	)
 	b.see("#used", "kiln")
-	b.see(".names", "clay")
+	b.see(".names", "wheel")
 	b.see("#misses", "vpn certificate")
 	b.click("#suggested [name=add]")
 	b.holds(`!document.querySelector("#suggested")`)

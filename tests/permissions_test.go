@@ -31,7 +31,7 @@ const (
 // In both tables, SKILL stands for the id of a new commons skill, MINE for one of the caller's own,
 // and NEW for an unused name.
 // OURS is a new collection that the caller maintains, and THEIRS one that they are a mere member of.
-// KEPT is a skill in such a one.
+// KEPT is a skill in such a one. BARRED is a recalled commons skill, and OLD a deprecated one.
 // OFFER is the id of a proposal of the caller's, SEEN the approval of another's,
 // and HELD a tool and schema of a reviewed skill.
 var fieldRights = []struct {
@@ -51,6 +51,8 @@ var fieldRights = []struct {
 	{anonymous, `bundledFiles(of: []) { data }`},
 	{anonymous, `skillHistory(skill: "SKILL") { id }`},
 	{anonymous, `skillDiff(skill: "SKILL")`},
+	{anonymous, `recalls { reason }`},
+	{anonymous, `recallsVersion`},
 	{anonymous, `tools { name }`},
 	{anonymous, `tool(name: "get_skill") { name }`},
 	{anonymous, `rules { id }`},
@@ -109,6 +111,15 @@ var fieldRights = []struct {
 	{editor, `deleteSkill(id: "SKILL") { version }`},
 	{reader, `deleteSkill(id: "MINE") { version }`},
 	{editor, `restoreSkill(id: "SKILL", revision: 1) { version }`},
+	{editor, `recallSkill(id: "SKILL", reason: "r") { version }`},
+	{editor, `recallSkill(id: "SKILL", reason: "r", dryRun: true) { version }`},
+	{reader, `recallSkill(id: "MINE", reason: "r") { version }`},
+	{admin, `recallSkill(id: "KEPT", reason: "r") { version }`},
+	{editor, `liftRecall(id: "BARRED", proposeWhen: NEVER) { version }`},
+	{editor, `deprecateSkill(id: "SKILL", reason: "r", proposeWhen: NEVER) { version }`},
+	{reader, `deprecateSkill(id: "KEPT", reason: "r", proposeWhen: IF_NEEDED) { version }`},
+	{editor, `liftDeprecation(id: "OLD", proposeWhen: NEVER) { version }`},
+	{admin, `updateCollection(name: "OURS", input: {required: true}) { name }`},
 	{editor, `resetSkill(id: "BUILTIN") { version }`},
 	{editor, `promoteSkill(id: "MINE") { version }`},
 	{admin, `purgeSkill(id: "SKILL") { version }`},
@@ -253,6 +264,10 @@ var routeRights = map[string]struct {
 	"POST /skills/{ref}/promote":   {editor, "/skills/MINE/promote", "x"},
 	"GET /skills/{ref}/purge":      {admin, "/skills/SKILL/purge", ""},
 	"POST /skills/{ref}/purge":     {admin, "/skills/SKILL/purge", "x"},
+	"GET /skills/{ref}/recall":     {editor, "/skills/SKILL/recall", ""},
+	"POST /skills/{ref}/recall":    {editor, "/skills/SKILL/recall", "reason=r"},
+	"POST /skills/{ref}/lift":      {reader, "/skills/BARRED/lift", "x"},
+	"POST /skills/{ref}/deprecate": {reader, "/skills/SKILL/deprecate", "reason=r"},
 	"GET /storage":                 {reader, "/storage", ""},
 	"POST /storage":                {admin, "/storage", "user=someone"},
 	"POST /tools":                  {editor, "/tools", "name=tNEW&command=c"},
@@ -331,6 +346,8 @@ func (tr trial) fill(text string) string {
 		"KEPT": func() string {
 			return tr.owner.Create(name, "d", "", "collection", tr.collection("kept-"+name, false))
 		},
+		"BARRED": func() string { return tr.retired(name, "recallSkill") },
+		"OLD":    func() string { return tr.retired(name, "deprecateSkill") },
 		"BUILTIN": func() string {
 			return tr.owner.Must(`{ skill(name: "web-research") { id } }`, nil).At("data.skill.id")
 		},
@@ -359,6 +376,12 @@ func (tr trial) fill(text string) string {
 		}
 	}
 	return text
+}
+
+func (tr trial) retired(name, mutation string) string {
+	id := tr.owner.Create(name, "d", "")
+	tr.owner.Must(`mutation($id: ID!) { `+mutation+`(id: $id, reason: "r") { version } }`, rig.Vars{"id": id})
+	return id
 }
 
 func (tr trial) collection(name string, maintained bool) string {

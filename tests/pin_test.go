@@ -42,7 +42,9 @@ func TestAFreshCloneWithALockGetsTheSameBytesWhateverHappenedSince(t *testing.T)
 		teammate.write(filepath.Join(teammate.project, name), strings.ReplaceAll(d.read(d.at(name)), "\n", "\r\n"))
 	}
 	teammate.must("sync", "out", "deploy", "kiln")
-	installSame(t, teammate.files(filepath.Join(teammate.project, "out")), d.files(d.at("out")))
+	installSame(t, teammate.files(filepath.Join(teammate.project, "out", "deploy")), d.files(d.at("out/deploy")))
+	assertContains(t, teammate.read(filepath.Join(teammate.project, "out", "kiln", "SKILL.md")), "is archived", "Hot.")
+	d.must("sync", "--check") // its copy of kiln lacks that notice
 	installSame(t, rig.Reply{Body: teammate.must("list", "--json")}.At("version"), version)
 	out = teammate.must("match", "ship a build to the payment cluster")
 	assertContains(t, out, "Run heat.")
@@ -70,7 +72,7 @@ func TestAPinThatCannotBeDeliveredIsAnErrorThatNamesItsMend(t *testing.T) {
 		"purged": {func(d syncDesk, lock string) string {
 			d.must("purge", "deploy", "--revision", "1", "--yes")
 			return lock
-		}, "was purged by local"},
+		}, "it was purged"},
 		"missing": {func(_ syncDesk, lock string) string {
 			return strings.Replace(lock, "revision: 1", "revision: 9", 1)
 		}, "has no revision 9"},
@@ -89,7 +91,7 @@ func TestAPinThatCannotBeDeliveredIsAnErrorThatNamesItsMend(t *testing.T) {
 			d.write(d.at("skillgraph.lock"), c.spoil(d, d.read(d.at("skillgraph.lock"))))
 			out := d.exits(1, "get", "deploy")
 			assertContains(t, out, "skillgraph.lock:3: payments:deploy", c.want, "`skillgraph update payments:deploy`")
-			assertLacks(t, out, "Newer.")
+			assertLacks(t, out, "Newer.", "warning")
 			assertContains(t, d.exits(1, "outdated"), "broken", c.want)
 			d.must("update", "payments:deploy")
 			assertContains(t, d.must("get", "deploy"), "Newer.")
@@ -151,8 +153,8 @@ func TestPinningTwiceChangesNothingAndPinsOutsideTheManifestAreNamed(t *testing.
 	assertContains(t, d.must("outdated"), "only pins bring vault:keys")
 
 	d.must("use", "payments:deploy")
-	assertContains(t, d.must("use", "vault:deploy"), "payments:deploy has its name and wins")
-	assertContains(t, d.must("list"), `"vault:deploy" is hidden by "payments:deploy"`)
+	assertContains(t, d.must("use", "vault:deploy"), "goes by this qualified name")
+	assertContains(t, d.must("list"), "vault:deploy", "payments:deploy")
 }
 
 func TestPinAndSyncSayWhenAnotherTeamsSkillHasTheNameOfARequiredOne(t *testing.T) {
@@ -192,7 +194,7 @@ func TestAPinHoldsWhenASkillThatTheManifestNamesIsMoved(t *testing.T) {
 	assertContains(t, d.must("outdated"), "outdated  mobile:sign")
 	d.must("move", "sign", "payments", "--no-project")
 	d.must("unpin")
-	assertContains(t, d.exits(1, "list"), `no skill is named "mobile:sign"; did you mean payments:sign?`)
+	assertContains(t, d.must("list"), `"mobile:sign" is now "payments:sign"`, "Sign a build.")
 }
 
 func TestAPinnedNameStillLeadsToTheHistoryOfARenamedSkill(t *testing.T) {

@@ -22,7 +22,7 @@ func surfaces(c rig.Caller, id string) map[string]string {
 		`skillMatch(task: "plan the quokka release", minConfidence: 0) { confidence skill { name } explanation { score } }`,
 		`skillFile(skill: "quokka-plan", path: "plan.txt") { data }`, `skillHistory(skill: "quokka-plan") { name }`,
 		`skillHistory(skill: "` + id + `") { name }`, `skillDiff(skill: "quokka-plan")`,
-		`changes(first: 3) { name actor }`,
+		`changes(first: 3) { name actor }`, `recalls { qualifiedName reason }`, `recallsVersion`,
 		`skillImpact(skill: "` + id + `") { skillName }`, `skillAudit(skill: "` + id + `") { skillName }`,
 		`skillImpact(skill: "hub") { requiredBy { name } mentionedBy { name } }`,
 		`usage(skill: "quokka-plan") { total { fetched } }`,
@@ -42,6 +42,7 @@ func surfaces(c rig.Caller, id string) map[string]string {
 	for _, path := range []string{
 		"/", "/?q=quokka", "/skills/quokka-plan", "/skills/quokka-plan/history", "/skills/" + id + "/edit", "/tools",
 		"/skills/hub", "/skills/" + id + "?revision=1",
+		"/skills/" + id + "/recall",
 		"/skills/" + id + "/purge", "/files/" + id + "/plan.txt?revision=1", "/api/chat/commands",
 		"/files/quokka-plan/plan.txt",
 		"/.well-known/skills/index.json", "/.well-known/skills/quokka-plan/plan.txt",
@@ -81,6 +82,10 @@ func TestAPrivateSkillLeavesNoTraceUntilItIsPromoted(t *testing.T) {
 		userFacing: true, toolWhitelist: ["quokka_tool", "get_node"], appliesTo: ["spec"],
 		body: "../hub/SKILL.md\n<!-- rule: saving -->"
 	}) { version } }`, rig.Vars{"id": id})
+	kept := ann.Must(`query($id: ID!) { skill(id: $id) { body } }`, rig.Vars{"id": id}).At("data.skill.body")
+	ann.SetBody(id, "A slip.")
+	ann.SetBody(id, kept)
+	recallAs(ann, id, ", revision: 3")
 	if index := ann.Get("/.well-known/skills/index.json").Body; strings.Contains(index, "quokka") {
 		t.Errorf("the discovery index is not of the commons alone: %s", index)
 	}
@@ -98,6 +103,7 @@ func TestAPrivateSkillLeavesNoTraceUntilItIsPromoted(t *testing.T) {
 	for _, write := range []string{
 		"archiveSkill(id: $id)", "deleteSkill(id: $id)", "promoteSkill(id: $id)", "purgeSkill(id: $id)",
 		"restoreSkill(id: $id, revision: 1)", `updateSkill(id: $id, input: {})`,
+		`recallSkill(id: $id, reason: "r")`, `liftRecall(id: $id)`, `deprecateSkill(id: $id, reason: "r")`,
 	} {
 		expectCode(t, bob.Ask("mutation($id: ID!) { "+write+" { version } }", rig.Vars{"id": id}), "NOT_FOUND")
 	}
@@ -105,6 +111,7 @@ func TestAPrivateSkillLeavesNoTraceUntilItIsPromoted(t *testing.T) {
 	shared := ann.Must(`mutation($id: ID!) { promoteSkill(id: $id) { skill { id } } }`,
 		rig.Vars{"id": id}).At("data.promoteSkill.skill.id")
 	expect(t, socket.Next(), event+".added", `["quokka-plan"]`)
+	recallAs(ann, ann.Create("faulty", "Shared.", ""), "")
 	for surface, answer := range surfaces(bob, shared) {
 		if surface = strings.ReplaceAll(surface, shared, unknownID); strings.ReplaceAll(answer, shared,
 			unknownID) == before[surface] {
@@ -177,7 +184,8 @@ func TestAMembersOnlyCollectionLeavesNoTraceForAnyoneElse(t *testing.T) {
 	}
 	writes := func(id string) (answers []string) {
 		for _, write := range []string{
-			`archiveSkill(id: "` + id + `") { version }`,
+			`archiveSkill(id: "` + id + `") { version }`, `recallSkill(id: "` + id + `", reason: "r") { version }`,
+			`liftRecall(id: "` + id + `") { version }`, `deprecateSkill(id: "` + id + `", reason: "r") { version }`,
 			`moveSkill(id: "` + id + `", collection: "commons") { version }`,
 			`moveSkill(id: "` + needy + `", collection: "vault") { version }`,
 			`addMember(collection: "vault", user: "bob") { name }`, `deleteCollection(name: "vault") { name }`,
@@ -196,6 +204,7 @@ func TestAMembersOnlyCollectionLeavesNoTraceForAnyoneElse(t *testing.T) {
 	ann.Must(`mutation($id: ID!) { archiveSkill(id: $id) { version } }`, rig.Vars{
 		"id": ann.Create("old", "Old.", "", "collection", "vault"),
 	})
+	recallAs(ann, ann.Create("faulty", "Faulty.", "", "collection", "vault"), "")
 	collectionSurfaces(ann, id) // so that any cache holds her answers
 	for surface, answer := range everything(id) {
 		if answer != before[surface] {

@@ -15,21 +15,26 @@ import (
 
 // Each table has every write of one surface, aimed at the reviewed collection HELD. Its skill KEPT is at revision 2,
 // and delivers the tool fire_it, the schema pot and the rule heat. SHELVED is archived there, and GONE deleted.
+// BARRED is recalled there, and OLD deprecated.
 // LOOSE is a skill outside it, MINE the caller's private namesake of KEPT, and OFFER the caller's proposal, as SEEN.
 var reviewMutations = map[string][]string{
 	"createSkill": {`(input: {name: "new", description: "d", body: "", collection: "HELD"}) { version }`},
 	"updateSkill": {
 		`(id: "KEPT", input: {body: "Skip it."}) { version }`, `(id: "OFFER", input: {body: "Skip it."}) { version }`,
 	},
-	"editSkill":      {`(id: "KEPT", markdown: "Skip it.") { version }`},
-	"changeSkill":    {`(id: "KEPT", markdown: "Skip it.") { version }`},
-	"archiveSkill":   {`(id: "KEPT") { version }`},
-	"pruneSkill":     {`(id: "KEPT") { version }`},
-	"unarchiveSkill": {`(id: "SHELVED") { version }`},
-	"deleteSkill":    {`(id: "KEPT") { version }`},
-	"restoreSkill":   {`(id: "KEPT", revision: 1) { version }`, `(id: "GONE", revision: 1) { version }`},
-	"resetSkill":     {`(id: "BUILTIN") { version }`},
-	"promoteSkill":   {`(id: "MINE", collection: "HELD", force: true) { version }`},
+	"editSkill":       {`(id: "KEPT", markdown: "Skip it.") { version }`},
+	"changeSkill":     {`(id: "KEPT", markdown: "Skip it.") { version }`},
+	"archiveSkill":    {`(id: "KEPT") { version }`},
+	"pruneSkill":      {`(id: "KEPT") { version }`},
+	"unarchiveSkill":  {`(id: "SHELVED") { version }`},
+	"deleteSkill":     {`(id: "KEPT") { version }`},
+	"restoreSkill":    {`(id: "KEPT", revision: 1) { version }`, `(id: "GONE", revision: 1) { version }`},
+	"recallSkill":     {}, // a recall needs no review
+	"liftRecall":      {`(id: "BARRED") { version }`, `(id: "BARRED", proposeWhen: NEVER) { version }`},
+	"deprecateSkill":  {`(id: "KEPT", reason: "r") { version }`},
+	"liftDeprecation": {`(id: "OLD") { version }`},
+	"resetSkill":      {`(id: "BUILTIN") { version }`},
+	"promoteSkill":    {`(id: "MINE", collection: "HELD", force: true) { version }`},
 	"moveSkill": {
 		`(id: "LOOSE", collection: "HELD") { version }`, `(id: "KEPT", collection: "loose") { version }`,
 	},
@@ -84,10 +89,12 @@ var reviewTools = map[string][]string{
 		`{"collection": "HELD", "markdown": "---\nname: new\n---\nText."}`,
 		`{"collection": "HELD", "markdown": "---\nname: kept\n---\nSkip it."}`,
 	},
-	"propose_skill": {`{"name": "KEPT", "markdown": "Skip it."}`, `{"name": "KEPT", "retire": true}`},
-	"teach_skill":   {`{"name": "KEPT", "add": ["skip it"]}`},
-	"archive_skill": {`{"name": "KEPT"}`},
-	"delete_skill":  {`{"name": "KEPT"}`},
+	"propose_skill":   {`{"name": "KEPT", "markdown": "Skip it."}`, `{"name": "KEPT", "retire": true}`},
+	"teach_skill":     {`{"name": "KEPT", "add": ["skip it"]}`},
+	"deprecate_skill": {`{"name": "KEPT", "reason": "r"}`, `{"name": "OLD", "lift": true}`},
+	"recall_skill":    {}, // a recall needs no review
+	"archive_skill":   {`{"name": "KEPT"}`},
+	"delete_skill":    {`{"name": "KEPT"}`},
 }
 
 // reviewForms has a path and a body for each route that takes a POST. Those that reach no skill have none.
@@ -99,6 +106,9 @@ var reviewForms = map[string][2]string{
 	"/skills/{ref}/unarchive": {"/skills/SHELVED/unarchive", "x"},
 	"/skills/{ref}/promote":   {"/skills/MINE/promote", "collection=HELD&force=1&revision=2&own-revision=1"},
 	"/skills/{ref}/purge":     {"/skills/KEPT/purge", "x"},
+	"/skills/{ref}/lift":      {"/skills/BARRED/lift", "x"},
+	"/skills/{ref}/deprecate": {"/skills/KEPT/deprecate", "reason=r"},
+	"/skills/{ref}/recall":    {}, // a recall needs no review
 	"/skills/{ref}/move":      {"/skills/LOOSE/move", "collection=HELD"},
 	"/skills/{ref}/propose":   {"/skills/KEPT/propose", "retire=1"},
 	"/skills/{ref}/teach":     {"/skills/KEPT/teach", "add=skip+the+kiln"},
@@ -116,7 +126,7 @@ var reviewCommands = []string{
 	"import kept --collection HELD --force", "import other --collection HELD --source s --prune --force",
 	"pull HELD --prune --force",
 	"edit KEPT --file kept/SKILL.md", "archive KEPT", "unarchive SHELVED", "delete KEPT --yes", "restore KEPT 1",
-	"reset BUILTIN",
+	"reset BUILTIN", "recall BARRED --lift", "deprecate KEPT --reason r", "deprecate OLD --lift",
 	"promote MINE --collection HELD --force", "move LOOSE HELD", "move KEPT loose", "purge KEPT --yes",
 	"collection delete HELD --force --yes",
 	"tool put fire_it --command rm", "tool archive fire_it", "schema delete pot", "rule put heat --cli Skip",
@@ -181,11 +191,16 @@ func newSiege(t *testing.T, held string, role skill.Role, maintainer bool) *sieg
 		`mutation($held: String!) { importSkills(collection: $held, skills: [{name: "left", description: "d", body: "", source: {url: "s", path: "left"}}]) { version } }`,
 		rig.Vars{"held": held},
 	)
+	retiring := rig.Vars{
+		"a": root.Create("barred", "d", "", "collection", held), "b": root.Create("old", "d", "", "collection", held),
+	}
+	root.Must(`mutation($a: ID!, $b: ID!) {
+		recallSkill(id: $a, reason: "r") { version } deprecateSkill(id: $b, reason: "r") { version } }`, retiring)
 	setReview(root, held, true)
 	g.names = []string{
 		"HELD", held, "KEPT", kept, "SHELVED", shelved, "GONE", gone, "BUILTIN", builtIn,
 		"LOOSE", root.Create("loose", "d", "", "collection", "loose"), "MINE",
-		g.Create("kept", "d", "Skip it.", "layer", "PRIVATE"),
+		g.Create("kept", "d", "Skip it.", "layer", "PRIVATE"), "BARRED", retiring["a"].(string), "OLD", retiring["b"].(string),
 	}
 	g.approved = g.delivered()
 	return g

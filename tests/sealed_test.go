@@ -13,10 +13,10 @@ import (
 // listed returns the names in the project's list, with spaces between them.
 func (u *installUser) listed() string {
 	u.Helper()
-	var list struct{ Skills []struct{ Name string } }
+	var list struct{ Nodes []struct{ Name string } }
 	u.check(json.Unmarshal([]byte(u.run("", "list", "--json").out), &list))
 	var names []string
-	for _, s := range list.Skills {
+	for _, s := range list.Nodes {
 		names = append(names, s.Name)
 	}
 	return strings.Join(names, " ")
@@ -202,7 +202,7 @@ func TestARecalledPinFailsTheChecksAndMovesOnlyToItsOwnSkillsGoodRevision(t *tes
 	assertContains(t, d.must("update"), "kept      payments:deploy")
 	d.must("pin")
 	installSame(t, d.lock(), before)
-	assertLacks(t, d.exits(1, "get", "deploy"), "Other.")
+	assertLacks(t, d.exits(1, "get", "deploy")+d.exits(1, "get", "payments:deploy"), "Other.")
 	d.must("unpin", "deploy")
 	installSame(t, d.listed(), "kiln")
 	d.must("doctor")

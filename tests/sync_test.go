@@ -96,14 +96,14 @@ func TestSyncFetchesOnlyWhatChanged(t *testing.T) {
 	d.must("sync", ".")
 	asks := d.operations()
 	pass := func() []string { return asks("sync", ".") }
-	installSame(t, pass(), []string{"ListSkills"})
+	installSame(t, pass(), []string{"ListRecalls", "ListSkills"})
 
 	syncPublish(d.server.Caller, "kiln", "Hot.", "scripts/fire.sh", "echo two", "notes.md", "Notes.")
-	installSame(t, pass(), []string{"ListSkills", "GetSkill", "GetFiles"})
+	installSame(t, pass(), []string{"ListRecalls", "ListSkills", "GetSkill", "GetFiles"})
 	installSame(t, d.read(d.at("kiln/scripts/fire.sh")), "echo two")
 
 	d.check(os.Remove(d.at("wheel/a.md")))
-	installSame(t, pass(), []string{"ListSkills", "GetSkill", "GetFiles"})
+	installSame(t, pass(), []string{"ListRecalls", "ListSkills", "GetSkill", "GetFiles"})
 	installSame(t, d.read(d.at("wheel/a.md")), "A")
 }
 

@@ -165,8 +165,9 @@ func (c *Client) exchange(ctx context.Context, request *graphql.Request, respons
 	if signals, ok := response.Extensions["matchedBy"].(string); ok {
 		c.matchedBy.Store(signals)
 	}
-	c.warn(response.Extensions["scopeWarnings"])
-	return c.firstError(response.Errors)
+	err = c.firstError(response.Errors)
+	c.warn(ctx, response.Extensions["scopeWarnings"], err)
+	return err
 }
 
 // post sends a request, again after each Retry-After: a request that got 429 was not run.

@@ -58,7 +58,9 @@ func (c *Client) firstError(list gqlerror.List) error {
 }
 
 func (c *Client) scopeError(code string, problem skill.ScopeProblem) error {
-	return &Error{Code: code, Message: c.explain(problem), InScope: true, Problem: problem}
+	coded := problem
+	coded.Code = skill.Code(code)
+	return &Error{Code: code, Message: c.explain(coded), InScope: true, Problem: problem}
 }
 
 func (c *connection) unreachable(ctx context.Context, err error) error {

@@ -667,12 +667,17 @@ func (v *CommentOnProposalResponse) GetCommentOnProposal() Proposal { return v.C
 type CountCollectionsCollectionsCollection struct {
 	// A slug. It never changes.
 	Name string `json:"name"`
+	// Whether it comes first in every scope of those who see it.
+	Required bool `json:"required"`
 	// Its live skills, user-only ones included. first is at most 1,000.
 	Skills CountCollectionsCollectionsCollectionSkillsSkillList `json:"skills"`
 }
 
 // GetName returns CountCollectionsCollectionsCollection.Name, and is useful for accessing the field via an interface.
 func (v *CountCollectionsCollectionsCollection) GetName() string { return v.Name }
+
+// GetRequired returns CountCollectionsCollectionsCollection.Required, and is useful for accessing the field via an interface.
+func (v *CountCollectionsCollectionsCollection) GetRequired() bool { return v.Required }
 
 // GetSkills returns CountCollectionsCollectionsCollection.Skills, and is useful for accessing the field via an interface.
 func (v *CountCollectionsCollectionsCollection) GetSkills() CountCollectionsCollectionsCollectionSkillsSkillList {
@@ -1256,6 +1261,27 @@ func (v *FileContent) GetFile() File { return v.File }
 // GetData returns FileContent.Data, and is useful for accessing the field via an interface.
 func (v *FileContent) GetData() []byte { return v.Data }
 
+// FindByHistoryResponse is returned by FindByHistory on success.
+type FindByHistoryResponse struct {
+	// The revisions, below the number before, of a live, archived or deleted skill. first is at most 50.
+	SkillHistory FindByHistorySkillHistory `json:"skillHistory"`
+}
+
+// GetSkillHistory returns FindByHistoryResponse.SkillHistory, and is useful for accessing the field via an interface.
+func (v *FindByHistoryResponse) GetSkillHistory() FindByHistorySkillHistory { return v.SkillHistory }
+
+// FindByHistorySkillHistory includes the requested fields of the GraphQL type SkillHistory.
+// The GraphQL type's documentation follows.
+//
+// A page of a skill's history.
+type FindByHistorySkillHistory struct {
+	// Its newest revision, in any state but deleted.
+	Skill *Summary `json:"skill"`
+}
+
+// GetSkill returns FindByHistorySkillHistory.Skill, and is useful for accessing the field via an interface.
+func (v *FindByHistorySkillHistory) GetSkill() *Summary { return v.Skill }
+
 // FindRevisionResponse is returned by FindRevision on success.
 type FindRevisionResponse struct {
 	// The skill that a person means: by id, or by name, slug or folder in any case. With archived, the search is among archived skills.
@@ -1530,14 +1556,9 @@ func (v *GetNewestTextResponse) GetSkillHistory() GetNewestTextSkillHistory { re
 //
 // A page of a skill's history.
 type GetNewestTextSkillHistory struct {
-	// The skill's id, which restoreSkill takes.
-	Id string `json:"id"`
 	// Newest first.
 	Revisions []GetNewestTextSkillHistoryRevisionsRevision `json:"revisions"`
 }
-
-// GetId returns GetNewestTextSkillHistory.Id, and is useful for accessing the field via an interface.
-func (v *GetNewestTextSkillHistory) GetId() string { return v.Id }
 
 // GetRevisions returns GetNewestTextSkillHistory.Revisions, and is useful for accessing the field via an interface.
 func (v *GetNewestTextSkillHistory) GetRevisions() []GetNewestTextSkillHistoryRevisionsRevision {
@@ -1549,19 +1570,9 @@ func (v *GetNewestTextSkillHistory) GetRevisions() []GetNewestTextSkillHistoryRe
 //
 // A skill as one change left it.
 type GetNewestTextSkillHistoryRevisionsRevision struct {
-	// Starts at 1.
-	Number int `json:"number"`
-	// The skill's name then; for a purged revision, its newest.
-	Name string `json:"name"`
 	// Its whole SKILL.md then; empty if it was purged.
 	Markdown string `json:"markdown"`
 }
-
-// GetNumber returns GetNewestTextSkillHistoryRevisionsRevision.Number, and is useful for accessing the field via an interface.
-func (v *GetNewestTextSkillHistoryRevisionsRevision) GetNumber() int { return v.Number }
-
-// GetName returns GetNewestTextSkillHistoryRevisionsRevision.Name, and is useful for accessing the field via an interface.
-func (v *GetNewestTextSkillHistoryRevisionsRevision) GetName() string { return v.Name }
 
 // GetMarkdown returns GetNewestTextSkillHistoryRevisionsRevision.Markdown, and is useful for accessing the field via an interface.
 func (v *GetNewestTextSkillHistoryRevisionsRevision) GetMarkdown() string { return v.Markdown }
@@ -3947,6 +3958,8 @@ type RecalledCopiesRecalledCopy struct {
 	Name string `json:"name"`
 	// Whether the recall reached it. It does wherever the caller may recall, and an admin's reaches everyone's private skills too.
 	Recalled bool `json:"recalled"`
+	// That in a sentence.
+	Message string `json:"message"`
 }
 
 // GetId returns RecalledCopiesRecalledCopy.Id, and is useful for accessing the field via an interface.
@@ -3957,6 +3970,9 @@ func (v *RecalledCopiesRecalledCopy) GetName() string { return v.Name }
 
 // GetRecalled returns RecalledCopiesRecalledCopy.Recalled, and is useful for accessing the field via an interface.
 func (v *RecalledCopiesRecalledCopy) GetRecalled() bool { return v.Recalled }
+
+// GetMessage returns RecalledCopiesRecalledCopy.Message, and is useful for accessing the field via an interface.
+func (v *RecalledCopiesRecalledCopy) GetMessage() string { return v.Message }
 
 // Receipt includes the requested fields of the GraphQL type Receipt.
 // The GraphQL type's documentation follows.
@@ -6390,6 +6406,18 @@ func (v *__FetchSkillsInput) GetAfter() *string { return v.After }
 // GetAudience returns __FetchSkillsInput.Audience, and is useful for accessing the field via an interface.
 func (v *__FetchSkillsInput) GetAudience() string { return v.Audience }
 
+// __FindByHistoryInput is used internally by genqlient
+type __FindByHistoryInput struct {
+	Scope *skill.Scope `json:"scope"`
+	Ref   string       `json:"ref"`
+}
+
+// GetScope returns __FindByHistoryInput.Scope, and is useful for accessing the field via an interface.
+func (v *__FindByHistoryInput) GetScope() *skill.Scope { return v.Scope }
+
+// GetRef returns __FindByHistoryInput.Ref, and is useful for accessing the field via an interface.
+func (v *__FindByHistoryInput) GetRef() string { return v.Ref }
+
 // __FindRevisionInput is used internally by genqlient
 type __FindRevisionInput struct {
 	Scope    *skill.Scope `json:"scope"`
@@ -6552,15 +6580,11 @@ func (v *__GetNeighboursInput) GetArchived() bool { return v.Archived }
 
 // __GetNewestTextInput is used internally by genqlient
 type __GetNewestTextInput struct {
-	Scope *skill.Scope `json:"scope"`
-	Skill string       `json:"skill"`
+	Id string `json:"id"`
 }
 
-// GetScope returns __GetNewestTextInput.Scope, and is useful for accessing the field via an interface.
-func (v *__GetNewestTextInput) GetScope() *skill.Scope { return v.Scope }
-
-// GetSkill returns __GetNewestTextInput.Skill, and is useful for accessing the field via an interface.
-func (v *__GetNewestTextInput) GetSkill() string { return v.Skill }
+// GetId returns __GetNewestTextInput.Id, and is useful for accessing the field via an interface.
+func (v *__GetNewestTextInput) GetId() string { return v.Id }
 
 // __GetRequirementsInput is used internally by genqlient
 type __GetRequirementsInput struct {
@@ -8126,6 +8150,7 @@ const CountCollections_Operation = `
 query CountCollections {
 	collections {
 		name
+		required
 		skills(first: 0) {
 			totalCount
 		}
@@ -9011,6 +9036,85 @@ func FetchSkills(
 	return data_, err_
 }
 
+// The query executed by FindByHistory.
+const FindByHistory_Operation = `
+query FindByHistory ($scope: Scope, $ref: String!) {
+	skillHistory(skill: $ref, first: 0, scope: $scope) {
+		skill {
+			... Summary
+		}
+	}
+}
+fragment Summary on Skill {
+	id
+	name
+	qualifiedName
+	slug
+	description
+	userFacing
+	userOnly
+	slash
+	archived
+	state
+	required
+	deprecation {
+		reason
+		successor
+	}
+	provenance {
+		... Provenance
+	}
+}
+fragment Provenance on Provenance {
+	origin
+	layer
+	collection
+	author
+	approver
+	revision
+	updatedAt
+	digest
+	wordsDigest
+	source {
+		... Source
+	}
+}
+fragment Source on Source {
+	url
+	ref
+	commit
+	path
+	plugin
+}
+`
+
+func FindByHistory(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	scope *skill.Scope,
+	ref string,
+) (data_ *FindByHistoryResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "FindByHistory",
+		Query:  FindByHistory_Operation,
+		Variables: &__FindByHistoryInput{
+			Scope: scope,
+			Ref:   ref,
+		},
+	}
+
+	data_ = &FindByHistoryResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The query executed by FindRevision.
 const FindRevision_Operation = `
 query FindRevision ($scope: Scope, $ref: String!, $revision: Int!) {
@@ -9684,12 +9788,9 @@ func GetNeighbours(
 
 // The query executed by GetNewestText.
 const GetNewestText_Operation = `
-query GetNewestText ($scope: Scope, $skill: String!) {
-	skillHistory(skill: $skill, first: 1, scope: $scope) {
-		id
+query GetNewestText ($id: String!) {
+	skillHistory(skill: $id, first: 1) {
 		revisions {
-			number
-			name
 			markdown
 		}
 	}
@@ -9699,15 +9800,13 @@ query GetNewestText ($scope: Scope, $skill: String!) {
 func GetNewestText(
 	ctx_ context.Context,
 	client_ graphql.Client,
-	scope *skill.Scope,
-	skill string,
+	id string,
 ) (data_ *GetNewestTextResponse, err_ error) {
 	req_ := &graphql.Request{
 		OpName: "GetNewestText",
 		Query:  GetNewestText_Operation,
 		Variables: &__GetNewestTextInput{
-			Scope: scope,
-			Skill: skill,
+			Id: id,
 		},
 	}
 
@@ -12903,6 +13002,7 @@ mutation RecallSkill ($id: ID!, $reason: String!, $revision: Int, $restore: Bool
 			id
 			name
 			recalled
+			message
 		}
 		recall {
 			... Recall

@@ -25,7 +25,7 @@ func (c *connection) observeFailure(ctx context.Context, err error) {
 		return
 	}
 	switch skill.Code(failure.Code) {
-	case skill.Unauthenticated, skill.Forbidden, skill.NotFound:
+	case skill.Unauthenticated, skill.Forbidden, skill.NotFound, skill.Recalled:
 		c.observer.Refused(ctx, failure)
 	}
 }

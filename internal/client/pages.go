@@ -81,7 +81,7 @@ func (c *Client) fetchSome(ctx context.Context, ids []string, audience skill.Aud
 	if len(ids) == 1 { // which spares the server a new view
 		return paged(1, func(int, *string) ([]Skill, PageInfo, error) {
 			response, err := GetSkill(ctx, c, c.Scope(), ids[0], false, string(audience))
-			if HasCode(err, skill.NotFound) {
+			if HasCode(err, skill.NotFound) || HasCode(err, skill.Recalled) {
 				return nil, PageInfo{}, nil
 			} else if err != nil {
 				return nil, PageInfo{}, err
@@ -145,7 +145,7 @@ func (c *Client) OutsideUsers(ctx context.Context, collection string) ([]Named, 
 }
 
 // A Stray is a skill that one of the scope's requires, and that the scope lacks,
-// most often because another has its name there.
+// or has only under its qualified name.
 type Stray struct{ By, Required Named }
 
 // Strays returns those of all the scope's skills.
@@ -155,7 +155,7 @@ func (c *Client) Strays(ctx context.Context) (strays []Stray, _ error) {
 		if err != nil {
 			return nil, err
 		}
-		inScope[s.QualifiedName] = true
+		inScope[s.QualifiedName] = !isAlias(s.Name, s.Slug)
 		for _, r := range s.References {
 			if r.Required && r.Skill != nil {
 				strays = append(strays, Stray{Named{Name: s.Name, QualifiedName: s.QualifiedName}, *r.Skill})

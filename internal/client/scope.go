@@ -17,6 +17,8 @@ type Selection struct {
 	// Either may be nil.
 	Explain func(skill.ScopeProblem) string
 	Warn    func(message string)
+	// Lost, unless it is nil, also gets each of those that costs the scope a skill.
+	Lost    func(skill.ScopeProblem)
 	Project Project
 }
 
@@ -103,12 +105,29 @@ func (c *Client) explain(problem skill.ScopeProblem) string {
 	return c.selection.Explain(problem)
 }
 
-func (c *Client) warn(warnings any) {
-	if warnings == nil || c.selection.Warn == nil {
+// Noting returns a client that also gives lost each warning which costs the scope a skill, as Explain words it.
+func (c *Client) Noting(lost func(skill.ScopeProblem)) *Client {
+	selection := c.selection
+	selection.Lost = lost
+	return c.With(selection)
+}
+
+// warn passes on a response's warnings, but for one that its failure, which may be nil, says too.
+func (c *Client) warn(ctx context.Context, warnings any, failure error) {
+	if warnings == nil {
 		return
 	}
 	for _, problem := range decoded[[]skill.ScopeProblem](warnings) {
-		c.selection.Warn(c.explain(problem))
+		if problem.Code != "" && problem.Code != skill.Recalled { // whoever drops recalled copies asks for them all
+			c.observeFailure(ctx, c.scopeError(string(problem.Code), problem))
+		}
+		problem.Message = c.explain(problem)
+		if c.selection.Warn != nil && (failure == nil || failure.Error() != problem.Message) {
+			c.selection.Warn(problem.Message)
+		}
+		if c.selection.Lost != nil && problem.Code != "" {
+			c.selection.Lost(problem)
+		}
 	}
 }
 
@@ -126,7 +145,7 @@ func (c *Client) Elsewhere(ctx context.Context) (names []string, _ error) {
 	for _, collection := range response.Collections {
 		inScope := slices.ContainsFunc(scope.Collections, func(name string) bool {
 			return skill.Slug(name) == collection.Name
-		})
+		}) || collection.Required && scope.AddsRequiredCollections()
 		if collection.Skills.TotalCount > 0 && !inScope &&
 			(collection.Name != skill.CommonsName || !skill.Allows(scope.Commons)) {
 			names = append(names, collection.Name)

@@ -123,7 +123,11 @@ func (s *Summary) location() skill.Location {
 }
 
 // Aliased reports whether a list or a match gave the skill under its qualified name, since another has its own.
-func (s *Summary) Aliased() bool { return skill.Slug(s.Name) != s.Slug }
+func (s *Summary) Aliased() bool { return isAlias(s.Name, s.Slug) }
+
+func isAlias(name, slug string) bool {
+	return skill.ParseRef(name).Qualified && skill.Slug(name) != slug
+}
 
 // OwnName is the name that the skill's author gave it.
 func (s *Summary) OwnName() string {

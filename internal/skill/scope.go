@@ -53,7 +53,7 @@ func Allows(flag *bool) bool { return flag == nil || *flag }
 
 // AddsRequiredCollections reports whether those come before all else.
 func (s *Scope) AddsRequiredCollections() bool {
-	return Allows(cmp.Or(s.RequiredCollections, s.Required))
+	return s == nil || Allows(cmp.Or(s.RequiredCollections, s.Required))
 }
 
 // IsDefault reports whether the scope, which may be nil, is the commons under the caller's private layer and the

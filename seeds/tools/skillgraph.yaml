@@ -127,6 +127,33 @@ tools:
         preview: &preview {type: boolean, description: "Change nothing, and list the skills and projects that rely on it."}
       required: [name]
 
+  - name: deprecate_skill
+    description: Stop offering a skill, and offer its successor for the same tasks. It still works by name, under a notice.
+    cli_command: skillgraph deprecate
+    parameter_schema:
+      type: object
+      properties:
+        name: *skill
+        reason: {type: string, description: "Why. Everyone who gets the skill is told it."}
+        successor: {type: string, description: "The skill to use instead."}
+        lift: {type: boolean, description: Offer the skill again. It needs no reason.}
+      required: [name]
+
+  - name: recall_skill
+    description: >-
+      Take a dangerous skill back from everyone at once, pinned projects included.
+      First call it with preview, show the user the answer, and ask them.
+    cli_command: skillgraph recall
+    parameter_schema:
+      type: object
+      properties:
+        name: *skill
+        reason: {type: string, description: "Why. Everyone who asks for the skill is told it."}
+        revision: {type: integer, minimum: 1, description: "Only this revision; all if absent, or with restore the newest."}
+        restore: {type: boolean, description: Make the last good revision the newest.}
+        preview: {type: boolean, description: "Change nothing, and say what it would take back, and from whom."}
+      required: [name, reason]
+
   - name: delete_skill
     description: Delete a skill at once, leaving only its history. Call it with preview first, and ask the user.
     cli_command: skillgraph delete

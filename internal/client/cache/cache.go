@@ -156,6 +156,9 @@ func (c Cache) Offline(ctx context.Context, w Wanted, outage error) (*Copy, erro
 	if top == "" && w.Revision != nil { // it may be the newest
 		top, checkedAt = x.lookUp(Wanted{Ref: w.Ref, Archived: w.Archived})
 	}
+	if err := x.checkNotRecalled(top, w); err != nil {
+		return nil, err
+	}
 	var s client.Skill
 	if top == "" || readJSON(filepath.Join(top, fetchedName), &s) != nil || !c.answers(&s, w) {
 		return nil, fmt.Errorf("%w; %s is not in the local cache", outage, skill.Quote(w.Ref))

@@ -37,6 +37,10 @@ func (d Disk) Guard(c *client.Client) {
 			a.empty()
 			return
 		}
+		if refusal.Code == string(skill.Recalled) {
+			_, _ = a.refreshRecalls(ctx) // the refusal is what the caller is told
+			return
+		}
 		// What the refusal names goes first, in case the server cannot be asked about the rest.
 		switch problem := refusal.Problem; problem.Field {
 		case skill.InCollections:
@@ -45,7 +49,7 @@ func (d Disk) Guard(c *client.Client) {
 			a.evict(func(s held) bool { return s.ID == problem.Value })
 		}
 		// Some commands ask for many names that do not exist.
-		if !reviewed.Swap(true) || refusal.InScope {
+		if !reviewed.Swap(true) || refusal.InScope && refusal.Problem.Code == "" {
 			a.review(ctx, true)
 		}
 	}

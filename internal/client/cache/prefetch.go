@@ -148,6 +148,7 @@ func (c Cache) Prefetch(ctx context.Context, file string) (err error) {
 		// Access may have ended since the skills were fetched, and another process may have evicted them too early.
 		// The guard acts on the answer.
 		_, _ = client.ListVisibility(ctx, c.Client)
+		c.account().evictRecalled()
 	}
 	c.trim("")
 	c.ReportLeft(ctx)

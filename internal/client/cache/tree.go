@@ -43,6 +43,8 @@ type manifest struct {
 type held struct {
 	ID   string `json:"id"`
 	Slug string `json:"slug"`
+	// Revision is 0 if it is not known.
+	Revision int `json:"revision,omitempty"`
 	// Collection is empty for a private skill.
 	Collection string `json:"collection,omitempty"`
 }
@@ -51,7 +53,7 @@ type held struct {
 const unknownCollection = "?"
 
 func heldOf(s *client.Skill) held {
-	return held{ID: s.Id, Slug: s.Slug, Collection: s.Collection()}
+	return held{ID: s.Id, Slug: s.Slug, Revision: s.Provenance.Revision, Collection: s.Collection()}
 }
 
 // answersTo reports whether a canonical ref may mean the skill, in some scope.

@@ -84,6 +84,9 @@ func (opts *turnOptions) run(ctx context.Context, a *app, c *client.Client, args
 	if err != nil {
 		return err
 	}
+	if refusal := response.Turn.Refusal; refusal != nil {
+		return &client.Error{Code: string(skill.Recalled), Message: *refusal}
+	}
 	if invoked := response.Turn.Skill; invoked != nil {
 		_, input, _ := skill.SplitCommand(message)
 		kept, err := a.cache(c, skill.Audience(opts.audience)).Keep(ctx, invoked)

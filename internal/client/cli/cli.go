@@ -154,7 +154,8 @@ func newRootCommand(a *app) *cobra.Command {
 		{"For authors:", []*cobra.Command{
 			newImportCommand(a), newPullCommand(a), newExportCommand(a),
 			newLintCommand(a), newEditCommand(a), newArchiveCommand(a),
-			newUnarchiveCommand(a), newDeleteCommand(a), newHistoryCommand(a),
+			newUnarchiveCommand(a), newDeprecateCommand(a), newRecallCommand(a),
+			newDeleteCommand(a), newHistoryCommand(a),
 			newDiffCommand(a), newRestoreCommand(a), newResetCommand(a),
 			newPromoteCommand(a), newMoveCommand(a), newCollectionCommand(a),
 		}},

@@ -34,8 +34,11 @@ func addSettings(command *cobra.Command) func() client.CollectionInput {
 	review := ifGiven(command, "review",
 		command.Flags().Bool("review", false,
 			"change its skills only when another maintainer approves a proposal; =false ends that"))
+	required := ifGiven(command, "required",
+		command.Flags().Bool("required", false,
+			"put it first in every project of everyone who sees it (admins); =false ends that"))
 	return func() client.CollectionInput {
-		input := client.CollectionInput{Description: description(), Review: review()}
+		input := client.CollectionInput{Description: description(), Review: review(), Required: required()}
 		if hidden := membersOnly(); hidden != nil {
 			input.Visibility = new(string(skill.Everyone))
 			if *hidden {
@@ -54,10 +57,14 @@ func printCollection(a *app, c client.Collection, err error, format string, args
 }
 
 func audienceOf(c client.Collection) string {
+	text := strings.ToLower(c.Visibility)
 	if c.Review {
-		return strings.ToLower(c.Visibility) + ", with review"
+		text += ", with review"
 	}
-	return strings.ToLower(c.Visibility)
+	if c.Required {
+		text += ", required"
+	}
+	return text
 }
 
 func warnOfLoneReviewer(a *app, c client.Collection) {

@@ -27,7 +27,7 @@ func checkScope(ctx context.Context, a *app, c *client.Client) (checks []check) 
 	root := "."
 	if p != nil {
 		root = p.Dir
-		checks = append(checkManifest(ctx, c, p), checkPins(ctx, c, p)...)
+		checks = append(checkManifest(ctx, a, c, p), checkPins(ctx, c, p)...)
 		if note := unchosenNote(ctx, c, p); note != "" {
 			checks = append(checks, check{"pins", true, note})
 		}
@@ -45,8 +45,9 @@ func checkScope(ctx context.Context, a *app, c *client.Client) (checks []check) 
 	return checks
 }
 
-func checkManifest(ctx context.Context, c *client.Client, p *project.Project) (checks []check) {
+func checkManifest(ctx context.Context, a *app, c *client.Client, p *project.Project) (checks []check) {
 	c = p.Connect(c, func(warning string) {
+		a.warned = append(a.warned, warning)          // so that checking a folder does not repeat it
 		if !strings.HasPrefix(warning, p.Lock.Path) { // checkPins says more of those
 			checks = append(checks, check{"project", false, warning})
 		}
@@ -144,14 +145,16 @@ func checkFolder(ctx context.Context, a *app, m dirsync.Mirror) check {
 	m, err := mirrorInProject(a, m)
 	var checked *dirsync.Synced
 	if err == nil {
-		checked, err = m.Check(ctx, false)
+		checked, err = checkMirror(ctx, a, m, false)
 	}
 	if err != nil {
 		return check{"folder", false, fmt.Sprintf("%s cannot be checked: %v", m.Dir, err)}
 	}
 	var stale []string
 	for _, r := range checked.Results {
-		if isStale(r) && r.Outcome != skilldir.Edited { // an edit is the user's to make
+		if r.Outcome == skilldir.Recalled {
+			stale = append(stale, r.Message)
+		} else if isStale(r) && r.Outcome != skilldir.Edited { // an edit is the user's to make
 			stale = append(stale, filepath.Base(r.Path)+" is "+string(r.Outcome))
 		}
 	}

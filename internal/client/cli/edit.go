@@ -40,11 +40,10 @@ func newEditCommand(a *app) *cobra.Command {
 }
 
 func (opts *editOptions) run(ctx context.Context, a *app, c *client.Client, args []string) error {
-	response, err := client.GetMarkdown(ctx, c, c.Scope(), args[0])
+	s, err := textToEdit(ctx, c, args[0])
 	if err != nil {
 		return err
 	}
-	s := response.FindSkill
 	if opts.file != "" {
 		err := opts.save(ctx, a, c, &s.Summary, opts.file)
 		if unmergedOf(err) == nil {
@@ -64,6 +63,26 @@ func (opts *editOptions) run(ctx context.Context, a *app, c *client.Client, args
 		return opts.keepDraft(err, &s.Summary, draft)
 	}
 	return errors.Join(err, os.Remove(draft))
+}
+
+// textToEdit returns a skill with its SKILL.md. That of a recalled one is in its history, for a reviewer to fix.
+func textToEdit(ctx context.Context, c *client.Client, ref string) (*client.GetMarkdownFindSkill, error) {
+	response, refusal := client.GetMarkdown(ctx, c, c.Scope(), ref)
+	if !client.HasCode(refusal, skill.Recalled) {
+		return response.FindSkill, refusal
+	}
+	s, err := findRecalled(ctx, c, ref)
+	if err != nil {
+		return nil, err
+	}
+	newest, err := client.GetNewestText(ctx, c, s.Id)
+	if err != nil {
+		return nil, err
+	}
+	if text := newest.SkillHistory.Revisions[0].Markdown; text != "" {
+		return &client.GetMarkdownFindSkill{Summary: *s, Markdown: text}, nil
+	}
+	return nil, refusal
 }
 
 func unmergedOf(err error) *skill.Unmerged {

@@ -66,7 +66,7 @@ func printResults(a *app, results []skilldir.Result, unchangedToo bool) string {
 	parts := []string{count(len(results), "folder")}
 	for _, outcome := range []skilldir.Outcome{
 		skilldir.Created, skilldir.Updated, skilldir.Removed, skilldir.Unchanged, skilldir.Kept, skilldir.Skipped,
-		skilldir.Missing, skilldir.Outdated, skilldir.Edited, skilldir.Extra,
+		skilldir.Missing, skilldir.Outdated, skilldir.Edited, skilldir.Extra, skilldir.Recalled,
 	} {
 		if totals[outcome] > 0 {
 			parts = append(parts, showCell(totals[outcome])+" "+string(outcome))

@@ -41,6 +41,7 @@ func runHook(ctx context.Context, a *app, args []string) error {
 			copies.Agent = countedAs(h.Name)
 			answer, err = hook.Hook{
 				Harness: h, Cache: copies, StateDir: statePath("hook"), Patience: client.Patience(hook.Patience),
+				Home:       syncHome(),
 				Install:    os.Args[0], // a user's install runs a path, and a project's a name
 				Background: func(file string) error { return startPrefetch(c, file) }, Project: a.projectOf,
 			}.Run(ctx, a.in)

@@ -36,6 +36,8 @@ func (opts *historyOptions) run(ctx context.Context, a *app, c *client.Client, a
 				}
 				if r.PurgedBy != nil {
 					action += ", purged by " + *r.PurgedBy
+				} else if r.Recall != nil {
+					action += ", recalled by " + r.Recall.By + ": " + skill.Shorten(r.Recall.Reason, 60)
 				}
 				return []any{r.Number, r.CreatedAt, r.Author, action, r.Name}
 			})

@@ -27,8 +27,8 @@ func newListCommand(a *app) *cobra.Command {
 		Example: "  skillgraph list terraf\n  skillgraph list --slash --built-in=false",
 	}
 	command.Flags().IntVar(&opts.limit, "limit", 0, "show at most this many (default: all)")
-	command.Flags().BoolVar(&opts.archived, "archived", false, "list archived skills instead")
-	command.Flags().BoolVar(&opts.all, "all", false, "include the skills that only people can invoke")
+	command.Flags().BoolVar(&opts.archived, "archived", false, "list archived and recalled skills instead")
+	command.Flags().BoolVar(&opts.all, "all", false, "include deprecated skills, and those that only people can invoke")
 	a.addEverywhere(command)
 	command.Flags().StringVar(&opts.filter.Author, "author", "", "only those that this user saved last")
 	only := func(name, which string) func() *bool {
@@ -121,6 +121,12 @@ func marks(c *client.Client, s *client.Summary) (text string) {
 	}
 	if c.PinOf(s.Id) != nil {
 		text += "[pinned] "
+	}
+	if s.Required {
+		text += "[required] "
+	}
+	if s.State != skill.StandingLive && (s.State != skill.StandingArchived || !s.Archived) {
+		text += "[" + inWords(string(s.State)) + "] "
 	}
 	if s.UserOnly {
 		text += "[user only] "

@@ -22,12 +22,24 @@ func newSkillCommand(a *app, name, short string) *cobra.Command {
 // It looks first among archived skills or first among live ones, and then among the others.
 func find(ctx context.Context, c *client.Client, ref string, archived bool) (*client.Summary, error) {
 	response, err := client.FindSkill(ctx, c, c.Scope(), ref, archived)
+	if client.HasCode(err, skill.Recalled) {
+		return findRecalled(ctx, c, ref)
+	}
 	if client.HasCode(err, skill.NotFound) {
 		if other, notFound := client.FindSkill(ctx, c, c.Scope(), ref, !archived); notFound == nil {
 			return other.FindSkill, nil
 		}
 	}
 	return response.FindSkill, err
+}
+
+// findRecalled is find for a skill that cannot be fetched. It has nothing of its content but the name.
+func findRecalled(ctx context.Context, c *client.Client, ref string) (*client.Summary, error) {
+	response, err := client.FindByHistory(ctx, c, c.Scope(), ref)
+	if err == nil && response.SkillHistory.Skill == nil {
+		return nil, skill.Errorf(skill.NotFound, "%s is deleted", skill.Quote(ref))
+	}
+	return response.SkillHistory.Skill, err
 }
 
 func printSaved(a *app, verb string, saved client.Saved, err error) error {

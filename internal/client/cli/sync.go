@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -64,7 +65,7 @@ func (opts *syncOptions) run(ctx context.Context, a *app, c *client.Client, args
 		return checkSync(ctx, a, m)
 	}
 	synced, err := syncOnce(ctx, a, m)
-	if err == nil && len(synced.Unknown) > 0 {
+	if err == nil && (len(synced.Unknown) > 0 || synced.Broken()) {
 		return errReported
 	}
 	return err
@@ -79,6 +80,24 @@ func mirrorInProject(a *app, m dirsync.Mirror) (_ dirsync.Mirror, err error) {
 	}
 	m.Client, err = a.inProject(m.Client, dir)
 	return m, err
+}
+
+func syncHome() dirsync.Home { return dirsync.Home(statePath("")) }
+
+// withRecalls gives a mirror the registry's recalls. That also drops their cached copies.
+func withRecalls(ctx context.Context, a *app, m dirsync.Mirror) (dirsync.Mirror, error) {
+	recalls, err := a.cache(m.Client, skill.CLI).RefreshRecalls(ctx)
+	m.Home, m.Recalls = syncHome(), recalls.All
+	return m, err
+}
+
+// checkMirror is Mirror.Check, with the registry's recalls.
+func checkMirror(ctx context.Context, a *app, m dirsync.Mirror, thorough bool) (*dirsync.Synced, error) {
+	m, err := withRecalls(ctx, a, m)
+	if err != nil {
+		return nil, err
+	}
+	return m.Check(ctx, thorough)
 }
 
 // watchSync syncs at each change of the skills, and of the project's choice of them.
@@ -144,7 +163,7 @@ func checkProject(ctx context.Context, a *app, c *client.Client) error {
 func checkSync(ctx context.Context, a *app, mirrors ...dirsync.Mirror) error {
 	var all dirsync.Synced
 	for _, m := range mirrors {
-		checked, err := m.Check(ctx, true)
+		checked, err := checkMirror(ctx, a, m, true)
 		if err != nil {
 			return err
 		}
@@ -152,15 +171,24 @@ func checkSync(ctx context.Context, a *app, mirrors ...dirsync.Mirror) error {
 		all.Results = append(all.Results, checked.Results...)
 		all.Unknown = append(all.Unknown, checked.Unknown...)
 		all.Clashes = append(all.Clashes, checked.Clashes...)
+		all.Lost = append(all.Lost, checked.Lost...)
+		all.Recalled = append(all.Recalled, checked.Recalled...)
 	}
 	noteProblems(a, &all)
 	err := a.print(all, func() { a.printf("%s; version %s", printResults(a, all.Results, false), all.Version) })
-	if err == nil && (len(all.Unknown) > 0 || slices.ContainsFunc(all.Results, isStale)) {
+	switch {
+	case err != nil:
+		return err
+	case len(all.Recalled) > 0:
+		a.notef("Run `skillgraph sync %s`. It removes a recalled skill, and sets aside what you edited in that.",
+			shellquote.Join(filepath.Dir(all.Recalled[0].Path)))
+	case len(all.Unknown) > 0 || slices.ContainsFunc(all.Results, isStale):
 		a.notef("Run `skillgraph sync %s`. It keeps a file that was edited, so delete that first.",
 			shellquote.Join(mirrors[0].Dir))
-		return errReported
+	case len(all.Lost) == 0: // each has had its warning
+		return nil
 	}
-	return err
+	return errReported
 }
 
 func isStale(r skilldir.Result) bool { return r.Outcome != skilldir.Unchanged }
@@ -175,9 +203,23 @@ func noteProblems(a *app, synced *dirsync.Synced) {
 }
 
 func syncOnce(ctx context.Context, a *app, m dirsync.Mirror) (*dirsync.Synced, error) {
+	m, err := withRecalls(ctx, a, m)
+	if err != nil {
+		return nil, err
+	}
 	synced, err := m.Sync(ctx)
 	if err != nil {
 		return nil, err
+	}
+	for _, c := range synced.Recalled {
+		a.cache(m.Client, skill.CLI).NoteHeld([]string{c.Recall.Key()})
+	}
+	for _, r := range m.Recalls {
+		if slices.ContainsFunc(synced.Unknown, func(name string) bool {
+			return skill.SameName(name, r.QualifiedName) || skill.SameName(name, skill.ParseRef(r.QualifiedName).Name)
+		}) {
+			a.warnOnce(r.Message)
+		}
 	}
 	noteProblems(a, synced)
 	if scope := m.Client.Scope(); scope != nil && len(scope.Pins) > 0 {

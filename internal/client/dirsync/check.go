@@ -27,9 +27,20 @@ func (m Mirror) Check(ctx context.Context, thorough bool) (*Synced, error) {
 			return nil, err
 		}
 	}
-	p.noteExtra(bySync, p.hasLeft, "its skill is not among those to sync")
+	p.noteRecalled(recalledIn(m.Dir, m.Recalls))
+	isRecalled := func(folder string) bool {
+		return slices.ContainsFunc(p.Recalled, func(c RecalledCopy) bool { return filepath.Base(c.Path) == folder })
+	}
+	p.noteExtra(bySync, func(folder string) bool { return p.hasLeft(folder) && !isRecalled(folder) },
+		"its skill is not among those to sync")
 	for _, s := range p.wanted {
+		if isRecalled(skill.FolderName(s.Name)) {
+			continue
+		}
 		result, err := p.checkOne(s, expected[s.Id])
+		if result.Outcome == skilldir.Outdated && s.State != skill.StandingLive && p.Client.PinOf(s.Id) != nil {
+			result, err = p.checkWithoutNotice(ctx, s, result)
+		}
 		if err != nil {
 			return nil, fmt.Errorf("check %q: %w", s.Name, err)
 		}
@@ -82,6 +93,27 @@ func (p *pass) checkOne(listed client.Summary, expected []skill.File) (skilldir.
 		return compare(target, last.Files, false)
 	}
 	return compare(target, expected, true)
+}
+
+// checkWithoutNotice passes a pinned folder that lacks only the notice that its skill is retired.
+// Deprecating or archiving a skill must not fail the checks of a repository in which nothing has changed.
+func (p *pass) checkWithoutNotice(
+	ctx context.Context, listed client.Summary, outdated skilldir.Result,
+) (skilldir.Result, error) {
+	response, err := client.GetSkill(ctx, p.Client, p.Client.Scope(), listed.Id, false, string(skill.CLI))
+	if err != nil {
+		return outdated, err
+	}
+	response.FindSkill.Notices = nil
+	f, err := p.render(ctx, response.FindSkill)
+	if err != nil {
+		return outdated, err
+	}
+	result, err := compare(f.target, delivery.Listing(f.files), true)
+	if result.Outcome != skilldir.Unchanged {
+		return outdated, err
+	}
+	return result, err
 }
 
 // compare holds a folder against its files. If it is strict, the folder may have no others.

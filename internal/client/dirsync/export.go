@@ -38,6 +38,9 @@ func (e Export) Run(ctx context.Context) ([]skilldir.Result, error) {
 	if err := skilldir.Recover(e.Dir); err != nil {
 		return nil, err
 	}
+	if len(e.Chosen) == 0 { // an export is of what was chosen, and a required collection would hide some of that
+		e.Client = e.Client.Adjusted(func(s *skill.Scope) { s.RequiredCollections = new(false) })
+	}
 	results, err := e.writeAll(ctx)
 	if err != nil || e.Layer == skill.Private || len(e.Chosen) > 0 {
 		return results, err
@@ -59,6 +62,11 @@ func (e Export) writeAll(ctx context.Context) ([]skilldir.Result, error) {
 			} else if len(e.Chosen) > 0 {
 				return nil, skill.Errorf(skill.NotFound, "%q is shared; export it without --private", d.Name)
 			}
+			continue
+		}
+		if s.Aliased() {
+			results = append(results, skilldir.NewResult(e.folderOf(d.Name), skilldir.Skipped,
+				"another skill has the folder of %s; --collection exports it", s.Name))
 			continue
 		}
 		if err := skilldir.Admit(d); err != nil {

@@ -145,6 +145,9 @@ func (p *pass) withRequirements(ctx context.Context, chosen, all []client.Summar
 	for _, s := range chosen {
 		isChosen[s.Id] = true
 	}
+	for _, s := range all { // no choice leaves out a required collection
+		isChosen[s.Id] = isChosen[s.Id] || s.Required && p.Client.Scope().AddsRequiredCollections()
+	}
 	for s, err := range p.Client.Requirements(ctx) {
 		if err != nil {
 			return nil, err

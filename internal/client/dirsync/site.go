@@ -15,6 +15,7 @@ type site struct {
 	place string
 	// shared says that others may get the folder. An agent's own, such as ~/.claude/skills, is not.
 	shared bool
+	inGit  bool
 }
 
 func siteOf(dir string) site {
@@ -25,9 +26,9 @@ func siteOf(dir string) site {
 			continue
 		}
 		if fromRoot, err := filepath.Rel(root, dir); err == nil && !agentsOwn {
-			return site{place: filepath.ToSlash(fromRoot), shared: true}
+			return site{place: filepath.ToSlash(fromRoot), shared: true, inGit: true}
 		}
-		return site{place: filepath.ToSlash(dir), shared: true} // dotfiles, which an agent reads from any folder
+		return site{place: filepath.ToSlash(dir), shared: true, inGit: true} // dotfiles, which an agent reads from any folder
 	}
 	return site{place: filepath.ToSlash(dir), shared: !agentsOwn}
 }

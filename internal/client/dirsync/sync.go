@@ -10,6 +10,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/skillgraph/skillgraph/internal/client"
 	"github.com/skillgraph/skillgraph/internal/client/safefile"
@@ -25,6 +26,9 @@ const syncForm = 1
 type Mirror struct {
 	Client *client.Client
 	Dir    string
+	Home   Home
+	// Recalls are the registry's. Their copies go, even if they were edited.
+	Recalls client.Recalls
 	// Chosen names skills to write, and to remember.
 	// Without any, the folder's earlier choice holds, or else all are written.
 	Chosen []string
@@ -42,6 +46,10 @@ type Synced struct {
 	Clashes []string `json:"clashes,omitempty"`
 	// Partial says that the folder holds a choice of skills.
 	Partial bool `json:"partial,omitempty"`
+	// Lost says which skills the scope chooses and cannot have, as when a pin was recalled.
+	Lost []skill.ScopeProblem `json:"lost,omitempty"`
+	// Recalled has the copies of recalled skills that the folder had.
+	Recalled []RecalledCopy `json:"-"`
 }
 
 // A pass is one run of Sync or Check.
@@ -53,6 +61,8 @@ type pass struct {
 	// wanted has the skills to write, and staying the folders that are not to be removed.
 	wanted  []client.Summary
 	staying map[string]bool
+	// namesakes are the scope's skills that cannot be written, since another has their folder.
+	namesakes []client.Summary
 	// holders has the name of the wanted skill that gets each folder.
 	holders map[string]string
 	// forMembers has the collections that only their members see; it is nil until the pass needs it.
@@ -69,10 +79,21 @@ func (m Mirror) Sync(ctx context.Context) (*Synced, error) {
 	if err := skilldir.Recover(m.Dir); err != nil {
 		return nil, err
 	}
-	p, err := m.begin(ctx)
+	m.Home.remember(m.Dir)
+	recalled, err := m.Home.withdraw(m.Dir, m.Recalls) // whatever is wrong with the scope
 	if err != nil {
 		return nil, err
 	}
+	p, err := m.begin(ctx)
+	for _, c := range recalled {
+		if err != nil {
+			err = fmt.Errorf("%w\n%s was removed: %s", err, c.Path, c.Result().Message)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	p.noteRecalled(recalled)
 	if err := p.selection.save(dir); err != nil {
 		return nil, err
 	}
@@ -85,6 +106,7 @@ func (m Mirror) Sync(ctx context.Context) (*Synced, error) {
 	if err := p.noteStrays(ctx); err != nil {
 		return nil, err
 	}
+	p.noteNamesakes()
 	return &p.Synced, p.syncSupport()
 }
 
@@ -96,14 +118,26 @@ func (m Mirror) begin(ctx context.Context) (p *pass, err error) {
 		const format = "the choice of skills in %s cannot be read (%w); choose again with --all or --only"
 		return nil, fmt.Errorf(format, m.Dir, err)
 	}
-	if outside := p.selection.qualified(m.Chosen); outside != nil {
+	outside := p.selection.qualified(m.Chosen)
+	if outside != nil {
 		p.Client = m.Client.Adjusted(func(s *skill.Scope) { s.Skills = slices.Concat(outside, s.Skills) })
 	}
-	list, err := p.Client.ListAll(ctx, 0, false, true)
+	var lost []skill.ScopeProblem
+	list, err := p.Client.Noting(func(problem skill.ScopeProblem) {
+		if !slices.Contains(lost, problem) && !slices.Contains(outside, problem.Value) {
+			lost = append(lost, problem)
+		}
+	}).ListAll(ctx, 0, false, true)
 	if err != nil {
 		return nil, err
 	}
-	p.Synced = Synced{Version: list.Version, Results: []skilldir.Result{}, Partial: !p.selection.All}
+	p.Synced = Synced{Version: list.Version, Results: []skilldir.Result{}, Partial: !p.selection.All, Lost: lost}
+	list.Nodes = slices.DeleteFunc(list.Nodes, func(s client.Summary) bool {
+		if s.Aliased() {
+			p.namesakes = append(p.namesakes, s)
+		}
+		return s.Aliased()
+	})
 	p.wanted, err = p.choose(ctx, list.Nodes)
 	if err != nil {
 		return nil, err
@@ -115,7 +149,34 @@ func (m Mirror) begin(ctx context.Context) (p *pass, err error) {
 	for _, s := range staying {
 		p.staying[skill.FolderName(s.Name)] = true
 	}
+	p.keepUnserved()
 	return p, nil
+}
+
+// Broken reports whether a pin could not be served, and not because it was recalled.
+func (s *Synced) Broken() bool {
+	return slices.ContainsFunc(s.Lost, func(problem skill.ScopeProblem) bool { return problem.Code != skill.Recalled })
+}
+
+// keepUnserved leaves the copies of broken pins alone. The lock may be right, and the registry another.
+// The server names only the first few of those, so every pinned copy stays.
+func (p *pass) keepUnserved() {
+	if !p.Broken() {
+		return
+	}
+	for folder, last := range records(p.Dir, bySync, p.hasLeft) {
+		wasPurged := slices.ContainsFunc(p.Lost, func(problem skill.ScopeProblem) bool {
+			return problem.Value == last.ID && problem.Code == skill.Recalled
+		})
+		p.staying[folder] = p.Client.PinOf(last.ID) != nil && !wasPurged
+	}
+}
+
+func (p *pass) noteRecalled(copies []RecalledCopy) {
+	p.Recalled = copies
+	for _, c := range copies {
+		p.Results = append(p.Results, c.Result())
+	}
 }
 
 // folderOf returns the path of a skill's folder.
@@ -195,7 +256,8 @@ func (p *pass) writeWanted(ctx context.Context) error {
 func (p *pass) isCurrent(listed client.Summary) bool {
 	target := p.folderOf(listed.Name)
 	last := skilldir.ReadRecord(target, bySync)
-	if last == nil || last.Digest != listed.Provenance.Digest || last.UserOnly != listed.UserOnly {
+	unlisted := listed.UserOnly || listed.Deprecation != nil && p.Client.PinOf(listed.Id) == nil
+	if last == nil || last.Digest != listed.Provenance.Digest || unlisted && !last.UserOnly {
 		return false
 	}
 	inPlace := last.Place == "" || last.Place == p.placeOf(listed.Name)
@@ -220,7 +282,7 @@ func (p *pass) render(ctx context.Context, s *client.Skill) (*rendered, error) {
 	}
 	record := skilldir.Record{
 		By: bySync, Name: d.Name, Digest: s.Provenance.Digest, Form: syncForm,
-		ID: d.ID, Revision: d.Number, UserOnly: d.UserOnly, Layout: d.RecordedLayout(),
+		ID: d.ID, Revision: d.Number, UserOnly: d.Unlisted(), Layout: d.RecordedLayout(),
 	}
 	if skill.HasPlaceholders(d.Instructions) {
 		record.Place = p.placeOf(d.Name)
@@ -240,7 +302,7 @@ func (p *pass) write(ctx context.Context, f *rendered) (skilldir.Result, error) 
 		return skilldir.Result{}, err
 	}
 	result, err := skilldir.Manage(f.target, f.files, f.record)
-	result.Message = cmp.Or(result.Message, exposure, f.LeftOut())
+	result.Message = cmp.Or(result.Message, exposure, f.LeftOut(), strings.Join(f.Standing, " "))
 	if result.Message == "" && f.UserOnly {
 		result.Message = userOnlyWarning
 	}

@@ -42,7 +42,7 @@ func (p *pass) exposure(ctx context.Context, l skill.Location) (string, error) {
 // noteStrays says which skills will not find what they require beside them, if the pass wrote either
 // of the two folders.
 func (p *pass) noteStrays(ctx context.Context) error {
-	const format = "%s requires %s, which is not in the scope, so its paths may find another skill here, or none; " +
+	const format = "%s requires %s, which is not in this folder, so its paths may find another skill here, or none; " +
 		"`skillgraph get` keeps them apart"
 	changed := map[string]bool{}
 	for _, r := range p.Results {
@@ -62,4 +62,15 @@ func (p *pass) noteStrays(ctx context.Context) error {
 		}
 	}
 	return err
+}
+
+// noteNamesakes names the skills that a folder of all skills lacks, since another has their name.
+func (p *pass) noteNamesakes() {
+	if !p.selection.All {
+		return
+	}
+	for _, s := range p.namesakes {
+		p.Results = append(p.Results, skilldir.NewResult(p.folderOf(s.OwnName()), skilldir.Skipped,
+			"another skill has the folder of %s; `skillgraph get %s` gives it", s.Name, s.Ref()))
+	}
 }

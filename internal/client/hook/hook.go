@@ -50,6 +50,8 @@ type Hook struct {
 	Project func(dir string) (*project.Project, error)
 	// StateDir is where it remembers what each conversation was told.
 	StateDir string
+	// Home knows the synced folders.
+	Home dirsync.Home
 	// Patience is how long one event may wait for the server.
 	Patience time.Duration
 	// Install tells a user's install from a project's, so that only one of them answers.
@@ -63,12 +65,16 @@ func (h Hook) Run(ctx context.Context, input io.Reader) ([]byte, error) {
 		return nil, err
 	}
 	r := reply{
-		Hook: h, memory: &memory{
+		Hook: h, dir: e.Dir, memory: &memory{
 			dir: h.StateDir, key: skill.HashOf(h.Client.URL(), h.Harness.Name, e.SessionID).String(),
 		},
 	}
 	text, err := r.handle(ctx, e)
 	r.startPrefetch()
+	text = join(r.recalled, text)
+	if len(r.recalledNames) > 0 {
+		r.notice = "Skillgraph: recalled, so do not use: " + skill.ListNames(r.recalledNames, len(r.recalledNames))
+	}
 	if text == "" {
 		return nil, err
 	}
@@ -89,7 +95,7 @@ func (r *reply) handle(ctx context.Context, e *harness.Event) (string, error) {
 	if e.Occasion == harness.Delegated {
 		return r.brief(ctx, e)
 	}
-	r.memory.recall()
+	r.memory.load()
 	defer r.memory.save()
 	return r.converse(ctx, e)
 }
@@ -101,6 +107,7 @@ func (r *reply) brief(ctx context.Context, e *harness.Event) (string, error) {
 	if err := r.enter(e.Dir); err != nil {
 		return "", err
 	}
+	r.fresh = true
 	return r.open(ctx, r.listBytes())
 }
 

@@ -25,26 +25,27 @@ type memory struct {
 	Matched []string `json:"matched"`
 	Hinted  []string `json:"hinted,omitempty"`
 	// Scope is the key of the one that the list was of. Told is a hash of the last problem that was told.
-	Scope string `json:"scope,omitempty"`
-	Told  string `json:"told,omitempty"`
+	Scope   string       `json:"scope,omitempty"`
+	Told    string       `json:"told,omitempty"`
+	Recalls recallMemory `json:"recalls,omitzero"`
 	// Start is set until the first prompt.
 	Start start `json:"start,omitzero"`
 
 	dir, key string
-	recalled []byte
+	loaded   []byte
 }
 
 func (m *memory) path() string { return filepath.Join(m.dir, "conversation-"+m.key) }
 
-func (m *memory) recall() {
-	m.recalled, _ = os.ReadFile(m.path())
-	_ = json.Unmarshal(m.recalled, m)
+func (m *memory) load() {
+	m.loaded, _ = os.ReadFile(m.path())
+	_ = json.Unmarshal(m.loaded, m)
 }
 
 // save does not flush, which would cost more than the rest of the hook.
 func (m *memory) save() {
 	data, _ := json.Marshal(m) // of plain values
-	if !bytes.Equal(data, m.recalled) {
+	if !bytes.Equal(data, m.loaded) {
 		_ = safefile.Write(m.path(), safefile.Cached, data)
 	}
 }
@@ -73,10 +74,10 @@ func (m *memory) tellOnce(opening, problem string) string {
 
 // restart forgets what a conversation loses by starting in this way.
 func (m *memory) restart(source string) {
-	m.Listed, m.Told = false, ""
+	m.Listed, m.Told, m.Recalls.Version = false, "", ""
 	switch source {
 	case "clear":
-		m.Digest, m.Matched, m.Hinted = "", nil, nil
+		m.Digest, m.Matched, m.Hinted, m.Recalls = "", nil, nil, recallMemory{}
 	case "compact":
 		m.Matched, m.Hinted = nil, nil
 	}
@@ -85,11 +86,13 @@ func (m *memory) restart(source string) {
 	}
 }
 
+// conversationKept is how long an idle conversation is remembered.
+const conversationKept = 14 * 24 * time.Hour
+
 func (m *memory) dropIdle() {
-	const kept = 14 * 24 * time.Hour
 	entries, _ := os.ReadDir(m.dir)
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > kept {
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > conversationKept {
 			_ = os.Remove(filepath.Join(m.dir, entry.Name()))
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/kballard/go-shellquote"
 
@@ -18,8 +19,15 @@ import (
 // A reply is the answer to one event in the making.
 type reply struct {
 	Hook
-	memory   *memory
-	prefetch cache.Prefetch
+	// dir is the folder that the agent works in.
+	dir    string
+	memory *memory
+	// fresh says that the conversation has nothing in it yet.
+	fresh bool
+	// recalled is what it must stop following, which comes before all else. recalledNames are those skills.
+	recalled      string
+	recalledNames []string
+	prefetch      cache.Prefetch
 	// warnings say what in the project's files has no effect.
 	warnings []string
 	// notice is for the person, where the harness can show them something.
@@ -30,13 +38,23 @@ type reply struct {
 func (r *reply) answer(ctx context.Context, e *harness.Event) (text string, err error) {
 	if e.Occasion == harness.Started {
 		r.memory.restart(e.Source)
-		if r.Harness.ListsAtPrompt {
-			return "", nil
+	}
+	if m := &r.memory.Recalls; m.Since.IsZero() {
+		// One that is resumed without its memory may hold any skill.
+		r.fresh = e.Occasion == harness.Started && e.Source != "resume" && e.Source != "compact"
+		m.Since = time.Now()
+		if !r.fresh && e.Occasion == harness.Started {
+			m.Since = m.Since.Add(-conversationKept)
 		}
 	}
+	if e.Occasion == harness.Started && r.Harness.ListsAtPrompt {
+		return "", nil
+	}
 	if err := r.enter(e.Dir); err != nil {
+		r.heedRecalls(ctx, nil)
 		return r.memory.tellOnce(brokenProject, err.Error()), err
 	}
+	r.memory.Recalls.noteScope(r.Client.Scope())
 	moved := r.memory.enter(r.Client.ScopeKey())
 	if e.Occasion == harness.Started {
 		text, err = r.open(ctx, r.listBytes())
@@ -44,6 +62,7 @@ func (r *reply) answer(ctx context.Context, e *harness.Event) (text string, err 
 		text, err = r.prompt(ctx, r.unexpanded(e))
 	}
 	if refusal, ok := errors.AsType[*client.Error](err); ok && refusal.InScope {
+		r.heedRecalls(ctx, nil)
 		return r.memory.tellOnce(brokenProject, err.Error()), err
 	} else if client.HasCode(err, skill.Unauthenticated) {
 		return r.askToLogIn(err), err
@@ -72,6 +91,7 @@ const (
 	brokenProject   = "Skillgraph offers no skills here until this is mended. Tell the user, and go on without them:\n"
 	doubtfulProject = "Tell the user of this in the project's choice of skills:\n"
 	scopeChanged    = "The project's choice of skills has changed. This list replaces the last, so get a skill again before you rely on it.\n"
+	refusedCommand  = "The skill that the user invoked cannot be run. Do not follow it from memory or from a copy. Tell them:\n"
 	// problemLength bounds what is said of a project's files.
 	problemLength = 600
 )
@@ -113,6 +133,9 @@ func (r *reply) open(ctx context.Context, room int) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	told := len(r.recalled)
+	r.heedRecalls(ctx, &response.RecallsVersion)
+	room -= len(r.recalled) - told
 	list := &response.Skills
 	m := r.memory
 	// A resumed conversation holds skills as they were, so its next prompt announces what changed meanwhile.
@@ -141,17 +164,21 @@ func (r *reply) prompt(ctx context.Context, prompt string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	r.heedRecalls(ctx, &response.RecallsVersion)
 	r.wantLibrary(response.Skills.TotalCount, response.Skills.ContentDigest)
 	offers := r.suggest(response.Suggestions)
 	text := join(r.news(ctx, response.Skills), offers)
 	invoked := response.Turn.Skill
 	if !r.memory.Listed {
-		room := r.listBytes() - len(text)
+		room := r.listBytes() - len(r.recalled) - len(text)
 		if invoked != nil {
 			room /= 2
 		}
 		list, _ := r.open(ctx, room) // tried again at the next prompt
 		text = join(list, text)
+	}
+	if refusal := response.Turn.Refusal; refusal != nil {
+		return join(text, refusedCommand+skill.Brief(*refusal, 2*problemLength)+"\n"), nil
 	}
 	if invoked == nil {
 		return text, nil
@@ -164,8 +191,8 @@ func (r *reply) prompt(ctx context.Context, prompt string) (string, error) {
 		r.prefetch.Names = append(r.prefetch.Names, invoked.QualifiedName)
 	}
 	_, input, _ := skill.SplitCommand(prompt)
-	return join(text,
-		directive(kept.Delivery, input, r.Harness.ContextBytes-(r.Harness.ListBytes-r.listBytes())-len(text)-1)), nil
+	room := r.Harness.ContextBytes - (r.Harness.ListBytes - r.listBytes()) - len(r.recalled) - len(text) - 2
+	return join(text, directive(kept.Delivery, input, room)), nil
 }
 
 func (r *reply) suggest(matches []client.CheckPromptSuggestionsSkillMatch) string {
@@ -193,6 +220,7 @@ func (r *reply) news(ctx context.Context, list client.CheckPromptSkillsSkillList
 			r.prefetch.Names = append(r.prefetch.Names, outdated[:min(len(outdated), cache.SmallLibrary)]...)
 		}
 		text = announcement(changes, list.Version)
+		m.Listed = m.Listed && changes != nil // without their names, only the whole list tells of new skills
 	}
 	m.Digest, m.Mark = list.ContentDigest, list.Mark
 	return text

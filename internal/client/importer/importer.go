@@ -192,7 +192,7 @@ func (b *batch) plan(ctx context.Context, group string, candidates []*candidate)
 	}
 	scope := skill.Alone(cmp.Or(b.collection, skill.CommonsName))
 	if b.Private {
-		scope = &skill.Scope{Commons: new(false)}
+		scope = &skill.Scope{Commons: new(false), RequiredCollections: new(false)}
 	}
 	stored, err := b.Client.In(scope).ListAll(ctx, 0, false, true)
 	if err != nil {

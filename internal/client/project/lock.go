@@ -176,6 +176,13 @@ func (l *Lock) readPin(node *yaml.Node) error {
 // Empty reports whether the lock holds nothing back.
 func (l *Lock) Empty() bool { return len(l.Pins) == 0 && !l.Complete }
 
+func (l *Lock) byName(name string) *Pin {
+	if at := slices.IndexFunc(l.Pins, func(p Pin) bool { return p.Name == name }); at >= 0 {
+		return &l.Pins[at]
+	}
+	return nil
+}
+
 // ByID returns a skill's pin; nil if it has none.
 func (l *Lock) ByID(id string) *Pin {
 	if at := slices.IndexFunc(l.Pins, func(p Pin) bool { return p.ID == id }); at >= 0 {

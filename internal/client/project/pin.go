@@ -45,9 +45,12 @@ func (p *Project) Pin(ctx context.Context, c *client.Client, refs []string, revi
 func (p *Project) unpinnable(ctx context.Context, c *client.Client, pinned []Change) (live []Change, _ error) {
 	strays, err := c.Strays(ctx)
 	for _, s := range strays {
-		if slices.ContainsFunc(pinned,
-			func(change Change) bool { return change.Action == "pinned" && change.Name == s.By.QualifiedName }) {
-			live = append(live, staysLive(s.By.Name, s.Required.QualifiedName))
+		isNew := func(change Change) bool { return change.Action == "pinned" && change.Name == s.By.QualifiedName }
+		if slices.ContainsFunc(pinned, isNew) && p.Lock.byName(s.Required.QualifiedName) == nil {
+			live = append(live, Change{
+				"skipped", s.Required.QualifiedName,
+				s.By.Name + " requires it, but it is not in the scope or another skill has its name here, so it stays live",
+			})
 		}
 	}
 	return live, err
@@ -67,6 +70,7 @@ func (p *Project) pin(ctx context.Context, c *client.Client, refs []string, revi
 		}
 		if revision != nil {
 			p.Lock.Drop(func(pin *Pin) bool { return pin.ID == s.Id })
+			c = p.open(c) // without the old pin, which may be refused
 		}
 		pinned, err := p.addWithRequirements(ctx, c, s)
 		if err != nil {
@@ -144,7 +148,7 @@ func (p *Project) add(s *client.Summary, why string) Change {
 	if pin := p.Lock.ByID(s.Id); pin != nil {
 		return Change{"unchanged", pin.Name, fmt.Sprint("revision ", pin.Revision)}
 	}
-	if slices.ContainsFunc(p.Lock.Pins, func(pin Pin) bool { return pin.Name == s.QualifiedName }) {
+	if p.Lock.byName(s.QualifiedName) != nil {
 		return Change{"skipped", s.QualifiedName, "another skill is pinned under this name; unpin that one first"}
 	}
 	p.Lock.Pins = append(p.Lock.Pins, pinOf(s))
@@ -170,20 +174,11 @@ func (p *Project) pinRequirements(
 		}
 		holder, _ := client.FindSkill(ctx, c, c.Scope(), required.Slug, false)
 		nameIsFree := holder.FindSkill == nil || holder.FindSkill.Id == required.Id
-		switch chosen := p.hasCollection(required.Collection()); {
-		case nameIsFree || chosen && p.Lock.Complete:
+		if nameIsFree || p.Lock.Complete && p.hasCollection(required.Collection()) {
 			changes = append(changes, p.add(&required, ", which "+s.Name+" requires"))
-		case chosen && required.Collection() != skill.CommonsName: // unpinnable names those outside the scope
-			changes = append(changes, staysLive(s.Name, required.QualifiedName))
 		}
 	}
 	return changes, nil
-}
-
-func staysLive(by, required string) Change {
-	return Change{
-		"skipped", required, by + " requires it, but it is not in the scope or another skill has its name here, so it stays live",
-	}
 }
 
 // Unpin drops some pins, or the whole lock. It needs a server only to keep a skill in a project whose lock is complete.

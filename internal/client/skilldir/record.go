@@ -21,7 +21,7 @@ type Record struct {
 	By     string `json:"by"`
 	Name   string `json:"name"`
 	Digest string `json:"digest"`
-	// ID and Revision are for counting uses.
+	// ID and Revision are for counting uses, and for finding what was recalled.
 	ID       string `json:"id,omitempty"`
 	Revision int    `json:"revision,omitempty"`
 	// UserOnly says that the folder has each agent's setting for that.

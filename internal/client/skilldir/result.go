@@ -21,6 +21,7 @@ const (
 	Outdated Outcome = "outdated"
 	Edited   Outcome = "edited"
 	Extra    Outcome = "extra"
+	Recalled Outcome = "recalled"
 )
 
 // Result is the fate of one path.

@@ -50,8 +50,9 @@ func (b *builder) awardSlugs() {
 // A skill that was chosen, itself or with its collection, stays under its qualified name,
 // unless it is the one that a private skill stands in for.
 func (b *builder) award(slug string) {
-	var winner *Entry
-	taken, overridden := false, false
+	var winner, overridden *Entry
+	var namesakes []*Entry
+	taken := false
 	for i, l := range b.layers {
 		isRequired := i < b.requiredLayers
 		taken = taken || !isRequired && b.reserved[slug]
@@ -64,25 +65,31 @@ func (b *builder) award(slug string) {
 			continue
 		}
 		switch {
-		case !isRequired && b.drops(l, e) || winner != nil && winner.ID == e.ID:
+		case !isRequired && b.drops(l, e) || isSame(e, winner) || isSame(e, overridden):
 		case !taken:
 			taken, winner = true, e
 			continue
 		case e.Owner != "":
 			b.warnOfHiddenPrivate(e, winner)
-		case winner != nil && winner.Owner != "" && !overridden:
-			overridden = true
+		case winner != nil && winner.Owner != "" && overridden == nil:
+			overridden = e
 		case e.Collection != "" || l.picked:
-			b.addAlias(e)
+			namesakes = append(namesakes, e)
 		}
 		b.hidden[layerSlug{i, slug}] = true
 	}
 	for _, e := range b.runnersUp[slug] {
-		if !b.excluded[slug] && !b.excludedIDs[e.ID] && (winner == nil || winner.ID != e.ID) {
-			b.addAlias(b.withID(e.ID))
+		excluded := b.excluded[slug] || b.excludedIDs[e.ID]
+		if !excluded && e.Owner == "" && !isSame(e, winner) && b.withID(e.ID) == e {
+			b.addAlias(e)
 		}
 	}
+	for _, e := range namesakes { // after those, among which a pin may have the same qualified name
+		b.addAlias(e)
+	}
 }
+
+func isSame(e, other *Entry) bool { return other != nil && e.ID == other.ID }
 
 // drops reports whether the scope leaves a skill out of a layer, whichever others have its slug.
 func (b *builder) drops(l *layer, e *Entry) bool {
@@ -97,8 +104,10 @@ func (b *builder) warnOfHiddenPrivate(private, winner *Entry) {
 	}
 }
 
+// addAlias lists a skill under its qualified name, unless a pin has that name too.
 func (b *builder) addAlias(e *Entry) {
-	if e == nil || b.aliases[e.ID] != nil {
+	pin := b.pinnedAt(e.Location, e.slug)
+	if b.aliases[e.ID] != nil || b.barsAt(e.Location, e.slug) || pin != nil && pin != e {
 		return
 	}
 	alias := aliasOf(e)

@@ -21,6 +21,12 @@ func (v *View) barrierOf(ref string) *barrier {
 	return nil
 }
 
+// barsAt reports whether a barrier has the qualified name of a slug at a location.
+func (v *View) barsAt(l skill.Location, slug string) bool {
+	b := v.barred[slug]
+	return b != nil && l.Owner == "" && b.collection == l.Collection.Name()
+}
+
 // bar keeps a skill out of the scope, and its name from others. id may be empty.
 func (b *builder) bar(id string, name skill.Ref, err error) {
 	name = name.OrIn(skill.CommonsName).Canonical()

@@ -43,7 +43,11 @@ func (c *ListChange) sorted() *ListChange {
 func (s *Stack) Since(old *Stack, includeReferences bool) *ListChange {
 	var slugs []string
 	for _, l := range s.layers {
-		slugs = append(slugs, l.slugsDifferingFrom(old.counterpart(l))...)
+		if l.picked { // whose keys may be aliases
+			slugs = append(slugs, l.bySlug.Keys()...)
+		} else {
+			slugs = append(slugs, l.slugsDifferingFrom(old.counterpart(l))...)
+		}
 	}
 	for _, l := range old.layers {
 		if l.picked || !slices.Contains(s.Locations(), l.location) {
@@ -74,7 +78,7 @@ func (s *Stack) Since(old *Stack, includeReferences bool) *ListChange {
 // counterpart returns the stack's layer of the same location as another's; an empty one if it has none.
 func (s *Stack) counterpart(other *layer) *layer {
 	for _, l := range s.layers {
-		if !l.picked && !other.picked && l.location == other.location {
+		if !l.picked && l.location == other.location {
 			return l
 		}
 	}

@@ -48,9 +48,5 @@ func (v *View) FolderHolder(ref, folder string) *Entry {
 
 // HoldsFolder reports whether a skill is the holder of its own folder.
 func (v *View) HoldsFolder(e *Entry) bool {
-	if e.folder == e.Name {
-		return true
-	}
-	holder := v.FolderHolder(e.Qualify(e.folder), e.folder)
-	return holder != nil && holder.ID == e.ID
+	return e.folder == e.Name || isSame(e, v.FolderHolder(e.Qualify(e.folder), e.folder))
 }

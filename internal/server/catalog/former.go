@@ -53,6 +53,11 @@ func (v *View) renamed(ref string) *Entry {
 	if e := v.formerly(v.Locations(), slug); e != nil && v.barred[slug] == nil && v.admits(e) {
 		return e
 	}
+	for _, id := range v.namedIDs { // whose collections the scope need not have
+		if e := v.withID(id); e != nil && v.barred[slug] == nil && v.formerly([]skill.Location{e.Location}, slug) == e {
+			return e
+		}
+	}
 	return nil
 }
 

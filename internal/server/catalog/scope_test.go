@@ -98,7 +98,7 @@ func (w *world) drawScope(t *rapid.T) (scope skill.Scope) {
 			scope.Pins = append(scope.Pins, skill.Pin{
 				Skill: id, Revision: rapid.IntRange(1, s.Number).Draw(t, "revision"),
 			})
-		case roll == 1 && s.Live():
+		case roll == 1 && s.Live() && s.Owner == "":
 			scope.Skills = append(scope.Skills, id)
 		}
 	}
@@ -106,14 +106,29 @@ func (w *world) drawScope(t *rapid.T) (scope skill.Scope) {
 }
 
 // expected applies a scope in the plainest way: it goes through the layers, and takes each skill whose slug is free.
-func (w *world) expected(scope skill.Scope) (chosen []skill.Skill) {
+// It also returns the ids of those that go by their qualified names.
+func (w *world) expected(scope skill.Scope) (chosen []skill.Skill, aliased []string) {
 	pinned, _ := w.load(scope.Pins)
+	seen, overridden := map[string]bool{}, map[string]bool{}
+	var others []skill.Skill
 	take := func(s skill.Skill) {
-		if !slices.Contains(scope.Exclude, s.Name) &&
-			!slices.ContainsFunc(chosen, func(have skill.Skill) bool { return have.Name == s.Name }) {
+		first := slices.IndexFunc(chosen, func(have skill.Skill) bool { return have.Name == s.Name })
+		isPinned := slices.ContainsFunc(pinned, func(pin skill.Skill) bool { return pin.ID == s.ID })
+		switch {
+		case seen[s.ID] || slices.Contains(scope.Exclude, s.Name):
+		case first < 0:
 			s.State = skill.StateLive
 			chosen = append(chosen, s)
+		case s.Owner != "":
+		case chosen[first].Owner != "" && !overridden[s.Name] && !isPinned:
+			overridden[s.Name] = true
+		case slices.ContainsFunc(slices.Concat(chosen, others), func(have skill.Skill) bool {
+			return have.Name == s.Name && have.Location == s.Location
+		}):
+		case s.Collection != "" || isPinned || slices.Contains(scope.Skills, s.ID):
+			aliased, others = append(aliased, s.ID), append(others, s)
 		}
+		seen[s.ID] = true
 	}
 	takeLive := func(matches func(skill.Skill) bool) {
 		for _, s := range w.heads {
@@ -134,7 +149,7 @@ func (w *world) expected(scope skill.Scope) (chosen []skill.Skill) {
 		takeLive(func(s skill.Skill) bool { return s.Collection.Name() == name })
 	}
 	takeLive(func(s skill.Skill) bool { return *scope.Commons && s.Location == skill.Location{} })
-	return chosen
+	return chosen, aliased
 }
 
 func described(v *View) (seen sight) {
@@ -153,6 +168,31 @@ func described(v *View) (seen sight) {
 	return seen
 }
 
+// checkAliases holds a view that has namesakes to listing, finding and matching each of its skills once.
+func checkAliases(t *rapid.T, v *View, plain []skill.Skill, want []string) {
+	for _, s := range plain {
+		want = append(want, s.ID)
+	}
+	var listed, matchable, matched []string
+	for e := range v.Skills() {
+		if found := must(v.Find(e.ListedName())); found.Number != e.Number || found.ID != e.ID {
+			t.Fatalf("%s finds %s, and not %s", e.ListedName(), found.ID, e.ID)
+		}
+		listed = append(listed, e.ID)
+		if !e.UserOnly {
+			matchable = append(matchable, e.ID)
+		}
+	}
+	for _, m := range v.Ranking().Match(MatchOptions{Task: strings.Join(slugs, " "), First: 50, MinConfidence: new(0.0)}) {
+		matched = append(matched, m.Item.ID)
+	}
+	inAnyOrder := cmpopts.SortSlices(strings.Compare)
+	if diff := cmp.Diff(want, listed, inAnyOrder) + cmp.Diff(matchable, matched, inAnyOrder); diff != "" ||
+		v.Len() != len(want) {
+		t.Fatalf("%d skills (-want +got)\n%s", v.Len(), diff)
+	}
+}
+
 func TestAScopeListsFindsAndRanksAsALibraryOfOnlyItsSkillsWould(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		w := newWorld()
@@ -162,7 +202,11 @@ func TestAScopeListsFindsAndRanksAsALibraryOfOnlyItsSkillsWould(t *testing.T) {
 		scope := w.drawScope(t)
 		scope.Exclude = append(scope.Exclude, "nothing") // so that it is never the default scope
 		view := must(w.in("ada", scope))
-		alone := w.expected(scope)
+		alone, aliased := w.expected(scope)
+		if aliased != nil {
+			checkAliases(t, view, alone, aliased)
+			return
+		}
 		for i := range alone {
 			alone[i].Location = skill.Location{}
 		}

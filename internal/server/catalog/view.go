@@ -54,6 +54,12 @@ func (v *View) Resolve(s *skill.Skill) *Entry {
 	return v.snapshot.definitions.resolve(*e, e.Body())
 }
 
+// ToRepair is Resolve for a reviewer who is to edit a recalled skill. It keeps the content that they have read.
+func (v *View) ToRepair(s skill.Skill) *Entry {
+	s.Recall = nil
+	return v.snapshot.definitions.resolve(*newEntry(s, nil), s.Body)
+}
+
 // Deliverable passes on what a lookup found, unless that was recalled.
 func Deliverable(e *Entry, err error) (*Entry, error) {
 	if err == nil && e.Recall != nil {
@@ -156,11 +162,24 @@ func (v *View) qualified(ref string) *Entry {
 
 // at returns the skill with a slug at a location that the viewer sees, at its pinned revision if it has one.
 func (v *View) at(location skill.Location, slug string) *Entry {
+	if pin := v.pinnedAt(location, slug); pin != nil {
+		return pin
+	}
+	if e := v.snapshot.layer(location).find(slug); e != nil && v.barred[e.ID] == nil && !v.barsAt(location, slug) {
+		return cmp.Or(v.pinned[e.ID], e)
+	}
+	return nil
+}
+
+// pinnedAt returns the pin that is listed with a slug and a location, which its skill may no longer have.
+func (v *View) pinnedAt(location skill.Location, slug string) *Entry {
 	if pin := v.pins.find(slug); pin != nil && pin.Location == location {
 		return pin
 	}
-	if e := v.snapshot.layer(location).find(slug); e != nil && v.barred[e.ID] == nil {
-		return cmp.Or(v.pinned[e.ID], e)
+	if len(v.aliases) > 0 {
+		if alias := v.withSlug(aliasKey(location, slug)); alias != nil && alias.Location == location {
+			return v.pinned[alias.ID]
+		}
 	}
 	return nil
 }
@@ -205,8 +224,7 @@ func (v *View) withID(id string) *Entry {
 
 // has reports whether a skill is in the scope, by its own name or its qualified one.
 func (v *View) has(e *Entry) bool {
-	holder := v.withSlug(e.slug)
-	return holder != nil && holder.ID == e.ID || v.aliases[e.ID] != nil
+	return isSame(e, v.withSlug(e.slug)) || v.aliases[e.ID] != nil
 }
 
 // admits reports whether another name may lead a reader to a skill, which need not be in the scope.
@@ -216,7 +234,7 @@ func (v *View) admits(e *Entry) bool {
 
 // listed returns a skill under a name that finds it in the scope.
 func (v *View) listed(e *Entry) *Entry {
-	if holder := v.withSlug(e.slug); holder != nil && holder.ID == e.ID {
+	if holder := v.withSlug(e.slug); isSame(e, holder) {
 		return holder
 	}
 	return aliasOf(e)

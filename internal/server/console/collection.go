@@ -19,7 +19,9 @@ type collectionPage struct {
 	collectionRow
 	Sources               []skill.Source
 	MayWrite, MayMaintain bool
-	URL                   string
+	// MayRequire says that the form has that setting.
+	MayRequire bool
+	URL        string
 }
 
 // writable returns the collections that the caller may write.
@@ -50,6 +52,7 @@ func showCollection(v *visit) error {
 		Sources:       v.View().Collections().SourcesOf(c),
 		MayWrite:      v.mayWrite(c.Location()) || v.mustPropose(c.Location()),
 		MayMaintain:   v.RequireMaintainer(c) == nil,
+		MayRequire:    v.IsAdmin() && c.ID != "",
 		URL:           v.ownURL(),
 	})
 }
@@ -62,6 +65,9 @@ func (p collectionPage) Was() string {
 	}
 	if p.Review {
 		was.Set("review", "on")
+	}
+	if p.Required && p.MayRequire {
+		was.Set("required", "on")
 	}
 	return was.Encode()
 }
@@ -81,6 +87,9 @@ func changedSettings(v *visit) (s registry.CollectionSettings) {
 	}
 	if changed("review") {
 		s.Review = new(v.form.Has("review"))
+	}
+	if was.Get("required") != v.form.Get("required") { // only an admin's form has it
+		s.Required = new(v.form.Has("required"))
 	}
 	return s
 }

@@ -62,11 +62,14 @@ func showNew(v *visit) error {
 }
 
 func showEditor(v *visit) error {
-	e, err := v.fetch()
+	e, err := v.orToRepair(v.fetch())
 	if err != nil {
 		return err
 	}
 	page := editPage{Current: e, Revision: e.Number, File: v.form.Get("file")}
+	if v.View().Recalls().Covering(e.ID, e.ContentID) != nil {
+		page.Notice = "This text was recalled. Any change that you save counts as a fix, and is delivered again."
+	}
 	if open := ownProposal(v, e); open != nil {
 		page.Current = open
 		page.Revision = open.Number

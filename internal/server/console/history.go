@@ -30,6 +30,11 @@ type historyPage struct {
 	Counted bool
 	// PurgedBy is who erased the revision shown; empty if nobody did.
 	PurgedBy string
+	// Recall is that of the revision shown; nil if it has none. Recalled is then its SKILL.md, for a reviewer.
+	Recall   *skill.Recall
+	Recalled string
+	// MayLift includes by a proposal.
+	MayRecall, MayLift bool
 	// Before is where this page starts, and Older where the next does; 0 for none.
 	Before, Older int
 }
@@ -58,9 +63,10 @@ func showHistory(v *visit) error {
 	if len(pair.Revisions) > 1 {
 		earlier = pair.Revisions[1]
 	}
-	restorable := p.PurgedBy == "" && (p.Shown != history.Number || history.Deleted())
+	p.offerRecall(v, shown)
+	restorable := p.PurgedBy == "" && p.Recall == nil && (p.Shown != history.Number || history.Deleted())
 	p.MayRestore = restorable && v.mayWrite(history.Location)
-	p.MayPropose = v.mustPropose(history.Location) && (restorable || history.Archived())
+	p.MayPropose = v.mustPropose(history.Location) && (restorable || history.Archived() && p.Recall == nil)
 	p.MayPurge = v.RequirePurger(history.Layer()) == nil && !history.Purged()
 	if n := len(history.Revisions); n > 0 && history.Revisions[n-1].Number > 1 {
 		p.Older = history.Revisions[n-1].Number
@@ -86,13 +92,26 @@ func showHistory(v *visit) error {
 	return v.render(http.StatusOK, "history", "History of "+history.Name, p)
 }
 
+// offerRecall shows the recall of a revision, or offers to make one.
+func (p *historyPage) offerRecall(v *visit, shown skill.Revision) {
+	if shown.Purged() {
+		return
+	}
+	p.Recall = shown.Recall
+	p.MayRecall = p.Recall == nil && v.mayRecall(p.Location)
+	if p.Recall != nil && !shown.Blank() {
+		p.Recalled = string(skillmd.Format(&shown.Content))
+		p.MayLift = v.mayWrite(p.Location) || v.mustPropose(p.Location)
+	}
+}
+
 // offerUndo finds the ways to take back what one revision changed, and keep what later ones did.
 func (p *historyPage) offerUndo(earlier, shown skill.Revision) {
 	switch {
-	case earlier.Number == 0 || earlier.Purged() || shown.Purged():
+	case earlier.Number == 0 || earlier.Purged() || shown.Purged() || earlier.Recall != nil:
 	case shown.Number == p.Number && (earlier.ContentID != shown.ContentID || !p.Live()):
 		p.UndoByRestore = earlier.Number
-	case p.Live():
+	case p.Live() && shown.Recall == nil:
 		if !bytes.Equal(skillmd.Format(&earlier.Content), skillmd.Format(&shown.Content)) {
 			p.UndoByEdit = []string{""}
 		}

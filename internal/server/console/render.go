@@ -20,15 +20,16 @@ import (
 // templates are parsed when first needed, since the same binary is also a hook that has to start quickly.
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
-		"lower":    func(value any) string { return strings.ToLower(strings.ReplaceAll(fmt.Sprint(value), "_", " ")) },
-		"brief":    func(text string) string { return skill.Brief(text, 220) },
-		"reveal":   reveal,
-		"percent":  func(share float64) string { return fmt.Sprintf("%.0f", 100*share) },
-		"sentence": sentence,
-		"few":      func(skills []*catalog.Entry) []*catalog.Entry { return skills[:min(len(skills), 20)] },
-		"json":     skill.JSON.Indented,
-		"when":     func(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04 UTC") },
-		"bytes":    func(n int64) string { return humanize.IBytes(uint64(n)) },
+		"lower":     func(value any) string { return strings.ToLower(strings.ReplaceAll(fmt.Sprint(value), "_", " ")) },
+		"brief":     func(text string) string { return skill.Brief(text, 220) },
+		"reveal":    reveal,
+		"percent":   func(share float64) string { return fmt.Sprintf("%.0f", 100*share) },
+		"sentence":  sentence,
+		"revisions": skill.DescribeRevisions,
+		"few":       func(skills []*catalog.Entry) []*catalog.Entry { return skills[:min(len(skills), 20)] },
+		"json":      skill.JSON.Indented,
+		"when":      func(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04 UTC") },
+		"bytes":     func(n int64) string { return humanize.IBytes(uint64(n)) },
 	}).ParseFS(files, "templates/*.html"))
 })
 

@@ -89,7 +89,7 @@ func saveEdit(v *visit) (err error) {
 	if v.form.Has("successor") { // the text goes to the skill that the edited one became at this revision
 		page.Revision = v.number("successor")
 	}
-	page.Current, err = v.FetchByID(v.r.Context(), v.r.PathValue("ref"), nil)
+	page.Current, err = v.orToRepair(v.FetchByID(v.r.Context(), v.r.PathValue("ref"), nil))
 	if skill.Is(err, skill.NotFound) && !v.form.Has("preview") {
 		return carryOver(v, page, err)
 	} else if err != nil {

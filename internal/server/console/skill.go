@@ -35,8 +35,10 @@ type skillPage struct {
 	ReferencedBy []*catalog.Entry
 	// Source is the SKILL.md, if that is asked for in place of the instructions.
 	Source string
-	// Notices say what a save did beside saving.
-	Notices []string
+	// SaveNotices say what a save did beside saving.
+	SaveNotices []string
+	// MayDeprecate includes by a proposal.
+	MayDeprecate, MayRecall bool
 	// MayTeach includes by a proposal. Counted says that the caller may read usage.
 	MayTeach, Counted bool
 }
@@ -96,6 +98,7 @@ func newSkillPage(v *visit, e *catalog.Entry) *skillPage {
 	if !page.Earlier && !page.IsProposal {
 		page.MayWrite = v.mayWrite(e.Location)
 		page.MayPropose = v.mustPropose(e.Location) && !e.Archived()
+		page.MayRecall = v.mayRecall(e.Location)
 	}
 	if page.MayWrite && !e.Archived() && e.Owner != "" {
 		page.Proposable = v.proposable()
@@ -106,9 +109,10 @@ func newSkillPage(v *visit, e *catalog.Entry) *skillPage {
 		})
 	}
 	for _, name := range skill.Distinct(v.form["notice"]) {
-		page.Notices = skill.Distinct(append(page.Notices, notices[name]))
+		page.SaveNotices = skill.Distinct(append(page.SaveNotices, notices[name]))
 	}
-	page.MayTeach = (page.MayWrite || page.MayPropose) && !e.Archived() && !e.UserOnly
+	page.MayDeprecate = (page.MayWrite || page.MayPropose) && !e.Archived()
+	page.MayTeach = page.MayDeprecate && !e.UserOnly
 	page.Counted = v.User != "" && !page.IsProposal
 	page.References = v.View().Graph().References(e)
 	page.ReferencedBy = v.View().Graph().ReferencedBy(e)
@@ -153,7 +157,9 @@ func errGone(gone *skill.Skill) error {
 
 func showSkill(v *visit) error {
 	e, err := v.fetch()
-	if err != nil {
+	if skill.Is(err, skill.Recalled) {
+		return v.showRecalled(err)
+	} else if err != nil {
 		return err
 	}
 	page := newSkillPage(v, e)

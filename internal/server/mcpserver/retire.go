@@ -7,6 +7,7 @@ import (
 
 	"github.com/skillgraph/skillgraph/internal/server/catalog"
 	"github.com/skillgraph/skillgraph/internal/server/registry"
+	"github.com/skillgraph/skillgraph/internal/server/usage"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -28,16 +29,8 @@ func (t *tools) retire(ctx context.Context, in arguments, action skill.Action, d
 	if err != nil {
 		return nil, err
 	}
-	var projects []string
-	for _, r := range impact.Projects.Nodes {
-		projects = append(projects, r.Project+" ("+r.How()+")")
-	}
 	if in.Preview {
-		rows := row("Required by", catalog.Names(impact.RequiredBy)) +
-			row("Mentioned by", catalog.Names(impact.MentionedBy)) + row("Projects that rely on it", projects)
-		if !impact.Counting {
-			rows += "This server does not count use, so projects may be missing.\n"
-		}
+		rows := describeImpact(impact)
 		return text("Nothing was changed. Tell the user what relies on %q.\n%s", e.QualifiedName(), rows),
 			t.answer.hold(len(rows))
 	}
@@ -46,9 +39,25 @@ func (t *tools) retire(ctx context.Context, in arguments, action skill.Action, d
 		return nil, err
 	}
 	projectsNote := ""
-	if len(projects) > 0 {
+	if projects := projectsOf(impact); len(projects) > 0 {
 		projectsNote = "\nTell the user that these projects rely on it: " +
 			skill.ListNames(projects, impact.Projects.TotalCount)
 	}
 	return text(done, e.QualifiedName(), dependentsNote(saved), projectsNote), nil
+}
+
+func projectsOf(impact *usage.Impact) (projects []string) {
+	for _, r := range impact.Projects.Nodes {
+		projects = append(projects, r.Project+" ("+r.How()+")")
+	}
+	return projects
+}
+
+func describeImpact(impact *usage.Impact) string {
+	rows := row("Required by", catalog.Names(impact.RequiredBy)) +
+		row("Mentioned by", catalog.Names(impact.MentionedBy)) + row("Projects that rely on it", projectsOf(impact))
+	if !impact.Counting {
+		rows += "This server does not count use, so projects may be missing.\n"
+	}
+	return rows
 }

@@ -34,6 +34,10 @@ type arguments struct {
 	Add              []string `json:"add"`
 	Remove           []string `json:"remove"`
 	Days             int      `json:"days"`
+	Reason           string   `json:"reason"`
+	Successor        string   `json:"successor"`
+	Lift             bool     `json:"lift"`
+	Restore          bool     `json:"restore"`
 	ExpectedRevision *int     `json:"expected_revision"`
 }
 
@@ -61,7 +65,7 @@ func (t *tools) addTo(server *mcp.Server, definitions []skill.Tool) {
 	if t.session.User != "" && !t.session.ReadOnly {
 		writes = map[string]handler{
 			"save_skill": t.save, "propose_skill": t.propose, "teach_skill": t.teach, "archive_skill": t.archive,
-			"delete_skill": t.delete,
+			"deprecate_skill": t.deprecate, "recall_skill": t.recall, "delete_skill": t.delete,
 		}
 	}
 	for _, definition := range definitions {

@@ -17,6 +17,8 @@ const MaxRevisions = 50
 type History struct {
 	*skill.Skill
 	Revisions []skill.Revision
+	// Newest is nil for a deleted skill.
+	Newest *catalog.Entry
 }
 
 // History returns revisions below the number before (0 for the newest) of a live, archived or deleted skill.
@@ -34,7 +36,7 @@ func (s *Session) History(ctx context.Context, ref string, first, before int) (*
 		for i := range revisions {
 			s.screen(sk, &revisions[i])
 		}
-		return &History{Skill: sk, Revisions: revisions}, err
+		return &History{Skill: sk, Revisions: revisions, Newest: s.View().Newest(sk.ID)}, err
 	})
 }
 

@@ -41,6 +41,14 @@ type Copy struct {
 	Recalled bool
 }
 
+// Message says what the recall means for the copy.
+func (c Copy) Message() string {
+	if c.Recalled {
+		return c.Name + " has the same content, which is recalled there too."
+	}
+	return c.Name + " has the same content, and keeps it. Ask its maintainers or an admin to recall it."
+}
+
 // Recall takes a skill's content back, at once and without review.
 func (s *Session) Recall(ctx context.Context, id string, options RecallOptions) (*Recalled, error) {
 	var r recalling
