@@ -31,7 +31,7 @@ models:
   FilesOfSkill: {model: github.com/skillgraph/skillgraph/internal/skill.FilesOf}
   SourceInput: {model: github.com/skillgraph/skillgraph/internal/skill.Sourced}
   Source: {model: github.com/skillgraph/skillgraph/internal/skill.Sourced, fields: {ref: {resolver: true}, commit: {resolver: true}, plugin: {resolver: true}}}
-  Collection: {model: github.com/skillgraph/skillgraph/internal/skill.Collection}
+  Collection: {model: github.com/skillgraph/skillgraph/internal/skill.Collection, fields: {managedBy: {resolver: true}}}
   CollectionInput: {model: github.com/skillgraph/skillgraph/internal/server/registry.CollectionSettings}
   Member: {model: github.com/skillgraph/skillgraph/internal/skill.Member}
   Tool: {model: github.com/skillgraph/skillgraph/graph/model.Tool}

@@ -15,9 +15,11 @@ import (
 	"entgo.io/ent/dialect"
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
+
 	"github.com/skillgraph/skillgraph/ent/analysis"
 	"github.com/skillgraph/skillgraph/ent/blob"
 	"github.com/skillgraph/skillgraph/ent/change"
+	"github.com/skillgraph/skillgraph/ent/checkpoint"
 	"github.com/skillgraph/skillgraph/ent/collection"
 	"github.com/skillgraph/skillgraph/ent/comment"
 	"github.com/skillgraph/skillgraph/ent/content"
@@ -62,6 +64,8 @@ type Client struct {
 	Blob *BlobClient
 	// Change is the client for interacting with the Change builders.
 	Change *ChangeClient
+	// Checkpoint is the client for interacting with the Checkpoint builders.
+	Checkpoint *CheckpointClient
 	// Collection is the client for interacting with the Collection builders.
 	Collection *CollectionClient
 	// Comment is the client for interacting with the Comment builders.
@@ -134,6 +138,7 @@ func (c *Client) init() {
 	c.Analysis = NewAnalysisClient(c.config)
 	c.Blob = NewBlobClient(c.config)
 	c.Change = NewChangeClient(c.config)
+	c.Checkpoint = NewCheckpointClient(c.config)
 	c.Collection = NewCollectionClient(c.config)
 	c.Comment = NewCommentClient(c.config)
 	c.Content = NewContentClient(c.config)
@@ -258,6 +263,7 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		Analysis:     NewAnalysisClient(cfg),
 		Blob:         NewBlobClient(cfg),
 		Change:       NewChangeClient(cfg),
+		Checkpoint:   NewCheckpointClient(cfg),
 		Collection:   NewCollectionClient(cfg),
 		Comment:      NewCommentClient(cfg),
 		Content:      NewContentClient(cfg),
@@ -309,6 +315,7 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		Analysis:     NewAnalysisClient(cfg),
 		Blob:         NewBlobClient(cfg),
 		Change:       NewChangeClient(cfg),
+		Checkpoint:   NewCheckpointClient(cfg),
 		Collection:   NewCollectionClient(cfg),
 		Comment:      NewCommentClient(cfg),
 		Content:      NewContentClient(cfg),
@@ -367,11 +374,11 @@ func (c *Client) Close() error {
 // In order to add hooks to a specific client, call: `client.Node.Use(...)`.
 func (c *Client) Use(hooks ...Hook) {
 	for _, n := range []interface{ Use(...Hook) }{
-		c.Analysis, c.Blob, c.Change, c.Collection, c.Comment, c.Content, c.Embedding,
-		c.EntitySchema, c.File, c.Login, c.Membership, c.Project, c.ProjectScope,
-		c.Proposal, c.Recall, c.Receipt, c.Reference, c.Revision, c.Rule, c.RuleText,
-		c.Seed, c.Skill, c.Source, c.Symbol, c.Tally, c.Task, c.Token, c.Tool,
-		c.ToolNative, c.User, c.Visit, c.Webhook,
+		c.Analysis, c.Blob, c.Change, c.Checkpoint, c.Collection, c.Comment, c.Content,
+		c.Embedding, c.EntitySchema, c.File, c.Login, c.Membership, c.Project,
+		c.ProjectScope, c.Proposal, c.Recall, c.Receipt, c.Reference, c.Revision,
+		c.Rule, c.RuleText, c.Seed, c.Skill, c.Source, c.Symbol, c.Tally, c.Task,
+		c.Token, c.Tool, c.ToolNative, c.User, c.Visit, c.Webhook,
 	} {
 		n.Use(hooks...)
 	}
@@ -381,11 +388,11 @@ func (c *Client) Use(hooks ...Hook) {
 // In order to add interceptors to a specific client, call: `client.Node.Intercept(...)`.
 func (c *Client) Intercept(interceptors ...Interceptor) {
 	for _, n := range []interface{ Intercept(...Interceptor) }{
-		c.Analysis, c.Blob, c.Change, c.Collection, c.Comment, c.Content, c.Embedding,
-		c.EntitySchema, c.File, c.Login, c.Membership, c.Project, c.ProjectScope,
-		c.Proposal, c.Recall, c.Receipt, c.Reference, c.Revision, c.Rule, c.RuleText,
-		c.Seed, c.Skill, c.Source, c.Symbol, c.Tally, c.Task, c.Token, c.Tool,
-		c.ToolNative, c.User, c.Visit, c.Webhook,
+		c.Analysis, c.Blob, c.Change, c.Checkpoint, c.Collection, c.Comment, c.Content,
+		c.Embedding, c.EntitySchema, c.File, c.Login, c.Membership, c.Project,
+		c.ProjectScope, c.Proposal, c.Recall, c.Receipt, c.Reference, c.Revision,
+		c.Rule, c.RuleText, c.Seed, c.Skill, c.Source, c.Symbol, c.Tally, c.Task,
+		c.Token, c.Tool, c.ToolNative, c.User, c.Visit, c.Webhook,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -400,6 +407,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Blob.mutate(ctx, m)
 	case *ChangeMutation:
 		return c.Change.mutate(ctx, m)
+	case *CheckpointMutation:
+		return c.Checkpoint.mutate(ctx, m)
 	case *CollectionMutation:
 		return c.Collection.mutate(ctx, m)
 	case *CommentMutation:
@@ -894,6 +903,139 @@ func (c *ChangeClient) mutate(ctx context.Context, m *ChangeMutation) (Value, er
 	}
 }
 
+// CheckpointClient is a client for the Checkpoint schema.
+type CheckpointClient struct {
+	config
+}
+
+// NewCheckpointClient returns a client for the Checkpoint from the given config.
+func NewCheckpointClient(c config) *CheckpointClient {
+	return &CheckpointClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `checkpoint.Hooks(f(g(h())))`.
+func (c *CheckpointClient) Use(hooks ...Hook) {
+	c.hooks.Checkpoint = append(c.hooks.Checkpoint, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `checkpoint.Intercept(f(g(h())))`.
+func (c *CheckpointClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Checkpoint = append(c.inters.Checkpoint, interceptors...)
+}
+
+// Create returns a builder for creating a Checkpoint entity.
+func (c *CheckpointClient) Create() *CheckpointCreate {
+	mutation := newCheckpointMutation(c.config, OpCreate)
+	return &CheckpointCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Checkpoint entities.
+func (c *CheckpointClient) CreateBulk(builders ...*CheckpointCreate) *CheckpointCreateBulk {
+	return &CheckpointCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *CheckpointClient) MapCreateBulk(slice any, setFunc func(*CheckpointCreate, int)) *CheckpointCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &CheckpointCreateBulk{err: fmt.Errorf("calling to CheckpointClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*CheckpointCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &CheckpointCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Checkpoint.
+func (c *CheckpointClient) Update() *CheckpointUpdate {
+	mutation := newCheckpointMutation(c.config, OpUpdate)
+	return &CheckpointUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *CheckpointClient) UpdateOne(_m *Checkpoint) *CheckpointUpdateOne {
+	mutation := newCheckpointMutation(c.config, OpUpdateOne, withCheckpoint(_m))
+	return &CheckpointUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *CheckpointClient) UpdateOneID(id string) *CheckpointUpdateOne {
+	mutation := newCheckpointMutation(c.config, OpUpdateOne, withCheckpointID(id))
+	return &CheckpointUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Checkpoint.
+func (c *CheckpointClient) Delete() *CheckpointDelete {
+	mutation := newCheckpointMutation(c.config, OpDelete)
+	return &CheckpointDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *CheckpointClient) DeleteOne(_m *Checkpoint) *CheckpointDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *CheckpointClient) DeleteOneID(id string) *CheckpointDeleteOne {
+	builder := c.Delete().Where(checkpoint.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &CheckpointDeleteOne{builder}
+}
+
+// Query returns a query builder for Checkpoint.
+func (c *CheckpointClient) Query() *CheckpointQuery {
+	return &CheckpointQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeCheckpoint},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Checkpoint entity by its id.
+func (c *CheckpointClient) Get(ctx context.Context, id string) (*Checkpoint, error) {
+	return c.Query().Where(checkpoint.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *CheckpointClient) GetX(ctx context.Context, id string) *Checkpoint {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *CheckpointClient) Hooks() []Hook {
+	return c.hooks.Checkpoint
+}
+
+// Interceptors returns the client interceptors.
+func (c *CheckpointClient) Interceptors() []Interceptor {
+	return c.inters.Checkpoint
+}
+
+func (c *CheckpointClient) mutate(ctx context.Context, m *CheckpointMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&CheckpointCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&CheckpointUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&CheckpointUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&CheckpointDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Checkpoint mutation op: %q", m.Op())
+	}
+}
+
 // CollectionClient is a client for the Collection schema.
 type CollectionClient struct {
 	config
@@ -1373,6 +1515,22 @@ func (c *ContentClient) QueryProposals(_m *Content) *ProposalQuery {
 			sqlgraph.From(content.Table, content.FieldID, id),
 			sqlgraph.To(proposal.Table, proposal.FieldID),
 			sqlgraph.Edge(sqlgraph.O2M, false, content.ProposalsTable, content.ProposalsColumn),
+		)
+		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
+		return fromV, nil
+	}
+	return query
+}
+
+// QueryUpstreamOf queries the upstream_of edge of a Content.
+func (c *ContentClient) QueryUpstreamOf(_m *Content) *ProposalQuery {
+	query := (&ProposalClient{config: c.config}).Query()
+	query.path = func(context.Context) (fromV *sql.Selector, _ error) {
+		id := _m.ID
+		step := sqlgraph.NewStep(
+			sqlgraph.From(content.Table, content.FieldID, id),
+			sqlgraph.To(proposal.Table, proposal.FieldID),
+			sqlgraph.Edge(sqlgraph.O2M, false, content.UpstreamOfTable, content.UpstreamOfColumn),
 		)
 		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
 		return fromV, nil
@@ -2581,6 +2739,22 @@ func (c *ProposalClient) QueryContent(_m *Proposal) *ContentQuery {
 			sqlgraph.From(proposal.Table, proposal.FieldID, id),
 			sqlgraph.To(content.Table, content.FieldID),
 			sqlgraph.Edge(sqlgraph.M2O, true, proposal.ContentTable, proposal.ContentColumn),
+		)
+		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
+		return fromV, nil
+	}
+	return query
+}
+
+// QueryUpstream queries the upstream edge of a Proposal.
+func (c *ProposalClient) QueryUpstream(_m *Proposal) *ContentQuery {
+	query := (&ContentClient{config: c.config}).Query()
+	query.path = func(context.Context) (fromV *sql.Selector, _ error) {
+		id := _m.ID
+		step := sqlgraph.NewStep(
+			sqlgraph.From(proposal.Table, proposal.FieldID, id),
+			sqlgraph.To(content.Table, content.FieldID),
+			sqlgraph.Edge(sqlgraph.M2O, true, proposal.UpstreamTable, proposal.UpstreamColumn),
 		)
 		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
 		return fromV, nil
@@ -5538,16 +5712,16 @@ func (c *WebhookClient) mutate(ctx context.Context, m *WebhookMutation) (Value, 
 // hooks and interceptors per client, for fast access.
 type (
 	hooks struct {
-		Analysis, Blob, Change, Collection, Comment, Content, Embedding, EntitySchema,
-		File, Login, Membership, Project, ProjectScope, Proposal, Recall, Receipt,
-		Reference, Revision, Rule, RuleText, Seed, Skill, Source, Symbol, Tally, Task,
-		Token, Tool, ToolNative, User, Visit, Webhook []ent.Hook
+		Analysis, Blob, Change, Checkpoint, Collection, Comment, Content, Embedding,
+		EntitySchema, File, Login, Membership, Project, ProjectScope, Proposal, Recall,
+		Receipt, Reference, Revision, Rule, RuleText, Seed, Skill, Source, Symbol,
+		Tally, Task, Token, Tool, ToolNative, User, Visit, Webhook []ent.Hook
 	}
 	inters struct {
-		Analysis, Blob, Change, Collection, Comment, Content, Embedding, EntitySchema,
-		File, Login, Membership, Project, ProjectScope, Proposal, Recall, Receipt,
-		Reference, Revision, Rule, RuleText, Seed, Skill, Source, Symbol, Tally, Task,
-		Token, Tool, ToolNative, User, Visit, Webhook []ent.Interceptor
+		Analysis, Blob, Change, Checkpoint, Collection, Comment, Content, Embedding,
+		EntitySchema, File, Login, Membership, Project, ProjectScope, Proposal, Recall,
+		Receipt, Reference, Revision, Rule, RuleText, Seed, Skill, Source, Symbol,
+		Tally, Task, Token, Tool, ToolNative, User, Visit, Webhook []ent.Interceptor
 	}
 )
 

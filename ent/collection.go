@@ -9,6 +9,7 @@ import (
 
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/sql"
+
 	"github.com/skillgraph/skillgraph/ent/collection"
 )
 
@@ -30,6 +31,10 @@ type Collection struct {
 	ReviewedAt time.Time `json:"reviewed_at,omitempty"`
 	// Required holds the value of the "required" field.
 	Required bool `json:"required,omitempty"`
+	// The only user who writes it; empty unless it is kept in git.
+	ManagedBy string `json:"managed_by,omitempty"`
+	// AllowExecutables holds the value of the "allow_executables" field.
+	AllowExecutables bool `json:"allow_executables,omitempty"`
 	// Edges holds the relations/edges for other nodes in the graph.
 	// The values are being populated by the CollectionQuery when eager-loading is set.
 	Edges        CollectionEdges `json:"edges"`
@@ -70,9 +75,9 @@ func (*Collection) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case collection.FieldReview, collection.FieldRequired:
+		case collection.FieldReview, collection.FieldRequired, collection.FieldAllowExecutables:
 			values[i] = new(sql.NullBool)
-		case collection.FieldID, collection.FieldLiveName, collection.FieldDescription, collection.FieldVisibility:
+		case collection.FieldID, collection.FieldLiveName, collection.FieldDescription, collection.FieldVisibility, collection.FieldManagedBy:
 			values[i] = new(sql.NullString)
 		case collection.FieldReviewedAt:
 			values[i] = new(sql.NullTime)
@@ -133,6 +138,18 @@ func (_m *Collection) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field required", values[i])
 			} else if value.Valid {
 				_m.Required = value.Bool
+			}
+		case collection.FieldManagedBy:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field managed_by", values[i])
+			} else if value.Valid {
+				_m.ManagedBy = value.String
+			}
+		case collection.FieldAllowExecutables:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field allow_executables", values[i])
+			} else if value.Valid {
+				_m.AllowExecutables = value.Bool
 			}
 		default:
 			_m.selectValues.Set(columns[i], values[i])
@@ -199,6 +216,12 @@ func (_m *Collection) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("required=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Required))
+	builder.WriteString(", ")
+	builder.WriteString("managed_by=")
+	builder.WriteString(_m.ManagedBy)
+	builder.WriteString(", ")
+	builder.WriteString("allow_executables=")
+	builder.WriteString(fmt.Sprintf("%v", _m.AllowExecutables))
 	builder.WriteByte(')')
 	return builder.String()
 }

@@ -12,6 +12,7 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
+
 	"github.com/skillgraph/skillgraph/ent/collection"
 	"github.com/skillgraph/skillgraph/ent/membership"
 	"github.com/skillgraph/skillgraph/ent/skill"
@@ -89,6 +90,34 @@ func (_c *CollectionCreate) SetRequired(v bool) *CollectionCreate {
 func (_c *CollectionCreate) SetNillableRequired(v *bool) *CollectionCreate {
 	if v != nil {
 		_c.SetRequired(*v)
+	}
+	return _c
+}
+
+// SetManagedBy sets the "managed_by" field.
+func (_c *CollectionCreate) SetManagedBy(v string) *CollectionCreate {
+	_c.mutation.SetManagedBy(v)
+	return _c
+}
+
+// SetNillableManagedBy sets the "managed_by" field if the given value is not nil.
+func (_c *CollectionCreate) SetNillableManagedBy(v *string) *CollectionCreate {
+	if v != nil {
+		_c.SetManagedBy(*v)
+	}
+	return _c
+}
+
+// SetAllowExecutables sets the "allow_executables" field.
+func (_c *CollectionCreate) SetAllowExecutables(v bool) *CollectionCreate {
+	_c.mutation.SetAllowExecutables(v)
+	return _c
+}
+
+// SetNillableAllowExecutables sets the "allow_executables" field if the given value is not nil.
+func (_c *CollectionCreate) SetNillableAllowExecutables(v *bool) *CollectionCreate {
+	if v != nil {
+		_c.SetAllowExecutables(*v)
 	}
 	return _c
 }
@@ -172,6 +201,14 @@ func (_c *CollectionCreate) defaults() {
 		v := collection.DefaultRequired
 		_c.mutation.SetRequired(v)
 	}
+	if _, ok := _c.mutation.ManagedBy(); !ok {
+		v := collection.DefaultManagedBy
+		_c.mutation.SetManagedBy(v)
+	}
+	if _, ok := _c.mutation.AllowExecutables(); !ok {
+		v := collection.DefaultAllowExecutables
+		_c.mutation.SetAllowExecutables(v)
+	}
 }
 
 // check runs all checks and user-defined validators on the builder.
@@ -187,6 +224,12 @@ func (_c *CollectionCreate) check() error {
 	}
 	if _, ok := _c.mutation.Required(); !ok {
 		return &ValidationError{Name: "required", err: errors.New(`ent: missing required field "Collection.required"`)}
+	}
+	if _, ok := _c.mutation.ManagedBy(); !ok {
+		return &ValidationError{Name: "managed_by", err: errors.New(`ent: missing required field "Collection.managed_by"`)}
+	}
+	if _, ok := _c.mutation.AllowExecutables(); !ok {
+		return &ValidationError{Name: "allow_executables", err: errors.New(`ent: missing required field "Collection.allow_executables"`)}
 	}
 	return nil
 }
@@ -247,6 +290,14 @@ func (_c *CollectionCreate) createSpec() (*Collection, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.Required(); ok {
 		_spec.SetField(collection.FieldRequired, field.TypeBool, value)
 		_node.Required = value
+	}
+	if value, ok := _c.mutation.ManagedBy(); ok {
+		_spec.SetField(collection.FieldManagedBy, field.TypeString, value)
+		_node.ManagedBy = value
+	}
+	if value, ok := _c.mutation.AllowExecutables(); ok {
+		_spec.SetField(collection.FieldAllowExecutables, field.TypeBool, value)
+		_node.AllowExecutables = value
 	}
 	if nodes := _c.mutation.SkillsIDs(); len(nodes) > 0 {
 		edge := &sqlgraph.EdgeSpec{
@@ -416,6 +467,30 @@ func (u *CollectionUpsert) UpdateRequired() *CollectionUpsert {
 	return u
 }
 
+// SetManagedBy sets the "managed_by" field.
+func (u *CollectionUpsert) SetManagedBy(v string) *CollectionUpsert {
+	u.Set(collection.FieldManagedBy, v)
+	return u
+}
+
+// UpdateManagedBy sets the "managed_by" field to the value that was provided on create.
+func (u *CollectionUpsert) UpdateManagedBy() *CollectionUpsert {
+	u.SetExcluded(collection.FieldManagedBy)
+	return u
+}
+
+// SetAllowExecutables sets the "allow_executables" field.
+func (u *CollectionUpsert) SetAllowExecutables(v bool) *CollectionUpsert {
+	u.Set(collection.FieldAllowExecutables, v)
+	return u
+}
+
+// UpdateAllowExecutables sets the "allow_executables" field to the value that was provided on create.
+func (u *CollectionUpsert) UpdateAllowExecutables() *CollectionUpsert {
+	u.SetExcluded(collection.FieldAllowExecutables)
+	return u
+}
+
 // UpdateNewValues updates the mutable fields using the new values that were set on create except the ID field.
 // Using this option is equivalent to using:
 //
@@ -559,6 +634,34 @@ func (u *CollectionUpsertOne) SetRequired(v bool) *CollectionUpsertOne {
 func (u *CollectionUpsertOne) UpdateRequired() *CollectionUpsertOne {
 	return u.Update(func(s *CollectionUpsert) {
 		s.UpdateRequired()
+	})
+}
+
+// SetManagedBy sets the "managed_by" field.
+func (u *CollectionUpsertOne) SetManagedBy(v string) *CollectionUpsertOne {
+	return u.Update(func(s *CollectionUpsert) {
+		s.SetManagedBy(v)
+	})
+}
+
+// UpdateManagedBy sets the "managed_by" field to the value that was provided on create.
+func (u *CollectionUpsertOne) UpdateManagedBy() *CollectionUpsertOne {
+	return u.Update(func(s *CollectionUpsert) {
+		s.UpdateManagedBy()
+	})
+}
+
+// SetAllowExecutables sets the "allow_executables" field.
+func (u *CollectionUpsertOne) SetAllowExecutables(v bool) *CollectionUpsertOne {
+	return u.Update(func(s *CollectionUpsert) {
+		s.SetAllowExecutables(v)
+	})
+}
+
+// UpdateAllowExecutables sets the "allow_executables" field to the value that was provided on create.
+func (u *CollectionUpsertOne) UpdateAllowExecutables() *CollectionUpsertOne {
+	return u.Update(func(s *CollectionUpsert) {
+		s.UpdateAllowExecutables()
 	})
 }
 
@@ -872,6 +975,34 @@ func (u *CollectionUpsertBulk) SetRequired(v bool) *CollectionUpsertBulk {
 func (u *CollectionUpsertBulk) UpdateRequired() *CollectionUpsertBulk {
 	return u.Update(func(s *CollectionUpsert) {
 		s.UpdateRequired()
+	})
+}
+
+// SetManagedBy sets the "managed_by" field.
+func (u *CollectionUpsertBulk) SetManagedBy(v string) *CollectionUpsertBulk {
+	return u.Update(func(s *CollectionUpsert) {
+		s.SetManagedBy(v)
+	})
+}
+
+// UpdateManagedBy sets the "managed_by" field to the value that was provided on create.
+func (u *CollectionUpsertBulk) UpdateManagedBy() *CollectionUpsertBulk {
+	return u.Update(func(s *CollectionUpsert) {
+		s.UpdateManagedBy()
+	})
+}
+
+// SetAllowExecutables sets the "allow_executables" field.
+func (u *CollectionUpsertBulk) SetAllowExecutables(v bool) *CollectionUpsertBulk {
+	return u.Update(func(s *CollectionUpsert) {
+		s.SetAllowExecutables(v)
+	})
+}
+
+// UpdateAllowExecutables sets the "allow_executables" field to the value that was provided on create.
+func (u *CollectionUpsertBulk) UpdateAllowExecutables() *CollectionUpsertBulk {
+	return u.Update(func(s *CollectionUpsert) {
+		s.UpdateAllowExecutables()
 	})
 }
 

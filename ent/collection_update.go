@@ -11,6 +11,7 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
+
 	"github.com/skillgraph/skillgraph/ent/collection"
 	"github.com/skillgraph/skillgraph/ent/membership"
 	"github.com/skillgraph/skillgraph/ent/predicate"
@@ -122,6 +123,34 @@ func (_u *CollectionUpdate) SetRequired(v bool) *CollectionUpdate {
 func (_u *CollectionUpdate) SetNillableRequired(v *bool) *CollectionUpdate {
 	if v != nil {
 		_u.SetRequired(*v)
+	}
+	return _u
+}
+
+// SetManagedBy sets the "managed_by" field.
+func (_u *CollectionUpdate) SetManagedBy(v string) *CollectionUpdate {
+	_u.mutation.SetManagedBy(v)
+	return _u
+}
+
+// SetNillableManagedBy sets the "managed_by" field if the given value is not nil.
+func (_u *CollectionUpdate) SetNillableManagedBy(v *string) *CollectionUpdate {
+	if v != nil {
+		_u.SetManagedBy(*v)
+	}
+	return _u
+}
+
+// SetAllowExecutables sets the "allow_executables" field.
+func (_u *CollectionUpdate) SetAllowExecutables(v bool) *CollectionUpdate {
+	_u.mutation.SetAllowExecutables(v)
+	return _u
+}
+
+// SetNillableAllowExecutables sets the "allow_executables" field if the given value is not nil.
+func (_u *CollectionUpdate) SetNillableAllowExecutables(v *bool) *CollectionUpdate {
+	if v != nil {
+		_u.SetAllowExecutables(*v)
 	}
 	return _u
 }
@@ -262,6 +291,12 @@ func (_u *CollectionUpdate) sqlSave(ctx context.Context) (_node int, err error) 
 	}
 	if value, ok := _u.mutation.Required(); ok {
 		_spec.SetField(collection.FieldRequired, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.ManagedBy(); ok {
+		_spec.SetField(collection.FieldManagedBy, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.AllowExecutables(); ok {
+		_spec.SetField(collection.FieldAllowExecutables, field.TypeBool, value)
 	}
 	if _u.mutation.SkillsCleared() {
 		edge := &sqlgraph.EdgeSpec{
@@ -469,6 +504,34 @@ func (_u *CollectionUpdateOne) SetNillableRequired(v *bool) *CollectionUpdateOne
 	return _u
 }
 
+// SetManagedBy sets the "managed_by" field.
+func (_u *CollectionUpdateOne) SetManagedBy(v string) *CollectionUpdateOne {
+	_u.mutation.SetManagedBy(v)
+	return _u
+}
+
+// SetNillableManagedBy sets the "managed_by" field if the given value is not nil.
+func (_u *CollectionUpdateOne) SetNillableManagedBy(v *string) *CollectionUpdateOne {
+	if v != nil {
+		_u.SetManagedBy(*v)
+	}
+	return _u
+}
+
+// SetAllowExecutables sets the "allow_executables" field.
+func (_u *CollectionUpdateOne) SetAllowExecutables(v bool) *CollectionUpdateOne {
+	_u.mutation.SetAllowExecutables(v)
+	return _u
+}
+
+// SetNillableAllowExecutables sets the "allow_executables" field if the given value is not nil.
+func (_u *CollectionUpdateOne) SetNillableAllowExecutables(v *bool) *CollectionUpdateOne {
+	if v != nil {
+		_u.SetAllowExecutables(*v)
+	}
+	return _u
+}
+
 // AddSkillIDs adds the "skills" edge to the Skill entity by IDs.
 func (_u *CollectionUpdateOne) AddSkillIDs(ids ...string) *CollectionUpdateOne {
 	_u.mutation.AddSkillIDs(ids...)
@@ -635,6 +698,12 @@ func (_u *CollectionUpdateOne) sqlSave(ctx context.Context) (_node *Collection, 
 	}
 	if value, ok := _u.mutation.Required(); ok {
 		_spec.SetField(collection.FieldRequired, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.ManagedBy(); ok {
+		_spec.SetField(collection.FieldManagedBy, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.AllowExecutables(); ok {
+		_spec.SetField(collection.FieldAllowExecutables, field.TypeBool, value)
 	}
 	if _u.mutation.SkillsCleared() {
 		edge := &sqlgraph.EdgeSpec{

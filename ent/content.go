@@ -8,6 +8,7 @@ import (
 
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/sql"
+
 	"github.com/skillgraph/skillgraph/ent/analysis"
 	"github.com/skillgraph/skillgraph/ent/content"
 )
@@ -37,13 +38,15 @@ type ContentEdges struct {
 	Revisions []*Revision `json:"revisions,omitempty"`
 	// Proposals holds the value of the proposals edge.
 	Proposals []*Proposal `json:"proposals,omitempty"`
+	// UpstreamOf holds the value of the upstream_of edge.
+	UpstreamOf []*Proposal `json:"upstream_of,omitempty"`
 	// ImportedBy holds the value of the imported_by edge.
 	ImportedBy []*Skill `json:"imported_by,omitempty"`
 	// Analysis holds the value of the analysis edge.
 	Analysis *Analysis `json:"analysis,omitempty"`
 	// loadedTypes holds the information for reporting if a
 	// type was loaded (or requested) in eager-loading or not.
-	loadedTypes [6]bool
+	loadedTypes [7]bool
 }
 
 // FilesOrErr returns the Files value or an error if the edge
@@ -82,10 +85,19 @@ func (e ContentEdges) ProposalsOrErr() ([]*Proposal, error) {
 	return nil, &NotLoadedError{edge: "proposals"}
 }
 
+// UpstreamOfOrErr returns the UpstreamOf value or an error if the edge
+// was not loaded in eager-loading.
+func (e ContentEdges) UpstreamOfOrErr() ([]*Proposal, error) {
+	if e.loadedTypes[4] {
+		return e.UpstreamOf, nil
+	}
+	return nil, &NotLoadedError{edge: "upstream_of"}
+}
+
 // ImportedByOrErr returns the ImportedBy value or an error if the edge
 // was not loaded in eager-loading.
 func (e ContentEdges) ImportedByOrErr() ([]*Skill, error) {
-	if e.loadedTypes[4] {
+	if e.loadedTypes[5] {
 		return e.ImportedBy, nil
 	}
 	return nil, &NotLoadedError{edge: "imported_by"}
@@ -96,7 +108,7 @@ func (e ContentEdges) ImportedByOrErr() ([]*Skill, error) {
 func (e ContentEdges) AnalysisOrErr() (*Analysis, error) {
 	if e.Analysis != nil {
 		return e.Analysis, nil
-	} else if e.loadedTypes[5] {
+	} else if e.loadedTypes[6] {
 		return nil, &NotFoundError{label: analysis.Label}
 	}
 	return nil, &NotLoadedError{edge: "analysis"}
@@ -173,6 +185,11 @@ func (_m *Content) QueryRevisions() *RevisionQuery {
 // QueryProposals queries the "proposals" edge of the Content entity.
 func (_m *Content) QueryProposals() *ProposalQuery {
 	return NewContentClient(_m.config).QueryProposals(_m)
+}
+
+// QueryUpstreamOf queries the "upstream_of" edge of the Content entity.
+func (_m *Content) QueryUpstreamOf() *ProposalQuery {
+	return NewContentClient(_m.config).QueryUpstreamOf(_m)
 }
 
 // QueryImportedBy queries the "imported_by" edge of the Content entity.

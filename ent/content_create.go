@@ -11,6 +11,7 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
+
 	"github.com/skillgraph/skillgraph/ent/analysis"
 	"github.com/skillgraph/skillgraph/ent/content"
 	"github.com/skillgraph/skillgraph/ent/file"
@@ -104,6 +105,21 @@ func (_c *ContentCreate) AddProposals(v ...*Proposal) *ContentCreate {
 		ids[i] = v[i].ID
 	}
 	return _c.AddProposalIDs(ids...)
+}
+
+// AddUpstreamOfIDs adds the "upstream_of" edge to the Proposal entity by IDs.
+func (_c *ContentCreate) AddUpstreamOfIDs(ids ...string) *ContentCreate {
+	_c.mutation.AddUpstreamOfIDs(ids...)
+	return _c
+}
+
+// AddUpstreamOf adds the "upstream_of" edges to the Proposal entity.
+func (_c *ContentCreate) AddUpstreamOf(v ...*Proposal) *ContentCreate {
+	ids := make([]string, len(v))
+	for i := range v {
+		ids[i] = v[i].ID
+	}
+	return _c.AddUpstreamOfIDs(ids...)
 }
 
 // AddImportedByIDs adds the "imported_by" edge to the Skill entity by IDs.
@@ -278,6 +294,22 @@ func (_c *ContentCreate) createSpec() (*Content, *sqlgraph.CreateSpec) {
 			Inverse: false,
 			Table:   content.ProposalsTable,
 			Columns: []string{content.ProposalsColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(proposal.FieldID, field.TypeString),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_spec.Edges = append(_spec.Edges, edge)
+	}
+	if nodes := _c.mutation.UpstreamOfIDs(); len(nodes) > 0 {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2M,
+			Inverse: false,
+			Table:   content.UpstreamOfTable,
+			Columns: []string{content.UpstreamOfColumn},
 			Bidi:    false,
 			Target: &sqlgraph.EdgeTarget{
 				IDSpec: sqlgraph.NewFieldSpec(proposal.FieldID, field.TypeString),

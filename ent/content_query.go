@@ -12,6 +12,7 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
+
 	"github.com/skillgraph/skillgraph/ent/analysis"
 	"github.com/skillgraph/skillgraph/ent/content"
 	"github.com/skillgraph/skillgraph/ent/file"
@@ -33,6 +34,7 @@ type ContentQuery struct {
 	withReferences *ReferenceQuery
 	withRevisions  *RevisionQuery
 	withProposals  *ProposalQuery
+	withUpstreamOf *ProposalQuery
 	withImportedBy *SkillQuery
 	withAnalysis   *AnalysisQuery
 	// intermediate query (i.e. traversal path).
@@ -152,6 +154,28 @@ func (_q *ContentQuery) QueryProposals() *ProposalQuery {
 			sqlgraph.From(content.Table, content.FieldID, selector),
 			sqlgraph.To(proposal.Table, proposal.FieldID),
 			sqlgraph.Edge(sqlgraph.O2M, false, content.ProposalsTable, content.ProposalsColumn),
+		)
+		fromU = sqlgraph.SetNeighbors(_q.driver.Dialect(), step)
+		return fromU, nil
+	}
+	return query
+}
+
+// QueryUpstreamOf chains the current query on the "upstream_of" edge.
+func (_q *ContentQuery) QueryUpstreamOf() *ProposalQuery {
+	query := (&ProposalClient{config: _q.config}).Query()
+	query.path = func(ctx context.Context) (fromU *sql.Selector, err error) {
+		if err := _q.prepareQuery(ctx); err != nil {
+			return nil, err
+		}
+		selector := _q.sqlQuery(ctx)
+		if err := selector.Err(); err != nil {
+			return nil, err
+		}
+		step := sqlgraph.NewStep(
+			sqlgraph.From(content.Table, content.FieldID, selector),
+			sqlgraph.To(proposal.Table, proposal.FieldID),
+			sqlgraph.Edge(sqlgraph.O2M, false, content.UpstreamOfTable, content.UpstreamOfColumn),
 		)
 		fromU = sqlgraph.SetNeighbors(_q.driver.Dialect(), step)
 		return fromU, nil
@@ -399,6 +423,7 @@ func (_q *ContentQuery) Clone() *ContentQuery {
 		withReferences: _q.withReferences.Clone(),
 		withRevisions:  _q.withRevisions.Clone(),
 		withProposals:  _q.withProposals.Clone(),
+		withUpstreamOf: _q.withUpstreamOf.Clone(),
 		withImportedBy: _q.withImportedBy.Clone(),
 		withAnalysis:   _q.withAnalysis.Clone(),
 		// clone intermediate query.
@@ -448,6 +473,17 @@ func (_q *ContentQuery) WithProposals(opts ...func(*ProposalQuery)) *ContentQuer
 		opt(query)
 	}
 	_q.withProposals = query
+	return _q
+}
+
+// WithUpstreamOf tells the query-builder to eager-load the nodes that are connected to
+// the "upstream_of" edge. The optional arguments are used to configure the query builder of the edge.
+func (_q *ContentQuery) WithUpstreamOf(opts ...func(*ProposalQuery)) *ContentQuery {
+	query := (&ProposalClient{config: _q.config}).Query()
+	for _, opt := range opts {
+		opt(query)
+	}
+	_q.withUpstreamOf = query
 	return _q
 }
 
@@ -551,11 +587,12 @@ func (_q *ContentQuery) sqlAll(ctx context.Context, hooks ...queryHook) ([]*Cont
 	var (
 		nodes       = []*Content{}
 		_spec       = _q.querySpec()
-		loadedTypes = [6]bool{
+		loadedTypes = [7]bool{
 			_q.withFiles != nil,
 			_q.withReferences != nil,
 			_q.withRevisions != nil,
 			_q.withProposals != nil,
+			_q.withUpstreamOf != nil,
 			_q.withImportedBy != nil,
 			_q.withAnalysis != nil,
 		}
@@ -603,6 +640,13 @@ func (_q *ContentQuery) sqlAll(ctx context.Context, hooks ...queryHook) ([]*Cont
 		if err := _q.loadProposals(ctx, query, nodes,
 			func(n *Content) { n.Edges.Proposals = []*Proposal{} },
 			func(n *Content, e *Proposal) { n.Edges.Proposals = append(n.Edges.Proposals, e) }); err != nil {
+			return nil, err
+		}
+	}
+	if query := _q.withUpstreamOf; query != nil {
+		if err := _q.loadUpstreamOf(ctx, query, nodes,
+			func(n *Content) { n.Edges.UpstreamOf = []*Proposal{} },
+			func(n *Content, e *Proposal) { n.Edges.UpstreamOf = append(n.Edges.UpstreamOf, e) }); err != nil {
 			return nil, err
 		}
 	}
@@ -737,6 +781,36 @@ func (_q *ContentQuery) loadProposals(ctx context.Context, query *ProposalQuery,
 		node, ok := nodeids[fk]
 		if !ok {
 			return fmt.Errorf(`unexpected referenced foreign-key "content_id" returned %v for node %v`, fk, n.ID)
+		}
+		assign(node, n)
+	}
+	return nil
+}
+func (_q *ContentQuery) loadUpstreamOf(ctx context.Context, query *ProposalQuery, nodes []*Content, init func(*Content), assign func(*Content, *Proposal)) error {
+	fks := make([]driver.Value, 0, len(nodes))
+	nodeids := make(map[string]*Content)
+	for i := range nodes {
+		fks = append(fks, nodes[i].ID)
+		nodeids[nodes[i].ID] = nodes[i]
+		if init != nil {
+			init(nodes[i])
+		}
+	}
+	if len(query.ctx.Fields) > 0 {
+		query.ctx.AppendFieldOnce(proposal.FieldUpstreamID)
+	}
+	query.Where(predicate.Proposal(func(s *sql.Selector) {
+		s.Where(sql.InValues(s.C(content.UpstreamOfColumn), fks...))
+	}))
+	neighbors, err := query.All(ctx)
+	if err != nil {
+		return err
+	}
+	for _, n := range neighbors {
+		fk := n.UpstreamID
+		node, ok := nodeids[fk]
+		if !ok {
+			return fmt.Errorf(`unexpected referenced foreign-key "upstream_id" returned %v for node %v`, fk, n.ID)
 		}
 		assign(node, n)
 	}

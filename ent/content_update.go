@@ -10,6 +10,7 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
+
 	"github.com/skillgraph/skillgraph/ent/analysis"
 	"github.com/skillgraph/skillgraph/ent/content"
 	"github.com/skillgraph/skillgraph/ent/file"
@@ -91,6 +92,21 @@ func (_u *ContentUpdate) AddProposals(v ...*Proposal) *ContentUpdate {
 		ids[i] = v[i].ID
 	}
 	return _u.AddProposalIDs(ids...)
+}
+
+// AddUpstreamOfIDs adds the "upstream_of" edge to the Proposal entity by IDs.
+func (_u *ContentUpdate) AddUpstreamOfIDs(ids ...string) *ContentUpdate {
+	_u.mutation.AddUpstreamOfIDs(ids...)
+	return _u
+}
+
+// AddUpstreamOf adds the "upstream_of" edges to the Proposal entity.
+func (_u *ContentUpdate) AddUpstreamOf(v ...*Proposal) *ContentUpdate {
+	ids := make([]string, len(v))
+	for i := range v {
+		ids[i] = v[i].ID
+	}
+	return _u.AddUpstreamOfIDs(ids...)
 }
 
 // AddImportedByIDs adds the "imported_by" edge to the Skill entity by IDs.
@@ -214,6 +230,27 @@ func (_u *ContentUpdate) RemoveProposals(v ...*Proposal) *ContentUpdate {
 		ids[i] = v[i].ID
 	}
 	return _u.RemoveProposalIDs(ids...)
+}
+
+// ClearUpstreamOf clears all "upstream_of" edges to the Proposal entity.
+func (_u *ContentUpdate) ClearUpstreamOf() *ContentUpdate {
+	_u.mutation.ClearUpstreamOf()
+	return _u
+}
+
+// RemoveUpstreamOfIDs removes the "upstream_of" edge to Proposal entities by IDs.
+func (_u *ContentUpdate) RemoveUpstreamOfIDs(ids ...string) *ContentUpdate {
+	_u.mutation.RemoveUpstreamOfIDs(ids...)
+	return _u
+}
+
+// RemoveUpstreamOf removes "upstream_of" edges to Proposal entities.
+func (_u *ContentUpdate) RemoveUpstreamOf(v ...*Proposal) *ContentUpdate {
+	ids := make([]string, len(v))
+	for i := range v {
+		ids[i] = v[i].ID
+	}
+	return _u.RemoveUpstreamOfIDs(ids...)
 }
 
 // ClearImportedBy clears all "imported_by" edges to the Skill entity.
@@ -459,6 +496,51 @@ func (_u *ContentUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 		}
 		_spec.Edges.Add = append(_spec.Edges.Add, edge)
 	}
+	if _u.mutation.UpstreamOfCleared() {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2M,
+			Inverse: false,
+			Table:   content.UpstreamOfTable,
+			Columns: []string{content.UpstreamOfColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(proposal.FieldID, field.TypeString),
+			},
+		}
+		_spec.Edges.Clear = append(_spec.Edges.Clear, edge)
+	}
+	if nodes := _u.mutation.RemovedUpstreamOfIDs(); len(nodes) > 0 && !_u.mutation.UpstreamOfCleared() {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2M,
+			Inverse: false,
+			Table:   content.UpstreamOfTable,
+			Columns: []string{content.UpstreamOfColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(proposal.FieldID, field.TypeString),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_spec.Edges.Clear = append(_spec.Edges.Clear, edge)
+	}
+	if nodes := _u.mutation.UpstreamOfIDs(); len(nodes) > 0 {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2M,
+			Inverse: false,
+			Table:   content.UpstreamOfTable,
+			Columns: []string{content.UpstreamOfColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(proposal.FieldID, field.TypeString),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_spec.Edges.Add = append(_spec.Edges.Add, edge)
+	}
 	if _u.mutation.ImportedByCleared() {
 		edge := &sqlgraph.EdgeSpec{
 			Rel:     sqlgraph.O2M,
@@ -613,6 +695,21 @@ func (_u *ContentUpdateOne) AddProposals(v ...*Proposal) *ContentUpdateOne {
 	return _u.AddProposalIDs(ids...)
 }
 
+// AddUpstreamOfIDs adds the "upstream_of" edge to the Proposal entity by IDs.
+func (_u *ContentUpdateOne) AddUpstreamOfIDs(ids ...string) *ContentUpdateOne {
+	_u.mutation.AddUpstreamOfIDs(ids...)
+	return _u
+}
+
+// AddUpstreamOf adds the "upstream_of" edges to the Proposal entity.
+func (_u *ContentUpdateOne) AddUpstreamOf(v ...*Proposal) *ContentUpdateOne {
+	ids := make([]string, len(v))
+	for i := range v {
+		ids[i] = v[i].ID
+	}
+	return _u.AddUpstreamOfIDs(ids...)
+}
+
 // AddImportedByIDs adds the "imported_by" edge to the Skill entity by IDs.
 func (_u *ContentUpdateOne) AddImportedByIDs(ids ...string) *ContentUpdateOne {
 	_u.mutation.AddImportedByIDs(ids...)
@@ -734,6 +831,27 @@ func (_u *ContentUpdateOne) RemoveProposals(v ...*Proposal) *ContentUpdateOne {
 		ids[i] = v[i].ID
 	}
 	return _u.RemoveProposalIDs(ids...)
+}
+
+// ClearUpstreamOf clears all "upstream_of" edges to the Proposal entity.
+func (_u *ContentUpdateOne) ClearUpstreamOf() *ContentUpdateOne {
+	_u.mutation.ClearUpstreamOf()
+	return _u
+}
+
+// RemoveUpstreamOfIDs removes the "upstream_of" edge to Proposal entities by IDs.
+func (_u *ContentUpdateOne) RemoveUpstreamOfIDs(ids ...string) *ContentUpdateOne {
+	_u.mutation.RemoveUpstreamOfIDs(ids...)
+	return _u
+}
+
+// RemoveUpstreamOf removes "upstream_of" edges to Proposal entities.
+func (_u *ContentUpdateOne) RemoveUpstreamOf(v ...*Proposal) *ContentUpdateOne {
+	ids := make([]string, len(v))
+	for i := range v {
+		ids[i] = v[i].ID
+	}
+	return _u.RemoveUpstreamOfIDs(ids...)
 }
 
 // ClearImportedBy clears all "imported_by" edges to the Skill entity.
@@ -999,6 +1117,51 @@ func (_u *ContentUpdateOne) sqlSave(ctx context.Context) (_node *Content, err er
 			Inverse: false,
 			Table:   content.ProposalsTable,
 			Columns: []string{content.ProposalsColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(proposal.FieldID, field.TypeString),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_spec.Edges.Add = append(_spec.Edges.Add, edge)
+	}
+	if _u.mutation.UpstreamOfCleared() {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2M,
+			Inverse: false,
+			Table:   content.UpstreamOfTable,
+			Columns: []string{content.UpstreamOfColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(proposal.FieldID, field.TypeString),
+			},
+		}
+		_spec.Edges.Clear = append(_spec.Edges.Clear, edge)
+	}
+	if nodes := _u.mutation.RemovedUpstreamOfIDs(); len(nodes) > 0 && !_u.mutation.UpstreamOfCleared() {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2M,
+			Inverse: false,
+			Table:   content.UpstreamOfTable,
+			Columns: []string{content.UpstreamOfColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(proposal.FieldID, field.TypeString),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_spec.Edges.Clear = append(_spec.Edges.Clear, edge)
+	}
+	if nodes := _u.mutation.UpstreamOfIDs(); len(nodes) > 0 {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2M,
+			Inverse: false,
+			Table:   content.UpstreamOfTable,
+			Columns: []string{content.UpstreamOfColumn},
 			Bidi:    false,
 			Target: &sqlgraph.EdgeTarget{
 				IDSpec: sqlgraph.NewFieldSpec(proposal.FieldID, field.TypeString),

@@ -12,9 +12,11 @@ import (
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
+
 	"github.com/skillgraph/skillgraph/ent/analysis"
 	"github.com/skillgraph/skillgraph/ent/blob"
 	"github.com/skillgraph/skillgraph/ent/change"
+	"github.com/skillgraph/skillgraph/ent/checkpoint"
 	"github.com/skillgraph/skillgraph/ent/collection"
 	"github.com/skillgraph/skillgraph/ent/comment"
 	"github.com/skillgraph/skillgraph/ent/content"
@@ -107,6 +109,7 @@ func checkColumn(t, c string) error {
 			analysis.Table:     analysis.ValidColumn,
 			blob.Table:         blob.ValidColumn,
 			change.Table:       change.ValidColumn,
+			checkpoint.Table:   checkpoint.ValidColumn,
 			collection.Table:   collection.ValidColumn,
 			comment.Table:      comment.ValidColumn,
 			content.Table:      content.ValidColumn,

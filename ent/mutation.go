@@ -11,9 +11,11 @@ import (
 
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/sql"
+
 	"github.com/skillgraph/skillgraph/ent/analysis"
 	"github.com/skillgraph/skillgraph/ent/blob"
 	"github.com/skillgraph/skillgraph/ent/change"
+	"github.com/skillgraph/skillgraph/ent/checkpoint"
 	"github.com/skillgraph/skillgraph/ent/collection"
 	"github.com/skillgraph/skillgraph/ent/comment"
 	"github.com/skillgraph/skillgraph/ent/content"
@@ -58,6 +60,7 @@ const (
 	TypeAnalysis     = "Analysis"
 	TypeBlob         = "Blob"
 	TypeChange       = "Change"
+	TypeCheckpoint   = "Checkpoint"
 	TypeCollection   = "Collection"
 	TypeComment      = "Comment"
 	TypeContent      = "Content"
@@ -2006,6 +2009,338 @@ func (m *ChangeMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown Change edge %s", name)
 }
 
+// CheckpointMutation represents an operation that mutates the Checkpoint nodes in the graph.
+type CheckpointMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *string
+	sources       *string
+	clearedFields map[string]struct{}
+	done          bool
+	oldValue      func(context.Context) (*Checkpoint, error)
+	predicates    []predicate.Checkpoint
+}
+
+var _ ent.Mutation = (*CheckpointMutation)(nil)
+
+// checkpointOption allows management of the mutation configuration using functional options.
+type checkpointOption func(*CheckpointMutation)
+
+// newCheckpointMutation creates new mutation for the Checkpoint entity.
+func newCheckpointMutation(c config, op Op, opts ...checkpointOption) *CheckpointMutation {
+	m := &CheckpointMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeCheckpoint,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withCheckpointID sets the ID field of the mutation.
+func withCheckpointID(id string) checkpointOption {
+	return func(m *CheckpointMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *Checkpoint
+		)
+		m.oldValue = func(ctx context.Context) (*Checkpoint, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().Checkpoint.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withCheckpoint sets the old Checkpoint of the mutation.
+func withCheckpoint(node *Checkpoint) checkpointOption {
+	return func(m *CheckpointMutation) {
+		m.oldValue = func(context.Context) (*Checkpoint, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m CheckpointMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m CheckpointMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of Checkpoint entities.
+func (m *CheckpointMutation) SetID(id string) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *CheckpointMutation) ID() (id string, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *CheckpointMutation) IDs(ctx context.Context) ([]string, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []string{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().Checkpoint.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetSources sets the "sources" field.
+func (m *CheckpointMutation) SetSources(s string) {
+	m.sources = &s
+}
+
+// Sources returns the value of the "sources" field in the mutation.
+func (m *CheckpointMutation) Sources() (r string, exists bool) {
+	v := m.sources
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSources returns the old "sources" field's value of the Checkpoint entity.
+// If the Checkpoint object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *CheckpointMutation) OldSources(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSources is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSources requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSources: %w", err)
+	}
+	return oldValue.Sources, nil
+}
+
+// ResetSources resets all changes to the "sources" field.
+func (m *CheckpointMutation) ResetSources() {
+	m.sources = nil
+}
+
+// Where appends a list predicates to the CheckpointMutation builder.
+func (m *CheckpointMutation) Where(ps ...predicate.Checkpoint) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the CheckpointMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *CheckpointMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.Checkpoint, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *CheckpointMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *CheckpointMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (Checkpoint).
+func (m *CheckpointMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *CheckpointMutation) Fields() []string {
+	fields := make([]string, 0, 1)
+	if m.sources != nil {
+		fields = append(fields, checkpoint.FieldSources)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *CheckpointMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case checkpoint.FieldSources:
+		return m.Sources()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *CheckpointMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case checkpoint.FieldSources:
+		return m.OldSources(ctx)
+	}
+	return nil, fmt.Errorf("unknown Checkpoint field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *CheckpointMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case checkpoint.FieldSources:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSources(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Checkpoint field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *CheckpointMutation) AddedFields() []string {
+	return nil
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *CheckpointMutation) AddedField(name string) (ent.Value, bool) {
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *CheckpointMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	}
+	return fmt.Errorf("unknown Checkpoint numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *CheckpointMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *CheckpointMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *CheckpointMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown Checkpoint nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *CheckpointMutation) ResetField(name string) error {
+	switch name {
+	case checkpoint.FieldSources:
+		m.ResetSources()
+		return nil
+	}
+	return fmt.Errorf("unknown Checkpoint field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *CheckpointMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *CheckpointMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *CheckpointMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *CheckpointMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *CheckpointMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *CheckpointMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *CheckpointMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown Checkpoint unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *CheckpointMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown Checkpoint edge %s", name)
+}
+
 // CollectionMutation represents an operation that mutates the Collection nodes in the graph.
 type CollectionMutation struct {
 	config
@@ -2018,6 +2353,8 @@ type CollectionMutation struct {
 	review             *bool
 	reviewed_at        *time.Time
 	required           *bool
+	managed_by         *string
+	allow_executables  *bool
 	clearedFields      map[string]struct{}
 	skills             map[string]struct{}
 	removedskills      map[string]struct{}
@@ -2376,6 +2713,78 @@ func (m *CollectionMutation) ResetRequired() {
 	m.required = nil
 }
 
+// SetManagedBy sets the "managed_by" field.
+func (m *CollectionMutation) SetManagedBy(s string) {
+	m.managed_by = &s
+}
+
+// ManagedBy returns the value of the "managed_by" field in the mutation.
+func (m *CollectionMutation) ManagedBy() (r string, exists bool) {
+	v := m.managed_by
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldManagedBy returns the old "managed_by" field's value of the Collection entity.
+// If the Collection object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *CollectionMutation) OldManagedBy(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldManagedBy is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldManagedBy requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldManagedBy: %w", err)
+	}
+	return oldValue.ManagedBy, nil
+}
+
+// ResetManagedBy resets all changes to the "managed_by" field.
+func (m *CollectionMutation) ResetManagedBy() {
+	m.managed_by = nil
+}
+
+// SetAllowExecutables sets the "allow_executables" field.
+func (m *CollectionMutation) SetAllowExecutables(b bool) {
+	m.allow_executables = &b
+}
+
+// AllowExecutables returns the value of the "allow_executables" field in the mutation.
+func (m *CollectionMutation) AllowExecutables() (r bool, exists bool) {
+	v := m.allow_executables
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldAllowExecutables returns the old "allow_executables" field's value of the Collection entity.
+// If the Collection object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *CollectionMutation) OldAllowExecutables(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldAllowExecutables is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldAllowExecutables requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldAllowExecutables: %w", err)
+	}
+	return oldValue.AllowExecutables, nil
+}
+
+// ResetAllowExecutables resets all changes to the "allow_executables" field.
+func (m *CollectionMutation) ResetAllowExecutables() {
+	m.allow_executables = nil
+}
+
 // AddSkillIDs adds the "skills" edge to the Skill entity by ids.
 func (m *CollectionMutation) AddSkillIDs(ids ...string) {
 	if m.skills == nil {
@@ -2518,7 +2927,7 @@ func (m *CollectionMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *CollectionMutation) Fields() []string {
-	fields := make([]string, 0, 6)
+	fields := make([]string, 0, 8)
 	if m.live_name != nil {
 		fields = append(fields, collection.FieldLiveName)
 	}
@@ -2536,6 +2945,12 @@ func (m *CollectionMutation) Fields() []string {
 	}
 	if m.required != nil {
 		fields = append(fields, collection.FieldRequired)
+	}
+	if m.managed_by != nil {
+		fields = append(fields, collection.FieldManagedBy)
+	}
+	if m.allow_executables != nil {
+		fields = append(fields, collection.FieldAllowExecutables)
 	}
 	return fields
 }
@@ -2557,6 +2972,10 @@ func (m *CollectionMutation) Field(name string) (ent.Value, bool) {
 		return m.ReviewedAt()
 	case collection.FieldRequired:
 		return m.Required()
+	case collection.FieldManagedBy:
+		return m.ManagedBy()
+	case collection.FieldAllowExecutables:
+		return m.AllowExecutables()
 	}
 	return nil, false
 }
@@ -2578,6 +2997,10 @@ func (m *CollectionMutation) OldField(ctx context.Context, name string) (ent.Val
 		return m.OldReviewedAt(ctx)
 	case collection.FieldRequired:
 		return m.OldRequired(ctx)
+	case collection.FieldManagedBy:
+		return m.OldManagedBy(ctx)
+	case collection.FieldAllowExecutables:
+		return m.OldAllowExecutables(ctx)
 	}
 	return nil, fmt.Errorf("unknown Collection field %s", name)
 }
@@ -2628,6 +3051,20 @@ func (m *CollectionMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetRequired(v)
+		return nil
+	case collection.FieldManagedBy:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetManagedBy(v)
+		return nil
+	case collection.FieldAllowExecutables:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetAllowExecutables(v)
 		return nil
 	}
 	return fmt.Errorf("unknown Collection field %s", name)
@@ -2710,6 +3147,12 @@ func (m *CollectionMutation) ResetField(name string) error {
 		return nil
 	case collection.FieldRequired:
 		m.ResetRequired()
+		return nil
+	case collection.FieldManagedBy:
+		m.ResetManagedBy()
+		return nil
+	case collection.FieldAllowExecutables:
+		m.ResetAllowExecutables()
 		return nil
 	}
 	return fmt.Errorf("unknown Collection field %s", name)
@@ -3538,6 +3981,9 @@ type ContentMutation struct {
 	proposals          map[string]struct{}
 	removedproposals   map[string]struct{}
 	clearedproposals   bool
+	upstream_of        map[string]struct{}
+	removedupstream_of map[string]struct{}
+	clearedupstream_of bool
 	imported_by        map[string]struct{}
 	removedimported_by map[string]struct{}
 	clearedimported_by bool
@@ -3940,6 +4386,60 @@ func (m *ContentMutation) ResetProposals() {
 	m.removedproposals = nil
 }
 
+// AddUpstreamOfIDs adds the "upstream_of" edge to the Proposal entity by ids.
+func (m *ContentMutation) AddUpstreamOfIDs(ids ...string) {
+	if m.upstream_of == nil {
+		m.upstream_of = make(map[string]struct{})
+	}
+	for i := range ids {
+		m.upstream_of[ids[i]] = struct{}{}
+	}
+}
+
+// ClearUpstreamOf clears the "upstream_of" edge to the Proposal entity.
+func (m *ContentMutation) ClearUpstreamOf() {
+	m.clearedupstream_of = true
+}
+
+// UpstreamOfCleared reports if the "upstream_of" edge to the Proposal entity was cleared.
+func (m *ContentMutation) UpstreamOfCleared() bool {
+	return m.clearedupstream_of
+}
+
+// RemoveUpstreamOfIDs removes the "upstream_of" edge to the Proposal entity by IDs.
+func (m *ContentMutation) RemoveUpstreamOfIDs(ids ...string) {
+	if m.removedupstream_of == nil {
+		m.removedupstream_of = make(map[string]struct{})
+	}
+	for i := range ids {
+		delete(m.upstream_of, ids[i])
+		m.removedupstream_of[ids[i]] = struct{}{}
+	}
+}
+
+// RemovedUpstreamOf returns the removed IDs of the "upstream_of" edge to the Proposal entity.
+func (m *ContentMutation) RemovedUpstreamOfIDs() (ids []string) {
+	for id := range m.removedupstream_of {
+		ids = append(ids, id)
+	}
+	return
+}
+
+// UpstreamOfIDs returns the "upstream_of" edge IDs in the mutation.
+func (m *ContentMutation) UpstreamOfIDs() (ids []string) {
+	for id := range m.upstream_of {
+		ids = append(ids, id)
+	}
+	return
+}
+
+// ResetUpstreamOf resets all changes to the "upstream_of" edge.
+func (m *ContentMutation) ResetUpstreamOf() {
+	m.upstream_of = nil
+	m.clearedupstream_of = false
+	m.removedupstream_of = nil
+}
+
 // AddImportedByIDs adds the "imported_by" edge to the Skill entity by ids.
 func (m *ContentMutation) AddImportedByIDs(ids ...string) {
 	if m.imported_by == nil {
@@ -4183,7 +4683,7 @@ func (m *ContentMutation) ResetField(name string) error {
 
 // AddedEdges returns all edge names that were set/added in this mutation.
 func (m *ContentMutation) AddedEdges() []string {
-	edges := make([]string, 0, 6)
+	edges := make([]string, 0, 7)
 	if m.files != nil {
 		edges = append(edges, content.EdgeFiles)
 	}
@@ -4195,6 +4695,9 @@ func (m *ContentMutation) AddedEdges() []string {
 	}
 	if m.proposals != nil {
 		edges = append(edges, content.EdgeProposals)
+	}
+	if m.upstream_of != nil {
+		edges = append(edges, content.EdgeUpstreamOf)
 	}
 	if m.imported_by != nil {
 		edges = append(edges, content.EdgeImportedBy)
@@ -4233,6 +4736,12 @@ func (m *ContentMutation) AddedIDs(name string) []ent.Value {
 			ids = append(ids, id)
 		}
 		return ids
+	case content.EdgeUpstreamOf:
+		ids := make([]ent.Value, 0, len(m.upstream_of))
+		for id := range m.upstream_of {
+			ids = append(ids, id)
+		}
+		return ids
 	case content.EdgeImportedBy:
 		ids := make([]ent.Value, 0, len(m.imported_by))
 		for id := range m.imported_by {
@@ -4249,7 +4758,7 @@ func (m *ContentMutation) AddedIDs(name string) []ent.Value {
 
 // RemovedEdges returns all edge names that were removed in this mutation.
 func (m *ContentMutation) RemovedEdges() []string {
-	edges := make([]string, 0, 6)
+	edges := make([]string, 0, 7)
 	if m.removedfiles != nil {
 		edges = append(edges, content.EdgeFiles)
 	}
@@ -4261,6 +4770,9 @@ func (m *ContentMutation) RemovedEdges() []string {
 	}
 	if m.removedproposals != nil {
 		edges = append(edges, content.EdgeProposals)
+	}
+	if m.removedupstream_of != nil {
+		edges = append(edges, content.EdgeUpstreamOf)
 	}
 	if m.removedimported_by != nil {
 		edges = append(edges, content.EdgeImportedBy)
@@ -4296,6 +4808,12 @@ func (m *ContentMutation) RemovedIDs(name string) []ent.Value {
 			ids = append(ids, id)
 		}
 		return ids
+	case content.EdgeUpstreamOf:
+		ids := make([]ent.Value, 0, len(m.removedupstream_of))
+		for id := range m.removedupstream_of {
+			ids = append(ids, id)
+		}
+		return ids
 	case content.EdgeImportedBy:
 		ids := make([]ent.Value, 0, len(m.removedimported_by))
 		for id := range m.removedimported_by {
@@ -4308,7 +4826,7 @@ func (m *ContentMutation) RemovedIDs(name string) []ent.Value {
 
 // ClearedEdges returns all edge names that were cleared in this mutation.
 func (m *ContentMutation) ClearedEdges() []string {
-	edges := make([]string, 0, 6)
+	edges := make([]string, 0, 7)
 	if m.clearedfiles {
 		edges = append(edges, content.EdgeFiles)
 	}
@@ -4320,6 +4838,9 @@ func (m *ContentMutation) ClearedEdges() []string {
 	}
 	if m.clearedproposals {
 		edges = append(edges, content.EdgeProposals)
+	}
+	if m.clearedupstream_of {
+		edges = append(edges, content.EdgeUpstreamOf)
 	}
 	if m.clearedimported_by {
 		edges = append(edges, content.EdgeImportedBy)
@@ -4342,6 +4863,8 @@ func (m *ContentMutation) EdgeCleared(name string) bool {
 		return m.clearedrevisions
 	case content.EdgeProposals:
 		return m.clearedproposals
+	case content.EdgeUpstreamOf:
+		return m.clearedupstream_of
 	case content.EdgeImportedBy:
 		return m.clearedimported_by
 	case content.EdgeAnalysis:
@@ -4376,6 +4899,9 @@ func (m *ContentMutation) ResetEdge(name string) error {
 		return nil
 	case content.EdgeProposals:
 		m.ResetProposals()
+		return nil
+	case content.EdgeUpstreamOf:
+		m.ResetUpstreamOf()
 		return nil
 	case content.EdgeImportedBy:
 		m.ResetImportedBy()
@@ -8047,6 +8573,8 @@ type ProposalMutation struct {
 	clearedskill      bool
 	content           *string
 	clearedcontent    bool
+	upstream          *string
+	clearedupstream   bool
 	rule_texts        map[string]struct{}
 	removedrule_texts map[string]struct{}
 	clearedrule_texts bool
@@ -8458,6 +8986,55 @@ func (m *ProposalMutation) ContentIDCleared() bool {
 func (m *ProposalMutation) ResetContentID() {
 	m.content = nil
 	delete(m.clearedFields, proposal.FieldContentID)
+}
+
+// SetUpstreamID sets the "upstream_id" field.
+func (m *ProposalMutation) SetUpstreamID(s string) {
+	m.upstream = &s
+}
+
+// UpstreamID returns the value of the "upstream_id" field in the mutation.
+func (m *ProposalMutation) UpstreamID() (r string, exists bool) {
+	v := m.upstream
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldUpstreamID returns the old "upstream_id" field's value of the Proposal entity.
+// If the Proposal object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ProposalMutation) OldUpstreamID(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldUpstreamID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldUpstreamID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldUpstreamID: %w", err)
+	}
+	return oldValue.UpstreamID, nil
+}
+
+// ClearUpstreamID clears the value of the "upstream_id" field.
+func (m *ProposalMutation) ClearUpstreamID() {
+	m.upstream = nil
+	m.clearedFields[proposal.FieldUpstreamID] = struct{}{}
+}
+
+// UpstreamIDCleared returns if the "upstream_id" field was cleared in this mutation.
+func (m *ProposalMutation) UpstreamIDCleared() bool {
+	_, ok := m.clearedFields[proposal.FieldUpstreamID]
+	return ok
+}
+
+// ResetUpstreamID resets all changes to the "upstream_id" field.
+func (m *ProposalMutation) ResetUpstreamID() {
+	m.upstream = nil
+	delete(m.clearedFields, proposal.FieldUpstreamID)
 }
 
 // SetDetails sets the "details" field.
@@ -8950,6 +9527,33 @@ func (m *ProposalMutation) ResetContent() {
 	m.clearedcontent = false
 }
 
+// ClearUpstream clears the "upstream" edge to the Content entity.
+func (m *ProposalMutation) ClearUpstream() {
+	m.clearedupstream = true
+	m.clearedFields[proposal.FieldUpstreamID] = struct{}{}
+}
+
+// UpstreamCleared reports if the "upstream" edge to the Content entity was cleared.
+func (m *ProposalMutation) UpstreamCleared() bool {
+	return m.UpstreamIDCleared() || m.clearedupstream
+}
+
+// UpstreamIDs returns the "upstream" edge IDs in the mutation.
+// Note that IDs always returns len(IDs) <= 1 for unique edges, and you should use
+// UpstreamID instead. It exists only for internal usage by the builders.
+func (m *ProposalMutation) UpstreamIDs() (ids []string) {
+	if id := m.upstream; id != nil {
+		ids = append(ids, *id)
+	}
+	return
+}
+
+// ResetUpstream resets all changes to the "upstream" edge.
+func (m *ProposalMutation) ResetUpstream() {
+	m.upstream = nil
+	m.clearedupstream = false
+}
+
 // AddRuleTextIDs adds the "rule_texts" edge to the RuleText entity by ids.
 func (m *ProposalMutation) AddRuleTextIDs(ids ...string) {
 	if m.rule_texts == nil {
@@ -9092,7 +9696,7 @@ func (m *ProposalMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *ProposalMutation) Fields() []string {
-	fields := make([]string, 0, 18)
+	fields := make([]string, 0, 19)
 	if m.collection_id != nil {
 		fields = append(fields, proposal.FieldCollectionID)
 	}
@@ -9113,6 +9717,9 @@ func (m *ProposalMutation) Fields() []string {
 	}
 	if m.content != nil {
 		fields = append(fields, proposal.FieldContentID)
+	}
+	if m.upstream != nil {
+		fields = append(fields, proposal.FieldUpstreamID)
 	}
 	if m.details != nil {
 		fields = append(fields, proposal.FieldDetails)
@@ -9169,6 +9776,8 @@ func (m *ProposalMutation) Field(name string) (ent.Value, bool) {
 		return m.Base()
 	case proposal.FieldContentID:
 		return m.ContentID()
+	case proposal.FieldUpstreamID:
+		return m.UpstreamID()
 	case proposal.FieldDetails:
 		return m.Details()
 	case proposal.FieldAction:
@@ -9214,6 +9823,8 @@ func (m *ProposalMutation) OldField(ctx context.Context, name string) (ent.Value
 		return m.OldBase(ctx)
 	case proposal.FieldContentID:
 		return m.OldContentID(ctx)
+	case proposal.FieldUpstreamID:
+		return m.OldUpstreamID(ctx)
 	case proposal.FieldDetails:
 		return m.OldDetails(ctx)
 	case proposal.FieldAction:
@@ -9293,6 +9904,13 @@ func (m *ProposalMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetContentID(v)
+		return nil
+	case proposal.FieldUpstreamID:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetUpstreamID(v)
 		return nil
 	case proposal.FieldDetails:
 		v, ok := value.(string)
@@ -9446,6 +10064,9 @@ func (m *ProposalMutation) ClearedFields() []string {
 	if m.FieldCleared(proposal.FieldContentID) {
 		fields = append(fields, proposal.FieldContentID)
 	}
+	if m.FieldCleared(proposal.FieldUpstreamID) {
+		fields = append(fields, proposal.FieldUpstreamID)
+	}
 	return fields
 }
 
@@ -9465,6 +10086,9 @@ func (m *ProposalMutation) ClearField(name string) error {
 		return nil
 	case proposal.FieldContentID:
 		m.ClearContentID()
+		return nil
+	case proposal.FieldUpstreamID:
+		m.ClearUpstreamID()
 		return nil
 	}
 	return fmt.Errorf("unknown Proposal nullable field %s", name)
@@ -9494,6 +10118,9 @@ func (m *ProposalMutation) ResetField(name string) error {
 		return nil
 	case proposal.FieldContentID:
 		m.ResetContentID()
+		return nil
+	case proposal.FieldUpstreamID:
+		m.ResetUpstreamID()
 		return nil
 	case proposal.FieldDetails:
 		m.ResetDetails()
@@ -9534,12 +10161,15 @@ func (m *ProposalMutation) ResetField(name string) error {
 
 // AddedEdges returns all edge names that were set/added in this mutation.
 func (m *ProposalMutation) AddedEdges() []string {
-	edges := make([]string, 0, 4)
+	edges := make([]string, 0, 5)
 	if m.skill != nil {
 		edges = append(edges, proposal.EdgeSkill)
 	}
 	if m.content != nil {
 		edges = append(edges, proposal.EdgeContent)
+	}
+	if m.upstream != nil {
+		edges = append(edges, proposal.EdgeUpstream)
 	}
 	if m.rule_texts != nil {
 		edges = append(edges, proposal.EdgeRuleTexts)
@@ -9562,6 +10192,10 @@ func (m *ProposalMutation) AddedIDs(name string) []ent.Value {
 		if id := m.content; id != nil {
 			return []ent.Value{*id}
 		}
+	case proposal.EdgeUpstream:
+		if id := m.upstream; id != nil {
+			return []ent.Value{*id}
+		}
 	case proposal.EdgeRuleTexts:
 		ids := make([]ent.Value, 0, len(m.rule_texts))
 		for id := range m.rule_texts {
@@ -9580,7 +10214,7 @@ func (m *ProposalMutation) AddedIDs(name string) []ent.Value {
 
 // RemovedEdges returns all edge names that were removed in this mutation.
 func (m *ProposalMutation) RemovedEdges() []string {
-	edges := make([]string, 0, 4)
+	edges := make([]string, 0, 5)
 	if m.removedrule_texts != nil {
 		edges = append(edges, proposal.EdgeRuleTexts)
 	}
@@ -9612,12 +10246,15 @@ func (m *ProposalMutation) RemovedIDs(name string) []ent.Value {
 
 // ClearedEdges returns all edge names that were cleared in this mutation.
 func (m *ProposalMutation) ClearedEdges() []string {
-	edges := make([]string, 0, 4)
+	edges := make([]string, 0, 5)
 	if m.clearedskill {
 		edges = append(edges, proposal.EdgeSkill)
 	}
 	if m.clearedcontent {
 		edges = append(edges, proposal.EdgeContent)
+	}
+	if m.clearedupstream {
+		edges = append(edges, proposal.EdgeUpstream)
 	}
 	if m.clearedrule_texts {
 		edges = append(edges, proposal.EdgeRuleTexts)
@@ -9636,6 +10273,8 @@ func (m *ProposalMutation) EdgeCleared(name string) bool {
 		return m.clearedskill
 	case proposal.EdgeContent:
 		return m.clearedcontent
+	case proposal.EdgeUpstream:
+		return m.clearedupstream
 	case proposal.EdgeRuleTexts:
 		return m.clearedrule_texts
 	case proposal.EdgeComments:
@@ -9654,6 +10293,9 @@ func (m *ProposalMutation) ClearEdge(name string) error {
 	case proposal.EdgeContent:
 		m.ClearContent()
 		return nil
+	case proposal.EdgeUpstream:
+		m.ClearUpstream()
+		return nil
 	}
 	return fmt.Errorf("unknown Proposal unique edge %s", name)
 }
@@ -9667,6 +10309,9 @@ func (m *ProposalMutation) ResetEdge(name string) error {
 		return nil
 	case proposal.EdgeContent:
 		m.ResetContent()
+		return nil
+	case proposal.EdgeUpstream:
+		m.ResetUpstream()
 		return nil
 	case proposal.EdgeRuleTexts:
 		m.ResetRuleTexts()

@@ -9,6 +9,7 @@ import (
 
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/sql"
+
 	"github.com/skillgraph/skillgraph/ent/content"
 	"github.com/skillgraph/skillgraph/ent/proposal"
 	"github.com/skillgraph/skillgraph/ent/skill"
@@ -33,6 +34,8 @@ type Proposal struct {
 	Base int `json:"base,omitempty"`
 	// ContentID holds the value of the "content_id" field.
 	ContentID string `json:"content_id,omitempty"`
+	// What an import read, if the content is that merged with changes made in the registry.
+	UpstreamID string `json:"upstream_id,omitempty"`
 	// The JSON form of skill.ProposalDetails.
 	Details string `json:"details,omitempty"`
 	// Action holds the value of the "action" field.
@@ -67,13 +70,15 @@ type ProposalEdges struct {
 	Skill *Skill `json:"skill,omitempty"`
 	// Content holds the value of the content edge.
 	Content *Content `json:"content,omitempty"`
+	// Upstream holds the value of the upstream edge.
+	Upstream *Content `json:"upstream,omitempty"`
 	// RuleTexts holds the value of the rule_texts edge.
 	RuleTexts []*RuleText `json:"rule_texts,omitempty"`
 	// Comments holds the value of the comments edge.
 	Comments []*Comment `json:"comments,omitempty"`
 	// loadedTypes holds the information for reporting if a
 	// type was loaded (or requested) in eager-loading or not.
-	loadedTypes [4]bool
+	loadedTypes [5]bool
 }
 
 // SkillOrErr returns the Skill value or an error if the edge
@@ -98,10 +103,21 @@ func (e ProposalEdges) ContentOrErr() (*Content, error) {
 	return nil, &NotLoadedError{edge: "content"}
 }
 
+// UpstreamOrErr returns the Upstream value or an error if the edge
+// was not loaded in eager-loading, or loaded but was not found.
+func (e ProposalEdges) UpstreamOrErr() (*Content, error) {
+	if e.Upstream != nil {
+		return e.Upstream, nil
+	} else if e.loadedTypes[2] {
+		return nil, &NotFoundError{label: content.Label}
+	}
+	return nil, &NotLoadedError{edge: "upstream"}
+}
+
 // RuleTextsOrErr returns the RuleTexts value or an error if the edge
 // was not loaded in eager-loading.
 func (e ProposalEdges) RuleTextsOrErr() ([]*RuleText, error) {
-	if e.loadedTypes[2] {
+	if e.loadedTypes[3] {
 		return e.RuleTexts, nil
 	}
 	return nil, &NotLoadedError{edge: "rule_texts"}
@@ -110,7 +126,7 @@ func (e ProposalEdges) RuleTextsOrErr() ([]*RuleText, error) {
 // CommentsOrErr returns the Comments value or an error if the edge
 // was not loaded in eager-loading.
 func (e ProposalEdges) CommentsOrErr() ([]*Comment, error) {
-	if e.loadedTypes[3] {
+	if e.loadedTypes[4] {
 		return e.Comments, nil
 	}
 	return nil, &NotLoadedError{edge: "comments"}
@@ -123,7 +139,7 @@ func (*Proposal) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case proposal.FieldBase, proposal.FieldVersion, proposal.FieldBytes:
 			values[i] = new(sql.NullInt64)
-		case proposal.FieldID, proposal.FieldCollectionID, proposal.FieldKind, proposal.FieldSubject, proposal.FieldName, proposal.FieldSkillID, proposal.FieldContentID, proposal.FieldDetails, proposal.FieldAction, proposal.FieldBatch, proposal.FieldAuthor, proposal.FieldNote, proposal.FieldState, proposal.FieldDecidedBy:
+		case proposal.FieldID, proposal.FieldCollectionID, proposal.FieldKind, proposal.FieldSubject, proposal.FieldName, proposal.FieldSkillID, proposal.FieldContentID, proposal.FieldUpstreamID, proposal.FieldDetails, proposal.FieldAction, proposal.FieldBatch, proposal.FieldAuthor, proposal.FieldNote, proposal.FieldState, proposal.FieldDecidedBy:
 			values[i] = new(sql.NullString)
 		case proposal.FieldCreatedAt, proposal.FieldUpdatedAt:
 			values[i] = new(sql.NullTime)
@@ -189,6 +205,12 @@ func (_m *Proposal) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field content_id", values[i])
 			} else if value.Valid {
 				_m.ContentID = value.String
+			}
+		case proposal.FieldUpstreamID:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field upstream_id", values[i])
+			} else if value.Valid {
+				_m.UpstreamID = value.String
 			}
 		case proposal.FieldDetails:
 			if value, ok := values[i].(*sql.NullString); !ok {
@@ -279,6 +301,11 @@ func (_m *Proposal) QueryContent() *ContentQuery {
 	return NewProposalClient(_m.config).QueryContent(_m)
 }
 
+// QueryUpstream queries the "upstream" edge of the Proposal entity.
+func (_m *Proposal) QueryUpstream() *ContentQuery {
+	return NewProposalClient(_m.config).QueryUpstream(_m)
+}
+
 // QueryRuleTexts queries the "rule_texts" edge of the Proposal entity.
 func (_m *Proposal) QueryRuleTexts() *RuleTextQuery {
 	return NewProposalClient(_m.config).QueryRuleTexts(_m)
@@ -332,6 +359,9 @@ func (_m *Proposal) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("content_id=")
 	builder.WriteString(_m.ContentID)
+	builder.WriteString(", ")
+	builder.WriteString("upstream_id=")
+	builder.WriteString(_m.UpstreamID)
 	builder.WriteString(", ")
 	builder.WriteString("details=")
 	builder.WriteString(_m.Details)

@@ -12,6 +12,7 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
+
 	"github.com/skillgraph/skillgraph/ent/comment"
 	"github.com/skillgraph/skillgraph/ent/content"
 	"github.com/skillgraph/skillgraph/ent/proposal"
@@ -81,6 +82,20 @@ func (_c *ProposalCreate) SetContentID(v string) *ProposalCreate {
 func (_c *ProposalCreate) SetNillableContentID(v *string) *ProposalCreate {
 	if v != nil {
 		_c.SetContentID(*v)
+	}
+	return _c
+}
+
+// SetUpstreamID sets the "upstream_id" field.
+func (_c *ProposalCreate) SetUpstreamID(v string) *ProposalCreate {
+	_c.mutation.SetUpstreamID(v)
+	return _c
+}
+
+// SetNillableUpstreamID sets the "upstream_id" field if the given value is not nil.
+func (_c *ProposalCreate) SetNillableUpstreamID(v *string) *ProposalCreate {
+	if v != nil {
+		_c.SetUpstreamID(*v)
 	}
 	return _c
 }
@@ -165,6 +180,11 @@ func (_c *ProposalCreate) SetSkill(v *Skill) *ProposalCreate {
 // SetContent sets the "content" edge to the Content entity.
 func (_c *ProposalCreate) SetContent(v *Content) *ProposalCreate {
 	return _c.SetContentID(v.ID)
+}
+
+// SetUpstream sets the "upstream" edge to the Content entity.
+func (_c *ProposalCreate) SetUpstream(v *Content) *ProposalCreate {
+	return _c.SetUpstreamID(v.ID)
 }
 
 // AddRuleTextIDs adds the "rule_texts" edge to the RuleText entity by IDs.
@@ -413,6 +433,23 @@ func (_c *ProposalCreate) createSpec() (*Proposal, *sqlgraph.CreateSpec) {
 		_node.ContentID = nodes[0]
 		_spec.Edges = append(_spec.Edges, edge)
 	}
+	if nodes := _c.mutation.UpstreamIDs(); len(nodes) > 0 {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.M2O,
+			Inverse: true,
+			Table:   proposal.UpstreamTable,
+			Columns: []string{proposal.UpstreamColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(content.FieldID, field.TypeString),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_node.UpstreamID = nodes[0]
+		_spec.Edges = append(_spec.Edges, edge)
+	}
 	if nodes := _c.mutation.RuleTextsIDs(); len(nodes) > 0 {
 		edge := &sqlgraph.EdgeSpec{
 			Rel:     sqlgraph.M2M,
@@ -584,6 +621,24 @@ func (u *ProposalUpsert) UpdateContentID() *ProposalUpsert {
 // ClearContentID clears the value of the "content_id" field.
 func (u *ProposalUpsert) ClearContentID() *ProposalUpsert {
 	u.SetNull(proposal.FieldContentID)
+	return u
+}
+
+// SetUpstreamID sets the "upstream_id" field.
+func (u *ProposalUpsert) SetUpstreamID(v string) *ProposalUpsert {
+	u.Set(proposal.FieldUpstreamID, v)
+	return u
+}
+
+// UpdateUpstreamID sets the "upstream_id" field to the value that was provided on create.
+func (u *ProposalUpsert) UpdateUpstreamID() *ProposalUpsert {
+	u.SetExcluded(proposal.FieldUpstreamID)
+	return u
+}
+
+// ClearUpstreamID clears the value of the "upstream_id" field.
+func (u *ProposalUpsert) ClearUpstreamID() *ProposalUpsert {
+	u.SetNull(proposal.FieldUpstreamID)
 	return u
 }
 
@@ -875,6 +930,27 @@ func (u *ProposalUpsertOne) UpdateContentID() *ProposalUpsertOne {
 func (u *ProposalUpsertOne) ClearContentID() *ProposalUpsertOne {
 	return u.Update(func(s *ProposalUpsert) {
 		s.ClearContentID()
+	})
+}
+
+// SetUpstreamID sets the "upstream_id" field.
+func (u *ProposalUpsertOne) SetUpstreamID(v string) *ProposalUpsertOne {
+	return u.Update(func(s *ProposalUpsert) {
+		s.SetUpstreamID(v)
+	})
+}
+
+// UpdateUpstreamID sets the "upstream_id" field to the value that was provided on create.
+func (u *ProposalUpsertOne) UpdateUpstreamID() *ProposalUpsertOne {
+	return u.Update(func(s *ProposalUpsert) {
+		s.UpdateUpstreamID()
+	})
+}
+
+// ClearUpstreamID clears the value of the "upstream_id" field.
+func (u *ProposalUpsertOne) ClearUpstreamID() *ProposalUpsertOne {
+	return u.Update(func(s *ProposalUpsert) {
+		s.ClearUpstreamID()
 	})
 }
 
@@ -1354,6 +1430,27 @@ func (u *ProposalUpsertBulk) UpdateContentID() *ProposalUpsertBulk {
 func (u *ProposalUpsertBulk) ClearContentID() *ProposalUpsertBulk {
 	return u.Update(func(s *ProposalUpsert) {
 		s.ClearContentID()
+	})
+}
+
+// SetUpstreamID sets the "upstream_id" field.
+func (u *ProposalUpsertBulk) SetUpstreamID(v string) *ProposalUpsertBulk {
+	return u.Update(func(s *ProposalUpsert) {
+		s.SetUpstreamID(v)
+	})
+}
+
+// UpdateUpstreamID sets the "upstream_id" field to the value that was provided on create.
+func (u *ProposalUpsertBulk) UpdateUpstreamID() *ProposalUpsertBulk {
+	return u.Update(func(s *ProposalUpsert) {
+		s.UpdateUpstreamID()
+	})
+}
+
+// ClearUpstreamID clears the value of the "upstream_id" field.
+func (u *ProposalUpsertBulk) ClearUpstreamID() *ProposalUpsertBulk {
+	return u.Update(func(s *ProposalUpsert) {
+		s.ClearUpstreamID()
 	})
 }
 

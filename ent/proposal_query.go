@@ -12,6 +12,7 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
+
 	"github.com/skillgraph/skillgraph/ent/comment"
 	"github.com/skillgraph/skillgraph/ent/content"
 	"github.com/skillgraph/skillgraph/ent/predicate"
@@ -29,6 +30,7 @@ type ProposalQuery struct {
 	predicates    []predicate.Proposal
 	withSkill     *SkillQuery
 	withContent   *ContentQuery
+	withUpstream  *ContentQuery
 	withRuleTexts *RuleTextQuery
 	withComments  *CommentQuery
 	// intermediate query (i.e. traversal path).
@@ -104,6 +106,28 @@ func (_q *ProposalQuery) QueryContent() *ContentQuery {
 			sqlgraph.From(proposal.Table, proposal.FieldID, selector),
 			sqlgraph.To(content.Table, content.FieldID),
 			sqlgraph.Edge(sqlgraph.M2O, true, proposal.ContentTable, proposal.ContentColumn),
+		)
+		fromU = sqlgraph.SetNeighbors(_q.driver.Dialect(), step)
+		return fromU, nil
+	}
+	return query
+}
+
+// QueryUpstream chains the current query on the "upstream" edge.
+func (_q *ProposalQuery) QueryUpstream() *ContentQuery {
+	query := (&ContentClient{config: _q.config}).Query()
+	query.path = func(ctx context.Context) (fromU *sql.Selector, err error) {
+		if err := _q.prepareQuery(ctx); err != nil {
+			return nil, err
+		}
+		selector := _q.sqlQuery(ctx)
+		if err := selector.Err(); err != nil {
+			return nil, err
+		}
+		step := sqlgraph.NewStep(
+			sqlgraph.From(proposal.Table, proposal.FieldID, selector),
+			sqlgraph.To(content.Table, content.FieldID),
+			sqlgraph.Edge(sqlgraph.M2O, true, proposal.UpstreamTable, proposal.UpstreamColumn),
 		)
 		fromU = sqlgraph.SetNeighbors(_q.driver.Dialect(), step)
 		return fromU, nil
@@ -349,6 +373,7 @@ func (_q *ProposalQuery) Clone() *ProposalQuery {
 		predicates:    append([]predicate.Proposal{}, _q.predicates...),
 		withSkill:     _q.withSkill.Clone(),
 		withContent:   _q.withContent.Clone(),
+		withUpstream:  _q.withUpstream.Clone(),
 		withRuleTexts: _q.withRuleTexts.Clone(),
 		withComments:  _q.withComments.Clone(),
 		// clone intermediate query.
@@ -376,6 +401,17 @@ func (_q *ProposalQuery) WithContent(opts ...func(*ContentQuery)) *ProposalQuery
 		opt(query)
 	}
 	_q.withContent = query
+	return _q
+}
+
+// WithUpstream tells the query-builder to eager-load the nodes that are connected to
+// the "upstream" edge. The optional arguments are used to configure the query builder of the edge.
+func (_q *ProposalQuery) WithUpstream(opts ...func(*ContentQuery)) *ProposalQuery {
+	query := (&ContentClient{config: _q.config}).Query()
+	for _, opt := range opts {
+		opt(query)
+	}
+	_q.withUpstream = query
 	return _q
 }
 
@@ -479,9 +515,10 @@ func (_q *ProposalQuery) sqlAll(ctx context.Context, hooks ...queryHook) ([]*Pro
 	var (
 		nodes       = []*Proposal{}
 		_spec       = _q.querySpec()
-		loadedTypes = [4]bool{
+		loadedTypes = [5]bool{
 			_q.withSkill != nil,
 			_q.withContent != nil,
+			_q.withUpstream != nil,
 			_q.withRuleTexts != nil,
 			_q.withComments != nil,
 		}
@@ -513,6 +550,12 @@ func (_q *ProposalQuery) sqlAll(ctx context.Context, hooks ...queryHook) ([]*Pro
 	if query := _q.withContent; query != nil {
 		if err := _q.loadContent(ctx, query, nodes, nil,
 			func(n *Proposal, e *Content) { n.Edges.Content = e }); err != nil {
+			return nil, err
+		}
+	}
+	if query := _q.withUpstream; query != nil {
+		if err := _q.loadUpstream(ctx, query, nodes, nil,
+			func(n *Proposal, e *Content) { n.Edges.Upstream = e }); err != nil {
 			return nil, err
 		}
 	}
@@ -584,6 +627,35 @@ func (_q *ProposalQuery) loadContent(ctx context.Context, query *ContentQuery, n
 		nodes, ok := nodeids[n.ID]
 		if !ok {
 			return fmt.Errorf(`unexpected foreign-key "content_id" returned %v`, n.ID)
+		}
+		for i := range nodes {
+			assign(nodes[i], n)
+		}
+	}
+	return nil
+}
+func (_q *ProposalQuery) loadUpstream(ctx context.Context, query *ContentQuery, nodes []*Proposal, init func(*Proposal), assign func(*Proposal, *Content)) error {
+	ids := make([]string, 0, len(nodes))
+	nodeids := make(map[string][]*Proposal)
+	for i := range nodes {
+		fk := nodes[i].UpstreamID
+		if _, ok := nodeids[fk]; !ok {
+			ids = append(ids, fk)
+		}
+		nodeids[fk] = append(nodeids[fk], nodes[i])
+	}
+	if len(ids) == 0 {
+		return nil
+	}
+	query.Where(content.IDIn(ids...))
+	neighbors, err := query.All(ctx)
+	if err != nil {
+		return err
+	}
+	for _, n := range neighbors {
+		nodes, ok := nodeids[n.ID]
+		if !ok {
+			return fmt.Errorf(`unexpected foreign-key "upstream_id" returned %v`, n.ID)
 		}
 		for i := range nodes {
 			assign(nodes[i], n)
@@ -713,6 +785,9 @@ func (_q *ProposalQuery) querySpec() *sqlgraph.QuerySpec {
 		}
 		if _q.withContent != nil {
 			_spec.Node.AddColumnOnce(proposal.FieldContentID)
+		}
+		if _q.withUpstream != nil {
+			_spec.Node.AddColumnOnce(proposal.FieldUpstreamID)
 		}
 	}
 	if ps := _q.predicates; len(ps) > 0 {

@@ -11,6 +11,7 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
+
 	"github.com/skillgraph/skillgraph/ent/comment"
 	"github.com/skillgraph/skillgraph/ent/content"
 	"github.com/skillgraph/skillgraph/ent/predicate"
@@ -132,6 +133,26 @@ func (_u *ProposalUpdate) SetNillableContentID(v *string) *ProposalUpdate {
 // ClearContentID clears the value of the "content_id" field.
 func (_u *ProposalUpdate) ClearContentID() *ProposalUpdate {
 	_u.mutation.ClearContentID()
+	return _u
+}
+
+// SetUpstreamID sets the "upstream_id" field.
+func (_u *ProposalUpdate) SetUpstreamID(v string) *ProposalUpdate {
+	_u.mutation.SetUpstreamID(v)
+	return _u
+}
+
+// SetNillableUpstreamID sets the "upstream_id" field if the given value is not nil.
+func (_u *ProposalUpdate) SetNillableUpstreamID(v *string) *ProposalUpdate {
+	if v != nil {
+		_u.SetUpstreamID(*v)
+	}
+	return _u
+}
+
+// ClearUpstreamID clears the value of the "upstream_id" field.
+func (_u *ProposalUpdate) ClearUpstreamID() *ProposalUpdate {
+	_u.mutation.ClearUpstreamID()
 	return _u
 }
 
@@ -299,6 +320,11 @@ func (_u *ProposalUpdate) SetContent(v *Content) *ProposalUpdate {
 	return _u.SetContentID(v.ID)
 }
 
+// SetUpstream sets the "upstream" edge to the Content entity.
+func (_u *ProposalUpdate) SetUpstream(v *Content) *ProposalUpdate {
+	return _u.SetUpstreamID(v.ID)
+}
+
 // AddRuleTextIDs adds the "rule_texts" edge to the RuleText entity by IDs.
 func (_u *ProposalUpdate) AddRuleTextIDs(ids ...string) *ProposalUpdate {
 	_u.mutation.AddRuleTextIDs(ids...)
@@ -343,6 +369,12 @@ func (_u *ProposalUpdate) ClearSkill() *ProposalUpdate {
 // ClearContent clears the "content" edge to the Content entity.
 func (_u *ProposalUpdate) ClearContent() *ProposalUpdate {
 	_u.mutation.ClearContent()
+	return _u
+}
+
+// ClearUpstream clears the "upstream" edge to the Content entity.
+func (_u *ProposalUpdate) ClearUpstream() *ProposalUpdate {
+	_u.mutation.ClearUpstream()
 	return _u
 }
 
@@ -523,6 +555,35 @@ func (_u *ProposalUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 			Inverse: true,
 			Table:   proposal.ContentTable,
 			Columns: []string{proposal.ContentColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(content.FieldID, field.TypeString),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_spec.Edges.Add = append(_spec.Edges.Add, edge)
+	}
+	if _u.mutation.UpstreamCleared() {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.M2O,
+			Inverse: true,
+			Table:   proposal.UpstreamTable,
+			Columns: []string{proposal.UpstreamColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(content.FieldID, field.TypeString),
+			},
+		}
+		_spec.Edges.Clear = append(_spec.Edges.Clear, edge)
+	}
+	if nodes := _u.mutation.UpstreamIDs(); len(nodes) > 0 {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.M2O,
+			Inverse: true,
+			Table:   proposal.UpstreamTable,
+			Columns: []string{proposal.UpstreamColumn},
 			Bidi:    false,
 			Target: &sqlgraph.EdgeTarget{
 				IDSpec: sqlgraph.NewFieldSpec(content.FieldID, field.TypeString),
@@ -746,6 +807,26 @@ func (_u *ProposalUpdateOne) ClearContentID() *ProposalUpdateOne {
 	return _u
 }
 
+// SetUpstreamID sets the "upstream_id" field.
+func (_u *ProposalUpdateOne) SetUpstreamID(v string) *ProposalUpdateOne {
+	_u.mutation.SetUpstreamID(v)
+	return _u
+}
+
+// SetNillableUpstreamID sets the "upstream_id" field if the given value is not nil.
+func (_u *ProposalUpdateOne) SetNillableUpstreamID(v *string) *ProposalUpdateOne {
+	if v != nil {
+		_u.SetUpstreamID(*v)
+	}
+	return _u
+}
+
+// ClearUpstreamID clears the value of the "upstream_id" field.
+func (_u *ProposalUpdateOne) ClearUpstreamID() *ProposalUpdateOne {
+	_u.mutation.ClearUpstreamID()
+	return _u
+}
+
 // SetDetails sets the "details" field.
 func (_u *ProposalUpdateOne) SetDetails(v string) *ProposalUpdateOne {
 	_u.mutation.SetDetails(v)
@@ -910,6 +991,11 @@ func (_u *ProposalUpdateOne) SetContent(v *Content) *ProposalUpdateOne {
 	return _u.SetContentID(v.ID)
 }
 
+// SetUpstream sets the "upstream" edge to the Content entity.
+func (_u *ProposalUpdateOne) SetUpstream(v *Content) *ProposalUpdateOne {
+	return _u.SetUpstreamID(v.ID)
+}
+
 // AddRuleTextIDs adds the "rule_texts" edge to the RuleText entity by IDs.
 func (_u *ProposalUpdateOne) AddRuleTextIDs(ids ...string) *ProposalUpdateOne {
 	_u.mutation.AddRuleTextIDs(ids...)
@@ -954,6 +1040,12 @@ func (_u *ProposalUpdateOne) ClearSkill() *ProposalUpdateOne {
 // ClearContent clears the "content" edge to the Content entity.
 func (_u *ProposalUpdateOne) ClearContent() *ProposalUpdateOne {
 	_u.mutation.ClearContent()
+	return _u
+}
+
+// ClearUpstream clears the "upstream" edge to the Content entity.
+func (_u *ProposalUpdateOne) ClearUpstream() *ProposalUpdateOne {
+	_u.mutation.ClearUpstream()
 	return _u
 }
 
@@ -1164,6 +1256,35 @@ func (_u *ProposalUpdateOne) sqlSave(ctx context.Context) (_node *Proposal, err 
 			Inverse: true,
 			Table:   proposal.ContentTable,
 			Columns: []string{proposal.ContentColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(content.FieldID, field.TypeString),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_spec.Edges.Add = append(_spec.Edges.Add, edge)
+	}
+	if _u.mutation.UpstreamCleared() {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.M2O,
+			Inverse: true,
+			Table:   proposal.UpstreamTable,
+			Columns: []string{proposal.UpstreamColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(content.FieldID, field.TypeString),
+			},
+		}
+		_spec.Edges.Clear = append(_spec.Edges.Clear, edge)
+	}
+	if nodes := _u.mutation.UpstreamIDs(); len(nodes) > 0 {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.M2O,
+			Inverse: true,
+			Table:   proposal.UpstreamTable,
+			Columns: []string{proposal.UpstreamColumn},
 			Bidi:    false,
 			Target: &sqlgraph.EdgeTarget{
 				IDSpec: sqlgraph.NewFieldSpec(content.FieldID, field.TypeString),

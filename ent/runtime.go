@@ -45,6 +45,14 @@ func init() {
 	collectionDescRequired := collectionFields[6].Descriptor()
 	// collection.DefaultRequired holds the default value on creation for the required field.
 	collection.DefaultRequired = collectionDescRequired.Default.(bool)
+	// collectionDescManagedBy is the schema descriptor for managed_by field.
+	collectionDescManagedBy := collectionFields[7].Descriptor()
+	// collection.DefaultManagedBy holds the default value on creation for the managed_by field.
+	collection.DefaultManagedBy = collectionDescManagedBy.Default.(string)
+	// collectionDescAllowExecutables is the schema descriptor for allow_executables field.
+	collectionDescAllowExecutables := collectionFields[8].Descriptor()
+	// collection.DefaultAllowExecutables holds the default value on creation for the allow_executables field.
+	collection.DefaultAllowExecutables = collectionDescAllowExecutables.Default.(bool)
 	membershipFields := schema.Membership{}.Fields()
 	_ = membershipFields
 	// membershipDescFromGroup is the schema descriptor for from_group field.

@@ -20,6 +20,8 @@ type Tx struct {
 	Blob *BlobClient
 	// Change is the client for interacting with the Change builders.
 	Change *ChangeClient
+	// Checkpoint is the client for interacting with the Checkpoint builders.
+	Checkpoint *CheckpointClient
 	// Collection is the client for interacting with the Collection builders.
 	Collection *CollectionClient
 	// Comment is the client for interacting with the Comment builders.
@@ -212,6 +214,7 @@ func (tx *Tx) init() {
 	tx.Analysis = NewAnalysisClient(tx.config)
 	tx.Blob = NewBlobClient(tx.config)
 	tx.Change = NewChangeClient(tx.config)
+	tx.Checkpoint = NewCheckpointClient(tx.config)
 	tx.Collection = NewCollectionClient(tx.config)
 	tx.Comment = NewCommentClient(tx.config)
 	tx.Content = NewContentClient(tx.config)

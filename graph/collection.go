@@ -47,6 +47,10 @@ func (mutation) RemoveMember(ctx context.Context, collection, user string) (*ski
 
 type collectionFields struct{}
 
+func (collectionFields) ManagedBy(_ context.Context, c *skill.Collection) (*string, error) {
+	return nullable(c.ManagedBy), nil
+}
+
 func (collectionFields) MayWrite(ctx context.Context, c *skill.Collection) (bool, error) {
 	route, _ := session(ctx).Route(c.Location(), access.Never)
 	return !c.Deleted && route == access.Write, nil

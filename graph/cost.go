@@ -28,7 +28,7 @@ var fieldCosts = byField(map[int][]string{
 		"Skill.required", "Recall.collection", "Recall.required", "Query.recallsVersion",
 		"Source.ref", "Source.commit", "Source.plugin",
 		"Revision.approver", "Revision.purgedBy", "Revision.markdown",
-		"Collection.mayWrite", "Collection.mayImport",
+		"Collection.mayWrite", "Collection.mayImport", "Collection.managedBy",
 		"ImportResult.code", "ImportResult.message", "Remedy.kind",
 		"Proposal.collection", "Proposal.skillId", "Proposal.batch", "Proposal.rule",
 		"Proposal.mayDecide", "Proposal.decidedBy",

@@ -92,16 +92,18 @@ type ComplexityRoot struct {
 	}
 
 	Collection struct {
-		Description func(childComplexity int) int
-		MayImport   func(childComplexity int) int
-		MayWrite    func(childComplexity int) int
-		Members     func(childComplexity int) int
-		Name        func(childComplexity int) int
-		Required    func(childComplexity int) int
-		Review      func(childComplexity int) int
-		Skills      func(childComplexity int, first *int, after *string) int
-		Sources     func(childComplexity int) int
-		Visibility  func(childComplexity int) int
+		AllowExecutables func(childComplexity int) int
+		Description      func(childComplexity int) int
+		ManagedBy        func(childComplexity int) int
+		MayImport        func(childComplexity int) int
+		MayWrite         func(childComplexity int) int
+		Members          func(childComplexity int) int
+		Name             func(childComplexity int) int
+		Required         func(childComplexity int) int
+		Review           func(childComplexity int) int
+		Skills           func(childComplexity int, first *int, after *string) int
+		Sources          func(childComplexity int) int
+		Visibility       func(childComplexity int) int
 	}
 
 	Comment struct {
@@ -749,6 +751,8 @@ type ComplexityRoot struct {
 // region    ************************** generated!.gotpl **************************
 
 type CollectionResolver interface {
+	ManagedBy(ctx context.Context, obj *skill.Collection) (*string, error)
+
 	MayWrite(ctx context.Context, obj *skill.Collection) (bool, error)
 	MayImport(ctx context.Context, obj *skill.Collection) (bool, error)
 	Skills(ctx context.Context, obj *skill.Collection, first *int, after *string) (*catalog.List, error)
@@ -1082,12 +1086,24 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.ChangePayload.Version(childComplexity), true
 
+	case "Collection.allowExecutables":
+		if e.ComplexityRoot.Collection.AllowExecutables == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Collection.AllowExecutables(childComplexity), true
 	case "Collection.description":
 		if e.ComplexityRoot.Collection.Description == nil {
 			break
 		}
 
 		return e.ComplexityRoot.Collection.Description(childComplexity), true
+	case "Collection.managedBy":
+		if e.ComplexityRoot.Collection.ManagedBy == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Collection.ManagedBy(childComplexity), true
 	case "Collection.mayImport":
 		if e.ComplexityRoot.Collection.MayImport == nil {
 			break
@@ -4989,6 +5005,10 @@ type Collection {
   review: Boolean!
   "Whether it comes first in every scope of those who see it."
   required: Boolean!
+  "The only user who writes it, since its skills are kept in git; null if it is not managed."
+  managedBy: String
+  "Whether its plugin's hooks, servers and programs are delivered."
+  allowExecutables: Boolean!
   "Whether the caller may write its skills directly."
   mayWrite: Boolean!
   "Whether the caller may import into it, which under review makes proposals."
@@ -5952,6 +5972,10 @@ input CollectionInput {
   review: Boolean
   "For admins."
   required: Boolean
+  "The empty name ends the setting. For admins, if review is on."
+  managedBy: String
+  "Only an admin may turn it on."
+  allowExecutables: Boolean
 }
 
 "A proposal as the reviewer saw it."
@@ -6169,6 +6193,10 @@ func (ec *executionContext) childFields_Collection(ctx context.Context, field gr
 		return ec.fieldContext_Collection_review(ctx, field)
 	case "required":
 		return ec.fieldContext_Collection_required(ctx, field)
+	case "managedBy":
+		return ec.fieldContext_Collection_managedBy(ctx, field)
+	case "allowExecutables":
+		return ec.fieldContext_Collection_allowExecutables(ctx, field)
 	case "mayWrite":
 		return ec.fieldContext_Collection_mayWrite(ctx, field)
 	case "mayImport":
@@ -10440,6 +10468,52 @@ func (ec *executionContext) _Collection_required(ctx context.Context, field grap
 	)
 }
 func (ec *executionContext) fieldContext_Collection_required(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Collection", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _Collection_managedBy(ctx context.Context, field graphql.CollectedField, obj *skill.Collection) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Collection_managedBy(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Collection().ManagedBy(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Collection_managedBy(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Collection", field, true, true, "String")
+}
+
+func (ec *executionContext) _Collection_allowExecutables(ctx context.Context, field graphql.CollectedField, obj *skill.Collection) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Collection_allowExecutables(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.AllowExecutables, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Collection_allowExecutables(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Collection", field, false, false, "Boolean")
 }
 
@@ -24299,7 +24373,7 @@ func (ec *executionContext) unmarshalInputCollectionInput(ctx context.Context, o
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"description", "visibility", "review", "required"}
+	fieldsInOrder := [...]string{"description", "visibility", "review", "required", "managedBy", "allowExecutables"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -24334,6 +24408,20 @@ func (ec *executionContext) unmarshalInputCollectionInput(ctx context.Context, o
 				return it, err
 			}
 			it.Required = data
+		case "managedBy":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("managedBy"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ManagedBy = data
+		case "allowExecutables":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("allowExecutables"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.AllowExecutables = data
 		}
 	}
 	return it, nil
@@ -25911,6 +25999,16 @@ func (ec *executionContext) _Collection(ctx context.Context, sel ast.SelectionSe
 			}
 		case "required":
 			out.Values[i] = ec._Collection_required(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "managedBy":
+			out.Values[i] = ec._Collection_managedBy(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "allowExecutables":
+			out.Values[i] = ec._Collection_allowExecutables(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}

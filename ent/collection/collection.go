@@ -24,6 +24,10 @@ const (
 	FieldReviewedAt = "reviewed_at"
 	// FieldRequired holds the string denoting the required field in the database.
 	FieldRequired = "required"
+	// FieldManagedBy holds the string denoting the managed_by field in the database.
+	FieldManagedBy = "managed_by"
+	// FieldAllowExecutables holds the string denoting the allow_executables field in the database.
+	FieldAllowExecutables = "allow_executables"
 	// EdgeSkills holds the string denoting the skills edge name in mutations.
 	EdgeSkills = "skills"
 	// EdgeMemberships holds the string denoting the memberships edge name in mutations.
@@ -55,6 +59,8 @@ var Columns = []string{
 	FieldReview,
 	FieldReviewedAt,
 	FieldRequired,
+	FieldManagedBy,
+	FieldAllowExecutables,
 }
 
 // ValidColumn reports if the column name is valid (part of the table columns).
@@ -72,6 +78,10 @@ var (
 	DefaultReview bool
 	// DefaultRequired holds the default value on creation for the "required" field.
 	DefaultRequired bool
+	// DefaultManagedBy holds the default value on creation for the "managed_by" field.
+	DefaultManagedBy string
+	// DefaultAllowExecutables holds the default value on creation for the "allow_executables" field.
+	DefaultAllowExecutables bool
 )
 
 // OrderOption defines the ordering options for the Collection queries.
@@ -110,6 +120,16 @@ func ByReviewedAt(opts ...sql.OrderTermOption) OrderOption {
 // ByRequired orders the results by the required field.
 func ByRequired(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldRequired, opts...).ToFunc()
+}
+
+// ByManagedBy orders the results by the managed_by field.
+func ByManagedBy(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldManagedBy, opts...).ToFunc()
+}
+
+// ByAllowExecutables orders the results by the allow_executables field.
+func ByAllowExecutables(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldAllowExecutables, opts...).ToFunc()
 }
 
 // BySkillsCount orders the results by skills count.

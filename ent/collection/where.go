@@ -7,6 +7,7 @@ import (
 
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
+
 	"github.com/skillgraph/skillgraph/ent/predicate"
 )
 
@@ -93,6 +94,16 @@ func ReviewedAt(v time.Time) predicate.Collection {
 // Required applies equality check predicate on the "required" field. It's identical to RequiredEQ.
 func Required(v bool) predicate.Collection {
 	return predicate.Collection(sql.FieldEQ(FieldRequired, v))
+}
+
+// ManagedBy applies equality check predicate on the "managed_by" field. It's identical to ManagedByEQ.
+func ManagedBy(v string) predicate.Collection {
+	return predicate.Collection(sql.FieldEQ(FieldManagedBy, v))
+}
+
+// AllowExecutables applies equality check predicate on the "allow_executables" field. It's identical to AllowExecutablesEQ.
+func AllowExecutables(v bool) predicate.Collection {
+	return predicate.Collection(sql.FieldEQ(FieldAllowExecutables, v))
 }
 
 // LiveNameEQ applies the EQ predicate on the "live_name" field.
@@ -368,6 +379,81 @@ func RequiredEQ(v bool) predicate.Collection {
 // RequiredNEQ applies the NEQ predicate on the "required" field.
 func RequiredNEQ(v bool) predicate.Collection {
 	return predicate.Collection(sql.FieldNEQ(FieldRequired, v))
+}
+
+// ManagedByEQ applies the EQ predicate on the "managed_by" field.
+func ManagedByEQ(v string) predicate.Collection {
+	return predicate.Collection(sql.FieldEQ(FieldManagedBy, v))
+}
+
+// ManagedByNEQ applies the NEQ predicate on the "managed_by" field.
+func ManagedByNEQ(v string) predicate.Collection {
+	return predicate.Collection(sql.FieldNEQ(FieldManagedBy, v))
+}
+
+// ManagedByIn applies the In predicate on the "managed_by" field.
+func ManagedByIn(vs ...string) predicate.Collection {
+	return predicate.Collection(sql.FieldIn(FieldManagedBy, vs...))
+}
+
+// ManagedByNotIn applies the NotIn predicate on the "managed_by" field.
+func ManagedByNotIn(vs ...string) predicate.Collection {
+	return predicate.Collection(sql.FieldNotIn(FieldManagedBy, vs...))
+}
+
+// ManagedByGT applies the GT predicate on the "managed_by" field.
+func ManagedByGT(v string) predicate.Collection {
+	return predicate.Collection(sql.FieldGT(FieldManagedBy, v))
+}
+
+// ManagedByGTE applies the GTE predicate on the "managed_by" field.
+func ManagedByGTE(v string) predicate.Collection {
+	return predicate.Collection(sql.FieldGTE(FieldManagedBy, v))
+}
+
+// ManagedByLT applies the LT predicate on the "managed_by" field.
+func ManagedByLT(v string) predicate.Collection {
+	return predicate.Collection(sql.FieldLT(FieldManagedBy, v))
+}
+
+// ManagedByLTE applies the LTE predicate on the "managed_by" field.
+func ManagedByLTE(v string) predicate.Collection {
+	return predicate.Collection(sql.FieldLTE(FieldManagedBy, v))
+}
+
+// ManagedByContains applies the Contains predicate on the "managed_by" field.
+func ManagedByContains(v string) predicate.Collection {
+	return predicate.Collection(sql.FieldContains(FieldManagedBy, v))
+}
+
+// ManagedByHasPrefix applies the HasPrefix predicate on the "managed_by" field.
+func ManagedByHasPrefix(v string) predicate.Collection {
+	return predicate.Collection(sql.FieldHasPrefix(FieldManagedBy, v))
+}
+
+// ManagedByHasSuffix applies the HasSuffix predicate on the "managed_by" field.
+func ManagedByHasSuffix(v string) predicate.Collection {
+	return predicate.Collection(sql.FieldHasSuffix(FieldManagedBy, v))
+}
+
+// ManagedByEqualFold applies the EqualFold predicate on the "managed_by" field.
+func ManagedByEqualFold(v string) predicate.Collection {
+	return predicate.Collection(sql.FieldEqualFold(FieldManagedBy, v))
+}
+
+// ManagedByContainsFold applies the ContainsFold predicate on the "managed_by" field.
+func ManagedByContainsFold(v string) predicate.Collection {
+	return predicate.Collection(sql.FieldContainsFold(FieldManagedBy, v))
+}
+
+// AllowExecutablesEQ applies the EQ predicate on the "allow_executables" field.
+func AllowExecutablesEQ(v bool) predicate.Collection {
+	return predicate.Collection(sql.FieldEQ(FieldAllowExecutables, v))
+}
+
+// AllowExecutablesNEQ applies the NEQ predicate on the "allow_executables" field.
+func AllowExecutablesNEQ(v bool) predicate.Collection {
+	return predicate.Collection(sql.FieldNEQ(FieldAllowExecutables, v))
 }
 
 // HasSkills applies the HasEdge predicate on the "skills" edge.

@@ -24,6 +24,8 @@ const (
 	EdgeRevisions = "revisions"
 	// EdgeProposals holds the string denoting the proposals edge name in mutations.
 	EdgeProposals = "proposals"
+	// EdgeUpstreamOf holds the string denoting the upstream_of edge name in mutations.
+	EdgeUpstreamOf = "upstream_of"
 	// EdgeImportedBy holds the string denoting the imported_by edge name in mutations.
 	EdgeImportedBy = "imported_by"
 	// EdgeAnalysis holds the string denoting the analysis edge name in mutations.
@@ -58,6 +60,13 @@ const (
 	ProposalsInverseTable = "proposals"
 	// ProposalsColumn is the table column denoting the proposals relation/edge.
 	ProposalsColumn = "content_id"
+	// UpstreamOfTable is the table that holds the upstream_of relation/edge.
+	UpstreamOfTable = "proposals"
+	// UpstreamOfInverseTable is the table name for the Proposal entity.
+	// It exists in this package in order to avoid circular dependency with the "proposal" package.
+	UpstreamOfInverseTable = "proposals"
+	// UpstreamOfColumn is the table column denoting the upstream_of relation/edge.
+	UpstreamOfColumn = "upstream_id"
 	// ImportedByTable is the table that holds the imported_by relation/edge.
 	ImportedByTable = "skills"
 	// ImportedByInverseTable is the table name for the Skill entity.
@@ -165,6 +174,20 @@ func ByProposals(term sql.OrderTerm, terms ...sql.OrderTerm) OrderOption {
 	}
 }
 
+// ByUpstreamOfCount orders the results by upstream_of count.
+func ByUpstreamOfCount(opts ...sql.OrderTermOption) OrderOption {
+	return func(s *sql.Selector) {
+		sqlgraph.OrderByNeighborsCount(s, newUpstreamOfStep(), opts...)
+	}
+}
+
+// ByUpstreamOf orders the results by upstream_of terms.
+func ByUpstreamOf(term sql.OrderTerm, terms ...sql.OrderTerm) OrderOption {
+	return func(s *sql.Selector) {
+		sqlgraph.OrderByNeighborTerms(s, newUpstreamOfStep(), append([]sql.OrderTerm{term}, terms...)...)
+	}
+}
+
 // ByImportedByCount orders the results by imported_by count.
 func ByImportedByCount(opts ...sql.OrderTermOption) OrderOption {
 	return func(s *sql.Selector) {
@@ -211,6 +234,13 @@ func newProposalsStep() *sqlgraph.Step {
 		sqlgraph.From(Table, FieldID),
 		sqlgraph.To(ProposalsInverseTable, FieldID),
 		sqlgraph.Edge(sqlgraph.O2M, false, ProposalsTable, ProposalsColumn),
+	)
+}
+func newUpstreamOfStep() *sqlgraph.Step {
+	return sqlgraph.NewStep(
+		sqlgraph.From(Table, FieldID),
+		sqlgraph.To(UpstreamOfInverseTable, FieldID),
+		sqlgraph.Edge(sqlgraph.O2M, false, UpstreamOfTable, UpstreamOfColumn),
 	)
 }
 func newImportedByStep() *sqlgraph.Step {

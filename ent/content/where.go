@@ -5,6 +5,7 @@ package content
 import (
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
+
 	"github.com/skillgraph/skillgraph/ent/predicate"
 )
 
@@ -287,6 +288,29 @@ func HasProposals() predicate.Content {
 func HasProposalsWith(preds ...predicate.Proposal) predicate.Content {
 	return predicate.Content(func(s *sql.Selector) {
 		step := newProposalsStep()
+		sqlgraph.HasNeighborsWith(s, step, func(s *sql.Selector) {
+			for _, p := range preds {
+				p(s)
+			}
+		})
+	})
+}
+
+// HasUpstreamOf applies the HasEdge predicate on the "upstream_of" edge.
+func HasUpstreamOf() predicate.Content {
+	return predicate.Content(func(s *sql.Selector) {
+		step := sqlgraph.NewStep(
+			sqlgraph.From(Table, FieldID),
+			sqlgraph.Edge(sqlgraph.O2M, false, UpstreamOfTable, UpstreamOfColumn),
+		)
+		sqlgraph.HasNeighbors(s, step)
+	})
+}
+
+// HasUpstreamOfWith applies the HasEdge predicate on the "upstream_of" edge with a given conditions (other predicates).
+func HasUpstreamOfWith(preds ...predicate.Proposal) predicate.Content {
+	return predicate.Content(func(s *sql.Selector) {
+		step := newUpstreamOfStep()
 		sqlgraph.HasNeighborsWith(s, step, func(s *sql.Selector) {
 			for _, p := range preds {
 				p(s)

@@ -63,6 +63,17 @@ var (
 		Columns:    ChangeLogColumns,
 		PrimaryKey: []*schema.Column{ChangeLogColumns[0]},
 	}
+	// CheckpointsColumns holds the columns for the "checkpoints" table.
+	CheckpointsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString},
+		{Name: "sources", Type: field.TypeString, Size: 2147483647},
+	}
+	// CheckpointsTable holds the schema information for the "checkpoints" table.
+	CheckpointsTable = &schema.Table{
+		Name:       "checkpoints",
+		Columns:    CheckpointsColumns,
+		PrimaryKey: []*schema.Column{CheckpointsColumns[0]},
+	}
 	// CollectionsColumns holds the columns for the "collections" table.
 	CollectionsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeString},
@@ -72,6 +83,8 @@ var (
 		{Name: "review", Type: field.TypeBool, Default: false},
 		{Name: "reviewed_at", Type: field.TypeTime, Nullable: true},
 		{Name: "required", Type: field.TypeBool, Default: false},
+		{Name: "managed_by", Type: field.TypeString, Default: ""},
+		{Name: "allow_executables", Type: field.TypeBool, Default: false},
 	}
 	// CollectionsTable holds the schema information for the "collections" table.
 	CollectionsTable = &schema.Table{
@@ -288,6 +301,7 @@ var (
 		{Name: "created_at", Type: field.TypeTime},
 		{Name: "updated_at", Type: field.TypeTime},
 		{Name: "content_id", Type: field.TypeString, Nullable: true},
+		{Name: "upstream_id", Type: field.TypeString, Nullable: true},
 		{Name: "skill_id", Type: field.TypeString, Nullable: true},
 	}
 	// ProposalsTable holds the schema information for the "proposals" table.
@@ -303,8 +317,14 @@ var (
 				OnDelete:   schema.SetNull,
 			},
 			{
-				Symbol:     "proposals_skills_proposals",
+				Symbol:     "proposals_contents_upstream_of",
 				Columns:    []*schema.Column{ProposalsColumns[18]},
+				RefColumns: []*schema.Column{ContentsColumns[0]},
+				OnDelete:   schema.SetNull,
+			},
+			{
+				Symbol:     "proposals_skills_proposals",
+				Columns:    []*schema.Column{ProposalsColumns[19]},
 				RefColumns: []*schema.Column{SkillsColumns[0]},
 				OnDelete:   schema.SetNull,
 			},
@@ -323,7 +343,7 @@ var (
 			{
 				Name:    "proposal_skill_id",
 				Unique:  false,
-				Columns: []*schema.Column{ProposalsColumns[18]},
+				Columns: []*schema.Column{ProposalsColumns[19]},
 			},
 			{
 				Name:    "proposal_content_id",
@@ -339,6 +359,11 @@ var (
 				Name:    "proposal_state_collection_id",
 				Unique:  false,
 				Columns: []*schema.Column{ProposalsColumns[11], ProposalsColumns[1]},
+			},
+			{
+				Name:    "proposal_upstream_id",
+				Unique:  false,
+				Columns: []*schema.Column{ProposalsColumns[18]},
 			},
 		},
 	}
@@ -902,6 +927,7 @@ var (
 		AnalysesTable,
 		BlobsTable,
 		ChangeLogTable,
+		CheckpointsTable,
 		CollectionsTable,
 		CommentsTable,
 		ContentsTable,
@@ -947,7 +973,8 @@ func init() {
 	MembershipsTable.ForeignKeys[0].RefTable = CollectionsTable
 	MembershipsTable.ForeignKeys[1].RefTable = UsersTable
 	ProposalsTable.ForeignKeys[0].RefTable = ContentsTable
-	ProposalsTable.ForeignKeys[1].RefTable = SkillsTable
+	ProposalsTable.ForeignKeys[1].RefTable = ContentsTable
+	ProposalsTable.ForeignKeys[2].RefTable = SkillsTable
 	RecallsTable.ForeignKeys[0].RefTable = SkillsTable
 	ContentReferencesTable.ForeignKeys[0].RefTable = ContentsTable
 	ContentReferencesTable.ForeignKeys[1].RefTable = SymbolsTable

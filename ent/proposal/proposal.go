@@ -26,6 +26,8 @@ const (
 	FieldBase = "base"
 	// FieldContentID holds the string denoting the content_id field in the database.
 	FieldContentID = "content_id"
+	// FieldUpstreamID holds the string denoting the upstream_id field in the database.
+	FieldUpstreamID = "upstream_id"
 	// FieldDetails holds the string denoting the details field in the database.
 	FieldDetails = "details"
 	// FieldAction holds the string denoting the action field in the database.
@@ -52,6 +54,8 @@ const (
 	EdgeSkill = "skill"
 	// EdgeContent holds the string denoting the content edge name in mutations.
 	EdgeContent = "content"
+	// EdgeUpstream holds the string denoting the upstream edge name in mutations.
+	EdgeUpstream = "upstream"
 	// EdgeRuleTexts holds the string denoting the rule_texts edge name in mutations.
 	EdgeRuleTexts = "rule_texts"
 	// EdgeComments holds the string denoting the comments edge name in mutations.
@@ -72,6 +76,13 @@ const (
 	ContentInverseTable = "contents"
 	// ContentColumn is the table column denoting the content relation/edge.
 	ContentColumn = "content_id"
+	// UpstreamTable is the table that holds the upstream relation/edge.
+	UpstreamTable = "proposals"
+	// UpstreamInverseTable is the table name for the Content entity.
+	// It exists in this package in order to avoid circular dependency with the "content" package.
+	UpstreamInverseTable = "contents"
+	// UpstreamColumn is the table column denoting the upstream relation/edge.
+	UpstreamColumn = "upstream_id"
 	// RuleTextsTable is the table that holds the rule_texts relation/edge. The primary key declared below.
 	RuleTextsTable = "proposal_rule_texts"
 	// RuleTextsInverseTable is the table name for the RuleText entity.
@@ -96,6 +107,7 @@ var Columns = []string{
 	FieldSkillID,
 	FieldBase,
 	FieldContentID,
+	FieldUpstreamID,
 	FieldDetails,
 	FieldAction,
 	FieldBatch,
@@ -168,6 +180,11 @@ func ByContentID(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldContentID, opts...).ToFunc()
 }
 
+// ByUpstreamID orders the results by the upstream_id field.
+func ByUpstreamID(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldUpstreamID, opts...).ToFunc()
+}
+
 // ByDetails orders the results by the details field.
 func ByDetails(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldDetails, opts...).ToFunc()
@@ -237,6 +254,13 @@ func ByContentField(field string, opts ...sql.OrderTermOption) OrderOption {
 	}
 }
 
+// ByUpstreamField orders the results by upstream field.
+func ByUpstreamField(field string, opts ...sql.OrderTermOption) OrderOption {
+	return func(s *sql.Selector) {
+		sqlgraph.OrderByNeighborTerms(s, newUpstreamStep(), sql.OrderByField(field, opts...))
+	}
+}
+
 // ByRuleTextsCount orders the results by rule_texts count.
 func ByRuleTextsCount(opts ...sql.OrderTermOption) OrderOption {
 	return func(s *sql.Selector) {
@@ -276,6 +300,13 @@ func newContentStep() *sqlgraph.Step {
 		sqlgraph.From(Table, FieldID),
 		sqlgraph.To(ContentInverseTable, FieldID),
 		sqlgraph.Edge(sqlgraph.M2O, true, ContentTable, ContentColumn),
+	)
+}
+func newUpstreamStep() *sqlgraph.Step {
+	return sqlgraph.NewStep(
+		sqlgraph.From(Table, FieldID),
+		sqlgraph.To(UpstreamInverseTable, FieldID),
+		sqlgraph.Edge(sqlgraph.M2O, true, UpstreamTable, UpstreamColumn),
 	)
 }
 func newRuleTextsStep() *sqlgraph.Step {

@@ -21,6 +21,8 @@ func (Collection) Fields() []ent.Field {
 		field.Bool("review").Default(false),
 		field.Time("reviewed_at").Optional().Comment("When review was last turned on, if that is known."),
 		field.Bool("required").Default(false),
+		field.String("managed_by").Default("").Comment("The only user who writes it; empty unless it is kept in git."),
+		field.Bool("allow_executables").Default(false),
 	}
 }
 
@@ -54,20 +56,3 @@ func (Membership) Edges() []ent.Edge {
 
 // Indexes of a membership.
 func (Membership) Indexes() []ent.Index { return []ent.Index{index.Fields("collection_id")} }
-
-// Source is where an import read some skills, stored once under the hash of its fields.
-type Source struct{ ent.Schema }
-
-// Fields of a source.
-func (Source) Fields() []ent.Field {
-	return []ent.Field{
-		field.String("id").Immutable(),
-		field.String("url").Immutable(),
-		field.String("git_ref").Immutable(),
-		field.String("dir").Immutable(),
-		field.String("plugin").Immutable(),
-	}
-}
-
-// Edges of a source.
-func (Source) Edges() []ent.Edge { return []ent.Edge{edge.To("skills", Skill.Type)} }

@@ -28,6 +28,7 @@ func (Content) Edges() []ent.Edge {
 		edge.To("references", Reference.Type),
 		edge.To("revisions", Revision.Type),
 		edge.To("proposals", Proposal.Type),
+		edge.To("upstream_of", Proposal.Type),
 		edge.To("imported_by", Skill.Type),
 		edge.To("analysis", Analysis.Type).Unique().Annotations(entsql.OnDelete(entsql.Cascade)),
 	}

@@ -21,6 +21,8 @@ func (Proposal) Fields() []ent.Field {
 		field.String("skill_id").Optional(),
 		field.Int("base").Comment("The revision that it was made against."),
 		field.String("content_id").Optional(),
+		field.String("upstream_id").Optional().
+			Comment("What an import read, if the content is that merged with changes made in the registry."),
 		field.Text("details").Comment("The JSON form of skill.ProposalDetails."),
 		field.String("action"),
 		field.String("batch"),
@@ -40,6 +42,7 @@ func (Proposal) Edges() []ent.Edge {
 	return []ent.Edge{
 		edge.From("skill", Skill.Type).Ref("proposals").Field("skill_id").Unique(),
 		edge.From("content", Content.Type).Ref("proposals").Field("content_id").Unique(),
+		edge.From("upstream", Content.Type).Ref("upstream_of").Field("upstream_id").Unique(),
 		edge.To("rule_texts", RuleText.Type),
 		edge.To("comments", Comment.Type),
 	}
@@ -53,7 +56,7 @@ func (Proposal) Indexes() []ent.Index {
 		// This one lets the quota pass over the approved proposals.
 		index.Fields("author", "bytes"),
 		index.Fields("skill_id"), index.Fields("content_id"), index.Fields("batch"),
-		index.Fields("state", "collection_id"),
+		index.Fields("state", "collection_id"), index.Fields("upstream_id"),
 	}
 }
 

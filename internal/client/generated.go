@@ -549,6 +549,10 @@ type Collection struct {
 	Review bool `json:"review"`
 	// Whether it comes first in every scope of those who see it.
 	Required bool `json:"required"`
+	// The only user who writes it, since its skills are kept in git; null if it is not managed.
+	ManagedBy *string `json:"managedBy"`
+	// Whether its plugin's hooks, servers and programs are delivered.
+	AllowExecutables bool `json:"allowExecutables"`
 	// Whether the caller may write its skills directly.
 	MayWrite bool `json:"mayWrite"`
 	// Whether the caller may import into it, which under review makes proposals.
@@ -576,6 +580,12 @@ func (v *Collection) GetReview() bool { return v.Review }
 // GetRequired returns Collection.Required, and is useful for accessing the field via an interface.
 func (v *Collection) GetRequired() bool { return v.Required }
 
+// GetManagedBy returns Collection.ManagedBy, and is useful for accessing the field via an interface.
+func (v *Collection) GetManagedBy() *string { return v.ManagedBy }
+
+// GetAllowExecutables returns Collection.AllowExecutables, and is useful for accessing the field via an interface.
+func (v *Collection) GetAllowExecutables() bool { return v.AllowExecutables }
+
 // GetMayWrite returns Collection.MayWrite, and is useful for accessing the field via an interface.
 func (v *Collection) GetMayWrite() bool { return v.MayWrite }
 
@@ -598,6 +608,10 @@ type CollectionInput struct {
 	Review      *bool   `json:"review"`
 	// For admins.
 	Required *bool `json:"required"`
+	// The empty name ends the setting. For admins, if review is on.
+	ManagedBy *string `json:"managedBy"`
+	// Only an admin may turn it on.
+	AllowExecutables *bool `json:"allowExecutables"`
 }
 
 // GetDescription returns CollectionInput.Description, and is useful for accessing the field via an interface.
@@ -611,6 +625,12 @@ func (v *CollectionInput) GetReview() *bool { return v.Review }
 
 // GetRequired returns CollectionInput.Required, and is useful for accessing the field via an interface.
 func (v *CollectionInput) GetRequired() *bool { return v.Required }
+
+// GetManagedBy returns CollectionInput.ManagedBy, and is useful for accessing the field via an interface.
+func (v *CollectionInput) GetManagedBy() *string { return v.ManagedBy }
+
+// GetAllowExecutables returns CollectionInput.AllowExecutables, and is useful for accessing the field via an interface.
+func (v *CollectionInput) GetAllowExecutables() *bool { return v.AllowExecutables }
 
 // CollectionSkillsSkillList includes the requested fields of the GraphQL type SkillList.
 // The GraphQL type's documentation follows.
@@ -7515,6 +7535,8 @@ fragment Collection on Collection {
 	visibility
 	review
 	required
+	managedBy
+	allowExecutables
 	mayWrite
 	mayImport
 	members {
@@ -8192,6 +8214,8 @@ fragment Collection on Collection {
 	visibility
 	review
 	required
+	managedBy
+	allowExecutables
 	mayWrite
 	mayImport
 	members {
@@ -8365,6 +8389,8 @@ fragment Collection on Collection {
 	visibility
 	review
 	required
+	managedBy
+	allowExecutables
 	mayWrite
 	mayImport
 	members {
@@ -9380,6 +9406,8 @@ fragment Collection on Collection {
 	visibility
 	review
 	required
+	managedBy
+	allowExecutables
 	mayWrite
 	mayImport
 	members {
@@ -10925,6 +10953,8 @@ fragment Collection on Collection {
 	visibility
 	review
 	required
+	managedBy
+	allowExecutables
 	mayWrite
 	mayImport
 	members {
@@ -13183,6 +13213,8 @@ fragment Collection on Collection {
 	visibility
 	review
 	required
+	managedBy
+	allowExecutables
 	mayWrite
 	mayImport
 	members {
@@ -13983,6 +14015,8 @@ fragment Collection on Collection {
 	visibility
 	review
 	required
+	managedBy
+	allowExecutables
 	mayWrite
 	mayImport
 	members {

@@ -91,6 +91,10 @@ type Collection struct {
 	ReviewedAt time.Time
 	// Required puts it first in every scope of those who see it.
 	Required bool
+	// ManagedBy is the only user who writes it, since its skills are kept in git; empty if it is not managed.
+	ManagedBy string
+	// AllowExecutables lets its plugin deliver what runs without the agent asking, such as hooks and servers.
+	AllowExecutables bool
 	// Members is sorted by user.
 	Members []Member
 	// A deleted collection still decides who may read its skills' history.
@@ -176,6 +180,10 @@ func (c *Collection) Validate() error {
 		return Errorf(Invalid, "the commons is for everyone; move its skills to a collection to hide them")
 	case c.ID == "" && c.Required:
 		return Errorf(Invalid, "the commons cannot be required, since every editor writes it; use a collection")
+	case c.ID == "" && c.ManagedBy != "":
+		return Errorf(Invalid, "the commons cannot be managed, since every editor writes it; use a collection")
+	case c.ID == "" && c.AllowExecutables:
+		return Errorf(Invalid, "the commons cannot allow executables, since every editor writes it; use a collection")
 	}
 	return nil
 }

@@ -37,8 +37,17 @@ func addSettings(command *cobra.Command) func() client.CollectionInput {
 	required := ifGiven(command, "required",
 		command.Flags().Bool("required", false,
 			"put it first in every project of everyone who sees it (admins); =false ends that"))
+	managedBy := ifGiven(command, "managed-by",
+		command.Flags().String("managed-by", "",
+			"keep its skills in git, and let only this `user`, a CI job, write it; an empty name ends that"))
+	executables := ifGiven(command, "allow-executables",
+		command.Flags().Bool("allow-executables", false,
+			"deliver its plugin's hooks, servers and programs (admins); =false ends that"))
 	return func() client.CollectionInput {
-		input := client.CollectionInput{Description: description(), Review: review(), Required: required()}
+		input := client.CollectionInput{
+			Description: description(), Review: review(), Required: required(), ManagedBy: managedBy(),
+			AllowExecutables: executables(),
+		}
 		if hidden := membersOnly(); hidden != nil {
 			input.Visibility = new(string(skill.Everyone))
 			if *hidden {
@@ -64,12 +73,18 @@ func audienceOf(c client.Collection) string {
 	if c.Required {
 		text += ", required"
 	}
+	if c.ManagedBy != nil {
+		text += ", managed by " + *c.ManagedBy
+	}
+	if c.AllowExecutables {
+		text += ", with executables"
+	}
 	return text
 }
 
 func warnOfLoneReviewer(a *app, c client.Collection) {
 	if maintainers := slices.DeleteFunc(slices.Clone(c.Members),
-		func(m client.Member) bool { return !m.Maintainer }); c.Review && len(maintainers) == 1 {
+		func(m client.Member) bool { return !m.Maintainer }); c.Review && c.ManagedBy == nil && len(maintainers) == 1 {
 		a.notef("Nobody approves their own proposal, so only an admin can approve %s's. To add a maintainer: skillgraph collection add %s USER --maintainer",
 			maintainers[0].User, c.Name)
 	}

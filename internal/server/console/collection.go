@@ -19,9 +19,9 @@ type collectionPage struct {
 	collectionRow
 	Sources               []skill.Source
 	MayWrite, MayMaintain bool
-	// MayRequire says that the form has that setting.
-	MayRequire bool
-	URL        string
+	// AdminSettings says that the form has the settings that are for admins.
+	AdminSettings bool
+	URL           string
 }
 
 // writable returns the collections that the caller may write.
@@ -52,7 +52,7 @@ func showCollection(v *visit) error {
 		Sources:       v.View().Collections().SourcesOf(c),
 		MayWrite:      v.mayWrite(c.Location()) || v.mustPropose(c.Location()),
 		MayMaintain:   v.RequireMaintainer(c) == nil,
-		MayRequire:    v.IsAdmin() && c.ID != "",
+		AdminSettings: v.IsAdmin() && c.ID != "",
 		URL:           v.ownURL(),
 	})
 }
@@ -66,9 +66,13 @@ func (p collectionPage) Was() string {
 	if p.Review {
 		was.Set("review", "on")
 	}
-	if p.Required && p.MayRequire {
+	if p.Required && p.AdminSettings {
 		was.Set("required", "on")
 	}
+	if p.AllowExecutables && p.AdminSettings {
+		was.Set("allow-executables", "on")
+	}
+	was.Set("managed-by", p.ManagedBy)
 	return was.Encode()
 }
 
@@ -90,6 +94,12 @@ func changedSettings(v *visit) (s registry.CollectionSettings) {
 	}
 	if was.Get("required") != v.form.Get("required") { // only an admin's form has it
 		s.Required = new(v.form.Has("required"))
+	}
+	if was.Get("allow-executables") != v.form.Get("allow-executables") {
+		s.AllowExecutables = new(v.form.Has("allow-executables"))
+	}
+	if v.form.Has("managed-by") && changed("managed-by") {
+		s.ManagedBy = new(v.form.Get("managed-by"))
 	}
 	return s
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/skillgraph/skillgraph/internal/server/access"
 	"github.com/skillgraph/skillgraph/internal/server/publish"
@@ -14,54 +13,6 @@ import (
 
 // Collections changes collections and their members.
 type Collections struct{ session *Session }
-
-// CollectionSettings are what to change of a collection. A nil one stays.
-type CollectionSettings struct {
-	Description *string
-	Visibility  *skill.Visibility
-	Review      *bool
-	Required    *bool
-}
-
-// apply changes a collection, and says how for the log.
-func (s CollectionSettings) apply(c *skill.Collection, now time.Time) (notes []string) {
-	if s.Description != nil && strings.TrimSpace(*s.Description) != c.Description {
-		c.Description = strings.TrimSpace(*s.Description)
-		notes = append(notes, "description")
-	}
-	if s.Visibility != nil && *s.Visibility != c.Visibility {
-		c.Visibility = *s.Visibility
-		notes = append(notes, "visible to "+strings.ToLower(string(*s.Visibility)))
-	}
-	if s.Review != nil && *s.Review != c.Review {
-		c.Review = *s.Review
-		if c.Review {
-			c.ReviewedAt = now
-			notes = append(notes, "review on")
-		} else {
-			notes = append(notes, "review off")
-		}
-	}
-	if s.Required != nil && *s.Required != c.Required {
-		c.Required = *s.Required
-		if c.Required {
-			notes = append(notes, "required")
-		} else {
-			notes = append(notes, "no longer required")
-		}
-	}
-	return notes
-}
-
-// checkMandate leaves it to admins to decide whom a required collection reaches. after is nil for a deletion.
-func (cs Collections) checkMandate(before, after *skill.Collection) error {
-	kept := after != nil && before.Required == after.Required && before.Visibility == after.Visibility
-	if kept || !before.Required && (after == nil || !after.Required) || cs.session.IsAdmin() {
-		return nil
-	}
-	return skill.Errorf(skill.Forbidden,
-		"only an admin may make a collection required, end that, or hide or delete a required one")
-}
 
 // Create makes a collection whose maintainer is the caller.
 func (cs Collections) Create(
@@ -80,16 +31,16 @@ func (cs Collections) Create(
 			Members: []skill.Member{{User: cs.session.User, Maintainer: true}},
 		}
 		notes := settings.apply(c, tx.Now())
-		if err := c.Validate(); err != nil {
-			return err
-		}
-		if err := cs.checkMandate(&skill.Collection{}, c); err != nil {
+		if err := cs.checkSettings(tx, &skill.Collection{}, c); err != nil {
 			return err
 		}
 		if err := checkRoomFor(tx, name); err != nil {
 			return err
 		}
-		return tx.Collections.Create(c, strings.Join(notes, ", "))
+		if err := tx.Collections.Create(c, strings.Join(notes, ", ")); err != nil {
+			return err
+		}
+		return cs.admitManager(tx, c)
 	})
 	return c, err
 }
@@ -129,18 +80,31 @@ func (cs Collections) Update(ctx context.Context, name string, settings Collecti
 	return cs.maintain(ctx, name, func(tx publish.Tx, c *skill.Collection) error {
 		before := *c
 		notes := settings.apply(c, tx.Now())
-		if err := c.Validate(); err != nil || len(notes) == 0 {
-			return err
-		}
-		if err := cs.checkMandate(&before, c); err != nil {
+		if err := cs.checkSettings(tx, &before, c); err != nil || len(notes) == 0 {
 			return err
 		}
 		action := skill.Updated
 		if c.Required != before.Required {
 			action = skill.Mandated
 		}
-		return tx.Collections.Save(c, action, strings.Join(notes, ", "))
+		err := tx.Collections.Save(c, action, strings.Join(notes, ", "))
+		if err != nil || c.ManagedBy == before.ManagedBy {
+			return err
+		}
+		return cs.admitManager(tx, c)
 	})
+}
+
+// admitManager makes the user who manages a collection a member, so that they see it.
+func (cs Collections) admitManager(tx publish.Tx, c *skill.Collection) error {
+	if _, isMember := c.Member(c.ManagedBy); isMember || c.ManagedBy == "" {
+		return nil
+	}
+	m := skill.Member{User: c.ManagedBy}
+	if err := cs.replaceMember(c, m.User, m); err != nil {
+		return err
+	}
+	return tx.Collections.PutMember(c, m)
 }
 
 // Delete removes a collection that has no live skills, or with force, deletes those too. Their history stays.

@@ -17,6 +17,7 @@ func toCollection(row *ent.Collection) skill.Collection {
 	c := skill.Collection{
 		Description: row.Description, Visibility: skill.Visibility(row.Visibility), Review: row.Review,
 		ReviewedAt: row.ReviewedAt.UTC(), Required: row.Required, Deleted: row.LiveName == nil,
+		ManagedBy: row.ManagedBy, AllowExecutables: row.AllowExecutables,
 	}
 	if row.ID != skill.CommonsName {
 		c.ID = skill.CollectionID(row.ID)
@@ -87,12 +88,13 @@ func NewCollectionID(name string) skill.CollectionID {
 func (tx CollectionWriter) Save(c *skill.Collection, action skill.Action, note string) error {
 	create := tx.ent.Collection.Create().SetID(c.ID.Key()).SetDescription(c.Description).
 		SetVisibility(string(c.Visibility)).SetReview(c.Review).SetRequired(c.Required).
-		SetNillableReviewedAt(nullable(c.ReviewedAt))
+		SetNillableReviewedAt(nullable(c.ReviewedAt)).SetManagedBy(c.ManagedBy).SetAllowExecutables(c.AllowExecutables)
 	if !c.Deleted {
 		create.SetLiveName(c.Name())
 	}
 	err := create.OnConflictColumns(collection.FieldID).Update(func(row *ent.CollectionUpsert) {
 		row.UpdateLiveName().UpdateDescription().UpdateVisibility().UpdateReview().UpdateReviewedAt().UpdateRequired()
+		row.UpdateManagedBy().UpdateAllowExecutables()
 	}).Exec(tx.ctx)
 	if err != nil {
 		return err

@@ -27,6 +27,9 @@ type accessSettings struct {
 	fixedRoles   map[string]skill.Role
 	// required has the keys of the required collections.
 	required map[string]bool
+	// managers and executables have those settings, by a collection's key.
+	managers    map[string]string
+	executables map[string]bool
 	// recalls has one for each recalled content, by the id of its row.
 	recalls map[string]recallSetting
 }
@@ -79,6 +82,8 @@ func readAccessSettings(ctx context.Context, src source) (*accessSettings, error
 		func(id *string, c *recallSetting) []any {
 			return []any{id, &c.SkillID, &c.content.ID, &c.content.Name, &c.Reason, &c.By, &c.At}
 		})
+	s.managers = readMap(r, 10, "SELECT id, managed_by FROM collections", keyAndValue[string])
+	s.executables = readMap(r, 10, "SELECT id, allow_executables FROM collections", keyAndValue[bool])
 	return s, r.err
 }
 

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -171,6 +172,15 @@ func (r restriction) settings(c *skill.Collection) error {
 	if r.replaced.required[c.ID.Key()] && !c.Required && !c.Deleted {
 		c.Required = true
 		notes = append(notes, "is required")
+	}
+	if allowed, known := r.replaced.executables[c.ID.Key()]; known && !allowed && c.AllowExecutables {
+		c.AllowExecutables = false
+		notes = append(notes, "does not allow executables")
+	}
+	// A manager who was replaced or removed must not get back the right to write without review.
+	if manager, known := r.replaced.managers[c.ID.Key()]; known && manager != c.ManagedBy {
+		c.ManagedBy = manager
+		notes = append(notes, "is managed by "+cmp.Or(manager, "nobody"))
 	}
 	if notes == nil {
 		return nil
