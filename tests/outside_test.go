@@ -220,12 +220,10 @@ func TestAScriptInAnotherEncodingIsReadForPathsAndCredentials(t *testing.T) {
 	for path, text := range map[string]string{
 		"go/SKILL.md": "---\nname: go\ndescription: Go.\n---\nGo.", "_shared/env.sh": "A=1", "_shared/env.ps1": "$A=1",
 		"go/go.sh": "# caf\xe9 " + key + "\n. ../_shared/env.sh", "go/go.ps1": wide,
-		"go/big.bin": "version https://git-lfs.github.com/spec/v1\n",
 	} {
 		d.write(d.at("from/"+path), text)
 	}
-	assertContains(t, d.must("import", "from"), "go.sh:1: this looks like an AWS", "go.ps1:1: this looks like an AWS",
-		"big.bin: it is a Git LFS pointer")
+	assertContains(t, d.must("import", "from"), "go.sh:1: this looks like an AWS", "go.ps1:1: this looks like an AWS")
 	installSame(t,
 		d.read(filepath.Join(d.folder("go"), "../_shared/env.sh"))+
 			d.read(filepath.Join(d.folder("go"), "../_shared/env.ps1")), "A=1$A=1")

@@ -48,7 +48,7 @@ func (s *Sourced) Validate() error {
 var (
 	userInfo = lazy.Regexp(`^([a-zA-Z][\w+.-]*://)([^/]*)@`)
 	// remote finds the host and the path in any of git's forms of a URL.
-	remote = lazy.Regexp(`^(?:[a-zA-Z][\w+.-]*://(?:[^/]*@)?([^/:]*)(?::\d*)?/|[^/@:]+@([^/:]+):)(.*)$`)
+	remote = lazy.Regexp(`^(?:[a-zA-Z][\w+.-]*://(?:[^/]*@)?([^/:]*)(?::\d*)?/|(?:[^/@:]+@)?([^/:]+):)(.*)$`)
 )
 
 // WithoutCredentials returns a URL without a password, a token or a query.

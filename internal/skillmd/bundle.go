@@ -127,6 +127,7 @@ func (b *bundler) addFile(name, inSkill string, info fs.FileInfo) error {
 	if b.room < 0 {
 		return b.locate(skill.Errorf(skill.TooLarge, "with %s the skill is larger than the limit of 16 MiB", inSkill))
 	}
+	b.noteState(info)
 	b.bundle.Attach(inSkill, data, info.Mode()&0o111 != 0)
 	return nil
 }

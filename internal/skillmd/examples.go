@@ -1,6 +1,7 @@
 package skillmd
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -28,6 +29,9 @@ func ParseExamples(data []byte) ([]string, error) {
 	text, err := Decode(data)
 	if err != nil {
 		return nil, err
+	}
+	if bare, fenced := conflictLines(data); bare+fenced > 0 { // a list of tasks has no code fences
+		return nil, refuse(cmp.Or(fenced, bare), "it has git's conflict markers; finish the merge")
 	}
 	var tasks []string
 	for line := range strings.Lines(lineEndings.Replace(text)) {

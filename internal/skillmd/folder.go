@@ -3,7 +3,6 @@ package skillmd
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"path"
 	"path/filepath"
@@ -21,6 +20,8 @@ type Folder struct {
 	bundles        bool
 	// header is what later steps need of the SKILL.md, once it has been read.
 	header *header
+	// uncommitted says that a file was taken which is in no commit.
+	uncommitted bool
 }
 
 type header struct {
@@ -51,8 +52,10 @@ func (f *Folder) InTree() string {
 // Read parses the skill's SKILL.md.
 func (f *Folder) Read() (*Document, error) {
 	// A search passes over those, so this one was named.
-	if _, reason := f.tree.stat(f.document); reason != "" && reason != gitIgnores {
+	if info, reason := f.tree.stat(f.document); reason != "" && reason != gitIgnores {
 		return nil, refusal(skill.Invalid, f.Path(), 0, reason)
+	} else if info != nil {
+		f.noteState(info)
 	}
 	data, err := f.tree.read(f.document, 2*MaxFileBytes+2) // UTF-16 takes up to twice the room
 	if err != nil {
@@ -62,6 +65,7 @@ func (f *Folder) Read() (*Document, error) {
 	if err != nil {
 		return nil, f.locate(err)
 	}
+	d.Warnings = append(d.Warnings, doubtfulConflict(data)...)
 	for i := range d.Warnings {
 		d.Warnings[i].File = f.Path()
 	}
@@ -132,7 +136,9 @@ func (f *Folder) Bundle(content skill.Content) (*skill.Bundle, []Finding, error)
 		if err := b.addNested(); err != nil {
 			return nil, nil, err
 		}
-		b.addOutside()
+		if err := b.addOutside(); err != nil {
+			return nil, nil, err
+		}
 		b.warnOfNames()
 	}
 	if ignoreErr := f.tree.options.IgnoreErr; ignoreErr != nil && ignoreErr() != nil {
@@ -180,7 +186,7 @@ func (t *Tree) stat(name string) (info fs.FileInfo, reason string) {
 
 // linkedLitter says why a link is not to be read, judging by where it ends after any chain of other links.
 func (t *Tree) linkedLitter(link string) string {
-	end, err := filepath.EvalSymlinks(filepath.Join(t.dir, filepath.FromSlash(link)))
+	end, err := t.realPath(link)
 	if err != nil {
 		return unreadable(link, err).Message
 	}
@@ -193,18 +199,4 @@ func (t *Tree) linkedLitter(link string) string {
 		}
 	}
 	return ""
-}
-
-// read returns a file's bytes, and stops one past limit.
-func (t *Tree) read(name string, limit int) ([]byte, error) {
-	file, err := t.files.Open(name)
-	if err != nil {
-		return nil, unreadable(t.show(name), err)
-	}
-	defer func() { _ = file.Close() }()
-	data, err := io.ReadAll(io.LimitReader(file, int64(limit)+1))
-	if err != nil {
-		return nil, unreadable(t.show(name), err)
-	}
-	return data, nil
 }

@@ -1,6 +1,7 @@
 package skillmd
 
 import (
+	"errors"
 	"io/fs"
 	"maps"
 	"path"
@@ -45,13 +46,19 @@ func (o *outside) gather(
 		return "its name cannot be written safely"
 	case !info.IsDir():
 		data, err := o.tree.read(name, max(0, *room))
-		if err != nil {
+		if _, isSpoiled := errors.AsType[spoiled](err); isSpoiled && o.refused == nil {
+			o.refused = err
+		}
+		if err != nil && skill.AsError(err).Code == skill.TooLarge {
+			return tooLarge
+		} else if err != nil {
 			return "it cannot be read"
 		}
 		*room -= len(data)
 		if *room < 0 || len(o.bundle.Files)+len(o.files)+len(taken) >= skill.MaxFiles {
 			return tooLarge
 		}
+		o.noteState(info)
 		taken[name] = outsideFile{data, info.Mode()&0o111 != 0}
 		return ""
 	case !folderToo:

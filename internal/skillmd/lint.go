@@ -64,11 +64,7 @@ func (f *Folder) lintFiles(bundle *skill.Bundle) (findings []Finding) {
 		if utf8.ValidString(text) { // in other bytes a control character means nothing
 			found = Dangers(text)
 		}
-		if strings.HasPrefix(text, "version https://git-lfs.github.com/spec/") {
-			found = append(found, Finding{
-				Message: "it is a Git LFS pointer, and not the file; run `git lfs pull` in a checkout, and import that",
-			})
-		}
+		found = append(found, doubtfulConflict(bundle.Blobs[file.Digest])...)
 		for _, finding := range found {
 			finding.File = f.place(bundle, file)
 			findings = append(findings, finding)

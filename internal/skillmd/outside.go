@@ -29,6 +29,8 @@ type outside struct {
 	unread []string
 	// lost has the paths that cannot be kept, by the reason.
 	lost map[string][]string
+	// refused is about the first file that the skill needs, and that is spoiled.
+	refused error
 }
 
 type outsideFile struct {
@@ -47,10 +49,10 @@ type need struct {
 }
 
 // addOutside keeps what the skill's paths lead to outside its folder, and names what it cannot.
-// It never refuses the skill.
-func (b *bundler) addOutside() {
+// It refuses the skill only for a file that is spoiled.
+func (b *bundler) addOutside() error {
 	if _, recorded := b.bundle.Layout(); recorded { // an export, which has it all inside
-		return
+		return nil
 	}
 	o := outside{
 		bundler: b, top: b.dir(), files: map[string]outsideFile{}, skills: map[string]string{},
@@ -69,6 +71,7 @@ func (b *bundler) addOutside() {
 		paths := skill.Distinct(o.lost[reason])
 		o.note("not kept, because %s: %s", reason, skill.ListNames(paths, len(paths)))
 	}
+	return o.refused
 }
 
 func (o *outside) note(format string, args ...any) {

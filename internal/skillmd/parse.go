@@ -35,6 +35,8 @@ type Finding struct {
 	Severe bool `json:"severe"`
 	// Note marks what is worth knowing, and fails no check.
 	Note bool `json:"note,omitempty"`
+	// HidesSkill marks something that was passed over, and that is a skill or may hold one.
+	HidesSkill bool `json:"-"`
 }
 
 func (f Finding) Error() string {

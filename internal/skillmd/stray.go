@@ -1,34 +1,48 @@
 package skillmd
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/skillgraph/skillgraph/internal/lazy"
+	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
 // noteLink deals with a link that lies in no skill.
 func (t *Tree) noteLink(name string) {
-	_, inside := fs.Stat(t.files, name)
-	switch {
-	case t.options.Fetched || t.dir == "":
-		if inside != nil { // otherwise the search finds what it leads to
-			t.Skipped = append(t.Skipped, t.skipped(name, "it is a link that leaves what was fetched"))
-		}
-		return
-	case t.ignores(name):
-		t.Skipped = append(t.Skipped, t.skipped(name, gitIgnores))
+	if t.dir == "" {
+		t.passOver(name, "it is a link in an archive")
 		return
 	}
-	switch entries, err := os.ReadDir(t.real(name)); {
-	case err == nil && documentIn(entries) != "":
-		t.Links = append(t.Links, t.show(name))
-	case os.IsNotExist(err):
-		t.Skipped = append(t.Skipped, t.skipped(name, "it is a broken link"))
+	if t.ignores(name) {
+		t.passOver(name, gitIgnores)
+		return
+	}
+	if _, err := fs.Stat(t.files, name); err == nil && t.options.Fetched {
+		return // the search finds what it leads to
+	}
+	end, err := t.realPath(name)
+	entries, notFolder := os.ReadDir(end)
+	switch target, _ := fs.ReadLink(t.files, name); {
+	case errors.Is(err, fs.ErrNotExist):
+		t.passOver(name, "it is a broken link, to "+skill.Quote(target))
+	case err != nil && t.options.Fetched:
+		t.passOver(name, "it is a link that leaves what was fetched")
+	case documentIn(entries) != "":
+		t.Links = append(t.Links, filepath.Join(t.location, filepath.FromSlash(name)))
 	default:
-		t.Skipped = append(t.Skipped, t.skipped(name, "it is a link; name it on the command line to follow it"))
+		reason := "it is a link; name it on the command line to follow it"
+		if t.options.Fetched {
+			reason = "it is a link; name it with --path to follow it"
+		}
+		finding := t.skipped(name, reason)
+		finding.HidesSkill = notFolder == nil
+		t.Skipped = append(t.Skipped, finding)
 	}
 }
 
@@ -46,23 +60,69 @@ func (t *Tree) noteStray(name string) {
 	extension := strings.ToLower(path.Ext(name))
 	switch {
 	case extension == ".skill" || extension == ".zip" && t.holdsSkill(name):
-		t.Skipped = append(t.Skipped, t.skipped(name, "it is a packed skill; name it on the command line to import it"))
+		t.passOver(name, "it is a packed skill; "+t.howToName())
 	case tarball().MatchString(base):
-		t.Skipped = append(t.Skipped, t.skipped(name, "it is an archive; unpack it to import any skills in it"))
+		t.passOver(name, "it is an archive; unpack it to import any skills in it")
 	case nearDocument().MatchString(base) || extension == ".md" && t.isLooseSkill(name):
-		t.Skipped = append(t.Skipped,
-			t.skipped(name,
-				"it looks like a skill, but is not named SKILL.md; name it on the command line to import it"))
+		t.passOver(name, "it looks like a skill, but is not named SKILL.md; "+t.howToName())
 	}
 }
 
-// isLooseSkill reports whether a file at the root, in a folder "skills" or in one just below that,
-// has a skill's frontmatter.
+func (t *Tree) howToName() string {
+	switch {
+	case t.dir == "":
+		return "unpack the archive, and name it on the command line to import it"
+	case t.options.Fetched:
+		return "name it with --path to import it"
+	}
+	return "name it on the command line to import it"
+}
+
+var (
+	// otherKindFolder and otherKindFile hold what has a name and a description too, and is something else.
+	otherKindFolder = lazy.Regexp(`(?i)^[._]?(?:(?:sub-?)?agents?|commands?|droids|prompts|rules|instructions|` +
+		`chatmodes|output-styles|hooks|workflows|memory|templates?|issue_template)$`)
+	otherKindFile = lazy.Regexp(`(?i)\.(?:agent|prompt|instructions|chatmode|local)\.md$`)
+	// otherKindKeys are those of subagents, of web pages and of forms for issues.
+	otherKindKeys = []string{"tools", "color", "title", "layout", "permalink", "about"}
+)
+
+// isLooseSkill reports whether a Markdown file has a skill's frontmatter, and nothing says that it is something else.
 func (t *Tree) isLooseSkill(name string) bool {
-	if dir := path.Dir(name); dir != "." && path.Base(dir) != "skills" && path.Base(path.Dir(dir)) != "skills" {
+	amongSkills, amongOthers := t.kindOfFolder(path.Dir(name))
+	if amongOthers || otherKindFile().MatchString(name) {
 		return false
 	}
-	data, _ := t.read(name, 2*MaxFileBytes)
-	d, err := Parse(data, "")
-	return err == nil && d.header[keyName].value != nil && d.header[keyDescription].value != nil && d.bodyLine > 1
+	const enough = 16 << 10
+	data, _ := readUpTo(t.disk, name, enough)
+	text, _ := decodeByMark(data)
+	if !openingFence().MatchString(text) {
+		return false
+	}
+	d := &Document{}
+	if _, err := d.readHeader(text); err != nil || d.header[keyDescription].value == nil {
+		return false
+	}
+	given := asText(d.header[keyName].value)
+	if given == "" || amongSkills {
+		return given != ""
+	}
+	if slices.ContainsFunc(otherKindKeys, func(key string) bool { return d.header[key].value != nil }) {
+		return false
+	}
+	return path.Dir(name) == "." || skill.IsStandardName(given) || skill.Slug(given) == skill.Slug(stem(path.Base(name)))
+}
+
+// kindOfFolder says what the nearest folder with a telling name holds, from dir up to the root.
+func (t *Tree) kindOfFolder(dir string) (skills, others bool) {
+	for ; ; dir = path.Dir(dir) {
+		base := t.baseOf(dir)
+		skills, others = base == "skills", otherKindFolder().MatchString(base) && base != ".agents"
+		// A whole repository may be called "agents".
+		if dir == "." {
+			return skills, others && !t.isRepository()
+		} else if skills || others {
+			return skills, others
+		}
+	}
 }

@@ -23,13 +23,18 @@ type Tree struct {
 	Skipped []Finding
 	// Refused lists the places that could not be searched.
 	Refused []Finding
-	// Links are those of its links that are themselves skills' folders, as the user would type them.
+	// Links are those of its links that are themselves skills' folders, as paths below the one that was opened.
 	// Each is a tree of its own.
 	Links []string
 
 	options Options
-	files   fs.FS
-	byDir   map[string]*Folder
+	// files is what is published. disk has the same files as they lie there, which is enough to tell what one is.
+	files, disk fs.FS
+	byDir       map[string]*Folder
+	// unsearched has the folders that were passed over without a look inside, by their places in Skipped.
+	unsearched map[int]string
+	// location is the path that was opened.
+	location string
 	// dir is the root's real path; empty for an archive.
 	dir string
 	// label is how the user named the root; name is what a skill at the root is called.
@@ -46,12 +51,18 @@ type Options struct {
 	IgnoredIn func(archive fs.FS) func(path string) bool
 	// IgnoreErr, unless it is nil, says whether those two have failed to learn some rules. No skill is bundled then.
 	IgnoreErr func() error
-	// Fetched marks a tree that is not the user's own, and so has no Links.
+	// Files, unless it is nil, returns a folder's files as they are to be published, given its real path and its files.
+	Files func(dir string, disk fs.FS) fs.FS
+	// RealPath, unless it is nil, stands in for filepath.EvalSymlinks where a link of the tree is followed.
+	// Where the tree was fetched, it fails for a link that leaves the repository.
+	RealPath func(path string) (string, error)
+	// Fetched marks a tree that is not the user's own.
 	Fetched bool
 }
 
 // Open finds the skills at a path.
 func Open(location string, options Options) (*Tree, error) {
+	label := cmp.Or(options.Label, location)
 	resolved, err := filepath.EvalSymlinks(location)
 	if err == nil {
 		resolved, err = filepath.Abs(resolved)
@@ -61,35 +72,58 @@ func Open(location string, options Options) (*Tree, error) {
 		info, err = os.Stat(resolved)
 	}
 	if err != nil {
-		return nil, unreadable(cmp.Or(options.Label, location), err)
+		return nil, unreadable(label, err)
 	}
 	switch extension := strings.ToLower(filepath.Ext(resolved)); {
 	case info.IsDir():
-		return openFolder(resolved, cmp.Or(options.Label, location), "", options)
+		return openFolder(resolved, location, "", options)
 	case extension == ".zip" || extension == ".skill":
-		return openZip(resolved, location, options)
+		return openZip(resolved, label, options)
 	case slices.Contains([]string{".tar", ".tgz", ".gz", ".xz", ".bz2", ".zst", ".7z", ".rar"}, extension):
-		return nil, refusal(skill.Invalid, location, 0,
+		return nil, refusal(skill.Invalid, label, 0,
 			"of archives, only a zip can be read; unpack this one, and name the folder")
+	}
+	if options.Label != "" {
+		folder, _ := path.Split(options.Label)
+		options.Label = cmp.Or(strings.TrimSuffix(folder, "/"), ".")
 	}
 	return openFolder(filepath.Dir(resolved), filepath.Dir(location), filepath.Base(resolved), options)
 }
 
-func openFolder(dir, label, file string, options Options) (*Tree, error) {
+func openFolder(dir, location, file string, options Options) (*Tree, error) {
+	label := cmp.Or(options.Label, location)
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return nil, unreadable(label, err)
 	}
-	t := &Tree{Closer: root, options: options, files: root.FS(), dir: dir, label: label, name: filepath.Base(dir)}
+	t := &Tree{
+		Closer: root, options: options, files: root.FS(), disk: root.FS(),
+		dir: dir, location: location, label: label, name: filepath.Base(dir),
+	}
+	if options.Files != nil {
+		t.files = options.Files(dir, t.disk)
+	}
 	switch {
 	case file == "":
-		t.search(".", nil)
+		t.searchAll()
 	case isDocument(file):
 		t.Folders = []*Folder{{tree: t, document: file, name: t.name, bundles: true}}
 	default: // a file by another name does not own its neighbours
 		t.Folders = []*Folder{{tree: t, document: file, name: stem(file)}}
 	}
 	return t, nil
+}
+
+// searchAll finds the skills. If there are none, it also learns which of the folders that it passed over hold some.
+func (t *Tree) searchAll() {
+	t.unsearched = map[int]string{}
+	t.search(".", nil)
+	if len(t.Folders) > 0 {
+		return
+	}
+	for at, dir := range t.unsearched {
+		t.Skipped[at].HidesSkill = len(t.skillsBelow(dir)) > 0
+	}
 }
 
 // search finds the skills in a folder. owner is the skill that it lies in, if any.
@@ -102,15 +136,11 @@ func (t *Tree) search(dir string, owner *Folder) {
 	document := documentIn(entries)
 	if document != "" && t.ignores(path.Join(dir, document)) &&
 		(owner == nil || !owner.claims(path.Join(dir, document))) {
-		t.Skipped = append(t.Skipped, t.skipped(path.Join(dir, document), gitIgnores))
+		t.passOver(path.Join(dir, document), gitIgnores)
 		return
 	}
 	if document != "" {
-		name := path.Base(dir)
-		if dir == "." {
-			name = t.name
-		}
-		owner = &Folder{tree: t, document: path.Join(dir, document), name: name, bundles: true}
+		owner = &Folder{tree: t, document: path.Join(dir, document), name: t.baseOf(dir), bundles: true}
 		t.Folders = append(t.Folders, owner)
 	}
 	for _, entry := range entries {
@@ -122,11 +152,14 @@ func (t *Tree) search(dir string, owner *Folder) {
 		switch {
 		case document != "" && isResourceFolder(entry.Name()):
 		case owner != nil && entry.IsDir() && owner.claims(name):
+		case reason == "" && entry.IsDir() && t.isFixtureFolder(name):
+			t.passOverFixtures(name)
 		case reason == "" && entry.IsDir():
 			t.search(name, owner)
 		case owner != nil: // its Bundle will say so
 		case entry.Name() == ".git": // nobody expects skills there
 		case reason != "":
+			t.unsearched[len(t.Skipped)] = name
 			t.Skipped = append(t.Skipped, t.skipped(name, reason))
 		case entry.Type() == fs.ModeSymlink:
 			t.noteLink(name)
@@ -144,6 +177,22 @@ func (t *Tree) ignores(name string) bool {
 
 // real is the path of something on disk, or in an archive from its root.
 func (t *Tree) real(name string) string { return filepath.Join(t.dir, filepath.FromSlash(name)) }
+
+// realPath is real, with every link followed.
+func (t *Tree) realPath(name string) (string, error) {
+	if t.options.RealPath != nil {
+		return t.options.RealPath(t.real(name))
+	}
+	return filepath.EvalSymlinks(t.real(name))
+}
+
+// baseOf returns the name of a folder, which may be the root.
+func (t *Tree) baseOf(dir string) string {
+	if dir == "." {
+		return t.name
+	}
+	return path.Base(dir)
+}
 
 // folderAt returns the skill whose folder is dir; nil if there is none.
 func (t *Tree) folderAt(dir string) *Folder {
@@ -166,6 +215,13 @@ func (t *Tree) show(name string) string {
 
 func (t *Tree) skipped(name, reason string) Finding {
 	return Finding{File: t.show(name), Message: "skipped: " + reason}
+}
+
+// passOver names something that is a skill, or may hold one, and is not read.
+func (t *Tree) passOver(name, reason string) {
+	finding := t.skipped(name, reason)
+	finding.HidesSkill = true
+	t.Skipped = append(t.Skipped, finding)
 }
 
 func documentIn(entries []fs.DirEntry) string {

@@ -3,6 +3,7 @@ package skillmd
 import (
 	"archive/zip"
 	"fmt"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -15,6 +16,11 @@ import (
 func openZip(file, label string, options Options) (*Tree, error) {
 	archive, err := zip.OpenReader(file)
 	if err != nil {
+		data, _ := readUpTo(os.DirFS(filepath.Dir(file)), filepath.Base(file), MaxPointerBytes)
+		if _, ok := ParsePointer(data); ok {
+			return nil, refusal(skill.Invalid, label, 0,
+				"it is a Git LFS pointer, and not the archive; run `git lfs pull` in a checkout, and import it there")
+		}
 		return nil, unreadable(label, err)
 	}
 	for _, f := range archive.File {
@@ -24,12 +30,13 @@ func openZip(file, label string, options Options) (*Tree, error) {
 		}
 	}
 	archive.File = slices.DeleteFunc(archive.File, func(f *zip.File) bool { return f.Name == "./" || f.Name == "." })
-	t := &Tree{Closer: archive, files: archive, label: label, name: stem(filepath.Base(file))}
+	t := &Tree{Closer: archive, files: archive, disk: archive, label: label, name: stem(filepath.Base(file))}
+	t.options.Label = options.Label
 	t.options.IgnoreErr = options.IgnoreErr
 	if options.IgnoredIn != nil {
 		t.options.Ignored = options.IgnoredIn(archive)
 	}
-	t.search(".", nil)
+	t.searchAll()
 	return t, nil
 }
 

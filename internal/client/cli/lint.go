@@ -36,6 +36,11 @@ func (opts *lintOptions) run(ctx context.Context, a *app, paths []string) error 
 			return err
 		}
 	}
+	for _, skipped := range opts.finder.Skipped {
+		if skipped.HidesSkill && opts.finder.Len() > 0 { // otherwise the refusal says it
+			a.notef("%s", skipped)
+		}
+	}
 	return reportLint(a, opts.finder.Lint(), opts.finder.Len(), opts.strict)
 }
 

@@ -161,6 +161,9 @@ func (im *Importer) publish(ctx context.Context, group string, candidates []*can
 			im.reject(c.Name, err)
 			continue
 		}
+		if c.from != nil && c.folder.Uncommitted() {
+			c.from.Commit = ""
+		}
 		im.Warnings = append(append(im.Warnings, skipped...), c.folder.Dangers(c.Document, bundle)...)
 		if group != "" {
 			im.warnOfOtherPlugins(c, bundle, p.send)

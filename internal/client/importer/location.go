@@ -3,10 +3,13 @@ package importer
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/skillgraph/skillgraph/internal/client/source"
@@ -20,9 +23,12 @@ func (f *Finder) Add(ctx context.Context, location string) error {
 	if !fs.ValidPath(f.Path) {
 		return skill.Errorf(skill.Invalid, "the folder %s does not lie inside the source", skill.Quote(f.Path))
 	}
-	remote, isRemote := source.ParseRemote(location)
+	remote, isRemote, err := source.Resolve(ctx, location)
+	if err != nil {
+		return err
+	}
 	if !isRemote {
-		before := f.met + len(f.Refused)
+		before := f.tally()
 		location = filepath.Join(location, f.Path)
 		absolute, _ := filepath.Abs(location) // it only names a batch
 		f.locations = append(f.locations, absolute)
@@ -37,65 +43,132 @@ func (f *Finder) Add(ctx context.Context, location string) error {
 		return err
 	}
 	f.closers = append(f.closers, fetched)
-	f.AddFetched(remote, fetched, path.Join(remote.Dir, f.Path))
+	f.AddFetched(remote, fetched, path.Join(fetched.Around(remote.Dir), f.Path))
 	return nil
 }
 
 const archiveByHand = "; if its skills are gone for good, `skillgraph archive` each"
 
-func (f *Finder) requireSome(where string, before int) {
-	switch {
-	case f.met+len(f.Refused) > before:
-	case f.Prune:
-		f.refuse(where,
-			"there is no SKILL.md in it or below it, so nothing was pruned: an empty source is more often a mistake than meant"+archiveByHand)
-	default:
-		f.refuse(where, "there is no SKILL.md in it or below it")
+// A tally is how far a Finder had come.
+type tally struct{ metOrRefused, skipped int }
+
+func (f *Finder) tally() tally { return tally{f.met + len(f.Refused), len(f.Skipped)} }
+
+// requireSome refuses a place in which nothing was found since before, and says why.
+func (f *Finder) requireSome(where string, before tally) {
+	if f.tally().metOrRefused > before.metOrRefused {
+		return
 	}
+	message := "there is no SKILL.md in it or below it"
+	hiding := slices.DeleteFunc(slices.Clone(f.Skipped[before.skipped:]),
+		func(skipped skillmd.Finding) bool { return !skipped.HidesSkill })
+	if len(hiding) > 0 {
+		message = fmt.Sprintf("no skill was read, since %s was passed over (%s)", hiding[0].File,
+			strings.TrimPrefix(hiding[0].Message, "skipped: "))
+	}
+	if len(hiding) > 1 {
+		message += fmt.Sprintf(", along with %d more", len(hiding)-1)
+	}
+	if f.Prune {
+		message += ", so nothing was pruned: an empty source is more often a mistake than meant" + archiveByHand
+	}
+	f.refuse(where, "%s", message)
+}
+
+// passOver names something that may hold skills, and is not read.
+func (f *Finder) passOver(where, reason string) {
+	f.Skipped = append(f.Skipped, skillmd.Finding{File: where, Message: "skipped: " + reason, HidesSkill: true})
 }
 
 // AddFetched finds the skills in a folder of a repository that was fetched.
 func (f *Finder) AddFetched(remote source.Remote, fetched *source.Fetched, dir string) {
-	label := strings.TrimSuffix(skill.WithoutCredentials(remote.URL)+"/"+dir, "/.")
-	root := filepath.Join(fetched.Root, dir)
-	if resolved, err := filepath.EvalSymlinks(root); err != nil || resolved != root || !fs.ValidPath(dir) {
-		advice := ""
-		if f.Prune {
-			advice = archiveByHand
-		}
-		f.refuse(label, "the repository has no such folder, or it is a link%s", advice)
+	before := f.tally()
+	f.addFetched(remote, fetched, dir)
+	f.requireSome(labelIn(remote, dir), before)
+}
+
+// labelIn names a path of a remote repository in messages.
+func labelIn(remote source.Remote, name string) string {
+	return strings.TrimSuffix(strings.TrimSuffix(skill.WithoutCredentials(remote.URL), "/")+"/"+name, "/.")
+}
+
+// addFetched follows the links that stay in the repository, as addLocal would in a checkout.
+func (f *Finder) addFetched(remote source.Remote, fetched *source.Fetched, dir string) {
+	inRepository := func(realPath string) string {
+		name, _ := filepath.Rel(fetched.Root, realPath) // it was found there
+		return filepath.ToSlash(name)
+	}
+	root, err := fetched.RealPath(filepath.Join(fetched.Root, dir))
+	if err != nil {
+		f.refuse(labelIn(remote, dir), "%s", f.whyMissing(fetched, dir, err))
 		return
 	}
-	before := f.met + len(f.Refused)
+	dir = inRepository(root)
 	from := skill.Source{URL: cmp.Or(f.SourceName, skill.WithoutCredentials(remote.URL)), Ref: remote.Ref}
 	if dir != "." {
 		from.Dir = dir
 	}
-	f.addTree(root, skillmd.Options{Label: label, Fetched: true},
-		func(folder *skillmd.Folder) (*skill.Sourced, string) {
-			inRepository, _ := filepath.Rel(fetched.Root, cmp.Or(folder.Location(), root)) // it was found there
-			return &skill.Sourced{
-				Source: from, Path: filepath.ToSlash(inRepository), Commit: fetched.Commit,
-			}, fetched.Root
-		})
-	for _, name := range fetched.Submodules {
-		if rest, inside := skill.Within(dir, name); inside {
-			f.skip(label+"/"+rest, "skipped: it is a submodule; import its own URL")
+	options := skillmd.Options{
+		Label: labelIn(remote, dir), Fetched: true, Files: fetched.Files, RealPath: fetched.RealPath,
+	}
+	links := f.addTree(root, options, func(folder *skillmd.Folder) (*skill.Sourced, string) {
+		name := inRepository(cmp.Or(folder.Location(), root))
+		return &skill.Sourced{Source: from, Path: name, Commit: fetched.Commit}, fetched.Root
+	})
+	for _, submodule := range fetched.Submodules() {
+		if _, inside := skill.Within(dir, inRepository(submodule)); inside {
+			f.passOver(labelIn(remote, inRepository(submodule)), "it is a submodule; import its own URL")
 		}
 	}
-	f.requireSome(label, before)
+	for _, link := range links {
+		f.addFetched(remote, fetched, inRepository(link))
+	}
+}
+
+// whyMissing explains the failure to find a folder of a repository that was fetched.
+func (f *Finder) whyMissing(fetched *source.Fetched, dir string, err error) string {
+	for _, submodule := range fetched.Submodules() {
+		if strings.HasPrefix(filepath.Join(fetched.Root, dir), submodule+string(filepath.Separator)) {
+			return "it lies in the submodule " + filepath.Base(submodule) + "; import that one's own URL"
+		}
+	}
+	if _, isMissing := errors.AsType[*fs.PathError](err); !isMissing {
+		return "it is a link that leads to nothing in the repository"
+	}
+	if f.Prune {
+		return "the repository has no such folder" + archiveByHand
+	}
+	return "the repository has no such folder"
+}
+
+// localAt returns what git knows of a location, and the real paths of the location and of the folder that has it.
+// The first differs from realPath's for a link that git checked out as text.
+func (f *Finder) localAt(ctx context.Context, location string) (local *source.Local, end, named string) {
+	end = realPath(location)
+	for seen := map[string]bool{}; !seen[end]; {
+		seen[end] = true
+		named = end
+		if info, err := os.Stat(named); err == nil && !info.IsDir() {
+			named = filepath.Dir(named)
+		}
+		local = source.NewLocal(ctx, named)
+		f.closers = append(f.closers, local)
+		if further, err := local.RealPath(end); err == nil {
+			end = further
+		}
+	}
+	return local, end, named
 }
 
 // addLocal fails if git cannot say which files are ignored, unless those are wanted too.
 func (f *Finder) addLocal(ctx context.Context, location string) error {
-	named := realPath(location)
-	if info, err := os.Stat(named); err == nil && !info.IsDir() {
-		named = filepath.Dir(named)
+	local, end, named := f.localAt(ctx, location)
+	if end != realPath(location) {
+		location = end
 	}
-	local := source.NewLocal(ctx, named)
-	options := skillmd.Options{Ignored: local.Ignores, IgnoredIn: local.IgnoredIn, IgnoreErr: local.Err}
-	if f.KeepIgnored {
-		options = skillmd.Options{}
+	options := skillmd.Options{Files: local.Files, RealPath: local.RealPath}
+	if !f.KeepIgnored {
+		options.Ignored, options.IgnoredIn, options.IgnoreErr = local.Ignores, local.IgnoredIn, local.Err
 	}
 	links := f.addTree(location, options, func(folder *skillmd.Folder) (*skill.Sourced, string) {
 		place, tracked := source.Place{}, false
@@ -107,7 +180,7 @@ func (f *Finder) addLocal(ctx context.Context, location string) error {
 			return &skill.Sourced{Source: skill.Source{URL: f.SourceName}, Path: folder.InTree()}, named
 		case !tracked || cmp.Or(f.SourceName, place.URL) == "":
 			return nil, ""
-		case realPath(location) != named: // one file was named, and its neighbours were not
+		case end != named: // one file was named, and its neighbours were not
 			place.Dir = place.Path
 		}
 		place.URL = cmp.Or(f.SourceName, place.URL)
@@ -115,7 +188,17 @@ func (f *Finder) addLocal(ctx context.Context, location string) error {
 	})
 	if withheld := local.Withheld(); withheld != nil {
 		f.withheld = append(f.withheld, withheld...)
-		f.skip(location, "skipped: a sparse checkout leaves out %s", skill.ListNames(withheld, len(withheld)))
+		f.passOver(location, "a sparse checkout leaves out "+skill.ListNames(withheld, len(withheld)))
+	}
+	for _, submodule := range local.Submodules() {
+		if inTree, _ := filepath.Rel(end, submodule); filepath.IsLocal(inTree) {
+			f.passOver(filepath.Join(location, inTree),
+				"it is a submodule that is not checked out; run `git submodule update --init`")
+		}
+	}
+	if edited := local.Overlooked(); len(edited) > 0 {
+		f.skip(location, "git was told to overlook the changes to %s, so what is committed is read instead",
+			skill.ListNames(edited, len(edited)))
 	}
 	switch {
 	case local.Err() != nil && !f.KeepIgnored:

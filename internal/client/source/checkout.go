@@ -19,10 +19,14 @@ import (
 type Local struct {
 	ctx   context.Context //nolint:containedctx // it is asked from within a walk of the folders
 	named string
+	// bound is the folder that no link may leave; empty for the user's own files.
+	bound string
 	// byDir has the checkout that rules in each folder; nil for none.
 	byDir map[string]*checkout
 	// unread is the first failure to learn a folder's ignore rules.
 	unread error
+	// objects has those of every checkout that was read.
+	objects []*objects
 	// Warning says that a folder in no repository has ignore rules, and that the machine has no git to read them.
 	Warning string
 }
@@ -35,11 +39,28 @@ type checkout struct {
 	changed            []string
 	// withheld has the folders of the skills that a sparse checkout leaves out.
 	withheld []string
+	// submodules are the folders of those that are not checked out.
+	submodules []string
+	// entries has the files that git tracks or would add. Without a repository, objects is nil.
+	entries map[string]entry
+	objects *objects
+	// absent has the names that git has in each folder and the disk lacks, and whether a listing shows each.
+	absent map[string]map[string]bool
+	// lfs is nil unless the repository was fetched.
+	lfs *lfs
 }
 
 // NewLocal returns the Local of a folder.
 func NewLocal(ctx context.Context, named string) *Local {
 	return &Local{ctx: ctx, named: named, byDir: map[string]*checkout{}}
+}
+
+// Close ends the git processes that reading files has started.
+func (l *Local) Close() (err error) {
+	for _, o := range l.objects {
+		err = errors.Join(err, o.close())
+	}
+	return err
 }
 
 // Ignores reports whether git ignores a path.
@@ -94,6 +115,8 @@ func (c *checkout) relative(name string) string {
 	return filepath.ToSlash(relative)
 }
 
+func (c *checkout) real(name string) string { return filepath.Join(c.root, filepath.FromSlash(name)) }
+
 func (l *Local) checkoutOf(dir string) *checkout {
 	if c, known := l.byDir[dir]; known {
 		return c
@@ -138,6 +161,12 @@ func (l *Local) around() *checkout {
 
 func (l *Local) read(root, part string) *checkout {
 	c, err := l.status(root, part)
+	if err != nil { // git-lfs may be set up, and missing
+		c, err = l.status(root, part, withoutLFS...)
+	}
+	if err == nil {
+		err = l.readIndex(c, part)
+	}
 	if err != nil {
 		l.report(root, err)
 		return nil
@@ -147,7 +176,7 @@ func (l *Local) read(root, part string) *checkout {
 	if names := strings.Fields(remotes); len(names) > 0 {
 		name := names[max(0, slices.Index(names, "origin"))]
 		url, _ := git(l.ctx, root, "config", "--get", "remote."+name+".url")
-		c.url = skill.WithoutCredentials(strings.TrimSpace(url))
+		c.url = skill.WithoutCredentials(spellOut(l.ctx, root, strings.TrimSpace(url)))
 		if strings.HasPrefix(c.url, ".") {
 			c.url = filepath.Join(root, c.url)
 		}
@@ -156,13 +185,6 @@ func (l *Local) read(root, part string) *checkout {
 		c.url = fmt.Sprintf("%s%.12s", skill.UnpublishedPrefix, first)
 	}
 	c.commit = strings.TrimSpace(commit)
-	tracked, _ := git(l.ctx, root, "ls-files", "-t", "-z", "--", part) // status has just worked
-	for entry := range strings.SplitSeq(tracked, "\x00") {
-		if name, skipped := strings.CutPrefix(entry, "S "); skipped &&
-			strings.EqualFold(path.Base(name), skill.DocumentName) {
-			c.withheld = append(c.withheld, path.Dir(name))
-		}
-	}
 	return c
 }
 
@@ -172,6 +194,16 @@ func (l *Local) Withheld() []string {
 		return c.withheld
 	}
 	return nil
+}
+
+// Submodules returns the real paths of the folders that git left empty.
+func (l *Local) Submodules() (dirs []string) {
+	if c := l.checkoutOf(l.named); c != nil {
+		for _, name := range c.submodules {
+			dirs = append(dirs, c.real(name))
+		}
+	}
+	return dirs
 }
 
 // followedBranch returns the remote's branch that a checkout follows; empty if that is the default one,
@@ -203,7 +235,7 @@ func (l *Local) readLoose(root string) (*checkout, error) {
 
 func (l *Local) status(root, part string, options ...string) (*checkout, error) {
 	args := slices.Concat(options, []string{
-		"status", "--porcelain", "-z", "--no-renames", "--ignored=matching", "--untracked-files=all", "--", part,
+		"status", "--porcelain=v2", "-z", "--no-renames", "--ignored=matching", "--untracked-files=all", "--", part,
 	})
 	out, warnings, err := gitWithWarnings(l.ctx, root, args...)
 	if err != nil {
@@ -215,19 +247,9 @@ func (l *Local) status(root, part string, options ...string) (*checkout, error) 
 			return nil, errors.New(skill.Brief(warning, 400))
 		}
 	}
-	c := &checkout{root: root, ignored: map[string]bool{}, untracked: map[string]bool{}}
-	for entry := range strings.SplitSeq(strings.TrimSuffix(out, "\x00"), "\x00") {
-		const stateBytes = len("XY ")
-		if len(entry) <= stateBytes {
-			continue
-		}
-		name := strings.TrimSuffix(entry[stateBytes:], "/")
-		if strings.HasPrefix(entry, "!!") {
-			c.ignored[name] = true
-			continue
-		}
-		c.changed = append(c.changed, name)
-		c.untracked[name] = strings.HasPrefix(entry, "??")
+	c := &checkout{root: root, ignored: map[string]bool{}, untracked: map[string]bool{}, entries: map[string]entry{}}
+	for line := range strings.SplitSeq(out, "\x00") {
+		c.readStatus(line)
 	}
 	return c, nil
 }

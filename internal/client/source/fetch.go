@@ -8,73 +8,24 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/skillgraph/skillgraph/internal/lazy"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-// Remote is a repository, and what to take from it.
-type Remote struct {
-	// URL is as git is to be given it, with any credentials.
-	URL, Ref string
-	// Dir is the folder that a web page's address points at.
-	Dir string
-}
-
-var (
-	scpLike = lazy.Regexp(`^[\w.-]+@[\w.-]+:`)
-	webPage = lazy.Regexp(`^(https://[^/]+/.+?)(?:/-)?/(?:tree|blob)/([^/]+)/?(.*?)(?:/?SKILL\.md)?/?$`)
-)
-
-// ParseRemote reads URL#REF. It is not ok for the path of something that is read where it lies.
-func ParseRemote(text string) (r Remote, ok bool) {
-	if _, err := os.Stat(text); err == nil && !isBare(text) {
-		return r, false
-	}
-	r.URL, r.Ref, ok = strings.Cut(text, "#")
-	if m := webPage().FindStringSubmatch(r.URL); m != nil && !ok {
-		return Remote{URL: m[1], Ref: m[2], Dir: m[3]}, true
-	}
-	if IsURL(r.URL) && !filepath.IsAbs(r.URL) {
-		return r, true
-	}
-	local, err := filepath.Abs(r.URL)
-	r.URL = local
-	return r, err == nil && (isBare(local) || ok && exists(filepath.Join(local, ".git")))
-}
-
-// IsURL reports whether git could fetch from a source. Any other is a name that an importer chose.
-func IsURL(text string) bool {
-	return !strings.HasPrefix(text, "-") &&
-		(strings.Contains(text, "://") || scpLike().MatchString(text) || filepath.IsAbs(text))
-}
-
-func isBare(dir string) bool {
-	return exists(filepath.Join(dir, "HEAD")) && exists(filepath.Join(dir, "objects")) &&
-		exists(filepath.Join(dir, "refs"))
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
-
-// String is the remote without its credentials.
-func (r Remote) String() string {
-	return strings.TrimSuffix(skill.WithoutCredentials(r.URL)+"#"+r.Ref, "#")
-}
-
 // Fetched is one commit of a repository, in a temporary folder.
 type Fetched struct {
 	Root, Commit string
-	// Submodules are the folders that git left empty.
-	Submodules []string
-	temporary  string
+	// Local reads its files.
+	*Local
+	temporary string
 }
 
 // Close removes the folder.
-func (f *Fetched) Close() error { return os.RemoveAll(f.temporary) }
+func (f *Fetched) Close() error { return errors.Join(f.Local.Close(), os.RemoveAll(f.temporary)) }
 
 // Fetch checks out a remote's ref, or its default branch, with the bytes that were committed.
 func Fetch(ctx context.Context, r Remote) (*Fetched, error) {
@@ -93,23 +44,30 @@ func Fetch(ctx context.Context, r Remote) (*Fetched, error) {
 	name := skill.Slug(strings.TrimSuffix(path.Base(strings.ReplaceAll(skill.WithoutCredentials(r.URL), ":", "/")),
 		".git"))
 	f := &Fetched{Root: filepath.Join(temporary, cmp.Or(name, "repository")), temporary: temporary}
+	f.Local = NewLocal(ctx, f.Root)
+	f.bound = f.Root
 	if err := f.checkOut(ctx, r); err != nil {
-		return nil, errors.Join(fmt.Errorf("git could not fetch %s: %w", r, err), f.Close())
+		return nil, errors.Join(fetchError(r, strings.ReplaceAll(err.Error(), f.Root+"/", "")), f.Close())
 	}
 	return f, nil
 }
 
+func fetchError(r Remote, cause string) error {
+	if r.Ref != "" && isWeb(r.URL) && strings.Contains(cause, "remote ref") {
+		cause += "; what follows # must be a branch, a tag or a commit, so leave it out if it is a place on the page"
+	}
+	return fmt.Errorf("git could not fetch %s: %s", r, cause)
+}
+
 var shortCommit = lazy.Regexp(`^[0-9a-f]{4,64}$`)
 
+// asCommitted turns off every conversion that a repository's attributes can ask for. LFS files stay pointers.
+const asCommitted = "* -text -ident -filter !eol !working-tree-encoding\n"
+
 func (f *Fetched) checkOut(ctx context.Context, r Remote) error {
-	if _, err := git(ctx, f.temporary, "init", "--quiet", "--", f.Root); err != nil {
-		return err
-	}
-	wanted := "FETCH_HEAD"
-	_, err := git(ctx, f.Root, "fetch", "--quiet", "--depth=1", "--", r.URL, cmp.Or(r.Ref, "HEAD"))
-	if err != nil && shortCommit().MatchString(r.Ref) { // a server gives a commit only by its whole id, if at all
-		wanted = r.Ref
-		_, err = git(ctx, f.Root, "fetch", "--quiet", "--tags", "--", r.URL, "refs/heads/*:refs/remotes/origin/*")
+	wanted, err := f.download(ctx, r)
+	if err != nil && otherHash().MatchString(err.Error()) {
+		wanted, err = f.download(ctx, r, "--object-format=sha256")
 	}
 	if err != nil {
 		return err
@@ -119,15 +77,45 @@ func (f *Fetched) checkOut(ctx context.Context, r Remote) error {
 		return fmt.Errorf("it has no commit %s", r.Ref)
 	}
 	f.Commit = strings.TrimSpace(commit)
-	if _, err := git(ctx, f.Root, "-c", "core.autocrlf=false", "-c", "core.eol=lf", "checkout", "--quiet", "--detach",
-		f.Commit); err != nil {
+	info := filepath.Join(f.Root, ".git", "info")
+	err = errors.Join(os.MkdirAll(info, 0o700), os.WriteFile(filepath.Join(info, "attributes"), []byte(asCommitted), 0o600))
+	if err != nil {
 		return err
 	}
-	staged, err := git(ctx, f.Root, "ls-files", "--stage", "-z")
-	for entry := range strings.SplitSeq(staged, "\x00") {
-		if _, name, _ := strings.Cut(entry, "\t"); strings.HasPrefix(entry, "160000 ") {
-			f.Submodules = append(f.Submodules, name)
-		}
+	args := []string{"checkout", "--quiet", "--detach", f.Commit}
+	if runtime.GOOS != "windows" { // where few may make links
+		args = append([]string{"-c", "core.symlinks=true"}, args...)
 	}
-	return err
+	if _, err := git(ctx, f.Root, args...); err != nil {
+		return err
+	}
+	c := &checkout{root: f.Root, commit: f.Commit, lfs: &lfs{ctx: ctx, url: r.fetchURL()}}
+	f.byDir[f.Root] = c
+	return f.readIndex(c, ".")
+}
+
+// otherHash is in git's complaint, in any language, that the remote names its objects by another hash.
+var otherHash = lazy.Regexp(`\bsha(?:1|256)\b`)
+
+// download fetches the ref into a new repository, and returns its name there.
+func (f *Fetched) download(ctx context.Context, r Remote, initOptions ...string) (string, error) {
+	if err := os.RemoveAll(f.Root); err != nil {
+		return "", err
+	}
+	args := slices.Concat([]string{"init", "--quiet", "--template="}, initOptions, []string{"--", f.Root})
+	if _, err := git(ctx, f.temporary, args...); err != nil {
+		return "", err
+	}
+	fetch := func(option, ref string) error {
+		_, err := git(ctx, f.Root, "fetch", "--quiet", "--no-recurse-submodules", option, "--", r.fetchURL(), ref)
+		return err
+	}
+	err := fetch("--depth=1", cmp.Or(r.Ref, "HEAD"))
+	if err != nil && strings.Contains(err.Error(), "shallow") { // a plain web server has only whole histories
+		err = fetch("--no-tags", cmp.Or(r.Ref, "HEAD"))
+	}
+	if err != nil && shortCommit().MatchString(r.Ref) { // a server gives a commit only by its whole id, if at all
+		return r.Ref, fetch("--tags", "refs/heads/*:refs/remotes/origin/*")
+	}
+	return "FETCH_HEAD", err
 }

@@ -26,13 +26,7 @@ func git(ctx context.Context, dir string, args ...string) (string, error) {
 
 // gitWithWarnings also returns what a command that succeeded wrote to standard error.
 func gitWithWarnings(ctx context.Context, dir string, args ...string) (out, warnings string, _ error) {
-	// A hook or a monitor would be the repository's code.
-	settings := []string{
-		"-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false", "-c", "advice.detachedHead=false",
-	}
-	command := exec.CommandContext(ctx, "git", append(settings, args...)...)
-	command.Dir = dir
-	command.Env = environment()
+	command := gitCommand(ctx, dir, args...)
 	var stdout, stderr strings.Builder
 	command.Stdout, command.Stderr = &stdout, &stderr
 	err := command.Run()
@@ -48,6 +42,17 @@ func gitWithWarnings(ctx context.Context, dir string, args ...string) (out, warn
 	return stdout.String(), warnings, nil
 }
 
+func gitCommand(ctx context.Context, dir string, args ...string) *exec.Cmd {
+	// A hook or a monitor would be the repository's code.
+	settings := []string{
+		"-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false", "-c", "advice.detachedHead=false",
+	}
+	command := exec.CommandContext(ctx, "git", append(settings, args...)...)
+	command.Dir = dir
+	command.Env = environment()
+	return command
+}
+
 var credentials = lazy.Regexp(`://[^/\s]*@`)
 
 // environment leaves out what would point git at another repository, as it is in a git hook.
@@ -59,5 +64,5 @@ func environment() []string {
 	})
 	// Other transports run programs that a URL names, and pull takes its URLs from the registry.
 	return append(inherited, "GIT_ALLOW_PROTOCOL=https:http:ssh:git:file", "GIT_OPTIONAL_LOCKS=0",
-		"GIT_LITERAL_PATHSPECS=1")
+		"GIT_LITERAL_PATHSPECS=1", "GIT_DEFAULT_HASH=sha1")
 }
