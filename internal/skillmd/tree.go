@@ -134,6 +134,11 @@ func (t *Tree) search(dir string, owner *Folder) {
 		return
 	}
 	document := documentIn(entries)
+	if owner == nil && document == "" &&
+		slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == IndexName }) {
+		t.Refused = append(t.Refused, refusal(skill.Invalid, t.show(dir), 0, mixesCollections))
+		return
+	}
 	if document != "" && t.ignores(path.Join(dir, document)) &&
 		(owner == nil || !owner.claims(path.Join(dir, document))) {
 		t.passOver(path.Join(dir, document), gitIgnores)

@@ -22,26 +22,43 @@ func newExportCommand(a *app) *cobra.Command {
 	opts := &exportOptions{}
 	command := &cobra.Command{
 		Use: "export DIR [SKILL...]", Short: "Write skills as standard folders that import reads back unchanged",
-		Args: cobra.MinimumNArgs(1),
+		Args:    cobra.MinimumNArgs(1),
+		Example: "  skillgraph export skills --collection payments\n  skillgraph export everything --all-collections",
 	}
 	command.Flags().BoolVar(&opts.force, "force", false,
 		"replace the skill's files in a folder that exists and differs")
 	command.Flags().BoolVar(&opts.private, "private", false, "export your own layer instead of the commons")
-	a.addCollection(command)
-	command.MarkFlagsMutuallyExclusive("private", "collection")
+	a.addEverywhere(command)
+	command.Flags().Lookup("all-collections").Usage = "export every collection that you can see, " +
+		"and your private skills, to a folder each"
+	command.MarkFlagsMutuallyExclusive("private", "collection", "all-collections")
 	return a.authoring(command, opts.run)
 }
 
 func (opts *exportOptions) run(ctx context.Context, a *app, c *client.Client, args []string) error {
-	if names, _ := c.Elsewhere(ctx); len(names) > 0 && len(args) == 1 && c.Scope() == nil && !opts.private {
-		defer a.notef("Other collections, which --collection exports: %s", skill.ListNames(names, len(names)))
-	}
-	export := dirsync.Export{Client: c, Dir: args[0], Layer: layerOf(opts.private), Chosen: args[1:], Force: opts.force}
-	results, err := export.Run(ctx)
+	results, err := opts.write(ctx, a, c, args[0], args[1:])
 	if err == nil {
 		err = a.print(results, func() { a.printf("%s", printResults(a, results, false)) })
 	}
+	if err == nil && len(args) == 1 && c.Scope() == nil && !opts.private && !a.everywhere {
+		if names, _ := c.Elsewhere(ctx); len(names) > 0 {
+			a.notef("Other collections, which --collection or --all-collections exports: %s",
+				skill.ListNames(names, len(names)))
+		}
+	}
 	return failIfKept(results, err)
+}
+
+func (opts *exportOptions) write(
+	ctx context.Context, a *app, c *client.Client, dir string, chosen []string,
+) ([]skilldir.Result, error) {
+	if !a.everywhere {
+		return dirsync.Export{Client: c, Dir: dir, Layer: layerOf(opts.private), Chosen: chosen, Force: opts.force}.Run(ctx)
+	}
+	if len(chosen) > 0 {
+		return nil, usagef("--all-collections exports every skill, so name none")
+	}
+	return dirsync.ExportAll(ctx, c, dir, opts.force)
 }
 
 func failIfKept(results []skilldir.Result, err error) error {

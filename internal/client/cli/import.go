@@ -50,7 +50,7 @@ func newImportCommand(a *app) *cobra.Command {
 }
 
 func (opts *importOptions) run(ctx context.Context, a *app, c *client.Client, locations []string) error {
-	return runImport(ctx, a, c, opts.Options, locations)
+	return importOrRestore(ctx, a, c, opts.Options, locations)
 }
 
 func runImport(ctx context.Context, a *app, c *client.Client, o importer.Options, locations []string) error {

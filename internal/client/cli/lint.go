@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -12,7 +13,7 @@ import (
 
 type lintOptions struct {
 	strict bool
-	finder importer.Finder
+	importer.Options
 }
 
 func newLintCommand(a *app) *cobra.Command {
@@ -24,24 +25,63 @@ func newLintCommand(a *app) *cobra.Command {
 		RunE:    a.local(opts.run),
 	}
 	command.Flags().BoolVar(&opts.strict, "strict", false, "exit 1 on any finding but a note")
-	command.Flags().BoolVar(&opts.finder.KeepIgnored, "keep-ignored", false, "also check the files that git ignores")
-	command.Flags().BoolVar(&opts.finder.ByPlugin, "by-plugin", false, "let skills of different plugins share a name")
+	command.Flags().BoolVar(&opts.KeepIgnored, "keep-ignored", false, "also check the files that git ignores")
+	command.Flags().BoolVar(&opts.ByPlugin, "by-plugin", false, "let skills of different plugins share a name")
 	return command
 }
 
 func (opts *lintOptions) run(ctx context.Context, a *app, paths []string) error {
-	defer opts.finder.Close()
-	for _, path := range paths {
-		if err := opts.finder.Add(ctx, path); err != nil {
+	groups, err := lintGroups(paths)
+	if err != nil {
+		return err
+	}
+	findings, skills := []skillmd.Finding{}, 0
+	for _, group := range groups {
+		found, n, err := opts.lint(ctx, a, group)
+		if err != nil {
 			return err
 		}
+		findings, skills = append(findings, found...), skills+n
 	}
-	for _, skipped := range opts.finder.Skipped {
-		if skipped.HidesSkill && opts.finder.Len() > 0 { // otherwise the refusal says it
+	return reportLint(a, findings, skills, opts.strict)
+}
+
+// lintGroups gathers the paths whose skills may not share a name. Each collection of an export stands alone.
+func lintGroups(paths []string) ([][]string, error) {
+	groups := [][]string{nil}
+	for _, path := range paths {
+		index, err := skillmd.ReadIndex(path)
+		if err != nil {
+			return nil, err
+		}
+		if index == nil {
+			groups[0] = append(groups[0], path)
+			continue
+		}
+		for _, c := range index.Collections {
+			if c.HasContent(path) {
+				groups = append(groups, []string{filepath.Join(path, c.Name)})
+			}
+		}
+	}
+	return groups, nil
+}
+
+// lint also returns the number of skills, and names what looks like one and was passed over.
+func (opts *lintOptions) lint(ctx context.Context, a *app, paths []string) ([]skillmd.Finding, int, error) {
+	finder := &importer.Finder{Options: opts.Options}
+	defer finder.Close()
+	for _, path := range paths {
+		if err := finder.Add(ctx, path); err != nil {
+			return nil, 0, err
+		}
+	}
+	for _, skipped := range finder.Skipped {
+		if skipped.HidesSkill {
 			a.notef("%s", skipped)
 		}
 	}
-	return reportLint(a, opts.finder.Lint(), opts.finder.Len(), opts.strict)
+	return finder.Lint(), finder.Len(), nil
 }
 
 func reportLint(a *app, findings []skillmd.Finding, skills int, strict bool) error {
