@@ -33,6 +33,11 @@ models:
   Source: {model: github.com/skillgraph/skillgraph/internal/skill.Sourced, fields: {ref: {resolver: true}, commit: {resolver: true}, plugin: {resolver: true}}}
   Collection: {model: github.com/skillgraph/skillgraph/internal/skill.Collection, fields: {managedBy: {resolver: true}}}
   CollectionInput: {model: github.com/skillgraph/skillgraph/internal/server/registry.CollectionSettings}
+  Checkpoint: {model: github.com/skillgraph/skillgraph/internal/server/registry.CollectionCheckpoint}
+  CheckpointInput: {model: github.com/skillgraph/skillgraph/internal/skill.Checkpoint}
+  Commit: {model: github.com/skillgraph/skillgraph/internal/skill.Commit}
+  CommitInput: {model: github.com/skillgraph/skillgraph/internal/skill.Commit}
+  MergeSide: {model: github.com/skillgraph/skillgraph/internal/server/registry.Side}
   Member: {model: github.com/skillgraph/skillgraph/internal/skill.Member}
   Tool: {model: github.com/skillgraph/skillgraph/graph/model.Tool}
   Origin: {model: github.com/skillgraph/skillgraph/internal/skill.Origin}
@@ -53,7 +58,7 @@ models:
   FindingKind: {model: github.com/skillgraph/skillgraph/internal/server/review.Kind}
   Proposal:
     model: github.com/skillgraph/skillgraph/internal/skill.Proposal
-    fields: {collection: {resolver: true}, skillId: {resolver: true}, batch: {resolver: true}, rule: {resolver: true}, decidedBy: {resolver: true}}
+    fields: {collection: {resolver: true}, skillId: {resolver: true}, batch: {resolver: true}, rule: {resolver: true}, decidedBy: {resolver: true}, source: {fieldName: From}}
   ProposalList: {model: github.com/skillgraph/skillgraph/internal/server/proposal.Page}
   ProposalEvent: {model: github.com/skillgraph/skillgraph/internal/skill.ProposalEvent}
   Comment: {model: github.com/skillgraph/skillgraph/internal/skill.Comment}

@@ -95,6 +95,10 @@ func (provenanceFields) Source(_ context.Context, e *catalog.Entry) (*skill.Sour
 	return e.Sourced(), nil
 }
 
+func (provenanceFields) SourceLink(_ context.Context, e *catalog.Entry) (*string, error) {
+	return nullable(e.Sourced().Link()), nil
+}
+
 func (provenanceFields) Approver(_ context.Context, e *catalog.Entry) (*string, error) {
 	return nullable(e.Approver), nil
 }

@@ -24,7 +24,7 @@ var fieldCosts = byField(map[int][]string{
 		"Subscription.skillsChanged", "Subscription.proposalsChanged",
 		"Skill.description", "Skill.notFor", "Skill.markdown", "Skill.tools", "Skill.slash", "Skill.provenance",
 		"Skill.body", "Skill.instructions", "Turn.message", "Turn.learnedSkills",
-		"Provenance.collection", "Provenance.source", "Provenance.approver",
+		"Provenance.collection", "Provenance.source", "Provenance.sourceLink", "Provenance.approver",
 		"Skill.required", "Recall.collection", "Recall.required", "Query.recallsVersion",
 		"Source.ref", "Source.commit", "Source.plugin",
 		"Revision.approver", "Revision.purgedBy", "Revision.markdown",
@@ -54,6 +54,7 @@ var fieldCosts = byField(map[int][]string{
 		"Query.recalls", "Query.skillMatch", "Query.suggestions", "Query.featuredSkills", "Query.turn", "Mutation.recordUse",
 	},
 	5 * databaseCost: {
+		"Query.skillUpstreamDiff", "Query.checkpoints",
 		"Query.skillFiles", "Query.usage", "Query.skillImpact", "Query.skillAudit", "Mutation.teachSkill",
 		"Usage.stalePins", "Usage.yetToMove", "Usage.impact",
 	},

@@ -91,6 +91,16 @@ type ComplexityRoot struct {
 		Version    func(childComplexity int) int
 	}
 
+	Checkpoint struct {
+		Collection  func(childComplexity int) int
+		Commit      func(childComplexity int) int
+		CommittedAt func(childComplexity int) int
+		Dir         func(childComplexity int) int
+		Earlier     func(childComplexity int) int
+		Exclude     func(childComplexity int) int
+		URL         func(childComplexity int) int
+	}
+
 	Collection struct {
 		AllowExecutables func(childComplexity int) int
 		Description      func(childComplexity int) int
@@ -111,6 +121,12 @@ type ComplexityRoot struct {
 		Author    func(childComplexity int) int
 		CreatedAt func(childComplexity int) int
 		Text      func(childComplexity int) int
+	}
+
+	Commit struct {
+		Author  func(childComplexity int) int
+		ID      func(childComplexity int) int
+		Message func(childComplexity int) int
 	}
 
 	Counts struct {
@@ -249,7 +265,7 @@ type ComplexityRoot struct {
 		DeleteWebhook     func(childComplexity int, id string) int
 		DeprecateSkill    func(childComplexity int, id string, reason string, successor *string, proposeWhen model.ProposeWhen, note *string, scope *skill.Scope) int
 		EditSkill         func(childComplexity int, id string, markdown string, expectedRevision *int) int
-		ImportSkills      func(childComplexity int, skills []map[string]any, layer skill.Layer, collection *string, force bool, dryRun bool, propose bool, note *string, batch *string) int
+		ImportSkills      func(childComplexity int, skills []map[string]any, layer skill.Layer, collection *string, force bool, dryRun bool, propose bool, note *string, batch *string, prefer *registry.Side, checkpoints []skill.Checkpoint) int
 		LiftDeprecation   func(childComplexity int, id string, proposeWhen model.ProposeWhen, note *string) int
 		LiftRecall        func(childComplexity int, id string, revision *int, proposeWhen model.ProposeWhen, note *string) int
 		MoveSkill         func(childComplexity int, id string, collection string) int
@@ -287,28 +303,31 @@ type ComplexityRoot struct {
 	}
 
 	Proposal struct {
-		Author     func(childComplexity int) int
-		Base       func(childComplexity int) int
-		Batch      func(childComplexity int) int
-		Collection func(childComplexity int) int
-		Comments   func(childComplexity int) int
-		Conflict   func(childComplexity int) int
-		CreatedAt  func(childComplexity int) int
-		DecidedBy  func(childComplexity int) int
-		Digest     func(childComplexity int) int
-		ID         func(childComplexity int) int
-		Kind       func(childComplexity int) int
-		MayDecide  func(childComplexity int) int
-		Name       func(childComplexity int) int
-		Note       func(childComplexity int) int
-		Review     func(childComplexity int) int
-		Rule       func(childComplexity int) int
-		Skill      func(childComplexity int) int
-		SkillID    func(childComplexity int) int
-		State      func(childComplexity int) int
-		Title      func(childComplexity int) int
-		UpdatedAt  func(childComplexity int) int
-		Version    func(childComplexity int) int
+		Author      func(childComplexity int) int
+		Base        func(childComplexity int) int
+		Batch       func(childComplexity int) int
+		Collection  func(childComplexity int) int
+		Comments    func(childComplexity int) int
+		Commit      func(childComplexity int) int
+		Conflict    func(childComplexity int) int
+		CreatedAt   func(childComplexity int) int
+		DecidedBy   func(childComplexity int) int
+		Digest      func(childComplexity int) int
+		From        func(childComplexity int) int
+		ID          func(childComplexity int) int
+		Kind        func(childComplexity int) int
+		MayDecide   func(childComplexity int) int
+		Name        func(childComplexity int) int
+		Note        func(childComplexity int) int
+		Refreshable func(childComplexity int) int
+		Review      func(childComplexity int) int
+		Rule        func(childComplexity int) int
+		Skill       func(childComplexity int) int
+		SkillID     func(childComplexity int) int
+		State       func(childComplexity int) int
+		Title       func(childComplexity int) int
+		UpdatedAt   func(childComplexity int) int
+		Version     func(childComplexity int) int
 	}
 
 	ProposalEvent struct {
@@ -338,6 +357,7 @@ type ComplexityRoot struct {
 		Number      func(childComplexity int) int
 		Origin      func(childComplexity int) int
 		Source      func(childComplexity int) int
+		SourceLink  func(childComplexity int) int
 		WordsDigest func(childComplexity int) int
 	}
 
@@ -354,6 +374,7 @@ type ComplexityRoot struct {
 	Query struct {
 		BundledFiles       func(childComplexity int, of []skill.FilesOf) int
 		Changes            func(childComplexity int, first *int, before *int) int
+		Checkpoints        func(childComplexity int, collection *string) int
 		Collection         func(childComplexity int, name string) int
 		Collections        func(childComplexity int) int
 		FeaturedSkills     func(childComplexity int, first int, scope *skill.Scope) int
@@ -376,6 +397,7 @@ type ComplexityRoot struct {
 		SkillHistory       func(childComplexity int, skill string, first *int, before *int, scope *skill.Scope) int
 		SkillImpact        func(childComplexity int, skill string, scope *skill.Scope) int
 		SkillMatch         func(childComplexity int, task string, first *int, minConfidence *float64, leaveOut *string, use *skill.Use, scope *skill.Scope) int
+		SkillUpstreamDiff  func(childComplexity int, skill string, scope *skill.Scope) int
 		Skills             func(childComplexity int, first *int, after *string, archived *bool, includeUserOnly *bool, filter *skill.Filter, scope *skill.Scope) int
 		SkillsChangedSince func(childComplexity int, mark string, scope *skill.Scope) int
 		SlashCommands      func(childComplexity int, host []catalog.HostCommand, scope *skill.Scope) int
@@ -784,7 +806,7 @@ type MutationResolver interface {
 	LiftDeprecation(ctx context.Context, id string, proposeWhen model.ProposeWhen, note *string) (*registry.Result, error)
 	PurgeSkill(ctx context.Context, id string, revision *int, dryRun bool) (*registry.Purged, error)
 	PurgeUser(ctx context.Context, user string, dryRun bool) (*skill.Storage, error)
-	ImportSkills(ctx context.Context, skills []map[string]any, layer skill.Layer, collection *string, force bool, dryRun bool, propose bool, note *string, batch *string) (*registry.Imported, error)
+	ImportSkills(ctx context.Context, skills []map[string]any, layer skill.Layer, collection *string, force bool, dryRun bool, propose bool, note *string, batch *string, prefer *registry.Side, checkpoints []skill.Checkpoint) (*registry.Imported, error)
 	TeachSkill(ctx context.Context, id string, add []string, remove []string, propose bool, proposeWhen model.ProposeWhen, note *string) (*registry.Result, error)
 	RecordUse(ctx context.Context, use skill.Use, events []skill.UseEvent, notePins bool, scope *skill.Scope) (int, error)
 	ProposeEdit(ctx context.Context, id string, markdown string, expectedRevision *int, note *string) (*skill.Proposal, error)
@@ -823,6 +845,7 @@ type ProposalResolver interface {
 
 	Digest(ctx context.Context, obj *skill.Proposal) (string, error)
 	Conflict(ctx context.Context, obj *skill.Proposal) (*string, error)
+
 	MayDecide(ctx context.Context, obj *skill.Proposal) (bool, error)
 	DecidedBy(ctx context.Context, obj *skill.Proposal) (*string, error)
 
@@ -839,6 +862,7 @@ type ProposalEventResolver interface {
 type ProvenanceResolver interface {
 	Collection(ctx context.Context, obj *catalog.Entry) (*string, error)
 	Source(ctx context.Context, obj *catalog.Entry) (*skill.Sourced, error)
+	SourceLink(ctx context.Context, obj *catalog.Entry) (*string, error)
 
 	Approver(ctx context.Context, obj *catalog.Entry) (*string, error)
 }
@@ -858,10 +882,12 @@ type QueryResolver interface {
 	BundledFiles(ctx context.Context, of []skill.FilesOf) ([]registry.FileContent, error)
 	SkillHistory(ctx context.Context, skill string, first *int, before *int, scope *skill.Scope) (*registry.History, error)
 	SkillDiff(ctx context.Context, skill string, from *int, to *int, scope *skill.Scope) (string, error)
+	SkillUpstreamDiff(ctx context.Context, skill string, scope *skill.Scope) (string, error)
 	Recalls(ctx context.Context) ([]skill.Recall, error)
 	RecallsVersion(ctx context.Context) (string, error)
 	Collections(ctx context.Context) ([]skill.Collection, error)
 	ImportRoute(ctx context.Context, layer skill.Layer, collection *string, propose bool) (model.Route, error)
+	Checkpoints(ctx context.Context, collection *string) ([]registry.CollectionCheckpoint, error)
 	Collection(ctx context.Context, name string) (*skill.Collection, error)
 	Tools(ctx context.Context, archived *bool) ([]model.Tool, error)
 	Tool(ctx context.Context, name string) (model.Tool, error)
@@ -1086,6 +1112,49 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.ChangePayload.Version(childComplexity), true
 
+	case "Checkpoint.collection":
+		if e.ComplexityRoot.Checkpoint.Collection == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Checkpoint.Collection(childComplexity), true
+	case "Checkpoint.commit":
+		if e.ComplexityRoot.Checkpoint.Commit == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Checkpoint.Commit(childComplexity), true
+	case "Checkpoint.committedAt":
+		if e.ComplexityRoot.Checkpoint.CommittedAt == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Checkpoint.CommittedAt(childComplexity), true
+	case "Checkpoint.dir":
+		if e.ComplexityRoot.Checkpoint.Dir == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Checkpoint.Dir(childComplexity), true
+	case "Checkpoint.earlier":
+		if e.ComplexityRoot.Checkpoint.Earlier == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Checkpoint.Earlier(childComplexity), true
+	case "Checkpoint.exclude":
+		if e.ComplexityRoot.Checkpoint.Exclude == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Checkpoint.Exclude(childComplexity), true
+	case "Checkpoint.url":
+		if e.ComplexityRoot.Checkpoint.URL == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Checkpoint.URL(childComplexity), true
+
 	case "Collection.allowExecutables":
 		if e.ComplexityRoot.Collection.AllowExecutables == nil {
 			break
@@ -1188,6 +1257,25 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Comment.Text(childComplexity), true
+
+	case "Commit.author":
+		if e.ComplexityRoot.Commit.Author == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Commit.Author(childComplexity), true
+	case "Commit.id":
+		if e.ComplexityRoot.Commit.ID == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Commit.ID(childComplexity), true
+	case "Commit.message":
+		if e.ComplexityRoot.Commit.Message == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Commit.Message(childComplexity), true
 
 	case "Counts.fetched":
 		if e.ComplexityRoot.Counts.Fetched == nil {
@@ -1793,7 +1881,7 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 			return 0, false
 		}
 
-		return e.ComplexityRoot.Mutation.ImportSkills(childComplexity, args["skills"].([]map[string]any), args["layer"].(skill.Layer), args["collection"].(*string), args["force"].(bool), args["dryRun"].(bool), args["propose"].(bool), args["note"].(*string), args["batch"].(*string)), true
+		return e.ComplexityRoot.Mutation.ImportSkills(childComplexity, args["skills"].([]map[string]any), args["layer"].(skill.Layer), args["collection"].(*string), args["force"].(bool), args["dryRun"].(bool), args["propose"].(bool), args["note"].(*string), args["batch"].(*string), args["prefer"].(*registry.Side), args["checkpoints"].([]skill.Checkpoint)), true
 	case "Mutation.liftDeprecation":
 		if e.ComplexityRoot.Mutation.LiftDeprecation == nil {
 			break
@@ -2157,6 +2245,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Proposal.Comments(childComplexity), true
+	case "Proposal.commit":
+		if e.ComplexityRoot.Proposal.Commit == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Proposal.Commit(childComplexity), true
 	case "Proposal.conflict":
 		if e.ComplexityRoot.Proposal.Conflict == nil {
 			break
@@ -2181,6 +2275,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Proposal.Digest(childComplexity), true
+	case "Proposal.source":
+		if e.ComplexityRoot.Proposal.From == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Proposal.From(childComplexity), true
 	case "Proposal.id":
 		if e.ComplexityRoot.Proposal.ID == nil {
 			break
@@ -2211,6 +2311,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Proposal.Note(childComplexity), true
+	case "Proposal.refreshable":
+		if e.ComplexityRoot.Proposal.Refreshable == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Proposal.Refreshable(childComplexity), true
 	case "Proposal.review":
 		if e.ComplexityRoot.Proposal.Review == nil {
 			break
@@ -2382,6 +2488,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Provenance.Source(childComplexity), true
+	case "Provenance.sourceLink":
+		if e.ComplexityRoot.Provenance.SourceLink == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Provenance.SourceLink(childComplexity), true
 	case "Provenance.wordsDigest":
 		if e.ComplexityRoot.Provenance.WordsDigest == nil {
 			break
@@ -2454,6 +2566,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Query.Changes(childComplexity, args["first"].(*int), args["before"].(*int)), true
+	case "Query.checkpoints":
+		if e.ComplexityRoot.Query.Checkpoints == nil {
+			break
+		}
+
+		args, err := ec.field_Query_checkpoints_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.Checkpoints(childComplexity, args["collection"].(*string)), true
 	case "Query.collection":
 		if e.ComplexityRoot.Query.Collection == nil {
 			break
@@ -2672,6 +2795,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Query.SkillMatch(childComplexity, args["task"].(string), args["first"].(*int), args["minConfidence"].(*float64), args["leaveOut"].(*string), args["use"].(*skill.Use), args["scope"].(*skill.Scope)), true
+	case "Query.skillUpstreamDiff":
+		if e.ComplexityRoot.Query.SkillUpstreamDiff == nil {
+			break
+		}
+
+		args, err := ec.field_Query_skillUpstreamDiff_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.SkillUpstreamDiff(childComplexity, args["skill"].(string), args["scope"].(*skill.Scope)), true
 	case "Query.skills":
 		if e.ComplexityRoot.Query.Skills == nil {
 			break
@@ -4273,7 +4407,9 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 	inputUnmarshalers := func() *graphql.InputUnmarshalerIndex {
 		return graphql.NewInputUnmarshalerIndex(
 			graphql.NewInputUnmarshaler("Approval", ec.unmarshalInputApproval),
+			graphql.NewInputUnmarshaler("CheckpointInput", ec.unmarshalInputCheckpointInput),
 			graphql.NewInputUnmarshaler("CollectionInput", ec.unmarshalInputCollectionInput),
+			graphql.NewInputUnmarshaler("CommitInput", ec.unmarshalInputCommitInput),
 			graphql.NewInputUnmarshaler("CreateSkillInput", ec.unmarshalInputCreateSkillInput),
 			graphql.NewInputUnmarshaler("EntitySchemaInput", ec.unmarshalInputEntitySchemaInput),
 			graphql.NewInputUnmarshaler("FileChange", ec.unmarshalInputFileChange),
@@ -4480,6 +4616,14 @@ enum ChangeKind { SKILL TOOL RULE SCHEMA TOKEN COLLECTION PROPOSAL USER WEBHOOK 
 "What an import did with one skill."
 enum ImportOutcome { CREATED UPDATED UNCHANGED REFUSED PROPOSED }
 
+"One of the two sides that an import merges."
+enum MergeSide {
+  "What was edited in the registry."
+  REGISTRY
+  "What has changed in the source."
+  SOURCE
+}
+
 "When a caller accepts a proposal in place of a write."
 enum ProposeWhen {
   "What cannot be written is FORBIDDEN."
@@ -4502,7 +4646,7 @@ enum UseKind { SUGGESTED FETCHED INVOKED }
 enum ProposalState { OPEN CHANGES_REQUESTED APPROVED REJECTED WITHDRAWN }
 
 "LINT is what the linter says of the proposed content. Each of the others is a risk that the skill did not have before."
-enum FindingKind { LINT SCRIPT BINARY URL ALLOWED_TOOLS COMMAND CREDENTIAL HIDDEN_CHARACTER INVOCATION UNREVIEWED_DEPENDENCY }
+enum FindingKind { LINT SCRIPT BINARY URL ALLOWED_TOOLS COMMAND CREDENTIAL HIDDEN_CHARACTER INVOCATION UNREVIEWED_DEPENDENCY UNDOES_EDIT }
 
 "COLLECTION:NAME finds a skill in any collection that the caller sees, whatever the scope. A plain name keeps to the scope."
 type Query {
@@ -4572,6 +4716,8 @@ type Query {
   skillHistory(skill: String!, first: Int = 20, before: Int, scope: Scope): SkillHistory!
   "A unified diff of two revisions. to defaults to the newest, and from to the one before to; 0 is the empty skill, and so is a purged one."
   skillDiff(skill: String!, from: Int, to: Int, scope: Scope): String!
+  "A unified diff, text files included, from what the last import read to the skill as it is. It is empty unless the skill was edited in the registry."
+  skillUpstreamDiff(skill: String!, scope: Scope): String!
   "All that the caller may know of, whatever the scope, oldest first. A client uses them to drop its copies."
   recalls: [Recall!]!
   "Changes whenever recalls does, and is cheap to ask for at every turn. It is empty while there are none."
@@ -4580,6 +4726,8 @@ type Query {
   collections: [Collection!]!
   "What importSkills would do with the same arguments. It fails as the import would, so that a client can ask before it reads anything."
   importRoute(layer: Layer! = COMMONS, collection: String, propose: Boolean! = false): Route!
+  "What a collection remembers of its last imports. Without collection, those of all that the caller sees."
+  checkpoints(collection: String): [Checkpoint!]!
   "One collection."
   collection(name: String!): Collection
   "The live or the archived tools, sorted by name."
@@ -4629,6 +4777,7 @@ type Query {
 A response to a mutation carries extensions.position. Send it as the Skillgraph-Position header to read the write on any replica.
 
 In a collection with review, changeSkill, teachSkill and importSkills make proposals. Any other write of a skill is FORBIDDEN.
+In a managed collection only its manager writes skills, without review. Others can still recall and teach.
 """
 type Mutation {
   "A slug or slash token that a live skill of the layer has is a CONFLICT."
@@ -4641,7 +4790,7 @@ type Mutation {
   has both sides of each in extensions.unmerged.
   """
   changeSkill(
-    "A skill, or a proposal of the caller's."
+    "A skill, or a proposal of the caller's. A reviewer may give any proposal that is behind its skill: with no markdown and no files, it is brought up to date."
     id: ID!
     "A whole SKILL.md. Without it, that stays, and so do the changes in the caller's open proposal for the skill."
     markdown: String
@@ -4717,7 +4866,10 @@ type Mutation {
   purgeSkill(id: ID!, revision: Int, dryRun: Boolean! = false): PurgePayload!
   "Erases all of a user's private skills for good, and returns what they took. For admins, and for that user."
   purgeUser(user: String!, dryRun: Boolean! = false): UserStorage!
-  "Creates or updates up to 1,000 skills by name, each whole or not at all. force replaces ones that an import from that source did not write last."
+  """
+  Creates or updates up to 1,000 skills by name, each whole or not at all. What was edited in the registry is merged with what changed in
+  the same source. force replaces such edits, and any skill that an import from that source did not write last.
+  """
   importSkills(
     skills: [ImportSkillInput!]!
     layer: Layer! = COMMONS
@@ -4730,6 +4882,10 @@ type Mutation {
     note: String
     "Any text. The caller's proposals that have the same one form a batch."
     batch: String
+    "Settles each conflict of a merge. Without it a conflict refuses the skill, or under review the source's side is proposed."
+    prefer: MergeSide
+    "Up to 200, for the collection to remember. Each replaces those of its folder, and sets its repository's exclude."
+    checkpoints: [CheckpointInput!]
   ): ImportPayload!
   "Adds and removes example tasks. propose is short for proposeWhen: ALWAYS. Removing a suggested example dismisses it."
   teachSkill(id: ID!, add: [String!], remove: [String!], propose: Boolean! = false, proposeWhen: ProposeWhen! = IF_REVIEWED, note: String): TeachPayload!
@@ -4743,7 +4899,7 @@ type Mutation {
   ): Int!
   "Proposes a new SKILL.md for a shared skill, which keeps its files. Like the next two, it updates the caller's open proposal for that skill."
   proposeEdit(id: ID!, markdown: String!, expectedRevision: Int, note: String): Proposal!
-  "Proposes a private skill, another collection's, or an earlier revision, for a collection. Reviewers see that content alone."
+  "Proposes a private skill, another collection's, or an earlier revision, for a collection. Reviewers see that content alone, and a private skill's examples. Approval archives the private skill."
   proposeCopy(id: ID!, revision: Int, collection: String, note: String): Proposal!
   "Proposes to archive a shared skill. With batch, it is as pruneSkill, for an import with that batch."
   proposeRetirement(id: ID!, note: String, batch: String): Proposal!
@@ -4963,6 +5119,8 @@ type Provenance {
   collection: String
   "Where an import read it; null if that is not known."
   source: Source
+  "The web page of its file there; null if that is not known."
+  sourceLink: String
   "Who saved this revision, or proposed it."
   author: String!
   "Who approved it; null if it was written directly."
@@ -4983,12 +5141,40 @@ type Source {
   url: String!
   "The branch, tag or commit that was asked for; null for the default branch."
   ref: String
-  "The commit that this revision's content came from; null if it is in none."
+  "The commit that this revision's content came from, or was merged with; null if it is in none."
   commit: String
   "A folder in the repository."
   path: String!
   "The plugin, if it was imported by plugin."
   plugin: String
+}
+
+"What a collection remembers of its last import from one folder of a source. A client uses it to refuse an older commit."
+type Checkpoint {
+  "The collection's name."
+  collection: String!
+  "As in Source."
+  url: String!
+  "The folder that was imported; empty for the whole repository."
+  dir: String!
+  "Patterns for the skills, plugins and folders that are left out. The last that matches decides, and one with ! takes a skill in again."
+  exclude: [String!]!
+  "The commit that was read; empty if the source is not in git."
+  commit: String!
+  "When that was committed."
+  committedAt: Time
+  "Up to 50 commits that came before it."
+  earlier: [String!]!
+}
+
+"A commit in git, as an importer reports it. The registry cannot check it."
+type Commit {
+  "Its whole id."
+  id: String!
+  "A name and an address."
+  author: String!
+  "Up to 4 KiB of its message."
+  message: String!
 }
 
 "A named set of skills. Slugs and slash tokens are unique within one."
@@ -5353,6 +5539,10 @@ type Proposal {
   author: String!
   "What they say of it."
   note: String!
+  "Where an import read it; null unless it was imported by someone who may write the collection."
+  source: Source
+  "The last commit that changed it; null unless it came from git."
+  commit: Commit
   "Where it stands."
   state: ProposalState!
   "Starts at 1, and rises whenever what is proposed changes."
@@ -5361,6 +5551,8 @@ type Proposal {
   digest: String!
   "Why it cannot be approved as it is; null if it can."
   conflict: String
+  "Whether it is of a kind that changeSkill can bring up to date when its skill has changed."
+  refreshable: Boolean!
   "Whether the caller may approve or reject it now."
   mayDecide: Boolean!
   "Who approved, rejected or withdrew it."
@@ -6010,6 +6202,23 @@ input SourceInput {
   plugin: String
 }
 
+"The fields are those of Checkpoint."
+input CheckpointInput {
+  url: String!
+  dir: String! = ""
+  exclude: [String!]
+  commit: String! = ""
+  committedAt: Time
+  earlier: [String!]
+}
+
+"The fields are those of Commit."
+input CommitInput {
+  id: String!
+  author: String!
+  message: String!
+}
+
 "A slash command that the caller's own program runs."
 input HostCommand {
   "Its token."
@@ -6092,6 +6301,8 @@ input ImportSkillInput {
   examples: [String!]
   "A skill that came from another repository is a CONFLICT."
   source: SourceInput
+  "The last commit that changed it, to show in its proposal."
+  commit: CommitInput
   "The id of a skill of the collection that this one is, under a new name."
   replaces: ID
 }
@@ -6179,6 +6390,26 @@ func (ec *executionContext) childFields_ChangePayload(ctx context.Context, field
 	return nil, fmt.Errorf("no field named %q was found under type ChangePayload", field.Name)
 }
 
+func (ec *executionContext) childFields_Checkpoint(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "collection":
+		return ec.fieldContext_Checkpoint_collection(ctx, field)
+	case "url":
+		return ec.fieldContext_Checkpoint_url(ctx, field)
+	case "dir":
+		return ec.fieldContext_Checkpoint_dir(ctx, field)
+	case "exclude":
+		return ec.fieldContext_Checkpoint_exclude(ctx, field)
+	case "commit":
+		return ec.fieldContext_Checkpoint_commit(ctx, field)
+	case "committedAt":
+		return ec.fieldContext_Checkpoint_committedAt(ctx, field)
+	case "earlier":
+		return ec.fieldContext_Checkpoint_earlier(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Checkpoint", field.Name)
+}
+
 func (ec *executionContext) childFields_Collection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "name":
@@ -6221,6 +6452,18 @@ func (ec *executionContext) childFields_Comment(ctx context.Context, field graph
 		return ec.fieldContext_Comment_createdAt(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Comment", field.Name)
+}
+
+func (ec *executionContext) childFields_Commit(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Commit_id(ctx, field)
+	case "author":
+		return ec.fieldContext_Commit_author(ctx, field)
+	case "message":
+		return ec.fieldContext_Commit_message(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Commit", field.Name)
 }
 
 func (ec *executionContext) childFields_Counts(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -6493,6 +6736,10 @@ func (ec *executionContext) childFields_Proposal(ctx context.Context, field grap
 		return ec.fieldContext_Proposal_author(ctx, field)
 	case "note":
 		return ec.fieldContext_Proposal_note(ctx, field)
+	case "source":
+		return ec.fieldContext_Proposal_source(ctx, field)
+	case "commit":
+		return ec.fieldContext_Proposal_commit(ctx, field)
 	case "state":
 		return ec.fieldContext_Proposal_state(ctx, field)
 	case "version":
@@ -6501,6 +6748,8 @@ func (ec *executionContext) childFields_Proposal(ctx context.Context, field grap
 		return ec.fieldContext_Proposal_digest(ctx, field)
 	case "conflict":
 		return ec.fieldContext_Proposal_conflict(ctx, field)
+	case "refreshable":
+		return ec.fieldContext_Proposal_refreshable(ctx, field)
 	case "mayDecide":
 		return ec.fieldContext_Proposal_mayDecide(ctx, field)
 	case "decidedBy":
@@ -6563,6 +6812,8 @@ func (ec *executionContext) childFields_Provenance(ctx context.Context, field gr
 		return ec.fieldContext_Provenance_collection(ctx, field)
 	case "source":
 		return ec.fieldContext_Provenance_source(ctx, field)
+	case "sourceLink":
+		return ec.fieldContext_Provenance_sourceLink(ctx, field)
 	case "author":
 		return ec.fieldContext_Provenance_author(ctx, field)
 	case "approver":
@@ -7976,6 +8227,22 @@ func (ec *executionContext) field_Mutation_importSkills_args(ctx context.Context
 		return nil, err
 	}
 	args["batch"] = arg7
+	arg8, err := graphql.ProcessArgField(ctx, rawArgs, "prefer",
+		func(ctx context.Context, v any) (*registry.Side, error) {
+			return ec.unmarshalOMergeSide2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐSide(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["prefer"] = arg8
+	arg9, err := graphql.ProcessArgField(ctx, rawArgs, "checkpoints",
+		func(ctx context.Context, v any) ([]skill.Checkpoint, error) {
+			return ec.unmarshalOCheckpointInput2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐCheckpointᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["checkpoints"] = arg9
 	return args, nil
 }
 
@@ -8835,6 +9102,20 @@ func (ec *executionContext) field_Query_changes_args(ctx context.Context, rawArg
 	return args, nil
 }
 
+func (ec *executionContext) field_Query_checkpoints_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "collection",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["collection"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Query_collection_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -9328,6 +9609,28 @@ func (ec *executionContext) field_Query_skillMatch_args(ctx context.Context, raw
 		return nil, err
 	}
 	args["scope"] = arg5
+	return args, nil
+}
+
+func (ec *executionContext) field_Query_skillUpstreamDiff_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "skill",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["skill"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "scope",
+		func(ctx context.Context, v any) (*skill.Scope, error) {
+			return ec.unmarshalOScope2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐScope(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["scope"] = arg1
 	return args, nil
 }
 
@@ -10324,6 +10627,167 @@ func (ec *executionContext) fieldContext_ChangePayload_dependents(_ context.Cont
 	return fc, nil
 }
 
+func (ec *executionContext) _Checkpoint_collection(ctx context.Context, field graphql.CollectedField, obj *registry.CollectionCheckpoint) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Checkpoint_collection(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Collection, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Checkpoint_collection(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Checkpoint", field, false, false, "String")
+}
+
+func (ec *executionContext) _Checkpoint_url(ctx context.Context, field graphql.CollectedField, obj *registry.CollectionCheckpoint) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Checkpoint_url(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.URL, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Checkpoint_url(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Checkpoint", field, false, false, "String")
+}
+
+func (ec *executionContext) _Checkpoint_dir(ctx context.Context, field graphql.CollectedField, obj *registry.CollectionCheckpoint) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Checkpoint_dir(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Dir, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Checkpoint_dir(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Checkpoint", field, false, false, "String")
+}
+
+func (ec *executionContext) _Checkpoint_exclude(ctx context.Context, field graphql.CollectedField, obj *registry.CollectionCheckpoint) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Checkpoint_exclude(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Exclude, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Checkpoint_exclude(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Checkpoint", field, false, false, "String")
+}
+
+func (ec *executionContext) _Checkpoint_commit(ctx context.Context, field graphql.CollectedField, obj *registry.CollectionCheckpoint) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Checkpoint_commit(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Commit, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Checkpoint_commit(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Checkpoint", field, false, false, "String")
+}
+
+func (ec *executionContext) _Checkpoint_committedAt(ctx context.Context, field graphql.CollectedField, obj *registry.CollectionCheckpoint) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Checkpoint_committedAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.CommittedAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *time.Time) graphql.Marshaler {
+			return ec.marshalOTime2ᚖtimeᚐTime(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Checkpoint_committedAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Checkpoint", field, false, false, "Time")
+}
+
+func (ec *executionContext) _Checkpoint_earlier(ctx context.Context, field graphql.CollectedField, obj *registry.CollectionCheckpoint) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Checkpoint_earlier(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Earlier, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Checkpoint_earlier(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Checkpoint", field, false, false, "String")
+}
+
 func (ec *executionContext) _Collection_name(ctx context.Context, field graphql.CollectedField, obj *skill.Collection) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -10729,6 +11193,75 @@ func (ec *executionContext) _Comment_createdAt(ctx context.Context, field graphq
 }
 func (ec *executionContext) fieldContext_Comment_createdAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Comment", field, false, false, "Time")
+}
+
+func (ec *executionContext) _Commit_id(ctx context.Context, field graphql.CollectedField, obj *skill.Commit) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Commit_id(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Commit_id(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Commit", field, false, false, "String")
+}
+
+func (ec *executionContext) _Commit_author(ctx context.Context, field graphql.CollectedField, obj *skill.Commit) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Commit_author(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Author, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Commit_author(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Commit", field, false, false, "String")
+}
+
+func (ec *executionContext) _Commit_message(ctx context.Context, field graphql.CollectedField, obj *skill.Commit) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Commit_message(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Message, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Commit_message(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Commit", field, false, false, "String")
 }
 
 func (ec *executionContext) _Counts_suggested(ctx context.Context, field graphql.CollectedField, obj *skill.Counts) (ret graphql.Marshaler) {
@@ -13116,7 +13649,7 @@ func (ec *executionContext) _Mutation_importSkills(ctx context.Context, field gr
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().ImportSkills(ctx, fc.Args["skills"].([]map[string]any), fc.Args["layer"].(skill.Layer), fc.Args["collection"].(*string), fc.Args["force"].(bool), fc.Args["dryRun"].(bool), fc.Args["propose"].(bool), fc.Args["note"].(*string), fc.Args["batch"].(*string))
+			return ec.Resolvers.Mutation().ImportSkills(ctx, fc.Args["skills"].([]map[string]any), fc.Args["layer"].(skill.Layer), fc.Args["collection"].(*string), fc.Args["force"].(bool), fc.Args["dryRun"].(bool), fc.Args["propose"].(bool), fc.Args["note"].(*string), fc.Args["batch"].(*string), fc.Args["prefer"].(*registry.Side), fc.Args["checkpoints"].([]skill.Checkpoint))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *registry.Imported) graphql.Marshaler {
@@ -14681,6 +15214,70 @@ func (ec *executionContext) fieldContext_Proposal_note(_ context.Context, field 
 	return graphql.NewScalarFieldContext("Proposal", field, false, false, "String")
 }
 
+func (ec *executionContext) _Proposal_source(ctx context.Context, field graphql.CollectedField, obj *skill.Proposal) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Proposal_source(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.From, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *skill.Sourced) graphql.Marshaler {
+			return ec.marshalOSource2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐSourced(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Proposal_source(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Proposal",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Source(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Proposal_commit(ctx context.Context, field graphql.CollectedField, obj *skill.Proposal) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Proposal_commit(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Commit, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *skill.Commit) graphql.Marshaler {
+			return ec.marshalOCommit2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐCommit(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Proposal_commit(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Proposal",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Commit(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Proposal_state(ctx context.Context, field graphql.CollectedField, obj *skill.Proposal) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -14771,6 +15368,29 @@ func (ec *executionContext) _Proposal_conflict(ctx context.Context, field graphq
 }
 func (ec *executionContext) fieldContext_Proposal_conflict(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Proposal", field, true, true, "String")
+}
+
+func (ec *executionContext) _Proposal_refreshable(ctx context.Context, field graphql.CollectedField, obj *skill.Proposal) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Proposal_refreshable(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Refreshable(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Proposal_refreshable(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Proposal", field, true, false, "Boolean")
 }
 
 func (ec *executionContext) _Proposal_mayDecide(ctx context.Context, field graphql.CollectedField, obj *skill.Proposal) (ret graphql.Marshaler) {
@@ -15331,6 +15951,29 @@ func (ec *executionContext) fieldContext_Provenance_source(_ context.Context, fi
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _Provenance_sourceLink(ctx context.Context, field graphql.CollectedField, obj *catalog.Entry) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Provenance_sourceLink(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Provenance().SourceLink(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Provenance_sourceLink(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Provenance", field, true, true, "String")
 }
 
 func (ec *executionContext) _Provenance_author(ctx context.Context, field graphql.CollectedField, obj *catalog.Entry) (ret graphql.Marshaler) {
@@ -16310,6 +16953,50 @@ func (ec *executionContext) fieldContext_Query_skillDiff(ctx context.Context, fi
 	return fc, nil
 }
 
+func (ec *executionContext) _Query_skillUpstreamDiff(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_skillUpstreamDiff(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().SkillUpstreamDiff(ctx, fc.Args["skill"].(string), fc.Args["scope"].(*skill.Scope))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Query_skillUpstreamDiff(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return nil, errors.New("field of type String does not have child fields")
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_skillUpstreamDiff_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Query_recalls(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -16435,6 +17122,50 @@ func (ec *executionContext) fieldContext_Query_importRoute(ctx context.Context, 
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Query_importRoute_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_checkpoints(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_checkpoints(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().Checkpoints(ctx, fc.Args["collection"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []registry.CollectionCheckpoint) graphql.Marshaler {
+			return ec.marshalNCheckpoint2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐCollectionCheckpointᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Query_checkpoints(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Checkpoint(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_checkpoints_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -24362,6 +25093,90 @@ func UnmarshalApproval(ctx context.Context, raw any) (proposal.Approval, error) 
 	return out, err
 }
 
+func (ec *executionContext) unmarshalInputCheckpointInput(ctx context.Context, obj any) (skill.Checkpoint, error) {
+	var it skill.Checkpoint
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	if _, present := asMap["dir"]; !present {
+		asMap["dir"] = ""
+	}
+	if _, present := asMap["commit"]; !present {
+		asMap["commit"] = ""
+	}
+
+	fieldsInOrder := [...]string{"url", "dir", "exclude", "commit", "committedAt", "earlier"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "url":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("url"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.URL = data
+		case "dir":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("dir"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Dir = data
+		case "exclude":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("exclude"))
+			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Exclude = data
+		case "commit":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("commit"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Commit = data
+		case "committedAt":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("committedAt"))
+			data, err := ec.unmarshalOTime2ᚖtimeᚐTime(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.CommittedAt = data
+		case "earlier":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("earlier"))
+			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Earlier = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalCheckpointInput unmarshals raw into the CheckpointInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalCheckpointInput(ctx context.Context, raw any) (skill.Checkpoint, error) {
+	var out skill.Checkpoint
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "CheckpointInput", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputCollectionInput(ctx context.Context, obj any) (registry.CollectionSettings, error) {
 	var it registry.CollectionSettings
 	if obj == nil {
@@ -24436,6 +25251,62 @@ func (ec *executionContext) unmarshalInputCollectionInput(ctx context.Context, o
 func UnmarshalCollectionInput(ctx context.Context, raw any) (registry.CollectionSettings, error) {
 	var out registry.CollectionSettings
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "CollectionInput", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputCommitInput(ctx context.Context, obj any) (skill.Commit, error) {
+	var it skill.Commit
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"id", "author", "message"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "id":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("id"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ID = data
+		case "author":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("author"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Author = data
+		case "message":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("message"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Message = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalCommitInput unmarshals raw into the CommitInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalCommitInput(ctx context.Context, raw any) (skill.Commit, error) {
+	var out skill.Commit
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "CommitInput", raw, &out)
 	return out, err
 }
 
@@ -24866,7 +25737,7 @@ func (ec *executionContext) unmarshalInputImportSkillInput(ctx context.Context, 
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"name", "description", "body", "notFor", "toolWhitelist", "appliesTo", "userFacing", "userOnly", "slash", "frontmatter", "files", "examples", "source", "replaces"}
+	fieldsInOrder := [...]string{"name", "description", "body", "notFor", "toolWhitelist", "appliesTo", "userFacing", "userOnly", "slash", "frontmatter", "files", "examples", "source", "commit", "replaces"}
 	it = make(map[string]any, len(asMap))
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
@@ -24965,6 +25836,13 @@ func (ec *executionContext) unmarshalInputImportSkillInput(ctx context.Context, 
 				return it, err
 			}
 			it["source"] = data
+		case "commit":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("commit"))
+			data, err := ec.unmarshalOCommitInput2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐCommit(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it["commit"] = data
 		case "replaces":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("replaces"))
 			data, err := ec.unmarshalOID2ᚖstring(ctx, v)
@@ -25961,6 +26839,69 @@ func (ec *executionContext) _ChangePayload(ctx context.Context, sel ast.Selectio
 	return out
 }
 
+var checkpointImplementors = []string{"Checkpoint"}
+
+func (ec *executionContext) _Checkpoint(ctx context.Context, sel ast.SelectionSet, obj *registry.CollectionCheckpoint) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, checkpointImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Checkpoint")
+		case "collection":
+			out.Values[i] = ec._Checkpoint_collection(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "url":
+			out.Values[i] = ec._Checkpoint_url(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "dir":
+			out.Values[i] = ec._Checkpoint_dir(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "exclude":
+			out.Values[i] = ec._Checkpoint_exclude(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "commit":
+			out.Values[i] = ec._Checkpoint_commit(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "committedAt":
+			out.Values[i] = ec._Checkpoint_committedAt(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "earlier":
+			out.Values[i] = ec._Checkpoint_earlier(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var collectionImplementors = []string{"Collection"}
 
 func (ec *executionContext) _Collection(ctx context.Context, sel ast.SelectionSet, obj *skill.Collection) graphql.Marshaler {
@@ -26077,6 +27018,49 @@ func (ec *executionContext) _Comment(ctx context.Context, sel ast.SelectionSet, 
 			}
 		case "createdAt":
 			out.Values[i] = ec._Comment_createdAt(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var commitImplementors = []string{"Commit"}
+
+func (ec *executionContext) _Commit(ctx context.Context, sel ast.SelectionSet, obj *skill.Commit) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, commitImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Commit")
+		case "id":
+			out.Values[i] = ec._Commit_id(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "author":
+			out.Values[i] = ec._Commit_author(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "message":
+			out.Values[i] = ec._Commit_message(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -27390,6 +28374,16 @@ func (ec *executionContext) _Proposal(ctx context.Context, sel ast.SelectionSet,
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "source":
+			out.Values[i] = ec._Proposal_source(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "commit":
+			out.Values[i] = ec._Proposal_commit(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		case "state":
 			out.Values[i] = ec._Proposal_state(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -27408,6 +28402,11 @@ func (ec *executionContext) _Proposal(ctx context.Context, sel ast.SelectionSet,
 		case "conflict":
 			out.Values[i] = ec._Proposal_conflict(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "refreshable":
+			out.Values[i] = ec._Proposal_refreshable(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
 		case "mayDecide":
@@ -27601,6 +28600,11 @@ func (ec *executionContext) _Provenance(ctx context.Context, sel ast.SelectionSe
 			}
 		case "source":
 			out.Values[i] = ec._Provenance_source(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "sourceLink":
+			out.Values[i] = ec._Provenance_sourceLink(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
@@ -27838,6 +28842,13 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "skillUpstreamDiff":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Query_skillUpstreamDiff(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "recalls":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Query_recalls(ctx, field)
@@ -27862,6 +28873,13 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 		case "importRoute":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Query_importRoute(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "checkpoints":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Query_checkpoints(ctx, field)
 			})
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
@@ -30791,6 +31809,31 @@ func (ec *executionContext) marshalNChangePayload2ᚖgithubᚗcomᚋskillgraph�
 	return ec._ChangePayload(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalNCheckpoint2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐCollectionCheckpoint(ctx context.Context, sel ast.SelectionSet, v registry.CollectionCheckpoint) graphql.Marshaler {
+	return ec._Checkpoint(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNCheckpoint2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐCollectionCheckpointᚄ(ctx context.Context, sel ast.SelectionSet, v []registry.CollectionCheckpoint) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNCheckpoint2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐCollectionCheckpoint(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) unmarshalNCheckpointInput2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐCheckpoint(ctx context.Context, v any) (skill.Checkpoint, error) {
+	res, err := ec.unmarshalInputCheckpointInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
 func (ec *executionContext) marshalNCollection2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐCollection(ctx context.Context, sel ast.SelectionSet, v skill.Collection) graphql.Marshaler {
 	return ec._Collection(ctx, sel, &v)
 }
@@ -32497,6 +33540,23 @@ func (ec *executionContext) marshalOBytes2ᚕbyte(ctx context.Context, sel ast.S
 	return res
 }
 
+func (ec *executionContext) unmarshalOCheckpointInput2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐCheckpointᚄ(ctx context.Context, v any) ([]skill.Checkpoint, error) {
+	if v == nil {
+		return nil, nil
+	}
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]skill.Checkpoint, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNCheckpointInput2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐCheckpoint(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
 func (ec *executionContext) marshalOCollection2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐCollection(ctx context.Context, sel ast.SelectionSet, v *skill.Collection) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
@@ -32528,6 +33588,21 @@ func (ec *executionContext) marshalOCommandKind2ᚖgithubᚗcomᚋskillgraphᚋs
 	_ = ctx
 	res := model.MarshalCommandKind(*v)
 	return res
+}
+
+func (ec *executionContext) marshalOCommit2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐCommit(ctx context.Context, sel ast.SelectionSet, v *skill.Commit) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._Commit(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalOCommitInput2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐCommit(ctx context.Context, v any) (*skill.Commit, error) {
+	if v == nil {
+		return nil, nil
+	}
+	res, err := ec.unmarshalInputCommitInput(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) marshalODeprecation2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐDeprecation(ctx context.Context, sel ast.SelectionSet, v *skill.Deprecation) graphql.Marshaler {
@@ -32729,6 +33804,25 @@ func (ec *executionContext) marshalOMeaningScore2ᚖgithubᚗcomᚋskillgraphᚋ
 		return graphql.Null
 	}
 	return ec._MeaningScore(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalOMergeSide2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐSide(ctx context.Context, v any) (*registry.Side, error) {
+	if v == nil {
+		return nil, nil
+	}
+	tmp, err := model.UnmarshalString(v)
+	res := registry.Side(tmp)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOMergeSide2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐSide(ctx context.Context, sel ast.SelectionSet, v *registry.Side) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	_ = sel
+	_ = ctx
+	res := model.MarshalString(string(*v))
+	return res
 }
 
 func (ec *executionContext) unmarshalOPin2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐPinᚄ(ctx context.Context, v any) ([]skill.Pin, error) {

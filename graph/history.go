@@ -15,6 +15,10 @@ func (query) SkillDiff(ctx context.Context, ref string, from, to *int, _ inUse) 
 	return session(ctx).Diff(ctx, ref, from, to)
 }
 
+func (query) SkillUpstreamDiff(ctx context.Context, ref string, _ inUse) (string, error) {
+	return session(ctx).UpstreamDiff(ctx, ref)
+}
+
 func (query) Changes(ctx context.Context, first, before *int) ([]skill.Change, error) {
 	return session(ctx).Changes(ctx, or(first, 100), int64(orZero(before)))
 }

@@ -11,7 +11,7 @@ import (
 
 func (mutation) ImportSkills(
 	ctx context.Context, skills []skillInput, layer skill.Layer, collection *string, force, dryRun, propose bool,
-	note, batch *string,
+	note, batch *string, prefer *registry.Side, checkpoints []skill.Checkpoint,
 ) (*registry.Imported, error) {
 	incoming := make([]registry.Incoming, len(skills))
 	for i, in := range skills {
@@ -19,7 +19,7 @@ func (mutation) ImportSkills(
 	}
 	return session(ctx).Import(ctx, incoming, registry.ImportOptions{
 		Target: targetOf(layer, collection), Force: force, DryRun: dryRun, Propose: propose, Note: orZero(note),
-		Batch: orZero(batch),
+		Batch: orZero(batch), Prefer: orZero(prefer), Checkpoints: checkpoints,
 	})
 }
 
@@ -34,6 +34,10 @@ func (query) ImportRoute(
 	return model.RouteWrite, err
 }
 
+func (query) Checkpoints(ctx context.Context, collection *string) ([]registry.CollectionCheckpoint, error) {
+	return session(ctx).Collections().Checkpoints(ctx, orZero(collection))
+}
+
 func incomingOf(in skillInput) registry.Incoming {
 	bundle := &skill.Bundle{Content: newContent(in)}
 	bundle.Examples, _ = in["examples"].([]string)
@@ -43,7 +47,8 @@ func incomingOf(in skillInput) registry.Incoming {
 	}
 	from, _ := in["source"].(*skill.Sourced)
 	replaces, _ := in["replaces"].(*string)
-	return registry.Incoming{Bundle: bundle, From: from, Replaces: orZero(replaces)}
+	commit, _ := in["commit"].(*skill.Commit)
+	return registry.Incoming{Bundle: bundle, From: from, Commit: commit, Replaces: orZero(replaces)}
 }
 
 func targetOf(layer skill.Layer, collection *string) registry.Target {

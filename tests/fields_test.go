@@ -93,7 +93,7 @@ func TestEveryFieldSurvivesImportTheDatabaseAndExport(t *testing.T) {
 		want, from := everyField(t), rig.Start(t, server.Config{DB: db, NoSeeds: true})
 		input := []client.ImportSkillInput{client.NewImportSkillInput(want)}
 		if _, err := client.ImportSkills(t.Context(), connect(t, from.Caller), input, string(skill.Commons), nil, false,
-			false, false, "", ""); err != nil {
+			false, false, "", "", nil, nil); err != nil {
 			t.Fatal(err)
 		}
 		expectContent(t, "importSkills", fetchContent(t, from.Caller, want.Name), want.Content)

@@ -257,11 +257,12 @@ func TestNothingThatAReaderCanAskForHasRecalledContent(t *testing.T) {
 		`skills(archived: true, scope: {collections: ["team"]}) { nodes ` + fields + ` }`,
 		`findSkill(ref: "team:recalled", archived: true) ` + fields, `skill(id: "` + id + `") ` + fields,
 		`skillHistory(skill: "` + id + `") { skill ` + fields + ` revisions { markdown files { path } } }`,
+		`skillUpstreamDiff(skill: "` + id + `")`,
 		`skillDiff(skill: "` + id + `")`, `usage { used { skill ` + fields + ` } }`,
 	} {
 		answers = append(answers, d.reader.Ask("{"+query+"}", nil).Body)
 	}
-	for _, page := range []string{"", "?revision=1", "/history", "/edit", "/files/notes.md", "/graph"} {
+	for _, page := range []string{"", "?revision=1", "/history", "/upstream", "/edit", "/files/notes.md", "/graph"} {
 		answers = append(answers, d.reader.Get("/skills/"+id+page).Body)
 	}
 	for _, answer := range answers {

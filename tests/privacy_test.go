@@ -22,6 +22,7 @@ func surfaces(c rig.Caller, id string) map[string]string {
 		`skillMatch(task: "plan the quokka release", minConfidence: 0) { confidence skill { name } explanation { score } }`,
 		`skillFile(skill: "quokka-plan", path: "plan.txt") { data }`, `skillHistory(skill: "quokka-plan") { name }`,
 		`skillHistory(skill: "` + id + `") { name }`, `skillDiff(skill: "quokka-plan")`,
+		`skillUpstreamDiff(skill: "quokka-plan")`,
 		`changes(first: 3) { name actor }`, `recalls { qualifiedName reason }`, `recallsVersion`,
 		`skillImpact(skill: "` + id + `") { skillName }`, `skillAudit(skill: "` + id + `") { skillName }`,
 		`skillImpact(skill: "hub") { requiredBy { name } mentionedBy { name } }`,
@@ -134,6 +135,7 @@ func collectionSurfaces(c rig.Caller, id string) map[string]string {
 		`findSkill(ref: "quokka-plam") { body }`, `findSkill(ref: "vault:old", archived: true) { body }`,
 		`skill(id: "` + id + `", revision: 1) { body }`,
 		`skillHistory(skill: "vault:quokka-plan") { name }`, `skillDiff(skill: "` + id + `")`,
+		`skillUpstreamDiff(skill: "` + id + `")`, `checkpoints(collection: "vault") { url }`, `checkpoints { url }`,
 		`skillFiles(skill: "vault:quokka-plan") { file { path } }`,
 		`turn(message: "/vault:quokka-plan") { message }`, `skill(name: "needy") { requirements { name } }`,
 		`skill(name: "needy") { references { skill { name } } }`,
@@ -144,7 +146,7 @@ func collectionSurfaces(c rig.Caller, id string) map[string]string {
 	}
 	for _, path := range []string{
 		"/", "/?collection=vault", "/collections", "/collections/vault", "/skills/" + id, "/skills/needy",
-		"/skills/vault:quokka-plan/history", "/tools",
+		"/skills/vault:quokka-plan/history", "/skills/vault:quokka-plan/upstream", "/tools",
 		"/files/vault:quokka-plan/SKILL.txt", "/api/chat/commands?collections=vault",
 		"/collections/vault/.well-known/skills/index.json",
 	} {

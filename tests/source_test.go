@@ -88,13 +88,13 @@ func TestImportFromGitRecordsTheSourceAndPullFollowsIt(t *testing.T) {
 			u.provenance("pay:deploy", "provenance.revision"), u.provenance("pay:audit", "provenance.source.commit"),
 		}, []string{"1", second})
 	for _, ref := range []string{"v1", first, first[:8]} {
-		assertContains(t, u.must("import", r.url()+"#"+ref, "--collection", "pay", "--path", "skills", "--dry-run"),
-			"1 updated")
+		assertContains(t, u.must("import", r.url()+"#"+ref, "--collection", "pay", "--path", "skills", "--dry-run",
+			"--force"), "1 updated")
 	}
 	r.git("remote", "add", "origin", r.url())
 	assertContains(t, u.must("import", r.dir, "--path", "skills", "--collection", "pay"), "2 unchanged")
 	installSame(t, u.provenance("pay:deploy", "provenance.source.ref"), "main")
-	assertContains(t, u.must("import", r.url()+"#v1", "--path", "skills", "--collection", "pay"),
+	assertContains(t, u.must("import", r.url()+"#v1", "--path", "skills", "--collection", "pay", "--force"),
 		"followed main, and will now follow v1")
 	assertContains(t, u.exits(1, "import", r.url()+"#nothing"), "git could not fetch")
 	assertContains(t, u.exits(1, "import", r.url(), "--collection", "pai"), `did you mean "pay"`)
@@ -337,7 +337,7 @@ func TestPullNeverUndoesAChangeOfRefOrASlashCommand(t *testing.T) {
 	r.skill("audit", "audit", "Check it.")
 	r.commit()
 	u.must("import", r.url()+"#main", "--slash-commands")
-	u.must("import", r.url()+"#v1", "--slash-commands")
+	u.must("import", r.url()+"#v1", "--slash-commands", "--force")
 	assertContains(t, u.exits(1, "pull"), "came from another ref", "--prune")
 	assertContains(t, u.must("get", "fix"), "once")
 	u.must("import", r.url()+"#v1", "--slash-commands", "--prune")

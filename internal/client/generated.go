@@ -927,8 +927,14 @@ type Examined struct {
 	Digest string `json:"digest"`
 	// Why it cannot be approved as it is; null if it can.
 	Conflict *string `json:"conflict"`
+	// Whether it is of a kind that changeSkill can bring up to date when its skill has changed.
+	Refreshable bool `json:"refreshable"`
 	// Whether the caller may approve or reject it now.
 	MayDecide bool `json:"mayDecide"`
+	// The last commit that changed it; null unless it came from git.
+	Commit *skill.Commit `json:"commit"`
+	// Where an import read it; null unless it was imported by someone who may write the collection.
+	Source *Source `json:"source"`
 	// Oldest first.
 	Comments []Comment `json:"comments"`
 	// What a reviewer should know.
@@ -941,8 +947,17 @@ func (v *Examined) GetDigest() string { return v.Digest }
 // GetConflict returns Examined.Conflict, and is useful for accessing the field via an interface.
 func (v *Examined) GetConflict() *string { return v.Conflict }
 
+// GetRefreshable returns Examined.Refreshable, and is useful for accessing the field via an interface.
+func (v *Examined) GetRefreshable() bool { return v.Refreshable }
+
 // GetMayDecide returns Examined.MayDecide, and is useful for accessing the field via an interface.
 func (v *Examined) GetMayDecide() bool { return v.MayDecide }
+
+// GetCommit returns Examined.Commit, and is useful for accessing the field via an interface.
+func (v *Examined) GetCommit() *skill.Commit { return v.Commit }
+
+// GetSource returns Examined.Source, and is useful for accessing the field via an interface.
+func (v *Examined) GetSource() *Source { return v.Source }
 
 // GetComments returns Examined.Comments, and is useful for accessing the field via an interface.
 func (v *Examined) GetComments() []Comment { return v.Comments }
@@ -1028,7 +1043,13 @@ type __premarshalExamined struct {
 
 	Conflict *string `json:"conflict"`
 
+	Refreshable bool `json:"refreshable"`
+
 	MayDecide bool `json:"mayDecide"`
+
+	Commit *skill.Commit `json:"commit"`
+
+	Source *Source `json:"source"`
 
 	Comments []Comment `json:"comments"`
 
@@ -1080,7 +1101,10 @@ func (v *Examined) __premarshalJSON() (*__premarshalExamined, error) {
 
 	retval.Digest = v.Digest
 	retval.Conflict = v.Conflict
+	retval.Refreshable = v.Refreshable
 	retval.MayDecide = v.MayDecide
+	retval.Commit = v.Commit
+	retval.Source = v.Source
 	retval.Comments = v.Comments
 	retval.Review = v.Review
 	retval.Id = v.Proposal.Id
@@ -2114,7 +2138,8 @@ func (v *ImportSkillsImportSkillsImportPayload) GetResults() []ImportResult { re
 
 // ImportSkillsResponse is returned by ImportSkills on success.
 type ImportSkillsResponse struct {
-	// Creates or updates up to 1,000 skills by name, each whole or not at all. force replaces ones that an import from that source did not write last.
+	// Creates or updates up to 1,000 skills by name, each whole or not at all. What was edited in the registry is merged with what changed in
+	// the same source. force replaces such edits, and any skill that an import from that source did not write last.
 	ImportSkills ImportSkillsImportSkillsImportPayload `json:"importSkills"`
 }
 
@@ -2250,6 +2275,15 @@ type ListChangesResponse struct {
 
 // GetChanges returns ListChangesResponse.Changes, and is useful for accessing the field via an interface.
 func (v *ListChangesResponse) GetChanges() []ListChangesChangesChange { return v.Changes }
+
+// ListCheckpointsResponse is returned by ListCheckpoints on success.
+type ListCheckpointsResponse struct {
+	// What a collection remembers of its last imports. Without collection, those of all that the caller sees.
+	Checkpoints []Checkpoint `json:"checkpoints"`
+}
+
+// GetCheckpoints returns ListCheckpointsResponse.Checkpoints, and is useful for accessing the field via an interface.
+func (v *ListCheckpointsResponse) GetCheckpoints() []Checkpoint { return v.Checkpoints }
 
 // ListCollectionsResponse is returned by ListCollections on success.
 type ListCollectionsResponse struct {
@@ -3595,7 +3629,7 @@ func (v *Proposal) GetUpdatedAt() time.Time { return v.UpdatedAt }
 
 // ProposeCopyResponse is returned by ProposeCopy on success.
 type ProposeCopyResponse struct {
-	// Proposes a private skill, another collection's, or an earlier revision, for a collection. Reviewers see that content alone.
+	// Proposes a private skill, another collection's, or an earlier revision, for a collection. Reviewers see that content alone, and a private skill's examples. Approval archives the private skill.
 	ProposeCopy Proposal `json:"proposeCopy"`
 }
 
@@ -4095,6 +4129,31 @@ func (v *Referrer) GetQualifiedName() string { return v.QualifiedName }
 
 // GetReferences returns Referrer.References, and is useful for accessing the field via an interface.
 func (v *Referrer) GetReferences() []Reference { return v.References }
+
+// RefreshProposalChangeSkillChangePayload includes the requested fields of the GraphQL type ChangePayload.
+// The GraphQL type's documentation follows.
+//
+// What became of an edit.
+type RefreshProposalChangeSkillChangePayload struct {
+	// Null unless the edit waits for review.
+	Proposal *Proposal `json:"proposal"`
+}
+
+// GetProposal returns RefreshProposalChangeSkillChangePayload.Proposal, and is useful for accessing the field via an interface.
+func (v *RefreshProposalChangeSkillChangePayload) GetProposal() *Proposal { return v.Proposal }
+
+// RefreshProposalResponse is returned by RefreshProposal on success.
+type RefreshProposalResponse struct {
+	// Edits a skill's SKILL.md or files, as the command line, MCP and the console do. Prefer it to editSkill, proposeEdit and updateProposal.
+	// What others have saved since baseRevision is merged in. If both changed the same lines, nothing is saved, and the CONFLICT
+	// has both sides of each in extensions.unmerged.
+	ChangeSkill RefreshProposalChangeSkillChangePayload `json:"changeSkill"`
+}
+
+// GetChangeSkill returns RefreshProposalResponse.ChangeSkill, and is useful for accessing the field via an interface.
+func (v *RefreshProposalResponse) GetChangeSkill() RefreshProposalChangeSkillChangePayload {
+	return v.ChangeSkill
+}
 
 // RejectProposalResponse is returned by RejectProposal on success.
 type RejectProposalResponse struct {
@@ -5039,6 +5098,15 @@ func (v *SkillToolCommandsToolCommand) GetTool() string { return v.Tool }
 // GetCommand returns SkillToolCommandsToolCommand.Command, and is useful for accessing the field via an interface.
 func (v *SkillToolCommandsToolCommand) GetCommand() string { return v.Command }
 
+// SkillUpstreamDiffResponse is returned by SkillUpstreamDiff on success.
+type SkillUpstreamDiffResponse struct {
+	// A unified diff, text files included, from what the last import read to the skill as it is. It is empty unless the skill was edited in the registry.
+	SkillUpstreamDiff string `json:"skillUpstreamDiff"`
+}
+
+// GetSkillUpstreamDiff returns SkillUpstreamDiffResponse.SkillUpstreamDiff, and is useful for accessing the field via an interface.
+func (v *SkillUpstreamDiffResponse) GetSkillUpstreamDiff() string { return v.SkillUpstreamDiff }
+
 // SkillUsage includes the GraphQL fields of SkillUsage requested by the fragment SkillUsage.
 // The GraphQL type's documentation follows.
 //
@@ -5118,7 +5186,7 @@ type Source struct {
 	Url string `json:"url"`
 	// The branch, tag or commit that was asked for; null for the default branch.
 	Ref *string `json:"ref"`
-	// The commit that this revision's content came from; null if it is in none.
+	// The commit that this revision's content came from, or was merged with; null if it is in none.
 	Commit *string `json:"commit"`
 	// A folder in the repository.
 	Path string `json:"path"`
@@ -6728,14 +6796,16 @@ func (v *__ImportRouteInput) GetPropose() bool { return v.Propose }
 
 // __ImportSkillsInput is used internally by genqlient
 type __ImportSkillsInput struct {
-	Skills     []ImportSkillInput `json:"skills"`
-	Layer      string             `json:"layer"`
-	Collection *string            `json:"collection"`
-	Force      bool               `json:"force"`
-	DryRun     bool               `json:"dryRun"`
-	Propose    bool               `json:"propose"`
-	Note       string             `json:"note"`
-	Batch      string             `json:"batch"`
+	Skills      []ImportSkillInput `json:"skills"`
+	Layer       string             `json:"layer"`
+	Collection  *string            `json:"collection"`
+	Force       bool               `json:"force"`
+	DryRun      bool               `json:"dryRun"`
+	Propose     bool               `json:"propose"`
+	Note        string             `json:"note"`
+	Batch       string             `json:"batch"`
+	Prefer      *string            `json:"prefer"`
+	Checkpoints []skill.Checkpoint `json:"checkpoints"`
 }
 
 // GetSkills returns __ImportSkillsInput.Skills, and is useful for accessing the field via an interface.
@@ -6761,6 +6831,12 @@ func (v *__ImportSkillsInput) GetNote() string { return v.Note }
 
 // GetBatch returns __ImportSkillsInput.Batch, and is useful for accessing the field via an interface.
 func (v *__ImportSkillsInput) GetBatch() string { return v.Batch }
+
+// GetPrefer returns __ImportSkillsInput.Prefer, and is useful for accessing the field via an interface.
+func (v *__ImportSkillsInput) GetPrefer() *string { return v.Prefer }
+
+// GetCheckpoints returns __ImportSkillsInput.Checkpoints, and is useful for accessing the field via an interface.
+func (v *__ImportSkillsInput) GetCheckpoints() []skill.Checkpoint { return v.Checkpoints }
 
 // __LiftDeprecationInput is used internally by genqlient
 type __LiftDeprecationInput struct {
@@ -6809,6 +6885,14 @@ func (v *__ListChangesInput) GetFirst() int { return v.First }
 
 // GetBefore returns __ListChangesInput.Before, and is useful for accessing the field via an interface.
 func (v *__ListChangesInput) GetBefore() *int { return v.Before }
+
+// __ListCheckpointsInput is used internally by genqlient
+type __ListCheckpointsInput struct {
+	Collection *string `json:"collection"`
+}
+
+// GetCollection returns __ListCheckpointsInput.Collection, and is useful for accessing the field via an interface.
+func (v *__ListCheckpointsInput) GetCollection() *string { return v.Collection }
 
 // __ListExamplesInput is used internally by genqlient
 type __ListExamplesInput struct {
@@ -7294,6 +7378,18 @@ func (v *__RecordUseInput) GetEvents() []skill.UseEvent { return v.Events }
 // GetNotePins returns __RecordUseInput.NotePins, and is useful for accessing the field via an interface.
 func (v *__RecordUseInput) GetNotePins() bool { return v.NotePins }
 
+// __RefreshProposalInput is used internally by genqlient
+type __RefreshProposalInput struct {
+	Id   string `json:"id"`
+	Note string `json:"note"`
+}
+
+// GetId returns __RefreshProposalInput.Id, and is useful for accessing the field via an interface.
+func (v *__RefreshProposalInput) GetId() string { return v.Id }
+
+// GetNote returns __RefreshProposalInput.Note, and is useful for accessing the field via an interface.
+func (v *__RefreshProposalInput) GetNote() string { return v.Note }
+
 // __RejectProposalInput is used internally by genqlient
 type __RejectProposalInput struct {
 	Id      string `json:"id"`
@@ -7413,6 +7509,18 @@ func (v *__SkillHistoryInput) GetFirst() int { return v.First }
 
 // GetBefore returns __SkillHistoryInput.Before, and is useful for accessing the field via an interface.
 func (v *__SkillHistoryInput) GetBefore() *int { return v.Before }
+
+// __SkillUpstreamDiffInput is used internally by genqlient
+type __SkillUpstreamDiffInput struct {
+	Scope *skill.Scope `json:"scope"`
+	Skill string       `json:"skill"`
+}
+
+// GetScope returns __SkillUpstreamDiffInput.Scope, and is useful for accessing the field via an interface.
+func (v *__SkillUpstreamDiffInput) GetScope() *skill.Scope { return v.Scope }
+
+// GetSkill returns __SkillUpstreamDiffInput.Skill, and is useful for accessing the field via an interface.
+func (v *__SkillUpstreamDiffInput) GetSkill() string { return v.Skill }
 
 // __SlashCommandsInput is used internally by genqlient
 type __SlashCommandsInput struct {
@@ -8816,7 +8924,16 @@ fragment Examined on Proposal {
 	... Proposal
 	digest
 	conflict
+	refreshable
 	mayDecide
+	commit {
+		id
+		author
+		message
+	}
+	source {
+		... Source
+	}
 	comments {
 		author
 		action
@@ -8866,6 +8983,13 @@ fragment Proposal on Proposal {
 	decidedBy
 	createdAt
 	updatedAt
+}
+fragment Source on Source {
+	url
+	ref
+	commit
+	path
+	plugin
 }
 fragment Named on Skill {
 	name
@@ -10568,8 +10692,8 @@ func ImportRoute(
 
 // The mutation executed by ImportSkills.
 const ImportSkills_Operation = `
-mutation ImportSkills ($skills: [ImportSkillInput!]!, $layer: Layer!, $collection: String, $force: Boolean!, $dryRun: Boolean!, $propose: Boolean!, $note: String!, $batch: String!) {
-	importSkills(skills: $skills, layer: $layer, collection: $collection, force: $force, dryRun: $dryRun, propose: $propose, note: $note, batch: $batch) {
+mutation ImportSkills ($skills: [ImportSkillInput!]!, $layer: Layer!, $collection: String, $force: Boolean!, $dryRun: Boolean!, $propose: Boolean!, $note: String!, $batch: String!, $prefer: MergeSide, $checkpoints: [CheckpointInput!]) {
+	importSkills(skills: $skills, layer: $layer, collection: $collection, force: $force, dryRun: $dryRun, propose: $propose, note: $note, batch: $batch, prefer: $prefer, checkpoints: $checkpoints) {
 		version
 		results {
 			name
@@ -10600,19 +10724,23 @@ func ImportSkills(
 	propose bool,
 	note string,
 	batch string,
+	prefer *string,
+	checkpoints []skill.Checkpoint,
 ) (data_ *ImportSkillsResponse, err_ error) {
 	req_ := &graphql.Request{
 		OpName: "ImportSkills",
 		Query:  ImportSkills_Operation,
 		Variables: &__ImportSkillsInput{
-			Skills:     skills,
-			Layer:      layer,
-			Collection: collection,
-			Force:      force,
-			DryRun:     dryRun,
-			Propose:    propose,
-			Note:       note,
-			Batch:      batch,
+			Skills:      skills,
+			Layer:       layer,
+			Collection:  collection,
+			Force:       force,
+			DryRun:      dryRun,
+			Propose:     propose,
+			Note:        note,
+			Batch:       batch,
+			Prefer:      prefer,
+			Checkpoints: checkpoints,
 		},
 	}
 
@@ -10929,6 +11057,46 @@ func ListChanges(
 	}
 
 	data_ = &ListChangesResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by ListCheckpoints.
+const ListCheckpoints_Operation = `
+query ListCheckpoints ($collection: String) {
+	checkpoints(collection: $collection) {
+		collection
+		url
+		dir
+		exclude
+		commit
+		committedAt
+		earlier
+	}
+}
+`
+
+func ListCheckpoints(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	collection *string,
+) (data_ *ListCheckpointsResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ListCheckpoints",
+		Query:  ListCheckpoints_Operation,
+		Variables: &__ListCheckpointsInput{
+			Collection: collection,
+		},
+	}
+
+	data_ = &ListCheckpointsResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -13146,6 +13314,62 @@ func RecordUse(
 	return data_, err_
 }
 
+// The mutation executed by RefreshProposal.
+const RefreshProposal_Operation = `
+mutation RefreshProposal ($id: ID!, $note: String!) {
+	changeSkill(id: $id, note: $note) {
+		proposal {
+			... Proposal
+		}
+	}
+}
+fragment Proposal on Proposal {
+	id
+	kind
+	title
+	name
+	collection
+	skillId
+	base
+	batch
+	rule
+	author
+	note
+	state
+	version
+	decidedBy
+	createdAt
+	updatedAt
+}
+`
+
+func RefreshProposal(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	id string,
+	note string,
+) (data_ *RefreshProposalResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "RefreshProposal",
+		Query:  RefreshProposal_Operation,
+		Variables: &__RefreshProposalInput{
+			Id:   id,
+			Note: note,
+		},
+	}
+
+	data_ = &RefreshProposalResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The mutation executed by RejectProposal.
 const RejectProposal_Operation = `
 mutation RejectProposal ($id: ID!, $comment: String!) {
@@ -13686,6 +13910,40 @@ func SkillHistory(
 	}
 
 	data_ = &SkillHistoryResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by SkillUpstreamDiff.
+const SkillUpstreamDiff_Operation = `
+query SkillUpstreamDiff ($scope: Scope, $skill: String!) {
+	skillUpstreamDiff(skill: $skill, scope: $scope)
+}
+`
+
+func SkillUpstreamDiff(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	scope *skill.Scope,
+	skill string,
+) (data_ *SkillUpstreamDiffResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "SkillUpstreamDiff",
+		Query:  SkillUpstreamDiff_Operation,
+		Variables: &__SkillUpstreamDiffInput{
+			Scope: scope,
+			Skill: skill,
+		},
+	}
+
+	data_ = &SkillUpstreamDiffResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(

@@ -20,6 +20,10 @@ bindings:
   Role: {type: string}
   Visibility: {type: string}
   ProposeWhen: {type: string}
+  MergeSide: {type: string}
+  CheckpointInput: {type: github.com/skillgraph/skillgraph/internal/skill.Checkpoint}
+  Commit: {type: github.com/skillgraph/skillgraph/internal/skill.Commit}
+  Checkpoint: {type: github.com/skillgraph/skillgraph/internal/client.Checkpoint}
   Route: {type: string}
   Remedy: {type: github.com/skillgraph/skillgraph/internal/skill.Remedy}
   Scope: {type: github.com/skillgraph/skillgraph/internal/skill.Scope}

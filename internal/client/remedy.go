@@ -13,6 +13,8 @@ var advice = map[skill.RemedyKind]string{
 	skill.RemedyLogIn:             "run `skillgraph login`",
 	skill.RemedyForce:             "--force does that",
 	skill.RemedyOwnCollection:     "--force does that, or import it into a collection of its own with --collection",
+	skill.RemedyPrefer:            "--prefer registry or --prefer source does that, and merges the rest",
+	skill.RemedyProposeAgain:      "`skillgraph propose SUBJECT` does that",
 	skill.RemedyPropose:           "run `skillgraph propose`, which also takes --revision and --retire",
 	skill.RemedyProposeDefinition: "--propose does that",
 	skill.RemedyPromote:           "run `skillgraph promote --collection`",

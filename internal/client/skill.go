@@ -19,7 +19,14 @@ type ImportSkillInput struct {
 
 	Examples []string       `json:"examples"`
 	Source   *skill.Sourced `json:"source,omitempty"`
+	Commit   *skill.Commit  `json:"commit,omitempty"`
 	Replaces string         `json:"replaces,omitempty"`
+}
+
+// Checkpoint is a checkpoint with the name of its collection.
+type Checkpoint struct {
+	skill.Checkpoint
+	Collection string `json:"collection"`
 }
 
 // FileInput is a file to bundle.

@@ -201,3 +201,9 @@ func CollectionName(typed string) (string, error) {
 		return name, nil
 	}
 }
+
+// ClosedTo reports whether only another user writes the collection. The skills of a deleted one can be moved out.
+func (c *Collection) ClosedTo(user string) bool { return c.Managed() && c.ManagedBy != user }
+
+// Managed reports whether its skills are kept in git, and one user writes them.
+func (c *Collection) Managed() bool { return c.ManagedBy != "" && !c.Deleted }

@@ -52,6 +52,9 @@ type Proposal struct {
 	// ContentID and Rules are the proposed content. They are gone once it is withdrawn or purged.
 	ContentID ContentID
 	Rules     []Rule
+	// Upstream is what an import read, if the proposed content is that with the registry's own changes merged in.
+	// It is gone once the proposal is decided.
+	Upstream ContentID
 	// Action is that of the revision that approval makes.
 	Action Action
 	ProposalDetails
@@ -74,6 +77,11 @@ type ProposalDetails struct {
 	// From and ImportedInto are what an import records of its source.
 	From         *Sourced     `json:"from,omitempty"`
 	ImportedInto CollectionID `json:"importedInto,omitempty"`
+	// Commit is set if the content was read from one. Undoes then names any edit in the registry that it takes back.
+	Commit *Commit `json:"commit,omitempty"`
+	Undoes string  `json:"undoes,omitempty"`
+	// Private is the author's own skill that the proposal shares.
+	Private PrivateCopy `json:"private,omitzero"`
 	// Rule is the id of the rule whose change made the proposal.
 	Rule string `json:"rule,omitempty"`
 	// Lifts are the contents whose recall is to end.
@@ -83,6 +91,12 @@ type ProposalDetails struct {
 	// Before and After are the tool or the schema.
 	Before Definition `json:"before,omitzero"`
 	After  Definition `json:"after,omitzero"`
+}
+
+// PrivateCopy is a private skill, with the content that it had when it was proposed.
+type PrivateCopy struct {
+	ID      string    `json:"id"`
+	Content ContentID `json:"content"`
 }
 
 // Definition is a tool or a schema. The zero value is one that does not exist.
@@ -133,6 +147,11 @@ func (p *Proposal) Asks(other *Proposal) bool {
 	return p.Kind == other.Kind && p.ContentID == other.ContentID && slices.Equal(p.Rules, other.Rules) &&
 		p.After == other.After && p.Lesson.Equal(other.Lesson) &&
 		slices.EqualFunc(p.Lifts, other.Lifts, func(a, b RecalledContent) bool { return a.ID == b.ID })
+}
+
+// Refreshable reports whether the proposal can be brought up to date when its skill has changed.
+func (p *Proposal) Refreshable() bool {
+	return p.Kind == RetireSkill || p.Kind == ChangeSkill && p.Rule == ""
 }
 
 // OfDefinition reports whether the proposal is for a tool or a schema.

@@ -18,6 +18,8 @@ const (
 	RemedyLogIn             RemedyKind = "LOG_IN"
 	RemedyForce             RemedyKind = "FORCE"
 	RemedyOwnCollection     RemedyKind = "OWN_COLLECTION"
+	RemedyPrefer            RemedyKind = "PREFER"
+	RemedyProposeAgain      RemedyKind = "PROPOSE_AGAIN"
 	RemedyPropose           RemedyKind = "PROPOSE"
 	RemedyProposeDefinition RemedyKind = "PROPOSE_DEFINITION"
 	RemedyPromote           RemedyKind = "PROMOTE"

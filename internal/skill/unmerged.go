@@ -18,6 +18,14 @@ type MergeConflict struct {
 	Theirs string `json:"theirs"`
 }
 
+// Place is the file, with the line if there is one.
+func (c MergeConflict) Place() string {
+	if c.Line == 0 {
+		return c.File
+	}
+	return c.File + ":" + strconv.Itoa(c.Line)
+}
+
 // Unmerged says why an edit could not be merged, and what to send in order to settle that.
 type Unmerged struct {
 	Conflicts []MergeConflict `json:"conflicts"`
@@ -49,11 +57,7 @@ func (u *Unmerged) Bytes() int {
 func (u *Unmerged) Describe() string {
 	var text strings.Builder
 	for _, c := range u.Conflicts {
-		place := c.File
-		if c.Line > 0 {
-			place += ":" + strconv.Itoa(c.Line)
-		}
-		fmt.Fprintf(&text, "\n%s\n  Yours:\n%s  Theirs:\n%s", place, indented(c.Yours), indented(c.Theirs))
+		fmt.Fprintf(&text, "\n%s\n  Yours:\n%s  Theirs:\n%s", c.Place(), indented(c.Yours), indented(c.Theirs))
 	}
 	return strings.TrimSuffix(text.String(), "\n")
 }

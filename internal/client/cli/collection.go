@@ -262,6 +262,9 @@ func runShowCollection(ctx context.Context, a *app, c *client.Client, args []str
 	for _, s := range shown.Sources {
 		a.printf("Source: %s, folder %s", strings.TrimSuffix(s.Url+"#"+s.Sourced().Ref, "#"), s.Path)
 	}
+	if err := printExclusions(ctx, a, c, shown.Name); err != nil {
+		return err
+	}
 	printTable(a, "\nSKILL\tREVISION\tPATH\tCOMMIT", list.Nodes, func(s client.Summary) []any {
 		from := cmp.Or(s.Provenance.Source.Sourced(), &skill.Sourced{})
 		return []any{
@@ -269,4 +272,18 @@ func runShowCollection(ctx context.Context, a *app, c *client.Client, args []str
 		}
 	})
 	return nil
+}
+
+func printExclusions(ctx context.Context, a *app, c *client.Client, collection string) error {
+	response, err := client.ListCheckpoints(ctx, c, &collection)
+	var lines []string
+	for _, last := range response.Checkpoints {
+		if len(last.Exclude) > 0 {
+			lines = append(lines, "Excluded from "+last.URL+": "+strings.Join(last.Exclude, ", "))
+		}
+	}
+	for _, line := range skill.Distinct(lines) {
+		a.printf("%s", line)
+	}
+	return err
 }

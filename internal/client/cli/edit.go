@@ -51,6 +51,9 @@ func (opts *editOptions) run(ctx context.Context, a *app, c *client.Client, args
 		}
 		return opts.keepDraft(err, &s.Summary, "")
 	}
+	if err := checkNotManaged(ctx, c, &s.Summary); err != nil {
+		return err
+	}
 	draft, err := writeDraft(s.Name, s.Markdown)
 	if err != nil {
 		return err
@@ -63,6 +66,23 @@ func (opts *editOptions) run(ctx context.Context, a *app, c *client.Client, args
 		return opts.keepDraft(err, &s.Summary, draft)
 	}
 	return errors.Join(err, os.Remove(draft))
+}
+
+// checkNotManaged sends a person to git before they have written anything here.
+func checkNotManaged(ctx context.Context, c *client.Client, s *client.Summary) error {
+	if s.Collection() == "" {
+		return nil
+	}
+	response, err := client.GetCollection(ctx, c, s.Collection())
+	if client.HasCode(err, skill.NotFound) { // it was deleted
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if collection := response.Collection; collection.ManagedBy != nil && !collection.MayWrite {
+		return skill.ErrManaged(collection.Name, *collection.ManagedBy, s.Provenance.Source.Sourced().Where())
+	}
+	return nil
 }
 
 // textToEdit returns a skill with its SKILL.md. That of a recalled one is in its history, for a reviewer to fix.

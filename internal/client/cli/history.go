@@ -79,16 +79,34 @@ func parseRevision(text string) (*int, error) {
 	return &number, nil
 }
 
+type diffOptions struct {
+	upstream bool
+}
+
 func newDiffCommand(a *app) *cobra.Command {
+	opts := &diffOptions{}
 	command := &cobra.Command{
 		Use: "diff SKILL [FROM [TO]]", Short: "Show what changed between two revisions", Args: cobra.RangeArgs(1, 3),
 		Long:              "Show what changed between two revisions. TO defaults to the newest, and FROM to the one before it.",
 		ValidArgsFunction: a.completeSkills,
 	}
-	return a.authoring(command, runDiff)
+	command.Flags().BoolVar(&opts.upstream, "upstream", false,
+		"show how the skill differs from what was last imported from its source")
+	return a.authoring(command, opts.run)
 }
 
-func runDiff(ctx context.Context, a *app, c *client.Client, args []string) (err error) {
+func diffUpstream(ctx context.Context, a *app, c *client.Client, args []string) error {
+	if len(args) > 1 {
+		return usagef("--upstream compares the newest revision, so give no others")
+	}
+	response, err := client.SkillUpstreamDiff(ctx, c, c.Scope(), args[0])
+	return printDiff(a, response.SkillUpstreamDiff, err, "It is the same as what was last imported.")
+}
+
+func (opts *diffOptions) run(ctx context.Context, a *app, c *client.Client, args []string) (err error) {
+	if opts.upstream {
+		return diffUpstream(ctx, a, c, args)
+	}
 	var revisions [2]*int
 	for i, text := range args[1:] {
 		revisions[i], err = parseRevision(text)
@@ -97,14 +115,18 @@ func runDiff(ctx context.Context, a *app, c *client.Client, args []string) (err 
 		}
 	}
 	response, err := client.SkillDiff(ctx, c, c.Scope(), args[0], revisions[0], revisions[1])
+	return printDiff(a, response.SkillDiff, err, "The two revisions have the same content.")
+}
+
+func printDiff(a *app, diff string, err error, ifEmpty string) error {
 	if err != nil {
 		return err
 	}
-	return a.print(response.SkillDiff, func() {
-		if response.SkillDiff == "" {
-			a.notef("The two revisions have the same content.")
+	return a.print(diff, func() {
+		if diff == "" {
+			a.notef("%s", ifEmpty)
 		} else {
-			a.printf("%s", response.SkillDiff)
+			a.printf("%s", diff)
 		}
 	})
 }

@@ -2,8 +2,10 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"io"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
@@ -17,7 +19,17 @@ import (
 func addImportFlags(command *cobra.Command, o *importer.Options) {
 	flags := command.Flags()
 	flags.BoolVar(&o.Force, "force", false,
-		"replace a built-in, a skill from another source, or one that was edited or archived in the registry")
+		"take the source as it is: undo edits, archiving and later commits, and replace another source's skill")
+	flags.StringSliceVar(&o.Exclude, "exclude", nil,
+		"leave out the skill, plugin or folder with this `name`, now and in later imports; '!name' takes it in again")
+	flags.Func("prefer", "where an edit and the source conflict, keep the lines of this `side`: registry or source",
+		func(side string) error {
+			if o.Prefer = strings.ToUpper(side); o.Prefer != "REGISTRY" && o.Prefer != "SOURCE" {
+				return errors.New("give registry or source")
+			}
+			return nil
+		})
+	command.MarkFlagsMutuallyExclusive("force", "prefer")
 	flags.BoolVar(&o.DryRun, "dry-run", false, "say what would be done, and do nothing")
 	flags.BoolVar(&o.Prune, "prune", false, "archive the skills that came from this source and are no longer in it")
 	flags.BoolVar(&o.SlashCommands, "slash-commands", false,
@@ -77,7 +89,8 @@ func newPullCommand(a *app) *cobra.Command {
 	opts := &pullOptions{}
 	command := &cobra.Command{
 		Use: "pull [COLLECTION]", Short: "Import a collection's git sources again", Args: cobra.MaximumNArgs(1),
-		Long: "Import the git sources of a collection again, or those of every collection that you may write.",
+		Long: "Import the git sources of a collection again, or those of every collection that you may write.\n" +
+			"What was edited in the registry is merged with what has changed in the source.",
 	}
 	addImportFlags(command, &opts.Options)
 	return a.remote(command, opts.run)

@@ -19,6 +19,7 @@ func reportImport(a *app, r *importer.Report, o importer.Options, stopped error)
 	} else if stopped != nil {
 		return stopped
 	}
+	r.WarnOfUnmatched(o.Exclude)
 	totals := map[string]int{}
 	for _, result := range r.Results {
 		totals[result.Outcome]++
@@ -58,6 +59,9 @@ func printImported(a *app, r *importer.Report) {
 			}
 			a.printf("%-9s %s", strings.ToLower(result.Outcome), skill.OneLine(name))
 		}
+	}
+	if len(r.Excluded) > 0 {
+		a.notef("%-9s %s; --exclude '!NAME' takes one in again", "excluded", skill.ListNames(r.Excluded, len(r.Excluded)))
 	}
 	for _, result := range r.Results { // last, where they will be seen
 		if result.Message != nil {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -50,16 +51,17 @@ type proposeOptions struct {
 func newProposeCommand(a *app) *cobra.Command {
 	opts := &proposeOptions{Options: importer.Options{Propose: true}}
 	command := &cobra.Command{
-		Use: "propose PATH|SKILL", Short: "Offer a new skill, a change or a retirement for review",
+		Use: "propose PATH|SKILL|PROPOSAL", Short: "Offer a new skill, a change or a retirement for review",
 		Args: cobra.ExactArgs(1),
 		Long: "Offer a collection the skills in a folder, one of your private skills, or an earlier revision. Anyone who reads it may.\n" +
-			"Reviewers see that content alone. To update your proposal, propose the skill again.",
+			"Reviewers see that content alone. To update your proposal, propose the skill again.\n" +
+			"With a proposal's id, it merges in what the skill has changed since. A maintainer may do that to anyone's.",
 		Example: "  skillgraph propose ./deploy --collection payments -m \"Adds the canary step\"\n" +
 			"  skillgraph propose my-private-skill\n  skillgraph propose payments:deploy --retire",
 	}
 	flags := command.Flags()
 	flags.StringVar(&opts.Collection, "collection", "",
-		"the collection (default: the commons, or a shared skill's own)")
+		"the collection (default: that of the skill with this name here, or else the commons)")
 	flags.BoolVar(&opts.DryRun, "dry-run", false, "for a folder: say what would be proposed, and do nothing")
 	addNote(command, &opts.Note)
 	flags.BoolVar(&opts.retire, "retire", false, "propose to archive the skill")
@@ -75,6 +77,8 @@ func (opts *proposeOptions) run(ctx context.Context, a *app, c *client.Client, a
 		return runImport(ctx, a, c, opts.Options, args)
 	case opts.DryRun:
 		return usagef("--dry-run is for a folder, and there is none at %s", skill.Quote(ref))
+	case skill.IsProposalID(ref):
+		return refreshProposal(ctx, a, c, ref, opts.Note)
 	case opts.retire:
 		return proposeRetirement(ctx, a, c, ref, opts.Note)
 	default:
@@ -87,6 +91,16 @@ func isLocation(arg string) bool {
 	_, err := os.Stat(arg)
 	_, isRemote := source.ParseRemote(arg)
 	return err == nil || isRemote || filepath.IsAbs(arg) || strings.HasPrefix(arg, ".")
+}
+
+func refreshProposal(ctx context.Context, a *app, c *client.Client, id, note string) error {
+	response, err := client.RefreshProposal(ctx, c, id, note)
+	if u := unmergedOf(err); u != nil {
+		return fmt.Errorf("%w%s\nTo settle that, run `skillgraph edit %s`", err, u.Describe(), id)
+	} else if err != nil {
+		return err
+	}
+	return printProposed(a, *response.ChangeSkill.Proposal, nil)
 }
 
 func proposeRetirement(ctx context.Context, a *app, c *client.Client, ref, note string) error {
@@ -108,10 +122,7 @@ func proposeCopy(ctx context.Context, a *app, c *client.Client, ref string, revi
 		return err
 	}
 	if s, err := find(ctx, c, history.Id, false); err == nil && s.Collection() == "" && !s.Archived {
-		a.notef(
-			"Your private copy stays, and hides the shared skill from you. Once that is approved: skillgraph archive %s",
-			s.Id,
-		)
+		a.notef("Its examples go with it. Approval archives your private copy, unless you change that meanwhile.")
 	}
 	return nil
 }

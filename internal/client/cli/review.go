@@ -47,6 +47,11 @@ func runShowProposal(ctx context.Context, a *app, c *client.Client, args []strin
 		if slices.ContainsFunc(all, func(p *client.Examined) bool { return p.MayDecide && p.Conflict == nil }) {
 			a.notef("To approve what is shown: skillgraph proposal approve %s", args[0])
 		}
+		for _, p := range all {
+			if p.Conflict != nil && p.Refreshable {
+				a.notef("To bring it up to date: skillgraph propose %s", p.Id)
+			}
+		}
 	})
 	err = rememberShown(c, all)
 	if printErr != nil {
@@ -85,6 +90,7 @@ func describeProposal(p *client.Examined) string {
 	if p.Conflict != nil {
 		line("Conflict: %s", skill.OneLine(*p.Conflict))
 	}
+	describeOrigin(p, line)
 	if p.Note != "" {
 		line("\nNote:\n%s", quoted(p.Note))
 	}
@@ -100,6 +106,19 @@ func describeProposal(p *client.Examined) string {
 		line("\nTo try it: skillgraph get %s", p.Id)
 	}
 	return strings.TrimSuffix(b.String(), "\n")
+}
+
+// describeOrigin says where in git a proposal came from.
+func describeOrigin(p *client.Examined, line func(string, ...any)) {
+	if from := p.Source.Sourced(); from != nil && from.Commit != "" {
+		line("Source: %s, at commit %.12s", skill.OneLine(from.Where()), skill.OneLine(from.Commit))
+	} else if from != nil {
+		line("Source: %s, in no commit", skill.OneLine(from.Where()))
+	}
+	if c := p.Commit; c != nil {
+		line("\nLast changed in commit %.12s by %s, as %s reports:\n%s", c.ID, skill.OneLine(c.Author), p.Author,
+			quoted(c.Message))
+	}
 }
 
 func describeReview(p *client.Examined, line func(string, ...any)) {

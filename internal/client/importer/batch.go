@@ -23,6 +23,7 @@ type batch struct {
 	// absent says that the collection does not exist, so that nothing can be sent.
 	absent       bool
 	target       destination
+	checkpoints  skill.Checkpoints
 	inputs       []client.ImportSkillInput
 	paths        []string
 	files, bytes int
@@ -53,6 +54,7 @@ func (b *batch) add(ctx context.Context, c *candidate, bundle *skill.Bundle) err
 	}
 	input := client.NewImportSkillInput(bundle)
 	input.Source = c.from
+	input.Commit = b.commitOf(ctx, c)
 	input.Replaces = c.replaces
 	b.inputs = append(b.inputs, input)
 	b.paths = append(b.paths, c.file)
@@ -115,8 +117,12 @@ func (b *batch) send(
 		}
 		return results, "", nil
 	}
+	var prefer *string
+	if b.Prefer != "" {
+		prefer = &b.Prefer
+	}
 	response, err := client.ImportSkills(ctx, b.Client, append([]client.ImportSkillInput{}, inputs...),
-		b.layer(), &b.collection, b.Force, b.DryRun, b.Propose, b.Note, key)
+		b.layer(), &b.collection, b.Force, b.DryRun, b.Propose, b.Note, key, prefer, b.checkpoints)
 	if err != nil {
 		return nil, "", b.withAdvice(err, b.collection)
 	}
@@ -125,7 +131,7 @@ func (b *batch) send(
 
 // key makes one batch of a collection's proposals, and the same one when the import is repeated.
 func (b *batch) key() string {
-	parts := []string{skill.Slug(cmp.Or(b.collection, skill.CommonsName))}
+	parts := []string{collectionName(b.collection)}
 	for _, source := range b.sources() {
 		parts = append(parts, source.URL, source.Dir)
 	}

@@ -17,6 +17,9 @@ type destination struct {
 
 // Check reports a missing server, collection or right, so that it is known before anything is read.
 func (im *Importer) Check(ctx context.Context) error {
+	if err := skill.Exclusions(im.Exclude).Validate(); err != nil {
+		return err
+	}
 	_, err := im.destination(ctx, im.Collection)
 	return err
 }

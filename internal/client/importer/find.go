@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/skillgraph/skillgraph/internal/client/source"
 	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/internal/skillmd"
 )
@@ -20,6 +21,10 @@ type Options struct {
 	// With Plugin, only that one's are read, into Collection.
 	ByPlugin bool
 	Plugin   string
+	// Exclude has patterns for what to leave out, beside those that the collection remembers.
+	Exclude []string
+	// Prefer is the side, as the API names it, that settles each conflict of a merge; empty for neither.
+	Prefer string
 
 	Collection                                   string
 	Private, Force, DryRun, Prune, SlashCommands bool
@@ -28,6 +33,8 @@ type Options struct {
 	Note    string
 	// keepCommands leaves a skill the slash command that an earlier SlashCommands gave it.
 	keepCommands bool
+	// formerPlugin is the name that Plugin had at the last import, if that was another.
+	formerPlugin string
 }
 
 // A found skill has yet to be read.
@@ -40,7 +47,12 @@ type found struct {
 	collection string
 	// fetched says that it was read from a URL, and not from the user's disk.
 	fetched bool
+	// excluded says that it is passed over. Whatever the registry has of it stays as it is.
+	excluded bool
 }
+
+// makesCollections reports whether the plugins of a source each go to a collection of their own.
+func (o *Options) makesCollections() bool { return o.ByPlugin && o.Plugin == "" }
 
 // Finder gathers what lies at some locations.
 type Finder struct {
@@ -57,6 +69,8 @@ type Finder struct {
 	// locations are the absolute paths that were added.
 	locations []string
 	closers   []io.Closer
+	// remotes has where each temporary folder was fetched from.
+	remotes map[string]*source.Remote
 }
 
 // Close lets go of all that was opened and fetched.
@@ -105,4 +119,13 @@ func (f *Finder) sources() []skill.Source {
 	return f.sourcesRead
 }
 
-func (f *Finder) coverage() coverage { return coverage{sources: f.sources(), plugin: f.Plugin} }
+func (f *Finder) coverage() coverage {
+	return coverage{sources: f.sources(), plugins: skill.Distinct([]string{f.Plugin, f.formerPlugin})}
+}
+
+func (f *Finder) noteRemote(root string, remote source.Remote) {
+	if f.remotes == nil {
+		f.remotes = map[string]*source.Remote{}
+	}
+	f.remotes[root] = &remote
+}

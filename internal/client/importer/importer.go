@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/client/source"
 	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/internal/skillmd"
 )
@@ -39,10 +41,20 @@ type Report struct {
 	Left []Left `json:"left,omitempty"`
 	// Collections names those that were made.
 	Collections []string `json:"collections,omitempty"`
+	// Excluded names the skills that were left out on purpose.
+	Excluded []string `json:"excluded,omitempty"`
+	// matched has the patterns to exclude that were for some skill.
+	matched map[string]bool
 }
 
 // NewReport returns one of nothing.
-func NewReport() *Report { return &Report{Results: []Result{}, Warnings: []skillmd.Finding{}} }
+func NewReport() *Report {
+	return &Report{Results: []Result{}, Warnings: []skillmd.Finding{}, matched: map[string]bool{}}
+}
+
+func (r *Report) warn(where, format string, args ...any) {
+	r.Warnings = append(r.Warnings, skillmd.Finding{File: where, Message: fmt.Sprintf(format, args...)})
+}
 
 // Importer publishes what a Finder found.
 type Importer struct {
@@ -55,6 +67,9 @@ type Importer struct {
 	unread bool
 	// destinations has the answers of the server, by collection.
 	destinations map[string]destination
+	// remembered has the checkpoints of the collections, by name.
+	remembered map[string]skill.Checkpoints
+	histories  map[skill.Source]*source.History
 }
 
 // Run publishes each skill, whole or not at all.
@@ -64,12 +79,9 @@ func (im *Importer) Run(ctx context.Context) error {
 	for _, finding := range im.Refused {
 		im.reject("", finding)
 	}
-	groups := map[string][]*candidate{}
-	for _, s := range im.skills {
-		groups[s.collection] = nil
-	}
-	for _, c := range im.read() {
-		groups[c.collection] = append(groups[c.collection], c)
+	groups, err := im.readGroups(ctx)
+	if err != nil {
+		return err
 	}
 	im.unread = len(im.Results) > earlier || len(im.withheld) > 0
 	if im.Prune && !slices.ContainsFunc(im.skills, func(s found) bool { return s.from != nil }) && im.Len() > 0 {
@@ -88,10 +100,35 @@ func (im *Importer) Run(ctx context.Context) error {
 	return nil
 }
 
+// readGroups reads the skills that are not left out, and sorts them by collection.
+func (im *Importer) readGroups(ctx context.Context) (map[string][]*candidate, error) {
+	if err := im.remember(ctx); err != nil {
+		return nil, err
+	}
+	im.markExcluded()
+	candidates := im.read()
+	if err := im.findHomes(ctx, candidates); err != nil {
+		return nil, err
+	}
+	groups := map[string][]*candidate{}
+	for _, s := range im.skills {
+		if !s.excluded || s.collection == "" { // a plugin that is left out gets no collection
+			groups[s.collection] = nil
+		}
+	}
+	for _, c := range candidates {
+		groups[c.collection] = append(groups[c.collection], c)
+	}
+	return groups, nil
+}
+
 // read parses every SKILL.md before any is sent, so that neither of two with one name wins by coming first.
 func (im *Importer) read() (accepted []*candidate) {
 	var all []*candidate
 	for _, s := range im.skills {
+		if s.excluded {
+			continue
+		}
 		if document := im.readOne(s.folder); document != nil {
 			all = append(all, &candidate{found: s, file: s.folder.Path(), Document: document})
 		}
@@ -165,7 +202,7 @@ func (im *Importer) publish(ctx context.Context, group string, candidates []*can
 			c.from.Commit = ""
 		}
 		im.Warnings = append(append(im.Warnings, skipped...), c.folder.Dangers(c.Document, bundle)...)
-		if group != "" {
+		if im.makesCollections() {
 			im.warnOfOtherPlugins(c, bundle, p.send)
 		}
 		if err := b.add(ctx, c, bundle); err != nil {
@@ -201,7 +238,16 @@ func (b *batch) plan(ctx context.Context, group string, candidates []*candidate)
 	if err != nil {
 		return nil, err
 	}
-	p := newPlan(b.reading(group, candidates), candidates, stored.Nodes)
+	r := b.reading(group, candidates)
+	r.branchOf = func(from skill.Source) string { return cmp.Or(b.historyOf(ctx, from), &source.History{}).Branch }
+	if behind := (coverage{sources: b.checkCommits(ctx, group, stored.Nodes)}); behind.sources != nil {
+		b.unread = true
+		candidates = slices.DeleteFunc(slices.Clone(candidates), func(c *candidate) bool { return behind.covers(c.from) })
+		stored.Nodes = slices.DeleteFunc(stored.Nodes, func(s client.Summary) bool {
+			return behind.covers(s.Provenance.Source.Sourced())
+		})
+	}
+	p := newPlan(r, candidates, stored.Nodes)
 	bodies := map[string]string{}
 	for _, s := range p.toCompare() {
 		response, err := client.GetSkill(ctx, b.Client, nil, s.Id, false, string(skill.CLI))

@@ -82,6 +82,7 @@ func (f *Finder) passOver(where, reason string) {
 
 // AddFetched finds the skills in a folder of a repository that was fetched.
 func (f *Finder) AddFetched(remote source.Remote, fetched *source.Fetched, dir string) {
+	f.noteRemote(fetched.Root, remote)
 	before := f.tally()
 	f.addFetched(remote, fetched, dir)
 	f.requireSome(labelIn(remote, dir), before)

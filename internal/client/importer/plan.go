@@ -15,13 +15,13 @@ import (
 // coverage is the part of some sources that an import read.
 type coverage struct {
 	sources []skill.Source
-	// plugin is the only one that was read; empty if all were.
-	plugin string
+	// plugins has the names of the only one that was read; nil if all were.
+	plugins []string
 }
 
 // covers reports whether a place lies in what was read, so that a skill from there would have been found.
 func (c coverage) covers(place *skill.Sourced) bool {
-	if place == nil || c.plugin != "" && c.plugin != place.Plugin {
+	if place == nil || c.plugins != nil && !slices.Contains(c.plugins, place.Plugin) {
 		return false
 	}
 	return slices.ContainsFunc(c.sources, func(read skill.Source) bool {
@@ -38,6 +38,8 @@ type reading struct {
 	unread map[string]bool
 	// holdsSkill reports whether a folder on disk has a SKILL.md.
 	holdsSkill func(folder string) bool
+	// branchOf names the branch that a source has checked out; empty if none.
+	branchOf func(skill.Source) string
 }
 
 // A plan is what an import is to do in one collection, as far as that depends on the source as a whole.
@@ -90,7 +92,8 @@ func newPlan(r reading, candidates []*candidate, stored []client.Summary) *plan 
 	return p
 }
 
-// keepRefs keeps the ref that a pull follows when a checkout is imported, and says so when a URL changes it.
+// keepRefs keeps the ref that a pull follows when a checkout is imported, and says so if that is of another branch.
+// It also says so when a URL changes the ref.
 func (p *plan) keepRefs(r reading, candidates []*candidate, stored []client.Summary) {
 	recorded := map[string]string{} // by the URL that was read
 	for _, s := range stored {
@@ -103,6 +106,7 @@ func (p *plan) keepRefs(r reading, candidates []*candidate, stored []client.Summ
 		})
 		recorded[r.sources[at].URL] = was.Ref
 	}
+	const unnamed = "the default branch"
 	for _, c := range candidates {
 		if c.from == nil {
 			continue
@@ -111,14 +115,22 @@ func (p *plan) keepRefs(r reading, candidates []*candidate, stored []client.Summ
 		switch {
 		case !known || ref == c.from.Ref:
 		case c.fetched:
-			const unnamed = "the default branch"
-			message := "a pull followed " + cmp.Or(ref, unnamed) + ", and will now follow " +
-				cmp.Or(c.from.Ref, unnamed)
-			p.warnings = append(p.warnings, skillmd.Finding{File: c.from.URL, Message: message})
-			delete(recorded, c.from.URL)
+			p.warnOnce(c.from.URL, "a pull followed %s, and will now follow %s", cmp.Or(ref, unnamed),
+				cmp.Or(c.from.Ref, unnamed))
 		default:
+			if branch := r.branchOf(c.from.Source); branch != "" && branch != ref {
+				p.warnOnce(c.from.URL, "this checkout is of %s, but a pull still follows %s; "+
+					"to change that, import the URL with #%[1]s", branch, cmp.Or(ref, unnamed))
+			}
 			c.from.Ref = ref
 		}
+	}
+}
+
+func (p *plan) warnOnce(where, format string, args ...any) {
+	warning := skillmd.Finding{File: where, Message: fmt.Sprintf(format, args...)}
+	if !slices.Contains(p.warnings, warning) {
+		p.warnings = append(p.warnings, warning)
 	}
 }
 

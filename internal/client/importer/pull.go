@@ -2,7 +2,6 @@ package importer
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/skillgraph/skillgraph/internal/client"
@@ -11,61 +10,77 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skillmd"
 )
 
+// A puller is one pull in progress.
+type puller struct {
+	client  *client.Client
+	options Options
+	report  *Report
+	note    func(string)
+	fetched map[source.Remote]*source.Fetched
+	markets map[marketKey]*market
+}
+
 // Pull imports the sources of some collections again.
 // It fetches each repository once, and tells note of each before it does.
 func Pull(
 	ctx context.Context, c *client.Client, collections []client.Collection, options Options, report *Report,
 	note func(string),
 ) error {
-	fetched := map[source.Remote]*source.Fetched{}
+	options.keepCommands = true
+	p := &puller{c, options, report, note, map[source.Remote]*source.Fetched{}, map[marketKey]*market{}}
 	defer func() {
-		for _, f := range fetched {
+		for _, f := range p.fetched {
 			_ = f.Close() // a temporary folder
 		}
 	}()
-	options.keepCommands = true
 	for _, collection := range collections {
 		sources := outermost(collection.Sources)
 		for _, s := range sources {
-			remote := source.Remote{URL: s.URL, Ref: s.Ref}
-			if !source.IsURL(s.URL) {
-				report.Warnings = append(report.Warnings, skillmd.Finding{
-					File: s.URL, Message: "skipped: it is a name and no URL; import its folder again",
-				})
-				continue
-			}
-			options.Collection = collection.Name
-			options.Plugin = s.Plugin
-			options.ByPlugin = s.Plugin != ""
-			im := &Importer{Finder: &Finder{Options: options}, Report: report, Client: c, Progress: func() {}}
-			if err := im.Check(ctx); err != nil {
-				return err
-			}
-			if slices.ContainsFunc(sources, func(other *skill.Sourced) bool { return isRival(s, other) }) {
-				const message = "%s was not pulled, since some skills here came from another ref of it; import the one to follow, with --prune"
-				im.reject("", skillmd.Finding{
-					File: collection.Name, Message: fmt.Sprintf(message, remote.String()), Code: skill.Conflict,
-				})
-				continue
-			}
-			if fetched[remote] == nil {
-				note(remote.String())
-				f, err := source.Fetch(ctx, remote)
-				if err != nil { // the other sources still can be
-					im.reject("", skillmd.Finding{File: collection.Name, Message: err.Error(), Code: skill.Unavailable})
-					continue
-				}
-				fetched[remote] = f
-			}
-			im.AddFetched(remote, fetched[remote], s.Path)
-			err := im.Run(ctx)
-			im.Close()
-			if err != nil {
+			if err := p.pull(ctx, collection.Name, s, sources); err != nil {
 				return err
 			}
 		}
 	}
+	p.nameNewPlugins()
 	return nil
+}
+
+// pull imports one of a collection's sources. It fails only if the other sources cannot be pulled either.
+func (p *puller) pull(ctx context.Context, collection string, s *skill.Sourced, all []*skill.Sourced) error {
+	if !source.IsURL(s.URL) {
+		p.report.warn(s.URL, "skipped: it is a name and no URL; import its folder again")
+		return nil
+	}
+	options := p.options
+	options.Collection, options.Plugin, options.ByPlugin = collection, s.Plugin, s.Plugin != ""
+	im := &Importer{Finder: &Finder{Options: options}, Report: p.report, Client: p.client, Progress: func() {}}
+	defer im.Close()
+	if err := im.Check(ctx); err != nil {
+		return err
+	}
+	remote := source.Remote{URL: s.URL, Ref: s.Ref}
+	if slices.ContainsFunc(all, func(other *skill.Sourced) bool { return isRival(s, other) }) {
+		message := remote.String() + " was not pulled, since some skills here came from another ref of it; " +
+			"import the one to follow, with --prune"
+		im.reject("", skillmd.Finding{File: collection, Message: message, Code: skill.Conflict})
+		return nil
+	}
+	if p.fetched[remote] == nil {
+		p.note(remote.String())
+		f, err := source.Fetch(ctx, remote)
+		if err != nil {
+			im.reject("", skillmd.Finding{File: collection, Message: err.Error(), Code: skill.Unavailable})
+			return nil
+		}
+		p.fetched[remote] = f
+	}
+	if im.ByPlugin {
+		if err := p.followPlugin(ctx, im, marketKey{remote, s.Path}); err != nil {
+			return err
+		}
+	}
+	im.AddFetched(remote, p.fetched[remote], s.Path)
+	return im.Run(ctx)
 }
 
 // isRival reports whether two sources are different refs of the same skills, so that each would undo the other.

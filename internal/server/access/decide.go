@@ -31,6 +31,8 @@ type Place struct {
 	// Owner is set for a private layer, and Collection for any other place.
 	Owner      string
 	Collection *skill.Collection
+	// InGit is where to make a change if the collection is managed; empty if that is not known.
+	InGit string
 }
 
 // Location is that of the place's skills.
@@ -53,6 +55,9 @@ func Decide(c Caller, at Place, review Review) (Route, error) {
 		}
 		return Write, nil
 	}
+	if at.Collection.Managed() {
+		return decideManaged(c, at, review)
+	}
 	reviewed := at.Collection.UnderReview()
 	notWriter := c.requireWriter(at.Collection)
 	switch {
@@ -66,6 +71,31 @@ func Decide(c Caller, at Place, review Review) (Route, error) {
 		return Propose, nil
 	}
 	return Refuse, skill.RemedyPropose.Errorf(skill.Forbidden, "%s; a change can still be proposed", notWriter)
+}
+
+// decideManaged lets the manager write without review, since the change was reviewed in git.
+func decideManaged(c Caller, at Place, review Review) (Route, error) {
+	if at.Collection.ClosedTo(c.User) {
+		return Refuse, skill.ErrManaged(at.Collection.Name(), at.Collection.ManagedBy, at.InGit)
+	}
+	if err := c.Require(skill.Editor); err != nil {
+		return Refuse, err
+	}
+	if review == Always {
+		return Propose, nil
+	}
+	return Write, nil
+}
+
+// DecideUpkeep is Decide for what is done in the registry even when a collection is managed:
+// teaching, lifting a recall, and restoring a revision in a recalled one's place.
+func DecideUpkeep(c Caller, at Place, review Review) (Route, error) {
+	if at.Owner == "" && at.Collection.ClosedTo(c.User) {
+		unmanaged := *at.Collection
+		unmanaged.ManagedBy = ""
+		at.Collection = &unmanaged
+	}
+	return Decide(c, at, review)
 }
 
 // DecideDefinition is Decide for a tool or a schema. reviewed says that the change would alter what a reviewed skill
@@ -96,6 +126,10 @@ func ErrReviewed(l skill.Location) error {
 // IsWriter reports whether the caller could write a collection if it had no review.
 // Their imports speak for its sources, where anyone else's only offer content.
 func (c Caller) IsWriter(collection *skill.Collection) bool {
+	if collection.Managed() {
+		route, _ := Decide(c, Place{Collection: collection}, Never)
+		return route == Write
+	}
 	return c.RequireReach(collection.Location()) == nil && c.requireWriter(collection) == nil
 }
 

@@ -153,6 +153,12 @@ func (v *visit) mustPropose(l skill.Location) bool {
 	return route == access.Propose
 }
 
+// mayKeepUp reports whether the caller may teach a skill or lift its recall, by a proposal if need be.
+func (v *visit) mayKeepUp(sk *skill.Skill, action skill.Action) bool {
+	route, _ := v.RouteOf(sk, action, access.IfNeeded)
+	return route != access.Refuse
+}
+
 // done sends the browser on after a write.
 func (v *visit) done(path string) error {
 	const replicasCatchUp = 60

@@ -66,6 +66,11 @@ func showEditor(v *visit) error {
 	if err != nil {
 		return err
 	}
+	if v.View().Collections().At(e.Location).ClosedTo(v.User) && e.Sourced().Link() != "" {
+		_, refusal := v.RouteOf(e.Skill, skill.Updated, access.IfNeeded)
+		return v.render(http.StatusForbidden, "error", "Edit "+e.Name,
+			errorPage{Message: explain(refusal), SourceLink: e.Sourced().Link()})
+	}
 	page := editPage{Current: e, Revision: e.Number, File: v.form.Get("file")}
 	if v.View().Recalls().Covering(e.ID, e.ContentID) != nil {
 		page.Notice = "This text was recalled. Any change that you save counts as a fix, and is delivered again."
@@ -177,7 +182,7 @@ func showForm(v *visit, page editPage, refusal error) error {
 	if page.Current != nil {
 		title, draft = "Edit "+page.Current.Name, *page.Current.Skill
 	}
-	route, err := v.Route(draft.Location, access.IfNeeded)
+	route, err := v.RouteOf(&draft, skill.Updated, access.IfNeeded)
 	if err != nil {
 		return err
 	}

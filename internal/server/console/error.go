@@ -17,6 +17,8 @@ type errorPage struct {
 	// Text is what the user was saving.
 	Text     string
 	NotFound bool
+	// SourceLink leads to the file in git that is to be changed instead.
+	SourceLink string
 }
 
 // fail shows an error, with any text that the user was saving.

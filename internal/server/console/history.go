@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/skillgraph/skillgraph/internal/server/catalog"
 	"github.com/skillgraph/skillgraph/internal/server/registry"
 	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/internal/skillmd"
@@ -101,7 +102,7 @@ func (p *historyPage) offerRecall(v *visit, shown skill.Revision) {
 	p.MayRecall = p.Recall == nil && v.mayRecall(p.Location)
 	if p.Recall != nil && !shown.Blank() {
 		p.Recalled = string(skillmd.Format(&shown.Content))
-		p.MayLift = v.mayWrite(p.Location) || v.mustPropose(p.Location)
+		p.MayLift = v.mayKeepUp(p.Skill, skill.Lifted)
 	}
 }
 
@@ -128,4 +129,20 @@ func restoreRevision(v *visit) error {
 	return v.submit(registry.Change{
 		Action: skill.Restored, Revision: v.number("revision"), Expected: new(v.number("newest")),
 	})
+}
+
+// showUpstream shows how a skill differs from what was last imported.
+func showUpstream(v *visit) error {
+	e, err := v.fetch()
+	if err != nil {
+		return err
+	}
+	diff, err := v.UpstreamDiff(v.r.Context(), e.ID)
+	if err != nil {
+		return err
+	}
+	return v.render(http.StatusOK, "upstream", e.Name+" and its source", struct {
+		*catalog.Entry
+		Diff []diffLine
+	}{e, fileDiffLines(diff)})
 }

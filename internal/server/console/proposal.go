@@ -54,6 +54,11 @@ type shownProposal struct {
 // MayApprove is false for a proposal that the page does not show whole.
 func (p shownProposal) MayApprove() bool { return p.MayDecide && p.Conflict == "" && !p.IsCut }
 
+// MayRefresh reports whether the proposal is behind its skill, and the caller may bring it up to date.
+func (p shownProposal) MayRefresh() bool {
+	return p.Conflict != "" && p.Refreshable() && (p.Mine || p.MayDecide)
+}
+
 func showProposal(v *visit) error { return renderProposal(v, nil) }
 
 func renderProposal(v *visit, refusal error) error {
@@ -130,6 +135,8 @@ func answerProposal(v *visit) (err error) {
 		_, err = v.Proposals().Approve(ctx, approvals, comment)
 	case "reject":
 		_, err = v.Proposals().Reject(ctx, id, comment)
+	case "refresh":
+		_, err = v.Submit(ctx, registry.Change{ID: id, Action: skill.Updated, Review: access.Always})
 	case "withdraw":
 		_, err = v.Proposals().Withdraw(ctx, id)
 	default:

@@ -22,6 +22,7 @@ func Routes(g *gate.Gate, options Options) map[string]http.Handler {
 		"GET /skills/{ref}/edit":            c.page(showEditor),
 		"POST /skills/{ref}/edit":           c.page(saveEdit),
 		"GET /skills/{ref}/history":         c.page(showHistory),
+		"GET /skills/{ref}/upstream":        c.page(showUpstream),
 		"POST /skills/{ref}/restore":        c.page(restoreRevision),
 		"POST /skills/{ref}/archive":        c.page(archiveSkill),
 		"POST /skills/{ref}/unarchive":      c.page(unarchiveSkill),

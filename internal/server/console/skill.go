@@ -41,6 +41,8 @@ type skillPage struct {
 	MayDeprecate, MayRecall bool
 	// MayTeach includes by a proposal. Counted says that the caller may read usage.
 	MayTeach, Counted bool
+	// Manager is the only user who writes the skill, if that is not the caller.
+	Manager string
 }
 
 // Address leads to a page under the skill's own, with some query.
@@ -99,6 +101,10 @@ func newSkillPage(v *visit, e *catalog.Entry) *skillPage {
 		page.MayWrite = v.mayWrite(e.Location)
 		page.MayPropose = v.mustPropose(e.Location) && !e.Archived()
 		page.MayRecall = v.mayRecall(e.Location)
+		page.MayTeach = v.mayKeepUp(e.Skill, skill.Taught) && !e.Archived() && !e.UserOnly
+		if c := v.View().Collections().At(e.Location); e.Owner == "" && c.ClosedTo(v.User) {
+			page.Manager = c.ManagedBy
+		}
 	}
 	if page.MayWrite && !e.Archived() && e.Owner != "" {
 		page.Proposable = v.proposable()
@@ -112,7 +118,6 @@ func newSkillPage(v *visit, e *catalog.Entry) *skillPage {
 		page.SaveNotices = skill.Distinct(append(page.SaveNotices, notices[name]))
 	}
 	page.MayDeprecate = (page.MayWrite || page.MayPropose) && !e.Archived()
-	page.MayTeach = page.MayDeprecate && !e.UserOnly
 	page.Counted = v.User != "" && !page.IsProposal
 	page.References = v.View().Graph().References(e)
 	page.ReferencedBy = v.View().Graph().ReferencedBy(e)

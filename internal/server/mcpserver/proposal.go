@@ -77,7 +77,7 @@ func (t *tools) getProposal(ctx context.Context, in arguments) (mcp.Content, err
 	}
 	answer := map[string]any{
 		"id": p.ID, "title": p.Title(), "author": p.Author, "state": p.State, "note": p.Note,
-		"conflict": examined.Conflict,
+		"conflict": examined.Conflict, "commit": p.Commit,
 		"comments": examined.Comments, "findings": examined.Findings, "diff": examined.Diff,
 		"examples_broken": tasksOf(examined.Broken), "examples_taken": tasksOf(examined.Taken),
 	}

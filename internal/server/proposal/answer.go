@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/skillgraph/skillgraph/internal/server/publish"
+	"github.com/skillgraph/skillgraph/internal/server/store"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -69,7 +70,7 @@ func (q Queue) Comment(ctx context.Context, id, text string, requestChanges bool
 // SetNote changes the note of the caller's pending proposal, unless it is nil, and opens it again.
 func (q Queue) SetNote(ctx context.Context, id string, note *string) (*skill.Proposal, error) {
 	return q.change(ctx, id, func(tx publish.Tx, p *skill.Proposal, _ *skill.Collection) error {
-		if err := q.RequireOwnPending(p); err != nil {
+		if err := q.requireOwnPending(p); err != nil {
 			return err
 		}
 		text := strings.TrimSpace(*cmp.Or(note, &p.Note))
@@ -82,8 +83,20 @@ func (q Queue) SetNote(ctx context.Context, id string, note *string) (*skill.Pro
 	})
 }
 
-// RequireOwnPending fails unless the caller may update a proposal.
-func (q Queue) RequireOwnPending(p *skill.Proposal) error {
+// RequireEditor fails unless the caller may change a proposal's content.
+// A reviewer may once it can no longer be approved, since its author may have left.
+func (q Queue) RequireEditor(db *store.Reader, collection *skill.Collection, p *skill.Proposal) error {
+	if p.Author != q.session.User && q.checkDecision(collection, p) == nil {
+		if err := publish.CheckBase(db, p); skill.Is(err, skill.Conflict) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+	return q.requireOwnPending(p)
+}
+
+func (q Queue) requireOwnPending(p *skill.Proposal) error {
 	if p.Author != q.session.User {
 		return skill.Errorf(skill.Forbidden,
 			"only its author, %s, may update %s; comment on it, or make a proposal of your own", p.Author, p.ID)

@@ -101,6 +101,10 @@ func (q Queue) reviewSkill(ctx context.Context, p *skill.Proposal, r *Review) er
 		return err
 	}
 	r.Findings = append(unreviewedRequirements(home, proposed), r.Findings...)
+	if p.Undoes != "" {
+		undoes := review.Finding{Kind: review.UndoesEdit, File: skill.DocumentName, Message: p.Undoes}
+		r.Findings = slices.Insert(r.Findings, 0, undoes)
+	}
 	r.Lookalikes = lookalikes(home, p, proposed)
 	return q.reviewExamples(ctx, p, proposed, r)
 }

@@ -1,6 +1,7 @@
 package publish
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/skillgraph/skillgraph/internal/server/store"
@@ -35,9 +36,10 @@ func (p Tx) Approve(id, comment string) (*skill.Proposal, error) {
 	return proposal, p.rebaseOthers(sk, proposal)
 }
 
+const mend = "its author must propose it again"
+
 // CheckBase fails with a CONFLICT if what a proposal was made against has moved since.
 func CheckBase(db *store.Reader, p *skill.Proposal) error {
-	const mend = "its author must propose it again"
 	switch {
 	case p.OfDefinition():
 		now, err := loadDefinition(db, p.Kind, p.Name)
@@ -61,11 +63,18 @@ func CheckBase(db *store.Reader, p *skill.Proposal) error {
 	case p.Kind == skill.TeachSkill && sk.Deleted():
 		return skill.Errorf(skill.Conflict, "%q was deleted since %s was made", sk.Name, p.ID)
 	case p.Kind != skill.TeachSkill && sk.Number != p.Base:
-		return skill.Errorf(skill.Conflict,
-			"%s was made against revision %d of %q, which is now at revision %d, by %s; %s",
-			p.ID, p.Base, sk.Name, sk.Number, sk.Author, mend)
+		return errStale(p, sk)
 	}
 	return nil
+}
+
+func errStale(p *skill.Proposal, sk *skill.Skill) error {
+	const format = "%s was made against revision %d of %q, which is now at revision %d, by %s; %s"
+	if !p.Refreshable() {
+		return skill.Errorf(skill.Conflict, format, p.ID, p.Base, sk.Name, sk.Number, sk.Author, mend)
+	}
+	return skill.RemedyProposeAgain.Of(p.ID).Errorf(skill.Conflict, format, p.ID, p.Base, sk.Name, sk.Number,
+		sk.Author, "its author or a maintainer can bring it up to date")
 }
 
 // ErrMoved refuses a proposal whose skill has left its collection.
@@ -101,7 +110,7 @@ func (p Tx) carryOut(proposal *skill.Proposal) (sk *skill.Skill, err error) {
 	}
 	switch proposal.Action {
 	case skill.Imported:
-		next.Imported, next.Commit = proposal.ContentID, ""
+		next.Imported, next.Commit = cmp.Or(proposal.Upstream, proposal.ContentID), ""
 		SetSource(&next, proposal.From, skill.Location{Collection: proposal.ImportedInto})
 	case skill.Seeded:
 		next.Seed = next.Slug()
@@ -109,7 +118,25 @@ func (p Tx) carryOut(proposal *skill.Proposal) (sk *skill.Skill, err error) {
 	if err := p.Publish(sk, next, proposal.Action, nil); err != nil {
 		return nil, err
 	}
-	return sk, p.Teach(sk, proposal.Lesson)
+	if err := p.Teach(sk, proposal.Lesson); err != nil {
+		return nil, err
+	}
+	return sk, p.archivePrivate(proposal.Private)
+}
+
+// archivePrivate keeps a private skill that has been shared from hiding the shared one.
+// One that its owner has changed since they proposed it stays.
+func (p Tx) archivePrivate(shared skill.PrivateCopy) error {
+	if shared.ID == "" {
+		return nil
+	}
+	private, err := p.Skill(shared.ID)
+	if err != nil || private == nil || !private.Live() || private.ContentID != shared.Content {
+		return err
+	}
+	archived := *private
+	archived.State = skill.StateArchived
+	return p.Publish(private, archived, skill.Promoted, nil)
 }
 
 // rebaseOthers moves a skill's pending proposals to its new revision, where that loses nothing:
@@ -157,7 +184,15 @@ func (p Tx) Record(proposal *skill.Proposal, action skill.Action, said string) e
 			return err
 		}
 	}
-	return p.Proposals.Save(proposal, action)
+	if proposal.Pending() {
+		return p.Proposals.Save(proposal, action)
+	}
+	upstream := proposal.Upstream
+	proposal.Upstream = ""
+	if err := p.Proposals.Save(proposal, action); err != nil {
+		return err
+	}
+	return p.DeleteIfUnused(upstream)
 }
 
 // Comment is Record for an action that is nothing but a comment, which takes of its author's quota.

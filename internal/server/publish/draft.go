@@ -2,6 +2,7 @@ package publish
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -15,9 +16,11 @@ type Draft struct {
 	Current *skill.Skill
 	// Content is nil for a retirement.
 	Content *skill.Content
-	Blobs   map[string][]byte
-	Action  skill.Action
-	Details skill.ProposalDetails
+	// Upstream is what an import read, if Content is that merged with the registry's own changes.
+	Upstream *skill.Content
+	Blobs    map[string][]byte
+	Action   skill.Action
+	Details  skill.ProposalDetails
 	// An empty Note keeps that of the proposal that is updated.
 	Note, Batch string
 	// Automatic says that a program makes the draft again and again, so a rejection stands.
@@ -53,12 +56,50 @@ func (p Tx) Propose(d Draft) (*skill.Proposal, error) {
 	if err := p.charge(d, pending, next); err != nil {
 		return nil, err
 	}
-	if d.Content != nil {
-		if err := p.PutContent(next.ContentID, d.Content, d.Blobs); err != nil {
-			return nil, err
-		}
+	if err := p.putDraft(d, next); err != nil {
+		return nil, err
 	}
 	return next, p.saveOver(pending, next)
+}
+
+// putDraft stores the contents of a draft's proposal.
+func (p Tx) putDraft(d Draft, proposal *skill.Proposal) error {
+	if d.Upstream != nil {
+		if err := p.PutContent(proposal.Upstream, d.Upstream, d.Blobs); err != nil {
+			return err
+		}
+	}
+	if d.Content == nil {
+		return nil
+	}
+	return p.PutContent(proposal.ContentID, d.Content, d.Blobs)
+}
+
+// Refresh offers a pending proposal against its skill's newest revision, as the same author's.
+// merged is its content with what the skill has changed since; nil for a retirement.
+func (p Tx) Refresh(
+	pending *skill.Proposal, onto *skill.Skill, merged *skill.Content, blobs map[string][]byte,
+) (*skill.Proposal, error) {
+	d := Draft{
+		Current: onto, Content: merged, Blobs: blobs, Action: pending.Action, Details: pending.ProposalDetails,
+		Note: pending.Note, Batch: pending.Batch,
+	}
+	next, err := p.proposalOf(d)
+	if err != nil {
+		return nil, err
+	}
+	next.Author, next.Bytes = pending.Author, pending.Bytes
+	if pending.Action == skill.Imported {
+		next.Upstream = cmp.Or(pending.Upstream, pending.ContentID)
+	}
+	if err := p.putDraft(d, next); err != nil {
+		return nil, err
+	}
+	if err := p.saveOver(pending, next); err != nil {
+		return nil, err
+	}
+	said := fmt.Sprintf("Brought up to date with revision %d.", onto.Number)
+	return next, p.Proposals.AddComment(next.ID, skill.Updated, said, 0)
 }
 
 // isSameVersion reports whether an approval of one proposal may stand for the other.
@@ -66,7 +107,7 @@ func (p Tx) Propose(d Draft) (*skill.Proposal, error) {
 func isSameVersion(a, b *skill.Proposal) bool {
 	sameSource := a.From == nil && b.From == nil ||
 		a.From != nil && b.From != nil && a.From.Source == b.From.Source && a.From.Path == b.From.Path
-	return a.Asks(b) && a.Base == b.Base && sameSource
+	return a.Asks(b) && a.Base == b.Base && a.Upstream == b.Upstream && sameSource
 }
 
 // proposalOf checks a draft as its approval would.
@@ -98,6 +139,9 @@ func (p Tx) proposalOf(d Draft) (*skill.Proposal, error) {
 			sk.QualifiedName())
 	}
 	next.Kind, next.Name, next.ContentID = skill.ChangeSkill, changed.Name, changed.ContentID
+	if d.Upstream != nil {
+		next.Upstream = d.Upstream.Identify()
+	}
 	if sk.ID == "" {
 		next.Kind, next.Subject = skill.NewSkill, newSubject(changed.Name)
 	}
@@ -169,9 +213,10 @@ func (p Tx) charge(d Draft, replaced, next *skill.Proposal) error {
 		return nil
 	}
 	next.Bytes = recordBytes(next)
-	if d.Content != nil {
-		next.Bytes += int64(d.Content.TextBytes()+ListingBytes(d.Content)) +
-			newFileBytes(d.Current.Files, d.Content.Files)
+	for _, c := range []*skill.Content{d.Content, d.Upstream} {
+		if c != nil {
+			next.Bytes += int64(c.TextBytes()+ListingBytes(c)) + newFileBytes(d.Current.Files, c.Files)
+		}
 	}
 	more := next.Bytes
 	if replaced != nil {
@@ -182,7 +227,7 @@ func (p Tx) charge(d Draft, replaced, next *skill.Proposal) error {
 
 // recordBytes is what a proposal takes without its content.
 func recordBytes(p *skill.Proposal) int64 {
-	return revisionBytes + int64(len(p.Note)) + p.Lesson.Bytes()
+	return revisionBytes + int64(len(p.Note)) + p.Lesson.Bytes() + p.Commit.Bytes()
 }
 
 // saveOver stores an open proposal, as the next version of a pending one unless that is nil.
@@ -198,7 +243,15 @@ func (p Tx) saveOver(pending, next *skill.Proposal) error {
 	if err := p.Proposals.Save(next, skill.Updated); err != nil {
 		return err
 	}
-	return p.DeleteIfUnused(pending.ContentID)
+	return p.dropContents(pending)
+}
+
+// dropContents deletes what a proposal held, unless something still holds it.
+func (p Tx) dropContents(former *skill.Proposal) error {
+	if err := p.DeleteIfUnused(former.ContentID); err != nil {
+		return err
+	}
+	return p.DeleteIfUnused(former.Upstream)
 }
 
 // Withdraw closes a proposal, which may be nil, and erases its note and the content that only it has.
@@ -206,15 +259,16 @@ func (p Tx) Withdraw(proposal *skill.Proposal) error {
 	if proposal == nil {
 		return nil
 	}
-	content := proposal.ContentID
+	former := *proposal
 	proposal.State, proposal.DecidedBy = skill.Withdrawn, p.Actor()
 	proposal.ContentID, proposal.Rules, proposal.Lesson, proposal.Note = "", nil, skill.Lesson{}, ""
+	proposal.Upstream, proposal.Commit = "", nil
 	proposal.Bytes = min(proposal.Bytes, recordBytes(proposal))
 	proposal.Before, proposal.After = skill.Definition{}, skill.Definition{}
 	if err := p.Proposals.Save(proposal, skill.Withdrawn); err != nil {
 		return err
 	}
-	return p.DeleteIfUnused(content)
+	return p.dropContents(&former)
 }
 
 // WithdrawAll withdraws the pending proposals that a filter selects.

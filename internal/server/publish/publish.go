@@ -12,6 +12,9 @@ import (
 // Publish stores next's content and makes it the head in current's place, unless that would change nothing.
 // current then is the skill as published. For a new skill it has no id. A refusal writes nothing.
 func (p Tx) Publish(current *skill.Skill, next skill.Skill, action skill.Action, blobs map[string][]byte) (err error) {
+	if err := p.guardManaged(current, &next, action); err != nil {
+		return err
+	}
 	if err := p.guardReview(current.Location, next.Location); err != nil {
 		return err
 	}
@@ -52,15 +55,29 @@ func (p Tx) Publish(current *skill.Skill, next skill.Skill, action skill.Action,
 	if takesName(current, &next) {
 		next.NamedAt = p.Now()
 	}
-	if edited && current.Imported == current.ContentID && next.SameButForDeprecation(&current.Content) {
-		next.Imported = next.ContentID // that is no edit which a later import would lose
+	if edited && current.Imported == current.ContentID &&
+		(replacesRecalled(current, action) || next.SameButForDeprecation(&current.Content)) {
+		next.Imported = next.ContentID // neither is a patch, which a later import would have to keep
 	}
-	replaced := current.ContentID
+	former := *current
 	*current = next
-	if err := p.Tx.Publish(current, publication); err != nil || !edited || replaced == "" {
+	if err := p.Tx.Publish(current, publication); err != nil {
 		return err
 	}
-	return p.DropAnalysis(replaced)
+	return p.dropReplaced(&former, current)
+}
+
+// dropReplaced deletes what only a skill's former head needed.
+func (p Tx) dropReplaced(former, now *skill.Skill) error {
+	if former.Imported != now.Imported && former.Imported != former.ContentID {
+		if err := p.DeleteIfUnused(former.Imported); err != nil {
+			return err
+		}
+	}
+	if former.ContentID == now.ContentID || former.ContentID == "" {
+		return nil
+	}
+	return p.DropAnalysis(former.ContentID)
 }
 
 // takesName reports whether a skill becomes the live holder of its name. A recalled one had never given that up.

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"time"
 
-	"github.com/skillgraph/skillgraph/internal/server/access"
 	"github.com/skillgraph/skillgraph/internal/server/catalog"
 	"github.com/skillgraph/skillgraph/internal/server/replica"
 	"github.com/skillgraph/skillgraph/internal/server/store"
@@ -29,8 +28,8 @@ type Tx struct {
 	analyses Analyses
 	quota    *quota
 	folders  folders
-	// reviewed remembers which collections are under review.
-	reviewed map[skill.CollectionID]bool
+	// settings remembers the collections that were asked about.
+	settings map[skill.CollectionID]*skill.Collection
 	// viewer is who writes, as far as that decides which recalls they may know of.
 	viewer skill.Viewer
 	// approved is the proposal that is being carried out; nil for a direct write.
@@ -42,7 +41,7 @@ type Tx struct {
 func (c Config) begin(ctx context.Context, r *replica.Replica, tx *store.Tx, known Analyses) Tx {
 	return Tx{
 		Tx: tx, seeds: c.Seeds, analyses: known, quota: &quota{limit: c.Quota},
-		folders: folders{}, reviewed: map[skill.CollectionID]bool{},
+		folders: folders{}, settings: map[skill.CollectionID]*skill.Collection{},
 		WithNewest: func(fn func(*catalog.Snapshot)) error { return r.WithNewest(ctx, fn) },
 	}
 }
@@ -74,37 +73,4 @@ func (c Config) Commit(ctx context.Context, s *replica.Session, known Analyses, 
 // Seed writes the built-ins that are new, and those that nobody has touched since an earlier generation.
 func (c Config) Seed(ctx context.Context, r *replica.Replica) error {
 	return r.WriteAs(ctx, skill.SeedAuthor, func(tx *store.Tx) error { return seed(c.begin(ctx, r, tx, Analyses{})) })
-}
-
-// IsReviewed reports whether the skills at a location change only through approval.
-func (p Tx) IsReviewed(l skill.Location) (bool, error) {
-	if l.Owner != "" {
-		return false, nil
-	}
-	if reviewed, known := p.reviewed[l.Collection]; known {
-		return reviewed, nil
-	}
-	c, err := p.Collections.Get(l.Collection)
-	if err != nil {
-		return false, err
-	}
-	p.reviewed[c.ID] = c.UnderReview()
-	return c.UnderReview(), nil
-}
-
-// guardReview keeps the promise of review even if a caller has forgotten to ask: only an approval changes such a skill.
-func (p Tx) guardReview(locations ...skill.Location) error {
-	if p.approved != nil {
-		return nil
-	}
-	for _, l := range locations {
-		reviewed, err := p.IsReviewed(l)
-		if err != nil {
-			return err
-		}
-		if reviewed {
-			return access.ErrReviewed(l)
-		}
-	}
-	return nil
 }

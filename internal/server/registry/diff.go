@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/skillgraph/skillgraph/internal/server/access"
 	"github.com/skillgraph/skillgraph/internal/server/replica"
 	"github.com/skillgraph/skillgraph/internal/server/review"
 	"github.com/skillgraph/skillgraph/internal/server/store"
@@ -52,4 +53,48 @@ func (s *Session) Compare(ctx context.Context, before, after skill.Revision) (st
 	}
 	diff := change.Diff()
 	return diff, s.Hold(len(diff))
+}
+
+// UpstreamDiff returns a diff from what the last import read to the skill as it is, with its bundled text files.
+func (s *Session) UpstreamDiff(ctx context.Context, ref string) (string, error) {
+	s.Uncacheable = true // an import can move the base while the view stays
+	var upstream skill.Revision
+	sk, err := replica.Read(ctx, s.Session, func(db *store.Reader) (*skill.Skill, error) {
+		sk, err := s.locate(db, ref)
+		if err != nil {
+			return nil, err
+		}
+		if sk, err = db.Skill(sk.ID); err != nil {
+			return nil, err
+		}
+		content, err := s.upstreamOf(db, sk)
+		if err == nil {
+			upstream = skill.Revision{Content: *content, Rules: sk.Rules}
+		}
+		return sk, err
+	})
+	if err != nil {
+		return "", err
+	}
+	s.trail.DeliveredOf(sk, sk.Revision)
+	return s.Compare(ctx, upstream, sk.Revision)
+}
+
+// upstreamOf returns what the last import read. A recall cannot name that content, so after any, only reviewers get it.
+func (s *Session) upstreamOf(db *store.Reader, sk *skill.Skill) (*skill.Content, error) {
+	recalls, err := db.Recalls.OfSkills(sk.ID)
+	if err != nil {
+		return nil, err
+	}
+	place := access.Place{Owner: sk.Owner, Collection: s.View().Collections().At(sk.Location)}
+	if len(recalls) > 0 && !s.ReadsRecalled(place) {
+		return nil, skill.Errorf(skill.Forbidden,
+			"some of %q was recalled, so only its reviewers may compare it with its source", sk.QualifiedName())
+	}
+	content, err := db.Content(sk.Imported)
+	if err == nil && content == nil {
+		return nil, skill.Errorf(skill.NotFound,
+			"%q has no imported text to compare with: it was never imported, or that was purged", sk.QualifiedName())
+	}
+	return content, err
 }

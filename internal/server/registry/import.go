@@ -34,8 +34,12 @@ const (
 type ImportOptions struct {
 	Target
 	// Force replaces a skill that an import did not write last, and brings back an archived one.
-	Force  bool
-	DryRun bool
+	Force bool
+	// Prefer settles the conflicts of merging a source's changes with those made in the registry.
+	Prefer Side
+	// Checkpoints are to be remembered, if the caller speaks for the collection's sources.
+	Checkpoints skill.Checkpoints
+	DryRun      bool
 	// Propose makes proposals even where review is off.
 	Propose bool
 	// Note goes with each proposal. Those of the caller that have the same Batch can be approved together.
@@ -50,11 +54,29 @@ func (o ImportOptions) review() access.Review {
 	return access.IfReviewed
 }
 
+func (o ImportOptions) validate() error {
+	if o.Private && o.Prefer == RegistrySide {
+		// The source's side would be kept too, and the owner's quota counts only revisions.
+		return skill.Errorf(skill.Invalid, "a private skill cannot prefer the registry's lines; change them in its file")
+	}
+	if len(o.Checkpoints) > skill.MaxCheckpoints {
+		return skill.Errorf(skill.TooLarge, "the request has more than %d checkpoints", skill.MaxCheckpoints)
+	}
+	for _, c := range o.Checkpoints {
+		if err := c.Validate(); err != nil {
+			return err
+		}
+	}
+	return skill.ValidateNote("note", o.Note)
+}
+
 // Incoming is a skill to import.
 type Incoming struct {
 	*skill.Bundle
 	// From is nil if the importer names no source.
 	From *skill.Sourced
+	// Commit is the last that changed the skill, for its reviewers; nil if it is in none.
+	Commit *skill.Commit
 	// Replaces is the id of the skill that this one is, under its old name; empty if it was not renamed.
 	Replaces string
 }
@@ -104,7 +126,7 @@ func (s *Session) Import(ctx context.Context, bundles []Incoming, options Import
 		// A guess, which only saves work.
 		im.location, _ = s.View().Collections().LocationNamed(catalog.SlugOf(options.Collection))
 	}
-	if err := skill.ValidateNote("note", options.Note); err != nil {
+	if err := options.validate(); err != nil {
 		return nil, err
 	}
 	err := s.Writing(skill.Reader, func() error {
@@ -175,6 +197,10 @@ type importer struct {
 	route    access.Route
 	// offering says that the caller only offers content. Such proposals claim no source, and are a person's act.
 	offering bool
+	// managed says that the target is kept in git, so that the source's content replaces whatever it holds.
+	managed bool
+	// retired has the target's imports that a person archived or deleted, as the transaction found them.
+	retired []skill.Skill
 }
 
 // resolveDestination finds the target, and decides whether the import writes or proposes there.
@@ -187,6 +213,7 @@ func (im *importer) resolveDestination(db *store.Reader) error {
 		return err
 	}
 	im.location = place.Location()
+	im.managed = place.Owner == "" && place.Collection.Managed()
 	im.offering = im.options.Propose || place.Owner == "" && !im.IsWriter(place.Collection)
 	return nil
 }
@@ -195,6 +222,10 @@ func (im *importer) resolveDestination(db *store.Reader) error {
 type candidate struct {
 	Incoming
 	id skill.ContentID
+	// upstream is what the source holds, if the bundle is that merged with changes made in the registry.
+	upstream *skill.Content
+	// undoes names those of such changes that the candidate takes back.
+	undoes string
 	// invalid refuses it in any case, and badFrontmatter if it would change anything.
 	invalid, badFrontmatter error
 }
@@ -212,6 +243,9 @@ func (im *importer) store(ctx context.Context, bundles []Incoming) error {
 	results := make([]ImportResult, len(bundles))
 	err := im.registry.publish.Commit(ctx, im.Session.Session, known, func(tx publish.Tx) error {
 		if err := im.resolveDestination(&tx.Reader); err != nil {
+			return err
+		}
+		if err := im.followSources(tx); err != nil {
 			return err
 		}
 		for i, c := range candidates {
@@ -260,6 +294,11 @@ func (im *importer) prepare(bundle Incoming, changed map[skill.ContentID]*skill.
 		c.From.URL = skill.WithoutCredentials(strings.TrimSpace(c.From.URL))
 		c.invalid = c.From.Validate()
 		if c.invalid != nil {
+			return c
+		}
+	}
+	if c.Commit != nil {
+		if c.invalid = c.Commit.Validate(); c.invalid != nil {
 			return c
 		}
 	}

@@ -21,7 +21,10 @@ func (im *importer) importOne(tx publish.Tx, c candidate) (ImportResult, error) 
 	if err != nil {
 		return ImportResult{}, err
 	}
-	if c, err = heedRetirement(tx, current, c); err != nil {
+	if reason := im.staysOut(current, c); reason != "" {
+		return ImportResult{Outcome: Unchanged, Message: reason, Remedy: new(skill.RemedyForce.Of(""))}, nil
+	}
+	if c, err = heedRetirement(tx, current, c, im.options.Force); err != nil {
 		return ImportResult{}, err
 	}
 	route, err := im.routeOf(tx, current, c.Name)
@@ -31,10 +34,29 @@ func (im *importer) importOne(tx publish.Tx, c candidate) (ImportResult, error) 
 	step := planImport(current, c, im.options, im.offering)
 	c.From = step.from
 	switch {
+	case step.edited && im.managed:
+		step.conflict = ""
+	case step.edited && c.From != nil && current.Source != nil && !im.options.Force:
+		if c, err = im.keepPatch(tx, current, c, route); err != nil {
+			return ImportResult{}, err
+		}
+		step = importStep{same: holds(current, c, im.options)}
+	case route == access.Propose && !step.same && isPatched(current) && (c.From != nil || c.Commit != nil):
+		if c, err = noteUndone(tx, current, c); err != nil {
+			return ImportResult{}, err
+		}
+	}
+	return im.carryOut(tx, current, c, step, route)
+}
+
+func (im *importer) carryOut(
+	tx publish.Tx, current *skill.Skill, c candidate, step importStep, route access.Route,
+) (ImportResult, error) {
+	switch {
 	case route == access.Propose:
 		return im.proposeOne(tx, current, c, step)
 	case step.same:
-		result, err := im.unchanged(tx, current, c.From)
+		result, err := im.unchanged(tx, current, c)
 		if err != nil || isForeign(current, c.From) && !im.options.Force {
 			return result, err
 		}
@@ -77,51 +99,67 @@ func (im *importer) publishOne(tx publish.Tx, current *skill.Skill, c candidate)
 	}
 	next := current.With(c.Content)
 	next.State = current.Following(skill.Imported)
-	next.Imported = c.id
+	if c.upstream == nil {
+		next.Imported = c.id
+	}
 	next.Commit = ""
 	publish.SetSource(&next, c.From, im.location)
 	if err := tx.Publish(current, next, skill.Imported, c.Blobs); err != nil {
 		return result, err
 	}
+	if err := markRead(tx, current, c); err != nil {
+		return result, err
+	}
 	return im.importExamples(tx, current, c, result)
 }
 
-// unchanged records that the file and the registry agree, whoever wrote the skill last.
+// unchanged records that the registry has all that the file has, whoever wrote the skill last.
 // The file's next change then loses nobody's work.
 // A newer commit is not recorded, since the content is in the older one too.
-func (im *importer) unchanged(tx publish.Tx, current *skill.Skill, from *skill.Sourced) (ImportResult, error) {
-	result := ImportResult{Outcome: Unchanged}
+func (im *importer) unchanged(tx publish.Tx, current *skill.Skill, c candidate) (ImportResult, error) {
+	result := ImportResult{Outcome: Unchanged, Message: patchRemark(c)}
 	if current.Archived() {
-		result.remark("it is archived in the registry and stays so, unless the import is forced",
-			skill.RemedyForce.Of(""))
+		result.remark(staysArchived, skill.RemedyForce.Of(""))
 	}
-	if isForeign(current, from) && !im.options.Force {
+	if isForeign(current, c.From) && !im.options.Force {
 		result.remark("it is the same as that from "+current.Source.URL+
 			", which stays its source unless the import is forced",
 			skill.RemedyForce.Of(""))
 		return result, nil
 	}
-	next := *current
-	publish.SetSource(&next, from, im.location)
-	if was, now := current.Sourced(), next.Sourced(); now != nil &&
-		(was == nil || was.Source != now.Source || was.Path != now.Path || was.Commit == "" && now.Commit != "") {
-		whole, err := tx.Skill(current.ID)
-		if err != nil {
-			return result, err
-		}
-		whole.Imported = whole.ContentID
-		publish.SetSource(whole, from, im.location)
-		return result, tx.SaveSource(whole)
+	if err := markRead(tx, current, c); err != nil {
+		return result, err
 	}
-	if current.Imported == current.ContentID {
+	next := *current
+	publish.SetSource(&next, c.From, im.location)
+	if c.upstream != nil {
+		next.Commit = current.Commit // no commit has the patch
+	}
+	was, now := current.Sourced(), next.Sourced()
+	samePlace := was != nil && was.Source == now.Source && was.Path == now.Path
+	if now == nil || samePlace && (was.Commit != "" || now.Commit == "") {
 		return result, nil
 	}
-	return result, tx.MarkImported(current)
+	whole, err := tx.Skill(current.ID)
+	if err != nil {
+		return result, err
+	}
+	publish.SetSource(whole, c.From, im.location)
+	whole.Commit = next.Commit
+	return result, tx.SaveSource(whole)
+}
+
+// patchRemark says what becomes of the changes that were made in the registry; it is empty if there are none.
+func patchRemark(c candidate) string {
+	if c.undoes == "" && c.upstream != nil {
+		return "it keeps what was edited in the registry"
+	}
+	return c.undoes
 }
 
 // remarks says what an update does that its importer may not expect.
 func remarks(current *skill.Skill, c candidate) string {
-	var all []string
+	all := []string{patchRemark(c)}
 	if current.Slug() != c.Slug() {
 		all = append(all, fmt.Sprintf("it was named %q, and keeps its id and its history", current.Name))
 	}

@@ -1,20 +1,29 @@
 package registry
 
 import (
+	"slices"
+
 	"github.com/skillgraph/skillgraph/internal/server/publish"
+	"github.com/skillgraph/skillgraph/internal/server/store"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
 // heedRetirement keeps an import from undoing a recall or a deprecation that was made in the registry.
 // It refuses recalled content, and gives the candidate such a deprecation, unless it has its own.
-func heedRetirement(tx publish.Tx, current *skill.Skill, c candidate) (candidate, error) {
+func heedRetirement(tx publish.Tx, current *skill.Skill, c candidate, force bool) (candidate, error) {
 	isNew := current.ContentID != c.id
 	if !isNew && current.Live() {
 		return c, nil
 	}
 	incoming := skill.Skill{ID: current.ID, Revision: skill.Revision{ContentID: c.id}}
-	if err := tx.Barring().Check(&incoming, isNew); err != nil || !isNew || current.ID == "" || c.Deprecation() != nil {
+	if err := tx.Barring().Check(&incoming, isNew); err != nil || !isNew || current.ID == "" {
 		return c, err
+	}
+	if current.State.Recalled() && c.id == current.Imported && !force {
+		return c, checkWasPublished(tx, current, c)
+	}
+	if c.Deprecation() != nil {
+		return c, nil
 	}
 	content, err := tx.Content(current.ContentID)
 	if err != nil || content == nil {
@@ -26,4 +35,16 @@ func heedRetirement(tx publish.Tx, current *skill.Skill, c candidate) (candidate
 		c.Bundle, c.id = &bundle, bundle.Identify()
 	}
 	return c, nil
+}
+
+// checkWasPublished refuses what a recalled skill was merged from, unless that is a revision which the recall spared.
+// The recall could not name that content, though the fault may be in it.
+func checkWasPublished(tx publish.Tx, recalled *skill.Skill, c candidate) error {
+	spared, err := tx.Recalls.ContentsOf(recalled.ID)
+	if err != nil || slices.ContainsFunc(spared, func(held store.HeldContent) bool { return held.ID == c.id }) {
+		return err
+	}
+	return skill.RemedyForce.Errorf(skill.Conflict,
+		"%q was recalled, and its source has not changed since; if the fault was in an edit, force the import",
+		recalled.Name)
 }

@@ -17,6 +17,11 @@ func (im *importer) proposeOne(
 		if result, err = im.withdrawImported(tx, current); err != nil {
 			return result, err
 		}
+		if !im.offering && !isForeign(current, c.From) {
+			if err := markRead(tx, current, c); err != nil {
+				return result, err
+			}
+		}
 		return im.proposeExamples(tx, current, c, result)
 	}
 	if c.badFrontmatter != nil {
@@ -24,6 +29,7 @@ func (im *importer) proposeOne(
 	}
 	d := publish.Draft{
 		Current: current, Content: &c.Content, Blobs: c.Blobs, Action: writeOf(current), Note: im.options.Note,
+		Upstream: c.upstream, Details: skill.ProposalDetails{Commit: c.Commit, Undoes: c.undoes},
 	}
 	d.Batch = skill.BatchID(im.User, im.options.Batch)
 	d.Automatic = !im.options.Propose && !im.options.Force
@@ -31,11 +37,11 @@ func (im *importer) proposeOne(
 		if d.Current, err = tx.Skill(current.ID); err != nil {
 			return result, err
 		}
-		result.Message = droppedFiles(&d.Current.Content, &c.Content)
+		result.Message = joinRemarks(patchRemark(c), droppedFiles(&d.Current.Content, &c.Content))
 	}
 	if !im.offering {
 		d.Action = skill.Imported
-		d.Details = skill.ProposalDetails{From: c.From, ImportedInto: im.location.Collection}
+		d.Details.From, d.Details.ImportedInto = c.From, im.location.Collection
 		if step.conflict != "" {
 			result.Message = step.conflict
 			if note := strings.TrimSpace(d.Note + "\n\n" + step.conflict); len(note) <= skill.MaxNoteBytes {
@@ -43,11 +49,13 @@ func (im *importer) proposeOne(
 			}
 		}
 	}
-	overtaken, err := overtakenRemark(tx, current)
-	if err != nil {
-		return result, err
+	if c.upstream == nil {
+		overtaken, err := overtakenRemark(tx, current)
+		if err != nil {
+			return result, err
+		}
+		result.Message = joinRemarks(result.Message, overtaken)
 	}
-	result.Message = joinRemarks(result.Message, overtaken)
 	d.Details.Lesson, _ = im.lessonFor(current, c)
 	proposal, err := tx.Propose(d)
 	switch {

@@ -3,11 +3,8 @@ package registry
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
-	"github.com/skillgraph/skillgraph/internal/server/access"
 	"github.com/skillgraph/skillgraph/internal/server/merge"
-	"github.com/skillgraph/skillgraph/internal/server/publish"
 	"github.com/skillgraph/skillgraph/internal/skill"
 	"github.com/skillgraph/skillgraph/internal/skillmd"
 )
@@ -71,122 +68,6 @@ func (s *submission) join(merger *merge.Contents, edited *skill.Content, open *s
 	return merger.Merge(&s.current.Content, edited, proposed)
 }
 
-// editProposal edits the caller's own proposal, and offers it against the skill's newest revision.
-func (s *submission) editProposal() error {
-	queue := s.session.Proposals()
-	p, collection, err := queue.Load(&s.tx.Reader, s.ID)
-	if err != nil {
-		return err
-	}
-	if _, err := access.Decide(s.session.Caller, access.Place{Collection: collection}, access.Always); err != nil {
-		return err
-	}
-	if err := queue.RequireOwnPending(p); err != nil {
-		return err
-	}
-	if p.ContentID == "" || p.Rule != "" {
-		return skill.Errorf(skill.Invalid, "%s is to %s, so it has no SKILL.md of its own to change", p.ID, p.Title())
-	}
-	s.current = &skill.Skill{Location: p.Location()}
-	if p.SkillID != "" {
-		if s.current, err = s.session.loadFor(&s.tx.Reader, p.SkillID, skill.Updated); err != nil {
-			return err
-		}
-	}
-	if s.current.Location != p.Location() {
-		return publish.ErrMoved(p)
-	}
-	if err := s.checkNotArchivedSince(p.Base); err != nil {
-		return err
-	}
-	content, err := s.editProposed(p)
-	if err != nil {
-		return err
-	}
-	if p.SkillID == "" {
-		if content, err = s.meetNamesake(p, content); err != nil {
-			return err
-		}
-	}
-	s.proposal, err = s.tx.Propose(publish.Draft{
-		Current: s.current, Content: content, Blobs: s.blobs, Action: writeOf(s.current),
-		Details: skill.ProposalDetails{Lesson: p.Lesson}, Note: s.Note, Replaces: p,
-	})
-	return err
-}
-
-// meetNamesake makes a proposed new skill a change to any skill that has taken its name since. The two have no
-// common base, so all that differs is a conflict, until the caller gives that skill's revision as the Base.
-func (s *submission) meetNamesake(p *skill.Proposal, content *skill.Content) (_ *skill.Content, err error) {
-	if s.current, err = liveOrNew(s.tx, p.Location(), content.Slug()); err != nil {
-		return nil, err
-	}
-	if s.current.ID == "" || s.Base != nil && *s.Base == s.current.Number {
-		return content, nil
-	}
-	merger := s.newMerger()
-	if content, err = merger.Merge(nil, content, &s.current.Content); err != nil {
-		return nil, err
-	}
-	return content, s.checkMerged(merger, content, p)
-}
-
-// editProposed returns a proposal's content with the edit made, and with all that the skill has changed since.
-func (s *submission) editProposed(p *skill.Proposal) (*skill.Content, error) {
-	merger := s.newMerger()
-	proposed, err := s.tx.Content(p.ContentID)
-	if err != nil {
-		return nil, err
-	}
-	edited, err := s.Edit.over(proposed, s.document)
-	if err != nil {
-		return nil, err
-	}
-	if s.ID == p.ID && s.Expected != nil && *s.Expected != p.Version {
-		// Earlier versions of a proposal are not kept, so nothing tells the edit's changes from the others'.
-		if edited, err = merger.Merge(nil, edited, proposed); err != nil {
-			return nil, err
-		}
-	}
-	if p.Base > 0 && p.Base != s.current.Number {
-		base, err := s.baseOf(p)
-		if err != nil {
-			return nil, err
-		}
-		if edited, err = s.mergeIn(merger, base, edited, &s.current.Content); err != nil {
-			return nil, err
-		}
-	}
-	return edited, s.checkMerged(merger, edited, p)
-}
-
-// baseOf returns what a proposal was made against. The parts that the edit gives come from the edit's Base, if it has
-// one: that is how a caller says that they have settled those parts' conflicts with a later revision.
-func (s *submission) baseOf(p *skill.Proposal) (*skill.Content, error) {
-	old, err := s.contentAt(p.Base)
-	if err != nil || s.Base == nil {
-		return old, err
-	}
-	later, err := s.contentAt(*s.Base)
-	if err != nil || old == nil || later == nil {
-		return later, err
-	}
-	base := *old
-	if s.Edit.Markdown != nil {
-		base = *later
-	}
-	edited := func(f skill.File) bool {
-		return slices.ContainsFunc(s.Edit.Files, func(e FileEdit) bool { return e.Path == f.Path })
-	}
-	base.Files = slices.DeleteFunc(slices.Clone(old.Files), edited)
-	for _, f := range later.Files {
-		if edited(f) {
-			base.Files = append(base.Files, f)
-		}
-	}
-	return &base, nil
-}
-
 // contentAt returns that of one of the skill's revisions; nil if it was purged, or the skill did not exist yet.
 func (s *submission) contentAt(number int) (*skill.Content, error) {
 	if number == s.current.Number {
@@ -235,7 +116,7 @@ func (s *submission) checkMerged(merger *merge.Contents, merged *skill.Content, 
 	if own != nil {
 		unmerged.Proposal, unmerged.Version = own.ID, own.Version
 		if own.Base == s.current.Number || s.current.ID == "" {
-			with = "what your open proposal " + own.ID + " has now"
+			with = "what the open proposal " + own.ID + " has now"
 		}
 	}
 	first := merger.Conflicts[0]

@@ -19,7 +19,24 @@ type Target struct {
 // Route is what Submit would do with a change at a location, as far as the snapshot knows.
 // It is for a page that should not offer a form in vain.
 func (s *Session) Route(l skill.Location, review access.Review) (access.Route, error) {
-	return access.Decide(s.Caller, access.Place{Owner: l.Owner, Collection: s.View().Collections().At(l)}, review)
+	return s.RouteOf(&skill.Skill{Location: l}, skill.Updated, review)
+}
+
+// RouteOf is Route for one action on one skill.
+func (s *Session) RouteOf(sk *skill.Skill, action skill.Action, review access.Review) (access.Route, error) {
+	place := access.Place{Owner: sk.Owner, Collection: s.View().Collections().At(sk.Location)}
+	return s.decide(place, sk, action, review)
+}
+
+// decide asks access about an action on a skill at its place.
+func (s *Session) decide(
+	at access.Place, sk *skill.Skill, action skill.Action, review access.Review,
+) (access.Route, error) {
+	if action == skill.Taught || action == skill.Lifted {
+		return access.DecideUpkeep(s.Caller, at, review)
+	}
+	at.InGit = cmp.Or(sk.Sourced().Where(), at.InGit)
+	return access.Decide(s.Caller, at, review)
 }
 
 // placeAt reads the settings of a location that the caller sees.
@@ -40,16 +57,30 @@ func (s *Session) placeOf(db *store.Reader, t Target) (access.Place, error) {
 		return access.Place{Owner: s.User}, nil
 	}
 	collection, err := s.LoadCollection(db, cmp.Or(t.Collection, skill.CommonsName))
-	return access.Place{Collection: collection}, err
+	place := access.Place{Collection: collection}
+	if err == nil && collection.ClosedTo(s.User) {
+		if sources := s.View().Collections().SourcesOf(collection); len(sources) > 0 {
+			place.InGit = sources[0].Where()
+		}
+	}
+	return place, err
 }
 
-// destination returns the location of a target, if Decide lets a change go there.
-func (s *Session) destination(db *store.Reader, t Target, review access.Review) (skill.Location, error) {
+// aimedAt has a refusal name the file of the place's skill with a slug, if there is one.
+func (s *Session) aimedAt(place access.Place, slug string) access.Place {
+	if namesake := s.View().Holding(place.Location(), slug); namesake != nil {
+		place.InGit = cmp.Or(namesake.Sourced().Where(), place.InGit)
+	}
+	return place
+}
+
+// destination returns the location of a target, if Decide lets a skill with a slug go there.
+func (s *Session) destination(db *store.Reader, t Target, slug string, review access.Review) (skill.Location, error) {
 	place, err := s.placeOf(db, t)
 	if err != nil {
 		return skill.Location{}, err
 	}
-	_, err = access.Decide(s.Caller, place, review)
+	_, err = access.Decide(s.Caller, s.aimedAt(place, slug), review)
 	return place.Location(), err
 }
 

@@ -203,7 +203,7 @@ func (r *recalling) restore(place access.Place, good []store.HeldContent) error 
 	if err != nil {
 		return err
 	}
-	route, err := access.Decide(r.session.Caller, place, access.IfNeeded)
+	route, err := access.DecideUpkeep(r.session.Caller, place, access.IfNeeded)
 	if err != nil {
 		return err
 	}
@@ -216,9 +216,6 @@ func (r *recalling) restore(place access.Place, good []store.HeldContent) error 
 	}
 	next := r.skill.With(*content)
 	next.State = next.Following(skill.Restored)
-	if next.Imported != "" {
-		next.Imported = good[0].ID // so that the fix imports as usual
-	}
 	r.result.Recall.State = next.State
 	return r.tx.Publish(r.skill, next, skill.Restored, nil)
 }

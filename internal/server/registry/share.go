@@ -49,7 +49,7 @@ func (s *Session) Promote(ctx context.Context, id string, p Promotion) (*Result,
 			return skill.Errorf(skill.Invalid, "skill %q is not a live private skill, so there is nothing to promote",
 				private.Name)
 		}
-		location, err := s.destination(&tx.Reader, Target{Collection: p.Collection}, access.Never)
+		location, err := s.destination(&tx.Reader, Target{Collection: p.Collection}, private.Slug(), access.Never)
 		if err != nil {
 			return err
 		}
@@ -80,8 +80,7 @@ func (p Promotion) carryOut(tx publish.Tx, private, shared *skill.Skill) error {
 	if err := tx.Publish(shared, next, skill.Promoted, nil); err != nil {
 		return err
 	}
-	lesson, _ := shared.LessonOf(slices.Concat(shared.ImportedExamples, private.Examples))
-	if err := tx.Teach(shared, skill.Lesson{Add: lesson.Add}); err != nil {
+	if err := tx.Teach(shared, examplesToShare(private, shared)); err != nil {
 		return err
 	}
 	archived := *private
@@ -89,8 +88,14 @@ func (p Promotion) carryOut(tx publish.Tx, private, shared *skill.Skill) error {
 	return tx.Publish(private, archived, skill.Promoted, nil)
 }
 
+// examplesToShare adds those of a private skill's examples that a shared one lacks, and has room for.
+func examplesToShare(private, shared *skill.Skill) skill.Lesson {
+	lesson, _ := shared.LessonOf(slices.Concat(shared.ImportedExamples, private.Examples))
+	return skill.Lesson{Add: lesson.Add}
+}
+
 // ProposeCopy offers a collection the content of one revision of a skill, the newest if revision is nil.
-// It shows nothing else of that skill.
+// A private skill takes its examples along, and is archived on approval. Nothing else of the skill is shown.
 // Without a collection, a private skill goes to the commons, and a shared one is restored where it is.
 func (s *Session) ProposeCopy(
 	ctx context.Context, id string, revision *int, collection, note string,
@@ -105,7 +110,7 @@ func (s *Session) ProposeCopy(
 			return err
 		}
 		to, err := s.destination(&tx.Reader, Target{Collection: cmp.Or(collection, from.Collection.Name())},
-			access.Always)
+			copied.Slug(), access.Always)
 		if err != nil {
 			return err
 		}
@@ -115,6 +120,10 @@ func (s *Session) ProposeCopy(
 				return err
 			}
 			draft.Action = writeOf(draft.Current)
+		}
+		if from.Owner != "" {
+			draft.Details.Lesson = examplesToShare(from, draft.Current)
+			draft.Details.Private = skill.PrivateCopy{ID: from.ID, Content: copied.ContentID}
 		}
 		made, err = tx.Propose(draft)
 		return err

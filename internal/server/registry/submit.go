@@ -78,7 +78,7 @@ func (s *submission) run() error {
 	if err != nil {
 		return err
 	}
-	route, err := access.Decide(s.session.Caller, place, s.Review)
+	route, err := s.session.decide(place, s.current, s.Action, s.Review)
 	if err != nil {
 		return err
 	}
@@ -107,6 +107,9 @@ func (s *submission) load() (place access.Place, err error) {
 		place, err = s.session.placeOf(&s.tx.Reader, s.Target)
 		if err == nil {
 			s.current = &skill.Skill{Location: place.Location()}
+		}
+		if err == nil && s.document != nil && s.document.invalid == nil {
+			place = s.session.aimedAt(place, s.document.document.Slug())
 		}
 		return place, err
 	}
@@ -143,7 +146,7 @@ func (s *submission) move(next *skill.Skill) (err error) {
 		return skill.RemedyPromote.Errorf(skill.Invalid,
 			"%q is private, and a move would show all its history; promoting it shares only its newest text", next.Name)
 	}
-	next.Location, err = s.session.destination(&s.tx.Reader, s.Target, access.Never)
+	next.Location, err = s.session.destination(&s.tx.Reader, s.Target, next.Slug(), access.Never)
 	publish.NarrowSource(next)
 	return err
 }
@@ -182,7 +185,7 @@ func (s *submission) propose() (err error) {
 	}
 	if joined != nil {
 		draft.Replaces = joined
-		draft.Details.Lesson = joined.Lesson
+		draft.Details = keptDetails(joined)
 	} else if err := s.checkReplacesNothing(draft.Content); err != nil {
 		return err
 	}

@@ -46,6 +46,7 @@ const (
 	HiddenCharacter Kind = "HIDDEN_CHARACTER"
 	Invocation      Kind = "INVOCATION"
 	Unreviewed      Kind = "UNREVIEWED_DEPENDENCY"
+	UndoesEdit      Kind = "UNDOES_EDIT"
 )
 
 // A filePair is one path before and after. A side that lacks it is the zero value.

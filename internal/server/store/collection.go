@@ -15,18 +15,23 @@ import (
 
 func toCollection(row *ent.Collection) skill.Collection {
 	c := skill.Collection{
-		Description: row.Description, Visibility: skill.Visibility(row.Visibility), Review: row.Review,
+		ID: toCollectionID(row.ID), Description: row.Description,
+		Visibility: skill.Visibility(row.Visibility), Review: row.Review,
 		ReviewedAt: row.ReviewedAt.UTC(), Required: row.Required, Deleted: row.LiveName == nil,
 		ManagedBy: row.ManagedBy, AllowExecutables: row.AllowExecutables,
-	}
-	if row.ID != skill.CommonsName {
-		c.ID = skill.CollectionID(row.ID)
 	}
 	for _, m := range row.Edges.Memberships {
 		c.Members = append(c.Members, skill.Member{User: m.UserName, Maintainer: m.Maintainer, FromGroup: m.FromGroup})
 	}
 	slices.SortFunc(c.Members, func(a, b skill.Member) int { return strings.Compare(a.User, b.User) })
 	return c
+}
+
+func toCollectionID(key string) skill.CollectionID {
+	if key == skill.CommonsName {
+		return ""
+	}
+	return skill.CollectionID(key)
 }
 
 // Get returns the one with an id, even a deleted one. It is never nil, since a skill's collection has a row.

@@ -7,10 +7,28 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-// MarkImported records that an import brought the content that a skill has already.
-// No fetch shows that, so it is not logged.
-func (tx *Tx) MarkImported(s *skill.Skill) error {
-	return tx.ent.Skill.Update().Where(entskill.ID(s.ID)).SetImportedID(string(s.ContentID)).Exec(tx.ctx)
+// MarkImported records which stored content an import read for a skill. No fetch shows that, so it is not logged.
+func (tx *Tx) MarkImported(s *skill.Skill, read skill.ContentID) error {
+	was := s.Imported
+	if was == read {
+		return nil
+	}
+	s.Imported = read
+	if err := tx.ent.Skill.Update().Where(entskill.ID(s.ID)).SetImportedID(string(read)).Exec(tx.ctx); err != nil {
+		return err
+	}
+	return tx.DeleteIfUnused(was)
+}
+
+// RetiredImports returns the skills that were imported into a collection, and that a person then archived or deleted.
+// They lack their content.
+func (r *Reader) RetiredImports(into skill.CollectionID) ([]skill.Skill, error) {
+	rows, err := r.ent.Skill.Query().Where(
+		entskill.Owner(""), entskill.LiveSlugIsNil(), entskill.SourceIDNotNil(),
+		entskill.StateIn(string(skill.StateArchived), string(skill.StateDeleted)),
+		entskill.Or(entskill.ImportedInto(string(into)), at(skill.Location{Collection: into})),
+	).WithSource().All(r.ctx)
+	return convertAll(rows, toIdentity), err
 }
 
 // SaveSource records a skill's source and commit, without making a revision.

@@ -113,7 +113,8 @@ func toProposal(row *ent.Proposal) (skill.Proposal, error) {
 		Subject: row.Subject, Name: row.Name,
 		SkillID: row.SkillID, Base: row.Base, Action: skill.Action(row.Action),
 		ContentID: skill.ContentID(row.ContentID), Rules: toRules(row.Edges.RuleTexts),
-		Batch: row.Batch, Author: row.Author, Note: row.Note, State: skill.ProposalState(row.State),
+		Upstream: skill.ContentID(row.UpstreamID),
+		Batch:    row.Batch, Author: row.Author, Note: row.Note, State: skill.ProposalState(row.State),
 		Version:   row.Version,
 		DecidedBy: row.DecidedBy, CreatedAt: row.CreatedAt.UTC(), UpdatedAt: row.UpdatedAt.UTC(), Bytes: row.Bytes,
 	}
@@ -132,10 +133,11 @@ func (tx ProposalWriter) Save(p *skill.Proposal, action skill.Action) error {
 	row := tx.ent.Proposal.Create().SetID(p.ID).SetCollectionID(string(p.Collection)).SetKind(string(p.Kind))
 	row.SetSubject(p.Subject).SetName(p.Name).SetNillableSkillID(nullable(p.SkillID)).SetBase(p.Base)
 	row.SetNillableContentID(nullable(string(p.ContentID))).SetDetails(string(details)).SetAction(string(p.Action))
+	row.SetNillableUpstreamID(nullable(string(p.Upstream)))
 	row.SetBatch(p.Batch).SetAuthor(p.Author).SetNote(p.Note).SetState(string(p.State)).SetVersion(p.Version)
 	row.SetDecidedBy(p.DecidedBy).SetBytes(p.Bytes).SetCreatedAt(p.CreatedAt).SetUpdatedAt(p.UpdatedAt)
 	if err := row.OnConflictColumns(proposal.FieldID).
-		UpdateNewValues().UpdateSkillID().UpdateContentID().Exec(tx.ctx); err != nil {
+		UpdateNewValues().UpdateSkillID().UpdateContentID().UpdateUpstreamID().Exec(tx.ctx); err != nil {
 		return err
 	}
 	rules, err := tx.whole.putRuleTexts(p.Rules)

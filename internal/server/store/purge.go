@@ -58,6 +58,9 @@ func (tx *Tx) Unlink(s *skill.Skill, selection Selection) ([]skill.Revision, err
 			return nil, err
 		}
 	}
+	if err := tx.unlinkUpstream(s.ID); err != nil {
+		return nil, err
+	}
 	if err := tx.unlinkProposals(s.ID, selection); err != nil {
 		return nil, err
 	}
@@ -70,12 +73,19 @@ func (tx *Tx) Unlink(s *skill.Skill, selection Selection) ([]skill.Revision, err
 	return convertAll(rows, toRevisionRecord), tx.logSkill(skill.Purged, s, s.Listing())
 }
 
+// unlinkUpstream forgets what an import last read for a skill, unless a revision still has it.
+// A merge keeps that content beside the revisions, and it may hold what is being erased.
+func (tx *Tx) unlinkUpstream(id string) error {
+	inHistory := entskill.HasImportedWith(content.HasRevisionsWith(revision.SkillID(id)))
+	return tx.ent.Skill.Update().Where(entskill.ID(id), entskill.Not(inHistory)).ClearImportedID().Exec(tx.ctx)
+}
+
 // unlinkProposals takes the same content from the skill's proposals, with their notes and comments, which may quote it.
 // One that was still pending is withdrawn.
 func (tx *Tx) unlinkProposals(id string, s Selection) error {
 	query := tx.ent.Proposal.Query().Where(proposal.SkillID(id))
 	if s.Content != "" {
-		query.Where(proposal.ContentID(string(s.Content)))
+		query.Where(proposal.Or(proposal.ContentID(string(s.Content)), proposal.UpstreamIDNotNil()))
 	}
 	if s.Rules != nil {
 		query.Where(proposal.HasRuleTextsWith(ruletext.IDIn(ruleTextIDs(s.Rules)...)))
@@ -89,7 +99,8 @@ func (tx *Tx) unlinkProposals(id string, s Selection) error {
 			p.DecidedBy = tx.actor
 			action = skill.Withdrawn
 		}
-		p.ContentID = ""
+		p.ContentID, p.Upstream = "", ""
+		p.Commit = nil
 		p.Rules = nil
 		p.Lesson = skill.Lesson{}
 		p.Note = ""
@@ -114,7 +125,7 @@ func (r *Reader) PromotedCopies(id string) ([]skill.Skill, error) {
 	return convertAll(rows, toIdentity), err
 }
 
-// DeleteUnused deletes the contents, files, blobs, rule texts and symbols that no revision or proposal reaches.
+// DeleteUnused deletes the contents, files, blobs, rule texts and symbols that no skill or proposal reaches.
 func (tx *Tx) DeleteUnused() error {
 	unused := unusedContent()
 	return tx.deleteAll(
@@ -128,8 +139,11 @@ func (tx *Tx) DeleteUnused() error {
 	)
 }
 
-// DeleteIfUnused is DeleteUnused for one content and its files, without a look at the others.
+// DeleteIfUnused is DeleteUnused for one content and its files, without a look at the others. The id may be empty.
 func (tx *Tx) DeleteIfUnused(id skill.ContentID) error {
+	if id == "" {
+		return nil
+	}
 	unused, err := tx.ent.Content.Query().Where(content.ID(string(id)), unusedContent()).Exist(tx.ctx)
 	if err != nil || !unused {
 		return err
@@ -154,7 +168,10 @@ func (tx *Tx) DeleteIfUnused(id skill.ContentID) error {
 }
 
 func unusedContent() predicate.Content {
-	return content.And(content.Not(content.HasRevisions()), content.Not(content.HasProposals()))
+	return content.And(
+		content.Not(content.HasRevisions()), content.Not(content.HasProposals()),
+		content.Not(content.HasImportedBy()), content.Not(content.HasUpstreamOf()),
+	)
 }
 
 func unusedSymbol() predicate.Symbol {
