@@ -8,12 +8,6 @@ import (
 	"github.com/skillgraph/skillgraph/tests/rig"
 )
 
-func (r repository) clone(options ...string) repository {
-	clone := repository{r.installUser, filepath.Join(r.TempDir(), "clone")}
-	r.git(slices.Concat([]string{"clone", "--quiet"}, options, []string{r.url(), clone.dir})...)
-	return clone
-}
-
 // at makes the commits of fn at a time.
 func (r repository) at(date string, fn func()) {
 	usual := r.env
