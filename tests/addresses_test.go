@@ -48,6 +48,7 @@ func TestAnAddressFromABrowserIsImportedAndPulled(t *testing.T) {
 		{"/-/tree/fix/T-1/my%20skills?ref_type=heads", "fix/T-1", "my skills"},
 		{"/-/tree/both?ref_type=tags", "both", ""},
 		{"/src/main/my%20skills/go/SKILL.md#lines-3", "main", "my skills/go"},
+		{"/src/" + commit + "/my%20skills/?at=fix%2FT-1", "fix/T-1", "my skills"},
 		{"/src/branch/fix/T-1/my%20skills", "fix/T-1", "my skills"},
 	} {
 		r.must("import", kit+c.page, "--force")

@@ -92,7 +92,8 @@ func TestACommitGivesTheSameSkillsWhateverTheCheckoutsSettings(t *testing.T) {
 				"lib/a b.py": "a = 1\n", "docs/use.md": "Use it.\n",
 			})
 			installSame(t, r.read(filepath.Join(r.folder("go"), "../shared/env.sh")), "A=1\n")
-			installSame(t, []bool{r.isExecutable("go", "run.sh"), r.isExecutable("go", "notes.txt")}, []bool{true, false})
+			installSame(t, []bool{r.isExecutable("go", "run.sh"), r.isExecutable("go", "notes.txt")},
+				[]bool{true, false})
 			assertContains(t, r.must("import", r.url(), "--path", "skills"), "0 updated, 2 unchanged")
 		})
 	}
@@ -118,6 +119,17 @@ func TestAnEditedSkillIsPublishedAsItWouldBeCommitted(t *testing.T) {
 	c.git("config", "core.safecrlf", "false")
 	c.commit()
 	assertContains(t, c.must("import", c.dir), "0 updated, 2 unchanged")
+}
+
+func TestALinkThatIsTextCanBeNamed(t *testing.T) {
+	t.Parallel()
+	r := convertible(installNewUser(t), "")
+	r.check(os.Symlink("store", filepath.Join(r.dir, "all")))
+	r.commit()
+	c := r.clone("-c", "core.symlinks=false")
+	for _, name := range []string{"skills/far", "all", "all/far"} {
+		assertContains(t, c.must("import", filepath.Join(c.dir, name), "--dry-run"), "created   far")
+	}
 }
 
 func TestASkillHasNoCommitIfAFileThatItTakesFromOutsideIsEdited(t *testing.T) {

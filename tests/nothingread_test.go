@@ -10,6 +10,7 @@ import (
 func TestAnImportThatReadsNothingNamesTheCause(t *testing.T) {
 	t.Parallel()
 	r := newRepository(installNewUser(t), "kit")
+	assertContains(t, r.exits(1, "import", r.url()), "it has no commits")
 	r.skill("skills/go", "go", "Go.")
 	r.skill("app/testdata/dummy", "dummy", "For tests.")
 	r.skill("web/node_modules/dep", "dep", "Installed.")

@@ -32,8 +32,8 @@ const mixesCollections = "it is an export of several collections, which are not 
 // ReadIndex returns that of a folder; nil if there is none.
 func ReadIndex(dir string) (*Index, error) {
 	file := filepath.Join(dir, IndexName)
-	if _, err := os.Lstat(file); err != nil { // dir may also be a file or a URL
-		return nil, nil
+	if _, err := os.Lstat(file); err != nil {
+		return nil, nil //nolint:nilerr // dir may also be a file or a URL, and the import reports any other trouble
 	}
 	data, err := os.ReadFile(file)
 	index := &Index{}

@@ -28,7 +28,8 @@ func TestALoneFileWithASkillsFrontmatterIsNamed(t *testing.T) {
 		"r/flat.agent.md": flat, "r/docs/page.md": "---\ntitle: A page\ndescription: Words.\n---\nBody",
 		"r/team/helper.md": "---\nname: helper\ndescription: Helps.\ntools: Read\n---\nBody",
 	})
-	const message = ": skipped: it looks like a skill, but is not named SKILL.md; name it on the command line to import it"
+	const message = ": skipped: it looks like a skill, but is not named SKILL.md; " +
+		"name it on the command line to import it"
 	expect(t, "r", "r/agents/skills/flat.md"+message, "r/vendor/deep/flat.md"+message, "own: flat.md")
 }
 

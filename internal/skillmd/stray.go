@@ -110,7 +110,8 @@ func (t *Tree) isLooseSkill(name string) bool {
 	if slices.ContainsFunc(otherKindKeys, func(key string) bool { return d.header[key].value != nil }) {
 		return false
 	}
-	return path.Dir(name) == "." || skill.IsStandardName(given) || skill.Slug(given) == skill.Slug(stem(path.Base(name)))
+	return path.Dir(name) == "." || skill.IsStandardName(given) ||
+		skill.Slug(given) == skill.Slug(stem(path.Base(name)))
 }
 
 // kindOfFolder says what the nearest folder with a telling name holds, from dir up to the root.

@@ -53,7 +53,8 @@ func (opts *exportOptions) write(
 	ctx context.Context, a *app, c *client.Client, dir string, chosen []string,
 ) ([]skilldir.Result, error) {
 	if !a.everywhere {
-		return dirsync.Export{Client: c, Dir: dir, Layer: layerOf(opts.private), Chosen: chosen, Force: opts.force}.Run(ctx)
+		export := dirsync.Export{Client: c, Dir: dir, Layer: layerOf(opts.private), Chosen: chosen, Force: opts.force}
+		return export.Run(ctx)
 	}
 	if len(chosen) > 0 {
 		return nil, usagef("--all-collections exports every skill, so name none")

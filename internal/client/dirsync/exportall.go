@@ -62,7 +62,8 @@ func writeIndex(dir string, all []skillmd.Exported) error {
 	}
 	if earlier != nil {
 		for _, old := range earlier.Collections {
-			if old.HasContent(dir) && !slices.ContainsFunc(all, func(c skillmd.Exported) bool { return c.Name == old.Name }) {
+			isGone := !slices.ContainsFunc(all, func(c skillmd.Exported) bool { return c.Name == old.Name })
+			if isGone && old.HasContent(dir) {
 				index.Collections = append(index.Collections, old)
 			}
 		}

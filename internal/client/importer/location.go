@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/skillgraph/skillgraph/internal/client/source"
 	"github.com/skillgraph/skillgraph/internal/skill"
@@ -148,8 +149,7 @@ func (f *Finder) localAt(ctx context.Context, location string) (local *source.Lo
 	end = realPath(location)
 	for seen := map[string]bool{}; !seen[end]; {
 		seen[end] = true
-		named = end
-		if info, err := os.Stat(named); err == nil && !info.IsDir() {
+		for named = end; isInFile(named); {
 			named = filepath.Dir(named)
 		}
 		local = source.NewLocal(ctx, named)
@@ -159,6 +159,12 @@ func (f *Finder) localAt(ctx context.Context, location string) (local *source.Lo
 		}
 	}
 	return local, end, named
+}
+
+// isInFile reports whether a path is that of a file, or leads through one, as it may through a link that is text.
+func isInFile(name string) bool {
+	info, err := os.Stat(name)
+	return err == nil && !info.IsDir() || errors.Is(err, syscall.ENOTDIR)
 }
 
 // addLocal fails if git cannot say which files are ignored, unless those are wanted too.

@@ -44,8 +44,9 @@ func (im *Importer) restore(
 	at := slices.IndexFunc(existing, func(c client.Collection) bool { return c.Name == exported.Name })
 	isMissing := at < 0 && !im.Private
 	if at >= 0 && exported.Visibility == skill.Members && existing[at].Visibility != string(skill.Members) {
-		return skill.Errorf(skill.Conflict, "only members could read these skills, and everyone reads the collection %s; "+
-			"to publish them there, name this folder, with --collection", exported.Name)
+		return skill.Errorf(skill.Conflict,
+			"only members could read these skills, and everyone reads the collection %s; "+
+				"to publish them there, name this folder, with --collection", exported.Name)
 	}
 	if isMissing && !im.DryRun {
 		settings := client.CollectionInput{Description: &exported.Description}

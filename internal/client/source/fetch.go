@@ -53,7 +53,10 @@ func Fetch(ctx context.Context, r Remote) (*Fetched, error) {
 }
 
 func fetchError(r Remote, cause string) error {
-	if r.Ref != "" && isWeb(r.URL) && strings.Contains(cause, "remote ref") {
+	switch noSuchRef := strings.Contains(cause, "find remote ref"); {
+	case noSuchRef && r.Ref == "":
+		cause = "it has no commits, or no default branch; if it has a branch, add #BRANCH to the address"
+	case noSuchRef && isWeb(r.URL):
 		cause += "; what follows # must be a branch, a tag or a commit, so leave it out if it is a place on the page"
 	}
 	return fmt.Errorf("git could not fetch %s: %s", r, cause)
@@ -78,7 +81,8 @@ func (f *Fetched) checkOut(ctx context.Context, r Remote) error {
 	}
 	f.Commit = strings.TrimSpace(commit)
 	info := filepath.Join(f.Root, ".git", "info")
-	err = errors.Join(os.MkdirAll(info, 0o700), os.WriteFile(filepath.Join(info, "attributes"), []byte(asCommitted), 0o600))
+	err = errors.Join(os.MkdirAll(info, 0o700),
+		os.WriteFile(filepath.Join(info, "attributes"), []byte(asCommitted), 0o600))
 	if err != nil {
 		return err
 	}

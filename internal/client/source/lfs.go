@@ -17,7 +17,8 @@ import (
 
 // withoutLFS has the options that keep git from running git-lfs, which may be set up and yet missing.
 var withoutLFS = []string{
-	"-c", "filter.lfs.process=", "-c", "filter.lfs.clean=", "-c", "filter.lfs.smudge=", "-c", "filter.lfs.required=false",
+	"-c", "filter.lfs.process=", "-c", "filter.lfs.clean=", "-c", "filter.lfs.smudge=",
+	"-c", "filter.lfs.required=false",
 }
 
 // lfs is what is known of the LFS files of a repository that was fetched. Only those that skills need are downloaded.
@@ -68,7 +69,8 @@ func (c *checkout) download(name string, p skillmd.Pointer, folder string) ([]by
 	}
 	cause := cmp.Or(c.lfs.tried[name], errors.New("it gave no reason")).Error()
 	return nil, skill.Errorf(skill.Invalid,
-		"it is kept in Git LFS, and git-lfs could not download it (%s); import again once `git lfs pull` works in a clone",
+		"it is kept in Git LFS, and git-lfs could not download it (%s); "+
+			"import again once `git lfs pull` works in a clone",
 		skill.Brief(strings.ReplaceAll(cause, c.root+string(filepath.Separator), ""), 200))
 }
 

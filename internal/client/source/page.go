@@ -21,6 +21,8 @@ type page struct {
 	rest, ref, dir string
 	// isTag says that the address calls its ref a tag.
 	isTag bool
+	// branch is the one that the address names apart from its commit, as Bitbucket does for a name with a slash.
+	branch string
 }
 
 func isWeb(address string) bool {
@@ -87,6 +89,7 @@ func pagesAt(address string, query url.Values) (pages []page) {
 			continue
 		}
 		p.repository = strings.TrimSuffix(join(parts[:at]...), "/-")
+		p.branch = query.Get("at")
 		p.isTag = p.isTag || query.Get("ref_type") == "tags"
 		switch {
 		case parts[at-1] == "-": // GitLab's sign, which leaves no doubt
@@ -152,19 +155,22 @@ func (p page) resolve(ctx context.Context, dir string) (Remote, error) {
 			return r, fmt.Errorf("%s has no branch, tag or commit that %s starts with", r, skill.Quote(p.rest))
 		}
 	}
+	if p.ref != "" && strings.HasPrefix(refs["refs/heads/"+p.branch], p.ref) {
+		p.ref = refs.name(p.branch, false)
+	}
 	r.Ref, r.Dir = p.ref, strings.TrimPrefix(path.Clean("/"+p.dir), "/")
 	return r, nil
 }
 
-// refs is the set of the full names of a repository's branches and tags.
-type refs map[string]bool
+// refs has the ids of a repository's branches and tags, by their full names.
+type refs map[string]string
 
 func listRefs(ctx context.Context, dir, repository string) (refs, error) {
 	out, err := git(ctx, dir, "ls-remote", "--heads", "--tags", "--refs", "--", repository)
 	all := refs{}
 	for line := range strings.Lines(out) {
-		_, name, _ := strings.Cut(strings.TrimSpace(line), "\t")
-		all[name] = true
+		id, name, _ := strings.Cut(strings.TrimSpace(line), "\t")
+		all[name] = id
 	}
 	return all, err
 }
@@ -173,9 +179,9 @@ func listRefs(ctx context.Context, dir, repository string) (refs, error) {
 func (all refs) name(short string, preferTag bool) string {
 	branch, tag := "refs/heads/"+short, "refs/tags/"+short
 	switch {
-	case all[branch] && all[tag] && !preferTag: // git would take the tag
+	case all[branch] != "" && all[tag] != "" && !preferTag: // git would take the tag
 		return branch
-	case all[branch] || all[tag]:
+	case all[branch] != "" || all[tag] != "":
 		return short
 	}
 	return ""
