@@ -35,7 +35,7 @@ test-provider:
 
 # The black-box tests that are picked run their servers in the test's own process, where the detector sees them.
 test-race:
-	go test -race -timeout 30m ./internal/server/catalog ./internal/server/embed ./internal/server/registry ./internal/server/usage ./internal/server/search ./internal/server/console
+	go test -race -timeout 30m ./internal/server/catalog ./internal/server/embed ./internal/server/registry ./internal/server/usage ./internal/search ./internal/server/console
 	go test -race -timeout 30m ./tests -run 'Socket|Subscri|Reader|Shutdown|Cache|Private'
 
 test-harness:

@@ -89,10 +89,10 @@ models:
   SlashCommand: {model: github.com/skillgraph/skillgraph/internal/server/catalog.SlashCommand}
   Turn: {model: github.com/skillgraph/skillgraph/internal/server/catalog.Turn, fields: {message: {resolver: true}, learnedSkills: {resolver: true}}}
   HostCommand: {model: github.com/skillgraph/skillgraph/internal/server/catalog.HostCommand}
-  MatchExplanation: {model: github.com/skillgraph/skillgraph/internal/server/search.Explanation}
-  TermScore: {model: github.com/skillgraph/skillgraph/internal/server/search.TermScore}
-  FieldScore: {model: github.com/skillgraph/skillgraph/internal/server/search.FieldScore}
-  MeaningScore: {model: github.com/skillgraph/skillgraph/internal/server/search.MeaningScore}
+  MatchExplanation: {model: github.com/skillgraph/skillgraph/internal/search.Explanation}
+  TermScore: {model: github.com/skillgraph/skillgraph/internal/search.TermScore}
+  FieldScore: {model: github.com/skillgraph/skillgraph/internal/search.FieldScore}
+  MeaningScore: {model: github.com/skillgraph/skillgraph/internal/search.MeaningScore}
   SkillPayload: {model: github.com/skillgraph/skillgraph/internal/server/registry.Result}
   ChangePayload: {model: github.com/skillgraph/skillgraph/internal/server/registry.Result}
   SkillHistory: {model: github.com/skillgraph/skillgraph/internal/server/registry.History, fields: {skill: {fieldName: Newest}}}
@@ -118,7 +118,7 @@ models:
   SuggestedExample: {model: github.com/skillgraph/skillgraph/internal/server/usage.SuggestedExample}
   TeachPayload: {model: github.com/skillgraph/skillgraph/internal/server/registry.Result}
   Shift: {model: github.com/skillgraph/skillgraph/internal/server/catalog.Shift}
-  ExampleScore: {model: github.com/skillgraph/skillgraph/internal/server/search.ExampleScore}
+  ExampleScore: {model: github.com/skillgraph/skillgraph/internal/search.ExampleScore}
   Usage: {model: github.com/skillgraph/skillgraph/internal/server/usage.Report, fields: {unused: {resolver: true}}}
   Skill:
     model: github.com/skillgraph/skillgraph/internal/server/catalog.Entry

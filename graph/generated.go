@@ -15,12 +15,12 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/99designs/gqlgen/graphql/introspection"
 	"github.com/skillgraph/skillgraph/graph/model"
+	"github.com/skillgraph/skillgraph/internal/search"
 	"github.com/skillgraph/skillgraph/internal/server/audit"
 	"github.com/skillgraph/skillgraph/internal/server/catalog"
 	"github.com/skillgraph/skillgraph/internal/server/proposal"
 	"github.com/skillgraph/skillgraph/internal/server/registry"
 	"github.com/skillgraph/skillgraph/internal/server/review"
-	"github.com/skillgraph/skillgraph/internal/server/search"
 	"github.com/skillgraph/skillgraph/internal/server/usage"
 	"github.com/skillgraph/skillgraph/internal/skill"
 	gqlparser "github.com/vektah/gqlparser/v2"
@@ -12557,7 +12557,7 @@ func (ec *executionContext) _MatchExplanation_terms(ctx context.Context, field g
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []search.TermScore) graphql.Marshaler {
-			return ec.marshalNTermScore2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋsearchᚐTermScoreᚄ(ctx, selections, v)
+			return ec.marshalNTermScore2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐTermScoreᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -12589,7 +12589,7 @@ func (ec *executionContext) _MatchExplanation_example(ctx context.Context, field
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *search.ExampleScore) graphql.Marshaler {
-			return ec.marshalOExampleScore2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋsearchᚐExampleScore(ctx, selections, v)
+			return ec.marshalOExampleScore2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐExampleScore(ctx, selections, v)
 		},
 		true,
 		false,
@@ -12621,7 +12621,7 @@ func (ec *executionContext) _MatchExplanation_meaning(ctx context.Context, field
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *search.MeaningScore) graphql.Marshaler {
-			return ec.marshalOMeaningScore2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋsearchᚐMeaningScore(ctx, selections, v)
+			return ec.marshalOMeaningScore2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐMeaningScore(ctx, selections, v)
 		},
 		true,
 		false,
@@ -16483,7 +16483,7 @@ func (ec *executionContext) _Query_skillMatch(ctx context.Context, field graphql
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []search.Hit[*catalog.Entry]) graphql.Marshaler {
-			return ec.marshalNSkillMatch2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋsearchᚐHitᚄ(ctx, selections, v)
+			return ec.marshalNSkillMatch2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐHitᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -16527,7 +16527,7 @@ func (ec *executionContext) _Query_suggestions(ctx context.Context, field graphq
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []search.Hit[*catalog.Entry]) graphql.Marshaler {
-			return ec.marshalNSkillMatch2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋsearchᚐHitᚄ(ctx, selections, v)
+			return ec.marshalNSkillMatch2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐHitᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -19102,7 +19102,7 @@ func (ec *executionContext) _Review_lookalikes(ctx context.Context, field graphq
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []search.Hit[*catalog.Entry]) graphql.Marshaler {
-			return ec.marshalNSkillMatch2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋsearchᚐHitᚄ(ctx, selections, v)
+			return ec.marshalNSkillMatch2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐHitᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -21005,7 +21005,7 @@ func (ec *executionContext) _SkillMatch_explanation(ctx context.Context, field g
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v search.Explanation) graphql.Marshaler {
-			return ec.marshalNMatchExplanation2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋsearchᚐExplanation(ctx, selections, v)
+			return ec.marshalNMatchExplanation2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐExplanation(ctx, selections, v)
 		},
 		true,
 		true,
@@ -22192,7 +22192,7 @@ func (ec *executionContext) _TermScore_fields(ctx context.Context, field graphql
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []search.FieldScore) graphql.Marshaler {
-			return ec.marshalNFieldScore2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋsearchᚐFieldScoreᚄ(ctx, selections, v)
+			return ec.marshalNFieldScore2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐFieldScoreᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -31943,15 +31943,15 @@ func (ec *executionContext) unmarshalNEntitySchemaInput2githubᚗcomᚋskillgrap
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNFieldScore2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋsearchᚐFieldScore(ctx context.Context, sel ast.SelectionSet, v search.FieldScore) graphql.Marshaler {
+func (ec *executionContext) marshalNFieldScore2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐFieldScore(ctx context.Context, sel ast.SelectionSet, v search.FieldScore) graphql.Marshaler {
 	return ec._FieldScore(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNFieldScore2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋsearchᚐFieldScoreᚄ(ctx context.Context, sel ast.SelectionSet, v []search.FieldScore) graphql.Marshaler {
+func (ec *executionContext) marshalNFieldScore2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐFieldScoreᚄ(ctx context.Context, sel ast.SelectionSet, v []search.FieldScore) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNFieldScore2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋsearchᚐFieldScore(ctx, sel, v[i])
+		return ec.marshalNFieldScore2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐFieldScore(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -32312,7 +32312,7 @@ func (ec *executionContext) marshalNLeftover2ᚕgithubᚗcomᚋskillgraphᚋskil
 	return ret
 }
 
-func (ec *executionContext) marshalNMatchExplanation2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋsearchᚐExplanation(ctx context.Context, sel ast.SelectionSet, v search.Explanation) graphql.Marshaler {
+func (ec *executionContext) marshalNMatchExplanation2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐExplanation(ctx context.Context, sel ast.SelectionSet, v search.Explanation) graphql.Marshaler {
 	return ec._MatchExplanation(ctx, sel, &v)
 }
 
@@ -32776,15 +32776,15 @@ func (ec *executionContext) marshalNSkillListChange2ᚖgithubᚗcomᚋskillgraph
 	return ec._SkillListChange(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNSkillMatch2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋsearchᚐHit(ctx context.Context, sel ast.SelectionSet, v search.Hit[*catalog.Entry]) graphql.Marshaler {
+func (ec *executionContext) marshalNSkillMatch2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐHit(ctx context.Context, sel ast.SelectionSet, v search.Hit[*catalog.Entry]) graphql.Marshaler {
 	return ec._SkillMatch(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNSkillMatch2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋsearchᚐHitᚄ(ctx context.Context, sel ast.SelectionSet, v []search.Hit[*catalog.Entry]) graphql.Marshaler {
+func (ec *executionContext) marshalNSkillMatch2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐHitᚄ(ctx context.Context, sel ast.SelectionSet, v []search.Hit[*catalog.Entry]) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNSkillMatch2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋsearchᚐHit(ctx, sel, v[i])
+		return ec.marshalNSkillMatch2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐHit(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -33026,15 +33026,15 @@ func (ec *executionContext) marshalNTeachPayload2ᚖgithubᚗcomᚋskillgraphᚋ
 	return ec._TeachPayload(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNTermScore2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋsearchᚐTermScore(ctx context.Context, sel ast.SelectionSet, v search.TermScore) graphql.Marshaler {
+func (ec *executionContext) marshalNTermScore2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐTermScore(ctx context.Context, sel ast.SelectionSet, v search.TermScore) graphql.Marshaler {
 	return ec._TermScore(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNTermScore2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋsearchᚐTermScoreᚄ(ctx context.Context, sel ast.SelectionSet, v []search.TermScore) graphql.Marshaler {
+func (ec *executionContext) marshalNTermScore2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐTermScoreᚄ(ctx context.Context, sel ast.SelectionSet, v []search.TermScore) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNTermScore2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋsearchᚐTermScore(ctx, sel, v[i])
+		return ec.marshalNTermScore2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐTermScore(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -33626,7 +33626,7 @@ func (ec *executionContext) marshalOEntitySchema2ᚖgithubᚗcomᚋskillgraphᚋ
 	return ec._EntitySchema(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalOExampleScore2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋsearchᚐExampleScore(ctx context.Context, sel ast.SelectionSet, v *search.ExampleScore) graphql.Marshaler {
+func (ec *executionContext) marshalOExampleScore2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐExampleScore(ctx context.Context, sel ast.SelectionSet, v *search.ExampleScore) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
@@ -33799,7 +33799,7 @@ func (ec *executionContext) marshalOLayer2ᚖgithubᚗcomᚋskillgraphᚋskillgr
 	return res
 }
 
-func (ec *executionContext) marshalOMeaningScore2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋsearchᚐMeaningScore(ctx context.Context, sel ast.SelectionSet, v *search.MeaningScore) graphql.Marshaler {
+func (ec *executionContext) marshalOMeaningScore2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋsearchᚐMeaningScore(ctx context.Context, sel ast.SelectionSet, v *search.MeaningScore) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}

@@ -17,11 +17,11 @@ var (
 	sharedLayers = []string{
 		"lazy",
 		"skill mcpext",
-		"skillmd",
+		"skillmd search",
 		"seeds delivery",
 	}
 	serverLayers = []string{
-		"ent budget search embed access",
+		"ent budget embed access",
 		"store catalog review merge",
 		"replica embedder webhook",
 		"account publish usage audit",

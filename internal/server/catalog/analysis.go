@@ -8,12 +8,12 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/skillgraph/skillgraph/internal/server/search"
+	"github.com/skillgraph/skillgraph/internal/search"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
 // AnalysisFormat names how an analysis is made. A stored one of another format is made again.
-// Raise the first number with any change to DocumentOf or to the compression.
+// Raise the first number with any change to the compression.
 const AnalysisFormat = 2*1000 + search.TermsFormat
 
 // analyzers remember the words that they have stemmed.
@@ -22,7 +22,8 @@ var analyzers = sync.Pool{New: func() any { return new(search.Analyzer) }}
 // Analyze works out what a snapshot needs of a content.
 func Analyze(c *skill.Content) skill.Analysis {
 	packed := compressor().EncodeAll([]byte(c.Body), nil)
-	return skill.Analysis{Body: bytes.Clone(packed), Terms: termsOf(new(DocumentOf(c)))} // a clone has no room to spare
+	terms := termsOf(new(search.DocumentOf(c)))
+	return skill.Analysis{Body: bytes.Clone(packed), Terms: terms} // a clone has no room to spare
 }
 
 func termsOf(document *search.Document) search.Terms {
@@ -67,9 +68,4 @@ func inParallel(n, cores int, work func(i int)) {
 	}
 	run()
 	workers.Wait()
-}
-
-// DocumentOf returns the text by which a content is matched.
-func DocumentOf(c *skill.Content) search.Document {
-	return search.Document{Name: c.Name, Description: matchDescription(c), Body: c.Body, NotFor: c.NotFor}
 }

@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"github.com/skillgraph/skillgraph/internal/delivery"
-	"github.com/skillgraph/skillgraph/internal/server/search"
+	"github.com/skillgraph/skillgraph/internal/search"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -123,7 +123,7 @@ func (e *Entry) Digest() string { return e.digest.String() }
 
 // Document is the text that a task is matched against.
 func (e *Entry) Document() search.Document {
-	document := DocumentOf(e.Content())
+	document := search.DocumentOf(e.Content())
 	document.Examples = e.Examples
 	return document
 }

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skillgraph/skillgraph/internal/server/search"
+	"github.com/skillgraph/skillgraph/internal/search"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 

@@ -11,7 +11,7 @@ import (
 
 	"github.com/tidwall/btree"
 
-	"github.com/skillgraph/skillgraph/internal/server/search"
+	"github.com/skillgraph/skillgraph/internal/search"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 

@@ -3,7 +3,7 @@ package catalog
 import (
 	"cmp"
 
-	"github.com/skillgraph/skillgraph/internal/server/search"
+	"github.com/skillgraph/skillgraph/internal/search"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/skillgraph/skillgraph/internal/search"
 	"github.com/skillgraph/skillgraph/internal/server/catalog"
 	"github.com/skillgraph/skillgraph/internal/server/embed"
 	"github.com/skillgraph/skillgraph/internal/server/publish"
@@ -196,7 +197,7 @@ func (p *purge) findRemnants(contents []skill.ContentID, rules []skill.Rule) err
 		if err != nil {
 			return err
 		}
-		document := catalog.DocumentOf(content)
+		document := search.DocumentOf(content)
 		passages[embed.TextID(document.Passage())] = true
 		passages[embed.TextID(document.NotFor)] = true
 		if err := p.remnants.noteContent(db, id, content); err != nil {

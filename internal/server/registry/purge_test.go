@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/skillgraph/skillgraph/internal/search"
 	"github.com/skillgraph/skillgraph/internal/server/catalog"
 	"github.com/skillgraph/skillgraph/internal/server/embed"
 	"github.com/skillgraph/skillgraph/internal/server/store"
@@ -43,7 +44,7 @@ func TestAPurgedRevisionLeavesNoTraceAndTheRestWhole(t *testing.T) {
 		s, ctx := local(t, location), t.Context()
 		importAll(t, s, ImportOptions{}, leaky())
 		id := idOf(s, "a")
-		document := catalog.DocumentOf(&leaky().Content)
+		document := search.DocumentOf(&leaky().Content)
 		vectors := []string{"model-" + embed.TextID(document.Passage()), "model-" + embed.TextID(secret), "model-other"}
 		same(t, s.registry.replica.Store().SaveVectors(ctx,
 			map[string][]float32{vectors[0]: {1}, vectors[1]: {1}, vectors[2]: {1}}), nil)

@@ -1,4 +1,4 @@
-package catalog
+package search
 
 import (
 	"maps"
@@ -16,6 +16,11 @@ var (
 	// extensions finds those of a glob: *.tsx, or *.{ts,tsx}.
 	extensions = lazy.Regexp(`\*\.(\w+|\{[\w, ]+\})`)
 )
+
+// DocumentOf returns the text by which a content is matched. Raise TermsFormat with any change to it.
+func DocumentOf(c *skill.Content) Document {
+	return Document{Name: c.Name, Description: matchDescription(c), Body: c.Body, NotFor: c.NotFor}
+}
 
 // matchDescription is the description with what the frontmatter says of when to use the skill.
 func matchDescription(c *skill.Content) string {
