@@ -42,7 +42,7 @@ func TestCursorsEventsGetTheProjectsSkillsInItsOwnFormat(t *testing.T) {
 	u := installLogin(t, s.Caller)
 	u.must("use", "studio")
 	u.must("install", "cursor")
-	u.must("sync", ".agents/skills")
+	synced := filepath.Join(u.project, ".agents", "skills")
 	common := `{"conversation_id": "one", "cursor_version": "3", "workspace_roots": ["` + u.project +
 		`"], "hook_event_name": `
 	u.project = filepath.Join(u.home, ".cursor") // where it runs a user's hooks
@@ -51,6 +51,7 @@ func TestCursorsEventsGetTheProjectsSkillsInItsOwnFormat(t *testing.T) {
 	assertContains(t, u.hears("cursor", common+`"beforeSubmitPrompt", "prompt": "fire stoneware in the kiln"}`).Body,
 		"may fit", `"continue":true`)
 	installSame(t, u.hears("claude-code", common+`"SessionStart"}`).Body, "")
+	u.must("sync", synced)
 	u.hears("cursor", common+`"postToolUse", "tool_input": {"file_path": ".agents/skills/kiln/SKILL.md"}}`)
 	rig.Eventually(t, "the count", func() bool {
 		return s.Must(`{ usage { agents { fetched key } } }`,

@@ -36,7 +36,7 @@ var (
 		"client source harness safefile",
 		"skilldir project importer",
 		"cache dirsync",
-		"install bridge",
+		"install bridge native",
 		"hook",
 		"cli",
 	}

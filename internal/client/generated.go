@@ -454,7 +454,7 @@ type CheckPromptResponse struct {
 	// Changes whenever recalls does, and is cheap to ask for at every turn. It is empty while there are none.
 	RecallsVersion string `json:"recallsVersion"`
 	// Up to three skills worth a line, for what a person typed to an agent. Its default floor is below skillMatch's. With use, they count as suggested.
-	Suggestions []CheckPromptSuggestionsSkillMatch `json:"suggestions"`
+	Suggestions []Suggested `json:"suggestions"`
 	// Prepares a chat message for the host's ordinary turn. With use, what it invokes or suggests is counted.
 	Turn CheckPromptTurn `json:"turn"`
 }
@@ -466,9 +466,7 @@ func (v *CheckPromptResponse) GetSkills() CheckPromptSkillsSkillList { return v.
 func (v *CheckPromptResponse) GetRecallsVersion() string { return v.RecallsVersion }
 
 // GetSuggestions returns CheckPromptResponse.Suggestions, and is useful for accessing the field via an interface.
-func (v *CheckPromptResponse) GetSuggestions() []CheckPromptSuggestionsSkillMatch {
-	return v.Suggestions
-}
+func (v *CheckPromptResponse) GetSuggestions() []Suggested { return v.Suggestions }
 
 // GetTurn returns CheckPromptResponse.Turn, and is useful for accessing the field via an interface.
 func (v *CheckPromptResponse) GetTurn() CheckPromptTurn { return v.Turn }
@@ -499,23 +497,6 @@ func (v *CheckPromptSkillsSkillList) GetMark() string { return v.Mark }
 
 // GetTotalCount returns CheckPromptSkillsSkillList.TotalCount, and is useful for accessing the field via an interface.
 func (v *CheckPromptSkillsSkillList) GetTotalCount() int { return v.TotalCount }
-
-// CheckPromptSuggestionsSkillMatch includes the requested fields of the GraphQL type SkillMatch.
-// The GraphQL type's documentation follows.
-//
-// A skill that fits a task.
-type CheckPromptSuggestionsSkillMatch struct {
-	// From 0 to 1. It means about the same in a library of any size, and is not a probability.
-	Confidence float64 `json:"confidence"`
-	// The same as a fetch by name delivers.
-	Skill Suggestion `json:"skill"`
-}
-
-// GetConfidence returns CheckPromptSuggestionsSkillMatch.Confidence, and is useful for accessing the field via an interface.
-func (v *CheckPromptSuggestionsSkillMatch) GetConfidence() float64 { return v.Confidence }
-
-// GetSkill returns CheckPromptSuggestionsSkillMatch.Skill, and is useful for accessing the field via an interface.
-func (v *CheckPromptSuggestionsSkillMatch) GetSkill() Suggestion { return v.Skill }
 
 // CheckPromptTurn includes the requested fields of the GraphQL type Turn.
 // The GraphQL type's documentation follows.
@@ -846,6 +827,49 @@ func (v *Deprecation) GetReason() string { return v.Reason }
 
 // GetSuccessor returns Deprecation.Successor, and is useful for accessing the field via an interface.
 func (v *Deprecation) GetSuccessor() string { return v.Successor }
+
+// DescribeListResponse is returned by DescribeList on success.
+type DescribeListResponse struct {
+	// Sorted by name, by code point; with a filter, even an empty one, by how well the name fits and then without regard to case.
+	// The version is that of the whole scope, whatever the other arguments. first is at most 1,000.
+	// includeUserOnly adds the skills that are kept from a model: user-only and deprecated ones.
+	Skills DescribeListSkillsSkillList `json:"skills"`
+	// The skills that a short list should describe: the scope's own, then the most used, then by name. first is at most 1,000.
+	FeaturedSkills []Listed `json:"featuredSkills"`
+}
+
+// GetSkills returns DescribeListResponse.Skills, and is useful for accessing the field via an interface.
+func (v *DescribeListResponse) GetSkills() DescribeListSkillsSkillList { return v.Skills }
+
+// GetFeaturedSkills returns DescribeListResponse.FeaturedSkills, and is useful for accessing the field via an interface.
+func (v *DescribeListResponse) GetFeaturedSkills() []Listed { return v.FeaturedSkills }
+
+// DescribeListSkillsSkillList includes the requested fields of the GraphQL type SkillList.
+// The GraphQL type's documentation follows.
+//
+// A page of skills.
+type DescribeListSkillsSkillList struct {
+	// An opaque hash of every live skill in the scope, with its files and rules. All replicas agree on it.
+	Version string `json:"version"`
+	// Like version, and also covers the tool commands and schemas that the skills deliver.
+	ContentDigest string `json:"contentDigest"`
+	// The number of skills on all pages.
+	TotalCount int `json:"totalCount"`
+	// This page. It ends early, with hasNextPage, if whole descriptions are selected and they pass 8 MiB.
+	Nodes []Listed `json:"nodes"`
+}
+
+// GetVersion returns DescribeListSkillsSkillList.Version, and is useful for accessing the field via an interface.
+func (v *DescribeListSkillsSkillList) GetVersion() string { return v.Version }
+
+// GetContentDigest returns DescribeListSkillsSkillList.ContentDigest, and is useful for accessing the field via an interface.
+func (v *DescribeListSkillsSkillList) GetContentDigest() string { return v.ContentDigest }
+
+// GetTotalCount returns DescribeListSkillsSkillList.TotalCount, and is useful for accessing the field via an interface.
+func (v *DescribeListSkillsSkillList) GetTotalCount() int { return v.TotalCount }
+
+// GetNodes returns DescribeListSkillsSkillList.Nodes, and is useful for accessing the field via an interface.
+func (v *DescribeListSkillsSkillList) GetNodes() []Listed { return v.Nodes }
 
 // DescribePluginCollection includes the requested fields of the GraphQL type Collection.
 // The GraphQL type's documentation follows.
@@ -2369,6 +2393,34 @@ type ListMissesUsage struct {
 // GetMisses returns ListMissesUsage.Misses, and is useful for accessing the field via an interface.
 func (v *ListMissesUsage) GetMisses() []Miss { return v.Misses }
 
+// ListNeedsResponse is returned by ListNeeds on success.
+type ListNeedsResponse struct {
+	// Sorted by name, by code point; with a filter, even an empty one, by how well the name fits and then without regard to case.
+	// The version is that of the whole scope, whatever the other arguments. first is at most 1,000.
+	// includeUserOnly adds the skills that are kept from a model: user-only and deprecated ones.
+	Skills ListNeedsSkillsSkillList `json:"skills"`
+}
+
+// GetSkills returns ListNeedsResponse.Skills, and is useful for accessing the field via an interface.
+func (v *ListNeedsResponse) GetSkills() ListNeedsSkillsSkillList { return v.Skills }
+
+// ListNeedsSkillsSkillList includes the requested fields of the GraphQL type SkillList.
+// The GraphQL type's documentation follows.
+//
+// A page of skills.
+type ListNeedsSkillsSkillList struct {
+	// This page. It ends early, with hasNextPage, if whole descriptions are selected and they pass 8 MiB.
+	Nodes []Needing `json:"nodes"`
+	// How to get the next page.
+	PageInfo PageInfo `json:"pageInfo"`
+}
+
+// GetNodes returns ListNeedsSkillsSkillList.Nodes, and is useful for accessing the field via an interface.
+func (v *ListNeedsSkillsSkillList) GetNodes() []Needing { return v.Nodes }
+
+// GetPageInfo returns ListNeedsSkillsSkillList.PageInfo, and is useful for accessing the field via an interface.
+func (v *ListNeedsSkillsSkillList) GetPageInfo() PageInfo { return v.PageInfo }
+
 // ListNodesResponse is returned by ListNodes on success.
 type ListNodesResponse struct {
 	// Sorted by name, by code point; with a filter, even an empty one, by how well the name fits and then without regard to case.
@@ -2848,6 +2900,65 @@ type ListWebhooksResponse struct {
 // GetWebhooks returns ListWebhooksResponse.Webhooks, and is useful for accessing the field via an interface.
 func (v *ListWebhooksResponse) GetWebhooks() []Webhook { return v.Webhooks }
 
+// Listed includes the GraphQL fields of Skill requested by the fragment Listed.
+// The GraphQL type's documentation follows.
+//
+// A written procedure for an agent.
+type Listed struct {
+	// Stays the same through renames.
+	Id string `json:"id"`
+	// Free text. In a list or a match it is COLLECTION:NAME if the name alone means another skill in the scope.
+	Name string `json:"name"`
+	// The name in lower case, with hyphens between its words.
+	Slug string `json:"slug"`
+	// What the skill does and when to use it. With maxLength, it is cut to so many characters, the last an ellipsis.
+	Description string `json:"description"`
+	// Where the text came from.
+	Provenance ListedProvenance `json:"provenance"`
+}
+
+// GetId returns Listed.Id, and is useful for accessing the field via an interface.
+func (v *Listed) GetId() string { return v.Id }
+
+// GetName returns Listed.Name, and is useful for accessing the field via an interface.
+func (v *Listed) GetName() string { return v.Name }
+
+// GetSlug returns Listed.Slug, and is useful for accessing the field via an interface.
+func (v *Listed) GetSlug() string { return v.Slug }
+
+// GetDescription returns Listed.Description, and is useful for accessing the field via an interface.
+func (v *Listed) GetDescription() string { return v.Description }
+
+// GetProvenance returns Listed.Provenance, and is useful for accessing the field via an interface.
+func (v *Listed) GetProvenance() ListedProvenance { return v.Provenance }
+
+// ListedProvenance includes the requested fields of the GraphQL type Provenance.
+// The GraphQL type's documentation follows.
+//
+// Where a skill's text came from.
+type ListedProvenance struct {
+	// The name of its collection, which may be commons; null for a private skill.
+	Collection *string `json:"collection"`
+	// Starts at 1, and rises with each change.
+	Revision int `json:"revision"`
+	// Changes with the skill, its files and rules, and the tool commands and schemas that it delivers.
+	Digest string `json:"digest"`
+	// Covers only what the revision fixes: its text, its files and its rules' texts. A pin may hold it.
+	WordsDigest string `json:"wordsDigest"`
+}
+
+// GetCollection returns ListedProvenance.Collection, and is useful for accessing the field via an interface.
+func (v *ListedProvenance) GetCollection() *string { return v.Collection }
+
+// GetRevision returns ListedProvenance.Revision, and is useful for accessing the field via an interface.
+func (v *ListedProvenance) GetRevision() int { return v.Revision }
+
+// GetDigest returns ListedProvenance.Digest, and is useful for accessing the field via an interface.
+func (v *ListedProvenance) GetDigest() string { return v.Digest }
+
+// GetWordsDigest returns ListedProvenance.WordsDigest, and is useful for accessing the field via an interface.
+func (v *ListedProvenance) GetWordsDigest() string { return v.WordsDigest }
+
 // Match includes the requested fields of the GraphQL type SkillMatch.
 // The GraphQL type's documentation follows.
 //
@@ -2970,6 +3081,45 @@ func (v *NamedChanges) GetChanged() []string { return v.Changed }
 
 // GetRemoved returns NamedChanges.Removed, and is useful for accessing the field via an interface.
 func (v *NamedChanges) GetRemoved() []string { return v.Removed }
+
+// Needing includes the requested fields of the GraphQL type Skill.
+// The GraphQL type's documentation follows.
+//
+// A written procedure for an agent.
+type Needing struct {
+	// Free text. In a list or a match it is COLLECTION:NAME if the name alone means another skill in the scope.
+	Name string `json:"name"`
+	// The frontmatter keys that have no field here, as they were given.
+	Frontmatter *json.RawMessage `json:"frontmatter"`
+	// The command of each live tool that the skill lists or names, sorted by tool.
+	ToolCommands []NeedingToolCommandsToolCommand `json:"toolCommands"`
+}
+
+// GetName returns Needing.Name, and is useful for accessing the field via an interface.
+func (v *Needing) GetName() string { return v.Name }
+
+// GetFrontmatter returns Needing.Frontmatter, and is useful for accessing the field via an interface.
+func (v *Needing) GetFrontmatter() *json.RawMessage { return v.Frontmatter }
+
+// GetToolCommands returns Needing.ToolCommands, and is useful for accessing the field via an interface.
+func (v *Needing) GetToolCommands() []NeedingToolCommandsToolCommand { return v.ToolCommands }
+
+// NeedingToolCommandsToolCommand includes the requested fields of the GraphQL type ToolCommand.
+// The GraphQL type's documentation follows.
+//
+// How to use a tool from a shell.
+type NeedingToolCommandsToolCommand struct {
+	// The tool's name.
+	Tool string `json:"tool"`
+	// Command and subcommand, without flags.
+	Command string `json:"command"`
+}
+
+// GetTool returns NeedingToolCommandsToolCommand.Tool, and is useful for accessing the field via an interface.
+func (v *NeedingToolCommandsToolCommand) GetTool() string { return v.Tool }
+
+// GetCommand returns NeedingToolCommandsToolCommand.Command, and is useful for accessing the field via an interface.
+func (v *NeedingToolCommandsToolCommand) GetCommand() string { return v.Command }
 
 // Neighbours includes the requested fields of the GraphQL type Skill.
 // The GraphQL type's documentation follows.
@@ -5399,6 +5549,23 @@ func (v *StatusViewer) GetUser() *string { return v.User }
 // GetRole returns StatusViewer.Role, and is useful for accessing the field via an interface.
 func (v *StatusViewer) GetRole() *string { return v.Role }
 
+// Suggested includes the requested fields of the GraphQL type SkillMatch.
+// The GraphQL type's documentation follows.
+//
+// A skill that fits a task.
+type Suggested struct {
+	// From 0 to 1. It means about the same in a library of any size, and is not a probability.
+	Confidence float64 `json:"confidence"`
+	// The same as a fetch by name delivers.
+	Skill Suggestion `json:"skill"`
+}
+
+// GetConfidence returns Suggested.Confidence, and is useful for accessing the field via an interface.
+func (v *Suggested) GetConfidence() float64 { return v.Confidence }
+
+// GetSkill returns Suggested.Skill, and is useful for accessing the field via an interface.
+func (v *Suggested) GetSkill() Suggestion { return v.Skill }
+
 // SuggestedExample includes the requested fields of the GraphQL type SuggestedExample.
 // The GraphQL type's documentation follows.
 //
@@ -5426,49 +5593,87 @@ func (v *SuggestedExample) GetSkill() Named { return v.Skill }
 //
 // A written procedure for an agent.
 type Suggestion struct {
-	// Stays the same through renames.
-	Id string `json:"id"`
-	// Free text. In a list or a match it is COLLECTION:NAME if the name alone means another skill in the scope.
-	Name string `json:"name"`
-	// What the skill does and when to use it. With maxLength, it is cut to so many characters, the last an ellipsis.
-	Description string `json:"description"`
-	// Where the text came from.
-	Provenance SuggestionProvenance `json:"provenance"`
+	Listed `json:"-"`
 	// The live skills that this one requires, and those that they require: up to 50, nearest first.
 	Requirements []Requirement `json:"requirements"`
 }
 
-// GetId returns Suggestion.Id, and is useful for accessing the field via an interface.
-func (v *Suggestion) GetId() string { return v.Id }
-
-// GetName returns Suggestion.Name, and is useful for accessing the field via an interface.
-func (v *Suggestion) GetName() string { return v.Name }
-
-// GetDescription returns Suggestion.Description, and is useful for accessing the field via an interface.
-func (v *Suggestion) GetDescription() string { return v.Description }
-
-// GetProvenance returns Suggestion.Provenance, and is useful for accessing the field via an interface.
-func (v *Suggestion) GetProvenance() SuggestionProvenance { return v.Provenance }
-
 // GetRequirements returns Suggestion.Requirements, and is useful for accessing the field via an interface.
 func (v *Suggestion) GetRequirements() []Requirement { return v.Requirements }
 
-// SuggestionProvenance includes the requested fields of the GraphQL type Provenance.
-// The GraphQL type's documentation follows.
-//
-// Where a skill's text came from.
-type SuggestionProvenance struct {
-	// Starts at 1, and rises with each change.
-	Revision int `json:"revision"`
-	// Changes with the skill, its files and rules, and the tool commands and schemas that it delivers.
-	Digest string `json:"digest"`
+// GetId returns Suggestion.Id, and is useful for accessing the field via an interface.
+func (v *Suggestion) GetId() string { return v.Listed.Id }
+
+// GetName returns Suggestion.Name, and is useful for accessing the field via an interface.
+func (v *Suggestion) GetName() string { return v.Listed.Name }
+
+// GetSlug returns Suggestion.Slug, and is useful for accessing the field via an interface.
+func (v *Suggestion) GetSlug() string { return v.Listed.Slug }
+
+// GetDescription returns Suggestion.Description, and is useful for accessing the field via an interface.
+func (v *Suggestion) GetDescription() string { return v.Listed.Description }
+
+// GetProvenance returns Suggestion.Provenance, and is useful for accessing the field via an interface.
+func (v *Suggestion) GetProvenance() ListedProvenance { return v.Listed.Provenance }
+
+func (v *Suggestion) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*Suggestion
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.Suggestion = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	err = json.Unmarshal(
+		b, &v.Listed)
+	if err != nil {
+		return err
+	}
+	return nil
 }
 
-// GetRevision returns SuggestionProvenance.Revision, and is useful for accessing the field via an interface.
-func (v *SuggestionProvenance) GetRevision() int { return v.Revision }
+type __premarshalSuggestion struct {
+	Requirements []Requirement `json:"requirements"`
 
-// GetDigest returns SuggestionProvenance.Digest, and is useful for accessing the field via an interface.
-func (v *SuggestionProvenance) GetDigest() string { return v.Digest }
+	Id string `json:"id"`
+
+	Name string `json:"name"`
+
+	Slug string `json:"slug"`
+
+	Description string `json:"description"`
+
+	Provenance ListedProvenance `json:"provenance"`
+}
+
+func (v *Suggestion) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *Suggestion) __premarshalJSON() (*__premarshalSuggestion, error) {
+	var retval __premarshalSuggestion
+
+	retval.Requirements = v.Requirements
+	retval.Id = v.Listed.Id
+	retval.Name = v.Listed.Name
+	retval.Slug = v.Listed.Slug
+	retval.Description = v.Listed.Description
+	retval.Provenance = v.Listed.Provenance
+	return &retval, nil
+}
 
 // Summary includes the GraphQL fields of Skill requested by the fragment Summary.
 // The GraphQL type's documentation follows.
@@ -6454,6 +6659,22 @@ func (v *__DeprecateSkillInput) GetWhen() string { return v.When }
 // GetNote returns __DeprecateSkillInput.Note, and is useful for accessing the field via an interface.
 func (v *__DeprecateSkillInput) GetNote() string { return v.Note }
 
+// __DescribeListInput is used internally by genqlient
+type __DescribeListInput struct {
+	Scope    *skill.Scope `json:"scope"`
+	First    int          `json:"first"`
+	Featured int          `json:"featured"`
+}
+
+// GetScope returns __DescribeListInput.Scope, and is useful for accessing the field via an interface.
+func (v *__DescribeListInput) GetScope() *skill.Scope { return v.Scope }
+
+// GetFirst returns __DescribeListInput.First, and is useful for accessing the field via an interface.
+func (v *__DescribeListInput) GetFirst() int { return v.First }
+
+// GetFeatured returns __DescribeListInput.Featured, and is useful for accessing the field via an interface.
+func (v *__DescribeListInput) GetFeatured() int { return v.Featured }
+
 // __DescribePluginInput is used internally by genqlient
 type __DescribePluginInput struct {
 	Scope *skill.Scope `json:"scope"`
@@ -6929,6 +7150,22 @@ func (v *__ListMissesInput) GetDays() int { return v.Days }
 
 // GetCollection returns __ListMissesInput.Collection, and is useful for accessing the field via an interface.
 func (v *__ListMissesInput) GetCollection() string { return v.Collection }
+
+// __ListNeedsInput is used internally by genqlient
+type __ListNeedsInput struct {
+	Scope *skill.Scope `json:"scope"`
+	First int          `json:"first"`
+	After *string      `json:"after"`
+}
+
+// GetScope returns __ListNeedsInput.Scope, and is useful for accessing the field via an interface.
+func (v *__ListNeedsInput) GetScope() *skill.Scope { return v.Scope }
+
+// GetFirst returns __ListNeedsInput.First, and is useful for accessing the field via an interface.
+func (v *__ListNeedsInput) GetFirst() int { return v.First }
+
+// GetAfter returns __ListNeedsInput.After, and is useful for accessing the field via an interface.
+func (v *__ListNeedsInput) GetAfter() *string { return v.After }
 
 // __ListNodesInput is used internally by genqlient
 type __ListNodesInput struct {
@@ -8065,13 +8302,7 @@ query CheckPrompt ($scope: Scope, $prompt: String!, $slash: Boolean!, $audience:
 	}
 }
 fragment Suggestion on Skill {
-	id
-	name
-	description(maxLength: 800)
-	provenance {
-		revision
-		digest
-	}
+	... Listed
 	requirements {
 		... Requirement
 	}
@@ -8104,6 +8335,18 @@ fragment Skill on Skill {
 	}
 	references {
 		... Reference
+	}
+}
+fragment Listed on Skill {
+	id
+	name
+	slug
+	description(maxLength: 800)
+	provenance {
+		collection
+		revision
+		digest
+		wordsDigest
 	}
 }
 fragment Requirement on Skill {
@@ -8862,6 +9105,64 @@ func DeprecateSkill(
 	}
 
 	data_ = &DeprecateSkillResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by DescribeList.
+const DescribeList_Operation = `
+query DescribeList ($scope: Scope, $first: Int!, $featured: Int!) {
+	skills(first: $first, scope: $scope) {
+		version
+		contentDigest
+		totalCount
+		nodes {
+			... Listed
+		}
+	}
+	featuredSkills(first: $featured, scope: $scope) {
+		... Listed
+	}
+}
+fragment Listed on Skill {
+	id
+	name
+	slug
+	description(maxLength: 800)
+	provenance {
+		collection
+		revision
+		digest
+		wordsDigest
+	}
+}
+`
+
+func DescribeList(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	scope *skill.Scope,
+	first int,
+	featured int,
+) (data_ *DescribeListResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "DescribeList",
+		Query:  DescribeList_Operation,
+		Variables: &__DescribeListInput{
+			Scope:    scope,
+			First:    first,
+			Featured: featured,
+		},
+	}
+
+	data_ = &DescribeListResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -11289,6 +11590,58 @@ func ListMisses(
 	}
 
 	data_ = &ListMissesResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by ListNeeds.
+const ListNeeds_Operation = `
+query ListNeeds ($scope: Scope, $first: Int!, $after: String) {
+	skills(first: $first, after: $after, includeUserOnly: true, scope: $scope) {
+		nodes {
+			name
+			frontmatter
+			toolCommands {
+				tool
+				command
+			}
+		}
+		pageInfo {
+			... PageInfo
+		}
+	}
+}
+fragment PageInfo on PageInfo {
+	hasNextPage
+	endCursor
+}
+`
+
+func ListNeeds(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	scope *skill.Scope,
+	first int,
+	after *string,
+) (data_ *ListNeedsResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ListNeeds",
+		Query:  ListNeeds_Operation,
+		Variables: &__ListNeedsInput{
+			Scope: scope,
+			First: first,
+			After: after,
+		},
+	}
+
+	data_ = &ListNeedsResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(

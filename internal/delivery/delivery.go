@@ -38,6 +38,8 @@ type Local struct {
 	CheckedAt time.Time
 	// Unwritable names the bundled files that Windows refuses, if that is the reader's system.
 	Unwritable []string
+	// Lacks is what the skill needs and the reader's machine does not have; nil if that was not checked.
+	Lacks *skill.Needs
 }
 
 // Delivery is one revision of a skill, for one audience.

@@ -35,6 +35,13 @@ func (d *Delivery) Document(dir string) (document []byte, frontmatter map[string
 	return skillmd.Native(content, d.withSections(instructions))
 }
 
+// PortableDocuments returns the forms of the SKILL.md that name no folder: that of an index, and that of a plugin.
+func (d *Delivery) PortableDocuments() [][]byte {
+	inIndex, _ := d.Document(Anywhere)
+	inPlugin, _ := d.Document(skillDirVariable)
+	return [][]byte{inIndex, inPlugin}
+}
+
 // FolderFiles returns the files of the skill's folder in a folder of skills. dir is as for Document.
 // load is called only for a file that has to be rewritten.
 func (d *Delivery) FolderFiles(dir string, load Loader) ([]File, error) {

@@ -51,7 +51,7 @@ func LearnedSkills(matches []*Delivery) string {
 
 func (d *Delivery) learnedProcedure() string {
 	notes := strings.Join(reading{Delivery: d, form: offered}.notices(), "\n")
-	sections := []string{notes, strings.TrimSpace(d.Instructions), d.CommandsSection()}
+	sections := []string{notes, d.compatibilityLine(), strings.TrimSpace(d.Instructions), d.CommandsSection()}
 	if len(d.Files)+len(d.Schemas) > 0 {
 		sections = append(sections, "For its files and schemas, "+d.howToGet())
 	}

@@ -48,6 +48,7 @@ var notices = []struct {
 	{fetched | invoked, unwritable},
 	{toFollow, commandsNotRun},
 	{toFollow, missingRequirements},
+	{toFollow, needs},
 	{fetched, userOnly},
 	{fetched, unfilledArguments},
 	{installed, pluginRootInFolder},

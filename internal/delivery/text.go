@@ -13,8 +13,11 @@ import (
 // Claude Code cuts at 30,000 characters, and Codex at 10,000 tokens.
 const LongBytes = 24_000
 
-// Procedure is the instructions, then the tool commands and the schemas, each in a section of its own.
-func (d *Delivery) Procedure() string { return d.withSections(d.filledInstructions()) }
+// Procedure is what the skill is compatible with and its instructions,
+// then the tool commands and the schemas, each in a section of its own.
+func (d *Delivery) Procedure() string {
+	return d.withSections(paragraphs(d.compatibilityLine(), d.filledInstructions()))
+}
 
 // filledInstructions has the skill's folder in place of the placeholders, if it is on disk.
 func (d *Delivery) filledInstructions() string {
@@ -133,6 +136,9 @@ func (d *Delivery) Directive(input string) string {
 	text := "[Running the '" + d.Name + "' skill]\n\n"
 	if len(notes) > 0 {
 		text += strings.Join(notes, "\n") + "\n\n"
+	}
+	if line := d.compatibilityLine(); line != "" {
+		text += line + "\n\n"
 	}
 	instructions = skill.ArgumentsOf(d.Frontmatter).Fill(instructions, input)
 	text += "Follow this procedure:\n\n" + strings.TrimSpace(instructions) + "\n"

@@ -15,6 +15,9 @@ const (
 // ExamplesName is the file beside SKILL.md in which examples travel, one to a line. It is not bundled.
 const ExamplesName = "skillgraph-examples.txt"
 
+// MaxSuggestions is how many skills a typed prompt is offered.
+const MaxSuggestions = 3
+
 // Teaching is a skill's example tasks. They lie beside its content: they make no revision, and are in no version.
 type Teaching struct {
 	Examples []string `json:"examples,omitempty"`

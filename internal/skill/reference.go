@@ -161,7 +161,7 @@ func (s *referenceSet) readKeys(object map[string]any) {
 
 // readRequired reads a key that real files also use for packages and programs.
 func (s *referenceSet) readRequired(value any) {
-	if groups, ok := value.(map[string]any); ok { // as in {bins: [jq], skills: [pdf]}
+	if groups := objectIn(value); groups != nil { // as in {bins: [jq], skills: [pdf]}
 		for _, name := range listedNames(groups["skills"]) {
 			s.add(Reference{Name: name, Required: true})
 		}

@@ -43,6 +43,7 @@ func (c Cache) newCopy(s *client.Skill, w Wanted) *Copy {
 	kept := &Copy{Delivery: s.Delivery(c.Audience), Fetched: s}
 	kept.ByRevision = w.Revision != nil
 	kept.Problem = skilldir.Admit(kept.Delivery)
+	kept.CheckMachine()
 	return kept
 }
 
@@ -99,6 +100,7 @@ func (c Cache) Shortlist(ctx context.Context, matches []client.Match) (string, e
 		} else {
 			offers[i].Delivery = m.Skill.Delivery(c.Audience)
 			offers[i].Deferred = true
+			offers[i].CheckMachine()
 		}
 	}
 	return delivery.Shortlist(offers), nil

@@ -2,7 +2,6 @@ package cache
 
 import (
 	"context"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -64,7 +63,7 @@ func (c Cache) Review(ctx context.Context) { c.account().review(ctx, true) }
 func (a account) review(ctx context.Context, afterRefusal bool) {
 	patience := client.Patience(5 * time.Second)
 	inCollection := func(s held) bool { return s.Collection != "" && s.Collection != skill.CommonsName }
-	if !slices.ContainsFunc(a.copies(), func(c stored) bool { return slices.ContainsFunc(c.skills, inCollection) }) {
+	if !slices.ContainsFunc(a.known(), inCollection) {
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
@@ -109,8 +108,11 @@ func (a account) copies() (all []stored) {
 	return append(all, a.plugins()...)
 }
 
-// evict removes every copy that has the text of a skill that is gone.
+// evict removes every copy that has the text of a skill that is gone, and takes that skill out of every list.
 func (a account) evict(gone func(held) bool) {
+	for _, path := range a.ownFiles(listKey) {
+		a.unlist(path, func(s *client.Listed) bool { return gone(heldOfListed(s)) })
+	}
 	evicted := false
 	for _, c := range a.copies() {
 		if slices.ContainsFunc(c.skills, gone) {
@@ -123,9 +125,8 @@ func (a account) evict(gone func(held) bool) {
 	}
 	a.tidy()
 	// A library that was cached whole may no longer be, so the next hook is to look again.
-	notes, _ := fs.Glob(os.DirFS(a.dir(a.Root)), namesFolder+"/*/"+libraryKey) // the pattern is valid
-	for _, note := range notes {
-		_ = os.Remove(filepath.Join(a.dir(a.Root), note))
+	for _, note := range a.ownFiles(libraryKey) {
+		_ = os.Remove(note)
 	}
 }
 
@@ -183,13 +184,12 @@ func (c Cache) forget(ctx context.Context, w Wanted) {
 
 	ids := []string{named}
 	ref := skill.ParseRef(w.Ref).Canonical()
-	for _, one := range x.copies() {
-		for _, s := range one.skills {
-			if s.answersTo(ref) && !w.Archived {
-				ids = append(ids, s.ID)
-			}
+	for _, s := range x.known() {
+		if s.answersTo(ref) && !w.Archived {
+			ids = append(ids, s.ID)
 		}
 	}
+	x.unlist(x.ownPath(listKey), func(s *client.Listed) bool { return !w.Archived && skill.SameName(s.Name, w.Ref) })
 	for _, id := range skill.Distinct(ids) {
 		now, err := client.FindSkill(ctx, x.client, nil, id, false)
 		gone := client.HasCode(err, skill.NotFound) || err == nil && now.FindSkill.Archived

@@ -88,7 +88,8 @@ func (c Cache) build(ctx context.Context, kept *Copy, top string, known skillsBy
 		return nil, err
 	}
 	files, folder := delivery.Tree(kept.Delivery, required, filepath.ToSlash(top))
-	files = append(files, delivery.NewFile(fetchedName, fetched))
+	card, _ := json.Marshal(cardOf(kept.Fetched)) // of plain values
+	files = append(files, delivery.NewFile(fetchedName, fetched), delivery.NewFile(cardName, card))
 	m := manifest{
 		Dir: folder.Dir, PluginRoot: folder.PluginRoot, HasOutside: folder.HasOutside,
 		Files: delivery.Listing(files), Skills: skills,

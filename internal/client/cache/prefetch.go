@@ -30,6 +30,8 @@ type Prefetch struct {
 	Names []string
 	// Library asks for every skill, after those.
 	Library bool
+	// List asks for the scope's list, before all else.
+	List bool
 	// Usage asks for the uses that were left to be reported.
 	Usage bool
 }
@@ -44,7 +46,7 @@ type announcement struct {
 }
 
 // Empty reports whether there is nothing to do.
-func (p Prefetch) Empty() bool { return len(p.Names) == 0 && !p.Library && !p.Usage }
+func (p Prefetch) Empty() bool { return len(p.Names) == 0 && !p.Library && !p.List && !p.Usage }
 
 // keys returns those that the work is to write.
 func (p Prefetch) keys() (keys []string) {
@@ -135,6 +137,9 @@ func (c Cache) Prefetch(ctx context.Context, file string) (err error) {
 	c.Logouts.seen = work.Logout
 	defer c.Withdraw(work.Prefetch, file)
 
+	if work.List {
+		_, err = c.RefreshList(ctx)
+	}
 	for _, name := range work.Names {
 		err = errors.Join(err, c.keepWithRequirements(ctx, Wanted{Ref: name}))
 	}
@@ -144,7 +149,7 @@ func (c Cache) Prefetch(ctx context.Context, file string) (err error) {
 			err = errors.Join(err, failure)
 		}
 	}
-	if work.keys() != nil {
+	if work.keys() != nil || work.List {
 		// Access may have ended since the skills were fetched, and another process may have evicted them too early.
 		// The guard acts on the answer.
 		_, _ = client.ListVisibility(ctx, c.Client)

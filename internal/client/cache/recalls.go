@@ -32,6 +32,9 @@ func (a account) saveRecalls(known Recalls) {
 	_ = a.writeNote(filepath.Join(a.dir(a.Root), recallsName), string(data))
 }
 
+// KnownRecallsVersion is that of the recalls that this machine heard last; empty if it never heard any.
+func (c Cache) KnownRecallsVersion() string { return c.account().knownRecalls().Version }
+
 // RecallsAt returns the recalls that have a version. If those are news, it asks for them, and drops their copies.
 func (c Cache) RecallsAt(ctx context.Context, version string) (Recalls, error) {
 	if known := c.account().knownRecalls(); known.Version == version {

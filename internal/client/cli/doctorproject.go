@@ -36,6 +36,7 @@ func checkScope(ctx context.Context, a *app, c *client.Client) (checks []check) 
 		checks = checkDefaultScope(ctx, c)
 	}
 	checks = append(checks, checkRequired(ctx, c)...)
+	checks = append(checks, checkNeeds(ctx, p.Connect(c, nil))...)
 	home, _ := os.UserHomeDir()
 	root, _ = filepath.Abs(root)
 	for _, dir := range skill.Distinct(append(dirsync.SyncedFolders(root, root == home),

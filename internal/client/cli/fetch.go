@@ -71,6 +71,8 @@ type location struct {
 	Folder string `json:"folder,omitempty"`
 	// CachedAt is set if the server could not be reached.
 	CachedAt time.Time `json:"cachedAt,omitzero"`
+	// Lacks is set by get, if this machine lacks something that the skill needs.
+	Lacks *skill.Needs `json:"lacks,omitempty"`
 }
 
 func locationOf(kept *cache.Copy) location {
@@ -87,7 +89,11 @@ func newGetCommand(a *app) *cobra.Command {
 			a.printf("%s", kept.Envelope())
 			return nil
 		}
-		return a.writeMerged(kept.Fetched, locationOf(kept))
+		here := locationOf(kept)
+		if kept.Lacks.String() != "" {
+			here.Lacks = kept.Lacks
+		}
+		return a.writeMerged(kept.Fetched, here)
 	})
 }
 

@@ -51,7 +51,7 @@ func runHook(ctx context.Context, a *app, args []string) error {
 	select {
 	case err = <-done:
 		_, _ = a.out.Write(answer)
-	case <-time.After(client.Patience(hook.Limit)):
+	case <-time.After(client.Patience(hook.Patience) + hook.Reserve):
 		err = errors.New("it took too long")
 	}
 	if err != nil {

@@ -71,6 +71,12 @@ func UserOnlyIn(dirs []string) (names []string) {
 	return slices.Compact(names)
 }
 
+// RecordOf returns that of a folder which sync wrote; nil for any other.
+func RecordOf(folder string) *skilldir.Record {
+	folder, _ = filepath.EvalSymlinks(folder) // one that is not there has none
+	return skilldir.ReadRecord(folder, bySync)
+}
+
 // UseOf describes a use of the skill in a folder, if sync wrote it.
 func UseOf(folder string, kind skill.UseKind) (_ skill.UseEvent, synced bool) {
 	r := skilldir.ReadRecord(folder, bySync)

@@ -36,7 +36,7 @@ var codex = &Harness{
 	Name: "codex", program: "codex", marker: "CODEX_THREAD_ID",
 	ContextBytes: 7_500, ListBytes: 7_000,
 	homeVariable: "CODEX_HOME", home: ".codex", projectFolder: ".codex", extension: "hooks.json",
-	NativeCommand: "$",
+	nestsSkills: true, NativeCommand: "$",
 	Hooks: []Binding{
 		{Started, "SessionStart", ""},
 		{Prompted, "UserPromptSubmit", ""},
@@ -65,7 +65,8 @@ var pi = &Harness{
 	Name: "pi", program: "pi", marker: "PI_CODING_AGENT",
 	ContextBytes: 100_000, ListBytes: 16_000,
 	homeVariable: "PI_CODING_AGENT_DIR", home: ".pi/agent", projectFolder: ".pi", extension: "extensions/skillgraph.ts",
-	Hooks: pluginHooks, Dialect: Dialect{Answer: claudeAnswer},
+	nestsSkills: true,
+	Hooks:       pluginHooks, Dialect: Dialect{Answer: claudeAnswer},
 	ProjectNotice: "Pi loads a project's extensions only once you trust the project.",
 }
 
@@ -73,9 +74,9 @@ var openCode = &Harness{
 	Name: "opencode", program: "opencode", marker: "OPENCODE",
 	ContextBytes: 100_000, ListBytes: 16_000,
 	homeVariable: "OPENCODE_CONFIG_DIR", home: ".config/opencode", projectFolder: ".opencode",
-	extension:         "plugins/skillgraph.ts",
-	readsClaudeSkills: true,
-	Hooks:             pluginHooks, Dialect: Dialect{Answer: claudeAnswer},
+	extension:   "plugins/skillgraph.ts",
+	nestsSkills: true,
+	Hooks:       pluginHooks, Dialect: Dialect{Answer: claudeAnswer},
 }
 
 var gemini = &Harness{
@@ -86,6 +87,7 @@ var gemini = &Harness{
 		{Started, "SessionStart", ""},
 		{Prompted, "BeforeAgent", ""},
 		{UsedTool, "AfterTool", "activate_skill"},
+		{Compacting, "PreCompress", ""},
 	},
 	Dialect: Dialect{Timeout: 5000, TakesComments: true, Answer: claudeAnswer, OffSwitch: "/hooksConfig/enabled"},
 	// Without a terminal it joins the start's text to the first prompt, and drops both when it resumes.
@@ -101,12 +103,12 @@ var copilot = &Harness{
 	Name: "copilot", program: "copilot", marker: "COPILOT_CLI",
 	ContextBytes: 10_000, ListBytes: 9_000,
 	homeVariable: "COPILOT_HOME", home: ".copilot", projectFolder: ".github", extension: "hooks/skillgraph.json",
-	readsClaudeSkills: true,
 	Hooks: []Binding{
 		{Started, "sessionStart", ""},
 		{Prompted, "userPromptTransformed", ""},
 		{Delegated, "subagentStart", ""},
 		{UsedTool, "postToolUse", "skill"},
+		{Compacting, "preCompact", ""},
 	},
 	Dialect:       Dialect{Timeout: 5, Flat: true, Answer: copilotAnswer},
 	AllowAdvice:   "Copilot has no file for that: start it with --allow-tool 'shell(skillgraph get)', and likewise for match, list and path.",
@@ -117,11 +119,12 @@ var cursor = &Harness{
 	Name: "cursor", program: "cursor-agent", marker: "CURSOR_AGENT",
 	ContextBytes: 10_000, ListBytes: 9_000,
 	home: ".cursor", projectFolder: ".cursor", extension: "hooks.json",
-	readsClaudeSkills: true, NativeCommand: "/",
+	NativeCommand: "/",
 	Hooks: []Binding{
 		{Started, "sessionStart", ""},
 		{Prompted, "beforeSubmitPrompt", ""},
 		{UsedTool, "postToolUse", "Read"},
+		{Compacting, "preCompact", ""},
 	},
 	Dialect:     Dialect{Timeout: 5, Flat: true, Answer: cursorAnswer},
 	AllowAdvice: "In Cursor's settings, add skillgraph get, match, list and path to the command allowlist.",

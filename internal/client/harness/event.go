@@ -5,7 +5,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"net/url"
 	"os"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/skillgraph/skillgraph/internal/lazy"
 )
@@ -25,6 +30,8 @@ const (
 	RanSkill
 	// Configuring asks which skills the harness is to keep from its model.
 	Configuring
+	// Compacting comes before the conversation is summarized, in a harness that sends no new start after that.
+	Compacting
 )
 
 // A Binding is the event that a harness has for an occasion, and for one of a tool, which tool.
@@ -44,7 +51,11 @@ type Event struct {
 	// Dir is the folder that the agent works in; empty for the hook's own.
 	Dir       string          `json:"cwd"`
 	AgentID   string          `json:"agent_id"`
+	AgentType string          `json:"agent_type"`
 	ToolInput json.RawMessage `json:"tool_input"`
+	// Trigger is why a conversation is compacted: "manual" or "auto".
+	Trigger    string `json:"trigger"`
+	Transcript string `json:"transcript_path"`
 
 	copilotFields
 	cursorFields
@@ -71,7 +82,8 @@ var hookContext = lazy.Regexp(`(?s)^<hook_context>.*?</hook_context>\s*`)
 // ReadEvent reads what the harness sends to the hook.
 func (h *Harness) ReadEvent(input io.Reader) (*Event, error) {
 	var e Event
-	if err := json.NewDecoder(input).Decode(&e); err != nil {
+	text := transform.NewReader(input, unicode.BOMOverride(transform.Nop)) // Cursor sends such a mark on Windows
+	if err := json.NewDecoder(text).Decode(&e); err != nil {
 		return nil, fmt.Errorf("standard input is not a hook event: %w", err)
 	}
 	for _, b := range h.Hooks {
@@ -88,10 +100,28 @@ func (h *Harness) ReadEvent(input io.Reader) (*Event, error) {
 	if e.Dir == "" && len(e.WorkspaceRoots) > 0 {
 		e.Dir = e.WorkspaceRoots[0]
 	}
+	e.Dir = localPath(e.Dir)
 	if e.ToolArgs != nil {
 		e.ToolInput = e.ToolArgs
 	}
 	return &e, nil
+}
+
+// urlDrive finds a Windows drive as the path of a URL has it.
+var urlDrive = lazy.Regexp(`^/([A-Za-z])(?::|%3[Aa])([/\\]|$)`)
+
+// localPath turns /c:/x, as Cursor gives a folder on Windows, into c:/x.
+func localPath(dir string) string {
+	if !strings.ContainsAny(dir, ":%") || !urlDrive().MatchString(dir) {
+		return dir
+	}
+	if _, err := os.Stat(dir); err == nil { // elsewhere a folder may have such a name
+		return dir
+	}
+	if unescaped, err := url.PathUnescape(dir); err == nil && dir[2] == '%' {
+		dir = unescaped
+	}
+	return urlDrive().ReplaceAllString(dir, "$1:/")
 }
 
 // copilotOccasion goes by the fields, since Copilot does not name the event.
@@ -101,6 +131,8 @@ func (e *Event) copilotOccasion() Occasion {
 		return Prompted
 	case e.ToolArgs != nil:
 		return UsedTool
+	case e.Trigger != "":
+		return Compacting
 	case e.AgentName != "":
 		return Delegated
 	case e.Source != "":

@@ -27,7 +27,9 @@ type Harness struct {
 	Dialect       Dialect
 
 	// ownSkills says that it reads skills only from its folder, and not from the shared one.
-	ownSkills, readsClaudeSkills bool
+	ownSkills bool
+	// nestsSkills says that it also finds skills in the subfolders of subfolders.
+	nestsSkills bool
 	// NativeCommand comes before a skill's name in a prompt that it adds the skill to by itself; empty if the hook
 	// never sees such a prompt.
 	NativeCommand string

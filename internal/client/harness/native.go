@@ -1,8 +1,6 @@
 package harness
 
 import (
-	"encoding/json"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,12 +12,34 @@ import (
 // SkillFolders returns those that a harness reads skills from by itself, nearest first.
 func (h *Harness) SkillFolders(dir string) (folders []string) {
 	for _, p := range h.PlacesFrom(dir) {
-		folders = append(folders, p.SkillsDir(), filepath.Join(p.Folder(), "skills"))
-		if h.readsClaudeSkills {
-			folders = append(folders, filepath.Join(p.Root, claudeCode.home, "skills"))
-		}
+		folders = append(folders, p.skillFolders()...)
 	}
 	return slices.Compact(folders)
+}
+
+func (p Place) skillFolders() []string {
+	own := filepath.Join(p.Folder(), "skills")
+	if p.Harness == openCode && os.Getenv("OPENCODE_DISABLE_EXTERNAL_SKILLS") != "" {
+		return []string{own}
+	}
+	folders := []string{p.SkillsDir(), own}
+	if p.readsClaudeFolder() {
+		folders = append(folders, filepath.Join(p.Root, claudeCode.home, "skills"))
+	}
+	if p.Harness == cursor {
+		folders = append(folders, filepath.Join(p.Root, codex.home, "skills"))
+	}
+	return folders
+}
+
+func (p Place) readsClaudeFolder() bool {
+	switch p.Harness {
+	case copilot:
+		return p.Project
+	case openCode:
+		return os.Getenv("OPENCODE_DISABLE_CLAUDE_CODE")+os.Getenv("OPENCODE_DISABLE_CLAUDE_CODE_SKILLS") == ""
+	}
+	return p.Harness == cursor
 }
 
 // NativeSkill returns the folder of the harness's own skill with a name; empty if it has none.
@@ -36,7 +56,11 @@ func (h *Harness) NativeSkill(dir, name string) string {
 		return ""
 	}
 	if h == claudeCode {
-		folders = append(folders, pluginFolders(dir, plugin)...)
+		for _, p := range enabledPlugins(dir) {
+			if plugin == "" || plugin == p.name {
+				folders = append(folders, filepath.Join(p.dir, "skills"))
+			}
+		}
 	}
 	for _, folder := range folders {
 		if _, err := os.Stat(filepath.Join(folder, name, skill.DocumentName)); err == nil {
@@ -44,34 +68,4 @@ func (h *Harness) NativeSkill(dir, name string) string {
 		}
 	}
 	return ""
-}
-
-// pluginFolders returns the folders of skills in the plugins that Claude Code has enabled:
-// in the one with a name, or in all.
-func pluginFolders(dir, name string) (folders []string) {
-	var settings struct{ EnabledPlugins map[string]any }
-	type installation struct{ InstallPath, ProjectPath string }
-	var installed struct{ Plugins map[string][]installation }
-	read := func(p Place, file string, into any) {
-		data, _ := os.ReadFile(filepath.Join(p.Folder(), file))
-		_ = json.Unmarshal(data, into) // most are not there
-	}
-	places := claudeCode.PlacesFrom(dir)
-	for _, p := range slices.Backward(places) { // the nearest has the last word
-		read(p, "settings.json", &settings)
-		read(p, "settings.local.json", &settings)
-		read(p, "plugins/installed_plugins.json", &installed)
-	}
-	for _, id := range slices.Sorted(maps.Keys(installed.Plugins)) {
-		if settings.EnabledPlugins[id] != true || name != "" && !strings.HasPrefix(id, name+"@") {
-			continue
-		}
-		for _, i := range installed.Plugins[id] {
-			if i.ProjectPath == "" ||
-				slices.ContainsFunc(places, func(p Place) bool { return p.Root == i.ProjectPath }) {
-				folders = append(folders, filepath.Join(i.InstallPath, "skills"))
-			}
-		}
-	}
-	return folders
 }

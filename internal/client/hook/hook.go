@@ -17,10 +17,10 @@ import (
 )
 
 // The hook never delays a turn by a second:
-// its requests end at Patience, and its process, whatever it is doing, at Limit.
+// its requests end at Patience, and it then has Reserve to answer from the cache before its process ends.
 const (
 	Patience = 700 * time.Millisecond
-	Limit    = 800 * time.Millisecond
+	Reserve  = 200 * time.Millisecond
 )
 
 // A start is how long the start of a conversation took.
@@ -65,7 +65,7 @@ func (h Hook) Run(ctx context.Context, input io.Reader) ([]byte, error) {
 		return nil, err
 	}
 	r := reply{
-		Hook: h, dir: e.Dir, memory: &memory{
+		Hook: h, event: e, memory: &memory{
 			dir: h.StateDir, key: skill.HashOf(h.Client.URL(), h.Harness.Name, e.SessionID).String(),
 		},
 	}
@@ -88,6 +88,11 @@ func (r *reply) handle(ctx context.Context, e *harness.Event) (string, error) {
 	case harness.UsedTool, harness.RanSkill:
 		r.countNative(e)
 		return "", nil
+	case harness.Compacting:
+		r.memory.load()
+		r.noteCompaction(e)
+		r.memory.save()
+		return "", nil
 	}
 	if !r.claim(e) {
 		return "", nil
@@ -108,7 +113,11 @@ func (r *reply) brief(ctx context.Context, e *harness.Event) (string, error) {
 		return "", err
 	}
 	r.fresh = true
-	return r.open(ctx, r.listBytes())
+	text, err := r.open(ctx, r.listBytes())
+	if isOutage(err) {
+		return r.fromCache(ctx, "", err)
+	}
+	return text, err
 }
 
 func (r *reply) converse(ctx context.Context, e *harness.Event) (string, error) {

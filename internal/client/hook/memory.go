@@ -21,13 +21,19 @@ type memory struct {
 	Mark string `json:"mark"`
 	// Listed says that it had the list since it last started.
 	Listed bool `json:"listed"`
+	// ListedFromCache says that it had only the last known list. ToldOfOutage says that it was told why.
+	ListedFromCache bool `json:"listedFromCache,omitempty"`
+	ToldOfOutage    bool `json:"toldOfOutage,omitempty"`
 	// Matched names the skills that it was offered with confidence, and Hinted the weaker ones.
 	Matched []string `json:"matched"`
 	Hinted  []string `json:"hinted,omitempty"`
+	// Native names the matches that it was not offered, since the agent has them of its own.
+	Native []string `json:"native,omitempty"`
 	// Scope is the key of the one that the list was of. Told is a hash of the last problem that was told.
-	Scope   string       `json:"scope,omitempty"`
-	Told    string       `json:"told,omitempty"`
-	Recalls recallMemory `json:"recalls,omitzero"`
+	Scope      string           `json:"scope,omitempty"`
+	Told       string           `json:"told,omitempty"`
+	Recalls    recallMemory     `json:"recalls,omitzero"`
+	Compaction compactionMemory `json:"compaction,omitzero"`
 	// Start is set until the first prompt.
 	Start start `json:"start,omitzero"`
 
@@ -55,7 +61,8 @@ func (m *memory) enter(scope string) (moved bool) {
 	if m.Scope == scope {
 		return false
 	}
-	moved = m.Digest != ""
+	moved = m.Digest != "" || m.ListedFromCache
+	m.ListedFromCache = false
 	m.Scope, m.Digest, m.Mark, m.Listed = scope, "", "", false
 	m.Matched, m.Hinted = nil, nil
 	return moved
@@ -75,6 +82,8 @@ func (m *memory) tellOnce(opening, problem string) string {
 // restart forgets what a conversation loses by starting in this way.
 func (m *memory) restart(source string) {
 	m.Listed, m.Told, m.Recalls.Version = false, "", ""
+	m.ListedFromCache, m.ToldOfOutage = false, false
+	m.Compaction.Bookmark, m.Compaction.Unchecked = nil, false
 	switch source {
 	case "clear":
 		m.Digest, m.Matched, m.Hinted, m.Recalls = "", nil, nil, recallMemory{}

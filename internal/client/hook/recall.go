@@ -111,12 +111,12 @@ func (r *reply) dropSynced(recalls client.Recalls) (near []dirsync.RecalledCopy)
 	if len(recalls) == 0 {
 		return nil
 	}
-	own := r.Harness.SkillFolders(r.dir)
+	own := r.Harness.SkillFolders(r.event.Dir)
 	folders := slices.Concat(own, r.Home.Folders())
 	for _, h := range harness.All {
-		folders = append(folders, h.SkillFolders(r.dir)...)
+		folders = append(folders, h.SkillFolders(r.event.Dir)...)
 	}
-	here, _ := filepath.Abs(r.dir)
+	here, _ := filepath.Abs(r.event.Dir)
 	var removed []string
 	for _, folder := range skill.Distinct(folders) {
 		for _, c := range r.Home.DropRecalled(folder, recalls) {

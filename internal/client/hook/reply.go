@@ -12,6 +12,7 @@ import (
 	"github.com/skillgraph/skillgraph/internal/client"
 	"github.com/skillgraph/skillgraph/internal/client/cache"
 	"github.com/skillgraph/skillgraph/internal/client/harness"
+	"github.com/skillgraph/skillgraph/internal/client/native"
 	"github.com/skillgraph/skillgraph/internal/lazy"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
@@ -19,8 +20,7 @@ import (
 // A reply is the answer to one event in the making.
 type reply struct {
 	Hook
-	// dir is the folder that the agent works in.
-	dir    string
+	event  *harness.Event
 	memory *memory
 	// fresh says that the conversation has nothing in it yet.
 	fresh bool
@@ -32,12 +32,18 @@ type reply struct {
 	warnings []string
 	// notice is for the person, where the harness can show them something.
 	notice string
+	// outage says that the server is not to be asked again in this event.
+	outage bool
+	// found is nil until the agent's own skills have been looked for.
+	found *native.Skills
 }
 
 // answer keeps to the scope of the event's project. If that cannot be served it offers no skill, and says why.
 func (r *reply) answer(ctx context.Context, e *harness.Event) (text string, err error) {
 	if e.Occasion == harness.Started {
 		r.memory.restart(e.Source)
+	} else if r.memory.Compaction.wasCompacted() {
+		r.memory.restart("compact")
 	}
 	if m := &r.memory.Recalls; m.Since.IsZero() {
 		// One that is resumed without its memory may hold any skill.
@@ -56,12 +62,9 @@ func (r *reply) answer(ctx context.Context, e *harness.Event) (text string, err 
 	}
 	r.memory.Recalls.noteScope(r.Client.Scope())
 	moved := r.memory.enter(r.Client.ScopeKey())
-	if e.Occasion == harness.Started {
-		text, err = r.open(ctx, r.listBytes())
-	} else {
-		text, err = r.prompt(ctx, r.unexpanded(e))
-	}
+	text, err = r.ask(ctx, e)
 	if refusal, ok := errors.AsType[*client.Error](err); ok && refusal.InScope {
+		r.RefuseList()
 		r.heedRecalls(ctx, nil)
 		return r.memory.tellOnce(brokenProject, err.Error()), err
 	} else if client.HasCode(err, skill.Unauthenticated) {
@@ -73,6 +76,21 @@ func (r *reply) answer(ctx context.Context, e *harness.Event) (text string, err 
 		text = scopeChanged + text
 	}
 	return join(r.memory.tellOnce(doubtfulProject, strings.Join(skill.Distinct(r.warnings), "\n")), text), nil
+}
+
+// ask answers from the server, or in an outage from the cache.
+func (r *reply) ask(ctx context.Context, e *harness.Event) (text string, err error) {
+	var prompt string
+	if e.Occasion == harness.Started {
+		text, err = r.open(ctx, r.listBytes())
+	} else {
+		prompt = r.unexpanded(e)
+		text, err = r.prompt(ctx, prompt)
+	}
+	if isOutage(err) {
+		return r.fromCache(ctx, prompt, err)
+	}
+	return text, err
 }
 
 // askToLogIn tells the conversation once that the token is missing or has ended.
@@ -102,6 +120,24 @@ func (r *reply) listBytes() int {
 		return r.Harness.ListBytes
 	}
 	return r.Harness.ListBytes - problemLength
+}
+
+// roomForList is what a prompt's answer has left for the list, beside some text and perhaps a skill to run.
+func (r *reply) roomForList(text string, invoked bool) int {
+	room := r.listBytes() - len(r.recalled) - len(text)
+	if invoked {
+		return room / 2
+	}
+	return room
+}
+
+// roomForDirective is what it has left for a skill to run, after some text.
+func (r *reply) roomForDirective(text string) int {
+	return r.Harness.ContextBytes - (r.Harness.ListBytes - r.listBytes()) - len(r.recalled) - len(text) - 2
+}
+
+func refused(reason string) string {
+	return refusedCommand + skill.Brief(reason, 2*problemLength) + "\n"
 }
 
 func (r *reply) enter(dir string) error {
@@ -145,7 +181,11 @@ func (r *reply) open(ctx context.Context, room int) (string, error) {
 	}
 	r.wantLibrary(list.TotalCount, list.ContentDigest)
 	r.prefetch.Usage = r.Agent != "" && r.HasUnreported()
-	return briefing(response, room), nil
+	opening := ""
+	if m.ListedFromCache {
+		opening, m.ListedFromCache = outageOver, false
+	}
+	return opening + r.listingFor(ctx, response).briefing(room-len(opening)), nil
 }
 
 func (r *reply) wantLibrary(skills int, digest string) {
@@ -155,30 +195,33 @@ func (r *reply) wantLibrary(skills int, digest string) {
 func (r *reply) prompt(ctx context.Context, prompt string) (string, error) {
 	use := r.Use()
 	if use != nil {
-		use.Offered = slices.Concat(r.memory.Matched, r.memory.Hinted)
+		use.Offered = slices.Concat(r.memory.Matched, r.memory.Hinted, r.memory.Native)
 		r.prefetch.Usage = r.HasUnreported()
 	}
 	c := r.Client
-	response, err := client.CheckPrompt(ctx, c, c.Scope(), excerpt(prompt), slashToken().MatchString(prompt),
+	isCommand := slashToken().MatchString(prompt)
+	response, err := client.CheckPrompt(ctx, c, c.Scope(), excerpt(prompt), isCommand,
 		string(r.Audience), c.Project().Floor, use)
 	if err != nil {
 		return "", err
 	}
 	r.heedRecalls(ctx, &response.RecallsVersion)
 	r.wantLibrary(response.Skills.TotalCount, response.Skills.ContentDigest)
-	offers := r.suggest(response.Suggestions)
+	offers := r.suggest(ctx, response.Suggestions)
 	text := join(r.news(ctx, response.Skills), offers)
 	invoked := response.Turn.Skill
 	if !r.memory.Listed {
-		room := r.listBytes() - len(r.recalled) - len(text)
-		if invoked != nil {
-			room /= 2
-		}
-		list, _ := r.open(ctx, room) // tried again at the next prompt
+		list, _ := r.open(ctx, r.roomForList(text, invoked != nil)) // tried again at the next prompt
 		text = join(list, text)
+	} else if _, current := r.CheckList(response.Skills.ContentDigest); !current {
+		r.prefetch.List = true
+	}
+	typed, input, _ := skill.SplitCommand(prompt)
+	if isCommand {
+		r.NoteCommand(typed, invoked)
 	}
 	if refusal := response.Turn.Refusal; refusal != nil {
-		return join(text, refusedCommand+skill.Brief(*refusal, 2*problemLength)+"\n"), nil
+		return join(text, refused(*refusal)), nil
 	}
 	if invoked == nil {
 		return text, nil
@@ -190,13 +233,11 @@ func (r *reply) prompt(ctx context.Context, prompt string) (string, error) {
 	if kept.Problem != nil {
 		r.prefetch.Names = append(r.prefetch.Names, invoked.QualifiedName)
 	}
-	_, input, _ := skill.SplitCommand(prompt)
-	room := r.Harness.ContextBytes - (r.Harness.ListBytes - r.listBytes()) - len(r.recalled) - len(text) - 2
-	return join(text, directive(kept.Delivery, input, room)), nil
+	return join(text, directive(kept.Delivery, input, r.roomForDirective(text))), nil
 }
 
-func (r *reply) suggest(matches []client.CheckPromptSuggestionsSkillMatch) string {
-	sure, weak := r.memory.newMatches(matches)
+func (r *reply) suggest(ctx context.Context, matches []client.Suggested) string {
+	sure, weak := r.newMatches(ctx, matches)
 	for _, s := range slices.Concat(sure, weak) {
 		if !r.Holds(s) {
 			r.prefetch.Names = append(r.prefetch.Names, s.Name)

@@ -68,13 +68,10 @@ func (s *Session) MatchedBy() string {
 	return ""
 }
 
-// maxSuggestions is how many lines a prompt is worth.
-const maxSuggestions = 3
-
 // Suggest is Match for what a person typed: by default it also gives weaker candidates. With a use, they are counted.
 func (s *Session) Suggest(ctx context.Context, prompt string, floor *float64, use *skill.Use) ([]catalog.Match, error) {
 	matches, err := s.Match(ctx, catalog.MatchOptions{
-		Task: prompt, First: maxSuggestions, MinConfidence: floor, Typed: true,
+		Task: prompt, First: skill.MaxSuggestions, MinConfidence: floor, Typed: true,
 	})
 	if err != nil {
 		return nil, err
