@@ -58,7 +58,7 @@ func TestTheHookLeavesOutASkillThatTheAgentHasInAFolderThatItReads(t *testing.T)
 		"~/.claude/skills":          "claude-code opencode cursor",
 		".claude/skills":            "claude-code opencode copilot cursor",
 		"~/.agents/skills":          "codex pi opencode gemini copilot cursor",
-		".agents/skills/group":      "codex pi opencode",
+		".agents/skills/group":      "codex pi opencode copilot",
 		"~/.codex/skills":           "codex cursor",
 		"~/.pi/agent/skills":        "pi",
 		"~/.config/opencode/skills": "opencode",

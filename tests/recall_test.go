@@ -90,7 +90,7 @@ func TestARecallCostsAPinnedRepositoryThatSkillAloneAndEveryCheckSaysWhy(t *test
 		`This takes back revision 2 of "pay:deploy"`, filepath.Base(rae.project), "Recalled revision 2")
 	assertContains(t, rae.goesOn("one"), "stop following it", badReason, "A copy is still in "+copied)
 	assertLacks(t, rae.goesOn("one"), "stop following it")
-	assertContains(t, rae.starts("two"), "stop following it", badReason, "- refunds:")
+	assertContains(t, rae.starts("two"), "stop following it", badReason, "your own skills: 1.")
 	installSame(t, rae.holding(badStep), nil)
 	assertContains(t, rae.exits(1, "get", "deploy"), badReason)
 	assertContains(t, rae.must("get", "refunds"), "Ask twice.")

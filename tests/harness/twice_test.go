@@ -32,7 +32,8 @@ func TestTheModelIsToldOnceOfASkillWhicheverFolderHasACopy(t *testing.T) {
 		d.run("", "skillgraph", "install", a.name)
 		text := d.ask("Good morning.", a.start, a.trust).text
 		for i := range folders {
-			if times := strings.Count(text, description(i)); times != 1 {
+			nameAlone := fmt.Sprintf("- glaze-%d: (file", i) // as Codex lists its own for this model
+			if times := strings.Count(text, description(i)) + strings.Count(text, nameAlone); times != 1 {
 				d.Errorf("%q is told %d times", description(i), times)
 			}
 		}

@@ -103,6 +103,7 @@ var copilot = &Harness{
 	Name: "copilot", program: "copilot", marker: "COPILOT_CLI",
 	ContextBytes: 10_000, ListBytes: 9_000,
 	homeVariable: "COPILOT_HOME", home: ".copilot", projectFolder: ".github", extension: "hooks/skillgraph.json",
+	nestsSkills: true,
 	Hooks: []Binding{
 		{Started, "sessionStart", ""},
 		{Prompted, "userPromptTransformed", ""},

@@ -66,19 +66,18 @@ func (h *Harness) Shelves(e *Event) (shelves []Shelf) {
 }
 
 // skillPlaces returns the places whose skills a harness is sure to read when it works in a folder.
-// The home folder and those above it are not a project's.
+// The home folder is no project, and the search for one ends there.
 func (h *Harness) skillPlaces(dir string) []Place {
-	places := h.PlacesFrom(dir)
 	home, _ := os.UserHomeDir()
-	here := places[0].Root
-	inRepository := slices.ContainsFunc(places, func(p Place) bool {
-		_, err := os.Lstat(filepath.Join(p.Root, ".git"))
-		return p.Project && err == nil
-	})
-	staysHere := h == gemini || !inRepository && h != claudeCode && h != pi && h != openCode
-	return slices.DeleteFunc(places, func(p Place) bool {
-		toHome, err := filepath.Rel(p.Root, home)
-		holdsHome := err == nil && filepath.IsLocal(toHome)
-		return p.Project && (holdsHome || staysHere && p.Root != here)
-	})
+	all := h.PlacesFrom(dir)
+	projects := slices.DeleteFunc(slices.Clone(all), func(p Place) bool { return !p.Project })
+	users := all[len(projects):]
+	_, noRepository := os.Lstat(filepath.Join(projects[len(projects)-1].Root, ".git"))
+	if h == gemini || noRepository != nil && (h == codex || h == cursor) {
+		projects = projects[:1]
+	}
+	if at := slices.IndexFunc(projects, func(p Place) bool { return p.Root == home }); at >= 0 {
+		projects = projects[:at]
+	}
+	return append(projects, users...)
 }
