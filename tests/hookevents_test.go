@@ -40,8 +40,8 @@ func TestGeminiGetsTheListAgainOnlyIfItReallyCompacted(t *testing.T) {
 	transcript := d.at("chat.jsonl")
 	prompt := hookEvent("BeforeAgent", "a", "prompt", "hello")
 	turn := func(record string) string {
-		d.hears("gemini", fmt.Sprintf(
-			`{"session_id": "a", "hook_event_name": "PreCompress", "trigger": "auto", "transcript_path": %q}`, transcript))
+		const event = `{"session_id": "a", "hook_event_name": "PreCompress", "trigger": "auto", "transcript_path": %q}`
+		d.hears("gemini", fmt.Sprintf(event, transcript))
 		if record != "" {
 			d.write(transcript, d.read(transcript)+record+"\n")
 		}
@@ -79,7 +79,8 @@ func TestCursorsEventsAreReadAsItSendsThemOnWindows(t *testing.T) {
 	d.server.Create("wheel", "Throw bowls.", "Spin.")
 	d.write(d.at("c:/my work/skillgraph.yaml"), "exclude: [wheel]\n") // here a path with a drive is a relative one
 	for i, root := range []string{"/c:/my work", "/c%3A/my%20work"} {
-		event := fmt.Sprintf(`{"conversation_id": "%d", "hook_event_name": "sessionStart", "workspace_roots": [%q]}`, i, root)
+		const form = `{"conversation_id": "%d", "hook_event_name": "sessionStart", "workspace_roots": [%q]}`
+		event := fmt.Sprintf(form, i, root)
 		list := d.hears("cursor", "\ufeff"+event+"\r\n").Body
 		assertContains(t, list, "- kiln: ")
 		assertLacks(t, list, "wheel")

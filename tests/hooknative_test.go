@@ -90,7 +90,7 @@ func TestANativeCopyCountsOnlyWhileItIsTheSame(t *testing.T) {
 		"another body":       {"SKILL.md", kilnDocument + "Then wait.\n", 2},
 		"another script":     {"scripts/fire.sh", "echo cold\n", 2},
 		"one more file":      {"scripts/more.sh", "echo\n", 2},
-		"only for the user":  {"SKILL.md", strings.Replace(kilnDocument, "\n", "\ndisable-model-invocation: true\n", 1), 2},
+		"only for the user":  {"SKILL.md", "---\ndisable-model-invocation: true" + kilnDocument[len("---"):], 2},
 	} {
 		d.check(os.RemoveAll(folder))
 		d.writeKiln(folder)

@@ -76,6 +76,9 @@ func TestInAnOutageTheHookListsMatchesAndRunsWhatIsCachedUntilTheServerIsBack(t 
 	installSame(t, d.says("one", "/kiln"), "")
 	assertContains(t, d.told("one", "SubagentStart", "agent_id", "a"), lastKnown, "- kiln: ")
 
+	assertContains(t, d.must("match", kilnPrompt), "only the cached skills", "Hold at cone six.")
+	d.exits(1, "match", "file the quarterly taxes")
+
 	notice := d.says("first", "hello")
 	assertContains(t, notice, lastKnown)
 	assertLacks(t, notice, "kiln")
@@ -121,6 +124,20 @@ func TestInAnOutageTheHookOffersNothingThatTheServerTookAway(t *testing.T) {
 			assertLacks(t, text, "- kiln")
 		})
 	}
+}
+
+func TestInAnOutageACommandRunsAsTheServerLastResolvedIt(t *testing.T) {
+	t.Parallel()
+	d := outageStart(t)
+	rig.AwaitPrefetch(t, d.home)
+	hookFill(d.admin, 0, 250, "Mix.") // so that the library is no longer cached whole
+	d.admin.Create("vent", "Vent the room.", "Open the hatch.", "userOnly", true, "slash", "air")
+	d.must("archive", "wipe", "--token", d.admin.Token)
+	assertLacks(t, d.says("first", "/clean"), "sponge")
+	assertContains(t, d.says("first", "/air"), "Open the hatch.")
+	d.cut()
+	assertLacks(t, d.says("first", "/clean"), "sponge")
+	assertContains(t, d.says("first", "/air"), "Open the hatch.")
 }
 
 func TestTheLastListIsOnlyForItsAccountAndScopeAndGoesAtLogout(t *testing.T) {
@@ -187,8 +204,8 @@ func TestAServerThatHangsIsAnOutage(t *testing.T) {
 	link.Move(silent.Listener.Addr().String())
 	s.Stop()
 	c.hook.Patience = 50 * time.Millisecond
-	c.id = "two"
-	assertContains(t, c.start("startup"), lastKnown, "- kiln: ")
-	c.id = "three" // by now the connection to the stopped server is gone
-	assertContains(t, c.start("startup"), lastKnown, "- kiln: ")
+	for _, id := range []string{"two", "three"} { // the first may still meet the connection to the stopped server
+		c.id = id
+		assertContains(t, c.start("startup"), lastKnown, "- kiln: ")
+	}
 }

@@ -27,7 +27,8 @@ func Tree(d *Delivery, required []*Delivery, top string) ([]File, skill.Folder) 
 	for _, s := range dirs {
 		placed := *s.Delivery
 		placed.Folder = new(s.folder().Under(top))
-		text := append(reading{Delivery: &placed, form: cached}.notices(), placed.withSections(placed.filledInstructions()))
+		procedure := placed.withSections(placed.filledInstructions()) // the frontmatter has its compatibility
+		text := append(reading{Delivery: &placed, form: cached}.notices(), procedure)
 		document, _ := skillmd.Native(s.Content, paragraphs(text...))
 		own = append(own, NewFile(path.Join(s.dir, skill.DocumentName), document))
 		for _, f := range s.bundled() {

@@ -43,7 +43,13 @@ func newModel(t *testing.T) *model {
 	mux.Handle("POST /v1/messages", m.speak(messages))
 	mux.Handle("POST /v1/responses", m.speak(responses))
 	mux.Handle("POST /v1/chat/completions", m.speak(completions))
-	mux.Handle("POST /v1beta/models/", m.speak(candidates))
+	mux.HandleFunc("POST /v1beta/models/{call}", func(w http.ResponseWriter, r *http.Request) {
+		if strings.HasSuffix(r.PathValue("call"), ":generateContent") { // as for a summary, which is not streamed
+			fmt.Fprint(w, asJSON(candidates("", move{})[0]))
+			return
+		}
+		m.speak(candidates)(w, r)
+	})
 	listener := httptest.NewServer(mux)
 	t.Cleanup(listener.Close)
 	m.url = listener.URL

@@ -1,7 +1,7 @@
 package cache
 
 import (
-	"context"
+	"bytes"
 	"encoding/json"
 	"path/filepath"
 	"slices"
@@ -25,8 +25,8 @@ type card struct {
 	Command  string `json:"command,omitempty"`
 	Unlisted bool   `json:"unlisted,omitempty"`
 	Archived bool   `json:"archived,omitempty"`
-	// Terms are in the format TermsFormat.
-	Terms       search.Terms `json:"terms"`
+	// Terms are in the format TermsFormat. In the file they follow the line of JSON, which is quicker to read.
+	Terms       search.Terms `json:"-"`
 	TermsFormat int          `json:"termsFormat"`
 }
 
@@ -53,9 +53,14 @@ func cardOf(s *client.Skill) *card {
 	}
 }
 
+func (c *card) encode() []byte {
+	line, _ := json.Marshal(c) // of plain values
+	return slices.Concat(line, []byte("\n"), c.Terms)
+}
+
 // readCard returns that of the tree at top; nil if the tree is damaged, or has recalled content.
-// For a tree of another release it makes one, unless ctx has ended.
-func readCard(ctx context.Context, top string, recalls client.Recalls) *card {
+// For a tree of another release it makes one.
+func readCard(top string, recalls client.Recalls) *card {
 	m := readManifest(top)
 	if m == nil {
 		return nil
@@ -67,23 +72,24 @@ func readCard(ctx context.Context, top string, recalls client.Recalls) *card {
 	if slices.ContainsFunc(skills, func(s held) bool { return recalls.Covering(s.ID, s.Revision) != nil }) {
 		return nil
 	}
-	var stored card
-	if m.decode(top, cardName, &stored) && stored.TermsFormat == search.TermsFormat {
+	line, terms, _ := bytes.Cut(m.read(top, cardName), []byte("\n"))
+	stored := card{Terms: terms}
+	if json.Unmarshal(line, &stored) == nil && stored.TermsFormat == search.TermsFormat {
 		return &stored
 	}
 	var s client.Skill
-	if ctx.Err() != nil || !m.decode(top, fetchedName, &s) {
+	if json.Unmarshal(m.read(top, fetchedName), &s) != nil {
 		return nil
 	}
 	return cardOf(&s)
 }
 
-// decode reads a file of the tree at top, and reports whether that was as it had been written.
-func (m *manifest) decode(top, name string, into any) bool {
+// read returns a file of the tree at top; nil unless that is as it was written.
+func (m *manifest) read(top, name string) []byte {
 	at := slices.IndexFunc(m.Files, func(f skill.File) bool { return f.Path == name })
 	if at < 0 {
-		return false
+		return nil
 	}
-	data, intact := skilldir.ReadIntact(filepath.Join(top, name), m.Files[at])
-	return intact && json.Unmarshal(data, into) == nil
+	data, _ := skilldir.ReadIntact(filepath.Join(top, name), m.Files[at])
+	return data
 }

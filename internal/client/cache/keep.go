@@ -88,7 +88,7 @@ func (c Cache) build(ctx context.Context, kept *Copy, top string, known skillsBy
 		return nil, err
 	}
 	files, folder := delivery.Tree(kept.Delivery, required, filepath.ToSlash(top))
-	card, _ := json.Marshal(cardOf(kept.Fetched)) // of plain values
+	card := cardOf(kept.Fetched).encode()
 	files = append(files, delivery.NewFile(fetchedName, fetched), delivery.NewFile(cardName, card))
 	m := manifest{
 		Dir: folder.Dir, PluginRoot: folder.PluginRoot, HasOutside: folder.HasOutside,

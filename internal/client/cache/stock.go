@@ -6,33 +6,21 @@ import (
 	"maps"
 	"os"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/delivery"
 	"github.com/skillgraph/skillgraph/internal/search"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-// commandPrefix starts the key of a slash command that the server has resolved in the scope.
-const commandPrefix = ".command-"
-
-func commandKey(typed string) string { return commandPrefix + Wanted{Ref: typed}.key() }
-
-// NoteCommand remembers which skill a slash command runs in the scope, or with nil, that it runs none.
-func (c Cache) NoteCommand(typed string, s *client.Skill) {
-	x := c.index()
-	if s == nil {
-		x.drop(commandKey(typed))
-	} else {
-		x.write(x.ownPath(commandKey(typed)), Wanted{Ref: s.Id}.key())
-	}
-}
-
 // A Stock is the scope's skills that can be delivered without the server.
 type Stock struct {
-	cache  Cache
-	copies []*stocked
+	cache   Cache
+	copies  []*stocked
+	recalls client.Recalls
+	// unread has the keys that were not looked up yet, and found the ids of the copies.
+	unread, found map[string]bool
 }
 
 // A stocked copy has the name by which get finds it in the scope.
@@ -47,48 +35,28 @@ type stocked struct {
 func (*stocked) Document() search.Document { return search.Document{} }
 
 // Stock finds the cached skills of the scope's last list, which may be nil, and any others that were fetched by
-// their plain names in the scope. ctx bounds the work on the trees of other releases.
+// their plain names in the scope. If ctx ends, it returns those that it has found.
 func (c Cache) Stock(ctx context.Context, list *List) *Stock {
 	x := c.index()
-	recalls := x.knownRecalls().All
-	keys := x.keys()
-	stock := &Stock{cache: c}
-	found := map[string]bool{}
-	find := func(ref string) *stocked {
-		w := Wanted{Ref: ref}
-		if !keys[w.key()] {
-			return nil
-		}
-		delete(keys, w.key())
-		top, checkedAt := x.lookUp(w)
-		if top == "" {
-			return nil
-		}
-		one := readCard(ctx, top, recalls)
-		if one == nil || found[one.Id] || one.Archived && c.Client.PinOf(one.Id) == nil {
-			return nil
-		}
-		found[one.Id] = true
-		stock.copies = append(stock.copies, &stocked{card: one, checkedAt: checkedAt})
-		return stock.copies[len(stock.copies)-1]
-	}
-
+	stock := &Stock{cache: c, unread: x.keys(), recalls: x.knownRecalls().All, found: map[string]bool{}}
 	list = cmp.Or(list, &List{})
+	if list.Refused {
+		return stock
+	}
 	for i := range list.Skills {
 		s := &list.Skills[i]
 		qualified := skill.RefIn(cmp.Or(heldOfListed(s).Collection, skill.PrivateName), s.Slug).String()
 		for _, ref := range []string{s.Name, qualified} {
-			if one := find(ref); one != nil && one.Id == s.Id {
+			if one := stock.add(ctx, ref); one != nil && one.Id == s.Id {
 				one.Name, one.offered = ref, true
 				break
 			}
 		}
 	}
-	for _, key := range slices.Sorted(maps.Keys(keys)) {
-		if !isPlainKey(key) {
-			continue
-		}
-		if one := find(key); one != nil && !one.Unlisted {
+	for _, key := range slices.DeleteFunc(slices.Sorted(maps.Keys(stock.unread)), func(key string) bool {
+		return !isPlainKey(key)
+	}) {
+		if one := stock.add(ctx, key); one != nil && !one.Unlisted {
 			// A whole list that came later and lacks the skill says that it has left the scope.
 			one.offered = list.Total > len(list.Skills) || one.checkedAt.After(list.CheckedAt)
 			if !one.offered {
@@ -100,6 +68,26 @@ func (c Cache) Stock(ctx context.Context, list *List) *Stock {
 		}
 	}
 	return stock
+}
+
+// add adds the copy that a name leads to, and returns it; nil if there is none to deliver, or the stock has it.
+func (s *Stock) add(ctx context.Context, ref string) *stocked {
+	w := Wanted{Ref: ref}
+	if !s.unread[w.key()] || ctx.Err() != nil {
+		return nil
+	}
+	delete(s.unread, w.key())
+	top, checkedAt := s.cache.index().lookUp(w)
+	if top == "" {
+		return nil
+	}
+	one := &stocked{card: readCard(top, s.recalls), checkedAt: checkedAt}
+	if one.card == nil || s.found[one.Id] || one.Archived && s.cache.Client.PinOf(one.Id) == nil {
+		return nil
+	}
+	s.found[one.Id] = true
+	s.copies = append(s.copies, one)
+	return one
 }
 
 // keys returns those that the scope can read.
@@ -131,63 +119,38 @@ func (s *Stock) List() *List {
 	return list
 }
 
-// Suggest ranks the stock for what a person typed, as the server ranks a scope by words.
-func (s *Stock) Suggest(prompt string) (matches []client.Suggested) {
+// rank ranks the stock as the server ranks a scope by words. Unless floor is nil, it replaces the query's.
+func (s *Stock) rank(query search.Query, floor *float64) []search.Hit[*stocked] {
 	var additions []search.Addition[*stocked]
 	for _, one := range s.copies {
 		if one.offered {
-			additions = append(additions, search.Addition[*stocked]{Item: one, Name: one.Slug + one.Id, Terms: one.Terms})
+			name := one.Slug + " " + one.Id
+			additions = append(additions, search.Addition[*stocked]{Item: one, Name: name, Terms: one.Terms})
 		}
 	}
-	query := search.Query{Task: prompt, Limit: skill.MaxSuggestions, Typed: true, TypedFloor: true}
-	if floor := s.cache.Client.Project().Floor; floor != nil {
+	if floor != nil {
 		query.Floor, query.TypedFloor = *floor, false
 	}
-	for _, hit := range (search.Index[*stocked]{}).Edit(nil, additions).Rank(query) {
+	return search.Index[*stocked]{}.Edit(nil, additions).Rank(query)
+}
+
+// Suggest returns the few skills that are worth a line for what a person typed.
+func (s *Stock) Suggest(prompt string) (matches []client.Suggested) {
+	query := search.Query{Task: prompt, Limit: skill.MaxSuggestions, Typed: true, TypedFloor: true}
+	for _, hit := range s.rank(query, s.cache.Client.Project().Floor) {
 		suggestion := client.Suggestion{Listed: hit.Item.Listed}
 		matches = append(matches, client.Suggested{Confidence: hit.Confidence, Skill: suggestion})
 	}
 	return matches
 }
 
-// Invoke returns the copy that a slash command runs; nil if the stock has none, or cannot tell which of several.
-// It fails for one that was recalled or is damaged.
-func (s *Stock) Invoke(ctx context.Context, typed string, outage error) (*Copy, error) {
-	x := s.cache.index()
-	if skill.Slug(typed) == skill.ReservedCommand || strings.ContainsAny(typed, `/\`) {
-		return nil, nil
-	}
-	id := x.read(commandKey(typed)).text
-	if top, _ := x.lookUp(Wanted{Ref: id}); id == "" || top == "" {
-		id = s.owner(typed)
-	}
-	if id == "" {
-		return nil, x.checkNotRecalled("", Wanted{Ref: typed})
-	}
-	now, cancel := context.WithCancel(ctx)
-	cancel() // there is no time to wait for a prefetch
-	kept, err := s.cache.Offline(now, Wanted{Ref: id}, outage)
-	if err != nil || !hasCommand(kept.Command(), kept.Fetched.Provenance.Collection, typed) {
-		return nil, err
-	}
-	return kept, nil
-}
-
-// owner returns the id of the one skill that has a command; empty if none or several do.
-func (s *Stock) owner(typed string) (id string) {
-	for _, one := range s.copies {
-		if hasCommand(one.Command, one.Provenance.Collection, typed) {
-			if id != "" {
-				return ""
-			}
-			id = one.Id
+// Match returns the best skills for a task, whole. A nil floor stands for the usual one.
+func (s *Stock) Match(ctx context.Context, task string, limit int, floor *float64, outage error) []delivery.Match {
+	var matches []delivery.Match
+	for _, hit := range s.rank(search.Query{Task: task, Limit: limit, Floor: search.DefaultFloor}, floor) {
+		if kept, err := s.cache.Offline(ctx, Wanted{Ref: hit.Item.Name}, outage); err == nil {
+			matches = append(matches, delivery.Match{Delivery: kept.Delivery, Confidence: hit.Confidence})
 		}
 	}
-	return id
-}
-
-// hasCommand reports whether what was typed after a slash is a command, alone or after its skill's collection.
-func hasCommand(command string, collection *string, typed string) bool {
-	qualified := skill.RefIn(*cmp.Or(collection, new(skill.PrivateName)), command)
-	return command != "" && (skill.Slug(typed) == command || skill.ParseRef(typed).Canonical() == qualified)
+	return matches
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -16,8 +17,10 @@ import (
 func checkNeeds(ctx context.Context, c *client.Client) (checks []check) {
 	skillsByNeed := map[string][]string{}
 	for s, err := range c.ListAllNeeds(ctx) {
-		if err != nil {
-			return nil // the check of the scope has reported it
+		if refusal, ok := errors.AsType[*client.Error](err); ok && refusal.InScope {
+			return nil // the check of the project has reported it
+		} else if err != nil {
+			return []check{{"needs", false, "what the skills need could not be read: " + err.Error()}}
 		}
 		for _, need := range eachNeed(delivery.Lacking(s.Needs())) {
 			skillsByNeed[need] = append(skillsByNeed[need], s.Name)

@@ -80,7 +80,9 @@ func (opts *matchOptions) run(ctx context.Context, a *app, c *client.Client, arg
 		return err
 	}
 	matches, err := opts.matchEach(ctx, a, c, task)
-	if err != nil {
+	if client.IsOutage(err) && !a.json && !opts.explain {
+		return opts.matchCached(ctx, a, c, task, err)
+	} else if err != nil {
 		return err
 	}
 	if c.MatchedBy() == "words" {
@@ -101,8 +103,7 @@ func (opts *matchOptions) run(ctx context.Context, a *app, c *client.Client, arg
 		}
 	case opts.brief:
 		for _, m := range matches {
-			a.printf("%.2f  %s: %s", m.Confidence, skill.OneLine(m.Skill.QualifiedName),
-				skill.Shorten(skill.OneLine(m.Skill.Description), 160))
+			a.printf("%s", briefMatch(m.Confidence, m.Skill.QualifiedName, m.Skill.Description))
 		}
 	default:
 		text, err := a.cache(c, skill.Audience(opts.audience)).Shortlist(ctx, matches)
@@ -110,6 +111,29 @@ func (opts *matchOptions) run(ctx context.Context, a *app, c *client.Client, arg
 			return err
 		}
 		a.printf("%s", text)
+	}
+	return nil
+}
+
+func briefMatch(confidence float64, name, description string) string {
+	return fmt.Sprintf("%.2f  %s: %s", confidence, skill.OneLine(name), skill.Brief(description, 160))
+}
+
+// matchCached answers in an outage. If no cached skill fits it fails, since another may.
+func (opts *matchOptions) matchCached(ctx context.Context, a *app, c *client.Client, task string, outage error) error {
+	copies := a.cache(c, skill.Audience(opts.audience))
+	floor := cmp.Or(opts.floor(), c.Project().Floor)
+	matches := copies.Stock(ctx, copies.LastList()).Match(ctx, task, opts.limit, floor, outage)
+	if len(matches) == 0 {
+		return outage
+	}
+	a.notef("skillgraph: only the cached skills were matched: %s", outage)
+	if !opts.brief {
+		a.printf("%s", delivery.Shortlist(matches))
+		return nil
+	}
+	for _, m := range matches {
+		a.printf("%s", briefMatch(m.Confidence, m.QualifiedName(), m.Description))
 	}
 	return nil
 }

@@ -113,11 +113,7 @@ func (r *reply) brief(ctx context.Context, e *harness.Event) (string, error) {
 		return "", err
 	}
 	r.fresh = true
-	text, err := r.open(ctx, r.listBytes())
-	if isOutage(err) {
-		return r.fromCache(ctx, "", err)
-	}
-	return text, err
+	return r.ask(ctx, e)
 }
 
 func (r *reply) converse(ctx context.Context, e *harness.Event) (string, error) {

@@ -67,6 +67,8 @@ func (l *listing) leaveOut(ids map[string]bool, list *cache.List) {
 // listingFor returns what the agent is to be told of the server's list, and keeps that list for an outage.
 // While the list stays the same, this makes no request.
 func (r *reply) listingFor(ctx context.Context, opening *client.OpenConversationResponse) *listing {
+	ctx, cancelReserve := r.withReserve(ctx) // a registry that had to start may have taken nearly all the time
+	defer cancelReserve()
 	ctx, cancel := context.WithTimeout(ctx, r.Patience/2)
 	defer cancel()
 	shown := listingOfOpening(opening)
@@ -104,7 +106,9 @@ func (r *reply) natives(ctx context.Context) *native.Skills {
 // newMatches returns the matches that the agent neither has of its own nor has been offered as strongly.
 func (r *reply) newMatches(ctx context.Context, matches []client.Suggested) (sure, weak []*client.Suggestion) {
 	m := r.memory
-	matches = slices.DeleteFunc(matches, func(s client.Suggested) bool { return slices.Contains(m.Matched, s.Skill.Name) })
+	matches = slices.DeleteFunc(matches, func(s client.Suggested) bool {
+		return slices.Contains(m.Matched, s.Skill.Name)
+	})
 	if len(matches) == 0 {
 		return nil, nil
 	}
@@ -115,7 +119,7 @@ func (r *reply) newMatches(ctx context.Context, matches []client.Suggested) (sur
 		skills = append(skills, match.Skill.Listed)
 	}
 	server := r.Client
-	if r.outage {
+	if r.outage != nil {
 		server = nil
 	}
 	same := r.natives(ctx).Same(ctx, skills, server)

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
+	"time"
 
 	"github.com/dustin/go-humanize"
 
@@ -24,12 +26,44 @@ func isOutage(err error) bool {
 	return client.IsOutage(err) || errors.Is(err, context.DeadlineExceeded)
 }
 
-// fromCache answers a start, or a prompt, without the server. It fails with the outage if the cache has nothing.
-func (r *reply) fromCache(ctx context.Context, prompt string, outage error) (string, error) {
-	const share = 7 // of the patience, which leaves half of the reserve to spare
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), r.Patience/share)
+func causeOf(outage error) string {
+	if errors.Is(outage, context.DeadlineExceeded) {
+		return "the registry did not answer in time"
+	}
+	return skill.Brief(outage.Error(), problemLength)
+}
+
+// withReserve returns a context for work on this machine, which may go on for a while after the requests have ended.
+func (r *reply) withReserve(requests context.Context) (context.Context, context.CancelFunc) {
+	const share = Patience / (Reserve / 2) // so that more patience gives more of this time too
+	deadline, _ := requests.Deadline()
+	return context.WithDeadline(context.WithoutCancel(requests), deadline.Add(r.Patience/share))
+}
+
+// orFromCache returns what ask does, or in an outage what the cache has for a prompt, which may be empty.
+func (r *reply) orFromCache(ctx context.Context, prompt string, ask func() (string, error)) (string, error) {
+	local, cancel := r.withReserve(ctx)
 	defer cancel()
-	r.outage = true
+	copies := r.Cache
+	stock := sync.OnceValue(func() *cache.Stock { return copies.Stock(local, copies.LastList()) })
+	if prompt != "" {
+		// Reading a large cache takes a while, so it begins while a silent server has its last moments.
+		deadline, _ := ctx.Deadline()
+		early := time.AfterFunc(max(time.Until(deadline)-Reserve, Reserve/4), func() { stock() })
+		defer early.Stop()
+	}
+	text, err := ask()
+	if isOutage(err) {
+		return r.fromCache(local, prompt, stock, err)
+	}
+	return text, err
+}
+
+// fromCache answers without the server. It fails with the outage if the cache has nothing.
+func (r *reply) fromCache(
+	ctx context.Context, prompt string, stock func() *cache.Stock, outage error,
+) (string, error) {
+	r.outage = outage
 	if version := r.KnownRecallsVersion(); version != "" {
 		r.heedRecalls(ctx, &version)
 	}
@@ -37,12 +71,8 @@ func (r *reply) fromCache(ctx context.Context, prompt string, outage error) (str
 	if list != nil && list.Refused {
 		return "", outage
 	}
-	var stock *cache.Stock
-	if list == nil || prompt != "" {
-		stock = r.Stock(ctx, list)
-	}
 	if list == nil {
-		list = stock.List()
+		list = stock().List()
 	}
 
 	var text, refusal string
@@ -50,11 +80,11 @@ func (r *reply) fromCache(ctx context.Context, prompt string, outage error) (str
 	typed, input, _ := skill.SplitCommand(prompt)
 	if slashToken().MatchString(prompt) {
 		var err error
-		if invoked, err = stock.Invoke(ctx, typed, outage); err != nil {
+		if invoked, err = stock().Invoke(ctx, typed, outage); err != nil {
 			refusal = refused(err.Error())
 		}
 	} else if prompt != "" {
-		text = suggestions(r.newMatches(ctx, stock.Suggest(prompt)))
+		text = suggestions(r.newMatches(ctx, stock().Suggest(prompt)))
 	}
 	if list.Total > 0 {
 		text = join(r.lastKnown(ctx, list, r.roomForList(text+refusal, invoked != nil)), text)
@@ -72,11 +102,11 @@ func (r *reply) fromCache(ctx context.Context, prompt string, outage error) (str
 // lastKnown tells the conversation of the outage once, and gives it the list if it has none.
 func (r *reply) lastKnown(ctx context.Context, list *cache.List, room int) string {
 	m := r.memory
-	notice := fmt.Sprintf(outageNotice, humanize.Time(list.CheckedAt))
-	told := m.ToldOfOutage
-	m.ToldOfOutage = true
-	if told {
-		notice = ""
+	notice := ""
+	if !m.ToldOfOutage {
+		m.ToldOfOutage = true
+		notice = fmt.Sprintf(outageNotice, humanize.Time(list.CheckedAt))
+		r.notice = "Skillgraph is working from its cache: " + causeOf(r.outage)
 	}
 	if m.Listed || m.ListedFromCache {
 		return notice

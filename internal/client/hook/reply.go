@@ -32,8 +32,8 @@ type reply struct {
 	warnings []string
 	// notice is for the person, where the harness can show them something.
 	notice string
-	// outage says that the server is not to be asked again in this event.
-	outage bool
+	// outage is set once the server is not to be asked again in this event.
+	outage error
 	// found is nil until the agent's own skills have been looked for.
 	found *native.Skills
 }
@@ -79,18 +79,12 @@ func (r *reply) answer(ctx context.Context, e *harness.Event) (text string, err 
 }
 
 // ask answers from the server, or in an outage from the cache.
-func (r *reply) ask(ctx context.Context, e *harness.Event) (text string, err error) {
-	var prompt string
-	if e.Occasion == harness.Started {
-		text, err = r.open(ctx, r.listBytes())
-	} else {
-		prompt = r.unexpanded(e)
-		text, err = r.prompt(ctx, prompt)
+func (r *reply) ask(ctx context.Context, e *harness.Event) (string, error) {
+	if e.Occasion != harness.Prompted {
+		return r.orFromCache(ctx, "", func() (string, error) { return r.open(ctx, r.listBytes()) })
 	}
-	if isOutage(err) {
-		return r.fromCache(ctx, prompt, err)
-	}
-	return text, err
+	prompt := r.unexpanded(e)
+	return r.orFromCache(ctx, prompt, func() (string, error) { return r.prompt(ctx, prompt) })
 }
 
 // askToLogIn tells the conversation once that the token is missing or has ended.

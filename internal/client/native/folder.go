@@ -29,6 +29,8 @@ type folder struct {
 	Verdicts map[string]bool `json:"verdicts,omitempty"`
 
 	shelf *shelf
+	// checked says that this process has compared FilesStamp with the files.
+	checked bool
 	// content is its SKILL.md, and files the others, once this process has read them.
 	content *skill.Content
 	files   []skill.File
@@ -73,7 +75,8 @@ func (f *folder) listFiles() string {
 			if info.IsDir() {
 				walk(name)
 			} else if info.Mode().IsRegular() {
-				f.files = append(f.files, skill.File{Path: name, Size: int(info.Size()), Executable: info.Mode()&0o111 != 0})
+				runs := info.Mode()&0o111 != 0
+				f.files = append(f.files, skill.File{Path: name, Size: int(info.Size()), Executable: runs})
 			}
 		}
 	}
@@ -104,14 +107,16 @@ func fileStamp(info fs.FileInfo) string {
 
 // settle reports whether it is known, without the skill's text, if the folder has a skill's content.
 func (f *folder) settle(ctx context.Context, l *client.Listed) bool {
+	if ctx.Err() != nil {
+		return false
+	}
+	f.checked = true
 	if now := f.listFiles(); now != f.FilesStamp {
 		f.FilesStamp, f.Verdicts = now, nil
 	}
 	digest := l.Provenance.Digest
 	if _, known := f.Verdicts[digest]; known {
 		return true
-	} else if ctx.Err() != nil {
-		return false
 	}
 	if record := dirsync.RecordOf(f.Folder); record != nil && record.Digest == digest {
 		f.noteVerdict(digest, f.hasFiles(record.Files) && f.hasOnly(record.Files))

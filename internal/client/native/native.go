@@ -93,7 +93,7 @@ func (s *Skills) has(l *client.Listed) bool {
 	sameByPlugin := map[string]bool{}
 	for _, f := range s.bySlug[l.Slug] {
 		soFar, seen := sameByPlugin[f.shelf.Plugin]
-		sameByPlugin[f.shelf.Plugin] = (soFar || !seen) && f.Verdicts[l.Provenance.Digest] &&
+		sameByPlugin[f.shelf.Plugin] = (soFar || !seen) && f.checked && f.Verdicts[l.Provenance.Digest] &&
 			f.shelf.Shows(f.NativeDocument)
 	}
 	return slices.Contains(slices.Collect(maps.Values(sameByPlugin)), true)
