@@ -70,6 +70,10 @@ func (collectionFields) Skills(
 	return session(ctx).View().Collections().View(c).List(options)
 }
 
+func (collectionFields) Parts(ctx context.Context, c *skill.Collection) (*catalog.Entry, error) {
+	return session(ctx).View().Collections().PartsOf(c), nil
+}
+
 func (collectionFields) Sources(ctx context.Context, c *skill.Collection) (sources []skill.Sourced, _ error) {
 	for _, source := range session(ctx).View().Collections().SourcesOf(c) {
 		sources = append(sources, skill.Sourced{Source: source, Path: cmp.Or(source.Dir, ".")})

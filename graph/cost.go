@@ -40,7 +40,7 @@ var fieldCosts = byField(map[int][]string{
 		"Query.skill", "Query.findSkill", "Query.skills", "Query.tool", "Query.slashCommands",
 		"Query.collections", "Query.collection",
 		"Skill.references", "Skill.requirements", "Skill.referencedBy",
-		"Collection.skills", "EntitySchema.skills", "Rule.skills", "ToolNative.skills",
+		"Collection.skills", "Collection.parts", "EntitySchema.skills", "Rule.skills", "ToolNative.skills",
 	},
 	databaseCost: {
 		"Query.skillFile", "Query.skillHistory", "Query.skillDiff", "Query.skillsChangedSince", "Query.changes",

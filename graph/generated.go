@@ -109,6 +109,7 @@ type ComplexityRoot struct {
 		MayWrite         func(childComplexity int) int
 		Members          func(childComplexity int) int
 		Name             func(childComplexity int) int
+		Parts            func(childComplexity int) int
 		Required         func(childComplexity int) int
 		Review           func(childComplexity int) int
 		Skills           func(childComplexity int, first *int, after *string) int
@@ -544,6 +545,7 @@ type ComplexityRoot struct {
 		Slash         func(childComplexity int) int
 		Slug          func(childComplexity int) int
 		Standing      func(childComplexity int) int
+		Subagents     func(childComplexity int) int
 		ToolCommands  func(childComplexity int) int
 		ToolWhitelist func(childComplexity int) int
 		Tools         func(childComplexity int) int
@@ -778,6 +780,7 @@ type CollectionResolver interface {
 	MayWrite(ctx context.Context, obj *skill.Collection) (bool, error)
 	MayImport(ctx context.Context, obj *skill.Collection) (bool, error)
 	Skills(ctx context.Context, obj *skill.Collection, first *int, after *string) (*catalog.List, error)
+	Parts(ctx context.Context, obj *skill.Collection) (*catalog.Entry, error)
 	Sources(ctx context.Context, obj *skill.Collection) ([]skill.Sourced, error)
 }
 type EntitySchemaResolver interface {
@@ -1197,6 +1200,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Collection.Name(childComplexity), true
+	case "Collection.parts":
+		if e.ComplexityRoot.Collection.Parts == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Collection.Parts(childComplexity), true
 	case "Collection.required":
 		if e.ComplexityRoot.Collection.Required == nil {
 			break
@@ -3521,6 +3530,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Skill.Standing(childComplexity), true
+	case "Skill.subagents":
+		if e.ComplexityRoot.Skill.Subagents == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Skill.Subagents(childComplexity), true
 	case "Skill.toolCommands":
 		if e.ComplexityRoot.Skill.ToolCommands == nil {
 			break
@@ -5031,6 +5046,8 @@ type Skill {
   deprecation: Deprecation
   "What a reader must be told before the instructions, such as that the skill is deprecated or has a new name."
   notices: [String!]!
+  "The subagents of its plugin that the skill names. Only Claude Code's plugin delivers those."
+  subagents: [String!]!
   "Set if this content was recalled. Such a skill appears only among archived ones and in results of writes, with nothing but its name."
   recall: Recall
   "Whether its collection is required."
@@ -5201,6 +5218,11 @@ type Collection {
   mayImport: Boolean!
   "Its live skills, user-only ones included. first is at most 1,000."
   skills(first: Int = 100, after: String): SkillList!
+  """
+  All of its plugin that is no skill, such as subagents, hooks and servers; null if there is none. It is stored as a skill named .plugin-parts,
+  which no list or match has. Its frontmatter holds the manifest, and its files lie as they do in the plugin.
+  """
+  parts: Skill
   "The folders that its live skills were imported from."
   sources: [Source!]!
 }
@@ -6434,6 +6456,8 @@ func (ec *executionContext) childFields_Collection(ctx context.Context, field gr
 		return ec.fieldContext_Collection_mayImport(ctx, field)
 	case "skills":
 		return ec.fieldContext_Collection_skills(ctx, field)
+	case "parts":
+		return ec.fieldContext_Collection_parts(ctx, field)
 	case "sources":
 		return ec.fieldContext_Collection_sources(ctx, field)
 	}
@@ -7114,6 +7138,8 @@ func (ec *executionContext) childFields_Skill(ctx context.Context, field graphql
 		return ec.fieldContext_Skill_deprecation(ctx, field)
 	case "notices":
 		return ec.fieldContext_Skill_notices(ctx, field)
+	case "subagents":
+		return ec.fieldContext_Skill_subagents(ctx, field)
 	case "recall":
 		return ec.fieldContext_Skill_recall(ctx, field)
 	case "required":
@@ -11067,6 +11093,38 @@ func (ec *executionContext) fieldContext_Collection_skills(ctx context.Context, 
 	if fc.Args, err = ec.field_Collection_skills_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Collection_parts(ctx context.Context, field graphql.CollectedField, obj *skill.Collection) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Collection_parts(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Collection().Parts(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *catalog.Entry) graphql.Marshaler {
+			return ec.marshalOSkill2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋcatalogᚐEntry(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Collection_parts(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Collection",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Skill(ctx, field)
+		},
 	}
 	return fc, nil
 }
@@ -20446,6 +20504,29 @@ func (ec *executionContext) fieldContext_Skill_notices(_ context.Context, field 
 	return graphql.NewScalarFieldContext("Skill", field, true, false, "String")
 }
 
+func (ec *executionContext) _Skill_subagents(ctx context.Context, field graphql.CollectedField, obj *catalog.Entry) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Skill_subagents(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Subagents, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Skill_subagents(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Skill", field, false, false, "String")
+}
+
 func (ec *executionContext) _Skill_recall(ctx context.Context, field graphql.CollectedField, obj *catalog.Entry) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -26968,6 +27049,11 @@ func (ec *executionContext) _Collection(ctx context.Context, sel ast.SelectionSe
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "parts":
+			out.Values[i] = ec._Collection_parts(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		case "sources":
 			out.Values[i] = ec._Collection_sources(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -29867,6 +29953,11 @@ func (ec *executionContext) _Skill(ctx context.Context, sel ast.SelectionSet, ob
 			}
 		case "notices":
 			out.Values[i] = ec._Skill_notices(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "subagents":
+			out.Values[i] = ec._Skill_subagents(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}

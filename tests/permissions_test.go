@@ -68,7 +68,7 @@ var fieldRights = []struct {
 	{anonymous, `skillsChanged { version }`},
 	{anonymous, `skillsChangedSince(mark: "0-0") { added }`},
 	{anonymous, `collections { name mayWrite members { user } sources { url } skills { totalCount } }`},
-	{anonymous, `collection(name: "THEIRS") { name }`},
+	{anonymous, `collection(name: "THEIRS") { name parts { subagents } }`},
 	{anonymous, `skills(scope: {collections: ["THEIRS"], pins: [{skill: "SKILL", revision: 1}]}) { version }`},
 	{anonymous, `suggestions(prompt: "x", use: {agent: "a"}) { confidence }`},
 	{anonymous, `featuredSkills { name examples }`},

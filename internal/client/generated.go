@@ -880,6 +880,11 @@ type DescribePluginCollection struct {
 	Name string `json:"name"`
 	// What it is for.
 	Description string `json:"description"`
+	// Whether its plugin's hooks, servers and programs are delivered.
+	AllowExecutables bool `json:"allowExecutables"`
+	// All of its plugin that is no skill, such as subagents, hooks and servers; null if there is none. It is stored as a skill named .plugin-parts,
+	// which no list or match has. Its frontmatter holds the manifest, and its files lie as they do in the plugin.
+	Parts *Skill `json:"parts"`
 }
 
 // GetName returns DescribePluginCollection.Name, and is useful for accessing the field via an interface.
@@ -887,6 +892,12 @@ func (v *DescribePluginCollection) GetName() string { return v.Name }
 
 // GetDescription returns DescribePluginCollection.Description, and is useful for accessing the field via an interface.
 func (v *DescribePluginCollection) GetDescription() string { return v.Description }
+
+// GetAllowExecutables returns DescribePluginCollection.AllowExecutables, and is useful for accessing the field via an interface.
+func (v *DescribePluginCollection) GetAllowExecutables() bool { return v.AllowExecutables }
+
+// GetParts returns DescribePluginCollection.Parts, and is useful for accessing the field via an interface.
+func (v *DescribePluginCollection) GetParts() *Skill { return v.Parts }
 
 // DescribePluginResponse is returned by DescribePlugin on success.
 type DescribePluginResponse struct {
@@ -1644,6 +1655,28 @@ type GetNewestTextSkillHistoryRevisionsRevision struct {
 
 // GetMarkdown returns GetNewestTextSkillHistoryRevisionsRevision.Markdown, and is useful for accessing the field via an interface.
 func (v *GetNewestTextSkillHistoryRevisionsRevision) GetMarkdown() string { return v.Markdown }
+
+// GetPartsCollection includes the requested fields of the GraphQL type Collection.
+// The GraphQL type's documentation follows.
+//
+// A named set of skills. Slugs and slash tokens are unique within one.
+type GetPartsCollection struct {
+	// All of its plugin that is no skill, such as subagents, hooks and servers; null if there is none. It is stored as a skill named .plugin-parts,
+	// which no list or match has. Its frontmatter holds the manifest, and its files lie as they do in the plugin.
+	Parts *Skill `json:"parts"`
+}
+
+// GetParts returns GetPartsCollection.Parts, and is useful for accessing the field via an interface.
+func (v *GetPartsCollection) GetParts() *Skill { return v.Parts }
+
+// GetPartsResponse is returned by GetParts on success.
+type GetPartsResponse struct {
+	// One collection.
+	Collection *GetPartsCollection `json:"collection"`
+}
+
+// GetCollection returns GetPartsResponse.Collection, and is useful for accessing the field via an interface.
+func (v *GetPartsResponse) GetCollection() *GetPartsCollection { return v.Collection }
 
 // GetRequirementsFindSkill includes the requested fields of the GraphQL type Skill.
 // The GraphQL type's documentation follows.
@@ -2872,6 +2905,8 @@ type ListVisibilityCollectionsCollection struct {
 	Name string `json:"name"`
 	// Who may know of it.
 	Visibility string `json:"visibility"`
+	// Whether its plugin's hooks, servers and programs are delivered.
+	AllowExecutables bool `json:"allowExecutables"`
 }
 
 // GetName returns ListVisibilityCollectionsCollection.Name, and is useful for accessing the field via an interface.
@@ -2879,6 +2914,9 @@ func (v *ListVisibilityCollectionsCollection) GetName() string { return v.Name }
 
 // GetVisibility returns ListVisibilityCollectionsCollection.Visibility, and is useful for accessing the field via an interface.
 func (v *ListVisibilityCollectionsCollection) GetVisibility() string { return v.Visibility }
+
+// GetAllowExecutables returns ListVisibilityCollectionsCollection.AllowExecutables, and is useful for accessing the field via an interface.
+func (v *ListVisibilityCollectionsCollection) GetAllowExecutables() bool { return v.AllowExecutables }
 
 // ListVisibilityResponse is returned by ListVisibility on success.
 type ListVisibilityResponse struct {
@@ -4899,6 +4937,8 @@ type Skill struct {
 	Examples []string `json:"examples"`
 	// What a reader must be told before the instructions, such as that the skill is deprecated or has a new name.
 	Notices []string `json:"notices"`
+	// The subagents of its plugin that the skill names. Only Claude Code's plugin delivers those.
+	Subagents []string `json:"subagents"`
 	// The body with each rule marker replaced by that audience's form.
 	Instructions string `json:"instructions"`
 	// The command of each live tool that the skill lists or names, sorted by tool.
@@ -4935,6 +4975,9 @@ func (v *Skill) GetExamples() []string { return v.Examples }
 
 // GetNotices returns Skill.Notices, and is useful for accessing the field via an interface.
 func (v *Skill) GetNotices() []string { return v.Notices }
+
+// GetSubagents returns Skill.Subagents, and is useful for accessing the field via an interface.
+func (v *Skill) GetSubagents() []string { return v.Subagents }
 
 // GetInstructions returns Skill.Instructions, and is useful for accessing the field via an interface.
 func (v *Skill) GetInstructions() string { return v.Instructions }
@@ -5036,6 +5079,8 @@ type __premarshalSkill struct {
 
 	Notices []string `json:"notices"`
 
+	Subagents []string `json:"subagents"`
+
 	Instructions string `json:"instructions"`
 
 	ToolCommands []SkillToolCommandsToolCommand `json:"toolCommands"`
@@ -5095,6 +5140,7 @@ func (v *Skill) __premarshalJSON() (*__premarshalSkill, error) {
 	retval.Frontmatter = v.Frontmatter
 	retval.Examples = v.Examples
 	retval.Notices = v.Notices
+	retval.Subagents = v.Subagents
 	retval.Instructions = v.Instructions
 	retval.ToolCommands = v.ToolCommands
 	retval.Rules = v.Rules
@@ -6677,8 +6723,9 @@ func (v *__DescribeListInput) GetFeatured() int { return v.Featured }
 
 // __DescribePluginInput is used internally by genqlient
 type __DescribePluginInput struct {
-	Scope *skill.Scope `json:"scope"`
-	Name  string       `json:"name"`
+	Scope    *skill.Scope `json:"scope"`
+	Name     string       `json:"name"`
+	Audience string       `json:"audience"`
 }
 
 // GetScope returns __DescribePluginInput.Scope, and is useful for accessing the field via an interface.
@@ -6686,6 +6733,9 @@ func (v *__DescribePluginInput) GetScope() *skill.Scope { return v.Scope }
 
 // GetName returns __DescribePluginInput.Name, and is useful for accessing the field via an interface.
 func (v *__DescribePluginInput) GetName() string { return v.Name }
+
+// GetAudience returns __DescribePluginInput.Audience, and is useful for accessing the field via an interface.
+func (v *__DescribePluginInput) GetAudience() string { return v.Audience }
 
 // __ExamineProposalInput is used internally by genqlient
 type __ExamineProposalInput struct {
@@ -6894,6 +6944,18 @@ type __GetNewestTextInput struct {
 
 // GetId returns __GetNewestTextInput.Id, and is useful for accessing the field via an interface.
 func (v *__GetNewestTextInput) GetId() string { return v.Id }
+
+// __GetPartsInput is used internally by genqlient
+type __GetPartsInput struct {
+	Collection string `json:"collection"`
+	Audience   string `json:"audience"`
+}
+
+// GetCollection returns __GetPartsInput.Collection, and is useful for accessing the field via an interface.
+func (v *__GetPartsInput) GetCollection() string { return v.Collection }
+
+// GetAudience returns __GetPartsInput.Audience, and is useful for accessing the field via an interface.
+func (v *__GetPartsInput) GetAudience() string { return v.Audience }
 
 // __GetRequirementsInput is used internally by genqlient
 type __GetRequirementsInput struct {
@@ -8316,6 +8378,7 @@ fragment Skill on Skill {
 	frontmatter
 	examples
 	notices
+	subagents
 	instructions(audience: $audience)
 	toolCommands {
 		tool
@@ -9176,14 +9239,125 @@ func DescribeList(
 
 // The query executed by DescribePlugin.
 const DescribePlugin_Operation = `
-query DescribePlugin ($scope: Scope, $name: String!) {
+query DescribePlugin ($scope: Scope, $name: String!, $audience: Audience!) {
 	skills(first: 0, scope: $scope) {
 		contentDigest
 	}
 	collection(name: $name) {
 		name
 		description
+		allowExecutables
+		parts {
+			... Skill
+		}
 	}
+}
+fragment Skill on Skill {
+	... Summary
+	notFor
+	body
+	toolWhitelist
+	appliesTo
+	frontmatter
+	examples
+	notices
+	subagents
+	instructions(audience: $audience)
+	toolCommands {
+		tool
+		command
+	}
+	rules {
+		... Rule
+	}
+	schemas {
+		... Schema
+	}
+	files {
+		... File
+	}
+	requirements {
+		... Requirement
+	}
+	references {
+		... Reference
+	}
+}
+fragment Summary on Skill {
+	id
+	name
+	qualifiedName
+	slug
+	description
+	userFacing
+	userOnly
+	slash
+	archived
+	state
+	required
+	deprecation {
+		reason
+		successor
+	}
+	provenance {
+		... Provenance
+	}
+}
+fragment Rule on Rule {
+	id
+	agent
+	cli
+}
+fragment Schema on EntitySchema {
+	name
+	description
+	definition
+}
+fragment File on File {
+	path
+	size
+	digest
+	executable
+}
+fragment Requirement on Skill {
+	id
+	slug
+	provenance {
+		revision
+		digest
+	}
+}
+fragment Reference on SkillReference {
+	name
+	required
+	skill {
+		... Named
+	}
+}
+fragment Provenance on Provenance {
+	origin
+	layer
+	collection
+	author
+	approver
+	revision
+	updatedAt
+	digest
+	wordsDigest
+	source {
+		... Source
+	}
+}
+fragment Named on Skill {
+	name
+	qualifiedName
+}
+fragment Source on Source {
+	url
+	ref
+	commit
+	path
+	plugin
 }
 `
 
@@ -9192,13 +9366,15 @@ func DescribePlugin(
 	client_ graphql.Client,
 	scope *skill.Scope,
 	name string,
+	audience string,
 ) (data_ *DescribePluginResponse, err_ error) {
 	req_ := &graphql.Request{
 		OpName: "DescribePlugin",
 		Query:  DescribePlugin_Operation,
 		Variables: &__DescribePluginInput{
-			Scope: scope,
-			Name:  name,
+			Scope:    scope,
+			Name:     name,
+			Audience: audience,
 		},
 	}
 
@@ -9353,6 +9529,7 @@ fragment Skill on Skill {
 	frontmatter
 	examples
 	notices
+	subagents
 	instructions(audience: $audience)
 	toolCommands {
 		tool
@@ -10275,6 +10452,151 @@ func GetNewestText(
 	return data_, err_
 }
 
+// The query executed by GetParts.
+const GetParts_Operation = `
+query GetParts ($collection: String!, $audience: Audience!) {
+	collection(name: $collection) {
+		parts {
+			... Skill
+		}
+	}
+}
+fragment Skill on Skill {
+	... Summary
+	notFor
+	body
+	toolWhitelist
+	appliesTo
+	frontmatter
+	examples
+	notices
+	subagents
+	instructions(audience: $audience)
+	toolCommands {
+		tool
+		command
+	}
+	rules {
+		... Rule
+	}
+	schemas {
+		... Schema
+	}
+	files {
+		... File
+	}
+	requirements {
+		... Requirement
+	}
+	references {
+		... Reference
+	}
+}
+fragment Summary on Skill {
+	id
+	name
+	qualifiedName
+	slug
+	description
+	userFacing
+	userOnly
+	slash
+	archived
+	state
+	required
+	deprecation {
+		reason
+		successor
+	}
+	provenance {
+		... Provenance
+	}
+}
+fragment Rule on Rule {
+	id
+	agent
+	cli
+}
+fragment Schema on EntitySchema {
+	name
+	description
+	definition
+}
+fragment File on File {
+	path
+	size
+	digest
+	executable
+}
+fragment Requirement on Skill {
+	id
+	slug
+	provenance {
+		revision
+		digest
+	}
+}
+fragment Reference on SkillReference {
+	name
+	required
+	skill {
+		... Named
+	}
+}
+fragment Provenance on Provenance {
+	origin
+	layer
+	collection
+	author
+	approver
+	revision
+	updatedAt
+	digest
+	wordsDigest
+	source {
+		... Source
+	}
+}
+fragment Named on Skill {
+	name
+	qualifiedName
+}
+fragment Source on Source {
+	url
+	ref
+	commit
+	path
+	plugin
+}
+`
+
+func GetParts(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	collection string,
+	audience string,
+) (data_ *GetPartsResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "GetParts",
+		Query:  GetParts_Operation,
+		Variables: &__GetPartsInput{
+			Collection: collection,
+			Audience:   audience,
+		},
+	}
+
+	data_ = &GetPartsResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The query executed by GetRequirements.
 const GetRequirements_Operation = `
 query GetRequirements ($scope: Scope, $ref: String!) {
@@ -10370,6 +10692,7 @@ fragment Skill on Skill {
 	frontmatter
 	examples
 	notices
+	subagents
 	instructions(audience: $audience)
 	toolCommands {
 		tool
@@ -10596,6 +10919,7 @@ fragment Skill on Skill {
 	frontmatter
 	examples
 	notices
+	subagents
 	instructions(audience: $audience)
 	toolCommands {
 		tool
@@ -12321,6 +12645,7 @@ query ListVisibility {
 	collections {
 		name
 		visibility
+		allowExecutables
 	}
 }
 `
@@ -12408,6 +12733,7 @@ fragment Skill on Skill {
 	frontmatter
 	examples
 	notices
+	subagents
 	instructions(audience: $audience)
 	toolCommands {
 		tool
@@ -12725,6 +13051,7 @@ fragment Skill on Skill {
 	frontmatter
 	examples
 	notices
+	subagents
 	instructions(audience: $audience)
 	toolCommands {
 		tool

@@ -14,6 +14,8 @@ type Observer struct {
 	Refused func(context.Context, *Error)
 	// Listed gets the names of all the collections that the caller sees, whenever an answer has them.
 	Listed func(collections []string)
+	// NoExecutables gets the names of the collections of which an answer says that they allow no executables.
+	NoExecutables func(collections []string)
 }
 
 // Observe sets the observer of the connection. It must come before the first request.
@@ -31,11 +33,17 @@ func (c *connection) observeFailure(ctx context.Context, err error) {
 }
 
 func (c *connection) observeAnswer(data any) {
-	var names []string
+	var names, withoutExecutables []string
+	noteSetting := func(name string, allowsExecutables bool) {
+		if !allowsExecutables {
+			withoutExecutables = append(withoutExecutables, name)
+		}
+	}
 	switch answer := data.(type) {
 	case *ListCollectionsResponse:
 		for _, collection := range answer.Collections {
 			names = append(names, collection.Name)
+			noteSetting(collection.Name, collection.AllowExecutables)
 		}
 	case *CountCollectionsResponse:
 		for _, collection := range answer.Collections {
@@ -44,7 +52,17 @@ func (c *connection) observeAnswer(data any) {
 	case *ListVisibilityResponse:
 		for _, collection := range answer.Collections {
 			names = append(names, collection.Name)
+			noteSetting(collection.Name, collection.AllowExecutables)
 		}
+	case *UpdateCollectionResponse:
+		noteSetting(answer.UpdateCollection.Name, answer.UpdateCollection.AllowExecutables)
+	case *DescribePluginResponse:
+		if answer.Collection != nil {
+			noteSetting(answer.Collection.Name, answer.Collection.AllowExecutables)
+		}
+	}
+	if withoutExecutables != nil && c.observer.NoExecutables != nil {
+		c.observer.NoExecutables(withoutExecutables)
 	}
 	if names != nil && c.observer.Listed != nil { // every such list has the commons
 		c.observer.Listed(names)

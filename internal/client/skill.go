@@ -101,7 +101,7 @@ func (s *Skill) Delivery(audience skill.Audience) *delivery.Delivery {
 		fetched.Commit = from.Commit
 	}
 
-	links := delivery.Links{Standing: s.Notices}
+	links := delivery.Links{Standing: s.Notices, Subagents: s.Subagents}
 	for _, c := range s.ToolCommands {
 		links.Commands = append(links.Commands, skill.ToolCommand(c))
 	}

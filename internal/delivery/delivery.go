@@ -17,6 +17,8 @@ type Links struct {
 	References []Reference
 	// Standing has the notices of what has become of the skill. The registry words them, and every form has them.
 	Standing []string
+	// Subagents names those of its plugin that the skill calls on.
+	Subagents []string
 }
 
 // A Reference is one to another skill. Found says that the reader can get that skill.

@@ -43,10 +43,19 @@ func (d *Delivery) PortableDocuments() [][]byte {
 }
 
 // FolderFiles returns the files of the skill's folder in a folder of skills. dir is as for Document.
-// load is called only for a file that has to be rewritten.
+// load is called only for a file that has to be checked or rewritten.
 func (d *Delivery) FolderFiles(dir string, load Loader) ([]File, error) {
 	document, _ := d.Document(dir)
 	files := append([]File{NewFile(skill.DocumentName, document)}, d.bundled()...)
+	if at := slices.IndexFunc(files, func(f File) bool { return isManifest(f.Path) }); at >= 0 {
+		isPlugin, err := makesPlugin(files, at, load)
+		if err != nil {
+			return nil, err
+		}
+		if isPlugin { // its parts would be installed with the skill
+			files = slices.Delete(files, at, at+1)
+		}
+	}
 	if !d.Unlisted() {
 		return files, nil
 	}

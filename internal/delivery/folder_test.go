@@ -88,18 +88,21 @@ func TestAUserOnlyFolderTellsCodexSoAndKeepsItsOtherSettings(t *testing.T) {
 func TestAPluginHasWhatScriptsLookForBesideTheirSkills(t *testing.T) {
 	t.Parallel()
 	const lib = "_outside/skills/shared/lib.sh"
-	plugin := NewPlugin(NewManifest("team", "", "digest"))
+	plugin, err := NewPlugin(PluginSource{Collection: "team"}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
 	for _, d := range []*Delivery{
 		plain("a", "Go.").withFiles(lib).laidOut("skills/a", map[string]string{"../old-name": "b"}),
 		plain("b", "Go.").withFiles(lib).laidOut("skills/b", nil),
 		plain("B", "It comes too late for the folder.").withFiles("late.md"),
 	} {
-		if err := plugin.Add(d, nil); err != nil {
+		if err := plugin.Add(d); err != nil {
 			t.Fatal(err)
 		}
 	}
 	files, clashes := plugin.Files()
-	assertPaths(t, files, PluginManifest,
+	assertPaths(t, files, skill.PluginManifest,
 		"skills/a/SKILL.md", "skills/a/"+lib, "skills/b/SKILL.md", "skills/b/"+lib,
 		"skills/old-name/"+lib, "skills/shared/lib.sh")
 	if len(clashes) != 1 || !strings.HasPrefix(clashes[0], "shared: the skills bring different copies of lib.sh") {

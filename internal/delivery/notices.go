@@ -49,6 +49,7 @@ var notices = []struct {
 	{toFollow, commandsNotRun},
 	{toFollow, missingRequirements},
 	{toFollow, needs},
+	{toFollow | installed, missingSubagents},
 	{fetched, userOnly},
 	{fetched, unfilledArguments},
 	{installed, pluginRootInFolder},
@@ -177,6 +178,15 @@ func missingRequirements(r reading) string {
 		skill.OneLine(skill.ListNames(names, len(names))) + ". Tell the user if a step needs one."
 }
 
+func missingSubagents(r reading) string {
+	if len(r.Subagents) == 0 {
+		return ""
+	}
+	return "It names subagents that do not come with it: " + skill.ListNames(r.Subagents, len(r.Subagents)) +
+		". Only the Claude Code plugin " + r.Collection.Name() + " has them. " +
+		"If you lack one that a step needs, tell the user."
+}
+
 func userOnly(r reading) string {
 	if !r.UserOnly {
 		return ""
@@ -193,8 +203,10 @@ func unfilledArguments(r reading) string {
 
 // pluginRootInFolder says where a folder of skills has what lay in the skill's plugin.
 func pluginRootInFolder(r reading) string {
-	isManifest := func(f skill.File) bool { return f.IsOutside() && strings.HasSuffix(f.Path, "/"+PluginManifest) }
-	if !slices.ContainsFunc(r.Files, isManifest) {
+	isPluginsManifest := func(f skill.File) bool {
+		return f.IsOutside() && strings.HasSuffix(f.Path, "/"+skill.PluginManifest)
+	}
+	if !slices.ContainsFunc(r.Files, isPluginsManifest) {
 		return ""
 	}
 	layout, recorded := r.Layout()

@@ -64,7 +64,7 @@ func (all Supports) addFor(folder string, skills map[string]Installed) {
 // add takes a file of a skill's folder, if its place is in a folder beside that one.
 func (all Supports) add(place string, f skill.File, from string) {
 	name, inside, ok := skill.Beside(place)
-	if !ok {
+	if !ok || isManifest(inside) { // with which Claude Code would load the folder as a plugin
 		return
 	}
 	if all[name] == nil {

@@ -77,7 +77,7 @@ func (s *Skill) QualifiedName() string { return s.Qualify(s.Name) }
 
 // Listing is how the skill stands in lists.
 func (s *Skill) Listing() Listing {
-	if !s.Live() {
+	if !s.Live() || s.IsParts() {
 		return Listing{}
 	}
 	return Listing{Name: s.Name, UserOnly: s.Unlisted()}

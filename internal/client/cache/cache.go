@@ -5,6 +5,7 @@
 package cache
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -138,6 +139,9 @@ func (c Cache) fetch(ctx context.Context, w Wanted) (s *client.Skill, err error)
 	}
 	if err != nil {
 		return nil, err
+	}
+	if s.IsParts() {
+		return nil, skill.ErrParts(cmp.Or(s.Collection(), skill.PrivateName))
 	}
 
 	asPinned := !w.Archived

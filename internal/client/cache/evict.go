@@ -52,7 +52,9 @@ func (d Disk) Guard(c *client.Client) {
 			a.review(ctx, true)
 		}
 	}
-	c.Observe(client.Observer{Refused: refused, Listed: func(visible []string) { a.keepOnly(visible, false) }})
+	c.Observe(client.Observer{
+		Refused: refused, Listed: func(visible []string) { a.keepOnly(visible, false) }, NoExecutables: a.evictExecutables,
+	})
 }
 
 // Review evicts the collections that the caller no longer sees. It is for a refusal that came by another route than

@@ -50,5 +50,21 @@ func writePlugin(ctx context.Context, a *app, c *client.Client, name string) (st
 	for _, clash := range plugin.Clashes {
 		a.notef("warning: %s", filepath.Join(plugin.Dir, "skills")+string(filepath.Separator)+clash)
 	}
+	warnOfLeftOut(a, name, plugin.LeftOut)
 	return plugin.Dir, nil
+}
+
+func warnOfLeftOut(a *app, collection string, leftOut []string) {
+	if len(leftOut) == 0 {
+		return
+	}
+	a.notef("warning: these are left out of the plugin, because they can run code without anyone being asked:")
+	for _, part := range leftOut {
+		a.notef("  %s", skill.OneLine(part))
+	}
+	if collection == skill.CommonsName {
+		a.notef("The commons never delivers executables, but an admin can allow those of a collection.")
+		return
+	}
+	a.notef("An admin can allow the collection's own with: skillgraph collection set %s --allow-executables", collection)
 }

@@ -148,6 +148,9 @@ func (cs Collections) View(c *skill.Collection) *View {
 // SourcesOf returns those that a collection's live skills came from, sorted.
 func (cs Collections) SourcesOf(c *skill.Collection) []skill.Source {
 	sources := map[skill.Source]bool{}
+	if parts := cs.PartsOf(c); parts != nil && parts.Source != nil {
+		sources[*parts.Source] = true
+	}
 	cs.view.snapshot.layer(c.Location()).bySlug.Scan(func(_ string, e *Entry) bool {
 		if e.Source != nil && cs.view.Sees(e.Location) {
 			sources[*e.Source] = true

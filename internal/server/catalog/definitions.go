@@ -81,7 +81,7 @@ func (d *definitions) resolve(e Entry, body string) *Entry {
 			hashed = append(hashed, schema.Fingerprint())
 		}
 	}
-	e.digest = skill.HashOf(hashed...)
+	e.digest = skill.HashOf(append(hashed, e.Subagents...)...)
 	return &e
 }
 

@@ -7,7 +7,7 @@ import (
 
 // Delivery returns a skill for an audience, with its references as the view resolves them.
 func (v *View) Delivery(e *Entry, audience skill.Audience) *delivery.Delivery {
-	links := delivery.Links{Commands: e.ToolCommands, Schemas: e.Schemas, Standing: e.Notices()}
+	links := delivery.Links{Commands: e.ToolCommands, Schemas: e.Schemas, Standing: e.Notices(), Subagents: e.Subagents}
 	for _, r := range v.Graph().References(e) {
 		links.References = append(links.References,
 			delivery.Reference{Name: r.Name, Required: r.Required, Found: r.Skill != nil})
@@ -40,7 +40,7 @@ func (chat Chat) LearnedSkills(matches []Match, audience skill.Audience) (block 
 // FolderHolder returns the skill that ref finds, if it has the folder; nil if not.
 // Two skills can claim one folder only in data from before that was refused.
 func (v *View) FolderHolder(ref, folder string) *Entry {
-	if e := v.lookUp(ref); e != nil && e.folder == folder {
+	if e := v.lookUp(ref); e != nil && e.folder == folder && !e.IsParts() {
 		return e
 	}
 	return nil

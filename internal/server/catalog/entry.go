@@ -22,6 +22,8 @@ type Entry struct {
 	// Standing and Deprecation are those of the skill as it is now, whichever revision this is.
 	Standing    skill.Standing
 	Deprecation *skill.Deprecation
+	// Subagents names those of its plugin that the skill calls on.
+	Subagents []string
 
 	// alias is set in a copy that a list or a match gives, if the skill's own name means another in the scope.
 	// askedAs is set in one that was found by a former name.
@@ -129,4 +131,4 @@ func (e *Entry) Document() search.Document {
 }
 
 // matchable reports whether a task is ranked against the skill. A deprecated one leads to its successor.
-func (e *Entry) matchable() bool { return !e.Archived() && !e.UserOnly }
+func (e *Entry) matchable() bool { return !e.Archived() && !e.UserOnly && !e.IsParts() }

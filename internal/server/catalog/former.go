@@ -37,8 +37,10 @@ func (v *View) formerly(locations []skill.Location, slug string) *Entry {
 		if l.find(slug) != nil || lastArchived([]*layer{l}, slug) != nil {
 			return nil
 		}
-		if id, ok := v.snapshot.formerNames.byName.Get(pair(keyOf(location), slug)); ok && v.withID(id) != nil {
-			return v.withID(id)
+		if id, ok := v.snapshot.formerNames.byName.Get(pair(keyOf(location), slug)); ok {
+			if e := v.withID(id); e != nil && !e.IsParts() {
+				return e
+			}
 		}
 	}
 	return nil

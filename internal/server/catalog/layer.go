@@ -29,7 +29,9 @@ type layer struct {
 	archived, archivedBySlug *entries
 	// recalled holds those of them that only a recall keeps from being live, keyed as archivedBySlug is.
 	recalled *entries
-	totals   totals
+	// parts is the live content that holds the other parts of its plugin, and is in none of those; nil if it has none.
+	parts  *Entry
+	totals totals
 	// mark is that of the snapshot in which the layer last changed.
 	mark skill.Mark
 	// recent holds its last few edits, oldest first.
@@ -115,7 +117,7 @@ func (l *layer) after(edit *layerEdit, delta *skill.Delta) *layer {
 	next := &layer{byName: l.byName.Copy(), bySlug: l.bySlug.Copy(), byCommand: l.byCommand.Copy(), totals: l.totals}
 	next.byFolder, next.archived, next.archivedBySlug = l.byFolder.Copy(), l.archived.Copy(), l.archivedBySlug.Copy()
 	next.location, next.requiring, next.recalled = l.location, l.requiring.Copy(), l.recalled.Copy()
-	next.mark, next.recent = delta.Mark, l.recentWith(edit)
+	next.parts, next.mark, next.recent = l.parts, delta.Mark, l.recentWith(edit)
 	for _, e := range edit.remove {
 		next.remove(e)
 	}
@@ -130,6 +132,10 @@ func (l *layer) remove(e *Entry) {
 		l.archived.Delete(e.sortKey())
 		l.archivedBySlug.Delete(pair(e.slug, e.ID))
 		l.recalled.Delete(pair(e.slug, e.ID))
+		return
+	}
+	if e.IsParts() {
+		l.parts = nil
 		return
 	}
 	l.byName.Delete(e.Name)
@@ -149,6 +155,10 @@ func (l *layer) add(e *Entry) {
 		if e.State.Recalled() {
 			l.recalled.Set(pair(e.slug, e.ID), e)
 		}
+		return
+	}
+	if e.IsParts() {
+		l.parts = e
 		return
 	}
 	l.byName.Set(e.Name, e)

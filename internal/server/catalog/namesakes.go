@@ -40,7 +40,7 @@ func (n namesakes) update(l skill.Location, edit *layerEdit) {
 		return
 	}
 	for _, e := range edit.remove {
-		if e.Archived() {
+		if e.Archived() || e.IsParts() {
 			continue
 		}
 		n.holders.Delete(pair(e.slug, l.Collection))
@@ -50,7 +50,7 @@ func (n namesakes) update(l skill.Location, edit *layerEdit) {
 		}
 	}
 	for _, e := range edit.add {
-		if e.Archived() {
+		if e.Archived() || e.IsParts() {
 			continue
 		}
 		if first, alone := n.onlyHolder(e.slug); alone {

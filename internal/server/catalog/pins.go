@@ -134,6 +134,8 @@ func (b *builder) checkPin(pin skill.Pin, e *Entry) error {
 	case e == nil:
 		return refuse(skill.NotFound, "%q has no revision %d; its newest is %d", head.QualifiedName(), pin.Revision,
 			head.Number)
+	case e.IsParts():
+		return refuse(skill.Invalid, "%s", skill.AsError(skill.ErrParts(e.Collection.Name())).Message)
 	case e.Number != pin.Revision:
 		return refuse(skill.Invalid, "%q is pinned at two revisions", e.QualifiedName())
 	case pin.Digest != "" && pin.Digest != e.WordsDigest():
@@ -190,7 +192,7 @@ func (b *builder) adopt(found []*revision, index search.Index[*Entry]) (bytes in
 	for _, r := range found {
 		head, _ := b.snapshot.byID.Get(r.base.ID) // nil for a deleted skill, whose place is as the database had it
 		if b.Sees(cmp.Or(head, r.base).Location) && !b.barsRead(*r.base.Skill) {
-			b.pinned[r.base.ID] = r.entry(b.snapshot.definitions, head)
+			b.pinned[r.base.ID] = r.entry(b.snapshot, head)
 			keys = append(keys, revisionKey(r.base))
 			bytes += r.weight
 		}

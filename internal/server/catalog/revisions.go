@@ -32,16 +32,20 @@ type revision struct {
 type resolved struct {
 	*Entry
 	by *definitions
-	// head has the number and the standing of the skill's newest revision.
+	// head has the number and the standing of the skill's newest revision, and the id of its plugin's parts.
 	head string
 }
 
-// entry returns the revision with today's tools and schemas, where and as the skill is now.
+// entry returns the revision with a snapshot's tools, schemas and subagents, where and as the skill is there.
 // head is its newest revision; nil if it is deleted.
-func (r *revision) entry(d *definitions, head *Entry) *Entry {
-	now, state := cmp.Or(head, r.base), ""
+func (r *revision) entry(s *Snapshot, head *Entry) *Entry {
+	d, now, state := s.definitions, cmp.Or(head, r.base), ""
 	if head != nil {
 		state = fmt.Sprint(head.Number, head.Standing)
+	}
+	l := s.layer(now.Location)
+	if l.parts != nil {
+		state += string(l.parts.ContentID)
 	}
 	if last := r.resolved.Load(); last != nil && last.by == d && last.head == state && last.Source == now.Source {
 		return last.Entry
@@ -53,6 +57,7 @@ func (r *revision) entry(d *definitions, head *Entry) *Entry {
 	if head != nil {
 		e.Standing, e.Deprecation = head.Standing, head.Deprecation
 	}
+	e.Subagents = e.namedSubagents(l.subagents())
 	made := d.resolve(e, e.Body())
 	if notices := made.Notices(); len(notices) > 0 { // so that copies are written again, with them
 		made.digest = skill.HashOf(append(notices, made.Digest())...)

@@ -18,7 +18,7 @@ func (b *builder) name(ref string) error {
 	if b.barrierOf(ref) != nil { // its pin has the warning
 		return nil
 	}
-	e := b.chosen(ref)
+	e := cmp.Or(b.partsNamed(ref), b.chosen(ref))
 	if e == nil { // a pinned skill may have moved to another collection
 		e = b.pins.find(SlugOf(skill.ParseRef(ref).Name))
 	}
@@ -28,6 +28,9 @@ func (b *builder) name(ref string) error {
 	switch {
 	case e == nil:
 		return b.nameMissing(ref)
+	case e.IsParts():
+		refusal := skill.AsError(skill.ErrParts(e.Collection.Name()))
+		return skill.ScopeError(refusal.Code, skill.InSkills, ref, refusal.Message)
 	case e.Recall != nil:
 		b.barNamed(ref, e.Recall)
 	case e.Archived():

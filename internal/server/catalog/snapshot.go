@@ -90,7 +90,11 @@ func (s *Snapshot) Advance(delta skill.Delta) *Snapshot {
 		next.replace(edits, id, next.definitions.resolve(*e, e.Body()))
 	}
 	for location, edit := range edits {
-		next.layers.Set(keyOf(location), s.layer(location).after(edit, &delta))
+		l := s.layer(location).after(edit, &delta)
+		if linked := next.linkSubagents(s.layer(location), l, edit); linked != nil {
+			l = l.after(linked, &delta)
+		}
+		next.layers.Set(keyOf(location), l)
 		next.namesakes.update(location, edit)
 		next.edited = append(next.edited, location)
 	}

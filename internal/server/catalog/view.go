@@ -51,6 +51,7 @@ func (v *View) Resolve(s *skill.Skill) *Entry {
 	} else if !s.Live() {
 		e.Standing = skill.StandingDeleted
 	}
+	e.Subagents = e.namedSubagents(v.snapshot.layer(s.Location).subagents())
 	return v.snapshot.definitions.resolve(*e, e.Body())
 }
 
@@ -103,6 +104,9 @@ func (v *View) exactly(ref string, of func(*Entry) string) (*Entry, error) {
 func (v *View) Find(ref string) (*Entry, error) {
 	if e := v.lookUp(ref); e != nil {
 		return Deliverable(e, nil)
+	}
+	if e := v.partsNamed(ref); e != nil {
+		return e, nil
 	}
 	return nil, v.hinter().notFound(ref)
 }
@@ -187,10 +191,12 @@ func (v *View) pinnedAt(location skill.Location, slug string) *Entry {
 // Holding returns the live skill with a slug at a location,
 // whatever the scope; nil if there is none that the viewer sees.
 func (v *View) Holding(location skill.Location, slug string) *Entry {
-	if e, ok := v.snapshot.layer(location).bySlug.Get(slug); ok && v.Sees(location) {
-		return e
+	if !v.Sees(location) {
+		return nil
 	}
-	return nil
+	l := v.snapshot.layer(location)
+	e, _ := l.bySlug.Get(slug)
+	return cmp.Or(e, l.partsWith(slug))
 }
 
 // FindArchived is Find among archived skills. Of several with one name, it returns the one archived last.

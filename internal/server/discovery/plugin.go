@@ -39,17 +39,17 @@ func serveMarketplace(w http.ResponseWriter, session *registry.Session, base *ur
 	for _, c := range session.View().Collections().All() {
 		view := session.View().Collections().View(c)
 		name := c.ID.Name()
-		if view.Len() == 0 {
+		if view.Len() == 0 && view.Collections().PartsOf(c) == nil {
 			continue
 		}
-		manifest := manifestOf(c, view)
+		manifest := view.PluginOf(c).Manifest()
 		plugin := map[string]any{
 			"name": manifest.Name, "description": manifest.Description, "version": manifest.Version,
 		}
 		plugin["source"] = map[string]string{
 			"source": "archive", "url": base.JoinPath("collections", name, "plugin.zip").String(),
 		}
-		if commands || sizeOf(view) > maxArchiveBytes || c.ID != "" && requiresOthers(view) {
+		if commands || sizeOf(c, view) > maxArchiveBytes || c.ID != "" && requiresOthers(view) {
 			delete(plugin, "version") // Claude Code compares the folder
 			plugin["source"] = map[string]string{
 				"source": "command", "command": shellquote.Join("skillgraph", "plugin", name, "--url", base.String()),
@@ -65,12 +65,17 @@ func serveMarketplace(w http.ResponseWriter, session *registry.Session, base *ur
 	return gate.WriteList(w, session.Meter, fields, "plugins", plugins, func(p map[string]any) any { return p })
 }
 
-func manifestOf(c *skill.Collection, view *catalog.View) delivery.Manifest {
-	return delivery.NewManifest(c.Name(), c.Description, view.ContentDigest())
+// contentsOf returns the skills of a collection's plugin, and its parts if it has any.
+func contentsOf(c *skill.Collection, view *catalog.View) []*catalog.Entry {
+	contents := slices.Collect(view.Skills())
+	if parts := view.Collections().PartsOf(c); parts != nil {
+		contents = append(contents, parts)
+	}
+	return contents
 }
 
-func sizeOf(view *catalog.View) (bytes int) {
-	for e := range view.Skills() {
+func sizeOf(c *skill.Collection, view *catalog.View) (bytes int) {
+	for _, e := range contentsOf(c, view) {
 		bytes += e.Size()
 		for _, f := range e.Files {
 			bytes += f.Size
@@ -98,19 +103,22 @@ func servePlugin(w http.ResponseWriter, r *http.Request, session *registry.Sessi
 		}
 	}
 	view := session.View()
-	if sizeOf(view) > maxArchiveBytes {
+	if sizeOf(c, view) > maxArchiveBytes {
 		const format = "the collection is larger than 20 MiB, the limit for an archive; " +
 			"`skillgraph plugin %s` writes it as a folder"
 		return skill.Errorf(skill.TooLarge, format, c.Name())
 	}
 
-	plugin := delivery.NewPlugin(manifestOf(c, view))
 	load := registry.Loader(r.Context(), session)
+	plugin, err := delivery.NewPlugin(view.PluginOf(view.Collections().At(c.Location())), load)
+	if err != nil {
+		return err
+	}
 	for e := range view.Skills() {
 		if err := session.Meter.Grow(e.Size()); err != nil {
 			return err
 		}
-		if err := plugin.Add(view.Delivery(e, skill.CLI), load); err != nil {
+		if err := plugin.Add(view.Delivery(e, skill.CLI)); err != nil {
 			return err
 		}
 		session.Meter.WorkWhenDue()
@@ -120,7 +128,7 @@ func servePlugin(w http.ResponseWriter, r *http.Request, session *registry.Sessi
 	if err != nil {
 		return err
 	}
-	for e := range view.Skills() {
+	for _, e := range contentsOf(c, view) {
 		session.Audit().Delivered(e.Skill)
 	}
 	gate.WriteDownload(w, r, c.Name()+".zip", "application/zip", data)

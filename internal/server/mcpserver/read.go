@@ -45,7 +45,7 @@ func (t *tools) search(ctx context.Context, in arguments) (mcp.Content, error) {
 }
 
 func (t *tools) get(ctx context.Context, in arguments) (mcp.Content, error) {
-	e, err := t.session.Fetch(ctx, in.Name, in.Revision)
+	e, err := catalog.OnlySkill(t.session.Fetch(ctx, in.Name, in.Revision))
 	if err != nil {
 		return nil, err
 	}
@@ -128,7 +128,7 @@ func (t *tools) list(ctx context.Context, in arguments) (mcp.Content, error) {
 }
 
 func (t *tools) readFile(ctx context.Context, in arguments) (mcp.Content, error) {
-	e, err := t.session.Fetch(ctx, in.Name, in.Revision)
+	e, err := catalog.OnlySkill(t.session.Fetch(ctx, in.Name, in.Revision))
 	if err != nil {
 		return nil, err
 	}
