@@ -33,7 +33,7 @@ var (
 		"server",
 	}
 	clientLayers = []string{
-		"client source harness safefile",
+		"client source marketplace harness safefile",
 		"skilldir project importer",
 		"cache dirsync",
 		"install bridge native",

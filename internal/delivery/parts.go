@@ -161,3 +161,14 @@ func makesPlugin(files []File, at int, load Loader) (bool, error) {
 
 // isManifest reports whether a path in a folder is that of a plugin's manifest on any system.
 func isManifest(name string) bool { return cases.Fold().String(name) == skill.PluginManifest }
+
+// ExportedParts returns the manifest and the parts of a collection's export, as they are stored. parts may be nil.
+func ExportedParts(collection string, parts *Delivery) []File {
+	var stored skill.Parts
+	var files []File
+	if parts != nil {
+		stored, files = parts.Parts(), slices.DeleteFunc(parts.bundled(), isNoPart)
+	}
+	manifest, _ := skill.NewJSON(stored.Exported(collection)) // of decoded values
+	return append(files, NewFile(skill.PluginManifest, []byte(manifest.Indented()+"\n")))
+}

@@ -91,6 +91,11 @@ func (m Manifest) Declare(kind *PartKind, values []any) {
 	if values != nil {
 		at[kind.Key] = values
 	}
+	if len(values) == 1 && kind.Extension == "" && kind.Place != "" {
+		if _, isPath := values[0].(string); isPath || kind != Monitors { // the only form that each kind takes
+			at[kind.Key] = values[0]
+		}
+	}
 	if len(at) == 0 {
 		delete(m, experimental)
 	}

@@ -22,6 +22,27 @@ type bundler struct {
 	nested, linked []string
 }
 
+func (b *bundler) addAll() error {
+	switch {
+	case b.parts != nil:
+		return b.addParts()
+	case b.command != nil:
+		return b.addOutside()
+	case !b.bundles:
+		return nil
+	}
+	if err := b.add(".", nil); err != nil {
+		return err
+	}
+	for _, step := range []func() error{b.takeExamples, b.addNested, b.addOutside} {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	b.warnOfNames()
+	return nil
+}
+
 // add bundles the folder at dir, a path inside the skill. The folders above it are there to notice a loop of links.
 func (b *bundler) add(dir string, above []fs.FileInfo) error {
 	here := path.Join(path.Dir(b.document), dir)
@@ -46,7 +67,7 @@ func (b *bundler) add(dir string, above []fs.FileInfo) error {
 	for _, entry := range entries {
 		name := path.Join(here, entry.Name())
 		switch info, reason := b.statOwn(name); {
-		case name == b.document:
+		case name == b.document || b.startsPlugin(name):
 		case reason != "":
 			b.skipped = append(b.skipped, b.tree.skipped(name, reason))
 		case info.IsDir():

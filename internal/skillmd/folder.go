@@ -22,6 +22,11 @@ type Folder struct {
 	header *header
 	// uncommitted says that a file was taken which is in no commit.
 	uncommitted bool
+	// ofPlugin is its plugin's folder; empty unless it was found through one.
+	// With a command or with parts, document is no SKILL.md, and stands for the folder too.
+	ofPlugin string
+	command  *Command
+	parts    *PluginParts
 }
 
 type header struct {
@@ -51,19 +56,19 @@ func (f *Folder) InTree() string {
 
 // Read parses the skill's SKILL.md.
 func (f *Folder) Read() (*Document, error) {
-	// A search passes over those, so this one was named.
-	if info, reason := f.tree.stat(f.document); reason != "" && reason != gitIgnores {
-		return nil, refusal(skill.Invalid, f.Path(), 0, reason)
-	} else if info != nil {
-		f.noteState(info)
+	if f.parts != nil {
+		return f.readParts(), nil
 	}
-	data, err := f.tree.read(f.document, 2*MaxFileBytes+2) // UTF-16 takes up to twice the room
+	data, err := f.readDocument()
 	if err != nil {
 		return nil, err
 	}
 	d, err := Parse(data, f.name)
 	if err != nil {
 		return nil, f.locate(err)
+	}
+	if f.command != nil {
+		f.command.adapt(d)
 	}
 	d.Warnings = append(d.Warnings, doubtfulConflict(data)...)
 	for i := range d.Warnings {
@@ -72,6 +77,19 @@ func (f *Folder) Read() (*Document, error) {
 	f.heedCodex(d)
 	f.header = &header{name: d.Name, ownFiles: d.ownFiles}
 	return d, nil
+}
+
+func (f *Folder) readDocument() ([]byte, error) {
+	if f.command != nil && f.command.Text != "" {
+		return []byte(f.command.Text), nil
+	}
+	// A search passes over those, so this one was named.
+	if info, reason := f.tree.stat(f.document); reason != "" && reason != gitIgnores {
+		return nil, refusal(skill.Invalid, f.Path(), 0, reason)
+	} else if info != nil {
+		f.noteState(info)
+	}
+	return f.tree.read(f.document, 2*MaxFileBytes+2) // UTF-16 takes up to twice the room
 }
 
 // readHeader returns an empty one for a SKILL.md that cannot be read.
@@ -83,7 +101,12 @@ func (f *Folder) readHeader() *header {
 	return f.header
 }
 
-func (f *Folder) dir() string { return path.Dir(f.document) }
+func (f *Folder) dir() string {
+	if f.command != nil || f.parts != nil {
+		return f.document
+	}
+	return path.Dir(f.document)
+}
 
 // claims reports whether the skill's export lists a path of the tree among its own files.
 func (f *Folder) claims(name string) bool {
@@ -126,20 +149,8 @@ func (f *Folder) Installed() bool {
 // It says what it left out.
 func (f *Folder) Bundle(content skill.Content) (*skill.Bundle, []Finding, error) {
 	b := bundler{Folder: f, bundle: &skill.Bundle{Content: content}, room: skill.MaxSkillBytes}
-	if f.bundles {
-		if err := b.add(".", nil); err != nil {
-			return nil, nil, err
-		}
-		if err := b.takeExamples(); err != nil {
-			return nil, nil, err
-		}
-		if err := b.addNested(); err != nil {
-			return nil, nil, err
-		}
-		if err := b.addOutside(); err != nil {
-			return nil, nil, err
-		}
-		b.warnOfNames()
+	if err := b.addAll(); err != nil {
+		return nil, nil, err
 	}
 	if ignoreErr := f.tree.options.IgnoreErr; ignoreErr != nil && ignoreErr() != nil {
 		return nil, nil, f.locate(ignoreErr())

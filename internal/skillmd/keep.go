@@ -84,7 +84,7 @@ func (o *outside) record() {
 		layout.PluginRoot = skill.Relative(o.dir(), o.pluginRoot)
 		o.passThrough(o.pluginRoot)
 		if len(o.files) > 0 {
-			o.keep(path.Join(o.pluginRoot, pluginManifest), false) // scripts read their plugin's version there
+			o.keep(path.Join(o.pluginRoot, skill.PluginManifest), false) // scripts read their plugin's version there
 		}
 	}
 	for name := range o.files {

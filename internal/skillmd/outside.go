@@ -1,6 +1,7 @@
 package skillmd
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -58,7 +59,7 @@ func (b *bundler) addOutside() error {
 		bundler: b, top: b.dir(), files: map[string]outsideFile{}, skills: map[string]string{},
 		lost: map[string][]string{},
 	}
-	o.pluginRoot = o.findPluginRoot()
+	o.pluginRoot = cmp.Or(b.ofPlugin, o.findPluginRoot())
 	o.readPaths(b.document, b.bundle.Body)
 	for _, f := range b.bundle.Files {
 		o.read(path.Join(b.dir(), f.Path), b.bundle.Blobs[f.Digest])
@@ -82,7 +83,7 @@ func (o *outside) note(format string, args ...any) {
 func (o *outside) findPluginRoot() string {
 	bySkills := ""
 	for dir := o.dir(); ; dir = path.Dir(dir) {
-		if _, err := fs.Stat(o.tree.files, path.Join(dir, pluginManifest)); err == nil {
+		if _, err := fs.Stat(o.tree.files, path.Join(dir, skill.PluginManifest)); err == nil {
 			return dir
 		}
 		if dir == "." {
@@ -93,8 +94,6 @@ func (o *outside) findPluginRoot() string {
 		}
 	}
 }
-
-const pluginManifest = ".claude-plugin/plugin.json"
 
 func (o *outside) isOwn(name string) bool {
 	_, inside := skill.Within(o.dir(), name)

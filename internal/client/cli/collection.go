@@ -248,17 +248,20 @@ func newShowCollectionCommand(a *app) *cobra.Command {
 }
 
 func runShowCollection(ctx context.Context, a *app, c *client.Client, args []string) error {
-	response, err := client.GetCollection(ctx, c, args[0])
-	if err != nil || a.json {
-		return printCollection(a, *cmp.Or(response.Collection, &client.Collection{}), err, "")
+	whole, err := readCollection(ctx, c, args[0])
+	if err != nil {
+		return err
+	} else if a.json {
+		return a.print(whole, nil)
 	}
-	shown := *response.Collection
+	shown := whole.Collection
 	list, err := c.In(skill.Alone(shown.Name)).ListAll(ctx, 0, false, true)
 	if err != nil {
 		return err
 	}
 	a.printf("%s: %s, for %s. %s", shown.Name, count(list.TotalCount, "skill"), audienceOf(shown), shown.Description)
 	a.printf("Maintainers: %s\nMembers: %s", membersOf(shown, true), membersOf(shown, false))
+	whole.printParts(a)
 	for _, s := range shown.Sources {
 		a.printf("Source: %s, folder %s", strings.TrimSuffix(s.Url+"#"+s.Sourced().Ref, "#"), s.Path)
 	}

@@ -58,6 +58,9 @@ func printImported(a *app, r *importer.Report) {
 				name += " as " + result.Proposal.Id
 			}
 			a.printf("%-9s %s", strings.ToLower(result.Outcome), skill.OneLine(name))
+			if result.Name == skill.PartsName {
+				printParts(a, "            ", r.Parts[result.Collection])
+			}
 		}
 	}
 	if len(r.Excluded) > 0 {

@@ -26,6 +26,8 @@ type Export struct {
 	Chosen []string
 	// Force replaces a folder that exists and differs.
 	Force bool
+
+	plugin *exportedPlugin
 }
 
 // Run writes the folders.
@@ -38,6 +40,9 @@ func (e Export) Run(ctx context.Context) ([]skilldir.Result, error) {
 	if err := skilldir.Recover(e.Dir); err != nil {
 		return nil, err
 	}
+	if e.plugin, err = e.fetchPlugin(ctx); err != nil {
+		return nil, err
+	}
 	if len(e.Chosen) == 0 { // an export is of what was chosen, and a required collection would hide some of that
 		e.Client = e.Client.Adjusted(func(s *skill.Scope) { s.RequiredCollections = new(false) })
 	}
@@ -45,7 +50,11 @@ func (e Export) Run(ctx context.Context) ([]skilldir.Result, error) {
 	if err != nil || e.Layer == skill.Private || len(e.Chosen) > 0 {
 		return results, err
 	}
-	return e.withPrivateSkipped(ctx, results)
+	ofPlugin, err := e.writePlugin(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	return e.withPrivateSkipped(ctx, append(results, ofPlugin...))
 }
 
 func (e Export) writeAll(ctx context.Context) ([]skilldir.Result, error) {
@@ -64,6 +73,11 @@ func (e Export) writeAll(ctx context.Context) ([]skilldir.Result, error) {
 			}
 			continue
 		}
+		if d.IsParts() {
+			return nil, skill.Errorf(skill.Invalid,
+				"a plugin's parts are exported with its whole collection; name no skill, and give --collection")
+		}
+		e.plugin.hasPluginSkill = e.plugin.hasPluginSkill || d.Source != nil && d.Source.Plugin != ""
 		if s.Aliased() {
 			results = append(results, skilldir.NewResult(e.folderOf(d.Name), skilldir.Skipped,
 				"another skill has the folder of %s; --collection exports it", s.Name))
@@ -91,7 +105,7 @@ func (e Export) writeAll(ctx context.Context) ([]skilldir.Result, error) {
 	return results, err
 }
 
-func (e Export) folderOf(name string) string { return filepath.Join(e.Dir, skill.FolderName(name)) }
+func (e Export) folderOf(name string) string { return filepath.Join(e.Dir, e.plugin.folderOf(name)) }
 
 // withPrivateSkipped names the private skills that an export of the commons passed over.
 func (e Export) withPrivateSkipped(ctx context.Context, results []skilldir.Result) ([]skilldir.Result, error) {

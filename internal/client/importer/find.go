@@ -64,6 +64,10 @@ type Finder struct {
 	// met counts the skills found, even again.
 	met         int
 	sourcesRead []skill.Source
+	// within is the only folder of a tree in which plugins are looked for.
+	within string
+	// hasBrokenPlugin says that nobody can tell what some plugin has, so that its skills may not have left.
+	hasBrokenPlugin bool
 	// withheld has the folders of the skills that a sparse checkout leaves out.
 	withheld []string
 	// locations are the absolute paths that were added.
@@ -95,6 +99,9 @@ func (f *Finder) skip(where, format string, args ...any) {
 
 func (f *Finder) addSkill(s found) {
 	key := [2]string{cmp.Or(s.folder.Location(), realPath(s.folder.Path())), s.collection}
+	if s.folder.IsParts() { // whose folder may be a skill's too
+		key[0] += "/" + skill.PartsName
+	}
 	if f.seen == nil {
 		f.seen = map[[2]string]bool{}
 	}

@@ -37,6 +37,8 @@ type Report struct {
 	Version  string            `json:"version"`
 	Results  []Result          `json:"results"`
 	Warnings []skillmd.Finding `json:"warnings"`
+	// Parts names, by collection, what a plugin has beside its skills.
+	Parts map[string][]skill.Part `json:"parts,omitempty"`
 	// Left has the live skills that came from a source and are no longer in it.
 	Left []Left `json:"left,omitempty"`
 	// Collections names those that were made.
@@ -205,6 +207,7 @@ func (im *Importer) publish(ctx context.Context, group string, candidates []*can
 		if im.makesCollections() {
 			im.warnOfOtherPlugins(c, bundle, p.send)
 		}
+		b.noteParts(bundle)
 		if err := b.add(ctx, c, bundle); err != nil {
 			return err
 		}
@@ -235,6 +238,9 @@ func (b *batch) plan(ctx context.Context, group string, candidates []*candidate)
 		scope = &skill.Scope{Commons: new(false), RequiredCollections: new(false)}
 	}
 	stored, err := b.Client.In(scope).ListAll(ctx, 0, false, true)
+	if err == nil {
+		stored.Nodes, err = b.asPluginHas(ctx, stored.Nodes)
+	}
 	if err != nil {
 		return nil, err
 	}

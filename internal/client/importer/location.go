@@ -30,13 +30,13 @@ func (f *Finder) Add(ctx context.Context, location string) error {
 	}
 	if !isRemote {
 		before := f.tally()
-		location = filepath.Join(location, f.Path)
-		absolute, _ := filepath.Abs(location) // it only names a batch
+		named := filepath.Join(location, f.Path)
+		absolute, _ := filepath.Abs(named) // it only names a batch
 		f.locations = append(f.locations, absolute)
-		if err := f.addLocal(ctx, location); err != nil {
+		if err := f.addLocal(ctx, filepath.Join(location, f.treeFor(f.Path))); err != nil {
 			return err
 		}
-		f.requireSome(location, before)
+		f.requireSome(named, before)
 		return nil
 	}
 	fetched, err := source.Fetch(ctx, remote)
@@ -85,7 +85,7 @@ func (f *Finder) passOver(where, reason string) {
 func (f *Finder) AddFetched(remote source.Remote, fetched *source.Fetched, dir string) {
 	f.noteRemote(fetched.Root, remote)
 	before := f.tally()
-	f.addFetched(remote, fetched, dir)
+	f.addFetched(remote, fetched, f.treeFor(dir))
 	f.requireSome(labelIn(remote, dir), before)
 }
 

@@ -1,10 +1,13 @@
 package importer
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/skillgraph/skillgraph/internal/client"
 	"github.com/skillgraph/skillgraph/internal/skill"
@@ -27,7 +30,8 @@ func (im *Importer) prepareCollections(
 	existing := map[string]client.Collection{}
 	for _, c := range response.Collections {
 		existing[c.Name] = c
-		if _, has := groups[c.Name]; !has && c.MayImport && slices.ContainsFunc(c.Sources, im.hadPlugin) {
+		if _, has := groups[c.Name]; !has && !im.hasBrokenPlugin && c.MayImport &&
+			slices.ContainsFunc(c.Sources, im.hadPlugin) {
 			groups[c.Name] = nil
 		}
 	}
@@ -70,4 +74,31 @@ func (im *Importer) prepareCollections(
 // hadPlugin reports whether a collection's source is a plugin of a repository that is being imported.
 func (im *Importer) hadPlugin(s client.Source) bool {
 	return s.Plugin != nil && im.coverage().covers(s.Sourced())
+}
+
+// asPluginHas returns a collection's skills as the import could have found them. One by plugin would find the parts too,
+// and any other would not find commands, so those have not left.
+func (b *batch) asPluginHas(ctx context.Context, stored []client.Summary) ([]client.Summary, error) {
+	if !b.ByPlugin {
+		return slices.DeleteFunc(stored, func(s client.Summary) bool {
+			from := s.Provenance.Source.Sourced()
+			return from != nil && from.Plugin != "" && strings.EqualFold(path.Ext(from.Path), ".md")
+		}), nil
+	}
+	parts, err := b.Client.PartsOf(ctx, cmp.Or(b.collection, skill.CommonsName))
+	if parts != nil {
+		stored = append(stored, parts.Summary)
+	}
+	return stored, err
+}
+
+// noteParts keeps the names of a plugin's parts for the report.
+func (b *batch) noteParts(bundle *skill.Bundle) {
+	if !bundle.IsParts() {
+		return
+	}
+	if b.Parts == nil {
+		b.Parts = map[string][]skill.Part{}
+	}
+	b.Parts[b.collection] = bundle.Parts().List(bundle.Blobs)
 }

@@ -17,7 +17,8 @@ const (
 
 // mayReplace reports whether a new name could be that of a skill that seems to have left.
 func (c *candidate) mayReplace(s client.Summary) bool {
-	return c.replaces == "" && c.from != nil && skill.SameRepository(c.from.URL, s.Provenance.Source.Url)
+	return c.replaces == "" && c.from != nil && !c.IsParts() && !s.IsParts() &&
+		skill.SameRepository(c.from.URL, s.Provenance.Source.Url)
 }
 
 // pairByFolder takes a new name in the folder of a skill that has left for that skill's.

@@ -2,6 +2,7 @@ package importer
 
 import (
 	"context"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -62,6 +63,9 @@ func (im *Importer) restore(
 	}
 	if !exported.HasContent(dir) {
 		return nil
+	}
+	if _, err := os.Stat(filepath.Join(dir, exported.Name, skill.PluginManifest)); err == nil && !im.Private {
+		im.ByPlugin, im.Plugin = true, exported.Name
 	}
 	if err := im.Add(ctx, filepath.Join(dir, exported.Name)); err != nil {
 		return err

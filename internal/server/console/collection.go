@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skillgraph/skillgraph/internal/server/catalog"
 	"github.com/skillgraph/skillgraph/internal/server/registry"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
@@ -17,6 +18,8 @@ type collectionRow struct {
 
 type collectionPage struct {
 	collectionRow
+	// Parts is nil unless its plugin has more than skills.
+	Parts                 *catalog.Entry
 	Sources               []skill.Source
 	MayWrite, MayMaintain bool
 	// AdminSettings says that the form has the settings that are for admins.
@@ -49,6 +52,7 @@ func showCollection(v *visit) error {
 	}
 	return v.render(http.StatusOK, "collection", c.Name(), collectionPage{
 		collectionRow: collectionRow{c, v.View().Collections().View(c).Len()},
+		Parts:         v.View().Collections().PartsOf(c),
 		Sources:       v.View().Collections().SourcesOf(c),
 		MayWrite:      v.mayWrite(c.Location()) || v.mustPropose(c.Location()),
 		MayMaintain:   v.RequireMaintainer(c) == nil,

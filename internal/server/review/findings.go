@@ -45,6 +45,9 @@ func (c *Change) Findings() []Finding {
 	}
 	f := &findings{count: map[Kind]int{}}
 	f.settings(&c.Before.Content, &c.After.Content)
+	if c.After.IsParts() {
+		f.parts(c)
+	}
 	f.newLines(skill.DocumentName, document(&c.Before), document(&c.After))
 	for _, rule := range c.After.Rules {
 		f.newLines("rule "+rule.ID, ruleText(&c.Before, rule.ID), strings.TrimSpace(ruleText(&c.After, rule.ID)))
