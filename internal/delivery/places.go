@@ -64,7 +64,10 @@ func (m moves) apply(f File) File {
 	}
 	if isCommand(place) {
 		f.Path = place
-		document = bytes.ReplaceAll(document, []byte(skillDirVariable), []byte("${CLAUDE_PLUGIN_ROOT}/skills/"+folder))
+		const root = "${CLAUDE_PLUGIN_ROOT}"
+		document = []byte(strings.NewReplacer(
+			skillDirVariable+"/../..", root, skillDirVariable+"/..", root+"/skills", skillDirVariable, root+"/skills/"+folder,
+		).Replace(string(document)))
 	}
 	return NewFile(f.Path, document)
 }

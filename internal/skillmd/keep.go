@@ -112,7 +112,7 @@ func (o *outside) attach(layout skill.Layout) {
 	for _, name := range slices.Sorted(maps.Keys(o.files)) {
 		with.Attach(path.Join(skill.OutsideFolder, skill.Relative(o.top, name)), o.files[name].data,
 			o.files[name].executable)
-		places = append(places, skill.Relative(o.dir(), name))
+		places = append(places, skill.Relative(path.Dir(o.document), name))
 	}
 	if slices.ContainsFunc(o.bundle.Files, skill.File.IsOutside) {
 		o.note("nothing outside its folder was kept, because it has a folder named %s; rename that",

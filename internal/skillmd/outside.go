@@ -118,6 +118,9 @@ func (o *outside) read(name string, data []byte) {
 
 func (o *outside) readPaths(name, text string) {
 	for m := range skill.Paths(text) {
+		if o.command != nil && name == o.document && m.Anchor != skill.PluginRoot {
+			continue // a command has no folder of its own for a path to start in
+		}
 		n := need{
 			written: text[m.Start:m.End], from: o.dir(), path: m.Path, inBody: name == o.document,
 			weak: !o.isOwn(name) && !isScript(name, text),
@@ -241,6 +244,9 @@ func (o *outside) take(n need, via, target string) {
 			o.passThrough(via)
 		}
 		return
+	}
+	if o.isOwn(n.from) && o.tree.isExportedPart(o.pluginRoot, target) {
+		return // it did not lie there before the export
 	}
 	if reason := o.keep(target, !n.weak); reason == "" {
 		o.passThrough(via)

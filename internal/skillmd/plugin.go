@@ -69,3 +69,16 @@ func (c *Command) adapt(d *Document) {
 	}
 	d.Normalize()
 }
+
+// isExportedPart reports whether a path leads to a part that an export wrote beside the skills. root is the plugin's.
+func (t *Tree) isExportedPart(root, name string) bool {
+	file, err := t.Find(path.Join(root, skill.PluginManifest))
+	if err != nil || root == "" {
+		return false
+	}
+	manifest, _ := t.ReadObject(file) // one that cannot be read lists nothing
+	return slices.ContainsFunc(skill.Manifest(manifest).TakeExportNote().Files, func(part string) bool {
+		_, inside := skill.Within(name, path.Join(root, part))
+		return inside
+	})
+}
