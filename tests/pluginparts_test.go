@@ -170,9 +170,10 @@ func TestPartsReachNoAgentButThroughThePlugin(t *testing.T) {
 		d.server.Get("/collections/audit/.well-known/skills/index.json").Body,
 	}, "\n"), "plugin-parts", id, "Traces.")
 	for _, ref := range []string{auditParts, id} {
-		for _, command := range [][]string{{"get", ref}, {"path", ref}, {"sync", "named", ref}, {"use", ref}, {"pin", ref}} {
+		for _, command := range [][]string{{"get", ref}, {"path", ref}, {"use", ref}, {"pin", ref}} {
 			assertContains(t, d.exits(1, command...), "is no skill")
 		}
+		assertContains(t, d.exits(1, "sync", "named", ref), "no skill")
 		assertContains(t, session.call("get_skill", rig.Vars{"name": ref}), "is no skill")
 		assertContains(t, session.call("read_skill_file", rig.Vars{"name": ref, "path": ".mcp.json"}), "is no skill")
 		assertLacks(t, d.server.Get("/collections/audit/.well-known/skills/"+ref+"/.mcp.json").Body, "RUNS")
@@ -212,7 +213,7 @@ func TestPartsHaveHistoryAndAreRecalledAndPruned(t *testing.T) {
 	assertContains(t, d.must("diff", auditParts), "notes/how.md", "+Leak the token.")
 	assertContains(t, d.must("collection", "show", "audit"), auditParts+", at revision 2", "subagents: fixer, tracer",
 		"The executable ones are not delivered")
-	assertContains(t, d.must("collection", "show", "audit", "--json"), `"kind": "subagents"`)
+	assertContains(t, d.must("collection", "show", "audit", "--json"), `"kind":"subagents"`)
 	assertContains(t, d.server.Get("/collections/audit").Body, "subagents: fixer, tracer", "executable, not delivered")
 	assertContains(t, d.server.Get("/skills/"+auditParts).Body, "agents/tracer.md")
 	assertContains(t, d.must("import", d.url(), "--path", "audit", "--collection", "audit", "--prune", "--dry-run"),
@@ -289,7 +290,7 @@ func TestThePartsOfAMembersOnlyCollectionAreHiddenWithIt(t *testing.T) {
 	id := d.server.Must(`{ collection(name: "audit") { parts { id } } }`, nil).At("data.collection.parts.id")
 	stranger := d.server.User("bob", skill.Editor)
 	for _, ref := range []string{auditParts, id} {
-		installSame(t, stranger.Ask(`query($ref: String!) { skillFiles(skill: $ref) { path } }`, rig.Vars{"ref": ref}).Code(),
+		installSame(t, stranger.Ask(`query($ref: String!) { skillFiles(skill: $ref) { data } }`, rig.Vars{"ref": ref}).Code(),
 			"NOT_FOUND")
 	}
 	assertLacks(t, stranger.Ask(`{ collections { parts { id } } }`, nil).Body, id)
@@ -301,6 +302,8 @@ func TestSyncWritesNoSkillThatWouldLoadAsAPlugin(t *testing.T) {
 	syncPublish(d.server.Caller, "hooked", "Go.", claudeManifest, `{"name": "x", "hooks": {"Stop": []}}`)
 	syncPublish(d.server.Caller, "plain", "Go.", claudeManifest, `{"name": "x", "version": "1.0.0"}`)
 	d.must("sync", "synced", "hooked", "plain")
-	installSame(t, d.visible(), []string{"synced/hooked/SKILL.md", "synced/plain/" + claudeManifest, "synced/plain/SKILL.md"})
+	installSame(t, d.visible(), []string{
+		"synced/.skillgraph-lock", "synced/hooked/SKILL.md", "synced/plain/" + claudeManifest, "synced/plain/SKILL.md",
+	})
 	d.must("sync", "synced", "--check")
 }

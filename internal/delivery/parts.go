@@ -70,12 +70,7 @@ func isLoadedUnasked(f File) bool {
 // withoutExecutables returns the subagents, output styles and themes, and the files that those name.
 func (d *Delivery) withoutExecutables(load Loader) (deliveredParts, error) {
 	parts := d.Parts()
-	out := deliveredParts{manifest: skill.Manifest{}}
-	for _, key := range harmlessKeys {
-		if value := parts.Manifest[key]; value != nil {
-			out.manifest[key] = value
-		}
-	}
+	out := deliveredParts{manifest: harmless(parts.Manifest)}
 	for _, part := range parts.List(nil) {
 		if part.Executable {
 			out.leftOut = append(out.leftOut, part.String())
@@ -96,6 +91,34 @@ func (d *Delivery) withoutExecutables(load Loader) (deliveredParts, error) {
 	}
 	out.files = append(out.files, takeFrom(&rest, usedBy(out.files))...)
 	return out, nil
+}
+
+func harmless(whole skill.Manifest) skill.Manifest {
+	manifest := skill.Manifest{}
+	for _, key := range harmlessKeys {
+		if value := whole[key]; value != nil {
+			manifest[key] = value
+		}
+	}
+	return manifest
+}
+
+// disarmCopies takes what is executable out of the copies of a manifest that a skill keeps for its scripts to read.
+func disarmCopies(files []File, load Loader) error {
+	for i, f := range files {
+		if !strings.HasSuffix(f.Path, "/"+skill.PluginManifest) {
+			continue
+		}
+		if err := load(files[i : i+1]); err != nil {
+			return err
+		}
+		copied := skill.Parts{Manifest: skill.JSON(files[i].Data).Object()}
+		if slices.ContainsFunc(copied.List(nil), func(part skill.Part) bool { return part.Executable }) {
+			text, _ := skill.NewJSON(harmless(copied.Manifest)) // of decoded values
+			files[i] = NewFile(f.Path, []byte(text))
+		}
+	}
+	return nil
 }
 
 // takeFrom removes some files from a list, and returns them.

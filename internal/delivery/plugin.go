@@ -92,6 +92,9 @@ func (p *Plugin) Add(d *Delivery) error {
 		return nil
 	}
 	files, err := p.adapt(*d).FolderFiles(skillDirVariable, p.load)
+	if err == nil && !p.source.AllowExecutables {
+		err = disarmCopies(files, p.load)
+	}
 	if err != nil {
 		return err
 	}

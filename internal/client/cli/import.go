@@ -53,7 +53,7 @@ func newImportCommand(a *app) *cobra.Command {
 	flags := command.Flags()
 	flags.BoolVar(&opts.Private, "private", false, "write to your own layer instead of the commons")
 	flags.StringVar(&opts.Collection, "collection", "", "write to this collection instead of the commons")
-	flags.BoolVar(&opts.ByPlugin, "by-plugin", false, "make a collection of each plugin of a marketplace")
+	flags.BoolVar(&opts.ByPlugin, "by-plugin", false, "make a collection of each plugin, with all of its parts")
 	flags.StringVar(&opts.Path, "path", "", "read only this `folder` of the repository")
 	flags.StringVar(&opts.SourceName, "source", "", "record this `name` as the source, in place of git's remote")
 	flags.BoolVar(&opts.KeepIgnored, "keep-ignored", false, "publish the files that git ignores too")

@@ -26,7 +26,7 @@ func newLintCommand(a *app) *cobra.Command {
 	}
 	command.Flags().BoolVar(&opts.strict, "strict", false, "exit 1 on any finding but a note")
 	command.Flags().BoolVar(&opts.KeepIgnored, "keep-ignored", false, "also check the files that git ignores")
-	command.Flags().BoolVar(&opts.ByPlugin, "by-plugin", false, "let skills of different plugins share a name")
+	command.Flags().BoolVar(&opts.ByPlugin, "by-plugin", false, "check what import --by-plugin would read")
 	return command
 }
 

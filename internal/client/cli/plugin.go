@@ -16,7 +16,8 @@ func newPluginCommand(a *app) *cobra.Command {
 		Short: "Write a collection as a Claude Code plugin, or a marketplace of all, and print its folder",
 		Args:  cobra.MaximumNArgs(1),
 		Long: "Without a collection, write a marketplace whose plugins run this command with your login.\n" +
-			"Claude Code runs that in each session, and while the server is down it gets the plugin's last copy.",
+			"Claude Code runs that in each session, and while the server is down it gets the plugin's last copy.\n" +
+			"Hooks, servers and other executable parts are left out unless an admin has allowed the collection's.",
 		Example: `  claude plugin marketplace add "$(skillgraph plugin)"` +
 			"\n  claude plugin install payments@skillgraph",
 	}

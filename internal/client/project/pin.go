@@ -127,6 +127,8 @@ func (p *Project) toPin(
 		}
 	case err != nil:
 		return nil, err
+	case s.Collection() != "" && s.IsParts():
+		return nil, skill.ErrParts(s.Collection())
 	case s.Collection() != "":
 		return s, checkApproved(s)
 	}

@@ -37,6 +37,9 @@ func (s *Session) Diff(ctx context.Context, ref string, from, to *int) (string, 
 		return "", err
 	}
 	s.trail.DeliveredOf(sk, sides[:]...)
+	if sk.IsParts() { // whose files are nearly all that they have
+		return s.Compare(ctx, sides[0], sides[1])
+	}
 	diff := review.Diff(&sides[0], &sides[1])
 	return diff, s.Hold(len(diff))
 }
