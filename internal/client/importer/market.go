@@ -206,11 +206,17 @@ func (r *marketReading) noteOtherPlugins() {
 }
 
 func (r *marketReading) noteStraySkills() {
+	isContent := map[string]bool{}
+	for _, s := range r.skills {
+		isContent[s.folder.Path()] = true
+	}
 	for _, folder := range r.tree.Folders {
 		dir := folder.InTree()
+		if isContent[folder.Path()] || !r.wants(dir) || r.market.IsUnknown(dir) {
+			continue
+		}
 		around := r.market.Around(dir)
-		isContent := slices.ContainsFunc(r.skills, func(s found) bool { return s.folder.Path() == folder.Path() })
-		if isContent || !r.wants(dir) || r.market.IsUnknown(dir) || around != nil && around.Err != nil {
+		if around != nil && around.Err != nil {
 			continue
 		}
 		reason := "skipped: it is in no plugin"

@@ -86,7 +86,7 @@ func (m *Market) search(dir string, listed bool) {
 		around := m.Around(inner)
 		isSample := around != nil && around.Dir != inner &&
 			slices.Contains([]string{"example", "template", "sample"}, strings.TrimSuffix(path.Base(inner), "s"))
-		isSkill := slices.ContainsFunc(m.Plugins, func(p *Plugin) bool { return p.hasSkillAt(inner) })
+		isSkill := slices.ContainsFunc(m.Plugins, func(p *Plugin) bool { return p.skillDirs[inner] })
 		if !isSample && !isSkill && !strings.HasPrefix(path.Base(inner), ".") {
 			m.search(inner, listed)
 		}

@@ -171,7 +171,7 @@ func (p *Plugin) filesIn(kind *skill.PartKind, found skillmd.Entry, depth int) (
 		}
 		return []string{p.relative(found)}
 	}
-	if depth > maxDepth || p.hasSkillAt(found.Real) {
+	if depth > maxDepth || p.skillDirs[found.Real] {
 		return nil
 	}
 	for _, inner := range p.inside(found) {

@@ -38,6 +38,8 @@ type Plugin struct {
 	manifest     skill.Manifest
 	manifestPath string
 	skills       []Content
+	// skillDirs has the real folders of those.
+	skillDirs map[string]bool
 }
 
 // Content is a skill, a command or the parts of a plugin.
@@ -54,6 +56,7 @@ func (p *Plugin) IsListed() bool { return p.entry != nil }
 
 // load reads the manifest, and finds the skills.
 func (p *Plugin) load() {
+	p.skillDirs = map[string]bool{}
 	p.Err = p.readManifest()
 	if p.Err == nil {
 		p.Err = p.checkDeclarations()
@@ -235,14 +238,11 @@ func (p *Plugin) addSkillsIn(dir skillmd.Entry, depth int) {
 // addSkill reports whether a folder is a skill's.
 func (p *Plugin) addSkill(dir skillmd.Entry, place string) bool {
 	folder := p.market.tree.SkillOfPlugin(dir, p.Dir)
-	if folder != nil && !p.hasSkillAt(dir.Real) {
+	if folder != nil && !p.skillDirs[dir.Real] {
+		p.skillDirs[dir.Real] = true
 		p.skills = append(p.skills, Content{Folder: folder, Listed: dir.Path, place: place})
 	}
 	return folder != nil
-}
-
-func (p *Plugin) hasSkillAt(dir string) bool {
-	return slices.ContainsFunc(p.skills, func(c Content) bool { return c.InTree() == dir })
 }
 
 // Contents returns the plugin's skills, its commands, and its other parts if it has any. They count only if Err is nil.

@@ -103,6 +103,7 @@ func servePlugin(w http.ResponseWriter, r *http.Request, session *registry.Sessi
 		}
 	}
 	view := session.View()
+	c = view.Collections().At(c.Location()) // with its settings as that view has them
 	if sizeOf(c, view) > maxArchiveBytes {
 		const format = "the collection is larger than 20 MiB, the limit for an archive; " +
 			"`skillgraph plugin %s` writes it as a folder"
@@ -110,7 +111,7 @@ func servePlugin(w http.ResponseWriter, r *http.Request, session *registry.Sessi
 	}
 
 	load := registry.Loader(r.Context(), session)
-	plugin, err := delivery.NewPlugin(view.PluginOf(view.Collections().At(c.Location())), load)
+	plugin, err := delivery.NewPlugin(view.PluginOf(c), load)
 	if err != nil {
 		return err
 	}
