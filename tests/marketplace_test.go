@@ -88,14 +88,17 @@ func TestAPluginHasWhatItsAgentWouldLoad(t *testing.T) {
 			"skills/a/SKILL.md": "", "p/one/skills/a": "-> ../../../skills/a", "p/two/skills": "-> ../../skills",
 			"p/three": "-> one", "p/one/skills/out": "-> ../../../../other/b", "../other/b/SKILL.md": "",
 			"p/one/skills/loop": "-> loop",
-		}, "one:a three:a two:a", `out: skipped: it is a link to "../../../../other/b", which is not in what was imported`},
+		}, "one:a three:a two:a",
+			`out: skipped: it is a link to "../../../../other/b", which is not in what was imported`},
 		"Codex searches deep": {map[string]string{
-			".agents/plugins/marketplace.json": listing(`{"name": "one", "source": {"source": "local", "path": "./p"}}`),
-			"p/.codex-plugin/plugin.json":      `{"name": "one", "skills": "./skills/", "apps": "./.app.json"}`,
-			"p/skills/group/a/SKILL.md":        "",
+			".agents/plugins/marketplace.json": listing(
+				`{"name": "one", "source": {"source": "local", "path": "./p"}}`),
+			"p/.codex-plugin/plugin.json": `{"name": "one", "skills": "./skills/", "apps": "./.app.json"}`,
+			"p/skills/group/a/SKILL.md":   "",
 		}, "one:a", "the apps of the plugin"},
 		"Cursor's list stands in place of the folder": {map[string]string{
-			".cursor-plugin/plugin.json": `{"name": "one", "skills": "mine"}`, "mine/a/SKILL.md": "", "skills/b/SKILL.md": "",
+			".cursor-plugin/plugin.json": `{"name": "one", "skills": "mine"}`,
+			"mine/a/SKILL.md":            "", "skills/b/SKILL.md": "",
 		}, "one:a", ""},
 		"Copilot's manifest lies at the top": {map[string]string{
 			".github/plugin/marketplace.json": listing(`{"name": "one", "source": "p"}`),
@@ -135,7 +138,9 @@ func TestABrokenManifestIsNamedAndCostsItsPluginNothing(t *testing.T) {
 		"{}": "gives the plugin no name", `{"name": "inner", "skills": 7}`: "must be a path, or a list of paths",
 	} {
 		r.lay(map[string]string{"inner/" + claudeManifest: text}).commit()
-		for _, command := range [][]string{{"import", r.url(), "--by-plugin", "--prune"}, {"pull", "inner", "--prune"}} {
+		for _, command := range [][]string{
+			{"import", r.url(), "--by-plugin", "--prune"}, {"pull", "inner", "--prune"},
+		} {
 			out := r.exits(1, command...)
 			assertContains(t, out, "inner/"+claudeManifest, cause)
 			assertLacks(t, out, "no longer", "SKILL.md")
@@ -166,7 +171,8 @@ func TestARefusalByPluginNamesItsCause(t *testing.T) {
 func TestOnePluginOfAMarketplaceIsReadByItsPathOrFromAZip(t *testing.T) {
 	t.Parallel()
 	r := newRepository(installNewUser(t), "market").lay(map[string]string{
-		claudeList:                listing(`{"name": "one", "source": "./p/one"}`, `{"name": "two", "source": "./p/two"}`),
+		claudeList: listing(`{"name": "one", "source": "./p/one"}`,
+			`{"name": "two", "source": "./p/two"}`),
 		"p/one/skills/a/SKILL.md": "", "p/one/agents/x.md": "", "p/two/skills/b/SKILL.md": "",
 	})
 	archive := filepath.Join(r.home, "market.zip")

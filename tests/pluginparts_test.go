@@ -33,13 +33,16 @@ func newPluginDesk(t *testing.T) pluginDesk {
 		"gopls/README.md": "Only a server.",
 		"audit/" + claudeManifest: `{"name": "audit", "description": "Audits.", "author": {"name": "Ada"},
 			"mcpServers": {"inline": {"command": "RUNS"}}}`,
-		"audit/skills/check/SKILL.md": "---\nname: check\ndescription: Check a finding.\n---\nStart the tracer subagent.\n",
-		"audit/skills/rules/SKILL.md": "---\nname: audit-rules\ndescription: Rules.\nhooks: {Stop: RUNS}\n---\nA tracer bullet.\n",
-		"audit/skills/bin/SKILL.md":   "",
+		"audit/skills/check/SKILL.md": "---\nname: check\ndescription: Check a finding.\n---\n" +
+			"Start the tracer subagent.\n",
+		"audit/skills/rules/SKILL.md": "---\nname: audit-rules\ndescription: Rules.\nhooks: {Stop: RUNS}\n---\n" +
+			"A tracer bullet.\n",
+		"audit/skills/bin/SKILL.md": "",
 		"audit/commands/cancel.md": "---\nallowed-tools: Bash(${CLAUDE_PLUGIN_ROOT}/notes/stop.sh)\n---\n" +
 			"Cancel it with ${CLAUDE_PLUGIN_ROOT}/notes/stop.sh\n",
 		"audit/commands/git/push.md": "Push.",
-		"audit/agents/tracer.md":     "---\nname: tracer\ndescription: Traces.\n---\nRead ${CLAUDE_PLUGIN_ROOT}/notes/how.md\n",
+		"audit/agents/tracer.md": "---\nname: tracer\ndescription: Traces.\n---\n" +
+			"Read ${CLAUDE_PLUGIN_ROOT}/notes/how.md\n",
 		"audit/agents/fixer.md":      "---\nname: fixer\ndescription: Fixes.\nmcpServers: [RUNS]\n---\nFix it.\n",
 		"audit/notes/how.md":         "How.",
 		"audit/notes/stop.sh":        "true",
@@ -98,12 +101,14 @@ func TestAPluginsExecutablesAreDeliveredOnlyWhileTheyAreAllowed(t *testing.T) {
 	assertContains(t, files["skills/cancel/SKILL.md"], "Bash(${CLAUDE_SKILL_DIR}/_outside/notes/stop.sh)",
 		"Cancel it with ${CLAUDE_SKILL_DIR}/_outside/notes/stop.sh")
 	assertContains(t, d.must("plugin", "audit"), "hooks: hooks/hooks.json, Stop", "MCP servers: .mcp.json, inline",
-		"programs: bin/lint", "mcpServers in agents/fixer.md", "hooks in the skill audit:audit-rules", "--allow-executables")
+		"programs: bin/lint", "mcpServers in agents/fixer.md", "hooks in the skill audit:audit-rules",
+		"--allow-executables")
 	assertContains(t, d.server.Get("/marketplace.json").Body, `"gopls"`)
 
 	d.must("collection", "set", "audit", "--allow-executables")
 	files, _ = d.plugin("audit")
-	whole := append([]string{".mcp.json", "bin/lint", "core/rules.py", "hooks/hooks.json", "scripts/start.py"}, harmless...)
+	whole := append([]string{".mcp.json", "bin/lint", "core/rules.py", "hooks/hooks.json", "scripts/start.py"},
+		harmless...)
 	slices.Sort(whole)
 	installSame(t, pathsOutsideSkills(files), whole)
 	installSame(t, files["bin/lint"], "---x------ #!/bin/sh\nRUNS\n")
@@ -290,8 +295,8 @@ func TestThePartsOfAMembersOnlyCollectionAreHiddenWithIt(t *testing.T) {
 	id := d.server.Must(`{ collection(name: "audit") { parts { id } } }`, nil).At("data.collection.parts.id")
 	stranger := d.server.User("bob", skill.Editor)
 	for _, ref := range []string{auditParts, id} {
-		installSame(t, stranger.Ask(`query($ref: String!) { skillFiles(skill: $ref) { data } }`, rig.Vars{"ref": ref}).Code(),
-			"NOT_FOUND")
+		reply := stranger.Ask(`query($ref: String!) { skillFiles(skill: $ref) { data } }`, rig.Vars{"ref": ref})
+		installSame(t, reply.Code(), "NOT_FOUND")
 	}
 	assertLacks(t, stranger.Ask(`{ collections { parts { id } } }`, nil).Body, id)
 }

@@ -66,7 +66,8 @@ func (m moves) apply(f File) File {
 		f.Path = place
 		const root = "${CLAUDE_PLUGIN_ROOT}"
 		document = []byte(strings.NewReplacer(
-			skillDirVariable+"/../..", root, skillDirVariable+"/..", root+"/skills", skillDirVariable, root+"/skills/"+folder,
+			skillDirVariable+"/../..", root, skillDirVariable+"/..", root+"/skills",
+			skillDirVariable, root+"/skills/"+folder,
 		).Replace(string(document)))
 	}
 	return NewFile(f.Path, document)

@@ -46,7 +46,8 @@ func (t *Tree) Find(name string) (Entry, error) {
 		info, err := fs.Lstat(t.files, next)
 		switch {
 		case !fs.ValidPath(next) || links > maxLinks:
-			return found, t.skipped(name, "it is a link to "+skill.Quote(lastLink)+", which is not in what was imported")
+			return found, t.skipped(name,
+				"it is a link to "+skill.Quote(lastLink)+", which is not in what was imported")
 		case err != nil && links > 0:
 			return found, t.skipped(name, "it is a broken link, to "+skill.Quote(lastLink))
 		case err != nil && (errors.Is(err, fs.ErrNotExist) || !found.IsDir):

@@ -27,7 +27,8 @@ func (t *Tree) isFixtureFolder(dir string) bool {
 		return false
 	}
 	entries, _ := fs.ReadDir(t.files, dir) // the search reports one that cannot be read
-	isPlugin := slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == path.Dir(skill.PluginManifest) })
+	isPlugin := slices.ContainsFunc(entries,
+		func(e fs.DirEntry) bool { return e.Name() == path.Dir(skill.PluginManifest) })
 	return entries != nil && documentIn(entries) == "" && (!isPlugin || fixtureName().MatchString(base))
 }
 

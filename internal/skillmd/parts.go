@@ -44,7 +44,9 @@ func (f *Folder) readParts() *Document {
 		data, _ := f.tree.read(found.Real, MaxFileBytes)
 		if agent, err := ParseSubagent(data); err != nil {
 			finding := f.locate(err)
-			d.Warnings = append(d.Warnings, Finding{File: f.tree.show(found.Path), Line: finding.Line, Message: finding.Message})
+			d.Warnings = append(d.Warnings, Finding{
+				File: f.tree.show(found.Path), Line: finding.Line, Message: finding.Message,
+			})
 		} else if name := agent.Name(); name != "" && name != stem(path.Base(file.Path)) {
 			parts.Aliases[file.Path] = name
 		}

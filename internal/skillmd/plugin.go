@@ -55,7 +55,8 @@ func (t *Tree) CommandOfPlugin(c Command, root string) *Folder {
 // adapt makes a document the command's. Claude Code asks for no frontmatter in one, and ignores a name there.
 func (c *Command) adapt(d *Document) {
 	d.Name = c.Name
-	d.Warnings = slices.DeleteFunc(d.Warnings, func(f Finding) bool { return strings.HasPrefix(f.Message, "there is no ") })
+	d.Warnings = slices.DeleteFunc(d.Warnings,
+		func(f Finding) bool { return strings.HasPrefix(f.Message, "there is no ") })
 	delete(d.header, keyName)
 	frontmatter := map[string]any{}
 	maps.Copy(frontmatter, d.Frontmatter.Object())

@@ -20,8 +20,9 @@ func ParseSubagent(data []byte) (*Subagent, error) {
 	if err != nil {
 		return nil, err
 	}
+	text = lineEndings.Replace(text)
 	d := &Document{}
-	body, err := d.readHeader(lineEndings.Replace(text))
+	body, err := d.readHeader(text)
 	if err != nil {
 		return nil, err
 	}
@@ -29,7 +30,7 @@ func ParseSubagent(data []byte) (*Subagent, error) {
 	for _, e := range d.header {
 		s.header[e.key] = e.value
 	}
-	if header := strings.TrimSpace(strings.TrimSuffix(lineEndings.Replace(text), body)); strings.HasSuffix(header, "...") {
+	if header := strings.TrimSpace(strings.TrimSuffix(text, body)); strings.HasSuffix(header, "...") {
 		return nil, refuse(1, `the frontmatter ends with "...", so Claude Code would read on; end it with a line "---"`)
 	}
 	return s, nil

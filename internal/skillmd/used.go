@@ -19,10 +19,9 @@ func IsLicence(name string) bool { return licence().MatchString(name) }
 func PathsInPlugin(name, text string) (places []string) {
 	for m := range skill.Paths(text) {
 		place := path.Clean(m.Path)
-		switch {
-		case m.Anchor == skill.SkillDir:
+		if m.Anchor == skill.SkillDir {
 			continue
-		case m.Anchor == skill.Upward:
+		} else if m.Anchor == skill.Upward {
 			place = path.Join(path.Dir(name), m.Path)
 		}
 		before := strings.TrimRight(text[:m.Start], `"\`)

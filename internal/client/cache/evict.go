@@ -53,7 +53,8 @@ func (d Disk) Guard(c *client.Client) {
 		}
 	}
 	c.Observe(client.Observer{
-		Refused: refused, Listed: func(visible []string) { a.keepOnly(visible, false) }, NoExecutables: a.evictExecutables,
+		Refused: refused, Listed: func(visible []string) { a.keepOnly(visible, false) },
+		NoExecutables: a.evictExecutables,
 	})
 }
 

@@ -67,5 +67,6 @@ func warnOfLeftOut(a *app, collection string, leftOut []string) {
 		a.notef("The commons never delivers executables, but an admin can allow those of a collection.")
 		return
 	}
-	a.notef("An admin can allow the collection's own with: skillgraph collection set %s --allow-executables", collection)
+	a.notef("An admin can allow the collection's own with: skillgraph collection set %s --allow-executables",
+		collection)
 }

@@ -78,7 +78,8 @@ func (r *marketReading) findFolder() bool {
 	case err != nil:
 		r.refuse(r.tree.Show(r.within), "the source has no such folder")
 	case !r.dir.IsDir || r.tree.IsFile():
-		r.refuse(r.tree.Show(r.within), "a file was named, and --by-plugin reads the folder of a marketplace or a plugin")
+		r.refuse(r.tree.Show(r.within),
+			"a file was named, and --by-plugin reads the folder of a marketplace or a plugin")
 	default:
 		return true
 	}
@@ -254,7 +255,8 @@ func (r *marketReading) refuseEmpty(plugins []*marketplace.Plugin) {
 func (f *Finder) noteOfParts(tree *skillmd.Tree) {
 	has := func(name string) bool { _, err := tree.Find(name); return name != "" && err == nil }
 	hasKind := func(kind *skill.PartKind) bool { return has(kind.Place) }
-	if !tree.IsFile() && has(skill.PluginManifest) && (has("commands") || slices.ContainsFunc(skill.PartKinds, hasKind)) {
+	isPlugin := !tree.IsFile() && has(skill.PluginManifest)
+	if isPlugin && (has("commands") || slices.ContainsFunc(skill.PartKinds, hasKind)) {
 		f.skip(tree.Show("."), "it is a plugin, and only its skills are read; --by-plugin takes its other parts too")
 	}
 }

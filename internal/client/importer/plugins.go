@@ -76,8 +76,8 @@ func (im *Importer) hadPlugin(s client.Source) bool {
 	return s.Plugin != nil && im.coverage().covers(s.Sourced())
 }
 
-// asPluginHas returns a collection's skills as the import could have found them. One by plugin would find the parts too,
-// and any other would not find commands, so those have not left.
+// asPluginHas returns a collection's skills as the import could have found them.
+// One by plugin would find the parts too, and any other would not find commands, so those have not left.
 func (b *batch) asPluginHas(ctx context.Context, stored []client.Summary) ([]client.Summary, error) {
 	if !b.ByPlugin {
 		return slices.DeleteFunc(stored, func(s client.Summary) bool {

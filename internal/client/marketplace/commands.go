@@ -116,8 +116,9 @@ func (p *Plugin) nameCommands(commands []command) (contents []Content) {
 			c.Name += "-command"
 			p.note(skillmd.Finding{
 				File: p.market.tree.Show(c.listed),
-				Message: "another skill of the plugin is named " + skill.Quote(wanted) + ", so this command is stored as " +
-					skill.Quote(c.Name) + "; in Claude Code's plugin it keeps its name",
+				Message: "another skill of the plugin is named " + skill.Quote(wanted) +
+					", so this command is stored as " + skill.Quote(c.Name) +
+					"; in Claude Code's plugin it keeps its name",
 			})
 		}
 		taken[skill.Slug(c.Name)] = true

@@ -25,13 +25,22 @@ func (p *Plugin) findParts(contents []Content) *skillmd.Folder {
 	parts.Files = skill.Distinct(append(parts.Files, slices.DeleteFunc(exported.Files, func(name string) bool {
 		return !skill.IsSafePath(name)
 	})...))
-	saysMore := slices.ContainsFunc(slices.Collect(maps.Keys(parts.Manifest)), func(key string) bool {
-		return !slices.Contains(skill.DescriptiveKeys, key) || key != "version" && p.manifest[key] != nil && len(contents) > 0
-	})
-	if len(parts.Files)+len(parts.Places) == 0 && !saysMore {
+	if len(parts.Files)+len(parts.Places) == 0 && !p.isWorthKeeping(parts.Manifest, len(contents) > 0) {
 		return nil
 	}
 	return p.market.tree.PartsOfPlugin(parts)
+}
+
+// isWorthKeeping reports whether a manifest declares something, or is the plugin's own description of some skills.
+// Its version is never delivered.
+func (p *Plugin) isWorthKeeping(manifest skill.Manifest, hasSkills bool) bool {
+	for key := range manifest {
+		describesSkills := hasSkills && key != "version" && p.manifest[key] != nil
+		if describesSkills || !slices.Contains(skill.DescriptiveKeys, key) {
+			return true
+		}
+	}
+	return false
 }
 
 // othersOf has the real paths of what no part may take: the plugin's other contents, manifests, and other plugins.
@@ -140,7 +149,7 @@ func (p *Plugin) withEntry(kind *skill.PartKind, own []any, parts skillmd.Plugin
 	case kind.Extension != "":
 		return slices.Concat(own, inEntry)
 	case p.manifest == nil:
-		if kind == skill.Hooks && !slices.ContainsFunc(inEntry, func(value any) bool { _, is := value.(string); return is }) {
+		if _, isInline := p.entry[kind.Key].(map[string]any); isInline && kind == skill.Hooks {
 			parts.Others[path.Join(p.Dir, kind.Place)] = true // the entry's hooks stand in its place
 		}
 		return inEntry

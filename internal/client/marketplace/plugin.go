@@ -31,7 +31,8 @@ type Plugin struct {
 	market *Market
 	// format is nil until it is known.
 	format *format
-	// entry is what its marketplace says; nil if none lists it. list is that file, and listDir the folder that it is for.
+	// entry is what its marketplace says; nil if none lists it.
+	// list is that file, and listDir the folder that it is for.
 	entry         skill.Manifest
 	list, listDir string
 	// manifest is nil if it has none.
