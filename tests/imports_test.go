@@ -17,7 +17,7 @@ var (
 	sharedLayers = []string{
 		"lazy",
 		"skill mcpext",
-		"skillmd search",
+		"skillmd search own",
 		"seeds delivery",
 	}
 	serverLayers = []string{
@@ -34,7 +34,7 @@ var (
 	}
 	clientLayers = []string{
 		"client source marketplace harness safefile",
-		"skilldir project importer",
+		"skilldir project importer registries",
 		"cache dirsync",
 		"install bridge native",
 		"hook",

@@ -8,13 +8,11 @@ import (
 	"context"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"runtime/debug"
 	"syscall"
 
-	"github.com/adrg/xdg"
-
 	"github.com/skillgraph/skillgraph/internal/client/cli"
+	"github.com/skillgraph/skillgraph/internal/own"
 	"github.com/skillgraph/skillgraph/internal/server"
 )
 
@@ -39,5 +37,5 @@ func release() string {
 
 // databaseOr returns location, or if that is empty, the SQLite file in the user's data folder.
 func databaseOr(location string) string {
-	return cmp.Or(location, filepath.Join(xdg.DataHome, "skillgraph", "skillgraph.db"))
+	return cmp.Or(location, own.Default(release()).Database)
 }

@@ -2,14 +2,17 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"log/slog"
 	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/skillgraph/skillgraph/internal/client/cli"
+	"github.com/skillgraph/skillgraph/internal/own"
 	"github.com/skillgraph/skillgraph/internal/server"
 )
 
@@ -21,12 +24,15 @@ type logOptions struct {
 func serveCommand() *cobra.Command {
 	config := server.Config{
 		Release: release(), Quota: server.DefaultQuota, SignInLifetime: server.DefaultSignInLifetime,
+		Idle: server.DefaultIdle,
 	}
 	logging := logOptions{}
+	stop := false
 	command := &cobra.Command{
 		Use: "serve", Short: "Run the registry", Args: cobra.NoArgs,
 		Long: "Run the registry: the console at /, GraphQL at /graphql, GraphiQL at /graphiql and MCP at /mcp.\n" +
-			"Until a token is made, it serves only this machine, and on Linux only your account.",
+			"Until a token is made, it serves only this machine, and on Linux only your account.\n" +
+			"On your own you do not need this: commands start your own registry in the background.",
 		Example: "  skillgraph serve\n  skillgraph serve --addr :7411 --db postgres://db/skillgraph --behind-proxy",
 		PreRunE: func(*cobra.Command, []string) error {
 			if config.Rate < 0 || config.MaxConnections < 1 || logging.format != "text" && logging.format != "json" {
@@ -53,7 +59,16 @@ func serveCommand() *cobra.Command {
 			return nil
 		},
 		RunE: func(command *cobra.Command, _ []string) error {
+			home := own.Default(release())
+			if stop {
+				return stopOwn(command, home)
+			}
 			config.DB = databaseOr(config.DB)
+			if isSameFile(config.DB, home.Database) {
+				config.Own = &home
+			} else if config.Background {
+				return cli.UsageError(errors.New("your own registry is always on the default database"))
+			}
 			config.Log = logging.logger(command.ErrOrStderr())
 			config.LimitLocalUser = command.Flags().Changed("rate-limit")
 			config.Embeddings.Key = os.Getenv("SKILLGRAPH_EMBEDDINGS_KEY")
@@ -62,7 +77,37 @@ func serveCommand() *cobra.Command {
 		},
 	}
 	addServeFlags(command.Flags(), &config, &logging)
+	command.Flags().BoolVar(&stop, "stop", false, "stop your own registry, which runs in the background")
+	command.Flags().BoolVar(&config.Background, own.BackgroundFlag, false, "run as your own registry")
+	command.Flags().Lookup(own.BackgroundFlag).Hidden = true
 	return command
+}
+
+func stopOwn(command *cobra.Command, home own.Home) error {
+	stopped, err := home.Stop(command.Context())
+	if errors.Is(err, own.ErrClaimed) {
+		return fmt.Errorf("the server on your database, process %d, was started with `skillgraph serve`; stop it there",
+			home.LastServer().PID)
+	} else if err != nil {
+		return err
+	}
+	message := "Your own registry was not running."
+	if stopped {
+		message = "Stopped your own registry. The next command that needs it starts it again."
+	}
+	if asJSON, _ := command.Flags().GetBool("json"); asJSON {
+		message = fmt.Sprintf(`{"stopped":%t}`, stopped)
+	}
+	_, err = fmt.Fprintln(command.OutOrStdout(), message)
+	return err
+}
+
+// isSameFile compares two paths, which need not exist yet.
+func isSameFile(a, b string) bool {
+	first, _ := os.Stat(a)
+	second, _ := os.Stat(b)
+	absolute, _ := filepath.Abs(a)
+	return absolute == b || os.SameFile(first, second)
 }
 
 func addServeFlags(flags *pflag.FlagSet, config *server.Config, logging *logOptions) {

@@ -6,6 +6,8 @@ package client
 import (
 	"bytes"
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -40,19 +42,38 @@ type Client struct {
 // A connection is what the clients of all scopes share.
 type connection struct {
 	url, token string
+	route      Route
+	transport  *http.Transport
 	http       *http.Client
+	// registry is the identity in the last answer that had one.
+	registry   atomic.Value
 	position   atomic.Int64
 	matchedBy  atomic.Value
 	observer   Observer
+	identified func(registry string)
 }
 
 // New returns a client of the server at address. The token may be empty.
-func New(address, token string) (*Client, error) {
+func New(address, token string) (*Client, error) { return NewVia(address, token, Route{}) }
+
+// Route is how a server is reached, where that is not the usual way. The zero value is the usual way.
+type Route struct {
+	// Roots are the authorities that may vouch for its certificate.
+	Roots *x509.CertPool
+	// Dial opens each connection, in place of dialing the URL. Its error may be an *Error.
+	Dial func(context.Context) (net.Conn, error)
+	// Name is what a person calls the server that was dialed last, in place of the URL.
+	Name func() string
+}
+
+// NewVia is New for a server that is reached in another way.
+func NewVia(address, token string, route Route) (*Client, error) {
 	base, err := BaseURL(address)
 	if err != nil {
 		return nil, err
 	}
-	c := &Client{connection: &connection{url: base, token: strings.TrimSpace(token)}}
+	c := &Client{connection: &connection{url: base, token: strings.TrimSpace(token), route: route}}
+	c.transport = route.transport()
 	if strings.ContainsFunc(c.token, func(r rune) bool { return r <= ' ' || r > '~' }) {
 		return nil, errors.New("the token holds a space or a character that no token has; copy it again")
 	}
@@ -62,6 +83,20 @@ func New(address, token string) (*Client, error) {
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
 	return c, nil
+}
+
+func (r Route) transport() *http.Transport {
+	usual, _ := http.DefaultTransport.(*http.Transport)
+	if r.Roots == nil && r.Dial == nil {
+		return usual
+	}
+	t := usual.Clone()
+	t.TLSClientConfig = &tls.Config{RootCAs: r.Roots, MinVersion: tls.VersionTLS12}
+	if r.Dial != nil {
+		t.Proxy = nil
+		t.DialContext = func(ctx context.Context, _, _ string) (net.Conn, error) { return r.Dial(ctx) }
+	}
+	return t
 }
 
 // BaseURL returns a server's address in one form, however it was typed.
@@ -85,16 +120,25 @@ func BaseURL(address string) (string, error) {
 		strings.TrimSuffix(strings.TrimRight(u.EscapedPath(), "/"), "/graphql"), nil
 }
 
-// URL is the server's address, without a trailing slash.
-func (c *connection) URL() string { return c.url }
+// URL is the server's address as a person would give it, without a trailing slash.
+func (c *connection) URL() string {
+	if c.route.Name != nil {
+		return c.route.Name()
+	}
+	return c.url
+}
+
+// Endpoint is the URL with which HTTP reaches one of the server's paths.
+func (c *connection) Endpoint(path string) string { return c.url + path }
+
+// Registry is the identity of the one that answered last; empty if none has, or it is still empty.
+func (c *connection) Registry() string {
+	id, _ := c.registry.Load().(string)
+	return id
+}
 
 // Account tells apart the servers and tokens that one machine uses. The token cannot be read from it.
 func (c *connection) Account() string { return skill.HashOf(c.url, c.token).String()[:12] }
-
-// Environment holds the variables with which another run of this program is the same caller.
-func (c *connection) Environment() []string {
-	return []string{"SKILLGRAPH_URL=" + c.url, "SKILLGRAPH_TOKEN=" + c.token}
-}
 
 // HTTP returns a client for the server's other routes. It sends the token.
 func (c *connection) HTTP() *http.Client { return c.http }
@@ -116,7 +160,11 @@ type signer struct{ *connection }
 func (s signer) RoundTrip(r *http.Request) (*http.Response, error) {
 	r = r.Clone(r.Context())
 	s.sign(r.Header)
-	return http.DefaultTransport.RoundTrip(r)
+	answer, err := s.transport.RoundTrip(r)
+	if err == nil {
+		s.observeIdentity(answer.Header.Get(skill.RegistryHeader))
+	}
+	return answer, err
 }
 
 func (c *connection) sign(header http.Header) {

@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -70,13 +71,21 @@ func (c *connection) unreachable(ctx context.Context, err error) error {
 	if e, ok := errors.AsType[*url.Error](err); ok {
 		err = e.Err
 	}
+	if explained, ok := errors.AsType[*Error](err); ok { // by the route
+		return explained
+	}
+	if _, untrusted := errors.AsType[x509.UnknownAuthorityError](err); untrusted {
+		const format = "the certificate of %s is from an authority that this machine does not trust; " +
+			"if that is your company's, run `skillgraph login %[1]s --ca FILE` with the authority's certificate"
+		return &Error{Code: unavailable, Message: fmt.Sprintf(format, c.url)}
+	}
 	dial, ok := errors.AsType[*net.OpError](err)
 	_, unknownHost := errors.AsType[*net.DNSError](err)
 	switch {
-	case sandbox() != "":
-		return c.blocked(sandbox())
+	case Sandbox() != "":
+		return c.blocked(Sandbox())
 	case !ok || dial.Op != "dial":
-		return &Error{Code: unavailable, Message: fmt.Sprintf("the request to %s failed: %v", c.url, err)}
+		return &Error{Code: unavailable, Message: fmt.Sprintf("the request to %s failed: %v", c.URL(), err)}
 	case errors.Is(err, fs.ErrPermission), errors.Is(err, syscall.ENETUNREACH) && isLocal(c.url):
 		return c.blocked("a sandbox")
 	case unknownHost || errors.Is(err, syscall.ENETUNREACH) || dial.Timeout():
@@ -102,8 +111,8 @@ func (c *connection) unreachable(ctx context.Context, err error) error {
 	}
 }
 
-// sandbox names the agent's sandbox that keeps this process from the network; it is empty if none is known.
-func sandbox() string {
+// Sandbox names the agent's sandbox that keeps this process from the network; it is empty if none is known.
+func Sandbox() string {
 	switch {
 	case os.Getenv("CODEX_SANDBOX_NETWORK_DISABLED") != "":
 		return "Codex's sandbox"
@@ -113,11 +122,16 @@ func sandbox() string {
 	return ""
 }
 
-func (c *connection) blocked(by string) error {
-	return &Error{
-		Code:    unavailable,
-		Message: fmt.Sprintf("%s keeps this command from %s; ask to run it outside the sandbox", by, c.url),
-	}
+func (c *connection) blocked(by string) error { return Blocked(by, c.URL()) }
+
+// Blocked is the outage of a command that a sandbox keeps from a registry.
+func Blocked(by, registry string) error {
+	return Outagef("%s keeps this command from %s; ask to run it outside the sandbox", by, registry)
+}
+
+// Outagef returns an error for which IsOutage holds.
+func Outagef(format string, args ...any) error {
+	return &Error{Code: unavailable, Message: fmt.Sprintf(format, args...)}
 }
 
 func (c *connection) unexpected(answer *http.Response) error {
@@ -132,8 +146,8 @@ func (c *connection) unexpected(answer *http.Response) error {
 			Message: fmt.Sprintf("%s redirects to %s://%s; if that is your server, give it as the URL", c.url,
 				target.Scheme, target.Host),
 		}
-	case answer.StatusCode == http.StatusForbidden && sandbox() != "": // from the sandbox's proxy
-		return c.blocked(sandbox())
+	case answer.StatusCode == http.StatusForbidden && Sandbox() != "": // from the sandbox's proxy
+		return c.blocked(Sandbox())
 	case refused:
 		return &Error{
 			Code: string(refusal),

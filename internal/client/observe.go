@@ -3,6 +3,7 @@ package client
 import (
 	"context"
 	"errors"
+	"strings"
 
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
@@ -20,6 +21,17 @@ type Observer struct {
 
 // Observe sets the observer of the connection. It must come before the first request.
 func (c *connection) Observe(o Observer) { c.observer = o }
+
+// OnIdentity has a function told of the registry's identity whenever that is new to the connection.
+// It must come before the first request.
+func (c *connection) OnIdentity(identified func(registry string)) { c.identified = identified }
+
+func (c *connection) observeIdentity(id string) {
+	isPlain := len(id) <= 64 && strings.Trim(id, "0123456789abcdef") == "" // it names files
+	if id != "" && isPlain && c.registry.Swap(id) != id && c.identified != nil {
+		c.identified(id)
+	}
+}
 
 func (c *connection) observeFailure(ctx context.Context, err error) {
 	failure, ok := errors.AsType[*Error](err)

@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -111,13 +112,14 @@ func (s subscription[Event]) run(ctx context.Context, c *Client) error {
 	if closed, ok := errors.AsType[*websocket.CloseError](err); ok && closed.Code == closeForbidden {
 		return &Error{Code: "UNAUTHENTICATED", Message: closed.Text}
 	}
-	return &Error{Code: unavailable, Message: fmt.Sprintf("the connection to %s was lost", c.url)}
+	return &Error{Code: unavailable, Message: fmt.Sprintf("the connection to %s was lost", c.URL())}
 }
 
 func (c *connection) dial(ctx context.Context) (*websocket.Conn, error) {
 	dialer := websocket.Dialer{
-		Proxy: http.ProxyFromEnvironment, HandshakeTimeout: 10 * time.Second,
-		Subprotocols: []string{"graphql-transport-ws"},
+		Proxy: c.transport.Proxy, NetDialContext: c.transport.DialContext, HandshakeTimeout: 10 * time.Second,
+		TLSClientConfig: &tls.Config{RootCAs: c.route.Roots, MinVersion: tls.VersionTLS12},
+		Subprotocols:    []string{"graphql-transport-ws"},
 	}
 	header := http.Header{}
 	c.sign(header)

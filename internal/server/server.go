@@ -14,9 +14,11 @@ import (
 	"runtime/debug"
 	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
+	"github.com/skillgraph/skillgraph/internal/own"
 	"github.com/skillgraph/skillgraph/internal/server/budget"
 	"github.com/skillgraph/skillgraph/internal/server/download"
 	"github.com/skillgraph/skillgraph/internal/server/embed"
@@ -67,6 +69,11 @@ type Config struct {
 	NoUsage         bool
 	KeepPrompts     time.Duration
 	Audit           time.Duration
+	// Own is set if DB is the default database. The server then also answers its owner's commands on a socket.
+	Own *own.Home
+	// Background says that a command started the server. It has no Addr, and ends after Idle without a connection.
+	Background bool
+	Idle       time.Duration
 	// Dist is a folder of release archives to hand out; empty for none.
 	Dist    string
 	Release string
@@ -86,14 +93,22 @@ type Server struct {
 	listener  net.Listener
 	http      *http.Server
 	patterns  []string
-	// failed gets the error that stopped the listener.
-	failed chan error
+	// ended gets the error that stopped a listener, or nil when a server in the background is to stop.
+	ended chan error
+
+	// claim and socket are nil unless it serves the default database.
+	claim  *own.Claim
+	socket *gate.Listener
+	// browsers is the port that a server in the background has opened for its guests; opening guards it.
+	browsers *gate.Listener
+	opening  sync.Mutex
+	guests   gate.Guests
 }
 
 // Start opens the database, loads it, and serves until Shutdown.
 func Start(ctx context.Context, config Config) (_ *Server, err error) {
 	config.MaxConnections = cmp.Or(config.MaxConnections, DefaultMaxConnections)
-	s := &Server{config: config, failed: make(chan error, 1)}
+	s := &Server{config: config, ended: make(chan error, 1)}
 	defer func() {
 		if err != nil {
 			s.release()
@@ -109,11 +124,13 @@ func Start(ctx context.Context, config Config) (_ *Server, err error) {
 	if s.downloads, err = download.Open(config.Dist, config.Release); err != nil {
 		return nil, err
 	}
-	if s.listener, err = listen(ctx, config.Addr); err != nil {
+	local, err := s.listen(ctx)
+	if err != nil {
 		return nil, err
 	}
-	address, _ := s.listener.Addr().(*net.TCPAddr)
-	local := address.IP.IsLoopback() && !config.BehindProxy && s.provider == nil
+	if err := s.claimOwn(ctx); err != nil {
+		return nil, err
+	}
 	if err := s.openRegistry(ctx, local); err != nil {
 		return nil, err
 	}
@@ -122,7 +139,7 @@ func Start(ctx context.Context, config Config) (_ *Server, err error) {
 		return nil, err
 	}
 	s.http = &http.Server{
-		Handler:           handler,
+		Handler:           s.withOwnRoutes(handler),
 		TLSConfig:         certificates,
 		ErrorLog:          slog.NewLogLogger(config.Log.Handler(), slog.LevelDebug),
 		ConnContext:       gate.ConnContext,
@@ -133,8 +150,18 @@ func Start(ctx context.Context, config Config) (_ *Server, err error) {
 		IdleTimeout:       2 * time.Minute,
 		MaxHeaderBytes:    256 << 10, // a GET holds a whole query, percent-encoded
 	}
-	go func() { s.failed <- s.serve() }()
-	return s, nil
+	if s.listener != nil {
+		go func() { s.end(s.serve()) }()
+	}
+	return s, s.serveOwn(ctx)
+}
+
+// end tells Run to shut down. Only the first cause counts.
+func (s *Server) end(cause error) {
+	select {
+	case s.ended <- cause:
+	default:
+	}
 }
 
 // isOrigin reports whether text is an http or https URL with nothing after its host.
@@ -180,12 +207,20 @@ func loadCertificate(certFile, keyFile string) (*tls.Config, error) {
 	return config, nil
 }
 
-func listen(ctx context.Context, addr string) (net.Listener, error) {
-	listener, err := (&net.ListenConfig{}).Listen(ctx, "tcp", addr)
-	if errors.Is(err, syscall.EADDRINUSE) {
-		return nil, fmt.Errorf("%s is in use, perhaps by another skillgraph; stop that, or choose another --addr", addr)
+// listen opens the server's address, if it has one, and reports whether only this machine is meant to reach it.
+func (s *Server) listen(ctx context.Context) (local bool, err error) {
+	if s.config.Background {
+		return true, nil
 	}
-	return listener, err
+	addr := s.config.Addr
+	s.listener, err = (&net.ListenConfig{}).Listen(ctx, "tcp", addr)
+	if errors.Is(err, syscall.EADDRINUSE) {
+		return false, fmt.Errorf("%s is in use, perhaps by another skillgraph; stop that, or choose another --addr", addr)
+	} else if err != nil {
+		return false, err
+	}
+	address, _ := s.listener.Addr().(*net.TCPAddr)
+	return address.IP.IsLoopback() && !s.config.BehindProxy && s.provider == nil, nil
 }
 
 func (s *Server) openRegistry(ctx context.Context, local bool) (err error) {
@@ -198,7 +233,8 @@ func (s *Server) openRegistry(ctx context.Context, local bool) (err error) {
 		},
 		SkipSeeding: config.NoSeeds, Quota: config.Quota, Release: config.Release, PublicURL: config.PublicURL,
 		NoUsage: config.NoUsage, KeepPrompts: config.KeepPrompts, Audit: config.Audit,
-		Issuer: config.SignOn.Issuer, SignInLifetime: cmp.Or(config.SignInLifetime, DefaultSignInLifetime),
+		Unattended: config.Background,
+		Issuer:     config.SignOn.Issuer, SignInLifetime: cmp.Or(config.SignInLifetime, DefaultSignInLifetime),
 	}
 	if model := s.config.Embeddings; model.URL != "" || model.Model != "" {
 		if options.Embeddings, err = embed.New(model); err != nil {
@@ -246,10 +282,15 @@ func Run(ctx context.Context, config Config) error {
 	}
 	debug.FreeOSMemory() // loading leaves as much garbage as the snapshot is large
 	go tendScheduler(ctx, s.budgets.Admitted)
-	s.logStart()
+	if config.Background {
+		config.Log.Info("serving your own registry", "db", s.store.String(), "release", config.Release)
+		go s.endWhenIdle(ctx)
+	} else {
+		s.logStart()
+	}
 	select {
 	case <-ctx.Done():
-	case err = <-s.failed:
+	case err = <-s.ended:
 	}
 	config.Log.Info("shutting down")
 	s.Shutdown()
@@ -306,5 +347,8 @@ func (s *Server) release() {
 		if err := s.store.Close(); err != nil {
 			s.config.Log.Error("closing the database failed", "error", err)
 		}
+	}
+	if s.claim != nil {
+		s.claim.Release()
 	}
 }

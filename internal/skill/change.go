@@ -79,6 +79,9 @@ type Listing struct {
 	UserOnly bool
 }
 
+// RegistryHeader carries the identity of the registry that answered.
+const RegistryHeader = "Skillgraph-Registry"
+
 // Mark identifies a state of the change log.
 // A position alone does not: after a backup is restored, other entries take the same places.
 type Mark struct {
@@ -108,6 +111,8 @@ type Delta struct {
 	Mark
 	// Whole says that the delta describes everything, and what came before is to be forgotten.
 	Whole bool
+	// Registry is the database's identity. Only a whole delta has it.
+	Registry string
 	// Purged says that content was erased, so no copy of an earlier revision may be kept.
 	Purged bool
 	// TokensChanged and ProposalsChanged say that the log has news of those too.

@@ -79,7 +79,7 @@ func forwarded[P, R any](context.Context, *mcp.ServerSession, P) (none R, _ erro
 // withRemote connects for one call, so that the bridge outlives a restart of the server.
 func withRemote(ctx context.Context, c *client.Client, call func(*mcp.ClientSession) error) error {
 	transport := &mcp.StreamableClientTransport{
-		Endpoint: c.URL() + "/mcp", HTTPClient: c.HTTP(), DisableStandaloneSSE: true,
+		Endpoint: c.Endpoint("/mcp"), HTTPClient: c.HTTP(), DisableStandaloneSSE: true,
 	}
 	remote := mcp.NewClient(&mcp.Implementation{Name: "skillgraph-mcp", Version: "1"}, nil)
 	if err := errors.Join(

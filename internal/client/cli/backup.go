@@ -2,8 +2,11 @@ package cli
 
 import (
 	"context"
+	"errors"
 
 	"github.com/spf13/cobra"
+
+	"github.com/skillgraph/skillgraph/internal/own"
 )
 
 type backupOptions struct {
@@ -55,6 +58,12 @@ func newRecoverCommand(a *app) *cobra.Command {
 }
 
 func (opts *recoverOptions) run(ctx context.Context, a *app, args []string) error {
+	if opts.target == "" {
+		// A server that a person runs is theirs to stop, and the recovery says so.
+		if _, err := a.machine().Own.Stop(ctx); err != nil && !errors.Is(err, own.ErrClaimed) {
+			return err
+		}
+	}
 	done, err := a.database(opts.target).Recover(ctx, args[0])
 	if err != nil {
 		return err

@@ -15,6 +15,7 @@ import (
 
 	"github.com/skillgraph/skillgraph/internal/client"
 	"github.com/skillgraph/skillgraph/internal/client/cache"
+	"github.com/skillgraph/skillgraph/internal/client/registries"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -63,13 +64,13 @@ func runPrefetch(ctx context.Context, a *app, c *client.Client, args []string) e
 
 // startPrefetch runs this program again, and does not wait for it.
 // The token goes in its environment, which other users cannot read.
-func startPrefetch(c *client.Client, file string) error {
+func startPrefetch(login registries.Login, file string) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
 	}
 	command := exec.Command(self, "prefetch", file) //nolint:noctx // it outlives this run
-	command.Env = append(os.Environ(), c.Environment()...)
+	command.Env = append(os.Environ(), "SKILLGRAPH_URL="+login.URL, "SKILLGRAPH_TOKEN="+login.Token)
 	command.Dir = filepath.Dir(self)
 	return startDetached(command)
 }

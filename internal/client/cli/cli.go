@@ -9,12 +9,14 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/skillgraph/skillgraph/internal/client"
 	"github.com/skillgraph/skillgraph/internal/client/cache"
+	"github.com/skillgraph/skillgraph/internal/client/registries"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -36,7 +38,11 @@ type app struct {
 	serve      *cobra.Command
 	database   func(location string) Database
 	url, token string
-	disk       cache.Disk
+	// login is the one that the command connected with.
+	login registries.Login
+	// switched is set once another registry has answered than last time.
+	switched atomic.Pointer[string]
+	disk     cache.Disk
 	// These choose the scope.
 	collection            string
 	everywhere, noProject bool
@@ -132,7 +138,8 @@ func newRootCommand(a *app) *cobra.Command {
 	root.SetOut(a.out)
 	root.SetErr(a.err)
 	flags := root.PersistentFlags()
-	flags.StringVar(&a.url, "url", "", "the server (default: the one logged in to, or "+defaultURL+")")
+	flags.StringVar(&a.url, "url", "",
+		"the registry, or local for your own (default: your login, or a server at "+registries.DefaultURL+", or your own)")
 	flags.StringVar(&a.token, "token", "", "the token (default: the one logged in with)")
 	flags.BoolVar(&a.json, "json", false, "print one JSON document")
 	flags.BoolVar(&a.noProject, "no-project", false, "ignore skillgraph.yaml and skillgraph.lock")
@@ -148,7 +155,7 @@ func newRootCommand(a *app) *cobra.Command {
 			newWatchCommand(a),
 		}},
 		{"For projects:", []*cobra.Command{
-			newUseCommand(a), newUnuseCommand(a), newPinCommand(a),
+			newAddCommand(a), newOpenCommand(a), newUseCommand(a), newUnuseCommand(a), newPinCommand(a),
 			newUnpinCommand(a), newOutdatedCommand(a), newUpdateCommand(a),
 		}},
 		{"For authors:", []*cobra.Command{

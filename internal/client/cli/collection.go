@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/client/project"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -163,9 +164,23 @@ func (opts *deleteCollectionOptions) run(ctx context.Context, a *app, c *client.
 	response, err := client.DeleteCollection(ctx, c, args[0], opts.force)
 	if err == nil {
 		defer warnOfUsers(a, found.Collection.Name, users, len(users))
+		err = stopUsing(ctx, a, found.Collection.Name)
 	}
 	return printCollection(a, response.DeleteCollection, err, "Deleted the collection %s.",
 		response.DeleteCollection.Name)
+}
+
+// stopUsing takes a deleted collection out of what `add` chose, which would otherwise give no skills at all.
+func stopUsing(ctx context.Context, a *app, collection string) error {
+	if a.globalDir() == configDir() {
+		return nil
+	}
+	_, err := project.Edit(ctx, a.globalDir(), func(p *project.Project) error {
+		_, err := p.Manifest.Remove(skill.InCollections, func(name string) bool { return skill.SameName(name, collection) })
+		p.Lock.Drop(func(pin *project.Pin) bool { return skill.ParseRef(pin.Name).Collection == collection })
+		return err
+	})
+	return err
 }
 
 func confirmCollectionDeletion(a *app, c *client.Collection, users []client.Named) error {

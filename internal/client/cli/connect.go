@@ -1,12 +1,7 @@
 package cli
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
-	"errors"
-	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -16,47 +11,48 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/client/cache"
+	"github.com/skillgraph/skillgraph/internal/client/registries"
 	"github.com/skillgraph/skillgraph/internal/client/safefile"
+	"github.com/skillgraph/skillgraph/internal/client/skilldir"
+	"github.com/skillgraph/skillgraph/internal/own"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
-
-const defaultURL = "http://127.0.0.1:7411"
-
-type savedLogin struct {
-	URL   string `json:"url"`
-	Token string `json:"token,omitempty"`
-}
 
 func loginPath() string { return filepath.Join(xdg.ConfigHome, "skillgraph", "login.json") }
 
 func statePath(name string) string { return filepath.Join(xdg.StateHome, "skillgraph", name) }
 
-func readLogin() (login savedLogin, err error) {
-	data, err := os.ReadFile(loginPath())
-	if err == nil {
-		err = json.Unmarshal(data, &login)
+// machine is what this machine has and knows of registries.
+func (a *app) machine() registries.Machine {
+	return registries.Machine{
+		Own: own.Default(a.release), StateDir: statePath(""),
+		HasCache: func(c *client.Client) bool { return skilldir.Exists(filepath.Join(a.disk.Root, c.Account())) },
+		Switched: func(c *client.Client, notice string) {
+			cache.Cache{Client: c, Disk: a.disk}.Empty() // so that an outage never mixes the skills of two
+			a.switched.Store(&notice)
+			a.warnOnce(notice)
+		},
 	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return login, fmt.Errorf("%s cannot be read (%w); run `skillgraph login` again", loginPath(), err)
-	}
-	login.URL = cmp.Or(login.URL, defaultURL)
-	return login, nil
 }
 
-// connect returns a client of the chosen server. The saved token goes only to the server that it was saved for.
-func (a *app) connect() (*client.Client, error) {
-	login, err := readLogin()
+// connect returns a client of the registry that the flags, the working folder or the logins choose.
+func (a *app) connect() (*client.Client, error) { return a.connectFor("") }
+
+// connectFor is connect for another folder.
+func (a *app) connectFor(dir string) (*client.Client, error) {
+	logins, err := registries.ReadLogins(loginPath())
 	if err != nil {
 		return nil, err
 	}
-	url, err := client.BaseURL(cmp.Or(a.url, login.URL))
-	if err != nil {
+	if a.login, err = logins.Choose(dir, a.url, a.token); err != nil {
 		return nil, usageError{err}
 	}
-	if url != login.URL {
-		login.Token = ""
-	}
-	c, err := client.New(url, cmp.Or(a.token, login.Token))
+	return a.connectTo(a.login)
+}
+
+func (a *app) connectTo(login registries.Login) (*client.Client, error) {
+	c, err := a.machine().Connect(login)
 	if err == nil {
 		c.Resume(lastPosition(c))
 		a.disk.Guard(c)
@@ -86,7 +82,7 @@ func (a *app) remote(command *cobra.Command, run remoteRun) *cobra.Command {
 }
 
 func positionPath(c *client.Client) string {
-	return statePath("position-" + skill.HashOf(c.URL()).String()[:16])
+	return statePath("position-" + skill.HashOf(c.Endpoint("")).String()[:16])
 }
 
 // lastPosition is that of a recent write by an earlier run, so that this run sees it on any replica.

@@ -12,7 +12,7 @@ import (
 )
 
 // uncountedPath is the file whose presence turns counting off for this person.
-func uncountedPath() string { return filepath.Join(globalDir(), "no-usage") }
+func uncountedPath() string { return filepath.Join(configDir(), "no-usage") }
 
 // whyUncounted names what keeps this person's use from being counted; empty if nothing does.
 func whyUncounted() string {

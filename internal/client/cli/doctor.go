@@ -14,6 +14,7 @@ import (
 	"github.com/skillgraph/skillgraph/internal/client"
 	"github.com/skillgraph/skillgraph/internal/client/harness"
 	"github.com/skillgraph/skillgraph/internal/client/install"
+	"github.com/skillgraph/skillgraph/internal/client/registries"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -33,6 +34,7 @@ func newDoctorCommand(a *app) *cobra.Command {
 func runDoctor(ctx context.Context, a *app, c *client.Client, _ []string) error {
 	found, _ := a.projectOf("") // checkScope reports a mistake in it
 	checks, signedIn := checkServer(ctx, found.Connect(c, nil).Project(), c)
+	checks = append(checks, checkLogin(a, c)...)
 	if signedIn {
 		checks = append(checks, checkScope(ctx, a, c)...)
 	}
@@ -95,6 +97,31 @@ func checkServer(ctx context.Context, project client.Project, c *client.Client) 
 		checks = append(checks, checkEmbeddings(e))
 	}
 	return checks, true
+}
+
+// checkLogin says where the person's own registry is, and which logins there are to choose from.
+func checkLogin(a *app, c *client.Client) (checks []check) {
+	if home := a.machine().Own; c.URL() == registries.Local {
+		message := fmt.Sprintf("its database is %s, its socket %s, and its log %s", home.Database, home.Socket(), home.Log)
+		if running, _ := home.Running(); running && home.LastServer().Background {
+			message += fmt.Sprintf("; it runs as process %d, and `skillgraph serve --stop` ends it", home.LastServer().PID)
+		}
+		checks = append(checks, check{registries.OwnName, true, message})
+	}
+	logins, _ := registries.ReadLogins(loginPath()) // connecting has read it
+	if folder := logins.Bound(""); folder != "" {
+		checks = append(checks, check{"login", true, folder + " is bound to " + logins.Folders[folder]})
+	}
+	var others []string
+	for _, other := range logins.All() {
+		if other.URL != a.login.URL {
+			others = append(others, other.URL)
+		}
+	}
+	if others != nil {
+		checks = append(checks, check{"other logins", true, strings.Join(others, ", ")})
+	}
+	return checks
 }
 
 func checkWebsockets(ctx context.Context, c *client.Client) check {

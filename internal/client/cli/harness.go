@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -15,6 +16,7 @@ import (
 	"github.com/skillgraph/skillgraph/internal/client/harness"
 	"github.com/skillgraph/skillgraph/internal/client/hook"
 	"github.com/skillgraph/skillgraph/internal/client/project"
+	"github.com/skillgraph/skillgraph/internal/client/registries"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -35,7 +37,7 @@ func runHook(ctx context.Context, a *app, args []string) error {
 	var answer []byte
 	done := make(chan error, 1)
 	go func() {
-		c, err := a.connect()
+		event, c, err := connectForEvent(a, h)
 		if err == nil {
 			copies := a.cache(c, skill.CLI)
 			copies.Agent = countedAs(h.Name)
@@ -43,8 +45,9 @@ func runHook(ctx context.Context, a *app, args []string) error {
 				Harness: h, Cache: copies, StateDir: statePath("hook"), Patience: client.Patience(hook.Patience),
 				Home:       syncHome(),
 				Install:    os.Args[0], // a user's install runs a path, and a project's a name
-				Background: func(file string) error { return startPrefetch(c, file) }, Project: a.projectOf,
-			}.Run(ctx, a.in)
+				Background: func(file string) error { return startPrefetch(a.login, file) }, Project: a.projectOf,
+				Switched: a.switched.Load,
+			}.Run(ctx, event)
 		}
 		done <- err
 	}()
@@ -58,6 +61,22 @@ func runHook(ctx context.Context, a *app, args []string) error {
 		a.notef("skillgraph: the hook has nothing to add: %s", err)
 	}
 	return nil // a harness shows a failure to the user, or blocks the prompt for it
+}
+
+// connectForEvent goes by the folder that the agent works in, which need not be the hook's own.
+// It returns the event's input, to be read again.
+func connectForEvent(a *app, h *harness.Harness) (io.Reader, *client.Client, error) {
+	if logins, _ := registries.ReadLogins(loginPath()); len(logins.Folders) == 0 {
+		c, err := a.connect()
+		return a.in, c, err
+	}
+	var read bytes.Buffer
+	e, err := h.ReadEvent(io.TeeReader(a.in, &read))
+	if err != nil {
+		return nil, nil, err
+	}
+	c, err := a.connectFor(e.Dir)
+	return &read, c, err
 }
 
 func newMCPCommand(a *app) *cobra.Command {

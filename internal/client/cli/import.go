@@ -102,8 +102,9 @@ func (opts *pullOptions) run(ctx context.Context, a *app, c *client.Client, args
 		return err
 	}
 	if !slices.ContainsFunc(collections, func(c client.Collection) bool { return len(c.Sources) > 0 }) {
-		return skill.Errorf(skill.NotFound, "there is no source to pull; `skillgraph import URL` records one")
+		return skill.Errorf(skill.NotFound, "there is no source to pull; `skillgraph add SOURCE` or `skillgraph import URL` records one")
 	}
+	opts.Folders = addedFolders()
 	report := importer.NewReport()
 	err = importer.Pull(ctx, c, collections, opts.Options, report, func(remote string) {
 		a.notef("Fetching %s", remote)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/skillgraph/skillgraph/internal/client/harness"
 	"github.com/skillgraph/skillgraph/internal/client/install"
+	"github.com/skillgraph/skillgraph/internal/client/registries"
 	"github.com/skillgraph/skillgraph/internal/client/skilldir"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
@@ -145,19 +146,26 @@ func addResults(results, more []skilldir.Result) []skilldir.Result {
 
 // hookArguments names the server, where a bare command would use another.
 func hookArguments(a *app) ([]string, error) {
-	c, err := a.connect()
+	logins, err := registries.ReadLogins(loginPath())
 	if err != nil {
 		return nil, err
 	}
-	login, err := readLogin()
-	if a.token != "" && a.token != login.Token || c.URL() != login.URL {
-		a.notef("Run `skillgraph login %s` too, so that the hook and the agent's own commands reach that server.",
-			c.URL())
+	chosen, err := logins.Choose("", a.url, a.token)
+	if err != nil {
+		return nil, usageError{err}
 	}
-	if c.URL() == login.URL {
+	bare, err := logins.Choose("", "", "")
+	if bare.URL == registries.Default && chosen.URL == registries.DefaultURL {
+		bare.URL = chosen.URL
+	}
+	if chosen != bare {
+		a.notef("Run `skillgraph login %s` too, so that the hook and the agent's own commands reach that server.",
+			chosen.URL)
+	}
+	if chosen.URL == bare.URL {
 		return nil, err
 	}
-	return []string{"--url", c.URL()}, err
+	return []string{"--url", chosen.URL}, err
 }
 
 // hookProgram is this program's path, since an agent started from a desktop has a short PATH.

@@ -3,8 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -14,30 +12,66 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillgraph/skillgraph/internal/client"
-	"github.com/skillgraph/skillgraph/internal/client/safefile"
+	"github.com/skillgraph/skillgraph/internal/client/registries"
 )
 
-func newLoginCommand(a *app) *cobra.Command {
-	return &cobra.Command{
-		Use: "login [URL]", Short: "Keep a server's URL and a token for later commands", Args: cobra.MaximumNArgs(1),
-		Long: "Check a token with a server, and keep both in a file that only you can read.\n" +
-			"Without --token it is asked for, or read from standard input. A server with single sign-on shows a code to approve in any browser instead.",
-		Example: "  skillgraph login https://skills.example.com",
-		RunE:    a.local(runLogin),
-	}
+type loginOptions struct {
+	here bool
+	ca   string
 }
 
-func runLogin(ctx context.Context, a *app, args []string) error {
-	last, _ := readLogin() // a damaged file is about to be replaced
-	url := cmp.Or(strings.Join(args, ""), a.url, last.URL, defaultURL)
-	if a.token != "" {
-		return saveLogin(ctx, a, url, answer{token: strings.TrimSpace(a.token)})
+func newLoginCommand(a *app) *cobra.Command {
+	opts := &loginOptions{}
+	command := &cobra.Command{
+		Use: "login [URL]", Short: "Use a team's registry, and keep a token for it", Args: cobra.MaximumNArgs(1),
+		Long: "Check a token with a server, and keep both in a file that only you can read. Your other logins stay.\n" +
+			"Without --token it is asked for, or read from standard input.\n" +
+			"A server with single sign-on shows a code to approve in any browser instead.",
+		Example: "  skillgraph login https://skills.example.com\n" +
+			"  skillgraph login https://skills.client.example --here\n  skillgraph login local",
+		RunE: a.local(opts.run),
 	}
-	got := obtainToken(ctx, a, url)
+	command.Flags().BoolVar(&opts.here, "here", false,
+		"use it only in this folder and below, and keep your default everywhere else")
+	command.Flags().StringVar(&opts.ca, "ca", "",
+		"trust the authority in this certificate `file` for it, from now on (default: $SSL_CERT_FILE)")
+	return command
+}
+
+func (opts *loginOptions) run(ctx context.Context, a *app, args []string) error {
+	logins, _ := registries.ReadLogins(loginPath()) // a damaged file is about to be replaced
+	current, _ := logins.Choose("", "", "")
+	login, err := logins.Choose("", cmp.Or(strings.Join(args, ""), a.url), "")
+	if err != nil {
+		return err
+	}
+	if login.CA, err = opts.authority(login); err != nil {
+		return err
+	}
+	// Logging in again where you are is how to become someone else.
+	isSwitch := login.URL != current.URL || opts.here || opts.ca != ""
+	got := answer{token: strings.TrimSpace(a.token)}
+	if got.token == "" {
+		got = obtainToken(ctx, a, login, isSwitch)
+	}
 	if got.err != nil {
 		return got.err
 	}
-	return saveLogin(ctx, a, url, got)
+	login.Token = got.token
+	return opts.save(ctx, a, login, got.retryUntil)
+}
+
+// authority returns the certificates to keep with a login. An agent's hook does not get a terminal's variables.
+func (opts *loginOptions) authority(login registries.Login) (string, error) {
+	if opts.ca != "" {
+		return registries.ReadAuthority(opts.ca)
+	}
+	if file := os.Getenv("SSL_CERT_FILE"); file != "" && strings.HasPrefix(login.URL, "https:") {
+		if certificates, err := registries.ReadAuthority(file); err == nil {
+			return certificates, nil
+		}
+	}
+	return login.CA, nil
 }
 
 // An answer is a token from standard input or from the browser.
@@ -49,7 +83,8 @@ type answer struct {
 }
 
 // obtainToken takes one that is piped in, or else has the person sign in, or else asks for one.
-func obtainToken(ctx context.Context, a *app, url string) answer {
+// With reuse, the login's saved token comes before those two, if it still works. So does none, for the person's own.
+func obtainToken(ctx context.Context, a *app, saved registries.Login, reuse bool) answer {
 	piped := make(chan answer, 1)
 	ask := func() {
 		token, err := a.ask("Token (empty if the server needs none): ", true)
@@ -66,7 +101,15 @@ func obtainToken(ctx context.Context, a *app, url string) answer {
 		case <-time.After(time.Second): // as under ssh, where the pipe stays open and empty
 		}
 	}
-	c, err := client.New(url, "")
+	if reuse && saved.Token != "" || saved.URL == registries.Local {
+		if c, err := a.connectTo(saved); err == nil {
+			if _, err := client.Status(ctx, c); err == nil {
+				return answer{token: saved.Token}
+			}
+		}
+	}
+	saved.Token = ""
+	c, err := a.machine().Connect(saved)
 	if err != nil {
 		return answer{err: err}
 	}
@@ -117,25 +160,38 @@ func checkToken(ctx context.Context, c *client.Client, retryUntil time.Time) (*c
 	})
 }
 
-func saveLogin(ctx context.Context, a *app, url string, got answer) error {
-	c, err := client.New(url, got.token)
+func (opts *loginOptions) save(ctx context.Context, a *app, login registries.Login, retryUntil time.Time) error {
+	c, err := a.connectTo(login)
 	if err != nil {
 		return err
 	}
-	a.disk.Guard(c)
-	status, err := checkToken(ctx, c, got.retryUntil)
+	status, err := checkToken(ctx, c, retryUntil)
 	if err != nil {
 		return err
 	}
-	data, err := json.Marshal(savedLogin{URL: c.URL(), Token: got.token})
-	if err != nil {
-		return err
+	login.URL = c.URL()
+	a.machine().Remember(login.URL, c.Registry())
+	folder, bound := "", ""
+	if opts.here {
+		folder = "."
 	}
-	if err := safefile.Write(loginPath(), safefile.Private, data); err != nil {
+	err = registries.UpdateLogins(loginPath(), func(l *registries.Logins) {
+		if l.Folders[l.Bound("")] == login.URL && !opts.here && l.URL != login.URL {
+			folder = l.Bound("") // renewing a folder's login does not make it the default everywhere
+		}
+		l.Save(login, folder)
+		bound = l.Bound("")
+	})
+	if err != nil {
 		return err
 	}
 	return a.print(status.Viewer, func() {
-		a.printf("Logged in to %s as %s. Saved in %s.", c.URL(), describeViewer(status.Viewer), loginPath())
+		a.printf("Logged in to %s as %s. Saved in %s.", login.URL, describeViewer(status.Viewer), loginPath())
+		if folder != "" {
+			a.printf("It is used in %s and below.", bound)
+		} else if bound != "" {
+			a.notef("%s has a login of its own, which `skillgraph logout --here` ends.", bound)
+		}
 	})
 }
 
@@ -144,23 +200,4 @@ func describeViewer(v client.StatusViewer) string {
 		return "an anonymous reader"
 	}
 	return fmt.Sprintf("%s (%s)", *v.User, strings.ToLower(*v.Role))
-}
-
-func newLogoutCommand(a *app) *cobra.Command {
-	return &cobra.Command{
-		Use: "logout", Short: "Forget the saved URL and token, and empty the cache", Args: cobra.NoArgs,
-		RunE: a.local(runLogout),
-	}
-}
-
-func runLogout(_ context.Context, a *app, _ []string) error {
-	if err := safefile.Remove(loginPath()); err != nil {
-		return err
-	}
-	if err := errors.Join(a.disk.Clear(), os.RemoveAll(statePath("hook"))); err != nil {
-		return err
-	}
-	return a.print(struct{}{}, func() {
-		a.printf("Logged out, and emptied the cache. The token works until it is revoked.")
-	})
 }

@@ -26,7 +26,7 @@ func editing(a *app, command *cobra.Command, starts bool, run edit) *cobra.Comma
 		command.MarkFlagsMutuallyExclusive("global", "here")
 	}
 	return a.remote(command, func(ctx context.Context, a *app, c *client.Client, args []string) error {
-		dir, err := folderToEdit(*global, *here, starts)
+		dir, err := a.folderToEdit(*global, *here, starts)
 		if err != nil {
 			return err
 		}
@@ -39,7 +39,7 @@ func editing(a *app, command *cobra.Command, starts bool, run edit) *cobra.Comma
 			return err
 		}
 		changes = slices.Concat(p.Joined, changes)
-		p.Global = dir == globalDir()
+		p.Global = dir == a.globalDir()
 		if p.Settings().Name != "" {
 			a.cache(p.Connect(c, nil), skill.CLI).Report(ctx)
 		}
@@ -48,9 +48,9 @@ func editing(a *app, command *cobra.Command, starts bool, run edit) *cobra.Comma
 }
 
 // folderToEdit returns that of the project that an edit is to change.
-func folderToEdit(global, here, starts bool) (string, error) {
+func (a *app) folderToEdit(global, here, starts bool) (string, error) {
 	if global {
-		return globalDir(), nil
+		return a.globalDir(), nil
 	}
 	dir, err := os.Getwd()
 	if err != nil {

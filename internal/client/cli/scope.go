@@ -9,18 +9,40 @@ import (
 
 	"github.com/skillgraph/skillgraph/internal/client"
 	"github.com/skillgraph/skillgraph/internal/client/project"
+	"github.com/skillgraph/skillgraph/internal/client/registries"
+	"github.com/skillgraph/skillgraph/internal/client/skilldir"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
+func configDir() string { return filepath.Join(xdg.ConfigHome, "skillgraph") }
+
+// registryDir holds the person's choice among one registry's skills; empty if it is not known which registry that is.
+func (a *app) registryDir() string {
+	id := a.machine().LastIdentity(a.login.URL)
+	if id == "" && (a.login.URL == registries.Local || a.login.URL == registries.Default) {
+		id = a.machine().Own.LastServer().Registry
+	}
+	if id == "" {
+		return ""
+	}
+	return filepath.Join(configDir(), "registries", id)
+}
+
 // globalDir holds the project that serves where a folder has none.
-func globalDir() string { return filepath.Join(xdg.ConfigHome, "skillgraph") }
+// Once `add` has made one for the registry that is in use, it is that one, since others lack its collections.
+func (a *app) globalDir() string {
+	if dir := a.registryDir(); dir != "" && skilldir.Exists(filepath.Join(dir, project.ManifestName)) {
+		return dir
+	}
+	return configDir()
+}
 
 // projectOf returns the project of a folder, which is the working one if it is empty; nil if there is none.
 func (a *app) projectOf(dir string) (*project.Project, error) {
 	if a.noProject {
 		return nil, nil
 	}
-	return project.Find(dir, globalDir())
+	return project.Find(dir, a.globalDir())
 }
 
 // inProject returns a client in the scope of a folder's project, or in that of --collection.

@@ -13,6 +13,7 @@ import (
 	"github.com/skillgraph/skillgraph/internal/client"
 	"github.com/skillgraph/skillgraph/internal/client/dirsync"
 	"github.com/skillgraph/skillgraph/internal/client/project"
+	"github.com/skillgraph/skillgraph/internal/client/registries"
 	"github.com/skillgraph/skillgraph/internal/client/skilldir"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
@@ -22,6 +23,7 @@ type syncOptions struct {
 	all   bool
 	only  bool
 	check bool
+	force bool
 }
 
 func newSyncCommand(a *app) *cobra.Command {
@@ -39,13 +41,31 @@ func newSyncCommand(a *app) *cobra.Command {
 		"replace the choice with the named skills, and remove the others")
 	command.Flags().BoolVar(&opts.check, "check", false,
 		"write nothing, and exit 1 unless DIR, or each synced folder of the project, is as a sync would write it")
+	command.Flags().BoolVar(&opts.force, "force", false,
+		"replace the skills that another registry synced into DIR with this one's")
 	a.addCollection(command)
+	command.MarkFlagsMutuallyExclusive("force", "watch")
 	command.MarkFlagsMutuallyExclusive("all", "only")
 	command.MarkFlagsMutuallyExclusive("check", "watch")
-	return a.remote(command, opts.run)
+	command.RunE = a.local(opts.run)
+	return command
 }
 
-func (opts *syncOptions) run(ctx context.Context, a *app, c *client.Client, args []string) error {
+// connectForSync goes by the synced folder's login. One that has none follows the working folder's,
+// unless it is an agent's own, which serves every folder.
+func connectForSync(a *app, args []string) (*client.Client, error) {
+	logins, _ := registries.ReadLogins(loginPath()) // connecting reports a damaged file
+	if len(args) > 0 && (logins.Bound(args[0]) != "" || dirsync.IsAgentsOwn(args[0])) {
+		return a.connectFor(args[0])
+	}
+	return a.connect()
+}
+
+func (opts *syncOptions) run(ctx context.Context, a *app, args []string) error {
+	c, err := connectForSync(a, args)
+	if err != nil {
+		return err
+	}
 	switch {
 	case len(args) == 0 && opts.check:
 		return checkProject(ctx, a, c)
@@ -54,11 +74,11 @@ func (opts *syncOptions) run(ctx context.Context, a *app, c *client.Client, args
 	case opts.all && len(args) > 1 || opts.only && len(args) == 1:
 		return usagef("--only needs the names of skills, and --all takes none")
 	}
-	m := dirsync.Mirror{Client: c, Dir: args[0], Chosen: args[1:], Replace: opts.all || opts.only}
+	m := dirsync.Mirror{Client: c, Dir: args[0], Chosen: args[1:], Replace: opts.all || opts.only, Force: opts.force}
 	if opts.watch {
 		return watchSync(ctx, a, m)
 	}
-	m, err := mirrorInProject(a, m)
+	m, err = mirrorInProject(a, m)
 	if err != nil {
 		return err
 	} else if opts.check {

@@ -34,6 +34,8 @@ type Mirror struct {
 	Chosen []string
 	// Replace forgets the earlier choice, and removes the skills that are then not chosen.
 	Replace bool
+	// Force lets this registry take over a folder that was synced from another.
+	Force bool
 }
 
 // Synced is what one pass did.
@@ -58,9 +60,9 @@ type pass struct {
 	Synced
 	site      site
 	selection selection
-	// wanted has the skills to write, and staying the folders that are not to be removed.
-	wanted  []client.Summary
-	staying map[string]bool
+	// listed has the scope's skills, wanted those to write, and staying the folders that are not to be removed.
+	listed, wanted []client.Summary
+	staying        map[string]bool
 	// namesakes are the scope's skills that cannot be written, since another has their folder.
 	namesakes []client.Summary
 	// holders has the name of the wanted skill that gets each folder.
@@ -85,6 +87,9 @@ func (m Mirror) Sync(ctx context.Context) (*Synced, error) {
 		return nil, err
 	}
 	p, err := m.begin(ctx)
+	if err == nil {
+		err = p.checkRegistry(ctx)
+	}
 	for _, c := range recalled {
 		if err != nil {
 			err = fmt.Errorf("%w\n%s was removed: %s", err, c.Path, c.Result().Message)
@@ -138,6 +143,7 @@ func (m Mirror) begin(ctx context.Context) (p *pass, err error) {
 		}
 		return s.Aliased()
 	})
+	p.listed = slices.Clone(list.Nodes)
 	p.wanted, err = p.choose(ctx, list.Nodes)
 	if err != nil {
 		return nil, err
@@ -283,6 +289,7 @@ func (p *pass) render(ctx context.Context, s *client.Skill) (*rendered, error) {
 	record := skilldir.Record{
 		By: bySync, Name: d.Name, Digest: s.Provenance.Digest, Form: syncForm,
 		ID: d.ID, Revision: d.Number, UserOnly: d.Unlisted(), Layout: d.RecordedLayout(),
+		Registry: p.Client.Registry(),
 	}
 	if skill.HasPlaceholders(d.Instructions) {
 		record.Place = p.placeOf(d.Name)

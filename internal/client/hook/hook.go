@@ -48,6 +48,8 @@ type Hook struct {
 	Background func(file string) error
 	// Project finds the project of a folder; nil to use none.
 	Project func(dir string) (*project.Project, error)
+	// Switched says, after a request, how the registry that answered is another than last time. Its answer may be nil.
+	Switched func() *string
 	// StateDir is where it remembers what each conversation was told.
 	StateDir string
 	// Home knows the synced folders.
@@ -71,6 +73,10 @@ func (h Hook) Run(ctx context.Context, input io.Reader) ([]byte, error) {
 	}
 	text, err := r.handle(ctx, e)
 	r.startPrefetch()
+	if notice := h.Switched(); notice != nil {
+		r.notice = "Skillgraph: " + *notice
+		text = join("Tell the user this of Skillgraph: "+*notice+".\n", text)
+	}
 	text = join(r.recalled, text)
 	if len(r.recalledNames) > 0 {
 		r.notice = "Skillgraph: recalled, so do not use: " + skill.ListNames(r.recalledNames, len(r.recalledNames))

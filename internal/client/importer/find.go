@@ -31,6 +31,8 @@ type Options struct {
 	// Propose makes proposals even where review is off. Note goes with each.
 	Propose bool
 	Note    string
+	// Folders are those that the person has added on this machine. A pull reads no other folder that a source names.
+	Folders []string
 	// keepCommands leaves a skill the slash command that an earlier SlashCommands gave it.
 	keepCommands bool
 	// formerPlugin is the name that Plugin had at the last import, if that was another.

@@ -28,6 +28,10 @@ func (f *Finder) Add(ctx context.Context, location string) error {
 	if err != nil {
 		return err
 	}
+	if s, isShorthand := source.ParseShorthand(location); isShorthand && !isRemote && path.Ext(location) == "" {
+		f.refuse(location, "there is no such file or folder; to fetch it from GitHub, give the URL %s", s.URL)
+		return nil
+	}
 	if !isRemote {
 		before := f.tally()
 		named := filepath.Join(location, f.Path)

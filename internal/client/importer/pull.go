@@ -3,6 +3,7 @@ package importer
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/skillgraph/skillgraph/internal/client"
 	"github.com/skillgraph/skillgraph/internal/client/source"
@@ -47,7 +48,8 @@ func Pull(
 
 // pull imports one of a collection's sources. It fails only if the other sources cannot be pulled either.
 func (p *puller) pull(ctx context.Context, collection string, s *skill.Sourced, all []*skill.Sourced) error {
-	if !source.IsURL(s.URL) {
+	folder, isFolder := strings.CutPrefix(s.URL, folderPrefix)
+	if isFolder && !slices.Contains(p.options.Folders, folder) || !isFolder && !source.IsURL(s.URL) {
 		p.report.warn(s.URL, "skipped: it is a name and no URL; import its folder again")
 		return nil
 	}
@@ -57,6 +59,15 @@ func (p *puller) pull(ctx context.Context, collection string, s *skill.Sourced, 
 	defer im.Close()
 	if err := im.Check(ctx); err != nil {
 		return err
+	}
+	if isFolder {
+		p.note(folder)
+		im.SourceName = s.URL
+		if err := im.Add(ctx, folder); err != nil {
+			im.reject("", skillmd.Finding{File: collection, Message: err.Error(), Code: skill.Invalid})
+			return nil
+		}
+		return im.Run(ctx)
 	}
 	remote := source.Remote{URL: s.URL, Ref: s.Ref}
 	if slices.ContainsFunc(all, func(other *skill.Sourced) bool { return isRival(s, other) }) {

@@ -24,6 +24,8 @@ type Record struct {
 	// ID and Revision are for counting uses, and for finding what was recalled.
 	ID       string `json:"id,omitempty"`
 	Revision int    `json:"revision,omitempty"`
+	// Registry is the identity of the one that the skill came from, if that is known.
+	Registry string `json:"registry,omitempty"`
 	// UserOnly says that the folder has each agent's setting for that.
 	UserOnly bool `json:"userOnly,omitempty"`
 	// Form counts the ways in which the command has rendered a skill. A folder of another form is written again.

@@ -29,6 +29,12 @@ var errNoLogin = skill.Errorf(skill.NotFound,
 
 // StartLogin returns a code for a person to approve, and the secret that their terminal asks for its token with.
 func (r SignOn) StartLogin(ctx context.Context, address string) (code, secret string, err error) {
+	return r.startLogin(ctx, skill.Login{Address: address}, LoginLifetime)
+}
+
+func (r SignOn) startLogin(
+	ctx context.Context, login skill.Login, lifetime time.Duration,
+) (code, secret string, err error) {
 	secret = rand.Text()
 	letters := make([]byte, 8)
 	for i := range letters {
@@ -43,14 +49,25 @@ func (r SignOn) StartLogin(ctx context.Context, address string) (code, secret st
 		}
 		if len(waiting) >= maxPendingLogins ||
 			len(slices.DeleteFunc(waiting,
-				func(other string) bool { return other != address })) >= maxPendingLoginsPerAddress {
+				func(other string) bool { return other != login.Address })) >= maxPendingLoginsPerAddress {
 			return skill.Errorf(skill.Unavailable, "too many logins are waiting; try again in a few minutes")
 		}
-		return tx.Accounts.SaveLogin(&skill.Login{
-			Hash: skill.HashSecret(secret), Code: code, Address: address, ExpiresAt: tx.Now().Add(LoginLifetime),
-		})
+		login.Hash, login.Code, login.ExpiresAt = skill.HashSecret(secret), code, tx.Now().Add(lifetime)
+		return tx.Accounts.SaveLogin(&login)
 	})
 	return code, secret, err
+}
+
+// HandOver returns a secret with which FinishLogin signs one browser in as a terminal's user, for a short while.
+func (r SignOn) HandOver(ctx context.Context, terminal Accounts) (secret string, err error) {
+	const lifetime = 2 * time.Minute
+	_, err = get(ctx, terminal, func(db *store.Reader) (bool, error) { return true, terminal.mayApproveLogin(db) })
+	if err != nil {
+		return "", err
+	}
+	login := skill.Login{Address: "user " + terminal.caller.User, ApprovedWith: terminal.caller.TokenID}
+	_, secret, err = r.startLogin(ctx, login, lifetime)
+	return secret, err
 }
 
 // formatCode reads a code however it was typed: in either case, and with or without its hyphen.
@@ -70,19 +87,24 @@ func (a Accounts) WaitingLogin(ctx context.Context, code string) (*skill.Login, 
 	return get(ctx, a, func(db *store.Reader) (*skill.Login, error) { return a.waitingLogin(db, code) })
 }
 
-func (a Accounts) waitingLogin(db *store.Reader, code string) (*skill.Login, error) {
+// mayApproveLogin fails unless the caller's token may make another that has all its user's rights.
+func (a Accounts) mayApproveLogin(db *store.Reader) error {
 	if a.caller.TokenID == "" {
-		return nil, access.ErrNoToken
+		return access.ErrNoToken
 	}
 	if err := a.caller.RequireWhole(); err != nil {
-		return nil, err
+		return err
 	}
 	own, err := db.Accounts.Token(a.caller.TokenID)
-	if err != nil {
-		return nil, err
+	if own != nil && !own.RisesWithUser() { // the new token would, and so could outrank it
+		return skill.Errorf(skill.Forbidden, "this token cannot log in a terminal or a browser; sign in first")
 	}
-	if own != nil && !own.RisesWithUser() { // the terminal's token would, and so could outrank it
-		return nil, skill.Errorf(skill.Forbidden, "this token cannot log in a terminal; sign in first")
+	return err
+}
+
+func (a Accounts) waitingLogin(db *store.Reader, code string) (*skill.Login, error) {
+	if err := a.mayApproveLogin(db); err != nil {
+		return nil, err
 	}
 	login, err := db.Accounts.LoginWithCode(formatCode(code))
 	if err == nil && (login == nil || login.ApprovedWith != "" || time.Now().After(login.ExpiresAt)) {
@@ -106,9 +128,9 @@ func (a Accounts) DecideLogin(ctx context.Context, code string, approve bool) er
 	})
 }
 
-// FinishLogin returns a terminal's token, once.
+// FinishLogin returns the token of a terminal or a browser, once. label says which.
 // It is nil while the code waits, and NOT_FOUND if that was refused or has expired.
-func (r SignOn) FinishLogin(ctx context.Context, secret string) (issued *Issued, err error) {
+func (r SignOn) FinishLogin(ctx context.Context, secret, label string) (issued *Issued, err error) {
 	find := func(db *store.Reader) (*skill.Login, error) {
 		login, err := db.Accounts.Login(skill.HashSecret(secret))
 		if err == nil && (login == nil || time.Now().After(login.ExpiresAt)) {
@@ -130,7 +152,7 @@ func (r SignOn) FinishLogin(ctx context.Context, secret string) (issued *Issued,
 		} else if approver == nil || !approver.Live(tx.Now()) {
 			return errNoLogin
 		}
-		if issued, err = r.issueFor(tx, skill.Token{User: approver.User, Role: approver.Role, Label: "terminal"},
+		if issued, err = r.issueFor(tx, skill.Token{User: approver.User, Role: approver.Role, Label: label},
 			approver); err != nil {
 			return err
 		}

@@ -41,7 +41,8 @@ func startDevice(v *visit) error {
 }
 
 func finishDevice(v *visit) error {
-	switch issued, err := v.options.Registry.SignOn().FinishLogin(v.r.Context(), v.form.Get("device_code")); {
+	issued, err := v.options.Registry.SignOn().FinishLogin(v.r.Context(), v.form.Get("device_code"), "terminal")
+	switch {
 	case skill.Is(err, skill.NotFound):
 		return refuseDevice(v, "access_denied",
 			skill.Errorf(skill.NotFound, "the code was refused, or has expired; run `skillgraph login` again"))

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"path"
 	"strings"
+	"time"
 
 	"github.com/skillgraph/skillgraph/internal/lazy"
 	"github.com/skillgraph/skillgraph/internal/server/gate"
@@ -55,4 +56,28 @@ func logout(v *visit) error {
 	// For the tabs that have left the console, and so do not hear of it.
 	v.w.Header().Set("Clear-Site-Data", `"storage"`)
 	return v.done("/")
+}
+
+// startHandover gives a terminal the secret of a link that signs its user's browser in.
+func startHandover(v *visit) error {
+	secret, err := v.options.Registry.SignOn().HandOver(v.r.Context(), v.Accounts())
+	if err != nil {
+		return err
+	}
+	return answerDevice(v, http.StatusOK, map[string]any{"code": secret})
+}
+
+// finishHandover follows such a link. Another site must not send its visitors here, to sign them in as someone else.
+func finishHandover(v *visit) error {
+	if site := v.r.Header.Get("Sec-Fetch-Site"); site != "" && site != "none" {
+		return skill.Errorf(skill.Forbidden, "this link must be opened from a terminal")
+	}
+	issued, err := v.options.Registry.SignOn().FinishLogin(v.r.Context(), v.form.Get("code"), "browser")
+	if skill.Is(err, skill.NotFound) || err == nil && issued == nil {
+		return v.done(v.next()) // it was used or has expired, so the page asks to sign in if need be
+	} else if err != nil {
+		return err
+	}
+	v.keepToken(issued.Secret, int(time.Until(*issued.ExpiresAt).Seconds()))
+	return v.done(v.next())
 }

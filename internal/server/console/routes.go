@@ -57,6 +57,8 @@ func Routes(g *gate.Gate, options Options) map[string]http.Handler {
 		"POST /device":                      c.page(decideDevice),
 		"POST /auth/device":                 c.open(startDevice),
 		"POST /auth/token":                  c.open(finishDevice),
+		"POST /auth/handover":               c.page(startHandover),
+		"GET /auth/handover":                c.open(finishHandover),
 		"GET /auth/login":                   c.open(beginSignOn),
 		"GET /auth/callback":                c.open(finishSignOn),
 		"GET /login":                        c.open(showLogin),

@@ -58,6 +58,13 @@ func New(r *registry.Registry, budgets *budget.Budgets, options Options) *Gate {
 	}
 }
 
+// Identify puts the registry's identity in an answer, so that a client notices when another one answers.
+func (g *Gate) Identify(w http.ResponseWriter) {
+	if id := g.registry.ID(); id != "" {
+		w.Header()[skill.RegistryHeader] = []string{id}
+	}
+}
+
 // Header is r.Header.Get for a name that is already canonical, which saves checking that on every request.
 func Header(r *http.Request, name string) string {
 	if values := r.Header[name]; len(values) > 0 {

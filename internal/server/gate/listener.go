@@ -32,6 +32,8 @@ type Listener struct {
 	mu sync.Mutex
 	// open has the least recently used connection first.
 	open list.List
+	// lastClosed is when a connection last closed, or else when listening began.
+	lastClosed time.Time
 }
 
 // Listen wraps a listener. Give the server ConnContext and ConnState too.
@@ -41,6 +43,7 @@ func Listen(listener net.Listener, limit int) *Listener {
 		limit:       limit,
 		headerSlots: make(chan struct{}, largeHeaders),
 		ticks:       time.Tick(largeHeaderInterval),
+		lastClosed:  time.Now(),
 	}
 }
 
@@ -58,6 +61,16 @@ func (l *Listener) Accept() (net.Conn, error) {
 	defer l.mu.Unlock()
 	c.inOpen = l.open.PushBack(c)
 	return c, nil
+}
+
+// IdleFor is how long it has had no connection.
+func (l *Listener) IdleFor() time.Duration {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.open.Len() > 0 {
+		return 0
+	}
+	return time.Since(l.lastClosed)
 }
 
 // evictable returns a connection to close, if the limit is reached.
@@ -155,14 +168,15 @@ func (c *conn) Close() error {
 	c.releaseHeaderSlot()
 	c.listener.mu.Lock()
 	c.listener.open.Remove(c.inOpen)
+	c.listener.lastClosed = time.Now()
 	c.listener.mu.Unlock()
 	return c.Conn.Close()
 }
 
 // CloseWrite lets net/http finish an answer before it drops a request that it has not read.
 func (c *conn) CloseWrite() error {
-	if tcp, ok := c.Conn.(*net.TCPConn); ok {
-		return tcp.CloseWrite()
+	if half, ok := c.Conn.(interface{ CloseWrite() error }); ok {
+		return half.CloseWrite()
 	}
 	return nil
 }

@@ -18,7 +18,7 @@ func (g *Gate) OwnerOnly(next http.Handler) http.Handler {
 		return next
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if !g.registry.HasTokens() {
+		if !g.registry.HasTokens() && !OverSocket(r) {
 			if err := requestConn(r).checkOwner(); err != nil && !g.hasNewToken(r) {
 				g.writeFailure(w, r, delayRefusal(r, err))
 				return
@@ -26,6 +26,12 @@ func (g *Gate) OwnerOnly(next http.Handler) http.Handler {
 		}
 		next.ServeHTTP(w, r)
 	})
+}
+
+// OverSocket reports whether a request came by the socket of the owner's own registry, which only they can open.
+func OverSocket(r *http.Request) bool {
+	_, ok := requestConn(r).Conn.(*net.UnixConn)
+	return ok
 }
 
 // hasNewToken reports whether a request carries a first token that another process has only just made.

@@ -79,6 +79,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		h.serveWebsocket(w, r)
 		return
 	}
+	h.gate.Identify(w)
 	// The caller is checked first: before a body is read, and before the cache is asked.
 	pass, session, err := h.gate.Admit(w, r, gate.Secret(r), gate.Header(r, gate.PositionHeader))
 	if err == nil {

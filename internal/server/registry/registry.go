@@ -36,6 +36,9 @@ type Options struct {
 	// NoUsage turns counting off. KeepPrompts is how long the prompts of projects that agree are kept; 0 keeps none.
 	NoUsage     bool
 	KeepPrompts time.Duration
+	// Unattended says that nobody chose these options, so what an operator's chose before is left as it is:
+	// kept prompts are not erased, and a registry that has no built-ins gets none.
+	Unattended bool
 	// Audit is how long it stays on record who was delivered which revision; 0 records nothing.
 	Audit time.Duration
 	// Release names this binary to clients.
@@ -67,24 +70,42 @@ func Open(ctx context.Context, db *store.Store, options Options) (*Registry, err
 	r := &Registry{
 		replica: loaded, options: options, publish: publish.Config{Seeds: &options.Seeds, Quota: options.Quota},
 	}
-	if !options.SkipSeeding {
-		if err := r.publish.Seed(ctx, loaded); err != nil {
-			loaded.Close()
-			return nil, fmt.Errorf("seed the built-ins: %w", err)
-		}
+	if err := r.seed(ctx); err != nil {
+		loaded.Close()
+		return nil, fmt.Errorf("seed the built-ins: %w", err)
 	}
 	r.startWorkers(db)
 	return r, nil
 }
+
+func (r *Registry) seed(ctx context.Context) error {
+	if r.options.SkipSeeding {
+		return nil
+	}
+	if isNew := r.ID() == ""; r.options.Unattended && !isNew {
+		generation, err := store.Get(ctx, r.replica.Store(), func(db *store.Reader) (int, error) {
+			return db.Definitions.SeedGeneration()
+		})
+		if err != nil || generation == 0 {
+			return err
+		}
+	}
+	return r.publish.Seed(ctx, r.replica)
+}
+
+// ID tells this registry from any other, at whichever address. It is empty until the first write.
+func (r *Registry) ID() string { return r.replica.ID() }
 
 func (r *Registry) startWorkers(db *store.Store) {
 	options := r.options
 	sender := &webhook.Sender{Store: db, PublicURL: options.PublicURL, Log: options.Log}
 	r.replica.Go(func(ctx context.Context) { sender.Run(ctx, r.replica.ProposalNews) })
 	if options.NoUsage {
-		r.replica.Go(func(ctx context.Context) { _ = usage.Expire(ctx, db, 0) }) // tried again at the next start
+		r.replica.Go(func(ctx context.Context) { _ = usage.Expire(ctx, usage.Options{Store: db}) }) // tried again at the next start
 	} else {
-		r.usage = usage.New(usage.Options{Store: db, KeepPrompts: options.KeepPrompts, Log: options.Log})
+		r.usage = usage.New(usage.Options{
+			Store: db, KeepPrompts: options.KeepPrompts, LeavePrompts: options.Unattended, Log: options.Log,
+		})
 		r.replica.Go(r.usage.Run)
 	}
 	r.audit = audit.New(audit.Options{Store: db, Keep: options.Audit, Log: options.Log})

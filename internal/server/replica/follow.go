@@ -91,6 +91,9 @@ func (r *Replica) advanceFor(ctx context.Context, writer *budget.Meter) error {
 		r.completeAnalyses(ctx, &delta)
 		next = next.Advance(delta)
 		changed.add(&delta)
+		if delta.Whole {
+			r.id.Store(delta.Registry)
+		}
 	})
 	if err == nil && changed.tokens { // so that the tokens are never older than the snapshot
 		err = r.refreshTokens(ctx)

@@ -40,6 +40,8 @@ type Replica struct {
 	state     atomic.Pointer[state]
 	tokens    atomic.Pointer[tokenSet]
 	tokenUses tokenUses
+	// id is the database's identity.
+	id atomic.Value
 	// advancing is held while the snapshot is brought up to date, and refreshing while the tokens are.
 	advancing, refreshing lock
 	// swapping is held while state is replaced.
@@ -113,6 +115,12 @@ func (r *Replica) Newest() (*catalog.Snapshot, <-chan struct{}) {
 
 // ProposalNews returns a channel that closes when a proposal next changes.
 func (r *Replica) ProposalNews() <-chan struct{} { return r.state.Load().proposed }
+
+// ID tells the database from any other that is not a copy of it. It is empty until the first write.
+func (r *Replica) ID() string {
+	id, _ := r.id.Load().(string)
+	return id
+}
 
 // HasTokens reports whether a token was ever made.
 func (r *Replica) HasTokens() bool { return r.tokens.Load().byHash.Len() > 0 }

@@ -62,6 +62,9 @@ func (r *Reader) everything(newest skill.Mark, format int, apply func(skill.Delt
 	if err != nil {
 		return err
 	}
+	if delta.Registry, err = r.identity(); err != nil {
+		return err
+	}
 	if err := r.Definitions.loadDefinitions(&delta, keys); err != nil {
 		return err
 	}

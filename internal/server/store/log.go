@@ -1,6 +1,7 @@
 package store
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"slices"
 
@@ -33,6 +34,15 @@ func (r *Reader) Mark() (skill.Mark, error) {
 		return skill.Mark{}, ent.MaskNotFound(err)
 	}
 	return skill.Mark{Position: row.ID, Nonce: row.Nonce}, nil
+}
+
+// identity is made from the log's first entry, which every backup and replica shares. It is empty while there is none.
+func (r *Reader) identity() (string, error) {
+	first, err := r.ent.Change.Query().Order(change.ByID()).First(r.ctx)
+	if err != nil {
+		return "", ent.MaskNotFound(err)
+	}
+	return skill.HashOf(fmt.Sprint(first.Nonce, first.At.UnixMicro()), first.Key).String()[:16], nil
 }
 
 // hasEntry reports whether the log has the entry that a mark identifies.

@@ -23,6 +23,8 @@ type Options struct {
 	Store *store.Store
 	// KeepPrompts is how long prompts are kept. With 0 none is, and any that are stored are erased.
 	KeepPrompts time.Duration
+	// LeavePrompts says not to erase the prompts that were kept before.
+	LeavePrompts bool
 	Log         *slog.Logger
 }
 
@@ -96,7 +98,7 @@ func (r *Recorder) setPopularity(taken map[string]int64) {
 }
 
 func (r *Recorder) tidy(ctx context.Context) error {
-	if err := Expire(ctx, r.options.Store, r.options.KeepPrompts); err != nil {
+	if err := Expire(ctx, r.options); err != nil {
 		return err
 	}
 	return r.options.Store.Read(ctx, func(db *store.Reader) error {
@@ -116,12 +118,12 @@ func (r *Recorder) tidy(ctx context.Context) error {
 }
 
 // Expire deletes the counts and the prompts that are past their time.
-func Expire(ctx context.Context, db *store.Store, keepPrompts time.Duration) error {
-	_, err := db.Write(ctx, skill.SeedAuthor, func(tx *store.Tx) error {
-		if err := tx.Usage.DeleteBefore(skill.DayOf(tx.Now()) - skill.UsageDays); err != nil {
+func Expire(ctx context.Context, options Options) error {
+	_, err := options.Store.Write(ctx, skill.SeedAuthor, func(tx *store.Tx) error {
+		if err := tx.Usage.DeleteBefore(skill.DayOf(tx.Now()) - skill.UsageDays); err != nil || options.LeavePrompts {
 			return err
 		}
-		return tx.Usage.DeleteTasksBefore(tx.Now().Add(-keepPrompts))
+		return tx.Usage.DeleteTasksBefore(tx.Now().Add(-options.KeepPrompts))
 	})
 	return err
 }
