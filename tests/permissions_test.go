@@ -207,6 +207,9 @@ var routeRights = map[string]struct {
 	"GET /auth/login": {}, "GET /auth/callback": {}, "POST /auth/device": {}, "POST /auth/token": {},
 	"POST /device": {},
 
+	// The tests of `open` try these.
+	"POST /auth/handover": {}, "GET /auth/handover": {},
+
 	"GET /graphql":                 {anonymous, queryPath(versionQuery), ""},
 	"POST /graphql":                {anonymous, "/graphql", rig.Request(versionQuery, nil)},
 	"POST /mcp":                    {anonymous, "/mcp", `{"jsonrpc": "2.0", "id": 1, "method": "tools/list"}`},

@@ -118,8 +118,8 @@ var reviewForms = map[string][2]string{
 	"/collections/{name}":     {"/collections/HELD", "description=d&review=on"},
 
 	"/graphql": {}, "/mcp": {}, "/collections/{name}/members": {}, "/storage": {}, "/account": {}, "/people": {},
-	"/webhooks": {},
-	"/login":    {}, "/logout": {}, "/device": {}, "/auth/device": {}, "/auth/token": {}, "/register": {},
+	"/webhooks": {}, "/auth/handover": {},
+	"/login": {}, "/logout": {}, "/device": {}, "/auth/device": {}, "/auth/token": {}, "/register": {},
 }
 
 var reviewCommands = []string{

@@ -46,7 +46,7 @@ func runHook(ctx context.Context, a *app, args []string) error {
 				Home:       syncHome(),
 				Install:    os.Args[0], // a user's install runs a path, and a project's a name
 				Background: func(file string) error { return startPrefetch(a.login, file) }, Project: a.projectOf,
-				Switched: a.switched.Load,
+				Switched: &a.switched,
 			}.Run(ctx, event)
 		}
 		done <- err

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"io"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/skillgraph/skillgraph/internal/client/cache"
@@ -48,8 +49,8 @@ type Hook struct {
 	Background func(file string) error
 	// Project finds the project of a folder; nil to use none.
 	Project func(dir string) (*project.Project, error)
-	// Switched says, after a request, how the registry that answered is another than last time. Its answer may be nil.
-	Switched func() *string
+	// Switched holds a notice once another registry has answered than last time; nil if nobody keeps track.
+	Switched *atomic.Pointer[string]
 	// StateDir is where it remembers what each conversation was told.
 	StateDir string
 	// Home knows the synced folders.
@@ -73,9 +74,9 @@ func (h Hook) Run(ctx context.Context, input io.Reader) ([]byte, error) {
 	}
 	text, err := r.handle(ctx, e)
 	r.startPrefetch()
-	if notice := h.Switched(); notice != nil {
-		r.notice = "Skillgraph: " + *notice
-		text = join("Tell the user this of Skillgraph: "+*notice+".\n", text)
+	if h.Switched != nil && h.Switched.Load() != nil {
+		r.notice = "Skillgraph: " + *h.Switched.Load()
+		text = join("Tell the user this. "+r.notice+".\n", text)
 	}
 	text = join(r.recalled, text)
 	if len(r.recalledNames) > 0 {
