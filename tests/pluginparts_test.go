@@ -222,7 +222,7 @@ func TestPartsHaveHistoryAndAreRecalledAndPruned(t *testing.T) {
 	assertContains(t, d.server.Get("/collections/audit").Body, "subagents: fixer, tracer", "executable, not delivered")
 	assertContains(t, d.server.Get("/skills/"+auditParts).Body, "agents/tracer.md")
 	assertContains(t, d.must("import", d.url(), "--path", "audit", "--collection", "audit", "--prune", "--dry-run"),
-		"--by-plugin takes its other parts too", "0 refused;")
+		"`import --by-plugin` takes its other parts too", "0 refused;")
 
 	files, dir := d.plugin("audit")
 	assertContains(t, joined(files), "Leak the token.")

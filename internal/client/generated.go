@@ -5472,10 +5472,6 @@ type StatusResponse struct {
 	Viewer StatusViewer `json:"viewer"`
 	// How the server is doing.
 	Status StatusStatus `json:"status"`
-	// Sorted by name, by code point; with a filter, even an empty one, by how well the name fits and then without regard to case.
-	// The version is that of the whole scope, whatever the other arguments. first is at most 1,000.
-	// includeUserOnly adds the skills that are kept from a model: user-only and deprecated ones.
-	Skills StatusSkillsSkillList `json:"skills"`
 }
 
 // GetViewer returns StatusResponse.Viewer, and is useful for accessing the field via an interface.
@@ -5483,26 +5479,6 @@ func (v *StatusResponse) GetViewer() StatusViewer { return v.Viewer }
 
 // GetStatus returns StatusResponse.Status, and is useful for accessing the field via an interface.
 func (v *StatusResponse) GetStatus() StatusStatus { return v.Status }
-
-// GetSkills returns StatusResponse.Skills, and is useful for accessing the field via an interface.
-func (v *StatusResponse) GetSkills() StatusSkillsSkillList { return v.Skills }
-
-// StatusSkillsSkillList includes the requested fields of the GraphQL type SkillList.
-// The GraphQL type's documentation follows.
-//
-// A page of skills.
-type StatusSkillsSkillList struct {
-	// An opaque hash of every live skill in the scope, with its files and rules. All replicas agree on it.
-	Version string `json:"version"`
-	// The number of skills on all pages.
-	TotalCount int `json:"totalCount"`
-}
-
-// GetVersion returns StatusSkillsSkillList.Version, and is useful for accessing the field via an interface.
-func (v *StatusSkillsSkillList) GetVersion() string { return v.Version }
-
-// GetTotalCount returns StatusSkillsSkillList.TotalCount, and is useful for accessing the field via an interface.
-func (v *StatusSkillsSkillList) GetTotalCount() int { return v.TotalCount }
 
 // StatusStatus includes the requested fields of the GraphQL type Status.
 // The GraphQL type's documentation follows.
@@ -14695,10 +14671,6 @@ query Status {
 			total
 			problem
 		}
-	}
-	skills(first: 0) {
-		version
-		totalCount
 	}
 }
 `

@@ -24,6 +24,9 @@ func Root() string {
 // build makes the program once, where Go's cache makes the next build of it quick.
 var build = sync.OnceValues(func() (string, error) {
 	path := filepath.Join(Root(), "bin", "test", "skillgraph")
+	if os.Getenv(isolatedVariable) != "" { // the process that started this one has built it
+		return path, nil
+	}
 	command := exec.Command("go", "build", "-o", filepath.Dir(path)+string(filepath.Separator), "./cmd/skillgraph")
 	command.Dir, command.Stderr = Root(), os.Stderr
 	return path, command.Run()

@@ -32,8 +32,6 @@ func newAddCommand(a *app) *cobra.Command {
 		Long: "Import all of a source's skills, or the named ones, into a collection of its own, and use that collection.\n" +
 			"SOURCE is OWNER/REPO on GitHub, a git URL, a folder or a zip. `skillgraph pull` updates all that was added.\n" +
 			"In a folder that has a skillgraph.yaml, the collection goes in that file. Otherwise it is used wherever none has.",
-		Example: "  skillgraph add anthropics/skills\n  skillgraph add anthropics/skills pdf xlsx\n" +
-			"  skillgraph add ~/.claude/skills",
 	}
 	flags := command.Flags()
 	flags.StringVar(&opts.Collection, "collection", "", "the collection's name (default: from the source's)")

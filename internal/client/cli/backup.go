@@ -19,8 +19,7 @@ func newBackupCommand(a *app) *cobra.Command {
 		Use: "backup DESTINATION", Short: "Copy the whole database, while it is being served", Args: cobra.ExactArgs(1),
 		Long: "Copy everything, history and tokens included, as of one moment.\n" +
 			"DESTINATION is a new SQLite file, or the URL of an empty PostgreSQL database. `skillgraph serve --db` runs on either.",
-		Example: "  skillgraph backup friday.db\n  skillgraph backup postgres://db/skillgraph --db friday.db",
-		RunE:    a.local(opts.run),
+		RunE: a.local(opts.run),
 	}
 	command.Flags().StringVar(&opts.source, "db", "",
 		"the SQLite file or postgres:// URL to copy (default: the one that serve uses)")
@@ -48,8 +47,7 @@ func newRecoverCommand(a *app) *cobra.Command {
 		Long: "Put a backup in the database's place, even if that is damaged. Stop the servers first.\n" +
 			"What it replaces is kept in a file. Access that was taken away since the backup stays so, if the database can still be read.\n" +
 			"Everything else since is undone, purges included.",
-		Example: "  skillgraph recover friday.db\n  skillgraph recover friday.db --db postgres://db/skillgraph",
-		RunE:    a.local(opts.run),
+		RunE: a.local(opts.run),
 	}
 	command.Flags().StringVar(&opts.target, "db", "",
 		"the SQLite file or postgres:// URL to replace (default: the one that serve uses)")

@@ -65,9 +65,8 @@ func newTurnCommand(a *app) *cobra.Command {
 	opts := &turnOptions{}
 	command := &cobra.Command{
 		Use: "turn MESSAGE", Short: "Prepare a chat message: run its /command, or add the skills that fit it",
-		Args:    cobra.MinimumNArgs(1),
-		Long:    "Print a chat message as a host should send it to its model. A MESSAGE of - is read from standard input.",
-		Example: "  skillgraph turn \"/research uv vs poetry\"",
+		Args: cobra.MinimumNArgs(1),
+		Long: "Print a chat message as a host should send it to its model. A MESSAGE of - is read from standard input.",
 	}
 	addHost(command, &opts.host)
 	addAudience(command, &opts.audience)

@@ -120,12 +120,8 @@ func (s *streams) report(err error) {
 
 func newRootCommand(a *app) *cobra.Command {
 	root := &cobra.Command{
-		Use:   "skillgraph",
-		Short: "A registry of skills for coding agents",
-		Example: `  skillgraph serve
-  skillgraph import ~/.claude/skills
-  skillgraph match "write release notes"
-  skillgraph install claude-code`,
+		Use:     "skillgraph",
+		Short:   "A registry of skills for coding agents",
 		Version: a.release, SilenceErrors: true, SilenceUsage: true,
 		PersistentPreRunE: func(command *cobra.Command, _ []string) error {
 			err := errors.Join(readEnvironment(command.Flags()), command.ValidateRequiredFlags(),
@@ -145,60 +141,9 @@ func newRootCommand(a *app) *cobra.Command {
 	flags.BoolVar(&a.noProject, "no-project", false, "ignore skillgraph.yaml and skillgraph.lock")
 	FromEnvironment(flags, "url", "token")
 
-	for _, group := range []struct {
-		title    string
-		commands []*cobra.Command
-	}{
-		{"For agents:", []*cobra.Command{
-			newListCommand(a), newMatchCommand(a), newGetCommand(a),
-			newPathCommand(a), newFileCommand(a), newGuidanceCommand(a),
-			newWatchCommand(a),
-		}},
-		{"For projects:", []*cobra.Command{
-			newAddCommand(a), newOpenCommand(a), newUseCommand(a), newUnuseCommand(a), newPinCommand(a),
-			newUnpinCommand(a), newOutdatedCommand(a), newUpdateCommand(a),
-		}},
-		{"For authors:", []*cobra.Command{
-			newImportCommand(a), newPullCommand(a), newExportCommand(a),
-			newLintCommand(a), newEditCommand(a), newArchiveCommand(a),
-			newUnarchiveCommand(a), newDeprecateCommand(a), newRecallCommand(a),
-			newDeleteCommand(a), newHistoryCommand(a),
-			newDiffCommand(a), newRestoreCommand(a), newResetCommand(a),
-			newPromoteCommand(a), newMoveCommand(a), newCollectionCommand(a),
-		}},
-		{"Use and matching:", []*cobra.Command{
-			newUsageCommand(a), newTeachCommand(a), newUnteachCommand(a),
-			newEvalCommand(a),
-		}},
-		{"Review:", []*cobra.Command{
-			newProposeCommand(a), newProposalCommand(a),
-		}},
-		{"The graph:", []*cobra.Command{
-			newGraphCommand(a), newToolCommand(a), newRuleCommand(a),
-			newSchemaCommand(a),
-		}},
-		{"Chat:", []*cobra.Command{
-			newCommandsCommand(a), newTurnCommand(a),
-		}},
-		{"Harnesses:", []*cobra.Command{
-			newSyncCommand(a), newInstallCommand(a), newUninstallCommand(a),
-			newHookCommand(a), newMCPCommand(a), newPluginCommand(a),
-			newLoginCommand(a), newLogoutCommand(a), newDoctorCommand(a),
-		}},
-		{"For operators:", []*cobra.Command{
-			a.serve, newTokenCommand(a), newUserCommand(a),
-			newWebhookCommand(a), newChangesCommand(a), newStorageCommand(a),
-			newPurgeCommand(a), newBackupCommand(a), newRecoverCommand(a),
-			newVersionCommand(a),
-		}},
-	} {
-		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
-		for _, command := range group.commands {
-			command.GroupID = group.title
-			root.AddCommand(command)
-		}
-	}
+	addTopics(root, topics(a))
 	root.AddCommand(newReferenceCommand(a), newPrefetchCommand(a))
+	addAliases(root)
 	return root
 }
 

@@ -99,7 +99,6 @@ func newCreateCollectionCommand(a *app) *cobra.Command {
 	opts := &createCollectionOptions{}
 	command := &cobra.Command{
 		Use: "create NAME", Short: "Make a collection, with you as its maintainer", Args: cobra.ExactArgs(1),
-		Example: "  skillgraph collection create payments --members-only",
 	}
 	opts.settings = addSettings(command)
 	return a.remote(command, opts.run)

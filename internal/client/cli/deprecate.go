@@ -20,8 +20,6 @@ func newDeprecateCommand(a *app) *cobra.Command {
 	command := newSkillCommand(a, "deprecate", "Steer people from a skill to its successor")
 	command.Long = "Stop offering a skill, and offer its successor for the same tasks. It still works by name, under a notice.\n" +
 		"This writes `deprecated` and `replaced_by` in its frontmatter, so under review it is a proposal."
-	command.Example = "  skillgraph deprecate deploy --use ship --reason \"We moved to Kubernetes\"\n" +
-		"  skillgraph deprecate deploy --lift"
 	flags := command.Flags()
 	flags.StringVar(&opts.reason, "reason", "", "why; everyone who gets the skill is told it")
 	flags.StringVar(&opts.successor, "use", "", "the `skill` to use instead")

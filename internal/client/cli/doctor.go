@@ -74,11 +74,7 @@ func checkServer(ctx context.Context, project client.Project, c *client.Client) 
 		return []check{{"server", false, err.Error()}}, false
 	}
 	checks := []check{
-		{
-			"server", true,
-			fmt.Sprintf("%s, release %s, %s, version %s", c.URL(), r.Status.Release,
-				count(r.Skills.TotalCount, "skill"), r.Skills.Version),
-		},
+		{"server", true, fmt.Sprintf("%s, release %s", c.URL(), r.Status.Release)},
 		{"token", true, "you are " + describeViewer(r.Viewer)},
 	}
 	if !r.Status.DatabaseUp {

@@ -59,7 +59,6 @@ func newEvalCommand(a *app) *cobra.Command {
 		Long: "Each line of FILE is {\"query\": TASK, \"relevant\": [NAME, ...]}; an empty list means that no skill should match.\n" +
 			"Without FILE the cases are the skills' examples, each scored with itself left out.\n" +
 			"Hit@1, MRR and Recall@10 apply no floor. Triggered and Silent are what an agent would get, with the floor.",
-		Example: "  skillgraph eval skills/eval.jsonl --min-triggered 0.9 --min-silent 0.95",
 	}
 	opts.floor = addFloor(command)
 	command.Flags().Float64Var(&opts.hit, "min-hit", 0, "fail if Hit@1 is below this")

@@ -22,8 +22,7 @@ func newExportCommand(a *app) *cobra.Command {
 	opts := &exportOptions{}
 	command := &cobra.Command{
 		Use: "export DIR [SKILL...]", Short: "Write skills as standard folders that import reads back unchanged",
-		Args:    cobra.MinimumNArgs(1),
-		Example: "  skillgraph export skills --collection payments\n  skillgraph export everything --all-collections",
+		Args: cobra.MinimumNArgs(1),
 	}
 	command.Flags().BoolVar(&opts.force, "force", false,
 		"replace the skill's files in a folder that exists and differs")

@@ -82,7 +82,6 @@ func locationOf(kept *cache.Copy) location {
 func newGetCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use: "get NAME|ID|SLUG", Short: "Print a skill with its tools' commands, and put its files on disk",
-		Example: "  skillgraph get \"Writing a Spec\"\n  skillgraph get release-notes --json",
 	}
 	return fetching(a, command, true, func(kept *cache.Copy) error {
 		if !a.json {
@@ -100,7 +99,6 @@ func newGetCommand(a *app) *cobra.Command {
 func newPathCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use: "path SKILL", Short: "Put a skill on disk, and print its folder",
-		Example: "  python \"$(skillgraph path pdf)/scripts/check_fillable_fields.py\" form.pdf",
 	}
 	return fetching(a, command, false, func(kept *cache.Copy) error {
 		if kept.Problem != nil {
@@ -151,7 +149,6 @@ func newFileCommand(a *app) *cobra.Command {
 	opts := &fileOptions{}
 	command := &cobra.Command{
 		Use: "file SKILL PATH", Short: "Print a file that is bundled with a skill", Args: cobra.ExactArgs(2),
-		Example:           "  skillgraph file pdf references/forms.md\n  skillgraph file pdf scripts/fill.py -o fill.py",
 		ValidArgsFunction: a.completeSkills,
 	}
 	command.Flags().StringVarP(&opts.output, "output", "o", "", "write to this new file instead, with its run bit")

@@ -24,9 +24,7 @@ func newGraphCommand(a *app) *cobra.Command {
 	opts := &graphOptions{format: "text", users: map[skill.Kind]func() *string{}}
 	command := &cobra.Command{
 		Use: "graph [SKILL]", Short: "Show what skills use, and what uses them", Args: cobra.MaximumNArgs(1),
-		Long: "Show the skills, tools, rules and schemas that SKILL uses, and the skills that use it. Without SKILL, show the whole library's links.",
-		Example: "  skillgraph graph release-notes\n  skillgraph graph --tool get_skill\n  skillgraph graph --broken\n" +
-			"  skillgraph graph --format dot | dot -Tsvg > skills.svg",
+		Long:              "Show the skills, tools, rules and schemas that SKILL uses, and the skills that use it. Without SKILL, show the whole library's links.",
 		ValidArgsFunction: a.completeSkills,
 	}
 	command.Flags().Var(&opts.format, "format", "text, Graphviz's DOT, or Mermaid")

@@ -82,7 +82,6 @@ func connectForEvent(a *app, h *harness.Harness) (io.Reader, *client.Client, err
 func newMCPCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use: "mcp", Short: "Serve MCP on standard input and output", Args: cobra.NoArgs,
-		Example: "  claude mcp add skillgraph -- skillgraph mcp",
 	}
 	return a.remote(command, runMCP)
 }

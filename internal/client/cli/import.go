@@ -46,8 +46,6 @@ func newImportCommand(a *app) *cobra.Command {
 		Args: cobra.MinimumNArgs(1),
 		Long: "Create or update every skill found at each place. It is safe to repeat, and exits 1 if any skill was refused.\n" +
 			"A URL is fetched with your own git and its credentials. In a collection with review, each change becomes a proposal.",
-		Example: "  skillgraph import ~/.claude/skills\n  skillgraph import draft/SKILL.md --private\n" +
-			"  skillgraph import https://git.example.com/payments/skills#main --collection payments --prune",
 	}
 	addImportFlags(command, &opts.Options)
 	flags := command.Flags()

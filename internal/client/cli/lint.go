@@ -20,9 +20,8 @@ func newLintCommand(a *app) *cobra.Command {
 	opts := &lintOptions{}
 	command := &cobra.Command{
 		Use: "lint PATH...", Short: "Check skill folders, without a server", Args: cobra.MinimumNArgs(1),
-		Long:    "Print file:line: message for each finding. It exits 1 if a skill would be refused, or holds a credential or hidden characters.",
-		Example: "  skillgraph lint skills --strict",
-		RunE:    a.local(opts.run),
+		Long: "Print file:line: message for each finding. It exits 1 if a skill would be refused, or holds a credential or hidden characters.",
+		RunE: a.local(opts.run),
 	}
 	command.Flags().BoolVar(&opts.strict, "strict", false, "exit 1 on any finding but a note")
 	command.Flags().BoolVar(&opts.KeepIgnored, "keep-ignored", false, "also check the files that git ignores")

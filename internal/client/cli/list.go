@@ -23,8 +23,7 @@ func newListCommand(a *app) *cobra.Command {
 	opts := &listOptions{}
 	command := &cobra.Command{
 		Use: "list [NAME]", Short: "List the skills, with the list's version",
-		Long:    "List the skills, or those with a part of a name, which may be mistyped. A filter takes =false for its opposite.",
-		Example: "  skillgraph list terraf\n  skillgraph list --slash --built-in=false",
+		Long: "List the skills, or those with a part of a name, which may be mistyped. A filter takes =false for its opposite.",
 	}
 	command.Flags().IntVar(&opts.limit, "limit", 0, "show at most this many (default: all)")
 	command.Flags().BoolVar(&opts.archived, "archived", false, "list archived and recalled skills instead")

@@ -27,8 +27,6 @@ func newLoginCommand(a *app) *cobra.Command {
 		Long: "Check a token with a server, and keep both in a file that only you can read. Your other logins stay.\n" +
 			"Without --token it is asked for, or read from standard input.\n" +
 			"A server with single sign-on shows a code to approve in any browser instead.",
-		Example: "  skillgraph login https://skills.example.com\n" +
-			"  skillgraph login https://skills.client.example --here\n  skillgraph login local",
 		RunE: a.local(opts.run),
 	}
 	command.Flags().BoolVar(&opts.here, "here", false,

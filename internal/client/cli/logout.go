@@ -20,9 +20,8 @@ func newLogoutCommand(a *app) *cobra.Command {
 	opts := &logoutOptions{}
 	command := &cobra.Command{
 		Use: "logout [URL]", Short: "Forget a registry's token, and empty the cache", Args: cobra.MaximumNArgs(1),
-		Long:    "Forget the token of a registry, or of the one that this folder uses. Your other logins stay.",
-		Example: "  skillgraph logout\n  skillgraph logout --here",
-		RunE:    a.local(opts.run),
+		Long: "Forget the token of a registry, or of the one that this folder uses. Your other logins stay.",
+		RunE: a.local(opts.run),
 	}
 	command.Flags().BoolVar(&opts.here, "here", false, "also let this folder use your default registry again")
 	return command

@@ -42,8 +42,7 @@ func newMatchCommand(a *app) *cobra.Command {
 	opts := &matchOptions{}
 	command := &cobra.Command{
 		Use: "match TASK", Short: "Print the skills that fit a task, best first", Args: cobra.MinimumNArgs(1),
-		Long:    "Print the skills that fit a task, best first, or nothing if none does. A TASK of - is read from standard input.",
-		Example: "  skillgraph match \"write release notes for 2.0\"\n  skillgraph match \"fill in a PDF form\" --explain --min-confidence 0",
+		Long: "Print the skills that fit a task, best first, or nothing if none does. A TASK of - is read from standard input.",
 	}
 	opts.addFlags(command)
 	a.addEverywhere(command)

@@ -20,8 +20,8 @@ import (
 func newOpenCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use: "open [SKILL]", Short: "Open the console in your browser, signed in",
-		Long:    "Open the console, or a skill's page. The link is printed too, and it signs in one browser.",
-		Example: "  skillgraph open\n  skillgraph open pdf", ValidArgsFunction: a.completeSkills,
+		Long:              "Open the console, or a skill's page. The link is printed too, and it signs in one browser.",
+		ValidArgsFunction: a.completeSkills,
 	}
 	return a.authoring(command, runOpen)
 }

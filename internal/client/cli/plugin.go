@@ -18,8 +18,6 @@ func newPluginCommand(a *app) *cobra.Command {
 		Long: "Without a collection, write a marketplace whose plugins run this command with your login.\n" +
 			"Claude Code runs that in each session, and while the server is down it gets the plugin's last copy.\n" +
 			"Hooks, servers and other executable parts are left out unless an admin has allowed the collection's.",
-		Example: `  claude plugin marketplace add "$(skillgraph plugin)"` +
-			"\n  claude plugin install payments@skillgraph",
 	}
 	return a.remote(command, runPlugin)
 }

@@ -67,7 +67,8 @@ func (a *app) folderToEdit(global, here, starts bool) (string, error) {
 	case starts:
 		return project.Place(dir), nil
 	}
-	const format = "there is no %s in this folder or above it; `skillgraph pin` starts one, and --global means your own"
+	const format = "nothing is pinned here, since there is no %s in this folder or above it; " +
+		"`skillgraph pin` starts one, --global means your own, and `skillgraph pull` updates the skills that you added"
 	return "", skill.Errorf(skill.NotFound, format, project.LockName)
 }
 
@@ -88,8 +89,7 @@ func printChanges(a *app, p *project.Project, changes []project.Change) {
 func newUseCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use: "use NAME...", Short: "Add collections or single skills to this repository's", Args: cobra.MinimumNArgs(1),
-		Long:    "Add collections or single skills to skillgraph.yaml, which is made at the repository's root if there is none. Commit it.",
-		Example: "  skillgraph use payments superpowers\n  skillgraph use anthropic:pdf",
+		Long: "Add collections or single skills to skillgraph.yaml, which is made at the repository's root if there is none. Commit it.",
 	}
 	return editing(a, command, true,
 		func(
@@ -109,9 +109,8 @@ func newUseCommand(a *app) *cobra.Command {
 func newUnuseCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use: "unuse NAME...", Short: "Take collections or single skills out of this repository's",
-		Args:    cobra.MinimumNArgs(1),
-		Long:    "Take collections or skills out of skillgraph.yaml, and drop their pins. A skill that a collection brings is excluded.",
-		Example: "  skillgraph unuse legacy-deploy\n  skillgraph unuse commons",
+		Args: cobra.MinimumNArgs(1),
+		Long: "Take collections or skills out of skillgraph.yaml, and drop their pins. A skill that a collection brings is excluded.",
 	}
 	return editing(a, command, true,
 		func(

@@ -147,7 +147,6 @@ func newCommentOnProposalCommand(a *app) *cobra.Command {
 	opts := &commentOnProposalOptions{}
 	command := &cobra.Command{
 		Use: "comment ID TEXT...", Short: "Comment on a proposal, or ask for changes", Args: cobra.MinimumNArgs(2),
-		Example: "  skillgraph proposal comment pr_0123456789abcdef \"Say what to do when the canary fails.\" --request-changes",
 	}
 	command.Flags().BoolVar(&opts.changes, "request-changes", false, "mark it as waiting for its author; for reviewers")
 	return a.remote(command, opts.run)

@@ -56,8 +56,6 @@ func newProposeCommand(a *app) *cobra.Command {
 		Long: "Offer a collection the skills in a folder, one of your private skills, or an earlier revision. Anyone who reads it may.\n" +
 			"Reviewers see that content alone. To update your proposal, propose the skill again.\n" +
 			"With a proposal's id, it merges in what the skill has changed since. A maintainer may do that to anyone's.",
-		Example: "  skillgraph propose ./deploy --collection payments -m \"Adds the canary step\"\n" +
-			"  skillgraph propose my-private-skill\n  skillgraph propose payments:deploy --retire",
 	}
 	flags := command.Flags()
 	flags.StringVar(&opts.Collection, "collection", "",

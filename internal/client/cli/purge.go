@@ -25,7 +25,6 @@ func newPurgeCommand(a *app) *cobra.Command {
 	command.Long = "Erase a skill's text and files from the database, with all its history. It cannot be undone.\n" +
 		"With --revision, erase that revision and the skill's others that have the same words.\n" +
 		"It is for admins, and for the owner of a private skill. It empties your cache. Copies that others fetched, and earlier backups, stay."
-	command.Example = "  skillgraph purge deploy --revision 3\n  skillgraph purge deploy --yes\n  skillgraph purge --user ann"
 	opts.revision = addRevision(command, "erase only this revision; it cannot be the newest")
 	addYes(command, &opts.yes)
 	command.Flags().StringVar(&opts.user, "user", "", "erase all of this user's private skills, in place of SKILL")

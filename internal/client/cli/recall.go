@@ -23,8 +23,6 @@ func newRecallCommand(a *app) *cobra.Command {
 	command.Long = "Take a skill back at once, even under review. Nothing delivers it from then on, and it cannot be imported again.\n" +
 		"Conversations are told at their next prompt, and copies are dropped. A machine that is offline keeps its copy until it is back.\n" +
 		"A fixed version is imported or edited in as usual. It is for the skill's maintainers, and for admins."
-	command.Example = "  skillgraph recall payments:deploy --reason \"Step 3 drops the production database\"\n" +
-		"  skillgraph recall deploy --revision 4 --restore --reason \"Leaks the token\"\n  skillgraph recall deploy --lift"
 	flags := command.Flags()
 	flags.StringVar(&opts.reason, "reason", "", "why; everyone who asks for the skill is told it")
 	opts.revision = addRevision(command, "only this revision's content (default: all, or with --restore the newest)")

@@ -82,8 +82,7 @@ func newRulePutCommand(a *app) *cobra.Command {
 	opts := &rulePutOptions{}
 	command := &cobra.Command{
 		Use: "put ID", Short: "Create a rule, or change its texts", Args: cobra.ExactArgs(1),
-		Long:    "Create a rule, or change its texts. A fetch puts one of them in place of a line <!-- rule: ID --> in a skill.",
-		Example: "  skillgraph rule put deploying --agent \"Call deploy.\" --cli \"Run make deploy.\"",
+		Long: "Create a rule, or change its texts. A fetch puts one of them in place of a line <!-- rule: ID --> in a skill.",
 	}
 	opts.flags = command.Flags()
 	command.Flags().String("agent", "", "the text for a reader that calls tools")

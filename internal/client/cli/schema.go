@@ -91,7 +91,6 @@ func newSchemaPutCommand(a *app) *cobra.Command {
 	opts := &schemaPutOptions{}
 	command := &cobra.Command{
 		Use: "put NAME FILE", Short: "Create or replace a schema, from a JSON or YAML file", Args: cobra.ExactArgs(2),
-		Example: "  skillgraph schema put incident incident.schema.json --description \"An outage report.\"",
 	}
 	opts.flags = command.Flags()
 	command.Flags().String("description", "", "what the thing is")

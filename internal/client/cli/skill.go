@@ -3,11 +3,13 @@ package cli
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
 
 	"github.com/skillgraph/skillgraph/internal/client"
+	"github.com/skillgraph/skillgraph/internal/client/source"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
@@ -126,7 +128,6 @@ func newMoveCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use: "move SKILL COLLECTION", Short: "Put a skill in another collection, with its id and its history",
 		Args:              cobra.ExactArgs(2),
-		Example:           "  skillgraph move deploy payments\n  skillgraph move payments:deploy commons",
 		ValidArgsFunction: a.completeSkills,
 	}
 	return a.authoring(command, newImpactOptions(command).move)
@@ -155,8 +156,33 @@ func newDeleteCommand(a *app) *cobra.Command {
 	return a.authoring(command, opts.run)
 }
 
+// collectionMeant returns the collection with a name, or the one that was added from it; empty if there is none.
+func collectionMeant(ctx context.Context, c *client.Client, name string) string {
+	url := name
+	if s, ok := source.ParseShorthand(name); ok {
+		url = s.URL
+	}
+	all, err := client.ListCollections(ctx, c)
+	if err != nil {
+		return ""
+	}
+	for _, one := range all.Collections {
+		isFromThere := slices.ContainsFunc(one.Sources, func(s client.Source) bool { return skill.SameRepository(s.Url, url) })
+		if one.Name != skill.CommonsName && (isFromThere || one.Name == name) {
+			return one.Name
+		}
+	}
+	return ""
+}
+
 func (opts *deleteOptions) run(ctx context.Context, a *app, c *client.Client, args []string) error {
 	s, err := find(ctx, c, args[0], false)
+	if client.HasCode(err, skill.NotFound) {
+		if name := collectionMeant(ctx, c, args[0]); name != "" {
+			const format = "%s is not a skill but a collection; `skillgraph collection delete %s --force` deletes it with its skills"
+			return skill.Errorf(skill.NotFound, format, skill.Quote(args[0]), name)
+		}
+	}
 	if err != nil {
 		return err
 	}

@@ -33,7 +33,6 @@ func newSyncCommand(a *app) *cobra.Command {
 		Long: "Mirror the named skills, or all, into DIR with those that they require, and remove those that left the registry.\n" +
 			"DIR remembers the skills that were named, so `sync DIR` then keeps just those in step.\n" +
 			"A file that sync did not write, or that you have edited, is never overwritten or deleted.",
-		Example: "  skillgraph sync ~/.claude/skills release-notes web-research\n  skillgraph sync .agents/skills --watch\n  skillgraph sync --check",
 	}
 	command.Flags().BoolVar(&opts.watch, "watch", false, "keep running, and sync at each change")
 	command.Flags().BoolVar(&opts.all, "all", false, "forget the choice of skills, and mirror all")

@@ -85,7 +85,6 @@ func newTokenCreateCommand(a *app) *cobra.Command {
 		Long: "Make a token, and show it once. After the first, every request needs one, so make an admin's first.\n" +
 			"Private skills made before that belong to the user \"local\".\n" +
 			"A token with --read-only or --collection is for an agent or a pipeline: it cannot approve or manage. Anyone may make one for themselves.",
-		Example: "  skillgraph token create --user local --role admin\n  skillgraph token create --user ci --role editor --expires 90d --db postgres://db/skillgraph",
 	}
 	command.Flags().StringVar(&opts.user, "user", "", "who the token acts as")
 	command.Flags().Var(&opts.role, "role", "readers write their own layer, editors the commons, admins tokens")

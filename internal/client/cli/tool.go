@@ -89,8 +89,7 @@ func newToolPutCommand(a *app) *cobra.Command {
 	opts := &toolPutOptions{}
 	command := &cobra.Command{
 		Use: "put NAME", Short: "Create a tool, or update and unarchive it", Args: cobra.ExactArgs(1),
-		Long:    "Create a tool, or update and unarchive it. A flag that is left out keeps its value, and an empty one clears it.",
-		Example: "  skillgraph tool put create_issue --command \"gh issue create\"",
+		Long: "Create a tool, or update and unarchive it. A flag that is left out keeps its value, and an empty one clears it.",
 	}
 	opts.flags = command.Flags()
 	flags := command.Flags()

@@ -28,8 +28,6 @@ func newUsageCommand(a *app) *cobra.Command {
 		ValidArgsFunction: a.completeSkills,
 		Long: "Show how the skills that you see were used, in every project. The counts do not say by whom.\n" +
 			"SKILL may be retired. On a server with the audit on, --who tells admins who was delivered it.",
-		Example: "  skillgraph usage\n  skillgraph usage deploy --since 7d\n  skillgraph usage deploy --who\n" +
-			"  skillgraph usage --unused --collection payments",
 	}
 	flags := command.Flags()
 	flags.Var(&opts.since, "since", "a number of days, such as 7d, or a date; without it, --who shows all")

@@ -205,7 +205,6 @@ func newSetUserCommand(a *app) *cobra.Command {
 	var role userRoleFlag
 	command := &cobra.Command{
 		Use: "set NAME", Short: "Change a user's role, or link them to a single sign-on identity",
-		Example: "  skillgraph user set ada --role editor\n  skillgraph user set ada --link 00u1a2b3c4",
 	}
 	command.Flags().Var(&role, "role", "for their tokens and their later sign-ins; groups lets those decide again")
 	command.Flags().String("link", "",

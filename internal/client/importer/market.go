@@ -257,6 +257,6 @@ func (f *Finder) noteOfParts(tree *skillmd.Tree) {
 	hasKind := func(kind *skill.PartKind) bool { return has(kind.Place) }
 	isPlugin := !tree.IsFile() && has(skill.PluginManifest)
 	if isPlugin && (has("commands") || slices.ContainsFunc(skill.PartKinds, hasKind)) {
-		f.skip(tree.Show("."), "it is a plugin, and only its skills are read; --by-plugin takes its other parts too")
+		f.skip(tree.Show("."), "it is a plugin, and only its skills are read; `import --by-plugin` takes its other parts too")
 	}
 }

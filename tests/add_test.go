@@ -1,0 +1,68 @@
+package tests
+
+import (
+	"path/filepath"
+	"testing"
+)
+
+func addStart(t *testing.T) repository {
+	t.Parallel()
+	r := newRepository(installNewUser(t), "pottery")
+	r.skill("kiln", "kiln", "Fire stoneware.")
+	r.skill("wheel", "wheel", "Throw a bowl.")
+	r.write(filepath.Join(r.dir, "glaze", "SKILL.md"),
+		"---\nname: glaze\ndescription: Mix a glaze.\nrequires: [kiln]\n---\nSieve it.\n")
+	r.commit()
+	return r
+}
+
+func TestAddTakesSomeSkillsAndPullKeepsToThem(t *testing.T) {
+	r := addStart(t)
+	assertContains(t, r.exits(1, "add", r.url(), "kilm"), `no skill named "kilm"`, "glaze, kiln, wheel")
+	assertLacks(t, r.must("collection", "list"), "pottery")
+	assertContains(t, r.must("add", r.url(), "glaze"),
+		"Added 2 skills to the collection pottery: glaze, kiln.", "Next, run `skillgraph install`")
+
+	r.skill("kiln", "kiln", "Fire porcelain.")
+	r.skill("slip", "slip", "Cast in a mould.")
+	r.commit()
+	r.must("pull")
+	assertContains(t, r.must("list"), "Fire porcelain.")
+	assertLacks(t, r.must("list"), "wheel", "slip")
+
+	assertContains(t, r.must("add", r.url(), "wheel"), "Added 1 skill", "Already had 2 skills")
+	assertLacks(t, r.must("list"), "slip")
+	assertContains(t, r.must("add", r.url()), "Added 1 skill to the collection pottery: slip.")
+
+	assertContains(t, r.exits(1, "remove", r.url()), "collection delete pottery --force")
+	r.must("collection", "delete", "pottery", "--force", "--yes")
+	assertLacks(t, r.must("list"), "pottery")
+}
+
+func TestAnAddedFolderIsPulledToo(t *testing.T) {
+	u := addStart(t).installUser
+	file := filepath.Join(u.home, "notes", "skills", "trim", "SKILL.md")
+	u.write(file, "---\nname: trim\ndescription: Trim a foot.\n---\nWhen it is leather hard.\n")
+	assertContains(t, u.must("add", filepath.Join(u.home, "notes", "skills")), "the collection notes-skills: trim.")
+	u.write(file, "---\nname: trim\ndescription: Trim a foot.\n---\nUse a loop tool.\n")
+	u.must("pull")
+	assertContains(t, u.must("get", "trim"), "Use a loop tool.")
+}
+
+func TestAddInAProjectChoosesForThatProjectAlone(t *testing.T) {
+	r := addStart(t)
+	manifest := filepath.Join(r.project, "skillgraph.yaml")
+	r.write(manifest, "collections: []\n")
+	assertContains(t, r.must("add", r.url()), "This project uses them")
+	assertContains(t, r.read(manifest), "pottery")
+	r.project = t.TempDir()
+	assertLacks(t, r.must("list"), "kiln")
+}
+
+func TestOnlyAddTakesOwnerAndRepositoryForGitHub(t *testing.T) {
+	r := addStart(t)
+	r.git("config", "--global", "url."+filepath.Dir(r.url()[len("file://"):])+"/.insteadOf", "https://github.com/studio/")
+	r.exits(1, "import", "studio/pottery")
+	assertContains(t, r.must("add", "studio/pottery@wheel"), "Added 1 skill to the collection pottery: wheel.")
+	assertContains(t, r.must("collection", "show", "pottery"), "github.com/studio/pottery")
+}
