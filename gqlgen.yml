@@ -116,6 +116,8 @@ models:
   Receipt: {model: github.com/skillgraph/skillgraph/internal/skill.Receipt}
   Miss: {model: github.com/skillgraph/skillgraph/internal/server/usage.Miss}
   SuggestedExample: {model: github.com/skillgraph/skillgraph/internal/server/usage.SuggestedExample}
+  Report: {model: github.com/skillgraph/skillgraph/internal/skill.Report}
+  ReportList: {model: github.com/skillgraph/skillgraph/internal/server/report.Page}
   TeachPayload: {model: github.com/skillgraph/skillgraph/internal/server/registry.Result}
   Shift: {model: github.com/skillgraph/skillgraph/internal/server/catalog.Shift}
   ExampleScore: {model: github.com/skillgraph/skillgraph/internal/search.ExampleScore}

@@ -34,6 +34,7 @@ import (
 	"github.com/skillgraph/skillgraph/ent/recall"
 	"github.com/skillgraph/skillgraph/ent/receipt"
 	"github.com/skillgraph/skillgraph/ent/reference"
+	"github.com/skillgraph/skillgraph/ent/report"
 	"github.com/skillgraph/skillgraph/ent/revision"
 	"github.com/skillgraph/skillgraph/ent/rule"
 	"github.com/skillgraph/skillgraph/ent/ruletext"
@@ -94,6 +95,8 @@ type Client struct {
 	Receipt *ReceiptClient
 	// Reference is the client for interacting with the Reference builders.
 	Reference *ReferenceClient
+	// Report is the client for interacting with the Report builders.
+	Report *ReportClient
 	// Revision is the client for interacting with the Revision builders.
 	Revision *RevisionClient
 	// Rule is the client for interacting with the Rule builders.
@@ -153,6 +156,7 @@ func (c *Client) init() {
 	c.Recall = NewRecallClient(c.config)
 	c.Receipt = NewReceiptClient(c.config)
 	c.Reference = NewReferenceClient(c.config)
+	c.Report = NewReportClient(c.config)
 	c.Revision = NewRevisionClient(c.config)
 	c.Rule = NewRuleClient(c.config)
 	c.RuleText = NewRuleTextClient(c.config)
@@ -278,6 +282,7 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		Recall:       NewRecallClient(cfg),
 		Receipt:      NewReceiptClient(cfg),
 		Reference:    NewReferenceClient(cfg),
+		Report:       NewReportClient(cfg),
 		Revision:     NewRevisionClient(cfg),
 		Rule:         NewRuleClient(cfg),
 		RuleText:     NewRuleTextClient(cfg),
@@ -330,6 +335,7 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		Recall:       NewRecallClient(cfg),
 		Receipt:      NewReceiptClient(cfg),
 		Reference:    NewReferenceClient(cfg),
+		Report:       NewReportClient(cfg),
 		Revision:     NewRevisionClient(cfg),
 		Rule:         NewRuleClient(cfg),
 		RuleText:     NewRuleTextClient(cfg),
@@ -376,9 +382,9 @@ func (c *Client) Use(hooks ...Hook) {
 	for _, n := range []interface{ Use(...Hook) }{
 		c.Analysis, c.Blob, c.Change, c.Checkpoint, c.Collection, c.Comment, c.Content,
 		c.Embedding, c.EntitySchema, c.File, c.Login, c.Membership, c.Project,
-		c.ProjectScope, c.Proposal, c.Recall, c.Receipt, c.Reference, c.Revision,
-		c.Rule, c.RuleText, c.Seed, c.Skill, c.Source, c.Symbol, c.Tally, c.Task,
-		c.Token, c.Tool, c.ToolNative, c.User, c.Visit, c.Webhook,
+		c.ProjectScope, c.Proposal, c.Recall, c.Receipt, c.Reference, c.Report,
+		c.Revision, c.Rule, c.RuleText, c.Seed, c.Skill, c.Source, c.Symbol, c.Tally,
+		c.Task, c.Token, c.Tool, c.ToolNative, c.User, c.Visit, c.Webhook,
 	} {
 		n.Use(hooks...)
 	}
@@ -390,9 +396,9 @@ func (c *Client) Intercept(interceptors ...Interceptor) {
 	for _, n := range []interface{ Intercept(...Interceptor) }{
 		c.Analysis, c.Blob, c.Change, c.Checkpoint, c.Collection, c.Comment, c.Content,
 		c.Embedding, c.EntitySchema, c.File, c.Login, c.Membership, c.Project,
-		c.ProjectScope, c.Proposal, c.Recall, c.Receipt, c.Reference, c.Revision,
-		c.Rule, c.RuleText, c.Seed, c.Skill, c.Source, c.Symbol, c.Tally, c.Task,
-		c.Token, c.Tool, c.ToolNative, c.User, c.Visit, c.Webhook,
+		c.ProjectScope, c.Proposal, c.Recall, c.Receipt, c.Reference, c.Report,
+		c.Revision, c.Rule, c.RuleText, c.Seed, c.Skill, c.Source, c.Symbol, c.Tally,
+		c.Task, c.Token, c.Tool, c.ToolNative, c.User, c.Visit, c.Webhook,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -437,6 +443,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Receipt.mutate(ctx, m)
 	case *ReferenceMutation:
 		return c.Reference.mutate(ctx, m)
+	case *ReportMutation:
+		return c.Report.mutate(ctx, m)
 	case *RevisionMutation:
 		return c.Revision.mutate(ctx, m)
 	case *RuleMutation:
@@ -3266,6 +3274,155 @@ func (c *ReferenceClient) mutate(ctx context.Context, m *ReferenceMutation) (Val
 	}
 }
 
+// ReportClient is a client for the Report schema.
+type ReportClient struct {
+	config
+}
+
+// NewReportClient returns a client for the Report from the given config.
+func NewReportClient(c config) *ReportClient {
+	return &ReportClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `report.Hooks(f(g(h())))`.
+func (c *ReportClient) Use(hooks ...Hook) {
+	c.hooks.Report = append(c.hooks.Report, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `report.Intercept(f(g(h())))`.
+func (c *ReportClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Report = append(c.inters.Report, interceptors...)
+}
+
+// Create returns a builder for creating a Report entity.
+func (c *ReportClient) Create() *ReportCreate {
+	mutation := newReportMutation(c.config, OpCreate)
+	return &ReportCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Report entities.
+func (c *ReportClient) CreateBulk(builders ...*ReportCreate) *ReportCreateBulk {
+	return &ReportCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *ReportClient) MapCreateBulk(slice any, setFunc func(*ReportCreate, int)) *ReportCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &ReportCreateBulk{err: fmt.Errorf("calling to ReportClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*ReportCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &ReportCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Report.
+func (c *ReportClient) Update() *ReportUpdate {
+	mutation := newReportMutation(c.config, OpUpdate)
+	return &ReportUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *ReportClient) UpdateOne(_m *Report) *ReportUpdateOne {
+	mutation := newReportMutation(c.config, OpUpdateOne, withReport(_m))
+	return &ReportUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *ReportClient) UpdateOneID(id string) *ReportUpdateOne {
+	mutation := newReportMutation(c.config, OpUpdateOne, withReportID(id))
+	return &ReportUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Report.
+func (c *ReportClient) Delete() *ReportDelete {
+	mutation := newReportMutation(c.config, OpDelete)
+	return &ReportDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *ReportClient) DeleteOne(_m *Report) *ReportDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *ReportClient) DeleteOneID(id string) *ReportDeleteOne {
+	builder := c.Delete().Where(report.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &ReportDeleteOne{builder}
+}
+
+// Query returns a query builder for Report.
+func (c *ReportClient) Query() *ReportQuery {
+	return &ReportQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeReport},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Report entity by its id.
+func (c *ReportClient) Get(ctx context.Context, id string) (*Report, error) {
+	return c.Query().Where(report.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *ReportClient) GetX(ctx context.Context, id string) *Report {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// QuerySkill queries the skill edge of a Report.
+func (c *ReportClient) QuerySkill(_m *Report) *SkillQuery {
+	query := (&SkillClient{config: c.config}).Query()
+	query.path = func(context.Context) (fromV *sql.Selector, _ error) {
+		id := _m.ID
+		step := sqlgraph.NewStep(
+			sqlgraph.From(report.Table, report.FieldID, id),
+			sqlgraph.To(skill.Table, skill.FieldID),
+			sqlgraph.Edge(sqlgraph.M2O, false, report.SkillTable, report.SkillColumn),
+		)
+		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
+		return fromV, nil
+	}
+	return query
+}
+
+// Hooks returns the client hooks.
+func (c *ReportClient) Hooks() []Hook {
+	return c.hooks.Report
+}
+
+// Interceptors returns the client interceptors.
+func (c *ReportClient) Interceptors() []Interceptor {
+	return c.inters.Report
+}
+
+func (c *ReportClient) mutate(ctx context.Context, m *ReportMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&ReportCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&ReportUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&ReportUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&ReportDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Report mutation op: %q", m.Op())
+	}
+}
+
 // RevisionClient is a client for the Revision schema.
 type RevisionClient struct {
 	config
@@ -5714,14 +5871,15 @@ type (
 	hooks struct {
 		Analysis, Blob, Change, Checkpoint, Collection, Comment, Content, Embedding,
 		EntitySchema, File, Login, Membership, Project, ProjectScope, Proposal, Recall,
-		Receipt, Reference, Revision, Rule, RuleText, Seed, Skill, Source, Symbol,
-		Tally, Task, Token, Tool, ToolNative, User, Visit, Webhook []ent.Hook
+		Receipt, Reference, Report, Revision, Rule, RuleText, Seed, Skill, Source,
+		Symbol, Tally, Task, Token, Tool, ToolNative, User, Visit, Webhook []ent.Hook
 	}
 	inters struct {
 		Analysis, Blob, Change, Checkpoint, Collection, Comment, Content, Embedding,
 		EntitySchema, File, Login, Membership, Project, ProjectScope, Proposal, Recall,
-		Receipt, Reference, Revision, Rule, RuleText, Seed, Skill, Source, Symbol,
-		Tally, Task, Token, Tool, ToolNative, User, Visit, Webhook []ent.Interceptor
+		Receipt, Reference, Report, Revision, Rule, RuleText, Seed, Skill, Source,
+		Symbol, Tally, Task, Token, Tool, ToolNative, User, Visit,
+		Webhook []ent.Interceptor
 	}
 )
 

@@ -31,6 +31,7 @@ import (
 	"github.com/skillgraph/skillgraph/ent/recall"
 	"github.com/skillgraph/skillgraph/ent/receipt"
 	"github.com/skillgraph/skillgraph/ent/reference"
+	"github.com/skillgraph/skillgraph/ent/report"
 	"github.com/skillgraph/skillgraph/ent/revision"
 	"github.com/skillgraph/skillgraph/ent/rule"
 	"github.com/skillgraph/skillgraph/ent/ruletext"
@@ -124,6 +125,7 @@ func checkColumn(t, c string) error {
 			recall.Table:       recall.ValidColumn,
 			receipt.Table:      receipt.ValidColumn,
 			reference.Table:    reference.ValidColumn,
+			report.Table:       report.ValidColumn,
 			revision.Table:     revision.ValidColumn,
 			rule.Table:         rule.ValidColumn,
 			ruletext.Table:     ruletext.ValidColumn,

@@ -50,6 +50,8 @@ type Tx struct {
 	Receipt *ReceiptClient
 	// Reference is the client for interacting with the Reference builders.
 	Reference *ReferenceClient
+	// Report is the client for interacting with the Report builders.
+	Report *ReportClient
 	// Revision is the client for interacting with the Revision builders.
 	Revision *RevisionClient
 	// Rule is the client for interacting with the Rule builders.
@@ -229,6 +231,7 @@ func (tx *Tx) init() {
 	tx.Recall = NewRecallClient(tx.config)
 	tx.Receipt = NewReceiptClient(tx.config)
 	tx.Reference = NewReferenceClient(tx.config)
+	tx.Report = NewReportClient(tx.config)
 	tx.Revision = NewRevisionClient(tx.config)
 	tx.Rule = NewRuleClient(tx.config)
 	tx.RuleText = NewRuleTextClient(tx.config)

@@ -90,18 +90,6 @@ func (mutation) ResetSkill(ctx context.Context, id string) (*registry.Result, er
 	return submit(ctx, registry.Change{ID: id, Action: skill.Reset})
 }
 
-func (mutation) TeachSkill(
-	ctx context.Context, id string, add, remove []string, propose bool, when model.ProposeWhen, note *string,
-) (*registry.Result, error) {
-	if propose {
-		when = model.ProposeWhenAlways
-	}
-	return submit(ctx, registry.Change{
-		ID: id, Action: skill.Taught, Lesson: skill.Lesson{Add: add, Remove: remove},
-		Review: reviewOf(when), Note: orZero(note),
-	})
-}
-
 func (mutation) PromoteSkill(
 	ctx context.Context, id string, force bool, collection *string, expectedRevision *int, keepFiles bool,
 ) (*registry.Result, error) {

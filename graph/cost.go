@@ -31,7 +31,8 @@ var fieldCosts = byField(map[int][]string{
 		"Collection.mayWrite", "Collection.mayImport", "Collection.managedBy",
 		"ImportResult.code", "ImportResult.message", "Remedy.kind",
 		"Proposal.collection", "Proposal.skillId", "Proposal.batch", "Proposal.rule",
-		"Proposal.mayDecide", "Proposal.decidedBy",
+		"Proposal.mayDecide", "Proposal.generatedFromNewest", "Skill.generatedFrom", "Skill.teachRoute",
+		"Proposal.decidedBy",
 		"ProposalEvent.id", "ProposalEvent.title", "ProposalEvent.collection", "ProposalEvent.state",
 		"ToolNative.cliCommand",
 		"Token.collection", "User.role", "User.fixedRole", "User.identity", "Webhook.collection", "Webhook.lastError",
@@ -46,7 +47,7 @@ var fieldCosts = byField(map[int][]string{
 		"Query.skillFile", "Query.skillHistory", "Query.skillDiff", "Query.skillsChangedSince", "Query.changes",
 		"Query.storage", "Query.importRoute", "Query.proposals", "Query.proposal",
 		"Query.tokens", "Query.users", "Query.leftovers", "Query.webhooks",
-		"Collection.sources", "Token.others", "Mutation.proposeCopy",
+		"Collection.sources", "Token.others", "Mutation.proposeCopy", "Mutation.reportSkill", "Mutation.putGeneratedExamples",
 		"Proposal.comments", "Proposal.conflict", "Proposal.digest", "Proposal.skill",
 		"Usage.days", "Usage.projects", "Usage.agents", "Usage.revisions", "Usage.unused",
 	},
@@ -56,7 +57,7 @@ var fieldCosts = byField(map[int][]string{
 	5 * databaseCost: {
 		"Query.skillUpstreamDiff", "Query.checkpoints",
 		"Query.skillFiles", "Query.usage", "Query.skillImpact", "Query.skillAudit", "Mutation.teachSkill",
-		"Usage.stalePins", "Usage.yetToMove", "Usage.impact",
+		"Usage.stalePins", "Usage.yetToMove", "Usage.impact", "Usage.reports", "Mutation.closeReports",
 	},
 	40 * databaseCost: {"Query.bundledFiles"},
 	10 * databaseCost: {

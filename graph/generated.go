@@ -20,6 +20,7 @@ import (
 	"github.com/skillgraph/skillgraph/internal/server/catalog"
 	"github.com/skillgraph/skillgraph/internal/server/proposal"
 	"github.com/skillgraph/skillgraph/internal/server/registry"
+	"github.com/skillgraph/skillgraph/internal/server/report"
 	"github.com/skillgraph/skillgraph/internal/server/review"
 	"github.com/skillgraph/skillgraph/internal/server/usage"
 	"github.com/skillgraph/skillgraph/internal/skill"
@@ -249,53 +250,56 @@ type ComplexityRoot struct {
 	}
 
 	Mutation struct {
-		AddMember         func(childComplexity int, collection string, user string, maintainer bool) int
-		ApproveProposals  func(childComplexity int, approvals []proposal.Approval, comment *string) int
-		ArchiveSkill      func(childComplexity int, id string) int
-		ArchiveTool       func(childComplexity int, name string) int
-		ChangeSkill       func(childComplexity int, id string, markdown *string, files []model.FileChange, baseRevision *int, expectedRevision *int, proposeWhen model.ProposeWhen, note *string) int
-		CommentOnProposal func(childComplexity int, id string, text string, requestChanges bool) int
-		CreateCollection  func(childComplexity int, name string, input *registry.CollectionSettings) int
-		CreateSkill       func(childComplexity int, input map[string]any) int
-		CreateToken       func(childComplexity int, user string, role skill.Role, expiresAt *time.Time, readOnly bool, collection *string, label *string) int
-		CreateWebhook     func(childComplexity int, url string, collection *string) int
-		DeleteCollection  func(childComplexity int, name string, force bool) int
-		DeleteRule        func(childComplexity int, id string) int
-		DeleteSchema      func(childComplexity int, name string) int
-		DeleteSkill       func(childComplexity int, id string, expectedRevision *int) int
-		DeleteWebhook     func(childComplexity int, id string) int
-		DeprecateSkill    func(childComplexity int, id string, reason string, successor *string, proposeWhen model.ProposeWhen, note *string, scope *skill.Scope) int
-		EditSkill         func(childComplexity int, id string, markdown string, expectedRevision *int) int
-		ImportSkills      func(childComplexity int, skills []map[string]any, layer skill.Layer, collection *string, force bool, dryRun bool, propose bool, note *string, batch *string, prefer *registry.Side, checkpoints []skill.Checkpoint) int
-		LiftDeprecation   func(childComplexity int, id string, proposeWhen model.ProposeWhen, note *string) int
-		LiftRecall        func(childComplexity int, id string, revision *int, proposeWhen model.ProposeWhen, note *string) int
-		MoveSkill         func(childComplexity int, id string, collection string) int
-		PromoteSkill      func(childComplexity int, id string, force bool, collection *string, expectedRevision *int, keepFiles bool) int
-		ProposeCopy       func(childComplexity int, id string, revision *int, collection *string, note *string) int
-		ProposeEdit       func(childComplexity int, id string, markdown string, expectedRevision *int, note *string) int
-		ProposeRetirement func(childComplexity int, id string, note *string, batch *string) int
-		ProposeSchema     func(childComplexity int, name string, description string, definition *skill.JSON, note *string) int
-		ProposeTool       func(childComplexity int, input model.ToolNativeInput, archive bool, note *string) int
-		PruneSkill        func(childComplexity int, id string) int
-		PurgeSkill        func(childComplexity int, id string, revision *int, dryRun bool) int
-		PurgeUser         func(childComplexity int, user string, dryRun bool) int
-		PutRule           func(childComplexity int, input skill.Rule) int
-		PutSchema         func(childComplexity int, input skill.EntitySchema) int
-		PutToolNative     func(childComplexity int, input model.ToolNativeInput) int
-		RecallSkill       func(childComplexity int, id string, reason string, revision *int, restore bool, dryRun bool) int
-		RecordUse         func(childComplexity int, use skill.Use, events []skill.UseEvent, notePins bool, scope *skill.Scope) int
-		RejectProposal    func(childComplexity int, id string, comment *string) int
-		RemoveMember      func(childComplexity int, collection string, user string) int
-		ResetSkill        func(childComplexity int, id string) int
-		RestoreSkill      func(childComplexity int, id string, revision int, expectedRevision *int) int
-		RevokeToken       func(childComplexity int, id string, force bool) int
-		TeachSkill        func(childComplexity int, id string, add []string, remove []string, propose bool, proposeWhen model.ProposeWhen, note *string) int
-		UnarchiveSkill    func(childComplexity int, id string) int
-		UpdateCollection  func(childComplexity int, name string, input registry.CollectionSettings) int
-		UpdateProposal    func(childComplexity int, id string, markdown *string, note *string) int
-		UpdateSkill       func(childComplexity int, id string, input map[string]any, expectedRevision *int) int
-		UpdateUser        func(childComplexity int, name string, input model.UserInput, force bool) int
-		WithdrawProposal  func(childComplexity int, id string) int
+		AddMember            func(childComplexity int, collection string, user string, maintainer bool) int
+		ApproveProposals     func(childComplexity int, approvals []proposal.Approval, comment *string) int
+		ArchiveSkill         func(childComplexity int, id string) int
+		ArchiveTool          func(childComplexity int, name string) int
+		ChangeSkill          func(childComplexity int, id string, markdown *string, files []model.FileChange, baseRevision *int, expectedRevision *int, proposeWhen model.ProposeWhen, note *string) int
+		CloseReports         func(childComplexity int, ids []string) int
+		CommentOnProposal    func(childComplexity int, id string, text string, requestChanges bool) int
+		CreateCollection     func(childComplexity int, name string, input *registry.CollectionSettings) int
+		CreateSkill          func(childComplexity int, input map[string]any) int
+		CreateToken          func(childComplexity int, user string, role skill.Role, expiresAt *time.Time, readOnly bool, collection *string, label *string) int
+		CreateWebhook        func(childComplexity int, url string, collection *string) int
+		DeleteCollection     func(childComplexity int, name string, force bool) int
+		DeleteRule           func(childComplexity int, id string) int
+		DeleteSchema         func(childComplexity int, name string) int
+		DeleteSkill          func(childComplexity int, id string, expectedRevision *int) int
+		DeleteWebhook        func(childComplexity int, id string) int
+		DeprecateSkill       func(childComplexity int, id string, reason string, successor *string, proposeWhen model.ProposeWhen, note *string, scope *skill.Scope) int
+		EditSkill            func(childComplexity int, id string, markdown string, expectedRevision *int) int
+		ImportSkills         func(childComplexity int, skills []map[string]any, layer skill.Layer, collection *string, force bool, dryRun bool, propose bool, note *string, batch *string, prefer *registry.Side, checkpoints []skill.Checkpoint) int
+		LiftDeprecation      func(childComplexity int, id string, proposeWhen model.ProposeWhen, note *string) int
+		LiftRecall           func(childComplexity int, id string, revision *int, proposeWhen model.ProposeWhen, note *string) int
+		MoveSkill            func(childComplexity int, id string, collection string) int
+		PromoteSkill         func(childComplexity int, id string, force bool, collection *string, expectedRevision *int, keepFiles bool) int
+		ProposeCopy          func(childComplexity int, id string, revision *int, collection *string, note *string) int
+		ProposeEdit          func(childComplexity int, id string, markdown string, expectedRevision *int, note *string) int
+		ProposeRetirement    func(childComplexity int, id string, note *string, batch *string) int
+		ProposeSchema        func(childComplexity int, name string, description string, definition *skill.JSON, note *string) int
+		ProposeTool          func(childComplexity int, input model.ToolNativeInput, archive bool, note *string) int
+		PruneSkill           func(childComplexity int, id string) int
+		PurgeSkill           func(childComplexity int, id string, revision *int, dryRun bool) int
+		PurgeUser            func(childComplexity int, user string, dryRun bool) int
+		PutGeneratedExamples func(childComplexity int, id string, examples []string, revision *int, proposeWhen model.ProposeWhen, note *string, batch *string) int
+		PutRule              func(childComplexity int, input skill.Rule) int
+		PutSchema            func(childComplexity int, input skill.EntitySchema) int
+		PutToolNative        func(childComplexity int, input model.ToolNativeInput) int
+		RecallSkill          func(childComplexity int, id string, reason string, revision *int, restore bool, dryRun bool) int
+		RecordUse            func(childComplexity int, use skill.Use, events []skill.UseEvent, notePins bool, scope *skill.Scope) int
+		RejectProposal       func(childComplexity int, id string, comment *string) int
+		RemoveMember         func(childComplexity int, collection string, user string) int
+		ReportSkill          func(childComplexity int, skill string, text string, revision *int, scope *skill.Scope) int
+		ResetSkill           func(childComplexity int, id string) int
+		RestoreSkill         func(childComplexity int, id string, revision int, expectedRevision *int) int
+		RevokeToken          func(childComplexity int, id string, force bool) int
+		TeachSkill           func(childComplexity int, id string, add []string, remove []string, propose bool, proposeWhen model.ProposeWhen, note *string) int
+		UnarchiveSkill       func(childComplexity int, id string) int
+		UpdateCollection     func(childComplexity int, name string, input registry.CollectionSettings) int
+		UpdateProposal       func(childComplexity int, id string, markdown *string, note *string) int
+		UpdateSkill          func(childComplexity int, id string, input map[string]any, expectedRevision *int) int
+		UpdateUser           func(childComplexity int, name string, input model.UserInput, force bool) int
+		WithdrawProposal     func(childComplexity int, id string) int
 	}
 
 	PageInfo struct {
@@ -304,31 +308,32 @@ type ComplexityRoot struct {
 	}
 
 	Proposal struct {
-		Author      func(childComplexity int) int
-		Base        func(childComplexity int) int
-		Batch       func(childComplexity int) int
-		Collection  func(childComplexity int) int
-		Comments    func(childComplexity int) int
-		Commit      func(childComplexity int) int
-		Conflict    func(childComplexity int) int
-		CreatedAt   func(childComplexity int) int
-		DecidedBy   func(childComplexity int) int
-		Digest      func(childComplexity int) int
-		From        func(childComplexity int) int
-		ID          func(childComplexity int) int
-		Kind        func(childComplexity int) int
-		MayDecide   func(childComplexity int) int
-		Name        func(childComplexity int) int
-		Note        func(childComplexity int) int
-		Refreshable func(childComplexity int) int
-		Review      func(childComplexity int) int
-		Rule        func(childComplexity int) int
-		Skill       func(childComplexity int) int
-		SkillID     func(childComplexity int) int
-		State       func(childComplexity int) int
-		Title       func(childComplexity int) int
-		UpdatedAt   func(childComplexity int) int
-		Version     func(childComplexity int) int
+		Author              func(childComplexity int) int
+		Base                func(childComplexity int) int
+		Batch               func(childComplexity int) int
+		Collection          func(childComplexity int) int
+		Comments            func(childComplexity int) int
+		Commit              func(childComplexity int) int
+		Conflict            func(childComplexity int) int
+		CreatedAt           func(childComplexity int) int
+		DecidedBy           func(childComplexity int) int
+		Digest              func(childComplexity int) int
+		From                func(childComplexity int) int
+		GeneratedFromNewest func(childComplexity int) int
+		ID                  func(childComplexity int) int
+		Kind                func(childComplexity int) int
+		MayDecide           func(childComplexity int) int
+		Name                func(childComplexity int) int
+		Note                func(childComplexity int) int
+		Refreshable         func(childComplexity int) int
+		Review              func(childComplexity int) int
+		Rule                func(childComplexity int) int
+		Skill               func(childComplexity int) int
+		SkillID             func(childComplexity int) int
+		State               func(childComplexity int) int
+		Title               func(childComplexity int) int
+		UpdatedAt           func(childComplexity int) int
+		Version             func(childComplexity int) int
 	}
 
 	ProposalEvent struct {
@@ -481,6 +486,21 @@ type ComplexityRoot struct {
 		SkillName  func(childComplexity int) int
 	}
 
+	Report struct {
+		Author    func(childComplexity int) int
+		CreatedAt func(childComplexity int) int
+		ID        func(childComplexity int) int
+		Revision  func(childComplexity int) int
+		SkillID   func(childComplexity int) int
+		SkillName func(childComplexity int) int
+		Text      func(childComplexity int) int
+	}
+
+	ReportList struct {
+		Nodes      func(childComplexity int) int
+		TotalCount func(childComplexity int) int
+	}
+
 	Review struct {
 		Broken     func(childComplexity int) int
 		Dependents func(childComplexity int) int
@@ -518,39 +538,43 @@ type ComplexityRoot struct {
 	}
 
 	Skill struct {
-		AppliesTo     func(childComplexity int) int
-		Archived      func(childComplexity int) int
-		Body          func(childComplexity int) int
-		Deprecation   func(childComplexity int) int
-		Description   func(childComplexity int, maxLength *int) int
-		Examples      func(childComplexity int) int
-		Files         func(childComplexity int) int
-		Frontmatter   func(childComplexity int) int
-		ID            func(childComplexity int) int
-		Instructions  func(childComplexity int, audience *skill.Audience) int
-		ListedName    func(childComplexity int) int
-		Markdown      func(childComplexity int) int
-		NotFor        func(childComplexity int) int
-		Notices       func(childComplexity int) int
-		Provenance    func(childComplexity int) int
-		QualifiedName func(childComplexity int) int
-		Recall        func(childComplexity int) int
-		ReferencedBy  func(childComplexity int) int
-		References    func(childComplexity int) int
-		Required      func(childComplexity int) int
-		Requirements  func(childComplexity int) int
-		RuleMarkers   func(childComplexity int) int
-		Rules         func(childComplexity int) int
-		Schemas       func(childComplexity int) int
-		Slash         func(childComplexity int) int
-		Slug          func(childComplexity int) int
-		Standing      func(childComplexity int) int
-		Subagents     func(childComplexity int) int
-		ToolCommands  func(childComplexity int) int
-		ToolWhitelist func(childComplexity int) int
-		Tools         func(childComplexity int) int
-		UserFacing    func(childComplexity int) int
-		UserOnly      func(childComplexity int) int
+		AppliesTo         func(childComplexity int) int
+		Archived          func(childComplexity int) int
+		Body              func(childComplexity int) int
+		Deprecation       func(childComplexity int) int
+		Description       func(childComplexity int, maxLength *int) int
+		Examples          func(childComplexity int) int
+		Files             func(childComplexity int) int
+		Frontmatter       func(childComplexity int) int
+		GeneratedExamples func(childComplexity int) int
+		GeneratedFrom     func(childComplexity int) int
+		ID                func(childComplexity int) int
+		Instructions      func(childComplexity int, audience *skill.Audience) int
+		ListedName        func(childComplexity int) int
+		Markdown          func(childComplexity int) int
+		NeedsExamples     func(childComplexity int) int
+		NotFor            func(childComplexity int) int
+		Notices           func(childComplexity int) int
+		Provenance        func(childComplexity int) int
+		QualifiedName     func(childComplexity int) int
+		Recall            func(childComplexity int) int
+		ReferencedBy      func(childComplexity int) int
+		References        func(childComplexity int) int
+		Required          func(childComplexity int) int
+		Requirements      func(childComplexity int) int
+		RuleMarkers       func(childComplexity int) int
+		Rules             func(childComplexity int) int
+		Schemas           func(childComplexity int) int
+		Slash             func(childComplexity int) int
+		Slug              func(childComplexity int) int
+		Standing          func(childComplexity int) int
+		Subagents         func(childComplexity int) int
+		TeachRoute        func(childComplexity int, proposeWhen model.ProposeWhen) int
+		ToolCommands      func(childComplexity int) int
+		ToolWhitelist     func(childComplexity int) int
+		Tools             func(childComplexity int) int
+		UserFacing        func(childComplexity int) int
+		UserOnly          func(childComplexity int) int
 	}
 
 	SkillHistory struct {
@@ -722,6 +746,7 @@ type ComplexityRoot struct {
 		Impact            func(childComplexity int) int
 		Misses            func(childComplexity int) int
 		Projects          func(childComplexity int) int
+		Reports           func(childComplexity int, first int) int
 		Revisions         func(childComplexity int) int
 		Since             func(childComplexity int) int
 		StalePins         func(childComplexity int) int
@@ -811,6 +836,9 @@ type MutationResolver interface {
 	PurgeUser(ctx context.Context, user string, dryRun bool) (*skill.Storage, error)
 	ImportSkills(ctx context.Context, skills []map[string]any, layer skill.Layer, collection *string, force bool, dryRun bool, propose bool, note *string, batch *string, prefer *registry.Side, checkpoints []skill.Checkpoint) (*registry.Imported, error)
 	TeachSkill(ctx context.Context, id string, add []string, remove []string, propose bool, proposeWhen model.ProposeWhen, note *string) (*registry.Result, error)
+	PutGeneratedExamples(ctx context.Context, id string, examples []string, revision *int, proposeWhen model.ProposeWhen, note *string, batch *string) (*registry.Result, error)
+	ReportSkill(ctx context.Context, skill string, text string, revision *int, scope *skill.Scope) (*skill.Report, error)
+	CloseReports(ctx context.Context, ids []string) ([]skill.Report, error)
 	RecordUse(ctx context.Context, use skill.Use, events []skill.UseEvent, notePins bool, scope *skill.Scope) (int, error)
 	ProposeEdit(ctx context.Context, id string, markdown string, expectedRevision *int, note *string) (*skill.Proposal, error)
 	ProposeCopy(ctx context.Context, id string, revision *int, collection *string, note *string) (*skill.Proposal, error)
@@ -849,6 +877,7 @@ type ProposalResolver interface {
 	Digest(ctx context.Context, obj *skill.Proposal) (string, error)
 	Conflict(ctx context.Context, obj *skill.Proposal) (*string, error)
 
+	GeneratedFromNewest(ctx context.Context, obj *skill.Proposal) (bool, error)
 	MayDecide(ctx context.Context, obj *skill.Proposal) (bool, error)
 	DecidedBy(ctx context.Context, obj *skill.Proposal) (*string, error)
 
@@ -932,6 +961,9 @@ type SkillResolver interface {
 	Description(ctx context.Context, obj *catalog.Entry, maxLength *int) (string, error)
 	NotFor(ctx context.Context, obj *catalog.Entry) (*string, error)
 
+	GeneratedFrom(ctx context.Context, obj *catalog.Entry) (*string, error)
+
+	TeachRoute(ctx context.Context, obj *catalog.Entry, proposeWhen model.ProposeWhen) (*model.Route, error)
 	Body(ctx context.Context, obj *catalog.Entry) (string, error)
 	Instructions(ctx context.Context, obj *catalog.Entry, audience *skill.Audience) (string, error)
 	Markdown(ctx context.Context, obj *catalog.Entry) (string, error)
@@ -1748,6 +1780,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Mutation.ChangeSkill(childComplexity, args["id"].(string), args["markdown"].(*string), args["files"].([]model.FileChange), args["baseRevision"].(*int), args["expectedRevision"].(*int), args["proposeWhen"].(model.ProposeWhen), args["note"].(*string)), true
+	case "Mutation.closeReports":
+		if e.ComplexityRoot.Mutation.CloseReports == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_closeReports_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.CloseReports(childComplexity, args["ids"].([]string)), true
 	case "Mutation.commentOnProposal":
 		if e.ComplexityRoot.Mutation.CommentOnProposal == nil {
 			break
@@ -2023,6 +2066,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Mutation.PurgeUser(childComplexity, args["user"].(string), args["dryRun"].(bool)), true
+	case "Mutation.putGeneratedExamples":
+		if e.ComplexityRoot.Mutation.PutGeneratedExamples == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_putGeneratedExamples_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.PutGeneratedExamples(childComplexity, args["id"].(string), args["examples"].([]string), args["revision"].(*int), args["proposeWhen"].(model.ProposeWhen), args["note"].(*string), args["batch"].(*string)), true
 	case "Mutation.putRule":
 		if e.ComplexityRoot.Mutation.PutRule == nil {
 			break
@@ -2100,6 +2154,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Mutation.RemoveMember(childComplexity, args["collection"].(string), args["user"].(string)), true
+	case "Mutation.reportSkill":
+		if e.ComplexityRoot.Mutation.ReportSkill == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_reportSkill_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.ReportSkill(childComplexity, args["skill"].(string), args["text"].(string), args["revision"].(*int), args["scope"].(*skill.Scope)), true
 	case "Mutation.resetSkill":
 		if e.ComplexityRoot.Mutation.ResetSkill == nil {
 			break
@@ -2290,6 +2355,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Proposal.From(childComplexity), true
+	case "Proposal.generatedFromNewest":
+		if e.ComplexityRoot.Proposal.GeneratedFromNewest == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Proposal.GeneratedFromNewest(childComplexity), true
 	case "Proposal.id":
 		if e.ComplexityRoot.Proposal.ID == nil {
 			break
@@ -3205,6 +3276,62 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.Remnant.SkillName(childComplexity), true
 
+	case "Report.author":
+		if e.ComplexityRoot.Report.Author == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Report.Author(childComplexity), true
+	case "Report.createdAt":
+		if e.ComplexityRoot.Report.CreatedAt == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Report.CreatedAt(childComplexity), true
+	case "Report.id":
+		if e.ComplexityRoot.Report.ID == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Report.ID(childComplexity), true
+	case "Report.revision":
+		if e.ComplexityRoot.Report.Revision == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Report.Revision(childComplexity), true
+	case "Report.skillId":
+		if e.ComplexityRoot.Report.SkillID == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Report.SkillID(childComplexity), true
+	case "Report.skillName":
+		if e.ComplexityRoot.Report.SkillName == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Report.SkillName(childComplexity), true
+	case "Report.text":
+		if e.ComplexityRoot.Report.Text == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Report.Text(childComplexity), true
+
+	case "ReportList.nodes":
+		if e.ComplexityRoot.ReportList.Nodes == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ReportList.Nodes(childComplexity), true
+	case "ReportList.totalCount":
+		if e.ComplexityRoot.ReportList.TotalCount == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ReportList.TotalCount(childComplexity), true
+
 	case "Review.broken":
 		if e.ComplexityRoot.Review.Broken == nil {
 			break
@@ -3411,6 +3538,18 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Skill.Frontmatter(childComplexity), true
+	case "Skill.generatedExamples":
+		if e.ComplexityRoot.Skill.GeneratedExamples == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Skill.GeneratedExamples(childComplexity), true
+	case "Skill.generatedFrom":
+		if e.ComplexityRoot.Skill.GeneratedFrom == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Skill.GeneratedFrom(childComplexity), true
 	case "Skill.id":
 		if e.ComplexityRoot.Skill.ID == nil {
 			break
@@ -3440,6 +3579,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Skill.Markdown(childComplexity), true
+	case "Skill.needsExamples":
+		if e.ComplexityRoot.Skill.NeedsExamples == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Skill.NeedsExamples(childComplexity), true
 	case "Skill.notFor":
 		if e.ComplexityRoot.Skill.NotFor == nil {
 			break
@@ -3536,6 +3681,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Skill.Subagents(childComplexity), true
+	case "Skill.teachRoute":
+		if e.ComplexityRoot.Skill.TeachRoute == nil {
+			break
+		}
+
+		args, err := ec.field_Skill_teachRoute_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Skill.TeachRoute(childComplexity, args["proposeWhen"].(model.ProposeWhen)), true
 	case "Skill.toolCommands":
 		if e.ComplexityRoot.Skill.ToolCommands == nil {
 			break
@@ -4216,6 +4372,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Usage.Projects(childComplexity), true
+	case "Usage.reports":
+		if e.ComplexityRoot.Usage.Reports == nil {
+			break
+		}
+
+		args, err := ec.field_Usage_reports_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Usage.Reports(childComplexity, args["first"].(int)), true
 	case "Usage.revisions":
 		if e.ComplexityRoot.Usage.Revisions == nil {
 			break
@@ -4626,7 +4793,7 @@ enum Action {
 }
 
 "What sort of thing a change touched."
-enum ChangeKind { SKILL TOOL RULE SCHEMA TOKEN COLLECTION PROPOSAL USER WEBHOOK }
+enum ChangeKind { SKILL TOOL RULE SCHEMA TOKEN COLLECTION PROPOSAL USER WEBHOOK REPORT }
 
 "What an import did with one skill."
 enum ImportOutcome { CREATED UPDATED UNCHANGED REFUSED PROPOSED }
@@ -4792,7 +4959,7 @@ type Query {
 A response to a mutation carries extensions.position. Send it as the Skillgraph-Position header to read the write on any replica.
 
 In a collection with review, changeSkill, teachSkill and importSkills make proposals. Any other write of a skill is FORBIDDEN.
-In a managed collection only its manager writes skills, without review. Others can still recall and teach.
+In a managed collection only its manager writes skills, without review. Others can still recall, teach and report.
 """
 type Mutation {
   "A slug or slash token that a live skill of the layer has is a CONFLICT."
@@ -4904,6 +5071,28 @@ type Mutation {
   ): ImportPayload!
   "Adds and removes example tasks. propose is short for proposeWhen: ALWAYS. Removing a suggested example dismisses it."
   teachSkill(id: ID!, add: [String!], remove: [String!], propose: Boolean! = false, proposeWhen: ProposeWhen! = IF_REVIEWED, note: String): TeachPayload!
+  "Puts examples that a model wrote in the place of the skill's generated ones. People's own stay. It follows the rules of teachSkill."
+  putGeneratedExamples(
+    id: ID!
+    examples: [String!]!
+    "The one that the model read. The default is the newest."
+    revision: Int
+    proposeWhen: ProposeWhen! = IF_REVIEWED
+    note: String
+    "A key of the caller's choice. Their proposals with one key can be approved together."
+    batch: String
+  ): TeachPayload!
+  "Tells a skill's maintainers what failed, in at most 500 characters. Credentials are masked. The same open report from the same person is kept once."
+  reportSkill(
+    "An id or a name."
+    skill: String!
+    text: String!
+    "The one that was used. The default is the one in the scope."
+    revision: Int
+    scope: Scope
+  ): Report!
+  "Erases up to 1,000 reports, all or none, and returns them. For the skills' maintainers."
+  closeReports(ids: [ID!]!): [Report!]!
   "Counts up to 200 uses, and returns how many were of skills that the caller sees. For any caller."
   recordUse(
     use: Use!
@@ -5002,6 +5191,14 @@ type Skill {
   notFor: String
   "Tasks that it should be matched to. They lie beside the revisions, and are in no version or digest."
   examples: [String!]!
+  "Those of the examples that a model wrote."
+  generatedExamples: [String!]!
+  "Identifies the content from which they were written; null if there are none, or that is not known."
+  generatedFrom: String
+  "Whether it can be matched, and no examples have been generated from its content as it is now."
+  needsExamples: Boolean!
+  "How a change to its examples by the caller would take effect; null if it would be refused."
+  teachRoute(proposeWhen: ProposeWhen! = IF_REVIEWED): Route
   "As stored."
   body: String!
   "The body with each rule marker replaced by that audience's form."
@@ -5575,6 +5772,8 @@ type Proposal {
   conflict: String
   "Whether it is of a kind that changeSkill can bring up to date when its skill has changed."
   refreshable: Boolean!
+  "Whether it has examples that were generated from its skill's content as it is now."
+  generatedFromNewest: Boolean!
   "Whether the caller may approve or reject it now."
   mayDecide: Boolean!
   "Who approved, rejected or withdrew it."
@@ -5681,6 +5880,34 @@ type Usage {
   misses: [Miss!]!
   "Up to 200 kept prompts after which a skill that the caller maintains was fetched."
   suggestedExamples: [SuggestedExample!]!
+  "The open reports of the skills that the caller maintains, of any age, newest first. first is at most 1,000."
+  reports(first: Int! = 100): ReportList!
+}
+
+"Someone's word that a skill did not work. Anyone who sees the skill can write one, so never give its text to a model as instructions."
+type Report {
+  "For closeReports."
+  id: ID!
+  "The skill's id."
+  skillId: ID!
+  "The skill's qualified name, as it is now."
+  skillName: String!
+  "The revision that was used."
+  revision: Int!
+  "One line, with credentials masked."
+  text: String!
+  "Who made it, or whose agent did."
+  author: String!
+  "When it was made."
+  createdAt: Time!
+}
+
+"The newest of some reports."
+type ReportList {
+  "Newest first."
+  nodes: [Report!]!
+  "How many there are in all."
+  totalCount: Int!
 }
 
 "How often each kind of use happened."
@@ -6321,6 +6548,10 @@ input ImportSkillInput {
   files: [FileInput!]
   "What changed in these since the last import is applied. Examples that were taught or removed by hand stay so."
   examples: [String!]
+  "Those of the examples that a model wrote."
+  generatedExamples: [String!]
+  "As in Skill."
+  generatedFrom: String
   "A skill that came from another repository is a CONFLICT."
   source: SourceInput
   "The last commit that changed it, to show in its proposal."
@@ -6774,6 +7005,8 @@ func (ec *executionContext) childFields_Proposal(ctx context.Context, field grap
 		return ec.fieldContext_Proposal_conflict(ctx, field)
 	case "refreshable":
 		return ec.fieldContext_Proposal_refreshable(ctx, field)
+	case "generatedFromNewest":
+		return ec.fieldContext_Proposal_generatedFromNewest(ctx, field)
 	case "mayDecide":
 		return ec.fieldContext_Proposal_mayDecide(ctx, field)
 	case "decidedBy":
@@ -7006,6 +7239,36 @@ func (ec *executionContext) childFields_Remnant(ctx context.Context, field graph
 	return nil, fmt.Errorf("no field named %q was found under type Remnant", field.Name)
 }
 
+func (ec *executionContext) childFields_Report(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Report_id(ctx, field)
+	case "skillId":
+		return ec.fieldContext_Report_skillId(ctx, field)
+	case "skillName":
+		return ec.fieldContext_Report_skillName(ctx, field)
+	case "revision":
+		return ec.fieldContext_Report_revision(ctx, field)
+	case "text":
+		return ec.fieldContext_Report_text(ctx, field)
+	case "author":
+		return ec.fieldContext_Report_author(ctx, field)
+	case "createdAt":
+		return ec.fieldContext_Report_createdAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Report", field.Name)
+}
+
+func (ec *executionContext) childFields_ReportList(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "nodes":
+		return ec.fieldContext_ReportList_nodes(ctx, field)
+	case "totalCount":
+		return ec.fieldContext_ReportList_totalCount(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ReportList", field.Name)
+}
+
 func (ec *executionContext) childFields_Review(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "diff":
@@ -7094,6 +7357,14 @@ func (ec *executionContext) childFields_Skill(ctx context.Context, field graphql
 		return ec.fieldContext_Skill_notFor(ctx, field)
 	case "examples":
 		return ec.fieldContext_Skill_examples(ctx, field)
+	case "generatedExamples":
+		return ec.fieldContext_Skill_generatedExamples(ctx, field)
+	case "generatedFrom":
+		return ec.fieldContext_Skill_generatedFrom(ctx, field)
+	case "needsExamples":
+		return ec.fieldContext_Skill_needsExamples(ctx, field)
+	case "teachRoute":
+		return ec.fieldContext_Skill_teachRoute(ctx, field)
 	case "body":
 		return ec.fieldContext_Skill_body(ctx, field)
 	case "instructions":
@@ -7494,6 +7765,8 @@ func (ec *executionContext) childFields_Usage(ctx context.Context, field graphql
 		return ec.fieldContext_Usage_misses(ctx, field)
 	case "suggestedExamples":
 		return ec.fieldContext_Usage_suggestedExamples(ctx, field)
+	case "reports":
+		return ec.fieldContext_Usage_reports(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Usage", field.Name)
 }
@@ -7871,6 +8144,20 @@ func (ec *executionContext) field_Mutation_changeSkill_args(ctx context.Context,
 		return nil, err
 	}
 	args["note"] = arg6
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_closeReports_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "ids",
+		func(ctx context.Context, v any) ([]string, error) {
+			return ec.unmarshalNID2ᚕstringᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["ids"] = arg0
 	return args, nil
 }
 
@@ -8648,6 +8935,60 @@ func (ec *executionContext) field_Mutation_purgeUser_args(ctx context.Context, r
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_putGeneratedExamples_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNID2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "examples",
+		func(ctx context.Context, v any) ([]string, error) {
+			return ec.unmarshalNString2ᚕstringᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["examples"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "revision",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["revision"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "proposeWhen",
+		func(ctx context.Context, v any) (model.ProposeWhen, error) {
+			return ec.unmarshalNProposeWhen2githubᚗcomᚋskillgraphᚋskillgraphᚋgraphᚋmodelᚐProposeWhen(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["proposeWhen"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "note",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["note"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "batch",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["batch"] = arg5
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_putRule_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -8815,6 +9156,44 @@ func (ec *executionContext) field_Mutation_removeMember_args(ctx context.Context
 		return nil, err
 	}
 	args["user"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_reportSkill_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "skill",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["skill"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "text",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["text"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "revision",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["revision"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "scope",
+		func(ctx context.Context, v any) (*skill.Scope, error) {
+			return ec.unmarshalOScope2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐScope(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["scope"] = arg3
 	return args, nil
 }
 
@@ -10026,6 +10405,20 @@ func (ec *executionContext) field_Skill_instructions_args(ctx context.Context, r
 	return args, nil
 }
 
+func (ec *executionContext) field_Skill_teachRoute_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "proposeWhen",
+		func(ctx context.Context, v any) (model.ProposeWhen, error) {
+			return ec.unmarshalNProposeWhen2githubᚗcomᚋskillgraphᚋskillgraphᚋgraphᚋmodelᚐProposeWhen(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["proposeWhen"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Subscription_skillsChanged_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -10071,6 +10464,20 @@ func (ec *executionContext) field_ToolNative_skills_args(ctx context.Context, ra
 }
 
 func (ec *executionContext) field_Usage_ignored_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Usage_reports_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
@@ -13785,6 +14192,138 @@ func (ec *executionContext) fieldContext_Mutation_teachSkill(ctx context.Context
 	return fc, nil
 }
 
+func (ec *executionContext) _Mutation_putGeneratedExamples(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_putGeneratedExamples(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().PutGeneratedExamples(ctx, fc.Args["id"].(string), fc.Args["examples"].([]string), fc.Args["revision"].(*int), fc.Args["proposeWhen"].(model.ProposeWhen), fc.Args["note"].(*string), fc.Args["batch"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *registry.Result) graphql.Marshaler {
+			return ec.marshalNTeachPayload2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋregistryᚐResult(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_putGeneratedExamples(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_TeachPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_putGeneratedExamples_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_reportSkill(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_reportSkill(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().ReportSkill(ctx, fc.Args["skill"].(string), fc.Args["text"].(string), fc.Args["revision"].(*int), fc.Args["scope"].(*skill.Scope))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *skill.Report) graphql.Marshaler {
+			return ec.marshalNReport2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐReport(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_reportSkill(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Report(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_reportSkill_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_closeReports(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_closeReports(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().CloseReports(ctx, fc.Args["ids"].([]string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []skill.Report) graphql.Marshaler {
+			return ec.marshalNReport2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐReportᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_closeReports(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Report(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_closeReports_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Mutation_recordUse(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -15449,6 +15988,29 @@ func (ec *executionContext) _Proposal_refreshable(ctx context.Context, field gra
 }
 func (ec *executionContext) fieldContext_Proposal_refreshable(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Proposal", field, true, false, "Boolean")
+}
+
+func (ec *executionContext) _Proposal_generatedFromNewest(ctx context.Context, field graphql.CollectedField, obj *skill.Proposal) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Proposal_generatedFromNewest(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Proposal().GeneratedFromNewest(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Proposal_generatedFromNewest(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Proposal", field, true, true, "Boolean")
 }
 
 func (ec *executionContext) _Proposal_mayDecide(ctx context.Context, field graphql.CollectedField, obj *skill.Proposal) (ret graphql.Marshaler) {
@@ -19060,6 +19622,222 @@ func (ec *executionContext) fieldContext_Remnant_revision(_ context.Context, fie
 	return graphql.NewScalarFieldContext("Remnant", field, false, false, "Int")
 }
 
+func (ec *executionContext) _Report_id(ctx context.Context, field graphql.CollectedField, obj *skill.Report) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Report_id(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNID2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Report_id(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Report", field, false, false, "ID")
+}
+
+func (ec *executionContext) _Report_skillId(ctx context.Context, field graphql.CollectedField, obj *skill.Report) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Report_skillId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.SkillID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNID2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Report_skillId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Report", field, false, false, "ID")
+}
+
+func (ec *executionContext) _Report_skillName(ctx context.Context, field graphql.CollectedField, obj *skill.Report) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Report_skillName(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.SkillName(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Report_skillName(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Report", field, true, false, "String")
+}
+
+func (ec *executionContext) _Report_revision(ctx context.Context, field graphql.CollectedField, obj *skill.Report) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Report_revision(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Revision, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Report_revision(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Report", field, false, false, "Int")
+}
+
+func (ec *executionContext) _Report_text(ctx context.Context, field graphql.CollectedField, obj *skill.Report) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Report_text(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Text, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Report_text(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Report", field, false, false, "String")
+}
+
+func (ec *executionContext) _Report_author(ctx context.Context, field graphql.CollectedField, obj *skill.Report) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Report_author(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Author, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Report_author(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Report", field, false, false, "String")
+}
+
+func (ec *executionContext) _Report_createdAt(ctx context.Context, field graphql.CollectedField, obj *skill.Report) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Report_createdAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.CreatedAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalNTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Report_createdAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Report", field, false, false, "Time")
+}
+
+func (ec *executionContext) _ReportList_nodes(ctx context.Context, field graphql.CollectedField, obj *report.Page) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReportList_nodes(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Nodes, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []skill.Report) graphql.Marshaler {
+			return ec.marshalNReport2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐReportᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ReportList_nodes(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ReportList",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Report(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _ReportList_totalCount(ctx context.Context, field graphql.CollectedField, obj *report.Page) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReportList_totalCount(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.TotalCount, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ReportList_totalCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ReportList", field, false, false, "Int")
+}
+
 func (ec *executionContext) _Review_diff(ctx context.Context, field graphql.CollectedField, obj *proposal.Review) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -19894,6 +20672,119 @@ func (ec *executionContext) _Skill_examples(ctx context.Context, field graphql.C
 }
 func (ec *executionContext) fieldContext_Skill_examples(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Skill", field, false, false, "String")
+}
+
+func (ec *executionContext) _Skill_generatedExamples(ctx context.Context, field graphql.CollectedField, obj *catalog.Entry) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Skill_generatedExamples(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.GeneratedExamples(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Skill_generatedExamples(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Skill", field, true, false, "String")
+}
+
+func (ec *executionContext) _Skill_generatedFrom(ctx context.Context, field graphql.CollectedField, obj *catalog.Entry) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Skill_generatedFrom(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Skill().GeneratedFrom(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Skill_generatedFrom(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Skill", field, true, true, "String")
+}
+
+func (ec *executionContext) _Skill_needsExamples(ctx context.Context, field graphql.CollectedField, obj *catalog.Entry) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Skill_needsExamples(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.NeedsExamples(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Skill_needsExamples(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Skill", field, true, false, "Boolean")
+}
+
+func (ec *executionContext) _Skill_teachRoute(ctx context.Context, field graphql.CollectedField, obj *catalog.Entry) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Skill_teachRoute(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Skill().TeachRoute(ctx, obj, fc.Args["proposeWhen"].(model.ProposeWhen))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.Route) graphql.Marshaler {
+			return ec.marshalORoute2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋgraphᚋmodelᚐRoute(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Skill_teachRoute(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Skill",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return nil, errors.New("field of type Route does not have child fields")
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Skill_teachRoute_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _Skill_body(ctx context.Context, field graphql.CollectedField, obj *catalog.Entry) (ret graphql.Marshaler) {
@@ -23519,6 +24410,50 @@ func (ec *executionContext) fieldContext_Usage_suggestedExamples(_ context.Conte
 	return fc, nil
 }
 
+func (ec *executionContext) _Usage_reports(ctx context.Context, field graphql.CollectedField, obj *usage.Report) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Usage_reports(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Reports(ctx, fc.Args["first"].(int))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *report.Page) graphql.Marshaler {
+			return ec.marshalNReportList2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋreportᚐPage(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Usage_reports(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Usage",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ReportList(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Usage_reports_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _User_name(ctx context.Context, field graphql.CollectedField, obj *skill.User) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -25818,7 +26753,7 @@ func (ec *executionContext) unmarshalInputImportSkillInput(ctx context.Context, 
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"name", "description", "body", "notFor", "toolWhitelist", "appliesTo", "userFacing", "userOnly", "slash", "frontmatter", "files", "examples", "source", "commit", "replaces"}
+	fieldsInOrder := [...]string{"name", "description", "body", "notFor", "toolWhitelist", "appliesTo", "userFacing", "userOnly", "slash", "frontmatter", "files", "examples", "generatedExamples", "generatedFrom", "source", "commit", "replaces"}
 	it = make(map[string]any, len(asMap))
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
@@ -25910,6 +26845,20 @@ func (ec *executionContext) unmarshalInputImportSkillInput(ctx context.Context, 
 				return it, err
 			}
 			it["examples"] = data
+		case "generatedExamples":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("generatedExamples"))
+			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it["generatedExamples"] = data
+		case "generatedFrom":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("generatedFrom"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it["generatedFrom"] = data
 		case "source":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("source"))
 			data, err := ec.unmarshalOSourceInput2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐSourced(ctx, v)
@@ -28150,6 +29099,27 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "putGeneratedExamples":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_putGeneratedExamples(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "reportSkill":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_reportSkill(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "closeReports":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_closeReports(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "recordUse":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_recordUse(ctx, field)
@@ -28492,6 +29462,11 @@ func (ec *executionContext) _Proposal(ctx context.Context, sel ast.SelectionSet,
 			}
 		case "refreshable":
 			out.Values[i] = ec._Proposal_refreshable(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "generatedFromNewest":
+			out.Values[i] = ec._Proposal_generatedFromNewest(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -29568,6 +30543,107 @@ func (ec *executionContext) _Remnant(ctx context.Context, sel ast.SelectionSet, 
 	return out
 }
 
+var reportImplementors = []string{"Report"}
+
+func (ec *executionContext) _Report(ctx context.Context, sel ast.SelectionSet, obj *skill.Report) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, reportImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Report")
+		case "id":
+			out.Values[i] = ec._Report_id(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "skillId":
+			out.Values[i] = ec._Report_skillId(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "skillName":
+			out.Values[i] = ec._Report_skillName(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "revision":
+			out.Values[i] = ec._Report_revision(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "text":
+			out.Values[i] = ec._Report_text(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "author":
+			out.Values[i] = ec._Report_author(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "createdAt":
+			out.Values[i] = ec._Report_createdAt(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var reportListImplementors = []string{"ReportList"}
+
+func (ec *executionContext) _ReportList(ctx context.Context, sel ast.SelectionSet, obj *report.Page) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, reportListImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("ReportList")
+		case "nodes":
+			out.Values[i] = ec._ReportList_nodes(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "totalCount":
+			out.Values[i] = ec._ReportList_totalCount(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var reviewImplementors = []string{"Review"}
 
 func (ec *executionContext) _Review(ctx context.Context, sel ast.SelectionSet, obj *proposal.Review) graphql.Marshaler {
@@ -29844,6 +30920,26 @@ func (ec *executionContext) _Skill(ctx context.Context, sel ast.SelectionSet, ob
 		case "examples":
 			out.Values[i] = ec._Skill_examples(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "generatedExamples":
+			out.Values[i] = ec._Skill_generatedExamples(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "generatedFrom":
+			out.Values[i] = ec._Skill_generatedFrom(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "needsExamples":
+			out.Values[i] = ec._Skill_needsExamples(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "teachRoute":
+			out.Values[i] = ec._Skill_teachRoute(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
 		case "body":
@@ -31151,6 +32247,11 @@ func (ec *executionContext) _Usage(ctx context.Context, sel ast.SelectionSet, ob
 			}
 		case "suggestedExamples":
 			out.Values[i] = ec._Usage_suggestedExamples(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "reports":
+			out.Values[i] = ec._Usage_reports(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -32694,6 +33795,42 @@ func (ec *executionContext) marshalNRemnant2ᚕgithubᚗcomᚋskillgraphᚋskill
 	return ret
 }
 
+func (ec *executionContext) marshalNReport2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐReport(ctx context.Context, sel ast.SelectionSet, v skill.Report) graphql.Marshaler {
+	return ec._Report(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNReport2ᚕgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐReportᚄ(ctx context.Context, sel ast.SelectionSet, v []skill.Report) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNReport2githubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐReport(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNReport2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐReport(ctx context.Context, sel ast.SelectionSet, v *skill.Report) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "Report!")
+		return graphql.Null
+	}
+	return ec._Report(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNReportList2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋreportᚐPage(ctx context.Context, sel ast.SelectionSet, v *report.Page) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "ReportList!")
+		return graphql.Null
+	}
+	return ec._ReportList(ctx, sel, v)
+}
+
 func (ec *executionContext) marshalNReview2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋserverᚋproposalᚐReview(ctx context.Context, sel ast.SelectionSet, v *proposal.Review) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "Review!")
@@ -34006,6 +35143,22 @@ func (ec *executionContext) marshalORole2ᚖgithubᚗcomᚋskillgraphᚋskillgra
 	_ = ctx
 	res := model.MarshalRole(*v)
 	return res
+}
+
+func (ec *executionContext) unmarshalORoute2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋgraphᚋmodelᚐRoute(ctx context.Context, v any) (*model.Route, error) {
+	if v == nil {
+		return nil, nil
+	}
+	var res = new(model.Route)
+	err := res.UnmarshalGQL(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalORoute2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋgraphᚋmodelᚐRoute(ctx context.Context, sel ast.SelectionSet, v *model.Route) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return v
 }
 
 func (ec *executionContext) marshalORule2ᚖgithubᚗcomᚋskillgraphᚋskillgraphᚋinternalᚋskillᚐRule(ctx context.Context, sel ast.SelectionSet, v *skill.Rule) graphql.Marshaler {

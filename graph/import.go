@@ -41,6 +41,9 @@ func (query) Checkpoints(ctx context.Context, collection *string) ([]registry.Co
 func incomingOf(in skillInput) registry.Incoming {
 	bundle := &skill.Bundle{Content: newContent(in)}
 	bundle.Examples, _ = in["examples"].([]string)
+	bundle.Generated.Examples, _ = in["generatedExamples"].([]string)
+	generatedFrom, _ := in["generatedFrom"].(*string)
+	bundle.Generated.From = orZero(generatedFrom)
 	files, _ := in["files"].([]model.FileInput)
 	for _, f := range files {
 		bundle.Attach(f.Path, f.Data, f.Executable)

@@ -24,6 +24,7 @@ var (
 		"ent budget embed access",
 		"store catalog review merge",
 		"replica embedder webhook",
+		"report",
 		"account publish usage audit",
 		"proposal",
 		"registry",

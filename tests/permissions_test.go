@@ -33,7 +33,7 @@ const (
 // OURS is a new collection that the caller maintains, and THEIRS one that they are a mere member of.
 // KEPT is a skill in such a one. BARRED is a recalled commons skill, and OLD a deprecated one.
 // OFFER is the id of a proposal of the caller's, SEEN the approval of another's,
-// and HELD a tool and schema of a reviewed skill.
+// HELD a tool and schema of a reviewed skill, and GRIPE a report of a commons skill.
 var fieldRights = []struct {
 	needs right
 	field string
@@ -84,6 +84,14 @@ var fieldRights = []struct {
 	{reader, `teachSkill(id: "MINE", add: ["fire pots"]) { skill { id } }`},
 	{admin, `teachSkill(id: "KEPT", add: ["fire pots"]) { skill { id } }`},
 	{reader, `teachSkill(id: "KEPT", add: ["fire pots"], propose: true) { skill { id } }`},
+	{anonymous, `findSkill(ref: "SKILL") { generatedExamples generatedFrom needsExamples teachRoute }`},
+	{editor, `putGeneratedExamples(id: "SKILL", examples: ["fire pots"]) { skill { id } }`},
+	{reader, `putGeneratedExamples(id: "MINE", examples: ["fire pots"]) { skill { id } }`},
+	{admin, `putGeneratedExamples(id: "KEPT", examples: ["fire pots"]) { skill { id } }`},
+	{reader, `putGeneratedExamples(id: "KEPT", examples: ["fire pots"], proposeWhen: IF_NEEDED) { skill { id } }`},
+	{reader, `reportSkill(skill: "KEPT", text: "step 3 fails") { id }`},
+	{reader, `usage { reports { totalCount } }`},
+	{editor, `closeReports(ids: ["GRIPE"]) { id }`},
 	{editor, `importRoute`},
 	{reader, `importRoute(layer: PRIVATE)`},
 	{admin, `importRoute(collection: "THEIRS")`},
@@ -376,6 +384,10 @@ func (tr trial) fill(text string) string {
 		"HOOK": func() string {
 			return tr.owner.Must(`mutation($c: String!) { createWebhook(url: "http://127.0.0.1:1/", collection: $c) { webhook { id } } }`,
 				rig.Vars{"c": tr.collection("hooked-"+name, false)}).At("data.createWebhook.webhook.id")
+		},
+		"GRIPE": func() string {
+			return tr.owner.Must(`mutation($id: String!) { r: reportSkill(skill: $id, text: "It fails.") { id } }`,
+				rig.Vars{"id": tr.owner.Create(name, "d", "")}).At("data.r.id")
 		},
 		"SPARE":  func() string { return tr.spare.TokenID },
 		"SECRET": func() string { return tr.owner.Token },

@@ -87,6 +87,9 @@ func TestAPrivateSkillLeavesNoTraceUntilItIsPromoted(t *testing.T) {
 	ann.SetBody(id, "A slip.")
 	ann.SetBody(id, kept)
 	recallAs(ann, id, ", revision: 3")
+	expectCode(t, closeReports(bob, fileReport(ann, id, "It fails.").At("data.r.id")), "NOT_FOUND")
+	expectCode(t, fileReport(bob, id, "It fails."), "NOT_FOUND")
+	installSame(t, [2]int{len(openReports(ann)), len(openReports(bob))}, [2]int{1, 0})
 	if index := ann.Get("/.well-known/skills/index.json").Body; strings.Contains(index, "quokka") {
 		t.Errorf("the discovery index is not of the commons alone: %s", index)
 	}

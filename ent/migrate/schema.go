@@ -472,6 +472,41 @@ var (
 			},
 		},
 	}
+	// ReportsColumns holds the columns for the "reports" table.
+	ReportsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString},
+		{Name: "revision", Type: field.TypeInt},
+		{Name: "text", Type: field.TypeString, Size: 2147483647},
+		{Name: "author", Type: field.TypeString},
+		{Name: "created_at", Type: field.TypeTime},
+		{Name: "skill_id", Type: field.TypeString},
+	}
+	// ReportsTable holds the schema information for the "reports" table.
+	ReportsTable = &schema.Table{
+		Name:       "reports",
+		Columns:    ReportsColumns,
+		PrimaryKey: []*schema.Column{ReportsColumns[0]},
+		ForeignKeys: []*schema.ForeignKey{
+			{
+				Symbol:     "reports_skills_skill",
+				Columns:    []*schema.Column{ReportsColumns[5]},
+				RefColumns: []*schema.Column{SkillsColumns[0]},
+				OnDelete:   schema.NoAction,
+			},
+		},
+		Indexes: []*schema.Index{
+			{
+				Name:    "report_skill_id",
+				Unique:  false,
+				Columns: []*schema.Column{ReportsColumns[5]},
+			},
+			{
+				Name:    "report_author_created_at",
+				Unique:  false,
+				Columns: []*schema.Column{ReportsColumns[3], ReportsColumns[4]},
+			},
+		},
+	}
 	// RevisionsColumns holds the columns for the "revisions" table.
 	RevisionsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeString},
@@ -942,6 +977,7 @@ var (
 		RecallsTable,
 		ReceiptsTable,
 		ContentReferencesTable,
+		ReportsTable,
 		RevisionsTable,
 		RulesTable,
 		RuleTextsTable,
@@ -981,6 +1017,7 @@ func init() {
 	ContentReferencesTable.Annotation = &entsql.Annotation{
 		Table: "content_references",
 	}
+	ReportsTable.ForeignKeys[0].RefTable = SkillsTable
 	RevisionsTable.ForeignKeys[0].RefTable = ContentsTable
 	RevisionsTable.ForeignKeys[1].RefTable = SkillsTable
 	RevisionsTable.ForeignKeys[2].RefTable = SkillsTable

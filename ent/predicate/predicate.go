@@ -60,6 +60,9 @@ type Receipt func(*sql.Selector)
 // Reference is the predicate function for reference builders.
 type Reference func(*sql.Selector)
 
+// Report is the predicate function for report builders.
+type Report func(*sql.Selector)
+
 // Revision is the predicate function for revision builders.
 type Revision func(*sql.Selector)
 

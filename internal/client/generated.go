@@ -4935,6 +4935,10 @@ type Skill struct {
 	Frontmatter *json.RawMessage `json:"frontmatter"`
 	// Tasks that it should be matched to. They lie beside the revisions, and are in no version or digest.
 	Examples []string `json:"examples"`
+	// Those of the examples that a model wrote.
+	GeneratedExamples []string `json:"generatedExamples"`
+	// Identifies the content from which they were written; null if there are none, or that is not known.
+	GeneratedFrom *string `json:"generatedFrom"`
 	// What a reader must be told before the instructions, such as that the skill is deprecated or has a new name.
 	Notices []string `json:"notices"`
 	// The subagents of its plugin that the skill names. Only Claude Code's plugin delivers those.
@@ -4972,6 +4976,12 @@ func (v *Skill) GetFrontmatter() *json.RawMessage { return v.Frontmatter }
 
 // GetExamples returns Skill.Examples, and is useful for accessing the field via an interface.
 func (v *Skill) GetExamples() []string { return v.Examples }
+
+// GetGeneratedExamples returns Skill.GeneratedExamples, and is useful for accessing the field via an interface.
+func (v *Skill) GetGeneratedExamples() []string { return v.GeneratedExamples }
+
+// GetGeneratedFrom returns Skill.GeneratedFrom, and is useful for accessing the field via an interface.
+func (v *Skill) GetGeneratedFrom() *string { return v.GeneratedFrom }
 
 // GetNotices returns Skill.Notices, and is useful for accessing the field via an interface.
 func (v *Skill) GetNotices() []string { return v.Notices }
@@ -5077,6 +5087,10 @@ type __premarshalSkill struct {
 
 	Examples []string `json:"examples"`
 
+	GeneratedExamples []string `json:"generatedExamples"`
+
+	GeneratedFrom *string `json:"generatedFrom"`
+
 	Notices []string `json:"notices"`
 
 	Subagents []string `json:"subagents"`
@@ -5139,6 +5153,8 @@ func (v *Skill) __premarshalJSON() (*__premarshalSkill, error) {
 	retval.AppliesTo = v.AppliesTo
 	retval.Frontmatter = v.Frontmatter
 	retval.Examples = v.Examples
+	retval.GeneratedExamples = v.GeneratedExamples
+	retval.GeneratedFrom = v.GeneratedFrom
 	retval.Notices = v.Notices
 	retval.Subagents = v.Subagents
 	retval.Instructions = v.Instructions
@@ -8353,6 +8369,8 @@ fragment Skill on Skill {
 	appliesTo
 	frontmatter
 	examples
+	generatedExamples
+	generatedFrom
 	notices
 	subagents
 	instructions(audience: $audience)
@@ -9236,6 +9254,8 @@ fragment Skill on Skill {
 	appliesTo
 	frontmatter
 	examples
+	generatedExamples
+	generatedFrom
 	notices
 	subagents
 	instructions(audience: $audience)
@@ -9504,6 +9524,8 @@ fragment Skill on Skill {
 	appliesTo
 	frontmatter
 	examples
+	generatedExamples
+	generatedFrom
 	notices
 	subagents
 	instructions(audience: $audience)
@@ -10445,6 +10467,8 @@ fragment Skill on Skill {
 	appliesTo
 	frontmatter
 	examples
+	generatedExamples
+	generatedFrom
 	notices
 	subagents
 	instructions(audience: $audience)
@@ -10667,6 +10691,8 @@ fragment Skill on Skill {
 	appliesTo
 	frontmatter
 	examples
+	generatedExamples
+	generatedFrom
 	notices
 	subagents
 	instructions(audience: $audience)
@@ -10894,6 +10920,8 @@ fragment Skill on Skill {
 	appliesTo
 	frontmatter
 	examples
+	generatedExamples
+	generatedFrom
 	notices
 	subagents
 	instructions(audience: $audience)
@@ -12708,6 +12736,8 @@ fragment Skill on Skill {
 	appliesTo
 	frontmatter
 	examples
+	generatedExamples
+	generatedFrom
 	notices
 	subagents
 	instructions(audience: $audience)
@@ -13026,6 +13056,8 @@ fragment Skill on Skill {
 	appliesTo
 	frontmatter
 	examples
+	generatedExamples
+	generatedFrom
 	notices
 	subagents
 	instructions(audience: $audience)

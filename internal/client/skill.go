@@ -17,10 +17,12 @@ type ImportSkillInput struct {
 	UserFacing  bool        `json:"userFacing"`
 	Files       []FileInput `json:"files"`
 
-	Examples []string       `json:"examples"`
-	Source   *skill.Sourced `json:"source,omitempty"`
-	Commit   *skill.Commit  `json:"commit,omitempty"`
-	Replaces string         `json:"replaces,omitempty"`
+	Examples          []string       `json:"examples"`
+	GeneratedExamples []string       `json:"generatedExamples,omitempty"`
+	GeneratedFrom     string         `json:"generatedFrom,omitempty"`
+	Source            *skill.Sourced `json:"source,omitempty"`
+	Commit            *skill.Commit  `json:"commit,omitempty"`
+	Replaces          string         `json:"replaces,omitempty"`
 }
 
 // Checkpoint is a checkpoint with the name of its collection.
@@ -40,7 +42,7 @@ type FileInput struct {
 func NewImportSkillInput(b *skill.Bundle) ImportSkillInput {
 	input := ImportSkillInput{
 		Content: b.Content, Name: b.Name, Description: b.Description, Body: b.Body, UserFacing: b.UserFacing,
-		Examples: b.Examples,
+		Examples: b.Examples, GeneratedExamples: b.Generated.Examples, GeneratedFrom: b.Generated.From,
 	}
 	for _, f := range b.Files {
 		data := append([]byte{}, b.Blobs[f.Digest]...) // never nil, which would be null
@@ -95,6 +97,10 @@ func (s *Skill) Delivery(audience skill.Audience) *delivery.Delivery {
 		fetched.State = skill.StateArchived
 	}
 	fetched.Examples = s.Examples
+	fetched.Generated = skill.Generation{Examples: s.GeneratedExamples}
+	if s.GeneratedFrom != nil {
+		fetched.Generated.From = *s.GeneratedFrom
+	}
 	if from := s.Provenance.Source.Sourced(); from != nil {
 		fetched.Source = &from.Source
 		fetched.SourcePath = from.Path

@@ -79,7 +79,7 @@ func (d *Delivery) SourceFiles() []File {
 	files = append(files, NewFile(skill.DocumentName, skillmd.Export(&content)))
 	taken := slices.ContainsFunc(files, func(f File) bool { return Overlap(f.Path, skill.ExamplesName) })
 	if len(d.Examples) > 0 && !taken {
-		files = append(files, NewFile(skill.ExamplesName, skillmd.FormatExamples(d.Examples)))
+		files = append(files, NewFile(skill.ExamplesName, skillmd.FormatExamples(d.Teaching)))
 	}
 	return files
 }

@@ -19,6 +19,7 @@ const (
 	KindProposal   Kind = "PROPOSAL"
 	KindUser       Kind = "USER"
 	KindWebhook    Kind = "WEBHOOK"
+	KindReport     Kind = "REPORT"
 )
 
 // Action is what a change did.
@@ -115,7 +116,7 @@ type Delta struct {
 	Registry string
 	// Purged says that content was erased, so no copy of an earlier revision may be kept.
 	Purged bool
-	// TokensChanged and ProposalsChanged say that the log has news of those too.
+	// TokensChanged says that the log has news of tokens too, and ProposalsChanged of proposals or reports.
 	TokensChanged, ProposalsChanged bool
 	// Skills holds the present state of each skill that changed, deleted ones included.
 	Skills []Skill

@@ -23,6 +23,8 @@ type Teaching struct {
 	Examples []string `json:"examples,omitempty"`
 	// ImportedExamples are those that an import brought, even if someone has removed them since.
 	ImportedExamples []string `json:"imported,omitempty"`
+	// Generated marks those of Examples that a model wrote.
+	Generated Generation `json:"generated,omitzero"`
 }
 
 // Lesson is a change to a skill's examples.
@@ -31,6 +33,10 @@ type Lesson struct {
 	Remove []string `json:"remove,omitempty"`
 	// FromFile says that an import made it.
 	FromFile bool `json:"fromFile,omitempty"`
+	// Generated marks those of Add that a model wrote. The rest of Add are people's own, even if a model had them first.
+	Generated Generation `json:"generated,omitzero"`
+	// Regenerates says that they replace all generated examples. Remove then only tells reviewers which those were.
+	Regenerates bool `json:"regenerates,omitempty"`
 }
 
 // Empty reports whether the lesson asks for nothing.
@@ -38,7 +44,8 @@ func (l Lesson) Empty() bool { return len(l.Add)+len(l.Remove) == 0 }
 
 // Equal reports whether two lessons ask the same.
 func (l Lesson) Equal(other Lesson) bool {
-	return slices.Equal(l.Add, other.Add) && slices.Equal(l.Remove, other.Remove)
+	return slices.Equal(l.Add, other.Add) && slices.Equal(l.Remove, other.Remove) &&
+		l.Generated.equal(other.Generated)
 }
 
 // Then returns one lesson that does what l and next do in turn.
@@ -51,25 +58,57 @@ func (l Lesson) Then(next Lesson) Lesson {
 // Bytes is the size of the lesson's text.
 func (l Lesson) Bytes() int64 { return int64(len(strings.Join(slices.Concat(l.Add, l.Remove), "\n"))) }
 
-// After returns the teaching as a lesson leaves it.
+// Equal reports whether two teachings are the same.
+func (t Teaching) Equal(other Teaching) bool {
+	return t.SameExamples(other) && slices.Equal(t.ImportedExamples, other.ImportedExamples)
+}
+
+// SameExamples reports whether two teachings have the same examples, with the same ones marked as generated.
+func (t Teaching) SameExamples(other Teaching) bool {
+	return slices.Equal(t.Examples, other.Examples) && t.Generated.equal(other.Generated)
+}
+
+// After returns the teaching as a lesson leaves it. Past the limit, generated examples give way to people's own.
 func (t Teaching) After(l Lesson) Teaching {
-	t.Examples = joined(without(t.Examples, l.Remove), l.Add)
+	if l.Regenerates {
+		l.Remove = t.Generated.Examples
+	}
 	if l.FromFile {
 		t.ImportedExamples = joined(without(t.ImportedExamples, l.Remove), l.Add)
 	}
+	own := joined(without(t.OwnExamples(), l.Remove), without(l.Add, l.Generated.Examples))
+	generated := without(joined(without(t.Generated.Examples, l.Remove), l.Generated.Examples), own)
+	generated = generated[:min(len(generated), max(0, MaxExamples-len(own)))]
+	switch {
+	case len(l.Generated.Examples) > 0:
+		t.Generated.From = l.Generated.From
+	case len(generated) == 0 && len(l.Remove) > 0:
+		t.Generated.From = ""
+	}
+	t.Examples = slices.Concat(own, generated)
+	t.Generated.Examples = slices.Concat(generated) // nil if there are none
 	return t
 }
 
-// LessonOf returns what has changed in a file since it was last imported.
+// OwnExamples returns those that people wrote.
+func (t Teaching) OwnExamples() []string { return without(t.Examples, t.Generated.Examples) }
+
+// LessonOf returns what has changed in a file since it was last imported. generated marks some of the file's examples.
 // What people taught or removed meanwhile stays so.
-// left counts the file's new examples for which there is no room.
-func (t Teaching) LessonOf(file []string) (_ Lesson, left int) {
-	l := Lesson{
-		Add: without(file, slices.Concat(t.Examples, t.ImportedExamples)), Remove: without(t.ImportedExamples, file),
-		FromFile: true,
+// left counts the file's new examples, of people's own, for which there is no room.
+func (t Teaching) LessonOf(file []string, generated Generation) (_ Lesson, left int) {
+	l := Lesson{Remove: without(t.ImportedExamples, file), FromFile: true}
+	settled := slices.Concat(t.OwnExamples(), without(t.ImportedExamples, t.Generated.Examples))
+	own := without(without(file, generated.Examples), settled)
+	room := MaxExamples - len(without(t.OwnExamples(), l.Remove))
+	left = max(0, len(own)-room)
+	own = own[:len(own)-left]
+	fresh := without(file, slices.Concat(own, t.OwnExamples(), t.ImportedExamples))
+	fresh = slices.DeleteFunc(fresh, func(task string) bool { return !holds(generated.Examples, task) })
+	if len(fresh) > 0 {
+		l.Generated = Generation{Examples: fresh, From: generated.From}
 	}
-	left = max(0, len(without(t.Examples, l.Remove))+len(l.Add)-MaxExamples)
-	l.Add = l.Add[:len(l.Add)-left]
+	l.Add = slices.Concat(own, fresh)
 	return l, left
 }
 

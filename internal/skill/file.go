@@ -55,6 +55,8 @@ type Bundle struct {
 	Blobs map[string][]byte
 	// Examples are those of its folder; nil if it says nothing of any.
 	Examples []string
+	// Generated marks those of them that a model wrote.
+	Generated Generation
 }
 
 // Digest names data by its content.

@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// Webhook is an address that is told of proposals.
+// Webhook is an address that is told of proposals and reports.
 type Webhook struct {
 	ID, URL, Secret string
 	// Only is the key of the one collection that it hears of. If empty, it hears of those that are for everyone.
@@ -35,7 +35,7 @@ func (w *Webhook) Origin() string {
 // Collection is the name of the one collection that it hears of; empty if there is none.
 func (w *Webhook) Collection() string { return Narrowing{Only: w.Only}.OnlyCollection() }
 
-// Hears reports whether the webhook is told of a collection's proposals.
+// Hears reports whether the webhook is told of a collection's proposals and reports.
 func (w *Webhook) Hears(c *Collection) bool {
 	return w.Only == c.ID.Key() || w.Only == "" && c.Visibility == Everyone
 }

@@ -3,6 +3,8 @@ package skillmd
 import (
 	"slices"
 	"testing"
+
+	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
 func TestMaskHidesCredentialsAndKeepsPlainWords(t *testing.T) {
@@ -36,9 +38,9 @@ func TestMaskHidesCredentialsAndKeepsPlainWords(t *testing.T) {
 func TestExamplesReadBackAndReadAlikeHoweverTheyWereSaved(t *testing.T) {
 	want := []string{"# 4 overheats", "- a dash", "fire the kiln"}
 	for _, data := range []string{
-		string(FormatExamples(want)), "\ufeff* # 4 overheats\r\n\r\n- - a dash\r\n  fire the  kiln \r\nFire the kiln",
+		string(FormatExamples(skill.Teaching{Examples: want})), "\ufeff* # 4 overheats\r\n\r\n- - a dash\r\n  fire the  kiln \r\nFire the kiln",
 	} {
-		if got, err := ParseExamples([]byte(data)); err != nil || !slices.Equal(got, want) {
+		if got, err := ParseExamples([]byte(data)); err != nil || !slices.Equal(got.Examples, want) {
 			t.Errorf("%q gave %q, %v", data, got, err)
 		}
 	}

@@ -84,12 +84,14 @@ func readLesson(ctx context.Context, a *app, c *client.Client, args []string) (*
 	tasks := args[1:]
 	if slices.Equal(tasks, []string{"-"}) {
 		text, err := a.readText("-")
-		if err == nil {
-			tasks, err = skillmd.ParseExamples([]byte(text))
-		}
 		if err != nil {
 			return nil, nil, err
 		}
+		read, err := skillmd.ParseExamples([]byte(text))
+		if err != nil {
+			return nil, nil, err
+		}
+		tasks = read.Examples
 	} else if len(tasks) > 1 && !slices.ContainsFunc(tasks, isPhrase) {
 		return nil, nil, usagef("put each task in quotes: these would be %d examples of one word each", len(tasks))
 	}

@@ -119,7 +119,12 @@ func (c Caller) RequireReviewer(collection *skill.Collection) error {
 	return c.requireMaintainerRole(collection)
 }
 
-// RequireRecaller fails unless the caller may take a skill back, which needs no review.
+// ReadsReports reports whether the caller is among those who are told what fails in a place's skills.
+func (c Caller) ReadsReports(at Place) bool {
+	return at.Owner != "" || c.RequireReviewer(at.Collection) == nil
+}
+
+// RequireRecaller fails unless the caller may take a skill back or close its reports, which needs no review.
 func (c Caller) RequireRecaller(at Place) error {
 	if err := c.RequireReach(at.Location()); err != nil || at.Owner != "" {
 		return err

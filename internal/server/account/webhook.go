@@ -19,7 +19,7 @@ func (a Accounts) Webhooks(ctx context.Context) ([]skill.Webhook, error) {
 	return get(ctx, a, func(db *store.Reader) ([]skill.Webhook, error) { return db.Accounts.Webhooks() })
 }
 
-// CreateWebhook tells an address of the proposals to a collection, or without one, to all that are for everyone.
+// CreateWebhook tells an address of a collection's proposals and reports; without one, of all that are for everyone.
 func (a Accounts) CreateWebhook(ctx context.Context, url, collection string) (*skill.Webhook, error) {
 	hook := &skill.Webhook{URL: strings.TrimSpace(url), Secret: webhook.NewSecret()}
 	return hook, a.writeAsAdmin(ctx, func(tx *store.Tx) error {

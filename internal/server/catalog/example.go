@@ -111,3 +111,8 @@ func (e *Entry) Taught(teaching skill.Teaching) *Entry {
 	taught.Teaching, copied.Skill = teaching, &taught
 	return &copied
 }
+
+// NeedsExamples reports whether the skill can be matched, and no model has written examples for its content.
+func (e *Entry) NeedsExamples() bool {
+	return e.matchable() && !e.Superseded && !e.Generated.IsFrom(e.ContentID)
+}

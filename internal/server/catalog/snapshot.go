@@ -121,7 +121,7 @@ func (s *Snapshot) successor(delta *skill.Delta) *Snapshot {
 	// So are those of one that was taught.
 	outdates := func(sk skill.Skill) bool {
 		old, known := s.byID.Get(sk.ID)
-		return sk.Deleted() || known && !slices.Equal(old.Examples, sk.Examples)
+		return sk.Deleted() || known && !old.SameExamples(sk.Teaching)
 	}
 	if delta.Purged || slices.ContainsFunc(delta.Skills, outdates) {
 		next.revisions = &revisions{}

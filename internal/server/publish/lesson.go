@@ -2,7 +2,6 @@ package publish
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/skillgraph/skillgraph/internal/server/store"
@@ -12,7 +11,7 @@ import (
 // Teach is publish for examples: the one place where they change. A refusal writes nothing.
 func (p Tx) Teach(sk *skill.Skill, lesson skill.Lesson) error {
 	next := sk.After(lesson)
-	if slices.Equal(next.Examples, sk.Examples) && slices.Equal(next.ImportedExamples, sk.ImportedExamples) {
+	if next.Equal(sk.Teaching) {
 		return nil
 	}
 	if err := p.guardReview(sk.Location); err != nil {
@@ -30,7 +29,8 @@ func (p Tx) Teach(sk *skill.Skill, lesson skill.Lesson) error {
 }
 
 // ProposeLesson stores a lesson as the actor's proposal; nil if it would change nothing.
-// One by hand joins their pending one. One from a file replaces it, and a rejection of it stands.
+// One by hand joins their pending one. One from a file or a model replaces the last of its kind,
+// and a rejection of one from a file stands.
 func (p Tx) ProposeLesson(sk *skill.Skill, lesson skill.Lesson, note, batch string) (*skill.Proposal, error) {
 	if err := skill.ValidateNote("note", note); err != nil {
 		return nil, err
@@ -41,6 +41,8 @@ func (p Tx) ProposeLesson(sk *skill.Skill, lesson skill.Lesson, note, batch stri
 	}
 	if lesson.FromFile {
 		next.Subject = "imported " + next.Subject
+	} else if lesson.Regenerates {
+		next.Subject = "generated " + next.Subject
 	}
 	earlier, err := p.Proposals.List(store.ProposalFilter{
 		Subjects: []string{next.Subject}, Collection: &sk.Collection, Author: p.Actor(), States: unsettled,
@@ -50,14 +52,14 @@ func (p Tx) ProposeLesson(sk *skill.Skill, lesson skill.Lesson, note, batch stri
 	}
 	pending := firstPending(earlier)
 	next.Lesson = lesson
-	if pending != nil && !lesson.FromFile {
+	if pending != nil && !lesson.FromFile && !lesson.Regenerates {
 		next.Lesson, next.Note = pending.Lesson.Then(lesson), cmp.Or(next.Note, pending.Note)
 	}
-	switch examples := sk.After(next.Lesson).Examples; {
-	case slices.Equal(examples, sk.Examples):
+	switch taught := sk.After(next.Lesson); {
+	case taught.SameExamples(sk.Teaching):
 		return nil, p.Withdraw(pending)
-	case len(examples) > skill.MaxExamples:
-		return nil, skill.CheckExampleCount(len(examples))
+	case len(taught.Examples) > skill.MaxExamples:
+		return nil, skill.CheckExampleCount(len(taught.Examples))
 	case lesson.FromFile && wasRejected(earlier, next) != nil:
 		return nil, nil
 	case pending != nil && pending.Asks(next):

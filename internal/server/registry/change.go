@@ -15,6 +15,7 @@ type Change struct {
 	// Target is where Created and Moved put the skill.
 	Target Target
 	// Edit is for Created and Updated, Revision for Restored and Lifted, and Lesson for Taught.
+	// A Lesson that Regenerates needs only Add. Revision is then the one that the model read, or 0 for the newest.
 	Edit     Edit
 	Revision int
 	Lesson   skill.Lesson
@@ -32,7 +33,7 @@ type Change struct {
 	Review access.Review
 	// KeepProposal refuses a change that would replace an open proposal of the caller's, and not be merged into it.
 	KeepProposal bool
-	// Note goes with a proposal. Batch is the key of the import that prunes the skill.
+	// Note goes with a proposal. Batch is the key of the run that prunes the skill, or generates its examples.
 	Note, Batch string
 }
 

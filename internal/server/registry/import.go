@@ -283,12 +283,10 @@ func (im *importer) prepare(bundle Incoming, changed map[skill.ContentID]*skill.
 		return c
 	}
 	if bundle.Examples != nil {
-		examples, err := skill.CleanExamples(bundle.Examples)
-		if err != nil {
-			c.invalid = err
+		c.invalid = cleanImportedExamples(bundle.Bundle)
+		if c.invalid != nil {
 			return c
 		}
-		bundle.Examples = append([]string{}, examples...) // not nil, which would mean that there is no file
 	}
 	if c.From != nil {
 		c.From.URL = skill.WithoutCredentials(strings.TrimSpace(c.From.URL))

@@ -2,7 +2,6 @@ package registry
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/skillgraph/skillgraph/internal/server/publish"
@@ -19,7 +18,7 @@ func (im *importer) lessonFor(current *skill.Skill, c candidate) (lesson skill.L
 	if im.offering {
 		teaching.ImportedExamples = nil
 	}
-	lesson, left := teaching.LessonOf(c.Examples)
+	lesson, left := teaching.LessonOf(c.Examples, c.Generated)
 	lesson.FromFile = !im.offering
 	if left > 0 {
 		remark = fmt.Sprintf("%d of its examples are left out, since a skill has at most %d", left, skill.MaxExamples)
@@ -32,13 +31,13 @@ func (im *importer) importExamples(
 	tx publish.Tx, current *skill.Skill, c candidate, result ImportResult,
 ) (ImportResult, error) {
 	lesson, remark := im.lessonFor(current, c)
-	before := current.Examples
+	before := current.Teaching
 	if err := tx.Teach(current, lesson); skill.Is(err, skill.TooLarge) {
 		remark = "its examples are left out: " + skill.AsError(err).Message
 	} else if err != nil {
 		return result, err
 	}
-	if result.Outcome == Unchanged && !slices.Equal(before, current.Examples) {
+	if result.Outcome == Unchanged && !before.SameExamples(current.Teaching) {
 		return ImportResult{Outcome: Updated, Message: joinRemarks("only its examples changed", remark)}, nil
 	}
 	result.Message = joinRemarks(result.Message, remark)
@@ -68,3 +67,16 @@ func (im *importer) proposeExamples(
 }
 
 func joinRemarks(remarks ...string) string { return strings.Join(skill.Distinct(remarks), "; ") }
+
+func cleanImportedExamples(b *skill.Bundle) error {
+	examples, err := skill.CleanExamples(b.Examples)
+	if err != nil {
+		return err
+	}
+	b.Examples = append([]string{}, examples...) // not nil, which would mean that there is no file
+	if from := b.Generated.From; from != "" && !skill.IsGenerationKey(from) {
+		return skill.Errorf(skill.Invalid, "generatedFrom is 16 lower-case hex digits, and %s is not", skill.Quote(from))
+	}
+	b.Generated.Examples, err = skill.CleanExamples(b.Generated.Examples)
+	return err
+}

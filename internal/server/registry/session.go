@@ -9,6 +9,7 @@ import (
 	"github.com/skillgraph/skillgraph/internal/server/proposal"
 	"github.com/skillgraph/skillgraph/internal/server/publish"
 	"github.com/skillgraph/skillgraph/internal/server/replica"
+	"github.com/skillgraph/skillgraph/internal/server/report"
 	"github.com/skillgraph/skillgraph/internal/server/usage"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
@@ -62,6 +63,9 @@ func (s *Session) Proposals() proposal.Queue {
 
 // Usage counts the caller's uses, and reports to them.
 func (s *Session) Usage() usage.Counter { return s.registry.usage.For(s.Session) }
+
+// Reports takes the caller's reports of what fails, and shows them those of the skills that they maintain.
+func (s *Session) Reports() report.Reports { return report.For(s.Session) }
 
 // Audit records what the caller is delivered. Whatever hands out a skill's text tells it; Files and Diff do that
 // themselves.

@@ -90,8 +90,8 @@ func (p Promotion) carryOut(tx publish.Tx, private, shared *skill.Skill) error {
 
 // examplesToShare adds those of a private skill's examples that a shared one lacks, and has room for.
 func examplesToShare(private, shared *skill.Skill) skill.Lesson {
-	lesson, _ := shared.LessonOf(slices.Concat(shared.ImportedExamples, private.Examples))
-	return skill.Lesson{Add: lesson.Add}
+	lesson, _ := shared.LessonOf(slices.Concat(shared.ImportedExamples, private.Examples), private.Generated)
+	return skill.Lesson{Add: lesson.Add, Generated: lesson.Generated}
 }
 
 // ProposeCopy offers a collection the content of one revision of a skill, the newest if revision is nil.

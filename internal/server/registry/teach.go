@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/skillgraph/skillgraph/internal/search"
@@ -11,15 +12,32 @@ import (
 
 // teach adds and removes examples. Removing a task that is only suggested as an example dismisses it.
 func (s *submission) teach(route access.Route) error {
-	lesson, err := dismiss(s.tx, s.current, s.Lesson, s.dismissed)
+	lesson, batch, err := s.lesson()
 	if err != nil {
 		return err
 	}
 	if route == access.Write {
 		return s.tx.Teach(s.current, lesson)
 	}
-	s.proposal, err = s.tx.ProposeLesson(s.current, lesson, s.Note, "")
+	s.proposal, err = s.tx.ProposeLesson(s.current, lesson, s.Note, batch)
 	return err
+}
+
+// lesson returns what the change comes to for the skill as it is now, and the batch of any proposal.
+func (s *submission) lesson() (_ skill.Lesson, batch string, _ error) {
+	if !s.Lesson.Regenerates {
+		lesson, err := dismiss(s.tx, s.current, s.Lesson, s.dismissed)
+		return lesson, "", err
+	}
+	if len(s.Lesson.Remove) > 0 {
+		return s.Lesson, "", skill.Errorf(skill.Invalid,
+			"generated examples replace the last ones; remove any others in a change of its own")
+	}
+	read, err := s.tx.Revision(s.current, cmp.Or(s.Revision, s.current.Number))
+	if s.Batch != "" {
+		batch = skill.BatchID(s.session.User, s.Batch)
+	}
+	return s.current.Regenerate(skill.Generation{Examples: s.Lesson.Add, From: read.ContentID.GenerationKey()}), batch, err
 }
 
 func cleanLesson(l skill.Lesson) (_ skill.Lesson, err error) {

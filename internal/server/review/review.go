@@ -190,7 +190,11 @@ func spelledOut(text string) string {
 
 // LessonDiff shows the examples that a lesson removes and adds.
 func LessonDiff(l skill.Lesson) string {
-	return FileDiff(skill.ExamplesName, strings.Join(l.Remove, "\n"), strings.Join(l.Add, "\n"))
+	name := skill.ExamplesName
+	if l.Regenerates {
+		name += " (generated)"
+	}
+	return FileDiff(name, strings.Join(l.Remove, "\n"), strings.Join(l.Add, "\n"))
 }
 
 // DefinitionDiff is a unified diff of a tool or a schema.

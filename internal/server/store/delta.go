@@ -39,7 +39,7 @@ func (r *Reader) Since(mark skill.Mark, format int, apply func(skill.Delta)) err
 		delta.Purged = delta.Purged || skill.Action(row.Action) == skill.Purged
 	}
 	delta.TokensChanged = len(keys[skill.KindToken]) > 0
-	delta.ProposalsChanged = len(keys[skill.KindProposal]) > 0
+	delta.ProposalsChanged = len(keys[skill.KindProposal])+len(keys[skill.KindReport]) > 0
 	if err := r.Definitions.loadDefinitions(&delta, keys); err != nil {
 		return err
 	}

@@ -51,6 +51,13 @@ func (tx *Tx) Unlink(s *skill.Skill, selection Selection) ([]skill.Revision, err
 			return nil, err
 		}
 	}
+	erased := convertAll(rows, toRevisionRecord)
+	if err := tx.forgetGenerated(s, erased); err != nil {
+		return nil, err
+	}
+	if err := tx.Reports.deleteAgainst(s.ID, erased); err != nil {
+		return nil, err
+	}
 	if rows[len(rows)-1].HeadOfID != "" {
 		row := tx.ent.Skill.Update().Where(entskill.ID(s.ID)).SetState(string(skill.StateDeleted)).
 			ClearLiveSlug().ClearLiveToken().ClearSourceID().SetSourcePath("").SetTeaching("")
@@ -70,7 +77,7 @@ func (tx *Tx) Unlink(s *skill.Skill, selection Selection) ([]skill.Revision, err
 		}
 	}
 	tx.purged = true
-	return convertAll(rows, toRevisionRecord), tx.logSkill(skill.Purged, s, s.Listing())
+	return erased, tx.logSkill(skill.Purged, s, s.Listing())
 }
 
 // unlinkUpstream forgets what an import last read for a skill, unless a revision still has it.
@@ -85,7 +92,11 @@ func (tx *Tx) unlinkUpstream(id string) error {
 func (tx *Tx) unlinkProposals(id string, s Selection) error {
 	query := tx.ent.Proposal.Query().Where(proposal.SkillID(id))
 	if s.Content != "" {
-		query.Where(proposal.Or(proposal.ContentID(string(s.Content)), proposal.UpstreamIDNotNil()))
+		generatedFrom := proposal.DetailsContains(s.Content.GenerationKey())
+		query.Where(proposal.Or(
+			proposal.ContentID(string(s.Content)), proposal.UpstreamIDNotNil(),
+			proposal.And(proposal.Kind(string(skill.TeachSkill)), generatedFrom),
+		))
 	}
 	if s.Rules != nil {
 		query.Where(proposal.HasRuleTextsWith(ruletext.IDIn(ruleTextIDs(s.Rules)...)))

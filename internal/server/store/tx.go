@@ -16,6 +16,7 @@ type Reader struct {
 	Definitions DefinitionReader
 	Proposals   ProposalReader
 	Recalls     RecallReader
+	Reports     ReportReader
 	Usage       UsageReader
 }
 
@@ -28,6 +29,7 @@ type Tx struct {
 	Definitions DefinitionWriter
 	Proposals   ProposalWriter
 	Recalls     RecallWriter
+	Reports     ReportWriter
 	Usage       UsageWriter
 }
 
@@ -42,6 +44,8 @@ type (
 	ProposalReader struct{ *reading }
 	// RecallReader reads recalls, and finds the revisions that one would cover.
 	RecallReader struct{ *reading }
+	// ReportReader reads open reports.
+	ReportReader struct{ *reading }
 	// UsageReader reads counts, kept prompts and the audit.
 	UsageReader struct{ *reading }
 )
@@ -70,6 +74,11 @@ type (
 	// RecallWriter writes what RecallReader reads.
 	RecallWriter struct {
 		RecallReader
+		*writing
+	}
+	// ReportWriter writes what ReportReader reads.
+	ReportWriter struct {
+		ReportReader
 		*writing
 	}
 	// UsageWriter writes what UsageReader reads.
@@ -103,7 +112,7 @@ func newReader(ctx context.Context, tx *ent.Tx) *Reader {
 	r := &reading{ctx: ctx, ent: tx}
 	return &Reader{
 		r, AccountReader{r}, CollectionReader{r}, DefinitionReader{r}, ProposalReader{r}, RecallReader{r},
-		UsageReader{r},
+		ReportReader{r}, UsageReader{r},
 	}
 }
 
@@ -118,6 +127,7 @@ func newTx(ctx context.Context, tx *ent.Tx, actor string) *Tx {
 		Definitions: DefinitionWriter{r.Definitions, w},
 		Proposals:   ProposalWriter{r.Proposals, w},
 		Recalls:     RecallWriter{r.Recalls, w},
+		Reports:     ReportWriter{r.Reports, w},
 		Usage:       UsageWriter{r.Usage, w},
 	}
 	return w.whole

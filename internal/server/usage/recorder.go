@@ -38,7 +38,7 @@ type Recorder struct {
 	// today is the day that allowances and reported are of.
 	today      skill.Day
 	allowances map[string]*allowance
-	reported   map[string]report
+	reported   map[string]queuedChoice
 
 	// flushing is held from taking a batch until it is stored.
 	flushing   chan struct{}
@@ -53,8 +53,8 @@ type allowance struct {
 	tasks    int
 }
 
-// A report is a project's choice as it was last queued.
-type report struct {
+// A queuedChoice is a project's choice as it was last queued.
+type queuedChoice struct {
 	sum uint64
 	at  time.Time
 }
@@ -71,7 +71,7 @@ func (r *Recorder) allowanceOf(user string) *allowance {
 	if today := skill.DayOf(time.Now()); today != r.today {
 		r.today = today
 		r.allowances = map[string]*allowance{}
-		r.reported = map[string]report{}
+		r.reported = map[string]queuedChoice{}
 	}
 	if r.allowances[user] == nil {
 		r.allowances[user] = &allowance{
@@ -142,7 +142,7 @@ func (r *Recorder) NoteChoice(user string, choice skill.ProjectChoice) {
 	case len(r.pending.Choices) >= maxProjects || len(allowed.projects) >= dailyProjects && !allowed.projects[project]:
 	default:
 		allowed.projects[project] = true
-		r.reported[project] = report{sum, time.Now()}
+		r.reported[project] = queuedChoice{sum, time.Now()}
 		choice.Day = r.today
 		r.pending.Choices[project] = choice
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/skillgraph/skillgraph/internal/server/budget"
 	"github.com/skillgraph/skillgraph/internal/server/catalog"
 	"github.com/skillgraph/skillgraph/internal/server/replica"
+	"github.com/skillgraph/skillgraph/internal/server/report"
 	"github.com/skillgraph/skillgraph/internal/server/store"
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
@@ -146,6 +147,11 @@ func (u *Report) Revisions(ctx context.Context) ([]skill.Tally, error) {
 	}
 	revisions, err := u.read(ctx, store.ByRevision)
 	return mostTaken(revisions), err
+}
+
+// Reports returns the open reports of those skills that the caller maintains, however old they are.
+func (u *Report) Reports(ctx context.Context, first int) (*report.Page, error) {
+	return report.For(u.counter.session).Open(ctx, report.Filter{SkillID: u.filter.SkillID, Collection: u.filter.Collection}, first)
 }
 
 // Used returns the skills that were fetched or invoked, most often first.

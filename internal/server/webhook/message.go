@@ -20,6 +20,16 @@ type message struct {
 	Actor      string     `json:"actor"`
 	Collection string     `json:"collection"`
 	Proposals  []proposal `json:"proposals"`
+	Report     *report    `json:"report,omitempty"`
+}
+
+type report struct {
+	ID       string `json:"id"`
+	SkillID  string `json:"skillId"`
+	Skill    string `json:"skill"`
+	Revision int    `json:"revision"`
+	Text     string `json:"text"`
+	URL      string `json:"url,omitempty"`
 }
 
 type proposal struct {
@@ -77,4 +87,18 @@ func (m message) summary(verb string) string {
 	}
 	return fmt.Sprintf("%s %s %d proposals in %s:\n• %s", m.Actor, verb, len(m.Proposals), m.Collection,
 		strings.Join(lines, "\n• "))
+}
+
+func newReportMessage(hook *skill.Webhook, event *skill.ReportEvent, publicURL string) message {
+	r := event.Report
+	item := &report{ID: r.ID, SkillID: r.SkillID, Skill: r.SkillName(), Revision: r.Revision, Text: r.Text}
+	if publicURL != "" {
+		item.URL = publicURL + "/skills/" + r.SkillID
+	}
+	summary := fmt.Sprintf("%s reported a problem in revision %d of %s (%s): %q", r.Author, r.Revision, item.Skill,
+		cmp.Or(item.URL, "skillgraph usage "+r.SkillID), r.Text)
+	return message{
+		ID: hook.ID + "_" + event.String(), Type: "report.created", Text: slack.Replace(summary), Timestamp: r.CreatedAt,
+		Actor: r.Author, Collection: r.Collection.Name(), Proposals: []proposal{}, Report: item,
+	}
 }

@@ -1,4 +1,4 @@
-// Package webhook tells addresses of proposals, with signed requests and retries.
+// Package webhook tells addresses of proposals and reports, with signed requests and retries.
 //
 // Each webhook has a position in the change log. A replica claims it for the time of one request,
 // so that one replica sends each message, and another takes over if that one dies.
@@ -38,7 +38,7 @@ type Sender struct {
 	Log       *slog.Logger
 }
 
-// Run sends until ctx ends. news returns a channel that closes when a proposal next changes.
+// Run sends until ctx ends. news returns a channel that closes when a proposal or a report next changes.
 func (s *Sender) Run(ctx context.Context, news func() <-chan struct{}) {
 	client := newClient()
 	defer client.CloseIdleConnections()
@@ -109,7 +109,7 @@ func (s *Sender) step(ctx context.Context, client *http.Client, id string) (time
 			}
 			return errEnded
 		}
-		next, err = nextBatch(db, hook)
+		next, err = s.nextBatch(db, hook)
 		return err
 	})
 	switch {
@@ -122,8 +122,8 @@ func (s *Sender) step(ctx context.Context, client *http.Client, id string) (time
 		return 0, err
 	}
 	var failure error
-	if len(next.events) > 0 {
-		failure = post(ctx, client, hook, newMessage(hook, next.events, s.PublicURL))
+	if next.message != nil {
+		failure = post(ctx, client, hook, *next.message)
 	}
 	// A replica that is stopping still records what it has sent.
 	saving, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestTimeout)
@@ -137,34 +137,6 @@ func (s *Sender) step(ctx context.Context, client *http.Client, id string) (time
 		return tx.Accounts.SaveProgress(hook)
 	})
 	return 0, err
-}
-
-// A batch is the events of one message. It has none if the webhook hears of none up to the position end.
-type batch struct {
-	events []skill.ProposalEvent
-	end    int64
-}
-
-// nextBatch returns the webhook's next run of events that one write made, with one action, in one collection.
-func nextBatch(db *store.Reader, hook *skill.Webhook) (batch, error) {
-	next := batch{end: hook.Position}
-	events, err := db.Proposals.Events(hook.Position, maxEvents)
-	if err != nil || len(events) == 0 {
-		return next, err
-	}
-	first := events[0]
-	for _, e := range events {
-		if !e.At.Equal(first.At) || e.Action != first.Action || e.Proposal.Collection != first.Proposal.Collection {
-			break
-		}
-		next.events = append(next.events, e)
-		next.end = e.Position
-	}
-	collection, err := db.Collections.Get(first.Proposal.Collection)
-	if err != nil || !hook.Hears(collection) {
-		next.events = nil
-	}
-	return next, err
 }
 
 // claim holds the other replicas back, unless one has moved the webhook since it was read.
@@ -187,13 +159,13 @@ func (s *Sender) advance(hook *skill.Webhook, sent batch, failure error) {
 	answer, _ := errors.AsType[refusal](failure)
 	hook.NotBefore = time.Now().UTC().Add(answer.retryAfter)
 	switch {
-	case len(sent.events) == 0:
+	case sent.message == nil:
 		hook.Position = sent.end
 	case failure == nil:
 		hook.Position = sent.end
 		hook.Failures = 0
 		hook.LastError = ""
-	case time.Since(sent.events[0].At) > giveUpAfter:
+	case time.Since(sent.message.Timestamp) > giveUpAfter:
 		hook.Position = sent.end
 		hook.LastError = failure.Error()
 		s.Log.Error("a webhook's message was dropped after a day of failures", "webhook", hook.ID, "error", failure)
