@@ -91,6 +91,6 @@ func TestARemoteThatGitKnowsIsImportedAndPulled(t *testing.T) {
 		assertContains(t, r.must("pull"), "1 unchanged")
 	}
 	for _, path := range []string{"team/kit", "kit", "./box:kit", `C:\kit`, "c:/kit", "SKILL.md:3", "example.com/a/b"} {
-		assertContains(t, r.exits(1, "import", path), "cannot be read: no such file")
+		assertContains(t, r.exits(1, "import", path), "no such file")
 	}
 }

@@ -133,7 +133,7 @@ func TestAServerCannotMakeGetWriteOutsideTheCache(t *testing.T) {
 			}})
 		d.folder("odd")
 	}
-	inTree := regexp.MustCompile(`^\.config/|^\.cache/skillgraph/skills/(\.skillgraph-lock$|\w{12}/(names|\w{16})/)`)
+	inTree := regexp.MustCompile(`^\.config/|^\.local/state/skillgraph/registry-\w+$|^\.cache/skillgraph/skills/(\.skillgraph-lock$|\w{12}/(names|\w{16})/)`)
 	for path := range d.files(d.home) {
 		if !inTree.MatchString(path) {
 			t.Errorf("%s was written", path)

@@ -210,6 +210,8 @@ func TestAMembersOnlyCollectionLeavesNoTraceForAnyoneElse(t *testing.T) {
 		"id": ann.Create("old", "Old.", "", "collection", "vault"),
 	})
 	recallAs(ann, ann.Create("faulty", "Faulty.", "", "collection", "vault"), "")
+	ann.Must(`mutation { importSkills(skills: [], collection: "vault", checkpoints: [{url: "vault-source", exclude: ["a"]}]) { version } }`,
+		nil)
 	collectionSurfaces(ann, id) // so that any cache holds her answers
 	for surface, answer := range everything(id) {
 		if answer != before[surface] {

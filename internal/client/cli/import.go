@@ -21,7 +21,7 @@ func addImportFlags(command *cobra.Command, o *importer.Options) {
 	flags.BoolVar(&o.Force, "force", false,
 		"take the source as it is: undo edits, archiving and later commits, and replace another source's skill")
 	flags.StringSliceVar(&o.Exclude, "exclude", nil,
-		"leave out the skill, plugin or folder with this `name`, now and in later imports; '!name' takes it in again")
+		"leave out the skill, plugin or folder with this `name`, now and in later imports; repeat it for several; '!name' takes one in again")
 	flags.Func("prefer", "where an edit and the source conflict, keep the lines of this `side`: registry or source",
 		func(side string) error {
 			if o.Prefer = strings.ToUpper(side); o.Prefer != "REGISTRY" && o.Prefer != "SOURCE" {

@@ -78,7 +78,7 @@ func readError(err error) error {
 	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		return errBodyTooLarge
 	} else if err != nil {
-		return skill.Errorf(skill.Invalid, "the request's body was cut short, or came too delayRefusal")
+		return skill.Errorf(skill.Invalid, "the request's body was cut short, or came too slowly")
 	}
 	return nil
 }

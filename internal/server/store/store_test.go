@@ -121,6 +121,7 @@ func populate(t testing.TB, s *Store) (skill.Delta, skill.Bundle) {
 			tx.Definitions.SaveSeed("k", Seed{3, "f"}),
 		)
 	})
+	want.Registry = read(t, s, (*Reader).identity)
 	return want, bundle
 }
 
