@@ -66,3 +66,26 @@ func TestOnlyAddTakesOwnerAndRepositoryForGitHub(t *testing.T) {
 	assertContains(t, r.must("add", "studio/pottery@wheel"), "Added 1 skill to the collection pottery: wheel.")
 	assertContains(t, r.must("collection", "show", "pottery"), "github.com/studio/pottery")
 }
+
+func TestEachAddKeepsWhatTheEarlierOnesChose(t *testing.T) {
+	r := addStart(t)
+	for _, folder := range []string{"tools/rib", "tools/wire", "clays/red", "clays/white"} {
+		r.skill(folder, filepath.Base(folder), "About it.")
+	}
+	r.commit()
+	r.git("config", "--global", "url."+r.dir+".insteadOf", "https://github.com/studio/pottery")
+	r.must("add", "studio/pottery/tools", "rib")
+	r.must("add", "studio/pottery/clays", "red")
+	assertLacks(t, r.must("list"), "wire", "white")
+	r.must("add", "studio/pottery/clays")
+	r.must("pull")
+	assertContains(t, r.must("list"), "rib", "red", "white")
+	assertLacks(t, r.must("list"), "wire", "kiln")
+
+	r.must("add", "studio/pottery", "kiln", "--collection", "commons")
+	r.must("add", "studio/pottery", "wheel", "--collection", "commons")
+	r.skill("kiln", "kiln", "Fire porcelain.")
+	r.commit()
+	r.must("pull")
+	assertContains(t, r.must("get", "commons:kiln"), "Fire porcelain.")
+}

@@ -48,6 +48,7 @@ func TestEachRegistryKeepsItsLoginAndAFolderCanBeBoundToOne(t *testing.T) {
 	assertContains(t, told, "billing")
 	assertLacks(t, told, "payroll")
 
+	assertContains(t, u.exits(1, "logout", "https://typo.example"), "not logged in to https://typo.example")
 	u.project = bound
 	assertContains(t, u.must("logout"), "still logged in to "+work.URL)
 	assertLacks(t, u.exits(1, "list"), "payroll")

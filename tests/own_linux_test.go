@@ -107,7 +107,14 @@ func TestANewBinaryReplacesTheRegistryEvenInADeepHome(t *testing.T) {
 		l.check(os.Chtimes(l.program, later, later))
 		assertContains(t, l.must("get", "kiln"), "Fire glazed stoneware.")
 		rig.Eventually(t, "the old registry to end", func() bool { return !slices.Contains(registriesRunning(), before) })
-		l.registry()
+		newer := l.registry()
+
+		older := filepath.Join(t.TempDir(), "skillgraph")
+		l.check(exec.Command("cp", l.program, older).Run())
+		l.check(os.Chtimes(older, time.Time{}, later.Add(-time.Hour)))
+		l.program = older
+		l.must("list")
+		installSame(t, l.registry(), newer)
 	})
 }
 

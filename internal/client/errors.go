@@ -77,7 +77,7 @@ func (c *connection) unreachable(ctx context.Context, err error) error {
 	if _, untrusted := errors.AsType[x509.UnknownAuthorityError](err); untrusted {
 		const format = "the certificate of %s is from an authority that this machine does not trust; " +
 			"if that is your company's, run `skillgraph login %[1]s --ca FILE` with the authority's certificate"
-		return &Error{Code: unavailable, Message: fmt.Sprintf(format, c.url)}
+		return Outagef(format, c.url)
 	}
 	dial, ok := errors.AsType[*net.OpError](err)
 	_, unknownHost := errors.AsType[*net.DNSError](err)
@@ -85,30 +85,21 @@ func (c *connection) unreachable(ctx context.Context, err error) error {
 	case Sandbox() != "":
 		return c.blocked(Sandbox())
 	case !ok || dial.Op != "dial":
-		return &Error{Code: unavailable, Message: fmt.Sprintf("the request to %s failed: %v", c.URL(), err)}
+		return Outagef("the request to %s failed: %v", c.URL(), err)
 	case errors.Is(err, fs.ErrPermission), errors.Is(err, syscall.ENETUNREACH) && isLocal(c.url):
 		return c.blocked("a sandbox")
 	case unknownHost || errors.Is(err, syscall.ENETUNREACH) || dial.Timeout():
-		return &Error{
-			Code: unavailable,
-			Message: fmt.Sprintf(
-				"%s cannot be reached (%v); check the URL, the network, and any sandbox that this command runs in",
-				c.url, dial.Err,
-			),
-		}
+		return Outagef(
+			"%s cannot be reached (%v); check the URL, the network, and any sandbox that this command runs in",
+			c.url, dial.Err,
+		)
 	case !isLocal(c.url):
-		return &Error{
-			Code:    unavailable,
-			Message: fmt.Sprintf("no server answers at %s; check the URL, and that the server runs", c.url),
-		}
+		return Outagef("no server answers at %s; check the URL, and that the server runs", c.url)
 	}
-	return &Error{
-		Code: unavailable,
-		Message: fmt.Sprintf(
-			"no server answers at %s; start one with `skillgraph serve`, or name yours with --url or `skillgraph login`",
-			c.url,
-		),
-	}
+	return Outagef(
+		"no server answers at %s; start one with `skillgraph serve`, or name yours with --url or `skillgraph login`",
+		c.url,
+	)
 }
 
 // Sandbox names the agent's sandbox that keeps this process from the network; it is empty if none is known.
@@ -141,11 +132,8 @@ func (c *connection) unexpected(answer *http.Response) error {
 	}[answer.StatusCode]
 	switch {
 	case notRedirect == nil:
-		return &Error{
-			Code: unavailable,
-			Message: fmt.Sprintf("%s redirects to %s://%s; if that is your server, give it as the URL", c.url,
-				target.Scheme, target.Host),
-		}
+		return Outagef("%s redirects to %s://%s; if that is your server, give it as the URL", c.url,
+			target.Scheme, target.Host)
 	case answer.StatusCode == http.StatusForbidden && Sandbox() != "": // from the sandbox's proxy
 		return c.blocked(Sandbox())
 	case refused:
@@ -157,11 +145,8 @@ func (c *connection) unexpected(answer *http.Response) error {
 			),
 		}
 	}
-	return &Error{
-		Code: unavailable,
-		Message: fmt.Sprintf(
-			"%s answered %s, and not as Skillgraph does; check the URL and its scheme, and that the server behind it runs",
-			c.url, answer.Status,
-		),
-	}
+	return Outagef(
+		"%s answered %s, and not as Skillgraph does; check the URL and its scheme, and that the server behind it runs",
+		c.url, answer.Status,
+	)
 }

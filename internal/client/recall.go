@@ -28,3 +28,9 @@ func (r *Recall) Ref() string { return skill.ParseRef(r.QualifiedName).Canonical
 
 // Err is the refusal that the registry would give.
 func (r *Recall) Err() error { return &Error{Code: string(skill.Recalled), Message: r.Message} }
+
+// AnswersTo reports whether an id or a name, with or without its collection, may mean the recalled skill.
+func (r *Recall) AnswersTo(ref string) bool {
+	return ref == r.SkillId || skill.SameName(ref, r.QualifiedName) ||
+		skill.SameName(ref, skill.ParseRef(r.QualifiedName).Name)
+}

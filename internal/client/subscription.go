@@ -5,7 +5,6 @@ import (
 	"crypto/tls"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"net/http"
 	"strings"
 	"time"
@@ -112,7 +111,7 @@ func (s subscription[Event]) run(ctx context.Context, c *Client) error {
 	if closed, ok := errors.AsType[*websocket.CloseError](err); ok && closed.Code == closeForbidden {
 		return &Error{Code: "UNAUTHENTICATED", Message: closed.Text}
 	}
-	return &Error{Code: unavailable, Message: fmt.Sprintf("the connection to %s was lost", c.URL())}
+	return Outagef("the connection to %s was lost", c.URL())
 }
 
 func (c *connection) dial(ctx context.Context) (*websocket.Conn, error) {

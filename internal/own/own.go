@@ -13,6 +13,9 @@ import (
 	"github.com/adrg/xdg"
 )
 
+// DefaultAddr is where `serve` listens unless it is told otherwise. Commands look there first.
+const DefaultAddr = "127.0.0.1:7411"
+
 // Home is where the registry keeps its files.
 type Home struct {
 	Database, Log string
@@ -92,9 +95,10 @@ func (h Home) program() Program {
 }
 
 // outdates reports whether this program should replace a running one.
-// Two copies of one release do not replace each other in turn: the newer file wins.
+// Where two are installed, the newer file wins, so that they do not replace each other in turn.
 func (p Program) outdates(running Program) bool {
 	now := programAt(running.Path, running.Release)
 	wasReplaced := now.Size != running.Size || !now.Modified.Equal(running.Modified)
-	return p.Release != running.Release || wasReplaced || p.Modified.After(running.Modified)
+	hasSameTime := p.Modified.Equal(running.Modified) // as every file has under some package managers
+	return wasReplaced || p.Modified.After(running.Modified) || hasSameTime && p.Release != running.Release
 }

@@ -33,7 +33,7 @@ import (
 
 // Defaults of the settings that have one.
 const (
-	DefaultAddr            = "127.0.0.1:7411"
+	DefaultAddr            = own.DefaultAddr
 	DefaultRate            = 200
 	DefaultMaxConnections  = 10_000
 	DefaultQuota           = 100 << 20

@@ -46,6 +46,9 @@ func (c Cache) Plugin(ctx context.Context, collection string) (*Plugin, error) {
 	c.Client = c.Client.In(delivery.PluginScope(collection))
 	dir := filepath.Join(c.account().dir(c.Plugins), collection)
 	record, err := c.updatePlugin(ctx, collection, dir)
+	if client.IsOutage(err) {
+		c.account().evictRecalled() // whoever heard of a recall may have ended before it did this
+	}
 	if client.IsOutage(err) && skilldir.Exists(filepath.Join(dir, skill.PluginManifest)) {
 		return &Plugin{Dir: dir, Outage: err}, nil
 	} else if err != nil {

@@ -99,9 +99,7 @@ func (a account) checkNotRecalled(top string, w Wanted) error {
 		}
 	}
 	for _, r := range known.All {
-		named := w.Ref == r.SkillId || skill.SameName(w.Ref, r.QualifiedName) ||
-			skill.SameName(w.Ref, skill.ParseRef(r.QualifiedName).Name)
-		if top == "" && named && slices.Contains(known.Held, r.Key()) {
+		if top == "" && r.AnswersTo(w.Ref) && slices.Contains(known.Held, r.Key()) {
 			return r.Err()
 		}
 	}

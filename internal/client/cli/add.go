@@ -78,15 +78,12 @@ func (opts *addOptions) run(ctx context.Context, a *app, c *client.Client, args 
 
 // prepareAddition chooses the collection and the skills, and then makes the collection if it is new.
 func prepareAddition(ctx context.Context, im *importer.Importer, existing []client.Collection, names []string) error {
-	name, exists := im.CollectionFor(existing)
-	isNew := !exists
-	if given := skill.Slug(im.Collection); given != "" {
-		isNew = isNew || given != name
-		name, exists = given, slices.ContainsFunc(existing, func(c client.Collection) bool { return c.Name == given })
-	}
+	name := cmp.Or(skill.Slug(im.Collection), im.CollectionFor(existing))
 	im.Collection = name
-	isEmpty := slices.ContainsFunc(existing, func(c client.Collection) bool { return c.Name == name && len(c.Sources) == 0 })
-	if err := im.Choose(ctx, names, isNew || isEmpty); err != nil || exists {
+	if at := slices.IndexFunc(existing, func(c client.Collection) bool { return c.Name == name }); at >= 0 {
+		return im.Choose(ctx, names, &existing[at])
+	}
+	if err := im.Choose(ctx, names, nil); err != nil {
 		return err
 	}
 	_, err := client.CreateCollection(ctx, im.Client, name, client.CollectionInput{})

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -33,6 +35,10 @@ func (opts *logoutOptions) run(_ context.Context, a *app, args []string) error {
 	err := registries.UpdateLogins(loginPath(), func(l *registries.Logins) {
 		var login registries.Login
 		if login, refusal = l.Choose("", cmp.Or(strings.Join(args, ""), a.url), ""); refusal != nil {
+			return
+		}
+		if len(args) > 0 && !slices.Contains(l.All(), login) {
+			refusal = fmt.Errorf("you are not logged in to %s; `skillgraph doctor` lists your logins", login.URL)
 			return
 		}
 		if opts.here && l.Bound("") == "" {

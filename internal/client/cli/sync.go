@@ -67,7 +67,7 @@ func (opts *syncOptions) run(ctx context.Context, a *app, args []string) error {
 	}
 	switch {
 	case len(args) == 0 && opts.check:
-		return checkProject(ctx, a, c)
+		return checkProject(ctx, a)
 	case len(args) == 0:
 		return usagef("name the folder to sync")
 	case opts.all && len(args) > 1 || opts.only && len(args) == 1:
@@ -160,13 +160,17 @@ func awaitOtherScope(ctx context.Context, a *app, unscoped dirsync.Mirror, key s
 }
 
 // checkProject checks every synced folder of the project.
-func checkProject(ctx context.Context, a *app, c *client.Client) error {
+func checkProject(ctx context.Context, a *app) error {
 	root, err := project.Root("")
 	if err != nil {
 		return err
 	}
 	var mirrors []dirsync.Mirror
 	for _, dir := range dirsync.SyncedFolders(cmp.Or(root, "."), false) {
+		c, err := connectForSync(a, []string{dir})
+		if err != nil {
+			return err
+		}
 		m, err := mirrorInProject(a, dirsync.Mirror{Client: c, Dir: dir})
 		if err != nil {
 			return err
@@ -181,10 +185,14 @@ func checkProject(ctx context.Context, a *app, c *client.Client) error {
 
 func checkSync(ctx context.Context, a *app, mirrors ...dirsync.Mirror) error {
 	var all dirsync.Synced
+	var stale []string
 	for _, m := range mirrors {
 		checked, err := checkMirror(ctx, a, m, true)
 		if err != nil {
 			return err
+		}
+		if len(checked.Unknown) > 0 || slices.ContainsFunc(checked.Results, isStale) {
+			stale = append(stale, m.Dir)
 		}
 		all.Version = checked.Version
 		all.Results = append(all.Results, checked.Results...)
@@ -201,9 +209,10 @@ func checkSync(ctx context.Context, a *app, mirrors ...dirsync.Mirror) error {
 	case len(all.Recalled) > 0:
 		a.notef("Run `skillgraph sync %s`. It removes a recalled skill, and sets aside what you edited in that.",
 			shellquote.Join(filepath.Dir(all.Recalled[0].Path)))
-	case len(all.Unknown) > 0 || slices.ContainsFunc(all.Results, isStale):
-		a.notef("Run `skillgraph sync %s`. It keeps a file that was edited, so delete that first.",
-			shellquote.Join(mirrors[0].Dir))
+	case stale != nil:
+		for _, dir := range stale {
+			a.notef("Run `skillgraph sync %s`. It keeps a file that was edited, so delete that first.", shellquote.Join(dir))
+		}
 	case len(all.Lost) == 0: // each has had its warning
 		return nil
 	}
@@ -234,9 +243,7 @@ func syncOnce(ctx context.Context, a *app, m dirsync.Mirror) (*dirsync.Synced, e
 		a.cache(m.Client, skill.CLI).NoteHeld([]string{c.Recall.Key()})
 	}
 	for _, r := range m.Recalls {
-		if slices.ContainsFunc(synced.Unknown, func(name string) bool {
-			return skill.SameName(name, r.QualifiedName) || skill.SameName(name, skill.ParseRef(r.QualifiedName).Name)
-		}) {
+		if slices.ContainsFunc(synced.Unknown, r.AnswersTo) {
 			a.warnOnce(r.Message)
 		}
 	}

@@ -56,6 +56,7 @@ func (r *reply) orFromCache(ctx context.Context, prompt string, ask func() (stri
 	if isOutage(err) {
 		return r.fromCache(local, prompt, stock, err)
 	}
+	r.memory.ToldOfOutage = false // the next one is news again
 	return text, err
 }
 

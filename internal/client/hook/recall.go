@@ -135,7 +135,9 @@ func (r *reply) dropSynced(recalls client.Recalls) (near []dirsync.RecalledCopy)
 
 func recallLine(recall *client.Recall, copies []dirsync.RecalledCopy) string {
 	line := "- " + strings.TrimSuffix(recall.Message, ".") + "."
-	if !recall.Whole {
+	if skill.ParseRef(recall.QualifiedName).Name == skill.PartsName {
+		line += " These are a plugin's hooks, servers and subagents. The user must update that plugin, and restart Claude Code."
+	} else if !recall.Whole {
 		line += " `skillgraph get " + recall.Ref() + "` gives a revision that may be used, if there is one."
 	}
 	for _, c := range copies {

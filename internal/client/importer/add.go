@@ -36,7 +36,7 @@ func (im *Importer) FindToAdd(ctx context.Context, location string) (folder stri
 }
 
 // CollectionFor returns the collection that has what was found, or else a free name for a new one.
-func (im *Importer) CollectionFor(collections []client.Collection) (name string, exists bool) {
+func (im *Importer) CollectionFor(collections []client.Collection) string {
 	read := im.sources()[0]
 	taken := map[string]bool{skill.PrivateName: true}
 	for _, c := range collections {
@@ -44,19 +44,19 @@ func (im *Importer) CollectionFor(collections []client.Collection) (name string,
 		if c.MayImport && c.Name != skill.CommonsName && slices.ContainsFunc(c.Sources, func(s client.Source) bool {
 			return s.Plugin == nil && skill.SameRepository(s.Url, read.URL)
 		}) {
-			return c.Name, true
+			return c.Name
 		}
 	}
-	name = nameOfSource(read.URL)
+	name := nameOfSource(read.URL)
 	if at := slices.IndexFunc(collections, func(c client.Collection) bool { return c.Name == name }); at >= 0 {
 		if c := collections[at]; c.MayImport && c.Skills.TotalCount == 0 && name != skill.CommonsName {
-			return name, true
+			return name
 		}
 	}
 	for n, wanted := 2, name; taken[name]; n++ {
 		name = fmt.Sprint(wanted, "-", n)
 	}
-	return name, false
+	return name
 }
 
 // nameOfSource is the repository's or the folder's own name. Where that says nothing, the one above goes before it.
@@ -76,26 +76,43 @@ func nameOfSource(url string) string {
 }
 
 // Choose has the import take only the skills with some names, and those that they require, or without names all.
-// What an earlier one took stays. isNew says that the collection has nothing of this source yet.
-func (im *Importer) Choose(ctx context.Context, names []string, isNew bool) error {
-	if len(names) == 0 && isNew {
-		return nil
+// What an earlier import took stays. into is nil if the collection is yet to be made.
+func (im *Importer) Choose(ctx context.Context, names []string, into *client.Collection) error {
+	if into != nil {
+		if err := im.remember(ctx); err != nil {
+			return err
+		}
+	}
+	read := im.sources()[0]
+	everything := "*"
+	if path.Clean(read.Dir) != "." {
+		everything = read.Dir
 	}
 	if len(names) == 0 {
-		err := im.remember(ctx)
-		if slices.Contains(im.exclusions(im.Collection, im.sources()[0].URL), "*") {
-			im.Exclude = []string{"!*"}
+		if len(im.exclusions(im.Collection, read.URL)) > 0 {
+			im.Exclude = []string{"!" + everything}
 		}
-		return err
+		return nil
+	}
+	if !im.wasImported(read, into) {
+		im.Exclude = []string{everything}
 	}
 	chosen, err := im.withRequired(names)
-	if isNew {
-		im.Exclude = []string{"*"}
-	}
 	for _, name := range chosen {
 		im.Exclude = append(im.Exclude, "!"+name)
 	}
 	return err
+}
+
+// wasImported reports whether a collection, which may be nil, has had any of a source's folder.
+func (im *Importer) wasImported(read skill.Source, into *client.Collection) bool {
+	if into == nil {
+		return false
+	}
+	if checkpoints := im.remembered[into.Name].Of(read.URL); len(checkpoints) > 0 {
+		return len(checkpoints.Overlapping(read)) > 0
+	}
+	return slices.ContainsFunc(into.Sources, func(s client.Source) bool { return skill.SameRepository(s.Url, read.URL) })
 }
 
 // withRequired returns the slugs of the named skills, and of those in the source that they require.

@@ -118,7 +118,7 @@ func (b *batch) follows(ctx context.Context, h *source.History, last skill.Check
 
 func (b *batch) where() string {
 	if b.Private {
-		return "your private layer"
+		return "your private skills"
 	}
 	return collectionName(b.collection)
 }

@@ -100,7 +100,7 @@ func (d *dialer) dialDefault(ctx context.Context) (net.Conn, error) {
 }
 
 func dialDefaultAddress(ctx context.Context) (net.Conn, error) {
-	return (&net.Dialer{}).DialContext(ctx, "tcp", DefaultURL[len("http://"):])
+	return (&net.Dialer{}).DialContext(ctx, "tcp", own.DefaultAddr)
 }
 
 // isForUs reports whether what listens at the default address may be a registry that serves this account.
@@ -158,6 +158,6 @@ func (d *dialer) dialOwn(ctx context.Context) (conn net.Conn, err error) {
 
 // hasLoopback reports whether this process may use the machine's own network.
 func hasLoopback(ctx context.Context) bool {
-	conn, err := (&net.Dialer{}).DialContext(ctx, "udp", DefaultURL[len("http://"):]) // this sends nothing
+	conn, err := (&net.Dialer{}).DialContext(ctx, "udp", own.DefaultAddr) // this sends nothing
 	return err == nil && conn.Close() == nil
 }

@@ -11,11 +11,12 @@ import (
 
 	"github.com/skillgraph/skillgraph/internal/client"
 	"github.com/skillgraph/skillgraph/internal/client/safefile"
+	"github.com/skillgraph/skillgraph/internal/own"
 )
 
 const (
 	// DefaultURL is where `serve` listens unless it is told otherwise.
-	DefaultURL = "http://127.0.0.1:7411"
+	DefaultURL = "http://" + own.DefaultAddr
 	// Local is the address of the person's own registry.
 	Local = "local"
 	// Default is the address of someone who has chosen none: a server at DefaultURL, or else their own.
