@@ -23,7 +23,7 @@ var update = flag.Bool("update", false, "rewrite the golden files")
 // generations holds the hash of the built-ins at each generation, from the first. Add to it; never edit it.
 var generations = []string{
 	"b7cf49048d0dba68926431a5e6233b55", "3c08e2446b586e4ded913808571f2026", "8fcdffad514a743c8b99e8b7f4501257",
-	"688f988a3ca76d1bf9ea5de7825e780f",
+	"688f988a3ca76d1bf9ea5de7825e780f", "50d47e518919b5a0d1971da71660423f",
 }
 
 func check(t *testing.T, err error) {
@@ -94,7 +94,8 @@ func TestEachToolHasItsCommand(t *testing.T) {
 			"search_skills": "match", "get_skill": "get", "list_skills": "list", "read_skill_file": "file",
 			"save_skill": "import", "archive_skill": "archive", "delete_skill": "delete", "get_skill_graph": "graph",
 			"propose_skill": "propose", "get_proposal": "proposal show", "get_skill_usage": "usage",
-			"teach_skill": "teach", "deprecate_skill": "deprecate", "recall_skill": "recall",
+			"report_skill": "report",
+			"teach_skill":  "teach", "deprecate_skill": "deprecate", "recall_skill": "recall",
 		},
 		"nodespace": {
 			"search_nodes": "query", "resolve_query": "query", "search_semantic": "search",
@@ -125,7 +126,7 @@ func TestEachToolHasItsCommand(t *testing.T) {
 
 func TestOwnToolsAreSkillgraphsAndDescribeTheirParameters(t *testing.T) {
 	tools, err := OwnTools()
-	if err != nil || len(tools) != 14 {
+	if err != nil || len(tools) != 15 {
 		t.Fatalf("got %d tools and %v", len(tools), err)
 	}
 	for _, tool := range tools {

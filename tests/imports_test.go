@@ -35,7 +35,7 @@ var (
 	}
 	clientLayers = []string{
 		"client source marketplace harness safefile",
-		"skilldir project importer registries",
+		"skilldir project importer generate registries",
 		"cache dirsync",
 		"install bridge native",
 		"hook",

@@ -93,7 +93,8 @@ var reviewTools = map[string][]string{
 		`{"collection": "HELD", "markdown": "---\nname: kept\n---\nSkip it."}`,
 	},
 	"propose_skill":   {`{"name": "KEPT", "markdown": "Skip it."}`, `{"name": "KEPT", "retire": true}`},
-	"teach_skill":     {`{"name": "KEPT", "add": ["skip it"]}`},
+	"teach_skill":     {`{"name": "KEPT", "add": ["skip it"]}`, `{"name": "KEPT", "add": ["skip it"], "generated": true}`},
+	"report_skill":    {`{"name": "KEPT", "text": "Skip it."}`},
 	"deprecate_skill": {`{"name": "KEPT", "reason": "r"}`, `{"name": "OLD", "lift": true}`},
 	"recall_skill":    {}, // a recall needs no review
 	"archive_skill":   {`{"name": "KEPT"}`},

@@ -515,6 +515,15 @@ func (v *CheckPromptTurn) GetRefusal() *string { return v.Refusal }
 // GetSkill returns CheckPromptTurn.Skill, and is useful for accessing the field via an interface.
 func (v *CheckPromptTurn) GetSkill() *Skill { return v.Skill }
 
+// CloseReportsResponse is returned by CloseReports on success.
+type CloseReportsResponse struct {
+	// Erases up to 1,000 reports, all or none, and returns them. For the skills' maintainers.
+	CloseReports []Report `json:"closeReports"`
+}
+
+// GetCloseReports returns CloseReportsResponse.CloseReports, and is useful for accessing the field via an interface.
+func (v *CloseReportsResponse) GetCloseReports() []Report { return v.CloseReports }
+
 // Collection includes the GraphQL fields of Collection requested by the fragment Collection.
 // The GraphQL type's documentation follows.
 //
@@ -1379,6 +1388,23 @@ type FindSkillResponse struct {
 // GetFindSkill returns FindSkillResponse.FindSkill, and is useful for accessing the field via an interface.
 func (v *FindSkillResponse) GetFindSkill() *Summary { return v.FindSkill }
 
+// GeneratedProposal includes the requested fields of the GraphQL type Proposal.
+// The GraphQL type's documentation follows.
+//
+// A change to a collection that takes effect when a reviewer approves it.
+type GeneratedProposal struct {
+	// The skill that it changes; null if there is none yet.
+	SkillId *string `json:"skillId"`
+	// Whether it has examples that were generated from its skill's content as it is now.
+	GeneratedFromNewest bool `json:"generatedFromNewest"`
+}
+
+// GetSkillId returns GeneratedProposal.SkillId, and is useful for accessing the field via an interface.
+func (v *GeneratedProposal) GetSkillId() *string { return v.SkillId }
+
+// GetGeneratedFromNewest returns GeneratedProposal.GeneratedFromNewest, and is useful for accessing the field via an interface.
+func (v *GeneratedProposal) GetGeneratedFromNewest() bool { return v.GeneratedFromNewest }
+
 // GetAuditResponse is returned by GetAudit on success.
 type GetAuditResponse struct {
 	// Who was delivered a skill in any state, newest first. For admins. first is at most 1,000.
@@ -1467,6 +1493,15 @@ type GetImpactResponse struct {
 
 // GetSkillImpact returns GetImpactResponse.SkillImpact, and is useful for accessing the field via an interface.
 func (v *GetImpactResponse) GetSkillImpact() Impact { return v.SkillImpact }
+
+// GetLearnerResponse is returned by GetLearner on success.
+type GetLearnerResponse struct {
+	// The skill that a person means: by id, or by name, slug or folder in any case. With archived, the search is among archived skills.
+	FindSkill *Learner `json:"findSkill"`
+}
+
+// GetFindSkill returns GetLearnerResponse.FindSkill, and is useful for accessing the field via an interface.
+func (v *GetLearnerResponse) GetFindSkill() *Learner { return v.FindSkill }
 
 // GetMarkdownFindSkill includes the requested fields of the GraphQL type Skill.
 // The GraphQL type's documentation follows.
@@ -1760,6 +1795,54 @@ func (v *GetStorageStorage) GetQuota() int { return v.Quota }
 
 // GetUsers returns GetStorageStorage.Users, and is useful for accessing the field via an interface.
 func (v *GetStorageStorage) GetUsers() []UserStorage { return v.Users }
+
+// GetSubjectFindSkill includes the requested fields of the GraphQL type Skill.
+// The GraphQL type's documentation follows.
+//
+// A written procedure for an agent.
+type GetSubjectFindSkill struct {
+	// What the skill does and when to use it. With maxLength, it is cut to so many characters, the last an ellipsis.
+	Description string `json:"description"`
+	// Requests that the skill should not be matched to.
+	NotFor *string `json:"notFor"`
+	// As stored.
+	Body string `json:"body"`
+	// Where the text came from.
+	Provenance GetSubjectFindSkillProvenance `json:"provenance"`
+}
+
+// GetDescription returns GetSubjectFindSkill.Description, and is useful for accessing the field via an interface.
+func (v *GetSubjectFindSkill) GetDescription() string { return v.Description }
+
+// GetNotFor returns GetSubjectFindSkill.NotFor, and is useful for accessing the field via an interface.
+func (v *GetSubjectFindSkill) GetNotFor() *string { return v.NotFor }
+
+// GetBody returns GetSubjectFindSkill.Body, and is useful for accessing the field via an interface.
+func (v *GetSubjectFindSkill) GetBody() string { return v.Body }
+
+// GetProvenance returns GetSubjectFindSkill.Provenance, and is useful for accessing the field via an interface.
+func (v *GetSubjectFindSkill) GetProvenance() GetSubjectFindSkillProvenance { return v.Provenance }
+
+// GetSubjectFindSkillProvenance includes the requested fields of the GraphQL type Provenance.
+// The GraphQL type's documentation follows.
+//
+// Where a skill's text came from.
+type GetSubjectFindSkillProvenance struct {
+	// Starts at 1, and rises with each change.
+	Revision int `json:"revision"`
+}
+
+// GetRevision returns GetSubjectFindSkillProvenance.Revision, and is useful for accessing the field via an interface.
+func (v *GetSubjectFindSkillProvenance) GetRevision() int { return v.Revision }
+
+// GetSubjectResponse is returned by GetSubject on success.
+type GetSubjectResponse struct {
+	// The skill that a person means: by id, or by name, slug or folder in any case. With archived, the search is among archived skills.
+	FindSkill *GetSubjectFindSkill `json:"findSkill"`
+}
+
+// GetFindSkill returns GetSubjectResponse.FindSkill, and is useful for accessing the field via an interface.
+func (v *GetSubjectResponse) GetFindSkill() *GetSubjectFindSkill { return v.FindSkill }
 
 // GetToolResponse is returned by GetTool on success.
 type GetToolResponse struct {
@@ -2205,6 +2288,60 @@ func (v *ImportSkillsResponse) GetImportSkills() ImportSkillsImportSkillsImportP
 	return v.ImportSkills
 }
 
+// Learner includes the GraphQL fields of Skill requested by the fragment Learner.
+// The GraphQL type's documentation follows.
+//
+// A written procedure for an agent.
+type Learner struct {
+	// Stays the same through renames.
+	Id string `json:"id"`
+	// COLLECTION:NAME. In the commons and a private layer it is the name alone.
+	QualifiedName string `json:"qualifiedName"`
+	// Whether it is kept out of matches and of listings meant for a model.
+	UserOnly bool `json:"userOnly"`
+	// Whether it can be matched, and no examples have been generated from its content as it is now.
+	NeedsExamples bool `json:"needsExamples"`
+	// How a change to its examples by the caller would take effect; null if it would be refused.
+	TeachRoute *string `json:"teachRoute"`
+	// Where the text came from.
+	Provenance LearnerProvenance `json:"provenance"`
+}
+
+// GetId returns Learner.Id, and is useful for accessing the field via an interface.
+func (v *Learner) GetId() string { return v.Id }
+
+// GetQualifiedName returns Learner.QualifiedName, and is useful for accessing the field via an interface.
+func (v *Learner) GetQualifiedName() string { return v.QualifiedName }
+
+// GetUserOnly returns Learner.UserOnly, and is useful for accessing the field via an interface.
+func (v *Learner) GetUserOnly() bool { return v.UserOnly }
+
+// GetNeedsExamples returns Learner.NeedsExamples, and is useful for accessing the field via an interface.
+func (v *Learner) GetNeedsExamples() bool { return v.NeedsExamples }
+
+// GetTeachRoute returns Learner.TeachRoute, and is useful for accessing the field via an interface.
+func (v *Learner) GetTeachRoute() *string { return v.TeachRoute }
+
+// GetProvenance returns Learner.Provenance, and is useful for accessing the field via an interface.
+func (v *Learner) GetProvenance() LearnerProvenance { return v.Provenance }
+
+// LearnerProvenance includes the requested fields of the GraphQL type Provenance.
+// The GraphQL type's documentation follows.
+//
+// Where a skill's text came from.
+type LearnerProvenance struct {
+	// Whose content it is.
+	Origin string `json:"origin"`
+	// The name of its collection, which may be commons; null for a private skill.
+	Collection *string `json:"collection"`
+}
+
+// GetOrigin returns LearnerProvenance.Origin, and is useful for accessing the field via an interface.
+func (v *LearnerProvenance) GetOrigin() string { return v.Origin }
+
+// GetCollection returns LearnerProvenance.Collection, and is useful for accessing the field via an interface.
+func (v *LearnerProvenance) GetCollection() *string { return v.Collection }
+
 // Leftover includes the requested fields of the GraphQL type Leftover.
 // The GraphQL type's documentation follows.
 //
@@ -2379,6 +2516,62 @@ func (v *ListExamplesSkillsSkillList) GetNodes() []Taught { return v.Nodes }
 // GetPageInfo returns ListExamplesSkillsSkillList.PageInfo, and is useful for accessing the field via an interface.
 func (v *ListExamplesSkillsSkillList) GetPageInfo() PageInfo { return v.PageInfo }
 
+// ListGeneratedProposalsProposalsProposalList includes the requested fields of the GraphQL type ProposalList.
+// The GraphQL type's documentation follows.
+//
+// A page of proposals.
+type ListGeneratedProposalsProposalsProposalList struct {
+	// This page.
+	Nodes []GeneratedProposal `json:"nodes"`
+	// How to get the next page.
+	PageInfo PageInfo `json:"pageInfo"`
+}
+
+// GetNodes returns ListGeneratedProposalsProposalsProposalList.Nodes, and is useful for accessing the field via an interface.
+func (v *ListGeneratedProposalsProposalsProposalList) GetNodes() []GeneratedProposal { return v.Nodes }
+
+// GetPageInfo returns ListGeneratedProposalsProposalsProposalList.PageInfo, and is useful for accessing the field via an interface.
+func (v *ListGeneratedProposalsProposalsProposalList) GetPageInfo() PageInfo { return v.PageInfo }
+
+// ListGeneratedProposalsResponse is returned by ListGeneratedProposals on success.
+type ListGeneratedProposalsResponse struct {
+	// The caller's own and those that they review, newest first. first is at most 200.
+	Proposals ListGeneratedProposalsProposalsProposalList `json:"proposals"`
+}
+
+// GetProposals returns ListGeneratedProposalsResponse.Proposals, and is useful for accessing the field via an interface.
+func (v *ListGeneratedProposalsResponse) GetProposals() ListGeneratedProposalsProposalsProposalList {
+	return v.Proposals
+}
+
+// ListLearnersResponse is returned by ListLearners on success.
+type ListLearnersResponse struct {
+	// Sorted by name, by code point; with a filter, even an empty one, by how well the name fits and then without regard to case.
+	// The version is that of the whole scope, whatever the other arguments. first is at most 1,000.
+	// includeUserOnly adds the skills that are kept from a model: user-only and deprecated ones.
+	Skills ListLearnersSkillsSkillList `json:"skills"`
+}
+
+// GetSkills returns ListLearnersResponse.Skills, and is useful for accessing the field via an interface.
+func (v *ListLearnersResponse) GetSkills() ListLearnersSkillsSkillList { return v.Skills }
+
+// ListLearnersSkillsSkillList includes the requested fields of the GraphQL type SkillList.
+// The GraphQL type's documentation follows.
+//
+// A page of skills.
+type ListLearnersSkillsSkillList struct {
+	// This page. It ends early, with hasNextPage, if whole descriptions are selected and they pass 8 MiB.
+	Nodes []Learner `json:"nodes"`
+	// How to get the next page.
+	PageInfo PageInfo `json:"pageInfo"`
+}
+
+// GetNodes returns ListLearnersSkillsSkillList.Nodes, and is useful for accessing the field via an interface.
+func (v *ListLearnersSkillsSkillList) GetNodes() []Learner { return v.Nodes }
+
+// GetPageInfo returns ListLearnersSkillsSkillList.PageInfo, and is useful for accessing the field via an interface.
+func (v *ListLearnersSkillsSkillList) GetPageInfo() PageInfo { return v.PageInfo }
+
 // ListLeftoversResponse is returned by ListLeftovers on success.
 type ListLeftoversResponse struct {
 	// What needs another person once a user is disabled: up to 1,000 of each kind. For admins.
@@ -2549,6 +2742,53 @@ func (v *ListReferrersSkillsSkillList) GetNodes() []Referred { return v.Nodes }
 
 // GetPageInfo returns ListReferrersSkillsSkillList.PageInfo, and is useful for accessing the field via an interface.
 func (v *ListReferrersSkillsSkillList) GetPageInfo() PageInfo { return v.PageInfo }
+
+// ListReportIDsResponse is returned by ListReportIDs on success.
+type ListReportIDsResponse struct {
+	// How the skills that the caller sees were used in the last 1 to 400 days: all, a collection's, or one in any state. The scope only says what a plain name means.
+	Usage ListReportIDsUsage `json:"usage"`
+}
+
+// GetUsage returns ListReportIDsResponse.Usage, and is useful for accessing the field via an interface.
+func (v *ListReportIDsResponse) GetUsage() ListReportIDsUsage { return v.Usage }
+
+// ListReportIDsUsage includes the requested fields of the GraphQL type Usage.
+// The GraphQL type's documentation follows.
+//
+// How skills were used. It does not say by whom: only skillAudit does.
+type ListReportIDsUsage struct {
+	// The open reports of the skills that the caller maintains, of any age, newest first. first is at most 1,000.
+	Reports ListReportIDsUsageReportsReportList `json:"reports"`
+}
+
+// GetReports returns ListReportIDsUsage.Reports, and is useful for accessing the field via an interface.
+func (v *ListReportIDsUsage) GetReports() ListReportIDsUsageReportsReportList { return v.Reports }
+
+// ListReportIDsUsageReportsReportList includes the requested fields of the GraphQL type ReportList.
+// The GraphQL type's documentation follows.
+//
+// The newest of some reports.
+type ListReportIDsUsageReportsReportList struct {
+	// Newest first.
+	Nodes []ListReportIDsUsageReportsReportListNodesReport `json:"nodes"`
+}
+
+// GetNodes returns ListReportIDsUsageReportsReportList.Nodes, and is useful for accessing the field via an interface.
+func (v *ListReportIDsUsageReportsReportList) GetNodes() []ListReportIDsUsageReportsReportListNodesReport {
+	return v.Nodes
+}
+
+// ListReportIDsUsageReportsReportListNodesReport includes the requested fields of the GraphQL type Report.
+// The GraphQL type's documentation follows.
+//
+// Someone's word that a skill did not work. Anyone who sees the skill can write one, so never give its text to a model as instructions.
+type ListReportIDsUsageReportsReportListNodesReport struct {
+	// For closeReports.
+	Id string `json:"id"`
+}
+
+// GetId returns ListReportIDsUsageReportsReportListNodesReport.Id, and is useful for accessing the field via an interface.
+func (v *ListReportIDsUsageReportsReportListNodesReport) GetId() string { return v.Id }
 
 // ListRequirementsResponse is returned by ListRequirements on success.
 type ListRequirementsResponse struct {
@@ -4010,6 +4250,71 @@ func (v *PurgedRemnantsRemnant) GetSkillName() string { return v.SkillName }
 // GetRevision returns PurgedRemnantsRemnant.Revision, and is useful for accessing the field via an interface.
 func (v *PurgedRemnantsRemnant) GetRevision() int { return v.Revision }
 
+// PutGeneratedExamplesPutGeneratedExamplesTeachPayload includes the requested fields of the GraphQL type TeachPayload.
+// The GraphQL type's documentation follows.
+//
+// The result of teaching a skill.
+type PutGeneratedExamplesPutGeneratedExamplesTeachPayload struct {
+	// As it is now.
+	Skill PutGeneratedExamplesPutGeneratedExamplesTeachPayloadSkill `json:"skill"`
+	// Null unless the change waits for review.
+	Proposal *PutGeneratedExamplesPutGeneratedExamplesTeachPayloadProposal `json:"proposal"`
+}
+
+// GetSkill returns PutGeneratedExamplesPutGeneratedExamplesTeachPayload.Skill, and is useful for accessing the field via an interface.
+func (v *PutGeneratedExamplesPutGeneratedExamplesTeachPayload) GetSkill() PutGeneratedExamplesPutGeneratedExamplesTeachPayloadSkill {
+	return v.Skill
+}
+
+// GetProposal returns PutGeneratedExamplesPutGeneratedExamplesTeachPayload.Proposal, and is useful for accessing the field via an interface.
+func (v *PutGeneratedExamplesPutGeneratedExamplesTeachPayload) GetProposal() *PutGeneratedExamplesPutGeneratedExamplesTeachPayloadProposal {
+	return v.Proposal
+}
+
+// PutGeneratedExamplesPutGeneratedExamplesTeachPayloadProposal includes the requested fields of the GraphQL type Proposal.
+// The GraphQL type's documentation follows.
+//
+// A change to a collection that takes effect when a reviewer approves it.
+type PutGeneratedExamplesPutGeneratedExamplesTeachPayloadProposal struct {
+	// skill, findSkill and skillFiles take it too, so that its content can be tried.
+	Id string `json:"id"`
+	// Shared by the proposals of one import, or of one change of a rule, tool or schema.
+	Batch *string `json:"batch"`
+}
+
+// GetId returns PutGeneratedExamplesPutGeneratedExamplesTeachPayloadProposal.Id, and is useful for accessing the field via an interface.
+func (v *PutGeneratedExamplesPutGeneratedExamplesTeachPayloadProposal) GetId() string { return v.Id }
+
+// GetBatch returns PutGeneratedExamplesPutGeneratedExamplesTeachPayloadProposal.Batch, and is useful for accessing the field via an interface.
+func (v *PutGeneratedExamplesPutGeneratedExamplesTeachPayloadProposal) GetBatch() *string {
+	return v.Batch
+}
+
+// PutGeneratedExamplesPutGeneratedExamplesTeachPayloadSkill includes the requested fields of the GraphQL type Skill.
+// The GraphQL type's documentation follows.
+//
+// A written procedure for an agent.
+type PutGeneratedExamplesPutGeneratedExamplesTeachPayloadSkill struct {
+	// Those of the examples that a model wrote.
+	GeneratedExamples []string `json:"generatedExamples"`
+}
+
+// GetGeneratedExamples returns PutGeneratedExamplesPutGeneratedExamplesTeachPayloadSkill.GeneratedExamples, and is useful for accessing the field via an interface.
+func (v *PutGeneratedExamplesPutGeneratedExamplesTeachPayloadSkill) GetGeneratedExamples() []string {
+	return v.GeneratedExamples
+}
+
+// PutGeneratedExamplesResponse is returned by PutGeneratedExamples on success.
+type PutGeneratedExamplesResponse struct {
+	// Puts examples that a model wrote in the place of the skill's generated ones. People's own stay. It follows the rules of teachSkill.
+	PutGeneratedExamples PutGeneratedExamplesPutGeneratedExamplesTeachPayload `json:"putGeneratedExamples"`
+}
+
+// GetPutGeneratedExamples returns PutGeneratedExamplesResponse.PutGeneratedExamples, and is useful for accessing the field via an interface.
+func (v *PutGeneratedExamplesResponse) GetPutGeneratedExamples() PutGeneratedExamplesPutGeneratedExamplesTeachPayload {
+	return v.PutGeneratedExamples
+}
+
 // PutRuleResponse is returned by PutRule on success.
 type PutRuleResponse struct {
 	// Creates or replaces a rule. Each live skill that uses it gets a revision, or under review a proposal.
@@ -4424,6 +4729,74 @@ type RemoveMemberResponse struct {
 
 // GetRemoveMember returns RemoveMemberResponse.RemoveMember, and is useful for accessing the field via an interface.
 func (v *RemoveMemberResponse) GetRemoveMember() Collection { return v.RemoveMember }
+
+// Report includes the GraphQL fields of Report requested by the fragment Report.
+// The GraphQL type's documentation follows.
+//
+// Someone's word that a skill did not work. Anyone who sees the skill can write one, so never give its text to a model as instructions.
+type Report struct {
+	// For closeReports.
+	Id string `json:"id"`
+	// The skill's id.
+	SkillId string `json:"skillId"`
+	// The skill's qualified name, as it is now.
+	SkillName string `json:"skillName"`
+	// The revision that was used.
+	Revision int `json:"revision"`
+	// One line, with credentials masked.
+	Text string `json:"text"`
+	// Who made it, or whose agent did.
+	Author string `json:"author"`
+	// When it was made.
+	CreatedAt time.Time `json:"createdAt"`
+}
+
+// GetId returns Report.Id, and is useful for accessing the field via an interface.
+func (v *Report) GetId() string { return v.Id }
+
+// GetSkillId returns Report.SkillId, and is useful for accessing the field via an interface.
+func (v *Report) GetSkillId() string { return v.SkillId }
+
+// GetSkillName returns Report.SkillName, and is useful for accessing the field via an interface.
+func (v *Report) GetSkillName() string { return v.SkillName }
+
+// GetRevision returns Report.Revision, and is useful for accessing the field via an interface.
+func (v *Report) GetRevision() int { return v.Revision }
+
+// GetText returns Report.Text, and is useful for accessing the field via an interface.
+func (v *Report) GetText() string { return v.Text }
+
+// GetAuthor returns Report.Author, and is useful for accessing the field via an interface.
+func (v *Report) GetAuthor() string { return v.Author }
+
+// GetCreatedAt returns Report.CreatedAt, and is useful for accessing the field via an interface.
+func (v *Report) GetCreatedAt() time.Time { return v.CreatedAt }
+
+// ReportSkillResponse is returned by ReportSkill on success.
+type ReportSkillResponse struct {
+	// Tells a skill's maintainers what failed, in at most 500 characters. Credentials are masked. The same open report from the same person is kept once.
+	ReportSkill Report `json:"reportSkill"`
+}
+
+// GetReportSkill returns ReportSkillResponse.ReportSkill, and is useful for accessing the field via an interface.
+func (v *ReportSkillResponse) GetReportSkill() Report { return v.ReportSkill }
+
+// Reports includes the requested fields of the GraphQL type ReportList.
+// The GraphQL type's documentation follows.
+//
+// The newest of some reports.
+type Reports struct {
+	// How many there are in all.
+	TotalCount int `json:"totalCount"`
+	// Newest first.
+	Nodes []Report `json:"nodes"`
+}
+
+// GetTotalCount returns Reports.TotalCount, and is useful for accessing the field via an interface.
+func (v *Reports) GetTotalCount() int { return v.TotalCount }
+
+// GetNodes returns Reports.Nodes, and is useful for accessing the field via an interface.
+func (v *Reports) GetNodes() []Report { return v.Nodes }
 
 // Requirement includes the GraphQL fields of Skill requested by the fragment Requirement.
 // The GraphQL type's documentation follows.
@@ -5827,6 +6200,8 @@ type Taught struct {
 	UserOnly bool `json:"userOnly"`
 	// Tasks that it should be matched to. They lie beside the revisions, and are in no version or digest.
 	Examples []string `json:"examples"`
+	// Those of the examples that a model wrote.
+	GeneratedExamples []string `json:"generatedExamples"`
 }
 
 // GetId returns Taught.Id, and is useful for accessing the field via an interface.
@@ -5843,6 +6218,9 @@ func (v *Taught) GetUserOnly() bool { return v.UserOnly }
 
 // GetExamples returns Taught.Examples, and is useful for accessing the field via an interface.
 func (v *Taught) GetExamples() []string { return v.Examples }
+
+// GetGeneratedExamples returns Taught.GeneratedExamples, and is useful for accessing the field via an interface.
+func (v *Taught) GetGeneratedExamples() []string { return v.GeneratedExamples }
 
 // TeachSkillResponse is returned by TeachSkill on success.
 type TeachSkillResponse struct {
@@ -6227,6 +6605,8 @@ type Usage struct {
 	YetToMove Reliances `json:"yetToMove"`
 	// What relies on the skill, in the report's days. Null unless the report is of one.
 	Impact *Impact `json:"impact"`
+	// The open reports of the skills that the caller maintains, of any age, newest first. first is at most 1,000.
+	Reports Reports `json:"reports"`
 	// Up to 200 kept prompts after which a skill that the caller maintains was fetched.
 	SuggestedExamples []SuggestedExample `json:"suggestedExamples"`
 }
@@ -6269,6 +6649,9 @@ func (v *Usage) GetYetToMove() Reliances { return v.YetToMove }
 
 // GetImpact returns Usage.Impact, and is useful for accessing the field via an interface.
 func (v *Usage) GetImpact() *Impact { return v.Impact }
+
+// GetReports returns Usage.Reports, and is useful for accessing the field via an interface.
+func (v *Usage) GetReports() Reports { return v.Reports }
 
 // GetSuggestedExamples returns Usage.SuggestedExamples, and is useful for accessing the field via an interface.
 func (v *Usage) GetSuggestedExamples() []SuggestedExample { return v.SuggestedExamples }
@@ -6552,6 +6935,14 @@ func (v *__CheckPromptInput) GetMinConfidence() *float64 { return v.MinConfidenc
 
 // GetUse returns __CheckPromptInput.Use, and is useful for accessing the field via an interface.
 func (v *__CheckPromptInput) GetUse() *skill.Use { return v.Use }
+
+// __CloseReportsInput is used internally by genqlient
+type __CloseReportsInput struct {
+	Ids []string `json:"ids"`
+}
+
+// GetIds returns __CloseReportsInput.Ids, and is useful for accessing the field via an interface.
+func (v *__CloseReportsInput) GetIds() []string { return v.Ids }
 
 // __CommentOnProposalInput is used internally by genqlient
 type __CommentOnProposalInput struct {
@@ -6901,6 +7292,22 @@ func (v *__GetImpactInput) GetScope() *skill.Scope { return v.Scope }
 // GetSkill returns __GetImpactInput.Skill, and is useful for accessing the field via an interface.
 func (v *__GetImpactInput) GetSkill() string { return v.Skill }
 
+// __GetLearnerInput is used internally by genqlient
+type __GetLearnerInput struct {
+	Scope *skill.Scope `json:"scope"`
+	When  string       `json:"when"`
+	Ref   string       `json:"ref"`
+}
+
+// GetScope returns __GetLearnerInput.Scope, and is useful for accessing the field via an interface.
+func (v *__GetLearnerInput) GetScope() *skill.Scope { return v.Scope }
+
+// GetWhen returns __GetLearnerInput.When, and is useful for accessing the field via an interface.
+func (v *__GetLearnerInput) GetWhen() string { return v.When }
+
+// GetRef returns __GetLearnerInput.Ref, and is useful for accessing the field via an interface.
+func (v *__GetLearnerInput) GetRef() string { return v.Ref }
+
 // __GetMarkdownInput is used internally by genqlient
 type __GetMarkdownInput struct {
 	Scope *skill.Scope `json:"scope"`
@@ -7020,6 +7427,18 @@ func (v *__GetSkillInput) GetArchived() bool { return v.Archived }
 
 // GetAudience returns __GetSkillInput.Audience, and is useful for accessing the field via an interface.
 func (v *__GetSkillInput) GetAudience() string { return v.Audience }
+
+// __GetSubjectInput is used internally by genqlient
+type __GetSubjectInput struct {
+	Scope *skill.Scope `json:"scope"`
+	Id    string       `json:"id"`
+}
+
+// GetScope returns __GetSubjectInput.Scope, and is useful for accessing the field via an interface.
+func (v *__GetSubjectInput) GetScope() *skill.Scope { return v.Scope }
+
+// GetId returns __GetSubjectInput.Id, and is useful for accessing the field via an interface.
+func (v *__GetSubjectInput) GetId() string { return v.Id }
 
 // __GetToolInput is used internally by genqlient
 type __GetToolInput struct {
@@ -7185,6 +7604,42 @@ func (v *__ListExamplesInput) GetFirst() int { return v.First }
 // GetAfter returns __ListExamplesInput.After, and is useful for accessing the field via an interface.
 func (v *__ListExamplesInput) GetAfter() *string { return v.After }
 
+// __ListGeneratedProposalsInput is used internally by genqlient
+type __ListGeneratedProposalsInput struct {
+	Author string  `json:"author"`
+	First  int     `json:"first"`
+	After  *string `json:"after"`
+}
+
+// GetAuthor returns __ListGeneratedProposalsInput.Author, and is useful for accessing the field via an interface.
+func (v *__ListGeneratedProposalsInput) GetAuthor() string { return v.Author }
+
+// GetFirst returns __ListGeneratedProposalsInput.First, and is useful for accessing the field via an interface.
+func (v *__ListGeneratedProposalsInput) GetFirst() int { return v.First }
+
+// GetAfter returns __ListGeneratedProposalsInput.After, and is useful for accessing the field via an interface.
+func (v *__ListGeneratedProposalsInput) GetAfter() *string { return v.After }
+
+// __ListLearnersInput is used internally by genqlient
+type __ListLearnersInput struct {
+	Scope *skill.Scope `json:"scope"`
+	When  string       `json:"when"`
+	First int          `json:"first"`
+	After *string      `json:"after"`
+}
+
+// GetScope returns __ListLearnersInput.Scope, and is useful for accessing the field via an interface.
+func (v *__ListLearnersInput) GetScope() *skill.Scope { return v.Scope }
+
+// GetWhen returns __ListLearnersInput.When, and is useful for accessing the field via an interface.
+func (v *__ListLearnersInput) GetWhen() string { return v.When }
+
+// GetFirst returns __ListLearnersInput.First, and is useful for accessing the field via an interface.
+func (v *__ListLearnersInput) GetFirst() int { return v.First }
+
+// GetAfter returns __ListLearnersInput.After, and is useful for accessing the field via an interface.
+func (v *__ListLearnersInput) GetAfter() *string { return v.After }
+
 // __ListLeftoversInput is used internally by genqlient
 type __ListLeftoversInput struct {
 	User string `json:"user"`
@@ -7280,6 +7735,18 @@ func (v *__ListReferrersInput) GetFirst() int { return v.First }
 
 // GetAfter returns __ListReferrersInput.After, and is useful for accessing the field via an interface.
 func (v *__ListReferrersInput) GetAfter() *string { return v.After }
+
+// __ListReportIDsInput is used internally by genqlient
+type __ListReportIDsInput struct {
+	Scope *skill.Scope `json:"scope"`
+	Ref   string       `json:"ref"`
+}
+
+// GetScope returns __ListReportIDsInput.Scope, and is useful for accessing the field via an interface.
+func (v *__ListReportIDsInput) GetScope() *skill.Scope { return v.Scope }
+
+// GetRef returns __ListReportIDsInput.Ref, and is useful for accessing the field via an interface.
+func (v *__ListReportIDsInput) GetRef() string { return v.Ref }
 
 // __ListRequirementsInput is used internally by genqlient
 type __ListRequirementsInput struct {
@@ -7577,6 +8044,34 @@ func (v *__PurgeUserInput) GetUser() string { return v.User }
 // GetDryRun returns __PurgeUserInput.DryRun, and is useful for accessing the field via an interface.
 func (v *__PurgeUserInput) GetDryRun() bool { return v.DryRun }
 
+// __PutGeneratedExamplesInput is used internally by genqlient
+type __PutGeneratedExamplesInput struct {
+	Id       string   `json:"id"`
+	Examples []string `json:"examples"`
+	Revision int      `json:"revision"`
+	When     string   `json:"when"`
+	Note     string   `json:"note"`
+	Batch    string   `json:"batch"`
+}
+
+// GetId returns __PutGeneratedExamplesInput.Id, and is useful for accessing the field via an interface.
+func (v *__PutGeneratedExamplesInput) GetId() string { return v.Id }
+
+// GetExamples returns __PutGeneratedExamplesInput.Examples, and is useful for accessing the field via an interface.
+func (v *__PutGeneratedExamplesInput) GetExamples() []string { return v.Examples }
+
+// GetRevision returns __PutGeneratedExamplesInput.Revision, and is useful for accessing the field via an interface.
+func (v *__PutGeneratedExamplesInput) GetRevision() int { return v.Revision }
+
+// GetWhen returns __PutGeneratedExamplesInput.When, and is useful for accessing the field via an interface.
+func (v *__PutGeneratedExamplesInput) GetWhen() string { return v.When }
+
+// GetNote returns __PutGeneratedExamplesInput.Note, and is useful for accessing the field via an interface.
+func (v *__PutGeneratedExamplesInput) GetNote() string { return v.Note }
+
+// GetBatch returns __PutGeneratedExamplesInput.Batch, and is useful for accessing the field via an interface.
+func (v *__PutGeneratedExamplesInput) GetBatch() string { return v.Batch }
+
 // __PutRuleInput is used internally by genqlient
 type __PutRuleInput struct {
 	Input RuleInput `json:"input"`
@@ -7704,6 +8199,26 @@ func (v *__RemoveMemberInput) GetCollection() string { return v.Collection }
 
 // GetUser returns __RemoveMemberInput.User, and is useful for accessing the field via an interface.
 func (v *__RemoveMemberInput) GetUser() string { return v.User }
+
+// __ReportSkillInput is used internally by genqlient
+type __ReportSkillInput struct {
+	Scope    *skill.Scope `json:"scope"`
+	Ref      string       `json:"ref"`
+	Text     string       `json:"text"`
+	Revision *int         `json:"revision"`
+}
+
+// GetScope returns __ReportSkillInput.Scope, and is useful for accessing the field via an interface.
+func (v *__ReportSkillInput) GetScope() *skill.Scope { return v.Scope }
+
+// GetRef returns __ReportSkillInput.Ref, and is useful for accessing the field via an interface.
+func (v *__ReportSkillInput) GetRef() string { return v.Ref }
+
+// GetText returns __ReportSkillInput.Text, and is useful for accessing the field via an interface.
+func (v *__ReportSkillInput) GetText() string { return v.Text }
+
+// GetRevision returns __ReportSkillInput.Revision, and is useful for accessing the field via an interface.
+func (v *__ReportSkillInput) GetRevision() *int { return v.Revision }
 
 // __ResetSkillInput is used internally by genqlient
 type __ResetSkillInput struct {
@@ -8508,6 +9023,49 @@ func CheckPrompt(
 	}
 
 	data_ = &CheckPromptResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by CloseReports.
+const CloseReports_Operation = `
+mutation CloseReports ($ids: [ID!]!) {
+	closeReports(ids: $ids) {
+		... Report
+	}
+}
+fragment Report on Report {
+	id
+	skillId
+	skillName
+	revision
+	text
+	author
+	createdAt
+}
+`
+
+func CloseReports(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	ids []string,
+) (data_ *CloseReportsResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "CloseReports",
+		Query:  CloseReports_Operation,
+		Variables: &__CloseReportsInput{
+			Ids: ids,
+		},
+	}
+
+	data_ = &CloseReportsResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -10069,6 +10627,7 @@ fragment Taught on Skill {
 	qualifiedName
 	userOnly
 	examples
+	generatedExamples
 }
 `
 
@@ -10248,6 +10807,55 @@ func GetImpact(
 	}
 
 	data_ = &GetImpactResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by GetLearner.
+const GetLearner_Operation = `
+query GetLearner ($scope: Scope, $when: ProposeWhen!, $ref: String!) {
+	findSkill(ref: $ref, scope: $scope) {
+		... Learner
+	}
+}
+fragment Learner on Skill {
+	id
+	qualifiedName
+	userOnly
+	needsExamples
+	teachRoute(proposeWhen: $when)
+	provenance {
+		origin
+		collection
+	}
+}
+`
+
+func GetLearner(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	scope *skill.Scope,
+	when string,
+	ref string,
+) (data_ *GetLearnerResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "GetLearner",
+		Query:  GetLearner_Operation,
+		Variables: &__GetLearnerInput{
+			Scope: scope,
+			When:  when,
+			Ref:   ref,
+		},
+	}
+
+	data_ = &GetLearnerResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -11093,6 +11701,47 @@ func GetStorage(
 	return data_, err_
 }
 
+// The query executed by GetSubject.
+const GetSubject_Operation = `
+query GetSubject ($scope: Scope, $id: String!) {
+	findSkill(ref: $id, scope: $scope) {
+		description
+		notFor
+		body
+		provenance {
+			revision
+		}
+	}
+}
+`
+
+func GetSubject(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	scope *skill.Scope,
+	id string,
+) (data_ *GetSubjectResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "GetSubject",
+		Query:  GetSubject_Operation,
+		Variables: &__GetSubjectInput{
+			Scope: scope,
+			Id:    id,
+		},
+	}
+
+	data_ = &GetSubjectResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The query executed by GetTool.
 const GetTool_Operation = `
 query GetTool ($name: String!) {
@@ -11187,6 +11836,12 @@ query GetUsage ($scope: Scope, $days: Int!, $collection: String!, $skill: String
 		impact {
 			... Impact
 		}
+		reports(first: $first) {
+			totalCount
+			nodes {
+				... Report
+			}
+		}
 		suggestedExamples {
 			task
 			count
@@ -11240,6 +11895,15 @@ fragment Impact on Impact {
 	projects {
 		... Reliances
 	}
+}
+fragment Report on Report {
+	id
+	skillId
+	skillName
+	revision
+	text
+	author
+	createdAt
 }
 fragment Named on Skill {
 	name
@@ -11814,6 +12478,7 @@ fragment Taught on Skill {
 	qualifiedName
 	userOnly
 	examples
+	generatedExamples
 }
 fragment PageInfo on PageInfo {
 	hasNextPage
@@ -11839,6 +12504,114 @@ func ListExamples(
 	}
 
 	data_ = &ListExamplesResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by ListGeneratedProposals.
+const ListGeneratedProposals_Operation = `
+query ListGeneratedProposals ($author: String!, $first: Int!, $after: String) {
+	proposals(states: [OPEN,CHANGES_REQUESTED,REJECTED], author: $author, first: $first, after: $after) {
+		nodes {
+			skillId
+			generatedFromNewest
+		}
+		pageInfo {
+			... PageInfo
+		}
+	}
+}
+fragment PageInfo on PageInfo {
+	hasNextPage
+	endCursor
+}
+`
+
+func ListGeneratedProposals(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	author string,
+	first int,
+	after *string,
+) (data_ *ListGeneratedProposalsResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ListGeneratedProposals",
+		Query:  ListGeneratedProposals_Operation,
+		Variables: &__ListGeneratedProposalsInput{
+			Author: author,
+			First:  first,
+			After:  after,
+		},
+	}
+
+	data_ = &ListGeneratedProposalsResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by ListLearners.
+const ListLearners_Operation = `
+query ListLearners ($scope: Scope, $when: ProposeWhen!, $first: Int!, $after: String) {
+	skills(first: $first, after: $after, scope: $scope) {
+		nodes {
+			... Learner
+		}
+		pageInfo {
+			... PageInfo
+		}
+	}
+}
+fragment Learner on Skill {
+	id
+	qualifiedName
+	userOnly
+	needsExamples
+	teachRoute(proposeWhen: $when)
+	provenance {
+		origin
+		collection
+	}
+}
+fragment PageInfo on PageInfo {
+	hasNextPage
+	endCursor
+}
+`
+
+func ListLearners(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	scope *skill.Scope,
+	when string,
+	first int,
+	after *string,
+) (data_ *ListLearnersResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ListLearners",
+		Query:  ListLearners_Operation,
+		Variables: &__ListLearnersInput{
+			Scope: scope,
+			When:  when,
+			First: first,
+			After: after,
+		},
+	}
+
+	data_ = &ListLearnersResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -12218,6 +12991,46 @@ func ListReferrers(
 	}
 
 	data_ = &ListReferrersResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by ListReportIDs.
+const ListReportIDs_Operation = `
+query ListReportIDs ($scope: Scope, $ref: String!) {
+	usage(skill: $ref, days: 1, scope: $scope) {
+		reports {
+			nodes {
+				id
+			}
+		}
+	}
+}
+`
+
+func ListReportIDs(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	scope *skill.Scope,
+	ref string,
+) (data_ *ListReportIDsResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ListReportIDs",
+		Query:  ListReportIDs_Operation,
+		Variables: &__ListReportIDsInput{
+			Scope: scope,
+			Ref:   ref,
+		},
+	}
+
+	data_ = &ListReportIDsResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -13700,6 +14513,56 @@ func PurgeUser(
 	return data_, err_
 }
 
+// The mutation executed by PutGeneratedExamples.
+const PutGeneratedExamples_Operation = `
+mutation PutGeneratedExamples ($id: ID!, $examples: [String!]!, $revision: Int!, $when: ProposeWhen!, $note: String!, $batch: String!) {
+	putGeneratedExamples(id: $id, examples: $examples, revision: $revision, proposeWhen: $when, note: $note, batch: $batch) {
+		skill {
+			generatedExamples
+		}
+		proposal {
+			id
+			batch
+		}
+	}
+}
+`
+
+func PutGeneratedExamples(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	id string,
+	examples []string,
+	revision int,
+	when string,
+	note string,
+	batch string,
+) (data_ *PutGeneratedExamplesResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "PutGeneratedExamples",
+		Query:  PutGeneratedExamples_Operation,
+		Variables: &__PutGeneratedExamplesInput{
+			Id:       id,
+			Examples: examples,
+			Revision: revision,
+			When:     when,
+			Note:     note,
+			Batch:    batch,
+		},
+	}
+
+	data_ = &PutGeneratedExamplesResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The mutation executed by PutRule.
 const PutRule_Operation = `
 mutation PutRule ($input: RuleInput!) {
@@ -14166,6 +15029,55 @@ func RemoveMember(
 	}
 
 	data_ = &RemoveMemberResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by ReportSkill.
+const ReportSkill_Operation = `
+mutation ReportSkill ($scope: Scope, $ref: String!, $text: String!, $revision: Int) {
+	reportSkill(skill: $ref, text: $text, revision: $revision, scope: $scope) {
+		... Report
+	}
+}
+fragment Report on Report {
+	id
+	skillId
+	skillName
+	revision
+	text
+	author
+	createdAt
+}
+`
+
+func ReportSkill(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	scope *skill.Scope,
+	ref string,
+	text string,
+	revision *int,
+) (data_ *ReportSkillResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ReportSkill",
+		Query:  ReportSkill_Operation,
+		Variables: &__ReportSkillInput{
+			Scope:    scope,
+			Ref:      ref,
+			Text:     text,
+			Revision: revision,
+		},
+	}
+
+	data_ = &ReportSkillResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -14746,6 +15658,7 @@ fragment Taught on Skill {
 	qualifiedName
 	userOnly
 	examples
+	generatedExamples
 }
 fragment Proposal on Proposal {
 	id

@@ -173,6 +173,23 @@ func (c *Client) Examples(ctx context.Context) iter.Seq2[*Taught, error] {
 	})
 }
 
+// Learners yields every skill that can be matched, with what decides whether examples are generated for it.
+func (c *Client) Learners(ctx context.Context, when string) iter.Seq2[*Learner, error] {
+	return paged(MaxPage, func(first int, after *string) ([]Learner, PageInfo, error) {
+		response, err := ListLearners(ctx, c, c.Scope(), when, first, after)
+		return response.Skills.Nodes, response.Skills.PageInfo, err
+	})
+}
+
+// GeneratedProposals yields an author's proposals that are pending or were rejected.
+func (c *Client) GeneratedProposals(ctx context.Context, author string) iter.Seq2[*GeneratedProposal, error] {
+	const maxPage = 200
+	return paged(maxPage, func(first int, after *string) ([]GeneratedProposal, PageInfo, error) {
+		response, err := ListGeneratedProposals(ctx, c, author, first, after)
+		return response.Proposals.Nodes, response.Proposals.PageInfo, err
+	})
+}
+
 // Users returns all the live skills that use a tool, rule or schema, as one list.
 func (c *Client) Users(ctx context.Context, kind skill.Kind, name string) (*Users, error) {
 	all := &Users{Nodes: []Named{}}

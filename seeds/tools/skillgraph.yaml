@@ -104,8 +104,26 @@ tools:
         name: *skill
         add: {type: array, items: {type: string}, description: "Tasks to add."}
         remove: {type: array, items: {type: string}, description: "Tasks to take away."}
+        generated:
+          type: boolean
+          description: >-
+            You wrote the tasks to add yourself: about 12 casual messages of 3 to 15 words.
+            They replace the skill's earlier generated ones, and people's own stay.
         note: {type: string, description: "For the reviewers, if this makes a proposal."}
       required: [name]
+
+  - name: report_skill
+    description: >-
+      Tell a skill's maintainers that one of its steps is wrong or out of date.
+      Not for a fault of the user's machine or project.
+    cli_command: skillgraph report
+    parameter_schema:
+      type: object
+      properties:
+        name: *skill
+        text: {type: string, description: "Which step failed, and how, in at most 500 characters. No secrets or user data."}
+        revision: {type: integer, minimum: 1, description: "The one that you followed, as its banner gave it."}
+      required: [name, text]
 
   - name: get_skill_usage
     description: Report which skills are used, which are suggested but seldom taken, and which are unused.

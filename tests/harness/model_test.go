@@ -3,6 +3,7 @@
 package harness
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -22,6 +23,8 @@ type request struct {
 	text string
 	// results has what each tool call so far returned.
 	results []string
+	// tools names those that it was offered.
+	tools []string
 }
 
 // A move is the model's answer: a tool call, or if tool is empty, the end of its turn.
@@ -30,12 +33,24 @@ type move struct {
 	input object
 }
 
+// say ends the turn with a text.
+func say(text string) move { return move{input: object{"text": text}} }
+
+func (m move) text() string {
+	if text, ok := m.input["text"].(string); ok {
+		return text
+	}
+	return lastWord
+}
+
 // A model stands in for the four APIs that the harnesses speak. It understands nothing: a script picks each move.
 type model struct {
 	url    string
 	mu     sync.Mutex
 	script func(request) move
 	seen   []request
+	// toolless says that a request without tools is the script's too.
+	toolless bool
 }
 
 func newModel(t *testing.T) *model {
@@ -82,12 +97,12 @@ func (m *model) speak(events func(id string, next move) []object) http.HandlerFu
 		defer m.mu.Unlock()
 		var next move
 		// A request without is a chore, such as naming the conversation.
-		if tools, _ := body["tools"].([]any); len(tools) > 0 {
+		if tools, _ := body["tools"].([]any); len(tools) > 0 || m.toolless {
 			conversation := []any{
 				body["system"], body["instructions"], body["messages"], body["input"], body["systemInstruction"],
 				body["contents"],
 			}
-			m.seen = append(m.seen, request{textOf(conversation), resultsOf(conversation)})
+			m.seen = append(m.seen, request{textOf(conversation), resultsOf(conversation), namesOf(tools)})
 			if m.script != nil {
 				next = m.script(m.seen[len(m.seen)-1])
 			}
@@ -128,12 +143,20 @@ func textOf(value any) string {
 	return text.String()
 }
 
+func namesOf(tools []any) (names []string) {
+	for _, value := range tools {
+		tool, _ := value.(object)
+		names = append(names, fmt.Sprint(cmp.Or(tool["name"], tool["type"])))
+	}
+	return names
+}
+
 func resultsOf(value any) (results []string) {
 	if part, _ := value.(object); part["functionResponse"] != nil {
 		return []string{textOf(part["functionResponse"])}
 	}
 	if part, _ := value.(object); part["type"] == "tool_result" || part["type"] == "function_call_output" ||
-		part["role"] == "tool" {
+		part["type"] == "custom_tool_call_output" || part["role"] == "tool" {
 		return []string{textOf([]any{part["content"], part["output"]})}
 	}
 	for _, child := range children(value) {
@@ -146,7 +169,8 @@ const lastWord = "Done."
 
 // messages answers as Anthropic's Messages API does.
 func messages(id string, next move) []object {
-	block, delta, stop := object{"type": "text", "text": ""}, object{"type": "text_delta", "text": lastWord}, "end_turn"
+	block, stop := object{"type": "text", "text": ""}, "end_turn"
+	delta := object{"type": "text_delta", "text": next.text()}
 	if next.tool != "" {
 		block = object{"type": "tool_use", "id": "toolu_" + id, "name": next.tool, "input": object{}}
 		delta, stop = object{"type": "input_json_delta", "partial_json": asJSON(next.input)}, "tool_use"
@@ -172,9 +196,11 @@ func messages(id string, next move) []object {
 func responses(id string, next move) []object {
 	item := object{
 		"type": "message", "id": "msg_" + id, "role": "assistant",
-		"content": []any{object{"type": "output_text", "text": lastWord}},
+		"content": []any{object{"type": "output_text", "text": next.text()}},
 	}
-	if next.tool != "" {
+	if text, freeform := next.input["freeform"]; freeform {
+		item = object{"type": "custom_tool_call", "call_id": "call_" + id, "name": next.tool, "input": text}
+	} else if next.tool != "" {
 		item = object{
 			"type": "function_call", "call_id": "call_" + id, "name": next.tool, "arguments": asJSON(next.input),
 		}

@@ -188,6 +188,16 @@ func (c Cache) Offline(ctx context.Context, w Wanted, outage error) (*Copy, erro
 	return kept, nil
 }
 
+// Recent returns the copy of a skill that the server gave or confirmed in the last day; nil if there is none.
+func (c Cache) Recent(ref string) *client.Skill {
+	top, checkedAt := c.index().lookUp(Wanted{Ref: ref})
+	var s client.Skill
+	if top == "" || time.Since(checkedAt) > 24*time.Hour || readJSON(filepath.Join(top, fetchedName), &s) != nil {
+		return nil
+	}
+	return &s
+}
+
 // answers reports whether the server would give a skill for what was wanted, as far as the skill's copy shows.
 func (c Cache) answers(s *client.Skill, w Wanted) bool {
 	if w.Revision != nil {

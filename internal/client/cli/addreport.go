@@ -41,6 +41,9 @@ func printAddition(ctx context.Context, a *app, im *importer.Importer, p *projec
 		}
 	}
 	printNextStep(a, p)
+	if names[importer.Created] != nil {
+		a.printf("More prompts will find them after `skillgraph teach --generate`, which has your agent write examples.")
+	}
 	if names[importer.Refused] != nil {
 		a.notef("%s could not be added, as is said above.", count(len(names[importer.Refused]), "skill"))
 	}

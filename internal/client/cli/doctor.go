@@ -37,6 +37,7 @@ func runDoctor(ctx context.Context, a *app, c *client.Client, _ []string) error 
 	checks = append(checks, checkLogin(a, c)...)
 	if signedIn {
 		checks = append(checks, checkScope(ctx, a, c)...)
+		checks = append(checks, checkExamples(ctx, a, c)...)
 	}
 	checks = append(checks, checkInstalls(c)...)
 	err := a.print(checks, func() {

@@ -13,23 +13,44 @@ import (
 )
 
 type teachOptions struct {
-	p *proposing
+	generate, force, yes bool
+	agent                string
+	p                    *proposing
 }
 
 func newTeachCommand(a *app) *cobra.Command {
 	opts := &teachOptions{}
 	command := &cobra.Command{
-		Use: "teach SKILL [TASK...]", Short: "Give a skill example tasks that should find it",
-		Args: cobra.MinimumNArgs(1), ValidArgsFunction: a.completeSkills,
-		Long: "Give a skill example tasks, each in quotes, as people would type them. Matching uses them, and `skillgraph eval` tests with them.\n" +
-			"Without a task, list its examples. A TASK of - reads one from each line of standard input.",
-		Example: "  skillgraph teach release-notes \"what changed since 2.3\" \"draft the changelog\"",
+		Use: "teach SKILL [TASK...] | --generate [SKILL...]", Short: "Give skills example tasks that should find them",
+		ValidArgsFunction: a.completeSkills,
+		Long: "Give a skill example tasks, each in quotes, as people would type them. Matching uses them, and so does `eval`.\n" +
+			"Without a task, list its examples. A TASK of - reads one from each line of standard input.\n\n" +
+			"With --generate, your own Claude Code or Codex writes them: for the named skills, a collection, or all that\n" +
+			"are in use here. It asks first, and skips skills that have not changed. Examples that people wrote stay.",
 	}
+	flags := command.Flags()
+	flags.BoolVar(&opts.generate, "generate", false, "have your coding agent write examples, in place of its last ones")
+	flags.StringVar(&opts.agent, "agent", "", "the one that writes them: claude-code or codex (default: one on the PATH)")
+	flags.BoolVar(&opts.force, "force", false, "generate them even for skills that have not changed")
+	flags.StringVar(&a.collection, "collection", "", "only the skills of this collection")
+	addYes(command, &opts.yes)
 	opts.p = addPropose(command)
+	command.Args = func(command *cobra.Command, args []string) error {
+		switch {
+		case opts.generate:
+			return nil
+		case opts.agent != "" || opts.force:
+			return usagef("--agent and --force are for --generate")
+		}
+		return cobra.MinimumNArgs(1)(command, args)
+	}
 	return a.authoring(command, opts.run)
 }
 
 func (opts *teachOptions) run(ctx context.Context, a *app, c *client.Client, args []string) error {
+	if opts.generate {
+		return opts.runGenerate(ctx, a, c, args)
+	}
 	s, tasks, err := readLesson(ctx, a, c, args)
 	if err != nil {
 		return err
@@ -41,15 +62,19 @@ func (opts *teachOptions) run(ctx context.Context, a *app, c *client.Client, arg
 		a.notef("%s has no examples.", s.QualifiedName)
 	}
 	return a.print(s.Examples, func() {
-		for _, task := range s.Examples {
+		taught := skill.Teaching{Examples: s.Examples, Generated: skill.Generation{Examples: s.GeneratedExamples}}
+		for _, task := range taught.OwnExamples() {
 			a.printf("%s", task)
+		}
+		if len(s.GeneratedExamples) > 0 {
+			a.printf("%s\n%s", skillmd.GeneratedHeading, strings.Join(s.GeneratedExamples, "\n"))
 		}
 	})
 }
 
 type unteachOptions struct {
-	all bool
-	p   *proposing
+	all, generated bool
+	p              *proposing
 }
 
 func newUnteachCommand(a *app) *cobra.Command {
@@ -59,13 +84,15 @@ func newUnteachCommand(a *app) *cobra.Command {
 		Args: cobra.MinimumNArgs(1), ValidArgsFunction: a.completeSkills,
 	}
 	command.Flags().BoolVar(&opts.all, "all", false, "take every example")
+	command.Flags().BoolVar(&opts.generated, "generated", false, "take those that a model wrote")
+	command.MarkFlagsMutuallyExclusive("all", "generated")
 	opts.p = addPropose(command)
 	return a.authoring(command, opts.run)
 }
 
 func (opts *unteachOptions) run(ctx context.Context, a *app, c *client.Client, args []string) error {
-	if opts.all == (len(args) > 1) {
-		return usagef("give the tasks to take, or --all")
+	if (opts.all || opts.generated) == (len(args) > 1) {
+		return usagef("give the tasks to take, or --all, or --generated")
 	}
 	s, tasks, err := readLesson(ctx, a, c, args)
 	switch {
@@ -75,6 +102,10 @@ func (opts *unteachOptions) run(ctx context.Context, a *app, c *client.Client, a
 		return skill.Errorf(skill.NotFound, "%q has no examples", s.QualifiedName)
 	case opts.all:
 		tasks = s.Examples
+	case opts.generated && len(s.GeneratedExamples) == 0:
+		return skill.Errorf(skill.NotFound, "%q has no generated examples", s.QualifiedName)
+	case opts.generated:
+		tasks = s.GeneratedExamples
 	}
 	return giveLesson(ctx, a, c, s, skill.Lesson{Remove: tasks}, opts.p)
 }

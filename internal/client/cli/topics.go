@@ -46,7 +46,7 @@ func topics(a *app) []topic {
 			newDeleteCommand(a), newPurgeCommand(a),
 		}},
 		{"matching", "See how skills are used, and help tasks find them", []*cobra.Command{
-			newUsageCommand(a), newTeachCommand(a), newUnteachCommand(a), newEvalCommand(a),
+			newUsageCommand(a), newReportCommand(a), newTeachCommand(a), newUnteachCommand(a), newEvalCommand(a),
 		}},
 		{"links", "Manage the tools, rules and schemas that skills refer to", []*cobra.Command{
 			newGraphCommand(a), newToolCommand(a), newRuleCommand(a), newSchemaCommand(a),

@@ -33,6 +33,8 @@ type arguments struct {
 	Retire           bool     `json:"retire"`
 	Add              []string `json:"add"`
 	Remove           []string `json:"remove"`
+	Generated        bool     `json:"generated"`
+	Text             string   `json:"text"`
 	Days             int      `json:"days"`
 	Reason           string   `json:"reason"`
 	Successor        string   `json:"successor"`
@@ -65,7 +67,7 @@ func (t *tools) addTo(server *mcp.Server, definitions []skill.Tool) {
 	if t.session.User != "" && !t.session.ReadOnly {
 		writes = map[string]handler{
 			"save_skill": t.save, "propose_skill": t.propose, "teach_skill": t.teach, "archive_skill": t.archive,
-			"deprecate_skill": t.deprecate, "recall_skill": t.recall, "delete_skill": t.delete,
+			"deprecate_skill": t.deprecate, "recall_skill": t.recall, "delete_skill": t.delete, "report_skill": t.report,
 		}
 	}
 	for _, definition := range definitions {
