@@ -26,8 +26,9 @@ func (mutation) PutGeneratedExamples(
 	ctx context.Context, id string, examples []string, revision *int, when model.ProposeWhen, note, batch *string,
 ) (*registry.Result, error) {
 	return submit(ctx, registry.Change{
-		ID: id, Action: skill.Taught, Lesson: skill.Lesson{Add: examples, Regenerates: true}, Revision: orZero(revision),
-		Review: reviewOf(when), Note: orZero(note), Batch: orZero(batch),
+		ID: id, Action: skill.Taught, Lesson: skill.Lesson{Add: examples, Regenerates: true},
+		Revision: orZero(revision),
+		Review:   reviewOf(when), Note: orZero(note), Batch: orZero(batch),
 	})
 }
 

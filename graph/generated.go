@@ -5162,7 +5162,7 @@ type Mutation {
   revokeToken(id: ID!, force: Boolean! = false): Token!
   "For admins. A change that leaves no admin is a CONFLICT without force."
   updateUser(name: String!, input: UserInput!, force: Boolean! = false): User!
-  "Has proposals posted to a URL: those of one collection, or of all that are visible to everyone. For admins."
+  "Has proposals and reports posted to a URL: those of one collection, or of all that are visible to everyone. For admins."
   createWebhook(url: String!, collection: String): WebhookPayload!
   "For admins."
   deleteWebhook(id: ID!): Webhook!
@@ -6281,7 +6281,7 @@ type Identity {
   subject: String!
 }
 
-"An address that is told of proposals."
+"An address that is told of proposals and reports."
 type Webhook {
   "What deleteWebhook takes."
   id: ID!

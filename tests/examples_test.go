@@ -27,7 +27,8 @@ func examplesOf(c rig.Caller, ref string) string {
 	reply := c.Must(`query($ref: String!) { s: findSkill(ref: $ref) { examples generatedExamples needsExamples } }`,
 		rig.Vars{"ref": ref})
 	return strings.ReplaceAll(
-		reply.At("data.s.examples")+" "+reply.At("data.s.generatedExamples")+" "+reply.At("data.s.needsExamples"), `"`, "")
+		reply.At("data.s.examples")+" "+reply.At("data.s.generatedExamples")+" "+reply.At("data.s.needsExamples"),
+		`"`, "")
 }
 
 func TestGeneratedExamplesAreReplacedAndPeoplesOwnStay(t *testing.T) {
@@ -44,7 +45,8 @@ func TestGeneratedExamplesAreReplacedAndPeoplesOwnStay(t *testing.T) {
 
 	c.SetBody(id, "Clean.")
 	installSame(t, examplesOf(c, id), "[bake clay,dry bowls,heat vases] [heat vases] true")
-	c.Must(`mutation($id: ID!) { putGeneratedExamples(id: $id, examples: ["tell a secret"], revision: 1) { skill { id } } }`,
+	c.Must(`mutation($id: ID!) {
+		putGeneratedExamples(id: $id, examples: ["tell a secret"], revision: 1) { skill { id } } }`,
 		rig.Vars{"id": id})
 	installSame(t, examplesOf(c, id), "[bake clay,dry bowls,tell a secret] [tell a secret] true")
 	c.Must(`mutation($id: ID!) { purgeSkill(id: $id, revision: 1) { version } }`, rig.Vars{"id": id})

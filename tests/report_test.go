@@ -16,7 +16,8 @@ import (
 )
 
 func fileReport(c rig.Caller, ref, text string) rig.Reply {
-	return c.Ask(`mutation($ref: String!, $text: String!) { r: reportSkill(skill: $ref, text: $text) { id text revision } }`,
+	return c.Ask(`mutation($ref: String!, $text: String!) {
+		r: reportSkill(skill: $ref, text: $text) { id text revision } }`,
 		rig.Vars{"ref": ref, "text": text})
 }
 

@@ -92,8 +92,10 @@ var reviewTools = map[string][]string{
 		`{"collection": "HELD", "markdown": "---\nname: new\n---\nText."}`,
 		`{"collection": "HELD", "markdown": "---\nname: kept\n---\nSkip it."}`,
 	},
-	"propose_skill":   {`{"name": "KEPT", "markdown": "Skip it."}`, `{"name": "KEPT", "retire": true}`},
-	"teach_skill":     {`{"name": "KEPT", "add": ["skip it"]}`, `{"name": "KEPT", "add": ["skip it"], "generated": true}`},
+	"propose_skill": {`{"name": "KEPT", "markdown": "Skip it."}`, `{"name": "KEPT", "retire": true}`},
+	"teach_skill": {
+		`{"name": "KEPT", "add": ["skip it"]}`, `{"name": "KEPT", "add": ["skip it"], "generated": true}`,
+	},
 	"report_skill":    {`{"name": "KEPT", "text": "Skip it."}`},
 	"deprecate_skill": {`{"name": "KEPT", "reason": "r"}`, `{"name": "OLD", "lift": true}`},
 	"recall_skill":    {}, // a recall needs no review

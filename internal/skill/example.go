@@ -33,7 +33,7 @@ type Lesson struct {
 	Remove []string `json:"remove,omitempty"`
 	// FromFile says that an import made it.
 	FromFile bool `json:"fromFile,omitempty"`
-	// Generated marks those of Add that a model wrote. The rest of Add are people's own, even if a model had them first.
+	// Generated marks those of Add that a model wrote. The rest are people's own, even if a model had them first.
 	Generated Generation `json:"generated,omitzero"`
 	// Regenerates says that they replace all generated examples. Remove then only tells reviewers which those were.
 	Regenerates bool `json:"regenerates,omitempty"`

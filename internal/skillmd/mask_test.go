@@ -38,7 +38,8 @@ func TestMaskHidesCredentialsAndKeepsPlainWords(t *testing.T) {
 func TestExamplesReadBackAndReadAlikeHoweverTheyWereSaved(t *testing.T) {
 	want := []string{"# 4 overheats", "- a dash", "fire the kiln"}
 	for _, data := range []string{
-		string(FormatExamples(skill.Teaching{Examples: want})), "\ufeff* # 4 overheats\r\n\r\n- - a dash\r\n  fire the  kiln \r\nFire the kiln",
+		string(FormatExamples(skill.Teaching{Examples: want})),
+		"\ufeff* # 4 overheats\r\n\r\n- - a dash\r\n  fire the  kiln \r\nFire the kiln",
 	} {
 		if got, err := ParseExamples([]byte(data)); err != nil || !slices.Equal(got.Examples, want) {
 			t.Errorf("%q gave %q, %v", data, got, err)

@@ -42,7 +42,7 @@ func printAddition(ctx context.Context, a *app, im *importer.Importer, p *projec
 	}
 	printNextStep(a, p)
 	if names[importer.Created] != nil {
-		a.printf("More prompts will find them after `skillgraph teach --generate`, which has your agent write examples.")
+		a.printf("`skillgraph teach --generate` has your agent write examples, so that more prompts find them.")
 	}
 	if names[importer.Refused] != nil {
 		a.notef("%s could not be added, as is said above.", count(len(names[importer.Refused]), "skill"))

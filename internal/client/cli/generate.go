@@ -33,7 +33,8 @@ func (opts *teachOptions) runGenerate(ctx context.Context, a *app, c *client.Cli
 	noteLeftOut(a, plan)
 	done := generation{[]generate.Result{}, plan.Unchanged, plan.Proposed, plan.Forbidden}
 	if len(plan.Skills) == 0 && plan.Forbidden > 0 {
-		return skill.RemedyLogIn.Errorf(skill.Forbidden, "no examples were generated, since your token may not save them")
+		return skill.RemedyLogIn.Errorf(skill.Forbidden,
+			"no examples were generated, since your token may not save them")
 	} else if len(plan.Skills) == 0 {
 		return a.print(done, func() { a.printf("No skill needs examples.") })
 	}
@@ -69,7 +70,8 @@ func chooseAgent(name string) (*generate.Agent, error) {
 
 func noteLeftOut(a *app, plan *generate.Plan) {
 	if plan.Unchanged > 0 {
-		a.notef("Skipping %s with examples that are up to date; --force writes them again.", count(plan.Unchanged, "skill"))
+		a.notef("Skipping %s with examples that are up to date; --force writes them again.",
+			count(plan.Unchanged, "skill"))
 	}
 	if plan.Proposed > 0 {
 		a.notef("Skipping %s with examples that you have proposed already.", count(plan.Proposed, "skill"))
@@ -80,7 +82,8 @@ func noteLeftOut(a *app, plan *generate.Plan) {
 }
 
 func describePlan(a *app, plan *generate.Plan, agent *generate.Agent) {
-	a.preview("%s will write %d examples each for %s, in %s on your account. Its model is sent the start of each skill.",
+	a.preview("%s will write %d examples each for %s, in %s on your account. "+
+		"Its model is sent the start of each skill.",
 		agent.Name, generate.PerSkill, count(len(plan.Skills), "skill"), count(len(plan.Batches()), "call"))
 	if plan.Reviewed > 0 {
 		a.preview("The examples of %s will be proposed for review.", count(plan.Reviewed, "skill"))

@@ -23,14 +23,15 @@ func newTeachCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use: "teach SKILL [TASK...] | --generate [SKILL...]", Short: "Give skills example tasks that should find them",
 		ValidArgsFunction: a.completeSkills,
-		Long: "Give a skill example tasks, each in quotes, as people would type them. Matching uses them, and so does `eval`.\n" +
+		Long: "Give a skill example tasks, each in quotes, as people type them. Matching and `eval` use them.\n" +
 			"Without a task, list its examples. A TASK of - reads one from each line of standard input.\n\n" +
-			"With --generate, your own Claude Code or Codex writes them: for the named skills, a collection, or all that\n" +
-			"are in use here. It asks first, and skips skills that have not changed. Examples that people wrote stay.",
+			"With --generate, your own Claude Code or Codex writes them: for the named skills, a collection,\n" +
+			"or all that are in use here. It asks first, and skips skills that have not changed. People's own stay.",
 	}
 	flags := command.Flags()
 	flags.BoolVar(&opts.generate, "generate", false, "have your coding agent write examples, in place of its last ones")
-	flags.StringVar(&opts.agent, "agent", "", "the one that writes them: claude-code or codex (default: one on the PATH)")
+	flags.StringVar(&opts.agent, "agent", "",
+		"the one that writes them: claude-code or codex (default: one on the PATH)")
 	flags.BoolVar(&opts.force, "force", false, "generate them even for skills that have not changed")
 	flags.StringVar(&a.collection, "collection", "", "only the skills of this collection")
 	addYes(command, &opts.yes)

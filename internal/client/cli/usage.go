@@ -32,7 +32,7 @@ func newUsageCommand(a *app) *cobra.Command {
 	flags := command.Flags()
 	flags.Var(&opts.since, "since", "a number of days, such as 7d, or a date; without it, --who shows all")
 	flags.StringVar(&opts.collection, "collection", "", "only the skills of this collection")
-	flags.IntVarP(&opts.limit, "limit", "n", 20, "show at most this many of the used, of the passed over, and of the reports")
+	flags.IntVarP(&opts.limit, "limit", "n", 20, "show at most this many used skills, passed-over skills and reports")
 	flags.BoolVar(&opts.unused, "unused", false, "list the skills that nobody used, and that no used skill requires")
 	flags.BoolVar(&opts.who, "who", false, "list who was delivered which revision of the skill, and when; for admins")
 	flags.BoolVar(&opts.misses, "misses", false, "group the kept prompts that found no skill")

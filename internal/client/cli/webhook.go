@@ -9,7 +9,7 @@ import (
 )
 
 func newWebhookCommand(a *app) *cobra.Command {
-	return group("webhook", "Have proposals posted to Slack or another address",
+	return group("webhook", "Have proposals and reports posted to Slack or another address",
 		newAddWebhookCommand(a),
 		newListWebhooksCommand(a),
 		newRemoveWebhookCommand(a),
@@ -26,7 +26,7 @@ func newAddWebhookCommand(a *app) *cobra.Command {
 		Use: "add URL", Short: "Add a webhook, and show the key of its signatures once", Args: cobra.ExactArgs(1),
 	}
 	command.Flags().StringVar(&opts.collection, "collection", "",
-		"only this collection's proposals (default: those of all that everyone sees)")
+		"only this collection's proposals and reports (default: those of all that everyone sees)")
 	return a.remote(command, opts.run)
 }
 

@@ -80,9 +80,9 @@ func claudeArguments(context.Context, *Agent) ([]string, error) {
 func codexArguments(ctx context.Context, a *Agent) ([]string, error) {
 	var settings []string
 	for _, feature := range []string{
-		"shell_tool", "unified_exec", "shell_snapshot", "code_mode", "code_mode_host", "view_image", "image_generation",
-		"browser_use", "computer_use", "multi_agent", "multi_agent_v2", "goals", "sleep_tool", "tool_suggest", "memories",
-		"hooks", "plugins", "apps",
+		"shell_tool", "unified_exec", "shell_snapshot", "code_mode", "code_mode_host", "view_image",
+		"image_generation", "browser_use", "computer_use", "multi_agent", "multi_agent_v2", "goals", "sleep_tool",
+		"tool_suggest", "memories", "hooks", "plugins", "apps",
 	} {
 		settings = append(settings, "-c", "features."+feature+"=false")
 	}
@@ -100,7 +100,7 @@ func codexArguments(ctx context.Context, a *Agent) ([]string, error) {
 	return slices.Concat(run, settings, []string{"-"}), nil
 }
 
-// codexServersOff returns the setting that disables each MCP server. An empty table would be merged, and change nothing.
+// codexServersOff returns the setting that disables each MCP server. An empty table would change nothing.
 func codexServersOff(ctx context.Context, a *Agent, settings []string) (string, error) {
 	listed, err := a.run(ctx, "", slices.Concat([]string{"mcp", "list", "--json"}, settings))
 	if err != nil {
@@ -129,7 +129,9 @@ func (a *Agent) run(parent context.Context, input string, arguments []string) (s
 	var out, diagnostics tail
 	command := exec.CommandContext(ctx, a.program, arguments...)
 	command.Dir, command.Stdin, command.Stdout, command.Stderr = dir, strings.NewReader(input), &out, &diagnostics
-	command.Env = slices.DeleteFunc(command.Environ(), func(v string) bool { return strings.HasPrefix(v, "SKILLGRAPH_") })
+	command.Env = slices.DeleteFunc(command.Environ(), func(variable string) bool {
+		return strings.HasPrefix(variable, "SKILLGRAPH_")
+	})
 	// A launcher can pass an interrupt on to the real program, but not a kill.
 	command.Cancel = func() error { return command.Process.Signal(os.Interrupt) }
 	command.WaitDelay = 3 * time.Second
@@ -139,7 +141,8 @@ func (a *Agent) run(parent context.Context, input string, arguments []string) (s
 	case ctx.Err() != nil:
 		return "", fmt.Errorf("%s did not answer in %.0f minutes", a.program, callTimeout.Minutes())
 	case err != nil && !errors.Is(err, exec.ErrWaitDelay):
-		return "", fmt.Errorf("%s failed (%w): %s", a.program, err, lastLines(string(diagnostics)+"\n"+string(out), input))
+		said := lastLines(string(diagnostics)+"\n"+string(out), input)
+		return "", fmt.Errorf("%s failed (%w): %s", a.program, err, said)
 	}
 	return string(out), nil
 }

@@ -18,7 +18,8 @@ const (
 	headingsLength    = 500
 )
 
-const instructions = `A coding agent has a library of skills: written procedures for particular tasks. A search index picks
+const instructions = "" +
+	`A coding agent has a library of skills: written procedures for particular tasks. A search index picks
 skills by the message that a person types. Write example messages for that index.
 
 For each skill below, write %d messages that someone might type to their agent when that skill is what they need.

@@ -67,7 +67,8 @@ func (t *tools) addTo(server *mcp.Server, definitions []skill.Tool) {
 	if t.session.User != "" && !t.session.ReadOnly {
 		writes = map[string]handler{
 			"save_skill": t.save, "propose_skill": t.propose, "teach_skill": t.teach, "archive_skill": t.archive,
-			"deprecate_skill": t.deprecate, "recall_skill": t.recall, "delete_skill": t.delete, "report_skill": t.report,
+			"deprecate_skill": t.deprecate, "recall_skill": t.recall, "delete_skill": t.delete,
+			"report_skill": t.report,
 		}
 	}
 	for _, definition := range definitions {

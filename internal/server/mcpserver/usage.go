@@ -88,7 +88,8 @@ func (t *tools) usage(ctx context.Context, in arguments) (mcp.Content, error) {
 		fmt.Fprintf(&report, "- %s: %s (%s) is %s\n", r.Project, r.SkillName, r.Retired, r.How())
 	}
 	if open.TotalCount > 0 {
-		fmt.Fprintf(&report, "\nOpen reports of failures (%d), which the user can read in the console:\n", open.TotalCount)
+		fmt.Fprintf(&report, "\nOpen reports of failures (%d), which the user can read in the console:\n",
+			open.TotalCount)
 	}
 	for _, r := range open.Nodes {
 		fmt.Fprintf(&report, "- %s, revision %d\n", r.SkillName(), r.Revision)

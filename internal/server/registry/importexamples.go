@@ -75,7 +75,7 @@ func cleanImportedExamples(b *skill.Bundle) error {
 	}
 	b.Examples = append([]string{}, examples...) // not nil, which would mean that there is no file
 	if from := b.Generated.From; from != "" && !skill.IsGenerationKey(from) {
-		return skill.Errorf(skill.Invalid, "generatedFrom is 16 lower-case hex digits, and %s is not", skill.Quote(from))
+		return skill.Errorf(skill.Invalid, "generatedFrom is 16 lower-case hex digits, not %s", skill.Quote(from))
 	}
 	b.Generated.Examples, err = skill.CleanExamples(b.Generated.Examples)
 	return err

@@ -37,7 +37,8 @@ func (s *submission) lesson() (_ skill.Lesson, batch string, _ error) {
 	if s.Batch != "" {
 		batch = skill.BatchID(s.session.User, s.Batch)
 	}
-	return s.current.Regenerate(skill.Generation{Examples: s.Lesson.Add, From: read.ContentID.GenerationKey()}), batch, err
+	written := skill.Generation{Examples: s.Lesson.Add, From: read.ContentID.GenerationKey()}
+	return s.current.Regenerate(written), batch, err
 }
 
 func cleanLesson(l skill.Lesson) (_ skill.Lesson, err error) {

@@ -103,7 +103,8 @@ func add(tx *store.Tx, r *skill.Report) (*skill.Report, error) {
 		return &own[same], nil
 	case len(own) >= maxOfSkillByUser:
 		return nil, skill.Errorf(skill.TooLarge,
-			"you have %d open reports on %q, which is the limit until its maintainers close some", len(own), r.SkillName())
+			"you have %d open reports on %q, which is the limit until its maintainers close some", len(own),
+			r.SkillName())
 	case full:
 		return nil, skill.Errorf(skill.TooLarge,
 			"%q has %d open reports, which is the limit until its maintainers close some", r.SkillName(), maxOfSkill)

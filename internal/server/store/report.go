@@ -59,7 +59,9 @@ func atAny(locations []skill.Location) predicate.Skill {
 
 // List returns up to limit reports, newest first.
 func (r ReportReader) List(f ReportFilter, limit int) ([]skill.Report, error) {
-	identity := func(q *ent.SkillQuery) { q.Select(entskill.FieldName, entskill.FieldOwner, entskill.FieldCollectionID) }
+	identity := func(q *ent.SkillQuery) {
+		q.Select(entskill.FieldName, entskill.FieldOwner, entskill.FieldCollectionID)
+	}
 	rows, err := r.query(f).Order(report.ByCreatedAt(sql.OrderDesc()), report.ByID()).Limit(limit).
 		WithSkill(identity).All(r.ctx)
 	return convertAll(rows, toReport), err
@@ -128,7 +130,8 @@ func (tx ReportWriter) deleteAgainst(id string, revisions []skill.Revision) erro
 		for i := range some {
 			numbers[i] = some[i].Number
 		}
-		if err := tx.deleteAll(tx.ent.Report.Delete().Where(report.SkillID(id), report.RevisionIn(numbers...))); err != nil {
+		against := tx.ent.Report.Delete().Where(report.SkillID(id), report.RevisionIn(numbers...))
+		if err := tx.deleteAll(against); err != nil {
 			return err
 		}
 	}

@@ -151,7 +151,8 @@ func (u *Report) Revisions(ctx context.Context) ([]skill.Tally, error) {
 
 // Reports returns the open reports of those skills that the caller maintains, however old they are.
 func (u *Report) Reports(ctx context.Context, first int) (*report.Page, error) {
-	return report.For(u.counter.session).Open(ctx, report.Filter{SkillID: u.filter.SkillID, Collection: u.filter.Collection}, first)
+	filter := report.Filter{SkillID: u.filter.SkillID, Collection: u.filter.Collection}
+	return report.For(u.counter.session).Open(ctx, filter, first)
 }
 
 // Used returns the skills that were fetched or invoked, most often first.

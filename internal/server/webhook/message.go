@@ -98,7 +98,7 @@ func newReportMessage(hook *skill.Webhook, event *skill.ReportEvent, publicURL s
 	summary := fmt.Sprintf("%s reported a problem in revision %d of %s (%s): %q", r.Author, r.Revision, item.Skill,
 		cmp.Or(item.URL, "skillgraph usage "+r.SkillID), r.Text)
 	return message{
-		ID: hook.ID + "_" + event.String(), Type: "report.created", Text: slack.Replace(summary), Timestamp: r.CreatedAt,
-		Actor: r.Author, Collection: r.Collection.Name(), Proposals: []proposal{}, Report: item,
+		ID: hook.ID + "_" + event.String(), Type: "report.created", Text: slack.Replace(summary),
+		Timestamp: r.CreatedAt, Actor: r.Author, Collection: r.Collection.Name(), Proposals: []proposal{}, Report: item,
 	}
 }
