@@ -157,7 +157,7 @@ func describeReview(p *client.Examined, line func(string, ...any)) {
 		line("  %q would find %s", s.Task, winner)
 	}
 	if len(p.Review.Taken) > 0 {
-		line("\nExamples that it would take from other skills:")
+		line("\nTasks like these examples of other skills could go to it:")
 	}
 	for _, s := range p.Review.Taken {
 		line("  %q from %s", s.Task, skill.OneLine(s.Skill.QualifiedName))

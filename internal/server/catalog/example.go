@@ -8,7 +8,7 @@ import (
 	"github.com/skillgraph/skillgraph/internal/skill"
 )
 
-// Shift is an example whose best match a proposal would change. Each is scored with itself left out.
+// Shift is an example whose best match a proposal would change.
 type Shift struct {
 	Task string
 	// Skill has the example. Winner would come first for it; nil if none would.
@@ -17,7 +17,8 @@ type Shift struct {
 
 // Shifts is what a proposal does to the examples.
 type Shifts struct {
-	// Broken are the skill's own that would no longer find it first. Taken are those of others that would.
+	// Broken are the skill's own that would no longer find it first.
+	// Taken are those of others that would find it first if they had not been taught, as a task like them may.
 	Broken, Taken []Shift
 	// Partial says that there were too many to check them all.
 	Partial bool
@@ -45,8 +46,8 @@ func (rk Ranking) Shifts(current, proposed *Entry) (shifts Shifts) {
 		t.after = t.after.Replacing(additionOf(proposed, ""))
 	}
 	for _, task := range proposed.Examples {
-		if current != nil && current.Has(task) && t.winner(t.before, current, task) == current {
-			if winner := t.winner(t.after, proposed, task); winner != proposed && t.room >= 0 {
+		if current != nil && current.Has(task) && isSame(current, t.first(t.before, task)) {
+			if winner := t.first(t.after, task); winner != proposed && t.room >= 0 {
 				shifts.Broken = append(shifts.Broken, Shift{task, current, winner})
 			}
 		}
@@ -78,12 +79,20 @@ func (t *trial) takenFrom(e *Entry) (taken []Shift) {
 	return taken
 }
 
-// winner returns the best match for one of owner's examples; nil if there is none, or no room to look.
+// winner is first for one of owner's examples, with that example left out.
 func (t *trial) winner(index search.Index[*Entry], owner *Entry, task string) *Entry {
-	if t.room -= rankingBytes + owner.body.size; t.room < 0 {
+	if t.room -= owner.body.size; t.room < 0 {
 		return nil
 	}
-	if hits := untaught(index, owner, task).Rank(search.Query{Task: task, Limit: 1}); len(hits) > 0 {
+	return t.first(untaught(index, owner, task), task)
+}
+
+// first returns the best match for a task; nil if there is none, or no room to look.
+func (t *trial) first(index search.Index[*Entry], task string) *Entry {
+	if t.room -= rankingBytes; t.room < 0 {
+		return nil
+	}
+	if hits := index.Rank(search.Query{Task: task, Limit: 1}); len(hits) > 0 {
 		return hits[0].Item
 	}
 	return nil
